@@ -1,0 +1,42 @@
+package core
+
+// Effect is something that happens to a guest.
+type Effect string
+
+// The effects.
+const (
+	Boots      Effect = "boots"
+	Wakes      Effect = "wakes"
+	Restarts   Effect = "restarts"
+	ShutsDown  Effect = "shuts down"
+	IsFrozen   Effect = "is suspended"
+	LosesState Effect = "loses its saved memory"
+)
+
+// Cost lists what a change does to its guest, in order. It is derived from the steps alone.
+func (c Change) Cost() []Effect {
+	var effects []Effect
+	startedSaved, losesState := false, false
+	for _, step := range c.Steps {
+		from, to, ok := step.Transition()
+		if !ok || step.When == OnTimeout {
+			continue
+		}
+		switch last := len(effects) - 1; {
+		case to == Running && last >= 0 && effects[last] == ShutsDown:
+			effects[last] = Restarts
+		case to == Running && from.HoldsMemory():
+			effects, startedSaved = append(effects, Wakes), true
+		case to == Running:
+			effects = append(effects, Boots)
+		case from == Running && to.HoldsMemory():
+			effects = append(effects, IsFrozen)
+		case from == Running:
+			effects, losesState = append(effects, ShutsDown), startedSaved
+		}
+	}
+	if losesState {
+		effects = append(effects, LosesState)
+	}
+	return effects
+}

@@ -1,0 +1,123 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// Severity says what a finding means for its plan.
+type Severity string
+
+// A plan with a blocker sends no write at all.
+const (
+	Blocker Severity = "blocker"
+	Warning Severity = "warning"
+	Note    Severity = "note"
+)
+
+// Code is a finding's stable name. docs/findings.md explains each.
+type Code string
+
+// Faults in what was asked for.
+const (
+	CodeInvalidSpec   Code = "invalid-spec"
+	CodeNotSupported  Code = "not-supported"
+	CodeConflict      Code = "conflict"
+	CodeNotFound      Code = "not-found"
+	CodeAmbiguousName Code = "ambiguous-name"
+	CodeInvalidValue  Code = "invalid-value"
+	CodeUnknownLimit  Code = "unknown-limit"
+)
+
+// IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
+func (c Code) IsAboutInput() bool {
+	return slices.Contains([]Code{CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeUnknownLimit}, c)
+}
+
+// Findings about the cloud.
+const (
+	CodeNotVisible       Code = "not-visible"
+	CodeNotPermitted     Code = "not-permitted"
+	CodeServerTooOld     Code = "server-too-old"
+	CodeServerOwned      Code = "server-owned"
+	CodeUnchecked        Code = "unchecked"
+	CodeLocked           Code = "locked"
+	CodeVMFailed         Code = "vm-failed"
+	CodeVMBusy           Code = "vm-busy"
+	CodeNoRoute          Code = "no-route"
+	CodeNeedsStop        Code = "needs-stop"
+	CodeNeedsStart       Code = "needs-start"
+	CodeHardStop         Code = "hard-stop"
+	CodeDiskShrink       Code = "disk-shrink"
+	CodeNoContext        Code = "no-context"
+	CodeNetworkContext   Code = "network-context"
+	CodeWouldErase       Code = "would-erase"
+	CodeSideEffect       Code = "side-effect"
+	CodeTakesEffect      Code = "takes-effect"
+	CodeSecretUnreadable Code = "secret-unreadable"
+	CodeQuotaExceeded    Code = "quota-exceeded"
+	CodeQuotaBelowUsage  Code = "quota-below-usage"
+	CodeQuotaExempt      Code = "quota-exempt"
+	CodeQuotaOverlap     Code = "quota-overlap"
+	CodeHostFull         Code = "host-full"
+	CodeHostInUse        Code = "host-in-use"
+	CodeHostUnmonitored  Code = "host-unmonitored"
+)
+
+// Finding is something that a user should know before confirming.
+type Finding struct {
+	Code     Code     `json:"code"`
+	Severity Severity `json:"severity"`
+	// Object is zero for a fault in a spec that belongs to no object.
+	Object  Ref    `json:"object,omitzero"`
+	Origin  Origin `json:"origin,omitzero"`
+	Message string `json:"message"`
+	Remedy  string `json:"remedy,omitempty"`
+}
+
+// DidYouMean suggests the candidate that is closest to a wrong word, or gives fallback.
+func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
+	const longestWord = 256
+	if len(word) > longestWord {
+		return fallback
+	}
+	var best S
+	lower := strings.ToLower(string(word))
+	bestDistance := min(3, (len(word)+1)/2) + 1
+	for _, candidate := range candidates {
+		distance := levenshtein.Distance(lower, strings.ToLower(string(candidate)), nil)
+		if candidate != word && (distance < bestDistance || distance == bestDistance && candidate < best) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return fallback
+	}
+	return fmt.Sprintf("Did you mean %q?", string(best))
+}
+
+// List joins words as in a sentence: "a, b or c".
+func List[S ~string](words []S, conjunction string) string {
+	var text strings.Builder
+	for i, word := range words {
+		switch {
+		case i > 0 && i == len(words)-1:
+			text.WriteString(" " + conjunction + " ")
+		case i > 0:
+			text.WriteString(", ")
+		}
+		text.WriteString(string(word))
+	}
+	return text.String()
+}
+
+// Count gives a number with its noun, as in "1 VM" and "2 VMs".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,25 @@
+package core
+
+// HardwareSections are the parts of a VM that take effect only in a new boot.
+var HardwareSections = []Section{
+	SectionOS, SectionFeatures, SectionCPUModel, SectionGraphics, SectionVideo, SectionInput, SectionRaw,
+}
+
+// HardwareKeys gives, for each section, the keys that can be changed on a VM that exists and the
+// first release that can. The server drops any other key without a word.
+var HardwareKeys = map[Section]map[Key]Version{
+	SectionOS: {
+		"arch": {}, "machine": {}, "kernel": {}, "initrd": {}, "bootloader": {}, "boot": {}, "kernel_cmd": {},
+		"root": {}, "sd_disk_bus": {}, "uuid": {}, "firmware": {}, "firmware_format": {7, 0, 0},
+	},
+	SectionFeatures: {
+		"pae": {}, "acpi": {}, "apic": {}, "localtime": {}, "hyperv": {}, "guest_agent": {},
+		"virtio_scsi_queues": {}, "virtio_blk_queues": {}, "iothreads": {},
+		"gic": {7, 4, 0}, "ras": {7, 4, 0}, "migrate_auto_converge": {7, 4, 0}, "migrate_compressed": {7, 4, 0},
+	},
+	SectionCPUModel: {"model": {}, "features": {}},
+	SectionGraphics: {"type": {}, "listen": {}, "passwd": {}, "keymap": {}, "command": {}},
+	SectionVideo:    {"type": {}, "iommu": {}, "ats": {}, "vram": {}, "resolution": {}},
+	SectionInput:    {"type": {}, "bus": {}},
+	SectionRaw:      {"type": {}, "data": {}, "validate": {}, "data_vmx": {}},
+}

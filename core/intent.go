@@ -1,0 +1,138 @@
+package core
+
+import (
+	"fmt"
+	"time"
+)
+
+// Origin is where a wish was made: a line of a file, or a form's field.
+type Origin struct {
+	Source string `json:"source"`
+	Line   int    `json:"line,omitempty"`
+}
+
+func (o Origin) String() string {
+	if o.Line == 0 {
+		return o.Source
+	}
+	return fmt.Sprintf("%s:%d", o.Source, o.Line)
+}
+
+// Wish is one thing that a user asked for. The zero Wish asks for nothing.
+type Wish[T comparable] struct {
+	Value  T
+	Origin Origin
+	Given  bool
+}
+
+// Want makes a wish.
+func Want[T comparable](value T, origin Origin) Wish[T] { return Wish[T]{value, origin, true} }
+
+// Or gives the wished value, or fallback if there is none.
+func (w Wish[T]) Or(fallback T) T {
+	if w.Given {
+		return w.Value
+	}
+	return fallback
+}
+
+// AttrWishes are wishes for the keys of a section. An absent Value removes its key.
+type AttrWishes map[Key]Wish[Value]
+
+// Intents are all that one plan is to achieve. Several may speak of the same object.
+type Intents struct {
+	Clusters []ClusterIntent
+	Hosts    []HostIntent
+	Quotas   []QuotaIntent
+	VMs      []VMIntent
+}
+
+// Shutdown is the way in which a guest is shut down.
+type Shutdown string
+
+// The ways to shut down.
+const (
+	ShutdownGraceful         Shutdown = "graceful"
+	ShutdownHard             Shutdown = "hard"
+	ShutdownGracefulThenHard Shutdown = "graceful-then-hard"
+)
+
+// VMIntent is what is wanted of one VM.
+type VMIntent struct {
+	Name   string
+	Origin Origin
+	ID     Wish[ID]
+	Owner  Wish[string]
+
+	State           Wish[VMState] // not given: the VM ends where it began
+	AllowStopping   Wish[bool]
+	AllowStarting   Wish[bool]
+	RestartOnChange Wish[bool]
+	Shutdown        Wish[Shutdown]
+	ShutdownGrace   Wish[time.Duration]
+	Timeout         Wish[time.Duration]
+
+	CPU      Wish[CPU]
+	VCPU     Wish[int]
+	Memory   Wish[MB]
+	Disks    map[ID]Wish[MB]
+	Hardware map[Section]AttrWishes
+	Context  AttrWishes
+	Tags     AttrWishes
+}
+
+// Mention names another object: by name or, where Name is empty, by id.
+type Mention struct {
+	Name   string
+	ID     ID
+	Origin Origin
+}
+
+// QuotaIntent is what is wanted of one owner's quotas, or of the defaults.
+type QuotaIntent struct {
+	Kind    Kind
+	Owner   string
+	Origin  Origin
+	Entries []QuotaEntryIntent
+}
+
+// QuotaEntryIntent sets limits in one entry. Of is empty for the global VM entry.
+type QuotaEntryIntent struct {
+	Family Family
+	Of     []Mention
+	Origin Origin
+	Limits map[Key]Wish[Limit]
+}
+
+// SetIntent adds members to a set and removes others; the rest stay.
+type SetIntent struct {
+	Add, Remove []Mention
+}
+
+// CapacitySettings are what hosts and clusters have in common. Reservations are in the server's
+// form: hundredths of a CPU, KB, or a percentage. An absent one is inherited.
+type CapacitySettings struct {
+	ReservedCPU    Wish[Value]
+	ReservedMemory Wish[Value]
+	Tags           AttrWishes
+}
+
+// ClusterIntent is what is wanted of one cluster, which is created if it is missing.
+type ClusterIntent struct {
+	Name   string
+	Origin Origin
+	CapacitySettings
+	Datastores SetIntent
+	Networks   SetIntent
+}
+
+// HostIntent is what is wanted of one host, which is created if it is missing and has drivers.
+type HostIntent struct {
+	Name   string
+	Origin Origin
+	CapacitySettings
+	IMDriver Wish[string]
+	VMDriver Wish[string]
+	Cluster  Wish[string]
+	Status   Wish[HostStatus]
+}

@@ -1,0 +1,73 @@
+package core
+
+import (
+	"slices"
+	"time"
+)
+
+// PlanID tells one plan from every other.
+type PlanID string
+
+// Plan is everything that a run will do. It never changes.
+type Plan struct {
+	ID      PlanID    `json:"id"`
+	Cloud   string    `json:"cloud"`
+	Zone    ID        `json:"zone"`
+	Created time.Time `json:"created"`
+	// Changes come after those that they depend on.
+	Changes  []Change  `json:"changes"`
+	Findings []Finding `json:"findings"`
+}
+
+// Blocked reports whether the plan must not run.
+func (p *Plan) Blocked() bool {
+	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Severity == Blocker })
+}
+
+// Secrets lists the text of every secret that the plan reads or writes.
+func (p *Plan) Secrets() []string {
+	var secrets []string
+	for _, change := range p.Changes {
+		for _, step := range change.Steps {
+			for _, edit := range step.Sets {
+				for _, value := range []Value{edit.Before, edit.After, edit.Formula} {
+					if value.IsSecret() {
+						secrets = append(secrets, value.Reveal())
+					}
+				}
+			}
+		}
+	}
+	return secrets
+}
+
+// Change is the steps for one object, in the order in which they run.
+type Change struct {
+	Object Ref `json:"object"`
+	// Detail tells the object from others of its name, as in "owner ops".
+	Detail string `json:"detail,omitempty"`
+	Steps  []Step `json:"steps"`
+}
+
+// Creates reports whether the object does not exist yet.
+func (c Change) Creates() bool { return c.Object.CreatedBy != 0 }
+
+// Last gives the step whose success means that the whole change has succeeded.
+func (c Change) Last() StepID { return c.Steps[len(c.Steps)-1].ID }
+
+// Net gives one edit for each field that ends up different: its first value and its last.
+func (c Change) Net() []Edit {
+	var edits []Edit
+	index := map[string]int{}
+	for _, step := range c.Steps {
+		for _, edit := range step.Sets {
+			if at, seen := index[edit.Field.String()]; seen {
+				edits[at].After = edit.After
+				continue
+			}
+			index[edit.Field.String()] = len(edits)
+			edits = append(edits, edit)
+		}
+	}
+	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Before.Equal(e.After) })
+}

@@ -1,0 +1,65 @@
+// Package core holds the model that every other package shares: what users want (Intents), what
+// the cloud has (Snapshot), what will be done (Plan) and what was done (Run). It does no I/O.
+package core
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Kind is a kind of object, spelled as in spec files.
+type Kind string
+
+// The kinds that a plan can change.
+const (
+	KindVM                 Kind = "vm"
+	KindHost               Kind = "host"
+	KindCluster            Kind = "cluster"
+	KindUserQuotas         Kind = "user_quotas"
+	KindGroupQuotas        Kind = "group_quotas"
+	KindDefaultUserQuotas  Kind = "default_user_quotas"
+	KindDefaultGroupQuotas Kind = "default_group_quotas"
+)
+
+// The kinds that a plan only refers to.
+const (
+	KindUser      Kind = "user"
+	KindDatastore Kind = "datastore"
+	KindNetwork   Kind = "network"
+	KindImage     Kind = "image"
+	KindDisk      Kind = "disk"
+)
+
+// IsDefaultQuotas reports whether the kind has a single, nameless object.
+func (k Kind) IsDefaultQuotas() bool {
+	return k == KindDefaultUserQuotas || k == KindDefaultGroupQuotas
+}
+
+// ID is the server's number for an object.
+type ID int
+
+// NoID stands where an object has no id, or has none yet.
+const NoID ID = -1
+
+func (id ID) String() string { return strconv.Itoa(int(id)) }
+
+// Ref points to an object by its id or, if the plan creates it, by the step that does.
+type Ref struct {
+	Zone      ID     `json:"zone"`
+	Kind      Kind   `json:"kind"`
+	ID        ID     `json:"id"`
+	Name      string `json:"name,omitempty"`
+	CreatedBy StepID `json:"created_by,omitempty"`
+}
+
+// String gives kind and name, as in "vm web-1".
+func (r Ref) String() string { return strings.TrimSpace(string(r.Kind) + " " + r.Name) }
+
+// Named is an object of which only its identity matters.
+type Named struct {
+	ID   ID
+	Name string
+}
+
+// Identity lets types that embed Named stand in a Pool.
+func (n Named) Identity() Named { return n }

@@ -1,0 +1,111 @@
+package core
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
+
+// Sight says what is known of an object.
+type Sight uint8
+
+// Forbidden also covers what is missing from a list that the server filtered for the caller.
+const (
+	Unread Sight = iota
+	Seen
+	Absent
+	Forbidden
+)
+
+// Pool holds what has been read of the objects of one kind. The zero Pool is empty and usable.
+type Pool[T interface{ Identity() Named }] struct {
+	items   map[ID]T
+	byName  map[string][]ID
+	missing map[ID]Sight
+	// Unlisted is what an object that is not in the pool counts as: Unread until the pool is listed.
+	Unlisted Sight
+}
+
+// Put adds an object, or replaces the one with its id.
+func (p *Pool[T]) Put(item T) {
+	if p.items == nil {
+		p.items, p.byName = map[ID]T{}, map[string][]ID{}
+	}
+	named := item.Identity()
+	if _, known := p.items[named.ID]; !known {
+		p.byName[named.Name] = append(p.byName[named.Name], named.ID)
+	}
+	p.items[named.ID] = item
+}
+
+// Miss records why an object could not be read.
+func (p *Pool[T]) Miss(id ID, why Sight) {
+	if p.missing == nil {
+		p.missing = map[ID]Sight{}
+	}
+	p.missing[id] = why
+}
+
+// Get finds an object by id.
+func (p *Pool[T]) Get(id ID) (T, Sight) {
+	item, ok := p.items[id]
+	if ok && p.missing[id] == Unread {
+		return item, Seen
+	}
+	return item, cmp.Or(p.missing[id], p.Unlisted)
+}
+
+// Called gives the objects of that name, by id.
+func (p *Pool[T]) Called(name string) []T { return p.pick(slices.Sorted(slices.Values(p.byName[name]))) }
+
+// All gives every object, by id.
+func (p *Pool[T]) All() []T { return p.pick(slices.Sorted(maps.Keys(p.items))) }
+
+// Names gives every name, in no order.
+func (p *Pool[T]) Names() []string { return slices.Collect(maps.Keys(p.byName)) }
+
+func (p *Pool[T]) pick(ids []ID) []T {
+	items := make([]T, len(ids))
+	for i, id := range ids {
+		items[i] = p.items[id]
+	}
+	return items
+}
+
+// Lookup is a key in the template of a user, network or image that a context variable names.
+type Lookup struct {
+	Kind  Kind
+	ID    ID
+	Range string // a network's address range, whose values come first
+	Key   string
+}
+
+// Snapshot is as much of the cloud as one plan needs.
+type Snapshot struct {
+	Site Site
+
+	VMs Pool[*VM]
+	// Searched says which VMs have been looked for; VMNames holds the names of all that were passed.
+	Searched VMSearch
+	VMNames  []string
+	// Inspected holds the VMs that were read one by one, which decrypts what the caller may.
+	Inspected map[ID]bool
+
+	Hosts    Pool[*Host]
+	Clusters Pool[*Cluster]
+	// Users and Groups hold each owner's quotas, Defaults those of the two default kinds.
+	Users, Groups Pool[*Quotas]
+	Defaults      map[Kind]*Quotas
+
+	Datastores, Networks, Images Pool[Named]
+	// Lookups holds a sealed value where the caller may not read the object.
+	Lookups map[Lookup]Value
+}
+
+// NewSnapshot gives a snapshot in which nothing has been read.
+func NewSnapshot(site Site) *Snapshot {
+	return &Snapshot{
+		Site: site, Searched: VMSearch{}, Inspected: map[ID]bool{},
+		Defaults: map[Kind]*Quotas{}, Lookups: map[Lookup]Value{},
+	}
+}

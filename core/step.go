@@ -1,0 +1,139 @@
+package core
+
+import (
+	"slices"
+	"time"
+)
+
+// StepID numbers the steps of a plan from 1.
+type StepID int
+
+// Op is a kind of write, in the words that previews and history use.
+type Op string
+
+// The power actions, named as the server names them.
+const (
+	OpPoweroff     Op = "poweroff"
+	OpPoweroffHard Op = "poweroff-hard"
+	OpUndeploy     Op = "undeploy"
+	OpUndeployHard Op = "undeploy-hard"
+	OpSuspend      Op = "suspend"
+	OpStop         Op = "stop"
+	OpResume       Op = "resume"
+	OpHold         Op = "hold"
+	OpRelease      Op = "release"
+)
+
+// The other operations. OpWait alone writes nothing.
+const (
+	OpWait           Op = "wait for the scheduler"
+	OpResize         Op = "resize"
+	OpGrowDisk       Op = "grow disk"
+	OpUpdateHardware Op = "update hardware"
+	OpUpdateContext  Op = "update context"
+	OpUpdateTags     Op = "update tags"
+	OpSetQuota       Op = "set quota"
+	OpCreate         Op = "create"
+	OpUpdate         Op = "update"
+	OpSetStatus      Op = "set status"
+	OpMove           Op = "move"
+	OpAddMember      Op = "add"
+	OpRemoveMember   Op = "remove"
+)
+
+// When says under which conditions a step runs.
+type When string
+
+// The conditions.
+const (
+	// OnSuccess runs if everything before it succeeded and the run is not cancelled.
+	OnSuccess When = "on-success"
+	// OnTimeout runs if the step just before it was accepted and did not get there.
+	OnTimeout When = "on-timeout"
+	// Always takes back a disruption that the run has caused. No failure or cancel holds it back.
+	Always When = "always"
+)
+
+// Await says what a step waits for after its write.
+type Await string
+
+// What can be waited for.
+const (
+	// AwaitStored waits until the values read back.
+	AwaitStored Await = "stored"
+	// AwaitSettled also waits until the object is at rest, before the write and after it.
+	AwaitSettled Await = "settled"
+	// AwaitLeft waits until the values from before are gone, for an object that moves on by itself.
+	AwaitLeft Await = "left"
+	// AwaitMonitored is AwaitStored, and then warns unless the monitor reports well of the object.
+	AwaitMonitored Await = "monitored"
+)
+
+// Edit is one field that a step sets.
+type Edit struct {
+	Field  Field `json:"field"`
+	Before Value `json:"before"`
+	After  Value `json:"after"`
+	Unit   Unit  `json:"unit,omitempty"`
+	// Formula, if there is one, is sent in place of After, which the server works out from it.
+	Formula Value `json:"formula,omitzero"`
+	// Default is what the word "default" stands for in this field.
+	Default Value  `json:"default,omitzero"`
+	Remark  string `json:"remark,omitempty"`
+}
+
+// Condition is a value that a step relies on and does not set.
+type Condition struct {
+	Field Field `json:"field"`
+	Value Value `json:"value"`
+}
+
+// Step is one write, as data.
+type Step struct {
+	ID      StepID      `json:"id"`
+	Op      Op          `json:"op"`
+	Sets    []Edit      `json:"sets"`
+	Expects []Condition `json:"expects,omitempty"`
+	// Into is the cluster that a host is created in or moved to.
+	Into *Ref `json:"into,omitempty"`
+	// After lists steps of earlier changes that must have succeeded, with all before them.
+	After   []StepID      `json:"after,omitempty"`
+	When    When          `json:"when"`
+	Await   Await         `json:"await"`
+	Timeout time.Duration `json:"timeout_ns"`
+	// Note says what success does not mean, such as when the guest will see a stored value.
+	Note string `json:"note,omitempty"`
+}
+
+// Preconditions lists what must hold just before the step: what it relies on and what it overwrites.
+func (s Step) Preconditions() []Condition {
+	conditions := slices.Clone(s.Expects)
+	for _, edit := range s.Sets {
+		conditions = append(conditions, Condition{edit.Field, edit.Before})
+	}
+	return conditions
+}
+
+// Transition gives the states that a step takes a VM from and to, if it is a power step.
+func (s Step) Transition() (from, to VMState, ok bool) {
+	if len(s.Sets) != 1 || !s.Sets[0].Field.Is(KeyState) {
+		return "", "", false
+	}
+	return VMState(s.Sets[0].Before.Reveal()), VMState(s.Sets[0].After.Reveal()), true
+}
+
+// Resolved gives a copy of the step with each reference passed through resolve.
+func (s Step) Resolved(resolve func(Ref) Ref) Step {
+	if s.Into != nil {
+		s.Into = new(resolve(*s.Into))
+	}
+	s.Sets = slices.Clone(s.Sets)
+	for i := range s.Sets {
+		of := slices.Clone(s.Sets[i].Field.Of)
+		for j := range of {
+			of[j] = resolve(of[j])
+		}
+		s.Sets[i].Field.Of = of
+	}
+	return s
+}

@@ -1,0 +1,72 @@
+package core
+
+import (
+	"math"
+	"strconv"
+)
+
+// MB is a size in units of 1024 KiB, as OpenNebula counts.
+type MB int64
+
+// Value gives the size as a field holds it.
+func (m MB) Value() Value { return Plain(strconv.FormatInt(int64(m), 10)) }
+
+// String gives the size in the largest unit that shows it exactly.
+func (m MB) String() string {
+	switch {
+	case m != 0 && m%(1<<20) == 0:
+		return Number(float64(m>>20)) + " TB"
+	case m != 0 && m%1024 == 0, m > 1024 && m%256 == 0:
+		return Number(float64(m)/1024) + " GB"
+	}
+	return Number(float64(m)) + " MB"
+}
+
+// CPU is a share of a host's processors, in whole processors.
+type CPU float64
+
+// Value gives the share as the server stores it: a 32-bit float with six significant digits.
+func (c CPU) Value() Value {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(float32(c)), 'g', 6, 64), 64)
+	return Plain(Number(rounded))
+}
+
+// Hundredths gives the share as a host books it.
+func (c CPU) Hundredths() float64 { return math.Trunc(float64(float32(c) * 100)) }
+
+// Number writes n in full, without exponent or trailing zeros.
+func Number(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+// Unit says how a value's text is to be read and shown.
+type Unit string
+
+// Words that stand in place of a number ("unlimited", "10%") are shown as they are in any unit.
+const (
+	UnitWord       Unit = ""
+	UnitText       Unit = "text"
+	UnitMB         Unit = "MB"
+	UnitKB         Unit = "KB"
+	UnitHundredths Unit = "CPU/100"
+)
+
+// Show gives a value for people. It does not make control characters safe.
+func (u Unit) Show(v Value) string {
+	if v.IsAbsent() || v.IsSecret() {
+		return v.String()
+	}
+	if u == UnitText {
+		return strconv.Quote(v.Reveal())
+	}
+	n, err := strconv.ParseFloat(v.Reveal(), 64)
+	switch {
+	case err != nil, u == UnitWord:
+		return v.String()
+	case u == UnitHundredths:
+		return Number(n/100) + " CPU"
+	case u == UnitKB && math.Mod(n, 1024) == 0:
+		return MB(n / 1024).String()
+	case u == UnitMB && n == math.Trunc(n):
+		return MB(n).String()
+	}
+	return Number(n) + " " + string(u)
+}

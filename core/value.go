@@ -1,0 +1,142 @@
+package core
+
+import (
+	"encoding/json"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+type valueForm uint8
+
+const (
+	formAbsent valueForm = iota
+	formPlain
+	formSecret
+	formSealed
+)
+
+// Value is what a field holds. The zero Value is an absent one. A secret's text leaves only
+// through Reveal: printing and encoding mask it.
+type Value struct {
+	text string
+	form valueForm
+}
+
+// Masked stands for a secret wherever one would be shown.
+const Masked = "(secret)"
+
+// Plain is a value that anyone may see.
+func Plain(text string) Value { return Value{text, formPlain} }
+
+// Secret is a value that lives in memory only.
+func Secret(text string) Value { return Value{text, formSecret} }
+
+// Sealed is a secret that is there but cannot be read.
+func Sealed() Value { return Value{form: formSealed} }
+
+// Optional is Plain, or absent for the empty text.
+func Optional(text string) Value {
+	if text == "" {
+		return Value{}
+	}
+	return Plain(text)
+}
+
+// IsAbsent reports whether there is no value at all, not even an empty one.
+func (v Value) IsAbsent() bool { return v.form == formAbsent }
+
+// IsSecret reports whether the value must not be shown or stored.
+func (v Value) IsSecret() bool { return v.form == formSecret || v.form == formSealed }
+
+// IsSealed reports whether the value's text is unknown.
+func (v Value) IsSealed() bool { return v.form == formSealed }
+
+// Reveal gives the text, a secret's too.
+func (v Value) Reveal() string { return v.text }
+
+// Concealed is the same value as a secret.
+func (v Value) Concealed() Value {
+	if v.form == formPlain {
+		v.form = formSecret
+	}
+	return v
+}
+
+// WithText is a value computed from v: it is as secret as v.
+func (v Value) WithText(text string) Value {
+	if v.IsSecret() {
+		return Secret(text)
+	}
+	return Plain(text)
+}
+
+// Equal compares as the server stores, and under Unicode NFC. A sealed value equals nothing.
+func (v Value) Equal(other Value) bool {
+	if v.IsSealed() || other.IsSealed() || v.IsAbsent() != other.IsAbsent() {
+		return false
+	}
+	return v.text == other.text || norm.NFC.String(AsStored(v.text)) == norm.NFC.String(AsStored(other.text))
+}
+
+// Admits reports whether found can be v: it is equal, or one of the two cannot be read.
+func (v Value) Admits(found Value) bool {
+	if v.IsSealed() || found.IsSealed() {
+		return v.IsAbsent() == found.IsAbsent()
+	}
+	return v.Equal(found)
+}
+
+func (v Value) String() string {
+	switch {
+	case v.IsAbsent():
+		return "(none)"
+	case v.IsSecret():
+		return Masked
+	}
+	return v.text
+}
+
+// MarshalJSON writes null, a string, or {"secret":true}.
+func (v Value) MarshalJSON() ([]byte, error) {
+	switch {
+	case v.IsAbsent():
+		return []byte("null"), nil
+	case v.IsSecret():
+		return []byte(`{"secret":true}`), nil
+	}
+	return json.Marshal(v.text)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote. A secret comes back sealed.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	switch data[0] {
+	case 'n':
+		*v = Value{}
+	case '{':
+		*v = Sealed()
+	default:
+		v.form = formPlain
+		return json.Unmarshal(data, &v.text)
+	}
+	return nil
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// AsStored gives text as every supported server keeps it: LF line ends and no outer blanks.
+func AsStored(text string) string { return strings.Trim(lineEnds.Replace(text), " \t\n") }
+
+// Attrs are the keys and values of one section of a template. Keys are in upper case.
+type Attrs map[string]string
+
+// Value gives the value under key, absent if there is none.
+func (a Attrs) Value(key string) Value {
+	if text, ok := a[key]; ok {
+		return Plain(text)
+	}
+	return Value{}
+}
+
+// IsYes reports whether the server takes the value under key as true.
+func (a Attrs) IsYes(key string) bool { return strings.EqualFold(a[key], "yes") }
