@@ -56,7 +56,9 @@ func (p *Pool[T]) Get(id ID) (T, Sight) {
 }
 
 // Called gives the objects of that name, by id.
-func (p *Pool[T]) Called(name string) []T { return p.pick(slices.Sorted(slices.Values(p.byName[name]))) }
+func (p *Pool[T]) Called(name string) []T {
+	return p.pick(slices.Sorted(slices.Values(p.byName[name])))
+}
 
 // All gives every object, by id.
 func (p *Pool[T]) All() []T { return p.pick(slices.Sorted(maps.Keys(p.items))) }

@@ -1,0 +1,117 @@
+package sim
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"slices"
+	"strings"
+)
+
+func randomText() string { return rand.Text() }
+
+func stockConfig() template {
+	config := template{}
+	config.setVector("FEDERATION", vector{"MODE": "STANDALONE", "ZONE_ID": "0", "SERVER_ID": "-1"})
+	config.set("ONE_KEY", randomText())
+	config.set("CONTEXT_ALLOW_ETH_UPDATES", "NO")
+	config.set("VM_ENCRYPTED_ATTR", "CONTEXT/PASSWORD")
+	config.set("MAX_HOST", "30")
+	for _, path := range []string{"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "CPU_COST", "MEMORY_COST", "DISK_COST"} {
+		config.add("VM_RESTRICTED_ATTR", attribute{text: path})
+	}
+	for _, name := range []string{"kvm", "qemu", "dummy"} {
+		config.add("VM_MAD", attribute{vector: vector{"NAME": name, "LIVE_RESIZE": "yes"}})
+	}
+	config.add("VM_MAD", attribute{vector: vector{"NAME": "lxc"}})
+	return config
+}
+
+func (s *Server) systemConfig(*call) (any, error) {
+	var d document
+	d.template("OPENNEBULA_CONFIGURATION", s.config)
+	return d.String(), nil
+}
+
+func (s *Server) zonePool(*call) (any, error) {
+	return render("ZONE_POOL", func(d *document) {
+		d.element("ZONE", func() {
+			d.fields("ID", 0, "NAME", "OpenNebula", "STATE", 0)
+			d.vector("TEMPLATE", vector{"ENDPOINT": "http://localhost:2633/RPC2"})
+		})
+	}), nil
+}
+
+// simConfig merges a template into oned.conf. MAX_HOST is the scheduler's limit for each host and pass.
+func (s *Server) simConfig(c *call) (any, error) {
+	if err := c.mustBeAdmin("ADMIN", "ZONE", 0); err != nil {
+		return nil, err
+	}
+	sent, err := s.parse(c.text(0))
+	s.config = s.config.merged(sent)
+	return 0, err
+}
+
+func (s *Server) configList(name string) []string {
+	var texts []string
+	for _, a := range s.config[name] {
+		texts = append(texts, a.text)
+	}
+	return texts
+}
+
+// recode passes the values at the encrypted paths of a VM's template through code.
+func (s *Server) recode(t template, code func(string) string) {
+	for _, path := range s.configList("VM_ENCRYPTED_ATTR") {
+		name, key, _ := strings.Cut(path, "/")
+		for i, a := range t[name] {
+			if a.vector[key] != "" {
+				a.vector[key] = code(a.vector[key])
+			} else if a.text != "" && key == "" {
+				t[name][i].text = code(a.text)
+			}
+		}
+	}
+}
+
+// encrypt leaves ciphertext as it is, so that echoing it is safe.
+func (s *Server) encrypt(text string) string {
+	if _, isCiphertext := s.plaintext[text]; isCiphertext {
+		return text
+	}
+	digest := sha256.Sum256([]byte(s.config.text("ONE_KEY") + text))
+	ciphertext := base64.StdEncoding.EncodeToString(digest[:16])
+	s.plaintext[ciphertext] = text
+	return ciphertext
+}
+
+func (s *Server) decrypted(t template) template {
+	t = t.clone()
+	s.recode(t, func(text string) string {
+		if plain, ok := s.plaintext[text]; ok {
+			return plain
+		}
+		return text
+	})
+	return t
+}
+
+// restrictedIn names an attribute of sent whose restricted part differs from that of stored.
+// A section that is sent must repeat its restricted keys, even for a merge.
+func (s *Server) restrictedIn(c *call, sent, stored template) string {
+	for _, path := range s.configList("VM_RESTRICTED_ATTR") {
+		name, key, _ := strings.Cut(path, "/")
+		values := func(t template) (texts []string) {
+			for _, a := range t[name] {
+				if text := a.text + a.vector[key]; text != "" {
+					texts = append(texts, text)
+				}
+			}
+			return texts
+		}
+		if !c.caller.isAdmin() && len(sent[name]) > 0 && !slices.Equal(values(sent), values(stored)) {
+			return name
+		}
+	}
+	return ""
+}

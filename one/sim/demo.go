@@ -1,0 +1,96 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+)
+
+type demoVM struct {
+	name, owner string
+	cpu         float64
+	memory      int
+	host        int
+	state       vmState
+	extra       string
+}
+
+const hotResize = "VCPU_MAX=8\nMEMORY_MAX=8192\nHOT_RESIZE=[CPU_HOT_ADD_ENABLED=YES,MEMORY_HOT_ADD_ENABLED=YES]\n"
+
+var demoVMs = []demoVM{
+	{"web-1", "ops", 1, 2048, 0, running, ""},
+	{"web-2", "ops", 1, 2048, 1, running, hotResize},
+	{"db-1", "ops", 2, 4096, 0, running, ""},
+	{"build", "ops", 2, 2048, 1, running, ""},
+	{"staging", "ops", 1, 1024, 1, poweroff, ""},
+	{"archive", "ops", 0.5, 512, 0, undeployed, ""},
+	{"lab-1", "alice", 0.5, 1024, 2, running, ""},
+	{"lab-2", "alice", 0.5, 1024, 2, running, ""},
+	{"lab-3", "alice", 0.5, 1024, 2, running, ""},
+	{"lab-4", "alice", 0.5, 1024, 2, suspended, ""},
+	{"lab-5", "alice", 0.5, 1024, 2, stopped, ""},
+	{"notebook", "bob", 1, 2048, 2, hold, ""},
+	{"legacy", "bob", 0.5, 512, 2, "BOOT_FAILURE", `ERROR="DEPLOY: the boot disk is missing"`},
+}
+
+const demoTemplate = `NAME=%q
+CPU=%v
+VCPU=2
+MEMORY=%d
+OS=[ARCH=x86_64,MACHINE=q35,BOOT=disk0]
+GRAPHICS=[TYPE=VNC,LISTEN="0.0.0.0"]
+DISK=[IMAGE_ID=0]
+NIC=[NETWORK_ID=0]
+CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me]
+%s`
+
+// Populate turns a fresh installation into the demo's lived-in cloud.
+func (s *Server) Populate() (err error) {
+	as := func(session, method string, params ...any) int {
+		var result any
+		if err == nil {
+			result, err = s.Call(method, append([]any{session}, params...)...)
+		}
+		id, _ := result.(int)
+		return id
+	}
+	admin := func(method string, params ...any) int { return as(AdminSession, method, params...) }
+
+	platform, physics := admin("one.group.allocate", "platform"), admin("one.group.allocate", "physics")
+	admin("one.user.allocate", "ops", "ops", "", []any{platform})
+	alice := admin("one.user.allocate", "alice", "alice", "", []any{physics})
+	admin("one.user.allocate", "bob", "bob", "", []any{physics})
+	admin("one.userquota.update", "VM=[RUNNING_VMS=10]")
+	admin("one.user.quota", alice, "VM=[VMS=6,MEMORY=6144]")
+	admin("one.group.quota", physics, "VM=[CPU=8,RUNNING_MEMORY=8192]")
+	admin("one.vn.allocate", "NAME=lan\nVN_MAD=dummy\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=200]", -1)
+	admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1)
+	for _, name := range []string{"kvm1", "kvm2", "kvm3"} {
+		admin("one.host.allocate", name, "kvm", "kvm", -1)
+	}
+	admin("one.host.allocate", "kvm4", "down", "kvm", -1)
+	for _, spec := range demoVMs {
+		as(spec.owner+":"+spec.owner, "one.vm.allocate", fmt.Sprintf(demoTemplate, spec.name, spec.cpu, spec.memory, spec.extra), true)
+	}
+	if err == nil {
+		s.settleDemo()
+	}
+	return err
+}
+
+// settleDemo puts hosts and VMs in their states at once, so that the demo need not wait for them.
+func (s *Server) settleDemo() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, h := range s.hosts.items {
+		s.monitor(h)
+	}
+	for id, spec := range demoVMs {
+		if v := s.vms.items[id]; spec.state != hold {
+			s.occupy(v, s.hosts.items[spec.host])
+			s.enter(v, spec.state)
+		}
+	}
+	for _, action := range []string{"deploy", "shutdown", "save", "restore"} {
+		s.scripts[scriptKey{action, -1}] = script{takes: time.Second}
+	}
+}

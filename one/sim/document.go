@@ -1,0 +1,84 @@
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// document writes a reply's XML as oned does: names and numbers bare, template values in CDATA.
+type document struct{ strings.Builder }
+
+func render(name string, body func(*document)) string {
+	var d document
+	d.element(name, func() { body(&d) })
+	return d.String()
+}
+
+func (d *document) element(name string, body func()) {
+	d.WriteString("<" + name + ">")
+	body()
+	d.WriteString("</" + name + ">")
+}
+
+// fields writes pairs of name and value.
+func (d *document) fields(pairs ...any) {
+	for i := 0; i < len(pairs); i += 2 {
+		fmt.Fprintf(d, "<%s>%v</%[1]s>", pairs[i], pairs[i+1])
+	}
+}
+
+func (d *document) cdata(name, text string) {
+	d.WriteString("<" + name + "><![CDATA[" + text + "]]></" + name + ">")
+}
+
+func (d *document) ids(name string, ids set) {
+	d.element(name, func() {
+		for _, id := range ids.sorted() {
+			d.fields("ID", id)
+		}
+	})
+}
+
+func (d *document) vector(name string, v vector) {
+	d.element(name, func() {
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			d.cdata(key, v[key])
+		}
+	})
+}
+
+func (d *document) template(name string, t template) {
+	d.element(name, func() {
+		for _, key := range slices.Sorted(maps.Keys(t)) {
+			for _, a := range t[key] {
+				if a.vector == nil {
+					d.cdata(key, a.text)
+				} else {
+					d.vector(key, a.vector)
+				}
+			}
+		}
+	})
+}
+
+// set is a set of ids.
+type set map[int]bool
+
+func (s set) sorted() []int { return slices.Sorted(maps.Keys(s)) }
+
+func (s set) put(id int, member bool) {
+	if member {
+		s[id] = true
+	} else {
+		delete(s, id)
+	}
+}
+
+func bit(on bool) int {
+	if on {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,110 @@
+package sim
+
+import "fmt"
+
+type group struct {
+	identity
+	admins   set
+	template template
+	quotas   quotas
+}
+
+func (s *Server) addGroup(name string) *group {
+	return s.groups.add(name, &group{admins: set{}, template: template{}, quotas: quotas{}})
+}
+
+func (g *group) allows(u *user, needs right) bool {
+	return u.isAdmin() || needs == use && u.groups[g.id] || needs == manage && g.admins[u.id]
+}
+
+func (s *Server) findGroup(c *call, id int, needs right) (*group, error) {
+	g, err := s.groups.get(id)
+	if err == nil && !g.allows(c.caller, needs) {
+		err = c.forbid(needs.String(), "GROUP", id)
+	}
+	return g, err
+}
+
+func onGroup(write edit[*group]) func(*Server, *call) (any, error) {
+	return onObject(func(s *Server, c *call) (*group, error) { return s.findGroup(c, c.int(0), administer) }, write)
+}
+
+func (s *Server) members(g *group) set {
+	members := set{}
+	for _, u := range s.users.items {
+		members.put(u.id, u.groups[g.id])
+	}
+	return members
+}
+
+func (s *Server) groupAllocate(c *call) (any, error) {
+	if err := c.mustBeAdmin("CREATE", "GROUP", -1); err != nil {
+		return nil, err
+	}
+	if err := s.groups.checkNewName(c.text(0)); err != nil {
+		return nil, err
+	}
+	return s.addGroup(c.text(0)).id, nil
+}
+
+func (s *Server) writeGroup(d *document, g *group) {
+	d.fields("ID", g.id, "NAME", g.name)
+	d.template("TEMPLATE", g.template)
+	d.ids("USERS", s.members(g))
+	d.ids("ADMINS", g.admins)
+}
+
+func (s *Server) groupInfo(c *call) (any, error) {
+	id := c.int(0)
+	if id == -1 {
+		id = c.caller.gid
+	}
+	g, err := s.findGroup(c, id, use)
+	if err != nil {
+		return nil, err
+	}
+	return render("GROUP", func(d *document) {
+		s.writeGroup(d, g)
+		s.writeQuotas(d, g.account())
+		d.WriteString(s.defaultsXML("GROUP"))
+	}), nil
+}
+
+func (s *Server) groupPool(c *call) (any, error) {
+	return render("GROUP_POOL", func(d *document) {
+		for _, g := range s.groups.newestFirst() {
+			if g.allows(c.caller, use) {
+				d.element("GROUP", func() { s.writeGroup(d, g) })
+				s.writeSiblingQuotas(d, g.account())
+			}
+		}
+		d.WriteString(s.defaultsXML("GROUP"))
+	}), nil
+}
+
+func (s *Server) groupUpdate(c *call, g *group) (err error) {
+	g.template, err = s.updated(g.template, c)
+	return err
+}
+
+func (s *Server) groupAddAdmin(c *call, g *group) error {
+	switch uid := c.int(1); {
+	case !s.members(g)[uid]:
+		return fmt.Errorf("User %d is not part of Group %d.", uid, g.id)
+	case g.admins[uid]:
+		return fmt.Errorf("User %d is already an administrator of Group %d.", uid, g.id)
+	}
+	g.admins[c.int(1)] = true
+	return nil
+}
+
+func (s *Server) groupDelete(_ *call, g *group) error {
+	switch {
+	case g.id < firstFreeID:
+		return refuse(codeAction, "Cannot delete group. System Groups (ID < 100) cannot be deleted.")
+	case len(s.members(g)) > 0:
+		return refuse(codeAction, "Cannot delete group. Group %d is not empty.", g.id)
+	}
+	delete(s.groups.items, g.id)
+	return nil
+}

@@ -1,0 +1,167 @@
+// Package sim is a simulated oned that speaks XML-RPC, for the demo and the tests. It follows the
+// real server's rules, its traps included, and shares none of them with the planner or the client.
+package sim
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Releases lists the releases that can be simulated; the first is the default.
+var Releases = []string{"7.4.0", "6.10.4"}
+
+// AdminSession holds the credentials of a fresh installation.
+const AdminSession = "oneadmin:oneadmin"
+
+// Options say which server to simulate.
+type Options struct {
+	// Release is one of Releases.
+	Release string
+	// Latency is how long each asynchronous stage takes, unless sim.driver says otherwise.
+	Latency time.Duration
+}
+
+// Server is one simulated zone. It is an http.Handler.
+type Server struct {
+	release string
+	seven   bool
+	latency time.Duration
+
+	mu     sync.Mutex
+	closed bool
+
+	config    template
+	plaintext map[string]string // by ciphertext
+	scripts   map[scriptKey]script
+	scheduler scheduler
+
+	users      table[*user]
+	groups     table[*group]
+	clusters   table[*cluster]
+	hosts      table[*host]
+	datastores table[*datastore]
+	networks   table[*network]
+	images     table[*image]
+	templates  table[*vmTemplate]
+	vms        table[*vm]
+
+	userDefaults, groupDefaults quotas
+}
+
+// New gives a freshly installed server.
+func New(options Options) (*Server, error) {
+	if !slices.Contains(Releases, options.Release) {
+		return nil, fmt.Errorf("cannot simulate release %q: choose %s", options.Release, strings.Join(Releases, " or "))
+	}
+	s := &Server{
+		release: options.Release, seven: options.Release[0] == '7', latency: options.Latency,
+		config: stockConfig(), plaintext: map[string]string{}, scripts: map[scriptKey]script{},
+		scheduler:    scheduler{queue: map[int]*vm{}},
+		userDefaults: quotas{}, groupDefaults: quotas{},
+	}
+	s.users.noun, s.groups.noun, s.clusters.noun, s.hosts.noun = "user", "group", "cluster", "host"
+	s.datastores.noun, s.networks.noun, s.images.noun = "datastore", "virtual network", "image"
+	s.templates.noun, s.vms.noun = "virtual machine template", "virtual machine"
+
+	s.addGroup("oneadmin")
+	s.addGroup("users")
+	s.addUser("oneadmin", "oneadmin", "core", []int{0})
+	s.addUser("serveradmin", randomText(), "server_cipher", []int{0})
+	s.addCluster("default")
+	s.addDatastore("system", systemDatastore, template{}, 0)
+	s.addDatastore("default", imageDatastore, template{}, 0)
+	s.addDatastore("files", fileDatastore, template{}, 0)
+	s.groups.next, s.clusters.next, s.datastores.next = firstFreeID, firstFreeID, firstFreeID
+	return s, nil
+}
+
+// firstFreeID is where the ids of groups, clusters and datastores start; lower ones are the system's.
+const firstFreeID = 100
+
+// Close stops all background work.
+func (s *Server) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+}
+
+// after runs work later, under the server's lock.
+func (s *Server) after(delay time.Duration, work func()) {
+	time.AfterFunc(delay, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if !s.closed {
+			work()
+		}
+	})
+}
+
+func stamp(message string) string { return time.Now().Format(time.ANSIC) + ": " + message }
+
+type identity struct {
+	id   int
+	name string
+}
+
+func (i *identity) self() *identity { return i }
+
+// table holds the objects of one kind. Ids are never used twice.
+type table[T interface{ self() *identity }] struct {
+	noun  string
+	next  int
+	items map[int]T
+}
+
+func (t *table[T]) add(name string, item T) T {
+	if t.items == nil {
+		t.items = map[int]T{}
+	}
+	*item.self() = identity{t.next, name}
+	t.items[t.next] = item
+	t.next++
+	return item
+}
+
+func (t *table[T]) get(id int) (T, error) {
+	item, ok := t.items[id]
+	if !ok {
+		return item, refuse(codeNoExists, "Error getting %s [%d].", t.noun, id)
+	}
+	return item, nil
+}
+
+// newestFirst gives the objects in the order of a pool.
+func (t *table[T]) newestFirst() []T {
+	return slices.SortedFunc(maps.Values(t.items), func(a, b T) int { return b.self().id - a.self().id })
+}
+
+func (t *table[T]) named(name string) (found T, ok bool) {
+	for _, item := range t.newestFirst() {
+		if item.self().name == name {
+			return item, true
+		}
+	}
+	return found, false
+}
+
+// checkNewName gives the reason why no further object can have that name, if there is one.
+func (t *table[T]) checkNewName(name string) error {
+	if twin, taken := t.named(name); taken {
+		return fmt.Errorf("NAME is already taken by %s %d.", strings.ToUpper(t.noun), twin.self().id)
+	}
+	return checkName(name)
+}
+
+func checkName(name string) error {
+	if at := strings.IndexAny(name, "&|:\\\";/'#{}$<>\t\n\r"); at >= 0 {
+		return fmt.Errorf("Invalid NAME, char '%c' is not allowed", name[at])
+	}
+	if name == "" || len(name) > 128 {
+		return fmt.Errorf("Invalid NAME, it must have 1 to %d chars", 128)
+	}
+	return nil
+}

@@ -1,0 +1,68 @@
+package sim
+
+import (
+	"cmp"
+	"strconv"
+)
+
+const (
+	imageDatastore = iota
+	systemDatastore
+	fileDatastore
+)
+
+type datastore struct {
+	resource
+	kind int
+}
+
+func (ds *datastore) writeDetails(d *document) {
+	d.fields("TYPE", ds.kind, "STATE", 0, "TOTAL_MB", 4096000, "FREE_MB", 4096000, "USED_MB", 0)
+}
+
+func (s *Server) addDatastore(name string, kind int, t template, cluster int) *datastore {
+	owner := ownedBy(s.users.items[0])
+	return s.datastores.add(name, &datastore{resource{ownership: owner, template: t, clusters: set{cluster: true}}, kind})
+}
+
+func (s *Server) datastoreAllocate(c *call) (any, error) {
+	r, err := s.newResource(c)
+	home, noCluster := s.clusters.get(max(c.int(1), 0))
+	if err = cmp.Or(c.mustBeAdmin("CREATE", "DATASTORE", -1), err, noCluster, s.datastores.checkNewName(r.name)); err != nil {
+		return nil, err
+	}
+	kind := map[string]int{"SYSTEM_DS": systemDatastore, "FILE_DS": fileDatastore}[r.template.text("TYPE")]
+	return s.addDatastore(r.name, kind, r.template, home.id).id, nil
+}
+
+// systemDatastoreOf gives the lowest system datastore in a cluster.
+func (s *Server) systemDatastoreOf(cluster int) (id int, found bool) {
+	for _, ds := range s.datastores.newestFirst() {
+		if ds.kind == systemDatastore && ds.clusters[cluster] {
+			id, found = ds.id, true
+		}
+	}
+	return id, found
+}
+
+type image struct {
+	resource
+	datastore int
+}
+
+func (i *image) writeDetails(d *document) {
+	d.fields("STATE", 1, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore)
+}
+
+func (s *Server) imageAllocate(c *call) (any, error) {
+	r, err := s.newResource(c)
+	ds, noDatastore := s.datastores.get(c.int(1))
+	if err = cmp.Or(err, noDatastore); err != nil {
+		return nil, err
+	}
+	stored := charge{"DATASTORE", strconv.Itoa(ds.id), amounts{"IMAGES": 1, "SIZE": float32(r.template.number("SIZE"))}}
+	if err := s.acquire(r.ownership, -1, stored); err != nil {
+		return nil, c.overQuota(err)
+	}
+	return s.images.add(r.name, &image{r, ds.id}).id, nil
+}

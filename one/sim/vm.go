@@ -1,0 +1,190 @@
+package sim
+
+import (
+	"cmp"
+	"errors"
+	"time"
+)
+
+// vmState is a STATE or, for an active VM, an LCM_STATE, by the server's name for it.
+type vmState string
+
+const (
+	pending    vmState = "PENDING"
+	hold       vmState = "HOLD"
+	stopped    vmState = "STOPPED"
+	suspended  vmState = "SUSPENDED"
+	done       vmState = "DONE"
+	poweroff   vmState = "POWEROFF"
+	undeployed vmState = "UNDEPLOYED"
+	running    vmState = "RUNNING"
+	unknown    vmState = "UNKNOWN"
+)
+
+var inactiveNumbers = map[vmState]int{pending: 1, hold: 2, stopped: 4, suspended: 5, done: 6, poweroff: 8, undeployed: 9}
+
+var activeNumbers = map[vmState]int{
+	"PROLOG": 1, "BOOT": 2, running: 3, "MIGRATE": 4, "SAVE_STOP": 5, "SAVE_SUSPEND": 6, "PROLOG_RESUME": 9,
+	"EPILOG_STOP": 10, "EPILOG": 11, "SHUTDOWN": 12, unknown: 16, "HOTPLUG": 17, "SHUTDOWN_POWEROFF": 18,
+	"BOOT_UNKNOWN": 19, "BOOT_POWEROFF": 20, "BOOT_SUSPENDED": 21, "BOOT_STOPPED": 22, "SHUTDOWN_UNDEPLOY": 29,
+	"EPILOG_UNDEPLOY": 30, "PROLOG_UNDEPLOY": 31, "BOOT_UNDEPLOY": 32, "BOOT_FAILURE": 36, "PROLOG_FAILURE": 39,
+	"PROLOG_MIGRATE_POWEROFF": 43, "PROLOG_MIGRATE_SUSPEND": 45, "BOOT_UNDEPLOY_FAILURE": 47,
+	"BOOT_STOPPED_FAILURE": 48, "DISK_RESIZE": 62, "DISK_RESIZE_POWEROFF": 63, "DISK_RESIZE_UNDEPLOYED": 64,
+	"HOTPLUG_RESIZE": 66, "BACKUP": 69,
+}
+
+// numbers gives STATE and LCM_STATE.
+func (s vmState) numbers() (int, int) {
+	if lcm, active := activeNumbers[s]; active {
+		return 3, lcm
+	}
+	return inactiveNumbers[s], 0
+}
+
+type historyRecord struct {
+	host      identity
+	cluster   int
+	datastore int
+	driver    string
+}
+
+type lock struct {
+	level, owner int
+	since        int64
+}
+
+type lease struct {
+	network *network
+	offset  int
+}
+
+type vm struct {
+	identity
+	ownership
+	state        vmState
+	template     template
+	userTemplate template
+	history      []historyRecord
+	lock         *lock
+	created      int64
+	leases       []lease
+
+	// parkedAs is the state from which a pending VM was resumed, if it was.
+	parkedAs       vmState
+	chargedRunning bool
+	// moves counts changes of state, so that work begun before one can tell that it is stale.
+	moves int
+}
+
+func (v *vm) cpu() float64    { return v.template.number("CPU") }
+func (v *vm) memory() float64 { return v.template.number("MEMORY") }
+
+func (s *Server) hostOf(v *vm) *host {
+	if len(v.history) == 0 {
+		return nil
+	}
+	return s.hosts.items[v.history[len(v.history)-1].host.id]
+}
+
+// clusterOf gives -1 for a VM that has never been deployed.
+func (s *Server) clusterOf(v *vm) int {
+	if h := s.hostOf(v); h != nil {
+		return h.cluster
+	}
+	return -1
+}
+
+// findVM checks the caller's right and then the lock, which binds admins too.
+func (s *Server) findVM(c *call, id int, needs right) (*vm, error) {
+	v, err := s.vms.get(id)
+	if err != nil {
+		return nil, err
+	}
+	locked := needs != use && v.lock != nil && (v.lock.level < 3 || needs == administer)
+	switch {
+	case locked && c.caller.isAdmin():
+		return nil, refuse(codeAuthorization, "User [%d] : VM is locked. [%d].", c.caller.id, id)
+	case locked || !s.allows(c.caller, v.ownership, needs):
+		return nil, c.forbid(needs.String(), "VM", id)
+	}
+	return v, nil
+}
+
+func onVM(needs right, write edit[*vm]) func(*Server, *call) (any, error) {
+	return onObject(func(s *Server, c *call) (*vm, error) { return s.findVM(c, c.int(0), needs) }, write)
+}
+
+func (s *Server) setLock(c *call, wanted *lock) (any, error) {
+	v, err := s.vms.get(c.int(0))
+	switch {
+	case err != nil:
+		return nil, err
+	case !s.allows(c.caller, v.ownership, manage):
+		return nil, c.forbid("MANAGE", "VM", v.id)
+	case v.lock != nil && v.lock.owner != c.caller.id && !c.caller.isAdmin():
+		return nil, refuse(codeAction, "Cannot unlock: Lock is owned by another user")
+	case v.lock != nil && wanted != nil && c.bool(2):
+		return nil, refuse(codeAction, "Error trying to lock the resource.")
+	}
+	v.lock = wanted
+	return v.id, nil
+}
+
+func (s *Server) vmLock(c *call) (any, error) {
+	level, known := map[int]int{1: 1, 2: 2, 3: 3, 4: 1}[c.int(1)]
+	if !known {
+		return nil, refuse(codeAction, "Wrong lock level specified")
+	}
+	return s.setLock(c, &lock{level, c.caller.id, time.Now().Unix()})
+}
+
+func (s *Server) vmUnlock(c *call) (any, error) { return s.setLock(c, nil) }
+
+func (s *Server) vmRename(c *call, v *vm) error {
+	if err := checkName(c.text(1)); err != nil {
+		return withCode(codeAction, err)
+	}
+	v.name = c.text(1)
+	return nil
+}
+
+func (s *Server) vmChmod(c *call, v *vm) error {
+	v.chmod(c)
+	return nil
+}
+
+func (s *Server) vmChown(c *call, v *vm) error {
+	next := v.ownership
+	var noUser, noGroup error
+	if c.int(1) != -1 {
+		next.uid = c.int(1)
+		_, noUser = s.findUser(c, next.uid, manage)
+	}
+	if c.int(2) != -1 {
+		next.gid = c.int(2)
+		_, noGroup = s.findGroup(c, next.gid, use)
+	}
+	if err := cmp.Or(noUser, noGroup); err != nil {
+		return err
+	}
+	s.book(v.ownership, -1, s.charges(v)...)
+	if err := s.acquire(next, s.clusterOf(v), s.charges(v)...); err != nil {
+		s.book(v.ownership, 1, s.charges(v)...)
+		return c.overQuota(err)
+	}
+	v.ownership = next
+	return nil
+}
+
+func (s *Server) vmUpdate(c *call, v *vm) error {
+	updated, err := s.updated(v.userTemplate, c)
+	if err != nil {
+		return err
+	}
+	if name := s.restrictedIn(c, updated, v.userTemplate); name != "" {
+		return errors.New("Cannot update template. User Template includes a restricted attribute " + name)
+	}
+	s.recode(updated, s.encrypt)
+	v.userTemplate = updated
+	return nil
+}

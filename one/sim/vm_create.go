@@ -1,0 +1,160 @@
+package sim
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// knownAttributes go to a new VM's TEMPLATE; all others, typos too, to its USER_TEMPLATE.
+var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY
+	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC TEMPLATE_ID`)
+
+type vmTemplate struct{ resource }
+
+func (*vmTemplate) writeDetails(*document) {}
+
+func (s *Server) templateAllocate(c *call) (any, error) {
+	r, err := s.newResource(c)
+	if err != nil {
+		return nil, err
+	}
+	return s.templates.add(r.name, &vmTemplate{r}).id, nil
+}
+
+// templateInstantiate lets each extra attribute replace the template's whole attribute of that name.
+func (s *Server) templateInstantiate(c *call) (any, error) {
+	base, err := templateKind.find(s, c, c.int(0), use)
+	extra, badExtra := s.parse(c.text(3))
+	if err = cmp.Or(err, badExtra); err != nil {
+		return nil, err
+	}
+	if name := s.restrictedIn(c, extra, base.template); name != "" {
+		return nil, errors.New("User Template includes a restricted attribute " + name)
+	}
+	merged := base.template.merged(extra)
+	merged.set("TEMPLATE_ID", strconv.Itoa(base.id))
+	merged.set("NAME", cmp.Or(c.text(1), fmt.Sprintf("%s-%d", base.name, s.vms.next)))
+	return s.createVM(c, merged, c.bool(2))
+}
+
+func (s *Server) vmAllocate(c *call) (any, error) {
+	sent, err := s.parse(c.text(0))
+	if err != nil {
+		return nil, err
+	}
+	if name := s.restrictedIn(c, sent, template{}); name != "" {
+		return nil, refuse(codeAuthorization, "User [%d] : VM Template includes a restricted attribute %s.", c.caller.id, name)
+	}
+	return s.createVM(c, sent, c.bool(1))
+}
+
+func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
+	v := &vm{
+		identity:  identity{s.vms.next, cmp.Or(sent.text("NAME"), fmt.Sprintf("one-%d", s.vms.next))},
+		ownership: ownedBy(c.caller), template: template{}, userTemplate: sent,
+		created: time.Now().Unix(), chargedRunning: true,
+	}
+	delete(sent, "NAME")
+	for _, name := range knownAttributes {
+		if all, ok := sent[name]; ok {
+			v.template[name] = all
+			delete(sent, name)
+		}
+	}
+	if err := s.equip(v); err != nil {
+		v.releaseLeases()
+		return nil, s.allocateError("virtual machine", err)
+	}
+	if err := s.acquire(v.ownership, -1, s.charges(v)...); err != nil {
+		v.releaseLeases()
+		return nil, c.overQuota(err)
+	}
+	s.vms.add(v.name, v)
+	if onHold {
+		s.enter(v, hold)
+	} else {
+		s.enter(v, pending)
+	}
+	return v.id, nil
+}
+
+func (v *vm) releaseLeases() {
+	for _, held := range v.leases {
+		delete(held.network.leased, held.offset)
+	}
+	v.leases = nil
+}
+
+// equip checks a new VM's template and adds what the server generates.
+func (s *Server) equip(v *vm) error {
+	if memory, err := strconv.Atoi(v.template.text("MEMORY")); err != nil || memory <= 0 {
+		return errors.New("MEMORY attribute must be a positive integer value.")
+	}
+	if v.cpu() <= 0 {
+		return errors.New("CPU attribute must be a positive float or integer value.")
+	}
+	v.template.set("VMID", strconv.Itoa(v.id))
+	if v.template.vector("OS") == nil {
+		v.template.setVector("OS", vector{})
+	}
+	if os := v.template.vector("OS"); os["UUID"] == "" {
+		os["UUID"] = strings.ToLower(rand.Text())
+	}
+	s.normaliseFeatures(v.template.vector("FEATURES"))
+	if err := cmp.Or(checkName(v.name), s.attachDisks(v), s.attachNICs(v), finishHardware(v.template)); err != nil {
+		return err
+	}
+	if context := v.template.vector("CONTEXT"); context != nil {
+		context["DISK_ID"], context["TARGET"] = strconv.Itoa(len(v.template.vectors("DISK"))), "hda"
+		if s.seven && strings.Contains(v.template.vector("OS")["MACHINE"], "q35") {
+			context["TARGET"] = "sda"
+		}
+		if err := s.generateContext(v, context); err != nil {
+			return err
+		}
+	}
+	s.recode(v.template, s.encrypt)
+	s.recode(v.userTemplate, s.encrypt)
+	return nil
+}
+
+func (s *Server) attachDisks(v *vm) error {
+	for i, disk := range v.template.vectors("DISK") {
+		disk["DISK_ID"] = strconv.Itoa(i)
+		if disk["IMAGE_ID"]+disk["IMAGE"] == "" {
+			continue
+		}
+		source, found := s.images.named(disk["IMAGE"])
+		if disk["IMAGE_ID"] != "" {
+			source, found = s.images.items[int(disk.number("IMAGE_ID"))]
+		}
+		if !found {
+			return fmt.Errorf("DISK %d: the image does not exist", i)
+		}
+		disk["IMAGE"], disk["IMAGE_ID"] = source.name, strconv.Itoa(source.id)
+		disk["DATASTORE_ID"], disk["SIZE"] = strconv.Itoa(source.datastore), cmp.Or(disk["SIZE"], source.template.text("SIZE"))
+		disk["CLONE"], disk["CLONE_TARGET"], disk["TYPE"] = "YES", "SYSTEM", "FILE"
+	}
+	return nil
+}
+
+func (s *Server) attachNICs(v *vm) error {
+	for i, nic := range v.template.vectors("NIC") {
+		n, found := s.networkOf(nic)
+		if !found {
+			return fmt.Errorf("NIC %d: the network does not exist", i)
+		}
+		offset, err := n.lease(nic)
+		if err != nil {
+			return err
+		}
+		nic["NIC_ID"] = strconv.Itoa(i)
+		v.leases = append(v.leases, lease{n, offset})
+	}
+	return nil
+}

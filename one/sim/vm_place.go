@@ -1,0 +1,81 @@
+package sim
+
+import "cmp"
+
+// destination finds the host of a deploy or migrate call. Its room is checked only on request.
+func (s *Server) destination(c *call, v *vm, enforce bool) (*host, error) {
+	h, err := s.findHost(c, c.int(1), manage)
+	switch {
+	case err != nil:
+		return nil, err
+	case h.state == hostOffline:
+		return nil, refuse(codeAction, "Host is offline, cannot use it to deploy VM")
+	case enforce:
+		return h, withCode(codeAction, s.checkRoom(h, v.cpu(), v.memory()))
+	}
+	return h, nil
+}
+
+func (s *Server) vmDeploy(c *call, v *vm) error {
+	if v.mustBeIn(pending, hold, stopped, undeployed) != nil {
+		return refuse(codeAction, "Deploy action is not available for state %s", v.state)
+	}
+	h, err := s.destination(c, v, c.bool(2))
+	if err != nil {
+		return err
+	}
+	if v.state == stopped || v.state == undeployed {
+		v.parkedAs = v.state
+	}
+	if err := cmp.Or(s.checkArrival(v, h), s.acquireRunning(v)); err != nil {
+		return c.overQuota(err)
+	}
+	s.deploy(v, h)
+	return nil
+}
+
+// checkArrival tests the quota of a cluster that the VM is new to.
+func (s *Server) checkArrival(v *vm, h *host) error {
+	if s.clusterOf(v) == h.cluster {
+		return nil
+	}
+	return cmp.Or(s.checkCluster(v.ownership, h.cluster, s.allocated(v)), s.checkCluster(v.ownership, h.cluster, s.running(v)))
+}
+
+func (s *Server) deploy(v *vm, h *host) {
+	prolog, boot := stage{state: "PROLOG"}, stage{state: "BOOT", action: "deploy"}
+	switch v.parkedAs {
+	case stopped:
+		prolog.state, boot.state, boot.action = "PROLOG_RESUME", "BOOT_STOPPED", "restore"
+	case undeployed:
+		prolog.state, boot.state = "PROLOG_UNDEPLOY", "BOOT_UNDEPLOY"
+	}
+	boot.onFailure, v.parkedAs = boot.state+"_FAILURE", ""
+	s.occupy(v, h)
+	s.pass(v, running, prolog, boot)
+}
+
+func (s *Server) vmMigrate(c *call, v *vm) error {
+	during, allowed := map[vmState]vmState{running: "MIGRATE", poweroff: "PROLOG_MIGRATE_POWEROFF", suspended: "PROLOG_MIGRATE_SUSPEND"}[v.state]
+	if !allowed {
+		return refuse(codeAction, "Migrate action is not available for state %s", v.state)
+	}
+	from := s.hostOf(v)
+	to, err := s.destination(c, v, c.bool(3))
+	if err != nil {
+		return err
+	}
+	if to == from {
+		return refuse(codeAction, "VM is already running on host [%d]", to.id)
+	}
+	move := stage{state: during}
+	if v.state == running {
+		move = stage{state: during, action: "migrate", onFailure: running, undo: func() { s.occupy(v, from) }}
+	} else {
+		// oned lowers the running usage of a VM that was not counted.
+		s.book(v.ownership, -1, vmCharge(s.running(v)))
+	}
+	s.occupy(v, to)
+	s.pass(v, v.state, move)
+	return nil
+}

@@ -1,0 +1,100 @@
+package sim
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+type vmForm int
+
+const (
+	shortForm vmForm = iota
+	extendedForm
+	fullForm
+)
+
+func (t template) only(names string) template {
+	kept := template{}
+	for name := range strings.FieldsSeq(names) {
+		if all, ok := t[name]; ok {
+			kept[name] = all
+		}
+	}
+	return kept
+}
+
+func (s *Server) writeVM(d *document, v *vm, form vmForm) {
+	s.writeOwned(d, v.identity, v.ownership)
+	system, user := v.template, v.userTemplate
+	if form == shortForm {
+		system = system.only("CPU MEMORY VCPU GRAPHICS DISK NIC")
+		user = user.only("LABELS ERROR SCHED_MESSAGE SCHED_REQUIREMENTS SCHED_RANK USER_PRIORITY")
+	} else {
+		v.writePermissions(d)
+	}
+	state, lcm := v.state.numbers()
+	d.fields("STATE", state, "LCM_STATE", lcm, "RESCHED", 0, "STIME", v.created)
+	if v.lock != nil {
+		d.element("LOCK", func() {
+			d.fields("LOCKED", v.lock.level)
+			if form != shortForm {
+				d.fields("OWNER", v.lock.owner, "TIME", v.lock.since)
+			}
+		})
+	}
+	d.template("TEMPLATE", system)
+	d.template("USER_TEMPLATE", user)
+	d.element("HISTORY_RECORDS", func() {
+		for seq, record := range v.history {
+			if form == fullForm || seq == len(v.history)-1 {
+				d.element("HISTORY", func() {
+					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID", record.cluster, "DS_ID", record.datastore)
+					d.cdata("VM_MAD", record.driver)
+				})
+			}
+		}
+	})
+}
+
+// vmInfo decrypts for admins only, and says nothing of it to others.
+func (s *Server) vmInfo(c *call) (any, error) {
+	v, err := s.findVM(c, c.int(0), use)
+	if err != nil {
+		return nil, err
+	}
+	shown := *v
+	if c.bool(1) && c.caller.isAdmin() {
+		shown.template, shown.userTemplate = s.decrypted(v.template), s.decrypted(v.userTemplate)
+	}
+	return render("VM", func(d *document) { s.writeVM(d, &shown, fullForm) }), nil
+}
+
+func (s *Server) visibleVMs(c *call, wanted func(*vm) bool) []*vm {
+	return slices.DeleteFunc(s.vms.newestFirst(), func(v *vm) bool { return !wanted(v) || !s.allows(c.caller, v.ownership, use) })
+}
+
+func (s *Server) renderVMs(vms []*vm, form vmForm) string {
+	return render("VM_POOL", func(d *document) {
+		for _, v := range vms {
+			d.element("VM", func() { s.writeVM(d, v, form) })
+		}
+	})
+}
+
+func (s *Server) vmPool(c *call, form vmForm) (any, error) {
+	if c.text(4) != "" {
+		return nil, errors.New("JSON query search is not supported by the SQL backend")
+	}
+	visible := s.visibleVMs(c, func(v *vm) bool {
+		state, _ := v.state.numbers()
+		return c.int(3) == -2 || c.int(3) == state || c.int(3) == -1 && v.state != done
+	})
+	found, err := listed(c, visible, func(v *vm) ownership { return v.ownership })
+	return s.renderVMs(found, form), err
+}
+
+func (s *Server) vmSet(c *call) (any, error) {
+	ids := idSet(c.text(0))
+	return s.renderVMs(s.visibleVMs(c, func(v *vm) bool { return ids[v.id] }), vmForm(bit(c.bool(1)))), nil
+}
