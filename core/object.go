@@ -2,7 +2,7 @@ package core
 
 // Object is something in the cloud, as far as running a step needs to know it.
 type Object interface {
-	Identity() Named
+	Identified
 	// Value gives what the field holds now, in the form that the planner writes into Edits.
 	Value(Field) Value
 	Status() Status

@@ -130,3 +130,6 @@ func (q *Quotas) Value(f Field) Value { return q.Limit(f).Value() }
 
 // Status implements Object.
 func (q *Quotas) Status() Status { return Status{} }
+
+// ClusterQuotasSince is the first release with VM entries for single clusters.
+var ClusterQuotasSince = Version{7, 0, 0}

@@ -61,5 +61,8 @@ type Named struct {
 	Name string
 }
 
-// Identity lets types that embed Named stand in a Pool.
+// Identified is any type that embeds Named.
+type Identified interface{ Identity() Named }
+
+// Identity implements Identified.
 func (n Named) Identity() Named { return n }

@@ -18,7 +18,7 @@ const (
 )
 
 // Pool holds what has been read of the objects of one kind. The zero Pool is empty and usable.
-type Pool[T interface{ Identity() Named }] struct {
+type Pool[T Identified] struct {
 	items   map[ID]T
 	byName  map[string][]ID
 	missing map[ID]Sight
@@ -85,13 +85,13 @@ type Lookup struct {
 // Snapshot is as much of the cloud as one plan needs.
 type Snapshot struct {
 	Site Site
+	// Made holds the reads that have been made. Reading one object decrypts what the caller may.
+	Made map[Read]bool
 
 	VMs Pool[*VM]
 	// Searched says which VMs have been looked for; VMNames holds the names of all that were passed.
 	Searched VMSearch
 	VMNames  []string
-	// Inspected holds the VMs that were read one by one, which decrypts what the caller may.
-	Inspected map[ID]bool
 
 	Hosts    Pool[*Host]
 	Clusters Pool[*Cluster]
@@ -99,7 +99,8 @@ type Snapshot struct {
 	Users, Groups Pool[*Quotas]
 	Defaults      map[Kind]*Quotas
 
-	Datastores, Networks, Images Pool[Named]
+	// Referred holds the datastores, networks and images.
+	Referred map[Kind]*Pool[Named]
 	// Lookups holds a sealed value where the caller may not read the object.
 	Lookups map[Lookup]Value
 }
@@ -107,7 +108,16 @@ type Snapshot struct {
 // NewSnapshot gives a snapshot in which nothing has been read.
 func NewSnapshot(site Site) *Snapshot {
 	return &Snapshot{
-		Site: site, Searched: VMSearch{}, Inspected: map[ID]bool{},
+		Site: site, Searched: VMSearch{}, Made: map[Read]bool{},
 		Defaults: map[Kind]*Quotas{}, Lookups: map[Lookup]Value{},
+		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}},
 	}
+}
+
+// Owners gives the pool for KindUserQuotas or KindGroupQuotas.
+func (s *Snapshot) Owners(kind Kind) *Pool[*Quotas] {
+	if kind == KindUserQuotas {
+		return &s.Users
+	}
+	return &s.Groups
 }

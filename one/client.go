@@ -1,0 +1,134 @@
+// Package one is the client for OpenNebula's XML-RPC API, releases 6.10 to 7.4. It turns replies
+// into the model of package core and steps into calls; nothing outside it sees XML. Replies can
+// hold live tokens and keys, so it copies out only what the model needs and never shows one.
+package one
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/kolo/xmlrpc"
+	"golang.org/x/sync/semaphore"
+
+	"oneplan/core"
+)
+
+// maxReply is oned's own limit on a message.
+const maxReply = 1 << 30
+
+// Client calls one zone as one user. It is safe for concurrent use.
+type Client struct {
+	settings Settings
+	shown    string
+	http     *http.Client
+	slots    *semaphore.Weighted
+
+	siteMu sync.Mutex
+	site   *core.Site
+}
+
+// New checks the settings. It does not call the server.
+func New(settings Settings) (*Client, error) {
+	shown, err := shownEndpoint(settings.Endpoint)
+	if err != nil {
+		return nil, err
+	}
+	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
+	settings.MaxCalls = cmp.Or(settings.MaxCalls, defaultCalls)
+	return &Client{
+		settings: settings, shown: shown, slots: semaphore.NewWeighted(int64(settings.MaxCalls)),
+		http: &http.Client{
+			// An idle connection would hold one of oned's few slots.
+			Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: settings.Roots}},
+			// Every request holds the credentials, so none may follow a redirect.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			Timeout:       settings.Timeout,
+		},
+	}, nil
+}
+
+// read makes a call that changes nothing, and repeats it while the server is unavailable.
+func (c *Client) read(ctx context.Context, method string, args ...any) ([]byte, error) {
+	return retry(ctx, func() ([]byte, error) {
+		body, _, err := c.post(ctx, method, args)
+		if err != nil {
+			return nil, err
+		}
+		return c.textResult(body)
+	})
+}
+
+// write makes a call that changes something. It is repeated only if it is certain not to have run.
+func (c *Client) write(ctx context.Context, method string, args ...any) (core.ID, error) {
+	return retry(ctx, func() (core.ID, error) {
+		body, sent, err := c.post(ctx, method, args)
+		var result any
+		if err == nil {
+			result, err = c.result(body)
+		}
+		if _, refused := errors.AsType[*Refusal](err); err != nil && sent && !refused {
+			return core.NoID, &failure{"the reply was lost: " + err.Error(), core.ErrReplyLost}
+		}
+		id, _ := result.(int64)
+		return core.ID(id), err
+	})
+}
+
+func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.Multiplier = 100*time.Millisecond, 2
+	result, err := backoff.Retry(ctx, func() (T, error) {
+		result, err := attempt()
+		if err != nil && !errors.Is(err, core.ErrUnavailable) {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(5), backoff.WithMaxElapsedTime(10*time.Second))
+	if permanent, ok := errors.AsType[*backoff.PermanentError](err); ok {
+		err = permanent.Err
+	}
+	return result, err
+}
+
+// post sends one request. sent is false if no byte of it can have reached the server.
+func (c *Client) post(ctx context.Context, method string, args []any) (body []byte, sent bool, err error) {
+	payload, err := xmlrpc.EncodeMethodCall(method, append([]any{c.settings.Session.Reveal()}, args...)...)
+	if err != nil {
+		return nil, false, err
+	}
+	var connected atomic.Bool
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.settings.Endpoint, bytes.NewReader(payload))
+	if err != nil {
+		return nil, false, err
+	}
+	request.Header.Set("Content-Type", "text/xml")
+	if err := c.slots.Acquire(ctx, 1); err != nil {
+		return nil, false, err
+	}
+	defer c.slots.Release(1)
+
+	response, err := c.http.Do(request)
+	if err != nil {
+		return nil, connected.Load(), c.transportFailure(ctx, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, true, c.statusFailure(response.StatusCode)
+	}
+	buffer := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 64<<20)+bytes.MinRead))
+	if _, err := buffer.ReadFrom(io.LimitReader(response.Body, maxReply)); err != nil {
+		return nil, true, c.transportFailure(ctx, err)
+	}
+	return buffer.Bytes(), true, nil
+}

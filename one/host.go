@@ -1,0 +1,133 @@
+package one
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+)
+
+// The numbers of a host's STATE.
+const (
+	hostInit     = 0
+	hostError    = 3
+	hostDisabled = 4
+	hostOffline  = 8
+)
+
+func decodeSettings(site *core.Site, kind core.Kind, n *node, decrypted bool) core.Settings {
+	settings := core.Settings{Tags: n.at("TEMPLATE").attrs()}
+	for _, key := range site.Encrypted[kind] {
+		if !decrypted && settings.Tags[key] != "" {
+			settings.Tags[key] = ""
+			settings.Sealed = append(settings.Sealed, core.Key(key))
+		}
+	}
+	return settings
+}
+
+func decodeHost(n *node, settings core.Settings) *core.Host {
+	share := n.at("HOST_SHARE")
+	host := &core.Host{
+		Named: n.named(), Settings: settings, Setting: core.Enabled, VMs: n.ids("VMS"),
+		Cluster:  core.Named{ID: n.id("CLUSTER_ID"), Name: n.text("CLUSTER")},
+		IMDriver: n.text("IM_MAD"), VMDriver: n.text("VM_MAD"),
+		CPU:    core.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
+		Memory: core.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
+	}
+	switch n.id("STATE") {
+	case hostInit:
+		host.Monitor = core.Status{Phase: core.Queued, State: "INIT"}
+	case hostError:
+		host.Monitor = core.Status{Phase: core.Broken, State: "ERROR", Error: n.text("TEMPLATE", "ERROR")}
+	case hostDisabled:
+		host.Setting = core.Disabled
+	case hostOffline:
+		host.Setting = core.Offline
+	}
+	return host
+}
+
+func decodeCluster(n *node, settings core.Settings) *core.Cluster {
+	return &core.Cluster{Named: n.named(), Settings: settings, Members: map[core.Section][]core.ID{
+		core.SectionDatastores: n.ids("DATASTORES"), core.SectionNetworks: n.ids("VNETS"),
+	}}
+}
+
+// settingsKind reads hosts or clusters, whose calls differ only in name.
+type settingsKind[T core.Object] struct {
+	kind   core.Kind
+	decode func(*node, core.Settings) T
+}
+
+var (
+	hosts    = settingsKind[*core.Host]{core.KindHost, decodeHost}
+	clusters = settingsKind[*core.Cluster]{core.KindCluster, decodeCluster}
+)
+
+func (k settingsKind[T]) read(ctx context.Context, c *Client, site *core.Site, id core.ID) (T, error) {
+	decrypt := site.Caller.IsAdmin()
+	return object(ctx, c, func(n *node) T { return k.decode(n, decodeSettings(site, k.kind, n, decrypt)) },
+		"one."+string(k.kind)+".info", int(id), decrypt)
+}
+
+func (k settingsKind[T]) list(ctx context.Context, c *Client, site *core.Site) (all []T, err error) {
+	err = c.each(ctx, func(n *node) { all = append(all, k.decode(n, decodeSettings(site, k.kind, n, false))) },
+		"one."+string(k.kind)+"pool.info")
+	return all, err
+}
+
+// find reads by id or, for an object that may just have been created, by name.
+func (k settingsKind[T]) find(ctx context.Context, c *Client, site *core.Site, ref core.Ref) (core.Object, error) {
+	if ref.ID != core.NoID {
+		return k.read(ctx, c, site, ref.ID)
+	}
+	all, err := k.list(ctx, c, site)
+	if err != nil {
+		return nil, err
+	}
+	at := slices.IndexFunc(all, func(item T) bool { return item.Identity().Name == ref.Name })
+	if at < 0 {
+		return nil, fmt.Errorf("%s: %w", ref, core.ErrAbsent)
+	}
+	return all[at], nil
+}
+
+// statusCodes are the parameters of one.host.status. They are not the STATE numbers.
+var statusCodes = map[core.HostStatus]int{core.Enabled: 0, core.Disabled: 1, core.Offline: 2}
+
+var memberCalls = map[core.Op]map[core.Section]string{
+	core.OpAddMember:    {core.SectionDatastores: "one.cluster.adddatastore", core.SectionNetworks: "one.cluster.addvnet"},
+	core.OpRemoveMember: {core.SectionDatastores: "one.cluster.deldatastore", core.SectionNetworks: "one.cluster.delvnet"},
+}
+
+// writeHostOrCluster moves hosts with addhost only: delhost ignores which cluster it is given.
+func (c *Client) writeHostOrCluster(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+	id, first := int(target.ID), step.Sets[0]
+	switch step.Op {
+	case core.OpCreate:
+		if target.Kind == core.KindCluster {
+			return c.write(ctx, "one.cluster.allocate", target.Name)
+		}
+		return c.write(ctx, "one.host.allocate", target.Name, after(step, core.KeyIMDriver), after(step, core.KeyVMDriver), int(step.Into.ID))
+	case core.OpUpdate:
+		return c.write(ctx, "one."+string(target.Kind)+".update", id, mergeOf(step.Sets), mergeTemplate)
+	case core.OpSetStatus:
+		return c.write(ctx, "one.host.status", id, statusCodes[core.HostStatus(first.After.Reveal())])
+	case core.OpMove:
+		return c.write(ctx, "one.cluster.addhost", int(step.Into.ID), id)
+	case core.OpAddMember, core.OpRemoveMember:
+		return c.write(ctx, memberCalls[step.Op][first.Field.Section], id, int(first.Field.Of[0].ID))
+	}
+	return core.NoID, fmt.Errorf("cannot %s a %s", step.Op, target.Kind)
+}
+
+func after(step core.Step, key core.Key) string {
+	for _, edit := range step.Sets {
+		if edit.Field.Is(key) {
+			return edit.After.Reveal()
+		}
+	}
+	return ""
+}

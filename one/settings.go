@@ -1,0 +1,123 @@
+package one
+
+import (
+	"cmp"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/internal/textfile"
+)
+
+const (
+	defaultEndpoint = "http://localhost:2633/RPC2"
+	defaultTimeout  = 30 * time.Second
+	// defaultCalls leaves most of oned's 15 connections to others; more bring next to no speed.
+	defaultCalls = 4
+)
+
+// SystemDir is the official CLI's last resort for its files.
+const SystemDir = "/var/lib/one/.one"
+
+// Settings say where a cloud is and who calls it. Only Endpoint and Session are required.
+type Settings struct {
+	Endpoint string
+	// Session is "user:password" or "user:token".
+	Session core.Value
+	// Cloud names the cloud in plans and history; by default the endpoint does.
+	Cloud    string
+	Timeout  time.Duration
+	MaxCalls int
+	// Roots are the certificates to trust; nil stands for the system's.
+	Roots *x509.CertPool
+}
+
+// LoadSettings finds the settings where the official CLI does. dirs are the folders that may hold
+// one_auth and one_endpoint, best first.
+func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) {
+	settings := Settings{Endpoint: strings.TrimSpace(getenv("ONE_XMLRPC")), Cloud: getenv("ONEPLAN_CLOUD")}
+	var authFiles, endpointFiles []string
+	if path := getenv("ONE_AUTH"); path != "" {
+		authFiles = append(authFiles, path)
+	}
+	for _, dir := range dirs {
+		authFiles = append(authFiles, filepath.Join(dir, "one_auth"))
+		endpointFiles = append(endpointFiles, filepath.Join(dir, "one_endpoint"))
+	}
+	session, path, err := firstFile(authFiles)
+	switch {
+	case err != nil:
+		return settings, err
+	case path == "":
+		// ONE_AUTH is not shown: it is sometimes set to the credentials themselves.
+		return settings, errors.New("no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
+	case !strings.Contains(session, ":") || strings.ContainsAny(session, "\r\n"):
+		return settings, fmt.Errorf("%s must hold one line, user:password or user:token", path)
+	}
+	settings.Session = core.Secret(session)
+	if settings.Endpoint == "" {
+		if settings.Endpoint, _, err = firstFile(endpointFiles); err != nil {
+			return settings, err
+		}
+	}
+	settings.Endpoint = cmp.Or(settings.Endpoint, defaultEndpoint)
+	if text := getenv("ONE_XMLRPC_TIMEOUT"); text != "" {
+		seconds, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
+		if err != nil || seconds <= 0 {
+			return settings, fmt.Errorf("ONE_XMLRPC_TIMEOUT is %q: it must be a whole number of seconds, such as 30", text)
+		}
+		settings.Timeout = time.Duration(seconds) * time.Second
+	}
+	if dir := getenv("ONE_CERT_DIR"); dir != "" {
+		if settings.Roots, err = loadRoots(dir); err != nil {
+			return settings, fmt.Errorf("ONE_CERT_DIR: %w", err)
+		}
+	}
+	return settings, nil
+}
+
+// firstFile gives the trimmed text and the path of the first file that exists, if any does.
+func firstFile(paths []string) (text, path string, err error) {
+	for _, path := range paths {
+		if _, err := os.Stat(path); err != nil {
+			continue
+		}
+		data, err := os.ReadFile(path)
+		return strings.TrimSpace(textfile.Decode(data)), path, err
+	}
+	return "", "", nil
+}
+
+func loadRoots(dir string) (*x509.CertPool, error) {
+	roots, err := x509.SystemCertPool()
+	entries, noDir := os.ReadDir(dir)
+	if err = cmp.Or(noDir, err); err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		pem, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil && !entry.IsDir() && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		roots.AppendCertsFromPEM(pem)
+	}
+	return roots, nil
+}
+
+// shownEndpoint checks an endpoint and gives it without any credentials that it holds.
+func shownEndpoint(endpoint string) (string, error) {
+	parsed, err := url.Parse(endpoint)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return "", errors.New("the endpoint is not an http or https address: set ONE_XMLRPC to one such as " + defaultEndpoint)
+	}
+	parsed.User, parsed.RawQuery = nil, ""
+	return parsed.String(), nil
+}

@@ -1,0 +1,94 @@
+package one
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"oneplan/core"
+)
+
+var oldestRelease = core.Version{6, 10, 0}
+
+// Site tells who the caller is and how the server is set up. It is read once.
+func (c *Client) Site(ctx context.Context) (core.Site, error) {
+	c.siteMu.Lock()
+	defer c.siteMu.Unlock()
+	if c.site != nil {
+		return *c.site, nil
+	}
+	version, err := c.version(ctx)
+	if err != nil {
+		return core.Site{}, err
+	}
+	site, err := object(ctx, c, decodeConfig, "one.system.config")
+	if err != nil {
+		return site, err
+	}
+	if site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1); err != nil {
+		return site, err
+	}
+	site.Cloud, site.Version = cmp.Or(c.settings.Cloud, c.shown), version
+	if version.AtLeast(core.Version{7, 2, 0}) {
+		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")
+	}
+	c.site = &site
+	return site, nil
+}
+
+func (c *Client) version(ctx context.Context) (v core.Version, err error) {
+	text, err := c.read(ctx, "one.system.version")
+	if refusal, refused := errors.AsType[*Refusal](err); refused && refusal.Code < 0 {
+		return v, c.notOned("it does not know one.system.version")
+	}
+	if err != nil {
+		return v, err
+	}
+	if _, err := fmt.Sscanf(string(text), "%d.%d.%d", &v[0], &v[1], &v[2]); err != nil {
+		return v, c.notOned("it gave no version")
+	}
+	if !v.AtLeast(oldestRelease) {
+		return v, fmt.Errorf("%s runs OpenNebula %s; the oldest release that oneplan supports is %s", c.shown, v, oldestRelease)
+	}
+	return v, nil
+}
+
+func decodeConfig(config *node) core.Site {
+	site := core.Site{
+		Zone: max(config.id("FEDERATION", "ZONE_ID"), 0),
+		Encrypted: map[core.Kind][]string{
+			core.KindVM:      config.texts("VM_ENCRYPTED_ATTR"),
+			core.KindHost:    config.texts("HOST_ENCRYPTED_ATTR"),
+			core.KindCluster: config.texts("CLUSTER_ENCRYPTED_ATTR"),
+			core.KindUser:    config.texts("USER_ENCRYPTED_ATTR"),
+			core.KindNetwork: config.texts("VNET_ENCRYPTED_ATTR"),
+			core.KindImage:   config.texts("IMAGE_ENCRYPTED_ATTR"),
+		},
+		Restricted:       config.texts("VM_RESTRICTED_ATTR"),
+		Drivers:          map[string]core.Driver{},
+		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
+		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
+	}
+	for _, name := range config.texts("QUOTA_VM_ATTRIBUTE") {
+		key := core.Key(strings.ToLower(name))
+		site.ExtraLimits = append(site.ExtraLimits, key, "running_"+key)
+	}
+	for driver := range config.children("VM_MAD") {
+		site.Drivers[driver.text("NAME")] = core.Driver{LiveResize: driver.yes("LIVE_RESIZE")}
+	}
+	return site
+}
+
+func (c *Client) decodeCaller(user *node) core.Caller {
+	caller := core.Caller{Named: user.named(), PrimaryGroup: user.id("GID"), Groups: user.ids("GROUPS")}
+	// A token can be limited to one group, which takes away what the others grant.
+	_, secret, _ := strings.Cut(c.settings.Session.Reveal(), ":")
+	for token := range user.children("LOGIN_TOKEN") {
+		if group := token.id("EGID"); token.text("TOKEN") == secret && group != core.NoID {
+			caller.PrimaryGroup, caller.Groups = group, []core.ID{group}
+		}
+	}
+	return caller
+}

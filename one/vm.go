@@ -1,0 +1,80 @@
+package one
+
+import (
+	"context"
+	"strings"
+
+	"oneplan/core"
+)
+
+var lockLevels = map[string]core.LockLevel{"1": core.LockUse, "2": core.LockManage, "3": core.LockAdmin, "4": core.LockUse}
+
+// readVM reads one VM, decrypted if the caller is an admin.
+func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*core.VM, error) {
+	vm, err := object(ctx, c, decodeVM, "one.vm.info", int(id), site.Caller.IsAdmin())
+	if err == nil && !site.Caller.IsAdmin() {
+		sealVM(site, vm)
+	}
+	return vm, err
+}
+
+func decodeVM(n *node) *core.VM {
+	template, tags := n.at("TEMPLATE"), n.at("USER_TEMPLATE")
+	vm := &core.VM{
+		Named:        n.named(),
+		Owner:        core.Named{ID: n.id("UID"), Name: n.text("UNAME")},
+		Group:        core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		OwnerManages: n.text("PERMISSIONS", "OWNER_M") == "1",
+		GroupManages: n.text("PERMISSIONS", "GROUP_M") == "1",
+		OthersManage: n.text("PERMISSIONS", "OTHER_M") == "1",
+		ServerState:  stateName(int(n.id("STATE")), int(n.id("LCM_STATE"))),
+		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
+		Placement:    decodePlacement(n.at("HISTORY_RECORDS")),
+		Error:        tags.text("ERROR"),
+		CPU:          core.CPU(template.number("CPU")),
+		VCPU:         int(template.number("VCPU")),
+		Memory:       core.MB(template.number("MEMORY")),
+		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
+		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
+		Template:     core.Attrs{},
+		Vectors:      map[string][]core.Attrs{},
+		Tags:         tags.attrs(),
+	}
+	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
+	if message := tags.text("SCHED_MESSAGE"); strings.Contains(message, "Cannot dispatch VM") {
+		// Both releases also say "to any Host" when a host has had its share of one scheduling pass.
+		vm.Refusal = core.Refusal{Text: message, Vague: strings.Contains(message, "to any Host")}
+	}
+	for child := range template.children("") {
+		if name := string(child.name); child.first == nil {
+			vm.Template[name] = child.text()
+		} else {
+			vm.Vectors[name] = append(vm.Vectors[name], child.attrs())
+		}
+	}
+	return vm
+}
+
+func decodePlacement(records *node) core.Placement {
+	placement := core.Placement{Host: core.NoID, Cluster: core.NoID}
+	for record := range records.children("HISTORY") {
+		if starts := int(record.id("SEQ")) + 1; starts > placement.Starts {
+			placement = core.Placement{Host: record.id("HID"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"), Starts: starts}
+		}
+	}
+	return placement
+}
+
+// sealVM blanks the ciphertext in a VM that was read without decryption.
+func sealVM(site *core.Site, vm *core.VM) {
+	for _, path := range site.Encrypted[core.KindVM] {
+		field := core.Field{Section: core.SectionTags, Key: core.Key(path)}
+		if section, key, nested := strings.Cut(path, "/"); nested {
+			field = core.Field{Section: core.Section(strings.ToLower(section)), Key: core.Key(key)}
+		}
+		if attrs := vm.Section(field.Section); attrs[string(field.Key)] != "" {
+			attrs[string(field.Key)] = ""
+			vm.Sealed = append(vm.Sealed, field)
+		}
+	}
+}

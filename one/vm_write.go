@@ -1,0 +1,74 @@
+package one
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
+	switch step.Op {
+	case core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
+		core.OpResume, core.OpHold, core.OpRelease:
+		return c.write(ctx, "one.vm.action", string(step.Op), id)
+	case core.OpResize:
+		const checkHostCapacity = true
+		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)
+	case core.OpGrowDisk:
+		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
+	case core.OpUpdateTags:
+		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
+	case core.OpUpdateContext, core.OpUpdateHardware:
+		// Not decrypted: ciphertext that is echoed stays as it is.
+		stored, err := object(ctx, c, decodeVM, "one.vm.info", id, false)
+		if err != nil {
+			return core.NoID, err
+		}
+		payload, kind := configuration(site, stored, step.Sets)
+		return c.write(ctx, "one.vm.updateconf", id, payload, kind)
+	}
+	return core.NoID, fmt.Errorf("cannot %s a VM", step.Op)
+}
+
+// configuration gives the template and type for one.vm.updateconf. A merge sends little more than
+// the edits, but cannot remove a key. For that there is only replace, which erases each hardware
+// section that is not echoed.
+func configuration(site *core.Site, stored *core.VM, edits []core.Edit) (string, int) {
+	kind, sections := mergeTemplate, map[core.Section]core.Attrs{}
+	if slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() }) {
+		kind = replaceTemplate
+		for _, section := range core.HardwareSections {
+			sections[section] = maps.Clone(stored.Section(section))
+		}
+	}
+	for _, edit := range edits {
+		section, key := edit.Field.Section, edit.Field.Key.ServerName()
+		if sections[section] == nil {
+			sections[section] = core.Attrs{}
+			for name, text := range stored.Section(section) {
+				// The server validates RAW as it is sent, and wants restricted keys repeated even in a merge.
+				restricted := site.Restricts(core.Field{Section: section, Key: core.Key(strings.ToLower(name))})
+				if kind == replaceTemplate || section == core.SectionRaw || restricted {
+					sections[section][name] = text
+				}
+			}
+		}
+		if edit.After.IsAbsent() {
+			delete(sections[section], key)
+		} else {
+			sections[section][key] = cmp.Or(edit.Formula.Reveal(), edit.After.Reveal())
+		}
+	}
+	var t template
+	for _, section := range slices.Sorted(maps.Keys(sections)) {
+		if len(sections[section]) > 0 {
+			t.section(section.ServerName(), sections[section])
+		}
+	}
+	return t.String(), kind
+}
