@@ -12,3 +12,6 @@ var (
 	// ErrReplyLost is a write that may or may not have been carried out.
 	ErrReplyLost = errors.New("reply lost")
 )
+
+// ErrPlanUsed refuses a second run of one plan.
+var ErrPlanUsed = errors.New("this plan has already been applied")

@@ -10,10 +10,10 @@ type PlanID string
 
 // Plan is everything that a run will do. It never changes.
 type Plan struct {
-	ID      PlanID    `json:"id"`
-	Cloud   string    `json:"cloud"`
+	ID      PlanID    `json:"id,omitempty"`
+	Cloud   string    `json:"cloud,omitempty"`
 	Zone    ID        `json:"zone"`
-	Created time.Time `json:"created"`
+	Created time.Time `json:"created,omitzero"`
 	// Changes come after those that they depend on.
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`

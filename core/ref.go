@@ -21,6 +21,9 @@ const (
 	KindDefaultGroupQuotas Kind = "default_group_quotas"
 )
 
+// PlannedKinds lists the kinds above.
+var PlannedKinds = []Kind{KindVM, KindHost, KindCluster, KindUserQuotas, KindGroupQuotas, KindDefaultUserQuotas, KindDefaultGroupQuotas}
+
 // The kinds that a plan only refers to.
 const (
 	KindUser      Kind = "user"

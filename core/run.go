@@ -36,6 +36,11 @@ const (
 	StepSkipped StepStatus = "skipped"
 )
 
+// IsGood reports whether the steps after this one may go on.
+func (s StepStatus) IsGood() bool {
+	return s == StepSucceeded || s == StepSuperseded || s == StepUnneeded
+}
+
 // StepResult is what became of a step.
 type StepResult struct {
 	Step     StepID
@@ -58,6 +63,31 @@ type Run struct {
 	Finished time.Time
 	// Results lacks the steps that the run has not reached.
 	Results map[StepID]StepResult
+}
+
+// Succeeded reports whether every change was made.
+func (r *Run) Succeeded() bool { return r.Status == RunSucceeded }
+
+// Outcome sums up a change: its first step that went wrong or is not done or, if none is, success.
+// A step that was never reached has no status.
+func (r *Run) Outcome(change Change) StepResult {
+	for _, step := range change.Steps {
+		if result := r.Results[step.ID]; !result.Status.IsGood() {
+			return result
+		}
+	}
+	return StepResult{Step: change.Last(), Status: StepSucceeded}
+}
+
+// RunFilter selects runs. The zero filter selects all.
+type RunFilter struct {
+	// IDPrefix is a run's id or the start of one.
+	IDPrefix string
+	// Kind and Name select the runs that planned to change that object; an empty Name, any of the kind.
+	Kind Kind
+	Name string
+	// Limit keeps only so many of the newest, unless it is 0.
+	Limit int
 }
 
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.

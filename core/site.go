@@ -60,7 +60,7 @@ func (s *Site) Restricts(f Field) bool {
 }
 
 func templatePath(f Field) string {
-	if f.Section == SectionTags {
+	if f.Section == SectionTags || f.Section == "" {
 		return f.Key.ServerName()
 	}
 	return f.Section.ServerName() + "/" + f.Key.ServerName()

@@ -96,22 +96,13 @@ type Step struct {
 	Expects []Condition `json:"expects,omitempty"`
 	// Into is the cluster that a host is created in or moved to.
 	Into *Ref `json:"into,omitempty"`
-	// After lists steps of earlier changes that must have succeeded, with all before them.
+	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
 	After   []StepID      `json:"after,omitempty"`
 	When    When          `json:"when"`
 	Await   Await         `json:"await"`
 	Timeout time.Duration `json:"timeout_ns"`
 	// Note says what success does not mean, such as when the guest will see a stored value.
 	Note string `json:"note,omitempty"`
-}
-
-// Preconditions lists what must hold just before the step: what it relies on and what it overwrites.
-func (s Step) Preconditions() []Condition {
-	conditions := slices.Clone(s.Expects)
-	for _, edit := range s.Sets {
-		conditions = append(conditions, Condition{edit.Field, edit.Before})
-	}
-	return conditions
 }
 
 // Transition gives the states that a step takes a VM from and to, if it is a power step.

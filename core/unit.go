@@ -3,6 +3,8 @@ package core
 import (
 	"math"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // MB is a size in units of 1024 KiB, as OpenNebula counts.
@@ -69,4 +71,16 @@ func (u Unit) Show(v Value) string {
 		return MB(n).String()
 	}
 	return Number(n) + " " + string(u)
+}
+
+// Duration writes a time as people do, as in "2m" and "1h30m".
+func Duration(d time.Duration) string {
+	text := d.String()
+	if strings.HasSuffix(text, "m0s") {
+		text = strings.TrimSuffix(text, "0s")
+	}
+	if strings.HasSuffix(text, "h0m") {
+		text = strings.TrimSuffix(text, "0m")
+	}
+	return text
 }

@@ -64,6 +64,8 @@ type Placement struct {
 	Host, Cluster ID
 	Driver        string
 	Starts        int
+	// Saved marks a VM that left its host by a stop: its next start restores its memory.
+	Saved bool
 }
 
 // VM is a virtual machine.

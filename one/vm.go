@@ -55,11 +55,17 @@ func decodeVM(n *node) *core.VM {
 	return vm
 }
 
+// actionStop is the ACTION of a history record that a stop has closed.
+const actionStop = 9
+
 func decodePlacement(records *node) core.Placement {
 	placement := core.Placement{Host: core.NoID, Cluster: core.NoID}
 	for record := range records.children("HISTORY") {
 		if starts := int(record.id("SEQ")) + 1; starts > placement.Starts {
-			placement = core.Placement{Host: record.id("HID"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"), Starts: starts}
+			placement = core.Placement{
+				Host: record.id("HID"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"),
+				Starts: starts, Saved: record.id("ACTION") == actionStop,
+			}
 		}
 	}
 	return placement

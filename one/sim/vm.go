@@ -46,6 +46,8 @@ type historyRecord struct {
 	cluster   int
 	datastore int
 	driver    string
+	// action is what ended the stay, as oned numbers it.
+	action int
 }
 
 type lock struct {

@@ -66,6 +66,7 @@ func (s *Server) enter(v *vm, state vmState) {
 	case poweroff, suspended:
 		s.releaseRunning(v)
 	case stopped, undeployed:
+		v.history[len(v.history)-1].action = map[vmState]int{stopped: 9, undeployed: 5}[state]
 		s.releaseRunning(v)
 		s.vacate(v)
 	case done:
@@ -88,7 +89,7 @@ func (s *Server) occupy(v *vm, h *host) {
 	s.vacate(v)
 	h.vms[v.id] = true
 	datastore, _ := s.systemDatastoreOf(h.cluster)
-	v.history = append(v.history, historyRecord{h.identity, h.cluster, datastore, h.template.text("VM_MAD")})
+	v.history = append(v.history, historyRecord{h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0})
 	if graphics := v.template.vector("GRAPHICS"); graphics != nil && graphics["PORT"] == "" {
 		graphics["PORT"] = strconv.Itoa(5900 + v.id)
 	}

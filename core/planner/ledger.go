@@ -1,0 +1,145 @@
+package planner
+
+import (
+	"math"
+	"slices"
+
+	"oneplan/core"
+)
+
+// meterKey names a limited resource: a quota limit of an owner, or the CPU or memory of a host.
+type meterKey struct {
+	holder core.Read
+	limit  limitKey
+}
+
+// meter follows a resource through the VM changes of a plan.
+type meter struct {
+	limit, used float64
+	// setBy are the steps after which the limit is as given.
+	setBy    []core.StepID
+	exceeded func(needed float64) *problem
+
+	// peaks is the most that the changes so far hold if they run side by side, net what they keep.
+	peaks, net float64
+	changes    []core.StepID
+}
+
+// charge is what one step does to a meter. The server tests some, even those that give back.
+type charge struct {
+	meter  *meter
+	amount float64
+	tested bool
+}
+
+// rounded drops the noise of sums: the server counts in hundredths.
+func rounded(n float64) float64 { return math.Round(n*100) / 100 }
+
+// draw books the VM's steps. It gives the steps that they must follow in order to fit, and the
+// meters that they touch; what cannot fit at all is a blocker.
+func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
+	refused := false
+	for m, charges := range grouped(j.charges(), func(c charge) (*meter, bool) { return c.meter, true }) {
+		var held, peak float64
+		needed := math.Inf(-1)
+		for _, c := range charges {
+			held += c.amount
+			if peak = max(peak, held); c.tested {
+				needed = max(needed, held)
+			}
+		}
+		if !math.IsInf(needed, -1) {
+			after = append(after, m.setBy...)
+		}
+		switch {
+		case rounded(m.used+m.peaks+needed) <= m.limit:
+		case rounded(m.used+m.net+needed) <= m.limit:
+			after, m.changes = append(after, m.changes...), nil
+		case !refused:
+			// One cause is enough; a VM that is over one limit is often over its twins too.
+			j.block(j.origin, m.exceeded(m.used+m.net+needed))
+			refused = true
+		}
+		m.peaks, m.net = m.peaks+peak, m.net+held
+		drawn = append(drawn, m)
+	}
+	return after, drawn
+}
+
+// onlyGivesBack reports whether the VM ends up holding less of something and more of nothing.
+func (j *vmJob) onlyGivesBack() bool {
+	var totals []float64
+	for _, charges := range grouped(j.charges(), func(c charge) (*meter, bool) { return c.meter, true }) {
+		var total float64
+		for _, c := range charges {
+			total += c.amount
+		}
+		totals = append(totals, rounded(total))
+	}
+	return len(totals) > 0 && slices.Max(totals) <= 0 && slices.Min(totals) < 0
+}
+
+// quotaMeters gives the meters of the VM's owner and group that have a limit on that field.
+func (j *vmJob) quotaMeters(field core.Field) (meters []*meter) {
+	for kind, id := range sorted(map[core.Kind]core.ID{core.KindUserQuotas: j.vm.Owner.ID, core.KindGroupQuotas: j.vm.Group.ID}) {
+		if id == core.AdminID {
+			continue
+		}
+		owner, sight := byID(j.planner, j.cloud.Owners(kind), kind, id)
+		if hasDefaults := j.has(defaultsOf[kind], core.NoID); sight != core.Seen || !hasDefaults {
+			continue
+		}
+		meters = append(meters, j.quotaMeter(kind, owner, field))
+		for _, entry := range j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: id}]) {
+			if field.Section == core.FamilyVM && slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool { return j.isIn(j.vm, cluster) }) {
+				entry.Key = field.Key
+				meters = append(meters, j.quotaMeter(kind, owner, entry))
+			}
+		}
+	}
+	return meters
+}
+
+func (p *planner) quotaMeter(kind core.Kind, owner *core.Quotas, field core.Field) *meter {
+	key := meterKey{core.Read{Kind: kind, ID: owner.ID}, keyOf(field)}
+	if p.ledger[key] != nil {
+		return p.ledger[key]
+	}
+	limit, setBy := p.plannedLimit(kind, owner, field)
+	m := &meter{used: p.usage(kind, owner, field), setBy: []core.StepID{setBy}}
+	if limit == core.DefaultLimit {
+		limit, setBy = p.plannedLimit(defaultsOf[kind], p.cloud.Defaults[defaultsOf[kind]], field)
+		m.setBy = append(m.setBy, setBy)
+	}
+	if m.limit = float64(limit); limit < 0 {
+		m.limit = math.Inf(1)
+	}
+	m.exceeded = func(needed float64) *problem {
+		return problemf(core.CodeQuotaExceeded, "%s %s has a %s limit of %s, and this would need %s.",
+			noun(kind), owner.Name, field, amount(field.Key, m.limit), amount(field.Key, needed)).
+			fix("Raise it in a %s %q block, or use less.", kind, owner.Name)
+	}
+	p.ledger[key] = m
+	return m
+}
+
+// hostMeter gives the meter of a host's CPU or memory, or nil if the caller cannot see the host.
+func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
+	key := meterKey{core.Read{Kind: core.KindHost, ID: id}, limitKey{key: resource}}
+	host, sight := byID(p, &p.cloud.Hosts, core.KindHost, id)
+	if sight != core.Seen || p.ledger[key] != nil {
+		return p.ledger[key]
+	}
+	capacity, reservation := host.CPU, core.KeyReservedCPU
+	if resource == core.KeyMemory {
+		capacity, reservation = host.Memory, core.KeyReservedMemory
+	}
+	m := &meter{limit: p.roomOn(host, reservation, capacity), used: capacity.Used}
+	show := func(n float64) string { return reservationUnits[reservation].Show(core.Plain(core.Number(n))) }
+	m.exceeded = func(needed float64) *problem {
+		return problemf(core.CodeHostFull, "host %s offers %s, and this would need %s.", host.Name, show(m.limit), show(needed)).
+			fix("Choose a smaller size, or migrate the VM first.")
+	}
+	p.ledger[key] = m
+	return m
+}

@@ -1,0 +1,128 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// has reports whether a read has been made, and asks for it otherwise.
+func (p *planner) has(kind core.Kind, id core.ID) bool {
+	read := core.Read{Kind: kind, ID: id}
+	if !p.cloud.Made[read] {
+		p.needs.Reads[read] = true
+	}
+	return p.cloud.Made[read]
+}
+
+// hasSearched reports whether those VMs have been looked for, and asks for that otherwise.
+func (p *planner) hasSearched(term core.VMTerm) bool {
+	if !p.cloud.Searched[term] {
+		p.needs.VMs[term] = true
+	}
+	return p.cloud.Searched[term]
+}
+
+// byID finds an object, and asks for it if it is unread.
+func byID[T core.Identified](p *planner, pool *core.Pool[T], kind core.Kind, id core.ID) (T, core.Sight) {
+	item, sight := pool.Get(id)
+	if sight == core.Unread {
+		p.has(kind, id)
+	}
+	return item, sight
+}
+
+// byName finds the one object of a name. It reports several, or one that may be hidden from the
+// caller, and then gives Forbidden; what is Absent is left for the caller to create or report.
+func byName[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, name string, origin core.Origin) (found T, sight core.Sight) {
+	if !s.has(kind, core.NoID) {
+		return found, core.Unread
+	}
+	switch all := pool.Called(name); {
+	case len(all) == 1:
+		return all[0], core.Seen
+	case len(all) > 1:
+		var ids []string
+		for _, item := range all {
+			ids = append(ids, item.Identity().ID.String())
+		}
+		remedy := "Rename or delete all but one."
+		if kind == core.KindNetwork || kind == core.KindImage {
+			remedy = "Give the id in place of the name."
+		}
+		s.block(origin, problemf(core.CodeAmbiguousName, "%s are called %q: ids %s.", core.Count(len(all), noun(kind)), name, core.List(ids, "and")).
+			fix("%s", remedy))
+	case pool.Unlisted == core.Absent:
+		return found, core.Absent
+	default:
+		s.block(origin, s.hidden(kind, fmt.Sprintf("%q", name), core.DidYouMean(name, pool.Names(), "")))
+	}
+	return found, core.Forbidden
+}
+
+// existing is byName for an object that must be there.
+func existing[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, name string, origin core.Origin) (T, bool) {
+	found, sight := byName(s, pool, kind, name, origin)
+	if sight == core.Absent {
+		remedy := "Check the name."
+		if kind == core.KindCluster {
+			remedy = fmt.Sprintf("To create it, add: cluster %q {}", name)
+		}
+		s.block(origin, problemf(core.CodeNotFound, "there is no %s %q.", noun(kind), name).fix("%s", core.DidYouMean(name, pool.Names(), remedy)))
+	}
+	return found, sight == core.Seen
+}
+
+func (p *planner) hidden(kind core.Kind, which, suggestion string) *problem {
+	return problemf(core.CodeNotVisible, "%s can see no %s %s; the server hides what a user may not use, so it may well exist.", p.site.Caller.Name, noun(kind), which).
+		fix("%s", strings.TrimSpace(suggestion+" Run this as a member of the oneadmin group."))
+}
+
+func noun(kind core.Kind) string {
+	if kind == core.KindVM {
+		return "VM"
+	}
+	return strings.TrimSuffix(string(kind), "_quotas")
+}
+
+// mentioned resolves a cluster, datastore, network or image. The ids in leftover need not exist:
+// the object that mentions them still holds them.
+func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
+	if kind != core.KindCluster {
+		return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
+	}
+	if ref, isNew := s.newClusters[mention.Name]; isNew {
+		return ref, true
+	}
+	return mentionedIn(s, &s.cloud.Clusters, kind, mention, leftover)
+}
+
+func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
+	if mention.Name != "" {
+		found, ok := existing(s, pool, kind, mention.Name, mention.Origin)
+		if !ok {
+			return core.Ref{}, false
+		}
+		mention.ID = found.Identity().ID
+	}
+	if !s.has(kind, core.NoID) {
+		return core.Ref{}, false
+	}
+	switch found, sight := pool.Get(mention.ID); {
+	case sight == core.Seen:
+		named := found.Identity()
+		if len(pool.Called(named.Name)) > 1 {
+			named.Name += "#" + named.ID.String()
+		}
+		return s.refTo(kind, named), true
+	case slices.Contains(leftover, mention.ID):
+		return s.refTo(kind, core.Named{ID: mention.ID, Name: "#" + mention.ID.String()}), true
+	case sight == core.Absent:
+		s.block(mention.Origin, problemf(core.CodeNotFound, "there is no %s with id %d.", kind, mention.ID).fix("Check the id, or give the name."))
+	default:
+		s.block(mention.Origin, s.hidden(kind, "with id "+mention.ID.String(), ""))
+	}
+	return core.Ref{}, false
+}

@@ -1,0 +1,101 @@
+package planner
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"oneplan/core"
+)
+
+// textEdit gives the edit that makes a wish for a text come true, unless it is true already.
+func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Edit, bool) {
+	if !wanted.IsAbsent() {
+		wanted = wanted.WithText(core.AsStored(wanted.Reveal()))
+	}
+	if stored.Equal(wanted) {
+		return core.Edit{}, false
+	}
+	// A secret that replaces a value makes the old one a secret too.
+	if wanted.IsSecret() || s.isSecret(s.ref.Kind, field, wanted) || s.isSecret(s.ref.Kind, field, stored) {
+		stored, wanted = stored.Concealed(), wanted.Concealed()
+	}
+	return core.Edit{Field: field, Before: stored, After: wanted, Unit: core.UnitText}, true
+}
+
+func (p *planner) isSecret(kind core.Kind, field core.Field, value core.Value) bool {
+	return !value.IsAbsent() && (p.site.Encrypts(kind, field) || core.LooksSecret(string(field.Key), value.Reveal()))
+}
+
+// accept reports whether the server will store an edit whole, and blocks the plan if not.
+func (s *subject) accept(edit core.Edit, origin core.Origin) bool {
+	if edit.Field.Section == core.SectionContext || edit.Field.Section == core.SectionTags {
+		if !keyForm.MatchString(string(edit.Field.Key)) || strings.HasPrefix(string(edit.Field.Key), "XML") {
+			s.block(origin, problemf(core.CodeInvalidValue, "the server cannot store the key %q.", edit.Field.Key).
+				fix("Use letters, digits and _, and start with neither a digit nor XML."))
+			return false
+		}
+	}
+	if cause := unstorable(edit.After.Reveal()); cause != "" {
+		s.block(origin, mangled(edit.Field, "holds "+cause+", which the server cannot store"))
+		return false
+	}
+	if s.ref.Kind == core.KindVM && !s.mayEdit(edit.Field, origin) {
+		return false
+	}
+	if edit.Before.IsSealed() && !edit.After.IsAbsent() {
+		s.report(core.Note, origin, problemf(core.CodeSecretUnreadable, "%s is encrypted and only admins can compare it, so every apply writes it.", edit.Field))
+	}
+	return true
+}
+
+var keyForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
+
+// unstorable names what keeps a text from arriving whole. It quotes nothing: the text may be a secret.
+func unstorable(text string) string {
+	switch {
+	case !utf8.ValidString(text):
+		return "bytes that are not UTF-8"
+	case strings.Contains(text, "]]>"):
+		return `"]]>"`
+	case strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' }):
+		return "a control character"
+	case strings.ContainsFunc(text, func(r rune) bool { return r >= 0xFFFE }):
+		return "an emoji or another character above U+FFFD"
+	}
+	return ""
+}
+
+func mangled(field core.Field, cause string) *problem {
+	found := problemf(core.CodeInvalidValue, "%s %s.", field, cause)
+	if field.Section == core.SectionContext {
+		return found.fix("For a script or a password, set %s_BASE64 = base64encode(...) instead.", strings.TrimSuffix(string(field.Key), "_BASE64"))
+	}
+	return found.fix("Leave that out, or store the value through base64encode(...).")
+}
+
+// tagEdits compares tags. reserved gives the remedy for each key that is not a user's to set.
+func (s *subject) tagEdits(wishes core.AttrWishes, stored func(core.Field) core.Value, reserved map[core.Key]string) []core.Edit {
+	var edits []core.Edit
+	for key, wish := range sorted(wishes) {
+		field := core.Field{Section: core.SectionTags, Key: key}
+		edit, differs := s.textEdit(field, stored(field), wish.Value)
+		if remedy, isReserved := reserved[key]; differs && isReserved {
+			s.block(wish.Origin, problemf(core.CodeServerOwned, "%s is not a free tag: the server gives it a meaning of its own.", field).fix("%s", remedy))
+		} else if differs && s.accept(edit, wish.Origin) {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// decrypting wraps an object's values so that meeting a sealed one asks for the read that opens it.
+func (s *subject) decrypting(stored func(core.Field) core.Value) func(core.Field) core.Value {
+	return func(field core.Field) core.Value {
+		value := stored(field)
+		if value.IsSealed() && s.site.Caller.IsAdmin() {
+			s.has(s.ref.Kind, s.ref.ID)
+		}
+		return value
+	}
+}

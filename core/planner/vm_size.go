@@ -1,0 +1,120 @@
+package planner
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+func number(text string) float64 {
+	n, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	return n
+}
+
+func (j *vmJob) isPinned() bool {
+	policy := j.vm.Vector("TOPOLOGY")["PIN_POLICY"]
+	return policy != "" && !strings.EqualFold(policy, "none")
+}
+
+func (j *vmJob) sizeEdits() []core.Edit {
+	var edits []core.Edit
+	add := func(key core.Key, origin core.Origin, after core.Value, unit core.Unit) {
+		field := core.Field{Key: key}
+		if before := j.stored(field); !before.Equal(after) && j.mayEdit(field, origin) {
+			edits = append(edits, core.Edit{Field: field, Before: before, After: after, Unit: unit})
+		}
+	}
+	want, hadVCPU := j.want, max(j.vm.VCPU, 1)
+	vcpu := want.VCPU.Or(hadVCPU)
+	if j.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(j.vm.CPU).Value().Equal(j.vm.CPU.Value())) {
+		if want.CPU.Or(core.CPU(vcpu)) != core.CPU(vcpu) {
+			j.block(want.CPU.Origin, problemf(core.CodeInvalidValue, "the VM is pinned, so the server keeps cpu equal to vcpu.").fix("Set only vcpu."))
+		}
+		want.CPU = core.Want(core.CPU(vcpu), want.VCPU.Origin)
+	}
+	if want.CPU.Given {
+		add(core.KeyCPU, want.CPU.Origin, want.CPU.Value.Value(), core.UnitWord)
+	}
+	if vcpu != hadVCPU {
+		j.checkVCPU(want.VCPU)
+		add(core.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)), core.UnitWord)
+	}
+	if want.Memory.Given {
+		add(core.KeyMemory, want.Memory.Origin, want.Memory.Value.Value(), core.UnitMB)
+	}
+	return edits
+}
+
+func (j *vmJob) checkVCPU(vcpu core.Wish[int]) {
+	topology := j.vm.Vector("TOPOLOGY")
+	if threads := int(number(topology["SOCKETS"]) * number(topology["THREADS"])); threads > 0 && number(topology["CORES"]) > 0 && vcpu.Value%threads != 0 {
+		j.block(vcpu.Origin, problemf(core.CodeInvalidValue, "the VM's topology has %d threads for each core over all its sockets, and vcpu is %d.", threads, vcpu.Value).
+			fix("Choose a multiple of %d.", threads))
+	}
+	if most := int(number(j.vm.Template["VCPU_MAX"])); most > 0 && vcpu.Value > most {
+		// The server would store it, and libvirt would then refuse every boot.
+		severity := core.Warning
+		if driver := j.vm.Placement.Driver; driver == "kvm" || driver == "qemu" {
+			severity = core.Blocker
+		}
+		j.report(severity, vcpu.Origin, problemf(core.CodeInvalidValue, "KVM cannot boot a VM with more than its VCPU_MAX of %d, which is fixed at creation.", most).
+			fix("Choose at most %d.", most))
+	}
+}
+
+// whyNotLive gives what keeps the new size from being set on the running VM, or "" if nothing does.
+func (j *vmJob) whyNotLive() string {
+	for _, edit := range j.size {
+		key, after := edit.Field.Key, number(edit.After.Reveal())
+		declared, ceiling := j.vm.HotCPU, "VCPU_MAX"
+		if key == core.KeyMemory {
+			declared, ceiling = j.vm.HotMemory, "MEMORY_MAX"
+		}
+		switch {
+		case !declared:
+			return "the VM declares no hot resize for " + string(key)
+		case after < number(edit.Before.Reveal()):
+			return string(key) + " shrinks"
+		case key != core.KeyCPU && after > number(j.vm.Template[ceiling]):
+			return string(key) + " goes beyond the VM's " + ceiling
+		}
+	}
+	switch {
+	case j.isPinned():
+		return "the VM is pinned"
+	case !j.site.Drivers[j.vm.Placement.Driver].LiveResize:
+		return "its driver cannot resize live"
+	}
+	return ""
+}
+
+func (j *vmJob) diskEdits() []core.Edit {
+	var edits []core.Edit
+	for id, size := range sorted(j.want.Disks) {
+		field := core.Field{Section: core.SectionDisk, Of: []core.Ref{j.refTo(core.KindDisk, core.Named{ID: id, Name: id.String()})}, Key: core.KeySize}
+		disk := j.vm.Disk(id)
+		switch had := core.MB(number(disk["SIZE"])); {
+		case disk == nil:
+			j.block(size.Origin, problemf(core.CodeNotFound, "the VM has no disk %d.", id).fix("Its disks: %s.", j.diskIDs()))
+		case size.Value == had:
+		case size.Value < had:
+			j.block(size.Origin, problemf(core.CodeDiskShrink, "disk %d has %s, and a disk cannot shrink to %s.", id, had, size.Value).fix("Give %s or more.", had))
+		case strings.HasSuffix(disk["TYPE"], "CDROM") || slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
+			j.block(size.Origin, problemf(core.CodeInvalidValue, "disk %d is a %s, which cannot grow.", id, disk["TYPE"]).fix("Its disks: %s.", j.diskIDs()))
+		default:
+			edits = append(edits, core.Edit{Field: field, Before: j.stored(field), After: size.Value.Value(), Unit: core.UnitMB})
+		}
+	}
+	return edits
+}
+
+func (j *vmJob) diskIDs() string {
+	var disks []string
+	for _, disk := range j.vm.Vectors["DISK"] {
+		disks = append(disks, disk["DISK_ID"]+" ("+core.MB(number(disk["SIZE"])).String()+")")
+	}
+	return cmp.Or(core.List(disks, "and"), "none")
+}
