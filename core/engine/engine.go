@@ -1,0 +1,77 @@
+// Package engine owns every run: it observes, plans, applies and keeps the journal. Front ends hold
+// no rules; they build intents, show plans and call this.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"time"
+
+	"oneplan/core"
+)
+
+// Cloud is one zone, as one caller sees it. Every engine call takes the caller's.
+type Cloud interface {
+	Site(ctx context.Context) (core.Site, error)
+	// Observe reads what is needed into the snapshot.
+	Observe(ctx context.Context, needs core.Needs, into *core.Snapshot) error
+	// Read gives an object as it is now; one without an id is looked up by name.
+	Read(ctx context.Context, ref core.Ref) (core.Object, error)
+	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.
+	Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error)
+}
+
+// Store is the history. What it has accepted survives a crash.
+type Store interface {
+	// Begin records a run with its plan. It fails with core.ErrPlanUsed if the plan has had one.
+	Begin(ctx context.Context, run *core.Run) error
+	Record(ctx context.Context, run core.RunID, result core.StepResult) error
+	Finish(ctx context.Context, run *core.Run) error
+	// Runs gives the selected runs, newest first.
+	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
+}
+
+// Listener hears of progress. Calls to it never overlap.
+type Listener func(core.Event)
+
+// Engine plans and applies. It is safe for concurrent use.
+type Engine struct {
+	store Store
+	// Grace is how long a write may show no effect: actions are queued, and an HA follower lags.
+	Grace time.Duration
+}
+
+// New gives an engine that keeps its history in store.
+func New(store Store) *Engine { return &Engine{store: store, Grace: 10 * time.Second} }
+
+// History gives the selected runs, newest first.
+func (e *Engine) History(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+	return e.store.Runs(ctx, filter)
+}
+
+func randomID(bytes int) string {
+	id := make([]byte, bytes)
+	rand.Read(id)
+	return hex.EncodeToString(id)
+}
+
+const (
+	firstPause   = 10 * time.Millisecond
+	longestPause = time.Second
+)
+
+// poll calls done, at once and then ever more slowly, until it is true, time is up or ctx ends.
+func poll(ctx context.Context, deadline time.Time, done func() bool) bool {
+	for pause := firstPause; !done(); pause = min(pause*3/2, longestPause) {
+		if !time.Now().Before(deadline) {
+			return false
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(min(pause, time.Until(deadline))):
+		}
+	}
+	return true
+}

@@ -1,0 +1,145 @@
+// Package store keeps plans, runs and their journal in one SQLite file, which several processes
+// on one machine may share.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	_ "github.com/mattn/go-sqlite3" // the driver
+	"github.com/pressly/goose/v3"
+
+	"oneplan/core"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Store is a history file. It is opened when first needed, and only a run creates it.
+type Store struct {
+	path string
+
+	mu    sync.Mutex
+	db    *sql.DB
+	alive map[core.RunID]*flock.Flock
+}
+
+// At gives the store at that path, without touching it.
+func At(path string) *Store { return &Store{path: path, alive: map[core.RunID]*flock.Flock{}} }
+
+// Close releases the file. Runs that were not finished count as interrupted from then on.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var errs []error
+	for _, lock := range s.alive {
+		errs = append(errs, lock.Close())
+	}
+	if s.db != nil {
+		errs = append(errs, s.db.Close())
+	}
+	return errors.Join(errs...)
+}
+
+// with runs work on the open database, and names the file in any error.
+func (s *Store) with(ctx context.Context, work func(*sql.DB) error) error {
+	db, err := s.open(ctx)
+	if err == nil {
+		err = work(db)
+	}
+	if err != nil && !errors.Is(err, core.ErrPlanUsed) {
+		return fmt.Errorf("history %s: %w", s.path, err)
+	}
+	return err
+}
+
+func (s *Store) open(ctx context.Context) (*sql.DB, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db != nil {
+		return s.db, nil
+	}
+	path, err := create(s.path)
+	if err != nil {
+		return nil, err
+	}
+	// Two first users would otherwise both migrate, and trip over the switch to WAL.
+	setup, err := s.lock("setup")
+	if err == nil {
+		err = setup.Lock()
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer setup.Close()
+	const settings = "_journal_mode=WAL&_synchronous=FULL&_busy_timeout=30000&_foreign_keys=on&_txlock=immediate"
+	db, err := sql.Open("sqlite3", (&url.URL{Scheme: "file", Path: path, RawQuery: settings}).String())
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	if err := migrate(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	s.db = db
+	return db, nil
+}
+
+// create makes the file for its owner alone, unless it exists, and gives its absolute path.
+func create(path string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// O_EXCL, because closing a file that is in use would drop SQLite's locks on it.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+func migrate(ctx context.Context, db *sql.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
+	if err != nil {
+		return err
+	}
+	has, knows, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if has > knows {
+		return fmt.Errorf("it has format %d, from a newer oneplan; this one reads up to %d", has, knows)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
+
+// lock gives a lock file beside the history, as open to others as the history is.
+func (s *Store) lock(name string) (*flock.Flock, error) {
+	path, err := filepath.EvalSymlinks(s.path)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	// Read access is all that a lock needs.
+	return flock.New(path+"-"+name+".lock", flock.SetPermissions(info.Mode().Perm()), flock.SetFlag(os.O_CREATE|os.O_RDONLY)), nil
+}
