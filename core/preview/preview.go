@@ -1,0 +1,122 @@
+// Package preview turns plans and runs into what people read. Every front end shows these rows:
+// they are derived from the steps that run, hold no secret, and hold no control character.
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Action is what a plan does to an object.
+type Action string
+
+// The actions. ActionNone is for an object that has only findings.
+const (
+	ActionAdd    Action = "add"
+	ActionChange Action = "change"
+	ActionNone   Action = "none"
+)
+
+// Preview is a whole plan, object by object.
+type Preview struct {
+	Entries []Entry
+	Totals  Totals
+}
+
+// Entry is one object.
+type Entry struct {
+	Action   Action
+	Title    string
+	Cost     string
+	Rows     []Row
+	Steps    []string
+	Findings []core.Finding
+}
+
+// Blocked reports whether the object has a blocker.
+func (e Entry) Blocked() bool {
+	return slices.ContainsFunc(e.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker })
+}
+
+// Of gives a plan's preview.
+func Of(plan *core.Plan) Preview {
+	preview := Preview{Totals: TotalsOf(plan)}
+	index := map[core.Ref]int{}
+	for _, change := range plan.Changes {
+		index[change.Object] = len(preview.Entries)
+		preview.Entries = append(preview.Entries, entryOf(change))
+	}
+	for _, finding := range plan.Findings {
+		at, known := index[finding.Object]
+		if !known {
+			at, index[finding.Object] = len(preview.Entries), len(preview.Entries)
+			preview.Entries = append(preview.Entries, Entry{Action: ActionNone, Title: title(finding.Object, "")})
+		}
+		preview.Entries[at].Findings = append(preview.Entries[at].Findings, safeFinding(finding))
+	}
+	return preview
+}
+
+func entryOf(change core.Change) Entry {
+	entry := Entry{Action: ActionChange, Title: title(change.Object, change.Detail)}
+	if change.Creates() {
+		entry.Action = ActionAdd
+	}
+	var effects []string
+	for _, effect := range change.Cost() {
+		effects = append(effects, string(effect))
+	}
+	entry.Cost = strings.Join(effects, ", ")
+	for _, edit := range change.Net() {
+		if !edit.Field.Is(core.KeyName) {
+			entry.Rows = append(entry.Rows, rowOf(edit, change.Creates()))
+		}
+	}
+	// For other objects the order of the calls has no consequence that the rows do not show.
+	if change.Object.Kind == core.KindVM {
+		for i, step := range change.Steps {
+			name := StepName(step)
+			if step.When == core.OnTimeout {
+				name += " if not off after " + core.Duration(change.Steps[i-1].Timeout)
+			}
+			entry.Steps = append(entry.Steps, name)
+		}
+	}
+	return entry
+}
+
+func title(object core.Ref, detail string) string {
+	var details []string
+	if object.ID != core.NoID {
+		details = append(details, object.ID.String())
+	}
+	if detail != "" {
+		details = append(details, detail)
+	}
+	if len(details) == 0 {
+		return Safe(object.String())
+	}
+	return Safe(fmt.Sprintf("%s (%s)", object, strings.Join(details, ", ")))
+}
+
+// StepName tells a step from the others of its change.
+func StepName(step core.Step) string {
+	switch step.Op {
+	case core.OpGrowDisk, core.OpAddMember, core.OpRemoveMember:
+		return Safe(string(step.Op) + " " + step.Sets[0].Field.Of[0].Name)
+	case core.OpSetQuota:
+		field := step.Sets[0].Field
+		field.Key = ""
+		return Safe(string(step.Op) + " " + field.String())
+	default:
+		return Safe(string(step.Op))
+	}
+}
+
+func safeFinding(f core.Finding) core.Finding {
+	f.Message, f.Remedy, f.Origin.Source = Safe(f.Message), Safe(f.Remedy), Safe(f.Origin.Source)
+	return f
+}

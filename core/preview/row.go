@@ -1,0 +1,81 @@
+package preview
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"oneplan/core"
+)
+
+// Row is one field that changes.
+type Row struct {
+	Field string
+	// Before is empty for a field of a new object. With a Diff, both are.
+	Before, After string
+	Remark        string
+	// Diff holds the lines of a long value, each behind "+", "-", " " or "@".
+	Diff []string
+}
+
+// longestInline is the most characters that a value has if it is shown beside its field.
+const longestInline = 48
+
+func rowOf(edit core.Edit, isNew bool) Row {
+	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark)}
+	before, after := edit.Before.Reveal(), edit.After.Reveal()
+	isLong := func(text string) bool {
+		return strings.Contains(text, "\n") || utf8.RuneCountInString(text) > longestInline
+	}
+	if edit.Unit == core.UnitText && !edit.Before.IsSecret() && !edit.After.IsSecret() {
+		if old, current, ok := decoded(edit); ok {
+			row.Remark, row.Diff = "decoded from base64", diff(old, current)
+		} else if isLong(before) || isLong(after) {
+			row.Diff = diff(before, after)
+		}
+	}
+	switch {
+	case len(row.Diff) > 0 && edit.After.IsAbsent():
+		row.Remark = strings.TrimSuffix("removed; "+row.Remark, "; ")
+	case len(row.Diff) > 0:
+	case isNew:
+		row.After = show(edit, edit.After)
+	default:
+		row.Before, row.After, row.Remark = show(edit, edit.Before), show(edit, edit.After), Safe(edit.Remark)
+	}
+	return row
+}
+
+func show(edit core.Edit, value core.Value) string {
+	text := edit.Unit.Show(value)
+	if !edit.Default.IsAbsent() && value.Equal(core.DefaultLimit.Value()) {
+		text += " (" + edit.Unit.Show(edit.Default) + ")"
+	}
+	return Safe(text)
+}
+
+// decoded gives the texts behind a _BASE64 key, which is how scripts are stored.
+func decoded(edit core.Edit) (before, after string, ok bool) {
+	old, oldErr := base64.StdEncoding.DecodeString(edit.Before.Reveal())
+	current, currentErr := base64.StdEncoding.DecodeString(edit.After.Reveal())
+	ok = strings.HasSuffix(string(edit.Field.Key), "_BASE64") && oldErr == nil && currentErr == nil && utf8.Valid(old) && utf8.Valid(current)
+	return string(old), string(current), ok
+}
+
+// diff is empty if the texts differ in no more than a last line end.
+func diff(before, after string) []string {
+	ended := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		return strings.TrimSuffix(text, "\n") + "\n"
+	}
+	const headerLines = 3 // two file names and the first hunk's place
+	var lines []string
+	for line := range strings.Lines(udiff.Unified("", "", ended(before), ended(after))) {
+		lines = append(lines, Safe(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
+	}
+	return lines[min(headerLines, len(lines)):]
+}

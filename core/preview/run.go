@@ -1,0 +1,113 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"oneplan/core"
+)
+
+// notReached stands for the status of a step that a run never came to.
+const notReached core.StepStatus = "not reached"
+
+var stepTones = map[core.StepStatus]Tone{
+	core.StepSucceeded: Good, core.StepFailed: Bad, core.StepUnknown: Bad, core.StepSuperseded: Careful,
+	core.StepStarted: Faint, core.StepUnneeded: Faint, core.StepSkipped: Careful, notReached: Faint,
+}
+
+var runTones = map[core.RunStatus]Tone{
+	core.RunSucceeded: Good, core.RunRunning: Careful, core.RunCancelled: Careful, core.RunFailed: Bad, core.RunInterrupted: Bad,
+}
+
+// RunStatus gives a run's status in its tone.
+func RunStatus(status core.RunStatus, paint Painter) string {
+	return paint(runTones[status], Safe(string(status)))
+}
+
+// StepLine tells what became of a step, as in "poweroff succeeded (1.2s)".
+func StepLine(step core.Step, result core.StepResult, paint Painter) string {
+	status := cmp.Or(result.Status, notReached)
+	line := StepName(step) + " " + paint(stepTones[status], Safe(string(status)))
+	if !result.Started.IsZero() && !result.Finished.IsZero() {
+		line += paint(Faint, " ("+Elapsed(result.Finished.Sub(result.Started))+")")
+	}
+	if result.Message != "" {
+		line += ": " + Safe(result.Message)
+	}
+	if result.Warning != "" {
+		line += "; " + paint(Careful, "warning:") + " " + Safe(result.Warning)
+	}
+	return line
+}
+
+// Elapsed gives a time as finely as people care.
+func Elapsed(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return core.Duration(d.Round(time.Second))
+}
+
+// Tally counts a run's objects, as in "2 changed, 1 failed".
+func Tally(run *core.Run) string {
+	counts := map[string]int{}
+	for _, change := range run.Plan.Changes {
+		switch status := run.Outcome(change).Status; {
+		case status == core.StepSucceeded && change.Creates():
+			counts["added"]++
+		case status == core.StepSucceeded:
+			counts["changed"]++
+		case status == core.StepFailed, status == core.StepUnknown:
+			counts[string(status)]++
+		default:
+			counts["not done"]++
+		}
+	}
+	var parts []string
+	for _, word := range []string{"added", "changed", "failed", "unknown", "not done"} {
+		if counts[word] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Conclusion ends a run's output: what went wrong or needs a look, and then the totals.
+func Conclusion(run *core.Run, paint Painter) string {
+	var text strings.Builder
+	for _, change := range run.Plan.Changes {
+		outcome := run.Outcome(change)
+		for _, step := range change.Steps {
+			result := run.Results[step.ID]
+			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed || result.Warning != "" {
+				fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), StepLine(step, result, paint))
+			}
+		}
+	}
+	fmt.Fprintf(&text, "Run %s %s: %s.\n", run.ID, RunStatus(run.Status, paint), Tally(run))
+	return text.String()
+}
+
+// Report gives all that is known of a run.
+func Report(run *core.Run, paint Painter) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Run %s %s: %s.\n", run.ID, RunStatus(run.Status, paint), Tally(run))
+	fmt.Fprintf(&text, "By %s on %s, zone %d, at %s", Safe(run.User), Safe(run.Plan.Cloud), run.Plan.Zone, run.Started.Local().Format(time.DateTime+" MST"))
+	if !run.Finished.IsZero() {
+		text.WriteString(", in " + Elapsed(run.Finished.Sub(run.Started)))
+	}
+	text.WriteString(".\n")
+	// A preview's first entries are the plan's changes, in order.
+	for i, entry := range Of(run.Plan).Entries {
+		entry.Steps = nil
+		text.WriteString("\n" + entry.Text(paint))
+		if i < len(run.Plan.Changes) {
+			for _, step := range run.Plan.Changes[i].Steps {
+				text.WriteString(indent + paint(Faint, "> ") + StepLine(step, run.Results[step.ID], paint) + "\n")
+			}
+		}
+	}
+	return text.String()
+}

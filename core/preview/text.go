@@ -1,0 +1,130 @@
+package preview
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"oneplan/core"
+)
+
+// Tone is the meaning of a piece of text, which a front end may give a colour.
+type Tone uint8
+
+// The tones.
+const (
+	Strong Tone = iota
+	Faint
+	Good
+	Careful
+	Bad
+)
+
+// Painter dresses one line of text in a tone.
+type Painter func(Tone, string) string
+
+// Unpainted is the Painter for plain text.
+func Unpainted(_ Tone, text string) string { return text }
+
+const (
+	indent = "    "
+	// The columns at which values and remarks start, unless what stands before them is wider.
+	valueColumn, remarkColumn = 22, 50
+)
+
+var severityTones = map[core.Severity]Tone{core.Blocker: Bad, core.Warning: Careful, core.Note: Faint}
+
+// Text gives the preview for a terminal.
+func (p Preview) Text(paint Painter) string {
+	var text strings.Builder
+	for _, entry := range p.Entries {
+		text.WriteString(entry.Text(paint) + "\n")
+	}
+	switch t := p.Totals; {
+	case t.Blockers > 0:
+		text.WriteString(paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker"))) + "\n")
+	case t.Add+t.Change+t.Delete == 0:
+		text.WriteString(paint(Good, "No changes.") + " The cloud matches the spec.\n")
+	default:
+		text.WriteString(paint(Strong, "Plan: "+t.String()) + "\n")
+	}
+	return text.String()
+}
+
+// Text gives one object's lines.
+func (e Entry) Text(paint Painter) string {
+	var text strings.Builder
+	line := func(left string, tone Tone, right string) {
+		if right != "" {
+			left = padded(left, remarkColumn) + paint(tone, right)
+		}
+		text.WriteString(strings.TrimRight(left, " ") + "\n")
+	}
+	line(e.sign(paint)+" "+paint(Strong, e.Title), Careful, e.Cost)
+	column := valueColumn
+	for _, row := range e.Rows {
+		column = max(column, min(len(indent)+ansi.StringWidth(row.Field)+2, remarkColumn))
+	}
+	for _, row := range e.Rows {
+		values := row.After
+		if row.Before != "" {
+			values = row.Before + paint(Faint, " -> ") + row.After
+		}
+		line(padded(indent+row.Field, column)+values, Faint, row.Remark)
+		for _, changed := range row.Diff {
+			text.WriteString(indent + "  " + paint(diffTone(changed), changed[:1]+" "+changed[1:]) + "\n")
+		}
+	}
+	if len(e.Steps) > 0 {
+		line(paint(Faint, padded(indent+"steps", column))+strings.Join(e.Steps, ", "), Faint, "")
+	}
+	for _, f := range e.Findings {
+		fmt.Fprintf(&text, "%s%s %s\n", indent, paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
+		if f.Severity == core.Blocker {
+			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(Faint, f.Origin.String()+":"), f.Remedy)
+		} else if f.Remedy != "" {
+			fmt.Fprintf(&text, "%s  %s\n", indent, f.Remedy)
+		}
+	}
+	return text.String()
+}
+
+func (e Entry) sign(paint Painter) string {
+	switch {
+	case e.Blocked():
+		return paint(Bad, "!")
+	case e.Action == ActionAdd:
+		return paint(Good, "+")
+	case e.Action == ActionChange:
+		return paint(Careful, "~")
+	}
+	return paint(Faint, "=")
+}
+
+func diffTone(line string) Tone {
+	switch line[0] {
+	case '+':
+		return Good
+	case '-':
+		return Bad
+	}
+	return Faint
+}
+
+func padded(text string, width int) string {
+	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 2))
+}
+
+// Faults gives the findings about a spec, each behind its place as compilers do.
+func Faults(findings []core.Finding, paint Painter) string {
+	var text strings.Builder
+	for _, finding := range findings {
+		f := safeFinding(finding)
+		if f.Object.Kind != "" {
+			f.Message = Safe(f.Object.String()) + ": " + f.Message
+		}
+		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(Strong, f.Origin.String()+":"), paint(Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
+	}
+	return text.String() + "\n" + paint(Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
+}

@@ -1,0 +1,76 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+)
+
+// Totals count a plan's objects, what happens to their guests, and its findings.
+type Totals struct {
+	Add      int                 `json:"add"`
+	Change   int                 `json:"change"`
+	Delete   int                 `json:"delete"`
+	Guests   map[core.Effect]int `json:"guests"`
+	Blockers int                 `json:"blockers"`
+	Warnings int                 `json:"warnings"`
+}
+
+// TotalsOf counts a plan.
+func TotalsOf(plan *core.Plan) Totals {
+	totals := Totals{Guests: map[core.Effect]int{}}
+	for _, change := range plan.Changes {
+		if change.Creates() {
+			totals.Add++
+		} else {
+			totals.Change++
+		}
+		for _, effect := range slices.Compact(slices.Sorted(slices.Values(change.Cost()))) {
+			totals.Guests[effect]++
+		}
+	}
+	for _, finding := range plan.Findings {
+		switch finding.Severity {
+		case core.Blocker:
+			totals.Blockers++
+		case core.Warning:
+			totals.Warnings++
+		case core.Note:
+		}
+	}
+	return totals
+}
+
+// effects are in the order in which they are told, each with its verb for several VMs.
+var effects = []struct {
+	effect     core.Effect
+	plural     string
+	interrupts bool
+}{
+	{core.Restarts, "restart", true},
+	{core.ShutsDown, "shut down", true},
+	{core.IsFrozen, "are suspended", true},
+	{core.LosesState, "lose their saved memory", true},
+	{core.Boots, "boot", false},
+	{core.Wakes, "wake", false},
+}
+
+// String sums the plan up, as in "0 to add, 2 to change, 0 to delete. 1 VM restarts."
+func (t Totals) String() string {
+	var told string
+	interrupted := false
+	for _, e := range effects {
+		n, verb := t.Guests[e.effect], e.plural
+		if n == 1 {
+			verb = string(e.effect)
+		}
+		if n > 0 {
+			told, interrupted = told+fmt.Sprintf(" %s %s.", core.Count(n, "VM"), verb), interrupted || e.interrupts
+		}
+	}
+	if !interrupted {
+		told += " No VM is interrupted."
+	}
+	return fmt.Sprintf("%d to add, %d to change, %d to delete.%s", t.Add, t.Change, t.Delete, told)
+}

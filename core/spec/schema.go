@@ -1,0 +1,100 @@
+package spec
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"oneplan/core"
+)
+
+// attribute is a name with its expression: in a block, or in a map.
+type attribute struct {
+	name   string
+	expr   hclsyntax.Expression
+	origin core.Origin
+}
+
+// schema says what a body may hold.
+type schema struct {
+	// name completes "... in", as in "a vm block".
+	name       string
+	attributes map[string]func(attribute)
+	blocks     map[string]func(*hclsyntax.Block)
+	// unbuilt gives the remedy for each name that is reserved for a later release.
+	unbuilt map[string]string
+	// other, if set, takes the attributes that are not listed.
+	other func(attribute)
+}
+
+func (d *decoder) walk(body *hclsyntax.Body, s schema) {
+	byPlace := func(a, b *hclsyntax.Attribute) int {
+		return cmp.Compare(a.NameRange.Start.Byte, b.NameRange.Start.Byte)
+	}
+	for _, found := range slices.SortedFunc(maps.Values(body.Attributes), byPlace) {
+		a := attribute{found.Name, found.Expr, d.at(found.NameRange)}
+		switch {
+		case s.attributes[a.name] != nil:
+			s.attributes[a.name](a)
+		case s.blocks[a.name] != nil:
+			d.invalid(a.origin, faultf("%s is a block, not an attribute.", a.name).fix("Write it without =, as %s { ... }.", a.name))
+		case s.other != nil:
+			s.other(a)
+		default:
+			d.unknown(s, a.name, a.origin)
+		}
+	}
+	for _, block := range body.Blocks {
+		switch origin := d.at(block.TypeRange); {
+		case s.blocks[block.Type] != nil:
+			s.blocks[block.Type](block)
+		case s.attributes[block.Type] != nil:
+			d.invalid(origin, faultf("%s is an attribute, not a block.", block.Type).fix("Write it with =, as %s = { ... }.", block.Type))
+		default:
+			d.unknown(s, block.Type, origin)
+		}
+	}
+}
+
+// elsewhere gives oneplan's word for those that other tools use.
+var elsewhere = map[string]string{
+	"state": "desired_state", "power_state": "desired_state", "ram": "memory", "cpumodel": "cpu_model", "hard_shutdown": "shutdown",
+	"cluster_id": "cluster", "vm_quotas": "vm", "datastore_quotas": "datastore", "network_quotas": "network", "image_quotas": "image",
+	"virtual_networks": "networks", "im_mad": "im_driver", "vm_mad": "vm_driver", "reserved_mem": "reserved_memory",
+}
+
+func (d *decoder) unknown(s schema, name string, origin core.Origin) {
+	if remedy, reserved := s.unbuilt[name]; reserved {
+		d.report(core.CodeNotSupported, origin, faultf("%s is not supported yet.", name).fix("%s", remedy))
+		return
+	}
+	known := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
+	remedy := core.DidYouMean(name, known, "It can hold "+core.List(known, "and")+".")
+	switch {
+	case slices.Contains(known, elsewhere[name]):
+		remedy = `Did you mean "` + elsewhere[name] + `"?`
+	case name == "hosts":
+		remedy = `Hosts name their cluster: write cluster = "..." in a host block.`
+	}
+	d.invalid(origin, faultf("there is no %q in %s.", name, s.name).fix("%s", remedy))
+}
+
+// label gives a block's name, and whether it has exactly one.
+func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
+	if len(block.Labels) != 1 || block.Labels[0] == "" {
+		d.invalid(d.at(block.TypeRange), faultf("a %s block needs one name.", block.Type).fix(`Write %s "NAME" { ... }.`, block.Type))
+		return "", false
+	}
+	return block.Labels[0], true
+}
+
+func (d *decoder) noLabel(block *hclsyntax.Block) bool {
+	if len(block.Labels) > 0 {
+		d.invalid(d.at(block.TypeRange), faultf("a %s block takes no name here.", block.Type).fix("Write %s { ... }.", block.Type))
+	}
+	return len(block.Labels) == 0
+}
+
+func has(block *hclsyntax.Block, name string) bool { return block.Body.Attributes[name] != nil }

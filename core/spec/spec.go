@@ -1,0 +1,113 @@
+// Package spec turns spec files into intents. It reports every fault that it finds, each with its
+// place, and ignores nothing. It reads no file and no variable but through the Access it is given.
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"oneplan/core"
+	"oneplan/internal/textfile"
+)
+
+// MaxFileSize is the most that a spec, or a file that it reads, may hold.
+const MaxFileSize = 32 << 20
+
+// File is one spec. Paths in it are relative to the folder of its Name.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Access is how a spec's functions reach the world.
+type Access struct {
+	// ReadFile reads path, which is relative to dir unless it says otherwise.
+	ReadFile func(dir, path string) ([]byte, error)
+	Getenv   func(name string) string
+}
+
+// Load reads the files. With findings, the intents hold what could be understood.
+func Load(files []File, access Access) (core.Intents, []core.Finding) {
+	var intents core.Intents
+	var findings []core.Finding
+	for _, file := range files {
+		d := &decoder{name: file.Name, access: access, intents: &intents}
+		d.load(file.Data)
+		slices.SortStableFunc(d.findings, func(a, b core.Finding) int { return cmp.Compare(a.Origin.Line, b.Origin.Line) })
+		findings = append(findings, d.findings...)
+	}
+	return intents, findings
+}
+
+// decoder reads one file.
+type decoder struct {
+	name     string
+	source   []byte
+	access   Access
+	scope    *hcl.EvalContext
+	intents  *core.Intents
+	findings []core.Finding
+	// secrets are the texts that env and sensitive have given so far.
+	secrets []string
+}
+
+// fault is what is wrong with a part of a spec, and what to do about it.
+type fault struct{ cause, remedy string }
+
+func faultf(format string, args ...any) *fault { return &fault{cause: fmt.Sprintf(format, args...)} }
+
+func (f *fault) fix(format string, args ...any) *fault {
+	f.remedy = fmt.Sprintf(format, args...)
+	return f
+}
+
+func (d *decoder) at(place hcl.Range) core.Origin {
+	return core.Origin{Source: d.name, Line: place.Start.Line}
+}
+
+func (d *decoder) report(code core.Code, origin core.Origin, f *fault) {
+	d.findings = append(d.findings, core.Finding{Code: code, Severity: core.Blocker, Origin: origin, Message: f.cause, Remedy: f.remedy})
+}
+
+func (d *decoder) invalid(origin core.Origin, f *fault) { d.report(core.CodeInvalidSpec, origin, f) }
+
+func (d *decoder) load(data []byte) {
+	whole := core.Origin{Source: d.name}
+	switch extension := strings.ToLower(filepath.Ext(d.name)); {
+	case extension == ".csv" || extension == ".json":
+		d.report(core.CodeNotSupported, whole, faultf("%s files are not supported yet.", extension).fix("Write the spec in HCL."))
+		return
+	case len(data) > MaxFileSize:
+		d.invalid(whole, faultf("the file is larger than %d MB.", MaxFileSize>>20).fix("Split it into several."))
+		return
+	}
+	// A heredoc or a comment needs its line ended.
+	d.source = []byte(textfile.Decode(data) + "\n")
+	if body := d.parse(); body != nil {
+		d.scope = &hcl.EvalContext{Functions: d.functions()}
+		d.walk(body, d.topLevel())
+	}
+}
+
+func (d *decoder) topLevel() schema {
+	return schema{
+		name: "a spec",
+		blocks: map[string]func(*hclsyntax.Block){
+			string(core.KindVM): d.vm, string(core.KindHost): d.host, string(core.KindCluster): d.cluster,
+			string(core.KindUserQuotas): d.quotas, string(core.KindGroupQuotas): d.quotas,
+			string(core.KindDefaultUserQuotas): d.quotas, string(core.KindDefaultGroupQuotas): d.quotas,
+		},
+		unbuilt: map[string]string{
+			"vms":     "Write a vm block for each VM.",
+			"rollout": "Remove it: restarts go one at a time, and --parallelism paces the rest.",
+			"user":    "Use oneuser; for quotas, write a user_quotas block.",
+			"group":   "Use onegroup; for quotas, write a group_quotas block.",
+		},
+	}
+}

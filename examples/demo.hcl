@@ -1,0 +1,14 @@
+vm "web-1" {
+  memory  = "4GB"
+  context = { ROLE = "api" }
+
+  allow_stopping_for_update = true
+}
+
+vm "build" {
+  desired_state = "poweroff"
+}
+
+user_quotas "alice" {
+  vm { running_vms = 2 }
+}

@@ -1,0 +1,11 @@
+cluster "default" { tags = { SITE = "north" } }
+host "kvm1" { tags = { RACK = "r1" } }
+host "kvm2" { tags = { RACK = "r1" } }
+
+vm "web-1" { tags = { TEAM = "platform" } }
+vm "web-2" { tags = { TEAM = "platform" } }
+vm "db-1" { tags = { TEAM = "platform", BACKUP = "nightly" } }
+
+user_quotas "bob" {
+  vm { vms = 4 }
+}

@@ -1,0 +1,108 @@
+// Package cli holds the commands of onetui.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+)
+
+// Backend is the cloud and the history that a command works on.
+type Backend struct {
+	Engine *engine.Engine
+	// Connect finds the endpoint and the credentials, which history does without.
+	Connect func() (engine.Cloud, error)
+	Close   func() error
+}
+
+// Simulator is a simulated oned that is ready to serve.
+type Simulator interface {
+	Serve(ctx context.Context, listener net.Listener) error
+}
+
+// App is the program's surroundings and the parts that it is put together from.
+type App struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+
+	Open func(ctx context.Context, demo bool) (Backend, error)
+	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
+	Simulate func(release string, demo bool) (Simulator, error)
+	Releases []string
+
+	demo bool
+}
+
+// exitStatus ends a command that has said all there is to say.
+type exitStatus int
+
+const (
+	exitFailure exitStatus = 1
+	exitChanges exitStatus = 2
+)
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// Run runs a command line and gives its exit status. The end of ctx cancels it gently.
+func (a *App) Run(ctx context.Context, args []string) int {
+	root := &cobra.Command{
+		Use:   "onetui",
+		Short: "Change an OpenNebula cloud: say what you want, read what will happen, confirm",
+		Long: "onetui changes an OpenNebula cloud from spec files: it shows exactly what will happen, asks, and then checks\n" +
+			"that it has happened. It finds the endpoint and the credentials where the official CLI does.",
+		Example:      "  onetui plan --demo examples/demo.hcl\n  onetui apply web.hcl\n  onetui history last",
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
+	root.AddCommand(a.planCommand(), a.applyCommand(), a.historyCommand(), a.simCommand())
+	root.SetArgs(args)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	err := root.ExecuteContext(ctx)
+	if status, said := errors.AsType[exitStatus](err); said || err == nil {
+		return int(status)
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("cancelled; nothing was written")
+	}
+	a.complain(err)
+	return int(exitFailure)
+}
+
+func (a *App) complain(err error) {
+	lines := strings.Split(strings.TrimSpace(strings.ReplaceAll(err.Error(), "\t", "  ")), "\n")
+	for i, line := range lines {
+		lines[i] = preview.Safe(line)
+	}
+	fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Bad, "Error:"), strings.Join(lines, "\n"))
+}
+
+// withBackend opens the backend for the length of a command.
+func (a *App) withBackend(run func(ctx context.Context, backend Backend, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		backend, err := a.Open(cmd.Context(), a.demo)
+		if err != nil {
+			return err
+		}
+		if a.demo {
+			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Faint, "Demo: a simulated cloud and history, which start afresh each time.")+"\n")
+		}
+		err = run(cmd.Context(), backend, args)
+		if closeErr := backend.Close(); closeErr != nil {
+			a.complain(closeErr)
+		}
+		return err
+	}
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"oneplan/core/spec"
+)
+
+const stdinName = "<stdin>"
+
+// readSpecs reads files, folders of them and "-". It reports every path that it cannot read.
+func (a *App) readSpecs(paths []string) ([]spec.File, error) {
+	var files []spec.File
+	var errs []error
+	seen := map[string]bool{}
+	for _, path := range paths {
+		names, err := specsAt(path)
+		errs = append(errs, err)
+		for _, name := range names {
+			if seen[filepath.Clean(name)] {
+				continue
+			}
+			seen[filepath.Clean(name)] = true
+			file := spec.File{Name: name}
+			if name == "-" {
+				file.Name = stdinName
+				file.Data, err = readLimited(a.Stdin)
+			} else {
+				file.Data, err = readFile(name)
+			}
+			files, errs = append(files, file), append(errs, err)
+		}
+	}
+	return files, errors.Join(errs...)
+}
+
+// specsAt gives the path itself or, for a folder, its spec files that are not hidden.
+func specsAt(path string) ([]string, error) {
+	if info, _ := os.Stat(path); path == "-" || info == nil || !info.IsDir() {
+		return []string{path}, nil
+	}
+	entries, err := os.ReadDir(path)
+	var names []string
+	for _, entry := range entries {
+		isSpec := slices.Contains([]string{".hcl", ".csv"}, strings.ToLower(filepath.Ext(entry.Name())))
+		if isSpec && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, filepath.Join(path, entry.Name()))
+		}
+	}
+	if err == nil && len(names) == 0 {
+		err = fmt.Errorf("%s holds no .hcl file; folders within it are not searched", path)
+	}
+	return names, err
+}
+
+// readLimited reads one byte more than a spec may hold, so that too large a one shows.
+func readLimited(from io.Reader) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(from, spec.MaxFileSize+1))
+}
+
+func readFile(path string) (data []byte, err error) {
+	file, err := os.Open(path)
+	if err == nil {
+		defer file.Close()
+		data, err = readLimited(file)
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("%s: %w", path, failure.Err)
+	}
+	return data, err
+}
+
+func (a *App) access() spec.Access {
+	return spec.Access{Getenv: a.Getenv, ReadFile: func(dir, path string) ([]byte, error) {
+		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+			path = filepath.Join(a.Getenv("HOME"), rest)
+		} else if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		return readFile(path)
+	}}
+}

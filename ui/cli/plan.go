@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+	"oneplan/core/spec"
+)
+
+func needsPaths(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name a spec: a .hcl file, a folder of them, or - for standard input")
+	}
+	return nil
+}
+
+func (a *App) planCommand() *cobra.Command {
+	var asJSON, detailed bool
+	cmd := &cobra.Command{
+		Use: "plan PATH...", Short: "Show what applying the specs would do", Args: needsPaths,
+		Long: "Shows what applying the specs would do, and writes nothing.\nA PATH is a .hcl file, a folder of them, or - for standard input.",
+		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
+			draft, err := a.draft(ctx, backend, paths)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = writeJSON(a.Stdout, planDocumentOf(draft.plan))
+			} else {
+				err = a.show(a.Stdout, draft)
+			}
+			switch {
+			case err != nil:
+				return err
+			case draft.plan.Blocked():
+				return exitFailure
+			case detailed && len(draft.plan.Changes) > 0:
+				return exitChanges
+			}
+			return nil
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the plan as JSON")
+	cmd.Flags().BoolVar(&detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
+	return cmd
+}
+
+// draft is a plan with the cloud that it is for or, without one, only the faults of its specs.
+type draft struct {
+	plan  *core.Plan
+	cloud engine.Cloud
+}
+
+func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft, error) {
+	files, err := a.readSpecs(paths)
+	if err != nil {
+		return draft{}, err
+	}
+	intents, faults := spec.Load(files, a.access())
+	cloud, err := backend.Connect()
+	if len(faults) > 0 {
+		if err == nil {
+			faults = append(faults, faultsInNames(ctx, backend.Engine, cloud, intents)...)
+		}
+		slices.SortStableFunc(faults, func(x, y core.Finding) int {
+			return cmp.Or(cmp.Compare(x.Origin.Source, y.Origin.Source), cmp.Compare(x.Origin.Line, y.Origin.Line))
+		})
+		return draft{plan: &core.Plan{Changes: []core.Change{}, Findings: faults}}, nil
+	}
+	if err != nil {
+		return draft{}, err
+	}
+	plan, err := backend.Engine.Plan(ctx, cloud, intents, func(event core.Event) {
+		fmt.Fprintln(a.Stderr, preview.Safe(fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State)))
+	})
+	return draft{plan, cloud}, err
+}
+
+// faultsInNames asks the cloud about a spec that has faults, so that all of them show at once.
+// A cloud that is down or slow must not keep the user from those that are known.
+func faultsInNames(ctx context.Context, planner *engine.Engine, cloud engine.Cloud, intents core.Intents) []core.Finding {
+	ctx, stop := context.WithTimeout(ctx, 5*time.Second)
+	defer stop()
+	faults, _ := planner.Check(ctx, cloud, intents)
+	return faults
+}
+
+func (a *App) show(out io.Writer, d draft) (err error) {
+	if d.cloud == nil {
+		_, err = io.WriteString(a.Stderr, preview.Faults(d.plan.Findings, a.painter(a.Stderr)))
+	} else {
+		_, err = io.WriteString(out, preview.Of(d.plan).Text(a.painter(out)))
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+const (
+	redrawEvery  = 100 * time.Millisecond
+	mostLiveRows = 10
+)
+
+// progress prints a line for each finished step. On a terminal the steps under way stand below
+// those and are redrawn; elsewhere they get lines of their own.
+type progress struct {
+	out   io.Writer
+	paint preview.Painter
+	live  bool
+	stop  func()
+
+	mu          sync.Mutex
+	active      map[core.StepID]*activeStep
+	done, total int
+	drawnRows   int
+	finished    strings.Builder
+}
+
+type activeStep struct {
+	label, state string
+	since        time.Time
+}
+
+func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan) *progress {
+	p := &progress{out: out, paint: a.painter(out), live: a.takesEscapes(out), active: map[core.StepID]*activeStep{}}
+	for _, change := range plan.Changes {
+		p.total += len(change.Steps)
+	}
+	stopping, stopped := make(chan struct{}), make(chan struct{})
+	p.stop = func() {
+		close(stopping)
+		<-stopped
+	}
+	go func() {
+		defer close(stopped)
+		ticker, cancelled := time.NewTicker(redrawEvery), ctx.Done()
+		defer ticker.Stop()
+		for {
+			select {
+			case <-cancelled:
+				cancelled = nil
+				p.say(p.paint(preview.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. Interrupt again to leave at once."))
+			case <-ticker.C:
+				p.draw(p.live)
+			case <-stopping:
+				p.draw(false)
+				return
+			}
+		}
+	}()
+	return p
+}
+
+func (p *progress) say(line string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.finished.WriteString(line + "\n")
+}
+
+// hear only takes note, so that a slow or stopped terminal holds no run back.
+func (p *progress) hear(event core.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	object, id := p.paint(preview.Strong, preview.Safe(event.Object.String()))+": ", event.Step.ID
+	if event.Result != nil && event.Result.Status != core.StepStarted {
+		delete(p.active, id)
+		if p.done++; event.Result.Status != core.StepUnneeded || event.Result.Message != "" {
+			p.finished.WriteString(object + preview.StepLine(event.Step, *event.Result, p.paint) + "\n")
+		}
+		return
+	}
+	if p.active[id] == nil {
+		p.active[id] = &activeStep{label: object + preview.StepName(event.Step), since: time.Now()}
+	}
+	p.active[id].state = preview.Safe(event.State)
+	if !p.live && (event.State != "" || event.Step.Await != core.AwaitStored) {
+		p.finished.WriteString(strings.TrimSpace(p.active[id].label+"... "+p.active[id].state) + "\n")
+	}
+}
+
+func (p *progress) draw(withActive bool) {
+	var screen string
+	if p.drawnRows > 0 {
+		screen = "\r" + ansi.CursorUp(p.drawnRows) + ansi.EraseScreenBelow
+	}
+	p.mu.Lock()
+	screen += p.finished.String()
+	p.finished.Reset()
+	var rows []string
+	if withActive {
+		rows = p.activeRows()
+	}
+	p.mu.Unlock()
+	for _, row := range rows {
+		screen += row + "\n"
+	}
+	p.drawnRows = len(rows)
+	fmt.Fprint(p.out, screen)
+}
+
+// activeRows fit the terminal, so that each takes exactly one line.
+func (p *progress) activeRows() []string {
+	fd, _ := descriptor(p.out)
+	width, height, err := term.GetSize(fd)
+	if err != nil || width == 0 {
+		return nil
+	}
+	ids := slices.Sorted(maps.Keys(p.active))
+	var rows []string
+	for _, id := range ids[:min(len(ids), mostLiveRows, max(height-2, 0))] {
+		step := p.active[id]
+		rows = append(rows, step.label+"... "+p.paint(preview.Careful, step.state)+p.paint(preview.Faint, " "+preview.Elapsed(time.Since(step.since))))
+	}
+	rows = append(rows, p.paint(preview.Faint, fmt.Sprintf("%d of %s done, %d under way", p.done, core.Count(p.total, "step"), len(ids))))
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, width-1, "…")
+	}
+	return rows
+}
