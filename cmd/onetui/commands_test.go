@@ -1,0 +1,212 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"oneplan/internal/onetest"
+)
+
+type worldKey struct{}
+
+// world is what a scenario's commands share.
+type world struct {
+	*onetest.Fixture
+	proxy *onetest.Proxy
+	// writes are those of the last run of onetui.
+	writes     []onetest.Write
+	remembered map[string]map[string]string
+}
+
+// commands are described in testdata/README.md.
+var commands = map[string]func(*testscript.TestScript, bool, []string){
+	"vm": command(addVMs), "call": command(call), "spoil": command(spoil), "spec": command(writeSpec),
+	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
+	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
+	"remember": command(remember), "changed": command(changed),
+}
+
+func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated {
+			ts.Fatalf("this command cannot be negated")
+		}
+		run(ts, ts.Value(worldKey{}).(*world), args)
+	}
+}
+
+func expect[T comparable](ts *testscript.TestScript, what string, got, want T) {
+	if got != want {
+		ts.Fatalf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+// names spells out "a,b" and "web1..20".
+func names(list string) (all []string) {
+	for name := range strings.SplitSeq(list, ",") {
+		stem, last, isRange := strings.Cut(name, "1..")
+		count, _ := strconv.Atoi(last)
+		for i := range count {
+			all = append(all, fmt.Sprint(stem, i+1))
+		}
+		if !isRange {
+			all = append(all, name)
+		}
+	}
+	return all
+}
+
+func addVMs(ts *testscript.TestScript, w *world, args []string) {
+	var vms []onetest.VM
+	for _, name := range names(args[0]) {
+		vms = append(vms, onetest.VM{Name: name, State: args[1], Template: args[2:]})
+	}
+	for i, id := range w.AddVMs(vms...) {
+		ts.Setenv(vms[i].Name, strconv.Itoa(id))
+	}
+}
+
+func call(ts *testscript.TestScript, w *world, args []string) {
+	server := w.Server
+	if args[0] == "-ann" {
+		server, args = server.As(w.UserSession()), args[1:]
+	}
+	var params []any
+	for _, arg := range args[1:] {
+		if n, err := strconv.Atoi(arg); err == nil {
+			params = append(params, n)
+		} else if arg == "true" || arg == "false" {
+			params = append(params, arg == "true")
+		} else {
+			params = append(params, strings.ReplaceAll(arg, `\n`, "\n"))
+		}
+	}
+	result, err := server.Call(args[0], params...)
+	ts.Check(err)
+	ts.Setenv("RESULT", result)
+}
+
+func spoil(_ *testscript.TestScript, w *world, args []string) {
+	w.proxy.Spoil(args[0], onetest.Fault(args[1]))
+}
+
+func writeSpec(ts *testscript.TestScript, w *world, args []string) {
+	var text strings.Builder
+	for _, name := range names(args[1]) {
+		fmt.Fprintf(&text, "%s %q {\n%s\n}\n", args[0], w.Prefix+name, strings.Join(args[2:], "\n"))
+	}
+	ts.Check(os.WriteFile(ts.MkAbs("spec.hcl"), []byte(text.String()), 0o600))
+}
+
+// onetui runs the program, and leaves its output for stdout and stderr to match.
+func (w *world) onetui(ts *testscript.TestScript, wantStatus int, args ...string) {
+	w.proxy.TakeWrites()
+	err, status := ts.Exec("onetui", args...), 0
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		status, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	w.writes = w.proxy.TakeWrites()
+	expect(ts, "exit status", status, wantStatus)
+}
+
+func applying(paths []string) []string {
+	if len(paths) == 0 {
+		paths = []string{"spec.hcl"}
+	}
+	return append([]string{"apply", "--auto-approve"}, paths...)
+}
+
+func apply(ts *testscript.TestScript, w *world, paths []string) {
+	w.onetui(ts, 0, applying(paths)...)
+	stdout, stderr, written := ts.ReadFile("stdout"), ts.ReadFile("stderr"), w.writes
+	w.onetui(ts, 0, append([]string{"plan", "--detailed-exitcode"}, applying(paths)[2:]...)...)
+	expect(ts, "writes of the second plan", len(w.writes), 0)
+	w.writes = written
+	fmt.Fprint(ts.Stdout(), stdout)
+	fmt.Fprint(ts.Stderr(), stderr)
+}
+
+func blocked(ts *testscript.TestScript, w *world, args []string) {
+	w.onetui(ts, 1, applying(args[1:])...)
+	expect(ts, "writes", len(w.writes), 0)
+	if !strings.Contains(ts.ReadFile("stdout"), "blocker "+args[0]+":") {
+		ts.Fatalf("no blocker %s", args[0])
+	}
+}
+
+func fails(ts *testscript.TestScript, w *world, paths []string) {
+	w.onetui(ts, 1, applying(paths)...)
+	if len(w.writes) == 0 {
+		ts.Fatalf("it failed before any write")
+	}
+}
+
+func exits(ts *testscript.TestScript, w *world, args []string) {
+	status, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	w.onetui(ts, status, args[1:]...)
+}
+
+func sent(ts *testscript.TestScript, w *world, args []string) {
+	for _, name := range names(args[0]) {
+		var ops []string
+		id := w.ID("vm", name)
+		for _, write := range w.writes {
+			if write.Kind == "vm" && write.ID == id {
+				ops = append(ops, write.Op)
+			}
+		}
+		expect(ts, "sent to "+name, strings.Join(ops, " "), strings.Join(args[1:], " "))
+	}
+}
+
+func writes(ts *testscript.TestScript, w *world, args []string) {
+	if count, err := strconv.Atoi(args[0]); err == nil {
+		expect(ts, "writes", len(w.writes), count)
+		return
+	}
+	var all []string
+	for _, write := range w.writes {
+		all = append(all, write.Kind+"."+write.Op)
+	}
+	expect(ts, "writes", strings.Join(all, " "), strings.Join(args, " "))
+}
+
+func state(ts *testscript.TestScript, w *world, args []string) {
+	for _, name := range names(args[0]) {
+		expect(ts, "state of "+name, w.State(w.ID("vm", name)), args[1])
+	}
+}
+
+func await(_ *testscript.TestScript, w *world, args []string) {
+	if len(args) == 2 {
+		w.AwaitState(w.ID("vm", args[0]), args[1])
+		return
+	}
+	w.Await(args[2], args[3], "one."+args[0]+".info", w.ID(args[0], args[1]))
+}
+
+func see(ts *testscript.TestScript, w *world, args []string) {
+	for _, name := range names(args[1]) {
+		got, err := w.Text(args[2], "one."+args[0]+".info", w.ID(args[0], name), true)
+		ts.Check(err)
+		expect(ts, name+" "+args[2], strings.ReplaceAll(got, "\n", `\n`), args[3])
+	}
+}
+
+func remember(_ *testscript.TestScript, w *world, args []string) {
+	w.remembered[args[0]+args[1]] = w.Values(args[0], w.ID(args[0], args[1]))
+}
+
+func changed(ts *testscript.TestScript, w *world, args []string) {
+	paths := onetest.Differences(w.remembered[args[0]+args[1]], w.Values(args[0], w.ID(args[0], args[1])))
+	expect(ts, "changed", strings.Join(paths, " "), strings.Join(slices.Sorted(slices.Values(args[2:])), " "))
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"oneplan/internal/onetest"
+	"oneplan/one/sim"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"onetui": main}) }
+
+func simulated(release string) func(onetest.Cleaner) onetest.Server {
+	return func(t onetest.Cleaner) onetest.Server {
+		return onetest.StartSim(t, sim.Options{Release: release, Latency: 4 * time.Millisecond})
+	}
+}
+
+// TestScenarios runs, on each simulated release, the scenarios that a real server runs too.
+func TestScenarios(t *testing.T) {
+	for _, release := range sim.Releases {
+		t.Run(release, func(t *testing.T) {
+			t.Parallel()
+			runScripts(t, "testdata/anywhere", release, simulated(release))
+		})
+	}
+}
+
+// TestSimulatedScenarios runs those that need a simulated fault, or change the whole server.
+func TestSimulatedScenarios(t *testing.T) {
+	t.Parallel()
+	runScripts(t, "testdata/simulated", sim.Releases[0], simulated(sim.Releases[0]))
+}
+
+// TestAcceptance is make accept.
+func TestAcceptance(t *testing.T) {
+	server := onetest.Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Session: sim.AdminSession}
+	if server.URL == "" {
+		t.Skip("ONEPLAN_TEST_XMLRPC names no disposable server")
+	}
+	if path := os.Getenv("ONEPLAN_TEST_AUTH"); path != "" {
+		session, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		server.Session = strings.TrimSpace(string(session))
+	}
+	release, err := server.Call("one.system.version")
+	if err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, "testdata/anywhere", release, func(onetest.Cleaner) onetest.Server { return server })
+}
+
+// scriptT lets the fixture clean up, and fail, within a script.
+type scriptT struct{ env *testscript.Env }
+
+func (s scriptT) Cleanup(f func())  { s.env.Defer(f) }
+func (s scriptT) Fatal(args ...any) { s.env.T().Fatal(args...) }
+
+func runScripts(t *testing.T, dir, release string, serve func(onetest.Cleaner) onetest.Server) {
+	t.Helper()
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: dir, Cmds: commands, RequireExplicitExec: true, RequireUniqueNames: true,
+		Condition: func(name string) (bool, error) {
+			if name != "v6" && name != "v7" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return name[1] == release[0], nil
+		},
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			return setUp(env, serve(scriptT{env}))
+		},
+	})
+}
+
+func setUp(env *testscript.Env, server onetest.Server) error {
+	prefix := "t" + strings.ToLower(rand.Text()[:6]) + "-"
+	w := &world{
+		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, server.URL),
+		remembered: map[string]map[string]string{},
+	}
+	env.Values[worldKey{}] = w
+	variables := map[string]string{
+		"P": prefix, "NODE": strconv.Itoa(w.Host), "LAN": strconv.Itoa(w.Network), "STORE": strconv.Itoa(w.Datastore),
+		"HOME_CLUSTER": strconv.Itoa(w.Cluster), "ANN": strconv.Itoa(w.User), "TEAM": strconv.Itoa(w.Group),
+		"ONE_XMLRPC": w.proxy.URL, "ONE_AUTH": filepath.Join(env.WorkDir, ".admin"), "ANN_AUTH": filepath.Join(env.WorkDir, ".ann"),
+		"ONEPLAN_DB": filepath.Join(env.WorkDir, "state", "history.db"), "GORACE": "atexit_sleep_ms=0",
+	}
+	var placeholders []string
+	for name, value := range variables {
+		env.Setenv(name, value)
+		placeholders = append(placeholders, "${"+name+"}", value)
+	}
+	// The scenario's files can use these variables too.
+	return cmp.Or(
+		filepath.WalkDir(env.WorkDir, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			text, err := os.ReadFile(path)
+			return cmp.Or(err, os.WriteFile(path, []byte(strings.NewReplacer(placeholders...).Replace(string(text))), 0o600))
+		}),
+		os.WriteFile(variables["ONE_AUTH"], []byte(server.Session+"\n"), 0o600),
+		os.WriteFile(variables["ANN_AUTH"], []byte(w.UserSession()+"\n"), 0o600),
+	)
+}

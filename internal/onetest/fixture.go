@@ -1,0 +1,136 @@
+package onetest
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Patience is how long a server may take to get somewhere.
+const Patience = 2 * time.Minute
+
+// Fixture is a test's own corner of a server: a cluster "home" with a host "node", a system
+// datastore "store" and a network "lan", and a group "team" with its user "ann". Every name has
+// Prefix before it, and nothing without the prefix is touched.
+type Fixture struct {
+	Server
+	Prefix string
+	t      Cleaner
+
+	Cluster, Host, Datastore, Network, Group, User int
+}
+
+// NewFixture creates the objects, and deletes all that has the prefix when the test ends.
+func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
+	f := &Fixture{Server: server, Prefix: prefix, t: t}
+	t.Cleanup(f.remove)
+	f.Cluster = f.Must("one.cluster.allocate", prefix+"home")
+	f.Datastore = f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=SYSTEM_DS\nTM_MAD=dummy", prefix+"store"), f.Cluster)
+	f.Host = f.Must("one.host.allocate", prefix+"node", "dummy", "dummy", f.Cluster)
+	f.Network = f.Must("one.vn.allocate", fmt.Sprintf(
+		"NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=100]", prefix+"lan"), f.Cluster)
+	f.Group = f.Must("one.group.allocate", prefix+"team")
+	const usersGroup = 1 // which may create VMs
+	f.User = f.Must("one.user.allocate", prefix+"ann", "ann-password", "", []int{f.Group, usersGroup})
+	f.Await("STATE", "2", "one.host.info", f.Host)
+	f.Await("STATE", "1", "one.vn.info", f.Network)
+	f.Await("TOTAL_MB[.!='0']/../TYPE", "1", "one.datastore.info", f.Datastore)
+	return f
+}
+
+// UserSession gives ann's credentials.
+func (f *Fixture) UserSession() string { return f.Prefix + "ann:ann-password" }
+
+// Must makes a call that has to succeed, and gives the id that it returns.
+func (f *Fixture) Must(method string, args ...any) int {
+	result, err := f.Call(method, args...)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	id, _ := strconv.Atoi(result)
+	return id
+}
+
+// Absent is what Text gives for a path that leads nowhere.
+const Absent = "(absent)"
+
+// Text gives the text at an XPath in a call's result.
+func (s Server) Text(path, method string, args ...any) (string, error) {
+	root, err := s.Read(method, args...)
+	if err != nil {
+		return "", err
+	}
+	if node := root.SelectElement(path); node != nil {
+		return node.InnerText(), nil
+	}
+	return Absent, nil
+}
+
+// Await waits until an XPath in a call's result has that text.
+func (f *Fixture) Await(path, want, method string, args ...any) {
+	err := Eventually(Patience, func() error {
+		got, err := f.Text(path, method, args...)
+		if err == nil && got != want {
+			err = fmt.Errorf("%s %v: %s is %q, want %q", method, args, path, got, want)
+		}
+		return err
+	})
+	if err != nil {
+		f.t.Fatal(err)
+	}
+}
+
+// pools gives each kind's listing, in an order in which the objects can be deleted.
+var pools = []struct {
+	kind string
+	args []any
+}{
+	{"vm", []any{-2, -1, -1, -1}}, {"host", nil}, {"vn", []any{-2, -1, -1}}, {"image", []any{-2, -1, -1}},
+	{"datastore", nil}, {"cluster", nil}, {"user", nil}, {"group", nil},
+}
+
+// IDs lists the objects of a kind whose names pass the test.
+func (f *Fixture) IDs(kind string, test func(name string) bool) (ids []int) {
+	for _, pool := range pools {
+		if pool.kind != kind {
+			continue
+		}
+		root, err := f.Read("one."+kind+"pool.info", pool.args...)
+		if err != nil {
+			f.t.Fatal(err)
+		}
+		for _, name := range root.SelectElements("*/NAME") {
+			if id, err := strconv.Atoi(name.Parent.SelectElement("ID").InnerText()); err == nil && test(name.InnerText()) {
+				ids = append(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+// ID finds the first of the fixture's objects of that kind and name.
+func (f *Fixture) ID(kind, name string) int {
+	ids := f.IDs(kind, func(found string) bool { return found == f.Prefix+name })
+	if len(ids) == 0 {
+		f.t.Fatal("there is no ", kind, " ", f.Prefix+name)
+	}
+	return ids[0]
+}
+
+func (f *Fixture) remove() {
+	const forcedDelete = 3
+	for _, pool := range pools {
+		for _, id := range f.IDs(pool.kind, func(name string) bool { return strings.HasPrefix(name, f.Prefix) }) {
+			if pool.kind == "vm" {
+				f.Must("one.vm.unlock", id)
+				f.Must("one.vm.recover", id, forcedDelete)
+				continue
+			}
+			// The VMs take a moment to go.
+			if err := Eventually(Patience, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err }); err != nil {
+				f.t.Fatal(err)
+			}
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package onetest
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/antchfx/xmlquery"
+)
+
+// Fault is something that a Proxy does to a call.
+type Fault string
+
+// The faults.
+const (
+	// LoseReply passes the call on and hangs up.
+	LoseReply Fault = "lose-reply"
+	// LoseCall hangs up without passing the call on.
+	LoseCall Fault = "lose-call"
+	// Swallow reports success without passing the call on.
+	Swallow Fault = "swallow"
+	// Lag passes the call on, and answers the next reads of VMs as it did before.
+	Lag Fault = "lag"
+)
+
+// Write is a call that changes something: a VM action's name or else the method's last word, and the id.
+type Write struct {
+	Kind, Op string
+	ID       int
+}
+
+// Proxy stands between the product and a server. It notes the writes, and can spoil calls.
+type Proxy struct {
+	URL    string
+	target string
+
+	mu       sync.Mutex
+	writes   []Write
+	faults   map[string]Fault
+	lagging  int
+	lastRead []byte
+}
+
+// StartProxy serves a proxy until the test ends.
+func StartProxy(t Cleaner, target string) *Proxy {
+	p := &Proxy{target: target, faults: map[string]Fault{}}
+	web := httptest.NewServer(p)
+	t.Cleanup(web.Close)
+	p.URL = web.URL + "/RPC2"
+	return p
+}
+
+// Spoil arms a fault for the next write with that Op.
+func (p *Proxy) Spoil(op string, fault Fault) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.faults[op] = fault
+}
+
+// TakeWrites gives the writes since it was last called.
+func (p *Proxy) TakeWrites() []Write {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	writes := p.writes
+	p.writes = nil
+	return writes
+}
+
+const success = `<methodResponse><params><param><value><array><data><value><boolean>1</boolean></value>` +
+	`<value><i4>0</i4></value><value><i4>0</i4></value></data></array></value></param></params></methodResponse>`
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	request, _ := io.ReadAll(r.Body)
+	method, fault, reply := p.inspect(request)
+	if reply == nil && fault != LoseCall {
+		response, err := http.Post(p.target, "text/xml", bytes.NewReader(request))
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadGateway)
+			return
+		}
+		defer response.Body.Close()
+		reply, _ = io.ReadAll(response.Body)
+	}
+	if fault == LoseCall || fault == LoseReply {
+		panic(http.ErrAbortHandler)
+	}
+	if method == "one.vm.info" {
+		p.mu.Lock()
+		p.lastRead = reply
+		p.mu.Unlock()
+	}
+	_, _ = w.Write(reply)
+}
+
+// inspect notes a call. It gives a reply if the call is not to be passed on.
+func (p *Proxy) inspect(request []byte) (method string, fault Fault, reply []byte) {
+	call, err := xmlquery.Parse(bytes.NewReader(request))
+	if err != nil {
+		panic(err)
+	}
+	method = call.SelectElement("//methodName").InnerText()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if method == "one.vm.info" && p.lagging > 0 {
+		p.lagging--
+		return method, "", p.lastRead
+	}
+	if strings.Contains(method, ".info") || strings.HasPrefix(method, "one.system.") {
+		return method, "", nil
+	}
+	words, params := strings.Split(method, "."), call.SelectElements("//param")[1:]
+	write := Write{Kind: words[1], Op: words[2]}
+	if write.Op == "action" {
+		write.Op, params = params[0].InnerText(), params[1:]
+	}
+	write.ID, _ = strconv.Atoi(params[0].InnerText())
+	p.writes, fault = append(p.writes, write), p.faults[write.Op]
+	delete(p.faults, write.Op)
+	switch fault {
+	case Swallow:
+		reply = []byte(success)
+	case Lag:
+		p.lagging = 6
+	case LoseCall, LoseReply:
+	}
+	return method, fault, reply
+}
