@@ -30,9 +30,9 @@ type Status struct {
 	Refusal Refusal
 }
 
-// Refusal is the scheduler's reason for leaving a VM pending, with its time.
+// Refusal is the scheduler's reason for leaving a VM pending. Each of its passes renews the Time.
 type Refusal struct {
-	Text string
+	Reason, Time string
 	// Vague marks a reason that is also given to a VM which merely has to wait its turn.
 	Vague bool
 }

@@ -2,6 +2,7 @@ package one
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	"oneplan/core"
@@ -31,6 +32,7 @@ func decodeVM(n *node) *core.VM {
 		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
 		Placement:    decodePlacement(n.at("HISTORY_RECORDS")),
 		Error:        tags.text("ERROR"),
+		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
 		CPU:          core.CPU(template.number("CPU")),
 		VCPU:         int(template.number("VCPU")),
 		Memory:       core.MB(template.number("MEMORY")),
@@ -41,10 +43,6 @@ func decodeVM(n *node) *core.VM {
 		Tags:         tags.attrs(),
 	}
 	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
-	if message := tags.text("SCHED_MESSAGE"); strings.Contains(message, "Cannot dispatch VM") {
-		// Both releases also say "to any Host" when a host has had its share of one scheduling pass.
-		vm.Refusal = core.Refusal{Text: message, Vague: strings.Contains(message, "to any Host")}
-	}
 	for child := range template.children("") {
 		if name := string(child.name); child.first == nil {
 			vm.Template[name] = child.text()
@@ -53,6 +51,21 @@ func decodeVM(n *node) *core.VM {
 		}
 	}
 	return vm
+}
+
+var (
+	// 7.x follows "Cannot dispatch VM" at once with the details, which overwrite it.
+	refusalForm = regexp.MustCompile(`(?s)^(.*?): ((?:Cannot (?:dispatch|schedule) VM|\[(?:HOST|DS|VNET)\]).*)`)
+	// A host that has had its share of one pass is given as a reason too, unless the message is cut short.
+	vagueRefusal = regexp.MustCompile(`to any Host|Dispatch limit|Unmonitored|see more details`)
+)
+
+func decodeRefusal(message string) core.Refusal {
+	match := refusalForm.FindStringSubmatch(message)
+	if match == nil {
+		return core.Refusal{}
+	}
+	return core.Refusal{Time: match[1], Reason: strings.Join(strings.Fields(match[2]), " "), Vague: vagueRefusal.MatchString(match[2])}
 }
 
 // actionStop is the ACTION of a history record that a stop has closed.

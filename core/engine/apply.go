@@ -34,8 +34,8 @@ type run struct {
 	ctx, wanted context.Context
 	scrubber    *strings.Replacer
 	slots       *semaphore.Weighted
-	// placements counts the VMs of this run that have been given a host.
-	placements atomic.Int64
+	// shifts counts the VMs of this run that have taken or left a host, vacating those leaving one now.
+	shifts, vacating atomic.Int64
 
 	mu      sync.Mutex
 	record  *core.Run

@@ -30,6 +30,11 @@ func (r *run) attempt(object core.Ref, step core.Step) *attempt {
 		run: r, object: object, target: r.resolve(object), step: step.Resolved(r.resolve),
 		result: core.StepResult{Step: step.ID, Status: core.StepStarted, Started: time.Now().UTC()},
 	}
+	if _, to, _ := step.Transition(); to == core.Stopped || to == core.Undeployed {
+		r.vacating.Add(1)
+		defer r.vacating.Add(-1)
+		defer r.shifts.Add(1)
+	}
 	if !a.ready() {
 		return a
 	}

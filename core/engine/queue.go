@@ -8,27 +8,29 @@ import (
 
 // queueWatch tells a VM that the scheduler cannot place from one that has to wait its turn.
 type queueWatch struct {
-	seen string
-	// passes counts the scheduler's refusals since a VM of this run was last placed.
-	passes     int
-	placements int64
-	secondPass time.Time
+	seen   core.Refusal
+	shifts int64
+	// standing is the vague reason that has been given since the last shift, and repeated when it was given again.
+	standing string
+	repeated time.Time
 }
 
-// refused takes the scheduler's current word, and how many VMs of the run have been placed so far.
-func (q *queueWatch) refused(refusal core.Refusal, placements int64) bool {
-	if placements != q.placements {
-		q.placements, q.passes = placements, 0
-	}
-	if refusal.Text != "" && refusal.Text != q.seen {
-		if !refusal.Vague {
-			return true
-		}
-		q.seen = refusal.Text
-		if q.passes++; q.passes == 2 {
-			q.secondPass = time.Now()
-		}
+// refused takes the scheduler's current word. That word is no verdict while the run itself is
+// changing the room on the hosts: shifts counts such changes, and vacating says that one is under way.
+func (q *queueWatch) refused(refusal core.Refusal, shifts int64, vacating bool) bool {
+	isNews := refusal != q.seen && refusal.Reason != ""
+	q.seen = refusal
+	switch {
+	case shifts != q.shifts || vacating:
+		q.shifts, q.standing, q.repeated = shifts, "", time.Time{}
+	case !isNews:
+	case !refusal.Vague:
+		return true
+	case refusal.Reason != q.standing:
+		q.standing = refusal.Reason
+	case q.repeated.IsZero():
+		q.repeated = time.Now()
 	}
 	// The pause lets the other steps notice a VM that the same pass has placed.
-	return q.passes >= 2 && time.Since(q.secondPass) > 2*longestPause
+	return !q.repeated.IsZero() && time.Since(q.repeated) > 2*longestPause
 }

@@ -29,7 +29,7 @@ type watch struct {
 
 // readBack ends the attempt, and reports whether the server was seen to act.
 func (a *attempt) readBack() (moved bool) {
-	w := &watch{attempt: a, began: time.Now(), restSince: time.Now(), queue: queueWatch{seen: a.before.Refusal.Text}}
+	w := &watch{attempt: a, began: time.Now(), restSince: time.Now(), queue: queueWatch{seen: a.before.Refusal, shifts: a.shifts.Load()}}
 	if !poll(a.ctx, a.deadline, w.check) {
 		w.timeOut()
 	}
@@ -57,7 +57,7 @@ func (w *watch) check() (ended bool) {
 func (w *watch) judge(status core.Status) {
 	if status.Starts > w.before.Starts && !w.placed {
 		w.placed = true
-		w.placements.Add(1)
+		w.shifts.Add(1)
 	}
 	difference := mismatch(w.last, w.step.Sets, valueAfter)
 	if w.step.Await == core.AwaitLeft && mismatch(w.last, w.step.Sets, valueBefore) != "" {
@@ -80,8 +80,8 @@ func (w *watch) judge(status core.Status) {
 	case difference == "":
 		w.succeed()
 	case status.Phase == core.Queued && w.step.Op != core.OpHold:
-		if w.queue.refused(status.Refusal, w.placements.Load()) {
-			w.end(core.StepFailed, "the VM stays pending, and starts if that changes. The scheduler says: %s", w.quote(status.Refusal.Text))
+		if w.queue.refused(status.Refusal, w.shifts.Load(), w.vacating.Load() > 0) {
+			w.end(core.StepFailed, "the VM stays pending, and boots as soon as a host can take it. The scheduler says: %s", w.quote(status.Refusal.Reason))
 		}
 	case w.moved && time.Since(w.restSince) > fallBackGrace, time.Since(w.restSince) > w.Grace:
 		w.missed = true
@@ -128,7 +128,7 @@ func (w *watch) timeOut() {
 	case w.step.Await != core.AwaitSettled, status.Phase == core.Settled:
 		w.end(core.StepFailed, "%s", w.shortfall(mismatch(w.last, w.step.Sets, valueAfter)))
 	case status.Phase == core.Queued:
-		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, cmp.Or(w.quote(status.Refusal.Text), "nothing; check its cluster quotas"))
+		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, cmp.Or(w.quote(status.Refusal.Reason), "nothing; check its cluster quotas"))
 	case w.isGracefulShutdown() && status.State != "EPILOG_UNDEPLOY":
 		w.end(core.StepFailed, "the guest is still running after %s (%s), and may yet shut down", after, status.State)
 	default:

@@ -57,12 +57,20 @@ func (s *Server) schedule() {
 // chooseHost spreads VMs over the hosts that can take them, or says why there is none.
 func (s *Server) chooseHost(v *vm, dispatched map[*host]int) (*host, string) {
 	hosts := s.hosts.newestFirst()
+	var tried []string
 	keep := func(test func(*host) bool) bool {
+		tried = nil
+		for _, h := range slices.Backward(hosts) {
+			tried = append(tried, strconv.Itoa(h.id))
+		}
 		hosts = slices.DeleteFunc(hosts, func(h *host) bool { return !test(h) })
 		return len(hosts) > 0
 	}
-	vague := "Cannot dispatch VM to any Host. Check VM log for detailed reasons."
-	noRoom, noMatch := vague, "Cannot dispatch VM: No host meets SCHED_REQUIREMENTS"
+	vague, noRoom := "[HOST] Dispatch limit reached on hosts: ", "[HOST] Not enough MEMORY on hosts: "
+	if !slices.ContainsFunc(hosts, func(h *host) bool { return s.checkRoom(h, v.cpu(), 0) == nil }) {
+		noRoom = "[HOST] Not enough CPU on hosts: "
+	}
+	noMatch := "Cannot dispatch VM: No host meets SCHED_REQUIREMENTS"
 	if !s.seven {
 		vague = "Cannot dispatch VM to any Host. Possible reasons: Not enough capacity in Host or System DS, " +
 			"dispatch limit reached, or limit of free leases reached."
@@ -75,12 +83,20 @@ func (s *Server) chooseHost(v *vm, dispatched map[*host]int) (*host, string) {
 	case !keep(func(h *host) bool { return s.reaches(h, v) && meets(h, v.userTemplate.text("SCHED_REQUIREMENTS")) }):
 		return nil, noMatch
 	case !keep(func(h *host) bool { return s.checkRoom(h, v.cpu(), v.memory()) == nil }):
-		return nil, noRoom
+		return nil, naming(noRoom, tried)
 	case !keep(func(h *host) bool { return dispatched[h] < int(s.config.number("MAX_HOST")) }):
-		return nil, vague
+		return nil, naming(vague, tried)
 	}
 	slices.Reverse(hosts)
 	return slices.MinFunc(hosts, func(a, b *host) int { return len(a.vms) - len(b.vms) }), ""
+}
+
+// naming completes the reasons of 7.x, which end in a list of hosts.
+func naming(reason string, hosts []string) string {
+	if strings.HasSuffix(reason, ": ") {
+		return reason + strings.Join(hosts, " ")
+	}
+	return reason
 }
 
 // reaches reports whether the host's cluster has a system datastore and the VM's networks.
