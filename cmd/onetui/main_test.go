@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"fmt"
 	"io/fs"
 	"os"
@@ -44,17 +43,7 @@ func TestSimulatedScenarios(t *testing.T) {
 
 // TestAcceptance is make accept.
 func TestAcceptance(t *testing.T) {
-	server := onetest.Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Session: sim.AdminSession}
-	if server.URL == "" {
-		t.Skip("ONEPLAN_TEST_XMLRPC names no disposable server")
-	}
-	if path := os.Getenv("ONEPLAN_TEST_AUTH"); path != "" {
-		session, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		server.Session = strings.TrimSpace(string(session))
-	}
+	server := onetest.Disposable(t)
 	release, err := server.Call("one.system.version")
 	if err != nil {
 		t.Fatal(err)
@@ -90,7 +79,7 @@ func runScripts(t *testing.T, dir, release string, serve func(onetest.Cleaner) o
 }
 
 func setUp(env *testscript.Env, server onetest.Server) error {
-	prefix := "t" + strings.ToLower(rand.Text()[:6]) + "-"
+	prefix := onetest.NewPrefix()
 	w := &world{
 		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, server.URL),
 		remembered: map[string]map[string]string{},

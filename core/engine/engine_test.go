@@ -1,0 +1,216 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/spec"
+	"oneplan/internal/onetest"
+	"oneplan/one"
+	"oneplan/one/sim"
+	"oneplan/store"
+)
+
+// rig is an engine with a corner of a cloud, and a record of the writes to it.
+type rig struct {
+	*onetest.Fixture
+	t      onetest.Cleaner
+	proxy  *onetest.Proxy
+	cloud  engine.Cloud
+	engine *engine.Engine
+}
+
+func newHistory(t *testing.T) *store.Store {
+	t.Helper()
+	history := store.At(filepath.Join(t.TempDir(), "history.db"))
+	t.Cleanup(func() { _ = history.Close() })
+	return history
+}
+
+func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history engine.Store) *rig {
+	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), engine: engine.New(history)}
+	cloud, err := one.New(one.Settings{Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
+	if r.cloud = cloud; err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// withWeb gives a simulated cloud with the running VMs "xweb" and "xdb".
+func withWeb(t *testing.T, history engine.Store) (r *rig, web, db int) {
+	t.Helper()
+	t.Parallel()
+	r = newRig(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond}), "x", history)
+	ids := r.AddVMs(onetest.VM{Name: "web", State: "running"}, onetest.VM{Name: "db", State: "running"})
+	return r, ids[0], ids[1]
+}
+
+func unheard(core.Event) {}
+
+func (r *rig) plan(text string) *core.Plan {
+	intents, faults := spec.Load([]spec.File{{Name: "spec.hcl", Data: []byte(text)}}, spec.Access{})
+	if len(faults) > 0 {
+		r.t.Fatal(faults)
+	}
+	plan, err := r.engine.Plan(context.Background(), r.cloud, intents, unheard)
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return plan
+}
+
+func (r *rig) apply(plan *core.Plan, listen engine.Listener) (*core.Run, error) {
+	return r.engine.Apply(context.Background(), r.cloud, plan, engine.Options{Listen: listen})
+}
+
+func (r *rig) wrote() string {
+	var ops []string
+	for _, write := range r.proxy.TakeWrites() {
+		ops = append(ops, write.Op)
+	}
+	return strings.Join(ops, " ")
+}
+
+const resizeWeb = "vm \"xweb\" {\n memory = 256\n allow_stopping_for_update = true\n}\n"
+
+func TestAStalePlanWritesNothing(t *testing.T) {
+	for want, meddle := range map[string]func(r *rig, web, db int){
+		`vm xdb: tags.A: expected (none), found "theirs"`:      func(r *rig, _, db int) { r.Must("one.vm.update", db, "A=theirs", 1) },
+		`vm xdb: tags.SECRET: expected (none), found (secret)`: func(r *rig, _, db int) { r.Must("one.vm.update", db, "SECRET=theirs", 1) },
+		`vm xweb: lock: expected (none), found manage`:         func(r *rig, web, _ int) { r.Must("one.vm.lock", web, 2) },
+		`cluster xnew: expected none of this name, found one`:  func(r *rig, _, _ int) { r.Must("one.cluster.allocate", "xnew") },
+		`user_quotas xann: vm.vms: expected default, found 3`:  func(r *rig, _, _ int) { r.Must("one.user.quota", r.User, "VM=[VMS=3]") },
+		`vm xweb: state: expected running, found suspended`: func(r *rig, web, _ int) {
+			r.Must("one.vm.action", "suspend", web)
+			r.AwaitState(web, "suspended")
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			r, web, db := withWeb(t, newHistory(t))
+			plan := r.plan(resizeWeb + "vm \"xdb\" { tags = { A = 1, SECRET = 2 } }\ncluster \"xnew\" {}\nuser_quotas \"xann\" {\n vm { vms = 9 }\n}")
+			meddle(r, web, db)
+			run, err := r.apply(plan, unheard)
+			if _, stale := errors.AsType[*engine.StaleError](err); !stale || !strings.HasSuffix(err.Error(), want) || run != nil || r.wrote() != "" {
+				t.Errorf("got %v, %v", run, err)
+			}
+		})
+	}
+}
+
+func TestAnUnrelatedEditIsNeitherStaleNorOverwritten(t *testing.T) {
+	r, web, _ := withWeb(t, newHistory(t))
+	plan := r.plan("vm \"xweb\" { context = { ROLE = null } }\nuser_quotas \"xann\" {\n vm { vms = 9 }\n}")
+	r.Must("one.vm.updateconf", web, "CONTEXT=[THEIRS=1]", 1)
+	r.Must("one.user.quota", r.User, "VM=[CPU=7]")
+	if run, err := r.apply(plan, unheard); err != nil || !run.Succeeded() {
+		t.Fatal(run, err)
+	}
+	r.Await("TEMPLATE/CONTEXT/THEIRS", "1", "one.vm.info", web)
+	r.Await("VM_QUOTA/VM/CPU", "7", "one.user.info", r.User)
+	if _, err := r.apply(r.plan(`vm "xweb" {}`), unheard); err == nil {
+		t.Error("an empty plan had a run")
+	}
+}
+
+func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
+	r, web, _ := withWeb(t, newHistory(t))
+	run, err := r.apply(r.plan(resizeWeb), func(event core.Event) {
+		if event.Step.Op == core.OpPoweroff && event.Result != nil && event.Result.Status == core.StepSucceeded {
+			r.Must("one.vm.resize", web, "MEMORY=512", true)
+		}
+	})
+	if err != nil || run.Status != core.RunFailed || !strings.Contains(run.Results[2].Message, "memory: expected 128 MB, found 512 MB") {
+		t.Fatal(run, err)
+	}
+	if got := r.wrote(); got != "poweroff resume" || r.State(web) != "running" {
+		t.Errorf("wrote %q", got)
+	}
+}
+
+func TestAPlanRunsOnceAndOnItsOwnCloud(t *testing.T) {
+	r, web, _ := withWeb(t, newHistory(t))
+	plan := r.plan(`vm "xweb" { tags = { A = 1 } }`)
+	foreign := *plan
+	foreign.Zone++
+	if _, err := r.apply(&foreign, unheard); !strings.Contains(fmt.Sprint(err), "the plan is for zone 1") {
+		t.Errorf("in another zone: %v", err)
+	}
+	if _, err := r.apply(plan, unheard); err != nil {
+		t.Fatal(err)
+	}
+	r.Must("one.vm.update", web, "A=[]", 1)
+	if _, err := r.apply(plan, unheard); !errors.Is(err, core.ErrPlanUsed) || r.wrote() != "update" {
+		t.Errorf("a second time: %v", err)
+	}
+}
+
+// fullDisk takes so many journal entries and no more.
+type fullDisk struct {
+	engine.Store
+	room int
+}
+
+func (d *fullDisk) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
+	if d.room--; d.room < 0 {
+		return errors.New("disk full")
+	}
+	return d.Store.Record(ctx, run, result)
+}
+
+func TestNothingIsSentUnjournalledButTheStartAfterAStop(t *testing.T) {
+	for room, want := range []string{"", "poweroff resume", "poweroff resume", "poweroff resize resume"} {
+		t.Run(fmt.Sprint(room), func(t *testing.T) {
+			r, web, _ := withWeb(t, &fullDisk{newHistory(t), room})
+			_, err := r.apply(r.plan(resizeWeb), unheard)
+			if got := r.wrote(); got != want || fmt.Sprint(err) != "disk full" || r.State(web) != "running" {
+				t.Errorf("wrote %q, want %q; %v", got, want, err)
+			}
+		})
+	}
+}
+
+// echoing refuses every write, and repeats the value as the server does.
+type echoing struct{ engine.Cloud }
+
+func (echoing) Write(_ context.Context, _ core.Ref, step core.Step) (core.ID, error) {
+	return 0, errors.New("cannot take " + step.Sets[0].After.Reveal())
+}
+
+func TestTheServersErrorsAreScrubbed(t *testing.T) {
+	r, _, _ := withWeb(t, newHistory(t))
+	r.cloud = echoing{r.cloud}
+	run, err := r.apply(r.plan(`vm "xweb" { context = { DB_TOKEN = "s3cret" } }`), unheard)
+	if err != nil || run.Results[1].Message != "the server refused: cannot take (secret)" {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
+// complaining has the driver report an error with each write, as a failed context swap does.
+type complaining struct {
+	engine.Cloud
+	rig *rig
+}
+
+func (c complaining) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+	c.rig.Must("one.vm.update", int(target.ID), `ERROR="UPDATECONF: no drive"`, 1)
+	return c.Cloud.Write(ctx, target, step)
+}
+
+func TestOnlyANewErrorFailsAStep(t *testing.T) {
+	r, _, _ := withWeb(t, newHistory(t))
+	r.cloud = complaining{r.cloud, r}
+	run, err := r.apply(r.plan(`vm "xweb" { context = { A = 1 } }`), unheard)
+	if err != nil || run.Succeeded() || !strings.Contains(run.Results[1].Message, "stored, but may not be in effect. The server says: UPDATECONF: no drive") {
+		t.Errorf("with a new error: %+v, %v", run, err)
+	}
+	if run, err = r.apply(r.plan(`vm "xweb" { context = { A = 2 } }`), unheard); err != nil || !run.Succeeded() {
+		t.Errorf("with the old one: %+v, %v", run, err)
+	}
+}

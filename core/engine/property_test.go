@@ -1,0 +1,111 @@
+package engine_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+	"oneplan/internal/onetest"
+	"oneplan/one/sim"
+)
+
+// TestMain fixes the seed; -rapid.seed and -rapid.checks on the command line still win.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "20261231"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
+}
+
+func TestAPlanIsBlockedOrConverges(t *testing.T) {
+	t.Parallel()
+	checkProperty(t, func(t *rapid.T) onetest.Server {
+		return onetest.StartSim(t, sim.Options{Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"), Latency: time.Millisecond})
+	})
+}
+
+func TestAPlanIsBlockedOrConvergesOnARealServer(t *testing.T) {
+	server := onetest.Disposable(t)
+	checkProperty(t, func(*rapid.T) onetest.Server { return server })
+}
+
+func checkProperty(t *testing.T, serve func(*rapid.T) onetest.Server) {
+	t.Helper()
+	history, outcomes := newHistory(t), map[string]int{}
+	rapid.Check(t, func(t *rapid.T) { outcomes[blockedOrConverges(t, serve(t), history)]++ })
+	if t.Log(outcomes); !t.Failed() && (outcomes["blocked"] == 0 || outcomes["applied"] == 0) {
+		t.Error("one half of the property was never tried")
+	}
+}
+
+func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store) (outcome string) {
+	r := newRig(t, server, onetest.NewPrefix(), history)
+	vms := drawCloud(t, r)
+	text, named := drawSpec(t, r, vms)
+	before := r.everything(vms)
+	plan := r.plan(text)
+	t.Logf("%s\n%s", text, preview.Of(plan).Text(preview.Unpainted))
+	run, err := r.apply(plan, unheard)
+	want := maps.Clone(before)
+	switch {
+	case plan.Blocked():
+		if outcome = "blocked"; err == nil || r.wrote() != "" {
+			t.Fatal("a blocked plan ran")
+		}
+	case len(plan.Changes) > 0 && (err != nil || !run.Succeeded()):
+		t.Fatalf("%+v, %v", run, err)
+	default:
+		outcome = map[bool]string{true: "applied", false: "empty"}[len(plan.Changes) > 0]
+		maps.Copy(want, named)
+		maps.DeleteFunc(want, func(_, value string) bool { return value == onetest.Absent })
+		if second := r.plan(text); len(second.Changes) > 0 || second.Blocked() {
+			t.Fatalf("the second plan:\n%s", preview.Of(second).Text(preview.Unpainted))
+		}
+	}
+	after := r.everything(vms)
+	for _, path := range onetest.Differences(want, after) {
+		t.Errorf("%s was %q and is %q, want %q", path, before[path], after[path], want[path])
+	}
+	return outcome
+}
+
+var limits = []string{"CPU", "MEMORY", "RUNNING_VMS", "RUNNING_MEMORY", "SYSTEM_DISK_SIZE"}
+
+// everything reads, without the product's client, all that a spec could name or harm.
+func (r *rig) everything(vms map[string]int) map[string]string {
+	all := map[string]string{}
+	for name, id := range vms {
+		all[name+":state"] = r.State(id)
+		for path, value := range r.Values("vm", id) {
+			// The server fills in a disk's datastore and a console's port at the first deploy.
+			byServer := strings.HasPrefix(path, "TEMPLATE/DISK/") && path != "TEMPLATE/DISK/SIZE" ||
+				strings.HasSuffix(path, "/PORT") || strings.HasSuffix(path, "/SCHED_MESSAGE") || strings.Contains(path, "/AUTOMATIC_")
+			if !byServer {
+				all[name+":"+path] = value
+			}
+		}
+	}
+	for path, value := range r.Values("host", r.Host) {
+		all["node:"+path] = value
+	}
+	for kind, id := range map[string]int{"user": r.User, "group": r.Group} {
+		for _, limit := range limits {
+			text, err := r.Text("VM_QUOTA/VM/"+limit, "one."+kind+".info", id)
+			if err != nil {
+				r.t.Fatal(err)
+			}
+			n, _ := strconv.ParseFloat(text, 64)
+			all[kind+":"+limit] = fmt.Sprint(n)
+		}
+	}
+	return all
+}

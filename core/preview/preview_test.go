@@ -1,0 +1,91 @@
+package preview
+
+import (
+	"encoding/base64"
+	"strings"
+	"testing"
+	"unicode"
+
+	"oneplan/core"
+)
+
+func power(op core.Op, from, to core.VMState) core.Step {
+	return core.Step{Op: op, Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}}}
+}
+
+func context(key core.Key, before, after core.Value) core.Edit {
+	return core.Edit{Field: core.Field{Section: core.SectionContext, Key: key}, Before: before, After: after, Unit: core.UnitText}
+}
+
+func TestText(t *testing.T) {
+	alice := core.Ref{Kind: core.KindUserQuotas, ID: 5, Name: "alice"}
+	plan := &core.Plan{
+		Changes: []core.Change{
+			{Object: core.Ref{Kind: core.KindVM, ID: 12, Name: "web-1"}, Detail: "owner ops", Steps: []core.Step{
+				power(core.OpPoweroff, core.Running, core.Poweroff),
+				{Op: core.OpResize, Sets: []core.Edit{{Field: core.Field{Key: core.KeyMemory}, Before: core.Plain("2048"), After: core.Plain("4096"), Unit: core.UnitMB}}},
+				{Op: core.OpUpdateContext, Sets: []core.Edit{
+					context("ROLE", core.Plain("web"), core.Plain("api")), context("PASSWORD", core.Secret("old\nlong"), core.Secret("new")),
+				}},
+				power(core.OpResume, core.Poweroff, core.Running),
+			}},
+			{Object: alice, Steps: []core.Step{{Op: core.OpSetQuota, Sets: []core.Edit{{
+				Field:  core.Field{Section: core.FamilyVM, Key: core.KeyRunningVMs},
+				Before: core.DefaultLimit.Value(), After: core.Plain("4"), Default: core.Plain("10"), Remark: "6 in use",
+			}}}}},
+		},
+		Findings: []core.Finding{{Code: core.CodeQuotaBelowUsage, Severity: core.Warning, Object: alice, Message: "nothing is stopped, but no more VMs can start."}},
+	}
+	const want = `~ vm web-1 (12, owner ops)                        restarts
+    memory            2 GB -> 4 GB
+    context.ROLE      "web" -> "api"
+    context.PASSWORD  (secret) -> (secret)
+    steps             poweroff, resize, update context, resume
+
+~ user_quotas alice (5)
+    vm.running_vms    default (10) -> 4           6 in use
+    warning quota-below-usage: nothing is stopped, but no more VMs can start.
+
+Plan: 0 to add, 2 to change, 0 to delete. 1 VM restarts.
+`
+	if got := Of(plan).Text(Unpainted); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestLongValuesShowAsDiffs(t *testing.T) {
+	encoded := func(text string) core.Value { return core.Plain(base64.StdEncoding.EncodeToString([]byte(text))) }
+	for want, edit := range map[string]core.Edit{
+		"| a|-b|+c":                    context("KEYS", core.Plain("a\nb"), core.Plain("a\nc")),
+		"removed|-a|-b":                context("KEYS", core.Plain("a\nb"), core.Value{}),
+		"decoded from base64|-x|+y":    context("SCRIPT_BASE64", encoded("x\n"), encoded("y\n")),
+		`"eA==" "eAo="`:                context("SCRIPT_BASE64", encoded("x"), encoded("x\n")),
+		"(secret) (secret)":            context("PASSWORD_BASE64", encoded("x").Concealed(), encoded("y").Concealed()),
+		"|+" + strings.Repeat("k", 60): context("KEY", core.Value{}, core.Plain(strings.Repeat("k", 60))),
+	} {
+		row := rowOf(edit, false)
+		if got := strings.TrimSpace(row.Before+" "+row.After) + strings.Join(append([]string{row.Remark}, row.Diff...), "|"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestNoControlCharacterGetsThrough(t *testing.T) {
+	const hostile = "a\x1b[2J\r\u009b\u202e\x07b"
+	object := core.Ref{Kind: core.KindVM, Name: hostile}
+	finding := core.Finding{Severity: core.Blocker, Object: object, Origin: core.Origin{Source: hostile}, Message: hostile, Remedy: hostile}
+	run := &core.Run{
+		User: hostile, Results: map[core.StepID]core.StepResult{0: {Status: core.StepFailed, Message: hostile, Warning: hostile}},
+		Plan: &core.Plan{Cloud: hostile, Findings: []core.Finding{finding}, Changes: []core.Change{{Object: object, Detail: hostile, Steps: []core.Step{{
+			Op: core.OpAddMember, Sets: []core.Edit{
+				{Field: core.Field{Of: []core.Ref{object}}, Before: core.Plain(hostile), Remark: hostile},
+				context(hostile, core.Plain(hostile+"\n"+hostile), core.Plain(hostile)),
+			},
+		}}}}},
+	}
+	for _, text := range []string{Of(run.Plan).Text(Unpainted), Report(run, Unpainted), Conclusion(run, Unpainted), Faults(run.Plan.Findings, Unpainted)} {
+		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) || !strings.Contains(text, `a\x1b[2J\r\u009b\u202e\ab`) {
+			t.Errorf("got %q", text)
+		}
+	}
+}

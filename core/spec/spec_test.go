@@ -1,0 +1,226 @@
+package spec
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"oneplan/core"
+)
+
+var access = Access{
+	Getenv: func(name string) string { return map[string]string{"PW": "s3cret"}[name] },
+	ReadFile: func(dir, path string) ([]byte, error) {
+		text, found := map[string]string{"specs/boot.sh": "\ufeffa\r\nb\r\n", "specs/logo.png": "\x89PNG\xff"}[filepath.Join(dir, path)]
+		if !found {
+			return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+		}
+		return []byte(text), nil
+	},
+}
+
+func load(text string) (core.Intents, []core.Finding) {
+	return Load([]File{{Name: "specs/a.hcl", Data: []byte(text)}}, access)
+}
+
+func mustLoad(t *testing.T, text string) core.Intents {
+	t.Helper()
+	intents, findings := load(text)
+	if len(findings) > 0 {
+		t.Fatalf("%s: %+v", text, findings)
+	}
+	return intents
+}
+
+func inVM(line string) string { return "vm \"web\" {\n" + line + "\n}" }
+
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]core.MB{
+		`512`: 512, `"512"`: 512, `"512M"`: 512, `"4G"`: 4096, `"4GB"`: 4096, `"4GiB"`: 4096, `"4Gi"`: 4096, `" 4 gb "`: 4096,
+		`"1.5GB"`: 1536, `"1.125GB"`: 1152, `"2TB"`: 2 << 20, `"2048KB"`: 2, `4 * 1024`: 4096,
+	} {
+		if got := mustLoad(t, inVM("memory = "+text)).VMs[0].Memory.Value; got != want {
+			t.Errorf("%s: got %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestTexts(t *testing.T) {
+	for text, want := range map[string]core.Value{
+		`"x"`: core.Plain("x"), `""`: core.Plain(""), `null`: {}, `1.10`: core.Plain("1.10"), `007`: core.Plain("007"), `true`: core.Plain("true"),
+		`file("boot.sh")`: core.Plain("a\nb\n"), `filebase64("logo.png")`: core.Plain("iVBOR/8="), `join(",", sort(["b", "a"]))`: core.Plain("a,b"),
+		`env("PW")`: core.Secret("s3cret"), `sensitive("x")`: core.Secret("x"), `base64encode(env("PW"))`: core.Secret("czNjcmV0"),
+		`"a${upper(env("PW"))}"`: core.Secret("aS3CRET"), `join("", ["a", env("PW")])`: core.Secret("as3cret"),
+		`format("%s!", env("PW"))`: core.Secret("s3cret!"), `env("PW") == "x" ? "a" : "b"`: core.Secret("b"),
+		`jsonencode({ a = env("PW") })`: core.Secret(`{"a":"s3cret"}`), `lookup({ a = env("PW") }, "a", "")`: core.Secret("s3cret"),
+	} {
+		if got := mustLoad(t, inVM("context = { key = "+text+" }")).VMs[0].Context["KEY"]; !got.Given || got.Value != want {
+			t.Errorf("%s: got %#v, want %#v", text, got.Value, want)
+		}
+	}
+}
+
+func TestComputedMapsKeepTheirSecrets(t *testing.T) {
+	vm := mustLoad(t, inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).VMs[0]
+	if a, b, c := vm.Context["A"].Value, vm.Context["B"].Value, vm.Tags["C"].Value; a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
+		t.Errorf("got %#v, %#v and %#v", a, b, c)
+	}
+}
+
+const everyKind = `# Grüße
+vm "web" {
+  desired_state = "Running"
+  timeout       = "1h 30m"
+  context = {
+    SCRIPT = <<-EOT
+      a
+      b
+    EOT
+  }
+}
+host "kvm1" {
+  type            = "kvm"
+  im_driver       = "custom"
+  reserved_cpu    = 1.5
+  reserved_memory = "-10 %"
+}
+user_quotas "ann" {
+  vm {
+    clusters = ["blue", 7]
+    memory   = "1GB"
+    vms      = null
+  }
+}`
+
+func TestEveryKindOfBlock(t *testing.T) {
+	intents := mustLoad(t, everyKind)
+	vm, host, entry := intents.VMs[0], intents.Hosts[0], intents.Quotas[0].Entries[0]
+	if vm.State.Value != core.Running || vm.Timeout.Value != 90*time.Minute || vm.Context["SCRIPT"] != core.Want(core.Plain("a\nb\n"), core.Origin{Source: "specs/a.hcl", Line: 6}) {
+		t.Errorf("vm: %+v", vm)
+	}
+	if got := fmt.Sprintln(host.IMDriver.Value, host.VMDriver.Value, host.ReservedCPU.Value, host.ReservedMemory.Value); got != "custom kvm 150 -10%\n" {
+		t.Errorf("host: %s", got)
+	}
+	if got := fmt.Sprintln(entry.Of[0].Name, entry.Of[1].ID, entry.Limits["memory"].Value, entry.Limits["vms"].Value); got != "blue 7 1024 null\n" {
+		t.Errorf("quota: %s", got)
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	encoded := func(text string) string {
+		data, err := json.Marshal(mustLoad(t, text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(everyKind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{
+		"BOM": "\ufeff" + everyKind, "CRLF": strings.ReplaceAll(everyKind, "\n", "\r\n"), "UTF-16": utf16,
+		"tabs": strings.ReplaceAll(everyKind, "  ", "\t"), "blank lines at the end": everyKind + "\n\n \n",
+	} {
+		if encoded(text) != encoded(everyKind) {
+			t.Errorf("%s gives other intents", name)
+		}
+	}
+}
+
+func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
+	inQuota := func(line string) string { return "user_quotas \"ann\" {\n" + line + "\n}" }
+	inHost := func(line string) string { return "host \"kvm1\" {\n" + line + "\n}" }
+	for text, want := range map[string]string{
+		inVM(`memory = 4GB`):                        `Write "4GB"`,
+		inVM(`memory = "1,5GB"`):                    `without separators`,
+		inVM(`memory = "2.000"`):                    `without separators`,
+		inVM(`memory = "0.1GB"`):                    `Give "103MB"`,
+		inVM(`memory = 0`):                          `from 1 MB`,
+		inVM(`memory = 1e30`):                       `to 2047 TB`,
+		inVM(`memory = null`):                       `cannot be removed with null`,
+		inVM(`memory = env("PW")`):                  `cannot hold a secret`,
+		inVM(`cpu = "NaN"`):                         `number of CPUs`,
+		inVM(`vcpu = 1.5`):                          `whole number`,
+		inVM(`timeout = 600`):                       `with its unit`,
+		inVM(`desired_state = running`):             `Write "running"`,
+		inVM(`desired_state = "powerof"`):           `Did you mean "poweroff"`,
+		inVM(`state = "running"`):                   `Did you mean "desired_state"`,
+		inVM(`restart_on_change = "yes"`):           `true or false`,
+		inVM(`context { A = 1 }`):                   `context = { ... }`,
+		inVM(`context = null`):                      `must be a map`,
+		inVM(`context = { A = 1, a = 2 }`):          `also given at line 2`,
+		inVM(`context = { A = ["x"] }`):             `use join`,
+		inVM(`context = { A = "${HOME}" }`):         `write $${`,
+		inVM(`context = { PASSWORD = s3cret }`):     `needs quotes`,
+		inVM(`context = { A = env("UNSET") }`):      `UNSET is not set`,
+		inVM(`context = { A = env(env("PW")) }`):    `is not set`,
+		inVM(`context = { A = file(env("PW")) }`):   `path is a secret`,
+		inVM(`context = { (env("PW")) = 1 }`):       `cannot hold a secret`,
+		inVM(`tags = { A = { x = 1 }[env("PW")] }`): `withheld`,
+		inVM(`context = { A = file("gone.sh") }`):   `relative to the spec file`,
+		inVM(`context = { A = file("logo.png") }`):  `use filebase64`,
+		inVM(`context = { A = fil("x") }`):          `Did you mean "file"`,
+		inVM(`os = { machin = "q35" }`):             `Did you mean "machine"`,
+		inVM(`graphics = { port = 5900 }`):          `cannot change graphics.port`,
+		inVM(`disk = { id = 0 }`):                   `without =`,
+		inVM(`disk { size = 5 }`):                   `Add its id`,
+		inVM("cpu\u00a0= 1"):                        `U+00A0`,
+		inQuota(`vm { cpu = -1 }`):                  `Write "default"`,
+		inQuota(`vm { vms = "1,000" }`):             `whole number`,
+		inQuota(`vm { memroy = "4GB" }`):            `Did you mean "memory"`,
+		inQuota(`vm { clusters = [] }`):             `cannot be empty`,
+		inQuota(`vm { clusters = "blue" }`):         `must be a list`,
+		inQuota(`network { leases = 1 }`):           `either id or name`,
+		inQuota(`vm_quotas {}`):                     `Did you mean "vm"`,
+		inHost(`status = "enable"`):                 `Did you mean "enabled"`,
+		inHost(`reserved_cpu = "120%"`):             `up to "100%"`,
+		"cluster \"a\" {\nnetworks = [\"lan\"]\n}":  `{ add = [...] }`,
+		"cluster \"a\" {\nhosts = []\n}":            `Hosts name their cluster`,
+		"\nvm {}":                                   `needs one name`,
+		"\ndefault_user_quotas \"x\" {}":            `takes no name`,
+		"\nuser_quota \"x\" {}":                     `Did you mean "user_quotas"`,
+
+		inVM("cpu = " + strings.Repeat("(", 100_000)): `nested more than`,
+		inVM("cpu = " + strings.Repeat("-", 100_000)): `1000 operators`,
+	} {
+		_, findings := load(text)
+		if len(findings) != 1 {
+			t.Errorf("%.80s: got %+v, want one finding", text, findings)
+			continue
+		}
+		f := findings[0]
+		if said := f.Message + " " + f.Remedy; f.Origin.String() != "specs/a.hcl:2" || f.Remedy == "" || !strings.Contains(said, want) || strings.Contains(said, "s3cret") {
+			t.Errorf("%.80s: got %s: %s, want %q", text, f.Origin, said, want)
+		}
+	}
+}
+
+func TestWhatIsNotBuiltIsRefused(t *testing.T) {
+	for _, text := range []string{
+		`vms "a" {}`, `rollout {}`, `user "a" {}`, `group "a" {}`, `user_quotas "a" { zones = [] }`, `host "a" { drain = true }`,
+		`host "a" { delete = true }`, `cluster "a" { delete = true }`, inVM(`template = "t"`), inVM(`pending = true`),
+		inVM(`labels = {}`), inVM(`ssh_keys = {}`), inVM(`host = "h"`), inVM(`delete = true`),
+	} {
+		if _, findings := load(text); len(findings) != 1 || findings[0].Code != core.CodeNotSupported {
+			t.Errorf("%s: got %+v", text, findings)
+		}
+	}
+}
+
+func TestFilesThatAreRefusedWhole(t *testing.T) {
+	_, findings := Load([]File{
+		{Name: "a.csv"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
+	}, access)
+	for i, want := range []string{"not supported yet", "larger than 32 MB", "not UTF-8"} {
+		if len(findings) != 3 || !strings.Contains(findings[i].Message, want) {
+			t.Errorf("got %+v, want %q", findings, want)
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"oneplan/core"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// A question mark in the path would end it, were it not escaped.
+func newPath(t *testing.T) string { return filepath.Join(t.TempDir(), "a b?c", "history.db") }
+
+func open(t *testing.T, path string) *Store {
+	t.Helper()
+	s := At(path)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
+
+func newRun(id, vm string, value core.Value) *core.Run {
+	step := core.Step{ID: 1, Op: core.OpUpdateTags, Sets: []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}}, Timeout: time.Minute}
+	return &core.Run{
+		ID: core.RunID(id), User: "ann", Status: core.RunRunning, Started: noon, Results: map[core.StepID]core.StepResult{},
+		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM, ID: 4, Name: vm}, Steps: []core.Step{step}}}},
+	}
+}
+
+func runs(t *testing.T, s *Store, filter core.RunFilter) []*core.Run {
+	t.Helper()
+	found, err := s.Runs(t.Context(), filter)
+	must(t, err)
+	return found
+}
+
+func TestARunComesBackWhole(t *testing.T) {
+	path := newPath(t)
+	s, run := open(t, path), newRun("r1", "web'; --", core.Plain("x\n\"y\""))
+	must(t, s.Begin(t.Context(), run))
+	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Finished: noon.Add(time.Second), Message: "m", Warning: "w"}
+	run.Status, run.Finished = core.RunFailed, noon.Add(time.Minute)
+	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
+	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
+	must(t, s.Finish(t.Context(), run))
+	if got := runs(t, open(t, path), core.RunFilter{}); !reflect.DeepEqual(got, []*core.Run{run}) {
+		t.Errorf("got %+v, want %+v", got[0], run)
+	}
+}
+
+func TestFilters(t *testing.T) {
+	s := open(t, newPath(t))
+	for _, id := range []string{"b1", "a2", "a3"} {
+		must(t, s.Begin(t.Context(), newRun(id, "vm-"+id[:1], core.Plain("x"))))
+	}
+	for filter, want := range map[core.RunFilter]string{
+		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
+		{Kind: core.KindVM, Name: "vm-b"}: "b1 ", {Kind: core.KindVM}: "a3 a2 b1 ", {Kind: core.KindHost, Name: "vm-b"}: "",
+	} {
+		var got strings.Builder
+		for _, run := range runs(t, s, filter) {
+			got.WriteString(string(run.ID) + " ")
+		}
+		if got.String() != want {
+			t.Errorf("%+v: got %q, want %q", filter, &got, want)
+		}
+	}
+}
+
+func TestAPlanRunsOnce(t *testing.T) {
+	path := newPath(t)
+	first, second := newRun("r1", "web", core.Plain("x")), newRun("r2", "web", core.Plain("x"))
+	second.Plan = first.Plan
+	must(t, open(t, path).Begin(t.Context(), first))
+	if err := open(t, path).Begin(t.Context(), second); !errors.Is(err, core.ErrPlanUsed) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
+	path := newPath(t)
+	owner, reader := At(path), open(t, path)
+	must(t, owner.Begin(t.Context(), newRun("r1", "web", core.Plain("x"))))
+	must(t, owner.Record(t.Context(), "r1", core.StepResult{Step: 1, Status: core.StepStarted}))
+	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunRunning || run.Results[1].Status != core.StepStarted {
+		t.Errorf("while it lives: %+v", run)
+	}
+	must(t, owner.Close())
+	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunInterrupted || run.Results[1].Status != core.StepUnknown {
+		t.Errorf("afterwards: %+v", run)
+	}
+}
+
+func TestFilesArePrivateAndHoldNoSecret(t *testing.T) {
+	path := newPath(t)
+	must(t, open(t, path).Begin(t.Context(), newRun("r1", "web", core.Secret("s3cret"))))
+	entries, err := os.ReadDir(filepath.Dir(path))
+	must(t, err)
+	var all []byte
+	for _, entry := range entries {
+		info, err := entry.Info()
+		must(t, err)
+		data, err := os.ReadFile(filepath.Join(filepath.Dir(path), entry.Name()))
+		must(t, err)
+		if all = append(all, data...); info.Mode().Perm() != 0o600 {
+			t.Errorf("%s has mode %v", entry.Name(), info.Mode())
+		}
+	}
+	if bytes.Contains(all, []byte("s3cret")) || !bytes.Contains(all, []byte(`{"secret":true}`)) {
+		t.Error("the secret was not masked")
+	}
+
+	must(t, os.Chmod(path, 0o660))
+	runs(t, open(t, path), core.RunFilter{})
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o660 {
+		t.Errorf("a widened mode was not left alone: %v", err)
+	}
+}
+
+func TestSeveralFirstUsersAtOnce(t *testing.T) {
+	path := newPath(t)
+	var users sync.WaitGroup
+	for i := range 8 {
+		s := open(t, path)
+		users.Go(func() {
+			if err := s.Begin(t.Context(), newRun(fmt.Sprint("r", i), "web", core.Plain("x"))); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	users.Wait()
+	if got := len(runs(t, open(t, path), core.RunFilter{})); got != 8 {
+		t.Errorf("%d runs, want 8", got)
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	path := newPath(t)
+	must(t, open(t, path).with(t.Context(), func(db *sql.DB) error {
+		_, err := db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
+		return err
+	}))
+	if _, err := open(t, path).Runs(t.Context(), core.RunFilter{}); !strings.Contains(fmt.Sprint(err), "format 999, from a newer oneplan") {
+		t.Errorf("got %v", err)
+	}
+}
