@@ -9,7 +9,7 @@ const (
 	Wakes      Effect = "wakes"
 	Restarts   Effect = "restarts"
 	ShutsDown  Effect = "shuts down"
-	IsFrozen   Effect = "is suspended"
+	Pauses     Effect = "pauses"
 	LosesState Effect = "loses its saved memory"
 )
 
@@ -30,7 +30,7 @@ func (c Change) Cost() []Effect {
 		case to == Running:
 			effects = append(effects, Boots)
 		case from == Running && to.HoldsMemory():
-			effects = append(effects, IsFrozen)
+			effects = append(effects, Pauses)
 		case from == Running:
 			effects, losesState = append(effects, ShutsDown), startedSaved
 		}

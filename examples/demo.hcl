@@ -5,10 +5,6 @@ vm "web-1" {
   allow_stopping_for_update = true
 }
 
-vm "build" {
-  desired_state = "poweroff"
-}
-
 user_quotas "alice" {
   vm { running_vms = 2 }
 }

@@ -71,6 +71,7 @@ func walk(document []byte, depth int, visit func(*node)) error {
 				visit(stack[depth].element)
 			}
 			stack, closed = stack[:len(stack)-1], true
+		default:
 		}
 	}
 }

@@ -36,7 +36,7 @@ func decodeHost(n *node, settings core.Settings) *core.Host {
 		CPU:    core.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
 		Memory: core.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
 	}
-	switch n.id("STATE") {
+	switch int(n.id("STATE")) {
 	case hostInit:
 		host.Monitor = core.Status{Phase: core.Queued, State: "INIT"}
 	case hostError:

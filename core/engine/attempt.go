@@ -88,7 +88,7 @@ func (a *attempt) ready() bool {
 	}
 	inTime := poll(patience, time.Now().Add(limit), func() bool {
 		object, err = a.look()
-		return err != nil || object != nil && !(needsRest && object.Status().Phase == core.Busy)
+		return err != nil || object != nil && (!needsRest || object.Status().Phase != core.Busy)
 	})
 	switch creates := a.step.Op == core.OpCreate; {
 	case patience.Err() != nil:

@@ -86,9 +86,10 @@ func (r *rig) everything(vms map[string]int) map[string]string {
 	for name, id := range vms {
 		all[name+":state"] = r.State(id)
 		for path, value := range r.Values("vm", id) {
-			// The server fills in a disk's datastore and a console's port at the first deploy.
+			// The server fills in storage, placement and a console's port at the first deploy.
 			byServer := strings.HasPrefix(path, "TEMPLATE/DISK/") && path != "TEMPLATE/DISK/SIZE" ||
-				strings.HasSuffix(path, "/PORT") || strings.HasSuffix(path, "/SCHED_MESSAGE") || strings.Contains(path, "/AUTOMATIC_")
+				strings.HasSuffix(path, "/PORT") || strings.HasSuffix(path, "/SCHED_MESSAGE") || strings.Contains(path, "/AUTOMATIC_") ||
+				path == "TEMPLATE/TM_MAD_SYSTEM"
 			if !byServer {
 				all[name+":"+path] = value
 			}

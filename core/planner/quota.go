@@ -203,7 +203,7 @@ func (j *quotaJob) limitEdit(field core.Field, wish core.Wish[core.Limit]) (core
 	used := j.usage(j.ref.Kind, j.stored, field)
 	edit.Remark = amount(field.Key, used) + " in use"
 	if after >= 0 && used > float64(after) {
-		j.warn(wish.Origin, problemf(core.CodeQuotaBelowUsage, "%s is below the %s in use: %s.", field, amount(field.Key, used), belowUsage(field)))
+		j.warn(wish.Origin, problemf(core.CodeQuotaBelowUsage, "%s is exceeded: %s.", field, belowUsage(field)))
 	}
 	return edit, true
 }

@@ -80,7 +80,7 @@ func (j *quotaJob) checkOverlaps(origins map[limitKey]core.Origin) {
 			rest = append(rest, step)
 		}
 	}
-	j.steps = append(clearing, rest...)
+	j.steps = slices.Concat(clearing, rest)
 }
 
 // usage gives what counts against a limit. The server counts for a cluster entry only once it

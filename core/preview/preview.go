@@ -71,8 +71,10 @@ func entryOf(change core.Change) Entry {
 	}
 	entry.Cost = strings.Join(effects, ", ")
 	for _, edit := range change.Net() {
-		if !edit.Field.Is(core.KeyName) {
-			entry.Rows = append(entry.Rows, rowOf(edit, change.Creates()))
+		if row := rowOf(edit, change.Creates()); edit.Field.Is(core.KeyState) {
+			entry.Rows = slices.Insert(entry.Rows, 0, row)
+		} else if !edit.Field.Is(core.KeyName) {
+			entry.Rows = append(entry.Rows, row)
 		}
 	}
 	// For other objects the order of the calls has no consequence that the rows do not show.

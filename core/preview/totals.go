@@ -50,7 +50,7 @@ var effects = []struct {
 }{
 	{core.Restarts, "restart", true},
 	{core.ShutsDown, "shut down", true},
-	{core.IsFrozen, "are suspended", true},
+	{core.Pauses, "pause", true},
 	{core.LosesState, "lose their saved memory", true},
 	{core.Boots, "boot", false},
 	{core.Wakes, "wake", false},

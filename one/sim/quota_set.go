@@ -26,7 +26,7 @@ func (s *Server) setQuotas(a account, source string) error {
 	}
 	sent, err := s.parse(source)
 	if err != nil {
-		return withCode(codeAction, err)
+		return asActionRefusal(err)
 	}
 	before := quotas{}
 	for family, entries := range a.quotas {
@@ -41,7 +41,7 @@ func (s *Server) setQuotas(a account, source string) error {
 					clear(a.quotas)
 					maps.Copy(a.quotas, before)
 				}
-				return withCode(codeAction, err)
+				return asActionRefusal(err)
 			}
 		}
 	}

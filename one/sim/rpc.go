@@ -39,12 +39,12 @@ func refuse(code int, format string, args ...any) error {
 	return &Refusal{code, fmt.Sprintf(format, args...)}
 }
 
-// withCode turns a plain error into a refusal; nil stays nil.
-func withCode(code int, err error) error {
+// asActionRefusal turns a plain error into a refusal; nil stays nil.
+func asActionRefusal(err error) error {
 	if err == nil {
 		return nil
 	}
-	return refuse(code, "%s", err)
+	return refuse(codeAction, "%s", err)
 }
 
 type wireValue struct {

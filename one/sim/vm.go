@@ -144,7 +144,7 @@ func (s *Server) vmUnlock(c *call) (any, error) { return s.setLock(c, nil) }
 
 func (s *Server) vmRename(c *call, v *vm) error {
 	if err := checkName(c.text(1)); err != nil {
-		return withCode(codeAction, err)
+		return asActionRefusal(err)
 	}
 	v.name = c.text(1)
 	return nil

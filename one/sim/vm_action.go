@@ -40,7 +40,7 @@ func (s *Server) vmAction(c *call) (any, error) {
 	if errors.Is(err, errWrongState) {
 		return nil, refuse(codeAction, "Error performing action %q: This action is not available for state %s", name, v.state)
 	}
-	return v.id, withCode(codeAction, err)
+	return v.id, asActionRefusal(err)
 }
 
 func (v *vm) mustBeIn(states ...vmState) error {

@@ -11,7 +11,7 @@ func (s *Server) destination(c *call, v *vm, enforce bool) (*host, error) {
 	case h.state == hostOffline:
 		return nil, refuse(codeAction, "Host is offline, cannot use it to deploy VM")
 	case enforce:
-		return h, withCode(codeAction, s.checkRoom(h, v.cpu(), v.memory()))
+		return h, asActionRefusal(s.checkRoom(h, v.cpu(), v.memory()))
 	}
 	return h, nil
 }

@@ -38,7 +38,7 @@ func (s *Server) vmResize(c *call, v *vm) error {
 	enforce := c.bool(2) || !s.seven || !c.caller.isAdmin()
 	if err := cmp.Or(s.checkResize(v, &resized, enforce), fitTopology(resized.template)); err != nil {
 		undo()
-		return withCode(codeAction, err)
+		return asActionRefusal(err)
 	}
 	v.template = resized.template
 	if v.state == running {

@@ -1,0 +1,104 @@
+version: "2"
+
+run:
+  tests: true
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [oneplan]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - revive
+    - rowserrcheck
+    - sqlclosecheck
+    - unconvert
+    - unparam
+  exclusions:
+    rules:
+      # The simulator repeats oned's own messages, capitals and all.
+      - path: ^one/sim/
+        text: "ST1005|error-strings"
+  settings:
+    errcheck:
+      exclude-functions:
+        # A message that cannot be shown must not stop a run; results go through checked writes.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        # These release what has only been read, or follow a commit.
+        - (io.ReadCloser).Close
+        - (*os.File).Close
+        - (*database/sql.Rows).Close
+        - (*database/sql.Tx).Rollback
+        - (*github.com/gofrs/flock.Flock).Close
+    exhaustive:
+      default-signifies-exhaustive: true
+      # Most switches over these pick a few special cases.
+      ignore-types: "core\\.(Kind|Key|Section|VMState|Op|Limit|Sight|Phase)$|sim\\.vmState$"
+    depguard:
+      # Imports point inward. Each list is all that the package's own code may import.
+      rules:
+        model:
+          list-mode: strict
+          files: ["**/core/*.go", "!$test"]
+          allow: [$gostd, github.com/agext/levenshtein, golang.org/x/text/unicode/norm]
+        no-io-in-core:
+          files: ["**/core/**", "!$test"]
+          deny:
+            - { pkg: os, desc: core is handed what it reads }
+            - { pkg: net, desc: core is handed what it reads }
+            - { pkg: database/sql, desc: only store speaks SQL }
+        planner:
+          list-mode: strict
+          files: ["**/core/planner/**", "!$test"]
+          allow: [$gostd, oneplan/core$]
+        spec:
+          list-mode: strict
+          files: ["**/core/spec/**", "!$test"]
+          allow: [$gostd, oneplan/core$, oneplan/internal/textfile, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
+        preview:
+          list-mode: strict
+          files: ["**/core/preview/**", "!$test"]
+          allow: [$gostd, oneplan/core$, github.com/aymanbagabas/go-udiff, github.com/charmbracelet/x/ansi]
+        engine:
+          list-mode: strict
+          files: ["**/core/engine/**", "!$test"]
+          allow: [$gostd, oneplan/core$, oneplan/core/planner, golang.org/x/sync]
+        adapters:
+          list-mode: lax
+          files: ["**/one/*.go", "**/store/**", "!$test"]
+          allow: [oneplan/core$, oneplan/internal/textfile]
+          deny:
+            - { pkg: oneplan, desc: the client and the store know only the model }
+        simulator:
+          files: ["**/one/sim/**", "!$test"]
+          deny:
+            - { pkg: oneplan, desc: the simulator shares no rule with the product }
+        front-ends:
+          list-mode: lax
+          files: ["**/ui/**", "!$test"]
+          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/preview, oneplan/core/spec, oneplan/ui]
+          deny:
+            - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
+        xml:
+          files: ["$all", "!**/one/**", "!**/internal/onetest/**"]
+          deny:
+            - { pkg: encoding/xml, desc: nothing outside one sees XML }
+            - { pkg: github.com/kolo/xmlrpc, desc: nothing outside one sees XML }
+            - { pkg: github.com/tdewolff/parse, desc: nothing outside one sees XML }

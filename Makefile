@@ -1,0 +1,34 @@
+LINTER_VERSION := v2.15.0
+LINTER := bin/golangci-lint-$(LINTER_VERSION)
+
+# The scenarios mostly wait, so more of them run at once than there are cores.
+PARALLEL := -parallel 8
+
+.PHONY: build demo test accept lint
+
+build:
+	go build -o bin/onetui ./cmd/onetui
+
+# Without a terminal there is nobody to ask, and the demo's cloud is thrown away.
+demo: build
+	bin/onetui apply --demo examples/demo.hcl $$(test -t 0 || echo --auto-approve)
+
+test:
+	ONEPLAN_TEST_XMLRPC= go test -race $(PARALLEL) ./...
+
+accept:
+	@test -n "$(ONEPLAN_TEST_XMLRPC)" || { echo "Set ONEPLAN_TEST_XMLRPC to a disposable oned; see docs/testing.md." >&2; exit 1; }
+	@mkdir -p bin
+	@echo "Running the scenarios against ONEPLAN_TEST_XMLRPC; the log is bin/accept.log."
+	@go test ./cmd/onetui -run '^TestAcceptance$$' -count 1 -parallel 4 -timeout 60m -v > bin/accept.log 2>&1; status=$$?; \
+	grep -E '^ *(--- |FAIL|panic|main_test.go)' bin/accept.log; \
+	echo "$$(grep -c '^    --- PASS' bin/accept.log) scenarios passed, $$(grep -c '^    --- FAIL' bin/accept.log) failed."; \
+	exit $$status
+
+lint: $(LINTER)
+	go vet ./...
+	$(LINTER) run
+
+$(LINTER):
+	GOBIN=$(CURDIR)/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+	mv bin/golangci-lint $@
