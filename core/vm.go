@@ -42,7 +42,7 @@ func (s VMState) CountsAsRunning() bool {
 // LockLevel says which calls a lock refuses.
 type LockLevel string
 
-// The levels. LockAdmin lets through every call that changes a VM's state or settings.
+// The levels. LockAdmin lets power actions and edits through, but not the scheduler.
 const (
 	Unlocked   LockLevel = ""
 	LockUse    LockLevel = "use"

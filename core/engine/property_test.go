@@ -62,7 +62,10 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store)
 			t.Fatal("a blocked plan ran")
 		}
 	case len(plan.Changes) > 0 && (err != nil || !run.Succeeded()):
-		t.Fatalf("%+v, %v", run, err)
+		if run != nil {
+			t.Log(preview.Conclusion(run, preview.Unpainted))
+		}
+		t.Fatal("the run failed: ", err)
 	default:
 		outcome = map[bool]string{true: "applied", false: "empty"}[len(plan.Changes) > 0]
 		maps.Copy(want, named)

@@ -152,7 +152,12 @@ func (j *vmJob) canMove() bool {
 
 func (j *vmJob) checkLock() {
 	lock := j.vm.Lock
-	if !lock.Blocks() {
+	// The scheduler's deploy is refused at every level, which would leave the VM pending.
+	needsScheduler := slices.ContainsFunc(j.steps, func(step core.Step) bool {
+		from, to, _ := step.Transition()
+		return to == core.Running && !holdsHost(from)
+	})
+	if !lock.Blocks() && (lock.Level == core.Unlocked || !needsScheduler) {
 		return
 	}
 	holder := "user " + lock.Owner.String()

@@ -46,8 +46,8 @@ func (s *Server) schedule() {
 		} else {
 			delete(v.userTemplate, "SCHED_MESSAGE")
 		}
-		// A deploy that a cluster quota refuses leaves the VM pending, without a message.
-		if s.checkArrival(v, h) == nil {
+		// A deploy that a lock or a cluster quota refuses leaves the VM pending, without a message.
+		if v.lock == nil && s.checkArrival(v, h) == nil {
 			dispatched[h]++
 			s.deploy(v, h)
 		}
