@@ -47,6 +47,9 @@ type Intents struct {
 	VMs      []VMIntent
 }
 
+// IsEmpty reports whether no object is named.
+func (i Intents) IsEmpty() bool { return len(i.Clusters)+len(i.Hosts)+len(i.Quotas)+len(i.VMs) == 0 }
+
 // Shutdown is the way in which a guest is shut down.
 type Shutdown string
 

@@ -33,7 +33,7 @@ func (e *Engine) Plan(ctx context.Context, cloud Cloud, intents core.Intents, li
 
 // Check gives the faults in intents that are incomplete, such as a name that nothing has.
 func (e *Engine) Check(ctx context.Context, cloud Cloud, intents core.Intents) ([]core.Finding, error) {
-	if len(intents.VMs)+len(intents.Quotas)+len(intents.Hosts)+len(intents.Clusters) == 0 {
+	if intents.IsEmpty() {
 		return nil, nil
 	}
 	plan, _, err := planOnce(ctx, cloud, intents)

@@ -126,6 +126,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"BOM": "\ufeff" + everyKind, "CRLF": strings.ReplaceAll(everyKind, "\n", "\r\n"), "UTF-16": utf16,
+		"CR":   strings.ReplaceAll(everyKind, "\n", "\r"),
 		"tabs": strings.ReplaceAll(everyKind, "  ", "\t"), "blank lines at the end": everyKind + "\n\n \n",
 	} {
 		if encoded(text) != encoded(everyKind) {

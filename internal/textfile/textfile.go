@@ -12,5 +12,5 @@ import (
 func Decode(data []byte) string {
 	// The decoders behind BOMOverride replace what they cannot read; they do not fail.
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 }

@@ -80,6 +80,9 @@ func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft
 	if err != nil {
 		return draft{}, err
 	}
+	if intents.IsEmpty() {
+		fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Careful, "Warning:"), "the spec is empty, so it asks for nothing.")
+	}
 	plan, err := backend.Engine.Plan(ctx, cloud, intents, func(event core.Event) {
 		fmt.Fprintln(a.Stderr, preview.Safe(fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State)))
 	})
