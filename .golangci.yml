@@ -72,6 +72,10 @@ linters:
           list-mode: strict
           files: ["**/core/spec/**", "!$test"]
           allow: [$gostd, oneplan/core$, oneplan/internal/textfile, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
+        planfile:
+          list-mode: strict
+          files: ["**/core/planfile/**", "!$test"]
+          allow: [$gostd, oneplan/core$, oneplan/core/planner, oneplan/internal/textfile]
         preview:
           list-mode: strict
           files: ["**/core/preview/**", "!$test"]
@@ -93,7 +97,7 @@ linters:
         front-ends:
           list-mode: lax
           files: ["**/ui/**", "!$test"]
-          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/preview, oneplan/core/spec, oneplan/ui]
+          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec, oneplan/ui]
           deny:
             - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
         xml:

@@ -1,16 +1,20 @@
 package core
 
+import "slices"
+
 // Effect is something that happens to a guest.
 type Effect string
 
 // The effects.
 const (
-	Boots      Effect = "boots"
-	Wakes      Effect = "wakes"
-	Restarts   Effect = "restarts"
-	ShutsDown  Effect = "shuts down"
-	Pauses     Effect = "pauses"
-	LosesState Effect = "loses its saved memory"
+	Boots       Effect = "boots"
+	Wakes       Effect = "wakes"
+	Restarts    Effect = "restarts"
+	ShutsDown   Effect = "shuts down"
+	Pauses      Effect = "pauses"
+	LosesState  Effect = "loses its saved memory"
+	StopsHard   Effect = "is stopped hard"
+	MayStopHard Effect = "may be stopped hard"
 )
 
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
@@ -38,5 +42,13 @@ func (c Change) Cost() []Effect {
 	if losesState {
 		effects = append(effects, LosesState)
 	}
+	if at := slices.IndexFunc(c.Steps, Step.IsHardStop); at >= 0 && c.Steps[at].When == OnTimeout {
+		effects = append(effects, MayStopHard)
+	} else if at >= 0 {
+		effects = append(effects, StopsHard)
+	}
 	return effects
 }
+
+// Restarts reports whether the change shuts a guest down and boots it again. Such changes run one at a time.
+func (c Change) Restarts() bool { return slices.Contains(c.Cost(), Restarts) }

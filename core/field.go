@@ -1,6 +1,9 @@
 package core
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Section is a group of fields within an object, spelled as in spec files.
 type Section string
@@ -58,6 +61,24 @@ type Field struct {
 
 // Is reports whether f is the field of that key outside any section.
 func (f Field) Is(key Key) bool { return f.Section == "" && f.Key == key }
+
+// HoldsText reports whether the field takes any text, and so can hold a secret.
+func (f Field) HoldsText() bool {
+	return f.Section == SectionContext || f.Section == SectionTags || slices.Contains(HardwareSections, f.Section)
+}
+
+// Unit gives the unit of the field's values.
+func (f Field) Unit() Unit {
+	switch {
+	case f.HoldsText():
+		return UnitText
+	case f.Is(KeyReservedCPU):
+		return UnitHundredths
+	case f.Is(KeyReservedMemory):
+		return UnitKB
+	}
+	return LimitUnit(f.Key)
+}
 
 // IDs lists the ids in Of.
 func (f Field) IDs() []ID {

@@ -63,8 +63,18 @@ const (
 	CodeQuotaExempt      Code = "quota-exempt"
 	CodeQuotaOverlap     Code = "quota-overlap"
 	CodeHostFull         Code = "host-full"
+	CodeNoHost           Code = "no-host"
 	CodeHostInUse        Code = "host-in-use"
 	CodeHostUnmonitored  Code = "host-unmonitored"
+)
+
+// Findings about other runs.
+const (
+	CodeHeld          Code = "held"
+	CodeUnfinishedRun Code = "unfinished-run"
+	CodeLeftOut       Code = "left-out"
+	CodeChangedSince  Code = "changed-since"
+	CodeIrreversible  Code = "irreversible"
 )
 
 // Finding is something that a user should know before confirming.

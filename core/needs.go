@@ -29,11 +29,13 @@ type Needs struct {
 	Lookups map[Lookup]bool
 	// Unsettled are objects that can be planned only once they are at rest, with how long to wait.
 	Unsettled map[Ref]time.Duration
+	// Named holds every VM that was asked about, whether or not it is to change, with its state.
+	Named map[Ref]VMState
 }
 
 // NewNeeds gives an empty set of needs.
 func NewNeeds() Needs {
-	return Needs{map[Read]bool{}, VMSearch{}, map[Lookup]bool{}, map[Ref]time.Duration{}}
+	return Needs{Reads: map[Read]bool{}, VMs: VMSearch{}, Lookups: map[Lookup]bool{}, Unsettled: map[Ref]time.Duration{}, Named: map[Ref]VMState{}}
 }
 
 // NothingToRead reports whether the snapshot held all that the planner asked for.

@@ -14,6 +14,8 @@ type Plan struct {
 	Cloud   string    `json:"cloud,omitempty"`
 	Zone    ID        `json:"zone"`
 	Created time.Time `json:"created,omitzero"`
+	// Undoes is the run that the plan takes back, if it is an undo.
+	Undoes RunID `json:"undoes,omitempty"`
 	// Changes come after those that they depend on.
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`

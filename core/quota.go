@@ -36,7 +36,7 @@ var StockLimits = map[Family][]Key{
 	FamilyImage:     {KeyRunningVMs},
 }
 
-// LimitUnit gives the unit in which a limit counts.
+// LimitUnit gives the unit in which a limit, or a size of that name, counts.
 func LimitUnit(key Key) Unit {
 	if slices.Contains([]Key{KeyMemory, KeyRunningMemory, KeySystemDiskSize, KeySize}, key) {
 		return UnitMB
@@ -126,7 +126,12 @@ func (q *Quotas) Used(f Field) float64 {
 }
 
 // Value implements Object.
-func (q *Quotas) Value(f Field) Value { return q.Limit(f).Value() }
+func (q *Quotas) Value(f Field) Value {
+	if f.Section == "" {
+		return Value{}
+	}
+	return q.Limit(f).Value()
+}
 
 // Status implements Object.
 func (q *Quotas) Status() Status { return Status{} }

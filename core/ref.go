@@ -55,6 +55,14 @@ type Ref struct {
 	CreatedBy StepID `json:"created_by,omitempty"`
 }
 
+// Key tells the object from all others of its zone. Hosts and clusters go by name: they may be yet to be created.
+func (r Ref) Key() string {
+	if r.Kind == KindHost || r.Kind == KindCluster {
+		return string(r.Kind) + "/" + r.Name
+	}
+	return string(r.Kind) + "/" + r.ID.String()
+}
+
 // String gives kind and name, as in "vm web-1".
 func (r Ref) String() string { return strings.TrimSpace(string(r.Kind) + " " + r.Name) }
 

@@ -8,10 +8,11 @@ type RunID string
 // RunStatus is how a run stands.
 type RunStatus string
 
-// The statuses. RunInterrupted is a run whose process died.
+// The statuses. RunPartial went well but left objects out; RunInterrupted is a run whose process died.
 const (
 	RunRunning     RunStatus = "running"
 	RunSucceeded   RunStatus = "succeeded"
+	RunPartial     RunStatus = "partial"
 	RunFailed      RunStatus = "failed"
 	RunCancelled   RunStatus = "cancelled"
 	RunInterrupted RunStatus = "interrupted"
@@ -34,6 +35,8 @@ const (
 	StepUnneeded StepStatus = "unneeded"
 	// StepSkipped was held back by a failure or a cancel.
 	StepSkipped StepStatus = "skipped"
+	// StepLeftOut belongs to an object that had changed, in a run that was allowed to go on without it.
+	StepLeftOut StepStatus = "left-out"
 )
 
 // IsGood reports whether the steps after this one may go on.
@@ -47,45 +50,111 @@ type StepResult struct {
 	Status   StepStatus
 	Started  time.Time
 	Finished time.Time
+	// Sent is when the step was last about to be sent, in this result or an earlier one; zero if never.
+	Sent time.Time
 	// Message is why the step failed, or what is worth knowing of its success.
 	Message string
 	// Warning is trouble that does not make the step fail.
 	Warning string
 }
 
-// Run is one attempt to carry out a plan.
+// Actor is who set a run going, from where and when.
+type Actor struct {
+	// User is the caller in the cloud; From is the front end's account and machine.
+	User string    `json:"user"`
+	From string    `json:"from"`
+	At   time.Time `json:"at"`
+}
+
+// Run is the carrying out of a plan. Resuming continues the same run.
 type Run struct {
-	ID       RunID
-	Plan     *Plan
-	User     string
+	ID            RunID
+	Plan          *Plan
+	Name, Message string
+	// Actors holds who began the run, and then each who resumed it.
+	Actors   []Actor
 	Status   RunStatus
-	Started  time.Time
 	Finished time.Time
 	// Results lacks the steps that the run has not reached.
 	Results map[StepID]StepResult
 }
 
+// Record makes a result the step's latest.
+func (r *Run) Record(result StepResult) {
+	if result.Sent = r.Results[result.Step].Sent; result.Status == StepStarted {
+		result.Sent = result.Started
+	}
+	r.Results[result.Step] = result
+}
+
+// WasSent reports whether the step may have reached the server.
+func (r *Run) WasSent(step Step) bool { return !r.Results[step.ID].Sent.IsZero() }
+
+// MayHaveLeft gives the states in which the run can have left a VM, or none if it never moved it.
+func (r *Run) MayHaveLeft(change Change) (states []VMState) {
+	var latest time.Time
+	for _, step := range change.Steps {
+		from, to, moves := step.Transition()
+		result := r.Results[step.ID]
+		if !moves || !r.WasSent(step) || result.Sent.Before(latest) {
+			continue
+		}
+		latest, states = result.Sent, []VMState{to}
+		if result.Status != StepSucceeded {
+			states = append(states, from)
+		}
+		if result.Status != StepSucceeded && to == Running {
+			states = append(states, Pending)
+		}
+	}
+	return states
+}
+
+// MayHaveStranded reports whether the run has shut a guest down for a restart, and has not seen it come back.
+func (r *Run) MayHaveStranded(change Change) bool {
+	shutDown := false
+	for _, step := range change.Steps {
+		from, to, _ := step.Transition()
+		if shutDown && to == Running {
+			return !r.Results[step.ID].Status.IsGood()
+		}
+		shutDown = shutDown || from == Running && !to.HoldsMemory() && r.WasSent(step)
+	}
+	return false
+}
+
 // Succeeded reports whether every change was made.
 func (r *Run) Succeeded() bool { return r.Status == RunSucceeded }
 
-// Outcome sums up a change: its first step that went wrong or is not done or, if none is, success.
+// Outcome sums up a change: its first step that went wrong or is not done, else its first that was
+// left out, else success.
 // A step that was never reached has no status.
 func (r *Run) Outcome(change Change) StepResult {
+	outcome := StepResult{Step: change.Last(), Status: StepSucceeded}
 	for _, step := range change.Steps {
-		if result := r.Results[step.ID]; !result.Status.IsGood() {
+		switch result := r.Results[step.ID]; {
+		case result.Status == StepLeftOut && outcome.Status == StepSucceeded:
+			outcome = result
+		case result.Status != StepLeftOut && !result.Status.IsGood():
+			result.Step = step.ID
 			return result
 		}
 	}
-	return StepResult{Step: change.Last(), Status: StepSucceeded}
+	return outcome
 }
 
 // RunFilter selects runs. The zero filter selects all.
 type RunFilter struct {
 	// IDPrefix is a run's id or the start of one.
-	IDPrefix string
-	// Kind and Name select the runs that planned to change that object; an empty Name, any of the kind.
-	Kind Kind
-	Name string
+	IDPrefix    string
+	Name, Cloud string
+	Plan        PlanID
+	Undoes      RunID
+	// Unfinished selects the runs that have not succeeded.
+	Unfinished bool
+	// Kind and Object select the runs that planned to change the object of that name or id; without one, any of the kind.
+	Kind   Kind
+	Object string
 	// Limit keeps only so many of the newest, unless it is 0.
 	Limit int
 }

@@ -26,3 +26,20 @@ func Scrubber(secrets []string) *strings.Replacer {
 	}
 	return strings.NewReplacer(pairs...)
 }
+
+// Place is a field of an object, in a form that can key a map.
+type Place struct{ Object, Field string }
+
+// PlaceOf gives the place of that field.
+func PlaceOf(object Ref, field Field) Place { return Place{object.Key(), field.String()} }
+
+// SecretFields are the places where earlier runs have written secrets. Nothing in the cloud marks those.
+type SecretFields map[Place]bool
+
+// Mask gives a value that was found in the cloud, as a secret if one was written there.
+func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
+	if len(s) > 0 && s[PlaceOf(object, field)] {
+		return found.Concealed()
+	}
+	return found
+}

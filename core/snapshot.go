@@ -84,7 +84,8 @@ type Lookup struct {
 
 // Snapshot is as much of the cloud as one plan needs.
 type Snapshot struct {
-	Site Site
+	Site           Site
+	WrittenSecrets SecretFields
 	// Made holds the reads that have been made. Reading one object decrypts what the caller may.
 	Made map[Read]bool
 

@@ -1,9 +1,6 @@
 package core
 
-import (
-	"slices"
-	"time"
-)
+import "slices"
 
 // StepID numbers the steps of a plan from 1.
 type StepID int
@@ -74,9 +71,10 @@ type Edit struct {
 	Field  Field `json:"field"`
 	Before Value `json:"before"`
 	After  Value `json:"after"`
-	Unit   Unit  `json:"unit,omitempty"`
 	// Formula, if there is one, is sent in place of After, which the server works out from it.
 	Formula Value `json:"formula,omitzero"`
+	// CutAt is the number of bytes of a secret that the server keeps, if it does not keep all.
+	CutAt int `json:"cut_at,omitempty"`
 	// Default is what the word "default" stands for in this field.
 	Default Value  `json:"default,omitzero"`
 	Remark  string `json:"remark,omitempty"`
@@ -97,10 +95,10 @@ type Step struct {
 	// Into is the cluster that a host is created in or moved to.
 	Into *Ref `json:"into,omitempty"`
 	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
-	After   []StepID      `json:"after,omitempty"`
-	When    When          `json:"when"`
-	Await   Await         `json:"await"`
-	Timeout time.Duration `json:"timeout_ns"`
+	After   []StepID `json:"after,omitempty"`
+	When    When     `json:"when"`
+	Await   Await    `json:"await"`
+	Timeout Duration `json:"timeout"`
 	// Note says what success does not mean, such as when the guest will see a stored value.
 	Note string `json:"note,omitempty"`
 }
@@ -112,6 +110,9 @@ func (s Step) Transition() (from, to VMState, ok bool) {
 	}
 	return VMState(s.Sets[0].Before.Reveal()), VMState(s.Sets[0].After.Reveal()), true
 }
+
+// IsHardStop reports whether the step cuts a guest's power.
+func (s Step) IsHardStop() bool { return s.Op == OpPoweroffHard || s.Op == OpUndeployHard }
 
 // Resolved gives a copy of the step with each reference passed through resolve.
 func (s Step) Resolved(resolve func(Ref) Ref) Step {

@@ -73,9 +73,11 @@ func (u Unit) Show(v Value) string {
 	return Number(n) + " " + string(u)
 }
 
-// Duration writes a time as people do, as in "2m" and "1h30m".
-func Duration(d time.Duration) string {
-	text := d.String()
+// Duration is a time that is written as people do, as in "2m" and "1h30m".
+type Duration time.Duration
+
+func (d Duration) String() string {
+	text := time.Duration(d).String()
 	if strings.HasSuffix(text, "m0s") {
 		text = strings.TrimSuffix(text, "0s")
 	}
@@ -83,4 +85,17 @@ func Duration(d time.Duration) string {
 		text = strings.TrimSuffix(text, "0m")
 	}
 	return text
+}
+
+// From gives the moment that is d after start.
+func (d Duration) From(start time.Time) time.Time { return start.Add(time.Duration(d)) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	*d = Duration(parsed)
+	return err
 }

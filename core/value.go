@@ -19,18 +19,26 @@ const (
 // Value is what a field holds. The zero Value is an absent one. A secret's text leaves only
 // through Reveal: printing and encoding mask it.
 type Value struct {
-	text string
-	form valueForm
+	text   string
+	form   valueForm
+	source Source
+}
+
+// Source says how a secret can be had again. The zero Source is one that must be asked for.
+type Source struct {
+	Env string `json:"env,omitempty"`
+	// Base64 says that the secret is the variable's text, encoded.
+	Base64 bool `json:"base64,omitempty"`
 }
 
 // Masked stands for a secret wherever one would be shown.
 const Masked = "(secret)"
 
 // Plain is a value that anyone may see.
-func Plain(text string) Value { return Value{text, formPlain} }
+func Plain(text string) Value { return Value{text: text, form: formPlain} }
 
 // Secret is a value that lives in memory only.
-func Secret(text string) Value { return Value{text, formSecret} }
+func Secret(text string) Value { return Value{text: text, form: formSecret} }
 
 // Sealed is a secret that is there but cannot be read.
 func Sealed() Value { return Value{form: formSealed} }
@@ -63,6 +71,15 @@ func (v Value) Concealed() Value {
 	return v
 }
 
+// From is the same secret, with its source.
+func (v Value) From(source Source) Value {
+	v.source = source
+	return v
+}
+
+// Source says where a secret came from.
+func (v Value) Source() Source { return v.source }
+
 // WithText is a value computed from v: it is as secret as v.
 func (v Value) WithText(text string) Value {
 	if v.IsSecret() {
@@ -76,7 +93,7 @@ func (v Value) Equal(other Value) bool {
 	if v.IsSealed() || other.IsSealed() || v.IsAbsent() != other.IsAbsent() {
 		return false
 	}
-	return v.text == other.text || norm.NFC.String(AsStored(v.text)) == norm.NFC.String(AsStored(other.text))
+	return v.text == other.text || Composed(AsStored(v.text)) == Composed(AsStored(other.text))
 }
 
 // Admits reports whether found can be v: it is equal, or one of the two cannot be read.
@@ -97,13 +114,18 @@ func (v Value) String() string {
 	return v.text
 }
 
-// MarshalJSON writes null, a string, or {"secret":true}.
+type encodedSecret struct {
+	Secret bool `json:"secret"`
+	Source
+}
+
+// MarshalJSON writes null, a string, or {"secret":true} with the secret's source.
 func (v Value) MarshalJSON() ([]byte, error) {
 	switch {
 	case v.IsAbsent():
 		return []byte("null"), nil
 	case v.IsSecret():
-		return []byte(`{"secret":true}`), nil
+		return json.Marshal(encodedSecret{true, v.source})
 	}
 	return json.Marshal(v.text)
 }
@@ -114,7 +136,10 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	case 'n':
 		*v = Value{}
 	case '{':
-		*v = Sealed()
+		var secret encodedSecret
+		err := json.Unmarshal(data, &secret)
+		*v = Sealed().From(secret.Source)
+		return err
 	default:
 		v.form = formPlain
 		return json.Unmarshal(data, &v.text)
@@ -122,10 +147,19 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Composed gives text in Unicode NFC, the form that every text of a spec has.
+func Composed(text string) string { return norm.NFC.String(text) }
+
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // AsStored gives text as every supported server keeps it: LF line ends and no outer blanks.
 func AsStored(text string) string { return strings.Trim(lineEnds.Replace(text), " \t\n") }
+
+// The starts of the texts that stand for what is more than a text: a section, or a key that occurs several times.
+const (
+	SectionMark  = "(section) "
+	RepeatedMark = "(repeated) "
+)
 
 // Attrs are the keys and values of one section of a template. Keys are in upper case.
 type Attrs map[string]string

@@ -89,7 +89,7 @@ func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 	pauses.InitialInterval, pauses.Multiplier = 100*time.Millisecond, 2
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		result, err := attempt()
-		if err != nil && !errors.Is(err, core.ErrUnavailable) {
+		if err != nil && !mayPass(err) {
 			err = backoff.Permanent(err)
 		}
 		return result, err

@@ -163,12 +163,12 @@ func (n *node) attrs() core.Attrs {
 		if child.first != nil {
 			var keys []string
 			for key := range child.children("") {
-				keys = append(keys, string(key.name)+"=...")
+				keys = append(keys, string(key.name))
 			}
-			text = "[" + strings.Join(keys, ", ") + "]"
+			text = core.SectionMark + strings.Join(keys, ", ")
 		}
 		if earlier, repeated := attrs[string(child.name)]; repeated {
-			text = earlier + "\n" + text
+			text = core.RepeatedMark + strings.TrimPrefix(earlier, core.RepeatedMark) + "\n" + text
 		}
 		attrs[string(child.name)] = text
 	}

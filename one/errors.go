@@ -30,9 +30,9 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.Message }
 
 var (
-	// notYet matches refusals that pass by themselves: an HA cluster without a leader, and running
-	// usage, which oned gives back only a moment after it shows a VM as off.
-	notYet = regexp.MustCompile(`Cannot process request, (no leader|oned cluster)|reached for RUNNING_\w+ quota`)
+	noLeader = regexp.MustCompile(`Cannot process request, (no leader|oned cluster)`)
+	// runningQuota may pass: oned gives running usage back only a moment after it shows a VM as off.
+	runningQuota = regexp.MustCompile(`reached for RUNNING_\w+ quota`)
 	// forwardLost matches a follower's report that it did not hear back from its leader.
 	forwardLost = regexp.MustCompile(`(?i)libcurl|transport|timed out|timeout was reached`)
 	// echo matches the part of a parse error that repeats the values sent, secrets among them.
@@ -43,7 +43,7 @@ var (
 // Unwrap sorts the refusal into one of core's errors, if it is of such a kind.
 func (r *Refusal) Unwrap() error {
 	switch {
-	case notYet.MatchString(r.Message):
+	case noLeader.MatchString(r.Message):
 		return core.ErrUnavailable
 	case r.Code == codeAuthorization:
 		return core.ErrForbidden
@@ -55,12 +55,22 @@ func (r *Refusal) Unwrap() error {
 	return nil
 }
 
+// mayPass reports whether a call that failed was not carried out, and may succeed in a moment.
+func mayPass(err error) bool {
+	refusal, refused := errors.AsType[*Refusal](err)
+	return errors.Is(err, core.ErrUnavailable) || refused && runningQuota.MatchString(refusal.Message)
+}
+
+func withoutEcho(message string) string {
+	return echo.ReplaceAllString(message, "the server could not parse a value")
+}
+
 func (c *Client) refusal(code int, message string) *Refusal {
 	if code == codeAuthentication {
 		user, _, _ := strings.Cut(c.settings.Session.Reveal(), ":")
 		return &Refusal{code, fmt.Sprintf("%s refused the credentials of %q: wrong password, expired token or disabled user", c.shown, user)}
 	}
-	message = echo.ReplaceAllString(methodPrefix.ReplaceAllString(message, ""), "the server could not parse a value")
+	message = withoutEcho(methodPrefix.ReplaceAllString(message, ""))
 	// A fault may quote the request.
 	return &Refusal{code, strings.ReplaceAll(message, c.settings.Session.Reveal(), core.Masked)}
 }

@@ -56,8 +56,10 @@ func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) 
 	switch {
 	case err != nil:
 		return settings, err
-	case path == "":
+	case path == "" && getenv("ONE_AUTH") != "":
 		// ONE_AUTH is not shown: it is sometimes set to the credentials themselves.
+		return settings, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, and there is no file at that path")
+	case path == "":
 		return settings, errors.New("no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
 	case !strings.Contains(session, ":") || strings.ContainsAny(session, "\r\n"):
 		return settings, fmt.Errorf("%s must hold one line, user:password or user:token", path)

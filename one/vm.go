@@ -31,7 +31,7 @@ func decodeVM(n *node) *core.VM {
 		ServerState:  stateName(int(n.id("STATE")), int(n.id("LCM_STATE"))),
 		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
 		Placement:    decodePlacement(n.at("HISTORY_RECORDS")),
-		Error:        tags.text("ERROR"),
+		Error:        withoutEcho(tags.text("ERROR")),
 		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
 		CPU:          core.CPU(template.number("CPU")),
 		VCPU:         int(template.number("VCPU")),

@@ -3,6 +3,7 @@ package one
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,9 +31,25 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 			return core.NoID, err
 		}
 		payload, kind := configuration(site, stored, step.Sets)
-		return c.write(ctx, "one.vm.updateconf", id, payload, kind)
+		result, err := c.write(ctx, "one.vm.updateconf", id, payload, kind)
+		if refusal, refused := errors.AsType[*Refusal](err); refused {
+			refusal.Message = core.Scrubber(secretsOf(stored)).Replace(refusal.Message)
+		}
+		return result, err
 	}
 	return core.NoID, fmt.Errorf("cannot %s a VM", step.Op)
+}
+
+// secretsOf lists the stored secrets that an update may echo, and a refusal may then repeat.
+func secretsOf(vm *core.VM) (secrets []string) {
+	for _, section := range []core.Section{core.SectionContext, core.SectionGraphics} {
+		for key, text := range vm.Section(section) {
+			if core.LooksSecret(key, text) {
+				secrets = append(secrets, text)
+			}
+		}
+	}
+	return secrets
 }
 
 // configuration gives the template and type for one.vm.updateconf. A merge sends little more than

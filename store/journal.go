@@ -2,93 +2,50 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
-	"os"
-	"time"
 
 	"oneplan/core"
 )
 
-func micros(t time.Time) sql.NullInt64 {
-	return sql.NullInt64{Int64: t.UnixMicro(), Valid: !t.IsZero()}
-}
-
-// Begin records a run with its plan, and marks it as alive until Finish or the death of the process.
+// Begin records that a claimed run, new or resumed, has been set going by its last actor.
 func (s *Store) Begin(ctx context.Context, run *core.Run) error {
-	return s.with(ctx, func(db *sql.DB) error {
-		lock, err := s.lock(string(run.ID))
-		if err == nil {
-			err = lock.Lock()
+	plan, turn := run.Plan, len(run.Actors)-1
+	body, err := json.Marshal(plan)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx *transaction) error {
+		if turn > 0 {
+			tx.exec(`UPDATE runs SET status = ?, finished = NULL WHERE id = ?`, run.Status, run.ID)
+		} else {
+			tx.exec(`INSERT INTO plans (id, cloud, undoes, body) VALUES (?, ?, ?, ?)`, plan.ID, plan.Cloud, plan.Undoes, string(body))
+			for _, change := range plan.Changes {
+				tx.exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name, id) VALUES (?, ?, ?, ?)`,
+					plan.ID, change.Object.Kind, change.Object.Name, change.Object.ID.String())
+			}
+			tx.exec(`INSERT INTO runs (id, plan_id, name, message, status) VALUES (?, ?, ?, ?, ?)`, run.ID, plan.ID, run.Name, run.Message, run.Status)
 		}
-		if err != nil {
-			return err
-		}
-		s.mu.Lock()
-		s.alive[run.ID] = lock
-		s.mu.Unlock()
-		if err := insertRun(ctx, db, run); err != nil {
-			return errors.Join(err, s.release(run.ID))
-		}
+		rememberSecretFields(tx, plan)
+		actor := run.Actors[turn]
+		tx.exec(`INSERT INTO actors (run_id, turn, user, origin, at) VALUES (?, ?, ?, ?, ?)`, run.ID, turn, actor.User, actor.From, micros(actor.At))
 		return nil
 	})
 }
 
-func insertRun(ctx context.Context, db *sql.DB, run *core.Run) error {
-	body, err := json.Marshal(run.Plan)
-	if err != nil {
-		return err
-	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	var used bool
-	if err := tx.QueryRowContext(ctx, `SELECT count(*) FROM runs WHERE plan_id = ?`, run.Plan.ID).Scan(&used); err != nil {
-		return err
-	}
-	if used {
-		return core.ErrPlanUsed
-	}
-	exec := func(query string, args ...any) {
-		if err == nil {
-			_, err = tx.ExecContext(ctx, query, args...)
-		}
-	}
-	exec(`INSERT INTO plans (id, body) VALUES (?, ?)`, run.Plan.ID, string(body))
-	for _, change := range run.Plan.Changes {
-		exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name) VALUES (?, ?, ?)`, run.Plan.ID, change.Object.Kind, change.Object.Name)
-	}
-	exec(`INSERT INTO runs (id, plan_id, user, status, started) VALUES (?, ?, ?, ?, ?)`, run.ID, run.Plan.ID, run.User, run.Status, micros(run.Started))
-	if err != nil {
-		return err
-	}
-	return tx.Commit()
-}
-
-// Record adds to a run's journal. The entry is on disk when it returns.
+// Record adds to a run's journal.
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
-	return s.with(ctx, func(db *sql.DB) error {
-		_, err := db.ExecContext(ctx, `INSERT INTO journal (run_id, step, status, started, finished, message, warning) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, message, warning) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Message, result.Warning)
-		return err
+		return nil
 	})
 }
 
 // Finish records how a run ended.
 func (s *Store) Finish(ctx context.Context, run *core.Run) error {
-	return s.with(ctx, func(db *sql.DB) error {
-		_, err := db.ExecContext(ctx, `UPDATE runs SET status = ?, finished = ? WHERE id = ?`, run.Status, micros(run.Finished), run.ID)
-		return errors.Join(err, s.release(run.ID))
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`UPDATE runs SET status = ?, finished = ? WHERE id = ?`, run.Status, micros(run.Finished), run.ID)
+		forgetOverwrittenSecrets(tx, run)
+		return nil
 	})
-}
-
-func (s *Store) release(run core.RunID) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lock := s.alive[run]
-	delete(s.alive, run)
-	return errors.Join(os.Remove(lock.Path()), lock.Close())
 }

@@ -50,13 +50,20 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
+// exists is false if there is no file, so that reading creates none.
+func (s *Store) exists() bool {
+	_, err := os.Stat(s.path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
 // with runs work on the open database, and names the file in any error.
 func (s *Store) with(ctx context.Context, work func(*sql.DB) error) error {
 	db, err := s.open(ctx)
 	if err == nil {
 		err = work(db)
 	}
-	if err != nil && !errors.Is(err, core.ErrPlanUsed) {
+	_, used := errors.AsType[*core.PlanUsedError](err)
+	if _, held := errors.AsType[*core.HeldError](err); err != nil && !used && !held {
 		return fmt.Errorf("history %s: %w", s.path, err)
 	}
 	return err

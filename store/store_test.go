@@ -36,10 +36,10 @@ func open(t *testing.T, path string) *Store {
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
 func newRun(id, vm string, value core.Value) *core.Run {
-	step := core.Step{ID: 1, Op: core.OpUpdateTags, Sets: []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}}, Timeout: time.Minute}
+	step := core.Step{ID: 1, Op: core.OpUpdateTags, Sets: []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}}, Timeout: core.Duration(time.Minute)}
 	return &core.Run{
-		ID: core.RunID(id), User: "ann", Status: core.RunRunning, Started: noon, Results: map[core.StepID]core.StepResult{},
-		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM, ID: 4, Name: vm}, Steps: []core.Step{step}}}},
+		ID: core.RunID(id), Name: "n-" + id[:1], Message: "why", Actors: []core.Actor{{User: "ann", From: "a@b", At: noon}}, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{},
+		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}}}},
 	}
 }
 
@@ -54,7 +54,7 @@ func TestARunComesBackWhole(t *testing.T) {
 	path := newPath(t)
 	s, run := open(t, path), newRun("r1", "web'; --", core.Plain("x\n\"y\""))
 	must(t, s.Begin(t.Context(), run))
-	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Finished: noon.Add(time.Second), Message: "m", Warning: "w"}
+	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Sent: noon, Finished: noon.Add(time.Second), Message: "m", Warning: "w"}
 	run.Status, run.Finished = core.RunFailed, noon.Add(time.Minute)
 	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
 	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
@@ -71,7 +71,8 @@ func TestFilters(t *testing.T) {
 	}
 	for filter, want := range map[core.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
-		{Kind: core.KindVM, Name: "vm-b"}: "b1 ", {Kind: core.KindVM}: "a3 a2 b1 ", {Kind: core.KindHost, Name: "vm-b"}: "",
+		{Kind: core.KindVM, Object: "4"}: "a3 a2 b1 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
+		{Kind: core.KindVM, Object: "vm-b"}: "b1 ", {Kind: core.KindVM}: "a3 a2 b1 ", {Kind: core.KindHost, Object: "vm-b"}: "",
 	} {
 		var got strings.Builder
 		for _, run := range runs(t, s, filter) {
@@ -88,7 +89,7 @@ func TestAPlanRunsOnce(t *testing.T) {
 	first, second := newRun("r1", "web", core.Plain("x")), newRun("r2", "web", core.Plain("x"))
 	second.Plan = first.Plan
 	must(t, open(t, path).Begin(t.Context(), first))
-	if err := open(t, path).Begin(t.Context(), second); !errors.Is(err, core.ErrPlanUsed) {
+	if err := open(t, path).Claim(t.Context(), second); !strings.Contains(fmt.Sprint(err), "already been applied, by run r1") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -96,6 +97,7 @@ func TestAPlanRunsOnce(t *testing.T) {
 func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 	path := newPath(t)
 	owner, reader := At(path), open(t, path)
+	must(t, owner.Claim(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Begin(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Record(t.Context(), "r1", core.StepResult{Step: 1, Status: core.StepStarted}))
 	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunRunning || run.Results[1].Status != core.StepStarted {
@@ -104,6 +106,41 @@ func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 	must(t, owner.Close())
 	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunInterrupted || run.Results[1].Status != core.StepUnknown {
 		t.Errorf("afterwards: %+v", run)
+	}
+}
+
+func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
+	path := newPath(t)
+	holder, other := At(path), open(t, path)
+	claim := func(s *Store, id, vm, cloud string) error {
+		run := newRun(id, vm, core.Plain("x"))
+		run.Plan.Cloud = cloud
+		return s.Claim(t.Context(), run)
+	}
+	must(t, claim(holder, "r1", "web", "c"))
+	for _, s := range []*Store{holder, other} {
+		if held, _ := errors.AsType[*core.HeldError](claim(s, "r2", "web", "c")); held == nil || held.Run != "r1" || held.By.From != "a@b" {
+			t.Errorf("got %v", held)
+		}
+	}
+	must(t, claim(other, "r3", "db", "c"))
+	must(t, claim(other, "r4", "web", "another cloud"))
+
+	must(t, holder.Close())
+	must(t, claim(other, "r5", "web", "c"))
+	must(t, other.Release(t.Context(), "r5"))
+	must(t, claim(other, "r6", "web", "c"))
+}
+
+func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
+	s, run := open(t, newPath(t)), newRun("r1", "web", core.Plain("x"))
+	must(t, s.Begin(t.Context(), run))
+	run.Actors = append(run.Actors, core.Actor{User: "bob", At: noon})
+	must(t, s.Claim(t.Context(), run))
+	must(t, s.Begin(t.Context(), run))
+	must(t, s.Release(t.Context(), run.ID))
+	if err := s.Claim(t.Context(), run); !strings.Contains(fmt.Sprint(err), "resumed meanwhile") {
+		t.Errorf("got %v", err)
 	}
 }
 

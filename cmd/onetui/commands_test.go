@@ -30,7 +30,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"vm": command(addVMs), "call": command(call), "spoil": command(spoil), "spec": command(writeSpec),
 	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
 	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
-	"remember": command(remember), "changed": command(changed),
+	"remember": command(remember), "changed": command(changed), "edit": command(edit),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -103,6 +103,14 @@ func writeSpec(ts *testscript.TestScript, w *world, args []string) {
 		fmt.Fprintf(&text, "%s %q {\n%s\n}\n", args[0], w.Prefix+name, strings.Join(args[2:], "\n"))
 	}
 	ts.Check(os.WriteFile(ts.MkAbs("spec.hcl"), []byte(text.String()), 0o600))
+}
+
+func edit(ts *testscript.TestScript, _ *world, args []string) {
+	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
+	if expect(ts, "found", found, true); args[2] != "-cut" {
+		before += args[2] + after
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before), 0o600))
 }
 
 // onetui runs the program, and leaves its output for stdout and stderr to match.

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"os/user"
 	"path/filepath"
+	"strconv"
 	"syscall"
 
 	"oneplan/core/engine"
@@ -21,10 +22,20 @@ import (
 
 func main() {
 	app := &cli.App{
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Open: open, Releases: sim.Releases,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: whereFrom(), Open: open, Releases: sim.Releases,
 		Simulate: func(release string, livedIn bool) (cli.Simulator, error) { return demo.Server(release, livedIn) },
 	}
 	os.Exit(app.Run(untilInterrupted(), os.Args[1:]))
+}
+
+// whereFrom gives account@machine, as far as the system tells.
+func whereFrom() string {
+	account := strconv.Itoa(os.Getuid())
+	if current, err := user.Current(); err == nil {
+		account = current.Username
+	}
+	machine, _ := os.Hostname()
+	return account + "@" + machine
 }
 
 // untilInterrupted ends at the first signal, and ends the process at a second Ctrl-C or SIGTERM.
@@ -43,7 +54,7 @@ func untilInterrupted() context.Context {
 		for <-signals == syscall.SIGHUP {
 			continue
 		}
-		fmt.Fprintln(os.Stderr, "\nLeaving at once. onetui history last shows how far the run got; a VM may be left stopped.")
+		fmt.Fprintln(os.Stderr, "\nLeaving at once. A VM may be left stopped: use onetui resume last.")
 		os.Exit(1)
 	}()
 	return ctx

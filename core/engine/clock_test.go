@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"testing"
@@ -16,6 +17,9 @@ type scripted struct {
 	engine.Cloud
 	at      func(elapsed time.Duration) (core.VM, error)
 	written time.Time
+	// failures are what the first writes give, without being carried out.
+	failures []error
+	writes   int
 }
 
 func (*scripted) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
@@ -30,12 +34,20 @@ func (s *scripted) Read(context.Context, core.Ref) (core.Object, error) {
 }
 
 func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) {
+	if s.writes++; s.writes <= len(s.failures) {
+		return 0, s.failures[s.writes-1]
+	}
 	s.written = time.Now()
 	return 0, nil
 }
 
 type forgetful struct{ engine.Store }
 
+func (forgetful) SecretFields(context.Context, string, core.ID) (core.SecretFields, error) {
+	return nil, nil
+}
+func (forgetful) Claim(context.Context, *core.Run) error                    { return nil }
+func (forgetful) Release(context.Context, core.RunID) error                 { return nil }
 func (forgetful) Begin(context.Context, *core.Run) error                    { return nil }
 func (forgetful) Record(context.Context, core.RunID, core.StepResult) error { return nil }
 func (forgetful) Finish(context.Context, *core.Run) error                   { return nil }
@@ -64,31 +76,57 @@ func TestWhatTakesMinutes(t *testing.T) {
 	for name, test := range map[string]struct {
 		op                core.Op
 		from, through, to core.VMState
-		after             time.Duration
+		after, timeout    time.Duration
 		want              string
 	}{
-		"a prompt shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, "succeeded||"},
-		"a forced shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 181 * time.Second, "host cuts the power, and this one probably did|"},
-		"a queued action":       {core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, "succeeded||"},
-		"a dropped action":      {core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, "did not shut down"},
-		"a restart of oned":     {core.OpPoweroff, core.Running, "", core.Poweroff, time.Minute, "succeeded||"},
-		"an oned that is gone":  {core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, "unknown||sent, but could not be read back"},
-		"a stuck boot":          {core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, "after 10m; if it stays so, see onevm recover"},
-		"a turn in the queue":   {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, "succeeded||"},
-		"no turn in two passes": {core.OpResume, core.Undeployed, core.Pending, core.Running, 2 * time.Minute, "The scheduler says: no turn"},
+		"a prompt shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||"},
+		"a forced shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0, "host cuts the power, and this one probably did|"},
+		"a queued action":       {core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||"},
+		"a dropped action":      {core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down"},
+		"a restart of oned":     {core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||"},
+		"an oned that is gone":  {core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0, "unknown||sent, but the cloud has become unavailable"},
+		"a stuck boot":          {core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0, "after 10m; if it stays so, as after a restart of oned, use onevm recover"},
+		"a stuck shutdown":      {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard"},
+		"a turn in the queue":   {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||"},
+		"no turn in two passes": {core.OpResume, core.Undeployed, core.Pending, core.Running, 2 * time.Minute, 0, "The scheduler says: no turn"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			plan := &core.Plan{Changes: []core.Change{{Steps: []core.Step{{
-				ID: 1, Op: test.op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: 10 * time.Minute,
-				Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: test.from.Value(), After: test.to.Value()}},
-			}}}}}
 			cloud := &scripted{at: passing(test.from, test.through, test.to, test.after)}
-			run, err := engine.New(forgetful{}).Apply(t.Context(), cloud, plan, engine.Options{Listen: unheard})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if r := run.Results[1]; !strings.Contains(string(r.Status)+"|"+r.Warning+"|"+r.Message, test.want) {
+			if r := cloud.run(t, test.op, test.from, test.to, cmp.Or(test.timeout, 10*time.Minute)); !strings.Contains(string(r.Status)+"|"+r.Warning+"|"+r.Message, test.want) {
 				t.Errorf("%s: got %+v, want %q", name, r, test.want)
+			}
+		})
+	}
+}
+
+func (s *scripted) run(t *testing.T, op core.Op, from, to core.VMState, timeout time.Duration) core.StepResult {
+	t.Helper()
+	plan := &core.Plan{Changes: []core.Change{{Steps: []core.Step{{
+		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout),
+		Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}},
+	}}}}}
+	run, err := engine.New(forgetful{}).Apply(t.Context(), s, engine.Propose(plan), engine.Options{Listen: unheard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run.Results[1]
+}
+
+func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
+	for name, test := range map[string]struct {
+		failures []error
+		writes   int
+		want     core.StepStatus
+	}{
+		"oned is down": {[]error{core.ErrUnavailable, core.ErrUnavailable}, 3, core.StepSucceeded},
+		"lost once":    {[]error{core.ErrReplyLost}, 2, core.StepSucceeded},
+		"lost twice":   {[]error{core.ErrReplyLost, core.ErrReplyLost}, 2, core.StepUnknown},
+		"refused":      {[]error{core.ErrForbidden}, 1, core.StepFailed},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			cloud := &scripted{at: passing(core.Poweroff, core.Transient, core.Running, 0), failures: test.failures}
+			if got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Second); got.Status != test.want || cloud.writes != test.writes {
+				t.Errorf("%s: %d writes, %+v", name, cloud.writes, got)
 			}
 		})
 	}

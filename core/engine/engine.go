@@ -24,10 +24,15 @@ type Cloud interface {
 
 // Store is the history. What it has accepted survives a crash.
 type Store interface {
-	// Begin records a run with its plan. It fails with core.ErrPlanUsed if the plan has had one.
+	// Claim makes the run alive and the only one to have its plan's objects, until Release or the
+	// death of the process. It fails with a core.PlanUsedError or a core.HeldError.
+	Claim(ctx context.Context, run *core.Run) error
+	Release(ctx context.Context, run core.RunID) error
+	// Begin records that a claimed run, new or resumed, has been set going by its last actor.
 	Begin(ctx context.Context, run *core.Run) error
 	Record(ctx context.Context, run core.RunID, result core.StepResult) error
 	Finish(ctx context.Context, run *core.Run) error
+	SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error)
 	// Runs gives the selected runs, newest first.
 	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
 }
@@ -44,11 +49,6 @@ type Engine struct {
 
 // New gives an engine that keeps its history in store.
 func New(store Store) *Engine { return &Engine{store: store, Grace: 10 * time.Second} }
-
-// History gives the selected runs, newest first.
-func (e *Engine) History(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
-	return e.store.Runs(ctx, filter)
-}
 
 func randomID(bytes int) string {
 	id := make([]byte, bytes)

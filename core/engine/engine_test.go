@@ -11,6 +11,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/planfile"
 	"oneplan/core/spec"
 	"oneplan/internal/onetest"
 	"oneplan/one"
@@ -66,8 +67,19 @@ func (r *rig) plan(text string) *core.Plan {
 	return plan
 }
 
+func (r *rig) throughFile(plan *core.Plan) *core.Plan {
+	data, err := planfile.Encode(plan)
+	if err == nil {
+		plan, _, err = planfile.Decode(data)
+	}
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return plan
+}
+
 func (r *rig) apply(plan *core.Plan, listen engine.Listener) (*core.Run, error) {
-	return r.engine.Apply(context.Background(), r.cloud, plan, engine.Options{Listen: listen})
+	return r.engine.Apply(context.Background(), r.cloud, engine.Propose(plan), engine.Options{Listen: listen})
 }
 
 func (r *rig) wrote() string {
@@ -84,9 +96,14 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 	for want, meddle := range map[string]func(r *rig, web, db int){
 		`vm xdb: tags.A: expected (none), found "theirs"`:      func(r *rig, _, db int) { r.Must("one.vm.update", db, "A=theirs", 1) },
 		`vm xdb: tags.SECRET: expected (none), found (secret)`: func(r *rig, _, db int) { r.Must("one.vm.update", db, "SECRET=theirs", 1) },
-		`vm xweb: lock: expected (none), found manage`:         func(r *rig, web, _ int) { r.Must("one.vm.lock", web, 2) },
-		`cluster xnew: expected none of this name, found one`:  func(r *rig, _, _ int) { r.Must("one.cluster.allocate", "xnew") },
-		`user_quotas xann: vm.vms: expected default, found 3`:  func(r *rig, _, _ int) { r.Must("one.user.quota", r.User, "VM=[VMS=3]") },
+		`vm xweb: name: expected "xweb", found "xother"`:       func(r *rig, web, _ int) { r.Must("one.vm.rename", web, "xother") },
+		`vm xdb: it no longer exists`:                          func(r *rig, _, db int) { r.Must("one.vm.recover", db, 3) },
+		`vm xweb: group xteam has a vm.running_memory limit of 300 MB, and this would need 384 MB`: func(r *rig, _, _ int) {
+			r.Must("one.group.quota", r.Group, "VM=[RUNNING_MEMORY=300]")
+		},
+		`vm xweb: lock: expected (none), found manage`:        func(r *rig, web, _ int) { r.Must("one.vm.lock", web, 2) },
+		`cluster xnew: expected none of this name, found one`: func(r *rig, _, _ int) { r.Must("one.cluster.allocate", "xnew") },
+		`user_quotas xann: vm.vms: expected default, found 3`: func(r *rig, _, _ int) { r.Must("one.user.quota", r.User, "VM=[VMS=3]") },
 		`vm xweb: state: expected running, found suspended`: func(r *rig, web, _ int) {
 			r.Must("one.vm.action", "suspend", web)
 			r.AwaitState(web, "suspended")
@@ -97,7 +114,7 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 			plan := r.plan(resizeWeb + "vm \"xdb\" { tags = { A = 1, SECRET = 2 } }\ncluster \"xnew\" {}\nuser_quotas \"xann\" {\n vm { vms = 9 }\n}")
 			meddle(r, web, db)
 			run, err := r.apply(plan, unheard)
-			if _, stale := errors.AsType[*engine.StaleError](err); !stale || !strings.HasSuffix(err.Error(), want) || run != nil || r.wrote() != "" {
+			if _, stale := errors.AsType[*engine.StaleError](err); !stale || !strings.Contains(err.Error(), "\n  "+want) || run != nil || r.wrote() != "" {
 				t.Errorf("got %v, %v", run, err)
 			}
 		})
@@ -134,19 +151,36 @@ func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
 	}
 }
 
+func TestAnObjectIsCheckedAgainBeforeItsFirstStep(t *testing.T) {
+	for skipStale, want := range map[bool]core.RunStatus{false: core.RunFailed, true: core.RunPartial} {
+		t.Run(string(want), func(t *testing.T) {
+			r, _, db := withWeb(t, newHistory(t))
+			plan := r.plan(resizeWeb + "vm \"xdb\" {\n os = { machine = \"q35\" }\n allow_stopping_for_update = true\n}")
+			run, err := r.engine.Apply(t.Context(), r.cloud, engine.Propose(plan), engine.Options{SkipStale: skipStale, Listen: func(event core.Event) {
+				if event.Step.Op == core.OpResize {
+					r.Must("one.vm.updateconf", db, "OS=[MACHINE=pc]", 1)
+				}
+			}})
+			if got := r.wrote(); err != nil || run.Status != want || got != "poweroff resize resume" {
+				t.Errorf("wrote %q: %+v, %v", got, run, err)
+			}
+		})
+	}
+}
+
 func TestAPlanRunsOnceAndOnItsOwnCloud(t *testing.T) {
 	r, web, _ := withWeb(t, newHistory(t))
 	plan := r.plan(`vm "xweb" { tags = { A = 1 } }`)
 	foreign := *plan
 	foreign.Zone++
-	if _, err := r.apply(&foreign, unheard); !strings.Contains(fmt.Sprint(err), "the plan is for zone 1") {
+	if _, err := r.apply(&foreign, unheard); !strings.Contains(fmt.Sprint(err), "another cloud or zone: zone 1") {
 		t.Errorf("in another zone: %v", err)
 	}
 	if _, err := r.apply(plan, unheard); err != nil {
 		t.Fatal(err)
 	}
 	r.Must("one.vm.update", web, "A=[]", 1)
-	if _, err := r.apply(plan, unheard); !errors.Is(err, core.ErrPlanUsed) || r.wrote() != "update" {
+	if _, err := r.apply(plan, unheard); !strings.Contains(fmt.Sprint(err), "already been applied") || r.wrote() != "update" {
 		t.Errorf("a second time: %v", err)
 	}
 }
@@ -180,14 +214,20 @@ func TestNothingIsSentUnjournalledButTheStartAfterAStop(t *testing.T) {
 type echoing struct{ engine.Cloud }
 
 func (echoing) Write(_ context.Context, _ core.Ref, step core.Step) (core.ID, error) {
-	return 0, errors.New("cannot take " + step.Sets[0].After.Reveal())
+	return 0, errors.New("cannot take " + step.Sets[0].After.Reveal() + " for old-s3cret")
 }
 
 func TestTheServersErrorsAreScrubbed(t *testing.T) {
-	r, _, _ := withWeb(t, newHistory(t))
-	r.cloud = echoing{r.cloud}
-	run, err := r.apply(r.plan(`vm "xweb" { context = { DB_TOKEN = "s3cret" } }`), unheard)
-	if err != nil || run.Results[1].Message != "the server refused: cannot take (secret)" {
+	r, web, _ := withWeb(t, newHistory(t))
+	r.Must("one.vm.update", web, `DB_TOKEN="old-s3cret"`, 1)
+	// Through a file, so that the plan knows neither value.
+	proposal, err := engine.Propose(r.throughFile(r.plan(`vm "xweb" { tags = { DB_TOKEN = "x" } }`))).
+		WithSecrets(func(engine.MissingSecret) (string, error) { return "new-s3cret", nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	run, err := r.engine.Apply(t.Context(), echoing{r.cloud}, proposal, engine.Options{Listen: unheard})
+	if err != nil || run.Results[1].Message != "the server refused: cannot take (secret) for (secret)" {
 		t.Errorf("got %+v, %v", run, err)
 	}
 }

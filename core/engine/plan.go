@@ -11,21 +11,52 @@ import (
 	"oneplan/core/planner"
 )
 
-// Plan works out what it takes to make the intents true. It writes nothing, anywhere. Objects that
+// Plan works out what it takes to make the intents true. It writes nothing. Objects that
 // are between states are waited for, unless the plan is blocked whatever becomes of them.
 func (e *Engine) Plan(ctx context.Context, cloud Cloud, intents core.Intents, listen Listener) (*core.Plan, error) {
-	began := time.Now()
-	for {
-		plan, unsettled, err := planOnce(ctx, cloud, intents)
+	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
+}
+
+// PlanUndo works out what it takes to go back to the values from before a run.
+func (e *Engine) PlanUndo(ctx context.Context, cloud Cloud, run *core.Run, consent Consent, listen Listener) (*core.Plan, error) {
+	if err := e.checkTakeOver(ctx, cloud, run); err != nil {
+		return nil, err
+	}
+	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Undo(run, consent, snapshot) })
+}
+
+// Consent is the disruption that an undo may cause beyond the kind that its run caused.
+type Consent = planner.Consent
+
+// settle plans again until no object is worth waiting for.
+func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan func(*core.Snapshot) (*core.Plan, core.Needs)) (*core.Plan, error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Without them, the plan could show a secret.
+	secret, err := e.store.SecretFields(ctx, site.Cloud, site.Zone)
+	if err != nil {
+		return nil, err
+	}
+	for began := time.Now(); ; {
+		snapshot := core.NewSnapshot(site)
+		snapshot.WrittenSecrets = secret
+		draft, needs, err := observing(ctx, cloud, snapshot, plan)
 		if err != nil {
 			return nil, err
 		}
-		hopeless := slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy })
-		if len(unsettled) == 0 || hopeless || time.Since(began) >= slices.Min(slices.Collect(maps.Values(unsettled))) {
-			plan.ID, plan.Created = core.PlanID(randomID(16)), time.Now().UTC()
-			return plan, nil
+		others, err := e.otherRuns(ctx, draft, needs)
+		if err != nil {
+			return nil, err
 		}
-		if err := awaitRest(ctx, cloud, unsettled, began, listen); err != nil {
+		draft.Findings = append(draft.Findings, others...)
+		hopeless := slices.ContainsFunc(draft.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy })
+		if len(needs.Unsettled) == 0 || hopeless || time.Since(began) >= slices.Min(slices.Collect(maps.Values(needs.Unsettled))) {
+			draft.ID, draft.Created = core.PlanID(randomID(16)), time.Now().UTC().Truncate(time.Second)
+			return draft, nil
+		}
+		if err := awaitRest(ctx, cloud, needs.Unsettled, began, listen); err != nil {
 			return nil, err
 		}
 	}
@@ -36,26 +67,26 @@ func (e *Engine) Check(ctx context.Context, cloud Cloud, intents core.Intents) (
 	if intents.IsEmpty() {
 		return nil, nil
 	}
-	plan, _, err := planOnce(ctx, cloud, intents)
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, _, err := observing(ctx, cloud, core.NewSnapshot(site), func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(plan.Findings, func(f core.Finding) bool { return f.Severity != core.Blocker || !f.Code.IsAboutInput() }), nil
 }
 
-// planOnce reads what the planner asks for until it asks for no more.
-func planOnce(ctx context.Context, cloud Cloud, intents core.Intents) (*core.Plan, map[core.Ref]time.Duration, error) {
-	site, err := cloud.Site(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	for snapshot := core.NewSnapshot(site); ; {
-		plan, needs := planner.Plan(intents, snapshot)
+// observing reads what a pure function asks for until it asks for no more.
+func observing[T any](ctx context.Context, cloud Cloud, snapshot *core.Snapshot, work func(*core.Snapshot) (T, core.Needs)) (T, core.Needs, error) {
+	for {
+		result, needs := work(snapshot)
 		if needs.NothingToRead() {
-			return plan, needs.Unsettled, nil
+			return result, needs, nil
 		}
 		if err := cloud.Observe(ctx, needs, snapshot); err != nil {
-			return nil, nil, err
+			return result, needs, err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/internal/onetest"
@@ -26,14 +27,14 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func TestAPlanIsBlockedOrConverges(t *testing.T) {
+func TestAPlanIsBlockedOrConvergesAndUndoes(t *testing.T) {
 	t.Parallel()
 	checkProperty(t, func(t *rapid.T) onetest.Server {
 		return onetest.StartSim(t, sim.Options{Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"), Latency: time.Millisecond})
 	})
 }
 
-func TestAPlanIsBlockedOrConvergesOnARealServer(t *testing.T) {
+func TestThePropertyOnARealServer(t *testing.T) {
 	server := onetest.Disposable(t)
 	checkProperty(t, func(*rapid.T) onetest.Server { return server })
 }
@@ -42,8 +43,8 @@ func checkProperty(t *testing.T, serve func(*rapid.T) onetest.Server) {
 	t.Helper()
 	history, outcomes := newHistory(t), map[string]int{}
 	rapid.Check(t, func(t *rapid.T) { outcomes[blockedOrConverges(t, serve(t), history)]++ })
-	if t.Log(outcomes); !t.Failed() && (outcomes["blocked"] == 0 || outcomes["applied"] == 0) {
-		t.Error("one half of the property was never tried")
+	if t.Log(outcomes); !t.Failed() && (outcomes["blocked"] == 0 || outcomes["undone"] == 0) {
+		t.Error("a part of the property was never tried")
 	}
 }
 
@@ -54,6 +55,9 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store)
 	before := r.everything(vms)
 	plan := r.plan(text)
 	t.Logf("%s\n%s", text, preview.Of(plan).Text(preview.Unpainted))
+	if !plan.Blocked() {
+		plan = r.throughFile(plan)
+	}
 	run, err := r.apply(plan, unheard)
 	want := maps.Clone(before)
 	switch {
@@ -74,11 +78,51 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store)
 			t.Fatalf("the second plan:\n%s", preview.Of(second).Text(preview.Unpainted))
 		}
 	}
+	r.expect(t, vms, before, want)
+	if outcome == "applied" && r.undoRestores(t, vms, run.ID, before, want) {
+		return "undone"
+	}
+	return outcome
+}
+
+func (r *rig) expect(t *rapid.T, vms map[string]int, before, want map[string]string) {
 	after := r.everything(vms)
 	for _, path := range onetest.Differences(want, after) {
 		t.Errorf("%s was %q and is %q, want %q", path, before[path], after[path], want[path])
 	}
-	return outcome
+}
+
+// undoRestores requires all to come back but disk sizes and hold, and the undo to say so of those.
+// It is false if the old state no longer fits the old quotas, which were drawn without regard to it.
+func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, original, applied map[string]string) bool {
+	run, err := r.engine.FindRun(t.Context(), string(id), core.RunFilter{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	undo, err := r.engine.PlanUndo(t.Context(), r.cloud, run, engine.Consent{Stopping: true, Starting: true}, unheard)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown := preview.Of(undo).Text(preview.Unpainted)
+	if t.Log(shown); undo.Blocked() {
+		if strings.Count(shown, "blocker quota-exceeded")+strings.Count(shown, "blocker locked") != preview.TotalsOf(undo).Blockers {
+			t.Fatal("the undo is blocked")
+		}
+		return false
+	}
+	if back, err := r.apply(r.throughFile(undo), unheard); err != nil || !back.Succeeded() {
+		t.Fatalf("the undo failed: %+v, %v", back, err)
+	}
+	want, lasting := maps.Clone(original), 0
+	for _, path := range onetest.Differences(original, applied) {
+		if strings.HasSuffix(path, "/DISK/SIZE") || original[path] == "hold" {
+			want[path], lasting = applied[path], lasting+1
+		}
+	}
+	if r.expect(t, vms, applied, want); strings.Count(shown, "warning irreversible") != lasting || strings.Contains(shown, "changed-since") {
+		t.Errorf("want %d things that cannot come back, and none changed since", lasting)
+	}
+	return true
 }
 
 var limits = []string{"CPU", "MEMORY", "RUNNING_VMS", "RUNNING_MEMORY", "SYSTEM_DISK_SIZE"}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -22,21 +23,21 @@ type watch struct {
 	began time.Time
 	last  core.Object
 	// moved says that the server has been seen to act, and restSince when the object was last at work.
-	moved, placed bool
-	restSince     time.Time
-	queue         queueWatch
+	moved, placed        bool
+	restSince, busyUntil time.Time
+	queue                queueWatch
 }
 
-// readBack ends the attempt, and reports whether the server was seen to act.
-func (a *attempt) readBack() (moved bool) {
+// readBack ends the attempt, and gives what it saw.
+func (a *attempt) readBack() *watch {
 	w := &watch{attempt: a, began: time.Now(), restSince: time.Now(), queue: queueWatch{seen: a.before.Refusal, shifts: a.shifts.Load()}}
-	if !poll(a.ctx, a.deadline, w.check) {
+	if !a.await(a.ctx, a.deadline, w.check) {
 		w.timeOut()
 	}
 	if a.result.Status == core.StepSucceeded && a.step.Await == core.AwaitMonitored {
 		w.awaitMonitor()
 	}
-	return w.moved
+	return w
 }
 
 func (w *watch) check() (ended bool) {
@@ -72,13 +73,15 @@ func (w *watch) judge(status core.Status) {
 	}
 	switch {
 	case status.Phase == core.Busy:
-		w.restSince = time.Now()
+		w.restSince, w.busyUntil = time.Now(), time.Now()
 	case status.Phase == core.Broken:
 		w.end(core.StepFailed, "ended in %s%s", status.State, complaint)
 	case difference == "" && complaint != "":
 		w.end(core.StepFailed, "the values are stored, but may not be in effect%s", complaint)
 	case difference == "":
 		w.succeed()
+	case status.Phase == core.Queued && w.step.Op != core.OpHold && w.wanted.Err() != nil && !w.precedesAlways:
+		w.end(core.StepSkipped, "%s; the VM stays pending, and boots as soon as a host can take it", cancelled)
 	case status.Phase == core.Queued && w.step.Op != core.OpHold:
 		if w.queue.refused(status.Refusal, w.shifts.Load(), w.vacating.Load() > 0) {
 			w.end(core.StepFailed, "the VM stays pending, and boots as soon as a host can take it. The scheduler says: %s", w.quote(status.Refusal.Reason))
@@ -103,7 +106,7 @@ func (w *watch) isGracefulShutdown() bool {
 }
 
 func (w *watch) shortfall(difference string) string {
-	if w.isGracefulShutdown() && w.last.Value(core.Field{Key: core.KeyState}).Equal(core.Running.Value()) {
+	if w.isGracefulShutdown() && w.last.Value(stateField).Equal(core.Running.Value()) {
 		return "the guest did not shut down and is still running"
 	}
 	return "accepted, but not carried out: " + difference
@@ -111,16 +114,16 @@ func (w *watch) shortfall(difference string) string {
 
 func (w *watch) succeed() {
 	w.end(core.StepSucceeded, "%s", w.step.Note)
-	if took := time.Since(w.began); w.isGracefulShutdown() && took >= forcedShutdown {
+	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {
 		w.result.Warning = fmt.Sprintf("the shutdown took %s; after %s a stock KVM host cuts the power, and this one probably did",
 			core.Duration(took.Round(time.Second)), core.Duration(forcedShutdown))
 	}
 }
 
 func (w *watch) timeOut() {
-	after := core.Duration(w.step.Timeout)
-	if w.last == nil {
-		w.end(core.StepUnknown, "sent, but could not be read back within %s", after)
+	after := w.step.Timeout
+	if w.last == nil || w.state == unavailable {
+		w.end(core.StepUnknown, "sent, but the cloud has become unavailable; when it is back, use onetui resume")
 		return
 	}
 	w.missed = true
@@ -130,9 +133,9 @@ func (w *watch) timeOut() {
 	case status.Phase == core.Queued:
 		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, cmp.Or(w.quote(status.Refusal.Reason), "nothing; check its cluster quotas"))
 	case w.isGracefulShutdown() && status.State != "EPILOG_UNDEPLOY":
-		w.end(core.StepFailed, "the guest is still running after %s (%s), and may yet shut down", after, status.State)
+		w.end(core.StepFailed, "the guest is still running after %s (%s) and may yet shut down; if it stays so, as after a restart of oned, use onevm poweroff --hard or onevm recover", after, status.State)
 	default:
-		w.end(core.StepFailed, "still in %s after %s; if it stays so, see onevm recover", status.State, after)
+		w.end(core.StepFailed, "still in %s after %s; if it stays so, as after a restart of oned, use onevm recover", status.State, after)
 	}
 }
 
@@ -154,4 +157,9 @@ func (w *watch) awaitMonitor() {
 		w.result.Warning = "the host has not been monitored yet; check its drivers"
 	default:
 	}
+}
+
+// hidesOutcome reports whether the object would look the same had the write not been carried out.
+func (w *watch) hidesOutcome() bool {
+	return !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool { return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed() })
 }

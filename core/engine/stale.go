@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"oneplan/core"
+	"oneplan/core/planner"
 )
 
 // Drift is something that a plan relies on and that has moved since.
@@ -23,7 +25,7 @@ type StaleError struct{ Drifts []Drift }
 
 func (e *StaleError) Error() string {
 	var text strings.Builder
-	text.WriteString("the cloud has changed since the plan was made, so nothing was written. Plan again.")
+	text.WriteString("the cloud has changed since the plan was made, so nothing was written:")
 	for _, drift := range e.Drifts {
 		fmt.Fprintf(&text, "\n  %s: %s", drift.Object, drift.Detail)
 	}
@@ -54,7 +56,7 @@ func mismatch(object core.Object, edits []core.Edit, pick func(core.Edit) core.V
 		if edit.Before.IsSecret() || edit.After.IsSecret() {
 			found = found.Concealed()
 		}
-		details = append(details, fmt.Sprintf("%s: expected %s, found %s", edit.Field, edit.Unit.Show(expected), edit.Unit.Show(found)))
+		details = append(details, fmt.Sprintf("%s: expected %s, found %s", edit.Field, edit.Field.Unit().Show(expected), edit.Field.Unit().Show(found)))
 	}
 	return strings.Join(details, "; ")
 }
@@ -64,52 +66,109 @@ func valueAfter(edit core.Edit) core.Value  { return edit.After }
 
 const alreadyExists = "expected none of this name, found one"
 
-// preflight checks all that the plan relies on and does not itself bring about.
-func preflight(ctx context.Context, cloud Cloud, plan *core.Plan) error {
-	drifts := make([]Drift, len(plan.Changes))
+// drifts checks, for each change, all that it relies on and the plan does not itself bring about.
+// A change that follows one that has drifted has drifted too.
+func (e *Engine) drifts(ctx context.Context, cloud Cloud, changes []core.Change) ([]Drift, error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := readAll(ctx, cloud, changes)
+	if err != nil {
+		return nil, err
+	}
+	secret, err := e.store.SecretFields(ctx, site.Cloud, site.Zone)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, details := core.NewSnapshot(site), map[core.Ref]string{}
+	var intact []core.Change
+	for i, change := range changes {
+		if details[change.Object] = driftOf(change, discreetly(objects[i], change.Object, secret)); details[change.Object] == "" {
+			intact = append(intact, change)
+		}
+		if vm, isVM := objects[i].(*core.VM); isVM {
+			snapshot.VMs.Put(vm)
+		}
+	}
+	unfit, _, err := observing(ctx, cloud, snapshot, func(s *core.Snapshot) (map[core.Ref]string, core.Needs) { return planner.Recheck(intact, s) })
+	maps.Copy(details, unfit)
+	return withFollowers(changes, details), err
+}
+
+// withFollowers lists the changes that have a detail, and those that follow one of them.
+func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Drift) {
+	drifted := map[core.StepID]core.Ref{}
+	for _, change := range changes {
+		detail := details[change.Object]
+		for _, id := range change.Steps[0].After {
+			if earlier, gone := drifted[id]; gone && detail == "" {
+				detail = fmt.Sprintf("it follows %s", earlier)
+			}
+		}
+		if detail == "" {
+			continue
+		}
+		all = append(all, Drift{change.Object, detail})
+		for _, step := range change.Steps {
+			drifted[step.ID] = change.Object
+		}
+	}
+	return all
+}
+
+// readAll gives each change's object, or nil where there is none.
+func readAll(ctx context.Context, cloud Cloud, changes []core.Change) ([]core.Object, error) {
+	objects := make([]core.Object, len(changes))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(DefaultParallelism)
-	for i, change := range plan.Changes {
+	for i, change := range changes {
 		group.Go(func() (err error) {
-			drifts[i].Object = change.Object
-			drifts[i].Detail, err = driftOf(ctx, cloud, change)
+			objects[i], err = readOrNil(ctx, cloud, change.Object)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	if drifts = slices.DeleteFunc(drifts, func(d Drift) bool { return d.Detail == "" }); len(drifts) > 0 {
-		return &StaleError{drifts}
-	}
-	return nil
+	return objects, group.Wait()
 }
 
-func driftOf(ctx context.Context, cloud Cloud, change core.Change) (string, error) {
-	object, err := cloud.Read(ctx, change.Object)
-	switch absent := errors.Is(err, core.ErrAbsent); {
-	case absent && change.Creates():
-		return "", nil
-	case absent:
-		return "it no longer exists", nil
+func readOrNil(ctx context.Context, cloud Cloud, ref core.Ref) (core.Object, error) {
+	object, err := cloud.Read(ctx, ref)
+	switch {
+	case errors.Is(err, core.ErrAbsent):
+		return nil, nil
 	case err != nil:
-		return "", err
+		return nil, fmt.Errorf("%s: %w", ref, err)
+	}
+	return object, nil
+}
+
+// driftOf describes what has moved among the values that a change finds, as opposed to makes.
+func driftOf(change core.Change, object core.Object) string {
+	switch {
+	case change.Creates() && object != nil:
+		return alreadyExists
 	case change.Creates():
-		return alreadyExists, nil
+		return ""
+	case object == nil, object.Value(stateField).Equal(core.Done.Value()):
+		return "it no longer exists"
+	case object.Identity().Name != change.Object.Name:
+		return fmt.Sprintf("name: expected %q, found %q", change.Object.Name, object.Identity().Name)
 	}
 	// A busy object's state is checked once it has settled, just before its step.
-	settled := map[string]bool{string(core.KeyState): object.Status().Phase == core.Busy}
+	seen := map[string]bool{stateField.String(): object.Status().Phase == core.Busy}
 	var first []core.Edit
 	for _, step := range change.Steps {
+		if step.When != core.OnSuccess || step.Op == core.OpWait {
+			seen[stateField.String()] = true
+		}
 		for _, edit := range preconditions(step) {
-			ofNewObject := slices.ContainsFunc(edit.Field.Of, func(ref core.Ref) bool { return ref.CreatedBy != 0 })
-			if name := edit.Field.String(); !settled[name] && !ofNewObject {
-				settled[name], first = true, append(first, edit)
+			ofNewObject := slices.ContainsFunc(edit.Field.Of, func(ref core.Ref) bool { return ref.ID == core.NoID })
+			if name := edit.Field.String(); !seen[name] && !ofNewObject {
+				seen[name], first = true, append(first, edit)
 			}
 		}
-		if step.Op == core.OpWait {
-			settled[string(core.KeyState)] = true
-		}
 	}
-	return mismatch(object, first, valueBefore), nil
+	return mismatch(object, first, valueBefore)
 }
+
+var stateField = core.Field{Key: core.KeyState}

@@ -51,6 +51,9 @@ func (s *subject) planMembers(stored *core.Cluster, section core.Section, kind c
 		wish := wishes[member.ID]
 		if before := stored.Value(field); !wish.Given && !before.Equal(value) {
 			s.store(op, core.Edit{Field: field, Before: before, After: value})
+			if op == core.OpRemoveMember {
+				s.warnOfVMsIn(stored, member, mention.Origin)
+			}
 		}
 		mergeWish(s, field.String(), &wish, core.Want(value, mention.Origin))
 		wishes[member.ID] = wish
@@ -62,6 +65,21 @@ func (s *subject) planMembers(stored *core.Cluster, section core.Section, kind c
 		for _, mention := range set.Remove {
 			plan(mention, core.OpRemoveMember, core.Value{})
 		}
+	}
+}
+
+func (s *subject) warnOfVMsIn(cluster *core.Cluster, member core.Ref, origin core.Origin) {
+	if !s.has(core.KindHost, core.NoID) {
+		return
+	}
+	vms := 0
+	for _, host := range s.cloud.Hosts.All() {
+		if host.Cluster.ID == cluster.ID {
+			vms += len(host.VMs)
+		}
+	}
+	if vms > 0 {
+		s.warn(origin, problemf(core.CodeHostInUse, "its hosts hold %s; any that use %s keep running, but cannot be placed or migrated here again.", core.Count(vms, "VM"), member))
 	}
 }
 

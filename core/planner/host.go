@@ -10,7 +10,7 @@ import (
 	"oneplan/core"
 )
 
-const monitorTimeout = 2 * time.Minute
+const monitorTimeout = core.Duration(2 * time.Minute)
 
 var hostName = regexp.MustCompile(`^[[:alnum:]][-.\w]{0,61}[[:alnum:]]$`)
 
@@ -76,7 +76,7 @@ func (s *subject) createHost(want core.HostIntent) {
 		wordEdit(core.KeyIMDriver, "", want.IMDriver.Value), wordEdit(core.KeyVMDriver, "", want.VMDriver.Value),
 		wordEdit(core.KeyCluster, "", cluster.Name),
 	)
-	s.steps[0].Into = &cluster
+	s.steps[0].Into, s.addsHosts = &cluster, true
 	s.checkDriver(want.VMDriver)
 	s.finishHost(want, &core.Host{Setting: core.Enabled, IMDriver: want.IMDriver.Value, VMDriver: want.VMDriver.Value}, nil)
 }
@@ -89,8 +89,10 @@ func (s *subject) changeHost(want core.HostIntent, stored *core.Host) {
 			s.warnOfVMs(stored, want.Cluster.Origin, "they move with it, and need their networks and datastores in cluster "+cluster.Name)
 		}
 	}
+	if want.Status.Or(stored.Setting) != stored.Setting {
+		s.planned().status = want.Status.Value
+	}
 	if want.Status.Value == core.Offline && stored.Setting != core.Offline {
-		s.planned().offline = true
 		s.warnOfVMs(stored, want.Status.Origin, "they keep running, but an offline host is not monitored")
 	}
 	if want.VMDriver.Or(stored.VMDriver) != stored.VMDriver {
@@ -108,8 +110,8 @@ func (s *subject) changeHost(want core.HostIntent, stored *core.Host) {
 
 // checkReservation catches a reservation that was given in the server's units, hundredths and KB.
 func (s *subject) checkReservation(host *core.Host, key core.Key, capacity core.Capacity, origin core.Origin) {
-	if _, changed := s.planned().reserved[key]; changed && capacity.Total > 0 && !s.planned().offline && s.roomOn(host, key, capacity) <= 0 {
-		s.warn(origin, problemf(core.CodeHostFull, "%s takes all of the host's %s, so no VM will fit.", key, reservationUnits[key].Show(core.Plain(core.Number(capacity.Total)))).
+	if _, changed := s.planned().reserved[key]; changed && capacity.Total > 0 && s.planned().status != core.Offline && s.roomOn(host, key, capacity) <= 0 {
+		s.warn(origin, problemf(core.CodeHostFull, "%s takes all of the host's %s, so no VM will fit.", key, core.Field{Key: key}.Unit().Show(core.Plain(core.Number(capacity.Total)))).
 			fix("A plain number counts whole CPUs, or MB."))
 	}
 }

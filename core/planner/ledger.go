@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -79,18 +80,26 @@ func (j *vmJob) onlyGivesBack() bool {
 	return len(totals) > 0 && slices.Max(totals) <= 0 && slices.Min(totals) < 0
 }
 
-// quotaMeters gives the meters of the VM's owner and group that have a limit on that field.
-func (j *vmJob) quotaMeters(field core.Field) (meters []*meter) {
-	for kind, id := range sorted(map[core.Kind]core.ID{core.KindUserQuotas: j.vm.Owner.ID, core.KindGroupQuotas: j.vm.Group.ID}) {
+// owners gives the quotas of the VM's owner and group, as far as they bind and can be seen.
+func (j *vmJob) owners() map[core.Kind]*core.Quotas {
+	owners := map[core.Kind]*core.Quotas{}
+	for kind, id := range map[core.Kind]core.ID{core.KindUserQuotas: j.vm.Owner.ID, core.KindGroupQuotas: j.vm.Group.ID} {
 		if id == core.AdminID {
 			continue
 		}
 		owner, sight := byID(j.planner, j.cloud.Owners(kind), kind, id)
-		if hasDefaults := j.has(defaultsOf[kind], core.NoID); sight != core.Seen || !hasDefaults {
-			continue
+		if hasDefaults := j.has(defaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
+			owners[kind] = owner
 		}
+	}
+	return owners
+}
+
+// quotaMeters gives the meters of the VM's owner and group for that field.
+func (j *vmJob) quotaMeters(field core.Field) (meters []*meter) {
+	for kind, owner := range sorted(j.owners()) {
 		meters = append(meters, j.quotaMeter(kind, owner, field))
-		for _, entry := range j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: id}]) {
+		for _, entry := range j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: owner.ID}]) {
 			if field.Section == core.FamilyVM && slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool { return j.isIn(j.vm, cluster) }) {
 				entry.Key = field.Key
 				meters = append(meters, j.quotaMeter(kind, owner, entry))
@@ -135,8 +144,12 @@ func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
 		capacity, reservation = host.Memory, core.KeyReservedMemory
 	}
 	m := &meter{limit: p.roomOn(host, reservation, capacity), used: capacity.Used}
-	show := func(n float64) string { return reservationUnits[reservation].Show(core.Plain(core.Number(n))) }
+	show := func(n float64) string { return core.Field{Key: reservation}.Unit().Show(core.Plain(core.Number(n))) }
 	m.exceeded = func(needed float64) *problem {
+		if cmp.Or(p.plannedFor(core.KindHost, host.Named).status, host.Setting) == core.Offline {
+			return problemf(core.CodeHostFull, "host %s is offline, or is set so by this plan, and then has no room for any size.", host.Name).
+				fix("Resize the VM while its host is enabled or disabled.")
+		}
 		return problemf(core.CodeHostFull, "host %s offers %s, and this would need %s.", host.Name, show(m.limit), show(needed)).
 			fix("Choose a smaller size, or migrate the VM first.")
 	}

@@ -20,6 +20,10 @@ func mergeWish[T comparable](s *subject, what string, into *core.Wish[T], from c
 }
 
 func (s *subject) conflict(what string, first, second core.Origin) {
+	if first == second {
+		s.block(second, problemf(core.CodeConflict, "%s is given two different values.", what).fix("Remove one."))
+		return
+	}
 	s.block(second, problemf(core.CodeConflict, "%s has one value at %s and another at %s.", what, first, second).
 		fix("Remove one, or make them the same."))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // storeTimeout is for steps that only change the server's database.
-const storeTimeout = time.Minute
+const storeTimeout = core.Duration(time.Minute)
 
 type planner struct {
 	cloud *core.Snapshot
@@ -23,6 +23,7 @@ type planner struct {
 	newClusters   map[string]core.Ref
 	clusterChange map[string]core.StepID
 	settings      map[core.Ref]*plannedSettings
+	addsHosts     bool
 	platform      []core.StepID
 	quotas        map[core.Read]plannedQuotas
 	ledger        map[meterKey]*meter
@@ -33,12 +34,19 @@ type planner struct {
 
 // Plan gives the plan for the intents. It is whole only if nothing is left to read.
 func Plan(intents core.Intents, cloud *core.Snapshot) (*core.Plan, core.Needs) {
-	p := &planner{
+	return newPlanner(cloud).planAll(intents)
+}
+
+func newPlanner(cloud *core.Snapshot) *planner {
+	return &planner{
 		cloud: cloud, site: &cloud.Site, needs: core.NewNeeds(),
 		plan:        &core.Plan{Cloud: cloud.Site.Cloud, Zone: cloud.Site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
 		newClusters: map[string]core.Ref{}, clusterChange: map[string]core.StepID{}, settings: map[core.Ref]*plannedSettings{},
 		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{},
 	}
+}
+
+func (p *planner) planAll(intents core.Intents) (*core.Plan, core.Needs) {
 	p.planClusters(intents.Clusters)
 	p.planHosts(intents.Hosts)
 	p.planQuotas(intents.Quotas)

@@ -187,7 +187,7 @@ func (j *quotaJob) limitEdit(field core.Field, wish core.Wish[core.Limit]) (core
 		return core.Edit{}, false
 	}
 	j.outcome.limits[keyOf(field)] = after
-	edit := core.Edit{Field: field, Before: before.Value(), After: after.Value(), Unit: core.LimitUnit(field.Key)}
+	edit := core.Edit{Field: field, Before: before.Value(), After: after.Value()}
 	if j.stored.AreDefaults {
 		j.warnOfOwnersAbove(field, after, wish.Origin)
 		return edit, true

@@ -31,6 +31,7 @@ func (p *planner) clusterEntries(stored *core.Quotas, planned plannedQuotas) []c
 			continue
 		}
 		field := core.Field{Section: core.FamilyVM}
+		p.has(core.KindCluster, core.NoID) // for their names
 		for _, id := range entry.Of {
 			named := core.Named{ID: id, Name: "#" + id.String()}
 			if cluster, sight := p.cloud.Clusters.Get(id); sight == core.Seen {
@@ -123,8 +124,6 @@ func (p *planner) isIn(vm *core.VM, cluster core.Ref) bool {
 	if sight != core.Seen {
 		return vm.Placement.Cluster == cluster.ID
 	}
-	if planned := p.settings[p.refTo(core.KindHost, host.Named)]; planned != nil && planned.cluster != nil {
-		return *planned.cluster == cluster
-	}
-	return host.Cluster.ID == cluster.ID
+	now := p.clusterOf(host)
+	return now.ID == cluster.ID && now.CreatedBy == cluster.CreatedBy
 }

@@ -12,10 +12,9 @@ import (
 type plannedSettings struct {
 	reserved map[core.Key]core.Value
 	cluster  *core.Ref
-	offline  bool
+	// status is empty unless the plan changes it.
+	status core.HostStatus
 }
-
-var reservationUnits = map[core.Key]core.Unit{core.KeyReservedCPU: core.UnitHundredths, core.KeyReservedMemory: core.UnitKB}
 
 var reservationTags = map[core.Key]string{"RESERVED_CPU": "Use reserved_cpu.", "RESERVED_MEM": "Use reserved_memory."}
 
@@ -38,25 +37,28 @@ func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings
 	for key, wish := range sorted(map[core.Key]core.Wish[core.Value]{core.KeyReservedCPU: want.ReservedCPU, core.KeyReservedMemory: want.ReservedMemory}) {
 		field := core.Field{Key: key}
 		if before := stored.Value(field); wish.Given && !before.Equal(wish.Value) {
-			edits = append(edits, core.Edit{Field: field, Before: before, After: wish.Value, Unit: reservationUnits[key]})
+			edits = append(edits, core.Edit{Field: field, Before: before, After: wish.Value})
 			s.planned().reserved[key] = wish.Value
 		}
 	}
 	return append(edits, s.tagEdits(want.Tags, s.decrypting(stored.Value), reservedTags)...)
 }
 
+func (p *planner) plannedFor(kind core.Kind, named core.Named) plannedSettings {
+	return *cmp.Or(p.settings[p.refTo(kind, named)], new(plannedSettings))
+}
+
+// clusterOf gives the cluster that a host is in after the plan.
+func (p *planner) clusterOf(host *core.Host) core.Ref {
+	return *cmp.Or(p.plannedFor(core.KindHost, host.Named).cluster, new(p.refTo(core.KindCluster, host.Cluster)))
+}
+
 // roomOn gives how much of a resource a host offers once the plan's platform changes are made.
 func (p *planner) roomOn(host *core.Host, key core.Key, now core.Capacity) float64 {
-	var own, inherited plannedSettings
-	if planned := p.settings[p.refTo(core.KindHost, host.Named)]; planned != nil {
-		own = *planned
-	}
-	cluster := *cmp.Or(own.cluster, new(p.refTo(core.KindCluster, host.Cluster)))
-	if planned := p.settings[cluster]; planned != nil {
-		inherited = *planned
-	}
+	own, cluster := p.plannedFor(core.KindHost, host.Named), p.clusterOf(host)
+	inherited := *cmp.Or(p.settings[cluster], new(plannedSettings))
 	switch {
-	case own.offline:
+	case cmp.Or(own.status, host.Setting) == core.Offline:
 		return 0
 	case len(own.reserved)+len(inherited.reserved) == 0 && own.cluster == nil:
 		return now.Max

@@ -11,7 +11,7 @@ import (
 // textEdit gives the edit that makes a wish for a text come true, unless it is true already.
 func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Edit, bool) {
 	if !wanted.IsAbsent() {
-		wanted = wanted.WithText(core.AsStored(wanted.Reveal()))
+		wanted = wanted.WithText(core.AsStored(wanted.Reveal())).From(wanted.Source())
 	}
 	if stored.Equal(wanted) {
 		return core.Edit{}, false
@@ -20,7 +20,7 @@ func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Ed
 	if wanted.IsSecret() || s.isSecret(s.ref.Kind, field, wanted) || s.isSecret(s.ref.Kind, field, stored) {
 		stored, wanted = stored.Concealed(), wanted.Concealed()
 	}
-	return core.Edit{Field: field, Before: stored, After: wanted, Unit: core.UnitText}, true
+	return core.Edit{Field: field, Before: stored, After: wanted}, true
 }
 
 func (p *planner) isSecret(kind core.Kind, field core.Field, value core.Value) bool {
@@ -44,7 +44,7 @@ func (s *subject) accept(edit core.Edit, origin core.Origin) bool {
 		return false
 	}
 	if edit.Before.IsSealed() && !edit.After.IsAbsent() {
-		s.report(core.Note, origin, problemf(core.CodeSecretUnreadable, "%s is encrypted and only admins can compare it, so every apply writes it.", edit.Field))
+		s.report(core.Note, origin, problemf(core.CodeSecretUnreadable, "%s is encrypted and only admins can compare it, so every apply writes it, with all the steps that this takes.", edit.Field))
 	}
 	return true
 }
@@ -64,6 +64,20 @@ func unstorable(text string) string {
 		return "an emoji or another character above U+FFFD"
 	}
 	return ""
+}
+
+// notLiteral names what keeps a field from holding exactly that text, if anything does.
+func notLiteral(field core.Field, text string) string {
+	switch {
+	case field.Section != core.SectionContext:
+	case len(literalText.FindString(text)) < len(text):
+		return "a $, which the server would take for a variable"
+	case strings.HasSuffix(text, `\`):
+		return "a last backslash"
+	case strings.Contains(text, pairSeparator):
+		return `"` + pairSeparator + `"`
+	}
+	return unstorable(text)
 }
 
 func mangled(field core.Field, cause string) *problem {
@@ -89,13 +103,14 @@ func (s *subject) tagEdits(wishes core.AttrWishes, stored func(core.Field) core.
 	return edits
 }
 
-// decrypting wraps an object's values so that meeting a sealed one asks for the read that opens it.
+// decrypting wraps an object's values so that meeting a sealed one asks for the read that opens it,
+// and so that what was written as a secret stays one.
 func (s *subject) decrypting(stored func(core.Field) core.Value) func(core.Field) core.Value {
 	return func(field core.Field) core.Value {
 		value := stored(field)
 		if value.IsSealed() && s.site.Caller.IsAdmin() {
 			s.has(s.ref.Kind, s.ref.ID)
 		}
-		return value
+		return s.cloud.WrittenSecrets.Mask(s.ref, field, value)
 	}
 }

@@ -36,6 +36,7 @@ func (p *planner) planVMs(intents []core.VMIntent) {
 	var jobs []*vmJob
 	for vm, blocks := range grouped(intents, p.findVM) {
 		j := &vmJob{subject: p.about(core.KindVM, vm.Named, blocks[0].Origin), vm: vm}
+		p.needs.Named[j.ref] = vm.State
 		j.stored = j.decrypting(vm.Value)
 		for _, block := range blocks {
 			j.merge(block)
@@ -53,22 +54,14 @@ func (p *planner) planVMs(intents []core.VMIntent) {
 			taking = append(taking, j)
 		}
 	}
-	var lastRestart core.StepID
 	for _, j := range append(giving, taking...) {
 		after, drawn := j.draw()
-		restarts := slices.Contains(core.Change{Steps: j.steps}.Cost(), core.Restarts)
-		if restarts {
-			after = append(after, lastRestart)
-		}
 		if j.dependsOnPlatform() {
 			after = append(after, p.platform...)
 		}
 		last := j.commit("owner "+j.vm.Owner.Name, after)
 		for _, m := range drawn {
 			m.changes = append(m.changes, last)
-		}
-		if restarts {
-			lastRestart = last
 		}
 	}
 }
@@ -119,6 +112,10 @@ func (j *vmJob) plan() {
 	j.steps[0].Expects = append(j.steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLock}})
 	j.checkLock()
 	j.checkVMRights(j.vm)
+	j.checkPlacement()
+	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard {
+		j.warn(j.want.ShutdownGrace.Origin, problemf(core.CodeSideEffect, "shutdown_grace has no effect.").fix(`Set shutdown = "graceful-then-hard", or use timeout.`))
+	}
 }
 
 func (j *vmJob) hasEdits() bool { return len(j.size)+len(j.hardware)+len(j.disks)+len(j.context) > 0 }
@@ -140,9 +137,7 @@ func (j *vmJob) canMove() bool {
 		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given || len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
 		harmless := vm.Resting != "" && !j.hasEdits() && want.State.Or(vm.Resting) == vm.Resting
 		if (want.State.Given || readsValues) && !harmless {
-			j.needs.Unsettled[j.ref] = j.timeout()
-			j.block(j.origin, problemf(core.CodeVMBusy, "the VM is still in %s.", vm.ServerState).
-				fix("Wait, or raise timeout. If it is stuck, see onevm recover."))
+			j.awaitRest(vm, j.timeout())
 		}
 	default:
 		return true
@@ -150,14 +145,16 @@ func (j *vmJob) canMove() bool {
 	return false
 }
 
+// awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
+func (s *subject) awaitRest(vm *core.VM, patience time.Duration) {
+	s.needs.Unsettled[s.ref] = patience
+	s.block(s.origin, problemf(core.CodeVMBusy, "the VM is still in %s.", vm.ServerState).fix("Wait, or raise timeout. If it is stuck, see onevm recover."))
+}
+
 func (j *vmJob) checkLock() {
 	lock := j.vm.Lock
 	// The scheduler's deploy is refused at every level, which would leave the VM pending.
-	needsScheduler := slices.ContainsFunc(j.steps, func(step core.Step) bool {
-		from, to, _ := step.Transition()
-		return to == core.Running && !holdsHost(from)
-	})
-	if !lock.Blocks() && (lock.Level == core.Unlocked || !needsScheduler) {
+	if !lock.Blocks() && (lock.Level == core.Unlocked || !j.needsScheduler()) {
 		return
 	}
 	holder := "user " + lock.Owner.String()

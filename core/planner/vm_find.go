@@ -23,7 +23,7 @@ func (p *planner) findVM(block core.VMIntent) (*core.VM, bool) {
 		return owned[0], true
 	case len(owned) > 1:
 		s.block(block.Origin, problemf(core.CodeAmbiguousName, "%d VMs are called %q: %s.", len(owned), block.Name, describeVMs(owned)).
-			fix("Say which, with id = %d or with owner.", owned[0].ID))
+			fix("Say which, as in id = %d.", owned[0].ID))
 	case len(named) > 0:
 		s.block(block.Owner.Origin, problemf(core.CodeNotFound, "%s owns no VM called %q.", block.Owner.Value, block.Name).
 			fix("Check owner: of that name there is only %s.", describeVMs(named)))

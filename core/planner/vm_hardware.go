@@ -43,6 +43,9 @@ func (j *vmJob) hardwareEdits() []core.Edit {
 				continue
 			}
 			edit, differs := j.textEdit(field, stored, wanted)
+			if key == consolePassword.Key && !wanted.IsAbsent() {
+				edit.CutAt = j.longestPassword()
+			}
 			if differs && j.serverTakes(edit, wish.Origin) && j.accept(edit, wish.Origin) {
 				edits = append(edits, edit)
 			}
@@ -69,7 +72,7 @@ func (j *vmJob) asHardwareStores(field core.Field, wish core.Wish[core.Value]) c
 			j.warn(wish.Origin, problemf(core.CodeSideEffect, "the server keeps only the first %d bytes of %s.", longest, field))
 		}
 	}
-	return wish.Value.WithText(text)
+	return wish.Value.WithText(text).From(wish.Value.Source())
 }
 
 func (j *vmJob) longestPassword() int {

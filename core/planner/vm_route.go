@@ -164,7 +164,7 @@ func (j *vmJob) addSteps(route []move, chores []chore, end core.VMState) {
 
 func (j *vmJob) addChore(c chore, state core.VMState, ahead []move) {
 	step := core.Step{
-		Op: c.op, Sets: c.edits, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: j.timeout(),
+		Op: c.op, Sets: c.edits, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(j.timeout()),
 		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
 	}
 	switch {
@@ -186,7 +186,7 @@ var hardTwins = map[core.Op]core.Op{core.OpPoweroff: core.OpPoweroffHard, core.O
 func (j *vmJob) addMove(m move, when core.When) {
 	step := core.Step{
 		Op: m.op, Sets: []core.Edit{wordEdit(core.KeyState, m.from, m.to)},
-		When: when, Await: core.AwaitSettled, Timeout: j.timeout(),
+		When: when, Await: core.AwaitSettled, Timeout: core.Duration(j.timeout()),
 	}
 	if m.to == core.Pending {
 		step.Await = core.AwaitLeft
@@ -199,8 +199,8 @@ func (j *vmJob) addMove(m move, when core.When) {
 	hard, condition := step, ""
 	hard.Op = hardTwins[m.op]
 	if way == core.ShutdownGracefulThenHard {
-		step.Timeout, hard.When = j.want.ShutdownGrace.Or(defaultShutdownGrace), core.OnTimeout
-		condition = fmt.Sprintf("if the guest is not off after %s, ", core.Duration(step.Timeout))
+		step.Timeout, hard.When = core.Duration(j.want.ShutdownGrace.Or(defaultShutdownGrace)), core.OnTimeout
+		condition = fmt.Sprintf("if the guest is not off after %s, ", step.Timeout)
 		j.steps = append(j.steps, step)
 	}
 	j.steps = append(j.steps, hard)

@@ -11,7 +11,7 @@ import (
 // cloudWith gives a cloud of oneadmin's VMs in which all has been read.
 func cloudWith(vms ...*core.VM) *core.Snapshot {
 	cloud := core.NewSnapshot(core.Site{Version: core.Version{7, 4, 0}, Drivers: map[string]core.Driver{"kvm": {LiveResize: true}}})
-	cloud.Hosts.Unlisted = core.Forbidden
+	cloud.Hosts.Unlisted, cloud.Made[core.Read{Kind: core.KindHost, ID: core.NoID}] = core.Absent, true
 	for _, vm := range vms {
 		cloud.VMs.Put(vm)
 		cloud.Searched[core.VMTerm{Kind: core.KindVM, Name: vm.Name}] = true
@@ -73,6 +73,9 @@ func TestEveryRouteKeepsThePromises(t *testing.T) {
 		for _, intent := range everyIntent() {
 			if plan := planFor(t, vmIn(start), intent); !plan.Blocked() && len(plan.Changes) > 0 {
 				routes++
+				if plan.ID, plan.Cloud = "id", "cloud"; Validate(plan) != nil {
+					t.Fatalf("from %s, its own plan is refused: %v", start, Validate(plan))
+				}
 				if broken := brokenPromise(start, intent, plan.Changes[0].Steps); broken != "" {
 					t.Fatalf("from %s, %s: %+v gives %+v", start, broken, intent, plan.Changes[0].Steps)
 				}

@@ -21,10 +21,10 @@ func (j *vmJob) isPinned() bool {
 
 func (j *vmJob) sizeEdits() []core.Edit {
 	var edits []core.Edit
-	add := func(key core.Key, origin core.Origin, after core.Value, unit core.Unit) {
+	add := func(key core.Key, origin core.Origin, after core.Value) {
 		field := core.Field{Key: key}
 		if before := j.stored(field); !before.Equal(after) && j.mayEdit(field, origin) {
-			edits = append(edits, core.Edit{Field: field, Before: before, After: after, Unit: unit})
+			edits = append(edits, core.Edit{Field: field, Before: before, After: after})
 		}
 	}
 	want, hadVCPU := j.want, max(j.vm.VCPU, 1)
@@ -36,14 +36,14 @@ func (j *vmJob) sizeEdits() []core.Edit {
 		want.CPU = core.Want(core.CPU(vcpu), want.VCPU.Origin)
 	}
 	if want.CPU.Given {
-		add(core.KeyCPU, want.CPU.Origin, want.CPU.Value.Value(), core.UnitWord)
+		add(core.KeyCPU, want.CPU.Origin, want.CPU.Value.Value())
 	}
 	if vcpu != hadVCPU {
 		j.checkVCPU(want.VCPU)
-		add(core.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)), core.UnitWord)
+		add(core.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)))
 	}
 	if want.Memory.Given {
-		add(core.KeyMemory, want.Memory.Origin, want.Memory.Value.Value(), core.UnitMB)
+		add(core.KeyMemory, want.Memory.Origin, want.Memory.Value.Value())
 	}
 	return edits
 }
@@ -105,7 +105,7 @@ func (j *vmJob) diskEdits() []core.Edit {
 		case strings.HasSuffix(disk["TYPE"], "CDROM") || slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
 			j.block(size.Origin, problemf(core.CodeInvalidValue, "disk %d is a %s, which cannot grow.", id, disk["TYPE"]).fix("Its disks: %s.", j.diskIDs()))
 		default:
-			edits = append(edits, core.Edit{Field: field, Before: j.stored(field), After: size.Value.Value(), Unit: core.UnitMB})
+			edits = append(edits, core.Edit{Field: field, Before: j.stored(field), After: size.Value.Value()})
 		}
 	}
 	return edits

@@ -49,6 +49,9 @@ func (j *vmJob) expand(field core.Field, formula core.Value) (core.Value, *probl
 		switch value := j.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
 		case value.IsSealed():
 			return result, problemf(core.CodeInvalidValue, "%s holds %s, whose value cannot be known when planning.", field, shown).fix("Write the value itself.")
+		case value.Reveal() == "" && use[2] != "" && !formula.IsSecret():
+			return result, problemf(core.CodeInvalidValue, "%s holds %s, but for this VM that has no %s.", field, shown, strings.ToUpper(use[2])).
+				fix("Set that key there first, or write the value itself.")
 		case value.Reveal() == "":
 			return result, mangled(field, "holds "+shown+", which the server would replace with nothing")
 		default:
@@ -56,6 +59,9 @@ func (j *vmJob) expand(field core.Field, formula core.Value) (core.Value, *probl
 				result = result.Concealed()
 			}
 		}
+	}
+	if text.String() == core.AsStored(formula.Reveal()) {
+		return formula, nil
 	}
 	return result.WithText(text.String()), nil
 }

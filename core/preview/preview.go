@@ -24,10 +24,13 @@ const (
 type Preview struct {
 	Entries []Entry
 	Totals  Totals
+	// Idle says why a plan without changes has none.
+	Idle string
 }
 
 // Entry is one object.
 type Entry struct {
+	Object   core.Ref
 	Action   Action
 	Title    string
 	Cost     string
@@ -43,7 +46,10 @@ func (e Entry) Blocked() bool {
 
 // Of gives a plan's preview.
 func Of(plan *core.Plan) Preview {
-	preview := Preview{Totals: TotalsOf(plan)}
+	preview := Preview{Totals: TotalsOf(plan), Idle: "The cloud matches the spec."}
+	if plan.Undoes != "" || slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeLeftOut }) {
+		preview.Idle = "Nothing is left to send."
+	}
 	index := map[core.Ref]int{}
 	for _, change := range plan.Changes {
 		index[change.Object] = len(preview.Entries)
@@ -53,7 +59,7 @@ func Of(plan *core.Plan) Preview {
 		at, known := index[finding.Object]
 		if !known {
 			at, index[finding.Object] = len(preview.Entries), len(preview.Entries)
-			preview.Entries = append(preview.Entries, Entry{Action: ActionNone, Title: title(finding.Object, "")})
+			preview.Entries = append(preview.Entries, Entry{Object: finding.Object, Action: ActionNone, Title: title(finding.Object, "")})
 		}
 		preview.Entries[at].Findings = append(preview.Entries[at].Findings, safeFinding(finding))
 	}
@@ -61,7 +67,7 @@ func Of(plan *core.Plan) Preview {
 }
 
 func entryOf(change core.Change) Entry {
-	entry := Entry{Action: ActionChange, Title: title(change.Object, change.Detail)}
+	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Detail)}
 	if change.Creates() {
 		entry.Action = ActionAdd
 	}
@@ -81,8 +87,8 @@ func entryOf(change core.Change) Entry {
 	if change.Object.Kind == core.KindVM {
 		for i, step := range change.Steps {
 			name := StepName(step)
-			if step.When == core.OnTimeout {
-				name += " if not off after " + core.Duration(change.Steps[i-1].Timeout)
+			if step.When == core.OnTimeout && i > 0 {
+				name += " if not off after " + change.Steps[i-1].Timeout.String()
 			}
 			entry.Steps = append(entry.Steps, name)
 		}
@@ -91,6 +97,9 @@ func entryOf(change core.Change) Entry {
 }
 
 func title(object core.Ref, detail string) string {
+	if object.Kind == "" {
+		return "the plan"
+	}
 	var details []string
 	if object.ID != core.NoID {
 		details = append(details, object.ID.String())
@@ -120,5 +129,6 @@ func StepName(step core.Step) string {
 
 func safeFinding(f core.Finding) core.Finding {
 	f.Message, f.Remedy, f.Origin.Source = Safe(f.Message), Safe(f.Remedy), Safe(f.Origin.Source)
+	f.Code, f.Severity = core.Code(Safe(string(f.Code))), core.Severity(Safe(string(f.Severity)))
 	return f
 }

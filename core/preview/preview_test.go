@@ -2,6 +2,7 @@ package preview
 
 import (
 	"encoding/base64"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode"
@@ -14,7 +15,7 @@ func power(op core.Op, from, to core.VMState) core.Step {
 }
 
 func context(key core.Key, before, after core.Value) core.Edit {
-	return core.Edit{Field: core.Field{Section: core.SectionContext, Key: key}, Before: before, After: after, Unit: core.UnitText}
+	return core.Edit{Field: core.Field{Section: core.SectionContext, Key: key}, Before: before, After: after}
 }
 
 func TestText(t *testing.T) {
@@ -23,7 +24,7 @@ func TestText(t *testing.T) {
 		Changes: []core.Change{
 			{Object: core.Ref{Kind: core.KindVM, ID: 12, Name: "web-1"}, Detail: "owner ops", Steps: []core.Step{
 				power(core.OpPoweroff, core.Running, core.Poweroff),
-				{Op: core.OpResize, Sets: []core.Edit{{Field: core.Field{Key: core.KeyMemory}, Before: core.Plain("2048"), After: core.Plain("4096"), Unit: core.UnitMB}}},
+				{Op: core.OpResize, Sets: []core.Edit{{Field: core.Field{Key: core.KeyMemory}, Before: core.Plain("2048"), After: core.Plain("4096")}}},
 				{Op: core.OpUpdateContext, Sets: []core.Edit{
 					context("ROLE", core.Plain("web"), core.Plain("api")), context("PASSWORD", core.Secret("old\nlong"), core.Secret("new")),
 				}},
@@ -73,9 +74,10 @@ func TestLongValuesShowAsDiffs(t *testing.T) {
 func TestNoControlCharacterGetsThrough(t *testing.T) {
 	const hostile = "a\x1b[2J\r\u009b\u202e\x07b"
 	object := core.Ref{Kind: core.KindVM, Name: hostile}
-	finding := core.Finding{Severity: core.Blocker, Object: object, Origin: core.Origin{Source: hostile}, Message: hostile, Remedy: hostile}
+	everything := func(core.Ref) bool { return true }
+	finding := core.Finding{Code: hostile, Severity: core.Blocker, Object: object, Origin: core.Origin{Source: hostile}, Message: hostile, Remedy: hostile}
 	run := &core.Run{
-		User: hostile, Results: map[core.StepID]core.StepResult{0: {Status: core.StepFailed, Message: hostile, Warning: hostile}},
+		Name: hostile, Message: hostile, Actors: []core.Actor{{User: hostile, From: hostile}}, Results: map[core.StepID]core.StepResult{0: {Status: core.StepFailed, Message: hostile, Warning: hostile}},
 		Plan: &core.Plan{Cloud: hostile, Findings: []core.Finding{finding}, Changes: []core.Change{{Object: object, Detail: hostile, Steps: []core.Step{{
 			Op: core.OpAddMember, Sets: []core.Edit{
 				{Field: core.Field{Of: []core.Ref{object}}, Before: core.Plain(hostile), Remark: hostile},
@@ -83,9 +85,47 @@ func TestNoControlCharacterGetsThrough(t *testing.T) {
 			},
 		}}}}},
 	}
-	for _, text := range []string{Of(run.Plan).Text(Unpainted), Report(run, Unpainted), Conclusion(run, Unpainted), Faults(run.Plan.Findings, Unpainted)} {
+	for _, text := range []string{Of(run.Plan).Text(Unpainted), Report(run, everything, Unpainted), ReportMarkdown(run, everything), Of(run.Plan).Markdown(PlanFacts(run.Plan, hostile)), Conclusion(run, Unpainted), Faults(run.Plan.Findings, Unpainted)} {
 		if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) || !strings.Contains(text, `a\x1b[2J\r\u009b\u202e\ab`) {
 			t.Errorf("got %q", text)
+		}
+	}
+}
+
+func markupPlan() *core.Plan {
+	const markup = "<script>x</script> | [a](b) @all ``` \"'"
+	object := core.Ref{Kind: core.KindVM, ID: 1, Name: markup}
+	return &core.Plan{
+		Cloud: markup, Findings: []core.Finding{{Code: markup, Severity: markup, Object: object, Message: markup}},
+		Changes: []core.Change{{Object: object, Steps: []core.Step{
+			{Op: core.OpUpdateContext, Sets: []core.Edit{context("A", core.Plain(markup), core.Plain("x\n```\n"+markup))}},
+			power(core.OpPoweroffHard, core.Running, core.Poweroff),
+		}}},
+	}
+}
+
+func TestTextStaysTextInHTML(t *testing.T) {
+	var page strings.Builder
+	if err := Of(markupPlan()).HTML(&page, PlanFacts(markupPlan(), "")); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]bool{"<script": false, "src=": false, "href=": false, "&lt;script&gt;": true, "is stopped hard": true} {
+		if strings.Contains(page.String(), text) != want {
+			t.Errorf("holds %q: want %t", text, want)
+		}
+	}
+}
+
+func TestTextStaysTextInMarkdown(t *testing.T) {
+	text := Of(markupPlan()).Markdown(PlanFacts(markupPlan(), ""))
+	prose, block, found := strings.Cut(text, "\n````diff\n")
+	if !found || strings.Index(block, "````") != len(block)-len("````\n") {
+		t.Fatalf("the block is not fenced:\n%s", text)
+	}
+	for line := range strings.Lines(prose) {
+		outside := regexp.MustCompile("```` .*? ````").ReplaceAllString(line, "")
+		if strings.ContainsAny(outside, "<[@") || line[0] == '|' && strings.Count(line, "|") != 5 {
+			t.Errorf("live markup in %q", line)
 		}
 	}
 }

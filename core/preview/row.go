@@ -29,8 +29,11 @@ func rowOf(edit core.Edit, isNew bool) Row {
 	isLong := func(text string) bool {
 		return strings.Contains(text, "\n") || utf8.RuneCountInString(text) > longestInline
 	}
-	if edit.Unit == core.UnitText && !edit.Before.IsSecret() && !edit.After.IsSecret() {
-		if old, current, ok := decoded(edit); ok {
+	if edit.Before.IsSecret() {
+		before = ""
+	}
+	if edit.Field.HoldsText() && !edit.After.IsSecret() {
+		if old, current, ok := decoded(edit.Field, before, after); ok {
 			row.Remark, row.Diff = "decoded from base64", diff(old, current)
 		} else if isLong(before) || isLong(after) {
 			row.Diff = diff(before, after)
@@ -39,28 +42,35 @@ func rowOf(edit core.Edit, isNew bool) Row {
 	switch {
 	case len(row.Diff) > 0 && edit.After.IsAbsent():
 		row.Remark = strings.TrimSuffix("removed; "+row.Remark, "; ")
+	case len(row.Diff) > 0 && edit.Before.IsSecret():
+		row.Remark = strings.TrimSuffix("replaces a secret; "+row.Remark, "; ")
 	case len(row.Diff) > 0:
 	case isNew:
 		row.After = show(edit, edit.After)
 	default:
 		row.Before, row.After, row.Remark = show(edit, edit.Before), show(edit, edit.After), Safe(edit.Remark)
 	}
+	if source := edit.After.Source(); source.Env != "" {
+		row.Remark = Safe(strings.TrimSpace("from $" + source.Env + " " + row.Remark))
+	} else if !edit.Formula.IsAbsent() && !edit.Formula.IsSecret() {
+		row.Remark = Safe(strings.TrimSpace("from " + core.UnitText.Show(edit.Formula) + " " + row.Remark))
+	}
 	return row
 }
 
 func show(edit core.Edit, value core.Value) string {
-	text := edit.Unit.Show(value)
+	text := edit.Field.Unit().Show(value)
 	if !edit.Default.IsAbsent() && value.Equal(core.DefaultLimit.Value()) {
-		text += " (" + edit.Unit.Show(edit.Default) + ")"
+		text += " (" + edit.Field.Unit().Show(edit.Default) + ")"
 	}
 	return Safe(text)
 }
 
 // decoded gives the texts behind a _BASE64 key, which is how scripts are stored.
-func decoded(edit core.Edit) (before, after string, ok bool) {
-	old, oldErr := base64.StdEncoding.DecodeString(edit.Before.Reveal())
-	current, currentErr := base64.StdEncoding.DecodeString(edit.After.Reveal())
-	ok = strings.HasSuffix(string(edit.Field.Key), "_BASE64") && oldErr == nil && currentErr == nil && utf8.Valid(old) && utf8.Valid(current)
+func decoded(field core.Field, before, after string) (string, string, bool) {
+	old, oldErr := base64.StdEncoding.DecodeString(before)
+	current, currentErr := base64.StdEncoding.DecodeString(after)
+	ok := strings.HasSuffix(string(field.Key), "_BASE64") && oldErr == nil && currentErr == nil && utf8.Valid(old) && utf8.Valid(current)
 	return string(old), string(current), ok
 }
 

@@ -14,11 +14,11 @@ const notReached core.StepStatus = "not reached"
 
 var stepTones = map[core.StepStatus]Tone{
 	core.StepSucceeded: Good, core.StepFailed: Bad, core.StepUnknown: Bad, core.StepSuperseded: Careful,
-	core.StepStarted: Faint, core.StepUnneeded: Faint, core.StepSkipped: Careful, notReached: Faint,
+	core.StepStarted: Faint, core.StepUnneeded: Faint, core.StepSkipped: Careful, core.StepLeftOut: Careful, notReached: Faint,
 }
 
 var runTones = map[core.RunStatus]Tone{
-	core.RunSucceeded: Good, core.RunRunning: Careful, core.RunCancelled: Careful, core.RunFailed: Bad, core.RunInterrupted: Bad,
+	core.RunSucceeded: Good, core.RunRunning: Careful, core.RunCancelled: Careful, core.RunPartial: Careful, core.RunFailed: Bad, core.RunInterrupted: Bad,
 }
 
 // RunStatus gives a run's status in its tone.
@@ -47,7 +47,7 @@ func Elapsed(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}
-	return core.Duration(d.Round(time.Second))
+	return core.Duration(d.Round(time.Second)).String()
 }
 
 // Tally counts a run's objects, as in "2 changed, 1 failed".
@@ -61,17 +61,19 @@ func Tally(run *core.Run) string {
 			counts["changed"]++
 		case status == core.StepFailed, status == core.StepUnknown:
 			counts[string(status)]++
+		case status == core.StepLeftOut:
+			counts["left out"]++
 		default:
 			counts["not done"]++
 		}
 	}
 	var parts []string
-	for _, word := range []string{"added", "changed", "failed", "unknown", "not done"} {
+	for _, word := range []string{"added", "changed", "failed", "unknown", "not done", "left out"} {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}
 	}
-	return strings.Join(parts, ", ")
+	return cmp.Or(strings.Join(parts, ", "), "nothing to change")
 }
 
 // Conclusion ends a run's output: what went wrong or needs a look, and then the totals.
@@ -85,29 +87,13 @@ func Conclusion(run *core.Run, paint Painter) string {
 				fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), StepLine(step, result, paint))
 			}
 		}
-	}
-	fmt.Fprintf(&text, "Run %s %s: %s.\n", run.ID, RunStatus(run.Status, paint), Tally(run))
-	return text.String()
-}
-
-// Report gives all that is known of a run.
-func Report(run *core.Run, paint Painter) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Run %s %s: %s.\n", run.ID, RunStatus(run.Status, paint), Tally(run))
-	fmt.Fprintf(&text, "By %s on %s, zone %d, at %s", Safe(run.User), Safe(run.Plan.Cloud), run.Plan.Zone, run.Started.Local().Format(time.DateTime+" MST"))
-	if !run.Finished.IsZero() {
-		text.WriteString(", in " + Elapsed(run.Finished.Sub(run.Started)))
-	}
-	text.WriteString(".\n")
-	// A preview's first entries are the plan's changes, in order.
-	for i, entry := range Of(run.Plan).Entries {
-		entry.Steps = nil
-		text.WriteString("\n" + entry.Text(paint))
-		if i < len(run.Plan.Changes) {
-			for _, step := range run.Plan.Changes[i].Steps {
-				text.WriteString(indent + paint(Faint, "> ") + StepLine(step, run.Results[step.ID], paint) + "\n")
-			}
+		if run.MayHaveStranded(change) {
+			fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), paint(Bad, "it was shut down for an edit, and has not been started again."))
 		}
 	}
-	return text.String()
+	return text.String() + headline(run, paint) + "\n"
+}
+
+func headline(run *core.Run, paint Painter) string {
+	return fmt.Sprintf("Run %s %s: %s.", Safe(string(run.ID)), RunStatus(run.Status, paint), Tally(run))
 }

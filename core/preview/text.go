@@ -41,15 +41,19 @@ func (p Preview) Text(paint Painter) string {
 	for _, entry := range p.Entries {
 		text.WriteString(entry.Text(paint) + "\n")
 	}
+	return text.String() + p.Summary(paint) + "\n"
+}
+
+// Summary gives the preview's last line.
+func (p Preview) Summary(paint Painter) string {
 	switch t := p.Totals; {
 	case t.Blockers > 0:
-		text.WriteString(paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker"))) + "\n")
+		return paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker")))
 	case t.Add+t.Change+t.Delete == 0:
-		text.WriteString(paint(Good, "No changes.") + " The cloud matches the spec.\n")
+		return paint(Good, "No changes.") + " " + p.Idle
 	default:
-		text.WriteString(paint(Strong, "Plan: "+t.String()) + "\n")
+		return paint(Strong, "Plan: "+t.String())
 	}
-	return text.String()
 }
 
 // Text gives one object's lines.
@@ -81,7 +85,7 @@ func (e Entry) Text(paint Painter) string {
 	}
 	for _, f := range e.Findings {
 		fmt.Fprintf(&text, "%s%s %s\n", indent, paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
-		if f.Severity == core.Blocker {
+		if f.Severity == core.Blocker && f.Origin.Line > 0 {
 			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(Faint, f.Origin.String()+":"), f.Remedy)
 		} else if f.Remedy != "" {
 			fmt.Fprintf(&text, "%s  %s\n", indent, f.Remedy)

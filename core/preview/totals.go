@@ -52,6 +52,8 @@ var effects = []struct {
 	{core.ShutsDown, "shut down", true},
 	{core.Pauses, "pause", true},
 	{core.LosesState, "lose their saved memory", true},
+	{core.StopsHard, "are stopped hard", true},
+	{core.MayStopHard, "may be stopped hard", true},
 	{core.Boots, "boot", false},
 	{core.Wakes, "wake", false},
 }

@@ -79,7 +79,7 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 
 // entries gives a map's keys with their expressions. Written out, each has a line of its own, and
 // a key that is repeated is seen; HCL itself would keep the last.
-func (d *decoder) entries(a attribute) (entries []attribute) {
+func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 	if written, ok := a.expr.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range written.Items {
 			var key core.Wish[string]
@@ -96,7 +96,7 @@ func (d *decoder) entries(a attribute) (entries []attribute) {
 	}
 	value, marks := marked.Unmark()
 	if value.IsNull() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
-		d.invalid(a.origin, faultf("%s must be a map.", a.name).fix(`Write %s = { KEY = ... }.`, a.name))
+		d.invalid(a.origin, faultf("%s must be a map.", a.name).fix(`Write %s = { %s }.`, a.name, example))
 		return nil
 	}
 	items := value.AsValueMap()
@@ -113,7 +113,7 @@ func (d *decoder) entries(a attribute) (entries []attribute) {
 // attrs reads a map of texts, in which null removes a key. fold gives a key's one spelling.
 func (d *decoder) attrs(a attribute, fold func(string) string) core.AttrWishes {
 	wishes := core.AttrWishes{}
-	for _, entry := range d.entries(a) {
+	for _, entry := range d.entries(a, "KEY = ...") {
 		key := core.Key(fold(entry.name))
 		entry.name = a.name + "." + string(key)
 		if earlier, repeated := wishes[key]; repeated {
@@ -146,9 +146,33 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 		text = string(a.expr.Range().SliceBytes(d.source))
 	}
 	if len(marks) > 0 {
-		return core.Secret(text), true
+		return core.Secret(text).From(sourceOf(a.expr)), true
 	}
 	return core.Plain(text), true
+}
+
+// sourceOf recognises env("X") and base64encode(env("X")), the secrets that can be read again later.
+func sourceOf(expr hclsyntax.Expression) core.Source {
+	switch e := expr.(type) {
+	case *hclsyntax.ParenthesesExpr:
+		return sourceOf(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return sourceOf(e.Wrapped)
+	case *hclsyntax.FunctionCallExpr:
+		if len(e.Args) != 1 {
+			break
+		}
+		if name, _ := e.Args[0].Value(nil); e.Name == "env" && name.IsKnown() && name.Type() == cty.String {
+			return core.Source{Env: name.AsString()}
+		}
+		switch inner := sourceOf(e.Args[0]); {
+		case e.Name == "sensitive":
+			return inner
+		case e.Name == "base64encode" && inner.Env != "" && !inner.Base64:
+			return core.Source{Env: inner.Env, Base64: true}
+		}
+	}
+	return core.Source{}
 }
 
 // mentions reads a list of names and ids.

@@ -63,7 +63,7 @@ func (d *decoder) set(into *core.SetIntent) func(attribute) {
 			d.invalid(a.origin, faultf("%s must say what to add and what to remove; all else stays.", a.name).fix("Write %s = { add = [...] }.", a.name))
 			return
 		}
-		for _, entry := range d.entries(a) {
+		for _, entry := range d.entries(a, "add = [...], remove = [...]") {
 			switch entry.name {
 			case "add":
 				into.Add = append(into.Add, d.mentions(entry)...)

@@ -17,7 +17,7 @@ import (
 )
 
 // MaxFileSize is the most that a spec, or a file that it reads, may hold.
-const MaxFileSize = 32 << 20
+const MaxFileSize = 64 << 20
 
 // File is one spec. Paths in it are relative to the folder of its Name.
 type File struct {
@@ -80,8 +80,11 @@ func (d *decoder) invalid(origin core.Origin, f *fault) { d.report(core.CodeInva
 func (d *decoder) load(data []byte) {
 	whole := core.Origin{Source: d.name}
 	switch extension := strings.ToLower(filepath.Ext(d.name)); {
-	case extension == ".csv" || extension == ".json":
-		d.report(core.CodeNotSupported, whole, faultf("%s files are not supported yet.", extension).fix("Write the spec in HCL."))
+	case extension == ".csv":
+		d.report(core.CodeNotSupported, whole, faultf("CSV files are not supported yet.").fix("Write the spec in HCL."))
+		return
+	case extension == ".json":
+		d.invalid(whole, faultf("a .json file is a plan, not a spec.").fix("Give it, alone, to show or apply."))
 		return
 	case len(data) > MaxFileSize:
 		d.invalid(whole, faultf("the file is larger than %d MB.", MaxFileSize>>20).fix("Split it into several."))

@@ -55,7 +55,8 @@ func TestTexts(t *testing.T) {
 	for text, want := range map[string]core.Value{
 		`"x"`: core.Plain("x"), `""`: core.Plain(""), `null`: {}, `1.10`: core.Plain("1.10"), `007`: core.Plain("007"), `true`: core.Plain("true"),
 		`file("boot.sh")`: core.Plain("a\nb\n"), `filebase64("logo.png")`: core.Plain("iVBOR/8="), `join(",", sort(["b", "a"]))`: core.Plain("a,b"),
-		`env("PW")`: core.Secret("s3cret"), `sensitive("x")`: core.Secret("x"), `base64encode(env("PW"))`: core.Secret("czNjcmV0"),
+		`env("PW")`: core.Secret("s3cret").From(core.Source{Env: "PW"}), `sensitive("x")`: core.Secret("x"), `base64encode(env("PW"))`: core.Secret("czNjcmV0").From(core.Source{Env: "PW", Base64: true}),
+		`"${env("PW")}"`: core.Secret("s3cret").From(core.Source{Env: "PW"}), `base64encode(base64encode(env("PW")))`: core.Secret("Y3pOamNtVjA="),
 		`"a${upper(env("PW"))}"`: core.Secret("aS3CRET"), `join("", ["a", env("PW")])`: core.Secret("as3cret"),
 		`format("%s!", env("PW"))`: core.Secret("s3cret!"), `env("PW") == "x" ? "a" : "b"`: core.Secret("b"),
 		`jsonencode({ a = env("PW") })`: core.Secret(`{"a":"s3cret"}`), `lookup({ a = env("PW") }, "a", "")`: core.Secret("s3cret"),
@@ -219,7 +220,7 @@ func TestFilesThatAreRefusedWhole(t *testing.T) {
 	_, findings := Load([]File{
 		{Name: "a.csv"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
 	}, access)
-	for i, want := range []string{"not supported yet", "larger than 32 MB", "not UTF-8"} {
+	for i, want := range []string{"not supported yet", "larger than 64 MB", "not UTF-8"} {
 		if len(findings) != 3 || !strings.Contains(findings[i].Message, want) {
 			t.Errorf("got %+v, want %q", findings, want)
 		}

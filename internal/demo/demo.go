@@ -71,17 +71,18 @@ func Start(ctx context.Context) (*Demo, error) {
 	return d, nil
 }
 
-// relivePast fills the history by applying each paragraph of past.hcl.
+// relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.
 func (d *Demo) relivePast(ctx context.Context) error {
 	unheard := func(core.Event) {}
 	for text := range strings.SplitSeq(pastRuns, "\n\n") {
+		message, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
 		intents, faults := spec.Load([]spec.File{{Name: "past.hcl", Data: []byte(text)}}, spec.Access{})
 		if len(faults) > 0 {
 			return fmt.Errorf("the demo's history: %s", faults[0].Message)
 		}
 		plan, err := d.Engine.Plan(ctx, d.Cloud, intents, unheard)
 		if err == nil {
-			_, err = d.Engine.Apply(ctx, d.Cloud, plan, engine.Options{Listen: unheard})
+			_, err = d.Engine.Apply(ctx, d.Cloud, engine.Propose(plan), engine.Options{Listen: unheard, From: "the demo", Message: message})
 		}
 		if err != nil {
 			return err

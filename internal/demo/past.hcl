@@ -1,11 +1,14 @@
+# Record where the hosts stand
 cluster "default" { tags = { SITE = "north" } }
 host "kvm1" { tags = { RACK = "r1" } }
 host "kvm2" { tags = { RACK = "r1" } }
 
+# Tag the platform team's VMs
 vm "web-1" { tags = { TEAM = "platform" } }
 vm "web-2" { tags = { TEAM = "platform" } }
 vm "db-1" { tags = { TEAM = "platform", BACKUP = "nightly" } }
 
+# Limit new users to four VMs
 user_quotas "bob" {
   vm { vms = 4 }
 }

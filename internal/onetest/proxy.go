@@ -2,6 +2,9 @@ package onetest
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -25,9 +28,11 @@ const (
 	Swallow Fault = "swallow"
 	// Lag passes the call on, and answers the next reads of VMs as it did before.
 	Lag Fault = "lag"
+	// Echo refuses the call with a message that repeats its last text, as oned does with one that it cannot parse.
+	Echo Fault = "echo"
 )
 
-// Write is a call that changes something: a VM action's name or else the method's last word, and the id.
+// Write is a call that changes something, and that was not lost on its way: a VM action's name or else the method's last word, and the id.
 type Write struct {
 	Kind, Op string
 	ID       int
@@ -38,9 +43,11 @@ type Proxy struct {
 	URL    string
 	target string
 
-	mu       sync.Mutex
-	writes   []Write
-	faults   map[string]Fault
+	mu     sync.Mutex
+	writes []Write
+	faults map[string]Fault
+	// OnFault, if set, is called before the client can notice a lost call or reply.
+	OnFault  func()
 	lagging  int
 	lastRead []byte
 }
@@ -54,7 +61,7 @@ func StartProxy(t Cleaner, target string) *Proxy {
 	return p
 }
 
-// Spoil arms a fault for the next write with that Op.
+// Spoil arms a fault for the next write with that Op, or Kind.Op.
 func (p *Proxy) Spoil(op string, fault Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -70,34 +77,39 @@ func (p *Proxy) TakeWrites() []Write {
 	return writes
 }
 
-const success = `<methodResponse><params><param><value><array><data><value><boolean>1</boolean></value>` +
-	`<value><i4>0</i4></value><value><i4>0</i4></value></data></array></value></param></params></methodResponse>`
+func reply(ok int, value string, code int) []byte {
+	return fmt.Appendf(nil, `<methodResponse><params><param><value><array><data><value><boolean>%d</boolean></value>`+
+		`<value>%s</value><value><i4>%d</i4></value></data></array></value></param></params></methodResponse>`, ok, value, code)
+}
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request, _ := io.ReadAll(r.Body)
-	method, fault, reply := p.inspect(request)
-	if reply == nil && fault != LoseCall {
+	method, fault, answer := p.inspect(request)
+	if answer == nil && fault != LoseCall {
 		response, err := http.Post(p.target, "text/xml", bytes.NewReader(request))
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return
 		}
 		defer response.Body.Close()
-		reply, _ = io.ReadAll(response.Body)
+		answer, _ = io.ReadAll(response.Body)
 	}
 	if fault == LoseCall || fault == LoseReply {
+		if p.OnFault != nil {
+			p.OnFault()
+		}
 		panic(http.ErrAbortHandler)
 	}
 	if method == "one.vm.info" {
 		p.mu.Lock()
-		p.lastRead = reply
+		p.lastRead = answer
 		p.mu.Unlock()
 	}
-	_, _ = w.Write(reply)
+	_, _ = w.Write(answer)
 }
 
 // inspect notes a call. It gives a reply if the call is not to be passed on.
-func (p *Proxy) inspect(request []byte) (method string, fault Fault, reply []byte) {
+func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []byte) {
 	call, err := xmlquery.Parse(bytes.NewReader(request))
 	if err != nil {
 		panic(err)
@@ -118,14 +130,22 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, reply []byt
 		write.Op, params = params[0].InnerText(), params[1:]
 	}
 	write.ID, _ = strconv.Atoi(params[0].InnerText())
-	p.writes, fault = append(p.writes, write), p.faults[write.Op]
-	delete(p.faults, write.Op)
+	for _, name := range []string{write.Op, write.Kind + "." + write.Op} {
+		fault = cmp.Or(fault, p.faults[name])
+		delete(p.faults, name)
+	}
+	if fault != LoseCall {
+		p.writes = append(p.writes, write)
+	}
 	switch fault {
 	case Swallow:
-		reply = []byte(success)
+		answer = reply(1, "<i4>0</i4>", 0)
+	case Echo:
+		texts := call.SelectElements("//string")
+		answer = reply(0, "<string>Cannot take "+html.EscapeString(texts[len(texts)-1].InnerText())+"</string>", 8192)
 	case Lag:
 		p.lagging = 6
 	case LoseCall, LoseReply:
 	}
-	return method, fault, reply
+	return method, fault, answer
 }

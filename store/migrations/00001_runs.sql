@@ -1,26 +1,42 @@
 -- +goose Up
+-- Times are microseconds since 1970.
+
 CREATE TABLE plans (
-    id   TEXT PRIMARY KEY,
-    body TEXT NOT NULL -- core.Plan as JSON, which holds no secret
+    id     TEXT PRIMARY KEY,
+    cloud  TEXT NOT NULL,
+    undoes TEXT NOT NULL, -- a run's id, or ''
+    body   TEXT NOT NULL  -- core.Plan as JSON, which holds no secret
 ) STRICT;
+
+CREATE INDEX plans_by_undone_run ON plans (undoes);
 
 CREATE TABLE plan_objects (
     plan_id TEXT NOT NULL REFERENCES plans (id),
     kind    TEXT NOT NULL,
     name    TEXT NOT NULL,
-    PRIMARY KEY (kind, name, plan_id)
+    id      TEXT NOT NULL,
+    PRIMARY KEY (kind, name, id, plan_id)
 ) STRICT, WITHOUT ROWID;
 
--- Times are microseconds since 1970.
 CREATE TABLE runs (
     seq      INTEGER PRIMARY KEY,
     id       TEXT NOT NULL UNIQUE,
     plan_id  TEXT NOT NULL UNIQUE REFERENCES plans (id),
-    user     TEXT NOT NULL,
+    name     TEXT NOT NULL,
+    message  TEXT NOT NULL,
     status   TEXT NOT NULL,
-    started  INTEGER NOT NULL,
     finished INTEGER
 ) STRICT;
+
+-- Who began each run (turn 0), and who resumed it.
+CREATE TABLE actors (
+    run_id TEXT NOT NULL REFERENCES runs (id),
+    turn   INTEGER NOT NULL,
+    user   TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    at     INTEGER NOT NULL,
+    PRIMARY KEY (run_id, turn)
+) STRICT, WITHOUT ROWID;
 
 -- Rows are only ever added; a step's last row is its result.
 CREATE TABLE journal (
@@ -35,3 +51,24 @@ CREATE TABLE journal (
 ) STRICT;
 
 CREATE INDEX journal_by_run ON journal (run_id);
+
+-- A claim counts only while its run's lock file is locked. It comes before the run's own row.
+CREATE TABLE claims (
+    cloud  TEXT NOT NULL,
+    zone   INTEGER NOT NULL,
+    object TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    user   TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    at     INTEGER NOT NULL,
+    PRIMARY KEY (cloud, zone, object)
+) STRICT, WITHOUT ROWID;
+
+-- Where runs have written secrets, so that a later plan masks the value that it finds there.
+CREATE TABLE secret_fields (
+    cloud  TEXT NOT NULL,
+    zone   INTEGER NOT NULL,
+    object TEXT NOT NULL,
+    field  TEXT NOT NULL,
+    PRIMARY KEY (cloud, zone, object, field)
+) STRICT, WITHOUT ROWID;

@@ -33,6 +33,8 @@ type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	// From names this account and machine in the history.
+	From string
 
 	Open func(ctx context.Context, demo bool) (Backend, error)
 	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
@@ -48,6 +50,7 @@ type exitStatus int
 const (
 	exitFailure exitStatus = 1
 	exitChanges exitStatus = 2
+	exitSkipped exitStatus = 3
 )
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
@@ -63,7 +66,7 @@ func (a *App) Run(ctx context.Context, args []string) int {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
-	root.AddCommand(a.planCommand(), a.applyCommand(), a.historyCommand(), a.simCommand())
+	root.AddCommand(a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.simCommand())
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

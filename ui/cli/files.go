@@ -1,15 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"oneplan/core/planfile"
 	"oneplan/core/spec"
 )
 
@@ -29,11 +30,8 @@ func (a *App) readSpecs(paths []string) ([]spec.File, error) {
 			}
 			seen[filepath.Clean(name)] = true
 			file := spec.File{Name: name}
-			if name == "-" {
+			if file.Data, err = a.readPath(name); name == "-" {
 				file.Name = stdinName
-				file.Data, err = readLimited(a.Stdin)
-			} else {
-				file.Data, err = readFile(name)
 			}
 			files, errs = append(files, file), append(errs, err)
 		}
@@ -60,9 +58,16 @@ func specsAt(path string) ([]string, error) {
 	return names, err
 }
 
-// readLimited reads one byte more than a spec may hold, so that too large a one shows.
+// readLimited reads one byte more than a spec or a plan may hold, so that too large a one shows.
 func readLimited(from io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(from, spec.MaxFileSize+1))
+	return io.ReadAll(io.LimitReader(from, max(spec.MaxFileSize, planfile.MaxSize)+1))
+}
+
+func (a *App) readPath(path string) ([]byte, error) {
+	if path == "-" {
+		return readLimited(a.Stdin)
+	}
+	return readFile(path)
 }
 
 func readFile(path string) (data []byte, err error) {
@@ -71,10 +76,15 @@ func readFile(path string) (data []byte, err error) {
 		defer file.Close()
 		data, err = readLimited(file)
 	}
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = fmt.Errorf("%s: %w", path, failure.Err)
+	return data, fileError(path, err)
+}
+
+// fileError names the user's path and the cause, without the system call.
+func fileError(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return data, err
+	return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
 func (a *App) access() spec.Access {

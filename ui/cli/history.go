@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,86 +17,108 @@ import (
 	"oneplan/core/preview"
 )
 
-const lastRun = "last"
-
 func (a *App) historyCommand() *cobra.Command {
+	var chosen format
 	var asJSON bool
 	var object string
 	var limit uint
 	cmd := &cobra.Command{
 		Use: "history [RUN]", Short: "List the runs, or show one", Args: cobra.MaximumNArgs(1),
-		Long: "Lists the runs, newest first, or shows one with all its steps.\nRUN is an id, the start of one, or last.",
-		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
-			filter, err := runFilter(object, args, int(limit))
-			if err != nil {
-				return err
+		Long: "Lists the runs, newest first, or reports on one with all its values and steps.\n" + strings.TrimSpace(runHelp),
+		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
+			kind, name, _ := strings.Cut(object, "/")
+			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: int(limit)}
+			if object != "" && !slices.Contains(core.PlannedKinds, filter.Kind) {
+				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(core.PlannedKinds, "or"))
 			}
-			runs, err := backend.Engine.History(ctx, filter)
+			runs := make([]*core.Run, 1)
+			if len(args) == 1 {
+				runs[0], err = backend.Engine.FindRun(ctx, args[0], filter)
+			} else {
+				runs, err = backend.Engine.History(ctx, filter)
+			}
 			switch {
 			case err != nil:
 				return err
-			case len(args) == 1 && len(runs) == 0:
-				return fmt.Errorf("there is no run %q; onetui history lists them", args[0])
-			case len(args) == 1 && len(runs) > 1:
-				return fmt.Errorf("several runs start with %q; give more of the id", args[0])
-			case asJSON:
-				documents := []runDocument{}
-				for _, run := range runs {
-					documents = append(documents, runDocumentOf(run))
-				}
-				return writeJSON(a.Stdout, documents)
-			case len(args) == 1:
-				_, err = io.WriteString(a.Stdout, preview.Report(runs[0], a.painter(a.Stdout)))
+			case asJSON || chosen.name == formatJSON:
+				return writeJSON(a.Stdout, runDocumentsOf(runs))
+			case len(runs) == 0:
+				_, err = fmt.Fprintln(a.Stdout, "No runs.")
 				return err
+			case len(args) == 0 && name == "" && chosen.name == formatText:
+				return a.listRuns(runs)
 			}
-			return a.listRuns(runs)
+			return a.reportRuns(runs, filter, chosen.name)
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the runs as a JSON array")
-	cmd.Flags().StringVar(&object, "object", "", "only the runs that planned to change `KIND/NAME`, as in vm/web-1")
+	chosen.addTo(cmd, formatText, formatMarkdown, formatJSON)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json: an array of runs")
+	cmd.Flags().StringVar(&object, "object", "", "only what was done to `KIND/NAME`, as in vm/web-1, or KIND/ID")
 	cmd.Flags().UintVar(&limit, "limit", 0, "only the newest `N` runs")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	return cmd
 }
 
-func runFilter(object string, args []string, limit int) (core.RunFilter, error) {
-	kind, name, _ := strings.Cut(object, "/")
-	filter := core.RunFilter{Kind: core.Kind(kind), Name: name, Limit: limit}
-	switch {
-	case object != "" && !slices.Contains(core.PlannedKinds, filter.Kind):
-		return filter, errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(core.PlannedKinds, "or"))
-	case len(args) == 0:
-	case args[0] == lastRun:
-		filter.Limit = 1
-	default:
-		filter.IDPrefix, filter.Limit = args[0], 2
+func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName string) error {
+	about := func(ref core.Ref) bool {
+		return cmp.Or(filter.Kind, ref.Kind) == ref.Kind && slices.Contains([]string{"", ref.Name, ref.ID.String()}, filter.Object)
 	}
-	return filter, nil
+	reports := make([]string, len(runs))
+	for i, run := range runs {
+		if formatName == formatMarkdown {
+			reports[i] = preview.ReportMarkdown(run, about)
+		} else {
+			reports[i] = preview.Report(run, about, a.painter(a.Stdout))
+		}
+	}
+	_, err := io.WriteString(a.Stdout, strings.Join(reports, "\n"))
+	return err
 }
 
 func (a *App) listRuns(runs []*core.Run) error {
-	if len(runs) == 0 {
-		_, err := fmt.Fprintln(a.Stdout, "No runs.")
-		return err
+	type column struct {
+		heading string
+		of      func(*core.Run) string
 	}
+	columns := []column{
+		{"RUN", func(r *core.Run) string { return string(r.ID) }},
+		{"NAME", func(r *core.Run) string { return r.Name }},
+		{"STARTED", func(r *core.Run) string { return r.Actors[0].At.Local().Format(time.DateTime) }},
+		{"CLOUD", func(r *core.Run) string { return r.Plan.Cloud }},
+		{"USER", func(r *core.Run) string { return r.Actors[0].User }},
+		{"STATUS", func(r *core.Run) string { return string(r.Status) }},
+		{"OBJECTS", objectsInBrief},
+		{"MESSAGE", func(r *core.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
+	}
+	// A column that is empty, or a cloud that is always the same, says nothing.
+	columns = slices.DeleteFunc(columns, func(c column) bool {
+		usual := map[string]string{"CLOUD": runs[0].Plan.Cloud}[c.heading]
+		return !slices.ContainsFunc(runs, func(r *core.Run) bool { return c.of(r) != usual })
+	})
 	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
-	// A column that is the same in every row says nothing.
-	severalClouds := slices.ContainsFunc(runs, func(run *core.Run) bool { return run.Plan.Cloud != runs[0].Plan.Cloud })
-	row := func(cloud string, cells ...string) {
-		if severalClouds {
-			cells = slices.Insert(cells, 2, cloud)
-		}
-		for i, cell := range cells {
-			cells[i] = preview.Safe(cell)
+	row := func(text func(column) string) {
+		cells := make([]string, len(columns))
+		for i, c := range columns {
+			cells[i] = preview.Safe(text(c))
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	row("CLOUD", "RUN", "STARTED", "USER", "STATUS", "OBJECTS")
+	row(func(c column) string { return c.heading })
 	for _, run := range runs {
-		objects := run.Plan.Changes[0].Object.String()
-		if more := len(run.Plan.Changes) - 1; more > 0 {
-			objects += fmt.Sprintf(" and %d more", more)
-		}
-		row(run.Plan.Cloud, string(run.ID), run.Started.Local().Format(time.DateTime), run.User, string(run.Status), objects)
+		row(func(c column) string { return c.of(run) })
 	}
 	return table.Flush()
+}
+
+func objectsInBrief(run *core.Run) string {
+	brief := "none"
+	if changes := run.Plan.Changes; len(changes) == 1 {
+		brief = changes[0].Object.String()
+	} else if len(changes) > 1 {
+		brief = fmt.Sprintf("%s and %d more", changes[0].Object, len(changes)-1)
+	}
+	if run.Plan.Undoes != "" {
+		brief += fmt.Sprintf(" (undo of %s)", run.Plan.Undoes)
+	}
+	return brief
 }

@@ -1,12 +1,8 @@
 package cli
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
-	"strings"
 	"time"
-	"unicode"
 
 	"oneplan/core"
 	"oneplan/core/preview"
@@ -27,9 +23,13 @@ func planDocumentOf(plan *core.Plan) planDocument {
 type runDocument struct {
 	ID       core.RunID     `json:"id,omitempty"`
 	Status   core.RunStatus `json:"status"`
+	Name     string         `json:"name,omitempty"`
+	Message  string         `json:"message,omitempty"`
 	User     string         `json:"user,omitempty"`
+	From     string         `json:"from,omitempty"`
 	Started  time.Time      `json:"started,omitzero"`
 	Finished time.Time      `json:"finished,omitzero"`
+	Resumes  []core.Actor   `json:"resumes,omitempty"`
 	Steps    []stepDocument `json:"steps"`
 	Plan     planDocument   `json:"plan"`
 }
@@ -46,7 +46,14 @@ type stepDocument struct {
 }
 
 func runDocumentOf(run *core.Run) runDocument {
-	document := runDocument{run.ID, run.Status, run.User, run.Started, run.Finished, []stepDocument{}, planDocumentOf(run.Plan)}
+	document := runDocument{
+		ID: run.ID, Status: run.Status, Name: run.Name, Message: run.Message, Finished: run.Finished,
+		Steps: []stepDocument{}, Plan: planDocumentOf(run.Plan),
+	}
+	if len(run.Actors) > 0 {
+		first := run.Actors[0]
+		document.User, document.From, document.Started, document.Resumes = first.User, first.From, first.At, run.Actors[1:]
+	}
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			if r, reached := run.Results[step.ID]; reached {
@@ -55,6 +62,14 @@ func runDocumentOf(run *core.Run) runDocument {
 		}
 	}
 	return document
+}
+
+func runDocumentsOf(runs []*core.Run) []runDocument {
+	documents := make([]runDocument, len(runs))
+	for i, run := range runs {
+		documents[i] = runDocumentOf(run)
+	}
+	return documents
 }
 
 // unrunDocumentOf stands for the run of a plan that has none, being blocked or empty.
@@ -67,19 +82,9 @@ func unrunDocumentOf(plan *core.Plan) runDocument {
 }
 
 func writeJSON[D planDocument | runDocument | []runDocument](out io.Writer, document D) error {
-	encoded, err := json.MarshalIndent(document, "", "  ")
-	if err != nil {
-		return err
+	encoded, err := core.JSON(document)
+	if err == nil {
+		_, err = out.Write(encoded)
 	}
-	// The encoder leaves DEL, the C1 controls and the bidirectional overrides for a terminal to act on.
-	var text strings.Builder
-	for _, r := range string(encoded) {
-		if r != '\n' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			fmt.Fprintf(&text, `\u%04x`, r)
-		} else {
-			text.WriteRune(r)
-		}
-	}
-	_, err = fmt.Fprintln(out, text.String())
 	return err
 }

@@ -17,19 +17,16 @@ import (
 	"oneplan/core/spec"
 )
 
-func needsPaths(_ *cobra.Command, args []string) error {
-	if len(args) == 0 {
-		return errors.New("name a spec: a .hcl file, a folder of them, or - for standard input")
-	}
-	return nil
-}
-
 func (a *App) planCommand() *cobra.Command {
 	var asJSON, detailed bool
+	var outPath string
 	cmd := &cobra.Command{
 		Use: "plan PATH...", Short: "Show what applying the specs would do", Args: needsPaths,
-		Long: "Shows what applying the specs would do, and writes nothing.\nA PATH is a .hcl file, a folder of them, or - for standard input.",
+		Long: "Shows what applying the specs would do, and changes nothing.\nA PATH is a .hcl file, a folder of them, or - for standard input.",
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
+			if outPath != "" && !isPlanFile(outPath) {
+				return errors.New("--out must name a .json file, which is how apply tells a plan from a spec")
+			}
 			draft, err := a.draft(ctx, backend, paths)
 			if err != nil {
 				return err
@@ -38,6 +35,9 @@ func (a *App) planCommand() *cobra.Command {
 				err = writeJSON(a.Stdout, planDocumentOf(draft.plan))
 			} else {
 				err = a.show(a.Stdout, draft)
+			}
+			if err == nil && outPath != "" {
+				err = a.save(outPath, draft.plan)
 			}
 			switch {
 			case err != nil:
@@ -50,9 +50,30 @@ func (a *App) planCommand() *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().StringVar(&outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the plan as JSON")
 	cmd.Flags().BoolVar(&detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
 	return cmd
+}
+
+func (a *App) save(path string, plan *core.Plan) error {
+	if plan.Blocked() {
+		fmt.Fprintln(a.Stderr, preview.Safe(path), "was not written, because the plan is blocked.")
+		return nil
+	}
+	if err := writePlan(path, plan); err != nil {
+		return err
+	}
+	fmt.Fprintf(a.Stderr, "\nSaved as %s. Review it with onetui show, and run it with onetui apply.\n", preview.Safe(path))
+	return nil
+}
+
+func (a *App) tellOfWaiting(event core.Event) {
+	line := fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State)
+	if event.State == engine.InDoubt {
+		line = fmt.Sprintf("Waiting to see whether the last write to %s has arrived...", event.Object)
+	}
+	fmt.Fprintln(a.Stderr, preview.Safe(line))
 }
 
 // draft is a plan with the cloud that it is for or, without one, only the faults of its specs.
@@ -83,9 +104,7 @@ func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft
 	if intents.IsEmpty() {
 		fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Careful, "Warning:"), "the spec is empty, so it asks for nothing.")
 	}
-	plan, err := backend.Engine.Plan(ctx, cloud, intents, func(event core.Event) {
-		fmt.Fprintln(a.Stderr, preview.Safe(fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State)))
-	})
+	plan, err := backend.Engine.Plan(ctx, cloud, intents, a.tellOfWaiting)
 	return draft{plan, cloud}, err
 }
 

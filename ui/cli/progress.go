@@ -30,11 +30,12 @@ type progress struct {
 	live  bool
 	stop  func()
 
-	mu          sync.Mutex
-	active      map[core.StepID]*activeStep
-	done, total int
-	drawnRows   int
-	finished    strings.Builder
+	mu        sync.Mutex
+	active    map[core.StepID]*activeStep
+	toDo      map[core.StepID]bool
+	total     int
+	drawnRows int
+	finished  strings.Builder
 }
 
 type activeStep struct {
@@ -43,10 +44,13 @@ type activeStep struct {
 }
 
 func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan) *progress {
-	p := &progress{out: out, paint: a.painter(out), live: a.takesEscapes(out), active: map[core.StepID]*activeStep{}}
+	p := &progress{out: out, paint: a.painter(out), live: a.takesEscapes(out), active: map[core.StepID]*activeStep{}, toDo: map[core.StepID]bool{}}
 	for _, change := range plan.Changes {
-		p.total += len(change.Steps)
+		for _, step := range change.Steps {
+			p.toDo[step.ID] = true
+		}
 	}
+	p.total = len(p.toDo)
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	p.stop = func() {
 		close(stopping)
@@ -85,7 +89,8 @@ func (p *progress) hear(event core.Event) {
 	object, id := p.paint(preview.Strong, preview.Safe(event.Object.String()))+": ", event.Step.ID
 	if event.Result != nil && event.Result.Status != core.StepStarted {
 		delete(p.active, id)
-		if p.done++; event.Result.Status != core.StepUnneeded || event.Result.Message != "" {
+		delete(p.toDo, id)
+		if status := event.Result.Status; status != core.StepUnneeded && status != core.StepLeftOut || event.Result.Message != "" {
 			p.finished.WriteString(object + preview.StepLine(event.Step, *event.Result, p.paint) + "\n")
 		}
 		return
@@ -132,7 +137,7 @@ func (p *progress) activeRows() []string {
 		step := p.active[id]
 		rows = append(rows, step.label+"... "+p.paint(preview.Careful, step.state)+p.paint(preview.Faint, " "+preview.Elapsed(time.Since(step.since))))
 	}
-	rows = append(rows, p.paint(preview.Faint, fmt.Sprintf("%d of %s done, %d under way", p.done, core.Count(p.total, "step"), len(ids))))
+	rows = append(rows, p.paint(preview.Faint, fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width-1, "…")
 	}

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -48,16 +48,53 @@ func (a *App) painter(out io.Writer) preview.Painter {
 // confirm asks for the word "yes", and for no less.
 func (a *App) confirm(ctx context.Context, question string) bool {
 	fmt.Fprintf(a.Stderr, "\n%s Only \"yes\" is accepted: ", a.painter(a.Stderr)(preview.Strong, question))
-	answer := make(chan string, 1)
+	// At the end of input, what there is counts.
+	line, _ := a.awaitAnswer(ctx, func() (string, error) { return readLine(a.Stdin) })
+	return strings.TrimSpace(line) == "yes"
+}
+
+// readLine takes no byte past the line's end, which may be the answer to the next question.
+func readLine(from io.Reader) (string, error) {
+	var line []byte
+	for next := make([]byte, 1); ; line = append(line, next[0]) {
+		if _, err := io.ReadFull(from, next); err != nil || next[0] == '\n' {
+			return string(line), err
+		}
+	}
+}
+
+// askHidden reads a line from the terminal without showing it.
+func (a *App) askHidden(ctx context.Context, question string) (string, error) {
+	fd, _ := descriptor(a.Stdin)
+	state, err := term.GetState(fd)
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprint(a.Stderr, question)
+	text, err := a.awaitAnswer(ctx, func() (string, error) {
+		line, err := term.ReadPassword(fd)
+		fmt.Fprintln(a.Stderr)
+		return string(line), err
+	})
+	// A cancel leaves the read going, and the echo off.
+	return text, cmp.Or(err, term.Restore(fd, state))
+}
+
+func (a *App) awaitAnswer(ctx context.Context, read func() (string, error)) (string, error) {
+	type answer struct {
+		text string
+		err  error
+	}
+	answered := make(chan answer, 1)
 	go func() {
-		line, _ := bufio.NewReader(a.Stdin).ReadString('\n') // at the end of input, what there is counts
-		answer <- line
+		text, err := read()
+		answered <- answer{text, err}
 	}()
 	select {
-	case line := <-answer:
-		return strings.TrimSpace(line) == "yes"
+	case got := <-answered:
+		return got.text, got.err
 	case <-ctx.Done():
 		fmt.Fprintln(a.Stderr)
-		return false
+		return "", ctx.Err()
 	}
 }

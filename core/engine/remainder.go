@@ -1,0 +1,106 @@
+package engine
+
+import (
+	"slices"
+
+	"oneplan/core"
+)
+
+// remainder gives the steps of a change that are missing, judging by the object, and settles the
+// others as done. Where the object fits no point of the change, the steps that it gives are stale.
+func (p *Proposal) remainder(change core.Change, object core.Object) core.Change {
+	if object == nil || change.Creates() {
+		return change
+	}
+	steps := slices.Clone(change.Steps)
+	missing := make([]bool, len(steps))
+	for i := range steps {
+		if _, _, moves := steps[i].Transition(); !moves {
+			steps[i].Sets = p.missingEdits(steps[i], object)
+			missing[i] = len(steps[i].Sets) > 0
+		}
+	}
+	start := 0
+	if vm, isVM := object.(*core.VM); isVM {
+		start = p.pointOnRoute(change, missing, vm.State)
+		p.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], isMove)
+		if start < len(steps) && vm.State == core.Pending && p.isWaiting(steps[start]) {
+			p.midway[change.Object.Key()], steps[start].Op = true, core.OpWait
+			steps[start].Sets = []core.Edit{{Field: stateField, Before: core.Pending.Value(), After: core.Running.Value()}}
+		}
+	}
+	rest := change
+	rest.Steps = nil
+	for i, step := range change.Steps {
+		switch result := p.resumed.Results[step.ID]; {
+		case missing[i], isMove(step) && i >= start:
+			rest.Steps = append(rest.Steps, steps[i])
+		case result.Status.IsGood():
+		case !p.resumed.WasSent(step):
+			p.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
+		case result.Status == core.StepFailed && !isMove(step):
+			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone, Warning: "it had failed: " + result.Message})
+		default:
+			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+		}
+	}
+	return rest
+}
+
+func isMove(step core.Step) bool {
+	_, _, moves := step.Transition()
+	return moves
+}
+
+// isWaiting reports whether a start has been sent, so that a pending VM needs only the scheduler.
+func (p *Proposal) isWaiting(step core.Step) bool {
+	_, to, _ := step.Transition()
+	return to == core.Running && p.resumed.WasSent(step)
+}
+
+// missingEdits gives the edits of a step that are not in place. A step that has succeeded is not
+// made again, whatever has become of its values.
+func (p *Proposal) missingEdits(step core.Step, object core.Object) []core.Edit {
+	if p.resumed.Results[step.ID].Status.IsGood() || step.Op == core.OpCreate {
+		return nil
+	}
+	// Where one secret replaces another, only the other edits of the same write can tell.
+	isHidden := func(edit core.Edit) bool {
+		return edit.After.IsSealed() && (!edit.Before.IsAbsent() || !p.resumed.WasSent(step))
+	}
+	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit core.Edit) bool {
+		return !isHidden(edit) && edit.After.Admits(object.Value(edit.Field))
+	})
+	if p.resumed.WasSent(step) && len(missing) < len(step.Sets) && !slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
+		return nil
+	}
+	return missing
+}
+
+// pointOnRoute gives the index of the step to go on from: the latest that starts in the VM's state,
+// with no missing edit and no unsent move before it. A state that is not the run's doing gives 0.
+func (p *Proposal) pointOnRoute(change core.Change, missing []bool, state core.VMState) (point int) {
+	first := slices.IndexFunc(change.Steps, isMove)
+	if first < 0 {
+		return 0
+	}
+	at, _, _ := change.Steps[first].Transition()
+	isOwnDoing := state == at || at == core.Pending || slices.Contains(p.resumed.MayHaveLeft(change), state)
+	reachable := isOwnDoing
+	for i, step := range change.Steps {
+		if reachable && step.When != core.OnTimeout && (at == state || state == core.Pending && p.isWaiting(step)) {
+			point = i
+		}
+		if missing[i] {
+			return point
+		}
+		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
+			at, reachable = to, reachable && (step.Op == core.OpWait || p.resumed.WasSent(step))
+		}
+	}
+	// However it got there, a VM that has all its edits and its last state needs nothing.
+	if at == state || at == core.Pending && state != core.Hold {
+		return len(change.Steps)
+	}
+	return point
+}

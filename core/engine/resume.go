@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"oneplan/core"
+)
+
+// ErrNothingToResume is for a run that has succeeded.
+var ErrNothingToResume = errors.New("it has succeeded, so there is nothing to resume")
+
+// Resume looks at each object of an unfinished run, and offers the steps that are missing. Objects
+// that have changed since are left out, but a VM that the run has stopped is started in any case.
+func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) (*Proposal, error) {
+	if err := e.checkTakeOver(ctx, cloud, run); err != nil {
+		return nil, err
+	}
+	if run.Succeeded() {
+		return nil, fmt.Errorf("run %s: %w", run.ID, ErrNothingToResume)
+	}
+	objects, err := e.survey(ctx, cloud, run, listen)
+	if err != nil {
+		return nil, err
+	}
+	remaining := *run.Plan
+	remaining.Changes, remaining.Findings = []core.Change{}, []core.Finding{}
+	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, midway: map[string]bool{}}
+	made, lastOf, stuck := map[core.StepID]core.ID{}, map[core.StepID]core.StepID{}, map[core.Ref]string{}
+	for i, change := range run.Plan.Changes {
+		if change.Creates() && objects[i] != nil && run.WasSent(change.Steps[0]) {
+			made[change.Object.CreatedBy] = objects[i].Identity().ID
+		}
+		if run.Outcome(change).Status.IsGood() {
+			continue
+		}
+		rest := proposal.remainder(withIDs(change, made), objects[i])
+		if len(rest.Steps) == 0 {
+			continue
+		}
+		// Of what it followed, only that matters which is still to come.
+		rest.Steps[0].After = nil
+		for _, id := range change.Steps[0].After {
+			if lastOf[id] != 0 {
+				rest.Steps[0].After = append(rest.Steps[0].After, lastOf[id])
+			}
+		}
+		for _, step := range change.Steps {
+			lastOf[step.ID] = rest.Last()
+		}
+		if remaining.Changes = append(remaining.Changes, rest); objects[i] != nil && objects[i].Status().Phase == core.Busy {
+			stuck[rest.Object] = fmt.Sprintf("it is still in %s; if it stays so, use onevm recover and resume again", objects[i].Status().State)
+		}
+	}
+	return e.narrow(ctx, cloud, proposal.without(withFollowers(remaining.Changes, stuck), core.StepFailed), true)
+}
+
+// withIDs gives a change in which the objects that the run has made are ordinary ones.
+func withIDs(change core.Change, made map[core.StepID]core.ID) core.Change {
+	resolve := func(ref core.Ref) core.Ref {
+		if id, isMade := made[ref.CreatedBy]; isMade {
+			ref.ID, ref.CreatedBy = id, 0
+		}
+		return ref
+	}
+	change.Object, change.Steps = resolve(change.Object), slices.Clone(change.Steps)
+	for i, step := range change.Steps {
+		change.Steps[i] = step.Resolved(resolve)
+	}
+	return change
+}
+
+// survey reads the objects that the run has created or not finished with, each once it is at rest.
+func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) ([]core.Object, error) {
+	var telling sync.Mutex
+	objects, began := make([]core.Object, len(run.Plan.Changes)), time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(DefaultParallelism)
+	for i, change := range run.Plan.Changes {
+		if !change.Creates() && run.Outcome(change).Status.IsGood() {
+			continue
+		}
+		group.Go(func() (err error) {
+			patience, told := core.Duration(e.Grace), ""
+			for _, step := range change.Steps {
+				patience = max(patience, step.Timeout)
+			}
+			poll(ctx, patience.From(began), func() bool {
+				if objects[i], err = readOrNil(ctx, cloud, change.Object); err != nil {
+					return true
+				}
+				state := e.unsettledState(run, change, objects[i], began)
+				if state != told && state != "" {
+					telling.Lock()
+					defer telling.Unlock()
+					listen(core.Event{Object: change.Object, State: state})
+				}
+				told = state
+				return state == ""
+			})
+			return errors.Join(err, context.Cause(ctx))
+		})
+	}
+	return objects, group.Wait()
+}
+
+// InDoubt is told in place of a state while a write that may have been sent has not shown yet.
+const InDoubt = "doubt"
+
+// unsettledState says what an object is still being waited for in, if anything.
+func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.Object, began time.Time) string {
+	// The server goes on with a call after its client has died, and queues actions besides.
+	const longestCall = time.Minute
+	if object != nil && object.Status().Phase == core.Busy {
+		return object.Status().State
+	}
+	for _, step := range change.Steps {
+		result := run.Results[step.ID]
+		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
+		if result.Status == core.StepUnknown && recent && step.Op != core.OpWait && (object == nil || step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
+			return InDoubt
+		}
+	}
+	return ""
+}

@@ -1,0 +1,190 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"oneplan/core"
+)
+
+const (
+	cancelled = "the run was cancelled"
+	foundDone = "found done"
+)
+
+// run is a proposal being carried out.
+type run struct {
+	*Engine
+	cloud   Cloud
+	options Options
+	// ctx outlives a cancel, so that what has begun is seen through; wanted ends with it.
+	ctx, wanted  context.Context
+	secrets      []string
+	secretFields core.SecretFields
+	slots        *semaphore.Weighted
+	// shifts counts the VMs of this run that have taken or left a host, vacating those leaving one now.
+	shifts, vacating atomic.Int64
+
+	mu         sync.Mutex
+	record     *core.Run
+	created    map[core.StepID]core.ID
+	journalErr error
+}
+
+// obstacle is why a change goes no further, with the status that its remaining steps get. The zero obstacle is none.
+type obstacle struct {
+	status core.StepStatus
+	reason string
+}
+
+// progress is one change within a run.
+type progress struct {
+	core.Change
+	// midway says that an earlier part of the run has disrupted the VM.
+	midway bool
+	// follows are the changes that it needs, and lastRestart the restart before it.
+	follows     []*progress
+	lastRestart *progress
+
+	finished chan struct{}
+	ended    obstacle
+	// endsRestarts is set if no restart may follow this one.
+	endsRestarts obstacle
+}
+
+func (r *run) carryOut(proposal *Proposal) {
+	for _, settled := range proposal.settled {
+		// A failure to journal is kept, and stops the next write.
+		_ = r.report(settled.Object, settled.Step, *settled.Result)
+	}
+	// What is left of a restart, after a crash, is still one.
+	restarts := map[string]bool{}
+	for _, change := range proposal.whole.Changes {
+		restarts[change.Object.Key()] = change.Restarts()
+	}
+	var lastRestart *progress
+	var all sync.WaitGroup
+	ownerOf := map[core.StepID]*progress{}
+	for _, change := range proposal.Plan.Changes {
+		p := &progress{Change: change, midway: proposal.midway[change.Object.Key()], finished: make(chan struct{})}
+		for _, id := range change.Steps[0].After {
+			if earlier := ownerOf[id]; earlier != nil {
+				p.follows = append(p.follows, earlier)
+			}
+		}
+		for _, step := range change.Steps {
+			ownerOf[step.ID] = p
+		}
+		if restarts[change.Object.Key()] {
+			p.lastRestart, lastRestart = lastRestart, p
+		}
+		// Changes that wait for nothing take their turns in the plan's order.
+		free := len(p.follows) == 0 && p.lastRestart == nil
+		if free {
+			r.takeSlot()
+		}
+		all.Go(func() {
+			defer close(p.finished)
+			found := p.awaitEarlier()
+			if !free {
+				r.takeSlot()
+			}
+			defer r.slots.Release(1)
+			if p.ended = r.change(p, found); p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut {
+				p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{core.StepSkipped, fmt.Sprintf("the restarts end with %s, which did not succeed", p.Object)})
+			}
+		})
+	}
+	all.Wait()
+}
+
+// takeSlot cannot fail: its context never ends.
+func (r *run) takeSlot() { _ = r.slots.Acquire(r.ctx, 1) }
+
+// awaitEarlier waits for the changes that this one follows.
+func (p *progress) awaitEarlier() obstacle {
+	if p.lastRestart != nil {
+		<-p.lastRestart.finished
+		p.endsRestarts = p.lastRestart.endsRestarts
+	}
+	for _, earlier := range p.follows {
+		if <-earlier.finished; earlier.ended != (obstacle{}) {
+			return obstacle{earlier.ended.status, fmt.Sprintf("it follows %s, which was not changed", earlier.Object)}
+		}
+	}
+	return p.endsRestarts
+}
+
+// change runs one object's steps. After an obstacle, only those run that take back a disruption.
+func (r *run) change(p *progress, found obstacle) (ended obstacle) {
+	disrupted, handedOver := p.midway, false
+	for i, step := range p.Steps {
+		if r.wanted.Err() != nil {
+			found = obstacle{core.StepSkipped, cancelled}
+		}
+		result := core.StepResult{Step: step.ID, Status: found.status, Message: found.reason}
+		switch {
+		case step.When == core.OnTimeout && !handedOver:
+			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
+		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted:
+			a := r.attempt(p.Change, i)
+			_, _, moves := step.Transition()
+			result, disrupted = a.result, disrupted || moves && a.sent
+			if handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout; handedOver {
+				result.Status = core.StepSuperseded
+			}
+			if a.stale && i == 0 && r.options.SkipStale {
+				result.Status, found = core.StepLeftOut, obstacle{core.StepLeftOut, ""}
+			}
+		}
+		switch result.Finished = time.Now().UTC(); {
+		case result.Status == core.StepLeftOut:
+			ended = cmp.Or(ended, found)
+		case !result.Status.IsGood():
+			found = cmp.Or(found, obstacle{core.StepSkipped, "an earlier step did not succeed"})
+			ended.status = core.StepSkipped
+		}
+		// A failure to journal is kept, and stops the next write.
+		_ = r.report(p.Object, step, result)
+	}
+	return ended
+}
+
+// report journals a result and then tells of it. Once the journal has failed, so does every report.
+func (r *run) report(object core.Ref, step core.Step, result core.StepResult) error {
+	err := r.store.Record(r.ctx, r.record.ID, result)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.record.Record(result)
+	r.journalErr = cmp.Or(r.journalErr, err)
+	r.options.Listen(core.Event{Object: object, Step: step, Result: &result})
+	return r.journalErr
+}
+
+func (r *run) tell(event core.Event) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.options.Listen(event)
+}
+
+func (r *run) wasSent(step core.Step) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.record.WasSent(step)
+}
+
+// resolve gives an object of this run's making its id.
+func (r *run) resolve(ref core.Ref) core.Ref {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if id, made := r.created[ref.CreatedBy]; made {
+		ref.ID = id
+	}
+	return ref
+}

@@ -1,0 +1,126 @@
+// Package planfile writes and reads plans as files. docs/plans.md describes the format.
+package planfile
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/planner"
+	"oneplan/internal/textfile"
+)
+
+const (
+	// Version is the newest format, and the one that is written.
+	Version = 1
+	// MaxSize is the most that a plan file may hold.
+	MaxSize = 64 << 20
+)
+
+type file[P any] struct {
+	Version int    `json:"format_version"`
+	Digest  string `json:"digest"`
+	Plan    P      `json:"plan"`
+}
+
+// Encode gives a plan's file. The same plan always gives the same bytes.
+func Encode(plan *core.Plan) ([]byte, error) {
+	encoded, err := json.Marshal(plan)
+	if err != nil {
+		return nil, err
+	}
+	digest, err := digestOf(encoded)
+	if err != nil {
+		return nil, err
+	}
+	data, err := core.JSON(file[*core.Plan]{Version, digest, plan})
+	if err == nil && len(data) > MaxSize {
+		err = fmt.Errorf("the plan's file would be larger than %d MB; split the spec", MaxSize>>20)
+	}
+	return data, err
+}
+
+// digestOf detects damage, not forgery. It does not depend on blanks, escapes or the order of keys,
+// so a file survives jq and editors.
+func digestOf(encoded []byte) (string, error) {
+	var tree any
+	if err := json.Unmarshal(encoded, &tree); err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	err := json.NewEncoder(hash).Encode(tree)
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Decode reads a plan file, or says why it cannot be trusted. The plan's secrets are sealed.
+func Decode(data []byte) (plan *core.Plan, digest string, err error) {
+	if len(data) > MaxSize {
+		return nil, "", fmt.Errorf("it is larger than %d MB, the most that a plan file may hold", MaxSize>>20)
+	}
+	text := textfile.Decode(data)
+	var outer file[json.RawMessage]
+	if err := decode(text, &outer, false); err != nil {
+		return nil, "", err
+	}
+	switch {
+	case outer.Version > Version:
+		return nil, "", fmt.Errorf("it has format %d, from a newer oneplan; this one reads up to %d", outer.Version, Version)
+	case outer.Version < 1 || outer.Plan == nil:
+		return nil, "", errors.New("it is not a plan file; plan --out writes those")
+	}
+	if digest, err := digestOf(outer.Plan); err != nil || digest != outer.Digest {
+		return nil, "", errors.New("it does not match its digest, so it has been edited or damaged; plan again")
+	}
+	var whole file[core.Plan]
+	if err := decode(text, &whole, true); err != nil {
+		return nil, "", err
+	}
+	if err := planner.Validate(&whole.Plan); err != nil {
+		return nil, "", fmt.Errorf("it holds a plan that oneplan would not make: %w", err)
+	}
+	concealSecrets(&whole.Plan)
+	return &whole.Plan, whole.Digest, nil
+}
+
+func decode[P any](text string, into *file[P], strict bool) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if strict {
+		decoder.DisallowUnknownFields()
+	}
+	err := decoder.Decode(into)
+	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return errors.New("it is empty")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("it is cut short")
+	case isSyntax && strings.Contains(err.Error(), "max depth"):
+		return errors.New("it is nested too deep to be a plan file")
+	case isSyntax:
+		return fmt.Errorf("it is not a plan file: line %d is not JSON", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
+	case err != nil:
+		return fmt.Errorf("it is not a plan file: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	case strings.TrimSpace(text[decoder.InputOffset():]) != "":
+		return errors.New("it has more text after the plan")
+	}
+	return nil
+}
+
+// concealSecrets masks by the key, whatever the file says.
+func concealSecrets(plan *core.Plan) {
+	for _, change := range plan.Changes {
+		for _, step := range change.Steps {
+			for i, edit := range step.Sets {
+				looksSecret := func(v core.Value) bool { return !v.IsAbsent() && core.LooksSecret(string(edit.Field.Key), v.Reveal()) }
+				if edit.Field.HoldsText() && (looksSecret(edit.Before) || looksSecret(edit.After)) {
+					step.Sets[i].Before, step.Sets[i].After, step.Sets[i].Formula = edit.Before.Concealed(), edit.After.Concealed(), edit.Formula.Concealed()
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package planner
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Recheck says, for each change of an older plan that can no longer be made, why: an object that
+// it refers to is not what it was, or its VM no longer fits a quota or its host.
+func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, core.Needs) {
+	p, reasons := newPlanner(cloud), map[core.Ref]string{}
+	for _, change := range changes {
+		s := &subject{planner: p, ref: change.Object, steps: change.Steps}
+		for _, step := range change.Steps {
+			step.Resolved(s.checkReference)
+			s.assume(step)
+		}
+		if change.Object.Kind == core.KindVM {
+			if vm, sight := byID(p, &cloud.VMs, core.KindVM, change.Object.ID); sight == core.Seen && vm.State != core.Transient {
+				(&vmJob{subject: s, vm: vm}).draw()
+			}
+		}
+	}
+	for _, finding := range p.plan.Findings {
+		reasons[finding.Object] = strings.TrimSuffix(finding.Message, ".")
+	}
+	return reasons, p.needs
+}
+
+func (s *subject) checkReference(ref core.Ref) core.Ref {
+	if ref.CreatedBy != 0 || ref.Kind == core.KindDisk || ref.Name == "#"+ref.ID.String() {
+		return ref
+	}
+	findings := len(s.plan.Findings)
+	found, ok := s.mentioned(ref.Kind, core.Mention{ID: ref.ID}, nil)
+	plain := func(r core.Ref) string { return strings.TrimSuffix(r.Name, "#"+r.ID.String()) }
+	if ok && plain(found) != plain(ref) || len(s.plan.Findings) > findings {
+		s.block(core.Origin{}, problemf(core.CodeNotFound, "%s %d: expected %q, found %s", ref.Kind, ref.ID, plain(ref), nameOrNone(plain(found), ok)))
+	}
+	return ref
+}
+
+func nameOrNone(name string, exists bool) string {
+	if !exists {
+		return "none"
+	}
+	return fmt.Sprintf("%q", name)
+}
+
+// assume notes what a step does to the limits that later steps count against.
+func (s *subject) assume(step core.Step) {
+	for _, edit := range step.Sets {
+		switch field := edit.Field; {
+		case step.Op == core.OpSetQuota:
+			key := core.Read{Kind: s.ref.Kind, ID: s.ref.ID}
+			planned := s.quotas[key]
+			if planned.limits == nil {
+				planned.limits = map[limitKey]core.Limit{}
+			}
+			if planned.limits[keyOf(field)] = limitOf(edit.After); field.Section == core.FamilyVM && len(field.Of) > 0 && field.Key == step.Sets[0].Field.Key {
+				planned.clusterSets = append(planned.clusterSets, field.Of)
+			}
+			s.quotas[key] = planned
+		case field.Is(core.KeyReservedCPU), field.Is(core.KeyReservedMemory):
+			s.planned().reserved[field.Key] = edit.After
+		case step.Op == core.OpMove:
+			s.planned().cluster = step.Into
+		case step.Op == core.OpSetStatus:
+			s.planned().status = core.HostStatus(edit.After.Reveal())
+		}
+	}
+}
+
+// limitOf reads what Limit.Value wrote.
+func limitOf(value core.Value) core.Limit {
+	if n, err := strconv.ParseFloat(value.Reveal(), 64); err == nil {
+		return core.Limit(n)
+	}
+	if value.Equal(core.Unlimited.Value()) {
+		return core.Unlimited
+	}
+	return core.DefaultLimit
+}

@@ -1,0 +1,199 @@
+package planner
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Consent is the disruption that an undo may cause beyond the kind that its run caused.
+type Consent struct{ Stopping, Starting bool }
+
+// Undo gives the plan back to the values from before a run, finished or not. What someone has
+// changed since, and what cannot come back, is left alone with a warning.
+func Undo(run *core.Run, consent Consent, cloud *core.Snapshot) (*core.Plan, core.Needs) {
+	p := newPlanner(cloud)
+	p.plan.Undoes = run.ID
+	var intents core.Intents
+	for _, change := range run.Plan.Changes {
+		if !slices.ContainsFunc(change.Steps, run.WasSent) {
+			continue
+		}
+		u := &undoJob{subject: &subject{planner: p, ref: change.Object, origin: core.Origin{Source: "run " + string(run.ID)}}, run: run, change: change}
+		if change.Creates() {
+			u.warn(u.origin, problemf(core.CodeIrreversible, "the run created it, and undo deletes nothing.").fix("If it is not wanted, use one%s delete.", u.ref.Kind))
+			continue
+		}
+		switch object := u.current().(type) {
+		case *core.VM:
+			intents.VMs = append(intents.VMs, u.vmIntents(object, consent)...)
+		case *core.Host:
+			intents.Hosts = append(intents.Hosts, u.hostIntent(object))
+		case *core.Cluster:
+			intents.Clusters = append(intents.Clusters, u.clusterIntent(object))
+		case *core.Quotas:
+			intents.Quotas = append(intents.Quotas, u.quotaIntent(object))
+		}
+	}
+	return p.planAll(intents)
+}
+
+// undoJob takes back one change.
+type undoJob struct {
+	*subject
+	run    *core.Run
+	change core.Change
+}
+
+// current gives the object as it is now, or nil.
+func (u *undoJob) current() core.Object {
+	var object core.Object
+	var sight core.Sight
+	switch kind, id := u.ref.Kind, u.ref.ID; {
+	case kind == core.KindVM:
+		vm, vmSight := byID(u.planner, &u.cloud.VMs, kind, id)
+		if object, sight = vm, vmSight; sight == core.Seen && vm.State == core.Done {
+			sight = core.Absent
+		}
+	case kind == core.KindHost:
+		object, sight = byID(u.planner, &u.cloud.Hosts, kind, id)
+	case kind == core.KindCluster:
+		object, sight = byID(u.planner, &u.cloud.Clusters, kind, id)
+	case !kind.IsDefaultQuotas():
+		object, sight = byID(u.planner, u.cloud.Owners(kind), kind, id)
+	case u.has(kind, core.NoID):
+		return u.cloud.Defaults[kind]
+	}
+	switch sight {
+	case core.Seen:
+		u.ref.Name = object.Identity().Name
+		return object
+	case core.Absent:
+		u.warn(u.origin, problemf(core.CodeChangedSince, "it no longer exists, and undo creates nothing."))
+	case core.Forbidden:
+		u.block(u.origin, u.hidden(u.ref.Kind, "with id "+u.ref.ID.String(), ""))
+	}
+	return nil
+}
+
+// revertible gives the run's edits that are still in place and can be taken back.
+func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
+	for _, step := range u.change.Steps {
+		if _, _, moves := step.Transition(); moves || !u.run.WasSent(step) {
+			continue
+		}
+		for _, edit := range step.Resolved(u.createdCluster).Sets {
+			now := u.cloud.WrittenSecrets.Mask(u.ref, edit.Field, object.Value(edit.Field))
+			if edit.Before.Equal(now) {
+				continue
+			}
+			if found := u.obstacle(edit, now); found != nil {
+				u.warn(u.origin, found)
+				continue
+			}
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+func (u *undoJob) obstacle(edit core.Edit, now core.Value) *problem {
+	field, old := edit.Field, edit.Before.Reveal()
+	if edit.Before.IsSecret() || edit.After.IsSecret() || u.isSecret(u.ref.Kind, field, now) {
+		now = now.Concealed()
+	}
+	switch {
+	case edit.Before.IsSecret():
+		return problemf(core.CodeIrreversible, "the old value of %s was a secret, and was not stored.", field).fix("Set it again with a spec.")
+	case !edit.After.Admits(now):
+		return u.changedSince(field, edit.After, now)
+	case field.Section == core.SectionDisk:
+		return problemf(core.CodeIrreversible, "disk %s stays at %s: a disk cannot shrink.", field.Of[0].Name, field.Unit().Show(now))
+	case strings.HasPrefix(old, core.SectionMark), strings.HasPrefix(old, core.RepeatedMark), notLiteral(field, old) != "", field.Key == "FILES_DS":
+		return problemf(core.CodeIrreversible, "the old value of %s cannot be written back as it was.", field).fix("onetui history %s shows it.", u.run.ID)
+	}
+	return nil
+}
+
+func (u *undoJob) changedSince(field core.Field, left, now core.Value) *problem {
+	return problemf(core.CodeChangedSince, "%s is left alone: the run made it %.200s, and it is now %.200s.", field, field.Unit().Show(left), field.Unit().Show(now))
+}
+
+// createdCluster gives a cluster of the run's making its id.
+func (u *undoJob) createdCluster(ref core.Ref) core.Ref {
+	if ref.CreatedBy != 0 && u.has(core.KindCluster, core.NoID) {
+		for _, cluster := range u.cloud.Clusters.Called(ref.Name) {
+			ref.ID = cluster.ID
+		}
+	}
+	return ref
+}
+
+func wishBack[T ~string](u *undoJob, edit core.Edit) core.Wish[T] {
+	return core.Want(T(edit.Before.Reveal()), u.origin)
+}
+
+// settingsBack takes the edits that hosts and clusters have in common, and gives the others.
+func (u *undoJob) settingsBack(object core.Object) (settings core.CapacitySettings, others []core.Edit) {
+	settings.Tags = core.AttrWishes{}
+	for _, edit := range u.revertible(object) {
+		switch wish := core.Want(edit.Before, u.origin); {
+		case edit.Field.Section == core.SectionTags:
+			settings.Tags[edit.Field.Key] = wish
+		case edit.Field.Is(core.KeyReservedCPU):
+			settings.ReservedCPU = wish
+		case edit.Field.Is(core.KeyReservedMemory):
+			settings.ReservedMemory = wish
+		default:
+			others = append(others, edit)
+		}
+	}
+	return settings, others
+}
+
+func (u *undoJob) hostIntent(host *core.Host) core.HostIntent {
+	settings, others := u.settingsBack(host)
+	intent := core.HostIntent{Name: host.Name, Origin: u.origin, CapacitySettings: settings}
+	words := map[core.Key]*core.Wish[string]{core.KeyIMDriver: &intent.IMDriver, core.KeyVMDriver: &intent.VMDriver, core.KeyCluster: &intent.Cluster}
+	for _, edit := range others {
+		if edit.Field.Is(core.KeyStatus) {
+			intent.Status = wishBack[core.HostStatus](u, edit)
+		} else {
+			*words[edit.Field.Key] = wishBack[string](u, edit)
+		}
+	}
+	return intent
+}
+
+func (u *undoJob) clusterIntent(cluster *core.Cluster) core.ClusterIntent {
+	settings, others := u.settingsBack(cluster)
+	intent := core.ClusterIntent{Name: cluster.Name, Origin: u.origin, CapacitySettings: settings}
+	for _, edit := range others {
+		set := map[core.Section]*core.SetIntent{core.SectionDatastores: &intent.Datastores, core.SectionNetworks: &intent.Networks}[edit.Field.Section]
+		if edit.Before.IsAbsent() {
+			set.Remove = append(set.Remove, u.mentionsOf(edit.Field)...)
+		} else {
+			set.Add = append(set.Add, u.mentionsOf(edit.Field)...)
+		}
+	}
+	return intent
+}
+
+func (u *undoJob) quotaIntent(quotas *core.Quotas) core.QuotaIntent {
+	intent := core.QuotaIntent{Kind: u.ref.Kind, Owner: quotas.Name, Origin: u.origin}
+	for _, edit := range u.revertible(quotas) {
+		intent.Entries = append(intent.Entries, core.QuotaEntryIntent{
+			Family: edit.Field.Section, Of: u.mentionsOf(edit.Field), Origin: u.origin,
+			Limits: map[core.Key]core.Wish[core.Limit]{edit.Field.Key: core.Want(limitOf(edit.Before), u.origin)},
+		})
+	}
+	return intent
+}
+
+func (u *undoJob) mentionsOf(field core.Field) (mentions []core.Mention) {
+	for _, id := range field.IDs() {
+		mentions = append(mentions, core.Mention{ID: id, Origin: u.origin})
+	}
+	return mentions
+}

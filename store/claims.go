@@ -1,0 +1,128 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/gofrs/flock"
+
+	"oneplan/core"
+)
+
+// Claim makes a run alive and the only one to have its plan's objects, until Release or the death
+// of the process. Run locks are taken and removed only within a transaction, so never at once.
+func (s *Store) Claim(ctx context.Context, run *core.Run) error {
+	var lock *flock.Flock
+	err := s.transact(ctx, func(tx *transaction) (err error) {
+		if err := checkTurn(tx, run); err != nil {
+			return err
+		}
+		if err := s.dropDeadClaims(tx); err != nil {
+			return err
+		}
+		if err := insertClaims(tx, run); err != nil {
+			return err
+		}
+		if lock, err = s.lock(string(run.ID)); err != nil {
+			return err
+		}
+		return lock.Lock()
+	})
+	if err != nil && lock != nil {
+		return errors.Join(err, lock.Close())
+	}
+	if err == nil {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.alive[run.ID] = lock
+	}
+	return err
+}
+
+// checkTurn refuses a plan that has had a run, and a resume that someone else was quicker with.
+func checkTurn(tx *transaction, run *core.Run) error {
+	var earlier core.RunID
+	var turns int
+	err := tx.row(`SELECT id, (SELECT count(*) FROM actors WHERE run_id = id) FROM runs WHERE plan_id = ?`, run.Plan.ID).Scan(&earlier, &turns)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	case earlier != run.ID:
+		return &core.PlanUsedError{Run: earlier}
+	case turns != len(run.Actors)-1:
+		return fmt.Errorf("run %s has been resumed meanwhile", run.ID)
+	}
+	return nil
+}
+
+func (s *Store) dropDeadClaims(tx *transaction) error {
+	var holders []core.RunID
+	err := eachRow(tx.ctx, tx.tx, func(rows *sql.Rows) error {
+		holders = append(holders, "")
+		return rows.Scan(&holders[len(holders)-1])
+	}, `SELECT DISTINCT run_id FROM claims`)
+	for _, holder := range holders {
+		alive, path, err := s.isAlive(holder)
+		if err != nil {
+			return err
+		}
+		if !alive {
+			tx.exec(`DELETE FROM claims WHERE run_id = ?`, holder)
+			_ = os.Remove(path) // it may be gone, or a colleague's; it holds nothing either way
+		}
+	}
+	return err
+}
+
+func insertClaims(tx *transaction, run *core.Run) error {
+	plan, actor := run.Plan, run.Actors[len(run.Actors)-1]
+	for _, change := range plan.Changes {
+		held, since := core.HeldError{Object: change.Object}, sql.NullInt64{}
+		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, plan.Zone, change.Object.Key()).
+			Scan(&held.Run, &held.By.User, &held.By.From, &since)
+		if held.By.At = fromMicros(since); err == nil {
+			return &held
+		}
+		if !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		tx.exec(`INSERT INTO claims (cloud, zone, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			plan.Cloud, plan.Zone, change.Object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
+	}
+	return nil
+}
+
+// Release gives up a claim. Even if that cannot be written down, the run holds nothing afterwards.
+func (s *Store) Release(ctx context.Context, run core.RunID) error {
+	s.mu.Lock()
+	lock := s.alive[run]
+	delete(s.alive, run)
+	s.mu.Unlock()
+	defer lock.Close()
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`DELETE FROM claims WHERE run_id = ?`, run)
+		_ = os.Remove(lock.Path()) // one that stays holds nothing once it is closed
+		return lock.Close()
+	})
+}
+
+// isAlive reports whether some process holds a run's lock, and where that is.
+func (s *Store) isAlive(run core.RunID) (alive bool, path string, err error) {
+	lock, err := s.lock(string(run))
+	if err != nil {
+		return false, "", err
+	}
+	probe := flock.New(lock.Path(), flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, lock.Path(), nil
+	}
+	return !free, lock.Path(), err
+}

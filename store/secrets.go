@@ -1,0 +1,52 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"oneplan/core"
+)
+
+// SecretFields gives the fields of a zone into which the last write may have put a secret.
+func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error) {
+	fields := core.SecretFields{}
+	if !s.exists() {
+		return fields, nil
+	}
+	return fields, s.with(ctx, func(db *sql.DB) error {
+		return eachRow(ctx, db, func(rows *sql.Rows) error {
+			var place core.Place
+			err := rows.Scan(&place.Object, &place.Field)
+			fields[place] = true
+			return err
+		}, `SELECT object, field FROM secret_fields WHERE cloud = ? AND zone = ?`, cloud, zone)
+	})
+}
+
+// execForEdits runs a statement for the place of each text that the plan sets and that passes the test.
+func execForEdits(tx *transaction, plan *core.Plan, query string, test func(core.Step, core.Edit) bool) {
+	for _, change := range plan.Changes {
+		for _, step := range change.Steps {
+			for _, edit := range step.Sets {
+				if place := core.PlaceOf(change.Object, edit.Field); edit.Field.HoldsText() && test(step, edit) {
+					tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
+				}
+			}
+		}
+	}
+}
+
+func rememberSecretFields(tx *transaction, plan *core.Plan) {
+	execForEdits(tx, plan, `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`,
+		func(_ core.Step, edit core.Edit) bool { return edit.After.IsSecret() })
+}
+
+func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
+	execForEdits(tx, run.Plan, `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`,
+		func(step core.Step, edit core.Edit) bool {
+			// An earlier part of a resumed run may have been overwritten since.
+			result := run.Results[step.ID]
+			isRecent := !result.Sent.Before(run.Actors[len(run.Actors)-1].At)
+			return edit.Before.IsSecret() && !edit.After.IsSecret() && result.Status == core.StepSucceeded && isRecent
+		})
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+)
+
+func needsPaths(_ *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name a spec: a .hcl file, a folder of them, or - for standard input")
+	}
+	return nil
+}
+
+func exactlyOne(what string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != 1 {
+			return fmt.Errorf("%s takes one argument: %s", cmd.Name(), what)
+		}
+		return nil
+	}
+}
+
+const (
+	formatText     = "text"
+	formatMarkdown = "markdown"
+	formatHTML     = "html"
+	formatJSON     = "json"
+)
+
+// format is the --format flag.
+type format struct {
+	name    string
+	choices []string
+}
+
+func (f *format) addTo(cmd *cobra.Command, choices ...string) {
+	f.name, f.choices = choices[0], choices
+	cmd.Flags().Var(f, "format", core.List(choices, "or"))
+}
+
+func (f *format) String() string { return f.name }
+func (*format) Type() string     { return "FORMAT" }
+
+func (f *format) Set(name string) error {
+	if f.name = name; !slices.Contains(f.choices, name) {
+		return errors.New("choose " + core.List(f.choices, "or"))
+	}
+	return nil
+}

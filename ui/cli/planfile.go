@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/planfile"
+	"oneplan/core/preview"
+)
+
+func isPlanFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+
+func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
+	data, err := a.readPath(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan, digest, err := planfile.Decode(data)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return plan, preview.PlanFacts(plan, digest), nil
+}
+
+// writePlan leaves a whole file that is its owner's alone, or else whatever was there.
+func writePlan(path string, plan *core.Plan) error {
+	data, err := planfile.Encode(plan)
+	if err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".plan-*")
+	if err != nil {
+		return fileError(path, err)
+	}
+	_, err = draft.Write(data)
+	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name()) // the first error is the one to tell
+	}
+	return fileError(path, err)
+}
+
+func (a *App) showCommand() *cobra.Command {
+	var chosen format
+	cmd := &cobra.Command{
+		Use: "show FILE.json", Short: "Show a plan file; this needs no cloud and no credentials", Args: exactlyOne("a plan file"),
+		RunE: func(_ *cobra.Command, args []string) error {
+			plan, facts, err := a.readPlan(args[0])
+			if err != nil {
+				return err
+			}
+			shown, paint := preview.Of(plan), a.painter(a.Stdout)
+			switch chosen.name {
+			case formatJSON:
+				return writeJSON(a.Stdout, planDocumentOf(plan))
+			case formatHTML:
+				return shown.HTML(a.Stdout, facts)
+			case formatMarkdown:
+				_, err = io.WriteString(a.Stdout, shown.Markdown(facts))
+			default:
+				_, err = io.WriteString(a.Stdout, preview.FactsText(facts, paint)+"\n"+shown.Text(paint))
+			}
+			return err
+		},
+	}
+	chosen.addTo(cmd, formatText, formatMarkdown, formatHTML, formatJSON)
+	return cmd
+}

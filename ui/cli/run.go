@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+)
+
+const interruptHelp = "The first Ctrl-C starts nothing new and brings stopped VMs back; the second leaves at once."
+
+// runFlags are those of apply, undo and resume.
+type runFlags struct {
+	engine.Options
+	approved, asJSON bool
+}
+
+func (f *runFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON; the preview and the progress go to standard error")
+	cmd.Flags().IntVar(&f.Parallelism, "parallelism", engine.DefaultParallelism, "how many objects to change side by side")
+}
+
+func (f *runFlags) addLabelsTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Name, "name", "", "a `NAME` by which history, undo and resume find this run")
+	cmd.Flags().StringVar(&f.Message, "message", "", "a `TEXT` for the history, such as why this is done")
+}
+
+func (f *runFlags) check() error {
+	if f.Parallelism < 1 {
+		return errors.New("--parallelism must be at least 1")
+	}
+	return engine.CheckName(f.Name)
+}
+
+func (a *App) humanOutput(flags runFlags) io.Writer {
+	if flags.asJSON {
+		return a.Stderr
+	}
+	return a.Stdout
+}
+
+// carryOut previews a proposal, asks, and runs it.
+func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud, proposal *engine.Proposal, flags runFlags) error {
+	out, plan := a.humanOutput(flags), proposal.Plan
+	if _, err := io.WriteString(out, preview.Of(plan).Text(a.painter(out))); err != nil {
+		return err
+	}
+	if plan.Blocked() || !proposal.NeedsRun() {
+		return a.reportUnrun(plan, flags)
+	}
+	if err := a.checkSecretsAvailable(proposal); err != nil {
+		return err
+	}
+	if !flags.approved && len(plan.Changes) > 0 {
+		if err := a.approve(ctx, out, plan); err != nil {
+			return err
+		}
+	}
+	proposal, err := proposal.WithSecrets(a.secretSource(ctx))
+	if err != nil {
+		return fmt.Errorf("%w; nothing was written", err)
+	}
+	fmt.Fprintln(out)
+	progress := a.startProgress(ctx, out, plan)
+	flags.From, flags.Listen = a.From, progress.hear
+	run, err := backend.Engine.Apply(ctx, cloud, proposal, flags.Options)
+	if progress.stop(); run == nil {
+		return withAdvice(err)
+	}
+	fmt.Fprint(out, "\n"+preview.Conclusion(run, a.painter(out)))
+	if flags.asJSON {
+		err = cmp.Or(err, writeJSON(a.Stdout, runDocumentOf(run)))
+	}
+	switch {
+	case err != nil, run.Succeeded():
+		return err
+	case run.Status == core.RunPartial:
+		return exitSkipped
+	}
+	fmt.Fprintf(out, "To go on, use onetui resume %s; to go back, onetui undo %s.\n", run.ID, run.ID)
+	return exitFailure
+}
+
+// reportUnrun ends a command whose plan is blocked or empty.
+func (a *App) reportUnrun(plan *core.Plan, flags runFlags) (err error) {
+	if flags.asJSON {
+		err = writeJSON(a.Stdout, unrunDocumentOf(plan))
+	}
+	if err == nil && plan.Blocked() {
+		return exitFailure
+	}
+	return err
+}
+
+func withAdvice(err error) error {
+	if _, stale := errors.AsType[*engine.StaleError](err); stale {
+		return fmt.Errorf("%w\nPlan again, or use apply --skip-stale to run the rest", err)
+	}
+	if _, held := errors.AsType[*core.HeldError](err); held {
+		return fmt.Errorf("%w; nothing was written", err)
+	}
+	return err
+}
+
+func (a *App) approve(ctx context.Context, shownOn io.Writer, plan *core.Plan) error {
+	if _, isTerminal := descriptor(a.Stdin); !isTerminal {
+		return errors.New("there is no terminal to ask at, so nothing was written; pass --auto-approve to apply without asking")
+	}
+	// The preview may have gone to a file; nobody should approve without seeing at least its totals.
+	if _, isTerminal := descriptor(shownOn); !isTerminal && shownOn != a.Stderr {
+		fmt.Fprintln(a.Stderr, "\nPlan:", preview.TotalsOf(plan))
+	}
+	if !a.confirm(ctx, "Apply this to "+preview.Safe(plan.Cloud)+"?") {
+		fmt.Fprintln(a.Stderr, "Not applied. Nothing was written.")
+		return exitFailure
+	}
+	return nil
+}
