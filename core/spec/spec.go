@@ -92,8 +92,8 @@ func (d *decoder) load(data []byte) {
 	}
 	// A heredoc or a comment needs its line ended.
 	d.source = []byte(textfile.Decode(data) + "\n")
-	if body := d.parse(); body != nil {
-		d.scope = &hcl.EvalContext{Functions: d.functions()}
+	d.scope = &hcl.EvalContext{Functions: d.functions()}
+	for body := range d.bodies {
 		d.walk(body, d.topLevel())
 	}
 }

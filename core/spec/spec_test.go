@@ -226,3 +226,36 @@ func TestFilesThatAreRefusedWhole(t *testing.T) {
 		}
 	}
 }
+
+// Pieces must end between blocks, whatever stands where a piece's size runs out.
+func TestALargeFileReadsLikeItsBlocks(t *testing.T) {
+	lookalike := strings.Repeat("}\nvm \"é\" {}\n", 500)
+	for name, block := range map[string]string{
+		"plain":   inVM(`tags = { A = 1.10 }`),
+		"heredoc": inVM("tags = {\nA = 1.10\nB = <<EOT\n" + lookalike + "EOT\n}"),
+		"comment": "/*\n" + lookalike + "*/\n" + inVM(`tags = { A = 1.10 }`),
+		"long":    inVM(`tags = { A = 1.10, B = "` + strings.Repeat("é", 3*pieceSize) + `" }`),
+	} {
+		block += "\n"
+		count, lines := 5*pieceSize/len(block)+2, strings.Count(block, "\n")
+		intents, findings := load(strings.Repeat(block, count) + inVM("wrong = 1"))
+		if len(intents.VMs) != count+1 || len(findings) != 1 || findings[0].Origin.Line != count*lines+2 {
+			t.Fatalf("%s: %d VMs of %d, %.300v", name, len(intents.VMs), count+1, findings)
+		}
+		if got := intents.VMs[count-1].Tags["A"].Value; got != core.Plain("1.10") {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestWhatWouldTakeTooLongIsRefused(t *testing.T) {
+	for want, text := range map[string]string{
+		"more than 200000 words": inVM("cpu = [" + strings.Repeat("1,", maxBlockTokens) + "]"),
+		"too long to stand":      inVM("cpu = <<EOT\n" + strings.Repeat("a line of a script\n", 30_000) + "EOT"),
+		"too many errors":        strings.Repeat("no {}\n", 100_000),
+	} {
+		if _, findings := load(text); len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message, want) {
+			t.Errorf("got %.300v, want %q", findings, want)
+		}
+	}
+}

@@ -14,78 +14,58 @@ import (
 	"oneplan/core"
 )
 
-// The parser and the evaluator recurse once for each level and each operator.
-const (
-	maxNesting   = 64
-	maxOperators = 1000
-)
+// maxFindings ends the reading of a file that is no spec at all.
+const maxFindings = 1000
 
-// parse gives the file's body, or nil after reporting why it has none.
-func (d *decoder) parse() *hclsyntax.Body {
+// bodies parses the file piece by piece. It ends at a syntax error, after which all else would be noise.
+func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 	if bytes.IndexByte(d.source, 0) >= 0 {
 		d.invalid(core.Origin{Source: d.name}, faultf("the file holds NUL bytes, so it is not UTF-8 text.").fix("Save it as UTF-8."))
-		return nil
+		return
 	}
-	// A bad character derails the parser, so what it would add after one is noise.
-	tokens, diagnostics := hclsyntax.LexConfig(d.source, d.name, hcl.InitialPos)
-	if diagnostics.HasErrors() || !d.withinLimits(tokens) {
+	for start := hcl.InitialPos; start.Byte < len(d.source); {
+		if len(d.findings) >= maxFindings {
+			d.invalid(core.Origin{Source: d.name, Line: start.Line}, faultf("there are too many errors to read on.").fix("Check that this file is a spec."))
+			return
+		}
+		end, diagnostics, ok := d.nextPiece(start)
+		if d.reportSyntax(diagnostics); !ok || diagnostics.HasErrors() {
+			return
+		}
+		file, diagnostics := hclsyntax.ParseConfig(d.source[start.Byte:end.Byte], d.name, start)
 		d.reportSyntax(diagnostics)
-		return nil
+		derailed := slices.ContainsFunc(diagnostics, func(diagnostic *hcl.Diagnostic) bool { return diagnostic.Summary != redefined })
+		if start = end; derailed || !yield(file.Body.(*hclsyntax.Body)) {
+			return
+		}
 	}
-	file, diagnostics := hclsyntax.ParseConfig(d.source, d.name, hcl.InitialPos)
-	d.reportSyntax(diagnostics)
-	if slices.ContainsFunc(diagnostics, func(diagnostic *hcl.Diagnostic) bool { return diagnostic.Summary != "Attribute redefined" }) {
-		return nil
-	}
-	return file.Body.(*hclsyntax.Body)
 }
 
-func (d *decoder) withinLimits(tokens hclsyntax.Tokens) bool {
-	depth, operators := 0, 0
-	for i, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
-			depth++
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
-			depth = max(depth-1, 0)
-		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
-			operators = 0
-		default:
-		}
-		switch token.Type {
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash, hclsyntax.TokenPercent,
-			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenDot,
-			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq,
-			hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
-			operators++
-		default:
-		}
-		if depth > maxNesting || operators > maxOperators {
-			d.invalid(d.at(tokens[i].Range), faultf("an expression is nested more than %d deep, or has more than %d operators.", maxNesting, maxOperators).fix("Simplify it."))
-			return false
-		}
-	}
-	return true
-}
+const redefined = "Attribute redefined"
 
 var unquotedUnit = regexp.MustCompile(`^\s*\w+\s*=\s*(-?[\d.]+ ?(?:[KMGTkmgt]i?[Bb]?|[smh%]))\s*$`)
 
 func (d *decoder) reportSyntax(diagnostics hcl.Diagnostics) {
-	if len(diagnostics) == 0 {
-		return
-	}
-	lines := bytes.Split(d.source, []byte("\n"))
-	for _, diagnostic := range diagnostics {
+	for _, diagnostic := range diagnostics[:min(len(diagnostics), maxFindings)] {
 		place := *diagnostic.Subject
 		f := faultf("%s.", lowerFirst(diagnostic.Summary)).fix("%s", oneLine(diagnostic.Detail))
 		first, _ := utf8.DecodeRune(d.source[min(place.Start.Byte, len(d.source)):])
-		if amount := unquotedUnit.FindSubmatch(lines[min(place.Start.Line, len(lines))-1]); amount != nil && diagnostic.Summary != "Attribute redefined" {
+		if amount := unquotedUnit.FindSubmatch(d.lineAt(place.Start.Byte)); amount != nil && diagnostic.Summary != redefined {
 			f = faultf("a value with a unit needs quotes.").fix("Write %q.", amount[1])
 		} else if diagnostic.Summary == "Invalid character" && first > unicode.MaxASCII && !unicode.Is(unicode.Quotation_Mark, first) {
 			f = faultf("the character %U is not part of HCL.", first).fix("It often comes with pasted text: type this line anew.")
 		}
 		d.invalid(d.at(place), f)
 	}
+}
+
+// lineAt gives the line around a byte, or as much of it as is near.
+func (d *decoder) lineAt(offset int) []byte {
+	const near = 200
+	offset = min(offset, len(d.source))
+	before := d.source[max(offset-near, 0):offset]
+	after, _, _ := bytes.Cut(d.source[offset:min(offset+near, len(d.source))], []byte("\n"))
+	return slices.Concat(before[bytes.LastIndexByte(before, '\n')+1:], after)
 }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
