@@ -2,6 +2,7 @@
 package planfile
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -94,6 +95,7 @@ func decode[P any](text string, into *file[P], strict bool) error {
 	}
 	err := decoder.Decode(into)
 	syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
+	wrongType, isWrongType := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case errors.Is(err, io.EOF):
 		return errors.New("it is empty")
@@ -103,6 +105,8 @@ func decode[P any](text string, into *file[P], strict bool) error {
 		return errors.New("it is nested too deep to be a plan file")
 	case isSyntax:
 		return fmt.Errorf("it is not a plan file: line %d is not JSON", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
+	case isWrongType:
+		return fmt.Errorf("it is not a plan file: %.100s cannot be a JSON %.50s", cmp.Or(wrongType.Field, "the whole"), wrongType.Value)
 	case err != nil:
 		return fmt.Errorf("it is not a plan file: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	case strings.TrimSpace(text[decoder.InputOffset():]) != "":

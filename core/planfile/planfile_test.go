@@ -75,6 +75,7 @@ func TestDamagedFilesAreRefusedWithTheReason(t *testing.T) {
 		"format 2, from a newer":    strings.Replace(text, `"format_version": 1`, `"format_version": 2, "new": true`, 1),
 		"plan --out writes those":   `{"changes": []}`,
 		"line 3 is not JSON":        "{\n\n<<<<<<< HEAD",
+		"cannot be a JSON string":   `{"format_version": "1"}`,
 		"more text after":           text + text,
 		`unknown field "approved"`:  strings.Replace(text, `"digest"`, `"approved": true, "digest"`, 1),
 		"nested too deep":           strings.Repeat("[", 1_000_000),

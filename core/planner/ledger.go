@@ -146,7 +146,7 @@ func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
 	m := &meter{limit: p.roomOn(host, reservation, capacity), used: capacity.Used}
 	show := func(n float64) string { return core.Field{Key: reservation}.Unit().Show(core.Plain(core.Number(n))) }
 	m.exceeded = func(needed float64) *problem {
-		if cmp.Or(p.plannedFor(core.KindHost, host.Named).status, host.Setting) == core.Offline {
+		if cmp.Or(p.plannedFor(host).status, host.Setting) == core.Offline {
 			return problemf(core.CodeHostFull, "host %s is offline, or is set so by this plan, and then has no room for any size.", host.Name).
 				fix("Resize the VM while its host is enabled or disabled.")
 		}

@@ -44,18 +44,18 @@ func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings
 	return append(edits, s.tagEdits(want.Tags, s.decrypting(stored.Value), reservedTags)...)
 }
 
-func (p *planner) plannedFor(kind core.Kind, named core.Named) plannedSettings {
-	return *cmp.Or(p.settings[p.refTo(kind, named)], new(plannedSettings))
+func (p *planner) plannedFor(host *core.Host) plannedSettings {
+	return *cmp.Or(p.settings[p.refTo(core.KindHost, host.Named)], new(plannedSettings))
 }
 
 // clusterOf gives the cluster that a host is in after the plan.
 func (p *planner) clusterOf(host *core.Host) core.Ref {
-	return *cmp.Or(p.plannedFor(core.KindHost, host.Named).cluster, new(p.refTo(core.KindCluster, host.Cluster)))
+	return *cmp.Or(p.plannedFor(host).cluster, new(p.refTo(core.KindCluster, host.Cluster)))
 }
 
 // roomOn gives how much of a resource a host offers once the plan's platform changes are made.
 func (p *planner) roomOn(host *core.Host, key core.Key, now core.Capacity) float64 {
-	own, cluster := p.plannedFor(core.KindHost, host.Named), p.clusterOf(host)
+	own, cluster := p.plannedFor(host), p.clusterOf(host)
 	inherited := *cmp.Or(p.settings[cluster], new(plannedSettings))
 	switch {
 	case cmp.Or(own.status, host.Setting) == core.Offline:

@@ -25,7 +25,7 @@ func (j *vmJob) checkPlacement() {
 	}
 	var barred *problem
 	for _, host := range j.cloud.Hosts.All() {
-		planned := j.plannedFor(core.KindHost, host.Named)
+		planned := j.plannedFor(host)
 		if planned.status == core.Enabled {
 			return // it has yet to report its size
 		}

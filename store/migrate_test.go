@@ -1,0 +1,66 @@
+package store
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"oneplan/core"
+)
+
+// Each format's sample is a dump of the same story: a run, its undo, and a run that was killed.
+func TestEveryFormatStillOpensWhole(t *testing.T) {
+	formats, err := migrations.ReadDir("migrations")
+	must(t, err)
+	for i := range formats {
+		dump, err := os.ReadFile(fmt.Sprintf("testdata/format%d.sql", i+1))
+		must(t, err)
+		path := filepath.Join(t.TempDir(), "history.db")
+		db, err := sql.Open("sqlite3", path)
+		must(t, err)
+		_, err = db.ExecContext(t.Context(), string(dump))
+		must(t, err)
+		if i == len(formats)-1 {
+			requireCurrentSchema(t, db)
+		}
+		must(t, db.Close())
+
+		s := open(t, path)
+		all := runs(t, s, core.RunFilter{})
+		if len(all) != 3 {
+			t.Fatalf("format %d: %d runs", i+1, len(all))
+		}
+		killed, undo, first := all[0], all[1], all[2]
+		context := first.Plan.Changes[0].Steps[2]
+		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name, first.Message, first.Actors[0].From,
+			first.Status, len(first.Results), context.Timeout, context.Sets[0].After.Source().Env, context.Sets[1].Before, context.Sets[1].After)
+		if want := "interrupted unknown true grow more memory ops@desk succeeded 4 10m ROOT_PW web api\n"; got != want {
+			t.Errorf("format %d: got %q, want %q", i+1, got, want)
+		}
+		secret, err := s.SecretFields(t.Context(), "production", 0)
+		if err != nil || !secret[core.Place{Object: "vm/0", Field: "context.PASSWORD"}] {
+			t.Errorf("format %d: %v, %v", i+1, secret, err)
+		}
+		next := newRun("r4", "web", core.Plain("x"))
+		must(t, s.Claim(t.Context(), next))
+		must(t, s.Begin(t.Context(), next))
+	}
+}
+
+// requireCurrentSchema fails if a migration has been edited where a new one should have been added.
+func requireCurrentSchema(t *testing.T, sample *sql.DB) {
+	t.Helper()
+	schemaOf := func(db *sql.DB) (schema string) {
+		must(t, db.QueryRowContext(t.Context(), `SELECT group_concat(sql, ';') FROM (SELECT sql FROM sqlite_schema ORDER BY name)`).Scan(&schema))
+		return strings.Join(strings.Fields(schema), " ")
+	}
+	must(t, open(t, newPath(t)).with(t.Context(), func(fresh *sql.DB) error {
+		if got, want := schemaOf(fresh), schemaOf(sample); got != want {
+			t.Errorf("a new file has\n%s\nthe newest sample has\n%s", got, want)
+		}
+		return nil
+	}))
+}
