@@ -30,6 +30,7 @@ const (
 	KindDatastore Kind = "datastore"
 	KindNetwork   Kind = "network"
 	KindImage     Kind = "image"
+	KindRun       Kind = "run"
 	KindDisk      Kind = "disk"
 )
 
@@ -57,7 +58,7 @@ type Ref struct {
 
 // Key tells the object from all others of its zone. Hosts and clusters go by name: they may be yet to be created.
 func (r Ref) Key() string {
-	if r.Kind == KindHost || r.Kind == KindCluster {
+	if r.Kind == KindHost || r.Kind == KindCluster || r.Kind == KindRun {
 		return string(r.Kind) + "/" + r.Name
 	}
 	return string(r.Kind) + "/" + r.ID.String()

@@ -1,6 +1,10 @@
 package core
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+)
 
 // RunID tells one run from every other.
 type RunID string
@@ -50,8 +54,10 @@ type StepResult struct {
 	Status   StepStatus
 	Started  time.Time
 	Finished time.Time
-	// Sent is when the step was last about to be sent, in this result or an earlier one; zero if never.
-	Sent time.Time
+	// Void says that the write is known to have changed nothing: it was refused, or the VM fell back.
+	Void bool
+	// Sent is when the step was last sent, in this result or an earlier one, not counting void writes; zero if never.
+	Sent, sentBefore time.Time
 	// Message is why the step failed, or what is worth knowing of its success.
 	Message string
 	// Warning is trouble that does not make the step fail.
@@ -81,10 +87,28 @@ type Run struct {
 
 // Record makes a result the step's latest.
 func (r *Run) Record(result StepResult) {
-	if result.Sent = r.Results[result.Step].Sent; result.Status == StepStarted {
-		result.Sent = result.Started
+	earlier := r.Results[result.Step]
+	switch result.Sent = earlier.Sent; {
+	case result.Status == StepStarted:
+		result.Sent, result.sentBefore = result.Started, earlier.Sent
+		r.reopenMovesAfter(result.Step)
+	case result.Void && earlier.Status == StepStarted:
+		result.Sent = earlier.sentBefore
 	}
 	r.Results[result.Step] = result
+}
+
+// reopenMovesAfter voids what a resumed run once did further along a route that it is now taking anew.
+func (r *Run) reopenMovesAfter(id StepID) {
+	at, _ := slices.BinarySearchFunc(r.Plan.Changes, id, func(c Change, id StepID) int { return cmp.Compare(c.Last(), id) })
+	if at == len(r.Plan.Changes) {
+		return
+	}
+	for _, step := range r.Plan.Changes[at].Steps {
+		if _, _, moves := step.Transition(); moves && step.ID > id && r.Results[step.ID].Status != "" {
+			r.Results[step.ID] = StepResult{Step: step.ID, Sent: r.Results[step.ID].Sent}
+		}
+	}
 }
 
 // WasSent reports whether the step may have reached the server.
@@ -150,6 +174,8 @@ type RunFilter struct {
 	Name, Cloud string
 	Plan        PlanID
 	Undoes      RunID
+	// After selects the runs that began after that one.
+	After RunID
 	// Unfinished selects the runs that have not succeeded.
 	Unfinished bool
 	// Kind and Object select the runs that planned to change the object of that name or id; without one, any of the kind.

@@ -82,9 +82,17 @@ func (s *Store) dropDeadClaims(tx *transaction) error {
 
 func insertClaims(tx *transaction, run *core.Run) error {
 	plan, actor := run.Plan, run.Actors[len(run.Actors)-1]
+	// A run and its undo exclude each other, whatever objects they have.
+	objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
+	if plan.Undoes != "" {
+		objects = append(objects, core.Ref{Kind: core.KindRun, Name: string(plan.Undoes)})
+	}
 	for _, change := range plan.Changes {
-		held, since := core.HeldError{Object: change.Object}, sql.NullInt64{}
-		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, plan.Zone, change.Object.Key()).
+		objects = append(objects, change.Object)
+	}
+	for _, object := range objects {
+		held, since := core.HeldError{Object: object}, sql.NullInt64{}
+		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, plan.Zone, object.Key()).
 			Scan(&held.Run, &held.By.User, &held.By.From, &since)
 		if held.By.At = fromMicros(since); err == nil {
 			return &held
@@ -93,7 +101,7 @@ func insertClaims(tx *transaction, run *core.Run) error {
 			return err
 		}
 		tx.exec(`INSERT INTO claims (cloud, zone, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			plan.Cloud, plan.Zone, change.Object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
+			plan.Cloud, plan.Zone, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
 	}
 	return nil
 }

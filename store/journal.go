@@ -35,8 +35,8 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 // Record adds to a run's journal.
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, message, warning) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Message, result.Warning)
+		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
+			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning)
 		return nil
 	})
 }

@@ -43,8 +43,9 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []
 		WHERE substr(runs.id, 1, length(?1)) = ?1 AND ?2 IN ('', name) AND ?3 IN ('', cloud) AND ?4 IN ('', plan_id) AND ?5 IN ('', undoes)
 		  AND (NOT ?6 OR status != 'succeeded')
 		  AND (?7 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE o.kind = ?7 AND ?8 IN ('', o.name, o.id)))
+		  AND (?10 = '' OR seq > (SELECT seq FROM runs WHERE id = ?10))
 		ORDER BY seq DESC LIMIT ?9`,
-		filter.IDPrefix, filter.Name, filter.Cloud, filter.Plan, filter.Undoes, filter.Unfinished, filter.Kind, filter.Object, cmp.Or(filter.Limit, noLimit))
+		filter.IDPrefix, filter.Name, filter.Cloud, filter.Plan, filter.Undoes, filter.Unfinished, filter.Kind, filter.Object, cmp.Or(filter.Limit, noLimit), filter.After)
 	return runs, err
 }
 
@@ -63,11 +64,11 @@ func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
 	err := eachRow(ctx, db, func(rows *sql.Rows) error {
 		var result core.StepResult
 		var started, finished sql.NullInt64
-		err := rows.Scan(&result.Step, &result.Status, &started, &finished, &result.Message, &result.Warning)
+		err := rows.Scan(&result.Step, &result.Status, &started, &finished, &result.Void, &result.Message, &result.Warning)
 		result.Started, result.Finished = fromMicros(started), fromMicros(finished)
 		run.Record(result)
 		return err
-	}, `SELECT step, status, started, finished, message, warning FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
+	}, `SELECT step, status, started, finished, void, message, warning FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
 	for _, result := range run.Results {
 		if result.Status == core.StepStarted && run.Status != core.RunRunning {
 			result.Status = core.StepUnknown

@@ -71,7 +71,7 @@ func TestFilters(t *testing.T) {
 	}
 	for filter, want := range map[core.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
-		{Kind: core.KindVM, Object: "4"}: "a3 a2 b1 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
+		{Kind: core.KindVM, Object: "4"}: "a3 a2 b1 ", {After: "b1"}: "a3 a2 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
 		{Kind: core.KindVM, Object: "vm-b"}: "b1 ", {Kind: core.KindVM}: "a3 a2 b1 ", {Kind: core.KindHost, Object: "vm-b"}: "",
 	} {
 		var got strings.Builder

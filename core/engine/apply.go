@@ -47,6 +47,9 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	lasting := context.WithoutCancel(ctx)
 	defer func() { err = cmp.Or(err, e.store.Release(lasting, record.ID)) }()
 
+	if err := e.checkBasis(ctx, proposal.basis); err != nil {
+		return nil, err
+	}
 	options.SkipStale = options.SkipStale || proposal.resumed != nil
 	if proposal, err = e.narrow(ctx, cloud, proposal, options.SkipStale); err != nil {
 		return nil, err
@@ -105,6 +108,9 @@ func (p *Proposal) record(options Options) *core.Run {
 
 func statusOf(run *core.Run, wasCancelled bool) core.RunStatus {
 	status := core.RunSucceeded
+	if slices.ContainsFunc(run.Plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeLeftOut }) {
+		status = core.RunPartial
+	}
 	for _, change := range run.Plan.Changes {
 		switch outcome := run.Outcome(change).Status; {
 		case outcome == core.StepSucceeded:

@@ -47,7 +47,7 @@ func (r *run) attempt(change core.Change, i int) *attempt {
 	step := change.Steps[i]
 	a := &attempt{run: r, object: change.Object, target: r.resolve(change.Object), step: step.Resolved(r.resolve)}
 	a.precedesAlways = slices.ContainsFunc(change.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
-	if a.result.Step = step.ID; i == 0 {
+	if i == 0 && step.When == core.OnSuccess {
 		a.opens = &change
 	}
 	if _, to, _ := step.Transition(); to == core.Stopped || to == core.Undeployed {
@@ -58,6 +58,7 @@ func (r *run) attempt(change core.Change, i int) *attempt {
 	for began := time.Now(); a.ready(); {
 		// A VM that was stopped is started again even if the journal is failing.
 		if err := r.report(a.object, step, a.result); err != nil && step.When != core.Always {
+			a.result.Void = !a.sent
 			a.end(core.StepFailed, "not sent, because the history cannot be written: %v", err)
 			break
 		}
@@ -115,7 +116,7 @@ func (a *attempt) await(ctx context.Context, deadline time.Time, done func() boo
 
 // ready waits until the step can be sent, and ends the attempt if it must not or need not be.
 func (a *attempt) ready() bool {
-	a.result.Status, a.result.Message, a.result.Started, a.missed = core.StepStarted, "", time.Now().UTC(), false
+	a.result, a.missed = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}, false
 	var object core.Object
 	var err error
 	needsRest := a.step.Await == core.AwaitSettled && a.step.When != core.OnTimeout && a.step.Op != core.OpWait
@@ -182,6 +183,7 @@ func (a *attempt) send() (again bool) {
 	// A hard stop is refused if the guest has just gone down by itself, which is as good.
 	if refused && (a.step.When != core.OnTimeout || errors.Is(err, core.ErrUnavailable)) {
 		a.end(core.StepFailed, "the server refused: %s", a.quote(err.Error()))
+		a.result.Void = !a.sent
 		return errors.Is(err, core.ErrUnavailable)
 	}
 	if a.sent, a.deadline = a.sent || !refused, a.step.Timeout.From(time.Now()); lost {

@@ -22,10 +22,11 @@ import (
 // rig is an engine with a corner of a cloud, and a record of the writes to it.
 type rig struct {
 	*onetest.Fixture
-	t      onetest.Cleaner
-	proxy  *onetest.Proxy
-	cloud  engine.Cloud
-	engine *engine.Engine
+	t       onetest.Cleaner
+	proxy   *onetest.Proxy
+	cloud   engine.Cloud
+	history engine.Store
+	engine  *engine.Engine
 }
 
 func newHistory(t *testing.T) *store.Store {
@@ -36,7 +37,7 @@ func newHistory(t *testing.T) *store.Store {
 }
 
 func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history engine.Store) *rig {
-	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), engine: engine.New(history)}
+	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), history: history, engine: engine.New(history)}
 	cloud, err := one.New(one.Settings{Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
 	if r.cloud = cloud; err != nil {
 		t.Fatal(err)

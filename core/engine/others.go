@@ -63,8 +63,8 @@ func (e *Engine) isLeftOpen(ctx context.Context, run *core.Run, change core.Chan
 			return false, err
 		}
 	}
-	by, err := e.undoneBy(ctx, run.ID)
-	return by == "", err
+	undo, err := e.undoOf(ctx, run.ID)
+	return undo == nil, err
 }
 
 func hasMoved(run *core.Run, vm core.Ref) bool {

@@ -17,17 +17,6 @@ func (e *Engine) Plan(ctx context.Context, cloud Cloud, intents core.Intents, li
 	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
 }
 
-// PlanUndo works out what it takes to go back to the values from before a run.
-func (e *Engine) PlanUndo(ctx context.Context, cloud Cloud, run *core.Run, consent Consent, listen Listener) (*core.Plan, error) {
-	if err := e.checkTakeOver(ctx, cloud, run); err != nil {
-		return nil, err
-	}
-	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Undo(run, consent, snapshot) })
-}
-
-// Consent is the disruption that an undo may cause beyond the kind that its run caused.
-type Consent = planner.Consent
-
 // settle plans again until no object is worth waiting for.
 func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan func(*core.Snapshot) (*core.Plan, core.Needs)) (*core.Plan, error) {
 	site, err := cloud.Site(ctx)

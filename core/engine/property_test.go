@@ -99,10 +99,11 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 	if err != nil {
 		t.Fatal(err)
 	}
-	undo, err := r.engine.PlanUndo(t.Context(), r.cloud, run, engine.Consent{Stopping: true, Starting: true}, unheard)
+	proposal, err := r.engine.Undo(t.Context(), r.cloud, run, engine.Consent{Stopping: true, Starting: true}, unheard)
 	if err != nil {
 		t.Fatal(err)
 	}
+	undo := proposal.Plan
 	shown := preview.Of(undo).Text(preview.Unpainted)
 	if t.Log(shown); undo.Blocked() {
 		if strings.Count(shown, "blocker quota-exceeded")+strings.Count(shown, "blocker locked") != preview.TotalsOf(undo).Blockers {
@@ -110,7 +111,7 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 		}
 		return false
 	}
-	if back, err := r.apply(r.throughFile(undo), unheard); err != nil || !back.Succeeded() {
+	if back, err := r.engine.Apply(t.Context(), r.cloud, proposal, engine.Options{Listen: unheard}); err != nil || !back.Succeeded() {
 		t.Fatalf("the undo failed: %+v, %v", back, err)
 	}
 	want, lasting := maps.Clone(original), 0

@@ -14,6 +14,8 @@ type Proposal struct {
 
 	whole   *core.Plan
 	resumed *core.Run
+	// basis is set for an undo or a resume.
+	basis *aftermath
 	// settled are the results of the steps that will not run: they are done, or left out.
 	settled []core.Event
 	// midway holds, by Ref.Key, the VMs that an earlier part of the run has disrupted.
@@ -61,6 +63,11 @@ func (e *Engine) Review(ctx context.Context, cloud Cloud, plan *core.Plan, skipS
 // sends nothing, so that it is not done again later.
 func (p *Proposal) NeedsRun() bool {
 	return len(p.whole.Changes) > 0 || p.whole.Undoes != ""
+}
+
+// BringsBack reports whether a VM is waiting for this proposal to start it again.
+func (p *Proposal) BringsBack() bool {
+	return p.resumed != nil && slices.ContainsFunc(p.whole.Changes, p.resumed.MayHaveStranded)
 }
 
 // narrow refuses a proposal that has drifted or, with skipStale, gives what is left of it.

@@ -87,7 +87,7 @@ func (w *watch) judge(status core.Status) {
 			w.end(core.StepFailed, "the VM stays pending, and boots as soon as a host can take it. The scheduler says: %s", w.quote(status.Refusal.Reason))
 		}
 	case w.moved && time.Since(w.restSince) > fallBackGrace, time.Since(w.restSince) > w.Grace:
-		w.missed = true
+		w.missed, w.result.Void = true, w.moved && isMove(w.step)
 		w.end(core.StepFailed, "%s%s", w.shortfall(difference), complaint)
 	}
 }

@@ -95,7 +95,7 @@ func (p *Proposal) pointOnRoute(change core.Change, missing []bool, state core.V
 			return point
 		}
 		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
-			at, reachable = to, reachable && (step.Op == core.OpWait || p.resumed.WasSent(step))
+			at, reachable = to, reachable && (step.Op == core.OpWait || p.resumed.WasSent(step) || p.resumed.Results[step.ID].Status == core.StepSuperseded)
 		}
 	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.

@@ -14,16 +14,19 @@ import (
 )
 
 // ErrNothingToResume is for a run that has succeeded.
-var ErrNothingToResume = errors.New("it has succeeded, so there is nothing to resume")
+var ErrNothingToResume = errors.New("the run has succeeded, so there is nothing to resume")
 
 // Resume looks at each object of an unfinished run, and offers the steps that are missing. Objects
 // that have changed since are left out, but a VM that the run has stopped is started in any case.
 func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) (*Proposal, error) {
-	if err := e.checkTakeOver(ctx, cloud, run); err != nil {
+	past, err := e.takeOver(ctx, cloud, run)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if run.Succeeded() {
-		return nil, fmt.Errorf("run %s: %w", run.ID, ErrNothingToResume)
+	case past.undo != nil:
+		return nil, &UndoneError{run.ID, past.undo.ID}
+	case run.Succeeded():
+		return nil, ErrNothingToResume
 	}
 	objects, err := e.survey(ctx, cloud, run, listen)
 	if err != nil {
@@ -31,8 +34,9 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 	}
 	remaining := *run.Plan
 	remaining.Changes, remaining.Findings = []core.Change{}, []core.Finding{}
-	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, midway: map[string]bool{}}
+	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, basis: past, midway: map[string]bool{}}
 	made, lastOf, stuck := map[core.StepID]core.ID{}, map[core.StepID]core.StepID{}, map[core.Ref]string{}
+	overtaken := map[core.Ref]string{}
 	for i, change := range run.Plan.Changes {
 		if change.Creates() && objects[i] != nil && run.WasSent(change.Steps[0]) {
 			made[change.Object.CreatedBy] = objects[i].Identity().ID
@@ -54,11 +58,16 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 		for _, step := range change.Steps {
 			lastOf[step.ID] = rest.Last()
 		}
+		if by := past.writes.Since(run, change, stateField); by != "" && slices.ContainsFunc(rest.Steps, isMove) {
+			overtaken[rest.Object], proposal.midway[rest.Object.Key()] = fmt.Sprintf("run %s has set its state since", by), false
+		}
 		if remaining.Changes = append(remaining.Changes, rest); objects[i] != nil && objects[i].Status().Phase == core.Busy {
 			stuck[rest.Object] = fmt.Sprintf("it is still in %s; if it stays so, use onevm recover and resume again", objects[i].Status().State)
 		}
 	}
-	return e.narrow(ctx, cloud, proposal.without(withFollowers(remaining.Changes, stuck), core.StepFailed), true)
+	proposal = proposal.without(withFollowers(proposal.Plan.Changes, overtaken), core.StepLeftOut)
+	proposal = proposal.without(withFollowers(proposal.Plan.Changes, stuck), core.StepFailed)
+	return e.narrow(ctx, cloud, proposal, true)
 }
 
 // withIDs gives a change in which the objects that the run has made are ordinary ones.

@@ -31,6 +31,9 @@ type file[P any] struct {
 
 // Encode gives a plan's file. The same plan always gives the same bytes.
 func Encode(plan *core.Plan) ([]byte, error) {
+	// That a plan undoes a run is the history's to say: once in a file, it is a plan like any other.
+	ordinary := *plan
+	plan, ordinary.Undoes = &ordinary, ""
 	encoded, err := json.Marshal(plan)
 	if err != nil {
 		return nil, err

@@ -128,6 +128,7 @@ func TestStepsCannotDoMoreThanTheyShow(t *testing.T) {
 		{`"await":"settled"`, `"await":"stored"`},
 		{`"into":{"zone":0,"kind":"cluster","id":-1,"name":"blue"`, `"into":{"zone":0,"kind":"cluster","id":-1,"name":"red"`},
 		{`"id":0,"name":"0"`, `"id":1,"name":"0"`},
+		{`"changes":`, `"undoes":"abc","changes":`},
 		{`"after":[`, `"after":[999,`},
 		{`"kind":"group_quotas"`, `"kind":"user"`},
 	} {

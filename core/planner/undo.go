@@ -12,7 +12,7 @@ type Consent struct{ Stopping, Starting bool }
 
 // Undo gives the plan back to the values from before a run, finished or not. What someone has
 // changed since, and what cannot come back, is left alone with a warning.
-func Undo(run *core.Run, consent Consent, cloud *core.Snapshot) (*core.Plan, core.Needs) {
+func Undo(run *core.Run, later core.Writes, consent Consent, cloud *core.Snapshot) (*core.Plan, core.Needs) {
 	p := newPlanner(cloud)
 	p.plan.Undoes = run.ID
 	var intents core.Intents
@@ -20,9 +20,9 @@ func Undo(run *core.Run, consent Consent, cloud *core.Snapshot) (*core.Plan, cor
 		if !slices.ContainsFunc(change.Steps, run.WasSent) {
 			continue
 		}
-		u := &undoJob{subject: &subject{planner: p, ref: change.Object, origin: core.Origin{Source: "run " + string(run.ID)}}, run: run, change: change}
+		u := &undoJob{subject: &subject{planner: p, ref: change.Object, origin: core.Origin{Source: "run " + string(run.ID)}}, run: run, change: change, later: later}
 		if change.Creates() {
-			u.warn(u.origin, problemf(core.CodeIrreversible, "the run created it, and undo deletes nothing.").fix("If it is not wanted, use one%s delete.", u.ref.Kind))
+			u.warn(u.origin, problemf(core.CodeIrreversible, "the run created it, and undo deletes nothing.").fix("If it is not wanted, use one%s delete %s.", u.ref.Kind, u.ref.Name))
 			continue
 		}
 		switch object := u.current().(type) {
@@ -44,6 +44,7 @@ type undoJob struct {
 	*subject
 	run    *core.Run
 	change core.Change
+	later  core.Writes
 }
 
 // current gives the object as it is now, or nil.
@@ -108,6 +109,8 @@ func (u *undoJob) obstacle(edit core.Edit, now core.Value) *problem {
 		return problemf(core.CodeIrreversible, "the old value of %s was a secret, and was not stored.", field).fix("Set it again with a spec.")
 	case !edit.After.Admits(now):
 		return u.changedSince(field, edit.After, now)
+	case u.later.Since(u.run, u.change, field) != "":
+		return u.setSince(field)
 	case field.Section == core.SectionDisk:
 		return problemf(core.CodeIrreversible, "disk %s stays at %s: a disk cannot shrink.", field.Of[0].Name, field.Unit().Show(now))
 	case strings.HasPrefix(old, core.SectionMark), strings.HasPrefix(old, core.RepeatedMark), notLiteral(field, old) != "", field.Key == "FILES_DS":
@@ -118,6 +121,10 @@ func (u *undoJob) obstacle(edit core.Edit, now core.Value) *problem {
 
 func (u *undoJob) changedSince(field core.Field, left, now core.Value) *problem {
 	return problemf(core.CodeChangedSince, "%s is left alone: the run made it %.200s, and it is now %.200s.", field, field.Unit().Show(left), field.Unit().Show(now))
+}
+
+func (u *undoJob) setSince(field core.Field) *problem {
+	return problemf(core.CodeChangedSince, "%s is left alone: run %s has set it since.", field, u.later.Since(u.run, u.change, field))
 }
 
 // createdCluster gives a cluster of the run's making its id.

@@ -16,11 +16,11 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 	onlyTags := len(u.change.Steps) == 1 && u.change.Steps[0].Op == core.OpUpdateTags
 	switch {
 	case vm.Lock.Blocks():
-		u.warn(u.origin, problemf(core.CodeChangedSince, "the VM is left alone: it has been locked since."))
+		u.warn(u.origin, problemf(core.CodeLeftOut, "it has been locked since.").fix("When it is unlocked, undo again."))
 		return nil
 	case onlyTags:
 	case vm.State == core.Failed, vm.State == core.Unknown:
-		u.warn(u.origin, problemf(core.CodeChangedSince, "the VM is left alone: it is in %s.", vm.ServerState).fix("See onevm recover."))
+		u.warn(u.origin, problemf(core.CodeLeftOut, "it is in %s.", vm.ServerState).fix("Use onevm recover, and undo again."))
 		return nil
 	case vm.State == core.Transient:
 		u.awaitRest(vm, time.Duration(timeout))
@@ -65,8 +65,10 @@ func (u *undoJob) stateBack(vm *core.VM) core.Wish[core.VMState] {
 	case len(left) == 0, vm.State == first, first == core.Pending && left[0] == core.Pending && vm.State != core.Hold:
 	case !slices.Contains(left, vm.State):
 		u.warn(u.origin, u.changedSince(core.Field{Key: core.KeyState}, left[0].Value(), vm.State.Value()))
+	case u.later.Since(u.run, u.change, core.Field{Key: core.KeyState}) != "":
+		u.warn(u.origin, u.setSince(core.Field{Key: core.KeyState}))
 	case first == core.Pending && vm.State == core.Hold:
-		return core.Want(core.Running, u.origin)
+		return core.Want(core.Pending, u.origin)
 	case first == core.Pending, first == core.Hold && (vm.State != core.Pending || vm.Placement.Starts > 0):
 		u.warn(u.origin, problemf(core.CodeIrreversible, "the VM stays %s: once it has run, it cannot go back to %s.", vm.State, first))
 	case vm.State == core.Pending && first != core.Hold:

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -38,8 +39,8 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 	var text strings.Builder
 	for _, step := range change.Steps {
 		result, at := run.Results[step.ID], "--:--:--"
-		if !result.Sent.IsZero() {
-			at = result.Sent.Local().Format(time.TimeOnly)
+		if began := cmp.Or(result.Started, result.Sent); !began.IsZero() {
+			at = began.Local().Format(time.TimeOnly)
 		}
 		text.WriteString(indent + paint(Faint, at) + "  " + StepLine(step, result, paint) + "\n")
 	}

@@ -46,6 +46,7 @@ CREATE TABLE journal (
     status   TEXT NOT NULL,
     started  INTEGER,
     finished INTEGER,
+    void     INTEGER NOT NULL, -- 1 if the write is known to have changed nothing
     message  TEXT NOT NULL,
     warning  TEXT NOT NULL
 ) STRICT;

@@ -21,13 +21,13 @@ func (a *App) historyCommand() *cobra.Command {
 	var chosen format
 	var asJSON bool
 	var object string
-	var limit uint
+	var limit int
 	cmd := &cobra.Command{
 		Use: "history [RUN]", Short: "List the runs, or show one", Args: cobra.MaximumNArgs(1),
 		Long: "Lists the runs, newest first, or reports on one with all its values and steps.\n" + strings.TrimSpace(runHelp),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 			kind, name, _ := strings.Cut(object, "/")
-			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: int(limit)}
+			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: max(limit, 0)}
 			if object != "" && !slices.Contains(core.PlannedKinds, filter.Kind) {
 				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(core.PlannedKinds, "or"))
 			}
@@ -54,7 +54,7 @@ func (a *App) historyCommand() *cobra.Command {
 	chosen.addTo(cmd, formatText, formatMarkdown, formatJSON)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json: an array of runs")
 	cmd.Flags().StringVar(&object, "object", "", "only what was done to `KIND/NAME`, as in vm/web-1, or KIND/ID")
-	cmd.Flags().UintVar(&limit, "limit", 0, "only the newest `N` runs")
+	cmd.Flags().IntVar(&limit, "limit", 0, "only the newest `N` runs")
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	return cmd
 }

@@ -23,6 +23,9 @@ func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
 		return nil, nil, err
 	}
 	plan, digest, err := planfile.Decode(data)
+	if err != nil && strings.EqualFold(filepath.Ext(path), ".hcl") {
+		return nil, nil, fmt.Errorf("%s is a spec, not a plan file; onetui plan previews it", path)
+	}
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -27,7 +27,10 @@ func (a *App) checkSecretsAvailable(proposal *engine.Proposal) error {
 		return nil
 	}
 	slices.Sort(lacking)
-	return fmt.Errorf("secrets are missing and there is no terminal to ask at, so nothing was written:%s", strings.Join(slices.Compact(lacking), ""))
+	if lacking = slices.Compact(lacking); proposal.BringsBack() {
+		lacking = append(lacking, "\nA VM that the run has stopped is still off. onetui undo starts it, and needs no secret")
+	}
+	return fmt.Errorf("secrets are missing and there is no terminal to ask at, so nothing was written:%s", strings.Join(lacking, ""))
 }
 
 // secretSource reads a secret from its variable, or else asks: once for each variable, and once for each other secret.

@@ -61,16 +61,16 @@ func (a *App) undoCommand() *cobra.Command {
 		Long: "Plans the way back to the values from before a run, shows it, asks, and does it.\n" +
 			"What someone has changed since is left alone, and what cannot come back is listed.",
 	}, &flags, func(ctx context.Context, e *engine.Engine, cloud engine.Cloud, run *core.Run) (*engine.Proposal, error) {
-		plan, err := e.PlanUndo(ctx, cloud, run, consent, a.tellOfWaiting)
+		proposal, err := e.Undo(ctx, cloud, run, consent, a.tellOfWaiting)
 		if err != nil {
 			return nil, err
 		}
-		for i, finding := range plan.Findings {
+		for i, finding := range proposal.Plan.Findings {
 			if remedy, isConsent := consentFlags[finding.Code]; isConsent {
-				plan.Findings[i].Remedy = remedy
+				proposal.Plan.Findings[i].Remedy = remedy
 			}
 		}
-		return engine.Propose(plan), nil
+		return proposal, nil
 	})
 	flags.addLabelsTo(cmd)
 	cmd.Flags().BoolVar(&consent.Stopping, "allow-stopping", false, "may restart a guest that the run itself did not restart")

@@ -1,0 +1,136 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/internal/onetest"
+)
+
+// mortal is a history and a cloud that stop working together, as they do for a process that dies.
+type mortal struct {
+	engine.Store
+	engine.Cloud
+	dead bool
+}
+
+var errDead = errors.New("dead")
+
+func (m *mortal) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
+	if m.dead {
+		return errDead
+	}
+	return m.Store.Record(ctx, run, result)
+}
+
+func (m *mortal) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+	if m.dead {
+		return 0, errDead
+	}
+	return m.Cloud.Write(ctx, target, step)
+}
+
+// dieAfter runs a proposal until a step of that kind has succeeded.
+func (r *rig) dieAfter(last core.Op, proposal *engine.Proposal) core.RunID {
+	m := &mortal{Store: r.history, Cloud: r.cloud}
+	run, err := engine.New(m).Apply(context.Background(), m, proposal, engine.Options{Parallelism: 1, Listen: func(event core.Event) {
+		m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == core.StepSucceeded
+	}})
+	if !errors.Is(err, errDead) {
+		r.t.Fatal("it did not die: ", err)
+	}
+	r.wrote()
+	return run.ID
+}
+
+func (r *rig) find(id core.RunID) *core.Run {
+	run, err := r.engine.FindRun(context.Background(), string(id), core.RunFilter{})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return run
+}
+
+func (r *rig) must(proposal *engine.Proposal, err error) *engine.Proposal {
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return proposal
+}
+
+func (r *rig) resuming(id core.RunID) *engine.Proposal {
+	return r.must(r.engine.Resume(context.Background(), r.cloud, r.find(id), unheard))
+}
+
+func (r *rig) undoing(id core.RunID) *engine.Proposal {
+	return r.must(r.engine.Undo(context.Background(), r.cloud, r.find(id), engine.Consent{}, unheard))
+}
+
+// outcome runs a proposal, and tells its status and its writes.
+func (r *rig) outcome(proposal *engine.Proposal) string {
+	run, err := r.engine.Apply(context.Background(), r.cloud, proposal, engine.Options{Listen: unheard})
+	if err != nil {
+		return err.Error()
+	}
+	return strings.TrimSpace(fmt.Sprint(run.Status, " ", r.wrote()))
+}
+
+func TestRunsThatDie(t *testing.T) {
+	const bothOff = "vm \"xweb\" { desired_state = \"poweroff\" }\nvm \"xdb\" { desired_state = \"poweroff\" }"
+	restart := func(r *rig) *engine.Proposal { return engine.Propose(r.plan(resizeWeb)) }
+	for name, test := range map[string]struct {
+		story func(r *rig, web int) string
+		want  string
+	}{
+		"a resume that takes a route anew": {func(r *rig, _ int) string {
+			r.proxy.Spoil("resize", onetest.Echo)
+			failed, _ := r.apply(r.plan(resizeWeb), unheard)
+			r.dieAfter(core.OpResize, r.resuming(failed.ID))
+			return r.outcome(r.resuming(failed.ID))
+		}, "succeeded resume"},
+		"an undo, which is then asked for again": {func(r *rig, _ int) string {
+			run, _ := r.apply(r.plan(resizeWeb), unheard)
+			r.dieAfter(core.OpPoweroff, r.undoing(run.ID))
+			return r.outcome(r.undoing(run.ID))
+		}, "succeeded resize resume"},
+		"the VM is renamed": {func(r *rig, web int) string {
+			id := r.dieAfter(core.OpPoweroff, restart(r))
+			r.Must("one.vm.rename", web, "xother")
+			return r.outcome(r.resuming(id))
+		}, "partial resume"},
+		"later runs start and stop the VM": {func(r *rig, _ int) string {
+			id := r.dieAfter(core.OpResize, restart(r))
+			r.outcome(engine.Propose(r.plan(`vm "xweb" { desired_state = "running" }`)))
+			r.outcome(engine.Propose(r.plan(`vm "xweb" { desired_state = "poweroff" }`)))
+			return r.outcome(r.resuming(id))
+		}, "partial"},
+		"an undo overtakes a resume": {func(r *rig, _ int) string {
+			id := r.dieAfter(core.OpPoweroff, engine.Propose(r.plan(bothOff)))
+			resume := r.resuming(id)
+			r.outcome(r.undoing(id))
+			return r.outcome(resume)
+		}, "resumed or undone meanwhile, so nothing was written"},
+		"a resume overtakes an undo": {func(r *rig, _ int) string {
+			id := r.dieAfter(core.OpPoweroff, engine.Propose(r.plan(bothOff)))
+			undo := r.undoing(id)
+			r.outcome(r.resuming(id))
+			return r.outcome(undo)
+		}, "resumed or undone meanwhile, so nothing was written"},
+		"a pending VM is left on hold": {func(r *rig, _ int) string {
+			r.AddVMs(onetest.VM{Name: "waiting", State: "pending"})
+			return r.outcome(r.undoing(r.dieAfter(core.OpResize, engine.Propose(r.plan(`vm "xwaiting" { memory = 256 }`)))))
+		}, "succeeded resize release"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, web, _ := withWeb(t, newHistory(t))
+			if got := test.story(r, web); !strings.HasSuffix(got, test.want) {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
+}
