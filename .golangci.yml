@@ -97,7 +97,7 @@ linters:
         front-ends:
           list-mode: lax
           files: ["**/ui/**", "!$test"]
-          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec, oneplan/ui]
+          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec, oneplan/internal/privatefile, oneplan/internal/textfile, oneplan/ui]
           deny:
             - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
         xml:

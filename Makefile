@@ -4,14 +4,19 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build demo test accept lint
+.PHONY: build demo picture test accept lint
 
 build:
 	go build -o bin/onetui ./cmd/onetui
 
-# Without a terminal there is nobody to ask, and the demo's cloud is thrown away.
+# Without a terminal there is no UI to open, so it applies a spec instead.
 demo: build
-	bin/onetui apply --demo examples/demo.hcl $$(test -t 0 || echo --auto-approve)
+	@if test -t 0 -a -t 1; then bin/onetui --demo; else bin/onetui apply --demo --auto-approve examples/demo.hcl; fi
+
+picture:
+	@mkdir -p bin
+	go run ./internal/picture > bin/preview.svg
+	mv bin/preview.svg docs/preview.svg
 
 test:
 	ONEPLAN_TEST_XMLRPC= go test -race $(PARALLEL) ./...

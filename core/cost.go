@@ -50,5 +50,10 @@ func (c Change) Cost() []Effect {
 	return effects
 }
 
+// Starts reports whether the change boots or wakes a guest that was not running.
+func (c Change) Starts() bool {
+	return slices.ContainsFunc(c.Cost(), func(effect Effect) bool { return effect == Boots || effect == Wakes })
+}
+
 // Restarts reports whether the change shuts a guest down and boots it again. Such changes run one at a time.
 func (c Change) Restarts() bool { return slices.Contains(c.Cost(), Restarts) }

@@ -37,6 +37,11 @@ func (c Code) IsAboutInput() bool {
 	return slices.Contains([]Code{CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeUnknownLimit}, c)
 }
 
+// IsAboutState reports whether the code marks an obstacle that lies in how a VM stands now, and may pass.
+func (c Code) IsAboutState() bool {
+	return slices.Contains([]Code{CodeLocked, CodeVMFailed, CodeVMBusy, CodeNoRoute}, c)
+}
+
 // Findings about the cloud.
 const (
 	CodeNotVisible       Code = "not-visible"

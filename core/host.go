@@ -17,6 +17,11 @@ type Capacity struct {
 	Total, Max, Used float64
 }
 
+// Plus gives the capacity of two hosts together.
+func (c Capacity) Plus(other Capacity) Capacity {
+	return Capacity{c.Total + other.Total, c.Max + other.Max, c.Used + other.Used}
+}
+
 // Settings are the template of a host or cluster.
 type Settings struct {
 	Tags Attrs

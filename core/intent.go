@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -49,6 +50,30 @@ type Intents struct {
 
 // IsEmpty reports whether no object is named.
 func (i Intents) IsEmpty() bool { return len(i.Clusters)+len(i.Hosts)+len(i.Quotas)+len(i.VMs) == 0 }
+
+// WithConsent gives the intents with a VM allowed what a blocker of that code asks for.
+func (i Intents) WithConsent(code Code, vms ...Ref) Intents {
+	consent := func(intent *VMIntent) *Wish[bool] {
+		if code == CodeNeedsStop {
+			return &intent.AllowStopping
+		}
+		return &intent.AllowStarting
+	}
+	named, all := map[string]bool{}, slices.Clone(i.VMs)
+	for _, vm := range vms {
+		intent := VMIntent{Name: vm.Name, ID: Want(vm.ID, Origin{})}
+		*consent(&intent), named[vm.Name] = Want(true, Origin{}), true
+		all = append(all, intent)
+	}
+	// An express "false" would conflict. Without it, a VM of the same name is still not allowed.
+	for n := range i.VMs {
+		if wish := consent(&all[n]); named[all[n].Name] && !wish.Value {
+			*wish = Wish[bool]{}
+		}
+	}
+	i.VMs = all
+	return i
+}
 
 // Shutdown is the way in which a guest is shut down.
 type Shutdown string

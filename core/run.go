@@ -185,6 +185,9 @@ type RunFilter struct {
 	Limit int
 }
 
+// InDoubt is told in place of a state while a write that may have been sent has not shown yet.
+const InDoubt = "doubt"
+
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {
 	Object Ref

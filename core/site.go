@@ -34,10 +34,11 @@ type Driver struct {
 // Site is one zone of a cloud: who is asking, and the server's settings that plans depend on.
 type Site struct {
 	// Cloud names the cloud that plans and runs belong to.
-	Cloud   string
-	Zone    ID
-	Version Version
-	Caller  Caller
+	Cloud    string
+	Endpoint string
+	Zone     ID
+	Version  Version
+	Caller   Caller
 
 	// Encrypted and Restricted hold template paths, as "KEY" or "SECTION/KEY".
 	Encrypted  map[Kind][]string

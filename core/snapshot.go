@@ -122,3 +122,11 @@ func (s *Snapshot) Owners(kind Kind) *Pool[*Quotas] {
 	}
 	return &s.Groups
 }
+
+// Shown gives a value of an object's as people may see it: as a secret, if anything says that it is one.
+func (s *Snapshot) Shown(object Ref, field Field, value Value) Value {
+	if field.HoldsText() && (s.Site.Encrypts(object.Kind, field) || LooksSecret(string(field.Key), value.Reveal())) {
+		return value.Concealed()
+	}
+	return s.WrittenSecrets.Mask(object, field, value)
+}

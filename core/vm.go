@@ -19,6 +19,9 @@ const (
 	Hold       VMState = "hold"
 )
 
+// DesiredStates lists the states above.
+var DesiredStates = []VMState{Running, Poweroff, Suspended, Stopped, Undeployed, Hold}
+
 // The states that can only be found.
 const (
 	Pending   VMState = "pending"
@@ -62,6 +65,7 @@ func (l Lock) Blocks() bool { return l.Level == LockUse || l.Level == LockManage
 // Placement is where a VM last was. Host and Cluster are NoID if it has never been anywhere.
 type Placement struct {
 	Host, Cluster ID
+	HostName      string
 	Driver        string
 	Starts        int
 	// Saved marks a VM that left its host by a stop: its next start restores its memory.
@@ -122,6 +126,19 @@ func (vm *VM) VectorWith(name, key, text string) Attrs {
 		}
 	}
 	return nil
+}
+
+// Host gives the name of the host on which the VM has its place, if it has one now.
+func (vm *VM) Host() string {
+	if slices.Contains([]VMState{Stopped, Undeployed, Hold, Pending, Done}, vm.State) {
+		return ""
+	}
+	return vm.Placement.HostName
+}
+
+// AddressesOf gives a NIC's IP addresses.
+func AddressesOf(nic Attrs) []string {
+	return slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["IP6_GLOBAL"], nic["IP6_ULA"]}, func(address string) bool { return address == "" })
 }
 
 // Disk gives the disk of that id, or nil.

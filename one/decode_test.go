@@ -84,7 +84,7 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "VMs decoded", len(cloud.VMs.All()), 1)
 			vm, _ := cloud.VMs.Get(0)
 			equal(t, "VM", fmt.Sprintf("%s %s %s %v %s %t %s", vm.Name, vm.Owner.Name, vm.State, vm.CPU, vm.Memory, vm.HotMemory, vm.Tags["TEAM"]), "web-1 alice running 0.5 256 MB true blue")
-			equal(t, "placement", vm.Placement, core.Placement{Driver: "dummy", Starts: 1})
+			equal(t, "placement", vm.Placement, core.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1})
 			equal(t, "disk", vm.Disk(0)["SIZE"], "100")
 			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}), core.Plain(""))
 			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), core.Sealed())

@@ -30,7 +30,7 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	if site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1); err != nil {
 		return site, err
 	}
-	site.Cloud, site.Version = cmp.Or(c.settings.Cloud, c.shown), version
+	site.Cloud, site.Endpoint, site.Version = cmp.Or(c.settings.Cloud, c.shown), c.shown, version
 	if version.AtLeast(core.Version{7, 2, 0}) {
 		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")
 	}

@@ -76,7 +76,7 @@ func decodePlacement(records *node) core.Placement {
 	for record := range records.children("HISTORY") {
 		if starts := int(record.id("SEQ")) + 1; starts > placement.Starts {
 			placement = core.Placement{
-				Host: record.id("HID"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"),
+				Host: record.id("HID"), HostName: record.text("HOSTNAME"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"),
 				Starts: starts, Saved: record.id("ACTION") == actionStop,
 			}
 		}

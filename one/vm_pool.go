@@ -21,25 +21,37 @@ const (
 
 const vmsPerRange = 500
 
+// ListVMs hands over every VM that the caller sees, a page at a time and from several goroutines.
+func (c *Client) ListVMs(ctx context.Context, page func([]*core.VM)) error {
+	site, err := c.Site(ctx)
+	if err != nil {
+		return err
+	}
+	return c.eachRange(ctx, &site, func(*node) bool { return true }, page)
+}
+
 // searchVMs passes over every VM that the caller sees, and decodes those that the search selects.
 func (c *Client) searchVMs(ctx context.Context, site *core.Site, search core.VMSearch) (found []*core.VM, names []string, err error) {
-	starts, err := c.rangeStarts(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
 	var mu sync.Mutex
-	visit := func(n *node) {
+	err = c.eachRange(ctx, site, func(n *node) bool {
 		name := n.text("NAME")
-		var vm *core.VM
-		if search.Selects(name, n.text("UNAME"), n.text("GNAME")) {
-			vm = decodeVM(n)
-			sealVM(site, vm)
-		}
 		mu.Lock()
 		defer mu.Unlock()
-		if names = append(names, name); vm != nil {
-			found = append(found, vm)
-		}
+		names = append(names, name)
+		return search.Selects(name, n.text("UNAME"), n.text("GNAME"))
+	}, func(vms []*core.VM) {
+		mu.Lock()
+		defer mu.Unlock()
+		found = append(found, vms...)
+	})
+	return found, names, err
+}
+
+// eachRange reads the pool in ranges, side by side, and hands over the wanted VMs of each.
+func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*core.VM)) error {
+	starts, err := c.rangeStarts(ctx)
+	if err != nil {
+		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(c.settings.MaxCalls)
@@ -49,10 +61,19 @@ func (c *Client) searchVMs(ctx context.Context, site *core.Site, search core.VMS
 		if i+1 < len(starts) {
 			end = starts[i+1] - 1
 		}
-		group.Go(func() error { return c.each(ctx, visit, "one.vmpool.infoextended", allVisible, start, end, notDone) })
+		group.Go(func() error {
+			var vms []*core.VM
+			err := c.each(ctx, func(n *node) {
+				if wanted(n) {
+					vms = append(vms, decodeVM(n))
+					sealVM(site, vms[len(vms)-1])
+				}
+			}, "one.vmpool.infoextended", allVisible, start, end, notDone)
+			page(vms)
+			return err
+		})
 	}
-	err = group.Wait()
-	return found, names, err
+	return group.Wait()
 }
 
 // rangeStarts cuts the ids into ranges of about equal fill. Ids are sparse and a user may have

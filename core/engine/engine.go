@@ -16,6 +16,8 @@ type Cloud interface {
 	Site(ctx context.Context) (core.Site, error)
 	// Observe reads what is needed into the snapshot.
 	Observe(ctx context.Context, needs core.Needs, into *core.Snapshot) error
+	// ListVMs hands over every VM that the caller sees, a page at a time and perhaps from several goroutines.
+	ListVMs(ctx context.Context, page func([]*core.VM)) error
 	// Read gives an object as it is now; one without an id is looked up by name.
 	Read(ctx context.Context, ref core.Ref) (core.Object, error)
 	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.

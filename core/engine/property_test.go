@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
+	"oneplan/core/spec"
 	"oneplan/internal/onetest"
 	"oneplan/one/sim"
 )
@@ -56,6 +58,7 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store)
 	plan := r.plan(text)
 	t.Logf("%s\n%s", text, preview.Of(plan).Text(preview.Unpainted))
 	if !plan.Blocked() {
+		r.specOfPlanGivesThePlan(t, plan)
 		plan = r.throughFile(plan)
 	}
 	run, err := r.apply(plan, unheard)
@@ -83,6 +86,23 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history engine.Store)
 		return "undone"
 	}
 	return outcome
+}
+
+func (r *rig) specOfPlanGivesThePlan(t *rapid.T, plan *core.Plan) {
+	text := string(spec.DraftOf(plan).HCL())
+	if again := r.plan(text); again.Blocked() || !reflect.DeepEqual(netEdits(again), netEdits(plan)) {
+		t.Fatalf("its spec\n%s\ngives\n%s", text, preview.Of(again).Text(preview.Unpainted))
+	}
+}
+
+func netEdits(plan *core.Plan) map[core.Place]core.Value {
+	edits := map[core.Place]core.Value{}
+	for _, change := range plan.Changes {
+		for _, edit := range change.Net() {
+			edits[core.PlaceOf(change.Object, edit.Field)] = edit.After
+		}
+	}
+	return edits
 }
 
 func (r *rig) expect(t *rapid.T, vms map[string]int, before, want map[string]string) {

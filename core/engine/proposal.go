@@ -65,6 +65,9 @@ func (p *Proposal) NeedsRun() bool {
 	return len(p.whole.Changes) > 0 || p.whole.Undoes != ""
 }
 
+// IsPart reports whether the proposal is only the rest of a plan, and so cannot be stored as one.
+func (p *Proposal) IsPart() bool { return p.resumed != nil || len(p.settled) > 0 }
+
 // BringsBack reports whether a VM is waiting for this proposal to start it again.
 func (p *Proposal) BringsBack() bool {
 	return p.resumed != nil && slices.ContainsFunc(p.whole.Changes, p.resumed.MayHaveStranded)

@@ -119,9 +119,6 @@ func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen 
 	return objects, group.Wait()
 }
 
-// InDoubt is told in place of a state while a write that may have been sent has not shown yet.
-const InDoubt = "doubt"
-
 // unsettledState says what an object is still being waited for in, if anything.
 func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.Object, began time.Time) string {
 	// The server goes on with a call after its client has died, and queues actions besides.
@@ -133,7 +130,7 @@ func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.O
 		result := run.Results[step.ID]
 		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
 		if result.Status == core.StepUnknown && recent && step.Op != core.OpWait && (object == nil || step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
-			return InDoubt
+			return core.InDoubt
 		}
 	}
 	return ""

@@ -18,6 +18,22 @@ type MissingSecret struct {
 
 func (m MissingSecret) String() string { return fmt.Sprintf("%s of %s", m.Field, m.Object) }
 
+// Key is the same for the secrets that come from one variable, and differs for all others.
+func (m MissingSecret) Key() string {
+	if m.Env != "" {
+		return "$" + m.Env
+	}
+	return m.Object.Key() + " " + m.Field.String()
+}
+
+// Question asks for the secret.
+func (m MissingSecret) Question() string {
+	if m.Env != "" {
+		return "Value of $" + m.Env + ", for " + m.String()
+	}
+	return "Secret for " + m.String()
+}
+
 // MissingSecrets lists what must be supplied before the proposal can run.
 func (p *Proposal) MissingSecrets() (missing []MissingSecret) {
 	for _, change := range p.Plan.Changes {

@@ -88,7 +88,7 @@ func (j *vmJob) owners() map[core.Kind]*core.Quotas {
 			continue
 		}
 		owner, sight := byID(j.planner, j.cloud.Owners(kind), kind, id)
-		if hasDefaults := j.has(defaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
+		if hasDefaults := j.has(core.DefaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
 			owners[kind] = owner
 		}
 	}
@@ -117,7 +117,7 @@ func (p *planner) quotaMeter(kind core.Kind, owner *core.Quotas, field core.Fiel
 	limit, setBy := p.plannedLimit(kind, owner, field)
 	m := &meter{used: p.usage(kind, owner, field), setBy: []core.StepID{setBy}}
 	if limit == core.DefaultLimit {
-		limit, setBy = p.plannedLimit(defaultsOf[kind], p.cloud.Defaults[defaultsOf[kind]], field)
+		limit, setBy = p.plannedLimit(core.DefaultsOf[kind], p.cloud.Defaults[core.DefaultsOf[kind]], field)
 		m.setBy = append(m.setBy, setBy)
 	}
 	if m.limit = float64(limit); limit < 0 {

@@ -36,14 +36,6 @@ func keyOf(f core.Field) limitKey {
 	return limitKey{f.Section, strings.Join(ids, ","), f.Key}
 }
 
-var (
-	defaultsOf = map[core.Kind]core.Kind{core.KindUserQuotas: core.KindDefaultUserQuotas, core.KindGroupQuotas: core.KindDefaultGroupQuotas}
-	limitedBy  = map[core.Family]core.Kind{
-		core.FamilyVM: core.KindCluster, core.FamilyDatastore: core.KindDatastore,
-		core.FamilyNetwork: core.KindNetwork, core.FamilyImage: core.KindImage,
-	}
-)
-
 // quotaJob plans one owner's quotas, or one kind of defaults.
 type quotaJob struct {
 	*subject
@@ -75,7 +67,7 @@ func (j *quotaJob) find() (found bool) {
 		j.stored = j.cloud.Defaults[kind]
 		return j.has(kind, core.NoID)
 	}
-	hasDefaults := j.has(defaultsOf[kind], core.NoID)
+	hasDefaults := j.has(core.DefaultsOf[kind], core.NoID)
 	if j.stored, found = existing(j.subject, j.cloud.Owners(kind), kind, j.ref.Name, j.origin); found {
 		j.ref.ID = j.stored.ID
 	}
@@ -134,7 +126,7 @@ func (j *quotaJob) resolveEntry(entry core.QuotaEntryIntent) (field core.Field, 
 	}
 	ok = true
 	for _, mention := range entry.Of {
-		ref, found := j.mentioned(limitedBy[entry.Family], mention, leftover)
+		ref, found := j.mentioned(core.LimitedBy[entry.Family], mention, leftover)
 		field.Of, ok = append(field.Of, ref), ok && found
 	}
 	slices.SortFunc(field.Of, func(a, b core.Ref) int { return cmp.Or(cmp.Compare(a.CreatedBy, b.CreatedBy), cmp.Compare(a.ID, b.ID)) })
@@ -192,7 +184,7 @@ func (j *quotaJob) limitEdit(field core.Field, wish core.Wish[core.Limit]) (core
 		j.warnOfOwnersAbove(field, after, wish.Origin)
 		return edit, true
 	}
-	defaults := defaultsOf[j.ref.Kind]
+	defaults := core.DefaultsOf[j.ref.Kind]
 	switch core.DefaultLimit {
 	case before:
 		edit.Default = j.cloud.Defaults[defaults].Value(field)

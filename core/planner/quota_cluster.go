@@ -33,11 +33,7 @@ func (p *planner) clusterEntries(stored *core.Quotas, planned plannedQuotas) []c
 		field := core.Field{Section: core.FamilyVM}
 		p.has(core.KindCluster, core.NoID) // for their names
 		for _, id := range entry.Of {
-			named := core.Named{ID: id, Name: "#" + id.String()}
-			if cluster, sight := p.cloud.Clusters.Get(id); sight == core.Seen {
-				named = cluster.Named
-			}
-			field.Of = append(field.Of, p.refTo(core.KindCluster, named))
+			field.Of = append(field.Of, p.cloud.RefTo(core.KindCluster, id))
 		}
 		if !slices.ContainsFunc(fields, func(f core.Field) bool { return keyOf(f) == keyOf(field) }) {
 			fields = append(fields, field)

@@ -26,11 +26,10 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 		u.awaitRest(vm, time.Duration(timeout))
 		return nil
 	}
-	cost := u.change.Cost()
 	intent := core.VMIntent{
 		Name: vm.Name, Origin: u.origin, ID: core.Want(vm.ID, u.origin), State: u.stateBack(vm), Timeout: core.Want(time.Duration(timeout), u.origin),
 		AllowStopping: core.Want(consent.Stopping || u.change.Restarts(), u.origin),
-		AllowStarting: core.Want(consent.Starting || slices.Contains(cost, core.Wakes) || slices.Contains(cost, core.Boots), u.origin),
+		AllowStarting: core.Want(consent.Starting || u.change.Starts(), u.origin),
 		// A guest that was restarted with the new context has read it, and must read the old one too.
 		RestartOnChange: core.Want(u.change.Restarts(), u.origin),
 		Context:         core.AttrWishes{}, Tags: core.AttrWishes{}, Hardware: map[core.Section]core.AttrWishes{},

@@ -147,7 +147,7 @@ var shapes = map[core.Op]shape{
 	}},
 	core.OpSetQuota: {[]core.Kind{core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas, core.KindDefaultGroupQuotas}, false, func(e core.Edit) bool {
 		f := e.Field
-		return limitedBy[f.Section] != "" && ofKind(e, limitedBy[f.Section]) && (f.Section == core.FamilyVM || len(f.Of) == 1) &&
+		return core.LimitedBy[f.Section] != "" && ofKind(e, core.LimitedBy[f.Section]) && (f.Section == core.FamilyVM || len(f.Of) == 1) &&
 			keyForm.MatchString(f.Key.ServerName()) && f.Key.ServerName() != "ID" && f.Key.ServerName() != "CLUSTER_IDS" && limitForm.MatchString(e.After.Reveal())
 	}},
 	core.OpCreate: {onPlatform, false, either(sets(nil, core.KeyName, core.KeyCluster), sets(wordForm, core.KeyIMDriver, core.KeyVMDriver))},

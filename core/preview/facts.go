@@ -11,6 +11,9 @@ import (
 // Fact is one line of what stands above a stored plan or a run.
 type Fact struct{ Label, Text string }
 
+// DigestLabel marks the fact by which a reviewed plan is known again.
+const DigestLabel = "Digest"
+
 const timeLayout = time.DateTime + " MST"
 
 func cloudFact(plan *core.Plan) Fact {
@@ -28,7 +31,7 @@ func given(facts ...Fact) (kept []Fact) {
 
 // PlanFacts say which plan this is. Its time is in UTC, so that every reviewer sees the same page.
 func PlanFacts(plan *core.Plan, digest string) []Fact {
-	return given(cloudFact(plan), Fact{"Made", plan.Created.UTC().Format(timeLayout)}, Fact{"Undoes", string(plan.Undoes)}, Fact{"Digest", digest})
+	return given(cloudFact(plan), Fact{"Made", plan.Created.UTC().Format(timeLayout)}, Fact{"Undoes", string(plan.Undoes)}, Fact{DigestLabel, digest})
 }
 
 // RunFacts say who ran what, when and from where.

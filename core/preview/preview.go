@@ -53,7 +53,7 @@ func Of(plan *core.Plan) Preview {
 	index := map[core.Ref]int{}
 	for _, change := range plan.Changes {
 		index[change.Object] = len(preview.Entries)
-		preview.Entries = append(preview.Entries, entryOf(change))
+		preview.Entries = append(preview.Entries, EntryOf(change))
 	}
 	for _, finding := range plan.Findings {
 		at, known := index[finding.Object]
@@ -66,7 +66,8 @@ func Of(plan *core.Plan) Preview {
 	return preview
 }
 
-func entryOf(change core.Change) Entry {
+// EntryOf gives one change's entry, without findings.
+func EntryOf(change core.Change) Entry {
 	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Detail)}
 	if change.Creates() {
 		entry.Action = ActionAdd

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -45,4 +46,35 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 		text.WriteString(indent + paint(Faint, at) + "  " + StepLine(step, result, paint) + "\n")
 	}
 	return text.String()
+}
+
+// ObjectsInBrief says in a few words what a run was about.
+func ObjectsInBrief(run *core.Run) string {
+	brief := "none"
+	if changes := run.Plan.Changes; len(changes) == 1 {
+		brief = changes[0].Object.String()
+	} else if len(changes) > 1 {
+		brief = fmt.Sprintf("%s and %d more", changes[0].Object, len(changes)-1)
+	}
+	if run.Plan.Undoes != "" {
+		brief += fmt.Sprintf(" (undo of %s)", run.Plan.Undoes)
+	}
+	return Safe(brief)
+}
+
+// Past tells, run by run, what was done to one object.
+func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
+	for _, run := range runs {
+		for _, change := range run.Plan.Changes {
+			if change.Object.Key() != object.Key() {
+				continue
+			}
+			text := Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.Actors[0].User, run.ID))
+			for _, row := range EntryOf(change).Rows {
+				text += "\n" + row.Field + "  " + cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed")
+			}
+			facts = append(facts, Fact{run.Actors[0].At.Local().Format("2006-01-02 15:04"), text})
+		}
+	}
+	return facts
 }

@@ -21,6 +21,17 @@ var runTones = map[core.RunStatus]Tone{
 	core.RunSucceeded: Good, core.RunRunning: Careful, core.RunCancelled: Careful, core.RunPartial: Careful, core.RunFailed: Bad, core.RunInterrupted: Bad,
 }
 
+// RunTone gives the tone of a run's status.
+func RunTone(status core.RunStatus) Tone { return runTones[status] }
+
+// Waiting tells what planning is held up by.
+func Waiting(event core.Event) string {
+	if event.State == core.InDoubt {
+		return Safe(fmt.Sprintf("Waiting to see whether the last write to %s has arrived...", event.Object))
+	}
+	return Safe(fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State))
+}
+
 // RunStatus gives a run's status in its tone.
 func RunStatus(status core.RunStatus, paint Painter) string {
 	return paint(runTones[status], Safe(string(status)))

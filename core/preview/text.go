@@ -14,7 +14,8 @@ type Tone uint8
 
 // The tones.
 const (
-	Strong Tone = iota
+	Normal Tone = iota
+	Strong
 	Faint
 	Good
 	Careful

@@ -64,7 +64,7 @@ func desiredState(value cty.Value) (core.VMState, *fault) {
 	case "off", "shutdown", "halted":
 		return "", cannotBe(value).fix(`Did you mean "poweroff"?`)
 	}
-	return oneOf(core.Running, core.Poweroff, core.Suspended, core.Stopped, core.Undeployed, core.Hold, ignore)(value)
+	return oneOf(append(slices.Clone(core.DesiredStates), ignore)...)(value)
 }
 
 func (d *decoder) disk(block *hclsyntax.Block, disks map[core.ID]core.Wish[core.MB]) {

@@ -30,6 +30,8 @@ var demoVMs = []demoVM{
 	{"lab-5", "alice", 0.5, 1024, 2, stopped, ""},
 	{"notebook", "bob", 1, 2048, 2, hold, ""},
 	{"legacy", "bob", 0.5, 512, 2, "BOOT_FAILURE", `ERROR="DEPLOY: the boot disk is missing"`},
+	{"gpu-job", "bob", 2, 512, 2, pending, `SCHED_REQUIREMENTS="GPU = YES"`},
+	{"mail", "ops", 1, 1024, 1, "UNKNOWN", ""},
 }
 
 const demoTemplate = `NAME=%q
@@ -85,10 +87,10 @@ func (s *Server) settleDemo() {
 		s.monitor(h)
 	}
 	for id, spec := range demoVMs {
-		if v := s.vms.items[id]; spec.state != hold {
-			s.occupy(v, s.hosts.items[spec.host])
-			s.enter(v, spec.state)
+		if spec.state != hold && spec.state != pending {
+			s.occupy(s.vms.items[id], s.hosts.items[spec.host])
 		}
+		s.enter(s.vms.items[id], spec.state)
 	}
 	for _, action := range []string{"deploy", "shutdown", "save", "restore"} {
 		s.scripts[scriptKey{action, -1}] = script{takes: time.Second}

@@ -60,13 +60,14 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	root := &cobra.Command{
 		Use:   "onetui",
 		Short: "Change an OpenNebula cloud: say what you want, read what will happen, confirm",
-		Long: "onetui changes an OpenNebula cloud from spec files: it shows exactly what will happen, asks, and then checks\n" +
-			"that it has happened. It finds the endpoint and the credentials where the official CLI does.",
-		Example:      "  onetui plan --demo examples/demo.hcl\n  onetui apply web.hcl\n  onetui history last",
+		Long: "onetui changes an OpenNebula cloud: it shows exactly what will happen, asks, and then checks that it has\n" +
+			"happened. With no command it opens the terminal UI. It finds the endpoint and the credentials where the\n" +
+			"official CLI does.",
+		Example:      "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
-	root.AddCommand(a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.simCommand())
+	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.simCommand())
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

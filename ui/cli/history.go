@@ -87,7 +87,7 @@ func (a *App) listRuns(runs []*core.Run) error {
 		{"CLOUD", func(r *core.Run) string { return r.Plan.Cloud }},
 		{"USER", func(r *core.Run) string { return r.Actors[0].User }},
 		{"STATUS", func(r *core.Run) string { return string(r.Status) }},
-		{"OBJECTS", objectsInBrief},
+		{"OBJECTS", preview.ObjectsInBrief},
 		{"MESSAGE", func(r *core.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
 	}
 	// A column that is empty, or a cloud that is always the same, says nothing.
@@ -108,17 +108,4 @@ func (a *App) listRuns(runs []*core.Run) error {
 		row(func(c column) string { return c.of(run) })
 	}
 	return table.Flush()
-}
-
-func objectsInBrief(run *core.Run) string {
-	brief := "none"
-	if changes := run.Plan.Changes; len(changes) == 1 {
-		brief = changes[0].Object.String()
-	} else if len(changes) > 1 {
-		brief = fmt.Sprintf("%s and %d more", changes[0].Object, len(changes)-1)
-	}
-	if run.Plan.Undoes != "" {
-		brief += fmt.Sprintf(" (undo of %s)", run.Plan.Undoes)
-	}
-	return brief
 }

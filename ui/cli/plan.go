@@ -68,13 +68,7 @@ func (a *App) save(path string, plan *core.Plan) error {
 	return nil
 }
 
-func (a *App) tellOfWaiting(event core.Event) {
-	line := fmt.Sprintf("Waiting for %s, which is in %s...", event.Object, event.State)
-	if event.State == engine.InDoubt {
-		line = fmt.Sprintf("Waiting to see whether the last write to %s has arrived...", event.Object)
-	}
-	fmt.Fprintln(a.Stderr, preview.Safe(line))
-}
+func (a *App) tellOfWaiting(event core.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
 
 // draft is a plan with the cloud that it is for or, without one, only the faults of its specs.
 type draft struct {

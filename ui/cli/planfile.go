@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
+	"oneplan/internal/privatefile"
 )
 
 func isPlanFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
@@ -32,24 +31,12 @@ func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
 	return plan, preview.PlanFacts(plan, digest), nil
 }
 
-// writePlan leaves a whole file that is its owner's alone, or else whatever was there.
 func writePlan(path string, plan *core.Plan) error {
 	data, err := planfile.Encode(plan)
 	if err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".plan-*")
-	if err != nil {
-		return fileError(path, err)
-	}
-	_, err = draft.Write(data)
-	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // the first error is the one to tell
-	}
-	return fileError(path, err)
+	return privatefile.Write(path, data)
 }
 
 func (a *App) showCommand() *cobra.Command {

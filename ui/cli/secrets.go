@@ -37,9 +37,9 @@ func (a *App) checkSecretsAvailable(proposal *engine.Proposal) error {
 func (a *App) secretSource(ctx context.Context) func(engine.MissingSecret) (string, error) {
 	answers := map[string]string{}
 	return func(secret engine.MissingSecret) (text string, err error) {
-		question, key := "Secret for "+secret.String(), secret.Field.String()
+		question, key := secret.Question(), secret.Field.String()
 		if secret.Env != "" {
-			question, key = "Value of $"+secret.Env+", for "+secret.String(), "$"+secret.Env
+			key = secret.Key()
 			if text = a.Getenv(secret.Env); text != "" {
 				return text, nil
 			}

@@ -8,20 +8,11 @@ import (
 	"os"
 	"strings"
 
-	"charm.land/lipgloss/v2"
 	"golang.org/x/term"
 
 	"oneplan/core/preview"
+	"oneplan/ui"
 )
-
-// The terminal's own palette suits light and dark backgrounds alike.
-var styles = map[preview.Tone]lipgloss.Style{
-	preview.Strong:  lipgloss.NewStyle().Bold(true),
-	preview.Faint:   lipgloss.NewStyle().Faint(true),
-	preview.Good:    lipgloss.NewStyle().Foreground(lipgloss.Green),
-	preview.Careful: lipgloss.NewStyle().Foreground(lipgloss.Yellow),
-	preview.Bad:     lipgloss.NewStyle().Foreground(lipgloss.Red).Bold(true),
-}
 
 // descriptor gives the file descriptor of a stream that is a terminal.
 func descriptor(stream any) (int, bool) {
@@ -42,7 +33,7 @@ func (a *App) painter(out io.Writer) preview.Painter {
 	if !a.takesEscapes(out) || a.Getenv("NO_COLOR") != "" {
 		return preview.Unpainted
 	}
-	return func(tone preview.Tone, text string) string { return styles[tone].Render(text) }
+	return ui.Painter(true, false)
 }
 
 // confirm asks for the word "yes", and for no less.

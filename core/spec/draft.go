@@ -1,0 +1,145 @@
+package spec
+
+import (
+	"maps"
+	"slices"
+
+	"oneplan/core"
+)
+
+// The attributes of a vm block that say how a change is made. In a Draft they are fields like any other.
+const (
+	KeyAllowStopping core.Key = "allow_stopping_for_update"
+	KeyAllowStarting core.Key = "allow_starting_for_update"
+	KeyRestart       core.Key = "restart_on_change"
+	KeyShutdown      core.Key = "shutdown"
+)
+
+// Consents gives the attribute that lifts each blocker which asks for consent.
+var Consents = map[core.Code]core.Key{core.CodeNeedsStop: KeyAllowStopping, core.CodeNeedsStart: KeyAllowStarting}
+
+// Setting is one attribute of a spec. Its Value is as a person types it, such as "4GB"; an absent one is null.
+type Setting struct {
+	Object core.Ref
+	Field  core.Field
+	Value  core.Value
+}
+
+// Draft is a spec that is put together from forms. It becomes intents by way of HCL, so a form can
+// say nothing that a file cannot. The zero Draft is empty and usable.
+type Draft struct {
+	order    []string
+	settings map[string][]Setting
+	count    int
+}
+
+func indexOf(settings []Setting, field core.Field) int {
+	return slices.IndexFunc(settings, func(s Setting) bool {
+		return s.Field.Section == field.Section && s.Field.Key == field.Key && slices.Equal(s.Field.Of, field.Of)
+	})
+}
+
+// Put adds a setting, or replaces the one for its field.
+func (d *Draft) Put(setting Setting) {
+	key := setting.Object.Key()
+	if d.settings == nil {
+		d.settings = map[string][]Setting{}
+	}
+	if _, known := d.settings[key]; !known {
+		d.order = append(d.order, key)
+	}
+	d.Drop(setting.Object, setting.Field)
+	d.settings[key], d.count = append(slices.Clip(d.settings[key]), setting), d.count+1
+}
+
+// Drop takes a setting out, if it is there.
+func (d *Draft) Drop(object core.Ref, field core.Field) {
+	settings := d.settings[object.Key()]
+	if at := indexOf(settings, field); at >= 0 {
+		d.settings[object.Key()], d.count = slices.Concat(settings[:at], settings[at+1:]), d.count-1
+	}
+}
+
+// Get gives the value that is set for a field.
+func (d *Draft) Get(object core.Ref, field core.Field) (core.Value, bool) {
+	settings := d.Of(object)
+	if at := indexOf(settings, field); at >= 0 {
+		return settings[at].Value, true
+	}
+	return core.Value{}, false
+}
+
+// Of gives an object's settings, which must not be changed.
+func (d *Draft) Of(object core.Ref) []Setting { return d.settings[object.Key()] }
+
+// All gives every setting, object by object.
+func (d *Draft) All() []Setting {
+	all := make([]Setting, 0, d.count)
+	for _, key := range d.order {
+		all = append(all, d.settings[key]...)
+	}
+	return all
+}
+
+// Len counts the settings.
+func (d *Draft) Len() int { return d.count }
+
+// Clone gives a draft that later changes to this one do not reach.
+func (d *Draft) Clone() *Draft {
+	return &Draft{slices.Clone(d.order), maps.Clone(d.settings), d.count}
+}
+
+// Intents reads the draft as a spec. getenv is for secrets that are known only by their variable.
+func (d *Draft) Intents(getenv func(string) string) (core.Intents, []core.Finding) {
+	return Load([]File{{Name: "staged", Data: d.write(true)}}, Access{Getenv: getenv})
+}
+
+// HCL gives the draft as a spec file, in which each secret is read from a variable.
+func (d *Draft) HCL() []byte { return d.write(false) }
+
+// Check gives what is wrong with a setting, if anything is.
+func Check(setting Setting) []core.Finding {
+	var alone Draft
+	alone.Put(setting)
+	_, findings := alone.Intents(func(string) string { return "unread" })
+	return findings
+}
+
+// Typed gives a value of the cloud's as a person would type it.
+func Typed(field core.Field, value core.Value) core.Value {
+	if value.IsAbsent() || field.HoldsText() {
+		return value
+	}
+	return core.Plain(cpuUnit.ReplaceAllString(field.Unit().Show(value), ""))
+}
+
+// DraftOf gives the spec that asks for what a plan brings about, with the consents that its steps imply.
+func DraftOf(plan *core.Plan) *Draft {
+	var d Draft
+	for _, change := range plan.Changes {
+		put := func(key core.Key, text string) { d.Put(Setting{change.Object, core.Field{Key: key}, core.Plain(text)}) }
+		for _, edit := range change.Net() {
+			value := Typed(edit.Field, edit.After)
+			if !edit.Formula.IsAbsent() {
+				value = edit.Formula
+			}
+			d.Put(Setting{change.Object, edit.Field, value})
+		}
+		cost := change.Cost()
+		state, _ := d.Get(change.Object, core.Field{Key: core.KeyState})
+		for key, implied := range map[core.Key]bool{
+			KeyAllowStopping: change.Restarts(), KeyRestart: change.Restarts(),
+			KeyAllowStarting: change.Starts() && state != core.Running.Value(),
+		} {
+			if implied {
+				put(key, "true")
+			}
+		}
+		if slices.Contains(cost, core.StopsHard) {
+			put(KeyShutdown, string(core.ShutdownHard))
+		} else if slices.Contains(cost, core.MayStopHard) {
+			put(KeyShutdown, string(core.ShutdownGracefulThenHard))
+		}
+	}
+	return &d
+}

@@ -1,0 +1,169 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"oneplan/core"
+)
+
+var (
+	cpuUnit  = regexp.MustCompile(` CPU$`)
+	bareForm = regexp.MustCompile(`^(true|false|(0|[1-9]\d{0,9})(\.\d{1,6})?)$`)
+	bareKey  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	notWord  = regexp.MustCompile(`\W`)
+)
+
+// writer turns settings into HCL.
+type writer struct {
+	strings.Builder
+	// inMemory says that the text is never stored, and so may hold secrets.
+	inMemory bool
+	// variables gives the name that stands for each secret in a file, uses how often a key has been the name.
+	variables map[string]string
+	uses      map[string]int
+}
+
+func (d *Draft) write(inMemory bool) []byte {
+	w := &writer{inMemory: inMemory, variables: map[string]string{}, uses: map[string]int{}}
+	for _, key := range d.order {
+		if settings := d.settings[key]; len(settings) > 0 {
+			w.block(settings)
+		}
+	}
+	if inMemory {
+		return []byte(w.String())
+	}
+	return hclwrite.Format([]byte(strings.TrimSuffix(w.String(), "\n")))
+}
+
+func quoted(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
+
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+
+func (w *writer) block(settings []Setting) {
+	object := settings[0].Object
+	if object.Kind.IsDefaultQuotas() {
+		w.line("%s {", object.Kind)
+	} else {
+		w.line("%s %s {", object.Kind, quoted(object.Name))
+	}
+	if object.Kind == core.KindVM {
+		w.line("id = %d", object.ID)
+	}
+	// Sorted, the settings of one map or one block stand together.
+	rest := slices.SortedFunc(slices.Values(settings), func(a, b Setting) int {
+		return cmp.Or(cmp.Compare(groupOf(a.Field), groupOf(b.Field)), cmp.Compare(a.Field.String(), b.Field.String()))
+	})
+	for len(rest) > 0 {
+		size := slices.IndexFunc(rest, func(s Setting) bool { return groupOf(s.Field) != groupOf(rest[0].Field) })
+		if size < 0 {
+			size = len(rest)
+		}
+		w.group(rest[:size])
+		rest = rest[size:]
+	}
+	w.line("}\n")
+}
+
+func isSet(section core.Section) bool {
+	return section == core.SectionDatastores || section == core.SectionNetworks
+}
+
+func groupOf(field core.Field) string {
+	if field.Key = ""; isSet(field.Section) {
+		field.Of = nil
+	}
+	return field.String()
+}
+
+// mention gives an id, except for a cluster, which may have none yet.
+func mention(ref core.Ref) string {
+	if ref.Kind == core.KindCluster && !strings.HasPrefix(ref.Name, "#") {
+		return quoted(ref.Name)
+	}
+	return ref.ID.String()
+}
+
+func (w *writer) group(settings []Setting) {
+	switch field := settings[0].Field; {
+	case field.Section == "":
+		w.attributes(settings)
+		return
+	case isSet(field.Section):
+		lists := map[bool][]string{}
+		for _, setting := range settings {
+			lists[setting.Value.IsAbsent()] = append(lists[setting.Value.IsAbsent()], mention(setting.Field.Of[0]))
+		}
+		w.line("%s = { add = [%s], remove = [%s] }", field.Section, strings.Join(lists[false], ", "), strings.Join(lists[true], ", "))
+		return
+	case field.HoldsText():
+		w.line("%s = {", field.Section)
+	case field.Section != core.FamilyVM:
+		w.line("%s {\nid = %d", field.Section, field.Of[0].ID)
+	case len(field.Of) == 0:
+		w.line("vm {")
+	default:
+		var clusters []string
+		for _, ref := range field.Of {
+			clusters = append(clusters, mention(ref))
+		}
+		w.line("vm {\nclusters = [%s]", strings.Join(clusters, ", "))
+	}
+	w.attributes(settings)
+	w.line("}")
+}
+
+func (w *writer) attributes(settings []Setting) {
+	for _, setting := range settings {
+		name := string(setting.Field.Key)
+		switch {
+		case setting.Field.Is(core.KeyName):
+			continue
+		case setting.Field.Is(core.KeyState):
+			name = "desired_state"
+		case !bareKey.MatchString(name):
+			name = quoted(name)
+		}
+		w.line("%s = %s", name, w.value(setting))
+	}
+}
+
+func (w *writer) value(setting Setting) string {
+	value, text := setting.Value, setting.Value.Reveal()
+	switch source := value.Source(); {
+	case value.IsAbsent():
+		return "null"
+	case source.Base64:
+		return "base64encode(env(" + quoted(source.Env) + "))"
+	case source.Env != "":
+		return "env(" + quoted(source.Env) + ")"
+	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !setting.Field.Is(core.KeyCluster):
+		return text
+	case !setting.Field.HoldsText(), !value.IsSecret() && !core.LooksSecret(string(setting.Field.Key), text):
+		return quoted(text)
+	case w.inMemory && !value.IsSealed():
+		return "sensitive(" + quoted(text) + ")"
+	}
+	return "env(" + quoted(w.variable(setting)) + ")"
+}
+
+// variable names a secret after its key. Objects that get the same secret share the name.
+func (w *writer) variable(setting Setting) string {
+	name := notWord.ReplaceAllString(setting.Field.Key.ServerName(), "_")
+	identity := name + "=" + setting.Value.Reveal()
+	if w.variables[identity] == "" || setting.Value.IsSealed() {
+		if w.uses[name]++; w.uses[name] > 1 {
+			name += "_" + strconv.Itoa(w.uses[name])
+		}
+		w.variables[identity] = name
+	}
+	return w.variables[identity]
+}

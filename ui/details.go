@@ -1,0 +1,89 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+// details shows one object, and follows its row as the list is read anew.
+type details struct {
+	page
+	list  *list
+	row   *row
+	past  []preview.Fact
+	drawn struct {
+		row    *row
+		staged string
+		past   int
+	}
+}
+
+func (m *model) openDetails(r *row) tea.Cmd {
+	const recent = 10
+	d := &details{page: page{heading: preview.Safe(r.ref.String())}, list: m.current(), row: r}
+	m.push(d)
+	filter := core.RunFilter{Cloud: m.site.Cloud, Kind: r.ref.Kind, Object: r.ref.ID.String(), Limit: recent}
+	if r.ref.Kind == core.KindHost || r.ref.Kind == core.KindCluster {
+		filter.Object = r.ref.Name
+	}
+	return background(func() update {
+		runs, err := m.Engine.History(m.ctx, filter)
+		past := preview.Past(runs, r.ref)
+		if err != nil {
+			past = []preview.Fact{{Label: "error", Text: preview.Safe(err.Error())}}
+		} else if len(past) == 0 {
+			past = []preview.Fact{{Label: "none", Text: "no run has changed it"}}
+		}
+		return act(func() { d.past = past })
+	})
+}
+
+// bindings lets the list's staging keys work here too, on this object alone.
+func (d *details) bindings(m *model) []binding {
+	alone := &list{table: table{shown: []*row{d.row}}}
+	return append(d.list.actions(m, alone), d.pager.bindings()...)
+}
+
+func (d *details) view(m *model, width, height int) []string {
+	for _, r := range d.list.all {
+		if r.key == d.row.key {
+			d.row = r
+		}
+	}
+	staged := preview.Group{Heading: "Staged"}
+	for _, setting := range m.draft.Of(d.row.ref) {
+		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: stagedText(setting)})
+	}
+	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
+		d.drawn.row, d.drawn.staged, d.drawn.past = d.row, now, len(d.past)
+		groups := append([]preview.Group{staged}, preview.Details(d.row.ref, d.row.object, d.row.cloud)...)
+		d.setText(groupsText(m, append(groups, preview.Group{Heading: "History", Facts: d.past})))
+	}
+	return d.pager.view(m, width, height)
+}
+
+func groupsText(m *model, groups []preview.Group) string {
+	const widestLabel = 32
+	var blocks []string
+	for _, group := range groups {
+		column := 12
+		for _, fact := range group.Facts {
+			column = max(column, min(ansi.StringWidth(fact.Label), widestLabel))
+		}
+		block := m.paint(preview.Strong, group.Heading) + "\n"
+		for _, fact := range group.Facts {
+			label := fact.Label + strings.Repeat(" ", max(column-ansi.StringWidth(fact.Label), 0))
+			block += "  " + m.paint(preview.Faint, label) + "  " + strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)) + "\n"
+		}
+		if len(group.Facts) > 0 {
+			blocks = append(blocks, block)
+		}
+	}
+	return strings.Join(blocks, "\n")
+}

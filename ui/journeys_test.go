@@ -1,0 +1,249 @@
+package ui_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/planfile"
+	"oneplan/core/spec"
+	"oneplan/internal/onetest"
+	"oneplan/ui"
+)
+
+func TestChangeAStateAndUndoIt(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.do("js", `State of vm xweb1`, `running +already running`, `poweroff +poweroff \(shuts down\)`, `hold +not possible; the VM has run`)
+	o.do("G<enter>", "Nothing can be staged for hold")
+	o.do("gj<enter>", `xweb1 +running → poweroff`, "1 staged")
+	o.do("p", "1 VM shuts down")
+	o.do("ay<enter>", `only "yes" is accepted`)
+	o.applies("succeeded: 1 changed")
+	o.wrote("poweroff:1")
+	o.do("<esc>", `xweb1 +poweroff`, "0 staged")
+	o.Resize(80, 50)
+	o.do("<enter>", `state +running -> poweroff`)
+
+	o.do(":hist<enter>", `succeeded +vm xweb1`)
+	o.do("<enter>", "by oneadmin, from test", "poweroff succeeded")
+	o.do("u", "Preview of the undo", `state +poweroff -> running`)
+	o.applies("succeeded")
+	o.wrote("resume:1")
+}
+
+func TestEditAQuota(t *testing.T) {
+	o := newOperator(t)
+	o.Must("one.user.quota", o.User, "VM=[VMS=5]")
+	o.sitDown().do("2", `xann +user +████░ 4/5`)
+	o.do("/xann<enter>e", `vm.vms +\[ +\] +4 of 5`)
+	o.do("1.5", "Give a whole number")
+	o.do("<enter>", "Nothing was staged")
+	o.do("<ctrl+u>3<tab><tab>1gb<enter>", `4/5 → 3`, "2 staged")
+	o.do("p", `vm.memory +default \(unlimited\) -> 1 GB`, "warning quota-below-usage")
+	o.applies("succeeded")
+	o.Fixture.Await("VM_QUOTA/VM/MEMORY", "1024", "one.user.info", o.User)
+}
+
+func TestEditAHost(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.do("3", `xnode +xhome +enabled +4 +█░░░░ 0.4/8`)
+	o.do("e<right><right><tab><right><enter>", `xhome → default +enabled → disabled`)
+	o.do("p", "warning host-in-use")
+	o.applies("succeeded")
+	o.wrote("addhost:0 status:0")
+	o.do("4", `default +1 +4`)
+}
+
+func TestEditContext(t *testing.T) {
+	o := newOperator(t)
+	o.env["EDITOR"] = `sh -c 'printf "%s\n" "$(cat "$0")" "echo \$HOME" > "$0"'`
+	o.Must("one.vm.updateconf", o.vm["db"], `CONTEXT=[PASSWORD=s3cret-old,OLD=1,START_SCRIPT_BASE64="IyEvYmluL3No"]`, 1)
+	o.sitDown().do("<enter>G", `PASSWORD +\(secret\)`)
+	o.do("c", "Context of vm xdb", `ROLE +web`)
+
+	// A value is checked as it is typed.
+	o.do("arole<enter>$HOME", "would replace with nothing")
+	o.do("<enter>", "Nothing was staged")
+	o.do("<ctrl+u>$NAME<enter>", `ROLE +web → \$NAME`)
+	o.do("k<enter>s3cret-new", `\*{10}`, "This is a secret")
+	o.do("<ctrl+e>", "would put the secret on disk")
+	o.do("<enter>kd", `OLD +1 → \(remove\)`)
+	o.do("aDSN<enter><ctrl+s>s3cret-dsn<enter>", `DSN +\(none\) → \(secret\)`)
+	o.do("aKEYS<enter><paste>one\rtwo</paste><enter>", `one… \(2 lines\)`)
+	o.do("aSTART_SCRIPT_BASE64<enter>IyEvYmluL3No<ctrl+e>", "IyEvYmluL3NoCmVjaG8gJEhPTUUK")
+	o.do("<enter>p", `\+ echo \$HOME`, `context.ROLE +"web" -> "xdb"`)
+	o.applies("succeeded")
+	for key, want := range map[string]string{"ROLE": "xdb", "PASSWORD": "s3cret-new", "OLD": "", "DSN": "s3cret-dsn", "KEYS": "one\ntwo"} {
+		o.holds("db", "TEMPLATE/CONTEXT/"+key, want)
+	}
+	// The key does not say that it is a secret; the history does.
+	o.do("<esc><enter>", `DSN +\(secret\)`)
+	o.neverShowed("s3cret")
+}
+
+func TestABlockedPlanIsLiftedByConsent(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.do("j<space><space>e<tab><tab>256", "Sizes of 2 VMs", "will ask for your consent")
+	o.do("<enter>p", "Blocked: 2 blockers", "Press c to allow stopping it")
+	o.do("a", "A plan with a blocker cannot be applied")
+	o.do("c", "Blocked: 1 blocker", `> ! vm xweb2`)
+	o.do("C", "Plan: .* 2 VMs restart")
+	o.applies("succeeded: 2 changed")
+	o.wrote("poweroff:1 poweroff:2 resize:1 resize:2 resume:1 resume:2")
+}
+
+func TestAStalePlanSaysWhatMovedAndOffersANewOne(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.do("e<tab><tab>256<enter>p", "128 MB -> 256 MB")
+	o.Must("one.vm.resize", o.vm["db"], "MEMORY=64", true)
+	o.do("ayes<enter>", "This plan is stale", "vm xdb: memory: expected 128 MB, found 64 MB")
+	o.do("n", "64 MB -> 256 MB")
+	o.applies("succeeded")
+	o.holds("db", "TEMPLATE/MEMORY", "256")
+}
+
+func TestAFailedStepShowsInPlaceAndCanBeResumed(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.Must("sim.driver", "deploy", "failure", 0)
+	o.do("s<enter>jtaA<enter>b<enter>p", "2 to change")
+	o.applies("failed: 1 changed, 1 failed")
+	o.do("", `✗ vm xdb +failed\n +resume failed`, "hypervisor could not", `✓ vm xweb1 +done`, "1 staged")
+	o.wrote("resume:0 update:1")
+	o.Must("sim.driver", "deploy", "success", 0)
+	o.do("r", "Preview of the rest of run", "1 to change")
+	o.applies("succeeded: 2 changed")
+}
+
+func TestMarksOutlastTheFilter(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.AddVMs(onetest.VM{Name: "app", State: "running"}, onetest.VM{Name: "web4", State: "running"})
+	o.do("", "of 6")
+	o.do("/app<enter><space>/web state:running !web1 !web4<enter><ctrl+a>", "3 marked, 1 of them hidden")
+	o.do("sj<enter>p", "3 VMs shut down")
+	o.do("z", `xapp .*\n.* xweb2 .*\n.* xweb3 `)
+	o.applies("succeeded: 3 changed")
+	o.wrote("poweroff:2 poweroff:3 poweroff:4")
+}
+
+func TestPoweringSeveralOffBootsNone(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.AddVMs(onetest.VM{Name: "away", State: "undeployed"})
+	o.do("", "of 5")
+	o.do("<ctrl+a>sj", "1 VM: off in another way, and not booted", "1 VM: already poweroff")
+	o.do("<enter>", "Staged poweroff for 3 VMs. 1 left out")
+	o.do("x", `xweb1 +state +poweroff`)
+	o.do("d", "2 staged")
+	o.do("p", "2 VMs shut down")
+	o.applies("succeeded")
+	o.wrote("poweroff:2 poweroff:3")
+}
+
+func TestARunGoesOnBehindOtherScreensAndCanBeCancelled(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.Must("sim.driver", "shutdown", "success", 3)
+	o.do("j<space><space>e<tab><tab>256<enter>p", "Blocked")
+	o.do("C", "Plan: .* 2 VMs restart")
+	o.do("ayes<enter>", `» vm xweb1 +poweroff \(1/3\) SHUTDOWN_POWEROFF`, `· vm xweb2 +waiting`)
+	o.do("<esc>q", "The run is cancelled", "run 0/6")
+	o.do("nwcy", `Run \w+ cancelled`)
+	o.wrote("poweroff:1 resume:1")
+}
+
+func TestQuittingAsksAndBringsStoppedVMsBack(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.Must("sim.driver", "shutdown", "success", 3)
+	o.do("je<tab><tab>256<enter><ctrl+c>", "1 staged change will be dropped. Quit?")
+	o.do("np", "Blocked")
+	o.do("c", "Plan: .* 1 VM restarts")
+	o.do("ayes<enter>", "SHUTDOWN_POWEROFF")
+	o.do("<ctrl+c>y")
+	<-o.Ended()
+	if o.wrote("poweroff:1 resume:1"); o.Err == nil || !strings.Contains(o.Parting.String(), "cancelled") || o.State(o.vm["web1"]) != "running" {
+		t.Errorf("%v\n%s", o.Err, &o.Parting)
+	}
+}
+
+func TestAPreviewIsSavedInEachForm(t *testing.T) {
+	o, dir := newOperator(t).sitDown(), t.TempDir()
+	o.env["HOME"] = dir
+	o.do("jcaDB_TOKEN<enter>s3cret<enter><esc>e<tab><tab>0.25GB<enter>p", "Blocked")
+	o.do("s~/plan.json<enter>", "a blocked plan cannot be a plan file")
+	o.do("c", "Plan: .* 1 VM restarts")
+	for _, name := range []string{"plan.json", "plan.md", "plan.hcl"} {
+		o.do("s~/"+name+"<enter>", `Saved as\s+(?s:.*)`+name)
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm() != 0o600 || strings.Contains(o.read(filepath.Join(dir, name)), "s3cret") {
+			t.Errorf("%s is not private: %v", name, err)
+		}
+	}
+	o.do("s~/plan.md<enter>", `exists\.\s+Replace\s+it\?`)
+	const hcl = `vm "xweb1" {
+  id                        = 1
+  allow_stopping_for_update = true
+  memory                    = "0.25GB"
+  context = {
+    DB_TOKEN = env("DB_TOKEN")
+  }
+}
+`
+	if got := o.read(filepath.Join(dir, "plan.hcl")); got != hcl {
+		t.Errorf("got\n%s", got)
+	}
+	o.Close()
+
+	plan, _, err := planfile.Decode([]byte(o.read(filepath.Join(dir, "plan.json"))))
+	o.check(err)
+	o.options.Review = ui.PlanFile("plan.json", plan, nil)
+	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
+	o.do("ayes<enter>", "Secret for context.DB_TOKEN of vm xweb1")
+	o.do("s3cret-again<enter>", "succeeded: 1 changed")
+	o.holds("web1", "TEMPLATE/CONTEXT/DB_TOKEN", "s3cret-again")
+	o.neverShowed("s3cret")
+}
+
+func (o *operator) intents(text string) core.Intents {
+	intents, faults := spec.Load([]spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{})
+	if len(faults) > 0 {
+		o.t.Fatal(faults)
+	}
+	return intents
+}
+
+func TestReviewOfASpecTakesConsentAndSearches(t *testing.T) {
+	o := newOperator(t)
+	o.options.Review = ui.Specs("a.hcl", o.intents("vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = false\n}\nvm \"xdb\" { tags = { NEEDLE = 1 } }"))
+	o.sitDown().do("", "a.hcl:1: Press c")
+	o.do("c", "Plan: .* 1 VM restarts")
+	o.do("z/needle<enter>", `^> +tags.NEEDLE`, `xweb1 .* …`)
+	o.do("/nothing<enter>", "No match")
+	o.applies("succeeded: 2 changed")
+}
+
+func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
+	for keys, want := range map[string]string{"k": "update:2", "n": "update:1 update:2"} {
+		t.Run(keys, func(t *testing.T) {
+			o := newOperator(t)
+			plan, err := o.options.Engine.Plan(t.Context(), o.options.Cloud, o.intents("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }"), nil)
+			o.check(err)
+			o.Must("one.vm.update", o.vm["web1"], "A=theirs", 1)
+			o.options.Review = ui.PlanFile("plan.json", plan, nil)
+			o.sitDown().do("", `tags.A: expected \(none\), found "theirs"`)
+			o.do(keys, "Plan: ")
+			o.applies("(succeeded|partial)")
+			o.wrote(want)
+		})
+	}
+}
+
+func TestReadOnlyAppliesNothing(t *testing.T) {
+	o := newOperator(t)
+	o.options.ReadOnly = true
+	o.sitDown().do("s<enter>p", "read-only", "1 VM boots")
+	o.do("a", "This session is read-only")
+	if _, err := engine.ReadOnly(o.options.Cloud).Write(t.Context(), core.Ref{Kind: core.KindVM}, core.Step{Op: core.OpResume}); err == nil {
+		t.Error("a write got through")
+	}
+	o.wrote("")
+}

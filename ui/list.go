@@ -1,0 +1,193 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+// list is one of the views: a table that is read anew while it is the current one.
+type list struct {
+	table
+	name, example string
+	// read hands over the rows, in as many pages as it likes. It runs off the event loop.
+	read    func(ctx context.Context, o Options, page func([]*row)) error
+	actions func(m *model, l *list) []binding
+	// ofRuns marks the history, which has no marks and needs no cloud.
+	ofRuns bool
+
+	reading, loaded bool
+	// readings tells the timer of the latest reading from older ones.
+	readings int
+	failure  error
+	height   int
+}
+
+func (l *list) title(*model) string { return l.name }
+
+// refresh reads the rows. At first they show as they arrive; later, all at once, so that none flickers.
+func (l *list) refresh(m *model) tea.Cmd {
+	if l.reading {
+		return nil
+	}
+	l.reading = true
+	options, streams, began := m.Options, !l.loaded, time.Now()
+	return func() tea.Msg {
+		var mu sync.Mutex
+		var rows []*row
+		err := l.read(m.ctx, options, func(page []*row) {
+			mu.Lock()
+			defer mu.Unlock()
+			if rows = append(rows, page...); streams {
+				soFar := slices.Clone(rows)
+				m.post(act(func() { l.setRows(soFar, false) }))
+			}
+		})
+		m.post(func() tea.Cmd { return l.finishReading(m, rows, err, time.Since(began)) })
+		return nil
+	}
+}
+
+func (l *list) finishReading(m *model, rows []*row, err error, took time.Duration) tea.Cmd {
+	l.reading, l.failure = false, nil
+	switch {
+	case err == nil && !l.ofRuns:
+		m.offline, m.lastContact = nil, time.Now()
+		fallthrough
+	case err == nil:
+		l.loaded = true
+		l.setRows(rows, true)
+	case errors.Is(err, core.ErrUnavailable):
+		m.offline = err
+	default:
+		l.failure = err
+	}
+	l.readings++
+	reading, pause := l.readings, m.Refresh
+	if m.isRunning() {
+		pause = min(pause, time.Second)
+	}
+	if err == nil {
+		// A large cloud is left in peace for most of the time.
+		pause = max(pause, 5*took)
+	}
+	return after(pause, func() tea.Cmd {
+		if reading != l.readings || m.current() != l {
+			return nil
+		}
+		return l.refresh(m)
+	})
+}
+
+func (l *list) view(m *model, width, height int) []string {
+	l.height = height - 1
+	var trouble []string
+	if l.failure != nil {
+		trouble = wrap(" "+m.paint(preview.Bad, preview.Safe("This list cannot be read: "+l.failure.Error())), width)
+	}
+	lines := append(trouble, l.table.view(m, width, height-len(trouble))...)
+	if len(l.shown) > 0 || l.failure != nil {
+		return lines
+	}
+	why := "Nothing matches the filter."
+	switch {
+	case l.wrongFilter != "":
+		why = l.wrongFilter
+	case !l.loaded:
+		why = "Reading..."
+	case len(l.all) == 0 && !l.ofRuns && !m.site.Caller.IsAdmin():
+		why = "There are none that " + m.site.Caller.Name + " may see."
+	case len(l.all) == 0:
+		why = "There are none."
+	}
+	return append(append(lines, ""), wrap("   "+m.paint(preview.Faint, preview.Safe(why)), width)...)
+}
+
+func (l *list) status(m *model) string {
+	parts := []string{m.paint(preview.Faint, fmt.Sprintf("%d of %d", min(l.cursor+1, len(l.shown)), len(l.shown)))}
+	if !l.loaded {
+		parts = append(parts, m.paint(preview.Faint, "reading..."))
+	}
+	if l.filter != "" {
+		parts = append(parts, m.paint(preview.Strong, "/"+preview.Safe(l.filter))+m.paint(preview.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))
+	}
+	if len(l.marked) > 0 {
+		marks := fmt.Sprintf("%d marked", len(l.marked))
+		if hidden := l.hiddenMarks(); hidden > 0 {
+			marks += fmt.Sprintf(", %d of them hidden", hidden)
+		}
+		parts = append(parts, m.paint(preview.Careful, marks))
+	}
+	return strings.Join(parts, "   ")
+}
+
+func (l *list) bindings(m *model) []binding {
+	all := append(l.actions(m, l), bind("/", "filter", "filter, as in "+l.example, func() tea.Cmd { return l.askFilter(m) }))
+	if !l.ofRuns {
+		all = append(all,
+			bind("space", "mark", "mark the row; what is staged then goes for all marked rows", l.onRow(func(r *row) tea.Cmd {
+				l.toggleMarks(r)
+				l.move(1)
+				return nil
+			})),
+			bind("ctrl+a", "", "mark all rows that are shown, or unmark them", act(func() { l.toggleMarks(l.shown...) })),
+			bind("u", "", "drop what is staged for the row or the marked rows", l.onTargets(m.unstage)),
+			bind("enter", "details", "details", l.onRow(m.openDetails)),
+		)
+	}
+	sortBy := func(step int) func() tea.Cmd {
+		return act(func() {
+			l.sortBy = (l.sortBy + step + len(l.columns)) % len(l.columns)
+			l.sort()
+		})
+	}
+	return slices.Concat(all, []binding{
+		bind(">", "sort", "sort by the next column", sortBy(1)), bind("<", "", "sort by the column before", sortBy(-1)),
+		bind("-", "", "reverse the order", act(func() {
+			l.descending = !l.descending
+			l.sort()
+		})),
+		bind("esc", "", "clear the filter or, without one, the marks", act(l.clear)),
+		bind("ctrl+r", "", "read the list anew now", func() tea.Cmd { return l.refresh(m) }),
+	}, scrolling(l.move, l.height))
+}
+
+func (l *list) clear() {
+	if l.filter == "" {
+		clear(l.marked)
+	}
+	l.setFilter("")
+}
+
+func (l *list) askFilter(m *model) tea.Cmd {
+	before := l.filter
+	l.setFilter("")
+	return m.ask(&prompt{label: "/", changed: l.setFilter, cancel: func() { l.setFilter(before) }, submit: func(string) tea.Cmd { return nil }})
+}
+
+func (l *list) onRow(do func(*row) tea.Cmd) func() tea.Cmd {
+	return func() tea.Cmd {
+		if l.row() == nil {
+			return nil
+		}
+		return do(l.row())
+	}
+}
+
+func (l *list) onTargets(do func([]*row) tea.Cmd) func() tea.Cmd {
+	return func() tea.Cmd {
+		if targets := l.targets(); len(targets) > 0 {
+			return do(targets)
+		}
+		return nil
+	}
+}

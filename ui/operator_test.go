@@ -1,0 +1,130 @@
+package ui_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/internal/onetest"
+	"oneplan/internal/tuitest"
+	"oneplan/one"
+	"oneplan/one/sim"
+	"oneplan/store"
+	"oneplan/ui"
+)
+
+// operator sits at the UI of a simulated cloud, with the VMs xdb (off), xweb1, xweb2 and xweb3.
+type operator struct {
+	*tuitest.Terminal
+	*onetest.Fixture
+	t       *testing.T
+	proxy   *onetest.Proxy
+	options ui.Options
+	env     map[string]string
+	vm      map[string]int
+	// unplugged makes the cloud hang up on the UI.
+	unplugged atomic.Bool
+}
+
+func newOperator(t *testing.T) *operator {
+	t.Helper()
+	t.Parallel()
+	server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond})
+	o := &operator{Fixture: onetest.NewFixture(t, server, "x"), t: t, proxy: onetest.StartProxy(t, server.URL), env: map[string]string{}, vm: map[string]int{}}
+	vms := []onetest.VM{{Name: "db", State: "poweroff"}, {Name: "web1", State: "running"}, {Name: "web2", State: "running"}, {Name: "web3", State: "running"}}
+	for i, id := range o.AddVMs(vms...) {
+		o.vm[vms[i].Name] = id
+	}
+	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if o.unplugged.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		o.proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(line.Close)
+	cloud, err := one.New(one.Settings{Endpoint: line.URL + "/RPC2", Session: core.Secret(server.Session)})
+	o.check(err)
+	history := store.At(filepath.Join(t.TempDir(), "history.db"))
+	t.Cleanup(func() { _ = history.Close() })
+	o.options = ui.Options{Engine: engine.New(history), Cloud: cloud, From: "test", Refresh: 100 * time.Millisecond, Getenv: func(name string) string { return o.env[name] }}
+	return o
+}
+
+func (o *operator) check(err error) {
+	o.t.Helper()
+	if err != nil {
+		o.t.Fatal(err)
+	}
+}
+
+// sitDown opens the UI on the smallest screen that it promises to work on.
+func (o *operator) sitDown() *operator {
+	o.t.Helper()
+	var err error
+	o.Terminal, err = tuitest.Start(o.options, 80, 24)
+	o.check(err)
+	o.t.Cleanup(o.Close)
+	if o.options.Review == nil {
+		o.do("", `^ 1 of \d+ *$`)
+	}
+	return o
+}
+
+// do types keys, and waits for the screen to match each pattern.
+func (o *operator) do(keys string, patterns ...string) {
+	o.t.Helper()
+	o.check(o.Type(keys))
+	for _, pattern := range patterns {
+		o.check(o.Terminal.Await(pattern))
+	}
+}
+
+// applies confirms the preview that is on the screen, after checking that nothing has been written before.
+func (o *operator) applies(outcome string) {
+	o.t.Helper()
+	o.do("a", "Type yes to apply")
+	o.wrote("")
+	o.do("yes<enter>", `^ Run \w+ `+outcome)
+}
+
+// wrote checks the writes since it was last called, without regard to their order.
+func (o *operator) wrote(want string) {
+	o.t.Helper()
+	var ops []string
+	for _, write := range o.proxy.TakeWrites() {
+		ops = append(ops, fmt.Sprint(write.Op, ":", write.ID))
+	}
+	if slices.Sort(ops); strings.Join(ops, " ") != want {
+		o.t.Fatalf("wrote %v, want %q", ops, want)
+	}
+}
+
+func (o *operator) holds(vm, path, want string) {
+	o.t.Helper()
+	if got := o.Values("vm", o.vm[vm])[path]; got != want {
+		o.t.Errorf("%s %s is %q, want %q", vm, path, got, want)
+	}
+}
+
+func (o *operator) neverShowed(text string) {
+	o.t.Helper()
+	if strings.Contains(o.Written(), text) {
+		o.t.Errorf("%q reached the terminal", text)
+	}
+}
+
+func (o *operator) read(path string) string {
+	o.t.Helper()
+	data, err := os.ReadFile(path)
+	o.check(err)
+	return string(data)
+}

@@ -1,0 +1,82 @@
+package ui
+
+import (
+	"math"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"oneplan/core/preview"
+)
+
+// Painter gives the tones their looks. It keeps to the terminal's own palette, but for its yellow,
+// which is unreadable on a light background. No meaning rests on colour alone.
+func Painter(colour, light bool) preview.Painter {
+	plain, yellow := lipgloss.NewStyle(), lipgloss.Color("3")
+	if light {
+		yellow = lipgloss.Color("130")
+	}
+	styles := map[preview.Tone]lipgloss.Style{preview.Strong: plain.Bold(true), preview.Faint: plain.Faint(true), preview.Bad: plain.Bold(true)}
+	if colour {
+		styles[preview.Good], styles[preview.Careful] = plain.Foreground(lipgloss.Green), plain.Foreground(yellow)
+		styles[preview.Bad] = styles[preview.Bad].Foreground(lipgloss.Red)
+	}
+	return func(tone preview.Tone, text string) string {
+		if style, styled := styles[tone]; styled && text != "" {
+			return style.Render(text)
+		}
+		return text
+	}
+}
+
+var reversed = lipgloss.NewStyle().Reverse(true)
+
+func clip(text string, width int) string { return ansi.Truncate(text, max(width, 0), "…") }
+
+// fit clips or pads a line to exactly that width.
+func fit(text string, width int) string {
+	text = clip(text, width)
+	return text + strings.Repeat(" ", max(width-ansi.StringWidth(text), 0))
+}
+
+// spread puts two texts at the ends of a line. The left one gives way.
+func spread(left, right string, width int) string {
+	return fit(left, width-ansi.StringWidth(right)-1) + " " + right
+}
+
+// wrap breaks a text's long lines, indenting what follows a break further than the line's start.
+func wrap(text string, width int) (lines []string) {
+	for line := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		if ansi.StringWidth(line) <= width {
+			lines = append(lines, line)
+			continue
+		}
+		plain := ansi.Strip(line)
+		indent := min(len(plain)-len(strings.TrimLeft(plain, " ")), max(width/2, 0))
+		margin := strings.Repeat(" ", indent)
+		for i, part := range strings.Split(lipgloss.Wrap(ansi.TruncateLeft(line, indent, ""), max(width-indent-2, 8), ""), "\n") {
+			lines = append(lines, margin+strings.Repeat(" ", 2*min(i, 1))+part)
+		}
+	}
+	return lines
+}
+
+// bar draws a share, in which any use at all shows and only all of it is full.
+func bar(share float64, width int) string {
+	filled := int(math.Round(min(max(share, 0), 1) * float64(width)))
+	if share > 0 && share < 1 {
+		filled = min(max(filled, 1), width-1)
+	}
+	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+}
+
+func toneOfShare(share float64) preview.Tone {
+	switch {
+	case share >= 1:
+		return preview.Bad
+	case share >= 0.8:
+		return preview.Careful
+	}
+	return preview.Normal
+}

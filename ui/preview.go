@@ -1,0 +1,146 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+)
+
+// previewScreen shows a plan, and is the only way to a run.
+type previewScreen struct {
+	pager
+	source *Source
+	// stop ends the planning that is under way; waiting says what that is waiting for.
+	stop    context.CancelFunc
+	waiting string
+
+	// There is a proposal, or a failure, or else planning is under way.
+	proposal *engine.Proposal
+	failure  error
+	shown    preview.Preview
+	// texts holds each entry's text in lower case, and consents the VMs that lack each consent.
+	texts    []string
+	consents map[core.Code][]core.Ref
+
+	// folded says whether entries are folded, but for those that are flipped.
+	folded  bool
+	flipped map[int]bool
+	search  string
+}
+
+func (m *model) previewStaged() tea.Cmd {
+	if m.draft.Len() == 0 {
+		return m.say(preview.Faint, nothingStaged)
+	}
+	m.stack = m.stack[:1]
+	return m.openPreview(draftSource("what is staged", (*model).staging))
+}
+
+func (m *model) openPreview(source *Source) tea.Cmd {
+	p := &previewScreen{source: source, stop: func() {}}
+	m.push(p)
+	return p.replan(m)
+}
+
+var consentRemedies = map[core.Code]string{core.CodeNeedsStop: "Press c to allow stopping it.", core.CodeNeedsStart: "Press c to allow waking it."}
+
+func (p *previewScreen) replan(m *model) tea.Cmd {
+	p.stop()
+	ctx, stop := context.WithCancel(m.ctx)
+	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search}
+	plan, options, source := p.source.prepare(m), m.Options, *p.source
+	return background(func() update {
+		proposal, err := plan(ctx, options, func(event core.Event) {
+			m.post(act(func() { p.waiting = preview.Waiting(event) }))
+		})
+		ready := previewScreen{failure: err}
+		if err == nil {
+			ready.take(proposal, &source)
+		}
+		return act(func() {
+			if ctx.Err() == nil {
+				p.proposal, p.failure, p.shown, p.texts, p.consents = ready.proposal, ready.failure, ready.shown, ready.texts, ready.consents
+				p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
+			}
+		})
+	})
+}
+
+// take prepares a proposal for the screen, with what is blocked first.
+func (p *previewScreen) take(proposal *engine.Proposal, source *Source) {
+	p.proposal, p.shown, p.consents = proposal, preview.Of(proposal.Plan), map[core.Code][]core.Ref{}
+	rank := func(e preview.Entry) int { return map[bool]int{false: 1}[e.Blocked()] }
+	slices.SortStableFunc(p.shown.Entries, func(a, b preview.Entry) int { return rank(a) - rank(b) })
+	if source.staged != nil {
+		p.shown.Idle = "The cloud is already so."
+	}
+	for _, entry := range p.shown.Entries {
+		for i, finding := range entry.Findings {
+			if remedy := consentRemedies[finding.Code]; remedy != "" && source.allow != nil {
+				entry.Findings[i].Remedy, p.consents[finding.Code] = remedy, append(p.consents[finding.Code], entry.Object)
+			}
+			if source.staged != nil {
+				entry.Findings[i].Origin = core.Origin{}
+			}
+		}
+		p.texts = append(p.texts, strings.ToLower(entry.Text(preview.Unpainted)))
+	}
+}
+
+func (p *previewScreen) entryLines(m *model, i, width int) []string {
+	text := p.shown.Entries[i].Text(m.paint)
+	if p.folded != p.flipped[i] {
+		heading, _, _ := strings.Cut(text, "\n")
+		return []string{clip(heading+m.paint(preview.Faint, " …"), width)}
+	}
+	return append(wrap(text, width), "")
+}
+
+func (p *previewScreen) title(*model) string { return "Preview of " + preview.Safe(p.source.title) }
+
+func (p *previewScreen) view(m *model, width, height int) []string {
+	if p.proposal == nil {
+		return append([]string{""}, wrap(p.whyNoPlan(m), width)...)
+	}
+	head := wrap(" "+p.shown.Summary(m.paint), width)
+	if totals := p.shown.Totals; totals.Blockers > 0 && totals.Add+totals.Change > 0 {
+		head = append(head, wrap(" Without blockers: "+totals.String(), width)...)
+	}
+	if warnings := p.shown.Totals.Warnings; warnings > 0 {
+		head = append(head, " "+m.paint(preview.Careful, core.Count(warnings, "warning")+"."))
+	}
+	for _, fact := range p.source.facts {
+		if fact.Label == preview.DigestLabel {
+			head = append(head, " "+m.paint(preview.Faint, fact.Text))
+		}
+	}
+	head = append(head, m.paint(preview.Faint, strings.Repeat("─", width)))
+	return append(head, p.pager.view(m, width, max(height-len(head), 1))...)
+}
+
+func (p *previewScreen) whyNoPlan(m *model) string {
+	const mostDrifts = 12
+	stale, isStale := errors.AsType[*engine.StaleError](p.failure)
+	switch {
+	case p.failure == nil:
+		return "   " + m.paint(preview.Faint, "Planning... "+p.waiting)
+	case !isStale:
+		return "   " + m.paint(preview.Bad, "Nothing was written:") + " " + preview.Safe(p.failure.Error()) + "."
+	}
+	text := "   " + m.paint(preview.Bad, "This plan is stale, and nothing was written.") + " Since it was made:\n\n"
+	for _, drift := range stale.Drifts[:min(len(stale.Drifts), mostDrifts)] {
+		text += "     " + m.paint(preview.Strong, preview.Safe(drift.Object.String())) + ": " + preview.Safe(drift.Detail) + "\n"
+	}
+	if more := len(stale.Drifts) - mostDrifts; more > 0 {
+		text += fmt.Sprintf("     and %d more\n", more)
+	}
+	return text + "\n   Press n for a new plan, from the cloud as it is now."
+}

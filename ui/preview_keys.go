@@ -1,0 +1,120 @@
+package ui
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/preview"
+)
+
+func (p *previewScreen) bindings(m *model) []binding {
+	leave := bind("esc q", "back", "back", func() tea.Cmd {
+		p.stop()
+		return m.pop()
+	})
+	renew := func() tea.Cmd {
+		p.source = p.source.renewed()
+		return p.replan(m)
+	}
+	if p.proposal == nil {
+		all := []binding{leave}
+		if _, stale := errors.AsType[*engine.StaleError](p.failure); stale && p.source.fromFile != nil {
+			all = append(all, bind("k", "skip stale", "leave the stale objects out, and preview the rest", func() tea.Cmd {
+				p.source.skipsStale = true
+				return p.replan(m)
+			}))
+		}
+		return append(all, bind("n ctrl+r", "new plan", "make a new plan", renew))
+	}
+	var all []binding
+	if len(p.consents) > 0 {
+		all = append(all,
+			bind("c", "consent", "allow what this VM's blocker asks for", func() tea.Cmd { return p.consent(m, false) }),
+			bind("C", "for all", "allow that for every VM", func() tea.Cmd { return p.consent(m, true) }),
+		)
+	}
+	return slices.Concat(all, []binding{
+		bind("a", hintIf(!m.ReadOnly && p.shown.Totals.Blockers == 0, "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd { return p.askToSave(m) }),
+		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
+		bind("z", "", "fold or unfold all", act(func() {
+			p.folded, p.flipped, p.cursor.line = !p.folded, nil, 0
+			p.forget()
+		})),
+		bind("tab", "", "the next object", act(func() { p.jump(min(p.cursor.block+1, p.blocks-1), 0) })),
+		bind("shift+tab", "", "the object before", act(func() { p.jump(p.cursor.block-1, 0) })),
+		bind("/", "search", "search", func() tea.Cmd {
+			return m.ask(&prompt{label: "/", submit: func(text string) tea.Cmd {
+				p.search = strings.ToLower(text)
+				return p.find(m, 0)
+			}})
+		}),
+		bind("n", "", "the next match", func() tea.Cmd { return p.find(m, 1) }),
+		bind("ctrl+r", "", "make a new plan", renew), leave,
+	}, p.pager.bindings())
+}
+
+func (p *previewScreen) jump(block, line int) {
+	p.cursor = place{max(block, 0), line}
+	p.top = place{block: p.cursor.block}
+}
+
+func (p *previewScreen) fold() {
+	if p.flipped == nil {
+		p.flipped = map[int]bool{}
+	}
+	p.flipped[p.cursor.block], p.cursor.line = !p.flipped[p.cursor.block], 0
+	p.forget()
+}
+
+// find goes to the first match that is at least so many lines after the cursor, unfolding it and going round the end.
+func (p *previewScreen) find(m *model, skip int) tea.Cmd {
+	from := p.cursor
+	for n := 0; n <= p.blocks && p.blocks > 0 && p.search != ""; n++ {
+		block := (from.block + n) % p.blocks
+		if !strings.Contains(p.texts[block], p.search) {
+			continue
+		}
+		if p.cursor.block = block; p.folded != p.flipped[block] {
+			p.fold()
+		}
+		for line, text := range p.lines(block) {
+			if (n > 0 || line >= from.line+skip) && strings.Contains(strings.ToLower(ansi.Strip(text)), p.search) {
+				p.jump(block, line)
+				return nil
+			}
+		}
+		// A match may lie across a line's break.
+		if n > 0 {
+			p.jump(block, 0)
+			return nil
+		}
+	}
+	p.cursor = from
+	return m.say(preview.Faint, fmt.Sprintf("No match for %q.", p.search))
+}
+
+// consent lifts the blockers of the VM under the cursor, or of all.
+func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
+	current, given := p.shown.Entries[p.cursor.block].Object, false
+	for code, vms := range p.consents {
+		if !forAll {
+			vms = slices.DeleteFunc(slices.Clone(vms), func(vm core.Ref) bool { return vm != current })
+		}
+		if len(vms) > 0 {
+			given = true
+			p.source.allow(m, code, vms)
+		}
+	}
+	if !given {
+		return m.say(preview.Faint, "This object needs no consent. Move to one that does, or press C for all.")
+	}
+	return p.replan(m)
+}

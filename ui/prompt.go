@@ -1,0 +1,88 @@
+package ui
+
+import (
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"oneplan/core/preview"
+)
+
+func newInput(text string) textinput.Model {
+	input := textinput.New()
+	input.Prompt = ""
+	input.SetStyles(textinput.Styles{})
+	// The terminal's own paste works; this one would run a clipboard program.
+	input.KeyMap.Paste.SetEnabled(false)
+	input.SetValue(text)
+	input.Focus()
+	return input
+}
+
+func inputView(input *textinput.Model, width int) string {
+	if width = max(width-1, 1); input.Width() != width {
+		input.SetWidth(width)
+		input.SetCursor(input.Position())
+	}
+	return input.View()
+}
+
+// prompt is a question at the bottom of the screen. While it is open it has all the keys.
+type prompt struct {
+	// above explains it; text is the answer that is offered.
+	above, label, text string
+	hidden             bool
+	// yesNo makes it a question that one key answers.
+	yesNo bool
+
+	changed func(text string)
+	submit  func(text string) tea.Cmd
+	cancel  func()
+
+	input textinput.Model
+}
+
+func (m *model) ask(p *prompt) tea.Cmd {
+	if p.input, m.prompt = newInput(p.text), p; p.hidden {
+		p.input.EchoMode = textinput.EchoPassword
+	}
+	return nil
+}
+
+func (m *model) confirm(question string, yes func() tea.Cmd) tea.Cmd {
+	return m.ask(&prompt{label: question, yesNo: true, submit: func(string) tea.Cmd { return yes() }})
+}
+
+func (p *prompt) bindings(m *model) []binding {
+	submit := func() tea.Cmd {
+		m.prompt = nil
+		return p.submit(p.input.Value())
+	}
+	cancel := act(func() {
+		if m.prompt = nil; p.cancel != nil {
+			p.cancel()
+		}
+	})
+	if p.yesNo {
+		return []binding{bind("y Y", "yes", "yes", submit), bind("n N esc", "no", "no", cancel)}
+	}
+	return []binding{bind("enter", "done", "done", submit), bind("esc", "cancel", "cancel", cancel)}
+}
+
+func (p *prompt) typed(msg tea.Msg) {
+	before := p.input.Value()
+	if p.input, _ = p.input.Update(msg); p.changed != nil && p.input.Value() != before {
+		p.changed(p.input.Value())
+	}
+}
+
+func (p *prompt) view(m *model) (lines []string) {
+	if p.yesNo {
+		return wrap(" "+m.paint(preview.Careful, preview.Safe(p.label)), m.width)
+	}
+	if p.above != "" {
+		lines = wrap(" "+m.paint(preview.Careful, preview.Safe(p.above)), m.width)
+	}
+	label := " " + m.paint(preview.Strong, preview.Safe(p.label))
+	return append(lines, label+inputView(&p.input, m.width-ansi.StringWidth(label)))
+}

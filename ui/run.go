@@ -1,0 +1,172 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+const redrawEvery = 100 * time.Millisecond
+
+// runView is a run as it stood a moment ago. It is worked out off the event loop.
+type runView struct {
+	run    *core.Run
+	states map[core.StepID]string
+	// order has what went wrong and what is under way first, if there are more objects than fit a screen.
+	order       []core.Change
+	done, steps int
+	tally       string
+	elapsed     time.Duration
+}
+
+func (l *liveRun) look() (view *runView, ended bool) {
+	const screenful = 15
+	view = &runView{order: slices.Clone(l.plan.Changes), elapsed: time.Since(l.began)}
+	select {
+	case <-l.ended:
+		ended = true
+	default:
+	}
+	view.run, view.states = l.soFar()
+	urgency := map[core.StepID]int{}
+	for _, change := range view.order {
+		for _, step := range change.Steps {
+			if view.steps++; !slices.Contains([]core.StepStatus{"", core.StepStarted}, view.run.Results[step.ID].Status) {
+				view.done++
+			}
+		}
+		urgency[change.Last()] = map[core.StepStatus]int{core.StepFailed: -2, core.StepUnknown: -2, core.StepStarted: -1, core.StepSucceeded: 1}[view.run.Outcome(change).Status]
+	}
+	if len(view.order) > screenful {
+		slices.SortStableFunc(view.order, func(a, b core.Change) int { return cmp.Compare(urgency[a.Last()], urgency[b.Last()]) })
+	}
+	if ended && l.run != nil {
+		view.tally = preview.Tally(l.run)
+	}
+	return view, ended
+}
+
+// followRun keeps the view of a run fresh until the run has ended.
+func (m *model) followRun(live *liveRun) tea.Cmd {
+	return background(func() update {
+		view, ended := live.look()
+		return func() tea.Cmd {
+			if live.view = view; ended {
+				return nil
+			}
+			return after(redrawEvery, func() tea.Cmd { return m.followRun(live) })
+		}
+	})
+}
+
+// isOver reports whether the run has ended and its view shows that.
+func (l *liveRun) isOver() bool { return l.told && l.view != nil && l.view.tally != "" }
+
+func (m *model) runBadge() string {
+	switch live := m.live; {
+	case live == nil || live.view == nil:
+		return ""
+	case live.isOver():
+		return "run " + preview.RunStatus(live.run.Status, m.paint)
+	default:
+		return m.paint(preview.Careful, fmt.Sprintf("run %d/%d", live.view.done, live.view.steps))
+	}
+}
+
+// runScreen follows the session's latest run.
+type runScreen struct {
+	pager
+	live  *liveRun
+	drawn *runView
+}
+
+func (m *model) watchRun() tea.Cmd {
+	if m.live == nil {
+		return m.say(preview.Faint, "This session has started no run. The history has those of others.")
+	}
+	m.stack = m.stack[:1]
+	return m.push(&runScreen{live: m.live})
+}
+
+func (*runScreen) title(*model) string { return "Run" }
+
+func (s *runScreen) bindings(m *model) []binding {
+	if s.live.isOver() {
+		return append(m.runActions(s.live.run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
+			return func() tea.Cmd { return do(s.live.run) }
+		}), s.pager.bindings()...)
+	}
+	return append([]binding{bind("c", "cancel", "start nothing new, and bring stopped VMs back", func() tea.Cmd {
+		return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
+			s.live.cancelled = true
+			s.live.cancel()
+		}))
+	})}, s.pager.bindings()...)
+}
+
+func (s *runScreen) view(m *model, width, height int) []string {
+	view := s.live.view
+	if view == nil {
+		return nil
+	}
+	if view != s.drawn {
+		s.drawn, s.blocks = view, len(view.order)
+		s.render = func(i, width int) []string { return view.objectLines(m, view.order[i], width) }
+		s.forget()
+	}
+	share, tone := 1.0, preview.Good
+	if view.steps > 0 {
+		share = float64(view.done) / float64(view.steps)
+	}
+	standing := "Running. You can leave this screen, and come back with w."
+	switch {
+	case s.live.isOver():
+		tone = preview.RunTone(s.live.run.Status)
+		standing = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint), view.tally)
+		if s.live.err != nil {
+			standing += " " + m.paint(preview.Bad, preview.Safe(s.live.err.Error()))
+		}
+	case s.live.cancelled:
+		standing = m.paint(preview.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back.")
+	}
+	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done, core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
+	head := slices.Concat([]string{"", progress}, wrap(" "+standing, width), []string{""})
+	return append(head, s.pager.view(m, width, max(height-len(head), 1))...)
+}
+
+// objectLines gives an object's current step, and below it whatever went wrong or is worth knowing.
+func (v *runView) objectLines(m *model, change core.Change, width int) []string {
+	outcome := v.run.Outcome(change)
+	sign, doing := m.paint(preview.Faint, "·"), m.paint(preview.Faint, "waiting")
+	switch outcome.Status {
+	case "":
+	case core.StepSucceeded:
+		sign, doing = m.paint(preview.Good, "✓"), m.paint(preview.Good, "done")
+	case core.StepFailed, core.StepUnknown:
+		sign, doing = m.paint(preview.Bad, "✗"), m.paint(preview.Bad, string(outcome.Status))
+	default:
+		sign, doing = m.paint(preview.Careful, "-"), m.paint(preview.Careful, string(outcome.Status))
+	}
+	var notes string
+	for i, step := range change.Steps {
+		switch result := v.run.Results[step.ID]; {
+		case result.Status == core.StepStarted:
+			sign = m.paint(preview.Careful, "»")
+			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(step), m.paint(preview.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
+				m.paint(preview.Careful, preview.Safe(v.states[step.ID])), m.paint(preview.Faint, preview.Elapsed(time.Since(result.Started))))
+		case result.Status == core.StepFailed, result.Warning != "", step.ID == outcome.Step && result.Message != "", result.Status == core.StepSucceeded && result.Message != "":
+			notes += "    " + preview.StepLine(step, result, m.paint) + "\n"
+		}
+	}
+	line := clip(sign+" "+fit(m.paint(preview.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing, width)
+	if notes == "" {
+		return []string{line}
+	}
+	return append([]string{line}, wrap(notes, width)...)
+}

@@ -1,0 +1,183 @@
+package ui
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+	"oneplan/core/spec"
+)
+
+// valueForm stages one key of a context or of tags.
+type valueForm struct {
+	of         *keyValues
+	key, value textinput.Model
+	isNew      bool
+	onValue    bool
+	// long holds a value that the one-line input would alter.
+	long string
+	// hidden is the user's choice; a key may make the value a secret besides.
+	hidden  bool
+	verdict verdict
+}
+
+func newValueForm(m *model, of *keyValues, key core.Key) *valueForm {
+	f := &valueForm{of: of, key: newInput(string(key)), value: newInput(""), isNew: key == "", onValue: key != ""}
+	value, staged := m.commonlyStaged(of.targets, of.field(key))
+	if !staged || value.IsAbsent() {
+		value = of.held[key]
+	}
+	if f.hidden = value.IsSecret(); !f.hidden {
+		f.setText(value.Reveal())
+	}
+	return f
+}
+
+func (f *valueForm) setText(text string) {
+	const longest = 1000
+	f.value.SetValue("")
+	if f.long = text; preview.Safe(text) == text && len(text) <= longest {
+		f.long = ""
+		f.value.SetValue(text)
+		f.value.CursorEnd()
+	}
+}
+
+func (f *valueForm) text() string {
+	if f.long != "" {
+		return f.long
+	}
+	return f.value.Value()
+}
+
+func (f *valueForm) setting() spec.Setting {
+	first, field := f.of.targets[0], f.of.field(core.Key(strings.ToUpper(strings.TrimSpace(f.key.Value()))))
+	value := core.Plain(f.text())
+	if f.hidden || first.cloud.Site.Encrypts(first.ref.Kind, field) || core.LooksSecret(string(field.Key), f.text()) {
+		value = value.Concealed()
+	}
+	return spec.Setting{Object: first.ref, Field: field, Value: value}
+}
+
+func (f *valueForm) title(m *model) string { return f.of.title(m) }
+
+func (f *valueForm) bindings(m *model) []binding {
+	return []binding{
+		bind("enter", "stage", "stage the value", func() tea.Cmd { return f.submit(m) }),
+		bind("tab shift+tab up down", hintIf(f.isNew, "next"), "the other field", act(func() { f.onValue = !f.onValue || !f.isNew })),
+		bind("ctrl+e", "editor", "edit the value in $EDITOR", func() tea.Cmd { return f.edit(m) }),
+		bind("ctrl+s", "secret", "hide the value, and keep it out of previews and history", act(func() {
+			// What was typed blind is not shown by a slip of the finger.
+			if f.hidden = !f.hidden; !f.hidden {
+				f.setText("")
+			}
+			f.check(m)
+		})),
+	}
+}
+
+func (f *valueForm) typed(m *model, msg tea.Msg) {
+	paste, isPaste := msg.(tea.PasteMsg)
+	switch key, _ := msg.(tea.KeyPressMsg); {
+	case !f.onValue:
+		f.key, _ = f.key.Update(msg)
+	case isPaste && (f.long != "" || preview.Safe(paste.Content) != paste.Content):
+		f.setText(f.text() + strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))
+	case f.long == "":
+		f.value, _ = f.value.Update(msg)
+	case key.String() == "ctrl+u" || key.String() == "backspace":
+		f.setText("")
+	}
+	f.check(m)
+}
+
+func (f *valueForm) check(m *model) {
+	setting := f.setting()
+	if f.verdict = (verdict{}); setting.Field.Key == "" {
+		return
+	}
+	if faults := spec.Check(setting); len(faults) > 0 {
+		f.verdict = verdict{preview.Safe(faults[0].Message + " " + faults[0].Remedy), preview.Bad, true}
+		return
+	}
+	f.verdict = m.tryOut(f.of.targets, []spec.Setting{setting})
+}
+
+func (f *valueForm) submit(m *model) tea.Cmd {
+	setting := f.setting()
+	switch f.check(m); {
+	case setting.Field.Key == "":
+		return m.say(preview.Bad, "Give the key a name.")
+	case !f.onValue:
+		f.onValue = true
+		return nil
+	case setting.Value.IsSecret() && f.text() == "":
+		return m.say(preview.Bad, "Type the secret, or leave with esc to keep the one that is there.")
+	case f.verdict.refuses:
+		return m.say(preview.Bad, "Nothing was staged: correct the value first.")
+	}
+	m.stage(f.of.targets, setting.Field, setting.Value)
+	f.of.list(m, setting.Field.Key)
+	return m.pop()
+}
+
+// edit opens the value in the user's editor; that of a _BASE64 key, decoded.
+func (f *valueForm) edit(m *model) tea.Cmd {
+	setting, text := f.setting(), f.text()
+	if setting.Value.IsSecret() {
+		return m.say(preview.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
+	}
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	encodes := strings.HasSuffix(string(setting.Field.Key), "_BASE64") && err == nil && utf8.Valid(decoded)
+	if encodes {
+		text = string(decoded)
+	}
+	return m.runEditor(text, func(edited string) {
+		if encodes {
+			edited = base64.StdEncoding.EncodeToString([]byte(edited))
+		} else {
+			edited = strings.TrimRight(edited, "\n")
+		}
+		f.onValue = true
+		f.setText(edited)
+		f.check(m)
+	})
+}
+
+func (f *valueForm) view(m *model, width, _ int) []string {
+	boxWidth, value := max(width-16, 10), f.setting().Value
+	f.value.EchoMode = map[bool]textinput.EchoMode{true: textinput.EchoPassword}[value.IsSecret()]
+	line := func(label string, input *textinput.Model, focused bool, text string) string {
+		gutter := "   "
+		if focused {
+			gutter = m.paint(preview.Strong, " > ")
+		}
+		if focused && (f.long == "" || !f.onValue) {
+			text = inputView(input, boxWidth)
+		}
+		return gutter + fit(label, 7) + "[" + fit(text, boxWidth) + "]"
+	}
+	advice := "ctrl+e opens a long value in your editor."
+	switch {
+	case value.IsSecret():
+		advice = "This is a secret: it is not shown, and is in no preview, file or history."
+	case f.long != "":
+		advice = "Edit it with ctrl+e, or clear it with backspace."
+	case strings.HasSuffix(string(f.setting().Field.Key), "_BASE64"):
+		advice = "ctrl+e opens the text decoded in your editor, and encodes it again."
+	}
+	shown := inBrief(value)
+	if f.text() == "" {
+		shown = ""
+	}
+	return slices.Concat(
+		[]string{"", line("key", &f.key, !f.onValue, preview.Safe(f.key.Value())), line("value", &f.value, f.onValue, shown), ""},
+		wrap("   "+m.paint(preview.Faint, advice), width), f.verdict.lines(m, width),
+	)
+}
