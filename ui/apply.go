@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -122,23 +123,10 @@ func (m *model) finish(live *liveRun, from *previewScreen, staged *spec.Draft) t
 		return m.push(from)
 	}
 	if staged != nil {
-		m.dropApplied(staged, live.run)
+		browse.DropPlanned(&m.draft, staged, live.run)
 	}
 	for _, l := range m.lists {
 		clear(l.marked)
 	}
 	return m.current().refresh(m)
-}
-
-// dropApplied keeps what has not come about, and what has been staged since.
-func (m *model) dropApplied(staged *spec.Draft, run *core.Run) {
-	open := map[string]bool{}
-	for _, change := range run.Plan.Changes {
-		open[change.Object.Key()] = !run.Outcome(change).Status.IsGood()
-	}
-	for _, setting := range staged.All() {
-		if now, still := m.draft.Get(setting.Object, setting.Field); still && now == setting.Value && !open[setting.Object.Key()] {
-			m.draft.Drop(setting.Object, setting.Field)
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 )
 
@@ -15,26 +16,26 @@ import (
 type details struct {
 	page
 	list  *list
-	row   *row
+	row   *browse.Row
 	past  []preview.Fact
 	drawn struct {
-		row    *row
+		row    *browse.Row
 		staged string
 		past   int
 	}
 }
 
-func (m *model) openDetails(r *row) tea.Cmd {
+func (m *model) openDetails(r *browse.Row) tea.Cmd {
 	const recent = 10
-	d := &details{page: page{heading: preview.Safe(r.ref.String())}, list: m.current(), row: r}
+	d := &details{page: page{heading: preview.Safe(r.Ref.String())}, list: m.current(), row: r}
 	m.push(d)
-	filter := core.RunFilter{Cloud: m.site.Cloud, Kind: r.ref.Kind, Object: r.ref.ID.String(), Limit: recent}
-	if r.ref.Kind == core.KindHost || r.ref.Kind == core.KindCluster {
-		filter.Object = r.ref.Name
+	filter := core.RunFilter{Cloud: m.site.Cloud, Kind: r.Ref.Kind, Object: r.Ref.ID.String(), Limit: recent}
+	if r.Ref.Kind == core.KindHost || r.Ref.Kind == core.KindCluster {
+		filter.Object = r.Ref.Name
 	}
 	return background(func() update {
 		runs, err := m.Engine.History(m.ctx, filter)
-		past := preview.Past(runs, r.ref)
+		past := preview.Past(runs, r.Ref)
 		if err != nil {
 			past = []preview.Fact{{Label: "error", Text: preview.Safe(err.Error())}}
 		} else if len(past) == 0 {
@@ -46,23 +47,23 @@ func (m *model) openDetails(r *row) tea.Cmd {
 
 // bindings lets the list's staging keys work here too, on this object alone.
 func (d *details) bindings(m *model) []binding {
-	alone := &list{table: table{shown: []*row{d.row}}}
-	return append(d.list.actions(m, alone), d.pager.bindings()...)
+	alone := &list{table: table{shown: []*browse.Row{d.row}}}
+	return append(d.list.actions(alone), d.pager.bindings()...)
 }
 
 func (d *details) view(m *model, width, height int) []string {
 	for _, r := range d.list.all {
-		if r.key == d.row.key {
+		if r.Key == d.row.Key {
 			d.row = r
 		}
 	}
 	staged := preview.Group{Heading: "Staged"}
-	for _, setting := range m.draft.Of(d.row.ref) {
-		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: stagedText(setting)})
+	for _, setting := range m.draft.Of(d.row.Ref) {
+		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: browse.StagedText(setting.Value)})
 	}
 	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
 		d.drawn.row, d.drawn.staged, d.drawn.past = d.row, now, len(d.past)
-		groups := append([]preview.Group{staged}, preview.Details(d.row.ref, d.row.object, d.row.cloud)...)
+		groups := append([]preview.Group{staged}, preview.Details(d.row.Ref, d.row.Object, d.row.Cloud)...)
 		d.setText(groupsText(m, append(groups, preview.Group{Heading: "History", Facts: d.past})))
 	}
 	return d.pager.view(m, width, height)

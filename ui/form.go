@@ -3,75 +3,48 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 )
 
-// entry is one line of a form. Left empty, it keeps what the objects have.
-type entry struct {
-	field core.Field
-	// now tells what the objects have; choices, if there are any, are all that it takes.
-	now     string
-	choices []string
-
-	input     textinput.Model
-	wasStaged bool
-	problem   string
-}
-
-func (e *entry) value() (core.Value, bool) {
-	text := strings.TrimSpace(e.input.Value())
-	if text == "null" && e.choices == nil {
-		return core.Value{}, true
-	}
-	return core.Plain(text), text != ""
-}
-
-// form stages values for some fields of one object or of several.
+// form is a browse.Form on the screen, checked as it is typed.
 type form struct {
-	heading, advice string
-	targets         []*row
-	entries         []*entry
-	focus, top      int
-	// verdict is what the planner makes of the values so far.
-	verdict verdict
+	*browse.Form
+	inputs     []textinput.Model
+	focus, top int
 }
 
-func (m *model) openForm(f *form) tea.Cmd {
-	for _, e := range f.entries {
-		staged, ok := m.commonlyStaged(f.targets, e.field)
-		if ok && staged.IsAbsent() {
-			staged = core.Plain("null")
+func (m *model) opensForm(of func([]*browse.Row) *browse.Form) func([]*browse.Row) tea.Cmd {
+	return func(rows []*browse.Row) tea.Cmd {
+		f := &form{Form: of(rows)}
+		f.Fill(&m.draft)
+		for _, e := range f.Entries {
+			f.inputs = append(f.inputs, newInput(e.Text))
 		}
-		e.input, e.wasStaged = newInput(staged.Reveal()), ok
+		f.Check(&m.draft)
+		return m.push(f)
 	}
-	f.check(m)
-	return m.push(f)
 }
 
-func (f *form) title(*model) string { return f.heading + " of " + subjectOf(f.targets) }
+func (f *form) title(*model) string { return f.Heading + " of " + browse.SubjectOf(f.Rows) }
 
 func (f *form) bindings(m *model) []binding {
 	step := func(by int) func() tea.Cmd {
-		return act(func() { f.focus = (f.focus + by + len(f.entries)) % len(f.entries) })
+		return act(func() { f.focus = (f.focus + by + len(f.Entries)) % len(f.Entries) })
 	}
 	all := []binding{
 		bind("enter", "stage", "stage the values", func() tea.Cmd { return f.submit(m) }),
 		bind("tab down", "next", "the next field", step(1)), bind("shift+tab up", "", "the field before", step(-1)),
 	}
-	if e := f.entries[f.focus]; e.choices != nil {
+	if e := f.Entries[f.focus]; e.Choices != nil {
 		choose := func(by int) func() tea.Cmd {
-			options := append([]string{""}, e.choices...)
-			return act(func() {
-				e.input.SetValue(options[(slices.Index(options, e.input.Value())+by+len(options))%len(options)])
-			})
+			options := append([]string{""}, e.Choices...)
+			return act(func() { e.Text = options[(slices.Index(options, e.Text)+by+len(options))%len(options)] })
 		}
 		all = append(all, bind("right space", "choose", "the next choice", choose(1)), bind("left", "", "the choice before", choose(-1)))
 	}
@@ -79,80 +52,60 @@ func (f *form) bindings(m *model) []binding {
 }
 
 func (f *form) typed(m *model, msg tea.Msg) {
-	if e := f.entries[f.focus]; e.choices == nil {
-		e.input, _ = e.input.Update(msg)
-		f.check(m)
+	if e := f.Entries[f.focus]; e.Choices == nil {
+		f.inputs[f.focus], _ = f.inputs[f.focus].Update(msg)
+		e.Text = f.inputs[f.focus].Value()
+		f.Check(&m.draft)
 	}
-}
-
-func (f *form) check(m *model) {
-	var sound []spec.Setting
-	for _, e := range f.entries {
-		e.problem = ""
-		if value, given := e.value(); given {
-			setting := spec.Setting{Object: f.targets[0].ref, Field: e.field, Value: value}
-			if faults := spec.Check(setting); len(faults) > 0 {
-				e.problem = preview.Safe(faults[0].Message + " " + faults[0].Remedy)
-			} else {
-				sound = append(sound, setting)
-			}
-		}
-	}
-	f.verdict = m.tryOut(f.targets, sound)
 }
 
 func (f *form) submit(m *model) tea.Cmd {
-	if wrong := slices.IndexFunc(f.entries, func(e *entry) bool { return e.problem != "" }); wrong >= 0 || f.verdict.refuses {
-		if wrong >= 0 {
-			f.focus = wrong
-		}
-		return m.say(preview.Bad, "Nothing was staged: correct the value first.")
+	told, ok := f.Stage(&m.draft)
+	if wrong := slices.IndexFunc(f.Entries, func(e *browse.Entry) bool { return e.Problem != "" }); ok {
+		m.pop()
+	} else if wrong >= 0 {
+		f.focus = wrong
 	}
-	staged := 0
-	for _, e := range f.entries {
-		if value, given := e.value(); given {
-			m.stage(f.targets, e.field, value)
-			staged++
-		} else if e.wasStaged {
-			for _, r := range f.targets {
-				m.draft.Drop(r.ref, e.field)
-			}
-		}
+	return m.say(told.Tone, told.Text)
+}
+
+func (m *model) verdictLines(v browse.Verdict, width int) []string {
+	if v.Text == "" {
+		return nil
 	}
-	m.pop()
-	return m.say(preview.Good, "Staged "+core.Count(staged, "value")+" for "+subjectOf(f.targets)+".")
+	return append([]string{""}, wrap("   "+m.paint(v.Tone, v.Text), width)...)
 }
 
 func (f *form) view(m *model, width, height int) []string {
 	const widestLabel = 30
 	labelWidth, inputWidth := 0, 12
-	for _, e := range f.entries {
-		labelWidth = max(labelWidth, min(ansi.StringWidth(preview.Safe(e.field.String())), widestLabel))
-		for _, choice := range e.choices {
+	for _, e := range f.Entries {
+		labelWidth = max(labelWidth, min(ansi.StringWidth(preview.Safe(e.Field.String())), widestLabel))
+		for _, choice := range e.Choices {
 			inputWidth = max(inputWidth, min(ansi.StringWidth(choice)+4, widestLabel))
 		}
 	}
 	var lines []string
 	var focusFrom, focusTo int
-	for i, e := range f.entries {
-		gutter, box := "   ", fit(preview.Safe(e.input.Value()), inputWidth)
-		if e.choices != nil {
-			box = fit("‹ "+clip(preview.Safe(cmp.Or(e.input.Value(), "keep")), inputWidth-4)+" ›", inputWidth)
+	for i, e := range f.Entries {
+		gutter, box := "   ", fit(preview.Safe(e.Text), inputWidth)
+		if e.Choices != nil {
+			box = fit("‹ "+clip(preview.Safe(cmp.Or(e.Text, "keep")), inputWidth-4)+" ›", inputWidth)
 		}
 		if i == f.focus {
-			if gutter, focusFrom = m.paint(preview.Strong, " > "), len(lines); e.choices == nil {
-				box = fit(inputView(&e.input, inputWidth), inputWidth)
+			if gutter, focusFrom = m.paint(preview.Strong, " > "), len(lines); e.Choices == nil {
+				box = fit(inputView(&f.inputs[i], inputWidth), inputWidth)
 			}
 		}
-		lines = append(lines, gutter+fit(preview.Safe(e.field.String()), labelWidth)+"  ["+box+"]  "+m.paint(preview.Faint, e.now))
-		if e.problem != "" {
-			lines = append(lines, wrap("     "+m.paint(preview.Bad, e.problem), width)...)
+		lines = append(lines, gutter+fit(preview.Safe(e.Field.String()), labelWidth)+"  ["+box+"]  "+m.paint(preview.Faint, e.Now))
+		if e.Problem != "" {
+			lines = append(lines, wrap("     "+m.paint(preview.Bad, e.Problem), width)...)
 		}
 		if i == f.focus {
 			focusTo = len(lines)
 		}
 	}
-	foot := slices.Concat([]string{""}, wrap("   "+m.paint(preview.Faint, f.advice), width), f.verdict.lines(m, width))
+	foot := slices.Concat([]string{""}, wrap("   "+m.paint(preview.Faint, f.Advice), width), m.verdictLines(f.Verdict, width))
 	room := max(height-len(foot)-1, 1)
 	f.top = max(min(f.top, focusFrom, len(lines)-room), focusTo-room, 0)
 	if f.top+room < len(lines) {

@@ -56,7 +56,7 @@ func (m *model) tabs() string {
 		left = reversed.Render(" " + m.top().title(m) + " ")
 	} else {
 		for i, l := range m.lists {
-			if tab := fmt.Sprintf(" %d %s ", i+1, l.name); l == m.current() {
+			if tab := fmt.Sprintf(" %d %s ", i+1, l.Name); l == m.current() {
 				left += reversed.Render(tab)
 			} else {
 				left += tab

@@ -24,8 +24,8 @@ func (m *model) openHelp() tea.Cmd {
 	section(m.top().title(m), m.top().bindings(m))
 	section("Everywhere", without(m.globalBindings(), m.top().bindings(m)))
 	if l, isList := m.top().(*list); isList {
-		text.WriteString(m.paint(preview.Strong, "Filters") + "\n  All words must hold: a text, or a term such as " + l.example +
-			". A comma means or, and ! means not.\n  The terms here: " + strings.Join(l.terms(), ", ") + ".\n")
+		text.WriteString(m.paint(preview.Strong, "Filters") + "\n  All words must hold: a text, or a term such as " + l.Example +
+			". A comma means or, and ! means not.\n  The terms here: " + strings.Join(l.Terms(), ", ") + ".\n")
 	}
 	return m.push(&page{heading: heading, pager: textPager(text.String())})
 }

@@ -84,7 +84,7 @@ func (m *model) globalBindings() []binding {
 		bind("w", hintIf(onList && m.live != nil, "run"), "watch the run", m.watchRun),
 	)
 	for i, l := range m.lists {
-		all = append(all, bind(strconv.Itoa(i+1), "", l.name, func() tea.Cmd { return m.switchTo(l) }))
+		all = append(all, bind(strconv.Itoa(i+1), "", l.Name, func() tea.Cmd { return m.switchTo(l) }))
 	}
 	quitKeys := map[bool]string{true: "q ctrl+c", false: "ctrl+c"}[onList]
 	return append(all,
@@ -100,7 +100,7 @@ type command struct {
 
 func (m *model) commands() (all []command) {
 	for _, l := range m.lists {
-		all = append(all, command{strings.ToLower(l.name), func() tea.Cmd { return m.switchTo(l) }})
+		all = append(all, command{strings.ToLower(l.Name), func() tea.Cmd { return m.switchTo(l) }})
 	}
 	return append(all, command{"preview", m.previewStaged}, command{"staged", m.openStaged}, command{"run", m.watchRun}, command{"quit", m.quit})
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,18 +11,14 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 )
 
 // list is one of the views: a table that is read anew while it is the current one.
 type list struct {
 	table
-	name, example string
-	// read hands over the rows, in as many pages as it likes. It runs off the event loop.
-	read    func(ctx context.Context, o Options, page func([]*row)) error
-	actions func(m *model, l *list) []binding
-	// ofRuns marks the history, which has no marks and needs no cloud.
-	ofRuns bool
+	actions func(*list) []binding
 
 	reading, loaded bool
 	// readings tells the timer of the latest reading from older ones.
@@ -32,7 +27,10 @@ type list struct {
 	height   int
 }
 
-func (l *list) title(*model) string { return l.name }
+// ofRuns marks the history, which has no marks and needs no cloud.
+func (l *list) ofRuns() bool { return l.View == browse.Runs }
+
+func (l *list) title(*model) string { return l.Name }
 
 // refresh reads the rows. At first they show as they arrive; later, all at once, so that none flickers.
 func (l *list) refresh(m *model) tea.Cmd {
@@ -43,8 +41,8 @@ func (l *list) refresh(m *model) tea.Cmd {
 	options, streams, began := m.Options, !l.loaded, time.Now()
 	return func() tea.Msg {
 		var mu sync.Mutex
-		var rows []*row
-		err := l.read(m.ctx, options, func(page []*row) {
+		var rows []*browse.Row
+		err := l.Read(m.ctx, options.Engine, options.Cloud, func(page []*browse.Row) {
 			mu.Lock()
 			defer mu.Unlock()
 			if rows = append(rows, page...); streams {
@@ -57,10 +55,10 @@ func (l *list) refresh(m *model) tea.Cmd {
 	}
 }
 
-func (l *list) finishReading(m *model, rows []*row, err error, took time.Duration) tea.Cmd {
+func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.Duration) tea.Cmd {
 	l.reading, l.failure = false, nil
 	switch {
-	case err == nil && !l.ofRuns:
+	case err == nil && !l.ofRuns():
 		m.offline, m.lastContact = nil, time.Now()
 		fallthrough
 	case err == nil:
@@ -104,7 +102,7 @@ func (l *list) view(m *model, width, height int) []string {
 		why = l.wrongFilter
 	case !l.loaded:
 		why = "Reading..."
-	case len(l.all) == 0 && !l.ofRuns && !m.site.Caller.IsAdmin():
+	case len(l.all) == 0 && !l.ofRuns() && !m.site.Caller.IsAdmin():
 		why = "There are none that " + m.site.Caller.Name + " may see."
 	case len(l.all) == 0:
 		why = "There are none."
@@ -131,10 +129,10 @@ func (l *list) status(m *model) string {
 }
 
 func (l *list) bindings(m *model) []binding {
-	all := append(l.actions(m, l), bind("/", "filter", "filter, as in "+l.example, func() tea.Cmd { return l.askFilter(m) }))
-	if !l.ofRuns {
+	all := append(l.actions(l), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd { return l.askFilter(m) }))
+	if !l.ofRuns() {
 		all = append(all,
-			bind("space", "mark", "mark the row; what is staged then goes for all marked rows", l.onRow(func(r *row) tea.Cmd {
+			bind("space", "mark", "mark the row; what is staged then goes for all marked rows", l.onRow(func(r *browse.Row) tea.Cmd {
 				l.toggleMarks(r)
 				l.move(1)
 				return nil
@@ -146,14 +144,14 @@ func (l *list) bindings(m *model) []binding {
 	}
 	sortBy := func(step int) func() tea.Cmd {
 		return act(func() {
-			l.sortBy = (l.sortBy + step + len(l.columns)) % len(l.columns)
+			l.order.Column = (l.order.Column + step + len(l.Columns)) % len(l.Columns)
 			l.sort()
 		})
 	}
 	return slices.Concat(all, []binding{
 		bind(">", "sort", "sort by the next column", sortBy(1)), bind("<", "", "sort by the column before", sortBy(-1)),
 		bind("-", "", "reverse the order", act(func() {
-			l.descending = !l.descending
+			l.order.Descending = !l.order.Descending
 			l.sort()
 		})),
 		bind("esc", "", "clear the filter or, without one, the marks", act(l.clear)),
@@ -174,7 +172,7 @@ func (l *list) askFilter(m *model) tea.Cmd {
 	return m.ask(&prompt{label: "/", changed: l.setFilter, cancel: func() { l.setFilter(before) }, submit: func(string) tea.Cmd { return nil }})
 }
 
-func (l *list) onRow(do func(*row) tea.Cmd) func() tea.Cmd {
+func (l *list) onRow(do func(*browse.Row) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
 		if l.row() == nil {
 			return nil
@@ -183,7 +181,7 @@ func (l *list) onRow(do func(*row) tea.Cmd) func() tea.Cmd {
 	}
 }
 
-func (l *list) onTargets(do func([]*row) tea.Cmd) func() tea.Cmd {
+func (l *list) onTargets(do func([]*browse.Row) tea.Cmd) func() tea.Cmd {
 	return func() tea.Cmd {
 		if targets := l.targets(); len(targets) > 0 {
 			return do(targets)

@@ -59,8 +59,8 @@ func newModel(ctx context.Context, options Options, site core.Site) *model {
 	m := &model{
 		Options: options, ctx: ctx, site: site, width: 80, height: 24, lastContact: time.Now(), inbox: make(chan update),
 		paint: Painter(options.Getenv("NO_COLOR") == "", false),
-		lists: []*list{vmList(), quotaList(), hostList(), clusterList(), historyList()},
 	}
+	m.lists = newLists(m)
 	m.stack = []screen{m.lists[0]}
 	return m
 }

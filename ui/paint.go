@@ -70,13 +70,3 @@ func bar(share float64, width int) string {
 	}
 	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
 }
-
-func toneOfShare(share float64) preview.Tone {
-	switch {
-	case share >= 1:
-		return preview.Bad
-	case share >= 0.8:
-		return preview.Careful
-	}
-	return preview.Normal
-}

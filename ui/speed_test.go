@@ -9,13 +9,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/engine"
 )
 
-func manyRows(count int) []*row {
-	cloud, rows := core.NewSnapshot(core.Site{}), make([]*row, count)
+func manyRows(count int) []*browse.Row {
+	cloud, rows := core.NewSnapshot(core.Site{}), make([]*browse.Row, count)
 	for i := range rows {
 		// Names are in another order than ids, as in a real cloud.
-		rows[i] = vmRow(cloud, &core.VM{
+		rows[i] = browse.VMRow(cloud, &core.VM{
 			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)}, Owner: core.Named{Name: fmt.Sprint("user", i%400)},
 			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Tags: core.Attrs{"TEAM": fmt.Sprint("team", i%30)},
 			Vectors: map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
@@ -32,7 +34,9 @@ func largeModel(ctx context.Context) *model {
 
 func TestRowsShowAsPagesArrive(t *testing.T) {
 	m, rows, secondPage := largeModel(t.Context()), manyRows(1000), make(chan struct{})
-	m.lists[0].read = func(_ context.Context, _ Options, page func([]*row)) error {
+	view := *browse.VMs
+	m.lists[0].View = &view
+	view.Read = func(_ context.Context, _ *engine.Engine, _ engine.Cloud, page func([]*browse.Row)) error {
 		page(rows[:500])
 		<-secondPage
 		page(rows[500:])
@@ -69,7 +73,7 @@ func BenchmarkStroke(b *testing.B) {
 			m, rows := largeModel(b.Context()), manyRows(10_000)
 			if m.lists[0].setRows(rows, true); test.staged {
 				m.Update(markAll)
-				m.stage(rows, fieldOf(core.KeyMemory), core.Plain("4GB"))
+				browse.Stage(&m.draft, rows, fieldOf(core.KeyMemory), core.Plain("4GB"))
 			}
 			for _, r := range test.before {
 				m.Update(text(r))

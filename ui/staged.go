@@ -1,74 +1,23 @@
 package ui
 
 import (
-	"fmt"
-	"strings"
-
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
 const nothingStaged = "Nothing is staged. On a list, ? shows the keys that stage."
 
-// inBrief gives a value on one line.
-func inBrief(value core.Value) string {
-	const longest = 200
-	first, rest, several := strings.Cut(value.String(), "\n")
-	if several {
-		return preview.Safe(fmt.Sprintf("%.40s… (%d lines)", first, strings.Count(strings.TrimSuffix(rest, "\n"), "\n")+2))
-	}
-	return preview.Safe(fmt.Sprintf("%.*s", longest, first))
-}
-
-func stagedText(setting spec.Setting) string {
-	switch {
-	case setting.Value.IsAbsent():
-		return "(remove)"
-	case setting.Value.Reveal() == "":
-		return `""`
-	}
-	return inBrief(setting.Value)
-}
-
-// subjectOf names one row, or counts several.
-func subjectOf(rows []*row) string {
-	if len(rows) == 1 {
-		return preview.Safe(rows[0].ref.String())
-	}
-	noun := map[core.Kind]string{core.KindVM: "VM", core.KindHost: "host", core.KindCluster: "cluster"}[rows[0].ref.Kind]
-	if noun == "" {
-		noun = "quota"
-	}
-	return core.Count(len(rows), noun)
-}
-
 func (m *model) staging() *spec.Draft { return &m.draft }
 
-func (m *model) stage(rows []*row, field core.Field, value core.Value) {
-	for _, r := range rows {
-		m.draft.Put(spec.Setting{Object: r.ref, Field: field, Value: value})
-	}
-}
-
-// commonlyStaged gives the value that all the rows have staged for a field, if there is one.
-func (m *model) commonlyStaged(rows []*row, field core.Field) (core.Value, bool) {
-	first, staged := m.draft.Get(rows[0].ref, field)
-	for _, r := range rows[1:] {
-		if value, also := m.draft.Get(r.ref, field); !staged || !also || value != first {
-			return core.Value{}, false
-		}
-	}
-	return first, staged
-}
-
-func (m *model) unstage(rows []*row) tea.Cmd {
+func (m *model) unstage(rows []*browse.Row) tea.Cmd {
 	before := m.draft.Len()
 	for _, r := range rows {
-		for _, setting := range m.draft.Of(r.ref) {
-			m.draft.Drop(r.ref, setting.Field)
+		for _, setting := range m.draft.Of(r.Ref) {
+			m.draft.Drop(r.Ref, setting.Field)
 		}
 	}
 	return m.say(preview.Faint, "Dropped "+core.Count(before-m.draft.Len(), "staged change")+".")
@@ -88,7 +37,7 @@ func (m *model) openStaged() tea.Cmd {
 	s.render = func(i, width int) []string {
 		setting, column := s.settings[i], max(width*3/10, 16)
 		return []string{clip(fit(preview.Safe(setting.Object.String()), column)+"  "+fit(preview.Safe(setting.Field.String()), column+4)+"  "+
-			m.paint(preview.Careful, stagedText(setting)), width)}
+			m.paint(preview.Careful, browse.StagedText(setting.Value)), width)}
 	}
 	m.stack = m.stack[:1]
 	return m.push(s)

@@ -1,62 +1,41 @@
 package ui
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 )
-
-var shutdowns = []core.Shutdown{core.ShutdownGraceful, core.ShutdownGracefulThenHard, core.ShutdownHard}
 
 // stateMenu offers each state with its route and cost.
 type stateMenu struct {
-	targets  []*row
+	targets  []*browse.Row
 	shutdown core.Shutdown
 	cursor   int
-	// moves is nil until they have been worked out; told holds the lines that describe each.
-	moves []engine.Move
-	told  [][]string
+	// moves is nil until they have been worked out.
+	moves []browse.Move
 }
 
-func vmsOf(rows []*row) []*core.VM {
-	vms := make([]*core.VM, len(rows))
-	for i, r := range rows {
-		vms[i] = r.object.(*core.VM)
-	}
-	return vms
-}
-
-func (m *model) openStates(targets []*row) tea.Cmd {
-	menu := &stateMenu{targets: targets, shutdown: core.ShutdownGraceful}
-	if staged, ok := m.commonlyStaged(targets, fieldOf(spec.KeyShutdown)); ok {
-		menu.shutdown = core.Shutdown(staged.Reveal())
-	}
+func (m *model) openStates(targets []*browse.Row) tea.Cmd {
+	menu := &stateMenu{targets: targets, shutdown: browse.StagedShutdown(&m.draft, targets)}
 	m.push(menu)
-	return menu.work(m)
+	return menu.work()
 }
 
 // work is quick enough for the event loop only with a few VMs.
-func (s *stateMenu) work(m *model) tea.Cmd {
+func (s *stateMenu) work() tea.Cmd {
 	const few = 20
-	shutdown, paint := s.shutdown, m.paint
+	shutdown := s.shutdown
 	s.moves = nil
 	job := func() update {
-		moves := engine.Moves(m.site, vmsOf(s.targets), shutdown)
-		told := make([][]string, len(moves))
-		for i, move := range moves {
-			told[i] = describeMove(move, len(s.targets) > 1, paint)
-		}
+		moves := browse.Moves(s.targets, shutdown)
 		return act(func() {
 			if s.shutdown == shutdown {
-				s.moves, s.told = moves, told
+				s.moves = moves
 			}
 		})
 	}
@@ -66,49 +45,14 @@ func (s *stateMenu) work(m *model) tea.Cmd {
 	return background(job)
 }
 
-// describeMove gives a line for each route, and for each reason why some VMs take none.
-func describeMove(move engine.Move, several bool, paint preview.Painter) (lines []string) {
-	add := func(count int, tone preview.Tone, text string) {
-		if several {
-			text = core.Count(count, "VM") + ": " + text
-		}
-		if count > 0 {
-			lines = append(lines, paint(tone, text))
-		}
-	}
-	routes := map[string]int{}
-	for _, change := range move.Changes {
-		entry := preview.EntryOf(change)
-		route := strings.Join(entry.Steps, ", ")
-		if entry.Cost != "" {
-			route += paint(preview.Careful, " ("+entry.Cost+")")
-		}
-		routes[route]++
-	}
-	for _, route := range slices.Sorted(maps.Keys(routes)) {
-		add(routes[route], preview.Normal, route)
-	}
-	add(len(move.Busy), preview.Normal, "between states; the preview waits and shows the route")
-	add(move.There, preview.Faint, "already "+string(move.State))
-	add(move.LeftOff, preview.Faint, "off in another way, and not booted for this")
-	if len(move.Blockers) > 0 {
-		reason := move.Blockers[0].Message
-		if several {
-			reason = move.Blockers[0].Object.Name + ": " + reason
-		}
-		add(len(move.Blockers), preview.Bad, preview.Safe("not possible; "+reason))
-	}
-	return lines
-}
-
-func (s *stateMenu) title(*model) string { return "State of " + subjectOf(s.targets) }
+func (s *stateMenu) title(*model) string { return "State of " + browse.SubjectOf(s.targets) }
 
 func (s *stateMenu) bindings(m *model) []binding {
 	return append([]binding{
 		bind("enter", "stage", "stage this state", func() tea.Cmd { return s.choose(m) }),
 		bind("h", "shutdown", "change how guests are shut down", func() tea.Cmd {
-			s.shutdown = shutdowns[(slices.Index(shutdowns, s.shutdown)+1)%len(shutdowns)]
-			return s.work(m)
+			s.shutdown = browse.Shutdowns[(slices.Index(browse.Shutdowns, s.shutdown)+1)%len(browse.Shutdowns)]
+			return s.work()
 		}),
 	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates)-1) }, len(core.DesiredStates))...)
 }
@@ -118,29 +62,11 @@ func (s *stateMenu) choose(m *model) tea.Cmd {
 		return nil
 	}
 	move := s.moves[s.cursor]
-	moved := slices.Clone(move.Busy)
-	for _, change := range move.Changes {
-		moved = append(moved, change.Object)
+	if move.Possible {
+		m.pop()
 	}
-	if len(moved)+move.There == 0 {
-		return m.say(preview.Bad, "Nothing can be staged for "+string(move.State)+".")
-	}
-	for _, r := range s.targets {
-		m.draft.Drop(r.ref, fieldOf(core.KeyState))
-		m.draft.Drop(r.ref, fieldOf(spec.KeyShutdown))
-	}
-	for _, vm := range moved {
-		m.draft.Put(spec.Setting{Object: vm, Field: fieldOf(core.KeyState), Value: move.State.Value()})
-		if s.shutdown != core.ShutdownGraceful {
-			m.draft.Put(spec.Setting{Object: vm, Field: fieldOf(spec.KeyShutdown), Value: core.Plain(string(s.shutdown))})
-		}
-	}
-	m.pop()
-	text := fmt.Sprintf("Staged %s for %s.", move.State, core.Count(len(moved), "VM"))
-	if left := move.LeftOff + len(move.Blockers); left > 0 {
-		return m.say(preview.Careful, fmt.Sprintf("%s %d left out, as the menu said.", text, left))
-	}
-	return m.say(preview.Good, text)
+	told := move.Stage(&m.draft)
+	return m.say(told.Tone, told.Text)
 }
 
 func (s *stateMenu) view(m *model, width, height int) []string {
@@ -154,7 +80,13 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 		if i == s.cursor {
 			label = reversed.Render(fit(" > "+string(move.State), stateWidth-1)) + " "
 		}
-		for _, line := range wrap(strings.Join(s.told[i], "\n"), width-stateWidth) {
+		var told []string
+		for _, remark := range move.Remarks {
+			if told = append(told, m.paint(remark.Tone, remark.Text)); remark.Cost != "" {
+				told[len(told)-1] += m.paint(preview.Careful, " ("+remark.Cost+")")
+			}
+		}
+		for _, line := range wrap(strings.Join(told, "\n"), width-stateWidth) {
 			lines, label = append(lines, label+line), strings.Repeat(" ", stateWidth)
 		}
 		if i == s.cursor {

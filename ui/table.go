@@ -1,22 +1,21 @@
 package ui
 
 import (
-	"cmp"
 	"maps"
 	"slices"
+
+	"oneplan/core/browse"
 )
 
 // table holds a list's rows. Its cursor and its marks go by key, so they outlast sorting, filters and new readings.
 type table struct {
-	columns   []column
-	moreTerms []string
+	*browse.View
 
-	all, shown []*row
+	all, shown []*browse.Row
 	widest     []int
 
-	sortBy     int
-	descending bool
-	filter     string
+	order  browse.Order
+	filter string
 	// wrongFilter says why the filter selects nothing, if it cannot be read.
 	wrongFilter string
 
@@ -27,17 +26,17 @@ type table struct {
 }
 
 // setRows takes over the slice. Once it is whole, the marks of rows that are gone are dropped.
-func (t *table) setRows(rows []*row, whole bool) {
-	t.all, t.widest = rows, make([]int, len(t.columns))
+func (t *table) setRows(rows []*browse.Row, whole bool) {
+	t.all, t.widest = rows, make([]int, len(t.Columns))
 	for _, r := range rows {
-		for i, c := range r.cells {
-			t.widest[i] = max(t.widest[i], c.width)
+		for i, c := range r.Cells {
+			t.widest[i] = max(t.widest[i], widthOf(c))
 		}
 	}
 	if whole && len(t.marked) > 0 {
 		kept := map[string]bool{}
 		for _, r := range t.targets() {
-			kept[r.key] = t.marked[r.key]
+			kept[r.Key] = t.marked[r.Key]
 		}
 		maps.DeleteFunc(t.marked, func(key string, _ bool) bool { return !kept[key] })
 	}
@@ -46,27 +45,15 @@ func (t *table) setRows(rows []*row, whole bool) {
 }
 
 func (t *table) sort() {
-	slices.SortFunc(t.all, func(a, b *row) int {
-		if t.descending {
-			a, b = b, a
-		}
-		x, y := &a.cells[t.sortBy], &b.cells[t.sortBy]
-		if x.rank != y.rank {
-			return cmp.Compare(x.rank, y.rank)
-		}
-		if order := cmp.Compare(x.order, y.order); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.ref.ID, b.ref.ID), cmp.Compare(a.key, b.key))
-	})
+	t.order.Sort(t.all)
 	t.show()
 }
 
 func (t *table) show() {
 	was := t.row()
-	t.shown, t.wrongFilter = t.filtered()
+	t.shown, t.wrongFilter = t.Filter(t.all, t.filter)
 	if was != nil && t.anchored {
-		if at := slices.IndexFunc(t.shown, func(r *row) bool { return r.key == was.key }); at >= 0 {
+		if at := slices.IndexFunc(t.shown, func(r *browse.Row) bool { return r.Key == was.Key }); at >= 0 {
 			t.top, t.cursor = t.top+at-t.cursor, at
 		}
 	}
@@ -87,7 +74,7 @@ func (t *table) move(rows int) {
 }
 
 // row gives the row under the cursor, or nil.
-func (t *table) row() *row {
+func (t *table) row() *browse.Row {
 	if t.cursor < len(t.shown) {
 		return t.shown[t.cursor]
 	}
@@ -95,27 +82,27 @@ func (t *table) row() *row {
 }
 
 // targets gives the marked rows, shown or not, or else the one under the cursor.
-func (t *table) targets() []*row {
+func (t *table) targets() []*browse.Row {
 	if len(t.marked) > 0 {
-		return slices.DeleteFunc(slices.Clone(t.all), func(r *row) bool { return !t.marked[r.key] })
+		return slices.DeleteFunc(slices.Clone(t.all), func(r *browse.Row) bool { return !t.marked[r.Key] })
 	}
 	if t.row() == nil {
 		return nil
 	}
-	return []*row{t.row()}
+	return []*browse.Row{t.row()}
 }
 
 // toggleMarks marks the rows or, if all of them are marked, unmarks them.
-func (t *table) toggleMarks(rows ...*row) {
+func (t *table) toggleMarks(rows ...*browse.Row) {
 	if t.marked == nil {
 		t.marked = make(map[string]bool, len(rows))
 	}
-	mark := slices.ContainsFunc(rows, func(r *row) bool { return !t.marked[r.key] })
+	mark := slices.ContainsFunc(rows, func(r *browse.Row) bool { return !t.marked[r.Key] })
 	for _, r := range rows {
 		if mark {
-			t.marked[r.key] = true
+			t.marked[r.Key] = true
 		} else {
-			delete(t.marked, r.key)
+			delete(t.marked, r.Key)
 		}
 	}
 }
@@ -126,7 +113,7 @@ func (t *table) hiddenMarks() int {
 	}
 	hidden := len(t.marked)
 	for _, r := range t.shown {
-		if t.marked[r.key] {
+		if t.marked[r.Key] {
 			hidden--
 		}
 	}

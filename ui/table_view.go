@@ -6,34 +6,50 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
 const (
 	gutterWidth, columnGap = 3, 2
+	barWidth               = 5
 	widestColumn           = 40
 	stagedHeading          = "STAGED"
 )
+
+// cell is a browse.Cell as it is drawn.
+type cell struct {
+	text  string
+	width int
+	tone  preview.Tone
+}
+
+func widthOf(c browse.Cell) int {
+	if c.HasBar {
+		return barWidth + 1 + c.Width
+	}
+	return c.Width
+}
 
 func (t *table) view(m *model, width, height int) []string {
 	rows := max(height-1, 1)
 	t.top = max(min(t.top, t.cursor, len(t.shown)-rows), t.cursor-rows+1, 0)
 	visible := t.shown[t.top:min(t.top+rows, len(t.shown))]
 
-	headings, widths := make([]cell, len(t.columns)+1), make([]int, len(t.columns)+1)
-	for i, c := range t.columns {
-		if headings[i] = (cell{text: c.heading, tone: preview.Faint}); i == t.sortBy {
-			headings[i] = cell{text: c.heading + map[bool]string{false: "↑", true: "↓"}[t.descending], tone: preview.Strong}
+	headings, widths := make([]cell, len(t.Columns)+1), make([]int, len(t.Columns)+1)
+	for i, c := range t.Columns {
+		if headings[i] = (cell{text: c.Heading, tone: preview.Faint}); i == t.order.Column {
+			headings[i] = cell{text: c.Heading + map[bool]string{false: "↑", true: "↓"}[t.order.Descending], tone: preview.Strong}
 		}
-		if widths[i] = len(c.heading) + 1; i < len(t.widest) {
+		if widths[i] = len(c.Heading) + 1; i < len(t.widest) {
 			widths[i] = max(widths[i], min(t.widest[i], widestColumn))
 		}
 	}
-	headings[len(t.columns)] = cell{text: stagedHeading, tone: preview.Faint}
+	headings[len(t.Columns)] = cell{text: stagedHeading, tone: preview.Faint}
 	grid := make([][]cell, len(visible))
 	for n, r := range visible {
-		grid[n] = t.withStaged(r, m.draft.Of(r.ref))
+		grid[n] = t.withStaged(r, m.draft.Of(r.Ref))
 		for i, c := range grid[n] {
 			if c.tone == preview.Careful && c.width > widths[i] {
 				widths[i] = max(min(c.width, widestColumn), len(headings[i].text))
@@ -44,7 +60,7 @@ func (t *table) view(m *model, width, height int) []string {
 
 	lines := []string{strings.Repeat(" ", gutterWidth) + drawCells(headings, widths, m.paint)}
 	for n, r := range visible {
-		gutter := map[bool]string{true: "*", false: " "}[t.marked[r.key]] + map[bool]string{true: "~", false: " "}[len(m.draft.Of(r.ref)) > 0]
+		gutter := map[bool]string{true: "*", false: " "}[t.marked[r.Key]] + map[bool]string{true: "~", false: " "}[len(m.draft.Of(r.Ref)) > 0]
 		if t.top+n == t.cursor {
 			lines = append(lines, reversed.Render(fit(">"+gutter+drawCells(grid[n], widths, preview.Unpainted), width)))
 		} else {
@@ -55,17 +71,22 @@ func (t *table) view(m *model, width, height int) []string {
 }
 
 // withStaged gives a row's cells with the staged values in them, and a last one for those that have no column.
-func (t *table) withStaged(r *row, staged []spec.Setting) []cell {
-	cells := append(slices.Clip(r.cells), cell{})
+func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
+	cells := make([]cell, len(r.Cells)+1)
+	for i, c := range r.Cells {
+		if cells[i] = (cell{c.Text, widthOf(c), c.Tone}); c.HasBar {
+			cells[i].text = bar(c.Share(), barWidth) + " " + c.Text
+		}
+	}
 	var others []string
 	for _, setting := range staged {
 		field := setting.Field
-		at := slices.IndexFunc(t.columns, func(c column) bool { return c.field.Key != "" && c.field.String() == field.String() })
+		at := t.ColumnOf(field)
 		if at < 0 {
 			others = append(others, preview.Safe(field.String()))
 			continue
 		}
-		cells[at].text = cells[at].brief + " → " + preview.Safe(setting.Value.String())
+		cells[at].text = r.Cells[at].Text + " → " + preview.Safe(setting.Value.String())
 		cells[at].width, cells[at].tone = ansi.StringWidth(cells[at].text), preview.Careful
 	}
 	text := strings.Join(others, " ")
@@ -86,8 +107,8 @@ func (t *table) squeeze(widths []int, room int) {
 	}
 	for excess(roomyEnough) > 0 {
 		drop := -1
-		for i, c := range t.columns {
-			if widths[i] > 0 && c.expendable > 0 && i != t.sortBy && (drop < 0 || c.expendable > t.columns[drop].expendable) {
+		for i, c := range t.Columns {
+			if widths[i] > 0 && c.Expendable > 0 && i != t.order.Column && (drop < 0 || c.Expendable > t.Columns[drop].Expendable) {
 				drop = i
 			}
 		}

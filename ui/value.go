@@ -4,12 +4,12 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -24,15 +24,12 @@ type valueForm struct {
 	long string
 	// hidden is the user's choice; a key may make the value a secret besides.
 	hidden  bool
-	verdict verdict
+	verdict browse.Verdict
 }
 
 func newValueForm(m *model, of *keyValues, key core.Key) *valueForm {
 	f := &valueForm{of: of, key: newInput(string(key)), value: newInput(""), isNew: key == "", onValue: key != ""}
-	value, staged := m.commonlyStaged(of.targets, of.field(key))
-	if !staged || value.IsAbsent() {
-		value = of.held[key]
-	}
+	value := of.Current(&m.draft, key)
 	if f.hidden = value.IsSecret(); !f.hidden {
 		f.setText(value.Reveal())
 	}
@@ -56,14 +53,7 @@ func (f *valueForm) text() string {
 	return f.value.Value()
 }
 
-func (f *valueForm) setting() spec.Setting {
-	first, field := f.of.targets[0], f.of.field(core.Key(strings.ToUpper(strings.TrimSpace(f.key.Value()))))
-	value := core.Plain(f.text())
-	if f.hidden || first.cloud.Site.Encrypts(first.ref.Kind, field) || core.LooksSecret(string(field.Key), f.text()) {
-		value = value.Concealed()
-	}
-	return spec.Setting{Object: first.ref, Field: field, Value: value}
-}
+func (f *valueForm) setting() spec.Setting { return f.of.Setting(f.key.Value(), f.text(), f.hidden) }
 
 func (f *valueForm) title(m *model) string { return f.of.title(m) }
 
@@ -98,15 +88,9 @@ func (f *valueForm) typed(m *model, msg tea.Msg) {
 }
 
 func (f *valueForm) check(m *model) {
-	setting := f.setting()
-	if f.verdict = (verdict{}); setting.Field.Key == "" {
-		return
+	if f.verdict = (browse.Verdict{}); f.setting().Field.Key != "" {
+		f.verdict = browse.Judge(&m.draft, f.of.Rows, f.setting())
 	}
-	if faults := spec.Check(setting); len(faults) > 0 {
-		f.verdict = verdict{preview.Safe(faults[0].Message + " " + faults[0].Remedy), preview.Bad, true}
-		return
-	}
-	f.verdict = m.tryOut(f.of.targets, []spec.Setting{setting})
 }
 
 func (f *valueForm) submit(m *model) tea.Cmd {
@@ -119,25 +103,21 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 		return nil
 	case setting.Value.IsSecret() && f.text() == "":
 		return m.say(preview.Bad, "Type the secret, or leave with esc to keep the one that is there.")
-	case f.verdict.refuses:
+	case f.verdict.Refuses:
 		return m.say(preview.Bad, "Nothing was staged: correct the value first.")
 	}
-	m.stage(f.of.targets, setting.Field, setting.Value)
+	browse.Stage(&m.draft, f.of.Rows, setting.Field, setting.Value)
 	f.of.list(m, setting.Field.Key)
 	return m.pop()
 }
 
 // edit opens the value in the user's editor; that of a _BASE64 key, decoded.
 func (f *valueForm) edit(m *model) tea.Cmd {
-	setting, text := f.setting(), f.text()
+	setting := f.setting()
 	if setting.Value.IsSecret() {
 		return m.say(preview.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
 	}
-	decoded, err := base64.StdEncoding.DecodeString(text)
-	encodes := strings.HasSuffix(string(setting.Field.Key), "_BASE64") && err == nil && utf8.Valid(decoded)
-	if encodes {
-		text = string(decoded)
-	}
+	text, encodes := browse.Decoded(setting.Field.Key, f.text())
 	return m.runEditor(text, func(edited string) {
 		if encodes {
 			edited = base64.StdEncoding.EncodeToString([]byte(edited))
@@ -172,12 +152,12 @@ func (f *valueForm) view(m *model, width, _ int) []string {
 	case strings.HasSuffix(string(f.setting().Field.Key), "_BASE64"):
 		advice = "ctrl+e opens the text decoded in your editor, and encodes it again."
 	}
-	shown := inBrief(value)
+	shown := browse.InBrief(value)
 	if f.text() == "" {
 		shown = ""
 	}
 	return slices.Concat(
 		[]string{"", line("key", &f.key, !f.onValue, preview.Safe(f.key.Value())), line("value", &f.value, f.onValue, shown), ""},
-		wrap("   "+m.paint(preview.Faint, advice), width), f.verdict.lines(m, width),
+		wrap("   "+m.paint(preview.Faint, advice), width), m.verdictLines(f.verdict, width),
 	)
 }

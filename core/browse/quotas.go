@@ -1,4 +1,4 @@
-package ui
+package browse
 
 import (
 	"context"
@@ -6,35 +6,33 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/engine"
 	"oneplan/core/preview"
 )
 
 func vmLimit(key core.Key) core.Field { return core.Field{Section: core.FamilyVM, Key: key} }
 
-var quotaColumns = []column{
-	{heading: "NAME"}, {heading: "KIND"},
-	{heading: "VMS", field: vmLimit(core.KeyVMs)}, {heading: "CPU", field: vmLimit(core.KeyCPU)}, {heading: "MEMORY", field: vmLimit(core.KeyMemory)},
-	{heading: "RUNNING", expendable: 2, field: vmLimit(core.KeyRunningVMs)}, {heading: "DISK", expendable: 3, field: vmLimit(core.KeySystemDiskSize)},
-	{heading: "FULLEST", expendable: 1},
+var quotaColumns = []Column{
+	{Heading: "NAME"}, {Heading: "KIND"},
+	{Heading: "VMS", Field: vmLimit(core.KeyVMs)}, {Heading: "CPU", Field: vmLimit(core.KeyCPU)}, {Heading: "MEMORY", Field: vmLimit(core.KeyMemory)},
+	{Heading: "RUNNING", Expendable: 2, Field: vmLimit(core.KeyRunningVMs)}, {Heading: "DISK", Expendable: 3, Field: vmLimit(core.KeySystemDiskSize)},
+	{Heading: "FULLEST", Expendable: 1},
 }
 
-func quotaList() *list {
-	return &list{
-		name: "Quotas", example: "kind:group", read: readQuotas, table: table{columns: quotaColumns},
-		actions: func(m *model, l *list) []binding {
-			return []binding{bind("e", "limits", "stage limits", l.onTargets(m.openLimits))}
-		},
-	}
+// Quotas lists users, groups and the defaults for each. The term usage is "near" for those close to a limit, or at it.
+var Quotas = &View{
+	Name: "Quotas", Example: "kind:group usage:near", Read: readQuotas, Columns: quotaColumns,
+	Facets: []string{"kind", "usage"}, moreTerms: []string{"usage"},
 }
 
-func readQuotas(ctx context.Context, o Options, page func([]*row)) error {
-	cloud, err := o.Engine.Browse(ctx, o.Cloud,
+func readQuotas(ctx context.Context, e *engine.Engine, from engine.Cloud, page func([]*Row)) error {
+	cloud, err := e.Browse(ctx, from,
 		core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas, core.KindDefaultGroupQuotas, core.KindCluster,
 		core.KindDatastore, core.KindNetwork, core.KindImage)
 	if err != nil {
 		return err
 	}
-	var rows []*row
+	var rows []*Row
 	for kind, defaults := range core.DefaultsOf {
 		rows = append(rows, quotaRow(cloud, defaults, cloud.Defaults[defaults]))
 		for _, owner := range cloud.Owners(kind).All() {
@@ -48,28 +46,32 @@ func readQuotas(ctx context.Context, o Options, page func([]*row)) error {
 	return nil
 }
 
-func quotaRow(cloud *core.Snapshot, kind core.Kind, quotas *core.Quotas) *row {
+func quotaRow(cloud *core.Snapshot, kind core.Kind, quotas *core.Quotas) *Row {
 	name := plainCell(quotas.Name)
 	if quotas.AreDefaults {
 		name = textCell("(default)", preview.Faint)
 		name.rank = 1
 	}
-	cells := []cell{name, plainCell(strings.TrimPrefix(strings.TrimSuffix(string(kind), "_quotas"), "default_"))}
+	cells := []Cell{name, plainCell(strings.TrimPrefix(strings.TrimSuffix(string(kind), "_quotas"), "default_"))}
 	for _, c := range quotaColumns[len(cells) : len(quotaColumns)-1] {
-		cells = append(cells, usageCell(c.field, cloud.Usage(kind, quotas, c.field), quotas.AreDefaults))
+		cells = append(cells, usageCell(c.Field, cloud.Usage(kind, quotas, c.Field), quotas.AreDefaults))
 	}
-	var fullest cell
+	var fullest Cell
 	for _, field := range cloud.LimitFields(quotas) {
 		if share := cloud.Usage(kind, quotas, field).Share(); share > fullest.rank {
-			fullest = textCell(fmt.Sprintf("%.0f%% %s", 100*share, strings.TrimPrefix(field.String(), "vm.")), toneOfShare(share))
-			fullest.rank = share
+			fullest = barCell(fmt.Sprintf("%.0f%% %s", 100*share, strings.TrimPrefix(field.String(), "vm.")), share)
+			fullest.HasBar = false
 		}
 	}
-	return objectRow(cloud, kind, quotas, append(cells, fullest)...)
+	r := objectRow(cloud, kind, quotas, append(cells, fullest)...)
+	if fullest.rank >= nearlyFull {
+		r.more["usage"] = []string{"near"}
+	}
+	return r
 }
 
 // usageCell has a bar only where there is a limit.
-func usageCell(field core.Field, usage core.Usage, isDefault bool) cell {
+func usageCell(field core.Field, usage core.Usage, isDefault bool) Cell {
 	used, limit := brief(field.Unit(), usage.Used), brief(field.Unit(), float64(usage.Limit))
 	switch {
 	case isDefault && usage.Limit < 0:

@@ -1,0 +1,86 @@
+package browse
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+	"oneplan/core/spec"
+)
+
+// Form stages values for some fields of one object or of several.
+type Form struct {
+	Heading, Advice string
+	Rows            []*Row
+	Entries         []*Entry
+	// Verdict is what the planner made of the values at the last Check.
+	Verdict Verdict
+}
+
+// Entry is one line of a form. Left empty, it keeps what the objects have.
+type Entry struct {
+	Field core.Field
+	// Now tells what the objects have; Choices, if there are any, are all that it takes.
+	Now     string
+	Choices []string
+	// Text is what has been typed, and Problem what was wrong with it at the last Check.
+	Text, Problem string
+
+	wasStaged bool
+}
+
+const null = "null"
+
+func (e *Entry) value() (core.Value, bool) {
+	text := strings.TrimSpace(e.Text)
+	if text == null && e.Choices == nil {
+		return core.Value{}, true
+	}
+	return core.Plain(text), text != ""
+}
+
+// Fill puts in what is staged for all the form's rows.
+func (f *Form) Fill(draft *spec.Draft) {
+	for _, e := range f.Entries {
+		staged, ok := CommonlyStaged(draft, f.Rows, e.Field)
+		if e.Text, e.wasStaged = staged.Reveal(), ok; ok && staged.IsAbsent() {
+			e.Text = null
+		}
+	}
+}
+
+// Check judges what has been typed, and reports whether it can be staged.
+func (f *Form) Check(draft *spec.Draft) bool {
+	var sound []spec.Setting
+	for _, e := range f.Entries {
+		e.Problem = ""
+		if value, given := e.value(); given {
+			setting := spec.Setting{Object: f.Rows[0].Ref, Field: e.Field, Value: value}
+			if alone := Judge(draft, f.Rows, setting); alone.Refuses {
+				e.Problem = alone.Text
+			} else {
+				sound = append(sound, setting)
+			}
+		}
+	}
+	f.Verdict = Judge(draft, f.Rows, sound...)
+	return !f.Verdict.Refuses && !slices.ContainsFunc(f.Entries, func(e *Entry) bool { return e.Problem != "" })
+}
+
+// Stage stages the values if they pass Check, drops those that have been emptied, and tells of that.
+func (f *Form) Stage(draft *spec.Draft) (told Remark, ok bool) {
+	if !f.Check(draft) {
+		return Remark{Text: "Nothing was staged: correct the value first.", Tone: preview.Bad}, false
+	}
+	staged := 0
+	for _, e := range f.Entries {
+		if value, given := e.value(); given {
+			Stage(draft, f.Rows, e.Field, value)
+			staged++
+		} else if e.wasStaged {
+			Unstage(draft, f.Rows, e.Field)
+		}
+	}
+	return Remark{Text: "Staged " + core.Count(staged, "value") + " for " + SubjectOf(f.Rows) + ".", Tone: preview.Good}, true
+}

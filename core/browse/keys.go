@@ -1,0 +1,112 @@
+package browse
+
+import (
+	"cmp"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"oneplan/core"
+	"oneplan/core/spec"
+)
+
+// Keys are the context or the tags of one object or of several.
+type Keys struct {
+	Section core.Section
+	Rows    []*Row
+	// Held gives each key's value, masked, where all the objects agree on it, and else an absent one.
+	Held map[core.Key]core.Value
+}
+
+func attrsOf(object core.Object, section core.Section) core.Attrs {
+	switch o := object.(type) {
+	case *core.VM:
+		return o.Section(section)
+	case *core.Host:
+		return o.Tags
+	case *core.Cluster:
+		return o.Tags
+	}
+	return nil
+}
+
+// KeysOf compares the rows' keys.
+func KeysOf(rows []*Row, section core.Section) *Keys {
+	k, holders := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}, map[core.Key]int{}
+	for _, r := range rows {
+		for name := range attrsOf(r.Object, section) {
+			field := k.Field(core.Key(name))
+			value := r.Cloud.Shown(r.Ref, field, r.Object.Value(field))
+			if holders[field.Key]++; holders[field.Key] > 1 && k.Held[field.Key] != value {
+				value = core.Value{}
+			}
+			k.Held[field.Key] = value
+		}
+	}
+	for key, count := range holders {
+		if count < len(rows) {
+			k.Held[key] = core.Value{}
+		}
+	}
+	return k
+}
+
+// Field gives a key's field.
+func (k *Keys) Field(key core.Key) core.Field { return core.Field{Section: k.Section, Key: key} }
+
+// All lists the keys that are there or staged. Empty ones go last: most are the server's.
+func (k *Keys) All(draft *spec.Draft) []core.Key {
+	all := maps.Clone(k.Held)
+	for _, r := range k.Rows {
+		for _, setting := range draft.Of(r.Ref) {
+			if setting.Field.Section == k.Section {
+				all[setting.Field.Key] = k.Held[setting.Field.Key]
+			}
+		}
+	}
+	isEmpty := func(key core.Key) int { return map[bool]int{true: 1}[all[key] == core.Plain("")] }
+	return slices.SortedFunc(maps.Keys(all), func(a, b core.Key) int { return cmp.Or(isEmpty(a)-isEmpty(b), cmp.Compare(a, b)) })
+}
+
+// Texts gives a key's value and what is staged for it, if anything is, each on one line.
+func (k *Keys) Texts(draft *spec.Draft, key core.Key) (now, staged string) {
+	held, isHeld := k.Held[key]
+	if now = InBrief(held); isHeld && held.IsAbsent() {
+		now = "(differs)"
+	}
+	if value, ok := CommonlyStaged(draft, k.Rows, k.Field(key)); ok {
+		return now, StagedText(value)
+	}
+	if slices.ContainsFunc(k.Rows, func(r *Row) bool { _, is := draft.Get(r.Ref, k.Field(key)); return is }) {
+		staged = "(staged for some)"
+	}
+	return now, staged
+}
+
+// Current gives the value from which an edit starts: the staged one, or else the one that is held.
+func (k *Keys) Current(draft *spec.Draft, key core.Key) core.Value {
+	if value, staged := CommonlyStaged(draft, k.Rows, k.Field(key)); staged && !value.IsAbsent() {
+		return value
+	}
+	return k.Held[key]
+}
+
+// Setting gives, for the first row, what has been typed. The key can make it a secret even if it is not hidden.
+func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
+	first, field, value := k.Rows[0], k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key)))), core.Plain(text)
+	if hidden || first.Cloud.Site.Encrypts(first.Ref.Kind, field) || core.LooksSecret(string(field.Key), text) {
+		value = value.Concealed()
+	}
+	return spec.Setting{Object: first.Ref, Field: field, Value: value}
+}
+
+// Decoded gives the text behind the value of a _BASE64 key, or else the value itself.
+func Decoded(key core.Key, text string) (_ string, wasEncoded bool) {
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	if strings.HasSuffix(string(key), "_BASE64") && err == nil && utf8.Valid(decoded) {
+		return string(decoded), true
+	}
+	return text, false
+}
