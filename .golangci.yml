@@ -83,7 +83,11 @@ linters:
         engine:
           list-mode: strict
           files: ["**/core/engine/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/planner, golang.org/x/sync]
+          allow: [$gostd, oneplan/core$, oneplan/core/planfile, oneplan/core/planner, oneplan/core/preview, golang.org/x/sync]
+        browse:
+          list-mode: strict
+          files: ["**/core/browse/**", "!$test"]
+          allow: [$gostd, oneplan/core$, oneplan/core/engine, oneplan/core/preview, oneplan/core/spec, github.com/charmbracelet/x/ansi]
         adapters:
           list-mode: lax
           files: ["**/one/*.go", "**/store/**", "!$test"]
@@ -96,8 +100,12 @@ linters:
             - { pkg: oneplan, desc: the simulator shares no rule with the product }
         front-ends:
           list-mode: lax
-          files: ["**/ui/**", "!$test"]
-          allow: [oneplan/core$, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec, oneplan/internal/privatefile, oneplan/internal/textfile, oneplan/ui]
+          files: ["**/ui/**", "**/web/**", "!$test"]
+          allow:
+            [
+              oneplan/core$, oneplan/core/browse, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec,
+              oneplan/internal/privatefile, oneplan/internal/specfiles, oneplan/internal/textfile, oneplan/ui, oneplan/web,
+            ]
           deny:
             - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
         xml:

@@ -11,6 +11,8 @@ import (
 var (
 	ErrAbsent    = errors.New("no such object")
 	ErrForbidden = errors.New("not permitted")
+	// ErrUnauthenticated is a wrong password, an expired token or a disabled user.
+	ErrUnauthenticated = errors.New("credentials refused")
 	// ErrUnavailable is a failure that may pass. A write that gives it was not carried out.
 	ErrUnavailable = errors.New("cloud unavailable")
 	// ErrReplyLost is a write that may or may not have been carried out.

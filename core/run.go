@@ -3,6 +3,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -67,9 +68,10 @@ type StepResult struct {
 // Actor is who set a run going, from where and when.
 type Actor struct {
 	// User is the caller in the cloud; From is the front end's account and machine.
-	User string    `json:"user"`
-	From string    `json:"from"`
-	At   time.Time `json:"at"`
+	User   string    `json:"user"`
+	UserID ID        `json:"-"`
+	From   string    `json:"from"`
+	At     time.Time `json:"at"`
 }
 
 // Run is the carrying out of a plan. Resuming continues the same run.
@@ -178,11 +180,24 @@ type RunFilter struct {
 	After RunID
 	// Unfinished selects the runs that have not succeeded.
 	Unfinished bool
-	// Kind and Object select the runs that planned to change the object of that name or id; without one, any of the kind.
+	// Kind and Object select the runs that planned to change the object of that name or id; either may be left out.
 	Kind   Kind
 	Object string
-	// Limit keeps only so many of the newest, unless it is 0.
-	Limit int
+	// Recorded selects by the status on record, in which an interrupted run is still running.
+	Recorded RunStatus
+	// User selects the runs that someone began or resumed; Owner, if set, those that they began or filed the plan of.
+	User  string
+	Owner *ID
+	// Since and Before bound the time at which a run began, unless they are zero.
+	Since, Before time.Time
+	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
+	Limit, Offset int
+}
+
+// RunsOn selects the runs that planned to change an object. Hosts and clusters go by name, as in Ref.Key.
+func RunsOn(object Ref) RunFilter {
+	_, name, _ := strings.Cut(object.Key(), "/")
+	return RunFilter{Kind: object.Kind, Object: name}
 }
 
 // InDoubt is told in place of a state while a write that may have been sent has not shown yet.

@@ -57,6 +57,16 @@ func New(settings Settings) (*Client, error) {
 	}, nil
 }
 
+// As gives a client for another user, which shares this one's limit on calls at once.
+func (c *Client) As(session core.Value) *Client {
+	settings := c.settings
+	settings.Session = session
+	return &Client{settings: settings, shown: c.shown, http: c.http, slots: c.slots}
+}
+
+// Endpoint gives the address, without any credentials that it holds.
+func (c *Client) Endpoint() string { return c.shown }
+
 // read makes a call that changes nothing, and repeats it while the server is unavailable.
 func (c *Client) read(ctx context.Context, method string, args ...any) ([]byte, error) {
 	return retry(ctx, func() ([]byte, error) {

@@ -45,6 +45,8 @@ func (r *Refusal) Unwrap() error {
 	switch {
 	case noLeader.MatchString(r.Message):
 		return core.ErrUnavailable
+	case r.Code == codeAuthentication:
+		return core.ErrUnauthenticated
 	case r.Code == codeAuthorization:
 		return core.ErrForbidden
 	case r.Code == codeNoExists:

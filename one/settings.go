@@ -40,33 +40,39 @@ type Settings struct {
 	Roots *x509.CertPool
 }
 
+func pathsIn(dirs []string, name string) (paths []string) {
+	for _, dir := range dirs {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
 // LoadSettings finds the settings where the official CLI does. dirs are the folders that may hold
 // one_auth and one_endpoint, best first.
 func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) {
-	settings := Settings{Endpoint: strings.TrimSpace(getenv("ONE_XMLRPC")), Cloud: getenv("ONEPLAN_CLOUD")}
-	var authFiles, endpointFiles []string
-	if path := getenv("ONE_AUTH"); path != "" {
-		authFiles = append(authFiles, path)
-	}
-	for _, dir := range dirs {
-		authFiles = append(authFiles, filepath.Join(dir, "one_auth"))
-		endpointFiles = append(endpointFiles, filepath.Join(dir, "one_endpoint"))
-	}
-	session, path, err := firstFile(authFiles)
+	// No file has the empty path.
+	session, path, err := firstFile(append([]string{getenv("ONE_AUTH")}, pathsIn(dirs, "one_auth")...))
 	switch {
 	case err != nil:
-		return settings, err
+		return Settings{}, err
 	case path == "" && getenv("ONE_AUTH") != "":
 		// ONE_AUTH is not shown: it is sometimes set to the credentials themselves.
-		return settings, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, and there is no file at that path")
+		return Settings{}, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, and there is no file at that path")
 	case path == "":
-		return settings, errors.New("no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
+		return Settings{}, errors.New("no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
 	case !strings.Contains(session, ":") || strings.ContainsAny(session, "\r\n"):
-		return settings, fmt.Errorf("%s must hold one line, user:password or user:token", path)
+		return Settings{}, fmt.Errorf("%s must hold one line, user:password or user:token", path)
 	}
+	settings, err := LoadServer(getenv, dirs...)
 	settings.Session = core.Secret(session)
+	return settings, err
+}
+
+// LoadServer is LoadSettings without the credentials.
+func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, err error) {
+	settings = Settings{Endpoint: strings.TrimSpace(getenv("ONE_XMLRPC")), Cloud: getenv("ONEPLAN_CLOUD")}
 	if settings.Endpoint == "" {
-		if settings.Endpoint, _, err = firstFile(endpointFiles); err != nil {
+		if settings.Endpoint, _, err = firstFile(pathsIn(dirs, "one_endpoint")); err != nil {
 			return settings, err
 		}
 	}

@@ -27,7 +27,8 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 		}
 		rememberSecretFields(tx, plan)
 		actor := run.Actors[turn]
-		tx.exec(`INSERT INTO actors (run_id, turn, user, origin, at) VALUES (?, ?, ?, ?, ?)`, run.ID, turn, actor.User, actor.From, micros(actor.At))
+		tx.exec(`INSERT INTO actors (run_id, turn, user_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
+			run.ID, turn, actor.UserID, actor.User, actor.From, micros(actor.At))
 		return nil
 	})
 }

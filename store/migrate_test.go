@@ -11,7 +11,7 @@ import (
 	"oneplan/core"
 )
 
-// Each format's sample is a dump of the same story: a run, its undo, and a run that was killed.
+// Each format's sample is a dump of the same story: a reviewed run, its undo, and a run that was killed.
 func TestEveryFormatStillOpensWhole(t *testing.T) {
 	formats, err := migrations.ReadDir("migrations")
 	must(t, err)
@@ -43,6 +43,11 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		secret, err := s.SecretFields(t.Context(), "production", 0)
 		if err != nil || !secret[core.Place{Object: "vm/0", Field: "context.PASSWORD"}] {
 			t.Errorf("format %d: %v, %v", i+1, secret, err)
+		}
+		filed, err := s.Filings(t.Context(), core.FilingFilter{ID: first.Plan.ID})
+		must(t, err)
+		if f := filed[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
+			t.Errorf("format %d: %+v", i+1, f)
 		}
 		next := newRun("r4", "web", core.Plain("x"))
 		must(t, s.Claim(t.Context(), next))

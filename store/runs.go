@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 )
 
+const noLimit = -1
+
 // Runs gives the selected runs, newest first. One whose process has died shows as interrupted.
 func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.Run, err error) {
 	if !s.exists() {
@@ -29,7 +31,6 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 }
 
 func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []*core.Run, err error) {
-	const noLimit = -1
 	err = eachRow(ctx, db, func(rows *sql.Rows) error {
 		var finished sql.NullInt64
 		var body []byte
@@ -42,10 +43,15 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []
 	}, `SELECT runs.id, name, message, status, finished, body FROM runs JOIN plans ON plans.id = plan_id
 		WHERE substr(runs.id, 1, length(?1)) = ?1 AND ?2 IN ('', name) AND ?3 IN ('', cloud) AND ?4 IN ('', plan_id) AND ?5 IN ('', undoes)
 		  AND (NOT ?6 OR status != 'succeeded')
-		  AND (?7 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE o.kind = ?7 AND ?8 IN ('', o.name, o.id)))
+		  AND (?7 || ?8 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE ?7 IN ('', o.kind) AND ?8 IN ('', o.name, o.id)))
 		  AND (?10 = '' OR seq > (SELECT seq FROM runs WHERE id = ?10))
-		ORDER BY seq DESC LIMIT ?9`,
-		filter.IDPrefix, filter.Name, filter.Cloud, filter.Plan, filter.Undoes, filter.Unfinished, filter.Kind, filter.Object, cmp.Or(filter.Limit, noLimit), filter.After)
+		  AND (?12 = '' OR runs.id IN (SELECT run_id FROM actors WHERE user = ?12))
+		  AND (?13 IS NULL OR runs.id IN (SELECT run_id FROM actors WHERE turn = 0 AND user_id = ?13) OR plan_id IN (SELECT id FROM filings WHERE author_id = ?13))
+		  AND (SELECT at >= coalesce(?14, at) AND at < coalesce(?15, at + 1) FROM actors WHERE run_id = runs.id AND turn = 0)
+		  AND ?16 IN ('', status)
+		ORDER BY seq DESC LIMIT ?9 OFFSET ?11`,
+		filter.IDPrefix, filter.Name, filter.Cloud, filter.Plan, filter.Undoes, filter.Unfinished, filter.Kind, filter.Object, cmp.Or(filter.Limit, noLimit), filter.After,
+		filter.Offset, filter.User, filter.Owner, micros(filter.Since), micros(filter.Before), filter.Recorded)
 	return runs, err
 }
 
@@ -53,11 +59,11 @@ func loadActors(ctx context.Context, db *sql.DB, run *core.Run) error {
 	return eachRow(ctx, db, func(rows *sql.Rows) error {
 		var actor core.Actor
 		var at sql.NullInt64
-		err := rows.Scan(&actor.User, &actor.From, &at)
+		err := rows.Scan(&actor.UserID, &actor.User, &actor.From, &at)
 		actor.At = fromMicros(at)
 		run.Actors = append(run.Actors, actor)
 		return err
-	}, `SELECT user, origin, at FROM actors WHERE run_id = ? ORDER BY turn`, run.ID)
+	}, `SELECT user_id, user, origin, at FROM actors WHERE run_id = ? ORDER BY turn`, run.ID)
 }
 
 func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {

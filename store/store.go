@@ -1,4 +1,4 @@
-// Package store keeps plans, runs and their journal in one SQLite file, which several processes
+// Package store keeps plans, reviews, runs and their journal in one SQLite file, which several processes
 // on one machine may share.
 package store
 
@@ -24,7 +24,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Store is a history file. It is opened when first needed, and only a run creates it.
+// Store is a history file. It is opened when first needed, and only a run or a filing creates it.
 type Store struct {
 	path string
 
@@ -35,6 +35,11 @@ type Store struct {
 
 // At gives the store at that path, without touching it.
 func At(path string) *Store { return &Store{path: path, alive: map[core.RunID]*flock.Flock{}} }
+
+// Open creates or migrates the file now, for a program that should fail early if it cannot.
+func (s *Store) Open(ctx context.Context) error {
+	return s.with(ctx, func(*sql.DB) error { return nil })
+}
 
 // Close releases the file. Runs that were not finished count as interrupted from then on.
 func (s *Store) Close() error {

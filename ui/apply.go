@@ -96,7 +96,10 @@ func (m *model) start(from *previewScreen, complete func() (*engine.Proposal, er
 		plan: from.proposal.Plan, began: time.Now(), cancel: cancel, ended: make(chan struct{}),
 		results: map[core.StepID]core.StepResult{}, states: map[core.StepID]string{},
 	}
-	options, staged := engine.Options{From: m.From, Listen: live.hear, SkipStale: from.source.skipsStale}, from.source.staged
+	staged := from.source.staged
+	options := engine.Options{From: m.From, Listen: live.hear, SkipStale: from.source.skipsStale, Begun: func(core.RunID) {
+		m.post(act(func() { m.handOver(staged) }))
+	}}
 	go func() {
 		defer cancel()
 		proposal, err := complete()
@@ -104,14 +107,14 @@ func (m *model) start(from *previewScreen, complete func() (*engine.Proposal, er
 			live.run, live.err = m.Engine.Apply(ctx, m.Cloud, proposal, options)
 		}
 		close(live.ended)
-		m.post(func() tea.Cmd { return m.finish(live, from, staged) })
+		m.post(func() tea.Cmd { return m.finish(live, from) })
 	}()
 	m.live = live
 	m.close(from)
 	return tea.Batch(m.watchRun(), m.followRun(live))
 }
 
-func (m *model) finish(live *liveRun, from *previewScreen, staged *spec.Draft) tea.Cmd {
+func (m *model) finish(live *liveRun, from *previewScreen) tea.Cmd {
 	live.told = true
 	if live.run == nil {
 		// Nothing was written, so the preview says why.
@@ -122,11 +125,16 @@ func (m *model) finish(live *liveRun, from *previewScreen, staged *spec.Draft) t
 		})
 		return m.push(from)
 	}
-	if staged != nil {
-		browse.DropPlanned(&m.draft, staged, live.run)
+	return m.current().refresh(m)
+}
+
+// handOver clears what a run has taken on. From here, what is missing of it is for a resume.
+func (m *model) handOver(staged *spec.Draft) {
+	if staged == nil {
+		return
 	}
+	browse.DropPlanned(&m.draft, staged)
 	for _, l := range m.lists {
 		clear(l.marked)
 	}
-	return m.current().refresh(m)
 }

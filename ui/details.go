@@ -29,10 +29,8 @@ func (m *model) openDetails(r *browse.Row) tea.Cmd {
 	const recent = 10
 	d := &details{page: page{heading: preview.Safe(r.Ref.String())}, list: m.current(), row: r}
 	m.push(d)
-	filter := core.RunFilter{Cloud: m.site.Cloud, Kind: r.Ref.Kind, Object: r.Ref.ID.String(), Limit: recent}
-	if r.Ref.Kind == core.KindHost || r.Ref.Kind == core.KindCluster {
-		filter.Object = r.Ref.Name
-	}
+	filter := core.RunsOn(r.Ref)
+	filter.Cloud, filter.Limit = m.site.Cloud, recent
 	return background(func() update {
 		runs, err := m.Engine.History(m.ctx, filter)
 		past := preview.Past(runs, r.Ref)

@@ -70,7 +70,8 @@ func (m *model) banner() []string {
 	if m.offline == nil {
 		return nil
 	}
-	text := fmt.Sprintf(" No connection since %s; trying again. %v", m.lastContact.Format(time.TimeOnly), m.offline)
+	cause := strings.ReplaceAll(m.offline.Error(), m.site.Endpoint, "oned")
+	text := fmt.Sprintf(" No connection since %s; trying again. %s", m.lastContact.Format(time.TimeOnly), cause)
 	return []string{reversed.Render(m.paint(preview.Bad, fit(preview.Safe(text), m.width)))}
 }
 

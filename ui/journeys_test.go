@@ -41,7 +41,8 @@ func TestEditAQuota(t *testing.T) {
 	o.do("/xann<enter>e", `vm.vms +\[ +\] +4 of 5`)
 	o.do("1.5", "Give a whole number")
 	o.do("<enter>", "Nothing was staged")
-	o.do("<ctrl+u>3<tab><tab>1gb<enter>", `4/5 → 3`, "2 staged")
+	o.do("<ctrl+u>3", "vm.vms is exceeded")
+	o.do("<tab><tab>1gb<enter>", `4/5 → 3`, "2 staged")
 	o.do("p", `vm.memory +default \(unlimited\) -> 1 GB`, "warning quota-below-usage")
 	o.applies("succeeded")
 	o.Fixture.Await("VM_QUOTA/VM/MEMORY", "1024", "one.user.info", o.User)
@@ -73,10 +74,14 @@ func TestEditContext(t *testing.T) {
 	o.do("<enter>kd", `OLD +1 → \(remove\)`)
 	o.do("aDSN<enter><ctrl+s>s3cret-dsn<enter>", `DSN +\(none\) → \(secret\)`)
 	o.do("aKEYS<enter><paste>one\rtwo</paste><enter>", `one… \(2 lines\)`)
-	o.do("aSTART_SCRIPT_BASE64<enter>IyEvYmluL3No<ctrl+e>", "IyEvYmluL3NoCmVjaG8gJEhPTUUK")
+	// Correcting the key shows nothing that was typed blind.
+	o.do("aPASSWORDX<enter>s3cret$x<tab><bs><bs>", `\[PASSWOR +\]`, `\*{8}|\(secret\)`)
+	o.do("D_BASE64<enter><enter>", `PASSWORD_BASE64 +\(none\) → \(secret\)`)
+	o.do("aSTART_SCRIPT_BASE64<enter>", `\[#!/bin/sh`)
+	o.do("<ctrl+s><ctrl+s><ctrl+e>", `#!/bin/sh… \(2 lines\)`)
 	o.do("<enter>p", `\+ echo \$HOME`, `context.ROLE +"web" -> "xdb"`)
 	o.applies("succeeded")
-	for key, want := range map[string]string{"ROLE": "xdb", "PASSWORD": "s3cret-new", "OLD": "", "DSN": "s3cret-dsn", "KEYS": "one\ntwo"} {
+	for key, want := range map[string]string{"ROLE": "xdb", "PASSWORD": "s3cret-new", "OLD": "", "DSN": "s3cret-dsn", "KEYS": "one\ntwo", "PASSWORD_BASE64": "czNjcmV0JHg="} {
 		o.holds("db", "TEMPLATE/CONTEXT/"+key, want)
 	}
 	// The key does not say that it is a secret; the history does.
@@ -95,6 +100,14 @@ func TestABlockedPlanIsLiftedByConsent(t *testing.T) {
 	o.wrote("poweroff:1 poweroff:2 resize:1 resize:2 resume:1 resume:2")
 }
 
+func TestConsentAndAHardStopGoWithTheirChange(t *testing.T) {
+	o := newOperator(t).sitDown()
+	o.do("jshhj<enter>x", `shutdown +hard`, "1 staged")
+	o.do("d<esc>e<tab><tab>256<enter>p", "Blocked", "steps +poweroff, resize")
+	o.do("c", "Plan: ")
+	o.do("xd<esc>e<tab><tab>64<enter>p", "128 MB -> 64 MB", "Blocked")
+}
+
 func TestAStalePlanSaysWhatMovedAndOffersANewOne(t *testing.T) {
 	o := newOperator(t).sitDown()
 	o.do("e<tab><tab>256<enter>p", "128 MB -> 256 MB")
@@ -110,7 +123,7 @@ func TestAFailedStepShowsInPlaceAndCanBeResumed(t *testing.T) {
 	o.Must("sim.driver", "deploy", "failure", 0)
 	o.do("s<enter>jtaA<enter>b<enter>p", "2 to change")
 	o.applies("failed: 1 changed, 1 failed")
-	o.do("", `✗ vm xdb +failed\n +resume failed`, "hypervisor could not", `✓ vm xweb1 +done`, "1 staged")
+	o.do("", `✗ vm xdb +failed\n +resume failed`, "hypervisor could not", `✓ vm xweb1 +done`, "0 staged")
 	o.wrote("resume:0 update:1")
 	o.Must("sim.driver", "deploy", "success", 0)
 	o.do("r", "Preview of the rest of run", "1 to change")
@@ -147,8 +160,9 @@ func TestARunGoesOnBehindOtherScreensAndCanBeCancelled(t *testing.T) {
 	o.do("j<space><space>e<tab><tab>256<enter>p", "Blocked")
 	o.do("C", "Plan: .* 2 VMs restart")
 	o.do("ayes<enter>", `» vm xweb1 +poweroff \(1/3\) SHUTDOWN_POWEROFF`, `· vm xweb2 +waiting`)
-	o.do("<esc>q", "The run is cancelled", "run 0/6")
-	o.do("nwcy", `Run \w+ cancelled`)
+	o.do("<esc><space>q", "The run is cancelled", "run 0/6")
+	o.do("nwcy", `Run \w+ cancelled`, "resume succeeded")
+	o.do("<esc>", "1 marked")
 	o.wrote("poweroff:1 resume:1")
 }
 
@@ -196,6 +210,11 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	plan, _, err := planfile.Decode([]byte(o.read(filepath.Join(dir, "plan.json"))))
 	o.check(err)
 	o.options.Review = ui.PlanFile("plan.json", plan, nil)
+	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
+	o.env["DB_TOKEN"] = "not the plan's"
+	o.do("<ctrl+r>", "does not hold the secret for DB_TOKEN")
+	o.do("s3cret-anew<enter>", "a new plan, with the values of plan.json", "Plan: .* 1 VM restarts")
+	o.Close()
 	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
 	o.do("ayes<enter>", "Secret for context.DB_TOKEN of vm xweb1")
 	o.do("s3cret-again<enter>", "succeeded: 1 changed")

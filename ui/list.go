@@ -20,7 +20,7 @@ type list struct {
 	table
 	actions func(*list) []binding
 
-	reading, loaded bool
+	reading, loaded, isLate bool
 	// readings tells the timer of the latest reading from older ones.
 	readings int
 	failure  error
@@ -39,7 +39,10 @@ func (l *list) refresh(m *model) tea.Cmd {
 	}
 	l.reading = true
 	options, streams, began := m.Options, !l.loaded, time.Now()
-	return func() tea.Msg {
+	reading := l.readings
+	// A server that hangs would otherwise look well until the call times out.
+	overdue := after(max(m.Refresh, 5*time.Second), act(func() { l.isLate = l.readings == reading }))
+	return tea.Batch(overdue, func() tea.Msg {
 		var mu sync.Mutex
 		var rows []*browse.Row
 		err := l.Read(m.ctx, options.Engine, options.Cloud, func(page []*browse.Row) {
@@ -52,11 +55,11 @@ func (l *list) refresh(m *model) tea.Cmd {
 		})
 		m.post(func() tea.Cmd { return l.finishReading(m, rows, err, time.Since(began)) })
 		return nil
-	}
+	})
 }
 
 func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.Duration) tea.Cmd {
-	l.reading, l.failure = false, nil
+	l.reading, l.isLate, l.failure = false, false, nil
 	switch {
 	case err == nil && !l.ofRuns():
 		m.offline, m.lastContact = nil, time.Now()
@@ -114,6 +117,8 @@ func (l *list) status(m *model) string {
 	parts := []string{m.paint(preview.Faint, fmt.Sprintf("%d of %d", min(l.cursor+1, len(l.shown)), len(l.shown)))}
 	if !l.loaded {
 		parts = append(parts, m.paint(preview.Faint, "reading..."))
+	} else if l.isLate {
+		parts = append(parts, m.paint(preview.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
 	}
 	if l.filter != "" {
 		parts = append(parts, m.paint(preview.Strong, "/"+preview.Safe(l.filter))+m.paint(preview.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))

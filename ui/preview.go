@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 )
@@ -65,20 +65,34 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 		if err == nil {
 			ready.take(proposal, &source)
 		}
-		return act(func() {
-			if ctx.Err() == nil {
-				p.proposal, p.failure, p.shown, p.texts, p.consents = ready.proposal, ready.failure, ready.shown, ready.texts, ready.consents
-				p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
+		return func() tea.Cmd {
+			if ctx.Err() != nil {
+				return nil
 			}
-		})
+			p.proposal, p.failure, p.shown, p.texts, p.consents = ready.proposal, ready.failure, ready.shown, ready.texts, ready.consents
+			p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
+			if names, asks := errors.AsType[browse.MissingVariables](err); asks && m.top() == p {
+				return p.askVariables(m, names)
+			}
+			return nil
+		}
 	})
+}
+
+func (p *previewScreen) askVariables(m *model, names []string) tea.Cmd {
+	if len(names) == 0 {
+		return p.replan(m)
+	}
+	return m.ask(&prompt{above: "The plan file does not hold the secret for " + names[0] + ".", label: "Secret: ", hidden: true, submit: func(text string) tea.Cmd {
+		p.source.variables[names[0]] = text
+		return p.askVariables(m, names[1:])
+	}})
 }
 
 // take prepares a proposal for the screen, with what is blocked first.
 func (p *previewScreen) take(proposal *engine.Proposal, source *Source) {
 	p.proposal, p.shown, p.consents = proposal, preview.Of(proposal.Plan), map[core.Code][]core.Ref{}
-	rank := func(e preview.Entry) int { return map[bool]int{false: 1}[e.Blocked()] }
-	slices.SortStableFunc(p.shown.Entries, func(a, b preview.Entry) int { return rank(a) - rank(b) })
+	preview.BlockedFirst(p.shown.Entries)
 	if source.staged != nil {
 		p.shown.Idle = "The cloud is already so."
 	}
@@ -100,6 +114,9 @@ func (p *previewScreen) entryLines(m *model, i, width int) []string {
 	if p.folded != p.flipped[i] {
 		heading, _, _ := strings.Cut(text, "\n")
 		return []string{clip(heading+m.paint(preview.Faint, " …"), width)}
+	}
+	if i == p.blocks-1 {
+		return wrap(text, width)
 	}
 	return append(wrap(text, width), "")
 }

@@ -20,7 +20,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 		return m.pop()
 	})
 	renew := func() tea.Cmd {
-		p.source = p.source.renewed()
+		p.source = p.source.renewed(m.Getenv)
 		return p.replan(m)
 	}
 	if p.proposal == nil {
@@ -31,7 +31,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 				return p.replan(m)
 			}))
 		}
-		return append(all, bind("n ctrl+r", "new plan", "make a new plan", renew))
+		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, engine.ErrNothingToResume), "new plan"), "make a new plan", renew))
 	}
 	var all []binding
 	if len(p.consents) > 0 {
@@ -41,7 +41,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 		)
 	}
 	return slices.Concat(all, []binding{
-		bind("a", hintIf(!m.ReadOnly && p.shown.Totals.Blockers == 0, "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+		bind("a", hintIf(!m.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
 		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd { return p.askToSave(m) }),
 		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
 		bind("z", "", "fold or unfold all", act(func() {

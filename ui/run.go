@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -16,9 +15,8 @@ const redrawEvery = 100 * time.Millisecond
 
 // runView is a run as it stood a moment ago. It is worked out off the event loop.
 type runView struct {
-	run    *core.Run
-	states map[core.StepID]string
-	// order has what went wrong and what is under way first, if there are more objects than fit a screen.
+	run         *core.Run
+	states      map[core.StepID]string
 	order       []core.Change
 	done, steps int
 	tally       string
@@ -26,26 +24,15 @@ type runView struct {
 }
 
 func (l *liveRun) look() (view *runView, ended bool) {
-	const screenful = 15
-	view = &runView{order: slices.Clone(l.plan.Changes), elapsed: time.Since(l.began)}
+	view = &runView{elapsed: time.Since(l.began)}
 	select {
 	case <-l.ended:
 		ended = true
 	default:
 	}
 	view.run, view.states = l.soFar()
-	urgency := map[core.StepID]int{}
-	for _, change := range view.order {
-		for _, step := range change.Steps {
-			if view.steps++; !slices.Contains([]core.StepStatus{"", core.StepStarted}, view.run.Results[step.ID].Status) {
-				view.done++
-			}
-		}
-		urgency[change.Last()] = map[core.StepStatus]int{core.StepFailed: -2, core.StepUnknown: -2, core.StepStarted: -1, core.StepSucceeded: 1}[view.run.Outcome(change).Status]
-	}
-	if len(view.order) > screenful {
-		slices.SortStableFunc(view.order, func(a, b core.Change) int { return cmp.Compare(urgency[a.Last()], urgency[b.Last()]) })
-	}
+	view.order = preview.ByUrgency(view.run)
+	view.done, view.steps = preview.Progress(view.run)
 	if ended && l.run != nil {
 		view.tally = preview.Tally(l.run)
 	}
@@ -102,7 +89,7 @@ func (s *runScreen) bindings(m *model) []binding {
 			return func() tea.Cmd { return do(s.live.run) }
 		}), s.pager.bindings()...)
 	}
-	return append([]binding{bind("c", "cancel", "start nothing new, and bring stopped VMs back", func() tea.Cmd {
+	return append([]binding{bind("c", hintIf(!s.live.cancelled, "cancel"), "start nothing new, and bring stopped VMs back", func() tea.Cmd {
 		return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
 			s.live.cancelled = true
 			s.live.cancel()
@@ -133,7 +120,10 @@ func (s *runScreen) view(m *model, width, height int) []string {
 			standing += " " + m.paint(preview.Bad, preview.Safe(s.live.err.Error()))
 		}
 	case s.live.cancelled:
-		standing = m.paint(preview.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back.")
+		standing = m.paint(preview.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
+	}
+	if m.offline != nil && !s.live.isOver() {
+		standing += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run can be resumed later."
 	}
 	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done, core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
 	head := slices.Concat([]string{"", progress}, wrap(" "+standing, width), []string{""})
@@ -160,7 +150,7 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 			sign = m.paint(preview.Careful, "»")
 			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(step), m.paint(preview.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
 				m.paint(preview.Careful, preview.Safe(v.states[step.ID])), m.paint(preview.Faint, preview.Elapsed(time.Since(result.Started))))
-		case result.Status == core.StepFailed, result.Warning != "", step.ID == outcome.Step && result.Message != "", result.Status == core.StepSucceeded && result.Message != "":
+		case result.Status == core.StepFailed, result.Warning != "", step.ID == outcome.Step && result.Message != "", result.Status == core.StepSucceeded && (result.Message != "" || !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != core.StepStarted):
 			notes += "    " + preview.StepLine(step, result, m.paint) + "\n"
 		}
 	}

@@ -19,7 +19,7 @@ import (
 func (p *previewScreen) askToSave(m *model) tea.Cmd {
 	proposal, source := p.proposal, *p.source
 	return m.ask(&prompt{
-		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec.", label: "Save as: ",
+		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of just these changes.", label: "Save as: ",
 		submit: func(path string) tea.Cmd {
 			if rest, inHome := strings.CutPrefix(strings.TrimSpace(path), "~/"); inHome {
 				path = filepath.Join(m.Getenv("HOME"), rest)
@@ -55,6 +55,8 @@ func render(proposal *engine.Proposal, source *Source, ending string) ([]byte, e
 		return []byte(preview.Of(plan).Markdown(factsOf(plan, source))), nil
 	case ending == ".hcl" && source.staged != nil:
 		return source.staged.HCL(), nil
+	case ending == ".hcl" && plan.Blocked():
+		return nil, errors.New("a spec of a blocked plan would lack what is blocked")
 	case ending == ".hcl":
 		return spec.DraftOf(plan).HCL(), nil
 	case ending != ".json":

@@ -2,8 +2,10 @@ package ui
 
 import (
 	"context"
+	"maps"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -20,6 +22,8 @@ type Source struct {
 	allow func(m *model, code core.Code, vms []core.Ref)
 	// staged is the draft as it was last planned, if the plan is of that.
 	staged *spec.Draft
+	// variables are the secrets of a draft that was made from a plan file.
+	variables map[string]string
 	// fromFile marks a plan that is what it is; skipsStale lets what is left of it run.
 	fromFile   *core.Plan
 	facts      []preview.Fact
@@ -38,16 +42,20 @@ func planIntents(intents core.Intents, faults []core.Finding) planning {
 
 // draftSource plans a draft, and notes consents in it.
 func draftSource(title string, of func(*model) *spec.Draft) *Source {
-	s := &Source{title: title, allow: func(m *model, code core.Code, vms []core.Ref) {
+	s := &Source{title: title, variables: map[string]string{}, allow: func(m *model, code core.Code, vms []core.Ref) {
 		for _, vm := range vms {
 			of(m).Put(spec.Setting{Object: vm, Field: fieldOf(spec.Consents[code]), Value: core.Plain("true")})
 		}
 	}}
 	s.prepare = func(m *model) planning {
-		draft := of(m).Clone()
+		draft, variables := of(m).Clone(), maps.Clone(s.variables)
 		s.staged = draft
 		return func(ctx context.Context, o Options, listen engine.Listener) (*engine.Proposal, error) {
-			return planIntents(draft.Intents(o.Getenv))(ctx, o, listen)
+			intents, faults, err := browse.LoadDraft(draft).With(variables)
+			if err != nil {
+				return nil, err
+			}
+			return planIntents(intents, faults)(ctx, o, listen)
 		}
 	}
 	return s
@@ -75,12 +83,16 @@ func PlanFile(title string, plan *core.Plan, facts []preview.Fact) *Source {
 }
 
 // renewed gives the source of a new plan to the same end. That of a file is no longer the one that was reviewed.
-func (s *Source) renewed() *Source {
+func (s *Source) renewed(getenv func(string) string) *Source {
 	if s.fromFile == nil {
 		return s
 	}
 	draft := spec.DraftOf(s.fromFile)
-	return draftSource("a new plan, with the values of "+s.title, func(*model) *spec.Draft { return draft })
+	renewed := draftSource("a new plan, with the values of "+s.title, func(*model) *spec.Draft { return draft })
+	for _, secret := range engine.Propose(s.fromFile).MissingSecrets() {
+		renewed.variables[secret.Env] = getenv(secret.Env)
+	}
+	return renewed
 }
 
 // onRun reads a run afresh for each plan, because it may have gone on since it was listed.

@@ -42,7 +42,9 @@ func TestRowsShowAsPagesArrive(t *testing.T) {
 		page(rows[500:])
 		return nil
 	}
-	go m.lists[0].refresh(m)()
+	for _, work := range m.lists[0].refresh(m)().(tea.BatchMsg) {
+		go work()
+	}
 	for i, want := range []string{"1 of 500", "1 of 1000"} {
 		if m.Update(m.readInbox()); !strings.Contains(m.View().Content, want) {
 			t.Fatalf("no %q in\n%s", want, m.View().Content)

@@ -27,6 +27,8 @@ func (m *model) unstage(rows []*browse.Row) tea.Cmd {
 type stagedList struct {
 	pager
 	settings []spec.Setting
+	// changes is the length of the draft as it is shown, or 0 after a drop.
+	changes int
 }
 
 func (m *model) openStaged() tea.Cmd {
@@ -46,9 +48,10 @@ func (m *model) openStaged() tea.Cmd {
 func (*stagedList) title(*model) string { return "Staged changes" }
 
 func (s *stagedList) view(m *model, width, height int) []string {
-	// A run that ends takes settings out of the draft too.
-	if len(s.settings) != m.draft.Len() {
-		s.settings, s.blocks = m.draft.All(), m.draft.Len()
+	// A run that begins takes settings out of the draft too.
+	if s.changes != m.draft.Len() || s.changes == 0 {
+		s.settings, s.changes = m.draft.All(), m.draft.Len()
+		s.blocks = len(s.settings)
 		s.forget()
 	}
 	if s.blocks == 0 {
@@ -62,6 +65,7 @@ func (s *stagedList) bindings(m *model) []binding {
 		bind("d u", "drop", "drop this change", act(func() {
 			if all := m.draft.All(); s.cursor.block < len(all) {
 				m.draft.Drop(all[s.cursor.block].Object, all[s.cursor.block].Field)
+				s.changes = 0
 			}
 		})),
 		bind("D", "drop all", "drop all", func() tea.Cmd {

@@ -94,5 +94,9 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 		}
 	}
 	lines = lines[max(cursorEnd-(height-2), 0):]
-	return append(lines[:min(len(lines), max(height-2, 1))], "", m.paint(preview.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
+	var more string
+	if len(lines) > height-2 {
+		more = m.paint(preview.Faint, " ↓ more states")
+	}
+	return append(lines[:min(len(lines), max(height-2, 1))], more, m.paint(preview.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"encoding/base64"
 	"slices"
 	"strings"
 
@@ -23,17 +22,29 @@ type valueForm struct {
 	// long holds a value that the one-line input would alter.
 	long string
 	// hidden is the user's choice; a key may make the value a secret besides.
-	hidden  bool
-	verdict browse.Verdict
+	hidden bool
+	// typedBlind keeps what has been typed as a secret one, whatever becomes of the key.
+	typedBlind bool
+	verdict    browse.Verdict
 }
 
 func newValueForm(m *model, of *keyValues, key core.Key) *valueForm {
 	f := &valueForm{of: of, key: newInput(string(key)), value: newInput(""), isNew: key == "", onValue: key != ""}
-	value := of.Current(&m.draft, key)
-	if f.hidden = value.IsSecret(); !f.hidden {
-		f.setText(value.Reveal())
-	}
+	f.startFromCurrent(m)
 	return f
+}
+
+func (f *valueForm) startFromCurrent(m *model) {
+	text, isSecret := f.of.Current(&m.draft, f.setting().Field.Key)
+	f.hidden = f.hidden || isSecret
+	f.setText(text)
+}
+
+// switchField offers the value of a key that turns out to be there.
+func (f *valueForm) switchField(m *model) {
+	if f.onValue = !f.onValue || !f.isNew; f.onValue && f.isNew && f.text() == "" {
+		f.startFromCurrent(m)
+	}
 }
 
 func (f *valueForm) setText(text string) {
@@ -53,18 +64,21 @@ func (f *valueForm) text() string {
 	return f.value.Value()
 }
 
-func (f *valueForm) setting() spec.Setting { return f.of.Setting(f.key.Value(), f.text(), f.hidden) }
+func (f *valueForm) setting() spec.Setting {
+	return f.of.Setting(f.key.Value(), f.text(), f.hidden || f.typedBlind)
+}
 
 func (f *valueForm) title(m *model) string { return f.of.title(m) }
 
 func (f *valueForm) bindings(m *model) []binding {
 	return []binding{
 		bind("enter", "stage", "stage the value", func() tea.Cmd { return f.submit(m) }),
-		bind("tab shift+tab up down", hintIf(f.isNew, "next"), "the other field", act(func() { f.onValue = !f.onValue || !f.isNew })),
+		bind("tab shift+tab up down", hintIf(f.isNew, "next"), "the other field", act(func() { f.switchField(m) })),
 		bind("ctrl+e", "editor", "edit the value in $EDITOR", func() tea.Cmd { return f.edit(m) }),
 		bind("ctrl+s", "secret", "hide the value, and keep it out of previews and history", act(func() {
 			// What was typed blind is not shown by a slip of the finger.
-			if f.hidden = !f.hidden; !f.hidden {
+			if f.hidden = !f.hidden && !f.typedBlind; f.typedBlind {
+				f.typedBlind = false
 				f.setText("")
 			}
 			f.check(m)
@@ -84,6 +98,9 @@ func (f *valueForm) typed(m *model, msg tea.Msg) {
 	case key.String() == "ctrl+u" || key.String() == "backspace":
 		f.setText("")
 	}
+	if f.onValue {
+		f.typedBlind = f.setting().Value.IsSecret() && f.text() != ""
+	}
 	f.check(m)
 }
 
@@ -99,7 +116,7 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 	case setting.Field.Key == "":
 		return m.say(preview.Bad, "Give the key a name.")
 	case !f.onValue:
-		f.onValue = true
+		f.switchField(m)
 		return nil
 	case setting.Value.IsSecret() && f.text() == "":
 		return m.say(preview.Bad, "Type the secret, or leave with esc to keep the one that is there.")
@@ -111,17 +128,14 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 	return m.pop()
 }
 
-// edit opens the value in the user's editor; that of a _BASE64 key, decoded.
+// edit opens the value in the user's editor.
 func (f *valueForm) edit(m *model) tea.Cmd {
 	setting := f.setting()
 	if setting.Value.IsSecret() {
 		return m.say(preview.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
 	}
-	text, encodes := browse.Decoded(setting.Field.Key, f.text())
-	return m.runEditor(text, func(edited string) {
-		if encodes {
-			edited = base64.StdEncoding.EncodeToString([]byte(edited))
-		} else {
+	return m.runEditor(f.text(), func(edited string) {
+		if !browse.IsEncoded(f.key.Value()) {
 			edited = strings.TrimRight(edited, "\n")
 		}
 		f.onValue = true
@@ -149,10 +163,11 @@ func (f *valueForm) view(m *model, width, _ int) []string {
 		advice = "This is a secret: it is not shown, and is in no preview, file or history."
 	case f.long != "":
 		advice = "Edit it with ctrl+e, or clear it with backspace."
-	case strings.HasSuffix(string(f.setting().Field.Key), "_BASE64"):
-		advice = "ctrl+e opens the text decoded in your editor, and encodes it again."
 	}
-	shown := browse.InBrief(value)
+	if browse.IsEncoded(f.key.Value()) {
+		advice += " Give the plain text: it is encoded for this key."
+	}
+	shown := browse.InBrief(value.WithText(f.text()))
 	if f.text() == "" {
 		shown = ""
 	}

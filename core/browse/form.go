@@ -24,6 +24,8 @@ type Entry struct {
 	// Now tells what the objects have; Choices, if there are any, are all that it takes.
 	Now     string
 	Choices []string
+	// Usage has a bar if the field is a limit that is in force.
+	Usage Cell
 	// Text is what has been typed, and Problem what was wrong with it at the last Check.
 	Text, Problem string
 
@@ -75,10 +77,12 @@ func (f *Form) Stage(draft *spec.Draft) (told Remark, ok bool) {
 	}
 	staged := 0
 	for _, e := range f.Entries {
-		if value, given := e.value(); given {
+		value, given := e.value()
+		differs := func(r *Row) bool { return r.Object.Value(e.Field) != value }
+		if given && (e.Choices == nil || slices.ContainsFunc(f.Rows, differs)) {
 			Stage(draft, f.Rows, e.Field, value)
 			staged++
-		} else if e.wasStaged {
+		} else if e.wasStaged || given {
 			Unstage(draft, f.Rows, e.Field)
 		}
 	}

@@ -52,7 +52,8 @@ func Limits(rows []*Row) *Form {
 	for _, field := range fields {
 		e := entryFor(rows, field)
 		if len(rows) == 1 {
-			e.Now = preview.UsageText(first, field, cloud.Usage(rows[0].Ref.Kind, first, field))
+			usage := cloud.Usage(rows[0].Ref.Kind, first, field)
+			e.Now, e.Usage = preview.UsageText(first, field, usage), usageCell(field, usage, first.AreDefaults)
 		}
 		f.Entries = append(f.Entries, e)
 	}

@@ -15,8 +15,8 @@ var Hosts = &View{
 	Name: "Hosts", Example: "cluster:default status:error", Read: readHosts, Order: Order{Column: 1},
 	Facets: []string{"cluster", "status"}, moreTerms: []string{"tag"},
 	Columns: []Column{
-		{Heading: "ID", Expendable: 2}, {Heading: "NAME"}, {Heading: "CLUSTER", Field: fieldOf(core.KeyCluster)}, {Heading: "STATUS", Field: fieldOf(core.KeyStatus)},
-		{Heading: "VMS", Expendable: 1}, {Heading: "CPU"}, {Heading: "MEMORY"}, {Heading: "DRIVER", Expendable: 3},
+		{Heading: "ID", Expendable: 3}, {Heading: "NAME"}, {Heading: "CLUSTER", Field: fieldOf(core.KeyCluster)}, {Heading: "STATUS", Field: fieldOf(core.KeyStatus)},
+		{Heading: "VMS", Expendable: 2}, {Heading: "CPU", Expendable: 1}, {Heading: "MEMORY"}, {Heading: "DRIVER", Expendable: 4},
 	},
 }
 

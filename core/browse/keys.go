@@ -85,28 +85,38 @@ func (k *Keys) Texts(draft *spec.Draft, key core.Key) (now, staged string) {
 	return now, staged
 }
 
-// Current gives the value from which an edit starts: the staged one, or else the one that is held.
-func (k *Keys) Current(draft *spec.Draft, key core.Key) core.Value {
-	if value, staged := CommonlyStaged(draft, k.Rows, k.Field(key)); staged && !value.IsAbsent() {
-		return value
+// IsEncoded reports whether a key's value is typed as text, and stored in base64.
+func IsEncoded(key string) bool {
+	return strings.HasSuffix(strings.ToUpper(strings.TrimSpace(key)), "_BASE64")
+}
+
+// Current gives the text from which an edit starts: of the staged value, or else of the one that is held.
+// That of a secret is empty, and so is that of encoded bytes which are no text.
+func (k *Keys) Current(draft *spec.Draft, key core.Key) (text string, isSecret bool) {
+	value, staged := CommonlyStaged(draft, k.Rows, k.Field(key))
+	if !staged || value.IsAbsent() {
+		value = k.Held[key]
 	}
-	return k.Held[key]
+	decoded, err := base64.StdEncoding.DecodeString(value.Reveal())
+	switch {
+	case value.IsSecret():
+		return "", true
+	case !IsEncoded(string(key)):
+		return value.Reveal(), false
+	case err == nil && utf8.Valid(decoded):
+		return string(decoded), false
+	}
+	return "", false
 }
 
 // Setting gives, for the first row, what has been typed. The key can make it a secret even if it is not hidden.
 func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
+	if IsEncoded(key) {
+		text = base64.StdEncoding.EncodeToString([]byte(text))
+	}
 	first, field, value := k.Rows[0], k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key)))), core.Plain(text)
 	if hidden || first.Cloud.Site.Encrypts(first.Ref.Kind, field) || core.LooksSecret(string(field.Key), text) {
 		value = value.Concealed()
 	}
 	return spec.Setting{Object: first.Ref, Field: field, Value: value}
-}
-
-// Decoded gives the text behind the value of a _BASE64 key, or else the value itself.
-func Decoded(key core.Key, text string) (_ string, wasEncoded bool) {
-	decoded, err := base64.StdEncoding.DecodeString(text)
-	if strings.HasSuffix(string(key), "_BASE64") && err == nil && utf8.Valid(decoded) {
-		return string(decoded), true
-	}
-	return text, false
 }

@@ -90,8 +90,10 @@ func describe(move engine.Move, several bool) (remarks []Remark) {
 	add(move.LeftOff, Remark{Text: "off in another way, and not booted for this", Tone: preview.Faint})
 	if len(move.Blockers) > 0 {
 		reason := move.Blockers[0].Message
-		if several {
-			reason = move.Blockers[0].Object.Name + ": " + reason
+		if name := move.Blockers[0].Object.Name; len(move.Blockers) > 1 {
+			reason = name + ", for one: " + reason
+		} else if several {
+			reason = name + ": " + reason
 		}
 		add(len(move.Blockers), Remark{Text: preview.Safe("not possible; " + reason), Tone: preview.Bad})
 	}

@@ -16,8 +16,8 @@ const listedRuns = 500
 var Runs = &View{
 	Name: "History", Example: "status:failed", Read: readRuns, Order: Order{Descending: true}, moreTerms: []string{"object"},
 	Columns: []Column{
-		{Heading: "STARTED"}, {Heading: "RUN", Expendable: 2}, {Heading: "NAME", Expendable: 4}, {Heading: "USER", Expendable: 3},
-		{Heading: "STATUS"}, {Heading: "OBJECTS"}, {Heading: "MESSAGE", Expendable: 1}, {Heading: "FROM", Expendable: 5},
+		{Heading: "STARTED"}, {Heading: "RUN", Expendable: 3}, {Heading: "NAME", Expendable: 4}, {Heading: "USER", Expendable: 1},
+		{Heading: "STATUS"}, {Heading: "OBJECTS"}, {Heading: "MESSAGE", Expendable: 2}, {Heading: "FROM", Expendable: 5},
 	},
 }
 

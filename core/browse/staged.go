@@ -2,6 +2,8 @@ package browse
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -55,18 +57,42 @@ func CommonlyStaged(draft *spec.Draft, rows []*Row, field core.Field) (core.Valu
 	return first, staged
 }
 
-// DropPlanned takes the settings that went into a plan out of a draft. It keeps those that have been
-// staged anew since and, given the plan's run, those that have not come about.
-func DropPlanned(draft, planned *spec.Draft, run *core.Run) {
-	open := map[string]bool{}
-	if run != nil {
-		for _, change := range run.Plan.Changes {
-			open[change.Object.Key()] = !run.Outcome(change).Status.IsGood()
-		}
-	}
+// DropPlanned takes the settings that went into a plan out of a draft. It keeps those that have been staged anew since.
+func DropPlanned(draft, planned *spec.Draft) {
 	for _, setting := range planned.All() {
-		if now, still := draft.Get(setting.Object, setting.Field); still && now == setting.Value && !open[setting.Object.Key()] {
+		if now, still := draft.Get(setting.Object, setting.Field); still && now == setting.Value {
 			draft.Drop(setting.Object, setting.Field)
 		}
 	}
+}
+
+// Load reads a spec. getenv is for its env(); an error is one that lies outside the spec.
+type Load func(getenv func(string) string) (core.Intents, []core.Finding, error)
+
+// LoadDraft reads a draft.
+func LoadDraft(draft *spec.Draft) Load {
+	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
+		intents, faults := draft.Intents(getenv)
+		return intents, faults, nil
+	}
+}
+
+// MissingVariables are the names that a spec's env() needs a person to give the values of.
+type MissingVariables []string
+
+func (m MissingVariables) Error() string { return "it needs the secrets " + core.List(m, "and") }
+
+// With reads the spec with no variables but those.
+func (load Load) With(variables map[string]string) (core.Intents, []core.Finding, error) {
+	missing := map[string]bool{}
+	intents, faults, err := load(func(name string) string {
+		if variables[name] == "" {
+			missing[name] = true
+		}
+		return variables[name]
+	})
+	if err == nil && len(missing) > 0 {
+		err = MissingVariables(slices.Sorted(maps.Keys(missing)))
+	}
+	return intents, faults, err
 }

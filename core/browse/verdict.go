@@ -19,22 +19,26 @@ type Verdict struct {
 	Refuses bool
 }
 
-// Judge checks settings for the first of the rows and, if that is a VM, plans them. Of several, the others may well differ.
+// Judge checks settings for the first of the rows and, if that is a VM or a quota, plans them. Of several, the others may well differ.
 func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	for _, setting := range settings {
 		if faults := spec.Check(setting); len(faults) > 0 {
 			return Verdict{preview.Safe(faults[0].Message + " " + faults[0].Remedy), preview.Bad, true}
 		}
 	}
-	if rows[0].Ref.Kind != core.KindVM || len(settings) == 0 {
+	view, snapshot := ViewOf(rows[0].Ref.Kind), rows[0].Cloud
+	if view != VMs && view != Quotas || len(settings) == 0 {
 		return Verdict{}
+	}
+	if view == VMs {
+		snapshot = engine.SnapshotOf(snapshot.Site, vmsOf(rows[:1])...)
 	}
 	var trial spec.Draft
 	for _, setting := range slices.Concat(slices.DeleteFunc(slices.Clone(draft.Of(rows[0].Ref)), shapesNoRoute), settings) {
 		trial.Put(setting)
 	}
 	intents, _ := trial.Intents(func(string) string { return "" })
-	plan, about := engine.Sketch(rows[0].Cloud.Site, vmsOf(rows[:1]), intents), ""
+	plan, about := engine.Sketch(snapshot, intents), ""
 	if len(rows) > 1 {
 		about = "For " + rows[0].Ref.Name + ": "
 	}
@@ -45,6 +49,12 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	}
 	if at := slices.IndexFunc(plan.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker }); at >= 0 {
 		return Verdict{preview.Safe(about + plan.Findings[at].Message + " The preview will ask for your consent."), preview.Careful, false}
+	}
+	if view == Quotas {
+		if len(plan.Findings) > 0 {
+			return Verdict{preview.Safe(about + plan.Findings[0].Message), preview.Careful, false}
+		}
+		return Verdict{}
 	}
 	if len(plan.Changes) == 0 {
 		return Verdict{preview.Safe(about) + "No change.", preview.Faint, false}

@@ -60,6 +60,7 @@ func VMRow(cloud *core.Snapshot, vm *core.VM) *Row {
 		plainCell(vm.Host()), plainCell(strings.Join(addresses, " ")),
 	)
 	r.more["ip"], r.more["state"] = addresses, []string{string(vm.State)}
+	r.more["memory"] = []string{strings.ToLower(strings.ReplaceAll(vm.Memory.String(), " ", ""))}
 	if vm.Lock.Level != core.Unlocked {
 		r.more["state"] = append(r.more["state"], "locked")
 	}

@@ -24,6 +24,8 @@ type Options struct {
 	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
 	SkipStale bool
 	Listen    Listener
+	// Begun, if set, is told once the run is in the history, before its first write.
+	Begun func(core.RunID)
 
 	// From is the front end's account and machine. A resumed run keeps its name and message.
 	From, Name, Message string
@@ -40,7 +42,7 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 		return nil, err
 	}
 	record := proposal.record(options)
-	record.Actors = append(slices.Clip(record.Actors), core.Actor{User: site.Caller.Name, From: options.From, At: time.Now().UTC()})
+	record.Actors = append(slices.Clip(record.Actors), core.Actor{User: site.Caller.Name, UserID: site.Caller.ID, From: options.From, At: time.Now().UTC()})
 	if err := e.store.Claim(ctx, record); err != nil {
 		return nil, err
 	}
@@ -58,8 +60,15 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	if err != nil {
 		return nil, err
 	}
+	// Last of all, because the checks take a while, and a rejection may come meanwhile.
+	if err := e.CheckApproval(ctx, proposal); err != nil {
+		return nil, err
+	}
 	if err := e.store.Begin(ctx, record); err != nil {
 		return nil, err
+	}
+	if options.Begun != nil {
+		options.Begun(record.ID)
 	}
 	r := &run{
 		Engine: e, cloud: cloud, options: options, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,

@@ -25,13 +25,18 @@ func (e *Engine) Browse(ctx context.Context, cloud Cloud, kinds ...core.Kind) (*
 	return snapshot, cloud.Observe(ctx, needs, snapshot)
 }
 
-// Sketch plans for VMs as they were last listed, at once and without the cloud. It knows nothing of
-// quotas and hosts, so only Plan has the last word.
-func Sketch(site core.Site, vms []*core.VM, intents core.Intents) *core.Plan {
+// SnapshotOf holds some VMs, and nothing else.
+func SnapshotOf(site core.Site, vms ...*core.VM) *core.Snapshot {
 	snapshot := core.NewSnapshot(site)
 	for _, vm := range vms {
 		snapshot.VMs.Put(vm)
 	}
+	return snapshot
+}
+
+// Sketch plans for objects as they were last listed, at once and without the cloud. It lacks whatever
+// else a plan would read, so only Plan has the last word.
+func Sketch(snapshot *core.Snapshot, intents core.Intents) *core.Plan {
 	plan, needs := planner.Plan(intents, snapshot)
 	plan.Findings = slices.DeleteFunc(plan.Findings, func(f core.Finding) bool {
 		// A variable that has not been looked up is not known to be empty.
@@ -54,6 +59,7 @@ type Move struct {
 
 // Moves gives the move to each state that can be asked for.
 func Moves(site core.Site, vms []*core.VM, shutdown core.Shutdown) (moves []Move) {
+	snapshot := SnapshotOf(site, vms...)
 	for _, state := range core.DesiredStates {
 		var intents core.Intents
 		for _, vm := range vms {
@@ -62,7 +68,7 @@ func Moves(site core.Site, vms []*core.VM, shutdown core.Shutdown) (moves []Move
 				Name: vm.Name, ID: core.Want(vm.ID, origin), State: core.Want(state, origin), Shutdown: core.Want(shutdown, origin),
 			})
 		}
-		moves = append(moves, moveOf(state, len(vms), Sketch(site, vms, intents)))
+		moves = append(moves, moveOf(state, len(vms), Sketch(snapshot, intents)))
 	}
 	return moves
 }

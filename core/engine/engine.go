@@ -37,6 +37,12 @@ type Store interface {
 	SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error)
 	// Runs gives the selected runs, newest first.
 	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
+
+	// File keeps a filing, unless there is one with its id.
+	File(ctx context.Context, filing *core.Filing) error
+	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
+	// Filings gives the selected filings, newest first.
+	Filings(ctx context.Context, filter core.FilingFilter) ([]*core.Filing, error)
 }
 
 // Listener hears of progress. Calls to it never overlap.
@@ -46,7 +52,8 @@ type Listener func(core.Event)
 type Engine struct {
 	store Store
 	// Grace is how long a write may show no effect: actions are queued, and an HA follower lags.
-	Grace time.Duration
+	Grace   time.Duration
+	Reviews Reviews
 }
 
 // New gives an engine that keeps its history in store.

@@ -11,8 +11,8 @@ import (
 	"oneplan/core/planner"
 )
 
-// Plan works out what it takes to make the intents true. It writes nothing. Objects that
-// are between states are waited for, unless the plan is blocked whatever becomes of them.
+// Plan works out what it takes to make the intents true. It writes nothing. Objects that are between states
+// are waited for, unless the plan is blocked whatever becomes of them, or there is no listener to tell of that.
 func (e *Engine) Plan(ctx context.Context, cloud Cloud, intents core.Intents, listen Listener) (*core.Plan, error) {
 	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
 }
@@ -41,7 +41,7 @@ func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan 
 		}
 		draft.Findings = append(draft.Findings, others...)
 		hopeless := slices.ContainsFunc(draft.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy })
-		if len(needs.Unsettled) == 0 || hopeless || time.Since(began) >= slices.Min(slices.Collect(maps.Values(needs.Unsettled))) {
+		if len(needs.Unsettled) == 0 || hopeless || listen == nil || time.Since(began) >= slices.Min(slices.Collect(maps.Values(needs.Unsettled))) {
 			draft.ID, draft.Created = core.PlanID(randomID(16)), time.Now().UTC().Truncate(time.Second)
 			return draft, nil
 		}

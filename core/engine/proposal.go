@@ -68,6 +68,9 @@ func (p *Proposal) NeedsRun() bool {
 // IsPart reports whether the proposal is only the rest of a plan, and so cannot be stored as one.
 func (p *Proposal) IsPart() bool { return p.resumed != nil || len(p.settled) > 0 }
 
+// Resumes gives the run that the proposal continues, or nil.
+func (p *Proposal) Resumes() *core.Run { return p.resumed }
+
 // BringsBack reports whether a VM is waiting for this proposal to start it again.
 func (p *Proposal) BringsBack() bool {
 	return p.resumed != nil && slices.ContainsFunc(p.whole.Changes, p.resumed.MayHaveStranded)

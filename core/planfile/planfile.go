@@ -31,22 +31,31 @@ type file[P any] struct {
 
 // Encode gives a plan's file. The same plan always gives the same bytes.
 func Encode(plan *core.Plan) ([]byte, error) {
-	// That a plan undoes a run is the history's to say: once in a file, it is a plan like any other.
-	ordinary := *plan
-	plan, ordinary.Undoes = &ordinary, ""
-	encoded, err := json.Marshal(plan)
+	digest, err := Digest(plan)
 	if err != nil {
 		return nil, err
 	}
-	digest, err := digestOf(encoded)
-	if err != nil {
-		return nil, err
-	}
-	data, err := core.JSON(file[*core.Plan]{Version, digest, plan})
+	data, err := core.JSON(file[*core.Plan]{Version, digest, ordinary(plan)})
 	if err == nil && len(data) > MaxSize {
 		err = fmt.Errorf("the plan's file would be larger than %d MB; split the spec", MaxSize>>20)
 	}
 	return data, err
+}
+
+// ordinary gives the plan as a file holds it. That it undoes a run is the history's to say.
+func ordinary(plan *core.Plan) *core.Plan {
+	plain := *plan
+	plain.Undoes = ""
+	return &plain
+}
+
+// Digest gives the digest that the plan's file has.
+func Digest(plan *core.Plan) (string, error) {
+	encoded, err := json.Marshal(ordinary(plan))
+	if err != nil {
+		return "", err
+	}
+	return digestOf(encoded)
 }
 
 // digestOf detects damage, not forgery. It does not depend on blanks, escapes or the order of keys,

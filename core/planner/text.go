@@ -83,7 +83,7 @@ func notLiteral(field core.Field, text string) string {
 func mangled(field core.Field, cause string) *problem {
 	found := problemf(core.CodeInvalidValue, "%s %s.", field, cause)
 	if field.Section == core.SectionContext {
-		return found.fix("For a script or a password, set %s_BASE64 = base64encode(...) instead.", strings.TrimSuffix(string(field.Key), "_BASE64"))
+		return found.fix("For a script or a password, use the key %s_BASE64: in a spec, with base64encode(...).", strings.TrimSuffix(string(field.Key), "_BASE64"))
 	}
 	return found.fix("Leave that out, or store the value through base64encode(...).")
 }

@@ -160,6 +160,8 @@ func (j *vmJob) checkLock() {
 	holder := "user " + lock.Owner.String()
 	if lock.Owner == j.vm.Owner.ID {
 		holder = j.vm.Owner.Name
+	} else if lock.Owner == core.AdminID {
+		holder = "oneadmin"
 	} else if user, sight := byID(j.planner, &j.cloud.Users, core.KindUserQuotas, lock.Owner); sight == core.Seen {
 		holder = user.Name
 	}

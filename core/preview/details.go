@@ -83,6 +83,8 @@ func vmGroups(vm *core.VM, cloud *core.Snapshot) []Group {
 			holder = user.Name
 		} else if vm.Lock.Owner == vm.Owner.ID {
 			holder = vm.Owner.Name
+		} else if vm.Lock.Owner == core.AdminID {
+			holder = "oneadmin"
 		}
 		lock = fmt.Sprintf("level %s, by %s", vm.Lock.Level, holder)
 	}

@@ -36,12 +36,19 @@ type Entry struct {
 	Cost     string
 	Rows     []Row
 	Steps    []string
+	Route    []Stop
 	Findings []core.Finding
 }
 
 // Blocked reports whether the object has a blocker.
 func (e Entry) Blocked() bool {
 	return slices.ContainsFunc(e.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker })
+}
+
+// BlockedFirst moves the entries with a blocker to the front, where a screen shows them.
+func BlockedFirst(entries []Entry) {
+	rank := func(e Entry) int { return map[bool]int{false: 1}[e.Blocked()] }
+	slices.SortStableFunc(entries, func(a, b Entry) int { return rank(a) - rank(b) })
 }
 
 // Of gives a plan's preview.
@@ -93,6 +100,7 @@ func EntryOf(change core.Change) Entry {
 			}
 			entry.Steps = append(entry.Steps, name)
 		}
+		entry.Route = routeOf(change, entry.Steps)
 	}
 	return entry
 }

@@ -48,19 +48,22 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 	return text.String()
 }
 
-// ObjectsInBrief says in a few words what a run was about.
-func ObjectsInBrief(run *core.Run) string {
-	brief := "none"
-	if changes := run.Plan.Changes; len(changes) == 1 {
+// PlanInBrief says in a few words what a plan is about.
+func PlanInBrief(plan *core.Plan) string {
+	brief := "no change"
+	if changes := plan.Changes; len(changes) == 1 {
 		brief = changes[0].Object.String()
 	} else if len(changes) > 1 {
 		brief = fmt.Sprintf("%s and %d more", changes[0].Object, len(changes)-1)
 	}
-	if run.Plan.Undoes != "" {
-		brief += fmt.Sprintf(" (undo of %s)", run.Plan.Undoes)
+	if plan.Undoes != "" {
+		brief += fmt.Sprintf(" (undo of %s)", plan.Undoes)
 	}
 	return Safe(brief)
 }
+
+// ObjectsInBrief is PlanInBrief for a run.
+func ObjectsInBrief(run *core.Run) string { return PlanInBrief(run.Plan) }
 
 // Past tells, run by run, what was done to one object.
 func Past(runs []*core.Run, object core.Ref) (facts []Fact) {

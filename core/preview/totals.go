@@ -3,6 +3,7 @@ package preview
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 )
@@ -58,9 +59,14 @@ var effects = []struct {
 	{core.Wakes, "wake", false},
 }
 
-// String sums the plan up, as in "0 to add, 2 to change, 0 to delete. 1 VM restarts."
-func (t Totals) String() string {
-	var told string
+// Told is a sentence in its tone.
+type Told struct {
+	Text string
+	Tone Tone
+}
+
+// Disruption says what happens to the guests, as in "1 VM restarts."
+func (t Totals) Disruption() (told []Told) {
 	interrupted := false
 	for _, e := range effects {
 		n, verb := t.Guests[e.effect], e.plural
@@ -68,11 +74,25 @@ func (t Totals) String() string {
 			verb = string(e.effect)
 		}
 		if n > 0 {
-			told, interrupted = told+fmt.Sprintf(" %s %s.", core.Count(n, "VM"), verb), interrupted || e.interrupts
+			told, interrupted = append(told, Told{fmt.Sprintf("%s %s.", core.Count(n, "VM"), verb), Careful}), interrupted || e.interrupts
 		}
 	}
 	if !interrupted {
-		told += " No VM is interrupted."
+		told = append(told, Told{"No VM is interrupted.", Good})
 	}
-	return fmt.Sprintf("%d to add, %d to change, %d to delete.%s", t.Add, t.Change, t.Delete, told)
+	return told
+}
+
+// Objects counts the objects, as in "0 to add, 2 to change, 0 to delete."
+func (t Totals) Objects() string {
+	return fmt.Sprintf("%d to add, %d to change, %d to delete.", t.Add, t.Change, t.Delete)
+}
+
+// String sums the plan up: its objects, and then its disruption.
+func (t Totals) String() string {
+	sentences := []string{t.Objects()}
+	for _, told := range t.Disruption() {
+		sentences = append(sentences, told.Text)
+	}
+	return strings.Join(sentences, " ")
 }

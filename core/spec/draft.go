@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -17,6 +18,9 @@ const (
 
 // Consents gives the attribute that lifts each blocker which asks for consent.
 var Consents = map[core.Code]core.Key{core.CodeNeedsStop: KeyAllowStopping, core.CodeNeedsStart: KeyAllowStarting}
+
+// DraftName stands for the file in the origins of a draft's intents.
+const DraftName = "staged"
 
 // Setting is one attribute of a spec. Its Value is as a person types it, such as "4GB"; an absent one is null.
 type Setting struct {
@@ -48,16 +52,47 @@ func (d *Draft) Put(setting Setting) {
 	if _, known := d.settings[key]; !known {
 		d.order = append(d.order, key)
 	}
-	d.Drop(setting.Object, setting.Field)
-	d.settings[key], d.count = append(slices.Clip(d.settings[key]), setting), d.count+1
+	d.replace(key, append(without(d.settings[key], setting.Field), setting))
 }
 
-// Drop takes a setting out, if it is there.
-func (d *Draft) Drop(object core.Ref, field core.Field) {
-	settings := d.settings[object.Key()]
+// IsChange tells a value that is wanted from a consent, or a way to shut down.
+func (s Setting) IsChange() bool {
+	return !slices.ContainsFunc([]core.Key{KeyAllowStopping, KeyAllowStarting, KeyRestart, KeyShutdown}, s.Field.Is)
+}
+
+// without gives a new slice, because clones share the old one.
+func without(settings []Setting, field core.Field) []Setting {
 	if at := indexOf(settings, field); at >= 0 {
-		d.settings[object.Key()], d.count = slices.Concat(settings[:at], settings[at+1:]), d.count-1
+		return slices.Concat(settings[:at], settings[at+1:])
 	}
+	return slices.Clip(settings)
+}
+
+func (d *Draft) replace(key string, settings []Setting) {
+	for sign, counted := range map[int][]Setting{-1: d.settings[key], 1: settings} {
+		for _, setting := range counted {
+			if setting.IsChange() {
+				d.count += sign
+			}
+		}
+	}
+	d.settings[key] = settings
+}
+
+// Drop takes a setting out, if it is there. A change takes the object's consents with it, and a state its way
+// to shut down: those were given for what was staged then.
+func (d *Draft) Drop(object core.Ref, field core.Field) {
+	settings := d.Of(object)
+	at := indexOf(settings, field)
+	if at < 0 {
+		return
+	}
+	rest := without(settings, field)
+	if settings[at].IsChange() {
+		keepsState := indexOf(rest, core.Field{Key: core.KeyState}) >= 0
+		rest = slices.DeleteFunc(rest, func(s Setting) bool { return !s.IsChange() && (!keepsState || !s.Field.Is(KeyShutdown)) })
+	}
+	d.replace(object.Key(), rest)
 }
 
 // Get gives the value that is set for a field.
@@ -81,7 +116,7 @@ func (d *Draft) All() []Setting {
 	return all
 }
 
-// Len counts the settings.
+// Len counts the changes.
 func (d *Draft) Len() int { return d.count }
 
 // Clone gives a draft that later changes to this one do not reach.
@@ -91,7 +126,15 @@ func (d *Draft) Clone() *Draft {
 
 // Intents reads the draft as a spec. getenv is for secrets that are known only by their variable.
 func (d *Draft) Intents(getenv func(string) string) (core.Intents, []core.Finding) {
-	return Load([]File{{Name: "staged", Data: d.write(true)}}, Access{Getenv: getenv})
+	size := 0
+	for _, setting := range d.All() {
+		size += len(setting.Value.Reveal())
+	}
+	if size > MaxFileSize {
+		message := fmt.Sprintf("the staged values are more than %d MB.", MaxFileSize>>20)
+		return core.Intents{}, []core.Finding{{Code: core.CodeInvalidSpec, Severity: core.Blocker, Message: message, Remedy: "Stage them for fewer objects at a time."}}
+	}
+	return Load([]File{{Name: DraftName, Data: d.write(true)}}, Access{Getenv: getenv})
 }
 
 // HCL gives the draft as a spec file, in which each secret is read from a variable.
@@ -128,7 +171,8 @@ func DraftOf(plan *core.Plan) *Draft {
 		cost := change.Cost()
 		state, _ := d.Get(change.Object, core.Field{Key: core.KeyState})
 		for key, implied := range map[core.Key]bool{
-			KeyAllowStopping: change.Restarts(), KeyRestart: change.Restarts(),
+			KeyAllowStopping: change.Restarts(), KeyRestart: change.Restarts() && slices.ContainsFunc(change.Steps, func(s core.Step) bool { return s.Op == core.OpUpdateContext }),
+
 			KeyAllowStarting: change.Starts() && state != core.Running.Value(),
 		} {
 			if implied {

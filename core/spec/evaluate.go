@@ -16,6 +16,12 @@ import (
 
 // evaluate gives an attribute's value, which is marked if it is a secret.
 func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
+	if d.access.Confined {
+		if f := unconfinable(a.expr); f != nil {
+			d.invalid(a.origin, f)
+			return cty.DynamicVal, false
+		}
+	}
 	secretsBefore := len(d.secrets)
 	value, diagnostics := a.expr.Value(d.scope)
 	for _, diagnostic := range diagnostics {

@@ -30,14 +30,17 @@ type Access struct {
 	// ReadFile reads path, which is relative to dir unless it says otherwise.
 	ReadFile func(dir, path string) ([]byte, error)
 	Getenv   func(name string) string
+	// Confined bounds the work that a spec can ask for. It is for specs from people whom the machine need not trust.
+	Confined bool
 }
 
 // Load reads the files. With findings, the intents hold what could be understood.
 func Load(files []File, access Access) (core.Intents, []core.Finding) {
 	var intents core.Intents
 	var findings []core.Finding
+	budget := confinedBudget
 	for _, file := range files {
-		d := &decoder{name: file.Name, access: access, intents: &intents}
+		d := &decoder{name: file.Name, access: access, intents: &intents, budget: &budget}
 		d.load(file.Data)
 		slices.SortStableFunc(d.findings, func(a, b core.Finding) int { return cmp.Compare(a.Origin.Line, b.Origin.Line) })
 		findings = append(findings, d.findings...)
@@ -55,6 +58,8 @@ type decoder struct {
 	findings []core.Finding
 	// secrets are the texts that env and sensitive have given so far.
 	secrets []string
+	// budget is what is left for the functions of confined specs.
+	budget *int
 }
 
 // fault is what is wrong with a part of a spec, and what to do about it.
@@ -93,6 +98,9 @@ func (d *decoder) load(data []byte) {
 	// A heredoc or a comment needs its line ended.
 	d.source = []byte(textfile.Decode(data) + "\n")
 	d.scope = &hcl.EvalContext{Functions: d.functions()}
+	if d.access.Confined {
+		d.scope.Functions = confined(d.scope.Functions, d.budget)
+	}
 	for body := range d.bodies {
 		d.walk(body, d.topLevel())
 	}

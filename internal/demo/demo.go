@@ -2,8 +2,9 @@
 package demo
 
 import (
+	"cmp"
 	"context"
-	_ "embed" // for the specs of the past runs
+	_ "embed" // for the specs
 	"errors"
 	"fmt"
 	"net"
@@ -23,10 +24,20 @@ import (
 //go:embed past.hcl
 var pastRuns string
 
+//go:embed waiting.hcl
+var waitingPlan string
+
+// Name is the demo's cloud; Logins tells people how to sign in to it.
+const (
+	Name   = "the demo cloud"
+	Logins = "This cloud is simulated, and starts afresh each time. Sign in as the admins oneadmin or auditor, or as ops, alice or bob; the password is the name."
+)
+
 // Demo is a running demo.
 type Demo struct {
 	Engine *engine.Engine
-	Cloud  engine.Cloud
+	// Cloud is as oneadmin sees it.
+	Cloud *one.Client
 
 	stop    context.CancelFunc
 	served  chan error
@@ -61,9 +72,9 @@ func Start(ctx context.Context) (*Demo, error) {
 	d := &Demo{stop: stop, served: make(chan error, 1), history: store.At(filepath.Join(dir, "history.db")), dir: dir}
 	go func() { d.served <- server.Serve(serving, listener) }()
 	d.Engine = engine.New(d.history)
-	d.Cloud, err = one.New(one.Settings{Endpoint: sim.Endpoint(listener), Session: core.Secret(sim.AdminSession), Cloud: "the demo cloud"})
+	d.Cloud, err = one.New(one.Settings{Endpoint: sim.Endpoint(listener), Session: core.Secret(sim.AdminSession), Cloud: Name})
 	if err == nil {
-		err = d.relivePast(ctx)
+		err = cmp.Or(d.relivePast(ctx), d.submitPlan(ctx))
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -71,18 +82,40 @@ func Start(ctx context.Context) (*Demo, error) {
 	return d, nil
 }
 
+// As gives the cloud for "user:password".
+func (d *Demo) As(credentials core.Value) engine.Cloud { return d.Cloud.As(credentials) }
+
+func (d *Demo) propose(ctx context.Context, cloud engine.Cloud, text string) (*engine.Proposal, error) {
+	intents, faults := spec.Load([]spec.File{{Name: "demo.hcl", Data: []byte(text)}}, spec.Access{})
+	if len(faults) > 0 {
+		return nil, fmt.Errorf("the demo's history: %s", faults[0].Message)
+	}
+	plan, err := d.Engine.Plan(ctx, cloud, intents, nil)
+	return engine.Propose(plan), err
+}
+
+// submitPlan leaves a plan of ops waiting for review.
+func (d *Demo) submitPlan(ctx context.Context) error {
+	ops := d.As(core.Secret("ops:ops"))
+	proposal, err := d.propose(ctx, ops, waitingPlan)
+	if err != nil {
+		return err
+	}
+	filing, err := d.Engine.File(ctx, ops, proposal, "more-memory.hcl")
+	if err != nil {
+		return err
+	}
+	return d.Engine.Decide(ctx, ops, filing.ID, filing.Digest, core.Submitted, "The database swaps at night.")
+}
+
 // relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.
 func (d *Demo) relivePast(ctx context.Context) error {
 	unheard := func(core.Event) {}
 	for text := range strings.SplitSeq(pastRuns, "\n\n") {
 		message, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
-		intents, faults := spec.Load([]spec.File{{Name: "past.hcl", Data: []byte(text)}}, spec.Access{})
-		if len(faults) > 0 {
-			return fmt.Errorf("the demo's history: %s", faults[0].Message)
-		}
-		plan, err := d.Engine.Plan(ctx, d.Cloud, intents, unheard)
+		proposal, err := d.propose(ctx, d.Cloud, text)
 		if err == nil {
-			_, err = d.Engine.Apply(ctx, d.Cloud, engine.Propose(plan), engine.Options{Listen: unheard, From: "the demo", Message: message})
+			_, err = d.Engine.Apply(ctx, d.Cloud, proposal, engine.Options{Listen: unheard, From: "the demo", Message: message})
 		}
 		if err != nil {
 			return err

@@ -61,6 +61,7 @@ func (s *Server) Populate() (err error) {
 	admin("one.user.allocate", "ops", "ops", "", []any{platform})
 	alice := admin("one.user.allocate", "alice", "alice", "", []any{physics})
 	admin("one.user.allocate", "bob", "bob", "", []any{physics})
+	admin("one.user.allocate", "auditor", "auditor", "", []any{0})
 	admin("one.userquota.update", "VM=[RUNNING_VMS=10]")
 	admin("one.user.quota", alice, "VM=[VMS=6,MEMORY=6144]")
 	admin("one.group.quota", physics, "VM=[CPU=8,RUNNING_MEMORY=8192]")

@@ -30,11 +30,12 @@ CREATE TABLE runs (
 
 -- Who began each run (turn 0), and who resumed it.
 CREATE TABLE actors (
-    run_id TEXT NOT NULL REFERENCES runs (id),
-    turn   INTEGER NOT NULL,
-    user   TEXT NOT NULL,
-    origin TEXT NOT NULL,
-    at     INTEGER NOT NULL,
+    run_id  TEXT NOT NULL REFERENCES runs (id),
+    turn    INTEGER NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    at      INTEGER NOT NULL,
     PRIMARY KEY (run_id, turn)
 ) STRICT, WITHOUT ROWID;
 
@@ -72,4 +73,31 @@ CREATE TABLE secret_fields (
     object TEXT NOT NULL,
     field  TEXT NOT NULL,
     PRIMARY KEY (cloud, zone, object, field)
+) STRICT, WITHOUT ROWID;
+
+-- Plans that are kept for reading and review, whether or not they ever run.
+CREATE TABLE filings (
+    seq       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE, -- the plan's
+    cloud     TEXT NOT NULL,
+    digest    TEXT NOT NULL,
+    title     TEXT NOT NULL,
+    summary   TEXT NOT NULL,
+    runnable  INTEGER NOT NULL,
+    turns     INTEGER NOT NULL,
+    author_id INTEGER NOT NULL,
+    author    TEXT NOT NULL,
+    filed     INTEGER NOT NULL,
+    body      TEXT NOT NULL -- as in plans
+) STRICT;
+
+CREATE TABLE reviews (
+    plan_id  TEXT NOT NULL REFERENCES filings (id),
+    decision TEXT NOT NULL,
+    digest   TEXT NOT NULL,
+    user_id  INTEGER NOT NULL,
+    user     TEXT NOT NULL,
+    comment  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    PRIMARY KEY (plan_id, decision)
 ) STRICT, WITHOUT ROWID;

@@ -40,16 +40,17 @@ INSERT INTO runs VALUES(1,'47b3e58f48db','9978cd1733d6cab0050a3627986b6ea3','gro
 INSERT INTO runs VALUES(2,'c77fdddbc014','fd168fb822e63fb09172b2fc72fe17fb','','','succeeded',1798726774428703);
 INSERT INTO runs VALUES(3,'b68c6ebf47f4','694bff3633381161e40e599245bc17bd','','','running',NULL);
 CREATE TABLE actors (
-    run_id TEXT NOT NULL REFERENCES runs (id),
-    turn   INTEGER NOT NULL,
-    user   TEXT NOT NULL,
-    origin TEXT NOT NULL,
-    at     INTEGER NOT NULL,
+    run_id  TEXT NOT NULL REFERENCES runs (id),
+    turn    INTEGER NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    at      INTEGER NOT NULL,
     PRIMARY KEY (run_id, turn)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO actors VALUES('47b3e58f48db',0,'oneadmin','ops@desk',1798726769723252);
-INSERT INTO actors VALUES('b68c6ebf47f4',0,'oneadmin','ops@desk',1798726774461226);
-INSERT INTO actors VALUES('c77fdddbc014',0,'oneadmin','ops@desk',1798726772090403);
+INSERT INTO actors VALUES('47b3e58f48db',0,0,'oneadmin','ops@desk',1798726769723252);
+INSERT INTO actors VALUES('b68c6ebf47f4',0,0,'oneadmin','ops@desk',1798726774461226);
+INSERT INTO actors VALUES('c77fdddbc014',0,0,'oneadmin','ops@desk',1798726772090403);
 CREATE TABLE journal (
     seq      INTEGER PRIMARY KEY,
     run_id   TEXT NOT NULL REFERENCES runs (id),
@@ -98,6 +99,33 @@ CREATE TABLE secret_fields (
     PRIMARY KEY (cloud, zone, object, field)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO secret_fields VALUES('production',0,'vm/0','context.PASSWORD');
+CREATE TABLE filings (
+    seq       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE, -- the plan's
+    cloud     TEXT NOT NULL,
+    digest    TEXT NOT NULL,
+    title     TEXT NOT NULL,
+    summary   TEXT NOT NULL,
+    runnable  INTEGER NOT NULL,
+    turns     INTEGER NOT NULL,
+    author_id INTEGER NOT NULL,
+    author    TEXT NOT NULL,
+    filed     INTEGER NOT NULL,
+    body      TEXT NOT NULL -- as in plans
+) STRICT;
+CREATE TABLE reviews (
+    plan_id  TEXT NOT NULL REFERENCES filings (id),
+    decision TEXT NOT NULL,
+    digest   TEXT NOT NULL,
+    user_id  INTEGER NOT NULL,
+    user     TEXT NOT NULL,
+    comment  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    PRIMARY KEY (plan_id, decision)
+) STRICT, WITHOUT ROWID;
+INSERT INTO filings SELECT 1,id,cloud,'sha256:d','Staged changes','Plan: 1 to change.',1,0,2,'ops',1798726760000000,body FROM plans WHERE id='9978cd1733d6cab0050a3627986b6ea3';
+INSERT INTO reviews VALUES('9978cd1733d6cab0050a3627986b6ea3','submitted','sha256:d',2,'ops','',1798726761000000);
+INSERT INTO reviews VALUES('9978cd1733d6cab0050a3627986b6ea3','approved','sha256:d',0,'oneadmin','go ahead',1798726762000000);
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('goose_db_version',2);
 CREATE INDEX plans_by_undone_run ON plans (undoes);

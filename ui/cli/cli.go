@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -81,7 +82,10 @@ func (a *App) Run(ctx context.Context, args []string) int {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("cancelled; nothing was written")
 	}
-	a.complain(err)
+	// A reader such as head has seen enough.
+	if !errors.Is(err, syscall.EPIPE) {
+		a.complain(err)
+	}
 	return int(exitFailure)
 }
 

@@ -15,6 +15,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/internal/specfiles"
 )
 
 func (a *App) planCommand() *cobra.Command {
@@ -77,11 +78,11 @@ type draft struct {
 }
 
 func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft, error) {
-	files, err := a.readSpecs(paths)
+	files, err := specfiles.Read(a.Stdin, paths...)
 	if err != nil {
 		return draft{}, err
 	}
-	intents, faults := spec.Load(files, a.access())
+	intents, faults := spec.Load(files, specfiles.Access(a.Getenv))
 	cloud, err := backend.Connect()
 	if len(faults) > 0 {
 		if err == nil {

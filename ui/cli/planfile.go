@@ -12,12 +12,13 @@ import (
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 	"oneplan/internal/privatefile"
+	"oneplan/internal/specfiles"
 )
 
 func isPlanFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
 func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
-	data, err := a.readPath(path)
+	data, err := specfiles.ReadPath(a.Stdin, path)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/internal/specfiles"
 	"oneplan/ui"
 )
 
@@ -49,11 +50,11 @@ func (a *App) reviewCommand() *cobra.Command {
 			plan, facts, err := a.readPlan(paths[0])
 			return ui.PlanFile(title, plan, facts), err
 		}
-		files, err := a.readSpecs(paths)
+		files, err := specfiles.Read(a.Stdin, paths...)
 		if err != nil {
 			return nil, err
 		}
-		intents, faults := spec.Load(files, a.access())
+		intents, faults := spec.Load(files, specfiles.Access(a.Getenv))
 		if len(faults) > 0 {
 			fmt.Fprint(a.Stderr, preview.Faults(faults, a.painter(a.Stderr)))
 			return nil, exitFailure

@@ -1,4 +1,5 @@
-package cli
+// Package specfiles reads spec files, and the files that they name, from the disk.
+package specfiles
 
 import (
 	"cmp"
@@ -16,8 +17,8 @@ import (
 
 const stdinName = "<stdin>"
 
-// readSpecs reads files, folders of them and "-". It reports every path that it cannot read.
-func (a *App) readSpecs(paths []string) ([]spec.File, error) {
+// Read reads files, folders of them and "-", which is stdin. It reports every path that it cannot read.
+func Read(stdin io.Reader, paths ...string) ([]spec.File, error) {
 	var files []spec.File
 	var errs []error
 	seen := map[string]bool{}
@@ -30,7 +31,7 @@ func (a *App) readSpecs(paths []string) ([]spec.File, error) {
 			}
 			seen[filepath.Clean(name)] = true
 			file := spec.File{Name: name}
-			if file.Data, err = a.readPath(name); name == "-" {
+			if file.Data, err = ReadPath(stdin, name); name == "-" {
 				file.Name = stdinName
 			}
 			files, errs = append(files, file), append(errs, err)
@@ -63,9 +64,10 @@ func readLimited(from io.Reader) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(from, max(spec.MaxFileSize, planfile.MaxSize)+1))
 }
 
-func (a *App) readPath(path string) ([]byte, error) {
+// ReadPath reads one file, or stdin for "-".
+func ReadPath(stdin io.Reader, path string) ([]byte, error) {
 	if path == "-" {
-		return readLimited(a.Stdin)
+		return readLimited(stdin)
 	}
 	return readFile(path)
 }
@@ -87,10 +89,11 @@ func fileError(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
-func (a *App) access() spec.Access {
-	return spec.Access{Getenv: a.Getenv, ReadFile: func(dir, path string) ([]byte, error) {
+// Access lets a spec read this machine's files, and variables through getenv.
+func Access(getenv func(string) string) spec.Access {
+	return spec.Access{Getenv: getenv, ReadFile: func(dir, path string) ([]byte, error) {
 		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-			path = filepath.Join(a.Getenv("HOME"), rest)
+			path = filepath.Join(getenv("HOME"), rest)
 		} else if !filepath.IsAbs(path) {
 			path = filepath.Join(dir, path)
 		}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/planfile"
+	"oneplan/core/preview"
+)
+
+// File keeps a plan in the history, with the caller as its author. For a resume, that is the run's
+// whole plan. Filing a plan again gives the filing that it has.
+func (e *Engine) File(ctx context.Context, cloud Cloud, proposal *Proposal, title string) (*core.Filing, error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan := proposal.whole
+	if err := checkSite(plan, site); err != nil {
+		return nil, err
+	}
+	digest, err := planfile.Digest(plan)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever files a plan sees its run, so nobody may file one for a run that they do not see.
+	runs, err := e.store.Runs(ctx, core.RunFilter{Plan: plan.ID})
+	if err != nil {
+		return nil, err
+	}
+	filing := &core.Filing{
+		Plan: plan, ID: plan.ID, Cloud: site.Cloud, Digest: digest, Title: title, Summary: preview.Of(plan).Summary(preview.Unpainted),
+		Runnable: !plan.Blocked() && proposal.NeedsRun(), Author: site.Caller.Named, Filed: time.Now().UTC(),
+	}
+	if proposal.basis != nil {
+		filing.Turns = proposal.basis.turns
+	}
+	if len(runs) == 0 || proposal.resumed != nil {
+		if err := e.store.File(ctx, filing); err != nil {
+			return nil, err
+		}
+	}
+	switch kept, err := e.Filing(ctx, cloud, plan.ID); {
+	case err != nil && !errors.Is(err, core.ErrAbsent):
+		return nil, err
+	case err == nil && kept.Digest == digest:
+		return kept, nil
+	case len(runs) > 0:
+		return nil, &core.PlanUsedError{Run: runs[0].ID}
+	}
+	return nil, errors.New("a plan with its id is here already, from another user or with other steps; plan again")
+}
+
+// ownerOf gives the user to whose plans and runs the caller is limited, or nil for an admin.
+func ownerOf(site core.Site) *core.ID {
+	if site.Caller.IsAdmin() {
+		return nil
+	}
+	return &site.Caller.ID
+}
+
+// Filings gives the selected filings of the cloud, newest first: for an admin all, for others their own.
+func (e *Engine) Filings(ctx context.Context, cloud Cloud, filter core.FilingFilter) ([]*core.Filing, error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	filter.Cloud, filter.Author = site.Cloud, ownerOf(site)
+	return e.store.Filings(ctx, filter)
+}
+
+// Filing gives one filing with its plan. One that the caller may not see is core.ErrAbsent too.
+func (e *Engine) Filing(ctx context.Context, cloud Cloud, id core.PlanID) (*core.Filing, error) {
+	filings, err := e.Filings(ctx, cloud, core.FilingFilter{ID: id, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(filings) == 0 || id == "" {
+		return nil, core.ErrAbsent
+	}
+	return filings[0], nil
+}
+
+// VisibleRuns is History for the caller's cloud: for an admin all runs, for others those that they began or whose plan they filed.
+func (e *Engine) VisibleRuns(ctx context.Context, cloud Cloud, filter core.RunFilter) ([]*core.Run, error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	filter.Cloud, filter.Owner = site.Cloud, ownerOf(site)
+	return e.store.Runs(ctx, filter)
+}
+
+// Interrupted gives the visible runs whose process has died, and that nobody has resumed or undone.
+func (e *Engine) Interrupted(ctx context.Context, cloud Cloud) (open []*core.Run, err error) {
+	runs, err := e.VisibleRuns(ctx, cloud, core.RunFilter{Recorded: core.RunRunning})
+	for _, run := range runs {
+		undo, err := e.undoOf(ctx, run.ID)
+		if err != nil {
+			return nil, err
+		}
+		if run.Status == core.RunInterrupted && undo == nil {
+			open = append(open, run)
+		}
+	}
+	return open, err
+}
+
+// Offer is Review for a filed plan. It also refuses an undo whose run has been resumed or undone since.
+func (e *Engine) Offer(ctx context.Context, cloud Cloud, filing *core.Filing) (*Proposal, error) {
+	if filing.Run != "" {
+		return nil, &core.PlanUsedError{Run: filing.Run}
+	}
+	var basis *aftermath
+	if undone := filing.Plan.Undoes; undone != "" {
+		runs, err := e.store.Runs(ctx, core.RunFilter{IDPrefix: string(undone)})
+		if err != nil || len(runs) != 1 {
+			return nil, errors.Join(err, fmt.Errorf("run %s cannot be read", undone))
+		}
+		basis = &aftermath{run: runs[0], turns: filing.Turns}
+	}
+	if err := e.checkBasis(ctx, basis); err != nil {
+		return nil, err
+	}
+	proposal, err := e.Review(ctx, cloud, filing.Plan, false)
+	if err == nil {
+		proposal.basis = basis
+	}
+	return proposal, err
+}

@@ -1,0 +1,35 @@
+package preview
+
+import "oneplan/core"
+
+// Stop is one state on a VM's route.
+type Stop struct {
+	// Via is the step that leads here; the first stop has none.
+	Via   string
+	State core.VMState
+	// Edits are the steps that are made while the VM is in this state.
+	Edits []string
+}
+
+// routeOf gives the states that a change takes a VM through, or nil if it leaves the state alone. names are its steps'.
+func routeOf(change core.Change, names []string) []Stop {
+	route := []Stop{{}}
+	for i, step := range change.Steps {
+		last := &route[len(route)-1]
+		switch from, to, moves := step.Transition(); {
+		case step.When == core.OnTimeout:
+			last.Via += ", or " + names[i]
+		case moves:
+			if len(route) == 1 {
+				last.State = core.VMState(Safe(string(from)))
+			}
+			route = append(route, Stop{Via: names[i], State: core.VMState(Safe(string(to)))})
+		default:
+			last.Edits = append(last.Edits, names[i])
+		}
+	}
+	if len(route) == 1 {
+		return nil
+	}
+	return route
+}

@@ -1,0 +1,75 @@
+// Package setup holds what both programs find in their surroundings.
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"oneplan/one"
+)
+
+// Places are the history file, and the folders in which the official CLI keeps its settings.
+type Places struct {
+	History  string
+	Settings []string
+}
+
+// FindPlaces goes by the environment.
+func FindPlaces() (Places, error) {
+	home, err := homeDir()
+	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
+	return Places{
+		History: cmp.Or(os.Getenv("ONEPLAN_DB"), filepath.Join(state, "oneplan", "history.db")), Settings: []string{filepath.Join(home, ".one"), one.SystemDir},
+	}, err
+}
+
+// homeDir asks the user database where HOME is not set, as under systemd.
+func homeDir() (string, error) {
+	if home := os.Getenv("HOME"); home != "" {
+		return home, nil
+	}
+	current, err := user.Current()
+	if err != nil {
+		return "", fmt.Errorf("HOME is not set: %w", err)
+	}
+	return current.HomeDir, nil
+}
+
+// WhereFrom gives account@machine, as far as the system tells.
+func WhereFrom() string {
+	account := strconv.Itoa(os.Getuid())
+	if current, err := user.Current(); err == nil {
+		account = current.Username
+	}
+	machine, _ := os.Hostname()
+	return account + "@" + machine
+}
+
+// UntilInterrupted ends at the first signal, and ends the process at a second Ctrl-C or SIGTERM.
+// A closed pipe or terminal must not kill a run that has a VM stopped.
+func UntilInterrupted() context.Context {
+	signal.Ignore(syscall.SIGPIPE)
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		cancel()
+		for <-signals == syscall.SIGHUP {
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "\nLeaving at once. A VM may be left stopped: use onetui resume last.")
+		os.Exit(1)
+	}()
+	return ctx
+}

@@ -1,0 +1,71 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+
+	"oneplan/core"
+)
+
+// File keeps a filing, unless there is one with its id.
+func (s *Store) File(ctx context.Context, f *core.Filing) error {
+	body, err := json.Marshal(f.Plan)
+	if err != nil {
+		return err
+	}
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`INSERT INTO filings (id, cloud, digest, title, summary, runnable, turns, author_id, author, filed, body)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Turns, f.Author.ID, f.Author.Name, micros(f.Filed), string(body))
+		return nil
+	})
+}
+
+// AddReview adds to a filing's reviews. Of two like decisions, the first stands.
+func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+			plan, r.Decision, r.Digest, r.By.ID, r.By.Name, r.Comment, micros(r.At))
+		return nil
+	})
+}
+
+// Filings gives the selected filings, newest first.
+func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings []*core.Filing, err error) {
+	if !s.exists() {
+		return nil, nil
+	}
+	err = s.with(ctx, func(db *sql.DB) error {
+		err := eachRow(ctx, db, func(rows *sql.Rows) error {
+			var f core.Filing
+			var filed sql.NullInt64
+			var body []byte
+			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Turns, &f.Author.ID, &f.Author.Name, &filed, &f.Run, &body)
+			f.Filed, filings = fromMicros(filed), append(filings, &f)
+			return cmp.Or(err, json.Unmarshal(body, &f.Plan))
+		}, `SELECT f.id, cloud, digest, title, summary, runnable, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
+			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id
+			WHERE ?1 IN ('', f.id) AND ?2 IN ('', cloud) AND (?3 IS NULL OR author_id = ?3)
+			  AND (NOT ?4 OR runs.status IS NOT 'succeeded' AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = f.id) = 'submitted')
+			ORDER BY f.seq DESC LIMIT ?5 OFFSET ?6`,
+			filter.ID, filter.Cloud, filter.Author, filter.Waiting, cmp.Or(filter.Limit, noLimit), filter.Offset)
+		for _, filing := range filings {
+			err = cmp.Or(err, loadReviews(ctx, db, filing))
+		}
+		return err
+	})
+	return filings, err
+}
+
+func loadReviews(ctx context.Context, db *sql.DB, filing *core.Filing) error {
+	return eachRow(ctx, db, func(rows *sql.Rows) error {
+		var r core.Review
+		var at sql.NullInt64
+		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, &at)
+		r.At = fromMicros(at)
+		filing.Reviews = append(filing.Reviews, r)
+		return err
+	}, `SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, filing.ID)
+}
