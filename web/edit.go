@@ -1,0 +1,158 @@
+package web
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/preview"
+	"oneplan/core/spec"
+	"oneplan/web/templates"
+)
+
+// mostStaged bounds a session's draft.
+const mostStaged = 200_000
+
+// editorsOf gives the names of each list's forms.
+var editorsOf = map[*browse.View][]string{
+	browse.VMs: {"state", "sizes", "context", "tags"}, browse.Quotas: {"limits"}, browse.Hosts: {"settings", "tags"}, browse.Clusters: {"settings", "tags"},
+}
+
+// editor shows a form for some objects or, for a POST, stages what it says.
+type editor func(*visit, templates.Targets) error
+
+func editorNamed(view *browse.View, name string) (editor, bool) {
+	return map[string]editor{
+		"state": (*visit).editState, "sizes": formEditor(browse.Sizes), "limits": formEditor(browse.Limits), "settings": formEditor(browse.Settings),
+		"context": keysEditor(core.SectionContext), "tags": keysEditor(core.SectionTags),
+	}[name], slices.Contains(editorsOf[view], name)
+}
+
+func (v *visit) isPost() bool { return v.r.Method == http.MethodPost }
+
+// edit reads the objects afresh. A form carries their keys, so that it stages for those that it has named,
+// whatever has become of the selection in another tab.
+func (v *visit) edit(view *browse.View) error {
+	name := chi.URLParam(v.r, "editor")
+	serve, known := editorNamed(view, name)
+	if !known {
+		return core.ErrAbsent
+	}
+	keys := slices.Collect(maps.Keys(v.selection(view)))
+	if v.isPost() {
+		keys = strings.Split(v.value("rows"), ",")
+	} else if v.value("row") != "" {
+		keys = []string{v.value("row")}
+	}
+	rows, err := view.Pick(v.ctx, v.server.Engine, v.cloud, keys)
+	switch {
+	case err != nil:
+		return err
+	case len(rows) == 0:
+		return refusal{http.StatusNotFound, "nothing that you may see is selected"}
+	case v.isPost() && v.session.staged().Len()+len(rows) > mostStaged:
+		return refusal{http.StatusUnprocessableEntity, fmt.Sprintf("no more than %d changes can be staged; apply or drop some first", mostStaged)}
+	}
+	back := v.wayBack("back", templates.ListPath(view))
+	return serve(v, templates.Targets{View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)})
+}
+
+func (v *visit) editState(targets templates.Targets) error {
+	shutdown := core.Shutdown(v.value("shutdown"))
+	if !slices.Contains(browse.Shutdowns, shutdown) {
+		shutdown = browse.StagedShutdown(v.session.staged(), targets.Rows)
+	}
+	moves := browse.Moves(targets.Rows, shutdown)
+	if !v.isPost() {
+		return v.render(http.StatusOK, templates.States(v.frame(), targets, moves, shutdown))
+	}
+	chosen := slices.IndexFunc(moves, func(m browse.Move) bool { return string(m.State) == v.value("state") })
+	if chosen < 0 {
+		return refusal{http.StatusUnprocessableEntity, "a state is " + core.List(core.DesiredStates, "or")}
+	}
+	v.session.with(func(state *state) { state.notice = moves[chosen].Stage(&state.draft) })
+	if !moves[chosen].Possible {
+		return v.redirect(targets.Here)
+	}
+	return v.redirect(targets.Back)
+}
+
+func formEditor(of func([]*browse.Row) *browse.Form) editor {
+	return func(v *visit, targets templates.Targets) error {
+		form, staged := of(targets.Rows), false
+		if form.Fill(v.session.staged()); !v.isPost() {
+			return v.render(http.StatusOK, templates.Form(v.frame(), targets, form))
+		}
+		for _, entry := range form.Entries {
+			entry.Text = v.value(entry.Field.String())
+		}
+		v.session.with(func(state *state) { state.notice, staged = form.Stage(&state.draft) })
+		if !staged {
+			return v.render(http.StatusUnprocessableEntity, templates.Form(v.frame(), targets, form))
+		}
+		return v.redirect(targets.Back)
+	}
+}
+
+func keysEditor(section core.Section) editor {
+	return func(v *visit, targets templates.Targets) error {
+		keys := browse.KeysOf(targets.Rows, section)
+		page := templates.KeysPage{Targets: targets, Keys: keys, Draft: v.session.staged(), Key: v.value("key")}
+		switch {
+		case !v.isPost():
+			page.Value, page.Hide = keys.Current(page.Draft, core.Key(page.Key))
+			return v.render(http.StatusOK, templates.Keys(v.frame(), page))
+		case v.r.PostForm.Has("remove"):
+			v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
+		case v.r.PostForm.Has("unstage"):
+			v.session.with(func(state *state) { browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage")))) })
+		default:
+			setting := v.typedSetting(&page)
+			if page.KeyProblem+page.ValueProblem != "" {
+				return v.render(http.StatusUnprocessableEntity, templates.Keys(v.frame(), page))
+			}
+			v.stageKey(keys, setting.Field, setting.Value)
+		}
+		return v.redirect(targets.Here)
+	}
+}
+
+func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) {
+	v.session.with(func(state *state) {
+		browse.Stage(&state.draft, keys.Rows, field, value)
+		state.notice = browse.Remark{Text: preview.Safe("Staged "+field.String()) + " for " + browse.SubjectOf(keys.Rows) + ".", Tone: preview.Good}
+	})
+}
+
+// typedSetting reads the form for one key. It puts what was typed back on the page, but for a secret, with what is wrong.
+func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
+	page.Value, page.Hide = strings.ReplaceAll(v.value("value"), "\r\n", "\n"), v.value("hide") != ""
+	text := page.Value + v.value("secret")
+	setting := page.Keys.Setting(page.Key, text, page.Hide || v.value("secret") != "")
+	sample := setting
+	sample.Value = core.Plain("x")
+	switch faults := spec.Check(sample); {
+	case setting.Field.Key == "":
+		page.KeyProblem = "Give the key a name."
+	case len(faults) > 0:
+		page.KeyProblem = preview.Safe(faults[0].Message + " " + faults[0].Remedy)
+	case page.Value != "" && v.value("secret") != "":
+		page.ValueProblem = "Fill in the value or the secret, not both."
+	case text == "" && (setting.Value.IsSecret() || page.Keys.Held[setting.Field.Key].IsSecret()):
+		page.ValueProblem = "Type the new secret. The one that is there is never shown."
+	default:
+		if verdict := browse.Judge(page.Draft, page.Keys.Rows, setting); verdict.Refuses {
+			page.ValueProblem = verdict.Text
+		}
+	}
+	if setting.Value.IsSecret() {
+		page.Value = ""
+	}
+	return setting
+}

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+	"oneplan/web/templates"
+)
+
+const runsPerPage = 25
+
+func (v *visit) history() (err error) {
+	page := templates.HistoryPage{Paging: v.paging(templates.Uncounted, runsPerPage)}
+	filter := core.RunFilter{
+		User: strings.TrimSpace(v.value("person")), Object: strings.TrimSpace(v.value("object")), Unfinished: v.value("show") == "unfinished",
+		Offset: page.Paging.Offset(), Limit: runsPerPage + 1,
+	}
+	if kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/"); strings.ContainsAny(filter.Object, " /") && slices.Contains(core.PlannedKinds, core.Kind(kind)) {
+		filter.Kind, filter.Object = core.Kind(kind), name
+	}
+	day := func(name string, later int) time.Time {
+		date, err := time.ParseInLocation(time.DateOnly, v.value(name), time.Local)
+		if err == nil {
+			return date.AddDate(0, 0, later)
+		}
+		if v.value(name) != "" {
+			page.Problem = "A date is written as 2026-01-31."
+		}
+		return time.Time{}
+	}
+	if filter.Since, filter.Before = day("from", 0), day("to", 1); page.Problem == "" {
+		if page.Runs, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, filter); err != nil {
+			return err
+		}
+	}
+	page.Runs = templates.Trim(page.Runs, &page.Paging)
+	return v.render(http.StatusOK, templates.History(v.frame(), page))
+}
+
+// findRun gives core.ErrAbsent for a run that the visitor may not see.
+func (v *visit) findRun(ctx context.Context, id core.RunID) (*core.Run, error) {
+	runs, err := v.server.Engine.VisibleRuns(ctx, v.cloud, core.RunFilter{IDPrefix: string(id), Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 || runs[0].ID != id {
+		return nil, core.ErrAbsent
+	}
+	return runs[0], nil
+}
+
+func onRun(h func(*visit, *core.Run) error) handler {
+	return func(v *visit) error {
+		run, err := v.findRun(v.ctx, core.RunID(chi.URLParam(v.r, "run")))
+		if err != nil {
+			return err
+		}
+		return h(v, run)
+	}
+}
+
+// runPage is drawn from the journal, so it follows a run of any front end.
+func (v *visit) runPage(run *core.Run) (err error) {
+	page := templates.RunPage{Run: run, Paging: v.paging(len(run.Plan.Changes), entriesPerPage)}
+	page.Changes = templates.PageOf(preview.ByUrgency(run), page.Paging)
+	if live := v.server.runs.of(run.Plan.ID); live != nil {
+		page.IsOurs = true
+		page.States, page.Cancelled = live.progress()
+	}
+	if page.Filing, err = v.server.Engine.Filing(v.ctx, v.cloud, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
+		return err
+	}
+	if page.Undos, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, core.RunFilter{Undoes: run.ID}); err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, templates.Run(v.frame(), page))
+}
+
+func (v *visit) cancelRun(run *core.Run) error {
+	if live := v.server.runs.of(run.Plan.ID); live != nil {
+		v.server.Log.Info("run cancelled", "user", v.site.Caller.Name, "run", run.ID)
+		live.stop()
+	} else if run.Status == core.RunRunning {
+		return refusal{http.StatusConflict, "this run belongs to another process, and can be cancelled only there"}
+	}
+	return v.redirect(templates.RunPath(run.ID))
+}
+
+func (v *visit) planUndo(run *core.Run) error {
+	return v.plan(origin{title: "Undo of run " + string(run.ID), back: templates.RunPath(run.ID), undoes: run.ID})
+}

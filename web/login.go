@@ -1,0 +1,98 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/go-chi/chi/v5/middleware"
+	"github.com/go-chi/httprate"
+
+	"oneplan/core"
+	"oneplan/web/templates"
+)
+
+// How many sign-ins from one address may fail in a minute: for one name, and for all.
+const failuresPerName, failuresPerAddress = 5, 30
+
+// door limits sign-ins. It lets one be tried at a time, so that each is counted before the next begins.
+type door struct {
+	turn              chan struct{}
+	byName, byAddress *httprate.RateLimiter
+}
+
+func newDoor() *door {
+	limiter := func(failures int) *httprate.RateLimiter {
+		return httprate.NewRateLimiter(failures, time.Minute, httprate.WithResponseHeaders(httprate.ResponseHeaders{}))
+	}
+	return &door{make(chan struct{}, 1), limiter(failuresPerName), limiter(failuresPerAddress)}
+}
+
+func (d *door) isShut(address, name string) bool {
+	// Counters in memory give no error.
+	_, forName, _ := d.byName.Status(address + " " + name)
+	_, forAddress, _ := d.byAddress.Status(address)
+	return forName >= failuresPerName || forAddress >= failuresPerAddress
+}
+
+func (v *visit) loginPage() error {
+	if v.server.findSession(v.r) != nil {
+		return v.redirect(v.wayBack("next", "/"))
+	}
+	return v.showLogin(http.StatusOK, "")
+}
+
+func (v *visit) showLogin(status int, problem string) error {
+	return v.render(status, templates.Login(templates.LoginPage{
+		Cloud: v.server.Cloud, DemoLogins: v.server.DemoLogins, Next: v.wayBack("next", "/"), Name: v.r.PostForm.Get("username"), Problem: problem,
+	}))
+}
+
+func (v *visit) signIn() error {
+	s, door := v.server, v.server.door
+	name, password := strings.TrimSpace(v.r.PostForm.Get("username")), v.r.PostForm.Get("password")
+	address := httprate.CanonicalizeIP(middleware.GetClientIP(v.ctx))
+	if name == "" || password == "" || strings.Contains(name, ":") {
+		return v.showLogin(http.StatusUnauthorized, "Give your user name, which has no colon, and your password or a login token.")
+	}
+	select {
+	case door.turn <- struct{}{}:
+		defer func() { <-door.turn }()
+	case <-v.ctx.Done():
+		return v.ctx.Err()
+	}
+	if door.isShut(address, name) {
+		v.w.Header().Set("Retry-After", "60")
+		return v.showLogin(http.StatusTooManyRequests, "Too many sign-ins have failed. Try again in a minute.")
+	}
+	credentials := core.Secret(name + ":" + password)
+	// A client that hangs up must not get an uncounted try.
+	cloud, site, err := s.connect(s.ctx, credentials)
+	switch {
+	case errors.Is(err, core.ErrUnauthenticated):
+		door.byName.OnLimit(v.w, v.r, address+" "+name)
+		door.byAddress.OnLimit(v.w, v.r, address)
+		// Without the name: that is where passwords are typed by mistake.
+		s.Log.Warn("sign-in refused", "address", address)
+		return v.showLogin(http.StatusUnauthorized, "OpenNebula refused these credentials: a wrong password, an expired token or a disabled user.")
+	case err != nil:
+		s.Log.Error("sign-in failed", "error", err.Error())
+		return v.showLogin(http.StatusServiceUnavailable, "OpenNebula cannot be asked who you are. "+sentence(err.Error()))
+	}
+	if earlier := s.findSession(v.r); earlier != nil {
+		s.endSession(earlier, "signed in anew")
+	}
+	v.adopt(s.beginSession(credentials, cloud, site))
+	http.SetCookie(v.w, s.cookie(v.session.token))
+	s.Log.Info("signed in", "user", site.Caller.Name, "admin", site.Caller.IsAdmin(), "address", address)
+	return v.redirect(v.wayBack("next", "/"))
+}
+
+func (v *visit) signOut() error {
+	v.server.endSession(v.session, "signed out")
+	cookie := v.server.cookie("")
+	cookie.MaxAge = -1
+	http.SetCookie(v.w, cookie)
+	return v.redirect("/login")
+}

@@ -1,0 +1,138 @@
+// Package web is the dashboard. Every call to the cloud runs as the user who has signed in, and a
+// form only ever stages: the cloud changes when a filed plan is confirmed by its digest.
+package web
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"log/slog"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-chi/chi/v5"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/engine"
+	"oneplan/core/spec"
+	"oneplan/web/templates"
+)
+
+//go:embed static
+var static embed.FS
+
+// DefaultIdleTimeout is how long a session lasts without a click.
+const DefaultIdleTimeout = time.Hour
+
+// Options are what the dashboard works with.
+type Options struct {
+	Engine *engine.Engine
+	// Connect gives the cloud for "user:password". All that it gives must share one limit on calls.
+	Connect func(credentials core.Value) engine.Cloud
+	// Cloud names the cloud on the sign-in page; From names this program in the history.
+	Cloud, From string
+	Log         *slog.Logger
+	// TLS and BehindProxy say that browsers come by https. With neither, only loopback names are served.
+	TLS, BehindProxy bool
+	ReadOnly         bool
+	// DemoLogins, if set, marks a simulated cloud and says how to sign in to it.
+	DemoLogins  string
+	IdleTimeout time.Duration
+	// Watch, if set, reads the specs for the drift page.
+	Watch func() ([]spec.File, spec.Access, error)
+}
+
+// Server is the dashboard's handler, with the sessions and runs that outlast a request.
+type Server struct {
+	Options
+	http.Handler
+	// ctx bounds the work that goes on in the background, but for runs.
+	ctx  context.Context
+	stop context.CancelFunc
+
+	sessions sessions
+	door     *door
+	rows     *rowCache
+	runs     runner
+	// parsing lets one upload be read at a time, which bounds the memory that they take.
+	parsing chan struct{}
+	// outage is why the last call to oned got no answer, or nil.
+	outage atomic.Pointer[templates.Outage]
+}
+
+// New gives a dashboard that is ready to serve.
+func New(options Options) *Server {
+	options.IdleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
+	s := &Server{Options: options, door: newDoor(), rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
+	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.Handler = s.routes()
+	return s
+}
+
+// Close starts no more runs, cancels those that are going, and returns when they have brought their VMs back.
+// Pages are served meanwhile.
+func (s *Server) Close() {
+	s.runs.close()
+	s.stop()
+}
+
+func (s *Server) routes() *chi.Mux {
+	r := chi.NewRouter()
+	r.Use(s.guards()...)
+	r.Get("/healthz", s.health)
+	r.Get("/static/*", http.FileServerFS(static).ServeHTTP)
+	r.Get("/login", s.open(maxLogin, (*visit).loginPage))
+	r.Post("/login", s.open(maxLogin, (*visit).signIn))
+
+	get := func(path string, h handler) { r.Get(path, s.signedIn(maxForm, h)) }
+	post := func(path string, h handler) { r.Post(path, s.signedIn(maxForm, h)) }
+	r.NotFound(s.signedIn(maxForm, func(*visit) error { return core.ErrAbsent }))
+	post("/logout", (*visit).signOut)
+	get("/", (*visit).overview)
+	for _, view := range []*browse.View{browse.VMs, browse.Quotas, browse.Hosts, browse.Clusters} {
+		on := func(h func(*visit, *browse.View) error) handler { return func(v *visit) error { return h(v, view) } }
+		path := templates.ListPath(view)
+		get(path, on((*visit).list))
+		post(path+"/select", on((*visit).selectRows))
+		get(path+"/{key}", on((*visit).details))
+		get(path+"/edit/{editor}", on((*visit).edit))
+		post(path+"/edit/{editor}", on((*visit).edit))
+	}
+	get("/staged", (*visit).stagedPage)
+	post("/staged/drop", (*visit).dropStaged)
+	post("/staged/plan", (*visit).planStaged)
+	get("/wait/{job}", (*visit).jobPage)
+	post("/wait/{job}", (*visit).supplyVariables)
+
+	get("/plans", (*visit).plans)
+	r.Post("/plans", s.signedIn(maxUpload, (*visit).upload))
+	get("/plans/{plan}", onFiling((*visit).planPage))
+	get("/plans/{plan}/download/{format}", onFiling((*visit).download))
+	post("/plans/{plan}/renew", onFiling((*visit).renew))
+	post("/plans/{plan}/review", changing(onFiling((*visit).decide)))
+	post("/plans/{plan}/apply", changing(onFiling((*visit).apply)))
+
+	get("/history", (*visit).history)
+	get("/runs/{run}", onRun((*visit).runPage))
+	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
+	post("/runs/{run}/undo", onRun((*visit).planUndo))
+	post("/runs/{run}/resume", onRun((*visit).planResume))
+	get("/runs/{run}/resume", onResume((*visit).resumePage))
+	post("/runs/{run}/resume/apply", changing(onResume((*visit).resume)))
+	post("/runs/{run}/resume/submit", changing(onResume((*visit).submitRun)))
+
+	get("/drift", watching((*visit).drift))
+	post("/drift/plan", watching((*visit).planDrift))
+	return r
+}
+
+// health does not depend on oned: a dashboard that shows its outage is working.
+func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
+	if s.runs.isClosed() {
+		http.Error(w, "stopping", http.StatusServiceUnavailable)
+		return
+	}
+	http.Error(w, "ok", http.StatusOK)
+}

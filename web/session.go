@@ -1,0 +1,201 @@
+package web
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/engine"
+	"oneplan/core/spec"
+)
+
+const (
+	// sessionsPerUser bounds what one account can make the server hold; the oldest gives way.
+	sessionsPerUser = 25
+	// recheckEvery is how often oned is asked whether a session's user is still who they were.
+	recheckEvery = 15 * time.Second
+)
+
+// session is one sign-in. It lives in memory only.
+type session struct {
+	token       string
+	user        core.Named
+	credentials core.Value
+	idle        *time.Timer
+
+	mu    sync.Mutex
+	state state
+}
+
+// state is the part of a session that changes.
+type state struct {
+	cloud   engine.Cloud
+	site    core.Site
+	checked time.Time
+
+	draft spec.Draft
+	// selected holds the keys of each list's selected rows.
+	selected map[*browse.View]map[string]bool
+	notice   browse.Remark
+	jobs     []*job
+	origins  []*origin
+	resume   *engine.Proposal
+}
+
+func (s *session) with(use func(*state)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	use(&s.state)
+}
+
+// staged gives a copy of the draft.
+func (s *session) staged() (draft *spec.Draft) {
+	s.with(func(state *state) { draft = state.draft.Clone() })
+	return draft
+}
+
+// sessions are in the order in which they began.
+type sessions struct {
+	mu      sync.Mutex
+	all     []*session
+	byToken map[string]*session
+}
+
+func (s *Server) connect(ctx context.Context, credentials core.Value) (engine.Cloud, core.Site, error) {
+	cloud := s.Connect(credentials)
+	if s.ReadOnly {
+		cloud = engine.ReadOnly(cloud)
+	}
+	site, err := cloud.Site(ctx)
+	s.noteContact(err)
+	return cloud, site, err
+}
+
+func (s *Server) beginSession(credentials core.Value, cloud engine.Cloud, site core.Site) *session {
+	begun := &session{token: rand.Text(), user: site.Caller.Named, credentials: credentials}
+	begun.state = state{cloud: cloud, site: site, checked: time.Now(), selected: map[*browse.View]map[string]bool{}}
+
+	s.sessions.mu.Lock()
+	begun.idle = time.AfterFunc(s.IdleTimeout, func() { s.endSession(begun, "idle") })
+	if s.sessions.byToken == nil {
+		s.sessions.byToken = map[string]*session{}
+	}
+	s.sessions.all, s.sessions.byToken[begun.token] = append(s.sessions.all, begun), begun
+	own := slices.DeleteFunc(slices.Clone(s.sessions.all), func(other *session) bool { return other.user.ID != begun.user.ID })
+	s.sessions.mu.Unlock()
+
+	if len(own) > sessionsPerUser {
+		s.endSession(own[0], "too many sessions")
+	}
+	return begun
+}
+
+// endSession forgets a session. A run that it has begun goes on.
+func (s *Server) endSession(ended *session, why string) {
+	s.sessions.mu.Lock()
+	_, wasOpen := s.sessions.byToken[ended.token]
+	delete(s.sessions.byToken, ended.token)
+	s.sessions.all = slices.DeleteFunc(s.sessions.all, func(other *session) bool { return other == ended })
+	ended.idle.Stop()
+	s.sessions.mu.Unlock()
+
+	s.rows.forget(ended)
+	ended.with(func(state *state) {
+		for _, j := range state.jobs {
+			j.cancel()
+		}
+	})
+	if wasOpen {
+		s.Log.Info("session ended", "user", ended.user.Name, "why", why)
+	}
+}
+
+func (s *Server) cookie(token string) *http.Cookie {
+	// Lax lets a link to a plan be followed from a chat; no GET changes anything.
+	cookie := &http.Cookie{Name: "oneweb", Value: token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.overHTTPS()}
+	if cookie.Secure {
+		cookie.Name = "__Host-oneweb"
+	}
+	return cookie
+}
+
+// findSession gives the request's session, or nil. Only a person's click keeps it alive.
+func (s *Server) findSession(r *http.Request) *session {
+	cookie, err := r.Cookie(s.cookie("").Name)
+	if err != nil {
+		return nil
+	}
+	s.sessions.mu.Lock()
+	defer s.sessions.mu.Unlock()
+	found := s.sessions.byToken[cookie.Value]
+	if found != nil && !isPoll(r) {
+		found.idle.Reset(s.IdleTimeout)
+	}
+	return found
+}
+
+// recheck asks oned anew who the session's user is, and ends the session if the credentials no longer hold.
+func (s *Server) recheck(ctx context.Context, checked *session) error {
+	cloud, site, err := s.connect(ctx, checked.credentials)
+	if err == nil && site.Caller.ID != checked.user.ID {
+		err = core.ErrUnauthenticated
+	}
+	if errors.Is(err, core.ErrUnauthenticated) {
+		s.endSession(checked, "credentials refused")
+	} else if err == nil {
+		checked.with(func(state *state) { state.cloud, state.site = cloud, site })
+	}
+	return err
+}
+
+// resumeSession reports whether the visit is signed in. A check that is due holds the page up only briefly.
+func (v *visit) resumeSession() bool {
+	const patience = 300 * time.Millisecond
+	found, due := v.server.findSession(v.r), false
+	if found == nil {
+		return false
+	}
+	found.with(func(state *state) {
+		if due = time.Since(state.checked) > recheckEvery; due {
+			state.checked = time.Now()
+		}
+	})
+	if due {
+		outcome := make(chan error, 1)
+		go func() { outcome <- v.server.recheck(v.server.ctx, found) }()
+		select {
+		case err := <-outcome:
+			if errors.Is(err, core.ErrUnauthenticated) {
+				return false
+			}
+		case <-time.After(patience):
+		}
+	}
+	v.adopt(found)
+	return true
+}
+
+func (v *visit) adopt(s *session) {
+	v.session, *v.ctx.Value(userKey{}).(*string) = s, s.user.Name
+	s.with(func(state *state) { v.cloud, v.site = state.cloud, state.site })
+}
+
+// changing guards what runs a plan or decides on one. Those go by the user's rights as they are now.
+func changing(h handler) handler {
+	return func(v *visit) error {
+		if v.server.ReadOnly {
+			return refusal{http.StatusForbidden, "this dashboard is read-only"}
+		}
+		if err := v.server.recheck(v.ctx, v.session); err != nil {
+			return err
+		}
+		v.adopt(v.session)
+		return h(v)
+	}
+}

@@ -1,0 +1,34 @@
+package templates
+
+import (
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+// toneClasses name the styles of the tones. A tone only ever colours a word that says the same.
+var toneClasses = map[preview.Tone]string{preview.Faint: "faint", preview.Good: "good", preview.Careful: "careful", preview.Bad: "bad"}
+
+var standingTones = map[core.Standing]preview.Tone{
+	core.StandingWaiting: preview.Careful, core.StandingApproved: preview.Good, core.StandingRejected: preview.Bad, core.StandingUnrunnable: preview.Faint,
+}
+
+func when(t time.Time) string {
+	if t.Year() != time.Now().Year() {
+		return t.Local().Format("Jan 2 2006, 15:04")
+	}
+	return t.Local().Format("Jan 2, 15:04")
+}
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func headingOf(column string) string {
+	if own := map[string]string{"ID": "ID", "IP": "IP", "CPU": "CPU", "VCPU": "vCPU", "VMS": "VMs"}[column]; own != "" {
+		return own
+	}
+	return capital(strings.ToLower(column))
+}
+
+func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }

@@ -1,0 +1,65 @@
+// Package templates draws the dashboard's pages. templ escapes every text; what comes from users or the
+// cloud also passes preview.Safe, so that no character can reorder or hide what stands beside it.
+package templates
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/spec"
+)
+
+// ListPath gives the address of a list.
+func ListPath(view *browse.View) string { return "/" + strings.ToLower(view.Name) }
+
+// PlanPath gives the address of a filed plan.
+func PlanPath(id core.PlanID) string { return "/plans/" + url.PathEscape(string(id)) }
+
+// RunPath gives the address of a run.
+func RunPath(id core.RunID) string { return "/runs/" + url.PathEscape(string(id)) }
+
+// EditPath gives the address of a form for one row or, without its key, for the selection.
+func EditPath(view *browse.View, editor, row, back string) string {
+	return withQuery(ListPath(view)+"/edit/"+editor, "row", row, "back", back)
+}
+
+// objectPath gives the address of an object's details, or nothing if it has none.
+func objectPath(ref core.Ref) string {
+	if ref.Kind == "" || ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
+		return ""
+	}
+	return ListPath(browse.ViewOf(ref.Kind)) + "/" + url.PathEscape(browse.KeyOf(ref))
+}
+
+// withQuery sets an address's parameters from names and values in turn. Empty ones are left out.
+func withQuery(address string, pairs ...string) string {
+	path, rest, _ := strings.Cut(address, "?")
+	query, _ := url.ParseQuery(rest)
+	for i := 0; i < len(pairs); i += 2 {
+		query.Set(pairs[i], pairs[i+1])
+	}
+	for name := range query {
+		if query.Get(name) == "" {
+			query.Del(name)
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+// SecretName gives the form field for the nth secret that a page asks for.
+func SecretName(n int) string { return "secret-" + strconv.Itoa(n) }
+
+// SettingKey tells a staged setting from the others.
+func SettingKey(setting spec.Setting) string {
+	return url.QueryEscape(setting.Object.Key() + " " + setting.Field.String())
+}
+
+// ShortDigest gives as much of a digest as people compare.
+func ShortDigest(digest string) string {
+	const length = 12
+	hex := strings.TrimPrefix(digest, "sha256:")
+	return hex[:min(len(hex), length)]
+}

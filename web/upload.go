@@ -1,0 +1,98 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"mime/multipart"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/engine"
+	"oneplan/core/planfile"
+	"oneplan/core/spec"
+)
+
+func readUploads(form *multipart.Form) (map[string][]byte, error) {
+	files := map[string][]byte{}
+	if form == nil || len(form.File["files"]) == 0 {
+		return nil, errors.New("choose a file first")
+	}
+	for _, header := range form.File["files"] {
+		if _, twice := files[header.Filename]; twice {
+			return nil, fmt.Errorf("two of the files are called %.200s", header.Filename)
+		}
+		file, err := header.Open()
+		if err != nil {
+			return nil, err
+		}
+		files[header.Filename], err = io.ReadAll(file)
+		if err = errors.Join(err, file.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// upload takes one plan file, or specs with the files that they read.
+func (v *visit) upload() error {
+	files, err := readUploads(v.r.MultipartForm)
+	if err != nil {
+		return v.showPlans(http.StatusUnprocessableEntity, sentence(err.Error()))
+	}
+	var specs []spec.File
+	var specNames []string
+	names := slices.Sorted(maps.Keys(files))
+	for _, name := range names {
+		if ending := strings.ToLower(path.Ext(name)); ending == ".hcl" || ending == ".csv" && len(files) == 1 {
+			specs, specNames = append(specs, spec.File{Name: name, Data: files[name]}), append(specNames, name)
+		}
+	}
+	switch {
+	case len(specs) > 0:
+		return v.plan(origin{title: strings.Join(specNames, ", "), back: "/plans", intents: v.server.fromUploads(specs, files)})
+	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
+		return v.filePlanFile(names[0], files[names[0]])
+	}
+	return v.showPlans(http.StatusUnprocessableEntity, "Upload one plan file, which ends in .json, or specs, which end in .hcl.")
+}
+
+// fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types for env().
+func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.Load {
+	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
+		s.parsing <- struct{}{}
+		defer func() { <-s.parsing }()
+		// A browser sends no folders, so two paths with one last name could not be told apart.
+		pathOf := map[string]string{}
+		intents, faults := spec.Load(specs, spec.Access{Confined: true, Getenv: getenv, ReadFile: func(_, named string) ([]byte, error) {
+			name := path.Base(named)
+			if _, uploaded := files[name]; !uploaded {
+				return nil, fmt.Errorf("%s is not among the uploaded files, and the dashboard reads no others", name)
+			}
+			if other := pathOf[name]; other != "" && other != path.Clean(named) {
+				return nil, fmt.Errorf("%s and %s would both be the uploaded %s", other, named, name)
+			}
+			pathOf[name] = path.Clean(named)
+			return files[name], nil
+		}})
+		return intents, faults, nil
+	}
+}
+
+func (v *visit) filePlanFile(name string, data []byte) error {
+	return v.start(name, "/plans", func(ctx context.Context, _ engine.Listener) (string, error) {
+		v.server.parsing <- struct{}{}
+		defer func() { <-v.server.parsing }()
+		plan, _, err := planfile.Decode(data)
+		if err != nil {
+			return "", err
+		}
+		return v.file(ctx, engine.Propose(plan), name)
+	})
+}
