@@ -4,21 +4,28 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build demo picture test accept lint
+.PHONY: build demo demo-web generate picture test accept lint
 
 build:
-	go build -o bin/onetui ./cmd/onetui
+	go build -o bin/ ./cmd/onetui ./cmd/oneweb
 
 # Without a terminal there is no UI to open, so it applies a spec instead.
 demo: build
 	@if test -t 0 -a -t 1; then bin/onetui --demo; else bin/onetui apply --demo --auto-approve examples/demo.hcl; fi
 
+demo-web: build
+	bin/oneweb --demo --watch examples/watched
+
+generate:
+	go tool templ fmt web/templates
+	go tool templ generate -path web/templates
+
 picture:
-	@mkdir -p bin
-	go run ./internal/picture > bin/preview.svg
-	mv bin/preview.svg docs/preview.svg
+	go run ./internal/picture docs
 
 test:
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
+		echo "There is no Chromium, so the dashboard's browser tests are skipped."
 	ONEPLAN_TEST_XMLRPC= go test -race $(PARALLEL) ./...
 
 accept:
@@ -32,6 +39,7 @@ accept:
 
 lint: $(LINTER)
 	go vet ./...
+	go tool templ generate -check -path web/templates
 	$(LINTER) run
 
 $(LINTER):

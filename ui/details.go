@@ -44,7 +44,7 @@ func (m *model) openDetails(r *browse.Row) tea.Cmd {
 }
 
 // bindings lets the list's staging keys work here too, on this object alone.
-func (d *details) bindings(m *model) []binding {
+func (d *details) bindings(*model) []binding {
 	alone := &list{table: table{shown: []*browse.Row{d.row}}}
 	return append(d.list.actions(alone), d.pager.bindings()...)
 }
@@ -75,13 +75,13 @@ func groupsText(m *model, groups []preview.Group) string {
 		for _, fact := range group.Facts {
 			column = max(column, min(ansi.StringWidth(fact.Label), widestLabel))
 		}
-		block := m.paint(preview.Strong, group.Heading) + "\n"
+		lines := []string{m.paint(preview.Strong, group.Heading)}
 		for _, fact := range group.Facts {
 			label := fact.Label + strings.Repeat(" ", max(column-ansi.StringWidth(fact.Label), 0))
-			block += "  " + m.paint(preview.Faint, label) + "  " + strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)) + "\n"
+			lines = append(lines, "  "+m.paint(preview.Faint, label)+"  "+strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
 		}
 		if len(group.Facts) > 0 {
-			blocks = append(blocks, block)
+			blocks = append(blocks, strings.Join(lines, "\n")+"\n")
 		}
 	}
 	return strings.Join(blocks, "\n")

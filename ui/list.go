@@ -95,7 +95,7 @@ func (l *list) view(m *model, width, height int) []string {
 	if l.failure != nil {
 		trouble = wrap(" "+m.paint(preview.Bad, preview.Safe("This list cannot be read: "+l.failure.Error())), width)
 	}
-	lines := append(trouble, l.table.view(m, width, height-len(trouble))...)
+	lines := slices.Concat(trouble, l.table.view(m, width, height-len(trouble)))
 	if len(l.shown) > 0 || l.failure != nil {
 		return lines
 	}

@@ -152,12 +152,12 @@ func (p *previewScreen) whyNoPlan(m *model) string {
 	case !isStale:
 		return "   " + m.paint(preview.Bad, "Nothing was written:") + " " + preview.Safe(p.failure.Error()) + "."
 	}
-	text := "   " + m.paint(preview.Bad, "This plan is stale, and nothing was written.") + " Since it was made:\n\n"
+	lines := []string{"   " + m.paint(preview.Bad, "This plan is stale, and nothing was written.") + " Since it was made:", ""}
 	for _, drift := range stale.Drifts[:min(len(stale.Drifts), mostDrifts)] {
-		text += "     " + m.paint(preview.Strong, preview.Safe(drift.Object.String())) + ": " + preview.Safe(drift.Detail) + "\n"
+		lines = append(lines, "     "+m.paint(preview.Strong, preview.Safe(drift.Object.String()))+": "+preview.Safe(drift.Detail))
 	}
 	if more := len(stale.Drifts) - mostDrifts; more > 0 {
-		text += fmt.Sprintf("     and %d more\n", more)
+		lines = append(lines, fmt.Sprintf("     and %d more", more))
 	}
-	return text + "\n   Press n for a new plan, from the cloud as it is now."
+	return strings.Join(append(lines, "", "   Press n for a new plan, from the cloud as it is now."), "\n")
 }

@@ -143,7 +143,7 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 	default:
 		sign, doing = m.paint(preview.Careful, "-"), m.paint(preview.Careful, string(outcome.Status))
 	}
-	var notes string
+	var notes []string
 	for i, step := range change.Steps {
 		switch result := v.run.Results[step.ID]; {
 		case result.Status == core.StepStarted:
@@ -151,12 +151,9 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(step), m.paint(preview.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
 				m.paint(preview.Careful, preview.Safe(v.states[step.ID])), m.paint(preview.Faint, preview.Elapsed(time.Since(result.Started))))
 		case result.Status == core.StepFailed, result.Warning != "", step.ID == outcome.Step && result.Message != "", result.Status == core.StepSucceeded && (result.Message != "" || !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != core.StepStarted):
-			notes += "    " + preview.StepLine(step, result, m.paint) + "\n"
+			notes = append(notes, wrap("    "+preview.StepLine(step, result, m.paint), width)...)
 		}
 	}
 	line := clip(sign+" "+fit(m.paint(preview.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing, width)
-	if notes == "" {
-		return []string{line}
-	}
-	return append([]string{line}, wrap(notes, width)...)
+	return append([]string{line}, notes...)
 }

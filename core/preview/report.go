@@ -72,11 +72,11 @@ func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
 			if change.Object.Key() != object.Key() {
 				continue
 			}
-			text := Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.Actors[0].User, run.ID))
+			lines := []string{Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.Actors[0].User, run.ID))}
 			for _, row := range EntryOf(change).Rows {
-				text += "\n" + row.Field + "  " + cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed")
+				lines = append(lines, row.Field+"  "+cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed"))
 			}
-			facts = append(facts, Fact{run.Actors[0].At.Local().Format("2006-01-02 15:04"), text})
+			facts = append(facts, Fact{run.Actors[0].At.Local().Format("2006-01-02 15:04"), strings.Join(lines, "\n")})
 		}
 	}
 	return facts

@@ -1,49 +1,58 @@
-// Command picture stages some changes in the demo's terminal UI, and prints its preview screen as SVG.
+// Command picture draws the README's pictures from the demo, into the folder that it is given.
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log"
+	"log/slog"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
 
+	"oneplan/core/engine"
 	"oneplan/internal/demo"
-	"oneplan/internal/tuitest"
-	"oneplan/ui"
+	"oneplan/internal/webtest"
+	"oneplan/web"
 )
 
-// script alternates what to wait for and what to type.
-var script = [][2]string{
-	{"1 of 15", "/web-1<enter>e<tab><tab>4GB<enter>c"},
-	{"ROLE", "jjjjjj<enter><ctrl+u>api<enter><esc>/build<enter>sj<enter>2"},
-	{"alice", "e<tab><tab><tab>2<enter>p"},
-	{"Press c to allow", "c"},
-	{"Plan: (?s:.*)a apply", ""},
-}
-
 func main() {
-	if err := draw(); err != nil {
+	if err := draw(os.Args[1]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func draw() (err error) {
+func draw(dir string) (err error) {
 	cloud, err := demo.Start(context.Background())
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, cloud.Close()) }()
-	terminal, err := tuitest.Start(ui.Options{Engine: cloud.Engine, Cloud: cloud.Cloud, Demo: true, Getenv: func(string) string { return "" }}, 100, 22)
-	if err != nil {
-		return err
-	}
-	defer terminal.Close()
-	for _, step := range script {
-		if err := cmp.Or(terminal.Await(step[0]), terminal.Type(step[1])); err != nil {
+	for name, picture := range map[string]func(*demo.Demo) ([]byte, error){"preview.svg": drawTerminal, "dashboard.png": drawDashboard} {
+		data, err := picture(cloud)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name), data, 0o644)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	_, err = fmt.Print(terminal.SVG())
-	return err
+	return nil
+}
+
+// drawDashboard gives the page of the plan that is waiting for review, as its reviewer sees it.
+func drawDashboard(cloud *demo.Demo) ([]byte, error) {
+	cloud.Engine.Reviews = engine.ReviewsRequired
+	server := httptest.NewServer(web.New(web.Options{Engine: cloud.Engine, Connect: cloud.As, DemoLogins: demo.Logins, Log: slog.New(slog.DiscardHandler)}))
+	defer server.Close()
+	b, err := webtest.StartBrowser(context.Background(), 1280, 660)
+	if err != nil {
+		return nil, err
+	}
+	defer b.Close()
+	b.SignIn(server.URL, "auditor", "auditor")
+	b.Click("more-memory.*")
+	b.See("Approve")
+	png := b.Screenshot()
+	return png, b.Err
 }

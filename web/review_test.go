@@ -1,0 +1,119 @@
+package web_test
+
+import (
+	"errors"
+	"net/http"
+	"path"
+	"testing"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/planfile"
+	"oneplan/internal/webtest"
+)
+
+func approve(plan webtest.Page, reviewer *webtest.Person) {
+	reviewer.Get(plan.Decide("submitted", "").Path).Decide("approved", "").Shows("approved")
+}
+
+func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	author, reviewer := d.as(admin), d.as(auditor)
+	plan := author.Upload("a.hcl", tagWeb1).Shows("needs the approval of an admin other than its author").Lacks("Apply plan")
+	plan.Apply().Is(http.StatusForbidden)
+	reviewer.Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
+	reviewer.Get(plan.Path).Decide("submitted", "").Is(http.StatusForbidden)
+	plan.Decide("submitted", "please").Lacks("Approve ")
+	plan.Decide("approved", "").Is(http.StatusForbidden).Shows("Nobody approves their own plan")
+	d.as(admin).Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
+	reviewer.Post(plan.Path+"/review", "decision", "approved", "digest", "sha256:other").Is(http.StatusForbidden)
+	plan.Apply().Is(http.StatusForbidden)
+	reviewer.Get("/").Shows("Waiting for review a.hcl")
+	reviewer.Get(plan.Path).Decide("approved", "fine").Shows("fine")
+	reviewer.Get("/").Shows("No plan is waiting")
+
+	// The same change, planned anew, is another plan.
+	author.Post(plan.Path + "/renew").Shows("draft").Apply().Is(http.StatusForbidden)
+	author.Post(plan.Path+"/apply", "digest", "sha256:other").Is(http.StatusConflict)
+	d.wrote("")
+	run := plan.Apply().Ends("succeeded").Shows("approved by xauditor")
+	d.wrote("update:1")
+
+	undo := author.Post(run.Path + "/undo")
+	undo.Apply().Is(http.StatusForbidden)
+	approve(undo, reviewer)
+	second := author.Post(run.Path + "/undo")
+	approve(second, reviewer)
+	// Approvals outlast the process.
+	d.start(requireReview)
+	d.as(admin).Get(undo.Path).Apply().Ends("succeeded").Shows("The run that it undoes")
+	d.Must("one.vm.update", 1, "A=1", 1)
+	d.as(admin).Get(second.Path).Apply().Shows("has been resumed or undone meanwhile")
+	d.wrote("update:1")
+}
+
+func TestTheEngineItselfRefusesWhatIsNotApproved(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	author := d.as(ann)
+	page := author.Upload("a.hcl", tagWeb1)
+	plan, _, err := planfile.Decode([]byte(author.Get(page.Path + "/download/json").Body))
+	d.check(err)
+	refuses := func(what string) {
+		t.Helper()
+		_, err := d.server.Engine.Apply(t.Context(), d.client.As(core.Secret(ann)), engine.Propose(plan), engine.Options{Listen: func(core.Event) {}})
+		if _, byReview := errors.AsType[engine.ReviewError](err); !byReview {
+			t.Errorf("%s: %v", what, err)
+		}
+	}
+	refuses("a draft")
+	approve(page, d.as(auditor))
+	plan.Changes[0].Steps[0].Sets[0].After = core.Plain("forged")
+	refuses("other steps under the approved id")
+	forged, err := planfile.Encode(plan)
+	d.check(err)
+	author.Upload("a.json", string(forged)).Shows("with other steps")
+	d.wrote("")
+}
+
+func TestARejectionIsFinalEvenWhereReviewIsAChoice(t *testing.T) {
+	d := newDashboard(t)
+	author, reviewer := d.as(ann), d.as(auditor)
+	plan := author.Upload("a.hcl", tagWeb1).Shows("Apply plan").Decide("submitted", "")
+	plan.Apply().Is(http.StatusForbidden)
+	seen := reviewer.Get(plan.Path)
+	seen.Decide("rejected", " ").Shows("needs a comment")
+	seen.Decide("rejected", "not on a Friday")
+	author.Get(plan.Path).Shows("not on a Friday").Apply().Is(http.StatusForbidden)
+	d.as(admin).Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
+	author.Upload("again.json", author.Get(plan.Path+"/download/json").Body).Shows("not on a Friday")
+	d.wrote("")
+}
+
+func TestAResumeKeepsItsApproval(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	author, reviewer := d.as(admin), d.as(auditor)
+	plan := author.Upload("a.hcl", resizeWeb1)
+	approve(plan, reviewer)
+	d.Must("sim.driver", "deploy", "failure", 0)
+	run := plan.Apply().Ends("failed").Shows("has not been started again")
+	reviewer.Get(plan.Path).Decide("rejected", "too late").Is(http.StatusForbidden)
+	d.Must("sim.driver", "deploy", "success", 0)
+	author.Post(run.Path + "/resume").Shows("The rest of run").Apply().Ends("succeeded")
+	d.wrote("poweroff:1 resize:1 resume:1 resume:1")
+}
+
+func TestARunThatBeganWithoutAnApprovalNeedsOneToBeResumed(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	d.Must("sim.driver", "deploy", "failure", 0)
+	d.terminal(1, resizeWeb1, "apply", "--auto-approve", "-")
+	d.Must("sim.driver", "deploy", "success", 0)
+	d.wrote("poweroff:1 resize:1 resume:1")
+	person, run := d.as(admin), path.Join("/runs", d.runsInTerminal()[0].ID)
+	rest := person.Post(run + "/resume").Shows("needs the approval")
+	person.Post(rest.Path+"/apply", "digest", "sha256:other").Is(http.StatusConflict)
+	plan := person.Post(rest.Path + "/submit")
+	d.as(auditor).Get(plan.Path).Decide("approved", "")
+	d.wrote("")
+	person.Get(rest.Path).Apply().Ends("succeeded")
+	d.wrote("resume:1")
+}

@@ -1,0 +1,160 @@
+package web_test
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/internal/onetest"
+	"oneplan/internal/webtest"
+	"oneplan/one"
+	"oneplan/one/sim"
+	"oneplan/store"
+	"oneplan/web"
+)
+
+// The people of a dashboard. The VMs are ann's.
+const (
+	admin   = sim.AdminSession
+	auditor = "xauditor:auditor-password"
+	ann     = "xann:ann-password"
+	bob     = "xbob:bob-password"
+)
+
+// dashboard serves a simulated cloud with the VMs xdb (0, off), xweb1 (1) and xweb2 (2).
+type dashboard struct {
+	*onetest.Fixture
+	t       *testing.T
+	proxy   *onetest.Proxy
+	client  *one.Client
+	history string
+	server  *web.Server
+	url     string
+	log     lockedBuffer
+	// unplugged makes the cloud hang up on the dashboard. mostCalls is how many it has had at once.
+	unplugged        atomic.Bool
+	calls, mostCalls atomic.Int64
+	// rewrite, if set, alters its replies.
+	rewrite atomic.Pointer[strings.Replacer]
+}
+
+type lockedBuffer struct {
+	sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(data []byte) (int, error) {
+	b.Lock()
+	defer b.Unlock()
+	return b.text.Write(data)
+}
+
+func (b *lockedBuffer) String() string {
+	b.Lock()
+	defer b.Unlock()
+	return b.text.String()
+}
+
+func requireReview(o *web.Options) { o.Engine.Reviews = engine.ReviewsRequired }
+
+func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
+	t.Helper()
+	t.Parallel()
+	server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond})
+	d := &dashboard{Fixture: onetest.NewFixture(t, server, "x"), t: t, proxy: onetest.StartProxy(t, server.URL), history: filepath.Join(t.TempDir(), "history.db")}
+	d.AddVMs(onetest.VM{Name: "db", State: "poweroff"}, onetest.VM{Name: "web1", State: "running"}, onetest.VM{Name: "web2", State: "running"})
+	d.Must("one.user.allocate", "xbob", "bob-password", "", []int{1})
+	d.Must("one.user.allocate", "xauditor", "auditor-password", "", []int{1, 0})
+	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if d.unplugged.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		// The reply is held back until the call is no longer counted.
+		now, reply := d.calls.Add(1), httptest.NewRecorder()
+		for most := d.mostCalls.Load(); now > most && !d.mostCalls.CompareAndSwap(most, now); {
+			most = d.mostCalls.Load()
+		}
+		d.proxy.ServeHTTP(reply, r)
+		d.calls.Add(-1)
+		_, _ = cmp.Or(d.rewrite.Load(), strings.NewReplacer()).WriteString(w, reply.Body.String())
+	}))
+	t.Cleanup(line.Close)
+	var err error
+	d.client, err = one.New(one.Settings{Endpoint: line.URL + "/RPC2"})
+	d.check(err)
+	d.start(adjust...)
+	return d
+}
+
+// start serves the dashboard, as a new process would if there has been one.
+func (d *dashboard) start(adjust ...func(*web.Options)) {
+	options := web.Options{
+		Engine: d.newEngine(), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Connect: func(credentials core.Value) engine.Cloud { return d.client.As(credentials) },
+	}
+	options.Engine.Reviews = engine.ReviewsHeeded
+	for _, change := range adjust {
+		change(&options)
+	}
+	d.server = web.New(options)
+	front := httptest.NewServer(d.server)
+	d.t.Cleanup(d.server.Close)
+	d.t.Cleanup(front.Close)
+	d.url = front.URL
+}
+
+func (d *dashboard) newEngine() *engine.Engine {
+	history := store.At(d.history)
+	d.t.Cleanup(func() { _ = history.Close() })
+	return engine.New(history)
+}
+
+func (d *dashboard) check(err error) {
+	d.t.Helper()
+	if err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+func (d *dashboard) stranger() *webtest.Person { return webtest.NewPerson(d.t, d.url) }
+
+func (d *dashboard) as(credentials string) *webtest.Person {
+	d.t.Helper()
+	return d.stranger().SignIn(credentials)
+}
+
+// wrote checks the writes since it was last called, without regard to their order.
+func (d *dashboard) wrote(want string) {
+	d.t.Helper()
+	var ops []string
+	for _, write := range d.proxy.TakeWrites() {
+		ops = append(ops, fmt.Sprint(write.Op, ":", write.ID))
+	}
+	if slices.Sort(ops); strings.Join(ops, " ") != want {
+		d.t.Fatalf("wrote %v, want %q", ops, want)
+	}
+}
+
+func (d *dashboard) holds(vm int, path, want string) {
+	d.t.Helper()
+	if got := d.Values("vm", vm)[path]; got != want {
+		d.t.Errorf("vm %d %s is %q, want %q", vm, path, got, want)
+	}
+}
+
+const (
+	tagWeb1    = `vm "xweb1" { tags = { A = 1 } }`
+	resizeWeb1 = "vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = true\n}\n"
+)
