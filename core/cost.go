@@ -13,6 +13,7 @@ const (
 	ShutsDown   Effect = "shuts down"
 	Pauses      Effect = "pauses"
 	LosesState  Effect = "loses its saved memory"
+	MovesLive   Effect = "moves live"
 	StopsHard   Effect = "is stopped hard"
 	MayStopHard Effect = "may be stopped hard"
 )
@@ -38,6 +39,9 @@ func (c Change) Cost() []Effect {
 		case from == Running:
 			effects, losesState = append(effects, ShutsDown), startedSaved
 		}
+	}
+	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == OpMigrate && s.ExpectedState() == Running }) {
+		effects = append(effects, MovesLive)
 	}
 	if losesState {
 		effects = append(effects, LosesState)

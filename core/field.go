@@ -15,6 +15,9 @@ const (
 	SectionDisk       Section = "disk"
 	SectionDatastores Section = "datastores"
 	SectionNetworks   Section = "networks"
+	// These two are only ever asked for: a plan holds the whole LabelsField or SSHKeysField.
+	SectionLabels  Section = "labels"
+	SectionSSHKeys Section = "ssh_keys"
 
 	SectionOS       Section = "os"
 	SectionFeatures Section = "features"
@@ -40,6 +43,8 @@ const (
 	KeyMemory         Key = "memory"
 	KeySize           Key = "size"
 	KeyName           Key = "name"
+	KeyHost           Key = "host"
+	KeyDrain          Key = "drain"
 	KeyCluster        Key = "cluster"
 	KeyStatus         Key = "status"
 	KeyIMDriver       Key = "im_driver"

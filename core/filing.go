@@ -16,13 +16,15 @@ type Filing struct {
 	Title, Summary string
 	// Runnable is false for a plan that is blocked, or has nothing to do.
 	Runnable bool
+	// Uploaded marks a plan that came as a file, so that its findings and remarks are the file's word.
+	Uploaded bool
 	// Turns counts, for an undo, how often its run had been set going when it was planned.
 	Turns  int
 	Author Named
 	Filed  time.Time
 	// Reviews are in the order in which they were given.
 	Reviews []Review
-	// Run is the plan's run, once it has had one, from whichever front end.
+	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
 	Run RunID
 }
 
@@ -55,7 +57,7 @@ type Standing string
 
 // The standings.
 const (
-	StandingUnrunnable Standing = "cannot run"
+	StandingUnrunnable Standing = "nothing to run"
 	StandingDraft      Standing = "draft"
 	StandingWaiting    Standing = "waiting for review"
 	StandingApproved   Standing = "approved"
@@ -66,7 +68,7 @@ const (
 // Standing sums the filing up.
 func (f *Filing) Standing() Standing {
 	switch {
-	case f.Run != "":
+	case f.Run != "" && (f.Has(Approved) || !f.Has(Submitted)):
 		return StandingApplied
 	case !f.Runnable:
 		return StandingUnrunnable

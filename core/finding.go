@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,12 +30,13 @@ const (
 	CodeNotFound      Code = "not-found"
 	CodeAmbiguousName Code = "ambiguous-name"
 	CodeInvalidValue  Code = "invalid-value"
+	CodeInvalidKey    Code = "invalid-key"
 	CodeUnknownLimit  Code = "unknown-limit"
 )
 
 // IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
 func (c Code) IsAboutInput() bool {
-	return slices.Contains([]Code{CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeUnknownLimit}, c)
+	return slices.Contains([]Code{CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit}, c)
 }
 
 // IsAboutState reports whether the code marks an obstacle that lies in how a VM stands now, and may pass.
@@ -70,6 +72,13 @@ const (
 	CodeHostFull         Code = "host-full"
 	CodeNoHost           Code = "no-host"
 	CodeHostInUse        Code = "host-in-use"
+	CodeClusterLacks     Code = "cluster-lacks"
+	CodeNoDestination    Code = "no-destination"
+	CodeCorruptsUsage    Code = "corrupts-usage"
+	CodeSchedulerDecides Code = "scheduler-decides"
+	CodeNoMatch          Code = "no-match"
+	CodeLeftOff          Code = "left-off"
+	CodeKeyRemains       Code = "key-remains"
 	CodeHostUnmonitored  Code = "host-unmonitored"
 )
 
@@ -91,6 +100,33 @@ type Finding struct {
 	Origin  Origin `json:"origin,omitzero"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy,omitempty"`
+}
+
+// InOrderOfPlace sorts findings by file and line.
+func InOrderOfPlace(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.Origin.Source, b.Origin.Source), cmp.Compare(a.Origin.Line, b.Origin.Line))
+	})
+	return findings
+}
+
+// LeftOut holds the blockers of the objects that a plan is to go without. The zero LeftOut holds none.
+type LeftOut map[string][]Finding
+
+// An object that was not found has only its name.
+func leftOutKey(object Ref) string { return object.Key() + "/" + object.Name }
+
+// Has reports whether the object is left out.
+func (l LeftOut) Has(object Ref) bool { return len(l) > 0 && l[leftOutKey(object)] != nil }
+
+// Add takes in the blockers that belong to an object, and reports whether there were any.
+func (l LeftOut) Add(findings []Finding) (added bool) {
+	for _, f := range findings {
+		if f.Severity == Blocker && f.Object.Kind != "" {
+			l[leftOutKey(f.Object)], added = append(l[leftOutKey(f.Object)], f), true
+		}
+	}
+	return added
 }
 
 // DidYouMean suggests the candidate that is closest to a wrong word, or gives fallback.

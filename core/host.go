@@ -53,6 +53,8 @@ type Host struct {
 	IMDriver, VMDriver string
 	CPU, Memory        Capacity
 	VMs                []ID
+	// Figures are what placement requirements can test beside the tags.
+	Figures Attrs
 }
 
 // Value implements Object.

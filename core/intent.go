@@ -46,10 +46,17 @@ type Intents struct {
 	Hosts    []HostIntent
 	Quotas   []QuotaIntent
 	VMs      []VMIntent
+	Fleets   []FleetIntent
+	// Rollouts must all be the same.
+	Rollouts []Wish[Rollout]
+	// SkipBlocked asks for a plan without the objects that have a blocker.
+	SkipBlocked bool
 }
 
 // IsEmpty reports whether no object is named.
-func (i Intents) IsEmpty() bool { return len(i.Clusters)+len(i.Hosts)+len(i.Quotas)+len(i.VMs) == 0 }
+func (i Intents) IsEmpty() bool {
+	return len(i.Clusters)+len(i.Hosts)+len(i.Quotas)+len(i.VMs)+len(i.Fleets) == 0
+}
 
 // WithConsent gives the intents with a VM allowed what a blocker of that code asks for.
 func (i Intents) WithConsent(code Code, vms ...Ref) Intents {
@@ -85,6 +92,12 @@ const (
 	ShutdownGracefulThenHard Shutdown = "graceful-then-hard"
 )
 
+// What holds for a VM where nothing else is said.
+const (
+	DefaultVMTimeout     = 10 * time.Minute
+	DefaultShutdownGrace = 2 * time.Minute
+)
+
 // VMIntent is what is wanted of one VM.
 type VMIntent struct {
 	Name   string
@@ -92,7 +105,9 @@ type VMIntent struct {
 	ID     Wish[ID]
 	Owner  Wish[string]
 
-	State           Wish[VMState] // not given: the VM ends where it began
+	State Wish[VMState] // not given: the VM ends where it began
+	// KeepsState is an express "ignore", which no vms block overrides.
+	KeepsState      bool
 	AllowStopping   Wish[bool]
 	AllowStarting   Wish[bool]
 	RestartOnChange Wish[bool]
@@ -107,6 +122,9 @@ type VMIntent struct {
 	Hardware map[Section]AttrWishes
 	Context  AttrWishes
 	Tags     AttrWishes
+	// Labels go by LabelKey, and SSHKeys by fingerprint.
+	Labels, SSHKeys AttrWishes
+	Host            Wish[string]
 }
 
 // Mention names another object: by name or, where Name is empty, by id.
@@ -114,6 +132,8 @@ type Mention struct {
 	Name   string
 	ID     ID
 	Origin Origin
+	// AnyCase lets the name be in other letter case, if that leaves no doubt.
+	AnyCase bool
 }
 
 // QuotaIntent is what is wanted of one owner's quotas, or of the defaults.
@@ -163,4 +183,5 @@ type HostIntent struct {
 	VMDriver Wish[string]
 	Cluster  Wish[string]
 	Status   Wish[HostStatus]
+	Drain    Wish[DrainScope]
 }

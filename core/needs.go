@@ -1,19 +1,33 @@
 package core
 
-import "time"
+import (
+	"maps"
+	"slices"
+	"time"
+)
 
-// VMTerm selects the VMs of a name (KindVM), of an owner (KindUserQuotas) or of a group (KindGroupQuotas).
+// VMTerm selects the VMs of a name (KindVM), of an owner (KindUserQuotas) or of a group (KindGroupQuotas), or those that Match admits.
 type VMTerm struct {
-	Kind Kind
-	Name string
+	Kind  Kind
+	Name  string
+	Match *Selector
 }
 
 // VMSearch selects the VMs that any of its terms does.
 type VMSearch map[VMTerm]bool
 
-// Selects reports whether the search wants a VM of that name, owner and group.
-func (s VMSearch) Selects(name, owner, group string) bool {
-	return s[VMTerm{KindVM, name}] || s[VMTerm{KindUserQuotas, owner}] || s[VMTerm{KindGroupQuotas, group}]
+// Test gives the search as a test. That looks at no more of a VM than its identity, owner, group, state and host, and those tags.
+func (s VMSearch) Test() (selects func(*VM) bool, tags []Key) {
+	var selectors []*Selector
+	for term := range s {
+		if term.Match != nil {
+			selectors, tags = append(selectors, term.Match), slices.AppendSeq(append(tags, KeyLabels), maps.Keys(term.Match.Tags))
+		}
+	}
+	return func(vm *VM) bool {
+		return s[VMTerm{Kind: KindVM, Name: vm.Name}] || s[VMTerm{Kind: KindUserQuotas, Name: vm.Owner.Name}] || s[VMTerm{Kind: KindGroupQuotas, Name: vm.Group.Name}] ||
+			slices.ContainsFunc(selectors, func(selector *Selector) bool { return selector.Admits(vm) })
+	}, tags
 }
 
 // Read asks for one object or, with NoID, for all of its kind.
@@ -24,8 +38,10 @@ type Read struct {
 
 // Needs is what the planner lacked. Its plan is whole only when there is nothing left to read.
 type Needs struct {
-	Reads   map[Read]bool
-	VMs     VMSearch
+	Reads map[Read]bool
+	VMs   VMSearch
+	// VMsByID need not be decrypted, and so can be read many at a time.
+	VMsByID map[ID]bool
 	Lookups map[Lookup]bool
 	// Unsettled are objects that can be planned only once they are at rest, with how long to wait.
 	Unsettled map[Ref]time.Duration
@@ -35,8 +51,11 @@ type Needs struct {
 
 // NewNeeds gives an empty set of needs.
 func NewNeeds() Needs {
-	return Needs{Reads: map[Read]bool{}, VMs: VMSearch{}, Lookups: map[Lookup]bool{}, Unsettled: map[Ref]time.Duration{}, Named: map[Ref]VMState{}}
+	return Needs{Reads: map[Read]bool{}, VMs: VMSearch{}, VMsByID: map[ID]bool{},
+		Lookups: map[Lookup]bool{}, Unsettled: map[Ref]time.Duration{}, Named: map[Ref]VMState{}}
 }
 
 // NothingToRead reports whether the snapshot held all that the planner asked for.
-func (n Needs) NothingToRead() bool { return len(n.Reads)+len(n.VMs)+len(n.Lookups) == 0 }
+func (n Needs) NothingToRead() bool {
+	return len(n.Reads)+len(n.VMs)+len(n.VMsByID)+len(n.Lookups) == 0
+}

@@ -16,6 +16,9 @@ type Plan struct {
 	Created time.Time `json:"created,omitzero"`
 	// Undoes is the run that the plan takes back, if it is an undo.
 	Undoes RunID `json:"undoes,omitempty"`
+	// Rollout paces the VM changes that no fleet does.
+	Rollout *Rollout `json:"rollout,omitempty"`
+	Fleets  []Fleet  `json:"fleets,omitempty"`
 	// Changes come after those that they depend on.
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
@@ -24,6 +27,11 @@ type Plan struct {
 // Blocked reports whether the plan must not run.
 func (p *Plan) Blocked() bool {
 	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Severity == Blocker })
+}
+
+// LeavesOut reports whether the plan goes without an object that was asked for.
+func (p *Plan) LeavesOut() bool {
+	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Code == CodeLeftOut })
 }
 
 // Secrets lists the text of every secret that the plan reads or writes.
@@ -48,7 +56,9 @@ type Change struct {
 	Object Ref `json:"object"`
 	// Detail tells the object from others of its name, as in "owner ops".
 	Detail string `json:"detail,omitempty"`
-	Steps  []Step `json:"steps"`
+	// Fleets names those of the plan's that the VM is in.
+	Fleets []string `json:"fleets,omitempty"`
+	Steps  []Step   `json:"steps"`
 }
 
 // Creates reports whether the object does not exist yet.

@@ -19,10 +19,12 @@ const (
 	KindGroupQuotas        Kind = "group_quotas"
 	KindDefaultUserQuotas  Kind = "default_user_quotas"
 	KindDefaultGroupQuotas Kind = "default_group_quotas"
+	// KindDrain is a host at the end of its drain; see Drain.
+	KindDrain Kind = "drain"
 )
 
 // PlannedKinds lists the kinds above.
-var PlannedKinds = []Kind{KindVM, KindHost, KindCluster, KindUserQuotas, KindGroupQuotas, KindDefaultUserQuotas, KindDefaultGroupQuotas}
+var PlannedKinds = []Kind{KindVM, KindHost, KindCluster, KindUserQuotas, KindGroupQuotas, KindDefaultUserQuotas, KindDefaultGroupQuotas, KindDrain}
 
 // The kinds that a plan only refers to.
 const (
@@ -31,6 +33,8 @@ const (
 	KindNetwork   Kind = "network"
 	KindImage     Kind = "image"
 	KindRun       Kind = "run"
+	KindVMGroup   Kind = "vm_group"
+	KindRollout   Kind = "rollout"
 	KindDisk      Kind = "disk"
 )
 

@@ -76,8 +76,10 @@ type Actor struct {
 
 // Run is the carrying out of a plan. Resuming continues the same run.
 type Run struct {
-	ID            RunID
-	Plan          *Plan
+	ID   RunID
+	Plan *Plan
+	// Digest is the plan's.
+	Digest        string
 	Name, Message string
 	// Actors holds who began the run, and then each who resumed it.
 	Actors   []Actor
@@ -185,7 +187,7 @@ type RunFilter struct {
 	Object string
 	// Recorded selects by the status on record, in which an interrupted run is still running.
 	Recorded RunStatus
-	// User selects the runs that someone began or resumed; Owner, if set, those that they began or filed the plan of.
+	// User selects the runs that someone filed the plan of, began or resumed; Owner, if set, the first two.
 	User  string
 	Owner *ID
 	// Since and Before bound the time at which a run began, unless they are zero.
@@ -202,6 +204,9 @@ func RunsOn(object Ref) RunFilter {
 
 // InDoubt is told in place of a state while a write that may have been sent has not shown yet.
 const InDoubt = "doubt"
+
+// Pausing is told in place of a state, of the first VM of a batch, while a rollout pauses before it.
+const Pausing = "the rollout pauses"
 
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {

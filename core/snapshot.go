@@ -86,6 +86,7 @@ type Lookup struct {
 type Snapshot struct {
 	Site           Site
 	WrittenSecrets SecretFields
+	LeftOut        LeftOut
 	// Made holds the reads that have been made. Reading one object decrypts what the caller may.
 	Made map[Read]bool
 
@@ -96,6 +97,7 @@ type Snapshot struct {
 
 	Hosts    Pool[*Host]
 	Clusters Pool[*Cluster]
+	VMGroups Pool[*VMGroup]
 	// Users and Groups hold each owner's quotas, Defaults those of the two default kinds.
 	Users, Groups Pool[*Quotas]
 	Defaults      map[Kind]*Quotas
@@ -109,7 +111,7 @@ type Snapshot struct {
 // NewSnapshot gives a snapshot in which nothing has been read.
 func NewSnapshot(site Site) *Snapshot {
 	return &Snapshot{
-		Site: site, Searched: VMSearch{}, Made: map[Read]bool{},
+		Site: site, LeftOut: LeftOut{}, Searched: VMSearch{}, Made: map[Read]bool{},
 		Defaults: map[Kind]*Quotas{}, Lookups: map[Lookup]Value{},
 		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}},
 	}

@@ -21,9 +21,11 @@ const (
 	OpRelease      Op = "release"
 )
 
-// The other operations. OpWait alone writes nothing.
+// The other operations. OpWait and OpCheckEmpty write nothing.
 const (
 	OpWait           Op = "wait for the scheduler"
+	OpCheckEmpty     Op = "check that it is empty"
+	OpMigrate        Op = "migrate"
 	OpResize         Op = "resize"
 	OpGrowDisk       Op = "grow disk"
 	OpUpdateHardware Op = "update hardware"
@@ -37,6 +39,9 @@ const (
 	OpAddMember      Op = "add"
 	OpRemoveMember   Op = "remove"
 )
+
+// Writes reports whether such a step sends anything.
+func (o Op) Writes() bool { return o != OpWait && o != OpCheckEmpty }
 
 // When says under which conditions a step runs.
 type When string
@@ -92,7 +97,7 @@ type Step struct {
 	Op      Op          `json:"op"`
 	Sets    []Edit      `json:"sets"`
 	Expects []Condition `json:"expects,omitempty"`
-	// Into is the cluster that a host is created in or moved to.
+	// Into is the cluster that a host is created in or moved to, or the host that a VM migrates to.
 	Into *Ref `json:"into,omitempty"`
 	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
 	After   []StepID `json:"after,omitempty"`
@@ -109,6 +114,16 @@ func (s Step) Transition() (from, to VMState, ok bool) {
 		return "", "", false
 	}
 	return VMState(s.Sets[0].Before.Reveal()), VMState(s.Sets[0].After.Reveal()), true
+}
+
+// ExpectedState gives the state that a step which sets none relies on, if it does.
+func (s Step) ExpectedState() VMState {
+	for _, condition := range s.Expects {
+		if condition.Field.Is(KeyState) {
+			return VMState(condition.Value.Reveal())
+		}
+	}
+	return ""
 }
 
 // IsHardStop reports whether the step cuts a guest's power.

@@ -66,8 +66,10 @@ func (l Lock) Blocks() bool { return l.Level == LockUse || l.Level == LockManage
 type Placement struct {
 	Host, Cluster ID
 	HostName      string
-	Driver        string
-	Starts        int
+	// Datastore is the system datastore.
+	Datastore ID
+	Driver    string
+	Starts    int
 	// Saved marks a VM that left its host by a stop: its next start restores its memory.
 	Saved bool
 }
@@ -101,6 +103,9 @@ type VM struct {
 	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.
 	Sealed []Field
 }
+
+// Detail tells the VM from others of its name.
+func (vm *VM) Detail() string { return "owner " + vm.Owner.Name }
 
 // Section gives a section's keys, or nil if the VM lacks it.
 func (vm *VM) Section(section Section) Attrs {
@@ -151,6 +156,8 @@ func (vm *VM) Value(f Field) Value {
 		return vm.State.Value()
 	case f.Is(KeyLock) && vm.Lock.Blocks():
 		return Plain(string(vm.Lock.Level))
+	case f.Is(KeyHost):
+		return Optional(vm.Host())
 	case f.Is(KeyCPU):
 		return vm.CPU.Value()
 	case f.Is(KeyVCPU) && vm.VCPU > 0:

@@ -3,6 +3,7 @@ package one
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -35,6 +36,10 @@ func decodeHost(n *node, settings core.Settings) *core.Host {
 		IMDriver: n.text("IM_MAD"), VMDriver: n.text("VM_MAD"),
 		CPU:    core.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
 		Memory: core.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
+	}
+	host.Figures = share.attrs()
+	for _, more := range []*node{share.at("DATASTORES"), n.at("MONITORING", "CAPACITY"), n.at("MONITORING", "SYSTEM")} {
+		maps.Copy(host.Figures, more.attrs())
 	}
 	switch int(n.id("STATE")) {
 	case hostInit:

@@ -17,6 +17,8 @@ func (c *Client) Read(ctx context.Context, ref core.Ref) (core.Object, error) {
 		return c.readVM(ctx, &site, ref.ID)
 	case core.KindHost:
 		return hosts.find(ctx, c, &site, ref)
+	case core.KindDrain:
+		return c.readDrain(ctx, &site, ref.ID)
 	case core.KindCluster:
 		return clusters.find(ctx, c, &site, ref)
 	}
@@ -34,7 +36,7 @@ func (c *Client) Write(ctx context.Context, target core.Ref, step core.Step) (co
 	switch target.Kind {
 	case core.KindVM:
 		result, err = c.writeVM(ctx, &site, int(target.ID), step)
-	case core.KindHost, core.KindCluster:
+	case core.KindHost, core.KindDrain, core.KindCluster:
 		result, err = c.writeHostOrCluster(ctx, target, step)
 	default:
 		err = c.setQuota(ctx, &site, target, step)

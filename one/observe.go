@@ -29,9 +29,13 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 			return err
 		}
 	}
+	reads := maps.Clone(needs.Reads)
+	if err := o.readMany(ctx, slices.Sorted(maps.Keys(needs.VMsByID)), reads); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(c.settings.MaxCalls)
-	for read := range needs.Reads {
+	for read := range reads {
 		into.Made[read] = true
 		group.Go(func() error { return o.fetch(ctx, read) })
 	}
@@ -39,6 +43,34 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 		group.Go(func() error { return o.lookUp(ctx, lookup) })
 	}
 	return group.Wait()
+}
+
+// readMany reads VMs in sets, if they are more than a few. It adds those that it did not get to single, which tells why.
+func (o *observation) readMany(ctx context.Context, ids []core.ID, single map[core.Read]bool) error {
+	const few = 4
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(o.settings.MaxCalls)
+	for set := range slices.Chunk(ids, vmsPerRange) {
+		group.Go(func() error {
+			if len(ids) <= few {
+				return nil
+			}
+			vms, err := o.ReadVMs(ctx, set)
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			for _, vm := range vms {
+				o.into.VMs.Put(vm)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	for _, id := range ids {
+		if _, sight := o.into.VMs.Get(id); sight == core.Unread {
+			single[core.Read{Kind: core.KindVM, ID: id}] = true
+		}
+	}
+	return err
 }
 
 // unlisted gives what it means that a list lacks an object: the server filters lists for all but admins.
@@ -69,6 +101,8 @@ func (o *observation) fetch(ctx context.Context, read core.Read) error {
 		return fillSettings(ctx, o, &o.into.Hosts, hosts, read.ID)
 	case core.KindCluster:
 		return fillSettings(ctx, o, &o.into.Clusters, clusters, read.ID)
+	case core.KindVMGroup:
+		return fill(o, &o.into.VMGroups, core.NoID, func() ([]*core.VMGroup, error) { return o.listVMGroups(ctx) }, nil)
 	case core.KindUserQuotas, core.KindGroupQuotas:
 		return fill(o, o.into.Owners(read.Kind), read.ID,
 			func() ([]*core.Quotas, error) { return o.listQuotas(ctx, read.Kind) },

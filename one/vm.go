@@ -19,6 +19,22 @@ func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*core
 	return vm, err
 }
 
+// glanceAt decodes what a search tests.
+func glanceAt(n *node, tags []core.Key) *core.VM {
+	vm := &core.VM{Named: n.named(), Owner: core.Named{Name: n.text("UNAME")}, Group: core.Named{Name: n.text("GNAME")}}
+	if len(tags) == 0 {
+		return vm
+	}
+	state := stateName(int(n.id("STATE")), int(n.id("LCM_STATE")))
+	vm.State, vm.Resting, vm.Placement, vm.Tags = classify(state), returnsTo[state], decodePlacement(n.at("HISTORY_RECORDS")), core.Attrs{}
+	for _, key := range tags {
+		if tag := n.at("USER_TEMPLATE", string(key)); tag != nil {
+			vm.Tags[string(key)] = tag.text()
+		}
+	}
+	return vm
+}
+
 func decodeVM(n *node) *core.VM {
 	template, tags := n.at("TEMPLATE"), n.at("USER_TEMPLATE")
 	vm := &core.VM{
@@ -72,11 +88,11 @@ func decodeRefusal(message string) core.Refusal {
 const actionStop = 9
 
 func decodePlacement(records *node) core.Placement {
-	placement := core.Placement{Host: core.NoID, Cluster: core.NoID}
+	placement := core.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
 	for record := range records.children("HISTORY") {
 		if starts := int(record.id("SEQ")) + 1; starts > placement.Starts {
 			placement = core.Placement{
-				Host: record.id("HID"), HostName: record.text("HOSTNAME"), Cluster: record.id("CID"), Driver: record.text("VM_MAD"),
+				Host: record.id("HID"), HostName: record.text("HOSTNAME"), Cluster: record.id("CID"), Datastore: record.id("DS_ID"), Driver: record.text("VM_MAD"),
 				Starts: starts, Saved: record.id("ACTION") == actionStop,
 			}
 		}

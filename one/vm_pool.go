@@ -3,6 +3,7 @@ package one
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -30,15 +31,37 @@ func (c *Client) ListVMs(ctx context.Context, page func([]*core.VM)) error {
 	return c.eachRange(ctx, &site, func(*node) bool { return true }, page)
 }
 
+// ReadVMs is one call for many VMs. It decrypts nothing, and lacks those that are absent or hidden.
+func (c *Client) ReadVMs(ctx context.Context, ids []core.ID) (vms []*core.VM, err error) {
+	site, err := c.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	list := make([]string, len(ids))
+	for i, id := range ids {
+		list[i] = id.String()
+	}
+	const extended = true
+	err = c.each(ctx, func(n *node) {
+		// 6.10 can answer in the short form if another client asks for that at the same time.
+		if n.at("PERMISSIONS") != nil {
+			vms = append(vms, decodeVM(n))
+			sealVM(&site, vms[len(vms)-1])
+		}
+	}, "one.vmpool.infoset", strings.Join(list, ","), extended)
+	return vms, err
+}
+
 // searchVMs passes over every VM that the caller sees, and decodes those that the search selects.
 func (c *Client) searchVMs(ctx context.Context, site *core.Site, search core.VMSearch) (found []*core.VM, names []string, err error) {
 	var mu sync.Mutex
+	selects, tags := search.Test()
 	err = c.eachRange(ctx, site, func(n *node) bool {
-		name := n.text("NAME")
+		vm := glanceAt(n, tags)
 		mu.Lock()
-		defer mu.Unlock()
-		names = append(names, name)
-		return search.Selects(name, n.text("UNAME"), n.text("GNAME"))
+		names = append(names, vm.Name)
+		mu.Unlock()
+		return selects(vm)
 	}, func(vms []*core.VM) {
 		mu.Lock()
 		defer mu.Unlock()

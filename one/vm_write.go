@@ -20,6 +20,10 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 	case core.OpResize:
 		const checkHostCapacity = true
 		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)
+	case core.OpMigrate:
+		const checkHostCapacity, sameDatastore, keepingMemory = true, -1, 0
+		live := step.ExpectedState() == core.Running
+		return c.write(ctx, "one.vm.migrate", id, int(step.Into.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
 	case core.OpGrowDisk:
 		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
 	case core.OpUpdateTags:

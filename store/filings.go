@@ -16,9 +16,9 @@ func (s *Store) File(ctx context.Context, f *core.Filing) error {
 		return err
 	}
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO filings (id, cloud, digest, title, summary, runnable, turns, author_id, author, filed, body)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Turns, f.Author.ID, f.Author.Name, micros(f.Filed), string(body))
+		tx.exec(`INSERT INTO filings (id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, body)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Uploaded, f.Turns, f.Author.ID, f.Author.Name, micros(f.Filed), string(body))
 		return nil
 	})
 }
@@ -42,11 +42,11 @@ func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings 
 			var f core.Filing
 			var filed sql.NullInt64
 			var body []byte
-			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Turns, &f.Author.ID, &f.Author.Name, &filed, &f.Run, &body)
+			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &filed, &f.Run, &body)
 			f.Filed, filings = fromMicros(filed), append(filings, &f)
 			return cmp.Or(err, json.Unmarshal(body, &f.Plan))
-		}, `SELECT f.id, cloud, digest, title, summary, runnable, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
-			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id
+		}, `SELECT f.id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
+			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id AND f.digest = (SELECT digest FROM plans WHERE id = f.id)
 			WHERE ?1 IN ('', f.id) AND ?2 IN ('', cloud) AND (?3 IS NULL OR author_id = ?3)
 			  AND (NOT ?4 OR runs.status IS NOT 'succeeded' AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = f.id) = 'submitted')
 			ORDER BY f.seq DESC LIMIT ?5 OFFSET ?6`,

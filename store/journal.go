@@ -18,7 +18,7 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 		if turn > 0 {
 			tx.exec(`UPDATE runs SET status = ?, finished = NULL WHERE id = ?`, run.Status, run.ID)
 		} else {
-			tx.exec(`INSERT INTO plans (id, cloud, undoes, body) VALUES (?, ?, ?, ?)`, plan.ID, plan.Cloud, plan.Undoes, string(body))
+			tx.exec(`INSERT INTO plans (id, cloud, digest, undoes, body) VALUES (?, ?, ?, ?, ?)`, plan.ID, plan.Cloud, run.Digest, plan.Undoes, string(body))
 			for _, change := range plan.Changes {
 				tx.exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name, id) VALUES (?, ?, ?, ?)`,
 					plan.ID, change.Object.Kind, change.Object.Name, change.Object.ID.String())

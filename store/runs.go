@@ -35,18 +35,18 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []
 		var finished sql.NullInt64
 		var body []byte
 		run := &core.Run{Results: map[core.StepID]core.StepResult{}}
-		if err := rows.Scan(&run.ID, &run.Name, &run.Message, &run.Status, &finished, &body); err != nil {
+		if err := rows.Scan(&run.ID, &run.Name, &run.Message, &run.Status, &finished, &run.Digest, &body); err != nil {
 			return err
 		}
 		run.Finished, runs = fromMicros(finished), append(runs, run)
 		return json.Unmarshal(body, &run.Plan)
-	}, `SELECT runs.id, name, message, status, finished, body FROM runs JOIN plans ON plans.id = plan_id
+	}, `SELECT runs.id, name, message, status, finished, digest, body FROM runs JOIN plans ON plans.id = plan_id
 		WHERE substr(runs.id, 1, length(?1)) = ?1 AND ?2 IN ('', name) AND ?3 IN ('', cloud) AND ?4 IN ('', plan_id) AND ?5 IN ('', undoes)
 		  AND (NOT ?6 OR status != 'succeeded')
 		  AND (?7 || ?8 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE ?7 IN ('', o.kind) AND ?8 IN ('', o.name, o.id)))
 		  AND (?10 = '' OR seq > (SELECT seq FROM runs WHERE id = ?10))
-		  AND (?12 = '' OR runs.id IN (SELECT run_id FROM actors WHERE user = ?12))
-		  AND (?13 IS NULL OR runs.id IN (SELECT run_id FROM actors WHERE turn = 0 AND user_id = ?13) OR plan_id IN (SELECT id FROM filings WHERE author_id = ?13))
+		  AND (?12 = '' OR runs.id IN (SELECT run_id FROM actors WHERE user = ?12) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author = ?12))
+		  AND (?13 IS NULL OR runs.id IN (SELECT run_id FROM actors WHERE turn = 0 AND user_id = ?13) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author_id = ?13))
 		  AND (SELECT at >= coalesce(?14, at) AND at < coalesce(?15, at + 1) FROM actors WHERE run_id = runs.id AND turn = 0)
 		  AND ?16 IN ('', status)
 		ORDER BY seq DESC LIMIT ?9 OFFSET ?11`,

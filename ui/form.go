@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
 )
@@ -17,17 +18,24 @@ type form struct {
 	*browse.Form
 	inputs     []textinput.Model
 	focus, top int
+	// done takes the values, if they are not to be staged.
+	done func() tea.Cmd
+}
+
+func newForm(m *model, filled *browse.Form) *form {
+	f := &form{Form: filled}
+	for _, e := range f.Entries {
+		f.inputs = append(f.inputs, newInput(e.Text))
+	}
+	f.Check(&m.draft)
+	return f
 }
 
 func (m *model) opensForm(of func([]*browse.Row) *browse.Form) func([]*browse.Row) tea.Cmd {
 	return func(rows []*browse.Row) tea.Cmd {
-		f := &form{Form: of(rows)}
+		f := of(rows)
 		f.Fill(&m.draft)
-		for _, e := range f.Entries {
-			f.inputs = append(f.inputs, newInput(e.Text))
-		}
-		f.Check(&m.draft)
-		return m.push(f)
+		return m.push(newForm(m, f))
 	}
 }
 
@@ -60,6 +68,9 @@ func (f *form) typed(m *model, msg tea.Msg) {
 }
 
 func (f *form) submit(m *model) tea.Cmd {
+	if f.done != nil {
+		return f.done()
+	}
 	told, ok := f.Stage(&m.draft)
 	if wrong := slices.IndexFunc(f.Entries, func(e *browse.Entry) bool { return e.Problem != "" }); ok {
 		m.pop()
@@ -81,6 +92,9 @@ func (f *form) view(m *model, width, height int) []string {
 	labelWidth, inputWidth := 0, 12
 	for _, e := range f.Entries {
 		labelWidth = max(labelWidth, min(ansi.StringWidth(preview.Safe(e.Field.String())), widestLabel))
+		if e.Field.Section == core.SectionSSHKeys {
+			inputWidth = widestLabel
+		}
 		for _, choice := range e.Choices {
 			inputWidth = max(inputWidth, min(ansi.StringWidth(choice)+4, widestLabel))
 		}

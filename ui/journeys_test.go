@@ -49,8 +49,10 @@ func TestEditAQuota(t *testing.T) {
 }
 
 func TestEditAHost(t *testing.T) {
-	o := newOperator(t).sitDown()
-	o.do("3", `xnode +xhome +enabled +4 +█░░░░ 0.4/8`)
+	o := newOperator(t)
+	o.Must("one.cluster.addvnet", 0, o.Network)
+	o.Must("one.cluster.adddatastore", 0, o.Datastore)
+	o.sitDown().do("3", `xnode +xhome +enabled +4 +█░░░░ 0.4/8`)
 	o.do("e<right><right><tab><right><enter>", `xhome → default +enabled → disabled`)
 	o.do("p", "warning host-in-use")
 	o.applies("succeeded")
@@ -139,6 +141,30 @@ func TestMarksOutlastTheFilter(t *testing.T) {
 	o.do("z", `xapp .*\n.* xweb2 .*\n.* xweb3 `)
 	o.applies("succeeded: 3 changed")
 	o.wrote("poweroff:2 poweroff:3 poweroff:4")
+}
+
+func TestABulkEditLeavesABlockedVMOut(t *testing.T) {
+	o := newOperator(t)
+	o.AddVMs(onetest.VM{Name: "web4", State: "running"}, onetest.VM{Name: "web5", State: "running"})
+	o.Must("one.vm.lock", o.vm["web2"], 1)
+	o.sitDown().do("<ctrl+a>lexam, gpu<enter>p", "Blocked: 1 blocker", `~ 5 VMs\n +which +xdb, xweb1, xweb3`, `\+ exam`)
+	o.do("b", "Plan: .* 5 to change", "1 left out", `warning left-out: it is blocked \(locked\)`)
+	o.do("r1<tab>0", "Give a whole number from 1")
+	o.do("<bs>2<enter>", "Rollout: 1 VM first, 2 batches of up to 2 VMs", `turn +canary`)
+	o.do("ez", `xweb3 .*\n.* xweb4 `)
+	o.applies("partial: 5 changed")
+	o.wrote("update:0 update:1 update:3 update:4 update:5")
+	o.holds("web3", "USER_TEMPLATE/LABELS", "exam,gpu")
+}
+
+func TestDrainAHost(t *testing.T) {
+	o := newOperator(t)
+	o.Fixture.Await("STATE", "2", "one.host.info", o.Must("one.host.allocate", "xspare", "dummy", "dummy", o.Cluster))
+	o.sitDown().do("<ctrl+a>t", "SCHED_REQUIREMENTS")
+	o.do("d<esc>3", "xspare")
+	o.do("e<tab><tab><right><enter>p", "3 VMs move live", `host +xnode -> xspare`)
+	o.applies("succeeded: 5 changed, 1 drained")
+	o.do("<esc>1", `xweb3 +running.* xspare`, `xdb +poweroff.* xnode`)
 }
 
 func TestPoweringSeveralOffBootsNone(t *testing.T) {

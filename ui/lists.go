@@ -26,12 +26,14 @@ func newLists(m *model) []*list {
 				bind("s", "state", "stage a state", l.onTargets(m.openStates)),
 				bind("e", "sizes", "stage cpu, memory and disk sizes", l.onTargets(m.opensForm(browse.Sizes))),
 				bind("c", "context", "stage context keys", l.onTargets(m.opensKeys(core.SectionContext))), tags(l),
+				bind("l", "", "stage labels and SSH keys", l.onTargets(m.opensForm(browse.Sets))),
+				bind("m", "", "stage a migration to another host", l.onTargets(m.opensForm(browse.Migration))),
 			}
 		}),
 		with(browse.Quotas, func(l *list) []binding {
 			return []binding{bind("e", "limits", "stage limits", l.onTargets(m.opensForm(browse.Limits)))}
 		}),
-		with(browse.Hosts, settings("cluster, status and reservations")),
+		with(browse.Hosts, settings("status, cluster, a drain and reservations")),
 		with(browse.Clusters, settings("reservations")),
 		with(browse.Runs, func(l *list) []binding {
 			onRun := func(do func(*core.Run) tea.Cmd) func() tea.Cmd {

@@ -34,6 +34,8 @@ type previewScreen struct {
 	folded  bool
 	flipped map[int]bool
 	search  string
+	// each lists like changes one by one.
+	each bool
 }
 
 func (m *model) previewStaged() tea.Cmd {
@@ -41,7 +43,7 @@ func (m *model) previewStaged() tea.Cmd {
 		return m.say(preview.Faint, nothingStaged)
 	}
 	m.stack = m.stack[:1]
-	return m.openPreview(draftSource("what is staged", (*model).staging))
+	return m.openPreview(whatIsStaged())
 }
 
 func (m *model) openPreview(source *Source) tea.Cmd {
@@ -55,13 +57,20 @@ var consentRemedies = map[core.Code]string{core.CodeNeedsStop: "Press c to allow
 func (p *previewScreen) replan(m *model) tea.Cmd {
 	p.stop()
 	ctx, stop := context.WithCancel(m.ctx)
-	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search}
-	plan, options, source := p.source.prepare(m), m.Options, *p.source
-	return background(func() update {
-		proposal, err := plan(ctx, options, func(event core.Event) {
+	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search, each: p.each}
+	plan, options := p.source.prepare(m), m.Options
+	return p.show(ctx, m, func() (*engine.Proposal, error) {
+		return plan(ctx, options, func(event core.Event) {
 			m.post(act(func() { p.waiting = preview.Waiting(event) }))
 		})
-		ready := previewScreen{failure: err}
+	})
+}
+
+// show gets a proposal and lays it out, off the event loop.
+func (p *previewScreen) show(ctx context.Context, m *model, get func() (*engine.Proposal, error)) tea.Cmd {
+	source, ready := *p.source, previewScreen{each: p.each}
+	return background(func() update {
+		proposal, err := get()
 		if err == nil {
 			ready.take(proposal, &source)
 		}
@@ -69,7 +78,7 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 			if ctx.Err() != nil {
 				return nil
 			}
-			p.proposal, p.failure, p.shown, p.texts, p.consents = ready.proposal, ready.failure, ready.shown, ready.texts, ready.consents
+			p.proposal, p.failure, p.shown, p.texts, p.consents, p.flipped = ready.proposal, err, ready.shown, ready.texts, ready.consents, nil
 			p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
 			if names, asks := errors.AsType[browse.MissingVariables](err); asks && m.top() == p {
 				return p.askVariables(m, names)
@@ -77,6 +86,14 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 			return nil
 		}
 	})
+}
+
+func (p *previewScreen) toggleEach(m *model) tea.Cmd {
+	proposal := p.proposal
+	p.stop()
+	ctx, stop := context.WithCancel(m.ctx)
+	p.each, p.stop = !p.each, stop
+	return p.show(ctx, m, func() (*engine.Proposal, error) { return proposal, nil })
 }
 
 func (p *previewScreen) askVariables(m *model, names []string) tea.Cmd {
@@ -92,20 +109,23 @@ func (p *previewScreen) askVariables(m *model, names []string) tea.Cmd {
 // take prepares a proposal for the screen, with what is blocked first.
 func (p *previewScreen) take(proposal *engine.Proposal, source *Source) {
 	p.proposal, p.shown, p.consents = proposal, preview.Of(proposal.Plan), map[core.Code][]core.Ref{}
+	if !p.each {
+		p.shown = p.shown.Grouped()
+	}
 	preview.BlockedFirst(p.shown.Entries)
 	if source.staged != nil {
 		p.shown.Idle = "The cloud is already so."
 	}
 	for _, entry := range p.shown.Entries {
 		for i, finding := range entry.Findings {
-			if remedy := consentRemedies[finding.Code]; remedy != "" && source.allow != nil {
-				entry.Findings[i].Remedy, p.consents[finding.Code] = remedy, append(p.consents[finding.Code], entry.Object)
+			if remedy := consentRemedies[finding.Code]; remedy != "" && source.fromFile == nil {
+				entry.Findings[i].Remedy, p.consents[finding.Code] = remedy, append(p.consents[finding.Code], entry.Objects()...)
 			}
 			if source.staged != nil {
 				entry.Findings[i].Origin = core.Origin{}
 			}
 		}
-		p.texts = append(p.texts, strings.ToLower(entry.Text(preview.Unpainted)))
+		p.texts = append(p.texts, strings.ToLower(entry.Text(preview.Unpainted)+entry.Names(true)))
 	}
 }
 
@@ -130,6 +150,9 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 	head := wrap(" "+p.shown.Summary(m.paint), width)
 	if totals := p.shown.Totals; totals.Blockers > 0 && totals.Add+totals.Change > 0 {
 		head = append(head, wrap(" Without blockers: "+totals.String(), width)...)
+	}
+	for _, line := range p.shown.Pace {
+		head = append(head, wrap(" "+line, width)...)
 	}
 	if warnings := p.shown.Totals.Warnings; warnings > 0 {
 		head = append(head, " "+m.paint(preview.Careful, core.Count(warnings, "warning")+"."))

@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 )
@@ -33,17 +32,12 @@ func (p *previewScreen) bindings(m *model) []binding {
 		}
 		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, engine.ErrNothingToResume), "new plan"), "make a new plan", renew))
 	}
-	var all []binding
-	if len(p.consents) > 0 {
-		all = append(all,
-			bind("c", "consent", "allow what this VM's blocker asks for", func() tea.Cmd { return p.consent(m, false) }),
-			bind("C", "for all", "allow that for every VM", func() tea.Cmd { return p.consent(m, true) }),
-		)
-	}
-	return slices.Concat(all, []binding{
+	return slices.Concat([]binding{
 		bind("a", hintIf(!m.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+	}, p.amendments(m), []binding{
 		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd { return p.askToSave(m) }),
 		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
+		bind("e", "", "list like changes one by one, or fold them again", func() tea.Cmd { return p.toggleEach(m) }),
 		bind("z", "", "fold or unfold all", act(func() {
 			p.folded, p.flipped, p.cursor.line = !p.folded, nil, 0
 			p.forget()
@@ -99,22 +93,4 @@ func (p *previewScreen) find(m *model, skip int) tea.Cmd {
 	}
 	p.cursor = from
 	return m.say(preview.Faint, fmt.Sprintf("No match for %q.", p.search))
-}
-
-// consent lifts the blockers of the VM under the cursor, or of all.
-func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
-	current, given := p.shown.Entries[p.cursor.block].Object, false
-	for code, vms := range p.consents {
-		if !forAll {
-			vms = slices.DeleteFunc(slices.Clone(vms), func(vm core.Ref) bool { return vm != current })
-		}
-		if len(vms) > 0 {
-			given = true
-			p.source.allow(m, code, vms)
-		}
-	}
-	if !given {
-		return m.say(preview.Faint, "This object needs no consent. Move to one that does, or press C for all.")
-	}
-	return p.replan(m)
 }

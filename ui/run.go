@@ -136,6 +136,9 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 	sign, doing := m.paint(preview.Faint, "·"), m.paint(preview.Faint, "waiting")
 	switch outcome.Status {
 	case "":
+		if v.states[change.Steps[0].ID] == core.Pausing {
+			doing = m.paint(preview.Careful, "next; "+core.Pausing)
+		}
 	case core.StepSucceeded:
 		sign, doing = m.paint(preview.Good, "✓"), m.paint(preview.Good, "done")
 	case core.StepFailed, core.StepUnknown:

@@ -54,7 +54,9 @@ func render(proposal *engine.Proposal, source *Source, ending string) ([]byte, e
 	case ending == ".md":
 		return []byte(preview.Of(plan).Markdown(factsOf(plan, source))), nil
 	case ending == ".hcl" && source.staged != nil:
-		return source.staged.HCL(), nil
+		draft := source.staged.Clone()
+		draft.PutRollout(plan.Rollout)
+		return draft.HCL(), nil
 	case ending == ".hcl" && plan.Blocked():
 		return nil, errors.New("a spec of a blocked plan would lack what is blocked")
 	case ending == ".hcl":

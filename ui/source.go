@@ -18,11 +18,10 @@ type planning func(ctx context.Context, o Options, listen engine.Listener) (*eng
 type Source struct {
 	title   string
 	prepare func(m *model) planning
-	// allow, if set, gives the VMs the consent that blockers of that code ask for.
-	allow func(m *model, code core.Code, vms []core.Ref)
-	// staged is the draft as it was last planned, if the plan is of that.
+	amended browse.Amendments
+	// staged is the session's draft as it was last planned, if the plan is of that.
 	staged *spec.Draft
-	// variables are the secrets of a draft that was made from a plan file.
+	// variables are the secrets of a new plan that is made from a plan file.
 	variables map[string]string
 	// fromFile marks a plan that is what it is; skipsStale lets what is left of it run.
 	fromFile   *core.Plan
@@ -30,44 +29,50 @@ type Source struct {
 	skipsStale bool
 }
 
-func planIntents(intents core.Intents, faults []core.Finding) planning {
-	return func(ctx context.Context, o Options, listen engine.Listener) (*engine.Proposal, error) {
-		if len(faults) > 0 {
-			return engine.Propose(&core.Plan{Findings: faults}), nil
+// allow gives VMs the consent that blockers of that code ask for. It is staged with what is staged.
+func (s *Source) allow(m *model, code core.Code, vms []core.Ref) {
+	var others []core.Ref
+	for _, vm := range vms {
+		if s.staged != nil && len(m.draft.Of(vm)) > 0 {
+			m.draft.Put(spec.Setting{Object: vm, Field: fieldOf(spec.Consents[code]), Value: core.Plain("true")})
+		} else {
+			others = append(others, vm)
 		}
-		plan, err := o.Engine.Plan(ctx, o.Cloud, intents, listen)
-		return engine.Propose(plan), err
+	}
+	if len(others) > 0 {
+		s.amended = s.amended.Consenting(code, others...)
 	}
 }
 
-// draftSource plans a draft, and notes consents in it.
-func draftSource(title string, of func(*model) *spec.Draft) *Source {
-	s := &Source{title: title, variables: map[string]string{}, allow: func(m *model, code core.Code, vms []core.Ref) {
-		for _, vm := range vms {
-			of(m).Put(spec.Setting{Object: vm, Field: fieldOf(spec.Consents[code]), Value: core.Plain("true")})
-		}
-	}}
+// loading gives the source of a spec. spec is asked on the event loop, for each plan.
+func loading(title string, spec func(*model, *Source) browse.Load) *Source {
+	s := &Source{title: title, variables: map[string]string{}}
 	s.prepare = func(m *model) planning {
-		draft, variables := of(m).Clone(), maps.Clone(s.variables)
-		s.staged = draft
+		load, amended, variables := spec(m, s), s.amended, maps.Clone(s.variables)
 		return func(ctx context.Context, o Options, listen engine.Listener) (*engine.Proposal, error) {
-			intents, faults, err := browse.LoadDraft(draft).With(variables)
-			if err != nil {
-				return nil, err
+			intents, faults, err := load.With(variables)
+			if err != nil || len(faults) > 0 {
+				return engine.Propose(&core.Plan{Findings: faults}), err
 			}
-			return planIntents(intents, faults)(ctx, o, listen)
+			plan, err := o.Engine.Plan(ctx, o.Cloud, amended.Amend(intents), listen)
+			return engine.Propose(plan), err
 		}
 	}
 	return s
 }
 
+func whatIsStaged() *Source {
+	return loading("what is staged", func(m *model, s *Source) browse.Load {
+		s.staged = m.draft.Clone()
+		return browse.LoadDraft(s.staged)
+	})
+}
+
 // Specs previews what spec files ask for.
 func Specs(title string, intents core.Intents) *Source {
-	return &Source{
-		title:   title,
-		prepare: func(*model) planning { return planIntents(intents, nil) },
-		allow:   func(_ *model, code core.Code, vms []core.Ref) { intents = intents.WithConsent(code, vms...) },
-	}
+	return loading(title, func(*model, *Source) browse.Load {
+		return func(func(string) string) (core.Intents, []core.Finding, error) { return intents, nil, nil }
+	})
 }
 
 // PlanFile previews a plan that was read from a file.
@@ -87,8 +92,7 @@ func (s *Source) renewed(getenv func(string) string) *Source {
 	if s.fromFile == nil {
 		return s
 	}
-	draft := spec.DraftOf(s.fromFile)
-	renewed := draftSource("a new plan, with the values of "+s.title, func(*model) *spec.Draft { return draft })
+	renewed := loading("a new plan, with the values of "+s.title, func(*model, *Source) browse.Load { return browse.LoadPlan(s.fromFile) })
 	for _, secret := range engine.Propose(s.fromFile).MissingSecrets() {
 		renewed.variables[secret.Env] = getenv(secret.Env)
 	}
@@ -107,20 +111,14 @@ func onRun(id core.RunID, plan func(context.Context, Options, *core.Run, engine.
 }
 
 func undoOf(id core.RunID) *Source {
-	var consent engine.Consent
-	return &Source{
-		title: "the undo of run " + string(id),
-		// An undo's consent is for all its VMs; the new preview shows each restart.
-		allow: func(_ *model, code core.Code, _ []core.Ref) {
-			consent = engine.Consent{Stopping: consent.Stopping || code == core.CodeNeedsStop, Starting: consent.Starting || code == core.CodeNeedsStart}
-		},
-		prepare: func(*model) planning {
-			given := consent
-			return onRun(id, func(ctx context.Context, o Options, run *core.Run, listen engine.Listener) (*engine.Proposal, error) {
-				return o.Engine.Undo(ctx, o.Cloud, run, given, listen)
-			})
-		},
+	s := &Source{title: "the undo of run " + string(id)}
+	s.prepare = func(*model) planning {
+		consent := s.amended.ForUndo()
+		return onRun(id, func(ctx context.Context, o Options, run *core.Run, listen engine.Listener) (*engine.Proposal, error) {
+			return o.Engine.Undo(ctx, o.Cloud, run, consent, listen)
+		})
 	}
+	return s
 }
 
 func resumeOf(id core.RunID) *Source {

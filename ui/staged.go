@@ -11,8 +11,6 @@ import (
 
 const nothingStaged = "Nothing is staged. On a list, ? shows the keys that stage."
 
-func (m *model) staging() *spec.Draft { return &m.draft }
-
 func (m *model) unstage(rows []*browse.Row) tea.Cmd {
 	before := m.draft.Len()
 	for _, r := range rows {

@@ -25,7 +25,7 @@ func (d *dashboard) eachRoute(try func(pattern string, ask func(*webtest.Person)
 	run := owner.Upload("a.hcl", tagWeb1).Apply().Ends("succeeded")
 	plan := owner.Upload("b.hcl", `vm "xweb2" { tags = { A = 1 } }`)
 	d.wrote("update:1")
-	fill := strings.NewReplacer("{plan}", path.Base(plan.Path), "{run}", path.Base(run.Path), "{key}", "1", "{editor}", "tags", "{format}", "json", "{job}", "a", "*", "icon.svg")
+	fill := strings.NewReplacer("{plan}", path.Base(plan.Path), "{run}", path.Base(run.Path), "{key}", "1", "{editor}", "tags", "{format}", "json", "{job}", "a", "{kind}", "vm", "{form}", "review", "*", "icon.svg")
 	routes := 0
 	d.check(chi.Walk(d.server.Handler.(chi.Routes), func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
 		routes++
@@ -101,10 +101,9 @@ func TestEachSeesWhatOnedShowsThem(t *testing.T) {
 	// A plan file gives nobody its maker's rights.
 	maker := d.as(admin)
 	file := maker.Get(maker.Upload("a.hcl", tagWeb1).Path + "/download/json").Body
-	outsider.Upload("a.json", file).Shows("here already, from another user")
-	d.history += "2"
-	d.start()
-	d.as(bob).Upload("a.json", file).Apply().Shows("Not authorized", "Nothing was written")
+	outsider.Upload("a.json", file).Shows("Not authorized", "Nothing was written")
+	d.as(ann).Upload("a.json", file).Shows("here already, from another user")
+	outsider.Get("/export/vm.hcl").Is(http.StatusOK).Lacks("xweb1")
 	d.wrote("")
 }
 

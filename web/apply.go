@@ -31,6 +31,9 @@ func secretsToAsk(proposal *engine.Proposal) (secrets []engine.MissingSecret) {
 	})
 }
 
+// likeness is the same for the secrets that are probably one: those of one key on several objects.
+func likeness(secret engine.MissingSecret) string { return secret.Env + " " + secret.Field.String() }
+
 func (v *visit) confirmation(proposal *engine.Proposal, digest string, heldBack error) templates.Confirmation {
 	confirmation := templates.Confirmation{Digest: digest}
 	if v.server.ReadOnly {
@@ -38,17 +41,20 @@ func (v *visit) confirmation(proposal *engine.Proposal, digest string, heldBack 
 	} else if heldBack != nil {
 		confirmation.HeldBack = sentence(heldBack.Error())
 	}
-	for _, secret := range secretsToAsk(proposal) {
-		confirmation.Secrets = append(confirmation.Secrets, preview.Safe(secret.Question()))
+	asked := map[string]bool{}
+	for i, secret := range secretsToAsk(proposal) {
+		list := map[bool]*[]templates.Question{false: &confirmation.Secrets, true: &confirmation.LikeSecrets}[asked[likeness(secret)]]
+		*list, asked[likeness(secret)] = append(*list, templates.Question{Name: templates.SecretName(i), Text: preview.Safe(secret.Question())}), true
 	}
 	return confirmation
 }
 
 // withSecrets fills in what the form holds. It never looks at the server's environment.
 func withSecrets(proposal *engine.Proposal, typed func(name string) string) (*engine.Proposal, error) {
-	answers := map[string]string{}
+	answers, firsts := map[string]string{}, map[string]string{}
 	for i, secret := range secretsToAsk(proposal) {
-		answers[secret.Key()] = typed(templates.SecretName(i))
+		answers[secret.Key()] = cmp.Or(typed(templates.SecretName(i)), firsts[likeness(secret)])
+		firsts[likeness(secret)] = cmp.Or(firsts[likeness(secret)], answers[secret.Key()])
 	}
 	return proposal.WithSecrets(func(secret engine.MissingSecret) (string, error) { return answers[secret.Key()], nil })
 }
@@ -125,7 +131,9 @@ func (v *visit) planResume(run *core.Run) error {
 
 // offerResume keeps a resume for its page. It is no new plan, so it is not filed.
 func (v *visit) offerResume(proposal *engine.Proposal) (page string) {
-	v.session.with(func(state *state) { state.resume = proposal })
+	v.session.with(func(state *state) {
+		state.resumes = append([]*engine.Proposal{proposal}, state.resumes[:min(len(state.resumes), jobsKept-1)]...)
+	})
 	return templates.RunPath(proposal.Resumes().ID) + "/resume"
 }
 
@@ -133,8 +141,12 @@ func (v *visit) offerResume(proposal *engine.Proposal) (page string) {
 func onResume(h func(v *visit, run *core.Run, proposal *engine.Proposal, digest string) error) handler {
 	return onRun(func(v *visit, run *core.Run) error {
 		var proposal *engine.Proposal
-		v.session.with(func(state *state) { proposal = state.resume })
-		if proposal == nil || proposal.Resumes().ID != run.ID || len(proposal.Resumes().Actors) != len(run.Actors) {
+		v.session.with(func(state *state) {
+			if at := slices.IndexFunc(state.resumes, func(p *engine.Proposal) bool { return p.Resumes().ID == run.ID }); at >= 0 {
+				proposal = state.resumes[at]
+			}
+		})
+		if proposal == nil || len(proposal.Resumes().Actors) != len(run.Actors) {
 			return v.redirect(templates.RunPath(run.ID))
 		}
 		digest, err := planfile.Digest(proposal.Plan)
@@ -164,7 +176,7 @@ func (v *visit) resume(run *core.Run, proposal *engine.Proposal, digest string) 
 // submitRun puts the plan of a run that began without an approval up for one.
 func (v *visit) submitRun(run *core.Run, proposal *engine.Proposal, _ string) error {
 	filing, err := v.server.Engine.File(v.ctx, v.cloud, proposal, cmp.Or(run.Name, "The plan of run "+string(run.ID)))
-	if err == nil && engine.MayDecide(v.site.Caller, filing, core.Submitted) == nil {
+	if err == nil && !filing.Has(core.Submitted) {
 		err = v.server.Engine.Decide(v.ctx, v.cloud, filing.ID, filing.Digest, core.Submitted, "To resume run "+string(run.ID)+".")
 	}
 	if err != nil {

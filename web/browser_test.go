@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"oneplan/internal/onetest"
 	"oneplan/internal/webtest"
 )
 
@@ -124,4 +125,49 @@ func TestBrowserAStalePlanByKeyboard(t *testing.T) {
 	b.Click("Apply plan.*")
 	b.See("1 changed")
 	d.holds(0, "TEMPLATE/MEMORY", "256")
+}
+
+func TestBrowserABulkEditLeavesABlockedVMOut(t *testing.T) {
+	d := newDashboard(t)
+	d.AddVMs(onetest.VM{Name: "web3", State: "running"}, onetest.VM{Name: "web4", State: "running"}, onetest.VM{Name: "web5", State: "running"})
+	d.Must("one.vm.lock", 2, 1)
+	b := d.browse(admin, "/vms", 1280)
+	// Enter on a tick presses no button.
+	b.Tick("Select vm xdb")
+	b.Type("\r")
+	b.See("1 selected")
+	b.Click("Select all 6")
+	b.Click("Labels, keys")
+	b.Fill("labels.add", "exam")
+	b.Click("Stage")
+	b.Click("Preview")
+	b.See("Blocked: 1 blocker", `5 VMs\s+xdb, xweb1, xweb3`)
+	b.Click("Plan without what is blocked")
+	b.Unfold("Rollout")
+	b.Fill("batch.*", "2")
+	b.Click("Plan at this pace")
+	b.See("3 batches of up to 2 VMs", "1 left out")
+	b.Click("Every object")
+	b.See("vm xweb5")
+	b.Click("Apply plan.*")
+	b.See("5 changed", "vm xweb2: it is blocked")
+	d.wrote("update:0 update:1 update:3 update:4 update:5")
+}
+
+func TestBrowserDrainAHost(t *testing.T) {
+	d := newDashboard(t)
+	d.Await("STATE", "2", "one.host.info", d.Must("one.host.allocate", "xspare", "dummy", "dummy", d.Cluster))
+	for vm := range 3 {
+		d.Must("one.vm.update", vm, "", 0)
+	}
+	b := d.browse(admin, "/hosts", 1280)
+	b.Click("xnode")
+	b.Click("Settings")
+	b.Choose("drain", "true")
+	b.Click("Stage")
+	b.Click("Preview")
+	b.See("2 VMs move live", "what is off stays on the host: xdb")
+	b.Click("Apply plan.*")
+	b.See("3 changed, 1 drained")
+	d.wrote("migrate:1 migrate:2 status:0")
 }

@@ -33,6 +33,9 @@ func (s *Server) watched(func(string) string) (core.Intents, []core.Finding, err
 
 // drift files nothing and waits for nothing: a VM that is between states shows as such.
 func (v *visit) drift() error {
+	if err := v.requireOned(); err != nil {
+		return err
+	}
 	var plan *core.Plan
 	intents, faults, err := v.server.watched(nil)
 	if len(faults) > 0 {

@@ -21,7 +21,7 @@ const mostStaged = 200_000
 
 // editorsOf gives the names of each list's forms.
 var editorsOf = map[*browse.View][]string{
-	browse.VMs: {"state", "sizes", "context", "tags"}, browse.Quotas: {"limits"}, browse.Hosts: {"settings", "tags"}, browse.Clusters: {"settings", "tags"},
+	browse.VMs: {"state", "sizes", "context", "tags", "sets", "host"}, browse.Quotas: {"limits"}, browse.Hosts: {"settings", "tags"}, browse.Clusters: {"settings", "tags"},
 }
 
 // editor shows a form for some objects or, for a POST, stages what it says.
@@ -30,6 +30,7 @@ type editor func(*visit, templates.Targets) error
 func editorNamed(view *browse.View, name string) (editor, bool) {
 	return map[string]editor{
 		"state": (*visit).editState, "sizes": formEditor(browse.Sizes), "limits": formEditor(browse.Limits), "settings": formEditor(browse.Settings),
+		"sets": formEditor(browse.Sets), "host": formEditor(browse.Migration),
 		"context": keysEditor(core.SectionContext), "tags": keysEditor(core.SectionTags),
 	}[name], slices.Contains(editorsOf[view], name)
 }
@@ -46,11 +47,11 @@ func (v *visit) edit(view *browse.View) error {
 	}
 	keys := slices.Collect(maps.Keys(v.selection(view)))
 	if v.isPost() {
-		keys = strings.Split(v.value("rows"), ",")
+		keys = splitList(v.value("rows"))
 	} else if v.value("row") != "" {
 		keys = []string{v.value("row")}
 	}
-	rows, err := view.Pick(v.ctx, v.server.Engine, v.cloud, keys)
+	rows, err := v.pick(view, keys)
 	switch {
 	case err != nil:
 		return err
@@ -83,15 +84,21 @@ func (v *visit) editState(targets templates.Targets) error {
 	return v.redirect(targets.Back)
 }
 
+func (v *visit) typeInto(form *browse.Form) {
+	for _, entry := range form.Entries {
+		entry.Text = v.value(entry.Field.String())
+	}
+}
+
+func splitList(text string) []string { return strings.Split(text, ",") }
+
 func formEditor(of func([]*browse.Row) *browse.Form) editor {
 	return func(v *visit, targets templates.Targets) error {
 		form, staged := of(targets.Rows), false
 		if form.Fill(v.session.staged()); !v.isPost() {
 			return v.render(http.StatusOK, templates.Form(v.frame(), targets, form))
 		}
-		for _, entry := range form.Entries {
-			entry.Text = v.value(entry.Field.String())
-		}
+		v.typeInto(form)
 		v.session.with(func(state *state) { state.notice, staged = form.Stage(&state.draft) })
 		if !staged {
 			return v.render(http.StatusUnprocessableEntity, templates.Form(v.frame(), targets, form))
@@ -145,14 +152,15 @@ func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	case page.Value != "" && v.value("secret") != "":
 		page.ValueProblem = "Fill in the value or the secret, not both."
 	case text == "" && (setting.Value.IsSecret() || page.Keys.Held[setting.Field.Key].IsSecret()):
-		page.ValueProblem = "Type the new secret. The one that is there is never shown."
+		page.ValueProblem = "Type the new secret. One that is there, or was typed before, is never shown."
 	default:
 		if verdict := browse.Judge(page.Draft, page.Keys.Rows, setting); verdict.Refuses {
 			page.ValueProblem = verdict.Text
 		}
 	}
 	if setting.Value.IsSecret() {
-		page.Value = ""
+		// So that the form is not sent again without it.
+		page.Value, page.Hide = "", true
 	}
 	return setting
 }

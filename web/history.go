@@ -78,6 +78,9 @@ func (v *visit) runPage(run *core.Run) (err error) {
 	if page.Filing, err = v.server.Engine.Filing(v.ctx, v.cloud, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
+	if page.Filing != nil && page.Filing.Run != run.ID {
+		page.Filing = nil
+	}
 	if page.Undos, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, core.RunFilter{Undoes: run.ID}); err != nil {
 		return err
 	}

@@ -114,9 +114,16 @@ func (v *visit) selectRows(view *browse.View) error {
 	return v.redirect(back)
 }
 
+func (v *visit) pick(view *browse.View, keys []string) ([]*browse.Row, error) {
+	if err := v.requireOned(); err != nil {
+		return nil, err
+	}
+	return view.Pick(v.ctx, v.server.Engine, v.cloud, keys)
+}
+
 func (v *visit) details(view *browse.View) error {
 	const recent = 10
-	rows, err := view.Pick(v.ctx, v.server.Engine, v.cloud, []string{chi.URLParam(v.r, "key")})
+	rows, err := v.pick(view, []string{chi.URLParam(v.r, "key")})
 	if err != nil {
 		return err
 	}

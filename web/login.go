@@ -40,6 +40,9 @@ func (v *visit) loginPage() error {
 	if v.server.findSession(v.r) != nil {
 		return v.redirect(v.wayBack("next", "/"))
 	}
+	if _, err := v.r.Cookie(v.server.cookie(v.r, "").Name); err == nil {
+		return v.showLogin(http.StatusOK, "Your session has ended, and what it had staged is gone. Its plans and runs are still here.")
+	}
 	return v.showLogin(http.StatusOK, "")
 }
 
@@ -84,14 +87,14 @@ func (v *visit) signIn() error {
 		s.endSession(earlier, "signed in anew")
 	}
 	v.adopt(s.beginSession(credentials, cloud, site))
-	http.SetCookie(v.w, s.cookie(v.session.token))
+	http.SetCookie(v.w, s.cookie(v.r, v.session.token))
 	s.Log.Info("signed in", "user", site.Caller.Name, "admin", site.Caller.IsAdmin(), "address", address)
 	return v.redirect(v.wayBack("next", "/"))
 }
 
 func (v *visit) signOut() error {
 	v.server.endSession(v.session, "signed out")
-	cookie := v.server.cookie("")
+	cookie := v.server.cookie(v.r, "")
 	cookie.MaxAge = -1
 	http.SetCookie(v.w, cookie)
 	return v.redirect("/login")

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 
 	"oneplan/core"
@@ -30,7 +29,7 @@ type origin struct {
 	// staged is the session's draft as it was planned, if the plan is of that.
 	staged    *spec.Draft
 	variables map[string]string
-	consents  map[core.Code][]core.Ref
+	amended   browse.Amendments
 	// plan is the outcome, with its secrets.
 	plan *core.Plan
 }
@@ -58,12 +57,14 @@ func (v *visit) plan(o origin) error {
 		v.session.with(func(state *state) {
 			state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
 		})
-		return v.file(ctx, proposal, cmp.Or(o.title, preview.PlanInBrief(o.plan)))
+		return v.filed(v.server.Engine.File(ctx, v.cloud, proposal, shortened(cmp.Or(o.title, preview.PlanInBrief(o.plan)))))
 	})
 }
 
-func (v *visit) file(ctx context.Context, proposal *engine.Proposal, title string) (page string, err error) {
-	filing, err := v.server.Engine.File(ctx, v.cloud, proposal, fmt.Sprintf("%.200s", title))
+func shortened(title string) string { return fmt.Sprintf("%.200s", title) }
+
+// filed gives the page of a filing that has just been made.
+func (v *visit) filed(filing *core.Filing, err error) (page string, _ error) {
 	if err != nil {
 		return "", err
 	}
@@ -77,8 +78,7 @@ func (v *visit) propose(ctx context.Context, o origin, listen engine.Listener) (
 		if err != nil {
 			return nil, err
 		}
-		consent := engine.Consent{Stopping: o.consents[core.CodeNeedsStop] != nil, Starting: o.consents[core.CodeNeedsStart] != nil}
-		return v.server.Engine.Undo(ctx, v.cloud, run, consent, listen)
+		return v.server.Engine.Undo(ctx, v.cloud, run, o.amended.ForUndo(), listen)
 	}
 	intents, faults, err := o.intents.With(o.variables)
 	switch names, asks := errors.AsType[browse.MissingVariables](err); {
@@ -87,12 +87,11 @@ func (v *visit) propose(ctx context.Context, o origin, listen engine.Listener) (
 	case err != nil:
 		return nil, err
 	case len(faults) > 0:
-		return nil, specFaults(faults)
+		// With the names that the cloud does not know, so that a table is corrected in one go.
+		more, _ := v.server.Engine.Check(ctx, v.cloud, intents)
+		return nil, specFaults(core.InOrderOfPlace(append(faults, more...)))
 	}
-	for code, vms := range o.consents {
-		intents = intents.WithConsent(code, vms...)
-	}
-	plan, err := v.server.Engine.Plan(ctx, v.cloud, intents, listen)
+	plan, err := v.server.Engine.Plan(ctx, v.cloud, o.amended.Amend(intents), listen)
 	return engine.Propose(plan), err
 }
 
@@ -122,37 +121,4 @@ func (v *visit) originOf(filing *core.Filing) (found *origin) {
 		}
 	})
 	return found
-}
-
-// sourceOf gives an origin for a new plan to the same end. Only the steps of a plan without blockers tell all that was asked for.
-func (v *visit) sourceOf(filing *core.Filing) (o origin, ok bool) {
-	switch own := v.originOf(filing); {
-	case own != nil:
-		o = *own
-	case filing.Plan.Undoes != "":
-		o = origin{title: filing.Title, undoes: filing.Plan.Undoes}
-	case filing.Runnable:
-		o = origin{title: filing.Title, intents: browse.LoadDraft(spec.DraftOf(filing.Plan))}
-	default:
-		return o, false
-	}
-	o.back = templates.PlanPath(filing.ID)
-	return o, true
-}
-
-// renew makes a new plan from the cloud as it is now, with the consent that the form gives: for one VM or for all.
-func (v *visit) renew(filing *core.Filing) error {
-	o, ok := v.sourceOf(filing)
-	if !ok {
-		return refusal{http.StatusConflict, "what this plan was made from is no longer at hand; stage or upload it again"}
-	}
-	consents := map[core.Code][]core.Ref{}
-	maps.Copy(consents, o.consents)
-	for _, finding := range filing.Plan.Findings {
-		if _, asks := spec.Consents[finding.Code]; asks && slices.Contains([]string{"all", finding.Object.Key()}, v.value("consent")) {
-			consents[finding.Code] = append(slices.Clip(consents[finding.Code]), finding.Object)
-		}
-	}
-	o.consents = consents
-	return v.plan(o)
 }

@@ -2,11 +2,12 @@ package web
 
 import (
 	"bytes"
+	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -22,6 +23,7 @@ const (
 	entriesPerPage = 100
 	// checkedOnSight is the most objects that are read to show a plan. A larger one is checked when it is applied.
 	checkedOnSight = 200
+	checkPatience  = 5 * time.Second
 )
 
 func (v *visit) plans() error { return v.showPlans(http.StatusOK, "") }
@@ -52,8 +54,13 @@ func onFiling(h func(*visit, *core.Filing) error) handler {
 
 // changesOf gives the requested page of a plan's preview, with what is blocked first.
 func (v *visit) changesOf(plan *core.Plan) templates.Changes {
-	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q")}
+	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q"), Each: v.value("each") != "", CanSkip: browse.CanSkip(plan)}
 	entries := slices.Clone(changes.Preview.Entries)
+	if grouped := changes.Preview.Grouped().Entries; len(grouped) < len(entries) && changes.Search == "" {
+		if changes.HasGroups = true; !changes.Each {
+			entries = grouped
+		}
+	}
 	if search := strings.ToLower(changes.Search); search != "" {
 		entries = slices.DeleteFunc(entries, func(e preview.Entry) bool {
 			return !strings.Contains(strings.ToLower(e.Text(preview.Unpainted)), search)
@@ -65,19 +72,25 @@ func (v *visit) changesOf(plan *core.Plan) templates.Changes {
 	return changes
 }
 
-func (v *visit) planPage(filing *core.Filing) error { return v.showPlan(http.StatusOK, filing, "") }
+func (v *visit) planPage(filing *core.Filing) error {
+	return v.showPlan(http.StatusOK, filing, templates.PlanPage{})
+}
 
-func (v *visit) showPlan(status int, filing *core.Filing, reviewProblem string) (err error) {
+// showPlan fills in a page that has only what was typed, and what is wrong with that.
+func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPage) (err error) {
 	e, shown := v.server.Engine, filing.Plan
-	page := templates.PlanPage{Filing: filing, Comment: v.r.PostForm.Get("comment"), ReviewProblem: reviewProblem, Required: e.Reviews == engine.ReviewsRequired}
+	v.r.URL.Path, page.Filing, page.Required = templates.PlanPath(filing.ID), filing, e.Reviews == engine.ReviewsRequired
+	brief, stop := context.WithTimeout(v.ctx, checkPatience)
+	defer stop()
 	if filing.Run != "" {
 		if page.Run, err = v.findRun(v.ctx, filing.Run); err != nil {
 			return err
 		}
 	} else if filing.Runnable && !filing.Has(core.Rejected) && len(shown.Changes) <= checkedOnSight && v.server.outage.Load() == nil {
-		switch proposal, err := e.Offer(v.ctx, v.cloud, filing); {
+		switch proposal, err := e.Offer(brief, v.cloud, filing); {
 		case errors.Is(err, core.ErrUnauthenticated):
 			return err
+		case brief.Err() != nil:
 		case err != nil:
 			page.Problem = problemOf(err)
 			v.server.noteContact(err)
@@ -88,21 +101,26 @@ func (v *visit) showPlan(status int, filing *core.Filing, reviewProblem string) 
 	page.Changes = v.changesOf(shown)
 	_, page.Changes.CanRenew = v.sourceOf(filing)
 	page.Changes.Path, page.Changes.ConsentForAll = templates.PlanPath(filing.ID), filing.Plan.Undoes != ""
+	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && browse.CanPace(filing.Plan) {
+		page.Rollout = browse.RolloutForm(filing.Plan.Rollout)
+	}
+	page.HasSecrets = len(filing.Plan.Secrets()) > 0
 	heldBack := e.MayApply(filing)
 	page.Confirm = v.confirmation(engine.Propose(shown), filing.Digest, heldBack)
 	// Once it has run, a review is of use only to let the run be resumed.
 	if !v.server.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
-		page.May = func(decision core.Decision) bool { return engine.MayDecide(v.site.Caller, filing, decision) == nil }
+		page.May = func(decision core.Decision) bool {
+			return engine.MayDecide(v.site.Caller, filing, decision) == nil && (page.Problem == nil || page.Problem.Drifts == nil || decision == core.Rejected)
+		}
 	}
 	return v.render(status, templates.Plan(v.frame(), page))
 }
 
 func (v *visit) decide(filing *core.Filing) error {
-	decision := core.Decision(v.value("decision"))
-	err := v.server.Engine.Decide(v.ctx, v.cloud, filing.ID, v.value("digest"), decision, v.value("comment"))
+	decision, comment := core.Decision(v.value("decision")), core.Scrubber(filing.Plan.Secrets()).Replace(v.value("comment"))
+	err := v.server.Engine.Decide(v.ctx, v.cloud, filing.ID, v.value("digest"), decision, comment)
 	if _, byReview := errors.AsType[engine.ReviewError](err); byReview {
-		v.r.URL.Path = templates.PlanPath(filing.ID)
-		return v.showPlan(http.StatusForbidden, filing, sentence(err.Error()))
+		return v.showPlan(http.StatusForbidden, filing, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
 	}
 	if err != nil {
 		return err
@@ -121,7 +139,7 @@ func (v *visit) decide(filing *core.Filing) error {
 func (v *visit) download(filing *core.Filing) (err error) {
 	var data bytes.Buffer
 	var mediaType string
-	shown, facts, format := preview.Of(filing.Plan), preview.PlanFacts(filing.Plan, filing.Digest), chi.URLParam(v.r, "format")
+	shown, facts, format := preview.Of(filing.Plan).Grouped(), preview.PlanFacts(filing.Plan, filing.Digest), chi.URLParam(v.r, "format")
 	switch {
 	case format == "md":
 		mediaType = "text/markdown"
@@ -141,8 +159,5 @@ func (v *visit) download(filing *core.Filing) (err error) {
 	if err != nil {
 		return err
 	}
-	v.w.Header().Set("Content-Type", mediaType+"; charset=utf-8")
-	v.w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="plan-%s.%s"`, templates.ShortDigest(filing.Digest), format))
-	_, _ = data.WriteTo(v.w) // a reader who has left needs no answer
-	return nil
+	return v.attach("plan-"+templates.ShortDigest(filing.Digest)+"."+format, mediaType, data.Bytes())
 }

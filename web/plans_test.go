@@ -79,7 +79,7 @@ func TestAPlanGoesBetweenTerminalAndBrowser(t *testing.T) {
 	person.Get("/history").Shows("succeeded vm xweb2 oneadmin a terminal .* succeeded vm xweb1 xauditor from the browser")
 	today := time.Now().Format(time.DateOnly)
 	for query, want := range map[string]int{
-		"person=xauditor": 1, "person=nobody": 0, "object=xweb2": 1, "object=vm/1": 1, "object=vm+xweb1": 1, "object=host/xweb1": 0, "show=unfinished": 0,
+		"person=xauditor": 2, "person=oneadmin": 1, "person=nobody": 0, "object=xweb2": 1, "object=vm/1": 1, "object=vm+xweb1": 1, "object=host/xweb1": 0, "show=unfinished": 0,
 		"from=2001-01-01&to=" + today: 2, "to=2001-01-01": 0, "from=2999-01-01": 0, "from=yesterday": 0, "person=%27+OR+1%3D1": 0,
 	} {
 		if got := strings.Count(person.Get("/history?"+query).Is(http.StatusOK).Body, `href="/runs/`); got != want {
@@ -241,4 +241,49 @@ func TestDriftBecomesAPlan(t *testing.T) {
 	watched = `vm "xweb1" { memroy = 1 }`
 	mu.Unlock()
 	person.Get("/drift").Shows(`watched.hcl:1.*Did you mean "memory"`)
+}
+
+func TestQuotasGoUpAndDownAsCSV(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Upload("a.csv", "user;cpu\nxann;x\nnobody;1\n").Shows("a.csv:2 cpu cannot be", `a.csv:3 .*there is no user "nobody"`)
+	person.Upload("a.csv", "user;cpu\nxann;2,5\n").Apply().Ends("succeeded")
+	table := person.Get("/export/user_quotas.csv").Shows("xann,default,2.5,")
+	person.Upload("b.csv", table.Body).Shows("No changes")
+	person.Upload("vm.hcl", person.Get("/export/vm.hcl").Shows("xweb2").Body).Shows("No changes")
+}
+
+func TestAnotherSessionsNewPlanKeepsTimesOrderAndPace(t *testing.T) {
+	d := newDashboard(t)
+	plan := d.as(ann).Upload("a.hcl", `
+		vms "first" {
+		  match          = { name = "xweb2" }
+		  desired_state  = "poweroff"
+		  shutdown       = "graceful-then-hard"
+		  shutdown_grace = "30m"
+		  timeout        = "45m"
+		}
+		vms "last" {
+		  match = { name = ["xweb1", "xdb"] }
+		  after = ["first"]
+		  tags  = { A = 1 }
+		  rollout { batch = 1 }
+		}`)
+	other := d.as(admin)
+	renewed := other.Post(plan.Path+"/renew").Shows("not off after 30m", "in last, after first", "Rollout of last: 2 batches")
+	other.Get(renewed.Path + "/download/json").Shows(`"timeout": "45m"`)
+	other.Post(renewed.Path+"/renew", "batch", "0").Is(http.StatusUnprocessableEntity).Shows("Give a whole number from 1")
+}
+
+func TestASecretIsNeverLostOrShownByASlip(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(ann)
+	if page := person.Post("/vms/edit/context", "rows", "1,2", "key", "bad key", "secret", "s3cret"); !strings.Contains(page.Body, `name="hide" checked`) {
+		t.Error("the form would stage an empty value next")
+	}
+	person.Post("/vms/edit/context?row=1", "rows", "1,2", "key", "DSN", "secret", "s3cret")
+	plan := person.Post("/staged/plan").Decide("submitted", "it is s3cret").Shows(`it is \(secret\)`)
+	other := d.as(admin)
+	other.Get(plan.Path).Shows("does not cover the values").Decide("approved", "").Shows("1 more object with such a key").Apply("secret-0", "again").Ends("succeeded")
+	d.holds(2, "TEMPLATE/CONTEXT/DSN", "again")
 }

@@ -117,3 +117,24 @@ func TestARunThatBeganWithoutAnApprovalNeedsOneToBeResumed(t *testing.T) {
 	person.Get(rest.Path).Apply().Ends("succeeded")
 	d.wrote("resume:1")
 }
+
+func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	file, text := d.planInTerminal(tagWeb1)
+	forge := func(alter func(*core.Change)) string {
+		plan, _, err := planfile.Decode([]byte(text))
+		d.check(err)
+		alter(&plan.Changes[0])
+		forged, err := planfile.Encode(plan)
+		d.check(err)
+		return string(forged)
+	}
+	forger := d.as(ann)
+	forger.Upload("a.json", forge(func(c *core.Change) { c.Detail = "owner xbob" })).Shows("is wrong about vm xweb1")
+	twin := forger.Upload("a.json", forge(func(c *core.Change) { c.Steps[0].Sets[0].After = core.Plain("other") })).Shows("the file's own word")
+	approve(twin, d.as(auditor))
+	d.terminal(0, "", "apply", "--auto-approve", file)
+	run := path.Join("/runs", d.runsInTerminal()[0].ID)
+	forger.Get(run).Is(http.StatusNotFound)
+	d.as(admin).Get(run).Lacks("approved by")
+}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"log/slog"
 	"maps"
 	"net/http"
 	"sync"
@@ -60,6 +61,7 @@ func (l *liveRun) progress() (states map[core.StepID]string, cancelled bool) {
 
 // runner holds the live runs, by their plans.
 type runner struct {
+	log    *slog.Logger
 	mu     sync.Mutex
 	live   map[core.PlanID]*liveRun
 	closed bool
@@ -84,10 +86,12 @@ func (r *runner) start(plan core.PlanID, apply func(context.Context, engine.Opti
 	r.live[plan] = l
 	r.all.Go(func() {
 		defer cancel()
-		l.err = apply(ctx, engine.Options{Listen: l.hear, Begun: func(id core.RunID) {
-			l.id = id
-			close(l.begun)
-		}})
+		l.err = surviving(r.log, func() error {
+			return apply(ctx, engine.Options{Listen: l.hear, Begun: func(id core.RunID) {
+				l.id = id
+				close(l.begun)
+			}})
+		})
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.live, plan)

@@ -65,7 +65,7 @@ type Server struct {
 // New gives a dashboard that is ready to serve.
 func New(options Options) *Server {
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
-	s := &Server{Options: options, door: newDoor(), rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
+	s := &Server{Options: options, door: newDoor(), runs: runner{log: options.Log}, rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.Handler = s.routes()
 	return s
@@ -100,6 +100,7 @@ func (s *Server) routes() *chi.Mux {
 		get(path+"/edit/{editor}", on((*visit).edit))
 		post(path+"/edit/{editor}", on((*visit).edit))
 	}
+	get("/export/{kind}.{format}", (*visit).export)
 	get("/staged", (*visit).stagedPage)
 	post("/staged/drop", (*visit).dropStaged)
 	post("/staged/plan", (*visit).planStaged)
@@ -110,6 +111,8 @@ func (s *Server) routes() *chi.Mux {
 	r.Post("/plans", s.signedIn(maxUpload, (*visit).upload))
 	get("/plans/{plan}", onFiling((*visit).planPage))
 	get("/plans/{plan}/download/{format}", onFiling((*visit).download))
+	// A form with an error leaves the browser at its address.
+	get("/plans/{plan}/{form}", onFiling((*visit).planPage))
 	post("/plans/{plan}/renew", onFiling((*visit).renew))
 	post("/plans/{plan}/review", changing(onFiling((*visit).decide)))
 	post("/plans/{plan}/apply", changing(onFiling((*visit).apply)))

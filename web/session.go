@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -45,7 +47,7 @@ type state struct {
 	notice   browse.Remark
 	jobs     []*job
 	origins  []*origin
-	resume   *engine.Proposal
+	resumes  []*engine.Proposal
 }
 
 func (s *session) with(use func(*state)) {
@@ -116,18 +118,20 @@ func (s *Server) endSession(ended *session, why string) {
 	}
 }
 
-func (s *Server) cookie(token string) *http.Cookie {
+func (s *Server) cookie(r *http.Request, token string) *http.Cookie {
+	// A browser sends a cookie to every port of a host, as to two tunnels to two clouds.
+	name := "oneweb" + (&url.URL{Host: r.Host}).Port()
 	// Lax lets a link to a plan be followed from a chat; no GET changes anything.
-	cookie := &http.Cookie{Name: "oneweb", Value: token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.overHTTPS()}
+	cookie := &http.Cookie{Name: name, Value: token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.overHTTPS()}
 	if cookie.Secure {
-		cookie.Name = "__Host-oneweb"
+		cookie.Name = "__Host-" + name
 	}
 	return cookie
 }
 
 // findSession gives the request's session, or nil. Only a person's click keeps it alive.
 func (s *Server) findSession(r *http.Request) *session {
-	cookie, err := r.Cookie(s.cookie("").Name)
+	cookie, err := r.Cookie(s.cookie(r, "").Name)
 	if err != nil {
 		return nil
 	}
@@ -186,6 +190,20 @@ func (v *visit) adopt(s *session) {
 	s.with(func(state *state) { v.cloud, v.site = state.cloud, state.site })
 }
 
+// requireOned spares a page the long wait for a server that is known not to answer.
+func (v *visit) requireOned() error {
+	const patience = 2 * time.Second
+	if v.server.outage.Load() == nil {
+		return nil
+	}
+	brief, stop := context.WithTimeout(v.ctx, patience)
+	defer stop()
+	if err := v.server.recheck(brief, v.session); brief.Err() == nil {
+		return err
+	}
+	return refusal{http.StatusServiceUnavailable, "oned does not answer"}
+}
+
 // changing guards what runs a plan or decides on one. Those go by the user's rights as they are now.
 func changing(h handler) handler {
 	return func(v *visit) error {
@@ -193,7 +211,7 @@ func changing(h handler) handler {
 			return refusal{http.StatusForbidden, "this dashboard is read-only"}
 		}
 		if err := v.server.recheck(v.ctx, v.session); err != nil {
-			return err
+			return fmt.Errorf("nothing was written: %w", err)
 		}
 		v.adopt(v.session)
 		return h(v)

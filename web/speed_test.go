@@ -46,7 +46,7 @@ func largeServer(t testing.TB) *Server {
 
 // visitor gives a way to make requests in a new session.
 func visitor(t testing.TB, s *Server) func(method, address string) {
-	cookie := s.cookie(s.beginSession(core.Secret(""), largeCloud{}, core.Site{}).token)
+	cookie := s.cookie(&http.Request{}, s.beginSession(core.Secret(""), largeCloud{}, core.Site{}).token)
 	return func(method, address string) {
 		request, reply := httptest.NewRequestWithContext(t.Context(), method, "http://localhost"+address, nil), httptest.NewRecorder()
 		request.AddCookie(cookie)

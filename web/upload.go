@@ -50,7 +50,7 @@ func (v *visit) upload() error {
 	var specNames []string
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
-		if ending := strings.ToLower(path.Ext(name)); ending == ".hcl" || ending == ".csv" && len(files) == 1 {
+		if ending := strings.ToLower(path.Ext(name)); slices.Contains([]string{".hcl", ".csv", ".xlsx", ".xls", ".ods"}, ending) {
 			specs, specNames = append(specs, spec.File{Name: name, Data: files[name]}), append(specNames, name)
 		}
 	}
@@ -60,7 +60,7 @@ func (v *visit) upload() error {
 	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
 		return v.filePlanFile(names[0], files[names[0]])
 	}
-	return v.showPlans(http.StatusUnprocessableEntity, "Upload one plan file, which ends in .json, or specs, which end in .hcl.")
+	return v.showPlans(http.StatusUnprocessableEntity, "Upload one plan file, which ends in .json, or specs, which end in .hcl or .csv.")
 }
 
 // fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types for env().
@@ -87,12 +87,17 @@ func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.
 
 func (v *visit) filePlanFile(name string, data []byte) error {
 	return v.start(name, "/plans", func(ctx context.Context, _ engine.Listener) (string, error) {
-		v.server.parsing <- struct{}{}
-		defer func() { <-v.server.parsing }()
-		plan, _, err := planfile.Decode(data)
+		plan, err := v.server.decodePlan(data)
 		if err != nil {
 			return "", err
 		}
-		return v.file(ctx, engine.Propose(plan), name)
+		return v.filed(v.server.Engine.FileUpload(ctx, v.cloud, plan, shortened(name)))
 	})
+}
+
+func (s *Server) decodePlan(data []byte) (*core.Plan, error) {
+	s.parsing <- struct{}{}
+	defer func() { <-s.parsing }()
+	plan, _, err := planfile.Decode(data)
+	return plan, err
 }

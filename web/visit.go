@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/a-h/templ"
@@ -139,6 +140,14 @@ func (v *visit) wayBack(name, fallback string) string {
 	return fallback
 }
 
+// cameFrom gives the page of this site that the visitor was on, or else the overview.
+func (v *visit) cameFrom() string {
+	if from, err := url.Parse(v.r.Referer()); err == nil && from.Host == v.r.Host && ownPath.MatchString(from.RequestURI()) {
+		return from.RequestURI()
+	}
+	return "/"
+}
+
 func (v *visit) toLogin() {
 	path := "/login"
 	if v.r.Method == http.MethodGet && v.r.URL.Path != "/" {
@@ -180,7 +189,7 @@ func (v *visit) fail(err error) {
 		v.w.Header().Set("HX-Refresh", "true")
 		return
 	}
-	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text))) // which has no error
+	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.cameFrom())) // which has no error
 }
 
 // noteContact keeps track of whether oned answers, from the outcome of a call.
@@ -197,7 +206,7 @@ func sentence(text string) string {
 	if text = preview.Safe(text); text != "" && 'a' <= text[0] && text[0] <= 'z' && !startsWithAName.MatchString(text) {
 		text = string(text[0]-'a'+'A') + text[1:]
 	}
-	return text + "."
+	return strings.TrimSuffix(text, ".") + "."
 }
 
 var startsWithAName = regexp.MustCompile(`^\S*[:.]|^(vm|oned) `)

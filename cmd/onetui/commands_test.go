@@ -22,6 +22,7 @@ type world struct {
 	proxy *onetest.Proxy
 	// writes are those of the last run of onetui.
 	writes     []onetest.Write
+	reads      int
 	remembered map[string]map[string]string
 }
 
@@ -30,7 +31,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"vm": command(addVMs), "call": command(call), "spoil": command(spoil), "spec": command(writeSpec),
 	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
 	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
-	"remember": command(remember), "changed": command(changed), "edit": command(edit),
+	"remember": command(remember), "changed": command(changed), "edit": command(edit), "fill": command(fill), "reads": command(reads),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -70,6 +71,21 @@ func addVMs(ts *testscript.TestScript, w *world, args []string) {
 	}
 	for i, id := range w.AddVMs(vms...) {
 		ts.Setenv(vms[i].Name, strconv.Itoa(id))
+	}
+}
+
+func fill(ts *testscript.TestScript, w *world, args []string) {
+	count, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	for i := range count {
+		w.Must("one.vm.allocate", fmt.Sprintf("NAME=%s%d\nCPU=1\nMEMORY=1\n%s", args[0], i, args[2]), true)
+	}
+}
+
+func reads(ts *testscript.TestScript, w *world, args []string) {
+	most, err := strconv.Atoi(args[0])
+	if ts.Check(err); w.reads > most {
+		ts.Fatalf("%d reads", w.reads)
 	}
 }
 
@@ -116,12 +132,13 @@ func edit(ts *testscript.TestScript, _ *world, args []string) {
 // onetui runs the program, and leaves its output for stdout and stderr to match.
 func (w *world) onetui(ts *testscript.TestScript, wantStatus int, args ...string) {
 	w.proxy.TakeWrites()
+	w.proxy.TakeReads()
 	err, status := ts.Exec("onetui", args...), 0
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
 		status, err = exit.ExitCode(), nil
 	}
 	ts.Check(err)
-	w.writes = w.proxy.TakeWrites()
+	w.writes, w.reads = w.proxy.TakeWrites(), w.proxy.TakeReads()
 	expect(ts, "exit status", status, wantStatus)
 }
 

@@ -67,7 +67,12 @@ func (f *Form) Check(draft *spec.Draft) bool {
 		}
 	}
 	f.Verdict = Judge(draft, f.Rows, sound...)
-	return !f.Verdict.Refuses && !slices.ContainsFunc(f.Entries, func(e *Entry) bool { return e.Problem != "" })
+	return !f.Verdict.Refuses && !f.HasProblem()
+}
+
+// HasProblem reports whether an entry had one at the last Check.
+func (f *Form) HasProblem() bool {
+	return slices.ContainsFunc(f.Entries, func(e *Entry) bool { return e.Problem != "" })
 }
 
 // Stage stages the values if they pass Check, drops those that have been emptied, and tells of that.

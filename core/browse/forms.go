@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/preview"
+	"oneplan/core/spec"
 )
 
 const emptyKeeps = "An empty field keeps what there is. "
@@ -73,8 +74,33 @@ func Settings(rows []*Row) *Form {
 		f.Entries = []*Entry{
 			entryFor(rows, fieldOf(core.KeyStatus), string(core.Enabled), string(core.Disabled), string(core.Offline)),
 			entryFor(rows, fieldOf(core.KeyCluster), slices.Sorted(slices.Values(rows[0].Cloud.Clusters.Names()))...),
+			{Field: fieldOf(core.KeyDrain), Now: "disables it, and moves its running VMs, or all", Choices: []string{string(core.DrainRunning), string(core.DrainAll)}},
 		}
 	}
 	f.Entries = append(f.Entries, reservationEntries(rows)...)
 	return f
+}
+
+// Sets is the form for VMs' labels and SSH keys.
+func Sets(rows []*Row) *Form {
+	f := &Form{Heading: "Labels and SSH keys", Rows: rows, Advice: "Each VM keeps its other entries."}
+	for _, e := range []struct {
+		section core.Section
+		key     core.Key
+		takes   string
+	}{
+		{core.SectionLabels, spec.KeyAdd, "between commas"}, {core.SectionLabels, spec.KeyRemove, "between commas"},
+		{core.SectionSSHKeys, spec.KeyAdd, "the line of a .pub file"}, {core.SectionSSHKeys, spec.KeyRemove, "such a line, or SHA256:..."},
+	} {
+		f.Entries = append(f.Entries, &Entry{Field: core.Field{Section: e.section, Key: e.key}, Now: e.takes})
+	}
+	return f
+}
+
+// Migration is the form for VMs' host.
+func Migration(rows []*Row) *Form {
+	return &Form{
+		Heading: "Host", Rows: rows, Advice: "A VM that runs moves live. The preview checks that the host suits it.",
+		Entries: []*Entry{entryFor(rows, fieldOf(core.KeyHost), append([]string{}, slices.Sorted(slices.Values(rows[0].Cloud.Hosts.Names()))...)...)},
+	}
 }

@@ -33,7 +33,7 @@ func (v *View) Pick(ctx context.Context, e *engine.Engine, cloud engine.Cloud, k
 }
 
 func pickVMs(ctx context.Context, e *engine.Engine, cloud engine.Cloud, keys map[string]bool) (rows []*Row, err error) {
-	snapshot, err := e.Browse(ctx, cloud)
+	snapshot, err := e.Browse(ctx, cloud, core.KindHost)
 	if err != nil {
 		return nil, err
 	}

@@ -87,7 +87,7 @@ func KeyOf(ref core.Ref) string {
 
 // ViewOf gives the view that lists the objects of a kind.
 func ViewOf(kind core.Kind) *View {
-	if view := (map[core.Kind]*View{core.KindVM: VMs, core.KindHost: Hosts, core.KindCluster: Clusters})[kind]; view != nil {
+	if view := (map[core.Kind]*View{core.KindVM: VMs, core.KindHost: Hosts, core.KindDrain: Hosts, core.KindCluster: Clusters})[kind]; view != nil {
 		return view
 	}
 	return Quotas
@@ -136,6 +136,9 @@ func (r *Row) Strip() (size int) {
 
 // SubjectOf names one row, or counts several.
 func SubjectOf(rows []*Row) string {
+	if rows[0].Ref.Kind == core.KindRollout {
+		return "the plan"
+	}
 	if len(rows) == 1 {
 		return preview.Safe(rows[0].Ref.String())
 	}

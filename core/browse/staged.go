@@ -77,6 +77,14 @@ func LoadDraft(draft *spec.Draft) Load {
 	}
 }
 
+// LoadPlan reads the spec that asks for what a plan brings about, in its order and at its pace.
+func LoadPlan(plan *core.Plan) Load {
+	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
+		intents, faults := spec.DraftOf(plan).Intents(getenv)
+		return intents.PacedLike(plan, false), faults, nil
+	}
+}
+
 // MissingVariables are the names that a spec's env() needs a person to give the values of.
 type MissingVariables []string
 

@@ -27,7 +27,7 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 		}
 	}
 	view, snapshot := ViewOf(rows[0].Ref.Kind), rows[0].Cloud
-	if view != VMs && view != Quotas || len(settings) == 0 {
+	if view != VMs && view != Quotas || snapshot == nil || len(settings) == 0 {
 		return Verdict{}
 	}
 	if view == VMs {
@@ -44,7 +44,7 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	}
 	for _, finding := range plan.Findings {
 		if _, asksConsent := spec.Consents[finding.Code]; finding.Severity == core.Blocker && !asksConsent {
-			return Verdict{preview.Safe(about + finding.Message + " " + finding.Remedy), preview.Bad, len(rows) == 1 && !finding.Code.IsAboutState()}
+			return Verdict{preview.Safe(about + finding.Message + " " + finding.Remedy), preview.Bad, finding.Code == core.CodeInvalidKey || len(rows) == 1 && !finding.Code.IsAboutState()}
 		}
 	}
 	if at := slices.IndexFunc(plan.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker }); at >= 0 {
@@ -56,6 +56,10 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 		}
 		return Verdict{}
 	}
+	if slices.ContainsFunc(settings, func(s spec.Setting) bool { return s.Field.Is(core.KeyHost) }) {
+		// Only a real plan has read the hosts.
+		return Verdict{}
+	}
 	if len(plan.Changes) == 0 {
 		return Verdict{preview.Safe(about) + "No change.", preview.Faint, false}
 	}
@@ -65,5 +69,5 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 
 // shapesNoRoute tells values from the state, the way to shut down and the consents.
 func shapesNoRoute(s spec.Setting) bool {
-	return s.Field.Section != "" || slices.Contains([]core.Key{core.KeyCPU, core.KeyVCPU, core.KeyMemory}, s.Field.Key)
+	return s.Field.Section != "" || slices.Contains([]core.Key{core.KeyCPU, core.KeyVCPU, core.KeyMemory, core.KeyHost}, s.Field.Key)
 }

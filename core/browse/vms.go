@@ -22,12 +22,12 @@ var VMs = &View{
 		{Heading: "ID", Expendable: 1}, {Heading: "NAME"}, {Heading: "STATE", Field: fieldOf(core.KeyState)},
 		{Heading: "OWNER", Expendable: 2}, {Heading: "GROUP", Expendable: 7},
 		{Heading: "CPU", Expendable: 4, Field: fieldOf(core.KeyCPU)}, {Heading: "VCPU", Expendable: 5, Field: fieldOf(core.KeyVCPU)},
-		{Heading: "MEMORY", Field: fieldOf(core.KeyMemory)}, {Heading: "HOST", Expendable: 3}, {Heading: "IP", Expendable: 6},
+		{Heading: "MEMORY", Field: fieldOf(core.KeyMemory)}, {Heading: "HOST", Expendable: 3, Field: fieldOf(core.KeyHost)}, {Heading: "IP", Expendable: 6},
 	},
 }
 
 func readVMs(ctx context.Context, e *engine.Engine, from engine.Cloud, page func([]*Row)) error {
-	cloud, err := e.Browse(ctx, from)
+	cloud, err := e.Browse(ctx, from, core.KindHost)
 	if err != nil {
 		return err
 	}

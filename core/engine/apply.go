@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/core/planfile"
 )
 
 // DefaultParallelism is how many objects are changed side by side. Most of that time is waiting;
@@ -43,6 +44,9 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	}
 	record := proposal.record(options)
 	record.Actors = append(slices.Clip(record.Actors), core.Actor{User: site.Caller.Name, UserID: site.Caller.ID, From: options.From, At: time.Now().UTC()})
+	if record.Digest, err = planfile.Digest(record.Plan); err != nil {
+		return nil, err
+	}
 	if err := e.store.Claim(ctx, record); err != nil {
 		return nil, err
 	}
@@ -71,7 +75,8 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 		options.Begun(record.ID)
 	}
 	r := &run{
-		Engine: e, cloud: cloud, options: options, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
+		Engine: e, cloud: cloud, reader: newReader(cloud), exits: map[string]chan struct{}{},
+		options: options, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
 		slots: semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))), created: map[core.StepID]core.ID{},
 	}
 	r.carryOut(proposal)
@@ -117,7 +122,7 @@ func (p *Proposal) record(options Options) *core.Run {
 
 func statusOf(run *core.Run, wasCancelled bool) core.RunStatus {
 	status := core.RunSucceeded
-	if slices.ContainsFunc(run.Plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeLeftOut }) {
+	if run.Plan.LeavesOut() {
 		status = core.RunPartial
 	}
 	for _, change := range run.Plan.Changes {

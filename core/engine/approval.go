@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -35,7 +36,7 @@ func (e ReviewError) Error() string { return string(e) }
 
 // MayDecide gives the reason why the caller cannot make that decision now, or nil. An author may reject, to withdraw.
 func MayDecide(caller core.Caller, filing *core.Filing, decision core.Decision) error {
-	isAuthor := caller.ID == filing.Author.ID
+	isAuthor := caller.ID == filing.Author.ID || slices.ContainsFunc(filing.Reviews, func(r core.Review) bool { return r.Decision == core.Submitted && r.By.ID == caller.ID })
 	switch {
 	case !filing.Runnable:
 		return ReviewError("a plan that cannot run is not reviewed")
@@ -45,7 +46,8 @@ func MayDecide(caller core.Caller, filing *core.Filing, decision core.Decision) 
 		return ReviewError("the plan has been applied, and its approval stands for a resume")
 	case filing.Has(decision):
 		return ReviewError(fmt.Sprintf("the plan has already been %s", decision))
-	case decision == core.Submitted && !isAuthor:
+	// A run that needs resuming cannot wait for its author.
+	case decision == core.Submitted && !isAuthor && (filing.Run == "" || !caller.IsAdmin()):
 		return ReviewError("only its author submits a plan")
 	case decision == core.Submitted:
 		return nil

@@ -26,8 +26,9 @@ type attempt struct {
 	// opens is the whole change, if this is its first step.
 	opens *core.Change
 	// precedesAlways says that a later step takes back what this one does.
-	precedesAlways bool
-	deadline       time.Time
+	precedesAlways  bool
+	comparesSecrets bool
+	deadline        time.Time
 	// before is how the object was doing ahead of the write; state is the last one told of, and since when.
 	before     core.Status
 	state      string
@@ -47,6 +48,10 @@ func (r *run) attempt(change core.Change, i int) *attempt {
 	step := change.Steps[i]
 	a := &attempt{run: r, object: change.Object, target: r.resolve(change.Object), step: step.Resolved(r.resolve)}
 	a.precedesAlways = slices.ContainsFunc(change.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
+	a.comparesSecrets = hasSecrets(change)
+	if step.Op == core.OpMigrate {
+		defer r.leave(step.Sets[0].Before.Reveal())()
+	}
 	if i == 0 && step.When == core.OnSuccess {
 		a.opens = &change
 	}
@@ -83,7 +88,7 @@ func (a *attempt) quote(text string) string {
 
 // look reads the object. It is nil, with no error, while the cloud is unavailable.
 func (a *attempt) look() (core.Object, error) {
-	object, err := a.cloud.Read(a.ctx, a.target)
+	object, err := a.reader.read(a.ctx, a.target, a.comparesSecrets)
 	state := unavailable
 	switch {
 	case errors.Is(err, core.ErrUnavailable):
@@ -175,7 +180,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 // if the write is known not to have been carried out.
 func (a *attempt) send() (again bool) {
 	var err error
-	if a.step.Op != core.OpWait {
+	if a.step.Op.Writes() {
 		a.target.ID, err = a.cloud.Write(a.ctx, a.target, a.step)
 	}
 	lost := errors.Is(err, core.ErrReplyLost)

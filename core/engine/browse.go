@@ -25,6 +25,11 @@ func (e *Engine) Browse(ctx context.Context, cloud Cloud, kinds ...core.Kind) (*
 	return snapshot, cloud.Observe(ctx, needs, snapshot)
 }
 
+// Describe gives the values of an object that a spec can ask for: no secret, and nothing that the server generates.
+func Describe(ref core.Ref, object core.Object, cloud *core.Snapshot) []core.Condition {
+	return planner.Describe(ref, object, cloud)
+}
+
 // SnapshotOf holds some VMs, and nothing else.
 func SnapshotOf(site core.Site, vms ...*core.VM) *core.Snapshot {
 	snapshot := core.NewSnapshot(site)

@@ -20,6 +20,8 @@ type Cloud interface {
 	ListVMs(ctx context.Context, page func([]*core.VM)) error
 	// Read gives an object as it is now; one without an id is looked up by name.
 	Read(ctx context.Context, ref core.Ref) (core.Object, error)
+	// ReadVMs is one call for many VMs. It decrypts nothing, and may lack any of them.
+	ReadVMs(ctx context.Context, ids []core.ID) ([]*core.VM, error)
 	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.
 	Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error)
 }
@@ -66,21 +68,31 @@ func randomID(bytes int) string {
 }
 
 const (
-	firstPause   = 10 * time.Millisecond
 	longestPause = time.Second
+	firstPause   = longestPause / 128
 )
 
-// poll calls done, at once and then ever more slowly, until it is true, time is up or ctx ends.
+// poll calls done, at once and then ever more slowly, until it is true, time is up or ctx ends. Each pause
+// ends at a multiple of its length, so that all who are waiting look in the same round.
 func poll(ctx context.Context, deadline time.Time, done func() bool) bool {
-	for pause := firstPause; !done(); pause = min(pause*3/2, longestPause) {
+	began := time.Now()
+	for pause := firstPause; !done(); pause = slower(pause, time.Since(began)) {
 		if !time.Now().Before(deadline) {
 			return false
 		}
 		select {
 		case <-ctx.Done():
 			return false
-		case <-time.After(min(pause, time.Until(deadline))):
+		case <-time.After(min(time.Until(time.Now().Truncate(pause).Add(pause)), time.Until(deadline))):
 		}
 	}
 	return true
+}
+
+// slower keeps a pause to about a quarter of the time that has been waited.
+func slower(pause, waited time.Duration) time.Duration {
+	if waited > 4*pause {
+		return min(2*pause, longestPause)
+	}
+	return pause
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,28 @@ import (
 // File keeps a plan in the history, with the caller as its author. For a resume, that is the run's
 // whole plan. Filing a plan again gives the filing that it has.
 func (e *Engine) File(ctx context.Context, cloud Cloud, proposal *Proposal, title string) (*core.Filing, error) {
+	return e.file(ctx, cloud, proposal, title, false)
+}
+
+// FileUpload is File for a plan from outside. The caller must see its objects, and each VM must have the owner that it is shown with.
+func (e *Engine) FileUpload(ctx context.Context, cloud Cloud, plan *core.Plan, title string) (*core.Filing, error) {
+	site, err := cloud.Site(ctx)
+	if err := cmp.Or(err, checkSite(plan, site)); err != nil {
+		return nil, err
+	}
+	objects, err := readAll(ctx, cloud, plan.Changes)
+	if err != nil {
+		return nil, err
+	}
+	for i, change := range plan.Changes {
+		if vm, isVM := objects[i].(*core.VM); isVM && change.Detail != vm.Detail() || objects[i] != nil && !isVM && change.Detail != "" {
+			return nil, fmt.Errorf("the file is wrong about %s, which it shows with %.100q; plan again", change.Object, change.Detail)
+		}
+	}
+	return e.file(ctx, cloud, Propose(plan), title, true)
+}
+
+func (e *Engine) file(ctx context.Context, cloud Cloud, proposal *Proposal, title string, uploaded bool) (*core.Filing, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +56,7 @@ func (e *Engine) File(ctx context.Context, cloud Cloud, proposal *Proposal, titl
 	}
 	filing := &core.Filing{
 		Plan: plan, ID: plan.ID, Cloud: site.Cloud, Digest: digest, Title: title, Summary: preview.Of(plan).Summary(preview.Unpainted),
-		Runnable: !plan.Blocked() && proposal.NeedsRun(), Author: site.Caller.Named, Filed: time.Now().UTC(),
+		Runnable: !plan.Blocked() && proposal.NeedsRun(), Uploaded: uploaded, Author: site.Caller.Named, Filed: time.Now().UTC(),
 	}
 	if proposal.basis != nil {
 		filing.Turns = proposal.basis.turns

@@ -14,11 +14,11 @@ import (
 // Plan works out what it takes to make the intents true. It writes nothing. Objects that are between states
 // are waited for, unless the plan is blocked whatever becomes of them, or there is no listener to tell of that.
 func (e *Engine) Plan(ctx context.Context, cloud Cloud, intents core.Intents, listen Listener) (*core.Plan, error) {
-	return e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
+	return e.settle(ctx, cloud, listen, intents.SkipBlocked, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) { return planner.Plan(intents, snapshot) })
 }
 
-// settle plans again until no object is worth waiting for.
-func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan func(*core.Snapshot) (*core.Plan, core.Needs)) (*core.Plan, error) {
+// settle plans again until no object is worth waiting for and then, with skipBlocked, until none is blocked.
+func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, skipBlocked bool, plan func(*core.Snapshot) (*core.Plan, core.Needs)) (*core.Plan, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -31,17 +31,17 @@ func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan 
 	for began := time.Now(); ; {
 		snapshot := core.NewSnapshot(site)
 		snapshot.WrittenSecrets = secret
-		draft, needs, err := observing(ctx, cloud, snapshot, plan)
+		draft, needs, err := e.draft(ctx, cloud, snapshot, plan)
 		if err != nil {
 			return nil, err
 		}
-		others, err := e.otherRuns(ctx, draft, needs)
-		if err != nil {
-			return nil, err
-		}
-		draft.Findings = append(draft.Findings, others...)
-		hopeless := slices.ContainsFunc(draft.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy })
+		hopeless := !skipBlocked && slices.ContainsFunc(draft.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy })
 		if len(needs.Unsettled) == 0 || hopeless || listen == nil || time.Since(began) >= slices.Min(slices.Collect(maps.Values(needs.Unsettled))) {
+			for skipBlocked && snapshot.LeftOut.Add(draft.Findings) {
+				if draft, _, err = e.draft(ctx, cloud, snapshot, plan); err != nil {
+					return nil, err
+				}
+			}
 			draft.ID, draft.Created = core.PlanID(randomID(16)), time.Now().UTC().Truncate(time.Second)
 			return draft, nil
 		}
@@ -49,6 +49,17 @@ func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, plan 
 			return nil, err
 		}
 	}
+}
+
+// draft plans once, and adds what other runs have to do with it.
+func (e *Engine) draft(ctx context.Context, cloud Cloud, snapshot *core.Snapshot, plan func(*core.Snapshot) (*core.Plan, core.Needs)) (*core.Plan, core.Needs, error) {
+	draft, needs, err := observing(ctx, cloud, snapshot, plan)
+	if err != nil {
+		return nil, needs, err
+	}
+	others, err := e.otherRuns(ctx, draft, needs)
+	draft.Findings = append(draft.Findings, slices.DeleteFunc(others, func(f core.Finding) bool { return snapshot.LeftOut.Has(f.Object) })...)
+	return draft, needs, err
 }
 
 // Check gives the faults in intents that are incomplete, such as a name that nothing has.

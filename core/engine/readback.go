@@ -109,6 +109,9 @@ func (w *watch) shortfall(difference string) string {
 	if w.isGracefulShutdown() && w.last.Value(stateField).Equal(core.Running.Value()) {
 		return "the guest did not shut down and is still running"
 	}
+	if w.step.Op == core.OpCheckEmpty {
+		return "the host still holds " + w.last.Value(w.step.Sets[0].Field).String()
+	}
 	return "accepted, but not carried out: " + difference
 }
 

@@ -90,7 +90,8 @@ func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen 
 	var telling sync.Mutex
 	objects, began := make([]core.Object, len(run.Plan.Changes)), time.Now()
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(DefaultParallelism)
+	reader := newReader(cloud)
+	group.SetLimit(vmsPerRound)
 	for i, change := range run.Plan.Changes {
 		if !change.Creates() && run.Outcome(change).Status.IsGood() {
 			continue
@@ -101,7 +102,7 @@ func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen 
 				patience = max(patience, step.Timeout)
 			}
 			poll(ctx, patience.From(began), func() bool {
-				if objects[i], err = readOrNil(ctx, cloud, change.Object); err != nil {
+				if objects[i], err = reader.readOrNil(ctx, change); err != nil {
 					return true
 				}
 				state := e.unsettledState(run, change, objects[i], began)
@@ -129,7 +130,7 @@ func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.O
 	for _, step := range change.Steps {
 		result := run.Results[step.ID]
 		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
-		if result.Status == core.StepUnknown && recent && step.Op != core.OpWait && (object == nil || step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
+		if result.Status == core.StepUnknown && recent && step.Op.Writes() && (object == nil || step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
 			return core.InDoubt
 		}
 	}

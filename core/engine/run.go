@@ -22,6 +22,7 @@ const (
 type run struct {
 	*Engine
 	cloud   Cloud
+	reader  *reader
 	options Options
 	// ctx outlives a cancel, so that what has begun is seen through; wanted ends with it.
 	ctx, wanted  context.Context
@@ -35,6 +36,8 @@ type run struct {
 	record     *core.Run
 	created    map[core.StepID]core.ID
 	journalErr error
+	// exits holds, for each host, a token for each VM that is migrating from it.
+	exits map[string]chan struct{}
 }
 
 // obstacle is why a change goes no further, with the status that its remaining steps get. The zero obstacle is none.
@@ -51,9 +54,13 @@ type progress struct {
 	// follows are the changes that it needs, and lastRestart the restart before it.
 	follows     []*progress
 	lastRestart *progress
+	// gates are the fleets and the batch that go first.
+	gates []func() obstacle
 
 	finished chan struct{}
 	ended    obstacle
+	// failed says that a step of its own did not succeed.
+	failed bool
 	// endsRestarts is set if no restart may follow this one.
 	endsRestarts obstacle
 }
@@ -70,9 +77,14 @@ func (r *run) carryOut(proposal *Proposal) {
 	}
 	var lastRestart *progress
 	var all sync.WaitGroup
-	ownerOf := map[core.StepID]*progress{}
-	for _, change := range proposal.Plan.Changes {
-		p := &progress{Change: change, midway: proposal.midway[change.Object.Key()], finished: make(chan struct{})}
+	ownerOf, changes := map[core.StepID]*progress{}, make([]*progress, len(proposal.Plan.Changes))
+	for i, change := range proposal.Plan.Changes {
+		changes[i] = &progress{Change: change, midway: proposal.midway[change.Object.Key()], finished: make(chan struct{})}
+	}
+	r.gateFleets(proposal.Plan, changes)
+	inRollout := r.gateBatches(proposal.Plan, changes)
+	for _, p := range changes {
+		change := p.Change
 		for _, id := range change.Steps[0].After {
 			if earlier := ownerOf[id]; earlier != nil {
 				p.follows = append(p.follows, earlier)
@@ -81,11 +93,11 @@ func (r *run) carryOut(proposal *Proposal) {
 		for _, step := range change.Steps {
 			ownerOf[step.ID] = p
 		}
-		if restarts[change.Object.Key()] {
+		if restarts[change.Object.Key()] && !inRollout[p] {
 			p.lastRestart, lastRestart = lastRestart, p
 		}
 		// Changes that wait for nothing take their turns in the plan's order.
-		free := len(p.follows) == 0 && p.lastRestart == nil
+		free := len(p.follows)+len(p.gates) == 0 && p.lastRestart == nil
 		if free {
 			r.takeSlot()
 		}
@@ -112,6 +124,14 @@ func (p *progress) awaitEarlier() obstacle {
 	if p.lastRestart != nil {
 		<-p.lastRestart.finished
 		p.endsRestarts = p.lastRestart.endsRestarts
+	}
+	// Every gate is waited for, so that a change ends after all that go before it.
+	var shut obstacle
+	for _, gate := range p.gates {
+		shut = cmp.Or(shut, gate())
+	}
+	if shut != (obstacle{}) {
+		return shut
 	}
 	for _, earlier := range p.follows {
 		if <-earlier.finished; earlier.ended != (obstacle{}) {
@@ -142,6 +162,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle) {
 			if a.stale && i == 0 && r.options.SkipStale {
 				result.Status, found = core.StepLeftOut, obstacle{core.StepLeftOut, ""}
 			}
+			p.failed = p.failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
 		}
 		switch result.Finished = time.Now().UTC(); {
 		case result.Status == core.StepLeftOut:

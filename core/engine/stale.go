@@ -38,7 +38,7 @@ func preconditions(step core.Step) []core.Edit {
 	for _, condition := range step.Expects {
 		all = append(all, core.Edit{Field: condition.Field, Before: condition.Value})
 	}
-	if step.Op == core.OpWait {
+	if !step.Op.Writes() {
 		// It may have got there already.
 		return all
 	}
@@ -121,23 +121,24 @@ func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Dr
 func readAll(ctx context.Context, cloud Cloud, changes []core.Change) ([]core.Object, error) {
 	objects := make([]core.Object, len(changes))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(DefaultParallelism)
+	reader := newReader(cloud)
+	group.SetLimit(vmsPerRound)
 	for i, change := range changes {
 		group.Go(func() (err error) {
-			objects[i], err = readOrNil(ctx, cloud, change.Object)
+			objects[i], err = reader.readOrNil(ctx, change)
 			return err
 		})
 	}
 	return objects, group.Wait()
 }
 
-func readOrNil(ctx context.Context, cloud Cloud, ref core.Ref) (core.Object, error) {
-	object, err := cloud.Read(ctx, ref)
+func (r *reader) readOrNil(ctx context.Context, change core.Change) (core.Object, error) {
+	object, err := r.read(ctx, change.Object, hasSecrets(change))
 	switch {
 	case errors.Is(err, core.ErrAbsent):
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", ref, err)
+		return nil, fmt.Errorf("%s: %w", change.Object, err)
 	}
 	return object, nil
 }

@@ -9,7 +9,7 @@ import (
 	"oneplan/core/planner"
 )
 
-// Consent is the disruption that an undo may cause beyond the kind that its run caused.
+// Consent is the disruption that an undo may cause beyond the kind that its run caused, and whether it may skip what is blocked.
 type Consent = planner.Consent
 
 // UndoneError refuses to undo or resume a run that has been undone.
@@ -31,7 +31,7 @@ func (e *Engine) Undo(ctx context.Context, cloud Cloud, run *core.Run, consent C
 	case past.undo != nil && past.undo.Status != core.RunPartial:
 		return e.Resume(ctx, cloud, past.undo, listen)
 	}
-	plan, err := e.settle(ctx, cloud, listen, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) {
+	plan, err := e.settle(ctx, cloud, listen, consent.Skipping, func(snapshot *core.Snapshot) (*core.Plan, core.Needs) {
 		return planner.Undo(run, past.writes, consent, snapshot)
 	})
 	if err != nil {

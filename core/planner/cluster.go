@@ -6,9 +6,19 @@ import (
 	"oneplan/core"
 )
 
+// membership is a datastore or a network in a cluster.
+type membership struct {
+	cluster string
+	section core.Section
+	id      core.ID
+}
+
 func (p *planner) planClusters(intents []core.ClusterIntent) {
 	for name, blocks := range grouped(intents, func(c core.ClusterIntent) (string, bool) { return c.Name, true }) {
 		s := p.about(core.KindCluster, unresolved(name), blocks[0].Origin)
+		if s.isLeftOut() {
+			continue
+		}
 		stored, sight := byName(s, &p.cloud.Clusters, core.KindCluster, name, s.origin)
 		switch sight {
 		case core.Seen:
@@ -56,7 +66,7 @@ func (s *subject) planMembers(stored *core.Cluster, section core.Section, kind c
 			}
 		}
 		mergeWish(s, field.String(), &wish, core.Want(value, mention.Origin))
-		wishes[member.ID] = wish
+		wishes[member.ID], s.members[membership{s.ref.Name, section, member.ID}] = wish, !wish.Value.IsAbsent()
 	}
 	for _, set := range sets {
 		for _, mention := range set.Add {

@@ -28,6 +28,9 @@ var reservedHostTags = func() map[core.Key]string {
 func (p *planner) planHosts(intents []core.HostIntent) {
 	for name, blocks := range grouped(intents, func(h core.HostIntent) (string, bool) { return h.Name, true }) {
 		s := p.about(core.KindHost, unresolved(name), blocks[0].Origin)
+		if s.isLeftOut() {
+			continue
+		}
 		stored, sight := byName(s, &p.cloud.Hosts, core.KindHost, name, s.origin)
 		if sight == core.Seen {
 			s.ref.ID = stored.ID
@@ -48,6 +51,7 @@ func mergeHosts(s *subject, blocks []core.HostIntent) (want core.HostIntent) {
 		mergeWish(s, string(core.KeyIMDriver), &want.IMDriver, block.IMDriver)
 		mergeWish(s, string(core.KeyVMDriver), &want.VMDriver, block.VMDriver)
 		mergeWish(s, string(core.KeyCluster), &want.Cluster, block.Cluster)
+		mergeWish(s, string(core.KeyDrain), &want.Drain, block.Drain)
 		mergeWish(s, string(core.KeyStatus), &want.Status, block.Status)
 	}
 	return want
@@ -78,15 +82,24 @@ func (s *subject) createHost(want core.HostIntent) {
 	)
 	s.steps[0].Into, s.addsHosts = &cluster, true
 	s.checkDriver(want.VMDriver)
+	if want.Drain.Or(core.DrainNone) != core.DrainNone && !want.Status.Given {
+		want.Status = core.Want(core.Disabled, want.Drain.Origin)
+	}
 	s.finishHost(want, &core.Host{Setting: core.Enabled, IMDriver: want.IMDriver.Value, VMDriver: want.VMDriver.Value}, nil)
 }
 
 func (s *subject) changeHost(want core.HostIntent, stored *core.Host) {
 	var into *core.Ref
+	drain := s.beginDrain(&want, stored)
 	if want.Cluster.Or(stored.Cluster.Name) != stored.Cluster.Name {
 		if cluster, ok := s.mentioned(core.KindCluster, core.Mention{Name: want.Cluster.Value, Origin: want.Cluster.Origin}, nil); ok {
-			into, s.planned().cluster = &cluster, &cluster
-			s.warnOfVMs(stored, want.Cluster.Origin, "they move with it, and need their networks and datastores in cluster "+cluster.Name)
+			s.has(core.KindCluster, core.NoID)
+			if s.hostMoves = append(s.hostMoves, hostMove{s, stored, cluster, drain != nil}); drain != nil {
+				drain.into = &cluster
+			} else {
+				into, s.planned().cluster = &cluster, &cluster
+				s.warnOfVMs(stored, want.Cluster.Origin, "they move with it to cluster "+cluster.Name)
+			}
 		}
 	}
 	if want.Status.Or(stored.Setting) != stored.Setting {
@@ -161,7 +174,7 @@ func (s *subject) clusterChanges() (after []core.StepID) {
 func (s *subject) warnOfVMs(host *core.Host, origin core.Origin, consequence string) {
 	if len(host.VMs) > 0 {
 		s.warn(origin, problemf(core.CodeHostInUse, "the host holds %s; %s.", core.Count(len(host.VMs), "VM"), consequence).
-			fix("If that is not wanted, migrate them first."))
+			fix("If that is not wanted, drain it."))
 	}
 }
 

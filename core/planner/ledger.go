@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 )
@@ -36,33 +37,75 @@ type charge struct {
 // rounded drops the noise of sums: the server counts in hundredths.
 func rounded(n float64) float64 { return math.Round(n*100) / 100 }
 
-// draw books the VM's steps. It gives the steps that they must follow in order to fit, and the
-// meters that they touch; what cannot fit at all is a blocker.
-func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
-	refused := false
+// left gives what the changes so far leave. A meter that cannot be read has nothing.
+func (m *meter) left() float64 {
+	if m == nil {
+		return 0
+	}
+	return m.limit - m.used - m.net
+}
+
+// demand is what one VM's steps do to a meter: what they hold in the end and at most, and the most that the server tests.
+type demand struct {
+	*meter
+	held, peak, needed float64
+}
+
+func (j *vmJob) demands() (all []demand) {
 	for m, charges := range grouped(j.charges(), func(c charge) (*meter, bool) { return c.meter, true }) {
-		var held, peak float64
-		needed := math.Inf(-1)
+		d := demand{meter: m, needed: math.Inf(-1)}
 		for _, c := range charges {
-			held += c.amount
-			if peak = max(peak, held); c.tested {
-				needed = max(needed, held)
+			d.held += c.amount
+			if d.peak = max(d.peak, d.held); c.tested {
+				d.needed = max(d.needed, d.held)
 			}
 		}
-		if !math.IsInf(needed, -1) {
-			after = append(after, m.setBy...)
+		all = append(all, d)
+	}
+	return all
+}
+
+// firstExcess gives one cause: a VM that is over one limit is often over its twins too.
+func firstExcess(demands []demand) *problem {
+	for _, d := range demands {
+		if needed := d.used + d.net + d.needed; rounded(needed) > d.limit {
+			return d.exceeded(needed)
 		}
-		switch {
-		case rounded(m.used+m.peaks+needed) <= m.limit:
-		case rounded(m.used+m.net+needed) <= m.limit:
-			after, m.changes = append(after, m.changes...), nil
-		case !refused:
-			// One cause is enough; a VM that is over one limit is often over its twins too.
-			j.block(j.origin, m.exceeded(m.used+m.net+needed))
-			refused = true
+	}
+	return nil
+}
+
+// overdrawn tells, in a few words, of a limit that the VM's steps would exceed.
+func (j *vmJob) overdrawn() string {
+	switch excess := firstExcess(j.demands()); {
+	case excess == nil:
+		return ""
+	case excess.code == core.CodeHostFull && !j.want.Host.Given:
+		return "it has no room"
+	default:
+		return strings.TrimSuffix(excess.message, ".")
+	}
+}
+
+// draw books the VM's steps. It gives the steps that they must follow in order to fit, and the meters that
+// they touch. What cannot fit at all is a blocker; and a blocked VM takes nothing, so that it blocks no other.
+func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
+	demands := j.demands()
+	if excess := firstExcess(demands); excess != nil {
+		j.block(j.origin, excess)
+	}
+	for _, d := range demands {
+		if j.blocked[j.ref] && d.peak > 0 {
+			continue
 		}
-		m.peaks, m.net = m.peaks+peak, m.net+held
-		drawn = append(drawn, m)
+		if !math.IsInf(d.needed, -1) {
+			after = append(after, d.setBy...)
+		}
+		if rounded(d.used+d.peaks+d.needed) > d.limit {
+			after, d.changes = append(after, d.changes...), nil
+		}
+		d.peaks, d.net = d.peaks+d.peak, d.net+d.held
+		drawn = append(drawn, d.meter)
 	}
 	return after, drawn
 }
@@ -70,12 +113,8 @@ func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
 // onlyGivesBack reports whether the VM ends up holding less of something and more of nothing.
 func (j *vmJob) onlyGivesBack() bool {
 	var totals []float64
-	for _, charges := range grouped(j.charges(), func(c charge) (*meter, bool) { return c.meter, true }) {
-		var total float64
-		for _, c := range charges {
-			total += c.amount
-		}
-		totals = append(totals, rounded(total))
+	for _, d := range j.demands() {
+		totals = append(totals, rounded(d.held))
 	}
 	return len(totals) > 0 && slices.Max(totals) <= 0 && slices.Min(totals) < 0
 }

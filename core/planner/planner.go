@@ -4,6 +4,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -27,8 +28,19 @@ type planner struct {
 	platform      []core.StepID
 	quotas        map[core.Read]plannedQuotas
 	ledger        map[meterKey]*meter
+	members       map[membership]bool
+	drains        []*drain
+	hostMoves     []hostMove
+	// leaving holds the VMs that migrate, and placed the new host, or NoID, of those that have been booked.
+	leaving map[core.ID]bool
+	placed  map[core.ID]core.ID
+	// unplaced is the CPU and memory of the VMs so far that the scheduler is to find hosts for.
+	unplaced map[core.Key]float64
+	turns    map[string]int
+	blocked  map[core.Ref]bool
 
 	vmsByOwner  map[core.Read][]*core.VM
+	hostsByVM   map[core.ID]core.ID
 	suggestions int
 }
 
@@ -42,7 +54,8 @@ func newPlanner(cloud *core.Snapshot) *planner {
 		cloud: cloud, site: &cloud.Site, needs: core.NewNeeds(),
 		plan:        &core.Plan{Cloud: cloud.Site.Cloud, Zone: cloud.Site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
 		newClusters: map[string]core.Ref{}, clusterChange: map[string]core.StepID{}, settings: map[core.Ref]*plannedSettings{},
-		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{},
+		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{}, members: map[membership]bool{},
+		leaving: map[core.ID]bool{}, placed: map[core.ID]core.ID{}, unplaced: map[core.Key]float64{}, blocked: map[core.Ref]bool{},
 	}
 }
 
@@ -50,9 +63,27 @@ func (p *planner) planAll(intents core.Intents) (*core.Plan, core.Needs) {
 	p.planClusters(intents.Clusters)
 	p.planHosts(intents.Hosts)
 	p.planQuotas(intents.Quotas)
-	p.planVMs(intents.VMs)
+	p.planRollouts(intents.Rollouts)
+	p.planVMs(intents)
+	p.endDrains()
+	p.checkHostMoves()
+	p.tellOfLeftOut()
 	return p.plan, p.needs
 }
+
+// tellOfLeftOut gives each object that the plan goes without one kind of finding: why.
+func (p *planner) tellOfLeftOut() {
+	p.plan.Findings = slices.DeleteFunc(p.plan.Findings, func(f core.Finding) bool { return p.cloud.LeftOut.Has(f.Object) })
+	for _, blockers := range sorted(p.cloud.LeftOut) {
+		for _, f := range blockers {
+			f.Message, f.Object.CreatedBy = fmt.Sprintf("it is blocked (%s): %s", f.Code, f.Message), 0
+			f.Code, f.Severity = core.CodeLeftOut, core.Warning
+			p.plan.Findings = append(p.plan.Findings, f)
+		}
+	}
+}
+
+func (s *subject) isLeftOut() bool { return s.cloud.LeftOut.Has(s.ref) }
 
 // subject is the object that findings and steps are being gathered for.
 type subject struct {
@@ -95,6 +126,7 @@ func (s *subject) report(severity core.Severity, origin core.Origin, p *problem)
 	if origin == (core.Origin{}) {
 		origin = s.origin
 	}
+	s.blocked[s.ref] = s.blocked[s.ref] || severity == core.Blocker
 	s.plan.Findings = append(s.plan.Findings, core.Finding{
 		Code: p.code, Severity: severity, Object: s.ref, Origin: origin, Message: p.message, Remedy: p.remedy,
 	})

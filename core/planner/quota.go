@@ -54,7 +54,7 @@ func (p *planner) planQuotas(intents []core.QuotaIntent) {
 			return owner{q.Kind, q.Owner}, q.Kind.IsDefaultQuotas() == defaults
 		}) {
 			j := &quotaJob{subject: p.about(who.kind, unresolved(who.name), blocks[0].Origin), outcome: plannedQuotas{limits: map[limitKey]core.Limit{}}}
-			if j.find() {
+			if j.find() && !j.isLeftOut() {
 				j.plan(blocks)
 			}
 		}

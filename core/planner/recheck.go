@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -13,6 +14,11 @@ import (
 func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, core.Needs) {
 	p, reasons := newPlanner(cloud), map[core.Ref]string{}
 	for _, change := range changes {
+		if slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpMigrate }) {
+			p.leaving[change.Object.ID] = true
+		}
+	}
+	for _, change := range changes {
 		s := &subject{planner: p, ref: change.Object, steps: change.Steps}
 		for _, step := range change.Steps {
 			step.Resolved(s.checkReference)
@@ -20,7 +26,9 @@ func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, 
 		}
 		if change.Object.Kind == core.KindVM {
 			if vm, sight := byID(p, &cloud.VMs, core.KindVM, change.Object.ID); sight == core.Seen && vm.State != core.Transient {
-				(&vmJob{subject: s, vm: vm}).draw()
+				j := &vmJob{subject: s, vm: vm}
+				j.recheckDestination()
+				j.draw()
 			}
 		}
 	}
@@ -28,6 +36,25 @@ func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, 
 		reasons[finding.Object] = strings.TrimSuffix(finding.Message, ".")
 	}
 	return reasons, p.needs
+}
+
+// recheckDestination asks again what the server will not: the host may have been disabled since, for one.
+func (j *vmJob) recheckDestination() {
+	step := j.migration()
+	if step == nil || !j.hasRulesRead() {
+		return
+	}
+	for _, other := range j.steps {
+		if other.Op == core.OpUpdateTags {
+			j.tags = other.Sets
+		}
+	}
+	if host, sight := j.cloud.Hosts.Get(step.Into.ID); sight == core.Seen {
+		if reason := j.unfit(host); reason != "" {
+			j.block(j.origin, problemf(core.CodeNoDestination, "host %s no longer suits it: %s", host.Name, reason))
+		}
+		j.placed[j.vm.ID] = host.ID
+	}
 }
 
 func (s *subject) checkReference(ref core.Ref) core.Ref {
@@ -66,6 +93,10 @@ func (s *subject) assume(step core.Step) {
 			s.quotas[key] = planned
 		case field.Is(core.KeyReservedCPU), field.Is(core.KeyReservedMemory):
 			s.planned().reserved[field.Key] = edit.After
+		case step.Op == core.OpAddMember, step.Op == core.OpRemoveMember:
+			s.members[membership{s.ref.Name, field.Section, field.Of[0].ID}] = step.Op == core.OpAddMember
+		case step.Op == core.OpUpdate && field.Section == core.SectionTags:
+			mergeAttrs(s, field.Section, &s.planned().tags, core.AttrWishes{field.Key: core.Want(edit.After, s.origin)})
 		case step.Op == core.OpMove:
 			s.planned().cluster = step.Into
 		case step.Op == core.OpSetStatus:

@@ -28,7 +28,9 @@ func (p *planner) hasSearched(term core.VMTerm) bool {
 // byID finds an object, and asks for it if it is unread.
 func byID[T core.Identified](p *planner, pool *core.Pool[T], kind core.Kind, id core.ID) (T, core.Sight) {
 	item, sight := pool.Get(id)
-	if sight == core.Unread {
+	if sight == core.Unread && kind == core.KindVM {
+		p.needs.VMsByID[id] = true
+	} else if sight == core.Unread {
 		p.has(kind, id)
 	}
 	return item, sight
@@ -87,9 +89,12 @@ func noun(kind core.Kind) string {
 	return strings.TrimSuffix(string(kind), "_quotas")
 }
 
-// mentioned resolves a cluster, datastore, network or image. The ids in leftover need not exist:
+// mentioned resolves a host, cluster, datastore, network or image. The ids in leftover need not exist:
 // the object that mentions them still holds them.
 func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
+	if kind == core.KindHost {
+		return mentionedIn(s, &s.cloud.Hosts, kind, mention, leftover)
+	}
 	if kind != core.KindCluster {
 		return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
 	}
@@ -100,6 +105,11 @@ func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []cor
 }
 
 func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
+	if mention.AnyCase && len(pool.Called(mention.Name)) == 0 {
+		if alike := slices.DeleteFunc(pool.Names(), func(name string) bool { return !strings.EqualFold(name, mention.Name) }); len(alike) == 1 {
+			mention.Name = alike[0]
+		}
+	}
 	if mention.Name != "" {
 		found, ok := existing(s, pool, kind, mention.Name, mention.Origin)
 		if !ok {

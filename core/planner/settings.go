@@ -11,6 +11,7 @@ import (
 // plannedSettings is what the plan does to the room on a host, or on a cluster's hosts.
 type plannedSettings struct {
 	reserved map[core.Key]core.Value
+	tags     core.AttrWishes
 	cluster  *core.Ref
 	// status is empty unless the plan changes it.
 	status core.HostStatus
@@ -41,6 +42,7 @@ func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings
 			s.planned().reserved[key] = wish.Value
 		}
 	}
+	s.planned().tags = want.Tags
 	return append(edits, s.tagEdits(want.Tags, s.decrypting(stored.Value), reservedTags)...)
 }
 

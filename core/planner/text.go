@@ -31,7 +31,7 @@ func (p *planner) isSecret(kind core.Kind, field core.Field, value core.Value) b
 func (s *subject) accept(edit core.Edit, origin core.Origin) bool {
 	if edit.Field.Section == core.SectionContext || edit.Field.Section == core.SectionTags {
 		if !keyForm.MatchString(string(edit.Field.Key)) || strings.HasPrefix(string(edit.Field.Key), "XML") {
-			s.block(origin, problemf(core.CodeInvalidValue, "the server cannot store the key %q.", edit.Field.Key).
+			s.block(origin, problemf(core.CodeInvalidKey, "the server cannot store the key %q.", edit.Field.Key).
 				fix("Use letters, digits and _, and start with neither a digit nor XML."))
 			return false
 		}

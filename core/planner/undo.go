@@ -7,8 +7,8 @@ import (
 	"oneplan/core"
 )
 
-// Consent is the disruption that an undo may cause beyond the kind that its run caused.
-type Consent struct{ Stopping, Starting bool }
+// Consent is the disruption that an undo may cause beyond the kind that its run caused, and whether it may skip what is blocked.
+type Consent struct{ Stopping, Starting, Skipping bool }
 
 // Undo gives the plan back to the values from before a run, finished or not. What someone has
 // changed since, and what cannot come back, is left alone with a warning.
@@ -36,7 +36,7 @@ func Undo(run *core.Run, later core.Writes, consent Consent, cloud *core.Snapsho
 			intents.Quotas = append(intents.Quotas, u.quotaIntent(object))
 		}
 	}
-	return p.planAll(intents)
+	return p.planAll(intents.PacedLike(run.Plan, true))
 }
 
 // undoJob takes back one change.
@@ -57,8 +57,8 @@ func (u *undoJob) current() core.Object {
 		if object, sight = vm, vmSight; sight == core.Seen && vm.State == core.Done {
 			sight = core.Absent
 		}
-	case kind == core.KindHost:
-		object, sight = byID(u.planner, &u.cloud.Hosts, kind, id)
+	case kind == core.KindHost, kind == core.KindDrain:
+		object, sight = byID(u.planner, &u.cloud.Hosts, core.KindHost, id)
 	case kind == core.KindCluster:
 		object, sight = byID(u.planner, &u.cloud.Clusters, kind, id)
 	case !kind.IsDefaultQuotas():
@@ -81,7 +81,7 @@ func (u *undoJob) current() core.Object {
 // revertible gives the run's edits that are still in place and can be taken back.
 func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
 	for _, step := range u.change.Steps {
-		if _, _, moves := step.Transition(); moves || !u.run.WasSent(step) {
+		if _, _, moves := step.Transition(); moves || !step.Op.Writes() || !u.run.WasSent(step) {
 			continue
 		}
 		for _, edit := range step.Resolved(u.createdCluster).Sets {

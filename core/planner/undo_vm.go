@@ -84,6 +84,8 @@ func (u *undoJob) wishEditBack(intent *core.VMIntent, edit core.Edit) {
 		intent.CPU = core.Want(core.CPU(n), u.origin)
 	case field.Is(core.KeyVCPU):
 		intent.VCPU = core.Want(max(int(n), 1), u.origin)
+	case field.Is(core.KeyHost):
+		intent.Host = wishBack[string](u, edit)
 	case field.Is(core.KeyMemory):
 		intent.Memory = core.Want(core.MB(n), u.origin)
 	case field.Section == core.SectionContext:

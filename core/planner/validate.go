@@ -24,6 +24,34 @@ func Validate(plan *core.Plan) error {
 			return fmt.Errorf("%.200s: %w", change.Object, err)
 		}
 	}
+	return checkPace(plan)
+}
+
+// checkPace requires sound rollouts, and that each fleet's changes stand after those of the fleets that it follows.
+func checkPace(plan *core.Plan) error {
+	isUnsound := func(r *core.Rollout) bool { return r != nil && min(r.Canary, r.Batch, r.MaxFailures, int(r.Pause)) < 0 }
+	after, last := map[string][]string{}, map[string]int{}
+	for _, fleet := range plan.Fleets {
+		if _, twice := after[fleet.Name]; twice || fleet.Name == "" || isUnsound(fleet.Rollout) {
+			return errors.New("a fleet has no name of its own, or a negative rollout")
+		}
+		after[fleet.Name] = fleet.After
+	}
+	for i, change := range plan.Changes {
+		for _, name := range change.Fleets {
+			last[name] = i + 1
+		}
+	}
+	for i, change := range plan.Changes {
+		for _, name := range change.Fleets {
+			if firsts, known := after[name]; !known || slices.ContainsFunc(firsts, func(first string) bool { return last[first] > i }) {
+				return fmt.Errorf("%.200s: its fleet is unknown, or stands before one that it follows", change.Object)
+			}
+		}
+	}
+	if isUnsound(plan.Rollout) {
+		return errors.New("its rollout is negative")
+	}
 	return nil
 }
 
@@ -157,7 +185,9 @@ var shapes = map[core.Op]shape{
 		setsTextIn(core.SectionTags), sets(wordForm, core.KeyIMDriver, core.KeyVMDriver), sets(reservationForm, core.KeyReservedCPU, core.KeyReservedMemory),
 	)},
 	core.OpSetStatus:    {[]core.Kind{core.KindHost}, true, sets(regexp.MustCompile(`^(enabled|disabled|offline)$`), core.KeyStatus)},
-	core.OpMove:         {[]core.Kind{core.KindHost}, true, sets(nil, core.KeyCluster)},
+	core.OpMigrate:      {onVMs, true, sets(nil, core.KeyHost)},
+	core.OpCheckEmpty:   {[]core.Kind{core.KindDrain}, true, sets(regexp.MustCompile(`^$`), core.KeyVMs, core.KeyRunningVMs)},
+	core.OpMove:         {[]core.Kind{core.KindHost, core.KindDrain}, true, sets(nil, core.KeyCluster)},
 	core.OpAddMember:    {[]core.Kind{core.KindCluster}, true, setsMember(core.Member)},
 	core.OpRemoveMember: {[]core.Kind{core.KindCluster}, true, setsMember(core.Value{})},
 }
@@ -181,10 +211,15 @@ func checkShape(kind core.Kind, step core.Step) error {
 	if slices.ContainsFunc(step.Expects, func(c core.Condition) bool { return !c.Field.Is(core.KeyState) && !c.Field.Is(core.KeyLock) }) {
 		return errors.New("it expects what no step does")
 	}
-	cluster := editedTo(step.Sets, core.Field{Key: core.KeyCluster})
-	joins := kind == core.KindHost && (step.Op == core.OpCreate || step.Op == core.OpMove)
-	if joins != (step.Into != nil) || joins && (step.Into.Kind != core.KindCluster || step.Into.Name != cluster.Value.Reveal()) {
-		return errors.New("its cluster is not the one that it shows")
+	var into core.Kind
+	if step.Op == core.OpMigrate {
+		into = core.KindHost
+	} else if step.Op == core.OpMove || kind == core.KindHost && step.Op == core.OpCreate {
+		into = core.KindCluster
+	}
+	shown := editedTo(step.Sets, core.Field{Key: core.Key(into)})
+	if (into != "") != (step.Into != nil) || into != "" && (step.Into.Kind != into || step.Into.Name != shown.Value.Reveal()) {
+		return errors.New("its cluster or host is not the one that it shows")
 	}
 	awaits := []core.Await{core.AwaitStored, core.AwaitMonitored}
 	if kind == core.KindVM && step.Op != core.OpUpdateTags {

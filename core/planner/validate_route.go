@@ -14,7 +14,7 @@ func checkRoute(steps []core.Step) error {
 	for i, step := range steps {
 		from, to, isMove := step.Transition()
 		if !isMove {
-			from = expectedState(step)
+			from = step.ExpectedState()
 			to = from
 		}
 		var wrong string
@@ -31,6 +31,8 @@ func checkRoute(steps []core.Step) error {
 			wrong = "it runs on an unknown condition"
 		case from == "" || state != "" && from != state:
 			wrong = "it does not start where the step before it ends"
+		case step.Op == core.OpMigrate && !holdsHost(from):
+			wrong = "it moves a VM that has no host"
 		case step.Op == core.OpUpdateHardware && from.HoldsMemory():
 			wrong = "it writes hardware while the VM is not off"
 		case isMove && to == core.Running && shutDown && step.When != core.Always:
@@ -42,15 +44,6 @@ func checkRoute(steps []core.Step) error {
 		state, shutDown = to, shutDown || move{from: from, to: to}.shutsDown()
 	}
 	return nil
-}
-
-func expectedState(step core.Step) core.VMState {
-	for _, condition := range step.Expects {
-		if condition.Field.Is(core.KeyState) {
-			return core.VMState(condition.Value.Reveal())
-		}
-	}
-	return ""
 }
 
 func isKnownMove(op core.Op, from, to core.VMState) bool {

@@ -1,16 +1,10 @@
 package planner
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"oneplan/core"
-)
-
-const (
-	defaultVMTimeout     = 10 * time.Minute
-	defaultShutdownGrace = 2 * time.Minute
 )
 
 var reservedVMTags = map[core.Key]string{
@@ -28,91 +22,42 @@ type vmJob struct {
 	vm     *core.VM
 	stored func(core.Field) core.Value
 	want   core.VMIntent
+	fleets []*fleet
+	// drain is that of its host, if there is one.
+	drain *drain
 
 	tags, size, hardware, disks, context []core.Edit
 }
 
-func (p *planner) planVMs(intents []core.VMIntent) {
-	var jobs []*vmJob
-	for vm, blocks := range grouped(intents, p.findVM) {
-		j := &vmJob{subject: p.about(core.KindVM, vm.Named, blocks[0].Origin), vm: vm}
-		p.needs.Named[j.ref] = vm.State
-		j.stored = j.decrypting(vm.Value)
-		for _, block := range blocks {
-			j.merge(block)
-		}
-		if j.plan(); len(j.steps) > 0 {
-			jobs = append(jobs, j)
-		}
-	}
-	// What gives quota or room back goes first, so that the others can count on it.
-	var giving, taking []*vmJob
-	for _, j := range jobs {
-		if j.onlyGivesBack() {
-			giving = append(giving, j)
-		} else {
-			taking = append(taking, j)
-		}
-	}
-	for _, j := range append(giving, taking...) {
-		after, drawn := j.draw()
-		if j.dependsOnPlatform() {
-			after = append(after, p.platform...)
-		}
-		last := j.commit("owner "+j.vm.Owner.Name, after)
-		for _, m := range drawn {
-			m.changes = append(m.changes, last)
-		}
-	}
-}
-
-func (j *vmJob) merge(block core.VMIntent) {
-	s, want := j.subject, &j.want
-	mergeWish(s, "desired_state", &want.State, block.State)
-	mergeWish(s, "allow_stopping_for_update", &want.AllowStopping, block.AllowStopping)
-	mergeWish(s, "allow_starting_for_update", &want.AllowStarting, block.AllowStarting)
-	mergeWish(s, "restart_on_change", &want.RestartOnChange, block.RestartOnChange)
-	mergeWish(s, "shutdown", &want.Shutdown, block.Shutdown)
-	mergeWish(s, "shutdown_grace", &want.ShutdownGrace, block.ShutdownGrace)
-	mergeWish(s, "timeout", &want.Timeout, block.Timeout)
-	mergeWish(s, "cpu", &want.CPU, block.CPU)
-	mergeWish(s, "vcpu", &want.VCPU, block.VCPU)
-	mergeWish(s, "memory", &want.Memory, block.Memory)
-	mergeAttrs(s, core.SectionContext, &want.Context, block.Context)
-	mergeAttrs(s, core.SectionTags, &want.Tags, block.Tags)
-	if want.Disks == nil {
-		want.Disks, want.Hardware = map[core.ID]core.Wish[core.MB]{}, map[core.Section]core.AttrWishes{}
-	}
-	for id, size := range sorted(block.Disks) {
-		merged := want.Disks[id]
-		mergeWish(s, fmt.Sprintf("disk[%d].size", id), &merged, size)
-		want.Disks[id] = merged
-	}
-	for section, wishes := range sorted(block.Hardware) {
-		merged := want.Hardware[section]
-		mergeAttrs(s, section, &merged, wishes)
-		want.Hardware[section] = merged
-	}
-}
-
-func (j *vmJob) timeout() time.Duration { return j.want.Timeout.Or(defaultVMTimeout) }
+func (j *vmJob) timeout() time.Duration { return j.want.Timeout.Or(core.DefaultVMTimeout) }
 
 func (j *vmJob) plan() {
+	j.wishWhole(labels, j.want.Labels, &j.want.Tags)
+	j.wishWhole(sshKeys, j.want.SSHKeys, &j.want.Context)
 	j.tags = j.tagEdits(j.want.Tags, j.stored, reservedVMTags)
 	j.size, j.disks, j.hardware = j.sizeEdits(), j.diskEdits(), j.hardwareEdits()
 	j.context = j.contextEdits()
 	j.checkConfiguration()
+	j.warnOfRemovedKeys()
+	if j.drain != nil && j.want.Host.Value == j.drain.host.Name {
+		j.block(j.want.Host.Origin, problemf(core.CodeConflict, "the VM is to be on host %s, which is drained at %s.", j.drain.host.Name, j.drain.origin).fix("Remove one of the two."))
+	}
 	j.store(core.OpUpdateTags, j.tags...)
 	if j.canMove() {
-		j.planRoute()
+		if j.planRoute(); j.mustMove() {
+			j.addMigration()
+		}
 	}
 	if len(j.steps) == 0 {
 		return
 	}
 	j.steps[0].Expects = append(j.steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLock}})
 	j.checkLock()
-	j.checkVMRights(j.vm)
-	j.checkPlacement()
+	if j.migration() != nil {
+		j.warnUnlessAdmin()
+	} else {
+		j.checkVMRights(j.vm)
+	}
 	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard {
 		j.warn(j.want.ShutdownGrace.Origin, problemf(core.CodeSideEffect, "shutdown_grace has no effect.").fix(`Set shutdown = "graceful-then-hard", or use timeout.`))
 	}
@@ -125,7 +70,7 @@ func (j *vmJob) canMove() bool {
 	vm, want := j.vm, j.want
 	switch vm.State {
 	case core.Failed, core.Unknown:
-		if want.State.Given || j.hasEdits() {
+		if want.State.Given || j.hasEdits() || j.mustMove() {
 			found := problemf(core.CodeVMFailed, "the VM is in %s, where only its tags can be changed.", vm.ServerState)
 			if vm.Error != "" {
 				found.message += " Its last error: " + vm.Error
@@ -136,7 +81,7 @@ func (j *vmJob) canMove() bool {
 		// Mid-action, a VM can show values that it is about to lose again.
 		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given || len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
 		harmless := vm.Resting != "" && !j.hasEdits() && want.State.Or(vm.Resting) == vm.Resting
-		if (want.State.Given || readsValues) && !harmless {
+		if (want.State.Given || readsValues) && !harmless || want.Host.Given || j.drain != nil {
 			j.awaitRest(vm, j.timeout())
 		}
 	default:
@@ -153,8 +98,8 @@ func (s *subject) awaitRest(vm *core.VM, patience time.Duration) {
 
 func (j *vmJob) checkLock() {
 	lock := j.vm.Lock
-	// The scheduler's deploy is refused at every level, which would leave the VM pending.
-	if !lock.Blocks() && (lock.Level == core.Unlocked || !j.needsScheduler()) {
+	// A migration and the scheduler's deploy are refused at every level.
+	if !lock.Blocks() && (lock.Level == core.Unlocked || !j.needsScheduler() && j.migration() == nil) {
 		return
 	}
 	holder := "user " + lock.Owner.String()
@@ -173,6 +118,6 @@ func (j *vmJob) checkLock() {
 func (j *vmJob) dependsOnPlatform() bool {
 	return slices.ContainsFunc(j.steps, func(step core.Step) bool {
 		_, to, _ := step.Transition()
-		return step.Op == core.OpResize || to == core.Running || to == core.Pending
+		return step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running || to == core.Pending
 	})
 }

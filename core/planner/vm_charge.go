@@ -71,6 +71,8 @@ func (j *vmJob) charges() []charge {
 		case step.When == core.OnTimeout:
 		case moves:
 			t.enter(to)
+		case step.Op == core.OpMigrate:
+			t.migrate(step.Into)
 		case step.Op == core.OpResize:
 			t.resize(step.Sets)
 		case step.Op == core.OpGrowDisk:
@@ -94,6 +96,28 @@ func (t *tally) enter(state core.VMState) {
 		t.host = core.NoID
 	}
 	t.state = state
+}
+
+// migrate also books the VM with each cluster quota that is new to it. into is nil until it has been chosen.
+func (t *tally) migrate(into *core.Ref) {
+	t.room(-1, false)
+	if t.host = core.NoID; into == nil {
+		return
+	}
+	t.host = into.ID
+	t.room(1, true)
+	host, sight := t.cloud.Hosts.Get(into.ID)
+	if sight != core.Seen {
+		return
+	}
+	for kind, owner := range sorted(t.owners()) {
+		for _, entry := range t.entriesOnArrival(kind, owner, t.clusterOf(host)) {
+			for key, n := range sorted(t.footprint(t.vm)) {
+				entry.Key = key
+				t.charges = append(t.charges, charge{t.quotaMeter(kind, owner, entry), n, true})
+			}
+		}
+	}
 }
 
 // resize tests every size, changed or not, as the server does.
@@ -135,9 +159,14 @@ func (t *tally) room(sign float64, tested bool) {
 	if t.host == core.NoID {
 		return
 	}
-	for resource, n := range sorted(map[core.Key]float64{core.KeyCPU: core.CPU(t.sizes[core.KeyCPU]).Hundredths(), core.KeyMemory: t.sizes[core.KeyMemory] * 1024}) {
+	for resource, n := range sorted(hostShare(t.sizes)) {
 		if m := t.hostMeter(t.host, resource); m != nil {
 			t.charges = append(t.charges, charge{m, sign * n, tested})
 		}
 	}
+}
+
+// hostShare gives a size in the units in which a host books it.
+func hostShare(size map[core.Key]float64) map[core.Key]float64 {
+	return map[core.Key]float64{core.KeyCPU: core.CPU(size[core.KeyCPU]).Hundredths(), core.KeyMemory: size[core.KeyMemory] * 1024}
 }

@@ -54,7 +54,7 @@ func (s *subject) findVMByID(block core.VMIntent) (*core.VM, bool) {
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "there is no VM with id %d.", id).fix("Check the id with onevm list."))
 	case vm.State == core.Done:
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "VM %d has been terminated.", id).fix("Remove this block, or give the id of its successor."))
-	case vm.Name != block.Name:
+	case core.Composed(vm.Name) != core.Composed(block.Name):
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "VM %d is called %q, not %q.", id, vm.Name, block.Name).fix("Correct the id or the name."))
 	case block.Owner.Or(vm.Owner.Name) != vm.Owner.Name:
 		s.block(block.Owner.Origin, problemf(core.CodeNotSupported, "VM %d belongs to %s, and handing a VM over is not supported yet.", id, vm.Owner.Name).

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"oneplan/core"
@@ -14,9 +15,13 @@ func (j *vmJob) needsScheduler() bool {
 	})
 }
 
-// checkPlacement tells when no host can take the VM, however empty. All else is the scheduler's to decide.
+// checkPlacement tells when no host can take the VM, however empty, or all together have too little left. All else is the scheduler's to decide.
 func (j *vmJob) checkPlacement() {
-	if !j.needsScheduler() || !j.site.Caller.IsAdmin() || j.addsHosts || !j.has(core.KindHost, core.NoID) {
+	if !j.needsScheduler() {
+		return
+	}
+	j.note(problemf(core.CodeSchedulerDecides, "the scheduler decides on which host it starts, and whether one has room."))
+	if !j.site.Caller.IsAdmin() || j.addsHosts || !j.has(core.KindHost, core.NoID) {
 		return
 	}
 	size := j.countedSize(j.vm)
@@ -35,6 +40,7 @@ func (j *vmJob) checkPlacement() {
 			continue
 		}
 		if barred = j.barredFrom(j.clusterOf(host), size); barred == nil {
+			j.checkTotalRoom(size)
 			return
 		}
 	}
@@ -50,10 +56,7 @@ func (j *vmJob) checkPlacement() {
 // barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
 func (j *vmJob) barredFrom(cluster core.Ref, size map[core.Key]float64) *problem {
 	for kind, owner := range sorted(j.owners()) {
-		for _, entry := range j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: owner.ID}]) {
-			if !slices.Contains(entry.Of, cluster) || slices.ContainsFunc(entry.Of, func(c core.Ref) bool { return j.isIn(j.vm, c) }) {
-				continue
-			}
+		for _, entry := range j.entriesOnArrival(kind, owner, cluster) {
 			for key, n := range sorted(size) {
 				// Running limits are left out: other VMs of the plan may stop.
 				entry.Key = key
@@ -64,4 +67,33 @@ func (j *vmJob) barredFrom(cluster core.Ref, size map[core.Key]float64) *problem
 		}
 	}
 	return nil
+}
+
+// entriesOnArrival gives an owner's cluster entries that count the VM once it is in that cluster, and do not now.
+func (j *vmJob) entriesOnArrival(kind core.Kind, owner *core.Quotas, cluster core.Ref) []core.Field {
+	return slices.DeleteFunc(j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: owner.ID}]), func(entry core.Field) bool {
+		return !slices.Contains(entry.Of, cluster) || slices.ContainsFunc(entry.Of, func(c core.Ref) bool { return j.isIn(j.vm, c) })
+	})
+}
+
+func (j *vmJob) checkTotalRoom(size map[core.Key]float64) {
+	var short []core.Key
+	for resource, n := range sorted(hostShare(size)) {
+		var left float64
+		for _, host := range j.cloud.Hosts.All() {
+			if host.Monitor.Phase == core.Queued {
+				return // it has yet to report its size
+			}
+			if cmp.Or(j.plannedFor(host).status, host.Setting) == core.Enabled && host.Monitor.Phase == core.Settled {
+				left += max(j.hostMeter(host.ID, resource).left(), 0)
+			}
+		}
+		if j.unplaced[resource] += n; j.unplaced[resource] > left {
+			short = append(short, resource)
+		}
+	}
+	if len(short) > 0 {
+		j.warn(j.origin, problemf(core.CodeNoHost, "with the VMs that start before it, the enabled hosts have too little %s left; it would stay pending, and boot whenever there is room.", core.List(short, "and")).
+			fix("Enable or add a host, or start fewer VMs."))
+	}
 }

@@ -199,7 +199,7 @@ func (j *vmJob) addMove(m move, when core.When) {
 	hard, condition := step, ""
 	hard.Op = hardTwins[m.op]
 	if way == core.ShutdownGracefulThenHard {
-		step.Timeout, hard.When = core.Duration(j.want.ShutdownGrace.Or(defaultShutdownGrace)), core.OnTimeout
+		step.Timeout, hard.When = core.Duration(j.want.ShutdownGrace.Or(core.DefaultShutdownGrace)), core.OnTimeout
 		condition = fmt.Sprintf("if the guest is not off after %s, ", step.Timeout)
 		j.steps = append(j.steps, step)
 	}

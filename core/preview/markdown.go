@@ -46,11 +46,14 @@ func markdownHead(title, summary string, facts []Fact) *strings.Builder {
 	return &text
 }
 
-// Markdown gives the preview for a merge request or a ticket.
+// Markdown gives the preview for a merge request or a ticket. It names every member of a group.
 func (p Preview) Markdown(facts []Fact) string {
 	text := markdownHead("OpenNebula plan", p.Summary(Unpainted), facts)
 	if len(p.Entries) == 0 {
 		return text.String()
+	}
+	for _, line := range p.Pace {
+		text.WriteString("- " + code(line) + "\n")
 	}
 	text.WriteString("\n| Object | Action | Guest | Warnings |\n|---|---|---|---|\n")
 	var blocks []string
@@ -62,7 +65,7 @@ func (p Preview) Markdown(facts []Fact) string {
 			}
 		}
 		fmt.Fprintf(text, "| %s | %s | %s | %s |\n", cell(entry.Title), entry.Action, entry.Cost, strings.Join(warnings, ", "))
-		blocks = append(blocks, entry.Text(Unpainted))
+		blocks = append(blocks, strings.Replace(entry.Text(Unpainted), entry.Names(false), entry.Names(true), 1))
 	}
 	return text.String() + "\n" + codeBlock(strings.Join(blocks, "\n"))
 }

@@ -24,19 +24,25 @@ const (
 type Preview struct {
 	Entries []Entry
 	Totals  Totals
+	// Pace tells of the rollouts.
+	Pace []string
 	// Idle says why a plan without changes has none.
 	Idle string
 }
 
-// Entry is one object.
+// Entry is one object, or a group of like ones.
 type Entry struct {
-	Object   core.Ref
-	Action   Action
-	Title    string
-	Cost     string
-	Rows     []Row
-	Steps    []string
-	Route    []Stop
+	Object core.Ref
+	// Members are those of a group; Object is then the first.
+	Members []core.Ref
+	Action  Action
+	Title   string
+	Cost    string
+	Rows    []Row
+	Steps   []string
+	Route   []Stop
+	// Turn is its part in the order of fleets, and in a rollout.
+	Turn     string
 	Findings []core.Finding
 }
 
@@ -54,13 +60,16 @@ func BlockedFirst(entries []Entry) {
 // Of gives a plan's preview.
 func Of(plan *core.Plan) Preview {
 	preview := Preview{Totals: TotalsOf(plan), Idle: "The cloud matches the spec."}
-	if plan.Undoes != "" || slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeLeftOut }) {
+	if plan.Undoes != "" || plan.LeavesOut() {
 		preview.Idle = "Nothing is left to send."
 	}
 	index := map[core.Ref]int{}
-	for _, change := range plan.Changes {
-		index[change.Object] = len(preview.Entries)
+	var turns map[int]string
+	preview.Pace, turns = paceOf(plan)
+	for i, change := range plan.Changes {
+		index[change.Object] = i
 		preview.Entries = append(preview.Entries, EntryOf(change))
+		preview.Entries[i].Turn = turns[i]
 	}
 	for _, finding := range plan.Findings {
 		at, known := index[finding.Object]
@@ -125,6 +134,8 @@ func title(object core.Ref, detail string) string {
 // StepName tells a step from the others of its change.
 func StepName(step core.Step) string {
 	switch step.Op {
+	case core.OpMigrate:
+		return map[bool]string{true: "migrate live", false: "migrate"}[step.ExpectedState() == core.Running]
 	case core.OpGrowDisk, core.OpAddMember, core.OpRemoveMember:
 		return Safe(string(step.Op) + " " + step.Sets[0].Field.Of[0].Name)
 	case core.OpSetQuota:

@@ -18,6 +18,9 @@ type Row struct {
 	Remark        string
 	// Diff holds the lines of a long value, each behind "+", "-", " " or "@".
 	Diff []string
+
+	// isSet says that the lines are the entries of a set, in no order that matters.
+	isSet bool
 }
 
 // longestInline is the most characters that a value has if it is shown beside its field.
@@ -33,14 +36,16 @@ func rowOf(edit core.Edit, isNew bool) Row {
 		before = ""
 	}
 	if edit.Field.HoldsText() && !edit.After.IsSecret() {
-		if old, current, ok := decoded(edit.Field, before, after); ok {
+		if row.Diff = setDiff(edit.Field, before, after); row.Diff != nil {
+			row.isSet = true
+		} else if old, current, ok := decoded(edit.Field, before, after); ok {
 			row.Remark, row.Diff = "decoded from base64", diff(old, current)
 		} else if isLong(before) || isLong(after) {
 			row.Diff = diff(before, after)
 		}
 	}
 	switch {
-	case len(row.Diff) > 0 && edit.After.IsAbsent():
+	case len(row.Diff) > 0 && edit.After.IsAbsent() && !row.isSet:
 		row.Remark = strings.TrimSuffix("removed; "+row.Remark, "; ")
 	case len(row.Diff) > 0 && edit.Before.IsSecret():
 		row.Remark = strings.TrimSuffix("replaces a secret; "+row.Remark, "; ")
@@ -64,6 +69,38 @@ func show(edit core.Edit, value core.Value) string {
 		text += " (" + edit.Field.Unit().Show(edit.Default) + ")"
 	}
 	return Safe(text)
+}
+
+// setDiff gives the entries of labels or SSH keys that go, come and stay, or nil if none goes or comes.
+func setDiff(field core.Field, before, after string) (lines []string) {
+	split := map[string]func(string) []string{
+		core.LabelsField.String():  core.LabelsIn,
+		core.SSHKeysField.String(): func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) },
+	}[field.String()]
+	if split == nil {
+		return nil
+	}
+	old, current := map[string]bool{}, map[string]bool{}
+	for _, item := range split(after) {
+		current[item] = true
+	}
+	for _, item := range split(before) {
+		if old[item] = true; !current[item] {
+			lines = append(lines, "-"+Safe(item))
+		}
+	}
+	var kept []string
+	for _, item := range split(after) {
+		if old[item] {
+			kept = append(kept, " "+Safe(item))
+		} else {
+			lines = append(lines, "+"+Safe(item))
+		}
+	}
+	if lines == nil {
+		return nil
+	}
+	return append(kept, lines...)
 }
 
 // decoded gives the texts behind a _BASE64 key, which is how scripts are stored.

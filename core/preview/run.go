@@ -66,6 +66,8 @@ func Tally(run *core.Run) string {
 	counts := map[string]int{}
 	for _, change := range run.Plan.Changes {
 		switch status := run.Outcome(change).Status; {
+		case status == core.StepSucceeded && change.Object.Kind == core.KindDrain:
+			counts["drained"]++
 		case status == core.StepSucceeded && change.Creates():
 			counts["added"]++
 		case status == core.StepSucceeded:
@@ -79,7 +81,7 @@ func Tally(run *core.Run) string {
 		}
 	}
 	var parts []string
-	for _, word := range []string{"added", "changed", "failed", "unknown", "not done", "left out"} {
+	for _, word := range []string{"added", "changed", "drained", "failed", "unknown", "not done", "left out"} {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}

@@ -42,6 +42,9 @@ func (p Preview) Text(paint Painter) string {
 	for _, entry := range p.Entries {
 		text.WriteString(entry.Text(paint) + "\n")
 	}
+	for _, line := range p.Pace {
+		text.WriteString(line + "\n")
+	}
 	return text.String() + p.Summary(paint) + "\n"
 }
 
@@ -51,7 +54,7 @@ func (p Preview) Summary(paint Painter) string {
 	case t.Blockers > 0:
 		return paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker")))
 	case t.Add+t.Change+t.Delete == 0:
-		return paint(Good, "No changes.") + " " + p.Idle
+		return paint(Good, "No changes.") + " " + p.Idle + t.leftOut()
 	default:
 		return paint(Strong, "Plan: "+t.String())
 	}
@@ -71,6 +74,9 @@ func (e Entry) Text(paint Painter) string {
 	for _, row := range e.Rows {
 		column = max(column, min(len(indent)+ansi.StringWidth(row.Field)+2, remarkColumn))
 	}
+	if e.Members != nil {
+		line(paint(Faint, padded(indent+"which", column))+e.Names(false), Faint, "")
+	}
 	for _, row := range e.Rows {
 		values := row.After
 		if row.Before != "" {
@@ -83,6 +89,9 @@ func (e Entry) Text(paint Painter) string {
 	}
 	if len(e.Steps) > 0 {
 		line(paint(Faint, padded(indent+"steps", column))+strings.Join(e.Steps, ", "), Faint, "")
+	}
+	if e.Turn != "" {
+		line(paint(Faint, padded(indent+"turn", column))+e.Turn, Faint, "")
 	}
 	for _, f := range e.Findings {
 		fmt.Fprintf(&text, "%s%s %s\n", indent, paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)

@@ -16,6 +16,7 @@ type Totals struct {
 	Guests   map[core.Effect]int `json:"guests"`
 	Blockers int                 `json:"blockers"`
 	Warnings int                 `json:"warnings"`
+	LeftOut  int                 `json:"left_out"`
 }
 
 // TotalsOf counts a plan.
@@ -24,14 +25,18 @@ func TotalsOf(plan *core.Plan) Totals {
 	for _, change := range plan.Changes {
 		if change.Creates() {
 			totals.Add++
-		} else {
+		} else if change.Object.Kind != core.KindDrain || len(plan.Changes) == 1 {
 			totals.Change++
 		}
 		for _, effect := range slices.Compact(slices.Sorted(slices.Values(change.Cost()))) {
 			totals.Guests[effect]++
 		}
 	}
+	leftOut := map[core.Ref]bool{}
 	for _, finding := range plan.Findings {
+		if finding.Code == core.CodeLeftOut {
+			leftOut[finding.Object] = true
+		}
 		switch finding.Severity {
 		case core.Blocker:
 			totals.Blockers++
@@ -40,6 +45,7 @@ func TotalsOf(plan *core.Plan) Totals {
 		case core.Note:
 		}
 	}
+	totals.LeftOut = len(leftOut)
 	return totals
 }
 
@@ -55,6 +61,7 @@ var effects = []struct {
 	{core.LosesState, "lose their saved memory", true},
 	{core.StopsHard, "are stopped hard", true},
 	{core.MayStopHard, "may be stopped hard", true},
+	{core.MovesLive, "move live", false},
 	{core.Boots, "boot", false},
 	{core.Wakes, "wake", false},
 }
@@ -94,5 +101,12 @@ func (t Totals) String() string {
 	for _, told := range t.Disruption() {
 		sentences = append(sentences, told.Text)
 	}
-	return strings.Join(sentences, " ")
+	return strings.Join(sentences, " ") + t.leftOut()
+}
+
+func (t Totals) leftOut() string {
+	if t.LeftOut == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" %d left out.", t.LeftOut)
 }

@@ -14,6 +14,28 @@ const (
 	KeyAllowStarting core.Key = "allow_starting_for_update"
 	KeyRestart       core.Key = "restart_on_change"
 	KeyShutdown      core.Key = "shutdown"
+	KeyShutdownGrace core.Key = "shutdown_grace"
+	KeyTimeout       core.Key = "timeout"
+)
+
+// The keys of the sets labels and ssh_keys. Their values list items: labels between commas, SSH keys on lines.
+const (
+	KeyAdd    core.Key = "add"
+	KeyRemove core.Key = "remove"
+)
+
+// The keys of the object RolloutRef.
+const (
+	KeyCanary      core.Key = "canary"
+	KeyBatch       core.Key = "batch"
+	KeyPause       core.Key = "pause"
+	KeyMaxFailures core.Key = "max_failures"
+)
+
+// RolloutRef stands for the plan's rollout in a Draft, and RolloutKeys are its fields.
+var (
+	RolloutRef  = core.Ref{Kind: core.KindRollout, ID: core.NoID}
+	RolloutKeys = []core.Key{KeyCanary, KeyBatch, KeyPause, KeyMaxFailures}
 )
 
 // Consents gives the attribute that lifts each blocker which asks for consent.
@@ -57,7 +79,7 @@ func (d *Draft) Put(setting Setting) {
 
 // IsChange tells a value that is wanted from a consent, or a way to shut down.
 func (s Setting) IsChange() bool {
-	return !slices.ContainsFunc([]core.Key{KeyAllowStopping, KeyAllowStarting, KeyRestart, KeyShutdown}, s.Field.Is)
+	return !slices.ContainsFunc([]core.Key{KeyAllowStopping, KeyAllowStarting, KeyRestart, KeyShutdown, KeyShutdownGrace, KeyTimeout}, s.Field.Is)
 }
 
 // without gives a new slice, because clones share the old one.
@@ -146,44 +168,4 @@ func Check(setting Setting) []core.Finding {
 	alone.Put(setting)
 	_, findings := alone.Intents(func(string) string { return "unread" })
 	return findings
-}
-
-// Typed gives a value of the cloud's as a person would type it.
-func Typed(field core.Field, value core.Value) core.Value {
-	if value.IsAbsent() || field.HoldsText() {
-		return value
-	}
-	return core.Plain(cpuUnit.ReplaceAllString(field.Unit().Show(value), ""))
-}
-
-// DraftOf gives the spec that asks for what a plan brings about, with the consents that its steps imply.
-func DraftOf(plan *core.Plan) *Draft {
-	var d Draft
-	for _, change := range plan.Changes {
-		put := func(key core.Key, text string) { d.Put(Setting{change.Object, core.Field{Key: key}, core.Plain(text)}) }
-		for _, edit := range change.Net() {
-			value := Typed(edit.Field, edit.After)
-			if !edit.Formula.IsAbsent() {
-				value = edit.Formula
-			}
-			d.Put(Setting{change.Object, edit.Field, value})
-		}
-		cost := change.Cost()
-		state, _ := d.Get(change.Object, core.Field{Key: core.KeyState})
-		for key, implied := range map[core.Key]bool{
-			KeyAllowStopping: change.Restarts(), KeyRestart: change.Restarts() && slices.ContainsFunc(change.Steps, func(s core.Step) bool { return s.Op == core.OpUpdateContext }),
-
-			KeyAllowStarting: change.Starts() && state != core.Running.Value(),
-		} {
-			if implied {
-				put(key, "true")
-			}
-		}
-		if slices.Contains(cost, core.StopsHard) {
-			put(KeyShutdown, string(core.ShutdownHard))
-		} else if slices.Contains(cost, core.MayStopHard) {
-			put(KeyShutdown, string(core.ShutdownGracefulThenHard))
-		}
-	}
-	return &d
 }

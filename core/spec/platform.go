@@ -41,10 +41,11 @@ func (d *decoder) host(block *hclsyntax.Block) {
 	var both core.Wish[string]
 	d.walk(block.Body, schema{
 		name:    "a host block",
-		unbuilt: map[string]string{"delete": deleteRemedy, "drain": `Set status = "disabled", and move the VMs with onehost flush.`},
+		unbuilt: map[string]string{"delete": deleteRemedy},
 		attributes: d.withSettings(&host.CapacitySettings, map[string]func(attribute){
 			"type": wish(d, &both, driver), "im_driver": wish(d, &host.IMDriver, driver), "vm_driver": wish(d, &host.VMDriver, driver),
-			"cluster": wish(d, &host.Cluster, name), "status": wish(d, &host.Status, oneOf(core.Enabled, core.Disabled, core.Offline)),
+			string(core.KeyDrain): wish(d, &host.Drain, oneOf(core.DrainRunning, core.DrainAll, core.DrainNone)),
+			"cluster":             wish(d, &host.Cluster, name), "status": wish(d, &host.Status, oneOf(core.Enabled, core.Disabled, core.Offline)),
 		}),
 	})
 	for _, own := range []*core.Wish[string]{&host.IMDriver, &host.VMDriver} {
@@ -54,25 +55,6 @@ func (d *decoder) host(block *hclsyntax.Block) {
 	}
 	if named && has(block, "type") == both.Given {
 		d.intents.Hosts = append(d.intents.Hosts, host)
-	}
-}
-
-func (d *decoder) set(into *core.SetIntent) func(attribute) {
-	return func(a attribute) {
-		if _, isList := a.expr.(*hclsyntax.TupleConsExpr); isList {
-			d.invalid(a.origin, faultf("%s must say what to add and what to remove; all else stays.", a.name).fix("Write %s = { add = [...] }.", a.name))
-			return
-		}
-		for _, entry := range d.entries(a, "add = [...], remove = [...]") {
-			switch entry.name {
-			case "add":
-				into.Add = append(into.Add, d.mentions(entry)...)
-			case "remove":
-				into.Remove = append(into.Remove, d.mentions(entry)...)
-			default:
-				d.invalid(entry.origin, faultf("there is no %q in %s.", entry.name, a.name).fix("It can hold add and remove."))
-			}
-		}
 	}
 }
 

@@ -85,14 +85,17 @@ func (d *decoder) invalid(origin core.Origin, f *fault) { d.report(core.CodeInva
 func (d *decoder) load(data []byte) {
 	whole := core.Origin{Source: d.name}
 	switch extension := strings.ToLower(filepath.Ext(d.name)); {
-	case extension == ".csv":
-		d.report(core.CodeNotSupported, whole, faultf("CSV files are not supported yet.").fix("Write the spec in HCL."))
-		return
 	case extension == ".json":
 		d.invalid(whole, faultf("a .json file is a plan, not a spec.").fix("Give it, alone, to show or apply."))
 		return
 	case len(data) > MaxFileSize:
 		d.invalid(whole, faultf("the file is larger than %d MB.", MaxFileSize>>20).fix("Split it into several."))
+		return
+	case extension == ".csv":
+		d.csv(textfile.Decode(data))
+		return
+	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, extension):
+		d.invalid(whole, faultf("a spreadsheet's own format cannot be read.").fix("Save it as CSV UTF-8."))
 		return
 	}
 	// A heredoc or a comment needs its line ended.
@@ -110,15 +113,14 @@ func (d *decoder) topLevel() schema {
 	return schema{
 		name: "a spec",
 		blocks: map[string]func(*hclsyntax.Block){
+			"vms": d.vms, string(core.KindRollout): func(block *hclsyntax.Block) { d.intents.Rollouts = append(d.intents.Rollouts, d.rollout(block)) },
 			string(core.KindVM): d.vm, string(core.KindHost): d.host, string(core.KindCluster): d.cluster,
 			string(core.KindUserQuotas): d.quotas, string(core.KindGroupQuotas): d.quotas,
 			string(core.KindDefaultUserQuotas): d.quotas, string(core.KindDefaultGroupQuotas): d.quotas,
 		},
 		unbuilt: map[string]string{
-			"vms":     "Write a vm block for each VM.",
-			"rollout": "Remove it: restarts go one at a time, and --parallelism paces the rest.",
-			"user":    "Use oneuser; for quotas, write a user_quotas block.",
-			"group":   "Use onegroup; for quotas, write a group_quotas block.",
+			"user":  "Use oneuser; for quotas, write a user_quotas block.",
+			"group": "Use onegroup; for quotas, write a group_quotas block.",
 		},
 	}
 }

@@ -206,9 +206,9 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 
 func TestWhatIsNotBuiltIsRefused(t *testing.T) {
 	for _, text := range []string{
-		`vms "a" {}`, `rollout {}`, `user "a" {}`, `group "a" {}`, `user_quotas "a" { zones = [] }`, `host "a" { drain = true }`,
+		`user "a" {}`, `group "a" {}`, `user_quotas "a" { zones = [] }`,
 		`host "a" { delete = true }`, `cluster "a" { delete = true }`, inVM(`template = "t"`), inVM(`pending = true`),
-		inVM(`labels = {}`), inVM(`ssh_keys = {}`), inVM(`host = "h"`), inVM(`delete = true`),
+		inVM(`delete = true`),
 	} {
 		if _, findings := load(text); len(findings) != 1 || findings[0].Code != core.CodeNotSupported {
 			t.Errorf("%s: got %+v", text, findings)
@@ -218,9 +218,9 @@ func TestWhatIsNotBuiltIsRefused(t *testing.T) {
 
 func TestFilesThatAreRefusedWhole(t *testing.T) {
 	_, findings := Load([]File{
-		{Name: "a.csv"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
+		{Name: "a.xlsx"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
 	}, access)
-	for i, want := range []string{"not supported yet", "larger than 64 MB", "not UTF-8"} {
+	for i, want := range []string{"own format", "larger than 64 MB", "not UTF-8"} {
 		if len(findings) != 3 || !strings.Contains(findings[i].Message, want) {
 			t.Errorf("got %+v, want %q", findings, want)
 		}

@@ -16,17 +16,13 @@ const deleteRemedy = "Delete it with the official CLI; oneplan cannot delete any
 var unbuiltForVMs = map[string]string{
 	"template": "Create the VM with onetemplate instantiate.",
 	"pending":  "Create the VM with onetemplate instantiate --hold.",
-	"labels":   `Set the whole list, as tags = { LABELS = "a,b" }.`,
-	"ssh_keys": "Set the whole list, as context = { SSH_PUBLIC_KEY = ... }.",
-	"host":     "Move the VM with onevm migrate.",
 	"delete":   deleteRemedy,
 }
 
-func (d *decoder) vm(block *hclsyntax.Block) {
-	label, named := d.label(block)
-	vm := core.VMIntent{Name: label, Origin: d.at(block.TypeRange), Disks: map[core.ID]core.Wish[core.MB]{}, Hardware: map[core.Section]core.AttrWishes{}}
+// vmSchema has what vm and vms blocks have in common.
+func (d *decoder) vmSchema(blockName string, vm *core.VMIntent) schema {
+	vm.Disks, vm.Hardware = map[core.ID]core.Wish[core.MB]{}, map[core.Section]core.AttrWishes{}
 	attributes := map[string]func(attribute){
-		"id": wish(d, &vm.ID, objectID), "owner": wish(d, &vm.Owner, name),
 
 		"desired_state":             wish(d, &vm.State, desiredState),
 		"allow_stopping_for_update": wish(d, &vm.AllowStopping, boolean),
@@ -37,18 +33,31 @@ func (d *decoder) vm(block *hclsyntax.Block) {
 		"timeout":                   wish(d, &vm.Timeout, duration),
 
 		"cpu": wish(d, &vm.CPU, cpus), "vcpu": wish(d, &vm.VCPU, vcpus), "memory": wish(d, &vm.Memory, sizeFrom(1)),
-		"context": d.upperAttrs(&vm.Context), "tags": d.upperAttrs(&vm.Tags),
+		"context": d.upperAttrs(&vm.Context), "tags": d.upperAttrs(&vm.Tags), "host": wish(d, &vm.Host, name),
+		string(core.SectionLabels): d.textSet(&vm.Labels, labelItems), string(core.SectionSSHKeys): d.textSet(&vm.SSHKeys, sshKeyItems),
 	}
 	for _, section := range core.HardwareSections {
 		attributes[string(section)] = func(a attribute) { vm.Hardware[section] = d.hardware(section, a) }
 	}
-	d.walk(block.Body, schema{
-		name: "a vm block", attributes: attributes, unbuilt: unbuiltForVMs,
+	return schema{
+		name: blockName, attributes: attributes, unbuilt: unbuiltForVMs,
 		blocks: map[string]func(*hclsyntax.Block){"disk": func(disk *hclsyntax.Block) { d.disk(disk, vm.Disks) }},
-	})
-	if vm.State.Value == ignore {
-		vm.State = core.Wish[core.VMState]{}
 	}
+}
+
+func settleState(vm *core.VMIntent) {
+	if vm.State.Value == ignore {
+		vm.State, vm.KeepsState = core.Wish[core.VMState]{}, true
+	}
+}
+
+func (d *decoder) vm(block *hclsyntax.Block) {
+	label, named := d.label(block)
+	vm := core.VMIntent{Name: label, Origin: d.at(block.TypeRange)}
+	s := d.vmSchema("a vm block", &vm)
+	s.attributes["id"], s.attributes["owner"] = wish(d, &vm.ID, objectID), wish(d, &vm.Owner, name)
+	d.walk(block.Body, s)
+	settleState(&vm)
 	// Without knowing which VM is meant, looking for it would only add a false complaint.
 	if named && has(block, "id") == vm.ID.Given && has(block, "owner") == vm.Owner.Given && !has(block, "template") {
 		d.intents.VMs = append(d.intents.VMs, vm)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -33,15 +34,19 @@ type writer struct {
 
 func (d *Draft) write(inMemory bool) []byte {
 	w := &writer{inMemory: inMemory, variables: map[string]string{}, uses: map[string]int{}}
+	var text []byte
 	for _, key := range d.order {
 		if settings := d.settings[key]; len(settings) > 0 {
-			w.block(settings)
+			w.Reset()
+			// Block by block: the formatter holds every token of its input.
+			if w.block(settings); inMemory {
+				text = append(text, w.String()...)
+			} else {
+				text = append(text, hclwrite.Format([]byte(w.String()))...)
+			}
 		}
 	}
-	if inMemory {
-		return []byte(w.String())
-	}
-	return hclwrite.Format([]byte(strings.TrimSuffix(w.String(), "\n")))
+	return bytes.TrimSuffix(text, []byte("\n"))
 }
 
 func quoted(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
@@ -50,7 +55,7 @@ func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", 
 
 func (w *writer) block(settings []Setting) {
 	object := settings[0].Object
-	if object.Kind.IsDefaultQuotas() {
+	if object.Kind.IsDefaultQuotas() || object == RolloutRef {
 		w.line("%s {", object.Kind)
 	} else {
 		w.line("%s %s {", object.Kind, quoted(object.Name))
@@ -102,7 +107,16 @@ func (w *writer) group(settings []Setting) {
 		for _, setting := range settings {
 			lists[setting.Value.IsAbsent()] = append(lists[setting.Value.IsAbsent()], mention(setting.Field.Of[0]))
 		}
-		w.line("%s = { add = [%s], remove = [%s] }", field.Section, strings.Join(lists[false], ", "), strings.Join(lists[true], ", "))
+		w.set(field.Section, lists[false], lists[true])
+		return
+	case field.Section == core.SectionLabels, field.Section == core.SectionSSHKeys:
+		lists := map[core.Key][]string{}
+		for _, setting := range settings {
+			for item := range strings.SplitSeq(setting.Value.Reveal(), map[core.Section]string{core.SectionLabels: ",", core.SectionSSHKeys: "\n"}[field.Section]) {
+				lists[setting.Field.Key] = append(lists[setting.Field.Key], quoted(strings.TrimSpace(item)))
+			}
+		}
+		w.set(field.Section, lists[KeyAdd], lists[KeyRemove])
 		return
 	case field.HoldsText():
 		w.line("%s = {", field.Section)
@@ -119,6 +133,16 @@ func (w *writer) group(settings []Setting) {
 	}
 	w.attributes(settings)
 	w.line("}")
+}
+
+func (w *writer) set(section core.Section, add, remove []string) {
+	var parts []string
+	for i, items := range [][]string{add, remove} {
+		if len(items) > 0 {
+			parts = append(parts, fmt.Sprintf("%s = [%s]", []core.Key{KeyAdd, KeyRemove}[i], strings.Join(items, ", ")))
+		}
+	}
+	w.line("%s = { %s }", section, strings.Join(parts, ", "))
 }
 
 func (w *writer) attributes(settings []Setting) {
@@ -145,7 +169,7 @@ func (w *writer) value(setting Setting) string {
 		return "base64encode(env(" + quoted(source.Env) + "))"
 	case source.Env != "":
 		return "env(" + quoted(source.Env) + ")"
-	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !setting.Field.Is(core.KeyCluster):
+	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !slices.ContainsFunc([]core.Key{core.KeyCluster, core.KeyHost, core.KeyIMDriver, core.KeyVMDriver}, setting.Field.Is):
 		return text
 	case !setting.Field.HoldsText(), !value.IsSecret() && !core.LooksSecret(string(setting.Field.Key), text):
 		return quoted(text)

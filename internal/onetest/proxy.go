@@ -45,6 +45,7 @@ type Proxy struct {
 
 	mu     sync.Mutex
 	writes []Write
+	reads  int
 	faults map[string]Fault
 	// OnFault, if set, is called before the client can notice a lost call or reply.
 	OnFault  func()
@@ -75,6 +76,14 @@ func (p *Proxy) TakeWrites() []Write {
 	writes := p.writes
 	p.writes = nil
 	return writes
+}
+
+// TakeReads counts the other calls since it was last called.
+func (p *Proxy) TakeReads() (reads int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	reads, p.reads = p.reads, 0
+	return reads
 }
 
 func reply(ok int, value string, code int) []byte {
@@ -122,6 +131,7 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 		return method, "", p.lastRead
 	}
 	if strings.Contains(method, ".info") || strings.HasPrefix(method, "one.system.") {
+		p.reads++
 		return method, "", nil
 	}
 	words, params := strings.Split(method, "."), call.SelectElements("//param")[1:]

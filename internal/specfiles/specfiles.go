@@ -54,7 +54,7 @@ func specsAt(path string) ([]string, error) {
 		}
 	}
 	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("%s holds no .hcl file; folders within it are not searched", path)
+		err = fmt.Errorf("%s holds no .hcl or .csv file; folders within it are not searched", path)
 	}
 	return names, err
 }

@@ -128,6 +128,15 @@ func (b *Browser) DoubleClick(name string) { b.click("a, button", name, "window.
 // Tick clicks a checkbox.
 func (b *Browser) Tick(name string) { b.click("input", name, "", 1) }
 
+// Unfold opens a details element.
+func (b *Browser) Unfold(name string) { b.click("summary", name, "", 1) }
+
+// Choose picks an option of a menu, by typing its name.
+func (b *Browser) Choose(label, option string) {
+	await[bool](b, "menu", `const e = named("select", text); e?.focus(); return !!e`, label)
+	b.Type(option)
+}
+
 // Fill types over what the field with that label holds.
 func (b *Browser) Fill(label, text string) {
 	b.click("input, textarea", label, `e.value = "";`, 1)

@@ -42,7 +42,8 @@ OS=[ARCH=x86_64,MACHINE=q35,BOOT=disk0]
 GRAPHICS=[TYPE=VNC,LISTEN="0.0.0.0"]
 DISK=[IMAGE_ID=0]
 NIC=[NETWORK_ID=0]
-CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me]
+CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me,
+SSH_PUBLIC_KEY="ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINt4t+JYJl4vJQUWmSARCAcSVe+YiSox4x/fRxOD+hud a@example.org"]
 %s`
 
 // Populate turns a fresh installation into the demo's lived-in cloud.

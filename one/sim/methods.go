@@ -78,6 +78,10 @@ var methods = map[string]method{
 	"one.template.instantiate": {"is|bsb", (*Server).templateInstantiate},
 	"one.templatepool.info":    {"iii", templateKind.pool},
 
+	"one.vmgroup.allocate": {"s", (*Server).vmGroupAllocate},
+	"one.vmgroup.delete":   {"i", vmGroupKind.delete},
+	"one.vmgrouppool.info": {"iii", vmGroupKind.pool},
+
 	"one.vm.allocate":   {"s|b", (*Server).vmAllocate},
 	"one.vm.info":       {"i|b", (*Server).vmInfo},
 	"one.vm.action":     {"si", (*Server).vmAction},

@@ -47,6 +47,7 @@ type Server struct {
 	networks   table[*network]
 	images     table[*image]
 	templates  table[*vmTemplate]
+	vmGroups   table[*vmGroup]
 	vms        table[*vm]
 
 	userDefaults, groupDefaults quotas
@@ -65,7 +66,7 @@ func New(options Options) (*Server, error) {
 	}
 	s.users.noun, s.groups.noun, s.clusters.noun, s.hosts.noun = "user", "group", "cluster", "host"
 	s.datastores.noun, s.networks.noun, s.images.noun = "datastore", "virtual network", "image"
-	s.templates.noun, s.vms.noun = "virtual machine template", "virtual machine"
+	s.templates.noun, s.vms.noun, s.vmGroups.noun = "virtual machine template", "virtual machine", "vm group"
 
 	s.addGroup("oneadmin")
 	s.addGroup("users")

@@ -12,7 +12,7 @@ import (
 
 // knownAttributes go to a new VM's TEMPLATE; all others, typos too, to its USER_TEMPLATE.
 var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY
-	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC TEMPLATE_ID`)
+	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC PCI VMGROUP TEMPLATE_ID`)
 
 type vmTemplate struct{ resource }
 
@@ -66,7 +66,7 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 			delete(sent, name)
 		}
 	}
-	if err := s.equip(v); err != nil {
+	if err := cmp.Or(s.joinGroup(v), s.equip(v)); err != nil {
 		v.releaseLeases()
 		return nil, s.allocateError("virtual machine", err)
 	}

@@ -68,6 +68,15 @@ func (s *Server) vmMigrate(c *call, v *vm) error {
 	if to == from {
 		return refuse(codeAction, "VM is already running on host [%d]", to.id)
 	}
+	if v.state != poweroff && len(v.template.vectors("PCI")) > 0 {
+		return refuse(codeAction, "Cannot migrate VM [%d], use poweroff or poweroff-hard flag for migrating a VM with PCI devices", v.id)
+	}
+	if system, found := s.systemDatastoreOf(to.cluster); !s.reaches(to, v) || found && !s.datastores.items[v.history[len(v.history)-1].datastore].clusters[to.cluster] {
+		return refuse(codeAction, "Cannot migrate VM [%d] to host [%d] and system datastore [%d]", v.id, to.id, system)
+	}
+	if err := s.checkArrival(v, to); err != nil {
+		return c.overQuota(err)
+	}
 	move := stage{state: during}
 	if v.state == running {
 		move = stage{state: during, action: "migrate", onFailure: running, undo: func() { s.occupy(v, from) }}

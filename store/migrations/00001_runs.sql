@@ -4,6 +4,7 @@
 CREATE TABLE plans (
     id     TEXT PRIMARY KEY,
     cloud  TEXT NOT NULL,
+    digest TEXT NOT NULL,
     undoes TEXT NOT NULL, -- a run's id, or ''
     body   TEXT NOT NULL  -- core.Plan as JSON, which holds no secret
 ) STRICT;
@@ -84,6 +85,7 @@ CREATE TABLE filings (
     title     TEXT NOT NULL,
     summary   TEXT NOT NULL,
     runnable  INTEGER NOT NULL,
+    uploaded  INTEGER NOT NULL,
     turns     INTEGER NOT NULL,
     author_id INTEGER NOT NULL,
     author    TEXT NOT NULL,

@@ -34,6 +34,8 @@ func (a *App) applyCommand() *cobra.Command {
 		}),
 	}
 	flags.addTo(cmd)
+	a.addEach(cmd)
+	a.addSkipBlocked(cmd)
 	flags.addLabelsTo(cmd)
 	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false, "leave out the objects that have changed since the plan was made, and exit with 3")
 	return cmd

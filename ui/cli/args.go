@@ -53,3 +53,11 @@ func (f *format) Set(name string) error {
 	}
 	return nil
 }
+
+func (a *App) addEach(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.each, "each", false, "list every object by itself, where like changes would be folded into one")
+}
+
+func (a *App) addSkipBlocked(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.skipBlocked, "skip-blocked", false, "plan without the objects that are blocked, name them, and exit with 3")
+}

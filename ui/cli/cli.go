@@ -43,6 +43,8 @@ type App struct {
 	Releases []string
 
 	demo bool
+	// each has previews list like changes one by one.
+	each, skipBlocked bool
 }
 
 // exitStatus ends a command that has said all there is to say.
@@ -68,7 +70,7 @@ func (a *App) Run(ctx context.Context, args []string) int {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
-	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.simCommand())
+	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)

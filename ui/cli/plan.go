@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,7 +21,7 @@ func (a *App) planCommand() *cobra.Command {
 	var outPath string
 	cmd := &cobra.Command{
 		Use: "plan PATH...", Short: "Show what applying the specs would do", Args: needsPaths,
-		Long: "Shows what applying the specs would do, and changes nothing.\nA PATH is a .hcl file, a folder of them, or - for standard input.",
+		Long: "Shows what applying the specs would do, and changes nothing.\nA PATH is a .hcl or .csv file, a folder of them, or - for standard input.",
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
 			if outPath != "" && !isPlanFile(outPath) {
 				return errors.New("--out must name a .json file, which is how apply tells a plan from a spec")
@@ -47,10 +45,14 @@ func (a *App) planCommand() *cobra.Command {
 				return exitFailure
 			case detailed && len(draft.plan.Changes) > 0:
 				return exitChanges
+			case draft.plan.LeavesOut():
+				return exitSkipped
 			}
 			return nil
 		}),
 	}
+	a.addEach(cmd)
+	a.addSkipBlocked(cmd)
 	cmd.Flags().StringVar(&outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the plan as JSON")
 	cmd.Flags().BoolVar(&detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
@@ -67,6 +69,13 @@ func (a *App) save(path string, plan *core.Plan) error {
 	}
 	fmt.Fprintf(a.Stderr, "\nSaved as %s. Review it with onetui show, and run it with onetui apply.\n", preview.Safe(path))
 	return nil
+}
+
+func (a *App) previewOf(plan *core.Plan) preview.Preview {
+	if a.each {
+		return preview.Of(plan)
+	}
+	return preview.Of(plan).Grouped()
 }
 
 func (a *App) tellOfWaiting(event core.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
@@ -88,10 +97,7 @@ func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft
 		if err == nil {
 			faults = append(faults, faultsInNames(ctx, backend.Engine, cloud, intents)...)
 		}
-		slices.SortStableFunc(faults, func(x, y core.Finding) int {
-			return cmp.Or(cmp.Compare(x.Origin.Source, y.Origin.Source), cmp.Compare(x.Origin.Line, y.Origin.Line))
-		})
-		return draft{plan: &core.Plan{Changes: []core.Change{}, Findings: faults}}, nil
+		return draft{plan: &core.Plan{Changes: []core.Change{}, Findings: core.InOrderOfPlace(faults)}}, nil
 	}
 	if err != nil {
 		return draft{}, err
@@ -99,6 +105,7 @@ func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft
 	if intents.IsEmpty() {
 		fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Careful, "Warning:"), "the spec is empty, so it asks for nothing.")
 	}
+	intents.SkipBlocked = a.skipBlocked
 	plan, err := backend.Engine.Plan(ctx, cloud, intents, a.tellOfWaiting)
 	return draft{plan, cloud}, err
 }
@@ -116,7 +123,7 @@ func (a *App) show(out io.Writer, d draft) (err error) {
 	if d.cloud == nil {
 		_, err = io.WriteString(a.Stderr, preview.Faults(d.plan.Findings, a.painter(a.Stderr)))
 	} else {
-		_, err = io.WriteString(out, preview.Of(d.plan).Text(a.painter(out)))
+		_, err = io.WriteString(out, a.previewOf(d.plan).Text(a.painter(out)))
 	}
 	return err
 }

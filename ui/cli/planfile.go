@@ -49,7 +49,7 @@ func (a *App) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			shown, paint := preview.Of(plan), a.painter(a.Stdout)
+			shown, paint := a.previewOf(plan), a.painter(a.Stdout)
 			switch chosen.name {
 			case formatJSON:
 				return writeJSON(a.Stdout, planDocumentOf(plan))
@@ -63,6 +63,7 @@ func (a *App) showCommand() *cobra.Command {
 			return err
 		},
 	}
+	a.addEach(cmd)
 	chosen.addTo(cmd, formatText, formatMarkdown, formatHTML, formatJSON)
 	return cmd
 }

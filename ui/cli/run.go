@@ -50,7 +50,7 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 // carryOut previews a proposal, asks, and runs it.
 func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud, proposal *engine.Proposal, flags runFlags) error {
 	out, plan := a.humanOutput(flags), proposal.Plan
-	if _, err := io.WriteString(out, preview.Of(plan).Text(a.painter(out))); err != nil {
+	if _, err := io.WriteString(out, a.previewOf(plan).Text(a.painter(out))); err != nil {
 		return err
 	}
 	if plan.Blocked() || !proposal.NeedsRun() {
@@ -96,6 +96,9 @@ func (a *App) reportUnrun(plan *core.Plan, flags runFlags) (err error) {
 	}
 	if err == nil && plan.Blocked() {
 		return exitFailure
+	}
+	if err == nil && plan.LeavesOut() {
+		return exitSkipped
 	}
 	return err
 }

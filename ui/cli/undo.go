@@ -17,6 +17,7 @@ const runHelp = "RUN is an id or its first six characters, last, or a name that 
 // onRun makes a command that takes a run of the history further.
 func (a *App) onRun(cmd *cobra.Command, flags *runFlags, propose func(context.Context, *engine.Engine, engine.Cloud, *core.Run) (*engine.Proposal, error)) *cobra.Command {
 	flags.addTo(cmd)
+	a.addEach(cmd)
 	cmd.Args, cmd.Long = exactlyOne("a run's id, its name, or last"), cmd.Long+"\n"+runHelp+interruptHelp
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 		if err := flags.check(); err != nil {
@@ -61,6 +62,7 @@ func (a *App) undoCommand() *cobra.Command {
 		Long: "Plans the way back to the values from before a run, shows it, asks, and does it.\n" +
 			"What someone has changed since is left alone, and what cannot come back is listed.",
 	}, &flags, func(ctx context.Context, e *engine.Engine, cloud engine.Cloud, run *core.Run) (*engine.Proposal, error) {
+		consent.Skipping = a.skipBlocked
 		proposal, err := e.Undo(ctx, cloud, run, consent, a.tellOfWaiting)
 		if err != nil {
 			return nil, err
@@ -73,6 +75,7 @@ func (a *App) undoCommand() *cobra.Command {
 		return proposal, nil
 	})
 	flags.addLabelsTo(cmd)
+	a.addSkipBlocked(cmd)
 	cmd.Flags().BoolVar(&consent.Stopping, "allow-stopping", false, "may restart a guest that the run itself did not restart")
 	cmd.Flags().BoolVar(&consent.Starting, "allow-starting", false, "may wake a VM that the run itself did not start")
 	return cmd

@@ -24,6 +24,13 @@ func when(t time.Time) string {
 
 func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
+func editorLabel(editor string) string {
+	if editor == "sets" {
+		return "Labels, keys"
+	}
+	return capital(editor)
+}
+
 func headingOf(column string) string {
 	if own := map[string]string{"ID": "ID", "IP": "IP", "CPU": "CPU", "VCPU": "vCPU", "VMS": "VMs"}[column]; own != "" {
 		return own

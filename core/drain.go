@@ -1,0 +1,79 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// DrainScope says which VMs a drain moves, in the words of spec files.
+type DrainScope string
+
+// The scopes.
+const (
+	DrainNone    DrainScope = "false"
+	DrainRunning DrainScope = "true"
+	DrainAll     DrainScope = "all"
+)
+
+// Field gives the field of a Drain that lists the VMs of this scope.
+func (s DrainScope) Field() Field {
+	if s == DrainAll {
+		return Field{Key: KeyVMs}
+	}
+	return Field{Key: KeyRunningVMs}
+}
+
+// Drain is a host as the end of its drain sees it. That end is a change of its own, because it follows
+// the VMs' changes, and those follow the host's.
+type Drain struct {
+	*Host
+	VMs []*VM
+}
+
+// Value implements Object. A list of VMs is absent when it is empty.
+func (d *Drain) Value(f Field) Value {
+	const named = 10
+	if !f.Is(KeyVMs) && !f.Is(KeyRunningVMs) {
+		return d.Host.Value(f)
+	}
+	var names []string
+	for _, vm := range d.VMs {
+		if f.Is(KeyVMs) || vm.State.CountsAsRunning() {
+			names = append(names, vm.Name)
+		}
+	}
+	if slices.Sort(names); len(names) > named {
+		names = append(names[:named], fmt.Sprint("and ", len(names)-named, " more"))
+	}
+	return Optional(strings.Join(names, ", "))
+}
+
+// Status implements Object.
+func (d *Drain) Status() Status { return Status{} }
+
+// Affinity says that VMs belong on one host, or on different ones.
+type Affinity uint8
+
+// The affinities.
+const (
+	Indifferent Affinity = iota
+	Together
+	Apart
+)
+
+// Role is some VMs of a VM group, with their rules among themselves and about hosts.
+type Role struct {
+	Name            string
+	Policy          Affinity
+	OnlyOn, NeverOn []ID
+	VMs             []ID
+}
+
+// VMGroup holds rules for placing VMs.
+type VMGroup struct {
+	Named
+	Roles []Role
+	// Between lists, for each affinity, the sets of roles that have it towards each other.
+	Between map[Affinity][][]string
+}

@@ -1,0 +1,162 @@
+package engine_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+)
+
+// herd is a cloud of running VMs on one host, in which every action takes a minute.
+type herd struct {
+	engine.Cloud
+	began   time.Time
+	refuses []core.ID
+
+	mu    sync.Mutex
+	sent  map[core.ID]time.Time
+	steps map[core.ID]core.Step
+	reads int
+}
+
+func (*herd) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
+
+func (h *herd) Observe(_ context.Context, needs core.Needs, into *core.Snapshot) error {
+	for read := range needs.Reads {
+		into.Made[read] = true
+	}
+	into.Hosts.Put(&core.Host{Named: core.Named{ID: 1, Name: "to"}, Setting: core.Enabled, CPU: core.Capacity{Total: 1}})
+	into.Clusters.Put(&core.Cluster{Members: map[core.Section][]core.ID{core.SectionDatastores: {0}}})
+	return nil
+}
+
+func (h *herd) vm(id core.ID) *core.VM {
+	vm := &core.VM{Named: core.Named{ID: id}, State: core.Running, Placement: core.Placement{HostName: "from"}}
+	switch sent, was := h.sent[id]; {
+	case was && time.Since(sent) < time.Minute:
+		vm.State = core.Transient
+	case was && h.steps[id].Op == core.OpMigrate:
+		vm.Placement.HostName = "to"
+	case was:
+		vm.State = core.Poweroff
+	}
+	return vm
+}
+
+func (h *herd) Read(ctx context.Context, ref core.Ref) (core.Object, error) {
+	vms, err := h.ReadVMs(ctx, []core.ID{ref.ID})
+	return vms[0], err
+}
+
+func (h *herd) ReadVMs(_ context.Context, ids []core.ID) (vms []*core.VM, _ error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.reads++
+	for _, id := range ids {
+		vms = append(vms, h.vm(id))
+	}
+	return vms, nil
+}
+
+func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.ID, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if slices.Contains(h.refuses, target.ID) {
+		return target.ID, core.ErrForbidden
+	}
+	h.sent[target.ID], h.steps[target.ID] = time.Now(), step
+	return target.ID, nil
+}
+
+// run applies the plan, and gives the minute in which each VM got its write, or "-".
+func (h *herd) run(t *testing.T, plan *core.Plan) string {
+	t.Helper()
+	h.began, h.sent, h.steps = time.Now(), map[core.ID]time.Time{}, map[core.ID]core.Step{}
+	if _, err := engine.New(forgetful{}).Apply(t.Context(), h, engine.Propose(plan), engine.Options{Listen: unheard}); err != nil {
+		t.Fatal(err)
+	}
+	minutes := slices.Repeat([]string{"-"}, len(plan.Changes))
+	for id, sent := range h.sent {
+		minutes[id] = fmt.Sprint(int(sent.Sub(h.began).Minutes()))
+	}
+	return strings.Join(minutes, " ")
+}
+
+func planOf(count int, step core.Step) *core.Plan {
+	plan := &core.Plan{}
+	step.When, step.Await, step.Timeout = core.OnSuccess, core.AwaitSettled, core.Duration(time.Hour)
+	for i := range count {
+		step.ID = core.StepID(i + 1)
+		plan.Changes = append(plan.Changes, core.Change{Object: core.Ref{Kind: core.KindVM, ID: core.ID(i)}, Steps: []core.Step{step}})
+	}
+	return plan
+}
+
+var poweroff = core.Step{Op: core.OpPoweroff, Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()}}}
+
+func TestRollouts(t *testing.T) {
+	for _, test := range []struct {
+		rollout *core.Rollout
+		refuses []core.ID
+		want    string
+	}{
+		{nil, []core.ID{0}, "- 0 0 0 0 0 0"},
+		{&core.Rollout{Canary: 1}, nil, "0 1 1 1 1 1 1"},
+		{&core.Rollout{Canary: 1, Batch: 4, Pause: core.Duration(2 * time.Minute)}, nil, "0 3 3 3 3 6 6"},
+		{&core.Rollout{Canary: 2, Batch: 2, MaxFailures: 5}, []core.ID{1}, "0 - - - - - -"},
+		{&core.Rollout{Batch: 2}, []core.ID{2}, "0 0 - 1 - - -"},
+		{&core.Rollout{Batch: 2, MaxFailures: 1}, []core.ID{0, 4}, "- 0 1 1 - 2 -"},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			plan := planOf(7, poweroff)
+			plan.Rollout = test.rollout
+			if got := (&herd{refuses: test.refuses}).run(t, plan); got != test.want {
+				t.Errorf("%+v: got %s, want %s", test.rollout, got, test.want)
+			}
+		})
+	}
+}
+
+func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
+	for want, refuses := range map[string][]core.ID{"0 1 2 2 0": nil, "0 - - - 0": {1}} {
+		synctest.Test(t, func(t *testing.T) {
+			plan := planOf(5, poweroff)
+			plan.Fleets = []core.Fleet{{Name: "apps", Rollout: &core.Rollout{Batch: 1}}, {Name: "empty"}, {Name: "dbs", After: []string{"apps", "empty"}}}
+			for i, name := range []string{"apps", "apps", "dbs", "dbs"} {
+				plan.Changes[i].Fleets = []string{name}
+			}
+			if got := (&herd{refuses: refuses}).run(t, plan); got != want {
+				t.Errorf("got %s, want %s", got, want)
+			}
+		})
+	}
+}
+
+func TestTwoVMsLeaveAHostAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		got := strings.Fields((&herd{}).run(t, planOf(5, core.Step{
+			Op: core.OpMigrate, Into: &core.Ref{Kind: core.KindHost, ID: 1, Name: "to"},
+			Sets: []core.Edit{{Field: core.Field{Key: core.KeyHost}, Before: core.Plain("from"), After: core.Plain("to")}},
+		})))
+		if slices.Sort(got); strings.Join(got, " ") != "0 0 1 1 2" {
+			t.Errorf("got %v", got)
+		}
+	})
+}
+
+func TestWaitingForManyCostsAboutAsMuchAsForOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		one, many := &herd{}, &herd{}
+		one.run(t, planOf(1, poweroff))
+		if many.run(t, planOf(50, poweroff)); many.reads > one.reads+10 {
+			t.Errorf("%d reads for one VM, and %d for fifty", one.reads, many.reads)
+		}
+	})
+}

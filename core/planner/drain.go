@@ -1,0 +1,111 @@
+package planner
+
+import (
+	"slices"
+
+	"oneplan/core"
+)
+
+// drain empties one host.
+type drain struct {
+	host   *core.Host
+	scope  core.DrainScope
+	origin core.Origin
+	vms    []*core.VM
+	// into is the cluster that the host joins once it is empty; after are the changes that empty it.
+	into  *core.Ref
+	after []core.StepID
+}
+
+// hostMove is a host that changes its cluster with VMs on it.
+type hostMove struct {
+	*subject
+	host    *core.Host
+	into    core.Ref
+	drained bool
+}
+
+// vmsOfHost gives the host's VMs, as far as they have been read and can be seen.
+func (s *subject) vmsOfHost(host *core.Host) (vms []*core.VM) {
+	for _, id := range distinctIDs(host.VMs) {
+		switch vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
+		case sight == core.Forbidden:
+			s.block(s.origin, s.hidden(core.KindVM, "with id "+id.String(), ""))
+		// A VM that is migrating is on both its hosts for a while.
+		case sight == core.Seen && vm.State != core.Done && (vm.Placement.Host == host.ID || vm.State == core.Transient):
+			vms = append(vms, vm)
+		}
+	}
+	return vms
+}
+
+// beginDrain makes the host's status the one that a drain needs, and gives nil if none is asked for.
+func (s *subject) beginDrain(want *core.HostIntent, stored *core.Host) *drain {
+	if want.Drain.Or(core.DrainNone) == core.DrainNone {
+		return nil
+	}
+	if want.Status.Or(core.Disabled) != core.Disabled {
+		s.block(want.Status.Origin, problemf(core.CodeConflict, "drain disables the host, and status makes it %s.", want.Status.Value).fix("Drain it first, and set its status in another plan."))
+	} else if stored.Setting == core.Enabled {
+		want.Status = core.Want(core.Disabled, want.Drain.Origin)
+	}
+	d := &drain{host: stored, scope: want.Drain.Value, origin: want.Drain.Origin, vms: s.vmsOfHost(stored)}
+	s.drains = append(s.drains, d)
+	return d
+}
+
+// endDrains adds, after the VMs' changes, the check that none is left. A host changes its cluster only
+// then: a VM with VNC cannot migrate out of a host that has moved.
+func (p *planner) endDrains() {
+	for _, d := range p.drains {
+		s := p.about(core.KindDrain, d.host.Named, d.origin)
+		if s.isLeftOut() {
+			continue
+		}
+		var staying, leftOut []string
+		for _, vm := range d.vms {
+			switch _, leaves := p.placed[vm.ID]; {
+			case p.cloud.LeftOut.Has(p.refTo(core.KindVM, vm.Named)):
+				leftOut = append(leftOut, vm.Name)
+			case !leaves && !p.leaving[vm.ID] && d.scope == core.DrainRunning && !vm.State.CountsAsRunning():
+				staying = append(staying, vm.Name)
+			}
+		}
+		if len(leftOut) > 0 {
+			s.block(d.origin, problemf(core.CodeHostInUse, "the host will not be empty without %s.", someOf(leftOut)))
+		}
+		if len(staying) > 0 {
+			s.note(problemf(core.CodeHostInUse, "what is off stays on the host: %s.", core.List(staying, "and")).
+				fix(`drain = "all" moves those too, which corrupts the server's count of running usage.`))
+		}
+		leaving := slices.DeleteFunc(slices.Clone(d.vms), func(vm *core.VM) bool { return d.scope == core.DrainRunning && !vm.State.CountsAsRunning() })
+		if len(d.after) > 0 && len(leaving) > 0 {
+			s.store(core.OpCheckEmpty, core.Edit{Field: d.scope.Field(), Before: core.Plain(core.Count(len(leaving), "VM"))})
+		}
+		if d.into != nil {
+			s.store(core.OpMove, wordEdit(core.KeyCluster, d.host.Cluster.Name, d.into.Name))
+			s.steps[len(s.steps)-1].Into = d.into
+		}
+		s.commit("", slices.Concat(d.after, s.clusterChanges(), p.platform))
+	}
+}
+
+// checkHostMoves requires that the VMs which stay on a host find their networks and datastores in its new cluster.
+func (p *planner) checkHostMoves() {
+	for _, m := range p.hostMoves {
+		users := map[string][]string{}
+		for _, vm := range m.vmsOfHost(m.host) {
+			if _, leaves := p.placed[vm.ID]; !leaves && !p.leaving[vm.ID] {
+				for _, lacking := range p.lacking(vm, m.into) {
+					users[lacking] = append(users[lacking], vm.Name)
+				}
+			}
+		}
+		// What a drain leaves is off, and has been listed.
+		severity := map[bool]core.Severity{false: core.Blocker, true: core.Warning}[m.drained]
+		for lacking, vms := range sorted(users) {
+			m.report(severity, m.origin, problemf(core.CodeClusterLacks, "cluster %s lacks %s, which is used by %s.", m.into.Name, lacking, core.List(vms, "and")).
+				fix("Add it to the cluster in this plan, or drain the host."))
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+const (
+	// smallestGroup is how many like entries are folded into one.
+	smallestGroup = 4
+	namedInGroup  = 12
+)
+
+// Objects gives the entry's object or, for a group, all its members'.
+func (e Entry) Objects() []core.Ref {
+	if e.Members == nil {
+		return []core.Ref{e.Object}
+	}
+	return e.Members
+}
+
+// Grouped folds the entries that differ in nothing but their object. Each group stands where its first member did.
+func (p Preview) Grouped() Preview {
+	members, order := map[string][]Entry{}, make([]string, len(p.Entries))
+	for i, entry := range p.Entries {
+		order[i] = entry.gist().signature()
+		members[order[i]] = append(members[order[i]], entry)
+	}
+	var entries []Entry
+	for i, entry := range p.Entries {
+		if like := members[order[i]]; len(like) < smallestGroup || entry.Object.Kind == "" {
+			entries = append(entries, entry)
+		} else if like[0].Object == entry.Object {
+			entries = append(entries, groupOf(like))
+		}
+	}
+	p.Entries = entries
+	return p
+}
+
+// gist is an entry without what is particular to its object: remarks, places, and the entries that a set keeps.
+func (e Entry) gist() Entry {
+	e.Rows, e.Findings = slices.Clone(e.Rows), slices.Clone(e.Findings)
+	for i, row := range e.Rows {
+		if e.Rows[i].Remark = ""; row.isSet {
+			e.Rows[i].Diff = slices.DeleteFunc(slices.Clone(row.Diff), func(line string) bool { return line[0] == ' ' })
+		}
+	}
+	for i := range e.Findings {
+		e.Findings[i].Object, e.Findings[i].Origin = core.Ref{}, core.Origin{}
+	}
+	return e
+}
+
+func (e Entry) signature() string {
+	return fmt.Sprintf("%q %q %q %#v %q %#v %q", e.Object.Kind, e.Action, e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
+}
+
+func groupOf(like []Entry) Entry {
+	group := like[0].gist()
+	for i := range group.Rows {
+		if remark := like[0].Rows[i].Remark; !slices.ContainsFunc(like, func(e Entry) bool { return e.Rows[i].Remark != remark }) {
+			group.Rows[i].Remark = remark
+		}
+	}
+	for i := range group.Findings {
+		if origin := like[0].Findings[i].Origin; !slices.ContainsFunc(like, func(e Entry) bool { return e.Findings[i].Origin != origin }) {
+			group.Findings[i].Origin = origin
+		}
+	}
+	for _, member := range like {
+		group.Members = append(group.Members, member.Object)
+	}
+	noun := map[core.Kind]string{core.KindVM: "VM", core.KindUserQuotas: "user", core.KindGroupQuotas: "group"}[group.Object.Kind]
+	if group.Title = core.Count(len(like), Safe(string(group.Object.Kind))); noun != "" {
+		group.Title = core.Count(len(like), noun)
+	}
+	if _, areOwners := core.DefaultsOf[group.Object.Kind]; areOwners {
+		group.Title = "the quotas of " + group.Title
+	}
+	return group
+}
+
+// Names lists a group's members: all of them if they go without their change, or if all are asked for.
+func (e Entry) Names(all bool) string {
+	count := len(e.Members)
+	if !all && !e.Blocked() && e.Action != ActionNone {
+		count = min(count, namedInGroup)
+	}
+	names := make([]string, count)
+	for i, member := range e.Members[:count] {
+		names[i] = Safe(member.Name)
+	}
+	if more := len(e.Members) - count; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}

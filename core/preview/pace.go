@@ -1,0 +1,47 @@
+package preview
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// paceOf tells of a plan's rollouts and of the order of its fleets, and gives each change's part in them.
+func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
+	turns = map[int]string{}
+	for i, change := range plan.Changes {
+		var firsts []string
+		for _, fleet := range plan.Fleets {
+			if slices.Contains(change.Fleets, fleet.Name) {
+				firsts = append(firsts, fleet.After...)
+			}
+		}
+		if len(change.Fleets) > 0 {
+			turns[i] = Safe(strings.TrimSuffix("in "+core.List(change.Fleets, "and")+", after "+core.List(slices.Compact(slices.Sorted(slices.Values(firsts))), "and"), ", after "))
+		}
+	}
+	for _, s := range plan.Schedules() {
+		var parts []string
+		batches := s.Batches
+		if s.Canary > 0 {
+			parts, batches = append(parts, fmt.Sprintf("%s first", core.Count(s.Canary, "VM"))), batches[1:]
+			for _, i := range s.Batches[0] {
+				turns[i] = strings.TrimSuffix("canary, "+turns[i], ", ")
+			}
+		}
+		if len(batches) > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s of up to %s at once", len(batches), map[bool]string{true: "batch", false: "batches"}[len(batches) == 1], core.Count(len(batches[0]), "VM")))
+		}
+		if s.Pause > 0 && len(s.Batches) > 1 {
+			parts = append(parts, "with a pause of "+s.Pause.String())
+		}
+		end := "it ends at the first failure"
+		if s.MaxFailures > 0 {
+			end = "it goes on through " + core.Count(s.MaxFailures, "failure")
+		}
+		lines = append(lines, Safe(strings.TrimSuffix("Rollout of "+s.Fleet, " of ")+": "+strings.Join(parts, ", ")+"; "+end+"."))
+	}
+	return lines, turns
+}

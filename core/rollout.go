@@ -1,0 +1,60 @@
+package core
+
+import "slices"
+
+// Rollout paces VM changes. Those of one batch go side by side, restarts too.
+type Rollout struct {
+	// Canary is how many go first. Any failure among them ends the rollout.
+	Canary int `json:"canary,omitempty"`
+	// Batch is how many go together after those. 0 stands for all, or for one if any of them restarts.
+	Batch int      `json:"batch,omitempty"`
+	Pause Duration `json:"pause,omitempty"`
+	// MaxFailures is how many VMs may fail. After a batch that makes it more, no other starts.
+	MaxFailures int `json:"max_failures,omitempty"`
+}
+
+// Schedule is one rollout, laid over a plan.
+type Schedule struct {
+	Rollout
+	// Fleet is empty for the plan's own rollout.
+	Fleet string
+	// Batches hold indexes into the plan's changes, in order. The canaries are the first.
+	Batches [][]int
+}
+
+// Schedules derives the batches from the changes. A VM goes by the rollout of its first fleet that has one, or else by the plan's.
+func (p *Plan) Schedules() (schedules []Schedule) {
+	rollouts, members := map[string]*Rollout{"": p.Rollout}, map[string][]int{}
+	for _, fleet := range p.Fleets {
+		rollouts[fleet.Name] = fleet.Rollout
+	}
+	var order []string
+	for i, change := range p.Changes {
+		var name string
+		if at := slices.IndexFunc(change.Fleets, func(fleet string) bool { return rollouts[fleet] != nil }); at >= 0 {
+			name = change.Fleets[at]
+		}
+		if change.Object.Kind != KindVM || rollouts[name] == nil {
+			continue
+		}
+		if members[name] == nil {
+			order = append(order, name)
+		}
+		members[name] = append(members[name], i)
+	}
+	for _, name := range order {
+		s, rest := Schedule{Rollout: *rollouts[name], Fleet: name}, members[name]
+		if s.Batch == 0 && slices.ContainsFunc(rest, func(i int) bool { return p.Changes[i].Restarts() }) {
+			s.Batch = 1
+		}
+		if s.Canary = min(s.Canary, len(rest)); s.Canary > 0 {
+			s.Batches, rest = [][]int{rest[:s.Canary]}, rest[s.Canary:]
+		}
+		if s.Batch == 0 {
+			s.Batch = max(len(rest), 1)
+		}
+		s.Batches = slices.AppendSeq(s.Batches, slices.Chunk(rest, s.Batch))
+		schedules = append(schedules, s)
+	}
+	return schedules
+}

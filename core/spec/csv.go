@@ -1,0 +1,212 @@
+package spec
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"oneplan/core"
+)
+
+// sheet reads a table of quotas: one owner a row, one limit a column.
+type sheet struct {
+	*decoder
+	columns []column
+}
+
+type record struct {
+	line  int
+	cells []string
+}
+
+func (s *sheet) row(line int) core.Origin { return core.Origin{Source: s.name, Line: line} }
+
+func (d *decoder) csv(text string) {
+	s := &sheet{decoder: d}
+	if valid := strings.ToValidUTF8(text, "\x00"); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		before, _, _ := strings.Cut(valid, "\x00")
+		line := 1 + strings.Count(before, "\n")
+		s.invalid(s.row(line), faultf("the file is not UTF-8 text.").fix("Save it as CSV UTF-8."))
+		return
+	}
+	above, header, reader := findHeader(text)
+	if reader == nil {
+		s.invalid(s.row(0), faultf("no row names the columns.").fix("Begin with one such as: user,vms,cpu,memory"))
+		return
+	}
+	if s.readHeader(header); len(s.findings) > 0 && !slices.ContainsFunc(s.columns, func(c column) bool { return c.key != "" }) {
+		return
+	}
+	for _, title := range above {
+		if s.looksLikeData(title) {
+			s.invalid(s.row(title.line), faultf("this row has limits, and stands above the names of the columns.").fix("Move it below them."))
+		}
+	}
+	for len(s.findings) < maxFindings {
+		r, err := next(reader)
+		if wrong, isSyntax := errors.AsType[*csv.ParseError](err); isSyntax {
+			s.invalid(s.row(wrong.StartLine), faultf("a quote is not closed, or stands within a cell.").fix("Remove it, or put the whole cell in quotes and double the one within."))
+		}
+		if err != nil {
+			return
+		}
+		s.readRow(r, reader.Comma)
+	}
+}
+
+func next(reader *csv.Reader) (record, error) {
+	cells, err := reader.Read()
+	if err != nil {
+		return record{}, err
+	}
+	for i, cell := range cells {
+		cells[i] = core.Composed(strings.TrimSpace(cell))
+	}
+	line, _ := reader.FieldPos(0)
+	return record{line, cells}, nil
+}
+
+// findHeader tries each delimiter on the first rows. The header is the row with an owner's column that names the most limits.
+func findHeader(text string) (above []record, header record, rest *csv.Reader) {
+	const mostTitleRows = 30
+	open := func(comma rune) *csv.Reader {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = comma, -1, true, comma != '\t'
+		return reader
+	}
+	best, bestComma, bestRow := -1, ',', 0
+	for _, comma := range ",;\t" {
+		reader := open(comma)
+		for n := range mostTitleRows {
+			r, err := next(reader)
+			if errors.Is(err, io.EOF) {
+				break
+			}
+			if limits := headerScore(r.cells); limits > best {
+				best, bestComma, bestRow = limits, comma, n
+			}
+		}
+	}
+	if best < 0 {
+		return nil, header, nil
+	}
+	rest = open(bestComma)
+	for range bestRow + 1 {
+		header, _ = next(rest) // which has been read before
+		above = append(above, header)
+	}
+	rest.LazyQuotes = false
+	return above[:bestRow], header, rest
+}
+
+func (s *sheet) looksLikeData(r record) bool {
+	var hasOwner, hasLimit bool
+	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
+		if c := s.columns[i]; c.owner != "" {
+			hasOwner = hasOwner || cell != "" && !strings.ContainsAny(cell, " :")
+		} else if _, f := c.limit(cell); c.key != "" && f == nil {
+			hasLimit = true
+		}
+	}
+	return hasOwner && hasLimit
+}
+
+// guarded is how a name that a spreadsheet would take for a formula is written.
+var guarded = regexp.MustCompile(`^'+[-=+@]`)
+
+func (s *sheet) readRow(r record, comma rune) {
+	origin := s.row(r.line)
+	if !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) {
+		return
+	}
+	// With commas between the cells, even an empty one too many can come from a decimal comma.
+	if extra := r.cells[min(len(s.columns), len(r.cells)):]; strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
+		s.invalid(origin, faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).fix("If a number has a comma in it, put it in quotes or write it with a point."))
+		return
+	}
+	intent := core.QuotaIntent{Origin: origin}
+	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
+		switch c := s.columns[i]; {
+		case cell == "", c.wrong:
+		case c.owner != "" && intent.Owner != "":
+			s.invalid(origin, faultf("the row names both a user and a group, so it is unclear whose limits these are.").fix("Fill in one of the two."))
+			return
+		case c.owner != "" && guarded.MatchString(cell):
+			intent.Kind, intent.Owner = c.owner, cell[1:]
+		case c.owner != "":
+			intent.Kind, intent.Owner = c.owner, cell
+		case c.key == "":
+			s.invalid(origin, faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).fix("Name the column, or empty it."))
+		default:
+			s.readLimit(&intent, c, cell)
+		}
+	}
+	if intent.Owner == "" {
+		s.invalid(origin, faultf("the row names no user or group.").fix("Fill that in, or remove the row."))
+		return
+	}
+	s.intents.Quotas = append(s.intents.Quotas, intent)
+}
+
+var digitsOnly = regexp.MustCompile(`^\d+$`)
+
+func hasSplitNumber(cells []string) bool {
+	for i := 1; i < len(cells); i++ {
+		if digitsOnly.MatchString(cells[i-1]) && cells[i] != "" && digitsOnly.MatchString(cells[i][:1]) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *sheet) readLimit(intent *core.QuotaIntent, c column, cell string) {
+	limit, f := c.limit(cell)
+	if f != nil {
+		s.invalid(intent.Origin, faultf("%s %s.", c.heading, f.cause).fix("%s To keep the limit, leave the cell empty.", f.remedy))
+		return
+	}
+	of := slices.Clone(c.of)
+	for i := range of {
+		of[i].Origin = intent.Origin
+	}
+	intent.Entries = append(intent.Entries, core.QuotaEntryIntent{
+		Family: c.family, Of: of, Origin: intent.Origin, Limits: map[core.Key]core.Wish[core.Limit]{c.key: core.Want(limit, intent.Origin)},
+	})
+}
+
+var (
+	amountForm = regexp.MustCompile(`^(\d[\d.,'’ \x{a0}\x{202f}]*?)[ \x{a0}\x{202f}]*([A-Za-z]*)$`)
+	// With one separator before three digits, it is a thousand in one country and one in the next.
+	eitherWay = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
+	// The separators between thousands that are so beyond doubt, each with the decimal one that goes with it.
+	grouped = []*regexp.Regexp{
+		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`), regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
+		regexp.MustCompile(`^(\d{1,3}(?:['’ \x{a0}\x{202f}]\d{3})+)(?:[.,](\d+))?$`),
+	}
+	notDigit = regexp.MustCompile(`\D`)
+)
+
+// limit reads a cell, with its number written as in any country.
+func (c column) limit(cell string) (core.Limit, *fault) {
+	if match := amountForm.FindStringSubmatch(cell); match != nil {
+		number := strings.Replace(match[1], ",", ".", 1)
+		if eitherWay.MatchString(match[1]) {
+			return 0, faultf("is %q, which can mean %s or %s", cell, notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
+				fix("Write it without a separator between thousands, and with fewer than three decimals.")
+		}
+		for _, form := range grouped {
+			if parts := form.FindStringSubmatch(match[1]); parts != nil && match[1][0] != '0' {
+				number = strings.TrimSuffix(notDigit.ReplaceAllString(parts[1], "")+"."+parts[2], ".")
+			}
+		}
+		cell = number + cmp.Or(match[2], c.unit)
+	}
+	return limitOn(c.key)(cty.StringVal(cell))
+}

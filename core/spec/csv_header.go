@@ -1,0 +1,136 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// column holds owners' names, or one limit. One with neither has no heading, or a wrong one.
+type column struct {
+	heading string
+	wrong   bool
+	owner   core.Kind
+
+	family core.Family
+	of     []core.Mention
+	key    core.Key
+	// unit is for the cells that have none.
+	unit string
+}
+
+var ownerHeadings = map[string]core.Kind{"user": core.KindUserQuotas, "group": core.KindGroupQuotas}
+
+const (
+	clusterHeading = "cluster"
+	// clusterJoint joins the clusters of one entry: no name can hold it.
+	clusterJoint = "|"
+)
+
+var (
+	unitInHeading = regexp.MustCompile(`(?i)^(.*?)\s*[(\[]([MGT]i?B?)[)\]]$`)
+	wordGaps      = regexp.MustCompile(`[\s-]+`)
+	limitName     = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+)
+
+func columnOf(heading string) (c column, ok bool) {
+	c = column{heading: heading, family: core.FamilyVM, owner: ownerHeadings[strings.ToLower(heading)]}
+	if heading == "" || c.owner != "" {
+		return c, true
+	}
+	if match := unitInHeading.FindStringSubmatch(heading); match != nil {
+		heading, c.unit = match[1], match[2]
+	}
+	parts := strings.Split(heading, ":")
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	kind, key := strings.ToLower(parts[0]), core.Key(wordGaps.ReplaceAllString(strings.ToLower(parts[len(parts)-1]), "_"))
+	if len(parts) == 3 {
+		for name := range strings.SplitSeq(parts[1], clusterJoint) {
+			c.of = append(c.of, mentionOf(strings.TrimSpace(name)))
+		}
+	}
+	switch {
+	case len(parts) == 1:
+		ok = slices.Contains(core.StockLimits[core.FamilyVM], key)
+	// Only the server knows which further limits on VMs it has.
+	case len(parts) == 2 && kind == string(core.FamilyVM), len(parts) == 3 && kind == clusterHeading:
+		ok = limitName.MatchString(string(key))
+	case len(parts) == 3 && kind != string(core.FamilyVM):
+		c.family = core.Family(kind)
+		ok = slices.Contains(core.StockLimits[c.family], key) && len(c.of) == 1
+	}
+	isNamed := !slices.ContainsFunc(c.of, func(m core.Mention) bool { return m.Name == "" && m.AnyCase })
+	if ok = ok && isNamed && (c.unit == "" || core.LimitUnit(key) == core.UnitMB); ok {
+		c.key = key
+	}
+	return c, ok
+}
+
+func mentionOf(name string) core.Mention {
+	if id, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 31); err == nil && strings.HasPrefix(name, "#") {
+		return core.Mention{ID: core.ID(id)}
+	}
+	return core.Mention{Name: name, AnyCase: true}
+}
+
+// headerScore counts the limits that a row names, or is -1 if it has no column for owners.
+func headerScore(cells []string) (limits int) {
+	hasOwner := false
+	for _, cell := range cells {
+		c, _ := columnOf(cell)
+		if hasOwner = hasOwner || c.owner != ""; c.key != "" {
+			limits++
+		}
+	}
+	if !hasOwner {
+		return -1
+	}
+	return limits
+}
+
+func (s *sheet) readHeader(header record) {
+	origin, stock := s.row(header.line), core.StockLimits[core.FamilyVM]
+	for _, heading := range header.cells {
+		c, ok := columnOf(heading)
+		isSame := func(other column) bool {
+			return other.owner == c.owner && other.family == c.family && other.key == c.key && slices.Equal(other.of, c.of)
+		}
+		if c.wrong = !ok; !ok {
+			s.invalid(origin, faultf("there is no column %.60q.", heading).fix("%s", core.DidYouMean(core.Key(heading), stock,
+				"There are user, group, "+core.List(stock, "and")+"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
+		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {
+			c.wrong = true
+			s.invalid(origin, faultf("the column %.60q is there twice.", heading).fix("Remove one."))
+		}
+		s.columns = append(s.columns, c)
+	}
+	if len(s.findings) == 0 && headerScore(header.cells) == 0 {
+		s.invalid(origin, faultf("no column is a limit.").fix("Add one, such as vms or memory."))
+	}
+}
+
+// headingOf is the reverse of columnOf.
+func headingOf(field core.Field) string {
+	var names []string
+	for _, ref := range field.Of {
+		names = append(names, ref.Name)
+		// Networks and images of different owners can share a name.
+		if ref.Kind == core.KindNetwork || ref.Kind == core.KindImage {
+			names[len(names)-1] = "#" + ref.ID.String()
+		}
+	}
+	switch {
+	case field.Section != core.FamilyVM:
+		return string(field.Section) + ":" + names[0] + ":" + string(field.Key)
+	case len(names) > 0:
+		return clusterHeading + ":" + strings.Join(names, clusterJoint) + ":" + string(field.Key)
+	case slices.Contains(core.StockLimits[core.FamilyVM], field.Key):
+		return string(field.Key)
+	}
+	return "vm:" + string(field.Key)
+}

@@ -1,0 +1,1 @@
+host "kvm1" { drain = true }

@@ -1,0 +1,58 @@
+package sim
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// vmGroup keeps its rules, and who is in it. As in oned, a migration does not look at them.
+type vmGroup struct {
+	resource
+	roles   []vector
+	members map[*vm]string
+}
+
+var vmGroupKind = resourceKind[*vmGroup]{"VM_GROUP", "VM_GROUP_POOL", func(s *Server) *table[*vmGroup] { return &s.vmGroups }, false}
+
+func (g *vmGroup) writeDetails(d *document) {
+	d.element("ROLES", func() {
+		for id, role := range g.roles {
+			var vms []string
+			for v, name := range g.members {
+				if name == role["NAME"] && v.state != done {
+					vms = append(vms, strconv.Itoa(v.id))
+				}
+			}
+			shown := maps.Clone(role)
+			shown["ID"], shown["VMS"] = strconv.Itoa(id), strings.Join(slices.Sorted(slices.Values(vms)), ",")
+			d.vector("ROLE", shown)
+		}
+	})
+}
+
+func (s *Server) vmGroupAllocate(c *call) (any, error) {
+	r, err := s.newResource(c)
+	if err != nil {
+		return nil, err
+	}
+	g := &vmGroup{resource: r, roles: r.template.vectors("ROLE"), members: map[*vm]string{}}
+	delete(g.template, "ROLE")
+	return s.vmGroups.add(r.name, g).id, nil
+}
+
+func (s *Server) joinGroup(v *vm) error {
+	wanted := v.template.vector("VMGROUP")
+	if wanted == nil {
+		return nil
+	}
+	for _, g := range s.vmGroups.items {
+		if g.name == wanted["VMGROUP_NAME"] || strconv.Itoa(g.id) == wanted["VMGROUP_ID"] {
+			wanted["VMGROUP_ID"], g.members[v] = strconv.Itoa(g.id), wanted["ROLE"]
+			return nil
+		}
+	}
+	return errors.New("Cannot find VM Group to associate the VM.")
+}

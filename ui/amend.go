@@ -1,0 +1,65 @@
+package ui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/preview"
+)
+
+// amendments binds the keys that lead from a preview to another plan. A plan file is what it is.
+func (p *previewScreen) amendments(m *model) (all []binding) {
+	plan, source := p.proposal.Plan, p.source
+	if source.fromFile != nil || p.proposal.Resumes() != nil {
+		return nil
+	}
+	if len(p.consents) > 0 {
+		all = append(all,
+			bind("c", "consent", "allow what the blocker of this VM or group asks for", func() tea.Cmd { return p.consent(m, false) }),
+			bind("C", "for all", "allow that for every VM", func() tea.Cmd { return p.consent(m, true) }),
+		)
+	}
+	if browse.CanSkip(plan) || source.amended.SkipBlocked {
+		all = append(all, bind("b", hintIf(plan.Blocked(), "skip blocked"), "plan without the blocked objects, or with them again", func() tea.Cmd {
+			source.amended.SkipBlocked = !source.amended.SkipBlocked
+			return p.replan(m)
+		}))
+	}
+	if browse.CanPace(plan) {
+		all = append(all, bind("r", "rollout", "pace the VMs: canaries, batches, a pause and a limit on failures", func() tea.Cmd {
+			f := newForm(m, browse.RolloutForm(plan.Rollout))
+			f.done = func() tea.Cmd {
+				rollout := f.Rollout()
+				if !rollout.Given {
+					return m.say(preview.Bad, "Correct the value first.")
+				}
+				source.amended.Rollout = rollout
+				m.pop()
+				return p.replan(m)
+			}
+			return m.push(f)
+		}))
+	}
+	return all
+}
+
+// consent lifts the blockers of the entry under the cursor, or of all.
+func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
+	current, given := map[core.Ref]bool{}, false
+	for _, object := range p.shown.Entries[p.cursor.block].Objects() {
+		current[object] = true
+	}
+	for code, vms := range p.consents {
+		if vms = slices.DeleteFunc(slices.Clone(vms), func(vm core.Ref) bool { return !forAll && !current[vm] }); len(vms) > 0 {
+			given = true
+			p.source.allow(m, code, vms)
+		}
+	}
+	if !given {
+		return m.say(preview.Faint, "This object needs no consent. Move to one that does, or press C for all.")
+	}
+	return p.replan(m)
+}
