@@ -8,6 +8,8 @@ type Effect string
 // The effects.
 const (
 	Boots       Effect = "boots"
+	BootsOnce   Effect = "boots once"
+	IsDeleted   Effect = "is deleted"
 	Wakes       Effect = "wakes"
 	Restarts    Effect = "restarts"
 	ShutsDown   Effect = "shuts down"
@@ -28,6 +30,10 @@ func (c Change) Cost() []Effect {
 			continue
 		}
 		switch last := len(effects) - 1; {
+		case to == Done:
+			effects = append(effects, IsDeleted)
+		case from == Running && c.Creates():
+			effects = []Effect{BootsOnce}
 		case to == Running && last >= 0 && effects[last] == ShutsDown:
 			effects[last] = Restarts
 		case to == Running && from.HoldsMemory():

@@ -1,11 +1,5 @@
 package core
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-)
-
 // DrainScope says which VMs a drain moves, in the words of spec files.
 type DrainScope string
 
@@ -33,7 +27,6 @@ type Drain struct {
 
 // Value implements Object. A list of VMs is absent when it is empty.
 func (d *Drain) Value(f Field) Value {
-	const named = 10
 	if !f.Is(KeyVMs) && !f.Is(KeyRunningVMs) {
 		return d.Host.Value(f)
 	}
@@ -43,10 +36,7 @@ func (d *Drain) Value(f Field) Value {
 			names = append(names, vm.Name)
 		}
 	}
-	if slices.Sort(names); len(names) > named {
-		names = append(names[:named], fmt.Sprint("and ", len(names)-named, " more"))
-	}
-	return Optional(strings.Join(names, ", "))
+	return someNames(names)
 }
 
 // Status implements Object.

@@ -44,6 +44,7 @@ const (
 	KeySize           Key = "size"
 	KeyName           Key = "name"
 	KeyHost           Key = "host"
+	KeyDelete         Key = "delete"
 	KeyDrain          Key = "drain"
 	KeyCluster        Key = "cluster"
 	KeyStatus         Key = "status"
@@ -69,7 +70,7 @@ func (f Field) Is(key Key) bool { return f.Section == "" && f.Key == key }
 
 // HoldsText reports whether the field takes any text, and so can hold a secret.
 func (f Field) HoldsText() bool {
-	return f.Section == SectionContext || f.Section == SectionTags || slices.Contains(HardwareSections, f.Section)
+	return f.Is(KeyPassword) || f.Section == SectionContext || f.Section == SectionTags || slices.Contains(HardwareSections, f.Section)
 }
 
 // Unit gives the unit of the field's values.

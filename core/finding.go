@@ -79,6 +79,10 @@ const (
 	CodeNoMatch          Code = "no-match"
 	CodeLeftOff          Code = "left-off"
 	CodeKeyRemains       Code = "key-remains"
+	CodeNeedsNewVM       Code = "needs-new-vm"
+	CodeNotEmpty         Code = "not-empty"
+	CodeLocksOut         Code = "locks-out"
+	CodeZoneUnreachable  Code = "zone-unreachable"
 	CodeHostUnmonitored  Code = "host-unmonitored"
 )
 
@@ -113,17 +117,14 @@ func InOrderOfPlace(findings []Finding) []Finding {
 // LeftOut holds the blockers of the objects that a plan is to go without. The zero LeftOut holds none.
 type LeftOut map[string][]Finding
 
-// An object that was not found has only its name.
-func leftOutKey(object Ref) string { return object.Key() + "/" + object.Name }
-
 // Has reports whether the object is left out.
-func (l LeftOut) Has(object Ref) bool { return len(l) > 0 && l[leftOutKey(object)] != nil }
+func (l LeftOut) Has(object Ref) bool { return len(l) > 0 && l[object.Key()] != nil }
 
 // Add takes in the blockers that belong to an object, and reports whether there were any.
 func (l LeftOut) Add(findings []Finding) (added bool) {
 	for _, f := range findings {
 		if f.Severity == Blocker && f.Object.Kind != "" {
-			l[leftOutKey(f.Object)], added = append(l[leftOutKey(f.Object)], f), true
+			l[f.Object.Key()], added = append(l[f.Object.Key()], f), true
 		}
 	}
 	return added

@@ -94,7 +94,7 @@ func (i Intents) PacedLike(plan *Plan, reversed bool) Intents {
 		wanted[vm.ID.Value] = vm.ID.Given
 	}
 	for _, fleet := range plan.Fleets {
-		intent := FleetIntent{VMIntent: VMIntent{Name: fleet.Name}, Match: &Selector{}}
+		intent := FleetIntent{VMIntent: VMIntent{Existence: Existence{Name: fleet.Name}}, Match: &Selector{}}
 		for _, change := range plan.Changes {
 			if slices.Contains(change.Fleets, fleet.Name) && wanted[change.Object.ID] {
 				intent.Match.IDs = append(intent.Match.IDs, change.Object.ID)

@@ -22,7 +22,7 @@ func (c Capacity) Plus(other Capacity) Capacity {
 	return Capacity{c.Total + other.Total, c.Max + other.Max, c.Used + other.Used}
 }
 
-// Settings are the template of a host or cluster.
+// Settings are the template of a host, cluster, user or group.
 type Settings struct {
 	Tags Attrs
 	// Sealed lists the encrypted keys that were not decrypted. Their texts are left empty.
@@ -94,10 +94,8 @@ func (c *Cluster) Value(f Field) Value {
 		return Optional(c.Name)
 	case len(f.Of) == 0:
 		return c.Settings.Value(f)
-	case slices.Contains(c.Members[f.Section], f.Of[0].ID):
-		return Member
 	}
-	return Value{}
+	return membership(c.Members[f.Section], f.Of[0].ID)
 }
 
 // Status implements Object.

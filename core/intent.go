@@ -44,6 +44,8 @@ type AttrWishes map[Key]Wish[Value]
 type Intents struct {
 	Clusters []ClusterIntent
 	Hosts    []HostIntent
+	Groups   []GroupIntent
+	Users    []UserIntent
 	Quotas   []QuotaIntent
 	VMs      []VMIntent
 	Fleets   []FleetIntent
@@ -55,7 +57,7 @@ type Intents struct {
 
 // IsEmpty reports whether no object is named.
 func (i Intents) IsEmpty() bool {
-	return len(i.Clusters)+len(i.Hosts)+len(i.Quotas)+len(i.VMs)+len(i.Fleets) == 0
+	return len(i.Clusters)+len(i.Hosts)+len(i.Groups)+len(i.Users)+len(i.Quotas)+len(i.VMs)+len(i.Fleets) == 0
 }
 
 // WithConsent gives the intents with a VM allowed what a blocker of that code asks for.
@@ -68,7 +70,7 @@ func (i Intents) WithConsent(code Code, vms ...Ref) Intents {
 	}
 	named, all := map[string]bool{}, slices.Clone(i.VMs)
 	for _, vm := range vms {
-		intent := VMIntent{Name: vm.Name, ID: Want(vm.ID, Origin{})}
+		intent := VMIntent{Existence: Existence{Name: vm.Name}, ID: Want(vm.ID, Origin{})}
 		*consent(&intent), named[vm.Name] = Want(true, Origin{}), true
 		all = append(all, intent)
 	}
@@ -98,12 +100,24 @@ const (
 	DefaultShutdownGrace = 2 * time.Minute
 )
 
-// VMIntent is what is wanted of one VM.
-type VMIntent struct {
+// Existence is the object that a block speaks of, and whether it is to go.
+type Existence struct {
 	Name   string
 	Origin Origin
-	ID     Wish[ID]
-	Owner  Wish[string]
+	Delete Wish[bool]
+}
+
+// Subject gives the Existence of any intent that has one.
+func (e Existence) Subject() Existence { return e }
+
+// VMIntent is what is wanted of one VM.
+type VMIntent struct {
+	Existence
+	ID           Wish[ID]
+	Owner, Group Wish[string]
+	// Template is what the VM is created from if its owner has none of the name; Pending then leaves it on hold.
+	Template Wish[Mention]
+	Pending  Wish[bool]
 
 	State Wish[VMState] // not given: the VM ends where it began
 	// KeepsState is an express "ignore", which no vms block overrides.
@@ -142,6 +156,8 @@ type QuotaIntent struct {
 	Owner   string
 	Origin  Origin
 	Entries []QuotaEntryIntent
+	// Zones is empty for the zone of the connection.
+	Zones []Mention
 }
 
 // QuotaEntryIntent sets limits in one entry. Of is empty for the global VM entry.
@@ -167,8 +183,7 @@ type CapacitySettings struct {
 
 // ClusterIntent is what is wanted of one cluster, which is created if it is missing.
 type ClusterIntent struct {
-	Name   string
-	Origin Origin
+	Existence
 	CapacitySettings
 	Datastores SetIntent
 	Networks   SetIntent
@@ -176,8 +191,7 @@ type ClusterIntent struct {
 
 // HostIntent is what is wanted of one host, which is created if it is missing and has drivers.
 type HostIntent struct {
-	Name   string
-	Origin Origin
+	Existence
 	CapacitySettings
 	IMDriver Wish[string]
 	VMDriver Wish[string]

@@ -43,19 +43,24 @@ type Needs struct {
 	// VMsByID need not be decrypted, and so can be read many at a time.
 	VMsByID map[ID]bool
 	Lookups map[Lookup]bool
+	// Holdings are asked for of what is to be deleted.
+	Holdings map[Ref]bool
+	// Zones holds what is needed of other zones.
+	Zones map[ID]Needs
 	// Unsettled are objects that can be planned only once they are at rest, with how long to wait.
 	Unsettled map[Ref]time.Duration
-	// Named holds every VM that was asked about, whether or not it is to change, with its state.
+	// Named holds every VM, user and group that was asked about, whether or not it is to change, each VM with its state.
 	Named map[Ref]VMState
 }
 
 // NewNeeds gives an empty set of needs.
 func NewNeeds() Needs {
 	return Needs{Reads: map[Read]bool{}, VMs: VMSearch{}, VMsByID: map[ID]bool{},
-		Lookups: map[Lookup]bool{}, Unsettled: map[Ref]time.Duration{}, Named: map[Ref]VMState{}}
+		Lookups: map[Lookup]bool{}, Holdings: map[Ref]bool{}, Zones: map[ID]Needs{},
+		Unsettled: map[Ref]time.Duration{}, Named: map[Ref]VMState{}}
 }
 
 // NothingToRead reports whether the snapshot held all that the planner asked for.
 func (n Needs) NothingToRead() bool {
-	return len(n.Reads)+len(n.VMs)+len(n.VMsByID)+len(n.Lookups) == 0
+	return len(n.Reads)+len(n.VMs)+len(n.VMsByID)+len(n.Lookups)+len(n.Holdings)+len(n.Zones) == 0
 }

@@ -34,6 +34,16 @@ func (p *Plan) LeavesOut() bool {
 	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Code == CodeLeftOut })
 }
 
+// Deleted lists the objects that the plan deletes.
+func (p *Plan) Deleted() (objects []Ref) {
+	for _, change := range p.Changes {
+		if change.Deletes() {
+			objects = append(objects, change.Object)
+		}
+	}
+	return objects
+}
+
 // Secrets lists the text of every secret that the plan reads or writes.
 func (p *Plan) Secrets() []string {
 	var secrets []string
@@ -61,8 +71,11 @@ type Change struct {
 	Steps  []Step   `json:"steps"`
 }
 
-// Creates reports whether the object does not exist yet.
-func (c Change) Creates() bool { return c.Object.CreatedBy != 0 }
+// Creates reports whether the change brings its object into being. The quotas of a new user come with her.
+func (c Change) Creates() bool { return c.Object.CreatedBy != 0 && c.Object.CreatedBy == c.Steps[0].ID }
+
+// Deletes reports whether the change ends its object's existence.
+func (c Change) Deletes() bool { return c.Steps[len(c.Steps)-1].Deletes() }
 
 // Last gives the step whose success means that the whole change has succeeded.
 func (c Change) Last() StepID { return c.Steps[len(c.Steps)-1].ID }

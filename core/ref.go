@@ -15,6 +15,8 @@ const (
 	KindVM                 Kind = "vm"
 	KindHost               Kind = "host"
 	KindCluster            Kind = "cluster"
+	KindUser               Kind = "user"
+	KindGroup              Kind = "group"
 	KindUserQuotas         Kind = "user_quotas"
 	KindGroupQuotas        Kind = "group_quotas"
 	KindDefaultUserQuotas  Kind = "default_user_quotas"
@@ -24,11 +26,11 @@ const (
 )
 
 // PlannedKinds lists the kinds above.
-var PlannedKinds = []Kind{KindVM, KindHost, KindCluster, KindUserQuotas, KindGroupQuotas, KindDefaultUserQuotas, KindDefaultGroupQuotas, KindDrain}
+var PlannedKinds = []Kind{KindVM, KindHost, KindCluster, KindUser, KindGroup, KindUserQuotas, KindGroupQuotas, KindDefaultUserQuotas, KindDefaultGroupQuotas, KindDrain}
 
 // The kinds that a plan only refers to.
 const (
-	KindUser      Kind = "user"
+	KindTemplate  Kind = "template"
 	KindDatastore Kind = "datastore"
 	KindNetwork   Kind = "network"
 	KindImage     Kind = "image"
@@ -42,6 +44,9 @@ const (
 func (k Kind) IsDefaultQuotas() bool {
 	return k == KindDefaultUserQuotas || k == KindDefaultGroupQuotas
 }
+
+// AccountKinds gives the kind of the owner for each kind of owners' quotas.
+var AccountKinds = map[Kind]Kind{KindUserQuotas: KindUser, KindGroupQuotas: KindGroup}
 
 // ID is the server's number for an object.
 type ID int
@@ -58,18 +63,40 @@ type Ref struct {
 	ID        ID     `json:"id"`
 	Name      string `json:"name,omitempty"`
 	CreatedBy StepID `json:"created_by,omitempty"`
+	// Owner is whom a VM that the plan creates is for.
+	Owner string `json:"owner,omitempty"`
+	// ZoneName is set where a spec has named the zone.
+	ZoneName string `json:"zone_name,omitempty"`
 }
 
-// Key tells the object from all others of its zone. Hosts and clusters go by name: they may be yet to be created.
-func (r Ref) Key() string {
-	if r.Kind == KindHost || r.Kind == KindCluster || r.Kind == KindRun {
-		return string(r.Kind) + "/" + r.Name
+// Handle tells the object from all others of its kind and zone. It is its name, unless names of that kind repeat:
+// an object may be yet to be created.
+func (r Ref) Handle() string {
+	switch {
+	case r.Owner != "":
+		return r.Owner + ":" + r.Name
+	case r.Kind == KindVM && r.ID != NoID, r.Kind == KindDrain:
+		return r.ID.String()
 	}
-	return string(r.Kind) + "/" + r.ID.String()
+	return r.Name
+}
+
+// Key tells the object from all others of its cloud.
+func (r Ref) Key() string {
+	if r.Zone == 0 {
+		return string(r.Kind) + "/" + r.Handle()
+	}
+	return string(r.Kind) + "@" + r.Zone.String() + "/" + r.Handle()
 }
 
 // String gives kind and name, as in "vm web-1".
-func (r Ref) String() string { return strings.TrimSpace(string(r.Kind) + " " + r.Name) }
+func (r Ref) String() string {
+	text := strings.TrimSpace(string(r.Kind) + " " + r.Name)
+	if r.ZoneName != "" {
+		text += " in zone " + r.ZoneName
+	}
+	return text
+}
 
 // Named is an object of which only its identity matters.
 type Named struct {

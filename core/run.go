@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -59,6 +58,8 @@ type StepResult struct {
 	Void bool
 	// Sent is when the step was last sent, in this result or an earlier one, not counting void writes; zero if never.
 	Sent, sentBefore time.Time
+	// Made is the id of the object that a step has created, once that is known.
+	Made *ID
 	// Message is why the step failed, or what is worth knowing of its success.
 	Message string
 	// Warning is trouble that does not make the step fail.
@@ -92,6 +93,7 @@ type Run struct {
 // Record makes a result the step's latest.
 func (r *Run) Record(result StepResult) {
 	earlier := r.Results[result.Step]
+	result.Made = cmp.Or(result.Made, earlier.Made)
 	switch result.Sent = earlier.Sent; {
 	case result.Status == StepStarted:
 		result.Sent, result.sentBefore = result.Started, earlier.Sent
@@ -113,6 +115,22 @@ func (r *Run) reopenMovesAfter(id StepID) {
 			r.Results[step.ID] = StepResult{Step: step.ID, Sent: r.Results[step.ID].Sent}
 		}
 	}
+}
+
+// Resolve gives an object of the run's making its id, if that is known.
+func (r *Run) Resolve(ref Ref) Ref {
+	if made := r.Results[ref.CreatedBy].Made; made != nil {
+		ref.ID = *made
+	}
+	return ref
+}
+
+// Existing is Resolve for a reference that is to be like any other to the object.
+func (r *Run) Existing(ref Ref) Ref {
+	if ref = r.Resolve(ref); ref.ID != NoID {
+		ref.CreatedBy, ref.Owner = 0, ""
+	}
+	return ref
 }
 
 // WasSent reports whether the step may have reached the server.
@@ -196,11 +214,8 @@ type RunFilter struct {
 	Limit, Offset int
 }
 
-// RunsOn selects the runs that planned to change an object. Hosts and clusters go by name, as in Ref.Key.
-func RunsOn(object Ref) RunFilter {
-	_, name, _ := strings.Cut(object.Key(), "/")
-	return RunFilter{Kind: object.Kind, Object: name}
-}
+// RunsOn selects the runs that planned to change an object.
+func RunsOn(object Ref) RunFilter { return RunFilter{Kind: object.Kind, Object: object.Handle()} }
 
 // InDoubt is told in place of a state while a write that may have been sent has not shown yet.
 const InDoubt = "doubt"

@@ -33,12 +33,21 @@ type Place struct{ Object, Field string }
 // PlaceOf gives the place of that field.
 func PlaceOf(object Ref, field Field) Place { return Place{object.Key(), field.String()} }
 
+// SecretPlaceOf is PlaceOf for a secret. That of a VM which has no id yet is the same for all VMs of its name.
+func SecretPlaceOf(object Ref, field Field) Place {
+	if object.Owner != "" {
+		object.ID, object.Owner = NoID, ""
+	}
+	return PlaceOf(object, field)
+}
+
 // SecretFields are the places where earlier runs have written secrets. Nothing in the cloud marks those.
 type SecretFields map[Place]bool
 
 // Mask gives a value that was found in the cloud, as a secret if one was written there.
 func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
-	if len(s) > 0 && s[PlaceOf(object, field)] {
+	byName := Ref{Zone: object.Zone, Kind: object.Kind, ID: NoID, Name: object.Name}
+	if len(s) > 0 && (s[PlaceOf(object, field)] || s[PlaceOf(byName, field)]) {
 		return found.Concealed()
 	}
 	return found

@@ -19,7 +19,8 @@ const AdminID ID = 0
 // Caller is the user on whose behalf the cloud is read and written.
 type Caller struct {
 	Named
-	PrimaryGroup ID
+	// PrimaryGroup has no name if a token has chosen it.
+	PrimaryGroup Named
 	Groups       []ID
 }
 
@@ -31,14 +32,29 @@ type Driver struct {
 	LiveResize bool
 }
 
+// AuthDriver is a way in which the server lets users sign in.
+type AuthDriver struct {
+	NeedsPassword bool
+	// ManagesGroups says that the driver sets a user's groups, and nobody else can.
+	ManagesGroups bool
+}
+
+// Zone is a zone of the cloud. It is reachable if the operator has given its endpoint.
+type Zone struct {
+	Named
+	Reachable bool
+}
+
 // Site is one zone of a cloud: who is asking, and the server's settings that plans depend on.
 type Site struct {
 	// Cloud names the cloud that plans and runs belong to.
 	Cloud    string
 	Endpoint string
 	Zone     ID
-	Version  Version
-	Caller   Caller
+	// Zones lists all of them, this one too.
+	Zones   []Zone
+	Version Version
+	Caller  Caller
 
 	// Encrypted and Restricted hold template paths, as "KEY" or "SECTION/KEY".
 	Encrypted  map[Kind][]string
@@ -46,8 +62,32 @@ type Site struct {
 	// ExtraLimits are the limits of VM quota entries beyond the stock ones.
 	ExtraLimits      []Key
 	Drivers          map[string]Driver
+	AuthDrivers      map[string]AuthDriver
 	AllowsETHUpdates bool
 	HasOneGate       bool
+}
+
+// ZoneName gives the name of a zone, or else its id.
+func (s *Site) ZoneName(id ID) string {
+	for _, zone := range s.Zones {
+		if zone.ID == id {
+			return zone.Name
+		}
+	}
+	return id.String()
+}
+
+// ZoneLabel is how a front end calls this zone: by its name, if it has to be told from others.
+func (s *Site) ZoneLabel() string {
+	if len(s.Zones) > 1 {
+		return s.ZoneName(s.Zone)
+	}
+	return s.Zone.String()
+}
+
+// ReachableZones lists those between which a front end can switch.
+func (s *Site) ReachableZones() []Zone {
+	return slices.DeleteFunc(slices.Clone(s.Zones), func(zone Zone) bool { return !zone.Reachable })
 }
 
 // Encrypts reports whether the server stores that field of such objects encrypted.

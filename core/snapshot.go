@@ -55,6 +55,14 @@ func (p *Pool[T]) Get(id ID) (T, Sight) {
 	return item, cmp.Or(p.missing[id], p.Unlisted)
 }
 
+// NameOf gives an object's name or, if it has not been read, its id after a #.
+func (p *Pool[T]) NameOf(id ID) string {
+	if item, sight := p.Get(id); sight == Seen {
+		return item.Identity().Name
+	}
+	return "#" + id.String()
+}
+
 // Called gives the objects of that name, by id.
 func (p *Pool[T]) Called(name string) []T {
 	return p.pick(slices.Sorted(slices.Values(p.byName[name])))
@@ -98,11 +106,21 @@ type Snapshot struct {
 	Hosts    Pool[*Host]
 	Clusters Pool[*Cluster]
 	VMGroups Pool[*VMGroup]
-	// Users and Groups hold each owner's quotas, Defaults those of the two default kinds.
-	Users, Groups Pool[*Quotas]
-	Defaults      map[Kind]*Quotas
+	Users    Pool[*User]
+	Groups   Pool[*Group]
+	// Templates holds, under each one's id and name, the VM that it would make.
+	Templates Pool[*VM]
+	// Holdings go by Ref.Key.
+	Holdings map[string]*Holdings
+	// Zones holds what has been read of other zones, and Unreachable why one could not be.
+	Zones       map[ID]*Snapshot
+	Unreachable map[ID]error
 
-	// Referred holds the datastores, networks and images.
+	UserQuotas, GroupQuotas Pool[*Quotas]
+	// Defaults holds the quotas of the two default kinds.
+	Defaults map[Kind]*Quotas
+
+	// Referred holds the datastores, networks, images and templates.
 	Referred map[Kind]*Pool[Named]
 	// Lookups holds a sealed value where the caller may not read the object.
 	Lookups map[Lookup]Value
@@ -113,16 +131,17 @@ func NewSnapshot(site Site) *Snapshot {
 	return &Snapshot{
 		Site: site, LeftOut: LeftOut{}, Searched: VMSearch{}, Made: map[Read]bool{},
 		Defaults: map[Kind]*Quotas{}, Lookups: map[Lookup]Value{},
-		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}},
+		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}, KindTemplate: {}},
+		Holdings: map[string]*Holdings{}, Zones: map[ID]*Snapshot{}, Unreachable: map[ID]error{},
 	}
 }
 
 // Owners gives the pool for KindUserQuotas or KindGroupQuotas.
 func (s *Snapshot) Owners(kind Kind) *Pool[*Quotas] {
 	if kind == KindUserQuotas {
-		return &s.Users
+		return &s.UserQuotas
 	}
-	return &s.Groups
+	return &s.GroupQuotas
 }
 
 // Shown gives a value of an object's as people may see it: as a secret, if anything says that it is one.

@@ -10,34 +10,40 @@ type Op string
 
 // The power actions, named as the server names them.
 const (
-	OpPoweroff     Op = "poweroff"
-	OpPoweroffHard Op = "poweroff-hard"
-	OpUndeploy     Op = "undeploy"
-	OpUndeployHard Op = "undeploy-hard"
-	OpSuspend      Op = "suspend"
-	OpStop         Op = "stop"
-	OpResume       Op = "resume"
-	OpHold         Op = "hold"
-	OpRelease      Op = "release"
+	OpPoweroff      Op = "poweroff"
+	OpPoweroffHard  Op = "poweroff-hard"
+	OpUndeploy      Op = "undeploy"
+	OpUndeployHard  Op = "undeploy-hard"
+	OpSuspend       Op = "suspend"
+	OpStop          Op = "stop"
+	OpResume        Op = "resume"
+	OpHold          Op = "hold"
+	OpRelease       Op = "release"
+	OpTerminate     Op = "terminate"
+	OpTerminateHard Op = "terminate-hard"
 )
 
 // The other operations. OpWait and OpCheckEmpty write nothing.
 const (
-	OpWait           Op = "wait for the scheduler"
-	OpCheckEmpty     Op = "check that it is empty"
-	OpMigrate        Op = "migrate"
-	OpResize         Op = "resize"
-	OpGrowDisk       Op = "grow disk"
-	OpUpdateHardware Op = "update hardware"
-	OpUpdateContext  Op = "update context"
-	OpUpdateTags     Op = "update tags"
-	OpSetQuota       Op = "set quota"
-	OpCreate         Op = "create"
-	OpUpdate         Op = "update"
-	OpSetStatus      Op = "set status"
-	OpMove           Op = "move"
-	OpAddMember      Op = "add"
-	OpRemoveMember   Op = "remove"
+	OpWait            Op = "wait for the scheduler"
+	OpCheckEmpty      Op = "check that it is empty"
+	OpMigrate         Op = "migrate"
+	OpResize          Op = "resize"
+	OpGrowDisk        Op = "grow disk"
+	OpUpdateHardware  Op = "update hardware"
+	OpUpdateContext   Op = "update context"
+	OpUpdateTags      Op = "update tags"
+	OpSetQuota        Op = "set quota"
+	OpCreate          Op = "create"
+	OpDelete          Op = "delete"
+	OpHandOver        Op = "hand over"
+	OpAllowCreating   Op = "allow creating"
+	OpSetPrimaryGroup Op = "set primary group"
+	OpUpdate          Op = "update"
+	OpSetStatus       Op = "set status"
+	OpMove            Op = "move"
+	OpAddMember       Op = "add"
+	OpRemoveMember    Op = "remove"
 )
 
 // Writes reports whether such a step sends anything.
@@ -76,6 +82,8 @@ type Edit struct {
 	Field  Field `json:"field"`
 	Before Value `json:"before"`
 	After  Value `json:"after"`
+	// Names is the object that After is the name of, if it is one's.
+	Names *Ref `json:"names,omitempty"`
 	// Formula, if there is one, is sent in place of After, which the server works out from it.
 	Formula Value `json:"formula,omitzero"`
 	// CutAt is the number of bytes of a secret that the server keeps, if it does not keep all.
@@ -97,8 +105,6 @@ type Step struct {
 	Op      Op          `json:"op"`
 	Sets    []Edit      `json:"sets"`
 	Expects []Condition `json:"expects,omitempty"`
-	// Into is the cluster that a host is created in or moved to, or the host that a VM migrates to.
-	Into *Ref `json:"into,omitempty"`
 	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
 	After   []StepID `json:"after,omitempty"`
 	When    When     `json:"when"`
@@ -127,20 +133,36 @@ func (s Step) ExpectedState() VMState {
 }
 
 // IsHardStop reports whether the step cuts a guest's power.
-func (s Step) IsHardStop() bool { return s.Op == OpPoweroffHard || s.Op == OpUndeployHard }
+func (s Step) IsHardStop() bool {
+	return s.Op == OpPoweroffHard || s.Op == OpUndeployHard || s.Op == OpTerminateHard
+}
+
+// Deletes reports whether the step ends its object's existence.
+func (s Step) Deletes() bool {
+	return s.Op == OpDelete || s.Op == OpTerminate || s.Op == OpTerminateHard
+}
+
+// Edit gives the step's edit of a field outside any section, or the zero Edit.
+func (s Step) Edit(key Key) Edit {
+	for _, edit := range s.Sets {
+		if edit.Field.Is(key) {
+			return edit
+		}
+	}
+	return Edit{}
+}
 
 // Resolved gives a copy of the step with each reference passed through resolve.
 func (s Step) Resolved(resolve func(Ref) Ref) Step {
-	if s.Into != nil {
-		s.Into = new(resolve(*s.Into))
-	}
 	s.Sets = slices.Clone(s.Sets)
 	for i := range s.Sets {
 		of := slices.Clone(s.Sets[i].Field.Of)
 		for j := range of {
 			of[j] = resolve(of[j])
 		}
-		s.Sets[i].Field.Of = of
+		if s.Sets[i].Field.Of = of; s.Sets[i].Names != nil {
+			s.Sets[i].Names = new(resolve(*s.Sets[i].Names))
+		}
 	}
 	return s
 }

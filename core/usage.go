@@ -61,15 +61,18 @@ func (s *Snapshot) EntryFields(family Family, ids []ID) (fields []Field) {
 	return fields
 }
 
-// RefTo refers to a cluster, datastore, network or image. One whose name has not been read is called by its id.
+// RefTo refers to any object but a VM or a host. One whose name has not been read is called by its id.
 func (s *Snapshot) RefTo(kind Kind, id ID) Ref {
-	ref := Ref{Zone: s.Site.Zone, Kind: kind, ID: id, Name: "#" + id.String()}
-	if cluster, sight := s.Clusters.Get(id); kind == KindCluster && sight == Seen {
-		ref.Name = cluster.Name
-	} else if pool := s.Referred[kind]; pool != nil {
-		if named, sight := pool.Get(id); sight == Seen {
-			ref.Name = named.Name
-		}
+	var name string
+	switch kind {
+	case KindCluster:
+		name = s.Clusters.NameOf(id)
+	case KindUser:
+		name = s.Users.NameOf(id)
+	case KindGroup:
+		name = s.Groups.NameOf(id)
+	default:
+		name = s.Referred[kind].NameOf(id)
 	}
-	return ref
+	return Ref{Zone: s.Site.Zone, Kind: kind, ID: id, Name: name}
 }

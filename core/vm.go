@@ -100,12 +100,17 @@ type VM struct {
 	Template Attrs
 	Vectors  map[string][]Attrs
 	Tags     Attrs
+	// Snapshots names those of the VM and of its disks.
+	Snapshots []string
 	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.
 	Sealed []Field
 }
 
 // Detail tells the VM from others of its name.
-func (vm *VM) Detail() string { return "owner " + vm.Owner.Name }
+func (vm *VM) Detail() string { return DetailOf(vm.Owner.Name) }
+
+// DetailOf is Detail for a VM of that owner.
+func DetailOf(owner string) string { return "owner " + owner }
 
 // Section gives a section's keys, or nil if the VM lacks it.
 func (vm *VM) Section(section Section) Attrs {
@@ -151,6 +156,9 @@ func (vm *VM) Disk(id ID) Attrs { return vm.VectorWith("DISK", "DISK_ID", id.Str
 
 // Value implements Object.
 func (vm *VM) Value(f Field) Value {
+	if value, known := vm.lifeValue(f.Key); known && f.Section == "" {
+		return value
+	}
 	switch {
 	case f.Is(KeyState):
 		return vm.State.Value()

@@ -17,7 +17,7 @@ func (w Writes) Add(run *Run) {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
-				if place, sent := PlaceOf(change.Object, edit.Field), run.Results[step.ID].Sent; sent.After(w[place].Sent) {
+				if place, sent := PlaceOf(run.Existing(change.Object), edit.Field), run.Results[step.ID].Sent; sent.After(w[place].Sent) {
 					w[place] = Write{run.ID, sent}
 				}
 			}
@@ -27,7 +27,7 @@ func (w Writes) Add(run *Run) {
 
 // Since gives the other run that has written a field after this run last did, if there is one.
 func (w Writes) Since(run *Run, change Change, field Field) RunID {
-	later := w[PlaceOf(change.Object, field)]
+	later := w[PlaceOf(run.Existing(change.Object), field)]
 	for _, step := range change.Steps {
 		for _, edit := range step.Sets {
 			if later.Run != "" && edit.Field.String() == field.String() && run.Results[step.ID].Sent.After(later.Sent) {

@@ -33,6 +33,10 @@ type Client struct {
 	http     *http.Client
 	slots    *semaphore.Weighted
 
+	// peers are the clients for other zones, by name. Each of those has this one as its home.
+	peers map[string]*Client
+	home  *Client
+
 	siteMu sync.Mutex
 	site   *core.Site
 }
@@ -45,7 +49,8 @@ func New(settings Settings) (*Client, error) {
 	}
 	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
 	settings.MaxCalls = cmp.Or(settings.MaxCalls, defaultCalls)
-	return &Client{
+	c := &Client{
+		peers:    map[string]*Client{},
 		settings: settings, shown: shown, slots: semaphore.NewWeighted(int64(settings.MaxCalls)),
 		http: &http.Client{
 			// An idle connection would hold one of oned's few slots.
@@ -54,14 +59,28 @@ func New(settings Settings) (*Client, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 			Timeout:       settings.Timeout,
 		},
-	}, nil
+	}
+	for name, endpoint := range settings.Zones {
+		theirs := settings
+		theirs.Endpoint, theirs.Zones = endpoint, nil
+		if c.peers[name], err = New(theirs); err != nil {
+			return nil, err
+		}
+		c.peers[name].home = c
+	}
+	return c, nil
 }
 
-// As gives a client for another user, which shares this one's limit on calls at once.
+// As gives a client for another user, which shares this one's limits on calls at once.
 func (c *Client) As(session core.Value) *Client {
 	settings := c.settings
 	settings.Session = session
-	return &Client{settings: settings, shown: c.shown, http: c.http, slots: c.slots}
+	other := &Client{settings: settings, shown: c.shown, http: c.http, slots: c.slots, peers: map[string]*Client{}}
+	for name, peer := range c.peers {
+		other.peers[name] = peer.As(session)
+		other.peers[name].home = other
+	}
+	return other
 }
 
 // Endpoint gives the address, without any credentials that it holds.

@@ -96,7 +96,7 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "datastores", cloud.Clusters.Called("default")[0].Members[core.SectionDatastores], []core.ID{0, 1, 2})
 			equal(t, "network", cloud.Referred[core.KindNetwork].Called("lan"), []core.Named{{Name: "lan"}})
 
-			alice := cloud.Users.Called("alice")[0]
+			alice := cloud.UserQuotas.Called("alice")[0]
 			cpu, vms := core.Field{Section: core.FamilyVM, Key: core.KeyCPU}, core.Field{Section: core.FamilyVM, Key: core.KeyVMs}
 			equal(t, "cpu", fmt.Sprint(alice.Limit(cpu), alice.Used(cpu)), "4 0.5")
 			equal(t, "own vms", alice.Limit(vms), core.DefaultLimit)
@@ -112,8 +112,10 @@ func TestUserRepliesLeaveNoSecretInTheSnapshot(t *testing.T) {
 		t.Fatal(err)
 	}
 	var kept strings.Builder
-	for _, user := range observeRecorded(t, "7.4.0").Users.All() {
-		fmt.Fprintf(&kept, "%#v", *user)
+	snapshot := observeRecorded(t, "7.4.0")
+	for _, user := range snapshot.Users.All() {
+		quotas, _ := snapshot.UserQuotas.Get(user.ID)
+		fmt.Fprintf(&kept, "%#v %#v", *user, *quotas)
 	}
 	secrets := regexp.MustCompile(`[0-9a-f]{64}`).FindAllString(string(reply), -1)
 	if len(secrets) == 0 || !strings.Contains(kept.String(), "alice") {

@@ -33,8 +33,8 @@ var (
 	noLeader = regexp.MustCompile(`Cannot process request, (no leader|oned cluster)`)
 	// runningQuota may pass: oned gives running usage back only a moment after it shows a VM as off.
 	runningQuota = regexp.MustCompile(`reached for RUNNING_\w+ quota`)
-	// forwardLost matches a follower's report that it did not hear back from its leader.
-	forwardLost = regexp.MustCompile(`(?i)libcurl|transport|timed out|timeout was reached`)
+	// forwardLost matches the report of a follower, or of a slave zone, that it did not hear back.
+	forwardLost = regexp.MustCompile(`(?i)federation master|libcurl|transport|timed out|timeout was reached`)
 	// echo matches the part of a parse error that repeats the values sent, secrets among them.
 	echo         = regexp.MustCompile(`(?s)Error parsing: .*`)
 	methodPrefix = regexp.MustCompile(`^\[one\.[\w.]+\] (User \[\d+\] : )?`)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 
 	"oneplan/core"
 )
@@ -16,17 +15,6 @@ const (
 	hostDisabled = 4
 	hostOffline  = 8
 )
-
-func decodeSettings(site *core.Site, kind core.Kind, n *node, decrypted bool) core.Settings {
-	settings := core.Settings{Tags: n.at("TEMPLATE").attrs()}
-	for _, key := range site.Encrypted[kind] {
-		if !decrypted && settings.Tags[key] != "" {
-			settings.Tags[key] = ""
-			settings.Sealed = append(settings.Sealed, core.Key(key))
-		}
-	}
-	return settings
-}
 
 func decodeHost(n *node, settings core.Settings) *core.Host {
 	share := n.at("HOST_SHARE")
@@ -60,44 +48,10 @@ func decodeCluster(n *node, settings core.Settings) *core.Cluster {
 	}}
 }
 
-// settingsKind reads hosts or clusters, whose calls differ only in name.
-type settingsKind[T core.Object] struct {
-	kind   core.Kind
-	decode func(*node, core.Settings) T
-}
-
 var (
 	hosts    = settingsKind[*core.Host]{core.KindHost, decodeHost}
 	clusters = settingsKind[*core.Cluster]{core.KindCluster, decodeCluster}
 )
-
-func (k settingsKind[T]) read(ctx context.Context, c *Client, site *core.Site, id core.ID) (T, error) {
-	decrypt := site.Caller.IsAdmin()
-	return object(ctx, c, func(n *node) T { return k.decode(n, decodeSettings(site, k.kind, n, decrypt)) },
-		"one."+string(k.kind)+".info", int(id), decrypt)
-}
-
-func (k settingsKind[T]) list(ctx context.Context, c *Client, site *core.Site) (all []T, err error) {
-	err = c.each(ctx, func(n *node) { all = append(all, k.decode(n, decodeSettings(site, k.kind, n, false))) },
-		"one."+string(k.kind)+"pool.info")
-	return all, err
-}
-
-// find reads by id or, for an object that may just have been created, by name.
-func (k settingsKind[T]) find(ctx context.Context, c *Client, site *core.Site, ref core.Ref) (core.Object, error) {
-	if ref.ID != core.NoID {
-		return k.read(ctx, c, site, ref.ID)
-	}
-	all, err := k.list(ctx, c, site)
-	if err != nil {
-		return nil, err
-	}
-	at := slices.IndexFunc(all, func(item T) bool { return item.Identity().Name == ref.Name })
-	if at < 0 {
-		return nil, fmt.Errorf("%s: %w", ref, core.ErrAbsent)
-	}
-	return all[at], nil
-}
 
 // statusCodes are the parameters of one.host.status. They are not the STATE numbers.
 var statusCodes = map[core.HostStatus]int{core.Enabled: 0, core.Disabled: 1, core.Offline: 2}
@@ -115,24 +69,14 @@ func (c *Client) writeHostOrCluster(ctx context.Context, target core.Ref, step c
 		if target.Kind == core.KindCluster {
 			return c.write(ctx, "one.cluster.allocate", target.Name)
 		}
-		return c.write(ctx, "one.host.allocate", target.Name, after(step, core.KeyIMDriver), after(step, core.KeyVMDriver), int(step.Into.ID))
-	case core.OpUpdate:
-		return c.write(ctx, "one."+string(target.Kind)+".update", id, mergeOf(step.Sets), mergeTemplate)
+		return c.write(ctx, "one.host.allocate", target.Name, step.Edit(core.KeyIMDriver).After.Reveal(), step.Edit(core.KeyVMDriver).After.Reveal(),
+			int(step.Edit(core.KeyCluster).Names.ID))
 	case core.OpSetStatus:
 		return c.write(ctx, "one.host.status", id, statusCodes[core.HostStatus(first.After.Reveal())])
 	case core.OpMove:
-		return c.write(ctx, "one.cluster.addhost", int(step.Into.ID), id)
+		return c.write(ctx, "one.cluster.addhost", int(first.Names.ID), id)
 	case core.OpAddMember, core.OpRemoveMember:
 		return c.write(ctx, memberCalls[step.Op][first.Field.Section], id, int(first.Field.Of[0].ID))
 	}
 	return core.NoID, fmt.Errorf("cannot %s a %s", step.Op, target.Kind)
-}
-
-func after(step core.Step, key core.Key) string {
-	for _, edit := range step.Sets {
-		if edit.Field.Is(key) {
-			return edit.After.Reveal()
-		}
-	}
-	return ""
 }

@@ -42,6 +42,18 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	for lookup := range needs.Lookups {
 		group.Go(func() error { return o.lookUp(ctx, lookup) })
 	}
+	for holder := range needs.Holdings {
+		group.Go(func() error {
+			holdings, err := c.readHoldings(ctx, o.site, holder)
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			into.Holdings[holder.Key()] = holdings
+			return err
+		})
+	}
+	for zone, theirs := range needs.Zones {
+		group.Go(func() error { return o.observeZone(ctx, zone, theirs) })
+	}
 	return group.Wait()
 }
 
@@ -101,6 +113,17 @@ func (o *observation) fetch(ctx context.Context, read core.Read) error {
 		return fillSettings(ctx, o, &o.into.Hosts, hosts, read.ID)
 	case core.KindCluster:
 		return fillSettings(ctx, o, &o.into.Clusters, clusters, read.ID)
+	case core.KindUser:
+		return fill(o, &o.into.Users, read.ID,
+			func() ([]*core.User, error) { return o.listUsers(ctx, o.site) },
+			func() (*core.User, error) { return o.readUser(ctx, o.site, core.Ref{ID: read.ID}) })
+	case core.KindGroup:
+		return fillSettings(ctx, o, &o.into.Groups, groups, read.ID)
+	case core.KindTemplate:
+		if read.ID == core.NoID {
+			return o.fillNames(ctx, read.Kind, "one.templatepool.info", allVisible, noBound, noBound)
+		}
+		return fill(o, &o.into.Templates, read.ID, nil, func() (*core.VM, error) { return o.readTemplate(ctx, o.site, read.ID) })
 	case core.KindVMGroup:
 		return fill(o, &o.into.VMGroups, core.NoID, func() ([]*core.VMGroup, error) { return o.listVMGroups(ctx) }, nil)
 	case core.KindUserQuotas, core.KindGroupQuotas:

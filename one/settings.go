@@ -33,7 +33,9 @@ type Settings struct {
 	// Session is "user:password" or "user:token".
 	Session core.Value
 	// Cloud names the cloud in plans and history; by default the endpoint does.
-	Cloud    string
+	Cloud string
+	// Zones gives the endpoints of other zones, by their names.
+	Zones    map[string]string
 	Timeout  time.Duration
 	MaxCalls int
 	// Roots are the certificates to trust; nil stands for the system's.
@@ -77,6 +79,9 @@ func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, 
 		}
 	}
 	settings.Endpoint = cmp.Or(settings.Endpoint, defaultEndpoint)
+	if err := settings.AddZones(zonePairs(getenv("ONEPLAN_ZONES"))...); err != nil {
+		return settings, fmt.Errorf("ONEPLAN_ZONES: %w", err)
+	}
 	if text := getenv("ONE_XMLRPC_TIMEOUT"); text != "" {
 		seconds, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
 		if err != nil || seconds <= 0 {

@@ -30,6 +30,9 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	if site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1); err != nil {
 		return site, err
 	}
+	if site.Zones, err = c.listZones(ctx, site.Zone); err != nil {
+		return site, err
+	}
 	site.Cloud, site.Endpoint, site.Version = cmp.Or(c.settings.Cloud, c.shown), c.shown, version
 	if version.AtLeast(core.Version{7, 2, 0}) {
 		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")
@@ -68,6 +71,7 @@ func decodeConfig(config *node) core.Site {
 		},
 		Restricted:       config.texts("VM_RESTRICTED_ATTR"),
 		Drivers:          map[string]core.Driver{},
+		AuthDrivers:      map[string]core.AuthDriver{},
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
 	}
@@ -78,16 +82,21 @@ func decodeConfig(config *node) core.Site {
 	for driver := range config.children("VM_MAD") {
 		site.Drivers[driver.text("NAME")] = core.Driver{LiveResize: driver.yes("LIVE_RESIZE")}
 	}
+	for driver := range config.children("AUTH_MAD_CONF") {
+		site.AuthDrivers[driver.text("NAME")] = core.AuthDriver{
+			NeedsPassword: !strings.EqualFold(driver.text("PASSWORD_REQUIRED"), "no"), ManagesGroups: driver.yes("DRIVER_MANAGED_GROUPS"),
+		}
+	}
 	return site
 }
 
 func (c *Client) decodeCaller(user *node) core.Caller {
-	caller := core.Caller{Named: user.named(), PrimaryGroup: user.id("GID"), Groups: user.ids("GROUPS")}
+	caller := core.Caller{Named: user.named(), PrimaryGroup: core.Named{ID: user.id("GID"), Name: user.text("GNAME")}, Groups: user.ids("GROUPS")}
 	// A token can be limited to one group, which takes away what the others grant.
 	_, secret, _ := strings.Cut(c.settings.Session.Reveal(), ":")
 	for token := range user.children("LOGIN_TOKEN") {
 		if group := token.id("EGID"); token.text("TOKEN") == secret && group != core.NoID {
-			caller.PrimaryGroup, caller.Groups = group, []core.ID{group}
+			caller.PrimaryGroup, caller.Groups = core.Named{ID: group}, []core.ID{group}
 		}
 	}
 	return caller

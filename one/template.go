@@ -41,6 +41,11 @@ var driverKeys = map[core.Key]string{core.KeyIMDriver: "IM_MAD", core.KeyVMDrive
 // mergeOf gives the template that makes edits of top-level keys.
 func mergeOf(edits []core.Edit) string {
 	var t template
+	t.merge(edits)
+	return t.String()
+}
+
+func (t *template) merge(edits []core.Edit) {
 	for _, edit := range edits {
 		key := edit.Field.Key
 		switch reservation := core.ReservationKeys[key]; {
@@ -53,5 +58,4 @@ func mergeOf(edits []core.Edit) string {
 			t.value(cmp.Or(driverKeys[key], key.ServerName()), edit.After.Reveal())
 		}
 	}
-	return t.String()
 }

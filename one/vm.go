@@ -36,7 +36,7 @@ func glanceAt(n *node, tags []core.Key) *core.VM {
 }
 
 func decodeVM(n *node) *core.VM {
-	template, tags := n.at("TEMPLATE"), n.at("USER_TEMPLATE")
+	tags := n.at("USER_TEMPLATE")
 	vm := &core.VM{
 		Named:        n.named(),
 		Owner:        core.Named{ID: n.id("UID"), Name: n.text("UNAME")},
@@ -49,16 +49,26 @@ func decodeVM(n *node) *core.VM {
 		Placement:    decodePlacement(n.at("HISTORY_RECORDS")),
 		Error:        withoutEcho(tags.text("ERROR")),
 		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
-		CPU:          core.CPU(template.number("CPU")),
-		VCPU:         int(template.number("VCPU")),
-		Memory:       core.MB(template.number("MEMORY")),
 		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
 		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
-		Template:     core.Attrs{},
-		Vectors:      map[string][]core.Attrs{},
 		Tags:         tags.attrs(),
 	}
 	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
+	decodeMachine(vm, n.at("TEMPLATE"))
+	for _, snapshot := range vm.Vectors["SNAPSHOT"] {
+		vm.Snapshots = append(vm.Snapshots, snapshot["NAME"])
+	}
+	for disk := range n.children("SNAPSHOTS") {
+		for snapshot := range disk.children("SNAPSHOT") {
+			vm.Snapshots = append(vm.Snapshots, snapshot.text("NAME")+" of disk "+disk.text("DISK_ID"))
+		}
+	}
+	return vm
+}
+
+func decodeMachine(vm *core.VM, template *node) {
+	vm.CPU, vm.VCPU, vm.Memory = core.CPU(template.number("CPU")), int(template.number("VCPU")), core.MB(template.number("MEMORY"))
+	vm.Template, vm.Vectors = core.Attrs{}, map[string][]core.Attrs{}
 	for child := range template.children("") {
 		if name := string(child.name); child.first == nil {
 			vm.Template[name] = child.text()
@@ -66,7 +76,6 @@ func decodeVM(n *node) *core.VM {
 			vm.Vectors[name] = append(vm.Vectors[name], child.attrs())
 		}
 	}
-	return vm
 }
 
 var (

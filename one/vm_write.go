@@ -15,7 +15,7 @@ import (
 func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
 	switch step.Op {
 	case core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
-		core.OpResume, core.OpHold, core.OpRelease:
+		core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard:
 		return c.write(ctx, "one.vm.action", string(step.Op), id)
 	case core.OpResize:
 		const checkHostCapacity = true
@@ -23,7 +23,10 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 	case core.OpMigrate:
 		const checkHostCapacity, sameDatastore, keepingMemory = true, -1, 0
 		live := step.ExpectedState() == core.Running
-		return c.write(ctx, "one.vm.migrate", id, int(step.Into.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
+		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
+	case core.OpHandOver:
+		idOrKeep := func(key core.Key) int { return int(cmp.Or(step.Edit(key).Names, &core.Ref{ID: core.NoID}).ID) }
+		return c.write(ctx, "one.vm.chown", id, idOrKeep(core.KeyOwner), idOrKeep(core.KeyGroup))
 	case core.OpGrowDisk:
 		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
 	case core.OpUpdateTags:
@@ -36,16 +39,14 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 		}
 		payload, kind := configuration(site, stored, step.Sets)
 		result, err := c.write(ctx, "one.vm.updateconf", id, payload, kind)
-		if refusal, refused := errors.AsType[*Refusal](err); refused {
-			refusal.Message = core.Scrubber(secretsOf(stored)).Replace(refusal.Message)
-		}
-		return result, err
+		return result, withoutSecretsOf(stored, err)
 	}
 	return core.NoID, fmt.Errorf("cannot %s a VM", step.Op)
 }
 
-// secretsOf lists the stored secrets that an update may echo, and a refusal may then repeat.
-func secretsOf(vm *core.VM) (secrets []string) {
+// withoutSecretsOf masks the stored secrets that a write may have echoed, and its refusal then repeated.
+func withoutSecretsOf(vm *core.VM, err error) error {
+	var secrets []string
 	for _, section := range []core.Section{core.SectionContext, core.SectionGraphics} {
 		for key, text := range vm.Section(section) {
 			if core.LooksSecret(key, text) {
@@ -53,7 +54,10 @@ func secretsOf(vm *core.VM) (secrets []string) {
 			}
 		}
 	}
-	return secrets
+	if refusal, refused := errors.AsType[*Refusal](err); refused {
+		refusal.Message = core.Scrubber(secrets).Replace(refusal.Message)
+	}
+	return err
 }
 
 // configuration gives the template and type for one.vm.updateconf. A merge sends little more than

@@ -92,7 +92,7 @@ func insertClaims(tx *transaction, run *core.Run) error {
 	}
 	for _, object := range objects {
 		held, since := core.HeldError{Object: object}, sql.NullInt64{}
-		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, plan.Zone, object.Key()).
+		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, object.Zone, object.Key()).
 			Scan(&held.Run, &held.By.User, &held.By.From, &since)
 		if held.By.At = fromMicros(since); err == nil {
 			return &held
@@ -101,7 +101,7 @@ func insertClaims(tx *transaction, run *core.Run) error {
 			return err
 		}
 		tx.exec(`INSERT INTO claims (cloud, zone, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			plan.Cloud, plan.Zone, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
+			plan.Cloud, object.Zone, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	"oneplan/core"
 )
@@ -19,13 +20,10 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 			tx.exec(`UPDATE runs SET status = ?, finished = NULL WHERE id = ?`, run.Status, run.ID)
 		} else {
 			tx.exec(`INSERT INTO plans (id, cloud, digest, undoes, body) VALUES (?, ?, ?, ?, ?)`, plan.ID, plan.Cloud, run.Digest, plan.Undoes, string(body))
-			for _, change := range plan.Changes {
-				tx.exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name, id) VALUES (?, ?, ?, ?)`,
-					plan.ID, change.Object.Kind, change.Object.Name, change.Object.ID.String())
-			}
+			indexObjects(tx, run)
 			tx.exec(`INSERT INTO runs (id, plan_id, name, message, status) VALUES (?, ?, ?, ?, ?)`, run.ID, plan.ID, run.Name, run.Message, run.Status)
 		}
-		rememberSecretFields(tx, plan)
+		rememberSecretFields(tx, run)
 		actor := run.Actors[turn]
 		tx.exec(`INSERT INTO actors (run_id, turn, user_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
 			run.ID, turn, actor.UserID, actor.User, actor.From, micros(actor.At))
@@ -33,11 +31,18 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 	})
 }
 
+func indexObjects(tx *transaction, run *core.Run) {
+	for _, change := range run.Plan.Changes {
+		object := run.Resolve(change.Object)
+		tx.exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name, id) VALUES (?, ?, ?, ?)`, run.Plan.ID, object.Kind, object.Name, object.ID.String())
+	}
+}
+
 // Record adds to a run's journal.
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning)
+		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning, result.Made)
 		return nil
 	})
 }
@@ -46,6 +51,12 @@ func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResu
 func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`UPDATE runs SET status = ?, finished = ? WHERE id = ?`, run.Status, micros(run.Finished), run.ID)
+		if slices.ContainsFunc(run.Plan.Changes, core.Change.Creates) {
+			// Now with the ids of what it has created.
+			indexObjects(tx, run)
+			forgetSecretsByName(tx, run)
+			rememberSecretFields(tx, run)
+		}
 		forgetOverwrittenSecrets(tx, run)
 		return nil
 	})

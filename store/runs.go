@@ -70,11 +70,11 @@ func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
 	err := eachRow(ctx, db, func(rows *sql.Rows) error {
 		var result core.StepResult
 		var started, finished sql.NullInt64
-		err := rows.Scan(&result.Step, &result.Status, &started, &finished, &result.Void, &result.Message, &result.Warning)
+		err := rows.Scan(&result.Step, &result.Status, &started, &finished, &result.Void, &result.Message, &result.Warning, &result.Made)
 		result.Started, result.Finished = fromMicros(started), fromMicros(finished)
 		run.Record(result)
 		return err
-	}, `SELECT step, status, started, finished, void, message, warning FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
+	}, `SELECT step, status, started, finished, void, message, warning, made FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
 	for _, result := range run.Results {
 		if result.Status == core.StepStarted && run.Status != core.RunRunning {
 			result.Status = core.StepUnknown

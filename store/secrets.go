@@ -24,11 +24,12 @@ func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (c
 }
 
 // execForEdits runs a statement for the place of each text that the plan sets and that passes the test.
-func execForEdits(tx *transaction, plan *core.Plan, query string, test func(core.Step, core.Edit) bool) {
+func execForEdits(tx *transaction, run *core.Run, query string, test func(core.Step, core.Edit) bool) {
+	plan := run.Plan
 	for _, change := range plan.Changes {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
-				if place := core.PlaceOf(change.Object, edit.Field); edit.Field.HoldsText() && test(step, edit) {
+				if place := core.SecretPlaceOf(run.Existing(change.Object), edit.Field); edit.Field.HoldsText() && test(step, edit) {
 					tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
 				}
 			}
@@ -36,13 +37,22 @@ func execForEdits(tx *transaction, plan *core.Plan, query string, test func(core
 	}
 }
 
-func rememberSecretFields(tx *transaction, plan *core.Plan) {
-	execForEdits(tx, plan, `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`,
+func rememberSecretFields(tx *transaction, run *core.Run) {
+	execForEdits(tx, run, `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`,
 		func(_ core.Step, edit core.Edit) bool { return edit.After.IsSecret() })
 }
 
+const forgetPlace = `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`
+
+// forgetSecretsByName drops the places that stood in for those of new objects until their ids were known.
+func forgetSecretsByName(tx *transaction, run *core.Run) {
+	execForEdits(tx, &core.Run{Plan: run.Plan}, forgetPlace, func(step core.Step, edit core.Edit) bool {
+		return edit.After.IsSecret() && run.Results[step.ID].Made != nil
+	})
+}
+
 func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
-	execForEdits(tx, run.Plan, `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`,
+	execForEdits(tx, run, forgetPlace,
 		func(step core.Step, edit core.Edit) bool {
 			// An earlier part of a resumed run may have been overwritten since.
 			result := run.Results[step.ID]

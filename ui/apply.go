@@ -32,8 +32,23 @@ func (p *previewScreen) askToApply(m *model) tea.Cmd {
 		if answer != "yes" {
 			return m.say(preview.Careful, `Not applied: only "yes" is accepted.`)
 		}
-		return p.gatherSecrets(m, proposal, proposal.MissingSecrets(), map[string]string{})
+		return p.challenge(m, proposal)
 	}})
+}
+
+// challenge has what a plan deletes typed, if it deletes anything.
+func (p *previewScreen) challenge(m *model, proposal *engine.Proposal) tea.Cmd {
+	challenge := preview.ChallengeOf(proposal.Plan)
+	answered := func(typed string) tea.Cmd {
+		if !challenge.IsMet(typed) {
+			return m.say(preview.Careful, "Not applied: that is not what was asked for.")
+		}
+		return p.gatherSecrets(m, proposal, proposal.MissingSecrets(), map[string]string{})
+	}
+	if challenge.Question == "" {
+		return answered("")
+	}
+	return m.ask(&prompt{above: challenge.Question + ".", label: "Delete: ", submit: answered})
 }
 
 // gatherSecrets asks, one after the other, for what the environment does not hold, and then starts the run.
@@ -90,6 +105,7 @@ func (l *liveRun) soFar() (*core.Run, map[core.StepID]string) {
 	return &core.Run{Plan: l.plan, Status: core.RunRunning, Results: maps.Clone(l.results)}, maps.Clone(l.states)
 }
 
+// start is for a plan that has been confirmed, and whose challenge has been met.
 func (m *model) start(from *previewScreen, complete func() (*engine.Proposal, error)) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
 	live := &liveRun{
@@ -97,7 +113,7 @@ func (m *model) start(from *previewScreen, complete func() (*engine.Proposal, er
 		results: map[core.StepID]core.StepResult{}, states: map[core.StepID]string{},
 	}
 	staged := from.source.staged
-	options := engine.Options{From: m.From, Listen: live.hear, SkipStale: from.source.skipsStale, Begun: func(core.RunID) {
+	options := engine.Options{From: m.From, Listen: live.hear, SkipStale: from.source.skipsStale, AllowDelete: true, Begun: func(core.RunID) {
 		m.post(act(func() { m.handOver(staged) }))
 	}}
 	go func() {

@@ -41,7 +41,7 @@ func (m *model) header() string {
 		tone = preview.Careful
 	}
 	right := strings.Join(append(badges, m.paint(tone, fmt.Sprintf("%d staged", m.draft.Len()))), "  ")
-	rest := preview.Safe(fmt.Sprintf("  zone %d  %s  %s", m.site.Zone, m.site.Caller.Name, m.site.Version))
+	rest := preview.Safe(fmt.Sprintf("  zone %s  %s  %s", m.site.ZoneLabel(), m.site.Caller.Name, m.site.Version))
 	cloud := preview.Safe(m.site.Cloud)
 	if m.site.Endpoint != m.site.Cloud {
 		cloud += " " + m.paint(preview.Faint, preview.Safe(m.site.Endpoint))

@@ -86,6 +86,9 @@ func (m *model) globalBindings() []binding {
 	for i, l := range m.lists {
 		all = append(all, bind(strconv.Itoa(i+1), "", l.Name, func() tea.Cmd { return m.switchTo(l) }))
 	}
+	if len(m.site.Zones) > 1 {
+		all = append(all, bind("Z", hintIf(onList, "zone"), "switch to another zone", m.openZones))
+	}
 	quitKeys := map[bool]string{true: "q ctrl+c", false: "ctrl+c"}[onList]
 	return append(all,
 		bind(":", "", "a command: "+strings.Join(m.commandNames(), ", "), m.askCommand),
@@ -102,7 +105,7 @@ func (m *model) commands() (all []command) {
 	for _, l := range m.lists {
 		all = append(all, command{strings.ToLower(l.Name), func() tea.Cmd { return m.switchTo(l) }})
 	}
-	return append(all, command{"preview", m.previewStaged}, command{"staged", m.openStaged}, command{"run", m.watchRun}, command{"quit", m.quit})
+	return append(all, command{"preview", m.previewStaged}, command{"staged", m.openStaged}, command{"run", m.watchRun}, command{"zone", m.openZones}, command{"quit", m.quit})
 }
 
 func (m *model) commandNames() (names []string) {

@@ -61,6 +61,8 @@ func (l *list) refresh(m *model) tea.Cmd {
 func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.Duration) tea.Cmd {
 	l.reading, l.isLate, l.failure = false, false, nil
 	switch {
+	case !slices.Contains(m.lists, l): // of the zone before
+		return nil
 	case err == nil && !l.ofRuns():
 		m.offline, m.lastContact = nil, time.Now()
 		fallthrough

@@ -9,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
-	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -53,15 +52,12 @@ type model struct {
 }
 
 func newModel(ctx context.Context, options Options, site core.Site) *model {
-	if options.Refresh = cmp.Or(options.Refresh, 5*time.Second); options.ReadOnly {
-		options.Cloud = engine.ReadOnly(options.Cloud)
-	}
+	options.Refresh = cmp.Or(options.Refresh, 5*time.Second)
 	m := &model{
-		Options: options, ctx: ctx, site: site, width: 80, height: 24, lastContact: time.Now(), inbox: make(chan update),
+		Options: options, ctx: ctx, width: 80, height: 24, lastContact: time.Now(), inbox: make(chan update),
 		paint: Painter(options.Getenv("NO_COLOR") == "", false),
 	}
-	m.lists = newLists(m)
-	m.stack = []screen{m.lists[0]}
+	m.enter(options.Cloud, site)
 	return m
 }
 

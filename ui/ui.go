@@ -18,7 +18,9 @@ import (
 // Options are what a session works with.
 type Options struct {
 	Engine *engine.Engine
-	Cloud  engine.Cloud
+	// Cloud is the zone to begin in, and Connect the way to others.
+	Cloud   engine.Cloud
+	Connect engine.Connector
 	// From names this account and machine in the history.
 	From           string
 	ReadOnly, Demo bool

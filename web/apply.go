@@ -21,6 +21,8 @@ const longestMessage = 500
 
 var errWrongDigest = refusal{http.StatusConflict, "the confirmation does not name this plan's digest, so nothing was written; read the plan again"}
 
+var errChallenge = refusal{http.StatusUnprocessableEntity, "That is not what was asked for, so nothing was written."}
+
 // secretsToAsk lists each secret once, however many objects get it.
 func secretsToAsk(proposal *engine.Proposal) (secrets []engine.MissingSecret) {
 	listed := map[string]bool{}
@@ -35,7 +37,7 @@ func secretsToAsk(proposal *engine.Proposal) (secrets []engine.MissingSecret) {
 func likeness(secret engine.MissingSecret) string { return secret.Env + " " + secret.Field.String() }
 
 func (v *visit) confirmation(proposal *engine.Proposal, digest string, heldBack error) templates.Confirmation {
-	confirmation := templates.Confirmation{Digest: digest}
+	confirmation := templates.Confirmation{Digest: digest, Challenge: preview.ChallengeOf(proposal.Plan)}
 	if v.server.ReadOnly {
 		confirmation.HeldBack = "This dashboard is read-only."
 	} else if heldBack != nil {
@@ -69,6 +71,9 @@ func (v *visit) apply(filing *core.Filing) error {
 	if err := v.server.Engine.MayApply(filing); err != nil {
 		return err
 	}
+	if !preview.ChallengeOf(filing.Plan).IsMet(v.value(templates.ChallengeName)) {
+		return v.showPlan(http.StatusUnprocessableEntity, filing, templates.PlanPage{Confirm: templates.Confirmation{Problem: errChallenge.text}})
+	}
 	var staged *spec.Draft
 	if o := v.originOf(filing); o != nil {
 		staged = o.staged
@@ -78,7 +83,7 @@ func (v *visit) apply(filing *core.Filing) error {
 	})
 }
 
-// run sets a run going and goes to its page. A second click meets the first one's run.
+// run sets a run going, once its challenge has been met, and goes to its page. A second click meets the first one's run.
 func (v *visit) run(plan core.PlanID, back string, staged *spec.Draft, propose func(context.Context) (*engine.Proposal, error)) error {
 	s, form := v.server, v.r.PostForm
 	live, err := s.runs.start(plan, func(ctx context.Context, options engine.Options) error {
@@ -89,6 +94,7 @@ func (v *visit) run(plan core.PlanID, back string, staged *spec.Draft, propose f
 		if err != nil {
 			return err
 		}
+		options.AllowDelete = true
 		options.From, options.Message = s.From, fmt.Sprintf("%.*s", longestMessage, form.Get("message"))
 		begun := options.Begun
 		options.Begun = func(id core.RunID) {
@@ -169,6 +175,9 @@ func (v *visit) resume(run *core.Run, proposal *engine.Proposal, digest string) 
 	}
 	if err := v.server.Engine.CheckApproval(v.ctx, proposal); err != nil {
 		return err
+	}
+	if !preview.ChallengeOf(proposal.Plan).IsMet(v.value(templates.ChallengeName)) {
+		return errChallenge
 	}
 	return v.run(run.Plan.ID, templates.RunPath(run.ID), nil, func(context.Context) (*engine.Proposal, error) { return proposal, nil })
 }

@@ -35,6 +35,7 @@ type slot struct {
 
 type slotKey struct {
 	session *session
+	zone    core.ID
 	view    *browse.View
 }
 
@@ -122,10 +123,10 @@ func (c *rowCache) measure() (size int, oldest *slot) {
 
 // startReading is rowCache.get for the visitor.
 func (v *visit) startReading(view *browse.View) (latest, coming *listing) {
-	s, cloud := v.server, v.cloud
-	return s.rows.get(slotKey{v.session, view}, func(page func([]*browse.Row)) error {
+	s, cloud, zone := v.server, v.cloud, v.site.Zone
+	return s.rows.get(slotKey{v.session, zone, view}, func(page func([]*browse.Row)) error {
 		err := view.Read(s.ctx, s.Engine, cloud, page)
-		s.noteContact(err)
+		s.outages.note(zone, err)
 		return err
 	})
 }
@@ -136,7 +137,7 @@ func (v *visit) listing(view *browse.View) (_ *listing, isOld bool, _ error) {
 	const longestWait = 2 * time.Second
 	latest, coming := v.startReading(view)
 	var patience <-chan time.Time
-	switch isDown := v.server.outage.Load() != nil; {
+	switch isDown := v.outage() != nil; {
 	case coming == nil:
 		return latest, false, nil
 	case latest != nil && (latest.took > quickRead || isDown):

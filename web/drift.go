@@ -42,7 +42,7 @@ func (v *visit) drift() error {
 		err = specFaults(faults)
 	} else if err == nil {
 		plan, err = v.server.Engine.Plan(v.ctx, v.cloud, intents, nil)
-		v.server.noteContact(err)
+		v.noteContact(err)
 	}
 	switch {
 	case errors.Is(err, core.ErrUnauthenticated):

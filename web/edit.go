@@ -51,6 +51,9 @@ func (v *visit) edit(view *browse.View) error {
 	} else if v.value("row") != "" {
 		keys = []string{v.value("row")}
 	}
+	if err := v.requireSameZone(); err != nil {
+		return err
+	}
 	rows, err := v.pick(view, keys)
 	switch {
 	case err != nil:
@@ -61,7 +64,7 @@ func (v *visit) edit(view *browse.View) error {
 		return refusal{http.StatusUnprocessableEntity, fmt.Sprintf("no more than %d changes can be staged; apply or drop some first", mostStaged)}
 	}
 	back := v.wayBack("back", templates.ListPath(view))
-	return serve(v, templates.Targets{View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)})
+	return serve(v, templates.Targets{Zone: v.site.Zone, View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)})
 }
 
 func (v *visit) editState(targets templates.Targets) error {

@@ -113,7 +113,7 @@ func (v *visit) jobPage() error {
 	if missing, asks := errors.AsType[*missingVariables](j.err); asks {
 		return v.render(http.StatusOK, templates.Variables(v.frame(), j.title, missing.names, j.back))
 	}
-	v.server.noteContact(j.err)
+	v.noteContact(j.err)
 	return v.render(http.StatusOK, templates.Stopped(v.frame(), j.title, problemOf(j.err), j.back))
 }
 

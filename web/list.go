@@ -78,6 +78,9 @@ func (v *visit) list(view *browse.View) error {
 // selectRows takes the ticks of one page into the selection, and then does what its button says.
 func (v *visit) selectRows(view *browse.View) error {
 	back, action := v.wayBack("back", templates.ListPath(view)), v.value("do")
+	if err := v.requireSameZone(); err != nil {
+		return err
+	}
 	all, _, err := v.listing(view)
 	if err != nil {
 		return err
@@ -136,6 +139,7 @@ func (v *visit) details(view *browse.View) error {
 	if err != nil {
 		return err
 	}
+	runs = slices.DeleteFunc(runs, func(run *core.Run) bool { return preview.Past([]*core.Run{run}, row.Ref) == nil })
 	return v.render(http.StatusOK, templates.Details(v.frame(), templates.DetailsPage{
 		View: view, Row: row, Groups: preview.Details(row.Ref, row.Object, row.Cloud), Staged: v.session.staged().Of(row.Ref), Runs: runs, Editors: editorsOf[view],
 	}))

@@ -71,7 +71,7 @@ func (v *visit) signIn() error {
 	}
 	credentials := core.Secret(name + ":" + password)
 	// A client that hangs up must not get an uncounted try.
-	cloud, site, err := s.connect(s.ctx, credentials)
+	cloud, site, err := s.connect(s.ctx, credentials, core.NoID)
 	switch {
 	case errors.Is(err, core.ErrUnauthenticated):
 		door.byName.OnLimit(v.w, v.r, address+" "+name)

@@ -86,14 +86,14 @@ func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPag
 		if page.Run, err = v.findRun(v.ctx, filing.Run); err != nil {
 			return err
 		}
-	} else if filing.Runnable && !filing.Has(core.Rejected) && len(shown.Changes) <= checkedOnSight && v.server.outage.Load() == nil {
+	} else if filing.Runnable && !filing.Has(core.Rejected) && len(shown.Changes) <= checkedOnSight && v.outage() == nil {
 		switch proposal, err := e.Offer(brief, v.cloud, filing); {
 		case errors.Is(err, core.ErrUnauthenticated):
 			return err
 		case brief.Err() != nil:
 		case err != nil:
 			page.Problem = problemOf(err)
-			v.server.noteContact(err)
+			v.noteContact(err)
 		default:
 			shown = proposal.Plan
 		}
@@ -106,7 +106,9 @@ func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPag
 	}
 	page.HasSecrets = len(filing.Plan.Secrets()) > 0
 	heldBack := e.MayApply(filing)
+	problem := page.Confirm.Problem
 	page.Confirm = v.confirmation(engine.Propose(shown), filing.Digest, heldBack)
+	page.Confirm.Problem = problem
 	// Once it has run, a review is of use only to let the run be resumed.
 	if !v.server.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
 		page.May = func(decision core.Decision) bool {

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/engine"
 	"oneplan/core/spec"
+	"oneplan/internal/setup"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"
 	"oneplan/web"
@@ -28,9 +28,8 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 	app := cli.App{
 		Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: &complaints, From: "a terminal", Releases: sim.Releases,
 		Getenv: func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
-		Open: func(context.Context, bool) (cli.Backend, error) {
-			connect := func() (engine.Cloud, error) { return d.client.As(core.Secret(admin)), nil }
-			return cli.Backend{Engine: d.newEngine(), Connect: connect, Close: func() error { return nil }}, nil
+		Open: func(context.Context, bool, []string) (cli.Backend, error) {
+			return cli.Backend{Engine: d.newEngine(), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
 		},
 	}
 	if status := app.Run(d.t.Context(), args); status != wantStatus {

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/internal/onetest"
+	"oneplan/internal/setup"
 	"oneplan/internal/webtest"
 	"oneplan/one"
 	"oneplan/one/sim"
@@ -102,7 +102,7 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
 		Engine: d.newEngine(), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		Connect: func(credentials core.Value) engine.Cloud { return d.client.As(credentials) },
+		As: setup.Connectors(d.client),
 	}
 	options.Engine.Reviews = engine.ReviewsHeeded
 	for _, change := range adjust {

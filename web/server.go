@@ -8,7 +8,6 @@ import (
 	"embed"
 	"log/slog"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -29,8 +28,8 @@ const DefaultIdleTimeout = time.Hour
 // Options are what the dashboard works with.
 type Options struct {
 	Engine *engine.Engine
-	// Connect gives the cloud for "user:password". All that it gives must share one limit on calls.
-	Connect func(credentials core.Value) engine.Cloud
+	// As gives the zones for "user:password". All that it gives for one zone must share one limit on calls.
+	As func(credentials core.Value) engine.Connector
 	// Cloud names the cloud on the sign-in page; From names this program in the history.
 	Cloud, From string
 	Log         *slog.Logger
@@ -58,14 +57,14 @@ type Server struct {
 	runs     runner
 	// parsing lets one upload be read at a time, which bounds the memory that they take.
 	parsing chan struct{}
-	// outage is why the last call to oned got no answer, or nil.
-	outage atomic.Pointer[templates.Outage]
+	outages outages
 }
 
 // New gives a dashboard that is ready to serve.
 func New(options Options) *Server {
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
 	s := &Server{Options: options, door: newDoor(), runs: runner{log: options.Log}, rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
+	s.outages.of = map[core.ID]*templates.Outage{}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.Handler = s.routes()
 	return s
@@ -90,6 +89,7 @@ func (s *Server) routes() *chi.Mux {
 	post := func(path string, h handler) { r.Post(path, s.signedIn(maxForm, h)) }
 	r.NotFound(s.signedIn(maxForm, func(*visit) error { return core.ErrAbsent }))
 	post("/logout", (*visit).signOut)
+	post("/zone", (*visit).switchZone)
 	get("/", (*visit).overview)
 	for _, view := range []*browse.View{browse.VMs, browse.Quotas, browse.Hosts, browse.Clusters} {
 		on := func(h func(*visit, *browse.View) error) handler { return func(v *visit) error { return h(v, view) } }

@@ -69,13 +69,17 @@ type sessions struct {
 	byToken map[string]*session
 }
 
-func (s *Server) connect(ctx context.Context, credentials core.Value) (engine.Cloud, core.Site, error) {
-	cloud := s.Connect(credentials)
+func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.ID) (cloud engine.Cloud, site core.Site, err error) {
+	if cloud, err = s.As(credentials)(ctx, zone); err == nil {
+		site, err = cloud.Site(ctx)
+	}
 	if s.ReadOnly {
 		cloud = engine.ReadOnly(cloud)
 	}
-	site, err := cloud.Site(ctx)
-	s.noteContact(err)
+	if err == nil {
+		zone = site.Zone
+	}
+	s.outages.note(zone, err)
 	return cloud, site, err
 }
 
@@ -146,14 +150,20 @@ func (s *Server) findSession(r *http.Request) *session {
 
 // recheck asks oned anew who the session's user is, and ends the session if the credentials no longer hold.
 func (s *Server) recheck(ctx context.Context, checked *session) error {
-	cloud, site, err := s.connect(ctx, checked.credentials)
+	var zone core.ID
+	checked.with(func(state *state) { zone = state.site.Zone })
+	cloud, site, err := s.connect(ctx, checked.credentials, zone)
 	if err == nil && site.Caller.ID != checked.user.ID {
 		err = core.ErrUnauthenticated
 	}
 	if errors.Is(err, core.ErrUnauthenticated) {
 		s.endSession(checked, "credentials refused")
 	} else if err == nil {
-		checked.with(func(state *state) { state.cloud, state.site = cloud, site })
+		checked.with(func(state *state) {
+			if state.site.Zone == zone {
+				state.cloud, state.site = cloud, site
+			}
+		})
 	}
 	return err
 }
@@ -193,7 +203,7 @@ func (v *visit) adopt(s *session) {
 // requireOned spares a page the long wait for a server that is known not to answer.
 func (v *visit) requireOned() error {
 	const patience = 2 * time.Second
-	if v.server.outage.Load() == nil {
+	if v.outage() == nil {
 		return nil
 	}
 	brief, stop := context.WithTimeout(v.ctx, patience)

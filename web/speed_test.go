@@ -40,7 +40,9 @@ func (largeCloud) ListVMs(_ context.Context, page func([]*core.VM)) error {
 func largeServer(t testing.TB) *Server {
 	return New(Options{
 		Engine: engine.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
-		Connect: func(core.Value) engine.Cloud { return largeCloud{} },
+		As: func(core.Value) engine.Connector {
+			return func(context.Context, core.ID) (engine.Cloud, error) { return largeCloud{}, nil }
+		},
 	})
 }
 

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/a-h/templ"
 
@@ -98,7 +97,7 @@ func (v *visit) paging(total, size int) templates.Paging {
 func (v *visit) frame() templates.Frame {
 	s := v.server
 	frame := templates.Frame{
-		Site: v.site, Here: v.r.URL.RequestURI(), Outage: s.outage.Load(), ReadOnly: s.ReadOnly, Demo: s.DemoLogins != "",
+		Site: v.site, Here: v.r.URL.RequestURI(), Outage: v.outage(), ReadOnly: s.ReadOnly, Demo: s.DemoLogins != "",
 		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(), Stopping: s.runs.isClosed(),
 	}
 	if v.session != nil {
@@ -112,7 +111,7 @@ func (v *visit) frame() templates.Frame {
 }
 
 func (v *visit) render(status int, page templ.Component) error {
-	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(v.w, v.r)
+	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(v.w, v.r.WithContext(templates.InZone(v.r.Context(), v.site.Zone)))
 	return nil
 }
 
@@ -179,7 +178,7 @@ func (v *visit) fail(err error) {
 		status = http.StatusForbidden
 	case errors.Is(err, core.ErrUnavailable):
 		status = http.StatusServiceUnavailable
-		v.server.noteContact(err)
+		v.noteContact(err)
 	case v.ctx.Err() != nil:
 		status, text = http.StatusServiceUnavailable, "this took too long"
 	default:
@@ -190,15 +189,6 @@ func (v *visit) fail(err error) {
 		return
 	}
 	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.cameFrom())) // which has no error
-}
-
-// noteContact keeps track of whether oned answers, from the outcome of a call.
-func (s *Server) noteContact(err error) {
-	if err == nil {
-		s.outage.Store(nil)
-	} else if errors.Is(err, core.ErrUnavailable) {
-		s.outage.CompareAndSwap(nil, &templates.Outage{Since: time.Now(), Cause: sentence(err.Error())})
-	}
 }
 
 // sentence makes an error's text fit for a page.

@@ -32,6 +32,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
 	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
 	"remember": command(remember), "changed": command(changed), "edit": command(edit), "fill": command(fill), "reads": command(reads),
+	"template": command(addTemplate), "zone": command(addZone), "id": command(findID), "gone": command(gone), "expand": command(expand),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -74,6 +75,30 @@ func addVMs(ts *testscript.TestScript, w *world, args []string) {
 	}
 }
 
+func addTemplate(ts *testscript.TestScript, w *world, args []string) {
+	ts.Setenv(args[0], strconv.Itoa(w.AddTemplate(args[0], args[1:]...)))
+}
+
+func addZone(ts *testscript.TestScript, w *world, args []string) {
+	ts.Setenv(args[0], w.AddZone(args[0]).URL)
+}
+
+func findID(ts *testscript.TestScript, w *world, args []string) {
+	for _, name := range names(args[1]) {
+		ts.Setenv(name, strconv.Itoa(w.ID(args[0], name)))
+	}
+}
+
+func gone(ts *testscript.TestScript, w *world, args []string) {
+	for _, name := range names(args[1]) {
+		expect(ts, "those called "+name, len(w.IDs(args[0], func(found string) bool { return found == w.Prefix+name })), 0)
+	}
+}
+
+func expand(ts *testscript.TestScript, _ *world, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
+
 func fill(ts *testscript.TestScript, w *world, args []string) {
 	count, err := strconv.Atoi(args[1])
 	ts.Check(err)
@@ -91,8 +116,13 @@ func reads(ts *testscript.TestScript, w *world, args []string) {
 
 func call(ts *testscript.TestScript, w *world, args []string) {
 	server := w.Server
-	if args[0] == "-ann" {
+	switch option := args[0]; {
+	case option == "-ann":
 		server, args = server.As(w.UserSession()), args[1:]
+	case option == "-as":
+		server, args = server.As(args[1]), args[2:]
+	case strings.HasPrefix(option, "-"):
+		server.URL, args = ts.Getenv(option[1:]), args[1:]
 	}
 	var params []any
 	for _, arg := range args[1:] {
@@ -152,7 +182,7 @@ func applying(paths []string) []string {
 func apply(ts *testscript.TestScript, w *world, paths []string) {
 	w.onetui(ts, 0, applying(paths)...)
 	stdout, stderr, written := ts.ReadFile("stdout"), ts.ReadFile("stderr"), w.writes
-	w.onetui(ts, 0, append([]string{"plan", "--detailed-exitcode"}, applying(paths)[2:]...)...)
+	w.onetui(ts, 0, append([]string{"plan", "--detailed-exitcode"}, slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
 	expect(ts, "writes of the second plan", len(w.writes), 0)
 	w.writes = written
 	fmt.Fprint(ts.Stdout(), stdout)

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -31,8 +32,41 @@ host "@kvm" {
   status  = "disabled"
 }`
 
-// crashWrites are all the writes of crashSpec, sorted.
-var crashWrites = []string{"cluster.allocate", "host.allocate", "host.status", "user.quota", "vm.poweroff", "vm.resize", "vm.resume", "vm.updateconf"}
+const onboardingSpec = `
+group "@lab" { admins = { add = ["@eve"] } }
+user "@eve" {
+  password      = env("PW")
+  primary_group = "@lab"
+  groups        = { add = ["@team"] }
+}
+user_quotas "@eve" {
+  vm { vms = 9 }
+}
+vm "@web" {
+  template = "@blank"
+  owner    = "@eve"
+  context  = { PASSWORD = env("PW") }
+}`
+
+const deletionSpec = `
+vms "all" {
+  match  = { id = [WEB, DB] }
+  delete = true
+}
+user "@ann" { delete = true }
+group "@team" { delete = true }
+host "@node" { delete = true }`
+
+// crashCase is a spec with all its writes, sorted, and the history's word for the run.
+type crashCase struct {
+	spec, writes, outcome string
+}
+
+var crashCases = map[string]crashCase{
+	"edits":      {crashSpec, "cluster.allocate host.allocate host.status user.quota vm.poweroff vm.resize vm.resume vm.updateconf", "2 added, 3 changed"},
+	"onboarding": {onboardingSpec, "acl.addrule group.addadmin group.allocate template.instantiate user.addgroup user.allocate user.quota vm.chown vm.release", "3 added, 1 changed"},
+	"deletions":  {deletionSpec, "group.delete host.delete user.delete vm.terminate vm.terminate", "5 deleted"},
+}
 
 func TestEveryWriteSurvivesACrashOrALostReply(t *testing.T) {
 	t.Parallel()
@@ -46,18 +80,28 @@ func TestCrashesOnARealServer(t *testing.T) {
 
 func tryEveryWrite(t *testing.T, serve func(onetest.Cleaner) onetest.Server) {
 	t.Helper()
-	for _, write := range crashWrites {
+	for name, c := range crashCases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c.tryEveryWrite(t, serve)
+		})
+	}
+}
+
+func (c crashCase) tryEveryWrite(t *testing.T, serve func(onetest.Cleaner) onetest.Server) {
+	t.Helper()
+	for _, write := range slices.Compact(strings.Fields(c.writes)) {
 		for name, mishap := range map[string]func(*trial){
 			"killed before": func(tr *trial) { tr.killAt(write, onetest.LoseCall) },
 			"killed after":  func(tr *trial) { tr.killAt(write, onetest.LoseReply) },
 			"reply lost": func(tr *trial) {
 				tr.proxy.Spoil(write, onetest.LoseReply)
-				tr.must("apply", "--auto-approve", "spec.hcl")
+				tr.must("apply", "--auto-approve", "--allow-delete", "spec.hcl")
 			},
 		} {
 			t.Run(write+"/"+name, func(t *testing.T) {
 				t.Parallel()
-				tr := newTrial(t, serve(t))
+				tr := c.newTrial(t, serve(t))
 				mishap(tr)
 				tr.checkOutcome()
 			})
@@ -65,8 +109,9 @@ func tryEveryWrite(t *testing.T, serve func(onetest.Cleaner) onetest.Server) {
 	}
 }
 
-// trial is one apply of crashSpec by the real program.
+// trial is one apply of a spec by the real program.
 type trial struct {
+	crashCase
 	*onetest.Fixture
 	t     *testing.T
 	proxy *onetest.Proxy
@@ -74,11 +119,13 @@ type trial struct {
 	vms   []int
 }
 
-func newTrial(t *testing.T, server onetest.Server) *trial {
+func (c crashCase) newTrial(t *testing.T, server onetest.Server) *trial {
 	t.Helper()
-	tr := &trial{Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, proxy: onetest.StartProxy(t, server.URL), dir: t.TempDir()}
+	tr := &trial{crashCase: c, Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, proxy: onetest.StartProxy(t, server.URL), dir: t.TempDir()}
 	tr.vms = tr.AddVMs(onetest.VM{Name: "web", State: "running"}, onetest.VM{Name: "db", State: "running"})
-	for name, text := range map[string]string{"spec.hcl": strings.ReplaceAll(crashSpec, "@", tr.Prefix), "auth": server.Session} {
+	tr.AddTemplate("blank")
+	spec := strings.NewReplacer("@", tr.Prefix, "WEB", strconv.Itoa(tr.vms[0]), "DB", strconv.Itoa(tr.vms[1])).Replace(c.spec)
+	for name, text := range map[string]string{"spec.hcl": spec, "auth": server.Session} {
 		if err := os.WriteFile(filepath.Join(tr.dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -102,7 +149,7 @@ func (tr *trial) must(args ...string) []byte {
 }
 
 func (tr *trial) killAt(write string, fault onetest.Fault) {
-	apply, reached, dead := tr.command("apply", "--auto-approve", "spec.hcl"), make(chan struct{}), make(chan struct{})
+	apply, reached, dead := tr.command("apply", "--auto-approve", "--allow-delete", "spec.hcl"), make(chan struct{}), make(chan struct{})
 	tr.proxy.OnFault = func() {
 		close(reached)
 		<-dead
@@ -122,7 +169,7 @@ func (tr *trial) killAt(write string, fault onetest.Fault) {
 	if history := tr.must("history"); !bytes.Contains(history, []byte("interrupted")) {
 		tr.t.Errorf("history:\n%s", history)
 	}
-	tr.must("resume", "last", "--auto-approve")
+	tr.must("resume", "last", "--auto-approve", "--allow-delete")
 }
 
 func (tr *trial) checkOutcome() {
@@ -131,15 +178,19 @@ func (tr *trial) checkOutcome() {
 		written = append(written, write.Kind+"."+write.Op)
 	}
 	report := tr.must("history", "--format", "markdown")
-	if slices.Sort(written); !slices.Equal(written, crashWrites) {
+	if slices.Sort(written); strings.Join(written, " ") != tr.writes {
 		tr.t.Errorf("wrote %v\n%s", written, report)
 	}
-	if bytes.Count(report, []byte("## Run")) != 1 || !bytes.Contains(report, []byte("**succeeded: 2 added, 3 changed.**")) {
+	if bytes.Count(report, []byte("## Run")) != 1 || !bytes.Contains(report, []byte("**succeeded: "+tr.outcome+".**")) {
 		tr.t.Errorf("history:\n%s", report)
 	}
 	tr.must("plan", "--detailed-exitcode", "spec.hcl")
-	if web, db := tr.Values("vm", tr.vms[0]), tr.Values("vm", tr.vms[1]); tr.State(tr.vms[0]) != "running" || web["TEMPLATE/MEMORY"] != "256" || db["TEMPLATE/CONTEXT/PASSWORD"] != "s3cret" {
-		tr.t.Errorf("web is %s with %s MB", tr.State(tr.vms[0]), web["TEMPLATE/MEMORY"])
+	if tr.spec != deletionSpec {
+		// The newest of its name.
+		web, secretOn := tr.ID("vm", "web"), map[bool]string{true: "db", false: "web"}[tr.spec == crashSpec]
+		if tr.State(web) != "running" || tr.Values("vm", tr.ID("vm", secretOn))["TEMPLATE/CONTEXT/PASSWORD"] != "s3cret" {
+			tr.t.Errorf("web is %s, or %s lacks its password", tr.State(web), secretOn)
+		}
 	}
 
 	history, err := sql.Open("sqlite3", filepath.Join(tr.dir, "history.db"))

@@ -2,9 +2,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 
+	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/internal/demo"
 	"oneplan/internal/setup"
@@ -17,29 +19,45 @@ import (
 func main() {
 	app := &cli.App{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: setup.WhereFrom(), Open: open, Releases: sim.Releases,
-		Simulate: func(release string, livedIn bool) (cli.Simulator, error) { return demo.Server(release, livedIn) },
+		Simulate: simulate,
 	}
 	os.Exit(app.Run(setup.UntilInterrupted(), os.Args[1:]))
 }
 
-func open(ctx context.Context, isDemo bool) (cli.Backend, error) {
+func simulate(release string, livedIn bool, zones []string) ([]cli.Simulator, error) {
+	first, err := demo.Server(release, livedIn)
+	if err != nil {
+		return nil, err
+	}
+	servers := []cli.Simulator{first}
+	for _, name := range zones {
+		servers = append(servers, first.AddZone(name))
+	}
+	return servers, nil
+}
+
+func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error) {
 	if isDemo {
 		d, err := demo.Start(ctx)
 		if err != nil {
 			return cli.Backend{}, err
 		}
-		return cli.Backend{Engine: d.Engine, Close: d.Close, Connect: func() (engine.Cloud, error) { return d.Cloud, nil }}, nil
+		return cli.Backend{Engine: d.Engine, Close: d.Close, Connect: setup.Connector(d.Cloud)}, nil
 	}
 	places, err := setup.FindPlaces()
 	if err != nil {
 		return cli.Backend{}, err
 	}
 	history := store.At(places.History)
-	return cli.Backend{Engine: engine.New(history), Close: history.Close, Connect: func() (engine.Cloud, error) {
+	return cli.Backend{Engine: engine.New(history), Close: history.Close, Connect: func(ctx context.Context, zone core.ID) (engine.Cloud, error) {
 		settings, err := one.LoadSettings(os.Getenv, places.Settings...)
+		if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
+			return nil, err
+		}
+		client, err := one.New(settings)
 		if err != nil {
 			return nil, err
 		}
-		return one.New(settings)
+		return setup.Connector(client)(ctx, zone)
 	}}, nil
 }

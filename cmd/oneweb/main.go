@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -27,6 +26,7 @@ type flags struct {
 	web.Options
 	web.Address
 	watch               string
+	zones               []string
 	demo, requireReview bool
 }
 
@@ -46,6 +46,7 @@ func main() {
 	set.BoolVar(&f.requireReview, "require-review", false, "apply nothing that an admin other than its author has not approved")
 	set.BoolVar(&f.ReadOnly, "read-only", false, "browse, stage and preview, but apply and review nothing")
 	set.StringVar(&f.watch, "watch", "", "show admins how the cloud differs from the specs in this `DIR`")
+	set.StringArrayVar(&f.zones, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
 	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
 	if err := cmd.ExecuteContext(setup.UntilInterrupted()); err != nil {
@@ -71,7 +72,7 @@ func run(ctx context.Context, f flags) (err error) {
 	if err != nil {
 		return err
 	}
-	closeBackend, err := map[bool]func(context.Context, *web.Options) (func() error, error){false: openCloud, true: openDemo}[f.demo](ctx, &f.Options)
+	closeBackend, err := map[bool]func(context.Context, *flags) (func() error, error){false: openCloud, true: openDemo}[f.demo](ctx, &f)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
@@ -88,13 +89,13 @@ func run(ctx context.Context, f flags) (err error) {
 	return web.New(f.Options).Serve(ctx, listener)
 }
 
-func openCloud(ctx context.Context, options *web.Options) (func() error, error) {
+func openCloud(ctx context.Context, options *flags) (func() error, error) {
 	places, err := setup.FindPlaces()
 	if err != nil {
 		return nil, err
 	}
 	settings, err := one.LoadServer(os.Getenv, places.Settings...)
-	if err != nil {
+	if err := cmp.Or(err, settings.AddZones(options.zones...)); err != nil {
 		return nil, err
 	}
 	client, err := one.New(settings)
@@ -103,15 +104,15 @@ func openCloud(ctx context.Context, options *web.Options) (func() error, error) 
 	}
 	history := store.At(places.History)
 	options.Engine, options.Cloud = engine.New(history), cmp.Or(settings.Cloud, client.Endpoint())
-	options.Connect = func(credentials core.Value) engine.Cloud { return client.As(credentials) }
+	options.As = setup.Connectors(client)
 	return history.Close, history.Open(ctx)
 }
 
-func openDemo(ctx context.Context, options *web.Options) (func() error, error) {
+func openDemo(ctx context.Context, options *flags) (func() error, error) {
 	d, err := demo.Start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	options.Engine, options.Connect, options.Cloud, options.DemoLogins = d.Engine, d.As, demo.Name, demo.Logins
+	options.Engine, options.As, options.Cloud, options.DemoLogins = d.Engine, setup.Connectors(d.Cloud), demo.Name, demo.Logins
 	return d.Close, nil
 }

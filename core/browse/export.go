@@ -15,7 +15,7 @@ import (
 
 // ExportedKinds are in the order in which an export has them.
 var ExportedKinds = []core.Kind{
-	core.KindCluster, core.KindHost, core.KindDefaultUserQuotas, core.KindDefaultGroupQuotas, core.KindGroupQuotas, core.KindUserQuotas, core.KindVM,
+	core.KindCluster, core.KindHost, core.KindGroup, core.KindUser, core.KindDefaultUserQuotas, core.KindDefaultGroupQuotas, core.KindGroupQuotas, core.KindUserQuotas, core.KindVM,
 }
 
 type described struct {
@@ -89,9 +89,28 @@ func writable(setting spec.Setting, known map[string]bool) bool {
 	return known[key]
 }
 
+// readAccounts gives users and groups as rows, though no list shows them.
+func readAccounts(ctx context.Context, e *engine.Engine, from engine.Cloud, page func([]*Row)) error {
+	cloud, err := e.Browse(ctx, from, core.KindUser, core.KindGroup)
+	if err != nil {
+		return err
+	}
+	for _, user := range cloud.Users.All() {
+		page([]*Row{objectRow(cloud, core.KindUser, user)})
+	}
+	for _, group := range cloud.Groups.All() {
+		page([]*Row{objectRow(cloud, core.KindGroup, group)})
+	}
+	return nil
+}
+
 func describeAll(ctx context.Context, e *engine.Engine, cloud engine.Cloud, kind core.Kind, names []string) (all []described, err error) {
 	var mu sync.Mutex
-	err = ViewOf(kind).Read(ctx, e, cloud, func(page []*Row) {
+	read := readAccounts
+	if view := ViewOf(kind); view != nil {
+		read = view.Read
+	}
+	err = read(ctx, e, cloud, func(page []*Row) {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range page {

@@ -85,12 +85,15 @@ func KeyOf(ref core.Ref) string {
 	return ref.ID.String()
 }
 
-// ViewOf gives the view that lists the objects of a kind.
+// ViewOf gives the view that lists the objects of a kind, or nil.
 func ViewOf(kind core.Kind) *View {
 	if view := (map[core.Kind]*View{core.KindVM: VMs, core.KindHost: Hosts, core.KindDrain: Hosts, core.KindCluster: Clusters})[kind]; view != nil {
 		return view
 	}
-	return Quotas
+	if core.AccountKinds[kind] != "" || kind.IsDefaultQuotas() {
+		return Quotas
+	}
+	return nil
 }
 
 func objectRow(cloud *core.Snapshot, kind core.Kind, object core.Object, cells ...Cell) *Row {

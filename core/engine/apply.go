@@ -24,7 +24,9 @@ type Options struct {
 	Parallelism int
 	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
 	SkipStale bool
-	Listen    Listener
+	// AllowDelete must be set for a proposal that deletes anything.
+	AllowDelete bool
+	Listen      Listener
 	// Begun, if set, is told once the run is in the history, before its first write.
 	Begun func(core.RunID)
 
@@ -39,7 +41,7 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkSite(proposal.whole, site), proposal.checkRunnable(), CheckName(options.Name)); err != nil {
+	if err := cmp.Or(checkSite(proposal.whole, site), proposal.checkRunnable(), proposal.CheckDeletions(options), CheckName(options.Name)); err != nil {
 		return nil, err
 	}
 	record := proposal.record(options)
@@ -75,9 +77,9 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 		options.Begun(record.ID)
 	}
 	r := &run{
-		Engine: e, cloud: cloud, reader: newReader(cloud), exits: map[string]chan struct{}{},
+		Engine: e, cloud: cloud, reader: newReader(cloud, record.Plan.ID), exits: map[string]chan struct{}{},
 		options: options, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
-		slots: semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))), created: map[core.StepID]core.ID{},
+		slots: semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
 	}
 	r.carryOut(proposal)
 	record.Status, record.Finished = statusOf(record, ctx.Err() != nil), time.Now().UTC()
@@ -103,6 +105,17 @@ func (p *Proposal) checkRunnable() error {
 		return errors.New("the plan has no changes")
 	case len(p.MissingSecrets()) > 0:
 		return fmt.Errorf("the secret for %s is missing", p.MissingSecrets()[0])
+	}
+	return nil
+}
+
+// ErrDeletes refuses a plan that deletes, where nobody has said that it may.
+var ErrDeletes = errors.New("the plan deletes, and that has not been allowed")
+
+// CheckDeletions gives ErrDeletes if Apply would.
+func (p *Proposal) CheckDeletions(options Options) error {
+	if !options.AllowDelete && len(p.Plan.Deleted()) > 0 {
+		return ErrDeletes
 	}
 	return nil
 }

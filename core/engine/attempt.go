@@ -48,6 +48,9 @@ func (r *run) attempt(change core.Change, i int) *attempt {
 	step := change.Steps[i]
 	a := &attempt{run: r, object: change.Object, target: r.resolve(change.Object), step: step.Resolved(r.resolve)}
 	a.precedesAlways = slices.ContainsFunc(change.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
+	if step.Op == core.OpCreate && change.Object.Kind == core.KindVM {
+		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, change.Object))})
+	}
 	a.comparesSecrets = hasSecrets(change)
 	if step.Op == core.OpMigrate {
 		defer r.leave(step.Sets[0].Before.Reveal())()
@@ -86,9 +89,22 @@ func (a *attempt) quote(text string) string {
 	return core.Scrubber(slices.Concat(a.run.secrets, a.secrets)).Replace(text)
 }
 
+// read gives what the step is about. Once it has been sent, that is for a check what the object holds,
+// and for a creation nothing that was there before.
+func (a *attempt) read() (core.Object, error) {
+	if a.sent && a.step.Sets[0].Field.Is(core.KeyContents) {
+		return readHoldings(a.ctx, a.cloud, a.target)
+	}
+	object, err := a.reader.read(a.ctx, a.target, a.comparesSecrets)
+	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate && !isMadeBy(a.reader.plan, a.object, object) {
+		return nil, core.ErrAbsent
+	}
+	return object, err
+}
+
 // look reads the object. It is nil, with no error, while the cloud is unavailable.
 func (a *attempt) look() (core.Object, error) {
-	object, err := a.reader.read(a.ctx, a.target, a.comparesSecrets)
+	object, err := a.read()
 	state := unavailable
 	switch {
 	case errors.Is(err, core.ErrUnavailable):
@@ -131,7 +147,10 @@ func (a *attempt) ready() bool {
 		patience, limit = a.ctx, max(limit, core.Duration(forcedShutdown+30*time.Second))
 	}
 	inTime := a.await(patience, limit.From(time.Now()), func() bool {
-		object, err = a.look()
+		// Another zone gets its copy of a new user or group a moment later.
+		if object, err = a.look(); errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != core.OpCreate {
+			return time.Since(a.result.Started) > a.Grace
+		}
 		return err != nil || object != nil && (!needsRest || object.Status().Phase != core.Busy)
 	})
 	switch {
@@ -142,6 +161,8 @@ func (a *attempt) ready() bool {
 	case !inTime:
 		a.end(core.StepFailed, "not sent: still in %s after %s; if it stays so, use onevm recover", a.state, limit)
 	case a.step.Op == core.OpCreate && errors.Is(err, core.ErrAbsent):
+	case a.step.Op == core.OpDelete && errors.Is(err, core.ErrAbsent):
+		a.end(core.StepSucceeded, foundDone)
 	case err != nil:
 		a.end(core.StepFailed, "not sent: %s", a.quote(err.Error()))
 	default:
@@ -163,7 +184,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 		drift = driftOf(*a.opens, object)
 	}
 	switch {
-	case isSo && (a.sent || a.wasSent(a.step)):
+	case isSo && a.step.Op != core.OpCheckEmpty && a.step.Op != core.OpCreate && (a.sent || a.wasSent(a.step)):
 		a.end(core.StepSucceeded, foundDone)
 	case isSo && a.step.When != core.OnSuccess:
 		a.end(core.StepUnneeded, "already %s", a.step.Sets[0].After)
@@ -206,10 +227,8 @@ func (a *attempt) send() (again bool) {
 	case refused && !succeeded:
 		a.end(core.StepFailed, "the server refused: %s", a.quote(err.Error()))
 	}
-	if a.step.Op == core.OpCreate && a.result.Status == core.StepSucceeded {
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		a.created[a.step.ID] = a.target.ID
+	if a.step.Op == core.OpCreate && a.target.ID != core.NoID {
+		a.result.Made = &a.target.ID
 	}
 	return again
 }

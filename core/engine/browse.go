@@ -70,7 +70,7 @@ func Moves(site core.Site, vms []*core.VM, shutdown core.Shutdown) (moves []Move
 		for _, vm := range vms {
 			var origin core.Origin
 			intents.VMs = append(intents.VMs, core.VMIntent{
-				Name: vm.Name, ID: core.Want(vm.ID, origin), State: core.Want(state, origin), Shutdown: core.Want(shutdown, origin),
+				Existence: core.Existence{Name: vm.Name}, ID: core.Want(vm.ID, origin), State: core.Want(state, origin), Shutdown: core.Want(shutdown, origin),
 			})
 		}
 		moves = append(moves, moveOf(state, len(vms), Sketch(snapshot, intents)))

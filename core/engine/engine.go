@@ -11,20 +11,23 @@ import (
 	"oneplan/core"
 )
 
-// Cloud is one zone, as one caller sees it. Every engine call takes the caller's.
+// Cloud is one zone, as one caller sees it, and the way to objects of other zones. Every engine call takes the caller's.
 type Cloud interface {
 	Site(ctx context.Context) (core.Site, error)
 	// Observe reads what is needed into the snapshot.
 	Observe(ctx context.Context, needs core.Needs, into *core.Snapshot) error
 	// ListVMs hands over every VM that the caller sees, a page at a time and perhaps from several goroutines.
 	ListVMs(ctx context.Context, page func([]*core.VM)) error
-	// Read gives an object as it is now; one without an id is looked up by name.
+	// Read gives an object as it is now; one without an id is looked up by name, unless it is a VM.
 	Read(ctx context.Context, ref core.Ref) (core.Object, error)
 	// ReadVMs is one call for many VMs. It decrypts nothing, and may lack any of them.
 	ReadVMs(ctx context.Context, ids []core.ID) ([]*core.VM, error)
 	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.
 	Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error)
 }
+
+// Connector gives the cloud of a zone or, for core.NoID, that of the configured endpoint.
+type Connector func(ctx context.Context, zone core.ID) (Cloud, error)
 
 // Store is the history. What it has accepted survives a crash.
 type Store interface {

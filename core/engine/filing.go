@@ -24,12 +24,12 @@ func (e *Engine) FileUpload(ctx context.Context, cloud Cloud, plan *core.Plan, t
 	if err := cmp.Or(err, checkSite(plan, site)); err != nil {
 		return nil, err
 	}
-	objects, err := readAll(ctx, cloud, plan.Changes)
+	objects, err := readAll(ctx, cloud, plan)
 	if err != nil {
 		return nil, err
 	}
 	for i, change := range plan.Changes {
-		if vm, isVM := objects[i].(*core.VM); isVM && change.Detail != vm.Detail() || objects[i] != nil && !isVM && change.Detail != "" {
+		if vm, isVM := objects[i].(*core.VM); isVM && !change.Creates() && change.Detail != vm.Detail() || objects[i] != nil && !isVM && change.Detail != "" {
 			return nil, fmt.Errorf("the file is wrong about %s, which it shows with %.100q; plan again", change.Object, change.Detail)
 		}
 	}

@@ -16,7 +16,9 @@ func (e *Engine) otherRuns(ctx context.Context, plan *core.Plan, needs core.Need
 	}
 	named, wanted := map[string]core.Ref{}, map[string]bool{}
 	for ref := range needs.Named {
-		named[ref.Key()] = ref
+		// A run that has created the VM may know it only by its name.
+		byName := core.Ref{Zone: ref.Zone, Kind: ref.Kind, ID: core.NoID, Name: ref.Name}
+		named[ref.Key()], named[byName.Key()] = ref, ref
 	}
 	for ref := range needs.Unsettled {
 		named[ref.Key()], wanted[ref.Key()] = ref, true
@@ -27,7 +29,12 @@ func (e *Engine) otherRuns(ctx context.Context, plan *core.Plan, needs core.Need
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
 			ref, isNamed := named[change.Object.Key()]
-			if !isNamed || run.ID == plan.Undoes || run.Plan.Zone != plan.Zone {
+			if !isNamed {
+				made := run.Existing(change.Object)
+				made.Owner = ""
+				ref, isNamed = named[made.Key()]
+			}
+			if !isNamed || run.ID == plan.Undoes {
 				continue
 			}
 			if run.Status == core.RunRunning {

@@ -78,7 +78,7 @@ func (p *Proposal) BringsBack() bool {
 
 // narrow refuses a proposal that has drifted or, with skipStale, gives what is left of it.
 func (e *Engine) narrow(ctx context.Context, cloud Cloud, p *Proposal, skipStale bool) (*Proposal, error) {
-	found, err := e.drifts(ctx, cloud, p.Plan.Changes)
+	found, err := e.drifts(ctx, cloud, p.Plan)
 	switch {
 	case err != nil:
 		return nil, err
@@ -130,6 +130,8 @@ func (p *Proposal) leaveOut(change core.Change, result core.StepResult) (kept []
 }
 
 func (p *Proposal) settle(object core.Ref, step core.Step, result core.StepResult) {
-	result.Step = step.ID
+	if result.Step = step.ID; step.Op == core.OpCreate && result.Status == core.StepSucceeded {
+		result.Made = &object.ID
+	}
 	p.settled = append(p.settled, core.Event{Object: object, Step: step, Result: &result})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"oneplan/core"
@@ -43,6 +44,8 @@ func (a *attempt) readBack() *watch {
 func (w *watch) check() (ended bool) {
 	object, err := w.look()
 	switch {
+	case errors.Is(err, core.ErrAbsent) && w.step.Op == core.OpDelete:
+		w.succeed()
 	case errors.Is(err, core.ErrAbsent) && time.Since(w.began) < w.Grace:
 	case err != nil:
 		w.end(core.StepFailed, "cannot be read back: %s", w.quote(err.Error()))
@@ -72,6 +75,8 @@ func (w *watch) judge(status core.Status) {
 		w.moved, w.restSince = true, time.Now()
 	}
 	switch {
+	case difference == "" && w.step.Deletes():
+		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince, w.busyUntil = time.Now(), time.Now()
 	case status.Phase == core.Broken:
@@ -102,7 +107,7 @@ func (w *watch) newError(status core.Status) string {
 
 func (w *watch) isGracefulShutdown() bool {
 	from, _, _ := w.step.Transition()
-	return from == core.Running && (w.step.Op == core.OpPoweroff || w.step.Op == core.OpUndeploy)
+	return from == core.Running && slices.Contains([]core.Op{core.OpPoweroff, core.OpUndeploy, core.OpTerminate}, w.step.Op)
 }
 
 func (w *watch) shortfall(difference string) string {
@@ -110,7 +115,7 @@ func (w *watch) shortfall(difference string) string {
 		return "the guest did not shut down and is still running"
 	}
 	if w.step.Op == core.OpCheckEmpty {
-		return "the host still holds " + w.last.Value(w.step.Sets[0].Field).String()
+		return map[bool]string{true: "the host still holds ", false: "it still has "}[w.object.Kind == core.KindDrain] + w.last.Value(w.step.Sets[0].Field).String()
 	}
 	return "accepted, but not carried out: " + difference
 }
@@ -135,7 +140,7 @@ func (w *watch) timeOut() {
 		w.end(core.StepFailed, "%s", w.shortfall(mismatch(w.last, w.step.Sets, valueAfter)))
 	case status.Phase == core.Queued:
 		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, cmp.Or(w.quote(status.Refusal.Reason), "nothing; check its cluster quotas"))
-	case w.isGracefulShutdown() && status.State != "EPILOG_UNDEPLOY":
+	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
 		w.end(core.StepFailed, "the guest is still running after %s (%s) and may yet shut down; if it stays so, as after a restart of oned, use onevm poweroff --hard or onevm recover", after, status.State)
 	default:
 		w.end(core.StepFailed, "still in %s after %s; if it stays so, as after a restart of oned, use onevm recover", status.State, after)
@@ -164,5 +169,5 @@ func (w *watch) awaitMonitor() {
 
 // hidesOutcome reports whether the object would look the same had the write not been carried out.
 func (w *watch) hidesOutcome() bool {
-	return !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool { return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed() })
+	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool { return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed() })
 }

@@ -19,19 +19,26 @@ const (
 // from a call that began after the question.
 type reader struct {
 	cloud Cloud
+	// plan is the one whose new VMs may be asked for.
+	plan core.PlanID
 	// calling lets one round be under way; the next gathers meanwhile.
 	calling chan struct{}
 	mu      sync.Mutex
 	next    *round
 }
 
-func newReader(cloud Cloud) *reader { return &reader{cloud: cloud, calling: make(chan struct{}, 1)} }
+func newReader(cloud Cloud, plan core.PlanID) *reader {
+	return &reader{cloud: cloud, plan: plan, calling: make(chan struct{}, 1)}
+}
 
 type round struct {
-	ids  []core.ID
-	done chan struct{}
-	vms  map[core.ID]*core.VM
-	err  error
+	ids []core.ID
+	// sought are VMs without an id, and found what seekNew gives for them.
+	sought []core.Ref
+	found  map[core.Ref]*core.VM
+	done   chan struct{}
+	vms    map[core.ID]*core.VM
+	err    error
 }
 
 func hasSecrets(change core.Change) bool {
@@ -42,13 +49,18 @@ func hasSecrets(change core.Change) bool {
 
 // read is Cloud.Read. A VM is decrypted only if that is asked for, and it is at rest.
 func (r *reader) read(ctx context.Context, ref core.Ref, decrypted bool) (core.Object, error) {
-	if ref.Kind != core.KindVM || ref.ID == core.NoID {
+	if ref.Kind != core.KindVM {
 		return r.cloud.Read(ctx, ref)
 	}
-	own := r.join(ctx, ref.ID)
+	own := r.join(ctx, ref)
 	<-own.done
-	if own.err != nil {
+	switch {
+	case own.err != nil:
 		return nil, own.err
+	case own.found[ref] != nil:
+		return own.found[ref], nil
+	case ref.ID == core.NoID:
+		return nil, core.ErrAbsent
 	}
 	if vm := own.vms[ref.ID]; vm != nil && (!decrypted || len(vm.Sealed) == 0 || vm.State == core.Transient) {
 		return vm, nil
@@ -57,13 +69,17 @@ func (r *reader) read(ctx context.Context, ref core.Ref, decrypted bool) (core.O
 }
 
 // join adds a VM to the next round. Whoever is first in a round makes its call.
-func (r *reader) join(ctx context.Context, id core.ID) *round {
+func (r *reader) join(ctx context.Context, ref core.Ref) *round {
 	r.mu.Lock()
 	own, isFirst := r.next, r.next == nil || len(r.next.ids) == vmsPerRound
 	if isFirst {
 		own = &round{done: make(chan struct{}), vms: map[core.ID]*core.VM{}}
 	}
-	r.next, own.ids = own, append(own.ids, id)
+	if r.next = own; ref.ID == core.NoID {
+		own.sought = append(own.sought, ref)
+	} else {
+		own.ids = append(own.ids, ref.ID)
+	}
 	r.mu.Unlock()
 	if isFirst {
 		r.call(ctx, own)
@@ -81,8 +97,11 @@ func (r *reader) call(ctx context.Context, own *round) {
 		r.next = nil
 	}
 	r.mu.Unlock()
+	if len(own.sought) > 0 {
+		own.found, own.err = seekNew(ctx, r.cloud, r.plan, own.sought)
+	}
 	// One VM is as well read by itself.
-	if len(own.ids) > 1 {
+	if len(own.ids) > 1 && own.err == nil {
 		var vms []*core.VM
 		vms, own.err = r.cloud.ReadVMs(ctx, own.ids)
 		for _, vm := range vms {

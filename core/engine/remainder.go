@@ -9,6 +9,9 @@ import (
 // remainder gives the steps of a change that are missing, judging by the object, and settles the
 // others as done. Where the object fits no point of the change, the steps that it gives are stale.
 func (p *Proposal) remainder(change core.Change, object core.Object) core.Change {
+	if change.Deletes() && !exists(object) {
+		return p.settleDeleted(change)
+	}
 	if object == nil || change.Creates() {
 		return change
 	}
@@ -17,6 +20,10 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 	for i := range steps {
 		if _, _, moves := steps[i].Transition(); !moves {
 			steps[i].Sets = p.missingEdits(steps[i], object)
+			// What a deletion relies on is checked anew, whatever was found before.
+			if change.Deletes() && steps[i].Op == core.OpCheckEmpty {
+				steps[i].Sets = change.Steps[i].Sets
+			}
 			missing[i] = len(steps[i].Sets) > 0
 		}
 	}
@@ -45,6 +52,21 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 		}
 	}
 	return rest
+}
+
+// settleDeleted leaves no step of a deletion whose object is gone, by whomever.
+func (p *Proposal) settleDeleted(change core.Change) core.Change {
+	for _, step := range change.Steps {
+		switch {
+		case p.resumed.Results[step.ID].Status.IsGood():
+		case p.resumed.WasSent(step):
+			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+		default:
+			p.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
+		}
+	}
+	change.Steps = nil
+	return change
 }
 
 func isMove(step core.Step) bool {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -35,16 +36,18 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 	remaining := *run.Plan
 	remaining.Changes, remaining.Findings = []core.Change{}, []core.Finding{}
 	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, basis: past, midway: map[string]bool{}}
-	made, lastOf, stuck := map[core.StepID]core.ID{}, map[core.StepID]core.StepID{}, map[core.Ref]string{}
+	// known is the run with the ids of the objects that it turns out to have made.
+	known := &core.Run{Results: maps.Clone(run.Results)}
+	lastOf, stuck := map[core.StepID]core.StepID{}, map[core.Ref]string{}
 	overtaken := map[core.Ref]string{}
 	for i, change := range run.Plan.Changes {
-		if change.Creates() && objects[i] != nil && run.WasSent(change.Steps[0]) {
-			made[change.Object.CreatedBy] = objects[i].Identity().ID
+		if change.Creates() && objects[i] != nil && run.WasSent(change.Steps[0]) && isMadeBy(run.Plan.ID, change.Object, objects[i]) {
+			known.Results[change.Object.CreatedBy] = core.StepResult{Made: new(objects[i].Identity().ID)}
 		}
 		if run.Outcome(change).Status.IsGood() {
 			continue
 		}
-		rest := proposal.remainder(withIDs(change, made), objects[i])
+		rest := proposal.remainder(withIDs(change, known), objects[i])
 		if len(rest.Steps) == 0 {
 			continue
 		}
@@ -71,31 +74,26 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 }
 
 // withIDs gives a change in which the objects that the run has made are ordinary ones.
-func withIDs(change core.Change, made map[core.StepID]core.ID) core.Change {
-	resolve := func(ref core.Ref) core.Ref {
-		if id, isMade := made[ref.CreatedBy]; isMade {
-			ref.ID, ref.CreatedBy = id, 0
-		}
-		return ref
-	}
-	change.Object, change.Steps = resolve(change.Object), slices.Clone(change.Steps)
+func withIDs(change core.Change, run *core.Run) core.Change {
+	change.Object, change.Steps = run.Existing(change.Object), slices.Clone(change.Steps)
 	for i, step := range change.Steps {
-		change.Steps[i] = step.Resolved(resolve)
+		change.Steps[i] = step.Resolved(run.Existing)
 	}
 	return change
 }
 
-// survey reads the objects that the run has created or not finished with, each once it is at rest.
+// survey reads the objects that the run has not finished with, each once it is at rest.
 func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) ([]core.Object, error) {
 	var telling sync.Mutex
 	objects, began := make([]core.Object, len(run.Plan.Changes)), time.Now()
 	group, ctx := errgroup.WithContext(ctx)
-	reader := newReader(cloud)
+	reader := newReader(cloud, run.Plan.ID)
 	group.SetLimit(vmsPerRound)
 	for i, change := range run.Plan.Changes {
-		if !change.Creates() && run.Outcome(change).Status.IsGood() {
+		if run.Outcome(change).Status.IsGood() {
 			continue
 		}
+		change.Object = run.Resolve(change.Object)
 		group.Go(func() (err error) {
 			patience, told := core.Duration(e.Grace), ""
 			for _, step := range change.Steps {
@@ -130,7 +128,7 @@ func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.O
 	for _, step := range change.Steps {
 		result := run.Results[step.ID]
 		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
-		if result.Status == core.StepUnknown && recent && step.Op.Writes() && (object == nil || step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
+		if result.Status == core.StepUnknown && recent && step.Op.Writes() && (object == nil && !change.Deletes() || object != nil && step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
 			return core.InDoubt
 		}
 	}

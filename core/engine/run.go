@@ -34,7 +34,6 @@ type run struct {
 
 	mu         sync.Mutex
 	record     *core.Run
-	created    map[core.StepID]core.ID
 	journalErr error
 	// exits holds, for each host, a token for each VM that is migrating from it.
 	exits map[string]chan struct{}
@@ -204,8 +203,5 @@ func (r *run) wasSent(step core.Step) bool {
 func (r *run) resolve(ref core.Ref) core.Ref {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if id, made := r.created[ref.CreatedBy]; made {
-		ref.ID = id
-	}
-	return ref
+	return r.record.Resolve(ref)
 }

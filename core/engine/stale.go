@@ -68,12 +68,13 @@ const alreadyExists = "expected none of this name, found one"
 
 // drifts checks, for each change, all that it relies on and the plan does not itself bring about.
 // A change that follows one that has drifted has drifted too.
-func (e *Engine) drifts(ctx context.Context, cloud Cloud, changes []core.Change) ([]Drift, error) {
+func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Drift, error) {
+	changes := plan.Changes
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := readAll(ctx, cloud, changes)
+	objects, err := readAll(ctx, cloud, plan)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +119,12 @@ func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Dr
 }
 
 // readAll gives each change's object, or nil where there is none.
-func readAll(ctx context.Context, cloud Cloud, changes []core.Change) ([]core.Object, error) {
-	objects := make([]core.Object, len(changes))
+func readAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
+	objects := make([]core.Object, len(plan.Changes))
 	group, ctx := errgroup.WithContext(ctx)
-	reader := newReader(cloud)
+	reader := newReader(cloud, plan.ID)
 	group.SetLimit(vmsPerRound)
-	for i, change := range changes {
+	for i, change := range plan.Changes {
 		group.Go(func() (err error) {
 			objects[i], err = reader.readOrNil(ctx, change)
 			return err
@@ -133,6 +134,9 @@ func readAll(ctx context.Context, cloud Cloud, changes []core.Change) ([]core.Ob
 }
 
 func (r *reader) readOrNil(ctx context.Context, change core.Change) (core.Object, error) {
+	if change.Object.ID == core.NoID && change.Object.CreatedBy != 0 && !change.Creates() {
+		return nil, nil
+	}
 	object, err := r.read(ctx, change.Object, hasSecrets(change))
 	switch {
 	case errors.Is(err, core.ErrAbsent):
@@ -148,9 +152,9 @@ func driftOf(change core.Change, object core.Object) string {
 	switch {
 	case change.Creates() && object != nil:
 		return alreadyExists
-	case change.Creates():
+	case change.Object.CreatedBy != 0:
 		return ""
-	case object == nil, object.Value(stateField).Equal(core.Done.Value()):
+	case !exists(object):
 		return "it no longer exists"
 	case object.Identity().Name != change.Object.Name:
 		return fmt.Sprintf("name: expected %q, found %q", change.Object.Name, object.Identity().Name)
@@ -170,6 +174,11 @@ func driftOf(change core.Change, object core.Object) string {
 		}
 	}
 	return mismatch(object, first, valueBefore)
+}
+
+// exists is false for a VM that has been terminated, which the server still shows.
+func exists(object core.Object) bool {
+	return object != nil && !object.Value(stateField).Equal(core.Done.Value())
 }
 
 var stateField = core.Field{Key: core.KeyState}

@@ -38,7 +38,7 @@ func (e *Engine) takeOver(ctx context.Context, cloud Cloud, run *core.Run) (*aft
 	for _, other := range later {
 		target := other.Plan.Undoes
 		switch isDone := other.Succeeded() || other.Status == core.RunPartial; {
-		case cancelled[other.ID] || other.Plan.Zone != run.Plan.Zone:
+		case cancelled[other.ID]:
 			continue
 		case target == run.ID && past.undo == nil:
 			past.undo = other

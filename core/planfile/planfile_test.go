@@ -126,7 +126,7 @@ func TestStepsCannotDoMoreThanTheyShow(t *testing.T) {
 		{`"when":"always"`, `"when":"on-success"`},
 		{`"when":"on-success"`, `"when":"on-timeout"`},
 		{`"await":"settled"`, `"await":"stored"`},
-		{`"into":{"zone":0,"kind":"cluster","id":-1,"name":"blue"`, `"into":{"zone":0,"kind":"cluster","id":-1,"name":"red"`},
+		{`"names":{"zone":0,"kind":"cluster","id":-1,"name":"blue"`, `"names":{"zone":0,"kind":"cluster","id":-1,"name":"red"`},
 		{`"id":0,"name":"0"`, `"id":1,"name":"0"`},
 		{`"changes":`, `"undoes":"abc","changes":`},
 		{`"after":[`, `"after":[999,`},

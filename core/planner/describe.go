@@ -30,6 +30,11 @@ func Describe(ref core.Ref, object core.Object, cloud *core.Snapshot) (values []
 			}
 		}
 	}
+	members := func(section core.Section, ids []core.ID) {
+		for _, id := range ids {
+			add(core.Field{Section: section, Of: []core.Ref{cloud.RefTo(core.MemberKinds[section], id)}})
+		}
+	}
 	in := func(reserved map[core.Key]string) func(core.Key) bool {
 		return func(key core.Key) bool { return reserved[key] != "" }
 	}
@@ -48,11 +53,17 @@ func Describe(ref core.Ref, object core.Object, cloud *core.Snapshot) (values []
 	case *core.Cluster:
 		plain(core.KeyName, core.KeyReservedCPU, core.KeyReservedMemory)
 		texts(core.SectionTags, o.Tags, in(reservationTags))
-		for section, kind := range sorted(map[core.Section]core.Kind{core.SectionDatastores: core.KindDatastore, core.SectionNetworks: core.KindNetwork}) {
-			for _, id := range o.Members[section] {
-				add(core.Field{Section: section, Of: []core.Ref{cloud.RefTo(kind, id)}})
-			}
+		for section, ids := range sorted(o.Members) {
+			members(section, ids)
 		}
+	case *core.User:
+		plain(core.KeyPrimaryGroup, core.KeyEnabled)
+		texts(core.SectionTags, o.Tags, in(reservedUserTags))
+		members(core.SectionGroups, slices.DeleteFunc(slices.Clone(o.Groups), func(id core.ID) bool { return id == o.PrimaryGroup.ID }))
+	case *core.Group:
+		plain(core.KeyName)
+		texts(core.SectionTags, o.Tags, in(nil))
+		members(core.SectionAdmins, o.Admins)
 	case *core.Quotas:
 		add(limitFields(o, cloud)...)
 	}

@@ -54,12 +54,21 @@ func (s *subject) beginDrain(want *core.HostIntent, stored *core.Host) *drain {
 	return d
 }
 
+// drainForGood begins the drain of a host that is to be deleted. The host's own change is that deletion, and comes last.
+func (s *subject) drainForGood(scope core.Wish[core.DrainScope], stored *core.Host) {
+	if s.beginDrain(&core.HostIntent{Drain: scope}, stored) != nil && stored.Setting == core.Enabled {
+		closing := s.about(core.KindDrain, stored.Named, scope.Origin)
+		closing.store(core.OpSetStatus, wordEdit(core.KeyStatus, core.Enabled, core.Disabled))
+		s.platform, s.planned().status = append(s.platform, closing.commit("", nil)), core.Disabled
+	}
+}
+
 // endDrains adds, after the VMs' changes, the check that none is left. A host changes its cluster only
 // then: a VM with VNC cannot migrate out of a host that has moved.
 func (p *planner) endDrains() {
 	for _, d := range p.drains {
 		s := p.about(core.KindDrain, d.host.Named, d.origin)
-		if s.isLeftOut() {
+		if s.isLeftOut() || p.doomed[label{core.KindHost, d.host.Name}] != nil {
 			continue
 		}
 		var staying, leftOut []string
@@ -83,10 +92,9 @@ func (p *planner) endDrains() {
 			s.store(core.OpCheckEmpty, core.Edit{Field: d.scope.Field(), Before: core.Plain(core.Count(len(leaving), "VM"))})
 		}
 		if d.into != nil {
-			s.store(core.OpMove, wordEdit(core.KeyCluster, d.host.Cluster.Name, d.into.Name))
-			s.steps[len(s.steps)-1].Into = d.into
+			s.store(core.OpMove, refEdit(core.KeyCluster, d.host.Cluster.Name, *d.into))
 		}
-		s.commit("", slices.Concat(d.after, s.clusterChanges(), p.platform))
+		s.commit("", slices.Concat(d.after, p.platform))
 	}
 }
 

@@ -29,7 +29,8 @@ func (p *planner) planRollouts(rollouts []core.Wish[core.Rollout]) {
 	}
 }
 
-func (p *planner) matchFleets(intents []core.FleetIntent) (fleets []*fleet) {
+// matchFleets also matches the VMs that are coming, so that the next plan finds nothing to add.
+func (p *planner) matchFleets(intents []core.FleetIntent, coming []*core.VM) (fleets []*fleet) {
 	byName := map[string]*fleet{}
 	for _, intent := range intents {
 		if earlier := byName[intent.Name]; earlier != nil {
@@ -37,7 +38,7 @@ func (p *planner) matchFleets(intents []core.FleetIntent) (fleets []*fleet) {
 			continue
 		}
 		f := &fleet{FleetIntent: intent, after: map[string]bool{}}
-		f.vms = p.wholePlan(intent.Origin).match(f)
+		f.vms = p.wholePlan(intent.Origin).match(f, coming)
 		fleets, byName[f.Name] = append(fleets, f), f
 	}
 	followed := map[string]bool{}
@@ -77,18 +78,18 @@ func (p *planner) order(f *fleet, byName map[string]*fleet) {
 	f.waiting, f.ordered = false, true
 }
 
-func (s *subject) match(f *fleet) (matched []*core.VM) {
+func (s *subject) match(f *fleet, coming []*core.VM) (matched []*core.VM) {
 	var candidates []*core.VM
 	if f.Match.OnlyIDs() {
 		for _, id := range distinctIDs(f.Match.IDs) {
 			if vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); sight == core.Seen && vm.State != core.Done {
 				candidates = append(candidates, vm)
-			} else if sight != core.Unread {
+			} else if sight == core.Forbidden || sight != core.Unread && !f.Delete.Value {
 				s.warn(f.Match.Origin, problemf(core.CodeNoMatch, "vms %q names VM %d, and %s can see no such VM.", f.Name, id, s.site.Caller.Name))
 			}
 		}
 	} else if s.hasSearched(core.VMTerm{Match: f.Match}) {
-		candidates = slices.DeleteFunc(s.cloud.VMs.All(), not(s.selects(f.Match)))
+		candidates = slices.DeleteFunc(append(s.cloud.VMs.All(), coming...), not(s.selects(f.Match)))
 	}
 	if matched = candidates; f.Except != nil {
 		matched = slices.DeleteFunc(slices.Clone(candidates), s.selects(f.Except))

@@ -26,20 +26,15 @@ var reservedHostTags = func() map[core.Key]string {
 }()
 
 func (p *planner) planHosts(intents []core.HostIntent) {
-	for name, blocks := range grouped(intents, func(h core.HostIntent) (string, bool) { return h.Name, true }) {
-		s := p.about(core.KindHost, unresolved(name), blocks[0].Origin)
-		if s.isLeftOut() {
-			continue
-		}
-		stored, sight := byName(s, &p.cloud.Hosts, core.KindHost, name, s.origin)
-		if sight == core.Seen {
-			s.ref.ID = stored.ID
-		}
-		want := mergeHosts(s, blocks)
-		switch sight {
-		case core.Seen:
+	for s, blocks := range subjectsOf(p, core.KindHost, intents) {
+		stored, sight := findSubject(s, &p.cloud.Hosts)
+		switch want, isDeleted := mergeHosts(s, blocks), deletes(s, blocks); {
+		case isDeleted && sight == core.Seen:
+			s.drainForGood(want.Drain, stored)
+			s.doom()
+		case sight == core.Seen:
 			s.changeHost(want, stored)
-		case core.Absent:
+		case !isDeleted && sight == core.Absent:
 			s.createHost(want)
 		}
 	}
@@ -55,10 +50,6 @@ func mergeHosts(s *subject, blocks []core.HostIntent) (want core.HostIntent) {
 		mergeWish(s, string(core.KeyStatus), &want.Status, block.Status)
 	}
 	return want
-}
-
-func wordEdit[T ~string](key core.Key, before, after T) core.Edit {
-	return core.Edit{Field: core.Field{Key: key}, Before: core.Optional(string(before)), After: core.Optional(string(after))}
 }
 
 func (s *subject) createHost(want core.HostIntent) {
@@ -78,9 +69,9 @@ func (s *subject) createHost(want core.HostIntent) {
 	}
 	s.create(
 		wordEdit(core.KeyIMDriver, "", want.IMDriver.Value), wordEdit(core.KeyVMDriver, "", want.VMDriver.Value),
-		wordEdit(core.KeyCluster, "", cluster.Name),
+		refEdit(core.KeyCluster, "", cluster),
 	)
-	s.steps[0].Into, s.addsHosts = &cluster, true
+	s.addsHosts = true
 	s.checkDriver(want.VMDriver)
 	if want.Drain.Or(core.DrainNone) != core.DrainNone && !want.Status.Given {
 		want.Status = core.Want(core.Disabled, want.Drain.Origin)
@@ -147,28 +138,17 @@ func (s *subject) finishHost(want core.HostIntent, stored *core.Host, into *core
 	}
 	s.store(core.OpUpdate, append(edits, s.settingsEdits(want.CapacitySettings, stored.Settings, reservedHostTags)...)...)
 	if into != nil {
-		s.store(core.OpMove, wordEdit(core.KeyCluster, stored.Cluster.Name, into.Name))
-		s.steps[len(s.steps)-1].Into = into
+		s.store(core.OpMove, refEdit(core.KeyCluster, stored.Cluster.Name, *into))
 	}
 	if status != stored.Setting && status == core.Enabled {
 		s.store(core.OpSetStatus, wordEdit(core.KeyStatus, stored.Setting, status))
 	}
-	if status == core.Enabled && (s.ref.CreatedBy != 0 || stored.Setting != core.Enabled) {
+	if status == core.Enabled && (s.isNew() || stored.Setting != core.Enabled) {
 		last := &s.steps[len(s.steps)-1]
 		last.Await, last.Timeout = core.AwaitMonitored, monitorTimeout
 	}
 	s.warnUnlessAdmin()
-	s.platform = append(s.platform, s.commit("", s.clusterChanges()))
-}
-
-// clusterChanges gives the last step of each cluster that the host is to join.
-func (s *subject) clusterChanges() (after []core.StepID) {
-	for _, step := range s.steps {
-		if step.Into != nil {
-			after = append(after, s.clusterChange[step.Into.Name])
-		}
-	}
-	return after
+	s.platform = append(s.platform, s.commit("", nil))
 }
 
 func (s *subject) warnOfVMs(host *core.Host, origin core.Origin, consequence string) {

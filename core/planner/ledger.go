@@ -95,7 +95,7 @@ func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
 		j.block(j.origin, excess)
 	}
 	for _, d := range demands {
-		if j.blocked[j.ref] && d.peak > 0 {
+		if j.blocked[j.ref.Key()] && d.peak > 0 {
 			continue
 		}
 		if !math.IsInf(d.needed, -1) {
@@ -119,29 +119,32 @@ func (j *vmJob) onlyGivesBack() bool {
 	return len(totals) > 0 && slices.Max(totals) <= 0 && slices.Min(totals) < 0
 }
 
-// owners gives the quotas of the VM's owner and group, as far as they bind and can be seen.
-func (j *vmJob) owners() map[core.Kind]*core.Quotas {
+// quotasOf gives the quotas of a VM's holders, as far as they bind and can be seen.
+func (p *planner) quotasOf(all holders) map[core.Kind]*core.Quotas {
 	owners := map[core.Kind]*core.Quotas{}
-	for kind, id := range map[core.Kind]core.ID{core.KindUserQuotas: j.vm.Owner.ID, core.KindGroupQuotas: j.vm.Group.ID} {
-		if id == core.AdminID {
+	for kind, holder := range all {
+		if holder.ID == core.AdminID {
 			continue
 		}
-		owner, sight := byID(j.planner, j.cloud.Owners(kind), kind, id)
-		if hasDefaults := j.has(core.DefaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
+		owner, sight := &core.Quotas{Named: holder}, core.Seen
+		if holder.ID >= 0 {
+			owner, sight = byID(p, p.cloud.Owners(kind), kind, holder.ID)
+		}
+		if hasDefaults := p.has(core.DefaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
 			owners[kind] = owner
 		}
 	}
 	return owners
 }
 
-// quotaMeters gives the meters of the VM's owner and group for that field.
-func (j *vmJob) quotaMeters(field core.Field) (meters []*meter) {
-	for kind, owner := range sorted(j.owners()) {
-		meters = append(meters, j.quotaMeter(kind, owner, field))
-		for _, entry := range j.clusterEntries(owner, j.quotas[core.Read{Kind: kind, ID: owner.ID}]) {
-			if field.Section == core.FamilyVM && slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool { return j.isIn(j.vm, cluster) }) {
+// quotaMeters gives the meters of a VM's holders for that field.
+func (p *planner) quotaMeters(vm *core.VM, all holders, field core.Field) (meters []*meter) {
+	for kind, owner := range sorted(p.quotasOf(all)) {
+		meters = append(meters, p.quotaMeter(kind, owner, field))
+		for _, entry := range p.clusterEntries(owner, p.quotas[core.Read{Kind: kind, ID: owner.ID}]) {
+			if field.Section == core.FamilyVM && slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool { return p.isIn(vm, cluster) }) {
 				entry.Key = field.Key
-				meters = append(meters, j.quotaMeter(kind, owner, entry))
+				meters = append(meters, p.quotaMeter(kind, owner, entry))
 			}
 		}
 	}

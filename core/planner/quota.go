@@ -45,16 +45,24 @@ type quotaJob struct {
 
 func (p *planner) planQuotas(intents []core.QuotaIntent) {
 	type owner struct {
-		kind core.Kind
-		name string
+		label
+		zone core.ID
 	}
+	zoned := p.byZone(intents)
 	// The defaults go first, because owners' limits are read through them.
 	for _, defaults := range []bool{true, false} {
-		for who, blocks := range grouped(intents, func(q core.QuotaIntent) (owner, bool) {
-			return owner{q.Kind, q.Owner}, q.Kind.IsDefaultQuotas() == defaults
+		for who, blocks := range grouped(zoned, func(q zonedQuotas) (owner, bool) {
+			return owner{label{q.Kind, q.Owner}, q.zone.ID}, q.Kind.IsDefaultQuotas() == defaults
 		}) {
-			j := &quotaJob{subject: p.about(who.kind, unresolved(who.name), blocks[0].Origin), outcome: plannedQuotas{limits: map[limitKey]core.Limit{}}}
-			if j.find() && !j.isLeftOut() {
+			s := p.about(who.kind, unresolved(who.name), blocks[0].Origin)
+			for _, block := range blocks {
+				s.ref.Zone, s.ref.ZoneName = who.zone, cmp.Or(s.ref.ZoneName, block.zone.Name)
+			}
+			if s.isLeftOut() {
+				continue
+			}
+			j := &quotaJob{subject: s, outcome: plannedQuotas{limits: map[limitKey]core.Limit{}}}
+			if s.planner = s.inZone(who.zone); s.planner != nil && j.find() {
 				j.plan(blocks)
 			}
 		}
@@ -68,6 +76,15 @@ func (j *quotaJob) find() (found bool) {
 		return j.has(kind, core.NoID)
 	}
 	hasDefaults := j.has(core.DefaultsOf[kind], core.NoID)
+	account := label{core.AccountKinds[kind], j.ref.Name}
+	if doomed := j.doomed[account]; doomed != nil {
+		j.conflictWithDeletion(doomed.ref, j.origin)
+		return false
+	}
+	if made, isNew := j.made[account]; isNew {
+		j.ref.CreatedBy, j.stored = made.CreatedBy, &core.Quotas{Named: standIn(made)}
+		return hasDefaults
+	}
 	if j.stored, found = existing(j.subject, j.cloud.Owners(kind), kind, j.ref.Name, j.origin); found {
 		j.ref.ID = j.stored.ID
 	}
@@ -81,7 +98,7 @@ type entryWish struct {
 	limits map[core.Key]core.Wish[core.Limit]
 }
 
-func (j *quotaJob) plan(blocks []core.QuotaIntent) {
+func (j *quotaJob) plan(blocks []zonedQuotas) {
 	var wishes []entryWish
 	for _, block := range blocks {
 		for _, entry := range block.Entries {
@@ -103,14 +120,8 @@ func (j *quotaJob) plan(blocks []core.QuotaIntent) {
 	}
 	j.checkQuotaRights()
 	j.checkOverlaps(origins)
-	var after []core.StepID
-	for _, set := range j.outcome.clusterSets {
-		for _, cluster := range set {
-			after = append(after, cluster.CreatedBy)
-		}
-	}
-	j.outcome.last = j.commit("", after)
-	j.quotas[core.Read{Kind: j.ref.Kind, ID: j.ref.ID}] = j.outcome
+	j.outcome.last = j.commit("", []core.StepID{j.ref.CreatedBy})
+	j.quotas[core.Read{Kind: j.ref.Kind, ID: j.stored.ID}] = j.outcome
 }
 
 func (j *quotaJob) resolveEntry(entry core.QuotaEntryIntent) (field core.Field, ok bool) {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,24 +19,61 @@ func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, 
 			p.leaving[change.Object.ID] = true
 		}
 	}
+	others := newSurroundings(nil)
 	for _, change := range changes {
 		s := &subject{planner: p, ref: change.Object, steps: change.Steps}
+		if name := p.site.ZoneName(s.ref.Zone); s.ref.ZoneName != "" && s.ref.ZoneName != name {
+			s.block(s.origin, problemf(core.CodeNotFound, "zone %d: expected %q, found %q", s.ref.Zone, s.ref.ZoneName, name))
+		}
+		if s.planner = s.inZone(s.ref.Zone); s.planner == nil {
+			continue
+		}
 		for _, step := range change.Steps {
 			step.Resolved(s.checkReference)
 			s.assume(step)
 		}
 		if change.Object.Kind == core.KindVM {
-			if vm, sight := byID(p, &cloud.VMs, core.KindVM, change.Object.ID); sight == core.Seen && vm.State != core.Transient {
-				j := &vmJob{subject: s, vm: vm}
-				j.recheckDestination()
-				j.draw()
-			}
+			s.recheckVM()
+		} else if change.Deletes() {
+			s.checkDeletable()
+			s.checkEmptied(others)
 		}
+		others.add(change)
 	}
 	for _, finding := range p.plan.Findings {
 		reasons[finding.Object] = strings.TrimSuffix(finding.Message, ".")
 	}
-	return reasons, p.needs
+	return reasons, p.allNeeds()
+}
+
+func (s *subject) recheckVM() {
+	j := &vmJob{subject: s}
+	if s.isNew() {
+		j.vm = s.recheckCreation()
+	} else if vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, s.ref.ID); sight == core.Seen && vm.State != core.Transient {
+		j.vm = vm
+	}
+	if j.vm != nil {
+		j.recheckDestination()
+		j.draw()
+	}
+}
+
+// recheckCreation gives the VM that the template would make now, or nil.
+func (s *subject) recheckCreation() *core.VM {
+	template, owner := s.steps[0].Edit(core.KeyTemplate), s.site.Caller.Name
+	for _, step := range s.steps {
+		owner = cmp.Or(step.Edit(core.KeyOwner).After.Reveal(), owner)
+	}
+	vm := s.fromTemplate(*template.Names, unresolved(s.ref.Name))
+	switch {
+	case vm == nil:
+	case devicesOf(vm) != template.Remark:
+		s.block(s.origin, problemf(core.CodeInvalidValue, "%s: expected %s, found %s", template.Names, template.Remark, devicesOf(vm)))
+	case owner != s.ref.Owner:
+		s.block(s.origin, problemf(core.CodeInvalidValue, "owner: expected %s, and it would be %s, who runs the plan", s.ref.Owner, owner))
+	}
+	return vm
 }
 
 // recheckDestination asks again what the server will not: the host may have been disabled since, for one.
@@ -49,7 +87,7 @@ func (j *vmJob) recheckDestination() {
 			j.tags = other.Sets
 		}
 	}
-	if host, sight := j.cloud.Hosts.Get(step.Into.ID); sight == core.Seen {
+	if host, sight := j.cloud.Hosts.Get(step.Sets[0].Names.ID); sight == core.Seen {
 		if reason := j.unfit(host); reason != "" {
 			j.block(j.origin, problemf(core.CodeNoDestination, "host %s no longer suits it: %s", host.Name, reason))
 		}
@@ -82,7 +120,7 @@ func (s *subject) assume(step core.Step) {
 	for _, edit := range step.Sets {
 		switch field := edit.Field; {
 		case step.Op == core.OpSetQuota:
-			key := core.Read{Kind: s.ref.Kind, ID: s.ref.ID}
+			key := core.Read{Kind: s.ref.Kind, ID: standIn(s.ref).ID}
 			planned := s.quotas[key]
 			if planned.limits == nil {
 				planned.limits = map[limitKey]core.Limit{}
@@ -98,8 +136,8 @@ func (s *subject) assume(step core.Step) {
 		case step.Op == core.OpUpdate && field.Section == core.SectionTags:
 			mergeAttrs(s, field.Section, &s.planned().tags, core.AttrWishes{field.Key: core.Want(edit.After, s.origin)})
 		case step.Op == core.OpMove:
-			s.planned().cluster = step.Into
-		case step.Op == core.OpSetStatus:
+			s.planned().cluster = edit.Names
+		case field.Is(core.KeyStatus):
 			s.planned().status = core.HostStatus(edit.After.Reveal())
 		}
 	}

@@ -51,7 +51,7 @@ func byName[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, n
 			ids = append(ids, item.Identity().ID.String())
 		}
 		remedy := "Rename or delete all but one."
-		if kind == core.KindNetwork || kind == core.KindImage {
+		if kind == core.KindNetwork || kind == core.KindImage || kind == core.KindTemplate {
 			remedy = "Give the id in place of the name."
 		}
 		s.block(origin, problemf(core.CodeAmbiguousName, "%s are called %q: ids %s.", core.Count(len(all), noun(kind)), name, core.List(ids, "and")).
@@ -69,8 +69,8 @@ func existing[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind,
 	found, sight := byName(s, pool, kind, name, origin)
 	if sight == core.Absent {
 		remedy := "Check the name."
-		if kind == core.KindCluster {
-			remedy = fmt.Sprintf("To create it, add: cluster %q {}", name)
+		if kind == core.KindCluster || kind == core.KindGroup {
+			remedy = fmt.Sprintf("To create it, add: %s %q {}", kind, name)
 		}
 		s.block(origin, problemf(core.CodeNotFound, "there is no %s %q.", noun(kind), name).fix("%s", core.DidYouMean(name, pool.Names(), remedy)))
 	}
@@ -89,19 +89,23 @@ func noun(kind core.Kind) string {
 	return strings.TrimSuffix(string(kind), "_quotas")
 }
 
-// mentioned resolves a host, cluster, datastore, network or image. The ids in leftover need not exist:
+// mentioned resolves any object but a VM, also one that the plan has created. The ids in leftover need not exist:
 // the object that mentions them still holds them.
 func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
-	if kind == core.KindHost {
-		return mentionedIn(s, &s.cloud.Hosts, kind, mention, leftover)
-	}
-	if kind != core.KindCluster {
-		return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
-	}
-	if ref, isNew := s.newClusters[mention.Name]; isNew {
+	if ref, isNew := s.made[label{kind, mention.Name}]; isNew && ref.Zone == s.site.Zone {
 		return ref, true
 	}
-	return mentionedIn(s, &s.cloud.Clusters, kind, mention, leftover)
+	switch kind {
+	case core.KindHost:
+		return mentionedIn(s, &s.cloud.Hosts, kind, mention, leftover)
+	case core.KindCluster:
+		return mentionedIn(s, &s.cloud.Clusters, kind, mention, leftover)
+	case core.KindUser:
+		return mentionedIn(s, &s.cloud.Users, kind, mention, leftover)
+	case core.KindGroup:
+		return mentionedIn(s, &s.cloud.Groups, kind, mention, leftover)
+	}
+	return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
 }
 
 func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {

@@ -24,7 +24,7 @@ func (s *subject) mayEdit(field core.Field, origin core.Origin) bool {
 
 // administers reports whether the caller is an admin of that group.
 func (p *planner) administers(group core.ID) bool {
-	quotas, sight := byID(p, &p.cloud.Groups, core.KindGroupQuotas, group)
+	quotas, sight := byID(p, &p.cloud.GroupQuotas, core.KindGroupQuotas, group)
 	return sight == core.Seen && slices.Contains(quotas.Admins, p.site.Caller.ID)
 }
 
@@ -40,7 +40,7 @@ func (s *subject) checkVMRights(vm *core.VM) {
 func (s *subject) checkQuotaRights() {
 	caller, kind := s.site.Caller, s.ref.Kind
 	switch {
-	case kind.IsDefaultQuotas() && caller.PrimaryGroup != core.AdminID:
+	case kind.IsDefaultQuotas() && caller.PrimaryGroup.ID != core.AdminID:
 		s.block(s.origin, problemf(core.CodeNotPermitted, "%s may not change default quotas.", caller.Name).
 			fix("Run this as a user whose primary group is oneadmin."))
 	case caller.IsAdmin():

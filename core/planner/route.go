@@ -38,6 +38,13 @@ var moves = []move{
 	{core.OpRelease, core.Hold, core.Running, costOfRebooting},
 	{core.OpWait, core.Pending, core.Running, costOfRebooting},
 	holdPending,
+	{core.OpTerminate, core.Running, core.Done, costOfAction},
+	{core.OpTerminate, core.Poweroff, core.Done, costOfAction},
+	{core.OpTerminate, core.Suspended, core.Done, costOfAction},
+	{core.OpTerminate, core.Stopped, core.Done, costOfAction},
+	{core.OpTerminate, core.Undeployed, core.Done, costOfAction},
+	{core.OpTerminate, core.Hold, core.Done, costOfAction},
+	{core.OpTerminate, core.Pending, core.Done, costOfAction},
 }
 
 var holdPending = move{core.OpHold, core.Pending, core.Hold, costOfAction}

@@ -27,10 +27,10 @@ func mergeSettings(s *subject, into *core.CapacitySettings, from core.CapacitySe
 
 // planned gives the record of what the plan does to the subject.
 func (s *subject) planned() *plannedSettings {
-	if s.settings[s.ref] == nil {
-		s.settings[s.ref] = &plannedSettings{reserved: map[core.Key]core.Value{}}
+	if s.settings[s.ref.Key()] == nil {
+		s.settings[s.ref.Key()] = &plannedSettings{reserved: map[core.Key]core.Value{}}
 	}
-	return s.settings[s.ref]
+	return s.settings[s.ref.Key()]
 }
 
 func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings, reservedTags map[core.Key]string) []core.Edit {
@@ -47,7 +47,7 @@ func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings
 }
 
 func (p *planner) plannedFor(host *core.Host) plannedSettings {
-	return *cmp.Or(p.settings[p.refTo(core.KindHost, host.Named)], new(plannedSettings))
+	return *cmp.Or(p.settings[p.refTo(core.KindHost, host.Named).Key()], new(plannedSettings))
 }
 
 // clusterOf gives the cluster that a host is in after the plan.
@@ -58,7 +58,7 @@ func (p *planner) clusterOf(host *core.Host) core.Ref {
 // roomOn gives how much of a resource a host offers once the plan's platform changes are made.
 func (p *planner) roomOn(host *core.Host, key core.Key, now core.Capacity) float64 {
 	own, cluster := p.plannedFor(host), p.clusterOf(host)
-	inherited := *cmp.Or(p.settings[cluster], new(plannedSettings))
+	inherited := *cmp.Or(p.settings[cluster.Key()], new(plannedSettings))
 	switch {
 	case cmp.Or(own.status, host.Setting) == core.Offline:
 		return 0

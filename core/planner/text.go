@@ -43,11 +43,13 @@ func (s *subject) accept(edit core.Edit, origin core.Origin) bool {
 	if s.ref.Kind == core.KindVM && !s.mayEdit(edit.Field, origin) {
 		return false
 	}
-	if edit.Before.IsSealed() && !edit.After.IsAbsent() {
+	if edit.Before.IsSealed() && !edit.After.IsAbsent() && s.ref.ID != core.NoID {
 		s.report(core.Note, origin, problemf(core.CodeSecretUnreadable, "%s is encrypted and only admins can compare it, so every apply writes it, with all the steps that this takes.", edit.Field))
 	}
 	return true
 }
+
+const longestPassword = 256
 
 var keyForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
 
@@ -69,6 +71,10 @@ func unstorable(text string) string {
 // notLiteral names what keeps a field from holding exactly that text, if anything does.
 func notLiteral(field core.Field, text string) string {
 	switch {
+	case field.Is(core.KeyPassword) && strings.ContainsAny(text, " \t\n\v\f\r"):
+		return "a blank"
+	case field.Is(core.KeyPassword) && len(text) > longestPassword:
+		return "more than 256 bytes"
 	case field.Section != core.SectionContext:
 	case len(literalText.FindString(text)) < len(text):
 		return "a $, which the server would take for a variable"

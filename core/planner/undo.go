@@ -21,8 +21,7 @@ func Undo(run *core.Run, later core.Writes, consent Consent, cloud *core.Snapsho
 			continue
 		}
 		u := &undoJob{subject: &subject{planner: p, ref: change.Object, origin: core.Origin{Source: "run " + string(run.ID)}}, run: run, change: change, later: later}
-		if change.Creates() {
-			u.warn(u.origin, problemf(core.CodeIrreversible, "the run created it, and undo deletes nothing.").fix("If it is not wanted, use one%s delete %s.", u.ref.Kind, u.ref.Name))
+		if u.planner = u.inZone(u.ref.Zone); u.planner == nil || !u.isReversible() {
 			continue
 		}
 		switch object := u.current().(type) {
@@ -32,6 +31,12 @@ func Undo(run *core.Run, later core.Writes, consent Consent, cloud *core.Snapsho
 			intents.Hosts = append(intents.Hosts, u.hostIntent(object))
 		case *core.Cluster:
 			intents.Clusters = append(intents.Clusters, u.clusterIntent(object))
+		case *core.User:
+			user, roles := u.userIntent(object)
+			intents.Users, intents.Groups = append(intents.Users, user), append(intents.Groups, roles...)
+		case *core.Group:
+			settings, _ := u.settingsBack(object)
+			intents.Groups = append(intents.Groups, core.GroupIntent{Existence: u.existence(), Tags: settings.Tags})
 		case *core.Quotas:
 			intents.Quotas = append(intents.Quotas, u.quotaIntent(object))
 		}
@@ -45,6 +50,28 @@ type undoJob struct {
 	run    *core.Run
 	change core.Change
 	later  core.Writes
+}
+
+// isReversible says what cannot be taken back: undo neither deletes nor creates.
+func (u *undoJob) isReversible() bool {
+	switch {
+	case u.change.Creates():
+		u.ref = u.run.Existing(u.ref)
+		u.warn(u.origin, problemf(core.CodeIrreversible, "the run %s it, and undo deletes nothing.", map[bool]string{true: "may have created", false: "created"}[u.ref.ID == core.NoID]).
+			fix("If it is not wanted, give it delete = true in a spec."))
+	case u.ref.CreatedBy != 0:
+		u.ref = u.run.Existing(u.ref)
+		u.warn(u.origin, problemf(core.CodeIrreversible, "the limits stay: the run created their owner, who would be left without any."))
+	case u.change.Deletes() && u.run.Outcome(u.change).Status == core.StepSucceeded:
+		u.warn(u.origin, problemf(core.CodeIrreversible, "the run deleted it, and undo creates nothing.").fix("onetui history %s shows what was lost.", u.run.ID))
+	default:
+		return true
+	}
+	return false
+}
+
+func (u *undoJob) existence() core.Existence {
+	return core.Existence{Name: u.ref.Name, Origin: u.origin}
 }
 
 // current gives the object as it is now, or nil.
@@ -61,6 +88,10 @@ func (u *undoJob) current() core.Object {
 		object, sight = byID(u.planner, &u.cloud.Hosts, core.KindHost, id)
 	case kind == core.KindCluster:
 		object, sight = byID(u.planner, &u.cloud.Clusters, kind, id)
+	case kind == core.KindUser:
+		object, sight = byID(u.planner, &u.cloud.Users, kind, id)
+	case kind == core.KindGroup:
+		object, sight = byID(u.planner, &u.cloud.Groups, kind, id)
 	case !kind.IsDefaultQuotas():
 		object, sight = byID(u.planner, u.cloud.Owners(kind), kind, id)
 	case u.has(kind, core.NoID):
@@ -84,7 +115,7 @@ func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
 		if _, _, moves := step.Transition(); moves || !step.Op.Writes() || !u.run.WasSent(step) {
 			continue
 		}
-		for _, edit := range step.Resolved(u.createdCluster).Sets {
+		for _, edit := range step.Resolved(u.run.Existing).Sets {
 			now := u.cloud.WrittenSecrets.Mask(u.ref, edit.Field, object.Value(edit.Field))
 			if edit.Before.Equal(now) {
 				continue
@@ -127,21 +158,11 @@ func (u *undoJob) setSince(field core.Field) *problem {
 	return problemf(core.CodeChangedSince, "%s is left alone: run %s has set it since.", field, u.later.Since(u.run, u.change, field))
 }
 
-// createdCluster gives a cluster of the run's making its id.
-func (u *undoJob) createdCluster(ref core.Ref) core.Ref {
-	if ref.CreatedBy != 0 && u.has(core.KindCluster, core.NoID) {
-		for _, cluster := range u.cloud.Clusters.Called(ref.Name) {
-			ref.ID = cluster.ID
-		}
-	}
-	return ref
-}
-
 func wishBack[T ~string](u *undoJob, edit core.Edit) core.Wish[T] {
 	return core.Want(T(edit.Before.Reveal()), u.origin)
 }
 
-// settingsBack takes the edits that hosts and clusters have in common, and gives the others.
+// settingsBack takes the edits of tags and reservations, and gives the others.
 func (u *undoJob) settingsBack(object core.Object) (settings core.CapacitySettings, others []core.Edit) {
 	settings.Tags = core.AttrWishes{}
 	for _, edit := range u.revertible(object) {
@@ -161,7 +182,7 @@ func (u *undoJob) settingsBack(object core.Object) (settings core.CapacitySettin
 
 func (u *undoJob) hostIntent(host *core.Host) core.HostIntent {
 	settings, others := u.settingsBack(host)
-	intent := core.HostIntent{Name: host.Name, Origin: u.origin, CapacitySettings: settings}
+	intent := core.HostIntent{Existence: u.existence(), CapacitySettings: settings}
 	words := map[core.Key]*core.Wish[string]{core.KeyIMDriver: &intent.IMDriver, core.KeyVMDriver: &intent.VMDriver, core.KeyCluster: &intent.Cluster}
 	for _, edit := range others {
 		if edit.Field.Is(core.KeyStatus) {
@@ -175,20 +196,51 @@ func (u *undoJob) hostIntent(host *core.Host) core.HostIntent {
 
 func (u *undoJob) clusterIntent(cluster *core.Cluster) core.ClusterIntent {
 	settings, others := u.settingsBack(cluster)
-	intent := core.ClusterIntent{Name: cluster.Name, Origin: u.origin, CapacitySettings: settings}
+	intent := core.ClusterIntent{Existence: u.existence(), CapacitySettings: settings}
 	for _, edit := range others {
 		set := map[core.Section]*core.SetIntent{core.SectionDatastores: &intent.Datastores, core.SectionNetworks: &intent.Networks}[edit.Field.Section]
-		if edit.Before.IsAbsent() {
-			set.Remove = append(set.Remove, u.mentionsOf(edit.Field)...)
-		} else {
-			set.Add = append(set.Add, u.mentionsOf(edit.Field)...)
-		}
+		setBack(set, edit, u.mentionsOf(edit.Field)...)
 	}
 	return intent
 }
 
+func setBack(set *core.SetIntent, edit core.Edit, members ...core.Mention) {
+	if edit.Before.IsAbsent() {
+		set.Remove = append(set.Remove, members...)
+	} else {
+		set.Add = append(set.Add, members...)
+	}
+}
+
+// userIntent also gives the blocks of the groups whose admin she is to be again, or no longer.
+func (u *undoJob) userIntent(user *core.User) (intent core.UserIntent, roles []core.GroupIntent) {
+	settings, others := u.settingsBack(user)
+	intent = core.UserIntent{Existence: u.existence(), Tags: settings.Tags}
+	for _, edit := range others {
+		switch field := edit.Field; {
+		case field.Is(core.KeyEnabled):
+			intent.Enabled = core.Want(edit.Before.Equal(core.Bool(true)), u.origin)
+		case field.Is(core.KeyPrimaryGroup):
+			intent.PrimaryGroup = wishBack[string](u, edit)
+		case field.Section == core.SectionGroups:
+			setBack(&intent.Groups, edit, u.mentionsOf(field)...)
+		default:
+			// A block would create a group that is gone.
+			if group, ok := u.mentioned(core.KindGroup, u.mentionsOf(field)[0], nil); ok {
+				role := core.GroupIntent{Existence: core.Existence{Name: group.Name, Origin: u.origin}}
+				setBack(&role.Admins, edit, core.Mention{Name: user.Name, Origin: u.origin})
+				roles = append(roles, role)
+			}
+		}
+	}
+	return intent, roles
+}
+
 func (u *undoJob) quotaIntent(quotas *core.Quotas) core.QuotaIntent {
 	intent := core.QuotaIntent{Kind: u.ref.Kind, Owner: quotas.Name, Origin: u.origin}
+	if u.ref.ZoneName != "" {
+		intent.Zones = []core.Mention{{ID: u.ref.Zone, Origin: u.origin}}
+	}
 	for _, edit := range u.revertible(quotas) {
 		intent.Entries = append(intent.Entries, core.QuotaEntryIntent{
 			Family: edit.Field.Section, Of: u.mentionsOf(edit.Field), Origin: u.origin,

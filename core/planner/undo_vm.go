@@ -27,13 +27,15 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 		return nil
 	}
 	intent := core.VMIntent{
-		Name: vm.Name, Origin: u.origin, ID: core.Want(vm.ID, u.origin), State: u.stateBack(vm), Timeout: core.Want(time.Duration(timeout), u.origin),
+		Existence: u.existence(), ID: core.Want(vm.ID, u.origin), State: u.stateBack(vm), Timeout: core.Want(time.Duration(timeout), u.origin),
 		AllowStopping: core.Want(consent.Stopping || u.change.Restarts(), u.origin),
 		AllowStarting: core.Want(consent.Starting || u.change.Starts(), u.origin),
 		// A guest that was restarted with the new context has read it, and must read the old one too.
 		RestartOnChange: core.Want(u.change.Restarts(), u.origin),
 		Context:         core.AttrWishes{}, Tags: core.AttrWishes{}, Hardware: map[core.Section]core.AttrWishes{},
 	}
+	// Unless the run changed it, the group stays, whatever becomes of the owner.
+	intent.Group = core.Want(vm.Group.Name, u.origin)
 	for _, edit := range u.revertible(vm) {
 		u.wishEditBack(&intent, edit)
 	}
@@ -84,6 +86,10 @@ func (u *undoJob) wishEditBack(intent *core.VMIntent, edit core.Edit) {
 		intent.CPU = core.Want(core.CPU(n), u.origin)
 	case field.Is(core.KeyVCPU):
 		intent.VCPU = core.Want(max(int(n), 1), u.origin)
+	case field.Is(core.KeyOwner):
+		intent.Owner = wishBack[string](u, edit)
+	case field.Is(core.KeyGroup):
+		intent.Group = wishBack[string](u, edit)
 	case field.Is(core.KeyHost):
 		intent.Host = wishBack[string](u, edit)
 	case field.Is(core.KeyMemory):

@@ -66,12 +66,16 @@ type validator struct {
 func (v *validator) change(change core.Change) error {
 	object := change.Object
 	switch {
-	case !slices.Contains(core.PlannedKinds, object.Kind) || object.Zone != v.zone || len(change.Steps) == 0:
+	case !slices.Contains(core.PlannedKinds, object.Kind) || len(change.Steps) == 0,
+		object.ZoneName == "" && object.Zone != v.zone, object.ZoneName != "" && !slices.Contains(onQuotas, object.Kind):
 		return errors.New("it is of an unknown kind or another zone, or has no steps")
 	case v.objects[object.Key()]:
 		return errors.New("it is changed twice")
-	case (object.ID < 0) != (change.Creates() || object.Kind.IsDefaultQuotas()), change.Creates() && object.CreatedBy != change.Steps[0].ID:
+	case (object.ID < 0) != (object.CreatedBy != 0 || object.Kind.IsDefaultQuotas()), object.ID < core.NoID, !v.followsItsOwner(change):
 		return errors.New("its id is wrong")
+	}
+	if err := checkLife(change); err != nil {
+		return err
 	}
 	v.objects[object.Key()] = true
 	set := map[string]bool{}
@@ -95,6 +99,34 @@ func (v *validator) change(change core.Change) error {
 	return checkRoute(change.Steps)
 }
 
+// followsItsOwner requires that the quotas of a new user or group come after her creation.
+func (v *validator) followsItsOwner(change core.Change) bool {
+	object := change.Object
+	owner := core.Ref{Zone: v.zone, Kind: core.AccountKinds[object.Kind], ID: core.NoID, Name: object.Name, CreatedBy: object.CreatedBy}
+	return object.CreatedBy == 0 || change.Creates() || slices.ContainsFunc(change.Steps[0].After, func(id core.StepID) bool { return v.changeOf[id] == owner })
+}
+
+// checkLife requires that a creation makes what its title says, and that a deletion comes last, with its checks.
+func checkLife(change core.Change) error {
+	object, first := change.Object, change.Steps[0]
+	lacks := func(key core.Key) bool { return first.Edit(key).After.IsAbsent() }
+	isNewVM, deletion := change.Creates() && object.Kind == core.KindVM, slices.IndexFunc(change.Steps, core.Step.Deletes)
+	switch {
+	case change.Creates() && (first.Edit(core.KeyName).After.Reveal() != object.Name || slices.ContainsFunc(createdWith[object.Kind], lacks)),
+		isNewVM != (object.Owner != ""), isNewVM && change.Detail != core.DetailOf(object.Owner):
+		return errors.New("it is not created as it is shown")
+	case deletion < 0:
+		return nil
+	case change.Creates() || !change.Deletes(),
+		object.Kind != core.KindVM && (deletion == 0 || change.Steps[deletion-1].Op != core.OpCheckEmpty),
+		object.Kind == core.KindVM && (deletion > 0 || slices.ContainsFunc(core.LostWithVM, func(key core.Key) bool {
+			return !slices.ContainsFunc(first.Expects, func(c core.Condition) bool { return c.Field.Is(key) && !c.Value.IsSecret() })
+		})):
+		return errors.New("it is deleted without the checks for that")
+	}
+	return nil
+}
+
 func (v *validator) order(change core.Change, i int) error {
 	step, follows := change.Steps[i], change.Steps[0].After
 	if step.ID <= v.lastStep || step.Timeout <= 0 || (step.Op == core.OpCreate) != (i == 0 && change.Creates()) || i > 0 && len(step.After) > 0 {
@@ -114,122 +146,4 @@ func (v *validator) order(change core.Change, i int) error {
 		return ref
 	})
 	return err
-}
-
-// shape is what one kind of write may do.
-type shape struct {
-	kinds  []core.Kind
-	single bool
-	takes  func(core.Edit) bool
-}
-
-var (
-	amountForm      = regexp.MustCompile(`^\d+(\.\d+)?$`)
-	limitForm       = regexp.MustCompile(`^(\d+(\.\d+)?|default|unlimited)$`)
-	reservationForm = regexp.MustCompile(`^(-?\d+%?)?$`)
-	wordForm        = regexp.MustCompile(`^[\w.-]+$`)
-
-	onVMs      = []core.Kind{core.KindVM}
-	onPlatform = []core.Kind{core.KindHost, core.KindCluster}
-)
-
-func sets(form *regexp.Regexp, keys ...core.Key) func(core.Edit) bool {
-	return func(e core.Edit) bool {
-		return e.Field.Section == "" && len(e.Field.Of) == 0 && slices.Contains(keys, e.Field.Key) && (form == nil || form.MatchString(e.After.Reveal()))
-	}
-}
-
-func setsTextIn(sections ...core.Section) func(core.Edit) bool {
-	return func(e core.Edit) bool {
-		_, isHardware := core.HardwareKeys[e.Field.Section][e.Field.Key]
-		isKey := isHardware || !slices.Contains(core.HardwareSections, e.Field.Section) && keyForm.MatchString(string(e.Field.Key))
-		isWhole := notLiteral(e.Field, e.After.Reveal()) == "" || !e.Formula.IsAbsent() && unstorable(e.Formula.Reveal()) == ""
-		return slices.Contains(sections, e.Field.Section) && len(e.Field.Of) == 0 && isKey && isWhole
-	}
-}
-
-func ofKind(e core.Edit, kind core.Kind) bool {
-	return !slices.ContainsFunc(e.Field.Of, func(ref core.Ref) bool { return ref.Kind != kind })
-}
-
-func setsMember(value core.Value) func(core.Edit) bool {
-	return func(e core.Edit) bool {
-		kind := map[core.Section]core.Kind{core.SectionDatastores: core.KindDatastore, core.SectionNetworks: core.KindNetwork}[e.Field.Section]
-		return kind != "" && len(e.Field.Of) == 1 && ofKind(e, kind) && e.After.Equal(value)
-	}
-}
-
-func either(tests ...func(core.Edit) bool) func(core.Edit) bool {
-	return func(e core.Edit) bool {
-		return slices.ContainsFunc(tests, func(test func(core.Edit) bool) bool { return test(e) })
-	}
-}
-
-var shapes = map[core.Op]shape{
-	core.OpResize:         {onVMs, false, sets(amountForm, core.KeyCPU, core.KeyVCPU, core.KeyMemory)},
-	core.OpUpdateHardware: {onVMs, false, setsTextIn(core.HardwareSections...)},
-	core.OpUpdateContext:  {onVMs, false, setsTextIn(core.SectionContext)},
-	core.OpUpdateTags:     {onVMs, false, setsTextIn(core.SectionTags)},
-	core.OpGrowDisk: {onVMs, true, func(e core.Edit) bool {
-		f := e.Field
-		return f.Section == core.SectionDisk && f.Key == core.KeySize && len(f.Of) == 1 && ofKind(e, core.KindDisk) &&
-			f.Of[0].Name == f.Of[0].ID.String() && amountForm.MatchString(e.After.Reveal())
-	}},
-	core.OpSetQuota: {[]core.Kind{core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas, core.KindDefaultGroupQuotas}, false, func(e core.Edit) bool {
-		f := e.Field
-		return core.LimitedBy[f.Section] != "" && ofKind(e, core.LimitedBy[f.Section]) && (f.Section == core.FamilyVM || len(f.Of) == 1) &&
-			keyForm.MatchString(f.Key.ServerName()) && f.Key.ServerName() != "ID" && f.Key.ServerName() != "CLUSTER_IDS" && limitForm.MatchString(e.After.Reveal())
-	}},
-	core.OpCreate: {onPlatform, false, either(sets(nil, core.KeyName, core.KeyCluster), sets(wordForm, core.KeyIMDriver, core.KeyVMDriver))},
-	core.OpUpdate: {onPlatform, false, either(
-		setsTextIn(core.SectionTags), sets(wordForm, core.KeyIMDriver, core.KeyVMDriver), sets(reservationForm, core.KeyReservedCPU, core.KeyReservedMemory),
-	)},
-	core.OpSetStatus:    {[]core.Kind{core.KindHost}, true, sets(regexp.MustCompile(`^(enabled|disabled|offline)$`), core.KeyStatus)},
-	core.OpMigrate:      {onVMs, true, sets(nil, core.KeyHost)},
-	core.OpCheckEmpty:   {[]core.Kind{core.KindDrain}, true, sets(regexp.MustCompile(`^$`), core.KeyVMs, core.KeyRunningVMs)},
-	core.OpMove:         {[]core.Kind{core.KindHost, core.KindDrain}, true, sets(nil, core.KeyCluster)},
-	core.OpAddMember:    {[]core.Kind{core.KindCluster}, true, setsMember(core.Member)},
-	core.OpRemoveMember: {[]core.Kind{core.KindCluster}, true, setsMember(core.Value{})},
-}
-
-func checkShape(kind core.Kind, step core.Step) error {
-	s, known := shapes[step.Op]
-	if !known {
-		s = shape{onVMs, true, sets(nil, core.KeyState)}
-	}
-	if !slices.Contains(s.kinds, kind) || len(step.Sets) == 0 || s.single && len(step.Sets) > 1 {
-		return fmt.Errorf("%.50q is no such write", step.Op)
-	}
-	for _, edit := range step.Sets {
-		inOneEntry := step.Op != core.OpSetQuota || edit.Field.Section == step.Sets[0].Field.Section && slices.Equal(edit.Field.Of, step.Sets[0].Field.Of)
-		hidden := !edit.Field.HoldsText() && (edit.Before.IsSecret() || edit.After.IsSecret()) || edit.Before.Equal(edit.After) ||
-			!edit.Formula.IsAbsent() && (edit.Field.Section != core.SectionContext || edit.Formula.IsSecret() != edit.After.IsSecret())
-		if !s.takes(edit) || !inOneEntry || hidden {
-			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
-		}
-	}
-	if slices.ContainsFunc(step.Expects, func(c core.Condition) bool { return !c.Field.Is(core.KeyState) && !c.Field.Is(core.KeyLock) }) {
-		return errors.New("it expects what no step does")
-	}
-	var into core.Kind
-	if step.Op == core.OpMigrate {
-		into = core.KindHost
-	} else if step.Op == core.OpMove || kind == core.KindHost && step.Op == core.OpCreate {
-		into = core.KindCluster
-	}
-	shown := editedTo(step.Sets, core.Field{Key: core.Key(into)})
-	if (into != "") != (step.Into != nil) || into != "" && (step.Into.Kind != into || step.Into.Name != shown.Value.Reveal()) {
-		return errors.New("its cluster or host is not the one that it shows")
-	}
-	awaits := []core.Await{core.AwaitStored, core.AwaitMonitored}
-	if kind == core.KindVM && step.Op != core.OpUpdateTags {
-		awaits = []core.Await{core.AwaitSettled}
-	}
-	if _, to, _ := step.Transition(); to == core.Pending {
-		awaits = []core.Await{core.AwaitLeft}
-	}
-	if !slices.Contains(awaits, step.Await) || known && step.When != core.OnSuccess {
-		return errors.New("it runs or waits in a way that such a step does not")
-	}
-	return nil
 }

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -14,7 +15,7 @@ func checkRoute(steps []core.Step) error {
 	for i, step := range steps {
 		from, to, isMove := step.Transition()
 		if !isMove {
-			from = step.ExpectedState()
+			from = cmp.Or(core.VMState(step.Edit(core.KeyState).After.Reveal()), step.ExpectedState())
 			to = from
 		}
 		var wrong string

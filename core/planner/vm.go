@@ -8,12 +8,13 @@ import (
 )
 
 var reservedVMTags = map[core.Key]string{
-	"ERROR":         "Choose another key: the server writes its last error there.",
-	"SCHED_MESSAGE": "Choose another key: the scheduler writes there.",
-	"SCHED_ACTION":  "Schedule actions with onevm sched-update.",
-	"CPU":           "Use cpu: as a tag it would have no effect.",
-	"VCPU":          "Use vcpu: as a tag it would have no effect.",
-	"MEMORY":        "Use memory: as a tag it would have no effect.",
+	"ERROR":            "Choose another key: the server writes its last error there.",
+	"SCHED_MESSAGE":    "Choose another key: the scheduler writes there.",
+	"SCHED_ACTION":     "Schedule actions with onevm sched-update.",
+	core.MarkField.Key: "Choose another key: oneplan finds the VMs that it has created by this one.",
+	"CPU":              "Use cpu: as a tag it would have no effect.",
+	"VCPU":             "Use vcpu: as a tag it would have no effect.",
+	"MEMORY":           "Use memory: as a tag it would have no effect.",
 }
 
 // vmJob plans one VM.
@@ -25,6 +26,11 @@ type vmJob struct {
 	fleets []*fleet
 	// drain is that of its host, if there is one.
 	drain *drain
+	// isNew marks a VM that is to be created from template; vm is then as that would make it.
+	isNew    bool
+	template core.Ref
+	// owner and group are whose it is to be.
+	owner, group core.Ref
 
 	tags, size, hardware, disks, context []core.Edit
 }
@@ -32,34 +38,71 @@ type vmJob struct {
 func (j *vmJob) timeout() time.Duration { return j.want.Timeout.Or(core.DefaultVMTimeout) }
 
 func (j *vmJob) plan() {
+	switch {
+	case j.isNew:
+		j.planCreation()
+	case j.want.Delete.Value:
+		j.planDeletion()
+	default:
+		j.planChange()
+	}
+	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard && len(j.steps) > 0 {
+		j.warn(j.want.ShutdownGrace.Origin, problemf(core.CodeSideEffect, "shutdown_grace has no effect.").fix(`Set shutdown = "graceful-then-hard", or use timeout.`))
+	}
+}
+
+func (j *vmJob) wishSets() {
 	j.wishWhole(labels, j.want.Labels, &j.want.Tags)
 	j.wishWhole(sshKeys, j.want.SSHKeys, &j.want.Context)
+}
+
+func (j *vmJob) findEdits() {
 	j.tags = j.tagEdits(j.want.Tags, j.stored, reservedVMTags)
 	j.size, j.disks, j.hardware = j.sizeEdits(), j.diskEdits(), j.hardwareEdits()
 	j.context = j.contextEdits()
 	j.checkConfiguration()
+}
+
+// planDeletion never sends terminate in a failure state, where the server would not write persistent disks back.
+func (j *vmJob) planDeletion() {
+	if j.want.State = core.Want(core.Done, j.want.Delete.Origin); !j.canMove() {
+		return
+	}
+	j.planRoute()
+	for _, key := range core.LostWithVM {
+		j.steps[0].Expects = append(j.steps[0].Expects, core.Condition{Field: core.Field{Key: key}, Value: j.vm.Value(core.Field{Key: key})})
+	}
+	j.checkAccess()
+}
+
+func (j *vmJob) planChange() {
+	j.resolveHolders(j.want.Owner, j.want.Group)
+	j.checkTemplate()
+	j.wishSets()
+	j.findEdits()
 	j.warnOfRemovedKeys()
 	if j.drain != nil && j.want.Host.Value == j.drain.host.Name {
 		j.block(j.want.Host.Origin, problemf(core.CodeConflict, "the VM is to be on host %s, which is drained at %s.", j.drain.host.Name, j.drain.origin).fix("Remove one of the two."))
 	}
+	j.handOver()
 	j.store(core.OpUpdateTags, j.tags...)
 	if j.canMove() {
 		if j.planRoute(); j.mustMove() {
 			j.addMigration()
 		}
 	}
-	if len(j.steps) == 0 {
-		return
+	if len(j.steps) > 0 {
+		j.checkAccess()
 	}
+}
+
+func (j *vmJob) checkAccess() {
 	j.steps[0].Expects = append(j.steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLock}})
 	j.checkLock()
 	if j.migration() != nil {
 		j.warnUnlessAdmin()
 	} else {
 		j.checkVMRights(j.vm)
-	}
-	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard {
-		j.warn(j.want.ShutdownGrace.Origin, problemf(core.CodeSideEffect, "shutdown_grace has no effect.").fix(`Set shutdown = "graceful-then-hard", or use timeout.`))
 	}
 }
 
@@ -70,8 +113,11 @@ func (j *vmJob) canMove() bool {
 	vm, want := j.vm, j.want
 	switch vm.State {
 	case core.Failed, core.Unknown:
-		if want.State.Given || j.hasEdits() || j.mustMove() {
+		if want.State.Given || j.hasEdits() || j.mustMove() || j.changesHands() {
 			found := problemf(core.CodeVMFailed, "the VM is in %s, where only its tags can be changed.", vm.ServerState)
+			if want.Delete.Value {
+				found.message = "the VM is in " + vm.ServerState + ", where deleting it would be forced: its guest may live on, and persistent disks would not be written back."
+			}
 			if vm.Error != "" {
 				found.message += " Its last error: " + vm.Error
 			}
@@ -107,7 +153,7 @@ func (j *vmJob) checkLock() {
 		holder = j.vm.Owner.Name
 	} else if lock.Owner == core.AdminID {
 		holder = "oneadmin"
-	} else if user, sight := byID(j.planner, &j.cloud.Users, core.KindUserQuotas, lock.Owner); sight == core.Seen {
+	} else if user, sight := byID(j.planner, &j.cloud.UserQuotas, core.KindUserQuotas, lock.Owner); sight == core.Seen {
 		holder = user.Name
 	}
 	j.block(j.origin, problemf(core.CodeLocked, "the VM is locked at level %s by %s.", lock.Level, holder).
@@ -118,6 +164,6 @@ func (j *vmJob) checkLock() {
 func (j *vmJob) dependsOnPlatform() bool {
 	return slices.ContainsFunc(j.steps, func(step core.Step) bool {
 		_, to, _ := step.Transition()
-		return step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running || to == core.Pending
+		return step.Op == core.OpCreate || step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running || to == core.Pending
 	})
 }

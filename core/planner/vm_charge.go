@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -50,8 +51,11 @@ func onSystemDatastore(disk core.Attrs) bool {
 // tally follows a VM through its steps and lists what the server books at each.
 type tally struct {
 	*vmJob
-	state core.VMState
-	sizes map[core.Key]float64
+	// vm is as it has been created, if the steps do that.
+	vm      *core.VM
+	holders holders
+	state   core.VMState
+	sizes   map[core.Key]float64
 	// host is NoID once the VM has left it: the scheduler decides where it goes next.
 	host    core.ID
 	charges []charge
@@ -62,7 +66,7 @@ func holdsHost(state core.VMState) bool {
 }
 
 func (j *vmJob) charges() []charge {
-	t := &tally{vmJob: j, state: j.vm.State, sizes: j.countedSize(j.vm), host: core.NoID}
+	t := &tally{vmJob: j, vm: j.vm, holders: holdersOf(j.vm), state: j.vm.State, sizes: j.countedSize(j.vm), host: core.NoID}
 	if holdsHost(t.state) {
 		t.host = j.vm.Placement.Host
 	}
@@ -72,7 +76,11 @@ func (j *vmJob) charges() []charge {
 		case moves:
 			t.enter(to)
 		case step.Op == core.OpMigrate:
-			t.migrate(step.Into)
+			t.migrate(step.Sets[0].Names)
+		case step.Op == core.OpCreate:
+			t.create(step.Sets)
+		case step.Op == core.OpHandOver:
+			t.handOver(takersOf(step))
 		case step.Op == core.OpResize:
 			t.resize(step.Sets)
 		case step.Op == core.OpGrowDisk:
@@ -95,7 +103,69 @@ func (t *tally) enter(state core.VMState) {
 		t.room(-1, false)
 		t.host = core.NoID
 	}
-	t.state = state
+	if t.state = state; state == core.Done {
+		t.bookAll(t.holders, -1)
+	}
+}
+
+func (t *tally) create(edits []core.Edit) {
+	t.vm = copyOf(t.vm)
+	for _, edit := range edits {
+		switch field, text := edit.Field, edit.After.Reveal(); {
+		case field.Is(core.KeyCPU):
+			t.vm.CPU = core.CPU(number(text))
+		case field.Is(core.KeyMemory):
+			t.vm.Memory = core.MB(number(text))
+		case field.Is(core.KeyVCPU):
+			t.vm.Template = maps.Clone(t.vm.Template)
+			t.vm.Template[field.Key.ServerName()] = text
+		case field.Section == core.SectionTags:
+			t.vm.Tags[string(field.Key)] = text
+		case field.Section == core.SectionDisk && t.vm.Disk(field.Of[0].ID) != nil:
+			t.vm.Disk(field.Of[0].ID)["SIZE"] = text
+		}
+	}
+	t.sizes = t.countedSize(t.vm)
+	t.bookAll(t.holders, 1)
+}
+
+func (t *tally) handOver(takers holders) {
+	givers := holders{}
+	for kind := range takers {
+		givers[kind] = t.holders[kind]
+	}
+	t.bookAll(takers, 1)
+	t.bookAll(givers, -1)
+	maps.Copy(t.holders, takers)
+}
+
+// bookAll charges holders with all that the VM counts for in its present state or, with a sign of -1, gives that back.
+func (t *tally) bookAll(all holders, sign float64) {
+	now := *t.vm
+	now.State = t.state
+	for key, n := range sorted(t.footprint(&now)) {
+		t.charge(all, core.Field{Section: core.FamilyVM, Key: key}, sign*n, sign > 0)
+	}
+	use := func(family core.Family, device core.Attrs, key core.Key, n float64) {
+		if field, uses := t.entryFor(family, device, key); uses {
+			t.charge(all, field, sign*n, sign > 0)
+		}
+	}
+	for _, nic := range t.vm.Vectors["NIC"] {
+		use(core.FamilyNetwork, nic, "leases", 1)
+	}
+	for _, disk := range t.vm.Vectors["DISK"] {
+		if use(core.FamilyImage, disk, core.KeyRunningVMs, 1); cloneTarget(disk) == "SELF" {
+			use(core.FamilyDatastore, disk, core.KeySize, number(disk["SIZE"]))
+		}
+	}
+}
+
+// entryFor gives the limit on the network, image or datastore that a NIC or a disk names, if it names one.
+func (p *planner) entryFor(family core.Family, device core.Attrs, key core.Key) (core.Field, bool) {
+	id := device[family.ServerName()+"_ID"]
+	of := p.refTo(core.LimitedBy[family], core.Named{ID: core.ID(number(id)), Name: device[family.ServerName()]})
+	return core.Field{Section: family, Of: []core.Ref{of}, Key: key}, id != ""
 }
 
 // migrate also books the VM with each cluster quota that is new to it. into is nil until it has been chosen.
@@ -110,7 +180,7 @@ func (t *tally) migrate(into *core.Ref) {
 	if sight != core.Seen {
 		return
 	}
-	for kind, owner := range sorted(t.owners()) {
+	for kind, owner := range sorted(t.quotasOf(t.holders)) {
 		for _, entry := range t.entriesOnArrival(kind, owner, t.clusterOf(host)) {
 			for key, n := range sorted(t.footprint(t.vm)) {
 				entry.Key = key
@@ -142,14 +212,17 @@ func (t *tally) grow(edit core.Edit) {
 	disk, growth := t.vm.Disk(edit.Field.Of[0].ID), number(edit.After.Reveal())-number(edit.Before.Reveal())
 	if onSystemDatastore(disk) {
 		t.quota(core.Field{Section: core.FamilyVM, Key: core.KeySystemDiskSize}, growth, true)
-	} else if cloneTarget(disk) == "SELF" {
-		datastore := t.refTo(core.KindDatastore, core.Named{ID: core.ID(number(disk["DATASTORE_ID"])), Name: disk["DATASTORE"]})
-		t.quota(core.Field{Section: core.FamilyDatastore, Of: []core.Ref{datastore}, Key: core.KeySize}, growth, true)
+	} else if field, uses := t.entryFor(core.FamilyDatastore, disk, core.KeySize); uses && cloneTarget(disk) == "SELF" {
+		t.quota(field, growth, true)
 	}
 }
 
 func (t *tally) quota(field core.Field, n float64, tested bool) {
-	for _, m := range t.quotaMeters(field) {
+	t.charge(t.holders, field, n, tested)
+}
+
+func (t *tally) charge(all holders, field core.Field, n float64, tested bool) {
+	for _, m := range t.quotaMeters(t.vm, all, field) {
 		t.charges = append(t.charges, charge{m, n, tested})
 	}
 }

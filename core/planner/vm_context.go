@@ -25,8 +25,8 @@ func (j *vmJob) contextEdits() []core.Edit {
 			continue
 		}
 		if j.vm.Section(core.SectionContext) == nil {
-			j.block(wish.Origin, problemf(core.CodeNoContext, "the VM was created without a context, and the server cannot add one.").
-				fix("Create a new VM from a template that has a CONTEXT section."))
+			j.block(wish.Origin, problemf(core.CodeNoContext, "the VM was created without a context, and the server cannot add one. Only a new VM could have it, and none is ever replaced to make an edit.").
+				fix("Create one under another name, with template and this context."))
 			return nil
 		}
 		if edit, ok := j.contextEdit(field, stored, wish); ok {
@@ -41,7 +41,7 @@ func (j *vmJob) contextEdit(field core.Field, stored core.Value, wish core.Wish[
 	if j.isSecret(core.KindVM, field, formula) {
 		formula = formula.Concealed()
 	}
-	result, found := j.expand(field, formula)
+	result, found := j.expand(field, formula, false)
 	if found != nil {
 		j.block(wish.Origin, found)
 		return core.Edit{}, false

@@ -7,6 +7,29 @@ import (
 	"oneplan/core"
 )
 
+// vmsFor gives the VMs of a block's name, new ones too, and those of them that its owner has. With a template, that is by default the caller.
+func (p *planner) vmsFor(block core.VMIntent) (named, owned []*core.VM) {
+	named = slices.DeleteFunc(slices.Concat(p.cloud.VMs.Called(block.Name), p.newVMs[block.Name]), func(vm *core.VM) bool { return vm.State == core.Done })
+	caller := p.site.Caller
+	return named, slices.DeleteFunc(slices.Clone(named), func(vm *core.VM) bool {
+		return block.Owner.Given && !vm.IsOwnedBy(block.Owner.Value, caller) || !block.Owner.Given && block.Template.Given && vm.Owner.Name != caller.Name
+	})
+}
+
+// addNewVMs makes a stand-in for each VM that is to be created, so that other blocks can find it.
+func (p *planner) addNewVMs(blocks []core.VMIntent) {
+	for i, block := range blocks {
+		if !block.Template.Given || block.ID.Given || !p.hasSearched(core.VMTerm{Kind: core.KindVM, Name: block.Name}) {
+			continue
+		}
+		if _, owned := p.vmsFor(block); len(owned) == 0 {
+			p.newVMs[block.Name] = append(p.newVMs[block.Name], &core.VM{
+				Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, Owner: unresolved(block.Owner.Or(p.site.Caller.Name)), State: core.Hold,
+			})
+		}
+	}
+}
+
 // findVM gives the VM that a block speaks of, or reports why there is not exactly one.
 func (p *planner) findVM(block core.VMIntent) (*core.VM, bool) {
 	s := p.about(core.KindVM, unresolved(block.Name), block.Origin)
@@ -16,14 +39,13 @@ func (p *planner) findVM(block core.VMIntent) (*core.VM, bool) {
 	if !p.hasSearched(core.VMTerm{Kind: core.KindVM, Name: block.Name}) {
 		return nil, false
 	}
-	named := slices.DeleteFunc(p.cloud.VMs.Called(block.Name), func(vm *core.VM) bool { return vm.State == core.Done })
-	owned := slices.DeleteFunc(slices.Clone(named), func(vm *core.VM) bool { return block.Owner.Or(vm.Owner.Name) != vm.Owner.Name })
+	named, owned := p.vmsFor(block)
 	switch {
 	case len(owned) == 1:
 		return owned[0], true
 	case len(owned) > 1:
 		s.block(block.Origin, problemf(core.CodeAmbiguousName, "%d VMs are called %q: %s.", len(owned), block.Name, describeVMs(owned)).
-			fix("Say which, as in id = %d.", owned[0].ID))
+			fix("Say which, with id or owner."))
 	case len(named) > 0:
 		s.block(block.Owner.Origin, problemf(core.CodeNotFound, "%s owns no VM called %q.", block.Owner.Value, block.Name).
 			fix("Check owner: of that name there is only %s.", describeVMs(named)))
@@ -37,7 +59,7 @@ func (p *planner) findVM(block core.VMIntent) (*core.VM, bool) {
 
 // suggestVM gives up after a few: each suggestion passes over every name in the cloud.
 func (p *planner) suggestVM(name string) string {
-	const most, fallback = 20, "Check the name with onevm list."
+	const most, fallback = 20, "Check the name with onevm list. To create it, give a template."
 	if p.suggestions++; p.suggestions > most {
 		return fallback
 	}
@@ -47,7 +69,7 @@ func (p *planner) suggestVM(name string) string {
 func (s *subject) findVMByID(block core.VMIntent) (*core.VM, bool) {
 	id := block.ID.Value
 	switch vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
-	case sight == core.Unread:
+	case sight == core.Unread, block.Delete.Value && (sight == core.Absent || sight == core.Seen && vm.State == core.Done):
 	case sight == core.Forbidden:
 		s.block(block.ID.Origin, problemf(core.CodeNotVisible, "%s may not see VM %d.", s.site.Caller.Name, id).fix("Check the id, or run this as its owner."))
 	case sight == core.Absent:
@@ -56,9 +78,8 @@ func (s *subject) findVMByID(block core.VMIntent) (*core.VM, bool) {
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "VM %d has been terminated.", id).fix("Remove this block, or give the id of its successor."))
 	case core.Composed(vm.Name) != core.Composed(block.Name):
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "VM %d is called %q, not %q.", id, vm.Name, block.Name).fix("Correct the id or the name."))
-	case block.Owner.Or(vm.Owner.Name) != vm.Owner.Name:
-		s.block(block.Owner.Origin, problemf(core.CodeNotSupported, "VM %d belongs to %s, and handing a VM over is not supported yet.", id, vm.Owner.Name).
-			fix("Correct owner, or use onevm chown."))
+	case block.Delete.Value && block.Owner.Or(vm.Owner.Name) != vm.Owner.Name:
+		s.block(block.Owner.Origin, problemf(core.CodeNotFound, "VM %d belongs to %s, not to %s.", id, vm.Owner.Name, block.Owner.Value).fix("Correct the id or the owner."))
 	default:
 		return vm, true
 	}
@@ -69,7 +90,11 @@ func describeVMs(vms []*core.VM) string {
 	const named = 5
 	var descriptions []string
 	for _, vm := range vms[:min(len(vms), named)] {
-		descriptions = append(descriptions, fmt.Sprintf("id %d (owner %s)", vm.ID, vm.Owner.Name))
+		which := "id " + vm.ID.String()
+		if vm.ID < 0 {
+			which = "a new one"
+		}
+		descriptions = append(descriptions, fmt.Sprintf("%s (owner %s)", which, vm.Owner.Name))
 	}
 	if len(vms) > named {
 		descriptions = append(descriptions, fmt.Sprintf("%d more", len(vms)-named))

@@ -143,7 +143,7 @@ func (j *vmJob) checkConfiguration() {
 	if removes(edits) || slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
 		j.checkRaw()
 	}
-	if removes(edits) {
+	if removes(edits) && !j.isNew {
 		j.checkReplace()
 	}
 	if longest := j.longestPassword(); longest > 0 && len(j.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {

@@ -27,9 +27,17 @@ func (j *vmJob) merge(own []core.VMIntent) {
 		}
 		j.mergeBlock(block, &over)
 	}
-	if j.want.State.Given && !over.State.Given {
+	if j.want.Delete.Value {
+		j.keepOnlyDeletion(own)
+	} else if j.want.State.Given && !over.State.Given && !j.isNew {
 		j.leaveOff()
 	}
+}
+
+func (j *vmJob) keepOnlyDeletion(own []core.VMIntent) {
+	want := j.want
+	deletes(j.subject, append([]core.VMIntent{{Existence: core.Existence{Origin: want.Delete.Origin, Delete: want.Delete}}}, own...))
+	j.want = core.VMIntent{Existence: want.Existence, Shutdown: want.Shutdown, ShutdownGrace: want.ShutdownGrace, Timeout: want.Timeout}
 }
 
 func unless[T comparable](over, wish core.Wish[T]) core.Wish[T] {
@@ -49,6 +57,11 @@ func (j *vmJob) mergeBlock(block core.VMIntent, over *core.VMIntent) {
 		maps.DeleteFunc(from, func(key core.Key, _ core.Wish[core.Value]) bool { return over[key].Given })
 		mergeAttrs(s, section, into, from)
 	}
+	mergeWish(s, "delete", &want.Delete, unless(over.Delete, block.Delete))
+	mergeWish(s, "owner", &want.Owner, block.Owner)
+	mergeWish(s, "group", &want.Group, unless(over.Group, block.Group))
+	mergeWish(s, "template", &want.Template, block.Template)
+	mergeWish(s, "pending", &want.Pending, block.Pending)
 	mergeWish(s, "desired_state", &want.State, unless(over.State, block.State))
 	mergeWish(s, "allow_stopping_for_update", &want.AllowStopping, unless(over.AllowStopping, block.AllowStopping))
 	mergeWish(s, "allow_starting_for_update", &want.AllowStarting, unless(over.AllowStarting, block.AllowStarting))

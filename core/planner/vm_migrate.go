@@ -36,9 +36,10 @@ func (j *vmJob) addMigration() {
 	state, at := start, 0
 	if start != core.Running && end == core.Running {
 		state, at = end, len(j.steps)
-	} else if len(j.tags) > 0 {
-		// They may be what lets it go there.
-		at = 1
+	}
+	// Its tags may be what lets it go there.
+	for at < len(j.steps) && j.steps[at].Await == core.AwaitStored {
+		at++
 	}
 	if bound := j.boundToHost(state); bound != "" {
 		j.block(origin, problemf(core.CodeNoDestination, "the VM cannot be moved as it is: %s.", bound).fix(`Give it desired_state = "undeployed", and start it again afterwards.`))
@@ -68,8 +69,7 @@ func (j *vmJob) boundToHost(state core.VMState) string {
 }
 
 func (j *vmJob) aimAt(host *core.Host) {
-	step := j.migration()
-	step.Into, step.Sets[0].After = new(j.refTo(core.KindHost, host.Named)), core.Plain(host.Name)
+	j.migration().Sets[0] = refEdit(core.KeyHost, j.vm.Host(), j.refTo(core.KindHost, host.Named))
 }
 
 // chooseDestination settles where the VM goes, or says why it can go nowhere.
@@ -133,6 +133,8 @@ func (p *planner) hasRulesRead() bool {
 func (j *vmJob) unfit(host *core.Host) string {
 	status := cmp.Or(j.plannedFor(host).status, host.Setting)
 	switch lacking := j.lacking(j.vm, j.clusterOf(host)); {
+	case j.doomed[label{core.KindHost, host.Name}] != nil:
+		return "it is deleted by this plan"
 	case status != core.Enabled:
 		return "it is " + string(status)
 	case host.Monitor.Phase == core.Broken, host.CPU.Total == 0:
@@ -191,7 +193,7 @@ func (p *planner) hostFacts(host *core.Host, name string) (values []string) {
 }
 
 func (p *planner) plannedTag(object core.Ref, stored core.Attrs, name string) core.Value {
-	if planned := p.settings[object]; planned != nil && planned.tags[core.Key(name)].Given {
+	if planned := p.settings[object.Key()]; planned != nil && planned.tags[core.Key(name)].Given {
 		return planned.tags[core.Key(name)].Value
 	}
 	return stored.Value(name)

@@ -55,7 +55,7 @@ func (j *vmJob) checkPlacement() {
 
 // barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
 func (j *vmJob) barredFrom(cluster core.Ref, size map[core.Key]float64) *problem {
-	for kind, owner := range sorted(j.owners()) {
+	for kind, owner := range sorted(j.quotasOf(holders{core.KindUserQuotas: standIn(j.owner), core.KindGroupQuotas: standIn(j.group)})) {
 		for _, entry := range j.entriesOnArrival(kind, owner, cluster) {
 			for key, n := range sorted(size) {
 				// Running limits are left out: other VMs of the plan may stop.

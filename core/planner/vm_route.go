@@ -18,6 +18,9 @@ type chore struct {
 
 // chores lists the edits in the order in which they are made. Context is last: it may refer to the rest.
 func (j *vmJob) chores(end core.VMState) []chore {
+	if j.isNew {
+		return nil
+	}
 	off := []core.VMState{core.Poweroff, core.Undeployed}
 	anywhere := append(slices.Clone(off), core.Running)
 	// A held VM that was stopped will be restored, not booted.
@@ -181,7 +184,7 @@ func (j *vmJob) addChore(c chore, state core.VMState, ahead []move) {
 	j.steps = append(j.steps, step)
 }
 
-var hardTwins = map[core.Op]core.Op{core.OpPoweroff: core.OpPoweroffHard, core.OpUndeploy: core.OpUndeployHard}
+var hardTwins = map[core.Op]core.Op{core.OpPoweroff: core.OpPoweroffHard, core.OpUndeploy: core.OpUndeployHard, core.OpTerminate: core.OpTerminateHard}
 
 func (j *vmJob) addMove(m move, when core.When) {
 	step := core.Step{

@@ -166,7 +166,7 @@ func BenchmarkPlanRestarts(b *testing.B) {
 		for id := range count {
 			vm := vmIn(core.Running)
 			vm.Named = core.Named{ID: core.ID(id), Name: fmt.Sprint("vm", id)}
-			vms, intents.VMs = append(vms, vm), append(intents.VMs, core.VMIntent{Name: vm.Name, Memory: want[core.MB](256), AllowStopping: want(true)})
+			vms, intents.VMs = append(vms, vm), append(intents.VMs, core.VMIntent{Existence: core.Existence{Name: vm.Name}, Memory: want[core.MB](256), AllowStopping: want(true)})
 		}
 		cloud := cloudWith(vms...)
 		b.Run(fmt.Sprint(count), func(b *testing.B) {

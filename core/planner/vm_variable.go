@@ -22,7 +22,8 @@ var (
 type variable struct{ name, key, selector, selected string }
 
 // expand works out a context value as the server would, against the VM as the plan leaves it.
-func (j *vmJob) expand(field core.Field, formula core.Value) (core.Value, *problem) {
+// One that is inherited from a template may name keys that the owner lacks.
+func (j *vmJob) expand(field core.Field, formula core.Value, inherited bool) (core.Value, *problem) {
 	rest := core.AsStored(formula.Reveal())
 	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
 		return formula, nil
@@ -49,6 +50,7 @@ func (j *vmJob) expand(field core.Field, formula core.Value) (core.Value, *probl
 		switch value := j.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
 		case value.IsSealed():
 			return result, problemf(core.CodeInvalidValue, "%s holds %s, whose value cannot be known when planning.", field, shown).fix("Write the value itself.")
+		case value.Reveal() == "" && inherited && strings.EqualFold(use[1], "USER"):
 		case value.Reveal() == "" && use[2] != "" && !formula.IsSecret():
 			return result, problemf(core.CodeInvalidValue, "%s holds %s, but for this VM that has no %s.", field, shown, strings.ToUpper(use[2])).
 				fix("Set that key there first, or write the value itself.")
@@ -72,10 +74,12 @@ func (j *vmJob) valueOf(v variable) core.Value {
 	switch {
 	case v.name == "TEMPLATE" || v.key == "TEMPLATE":
 		return core.Sealed()
+	case j.isNew && (v.name == "VMID" || v.name == "NIC" && (v.key == "MAC" || strings.HasPrefix(v.key, "IP"))):
+		return core.Sealed()
 	case v.key == "":
 		value = j.single(v.name)
 	case v.name == "USER":
-		value = j.lookUp(core.Lookup{Kind: core.KindUser, ID: j.vm.Owner.ID, Key: v.key})
+		value = j.ownersTag(core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
 	case v.name == "NETWORK" && slices.Contains([]string{"NETWORK", "NETWORK_ID", "NIC_ID"}, v.selector):
 		value = j.lookUpThrough(j.vm.VectorWith("NIC", v.selector, v.selected), core.KindNetwork, v.key)
 	case v.name == "IMAGE" && slices.Contains([]string{"IMAGE", "IMAGE_ID"}, v.selector):
@@ -91,11 +95,24 @@ func (j *vmJob) valueOf(v variable) core.Value {
 
 func (j *vmJob) single(name string) core.Value {
 	vm := j.vm
-	builtIn := core.Attrs{"NAME": vm.Name, "UID": vm.Owner.ID.String(), "UNAME": vm.Owner.Name, "GID": vm.Group.ID.String(), "GNAME": vm.Group.Name}
+	builtIn := core.Attrs{"NAME": vm.Name, "UID": j.owner.ID.String(), "UNAME": j.owner.Name, "GID": j.group.ID.String(), "GNAME": j.group.Name}
+	if strings.HasSuffix(name, "ID") && builtIn[name] == core.NoID.String() {
+		return core.Sealed()
+	}
 	if text := cmp.Or(builtIn[name], editedTo(j.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal()); text != "" {
 		return core.Plain(text)
 	}
 	return j.finalValue(j.want.Tags, j.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
+}
+
+func (j *vmJob) ownersTag(field core.Field) core.Value {
+	if planned := j.settings[j.owner.Key()]; planned != nil && planned.tags[field.Key].Given {
+		return planned.tags[field.Key].Value
+	}
+	if j.owner.ID == core.NoID {
+		return core.Value{}
+	}
+	return j.cloud.WrittenSecrets.Mask(j.owner, field, j.lookUp(core.Lookup{Kind: core.KindUser, ID: j.owner.ID, Key: string(field.Key)}))
 }
 
 func (j *vmJob) inVector(v variable) core.Value {

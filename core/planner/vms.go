@@ -13,16 +13,30 @@ func (p *planner) gatherVMs(intents core.Intents) (jobs []*vmJob) {
 	jobFor := func(vm *core.VM, origin core.Origin) *vmJob {
 		if byID[vm.ID] == nil {
 			j := &vmJob{subject: p.about(core.KindVM, vm.Named, origin), vm: vm}
+			if j.isNew = vm.ID < 0; j.isNew {
+				j.ref.ID, j.ref.Owner = core.NoID, vm.Owner.Name
+			}
+			j.owner, j.group = p.refTo(core.KindUser, vm.Owner), p.refTo(core.KindGroup, vm.Group)
 			j.stored, p.needs.Named[j.ref] = j.decrypting(vm.Value), vm.State
 			jobs, byID[vm.ID] = append(jobs, j), j
 		}
 		return byID[vm.ID]
 	}
+	p.addNewVMs(intents.VMs)
+	var coming []*core.VM
+	unforeseen := map[*vmJob]bool{}
 	for vm, blocks := range grouped(intents.VMs, p.findVM) {
-		jobFor(vm, blocks[0].Origin)
-		own[vm.ID] = blocks
+		j := jobFor(vm, blocks[0].Origin)
+		if own[vm.ID] = blocks; !j.isNew || j.isLeftOut() {
+			continue
+		}
+		if likeness := j.foresee(blocks); likeness != nil {
+			coming = append(coming, likeness)
+		} else {
+			unforeseen[j] = true
+		}
 	}
-	for _, f := range p.matchFleets(intents.Fleets) {
+	for _, f := range p.matchFleets(intents.Fleets, coming) {
 		for _, vm := range f.vms {
 			jobFor(vm, f.Origin).join(f)
 		}
@@ -35,7 +49,7 @@ func (p *planner) gatherVMs(intents core.Intents) (jobs []*vmJob) {
 	for _, j := range jobs {
 		j.merge(own[j.vm.ID])
 	}
-	return slices.DeleteFunc(jobs, func(j *vmJob) bool { return j.isLeftOut() })
+	return slices.DeleteFunc(jobs, func(j *vmJob) bool { return j.isLeftOut() || unforeseen[j] })
 }
 
 func (p *planner) planVMs(intents core.Intents) {
@@ -77,7 +91,11 @@ func (j *vmJob) book() {
 	if j.dependsOnPlatform() {
 		after = append(after, j.platform...)
 	}
-	last := j.commit(j.vm.Detail(), after)
+	detail := j.vm.Detail()
+	if j.isNew {
+		detail = core.DetailOf(j.ref.Owner)
+	}
+	last := j.commit(detail, after)
 	j.planner.plan.Changes[len(j.planner.plan.Changes)-1].Fleets = j.fleetNames()
 	for _, m := range drawn {
 		m.changes = append(m.changes, last)

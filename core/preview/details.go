@@ -79,7 +79,7 @@ func vmGroups(vm *core.VM, cloud *core.Snapshot) []Group {
 	var lock string
 	if vm.Lock.Level != core.Unlocked {
 		holder := "user " + vm.Lock.Owner.String()
-		if user, sight := cloud.Users.Get(vm.Lock.Owner); sight == core.Seen {
+		if user, sight := cloud.UserQuotas.Get(vm.Lock.Owner); sight == core.Seen {
 			holder = user.Name
 		} else if vm.Lock.Owner == vm.Owner.ID {
 			holder = vm.Owner.Name

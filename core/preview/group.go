@@ -56,7 +56,7 @@ func (e Entry) gist() Entry {
 }
 
 func (e Entry) signature() string {
-	return fmt.Sprintf("%q %q %q %#v %q %#v %q", e.Object.Kind, e.Action, e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
+	return fmt.Sprintf("%q %q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Object.Owner, e.Action, e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
 }
 
 func groupOf(like []Entry) Entry {
@@ -81,13 +81,16 @@ func groupOf(like []Entry) Entry {
 	if _, areOwners := core.DefaultsOf[group.Object.Kind]; areOwners {
 		group.Title = "the quotas of " + group.Title
 	}
+	if zone := group.Object.ZoneName; zone != "" {
+		group.Title += " in zone " + Safe(zone)
+	}
 	return group
 }
 
-// Names lists a group's members: all of them if they go without their change, or if all are asked for.
+// Names lists a group's members: all of them if they go without their change, if they are deleted, or if all are asked for.
 func (e Entry) Names(all bool) string {
 	count := len(e.Members)
-	if !all && !e.Blocked() && e.Action != ActionNone {
+	if !all && !e.Blocked() && e.Action != ActionNone && e.Action != ActionDelete {
 		count = min(count, namedInGroup)
 	}
 	names := make([]string, count)

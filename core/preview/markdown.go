@@ -77,7 +77,7 @@ func ReportMarkdown(run *core.Run, about func(core.Ref) bool) string {
 		text.WriteString("\n| Object | Outcome |\n|---|---|\n")
 	}
 	for _, change := range run.Plan.Changes {
-		if about(change.Object) {
+		if about(run.Resolve(change.Object)) {
 			fmt.Fprintf(text, "| %s | %s |\n", cell(title(change.Object, change.Detail)), cmp.Or(run.Outcome(change).Status, notReached))
 		}
 	}

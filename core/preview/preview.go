@@ -17,6 +17,7 @@ type Action string
 const (
 	ActionAdd    Action = "add"
 	ActionChange Action = "change"
+	ActionDelete Action = "delete"
 	ActionNone   Action = "none"
 )
 
@@ -87,6 +88,8 @@ func EntryOf(change core.Change) Entry {
 	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Detail)}
 	if change.Creates() {
 		entry.Action = ActionAdd
+	} else if change.Deletes() {
+		entry.Action, entry.Rows = ActionDelete, lossesOf(change)
 	}
 	var effects []string
 	for _, effect := range change.Cost() {
@@ -94,9 +97,11 @@ func EntryOf(change core.Change) Entry {
 	}
 	entry.Cost = strings.Join(effects, ", ")
 	for _, edit := range change.Net() {
-		if row := rowOf(edit, change.Creates()); edit.Field.Is(core.KeyState) {
+		switch row := rowOf(edit, change.Creates()); {
+		case edit.Field.Is(core.KeyName), change.Deletes() && edit.Field.Section == "":
+		case edit.Field.Is(core.KeyState):
 			entry.Rows = slices.Insert(entry.Rows, 0, row)
-		} else if !edit.Field.Is(core.KeyName) {
+		default:
 			entry.Rows = append(entry.Rows, row)
 		}
 	}
@@ -137,7 +142,8 @@ func StepName(step core.Step) string {
 	case core.OpMigrate:
 		return map[bool]string{true: "migrate live", false: "migrate"}[step.ExpectedState() == core.Running]
 	case core.OpGrowDisk, core.OpAddMember, core.OpRemoveMember:
-		return Safe(string(step.Op) + " " + step.Sets[0].Field.Of[0].Name)
+		field := step.Sets[0].Field
+		return Safe(string(step.Op) + map[core.Section]string{core.SectionGroups: " group", core.SectionAdminOf: " admin of"}[field.Section] + " " + field.Of[0].Name)
 	case core.OpSetQuota:
 		field := step.Sets[0].Field
 		field.Key = ""

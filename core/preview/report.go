@@ -23,7 +23,7 @@ func objectsOf(run *core.Run, about func(core.Ref) bool, paint Painter) string {
 	var blocks []string
 	// A preview's first entries are the plan's changes, in order.
 	for i, entry := range Of(run.Plan).Entries {
-		if !about(entry.Object) {
+		if !about(run.Resolve(entry.Object)) {
 			continue
 		}
 		entry.Steps = nil
@@ -69,7 +69,7 @@ func ObjectsInBrief(run *core.Run) string { return PlanInBrief(run.Plan) }
 func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
-			if change.Object.Key() != object.Key() {
+			if run.Existing(change.Object).Key() != object.Key() {
 				continue
 			}
 			lines := []string{Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.Actors[0].User, run.ID))}

@@ -66,6 +66,8 @@ func Tally(run *core.Run) string {
 	counts := map[string]int{}
 	for _, change := range run.Plan.Changes {
 		switch status := run.Outcome(change).Status; {
+		case status == core.StepSucceeded && change.Deletes():
+			counts["deleted"]++
 		case status == core.StepSucceeded && change.Object.Kind == core.KindDrain:
 			counts["drained"]++
 		case status == core.StepSucceeded && change.Creates():
@@ -81,7 +83,7 @@ func Tally(run *core.Run) string {
 		}
 	}
 	var parts []string
-	for _, word := range []string{"added", "changed", "drained", "failed", "unknown", "not done", "left out"} {
+	for _, word := range []string{"added", "changed", "drained", "deleted", "failed", "unknown", "not done", "left out"} {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}
@@ -99,6 +101,9 @@ func Conclusion(run *core.Run, paint Painter) string {
 			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed || result.Warning != "" {
 				fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), StepLine(step, result, paint))
 			}
+		}
+		if made := run.Resolve(change.Object); change.Creates() && made.ID != core.NoID && made.Kind == core.KindVM {
+			fmt.Fprintf(&text, "%s has the id %d.\n", paint(Strong, title(change.Object, change.Detail)), made.ID)
 		}
 		if run.MayHaveStranded(change) {
 			fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), paint(Bad, "it was shut down for an edit, and has not been started again."))

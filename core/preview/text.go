@@ -110,6 +110,8 @@ func (e Entry) sign(paint Painter) string {
 		return paint(Bad, "!")
 	case e.Action == ActionAdd:
 		return paint(Good, "+")
+	case e.Action == ActionDelete:
+		return paint(Bad, "-")
 	case e.Action == ActionChange:
 		return paint(Careful, "~")
 	}

@@ -23,9 +23,12 @@ type Totals struct {
 func TotalsOf(plan *core.Plan) Totals {
 	totals := Totals{Guests: map[core.Effect]int{}}
 	for _, change := range plan.Changes {
-		if change.Creates() {
+		switch {
+		case change.Creates():
 			totals.Add++
-		} else if change.Object.Kind != core.KindDrain || len(plan.Changes) == 1 {
+		case change.Deletes():
+			totals.Delete++
+		case change.Object.Kind != core.KindDrain || len(plan.Changes) == 1:
 			totals.Change++
 		}
 		for _, effect := range slices.Compact(slices.Sorted(slices.Values(change.Cost()))) {
@@ -55,6 +58,7 @@ var effects = []struct {
 	plural     string
 	interrupts bool
 }{
+	{core.IsDeleted, "are deleted", true},
 	{core.Restarts, "restart", true},
 	{core.ShutsDown, "shut down", true},
 	{core.Pauses, "pause", true},
@@ -63,6 +67,7 @@ var effects = []struct {
 	{core.MayStopHard, "may be stopped hard", true},
 	{core.MovesLive, "move live", false},
 	{core.Boots, "boot", false},
+	{core.BootsOnce, "boot once", false},
 	{core.Wakes, "wake", false},
 }
 

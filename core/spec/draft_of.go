@@ -26,15 +26,12 @@ func DraftOf(plan *core.Plan) *Draft {
 		}
 		put := func(key core.Key, text string) { d.Put(Setting{change.Object, core.Field{Key: key}, core.Plain(text)}) }
 		for _, edit := range change.Net() {
-			if scope, isDrain := map[core.Key]core.DrainScope{core.KeyRunningVMs: core.DrainRunning, core.KeyVMs: core.DrainAll}[edit.Field.Key]; isDrain && change.Object.Kind == core.KindHost {
-				put(core.KeyDrain, string(scope))
-				continue
+			if setting, isWished := settingOf(change, edit); isWished {
+				d.Put(setting)
 			}
-			value := Typed(edit.Field, edit.After)
-			if !edit.Formula.IsAbsent() {
-				value = edit.Formula
-			}
-			d.Put(Setting{change.Object, edit.Field, value})
+		}
+		if owner := change.Object.Owner; owner != "" {
+			put(core.KeyOwner, owner)
 		}
 		putTimes(change, put)
 		cost := change.Cost()
@@ -57,11 +54,34 @@ func DraftOf(plan *core.Plan) *Draft {
 	return &d
 }
 
+// settingOf gives the attribute that asks for an edit. It is false for one that comes with another.
+func settingOf(change core.Change, edit core.Edit) (Setting, bool) {
+	object, field := change.Object, edit.Field
+	word := func(key core.Key, text string) (Setting, bool) {
+		return Setting{object, core.Field{Key: key}, core.Plain(text)}, true
+	}
+	switch {
+	case field.Is(core.KeyMayCreate), field.Is(core.KeyContents):
+		return Setting{}, false
+	case change.Deletes() && field.Section == "":
+		return word(core.KeyDelete, "true")
+	case field.Is(core.KeyRunningVMs):
+		return word(core.KeyDrain, string(core.DrainRunning))
+	case field.Is(core.KeyVMs):
+		return word(core.KeyDrain, string(core.DrainAll))
+	case field.Section == core.SectionAdminOf:
+		return Setting{field.Of[0], core.Field{Section: core.SectionAdmins, Of: []core.Ref{object}}, edit.After}, true
+	case !edit.Formula.IsAbsent():
+		return Setting{object, field, edit.Formula}, true
+	}
+	return Setting{object, field, Typed(field, edit.After)}, true
+}
+
 // putTimes keeps the timeout and the grace of a VM's steps, where they are not the defaults.
 func putTimes(change core.Change, put func(core.Key, string)) {
 	for i, step := range change.Steps {
 		switch isGrace := i+1 < len(change.Steps) && change.Steps[i+1].When == core.OnTimeout; {
-		case change.Object.Kind != core.KindVM || step.Op == core.OpUpdateTags:
+		case change.Object.Kind != core.KindVM || step.Await == core.AwaitStored:
 		case isGrace && step.Timeout != core.Duration(core.DefaultShutdownGrace):
 			put(KeyShutdownGrace, step.Timeout.String())
 		case !isGrace && step.Timeout != core.Duration(core.DefaultVMTimeout):

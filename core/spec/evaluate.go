@@ -77,7 +77,7 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 	value, ok := d.evaluate(a)
 	if ok && value.ContainsMarked() {
 		d.invalid(a.origin, faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.", a.name).
-			fix("Write the value itself; only context, tags and the hardware sections can hold secrets."))
+			fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
 		return value, false
 	}
 	return value, ok
@@ -192,14 +192,8 @@ func (d *decoder) mentions(a attribute) (mentions []core.Mention) {
 		return nil
 	}
 	for _, item := range value.AsValueSlice() {
-		mention := core.Mention{Origin: a.origin}
-		var f *fault
-		if item.Type() == cty.Number {
-			mention.ID, f = objectID(item)
-		} else {
-			mention.Name, f = name(item)
-		}
-		if f != nil {
+		mention, f := nameOrID(item)
+		if mention.Origin = a.origin; f != nil {
 			d.invalid(a.origin, faultf("an item of %s %s.", a.name, f.cause).fix("%s", f.remedy))
 			continue
 		}

@@ -13,9 +13,8 @@ import (
 )
 
 func (d *decoder) vms(block *hclsyntax.Block) {
-	label, named := d.label(block)
-	fleet, faults := core.FleetIntent{VMIntent: core.VMIntent{Name: label, Origin: d.at(block.TypeRange)}}, 0
-	s := d.vmSchema("a vms block", &fleet.VMIntent)
+	fleet, faults := core.FleetIntent{}, 0
+	s := d.vmSchema(&fleet.VMIntent)
 	selector := func(into **core.Selector) func(attribute) {
 		return func(a attribute) {
 			before := len(d.findings)
@@ -37,8 +36,10 @@ func (d *decoder) vms(block *hclsyntax.Block) {
 		}
 		fleet.Rollout = d.rollout(inner)
 	}
-	if d.walk(block.Body, s); fleet.Match == nil {
+	if named := d.object(block, &fleet.Existence, s); fleet.Match == nil {
 		d.invalid(fleet.Origin, faultf("a vms block must say which VMs it means.").fix(`Add match = { name = "web-*" }, for one.`))
+	} else if fleet.Delete.Value && len(fleet.Match.IDs) == 0 {
+		d.invalid(fleet.Delete.Origin, faultf(deletedByID).fix("Write match = { id = [...] }."))
 	} else if named && faults == 0 {
 		settleState(&fleet.VMIntent)
 		d.intents.Fleets = append(d.intents.Fleets, fleet)

@@ -22,10 +22,8 @@ func (d *decoder) withSettings(into *core.CapacitySettings, attributes map[strin
 }
 
 func (d *decoder) cluster(block *hclsyntax.Block) {
-	label, named := d.label(block)
-	cluster := core.ClusterIntent{Name: label, Origin: d.at(block.TypeRange)}
-	d.walk(block.Body, schema{
-		name: "a cluster block", unbuilt: map[string]string{"delete": deleteRemedy},
+	var cluster core.ClusterIntent
+	named := d.object(block, &cluster.Existence, schema{
 		attributes: d.withSettings(&cluster.CapacitySettings, map[string]func(attribute){
 			"datastores": d.set(&cluster.Datastores), "networks": d.set(&cluster.Networks),
 		}),
@@ -36,12 +34,9 @@ func (d *decoder) cluster(block *hclsyntax.Block) {
 }
 
 func (d *decoder) host(block *hclsyntax.Block) {
-	label, named := d.label(block)
-	host := core.HostIntent{Name: label, Origin: d.at(block.TypeRange)}
+	var host core.HostIntent
 	var both core.Wish[string]
-	d.walk(block.Body, schema{
-		name:    "a host block",
-		unbuilt: map[string]string{"delete": deleteRemedy},
+	named := d.object(block, &host.Existence, schema{
 		attributes: d.withSettings(&host.CapacitySettings, map[string]func(attribute){
 			"type": wish(d, &both, driver), "im_driver": wish(d, &host.IMDriver, driver), "vm_driver": wish(d, &host.VMDriver, driver),
 			string(core.KeyDrain): wish(d, &host.Drain, oneOf(core.DrainRunning, core.DrainAll, core.DrainNone)),

@@ -28,9 +28,9 @@ func (d *decoder) quotas(block *hclsyntax.Block) {
 	}
 	d.walk(block.Body, schema{
 		name: "a " + block.Type + " block", blocks: families,
-		unbuilt: map[string]string{"zones": "Apply the spec once in each zone, with its own ONE_XMLRPC."},
+		attributes: map[string]func(attribute){"zones": func(a attribute) { quotas.Zones = d.someOf(a, "mean the zone that you are connected to") }},
 	})
-	if named {
+	if named && has(block, "zones") == (len(quotas.Zones) > 0) {
 		d.intents.Quotas = append(d.intents.Quotas, quotas)
 	}
 }
@@ -52,7 +52,7 @@ func (d *decoder) quotaEntry(family core.Family, block *hclsyntax.Block) (core.Q
 	}
 	if family == core.FamilyVM {
 		// Only the server knows which further limits it has.
-		s.other, s.attributes["clusters"] = readLimit, func(a attribute) { entry.Of = d.clusters(a) }
+		s.other, s.attributes["clusters"] = readLimit, func(a attribute) { entry.Of = d.someOf(a, "limit all VMs") }
 	} else {
 		s.attributes["id"], s.attributes["name"] = wish(d, &id, objectID), wish(d, &called, name)
 	}
@@ -71,11 +71,12 @@ func (d *decoder) quotaEntry(family core.Family, block *hclsyntax.Block) (core.Q
 	return entry, len(entry.Of) > 0
 }
 
-func (d *decoder) clusters(a attribute) []core.Mention {
+// someOf reads a list that cannot be empty. without completes "leave it out to ...".
+func (d *decoder) someOf(a attribute, without string) []core.Mention {
 	faults := len(d.findings)
 	mentions := d.mentions(a)
 	if len(mentions) == 0 && len(d.findings) == faults {
-		d.invalid(a.origin, faultf("clusters cannot be empty.").fix("Name some, or leave it out to limit all VMs."))
+		d.invalid(a.origin, faultf("%s cannot be empty.", a.name).fix("Name some, or leave it out to %s.", without))
 	}
 	return mentions
 }

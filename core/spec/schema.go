@@ -23,8 +23,6 @@ type schema struct {
 	name       string
 	attributes map[string]func(attribute)
 	blocks     map[string]func(*hclsyntax.Block)
-	// unbuilt gives the remedy for each name that is reserved for a later release.
-	unbuilt map[string]string
 	// other, if set, takes the attributes that are not listed.
 	other func(attribute)
 }
@@ -63,18 +61,17 @@ var elsewhere = map[string]string{
 	"state": "desired_state", "power_state": "desired_state", "ram": "memory", "cpumodel": "cpu_model", "hard_shutdown": "shutdown",
 	"cluster_id": "cluster", "vm_quotas": "vm", "datastore_quotas": "datastore", "network_quotas": "network", "image_quotas": "image",
 	"virtual_networks": "networks", "im_mad": "im_driver", "vm_mad": "vm_driver", "reserved_mem": "reserved_memory",
+	"template_id": "template", "on_hold": "pending", "zone": "zones", "destroy": "delete",
 }
 
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {
-	if remedy, reserved := s.unbuilt[name]; reserved {
-		d.report(core.CodeNotSupported, origin, faultf("%s is not supported yet.", name).fix("%s", remedy))
-		return
-	}
 	known := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
 	remedy := core.DidYouMean(name, known, "It can hold "+core.List(known, "and")+".")
 	switch {
 	case slices.Contains(known, elsewhere[name]):
 		remedy = `Did you mean "` + elsewhere[name] + `"?`
+	case name == "users", name == "members":
+		remedy = `Users name their groups: write groups = { add = [...] } in a user block.`
 	case name == "hosts":
 		remedy = `Hosts name their cluster: write cluster = "..." in a host block.`
 	}
@@ -88,6 +85,15 @@ func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 		return "", false
 	}
 	return block.Labels[0], true
+}
+
+// object reads a block that names an object, which it may delete. It reports whether the block is clear about both.
+func (d *decoder) object(block *hclsyntax.Block, into *core.Existence, s schema) bool {
+	label, named := d.label(block)
+	*into = core.Existence{Name: label, Origin: d.at(block.TypeRange)}
+	s.name, s.attributes[string(core.KeyDelete)] = "a "+block.Type+" block", wish(d, &into.Delete, boolean)
+	d.walk(block.Body, s)
+	return named && has(block, string(core.KeyDelete)) == into.Delete.Given
 }
 
 func (d *decoder) noLabel(block *hclsyntax.Block) bool {

@@ -115,12 +115,9 @@ func (d *decoder) topLevel() schema {
 		blocks: map[string]func(*hclsyntax.Block){
 			"vms": d.vms, string(core.KindRollout): func(block *hclsyntax.Block) { d.intents.Rollouts = append(d.intents.Rollouts, d.rollout(block)) },
 			string(core.KindVM): d.vm, string(core.KindHost): d.host, string(core.KindCluster): d.cluster,
+			string(core.KindUser): d.user, string(core.KindGroup): d.group,
 			string(core.KindUserQuotas): d.quotas, string(core.KindGroupQuotas): d.quotas,
 			string(core.KindDefaultUserQuotas): d.quotas, string(core.KindDefaultGroupQuotas): d.quotas,
-		},
-		unbuilt: map[string]string{
-			"user":  "Use oneuser; for quotas, write a user_quotas block.",
-			"group": "Use onegroup; for quotas, write a group_quotas block.",
 		},
 	}
 }

@@ -204,13 +204,12 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotBuiltIsRefused(t *testing.T) {
-	for _, text := range []string{
-		`user "a" {}`, `group "a" {}`, `user_quotas "a" { zones = [] }`,
-		`host "a" { delete = true }`, `cluster "a" { delete = true }`, inVM(`template = "t"`), inVM(`pending = true`),
-		inVM(`delete = true`),
+func TestWhatCouldHitTheWrongObjectIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		`user_quotas "a" { zones = [] }`: "cannot be empty", `user "a" { password = "" }`: "cannot be empty", `host "a" { delete = "maybe" }`: "delete cannot be",
+		inVM(`pending = true`): "no template", inVM(`delete = true`): "only by id", "vms \"a\" {\nmatch = { name = \"*\" }\ndelete = true\n}": "only by id",
 	} {
-		if _, findings := load(text); len(findings) != 1 || findings[0].Code != core.CodeNotSupported {
+		if intents, findings := load(text); len(findings) != 1 || !strings.Contains(findings[0].Message, want) || !intents.IsEmpty() {
 			t.Errorf("%s: got %+v", text, findings)
 		}
 	}

@@ -101,6 +101,15 @@ func objectID(value cty.Value) (core.ID, *fault) {
 	return core.ID(n), f
 }
 
+func nameOrID(value cty.Value) (mention core.Mention, f *fault) {
+	if value.Type() == cty.Number {
+		mention.ID, f = objectID(value)
+	} else {
+		mention.Name, f = name(value)
+	}
+	return mention, f
+}
+
 func vcpus(value cty.Value) (int, *fault) { return wholeNumber(value, 1) }
 
 func cpus(value cty.Value) (core.CPU, *fault) {

@@ -11,16 +11,8 @@ import (
 	"oneplan/core"
 )
 
-const deleteRemedy = "Delete it with the official CLI; oneplan cannot delete anything."
-
-var unbuiltForVMs = map[string]string{
-	"template": "Create the VM with onetemplate instantiate.",
-	"pending":  "Create the VM with onetemplate instantiate --hold.",
-	"delete":   deleteRemedy,
-}
-
 // vmSchema has what vm and vms blocks have in common.
-func (d *decoder) vmSchema(blockName string, vm *core.VMIntent) schema {
+func (d *decoder) vmSchema(vm *core.VMIntent) schema {
 	vm.Disks, vm.Hardware = map[core.ID]core.Wish[core.MB]{}, map[core.Section]core.AttrWishes{}
 	attributes := map[string]func(attribute){
 
@@ -33,15 +25,15 @@ func (d *decoder) vmSchema(blockName string, vm *core.VMIntent) schema {
 		"timeout":                   wish(d, &vm.Timeout, duration),
 
 		"cpu": wish(d, &vm.CPU, cpus), "vcpu": wish(d, &vm.VCPU, vcpus), "memory": wish(d, &vm.Memory, sizeFrom(1)),
-		"context": d.upperAttrs(&vm.Context), "tags": d.upperAttrs(&vm.Tags), "host": wish(d, &vm.Host, name),
+		"context": d.upperAttrs(&vm.Context), "tags": d.upperAttrs(&vm.Tags), "host": wish(d, &vm.Host, name), "group": wish(d, &vm.Group, name),
 		string(core.SectionLabels): d.textSet(&vm.Labels, labelItems), string(core.SectionSSHKeys): d.textSet(&vm.SSHKeys, sshKeyItems),
 	}
 	for _, section := range core.HardwareSections {
 		attributes[string(section)] = func(a attribute) { vm.Hardware[section] = d.hardware(section, a) }
 	}
 	return schema{
-		name: blockName, attributes: attributes, unbuilt: unbuiltForVMs,
-		blocks: map[string]func(*hclsyntax.Block){"disk": func(disk *hclsyntax.Block) { d.disk(disk, vm.Disks) }},
+		attributes: attributes,
+		blocks:     map[string]func(*hclsyntax.Block){"disk": func(disk *hclsyntax.Block) { d.disk(disk, vm.Disks) }},
 	}
 }
 
@@ -52,17 +44,24 @@ func settleState(vm *core.VMIntent) {
 }
 
 func (d *decoder) vm(block *hclsyntax.Block) {
-	label, named := d.label(block)
-	vm := core.VMIntent{Name: label, Origin: d.at(block.TypeRange)}
-	s := d.vmSchema("a vm block", &vm)
-	s.attributes["id"], s.attributes["owner"] = wish(d, &vm.ID, objectID), wish(d, &vm.Owner, name)
-	d.walk(block.Body, s)
-	settleState(&vm)
+	var vm core.VMIntent
+	s := d.vmSchema(&vm)
+	maps.Copy(s.attributes, map[string]func(attribute){
+		"id": wish(d, &vm.ID, objectID), "owner": wish(d, &vm.Owner, name), "template": wish(d, &vm.Template, nameOrID), "pending": wish(d, &vm.Pending, boolean),
+	})
+	named := d.object(block, &vm.Existence, s)
+	switch settleState(&vm); {
+	case vm.Delete.Value && !has(block, "id"):
+		d.invalid(vm.Delete.Origin, faultf(deletedByID).fix("Add its id, as in id = 40; onetui export vm %q shows it.", vm.Name))
+	case vm.Pending.Value && !has(block, "template"):
+		d.invalid(vm.Pending.Origin, faultf("pending is for a VM that is created, and this block has no template.").fix(`Add one or, for a VM that exists, use desired_state = "hold".`))
 	// Without knowing which VM is meant, looking for it would only add a false complaint.
-	if named && has(block, "id") == vm.ID.Given && has(block, "owner") == vm.Owner.Given && !has(block, "template") {
+	case named && has(block, "id") == vm.ID.Given && has(block, "owner") == vm.Owner.Given && has(block, "template") == vm.Template.Given:
 		d.intents.VMs = append(d.intents.VMs, vm)
 	}
 }
+
+const deletedByID = "a VM is deleted only by id: a name may come to mean another one."
 
 const ignore core.VMState = "ignore"
 

@@ -22,6 +22,11 @@ var (
 	notWord  = regexp.MustCompile(`\W`)
 )
 
+// namingKeys hold names, which stay texts even if they look like numbers.
+var namingKeys = []core.Key{
+	core.KeyCluster, core.KeyHost, core.KeyIMDriver, core.KeyVMDriver, core.KeyOwner, core.KeyGroup, core.KeyTemplate, core.KeyPrimaryGroup, core.KeyAuthDriver,
+}
+
 // writer turns settings into HCL.
 type writer struct {
 	strings.Builder
@@ -60,8 +65,11 @@ func (w *writer) block(settings []Setting) {
 	} else {
 		w.line("%s %s {", object.Kind, quoted(object.Name))
 	}
-	if object.Kind == core.KindVM {
+	if object.Kind == core.KindVM && object.ID != core.NoID {
 		w.line("id = %d", object.ID)
+	}
+	if object.ZoneName != "" {
+		w.line("zones = [%s]", quoted(object.ZoneName))
 	}
 	// Sorted, the settings of one map or one block stand together.
 	rest := slices.SortedFunc(slices.Values(settings), func(a, b Setting) int {
@@ -79,7 +87,7 @@ func (w *writer) block(settings []Setting) {
 }
 
 func isSet(section core.Section) bool {
-	return section == core.SectionDatastores || section == core.SectionNetworks
+	return core.MemberKinds[section] != ""
 }
 
 func groupOf(field core.Field) string {
@@ -89,9 +97,9 @@ func groupOf(field core.Field) string {
 	return field.String()
 }
 
-// mention gives an id, except for a cluster, which may have none yet.
+// mention gives an id, except for what a plan can create, which may have none yet.
 func mention(ref core.Ref) string {
-	if ref.Kind == core.KindCluster && !strings.HasPrefix(ref.Name, "#") {
+	if slices.Contains(core.PlannedKinds, ref.Kind) && !strings.HasPrefix(ref.Name, "#") {
 		return quoted(ref.Name)
 	}
 	return ref.ID.String()
@@ -169,8 +177,11 @@ func (w *writer) value(setting Setting) string {
 		return "base64encode(env(" + quoted(source.Env) + "))"
 	case source.Env != "":
 		return "env(" + quoted(source.Env) + ")"
-	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !slices.ContainsFunc([]core.Key{core.KeyCluster, core.KeyHost, core.KeyIMDriver, core.KeyVMDriver}, setting.Field.Is):
+	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !slices.ContainsFunc(namingKeys, setting.Field.Is):
 		return text
+	case setting.Field.Is(core.KeyTemplate) && strings.Contains(text, "#"):
+		// Its name is not its alone.
+		return text[strings.LastIndex(text, "#")+1:]
 	case !setting.Field.HoldsText(), !value.IsSecret() && !core.LooksSecret(string(setting.Field.Key), text):
 		return quoted(text)
 	case w.inMemory && !value.IsSealed():

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/spec"
@@ -33,6 +35,9 @@ const (
 	Logins = "This cloud is simulated, and starts afresh each time. Sign in as the admins oneadmin or auditor, or as ops, alice or bob; the password is the name."
 )
 
+// SecondZone is the name of the zone that the demo has beside its first.
+const SecondZone = "south"
+
 // Demo is a running demo.
 type Demo struct {
 	Engine *engine.Engine
@@ -40,7 +45,7 @@ type Demo struct {
 	Cloud *one.Client
 
 	stop    context.CancelFunc
-	served  chan error
+	serving errgroup.Group
 	history *store.Store
 	dir     string
 }
@@ -60,19 +65,18 @@ func Start(ctx context.Context) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	dir, err := os.MkdirTemp("", "oneplan-demo-")
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "oneplan-demo-")
-	if err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	d := &Demo{stop: stop, served: make(chan error, 1), history: store.At(filepath.Join(dir, "history.db")), dir: dir}
-	go func() { d.served <- server.Serve(serving, listener) }()
+	d := &Demo{stop: stop, history: store.At(filepath.Join(dir, "history.db")), dir: dir}
 	d.Engine = engine.New(d.history)
-	d.Cloud, err = one.New(one.Settings{Endpoint: sim.Endpoint(listener), Session: core.Secret(sim.AdminSession), Cloud: Name})
+	first, firstErr := d.serve(serving, server)
+	second, secondErr := d.serve(serving, server.AddZone(SecondZone))
+	if err = cmp.Or(firstErr, secondErr); err == nil {
+		d.Cloud, err = one.New(one.Settings{Endpoint: first, Zones: map[string]string{SecondZone: second}, Session: core.Secret(sim.AdminSession), Cloud: Name})
+	}
 	if err == nil {
 		err = cmp.Or(d.relivePast(ctx), d.submitPlan(ctx))
 	}
@@ -82,8 +86,14 @@ func Start(ctx context.Context) (*Demo, error) {
 	return d, nil
 }
 
-// As gives the cloud for "user:password".
-func (d *Demo) As(credentials core.Value) engine.Cloud { return d.Cloud.As(credentials) }
+func (d *Demo) serve(ctx context.Context, server *sim.Server) (endpoint string, err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	d.serving.Go(func() error { return server.Serve(ctx, listener) })
+	return sim.Endpoint(listener), nil
+}
 
 func (d *Demo) propose(ctx context.Context, cloud engine.Cloud, text string) (*engine.Proposal, error) {
 	intents, faults := spec.Load([]spec.File{{Name: "demo.hcl", Data: []byte(text)}}, spec.Access{})
@@ -96,7 +106,7 @@ func (d *Demo) propose(ctx context.Context, cloud engine.Cloud, text string) (*e
 
 // submitPlan leaves a plan of ops waiting for review.
 func (d *Demo) submitPlan(ctx context.Context) error {
-	ops := d.As(core.Secret("ops:ops"))
+	ops := d.Cloud.As(core.Secret("ops:ops"))
 	proposal, err := d.propose(ctx, ops, waitingPlan)
 	if err != nil {
 		return err
@@ -127,5 +137,5 @@ func (d *Demo) relivePast(ctx context.Context) error {
 // Close stops the cloud and removes the history.
 func (d *Demo) Close() error {
 	d.stop()
-	return errors.Join(<-d.served, d.history.Close(), os.RemoveAll(d.dir))
+	return errors.Join(d.serving.Wait(), d.history.Close(), os.RemoveAll(d.dir))
 }

@@ -30,19 +30,25 @@ func StartSim(t Cleaner, options sim.Options) Server {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return serve(t, server)
+}
+
+func serve(t Cleaner, server *sim.Server) Server {
 	web := httptest.NewServer(server)
 	t.Cleanup(server.Close)
 	t.Cleanup(web.Close)
-	return Server{URL: web.URL + "/RPC2", Session: sim.AdminSession}
+	return Server{URL: web.URL + "/RPC2", Session: sim.AdminSession, AddZone: func(name string) Server { return serve(t, server.AddZone(name)) }}
 }
 
 // Server is an endpoint with the credentials to call it.
 type Server struct {
 	URL, Session string
+	// AddZone serves a further zone. Only a simulator has it.
+	AddZone func(name string) Server
 }
 
 // As gives the same server for another caller.
-func (s Server) As(session string) Server { return Server{s.URL, session} }
+func (s Server) As(session string) Server { return Server{s.URL, session, s.AddZone} }
 
 // Refusal is a call that the server answered with a failure or a fault.
 type Refusal struct {

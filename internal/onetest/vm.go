@@ -12,7 +12,7 @@ import (
 // states gives the server's STATE and LCM_STATE for each word, and the action that leads there from running.
 var states = map[string]struct{ numbers, action string }{
 	"pending": {"1/0", ""}, "hold": {"2/0", ""}, "running": {"3/3", ""}, "stopped": {"4/0", "stop"},
-	"suspended": {"5/0", "suspend"}, "poweroff": {"8/0", "poweroff"}, "undeployed": {"9/0", "undeploy"},
+	"suspended": {"5/0", "suspend"}, "poweroff": {"8/0", "poweroff"}, "undeployed": {"9/0", "undeploy"}, "done": {"6/0", "terminate"},
 }
 
 // VM says how to make a test VM. Template lines replace the usual ones of the same name.
@@ -41,6 +41,11 @@ func (f *Fixture) AddVMs(vms ...VM) []int {
 		f.AwaitState(ids[i], vm.State)
 	}
 	return ids
+}
+
+// AddTemplate gives the admin a template for VMs like those of AddVMs, and returns its id.
+func (f *Fixture) AddTemplate(name string, lines ...string) int {
+	return f.Must("one.template.allocate", f.template(VM{Name: name, Template: lines}))
 }
 
 func (f *Fixture) template(vm VM) string {

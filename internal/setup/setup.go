@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"syscall"
 
+	"oneplan/core"
+	"oneplan/core/engine"
 	"oneplan/one"
 )
 
@@ -40,6 +42,21 @@ func homeDir() (string, error) {
 		return "", fmt.Errorf("HOME is not set: %w", err)
 	}
 	return current.HomeDir, nil
+}
+
+// Connector gives the zones of a client's cloud.
+func Connector(client *one.Client) engine.Connector {
+	return func(ctx context.Context, zone core.ID) (engine.Cloud, error) {
+		if zone == core.NoID {
+			return client, nil
+		}
+		return client.InZone(ctx, zone)
+	}
+}
+
+// Connectors is Connector for any user's credentials.
+func Connectors(client *one.Client) func(core.Value) engine.Connector {
+	return func(credentials core.Value) engine.Connector { return Connector(client.As(credentials)) }
 }
 
 // WhereFrom gives account@machine, as far as the system tells.

@@ -24,6 +24,10 @@ func stockConfig() template {
 		config.add("VM_MAD", attribute{vector: vector{"NAME": name, "LIVE_RESIZE": "yes"}})
 	}
 	config.add("VM_MAD", attribute{vector: vector{"NAME": "lxc"}})
+	for _, name := range []string{"core", "public", "ssh", "x509", "server_cipher"} {
+		config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": name, "DRIVER_MANAGED_GROUPS": "NO"}})
+	}
+	config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": "ldap", "DRIVER_MANAGED_GROUPS": "YES", "PASSWORD_REQUIRED": "NO"}})
 	return config
 }
 
@@ -31,15 +35,6 @@ func (s *Server) systemConfig(*call) (any, error) {
 	var d document
 	d.template("OPENNEBULA_CONFIGURATION", s.config)
 	return d.String(), nil
-}
-
-func (s *Server) zonePool(*call) (any, error) {
-	return render("ZONE_POOL", func(d *document) {
-		d.element("ZONE", func() {
-			d.fields("ID", 0, "NAME", "OpenNebula", "STATE", 0)
-			d.vector("TEMPLATE", vector{"ENDPOINT": "http://localhost:2633/RPC2"})
-		})
-	}), nil
 }
 
 // simConfig merges a template into oned.conf. MAX_HOST is the scheduler's limit for each host and pass.

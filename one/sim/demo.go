@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 )
 
@@ -46,6 +47,14 @@ CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me,
 SSH_PUBLIC_KEY="ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINt4t+JYJl4vJQUWmSARCAcSVe+YiSox4x/fRxOD+hud a@example.org"]
 %s`
 
+const demoBlank = `NAME=debian-12
+CPU=0.5
+VCPU=1
+MEMORY=1024
+DISK=[IMAGE_ID=0]
+NIC=[NETWORK=lan]
+CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
+
 // Populate turns a fresh installation into the demo's lived-in cloud.
 func (s *Server) Populate() (err error) {
 	as := func(session, method string, params ...any) int {
@@ -59,6 +68,9 @@ func (s *Server) Populate() (err error) {
 	admin := func(method string, params ...any) int { return as(AdminSession, method, params...) }
 
 	platform, physics := admin("one.group.allocate", "platform"), admin("one.group.allocate", "physics")
+	for _, group := range []int{platform, physics} {
+		admin("one.acl.addrule", strconv.FormatInt(aclGroup+int64(group), 16), "125429400000000", "8")
+	}
 	admin("one.user.allocate", "ops", "ops", "", []any{platform})
 	alice := admin("one.user.allocate", "alice", "alice", "", []any{physics})
 	admin("one.user.allocate", "bob", "bob", "", []any{physics})
@@ -68,6 +80,7 @@ func (s *Server) Populate() (err error) {
 	admin("one.group.quota", physics, "VM=[CPU=8,RUNNING_MEMORY=8192]")
 	admin("one.vn.allocate", "NAME=lan\nVN_MAD=dummy\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=200]", -1)
 	admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1)
+	admin("one.template.chmod", admin("one.template.allocate", demoBlank), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	for _, name := range []string{"kvm1", "kvm2", "kvm3"} {
 		admin("one.host.allocate", name, "kvm", "kvm", -1)
 	}

@@ -1,16 +1,18 @@
 package sim
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+)
 
 type group struct {
 	identity
 	admins   set
 	template template
-	quotas   quotas
 }
 
-func (s *Server) addGroup(name string) *group {
-	return s.groups.add(name, &group{admins: set{}, template: template{}, quotas: quotas{}})
+func (s *federation) addGroup(name string) *group {
+	return s.groups.add(name, &group{admins: set{}, template: template{}})
 }
 
 func (g *group) allows(u *user, needs right) bool {
@@ -65,7 +67,7 @@ func (s *Server) groupInfo(c *call) (any, error) {
 	}
 	return render("GROUP", func(d *document) {
 		s.writeGroup(d, g)
-		s.writeQuotas(d, g.account())
+		s.writeQuotas(d, s.accountOf("group", g.self()))
 		d.WriteString(s.defaultsXML("GROUP"))
 	}), nil
 }
@@ -75,7 +77,7 @@ func (s *Server) groupPool(c *call) (any, error) {
 		for _, g := range s.groups.newestFirst() {
 			if g.allows(c.caller, use) {
 				d.element("GROUP", func() { s.writeGroup(d, g) })
-				s.writeSiblingQuotas(d, g.account())
+				s.writeSiblingQuotas(d, s.accountOf("group", g.self()))
 			}
 		}
 		d.WriteString(s.defaultsXML("GROUP"))
@@ -98,6 +100,14 @@ func (s *Server) groupAddAdmin(c *call, g *group) error {
 	return nil
 }
 
+func (s *Server) groupDelAdmin(c *call, g *group) error {
+	if !g.admins[c.int(1)] {
+		return fmt.Errorf("User %d is not an administrator of Group %d.", c.int(1), g.id)
+	}
+	delete(g.admins, c.int(1))
+	return nil
+}
+
 func (s *Server) groupDelete(_ *call, g *group) error {
 	switch {
 	case g.id < firstFreeID:
@@ -106,5 +116,6 @@ func (s *Server) groupDelete(_ *call, g *group) error {
 		return refuse(codeAction, "Cannot delete group. Group %d is not empty.", g.id)
 	}
 	delete(s.groups.items, g.id)
+	maps.DeleteFunc(s.rules.items, func(_ int, r *rule) bool { return r.user == aclGroup+int64(g.id) })
 	return nil
 }

@@ -5,6 +5,9 @@ var methods = map[string]method{
 	"one.system.config":  {"", (*Server).systemConfig},
 	"one.zonepool.info":  {"", (*Server).zonePool},
 
+	"one.acl.addrule": {"sss|s", (*Server).aclAddRule},
+	"one.acl.info":    {"", (*Server).aclInfo},
+
 	"one.user.allocate": {"sss|a", (*Server).userAllocate},
 	"one.user.info":     {"i|b", (*Server).userInfo},
 	"one.user.update":   {"is|i", onUser(manage, (*Server).userUpdate)},
@@ -22,6 +25,7 @@ var methods = map[string]method{
 	"one.group.info":     {"i|b", (*Server).groupInfo},
 	"one.group.update":   {"is|i", onGroup((*Server).groupUpdate)},
 	"one.group.addadmin": {"ii", onGroup((*Server).groupAddAdmin)},
+	"one.group.deladmin": {"ii", onGroup((*Server).groupDelAdmin)},
 	"one.group.quota":    {"is", onGroup((*Server).groupQuota)},
 	"one.group.delete":   {"i", onGroup((*Server).groupDelete)},
 	"one.grouppool.info": {"", (*Server).groupPool},
@@ -71,9 +75,10 @@ var methods = map[string]method{
 	"one.imagepool.info": {"iii", imageKind.pool},
 
 	"one.template.allocate":    {"s", (*Server).templateAllocate},
-	"one.template.info":        {"i|bb", templateKind.info},
+	"one.template.info":        {"i|bb", (*Server).templateInfo},
 	"one.template.update":      {"is|i", templateKind.update},
 	"one.template.chmod":       {"iiiiiiiiii", templateKind.chmod},
+	"one.template.chown":       {"iii", templateKind.chown},
 	"one.template.delete":      {"i|b", templateKind.delete},
 	"one.template.instantiate": {"is|bsb", (*Server).templateInstantiate},
 	"one.templatepool.info":    {"iii", templateKind.pool},
@@ -102,9 +107,22 @@ var methods = map[string]method{
 	"one.vmpool.infoextended": {"iiii|s", func(s *Server, c *call) (any, error) { return s.vmPool(c, extendedForm) }},
 	"one.vmpool.infoset":      {"sb", (*Server).vmSet},
 
+	"one.secgrouppool.info":   {"iii", none("SECURITY_GROUP")},
+	"one.vrouterpool.info":    {"iii", none("VROUTER")},
+	"one.vntemplatepool.info": {"iii", none("VNTEMPLATE")},
+	"one.backupjobpool.info":  {"iii", none("BACKUPJOB")},
+	"one.marketapppool.info":  {"iii", none("MARKETPLACEAPP")},
+	"one.documentpool.info":   {"iiii", none("DOCUMENT")},
+	"one.marketpool.info":     {"", none("MARKETPLACE")},
+
 	"sim.driver": {"ssn|i", (*Server).simDriver},
 	"sim.config": {"s", (*Server).simConfig},
 	"sim.state":  {"is", onVM(administer, (*Server).simState)},
+}
+
+// none lists a kind of which no object can be made here.
+func none(kind string) func(*Server, *call) (any, error) {
+	return func(*Server, *call) (any, error) { return render(kind+"_POOL", func(*document) {}), nil }
 }
 
 // edit is a write to an object that exists and that the caller may change.

@@ -61,8 +61,12 @@ type account struct {
 	quotas
 }
 
-func (u *user) account() account  { return account{"user", u.id, u.quotas} }
-func (g *group) account() account { return account{"group", g.id, g.quotas} }
+func (s *Server) accountOf(kind string, owner *identity) account {
+	if s.owners[owner] == nil {
+		s.owners[owner] = quotas{}
+	}
+	return account{kind, owner.id, s.owners[owner]}
+}
 
 func (a account) unset(family, id string) float32 {
 	if a.kind == "" || family == "VM" && id != "" {

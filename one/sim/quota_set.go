@@ -8,8 +8,12 @@ import (
 	"strings"
 )
 
-func (s *Server) userQuota(c *call, u *user) error   { return s.setQuotas(u.account(), c.text(1)) }
-func (s *Server) groupQuota(c *call, g *group) error { return s.setQuotas(g.account(), c.text(1)) }
+func (s *Server) userQuota(c *call, u *user) error {
+	return s.setQuotas(s.accountOf("user", u.self()), c.text(1))
+}
+func (s *Server) groupQuota(c *call, g *group) error {
+	return s.setQuotas(s.accountOf("group", g.self()), c.text(1))
+}
 
 func (s *Server) updateDefaults(c *call, kind string) (any, error) {
 	if c.caller.gid != 0 {

@@ -28,10 +28,10 @@ func (a account) clusterEntry(cluster int) *quotaEntry {
 func (s *Server) accountsOf(o ownership) []account {
 	var accounts []account
 	if u, ok := s.users.items[o.uid]; ok && u.id != 0 {
-		accounts = append(accounts, u.account())
+		accounts = append(accounts, s.accountOf("user", u.self()))
 	}
 	if g, ok := s.groups.items[o.gid]; ok && g.id != 0 {
-		accounts = append(accounts, g.account())
+		accounts = append(accounts, s.accountOf("group", g.self()))
 	}
 	return accounts
 }

@@ -111,6 +111,13 @@ func (k resourceKind[T]) chmod(s *Server, c *call) (any, error) {
 	})
 }
 
+func (k resourceKind[T]) chown(s *Server, c *call) (any, error) {
+	return k.change(s, c, func(r *resource) (err error) {
+		r.ownership, err = s.chowned(c, r.ownership)
+		return err
+	})
+}
+
 func (k resourceKind[T]) delete(s *Server, c *call) (any, error) {
 	return k.change(s, c, func(r *resource) error {
 		delete(k.table(s).items, r.id)

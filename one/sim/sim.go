@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -27,11 +26,12 @@ type Options struct {
 
 // Server is one simulated zone. It is an http.Handler.
 type Server struct {
+	*federation
+	zone    int
 	release string
 	seven   bool
 	latency time.Duration
 
-	mu     sync.Mutex
 	closed bool
 
 	config    template
@@ -39,8 +39,6 @@ type Server struct {
 	scripts   map[scriptKey]script
 	scheduler scheduler
 
-	users      table[*user]
-	groups     table[*group]
 	clusters   table[*cluster]
 	hosts      table[*host]
 	datastores table[*datastore]
@@ -51,6 +49,8 @@ type Server struct {
 	vms        table[*vm]
 
 	userDefaults, groupDefaults quotas
+	// owners holds the quotas of each user and group in this zone.
+	owners map[*identity]quotas
 }
 
 // New gives a freshly installed server.
@@ -58,29 +58,38 @@ func New(options Options) (*Server, error) {
 	if !slices.Contains(Releases, options.Release) {
 		return nil, fmt.Errorf("cannot simulate release %q: choose %s", options.Release, strings.Join(Releases, " or "))
 	}
+	shared := &federation{}
+	shared.users.noun, shared.groups.noun = "user", "group"
+	shared.addGroup("oneadmin")
+	users := shared.addGroup("users")
+	shared.addUser("oneadmin", "oneadmin", "core", []int{0})
+	shared.addUser("serveradmin", randomText(), "server_cipher", []int{0})
+	shared.rules.add("", &rule{user: aclGroup + int64(users.id), resource: aclAll | aclVM | aclTemplate, rights: aclCreate})
+	s := newZone(shared, options, "OpenNebula")
+	shared.groups.next, shared.zones.next = firstFreeID, firstFreeID
+	return s, nil
+}
+
+func newZone(shared *federation, options Options, name string) *Server {
 	s := &Server{
+		federation: shared, zone: shared.zones.add(name, &identity{}).id,
 		release: options.Release, seven: options.Release[0] == '7', latency: options.Latency,
 		config: stockConfig(), plaintext: map[string]string{}, scripts: map[scriptKey]script{},
 		scheduler:    scheduler{queue: map[int]*vm{}},
-		userDefaults: quotas{}, groupDefaults: quotas{},
+		userDefaults: quotas{}, groupDefaults: quotas{}, owners: map[*identity]quotas{},
 	}
-	s.users.noun, s.groups.noun, s.clusters.noun, s.hosts.noun = "user", "group", "cluster", "host"
+	s.clusters.noun, s.hosts.noun = "cluster", "host"
 	s.datastores.noun, s.networks.noun, s.images.noun = "datastore", "virtual network", "image"
 	s.templates.noun, s.vms.noun, s.vmGroups.noun = "virtual machine template", "virtual machine", "vm group"
-
-	s.addGroup("oneadmin")
-	s.addGroup("users")
-	s.addUser("oneadmin", "oneadmin", "core", []int{0})
-	s.addUser("serveradmin", randomText(), "server_cipher", []int{0})
 	s.addCluster("default")
 	s.addDatastore("system", systemDatastore, template{}, 0)
 	s.addDatastore("default", imageDatastore, template{}, 0)
 	s.addDatastore("files", fileDatastore, template{}, 0)
-	s.groups.next, s.clusters.next, s.datastores.next = firstFreeID, firstFreeID, firstFreeID
-	return s, nil
+	s.clusters.next, s.datastores.next = firstFreeID, firstFreeID
+	return s
 }
 
-// firstFreeID is where the ids of groups, clusters and datastores start; lower ones are the system's.
+// firstFreeID is where the ids of zones, groups, clusters and datastores start; lower ones are the system's.
 const firstFreeID = 100
 
 // Close stops all background work.

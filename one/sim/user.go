@@ -24,7 +24,6 @@ type user struct {
 	enabled  bool
 	tokens   map[string]loginToken
 	template template
-	quotas   quotas
 }
 
 func (u *user) isAdmin() bool { return u.id == 0 || u.groups[0] }
@@ -41,10 +40,10 @@ func (u *user) limitedTo(gid int) *user {
 
 func hashed(password string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(password))) }
 
-func (s *Server) addUser(name, password, driver string, gids []int) *user {
+func (s *federation) addUser(name, password, driver string, gids []int) *user {
 	u := &user{
 		gid: gids[0], groups: set{}, password: hashed(password), driver: driver, enabled: true,
-		tokens: map[string]loginToken{}, template: template{}, quotas: quotas{},
+		tokens: map[string]loginToken{}, template: template{},
 	}
 	for _, gid := range gids {
 		u.groups[gid] = true
@@ -73,7 +72,7 @@ func (s *Server) userAllocate(c *call) (any, error) {
 	if err := errors.Join(c.mustBeAdmin("CREATE", "USER", -1), s.users.checkNewName(c.text(0))); err != nil {
 		return nil, err
 	}
-	if c.text(1) == "" || strings.ContainsAny(c.text(0)+c.text(1), " \t\n") {
+	if c.text(1) == "" && c.text(2) != "ldap" || strings.ContainsAny(c.text(0)+c.text(1), " \t\n") {
 		return nil, errors.New("Invalid NAME or password")
 	}
 	var gids []int
@@ -119,7 +118,7 @@ func (s *Server) userInfo(c *call) (any, error) {
 	}
 	return render("USER", func(d *document) {
 		s.writeUser(d, u)
-		s.writeQuotas(d, u.account())
+		s.writeQuotas(d, s.accountOf("user", u.self()))
 		d.WriteString(s.defaultsXML("USER"))
 	}), nil
 }
@@ -129,7 +128,7 @@ func (s *Server) userPool(c *call) (any, error) {
 		for _, u := range s.users.newestFirst() {
 			if s.mayOnUser(c.caller, u, use) {
 				d.element("USER", func() { s.writeUser(d, u) })
-				s.writeSiblingQuotas(d, u.account())
+				s.writeSiblingQuotas(d, s.accountOf("user", u.self()))
 			}
 		}
 		d.WriteString(s.defaultsXML("USER"))

@@ -155,8 +155,8 @@ func (s *Server) vmChmod(c *call, v *vm) error {
 	return nil
 }
 
-func (s *Server) vmChown(c *call, v *vm) error {
-	next := v.ownership
+// chowned applies the parameters of a chown call, in which -1 keeps.
+func (s *Server) chowned(c *call, next ownership) (ownership, error) {
 	var noUser, noGroup error
 	if c.int(1) != -1 {
 		next.uid = c.int(1)
@@ -166,7 +166,12 @@ func (s *Server) vmChown(c *call, v *vm) error {
 		next.gid = c.int(2)
 		_, noGroup = s.findGroup(c, next.gid, use)
 	}
-	if err := cmp.Or(noUser, noGroup); err != nil {
+	return next, cmp.Or(noUser, noGroup)
+}
+
+func (s *Server) vmChown(c *call, v *vm) error {
+	next, err := s.chowned(c, v.ownership)
+	if err != nil {
 		return err
 	}
 	s.book(v.ownership, -1, s.charges(v)...)

@@ -26,10 +26,31 @@ func (s *Server) templateAllocate(c *call) (any, error) {
 	return s.templates.add(r.name, &vmTemplate{r}).id, nil
 }
 
+// templateInfo adds, in its extended form, what the images say of the disks.
+func (s *Server) templateInfo(c *call) (any, error) {
+	stored, err := templateKind.find(s, c, c.int(0), use)
+	if err != nil {
+		return nil, err
+	}
+	shown := *stored
+	shown.template = stored.template.clone()
+	for _, disk := range shown.template.vectors("DISK") {
+		if c.bool(1) {
+			s.describeDisk(disk)
+		}
+	}
+	var d document
+	templateKind.write(s, &d, &shown)
+	return d.String(), nil
+}
+
 // templateInstantiate lets each extra attribute replace the template's whole attribute of that name.
 func (s *Server) templateInstantiate(c *call) (any, error) {
 	base, err := templateKind.find(s, c, c.int(0), use)
 	extra, badExtra := s.parse(c.text(3))
+	if c.text(3) != "" {
+		err = cmp.Or(err, s.mustCreate(c, "TEMPLATE", aclTemplate))
+	}
 	if err = cmp.Or(err, badExtra); err != nil {
 		return nil, err
 	}
@@ -54,6 +75,9 @@ func (s *Server) vmAllocate(c *call) (any, error) {
 }
 
 func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
+	if err := s.mustCreate(c, "VM", aclVM); err != nil {
+		return nil, err
+	}
 	v := &vm{
 		identity:  identity{s.vms.next, cmp.Or(sent.text("NAME"), fmt.Sprintf("one-%d", s.vms.next))},
 		ownership: ownedBy(c.caller), template: template{}, userTemplate: sent,
@@ -125,22 +149,25 @@ func (s *Server) equip(v *vm) error {
 
 func (s *Server) attachDisks(v *vm) error {
 	for i, disk := range v.template.vectors("DISK") {
-		disk["DISK_ID"] = strconv.Itoa(i)
-		if disk["IMAGE_ID"]+disk["IMAGE"] == "" {
-			continue
-		}
-		source, found := s.images.named(disk["IMAGE"])
-		if disk["IMAGE_ID"] != "" {
-			source, found = s.images.items[int(disk.number("IMAGE_ID"))]
-		}
-		if !found {
+		if disk["DISK_ID"] = strconv.Itoa(i); !s.describeDisk(disk) {
 			return fmt.Errorf("DISK %d: the image does not exist", i)
 		}
+	}
+	return nil
+}
+
+// describeDisk is false for a disk whose image does not exist.
+func (s *Server) describeDisk(disk vector) bool {
+	source, found := s.images.named(disk["IMAGE"])
+	if disk["IMAGE_ID"] != "" {
+		source, found = s.images.items[int(disk.number("IMAGE_ID"))]
+	}
+	if found {
 		disk["IMAGE"], disk["IMAGE_ID"] = source.name, strconv.Itoa(source.id)
 		disk["DATASTORE_ID"], disk["SIZE"] = strconv.Itoa(source.datastore), cmp.Or(disk["SIZE"], source.template.text("SIZE"))
 		disk["CLONE"], disk["CLONE_TARGET"], disk["TYPE"] = "YES", "SYSTEM", "FILE"
 	}
-	return nil
+	return found || disk["IMAGE_ID"]+disk["IMAGE"] == ""
 }
 
 func (s *Server) attachNICs(v *vm) error {

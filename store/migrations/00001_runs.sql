@@ -50,7 +50,8 @@ CREATE TABLE journal (
     finished INTEGER,
     void     INTEGER NOT NULL, -- 1 if the write is known to have changed nothing
     message  TEXT NOT NULL,
-    warning  TEXT NOT NULL
+    warning  TEXT NOT NULL,
+    made     INTEGER -- the id of the object that the step has created
 ) STRICT;
 
 CREATE INDEX journal_by_run ON journal (run_id);

@@ -61,25 +61,26 @@ CREATE TABLE journal (
     finished INTEGER,
     void     INTEGER NOT NULL, -- 1 if the write is known to have changed nothing
     message  TEXT NOT NULL,
-    warning  TEXT NOT NULL
+    warning  TEXT NOT NULL,
+    made     INTEGER -- the id of the object that the step has created
 ) STRICT;
-INSERT INTO journal VALUES(1,'47b3e58f48db',1,'started',1798726769737926,NULL,0,'','');
-INSERT INTO journal VALUES(2,'47b3e58f48db',1,'succeeded',1798726769737926,1798726770893490,0,'','');
-INSERT INTO journal VALUES(3,'47b3e58f48db',2,'started',1798726770894545,NULL,0,'','');
-INSERT INTO journal VALUES(4,'47b3e58f48db',2,'succeeded',1798726770894545,1798726770897361,0,'','');
-INSERT INTO journal VALUES(5,'47b3e58f48db',3,'started',1798726770897967,NULL,0,'','');
-INSERT INTO journal VALUES(6,'47b3e58f48db',3,'succeeded',1798726770897967,1798726770901227,0,'stored; the guest sees it when it starts','');
-INSERT INTO journal VALUES(7,'47b3e58f48db',4,'started',1798726770901885,NULL,0,'','');
-INSERT INTO journal VALUES(8,'47b3e58f48db',4,'succeeded',1798726770901885,1798726772060388,0,'','');
-INSERT INTO journal VALUES(9,'c77fdddbc014',1,'started',1798726772100107,NULL,0,'','');
-INSERT INTO journal VALUES(10,'c77fdddbc014',1,'succeeded',1798726772100107,1798726773259263,0,'','');
-INSERT INTO journal VALUES(11,'c77fdddbc014',2,'started',1798726773262384,NULL,0,'','');
-INSERT INTO journal VALUES(12,'c77fdddbc014',2,'succeeded',1798726773262384,1798726773265238,0,'','');
-INSERT INTO journal VALUES(13,'c77fdddbc014',3,'started',1798726773265690,NULL,0,'','');
-INSERT INTO journal VALUES(14,'c77fdddbc014',3,'succeeded',1798726773265690,1798726773270328,0,'stored; the guest sees it when it starts','');
-INSERT INTO journal VALUES(15,'c77fdddbc014',4,'started',1798726773271070,NULL,0,'','');
-INSERT INTO journal VALUES(16,'c77fdddbc014',4,'succeeded',1798726773271070,1798726774427465,0,'','');
-INSERT INTO journal VALUES(17,'b68c6ebf47f4',1,'started',1798726774470943,NULL,0,'','');
+INSERT INTO journal VALUES(1,'47b3e58f48db',1,'started',1798726769737926,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(2,'47b3e58f48db',1,'succeeded',1798726769737926,1798726770893490,0,'','',NULL);
+INSERT INTO journal VALUES(3,'47b3e58f48db',2,'started',1798726770894545,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(4,'47b3e58f48db',2,'succeeded',1798726770894545,1798726770897361,0,'','',NULL);
+INSERT INTO journal VALUES(5,'47b3e58f48db',3,'started',1798726770897967,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(6,'47b3e58f48db',3,'succeeded',1798726770897967,1798726770901227,0,'stored; the guest sees it when it starts','',NULL);
+INSERT INTO journal VALUES(7,'47b3e58f48db',4,'started',1798726770901885,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(8,'47b3e58f48db',4,'succeeded',1798726770901885,1798726772060388,0,'','',NULL);
+INSERT INTO journal VALUES(9,'c77fdddbc014',1,'started',1798726772100107,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(10,'c77fdddbc014',1,'succeeded',1798726772100107,1798726773259263,0,'','',NULL);
+INSERT INTO journal VALUES(11,'c77fdddbc014',2,'started',1798726773262384,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(12,'c77fdddbc014',2,'succeeded',1798726773262384,1798726773265238,0,'','',NULL);
+INSERT INTO journal VALUES(13,'c77fdddbc014',3,'started',1798726773265690,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(14,'c77fdddbc014',3,'succeeded',1798726773265690,1798726773270328,0,'stored; the guest sees it when it starts','',NULL);
+INSERT INTO journal VALUES(15,'c77fdddbc014',4,'started',1798726773271070,NULL,0,'','',NULL);
+INSERT INTO journal VALUES(16,'c77fdddbc014',4,'succeeded',1798726773271070,1798726774427465,0,'','',NULL);
+INSERT INTO journal VALUES(17,'b68c6ebf47f4',1,'started',1798726774470943,NULL,0,'','',NULL);
 CREATE TABLE claims (
     cloud  TEXT NOT NULL,
     zone   INTEGER NOT NULL,

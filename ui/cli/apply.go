@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 )
@@ -37,6 +38,7 @@ func (a *App) applyCommand() *cobra.Command {
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
 	flags.addLabelsTo(cmd)
+	flags.addAllowDeleteTo(cmd)
 	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false, "leave out the objects that have changed since the plan was made, and exit with 3")
 	return cmd
 }
@@ -46,7 +48,7 @@ func (a *App) applyFile(ctx context.Context, backend Backend, path string, flags
 	if err != nil {
 		return err
 	}
-	cloud, err := backend.Connect()
+	cloud, err := backend.Connect(ctx, core.NoID)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ import (
 type Backend struct {
 	Engine *engine.Engine
 	// Connect finds the endpoint and the credentials, which history does without.
-	Connect func() (engine.Cloud, error)
+	Connect engine.Connector
 	Close   func() error
 }
 
@@ -37,12 +37,13 @@ type App struct {
 	// From names this account and machine in the history.
 	From string
 
-	Open func(ctx context.Context, demo bool) (Backend, error)
-	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
-	Simulate func(release string, demo bool) (Simulator, error)
+	Open func(ctx context.Context, demo bool, zoneEndpoints []string) (Backend, error)
+	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud. After it comes one for each further zone.
+	Simulate func(release string, demo bool, zones []string) ([]Simulator, error)
 	Releases []string
 
-	demo bool
+	demo          bool
+	zoneEndpoints []string
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
 }
@@ -70,6 +71,7 @@ func (a *App) Run(ctx context.Context, args []string) int {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
+	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
@@ -102,7 +104,7 @@ func (a *App) complain(err error) {
 // withBackend opens the backend for the length of a command.
 func (a *App) withBackend(run func(ctx context.Context, backend Backend, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		backend, err := a.Open(cmd.Context(), a.demo)
+		backend, err := a.Open(cmd.Context(), a.demo, a.zoneEndpoints)
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func (a *App) exportCommand() *cobra.Command {
 			if _, areOwners := core.DefaultsOf[kinds[0]]; chosen.name == formatCSV && !areOwners {
 				return errors.New("CSV is for user_quotas or group_quotas")
 			}
-			cloud, err := backend.Connect()
+			cloud, err := backend.Connect(ctx, core.NoID)
 			if err != nil {
 				return err
 			}

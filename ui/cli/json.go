@@ -57,7 +57,7 @@ func runDocumentOf(run *core.Run) runDocument {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			if r := run.Results[step.ID]; r.Status != "" {
-				document.Steps = append(document.Steps, stepDocument{step.ID, change.Object, step.Op, r.Status, r.Started, r.Finished, r.Message, r.Warning})
+				document.Steps = append(document.Steps, stepDocument{step.ID, run.Resolve(change.Object), step.Op, r.Status, r.Started, r.Finished, r.Message, r.Warning})
 			}
 		}
 	}

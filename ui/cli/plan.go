@@ -92,7 +92,7 @@ func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft
 		return draft{}, err
 	}
 	intents, faults := spec.Load(files, specfiles.Access(a.Getenv))
-	cloud, err := backend.Connect()
+	cloud, err := backend.Connect(ctx, core.NoID)
 	if len(faults) > 0 {
 		if err == nil {
 			faults = append(faults, faultsInNames(ctx, backend.Engine, cloud, intents)...)

@@ -28,6 +28,10 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Parallelism, "parallelism", engine.DefaultParallelism, "how many objects to change side by side")
 }
 
+func (f *runFlags) addAllowDeleteTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false, "let the plan delete VMs, users, groups, hosts and clusters")
+}
+
 func (f *runFlags) addLabelsTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Name, "name", "", "a `NAME` by which history, undo and resume find this run")
 	cmd.Flags().StringVar(&f.Message, "message", "", "a `TEXT` for the history, such as why this is done")
@@ -55,6 +59,9 @@ func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud,
 	}
 	if plan.Blocked() || !proposal.NeedsRun() {
 		return a.reportUnrun(plan, flags)
+	}
+	if err := proposal.CheckDeletions(flags.Options); err != nil {
+		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
 	}
 	if err := a.checkSecretsAvailable(proposal); err != nil {
 		return err
@@ -85,7 +92,7 @@ func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud,
 	case run.Status == core.RunPartial:
 		return exitSkipped
 	}
-	fmt.Fprintf(out, "To go on, use onetui resume %s; to go back, onetui undo %s.\n", run.ID, run.ID)
+	fmt.Fprintf(out, "To go on, use onetui resume %s%s; to go back, onetui undo %[1]s.\n", run.ID, map[bool]string{true: " --allow-delete"}[len(plan.Deleted()) > 0])
 	return exitFailure
 }
 

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/spf13/cobra"
 
+	"oneplan/core"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/internal/specfiles"
@@ -20,7 +21,7 @@ func (a *App) opensUI(cmd *cobra.Command, review func(args []string) (*ui.Source
 	var readOnly bool
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "browse, stage and save plans, but apply nothing")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
-		options := ui.Options{Engine: backend.Engine, From: a.From, ReadOnly: readOnly, Demo: a.demo, Getenv: a.Getenv}
+		options := ui.Options{Engine: backend.Engine, Connect: backend.Connect, From: a.From, ReadOnly: readOnly, Demo: a.demo, Getenv: a.Getenv}
 		if review != nil {
 			if options.Review, err = review(args); err != nil {
 				return err
@@ -29,7 +30,7 @@ func (a *App) opensUI(cmd *cobra.Command, review func(args []string) (*ui.Source
 		if _, isTerminal := descriptor(a.Stdin); !isTerminal || !a.takesEscapes(a.Stdout) {
 			return errors.New("the terminal UI needs a terminal; for scripts there are plan and apply, see onetui --help")
 		}
-		if options.Cloud, err = backend.Connect(); err != nil {
+		if options.Cloud, err = backend.Connect(ctx, core.NoID); err != nil {
 			return err
 		}
 		session, err := ui.Open(ctx, options, tea.WithInput(a.Stdin), tea.WithOutput(a.Stdout))

@@ -23,7 +23,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, propose func(context.Co
 		if err := flags.check(); err != nil {
 			return err
 		}
-		cloud, err := backend.Connect()
+		cloud, err := backend.Connect(ctx, core.NoID)
 		if err != nil {
 			return err
 		}
@@ -82,11 +82,14 @@ func (a *App) undoCommand() *cobra.Command {
 }
 
 func (a *App) resumeCommand() *cobra.Command {
-	return a.onRun(&cobra.Command{
+	var flags runFlags
+	cmd := a.onRun(&cobra.Command{
 		Use: "resume RUN", Short: "Send what is missing of a run that did not finish",
 		Long: "Looks at each object of an interrupted, failed or cancelled run, shows what is missing, asks, and sends that.\n" +
 			"An object that has changed since is left out; a VM that the run had stopped is started in any case.",
-	}, new(runFlags), func(ctx context.Context, e *engine.Engine, cloud engine.Cloud, run *core.Run) (*engine.Proposal, error) {
+	}, &flags, func(ctx context.Context, e *engine.Engine, cloud engine.Cloud, run *core.Run) (*engine.Proposal, error) {
 		return e.Resume(ctx, cloud, run, a.tellOfWaiting)
 	})
+	flags.addAllowDeleteTo(cmd)
+	return cmd
 }

@@ -648,7 +648,7 @@ func objectLink(ref core.Ref, text string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if path := objectPath(ref); path != "" {
+		if path := objectPath(ref); path != "" && ctx.Value(zoneKey{}) == ref.Zone {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<a id=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -3,6 +3,7 @@
 package templates
 
 import (
+	"context"
 	"net/url"
 	"strconv"
 	"strings"
@@ -26,9 +27,16 @@ func EditPath(view *browse.View, editor, row, back string) string {
 	return withQuery(ListPath(view)+"/edit/"+editor, "row", row, "back", back)
 }
 
+type zoneKey struct{}
+
+// InZone says in which zone the visitor is. An object of another gets no link, because its id means another object here.
+func InZone(ctx context.Context, zone core.ID) context.Context {
+	return context.WithValue(ctx, zoneKey{}, zone)
+}
+
 // objectPath gives the address of an object's details, or nothing if it has none.
 func objectPath(ref core.Ref) string {
-	if ref.Kind == "" || ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
+	if browse.ViewOf(ref.Kind) == nil || ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
 		return ""
 	}
 	return ListPath(browse.ViewOf(ref.Kind)) + "/" + url.PathEscape(browse.KeyOf(ref))

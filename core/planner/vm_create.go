@@ -1,0 +1,212 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// creationKeys are what the server takes out of the attributes of a new VM, and so would not keep as a tag.
+var creationKeys = strings.Fields(`NAME VMID TEMPLATE_ID TEMPLATE_NAME AS_UID AS_GID SUBMIT_ON_HOLD DEPLOY_ID EMULATOR VCPU_MAX MEMORY_MAX
+	MEMORY_SLOTS MEMORY_RESIZE_MODE CPU_COST MEMORY_COST DISK_COST DISK NIC NIC_ALIAS NIC_DEFAULT PCI CONTEXT OS FEATURES CPU_MODEL GRAPHICS VIDEO
+	INPUT RAW TOPOLOGY VMGROUP BACKUP_CONFIG`)
+
+var ownersVariable = regexp.MustCompile(`(?i)\$(USER\[|(UNAME|UID|GNAME|GID)\b)`)
+
+// fromTemplate gives the VM as the server would make it for the caller, or nil.
+func (s *subject) fromTemplate(template core.Ref, named core.Named) *core.VM {
+	caller := s.site.Caller
+	blank, sight := byID(s.planner, &s.cloud.Templates, core.KindTemplate, template.ID)
+	if sight == core.Absent || sight == core.Forbidden {
+		s.block(s.origin, problemf(core.CodeNotVisible, "%s cannot read %s, or an image of it.", caller.Name, template).fix("Have its owner share it."))
+	}
+	if hasNetworks := s.has(core.KindNetwork, core.NoID); sight != core.Seen || !hasNetworks {
+		return nil
+	}
+	vm := copyOf(blank)
+	vm.Named, vm.Owner, vm.Group = named, caller.Named, caller.PrimaryGroup
+	if vm.Group.Name == "" && s.has(core.KindGroup, core.NoID) {
+		vm.Group.Name = s.cloud.Groups.NameOf(vm.Group.ID)
+	}
+	for _, nic := range vm.Vectors["NIC"] {
+		if called := s.cloud.Referred[core.KindNetwork].Called(nic["NETWORK"]); nic["NETWORK_ID"] == "" && len(called) == 1 {
+			nic["NETWORK_ID"] = called[0].ID.String()
+		} else if nic["NETWORK_ID"] != "" {
+			nic["NETWORK"] = s.cloud.RefTo(core.KindNetwork, core.ID(number(nic["NETWORK_ID"]))).Name
+		}
+	}
+	if vm.Section(core.SectionContext) == nil {
+		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
+	}
+	return vm
+}
+
+func copyOf(vm *core.VM) *core.VM {
+	copied := *vm
+	copied.Tags, copied.Vectors = maps.Clone(vm.Tags), map[string][]core.Attrs{}
+	for name, all := range vm.Vectors {
+		for _, attrs := range all {
+			copied.Vectors[name] = append(copied.Vectors[name], maps.Clone(attrs))
+		}
+	}
+	return &copied
+}
+
+// devicesOf is what a plan shows of a template, and relies on.
+func devicesOf(vm *core.VM) string {
+	return fmt.Sprintf("disks: %s; networks: %s", vm.Value(core.Field{Key: core.KeyDisks}), vm.Value(core.Field{Key: core.KeyNetworks}))
+}
+
+// foresee fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
+func (j *vmJob) foresee(own []core.VMIntent) *core.VM {
+	var first core.VMIntent
+	for _, block := range own {
+		first.Template, first.Group, first.State = cmp.Or(first.Template, block.Template), cmp.Or(first.Group, block.Group), cmp.Or(first.State, block.State)
+		first.Pending = cmp.Or(first.Pending, block.Pending)
+	}
+	var ok bool
+	mention := first.Template.Value
+	mention.Origin = first.Template.Origin
+	if j.template, ok = j.mentioned(core.KindTemplate, mention, nil); !ok {
+		return nil
+	}
+	vm := j.fromTemplate(j.template, j.vm.Named)
+	if vm == nil {
+		return nil
+	}
+	j.vm, j.stored = vm, vm.Value
+	j.resolveHolders(core.Want(j.ref.Owner, j.origin), first.Group)
+	likeness := copyOf(vm)
+	likeness.Owner, likeness.Group, likeness.State = standIn(j.owner), standIn(j.group), endOfNew(first)
+	for _, block := range own {
+		for key, wish := range block.Tags {
+			likeness.Tags[string(key)] = wish.Value.Reveal()
+		}
+		for _, wish := range block.Labels {
+			likeness.Tags[string(core.KeyLabels)] += "," + wish.Value.Reveal()
+		}
+	}
+	return likeness
+}
+
+func endOfNew(want core.VMIntent) core.VMState {
+	return want.State.Or(map[bool]core.VMState{true: core.Hold, false: core.Running}[want.Pending.Value])
+}
+
+// inherited works out the template's context values that the plan has to know: those that name the owner, for which the
+// server would put in the caller, and the SSH keys that the blocks add to.
+func (j *vmJob) inherited() core.AttrWishes {
+	wishes := core.AttrWishes{}
+	for name, text := range sorted(j.vm.Section(core.SectionContext)) {
+		field := core.Field{Section: core.SectionContext, Key: core.Key(name)}
+		if j.want.Context[field.Key].Given || (!j.changesHands() || !ownersVariable.MatchString(text)) && (field.Key != core.KeySSHKeys || len(j.want.SSHKeys) == 0) {
+			continue
+		}
+		switch value, found := j.expand(field, core.Plain(text), true); {
+		case found != nil:
+			found.message = "in the template, " + found.message
+			j.block(j.origin, found.fix("Give %s in this block's context.", name))
+		case core.AsStored(value.Reveal()) == "":
+			wishes[field.Key] = core.Want(core.Value{}, j.origin)
+		default:
+			wishes[field.Key] = core.Want(value, j.origin)
+		}
+	}
+	return wishes
+}
+
+// planCreation makes the VM on hold with all its values in one call, so that it never boots without one of them.
+func (j *vmJob) planCreation() {
+	j.checkName()
+	inherited := j.inherited()
+	j.stored = func(field core.Field) core.Value {
+		if wish := inherited[field.Key]; wish.Given && field.Section == core.SectionContext {
+			return wish.Value
+		}
+		return j.vm.Value(field)
+	}
+	j.wishSets()
+	maps.Copy(inherited, j.want.Context)
+	j.stored, j.want.Context = j.vm.Value, inherited
+	j.findEdits()
+	j.checkCreation()
+
+	template := refEdit(core.KeyTemplate, "", j.template)
+	template.Remark = devicesOf(j.vm)
+	edits := slices.Concat(j.size, j.disks, j.hardware, j.context, j.tags)
+	edits = append(edits, j.pinned(edits)...)
+	for i, edit := range edits {
+		if !edit.After.IsAbsent() {
+			edits[i].Before = core.Value{}
+		}
+	}
+	slices.SortStableFunc(edits, func(a, b core.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
+	j.create(append([]core.Edit{template, wordEdit(core.KeyState, "", core.Hold)}, edits...)...)
+	j.steps[0].Await, j.steps[0].Timeout = core.AwaitSettled, core.Duration(j.timeout())
+	j.handOver()
+
+	end := endOfNew(j.want)
+	if j.want.State = core.Want(end, j.want.State.Origin); end != core.Hold && end != core.Running {
+		j.note(problemf(core.CodeSideEffect, "the server cannot create a VM that is %s, so it boots once on the way.", end).fix("To create it without a boot, use pending = true."))
+	}
+	if j.planRoute(); j.mustMove() {
+		j.addMigration()
+	}
+}
+
+// pinned gives the sizes and wishes that the template has already. They are sent all the same, in case it changes before the run.
+func (j *vmJob) pinned(made []core.Edit) (edits []core.Edit) {
+	pin := func(field core.Field, value core.Value) {
+		if edit, differs := j.textEdit(field, core.Value{}, value); differs && !editedTo(made, field).Given && notLiteral(field, value.Reveal()) == "" {
+			edits = append(edits, edit)
+		}
+	}
+	for _, key := range []core.Key{core.KeyCPU, core.KeyVCPU, core.KeyMemory} {
+		pin(core.Field{Key: key}, j.vm.Value(core.Field{Key: key}))
+	}
+	for section, wishes := range sorted(map[core.Section]core.AttrWishes{core.SectionContext: j.want.Context, core.SectionTags: j.want.Tags}) {
+		for key, wish := range sorted(wishes) {
+			pin(core.Field{Section: section, Key: key}, wish.Value)
+		}
+	}
+	return edits
+}
+
+func (j *vmJob) checkCreation() {
+	for key, isSet := range sorted(map[core.Key]bool{core.KeyCPU: j.want.CPU.Or(j.vm.CPU) > 0, core.KeyMemory: j.want.Memory.Or(j.vm.Memory) > 0}) {
+		if !isSet {
+			j.block(j.origin, problemf(core.CodeInvalidValue, "%s has no %s, and a VM needs that.", j.template, key).fix("Give %s in this block.", key))
+		}
+	}
+	for _, edit := range j.tags {
+		if slices.Contains(creationKeys, string(edit.Field.Key)) {
+			j.block(j.want.Tags[edit.Field.Key].Origin, problemf(core.CodeServerOwned, "%s is not a free tag: on a new VM the server gives it a meaning of its own.", edit.Field).
+				fix("Put it in the template."))
+		}
+	}
+	for _, edit := range j.disks {
+		if id := edit.Field.Of[0].ID; j.vm.Disk(id).IsYes("PERSISTENT") {
+			j.block(j.want.Disks[id].Origin, problemf(core.CodeInvalidValue, "disk %d is a persistent image, which cannot grow as a VM is created.", id).fix("Give its size once the VM runs."))
+		}
+	}
+}
+
+// checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
+func (j *vmJob) checkTemplate() {
+	wish, madeFrom := j.want.Template, j.vm.Template["TEMPLATE_ID"]
+	if !wish.Given || !j.has(core.KindTemplate, core.NoID) {
+		return
+	}
+	switch template, sight := j.cloud.Referred[core.KindTemplate].Get(core.ID(number(madeFrom))); {
+	case madeFrom == "":
+		j.warn(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM exists, and was made without a template; only a new VM would come from this one."))
+	case sight == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
+		j.block(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM was made from template %s. Only a new VM could have another, and none is ever replaced to make an edit.", template.Name).
+			fix("Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.", j.vm.ID))
+	}
+}
