@@ -4,7 +4,7 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build demo demo-web generate picture test accept lint
+.PHONY: build demo demo-web generate picture test accept bench lint
 
 build:
 	go build -o bin/ ./cmd/onetui ./cmd/oneweb
@@ -36,6 +36,9 @@ accept:
 	grep -E '^ *(--- |FAIL|panic|main_test.go)' bin/accept.log; \
 	echo "$$(grep -c '^    --- PASS' bin/accept.log) scenarios passed, $$(grep -c '^    --- FAIL' bin/accept.log) failed."; \
 	exit $$status
+
+bench: build
+	go run ./internal/bench
 
 lint: $(LINTER)
 	go vet ./...

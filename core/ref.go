@@ -89,6 +89,9 @@ func (r Ref) Key() string {
 	return string(r.Kind) + "@" + r.Zone.String() + "/" + r.Handle()
 }
 
+// ByName stands for any object of that kind, zone and name.
+func (r Ref) ByName() Ref { return Ref{Zone: r.Zone, Kind: r.Kind, ID: NoID, Name: r.Name} }
+
 // String gives kind and name, as in "vm web-1".
 func (r Ref) String() string {
 	text := strings.TrimSpace(string(r.Kind) + " " + r.Name)

@@ -36,7 +36,7 @@ func PlaceOf(object Ref, field Field) Place { return Place{object.Key(), field.S
 // SecretPlaceOf is PlaceOf for a secret. That of a VM which has no id yet is the same for all VMs of its name.
 func SecretPlaceOf(object Ref, field Field) Place {
 	if object.Owner != "" {
-		object.ID, object.Owner = NoID, ""
+		object = object.ByName()
 	}
 	return PlaceOf(object, field)
 }
@@ -46,8 +46,7 @@ type SecretFields map[Place]bool
 
 // Mask gives a value that was found in the cloud, as a secret if one was written there.
 func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
-	byName := Ref{Zone: object.Zone, Kind: object.Kind, ID: NoID, Name: object.Name}
-	if len(s) > 0 && (s[PlaceOf(object, field)] || s[PlaceOf(byName, field)]) {
+	if len(s) > 0 && (s[PlaceOf(object, field)] || s[PlaceOf(object.ByName(), field)]) {
 		return found.Concealed()
 	}
 	return found

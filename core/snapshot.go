@@ -63,6 +63,9 @@ func (p *Pool[T]) NameOf(id ID) string {
 	return "#" + id.String()
 }
 
+// Lacks reports whether the pool is whole, and has nothing of that name.
+func (p *Pool[T]) Lacks(name string) bool { return p.Unlisted == Absent && len(p.byName[name]) == 0 }
+
 // Called gives the objects of that name, by id.
 func (p *Pool[T]) Called(name string) []T {
 	return p.pick(slices.Sorted(slices.Values(p.byName[name])))
@@ -94,6 +97,7 @@ type Lookup struct {
 type Snapshot struct {
 	Site           Site
 	WrittenSecrets SecretFields
+	OpenCreations  OpenCreations
 	LeftOut        LeftOut
 	// Made holds the reads that have been made. Reading one object decrypts what the caller may.
 	Made map[Read]bool

@@ -105,6 +105,8 @@ type Step struct {
 	Op      Op          `json:"op"`
 	Sets    []Edit      `json:"sets"`
 	Expects []Condition `json:"expects,omitempty"`
+	// Conceals lists the fields that the server fills from a secret.
+	Conceals []Field `json:"conceals,omitempty"`
 	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
 	After   []StepID `json:"after,omitempty"`
 	When    When     `json:"when"`

@@ -19,6 +19,9 @@ const (
 // LostWithVM are the fields that the deletion of a VM shows and relies on.
 var LostWithVM = []Key{KeyOwner, KeyDisks, KeySnapshots, KeyNetworks}
 
+// ImageUsers is the key under which a template's disk tells how many VMs have its image, if that is persistent.
+const ImageUsers = "RUNNING_VMS"
+
 // MarkField is the tag by which a new VM is found again when the reply to its creation is lost.
 var MarkField = Field{Section: SectionTags, Key: "ONEPLAN_STEP"}
 
@@ -28,9 +31,26 @@ func MarkOf(plan PlanID, vm Ref) string { return fmt.Sprintf("%s/%d/%s", plan, v
 // Mark gives the mark that the VM was created with, if it has one.
 func (vm *VM) Mark() string { return vm.Tags[string(MarkField.Key)] }
 
-// IsOwnedBy also holds for a VM that the caller has created for that owner, and has not got to hand over.
-func (vm *VM) IsOwnedBy(owner string, caller Caller) bool {
-	return vm.Owner.Name == owner || vm.Owner.ID == caller.ID && vm.Placement.Starts == 0 && strings.HasSuffix(vm.Mark(), "/"+owner)
+// IsWaitingFor reports whether the VM was created for that owner, has never run, and is not hers.
+func (vm *VM) IsWaitingFor(owner string) bool {
+	return vm.Owner.Name != owner && vm.Placement.Starts == 0 && strings.HasSuffix(vm.Mark(), "/"+owner)
+}
+
+// OpenCreations are the objects that a run may have created, and has not finished with: VMs by their marks, others by Ref.Key.
+type OpenCreations map[string]bool
+
+// Add takes in those of a run.
+func (o OpenCreations) Add(run *Run) {
+	for _, change := range run.Plan.Changes {
+		if change.Creates() && run.WasSent(change.Steps[0]) && !run.Outcome(change).Status.IsGood() {
+			o[change.Object.Key()], o[MarkOf(run.Plan.ID, change.Object)] = true, true
+		}
+	}
+}
+
+// IsToBeHandedTo reports whether a VM's creation for that owner has stopped short of handing it over.
+func (s *Snapshot) IsToBeHandedTo(vm *VM, owner string) bool {
+	return vm.IsWaitingFor(owner) && (vm.Owner.ID == s.Site.Caller.ID || s.OpenCreations[vm.Mark()])
 }
 
 func (vm *VM) listed(vector string, describe func(Attrs) string) Value {

@@ -65,7 +65,7 @@ func observeRecorded(t *testing.T, release string) *core.Snapshot {
 	needs := core.NewNeeds()
 	needs.VMs[core.VMTerm{Kind: core.KindVM, Name: "web-1"}] = true
 	for _, kind := range []core.Kind{
-		core.KindHost, core.KindCluster, core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas,
+		core.KindHost, core.KindCluster, core.KindUser, core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas,
 		core.KindDatastore, core.KindNetwork, core.KindImage,
 	} {
 		needs.Reads[core.Read{Kind: kind, ID: core.NoID}] = true

@@ -118,7 +118,9 @@ func (o *observation) fetch(ctx context.Context, read core.Read) error {
 			func() ([]*core.User, error) { return o.listUsers(ctx, o.site) },
 			func() (*core.User, error) { return o.readUser(ctx, o.site, core.Ref{ID: read.ID}) })
 	case core.KindGroup:
-		return fillSettings(ctx, o, &o.into.Groups, groups, read.ID)
+		return fill(o, &o.into.Groups, read.ID,
+			func() ([]*core.Group, error) { return groups.list(ctx, o.Client, o.site) },
+			func() (*core.Group, error) { return o.readGroup(ctx, o.site, core.Ref{ID: read.ID}) })
 	case core.KindTemplate:
 		if read.ID == core.NoID {
 			return o.fillNames(ctx, read.Kind, "one.templatepool.info", allVisible, noBound, noBound)

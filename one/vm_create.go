@@ -35,8 +35,13 @@ func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) 
 			device[name+"_ID"] = strconv.Itoa(i)
 		}
 	}
+	for _, disk := range vm.Vectors["DISK"] {
+		if image, noImage := strconv.Atoi(disk["IMAGE_ID"]); noImage == nil && disk.IsYes("PERSISTENT") && err == nil {
+			disk[core.ImageUsers], err = object(ctx, c, func(n *node) string { return n.text("RUNNING_VMS") }, "one.image.info", image)
+		}
+	}
 	sealVM(site, vm)
-	return vm, nil
+	return vm, err
 }
 
 // createVM makes a VM on hold.

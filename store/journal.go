@@ -38,11 +38,42 @@ func indexObjects(tx *transaction, run *core.Run) {
 	}
 }
 
-// Record adds to a run's journal.
+// batch is the journal's rows that go to disk together. err may be read once done is closed.
+type batch struct {
+	rows [][]any
+	done chan struct{}
+	err  error
+}
+
+// Record adds to a run's journal. What arrives while the disk is busy shares the next commit.
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
-	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning, result.Made)
+	s.mu.Lock()
+	own, isFirst := s.waiting, s.waiting == nil
+	if isFirst {
+		own = &batch{done: make(chan struct{})}
+	}
+	s.waiting, own.rows = own, append(own.rows, []any{
+		run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning, result.Made,
+	})
+	s.mu.Unlock()
+	if isFirst {
+		s.commit(context.WithoutCancel(ctx), own)
+	}
+	<-own.done
+	return own.err
+}
+
+func (s *Store) commit(ctx context.Context, b *batch) {
+	defer close(b.done)
+	s.committing.Lock()
+	defer s.committing.Unlock()
+	s.mu.Lock()
+	s.waiting = nil
+	s.mu.Unlock()
+	b.err = s.transact(ctx, func(tx *transaction) error {
+		for _, row := range b.rows {
+			tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row...)
+		}
 		return nil
 	})
 }

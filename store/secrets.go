@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"oneplan/core"
 )
@@ -28,7 +29,11 @@ func execForEdits(tx *transaction, run *core.Run, query string, test func(core.S
 	plan := run.Plan
 	for _, change := range plan.Changes {
 		for _, step := range change.Steps {
-			for _, edit := range step.Sets {
+			edits := slices.Clip(step.Sets)
+			for _, field := range step.Conceals {
+				edits = append(edits, core.Edit{Field: field, After: core.Sealed()})
+			}
+			for _, edit := range edits {
 				if place := core.SecretPlaceOf(run.Existing(change.Object), edit.Field); edit.Field.HoldsText() && test(step, edit) {
 					tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
 				}

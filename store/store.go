@@ -31,6 +31,9 @@ type Store struct {
 	mu    sync.Mutex
 	db    *sql.DB
 	alive map[core.RunID]*flock.Flock
+	// waiting gathers rows for the journal while committing is held.
+	waiting    *batch
+	committing sync.Mutex
 }
 
 // At gives the store at that path, without touching it.

@@ -4,21 +4,25 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"oneplan/core"
 )
 
+func (e *Engine) unfinishedRuns(ctx context.Context, cloud string) ([]*core.Run, error) {
+	return e.store.Runs(ctx, core.RunFilter{Cloud: cloud, Unfinished: true})
+}
+
 // otherRuns tells of the runs that hold a plan's objects, or have left one half changed.
 func (e *Engine) otherRuns(ctx context.Context, plan *core.Plan, needs core.Needs) (findings []core.Finding, err error) {
-	runs, err := e.store.Runs(ctx, core.RunFilter{Cloud: plan.Cloud, Unfinished: true})
+	runs, err := e.unfinishedRuns(ctx, plan.Cloud)
 	if err != nil {
 		return nil, err
 	}
 	named, wanted := map[string]core.Ref{}, map[string]bool{}
 	for ref := range needs.Named {
 		// A run that has created the VM may know it only by its name.
-		byName := core.Ref{Zone: ref.Zone, Kind: ref.Kind, ID: core.NoID, Name: ref.Name}
-		named[ref.Key()], named[byName.Key()] = ref, ref
+		named[ref.Key()], named[ref.ByName().Key()] = ref, ref
 	}
 	for ref := range needs.Unsettled {
 		named[ref.Key()], wanted[ref.Key()] = ref, true
@@ -39,6 +43,13 @@ func (e *Engine) otherRuns(ctx context.Context, plan *core.Plan, needs core.Need
 			}
 			if run.Status == core.RunRunning {
 				findings = append(findings, held(run, ref, wanted[ref.Key()]))
+				continue
+			}
+			if first := run.Results[change.Steps[0].ID]; change.Creates() && ref.CreatedBy != 0 && first.Status == core.StepUnknown && time.Since(first.Sent) < longestCall {
+				findings = append(findings, core.Finding{
+					Code: core.CodeUnfinishedRun, Severity: core.Blocker, Object: ref, Remedy: fmt.Sprintf("Use onetui resume %s, or plan again in a minute.", run.ID),
+					Message: fmt.Sprintf("run %s has just asked for its creation, and the server may still be at that.", run.ID),
+				})
 				continue
 			}
 			open, err := e.isLeftOpen(ctx, run, change, needs.Named[ref])

@@ -142,7 +142,7 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 func TestTwoVMsLeaveAHostAtATime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		got := strings.Fields((&herd{}).run(t, planOf(5, core.Step{
-			Op: core.OpMigrate,
+			Op:   core.OpMigrate,
 			Sets: []core.Edit{{Field: core.Field{Key: core.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: core.KindHost, ID: 1, Name: "to"}}},
 		})))
 		if slices.Sort(got); strings.Join(got, " ") != "0 0 1 1 2" {

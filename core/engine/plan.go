@@ -30,7 +30,14 @@ func (e *Engine) settle(ctx context.Context, cloud Cloud, listen Listener, skipB
 	}
 	for began := time.Now(); ; {
 		snapshot := core.NewSnapshot(site)
-		snapshot.WrittenSecrets = secret
+		snapshot.WrittenSecrets, snapshot.OpenCreations = secret, core.OpenCreations{}
+		unfinished, err := e.unfinishedRuns(ctx, site.Cloud)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range unfinished {
+			snapshot.OpenCreations.Add(run)
+		}
 		draft, needs, err := e.draft(ctx, cloud, snapshot, plan)
 		if err != nil {
 			return nil, err

@@ -17,6 +17,9 @@ import (
 // ErrNothingToResume is for a run that has succeeded.
 var ErrNothingToResume = errors.New("the run has succeeded, so there is nothing to resume")
 
+// longestCall is how long a write may yet take effect: the server goes on with a call after its client has died, and queues actions besides.
+const longestCall = time.Minute
+
 // Resume looks at each object of an unfinished run, and offers the steps that are missing. Objects
 // that have changed since are left out, but a VM that the run has stopped is started in any case.
 func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) (*Proposal, error) {
@@ -63,6 +66,9 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 		}
 		if by := past.writes.Since(run, change, stateField); by != "" && slices.ContainsFunc(rest.Steps, isMove) {
 			overtaken[rest.Object], proposal.midway[rest.Object.Key()] = fmt.Sprintf("run %s has set its state since", by), false
+		}
+		if by := past.deleted[change.Object.ByName()]; by != "" && rest.Creates() && run.WasSent(change.Steps[0]) {
+			overtaken[rest.Object] = fmt.Sprintf("run %s has deleted one of this name since", by)
 		}
 		if remaining.Changes = append(remaining.Changes, rest); objects[i] != nil && objects[i].Status().Phase == core.Busy {
 			stuck[rest.Object] = fmt.Sprintf("it is still in %s; if it stays so, use onevm recover and resume again", objects[i].Status().State)
@@ -120,8 +126,6 @@ func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen 
 
 // unsettledState says what an object is still being waited for in, if anything.
 func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.Object, began time.Time) string {
-	// The server goes on with a call after its client has died, and queues actions besides.
-	const longestCall = time.Minute
 	if object != nil && object.Status().Phase == core.Busy {
 		return object.Status().State
 	}

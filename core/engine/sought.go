@@ -37,7 +37,7 @@ func seekNew(ctx context.Context, cloud Cloud, plan core.PlanID, sought []core.R
 	}
 	for i, ref := range sought {
 		named := snapshot.VMs.Called(ref.Name)
-		at := slices.IndexFunc(named, func(vm *core.VM) bool { return vm.IsOwnedBy(ref.Owner, snapshot.Site.Caller) })
+		at := slices.IndexFunc(named, func(vm *core.VM) bool { return vm.Owner.Name == ref.Owner || snapshot.IsToBeHandedTo(vm, ref.Owner) })
 		if found[ref] = marked[marks[i]]; found[ref] == nil && at >= 0 {
 			found[ref] = named[at]
 		}

@@ -15,6 +15,8 @@ type aftermath struct {
 	undo *core.Run
 	// writes are those of later runs that still stand.
 	writes core.Writes
+	// deleted gives the later run that has deleted an object, by Ref.ByName.
+	deleted map[core.Ref]core.RunID
 	// turns counts how often the run and its undos have been set going.
 	turns int
 }
@@ -32,10 +34,15 @@ func (e *Engine) takeOver(ctx context.Context, cloud Cloud, run *core.Run) (*aft
 		return nil, fmt.Errorf("run %s is still going, for %s (%s)", run.ID, actor.User, actor.From)
 	}
 	later, err := e.store.Runs(ctx, core.RunFilter{Cloud: run.Plan.Cloud, After: run.ID})
-	past := &aftermath{run: run, writes: core.Writes{}, turns: turnsOf(run, later)}
+	past := &aftermath{run: run, writes: core.Writes{}, deleted: map[core.Ref]core.RunID{}, turns: turnsOf(run, later)}
 	// A run and its undo cancel out. The newest come first, so an undo is met before its run.
 	cancelled := map[core.RunID]bool{}
 	for _, other := range later {
+		for _, change := range other.Plan.Changes {
+			if change.Deletes() && slices.ContainsFunc(change.Steps, other.WasSent) {
+				past.deleted[change.Object.ByName()] = other.ID
+			}
+		}
 		target := other.Plan.Undoes
 		switch isDone := other.Succeeded() || other.Status == core.RunPartial; {
 		case cancelled[other.ID]:

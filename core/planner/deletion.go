@@ -22,8 +22,9 @@ func deletes[T subjectIntent](s *subject, blocks []T) bool {
 	return at >= 0
 }
 
-func (s *subject) conflictWithDeletion(deleted core.Ref, origin core.Origin) {
-	s.block(origin, problemf(core.CodeConflict, "this plan deletes %s, and also has a use for it.", deleted).fix("Remove one of the two."))
+// conflictWithDeletion blocks the deletion, not the use: a plan without what is blocked must not settle this by deleting.
+func (s *subject) conflictWithDeletion(origin core.Origin) {
+	s.block(origin, problemf(core.CodeConflict, "this plan deletes it, and also has a use for it.").fix("Remove one of the two."))
 }
 
 // doom puts off the subject's change, and ends it with its deletion once all else is planned.
@@ -100,7 +101,7 @@ func (all surroundings) add(change core.Change) {
 // It gives how much that is, and those changes.
 func (s *subject) checkEmptied(others surroundings) (items int, after []core.StepID) {
 	if others.wanted[s.ref.Key()] {
-		s.conflictWithDeletion(s.ref, s.origin)
+		s.conflictWithDeletion(s.origin)
 	}
 	holdings := s.holdings()
 	if holdings == nil {
@@ -127,7 +128,7 @@ func (s *subject) checkEmptied(others surroundings) (items int, after []core.Ste
 var emptyingRemedies = map[core.Kind]string{
 	core.KindUser:    "Delete those or hand them over; VMs can be in this plan.",
 	core.KindGroup:   "Take its users out or delete them, and give the rest another group; users and VMs can be in this plan.",
-	core.KindHost:    `Add drain = true, or move, undeploy or delete its VMs in this plan.`,
+	core.KindHost:    `Move, undeploy or delete its VMs in this plan. drain = true moves those that run, and drain = "all" the others too.`,
 	core.KindCluster: "Give its hosts another cluster, and remove its datastores and networks in this block.",
 }
 

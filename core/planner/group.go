@@ -17,11 +17,12 @@ func (p *planner) planGroups(intents []core.GroupIntent) (admins []adminWish) {
 			s.doom()
 			continue
 		case sight == core.Seen:
+			s.finishGroup()
 		case !isDeleted && sight == core.Absent:
 			stored = &core.Group{}
 			s.create()
 			s.checkName()
-			s.store(core.OpAllowCreating, core.Edit{Field: core.Field{Key: core.KeyMayCreate}, After: core.Creatable})
+			s.allowCreating()
 		default:
 			continue
 		}
@@ -38,6 +39,19 @@ func (p *planner) planGroups(intents []core.GroupIntent) (admins []adminWish) {
 		}
 	}
 	return admins
+}
+
+func (s *subject) allowCreating() {
+	s.store(core.OpAllowCreating, core.Edit{Field: core.Field{Key: core.KeyMayCreate}, After: core.Creatable})
+}
+
+// finishGroup adds the rule that an earlier run did not get to. Any other group may lack it on purpose.
+func (s *subject) finishGroup() {
+	if s.cloud.OpenCreations[s.ref.Key()] && s.has(core.KindGroup, s.ref.ID) {
+		if group, sight := s.cloud.Groups.Get(s.ref.ID); sight == core.Seen && !group.MayCreate {
+			s.allowCreating()
+		}
+	}
 }
 
 func (s *subject) adminWishes(users []core.Mention, adds bool) (wishes []adminWish) {

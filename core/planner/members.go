@@ -48,16 +48,11 @@ func (s *subject) mergeMembers(wishes []memberWish) (merged []memberWish) {
 
 // isGone tells of a user or group that does not exist, and so is in no set: the same spec may have deleted it.
 func (s *subject) isGone(kind core.Kind, mention core.Mention) bool {
-	gone := map[core.Kind]bool{core.KindUser: lacks(&s.cloud.Users, mention.Name), core.KindGroup: lacks(&s.cloud.Groups, mention.Name)}[kind]
-	if _, isNew := s.made[label{kind, mention.Name}]; !gone || isNew {
+	if _, isNew := s.made[label{kind, mention.Name}]; kind != core.KindUser && kind != core.KindGroup || isNew || !s.lacks(kind, mention.Name) {
 		return false
 	}
 	s.warn(mention.Origin, problemf(core.CodeNoMatch, "there is no %s %q to remove.", kind, mention.Name).fix("Check the name, unless it has been deleted."))
 	return true
-}
-
-func lacks[T core.Identified](pool *core.Pool[T], name string) bool {
-	return name != "" && pool.Unlisted == core.Absent && len(pool.Called(name)) == 0
 }
 
 // changeMember adds the step for a wish, unless that is true already. It reports whether it did.

@@ -41,16 +41,18 @@ type planner struct {
 	abroad map[core.ID]*planner
 
 	// What the changes so far will bring about, for those that build on them.
-	belongings map[string]belonging
-	newVMs     map[string][]*core.VM
-	settings   map[string]*plannedSettings
-	addsHosts  bool
-	platform   []core.StepID
-	quotas     map[core.Read]plannedQuotas
-	ledger     map[meterKey]*meter
-	members    map[membership]bool
-	drains     []*drain
-	hostMoves  []hostMove
+	belongings  map[string]belonging
+	takenImages map[string]bool
+	newOwners   map[core.ID]string
+	newVMs      map[string][]*core.VM
+	settings    map[string]*plannedSettings
+	addsHosts   bool
+	platform    []core.StepID
+	quotas      map[core.Read]plannedQuotas
+	ledger      map[meterKey]*meter
+	members     map[membership]bool
+	drains      []*drain
+	hostMoves   []hostMove
 	// leaving holds the VMs that migrate, and placed the new host, or NoID, of those that have been booked.
 	leaving map[core.ID]bool
 	placed  map[core.ID]core.ID
@@ -75,7 +77,8 @@ func newPlanner(cloud *core.Snapshot) *planner {
 			plan: &core.Plan{Cloud: cloud.Site.Cloud, Zone: cloud.Site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
 			made: map[label]core.Ref{}, doomed: map[label]*subject{}, lastOf: map[string]core.StepID{}, blocked: map[string]bool{},
 		},
-		abroad: map[core.ID]*planner{}, belongings: map[string]belonging{}, newVMs: map[string][]*core.VM{}, settings: map[string]*plannedSettings{},
+		abroad: map[core.ID]*planner{}, belongings: map[string]belonging{}, takenImages: map[string]bool{},
+		newOwners: map[core.ID]string{}, newVMs: map[string][]*core.VM{}, settings: map[string]*plannedSettings{},
 		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{}, members: map[membership]bool{},
 		leaving: map[core.ID]bool{}, placed: map[core.ID]core.ID{}, unplaced: map[core.Key]float64{},
 	}

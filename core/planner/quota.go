@@ -78,7 +78,7 @@ func (j *quotaJob) find() (found bool) {
 	hasDefaults := j.has(core.DefaultsOf[kind], core.NoID)
 	account := label{core.AccountKinds[kind], j.ref.Name}
 	if doomed := j.doomed[account]; doomed != nil {
-		j.conflictWithDeletion(doomed.ref, j.origin)
+		doomed.conflictWithDeletion(j.origin)
 		return false
 	}
 	if made, isNew := j.made[account]; isNew {

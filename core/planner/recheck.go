@@ -53,6 +53,9 @@ func (s *subject) recheckVM() {
 	} else if vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, s.ref.ID); sight == core.Seen && vm.State != core.Transient {
 		j.vm = vm
 	}
+	if j.vm != nil && s.isNew() {
+		j.claimImages()
+	}
 	if j.vm != nil {
 		j.recheckDestination()
 		j.draw()

@@ -108,6 +108,15 @@ func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []cor
 	return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
 }
 
+// lacks reports whether there is known to be no host, cluster, user or group of that name.
+func (p *planner) lacks(kind core.Kind, name string) bool {
+	lacking := map[core.Kind]bool{
+		core.KindHost: p.cloud.Hosts.Lacks(name), core.KindCluster: p.cloud.Clusters.Lacks(name),
+		core.KindUser: p.cloud.Users.Lacks(name), core.KindGroup: p.cloud.Groups.Lacks(name),
+	}
+	return name != "" && p.has(kind, core.NoID) && lacking[kind]
+}
+
 func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
 	if mention.AnyCase && len(pool.Called(mention.Name)) == 0 {
 		if alike := slices.DeleteFunc(pool.Names(), func(name string) bool { return !strings.EqualFold(name, mention.Name) }); len(alike) == 1 {

@@ -142,6 +142,10 @@ func (u *undoJob) obstacle(edit core.Edit, now core.Value) *problem {
 		return u.changedSince(field, edit.After, now)
 	case u.later.Since(u.run, u.change, field) != "":
 		return u.setSince(field)
+	case edit.Names != nil && u.lacks(edit.Names.Kind, old):
+		return problemf(core.CodeIrreversible, "%s stays %s: there is no %s %s any more.", field, now, edit.Names.Kind, old)
+	case len(field.Of) == 1 && field.Of[0].Kind == core.KindGroup && u.lacks(core.KindGroup, field.Of[0].Name):
+		return problemf(core.CodeIrreversible, "%s cannot come back: there is no %s any more.", field, field.Of[0])
 	case field.Section == core.SectionDisk:
 		return problemf(core.CodeIrreversible, "disk %s stays at %s: a disk cannot shrink.", field.Of[0].Name, field.Unit().Show(now))
 	case strings.HasPrefix(old, core.SectionMark), strings.HasPrefix(old, core.RepeatedMark), notLiteral(field, old) != "", field.Key == "FILES_DS":

@@ -78,6 +78,7 @@ func (j *vmJob) planDeletion() {
 func (j *vmJob) planChange() {
 	j.resolveHolders(j.want.Owner, j.want.Group)
 	j.checkTemplate()
+	j.finishCreation()
 	j.wishSets()
 	j.findEdits()
 	j.warnOfRemovedKeys()

@@ -2,7 +2,6 @@ package planner
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -17,50 +16,6 @@ var creationKeys = strings.Fields(`NAME VMID TEMPLATE_ID TEMPLATE_NAME AS_UID AS
 	INPUT RAW TOPOLOGY VMGROUP BACKUP_CONFIG`)
 
 var ownersVariable = regexp.MustCompile(`(?i)\$(USER\[|(UNAME|UID|GNAME|GID)\b)`)
-
-// fromTemplate gives the VM as the server would make it for the caller, or nil.
-func (s *subject) fromTemplate(template core.Ref, named core.Named) *core.VM {
-	caller := s.site.Caller
-	blank, sight := byID(s.planner, &s.cloud.Templates, core.KindTemplate, template.ID)
-	if sight == core.Absent || sight == core.Forbidden {
-		s.block(s.origin, problemf(core.CodeNotVisible, "%s cannot read %s, or an image of it.", caller.Name, template).fix("Have its owner share it."))
-	}
-	if hasNetworks := s.has(core.KindNetwork, core.NoID); sight != core.Seen || !hasNetworks {
-		return nil
-	}
-	vm := copyOf(blank)
-	vm.Named, vm.Owner, vm.Group = named, caller.Named, caller.PrimaryGroup
-	if vm.Group.Name == "" && s.has(core.KindGroup, core.NoID) {
-		vm.Group.Name = s.cloud.Groups.NameOf(vm.Group.ID)
-	}
-	for _, nic := range vm.Vectors["NIC"] {
-		if called := s.cloud.Referred[core.KindNetwork].Called(nic["NETWORK"]); nic["NETWORK_ID"] == "" && len(called) == 1 {
-			nic["NETWORK_ID"] = called[0].ID.String()
-		} else if nic["NETWORK_ID"] != "" {
-			nic["NETWORK"] = s.cloud.RefTo(core.KindNetwork, core.ID(number(nic["NETWORK_ID"]))).Name
-		}
-	}
-	if vm.Section(core.SectionContext) == nil {
-		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
-	}
-	return vm
-}
-
-func copyOf(vm *core.VM) *core.VM {
-	copied := *vm
-	copied.Tags, copied.Vectors = maps.Clone(vm.Tags), map[string][]core.Attrs{}
-	for name, all := range vm.Vectors {
-		for _, attrs := range all {
-			copied.Vectors[name] = append(copied.Vectors[name], maps.Clone(attrs))
-		}
-	}
-	return &copied
-}
-
-// devicesOf is what a plan shows of a template, and relies on.
-func devicesOf(vm *core.VM) string {
-	return fmt.Sprintf("disks: %s; networks: %s", vm.Value(core.Field{Key: core.KeyDisks}), vm.Value(core.Field{Key: core.KeyNetworks}))
-}
 
 // foresee fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
 func (j *vmJob) foresee(own []core.VMIntent) *core.VM {
@@ -110,9 +65,12 @@ func (j *vmJob) inherited() core.AttrWishes {
 		switch value, found := j.expand(field, core.Plain(text), true); {
 		case found != nil:
 			found.message = "in the template, " + found.message
-			j.block(j.origin, found.fix("Give %s in this block's context.", name))
+			j.block(j.origin, found.fix("Give %s another value in this block's context, or have its owner apply this.", name))
 		case core.AsStored(value.Reveal()) == "":
 			wishes[field.Key] = core.Want(core.Value{}, j.origin)
+		case value.IsSecret():
+			j.note(problemf(core.CodeSideEffect, "%s is a secret of the owner's, so a saved plan asks for it when it is applied.", field))
+			fallthrough
 		default:
 			wishes[field.Key] = core.Want(value, j.origin)
 		}
@@ -143,11 +101,14 @@ func (j *vmJob) planCreation() {
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
 			edits[i].Before = core.Value{}
+		} else if ownersVariable.MatchString(edit.Before.Reveal()) {
+			edits[i].Remark = j.owner.Name + " has none"
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b core.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
 	j.create(append([]core.Edit{template, wordEdit(core.KeyState, "", core.Hold)}, edits...)...)
 	j.steps[0].Await, j.steps[0].Timeout = core.AwaitSettled, core.Duration(j.timeout())
+	j.steps[0].Conceals = j.filledFromSecrets()
 	j.handOver()
 
 	end := endOfNew(j.want)
@@ -177,36 +138,9 @@ func (j *vmJob) pinned(made []core.Edit) (edits []core.Edit) {
 	return edits
 }
 
-func (j *vmJob) checkCreation() {
-	for key, isSet := range sorted(map[core.Key]bool{core.KeyCPU: j.want.CPU.Or(j.vm.CPU) > 0, core.KeyMemory: j.want.Memory.Or(j.vm.Memory) > 0}) {
-		if !isSet {
-			j.block(j.origin, problemf(core.CodeInvalidValue, "%s has no %s, and a VM needs that.", j.template, key).fix("Give %s in this block.", key))
-		}
-	}
-	for _, edit := range j.tags {
-		if slices.Contains(creationKeys, string(edit.Field.Key)) {
-			j.block(j.want.Tags[edit.Field.Key].Origin, problemf(core.CodeServerOwned, "%s is not a free tag: on a new VM the server gives it a meaning of its own.", edit.Field).
-				fix("Put it in the template."))
-		}
-	}
-	for _, edit := range j.disks {
-		if id := edit.Field.Of[0].ID; j.vm.Disk(id).IsYes("PERSISTENT") {
-			j.block(j.want.Disks[id].Origin, problemf(core.CodeInvalidValue, "disk %d is a persistent image, which cannot grow as a VM is created.", id).fix("Give its size once the VM runs."))
-		}
-	}
-}
-
-// checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
-func (j *vmJob) checkTemplate() {
-	wish, madeFrom := j.want.Template, j.vm.Template["TEMPLATE_ID"]
-	if !wish.Given || !j.has(core.KindTemplate, core.NoID) {
-		return
-	}
-	switch template, sight := j.cloud.Referred[core.KindTemplate].Get(core.ID(number(madeFrom))); {
-	case madeFrom == "":
-		j.warn(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM exists, and was made without a template; only a new VM would come from this one."))
-	case sight == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
-		j.block(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM was made from template %s. Only a new VM could have another, and none is ever replaced to make an edit.", template.Name).
-			fix("Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.", j.vm.ID))
+// finishCreation takes a VM that an earlier run has created, and left on hold, where its creation would have.
+func (j *vmJob) finishCreation() {
+	if j.want.Template.Given && j.vm.State == core.Hold && j.vm.Placement.Starts == 0 && (j.cloud.OpenCreations[j.vm.Mark()] || j.vm.IsWaitingFor(j.owner.Name)) {
+		j.want.State = core.Want(endOfNew(j.want), j.want.State.Origin)
 	}
 }

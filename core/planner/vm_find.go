@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,14 +11,20 @@ import (
 // vmsFor gives the VMs of a block's name, new ones too, and those of them that its owner has. With a template, that is by default the caller.
 func (p *planner) vmsFor(block core.VMIntent) (named, owned []*core.VM) {
 	named = slices.DeleteFunc(slices.Concat(p.cloud.VMs.Called(block.Name), p.newVMs[block.Name]), func(vm *core.VM) bool { return vm.State == core.Done })
-	caller := p.site.Caller
+	owner := block.Owner.Or(p.site.Caller.Name)
 	return named, slices.DeleteFunc(slices.Clone(named), func(vm *core.VM) bool {
-		return block.Owner.Given && !vm.IsOwnedBy(block.Owner.Value, caller) || !block.Owner.Given && block.Template.Given && vm.Owner.Name != caller.Name
+		isHers := cmp.Or(p.newOwners[vm.ID], vm.Owner.Name) == owner || block.Template.Given && p.cloud.IsToBeHandedTo(vm, owner)
+		return !isHers && (block.Owner.Given || block.Template.Given)
 	})
 }
 
 // addNewVMs makes a stand-in for each VM that is to be created, so that other blocks can find it.
 func (p *planner) addNewVMs(blocks []core.VMIntent) {
+	for _, block := range blocks {
+		if block.ID.Given && block.Owner.Given {
+			p.newOwners[block.ID.Value] = block.Owner.Value
+		}
+	}
 	for i, block := range blocks {
 		if !block.Template.Given || block.ID.Given || !p.hasSearched(core.VMTerm{Kind: core.KindVM, Name: block.Name}) {
 			continue

@@ -78,6 +78,10 @@ func (j *vmJob) chooseDestination() bool {
 		return false
 	}
 	candidates := j.cloud.Hosts.All()
+	if doomed := j.doomed[label{core.KindHost, j.want.Host.Value}]; doomed != nil {
+		doomed.conflictWithDeletion(j.want.Host.Origin)
+		return false
+	}
 	if j.want.Host.Given {
 		host, found := existing(j.subject, &j.cloud.Hosts, core.KindHost, j.want.Host.Value, j.want.Host.Origin)
 		if !found {

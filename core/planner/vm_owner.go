@@ -13,7 +13,7 @@ func (j *vmJob) resolveHolders(owner, group core.Wish[string]) {
 			return
 		}
 		j.owner = user
-		if groups := j.belongingOf(user); j.isNew || vm.IsOwnedBy(user.Name, j.site.Caller) || !groups.has(j.group) {
+		if groups := j.belongingOf(user); j.isNew || vm.IsWaitingFor(user.Name) || !groups.has(j.group) {
 			j.group = groups.primary
 		}
 	}

@@ -35,7 +35,7 @@ func rowOf(edit core.Edit, isNew bool) Row {
 	if edit.Before.IsSecret() {
 		before = ""
 	}
-	if edit.Field.HoldsText() && !edit.After.IsSecret() {
+	if edit.Field.HoldsText() && !edit.After.IsSecret() && (!isNew || !edit.After.IsAbsent()) {
 		if row.Diff = setDiff(edit.Field, before, after); row.Diff != nil {
 			row.isSet = true
 		} else if old, current, ok := decoded(edit.Field, before, after); ok {
@@ -65,6 +65,9 @@ func rowOf(edit core.Edit, isNew bool) Row {
 
 func show(edit core.Edit, value core.Value) string {
 	text := edit.Field.Unit().Show(value)
+	if edit.Field.Section == core.SectionAdminOf && !value.IsAbsent() {
+		text = "admin"
+	}
 	if !edit.Default.IsAbsent() && value.Equal(core.DefaultLimit.Value()) {
 		text += " (" + edit.Field.Unit().Show(edit.Default) + ")"
 	}

@@ -39,6 +39,9 @@ func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
 	return f
 }
 
+// Bare gives a fixture that has no objects and no prefix, and deletes nothing.
+func Bare(t Cleaner, server Server) *Fixture { return &Fixture{Server: server, t: t} }
+
 // UserSession gives ann's credentials.
 func (f *Fixture) UserSession() string { return f.Prefix + "ann:ann-password" }
 

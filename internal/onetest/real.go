@@ -9,20 +9,27 @@ import (
 	"oneplan/one/sim"
 )
 
-// Disposable gives the real server in ONEPLAN_TEST_XMLRPC, or skips the test. The admin's credentials
+// Named gives the real server in ONEPLAN_TEST_XMLRPC; its URL is empty if there is none. The admin's credentials
 // are in the file ONEPLAN_TEST_AUTH, or else those of a fresh installation. The user's own are never read.
+func Named() (Server, error) {
+	server, path := Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Session: sim.AdminSession}, os.Getenv("ONEPLAN_TEST_AUTH")
+	if server.URL == "" || path == "" {
+		return server, nil
+	}
+	session, err := os.ReadFile(path)
+	server.Session = strings.TrimSpace(string(session))
+	return server, err
+}
+
+// Disposable is Named for a test, which it skips if there is no such server.
 func Disposable(t *testing.T) Server {
 	t.Helper()
-	server := Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Session: sim.AdminSession}
+	server, err := Named()
+	if err != nil {
+		t.Fatal(err)
+	}
 	if server.URL == "" {
 		t.Skip("ONEPLAN_TEST_XMLRPC names no disposable server")
-	}
-	if path := os.Getenv("ONEPLAN_TEST_AUTH"); path != "" {
-		session, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		server.Session = strings.TrimSpace(string(session))
 	}
 	return server
 }

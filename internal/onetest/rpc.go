@@ -58,21 +58,28 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Message }
 
-// Call gives the result as text.
-func (s Server) Call(method string, args ...any) (string, error) {
+// Send copies the server's answer, as it comes.
+func (s Server) Send(answer io.Writer, method string, args ...any) error {
 	request, err := xmlrpc.EncodeMethodCall(method, append([]any{s.Session}, args...)...)
 	if err != nil {
-		return "", err
+		return err
 	}
 	response, err := http.Post(s.URL, "text/xml", bytes.NewReader(request))
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
+	_, err = io.Copy(answer, response.Body)
+	return err
+}
+
+// Call gives the result as text.
+func (s Server) Call(method string, args ...any) (string, error) {
+	var answer bytes.Buffer
+	if err := s.Send(&answer, method, args...); err != nil {
 		return "", err
 	}
+	body := answer.Bytes()
 	if fault, isFault := errors.AsType[xmlrpc.FaultError](xmlrpc.Response(body).Err()); isFault {
 		return "", &Refusal{fault.Code, fault.String}
 	}

@@ -48,10 +48,18 @@ func (s *Server) systemDatastoreOf(cluster int) (id int, found bool) {
 type image struct {
 	resource
 	datastore int
+	users     map[*vm]bool
+}
+
+func (i *image) runningVMs() (count int) {
+	for v := range i.users {
+		count += bit(v.state != done && v.state != "")
+	}
+	return count
 }
 
 func (i *image) writeDetails(d *document) {
-	d.fields("STATE", 1, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore)
+	d.fields("STATE", 1, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS", i.runningVMs())
 }
 
 func (s *Server) imageAllocate(c *call) (any, error) {
@@ -64,5 +72,5 @@ func (s *Server) imageAllocate(c *call) (any, error) {
 	if err := s.acquire(r.ownership, -1, stored); err != nil {
 		return nil, c.overQuota(err)
 	}
-	return s.images.add(r.name, &image{r, ds.id}).id, nil
+	return s.images.add(r.name, &image{r, ds.id, map[*vm]bool{}}).id, nil
 }

@@ -152,6 +152,12 @@ func (s *Server) attachDisks(v *vm) error {
 		if disk["DISK_ID"] = strconv.Itoa(i); !s.describeDisk(disk) {
 			return fmt.Errorf("DISK %d: the image does not exist", i)
 		}
+		if source := s.images.items[int(disk.number("IMAGE_ID"))]; disk.isYes("PERSISTENT") {
+			if source.runningVMs() > 0 {
+				return fmt.Errorf("DISK %d: Cannot acquire image %d, it is persistent and already in use", i, source.id)
+			}
+			source.users[v] = true
+		}
 	}
 	return nil
 }
@@ -166,6 +172,9 @@ func (s *Server) describeDisk(disk vector) bool {
 		disk["IMAGE"], disk["IMAGE_ID"] = source.name, strconv.Itoa(source.id)
 		disk["DATASTORE_ID"], disk["SIZE"] = strconv.Itoa(source.datastore), cmp.Or(disk["SIZE"], source.template.text("SIZE"))
 		disk["CLONE"], disk["CLONE_TARGET"], disk["TYPE"] = "YES", "SYSTEM", "FILE"
+		if strings.EqualFold(source.template.text("PERSISTENT"), "yes") {
+			disk["PERSISTENT"], disk["CLONE"] = "YES", "NO"
+		}
 	}
 	return found || disk["IMAGE_ID"]+disk["IMAGE"] == ""
 }

@@ -1,0 +1,134 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// fromTemplate gives the VM as the server would make it for the caller, or nil.
+func (s *subject) fromTemplate(template core.Ref, named core.Named) *core.VM {
+	caller := s.site.Caller
+	blank, sight := byID(s.planner, &s.cloud.Templates, core.KindTemplate, template.ID)
+	if sight == core.Absent || sight == core.Forbidden {
+		s.block(s.origin, problemf(core.CodeNotVisible, "%s cannot read %s, or an image of it.", caller.Name, template).fix("Have its owner share it."))
+	}
+	if hasNetworks := s.has(core.KindNetwork, core.NoID); sight != core.Seen || !hasNetworks {
+		return nil
+	}
+	vm := copyOf(blank)
+	vm.Named, vm.Owner, vm.Group = named, caller.Named, caller.PrimaryGroup
+	if vm.Group.Name == "" && s.has(core.KindGroup, core.NoID) {
+		vm.Group.Name = s.cloud.Groups.NameOf(vm.Group.ID)
+	}
+	for _, nic := range vm.Vectors["NIC"] {
+		if called := s.cloud.Referred[core.KindNetwork].Called(nic["NETWORK"]); nic["NETWORK_ID"] == "" && len(called) == 1 {
+			nic["NETWORK_ID"] = called[0].ID.String()
+		} else if nic["NETWORK_ID"] != "" {
+			nic["NETWORK"] = s.cloud.RefTo(core.KindNetwork, core.ID(number(nic["NETWORK_ID"]))).Name
+		}
+	}
+	if vm.Section(core.SectionContext) == nil {
+		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
+	}
+	return vm
+}
+
+func copyOf(vm *core.VM) *core.VM {
+	copied := *vm
+	copied.Tags, copied.Vectors = maps.Clone(vm.Tags), map[string][]core.Attrs{}
+	for name, all := range vm.Vectors {
+		for _, attrs := range all {
+			copied.Vectors[name] = append(copied.Vectors[name], maps.Clone(attrs))
+		}
+	}
+	return &copied
+}
+
+// devicesOf is what a plan shows of a template, and relies on.
+func devicesOf(vm *core.VM) string {
+	return fmt.Sprintf("disks: %s; networks: %s", vm.Value(core.Field{Key: core.KeyDisks}), vm.Value(core.Field{Key: core.KeyNetworks}))
+}
+
+func (j *vmJob) checkCreation() {
+	j.checkInputs()
+	j.claimImages()
+	if others := slices.DeleteFunc(j.cloud.VMs.Called(j.vm.Name), func(vm *core.VM) bool { return vm.State == core.Done }); len(others) > 0 && !j.want.Owner.Given {
+		j.warn(j.origin, problemf(core.CodeAmbiguousName, "a new VM is created for you, though there is one of this name: %s.", describeVMs(others)).fix("To mean that one, give its owner."))
+	}
+	for key, isSet := range sorted(map[core.Key]bool{core.KeyCPU: j.want.CPU.Or(j.vm.CPU) > 0, core.KeyMemory: j.want.Memory.Or(j.vm.Memory) > 0}) {
+		if !isSet {
+			j.block(j.origin, problemf(core.CodeInvalidValue, "%s has no %s, and a VM needs that.", j.template, key).fix("Give %s in this block.", key))
+		}
+	}
+	for _, edit := range j.tags {
+		if slices.Contains(creationKeys, string(edit.Field.Key)) {
+			j.block(j.want.Tags[edit.Field.Key].Origin, problemf(core.CodeServerOwned, "%s is not a free tag: on a new VM the server gives it a meaning of its own.", edit.Field).
+				fix("Put it in the template."))
+		}
+	}
+	for _, edit := range j.disks {
+		if id := edit.Field.Of[0].ID; j.vm.Disk(id).IsYes("PERSISTENT") {
+			j.block(j.want.Disks[id].Origin, problemf(core.CodeInvalidValue, "disk %d is a persistent image, which cannot grow as a VM is created.", id).fix("Give its size once the VM runs."))
+		}
+	}
+}
+
+// checkInputs requires what the official tools would ask for: the server takes a missing input as empty.
+func (j *vmJob) checkInputs() {
+	for name, input := range sorted(j.vm.Vector("USER_INPUTS")) {
+		key := core.Key(name)
+		isGiven := j.want.Tags[key].Given || j.want.Context[key].Given || j.vm.Tags[name] != "" || slices.Contains([]string{"CPU", "VCPU", "MEMORY"}, name)
+		if strings.HasPrefix(input, "M|") && !isGiven {
+			j.block(j.origin, problemf(core.CodeInvalidValue, "%s needs the input %s.", j.template, name).fix("Give it as a tag: tags = { %s = ... }.", name))
+		}
+	}
+}
+
+// claimImages holds the rule that a persistent image serves one VM.
+func (j *vmJob) claimImages() {
+	for _, disk := range j.vm.Vectors["DISK"] {
+		if !disk.IsYes("PERSISTENT") || disk.IsYes("SHAREABLE") {
+			continue
+		}
+		if number(disk[core.ImageUsers]) > 0 || j.takenImages[disk["IMAGE_ID"]] {
+			j.block(j.origin, problemf(core.CodeInvalidValue, "the image %s is persistent, and another VM has it.", disk["IMAGE"]).fix("Use a template with an image of its own."))
+		}
+		j.takenImages[disk["IMAGE_ID"]] = true
+	}
+}
+
+var anyVariable = regexp.MustCompile(`\$(\w+)(?:\[\s*(\w+))?`)
+
+// filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that is given as a tag.
+func (j *vmJob) filledFromSecrets() (fields []core.Field) {
+	for name, text := range sorted(j.vm.Section(core.SectionContext)) {
+		if !j.want.Context[core.Key(name)].Given && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
+			key := strings.ToUpper(cmp.Or(use[2], use[1]))
+			return core.LooksSecret(key, "") || j.want.Tags[core.Key(key)].Value.IsSecret() || j.want.Context[core.Key(key)].Value.IsSecret()
+		}) {
+			fields = append(fields, core.Field{Section: core.SectionContext, Key: core.Key(name)})
+		}
+	}
+	return fields
+}
+
+// checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
+func (j *vmJob) checkTemplate() {
+	wish, madeFrom := j.want.Template, j.vm.Template["TEMPLATE_ID"]
+	if !wish.Given || !j.has(core.KindTemplate, core.NoID) {
+		return
+	}
+	switch template, sight := j.cloud.Referred[core.KindTemplate].Get(core.ID(number(madeFrom))); {
+	case madeFrom == "":
+		j.warn(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM exists, and was made without a template; only a new VM would come from this one."))
+	case sight == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
+		j.block(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM was made from template %s. Only a new VM could have another, and none is ever replaced to make an edit.", template.Name).
+			fix("Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.", j.vm.ID))
+	}
+}
