@@ -1,13 +1,26 @@
+PREFIX ?= /usr/local
+DOCS = $(DESTDIR)$(PREFIX)/share/doc/oneplan
+
 LINTER_VERSION := v2.15.0
 LINTER := bin/golangci-lint-$(LINTER_VERSION)
 
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build demo demo-web generate picture test accept bench lint
+.PHONY: build install dist demo demo-web generate picture test accept load bench lint
 
 build:
-	go build -o bin/ ./cmd/onetui ./cmd/oneweb
+	go build $(BUILDFLAGS) -o bin/ ./cmd/onetui ./cmd/oneweb
+
+install: build
+	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/onetui bin/oneweb
+	go run ./internal/manual "$(DESTDIR)$(PREFIX)"
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" packaging/oneweb.service
+	install -Dm644 -t "$(DOCS)" README.md CHANGELOG.md LICENSE
+	cp -R docs examples "$(DOCS)"
+
+dist:
+	packaging/dist
 
 # Without a terminal there is no UI to open, so it applies a spec instead.
 demo: build
@@ -33,9 +46,15 @@ accept:
 	@mkdir -p bin
 	@echo "Running the scenarios against ONEPLAN_TEST_XMLRPC; the log is bin/accept.log."
 	@go test ./cmd/onetui -run '^TestAcceptance$$' -count 1 -parallel 4 -timeout 60m -v > bin/accept.log 2>&1; status=$$?; \
-	grep -E '^ *(--- |FAIL|panic|main_test.go)' bin/accept.log; \
-	echo "$$(grep -c '^    --- PASS' bin/accept.log) scenarios passed, $$(grep -c '^    --- FAIL' bin/accept.log) failed."; \
+	grep -E '^ *(--- FAIL|FAIL|panic|main_test.go)' bin/accept.log; \
+	for role in admin user; do \
+		count() { grep -c "^ *--- $$1: TestAcceptance/$$role/" bin/accept.log; }; \
+		echo "As $$role: $$(count PASS) scenarios passed, $$(count FAIL) failed, $$(count SKIP) are not for this role or release."; \
+	done; \
 	exit $$status
+
+load:
+	ONEPLAN_TEST_LOAD=$${ONEPLAN_TEST_LOAD:-3m} go test -race ./cmd/onetui -run '^TestLoad$$' -count 1 -timeout 60m -v
 
 bench: build
 	go run ./internal/bench

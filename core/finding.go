@@ -2,11 +2,7 @@ package core
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/agext/levenshtein"
 )
 
 // Severity says what a finding means for its plan.
@@ -128,48 +124,4 @@ func (l LeftOut) Add(findings []Finding) (added bool) {
 		}
 	}
 	return added
-}
-
-// DidYouMean suggests the candidate that is closest to a wrong word, or gives fallback.
-func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
-	const longestWord = 256
-	if len(word) > longestWord {
-		return fallback
-	}
-	var best S
-	lower := strings.ToLower(string(word))
-	bestDistance := min(3, (len(word)+1)/2) + 1
-	for _, candidate := range candidates {
-		distance := levenshtein.Distance(lower, strings.ToLower(string(candidate)), nil)
-		if candidate != word && (distance < bestDistance || distance == bestDistance && candidate < best) {
-			best, bestDistance = candidate, distance
-		}
-	}
-	if best == "" {
-		return fallback
-	}
-	return fmt.Sprintf("Did you mean %q?", string(best))
-}
-
-// List joins words as in a sentence: "a, b or c".
-func List[S ~string](words []S, conjunction string) string {
-	var text strings.Builder
-	for i, word := range words {
-		switch {
-		case i > 0 && i == len(words)-1:
-			text.WriteString(" " + conjunction + " ")
-		case i > 0:
-			text.WriteString(", ")
-		}
-		text.WriteString(string(word))
-	}
-	return text.String()
-}
-
-// Count gives a number with its noun, as in "1 VM" and "2 VMs".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

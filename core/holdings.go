@@ -1,9 +1,7 @@
 package core
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // KeyContents is the one field of Holdings.
@@ -27,10 +25,4 @@ func (h *Holdings) Value(Field) Value {
 // Status implements Object.
 func (h *Holdings) Status() Status { return Status{} }
 
-func someNames(names []string) Value {
-	const named = 10
-	if slices.Sort(names); len(names) > named {
-		names = append(names[:named], fmt.Sprint("and ", len(names)-named, " more"))
-	}
-	return Optional(strings.Join(names, ", "))
-}
+func someNames(names []string) Value { return Optional(Some(slices.Sorted(slices.Values(names)))) }

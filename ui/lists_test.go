@@ -31,10 +31,10 @@ func TestSortingAndFiltering(t *testing.T) {
 func TestALostConnectionKeepsDataAndStagedChanges(t *testing.T) {
 	o := newOperator(t).sitDown()
 	o.do("s<enter>", "1 staged")
-	o.unplugged.Store(true)
+	o.line.Unplugged.Store(true)
 	o.do("", "No connection since", `xdb +poweroff → running`)
 	o.do("p", "Nothing was written: cannot reach")
-	o.unplugged.Store(false)
+	o.line.Unplugged.Store(false)
 	o.do("n", "1 VM boots", `Preview of what is staged *\n Plan`)
 	o.applies("succeeded")
 }

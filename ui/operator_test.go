@@ -2,13 +2,10 @@ package ui_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,8 +28,7 @@ type operator struct {
 	options ui.Options
 	env     map[string]string
 	vm      map[string]int
-	// unplugged makes the cloud hang up on the UI.
-	unplugged atomic.Bool
+	line    *onetest.Line
 }
 
 func newOperator(t *testing.T) *operator {
@@ -44,14 +40,8 @@ func newOperator(t *testing.T) *operator {
 	for i, id := range o.AddVMs(vms...) {
 		o.vm[vms[i].Name] = id
 	}
-	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if o.unplugged.Load() {
-			panic(http.ErrAbortHandler)
-		}
-		o.proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(line.Close)
-	cloud, err := one.New(one.Settings{Endpoint: line.URL + "/RPC2", Session: core.Secret(server.Session)})
+	o.line = onetest.StartLine(t, o.proxy)
+	cloud, err := one.New(one.Settings{Endpoint: o.line.URL, Session: core.Secret(server.Session)})
 	o.check(err)
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })

@@ -148,7 +148,7 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 		return append([]string{""}, wrap(p.whyNoPlan(m), width)...)
 	}
 	head := wrap(" "+p.shown.Summary(m.paint), width)
-	if totals := p.shown.Totals; totals.Blockers > 0 && totals.Add+totals.Change+totals.Delete > 0 {
+	if totals := p.shown.Totals; totals.Blockers > 0 && !totals.IsEmpty() {
 		head = append(head, wrap(" Without blockers: "+totals.String(), width)...)
 	}
 	for _, line := range p.shown.Pace {

@@ -209,7 +209,7 @@ func TestAllUsersShareOneLimitOnCalls(t *testing.T) {
 		person := d.as(credentials)
 		visits.Go(func() { person.Get("/").Shows("3 VMs") })
 	}
-	if visits.Wait(); d.mostCalls.Load() > 4 {
-		t.Errorf("%d calls at once", d.mostCalls.Load())
+	if visits.Wait(); d.line.MostCalls() > 4 {
+		t.Errorf("%d calls at once", d.line.MostCalls())
 	}
 }

@@ -81,7 +81,7 @@ func TestWhileOnedIsDownPagesSaySoAndHistoryWorks(t *testing.T) {
 	run := plan.Apply().Ends("succeeded")
 	person.Get("/vms")
 	person.Post("/vms/edit/state", "rows", "1", "state", "poweroff")
-	d.unplugged.Store(true)
+	d.line.Unplugged.Store(true)
 	const outage = "OpenNebula has not answered since"
 	person.Get("/vms/1").Is(http.StatusServiceUnavailable).Shows(outage)
 	for path, want := range map[string]string{
@@ -92,6 +92,6 @@ func TestWhileOnedIsDownPagesSaySoAndHistoryWorks(t *testing.T) {
 	person.Post("/staged/plan").Shows("Cannot reach")
 	person.Get("/healthz").Is(http.StatusOK)
 	d.stranger().Post("/login", "username", "xann", "password", "ann-password").Is(http.StatusServiceUnavailable)
-	d.unplugged.Store(false)
+	d.line.Unplugged.Store(false)
 	person.Await("/hosts", "xnode").Lacks(outage)
 }

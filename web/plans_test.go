@@ -148,7 +148,7 @@ func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)>`
 	d := newDashboard(t, requireReview)
 	// oned refuses such a name, but nothing here relies on that.
-	d.rewrite.Store(strings.NewReplacer("xweb1", "x&amp;lt;i&amp;gt;\u202e"))
+	d.line.Rewrite.Store(strings.NewReplacer("xweb1", "x&amp;lt;i&amp;gt;\u202e"))
 	d.Must("one.vm.update", 1, `A="`+markup+`"`+"\n"+`ERROR="</textarea>`+markup+`"`, 1)
 	d.Must("one.host.update", d.Host, `A="`+markup+`"`, 1)
 	person := d.as(admin)

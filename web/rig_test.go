@@ -1,17 +1,12 @@
 package web_test
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -42,29 +37,8 @@ type dashboard struct {
 	history string
 	server  *web.Server
 	url     string
-	log     lockedBuffer
-	// unplugged makes the cloud hang up on the dashboard. mostCalls is how many it has had at once.
-	unplugged        atomic.Bool
-	calls, mostCalls atomic.Int64
-	// rewrite, if set, alters its replies.
-	rewrite atomic.Pointer[strings.Replacer]
-}
-
-type lockedBuffer struct {
-	sync.Mutex
-	text bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(data []byte) (int, error) {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.Write(data)
-}
-
-func (b *lockedBuffer) String() string {
-	b.Lock()
-	defer b.Unlock()
-	return b.text.String()
+	log     onetest.Log
+	line    *onetest.Line
 }
 
 func requireReview(o *web.Options) { o.Engine.Reviews = engine.ReviewsRequired }
@@ -77,22 +51,9 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 	d.AddVMs(onetest.VM{Name: "db", State: "poweroff"}, onetest.VM{Name: "web1", State: "running"}, onetest.VM{Name: "web2", State: "running"})
 	d.Must("one.user.allocate", "xbob", "bob-password", "", []int{1})
 	d.Must("one.user.allocate", "xauditor", "auditor-password", "", []int{1, 0})
-	line := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if d.unplugged.Load() {
-			panic(http.ErrAbortHandler)
-		}
-		// The reply is held back until the call is no longer counted.
-		now, reply := d.calls.Add(1), httptest.NewRecorder()
-		for most := d.mostCalls.Load(); now > most && !d.mostCalls.CompareAndSwap(most, now); {
-			most = d.mostCalls.Load()
-		}
-		d.proxy.ServeHTTP(reply, r)
-		d.calls.Add(-1)
-		_, _ = cmp.Or(d.rewrite.Load(), strings.NewReplacer()).WriteString(w, reply.Body.String())
-	}))
-	t.Cleanup(line.Close)
+	d.line = onetest.StartLine(t, d.proxy)
 	var err error
-	d.client, err = one.New(one.Settings{Endpoint: line.URL + "/RPC2"})
+	d.client, err = one.New(one.Settings{Endpoint: d.line.URL})
 	d.check(err)
 	d.start(adjust...)
 	return d

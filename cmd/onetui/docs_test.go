@@ -1,13 +1,19 @@
 package main
 
 import (
+	"cmp"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"oneplan/core/spec"
+	"oneplan/internal/onetest"
+	"oneplan/one/sim"
 )
 
 func read(t *testing.T, path string) string {
@@ -45,11 +51,66 @@ func TestTheREADMEShowsTheRealSpecAndPreview(t *testing.T) {
 	}
 }
 
+func pages(t *testing.T) (paths []string) {
+	t.Helper()
+	found, err := fs.Glob(os.DirFS("../.."), "docs/*.md")
+	if err != nil || len(found) == 0 {
+		t.Fatal("there are no pages: ", err)
+	}
+	return append(found, "README.md")
+}
+
 func TestTheManualsSpecsLoad(t *testing.T) {
 	access := spec.Access{Getenv: func(string) string { return "set" }, ReadFile: func(_, _ string) ([]byte, error) { return nil, nil }}
-	for _, text := range matches(t, hclBlock, "docs/spec.md") {
-		if _, faults := spec.Load([]spec.File{{Name: "spec.hcl", Data: []byte(text)}}, access); len(faults) > 0 {
-			t.Errorf("%s\n%+v", text, faults)
+	for _, page := range pages(t) {
+		for _, block := range regexp.MustCompile(hclBlock).FindAllStringSubmatch(read(t, page), -1) {
+			if _, faults := spec.Load([]spec.File{{Name: page + ".hcl", Data: []byte(block[1])}}, access); len(faults) > 0 {
+				t.Errorf("%s\n%+v", block[1], faults)
+			}
+		}
+	}
+}
+
+// TestTheManualsCommandsRun gives each block that uses nothing but onetui to a shell, with the demo's cloud and the examples at hand.
+func TestTheManualsCommandsRun(t *testing.T) {
+	t.Parallel()
+	const answersYes = `onetui() { case $1 in apply|undo) command onetui "$@" --auto-approve ;; *) command onetui "$@" ;; esac; }`
+	onlyOnetui, ran := regexp.MustCompile("```sh\n((?:(?:\\w+=\\w+ )*onetui .*\n)+)```"), 0
+	for _, page := range pages(t) {
+		for _, block := range onlyOnetui.FindAllStringSubmatch(read(t, page), -1) {
+			ran++
+			t.Run(page, func(t *testing.T) {
+				t.Parallel()
+				dir, server := t.TempDir(), onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond, LivedIn: true})
+				if err := cmp.Or(
+					os.CopyFS(dir, os.DirFS("../../examples/fleet")), os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")),
+					os.WriteFile(filepath.Join(dir, "auth"), []byte(server.Session), 0o600),
+				); err != nil {
+					t.Fatal(err)
+				}
+				shell := exec.CommandContext(t.Context(), "sh", "-ec", answersYes+"\n"+block[1])
+				shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0"}
+				if output, err := shell.CombinedOutput(); err != nil {
+					t.Errorf("%s%v\n%s", block[1], err, output)
+				}
+			})
+		}
+	}
+	if ran == 0 {
+		t.Error("no block was found")
+	}
+}
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`[^\w\n #-]`)
+	for _, page := range pages(t) {
+		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
+			if _, err := os.Stat("../../" + target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if match[2] != "" && !strings.Contains(strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-"), "#-"+match[2]+"\n") {
+				t.Errorf("%s: %s has no heading %s", page, target, match[2])
+			}
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 func main() {
 	app := &cli.App{
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: setup.WhereFrom(), Open: open, Releases: sim.Releases,
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: setup.WhereFrom(), Version: setup.Version(), Open: open, Releases: sim.Releases,
 		Simulate: simulate,
 	}
 	os.Exit(app.Run(setup.UntilInterrupted(), os.Args[1:]))

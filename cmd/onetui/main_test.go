@@ -30,15 +30,19 @@ func TestScenarios(t *testing.T) {
 	for _, release := range sim.Releases {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
-			runScripts(t, "testdata/anywhere", release, simulated(release))
+			runScripts(t, "testdata/anywhere", release, asAdmin, simulated(release))
 		})
 	}
+	t.Run(string(asUser), func(t *testing.T) {
+		t.Parallel()
+		runScripts(t, "testdata/anywhere", sim.Releases[0], asUser, simulated(sim.Releases[0]))
+	})
 }
 
 // TestSimulatedScenarios runs those that need a simulated fault, or change the whole server.
 func TestSimulatedScenarios(t *testing.T) {
 	t.Parallel()
-	runScripts(t, "testdata/simulated", sim.Releases[0], simulated(sim.Releases[0]))
+	runScripts(t, "testdata/simulated", sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
 }
 
 // TestAcceptance is make accept.
@@ -48,8 +52,20 @@ func TestAcceptance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	runScripts(t, "testdata/anywhere", release, func(onetest.Cleaner) onetest.Server { return server })
+	for _, as := range []role{asAdmin, asUser} {
+		t.Run(string(as), func(t *testing.T) {
+			runScripts(t, "testdata/anywhere", release, as, func(onetest.Cleaner) onetest.Server { return server })
+		})
+	}
 }
+
+// role is who runs onetui. The fixture is always the admin's work.
+type role string
+
+const (
+	asAdmin role = "admin"
+	asUser  role = "user"
+)
 
 // scriptT lets the fixture clean up, and fail, within a script.
 type scriptT struct{ env *testscript.Env }
@@ -57,7 +73,7 @@ type scriptT struct{ env *testscript.Env }
 func (s scriptT) Cleanup(f func())  { s.env.Defer(f) }
 func (s scriptT) Fatal(args ...any) { s.env.T().Fatal(args...) }
 
-func runScripts(t *testing.T, dir, release string, serve func(onetest.Cleaner) onetest.Server) {
+func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.Cleaner) onetest.Server) {
 	t.Helper()
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -66,6 +82,9 @@ func runScripts(t *testing.T, dir, release string, serve func(onetest.Cleaner) o
 	testscript.Run(t, testscript.Params{
 		Dir: dir, Cmds: commands, RequireExplicitExec: true, RequireUniqueNames: true,
 		Condition: func(name string) (bool, error) {
+			if name == string(asUser) {
+				return as == asUser, nil
+			}
 			if name != "v6" && name != "v7" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
@@ -73,7 +92,11 @@ func runScripts(t *testing.T, dir, release string, serve func(onetest.Cleaner) o
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
-			return setUp(env, serve(scriptT{env}))
+			err := setUp(env, serve(scriptT{env}))
+			if as == asUser {
+				env.Setenv("ONE_AUTH", env.Getenv("ANN_AUTH"))
+			}
+			return err
 		},
 	})
 }

@@ -2,117 +2,17 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 
-	"github.com/spf13/cobra"
-
-	"oneplan/core/engine"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
-	"oneplan/internal/demo"
 	"oneplan/internal/setup"
-	"oneplan/internal/specfiles"
-	"oneplan/one"
-	"oneplan/store"
-	"oneplan/web"
+	"oneplan/internal/webcmd"
 )
 
-type flags struct {
-	web.Options
-	web.Address
-	watch               string
-	zones               []string
-	demo, requireReview bool
-}
-
 func main() {
-	var f flags
-	cmd := &cobra.Command{
-		Use: "oneweb", Short: "Serve the dashboard for an OpenNebula cloud", Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true,
-		Long: "oneweb serves a dashboard on which people sign in with their OpenNebula accounts, stage changes, review\n" +
-			"plans and apply them. It finds the endpoint where the official CLI does, and needs no credentials of its own.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context(), f) },
-	}
-	set := cmd.Flags()
-	set.StringVar(&f.Listen, "listen", "127.0.0.1:8080", "the `ADDRESS`; one that is not loopback needs TLS or --behind-proxy")
-	set.StringVar(&f.CertFile, "tls-cert", "", "serve https with the certificate chain in this PEM `FILE`")
-	set.StringVar(&f.KeyFile, "tls-key", "", "the PEM `FILE` with its key")
-	set.BoolVar(&f.BehindProxy, "behind-proxy", false, "browsers come by https through one proxy, which sets X-Forwarded-For")
-	set.BoolVar(&f.requireReview, "require-review", false, "apply nothing that an admin other than its author has not approved")
-	set.BoolVar(&f.ReadOnly, "read-only", false, "browse, stage and preview, but apply and review nothing")
-	set.StringVar(&f.watch, "watch", "", "show admins how the cloud differs from the specs in this `DIR`")
-	set.StringArrayVar(&f.zones, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
-	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
-	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
-	if err := cmd.ExecuteContext(setup.UntilInterrupted()); err != nil {
+	if err := webcmd.Command().ExecuteContext(setup.UntilInterrupted()); err != nil {
 		fmt.Fprintln(os.Stderr, "Error:", preview.Safe(err.Error()))
 		os.Exit(1)
 	}
-}
-
-func run(ctx context.Context, f flags) (err error) {
-	if f.IdleTimeout <= 0 {
-		return errors.New("--idle-timeout must be more than 0")
-	}
-	if f.watch != "" {
-		if _, err := os.ReadDir(f.watch); err != nil {
-			return fmt.Errorf("--watch: %w", err)
-		}
-		f.Watch = func() ([]spec.File, spec.Access, error) {
-			files, err := specfiles.Read(os.Stdin, f.watch)
-			return files, specfiles.Access(os.Getenv), err
-		}
-	}
-	listener, url, err := f.Open(ctx, f.BehindProxy)
-	if err != nil {
-		return err
-	}
-	closeBackend, err := map[bool]func(context.Context, *flags) (func() error, error){false: openCloud, true: openDemo}[f.demo](ctx, &f)
-	if err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	defer func() { err = errors.Join(err, closeBackend()) }()
-	if f.Engine.Reviews = engine.ReviewsHeeded; f.requireReview {
-		f.Engine.Reviews = engine.ReviewsRequired
-	}
-	f.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
-	if f.demo {
-		fmt.Println(f.DemoLogins)
-	}
-	f.Log.Info("listening", "url", url, "cloud", f.Cloud, "require_review", f.requireReview, "read_only", f.ReadOnly)
-	return web.New(f.Options).Serve(ctx, listener)
-}
-
-func openCloud(ctx context.Context, options *flags) (func() error, error) {
-	places, err := setup.FindPlaces()
-	if err != nil {
-		return nil, err
-	}
-	settings, err := one.LoadServer(os.Getenv, places.Settings...)
-	if err := cmp.Or(err, settings.AddZones(options.zones...)); err != nil {
-		return nil, err
-	}
-	client, err := one.New(settings)
-	if err != nil {
-		return nil, err
-	}
-	history := store.At(places.History)
-	options.Engine, options.Cloud = engine.New(history), cmp.Or(settings.Cloud, client.Endpoint())
-	options.As = setup.Connectors(client)
-	return history.Close, history.Open(ctx)
-}
-
-func openDemo(ctx context.Context, options *flags) (func() error, error) {
-	d, err := demo.Start(ctx)
-	if err != nil {
-		return nil, err
-	}
-	options.Engine, options.As, options.Cloud, options.DemoLogins = d.Engine, setup.Connectors(d.Cloud), demo.Name, demo.Logins
-	return d.Close, nil
 }

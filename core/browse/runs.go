@@ -32,7 +32,7 @@ func readRuns(ctx context.Context, e *engine.Engine, from engine.Cloud, page fun
 		first := run.Actors[0]
 		rows[i] = newRow(string(run.ID), []Cell{
 			numberCell(first.At.Local().Format("Jan _2 15:04"), float64(first.At.UnixMicro())), plainCell(string(run.ID)), plainCell(run.Name), plainCell(first.User),
-			textCell(string(run.Status), preview.RunTone(run.Status)), plainCell(preview.ObjectsInBrief(run)), plainCell(run.Message), plainCell(first.From),
+			textCell(string(run.Status), preview.RunTone(run.Status)), plainCell(preview.PlanInBrief(run.Plan)), plainCell(run.Message), plainCell(first.From),
 		})
 		rows[i].Run = run
 		for _, change := range run.Plan.Changes {

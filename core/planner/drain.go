@@ -81,7 +81,7 @@ func (p *planner) endDrains() {
 			}
 		}
 		if len(leftOut) > 0 {
-			s.block(d.origin, problemf(core.CodeHostInUse, "the host will not be empty without %s.", someOf(leftOut)))
+			s.block(d.origin, problemf(core.CodeHostInUse, "the host will not be empty without %s.", core.Some(leftOut)))
 		}
 		if len(staying) > 0 {
 			s.note(problemf(core.CodeHostInUse, "what is off stays on the host: %s.", core.List(staying, "and")).

@@ -245,11 +245,7 @@ func (j *quotaJob) warnOfOwnersAbove(field core.Field, limit core.Limit, origin 
 			names = append(names, owner.Name+" ("+amount(field.Key, used)+")")
 		}
 	}
-	const named = 5
-	if len(names) > named {
-		names = append(names[:named], core.Count(len(names)-named, "other "+noun(kind)))
-	}
 	if len(names) > 0 {
-		j.warn(origin, problemf(core.CodeQuotaBelowUsage, "%s is below what is in use by %s: %s.", field, core.List(names, "and"), belowUsage(field)))
+		j.warn(origin, problemf(core.CodeQuotaBelowUsage, "%s is below what is in use by %s: %s.", field, core.Some(names), belowUsage(field)))
 	}
 }

@@ -94,17 +94,13 @@ func (s *subject) findVMByID(block core.VMIntent) (*core.VM, bool) {
 }
 
 func describeVMs(vms []*core.VM) string {
-	const named = 5
 	var descriptions []string
-	for _, vm := range vms[:min(len(vms), named)] {
+	for _, vm := range vms {
 		which := "id " + vm.ID.String()
 		if vm.ID < 0 {
 			which = "a new one"
 		}
 		descriptions = append(descriptions, fmt.Sprintf("%s (owner %s)", which, vm.Owner.Name))
 	}
-	if len(vms) > named {
-		descriptions = append(descriptions, fmt.Sprintf("%d more", len(vms)-named))
-	}
-	return core.List(descriptions, "and")
+	return core.Some(descriptions)
 }

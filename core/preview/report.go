@@ -62,9 +62,6 @@ func PlanInBrief(plan *core.Plan) string {
 	return Safe(brief)
 }
 
-// ObjectsInBrief is PlanInBrief for a run.
-func ObjectsInBrief(run *core.Run) string { return PlanInBrief(run.Plan) }
-
 // Past tells, run by run, what was done to one object.
 func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
 	for _, run := range runs {

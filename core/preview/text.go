@@ -53,7 +53,7 @@ func (p Preview) Summary(paint Painter) string {
 	switch t := p.Totals; {
 	case t.Blockers > 0:
 		return paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker")))
-	case t.Add+t.Change+t.Delete == 0:
+	case t.IsEmpty():
 		return paint(Good, "No changes.") + " " + p.Idle + t.leftOut()
 	default:
 		return paint(Strong, "Plan: "+t.String())

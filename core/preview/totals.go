@@ -95,6 +95,9 @@ func (t Totals) Disruption() (told []Told) {
 	return told
 }
 
+// IsEmpty reports whether no object is added, changed or deleted.
+func (t Totals) IsEmpty() bool { return t.Add+t.Change+t.Delete == 0 }
+
 // Objects counts the objects, as in "0 to add, 2 to change, 0 to delete."
 func (t Totals) Objects() string {
 	return fmt.Sprintf("%d to add, %d to change, %d to delete.", t.Add, t.Change, t.Delete)

@@ -52,11 +52,7 @@ type Demo struct {
 
 // Server gives a simulated oned: freshly installed or, if livedIn, with the demo's objects.
 func Server(release string, livedIn bool) (*sim.Server, error) {
-	server, err := sim.New(sim.Options{Release: release, Latency: 50 * time.Millisecond})
-	if err == nil && livedIn {
-		err = server.Populate()
-	}
-	return server, err
+	return sim.New(sim.Options{Release: release, Latency: 50 * time.Millisecond, LivedIn: livedIn})
 }
 
 // Start serves the demo's cloud on loopback until Close, whatever becomes of ctx.

@@ -166,6 +166,15 @@ func (p Page) Decide(decision, comment string) Page {
 	return p.by.Post(p.Path+"/review", "digest", p.Digest(), "decision", decision, "comment", comment)
 }
 
+// Arrives waits while the page is one of work that goes on.
+func (p Page) Arrives() Page {
+	p.by.t.Helper()
+	for began := time.Now(); strings.HasPrefix(p.Path, "/wait/") && strings.Contains(p.Body, `id="poll"`) && time.Since(began) < patience; time.Sleep(100 * time.Millisecond) {
+		p = p.by.Get(p.Path)
+	}
+	return p
+}
+
 // Ends waits until the run on the page has that status.
 func (p Page) Ends(status string) Page {
 	p.by.t.Helper()

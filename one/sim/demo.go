@@ -55,8 +55,8 @@ DISK=[IMAGE_ID=0]
 NIC=[NETWORK=lan]
 CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
 
-// Populate turns a fresh installation into the demo's lived-in cloud.
-func (s *Server) Populate() (err error) {
+// populate turns a fresh installation into the demo's lived-in cloud.
+func (s *Server) populate() (err error) {
 	as := func(session, method string, params ...any) int {
 		var result any
 		if err == nil {

@@ -22,6 +22,8 @@ type Options struct {
 	Release string
 	// Latency is how long each asynchronous stage takes, unless sim.driver says otherwise.
 	Latency time.Duration
+	// LivedIn gives it the demo's objects.
+	LivedIn bool
 }
 
 // Server is one simulated zone. It is an http.Handler.
@@ -53,7 +55,7 @@ type Server struct {
 	owners map[*identity]quotas
 }
 
-// New gives a freshly installed server.
+// New gives a server, by default a freshly installed one.
 func New(options Options) (*Server, error) {
 	if !slices.Contains(Releases, options.Release) {
 		return nil, fmt.Errorf("cannot simulate release %q: choose %s", options.Release, strings.Join(Releases, " or "))
@@ -67,6 +69,9 @@ func New(options Options) (*Server, error) {
 	shared.rules.add("", &rule{user: aclGroup + int64(users.id), resource: aclAll | aclVM | aclTemplate, rights: aclCreate})
 	s := newZone(shared, options, "OpenNebula")
 	shared.groups.next, shared.zones.next = firstFreeID, firstFreeID
+	if options.LivedIn {
+		return s, s.populate()
+	}
 	return s, nil
 }
 

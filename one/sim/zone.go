@@ -18,7 +18,7 @@ type federation struct {
 func (s *Server) AddZone(name string) *Server {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	zone := newZone(s.federation, Options{s.release, s.latency}, name)
+	zone := newZone(s.federation, Options{Release: s.release, Latency: s.latency}, name)
 	for server, mode := range map[*Server]string{s: "MASTER", zone: "SLAVE"} {
 		server.config.setVector("FEDERATION", vector{"MODE": mode, "ZONE_ID": strconv.Itoa(server.zone), "SERVER_ID": "-1"})
 	}

@@ -35,7 +35,8 @@ type App struct {
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
 	// From names this account and machine in the history.
-	From string
+	From    string
+	Version string
 
 	Open func(ctx context.Context, demo bool, zoneEndpoints []string) (Backend, error)
 	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud. After it comes one for each further zone.
@@ -59,26 +60,34 @@ const (
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-// Run runs a command line and gives its exit status. The end of ctx cancels it gently.
-func (a *App) Run(ctx context.Context, args []string) int {
+// Command gives the root of all commands.
+func (a *App) Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "onetui",
 		Short: "Change an OpenNebula cloud: say what you want, read what will happen, confirm",
 		Long: "onetui changes an OpenNebula cloud: it shows exactly what will happen, asks, and then checks that it has\n" +
 			"happened. With no command it opens the terminal UI. It finds the endpoint and the credentials where the\n" +
-			"official CLI does.",
-		Example:      "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
-		SilenceUsage: true, SilenceErrors: true,
+			"official CLI does: in ONE_XMLRPC and ONE_AUTH, or in ~/.one/. The history is the file ONEPLAN_DB, by default\n" +
+			"~/.local/state/oneplan/history.db.\n\n" +
+			"The exit status is 1 for an error, a blocker or a failed step, and 3 if all went well but objects were left out.",
+		Example: "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
+		Version: a.Version, SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
 	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
-	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	return root
+}
+
+// Run runs a command line and gives its exit status. The end of ctx cancels it gently.
+func (a *App) Run(ctx context.Context, args []string) int {
+	root := a.Command()
+	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	if status, said := errors.AsType[exitStatus](err); said || err == nil {
 		return int(status)

@@ -87,7 +87,7 @@ func (a *App) listRuns(runs []*core.Run) error {
 		{"CLOUD", func(r *core.Run) string { return r.Plan.Cloud }},
 		{"USER", func(r *core.Run) string { return r.Actors[0].User }},
 		{"STATUS", func(r *core.Run) string { return string(r.Status) }},
-		{"OBJECTS", preview.ObjectsInBrief},
+		{"OBJECTS", func(r *core.Run) string { return preview.PlanInBrief(r.Plan) }},
 		{"MESSAGE", func(r *core.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
 	}
 	// A column that is empty, or a cloud that is always the same, says nothing.

@@ -101,7 +101,7 @@ func totals(c Changes) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if t.Add+t.Change+t.Delete == 0 {
+		} else if t.IsEmpty() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p class=\"headline\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -120,7 +120,7 @@ func totals(c Changes) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if t.Add+t.Change+t.Delete > 0 {
+		if !t.IsEmpty() {
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -1068,7 +1068,7 @@ func Drift(f Frame, c Changes, p *Problem) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p == nil && len(c.Preview.Entries) > 0 && c.Preview.Totals.Add+c.Preview.Totals.Change+c.Preview.Totals.Delete > 0 {
+			if p == nil && !c.Preview.Totals.IsEmpty() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 84, "<form method=\"post\" action=\"/drift/plan\"><button class=\"primary\">Make this a plan</button></form>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -1,0 +1,254 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/internal/onetest"
+	"oneplan/internal/setup"
+	"oneplan/internal/webtest"
+	"oneplan/one"
+	"oneplan/one/sim"
+	"oneplan/store"
+	"oneplan/web"
+)
+
+const (
+	loadUsers, loadTerminals = 20, 2
+	vmsPerTerminal           = 3
+	allowedCalls             = 4
+	loadCloud                = "loaded"
+)
+
+// load is people at a dashboard and at terminals, who share one history. Each has VMs of their own.
+type load struct {
+	*onetest.Fixture
+	t     *testing.T
+	dir   string
+	until time.Time
+	// lines has one for each terminal, and last the dashboard's.
+	lines []*onetest.Line
+
+	mu sync.Mutex
+	// told holds how each run ended, as its user was told.
+	told map[core.RunID]string
+}
+
+// TestLoad is make load. By default it is brief, and against the simulator. It is not parallel, because it counts goroutines.
+func TestLoad(t *testing.T) {
+	length, err := time.ParseDuration(cmp.Or(os.Getenv("ONEPLAN_TEST_LOAD"), "8s"))
+	server, noServer := onetest.Named()
+	if err := cmp.Or(err, noServer); err != nil {
+		t.Fatal(err)
+	}
+	if server.URL == "" {
+		server = simulated(sim.Releases[0])(t)
+	}
+	l := &load{Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, dir: t.TempDir(), told: map[core.RunID]string{}}
+	for range loadTerminals + 1 {
+		l.lines = append(l.lines, onetest.StartLine(t, onetest.StartProxy(t, server.URL)))
+	}
+	history := store.At(filepath.Join(l.dir, "history.db"))
+	t.Cleanup(func() { _ = history.Close() })
+	if err := history.Open(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	var log onetest.Log
+	front := l.serveDashboard(history, &log)
+	people := l.gather(front.URL)
+	goroutines, sockets := l.idle(front)
+
+	l.until = time.Now().Add(length)
+	var all sync.WaitGroup
+	for _, person := range people {
+		all.Go(person)
+	}
+	time.Sleep(length / 3)
+	l.restartOned(length / 8)
+	all.Wait()
+
+	l.checkHistory(history)
+	if text := log.String(); strings.Contains(text, "locked") || strings.Contains(text, `"panic"`) {
+		t.Errorf("the dashboard's log:\n%s", text)
+	}
+	for i, line := range l.lines {
+		if most := line.MostCalls(); most > allowedCalls || most == 0 {
+			t.Errorf("program %d had %d calls at once", i, most)
+		}
+	}
+	err = onetest.Eventually(30*time.Second, func() error {
+		if nowGoroutines, nowSockets := l.idle(front); nowGoroutines > goroutines || nowSockets > sockets {
+			return fmt.Errorf("%d goroutines and %d sockets, after %d and %d", nowGoroutines, nowSockets, goroutines, sockets)
+		}
+		return nil
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.Server {
+	client, err := one.New(one.Settings{Endpoint: l.lines[loadTerminals].URL, Cloud: loadCloud})
+	if err != nil {
+		l.t.Fatal(err)
+	}
+	dashboard := web.New(web.Options{Engine: engine.New(history), As: setup.Connectors(client), Log: slog.New(slog.NewJSONHandler(log, nil))})
+	front := httptest.NewServer(dashboard)
+	l.t.Cleanup(dashboard.Close)
+	l.t.Cleanup(front.Close)
+	return front
+}
+
+// gather gives each person's work.
+func (l *load) gather(url string) (people []func()) {
+	for i := range loadUsers {
+		name := fmt.Sprint("user", i)
+		vm := l.AddVMs(onetest.VM{Name: name, State: "hold"})[0]
+		l.Must("one.vm.chown", vm, l.Must("one.user.allocate", l.Prefix+name, "password", "", []int{l.Group}), -1)
+		person := webtest.NewPerson(l.t, url).SignIn(l.Prefix + name + ":password")
+		people = append(people, func() { l.click(person, vm) })
+	}
+	for i := range loadTerminals {
+		for n := range vmsPerTerminal {
+			l.AddVMs(onetest.VM{Name: fmt.Sprintf("terminal%d-%d", i, n), State: "running"})
+		}
+		people = append(people, func() { l.typeIn(i) })
+	}
+	l.write("auth", l.Session)
+	return people
+}
+
+func (l *load) write(name, text string) {
+	if err := os.WriteFile(filepath.Join(l.dir, name), []byte(text), 0o600); err != nil {
+		l.t.Error(err)
+	}
+}
+
+// idle counts what is left once the test's own connections have closed. Those of the dashboard to oned are not among them.
+func (l *load) idle(front *httptest.Server) (goroutines, sockets int) {
+	front.CloseClientConnections()
+	http.DefaultClient.CloseIdleConnections()
+	time.Sleep(200 * time.Millisecond)
+	open, _ := filepath.Glob("/proc/self/fd/*") // the pattern is sound
+	for _, path := range open {
+		if target, _ := os.Readlink(path); strings.HasPrefix(target, "socket:") {
+			sockets++
+		}
+	}
+	return runtime.NumGoroutine(), sockets
+}
+
+// restartOned runs ONEPLAN_TEST_RESTART or, without that, has oned hang up for a while.
+func (l *load) restartOned(outage time.Duration) {
+	if command := os.Getenv("ONEPLAN_TEST_RESTART"); command != "" {
+		if output, err := exec.CommandContext(l.t.Context(), "sh", "-c", command).CombinedOutput(); err != nil {
+			l.t.Errorf("%v\n%s", err, output)
+		}
+		return
+	}
+	for _, unplugged := range []bool{true, false} {
+		for _, line := range l.lines {
+			line.Unplugged.Store(unplugged)
+		}
+		time.Sleep(outage)
+	}
+}
+
+var runEnd = regexp.MustCompile(`(?i)run ([0-9a-f]{12}) (succeeded|failed|partial|cancelled|interrupted)`)
+
+// hear notes the end of a run, if the text tells of one, and reports whether it has succeeded.
+func (l *load) hear(text string) bool {
+	if strings.Contains(text, "database is locked") {
+		l.t.Error(text)
+	}
+	end := runEnd.FindStringSubmatch(text)
+	if end == nil {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.told[core.RunID(end[1])] = end[2]
+	return end[2] == string(core.RunSucceeded)
+}
+
+// click browses, and sets a tag to the next number, until the time is up and the last try has succeeded.
+func (l *load) click(person *webtest.Person, vm int) {
+	succeeded, n := false, 0
+	for ; l.goesOn(succeeded); n++ {
+		for _, path := range []string{"/", "/vms", "/history", "/plans"} {
+			if page := person.Get(path); page.Status != http.StatusOK {
+				l.t.Errorf("%s: %d %s", path, page.Status, page.Text())
+			}
+		}
+		person.Post("/vms/edit/tags", "rows", fmt.Sprint(vm), "key", "N", "value", fmt.Sprint(n))
+		page := person.Post("/staged/plan").Arrives()
+		if succeeded = false; strings.Contains(page.Text(), "Apply plan") {
+			if page = page.Apply().Arrives(); strings.HasPrefix(page.Path, "/runs/") {
+				succeeded = l.hear(page.Ends("(succeeded|failed)").Text())
+			}
+		}
+		if page.Status == http.StatusInternalServerError {
+			l.t.Error(page.Text())
+		}
+	}
+	if got := l.Values("vm", vm)["USER_TEMPLATE/N"]; !succeeded || got != fmt.Sprint(n-1) {
+		l.t.Errorf("VM %d has %q after %d tries", vm, got, n)
+	}
+}
+
+func (l *load) goesOn(succeeded bool) bool {
+	return time.Now().Before(l.until) || !succeeded && time.Since(l.until) < onetest.Patience
+}
+
+// typeIn applies a new context key to its VMs again and again. One that a killed oned has left between states is recovered.
+func (l *load) typeIn(terminal int) {
+	const recoverAsSuccess = 1
+	succeeded, name := false, fmt.Sprintf("%sterminal%d-", l.Prefix, terminal)
+	vms := l.IDs("vm", func(found string) bool { return strings.HasPrefix(found, name) })
+	for n := 0; l.goesOn(succeeded); n++ {
+		l.write(name+".hcl", fmt.Sprintf("vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n}", name, n))
+		command := exec.CommandContext(l.t.Context(), "onetui", "apply", "--auto-approve", name+".hcl")
+		command.Dir, command.Env = l.dir, []string{"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "ONEPLAN_CLOUD=" + loadCloud, "GORACE=atexit_sleep_ms=0"}
+		output, err := command.CombinedOutput()
+		if succeeded = l.hear(string(output)); succeeded != (err == nil) || strings.Contains(string(output), "DATA RACE") {
+			l.t.Errorf("%v\n%s", err, output)
+		}
+		for _, vm := range vms {
+			if !succeeded {
+				_, _ = l.Call("one.vm.recover", vm, recoverAsSuccess) // refused unless it is stuck
+			}
+		}
+	}
+	if !succeeded {
+		l.t.Errorf("terminal %d did not get going again", terminal)
+	}
+}
+
+// checkHistory requires the runs that people were told of, as they were told, and no other.
+func (l *load) checkHistory(history *store.Store) {
+	runs, err := history.Runs(l.t.Context(), core.RunFilter{})
+	if err != nil || len(runs) != len(l.told) || len(runs) < loadUsers+loadTerminals {
+		l.t.Errorf("the history has %d runs, and people were told of %d: %v", len(runs), len(l.told), err)
+	}
+	ends := map[core.RunStatus]int{}
+	for _, run := range runs {
+		if ends[run.Status]++; string(run.Status) != l.told[run.ID] {
+			l.t.Errorf("run %s is %s, and was told as %q", run.ID, run.Status, l.told[run.ID])
+		}
+	}
+	l.t.Logf("runs: %v; most calls at once from the dashboard: %d", ends, l.lines[loadTerminals].MostCalls())
+}

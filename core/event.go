@@ -1,0 +1,15 @@
+package core
+
+// InDoubt is told in place of a state while a write that may have been sent has not shown yet.
+const InDoubt = "doubt"
+
+// Pausing is told in place of a state, of the first VM of a batch, while a rollout pauses before it.
+const Pausing = "the rollout pauses"
+
+// Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
+type Event struct {
+	Object Ref
+	Step   Step
+	Result *StepResult
+	State  string
+}

@@ -1,0 +1,27 @@
+package core
+
+// Affinity says that VMs belong on one host, or on different ones.
+type Affinity uint8
+
+// The affinities.
+const (
+	Indifferent Affinity = iota
+	Together
+	Apart
+)
+
+// Role is some VMs of a VM group, with their rules among themselves and about hosts.
+type Role struct {
+	Name            string
+	Policy          Affinity
+	OnlyOn, NeverOn []ID
+	VMs             []ID
+}
+
+// VMGroup holds rules for placing VMs.
+type VMGroup struct {
+	Named
+	Roles []Role
+	// Between lists, for each affinity, the sets of roles that have it towards each other.
+	Between map[Affinity][][]string
+}

@@ -1,0 +1,62 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// DidYouMean suggests the candidate that is closest to a wrong word, or gives fallback.
+func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
+	const longestWord = 256
+	if len(word) > longestWord {
+		return fallback
+	}
+	var best S
+	lower := strings.ToLower(string(word))
+	bestDistance := min(3, (len(word)+1)/2) + 1
+	for _, candidate := range candidates {
+		distance := levenshtein.Distance(lower, strings.ToLower(string(candidate)), nil)
+		if candidate != word && (distance < bestDistance || distance == bestDistance && candidate < best) {
+			best, bestDistance = candidate, distance
+		}
+	}
+	if best == "" {
+		return fallback
+	}
+	return fmt.Sprintf("Did you mean %q?", string(best))
+}
+
+// List joins words as in a sentence: "a, b or c".
+func List[S ~string](words []S, conjunction string) string {
+	var text strings.Builder
+	for i, word := range words {
+		switch {
+		case i > 0 && i == len(words)-1:
+			text.WriteString(" " + conjunction + " ")
+		case i > 0:
+			text.WriteString(", ")
+		}
+		text.WriteString(string(word))
+	}
+	return text.String()
+}
+
+// Some names the first few of the words, and counts the rest.
+func Some(words []string) string {
+	const named = 8
+	if len(words) > named {
+		words = append(slices.Clone(words[:named]), fmt.Sprint(len(words)-named, " more"))
+	}
+	return List(words, "and")
+}
+
+// Count gives a number with its noun, as in "1 VM" and "2 VMs".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

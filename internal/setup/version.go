@@ -1,0 +1,23 @@
+package setup
+
+import (
+	"fmt"
+	"runtime/debug"
+)
+
+// Release is the one that this source is, or leads up to.
+const Release = "0.1.0"
+
+// Version gives the release and, for a build from a clone, its commit.
+func Version() string {
+	settings := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			settings[setting.Key] = setting.Value
+		}
+	}
+	if settings["vcs.revision"] == "" {
+		return Release
+	}
+	return fmt.Sprintf("%s (%.12s%s)", Release, settings["vcs.revision"], map[string]string{"true": ", modified"}[settings["vcs.modified"]])
+}
