@@ -97,3 +97,13 @@ func (j *vmJob) checkTotalRoom(size map[core.Key]float64) {
 			fix("Enable or add a host, or start fewer VMs."))
 	}
 }
+
+// noteUnseenHost tells of a growth that the server may refuse, because the ledger has no meter for the host.
+func (j *vmJob) noteUnseenHost() {
+	grows := slices.ContainsFunc(j.size, func(edit core.Edit) bool {
+		return !edit.Field.Is(core.KeyVCPU) && number(edit.After.Reveal()) > number(edit.Before.Reveal())
+	})
+	if grows && holdsHost(j.vm.State) && !j.site.Caller.IsAdmin() && j.hostMeter(j.vm.Placement.Host, core.KeyMemory) == nil {
+		j.note(problemf(core.CodeUnchecked, "%s cannot see whether host %s has room for the new size. If it has none, the VM keeps its old one.", j.site.Caller.Name, j.vm.Host()))
+	}
+}

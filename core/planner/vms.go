@@ -88,6 +88,7 @@ func (j *vmJob) book() {
 	}
 	after, drawn := j.draw()
 	j.checkPlacement()
+	j.noteUnseenHost()
 	if j.dependsOnPlatform() {
 		after = append(after, j.platform...)
 	}
