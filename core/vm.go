@@ -37,6 +37,9 @@ func (s VMState) Value() Value { return Plain(string(s)) }
 // HoldsMemory reports whether a guest in this state has memory, live or saved, to lose.
 func (s VMState) HoldsMemory() bool { return s == Running || s == Suspended || s == Stopped }
 
+// HoldsHost reports whether a VM in this state takes up room on a host.
+func (s VMState) HoldsHost() bool { return s == Running || s == Poweroff || s == Suspended }
+
 // CountsAsRunning reports whether the RUNNING quotas count a VM in this state.
 func (s VMState) CountsAsRunning() bool {
 	return !slices.Contains([]VMState{Poweroff, Suspended, Stopped, Undeployed, Done}, s)

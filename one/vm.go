@@ -25,8 +25,8 @@ func glanceAt(n *node, tags []core.Key) *core.VM {
 	if len(tags) == 0 {
 		return vm
 	}
-	state := stateName(int(n.id("STATE")), int(n.id("LCM_STATE")))
-	vm.State, vm.Resting, vm.Placement, vm.Tags = classify(state), returnsTo[state], decodePlacement(n.at("HISTORY_RECORDS")), core.Attrs{}
+	decodeState(vm, n)
+	vm.Tags = core.Attrs{}
 	for _, key := range tags {
 		if tag := n.at("USER_TEMPLATE", string(key)); tag != nil {
 			vm.Tags[string(key)] = tag.text()
@@ -44,16 +44,14 @@ func decodeVM(n *node) *core.VM {
 		OwnerManages: n.text("PERMISSIONS", "OWNER_M") == "1",
 		GroupManages: n.text("PERMISSIONS", "GROUP_M") == "1",
 		OthersManage: n.text("PERMISSIONS", "OTHER_M") == "1",
-		ServerState:  stateName(int(n.id("STATE")), int(n.id("LCM_STATE"))),
 		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
-		Placement:    decodePlacement(n.at("HISTORY_RECORDS")),
 		Error:        withoutEcho(tags.text("ERROR")),
 		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
 		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
 		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
 		Tags:         tags.attrs(),
 	}
-	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
+	decodeState(vm, n)
 	decodeMachine(vm, n.at("TEMPLATE"))
 	for _, snapshot := range vm.Vectors["SNAPSHOT"] {
 		vm.Snapshots = append(vm.Snapshots, snapshot["NAME"])
@@ -91,22 +89,6 @@ func decodeRefusal(message string) core.Refusal {
 		return core.Refusal{}
 	}
 	return core.Refusal{Time: match[1], Reason: strings.Join(strings.Fields(match[2]), " "), Vague: vagueRefusal.MatchString(match[2])}
-}
-
-// actionStop is the ACTION of a history record that a stop has closed.
-const actionStop = 9
-
-func decodePlacement(records *node) core.Placement {
-	placement := core.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
-	for record := range records.children("HISTORY") {
-		if starts := int(record.id("SEQ")) + 1; starts > placement.Starts {
-			placement = core.Placement{
-				Host: record.id("HID"), HostName: record.text("HOSTNAME"), Cluster: record.id("CID"), Datastore: record.id("DS_ID"), Driver: record.text("VM_MAD"),
-				Starts: starts, Saved: record.id("ACTION") == actionStop,
-			}
-		}
-	}
-	return placement
 }
 
 // sealVM blanks the ciphertext in a VM that was read without decryption.

@@ -58,3 +58,33 @@ func classify(name string) core.VMState {
 	}
 	return core.Transient
 }
+
+// decodeState sets how a VM is doing, and where.
+func decodeState(vm *core.VM, n *node) {
+	var stay *node
+	for record := range n.at("HISTORY_RECORDS").children("HISTORY") {
+		if stay == nil || record.id("SEQ") > stay.id("SEQ") {
+			stay = record
+		}
+	}
+	vm.ServerState, vm.Placement = stateName(int(n.id("STATE")), int(n.id("LCM_STATE"))), decodePlacement(stay)
+	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
+	// The server shows a migration's host at once, and its state and start time only a moment later.
+	if vm.State.HoldsHost() && vm.Placement.Starts > 1 && stay.text("STIME") == "0" {
+		vm.ServerState, vm.State, vm.Resting = "MIGRATE_QUEUED", core.Transient, vm.State
+	}
+}
+
+// actionStop is the ACTION of a history record that a stop has closed.
+const actionStop = 9
+
+// decodePlacement reads a VM's last history record, which is nil if it has none.
+func decodePlacement(stay *node) core.Placement {
+	if stay == nil {
+		return core.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
+	}
+	return core.Placement{
+		Host: stay.id("HID"), HostName: stay.text("HOSTNAME"), Cluster: stay.id("CID"), Datastore: stay.id("DS_ID"), Driver: stay.text("VM_MAD"),
+		Starts: int(stay.id("SEQ")) + 1, Saved: stay.id("ACTION") == actionStop,
+	}
+}

@@ -255,3 +255,15 @@ func TestOnlyANewErrorFailsAStep(t *testing.T) {
 		t.Errorf("with the old one: %+v, %v", run, err)
 	}
 }
+
+func TestAMigrationIsNotDoneBeforeItHasBegun(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: 400 * time.Millisecond}), "x", newHistory(t))
+	r.Await("STATE", "2", "one.host.info", r.Must("one.host.allocate", "xspare", "dummy", "dummy", r.Cluster))
+	r.AddVMs(onetest.VM{Name: "web", State: "running", Template: []string{"SCHED_REQUIREMENTS="}})
+	r.Must("sim.driver", "migrate", "failure", 0)
+	run, err := r.apply(r.plan(`vm "xweb" { host = "xspare" }`), unheard)
+	if err != nil || run.Status != core.RunFailed {
+		t.Errorf("a migration that fails gave %+v, %v", run, err)
+	}
+}

@@ -32,7 +32,7 @@ func checkRoute(steps []core.Step) error {
 			wrong = "it runs on an unknown condition"
 		case from == "" || state != "" && from != state:
 			wrong = "it does not start where the step before it ends"
-		case step.Op == core.OpMigrate && !holdsHost(from):
+		case step.Op == core.OpMigrate && !from.HoldsHost():
 			wrong = "it moves a VM that has no host"
 		case step.Op == core.OpUpdateHardware && from.HoldsMemory():
 			wrong = "it writes hardware while the VM is not off"

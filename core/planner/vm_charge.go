@@ -19,13 +19,9 @@ type tally struct {
 	charges []charge
 }
 
-func holdsHost(state core.VMState) bool {
-	return state == core.Running || state == core.Poweroff || state == core.Suspended
-}
-
 func (j *vmJob) charges() []charge {
 	t := &tally{vmJob: j, vm: j.vm, holders: holdersOf(j.vm), state: j.vm.State, sizes: j.countedSize(j.vm), host: core.NoID}
-	if holdsHost(t.state) {
+	if t.state.HoldsHost() {
 		t.host = j.vm.Placement.Host
 	}
 	for _, step := range j.steps {
@@ -57,7 +53,7 @@ func (t *tally) enter(state core.VMState) {
 			t.quota(core.Field{Section: core.FamilyVM, Key: runningPrefix + key}, n, runs)
 		}
 	}
-	if !holdsHost(state) {
+	if !state.HoldsHost() {
 		t.room(-1, false)
 		t.host = core.NoID
 	}

@@ -14,7 +14,7 @@ func (j *vmJob) mustMove() bool {
 		return j.want.Host.Value != j.vm.Host()
 	}
 	end := j.want.State.Or(cmp.Or(j.vm.Resting, j.vm.State))
-	return j.drain != nil && (end.CountsAsRunning() || j.drain.scope == core.DrainAll && holdsHost(end))
+	return j.drain != nil && (end.CountsAsRunning() || j.drain.scope == core.DrainAll && end.HoldsHost())
 }
 
 func (j *vmJob) migration() *core.Step {
@@ -27,9 +27,9 @@ func (j *vmJob) migration() *core.Step {
 // addMigration adds the step, still without a destination. The VM moves while it runs, if it ever does.
 func (j *vmJob) addMigration() {
 	start, end, origin := j.vm.State, j.want.State.Or(j.vm.State), j.want.Host.Origin
-	if !holdsHost(start) || !holdsHost(end) {
+	if !start.HoldsHost() || !end.HoldsHost() {
 		j.block(origin, problemf(core.CodeNoRoute, "only a VM that has a host, and keeps it, can be moved; where one starts from %s, the scheduler decides.",
-			map[bool]core.VMState{true: end, false: start}[holdsHost(start)]).fix("Remove host, or give it once the VM runs."))
+			map[bool]core.VMState{true: end, false: start}[start.HoldsHost()]).fix("Remove host, or give it once the VM runs."))
 		return
 	}
 	state, at := start, 0

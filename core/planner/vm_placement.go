@@ -11,7 +11,7 @@ import (
 func (j *vmJob) needsScheduler() bool {
 	return slices.ContainsFunc(j.steps, func(step core.Step) bool {
 		from, to, _ := step.Transition()
-		return to == core.Running && !holdsHost(from)
+		return to == core.Running && !from.HoldsHost()
 	})
 }
 
@@ -103,7 +103,7 @@ func (j *vmJob) noteUnseenHost() {
 	grows := slices.ContainsFunc(j.size, func(edit core.Edit) bool {
 		return !edit.Field.Is(core.KeyVCPU) && number(edit.After.Reveal()) > number(edit.Before.Reveal())
 	})
-	if grows && holdsHost(j.vm.State) && !j.site.Caller.IsAdmin() && j.hostMeter(j.vm.Placement.Host, core.KeyMemory) == nil {
+	if grows && j.vm.State.HoldsHost() && !j.site.Caller.IsAdmin() && j.hostMeter(j.vm.Placement.Host, core.KeyMemory) == nil {
 		j.note(problemf(core.CodeUnchecked, "%s cannot see whether host %s has room for the new size. If it has none, the VM keeps its old one.", j.site.Caller.Name, j.vm.Host()))
 	}
 }

@@ -104,7 +104,7 @@ func (j *vmJob) book() {
 	if j.drain != nil {
 		j.drain.after = append(j.drain.after, last)
 	}
-	if end := j.want.State.Or(j.vm.State); !holdsHost(end) && end != core.Failed && end != core.Unknown && end != core.Transient {
+	if end := j.want.State.Or(j.vm.State); !end.HoldsHost() && end != core.Failed && end != core.Unknown && end != core.Transient {
 		j.placed[j.vm.ID] = core.NoID
 	}
 }

@@ -48,6 +48,8 @@ type historyRecord struct {
 	driver    string
 	// action is what ended the stay, as oned numbers it.
 	action int
+	// began is 0 while a migration to the host is still queued.
+	began int64
 }
 
 type lock struct {

@@ -58,6 +58,9 @@ func (s *Server) simState(c *call, v *vm) error {
 func (s *Server) enter(v *vm, state vmState) {
 	v.state = state
 	v.moves++
+	if n := len(v.history); n > 0 && v.history[n-1].began == 0 {
+		v.history[n-1].began = time.Now().Unix()
+	}
 	delete(s.scheduler.queue, v.id)
 	switch state {
 	case pending:
@@ -89,7 +92,7 @@ func (s *Server) occupy(v *vm, h *host) {
 	s.vacate(v)
 	h.vms[v.id] = true
 	datastore, _ := s.systemDatastoreOf(h.cluster)
-	v.history = append(v.history, historyRecord{h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0})
+	v.history = append(v.history, historyRecord{h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0, time.Now().Unix()})
 	if graphics := v.template.vector("GRAPHICS"); graphics != nil && graphics["PORT"] == "" {
 		graphics["PORT"] = strconv.Itoa(5900 + v.id)
 	}

@@ -85,6 +85,7 @@ func (s *Server) vmMigrate(c *call, v *vm) error {
 		s.book(v.ownership, -1, vmCharge(s.running(v)))
 	}
 	s.occupy(v, to)
-	s.pass(v, v.state, move)
+	v.history[len(v.history)-1].began = 0
+	s.queue(v, v.state, move)
 	return nil
 }

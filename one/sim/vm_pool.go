@@ -50,7 +50,7 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 			if form == fullForm || seq == len(v.history)-1 {
 				d.element("HISTORY", func() {
 					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID", record.cluster, "DS_ID", record.datastore)
-					d.fields("ACTION", record.action)
+					d.fields("ACTION", record.action, "STIME", record.began)
 					d.cdata("VM_MAD", record.driver)
 				})
 			}
