@@ -131,3 +131,23 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 		})
 	}
 }
+
+// A pass that is under way when a plan corrects a pending VM still judges the VM as it was.
+func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
+	for placed, want := range map[time.Duration]core.StepStatus{30 * time.Second: core.StepSucceeded, time.Hour: core.StepFailed} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			cloud := &scripted{at: func(time.Duration) (core.VM, error) {
+				elapsed := time.Since(began)
+				if elapsed >= placed {
+					return core.VM{State: core.Running}, nil
+				}
+				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
+				return core.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
+			}}
+			if got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute); got.Status != want || time.Since(began) > time.Minute {
+				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
+			}
+		})
+	}
+}

@@ -10,6 +10,8 @@ import (
 type queueWatch struct {
 	seen   core.Refusal
 	shifts int64
+	// outdated says that the next word may be from a pass that began before the run's last change.
+	outdated bool
 	// standing is the vague reason that has been given since the last shift, and repeated when it was given again.
 	standing string
 	repeated time.Time
@@ -22,8 +24,10 @@ func (q *queueWatch) refused(refusal core.Refusal, shifts int64, vacating bool) 
 	q.seen = refusal
 	switch {
 	case shifts != q.shifts || vacating:
-		q.shifts, q.standing, q.repeated = shifts, "", time.Time{}
+		q.shifts, q.outdated, q.standing, q.repeated = shifts, true, "", time.Time{}
 	case !isNews:
+	case q.outdated:
+		q.outdated = false
 	case !refusal.Vague:
 		return true
 	case refusal.Reason != q.standing:

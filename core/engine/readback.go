@@ -31,7 +31,8 @@ type watch struct {
 
 // readBack ends the attempt, and gives what it saw.
 func (a *attempt) readBack() *watch {
-	w := &watch{attempt: a, began: time.Now(), restSince: time.Now(), queue: queueWatch{seen: a.before.Refusal, shifts: a.shifts.Load()}}
+	w := &watch{attempt: a, began: time.Now(), restSince: time.Now()}
+	w.queue = queueWatch{seen: a.before.Refusal, shifts: a.shifts.Load(), outdated: a.before.Phase == core.Queued}
 	if !a.await(a.ctx, a.deadline, w.check) {
 		w.timeOut()
 	}
