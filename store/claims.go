@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 
 	"github.com/gofrs/flock"
 
@@ -27,10 +29,8 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 		if err := insertClaims(tx, run); err != nil {
 			return err
 		}
-		if lock, err = s.lock(string(run.ID)); err != nil {
-			return err
-		}
-		return lock.Lock()
+		lock, err = s.lock(run.ID)
+		return err
 	})
 	if err != nil && lock != nil {
 		return errors.Join(err, lock.Close())
@@ -122,15 +122,37 @@ func (s *Store) Release(ctx context.Context, run core.RunID) error {
 
 // isAlive reports whether some process holds a run's lock, and where that is.
 func (s *Store) isAlive(run core.RunID) (alive bool, path string, err error) {
-	lock, err := s.lock(string(run))
+	path, err = s.lockPath(run)
 	if err != nil {
 		return false, "", err
 	}
-	probe := flock.New(lock.Path(), flock.SetFlag(os.O_RDONLY))
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer probe.Close()
 	free, err := probe.TryRLock()
 	if errors.Is(err, fs.ErrNotExist) {
-		return false, lock.Path(), nil
+		return false, path, nil
 	}
-	return !free, lock.Path(), err
+	return !free, path, err
+}
+
+// lockPath gives the place of a run's lock, beside the history.
+func (s *Store) lockPath(run core.RunID) (string, error) {
+	path, err := filepath.EvalSymlinks(s.path)
+	return path + "-" + string(run) + ".lock", err
+}
+
+// lock takes a run's lock, and makes it as open to others as the history is, whatever the umask.
+func (s *Store) lock(run core.RunID) (*flock.Flock, error) {
+	path, err := s.lockPath(run)
+	history, noHistory := os.Stat(s.path)
+	if err := cmp.Or(err, noHistory); err != nil {
+		return nil, err
+	}
+	// Read access is all that a lock needs.
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return nil, err
+	}
+	_ = os.Chmod(path, history.Mode().Perm()) // refused for one that another's dead run has left, which is open already
+	return lock, nil
 }

@@ -88,11 +88,9 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 		return nil, err
 	}
 	// Two first users would otherwise both migrate, and trip over the switch to WAL.
-	setup, err := s.lock("setup")
-	if err == nil {
-		err = setup.Lock()
-	}
-	if err != nil {
+	// The lock is on the folder: a file of its own would shut out those whom the history is opened to later.
+	setup := flock.New(filepath.Dir(path), flock.SetFlag(os.O_RDONLY))
+	if err := setup.Lock(); err != nil {
 		return nil, err
 	}
 	defer setup.Close()
@@ -109,7 +107,7 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 	return db, nil
 }
 
-// create makes the file for its owner alone, unless it exists, and gives its absolute path.
+// create makes the file for its owner alone, unless it exists, and gives its absolute path, without links.
 func create(path string) (string, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
@@ -120,6 +118,9 @@ func create(path string) (string, error) {
 		err = file.Close()
 	}
 	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return "", err
 	}
 	return filepath.Abs(path)
@@ -143,18 +144,4 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	_, err = provider.Up(ctx)
 	return err
-}
-
-// lock gives a lock file beside the history, as open to others as the history is.
-func (s *Store) lock(name string) (*flock.Flock, error) {
-	path, err := filepath.EvalSymlinks(s.path)
-	if err != nil {
-		return nil, err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, err
-	}
-	// Read access is all that a lock needs.
-	return flock.New(path+"-"+name+".lock", flock.SetPermissions(info.Mode().Perm()), flock.SetFlag(os.O_CREATE|os.O_RDONLY)), nil
 }

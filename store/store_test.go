@@ -2,12 +2,14 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -162,11 +164,22 @@ func TestFilesArePrivateAndHoldNoSecret(t *testing.T) {
 	if bytes.Contains(all, []byte("s3cret")) || !bytes.Contains(all, []byte(`{"secret":true}`)) {
 		t.Error("the secret was not masked")
 	}
+}
 
-	must(t, os.Chmod(path, 0o660))
-	runs(t, open(t, path), core.RunFilter{})
-	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o660 {
-		t.Errorf("a widened mode was not left alone: %v", err)
+func TestAWidenedModeGoesForAllThatOthersMustOpen(t *testing.T) {
+	path := newPath(t)
+	first := At(path)
+	must(t, cmp.Or(first.Open(t.Context()), first.Close(), os.Chmod(path, 0o660)))
+	second, run := open(t, path), newRun("r1", "web", core.Plain("x"))
+	must(t, cmp.Or(second.Claim(t.Context(), run), second.Begin(t.Context(), run)))
+	files, err := filepath.Glob(path + "*")
+	if err != nil || !slices.Contains(files, path+"-r1.lock") {
+		t.Fatal(files, err)
+	}
+	for _, file := range files {
+		if info, err := os.Stat(file); err != nil || info.Mode().Perm() != 0o660 {
+			t.Errorf("%s: %v, %v", file, info.Mode(), err)
+		}
 	}
 }
 
