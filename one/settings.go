@@ -52,8 +52,12 @@ func pathsIn(dirs []string, name string) (paths []string) {
 // LoadSettings finds the settings where the official CLI does. dirs are the folders that may hold
 // one_auth and one_endpoint, best first.
 func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) {
-	// No file has the empty path.
-	session, path, err := firstFile(append([]string{getenv("ONE_AUTH")}, pathsIn(dirs, "one_auth")...))
+	paths := pathsIn(dirs, "one_auth")
+	// The official CLI passes over a ONE_AUTH that is mistyped, and may then act as a mightier user.
+	if named := getenv("ONE_AUTH"); named != "" {
+		paths = []string{named}
+	}
+	session, path, err := firstFile(paths)
 	switch {
 	case err != nil:
 		return Settings{}, err

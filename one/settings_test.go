@@ -32,7 +32,7 @@ func TestSettingsComeFromWhereTheOfficialCLIFindsThem(t *testing.T) {
 		dirs []string
 	}{
 		"home:pass:word http://home/RPC2 0s":      {nil, []string{home, system}},
-		"system:pw http://localhost:2633/RPC2 0s": {environment{"ONE_AUTH": "/no/such/file"}, []string{t.TempDir(), system}},
+		"system:pw http://localhost:2633/RPC2 0s": {nil, []string{t.TempDir(), system}},
 		"named:pw https://env/RPC2 1m30s":         {environment{"ONE_AUTH": named, "ONE_XMLRPC": "https://env/RPC2", "ONE_XMLRPC_TIMEOUT": "90"}, []string{home}},
 	} {
 		settings, err := LoadSettings(test.env.get, test.dirs...)
@@ -47,11 +47,12 @@ func TestWrongSettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 		env environment
 		dir string
 	}{
-		"no credentials":     {environment{"ONE_AUTH": "ann:s3cret"}, t.TempDir()},
-		"must hold one line": {nil, folderWith(t, "one_auth", "s3cret")},
-		"whole number":       {environment{"ONE_XMLRPC_TIMEOUT": "30s"}, good},
-		"ONE_CERT_DIR":       {environment{"ONE_CERT_DIR": "/no/such/folder"}, good},
-		"not an http":        {environment{"ONE_XMLRPC": "ann:s3cret@host:2633"}, good},
+		"no credentials":       {environment{"ONE_AUTH": "ann:s3cret"}, t.TempDir()},
+		"no file at that path": {environment{"ONE_AUTH": "/no/such/file"}, good},
+		"must hold one line":   {nil, folderWith(t, "one_auth", "s3cret")},
+		"whole number":         {environment{"ONE_XMLRPC_TIMEOUT": "30s"}, good},
+		"ONE_CERT_DIR":         {environment{"ONE_CERT_DIR": "/no/such/folder"}, good},
+		"not an http":          {environment{"ONE_XMLRPC": "ann:s3cret@host:2633"}, good},
 	} {
 		settings, err := LoadSettings(test.env.get, test.dir)
 		if err == nil {
