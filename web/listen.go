@@ -36,7 +36,7 @@ func (a Address) Open(ctx context.Context, behindProxy bool) (_ net.Listener, ur
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address.String())
 	switch {
 	case err != nil:
-		return nil, "", err
+		return nil, "", fmt.Errorf("%w; choose another address with --listen", err)
 	case a.CertFile == "":
 		return listener, "http://" + listener.Addr().String(), nil
 	}

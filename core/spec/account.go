@@ -19,8 +19,11 @@ func (d *decoder) user(block *hclsyntax.Block) {
 		string(core.KeyAuthDriver): wish(d, &user.AuthDriver, driver), string(core.KeyPrimaryGroup): wish(d, &user.PrimaryGroup, name),
 		string(core.SectionGroups): d.set(&user.Groups), string(core.KeyEnabled): wish(d, &user.Enabled, boolean), "tags": d.upperAttrs(&user.Tags),
 	}})
-	// Without it, the user would be reported as missing too.
-	if named && has(block, string(core.KeyPassword)) == user.Password.Given {
+	// A password with a fault still makes this a new user, who must not be reported as missing too.
+	if has(block, string(core.KeyPassword)) && !user.Password.Given {
+		user.Password = core.Want(core.Sealed(), user.Origin)
+	}
+	if named {
 		d.intents.Users = append(d.intents.Users, user)
 	}
 }

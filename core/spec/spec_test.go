@@ -204,9 +204,15 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 	}
 }
 
+func TestAnEmptyPasswordIsRefused(t *testing.T) {
+	if _, findings := load(`user "a" { password = "" }`); len(findings) != 1 || !strings.Contains(findings[0].Message, "cannot be empty") {
+		t.Errorf("got %+v", findings)
+	}
+}
+
 func TestWhatCouldHitTheWrongObjectIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		`user_quotas "a" { zones = [] }`: "cannot be empty", `user "a" { password = "" }`: "cannot be empty", `host "a" { delete = "maybe" }`: "delete cannot be",
+		`user_quotas "a" { zones = [] }`: "cannot be empty", `host "a" { delete = "maybe" }`: "delete cannot be",
 		inVM(`pending = true`): "no template", inVM(`delete = true`): "only by id", "vms \"a\" {\nmatch = { name = \"*\" }\ndelete = true\n}": "only by id",
 	} {
 		if intents, findings := load(text); len(findings) != 1 || !strings.Contains(findings[0].Message, want) || !intents.IsEmpty() {

@@ -18,9 +18,9 @@ type demoVM struct {
 const hotResize = "VCPU_MAX=8\nMEMORY_MAX=8192\nHOT_RESIZE=[CPU_HOT_ADD_ENABLED=YES,MEMORY_HOT_ADD_ENABLED=YES]\n"
 
 var demoVMs = []demoVM{
-	{"web-1", "ops", 1, 2048, 0, running, ""},
-	{"web-2", "ops", 1, 2048, 1, running, hotResize},
-	{"db-1", "ops", 2, 4096, 0, running, ""},
+	{"web-1", "ops", 1, 2048, 0, running, `TEAM="platform"`},
+	{"web-2", "ops", 1, 2048, 1, running, hotResize + `TEAM="platform"`},
+	{"db-1", "ops", 2, 4096, 0, running, `TEAM="platform"`},
 	{"build", "ops", 2, 2048, 1, running, ""},
 	{"staging", "ops", 1, 1024, 1, poweroff, ""},
 	{"archive", "ops", 0.5, 512, 0, undeployed, ""},

@@ -37,7 +37,7 @@ func (a *App) simCommand() *cobra.Command {
 			for i, server := range servers {
 				listener, err := new(net.ListenConfig).Listen(ctx, "tcp", addresses[i])
 				if err != nil {
-					return err
+					return fmt.Errorf("%w; choose another address with --listen or --zone", err)
 				}
 				if i == 0 {
 					fmt.Fprintf(a.Stdout, "Simulating OpenNebula %s at http://%s/RPC2 for oneadmin:oneadmin\n", release, listener.Addr())

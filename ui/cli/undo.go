@@ -36,7 +36,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, propose func(context.Co
 			return err
 		}
 		out := a.humanOutput(*flags)
-		fmt.Fprintln(out, preview.Heading(run, a.painter(out)))
+		fmt.Fprintf(out, "To %s: %s\n", cmd.Name(), preview.Heading(run, a.painter(out)))
 		proposal, err := propose(ctx, backend.Engine, cloud, run)
 		// From cron, a second undo or resume is no failure.
 		_, undone := errors.AsType[*engine.UndoneError](err)
