@@ -126,10 +126,10 @@ func (j *userJob) plan(groups []core.SetIntent, roles []adminWish) {
 
 // checkStaysIn blocks what would shut out the caller, or one of the server's own users. what completes "... would be".
 func (s *subject) checkStaysIn(origin core.Origin, what string) {
-	switch id := s.ref.ID; {
-	case id == s.site.Caller.ID:
+	switch s.ref.ID {
+	case s.site.Caller.ID:
 		s.block(origin, problemf(core.CodeLocksOut, "%s, who runs this plan, would be %s.", s.ref.Name, what).fix("Have another admin do that."))
-	case id == core.AdminID, id == serverAdminID:
+	case core.AdminID, serverAdminID:
 		s.block(origin, problemf(core.CodeServerOwned, "%s is the server's own user, and cannot be %s.", s.ref.Name, what).fix("Remove that from the spec."))
 	}
 }
