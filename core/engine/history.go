@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"unicode/utf8"
 
 	"oneplan/core"
 )
@@ -12,14 +13,14 @@ import (
 const LastRun = "last"
 
 var (
-	nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+	nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 	// A shorter start of an id could be a mistyped name.
 	idForm = regexp.MustCompile(`^[0-9a-f]{6,12}$`)
 )
 
 // CheckName refuses a name by which a run could not be found again. The empty name is none.
 func CheckName(name string) error {
-	if name != "" && (!nameForm.MatchString(name) || name == LastRun) {
+	if name != "" && (!nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64 || name == LastRun) {
 		return fmt.Errorf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and underscores, and not %q", name, LastRun)
 	}
 	return nil
