@@ -50,7 +50,7 @@ func TestNoEscapeSequenceFromTheCloudReachesTheTerminal(t *testing.T) {
 	o.sitDown().do("", shown)
 	for _, step := range [][2]string{
 		{"<enter>", "last error +" + shown}, {"s", "State of vm xdb" + shown}, {"<esc>t", "A +" + shown}, {"<enter>", "clear it with backspace"},
-		{"<bs>x<enter>x", "Staged changes"}, {"p", `"` + shown}, {"ayes<enter>", "✓ vm xdb" + shown},
+		{"<bs>x<enter>x", "Staged changes"}, {"p", `"` + shown}, {"", "a apply"}, {"ayes<enter>", "✓ vm xdb" + shown},
 		{"5", "succeeded +vm xdb" + shown}, {"<enter>", "tags.A"}, {"3", "xnode"}, {"<enter>", "A +" + shown},
 	} {
 		o.do(step[0], step[1])

@@ -81,6 +81,7 @@ func (o *operator) do(keys string, patterns ...string) {
 // applies confirms the preview that is on the screen, after checking that nothing has been written before.
 func (o *operator) applies(outcome string) {
 	o.t.Helper()
+	o.do("", "a apply")
 	o.do("a", "Type yes to apply")
 	o.wrote("")
 	o.do("yes<enter>", `^ Run \w+ `+outcome)
