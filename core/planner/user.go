@@ -131,5 +131,6 @@ func (s *subject) checkStaysIn(origin core.Origin, what string) {
 		s.block(origin, problemf(core.CodeLocksOut, "%s, who runs this plan, would be %s.", s.ref.Name, what).fix("Have another admin do that."))
 	case core.AdminID, serverAdminID:
 		s.block(origin, problemf(core.CodeServerOwned, "%s is the server's own user, and cannot be %s.", s.ref.Name, what).fix("Remove that from the spec."))
+	default:
 	}
 }
