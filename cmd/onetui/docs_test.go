@@ -102,12 +102,15 @@ func TestTheManualsCommandsRun(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	installed := regexp.MustCompile(`^(docs/|examples/|README.md$|CHANGELOG.md$|LICENSE$)`)
 	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`[^\w\n #-]`)
 	for _, page := range pages(t) {
 		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 			if _, err := os.Stat("../../" + target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if !installed.MatchString(target) {
+				t.Errorf("%s: %s is not installed with the manual", page, target)
 			} else if match[2] != "" && !strings.Contains(strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-"), "#-"+match[2]+"\n") {
 				t.Errorf("%s: %s has no heading %s", page, target, match[2])
 			}
