@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -86,9 +88,11 @@ func TestLoad(t *testing.T) {
 		t.Errorf("the dashboard's log:\n%s", text)
 	}
 	for i, line := range l.lines {
-		if most := line.MostCalls(); most > allowedCalls || most == 0 {
+		most := line.MostCalls()
+		if most > allowedCalls || most == 0 {
 			t.Errorf("program %d had %d calls at once", i, most)
 		}
+		t.Logf("program %d: at most %d calls at once, and %d found oned gone", i, most, line.Unanswered.Load())
 	}
 	err = onetest.Eventually(30*time.Second, func() error {
 		if nowGoroutines, nowSockets := l.idle(front); nowGoroutines > goroutines || nowSockets > sockets {
@@ -152,19 +156,26 @@ func (l *load) idle(front *httptest.Server) (goroutines, sockets int) {
 	return runtime.NumGoroutine(), sockets
 }
 
-// restartOned runs ONEPLAN_TEST_RESTART or, without that, has oned hang up for a while.
+// restartOned runs ONEPLAN_TEST_RESTART or, without that, has oned hang up for a while. Some call must find it gone.
 func (l *load) restartOned(outage time.Duration) {
 	if command := os.Getenv("ONEPLAN_TEST_RESTART"); command != "" {
 		if output, err := exec.CommandContext(l.t.Context(), "sh", "-c", command).CombinedOutput(); err != nil {
 			l.t.Errorf("%v\n%s", err, output)
 		}
-		return
-	}
-	for _, unplugged := range []bool{true, false} {
+	} else {
 		for _, line := range l.lines {
-			line.Unplugged.Store(unplugged)
+			line.Unplugged.Store(true)
+			defer line.Unplugged.Store(false)
 		}
 		time.Sleep(outage)
+	}
+	if err := onetest.Eventually(10*time.Second, func() error {
+		if !slices.ContainsFunc(l.lines, func(line *onetest.Line) bool { return line.Unanswered.Load() > 0 }) {
+			return errors.New("oned never went away")
+		}
+		return nil
+	}); err != nil {
+		l.t.Error(err)
 	}
 }
 
@@ -250,5 +261,5 @@ func (l *load) checkHistory(history *store.Store) {
 			l.t.Errorf("run %s is %s, and was told as %q", run.ID, run.Status, l.told[run.ID])
 		}
 	}
-	l.t.Logf("runs: %v; most calls at once from the dashboard: %d", ends, l.lines[loadTerminals].MostCalls())
+	l.t.Logf("runs: %v", ends)
 }

@@ -16,6 +16,8 @@ type Line struct {
 	// Unplugged makes the server hang up. Rewrite, if set, alters its replies.
 	Unplugged atomic.Bool
 	Rewrite   atomic.Pointer[strings.Replacer]
+	// Unanswered counts the calls that found the server gone.
+	Unanswered atomic.Int64
 
 	mu          sync.Mutex
 	calls, most int
@@ -26,10 +28,14 @@ func StartLine(t Cleaner, to http.Handler) *Line {
 	l := &Line{}
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if l.Unplugged.Load() {
+			l.Unanswered.Add(1)
 			panic(http.ErrAbortHandler)
 		}
 		// The reply is held back until the call is no longer counted.
 		reply := l.pass(to, r)
+		if reply.Code == http.StatusBadGateway {
+			l.Unanswered.Add(1)
+		}
 		w.WriteHeader(reply.Code)
 		_, _ = cmp.Or(l.Rewrite.Load(), strings.NewReplacer()).WriteString(w, reply.Body.String())
 	}))
