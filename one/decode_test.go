@@ -133,6 +133,7 @@ func TestSchedulerMessages(t *testing.T) {
 	for message, want := range map[string]string{
 		"Cannot dispatch VM: No host meets SCHED_REQUIREMENTS":               "definite",
 		"Cannot schedule VM. Not enough space in datastore: 1":               "definite",
+		"Cannot allocate VM. Not enough capacity in hosts 19":                "definite",
 		"[HOST] Not enough MEMORY on hosts: 13":                              "definite",
 		"[VNET] Unavailable leases on vnets: 4":                              "definite",
 		"[HOST] Not enough CPU on hosts: 1\n[HOST] Dispatch limit reached":   "vague",

@@ -77,8 +77,8 @@ func decodeMachine(vm *core.VM, template *node) {
 }
 
 var (
-	// 7.x follows "Cannot dispatch VM" at once with the details, which overwrite it.
-	refusalForm = regexp.MustCompile(`(?s)^(.*?): ((?:Cannot (?:dispatch|schedule) VM|\[(?:HOST|DS|VNET)\]).*)`)
+	// The verb varies by release. From 7.2, oned follows "Cannot dispatch VM" at once with the details, which overwrite it.
+	refusalForm = regexp.MustCompile(`(?s)^(.*?): ((?:Cannot \w+ VM|\[(?:HOST|DS|VNET)\]).*)`)
 	// A host that has had its share of one pass is given as a reason too, unless the message is cut short.
 	vagueRefusal = regexp.MustCompile(`to any Host|Dispatch limit|Unmonitored|see more details`)
 )
