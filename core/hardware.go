@@ -10,14 +10,14 @@ var HardwareSections = []Section{
 var HardwareKeys = map[Section]map[Key]Version{
 	SectionOS: {
 		"arch": {}, "machine": {}, "kernel": {}, "initrd": {}, "bootloader": {}, "boot": {}, "kernel_cmd": {},
-		"root": {}, "sd_disk_bus": {}, "uuid": {}, "firmware": {}, "firmware_format": {7, 0, 0},
+		"root": {}, "sd_disk_bus": {}, "uuid": {}, "firmware": {}, "firmware_format": {7, 0, 1},
 	},
 	SectionFeatures: {
 		"pae": {}, "acpi": {}, "apic": {}, "localtime": {}, "hyperv": {}, "guest_agent": {},
 		"virtio_scsi_queues": {}, "virtio_blk_queues": {}, "iothreads": {},
 		"gic": {7, 4, 0}, "ras": {7, 4, 0}, "migrate_auto_converge": {7, 4, 0}, "migrate_compressed": {7, 4, 0},
 	},
-	SectionCPUModel: {"model": {}, "features": {}},
+	SectionCPUModel: {"model": {}, "features": {6, 10, 3}},
 	SectionGraphics: {"type": {}, "listen": {}, "passwd": {}, "keymap": {}, "command": {}},
 	SectionVideo:    {"type": {}, "iommu": {}, "ats": {}, "vram": {}, "resolution": {}},
 	SectionInput:    {"type": {}, "bus": {}},

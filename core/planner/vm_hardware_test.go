@@ -1,0 +1,34 @@
+package planner
+
+import (
+	"slices"
+	"testing"
+
+	"oneplan/core"
+)
+
+// The releases are those in which oned's updateconf gained each key.
+func TestHardwareKeysNeedTheReleaseThatTakesThem(t *testing.T) {
+	for _, test := range []struct {
+		section     core.Section
+		key         core.Key
+		value       string
+		last, first core.Version
+	}{
+		{core.SectionCPUModel, "features", "vmx", core.Version{6, 10, 2}, core.Version{6, 10, 3}},
+		{core.SectionOS, "firmware_format", "raw", core.Version{7, 0, 0}, core.Version{7, 0, 1}},
+		{core.SectionFeatures, "gic", "3", core.Version{7, 2, 0}, core.Version{7, 4, 0}},
+	} {
+		intent := core.VMIntent{Hardware: map[core.Section]core.AttrWishes{test.section: {test.key: want(core.Plain(test.value))}}}
+		intent.Name = "web"
+		for release, tooOld := range map[core.Version]bool{test.last: true, test.first: false} {
+			cloud := cloudWith(vmIn(core.Poweroff))
+			cloud.Site.Version = release
+			plan, _ := Plan(core.Intents{VMs: []core.VMIntent{intent}}, cloud)
+			said := slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeServerTooOld })
+			if said != tooOld || plan.Blocked() != tooOld {
+				t.Errorf("%s.%s on %s: %+v", test.section, test.key, release, plan.Findings)
+			}
+		}
+	}
+}
