@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"oneplan/core"
 	"oneplan/internal/onetest"
 	"oneplan/one/sim"
 )
@@ -85,10 +86,12 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 			if name == string(asUser) {
 				return as == asUser, nil
 			}
-			if name != "v6" && name != "v7" {
+			var running, from core.Version
+			if _, err := fmt.Sscanf(name, "from%d.%d", &from[0], &from[1]); err != nil {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return name[1] == release[0], nil
+			_, err := fmt.Sscanf(release, "%d.%d", &running[0], &running[1])
+			return running.AtLeast(from), err
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
