@@ -55,6 +55,8 @@ type Site struct {
 	Zones   []Zone
 	Version Version
 	Caller  Caller
+	// IsHA says that the zone has several servers, of which the endpoint may be a follower.
+	IsHA bool
 
 	// Encrypted and Restricted hold template paths, as "KEY" or "SECTION/KEY".
 	Encrypted  map[Kind][]string

@@ -61,6 +61,7 @@ func (c *Client) version(ctx context.Context) (v core.Version, err error) {
 func decodeConfig(config *node) core.Site {
 	site := core.Site{
 		Zone: max(config.id("FEDERATION", "ZONE_ID"), 0),
+		IsHA: config.id("FEDERATION", "SERVER_ID") != core.NoID,
 		Encrypted: map[core.Kind][]string{
 			core.KindVM:      config.texts("VM_ENCRYPTED_ATTR"),
 			core.KindHost:    config.texts("HOST_ENCRYPTED_ATTR"),

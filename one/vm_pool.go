@@ -16,6 +16,7 @@ const (
 	allVisible = -2
 	noBound    = -1
 	notDone    = -1
+	anyState   = -2
 	// twoRows asks for the smallest page that there is, at a row offset.
 	twoRows = -2
 )
@@ -31,25 +32,53 @@ func (c *Client) ListVMs(ctx context.Context, page func([]*core.VM)) error {
 	return c.eachRange(ctx, &site, func(*node) bool { return true }, page)
 }
 
-// ReadVMs is one call for many VMs. It decrypts nothing, and lacks those that are absent or hidden.
+// ReadVMs reads many VMs in few calls. It decrypts nothing, and lacks those that are absent or hidden.
 func (c *Client) ReadVMs(ctx context.Context, ids []core.ID) (vms []*core.VM, err error) {
 	site, err := c.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
+	ids = slices.Sorted(slices.Values(ids))
+	keep := func(n *node) {
+		// 6.10 can answer in the short form if another client asks for that at the same time.
+		if _, asked := slices.BinarySearch(ids, n.id("ID")); asked && n.at("PERMISSIONS") != nil {
+			vms = append(vms, decodeVM(n))
+			sealVM(&site, vms[len(vms)-1])
+		}
+	}
+	if site.IsHA {
+		err = c.eachNear(ctx, ids, keep)
+	} else {
+		err = c.eachOf(ctx, ids, keep)
+	}
+	return vms, err
+}
+
+func (c *Client) eachOf(ctx context.Context, ids []core.ID, visit func(*node)) error {
 	list := make([]string, len(ids))
 	for i, id := range ids {
 		list[i] = id.String()
 	}
 	const extended = true
-	err = c.each(ctx, func(n *node) {
-		// 6.10 can answer in the short form if another client asks for that at the same time.
-		if n.at("PERMISSIONS") != nil {
-			vms = append(vms, decodeVM(n))
-			sealVM(&site, vms[len(vms)-1])
+	return c.each(ctx, visit, "one.vmpool.infoset", strings.Join(list, ","), extended)
+}
+
+// eachNear visits the ranges around sorted ids. From 7.2 a follower has the leader answer infoset, and
+// answers all other reads of VMs from its own, older copy: a run that mixed the two would see time go back.
+func (c *Client) eachNear(ctx context.Context, ids []core.ID, visit func(*node)) error {
+	// widestGap is about how many VMs cost as much as a call.
+	const widestGap = 20
+	for len(ids) > 0 {
+		n := 1
+		for n < len(ids) && ids[n]-ids[n-1] <= widestGap && ids[n]-ids[0] < vmsPerRange {
+			n++
 		}
-	}, "one.vmpool.infoset", strings.Join(list, ","), extended)
-	return vms, err
+		if err := c.each(ctx, visit, "one.vmpool.infoextended", allVisible, int(ids[0]), int(ids[n-1]), anyState); err != nil {
+			return err
+		}
+		ids = ids[n:]
+	}
+	return nil
 }
 
 // searchVMs passes over every VM that the caller sees, and decodes those that the search selects.

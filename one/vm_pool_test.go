@@ -6,24 +6,47 @@ import (
 	"io"
 	"net/http"
 	"slices"
-	"sync/atomic"
+	"strings"
+	"sync"
 	"testing"
 
 	"oneplan/core"
 	"oneplan/one/sim"
 )
 
-func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
+// watchedSim gives the admin's way into a simulator, and a client for it. takeCalls gives the client's requests since it was last called.
+func watchedSim(t *testing.T) (admin func(method string, args ...any), client *Client, takeCalls func() string) {
+	t.Helper()
 	server, err := sim.New(sim.Options{Release: sim.Releases[0]})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer server.Close()
-	admin := func(method string, args ...any) {
+	t.Cleanup(server.Close)
+	admin = func(method string, args ...any) {
 		if _, err := server.Call(method, append([]any{sim.AdminSession}, args...)...); err != nil {
 			t.Fatal(err)
 		}
 	}
+	var mu sync.Mutex
+	var requests strings.Builder
+	client = connect(t, Settings{Endpoint: serve(t, func(w http.ResponseWriter, r *http.Request) {
+		request, _ := io.ReadAll(r.Body)
+		mu.Lock()
+		requests.Write(request)
+		mu.Unlock()
+		r.Body = io.NopCloser(bytes.NewReader(request))
+		server.ServeHTTP(w, r)
+	})})
+	return admin, client, func() string {
+		mu.Lock()
+		defer mu.Unlock()
+		defer requests.Reset()
+		return requests.String()
+	}
+}
+
+func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
+	admin, client, takeCalls := watchedSim(t)
 	// The gap is wider than a range, so that an empty one is not taken for the end.
 	var want []string
 	for id := range 2400 {
@@ -34,21 +57,45 @@ func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
 			want = append(want, fmt.Sprintf("vm%04d", id))
 		}
 	}
-	var ranges atomic.Int32
-	client := connect(t, Settings{Endpoint: serve(t, func(w http.ResponseWriter, r *http.Request) {
-		request, _ := io.ReadAll(r.Body)
-		if bytes.Contains(request, []byte("infoextended")) {
-			ranges.Add(1)
-		}
-		r.Body = io.NopCloser(bytes.NewReader(request))
-		server.ServeHTTP(w, r)
-	})})
 	for _, order := range []string{"DESC", "ASC"} {
 		admin("one.user.update", 0, "OPENNEBULA=[API_LIST_ORDER="+order+"]", 1)
 		found, names, err := client.searchVMs(t.Context(), &core.Site{}, core.VMSearch{{Kind: core.KindVM, Name: "vm2399"}: true})
 		equal(t, "error", err, nil)
 		equal(t, "every VM once", slices.Equal(slices.Sorted(slices.Values(names)), want), true)
 		equal(t, "decoded", len(found), 1)
-		equal(t, "ranges", ranges.Swap(0), 3)
+		equal(t, "ranges", strings.Count(takeCalls(), "infoextended"), 3)
+	}
+}
+
+// A follower has the leader answer vmpool.infoset, so that a later read of its own copy would go back in time.
+func TestOnHAVMsAreReadFromTheServersOwnCopy(t *testing.T) {
+	admin, client, takeCalls := watchedSim(t)
+	admin("sim.config", "FEDERATION=[MODE=STANDALONE,ZONE_ID=0,SERVER_ID=1]")
+	for range 700 {
+		admin("one.vm.allocate", "CPU=1\nMEMORY=1", true)
+	}
+	admin("one.vm.recover", 5, 3)
+	var everyTenth []core.ID
+	for id := core.ID(0); id < 700; id += 10 {
+		everyTenth = append(everyTenth, id)
+	}
+	for name, test := range map[string]struct {
+		ids    []core.ID
+		ranges int
+	}{
+		"neighbours, one deleted": {[]core.ID{7, 3, 5}, 1},
+		"far apart":               {[]core.ID{400, 0, 401}, 2},
+		"more than a range holds": {everyTenth, 2},
+	} {
+		vms, err := client.ReadVMs(t.Context(), test.ids)
+		equal(t, "error", err, nil)
+		var got []core.ID
+		for _, vm := range vms {
+			got = append(got, vm.ID)
+		}
+		equal(t, name, fmt.Sprint(slices.Sorted(slices.Values(got))), fmt.Sprint(slices.Sorted(slices.Values(test.ids))))
+		calls := takeCalls()
+		equal(t, name+": calls that go to the leader", strings.Count(calls, "infoset"), 0)
+		equal(t, name+": ranges", strings.Count(calls, "infoextended"), test.ranges)
 	}
 }

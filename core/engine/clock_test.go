@@ -24,13 +24,13 @@ type scripted struct {
 
 func (*scripted) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
 
-func (s *scripted) Read(context.Context, core.Ref) (core.Object, error) {
+func (s *scripted) ReadVMs(context.Context, []core.ID) ([]*core.VM, error) {
 	var elapsed time.Duration
 	if !s.written.IsZero() {
 		elapsed = time.Since(s.written) + 1
 	}
 	vm, err := s.at(elapsed)
-	return &vm, err
+	return []*core.VM{&vm}, err
 }
 
 func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) {
@@ -101,7 +101,7 @@ func TestWhatTakesMinutes(t *testing.T) {
 
 func (s *scripted) run(t *testing.T, op core.Op, from, to core.VMState, timeout time.Duration) core.StepResult {
 	t.Helper()
-	plan := &core.Plan{Changes: []core.Change{{Steps: []core.Step{{
+	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM}, Steps: []core.Step{{
 		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout),
 		Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}},
 	}}}}}

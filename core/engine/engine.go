@@ -20,7 +20,8 @@ type Cloud interface {
 	ListVMs(ctx context.Context, page func([]*core.VM)) error
 	// Read gives an object as it is now; one without an id is looked up by name, unless it is a VM.
 	Read(ctx context.Context, ref core.Ref) (core.Object, error)
-	// ReadVMs is one call for many VMs. It decrypts nothing, and may lack any of them.
+	// ReadVMs reads many VMs at once. It decrypts nothing, and may lack any of them. Unlike
+	// Read, it gives each VM's state and host as of one moment, so a run follows VMs by this.
 	ReadVMs(ctx context.Context, ids []core.ID) ([]*core.VM, error)
 	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.
 	Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error)

@@ -50,11 +50,6 @@ func (h *herd) vm(id core.ID) *core.VM {
 	return vm
 }
 
-func (h *herd) Read(ctx context.Context, ref core.Ref) (core.Object, error) {
-	vms, err := h.ReadVMs(ctx, []core.ID{ref.ID})
-	return vms[0], err
-}
-
 func (h *herd) ReadVMs(_ context.Context, ids []core.ID) (vms []*core.VM, _ error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()

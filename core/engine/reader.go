@@ -15,7 +15,7 @@ const (
 	gathering = time.Millisecond
 )
 
-// reader makes one call for all the VMs that are asked for at about the same time. An answer is always
+// reader reads together all the VMs that are asked for at about the same time. An answer is always
 // from a call that began after the question.
 type reader struct {
 	cloud Cloud
@@ -100,8 +100,7 @@ func (r *reader) call(ctx context.Context, own *round) {
 	if len(own.sought) > 0 {
 		own.found, own.err = seekNew(ctx, r.cloud, r.plan, own.sought)
 	}
-	// One VM is as well read by itself.
-	if len(own.ids) > 1 && own.err == nil {
+	if len(own.ids) > 0 && own.err == nil {
 		var vms []*core.VM
 		vms, own.err = r.cloud.ReadVMs(ctx, own.ids)
 		for _, vm := range vms {

@@ -32,6 +32,8 @@ const (
 	Echo Fault = "echo"
 )
 
+const readOfVMs = "one.vmpool.infoset"
+
 // Write is a call that changes something, and that was not lost on its way: a VM action's name or else the method's last word, and the id.
 type Write struct {
 	Kind, Op string
@@ -109,7 +111,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		panic(http.ErrAbortHandler)
 	}
-	if method == "one.vm.info" {
+	if method == readOfVMs {
 		p.mu.Lock()
 		p.lastRead = answer
 		p.mu.Unlock()
@@ -126,7 +128,7 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 	method = call.SelectElement("//methodName").InnerText()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if method == "one.vm.info" && p.lagging > 0 {
+	if method == readOfVMs && p.lagging > 0 {
 		p.lagging--
 		return method, "", p.lastRead
 	}

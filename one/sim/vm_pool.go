@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -48,6 +49,10 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 	d.element("HISTORY_RECORDS", func() {
 		for seq, record := range v.history {
 			if form == fullForm || seq == len(v.history)-1 {
+				// oned stores a start time ahead of the new state, and only this form reads the two apart.
+				if form == fullForm {
+					record.began = cmp.Or(record.began, v.created)
+				}
 				d.element("HISTORY", func() {
 					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID", record.cluster, "DS_ID", record.datastore)
 					d.fields("ACTION", record.action, "STIME", record.began)
