@@ -161,6 +161,11 @@ func edit(ts *testscript.TestScript, _ *world, args []string) {
 
 // onetui runs the program, and leaves its output for stdout and stderr to match.
 func (w *world) onetui(ts *testscript.TestScript, wantStatus int, args ...string) {
+	w.AwaitFollower()
+	w.onetuiAtOnce(ts, wantStatus, args...)
+}
+
+func (w *world) onetuiAtOnce(ts *testscript.TestScript, wantStatus int, args ...string) {
 	w.proxy.TakeWrites()
 	w.proxy.TakeReads()
 	err, status := ts.Exec("onetui", args...), 0
@@ -182,7 +187,7 @@ func applying(paths []string) []string {
 func apply(ts *testscript.TestScript, w *world, paths []string) {
 	w.onetui(ts, 0, applying(paths)...)
 	stdout, stderr, written := ts.ReadFile("stdout"), ts.ReadFile("stderr"), w.writes
-	w.onetui(ts, 0, append([]string{"plan", "--detailed-exitcode"}, slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
+	w.onetuiAtOnce(ts, 0, append([]string{"plan", "--detailed-exitcode"}, slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
 	expect(ts, "writes of the second plan", len(w.writes), 0)
 	w.writes = written
 	fmt.Fprint(ts.Stdout(), stdout)

@@ -107,9 +107,10 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 func setUp(env *testscript.Env, server onetest.Server) error {
 	prefix := onetest.NewPrefix()
 	w := &world{
-		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, server.URL),
+		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
 		remembered: map[string]map[string]string{},
 	}
+	w.AwaitFollower()
 	env.Values[worldKey{}] = w
 	variables := map[string]string{
 		"P": prefix, "NODE": strconv.Itoa(w.Host), "LAN": strconv.Itoa(w.Network), "STORE": strconv.Itoa(w.Datastore),

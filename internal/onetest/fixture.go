@@ -84,6 +84,17 @@ func (f *Fixture) Await(path, want, method string, args ...any) {
 	}
 }
 
+// AwaitFollower waits until the follower, if there is one, has all that the leader has by now.
+func (f *Fixture) AwaitFollower() {
+	if f.Follower == "" {
+		return
+	}
+	const merge = 1
+	mark := NewPrefix()
+	f.Must("one.datastore.update", f.Datastore, fmt.Sprintf("MARK=%q", mark), merge)
+	Bare(f.t, Server{URL: f.Follower, Session: f.Session}).Await("TEMPLATE/MARK", mark, "one.datastore.info", f.Datastore)
+}
+
 // pools gives each kind's listing, in an order in which the objects can be deleted.
 var pools = []struct {
 	kind string

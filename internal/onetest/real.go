@@ -12,7 +12,8 @@ import (
 // Named gives the real server in ONEPLAN_TEST_XMLRPC; its URL is empty if there is none. The admin's credentials
 // are in the file ONEPLAN_TEST_AUTH, or else those of a fresh installation. The user's own are never read.
 func Named() (Server, error) {
-	server, path := Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Session: sim.AdminSession}, os.Getenv("ONEPLAN_TEST_AUTH")
+	server := Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Follower: os.Getenv("ONEPLAN_TEST_FOLLOWER"), Session: sim.AdminSession}
+	path := os.Getenv("ONEPLAN_TEST_AUTH")
 	if server.URL == "" || path == "" {
 		return server, nil
 	}

@@ -43,12 +43,17 @@ func serve(t Cleaner, server *sim.Server) Server {
 // Server is an endpoint with the credentials to call it.
 type Server struct {
 	URL, Session string
+	// Follower, if set, is the endpoint of another server of the same HA cluster, which the product is to use.
+	Follower string
 	// AddZone serves a further zone. Only a simulator has it.
 	AddZone func(name string) Server
 }
 
 // As gives the same server for another caller.
-func (s Server) As(session string) Server { return Server{s.URL, session, s.AddZone} }
+func (s Server) As(session string) Server {
+	s.Session = session
+	return s
+}
 
 // Refusal is a call that the server answered with a failure or a fault.
 type Refusal struct {
