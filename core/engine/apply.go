@@ -78,7 +78,7 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	}
 	r := &run{
 		Engine: e, cloud: cloud, reader: newReader(cloud, record.Plan.ID), exits: map[string]chan struct{}{},
-		options: options, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
+		options: options, isHA: site.IsHA, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
 		slots: semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
 	}
 	r.carryOut(proposal)

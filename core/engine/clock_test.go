@@ -20,9 +20,10 @@ type scripted struct {
 	// failures are what the first writes give, without being carried out.
 	failures []error
 	writes   int
+	isHA     bool
 }
 
-func (*scripted) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
+func (s *scripted) Site(context.Context) (core.Site, error) { return core.Site{IsHA: s.isHA}, nil }
 
 func (s *scripted) ReadVMs(context.Context, []core.ID) ([]*core.VM, error) {
 	var elapsed time.Duration
@@ -101,9 +102,13 @@ func TestWhatTakesMinutes(t *testing.T) {
 
 func (s *scripted) run(t *testing.T, op core.Op, from, to core.VMState, timeout time.Duration) core.StepResult {
 	t.Helper()
+	return s.runEdit(t, op, core.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}, timeout)
+}
+
+func (s *scripted) runEdit(t *testing.T, op core.Op, edit core.Edit, timeout time.Duration) core.StepResult {
+	t.Helper()
 	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM}, Steps: []core.Step{{
-		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout),
-		Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}},
+		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout), Sets: []core.Edit{edit},
 	}}}}}
 	run, err := engine.New(forgetful{}).Apply(t.Context(), s, engine.Propose(plan), engine.Options{Listen: unheard})
 	if err != nil {
@@ -147,6 +152,36 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 			}}
 			if got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute); got.Status != want || time.Since(began) > time.Minute {
 				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
+			}
+		})
+	}
+}
+
+// oned stores the values and then begins the hotplug. A follower can stand between the two until the leader's next heartbeat.
+func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
+	for name, test := range map[string]struct {
+		complaint string
+		timeout   time.Duration
+		want      core.StepStatus
+	}{
+		"the hotplug fails":   {"no such device", time.Minute, core.StepFailed},
+		"it is never seen":    {"", time.Minute, core.StepSucceeded},
+		"the time is up soon": {"", 100 * time.Millisecond, core.StepSucceeded},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			cloud := &scripted{isHA: true, at: func(elapsed time.Duration) (core.VM, error) {
+				vm := core.VM{State: core.Running, Vectors: map[string][]core.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
+				if elapsed > 0 {
+					vm.Vectors["CONTEXT"][0]["ROLE"] = "api"
+				}
+				if elapsed > 500*time.Millisecond {
+					vm.Error = test.complaint
+				}
+				return vm, nil
+			}}
+			edit := core.Edit{Field: core.Field{Section: core.SectionContext, Key: "ROLE"}, Before: core.Plain("web"), After: core.Plain("api")}
+			if got := cloud.runEdit(t, core.OpUpdateContext, edit, test.timeout); got.Status != test.want {
+				t.Errorf("%s: %+v", name, got)
 			}
 		})
 	}

@@ -16,6 +16,8 @@ const (
 	forcedShutdown = 180 * time.Second
 	// fallBackGrace covers the instant in which oned has stored a part of a state change.
 	fallBackGrace = 300 * time.Millisecond
+	// followerGrace is two of a stock leader's heartbeats, with which a follower learns that it may apply the last record.
+	followerGrace = time.Second
 )
 
 // watch follows an object from a write until the step has succeeded or failed.
@@ -26,7 +28,9 @@ type watch struct {
 	// moved says that the server has been seen to act, and restSince when the object was last at work.
 	moved, placed        bool
 	restSince, busyUntil time.Time
-	queue                queueWatch
+	// shownSince is when the planned values were first seen.
+	shownSince time.Time
+	queue      queueWatch
 }
 
 // readBack ends the attempt, and gives what it saw.
@@ -84,6 +88,7 @@ func (w *watch) judge(status core.Status) {
 		w.end(core.StepFailed, "ended in %s%s", status.State, complaint)
 	case difference == "" && complaint != "":
 		w.end(core.StepFailed, "the values are stored, but may not be in effect%s", complaint)
+	case difference == "" && w.mayBeHalfShown():
 	case difference == "":
 		w.succeed()
 	case status.Phase == core.Queued && w.step.Op != core.OpHold && w.wanted.Err() != nil && !w.precedesAlways:
@@ -96,6 +101,15 @@ func (w *watch) judge(status core.Status) {
 		w.missed, w.result.Void = true, w.moved && isMove(w.step)
 		w.end(core.StepFailed, "%s%s", w.shortfall(difference), complaint)
 	}
+}
+
+// mayBeHalfShown holds for a moment in which an HA follower may have an edit's values, but not yet the hotplug that follows them.
+func (w *watch) mayBeHalfShown() bool {
+	if !w.isHA || w.moved || w.step.Await != core.AwaitSettled || isMove(w.step) {
+		return false
+	}
+	w.shownSince = cmp.Or(w.shownSince, time.Now())
+	return time.Since(w.shownSince) < followerGrace && time.Now().Before(w.deadline)
 }
 
 // newError gives the server's complaint since the write, as the end of a sentence.

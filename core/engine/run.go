@@ -24,6 +24,7 @@ type run struct {
 	cloud   Cloud
 	reader  *reader
 	options Options
+	isHA    bool
 	// ctx outlives a cancel, so that what has begun is seen through; wanted ends with it.
 	ctx, wanted  context.Context
 	secrets      []string
