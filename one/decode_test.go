@@ -149,6 +149,12 @@ func TestSchedulerMessages(t *testing.T) {
 	}
 }
 
+func TestASecondDeployIsNoComplaint(t *testing.T) {
+	const failed = "Thu Dec 31 21:57:07 2026: DEPLOY: could not create domain"
+	equal(t, "a second deploy", decodeComplaint("Thu Dec 31 21:57:07 2026: [deploy] Deploy action is not available for state PROLOG_UNDEPLOY"), "")
+	equal(t, "a failed deploy", decodeComplaint(failed), failed)
+}
+
 // BenchmarkPoolRange passes over one range of real VM records, as a search by name does.
 func BenchmarkPoolRange(b *testing.B) {
 	vm, err := os.ReadFile("testdata/7.4.0/vm.info.xml")

@@ -45,7 +45,7 @@ func decodeVM(n *node) *core.VM {
 		GroupManages: n.text("PERMISSIONS", "GROUP_M") == "1",
 		OthersManage: n.text("PERMISSIONS", "OTHER_M") == "1",
 		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
-		Error:        withoutEcho(tags.text("ERROR")),
+		Error:        decodeComplaint(tags.text("ERROR")),
 		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
 		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
 		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
@@ -82,6 +82,14 @@ var (
 	// A host that has had its share of one pass is given as a reason too, unless the message is cut short.
 	vagueRefusal = regexp.MustCompile(`to any Host|Dispatch limit|Unmonitored|see more details`)
 )
+
+// decodeComplaint drops what a busy scheduler leaves on a VM that it has placed in two passes: the first has done the job.
+func decodeComplaint(message string) string {
+	if strings.Contains(message, "Deploy action is not available for state") {
+		return ""
+	}
+	return withoutEcho(message)
+}
 
 func decodeRefusal(message string) core.Refusal {
 	match := refusalForm.FindStringSubmatch(message)
