@@ -136,7 +136,7 @@ func (c *Client) post(ctx context.Context, method string, args []any) (body []by
 		return nil, false, err
 	}
 	var connected atomic.Bool
-	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	traced := httptrace.WithClientTrace(context.WithoutCancel(ctx), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.settings.Endpoint, bytes.NewReader(payload))
 	if err != nil {
 		return nil, false, err
@@ -145,19 +145,37 @@ func (c *Client) post(ctx context.Context, method string, args []any) (body []by
 	if err := c.slots.Acquire(ctx, 1); err != nil {
 		return nil, false, err
 	}
-	defer c.slots.Release(1)
+	type reply struct {
+		body []byte
+		err  error
+	}
+	// oned works on when its caller leaves, so a call keeps its slot until the reply or the timeout.
+	done := make(chan reply, 1)
+	go func() {
+		defer c.slots.Release(1)
+		body, err := c.exchange(request)
+		done <- reply{body, err}
+	}()
+	select {
+	case r := <-done:
+		return r.body, connected.Load(), r.err
+	case <-ctx.Done():
+		return nil, true, context.Cause(ctx)
+	}
+}
 
+func (c *Client) exchange(request *http.Request) ([]byte, error) {
 	response, err := c.http.Do(request)
 	if err != nil {
-		return nil, connected.Load(), c.transportFailure(ctx, err)
+		return nil, c.transportFailure(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, true, c.statusFailure(response.StatusCode)
+		return nil, c.statusFailure(response.StatusCode)
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, min(max(response.ContentLength, 0), 64<<20)+bytes.MinRead))
 	if _, err := buffer.ReadFrom(io.LimitReader(response.Body, maxReply)); err != nil {
-		return nil, true, c.transportFailure(ctx, err)
+		return nil, c.transportFailure(err)
 	}
-	return buffer.Bytes(), true, nil
+	return buffer.Bytes(), nil
 }

@@ -105,9 +105,9 @@ func TestAtMostFourCallsAtOnce(t *testing.T) {
 
 func TestCancelEndsACall(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	client := connect(t, Settings{Timeout: time.Hour, Endpoint: serve(t, func(w http.ResponseWriter, r *http.Request) {
+	client := connect(t, Settings{Timeout: time.Hour, Endpoint: serve(t, func(http.ResponseWriter, *http.Request) {
 		cancel()
-		hang(w, r)
+		<-t.Context().Done()
 	})})
 	if _, err := client.Site(ctx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
@@ -164,4 +164,28 @@ func TestHTTPSTrustsOnlyWhatItIsGiven(t *testing.T) {
 	}
 	version, err := connect(t, settings).version(t.Context())
 	equal(t, "with it", fmt.Sprint(version, err), "7.4.0 <nil>")
+}
+
+func TestAnAbandonedCallKeepsItsSlotWhileOnedWorksOnIt(t *testing.T) {
+	arrived, answer := make(chan struct{}, 1), make(chan struct{})
+	client := connect(t, Settings{MaxCalls: 1, Endpoint: serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		arrived <- struct{}{}
+		<-answer
+		_, _ = w.Write([]byte(envelope(true, "7.4.0", 0)))
+	})})
+	ctx, abandon := context.WithCancel(t.Context())
+	go func() {
+		<-arrived
+		abandon()
+	}()
+	_, err := client.read(ctx, "one.system.version")
+	equal(t, "the caller is let go", errors.Is(err, context.Canceled), true)
+	isFree := client.slots.TryAcquire(1)
+	close(answer)
+	if isFree {
+		t.Fatal("the slot was given back early")
+	}
+	version, err := client.read(t.Context(), "one.system.version")
+	equal(t, "error", err, nil)
+	equal(t, "the next call", string(version), "7.4.0")
 }

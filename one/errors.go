@@ -98,10 +98,7 @@ func (c *Client) statusFailure(status int) error {
 	return c.notOned("it answered " + answer)
 }
 
-func (c *Client) transportFailure(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
+func (c *Client) transportFailure(err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
