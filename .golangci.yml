@@ -57,21 +57,22 @@ linters:
         model:
           list-mode: strict
           files: ["**/core/*.go", "!$test"]
-          allow: [$gostd, github.com/agext/levenshtein, golang.org/x/text/unicode/norm]
+          allow: [$gostd, oneplan/core/secret, github.com/agext/levenshtein, golang.org/x/crypto/ssh, golang.org/x/text/unicode/norm]
         no-io-in-core:
           files: ["**/core/**", "!$test"]
           deny:
             - { pkg: os, desc: core is handed what it reads }
-            - { pkg: net, desc: core is handed what it reads }
+            - { pkg: net$, desc: core is handed what it reads }
+            - { pkg: net/http, desc: core is handed what it reads }
             - { pkg: database/sql, desc: only store speaks SQL }
         planner:
           list-mode: strict
           files: ["**/core/planner/**", "!$test"]
-          allow: [$gostd, oneplan/core$]
+          allow: [$gostd, oneplan/core$, golang.org/x/text/unicode/norm]
         spec:
           list-mode: strict
           files: ["**/core/spec/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/internal/textfile, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
+          allow: [$gostd, oneplan/core$, oneplan/core/secret, oneplan/internal/textfile, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
         planfile:
           list-mode: strict
           files: ["**/core/planfile/**", "!$test"]
@@ -83,7 +84,7 @@ linters:
         engine:
           list-mode: strict
           files: ["**/core/engine/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/planfile, oneplan/core/planner, oneplan/core/preview, golang.org/x/sync]
+          allow: [$gostd, oneplan/core$, oneplan/core/planfile, oneplan/core/planner, oneplan/core/preview, oneplan/internal/panics, golang.org/x/sync]
         browse:
           list-mode: strict
           files: ["**/core/browse/**", "!$test"]
@@ -91,7 +92,7 @@ linters:
         adapters:
           list-mode: lax
           files: ["**/one/*.go", "**/store/**", "!$test"]
-          allow: [oneplan/core$, oneplan/internal/textfile]
+          allow: [oneplan/core$, oneplan/core/secret, oneplan/internal/panics, oneplan/internal/textfile]
           deny:
             - { pkg: oneplan, desc: the client and the store know only the model }
         simulator:
@@ -104,6 +105,7 @@ linters:
           allow:
             [
               oneplan/core$, oneplan/core/browse, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec,
+              oneplan/core/secret, oneplan/internal/panics, oneplan/internal/specworker,
               oneplan/internal/privatefile, oneplan/internal/specfiles, oneplan/internal/textfile, oneplan/ui, oneplan/web,
             ]
           deny:

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"strconv"
 )
@@ -49,6 +51,17 @@ type User struct {
 	Groups, AdminOf []ID
 	AuthDriver      string
 	Enabled         bool
+	// PasswordHash is the SHA-256 of the password in hex, where the server keeps that.
+	PasswordHash Value
+}
+
+// AcceptsPassword is false only if the user is known to have another password.
+func (u *User) AcceptsPassword(password Value) bool {
+	if u.PasswordHash.IsAbsent() || password.Reveal() == "" {
+		return true
+	}
+	hash := sha256.Sum256([]byte(password.Reveal()))
+	return u.PasswordHash.Reveal() == hex.EncodeToString(hash[:])
 }
 
 // Value implements Object.

@@ -7,17 +7,18 @@ type Effect string
 
 // The effects.
 const (
-	Boots       Effect = "boots"
-	BootsOnce   Effect = "boots once"
-	IsDeleted   Effect = "is deleted"
-	Wakes       Effect = "wakes"
-	Restarts    Effect = "restarts"
-	ShutsDown   Effect = "shuts down"
-	Pauses      Effect = "pauses"
-	LosesState  Effect = "loses its saved memory"
-	MovesLive   Effect = "moves live"
-	StopsHard   Effect = "is stopped hard"
-	MayStopHard Effect = "may be stopped hard"
+	Boots        Effect = "boots"
+	BootsOnce    Effect = "boots once"
+	IsDeleted    Effect = "is deleted"
+	Wakes        Effect = "wakes"
+	Restarts     Effect = "restarts"
+	ShutsDown    Effect = "shuts down"
+	Pauses       Effect = "pauses"
+	LosesState   Effect = "loses its saved memory"
+	MovesLive    Effect = "moves live"
+	StopsHard    Effect = "is stopped hard"
+	MayStopHard  Effect = "may be stopped hard"
+	RerunsScript Effect = "runs its start script and network setup again"
 )
 
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
@@ -48,6 +49,9 @@ func (c Change) Cost() []Effect {
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == OpMigrate && s.ExpectedState() == Running }) {
 		effects = append(effects, MovesLive)
+	}
+	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.RerunsScript }) {
+		effects = append(effects, RerunsScript)
 	}
 	if losesState {
 		effects = append(effects, LosesState)

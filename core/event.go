@@ -6,6 +6,12 @@ const InDoubt = "doubt"
 // Pausing is told in place of a state, of the first VM of a batch, while a rollout pauses before it.
 const Pausing = "the rollout pauses"
 
+// AwaitingBoot is told in place of a state, of a VM whose stop waits until the guests before it have had time to boot.
+const AwaitingBoot = "waiting for the guests before it to boot"
+
+// AwaitingDriver is told in place of a state, of a VM whose step waits until the hypervisor driver can begin it.
+const AwaitingDriver = "waiting for its turn on the hypervisor"
+
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {
 	Object Ref

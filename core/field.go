@@ -73,6 +73,9 @@ func (f Field) HoldsText() bool {
 	return f.Is(KeyPassword) || f.Section == SectionContext || f.Section == SectionTags || slices.Contains(HardwareSections, f.Section)
 }
 
+// IsEncoded reports whether the field's value is a text in base64, as its key says.
+func (f Field) IsEncoded() bool { return strings.HasSuffix(string(f.Key), "_BASE64") }
+
 // Unit gives the unit of the field's values.
 func (f Field) Unit() Unit {
 	switch {

@@ -28,6 +28,8 @@ const (
 	CodeInvalidValue  Code = "invalid-value"
 	CodeInvalidKey    Code = "invalid-key"
 	CodeUnknownLimit  Code = "unknown-limit"
+	CodeNotRead       Code = "not-read"
+	CodeSmallSize     Code = "small-size"
 )
 
 // IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
@@ -39,6 +41,9 @@ func (c Code) IsAboutInput() bool {
 func (c Code) IsAboutState() bool {
 	return slices.Contains([]Code{CodeLocked, CodeVMFailed, CodeVMBusy, CodeNoRoute}, c)
 }
+
+// QuotesValues reports whether such a finding's message can hold what the cloud has in a field.
+func (c Code) QuotesValues() bool { return c == CodeChangedSince || c == CodeLeftOut }
 
 // Findings about the cloud.
 const (
@@ -80,6 +85,13 @@ const (
 	CodeLocksOut         Code = "locks-out"
 	CodeZoneUnreachable  Code = "zone-unreachable"
 	CodeHostUnmonitored  Code = "host-unmonitored"
+	CodeRerunsScript     Code = "reruns-script"
+	CodeManaged          Code = "managed"
+	CodeLosesData        Code = "loses-data"
+	CodeTokenExpires     Code = "token-expires"
+	CodeTemplateRefused  Code = "template-refused"
+	CodeNetworkFull      Code = "network-full"
+	CodeInputNotAllowed  Code = "input-not-allowed"
 )
 
 // Findings about other runs.

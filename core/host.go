@@ -32,6 +32,8 @@ type Settings struct {
 // ReservationKeys gives the template key under which each reservation is stored.
 var ReservationKeys = map[Key]string{KeyReservedCPU: "RESERVED_CPU", KeyReservedMemory: "RESERVED_MEM"}
 
+func (s Settings) tags() Attrs { return s.Tags }
+
 // Value gives a tag or a reservation.
 func (s Settings) Value(f Field) Value {
 	switch {
@@ -53,6 +55,9 @@ type Host struct {
 	IMDriver, VMDriver string
 	CPU, Memory        Capacity
 	VMs                []ID
+	// Disk is the room for VMs' disks, in MB, and LocalDisks that in each datastore which has a file system of its own.
+	Disk       Capacity
+	LocalDisks map[ID]Capacity
 	// Figures are what placement requirements can test beside the tags.
 	Figures Attrs
 }

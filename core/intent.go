@@ -51,6 +51,8 @@ type Intents struct {
 	Fleets   []FleetIntent
 	// Rollouts must all be the same.
 	Rollouts []Wish[Rollout]
+	// Warnings are about the files that the intents were read from.
+	Warnings []Finding
 	// SkipBlocked asks for a plan without the objects that have a blocker.
 	SkipBlocked bool
 }
@@ -128,6 +130,9 @@ type VMIntent struct {
 	Shutdown        Wish[Shutdown]
 	ShutdownGrace   Wish[time.Duration]
 	Timeout         Wish[time.Duration]
+	WaitReady       Wish[bool]
+	WaitDelay       Wish[time.Duration]
+	WaitTimeout     Wish[time.Duration]
 
 	CPU      Wish[CPU]
 	VCPU     Wish[int]

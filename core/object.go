@@ -35,4 +35,6 @@ type Refusal struct {
 	Reason, Time string
 	// Vague marks a reason that is also given to a VM which merely has to wait its turn.
 	Vague bool
+	// InLine marks a reason that says just that.
+	InLine bool
 }

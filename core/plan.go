@@ -22,6 +22,10 @@ type Plan struct {
 	// Changes come after those that they depend on.
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
+
+	// StoredDigest is the digest under which the plan was read from a file or the history. Reviews go by that one,
+	// and masking more secrets than were masked then would give another.
+	StoredDigest string `json:"-"`
 }
 
 // Blocked reports whether the plan must not run.
@@ -51,7 +55,8 @@ func (p *Plan) Secrets() []string {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
 				for _, value := range []Value{edit.Before, edit.After, edit.Formula} {
-					if value.IsSecret() {
+					secrets = append(secrets, value.Secrets()...)
+					if value.Outline().Encoded {
 						secrets = append(secrets, value.Reveal())
 					}
 				}
@@ -68,7 +73,9 @@ type Change struct {
 	Detail string `json:"detail,omitempty"`
 	// Fleets names those of the plan's that the VM is in.
 	Fleets []string `json:"fleets,omitempty"`
-	Steps  []Step   `json:"steps"`
+	// WaitFor is what the spec said of waiting for the guest. An undo or a new plan goes by it; the run goes by the steps.
+	WaitFor *WaitFor `json:"wait_for,omitempty"`
+	Steps   []Step   `json:"steps"`
 }
 
 // Creates reports whether the change brings its object into being. The quotas of a new user come with her.

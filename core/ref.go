@@ -38,12 +38,17 @@ const (
 	KindVMGroup   Kind = "vm_group"
 	KindRollout   Kind = "rollout"
 	KindDisk      Kind = "disk"
+
+	KindSecurityGroup Kind = "security_group"
 )
 
 // IsDefaultQuotas reports whether the kind has a single, nameless object.
 func (k Kind) IsDefaultQuotas() bool {
 	return k == KindDefaultUserQuotas || k == KindDefaultGroupQuotas
 }
+
+// IsFederated reports whether an object of the kind is the same in every zone.
+func (k Kind) IsFederated() bool { return k == KindUser || k == KindGroup }
 
 // AccountKinds gives the kind of the owner for each kind of owners' quotas.
 var AccountKinds = map[Kind]Kind{KindUserQuotas: KindUser, KindGroupQuotas: KindGroup}
@@ -83,7 +88,7 @@ func (r Ref) Handle() string {
 
 // Key tells the object from all others of its cloud.
 func (r Ref) Key() string {
-	if r.Zone == 0 {
+	if r.Zone == 0 || r.Kind.IsFederated() {
 		return string(r.Kind) + "/" + r.Handle()
 	}
 	return string(r.Kind) + "@" + r.Zone.String() + "/" + r.Handle()

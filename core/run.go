@@ -80,7 +80,9 @@ type Run struct {
 	ID   RunID
 	Plan *Plan
 	// Digest is the plan's.
-	Digest        string
+	Digest string
+	// Federation is that of the site. It is not stored with the run, only with its claims.
+	Federation    string
 	Name, Message string
 	// Actors holds who began the run, and then each who resumed it.
 	Actors   []Actor
@@ -111,7 +113,7 @@ func (r *Run) reopenMovesAfter(id StepID) {
 		return
 	}
 	for _, step := range r.Plan.Changes[at].Steps {
-		if _, _, moves := step.Transition(); moves && step.ID > id && r.Results[step.ID].Status != "" {
+		if (step.IsMove() || step.Op == OpWaitForGuest) && step.ID > id && r.Results[step.ID].Status != "" {
 			r.Results[step.ID] = StepResult{Step: step.ID, Sent: r.Results[step.ID].Sent}
 		}
 	}

@@ -1,30 +1,34 @@
 package core
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"oneplan/core/secret"
 )
-
-var secretKey = regexp.MustCompile(`(?i)PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|PRIVATE|API_?KEY`)
-
-// LooksSecret reports whether a key's name marks its value as a secret.
-func LooksSecret(key, text string) bool {
-	isSwitch := strings.EqualFold(key, "TOKEN") && (strings.EqualFold(text, "yes") || strings.EqualFold(text, "no"))
-	return !isSwitch && secretKey.MatchString(key)
-}
 
 // Scrubber masks known secrets in text that others wrote, such as the server's errors.
 func Scrubber(secrets []string) *strings.Replacer {
 	// Longest first, so that no secret is left half masked by a shorter one inside it.
 	sorted := slices.SortedFunc(slices.Values(secrets), func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
-	for _, secret := range sorted {
-		if secret != "" {
-			pairs = append(pairs, secret, Masked)
+	for _, text := range slices.Compact(sorted) {
+		if text != "" {
+			pairs = append(pairs, text, Masked)
 		}
 	}
 	return strings.NewReplacer(pairs...)
+}
+
+// NotExact says why a secret would not arrive as it is given, or "". The line end after its last line does not count.
+func NotExact(text string) string {
+	if Composed(text) != text {
+		return "has accents as separate characters, which would be joined to their letters"
+	}
+	if trimmed := strings.TrimRight(text, "\r\n"); strings.Trim(trimmed, " \t\r\n") != trimmed {
+		return "starts or ends with blanks, which the server would drop"
+	}
+	return ""
 }
 
 // Place is a field of an object, in a form that can key a map.
@@ -50,4 +54,55 @@ func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
 		return found.Concealed()
 	}
 	return found
+}
+
+// MaskSecrets masks what a stored plan holds in clear, and is a secret by today's rules and these keys.
+// The values keep their texts, so the plan can still be applied and undone.
+func (p *Plan) MaskSecrets(keys secret.Keys) {
+	site := &Site{SecretKeys: keys}
+	for _, change := range p.Changes {
+		masker := NewMasker(site, nil, change.Object, nil)
+		for _, step := range change.Steps {
+			for _, edit := range step.Sets {
+				masker.Learn(edit.Field, edit.Before)
+				masker.Learn(edit.Field, edit.After)
+			}
+		}
+		for _, step := range change.Steps {
+			for i, edit := range step.Sets {
+				if edit.Field.HoldsText() {
+					step.Sets[i] = masker.MaskEdit(edit)
+				}
+			}
+		}
+	}
+	if len(p.Findings) == 0 {
+		return
+	}
+	scrub := p.scrubber(keys)
+	for i, finding := range p.Findings {
+		if finding.Code.QuotesValues() {
+			p.Findings[i].Message = scrub(finding.Message)
+		}
+	}
+}
+
+// MaskSecrets is Plan.MaskSecrets for a stored run, whose messages can quote values too.
+func (r *Run) MaskSecrets(keys secret.Keys) {
+	r.Plan.MaskSecrets(keys)
+	scrub := r.Plan.scrubber(keys)
+	r.Message = Scrubber(r.Plan.Secrets()).Replace(r.Message)
+	for id, result := range r.Results {
+		if result.Status != StepSucceeded || result.Warning != "" {
+			result.Message = scrub(result.Message)
+			result.Warning = scrub(result.Warning)
+			r.Results[id] = result
+		}
+	}
+}
+
+// scrubber masks the plan's secrets in a message, and the values that it quotes of fields with secret keys.
+func (p *Plan) scrubber(keys secret.Keys) func(message string) string {
+	known := Scrubber(p.Secrets())
+	return func(message string) string { return keys.MaskQuoted(known.Replace(message), Masked) }
 }

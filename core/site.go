@@ -3,6 +3,9 @@ package core
 import (
 	"fmt"
 	"slices"
+	"time"
+
+	"oneplan/core/secret"
 )
 
 // Version is a release of OpenNebula: major, minor and patch.
@@ -22,6 +25,10 @@ type Caller struct {
 	// PrimaryGroup has no name if a token has chosen it.
 	PrimaryGroup Named
 	Groups       []ID
+	// Expires is when the caller's login token ends. It is zero for a password, and for a token that never does.
+	Expires time.Time
+	// SecondFactor is the key of the one-time codes that Sunstone asks of this user. It is absent if there is none.
+	SecondFactor Value
 }
 
 // IsAdmin reports whether the caller may see and do everything.
@@ -30,13 +37,17 @@ func (c Caller) IsAdmin() bool { return c.ID == AdminID || slices.Contains(c.Gro
 // Driver is a hypervisor driver of the server.
 type Driver struct {
 	LiveResize bool
+	// Threads is how many actions it works on at once in the whole zone; 0 stands for any number.
+	Threads int
+	// OnePerHost says that it works on one action at a time on each host.
+	OnePerHost bool
 }
 
 // AuthDriver is a way in which the server lets users sign in.
 type AuthDriver struct {
 	NeedsPassword bool
-	// ManagesGroups says that the driver sets a user's groups, and nobody else can.
-	ManagesGroups bool
+	// ManagesGroups says that the driver sets a user's groups at each login, and ManagesAdmins whose admin the user is.
+	ManagesGroups, ManagesAdmins bool
 }
 
 // Zone is a zone of the cloud. It is reachable if the operator has given its endpoint.
@@ -50,7 +61,9 @@ type Site struct {
 	// Cloud names the cloud that plans and runs belong to.
 	Cloud    string
 	Endpoint string
-	Zone     ID
+	// Federation is the same in all zones of one cloud, whatever they are called here.
+	Federation string
+	Zone       ID
 	// Zones lists all of them, this one too.
 	Zones   []Zone
 	Version Version
@@ -67,6 +80,15 @@ type Site struct {
 	AuthDrivers      map[string]AuthDriver
 	AllowsETHUpdates bool
 	HasOneGate       bool
+	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.
+	NamesIgnoreCase bool
+	// VMLog is the path of a VM's log on the front end, with %d for its id.
+	VMLog string
+
+	// SecretKeys and BootDelay are the operator's settings, not the server's.
+	SecretKeys secret.Keys
+	// BootDelay is how long a guest that reports nothing is given to boot.
+	BootDelay time.Duration
 }
 
 // ZoneName gives the name of a zone, or else its id.

@@ -107,11 +107,14 @@ type Snapshot struct {
 	Searched VMSearch
 	VMNames  []string
 
-	Hosts    Pool[*Host]
-	Clusters Pool[*Cluster]
-	VMGroups Pool[*VMGroup]
-	Users    Pool[*User]
-	Groups   Pool[*Group]
+	Hosts      Pool[*Host]
+	Clusters   Pool[*Cluster]
+	VMGroups   Pool[*VMGroup]
+	Users      Pool[*User]
+	Groups     Pool[*Group]
+	Images     Pool[*Image]
+	Networks   Pool[*Network]
+	Datastores Pool[*Datastore]
 	// Templates holds, under each one's id and name, the VM that it would make.
 	Templates Pool[*VM]
 	// Holdings go by Ref.Key.
@@ -124,7 +127,7 @@ type Snapshot struct {
 	// Defaults holds the quotas of the two default kinds.
 	Defaults map[Kind]*Quotas
 
-	// Referred holds the datastores, networks, images and templates.
+	// Referred holds the names of the datastores, networks, images, templates and security groups.
 	Referred map[Kind]*Pool[Named]
 	// Lookups holds a sealed value where the caller may not read the object.
 	Lookups map[Lookup]Value
@@ -135,9 +138,21 @@ func NewSnapshot(site Site) *Snapshot {
 	return &Snapshot{
 		Site: site, LeftOut: LeftOut{}, Searched: VMSearch{}, Made: map[Read]bool{},
 		Defaults: map[Kind]*Quotas{}, Lookups: map[Lookup]Value{},
-		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}, KindTemplate: {}},
+		Referred: map[Kind]*Pool[Named]{KindDatastore: {}, KindNetwork: {}, KindImage: {}, KindTemplate: {}, KindSecurityGroup: {}},
 		Holdings: map[string]*Holdings{}, Zones: map[ID]*Snapshot{}, Unreachable: map[ID]error{},
 	}
+}
+
+// IDsByName gives the ids of the users, groups, hosts or clusters that have been read.
+func (s *Snapshot) IDsByName(kind Kind) map[string]ID {
+	pools := map[Kind]map[string][]ID{
+		KindUser: s.Users.byName, KindGroup: s.Groups.byName, KindHost: s.Hosts.byName, KindCluster: s.Clusters.byName,
+	}
+	ids := map[string]ID{}
+	for name, all := range pools[kind] {
+		ids[name] = all[0]
+	}
+	return ids
 }
 
 // Owners gives the pool for KindUserQuotas or KindGroupQuotas.
@@ -146,12 +161,4 @@ func (s *Snapshot) Owners(kind Kind) *Pool[*Quotas] {
 		return &s.UserQuotas
 	}
 	return &s.GroupQuotas
-}
-
-// Shown gives a value of an object's as people may see it: as a secret, if anything says that it is one.
-func (s *Snapshot) Shown(object Ref, field Field, value Value) Value {
-	if field.HoldsText() && (s.Site.Encrypts(object.Kind, field) || LooksSecret(string(field.Key), value.Reveal())) {
-		return value.Concealed()
-	}
-	return s.WrittenSecrets.Mask(object, field, value)
 }

@@ -23,8 +23,10 @@ const (
 	OpTerminateHard Op = "terminate-hard"
 )
 
-// The other operations. OpWait and OpCheckEmpty write nothing.
+// The other operations. OpWait, OpWaitForGuest and OpCheckEmpty write nothing.
 const (
+	OpClearReady      Op = "clear READY"
+	OpWaitForGuest    Op = "wait for the guest"
 	OpWait            Op = "wait for the scheduler"
 	OpCheckEmpty      Op = "check that it is empty"
 	OpMigrate         Op = "migrate"
@@ -47,7 +49,7 @@ const (
 )
 
 // Writes reports whether such a step sends anything.
-func (o Op) Writes() bool { return o != OpWait && o != OpCheckEmpty }
+func (o Op) Writes() bool { return o != OpWait && o != OpWaitForGuest && o != OpCheckEmpty }
 
 // When says under which conditions a step runs.
 type When string
@@ -60,6 +62,8 @@ const (
 	OnTimeout When = "on-timeout"
 	// Always takes back a disruption that the run has caused. No failure or cancel holds it back.
 	Always When = "always"
+	// AfterStep runs if the step just before it succeeded, whatever failed earlier.
+	AfterStep When = "after-step"
 )
 
 // Await says what a step waits for after its write.
@@ -75,6 +79,8 @@ const (
 	AwaitLeft Await = "left"
 	// AwaitMonitored is AwaitStored, and then warns unless the monitor reports well of the object.
 	AwaitMonitored Await = "monitored"
+	// AwaitGuest waits until the step's Guest holds.
+	AwaitGuest Await = "guest"
 )
 
 // Edit is one field that a step sets.
@@ -88,6 +94,8 @@ type Edit struct {
 	Formula Value `json:"formula,omitzero"`
 	// CutAt is the number of bytes of a secret that the server keeps, if it does not keep all.
 	CutAt int `json:"cut_at,omitempty"`
+	// KeepsSecrets says that Before and After have the same secrets within them, so that the object can supply those.
+	KeepsSecrets bool `json:"keeps_secrets,omitempty"`
 	// Default is what the word "default" stands for in this field.
 	Default Value  `json:"default,omitzero"`
 	Remark  string `json:"remark,omitempty"`
@@ -105,7 +113,7 @@ type Step struct {
 	Op      Op          `json:"op"`
 	Sets    []Edit      `json:"sets"`
 	Expects []Condition `json:"expects,omitempty"`
-	// Conceals lists the fields that the server fills from a secret.
+	// Conceals lists other fields that hold a secret after the step, where only the history can tell that.
 	Conceals []Field `json:"conceals,omitempty"`
 	// After, on the first step of a change, names the earlier changes that must have succeeded, each by a step.
 	After   []StepID `json:"after,omitempty"`
@@ -114,6 +122,12 @@ type Step struct {
 	Timeout Duration `json:"timeout"`
 	// Note says what success does not mean, such as when the guest will see a stored value.
 	Note string `json:"note,omitempty"`
+	// Guest is what an OpWaitForGuest waits for.
+	Guest *GuestWait `json:"guest,omitempty"`
+	// BootDelay, on a boot that no wait follows, is how long the stop of a VM that goes after this one is held back.
+	BootDelay Duration `json:"boot_delay,omitempty"`
+	// RerunsScript says that the guest's context agent runs again upon the step, and has a script to run.
+	RerunsScript bool `json:"reruns_script,omitempty"`
 }
 
 // Transition gives the states that a step takes a VM from and to, if it is a power step.

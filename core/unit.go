@@ -53,11 +53,11 @@ const (
 
 // Show gives a value for people. It does not make control characters safe.
 func (u Unit) Show(v Value) string {
-	if v.IsAbsent() || v.IsSecret() {
+	if v.IsAbsent() || v.IsWhollySecret() || v.Outline().Encoded {
 		return v.String()
 	}
 	if u == UnitText {
-		return strconv.Quote(v.Reveal())
+		return strconv.Quote(v.String())
 	}
 	n, err := strconv.ParseFloat(v.Reveal(), 64)
 	switch {

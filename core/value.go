@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -17,11 +18,12 @@ const (
 )
 
 // Value is what a field holds. The zero Value is an absent one. A secret's text leaves only
-// through Reveal: printing and encoding mask it.
+// through Reveal: printing and encoding mask it, or the parts of it that its outline leaves out.
 type Value struct {
-	text   string
-	form   valueForm
-	source Source
+	text    string
+	form    valueForm
+	source  Source
+	outline Outline
 }
 
 // Source says how a secret can be had again. The zero Source is one that must be asked for.
@@ -63,11 +65,32 @@ func (v Value) IsSealed() bool { return v.form == formSealed }
 // Reveal gives the text, a secret's too.
 func (v Value) Reveal() string { return v.text }
 
-// Concealed is the same value as a secret.
+// IsPartlySecret reports whether the value is a text with secrets within it, whose outline may be shown.
+func (v Value) IsPartlySecret() bool { return !v.outline.IsZero() }
+
+// IsWhollySecret reports whether nothing of the value may be shown.
+func (v Value) IsWhollySecret() bool { return v.IsSecret() && v.outline.IsZero() }
+
+// Outline gives what may be shown of a value that is partly secret.
+func (v Value) Outline() Outline { return v.outline }
+
+// Secrets gives the texts that must not be shown: none, the whole, or the secrets within it.
+func (v Value) Secrets() []string {
+	if v.form != formSecret {
+		return nil
+	}
+	if secrets, fits := v.outline.SecretsIn(v); fits {
+		return secrets
+	}
+	return []string{v.text}
+}
+
+// Concealed is the same value as one that is wholly secret.
 func (v Value) Concealed() Value {
 	if v.form == formPlain {
 		v.form = formSecret
 	}
+	v.outline = Outline{}
 	return v
 }
 
@@ -96,8 +119,12 @@ func (v Value) Equal(other Value) bool {
 	return v.text == other.text || Composed(AsStored(v.text)) == Composed(AsStored(other.text))
 }
 
-// Admits reports whether found can be v: it is equal, or one of the two cannot be read.
+// Admits reports whether found can be v: it is equal as far as the two can be read.
 func (v Value) Admits(found Value) bool {
+	if v.IsSealed() && v.IsPartlySecret() && !found.IsSealed() {
+		_, fits := v.outline.SecretsIn(found)
+		return fits
+	}
 	if v.IsSealed() || found.IsSealed() {
 		return v.IsAbsent() == found.IsAbsent()
 	}
@@ -108,6 +135,8 @@ func (v Value) String() string {
 	switch {
 	case v.IsAbsent():
 		return "(none)"
+	case v.IsPartlySecret() && !v.outline.Encoded:
+		return v.outline.String()
 	case v.IsSecret():
 		return Masked
 	}
@@ -117,15 +146,17 @@ func (v Value) String() string {
 type encodedSecret struct {
 	Secret bool `json:"secret"`
 	Source
+	Around  []string `json:"around,omitempty"`
+	Encoded bool     `json:"encoded,omitempty"`
 }
 
-// MarshalJSON writes null, a string, or {"secret":true} with the secret's source.
+// MarshalJSON writes null, a string, or {"secret":true} with the secret's source or the value's outline.
 func (v Value) MarshalJSON() ([]byte, error) {
 	switch {
 	case v.IsAbsent():
 		return []byte("null"), nil
 	case v.IsSecret():
-		return json.Marshal(encodedSecret{true, v.source})
+		return json.Marshal(encodedSecret{true, v.source, v.outline.Pieces(), v.outline.Encoded})
 	}
 	return json.Marshal(v.text)
 }
@@ -139,11 +170,30 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 		var secret encodedSecret
 		err := json.Unmarshal(data, &secret)
 		*v = Sealed().From(secret.Source)
+		if len(secret.Around) > 1 {
+			v.outline = Outline{text: strings.Join(secret.Around, gap), Encoded: secret.Encoded}
+		}
 		return err
 	default:
 		v.form = formPlain
 		return json.Unmarshal(data, &v.text)
 	}
+	return nil
+}
+
+// GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
+func (v Value) GobEncode() ([]byte, error) {
+	var encoded byte
+	if v.source.Base64 {
+		encoded = 1
+	}
+	return slices.Concat([]byte{byte(v.form), encoded}, []byte(v.source.Env+gap), []byte(v.text)), nil
+}
+
+// GobDecode reads what GobEncode wrote.
+func (v *Value) GobDecode(data []byte) error {
+	variable, text, _ := strings.Cut(string(data[2:]), gap)
+	*v = Value{text: text, form: valueForm(data[0]), source: Source{Env: variable, Base64: data[1] == 1}}
 	return nil
 }
 

@@ -103,6 +103,8 @@ type VM struct {
 	Template Attrs
 	Vectors  map[string][]Attrs
 	Tags     Attrs
+	// Inputs are what its template asked for.
+	Inputs map[Key]Input
 	// Snapshots names those of the VM and of its disks.
 	Snapshots []string
 	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.

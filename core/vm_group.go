@@ -21,6 +21,7 @@ type Role struct {
 // VMGroup holds rules for placing VMs.
 type VMGroup struct {
 	Named
+	Owner Named
 	Roles []Role
 	// Between lists, for each affinity, the sets of roles that have it towards each other.
 	Between map[Affinity][][]string

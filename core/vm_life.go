@@ -19,9 +19,6 @@ const (
 // LostWithVM are the fields that the deletion of a VM shows and relies on.
 var LostWithVM = []Key{KeyOwner, KeyDisks, KeySnapshots, KeyNetworks}
 
-// ImageUsers is the key under which a template's disk tells how many VMs have its image, if that is persistent.
-const ImageUsers = "RUNNING_VMS"
-
 // MarkField is the tag by which a new VM is found again when the reply to its creation is lost.
 var MarkField = Field{Section: SectionTags, Key: "ONEPLAN_STEP"}
 

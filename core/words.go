@@ -29,6 +29,18 @@ func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
 	return fmt.Sprintf("Did you mean %q?", string(best))
 }
 
+// IsTypoOf reports whether a word differs from another by no more than a slip of the fingers.
+func IsTypoOf(word, other string) bool {
+	const most = 2
+	if len(word) > len(other)+most {
+		return false
+	}
+	// In a short word, two changes make another word, unless they swap two letters.
+	distance := levenshtein.Distance(word, other, nil)
+	isSwap := slices.Equal(slices.Sorted(slices.Values([]rune(word))), slices.Sorted(slices.Values([]rune(other))))
+	return distance < most || distance == most && (isSwap || len(word) >= len("memory"))
+}
+
 // List joins words as in a sentence: "a, b or c".
 func List[S ~string](words []S, conjunction string) string {
 	var text strings.Builder

@@ -2,6 +2,8 @@ package one
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,8 +14,13 @@ import (
 
 func decodeUser(n *node, settings core.Settings) *core.User {
 	delete(settings.Tags, "TOKEN_PASSWORD")
+	var hash core.Value
+	if text := n.text("PASSWORD"); n.text("AUTH_DRIVER") == "core" && len(text) == hex.EncodedLen(sha256.Size) {
+		hash = core.Secret(text)
+	}
 	return &core.User{
-		Named: n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		PasswordHash: hash,
+		Named:        n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
 		Groups: n.ids("GROUPS"), AuthDriver: n.text("AUTH_DRIVER"), Enabled: n.text("ENABLED") == "1",
 	}
 }
@@ -28,8 +35,8 @@ var (
 )
 
 // readUser asks her groups whose admin she is: the server keeps that there.
-func (c *Client) readUser(ctx context.Context, site *core.Site, ref core.Ref) (*core.User, error) {
-	user, err := users.find(ctx, c, site, ref)
+func (c *Client) readUser(ctx context.Context, site *core.Site, id core.ID) (*core.User, error) {
+	user, err := users.read(ctx, c, site, id)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +76,8 @@ func creationRule(group core.ID) [3]string {
 	return [3]string{strconv.FormatInt(aGroup+int64(group), 16), allOfEightKinds, create}
 }
 
-func (c *Client) readGroup(ctx context.Context, site *core.Site, ref core.Ref) (*core.Group, error) {
-	group, err := groups.find(ctx, c, site, ref)
+func (c *Client) readGroup(ctx context.Context, site *core.Site, id core.ID) (*core.Group, error) {
+	group, err := groups.read(ctx, c, site, id)
 	if err != nil || !site.Caller.IsAdmin() {
 		return group, err
 	}

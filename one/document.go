@@ -122,8 +122,11 @@ func (n *node) text(path ...string) string {
 	return ""
 }
 
-func (n *node) number(path ...string) float64 {
-	number, _ := strconv.ParseFloat(strings.TrimSpace(n.text(path...)), 64)
+func (n *node) number(path ...string) float64 { return numberIn(n.text(path...)) }
+
+// numberIn gives 0 for a text that is no number, as the server does.
+func numberIn(text string) float64 {
+	number, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	return number
 }
 

@@ -25,6 +25,12 @@ func decodeHost(n *node, settings core.Settings) *core.Host {
 		CPU:    core.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
 		Memory: core.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
 	}
+	disks := share.at("DATASTORES")
+	host.Disk = diskCapacity(disks.number("MAX_DISK"), disks.number("FREE_DISK"))
+	host.LocalDisks = map[core.ID]core.Capacity{}
+	for local := range disks.children("DS") {
+		host.LocalDisks[local.id("ID")] = diskCapacity(local.number("TOTAL_MB"), local.number("FREE_MB"))
+	}
 	host.Figures = share.attrs()
 	for _, more := range []*node{share.at("DATASTORES"), n.at("MONITORING", "CAPACITY"), n.at("MONITORING", "SYSTEM")} {
 		maps.Copy(host.Figures, more.attrs())
@@ -40,6 +46,10 @@ func decodeHost(n *node, settings core.Settings) *core.Host {
 		host.Setting = core.Offline
 	}
 	return host
+}
+
+func diskCapacity(total, free float64) core.Capacity {
+	return core.Capacity{Total: total, Max: total, Used: total - free}
 }
 
 func decodeCluster(n *node, settings core.Settings) *core.Cluster {

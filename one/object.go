@@ -2,12 +2,13 @@ package one
 
 import (
 	"context"
+	"slices"
 
 	"oneplan/core"
 )
 
-// Read gives an object as it is now, in whichever zone. A host, cluster, user or group without an id is looked up by name.
-func (c *Client) Read(ctx context.Context, ref core.Ref) (core.Object, error) {
+// Read gives an object as it is now, in whichever zone. Whose admin a user is, it tells only if the fields ask for that.
+func (c *Client) Read(ctx context.Context, ref core.Ref, fields ...core.Field) (core.Object, error) {
 	there, site, err := c.zoneOf(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -16,15 +17,18 @@ func (c *Client) Read(ctx context.Context, ref core.Ref) (core.Object, error) {
 	case core.KindVM:
 		return there.readVM(ctx, site, ref.ID)
 	case core.KindHost:
-		return hosts.find(ctx, there, site, ref)
+		return hosts.read(ctx, there, site, ref.ID)
 	case core.KindDrain:
 		return there.readDrain(ctx, site, ref.ID)
 	case core.KindCluster:
-		return clusters.find(ctx, there, site, ref)
+		return clusters.read(ctx, there, site, ref.ID)
 	case core.KindUser:
-		return there.readUser(ctx, site, ref)
+		if slices.ContainsFunc(fields, func(f core.Field) bool { return f.Section == core.SectionAdminOf }) {
+			return there.readUser(ctx, site, ref.ID)
+		}
+		return users.read(ctx, there, site, ref.ID)
 	case core.KindGroup:
-		return there.readGroup(ctx, site, ref)
+		return there.readGroup(ctx, site, ref.ID)
 	}
 	return there.readQuotas(ctx, ref.Kind, ref.ID)
 }
@@ -52,7 +56,7 @@ func (c *Client) writeStep(ctx context.Context, site *core.Site, target core.Ref
 	case step.Op == core.OpSetQuota:
 		return target.ID, c.setQuota(ctx, site, target, step)
 	case kind == core.KindVM && step.Op == core.OpCreate:
-		return c.createVM(ctx, target.Name, step)
+		return c.createVM(ctx, site, target.Name, step)
 	case kind == core.KindVM:
 		return c.writeVM(ctx, site, int(target.ID), step)
 	case kind == core.KindUser, kind == core.KindGroup:

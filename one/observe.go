@@ -8,9 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 // observation is one round of reads into a snapshot.
@@ -33,8 +32,7 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	if err := o.readMany(ctx, slices.Sorted(maps.Keys(needs.VMsByID)), reads); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(c.settings.MaxCalls)
+	group, ctx := panics.NewGroup(ctx, c.settings.MaxCalls)
 	for read := range reads {
 		into.Made[read] = true
 		group.Go(func() error { return o.fetch(ctx, read) })
@@ -60,8 +58,7 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 // readMany reads VMs in sets, if they are more than a few. It adds those that it did not get to single, which tells why.
 func (o *observation) readMany(ctx context.Context, ids []core.ID, single map[core.Read]bool) error {
 	const few = 4
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(o.settings.MaxCalls)
+	group, ctx := panics.NewGroup(ctx, o.settings.MaxCalls)
 	for set := range slices.Chunk(ids, vmsPerRange) {
 		group.Go(func() error {
 			if len(ids) <= few {
@@ -116,11 +113,11 @@ func (o *observation) fetch(ctx context.Context, read core.Read) error {
 	case core.KindUser:
 		return fill(o, &o.into.Users, read.ID,
 			func() ([]*core.User, error) { return o.listUsers(ctx, o.site) },
-			func() (*core.User, error) { return o.readUser(ctx, o.site, core.Ref{ID: read.ID}) })
+			func() (*core.User, error) { return o.readUser(ctx, o.site, read.ID) })
 	case core.KindGroup:
 		return fill(o, &o.into.Groups, read.ID,
 			func() ([]*core.Group, error) { return groups.list(ctx, o.Client, o.site) },
-			func() (*core.Group, error) { return o.readGroup(ctx, o.site, core.Ref{ID: read.ID}) })
+			func() (*core.Group, error) { return o.readGroup(ctx, o.site, read.ID) })
 	case core.KindTemplate:
 		if read.ID == core.NoID {
 			return o.fillNames(ctx, read.Kind, "one.templatepool.info", allVisible, noBound, noBound)
@@ -138,12 +135,10 @@ func (o *observation) fetch(ctx context.Context, read core.Read) error {
 		defer o.mu.Unlock()
 		o.into.Defaults[read.Kind] = defaults
 		return err
-	case core.KindDatastore:
-		return o.fillNames(ctx, read.Kind, "one.datastorepool.info")
-	case core.KindNetwork:
-		return o.fillNames(ctx, read.Kind, "one.vnpool.info", allVisible, noBound, noBound)
-	case core.KindImage:
-		return o.fillNames(ctx, read.Kind, "one.imagepool.info", allVisible, noBound, noBound)
+	case core.KindDatastore, core.KindNetwork, core.KindImage:
+		return o.fetchResource(ctx, read)
+	case core.KindSecurityGroup:
+		return o.fillNames(ctx, read.Kind, "one.secgrouppool.info", allVisible, noBound, noBound)
 	}
 	return fmt.Errorf("cannot read a %s", read.Kind)
 }
@@ -186,9 +181,8 @@ func fillSettings[T core.Object](ctx context.Context, o *observation, pool *core
 }
 
 func (o *observation) fillNames(ctx context.Context, kind core.Kind, method string, args ...any) error {
-	return fill(o, o.into.Referred[kind], core.NoID, func() (all []core.Named, err error) {
-		err = o.each(ctx, func(n *node) { all = append(all, n.named()) }, method, args...)
-		return all, err
+	return fill(o, o.into.Referred[kind], core.NoID, func() ([]core.Named, error) {
+		return listOf(ctx, o.Client, (*node).named, method, args...)
 	}, nil)
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/secret"
 	"oneplan/internal/textfile"
 )
 
@@ -40,6 +41,9 @@ type Settings struct {
 	MaxCalls int
 	// Roots are the certificates to trust; nil stands for the system's.
 	Roots *x509.CertPool
+	// SecretKeys and BootDelay are passed on in the site. A nil BootDelay stands for core.DefaultBootDelay.
+	SecretKeys secret.Keys
+	BootDelay  *time.Duration
 }
 
 func pathsIn(dirs []string, name string) (paths []string) {
@@ -92,6 +96,14 @@ func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, 
 			return settings, fmt.Errorf("ONE_XMLRPC_TIMEOUT is %q: it must be a whole number of seconds, such as 30", text)
 		}
 		settings.Timeout = time.Duration(seconds) * time.Second
+	}
+	settings.SecretKeys = secret.ParseKeys(getenv(secret.KeysVariable))
+	if text := getenv("ONEPLAN_BOOT_DELAY"); text != "" {
+		delay, err := time.ParseDuration(strings.TrimSpace(text))
+		if err != nil || delay < 0 {
+			return settings, fmt.Errorf("ONEPLAN_BOOT_DELAY is %q: it must be a time with its unit, such as 90s", text)
+		}
+		settings.BootDelay = &delay
 	}
 	if dir := getenv("ONE_CERT_DIR"); dir != "" {
 		if settings.Roots, err = loadRoots(dir); err != nil {

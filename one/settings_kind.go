@@ -2,8 +2,6 @@ package one
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -39,20 +37,4 @@ func (k settingsKind[T]) list(ctx context.Context, c *Client, site *core.Site) (
 		}
 	}, "one."+string(k.kind)+"pool.info")
 	return all, err
-}
-
-// find reads by id or, for an object that may just have been created, by name.
-func (k settingsKind[T]) find(ctx context.Context, c *Client, site *core.Site, ref core.Ref) (found T, err error) {
-	if ref.ID != core.NoID {
-		return k.read(ctx, c, site, ref.ID)
-	}
-	all, err := k.list(ctx, c, site)
-	if err != nil {
-		return found, err
-	}
-	at := slices.IndexFunc(all, func(item T) bool { return item.Identity().Name == ref.Name })
-	if at < 0 {
-		return found, fmt.Errorf("%s: %w", ref, core.ErrAbsent)
-	}
-	return all[at], nil
 }

@@ -5,7 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
+	"time"
 
 	"oneplan/core"
 )
@@ -30,10 +33,17 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	if site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1); err != nil {
 		return site, err
 	}
-	if site.Zones, err = c.listZones(ctx, site.Zone); err != nil {
+	var master string
+	if site.Zones, master, err = c.listZones(ctx, site.Zone); err != nil {
 		return site, err
 	}
 	site.Cloud, site.Endpoint, site.Version = cmp.Or(c.settings.Cloud, c.shown), c.shown, version
+	site.Federation = site.Cloud
+	if len(site.Zones) > 1 && master != "" {
+		site.Federation = "the federation of " + master
+	}
+	site.SecretKeys = c.settings.SecretKeys
+	site.BootDelay = *cmp.Or(c.settings.BootDelay, new(core.DefaultBootDelay))
 	if version.AtLeast(core.Version{7, 2, 0}) {
 		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")
 	}
@@ -75,28 +85,59 @@ func decodeConfig(config *node) core.Site {
 		AuthDrivers:      map[string]core.AuthDriver{},
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
+		NamesIgnoreCase:  strings.EqualFold(config.text("DB", "BACKEND"), "mysql"),
+		VMLog:            "/var/log/one/%d.log",
+	}
+	if config.yes("LOG", "USE_VMS_LOCATION") {
+		site.VMLog = "/var/lib/one/vms/%d/vm.log"
 	}
 	for _, name := range config.texts("QUOTA_VM_ATTRIBUTE") {
 		key := core.Key(strings.ToLower(name))
 		site.ExtraLimits = append(site.ExtraLimits, key, "running_"+key)
 	}
 	for driver := range config.children("VM_MAD") {
-		site.Drivers[driver.text("NAME")] = core.Driver{LiveResize: driver.yes("LIVE_RESIZE")}
+		site.Drivers[driver.text("NAME")] = decodeDriver(driver)
 	}
 	for driver := range config.children("AUTH_MAD_CONF") {
 		site.AuthDrivers[driver.text("NAME")] = core.AuthDriver{
 			NeedsPassword: !strings.EqualFold(driver.text("PASSWORD_REQUIRED"), "no"), ManagesGroups: driver.yes("DRIVER_MANAGED_GROUPS"),
+			ManagesAdmins: driver.yes("DRIVER_MANAGED_GROUP_ADMIN"),
 		}
 	}
 	return site
 }
 
+var (
+	threadsOption  = regexp.MustCompile(`(?:^|\s)(?:-t\s*|--threads[\s=]+)(\d+)`)
+	parallelOption = regexp.MustCompile(`(?:^|\s)(?:-p|--parallel)(?:\s|$)`)
+)
+
+// decodeDriver reads a VM_MAD. Unless its arguments say otherwise, it works on 15 actions, and on one for each host.
+func decodeDriver(n *node) core.Driver {
+	arguments := n.text("ARGUMENTS")
+	driver := core.Driver{LiveResize: n.yes("LIVE_RESIZE"), Threads: 15, OnePerHost: !parallelOption.MatchString(arguments)}
+	if match := threadsOption.FindStringSubmatch(arguments); match != nil {
+		driver.Threads, _ = strconv.Atoi(match[1])
+	}
+	return driver
+}
+
 func (c *Client) decodeCaller(user *node) core.Caller {
 	caller := core.Caller{Named: user.named(), PrimaryGroup: core.Named{ID: user.id("GID"), Name: user.text("GNAME")}, Groups: user.ids("GROUPS")}
-	// A token can be limited to one group, which takes away what the others grant.
-	_, secret, _ := strings.Cut(c.settings.Session.Reveal(), ":")
+	const secondFactor = "TWO_FACTOR_AUTH_SECRET"
+	key := cmp.Or(user.text("TEMPLATE", "SUNSTONE", secondFactor), user.text("TEMPLATE", "FIREEDGE", secondFactor))
+	caller.SecondFactor = core.Optional(key).Concealed()
+
+	_, password, _ := strings.Cut(c.settings.Session.Reveal(), ":")
 	for token := range user.children("LOGIN_TOKEN") {
-		if group := token.id("EGID"); token.text("TOKEN") == secret && group != core.NoID {
+		if token.text("TOKEN") != password {
+			continue
+		}
+		if end := token.number("EXPIRATION_TIME"); end > 0 {
+			caller.Expires = time.Unix(int64(end), 0)
+		}
+		// A token can be limited to one group, which takes away what the others grant.
+		if group := token.id("EGID"); group != core.NoID {
 			caller.PrimaryGroup, caller.Groups = core.Named{ID: group}, []core.ID{group}
 		}
 	}

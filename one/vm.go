@@ -39,17 +39,20 @@ func decodeVM(n *node) *core.VM {
 	tags := n.at("USER_TEMPLATE")
 	vm := &core.VM{
 		Named:        n.named(),
-		Owner:        core.Named{ID: n.id("UID"), Name: n.text("UNAME")},
+		Owner:        n.owner(),
 		Group:        core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
 		OwnerManages: n.text("PERMISSIONS", "OWNER_M") == "1",
 		GroupManages: n.text("PERMISSIONS", "GROUP_M") == "1",
 		OthersManage: n.text("PERMISSIONS", "OTHER_M") == "1",
-		Lock:         core.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")},
+		Lock:         core.Lock{Level: n.lockLevel(), Owner: n.id("LOCK", "OWNER")},
 		Error:        decodeComplaint(tags.text("ERROR")),
 		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
 		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
 		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
 		Tags:         tags.attrs(),
+	}
+	if inputs := tags.at("USER_INPUTS"); inputs != nil {
+		vm.Inputs = core.ParseInputs(inputs.attrs())
 	}
 	decodeState(vm, n)
 	decodeMachine(vm, n.at("TEMPLATE"))
@@ -96,7 +99,10 @@ func decodeRefusal(message string) core.Refusal {
 	if match == nil {
 		return core.Refusal{}
 	}
-	return core.Refusal{Time: match[1], Reason: strings.Join(strings.Fields(match[2]), " "), Vague: vagueRefusal.MatchString(match[2])}
+	return core.Refusal{
+		Time: match[1], Reason: strings.Join(strings.Fields(match[2]), " "),
+		Vague: vagueRefusal.MatchString(match[2]), InLine: strings.Contains(match[2], "Dispatch limit"),
+	}
 }
 
 // sealVM blanks the ciphertext in a VM that was read without decryption.

@@ -3,9 +3,11 @@ package one
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"oneplan/core"
 )
@@ -13,10 +15,20 @@ import (
 // sizeKeys are the single values of a template that a VM does not get as tags.
 var sizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
 
-// decodeTemplate gives the VM that a template would make, under the template's id and name.
+// decodeTemplate gives the VM that a template would make, under the template's id and name, and with its lock.
+// The defaults of its inputs are filled in, as the official tools do; the server would leave them empty.
 func decodeTemplate(n *node) *core.VM {
-	vm := &core.VM{Named: n.named(), State: core.Hold, Placement: decodePlacement(nil)}
+	vm := &core.VM{Named: n.named(), State: core.Hold, Placement: decodePlacement(nil), Lock: core.Lock{Level: n.lockLevel()}}
 	decodeMachine(vm, n.at("TEMPLATE"))
+	vm.Inputs = core.ParseInputs(vm.Vector("USER_INPUTS"))
+	for name, input := range vm.Inputs {
+		if input.Default != "" {
+			vm.Template[string(name)] = input.Default
+		}
+	}
+	vm.CPU = core.CPU(numberIn(vm.Template["CPU"]))
+	vm.VCPU = int(numberIn(vm.Template["VCPU"]))
+	vm.Memory = core.MB(numberIn(vm.Template["MEMORY"]))
 	vm.Tags = maps.Clone(vm.Template)
 	maps.DeleteFunc(vm.Tags, func(key, _ string) bool { return slices.Contains(sizeKeys, key) })
 	maps.DeleteFunc(vm.Template, func(key, _ string) bool { return !slices.Contains(sizeKeys, key) })
@@ -24,9 +36,10 @@ func decodeTemplate(n *node) *core.VM {
 }
 
 // readTemplate has the server add what the images say of each disk, and numbers the devices as it will.
+// For an admin it is decrypted: an encrypted value can hold a variable.
 func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) (*core.VM, error) {
 	const extended = true
-	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended)
+	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended, site.Caller.IsAdmin())
 	if err != nil {
 		return nil, err
 	}
@@ -35,61 +48,102 @@ func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) 
 			device[name+"_ID"] = strconv.Itoa(i)
 		}
 	}
-	for _, disk := range vm.Vectors["DISK"] {
-		if image, noImage := strconv.Atoi(disk["IMAGE_ID"]); noImage == nil && disk.IsYes("PERSISTENT") && err == nil {
-			disk[core.ImageUsers], err = object(ctx, c, func(n *node) string { return n.text("RUNNING_VMS") }, "one.image.info", image)
-		}
+	if !site.Caller.IsAdmin() {
+		sealVM(site, vm)
 	}
-	sealVM(site, vm)
-	return vm, err
+	return vm, nil
 }
 
 // createVM makes a VM on hold.
-func (c *Client) createVM(ctx context.Context, name string, step core.Step) (core.ID, error) {
+func (c *Client) createVM(ctx context.Context, site *core.Site, name string, step core.Step) (core.ID, error) {
 	const onHold = true
-	id := int(step.Edit(core.KeyTemplate).Names.ID)
-	base, err := object(ctx, c, decodeTemplate, "one.template.info", id)
+	id := step.Edit(core.KeyTemplate).Names.ID
+	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id))
 	if err != nil {
 		return core.NoID, err
 	}
-	created, err := c.write(ctx, "one.template.instantiate", id, name, onHold, overlay(base, step.Sets))
-	return created, withoutSecretsOf(base, err)
-}
-
-// overlay gives the extra attributes that make the edits. Each replaces all of the template's of its name,
-// so a section that is touched is sent whole, and so are all disks if one is.
-func overlay(base *core.VM, edits []core.Edit) string {
-	var singles []core.Edit
-	touched := map[string]bool{}
-	for _, edit := range edits {
-		field, name := edit.Field, edit.Field.Section.ServerName()
-		if field.Section == core.SectionTags || field.Section == "" {
-			if field.Section != "" || slices.Contains(sizeKeys, field.Key.ServerName()) {
-				singles = append(singles, edit)
-			}
-			continue
-		}
-		at := 0
-		if field.Section == core.SectionDisk {
-			at = int(field.Of[0].ID)
-		} else if base.Vectors[name] == nil {
-			base.Vectors[name] = []core.Attrs{{}}
-		}
-		// A disk that the template has lost shows in the read-back.
-		if touched[name] = true; at >= len(base.Vectors[name]) {
-			continue
-		}
-		if base.Vectors[name][at][field.Key.ServerName()] = cmp.Or(edit.Formula.Reveal(), edit.After.Reveal()); edit.After.IsAbsent() {
-			delete(base.Vectors[name][at], field.Key.ServerName())
+	singles := maps.Clone(vm.Tags)
+	maps.Copy(singles, vm.Template)
+	touched := layOver(vm, singles, step.Sets)
+	for input := range vm.Inputs {
+		if singles[string(input)] != "" {
+			touched[string(input)] = true
 		}
 	}
+	created, err := c.write(ctx, "one.template.instantiate", int(id), name, onHold, extraAttributes(vm, singles, touched))
+
+	// To instantiate with extra attributes, one must have the right to create templates. To create a VM that
+	// is described in full, one need not.
+	if refusal, refused := errors.AsType[*Refusal](err); refused && strings.Contains(refusal.Message, "CREATE TEMPLATE") {
+		singles["NAME"] = name
+		singles["TEMPLATE_ID"] = id.String()
+		created, err = c.write(ctx, "one.vm.allocate", wholeTemplate(vm, singles), onHold)
+		if second, refused := errors.AsType[*Refusal](err); refused && strings.Contains(second.Message, "restricted attribute") {
+			second.Message += " With such a template, values of your own need the right to create templates (CREATE TEMPLATE)."
+		}
+	}
+	return created, withoutSecretsOf(site, vm, err)
+}
+
+// layOver makes the edits in a template's sections and single values, and gives the names that they touch.
+func layOver(vm *core.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
+	touched = map[string]bool{}
+	for _, edit := range edits {
+		field, key := edit.Field, edit.Field.Key.ServerName()
+		name, attrs := field.Section.ServerName(), singles
+		switch {
+		case field.Section == "" && !slices.Contains(sizeKeys, key):
+			continue
+		case field.Section == "", field.Section == core.SectionTags:
+			name = key
+		case field.Section != core.SectionDisk:
+			if vm.Vectors[name] == nil {
+				vm.Vectors[name] = []core.Attrs{{}}
+			}
+			attrs = vm.Vectors[name][0]
+		case int(field.Of[0].ID) < len(vm.Vectors[name]):
+			attrs = vm.Vectors[name][field.Of[0].ID]
+		default:
+			// A disk that the template has lost shows in the read-back.
+			continue
+		}
+		touched[name] = true
+		attrs[key] = cmp.Or(edit.Formula.Reveal(), edit.After.Reveal())
+		if edit.After.IsAbsent() {
+			delete(attrs, key)
+		}
+	}
+	return touched
+}
+
+// extraAttributes gives the attributes that are touched. Each replaces all of the template's of its name,
+// so a section is sent whole, and so are all disks if one is.
+func extraAttributes(vm *core.VM, singles core.Attrs, touched map[string]bool) string {
 	var t template
-	t.merge(singles)
 	for _, name := range slices.Sorted(maps.Keys(touched)) {
-		for _, section := range base.Vectors[name] {
-			if len(section) == 0 {
-				t.remove(name)
-			} else {
+		text, isSingle := singles[name]
+		switch {
+		case isSingle:
+			t.value(name, text)
+		case len(vm.Vector(name)) == 0:
+			t.remove(name)
+		default:
+			for _, section := range vm.Vectors[name] {
+				t.section(name, section)
+			}
+		}
+	}
+	return t.String()
+}
+
+func wholeTemplate(vm *core.VM, singles core.Attrs) string {
+	var t template
+	for _, name := range slices.Sorted(maps.Keys(singles)) {
+		t.value(name, singles[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(vm.Vectors)) {
+		for _, section := range vm.Vectors[name] {
+			if len(section) > 0 {
 				t.section(name, section)
 			}
 		}

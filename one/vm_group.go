@@ -29,7 +29,7 @@ func idList(text string) (ids []core.ID) {
 
 func (c *Client) listVMGroups(ctx context.Context) (all []*core.VMGroup, err error) {
 	err = c.each(ctx, func(n *node) {
-		group := &core.VMGroup{Named: n.named(), Between: map[core.Affinity][][]string{}}
+		group := &core.VMGroup{Named: n.named(), Owner: n.owner(), Between: map[core.Affinity][][]string{}}
 		for role := range n.at("ROLES").children("ROLE") {
 			group.Roles = append(group.Roles, core.Role{
 				Name: role.text("NAME"), Policy: affinities[strings.ToUpper(role.text("POLICY"))],

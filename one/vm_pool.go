@@ -6,9 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 // The parameters of pool calls.
@@ -105,8 +104,7 @@ func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*no
 	if err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(c.settings.MaxCalls)
+	group, ctx := panics.NewGroup(ctx, c.settings.MaxCalls)
 	for i, start := range starts {
 		// The last range is open, so that every id is in one, whatever came or went meanwhile.
 		end := noBound

@@ -29,7 +29,7 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 		return c.write(ctx, "one.vm.chown", id, idOrKeep(core.KeyOwner), idOrKeep(core.KeyGroup))
 	case core.OpGrowDisk:
 		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
-	case core.OpUpdateTags:
+	case core.OpUpdateTags, core.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
 	case core.OpUpdateContext, core.OpUpdateHardware:
 		// Not decrypted: ciphertext that is echoed stays as it is.
@@ -37,25 +37,46 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 		if err != nil {
 			return core.NoID, err
 		}
+		if err := c.nameFilesAgain(ctx, stored, step.Sets); err != nil {
+			return core.NoID, err
+		}
 		payload, kind := configuration(site, stored, step.Sets)
 		result, err := c.write(ctx, "one.vm.updateconf", id, payload, kind)
-		return result, withoutSecretsOf(stored, err)
+		return result, withoutSecretsOf(site, stored, err)
 	}
 	return core.NoID, fmt.Errorf("cannot %s a VM", step.Op)
 }
 
-// withoutSecretsOf masks the stored secrets that a write may have echoed, and its refusal then repeated.
-func withoutSecretsOf(vm *core.VM, err error) error {
-	var secrets []string
-	for _, section := range []core.Section{core.SectionContext, core.SectionGraphics} {
-		for key, text := range vm.Section(section) {
-			if core.LooksSecret(key, text) {
-				secrets = append(secrets, text)
-			}
-		}
+// nameFilesAgain turns the paths in FILES_DS back into the images that they stand for, if a key is to be removed
+// from the context. The whole context is sent then, and the server cannot read the paths that it has written.
+func (c *Client) nameFilesAgain(ctx context.Context, vm *core.VM, edits []core.Edit) error {
+	attrs := vm.Section(core.SectionContext)
+	files := core.ContextFilesIn(attrs[string(core.KeyFiles)])
+	removes := func(edit core.Edit) bool { return edit.Field.Section == core.SectionContext && edit.After.IsAbsent() }
+	removesFiles := func(edit core.Edit) bool { return removes(edit) && edit.Field.Key == core.KeyFiles }
+	if len(files) == 0 || !slices.ContainsFunc(edits, removes) || slices.ContainsFunc(edits, removesFiles) {
+		return nil
 	}
+	images, err := c.listImages(ctx)
+	if err != nil {
+		return err
+	}
+	var uses []string
+	for _, file := range files {
+		image := file.Among(images)
+		if image == nil {
+			return fmt.Errorf("the image %s of the context's FILES_DS cannot be found any more", file.Name)
+		}
+		uses = append(uses, fmt.Sprintf("$FILE[IMAGE_ID=%d]", image.ID))
+	}
+	attrs[string(core.KeyFiles)] = strings.Join(uses, " ")
+	return nil
+}
+
+// withoutSecretsOf masks the stored secrets that a write may have echoed, and its refusal then repeated.
+func withoutSecretsOf(site *core.Site, vm *core.VM, err error) error {
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		refusal.Message = core.Scrubber(secrets).Replace(refusal.Message)
+		refusal.Message = core.NewMasker(site, nil, core.Ref{Kind: core.KindVM}, vm).Scrub(refusal.Message)
 	}
 	return err
 }

@@ -40,9 +40,15 @@ func zonePairs(list string) (pairs []string) {
 	return pairs
 }
 
-// listZones takes only names and ids from the server. Its endpoints are not used: credentials go only where the operator has said.
-func (c *Client) listZones(ctx context.Context, own core.ID) (zones []core.Zone, err error) {
-	err = c.each(ctx, func(n *node) { zones = append(zones, core.Zone{Named: n.named()}) }, "one.zonepool.info")
+// listZones also gives the master zone's endpoint, as a name for the federation. The server's endpoints are never
+// called: credentials go only where the operator has said.
+func (c *Client) listZones(ctx context.Context, own core.ID) (zones []core.Zone, master string, err error) {
+	err = c.each(ctx, func(n *node) {
+		zones = append(zones, core.Zone{Named: n.named()})
+		if n.id("ID") == 0 {
+			master, _ = shownEndpoint(n.text("TEMPLATE", "ENDPOINT"))
+		}
+	}, "one.zonepool.info")
 	if !slices.ContainsFunc(zones, func(zone core.Zone) bool { return zone.ID == own }) {
 		zones = append(zones, core.Zone{Named: core.Named{ID: own, Name: own.String()}})
 	}
@@ -55,7 +61,7 @@ func (c *Client) listZones(ctx context.Context, own core.ID) (zones []core.Zone,
 		zones[i].Reachable = zone.ID == homeZone || cmp.Or(c.home, c).peers[zone.Name] != nil
 	}
 	slices.SortFunc(zones, func(a, b core.Zone) int { return cmp.Compare(a.ID, b.ID) })
-	return zones, err
+	return zones, master, err
 }
 
 // InZone gives the same user's client for a zone, once the endpoint that is given for it has proved to be that zone's.

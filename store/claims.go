@@ -92,7 +92,9 @@ func insertClaims(tx *transaction, run *core.Run) error {
 	}
 	for _, object := range objects {
 		held, since := core.HeldError{Object: object}, sql.NullInt64{}
-		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND zone = ? AND object = ?`, plan.Cloud, object.Zone, object.Key()).
+		// A claim holds in the whole federation, and its key has the zone where that matters.
+		cloud := cmp.Or(run.Federation, plan.Cloud)
+		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud, object.Key()).
 			Scan(&held.Run, &held.By.User, &held.By.From, &since)
 		if held.By.At = fromMicros(since); err == nil {
 			return &held
@@ -100,8 +102,8 @@ func insertClaims(tx *transaction, run *core.Run) error {
 		if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		tx.exec(`INSERT INTO claims (cloud, zone, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			plan.Cloud, object.Zone, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
+		tx.exec(`INSERT INTO claims (cloud, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
+			cloud, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
 	}
 	return nil
 }

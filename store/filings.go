@@ -53,6 +53,10 @@ func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings 
 			filter.ID, filter.Cloud, filter.Author, filter.Waiting, cmp.Or(filter.Limit, noLimit), filter.Offset)
 		for _, filing := range filings {
 			err = cmp.Or(err, loadReviews(ctx, db, filing))
+			if filing.Plan != nil {
+				filing.Plan.StoredDigest = filing.Digest
+				filing.Plan.MaskSecrets(s.SecretKeys)
+			}
 		}
 		return err
 	})

@@ -8,7 +8,8 @@ import (
 	"oneplan/core"
 )
 
-// SecretFields gives the fields of a zone into which the last write may have put a secret.
+// SecretFields gives the fields of a zone into which the last write may have put a secret. Users and groups are the
+// same in every zone, and each zone may have a name of its own here, so theirs come from all clouds.
 func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error) {
 	fields := core.SecretFields{}
 	if !s.exists() {
@@ -20,7 +21,7 @@ func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (c
 			err := rows.Scan(&place.Object, &place.Field)
 			fields[place] = true
 			return err
-		}, `SELECT object, field FROM secret_fields WHERE cloud = ? AND zone = ?`, cloud, zone)
+		}, `SELECT object, field FROM secret_fields WHERE cloud = ? AND zone = ? OR object GLOB 'user/*' OR object GLOB 'group/*'`, cloud, zone)
 	})
 }
 
@@ -44,7 +45,7 @@ func execForEdits(tx *transaction, run *core.Run, query string, test func(core.S
 
 func rememberSecretFields(tx *transaction, run *core.Run) {
 	execForEdits(tx, run, `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`,
-		func(_ core.Step, edit core.Edit) bool { return edit.After.IsSecret() })
+		func(_ core.Step, edit core.Edit) bool { return edit.After.IsWhollySecret() })
 }
 
 const forgetPlace = `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`
@@ -62,6 +63,6 @@ func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
 			// An earlier part of a resumed run may have been overwritten since.
 			result := run.Results[step.ID]
 			isRecent := !result.Sent.Before(run.Actors[len(run.Actors)-1].At)
-			return edit.Before.IsSecret() && !edit.After.IsSecret() && result.Status == core.StepSucceeded && isRecent
+			return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded && isRecent
 		})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"oneplan/core"
+	"oneplan/core/secret"
 )
 
 //go:embed migrations/*.sql
@@ -26,7 +27,9 @@ var migrations embed.FS
 
 // Store is a history file. It is opened when first needed, and only a run or a filing creates it.
 type Store struct {
-	path string
+	// SecretKeys are the site's own names of secrets. What was stored in clear under one is masked when it is read.
+	SecretKeys secret.Keys
+	path       string
 
 	mu    sync.Mutex
 	db    *sql.DB

@@ -27,7 +27,7 @@ func TestAnotherZoneHasItsOwnVMsAndNothingStaged(t *testing.T) {
 	south := onetest.NewFixture(t, o.AddZone("south"), "s")
 	far := south.AddVMs(onetest.VM{Name: "far", State: "poweroff"})[0]
 	o.AddZone("west")
-	client, err := one.New(one.Settings{Endpoint: o.proxy.URL, Session: core.Secret(o.Session), Zones: map[string]string{"south": south.URL}})
+	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: o.proxy.URL, Session: core.Secret(o.Session), Zones: map[string]string{"south": south.URL}})
 	o.check(err)
 	o.options.Cloud, o.options.Connect = client, setup.Connector(client)
 	o.sitDown().do("s<enter>", "zone OpenNebula", "1 staged")

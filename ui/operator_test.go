@@ -41,7 +41,7 @@ func newOperator(t *testing.T) *operator {
 		o.vm[vms[i].Name] = id
 	}
 	o.line = onetest.StartLine(t, o.proxy)
-	cloud, err := one.New(one.Settings{Endpoint: o.line.URL, Session: core.Secret(server.Session)})
+	cloud, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: o.line.URL, Session: core.Secret(server.Session)})
 	o.check(err)
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })

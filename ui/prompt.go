@@ -1,12 +1,18 @@
 package ui
 
 import (
+	"strings"
+
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"oneplan/core"
 	"oneplan/core/preview"
 )
+
+// lineEnds turns those of a paste into line feeds.
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func newInput(text string) textinput.Model {
 	input := textinput.New()
@@ -40,6 +46,8 @@ type prompt struct {
 	cancel  func()
 
 	input textinput.Model
+	// pasted is the start of a hidden answer, up to the end of a paste that the one-line input would have altered.
+	pasted string
 }
 
 func (m *model) ask(p *prompt) tea.Cmd {
@@ -56,7 +64,7 @@ func (m *model) confirm(question string, yes func() tea.Cmd) tea.Cmd {
 func (p *prompt) bindings(m *model) []binding {
 	submit := func() tea.Cmd {
 		m.prompt = nil
-		return p.submit(p.input.Value())
+		return p.submit(p.pasted + p.input.Value())
 	}
 	cancel := act(func() {
 		if m.prompt = nil; p.cancel != nil {
@@ -70,6 +78,14 @@ func (p *prompt) bindings(m *model) []binding {
 }
 
 func (p *prompt) typed(msg tea.Msg) {
+	if paste, isPaste := msg.(tea.PasteMsg); isPaste && p.hidden && preview.Safe(paste.Content) != paste.Content {
+		p.pasted += p.input.Value() + lineEnds.Replace(paste.Content)
+		p.input.SetValue("")
+		return
+	}
+	if key, _ := msg.(tea.KeyPressMsg); key.String() == "ctrl+u" || key.String() == "backspace" && p.input.Value() == "" {
+		p.pasted = ""
+	}
 	before := p.input.Value()
 	if p.input, _ = p.input.Update(msg); p.changed != nil && p.input.Value() != before {
 		p.changed(p.input.Value())
@@ -84,5 +100,8 @@ func (p *prompt) view(m *model) (lines []string) {
 		lines = wrap(" "+m.paint(preview.Careful, preview.Safe(p.above)), m.width)
 	}
 	label := " " + m.paint(preview.Strong, preview.Safe(p.label))
+	if p.pasted != "" {
+		label += m.paint(preview.Faint, "("+core.Count(strings.Count(strings.TrimRight(p.pasted, "\n"), "\n")+1, "line")+" pasted) ")
+	}
 	return append(lines, label+inputView(&p.input, m.width-ansi.StringWidth(label)))
 }

@@ -92,7 +92,7 @@ func (f *valueForm) typed(m *model, msg tea.Msg) {
 	case !f.onValue:
 		f.key, _ = f.key.Update(msg)
 	case isPaste && (f.long != "" || preview.Safe(paste.Content) != paste.Content):
-		f.setText(f.text() + strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(paste.Content))
+		f.setText(f.text() + lineEnds.Replace(paste.Content))
 	case f.long == "":
 		f.value, _ = f.value.Update(msg)
 	case key.String() == "ctrl+u" || key.String() == "backspace":

@@ -34,7 +34,7 @@ func secretsToAsk(proposal *engine.Proposal) (secrets []engine.MissingSecret) {
 }
 
 // likeness is the same for the secrets that are probably one: those of one key on several objects.
-func likeness(secret engine.MissingSecret) string { return secret.Env + " " + secret.Field.String() }
+func likeness(secret engine.MissingSecret) string { return secret.Env + " " + secret.Name() }
 
 func (v *visit) confirmation(proposal *engine.Proposal, digest string, heldBack error) templates.Confirmation {
 	confirmation := templates.Confirmation{Digest: digest, Challenge: preview.ChallengeOf(proposal.Plan)}
@@ -89,7 +89,7 @@ func (v *visit) run(plan core.PlanID, back string, staged *spec.Draft, propose f
 	live, err := s.runs.start(plan, func(ctx context.Context, options engine.Options) error {
 		proposal, err := propose(ctx)
 		if err == nil {
-			proposal, err = withSecrets(proposal, form.Get)
+			proposal, err = withSecrets(proposal, v.value)
 		}
 		if err != nil {
 			return err

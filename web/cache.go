@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/internal/panics"
 )
 
 const (
@@ -88,14 +89,18 @@ func (c *rowCache) get(key slotKey, read func(page func([]*browse.Row)) error) (
 func (c *rowCache) fill(view *browse.View, s *slot, l *listing, read func(page func([]*browse.Row)) error) {
 	defer close(l.done)
 	var pages sync.Mutex
-	l.err = read(func(page []*browse.Row) {
-		pages.Lock()
-		defer pages.Unlock()
-		for _, row := range page {
-			l.rows, l.size = append(l.rows, row), l.size+row.Strip()
-		}
+	l.err = panics.Catch(func() error {
+		err := read(func(page []*browse.Row) {
+			pages.Lock()
+			defer pages.Unlock()
+			for _, row := range page {
+				l.size += row.Strip()
+				l.rows = append(l.rows, row)
+			}
+		})
+		view.Order.Sort(l.rows)
+		return err
 	})
-	view.Order.Sort(l.rows)
 	l.took = time.Since(l.began)
 
 	c.mu.Lock()

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"oneplan/core"
-	"oneplan/core/spec"
+	"oneplan/internal/specworker"
 	"oneplan/web/templates"
 )
 
@@ -27,8 +27,7 @@ func (s *Server) watched(func(string) string) (core.Intents, []core.Finding, err
 	if err != nil {
 		return core.Intents{}, nil, err
 	}
-	intents, faults := spec.Load(files, access)
-	return intents, faults, nil
+	return specworker.Load(s.ctx, files, access, specworker.ForOperator)
 }
 
 // drift files nothing and waits for nothing: a VM that is between states shows as such.

@@ -4,10 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
-	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -17,6 +14,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
+	"oneplan/internal/panics"
 	"oneplan/web/templates"
 )
 
@@ -38,17 +36,6 @@ type job struct {
 // work gives the page to go to when it has succeeded.
 type work func(ctx context.Context, listen engine.Listener) (next string, err error)
 
-// surviving turns a panic into an error, as happens in a handler: one user's input must not end everybody's runs.
-func surviving(log *slog.Logger, do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = errors.New("the dashboard has met a fault of its own; its log has the details")
-			log.Error("panic", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		}
-	}()
-	return do()
-}
-
 // start goes straight to the result if that comes soon, and else to a page that waits for it.
 func (v *visit) start(title, back string, do work) error {
 	const patience = 2 * time.Second
@@ -63,7 +50,7 @@ func (v *visit) start(title, back string, do work) error {
 	go func() {
 		defer close(j.done)
 		defer cancel()
-		j.err = surviving(v.server.Log, func() (err error) {
+		j.err = panics.Catch(func() (err error) {
 			j.next, err = do(ctx, func(event core.Event) { j.waiting.Store(new(preview.Waiting(event))) })
 			return err
 		})

@@ -20,13 +20,15 @@ const failuresPerName, failuresPerAddress = 5, 30
 type door struct {
 	turn              chan struct{}
 	byName, byAddress *httprate.RateLimiter
+	// lastCode holds, for each user, the period of the last one-time code that was accepted.
+	lastCode map[core.ID]time.Time
 }
 
 func newDoor() *door {
 	limiter := func(failures int) *httprate.RateLimiter {
 		return httprate.NewRateLimiter(failures, time.Minute, httprate.WithResponseHeaders(httprate.ResponseHeaders{}))
 	}
-	return &door{make(chan struct{}, 1), limiter(failuresPerName), limiter(failuresPerAddress)}
+	return &door{make(chan struct{}, 1), limiter(failuresPerName), limiter(failuresPerAddress), map[core.ID]time.Time{}}
 }
 
 func (d *door) isShut(address, name string) bool {
@@ -69,7 +71,8 @@ func (v *visit) signIn() error {
 		v.w.Header().Set("Retry-After", "60")
 		return v.showLogin(http.StatusTooManyRequests, "Too many sign-ins have failed. Try again in a minute.")
 	}
-	credentials := core.Secret(name + ":" + password)
+	// The server takes no blank in a name, and its LDAP driver reads this in place of one.
+	credentials := core.Secret(strings.ReplaceAll(name, " ", "%20") + ":" + password)
 	// A client that hangs up must not get an uncounted try.
 	cloud, site, err := s.connect(s.ctx, credentials, core.NoID)
 	switch {
@@ -83,6 +86,9 @@ func (v *visit) signIn() error {
 		s.Log.Error("sign-in failed", "error", err.Error())
 		return v.showLogin(http.StatusServiceUnavailable, "OpenNebula cannot be asked who you are. "+sentence(err.Error()))
 	}
+	if status, problem := v.checkSecondFactor(site.Caller); problem != "" {
+		return v.showLogin(status, problem)
+	}
 	if earlier := s.findSession(v.r); earlier != nil {
 		s.endSession(earlier, "signed in anew")
 	}
@@ -90,6 +96,25 @@ func (v *visit) signIn() error {
 	http.SetCookie(v.w, s.cookie(v.r, v.session.token))
 	s.Log.Info("signed in", "user", site.Caller.Name, "admin", site.Caller.IsAdmin(), "address", address)
 	return v.redirect(v.wayBack("next", "/"))
+}
+
+// checkSecondFactor gives the problem with the one-time code, if the user needs one. Wrong codes are counted for
+// the account, from whichever address: whoever gets this far has the password.
+func (v *visit) checkSecondFactor(user core.Caller) (status int, problem string) {
+	door, code, account := v.server.door, v.r.PostForm.Get("code"), "code of "+user.ID.String()
+	_, failures, _ := door.byName.Status(account)
+	switch {
+	case user.SecondFactor.IsAbsent():
+	case strings.TrimSpace(code) == "":
+		return http.StatusUnauthorized, "This account has a second factor. Give your password again, with the one-time code from your authenticator."
+	case failures >= failuresPerName:
+		return http.StatusTooManyRequests, "Too many one-time codes were wrong. Try again in a minute."
+	case !door.acceptsCode(user, code):
+		door.byName.OnLimit(v.w, v.r, account)
+		v.server.Log.Warn("one-time code refused", "user", user.Name)
+		return http.StatusUnauthorized, "The one-time code is wrong, or has been used. Give your password again, with the next code."
+	}
+	return http.StatusOK, ""
 }
 
 func (v *visit) signOut() error {

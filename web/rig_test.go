@@ -53,7 +53,7 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 	d.Must("one.user.allocate", "xauditor", "auditor-password", "", []int{1, 0})
 	d.line = onetest.StartLine(t, d.proxy)
 	var err error
-	d.client, err = one.New(one.Settings{Endpoint: d.line.URL})
+	d.client, err = one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: d.line.URL})
 	d.check(err)
 	d.start(adjust...)
 	return d

@@ -2,13 +2,13 @@ package web
 
 import (
 	"context"
-	"log/slog"
 	"maps"
 	"net/http"
 	"sync"
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/internal/panics"
 )
 
 // liveRun is a run of this process, from its checks to its end. No request or session can end it but by cancel.
@@ -61,7 +61,6 @@ func (l *liveRun) progress() (states map[core.StepID]string, cancelled bool) {
 
 // runner holds the live runs, by their plans.
 type runner struct {
-	log    *slog.Logger
 	mu     sync.Mutex
 	live   map[core.PlanID]*liveRun
 	closed bool
@@ -86,7 +85,7 @@ func (r *runner) start(plan core.PlanID, apply func(context.Context, engine.Opti
 	r.live[plan] = l
 	r.all.Go(func() {
 		defer cancel()
-		l.err = surviving(r.log, func() error {
+		l.err = panics.Catch(func() error {
 			return apply(ctx, engine.Options{Listen: l.hear, Begun: func(id core.RunID) {
 				l.id = id
 				close(l.begun)

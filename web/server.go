@@ -63,7 +63,7 @@ type Server struct {
 // New gives a dashboard that is ready to serve.
 func New(options Options) *Server {
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
-	s := &Server{Options: options, door: newDoor(), runs: runner{log: options.Log}, rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
+	s := &Server{Options: options, door: newDoor(), rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
 	s.outages.of = map[core.ID]*templates.Outage{}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	s.Handler = s.routes()

@@ -15,6 +15,7 @@ import (
 	"oneplan/core/browse"
 	"oneplan/core/engine"
 	"oneplan/core/spec"
+	"oneplan/internal/panics"
 )
 
 const (
@@ -182,7 +183,9 @@ func (v *visit) resumeSession() bool {
 	})
 	if due {
 		outcome := make(chan error, 1)
-		go func() { outcome <- v.server.recheck(v.server.ctx, found) }()
+		go func() {
+			outcome <- panics.Catch(func() error { return v.server.recheck(v.server.ctx, found) })
+		}()
 		select {
 		case err := <-outcome:
 			if errors.Is(err, core.ErrUnauthenticated) {

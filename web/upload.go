@@ -16,7 +16,9 @@ import (
 	"oneplan/core/browse"
 	"oneplan/core/engine"
 	"oneplan/core/planfile"
+	"oneplan/core/secret"
 	"oneplan/core/spec"
+	"oneplan/internal/specworker"
 )
 
 func readUploads(form *multipart.Form) (map[string][]byte, error) {
@@ -54,8 +56,15 @@ func (v *visit) upload() error {
 			specs, specNames = append(specs, spec.File{Name: name, Data: files[name]}), append(specNames, name)
 		}
 	}
+	terraform := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !spec.IsTerraform(name) })
 	switch {
+	case len(specs) == 0 && len(terraform) > 0:
+		unread := spec.NotRead(terraform[0])
+		return v.showPlans(http.StatusUnprocessableEntity, unread.Message+" "+unread.Remedy)
 	case len(specs) > 0:
+		for _, name := range terraform {
+			specs = append(specs, spec.File{Name: name, Unread: true})
+		}
 		return v.plan(origin{title: strings.Join(specNames, ", "), back: "/plans", intents: v.server.fromUploads(specs, files)})
 	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
 		return v.filePlanFile(names[0], files[names[0]])
@@ -70,7 +79,7 @@ func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.
 		defer func() { <-s.parsing }()
 		// A browser sends no folders, so two paths with one last name could not be told apart.
 		pathOf := map[string]string{}
-		intents, faults := spec.Load(specs, spec.Access{Confined: true, Getenv: getenv, ReadFile: func(_, named string) ([]byte, error) {
+		access := spec.Access{Getenv: getenv, ReadFile: func(_, named string) ([]byte, error) {
 			name := path.Base(named)
 			if _, uploaded := files[name]; !uploaded {
 				return nil, fmt.Errorf("%s is not among the uploaded files, and the dashboard reads no others", name)
@@ -80,14 +89,14 @@ func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.
 			}
 			pathOf[name] = path.Clean(named)
 			return files[name], nil
-		}})
-		return intents, faults, nil
+		}}
+		return specworker.Load(s.ctx, specs, access, specworker.ForUpload)
 	}
 }
 
 func (v *visit) filePlanFile(name string, data []byte) error {
 	return v.start(name, "/plans", func(ctx context.Context, _ engine.Listener) (string, error) {
-		plan, err := v.server.decodePlan(data)
+		plan, err := v.server.decodePlan(data, v.site.SecretKeys)
 		if err != nil {
 			return "", err
 		}
@@ -95,9 +104,9 @@ func (v *visit) filePlanFile(name string, data []byte) error {
 	})
 }
 
-func (s *Server) decodePlan(data []byte) (*core.Plan, error) {
+func (s *Server) decodePlan(data []byte, keys secret.Keys) (*core.Plan, error) {
 	s.parsing <- struct{}{}
 	defer func() { <-s.parsing }()
-	plan, _, err := planfile.Decode(data)
+	plan, _, err := planfile.Decode(data, keys...)
 	return plan, err
 }

@@ -86,7 +86,10 @@ func (v *visit) readForm(maxBody int64) error {
 	return nil
 }
 
-func (v *visit) value(name string) string { return v.r.Form.Get(name) }
+// value gives a field of the request, with the line ends that were typed: a browser sends each as CR LF.
+func (v *visit) value(name string) string {
+	return strings.ReplaceAll(v.r.Form.Get(name), "\r\n", "\n")
+}
 
 // paging gives the requested page of so many items, or the nearest that there is.
 func (v *visit) paging(total, size int) templates.Paging {

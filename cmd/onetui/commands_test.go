@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,10 @@ type worldKey struct{}
 type world struct {
 	*onetest.Fixture
 	proxy *onetest.Proxy
+	// isReal is false for the simulator.
+	isReal bool
+	// imageStore is the datastore of the last store command.
+	imageStore int
 	// writes are those of the last run of onetui.
 	writes     []onetest.Write
 	reads      int
@@ -33,6 +38,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
 	"remember": command(remember), "changed": command(changed), "edit": command(edit), "fill": command(fill), "reads": command(reads),
 	"template": command(addTemplate), "zone": command(addZone), "id": command(findID), "gone": command(gone), "expand": command(expand),
+	"store": command(addStore), "image": command(addImage), "refused": command(refused), "unusable": command(unusable),
+	"may-create-vms": command(mayCreateVMs),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -79,6 +86,34 @@ func addTemplate(ts *testscript.TestScript, w *world, args []string) {
 	ts.Setenv(args[0], strconv.Itoa(w.AddTemplate(args[0], args[1:]...)))
 }
 
+func addStore(_ *testscript.TestScript, w *world, args []string) {
+	w.imageStore = w.AddImageStore(args[0], args[0] == "files")
+}
+
+func addImage(ts *testscript.TestScript, w *world, args []string) {
+	ts.Setenv(args[0], strconv.Itoa(w.AddImage(args[0], w.imageStore, args[1:]...)))
+}
+
+func mayCreateVMs(ts *testscript.TestScript, w *world, args []string) {
+	const aGroup, allVMs, create = 0x200000000, "1400000000", "8"
+	group, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	w.Must("one.acl.addrule", strconv.FormatInt(aGroup+int64(group), 16), allVMs, create)
+}
+
+// unusable requires that a VM from a template is blocked for a cause, and that a real server would refuse it.
+func unusable(ts *testscript.TestScript, w *world, args []string) {
+	writeSpec(ts, w, []string{"vm", "new", "template = " + args[0], "pending = true"})
+	w.onetui(ts, 1, applying(nil)...)
+	expect(ts, "writes", len(w.writes), 0)
+	if !regexp.MustCompile(`blocker [\w-]+: .*` + args[1]).MatchString(ts.ReadFile("stdout")) {
+		ts.Fatalf("no blocker says %q", args[1])
+	}
+	if w.isReal {
+		refused(ts, w, []string{"one.template.instantiate", args[0], w.Prefix + "new", "true", ""})
+	}
+}
+
 func addZone(ts *testscript.TestScript, w *world, args []string) {
 	ts.Setenv(args[0], w.AddZone(args[0]).URL)
 }
@@ -115,6 +150,20 @@ func reads(ts *testscript.TestScript, w *world, args []string) {
 }
 
 func call(ts *testscript.TestScript, w *world, args []string) {
+	result, err := tryCall(ts, w, args)
+	ts.Check(err)
+	ts.Setenv("RESULT", result)
+}
+
+func refused(ts *testscript.TestScript, w *world, args []string) {
+	_, err := tryCall(ts, w, args)
+	if err == nil {
+		ts.Fatalf("the server has accepted %v", args)
+	}
+	ts.Logf("%v", err)
+}
+
+func tryCall(ts *testscript.TestScript, w *world, args []string) (string, error) {
 	server := w.Server
 	switch option := args[0]; {
 	case option == "-ann":
@@ -128,15 +177,15 @@ func call(ts *testscript.TestScript, w *world, args []string) {
 	for _, arg := range args[1:] {
 		if n, err := strconv.Atoi(arg); err == nil {
 			params = append(params, n)
+		} else if seconds, err := strconv.ParseFloat(arg, 64); err == nil && args[0] == "sim.driver" {
+			params = append(params, seconds)
 		} else if arg == "true" || arg == "false" {
 			params = append(params, arg == "true")
 		} else {
 			params = append(params, strings.ReplaceAll(arg, `\n`, "\n"))
 		}
 	}
-	result, err := server.Call(args[0], params...)
-	ts.Check(err)
-	ts.Setenv("RESULT", result)
+	return server.Call(args[0], params...)
 }
 
 func spoil(_ *testscript.TestScript, w *world, args []string) {

@@ -89,7 +89,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 					t.Fatal(err)
 				}
 				shell := exec.CommandContext(t.Context(), "sh", "-ec", answersYes+"\n"+block[1])
-				shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0"}
+				shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0", "ONEPLAN_BOOT_DELAY=0s"}
 				if output, err := shell.CombinedOutput(); err != nil {
 					t.Errorf("%s%v\n%s", block[1], err, output)
 				}

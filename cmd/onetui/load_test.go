@@ -106,7 +106,7 @@ func TestLoad(t *testing.T) {
 }
 
 func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.Server {
-	client, err := one.New(one.Settings{Endpoint: l.lines[loadTerminals].URL, Cloud: loadCloud})
+	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: l.lines[loadTerminals].URL, Cloud: loadCloud})
 	if err != nil {
 		l.t.Fatal(err)
 	}

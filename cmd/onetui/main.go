@@ -12,7 +12,6 @@ import (
 	"oneplan/internal/setup"
 	"oneplan/one"
 	"oneplan/one/sim"
-	"oneplan/store"
 	"oneplan/ui/cli"
 )
 
@@ -48,7 +47,7 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 	if err != nil {
 		return cli.Backend{}, err
 	}
-	history := store.At(places.History)
+	history := setup.OpenHistory(places)
 	return cli.Backend{Engine: engine.New(history), Close: history.Close, Connect: func(ctx context.Context, zone core.ID) (engine.Cloud, error) {
 		settings, err := one.LoadSettings(os.Getenv, places.Settings...)
 		if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {

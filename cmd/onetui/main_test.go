@@ -86,6 +86,9 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 			if name == string(asUser) {
 				return as == asUser, nil
 			}
+			if name == "real" {
+				return strings.HasPrefix(t.Name(), "TestAcceptance"), nil
+			}
 			var running, from core.Version
 			if _, err := fmt.Sscanf(name, "from%d.%d", &from[0], &from[1]); err != nil {
 				return false, fmt.Errorf("unknown condition %q", name)
@@ -108,7 +111,7 @@ func setUp(env *testscript.Env, server onetest.Server) error {
 	prefix := onetest.NewPrefix()
 	w := &world{
 		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
-		remembered: map[string]map[string]string{},
+		remembered: map[string]map[string]string{}, isReal: server.AddZone == nil,
 	}
 	w.AwaitFollower()
 	env.Values[worldKey{}] = w
@@ -117,6 +120,8 @@ func setUp(env *testscript.Env, server onetest.Server) error {
 		"HOME_CLUSTER": strconv.Itoa(w.Cluster), "ANN": strconv.Itoa(w.User), "TEAM": strconv.Itoa(w.Group),
 		"ONE_XMLRPC": w.proxy.URL, "ONE_AUTH": filepath.Join(env.WorkDir, ".admin"), "ANN_AUTH": filepath.Join(env.WorkDir, ".ann"),
 		"ONEPLAN_DB": filepath.Join(env.WorkDir, "state", "history.db"), "GORACE": "atexit_sleep_ms=0",
+		// No guest boots here. The scenarios that are about the delay set their own.
+		"ONEPLAN_BOOT_DELAY": "0s",
 	}
 	var placeholders []string
 	for name, value := range variables {

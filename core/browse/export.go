@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -67,7 +68,10 @@ func means(name string, ref core.Ref) (family core.Family, meant bool) {
 	if owner, rest, _ := strings.Cut(name, ":"); ViewOf(ref.Kind) == Quotas && slices.Contains(core.Families, core.Family(rest)) {
 		name, family = owner, core.Family(rest)
 	}
-	return family, name == ref.ID.String() || core.Glob(name, ref.Name)
+	// An LDAP user's name is stored with its blanks escaped.
+	known, err := url.PathUnescape(ref.Name)
+	isKnownAs := err == nil && known != ref.Name && ref.Kind != core.KindVM && core.Glob(strings.ToLower(name), strings.ToLower(known))
+	return family, name == ref.ID.String() || core.Glob(name, ref.Name) || isKnownAs
 }
 
 func isAskedFor(names []string, setting spec.Setting) bool {

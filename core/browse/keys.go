@@ -36,9 +36,10 @@ func attrsOf(object core.Object, section core.Section) core.Attrs {
 func KeysOf(rows []*Row, section core.Section) *Keys {
 	k, holders := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}, map[core.Key]int{}
 	for _, r := range rows {
+		masker := r.Cloud.Masker(r.Ref, r.Object)
 		for name := range attrsOf(r.Object, section) {
 			field := k.Field(core.Key(name))
-			value := r.Cloud.Shown(r.Ref, field, r.Object.Value(field))
+			value := masker.Stored(field)
 			if holders[field.Key]++; holders[field.Key] > 1 && k.Held[field.Key] != value {
 				value = core.Value{}
 			}
@@ -115,8 +116,12 @@ func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
 		text = base64.StdEncoding.EncodeToString([]byte(text))
 	}
 	first, field, value := k.Rows[0], k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key)))), core.Plain(text)
-	if hidden || first.Cloud.Site.Encrypts(first.Ref.Kind, field) || core.LooksSecret(string(field.Key), text) {
+	if hidden || k.isSecretKey(field, text) {
 		value = value.Concealed()
 	}
-	return spec.Setting{Object: first.Ref, Field: field, Value: value}
+	return spec.Setting{Object: first.Ref, Field: field, Value: first.Cloud.Masker(first.Ref, first.Object).Mask(field, value)}
+}
+
+func (k *Keys) isSecretKey(field core.Field, text string) bool {
+	return slices.ContainsFunc(k.Rows, func(r *Row) bool { return r.Cloud.Masker(r.Ref, r.Object).IsSecretKey(field, text) })
 }

@@ -113,9 +113,10 @@ func newRow(key string, cells []Cell) *Row {
 
 // addTags makes the tags that are no secret findable as tag:KEY and tag:KEY=value.
 func (r *Row) addTags(tags core.Attrs) {
+	masker := r.Cloud.Masker(r.Ref, r.Object)
 	for key, text := range tags {
 		r.more["tag"] = append(r.more["tag"], strings.ToLower(key))
-		if field := (core.Field{Section: core.SectionTags, Key: core.Key(key)}); !r.Cloud.Shown(r.Ref, field, core.Plain(text)).IsSecret() {
+		if field := (core.Field{Section: core.SectionTags, Key: core.Key(key)}); !masker.Stored(field).IsSecret() {
 			r.more["tag"] = append(r.more["tag"], strings.ToLower(key+"="+text))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -34,6 +35,11 @@ type Options struct {
 	From, Name, Message string
 }
 
+var runsUnderWay atomic.Int64
+
+// RunsUnderWay counts the runs of this process that have begun and not ended.
+func RunsUnderWay() int { return int(runsUnderWay.Load()) }
+
 // Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new,
 // but still brings back what it has stopped. If the run is nil, nothing was written.
 func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, options Options) (_ *core.Run, err error) {
@@ -46,6 +52,7 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	}
 	record := proposal.record(options)
 	record.Actors = append(slices.Clip(record.Actors), core.Actor{User: site.Caller.Name, UserID: site.Caller.ID, From: options.From, At: time.Now().UTC()})
+	record.Federation = site.Federation
 	if record.Digest, err = planfile.Digest(record.Plan); err != nil {
 		return nil, err
 	}
@@ -73,12 +80,14 @@ func (e *Engine) Apply(ctx context.Context, cloud Cloud, proposal *Proposal, opt
 	if err := e.store.Begin(ctx, record); err != nil {
 		return nil, err
 	}
+	runsUnderWay.Add(1)
+	defer runsUnderWay.Add(-1)
 	if options.Begun != nil {
 		options.Begun(record.ID)
 	}
 	r := &run{
-		Engine: e, cloud: cloud, reader: newReader(cloud, record.Plan.ID), exits: map[string]chan struct{}{},
-		options: options, isHA: site.IsHA, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
+		Engine: e, cloud: cloud, reader: newReader(cloud, record.Plan.ID),
+		options: options, site: site, ctx: lasting, wanted: ctx, record: record, secrets: proposal.Plan.Secrets(), secretFields: secret,
 		slots: semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
 	}
 	r.carryOut(proposal)

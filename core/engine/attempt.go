@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 const (
@@ -15,20 +16,28 @@ const (
 	unavailable = "cloud unavailable"
 	// longestOutage is how long that is waited out, whatever a step's own timeout.
 	longestOutage = 10 * time.Minute
+	// namesKept is how long one list of names serves the checks before creations.
+	namesKept = 5 * time.Minute
 )
 
 // attempt is one step being run: look, journal, write, read back.
 type attempt struct {
 	*run
+	// change is what the step belongs to, and index its place there.
+	change *progress
+	index  int
 	// object is as the plan names it, target as the server does.
 	object, target core.Ref
 	step           core.Step
-	// opens is the whole change, if this is its first step.
-	opens *core.Change
+
 	// precedesAlways says that a later step takes back what this one does.
-	precedesAlways  bool
-	comparesSecrets bool
-	deadline        time.Time
+	precedesAlways bool
+	// deadline ends the current wait. It moves on while time passes that is not the VM's own.
+	deadline time.Time
+	// lookedAt is when the last read began. What that read shows is no older, even if the process was paused since.
+	lookedAt time.Time
+	// place is where the VM was ahead of the write.
+	place core.Placement
 	// before is how the object was doing ahead of the write; state is the last one told of, and since when.
 	before     core.Status
 	state      string
@@ -40,30 +49,49 @@ type attempt struct {
 	// sent says that the write may have been carried out, missed that it was and did not get there,
 	// and stale that it was not sent because the object had changed.
 	sent, missed, stale bool
+	// stillBusy says that the server was at work on the object when the step's time ran out.
+	stillBusy bool
+	// hadOutage says that the cloud was unavailable at some time during the step.
+	hadOutage bool
 	// lost counts the writes that had no reply and no effect.
 	lost int
 }
 
-func (r *run) attempt(change core.Change, i int) *attempt {
-	step := change.Steps[i]
-	a := &attempt{run: r, object: change.Object, target: r.resolve(change.Object), step: step.Resolved(r.resolve)}
-	a.precedesAlways = slices.ContainsFunc(change.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
-	if step.Op == core.OpCreate && change.Object.Kind == core.KindVM {
-		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, change.Object))})
+// attempt runs a step of a change. A panic fails only the step, so that a VM which is stopped is still started.
+func (r *run) attempt(p *progress, i int) *attempt {
+	a := &attempt{run: r, change: p, index: i, object: p.Object, target: r.resolve(p.Object), step: p.Steps[i].Resolved(r.resolve)}
+	a.result.Step = a.step.ID
+	a.precedesAlways = slices.ContainsFunc(p.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
+	err := panics.Catch(func() error {
+		if a.step.Op == core.OpWaitForGuest {
+			a.waitForGuest()
+		} else {
+			a.write()
+		}
+		return nil
+	})
+	if err != nil {
+		a.sent = a.sent || r.wasSent(a.step)
+		a.end(core.StepUnknown, "%v", err)
 	}
-	a.comparesSecrets = hasSecrets(change)
-	if step.Op == core.OpMigrate {
-		defer r.leave(step.Sets[0].Before.Reveal())()
-	}
-	if i == 0 && step.When == core.OnSuccess {
-		a.opens = &change
+	return a
+}
+
+// write carries out any step but a wait for the guest.
+func (a *attempt) write() {
+	r, step := a.run, a.change.Steps[a.index]
+	switch {
+	case step.Op == core.OpCreate && a.object.Kind == core.KindVM:
+		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, a.object))})
+	case step.Op == core.OpClearReady:
+		a.step.Sets = []core.Edit{clearReady}
 	}
 	if _, to, _ := step.Transition(); to == core.Stopped || to == core.Undeployed {
 		r.vacating.Add(1)
 		defer r.vacating.Add(-1)
 		defer r.shifts.Add(1)
 	}
-	for began := time.Now(); a.ready(); {
+	for began := time.Now(); a.ready() && a.takeTurn(); {
 		// A VM that was stopped is started again even if the journal is failing.
 		if err := r.report(a.object, step, a.result); err != nil && step.When != core.Always {
 			a.result.Void = !a.sent
@@ -74,7 +102,53 @@ func (r *run) attempt(change core.Change, i int) *attempt {
 			break
 		}
 	}
-	return a
+}
+
+// takeTurn waits until the hypervisor driver can begin the step. It reports whether the step can still be sent then.
+func (a *attempt) takeTurn() bool {
+	limits := limitsOf(&a.site, a.step, a.place)
+	if a.change.turn != nil || len(limits) == 0 {
+		return true
+	}
+	// Bringing a VM back comes before stopping another.
+	a.change.turn = a.drivers.join(limits, a.step.When != core.OnSuccess)
+	if a.change.turn.hasBegun() {
+		return true
+	}
+	a.tell(core.Event{Object: a.object, Step: a.step, State: core.AwaitingDriver})
+	if !a.change.turn.await(a.patience()) {
+		a.end(core.StepSkipped, cancelled)
+		return false
+	}
+	return a.ready()
+}
+
+// leaveDriver ends the step's turn, but only once the driver has finished with the VM.
+func (a *attempt) leaveDriver() {
+	turn := a.change.turn
+	a.change.turn = nil
+	if turn == nil || !a.stillBusy {
+		turn.end()
+		return
+	}
+	a.overdue.Go(func() {
+		defer turn.end()
+		_ = panics.Catch(func() error {
+			poll(a.ending, time.Now().Add(max(time.Duration(a.step.Timeout), longestShutdown)), func() bool {
+				vm, err := a.reader.readVM(a.ctx, a.target, false)
+				return err == nil && vm.Status().Phase != core.Busy
+			})
+			return nil
+		})
+	})
+}
+
+// patience ends when the step is no longer wanted. One that takes back a disruption always is.
+func (a *attempt) patience() context.Context {
+	if a.step.When == core.OnSuccess {
+		return a.wanted
+	}
+	return a.ctx
 }
 
 func (a *attempt) end(status core.StepStatus, format string, args ...any) {
@@ -95,7 +169,12 @@ func (a *attempt) read() (core.Object, error) {
 	if a.sent && a.step.Sets[0].Field.Is(core.KeyContents) {
 		return readHoldings(a.ctx, a.cloud, a.target)
 	}
-	object, err := a.reader.read(a.ctx, a.target, a.comparesSecrets)
+	since := a.lookedAt
+	if !a.sent {
+		// The server itself refuses a name that has been taken meanwhile.
+		since = since.Add(-namesKept)
+	}
+	object, err := a.reader.read(a.ctx, a.target, queryFor(a.change.Change, since))
 	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate && !isMadeBy(a.reader.plan, a.object, object) {
 		return nil, core.ErrAbsent
 	}
@@ -104,11 +183,13 @@ func (a *attempt) read() (core.Object, error) {
 
 // look reads the object. It is nil, with no error, while the cloud is unavailable.
 func (a *attempt) look() (core.Object, error) {
+	a.lookedAt = time.Now()
 	object, err := a.read()
 	state := unavailable
 	switch {
 	case errors.Is(err, core.ErrUnavailable):
 		object = nil
+		a.hadOutage = true
 	case err != nil:
 		return nil, err
 	case object.Status().Phase == core.Busy, object.Status().Phase == core.Queued:
@@ -121,16 +202,21 @@ func (a *attempt) look() (core.Object, error) {
 			a.tell(core.Event{Object: a.object, Step: a.step, State: state})
 		}
 	}
-	return discreetly(object, a.object, a.secretFields), nil
+	return masked(object, a.object, &a.site, a.secretFields), nil
 }
 
-// await is poll, but time does not run out during an outage, nor in the moment after one.
-func (a *attempt) await(ctx context.Context, deadline time.Time, done func() bool) bool {
-	for !poll(ctx, deadline, done) {
-		if ctx.Err() != nil || a.state != unavailable || time.Since(a.stateSince) > longestOutage {
+// await is poll until the attempt's deadline, but time does not run out during an outage, nor in the moment after one.
+func (a *attempt) await(ctx context.Context, done func() bool) bool {
+	for !poll(ctx, a.deadline, done) {
+		switch {
+		case ctx.Err() != nil:
+			return false
+		case a.lookedAt.Before(a.deadline):
+		case a.state == unavailable && time.Since(a.stateSince) <= longestOutage:
+			a.deadline = time.Now().Add(a.Grace)
+		default:
 			return false
 		}
-		deadline = time.Now().Add(a.Grace)
 	}
 	return true
 }
@@ -141,15 +227,16 @@ func (a *attempt) ready() bool {
 	var object core.Object
 	var err error
 	needsRest := a.step.Await == core.AwaitSettled && a.step.When != core.OnTimeout && a.step.Op != core.OpWait
-	patience, limit := a.wanted, a.step.Timeout
+	patience, limit := a.patience(), a.step.Timeout
 	if a.step.When != core.OnSuccess {
 		// A shutdown that outlasted its step may still end, and the VM must not be left off then.
-		patience, limit = a.ctx, max(limit, core.Duration(forcedShutdown+30*time.Second))
+		limit = max(limit, core.Duration(longestShutdown))
 	}
-	inTime := a.await(patience, limit.From(time.Now()), func() bool {
+	a.deadline = limit.From(time.Now())
+	inTime := a.await(patience, func() bool {
 		// Another zone gets its copy of a new user or group a moment later.
 		if object, err = a.look(); errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != core.OpCreate {
-			return time.Since(a.result.Started) > a.Grace
+			return a.lookedAt.Sub(a.result.Started) > a.Grace
 		}
 		return err != nil || object != nil && (!needsRest || object.Status().Phase != core.Busy)
 	})
@@ -159,7 +246,7 @@ func (a *attempt) ready() bool {
 	case !inTime && a.state == unavailable:
 		a.end(core.StepFailed, "not sent: the cloud is unavailable; when it is back, use onetui resume")
 	case !inTime:
-		a.end(core.StepFailed, "not sent: still in %s after %s; if it stays so, use onevm recover", a.state, limit)
+		a.end(core.StepFailed, "not sent: still in %s after %s; %s", a.state, limit, core.AdviceWhileIn(a.state))
 	case a.step.Op == core.OpCreate && errors.Is(err, core.ErrAbsent):
 	case a.step.Op == core.OpDelete && errors.Is(err, core.ErrAbsent):
 		a.end(core.StepSucceeded, foundDone)
@@ -167,6 +254,9 @@ func (a *attempt) ready() bool {
 		a.end(core.StepFailed, "not sent: %s", a.quote(err.Error()))
 	default:
 		a.before = object.Status()
+		if vm, isVM := objectAs[*core.VM](object); isVM {
+			a.place = vm.Placement
+		}
 		a.checkPreconditions(object)
 	}
 	return a.result.Status == core.StepStarted
@@ -174,16 +264,28 @@ func (a *attempt) ready() bool {
 
 func (a *attempt) checkPreconditions(object core.Object) {
 	for _, edit := range a.step.Sets {
-		if edit.Before.IsSecret() {
-			a.secrets = append(a.secrets, object.Value(edit.Field).Reveal())
+		if edit.Before.IsSecret() && edit.Field.String() != core.ReadyField.String() {
+			a.secrets = append(a.secrets, object.Value(edit.Field).Concealed().Reveal())
 		}
 	}
+	notKept := a.keepSecrets(object)
 	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool { return !edit.After.Equal(object.Value(edit.Field)) })
-	drift := mismatch(object, preconditions(a.step), valueBefore)
-	if drift == "" && a.opens != nil {
-		drift = driftOf(*a.opens, object)
+	planned := a.change.Steps[a.index].Resolved(a.resolve)
+	drift := mismatch(object, preconditions(planned), valueBefore)
+	if drift == "" && a.index == 0 && a.step.When == core.OnSuccess {
+		drift = driftOf(a.change.Change, object)
 	}
+	shortToken := tokenFallsShort(a.site.Caller, a.change.Change, a.index)
 	switch {
+	case drift == "" && shortToken != "":
+		a.end(core.StepFailed, "not sent, because %s. %s Then use onetui resume.", shortToken, tokenRemedy)
+	case drift == "" && notKept != nil:
+		a.end(core.StepFailed, "not sent, because %v", notKept)
+	case drift == "" && isSo && a.step.Op == core.OpClearReady:
+		a.end(core.StepUnneeded, "")
+	case drift != "" && a.step.Op == core.OpClearReady:
+		a.stale = true
+		a.end(core.StepFailed, "not sent, because the object has changed: %s", drift)
 	case isSo && a.step.Op != core.OpCheckEmpty && a.step.Op != core.OpCreate && (a.sent || a.wasSent(a.step)):
 		a.end(core.StepSucceeded, foundDone)
 	case isSo && a.step.When != core.OnSuccess:

@@ -18,8 +18,8 @@ type Cloud interface {
 	Observe(ctx context.Context, needs core.Needs, into *core.Snapshot) error
 	// ListVMs hands over every VM that the caller sees, a page at a time and perhaps from several goroutines.
 	ListVMs(ctx context.Context, page func([]*core.VM)) error
-	// Read gives an object as it is now; one without an id is looked up by name, unless it is a VM.
-	Read(ctx context.Context, ref core.Ref) (core.Object, error)
+	// Read gives an object as it is now. What takes calls of its own to tell is there only if it is among the fields.
+	Read(ctx context.Context, ref core.Ref, fields ...core.Field) (core.Object, error)
 	// ReadVMs reads many VMs at once. It decrypts nothing, and may lack any of them. Unlike
 	// Read, it gives each VM's state and host as of one moment, so a run follows VMs by this.
 	ReadVMs(ctx context.Context, ids []core.ID) ([]*core.VM, error)
@@ -60,6 +60,8 @@ type Engine struct {
 	// Grace is how long a write may show no effect: actions are queued, and an HA follower lags.
 	Grace   time.Duration
 	Reviews Reviews
+
+	drivers driverQueue
 }
 
 // New gives an engine that keeps its history in store.
@@ -77,20 +79,33 @@ const (
 )
 
 // poll calls done, at once and then ever more slowly, until it is true, time is up or ctx ends. Each pause
-// ends at a multiple of its length, so that all who are waiting look in the same round.
+// ends at a multiple of its length, so that all who are waiting look in the same round. Only a call that began
+// after the deadline is the last: the process may have been paused during an earlier one.
 func poll(ctx context.Context, deadline time.Time, done func() bool) bool {
 	began := time.Now()
-	for pause := firstPause; !done(); pause = slower(pause, time.Since(began)) {
-		if !time.Now().Before(deadline) {
-			return false
+	for pause := firstPause; ; pause = slower(pause, time.Since(began)) {
+		isLast := !time.Now().Before(deadline)
+		if done() {
+			return true
 		}
-		select {
-		case <-ctx.Done():
+		next := time.Now().Truncate(pause).Add(pause)
+		if next.After(deadline) {
+			next = deadline
+		}
+		if isLast || !sleepUntil(ctx, next) {
 			return false
-		case <-time.After(min(time.Until(time.Now().Truncate(pause).Add(pause)), time.Until(deadline))):
 		}
 	}
-	return true
+}
+
+// sleepUntil is false if ctx ends first.
+func sleepUntil(ctx context.Context, end time.Time) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(time.Until(end)):
+		return true
+	}
 }
 
 // slower keeps a pause to about a quarter of the time that has been waited.

@@ -38,7 +38,7 @@ func newHistory(t *testing.T) *store.Store {
 
 func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history engine.Store) *rig {
 	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), history: history, engine: engine.New(history)}
-	cloud, err := one.New(one.Settings{Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
+	cloud, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
 	if r.cloud = cloud; err != nil {
 		t.Fatal(err)
 	}

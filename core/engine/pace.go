@@ -6,10 +6,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
-
-// migrationsPerHost is how many VMs leave one host at a time: they share its network.
-const migrationsPerHost = 2
 
 // gateFleets has each VM wait for the fleets that its own go after. An object that was left out holds nobody up.
 func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
@@ -92,7 +90,13 @@ func shared(work func() obstacle) func() obstacle {
 		once.Do(func() {
 			go func() {
 				defer close(done)
-				result = work()
+				err := panics.Catch(func() error {
+					result = work()
+					return nil
+				})
+				if err != nil {
+					result = obstacle{core.StepSkipped, err.Error()}
+				}
 			}()
 		})
 		<-done
@@ -105,20 +109,5 @@ func (r *run) pause(length time.Duration, next *progress) {
 		return
 	}
 	r.tell(core.Event{Object: next.Object, Step: next.Steps[0], State: core.Pausing})
-	select {
-	case <-time.After(length):
-	case <-r.wanted.Done():
-	}
-}
-
-// leave waits until one more VM may migrate from a host, and gives the call that says it has.
-func (r *run) leave(host string) (left func()) {
-	r.mu.Lock()
-	if r.exits[host] == nil {
-		r.exits[host] = make(chan struct{}, migrationsPerHost)
-	}
-	exit := r.exits[host]
-	r.mu.Unlock()
-	exit <- struct{}{}
-	return func() { <-exit }
+	sleepUntil(r.wanted, time.Now().Add(length))
 }

@@ -65,6 +65,7 @@ func (e *Engine) draft(ctx context.Context, cloud Cloud, snapshot *core.Snapshot
 		return nil, needs, err
 	}
 	others, err := e.otherRuns(ctx, draft, needs)
+	others = append(others, tokenBlockers(snapshot.Site.Caller, draft)...)
 	draft.Findings = append(draft.Findings, slices.DeleteFunc(others, func(f core.Finding) bool { return snapshot.LeftOut.Has(f.Object) })...)
 	return draft, needs, err
 }

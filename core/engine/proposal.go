@@ -51,7 +51,7 @@ func (e *Engine) Review(ctx context.Context, cloud Cloud, plan *core.Plan, skipS
 	if err != nil {
 		return nil, err
 	}
-	current.Findings = append(current.Findings, others...)
+	current.Findings = slices.Concat(current.Findings, others, tokenBlockers(site.Caller, plan))
 	proposal := &Proposal{Plan: &current, whole: plan}
 	if current.Blocked() {
 		return proposal, nil
@@ -118,7 +118,8 @@ func (p *Proposal) leaveOut(change core.Change, result core.StepResult) (kept []
 		from, to, _ := step.Transition()
 		// Without the shutdown, the start after it has nothing to take back.
 		needed := p.midway[change.Object.Key()] && step.When == core.Always && (!shutdownLeftOut || to != core.Running)
-		if step.After = nil; needed || step.When == core.OnTimeout && len(kept) > 0 {
+		followsKept := len(kept) > 0 && (step.When == core.OnTimeout || step.When == core.AfterStep && kept[len(kept)-1].ID == step.ID-1)
+		if step.After = nil; needed || followsKept {
 			kept = append(kept, step)
 			continue
 		}

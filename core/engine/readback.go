@@ -13,7 +13,8 @@ import (
 
 const (
 	// forcedShutdown is when a stock KVM host stops waiting for the guest and cuts its power.
-	forcedShutdown = 180 * time.Second
+	forcedShutdown  = 180 * time.Second
+	longestShutdown = forcedShutdown + 30*time.Second
 	// fallBackGrace covers the instant in which oned has stored a part of a state change.
 	fallBackGrace = 300 * time.Millisecond
 	// followerGrace is two of a stock leader's heartbeats, with which a follower learns that it may apply the last record.
@@ -30,14 +31,16 @@ type watch struct {
 	restSince, busyUntil time.Time
 	// shownSince is when the planned values were first seen.
 	shownSince time.Time
-	queue      queueWatch
+	scheduler  schedulerWatch
+	// driverProgress is the turn's progress as it was last seen.
+	driverProgress int
 }
 
 // readBack ends the attempt, and gives what it saw.
 func (a *attempt) readBack() *watch {
 	w := &watch{attempt: a, began: time.Now(), restSince: time.Now()}
-	w.queue = queueWatch{seen: a.before.Refusal, shifts: a.shifts.Load(), outdated: a.before.Phase == core.Queued}
-	if !a.await(a.ctx, a.deadline, w.check) {
+	w.scheduler = schedulerWatch{seen: a.before.Refusal, shifts: a.shifts.Load(), outdated: a.before.Phase == core.Queued}
+	if !a.await(a.ctx, w.check) {
 		w.timeOut()
 	}
 	if a.result.Status == core.StepSucceeded && a.step.Await == core.AwaitMonitored {
@@ -51,7 +54,7 @@ func (w *watch) check() (ended bool) {
 	switch {
 	case errors.Is(err, core.ErrAbsent) && w.step.Op == core.OpDelete:
 		w.succeed()
-	case errors.Is(err, core.ErrAbsent) && time.Since(w.began) < w.Grace:
+	case errors.Is(err, core.ErrAbsent) && w.lookedAt.Sub(w.began) < w.Grace:
 	case err != nil:
 		w.end(core.StepFailed, "cannot be read back: %s", w.quote(err.Error()))
 	case object == nil:
@@ -83,41 +86,92 @@ func (w *watch) judge(status core.Status) {
 	case difference == "" && w.step.Deletes():
 		w.succeed()
 	case status.Phase == core.Busy:
-		w.restSince, w.busyUntil = time.Now(), time.Now()
+		w.restSince = time.Now()
+		w.busyUntil = w.lookedAt
+		w.followWork(status.State)
 	case status.Phase == core.Broken:
-		w.end(core.StepFailed, "ended in %s%s", status.State, complaint)
+		w.end(core.StepFailed, "%s", w.brokenMessage(status, complaint))
 	case difference == "" && complaint != "":
-		w.end(core.StepFailed, "the values are stored, but may not be in effect%s", complaint)
+		w.end(core.StepFailed, "the values are stored, but may not be in effect%s", serverSays(complaint))
 	case difference == "" && w.mayBeHalfShown():
 	case difference == "":
 		w.succeed()
-	case status.Phase == core.Queued && w.step.Op != core.OpHold && w.wanted.Err() != nil && !w.precedesAlways:
-		w.end(core.StepSkipped, "%s; the VM stays pending, and boots as soon as a host can take it", cancelled)
 	case status.Phase == core.Queued && w.step.Op != core.OpHold:
-		if w.queue.refused(status.Refusal, w.shifts.Load(), w.vacating.Load() > 0) {
-			w.end(core.StepFailed, "the VM stays pending, and boots as soon as a host can take it. The scheduler says: %s", w.quote(status.Refusal.Reason))
+		w.followScheduler(status.Refusal)
+	case w.moved && w.lookedAt.Sub(w.restSince) > fallBackGrace, w.lookedAt.Sub(w.restSince) > w.Grace:
+		w.missed = true
+		w.result.Void = w.moved && w.step.IsMove()
+		w.end(core.StepFailed, "%s", w.shortfall(difference, complaint))
+	}
+}
+
+func (w *watch) brokenMessage(status core.Status, complaint string) string {
+	if vm, isVM := objectAs[*core.VM](w.last); isVM {
+		return w.driverFailure(vm, complaint)
+	}
+	return "ended in " + status.State + serverSays(complaint)
+}
+
+// restartClock gives the step its whole timeout from now.
+func (w *watch) restartClock() { w.deadline = w.step.Timeout.From(time.Now()) }
+
+// followWork keeps the driver's queue and the deadline in step with what the server is doing.
+func (w *watch) followWork(state string) {
+	vm, isVM := objectAs[*core.VM](w.last)
+	switch {
+	case !isVM:
+	case w.step.Op == core.OpMigrate:
+		// A migration goes on whoever waits for it. Only one that a restart of oned has cut off never ends.
+		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
+			w.deadline = time.Now().Add(2 * longestPause)
 		}
-	case w.moved && time.Since(w.restSince) > fallBackGrace, time.Since(w.restSince) > w.Grace:
-		w.missed, w.result.Void = true, w.moved && isMove(w.step)
-		w.end(core.StepFailed, "%s%s", w.shortfall(difference), complaint)
+	case strings.HasPrefix(state, "EPILOG"):
+		// The guest is down. Its disks are another driver's work.
+		w.change.turn.end()
+	case usesDriver(w.step) || !strings.HasPrefix(state, "BOOT"):
+	case w.change.turn == nil:
+		// The scheduler has sent this boot, perhaps with more than the driver works on at once.
+		w.change.turn = w.drivers.occupy(driverLimits(&w.site, vm.Placement))
+		w.restartClock()
+	default:
+		if progress := w.change.turn.progress(); progress > w.driverProgress {
+			w.driverProgress = progress
+			w.restartClock()
+		}
+	}
+}
+
+const staysPending = "the VM stays pending, and boots as soon as a host can take it"
+
+func (w *watch) followScheduler(refusal core.Refusal) {
+	if w.wanted.Err() != nil && !w.precedesAlways {
+		w.end(core.StepSkipped, "%s; %s", cancelled, staysPending)
+		return
+	}
+	switch w.scheduler.hear(refusal, w.shifts.Load(), w.vacating.Load() > 0) {
+	case inLine:
+		w.restartClock()
+	case refusedPlace:
+		w.end(core.StepFailed, "%s. The scheduler says: %s", staysPending, w.quote(refusal.Reason))
+	case noNews:
 	}
 }
 
 // mayBeHalfShown holds for a moment in which an HA follower may have an edit's values, but not yet the hotplug that follows them.
 func (w *watch) mayBeHalfShown() bool {
-	if !w.isHA || w.moved || w.step.Await != core.AwaitSettled || isMove(w.step) {
+	if !w.site.IsHA || w.moved || w.step.Await != core.AwaitSettled || w.step.IsMove() {
 		return false
 	}
 	w.shownSince = cmp.Or(w.shownSince, time.Now())
 	return time.Since(w.shownSince) < followerGrace && time.Now().Before(w.deadline)
 }
 
-// newError gives the server's complaint since the write, as the end of a sentence.
+// newError gives the server's complaint since the write, if it has one.
 func (w *watch) newError(status core.Status) string {
 	if status.Error == w.before.Error || status.Error == "" {
 		return ""
 	}
-	return ". The server says: " + w.quote(status.Error)
+	return w.quote(status.Error)
 }
 
 func (w *watch) isGracefulShutdown() bool {
@@ -125,41 +179,29 @@ func (w *watch) isGracefulShutdown() bool {
 	return from == core.Running && slices.Contains([]core.Op{core.OpPoweroff, core.OpUndeploy, core.OpTerminate}, w.step.Op)
 }
 
-func (w *watch) shortfall(difference string) string {
-	if w.isGracefulShutdown() && w.last.Value(stateField).Equal(core.Running.Value()) {
-		return "the guest did not shut down and is still running"
-	}
-	if w.step.Op == core.OpCheckEmpty {
-		return map[bool]string{true: "the host still holds ", false: "it still has "}[w.object.Kind == core.KindDrain] + w.last.Value(w.step.Sets[0].Field).String()
-	}
-	return "accepted, but not carried out: " + difference
-}
-
 func (w *watch) succeed() {
 	w.end(core.StepSucceeded, "%s", w.step.Note)
+	if unread := w.unreadSecrets(); len(unread) > 0 {
+		w.end(core.StepSucceeded, "sent; the server encrypts %s, so only an admin could read it back", core.List(unread, "and"))
+	}
+	if took := w.busyUntil.Sub(w.began); w.step.Op == core.OpMigrate && took > time.Duration(w.step.Timeout) {
+		w.result.Warning = fmt.Sprintf("the migration took %s, which is longer than its timeout of %s",
+			core.Duration(took.Round(time.Second)), w.step.Timeout)
+	}
 	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {
 		w.result.Warning = fmt.Sprintf("the shutdown took %s; after %s a stock KVM host cuts the power, and this one probably did",
 			core.Duration(took.Round(time.Second)), core.Duration(forcedShutdown))
 	}
 }
 
-func (w *watch) timeOut() {
-	after := w.step.Timeout
-	if w.last == nil || w.state == unavailable {
-		w.end(core.StepUnknown, "sent, but the cloud has become unavailable; when it is back, use onetui resume")
-		return
+// unreadSecrets names the texts that the step has written and the caller cannot read.
+func (w *watch) unreadSecrets() (names []string) {
+	for _, edit := range w.step.Sets {
+		if w.last != nil && edit.Field.HoldsText() && !edit.Field.Is(core.KeyPassword) && w.last.Value(edit.Field).IsSealed() {
+			names = append(names, edit.Field.String())
+		}
 	}
-	w.missed = true
-	switch status := w.last.Status(); {
-	case w.step.Await != core.AwaitSettled, status.Phase == core.Settled:
-		w.end(core.StepFailed, "%s", w.shortfall(mismatch(w.last, w.step.Sets, valueAfter)))
-	case status.Phase == core.Queued:
-		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, cmp.Or(w.quote(status.Refusal.Reason), "nothing; check its cluster quotas"))
-	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
-		w.end(core.StepFailed, "the guest is still running after %s (%s) and may yet shut down; if it stays so, as after a restart of oned, use onevm poweroff --hard or onevm recover", after, status.State)
-	default:
-		w.end(core.StepFailed, "still in %s after %s; if it stays so, as after a restart of oned, use onevm recover", status.State, after)
-	}
+	return names
 }
 
 // awaitMonitor turns a host that cannot be monitored into a warning: it exists, as was asked.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 const (
@@ -25,10 +26,16 @@ type reader struct {
 	calling chan struct{}
 	mu      sync.Mutex
 	next    *round
+	// listing lets one goroutine use the listings.
+	listing  chan struct{}
+	listings map[core.Kind]listing
 }
 
 func newReader(cloud Cloud, plan core.PlanID) *reader {
-	return &reader{cloud: cloud, plan: plan, calling: make(chan struct{}, 1)}
+	return &reader{
+		cloud: cloud, plan: plan, calling: make(chan struct{}, 1),
+		listing: make(chan struct{}, 1), listings: map[core.Kind]listing{},
+	}
 }
 
 type round struct {
@@ -47,22 +54,54 @@ func hasSecrets(change core.Change) bool {
 	})
 }
 
-// read is Cloud.Read. A VM is decrypted only if that is asked for, and it is at rest.
-func (r *reader) read(ctx context.Context, ref core.Ref, decrypted bool) (core.Object, error) {
-	if ref.Kind != core.KindVM {
-		return r.cloud.Read(ctx, ref)
+// query says how an object is to be read.
+type query struct {
+	// fields are those that will be looked at.
+	fields []core.Field
+	// decrypted asks for a VM's encrypted values. They are read only while it is at rest.
+	decrypted bool
+	// since is how old the list of names may be in which an object without an id is looked up.
+	since time.Time
+}
+
+// queryFor asks for all that a change looks at, as of since.
+func queryFor(change core.Change, since time.Time) query {
+	q := query{decrypted: hasSecrets(change), since: since}
+	for _, step := range change.Steps {
+		for _, edit := range step.Sets {
+			q.fields = append(q.fields, edit.Field)
+		}
 	}
+	return q
+}
+
+// read is Cloud.Read, also for an object that has no id yet.
+func (r *reader) read(ctx context.Context, ref core.Ref, q query) (_ core.Object, err error) {
+	if ref.Kind == core.KindVM {
+		return r.readVM(ctx, ref, q.decrypted)
+	}
+	if ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
+		if ref.ID, err = r.findByName(ctx, ref, q.since); err != nil {
+			return nil, err
+		}
+	}
+	return r.cloud.Read(ctx, ref, q.fields...)
+}
+
+func (r *reader) readVM(ctx context.Context, ref core.Ref, decrypted bool) (core.Object, error) {
 	own := r.join(ctx, ref)
 	<-own.done
-	switch {
-	case own.err != nil:
+	if own.err != nil {
 		return nil, own.err
-	case own.found[ref] != nil:
-		return own.found[ref], nil
-	case ref.ID == core.NoID:
-		return nil, core.ErrAbsent
 	}
-	if vm := own.vms[ref.ID]; vm != nil && (!decrypted || len(vm.Sealed) == 0 || vm.State == core.Transient) {
+	vm := own.vms[ref.ID]
+	if ref.ID == core.NoID {
+		if vm = own.found[ref]; vm == nil {
+			return nil, core.ErrAbsent
+		}
+		ref.ID = vm.ID
+	}
+	if vm != nil && (!decrypted || len(vm.Sealed) == 0 || vm.State == core.Transient) {
 		return vm, nil
 	}
 	return r.cloud.Read(ctx, ref)
@@ -89,6 +128,11 @@ func (r *reader) join(ctx context.Context, ref core.Ref) *round {
 
 func (r *reader) call(ctx context.Context, own *round) {
 	defer close(own.done)
+	// Others wait for this round, and must hear of a panic in it too.
+	own.err = panics.Catch(func() error { return r.readRound(ctx, own) })
+}
+
+func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 	time.Sleep(gathering)
 	r.calling <- struct{}{}
 	defer func() { <-r.calling }()
@@ -98,13 +142,14 @@ func (r *reader) call(ctx context.Context, own *round) {
 	}
 	r.mu.Unlock()
 	if len(own.sought) > 0 {
-		own.found, own.err = seekNew(ctx, r.cloud, r.plan, own.sought)
+		own.found, err = seekNew(ctx, r.cloud, r.plan, own.sought)
 	}
-	if len(own.ids) > 0 && own.err == nil {
-		var vms []*core.VM
-		vms, own.err = r.cloud.ReadVMs(ctx, own.ids)
-		for _, vm := range vms {
-			own.vms[vm.ID] = vm
-		}
+	if len(own.ids) == 0 || err != nil {
+		return err
 	}
+	vms, err := r.cloud.ReadVMs(ctx, own.ids)
+	for _, vm := range vms {
+		own.vms[vm.ID] = vm
+	}
+	return err
 }

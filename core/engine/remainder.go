@@ -30,7 +30,7 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 	start := 0
 	if vm, isVM := object.(*core.VM); isVM {
 		start = p.pointOnRoute(change, missing, vm.State)
-		p.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], isMove)
+		p.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], core.Step.IsMove)
 		if start < len(steps) && vm.State == core.Pending && p.isWaiting(steps[start]) {
 			p.midway[change.Object.Key()], steps[start].Op = true, core.OpWait
 			steps[start].Sets = []core.Edit{{Field: stateField, Before: core.Pending.Value(), After: core.Running.Value()}}
@@ -38,20 +38,38 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 	}
 	rest := change
 	rest.Steps = nil
+	for i, step := range steps {
+		missing[i] = missing[i] || step.IsMove() && i >= start
+	}
 	for i, step := range change.Steps {
 		switch result := p.resumed.Results[step.ID]; {
-		case missing[i], isMove(step) && i >= start:
+		case missing[i], step.IsAboutGuest() && p.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood():
-		case !p.resumed.WasSent(step):
+		case !p.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
 			p.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
-		case result.Status == core.StepFailed && !isMove(step):
+		case result.Status == core.StepFailed && !step.IsMove():
 			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone, Warning: "it had failed: " + result.Message})
 		default:
 			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
 		}
 	}
 	return rest
+}
+
+// needsGuestStep reports whether step i, which clears READY or waits, is still of use beside the steps that are missing.
+func (p *Proposal) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
+	var startsAgain, stopsAgain, hasMovedOn bool
+	for n := i + 1; n < len(steps); n++ {
+		startsAgain = startsAgain || missing[n] && steps[n].StartsGuest() && steps[n].Op != core.OpWait
+		stopsAgain = stopsAgain || missing[n] && steps[n].ShutsDownGuest()
+		hasMovedOn = hasMovedOn || !missing[n] && steps[n].IsMove()
+	}
+	isDone := p.resumed.Results[steps[i].ID].Status.IsGood()
+	if steps[i].Op == core.OpClearReady {
+		return startsAgain && (stopsAgain || !isDone)
+	}
+	return missing[i-1] || !isDone && !hasMovedOn
 }
 
 // settleDeleted leaves no step of a deletion whose object is gone, by whomever.
@@ -67,11 +85,6 @@ func (p *Proposal) settleDeleted(change core.Change) core.Change {
 	}
 	change.Steps = nil
 	return change
-}
-
-func isMove(step core.Step) bool {
-	_, _, moves := step.Transition()
-	return moves
 }
 
 // isWaiting reports whether a start has been sent, so that a pending VM needs only the scheduler.
@@ -102,7 +115,7 @@ func (p *Proposal) missingEdits(step core.Step, object core.Object) []core.Edit 
 // pointOnRoute gives the index of the step to go on from: the latest that starts in the VM's state,
 // with no missing edit and no unsent move before it. A state that is not the run's doing gives 0.
 func (p *Proposal) pointOnRoute(change core.Change, missing []bool, state core.VMState) (point int) {
-	first := slices.IndexFunc(change.Steps, isMove)
+	first := slices.IndexFunc(change.Steps, core.Step.IsMove)
 	if first < 0 {
 		return 0
 	}

@@ -9,9 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 // ErrNothingToResume is for a run that has succeeded.
@@ -38,6 +37,7 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 	}
 	remaining := *run.Plan
 	remaining.Changes, remaining.Findings = []core.Change{}, []core.Finding{}
+	remaining.StoredDigest = ""
 	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, basis: past, midway: map[string]bool{}}
 	// known is the run with the ids of the objects that it turns out to have made.
 	known := &core.Run{Results: maps.Clone(run.Results)}
@@ -64,14 +64,15 @@ func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen 
 		for _, step := range change.Steps {
 			lastOf[step.ID] = rest.Last()
 		}
-		if by := past.writes.Since(run, change, stateField); by != "" && slices.ContainsFunc(rest.Steps, isMove) {
+		if by := past.writes.Since(run, change, stateField); by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
 			overtaken[rest.Object], proposal.midway[rest.Object.Key()] = fmt.Sprintf("run %s has set its state since", by), false
 		}
 		if by := past.deleted[change.Object.ByName()]; by != "" && rest.Creates() && run.WasSent(change.Steps[0]) {
 			overtaken[rest.Object] = fmt.Sprintf("run %s has deleted one of this name since", by)
 		}
 		if remaining.Changes = append(remaining.Changes, rest); objects[i] != nil && objects[i].Status().Phase == core.Busy {
-			stuck[rest.Object] = fmt.Sprintf("it is still in %s; if it stays so, use onevm recover and resume again", objects[i].Status().State)
+			state := objects[i].Status().State
+			stuck[rest.Object] = fmt.Sprintf("it is still in %s; %s, and resume again", state, core.AdviceWhileIn(state))
 		}
 	}
 	proposal = proposal.without(withFollowers(proposal.Plan.Changes, overtaken), core.StepLeftOut)
@@ -92,23 +93,23 @@ func withIDs(change core.Change, run *core.Run) core.Change {
 func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) ([]core.Object, error) {
 	var telling sync.Mutex
 	objects, began := make([]core.Object, len(run.Plan.Changes)), time.Now()
-	group, ctx := errgroup.WithContext(ctx)
+	group, ctx := panics.NewGroup(ctx, vmsPerRound)
 	reader := newReader(cloud, run.Plan.ID)
-	group.SetLimit(vmsPerRound)
 	for i, change := range run.Plan.Changes {
 		if run.Outcome(change).Status.IsGood() {
 			continue
 		}
 		change.Object = run.Resolve(change.Object)
 		group.Go(func() (err error) {
-			patience, told := core.Duration(e.Grace), ""
+			patience, told, since := core.Duration(e.Grace), "", began
 			for _, step := range change.Steps {
 				patience = max(patience, step.Timeout)
 			}
 			poll(ctx, patience.From(began), func() bool {
-				if objects[i], err = reader.readOrNil(ctx, change); err != nil {
+				if objects[i], err = reader.readOrNil(ctx, change, since); err != nil {
 					return true
 				}
+				since = time.Now()
 				state := e.unsettledState(run, change, objects[i], began)
 				if state != told && state != "" {
 					telling.Lock()
@@ -132,7 +133,7 @@ func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.O
 	for _, step := range change.Steps {
 		result := run.Results[step.ID]
 		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
-		if result.Status == core.StepUnknown && recent && step.Op.Writes() && (object == nil && !change.Deletes() || object != nil && step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
+		if result.Status == core.StepUnknown && recent && step.Op.Writes() && !step.IsAboutGuest() && (object == nil && !change.Deletes() || object != nil && step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
 			return core.InDoubt
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/internal/panics"
 )
 
 const (
@@ -24,7 +25,7 @@ type run struct {
 	cloud   Cloud
 	reader  *reader
 	options Options
-	isHA    bool
+	site    core.Site
 	// ctx outlives a cancel, so that what has begun is seen through; wanted ends with it.
 	ctx, wanted  context.Context
 	secrets      []string
@@ -36,8 +37,12 @@ type run struct {
 	mu         sync.Mutex
 	record     *core.Run
 	journalErr error
-	// exits holds, for each host, a token for each VM that is migrating from it.
-	exits map[string]chan struct{}
+	// guestsUp is when the last guest that the run has booted, and that reports nothing, counts as up.
+	guestsUp time.Time
+
+	// ending is done when all changes are. overdue are the goroutines that follow an action beyond its step's timeout.
+	ending  context.Context
+	overdue sync.WaitGroup
 }
 
 // obstacle is why a change goes no further, with the status that its remaining steps get. The zero obstacle is none.
@@ -63,9 +68,15 @@ type progress struct {
 	failed bool
 	// endsRestarts is set if no restart may follow this one.
 	endsRestarts obstacle
+	// turn is its place in the driver's queue. A hard stop takes over that of the shutdown before it.
+	turn *turn
 }
 
 func (r *run) carryOut(proposal *Proposal) {
+	var end context.CancelFunc
+	r.ending, end = context.WithCancel(r.ctx)
+	defer r.overdue.Wait()
+	defer end()
 	for _, settled := range proposal.settled {
 		// A failure to journal is kept, and stops the next write.
 		_ = r.report(settled.Object, settled.Step, *settled.Result)
@@ -74,9 +85,13 @@ func (r *run) carryOut(proposal *Proposal) {
 	restarts := map[string]bool{}
 	for _, change := range proposal.whole.Changes {
 		restarts[change.Object.Key()] = change.Restarts()
+		for _, step := range change.Steps {
+			r.noteBoot(step, r.record.Results[step.ID])
+		}
 	}
+	upFromBefore := r.guestsUp
 	var lastRestart *progress
-	var all sync.WaitGroup
+	all, _ := panics.NewGroup(r.ctx, len(proposal.Plan.Changes))
 	ownerOf, changes := map[core.StepID]*progress{}, make([]*progress, len(proposal.Plan.Changes))
 	for i, change := range proposal.Plan.Changes {
 		changes[i] = &progress{Change: change, midway: proposal.midway[change.Object.Key()], finished: make(chan struct{})}
@@ -101,19 +116,38 @@ func (r *run) carryOut(proposal *Proposal) {
 		if free {
 			r.takeSlot()
 		}
-		all.Go(func() {
+		all.Go(func() error {
 			defer close(p.finished)
+			// This stands if the change is cut short by a panic.
+			p.ended = obstacle{core.StepSkipped, panics.ErrInternal.Error()}
+			p.failed = true
+			defer func() { p.turn.end() }()
 			found := p.awaitEarlier()
+			up := upFromBefore
+			if p.lastRestart != nil || len(p.gates) > 0 {
+				up = r.whenGuestsAreUp()
+			}
+			if found == (obstacle{}) {
+				r.awaitGuests(p, up)
+			}
 			if !free {
 				r.takeSlot()
 			}
 			defer r.slots.Release(1)
-			if p.ended = r.change(p, found); p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut {
-				p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{core.StepSkipped, fmt.Sprintf("the restarts end with %s, which did not succeed", p.Object)})
-			}
+			defer p.endRestartsUnlessChanged()
+			p.ended, p.failed = r.change(p, found)
+			return nil
 		})
 	}
-	all.Wait()
+	// The steps that a panic has kept from running have no result, so the run has failed.
+	_ = all.Wait()
+}
+
+func (p *progress) endRestartsUnlessChanged() {
+	if p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut {
+		reason := fmt.Sprintf("the restarts end with %s, which did not succeed", p.Object)
+		p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{core.StepSkipped, reason})
+	}
 }
 
 // takeSlot cannot fail: its context never ends.
@@ -142,8 +176,10 @@ func (p *progress) awaitEarlier() obstacle {
 }
 
 // change runs one object's steps. After an obstacle, only those run that take back a disruption.
-func (r *run) change(p *progress, found obstacle) (ended obstacle) {
+func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) {
 	disrupted, handedOver := p.midway, false
+	// A resume may begin with the wait for a step that had succeeded.
+	previous := cmp.Or(found.status, core.StepSucceeded)
 	for i, step := range p.Steps {
 		if r.wanted.Err() != nil {
 			found = obstacle{core.StepSkipped, cancelled}
@@ -152,18 +188,29 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle) {
 		switch {
 		case step.When == core.OnTimeout && !handedOver:
 			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
-		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted:
-			a := r.attempt(p.Change, i)
-			_, _, moves := step.Transition()
-			result, disrupted = a.result, disrupted || moves && a.sent
-			if handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout; handedOver {
+		case step.When == core.AfterStep && previous == core.StepUnneeded:
+			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
+			if step.Guest.Ready {
+				result.Warning = "the guest was not restarted, so its READY stays cleared until it reports again"
+			}
+		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted,
+			step.When == core.AfterStep && previous == core.StepSucceeded:
+			a := r.attempt(p, i)
+			result = a.result
+			disrupted = disrupted || step.IsMove() && a.sent
+			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout
+			if handedOver {
 				result.Status = core.StepSuperseded
+			}
+			if !handedOver || !a.stillBusy {
+				a.leaveDriver()
 			}
 			if a.stale && i == 0 && r.options.SkipStale {
 				result.Status, found = core.StepLeftOut, obstacle{core.StepLeftOut, ""}
 			}
-			p.failed = p.failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
+			failed = failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
 		}
+		previous = result.Status
 		switch result.Finished = time.Now().UTC(); {
 		case result.Status == core.StepLeftOut:
 			ended = cmp.Or(ended, found)
@@ -174,7 +221,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle) {
 		// A failure to journal is kept, and stops the next write.
 		_ = r.report(p.Object, step, result)
 	}
-	return ended
+	return ended, failed
 }
 
 // report journals a result and then tells of it. Once the journal has failed, so does every report.
@@ -183,6 +230,9 @@ func (r *run) report(object core.Ref, step core.Step, result core.StepResult) er
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record.Record(result)
+	if result.Status == core.StepSucceeded {
+		r.noteBoot(step, r.record.Results[step.ID])
+	}
 	r.journalErr = cmp.Or(r.journalErr, err)
 	r.options.Listen(core.Event{Object: object, Step: step, Result: &result})
 	return r.journalErr

@@ -8,22 +8,32 @@ import (
 	"oneplan/core/planner"
 )
 
-// MissingSecret is a value that a stored plan is to write and does not hold.
+// MissingSecret is a value that a stored plan is to write and does not hold, or a part of one.
 type MissingSecret struct {
 	Object core.Ref
 	Field  core.Field
 	// Env is the environment variable that it came from, if it did.
 	Env string
+	// Part says which secret within the value is meant. It is empty for a value that is secret as a whole.
+	Part string
 }
 
-func (m MissingSecret) String() string { return fmt.Sprintf("%s of %s", m.Field, m.Object) }
+// Name tells the secret from the others of its object.
+func (m MissingSecret) Name() string {
+	if m.Part == "" {
+		return m.Field.String()
+	}
+	return fmt.Sprintf("%s (%s)", m.Field, m.Part)
+}
+
+func (m MissingSecret) String() string { return fmt.Sprintf("%s of %s", m.Name(), m.Object) }
 
 // Key is the same for the secrets that come from one variable, and differs for all others.
 func (m MissingSecret) Key() string {
 	if m.Env != "" {
 		return "$" + m.Env
 	}
-	return m.Object.Key() + " " + m.Field.String()
+	return m.Object.Key() + " " + m.Name()
 }
 
 // Question asks for the secret.
@@ -34,14 +44,31 @@ func (m MissingSecret) Question() string {
 	return "Secret for " + m.String()
 }
 
+// missingIn lists what a person has to supply for an edit. Secrets that it keeps are read from the cloud.
+func missingIn(object core.Ref, edit core.Edit) (missing []MissingSecret) {
+	if !edit.After.IsSealed() || edit.KeepsSecrets {
+		return nil
+	}
+	whole := MissingSecret{Object: object, Field: edit.Field, Env: edit.After.Source().Env}
+	outline := edit.After.Outline()
+	if outline.IsZero() {
+		return []MissingSecret{whole}
+	}
+	for i := range outline.Gaps() {
+		part := whole
+		part.Env = ""
+		part.Part = fmt.Sprintf("only masked part %d, after %q", i+1, outline.Before(i))
+		missing = append(missing, part)
+	}
+	return missing
+}
+
 // MissingSecrets lists what must be supplied before the proposal can run.
 func (p *Proposal) MissingSecrets() (missing []MissingSecret) {
 	for _, change := range p.Plan.Changes {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
-				if edit.After.IsSealed() {
-					missing = append(missing, MissingSecret{change.Object, edit.Field, edit.After.Source().Env})
-				}
+				missing = append(missing, missingIn(change.Object, edit)...)
 			}
 		}
 	}
@@ -52,7 +79,8 @@ func (p *Proposal) MissingSecrets() (missing []MissingSecret) {
 // that is the variable's text, even if the plan writes it encoded.
 func (p *Proposal) WithSecrets(textOf func(MissingSecret) (string, error)) (*Proposal, error) {
 	filled, plan := *p, *p.Plan
-	filled.Plan, plan.Changes = &plan, slices.Clone(plan.Changes)
+	filled.Plan = &plan
+	plan.Changes = slices.Clone(plan.Changes)
 	for c := range plan.Changes {
 		change := &plan.Changes[c]
 		change.Steps = slices.Clone(change.Steps)
@@ -60,18 +88,43 @@ func (p *Proposal) WithSecrets(textOf func(MissingSecret) (string, error)) (*Pro
 			edits := slices.Clone(change.Steps[s].Sets)
 			change.Steps[s].Sets = edits
 			for i, edit := range edits {
-				if !edit.After.IsSealed() {
-					continue
-				}
-				text, err := textOf(MissingSecret{change.Object, edit.Field, edit.After.Source().Env})
-				if err != nil {
+				var err error
+				if edits[i], err = supplied(change.Object, edit, textOf); err != nil {
 					return nil, err
-				}
-				if edits[i], err = planner.Supply(edit, text); err != nil {
-					return nil, fmt.Errorf("%s: %w", change.Object, err)
 				}
 			}
 		}
 	}
 	return &filled, nil
+}
+
+func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) (string, error)) (core.Edit, error) {
+	var secrets []string
+	for _, missing := range missingIn(object, edit) {
+		text, err := textOf(missing)
+		if err != nil {
+			return edit, err
+		}
+		secrets = append(secrets, text)
+	}
+	if secrets == nil {
+		return edit, nil
+	}
+	edit, err := planner.Supply(edit, secrets)
+	if err != nil {
+		return edit, fmt.Errorf("%s: %w", object, err)
+	}
+	return edit, nil
+}
+
+// keepSecrets completes the step's edits that leave the secrets within a value as the object has them.
+func (a *attempt) keepSecrets(object core.Object) (err error) {
+	for i, edit := range a.step.Sets {
+		if edit.KeepsSecrets && edit.After.IsSealed() {
+			if a.step.Sets[i], err = planner.KeepSecrets(edit, object.Value(edit.Field)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

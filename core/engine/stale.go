@@ -7,11 +7,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/planner"
+	"oneplan/internal/panics"
 )
 
 // Drift is something that a plan relies on and that has moved since.
@@ -50,10 +50,14 @@ func mismatch(object core.Object, edits []core.Edit, pick func(core.Edit) core.V
 	var details []string
 	for _, edit := range edits {
 		expected, found := pick(edit), object.Value(edit.Field)
+		if edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected) {
+			details = append(details, "password: the server has another one")
+			continue
+		}
 		if expected.Admits(found) {
 			continue
 		}
-		if edit.Before.IsSecret() || edit.After.IsSecret() {
+		if edit.Before.IsWhollySecret() || edit.After.IsSecret() && !found.IsSecret() {
 			found = found.Concealed()
 		}
 		details = append(details, fmt.Sprintf("%s: expected %s, found %s", edit.Field, edit.Field.Unit().Show(expected), edit.Field.Unit().Show(found)))
@@ -85,7 +89,8 @@ func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Dr
 	snapshot, details := core.NewSnapshot(site), map[core.Ref]string{}
 	var intact []core.Change
 	for i, change := range changes {
-		if details[change.Object] = driftOf(change, discreetly(objects[i], change.Object, secret)); details[change.Object] == "" {
+		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, secret))
+		if details[change.Object] == "" {
 			intact = append(intact, change)
 		}
 		if vm, isVM := objects[i].(*core.VM); isVM {
@@ -121,23 +126,22 @@ func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Dr
 // readAll gives each change's object, or nil where there is none.
 func readAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
 	objects := make([]core.Object, len(plan.Changes))
-	group, ctx := errgroup.WithContext(ctx)
-	reader := newReader(cloud, plan.ID)
-	group.SetLimit(vmsPerRound)
+	group, ctx := panics.NewGroup(ctx, vmsPerRound)
+	reader, began := newReader(cloud, plan.ID), time.Now()
 	for i, change := range plan.Changes {
 		group.Go(func() (err error) {
-			objects[i], err = reader.readOrNil(ctx, change)
+			objects[i], err = reader.readOrNil(ctx, change, began)
 			return err
 		})
 	}
 	return objects, group.Wait()
 }
 
-func (r *reader) readOrNil(ctx context.Context, change core.Change) (core.Object, error) {
+func (r *reader) readOrNil(ctx context.Context, change core.Change, since time.Time) (core.Object, error) {
 	if change.Object.ID == core.NoID && change.Object.CreatedBy != 0 && !change.Creates() {
 		return nil, nil
 	}
-	object, err := r.read(ctx, change.Object, hasSecrets(change))
+	object, err := r.read(ctx, change.Object, queryFor(change, since))
 	switch {
 	case errors.Is(err, core.ErrAbsent):
 		return nil, nil

@@ -18,7 +18,7 @@ import (
 
 const (
 	// Version is the newest format, and the one that is written.
-	Version = 1
+	Version = 2
 	// MaxSize is the most that a plan file may hold.
 	MaxSize = 64 << 20
 )
@@ -31,7 +31,7 @@ type file[P any] struct {
 
 // Encode gives a plan's file. The same plan always gives the same bytes.
 func Encode(plan *core.Plan) ([]byte, error) {
-	digest, err := Digest(plan)
+	digest, err := contentDigest(plan)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +49,15 @@ func ordinary(plan *core.Plan) *core.Plan {
 	return &plain
 }
 
-// Digest gives the digest that the plan's file has.
+// Digest gives the digest by which a plan is reviewed and known again: that of its file.
 func Digest(plan *core.Plan) (string, error) {
+	if plan.StoredDigest != "" {
+		return plan.StoredDigest, nil
+	}
+	return contentDigest(plan)
+}
+
+func contentDigest(plan *core.Plan) (string, error) {
 	encoded, err := json.Marshal(ordinary(plan))
 	if err != nil {
 		return "", err
@@ -70,8 +77,9 @@ func digestOf(encoded []byte) (string, error) {
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// Decode reads a plan file, or says why it cannot be trusted. The plan's secrets are sealed.
-func Decode(data []byte) (plan *core.Plan, digest string, err error) {
+// Decode reads a plan file of any format, or says why it cannot be trusted. The plan's secrets are sealed;
+// what the file holds in clear and should not, by the built-in rules or by secretKeys, is masked.
+func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, err error) {
 	if len(data) > MaxSize {
 		return nil, "", fmt.Errorf("it is larger than %d MB, the most that a plan file may hold", MaxSize>>20)
 	}
@@ -96,7 +104,8 @@ func Decode(data []byte) (plan *core.Plan, digest string, err error) {
 	if err := planner.Validate(&whole.Plan); err != nil {
 		return nil, "", fmt.Errorf("it holds a plan that oneplan would not make: %w", err)
 	}
-	concealSecrets(&whole.Plan)
+	whole.Plan.MaskSecrets(secretKeys)
+	whole.Plan.StoredDigest = whole.Digest
 	return &whole.Plan, whole.Digest, nil
 }
 
@@ -125,18 +134,4 @@ func decode[P any](text string, into *file[P], strict bool) error {
 		return errors.New("it has more text after the plan")
 	}
 	return nil
-}
-
-// concealSecrets masks by the key, whatever the file says.
-func concealSecrets(plan *core.Plan) {
-	for _, change := range plan.Changes {
-		for _, step := range change.Steps {
-			for i, edit := range step.Sets {
-				looksSecret := func(v core.Value) bool { return !v.IsAbsent() && core.LooksSecret(string(edit.Field.Key), v.Reveal()) }
-				if edit.Field.HoldsText() && (looksSecret(edit.Before) || looksSecret(edit.After)) {
-					step.Sets[i].Before, step.Sets[i].After, step.Sets[i].Formula = edit.Before.Concealed(), edit.After.Concealed(), edit.Formula.Concealed()
-				}
-			}
-		}
-	}
 }

@@ -36,7 +36,7 @@ func (s *subject) planCluster(blocks []core.ClusterIntent, stored *core.Cluster)
 	for _, block := range blocks {
 		mergeSettings(s, &want, block.CapacitySettings)
 	}
-	s.store(core.OpUpdate, s.settingsEdits(want, stored.Settings, reservationTags)...)
+	s.store(core.OpUpdate, s.settingsEdits(want, stored, reservationTags)...)
 	s.planMembers(blocks, stored)
 	s.warnUnlessAdmin()
 	s.platform = append(s.platform, s.commit("", nil))

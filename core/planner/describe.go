@@ -10,9 +10,10 @@ import (
 
 // Describe gives the values of an object that a spec can ask for: no secret, and nothing that the server generates.
 func Describe(ref core.Ref, object core.Object, cloud *core.Snapshot) (values []core.Condition) {
+	masker := cloud.Masker(ref, object)
 	add := func(fields ...core.Field) {
 		for _, field := range fields {
-			value := cloud.Shown(ref, field, object.Value(field))
+			value := masker.Stored(field)
 			if text := value.Reveal(); !value.IsAbsent() && !value.IsSecret() && !strings.HasPrefix(text, core.SectionMark) && !strings.HasPrefix(text, core.RepeatedMark) {
 				values = append(values, core.Condition{Field: field, Value: value})
 			}
@@ -46,7 +47,7 @@ func Describe(ref core.Ref, object core.Object, cloud *core.Snapshot) (values []
 		plain(core.KeyCPU, core.KeyVCPU, core.KeyMemory)
 		add(machineFields(o)...)
 		texts(core.SectionContext, o.Section(core.SectionContext), isGeneratedContext)
-		texts(core.SectionTags, o.Tags, in(reservedVMTags))
+		texts(core.SectionTags, o.Tags, func(key core.Key) bool { return reservedVMTags[key] != "" || key == core.ReadyField.Key })
 	case *core.Host:
 		plain(core.KeyCluster, core.KeyStatus, core.KeyIMDriver, core.KeyVMDriver, core.KeyReservedCPU, core.KeyReservedMemory)
 		texts(core.SectionTags, o.Tags, func(key core.Key) bool { return reservedHostTags[key] != "" || strings.HasPrefix(string(key), "KVM_") })

@@ -30,7 +30,7 @@ func (p *planner) planGroups(intents []core.GroupIntent) (admins []adminWish) {
 		for _, block := range blocks {
 			mergeAttrs(s, core.SectionTags, &tags, block.Tags)
 		}
-		s.store(core.OpUpdate, s.tagEdits(tags, s.decrypting(stored.Value), nil)...)
+		s.store(core.OpUpdate, s.tagEdits(tags, s.readsTextsOf(stored), nil)...)
 		s.warnUnlessAdmin()
 		s.commit("", nil)
 		p.needs.Named[s.ref] = ""

@@ -136,7 +136,7 @@ func (s *subject) finishHost(want core.HostIntent, stored *core.Host, into *core
 			edits = append(edits, edit)
 		}
 	}
-	s.store(core.OpUpdate, append(edits, s.settingsEdits(want.CapacitySettings, stored.Settings, reservedHostTags)...)...)
+	s.store(core.OpUpdate, append(edits, s.settingsEdits(want.CapacitySettings, stored, reservedHostTags)...)...)
 	if into != nil {
 		s.store(core.OpMove, refEdit(core.KeyCluster, stored.Cluster.Name, *into))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"oneplan/core"
@@ -18,6 +19,8 @@ type meterKey struct {
 // meter follows a resource through the VM changes of a plan.
 type meter struct {
 	limit, used float64
+	// isQuota says that the server counts it in 32-bit floats.
+	isQuota bool
 	// setBy are the steps after which the limit is as given.
 	setBy    []core.StepID
 	exceeded func(needed float64) *problem
@@ -49,12 +52,23 @@ func (m *meter) left() float64 {
 type demand struct {
 	*meter
 	held, peak, needed float64
+	// overByRounding says that the VM fits exactly, and the server's own sums say that it does not.
+	overByRounding bool
+}
+
+// roundsOver tests a charge as the server does: it adds in 32 bits, to a usage that it keeps with two decimals.
+func (m *meter) roundsOver(before, amount float64) bool {
+	sent, _ := strconv.ParseFloat(strconv.FormatFloat(amount, 'g', 6, 64), 64)
+	return m.isQuota && float32(rounded(before))+float32(sent) > float32(m.limit)
 }
 
 func (j *vmJob) demands() (all []demand) {
 	for m, charges := range grouped(j.charges(), func(c charge) (*meter, bool) { return c.meter, true }) {
 		d := demand{meter: m, needed: math.Inf(-1)}
 		for _, c := range charges {
+			if c.tested && m.roundsOver(m.used+m.net+d.held, c.amount) {
+				d.overByRounding = true
+			}
 			d.held += c.amount
 			if d.peak = max(d.peak, d.held); c.tested {
 				d.needed = max(d.needed, d.held)
@@ -70,6 +84,11 @@ func firstExcess(demands []demand) *problem {
 	for _, d := range demands {
 		if needed := d.used + d.net + d.needed; rounded(needed) > d.limit {
 			return d.exceeded(needed)
+		}
+		if d.overByRounding {
+			found := d.exceeded(d.limit)
+			found.message += " The server's rounding makes that a little more than the limit."
+			return found.fix("Raise the limit by 0.01, or use a little less.")
 		}
 	}
 	return nil
@@ -101,7 +120,9 @@ func (j *vmJob) draw() (after []core.StepID, drawn []*meter) {
 		if !math.IsInf(d.needed, -1) {
 			after = append(after, d.setBy...)
 		}
-		if rounded(d.used+d.peaks+d.needed) > d.limit {
+		// Whether fractions fit exactly depends on the order in which the server adds them.
+		total, isFraction := rounded(d.used+d.peaks+d.needed), d.needed != math.Trunc(d.needed)
+		if total > d.limit || total == d.limit && isFraction && d.isQuota {
 			after, d.changes = append(after, d.changes...), nil
 		}
 		d.peaks, d.net = d.peaks+d.peak, d.net+d.held
@@ -157,7 +178,7 @@ func (p *planner) quotaMeter(kind core.Kind, owner *core.Quotas, field core.Fiel
 		return p.ledger[key]
 	}
 	limit, setBy := p.plannedLimit(kind, owner, field)
-	m := &meter{used: p.usage(kind, owner, field), setBy: []core.StepID{setBy}}
+	m := &meter{isQuota: true, used: p.usage(kind, owner, field), setBy: []core.StepID{setBy}}
 	if limit == core.DefaultLimit {
 		limit, setBy = p.plannedLimit(core.DefaultsOf[kind], p.cloud.Defaults[core.DefaultsOf[kind]], field)
 		m.setBy = append(m.setBy, setBy)
@@ -197,4 +218,21 @@ func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
 	}
 	p.ledger[key] = m
 	return m
+}
+
+// diskMeter gives the meter of a host's room in a system datastore, or nil if that is shared or has not been measured.
+func (p *planner) diskMeter(host *core.Host, id core.ID) *meter {
+	datastore, sight := p.cloud.Datastores.Get(id)
+	room := cmp.Or(host.LocalDisks[id], host.Disk)
+	if !p.has(core.KindDatastore, core.NoID) || sight != core.Seen || !datastore.IsLocal || room.Total == 0 {
+		return nil
+	}
+	key := meterKey{core.Read{Kind: core.KindHost, ID: host.ID}, limitKey{family: core.FamilyDatastore, of: id.String()}}
+	if p.ledger[key] == nil {
+		p.ledger[key] = &meter{limit: room.Max, used: room.Used, exceeded: func(needed float64) *problem {
+			return problemf(core.CodeNoDestination, "its local datastore %s has %s free, and the disks that move there need %s.",
+				datastore.Name, core.MB(room.Max-room.Used), core.MB(needed-room.Used))
+		}}
+	}
+	return p.ledger[key]
 }

@@ -30,6 +30,8 @@ type draft struct {
 	lastOf   map[string]core.StepID
 	blocked  map[string]bool
 	lastStep core.StepID
+	// textBytes is the size of the texts in its edits.
+	textBytes int
 }
 
 // planner plans one zone.
@@ -42,7 +44,10 @@ type planner struct {
 
 	// What the changes so far will bring about, for those that build on them.
 	belongings  map[string]belonging
-	takenImages map[string]bool
+	takenImages map[core.ID]bool
+	takenLeases map[lease]bool
+	foldedNames map[core.Kind]map[string]string
+	createsVMs  bool
 	newOwners   map[core.ID]string
 	newVMs      map[string][]*core.VM
 	settings    map[string]*plannedSettings
@@ -63,6 +68,8 @@ type planner struct {
 	vmsByOwner  map[core.Read][]*core.VM
 	hostsByVM   map[core.ID]core.ID
 	suggestions int
+	// directoryNames gives users' stored names by those that people know, in lower case.
+	directoryNames map[string]string
 }
 
 // Plan gives the plan for the intents. It is whole only if nothing is left to read.
@@ -77,7 +84,8 @@ func newPlanner(cloud *core.Snapshot) *planner {
 			plan: &core.Plan{Cloud: cloud.Site.Cloud, Zone: cloud.Site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
 			made: map[label]core.Ref{}, doomed: map[label]*subject{}, lastOf: map[string]core.StepID{}, blocked: map[string]bool{},
 		},
-		abroad: map[core.ID]*planner{}, belongings: map[string]belonging{}, takenImages: map[string]bool{},
+		abroad: map[core.ID]*planner{}, belongings: map[string]belonging{}, takenImages: map[core.ID]bool{},
+		takenLeases: map[lease]bool{}, foldedNames: map[core.Kind]map[string]string{},
 		newOwners: map[core.ID]string{}, newVMs: map[string][]*core.VM{}, settings: map[string]*plannedSettings{},
 		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{}, members: map[membership]bool{},
 		leaving: map[core.ID]bool{}, placed: map[core.ID]core.ID{}, unplaced: map[core.Key]float64{},
@@ -85,6 +93,8 @@ func newPlanner(cloud *core.Snapshot) *planner {
 }
 
 func (p *planner) planAll(intents core.Intents) (*core.Plan, core.Needs) {
+	p.plan.Findings = append(p.plan.Findings, intents.Warnings...)
+	intents = p.withStoredUserNames(intents)
 	p.planClusters(intents.Clusters)
 	p.planHosts(intents.Hosts)
 	p.planUsers(intents.Users, p.planGroups(intents.Groups))

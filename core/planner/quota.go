@@ -189,6 +189,9 @@ func (j *quotaJob) limitEdit(field core.Field, wish core.Wish[core.Limit]) (core
 	if before == after {
 		return core.Edit{}, false
 	}
+	if field.Unit() == core.UnitMB {
+		j.warnIfTiny(field, float64(after), wish.Origin)
+	}
 	j.outcome.limits[keyOf(field)] = after
 	edit := core.Edit{Field: field, Before: before.Value(), After: after.Value()}
 	if j.stored.AreDefaults {

@@ -18,6 +18,7 @@ func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]string, 
 		if slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpMigrate }) {
 			p.leaving[change.Object.ID] = true
 		}
+		p.createsVMs = p.createsVMs || change.Object.Kind == core.KindVM && change.Creates()
 	}
 	others := newSurroundings(nil)
 	for _, change := range changes {
@@ -54,7 +55,16 @@ func (s *subject) recheckVM() {
 		j.vm = vm
 	}
 	if j.vm != nil && s.isNew() {
-		j.claimImages()
+		j.template = *s.steps[0].Edit(core.KeyTemplate).Names
+		j.context = slices.DeleteFunc(slices.Clone(s.steps[0].Sets), func(e core.Edit) bool { return e.Field.Section != core.SectionContext })
+		j.hardware = slices.DeleteFunc(slices.Clone(s.steps[0].Sets), func(e core.Edit) bool { return e.Field.Section != core.SectionOS })
+		j.want.Disks = map[core.ID]core.Wish[core.MB]{}
+		for _, edit := range s.steps[0].Sets {
+			if edit.Field.Section == core.SectionDisk {
+				j.want.Disks[edit.Field.Of[0].ID] = core.Want(core.MB(number(edit.After.Reveal())), s.origin)
+			}
+		}
+		j.checkResources()
 	}
 	if j.vm != nil {
 		j.recheckDestination()
@@ -91,6 +101,7 @@ func (j *vmJob) recheckDestination() {
 		}
 	}
 	if host, sight := j.cloud.Hosts.Get(step.Sets[0].Names.ID); sight == core.Seen {
+		j.want.Host = core.Want(host.Name, j.origin)
 		if reason := j.unfit(host); reason != "" {
 			j.block(j.origin, problemf(core.CodeNoDestination, "host %s no longer suits it: %s", host.Name, reason))
 		}

@@ -33,7 +33,7 @@ func (s *subject) planned() *plannedSettings {
 	return s.settings[s.ref.Key()]
 }
 
-func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings, reservedTags map[core.Key]string) []core.Edit {
+func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Object, reservedTags map[core.Key]string) []core.Edit {
 	var edits []core.Edit
 	for key, wish := range sorted(map[core.Key]core.Wish[core.Value]{core.KeyReservedCPU: want.ReservedCPU, core.KeyReservedMemory: want.ReservedMemory}) {
 		field := core.Field{Key: key}
@@ -43,7 +43,7 @@ func (s *subject) settingsEdits(want core.CapacitySettings, stored core.Settings
 		}
 	}
 	s.planned().tags = want.Tags
-	return append(edits, s.tagEdits(want.Tags, s.decrypting(stored.Value), reservedTags)...)
+	return append(edits, s.tagEdits(want.Tags, s.readsTextsOf(stored), reservedTags)...)
 }
 
 func (p *planner) plannedFor(host *core.Host) plannedSettings {

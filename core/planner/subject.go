@@ -14,6 +14,8 @@ type subject struct {
 	ref    core.Ref
 	origin core.Origin
 	steps  []core.Step
+	// masker is set by readsTextsOf.
+	masker *core.Masker
 }
 
 func (p *planner) about(kind core.Kind, named core.Named, origin core.Origin) *subject {
@@ -121,6 +123,7 @@ func (s *subject) store(op core.Op, edits ...core.Edit) {
 
 // create starts the steps of an object that does not exist.
 func (s *subject) create(edits ...core.Edit) {
+	s.checkNameIsFree()
 	s.store(core.OpCreate, append([]core.Edit{{Field: core.Field{Key: core.KeyName}, After: core.Plain(s.ref.Name)}}, edits...)...)
 }
 

@@ -10,21 +10,42 @@ import (
 
 // textEdit gives the edit that makes a wish for a text come true, unless it is true already.
 func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Edit, bool) {
+	if wanted.IsPartlySecret() {
+		// Its outline is made anew, for the text as it is stored.
+		s.masker.Learn(field, wanted)
+		wanted = core.Plain(wanted.Reveal())
+	}
 	if !wanted.IsAbsent() {
 		wanted = wanted.WithText(core.AsStored(wanted.Reveal())).From(wanted.Source())
 	}
 	if stored.Equal(wanted) {
 		return core.Edit{}, false
 	}
-	// A secret that replaces a value makes the old one a secret too.
-	if wanted.IsSecret() || s.isSecret(s.ref.Kind, field, wanted) || s.isSecret(s.ref.Kind, field, stored) {
-		stored, wanted = stored.Concealed(), wanted.Concealed()
+	if !s.affords(stored, wanted) {
+		return core.Edit{}, false
 	}
-	return core.Edit{Field: field, Before: stored, After: wanted}, true
+	edit := s.masker.MaskEdit(core.Edit{Field: field, Before: stored, After: wanted})
+	// An outline is filled in without line ends within its base64, so it could not give this very value.
+	if edit.After.Outline().Encoded && strings.Contains(wanted.Reveal(), "\n") {
+		edit = core.Edit{Field: field, Before: stored.Concealed(), After: wanted.Concealed()}
+	}
+	return edit, true
 }
 
-func (p *planner) isSecret(kind core.Kind, field core.Field, value core.Value) bool {
-	return !value.IsAbsent() && (p.site.Encrypts(kind, field) || core.LooksSecret(string(field.Key), value.Reveal()))
+// maxPlanText is how many bytes of values a plan may hold. A short spec can ask for a large value on every VM.
+const maxPlanText = 256 << 20
+
+// affords counts an edit's values. Once they are too many, the plan is blocked and takes no more.
+func (s *subject) affords(before, after core.Value) bool {
+	if s.textBytes > maxPlanText {
+		return false
+	}
+	s.textBytes += len(before.Reveal()) + len(after.Reveal())
+	if s.textBytes > maxPlanText {
+		s.wholePlan(s.origin).block(s.origin, problemf(core.CodeInvalidValue,
+			"the plan would hold more than %d MB of values.", maxPlanText>>20).fix("Change fewer objects at a time."))
+	}
+	return s.textBytes <= maxPlanText
 }
 
 // accept reports whether the server will store an edit whole, and blocks the plan if not.
@@ -38,6 +59,10 @@ func (s *subject) accept(edit core.Edit, origin core.Origin) bool {
 	}
 	if cause := unstorable(edit.After.Reveal()); cause != "" {
 		s.block(origin, mangled(edit.Field, "holds "+cause+", which the server cannot store"))
+		return false
+	}
+	if edit.Field.Section == core.SectionTags && s.ref.Kind == core.KindVM && strings.Contains(edit.After.Reveal(), pairSeparator) {
+		s.block(origin, mangled(edit.Field, `holds "`+pairSeparator+`", which would break a context that takes this tag`))
 		return false
 	}
 	if s.ref.Kind == core.KindVM && !s.mayEdit(edit.Field, origin) {
@@ -97,6 +122,7 @@ func mangled(field core.Field, cause string) *problem {
 // tagEdits compares tags. reserved gives the remedy for each key that is not a user's to set.
 func (s *subject) tagEdits(wishes core.AttrWishes, stored func(core.Field) core.Value, reserved map[core.Key]string) []core.Edit {
 	var edits []core.Edit
+	s.learn(core.SectionTags, wishes)
 	for key, wish := range sorted(wishes) {
 		field := core.Field{Section: core.SectionTags, Key: key}
 		edit, differs := s.textEdit(field, stored(field), wish.Value)
@@ -109,11 +135,19 @@ func (s *subject) tagEdits(wishes core.AttrWishes, stored func(core.Field) core.
 	return edits
 }
 
-// decrypting wraps an object's values so that meeting a sealed one asks for the read that opens it,
-// and so that what was written as a secret stays one.
-func (s *subject) decrypting(stored func(core.Field) core.Value) func(core.Field) core.Value {
+// learn has the secrets among the wishes masked in the subject's other values.
+func (s *subject) learn(section core.Section, wishes core.AttrWishes) {
+	for key, wish := range wishes {
+		s.masker.Learn(core.Field{Section: section, Key: key}, wish.Value)
+	}
+}
+
+// readsTextsOf makes an object the one whose texts the subject compares and masks, and gives its values.
+// Meeting a sealed one asks for the read that opens it, and what was written as a secret stays one.
+func (s *subject) readsTextsOf(object core.Object) func(core.Field) core.Value {
+	s.masker = s.cloud.Masker(s.ref, object)
 	return func(field core.Field) core.Value {
-		value := stored(field)
+		value := object.Value(field)
 		if value.IsSealed() && s.site.Caller.IsAdmin() {
 			s.has(s.ref.Kind, s.ref.ID)
 		}

@@ -111,12 +111,17 @@ func (u *undoJob) current() core.Object {
 
 // revertible gives the run's edits that are still in place and can be taken back.
 func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
+	masker := u.cloud.Masker(u.ref, object)
 	for _, step := range u.change.Steps {
 		if _, _, moves := step.Transition(); moves || !step.Op.Writes() || !u.run.WasSent(step) {
 			continue
 		}
 		for _, edit := range step.Resolved(u.run.Existing).Sets {
-			now := u.cloud.WrittenSecrets.Mask(u.ref, edit.Field, object.Value(edit.Field))
+			now := masker.Stored(edit.Field)
+			// The history lacks the secrets within the old value, but the edit left them as they were.
+			if secrets, fits := edit.After.Outline().SecretsIn(now); fits && edit.KeepsSecrets {
+				edit.Before = edit.Before.Outline().Fill(secrets)
+			}
 			if edit.Before.Equal(now) {
 				continue
 			}
@@ -132,11 +137,11 @@ func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
 
 func (u *undoJob) obstacle(edit core.Edit, now core.Value) *problem {
 	field, old := edit.Field, edit.Before.Reveal()
-	if edit.Before.IsSecret() || edit.After.IsSecret() || u.isSecret(u.ref.Kind, field, now) {
+	if edit.Before.IsWhollySecret() || edit.After.IsSecret() && !now.IsSecret() {
 		now = now.Concealed()
 	}
 	switch {
-	case edit.Before.IsSecret():
+	case edit.Before.IsSealed():
 		return problemf(core.CodeIrreversible, "the old value of %s was a secret, and was not stored.", field).fix("Set it again with a spec.")
 	case !edit.After.Admits(now):
 		return u.changedSince(field, edit.After, now)

@@ -11,7 +11,9 @@ import (
 func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 	var timeout core.Duration
 	for _, step := range u.change.Steps {
-		timeout = max(timeout, step.Timeout)
+		if step.Op != core.OpWaitForGuest {
+			timeout = max(timeout, step.Timeout)
+		}
 	}
 	onlyTags := len(u.change.Steps) == 1 && u.change.Steps[0].Op == core.OpUpdateTags
 	switch {
@@ -34,6 +36,7 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 		RestartOnChange: core.Want(u.change.Restarts(), u.origin),
 		Context:         core.AttrWishes{}, Tags: core.AttrWishes{}, Hardware: map[core.Section]core.AttrWishes{},
 	}
+	intent.SetWaitFor(u.change.WaitFor, u.origin)
 	// Unless the run changed it, the group stays, whatever becomes of the owner.
 	intent.Group = core.Want(vm.Group.Name, u.origin)
 	for _, edit := range u.revertible(vm) {

@@ -114,7 +114,7 @@ func (j *userJob) plan(groups []core.SetIntent, roles []adminWish) {
 		}
 	}
 	j.planMemberships(groups, roles)
-	j.store(core.OpUpdate, j.tagEdits(j.want.Tags, j.decrypting(j.stored.Value), reservedUserTags)...)
+	j.store(core.OpUpdate, j.tagEdits(j.want.Tags, j.readsTextsOf(j.stored), reservedUserTags)...)
 	if !j.stored.Enabled && enabled {
 		j.store(core.OpSetStatus, switched)
 	}

@@ -54,24 +54,40 @@ func (j *userJob) planMemberships(sets []core.SetIntent, roles []adminWish) {
 			now.groups = slices.DeleteFunc(now.groups, func(id core.ID) bool { return id == wish.member().ID })
 		}
 	}
+	changesGroups := len(j.steps)+len(leaving) > before
 	if primary != now.primary {
 		j.store(core.OpSetPrimaryGroup, refEdit(core.KeyPrimaryGroup, now.primary.Name, primary))
 		j.checkPrimaryGroup(now)
 	}
-	if len(j.steps)+len(leaving) > before && j.site.AuthDrivers[j.stored.AuthDriver].ManagesGroups {
-		j.block(j.origin, problemf(core.CodeServerOwned, "the driver %s sets this user's groups, and the server lets nobody else.", j.stored.AuthDriver).
+	driver := j.site.AuthDrivers[j.stored.AuthDriver]
+	switch {
+	case !driver.ManagesGroups:
+	case changesGroups:
+		j.block(j.origin, problemf(core.CodeServerOwned,
+			"the driver %s sets this user's groups. The server refuses this change, and the next login would take it back.", j.stored.AuthDriver).
 			fix("Change them in the directory."))
+	case primary != now.primary, j.isNew():
+		j.warnOfNextLogin("groups")
 	}
+	before = len(j.steps)
 	for _, role := range roles {
 		admin = append(admin, role.memberWish)
 	}
 	j.planRoles(j.mergeMembers(admin), now)
+	if driver.ManagesAdmins && len(j.steps) > before {
+		j.warnOfNextLogin("roles as a group admin")
+	}
 	for _, wish := range leaving {
 		j.changeMember(wish, true)
 		j.checkLeaving(wish)
 	}
 	now.primary = primary
 	j.belongings[j.ref.Name] = now
+}
+
+func (j *userJob) warnOfNextLogin(what string) {
+	j.warn(j.origin, problemf(core.CodeSideEffect, "the driver %s sets this user's %s, so the next login can take this change back.", j.stored.AuthDriver, what).
+		fix("Make the same change in the directory."))
 }
 
 func (j *userJob) checkPrimaryGroup(now belonging) {

@@ -154,7 +154,35 @@ func namesWhatItShows(e core.Edit) bool {
 	return e.Names == nil
 }
 
+func isUnknownCondition(c core.Condition) bool {
+	return !slices.ContainsFunc(append([]core.Key{core.KeyState, core.KeyLock}, core.LostWithVM...), c.Field.Is)
+}
+
+// hasSoundOutlines requires that secrets which are kept fit both values.
+func hasSoundOutlines(e core.Edit) bool {
+	before, after := e.Before.Outline(), e.After.Outline()
+	return !e.KeepsSecrets || !after.IsZero() && before.Gaps() == after.Gaps()
+}
+
+// checkGuestShape is checkShape for the steps that tell when a guest is up.
+func checkGuestShape(kind core.Kind, step core.Step) error {
+	isSound := step.When == core.OnSuccess && step.Await == core.AwaitSettled && step.Guest == nil
+	if step.Op == core.OpWaitForGuest {
+		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil && step.Guest.Delay >= 0
+	}
+	if !isSound || kind != core.KindVM || len(step.Sets) > 0 {
+		return fmt.Errorf("%.50q is not as such a step is", step.Op)
+	}
+	return nil
+}
+
 func checkShape(kind core.Kind, step core.Step) error {
+	if slices.ContainsFunc(step.Expects, isUnknownCondition) {
+		return errors.New("it expects what no step does")
+	}
+	if step.IsAboutGuest() || step.Guest != nil {
+		return checkGuestShape(kind, step)
+	}
 	all, known := shapes[step.Op]
 	s := shape{onVMs, true, sets(nil, core.KeyState)}
 	if known {
@@ -167,14 +195,9 @@ func checkShape(kind core.Kind, step core.Step) error {
 		inOneEntry := step.Op != core.OpSetQuota || edit.Field.Section == step.Sets[0].Field.Section && slices.Equal(edit.Field.Of, step.Sets[0].Field.Of)
 		hidden := !edit.Field.HoldsText() && (edit.Before.IsSecret() || edit.After.IsSecret()) || edit.Before.Equal(edit.After) ||
 			!edit.Formula.IsAbsent() && (edit.Field.Section != core.SectionContext || edit.Formula.IsSecret() != edit.After.IsSecret())
-		if !s.takes(edit) || !inOneEntry || hidden || !namesWhatItShows(edit) {
+		if !hasSoundOutlines(edit) || !s.takes(edit) || !inOneEntry || hidden || !namesWhatItShows(edit) {
 			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
 		}
-	}
-	if slices.ContainsFunc(step.Expects, func(c core.Condition) bool {
-		return !slices.ContainsFunc(append([]core.Key{core.KeyState, core.KeyLock}, core.LostWithVM...), c.Field.Is)
-	}) {
-		return errors.New("it expects what no step does")
 	}
 	awaits := []core.Await{core.AwaitStored, core.AwaitMonitored}
 	if kind == core.KindVM && step.Op != core.OpUpdateTags && step.Op != core.OpHandOver {

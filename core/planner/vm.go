@@ -2,6 +2,7 @@ package planner
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"oneplan/core"
@@ -46,6 +47,11 @@ func (j *vmJob) plan() {
 	default:
 		j.planChange()
 	}
+	if len(j.steps) > 0 {
+		j.checkManager()
+		j.markReruns()
+		j.addWaits()
+	}
 	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard && len(j.steps) > 0 {
 		j.warn(j.want.ShutdownGrace.Origin, problemf(core.CodeSideEffect, "shutdown_grace has no effect.").fix(`Set shutdown = "graceful-then-hard", or use timeout.`))
 	}
@@ -57,10 +63,13 @@ func (j *vmJob) wishSets() {
 }
 
 func (j *vmJob) findEdits() {
+	j.learn(core.SectionContext, j.want.Context)
 	j.tags = j.tagEdits(j.want.Tags, j.stored, reservedVMTags)
 	j.size, j.disks, j.hardware = j.sizeEdits(), j.diskEdits(), j.hardwareEdits()
 	j.context = j.contextEdits()
 	j.checkConfiguration()
+	j.checkTopology()
+	j.checkInputValues()
 }
 
 // planDeletion never sends terminate in a failure state, where the server would not write persistent disks back.
@@ -69,6 +78,7 @@ func (j *vmJob) planDeletion() {
 		return
 	}
 	j.planRoute()
+	j.checkPersistentDisks()
 	for _, key := range core.LostWithVM {
 		j.steps[0].Expects = append(j.steps[0].Expects, core.Condition{Field: core.Field{Key: key}, Value: j.vm.Value(core.Field{Key: key})})
 	}
@@ -82,6 +92,8 @@ func (j *vmJob) planChange() {
 	j.wishSets()
 	j.findEdits()
 	j.warnOfRemovedKeys()
+	j.warnOfFilledContext()
+	j.checkKeptFiles()
 	if j.drain != nil && j.want.Host.Value == j.drain.host.Name {
 		j.block(j.want.Host.Origin, problemf(core.CodeConflict, "the VM is to be on host %s, which is drained at %s.", j.drain.host.Name, j.drain.origin).fix("Remove one of the two."))
 	}
@@ -93,8 +105,34 @@ func (j *vmJob) planChange() {
 		}
 	}
 	if len(j.steps) > 0 {
+		j.steps[0].Conceals = j.holdersOfOldSecrets()
 		j.checkAccess()
 	}
+}
+
+// holdersOfOldSecrets lists the fields that are masked only because they hold a secret which the plan replaces.
+// Afterwards nothing in the cloud would tell.
+func (j *vmJob) holdersOfOldSecrets() (fields []core.Field) {
+	edits := slices.Concat(j.tags, j.context, j.hardware)
+	var replaced []string
+	for _, edit := range edits {
+		if edit.Before.IsSecret() && !edit.KeepsSecrets {
+			replaced = append(replaced, edit.Before.Secrets()...)
+		}
+	}
+	if len(replaced) == 0 {
+		return nil
+	}
+	alone := core.NewMasker(j.site, nil, j.ref, nil)
+	for _, field := range core.TextFields(j.vm) {
+		secrets := j.masker.Stored(field).Secrets()
+		holdsOne := slices.ContainsFunc(secrets, func(text string) bool { return slices.Contains(replaced, text) })
+		if holdsOne && !editedTo(edits, field).Given && !slices.Equal(secrets, alone.Mask(field, j.vm.Value(field)).Secrets()) {
+			fields = append(fields, field)
+		}
+	}
+	slices.SortFunc(fields, func(a, b core.Field) int { return strings.Compare(a.String(), b.String()) })
+	return fields
 }
 
 func (j *vmJob) checkAccess() {
@@ -120,7 +158,7 @@ func (j *vmJob) canMove() bool {
 				found.message = "the VM is in " + vm.ServerState + ", where deleting it would be forced: its guest may live on, and persistent disks would not be written back."
 			}
 			if vm.Error != "" {
-				found.message += " Its last error: " + vm.Error
+				found.message += " Its last error: " + j.masker.Scrub(vm.Error)
 			}
 			j.block(j.origin, found.fix("Look at its host and its log, then use onevm recover; oneplan never does."))
 		}
@@ -140,7 +178,8 @@ func (j *vmJob) canMove() bool {
 // awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
 func (s *subject) awaitRest(vm *core.VM, patience time.Duration) {
 	s.needs.Unsettled[s.ref] = patience
-	s.block(s.origin, problemf(core.CodeVMBusy, "the VM is still in %s.", vm.ServerState).fix("Wait, or raise timeout. If it is stuck, see onevm recover."))
+	s.block(s.origin, problemf(core.CodeVMBusy, "the VM is still in %s.", vm.ServerState).
+		fix("Wait, or raise timeout; %s.", core.AdviceWhileIn(vm.ServerState)))
 }
 
 func (j *vmJob) checkLock() {

@@ -59,6 +59,7 @@ func (t *tally) enter(state core.VMState) {
 	}
 	if t.state = state; state == core.Done {
 		t.bookAll(t.holders, -1)
+		t.bookAddresses(-1)
 	}
 }
 
@@ -81,6 +82,7 @@ func (t *tally) create(edits []core.Edit) {
 	}
 	t.sizes = t.countedSize(t.vm)
 	t.bookAll(t.holders, 1)
+	t.bookAddresses(1)
 }
 
 func (t *tally) handOver(takers holders) {
@@ -105,7 +107,7 @@ func (t *tally) bookAll(all holders, sign float64) {
 			t.charge(all, field, sign*n, sign > 0)
 		}
 	}
-	for _, nic := range t.vm.Vectors["NIC"] {
+	for _, nic := range leasingDevices(t.vm) {
 		use(core.FamilyNetwork, nic, "leases", 1)
 	}
 	for _, disk := range t.vm.Vectors["DISK"] {
@@ -134,6 +136,9 @@ func (t *tally) migrate(into *core.Ref) {
 	if sight != core.Seen {
 		return
 	}
+	if m := t.diskMeter(host, t.vm.Placement.Datastore); m != nil {
+		t.charges = append(t.charges, charge{m, t.footprint(t.vm)[core.KeySystemDiskSize], true})
+	}
 	for kind, owner := range sorted(t.quotasOf(t.holders)) {
 		for _, entry := range t.entriesOnArrival(kind, owner, t.clusterOf(host)) {
 			for key, n := range sorted(t.footprint(t.vm)) {
@@ -154,9 +159,10 @@ func (t *tally) resize(edits []core.Edit) {
 		if after := editedTo(edits, core.Field{Key: key}); after.Given {
 			t.sizes[key] = number(after.Value.Reveal())
 		}
-		t.quota(core.Field{Section: core.FamilyVM, Key: key}, t.sizes[key]-before, true)
+		growth := float64(float32(t.sizes[key]) - float32(before))
+		t.quota(core.Field{Section: core.FamilyVM, Key: key}, growth, true)
 		if t.state.CountsAsRunning() {
-			t.quota(core.Field{Section: core.FamilyVM, Key: runningPrefix + key}, t.sizes[key]-before, true)
+			t.quota(core.Field{Section: core.FamilyVM, Key: runningPrefix + key}, growth, true)
 		}
 	}
 	t.room(1, true)

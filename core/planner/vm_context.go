@@ -37,10 +37,12 @@ func (j *vmJob) contextEdits() []core.Edit {
 }
 
 func (j *vmJob) contextEdit(field core.Field, stored core.Value, wish core.Wish[core.Value]) (core.Edit, bool) {
-	formula := wish.Value
-	if j.isSecret(core.KindVM, field, formula) {
-		formula = formula.Concealed()
+	// What is given as a secret is meant letter for letter, and nobody could see what the server made of it.
+	if wish.Value.IsSecret() && hasVariable(wish.Value.Reveal()) {
+		j.block(wish.Origin, mangled(field, "is a secret with a $, which the server would take for a variable"))
+		return core.Edit{}, false
 	}
+	formula := j.masker.Mask(field, wish.Value)
 	result, found := j.expand(field, formula, false)
 	if found != nil {
 		j.block(wish.Origin, found)
@@ -50,9 +52,17 @@ func (j *vmJob) contextEdit(field core.Field, stored core.Value, wish core.Wish[
 	if !differs {
 		return edit, false
 	}
+	if formula.IsSecret() && !result.Equal(formula) {
+		j.warn(wish.Origin, problemf(core.CodeSideEffect, "%s is not stored as it is written: the server fills in %s.", field, variablesIn(formula.Reveal())).
+			fix("If the $ belongs to the secret, use the key %s_BASE64 with base64encode(...).", field.Key))
+	}
 	// Sending the result leaves the server nothing to decide, unless it would expand that again.
 	if strings.Contains(result.Reveal(), "$") && !result.Equal(formula) {
 		edit.Formula = edit.After.WithText(core.AsStored(formula.Reveal()))
+		if edit.After.IsSecret() {
+			edit.Before, edit.After = edit.Before.Concealed(), edit.After.Concealed()
+			edit.KeepsSecrets = false
+		}
 	}
 	if found = j.refusedInContext(edit); found != nil {
 		j.block(wish.Origin, found)
@@ -105,15 +115,21 @@ func (j *vmJob) noteGeneratedKeys(edit core.Edit) {
 	}
 }
 
-// whenGuestSees says what it means that the context of a running VM has been stored.
-func (j *vmJob) whenGuestSees() string {
-	// The server overlooks a removal if the key sorts after all that are left.
+// reachesGuest reports whether the server hands the new context to a running guest.
+// It overlooks a removal if the key sorts after all that are left.
+func (j *vmJob) reachesGuest() bool {
 	var lastKept string
 	for key := range j.sectionAfter(core.SectionContext) {
 		lastKept = max(lastKept, key)
 	}
-	if slices.ContainsFunc(j.context, func(e core.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }) {
-		return "the guest sees the new context when its agent next runs, at the latest at its next boot"
+	isNoticed := func(e core.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }
+	return slices.ContainsFunc(j.context, isNoticed) || j.keepsFiles()
+}
+
+// whenGuestSees says what it means that the context of a running VM has been stored.
+func (j *vmJob) whenGuestSees() string {
+	if j.reachesGuest() {
+		return "the guest gets the new context at once, and its context agent applies it"
 	}
 	return nextBoot
 }

@@ -35,6 +35,7 @@ func (j *vmJob) foresee(own []core.VMIntent) *core.VM {
 		return nil
 	}
 	j.vm, j.stored = vm, vm.Value
+	j.masker = j.cloud.Masker(j.ref, vm)
 	j.resolveHolders(core.Want(j.ref.Owner, j.origin), first.Group)
 	likeness := copyOf(vm)
 	likeness.Owner, likeness.Group, likeness.State = standIn(j.owner), standIn(j.group), endOfNew(first)
@@ -66,6 +67,9 @@ func (j *vmJob) inherited() core.AttrWishes {
 		case found != nil:
 			found.message = "in the template, " + found.message
 			j.block(j.origin, found.fix("Give %s another value in this block's context, or have its owner apply this.", name))
+		case hasVariable(value.Reveal()):
+			j.block(j.origin, problemf(core.CodeInvalidValue, "the owner's value for %s holds a $, which the server would take for a variable.", field).
+				fix("Give %s another value in this block's context, or have its owner apply this.", name))
 		case core.AsStored(value.Reveal()) == "":
 			wishes[field.Key] = core.Want(core.Value{}, j.origin)
 		case value.IsSecret():
@@ -81,6 +85,7 @@ func (j *vmJob) inherited() core.AttrWishes {
 // planCreation makes the VM on hold with all its values in one call, so that it never boots without one of them.
 func (j *vmJob) planCreation() {
 	j.checkName()
+	j.checkOwnersValues()
 	inherited := j.inherited()
 	j.stored = func(field core.Field) core.Value {
 		if wish := inherited[field.Key]; wish.Given && field.Section == core.SectionContext {
@@ -97,10 +102,11 @@ func (j *vmJob) planCreation() {
 	template := refEdit(core.KeyTemplate, "", j.template)
 	template.Remark = devicesOf(j.vm)
 	edits := slices.Concat(j.size, j.disks, j.hardware, j.context, j.tags)
-	edits = append(edits, j.pinned(edits)...)
+	edits = slices.Concat(edits, j.pinned(edits), j.defaultEdits())
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
 			edits[i].Before = core.Value{}
+			edits[i].KeepsSecrets = false
 		} else if ownersVariable.MatchString(edit.Before.Reveal()) {
 			edits[i].Remark = j.owner.Name + " has none"
 		}

@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,7 +59,8 @@ func (j *vmJob) chooseDestination() bool {
 
 func (p *planner) hasRulesRead() bool {
 	hosts, clusters, groups := p.has(core.KindHost, core.NoID), p.has(core.KindCluster, core.NoID), p.has(core.KindVMGroup, core.NoID)
-	return hosts && clusters && groups
+	datastores := p.has(core.KindDatastore, core.NoID)
+	return hosts && clusters && groups && datastores
 }
 
 // unfit gives what the server would not check, and that speaks against a host; all but its room.
@@ -87,6 +89,24 @@ func (j *vmJob) unmetRequirements(host *core.Host) string {
 	if edited := editedTo(j.tags, core.Field{Section: core.SectionTags, Key: key}); edited.Given {
 		text = edited.Value.Reveal()
 	}
+	return cmp.Or(j.unmet(host, key, text), j.unmet(host, automaticKey, j.automaticRequirements()))
+}
+
+const automaticKey = "AUTOMATIC_REQUIREMENTS"
+
+var clusterClause = regexp.MustCompile(`^\s*\((?:CLUSTER_ID = \d+(?: \| )?)+\) &`)
+
+// automaticRequirements gives what the server has derived from the VM's devices. Its list of clusters is as of the
+// VM's last move, so it gives way where the operator has named the host or is changing the clusters: lacking judges those.
+func (j *vmJob) automaticRequirements() string {
+	text := j.vm.Template[automaticKey]
+	if j.want.Host.Given || len(j.members) > 0 {
+		return clusterClause.ReplaceAllString(text, "")
+	}
+	return text
+}
+
+func (j *vmJob) unmet(host *core.Host, key, text string) string {
 	switch met, understood := meets(text, func(name string) []string { return j.hostFacts(host, name) }); {
 	case !understood:
 		return fmt.Sprintf("the VM's %s cannot be judged (%.200s)", key, text)
@@ -160,6 +180,9 @@ func (p *planner) lacking(vm *core.VM, cluster core.Ref) (names []string) {
 	}
 	for _, disk := range vm.Vectors["DISK"] {
 		need(core.SectionDatastores, core.KindDatastore, disk["DATASTORE_ID"])
+	}
+	for _, key := range []string{"KERNEL_DS_DSID", "INITRD_DS_DSID"} {
+		need(core.SectionDatastores, core.KindDatastore, vm.Section(core.SectionOS)[key])
 	}
 	need(core.SectionDatastores, core.KindDatastore, vm.Placement.Datastore.String())
 	return slices.Compact(slices.Sorted(slices.Values(names)))

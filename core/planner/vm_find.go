@@ -30,6 +30,7 @@ func (p *planner) addNewVMs(blocks []core.VMIntent) {
 			continue
 		}
 		if _, owned := p.vmsFor(block); len(owned) == 0 {
+			p.createsVMs = true
 			p.newVMs[block.Name] = append(p.newVMs[block.Name], &core.VM{
 				Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, Owner: unresolved(block.Owner.Or(p.site.Caller.Name)), State: core.Hold,
 			})

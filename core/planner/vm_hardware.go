@@ -135,12 +135,12 @@ func removes(edits []core.Edit) bool {
 // checkConfiguration foresees what the server checks, and does besides, in any update of context or hardware.
 func (j *vmJob) checkConfiguration() {
 	edits := slices.Concat(j.hardware, j.context)
-	if len(edits) == 0 {
+	if len(edits) == 0 && !j.isNew {
 		return
 	}
 	j.checkBootOrder()
 	j.checkVideo()
-	if removes(edits) || slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
+	if j.isNew || removes(edits) || slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
 		j.checkRaw()
 	}
 	if removes(edits) && !j.isNew {

@@ -14,9 +14,15 @@ func number(text string) float64 {
 	return n
 }
 
-func (j *vmJob) isPinned() bool {
-	policy := j.vm.Vector("TOPOLOGY")["PIN_POLICY"]
-	return policy != "" && !strings.EqualFold(policy, "none")
+// smallestMemory is the least that is likely to be meant. Less is most often a number of GB without its unit.
+const smallestMemory = 64
+
+// warnIfTiny tells of a memory size that may lack its unit.
+func (s *subject) warnIfTiny(field core.Field, size float64, origin core.Origin) {
+	if size > 0 && size < smallestMemory {
+		s.warn(origin, problemf(core.CodeSmallSize, "%s is %s: a plain number counts MB.", field, core.MB(size)).
+			fix(`For gigabytes, write "%sGB".`, core.Number(size)))
+	}
 }
 
 func (j *vmJob) sizeEdits() []core.Edit {
@@ -42,6 +48,9 @@ func (j *vmJob) sizeEdits() []core.Edit {
 		j.checkVCPU(want.VCPU)
 		add(core.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)))
 	}
+	if want.Memory.Or(j.vm.Memory) != j.vm.Memory {
+		j.warnIfTiny(core.Field{Key: core.KeyMemory}, float64(want.Memory.Value), want.Memory.Origin)
+	}
 	if want.Memory.Given {
 		add(core.KeyMemory, want.Memory.Origin, want.Memory.Value.Value())
 	}
@@ -49,11 +58,6 @@ func (j *vmJob) sizeEdits() []core.Edit {
 }
 
 func (j *vmJob) checkVCPU(vcpu core.Wish[int]) {
-	topology := j.vm.Vector("TOPOLOGY")
-	if threads := int(number(topology["SOCKETS"]) * number(topology["THREADS"])); threads > 0 && number(topology["CORES"]) > 0 && vcpu.Value%threads != 0 {
-		j.block(vcpu.Origin, problemf(core.CodeInvalidValue, "the VM's topology has %d threads for each core over all its sockets, and vcpu is %d.", threads, vcpu.Value).
-			fix("Choose a multiple of %d.", threads))
-	}
 	if most := int(number(j.vm.Template["VCPU_MAX"])); most > 0 && vcpu.Value > most {
 		// The server would store it, and libvirt would then refuse every boot.
 		severity := core.Warning

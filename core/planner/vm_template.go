@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,11 +25,10 @@ func (s *subject) fromTemplate(template core.Ref, named core.Named) *core.VM {
 	if vm.Group.Name == "" && s.has(core.KindGroup, core.NoID) {
 		vm.Group.Name = s.cloud.Groups.NameOf(vm.Group.ID)
 	}
-	for _, nic := range vm.Vectors["NIC"] {
-		if called := s.cloud.Referred[core.KindNetwork].Called(nic["NETWORK"]); nic["NETWORK_ID"] == "" && len(called) == 1 {
-			nic["NETWORK_ID"] = called[0].ID.String()
-		} else if nic["NETWORK_ID"] != "" {
-			nic["NETWORK"] = s.cloud.RefTo(core.KindNetwork, core.ID(number(nic["NETWORK_ID"]))).Name
+	for _, nic := range leasingDevices(vm) {
+		if network, found := s.networkFor(nic); found {
+			nic["NETWORK_ID"] = network.ID.String()
+			nic["NETWORK"] = network.Name
 		}
 	}
 	if vm.Section(core.SectionContext) == nil {
@@ -56,8 +54,9 @@ func devicesOf(vm *core.VM) string {
 }
 
 func (j *vmJob) checkCreation() {
-	j.checkInputs()
-	j.claimImages()
+	j.checkInputsGiven()
+	j.checkResources()
+	j.checkTemplateValues()
 	if others := slices.DeleteFunc(j.cloud.VMs.Called(j.vm.Name), func(vm *core.VM) bool { return vm.State == core.Done }); len(others) > 0 && !j.want.Owner.Given {
 		j.warn(j.origin, problemf(core.CodeAmbiguousName, "a new VM is created for you, though there is one of this name: %s.", describeVMs(others)).fix("To mean that one, give its owner."))
 	}
@@ -72,45 +71,14 @@ func (j *vmJob) checkCreation() {
 				fix("Put it in the template."))
 		}
 	}
-	for _, edit := range j.disks {
-		if id := edit.Field.Of[0].ID; j.vm.Disk(id).IsYes("PERSISTENT") {
-			j.block(j.want.Disks[id].Origin, problemf(core.CodeInvalidValue, "disk %d is a persistent image, which cannot grow as a VM is created.", id).fix("Give its size once the VM runs."))
-		}
-	}
 }
-
-// checkInputs requires what the official tools would ask for: the server takes a missing input as empty.
-func (j *vmJob) checkInputs() {
-	for name, input := range sorted(j.vm.Vector("USER_INPUTS")) {
-		key := core.Key(name)
-		isGiven := j.want.Tags[key].Given || j.want.Context[key].Given || j.vm.Tags[name] != "" || slices.Contains([]string{"CPU", "VCPU", "MEMORY"}, name)
-		if strings.HasPrefix(input, "M|") && !isGiven {
-			j.block(j.origin, problemf(core.CodeInvalidValue, "%s needs the input %s.", j.template, name).fix("Give it as a tag: tags = { %s = ... }.", name))
-		}
-	}
-}
-
-// claimImages holds the rule that a persistent image serves one VM.
-func (j *vmJob) claimImages() {
-	for _, disk := range j.vm.Vectors["DISK"] {
-		if !disk.IsYes("PERSISTENT") || disk.IsYes("SHAREABLE") {
-			continue
-		}
-		if number(disk[core.ImageUsers]) > 0 || j.takenImages[disk["IMAGE_ID"]] {
-			j.block(j.origin, problemf(core.CodeInvalidValue, "the image %s is persistent, and another VM has it.", disk["IMAGE"]).fix("Use a template with an image of its own."))
-		}
-		j.takenImages[disk["IMAGE_ID"]] = true
-	}
-}
-
-var anyVariable = regexp.MustCompile(`\$(\w+)(?:\[\s*(\w+))?`)
 
 // filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that is given as a tag.
 func (j *vmJob) filledFromSecrets() (fields []core.Field) {
 	for name, text := range sorted(j.vm.Section(core.SectionContext)) {
 		if !j.want.Context[core.Key(name)].Given && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
 			key := strings.ToUpper(cmp.Or(use[2], use[1]))
-			return core.LooksSecret(key, "") || j.want.Tags[core.Key(key)].Value.IsSecret() || j.want.Context[core.Key(key)].Value.IsSecret()
+			return j.masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") || j.want.Tags[core.Key(key)].Value.IsSecret() || j.want.Context[core.Key(key)].Value.IsSecret()
 		}) {
 			fields = append(fields, core.Field{Section: core.SectionContext, Key: core.Key(name)})
 		}

@@ -13,6 +13,7 @@ import (
 var (
 	// A backslash shields the character after it, and stays.
 	literalText = regexp.MustCompile(`^(?s:[^$\\]|\\.|\\$)+`)
+	unescaped   = regexp.MustCompile(`(?s)\\.`)
 	variableUse = regexp.MustCompile(`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?`)
 	// After a variable the server's parser stumbles over these, or swallows them.
 	troubleAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[\n\\])`)
@@ -21,15 +22,37 @@ var (
 // variable is $NAME, $NAME[KEY] or $NAME[KEY, SELECTOR=selected].
 type variable struct{ name, key, selector, selected string }
 
+// hasVariable reports whether the server would look for a variable in a context value.
+func hasVariable(text string) bool { return len(literalText.FindString(text)) < len(text) }
+
+var anyVariable = regexp.MustCompile(`\$(\w+)(?:\[\s*(\w+))?`)
+
+// variablesIn names the variables of a value as the server knows them, and nothing else of the value.
+func variablesIn(text string) string {
+	var names []string
+	for _, use := range anyVariable.FindAllStringSubmatch(unescaped.ReplaceAllString(text, " "), -1) {
+		name := "$" + use[1]
+		if use[2] != "" {
+			name += "[" + use[2] + "]"
+		}
+		names = append(names, strings.ToUpper(name))
+	}
+	return core.List(slices.Compact(names), "and")
+}
+
 // expand works out a context value as the server would, against the VM as the plan leaves it.
-// One that is inherited from a template may name keys that the owner lacks.
+// One that is inherited from a template may name what is not there.
 func (j *vmJob) expand(field core.Field, formula core.Value, inherited bool) (core.Value, *problem) {
 	rest := core.AsStored(formula.Reveal())
 	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
 		return formula, nil
 	}
 	var text strings.Builder
-	result := formula
+	// The masker finds the secrets within the result anew.
+	result := core.Plain(rest)
+	if formula.IsWhollySecret() {
+		result = formula
+	}
 	for rest != "" {
 		if literal := literalText.FindString(rest); literal != "" {
 			text.WriteString(literal)
@@ -50,7 +73,7 @@ func (j *vmJob) expand(field core.Field, formula core.Value, inherited bool) (co
 		switch value := j.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
 		case value.IsSealed():
 			return result, problemf(core.CodeInvalidValue, "%s holds %s, whose value cannot be known when planning.", field, shown).fix("Write the value itself.")
-		case value.Reveal() == "" && inherited && strings.EqualFold(use[1], "USER"):
+		case value.Reveal() == "" && inherited:
 		case value.Reveal() == "" && use[2] != "" && !formula.IsSecret():
 			return result, problemf(core.CodeInvalidValue, "%s holds %s, but for this VM that has no %s.", field, shown, strings.ToUpper(use[2])).
 				fix("Set that key there first, or write the value itself.")
@@ -87,10 +110,7 @@ func (j *vmJob) valueOf(v variable) core.Value {
 	default:
 		value = j.inVector(v)
 	}
-	if core.LooksSecret(cmp.Or(v.key, v.name), value.Reveal()) {
-		return value.Concealed()
-	}
-	return value
+	return j.masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, value)
 }
 
 func (j *vmJob) single(name string) core.Value {

@@ -17,7 +17,8 @@ func (p *planner) gatherVMs(intents core.Intents) (jobs []*vmJob) {
 				j.ref.ID, j.ref.Owner = core.NoID, vm.Owner.Name
 			}
 			j.owner, j.group = p.refTo(core.KindUser, vm.Owner), p.refTo(core.KindGroup, vm.Group)
-			j.stored, p.needs.Named[j.ref] = j.decrypting(vm.Value), vm.State
+			j.stored = j.readsTextsOf(vm)
+			p.needs.Named[j.ref] = vm.State
 			jobs, byID[vm.ID] = append(jobs, j), j
 		}
 		return byID[vm.ID]
@@ -97,7 +98,9 @@ func (j *vmJob) book() {
 		detail = core.DetailOf(j.ref.Owner)
 	}
 	last := j.commit(detail, after)
-	j.planner.plan.Changes[len(j.planner.plan.Changes)-1].Fleets = j.fleetNames()
+	change := &j.planner.plan.Changes[len(j.planner.plan.Changes)-1]
+	change.Fleets = j.fleetNames()
+	change.WaitFor = j.want.WaitFor()
 	for _, m := range drawn {
 		m.changes = append(m.changes, last)
 	}

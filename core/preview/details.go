@@ -18,12 +18,13 @@ type Group struct {
 
 // Details gives all that is shown of an object, with its secrets masked.
 func Details(ref core.Ref, object core.Object, cloud *core.Snapshot) []Group {
+	masker := cloud.Masker(ref, object)
 	texts := func(section core.Section, attrs core.Attrs, skip ...string) Group {
 		group := Group{Heading: SectionTitle(section)}
 		for _, key := range slices.Sorted(maps.Keys(attrs)) {
 			field := core.Field{Section: section, Key: core.Key(key)}
 			if attrs[key] != "" && !slices.Contains(skip, key) || object.Value(field).IsSealed() {
-				group.Facts = append(group.Facts, Fact{Safe(key), SafeLines(cloud.Shown(ref, field, object.Value(field)).String())})
+				group.Facts = append(group.Facts, Fact{Safe(key), SafeLines(masker.Stored(field).String())})
 			}
 		}
 		return group
@@ -31,7 +32,7 @@ func Details(ref core.Ref, object core.Object, cloud *core.Snapshot) []Group {
 	var groups []Group
 	switch o := object.(type) {
 	case *core.VM:
-		groups = append(vmGroups(o, cloud), texts(core.SectionContext, o.Section(core.SectionContext)), texts(core.SectionTags, o.Tags, "ERROR", "SCHED_MESSAGE"))
+		groups = append(vmGroups(o, cloud, masker), texts(core.SectionContext, o.Section(core.SectionContext)), texts(core.SectionTags, o.Tags, "ERROR", "SCHED_MESSAGE"))
 		for _, section := range core.HardwareSections {
 			groups = append(groups, texts(section, o.Section(section)))
 		}
@@ -75,7 +76,7 @@ func UsageText(quotas *core.Quotas, field core.Field, usage core.Usage) string {
 	return field.Unit().Show(core.Plain(core.Number(usage.Used))) + " of " + text
 }
 
-func vmGroups(vm *core.VM, cloud *core.Snapshot) []Group {
+func vmGroups(vm *core.VM, cloud *core.Snapshot, masker *core.Masker) []Group {
 	var lock string
 	if vm.Lock.Level != core.Unlocked {
 		holder := "user " + vm.Lock.Owner.String()
@@ -107,7 +108,7 @@ func vmGroups(vm *core.VM, cloud *core.Snapshot) []Group {
 	return []Group{
 		{"State", given(
 			Fact{"state", fmt.Sprintf("%s (%s)", vm.State, vm.ServerState)}, Fact{"owner", vm.Owner.Name + ", group " + vm.Group.Name},
-			Fact{"host", vm.Host()}, Fact{"lock", cmp.Or(lock, "none")}, Fact{"last error", vm.Error}, Fact{"scheduler", vm.Refusal.Reason},
+			Fact{"host", vm.Host()}, Fact{"lock", cmp.Or(lock, "none")}, Fact{"last error", masker.Scrub(vm.Error)}, Fact{"scheduler", vm.Refusal.Reason},
 		)},
 		{"Sizes", given(sizes...)}, {"Addresses", given(addresses...)},
 	}

@@ -45,3 +45,38 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 	}
 	return lines, turns
 }
+
+// bootDelaysOf tells of the time that passes between one guest's boot and the next one's stop, if any does.
+func bootDelaysOf(plan *core.Plan) []string {
+	var delay core.Duration
+	silent, isStopHeldBack := 0, false
+	restartsSoFar := 0
+	inFirstBatch, inRollout := map[int]bool{}, map[int]bool{}
+	for _, schedule := range plan.Schedules() {
+		for n, batch := range schedule.Batches {
+			for _, i := range batch {
+				inRollout[i] = true
+				inFirstBatch[i] = n == 0
+			}
+		}
+	}
+	for i, change := range plan.Changes {
+		followsFleet := slices.ContainsFunc(plan.Fleets, func(f core.Fleet) bool { return len(f.After) > 0 && slices.Contains(change.Fleets, f.Name) })
+		followsRestart := !inRollout[i] && change.Restarts() && restartsSoFar > 0
+		if silent > 0 && change.StopsGuest() && (followsFleet || followsRestart || inRollout[i] && !inFirstBatch[i]) {
+			isStopHeldBack = true
+		}
+		if change.Restarts() && !inRollout[i] {
+			restartsSoFar++
+		}
+		if at := slices.IndexFunc(change.Steps, func(step core.Step) bool { return step.BootDelay > 0 }); at >= 0 {
+			silent++
+			delay = max(delay, change.Steps[at].BootDelay)
+		}
+	}
+	if !isStopHeldBack {
+		return nil
+	}
+	return []string{fmt.Sprintf("No READY is expected from %s, so %s pass between one's start and the next one's stop. wait_for changes that.",
+		core.Count(silent, "guest"), delay)}
+}

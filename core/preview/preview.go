@@ -25,7 +25,7 @@ const (
 type Preview struct {
 	Entries []Entry
 	Totals  Totals
-	// Pace tells of the rollouts.
+	// Pace tells of the rollouts, and of the waits between VMs.
 	Pace []string
 	// Idle says why a plan without changes has none.
 	Idle string
@@ -67,6 +67,7 @@ func Of(plan *core.Plan) Preview {
 	index := map[core.Ref]int{}
 	var turns map[int]string
 	preview.Pace, turns = paceOf(plan)
+	preview.Pace = append(preview.Pace, bootDelaysOf(plan)...)
 	for i, change := range plan.Changes {
 		index[change.Object] = i
 		preview.Entries = append(preview.Entries, EntryOf(change))
@@ -144,6 +145,8 @@ func StepName(step core.Step) string {
 	case core.OpGrowDisk, core.OpAddMember, core.OpRemoveMember:
 		field := step.Sets[0].Field
 		return Safe(string(step.Op) + map[core.Section]string{core.SectionGroups: " group", core.SectionAdminOf: " admin of"}[field.Section] + " " + field.Of[0].Name)
+	case core.OpWaitForGuest:
+		return waitName(*step.Guest)
 	case core.OpSetQuota:
 		field := step.Sets[0].Field
 		field.Key = ""
@@ -151,6 +154,16 @@ func StepName(step core.Step) string {
 	default:
 		return Safe(string(step.Op))
 	}
+}
+
+func waitName(wait core.GuestWait) string {
+	switch {
+	case !wait.Ready:
+		return "wait " + wait.Delay.String()
+	case wait.Delay > 0:
+		return "wait for READY and " + wait.Delay.String()
+	}
+	return "wait for READY"
 }
 
 func safeFinding(f core.Finding) core.Finding {

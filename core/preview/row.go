@@ -28,17 +28,14 @@ const longestInline = 48
 
 func rowOf(edit core.Edit, isNew bool) Row {
 	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark)}
-	before, after := edit.Before.Reveal(), edit.After.Reveal()
+	before, after := visibleText(edit.Before), visibleText(edit.After)
 	isLong := func(text string) bool {
 		return strings.Contains(text, "\n") || utf8.RuneCountInString(text) > longestInline
 	}
-	if edit.Before.IsSecret() {
-		before = ""
-	}
-	if edit.Field.HoldsText() && !edit.After.IsSecret() && (!isNew || !edit.After.IsAbsent()) {
+	if edit.Field.HoldsText() && !edit.After.IsWhollySecret() && (!isNew || !edit.After.IsAbsent()) {
 		if row.Diff = setDiff(edit.Field, before, after); row.Diff != nil {
 			row.isSet = true
-		} else if old, current, ok := decoded(edit.Field, before, after); ok {
+		} else if old, current, ok := decoded(edit); ok {
 			row.Remark, row.Diff = "decoded from base64", diff(old, current)
 		} else if isLong(before) || isLong(after) {
 			row.Diff = diff(before, after)
@@ -47,13 +44,20 @@ func rowOf(edit core.Edit, isNew bool) Row {
 	switch {
 	case len(row.Diff) > 0 && edit.After.IsAbsent() && !row.isSet:
 		row.Remark = strings.TrimSuffix("removed; "+row.Remark, "; ")
-	case len(row.Diff) > 0 && edit.Before.IsSecret():
+	case len(row.Diff) > 0 && edit.Before.IsWhollySecret():
 		row.Remark = strings.TrimSuffix("replaces a secret; "+row.Remark, "; ")
 	case len(row.Diff) > 0:
 	case isNew:
 		row.After = show(edit, edit.After)
 	default:
 		row.Before, row.After, row.Remark = show(edit, edit.Before), show(edit, edit.After), Safe(edit.Remark)
+	}
+	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() {
+		remark := "the masked part changes"
+		if edit.KeepsSecrets {
+			remark = "the masked part stays"
+		}
+		row.Remark = strings.TrimPrefix(row.Remark+"; "+remark, "; ")
 	}
 	if source := edit.After.Source(); source.Env != "" {
 		row.Remark = Safe(strings.TrimSpace("from $" + source.Env + " " + row.Remark))
@@ -106,12 +110,27 @@ func setDiff(field core.Field, before, after string) (lines []string) {
 	return append(kept, lines...)
 }
 
-// decoded gives the texts behind a _BASE64 key, which is how scripts are stored.
-func decoded(field core.Field, before, after string) (string, string, bool) {
-	old, oldErr := base64.StdEncoding.DecodeString(before)
-	current, currentErr := base64.StdEncoding.DecodeString(after)
-	ok := strings.HasSuffix(string(field.Key), "_BASE64") && oldErr == nil && currentErr == nil && utf8.Valid(old) && utf8.Valid(current)
-	return string(old), string(current), ok
+// visibleText gives as much of a value as may be shown.
+func visibleText(value core.Value) string {
+	if value.IsAbsent() || value.IsWhollySecret() {
+		return ""
+	}
+	return value.String()
+}
+
+// decoded gives the texts behind values in base64, which is how scripts are stored.
+func decoded(edit core.Edit) (before, after string, ok bool) {
+	behind := func(value core.Value) (string, bool) {
+		if value.Outline().Encoded {
+			return value.Outline().String(), true
+		}
+		text, err := base64.StdEncoding.DecodeString(visibleText(value))
+		return string(text), err == nil && utf8.Valid(text)
+	}
+	before, isOldText := behind(edit.Before)
+	after, isNewText := behind(edit.After)
+	isEncoded := edit.Field.IsEncoded() || edit.Before.Outline().Encoded || edit.After.Outline().Encoded
+	return before, after, isEncoded && isOldText && isNewText
 }
 
 // diff is empty if the texts differ in no more than a last line end.

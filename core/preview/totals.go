@@ -65,6 +65,7 @@ var effects = []struct {
 	{core.LosesState, "lose their saved memory", true},
 	{core.StopsHard, "are stopped hard", true},
 	{core.MayStopHard, "may be stopped hard", true},
+	{core.RerunsScript, "run their start scripts and network setup again", true},
 	{core.MovesLive, "move live", false},
 	{core.Boots, "boot", false},
 	{core.BootsOnce, "boot once", false},

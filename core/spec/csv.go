@@ -7,6 +7,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -118,8 +119,14 @@ func (s *sheet) looksLikeData(r record) bool {
 	return hasOwner && hasLimit
 }
 
-// guarded is how a name that a spreadsheet would take for a formula is written.
-var guarded = regexp.MustCompile(`^'+[-=+@]`)
+// nameIn gives the name that a cell holds. An apostrophe before it, or ="..." around it, keeps a spreadsheet from taking
+// it for a number or a formula. No name can hold either.
+func nameIn(cell string) string {
+	if inner, isFormula := strings.CutPrefix(cell, `="`); isFormula {
+		return strings.TrimSuffix(inner, `"`)
+	}
+	return strings.TrimPrefix(cell, "'")
+}
 
 func (s *sheet) readRow(r record, comma rune) {
 	origin := s.row(r.line)
@@ -134,14 +141,12 @@ func (s *sheet) readRow(r record, comma rune) {
 	intent := core.QuotaIntent{Origin: origin}
 	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
 		switch c := s.columns[i]; {
-		case cell == "", c.wrong:
+		case cell == "", c.wrong, c.ignored:
 		case c.owner != "" && intent.Owner != "":
 			s.invalid(origin, faultf("the row names both a user and a group, so it is unclear whose limits these are.").fix("Fill in one of the two."))
 			return
-		case c.owner != "" && guarded.MatchString(cell):
-			intent.Kind, intent.Owner = c.owner, cell[1:]
 		case c.owner != "":
-			intent.Kind, intent.Owner = c.owner, cell
+			intent.Kind, intent.Owner = c.owner, nameIn(cell)
 		case c.key == "":
 			s.invalid(origin, faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).fix("Name the column, or empty it."))
 		default:
@@ -191,10 +196,20 @@ var (
 		regexp.MustCompile(`^(\d{1,3}(?:['’ \x{a0}\x{202f}]\d{3})+)(?:[.,](\d+))?$`),
 	}
 	notDigit = regexp.MustCompile(`\D`)
+	// Spreadsheets write a number so if its cell is formatted as scientific.
+	scientific = regexp.MustCompile(`^\d(?:[.,]\d+)?[Ee][+-]?\d{1,2}$`)
 )
 
 // limit reads a cell, with its number written as in any country.
 func (c column) limit(cell string) (core.Limit, *fault) {
+	if scientific.MatchString(cell) {
+		number, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		// As a number, 1.024 cannot be taken for a thousand and twenty-four.
+		if c.unit == "" {
+			return limitOn(c.key)(cty.NumberFloatVal(number))
+		}
+		return limitOn(c.key)(cty.StringVal(core.Number(number) + c.unit))
+	}
 	if match := amountForm.FindStringSubmatch(cell); match != nil {
 		number := strings.Replace(match[1], ",", ".", 1)
 		if eitherWay.MatchString(match[1]) {

@@ -1,10 +1,12 @@
 package spec
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"oneplan/core"
 )
@@ -13,6 +15,8 @@ import (
 type column struct {
 	heading string
 	wrong   bool
+	// ignored marks a column that is for people, such as Remarks.
+	ignored bool
 	owner   core.Kind
 
 	family core.Family
@@ -71,6 +75,26 @@ func columnOf(heading string) (c column, ok bool) {
 	return c, ok
 }
 
+// limitWords are what people call the things that quotas limit.
+var limitWords = strings.Fields(`vm vms cpu cpus vcpu vcpus core cores gpu gpus pci memory mem ram disk disks storage size
+	image images lease leases ips running quota limit max mb gb tb`)
+
+// looksLikeLimit reports whether a heading that names no limit was probably meant to.
+func looksLikeLimit(heading string) bool {
+	heading = strings.ToLower(heading)
+	words := strings.FieldsFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) })
+	if slices.ContainsFunc(words, func(word string) bool { return slices.Contains(limitWords, word) }) {
+		return true
+	}
+	family, _, hasParts := strings.Cut(strings.TrimSuffix(heading, ":"), ":")
+	if hasParts && !strings.Contains(family, " ") {
+		return true
+	}
+	return slices.ContainsFunc(core.StockLimits[core.FamilyVM], func(limit core.Key) bool {
+		return core.IsTypoOf(strings.Join(words, "_"), string(limit))
+	})
+}
+
 func mentionOf(name string) core.Mention {
 	if id, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 31); err == nil && strings.HasPrefix(name, "#") {
 		return core.Mention{ID: core.ID(id)}
@@ -100,7 +124,13 @@ func (s *sheet) readHeader(header record) {
 		isSame := func(other column) bool {
 			return other.owner == c.owner && other.family == c.family && other.key == c.key && slices.Equal(other.of, c.of)
 		}
-		if c.wrong = !ok; !ok {
+		if !ok && !looksLikeLimit(heading) {
+			c = column{heading: heading, ignored: true}
+			s.intents.Warnings = append(s.intents.Warnings, core.Finding{
+				Code: core.CodeNotRead, Severity: core.Note, Origin: origin,
+				Message: fmt.Sprintf("the column %.60q of %s is no limit, and is ignored.", heading, s.name),
+			})
+		} else if c.wrong = !ok; !ok {
 			s.invalid(origin, faultf("there is no column %.60q.", heading).fix("%s", core.DidYouMean(core.Key(heading), stock,
 				"There are user, group, "+core.List(stock, "and")+"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
 		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {

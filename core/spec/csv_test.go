@@ -65,9 +65,9 @@ func TestWhatIsUnclearInATableIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"user;memory\nann;2.048": `a.CSV:2 memory is "2.048", which can mean 2048 or 2.048`, "user,cpu\nann,\"1,500\"": "can mean 1500 or 1.5",
 		"user,cpu,vms\nann,2,5,3": "a.CSV:2 the row has 4 cells", "user,cpu,vms\nann,2,5,": "the row has 4 cells", "user,cpu,\nann,2,5": "its column has no name",
-		"user,vms\nann,2.5": "vms cannot be", "user,vms\nann,-1": "vms cannot be", "user,cpu\nann,02-Mai": "cpu cannot be", "user,memory\nann,1E+06": "memory cannot be",
+		"user,vms\nann,2.5": "vms cannot be", "user,vms\nann,-1": "vms cannot be", "user,cpu\nann,02-Mai": "cpu cannot be", "user,memory\nann,1E+60": "memory cannot be",
 		"user,vms\n\n\n,3": "a.CSV:4 the row names no user", "user,group,vms\nann,team,3": "both a user and a group", "user,vms,VMS\nann,1,1": "there twice",
-		"user,email\nann,a": `no column "email"`, "user,cpu (GB)\nann,1": "no column", "user\nann": "no column is a limit", "name,vms\nann,1": "no row names the columns",
+		"user,vms,memroy\nann,1,1": `no column "memroy"`, "user,vms,RAM\nann,1,1": `no column "RAM"`, "user,email\nann,a": "no column is a limit", "user,cpu (GB)\nann,1": "no column", "user\nann": "no column is a limit", "name,vms\nann,1": "no row names the columns",
 		"ann,3\nuser,vms\nbob,1": "a.CSV:1 this row has limits", "user,vms\n\"ann,1\nbob,2": "a.CSV:2 a quote is not closed", "user,vms\nann,1\nj\xfcrgen,2": "a.CSV:3 the file is not UTF-8",
 	} {
 		if got := table(text); !strings.Contains(got, want) {

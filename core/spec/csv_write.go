@@ -9,15 +9,22 @@ import (
 )
 
 var (
-	formulaStart = regexp.MustCompile(`^'*[-=+@]`)
-	plainCell    = regexp.MustCompile(`^[\w.: #|-]*$`)
+	// notText matches the names that a spreadsheet would take for a formula, a number, a date or a truth value.
+	notText   = regexp.MustCompile(`(?i)^(\PL|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL{0,6}[-. ]?\d)`)
+	plainCell = regexp.MustCompile(`^[\w.: #|-]*$`)
 )
+
+// nameCell is the reverse of nameIn. With the apostrophe, 00123 comes back from a spreadsheet as it went in.
+func nameCell(name string) string {
+	if notText.MatchString(name) {
+		return "'" + name
+	}
+	return name
+}
 
 // csvCell quotes more than the format needs, because a spreadsheet may split at semicolons too.
 func csvCell(text string) string {
-	if formulaStart.MatchString(text) {
-		text = "'" + text
-	}
+
 	if plainCell.MatchString(text) {
 		return text
 	}
@@ -36,7 +43,9 @@ func (d *Draft) CSV(kind core.Kind) []byte {
 		for _, setting := range d.settings[key] {
 			if setting.Object.Kind == kind {
 				heading := headingOf(setting.Field)
-				if row[headings[0]], row[heading] = setting.Object.Name, setting.Value.Reveal(); !slices.Contains(headings, heading) {
+				row[headings[0]] = nameCell(setting.Object.Name)
+				row[heading] = setting.Value.Reveal()
+				if !slices.Contains(headings, heading) {
 					headings = append(headings, heading)
 				}
 			}

@@ -18,6 +18,15 @@ const (
 	KeyTimeout       core.Key = "timeout"
 )
 
+// SectionWaitFor is a vm block's wait_for. It has KeyReady, KeyDelay and KeyTimeout.
+const SectionWaitFor core.Section = "wait_for"
+
+// The keys that only wait_for has.
+const (
+	KeyReady core.Key = "ready"
+	KeyDelay core.Key = "delay"
+)
+
 // The keys of the sets labels and ssh_keys. Their values list items: labels between commas, SSH keys on lines.
 const (
 	KeyAdd    core.Key = "add"
@@ -79,7 +88,7 @@ func (d *Draft) Put(setting Setting) {
 
 // IsChange tells a value that is wanted from a consent, or a way to shut down.
 func (s Setting) IsChange() bool {
-	return !slices.ContainsFunc([]core.Key{KeyAllowStopping, KeyAllowStarting, KeyRestart, KeyShutdown, KeyShutdownGrace, KeyTimeout}, s.Field.Is)
+	return s.Field.Section != SectionWaitFor && !slices.ContainsFunc([]core.Key{KeyAllowStopping, KeyAllowStarting, KeyRestart, KeyShutdown, KeyShutdownGrace, KeyTimeout}, s.Field.Is)
 }
 
 // without gives a new slice, because clones share the old one.
@@ -151,6 +160,13 @@ func (d *Draft) Intents(getenv func(string) string) (core.Intents, []core.Findin
 	size := 0
 	for _, setting := range d.All() {
 		size += len(setting.Value.Reveal())
+		// HCL would compose the text without a word.
+		if text := setting.Value.Reveal(); setting.Value.IsWhollySecret() && core.Composed(text) != text {
+			return core.Intents{}, []core.Finding{{
+				Code: core.CodeInvalidSpec, Severity: core.Blocker, Remedy: "Use a key that ends in _BASE64.",
+				Message: fmt.Sprintf("%s is a secret that %s.", setting.Field, core.NotExact(text)),
+			}}
+		}
 	}
 	if size > MaxFileSize {
 		message := fmt.Sprintf("the staged values are more than %d MB.", MaxFileSize>>20)

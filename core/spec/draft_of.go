@@ -34,6 +34,7 @@ func DraftOf(plan *core.Plan) *Draft {
 			put(core.KeyOwner, owner)
 		}
 		putTimes(change, put)
+		d.putWaitFor(change)
 		cost := change.Cost()
 		state, _ := d.Get(change.Object, core.Field{Key: core.KeyState})
 		for key, implied := range map[core.Key]bool{
@@ -81,12 +82,31 @@ func settingOf(change core.Change, edit core.Edit) (Setting, bool) {
 func putTimes(change core.Change, put func(core.Key, string)) {
 	for i, step := range change.Steps {
 		switch isGrace := i+1 < len(change.Steps) && change.Steps[i+1].When == core.OnTimeout; {
-		case change.Object.Kind != core.KindVM || step.Await == core.AwaitStored:
+		case change.Object.Kind != core.KindVM || step.Await == core.AwaitStored || step.IsAboutGuest():
 		case isGrace && step.Timeout != core.Duration(core.DefaultShutdownGrace):
 			put(KeyShutdownGrace, step.Timeout.String())
 		case !isGrace && step.Timeout != core.Duration(core.DefaultVMTimeout):
 			put(KeyTimeout, step.Timeout.String())
 		}
+	}
+}
+
+func (d *Draft) putWaitFor(change core.Change) {
+	put := func(key core.Key, text string) {
+		d.Put(Setting{change.Object, core.Field{Section: SectionWaitFor, Key: key}, core.Plain(text)})
+	}
+	block := change.WaitFor
+	if block == nil {
+		return
+	}
+	if block.Ready != nil {
+		put(KeyReady, strconv.FormatBool(*block.Ready))
+	}
+	if block.Delay != nil {
+		put(KeyDelay, block.Delay.String())
+	}
+	if block.Timeout != nil {
+		put(KeyTimeout, block.Timeout.String())
 	}
 }
 

@@ -19,6 +19,12 @@ func TestAnyTextSurvivesTheWayThroughHCL(t *testing.T) {
 		var draft Draft
 		draft.Put(Setting{web, core.Field{Section: core.SectionContext, Key: "A"}, value})
 		intents, findings := draft.Intents(nil)
+		if value.IsSecret() && core.NotExact(text) != "" {
+			if len(findings) == 0 {
+				t.Fatalf("the secret %q would be trimmed, and is accepted", text)
+			}
+			return
+		}
 		if len(findings) > 0 || len(intents.VMs) != 1 || intents.VMs[0].Name != web.Name || len(intents.VMs[0].Context) != 1 || intents.VMs[0].Context["A"].Value != value {
 			t.Fatalf("%q gives %+v, %+v", text, intents, findings)
 		}

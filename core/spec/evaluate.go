@@ -12,16 +12,11 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"oneplan/core"
+	"oneplan/core/secret"
 )
 
 // evaluate gives an attribute's value, which is marked if it is a secret.
 func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
-	if d.access.Confined {
-		if f := unconfinable(a.expr); f != nil {
-			d.invalid(a.origin, f)
-			return cty.DynamicVal, false
-		}
-	}
 	secretsBefore := len(d.secrets)
 	value, diagnostics := a.expr.Value(d.scope)
 	for _, diagnostic := range diagnostics {
@@ -43,7 +38,7 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 	}
 	switch _, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr); {
 	case diagnostic.Summary != "Variables not allowed" && diagnostic.Summary != "Unknown variable":
-	case isWord && core.LooksSecret(a.name, ""):
+	case isWord && secret.Keys{}.Has(a.name):
 		return faultf("%s: a text needs quotes.", a.name).fix("Put it in double quotes.")
 	case isWord:
 		return faultf("%s: a text needs quotes, and specs have no variables.", a.name).fix("Write %q.", a.expr.Range().SliceBytes(d.source))
@@ -152,6 +147,11 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 		text = string(a.expr.Range().SliceBytes(d.source))
 	}
 	if len(marks) > 0 {
+		if cause := core.NotExact(text); cause != "" {
+			d.invalid(a.origin, faultf("%s is a secret that %s.", a.name, cause).
+				fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
+			return core.Value{}, false
+		}
 		return core.Secret(text).From(sourceOf(a.expr)), true
 	}
 	return core.Plain(text), true

@@ -40,6 +40,8 @@ func (d *decoder) vms(block *hclsyntax.Block) {
 		d.invalid(fleet.Origin, faultf("a vms block must say which VMs it means.").fix(`Add match = { name = "web-*" }, for one.`))
 	} else if fleet.Delete.Value && len(fleet.Match.IDs) == 0 {
 		d.invalid(fleet.Delete.Origin, faultf(deletedByID).fix("Write match = { id = [...] }."))
+	} else if len(d.intents.Fleets) >= maxFleets {
+		d.invalid(fleet.Origin, faultf("the specs have more than %d vms blocks.", maxFleets).fix("Split them into several plans."))
 	} else if named && faults == 0 {
 		settleState(&fleet.VMIntent)
 		d.intents.Fleets = append(d.intents.Fleets, fleet)
@@ -138,12 +140,7 @@ func (d *decoder) rollout(block *hclsyntax.Block) core.Wish[core.Rollout] {
 	d.noLabel(block)
 	d.walk(block.Body, schema{name: "a rollout block", attributes: map[string]func(attribute){
 		string(KeyCanary): wish(d, &canary, from(0)), string(KeyBatch): wish(d, &batch, from(1)), string(KeyMaxFailures): wish(d, &failures, from(0)),
-		string(KeyPause): wish(d, &pause, func(value cty.Value) (time.Duration, *fault) {
-			if text, _ := scalar(value); text == "0" || text == "0s" {
-				return 0, nil
-			}
-			return duration(value)
-		}),
+		string(KeyPause): wish(d, &pause, durationOrZero),
 	}})
 	return core.Want(core.Rollout{Canary: canary.Value, Batch: batch.Value, Pause: core.Duration(pause.Value), MaxFailures: failures.Value}, d.at(block.TypeRange))
 }

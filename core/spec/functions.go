@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
+	"oneplan/core"
 	"oneplan/internal/textfile"
 )
 
@@ -87,6 +88,10 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 	}
 	if text == "" {
 		return cty.NilVal, faultf("the environment variable %s is not set, or is empty.", name).fix("Export it before running this.")
+	}
+	if core.Composed(text) != text {
+		return cty.NilVal, faultf("the environment variable %s %s.", name, core.NotExact(text)).
+			fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
 	}
 	d.secrets = append(d.secrets, text)
 	return cty.StringVal(text).Mark(secretMark{}), nil

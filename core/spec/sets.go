@@ -79,13 +79,14 @@ func sshKeyItems(text string, adds bool) (map[core.Key]string, *fault) {
 		return nil, faultf("is a private key").fix("Give the public one, whose file ends in .pub.")
 	}
 	items := map[core.Key]string{}
-	for line := range strings.SplitSeq(text, "\n") {
-		line = strings.TrimSpace(line)
+	for _, line := range core.SplitSSHKeys(text) {
 		key, isKey := core.ParseSSHKey(line)
 		switch printed := fingerprint.FindStringSubmatch(line); {
 		case line == "" || strings.HasPrefix(line, "#"):
 		case isKey:
 			items[key.SHA256] = line
+		case core.LooksLikeSSHKey(line):
+			return nil, faultf("is an SSH key that is cut short or damaged").fix("Copy the whole line of its .pub file, without line ends within it.")
 		case printed == nil || adds:
 			return nil, faultf("is not an OpenSSH public key").fix(`Give the line of a .pub file, which starts like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
 		case printed[1] != "":

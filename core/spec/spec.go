@@ -23,6 +23,8 @@ const MaxFileSize = 64 << 20
 type File struct {
 	Name string
 	Data []byte
+	// Unread marks what lies among the specs and is only to be named; see NotRead.
+	Unread bool
 }
 
 // Access is how a spec's functions reach the world.
@@ -30,17 +32,22 @@ type Access struct {
 	// ReadFile reads path, which is relative to dir unless it says otherwise.
 	ReadFile func(dir, path string) ([]byte, error)
 	Getenv   func(name string) string
-	// Confined bounds the work that a spec can ask for. It is for specs from people whom the machine need not trust.
-	Confined bool
+	// MaxBlocks is how many blocks and rows all the files may have, unless it is 0.
+	MaxBlocks int
 }
 
-// Load reads the files. With findings, the intents hold what could be understood.
+// Load reads the files. With findings, the intents hold what could be understood. An expression can ask
+// for any amount of memory and time, so files from people go through package specworker.
 func Load(files []File, access Access) (core.Intents, []core.Finding) {
 	var intents core.Intents
 	var findings []core.Finding
-	budget := confinedBudget
+	blocks := 0
 	for _, file := range files {
-		d := &decoder{name: file.Name, access: access, intents: &intents, budget: &budget}
+		if file.Unread {
+			intents.Warnings = append(intents.Warnings, NotRead(file.Name))
+			continue
+		}
+		d := &decoder{name: file.Name, access: access, intents: &intents, blocks: &blocks}
 		d.load(file.Data)
 		slices.SortStableFunc(d.findings, func(a, b core.Finding) int { return cmp.Compare(a.Origin.Line, b.Origin.Line) })
 		findings = append(findings, d.findings...)
@@ -58,8 +65,8 @@ type decoder struct {
 	findings []core.Finding
 	// secrets are the texts that env and sensitive have given so far.
 	secrets []string
-	// budget is what is left for the functions of confined specs.
-	budget *int
+	// blocks counts the blocks and rows of all files so far.
+	blocks *int
 }
 
 // fault is what is wrong with a part of a spec, and what to do about it.
@@ -91,19 +98,25 @@ func (d *decoder) load(data []byte) {
 	case len(data) > MaxFileSize:
 		d.invalid(whole, faultf("the file is larger than %d MB.", MaxFileSize>>20).fix("Split it into several."))
 		return
+	case IsTerraform(d.name):
+		d.report(core.CodeNotRead, whole, faultf("the file is not read.").fix(terraformRemedy))
+		return
 	case extension == ".csv":
-		d.csv(textfile.Decode(data))
+		if text := textfile.Decode(data); d.hasShortRows(text) && d.admits(text, isRow) {
+			d.csv(text)
+		}
 		return
 	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, extension):
 		d.invalid(whole, faultf("a spreadsheet's own format cannot be read.").fix("Save it as CSV UTF-8."))
 		return
 	}
-	// A heredoc or a comment needs its line ended.
-	d.source = []byte(textfile.Decode(data) + "\n")
-	d.scope = &hcl.EvalContext{Functions: d.functions()}
-	if d.access.Confined {
-		d.scope.Functions = confined(d.scope.Functions, d.budget)
+	text := textfile.Decode(data)
+	if !d.admits(text, startsObject) {
+		return
 	}
+	// A heredoc or a comment needs its line ended.
+	d.source = []byte(text + "\n")
+	d.scope = &hcl.EvalContext{Functions: d.functions()}
 	for body := range d.bodies {
 		d.walk(body, d.topLevel())
 	}

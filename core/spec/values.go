@@ -154,3 +154,11 @@ func duration(value cty.Value) (time.Duration, *fault) {
 	}
 	return 0, cannotBe(value).fix(`Give a time with its unit, such as "90s", "10m" or "1h".`)
 }
+
+func durationOrZero(value cty.Value) (time.Duration, *fault) {
+	text, _ := scalar(value)
+	if d, err := time.ParseDuration(text); err == nil && d == 0 {
+		return 0, nil
+	}
+	return duration(value)
+}

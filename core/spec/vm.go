@@ -33,8 +33,24 @@ func (d *decoder) vmSchema(vm *core.VMIntent) schema {
 	}
 	return schema{
 		attributes: attributes,
-		blocks:     map[string]func(*hclsyntax.Block){"disk": func(disk *hclsyntax.Block) { d.disk(disk, vm.Disks) }},
+		blocks: map[string]func(*hclsyntax.Block){
+			"disk":                 func(disk *hclsyntax.Block) { d.disk(disk, vm.Disks) },
+			string(SectionWaitFor): func(block *hclsyntax.Block) { d.waitFor(block, vm) },
+		},
 	}
+}
+
+func (d *decoder) waitFor(block *hclsyntax.Block, vm *core.VMIntent) {
+	if vm.WaitFor() != nil {
+		d.invalid(d.at(block.TypeRange), faultf("the block has a wait_for already.").fix("Put all that is waited for into one."))
+		return
+	}
+	d.noLabel(block)
+	d.walk(block.Body, schema{name: "a wait_for block", attributes: map[string]func(attribute){
+		string(KeyReady):   wish(d, &vm.WaitReady, boolean),
+		string(KeyDelay):   wish(d, &vm.WaitDelay, durationOrZero),
+		string(KeyTimeout): wish(d, &vm.WaitTimeout, duration),
+	}})
 }
 
 func settleState(vm *core.VMIntent) {

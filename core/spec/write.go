@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
+	"oneplan/core/secret"
 )
 
 var (
@@ -128,6 +129,8 @@ func (w *writer) group(settings []Setting) {
 		return
 	case field.HoldsText():
 		w.line("%s = {", field.Section)
+	case field.Section == SectionWaitFor:
+		w.line("%s {", field.Section)
 	case field.Section != core.FamilyVM:
 		w.line("%s {\nid = %d", field.Section, field.Of[0].ID)
 	case len(field.Of) == 0:
@@ -170,6 +173,9 @@ func (w *writer) attributes(settings []Setting) {
 
 func (w *writer) value(setting Setting) string {
 	value, text := setting.Value, setting.Value.Reveal()
+	if !value.IsAbsent() && setting.Field.HoldsText() && (secret.Keys{}).Holds(string(setting.Field.Key), text) && !w.inMemory {
+		value = value.Concealed()
+	}
 	switch source := value.Source(); {
 	case value.IsAbsent():
 		return "null"
@@ -182,7 +188,8 @@ func (w *writer) value(setting Setting) string {
 	case setting.Field.Is(core.KeyTemplate) && strings.Contains(text, "#"):
 		// Its name is not its alone.
 		return text[strings.LastIndex(text, "#")+1:]
-	case !setting.Field.HoldsText(), !value.IsSecret() && !core.LooksSecret(string(setting.Field.Key), text):
+	case !value.IsSecret(), w.inMemory && value.IsPartlySecret() && !value.IsSealed():
+		// The planner finds the secrets within a text again.
 		return quoted(text)
 	case w.inMemory && !value.IsSealed():
 		return "sensitive(" + quoted(text) + ")"

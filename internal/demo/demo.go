@@ -71,7 +71,11 @@ func Start(ctx context.Context) (*Demo, error) {
 	first, firstErr := d.serve(serving, server)
 	second, secondErr := d.serve(serving, server.AddZone(SecondZone))
 	if err = cmp.Or(firstErr, secondErr); err == nil {
-		d.Cloud, err = one.New(one.Settings{Endpoint: first, Zones: map[string]string{SecondZone: second}, Session: core.Secret(sim.AdminSession), Cloud: Name})
+		d.Cloud, err = one.New(one.Settings{
+			Endpoint: first, Zones: map[string]string{SecondZone: second}, Session: core.Secret(sim.AdminSession), Cloud: Name,
+			// A new VM has not reported yet, and boots within this time.
+			BootDelay: new(2 * time.Second),
+		})
 	}
 	if err == nil {
 		err = cmp.Or(d.relivePast(ctx), d.submitPlan(ctx))

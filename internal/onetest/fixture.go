@@ -30,6 +30,7 @@ func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
 	f.Host = f.Must("one.host.allocate", prefix+"node", "dummy", "dummy", f.Cluster)
 	f.Network = f.Must("one.vn.allocate", fmt.Sprintf(
 		"NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=100]", prefix+"lan"), f.Cluster)
+	f.share("vn", f.Network)
 	f.Group = f.Must("one.group.allocate", prefix+"team")
 	const usersGroup = 1 // which may create VMs
 	f.User = f.Must("one.user.allocate", prefix+"ann", "ann-password", "", []int{f.Group, usersGroup})

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/antchfx/xmlquery"
 )
@@ -43,9 +45,33 @@ func (f *Fixture) AddVMs(vms ...VM) []int {
 	return ids
 }
 
-// AddTemplate gives the admin a template for VMs like those of AddVMs, and returns its id.
+// AddTemplate gives the admin a template for VMs like those of AddVMs, and returns its id. Anyone may use it.
 func (f *Fixture) AddTemplate(name string, lines ...string) int {
-	return f.Must("one.template.allocate", f.template(VM{Name: name, Template: lines}))
+	return f.share("template", f.Must("one.template.allocate", f.template(VM{Name: name, Template: lines})))
+}
+
+// share lets everyone use an object, and gives its id.
+func (f *Fixture) share(kind string, id int) int {
+	f.Must("one."+kind+".chmod", id, 1, 1, 0, 0, 0, 0, 1, 0, 0)
+	return id
+}
+
+// AddImageStore gives the fixture's cluster a datastore for disks or for files, and returns its id.
+func (f *Fixture) AddImageStore(name string, forFiles bool) int {
+	kind := "IMAGE_DS"
+	if forFiles {
+		kind = "FILE_DS"
+	}
+	id := f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=%s\nDS_MAD=dummy\nTM_MAD=dummy", f.Prefix+name, kind), f.Cluster)
+	f.Await("TOTAL_MB[.!='0']/../ID", strconv.Itoa(id), "one.datastore.info", id)
+	return id
+}
+
+// AddImage gives the admin an image that is ready, and returns its id. Anyone may use it.
+func (f *Fixture) AddImage(name string, datastore int, lines ...string) int {
+	id := f.Must("one.image.allocate", fmt.Sprintf("NAME=%q\n%s", f.Prefix+name, strings.Join(lines, "\n")), datastore)
+	f.Await("STATE", "1", "one.image.info", id)
+	return f.share("image", id)
 }
 
 func (f *Fixture) template(vm VM) string {
@@ -124,3 +150,6 @@ func Differences(before, after map[string]string) []string {
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
+
+// NoBootDelay is for the clients of tests in which no guest takes time to boot.
+var NoBootDelay = new(time.Duration)

@@ -14,7 +14,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/secret"
 	"oneplan/one"
+	"oneplan/store"
 )
 
 // Places are the history file, and the folders in which the official CLI keeps its settings.
@@ -69,6 +71,13 @@ func WhereFrom() string {
 	return account + "@" + machine
 }
 
+// OpenHistory gives the history at its place, without touching the file.
+func OpenHistory(places Places) *store.Store {
+	history := store.At(places.History)
+	history.SecretKeys = secret.ParseKeys(os.Getenv(secret.KeysVariable))
+	return history
+}
+
 // UntilInterrupted ends at the first signal, and ends the process at a second Ctrl-C or SIGTERM.
 // A closed pipe or terminal must not kill a run that has a VM stopped.
 func UntilInterrupted() context.Context {
@@ -85,7 +94,9 @@ func UntilInterrupted() context.Context {
 		for <-signals == syscall.SIGHUP {
 			continue
 		}
-		fmt.Fprintln(os.Stderr, "\nLeaving at once. A VM may be left stopped: use onetui resume last.")
+		if engine.RunsUnderWay() > 0 {
+			fmt.Fprintln(os.Stderr, "\nLeaving at once. A VM may be left stopped: use onetui resume last.")
+		}
 		os.Exit(1)
 	}()
 	return ctx

@@ -3,6 +3,7 @@ package specfiles
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,11 +12,42 @@ import (
 	"slices"
 	"strings"
 
+	"oneplan/core"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
+	"oneplan/internal/panics"
+	"oneplan/internal/specworker"
 )
 
 const stdinName = "<stdin>"
+
+// Load reads the specs at the paths, within the limits for an operator's own files. It returns as soon as ctx ends.
+func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string) (core.Intents, []core.Finding, error) {
+	type outcome struct {
+		intents core.Intents
+		faults  []core.Finding
+		err     error
+	}
+	// Reading a pipe cannot be cancelled.
+	done := make(chan outcome, 1)
+	go func() {
+		var o outcome
+		o.err = panics.Catch(func() error {
+			files, err := Read(stdin, paths...)
+			if err == nil {
+				o.intents, o.faults, err = specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
+			}
+			return err
+		})
+		done <- o
+	}()
+	select {
+	case o := <-done:
+		return o.intents, o.faults, o.err
+	case <-ctx.Done():
+		return core.Intents{}, nil, ctx.Err()
+	}
+}
 
 // Read reads files, folders of them and "-", which is stdin. It reports every path that it cannot read.
 func Read(stdin io.Reader, paths ...string) ([]spec.File, error) {
@@ -23,7 +55,7 @@ func Read(stdin io.Reader, paths ...string) ([]spec.File, error) {
 	var errs []error
 	seen := map[string]bool{}
 	for _, path := range paths {
-		names, err := specsAt(path)
+		names, unread, err := specsAt(path)
 		errs = append(errs, err)
 		for _, name := range names {
 			if seen[filepath.Clean(name)] {
@@ -34,29 +66,21 @@ func Read(stdin io.Reader, paths ...string) ([]spec.File, error) {
 			if file.Data, err = ReadPath(stdin, name); name == "-" {
 				file.Name = stdinName
 			}
-			files, errs = append(files, file), append(errs, err)
+			files = append(files, file)
+			errs = append(errs, err)
+		}
+		for _, name := range unread {
+			if !slices.ContainsFunc(paths, func(given string) bool { return isWithin(given, name) }) {
+				files = append(files, spec.File{Name: name, Unread: true})
+			}
 		}
 	}
 	return files, errors.Join(errs...)
 }
 
-// specsAt gives the path itself or, for a folder, its spec files that are not hidden.
-func specsAt(path string) ([]string, error) {
-	if info, _ := os.Stat(path); path == "-" || info == nil || !info.IsDir() {
-		return []string{path}, nil
-	}
-	entries, err := os.ReadDir(path)
-	var names []string
-	for _, entry := range entries {
-		isSpec := slices.Contains([]string{".hcl", ".csv"}, strings.ToLower(filepath.Ext(entry.Name())))
-		if isSpec && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, filepath.Join(path, entry.Name()))
-		}
-	}
-	if err == nil && len(names) == 0 {
-		err = fmt.Errorf("%s holds no .hcl or .csv file; folders within it are not searched", path)
-	}
-	return names, err
+func isWithin(path, dir string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
 }
 
 // readLimited reads one byte more than a spec or a plan may hold, so that too large a one shows.

@@ -17,7 +17,6 @@ import (
 	"oneplan/internal/setup"
 	"oneplan/internal/specfiles"
 	"oneplan/one"
-	"oneplan/store"
 	"oneplan/web"
 )
 
@@ -79,6 +78,7 @@ func run(ctx context.Context, f flags) (err error) {
 		f.Engine.Reviews = engine.ReviewsRequired
 	}
 	f.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	slog.SetDefault(f.Log)
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
 	if f.demo {
 		fmt.Println(f.DemoLogins)
@@ -100,7 +100,7 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
-	history := store.At(places.History)
+	history := setup.OpenHistory(places)
 	options.Engine, options.Cloud = engine.New(history), cmp.Or(settings.Cloud, client.Endpoint())
 	options.As = setup.Connectors(client)
 	return history.Close, history.Open(ctx)

@@ -16,18 +16,22 @@ func stockConfig() template {
 	config.set("ONE_KEY", randomText())
 	config.set("CONTEXT_ALLOW_ETH_UPDATES", "NO")
 	config.set("VM_ENCRYPTED_ATTR", "CONTEXT/PASSWORD")
-	config.set("MAX_HOST", "30")
-	for _, path := range []string{"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "CPU_COST", "MEMORY_COST", "DISK_COST"} {
+	config.set("MAX_HOST", "1")
+	config.setVector("DB", vector{"BACKEND": "sqlite"})
+	for _, path := range []string{"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "USER_INPUTS/MEMORY", "CPU_COST", "MEMORY_COST", "DISK_COST"} {
 		config.add("VM_RESTRICTED_ATTR", attribute{text: path})
 	}
-	for _, name := range []string{"kvm", "qemu", "dummy"} {
-		config.add("VM_MAD", attribute{vector: vector{"NAME": name, "LIVE_RESIZE": "yes"}})
+	for _, driver := range []vector{
+		{"NAME": "kvm", "ARGUMENTS": "-t 15 -r 0 kvm -p"}, {"NAME": "qemu", "ARGUMENTS": "-t 15 -r 0 kvm"}, {"NAME": "dummy"},
+	} {
+		driver["LIVE_RESIZE"] = "yes"
+		config.add("VM_MAD", attribute{vector: driver})
 	}
 	config.add("VM_MAD", attribute{vector: vector{"NAME": "lxc"}})
 	for _, name := range []string{"core", "public", "ssh", "x509", "server_cipher"} {
 		config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": name, "DRIVER_MANAGED_GROUPS": "NO"}})
 	}
-	config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": "ldap", "DRIVER_MANAGED_GROUPS": "YES", "PASSWORD_REQUIRED": "NO"}})
+	config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": "ldap", "DRIVER_MANAGED_GROUPS": "YES", "DRIVER_MANAGED_GROUP_ADMIN": "YES", "PASSWORD_REQUIRED": "NO"}})
 	return config
 }
 
@@ -37,7 +41,8 @@ func (s *Server) systemConfig(*call) (any, error) {
 	return d.String(), nil
 }
 
-// simConfig merges a template into oned.conf. MAX_HOST is the scheduler's limit for each host and pass.
+// simConfig merges a template into oned.conf. MAX_HOST is the scheduler's limit for each host and round,
+// and SCHED_ROUND the least number of seconds between two rounds.
 func (s *Server) simConfig(c *call) (any, error) {
 	if err := c.mustBeAdmin("ADMIN", "ZONE", 0); err != nil {
 		return nil, err

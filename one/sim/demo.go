@@ -43,7 +43,7 @@ OS=[ARCH=x86_64,MACHINE=q35,BOOT=disk0]
 GRAPHICS=[TYPE=VNC,LISTEN="0.0.0.0"]
 DISK=[IMAGE_ID=0]
 NIC=[NETWORK_ID=0]
-CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me,
+CONTEXT=[NETWORK=YES,REPORT_READY=YES,SET_HOSTNAME="$NAME",ROLE=web,PASSWORD=change-me,
 SSH_PUBLIC_KEY="ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINt4t+JYJl4vJQUWmSARCAcSVe+YiSox4x/fRxOD+hud a@example.org"]
 %s`
 
@@ -52,8 +52,8 @@ CPU=0.5
 VCPU=1
 MEMORY=1024
 DISK=[IMAGE_ID=0]
-NIC=[NETWORK=lan]
-CONTEXT=[NETWORK=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
+NIC=[NETWORK=lan,NETWORK_UNAME=oneadmin]
+CONTEXT=[NETWORK=YES,REPORT_READY=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
 
 // populate turns a fresh installation into the demo's lived-in cloud.
 func (s *Server) populate() (err error) {
@@ -79,7 +79,7 @@ func (s *Server) populate() (err error) {
 	admin("one.user.quota", alice, "VM=[VMS=6,MEMORY=6144]")
 	admin("one.group.quota", physics, "VM=[CPU=8,RUNNING_MEMORY=8192]")
 	admin("one.vn.allocate", "NAME=lan\nVN_MAD=dummy\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=200]", -1)
-	admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1)
+	admin("one.image.chmod", admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	admin("one.template.chmod", admin("one.template.allocate", demoBlank), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	for _, name := range []string{"kvm1", "kvm2", "kvm3"} {
 		admin("one.host.allocate", name, "kvm", "kvm", -1)
@@ -104,10 +104,11 @@ func (s *Server) settleDemo() {
 	for id, spec := range demoVMs {
 		if spec.state != hold && spec.state != pending {
 			s.occupy(s.vms.items[id], s.hosts.items[spec.host])
+			s.vms.items[id].userTemplate.set("READY", "YES")
 		}
 		s.enter(s.vms.items[id], spec.state)
 	}
-	for _, action := range []string{"deploy", "shutdown", "save", "restore"} {
+	for _, action := range []string{"deploy", "shutdown", "save", "restore", "boot"} {
 		s.scripts[scriptKey{action, -1}] = script{takes: time.Second}
 	}
 }

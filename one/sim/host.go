@@ -132,6 +132,9 @@ func (s *Server) checkRoom(h *host, cpu, memory float64) error {
 	return nil
 }
 
+// hostDisk is a host's room for local datastores, in MB.
+const hostDisk = 20480
+
 func (s *Server) writeHost(d *document, h *host) {
 	d.fields("ID", h.id, "NAME", h.name, "STATE", h.state)
 	d.cdata("IM_MAD", h.template.text("IM_MAD"))
@@ -143,6 +146,7 @@ func (s *Server) writeHost(d *document, h *host) {
 		totalMemory, maxMemory := s.capacity(h, "RESERVED_MEM", hostMemory)
 		d.fields("MEM_USAGE", usedMemory, "CPU_USAGE", usedCPU, "TOTAL_MEM", totalMemory, "TOTAL_CPU", totalCPU,
 			"MAX_MEM", maxMemory, "MAX_CPU", maxCPU, "RUNNING_VMS", len(h.vms))
+		d.element("DATASTORES", func() { d.fields("MAX_DISK", hostDisk, "FREE_DISK", hostDisk) })
 	})
 	d.ids("VMS", h.vms)
 	d.template("TEMPLATE", h.template)

@@ -72,6 +72,9 @@ var methods = map[string]method{
 	"one.image.update":   {"is|i", imageKind.update},
 	"one.image.chmod":    {"iiiiiiiiii", imageKind.chmod},
 	"one.image.delete":   {"i|b", imageKind.delete},
+	"one.image.enable":   {"ib", (*Server).imageEnable},
+	"one.image.lock":     {"ii|b", imageKind.lock},
+	"one.image.unlock":   {"i", imageKind.lock},
 	"one.imagepool.info": {"iii", imageKind.pool},
 
 	"one.template.allocate":    {"s", (*Server).templateAllocate},
@@ -81,6 +84,8 @@ var methods = map[string]method{
 	"one.template.chown":       {"iii", templateKind.chown},
 	"one.template.delete":      {"i|b", templateKind.delete},
 	"one.template.instantiate": {"is|bsb", (*Server).templateInstantiate},
+	"one.template.lock":        {"ii|b", templateKind.lock},
+	"one.template.unlock":      {"i", templateKind.lock},
 	"one.templatepool.info":    {"iii", templateKind.pool},
 
 	"one.vmgroup.allocate": {"s", (*Server).vmGroupAllocate},

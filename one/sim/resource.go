@@ -8,6 +8,8 @@ type resource struct {
 	ownership
 	template template
 	clusters set
+	// locked is the level of its lock, or 0.
+	locked int
 }
 
 func (r *resource) common() *resource { return r }
@@ -41,7 +43,7 @@ func (s *Server) newResource(c *call) (resource, error) {
 	}
 	name := parsed.text("NAME")
 	delete(parsed, "NAME")
-	return resource{identity{name: name}, ownedBy(c.caller), parsed, set{}}, checkName(name)
+	return resource{identity{name: name}, ownedBy(c.caller), parsed, set{}, 0}, checkName(name)
 }
 
 func (k resourceKind[T]) allows(s *Server, u *user, object T, needs right) bool {
@@ -61,6 +63,9 @@ func (k resourceKind[T]) write(s *Server, d *document, object T) {
 	d.element(k.element, func() {
 		s.writeOwned(d, r.identity, r.ownership)
 		r.writePermissions(d)
+		if r.locked != 0 {
+			d.element("LOCK", func() { d.fields("LOCKED", r.locked) })
+		}
 		if k.openToAll {
 			d.ids("CLUSTERS", r.clusters)
 		}
@@ -107,6 +112,14 @@ func (k resourceKind[T]) update(s *Server, c *call) (any, error) {
 func (k resourceKind[T]) chmod(s *Server, c *call) (any, error) {
 	return k.change(s, c, func(r *resource) error {
 		r.chmod(c)
+		return nil
+	})
+}
+
+// lock takes a level. As unlock it is called without one.
+func (k resourceKind[T]) lock(s *Server, c *call) (any, error) {
+	return k.change(s, c, func(r *resource) error {
+		r.locked = param(c, 1, 0)
 		return nil
 	})
 }

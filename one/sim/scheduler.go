@@ -16,6 +16,7 @@ type scheduler struct {
 	queue map[int]*vm
 	// Whether a prompt pass, and a retry, are already on their way.
 	passDue, retryDue bool
+	lastPass          time.Time
 }
 
 func (s *Server) scheduleSoon() { s.scheduleIn(s.latency, &s.scheduler.passDue) }
@@ -25,14 +26,23 @@ func (s *Server) scheduleIn(delay time.Duration, due *bool) {
 		return
 	}
 	*due = true
-	s.after(delay, func() {
+	s.after(max(delay, s.untilNextRound()), func() {
 		*due = false
-		s.schedule()
+		// A VM that the dispatch limit has held back is tried in the very next round.
+		if s.untilNextRound() > 0 || s.schedule() {
+			s.scheduleSoon()
+		}
 		s.scheduleIn(retryEvery, &s.scheduler.retryDue)
 	})
 }
 
-func (s *Server) schedule() {
+func (s *Server) untilNextRound() time.Duration {
+	return time.Until(s.scheduler.lastPass.Add(time.Duration(s.config.number("SCHED_ROUND") * float64(time.Second))))
+}
+
+// schedule makes one round, and reports whether that has placed a VM.
+func (s *Server) schedule() (placed bool) {
+	s.scheduler.lastPass = time.Now()
 	dispatched := map[*host]int{}
 	for _, id := range slices.Sorted(maps.Keys(s.scheduler.queue)) {
 		v := s.scheduler.queue[id]
@@ -52,6 +62,7 @@ func (s *Server) schedule() {
 			s.deploy(v, h)
 		}
 	}
+	return len(dispatched) > 0
 }
 
 // chooseHost spreads VMs over the hosts that can take them, or says why there is none.

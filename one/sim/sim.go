@@ -40,6 +40,7 @@ type Server struct {
 	plaintext map[string]string // by ciphertext
 	scripts   map[scriptKey]script
 	scheduler scheduler
+	actions   []*driverAction
 
 	clusters   table[*cluster]
 	hosts      table[*host]

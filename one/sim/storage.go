@@ -2,7 +2,10 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 )
 
 const (
@@ -32,6 +35,9 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 		return nil, err
 	}
 	kind := map[string]int{"SYSTEM_DS": systemDatastore, "FILE_DS": fileDatastore}[r.template.text("TYPE")]
+	if driver := r.template.text("TM_MAD"); driver == "local" || driver == "ssh" {
+		r.template.set("SHARED", "NO")
+	}
 	return s.addDatastore(r.name, kind, r.template, home.id).id, nil
 }
 
@@ -49,6 +55,24 @@ type image struct {
 	resource
 	datastore int
 	users     map[*vm]bool
+	disabled  bool
+}
+
+var imageKinds = []string{"OS", "CDROM", "DATABLOCK", "KERNEL", "RAMDISK", "CONTEXT"}
+
+func (i *image) kind() string { return strings.ToUpper(cmp.Or(i.template.text("TYPE"), "OS")) }
+
+func (i *image) source() string {
+	return fmt.Sprintf("/var/lib/one/datastores/%d/image-%d", i.datastore, i.id)
+}
+
+func (s *Server) imageEnable(c *call) (any, error) {
+	found, err := imageKind.find(s, c, c.int(0), manage)
+	if err != nil {
+		return nil, err
+	}
+	found.disabled = !c.bool(1)
+	return found.id, nil
 }
 
 func (i *image) runningVMs() (count int) {
@@ -59,7 +83,14 @@ func (i *image) runningVMs() (count int) {
 }
 
 func (i *image) writeDetails(d *document) {
-	d.fields("STATE", 1, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS", i.runningVMs())
+	const ready, disabled = 1, 3
+	state := ready
+	if i.disabled {
+		state = disabled
+	}
+	d.fields("TYPE", slices.Index(imageKinds, i.kind()), "PERSISTENT", bit(strings.EqualFold(i.template.text("PERSISTENT"), "yes")))
+	d.fields("STATE", state, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS", i.runningVMs())
+	d.cdata("SOURCE", i.source())
 }
 
 func (s *Server) imageAllocate(c *call) (any, error) {
@@ -72,5 +103,5 @@ func (s *Server) imageAllocate(c *call) (any, error) {
 	if err := s.acquire(r.ownership, -1, stored); err != nil {
 		return nil, c.overQuota(err)
 	}
-	return s.images.add(r.name, &image{r, ds.id, map[*vm]bool{}}).id, nil
+	return s.images.add(r.name, &image{resource: r, datastore: ds.id, users: map[*vm]bool{}}).id, nil
 }

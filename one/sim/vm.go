@@ -33,10 +33,12 @@ var activeNumbers = map[vmState]int{
 	"HOTPLUG_RESIZE": 66, "BACKUP": 69,
 }
 
+const activeState = 3
+
 // numbers gives STATE and LCM_STATE.
 func (s vmState) numbers() (int, int) {
 	if lcm, active := activeNumbers[s]; active {
-		return 3, lcm
+		return activeState, lcm
 	}
 	return inactiveNumbers[s], 0
 }
@@ -78,6 +80,9 @@ type vm struct {
 	chargedRunning bool
 	// moves counts changes of state, so that work begun before one can tell that it is stale.
 	moves int
+	// boots counts the guest's boots. While it is booting, it misses a request to shut down.
+	boots     int
+	isBooting bool
 }
 
 func (v *vm) cpu() float64    { return v.template.number("CPU") }

@@ -28,7 +28,8 @@ func (s *Server) layContext(v *vm, sent vector, merge bool) (changed bool, err e
 		lastKey = key
 		old, exists := stored[key]
 		switch {
-		case exists && old == sent[key]:
+		// What is sent is trimmed, so a stored value with a last blank is never equal.
+		case exists && old == strings.TrimSpace(sent[key]):
 			verbatim[key] = old
 			continue
 		case !ethKey.MatchString(key):
@@ -75,6 +76,11 @@ const marshalSeparator = "@^_^@"
 // generateContext expands variables and adds the network and OneGate keys. Like oned it works on
 // all keys joined into one string, so an error echoes them all and a value can forge a key.
 func (s *Server) generateContext(v *vm, context vector) error {
+	files, err := s.contextFiles(v, context["FILES_DS"])
+	if err != nil {
+		return err
+	}
+	delete(context, "FILES_DS")
 	var pairs []string
 	for _, key := range slices.Sorted(maps.Keys(context)) {
 		pairs = append(pairs, key+"="+context[key])
@@ -89,6 +95,9 @@ func (s *Server) generateContext(v *vm, context vector) error {
 		if key, text, found := strings.Cut(pair, "="); found && key != "" {
 			context[key] = text
 		}
+	}
+	if files != "" {
+		context["FILES_DS"] = files
 	}
 	if context.isYes("NETWORK") {
 		s.addNetworkContext(v, context)

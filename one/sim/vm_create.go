@@ -12,7 +12,8 @@ import (
 
 // knownAttributes go to a new VM's TEMPLATE; all others, typos too, to its USER_TEMPLATE.
 var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY
-	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC PCI VMGROUP TEMPLATE_ID`)
+	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC PCI VMGROUP TEMPLATE_ID
+	NUMA_NODE VROUTER_ID`)
 
 type vmTemplate struct{ resource }
 
@@ -23,6 +24,7 @@ func (s *Server) templateAllocate(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.recode(r.template, s.encrypt)
 	return s.templates.add(r.name, &vmTemplate{r}).id, nil
 }
 
@@ -34,6 +36,9 @@ func (s *Server) templateInfo(c *call) (any, error) {
 	}
 	shown := *stored
 	shown.template = stored.template.clone()
+	if c.bool(2) && c.caller.isAdmin() {
+		shown.template = s.decrypted(shown.template)
+	}
 	for _, disk := range shown.template.vectors("DISK") {
 		if c.bool(1) {
 			s.describeDisk(disk)
@@ -53,6 +58,9 @@ func (s *Server) templateInstantiate(c *call) (any, error) {
 	}
 	if err = cmp.Or(err, badExtra); err != nil {
 		return nil, err
+	}
+	if base.locked == 1 {
+		return nil, refuse(codeAuthorization, "User [%d] : TEMPLATE is locked. [%d].", c.caller.id, base.id)
 	}
 	if name := s.restrictedIn(c, extra, base.template); name != "" {
 		return nil, errors.New("User Template includes a restricted attribute " + name)
@@ -78,6 +86,7 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 	if err := s.mustCreate(c, "VM", aclVM); err != nil {
 		return nil, err
 	}
+	sent = s.decrypted(sent)
 	v := &vm{
 		identity:  identity{s.vms.next, cmp.Or(sent.text("NAME"), fmt.Sprintf("one-%d", s.vms.next))},
 		ownership: ownedBy(c.caller), template: template{}, userTemplate: sent,
@@ -142,9 +151,22 @@ func (s *Server) equip(v *vm) error {
 			return err
 		}
 	}
+	s.deriveRequirements(v)
 	s.recode(v.template, s.encrypt)
 	s.recode(v.userTemplate, s.encrypt)
 	return nil
+}
+
+// deriveRequirements writes what the VM's own values ask of a host, and lays out its NUMA nodes as they are stored.
+func (s *Server) deriveRequirements(v *vm) {
+	requirements := "!(PIN_POLICY = PINNED)"
+	for feature := range strings.FieldsFuncSeq(v.template.vector("CPU_MODEL")["FEATURES"], func(r rune) bool { return r == ',' }) {
+		requirements += ` & (KVM_CPU_FEATURES = "*` + feature + `*")`
+	}
+	v.template.set("AUTOMATIC_REQUIREMENTS", requirements)
+	for _, node := range v.template.vectors("NUMA_NODE") {
+		node["MEMORY"] = whole(node.number("MEMORY") * 1024)
+	}
 }
 
 func (s *Server) attachDisks(v *vm) error {
@@ -152,7 +174,11 @@ func (s *Server) attachDisks(v *vm) error {
 		if disk["DISK_ID"] = strconv.Itoa(i); !s.describeDisk(disk) {
 			return fmt.Errorf("DISK %d: the image does not exist", i)
 		}
-		if source := s.images.items[int(disk.number("IMAGE_ID"))]; disk.isYes("PERSISTENT") {
+		source := s.images.items[int(disk.number("IMAGE_ID"))]
+		if disk["IMAGE_ID"] != "" && source.disabled {
+			return fmt.Errorf("DISK %d: Cannot acquire image %d, it is in state: DISABLED", i, source.id)
+		}
+		if disk.isYes("PERSISTENT") {
 			if source.runningVMs() > 0 {
 				return fmt.Errorf("DISK %d: Cannot acquire image %d, it is persistent and already in use", i, source.id)
 			}

@@ -27,7 +27,7 @@ type script struct {
 	takes time.Duration
 }
 
-var driverActions = []string{"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf"}
+var driverActions = []string{"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot"}
 
 // simDriver scripts an action from now on: for every VM or, with a fourth parameter, for one.
 func (s *Server) simDriver(c *call) (any, error) {
@@ -58,6 +58,7 @@ func (s *Server) simState(c *call, v *vm) error {
 func (s *Server) enter(v *vm, state vmState) {
 	v.state = state
 	v.moves++
+	s.endAction(v)
 	if n := len(v.history); n > 0 && v.history[n-1].began == 0 {
 		v.history[n-1].began = time.Now().Unix()
 	}
@@ -116,12 +117,22 @@ func (s *Server) pass(v *vm, end vmState, stages ...stage) {
 	}
 	now := stages[0]
 	s.enter(v, now.state)
-	outcome, scripted := s.scripts[scriptKey{now.action, v.id}]
-	if !scripted {
-		outcome = s.scripts[scriptKey{now.action, -1}]
+	if now.action == "" {
+		s.unlessMoved(v, s.latency, func() { s.pass(v, end, stages[1:]...) })
+		return
 	}
+	s.submit(v, func() { s.act(v, end, stages) })
+}
+
+// act is the hypervisor's work on the first of the stages.
+func (s *Server) act(v *vm, end vmState, stages []stage) {
+	now, outcome := stages[0], s.scriptFor(stages[0].action, v)
+	outcome.fails = outcome.fails || now.action == "shutdown" && v.isBooting
 	s.unlessMoved(v, s.latency+outcome.takes, func() {
 		if !outcome.fails {
+			if now.action == "deploy" {
+				s.bootGuest(v)
+			}
 			s.pass(v, end, stages[1:]...)
 			return
 		}

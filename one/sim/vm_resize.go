@@ -40,6 +40,7 @@ func (s *Server) vmResize(c *call, v *vm) error {
 		undo()
 		return asActionRefusal(err)
 	}
+	delete(resized.template, "NUMA_NODE")
 	v.template = resized.template
 	if v.state == running {
 		s.occupy(v, s.hostOf(v))

@@ -12,7 +12,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 	"oneplan/internal/specfiles"
 )
 
@@ -87,12 +86,15 @@ type draft struct {
 }
 
 func (a *App) draft(ctx context.Context, backend Backend, paths []string) (draft, error) {
-	files, err := specfiles.Read(a.Stdin, paths...)
-	if err != nil {
-		return draft{}, err
-	}
-	intents, faults := spec.Load(files, specfiles.Access(a.Getenv))
 	cloud, err := backend.Connect(ctx, core.NoID)
+	if err == nil {
+		// The client keeps the site, so it is read while the specs are. A failure comes again when it is needed.
+		go func() { _, _ = cloud.Site(ctx) }()
+	}
+	intents, faults, unread := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
+	if unread != nil {
+		return draft{}, unread
+	}
 	if len(faults) > 0 {
 		if err == nil {
 			faults = append(faults, faultsInNames(ctx, backend.Engine, cloud, intents)...)

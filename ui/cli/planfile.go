@@ -11,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
+	"oneplan/core/secret"
 	"oneplan/internal/privatefile"
 	"oneplan/internal/specfiles"
 )
@@ -22,7 +23,7 @@ func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	plan, digest, err := planfile.Decode(data)
+	plan, digest, err := planfile.Decode(data, secret.ParseKeys(a.Getenv(secret.KeysVariable))...)
 	if err != nil && strings.EqualFold(filepath.Ext(path), ".hcl") {
 		return nil, nil, fmt.Errorf("%s is a spec, not a plan file; onetui plan previews it", path)
 	}

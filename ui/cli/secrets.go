@@ -37,7 +37,7 @@ func (a *App) checkSecretsAvailable(proposal *engine.Proposal) error {
 func (a *App) secretSource(ctx context.Context) func(engine.MissingSecret) (string, error) {
 	answers := map[string]string{}
 	return func(secret engine.MissingSecret) (text string, err error) {
-		question, key := secret.Question(), secret.Field.String()
+		question, key := secret.Question(), secret.Name()
 		if secret.Env != "" {
 			key = secret.Key()
 			if text = a.Getenv(secret.Env); text != "" {

@@ -1,16 +1,20 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
 	"oneplan/core/preview"
+	"oneplan/internal/textfile"
 	"oneplan/ui"
 )
 
@@ -54,21 +58,51 @@ func readLine(from io.Reader) (string, error) {
 	}
 }
 
-// askHidden reads a line from the terminal without showing it.
+// askHidden reads an answer from the terminal without showing it. A paste keeps its lines: only a typed Enter ends it.
 func (a *App) askHidden(ctx context.Context, question string) (string, error) {
 	fd, _ := descriptor(a.Stdin)
-	state, err := term.GetState(fd)
+	state, err := term.MakeRaw(fd)
 	if err != nil {
 		return "", err
 	}
-	fmt.Fprint(a.Stderr, question)
-	text, err := a.awaitAnswer(ctx, func() (string, error) {
-		line, err := term.ReadPassword(fd)
-		fmt.Fprintln(a.Stderr)
-		return string(line), err
-	})
-	// A cancel leaves the read going, and the echo off.
-	return text, cmp.Or(err, term.Restore(fd, state))
+
+	fmt.Fprint(a.Stderr, ansi.SetModeBracketedPaste+question)
+	text, err := a.awaitAnswer(ctx, func() (string, error) { return readHidden(a.Stdin) })
+	// A cancel leaves the read going.
+	err = cmp.Or(err, term.Restore(fd, state))
+	fmt.Fprintln(a.Stderr, ansi.ResetModeBracketedPaste)
+	return text, err
+}
+
+// readHidden reads from a raw terminal up to the first Enter that is not part of a paste.
+func readHidden(from io.Reader) (string, error) {
+	var text []byte
+	isPasting := false
+	for next := make([]byte, 1); ; {
+		if _, err := io.ReadFull(from, next); err != nil {
+			return "", err
+		}
+		switch key := next[0]; {
+		case isPasting:
+			text = append(text, key)
+		case key == ansi.CR, key == ansi.LF:
+			return textfile.Decode(text), nil
+		case key == ansi.ETX, key == ansi.EOT: // Ctrl-C and Ctrl-D
+			return "", context.Canceled
+		case key == ansi.DEL, key == ansi.BS:
+			_, size := utf8.DecodeLastRune(text)
+			text = text[:len(text)-size]
+		case key == ansi.NAK: // Ctrl-U
+			text = nil
+		default:
+			text = append(text, key)
+		}
+		for mark, starts := range map[string]bool{ansi.BracketedPasteStart: true, ansi.BracketedPasteEnd: false} {
+			if before, found := bytes.CutSuffix(text, []byte(mark)); found {
+				text, isPasting = before, starts
+			}
+		}
+	}
 }
 
 func (a *App) awaitAnswer(ctx context.Context, read func() (string, error)) (string, error) {

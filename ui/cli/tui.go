@@ -11,19 +11,18 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 	"oneplan/internal/specfiles"
 	"oneplan/ui"
 )
 
 // opensUI makes a command open the terminal UI, on the preview that review gives if that is set.
-func (a *App) opensUI(cmd *cobra.Command, review func(args []string) (*ui.Source, error)) *cobra.Command {
+func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args []string) (*ui.Source, error)) *cobra.Command {
 	var readOnly bool
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "browse, stage and save plans, but apply nothing")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 		options := ui.Options{Engine: backend.Engine, Connect: backend.Connect, From: a.From, ReadOnly: readOnly, Demo: a.demo, Getenv: a.Getenv}
 		if review != nil {
-			if options.Review, err = review(args); err != nil {
+			if options.Review, err = review(ctx, args); err != nil {
 				return err
 			}
 		}
@@ -45,17 +44,16 @@ func (a *App) opensUI(cmd *cobra.Command, review func(args []string) (*ui.Source
 func (a *App) reviewCommand() *cobra.Command {
 	return a.opensUI(&cobra.Command{
 		Use: "review PATH... | FILE.json", Short: "Open specs or a plan file in the terminal UI's preview", Args: needsPaths,
-	}, func(paths []string) (*ui.Source, error) {
+	}, func(ctx context.Context, paths []string) (*ui.Source, error) {
 		title := strings.Join(paths, ", ")
 		if len(paths) == 1 && isPlanFile(paths[0]) {
 			plan, facts, err := a.readPlan(paths[0])
 			return ui.PlanFile(title, plan, facts), err
 		}
-		files, err := specfiles.Read(a.Stdin, paths...)
+		intents, faults, err := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
 		if err != nil {
 			return nil, err
 		}
-		intents, faults := spec.Load(files, specfiles.Access(a.Getenv))
 		if len(faults) > 0 {
 			fmt.Fprint(a.Stderr, preview.Faults(faults, a.painter(a.Stderr)))
 			return nil, exitFailure

@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"oneplan/core"
+)
+
+// migrationsPerHost is how many VMs leave one host at a time: they share its network.
+const migrationsPerHost = 2
+
+// limit is something that only so many actions can use at once.
+type limit struct {
+	name string
+	most int
+}
+
+// usesDriver reports whether a step goes straight to the hypervisor driver of the VM's host.
+func usesDriver(step core.Step) bool {
+	from, to, _ := step.Transition()
+	return step.IsLive() || from == core.Running || from.HoldsHost() && to == core.Running
+}
+
+// driverLimits gives the limits of the hypervisor driver that a VM's host has.
+func driverLimits(site *core.Site, place core.Placement) (limits []limit) {
+	driver := site.Drivers[place.Driver]
+	name := fmt.Sprint(site.Cloud, " ", site.Zone, " ", place.Driver)
+	if driver.Threads > 0 {
+		limits = append(limits, limit{name, driver.Threads})
+	}
+	if driver.OnePerHost {
+		limits = append(limits, limit{name + " on " + place.HostName, 1})
+	}
+	return limits
+}
+
+// limitsOf gives the limits that a step counts against.
+func limitsOf(site *core.Site, step core.Step, place core.Placement) (limits []limit) {
+	if usesDriver(step) {
+		limits = driverLimits(site, place)
+	}
+	if step.Op == core.OpMigrate {
+		limits = append(limits, limit{fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.HostName), migrationsPerHost})
+	}
+	return limits
+}
+
+// driverQueue holds actions back until the hypervisor driver can begin them. The server shows a VM as shutting
+// down while the request still waits in the driver, so time that passed there would count against the guest.
+// All runs of an engine share one. The zero driverQueue is empty and usable.
+type driverQueue struct {
+	mu      sync.Mutex
+	used    map[limit]int
+	ended   map[limit]int
+	waiting []*turn
+}
+
+// turn is one action's place in the queue. A nil turn is that of an action without limits.
+type turn struct {
+	queue  *driverQueue
+	limits []limit
+	urgent bool
+	// begun is closed when the action may be sent.
+	begun chan struct{}
+	over  bool
+}
+
+// join queues an action. An urgent one goes ahead of those that are not.
+func (q *driverQueue) join(limits []limit, urgent bool) *turn {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	t := &turn{queue: q, limits: limits, urgent: urgent, begun: make(chan struct{})}
+	at := len(q.waiting)
+	for urgent && at > 0 && !q.waiting[at-1].urgent {
+		at--
+	}
+	q.waiting = slices.Insert(q.waiting, at, t)
+	q.admit()
+	return t
+}
+
+// occupy counts an action that the server has sent by itself.
+func (q *driverQueue) occupy(limits []limit) *turn {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	t := &turn{queue: q, limits: limits, begun: make(chan struct{})}
+	q.begin(t)
+	return t
+}
+
+func (q *driverQueue) begin(t *turn) {
+	if q.used == nil {
+		q.used = map[limit]int{}
+		q.ended = map[limit]int{}
+	}
+	for _, l := range t.limits {
+		q.used[l]++
+	}
+	close(t.begun)
+}
+
+func (q *driverQueue) admit() {
+	q.waiting = slices.DeleteFunc(q.waiting, func(t *turn) bool {
+		fits := !slices.ContainsFunc(t.limits, func(l limit) bool { return q.used[l] >= l.most })
+		if fits {
+			q.begin(t)
+		}
+		return fits
+	})
+}
+
+func (t *turn) hasBegun() bool {
+	select {
+	case <-t.begun:
+		return true
+	default:
+		return false
+	}
+}
+
+// await reports whether the turn came before ctx ended.
+func (t *turn) await(ctx context.Context) bool {
+	select {
+	case <-t.begun:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// end makes room for the next action. It may be called more than once.
+func (t *turn) end() {
+	if t == nil {
+		return
+	}
+	q := t.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if t.over {
+		return
+	}
+	t.over = true
+	if !t.hasBegun() {
+		q.waiting = slices.DeleteFunc(q.waiting, func(other *turn) bool { return other == t })
+		return
+	}
+	for _, l := range t.limits {
+		q.used[l]--
+		q.ended[l]++
+	}
+	q.admit()
+}
+
+// progress grows whenever an action ends that this one may have had to wait for in the driver.
+func (t *turn) progress() (ended int) {
+	if t == nil {
+		return 0
+	}
+	t.queue.mu.Lock()
+	defer t.queue.mu.Unlock()
+	for _, l := range t.limits {
+		if t.queue.used[l] >= l.most {
+			ended += t.queue.ended[l]
+		}
+	}
+	return ended
+}

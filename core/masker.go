@@ -1,0 +1,164 @@
+package core
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"oneplan/core/secret"
+)
+
+// Masker is the one place that decides which values of an object are secret. It goes by the key, the value, the
+// object's own inputs, its other secrets, and what earlier runs have written. It is not safe for concurrent use.
+type Masker struct {
+	site    *Site
+	written SecretFields
+	ref     Ref
+	// object may be nil.
+	object Object
+	// known are the object's secrets. They are gathered when the first value is masked.
+	known    []string
+	gathered bool
+}
+
+// NewMasker gives the masker for an object, which is nil if only values of it are at hand.
+func NewMasker(site *Site, written SecretFields, ref Ref, object Object) *Masker {
+	return &Masker{site: site, written: written, ref: ref, object: object}
+}
+
+// Masker gives the masker for an object of the snapshot.
+func (s *Snapshot) Masker(ref Ref, object Object) *Masker {
+	return NewMasker(&s.Site, s.WrittenSecrets, ref, object)
+}
+
+// IsSecretKey reports whether a field makes a secret of all the text that it is given.
+func (m *Masker) IsSecretKey(field Field, text string) bool {
+	if !field.HoldsText() {
+		return false
+	}
+	if m.site.Encrypts(m.ref.Kind, field) || m.site.SecretKeys.Holds(string(field.Key), text) {
+		return true
+	}
+	vm, isVM := m.object.(*VM)
+	return isVM && vm.Inputs[field.Key].Type == InputPassword
+}
+
+// Stored gives what the object holds in a field, as people may see it.
+func (m *Masker) Stored(field Field) Value {
+	return m.Mask(field, m.written.Mask(m.ref, field, m.object.Value(field)))
+}
+
+// Mask gives a value for a field as people may see it: as it is, as a secret, or with the secrets within it masked.
+func (m *Masker) Mask(field Field, value Value) Value {
+	if !field.HoldsText() || value.form != formPlain {
+		return value
+	}
+	m.gather()
+	return m.mask(field, value, m.known)
+}
+
+func (m *Masker) mask(field Field, value Value, known []string) Value {
+	text, keys := value.text, m.site.SecretKeys
+	if m.IsSecretKey(field, text) {
+		return value.Concealed()
+	}
+	if decoded, isEncoded := secret.Decode(text); isEncoded {
+		if spans := keys.Find(decoded, known); len(spans) > 0 {
+			return Value{text: text, form: formSecret, outline: outlineOf(decoded, spans, true)}
+		}
+	}
+	if spans := keys.Find(text, known); len(spans) > 0 {
+		return Value{text: text, form: formSecret, outline: outlineOf(text, spans, false)}
+	}
+	return value
+}
+
+// Learn takes in a value that the object has or is to get, so that its secrets are masked in other values too.
+func (m *Masker) Learn(field Field, value Value) {
+	if value.Reveal() == "" || !field.HoldsText() {
+		return
+	}
+	if !value.IsSecret() {
+		value = m.mask(field, value, nil)
+	}
+	if !value.IsSecret() || m.site.SecretKeys.Describes(string(field.Key)) {
+		return
+	}
+	for _, text := range value.Secrets() {
+		m.know(AsStored(text))
+		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field.IsEncoded() {
+			m.know(AsStored(string(decoded)))
+		}
+	}
+}
+
+func (m *Masker) know(text string) {
+	if !slices.Contains(m.known, text) {
+		m.known = append(m.known, text)
+	}
+}
+
+func (m *Masker) gather() {
+	if m.gathered || m.object == nil {
+		return
+	}
+	m.gathered = true
+	for _, field := range TextFields(m.object) {
+		m.Learn(field, m.written.Mask(m.ref, field, m.object.Value(field)))
+	}
+}
+
+// Scrub masks the secrets in a text that others wrote about the object, such as an error of the server.
+func (m *Masker) Scrub(text string) string {
+	if text == "" {
+		return ""
+	}
+	m.gather()
+	spans := m.site.SecretKeys.Find(text, m.known)
+	if len(spans) == 0 {
+		return text
+	}
+	return Value{form: formSecret, outline: outlineOf(text, spans, false)}.String()
+}
+
+// MaskEdit masks both values of an edit. A secret that replaces a value makes the old one a secret too.
+func (m *Masker) MaskEdit(edit Edit) Edit {
+	m.Learn(edit.Field, edit.Before)
+	m.Learn(edit.Field, edit.After)
+	edit.Before = m.Mask(edit.Field, edit.Before)
+	edit.After = m.Mask(edit.Field, edit.After)
+	if edit.After.IsWhollySecret() {
+		edit.Before = edit.Before.Concealed()
+	}
+	if edit.After.IsSecret() {
+		edit.Formula = edit.Formula.Concealed()
+	}
+	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() && !edit.Before.IsSealed() && !edit.After.IsSealed() {
+		edit.KeepsSecrets = slices.Equal(edit.Before.Secrets(), edit.After.Secrets())
+	}
+	return edit
+}
+
+// TextFields lists the fields in which an object has a text.
+func TextFields(object Object) (fields []Field) {
+	add := func(section Section, attrs Attrs) {
+		isHardware := slices.Contains(HardwareSections, section)
+		for key := range attrs {
+			if isHardware {
+				key = strings.ToLower(key)
+			}
+			fields = append(fields, Field{Section: section, Key: Key(key)})
+		}
+	}
+	switch o := object.(type) {
+	case *VM:
+		add(SectionTags, o.Tags)
+		add(SectionContext, o.Section(SectionContext))
+		for _, section := range HardwareSections {
+			add(section, o.Section(section))
+		}
+	case interface{ tags() Attrs }:
+		add(SectionTags, o.tags())
+	}
+	return fields
+}

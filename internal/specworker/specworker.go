@@ -1,0 +1,149 @@
+// Package specworker reads specs in a process of its own, whose memory and time the kernel limits. A few lines of HCL
+// can ask for any amount of either, and a Go program cannot stop or survive that within itself.
+//
+// The worker is the running program, started again under another name. It reads no file and no variable: it asks its parent.
+package specworker
+
+import (
+	"bytes"
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/spec"
+)
+
+// Limits bound the reading of one set of specs.
+type Limits struct {
+	// Memory is in bytes.
+	Memory uint64
+	// Time is processor time. TimePerMB is added to it for each MB of the specs.
+	Time, TimePerMB time.Duration
+	// Blocks counts blocks and rows.
+	Blocks int
+}
+
+// The limits for an operator's own files, and for what anyone who can sign in may upload.
+var (
+	ForOperator = Limits{Memory: 2 << 30, Time: 3 * time.Second, TimePerMB: 4 * time.Second, Blocks: 200_000}
+	ForUpload   = Limits{Memory: 512 << 20, Time: 3 * time.Second, TimePerMB: 4 * time.Second, Blocks: 50_000}
+)
+
+// job is the parent's first message.
+type job struct {
+	Files  []spec.File
+	Memory uint64
+	Time   time.Duration
+	Blocks int
+}
+
+// request is a message of the worker: a question or, with Done, its result.
+type request struct {
+	// A question has a Variable or a Path.
+	Variable, Dir, Path string
+
+	Done    bool
+	Intents core.Intents
+	Faults  []core.Finding
+}
+
+// answer is the parent's message in reply to a question.
+type answer struct {
+	Data  []byte
+	Error string
+}
+
+// Load is spec.Load within the limits. Specs that pass one have that as their fault.
+// The error is that of ctx, or says that the worker could not be run.
+func Load(ctx context.Context, files []spec.File, access spec.Access, limits Limits) (core.Intents, []core.Finding, error) {
+	size := 0
+	for _, file := range files {
+		size += len(file.Data)
+	}
+	work := job{files, limits.Memory, limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20), limits.Blocks}
+
+	// This path holds even after an upgrade has replaced the program's file.
+	worker := exec.CommandContext(ctx, "/proc/self/exe")
+	worker.Args = []string{workerName}
+	worker.Env = []string{"GOTRACEBACK=single", "GORACE=atexit_sleep_ms=0"}
+	// In a group of its own, a Ctrl-C reaches it only by way of ctx.
+	worker.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	var complaints bytes.Buffer
+	worker.Stderr = &complaints
+	toWorker, noInput := worker.StdinPipe()
+	fromWorker, noOutput := worker.StdoutPipe()
+	if err := errors.Join(noInput, noOutput, worker.Start()); err != nil {
+		return core.Intents{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
+	}
+
+	result, err := serve(work, access, toWorker, fromWorker)
+	// Killing a worker that has ended already leaves its status as it is.
+	_ = worker.Process.Kill()
+	ended := worker.Wait()
+	switch {
+	case ctx.Err() != nil:
+		return core.Intents{}, nil, ctx.Err()
+	case err == nil:
+		return result.Intents, result.Faults, nil
+	}
+	cause := limitPassed(work, worker, complaints.String())
+	if cause == "" {
+		first, _, _ := strings.Cut(complaints.String(), "\n")
+		return core.Intents{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s", errors.Join(err, ended), first)
+	}
+	return core.Intents{}, []core.Finding{{
+		Code: core.CodeInvalidSpec, Severity: core.Blocker, Origin: originOf(files), Message: cause,
+		Remedy: "Look for an expression that makes a huge text, list or number. Split a large spec into several plans.",
+	}}, nil
+}
+
+// serve gives the worker its job, and answers its questions until it has the result.
+func serve(work job, access spec.Access, toWorker io.Writer, fromWorker io.Reader) (request, error) {
+	encoder, decoder := gob.NewEncoder(toWorker), gob.NewDecoder(fromWorker)
+	err := encoder.Encode(work)
+	for err == nil {
+		var asked request
+		if err := decoder.Decode(&asked); err != nil || asked.Done {
+			return asked, err
+		}
+		err = encoder.Encode(answerTo(asked, access))
+	}
+	return request{}, err
+}
+
+func answerTo(asked request, access spec.Access) answer {
+	if asked.Dir == "" {
+		return answer{Data: []byte(access.Getenv(asked.Variable))}
+	}
+	data, err := access.ReadFile(asked.Dir, asked.Path)
+	if err != nil {
+		return answer{Error: err.Error()}
+	}
+	return answer{Data: data}
+}
+
+// limitPassed says which limit has ended the worker, or "" if none has.
+func limitPassed(work job, worker *exec.Cmd, complaints string) string {
+	used := worker.ProcessState.UserTime() + worker.ProcessState.SystemTime()
+	switch {
+	case outOfMemory.MatchString(complaints):
+		return fmt.Sprintf("reading the specs needs more than %s of memory.", core.MB(work.Memory>>20))
+	case used > work.Time*9/10:
+		return fmt.Sprintf("reading the specs needs more than %s of processor time.", core.Duration(work.Time.Round(time.Second)))
+	}
+	return ""
+}
+
+func originOf(files []spec.File) core.Origin {
+	if len(files) == 1 {
+		return core.Origin{Source: files[0].Name}
+	}
+	return core.Origin{Source: "the specs"}
+}

@@ -1,0 +1,104 @@
+package specworker
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"regexp"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"oneplan/core/spec"
+)
+
+// workerName is the name under which the program is a worker.
+const workerName = "oneplan-spec-worker"
+
+// outOfMemory matches what Go's runtime, or the race detector's, says when the kernel gives it no more.
+var outOfMemory = regexp.MustCompile(`(?i)out of memory|cannot allocate|failed to allocate|pthread_create failed|stack overflow`)
+
+// Any program that can call Load can be its worker too, before the rest of it starts.
+func init() {
+	if os.Args[0] != workerName {
+		return
+	}
+	if err := work(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// work ends with an error if the parent has gone.
+func work() error {
+	encoder, decoder := gob.NewEncoder(os.Stdout), gob.NewDecoder(bufio.NewReader(os.Stdin))
+	var given job
+	if err := decoder.Decode(&given); err != nil {
+		return err
+	}
+	if err := limitSelf(given); err != nil {
+		return err
+	}
+	ask := func(question request) ([]byte, error) {
+		var reply answer
+		if err := errors.Join(encoder.Encode(question), decoder.Decode(&reply)); err != nil {
+			return nil, err
+		}
+		if reply.Error != "" {
+			return nil, errors.New(reply.Error)
+		}
+		return reply.Data, nil
+	}
+	intents, faults := spec.Load(given.Files, spec.Access{
+		MaxBlocks: given.Blocks,
+		ReadFile:  func(dir, path string) ([]byte, error) { return ask(request{Dir: dir, Path: path}) },
+		Getenv: func(name string) string {
+			text, _ := ask(request{Variable: name}) // without a parent, the result cannot be sent either
+			return string(text)
+		},
+	})
+	return encoder.Encode(request{Done: true, Intents: intents, Faults: faults})
+}
+
+// limitSelf has the kernel refuse memory beyond the limit, and kill the process when its time is used up.
+func limitSelf(given job) error {
+	held, err := dataSize()
+	if err != nil {
+		return err
+	}
+	// The collector works harder before the limit is reached, so that only live data counts.
+	debug.SetMemoryLimit(int64(given.Memory) * 3 / 4)
+	limits := map[int]uint64{
+		syscall.RLIMIT_DATA: held + given.Memory,
+		syscall.RLIMIT_CPU:  uint64(math.Ceil(given.Time.Seconds())),
+		// A core file would hold the specs' secrets.
+		syscall.RLIMIT_CORE: 0,
+	}
+	for resource, most := range limits {
+		var limit syscall.Rlimit
+		if err := syscall.Getrlimit(resource, &limit); err != nil {
+			return err
+		}
+		most = min(most, limit.Cur)
+		if err := syscall.Setrlimit(resource, &syscall.Rlimit{Cur: most, Max: most}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dataSize gives how much of the process counts against RLIMIT_DATA already.
+func dataSize() (uint64, error) {
+	const dataField = 5
+	figures, err := os.ReadFile("/proc/self/statm")
+	if err != nil {
+		return 0, err
+	}
+	pages, err := strconv.ParseUint(strings.Fields(string(figures))[dataField], 10, 64)
+	return pages * uint64(os.Getpagesize()), err
+}
