@@ -7,7 +7,7 @@ LINTER := bin/golangci-lint-$(LINTER_VERSION)
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build install dist demo demo-web generate picture test accept load bench lint
+.PHONY: build install dist demo demo-web generate picture test accept accept-guests load bench lint
 
 build:
 	go build $(BUILDFLAGS) -o bin/ ./cmd/onetui ./cmd/oneweb
@@ -53,6 +53,11 @@ accept:
 		echo "As $$role: $$(count PASS) scenarios passed, $$(count FAIL) failed, $$(count SKIP) are not for this role or release."; \
 	done; \
 	exit $$status
+
+accept-guests:
+	@test -n "$(ONEPLAN_TEST_XMLRPC)" -a -n "$(ONEPLAN_TEST_GUEST_TEMPLATE)" || \
+		{ echo "Set ONEPLAN_TEST_XMLRPC and ONEPLAN_TEST_GUEST_TEMPLATE for a disposable cloud; see docs/testing.md." >&2; exit 1; }
+	go test ./cmd/onetui -run '^TestGuests' -count 1 -timeout 60m -v
 
 load:
 	ONEPLAN_TEST_LOAD=$${ONEPLAN_TEST_LOAD:-3m} go test -race ./cmd/onetui -run '^TestLoad$$' -count 1 -timeout 60m -v

@@ -23,8 +23,8 @@ type Plan struct {
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
 
-	// StoredDigest is the digest under which the plan was read from a file or the history. Reviews go by that one,
-	// and masking more secrets than were masked then would give another.
+	// StoredDigest is set if the plan was stored with values in clear that are masked now. It is the digest
+	// from before that, by which reviews go.
 	StoredDigest string `json:"-"`
 }
 
@@ -76,6 +76,13 @@ type Change struct {
 	// WaitFor is what the spec said of waiting for the guest. An undo or a new plan goes by it; the run goes by the steps.
 	WaitFor *WaitFor `json:"wait_for,omitempty"`
 	Steps   []Step   `json:"steps"`
+}
+
+// HasSecrets reports whether the change writes or replaces a secret.
+func (c Change) HasSecrets() bool {
+	return slices.ContainsFunc(c.Steps, func(step Step) bool {
+		return slices.ContainsFunc(step.Sets, func(edit Edit) bool { return edit.Before.IsSecret() || edit.After.IsSecret() })
+	})
 }
 
 // Creates reports whether the change brings its object into being. The quotas of a new user come with her.

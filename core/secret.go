@@ -57,8 +57,8 @@ func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
 }
 
 // MaskSecrets masks what a stored plan holds in clear, and is a secret by today's rules and these keys.
-// The values keep their texts, so the plan can still be applied and undone.
-func (p *Plan) MaskSecrets(keys secret.Keys) {
+// The values keep their texts, and the plan the digest that it was stored with, so it can still be applied and undone.
+func (p *Plan) MaskSecrets(keys secret.Keys, digest string) {
 	site := &Site{SecretKeys: keys}
 	for _, change := range p.Changes {
 		masker := NewMasker(site, nil, change.Object, nil)
@@ -70,8 +70,11 @@ func (p *Plan) MaskSecrets(keys secret.Keys) {
 		}
 		for _, step := range change.Steps {
 			for i, edit := range step.Sets {
-				if edit.Field.HoldsText() {
-					step.Sets[i] = masker.MaskEdit(edit)
+				if !edit.Field.HoldsText() {
+					continue
+				}
+				if step.Sets[i] = masker.MaskEdit(edit); step.Sets[i].secrecy() != edit.secrecy() {
+					p.StoredDigest = digest
 				}
 			}
 		}
@@ -81,15 +84,23 @@ func (p *Plan) MaskSecrets(keys secret.Keys) {
 	}
 	scrub := p.scrubber(keys)
 	for i, finding := range p.Findings {
-		if finding.Code.QuotesValues() {
-			p.Findings[i].Message = scrub(finding.Message)
+		if !finding.Code.QuotesValues() {
+			continue
+		}
+		if p.Findings[i].Message = scrub(finding.Message); p.Findings[i].Message != finding.Message {
+			p.StoredDigest = digest
 		}
 	}
 }
 
+// secrecy tells which of the edit's values are secret, and how.
+func (e Edit) secrecy() [6]bool {
+	return [...]bool{e.Before.IsSecret(), e.Before.IsWhollySecret(), e.After.IsSecret(), e.After.IsWhollySecret(), e.Formula.IsSecret(), e.KeepsSecrets}
+}
+
 // MaskSecrets is Plan.MaskSecrets for a stored run, whose messages can quote values too.
 func (r *Run) MaskSecrets(keys secret.Keys) {
-	r.Plan.MaskSecrets(keys)
+	r.Plan.MaskSecrets(keys, r.Digest)
 	scrub := r.Plan.scrubber(keys)
 	r.Message = Scrubber(r.Plan.Secrets()).Replace(r.Message)
 	for id, result := range r.Results {

@@ -14,15 +14,19 @@ import (
 
 func decodeUser(n *node, settings core.Settings) *core.User {
 	delete(settings.Tags, "TOKEN_PASSWORD")
-	var hash core.Value
-	if text := n.text("PASSWORD"); n.text("AUTH_DRIVER") == "core" && len(text) == hex.EncodedLen(sha256.Size) {
-		hash = core.Secret(text)
-	}
 	return &core.User{
-		PasswordHash: hash,
-		Named:        n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		Named: n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
 		Groups: n.ids("GROUPS"), AuthDriver: n.text("AUTH_DRIVER"), Enabled: n.text("ENABLED") == "1",
 	}
+}
+
+// decodeUserWithHash is for reading a password back. Lists of users do not hold the hashes.
+func decodeUserWithHash(n *node, settings core.Settings) *core.User {
+	user := decodeUser(n, settings)
+	if text := n.text("PASSWORD"); user.AuthDriver == "core" && len(text) == hex.EncodedLen(sha256.Size) {
+		user.PasswordHash = core.Secret(text)
+	}
+	return user
 }
 
 func decodeGroup(n *node, settings core.Settings) *core.Group {
@@ -36,7 +40,7 @@ var (
 
 // readUser asks her groups whose admin she is: the server keeps that there.
 func (c *Client) readUser(ctx context.Context, site *core.Site, id core.ID) (*core.User, error) {
-	user, err := users.read(ctx, c, site, id)
+	user, err := settingsKind[*core.User]{core.KindUser, decodeUserWithHash}.read(ctx, c, site, id)
 	if err != nil {
 		return nil, err
 	}

@@ -54,8 +54,7 @@ func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings 
 		for _, filing := range filings {
 			err = cmp.Or(err, loadReviews(ctx, db, filing))
 			if filing.Plan != nil {
-				filing.Plan.StoredDigest = filing.Digest
-				filing.Plan.MaskSecrets(s.SecretKeys)
+				filing.Plan.MaskSecrets(s.SecretKeys, filing.Digest)
 			}
 		}
 		return err

@@ -24,7 +24,6 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 			if err := cmp.Or(s.checkAlive(ctx, db, run), loadActors(ctx, db, run), loadJournal(ctx, db, run)); err != nil {
 				return err
 			}
-			run.Plan.StoredDigest = run.Digest
 			run.MaskSecrets(s.SecretKeys)
 		}
 		return nil

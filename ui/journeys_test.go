@@ -125,7 +125,7 @@ func TestAFailedStepShowsInPlaceAndCanBeResumed(t *testing.T) {
 	o.Must("sim.driver", "deploy", "failure", 0)
 	o.do("s<enter>jtaA<enter>b<enter>p", "2 to change")
 	o.applies("failed: 1 changed, 1 failed")
-	o.do("", `✗ vm xdb +failed\n +resume failed`, "hypervisor could not", `✓ vm xweb1 +done`, "0 staged")
+	o.do("", `✗ vm xdb +failed\n +resume failed`, "the boot failed. The VM is powered off on xnode", "DEPLOY: the hypervisor could", `✓ vm xweb1 +done`, "0 staged")
 	o.wrote("resume:0 update:1")
 	o.Must("sim.driver", "deploy", "success", 0)
 	o.do("r", "Preview of the rest of run", "1 to change")
@@ -243,8 +243,8 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.Close()
 	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
 	o.do("ayes<enter>", "Secret for context.DB_TOKEN of vm xweb1")
-	o.do("s3cret-again<enter>", "succeeded: 1 changed")
-	o.holds("web1", "TEMPLATE/CONTEXT/DB_TOKEN", "s3cret-again")
+	o.do("<paste>s3cret-again\rs3cret line two</paste><enter>", "succeeded: 1 changed")
+	o.holds("web1", "TEMPLATE/CONTEXT/DB_TOKEN", "s3cret-again\ns3cret line two")
 	o.neverShowed("s3cret")
 }
 

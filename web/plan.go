@@ -104,7 +104,7 @@ func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPag
 	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && browse.CanPace(filing.Plan) {
 		page.Rollout = browse.RolloutForm(filing.Plan.Rollout)
 	}
-	page.HasSecrets = len(filing.Plan.Secrets()) > 0
+	page.HasSecrets = slices.ContainsFunc(filing.Plan.Changes, core.Change.HasSecrets)
 	heldBack := e.MayApply(filing)
 	problem := page.Confirm.Problem
 	page.Confirm = v.confirmation(engine.Propose(shown), filing.Digest, heldBack)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/engine"
 	"oneplan/core/spec"
 	"oneplan/internal/setup"
 	"oneplan/one/sim"
@@ -29,7 +30,7 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 		Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: &complaints, From: "a terminal", Releases: sim.Releases,
 		Getenv: func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
 		Open: func(context.Context, bool, []string) (cli.Backend, error) {
-			return cli.Backend{Engine: d.newEngine(), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
+			return cli.Backend{Engine: engine.New(d.newStore()), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
 		},
 	}
 	if status := app.Run(d.t.Context(), args); status != wantStatus {
@@ -105,7 +106,7 @@ func TestAnUploadCannotReadTheServersEnvironmentOrFiles(t *testing.T) {
 		person.Upload("a.hcl", `vm "xdb" { tags = { A = file("`+path+`") } }`).Shows("a.hcl:1", "is not among the uploaded files")
 	}
 	person.Upload("a.hcl", `vm "xdb" { tags = { A = file("a/k"), B = file("b/k") } }`, "k", "one").Shows("would both be the uploaded k")
-	person.Upload("a.hcl", `vm "xdb" { tags = { A = format("%999999999s", "") } }`).Shows("an uploaded spec cannot have")
+	person.Upload("a.hcl", `vm "xdb" { tags = { A = format("%999999999s", "") } }`).Shows("needs more than 512 MB of memory")
 	person.Upload("plan.json", text[:len(text)/2]).Shows("It is cut short")
 	person.Upload("notes.txt", "").Is(http.StatusUnprocessableEntity)
 }

@@ -62,7 +62,7 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		Engine: d.newEngine(), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Engine: engine.New(d.newStore()), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		As: setup.Connectors(d.client),
 	}
 	options.Engine.Reviews = engine.ReviewsHeeded
@@ -76,10 +76,10 @@ func (d *dashboard) start(adjust ...func(*web.Options)) {
 	d.url = front.URL
 }
 
-func (d *dashboard) newEngine() *engine.Engine {
+func (d *dashboard) newStore() *store.Store {
 	history := store.At(d.history)
 	d.t.Cleanup(func() { _ = history.Close() })
-	return engine.New(history)
+	return history
 }
 
 func (d *dashboard) check(err error) {

@@ -80,16 +80,17 @@ func TestWhatTakesMinutes(t *testing.T) {
 		after, timeout    time.Duration
 		want              string
 	}{
-		"a prompt shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||"},
-		"a forced shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0, "host cuts the power, and this one probably did|"},
-		"a queued action":       {core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||"},
-		"a dropped action":      {core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down"},
-		"a restart of oned":     {core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||"},
-		"an oned that is gone":  {core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0, "unknown||sent, but the cloud has become unavailable"},
-		"a stuck boot":          {core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0, "after 10m; if it stays so, as after a restart of oned, use onevm recover"},
-		"a stuck shutdown":      {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard"},
-		"a turn in the queue":   {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||"},
-		"no turn in two passes": {core.OpResume, core.Undeployed, core.Pending, core.Running, 2 * time.Minute, 0, "The scheduler says: no turn"},
+		"a prompt shutdown":    {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||"},
+		"a forced shutdown":    {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0, "host cuts the power, and this one probably did|"},
+		"a queued action":      {core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||"},
+		"a dropped action":     {core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down"},
+		"a restart of oned":    {core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||"},
+		"an oned that is gone": {core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0, "unknown||sent, but the cloud has become unavailable"},
+		"a stuck boot":         {core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0, "after 10m; if it stays so, as after a restart of oned, use onevm recover"},
+		"a stuck shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard"},
+		"a turn in the queue":  {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||"},
+		"a long queue":         {core.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||"},
+		"no turn in time":      {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(test.from, test.through, test.to, test.after)}

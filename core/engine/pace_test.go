@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,32 +20,37 @@ type herd struct {
 	engine.Cloud
 	began   time.Time
 	refuses []core.ID
+	driver  core.Driver
+	last    *core.Run
 
-	mu    sync.Mutex
-	sent  map[core.ID]time.Time
-	steps map[core.ID]core.Step
-	reads int
+	mu sync.Mutex
+	// first is when each VM got its first write, and sent when it got its latest.
+	first, sent map[core.ID]time.Time
+	steps       map[core.ID]core.Step
+	reads       int
 }
 
-func (*herd) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
+func (h *herd) Site(context.Context) (core.Site, error) {
+	return core.Site{Drivers: map[string]core.Driver{"kvm": h.driver}}, nil
+}
 
 func (h *herd) Observe(_ context.Context, needs core.Needs, into *core.Snapshot) error {
 	for read := range needs.Reads {
 		into.Made[read] = true
 	}
-	into.Hosts.Put(&core.Host{Named: core.Named{ID: 1, Name: "to"}, Setting: core.Enabled, CPU: core.Capacity{Total: 1}})
+	into.Hosts.Put(&core.Host{Named: core.Named{ID: 1, Name: "to"}, VMDriver: "kvm", Setting: core.Enabled, CPU: core.Capacity{Total: 1}})
 	into.Clusters.Put(&core.Cluster{Members: map[core.Section][]core.ID{core.SectionDatastores: {0}}})
 	return nil
 }
 
 func (h *herd) vm(id core.ID) *core.VM {
-	vm := &core.VM{Named: core.Named{ID: id}, State: core.Running, Placement: core.Placement{HostName: "from"}}
+	vm := &core.VM{Named: core.Named{ID: id}, State: core.Running, Placement: core.Placement{HostName: "from", Driver: "kvm"}}
 	switch sent, was := h.sent[id]; {
 	case was && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
 	case was && h.steps[id].Op == core.OpMigrate:
 		vm.Placement.HostName = "to"
-	case was:
+	case was && h.steps[id].Op == core.OpPoweroff:
 		vm.State = core.Poweroff
 	}
 	return vm
@@ -66,19 +72,22 @@ func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.I
 	if slices.Contains(h.refuses, target.ID) {
 		return target.ID, core.ErrForbidden
 	}
+	h.first[target.ID] = cmp.Or(h.first[target.ID], time.Now())
 	h.sent[target.ID], h.steps[target.ID] = time.Now(), step
 	return target.ID, nil
 }
 
-// run applies the plan, and gives the minute in which each VM got its write, or "-".
+// run applies the plan, and gives the minute in which each VM got its first write, or "-".
 func (h *herd) run(t *testing.T, plan *core.Plan) string {
 	t.Helper()
 	h.began, h.sent, h.steps = time.Now(), map[core.ID]time.Time{}, map[core.ID]core.Step{}
-	if _, err := engine.New(forgetful{}).Apply(t.Context(), h, engine.Propose(plan), engine.Options{Listen: unheard}); err != nil {
+	h.first = map[core.ID]time.Time{}
+	var err error
+	if h.last, err = engine.New(forgetful{}).Apply(t.Context(), h, engine.Propose(plan), engine.Options{Listen: unheard}); err != nil {
 		t.Fatal(err)
 	}
 	minutes := slices.Repeat([]string{"-"}, len(plan.Changes))
-	for id, sent := range h.sent {
+	for id, sent := range h.first {
 		minutes[id] = fmt.Sprint(int(sent.Sub(h.began).Minutes()))
 	}
 	return strings.Join(minutes, " ")
@@ -134,12 +143,14 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 	}
 }
 
+var migration = core.Step{
+	Op:   core.OpMigrate,
+	Sets: []core.Edit{{Field: core.Field{Key: core.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: core.KindHost, ID: 1, Name: "to"}}},
+}
+
 func TestTwoVMsLeaveAHostAtATime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		got := strings.Fields((&herd{}).run(t, planOf(5, core.Step{
-			Op:   core.OpMigrate,
-			Sets: []core.Edit{{Field: core.Field{Key: core.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: core.KindHost, ID: 1, Name: "to"}}},
-		})))
+		got := strings.Fields((&herd{}).run(t, planOf(5, migration)))
 		if slices.Sort(got); strings.Join(got, " ") != "0 0 1 1 2" {
 			t.Errorf("got %v", got)
 		}

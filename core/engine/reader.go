@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -48,12 +47,6 @@ type round struct {
 	err    error
 }
 
-func hasSecrets(change core.Change) bool {
-	return slices.ContainsFunc(change.Steps, func(step core.Step) bool {
-		return slices.ContainsFunc(step.Sets, func(edit core.Edit) bool { return edit.Before.IsSecret() || edit.After.IsSecret() })
-	})
-}
-
 // query says how an object is to be read.
 type query struct {
 	// fields are those that will be looked at.
@@ -66,7 +59,7 @@ type query struct {
 
 // queryFor asks for all that a change looks at, as of since.
 func queryFor(change core.Change, since time.Time) query {
-	q := query{decrypted: hasSecrets(change), since: since}
+	q := query{decrypted: change.HasSecrets(), since: since}
 	for _, step := range change.Steps {
 		for _, edit := range step.Sets {
 			q.fields = append(q.fields, edit.Field)

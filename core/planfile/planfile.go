@@ -104,8 +104,7 @@ func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, 
 	if err := planner.Validate(&whole.Plan); err != nil {
 		return nil, "", fmt.Errorf("it holds a plan that oneplan would not make: %w", err)
 	}
-	whole.Plan.MaskSecrets(secretKeys)
-	whole.Plan.StoredDigest = whole.Digest
+	whole.Plan.MaskSecrets(secretKeys, whole.Digest)
 	return &whole.Plan, whole.Digest, nil
 }
 

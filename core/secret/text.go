@@ -81,13 +81,16 @@ func findForms(text string) (spans []Span) {
 		}
 		for _, match := range form.pattern.FindAllStringSubmatchIndex(text, -1) {
 			span := Span{match[2], match[3]}
-			if !isReference(text[span.Start:span.End]) {
+			if found := text[span.Start:span.End]; !isReference(found) && !portAndPath.MatchString(found) {
 				spans = append(spans, span)
 			}
 		}
 	}
 	return spans
 }
+
+// portAndPath is what only looks like a password in an address such as https://host:8443/@scope.
+var portAndPath = regexp.MustCompile(`^\d{2,5}/`)
 
 // reference is a variable or a command's output, which stands for a secret and is none.
 var reference = regexp.MustCompile(`^"?(\$[A-Z_][A-Z0-9_]*(\[[^\]]*\])?|\$\{\w+\}|\$\(.*|\{\{.*)"?$`)

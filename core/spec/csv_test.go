@@ -79,12 +79,24 @@ func TestWhatIsUnclearInATableIsNamed(t *testing.T) {
 func TestADownloadedTableHoldsNoFormulaAndReadsBack(t *testing.T) {
 	var draft spec.Draft
 	var want []string
-	for id, name := range []string{"=1+1", "@a", "-b", "+c", "'=d", `e;=f`, `g,"h`} {
+	for id, name := range []string{"=1+1", "@a", "-b", "+c", "00123", "1e5", "MAR-1", "true", `e;=f`, `g,"h`} {
 		draft.Put(spec.Setting{Object: core.Ref{Kind: core.KindUserQuotas, ID: core.ID(id), Name: name}, Field: core.Field{Section: core.FamilyVM, Key: "pci_dev"}, Value: core.Plain("1")})
 		want = append(want, name+": pci_dev=1")
 	}
 	text := string(draft.CSV(core.KindUserQuotas))
-	if got := table(text); got != strings.Join(want, " ") || regexp.MustCompile(`(?m)^"?[-=+@]|^[^"].*;`).MatchString(text) {
+	if got := table(text); got != strings.Join(want, " ") || regexp.MustCompile(`(?m)^"?([-=+@\d]|MAR|true)|^[^"].*;`).MatchString(text) {
 		t.Errorf("got %s from\n%s", got, text)
+	}
+}
+
+func TestWhatASpreadsheetAddsToATable(t *testing.T) {
+	for text, want := range map[string]string{
+		"user,Remarks,cpu\nann,\"new, until May\",4.5E+00":  "ann: cpu=4.5",
+		"user;memory (GB)\nann;1,5E+00":                     "ann: memory=1536",
+		"user,vms\n00123,1\n'00124,2\n\"=\"\"00125\"\"\",3": "00123: vms=1 00124: vms=2 00125: vms=3",
+	} {
+		if got := table(text); got != want {
+			t.Errorf("%q: got %s", text, got)
+		}
 	}
 }

@@ -72,7 +72,8 @@ func Load(ctx context.Context, files []spec.File, access spec.Access, limits Lim
 	// This path holds even after an upgrade has replaced the program's file.
 	worker := exec.CommandContext(ctx, "/proc/self/exe")
 	worker.Args = []string{workerName}
-	worker.Env = []string{"GOTRACEBACK=single", "GORACE=atexit_sleep_ms=0"}
+	// Each thread and each arena of the C library takes address space, which counts against the limit.
+	worker.Env = []string{"GOMAXPROCS=2", "MALLOC_ARENA_MAX=1", "GOTRACEBACK=single", "GORACE=atexit_sleep_ms=0"}
 	// In a group of its own, a Ctrl-C reaches it only by way of ctx.
 	worker.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var complaints bytes.Buffer

@@ -20,7 +20,8 @@ import (
 const workerName = "oneplan-spec-worker"
 
 // outOfMemory matches what Go's runtime, or the race detector's, says when the kernel gives it no more.
-var outOfMemory = regexp.MustCompile(`(?i)out of memory|cannot allocate|failed to allocate|pthread_create failed|stack overflow`)
+// Some parts of the runtime do not check for that, and end with a segmentation fault.
+var outOfMemory = regexp.MustCompile(`(?i)out of memory|cannot allocate|failed to allocate|pthread_create failed|stack overflow|^SIGSEGV`)
 
 // Any program that can call Load can be its worker too, before the rest of it starts.
 func init() {
@@ -67,15 +68,16 @@ func work() error {
 
 // limitSelf has the kernel refuse memory beyond the limit, and kill the process when its time is used up.
 func limitSelf(given job) error {
-	held, err := dataSize()
+	held, err := addressSpace()
 	if err != nil {
 		return err
 	}
 	// The collector works harder before the limit is reached, so that only live data counts.
 	debug.SetMemoryLimit(int64(given.Memory) * 3 / 4)
 	limits := map[int]uint64{
-		syscall.RLIMIT_DATA: held + given.Memory,
-		syscall.RLIMIT_CPU:  uint64(math.Ceil(given.Time.Seconds())),
+		// RLIMIT_DATA would miss one huge allocation, because Go maps it over space that it has reserved.
+		syscall.RLIMIT_AS:  held + given.Memory,
+		syscall.RLIMIT_CPU: uint64(math.Ceil(given.Time.Seconds())),
 		// A core file would hold the specs' secrets.
 		syscall.RLIMIT_CORE: 0,
 	}
@@ -92,13 +94,12 @@ func limitSelf(given job) error {
 	return nil
 }
 
-// dataSize gives how much of the process counts against RLIMIT_DATA already.
-func dataSize() (uint64, error) {
-	const dataField = 5
+// addressSpace gives how many bytes the process has mapped already.
+func addressSpace() (uint64, error) {
 	figures, err := os.ReadFile("/proc/self/statm")
 	if err != nil {
 		return 0, err
 	}
-	pages, err := strconv.ParseUint(strings.Fields(string(figures))[dataField], 10, 64)
+	pages, err := strconv.ParseUint(strings.Fields(string(figures))[0], 10, 64)
 	return pages * uint64(os.Getpagesize()), err
 }

@@ -1,0 +1,115 @@
+package engine_test
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/internal/panics"
+)
+
+func inOrder(minutes string) string {
+	return strings.Join(slices.Sorted(slices.Values(strings.Fields(minutes))), " ")
+}
+
+func TestNoMoreIsSentThanTheDriverWorksOn(t *testing.T) {
+	for driver, want := range map[core.Driver]string{
+		{Threads: 15, OnePerHost: true}: "0 1 2 3 4",
+		{Threads: 2}:                    "0 0 1 1 2",
+		{}:                              "0 0 0 0 0",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			plan := planOf(5, poweroff)
+			for _, change := range plan.Changes {
+				// A VM that waits for its turn does not use this up.
+				change.Steps[0].Timeout = core.Duration(90 * time.Second)
+			}
+			cloud := &herd{driver: driver}
+			if got := inOrder(cloud.run(t, plan)); got != want || !cloud.last.Succeeded() {
+				t.Errorf("%+v: got %s, want %s; the run %s", driver, got, want, cloud.last.Status)
+			}
+		})
+	}
+}
+
+func TestAMigrationThatOutlastsItsTimeoutKeepsItsTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		plan := planOf(5, migration)
+		for _, change := range plan.Changes {
+			change.Steps[0].Timeout = core.Duration(time.Second)
+		}
+		cloud := &herd{}
+		if got := inOrder(cloud.run(t, plan)); got != "0 0 1 1 2" || !cloud.last.Succeeded() {
+			t.Errorf("got %s; the run %s", got, cloud.last.Status)
+		}
+	})
+}
+
+func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
+	for delay, want := range map[time.Duration]string{0: "0 2 4", 3 * time.Minute: "0 5 10"} {
+		synctest.Test(t, func(t *testing.T) {
+			plan := planOf(3, poweroff)
+			plan.Rollout = &core.Rollout{Batch: 1}
+			for i := range plan.Changes {
+				start := plan.Changes[i].Steps[0]
+				start.ID += 10
+				start.Op = core.OpResume
+				start.BootDelay = core.Duration(delay)
+				start.Sets = []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()}}
+				plan.Changes[i].Steps = append(plan.Changes[i].Steps, start)
+			}
+			cloud := &herd{}
+			if got := cloud.run(t, plan); got != want {
+				t.Errorf("with %s: the guests were stopped in the minutes %s, want %s", delay, got, want)
+			}
+			// The last guest took two minutes to stop and start. Nothing waits for it to boot.
+			if took := time.Since(cloud.began).Truncate(time.Minute); took != 2*delay+6*time.Minute {
+				t.Errorf("with %s: the run took %s", delay, took)
+			}
+		})
+	}
+}
+
+func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		state := passing(core.Poweroff, core.Transient, core.Running, 30*time.Second)
+		cloud := &scripted{at: func(elapsed time.Duration) (core.VM, error) {
+			vm, err := state(elapsed)
+			if vm.State == core.Transient {
+				time.Sleep(time.Hour) // the reply is an hour old when it is read
+			}
+			return vm, err
+		}}
+		if got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Minute); got.Status != core.StepSucceeded {
+			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+// panicking is a cloud whose resize has a fault.
+type panicking struct{ engine.Cloud }
+
+func (p panicking) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+	if step.Op == core.OpResize {
+		panic("a fault")
+	}
+	return p.Cloud.Write(ctx, target, step)
+}
+
+func TestAPanicFailsItsStepAndTheVMIsStartedAgain(t *testing.T) {
+	r, web, _ := withWeb(t, newHistory(t))
+	plan := r.plan(resizeWeb)
+	r.cloud = panicking{r.cloud}
+	run, err := r.apply(plan, unheard)
+	if err != nil || run.Succeeded() || !strings.Contains(run.Results[2].Message, panics.ErrInternal.Error()) {
+		t.Fatal(run, err)
+	}
+	if got := r.wrote(); got != "poweroff resume" || r.State(web) != "running" {
+		t.Errorf("wrote %s; the VM is %s", got, r.State(web))
+	}
+}

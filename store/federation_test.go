@@ -1,0 +1,32 @@
+package store
+
+import (
+	"errors"
+	"testing"
+
+	"oneplan/core"
+)
+
+// inZone gives a run that changes the object with id 3, from a zone that has a cloud name of its own.
+func inZone(id string, zone core.ID, kind core.Kind, value core.Value) *core.Run {
+	run := newRun(id, "ann", value)
+	run.Federation = "the federation"
+	run.Plan.Cloud = "cloud " + zone.String()
+	run.Plan.Zone = zone
+	run.Plan.Changes[0].Object.Kind = kind
+	run.Plan.Changes[0].Object.Zone = zone
+	return run
+}
+
+func TestAUserIsClaimedInEveryZoneAndAVMInItsOwn(t *testing.T) {
+	for kind, isShared := range map[core.Kind]bool{core.KindUser: true, core.KindGroup: true, core.KindVM: false} {
+		s := open(t, newPath(t))
+		first := inZone("r1", 0, kind, core.Plain("x"))
+		must(t, s.Claim(t.Context(), first))
+		must(t, s.Begin(t.Context(), first))
+		err := s.Claim(t.Context(), inZone("r2", 100, kind, core.Plain("y")))
+		if _, isHeld := errors.AsType[*core.HeldError](err); isHeld != isShared {
+			t.Errorf("%s: %v", kind, err)
+		}
+	}
+}
