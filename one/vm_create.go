@@ -38,19 +38,26 @@ func decodeTemplate(n *node) *core.VM {
 // readTemplate has the server add what the images say of each disk, and numbers the devices as it will.
 // For an admin it is decrypted: an encrypted value can hold a variable.
 func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) (*core.VM, error) {
-	const extended = true
-	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended, site.Caller.IsAdmin())
+	const extended, decrypted = true, true
+	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended)
 	if err != nil {
 		return nil, err
+	}
+	sealVM(site, vm)
+	// The server decrypts only a reply that is not extended.
+	if site.Caller.IsAdmin() && len(vm.Sealed) > 0 {
+		disks := vm.Vectors["DISK"]
+		if vm, err = object(ctx, c, decodeTemplate, "one.template.info", int(id), !extended, decrypted); err != nil {
+			return nil, err
+		}
+		vm.Vectors["DISK"] = disks
 	}
 	for _, name := range []string{"DISK", "NIC"} {
 		for i, device := range vm.Vectors[name] {
 			device[name+"_ID"] = strconv.Itoa(i)
 		}
 	}
-	if !site.Caller.IsAdmin() {
-		sealVM(site, vm)
-	}
+
 	return vm, nil
 }
 

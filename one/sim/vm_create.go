@@ -36,11 +36,12 @@ func (s *Server) templateInfo(c *call) (any, error) {
 	}
 	shown := *stored
 	shown.template = stored.template.clone()
-	if c.bool(2) && c.caller.isAdmin() {
+	isExtended := c.bool(1)
+	if c.bool(2) && c.caller.isAdmin() && !isExtended {
 		shown.template = s.decrypted(shown.template)
 	}
 	for _, disk := range shown.template.vectors("DISK") {
-		if c.bool(1) {
+		if isExtended {
 			s.describeDisk(disk)
 		}
 	}
