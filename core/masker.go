@@ -21,6 +21,9 @@ type Masker struct {
 	gathered bool
 }
 
+// maxKnown bounds the secrets that are looked for in each text. All texts of an object that has more are secret.
+const maxKnown = 200
+
 // NewMasker gives the masker for an object, which is nil if only values of it are at hand.
 func NewMasker(site *Site, written SecretFields, ref Ref, object Object) *Masker {
 	return &Masker{site: site, written: written, ref: ref, object: object}
@@ -54,6 +57,9 @@ func (m *Masker) Mask(field Field, value Value) Value {
 		return value
 	}
 	m.gather()
+	if len(m.known) > maxKnown {
+		return value.Concealed()
+	}
 	return m.mask(field, value, m.known)
 }
 
@@ -93,7 +99,7 @@ func (m *Masker) Learn(field Field, value Value) {
 }
 
 func (m *Masker) know(text string) {
-	if !slices.Contains(m.known, text) {
+	if len(m.known) <= maxKnown && !slices.Contains(m.known, text) {
 		m.known = append(m.known, text)
 	}
 }

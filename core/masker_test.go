@@ -3,6 +3,8 @@ package core_test
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -41,6 +43,16 @@ var secretsInTexts = map[string]string{
 	"chpasswd:\n  list: |\n    root:hunter2\n":                      "chpasswd:\n  list: |\n    root:(secret)\n",
 	"token: |\n  hunter2\n  more\nnext: 1":                          "token: |\n  (secret)\nnext: 1",
 	"#!/bin/sh\nexport DB_PASS='hunter2'\nrun":                      "#!/bin/sh\nexport DB_PASS='(secret)'\nrun",
+	"curl -X POST \\\n  -uadmin:hunter2 x":                          "curl -X POST \\\n  -uadmin:(secret) x",
+	`echo "{\"password\": \"hunter2\"}"`:                            `echo "{\"password\": \"(secret)\"}"`,
+	"chpasswd:\n  list:\n  - \"root:hunter2\"":                      "chpasswd:\n  list:\n  - \"root:(secret)\"",
+	`{"pin_pw":2222,"token":hunter2}`:                               `{"pin_pw":(secret),"token":(secret)}`,
+	"password:\n  hunter2\nnext: 1":                                 "password:\n  (secret)\nnext: 1",
+	"'password' => 'hunter2',":                                      "'password' => '(secret)',",
+	"DB_PASS=\"one\nhunter2\" run":                                  "DB_PASS=\"(secret)\" run",
+	"password: 'it''s hunter2'":                                     "password: '(secret)'",
+	"Server=db;Password=two hunter2;":                               "Server=db;Password=(secret);",
+	"app:hunter2@tcp(db:3306)/x":                                    "app:(secret)@tcp(db:3306)/x",
 	"echo root:hunter2 | chpasswd":                                  "echo root:(secret) | chpasswd",
 	"mysql -u root -phunter2 shop":                                  "mysql -u root -p(secret) shop",
 	`{"user": "app", "api_key": "hunter2"}`:                         `{"user": "app", "api_key": "(secret)"}`,
@@ -67,7 +79,7 @@ func TestASecretWithinATextIsMaskedAndNotStored(t *testing.T) {
 func TestWhatOnlyLooksLikeASecretIsShown(t *testing.T) {
 	for _, text := range []string{
 		"https://example.org:8443/a@b", "ops ALL=(ALL) NOPASSWD:ALL", "PasswordAuthentication: no", `mysql -p"$DB_PASS" shop`,
-		"password: ${ROOT_PW}", "PASSWORD_FILE=/run/pw", "ssh_pwauth: true", "git@example.org:team/repo",
+		"password: ${ROOT_PW}", "PASSWORD_FILE=/run/pw", "ssh_pwauth: true", "secrets:\n  - name: db", "git@example.org:team/repo",
 	} {
 		if masked := newMasker("", nil).Mask(contextKey("DATA"), core.Plain(text)); masked.IsSecret() {
 			t.Errorf("%q is shown as %q", text, masked)
@@ -84,5 +96,26 @@ func TestAVMsOwnSecretsAreMaskedInItsOtherValues(t *testing.T) {
 		if got := newMasker("", vm).Stored(core.Field{Section: core.SectionTags, Key: key}); got.String() != want {
 			t.Errorf("%s is shown as %q, want %q", key, got, want)
 		}
+	}
+}
+
+func TestAValueThatDescribesASecretIsNotLookedForElsewhere(t *testing.T) {
+	vm := &core.VM{Tags: core.Attrs{"TOKEN_LIFETIME": "3600", "TIMEOUT": "3600"}}
+	if got := newMasker("", vm).Stored(core.Field{Section: core.SectionTags, Key: "TIMEOUT"}); got.IsSecret() {
+		t.Error("the timeout is masked")
+	}
+}
+
+func BenchmarkMaskingManyAssignments(b *testing.B) {
+	for _, count := range []int{10_000, 100_000} {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "pw=$A;pw=secret%d;b=", i)
+		}
+		b.Run(strconv.Itoa(count), func(b *testing.B) {
+			for b.Loop() {
+				newMasker("", nil).MaskEdit(core.Edit{Field: contextKey("DATA"), After: core.Plain(text.String())})
+			}
+		})
 	}
 }

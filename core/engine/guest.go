@@ -21,8 +21,10 @@ func (a *attempt) waitForGuest() {
 	// A failure to journal is kept, and stops the next write.
 	_ = a.report(a.object, a.step, a.result)
 
+	// A guest that is still booting would miss the shutdown that puts it back, so a cancel does not end that wait.
 	patience := a.wanted
-	if a.precedesAlways {
+	later := a.change.Steps[a.index+1:]
+	if next := slices.IndexFunc(later, func(step core.Step) bool { return step.When == core.Always }); next >= 0 && later[next].ShutsDownGuest() {
 		patience = a.ctx
 	}
 	if !wait.Ready {

@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/planner"
+	"oneplan/internal/panics"
 )
 
 // Plan works out what it takes to make the intents true. It writes nothing. Objects that are between states
@@ -86,10 +87,32 @@ func (e *Engine) Check(ctx context.Context, cloud Cloud, intents core.Intents) (
 	return slices.DeleteFunc(plan.Findings, func(f core.Finding) bool { return f.Severity != core.Blocker || !f.Code.IsAboutInput() }), nil
 }
 
+// unlessCancelled gives the result of a pure function, or returns at once when ctx ends.
+func unlessCancelled[T any](ctx context.Context, work func() (T, core.Needs)) (T, core.Needs, error) {
+	var result, none T
+	var needs core.Needs
+	done := make(chan error, 1)
+	go func() {
+		done <- panics.Catch(func() error {
+			result, needs = work()
+			return nil
+		})
+	}()
+	select {
+	case err := <-done:
+		return result, needs, err
+	case <-ctx.Done():
+		return none, core.Needs{}, ctx.Err()
+	}
+}
+
 // observing reads what a pure function asks for until it asks for no more.
 func observing[T any](ctx context.Context, cloud Cloud, snapshot *core.Snapshot, work func(*core.Snapshot) (T, core.Needs)) (T, core.Needs, error) {
 	for {
-		result, needs := work(snapshot)
+		result, needs, err := unlessCancelled(ctx, func() (T, core.Needs) { return work(snapshot) })
+		if err != nil {
+			return result, needs, err
+		}
 		if needs.NothingToRead() {
 			return result, needs, nil
 		}

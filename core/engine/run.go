@@ -201,6 +201,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout
 			if handedOver {
 				result.Status = core.StepSuperseded
+				result.Message = fmt.Sprintf("the guest is not off after %s", step.Timeout)
 			}
 			if !handedOver || !a.stillBusy {
 				a.leaveDriver()

@@ -15,6 +15,7 @@ func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Ed
 		s.masker.Learn(field, wanted)
 		wanted = core.Plain(wanted.Reveal())
 	}
+	given := wanted.Reveal()
 	if !wanted.IsAbsent() {
 		wanted = wanted.WithText(core.AsStored(wanted.Reveal())).From(wanted.Source())
 	}
@@ -25,6 +26,10 @@ func (s *subject) textEdit(field core.Field, stored, wanted core.Value) (core.Ed
 		return core.Edit{}, false
 	}
 	edit := s.masker.MaskEdit(core.Edit{Field: field, Before: stored, After: wanted})
+	if edit.After.IsWhollySecret() && !wanted.IsSecret() && core.NotExact(given) != "" {
+		s.block(s.origin, mangled(field, "is a secret that "+core.NotExact(given)))
+		return core.Edit{}, false
+	}
 	// An outline is filled in without line ends within its base64, so it could not give this very value.
 	if edit.After.Outline().Encoded && strings.Contains(wanted.Reveal(), "\n") {
 		edit = core.Edit{Field: field, Before: stored.Concealed(), After: wanted.Concealed()}
@@ -137,6 +142,9 @@ func (s *subject) tagEdits(wishes core.AttrWishes, stored func(core.Field) core.
 
 // learn has the secrets among the wishes masked in the subject's other values.
 func (s *subject) learn(section core.Section, wishes core.AttrWishes) {
+	if s.textBytes > maxPlanText {
+		return
+	}
 	for key, wish := range wishes {
 		s.masker.Learn(core.Field{Section: section, Key: key}, wish.Value)
 	}

@@ -42,6 +42,10 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 	for _, edit := range u.revertible(vm) {
 		u.wishEditBack(&intent, edit)
 	}
+	// The run's wait for READY may have relied on the keys that are taken back.
+	if intent.Context["REPORT_READY"].Given || intent.Context["TOKEN"].Given {
+		intent.WaitReady = core.Wish[bool]{}
+	}
 	if slices.ContainsFunc(u.change.Steps, u.endedGuest) {
 		u.note(problemf(core.CodeIrreversible, "the run shut the guest down, and what was in its memory cannot come back."))
 	}

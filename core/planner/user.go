@@ -114,7 +114,9 @@ func (j *userJob) plan(groups []core.SetIntent, roles []adminWish) {
 		}
 	}
 	j.planMemberships(groups, roles)
-	j.store(core.OpUpdate, j.tagEdits(j.want.Tags, j.readsTextsOf(j.stored), reservedUserTags)...)
+	stored := j.readsTextsOf(j.stored)
+	j.masker.Learn(core.Field{Section: core.SectionTags, Key: "PASSWORD"}, j.want.Password.Value)
+	j.store(core.OpUpdate, j.tagEdits(j.want.Tags, stored, reservedUserTags)...)
 	if !j.stored.Enabled && enabled {
 		j.store(core.OpSetStatus, switched)
 	}

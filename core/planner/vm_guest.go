@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -13,19 +14,23 @@ func (j *vmJob) addWaits() {
 	waitsForReady := j.want.WaitReady.Or(boot >= 0 && j.reportsReady() && j.needsToBeUp())
 	asked := core.GuestWait{Ready: j.want.WaitReady.Value, Delay: core.Duration(j.want.WaitDelay.Value)}
 	lastLive := lastIndexFunc(j.steps, core.Step.IsLive)
-	firstMove := slices.IndexFunc(j.steps, core.Step.IsMove)
+	clearAt := -1
+	if boot >= 0 && waitsForReady && (j.vm.ShowsReady() || j.vm.Placement.Starts > 0) {
+		// A guest that is restored on the way does not report, so it keeps its READY until it is shut down.
+		clearAt = max(slices.IndexFunc(j.steps[:boot], core.Step.ShutsDownGuest), slices.IndexFunc(j.steps, core.Step.IsMove))
+	}
 
 	var steps []core.Step
 	for i, step := range j.steps {
-		if i == firstMove && boot >= 0 && waitsForReady && (j.vm.ShowsReady() || j.vm.Placement.Starts > 0) {
+		if i == clearAt {
 			steps = append(steps, j.clearReady(step))
 		}
 		var wait core.GuestWait
 		if step.StartsGuest() || i == lastLive {
 			wait = asked
 		}
-		if i == boot {
-			wait.Ready = waitsForReady
+		if i <= boot {
+			wait.Ready = waitsForReady && i == boot
 		}
 		if i == boot && !waitsForReady && !j.want.WaitDelay.Given {
 			// A guest that is still booting misses a request to shut down.
@@ -43,8 +48,8 @@ func (j *vmJob) addWaits() {
 			})
 		}
 	}
-	if len(steps) > len(j.steps) && j.want.WaitReady.Value {
-		j.warnIfSilent()
+	if slices.ContainsFunc(steps, func(step core.Step) bool { return step.Guest != nil && step.Guest.Ready }) {
+		j.checkWaitForReady(boot >= 0)
 	}
 	j.steps = steps
 }
@@ -93,15 +98,24 @@ func (j *vmJob) clearReady(next core.Step) core.Step {
 	return step
 }
 
-func (j *vmJob) warnIfSilent() {
+// checkWaitForReady tells of a wait that may never end, or that ends at once.
+func (j *vmJob) checkWaitForReady(boots bool) {
 	context := j.sectionAfter(core.SectionContext)
-	if j.vm.ShowsReady() || context.IsYes("TOKEN") && context.IsYes("REPORT_READY") {
-		return
-	}
+	origin := cmp.Or(j.want.WaitReady.Origin, j.origin)
 	timeout := core.Duration(j.want.WaitTimeout.Or(j.timeout()))
-	j.warn(j.want.WaitReady.Origin, problemf(core.CodeSideEffect,
-		"the guest has never reported READY, and its context does not ask it to. The wait would fail after %s.", timeout).
-		fix(`Set context = { TOKEN = "YES", REPORT_READY = "YES" }, or wait with delay.`))
+	const remedy = `Set context = { TOKEN = "YES", REPORT_READY = "YES" }, or give wait_for a delay and ready = false.`
+	switch isAsked := context.IsYes("REPORT_READY"); {
+	case !j.vm.ShowsReady() && (!isAsked || !context.IsYes("TOKEN")):
+		j.warn(origin, problemf(core.CodeSideEffect,
+			"the guest has never reported READY, and its context does not ask it to. The wait would fail after %s.", timeout).fix(remedy))
+	case boots && !isAsked:
+		j.warn(origin, problemf(core.CodeSideEffect,
+			"the guest has reported READY, but its context does not ask it to any more. Unless it reports by itself, the wait fails after %s.",
+			timeout).fix(remedy))
+	case !boots && j.vm.ShowsReady() && j.want.WaitDelay.Value == 0:
+		j.warn(origin, problemf(core.CodeSideEffect, "the guest does not boot, so the READY that it shows already ends the wait at once.").
+			fix("Give wait_for a delay too."))
+	}
 }
 
 // scriptKeys are the context keys that the guest's agent runs whenever it runs.

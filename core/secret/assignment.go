@@ -12,11 +12,12 @@ func (k Keys) findAssigned(text string) (spans []Span) {
 		if text[at] != '=' && text[at] != ':' {
 			continue
 		}
-		name := nameBefore(text, at)
+		place := nameBefore(text, at)
+		name := text[place.Start:place.End]
 		if name == "" || !k.Has(name) || k.Describes(name) {
 			continue
 		}
-		span := valueAfter(text, at)
+		span := valueAfter(text, place, at)
 		value := text[span.Start:span.End]
 		if value != "" && !isSwitch(value) && !isReference(value) && k.Holds(name, value) {
 			spans = append(spans, span)
@@ -26,59 +27,108 @@ func (k Keys) findAssigned(text string) (spans []Span) {
 	return spans
 }
 
-func nameBefore(text string, separator int) string {
-	end := len(strings.TrimRight(text[:separator], " \t\"'"))
+// nameBefore gives the place of the name that stands before a separator, without its quotes.
+func nameBefore(text string, separator int) Span {
+	end := len(strings.TrimRight(text[:separator], " \t\"'\\"))
 	start := end
 	for isNameByteAt(text, start-1) {
 		start--
 	}
-	return text[start:end]
+	return Span{start, end}
 }
 
-// nextPair is where a value ends in a connection string or a query.
-var nextPair = regexp.MustCompile(`[;&][A-Za-z_]+=`)
-
 // valueAfter gives an empty span if no value follows the separator. Where the end is in doubt, it takes too much.
-func valueAfter(text string, separator int) Span {
-	rest := text[separator+1:]
-	start := len(text) - len(strings.TrimLeft(rest, " \t"))
-	hasBlank := start > separator+1
+func valueAfter(text string, name Span, separator int) Span {
+	after := separator + 1
+	if sign := text[separator:]; strings.HasPrefix(sign, "=>") || strings.HasPrefix(sign, ":=") {
+		after++
+	}
+	start := len(text) - len(strings.TrimLeft(text[after:], " \t"))
 	none := Span{start, start}
 	if start == len(text) {
 		return none
 	}
+	hasBlank, isColon := start > after, text[after-1] == ':'
+	isQuotedName := text[name.End] == '"' || text[name.End] == '\\'
 	switch first := text[start]; {
 	case first == '"' || first == '\'':
 		return quoted(text, start)
-	case text[separator] == ':' && !hasBlank, first == '=', first == '{', first == '[':
-		// As in NOPASSWD:ALL, a comparison, or a list of further settings.
+	case strings.HasPrefix(text[start:], `\"`):
+		return until(text, start+len(`\"`), `"`).without(text, `\`)
+	case isColon && (first == '\n' || first == '\r'):
+		return lineBelow(text, start)
+	case first == '=', first == '{', first == '[':
+		// A comparison, or a list of further settings.
 		return none
-	case text[separator] == ':' && (first == '|' || first == '>'):
+	case isColon && isQuotedName:
+		return until(text, start, ",}\n")
+	case isColon && !hasBlank:
+		// As in NOPASSWD:ALL.
+		return none
+	case isColon && (first == '|' || first == '>'):
 		return indentedBlock(text, start)
 	case hasBlank:
-		line, _, _ := strings.Cut(text[start:], "\n")
-		return Span{start, start + len(strings.TrimRight(line, " \t\r"))}
+		return until(text, start, "\n").without(text, " \t\r")
+	case name.Start > 0 && text[name.Start-1] == ';':
+		// In a connection string, a value can have blanks.
+		return word(text, start, "\"\r\n").without(text, "';")
 	}
-	word := text[start:]
-	if blank := strings.IndexAny(word, " \t\r\n"); blank >= 0 {
-		word = word[:blank]
-	}
-	if next := nextPair.FindStringIndex(word); next != nil {
-		word = word[:next[0]]
-	}
-	return Span{start, start + len(strings.TrimRight(word, `"';`))}
+	return word(text, start, " \t\r\n").without(text, `"';`)
 }
 
-// quoted gives what stands between the quote at that place and the one that closes it, or the end of the line.
-func quoted(text string, open int) Span {
-	end := open + 1
-	for end < len(text) && text[end] != text[open] && text[end] != '\n' {
-		if text[end] == '\\' {
-			end++
+// until gives the text from start up to the first of those bytes.
+func until(text string, start int, ends string) Span {
+	if length := strings.IndexAny(text[start:], ends); length >= 0 {
+		return Span{start, start + length}
+	}
+	return Span{start, len(text)}
+}
+
+// without gives the span without those bytes at its end.
+func (s Span) without(text, trailing string) Span {
+	return Span{s.Start, s.Start + len(strings.TrimRight(text[s.Start:s.End], trailing))}
+}
+
+// nextPair is where a value ends in a connection string or a query.
+var nextPair = regexp.MustCompile(`^[;&][A-Za-z_]+=`)
+
+// word gives the text from start up to the first of those bytes, or up to the next pair.
+func word(text string, start int, ends string) Span {
+	end := start
+	for end < len(text) && strings.IndexByte(ends, text[end]) < 0 {
+		if (text[end] == ';' || text[end] == '&') && nextPair.MatchString(text[end:]) {
+			break
 		}
 		end++
 	}
-	return Span{open + 1, min(end, len(text))}
+	return Span{start, end}
+}
+
+// quoted gives what stands between the quote at that place and the one that closes it. Without one, the line ends it.
+func quoted(text string, open int) Span {
+	for end := open + 1; end < len(text); end++ {
+		isDoubled := end > open+1 && end+1 < len(text) && text[end] == text[open] && text[end+1] == text[open]
+		switch {
+		case text[end] == '\\', isDoubled:
+			end++
+		case text[end] == text[open]:
+			return Span{open + 1, end}
+		}
+	}
+	return until(text, open+1, "\n")
+}
+
+// lineBelow gives a YAML value that stands alone on the next line. A list or a further key is none.
+func lineBelow(text string, lineEnd int) Span {
+	below := strings.TrimLeft(text[lineEnd:], "\r\n")
+	start := len(text) - len(strings.TrimLeft(below, " \t"))
+	span := until(text, start, "\n").without(text, " \t\r")
+	line := text[span.Start:span.End]
+	isIndented := start > len(text)-len(below)
+	if !isIndented || strings.HasPrefix(line, "- ") || strings.Contains(line+" ", ": ") {
+		return Span{lineEnd, lineEnd}
+	}
+	return span
 }
 
 // indentedBlock gives the lines of a YAML block, whose | or > stands at that place.

@@ -63,16 +63,24 @@ var forms = []struct {
 	{"://", regexp.MustCompile(`://[^\s:/@]*:([^\s@]*[^\s@/](?:@[^\s@/]+)*)@`)},
 	{"PRIVATE KEY", regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----\s*(.+?)\s*(?:-----END |$)`)},
 	{"$", regexp.MustCompile(`(\$(?:1|2[aby]|5|6|y|apr1|argon2id?)\$[\w./=,+$-]{20,})`)},
-	{"chpasswd", regexp.MustCompile(`(?m)^[ \t-]*[a-z_][\w.-]*:(\S+)[ \t]*$`)},
+	{"chpasswd", regexp.MustCompile(`(?m)^[ \t-]*["']?[a-z_][\w.-]*:(\S+?)["']?[ \t]*$`)},
 	{"chpasswd", regexp.MustCompile(`[\s"'][a-z_$][\w.{}-]*:([^\s"'][^\n]*?)["']?[ \t]*\|[ \t]*(?:sudo )?[\w/]*chpasswd`)},
 	{"chpasswd", regexp.MustCompile(`chpasswd[ \t]*<<<[ \t]*["']?[\w.-]+:([^\s"']+)`)},
-	{"uthorization", regexp.MustCompile(`[Aa]uthorization: *(?:Bearer|Basic|[Tt]oken) +([^\s"']+)`)},
-	{"curl", regexp.MustCompile(`curl\b[^\n]*? (?:-u|--user) +["']?[^\s:]+:([^\s"']+)`)},
-	{"mysql", regexp.MustCompile(`mysql\w*\b[^\n]*? -p("[^"\n]+"|'[^'\n]+'|\S+)`)},
+	{"@tcp(", regexp.MustCompile(`\w:([^\s:]+)@tcp\(`)},
+	{"uthorization", authorization},
+	{"AUTHORIZATION", authorization},
+	{"curl", regexp.MustCompile(`curl\b(?:\\\n|[^\n])*?\s(?:-u *|--user[ =]+)["']?[^\s:]+:([^\s"']+)`)},
+	{"mysql", mysqlPassword},
+	{"mariadb", mysqlPassword},
 	{"sshpass", regexp.MustCompile(`sshpass +-p *("[^"\n]+"|'[^'\n]+'|\S+)`)},
 	{"--", regexp.MustCompile(`--[a-z-]*(?:password|passwd|token|secret|api-key) +("[^"\n]+"|'[^'\n]+'|[^\s-]\S*)`)},
 	{" '", regexp.MustCompile(`(?i)(?:IDENTIFIED BY|PASSWORD) +'([^'\n]+)'`)},
 }
+
+var (
+	authorization = regexp.MustCompile(`(?i)authorization: *(?:Bearer|Basic|Token) +([^\s"']+)`)
+	mysqlPassword = regexp.MustCompile(`(?:mysql|mariadb)\w*\b(?:\\\n|[^\n])*?\s-p("[^"\n]+"|'[^'\n]+'|\S+)`)
+)
 
 func findForms(text string) (spans []Span) {
 	for _, form := range forms {

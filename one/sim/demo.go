@@ -53,7 +53,7 @@ VCPU=1
 MEMORY=1024
 DISK=[IMAGE_ID=0]
 NIC=[NETWORK=lan,NETWORK_UNAME=oneadmin]
-CONTEXT=[NETWORK=YES,REPORT_READY=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
+CONTEXT=[NETWORK=YES,TOKEN=YES,REPORT_READY=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
 
 // populate turns a fresh installation into the demo's lived-in cloud.
 func (s *Server) populate() (err error) {
@@ -67,6 +67,7 @@ func (s *Server) populate() (err error) {
 	}
 	admin := func(method string, params ...any) int { return as(AdminSession, method, params...) }
 
+	admin("sim.config", `ONEGATE_ENDPOINT="http://192.0.2.1:5030"`)
 	platform, physics := admin("one.group.allocate", "platform"), admin("one.group.allocate", "physics")
 	for _, group := range []int{platform, physics} {
 		admin("one.acl.addrule", strconv.FormatInt(aclGroup+int64(group), 16), "125429400000000", "8")
