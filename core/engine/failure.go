@@ -30,8 +30,11 @@ func (a *attempt) logAdvice() string {
 
 // driverFailure tells of a step that the hypervisor has not carried out: what failed, where the VM is now,
 // where the reason can be read, and how to go on.
-func (w *watch) driverFailure(vm *core.VM, complaint string) string {
+func (w *watch) driverFailure(vm *core.VM, difference, complaint string) string {
 	sentences := []string{w.whatFailed() + " failed.", whereIs(vm)}
+	if difference != "" && !w.step.IsMove() && w.step.Op != core.OpMigrate {
+		sentences[0] = fmt.Sprintf("%s failed (%s).", w.whatFailed(), difference)
+	}
 	if vm.State == core.Running && w.step.Op == core.OpMigrate {
 		sentences[1] = fmt.Sprintf("The VM is still running on %s.", vm.Host())
 	}
@@ -81,7 +84,7 @@ func (w *watch) shortfall(difference, complaint string) string {
 	case w.step.Op == core.OpCheckEmpty:
 		return "it still has " + w.last.Value(w.step.Sets[0].Field).String()
 	case isVM && (w.moved || complaint != ""):
-		return w.driverFailure(vm, complaint)
+		return w.driverFailure(vm, difference, complaint)
 	}
 	return "accepted, but not carried out: " + difference + serverSays(complaint)
 }

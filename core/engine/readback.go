@@ -107,7 +107,7 @@ func (w *watch) judge(status core.Status) {
 
 func (w *watch) brokenMessage(status core.Status, complaint string) string {
 	if vm, isVM := objectAs[*core.VM](w.last); isVM {
-		return w.driverFailure(vm, complaint)
+		return w.driverFailure(vm, "", complaint)
 	}
 	return "ended in " + status.State + serverSays(complaint)
 }

@@ -36,13 +36,15 @@ func (d *decoder) vms(block *hclsyntax.Block) {
 		}
 		fleet.Rollout = d.rollout(inner)
 	}
-	if named := d.object(block, &fleet.Existence, s); fleet.Match == nil {
+	named := d.object(block, &fleet.Existence, s)
+	switch {
+	case fleet.Match == nil:
 		d.invalid(fleet.Origin, faultf("a vms block must say which VMs it means.").fix(`Add match = { name = "web-*" }, for one.`))
-	} else if fleet.Delete.Value && len(fleet.Match.IDs) == 0 {
+	case fleet.Delete.Value && len(fleet.Match.IDs) == 0:
 		d.invalid(fleet.Delete.Origin, faultf(deletedByID).fix("Write match = { id = [...] }."))
-	} else if len(d.intents.Fleets) >= maxFleets {
+	case len(d.intents.Fleets) >= maxFleets:
 		d.invalid(fleet.Origin, faultf("the specs have more than %d vms blocks.", maxFleets).fix("Split them into several plans."))
-	} else if named && faults == 0 {
+	case named && faults == 0:
 		settleState(&fleet.VMIntent)
 		d.intents.Fleets = append(d.intents.Fleets, fleet)
 	}

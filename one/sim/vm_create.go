@@ -160,11 +160,11 @@ func (s *Server) equip(v *vm) error {
 
 // deriveRequirements writes what the VM's own values ask of a host, and lays out its NUMA nodes as they are stored.
 func (s *Server) deriveRequirements(v *vm) {
-	requirements := "!(PIN_POLICY = PINNED)"
+	requirements := []string{"!(PIN_POLICY = PINNED)"}
 	for feature := range strings.FieldsFuncSeq(v.template.vector("CPU_MODEL")["FEATURES"], func(r rune) bool { return r == ',' }) {
-		requirements += ` & (KVM_CPU_FEATURES = "*` + feature + `*")`
+		requirements = append(requirements, `(KVM_CPU_FEATURES = "*`+feature+`*")`)
 	}
-	v.template.set("AUTOMATIC_REQUIREMENTS", requirements)
+	v.template.set("AUTOMATIC_REQUIREMENTS", strings.Join(requirements, " & "))
 	for _, node := range v.template.vectors("NUMA_NODE") {
 		node["MEMORY"] = whole(node.number("MEMORY") * 1024)
 	}
