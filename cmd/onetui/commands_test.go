@@ -39,7 +39,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"remember": command(remember), "changed": command(changed), "edit": command(edit), "fill": command(fill), "reads": command(reads),
 	"template": command(addTemplate), "zone": command(addZone), "id": command(findID), "gone": command(gone), "expand": command(expand),
 	"store": command(addStore), "image": command(addImage), "refused": command(refused), "unusable": command(unusable),
-	"may-create-vms": command(mayCreateVMs),
+	"may-create-vms": command(mayCreateVMs), "restore": command(restore),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -84,6 +84,10 @@ func addVMs(ts *testscript.TestScript, w *world, args []string) {
 
 func addTemplate(ts *testscript.TestScript, w *world, args []string) {
 	ts.Setenv(args[0], strconv.Itoa(w.AddTemplate(args[0], args[1:]...)))
+}
+
+func restore(ts *testscript.TestScript, _ *world, args []string) {
+	ts.Check(onetest.RestoreHistory(args[0], ts.Getenv("ONEPLAN_DB")))
 }
 
 func addStore(_ *testscript.TestScript, w *world, args []string) {

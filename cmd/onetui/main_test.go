@@ -46,6 +46,14 @@ func TestSimulatedScenarios(t *testing.T) {
 	runScripts(t, "testdata/simulated", sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
 }
 
+// releasedDir has the scenarios for what releases have stored. Their samples hold names, so the prefix is fixed.
+const releasedDir = "testdata/released"
+
+func TestWhatReleasesHaveStored(t *testing.T) {
+	t.Parallel()
+	runScripts(t, releasedDir, sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
+}
+
 // TestAcceptance is make accept.
 func TestAcceptance(t *testing.T) {
 	server := onetest.Disposable(t)
@@ -98,7 +106,11 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
-			err := setUp(env, serve(scriptT{env}))
+			prefix := onetest.NewPrefix()
+			if dir == releasedDir {
+				prefix = "x-"
+			}
+			err := setUp(env, serve(scriptT{env}), prefix)
 			if as == asUser {
 				env.Setenv("ONE_AUTH", env.Getenv("ANN_AUTH"))
 			}
@@ -107,8 +119,7 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 	})
 }
 
-func setUp(env *testscript.Env, server onetest.Server) error {
-	prefix := onetest.NewPrefix()
+func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 	w := &world{
 		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
 		remembered: map[string]map[string]string{}, isReal: server.AddZone == nil,
