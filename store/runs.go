@@ -44,7 +44,7 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []
 	}, `SELECT runs.id, name, message, status, finished, digest, body FROM runs JOIN plans ON plans.id = plan_id
 		WHERE substr(runs.id, 1, length(?1)) = ?1 AND ?2 IN ('', name) AND ?3 IN ('', cloud) AND ?4 IN ('', plan_id) AND ?5 IN ('', undoes)
 		  AND (NOT ?6 OR status != 'succeeded')
-		  AND (?7 || ?8 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE ?7 IN ('', o.kind) AND ?8 IN ('', o.name, o.id)))
+		  AND (?7 || ?8 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE ?7 IN ('', o.kind, iif(o.kind = 'drain', 'host', '')) AND ?8 IN ('', o.name, o.id)))
 		  AND (?10 = '' OR seq > (SELECT seq FROM runs WHERE id = ?10))
 		  AND (?12 = '' OR runs.id IN (SELECT run_id FROM actors WHERE user = ?12) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author = ?12))
 		  AND (?13 IS NULL OR runs.id IN (SELECT run_id FROM actors WHERE turn = 0 AND user_id = ?13) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author_id = ?13))

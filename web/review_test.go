@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"strings"
 	"testing"
 
 	"oneplan/core"
@@ -137,4 +138,17 @@ func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
 	run := path.Join("/runs", d.runsInTerminal()[0].ID)
 	forger.Get(run).Is(http.StatusNotFound)
 	d.as(admin).Get(run).Lacks("approved by")
+}
+
+func TestATerminalOnTheSameHistoryHeedsReviews(t *testing.T) {
+	d := newDashboard(t)
+	file, text := d.planInTerminal(tagWeb1)
+	page := d.as(ann).Upload("plan.json", text)
+	for _, step := range []struct{ decision, want string }{{"submitted", "needs the approval"}, {"rejected", "has been rejected"}} {
+		page = page.Decide(step.decision, "a reason")
+		if refusal := d.terminal(1, "", "apply", "--auto-approve", file); !strings.Contains(refusal, step.want) {
+			t.Errorf("%s: %s", step.decision, refusal)
+		}
+	}
+	d.wrote("")
 }

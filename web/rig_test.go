@@ -65,7 +65,6 @@ func (d *dashboard) start(adjust ...func(*web.Options)) {
 		Engine: engine.New(d.newStore()), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		As: setup.Connectors(d.client),
 	}
-	options.Engine.Reviews = engine.ReviewsHeeded
 	for _, change := range adjust {
 		change(&options)
 	}

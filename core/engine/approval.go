@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,10 +17,8 @@ type Reviews uint8
 
 // The policies.
 const (
-	// ReviewsIgnored is for a terminal, whose user could go round any review with the same credentials.
-	ReviewsIgnored Reviews = iota
 	// ReviewsHeeded refuses a plan that has been rejected, or has been submitted and not yet approved.
-	ReviewsHeeded
+	ReviewsHeeded Reviews = iota
 	// ReviewsRequired refuses every plan that no admin but its author has approved.
 	ReviewsRequired
 )
@@ -90,8 +87,6 @@ func (e *Engine) Decide(ctx context.Context, cloud Cloud, id core.PlanID, digest
 // MayApply gives the reason why reviews hold a plan back, or nil. A plan that was never filed has the zero filing.
 func (e *Engine) MayApply(filing *core.Filing) error {
 	switch {
-	case e.Reviews == ReviewsIgnored:
-		return nil
 	case filing.Has(core.Rejected):
 		return ReviewError("the plan has been rejected")
 	case !filing.Has(core.Approved) && (e.Reviews == ReviewsRequired || filing.Has(core.Submitted)):
@@ -102,15 +97,18 @@ func (e *Engine) MayApply(filing *core.Filing) error {
 
 // CheckApproval is MayApply for the very steps of a proposal. A resume goes by its run's plan.
 func (e *Engine) CheckApproval(ctx context.Context, proposal *Proposal) error {
-	if e.Reviews == ReviewsIgnored {
-		return nil
-	}
-	digest, noDigest := planfile.Digest(proposal.whole)
 	filings, err := e.store.Filings(ctx, core.FilingFilter{ID: proposal.whole.ID, Limit: 1})
-	if err := errors.Join(noDigest, err); err != nil {
+	if err != nil {
 		return err
 	}
-	if len(filings) == 0 || filings[0].Digest != digest {
+	if len(filings) == 0 {
+		return e.MayApply(&core.Filing{})
+	}
+	digest, err := planfile.Digest(proposal.whole)
+	if err != nil {
+		return err
+	}
+	if filings[0].Digest != digest {
 		return e.MayApply(&core.Filing{})
 	}
 	return e.MayApply(filings[0])

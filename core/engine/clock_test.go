@@ -47,6 +47,9 @@ type forgetful struct{ engine.Store }
 func (forgetful) SecretFields(context.Context, string, core.ID) (core.SecretFields, error) {
 	return nil, nil
 }
+func (forgetful) Filings(context.Context, core.FilingFilter) ([]*core.Filing, error) {
+	return nil, nil
+}
 func (forgetful) Claim(context.Context, *core.Run) error                    { return nil }
 func (forgetful) Release(context.Context, core.RunID) error                 { return nil }
 func (forgetful) Begin(context.Context, *core.Run) error                    { return nil }

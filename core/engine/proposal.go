@@ -124,10 +124,22 @@ func (p *Proposal) leaveOut(change core.Change, result core.StepResult) (kept []
 			continue
 		}
 		shutdownLeftOut = shutdownLeftOut || from == core.Running
+		if p.hasOutcome(step) {
+			continue
+		}
 		p.settle(change.Object, step, result)
 		result = core.StepResult{Status: core.StepLeftOut}
 	}
 	return kept
+}
+
+// hasOutcome reports whether the resumed run has seen a step succeed or fail. Leaving it out now does not change that.
+func (p *Proposal) hasOutcome(step core.Step) bool {
+	if p.resumed == nil {
+		return false
+	}
+	status := p.resumed.Results[step.ID].Status
+	return status == core.StepSucceeded || status == core.StepSuperseded || status == core.StepFailed
 }
 
 func (p *Proposal) settle(object core.Ref, step core.Step, result core.StepResult) {

@@ -40,6 +40,10 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 	// Unless the run changed it, the group stays, whatever becomes of the owner.
 	intent.Group = core.Want(vm.Group.Name, u.origin)
 	for _, edit := range u.revertible(vm) {
+		if edit.Field.Is(core.KeyHost) && u.movedLive() && vm.State != core.Running {
+			u.warn(u.origin, problemf(core.CodeChangedSince, "it was moved while it ran, and is %s now, so it stays on %s.", vm.State, vm.Host()))
+			continue
+		}
 		u.wishEditBack(&intent, edit)
 	}
 	// The run's wait for READY may have relied on the keys that are taken back.
@@ -50,6 +54,12 @@ func (u *undoJob) vmIntents(vm *core.VM, consent Consent) []core.VMIntent {
 		u.note(problemf(core.CodeIrreversible, "the run shut the guest down, and what was in its memory cannot come back."))
 	}
 	return []core.VMIntent{intent}
+}
+
+// movedLive reports whether the run migrated a VM that was running, and left its state alone.
+func (u *undoJob) movedLive() bool {
+	isLiveMigration := func(step core.Step) bool { return step.Op == core.OpMigrate && step.IsLive() }
+	return slices.ContainsFunc(u.change.Steps, isLiveMigration) && u.firstState() == ""
 }
 
 // endedGuest reports whether a step shut down a guest that had been there before the run.
@@ -70,6 +80,8 @@ func (u *undoJob) firstState() core.VMState {
 func (u *undoJob) stateBack(vm *core.VM) core.Wish[core.VMState] {
 	first, left := u.firstState(), u.run.MayHaveLeft(u.change)
 	switch {
+	case len(left) > 0 && vm.State == first && u.later.Since(u.run, u.change, core.Field{Key: core.KeyState}) != "" && !u.change.Restarts():
+		u.warn(u.origin, u.setSince(core.Field{Key: core.KeyState}))
 	case len(left) == 0, vm.State == first, first == core.Pending && left[0] == core.Pending && vm.State != core.Hold:
 	case !slices.Contains(left, vm.State):
 		u.warn(u.origin, u.changedSince(core.Field{Key: core.KeyState}, left[0].Value(), vm.State.Value()))

@@ -74,7 +74,7 @@ func run(ctx context.Context, f flags) (err error) {
 		return errors.Join(err, listener.Close())
 	}
 	defer func() { err = errors.Join(err, closeBackend()) }()
-	if f.Engine.Reviews = engine.ReviewsHeeded; f.requireReview {
+	if f.requireReview {
 		f.Engine.Reviews = engine.ReviewsRequired
 	}
 	f.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))

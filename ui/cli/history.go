@@ -61,7 +61,8 @@ func (a *App) historyCommand() *cobra.Command {
 
 func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName string) error {
 	about := func(ref core.Ref) bool {
-		return cmp.Or(filter.Kind, ref.Kind) == ref.Kind && slices.Contains([]string{"", ref.Name, ref.ID.String()}, filter.Object)
+		isOfKind := cmp.Or(filter.Kind, ref.Kind) == ref.Kind || filter.Kind == core.KindHost && ref.Kind == core.KindDrain
+		return isOfKind && slices.Contains([]string{"", ref.Name, ref.ID.String()}, filter.Object)
 	}
 	reports := make([]string, len(runs))
 	for i, run := range runs {

@@ -63,10 +63,14 @@ func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud,
 	if err := proposal.CheckDeletions(flags.Options); err != nil {
 		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
 	}
+	if err := backend.Engine.CheckApproval(ctx, proposal); err != nil {
+		return fmt.Errorf("%w; nothing was written", err)
+	}
 	if err := a.checkSecretsAvailable(proposal); err != nil {
 		return err
 	}
-	if !flags.approved && len(plan.Changes) > 0 {
+	// An undo or a resume without steps is still recorded, so it needs approval too.
+	if !flags.approved {
 		if err := a.approve(ctx, out, plan); err != nil {
 			return err
 		}
