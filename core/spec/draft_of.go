@@ -26,7 +26,11 @@ func DraftOf(plan *core.Plan) *Draft {
 		}
 		put := func(key core.Key, text string) { d.Put(Setting{change.Object, core.Field{Key: key}, core.Plain(text)}) }
 		for _, edit := range change.Net() {
-			if setting, isWished := settingOf(change, edit); isWished {
+			items := itemSettings(change.Object, edit)
+			for _, setting := range items {
+				d.Put(setting)
+			}
+			if setting, isWished := settingOf(change, edit); isWished && len(items) == 0 {
 				d.Put(setting)
 			}
 		}
