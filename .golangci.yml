@@ -111,7 +111,7 @@ linters:
           deny:
             - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
         xml:
-          files: ["$all", "!**/one/**", "!**/internal/onetest/**"]
+          files: ["$all", "!**/one/**", "!**/internal/testkit/onetest/**"]
           deny:
             - { pkg: encoding/xml, desc: nothing outside one sees XML }
             - { pkg: github.com/kolo/xmlrpc, desc: nothing outside one sees XML }

@@ -14,7 +14,7 @@ build:
 
 install: build
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/onetui bin/oneweb
-	go run ./internal/manual "$(DESTDIR)$(PREFIX)"
+	go run ./tools/manual "$(DESTDIR)$(PREFIX)"
 	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" packaging/oneweb.service
 	install -Dm644 -t "$(DOCS)" README.md CHANGELOG.md LICENSE
 	cp -R docs examples "$(DOCS)"
@@ -34,7 +34,7 @@ generate:
 	go tool templ generate -path web/templates
 
 picture:
-	go run ./internal/picture docs
+	go run ./tools/picture docs
 
 # go vet is in lint. SQLite takes a minute to optimise, which no test gets back.
 test:
@@ -63,7 +63,7 @@ load:
 	ONEPLAN_TEST_LOAD=$${ONEPLAN_TEST_LOAD:-3m} go test -race ./cmd/onetui -run '^TestLoad$$' -count 1 -timeout 60m -v
 
 bench: build
-	go run ./internal/bench
+	go run ./tools/bench
 
 lint: $(LINTER)
 	go vet ./...

@@ -10,7 +10,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/ui"
 )
 

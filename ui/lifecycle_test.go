@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"oneplan/core"
-	"oneplan/internal/onetest"
 	"oneplan/internal/setup"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/ui"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 func TestARefreshLeavesTheCursorOnItsRow(t *testing.T) {

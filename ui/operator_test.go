@@ -11,8 +11,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
-	"oneplan/internal/onetest"
-	"oneplan/internal/tuitest"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/internal/testkit/tuitest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"

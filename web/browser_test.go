@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/onetest"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/internal/testkit/webtest"
 )
 
 // browse signs in with a browser of that width, whose console must stay empty.

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	"oneplan/internal/onetest"
 	"oneplan/internal/setup"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/web"
 )

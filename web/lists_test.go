@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 func TestASelectionSpansPagesAndFilters(t *testing.T) {

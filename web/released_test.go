@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 )
 

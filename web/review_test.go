@@ -10,7 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/planfile"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/webtest"
 )
 
 func approve(plan webtest.Page, reviewer *webtest.Person) {

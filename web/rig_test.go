@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"oneplan/core/engine"
-	"oneplan/internal/onetest"
 	"oneplan/internal/setup"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/internal/testkit/webtest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"

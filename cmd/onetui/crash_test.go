@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
 

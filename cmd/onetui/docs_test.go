@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"oneplan/core/spec"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
 

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 // guestScript is the guests' start script. It serves what the guest itself sees, one file for each fact.

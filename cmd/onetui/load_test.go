@@ -20,9 +20,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
-	"oneplan/internal/onetest"
 	"oneplan/internal/setup"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/internal/testkit/webtest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"

@@ -19,8 +19,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"oneplan/internal/onetest"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/internal/testkit/webtest"
 	"oneplan/one/sim"
 )
 

@@ -16,7 +16,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 func pick[T any](t *rapid.T, options ...T) T { return rapid.SampledFrom(options).Draw(t, "") }

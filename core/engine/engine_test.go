@@ -13,7 +13,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"

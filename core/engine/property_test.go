@@ -17,7 +17,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 // mortal is a history and a cloud that stop working together, as they do for a process that dies.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"oneplan/internal/demo"
-	"oneplan/internal/tuitest"
+	"oneplan/internal/testkit/tuitest"
 	"oneplan/ui"
 )
 

@@ -13,7 +13,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/internal/demo"
 	"oneplan/internal/setup"
-	"oneplan/internal/webtest"
+	"oneplan/internal/testkit/webtest"
 	"oneplan/web"
 )
 

@@ -14,7 +14,7 @@ import (
 	"runtime"
 	"text/tabwriter"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
 

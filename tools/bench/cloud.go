@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"oneplan/internal/onetest"
+	"oneplan/internal/testkit/onetest"
 )
 
 const (
