@@ -50,7 +50,7 @@ linters:
     exhaustive:
       default-signifies-exhaustive: true
       # Most switches over these pick a few special cases.
-      ignore-types: "core\\.(Kind|Key|Section|VMState|Op|Limit|Sight|Phase)$|sim\\.vmState$"
+      ignore-types: "core\\.(Kind|Key|Section|VMState|Op|Limit|ReadStatus|Phase)$|sim\\.vmState$"
     depguard:
       # Imports point inward. Each list is all that the package's own code may import.
       rules:

@@ -72,7 +72,7 @@ type FleetIntent struct {
 	// Except may be nil.
 	Match, Except *Selector
 	// After names the fleets that go first.
-	After   []Mention
+	After   []NameOrID
 	Rollout Wish[Rollout]
 }
 
@@ -102,7 +102,7 @@ func (i Intents) PacedLike(plan *Plan, reversed bool) Intents {
 		}
 		for _, other := range plan.Fleets {
 			if !reversed && slices.Contains(fleet.After, other.Name) || reversed && slices.Contains(other.After, fleet.Name) {
-				intent.After = append(intent.After, Mention{Name: other.Name})
+				intent.After = append(intent.After, NameOrID{Name: other.Name})
 			}
 		}
 		if fleet.Rollout != nil {

@@ -118,7 +118,7 @@ type VMIntent struct {
 	ID           Wish[ID]
 	Owner, Group Wish[string]
 	// Template is what the VM is created from if its owner has none of the name; Pending then leaves it on hold.
-	Template Wish[Mention]
+	Template Wish[NameOrID]
 	Pending  Wish[bool]
 
 	State Wish[VMState] // not given: the VM ends where it began
@@ -146,8 +146,8 @@ type VMIntent struct {
 	Host            Wish[string]
 }
 
-// Mention names another object: by name or, where Name is empty, by id.
-type Mention struct {
+// NameOrID names another object: by name or, where Name is empty, by id.
+type NameOrID struct {
 	Name   string
 	ID     ID
 	Origin Origin
@@ -162,20 +162,20 @@ type QuotaIntent struct {
 	Origin  Origin
 	Entries []QuotaEntryIntent
 	// Zones is empty for the zone of the connection.
-	Zones []Mention
+	Zones []NameOrID
 }
 
 // QuotaEntryIntent sets limits in one entry. Of is empty for the global VM entry.
 type QuotaEntryIntent struct {
 	Family Family
-	Of     []Mention
+	Of     []NameOrID
 	Origin Origin
 	Limits map[Key]Wish[Limit]
 }
 
 // SetIntent adds members to a set and removes others; the rest stay.
 type SetIntent struct {
-	Add, Remove []Mention
+	Add, Remove []NameOrID
 }
 
 // CapacitySettings are what hosts and clusters have in common. Reservations are in the server's

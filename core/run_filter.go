@@ -18,7 +18,7 @@ type RunFilter struct {
 	Object string
 	// Recorded selects by the status on record, in which an interrupted run is still running.
 	Recorded RunStatus
-	// User selects the runs that someone filed the plan of, began or resumed; Owner, if set, the first two.
+	// User selects the runs that someone saved the plan of, began or resumed; Owner, if set, the first two.
 	User  string
 	Owner *ID
 	// Since and Before bound the time at which a run began, unless they are zero.

@@ -6,12 +6,12 @@ import (
 	"slices"
 )
 
-// Sight says what is known of an object.
-type Sight uint8
+// ReadStatus says what is known of an object.
+type ReadStatus uint8
 
 // Forbidden also covers what is missing from a list that the server filtered for the caller.
 const (
-	Unread Sight = iota
+	Unread ReadStatus = iota
 	Seen
 	Absent
 	Forbidden
@@ -21,9 +21,9 @@ const (
 type Pool[T Identified] struct {
 	items   map[ID]T
 	byName  map[string][]ID
-	missing map[ID]Sight
+	missing map[ID]ReadStatus
 	// Unlisted is what an object that is not in the pool counts as: Unread until the pool is listed.
-	Unlisted Sight
+	Unlisted ReadStatus
 }
 
 // Put adds an object, or replaces the one with its id.
@@ -39,15 +39,15 @@ func (p *Pool[T]) Put(item T) {
 }
 
 // Miss records why an object could not be read.
-func (p *Pool[T]) Miss(id ID, why Sight) {
+func (p *Pool[T]) Miss(id ID, why ReadStatus) {
 	if p.missing == nil {
-		p.missing = map[ID]Sight{}
+		p.missing = map[ID]ReadStatus{}
 	}
 	p.missing[id] = why
 }
 
 // Get finds an object by id.
-func (p *Pool[T]) Get(id ID) (T, Sight) {
+func (p *Pool[T]) Get(id ID) (T, ReadStatus) {
 	item, ok := p.items[id]
 	if ok && p.missing[id] == Unread {
 		return item, Seen
@@ -57,7 +57,7 @@ func (p *Pool[T]) Get(id ID) (T, Sight) {
 
 // NameOf gives an object's name or, if it has not been read, its id after a #.
 func (p *Pool[T]) NameOf(id ID) string {
-	if item, sight := p.Get(id); sight == Seen {
+	if item, readStatus := p.Get(id); readStatus == Seen {
 		return item.Identity().Name
 	}
 	return "#" + id.String()

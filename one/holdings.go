@@ -85,7 +85,7 @@ func membersOf(id core.ID, snapshot *core.Snapshot) (refs []core.Ref) {
 			refs = append(refs, core.Ref{Zone: snapshot.Site.Zone, Kind: core.KindHost, ID: host.ID, Name: host.Name})
 		}
 	}
-	if cluster, sight := snapshot.Clusters.Get(id); sight == core.Seen {
+	if cluster, readStatus := snapshot.Clusters.Get(id); readStatus == core.Seen {
 		for _, section := range []core.Section{core.SectionDatastores, core.SectionNetworks} {
 			for _, member := range cluster.Members[section] {
 				refs = append(refs, snapshot.RefTo(core.MemberKinds[section], member))

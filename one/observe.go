@@ -75,7 +75,7 @@ func (o *observation) readMany(ctx context.Context, ids []core.ID, single map[co
 	}
 	err := group.Wait()
 	for _, id := range ids {
-		if _, sight := o.into.VMs.Get(id); sight == core.Unread {
+		if _, readStatus := o.into.VMs.Get(id); readStatus == core.Unread {
 			single[core.Read{Kind: core.KindVM, ID: id}] = true
 		}
 	}
@@ -83,7 +83,7 @@ func (o *observation) readMany(ctx context.Context, ids []core.ID, single map[co
 }
 
 // unlisted gives what it means that a list lacks an object: the server filters lists for all but admins.
-func (o *observation) unlisted() core.Sight {
+func (o *observation) unlisted() core.ReadStatus {
 	if o.site.Caller.IsAdmin() {
 		return core.Absent
 	}
@@ -151,7 +151,7 @@ func fill[T core.Identified](o *observation, pool *core.Pool[T], id core.ID, lis
 		defer o.mu.Unlock()
 		for _, item := range all {
 			// One that was read alone may be decrypted, which a list never is.
-			if _, sight := pool.Get(item.Identity().ID); sight != core.Seen {
+			if _, readStatus := pool.Get(item.Identity().ID); readStatus != core.Seen {
 				pool.Put(item)
 			}
 		}

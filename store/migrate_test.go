@@ -44,9 +44,9 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if err != nil || !secret[core.Place{Object: "vm/0", Field: "context.PASSWORD"}] {
 			t.Errorf("format %d: %v, %v", i+1, secret, err)
 		}
-		filed, err := s.Filings(t.Context(), core.FilingFilter{ID: first.Plan.ID})
+		showSaved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{ID: first.Plan.ID})
 		must(t, err)
-		if f := filed[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
+		if f := showSaved[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
 			t.Errorf("format %d: %+v", i+1, f)
 		}
 		next := newRun("r4", "web", core.Plain("x"))

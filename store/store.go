@@ -25,7 +25,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// Store is a history file. It is opened when first needed, and only a run or a filing creates it.
+// Store is a history file. It is opened when first needed, and only a run or a saved plan creates it.
 type Store struct {
 	// SecretKeys are the site's own names of secrets. What was stored in clear under one is masked when it is read.
 	SecretKeys secret.Keys

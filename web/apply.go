@@ -61,25 +61,25 @@ func withSecrets(proposal *engine.Proposal, typed func(name string) string) (*en
 	return proposal.WithSecrets(func(secret engine.MissingSecret) (string, error) { return answers[secret.Key()], nil })
 }
 
-func (v *visit) apply(filing *core.Filing) error {
-	if v.value("digest") != filing.Digest {
+func (v *visit) apply(saved *core.SavedPlan) error {
+	if v.value("digest") != saved.Digest {
 		return errWrongDigest
 	}
-	if filing.Run != "" {
-		return v.redirect(templates.RunPath(filing.Run))
+	if saved.Run != "" {
+		return v.redirect(templates.RunPath(saved.Run))
 	}
-	if err := v.server.Engine.MayApply(filing); err != nil {
+	if err := v.server.Engine.MayApply(saved); err != nil {
 		return err
 	}
-	if !preview.ChallengeOf(filing.Plan).IsMet(v.value(templates.ChallengeName)) {
-		return v.showPlan(http.StatusUnprocessableEntity, filing, templates.PlanPage{Confirm: templates.Confirmation{Problem: errChallenge.text}})
+	if !preview.ChallengeOf(saved.Plan).IsMet(v.value(templates.ChallengeName)) {
+		return v.showPlan(http.StatusUnprocessableEntity, saved, templates.PlanPage{Confirm: templates.Confirmation{Problem: errChallenge.text}})
 	}
 	var staged *spec.Draft
-	if o := v.originOf(filing); o != nil {
+	if o := v.originOf(saved); o != nil {
 		staged = o.staged
 	}
-	return v.run(filing.ID, templates.PlanPath(filing.ID), staged, func(ctx context.Context) (*engine.Proposal, error) {
-		return v.server.Engine.Offer(ctx, v.cloud, filing)
+	return v.run(saved.ID, templates.PlanPath(saved.ID), staged, func(ctx context.Context) (*engine.Proposal, error) {
+		return v.server.Engine.Offer(ctx, v.cloud, saved)
 	})
 }
 
@@ -135,7 +135,7 @@ func (v *visit) planResume(run *core.Run) error {
 	})
 }
 
-// offerResume keeps a resume for its page. It is no new plan, so it is not filed.
+// offerResume keeps a resume for its page. It is no new plan, so it is not saved.
 func (v *visit) offerResume(proposal *engine.Proposal) (page string) {
 	v.session.with(func(state *state) {
 		state.resumes = append([]*engine.Proposal{proposal}, state.resumes[:min(len(state.resumes), jobsKept-1)]...)
@@ -184,12 +184,12 @@ func (v *visit) resume(run *core.Run, proposal *engine.Proposal, digest string) 
 
 // submitRun puts the plan of a run that began without an approval up for one.
 func (v *visit) submitRun(run *core.Run, proposal *engine.Proposal, _ string) error {
-	filing, err := v.server.Engine.File(v.ctx, v.cloud, proposal, cmp.Or(run.Name, "The plan of run "+string(run.ID)))
-	if err == nil && !filing.Has(core.Submitted) {
-		err = v.server.Engine.Decide(v.ctx, v.cloud, filing.ID, filing.Digest, core.Submitted, "To resume run "+string(run.ID)+".")
+	saved, err := v.server.Engine.SavePlan(v.ctx, v.cloud, proposal, cmp.Or(run.Name, "The plan of run "+string(run.ID)))
+	if err == nil && !saved.Has(core.Submitted) {
+		err = v.server.Engine.Decide(v.ctx, v.cloud, saved.ID, saved.Digest, core.Submitted, "To resume run "+string(run.ID)+".")
 	}
 	if err != nil {
 		return err
 	}
-	return v.redirect(templates.PlanPath(filing.ID))
+	return v.redirect(templates.PlanPath(saved.ID))
 }

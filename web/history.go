@@ -75,11 +75,11 @@ func (v *visit) runPage(run *core.Run) (err error) {
 		page.IsOurs = true
 		page.States, page.Cancelled = live.progress()
 	}
-	if page.Filing, err = v.server.Engine.Filing(v.ctx, v.cloud, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
+	if page.SavedPlan, err = v.server.Engine.SavedPlan(v.ctx, v.cloud, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
-	if page.Filing != nil && page.Filing.Run != run.ID {
-		page.Filing = nil
+	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
+		page.SavedPlan = nil
 	}
 	if page.Undos, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, core.RunFilter{Undoes: run.ID}); err != nil {
 		return err

@@ -57,19 +57,19 @@ func (v *visit) plan(o origin) error {
 		v.session.with(func(state *state) {
 			state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
 		})
-		return v.filed(v.server.Engine.File(ctx, v.cloud, proposal, shortened(cmp.Or(o.title, preview.PlanInBrief(o.plan)))))
+		return v.showSaved(v.server.Engine.SavePlan(ctx, v.cloud, proposal, shortened(cmp.Or(o.title, preview.PlanInBrief(o.plan)))))
 	})
 }
 
 func shortened(title string) string { return fmt.Sprintf("%.200s", title) }
 
-// filed gives the page of a filing that has just been made.
-func (v *visit) filed(filing *core.Filing, err error) (page string, _ error) {
+// showSaved gives the page of a saved plan that has just been made.
+func (v *visit) showSaved(saved *core.SavedPlan, err error) (page string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	v.server.Log.Info("plan filed", "user", v.site.Caller.Name, "plan", filing.ID, "digest", filing.Digest)
-	return templates.PlanPath(filing.ID), nil
+	v.server.Log.Info("plan filed", "user", v.site.Caller.Name, "plan", saved.ID, "digest", saved.Digest)
+	return templates.PlanPath(saved.ID), nil
 }
 
 func (v *visit) propose(ctx context.Context, o origin, listen engine.Listener) (*engine.Proposal, error) {
@@ -114,9 +114,9 @@ func (v *visit) supplyVariables() error {
 }
 
 // originOf gives what this session made a plan from, or nil.
-func (v *visit) originOf(filing *core.Filing) (found *origin) {
+func (v *visit) originOf(saved *core.SavedPlan) (found *origin) {
 	v.session.with(func(state *state) {
-		if at := slices.IndexFunc(state.origins, func(o *origin) bool { return o.plan.ID == filing.ID }); at >= 0 {
+		if at := slices.IndexFunc(state.origins, func(o *origin) bool { return o.plan.ID == saved.ID }); at >= 0 {
 			found = state.origins[at]
 		}
 	})

@@ -30,7 +30,7 @@ func (v *visit) overview() error {
 
 	e := v.server.Engine
 	var errs [3]error
-	page.Waiting, errs[0] = e.Filings(v.ctx, v.cloud, core.FilingFilter{Waiting: true})
+	page.Waiting, errs[0] = e.SavedPlans(v.ctx, v.cloud, core.SavedPlanFilter{Waiting: true})
 	page.Recent, errs[1] = e.VisibleRuns(v.ctx, v.cloud, core.RunFilter{Limit: fewRuns})
 	page.Interrupted, errs[2] = e.Interrupted(v.ctx, v.cloud)
 	if err := cmp.Or(errs[:]...); err != nil {

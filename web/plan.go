@@ -21,34 +21,34 @@ import (
 
 const (
 	entriesPerPage = 100
-	// checkedOnSight is the most objects that are read to show a plan. A larger one is checked when it is applied.
-	checkedOnSight = 200
-	checkPatience  = 5 * time.Second
+	// checkedWhenOpened is the most objects that are read to show a plan. A larger one is checked when it is applied.
+	checkedWhenOpened = 200
+	checkPatience     = 5 * time.Second
 )
 
 func (v *visit) plans() error { return v.showPlans(http.StatusOK, "") }
 
 func (v *visit) showPlans(status int, problem string) (err error) {
 	page := templates.PlansPage{Paging: v.paging(templates.Uncounted, rowsPerPage), WaitingOnly: v.value("show") == "waiting", UploadProblem: problem}
-	filter := core.FilingFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
-	if page.Filings, err = v.server.Engine.Filings(v.ctx, v.cloud, filter); err != nil {
+	filter := core.SavedPlanFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
+	if page.SavedPlans, err = v.server.Engine.SavedPlans(v.ctx, v.cloud, filter); err != nil {
 		return err
 	}
-	page.Filings = templates.Trim(page.Filings, &page.Paging)
+	page.SavedPlans = templates.Trim(page.SavedPlans, &page.Paging)
 	return v.render(status, templates.Plans(v.frame(), page))
 }
 
-func onFiling(h func(*visit, *core.Filing) error) handler {
+func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
 	return func(v *visit) error {
-		filing, err := v.server.Engine.Filing(v.ctx, v.cloud, core.PlanID(chi.URLParam(v.r, "plan")))
+		saved, err := v.server.Engine.SavedPlan(v.ctx, v.cloud, core.PlanID(chi.URLParam(v.r, "plan")))
 		if err != nil {
 			return err
 		}
-		// The filed plan has no secrets; the session that made it still has them.
-		if o := v.originOf(filing); o != nil {
-			filing.Plan = o.plan
+		// The saved plan has no secrets; the session that made it still has them.
+		if o := v.originOf(saved); o != nil {
+			saved.Plan = o.plan
 		}
-		return h(v, filing)
+		return h(v, saved)
 	}
 }
 
@@ -72,22 +72,22 @@ func (v *visit) changesOf(plan *core.Plan) templates.Changes {
 	return changes
 }
 
-func (v *visit) planPage(filing *core.Filing) error {
-	return v.showPlan(http.StatusOK, filing, templates.PlanPage{})
+func (v *visit) planPage(saved *core.SavedPlan) error {
+	return v.showPlan(http.StatusOK, saved, templates.PlanPage{})
 }
 
 // showPlan fills in a page that has only what was typed, and what is wrong with that.
-func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPage) (err error) {
-	e, shown := v.server.Engine, filing.Plan
-	v.r.URL.Path, page.Filing, page.Required = templates.PlanPath(filing.ID), filing, e.Reviews == engine.ReviewsRequired
+func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanPage) (err error) {
+	e, shown := v.server.Engine, saved.Plan
+	v.r.URL.Path, page.SavedPlan, page.Required = templates.PlanPath(saved.ID), saved, e.Reviews == engine.ReviewsRequired
 	brief, stop := context.WithTimeout(v.ctx, checkPatience)
 	defer stop()
-	if filing.Run != "" {
-		if page.Run, err = v.findRun(v.ctx, filing.Run); err != nil {
+	if saved.Run != "" {
+		if page.Run, err = v.findRun(v.ctx, saved.Run); err != nil {
 			return err
 		}
-	} else if filing.Runnable && !filing.Has(core.Rejected) && len(shown.Changes) <= checkedOnSight && v.outage() == nil {
-		switch proposal, err := e.Offer(brief, v.cloud, filing); {
+	} else if saved.Runnable && !saved.Has(core.Rejected) && len(shown.Changes) <= checkedWhenOpened && v.outage() == nil {
+		switch proposal, err := e.Offer(brief, v.cloud, saved); {
 		case errors.Is(err, core.ErrUnauthenticated):
 			return err
 		case brief.Err() != nil:
@@ -99,49 +99,49 @@ func (v *visit) showPlan(status int, filing *core.Filing, page templates.PlanPag
 		}
 	}
 	page.Changes = v.changesOf(shown)
-	_, page.Changes.CanRenew = v.sourceOf(filing)
-	page.Changes.Path, page.Changes.ConsentForAll = templates.PlanPath(filing.ID), filing.Plan.Undoes != ""
-	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && browse.CanPace(filing.Plan) {
-		page.Rollout = browse.RolloutForm(filing.Plan.Rollout)
+	_, page.Changes.CanRenew = v.sourceOf(saved)
+	page.Changes.Path, page.Changes.ConsentForAll = templates.PlanPath(saved.ID), saved.Plan.Undoes != ""
+	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && browse.CanPace(saved.Plan) {
+		page.Rollout = browse.RolloutForm(saved.Plan.Rollout)
 	}
-	page.HasSecrets = slices.ContainsFunc(filing.Plan.Changes, core.Change.HasSecrets)
-	heldBack := e.MayApply(filing)
+	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets)
+	heldBack := e.MayApply(saved)
 	problem := page.Confirm.Problem
-	page.Confirm = v.confirmation(engine.Propose(shown), filing.Digest, heldBack)
+	page.Confirm = v.confirmation(engine.Propose(shown), saved.Digest, heldBack)
 	page.Confirm.Problem = problem
 	// Once it has run, a review is of use only to let the run be resumed.
 	if !v.server.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
 		page.May = func(decision core.Decision) bool {
-			return engine.MayDecide(v.site.Caller, filing, decision) == nil && (page.Problem == nil || page.Problem.Drifts == nil || decision == core.Rejected)
+			return engine.MayDecide(v.site.Caller, saved, decision) == nil && (page.Problem == nil || page.Problem.Drifts == nil || decision == core.Rejected)
 		}
 	}
 	return v.render(status, templates.Plan(v.frame(), page))
 }
 
-func (v *visit) decide(filing *core.Filing) error {
-	decision, comment := core.Decision(v.value("decision")), core.Scrubber(filing.Plan.Secrets()).Replace(v.value("comment"))
-	err := v.server.Engine.Decide(v.ctx, v.cloud, filing.ID, v.value("digest"), decision, comment)
+func (v *visit) decide(saved *core.SavedPlan) error {
+	decision, comment := core.Decision(v.value("decision")), core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
+	err := v.server.Engine.Decide(v.ctx, v.cloud, saved.ID, v.value("digest"), decision, comment)
 	if _, byReview := errors.AsType[engine.ReviewError](err); byReview {
-		return v.showPlan(http.StatusForbidden, filing, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
+		return v.showPlan(http.StatusForbidden, saved, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
 	}
 	if err != nil {
 		return err
 	}
-	v.server.Log.Info("plan "+string(decision), "user", v.site.Caller.Name, "plan", filing.ID, "digest", filing.Digest)
+	v.server.Log.Info("plan "+string(decision), "user", v.site.Caller.Name, "plan", saved.ID, "digest", saved.Digest)
 	// What is under review should not slip into the author's next plan.
-	if o := v.originOf(filing); decision == core.Submitted && o != nil && o.staged != nil {
+	if o := v.originOf(saved); decision == core.Submitted && o != nil && o.staged != nil {
 		v.session.with(func(state *state) {
 			browse.DropPlanned(&state.draft, o.staged)
 			clear(state.selected)
 		})
 	}
-	return v.redirect(templates.PlanPath(filing.ID))
+	return v.redirect(templates.PlanPath(saved.ID))
 }
 
-func (v *visit) download(filing *core.Filing) (err error) {
+func (v *visit) download(saved *core.SavedPlan) (err error) {
 	var data bytes.Buffer
 	var mediaType string
-	shown, facts, format := preview.Of(filing.Plan).Grouped(), preview.PlanFacts(filing.Plan, filing.Digest), chi.URLParam(v.r, "format")
+	shown, facts, format := preview.Of(saved.Plan).Grouped(), preview.PlanFacts(saved.Plan, saved.Digest), chi.URLParam(v.r, "format")
 	switch {
 	case format == "md":
 		mediaType = "text/markdown"
@@ -150,16 +150,16 @@ func (v *visit) download(filing *core.Filing) (err error) {
 		mediaType, err = "text/html", shown.HTML(&data, facts)
 	case format != "json":
 		return core.ErrAbsent
-	case filing.Plan.Blocked():
+	case saved.Plan.Blocked():
 		return refusal{http.StatusConflict, "a blocked plan cannot be a plan file"}
 	default:
 		var encoded []byte
-		encoded, err = planfile.Encode(filing.Plan)
+		encoded, err = planfile.Encode(saved.Plan)
 		mediaType = "application/json"
 		data.Write(encoded)
 	}
 	if err != nil {
 		return err
 	}
-	return v.attach("plan-"+templates.ShortDigest(filing.Digest)+"."+format, mediaType, data.Bytes())
+	return v.attach("plan-"+templates.ShortDigest(saved.Digest)+"."+format, mediaType, data.Bytes())
 }

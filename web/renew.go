@@ -11,25 +11,25 @@ import (
 )
 
 // sourceOf gives an origin for a new plan to the same end. Only the steps of a plan without blockers tell all that was asked for.
-func (v *visit) sourceOf(filing *core.Filing) (o origin, ok bool) {
-	switch own := v.originOf(filing); {
+func (v *visit) sourceOf(saved *core.SavedPlan) (o origin, ok bool) {
+	switch own := v.originOf(saved); {
 	case own != nil:
 		o = *own
-	case filing.Plan.Undoes != "":
-		o = origin{title: filing.Title, undoes: filing.Plan.Undoes}
-	case filing.Runnable:
-		o = origin{title: filing.Title, intents: browse.LoadPlan(filing.Plan)}
+	case saved.Plan.Undoes != "":
+		o = origin{title: saved.Title, undoes: saved.Plan.Undoes}
+	case saved.Runnable:
+		o = origin{title: saved.Title, intents: browse.LoadPlan(saved.Plan)}
 	default:
 		return o, false
 	}
-	o.back = templates.PlanPath(filing.ID)
+	o.back = templates.PlanPath(saved.ID)
 	return o, true
 }
 
 // renew makes a new plan from the cloud as it is now, amended as the form says: with consent for
 // some VMs or for all, without what is blocked, or with another rollout.
-func (v *visit) renew(filing *core.Filing) error {
-	o, ok := v.sourceOf(filing)
+func (v *visit) renew(saved *core.SavedPlan) error {
+	o, ok := v.sourceOf(saved)
 	if !ok {
 		return refusal{http.StatusConflict, "what this plan was made from is no longer at hand; stage or upload it again"}
 	}
@@ -37,7 +37,7 @@ func (v *visit) renew(filing *core.Filing) error {
 	for _, key := range splitList(v.value("consent")) {
 		named[key] = true
 	}
-	for _, finding := range filing.Plan.Findings {
+	for _, finding := range saved.Plan.Findings {
 		if _, asks := spec.Consents[finding.Code]; asks && (named["all"] || named[finding.Object.Key()]) {
 			vms[finding.Code] = append(vms[finding.Code], finding.Object)
 		}
@@ -50,7 +50,7 @@ func (v *visit) renew(filing *core.Filing) error {
 		form := browse.RolloutForm(nil)
 		v.typeInto(form)
 		if o.amended.Rollout = form.Rollout(); !o.amended.Rollout.Given {
-			return v.showPlan(http.StatusUnprocessableEntity, filing, templates.PlanPage{Rollout: form})
+			return v.showPlan(http.StatusUnprocessableEntity, saved, templates.PlanPage{Rollout: form})
 		}
 	}
 	return v.plan(o)

@@ -1,5 +1,5 @@
 // Package web is the dashboard. Every call to the cloud runs as the user who has signed in, and a
-// form only ever stages: the cloud changes when a filed plan is confirmed by its digest.
+// form only ever stages: the cloud changes when a saved plan is confirmed by its digest.
 package web
 
 import (
@@ -109,13 +109,13 @@ func (s *Server) routes() *chi.Mux {
 
 	get("/plans", (*visit).plans)
 	r.Post("/plans", s.signedIn(maxUpload, (*visit).upload))
-	get("/plans/{plan}", onFiling((*visit).planPage))
-	get("/plans/{plan}/download/{format}", onFiling((*visit).download))
+	get("/plans/{plan}", onSavedPlan((*visit).planPage))
+	get("/plans/{plan}/download/{format}", onSavedPlan((*visit).download))
 	// A form with an error leaves the browser at its address.
-	get("/plans/{plan}/{form}", onFiling((*visit).planPage))
-	post("/plans/{plan}/renew", onFiling((*visit).renew))
-	post("/plans/{plan}/review", changing(onFiling((*visit).decide)))
-	post("/plans/{plan}/apply", changing(onFiling((*visit).apply)))
+	get("/plans/{plan}/{form}", onSavedPlan((*visit).planPage))
+	post("/plans/{plan}/renew", onSavedPlan((*visit).renew))
+	post("/plans/{plan}/review", changing(onSavedPlan((*visit).decide)))
+	post("/plans/{plan}/apply", changing(onSavedPlan((*visit).apply)))
 
 	get("/history", (*visit).history)
 	get("/runs/{run}", onRun((*visit).runPage))

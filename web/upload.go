@@ -100,7 +100,7 @@ func (v *visit) filePlanFile(name string, data []byte) error {
 		if err != nil {
 			return "", err
 		}
-		return v.filed(v.server.Engine.FileUpload(ctx, v.cloud, plan, shortened(name)))
+		return v.showSaved(v.server.Engine.SaveUpload(ctx, v.cloud, plan, shortened(name)))
 	})
 }
 

@@ -12,7 +12,7 @@ import (
 	"oneplan/core/planfile"
 )
 
-// Reviews says what bearing the reviews of filed plans have on Apply.
+// Reviews says what bearing the reviews of saved plans have on Apply.
 type Reviews uint8
 
 // The policies.
@@ -32,23 +32,23 @@ type ReviewError string
 func (e ReviewError) Error() string { return string(e) }
 
 // MayDecide gives the reason why the caller cannot make that decision now, or nil. An author may reject, to withdraw.
-func MayDecide(caller core.Caller, filing *core.Filing, decision core.Decision) error {
-	isAuthor := caller.ID == filing.Author.ID || slices.ContainsFunc(filing.Reviews, func(r core.Review) bool { return r.Decision == core.Submitted && r.By.ID == caller.ID })
+func MayDecide(caller core.Caller, saved *core.SavedPlan, decision core.Decision) error {
+	isAuthor := caller.ID == saved.Author.ID || slices.ContainsFunc(saved.Reviews, func(r core.Review) bool { return r.Decision == core.Submitted && r.By.ID == caller.ID })
 	switch {
-	case !filing.Runnable:
+	case !saved.Runnable:
 		return ReviewError("a plan that cannot run is not reviewed")
-	case filing.Has(core.Rejected):
+	case saved.Has(core.Rejected):
 		return ReviewError("the plan has been rejected; make a new one")
-	case filing.Has(core.Approved) && filing.Run != "":
+	case saved.Has(core.Approved) && saved.Run != "":
 		return ReviewError("the plan has been applied, and its approval stands for a resume")
-	case filing.Has(decision):
+	case saved.Has(decision):
 		return ReviewError(fmt.Sprintf("the plan has already been %s", decision))
 	// A run that needs resuming cannot wait for its author.
-	case decision == core.Submitted && !isAuthor && (filing.Run == "" || !caller.IsAdmin()):
+	case decision == core.Submitted && !isAuthor && (saved.Run == "" || !caller.IsAdmin()):
 		return ReviewError("only its author submits a plan")
 	case decision == core.Submitted:
 		return nil
-	case !filing.Has(core.Submitted):
+	case !saved.Has(core.Submitted):
 		return ReviewError("the plan has not been submitted for review")
 	case decision == core.Approved && isAuthor:
 		return ReviewError("nobody approves their own plan")
@@ -66,15 +66,15 @@ func (e *Engine) Decide(ctx context.Context, cloud Cloud, id core.PlanID, digest
 	if err != nil {
 		return err
 	}
-	filing, err := e.Filing(ctx, cloud, id)
+	saved, err := e.SavedPlan(ctx, cloud, id)
 	if err != nil {
 		return err
 	}
-	if err := MayDecide(site.Caller, filing, decision); err != nil {
+	if err := MayDecide(site.Caller, saved, decision); err != nil {
 		return err
 	}
 	switch comment = strings.TrimSpace(comment); {
-	case digest != filing.Digest:
+	case digest != saved.Digest:
 		return ReviewError("that is not this plan's digest")
 	case decision == core.Rejected && comment == "":
 		return ReviewError("a rejection needs a comment that says why")
@@ -84,12 +84,12 @@ func (e *Engine) Decide(ctx context.Context, cloud Cloud, id core.PlanID, digest
 	return e.store.AddReview(ctx, id, core.Review{Decision: decision, Digest: digest, By: site.Caller.Named, Comment: comment, At: time.Now().UTC()})
 }
 
-// MayApply gives the reason why reviews hold a plan back, or nil. A plan that was never filed has the zero filing.
-func (e *Engine) MayApply(filing *core.Filing) error {
+// MayApply gives the reason why reviews hold a plan back, or nil. A plan that was never saved has the zero SavedPlan.
+func (e *Engine) MayApply(saved *core.SavedPlan) error {
 	switch {
-	case filing.Has(core.Rejected):
+	case saved.Has(core.Rejected):
 		return ReviewError("the plan has been rejected")
-	case !filing.Has(core.Approved) && (e.Reviews == ReviewsRequired || filing.Has(core.Submitted)):
+	case !saved.Has(core.Approved) && (e.Reviews == ReviewsRequired || saved.Has(core.Submitted)):
 		return ReviewError("the plan needs the approval of an admin other than its author")
 	}
 	return nil
@@ -97,19 +97,19 @@ func (e *Engine) MayApply(filing *core.Filing) error {
 
 // CheckApproval is MayApply for the very steps of a proposal. A resume goes by its run's plan.
 func (e *Engine) CheckApproval(ctx context.Context, proposal *Proposal) error {
-	filings, err := e.store.Filings(ctx, core.FilingFilter{ID: proposal.whole.ID, Limit: 1})
+	savedPlans, err := e.store.SavedPlans(ctx, core.SavedPlanFilter{ID: proposal.whole.ID, Limit: 1})
 	if err != nil {
 		return err
 	}
-	if len(filings) == 0 {
-		return e.MayApply(&core.Filing{})
+	if len(savedPlans) == 0 {
+		return e.MayApply(&core.SavedPlan{})
 	}
 	digest, err := planfile.Digest(proposal.whole)
 	if err != nil {
 		return err
 	}
-	if filings[0].Digest != digest {
-		return e.MayApply(&core.Filing{})
+	if savedPlans[0].Digest != digest {
+		return e.MayApply(&core.SavedPlan{})
 	}
-	return e.MayApply(filings[0])
+	return e.MayApply(savedPlans[0])
 }

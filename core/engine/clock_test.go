@@ -47,7 +47,7 @@ type forgetful struct{ engine.Store }
 func (forgetful) SecretFields(context.Context, string, core.ID) (core.SecretFields, error) {
 	return nil, nil
 }
-func (forgetful) Filings(context.Context, core.FilingFilter) ([]*core.Filing, error) {
+func (forgetful) SavedPlans(context.Context, core.SavedPlanFilter) ([]*core.SavedPlan, error) {
 	return nil, nil
 }
 func (forgetful) Claim(context.Context, *core.Run) error                    { return nil }

@@ -44,11 +44,11 @@ type Store interface {
 	// Runs gives the selected runs, newest first.
 	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
 
-	// File keeps a filing, unless there is one with its id.
-	File(ctx context.Context, filing *core.Filing) error
+	// SavePlan keeps a saved plan, unless there is one with its id.
+	SavePlan(ctx context.Context, saved *core.SavedPlan) error
 	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
-	// Filings gives the selected filings, newest first.
-	Filings(ctx context.Context, filter core.FilingFilter) ([]*core.Filing, error)
+	// SavedPlans gives the selected saved plans, newest first.
+	SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error)
 }
 
 // Listener hears of progress. Calls to it never overlap.

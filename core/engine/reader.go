@@ -39,12 +39,12 @@ func newReader(cloud Cloud, plan core.PlanID) *reader {
 
 type round struct {
 	ids []core.ID
-	// sought are VMs without an id, and found what seekNew gives for them.
-	sought []core.Ref
-	found  map[core.Ref]*core.VM
-	done   chan struct{}
-	vms    map[core.ID]*core.VM
-	err    error
+	// pendingCreates are VMs without an id, and found what seekNew gives for them.
+	pendingCreates []core.Ref
+	found          map[core.Ref]*core.VM
+	done           chan struct{}
+	vms            map[core.ID]*core.VM
+	err            error
 }
 
 // query says how an object is to be read.
@@ -108,7 +108,7 @@ func (r *reader) join(ctx context.Context, ref core.Ref) *round {
 		own = &round{done: make(chan struct{}), vms: map[core.ID]*core.VM{}}
 	}
 	if r.next = own; ref.ID == core.NoID {
-		own.sought = append(own.sought, ref)
+		own.pendingCreates = append(own.pendingCreates, ref)
 	} else {
 		own.ids = append(own.ids, ref.ID)
 	}
@@ -134,8 +134,8 @@ func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 		r.next = nil
 	}
 	r.mu.Unlock()
-	if len(own.sought) > 0 {
-		own.found, err = seekNew(ctx, r.cloud, r.plan, own.sought)
+	if len(own.pendingCreates) > 0 {
+		own.found, err = seekNew(ctx, r.cloud, r.plan, own.pendingCreates)
 	}
 	if len(own.ids) == 0 || err != nil {
 		return err

@@ -20,10 +20,10 @@ func observe(ctx context.Context, cloud Cloud, ask func(core.Needs)) (*core.Snap
 
 // seekNew looks, in one pass over the pool, for VMs that a plan creates. For each it gives the VM
 // with its mark, whatever that is called now, or else one of its name that its owner has.
-func seekNew(ctx context.Context, cloud Cloud, plan core.PlanID, sought []core.Ref) (map[core.Ref]*core.VM, error) {
+func seekNew(ctx context.Context, cloud Cloud, plan core.PlanID, pendingCreates []core.Ref) (map[core.Ref]*core.VM, error) {
 	var marks []string
 	snapshot, err := observe(ctx, cloud, func(needs core.Needs) {
-		for _, ref := range sought {
+		for _, ref := range pendingCreates {
 			needs.VMs[core.VMTerm{Kind: core.KindVM, Name: ref.Name}], marks = true, append(marks, core.MarkOf(plan, ref))
 		}
 		needs.VMs[core.VMTerm{Match: &core.Selector{Tags: map[core.Key][]string{core.MarkField.Key: marks}}}] = true
@@ -35,7 +35,7 @@ func seekNew(ctx context.Context, cloud Cloud, plan core.PlanID, sought []core.R
 	for _, vm := range snapshot.VMs.All() {
 		marked[vm.Mark()] = vm
 	}
-	for i, ref := range sought {
+	for i, ref := range pendingCreates {
 		named := snapshot.VMs.Called(ref.Name)
 		at := slices.IndexFunc(named, func(vm *core.VM) bool { return vm.Owner.Name == ref.Owner || snapshot.IsToBeHandedTo(vm, ref.Owner) })
 		if found[ref] = marked[marks[i]]; found[ref] == nil && at >= 0 {

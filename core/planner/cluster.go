@@ -13,17 +13,17 @@ type membership struct {
 
 func (p *planner) planClusters(intents []core.ClusterIntent) {
 	for s, blocks := range subjectsOf(p, core.KindCluster, intents) {
-		stored, sight := findSubject(s, &p.cloud.Clusters)
+		stored, readStatus := findSubject(s, &p.cloud.Clusters)
 		switch isDeleted := deletes(s, blocks); {
-		case isDeleted && sight == core.Seen:
+		case isDeleted && readStatus == core.Seen:
 			for i := range blocks {
 				blocks[i].Datastores.Add, blocks[i].Networks.Add = nil, nil
 			}
 			s.planMembers(blocks, stored)
-			s.doom()
-		case sight == core.Seen:
+			s.markForDeletion()
+		case readStatus == core.Seen:
 			s.planCluster(blocks, stored)
-		case !isDeleted && sight == core.Absent:
+		case !isDeleted && readStatus == core.Absent:
 			s.create()
 			s.checkName()
 			s.planCluster(blocks, &core.Cluster{})

@@ -27,21 +27,21 @@ func (s *subject) conflictWithDeletion(origin core.Origin) {
 	s.block(origin, problemf(core.CodeConflict, "this plan deletes it, and also has a use for it.").fix("Remove one of the two."))
 }
 
-// doom puts off the subject's change, and ends it with its deletion once all else is planned.
-func (s *subject) doom() { s.doomed[label{s.ref.Kind, s.ref.Name}] = s }
+// markForDeletion puts off the subject's change, and ends it with its deletion once all else is planned.
+func (s *subject) markForDeletion() { s.toDelete[label{s.ref.Kind, s.ref.Name}] = s }
 
 // planDeletions goes from what is held to what holds it.
 func (p *planner) planDeletions() {
 	others := newSurroundings(p.plan.Changes)
 	for _, kind := range []core.Kind{core.KindUser, core.KindGroup, core.KindHost, core.KindCluster} {
 		var names []string
-		for doomed := range p.doomed {
-			if doomed.kind == kind {
-				names = append(names, doomed.name)
+		for toDelete := range p.toDelete {
+			if toDelete.kind == kind {
+				names = append(names, toDelete.name)
 			}
 		}
 		for _, name := range slices.Sorted(slices.Values(names)) {
-			s := p.doomed[label{kind, name}]
+			s := p.toDelete[label{kind, name}]
 			s.checkDeletable()
 			if s.blocked[s.ref.Key()] {
 				continue

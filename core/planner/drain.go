@@ -30,11 +30,11 @@ type hostMove struct {
 // vmsOfHost gives the host's VMs, as far as they have been read and can be seen.
 func (s *subject) vmsOfHost(host *core.Host) (vms []*core.VM) {
 	for _, id := range distinctIDs(host.VMs) {
-		switch vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
-		case sight == core.Forbidden:
+		switch vm, readStatus := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
+		case readStatus == core.Forbidden:
 			s.block(s.origin, s.hidden(core.KindVM, "with id "+id.String(), ""))
 		// A VM that is migrating is on both its hosts for a while.
-		case sight == core.Seen && vm.State != core.Done && (vm.Placement.Host == host.ID || vm.State == core.Transient):
+		case readStatus == core.Seen && vm.State != core.Done && (vm.Placement.Host == host.ID || vm.State == core.Transient):
 			vms = append(vms, vm)
 		}
 	}
@@ -71,7 +71,7 @@ func (s *subject) drainForGood(scope core.Wish[core.DrainScope], stored *core.Ho
 func (p *planner) endDrains() {
 	for _, d := range p.drains {
 		s := p.about(core.KindDrain, d.host.Named, d.origin)
-		if s.isLeftOut() || p.doomed[label{core.KindHost, d.host.Name}] != nil {
+		if s.isLeftOut() || p.toDelete[label{core.KindHost, d.host.Name}] != nil {
 			continue
 		}
 		var staying, leftOut []string

@@ -62,13 +62,13 @@ func (p *planner) order(f *fleet, byName map[string]*fleet) {
 		return
 	}
 	f.waiting = true
-	for _, mention := range f.After {
-		switch s, first := p.wholePlan(mention.Origin), byName[mention.Name]; {
+	for _, nameOrID := range f.After {
+		switch s, first := p.wholePlan(nameOrID.Origin), byName[nameOrID.Name]; {
 		case first == nil:
-			s.block(mention.Origin, problemf(core.CodeNotFound, "there is no vms block %q for %q to go after.", mention.Name, f.Name).
-				fix("%s", core.DidYouMean(mention.Name, slices.Sorted(maps.Keys(byName)), "Name another vms block of these specs.")))
+			s.block(nameOrID.Origin, problemf(core.CodeNotFound, "there is no vms block %q for %q to go after.", nameOrID.Name, f.Name).
+				fix("%s", core.DidYouMean(nameOrID.Name, slices.Sorted(maps.Keys(byName)), "Name another vms block of these specs.")))
 		case first.waiting:
-			s.block(mention.Origin, problemf(core.CodeConflict, "the vms blocks %q and %q each go after the other.", f.Name, first.Name).fix("Remove one after."))
+			s.block(nameOrID.Origin, problemf(core.CodeConflict, "the vms blocks %q and %q each go after the other.", f.Name, first.Name).fix("Remove one after."))
 		default:
 			p.order(first, byName)
 			f.after[first.Name] = true
@@ -82,9 +82,9 @@ func (s *subject) match(f *fleet, coming []*core.VM) (matched []*core.VM) {
 	var candidates []*core.VM
 	if f.Match.OnlyIDs() {
 		for _, id := range distinctIDs(f.Match.IDs) {
-			if vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); sight == core.Seen && vm.State != core.Done {
+			if vm, readStatus := byID(s.planner, &s.cloud.VMs, core.KindVM, id); readStatus == core.Seen && vm.State != core.Done {
 				candidates = append(candidates, vm)
-			} else if sight == core.Forbidden || sight != core.Unread && !f.Delete.Value {
+			} else if readStatus == core.Forbidden || readStatus != core.Unread && !f.Delete.Value {
 				s.warn(f.Match.Origin, problemf(core.CodeNoMatch, "vms %q names VM %d, and %s can see no such VM.", f.Name, id, s.site.Caller.Name))
 			}
 		}
@@ -117,7 +117,7 @@ func (s *subject) selects(selector *core.Selector) func(*core.VM) bool {
 	}
 	return func(vm *core.VM) bool {
 		cluster := vm.Placement.Cluster
-		if host, sight := s.cloud.Hosts.Get(vm.Placement.Host); sight == core.Seen {
+		if host, readStatus := s.cloud.Hosts.Get(vm.Placement.Host); readStatus == core.Seen {
 			cluster = host.Cluster.ID
 		}
 		return selector.Admits(vm) &&

@@ -11,14 +11,14 @@ type adminWish struct {
 // planGroups gives what the blocks say of admins, which is planned with each user.
 func (p *planner) planGroups(intents []core.GroupIntent) (admins []adminWish) {
 	for s, blocks := range subjectsOf(p, core.KindGroup, intents) {
-		stored, sight := findSubject(s, &p.cloud.Groups)
+		stored, readStatus := findSubject(s, &p.cloud.Groups)
 		switch isDeleted := deletes(s, blocks); {
-		case isDeleted && sight == core.Seen:
-			s.doom()
+		case isDeleted && readStatus == core.Seen:
+			s.markForDeletion()
 			continue
-		case sight == core.Seen:
+		case readStatus == core.Seen:
 			s.finishGroup()
-		case !isDeleted && sight == core.Absent:
+		case !isDeleted && readStatus == core.Absent:
 			stored = &core.Group{}
 			s.create()
 			s.checkName()
@@ -48,13 +48,13 @@ func (s *subject) allowCreating() {
 // finishGroup adds the rule that an earlier run did not get to. Any other group may lack it on purpose.
 func (s *subject) finishGroup() {
 	if s.cloud.OpenCreations[s.ref.Key()] && s.has(core.KindGroup, s.ref.ID) {
-		if group, sight := s.cloud.Groups.Get(s.ref.ID); sight == core.Seen && !group.MayCreate {
+		if group, readStatus := s.cloud.Groups.Get(s.ref.ID); readStatus == core.Seen && !group.MayCreate {
 			s.allowCreating()
 		}
 	}
 }
 
-func (s *subject) adminWishes(users []core.Mention, adds bool) (wishes []adminWish) {
+func (s *subject) adminWishes(users []core.NameOrID, adds bool) (wishes []adminWish) {
 	for _, user := range users {
 		// One who is given by name may be yet to be created.
 		if user.Name == "" {

@@ -27,14 +27,14 @@ var reservedHostTags = func() map[core.Key]string {
 
 func (p *planner) planHosts(intents []core.HostIntent) {
 	for s, blocks := range subjectsOf(p, core.KindHost, intents) {
-		stored, sight := findSubject(s, &p.cloud.Hosts)
+		stored, readStatus := findSubject(s, &p.cloud.Hosts)
 		switch want, isDeleted := mergeHosts(s, blocks), deletes(s, blocks); {
-		case isDeleted && sight == core.Seen:
+		case isDeleted && readStatus == core.Seen:
 			s.drainForGood(want.Drain, stored)
-			s.doom()
-		case sight == core.Seen:
+			s.markForDeletion()
+		case readStatus == core.Seen:
 			s.changeHost(want, stored)
-		case !isDeleted && sight == core.Absent:
+		case !isDeleted && readStatus == core.Absent:
 			s.createHost(want)
 		}
 	}
@@ -62,8 +62,8 @@ func (s *subject) createHost(want core.HostIntent) {
 		s.block(s.origin, problemf(core.CodeInvalidValue, "the server does not allow this name for a new host.").
 			fix("Use 2 to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end."))
 	}
-	mention := core.Mention{Name: want.Cluster.Value, Origin: want.Cluster.Origin} // without a name: cluster 0
-	cluster, ok := s.mentioned(core.KindCluster, mention, nil)
+	nameOrID := core.NameOrID{Name: want.Cluster.Value, Origin: want.Cluster.Origin} // without a name: cluster 0
+	cluster, ok := s.mentioned(core.KindCluster, nameOrID, nil)
 	if !ok {
 		return
 	}
@@ -83,7 +83,7 @@ func (s *subject) changeHost(want core.HostIntent, stored *core.Host) {
 	var into *core.Ref
 	drain := s.beginDrain(&want, stored)
 	if want.Cluster.Or(stored.Cluster.Name) != stored.Cluster.Name {
-		if cluster, ok := s.mentioned(core.KindCluster, core.Mention{Name: want.Cluster.Value, Origin: want.Cluster.Origin}, nil); ok {
+		if cluster, ok := s.mentioned(core.KindCluster, core.NameOrID{Name: want.Cluster.Value, Origin: want.Cluster.Origin}, nil); ok {
 			s.has(core.KindCluster, core.NoID)
 			if s.hostMoves = append(s.hostMoves, hostMove{s, stored, cluster, drain != nil}); drain != nil {
 				drain.into = &cluster

@@ -147,11 +147,11 @@ func (p *planner) quotasOf(all holders) map[core.Kind]*core.Quotas {
 		if holder.ID == core.AdminID {
 			continue
 		}
-		owner, sight := &core.Quotas{Named: holder}, core.Seen
+		owner, readStatus := &core.Quotas{Named: holder}, core.Seen
 		if holder.ID >= 0 {
-			owner, sight = byID(p, p.cloud.Owners(kind), kind, holder.ID)
+			owner, readStatus = byID(p, p.cloud.Owners(kind), kind, holder.ID)
 		}
-		if hasDefaults := p.has(core.DefaultsOf[kind], core.NoID); sight == core.Seen && hasDefaults {
+		if hasDefaults := p.has(core.DefaultsOf[kind], core.NoID); readStatus == core.Seen && hasDefaults {
 			owners[kind] = owner
 		}
 	}
@@ -198,8 +198,8 @@ func (p *planner) quotaMeter(kind core.Kind, owner *core.Quotas, field core.Fiel
 // hostMeter gives the meter of a host's CPU or memory, or nil if the caller cannot see the host.
 func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
 	key := meterKey{core.Read{Kind: core.KindHost, ID: id}, limitKey{key: resource}}
-	host, sight := byID(p, &p.cloud.Hosts, core.KindHost, id)
-	if sight != core.Seen || p.ledger[key] != nil {
+	host, readStatus := byID(p, &p.cloud.Hosts, core.KindHost, id)
+	if readStatus != core.Seen || p.ledger[key] != nil {
 		return p.ledger[key]
 	}
 	capacity, reservation := host.CPU, core.KeyReservedCPU
@@ -222,9 +222,9 @@ func (p *planner) hostMeter(id core.ID, resource core.Key) *meter {
 
 // diskMeter gives the meter of a host's room in a system datastore, or nil if that is shared or has not been measured.
 func (p *planner) diskMeter(host *core.Host, id core.ID) *meter {
-	datastore, sight := p.cloud.Datastores.Get(id)
+	datastore, readStatus := p.cloud.Datastores.Get(id)
 	room := cmp.Or(host.LocalDisks[id], host.Disk)
-	if !p.has(core.KindDatastore, core.NoID) || sight != core.Seen || !datastore.IsLocal || room.Total == 0 {
+	if !p.has(core.KindDatastore, core.NoID) || readStatus != core.Seen || !datastore.IsLocal || room.Total == 0 {
 		return nil
 	}
 	key := meterKey{core.Read{Kind: core.KindHost, ID: host.ID}, limitKey{family: core.FamilyDatastore, of: id.String()}}

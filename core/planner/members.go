@@ -23,13 +23,13 @@ func wishMember(section core.Section, member core.Ref, adds bool, origin core.Or
 func (s *subject) memberWishes(section core.Section, sets []core.SetIntent, members []core.ID) []memberWish {
 	var wishes []memberWish
 	for _, set := range sets {
-		for i, mention := range slices.Concat(set.Add, set.Remove) {
+		for i, nameOrID := range slices.Concat(set.Add, set.Remove) {
 			adds := i < len(set.Add)
-			if !adds && s.isGone(core.MemberKinds[section], mention) {
+			if !adds && s.isGone(core.MemberKinds[section], nameOrID) {
 				continue
 			}
-			if member, ok := s.mentioned(core.MemberKinds[section], mention, members); ok {
-				wishes = append(wishes, wishMember(section, member, adds, mention.Origin))
+			if member, ok := s.mentioned(core.MemberKinds[section], nameOrID, members); ok {
+				wishes = append(wishes, wishMember(section, member, adds, nameOrID.Origin))
 			}
 		}
 	}
@@ -47,11 +47,11 @@ func (s *subject) mergeMembers(wishes []memberWish) (merged []memberWish) {
 }
 
 // isGone tells of a user or group that does not exist, and so is in no set: the same spec may have deleted it.
-func (s *subject) isGone(kind core.Kind, mention core.Mention) bool {
-	if _, isNew := s.made[label{kind, mention.Name}]; kind != core.KindUser && kind != core.KindGroup || isNew || !s.lacks(kind, mention.Name) {
+func (s *subject) isGone(kind core.Kind, nameOrID core.NameOrID) bool {
+	if _, isNew := s.made[label{kind, nameOrID.Name}]; kind != core.KindUser && kind != core.KindGroup || isNew || !s.lacks(kind, nameOrID.Name) {
 		return false
 	}
-	s.warn(mention.Origin, problemf(core.CodeNoMatch, "there is no %s %q to remove.", kind, mention.Name).fix("Check the name, unless it has been deleted."))
+	s.warn(nameOrID.Origin, problemf(core.CodeNoMatch, "there is no %s %q to remove.", kind, nameOrID.Name).fix("Check the name, unless it has been deleted."))
 	return true
 }
 

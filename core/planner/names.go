@@ -68,7 +68,7 @@ func (p *planner) withStoredUserNames(intents core.Intents) core.Intents {
 		user.Name = name
 	})
 	intents.Groups = changeEach(intents.Groups, func(group *core.GroupIntent) {
-		rename := func(mention *core.Mention) { mention.Name = stored(mention.Name) }
+		rename := func(nameOrID *core.NameOrID) { nameOrID.Name = stored(nameOrID.Name) }
 		group.Admins = core.SetIntent{Add: changeEach(group.Admins.Add, rename), Remove: changeEach(group.Admins.Remove, rename)}
 	})
 	intents.Quotas = changeEach(intents.Quotas, func(quotas *core.QuotaIntent) {

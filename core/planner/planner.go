@@ -23,9 +23,9 @@ type label struct {
 // draft is the plan so far. The planners of all zones add to one.
 type draft struct {
 	plan *core.Plan
-	// made holds the objects that it creates, and doomed those that it is to delete.
-	made   map[label]core.Ref
-	doomed map[label]*subject
+	// made holds the objects that it creates, and toDelete those that it is to delete.
+	made     map[label]core.Ref
+	toDelete map[label]*subject
 	// lastOf and blocked go by Ref.Key.
 	lastOf   map[string]core.StepID
 	blocked  map[string]bool
@@ -37,10 +37,10 @@ type draft struct {
 // planner plans one zone.
 type planner struct {
 	*draft
-	cloud  *core.Snapshot
-	site   *core.Site
-	needs  core.Needs
-	abroad map[core.ID]*planner
+	cloud      *core.Snapshot
+	site       *core.Site
+	needs      core.Needs
+	otherZones map[core.ID]*planner
 
 	// What the changes so far will bring about, for those that build on them.
 	belongings  map[string]belonging
@@ -82,9 +82,9 @@ func newPlanner(cloud *core.Snapshot) *planner {
 		cloud: cloud, site: &cloud.Site, needs: core.NewNeeds(),
 		draft: &draft{
 			plan: &core.Plan{Cloud: cloud.Site.Cloud, Zone: cloud.Site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
-			made: map[label]core.Ref{}, doomed: map[label]*subject{}, lastOf: map[string]core.StepID{}, blocked: map[string]bool{},
+			made: map[label]core.Ref{}, toDelete: map[label]*subject{}, lastOf: map[string]core.StepID{}, blocked: map[string]bool{},
 		},
-		abroad: map[core.ID]*planner{}, belongings: map[string]belonging{}, takenImages: map[core.ID]bool{},
+		otherZones: map[core.ID]*planner{}, belongings: map[string]belonging{}, takenImages: map[core.ID]bool{},
 		takenLeases: map[lease]bool{}, foldedNames: map[core.Kind]map[string]string{},
 		newOwners: map[core.ID]string{}, newVMs: map[string][]*core.VM{}, settings: map[string]*plannedSettings{},
 		quotas: map[core.Read]plannedQuotas{}, ledger: map[meterKey]*meter{}, members: map[membership]bool{},

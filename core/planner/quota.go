@@ -77,8 +77,8 @@ func (j *quotaJob) find() (found bool) {
 	}
 	hasDefaults := j.has(core.DefaultsOf[kind], core.NoID)
 	account := label{core.AccountKinds[kind], j.ref.Name}
-	if doomed := j.doomed[account]; doomed != nil {
-		doomed.conflictWithDeletion(j.origin)
+	if toDelete := j.toDelete[account]; toDelete != nil {
+		toDelete.conflictWithDeletion(j.origin)
 		return false
 	}
 	if made, isNew := j.made[account]; isNew {
@@ -136,8 +136,8 @@ func (j *quotaJob) resolveEntry(entry core.QuotaEntryIntent) (field core.Field, 
 		}
 	}
 	ok = true
-	for _, mention := range entry.Of {
-		ref, found := j.mentioned(core.LimitedBy[entry.Family], mention, leftover)
+	for _, nameOrID := range entry.Of {
+		ref, found := j.mentioned(core.LimitedBy[entry.Family], nameOrID, leftover)
 		field.Of, ok = append(field.Of, ref), ok && found
 	}
 	slices.SortFunc(field.Of, func(a, b core.Ref) int { return cmp.Or(cmp.Compare(a.CreatedBy, b.CreatedBy), cmp.Compare(a.ID, b.ID)) })

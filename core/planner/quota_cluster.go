@@ -116,8 +116,8 @@ func (p *planner) isIn(vm *core.VM, cluster core.Ref) bool {
 	if vm.State == core.Done || vm.Placement.Host == core.NoID {
 		return false
 	}
-	host, sight := byID(p, &p.cloud.Hosts, core.KindHost, vm.Placement.Host)
-	if sight != core.Seen {
+	host, readStatus := byID(p, &p.cloud.Hosts, core.KindHost, vm.Placement.Host)
+	if readStatus != core.Seen {
 		return vm.Placement.Cluster == cluster.ID
 	}
 	now := p.clusterOf(host)

@@ -51,7 +51,7 @@ func (s *subject) recheckVM() {
 	j := &vmJob{subject: s}
 	if s.isNew() {
 		j.vm = s.recheckCreation()
-	} else if vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, s.ref.ID); sight == core.Seen && vm.State != core.Transient {
+	} else if vm, readStatus := byID(s.planner, &s.cloud.VMs, core.KindVM, s.ref.ID); readStatus == core.Seen && vm.State != core.Transient {
 		j.vm = vm
 	}
 	if j.vm != nil && s.isNew() {
@@ -100,7 +100,7 @@ func (j *vmJob) recheckDestination() {
 			j.tags = other.Sets
 		}
 	}
-	if host, sight := j.cloud.Hosts.Get(step.Sets[0].Names.ID); sight == core.Seen {
+	if host, readStatus := j.cloud.Hosts.Get(step.Sets[0].Names.ID); readStatus == core.Seen {
 		j.want.Host = core.Want(host.Name, j.origin)
 		if reason := j.unfit(host); reason != "" {
 			j.block(j.origin, problemf(core.CodeNoDestination, "host %s no longer suits it: %s", host.Name, reason))
@@ -114,7 +114,7 @@ func (s *subject) checkReference(ref core.Ref) core.Ref {
 		return ref
 	}
 	findings := len(s.plan.Findings)
-	found, ok := s.mentioned(ref.Kind, core.Mention{ID: ref.ID}, nil)
+	found, ok := s.mentioned(ref.Kind, core.NameOrID{ID: ref.ID}, nil)
 	plain := func(r core.Ref) string { return strings.TrimSuffix(r.Name, "#"+r.ID.String()) }
 	if ok && plain(found) != plain(ref) || len(s.plan.Findings) > findings {
 		s.block(core.Origin{}, problemf(core.CodeNotFound, "%s %d: expected %q, found %s", ref.Kind, ref.ID, plain(ref), nameOrNone(plain(found), ok)))

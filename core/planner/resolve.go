@@ -26,19 +26,19 @@ func (p *planner) hasSearched(term core.VMTerm) bool {
 }
 
 // byID finds an object, and asks for it if it is unread.
-func byID[T core.Identified](p *planner, pool *core.Pool[T], kind core.Kind, id core.ID) (T, core.Sight) {
-	item, sight := pool.Get(id)
-	if sight == core.Unread && kind == core.KindVM {
+func byID[T core.Identified](p *planner, pool *core.Pool[T], kind core.Kind, id core.ID) (T, core.ReadStatus) {
+	item, readStatus := pool.Get(id)
+	if readStatus == core.Unread && kind == core.KindVM {
 		p.needs.VMsByID[id] = true
-	} else if sight == core.Unread {
+	} else if readStatus == core.Unread {
 		p.has(kind, id)
 	}
-	return item, sight
+	return item, readStatus
 }
 
 // byName finds the one object of a name. It reports several, or one that may be hidden from the
 // caller, and then gives Forbidden; what is Absent is left for the caller to create or report.
-func byName[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, name string, origin core.Origin) (found T, sight core.Sight) {
+func byName[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, name string, origin core.Origin) (found T, readStatus core.ReadStatus) {
 	if !s.has(kind, core.NoID) {
 		return found, core.Unread
 	}
@@ -66,15 +66,15 @@ func byName[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, n
 
 // existing is byName for an object that must be there.
 func existing[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, name string, origin core.Origin) (T, bool) {
-	found, sight := byName(s, pool, kind, name, origin)
-	if sight == core.Absent {
+	found, readStatus := byName(s, pool, kind, name, origin)
+	if readStatus == core.Absent {
 		remedy := "Check the name."
 		if kind == core.KindCluster || kind == core.KindGroup {
 			remedy = fmt.Sprintf("To create it, add: %s %q {}", kind, name)
 		}
 		s.block(origin, problemf(core.CodeNotFound, "there is no %s %q.", noun(kind), name).fix("%s", core.DidYouMean(name, pool.Names(), remedy)))
 	}
-	return found, sight == core.Seen
+	return found, readStatus == core.Seen
 }
 
 func (p *planner) hidden(kind core.Kind, which, suggestion string) *problem {
@@ -91,21 +91,21 @@ func noun(kind core.Kind) string {
 
 // mentioned resolves any object but a VM, also one that the plan has created. The ids in leftover need not exist:
 // the object that mentions them still holds them.
-func (s *subject) mentioned(kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
-	if ref, isNew := s.made[label{kind, mention.Name}]; isNew && ref.Zone == s.site.Zone {
+func (s *subject) mentioned(kind core.Kind, nameOrID core.NameOrID, leftover []core.ID) (core.Ref, bool) {
+	if ref, isNew := s.made[label{kind, nameOrID.Name}]; isNew && ref.Zone == s.site.Zone {
 		return ref, true
 	}
 	switch kind {
 	case core.KindHost:
-		return mentionedIn(s, &s.cloud.Hosts, kind, mention, leftover)
+		return mentionedIn(s, &s.cloud.Hosts, kind, nameOrID, leftover)
 	case core.KindCluster:
-		return mentionedIn(s, &s.cloud.Clusters, kind, mention, leftover)
+		return mentionedIn(s, &s.cloud.Clusters, kind, nameOrID, leftover)
 	case core.KindUser:
-		return mentionedIn(s, &s.cloud.Users, kind, mention, leftover)
+		return mentionedIn(s, &s.cloud.Users, kind, nameOrID, leftover)
 	case core.KindGroup:
-		return mentionedIn(s, &s.cloud.Groups, kind, mention, leftover)
+		return mentionedIn(s, &s.cloud.Groups, kind, nameOrID, leftover)
 	}
-	return mentionedIn(s, s.cloud.Referred[kind], kind, mention, leftover)
+	return mentionedIn(s, s.cloud.Referred[kind], kind, nameOrID, leftover)
 }
 
 // lacks reports whether there is known to be no host, cluster, user or group of that name.
@@ -117,35 +117,35 @@ func (p *planner) lacks(kind core.Kind, name string) bool {
 	return name != "" && p.has(kind, core.NoID) && lacking[kind]
 }
 
-func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, mention core.Mention, leftover []core.ID) (core.Ref, bool) {
-	if mention.AnyCase && len(pool.Called(mention.Name)) == 0 {
-		if alike := slices.DeleteFunc(pool.Names(), func(name string) bool { return !strings.EqualFold(name, mention.Name) }); len(alike) == 1 {
-			mention.Name = alike[0]
+func mentionedIn[T core.Identified](s *subject, pool *core.Pool[T], kind core.Kind, nameOrID core.NameOrID, leftover []core.ID) (core.Ref, bool) {
+	if nameOrID.AnyCase && len(pool.Called(nameOrID.Name)) == 0 {
+		if alike := slices.DeleteFunc(pool.Names(), func(name string) bool { return !strings.EqualFold(name, nameOrID.Name) }); len(alike) == 1 {
+			nameOrID.Name = alike[0]
 		}
 	}
-	if mention.Name != "" {
-		found, ok := existing(s, pool, kind, mention.Name, mention.Origin)
+	if nameOrID.Name != "" {
+		found, ok := existing(s, pool, kind, nameOrID.Name, nameOrID.Origin)
 		if !ok {
 			return core.Ref{}, false
 		}
-		mention.ID = found.Identity().ID
+		nameOrID.ID = found.Identity().ID
 	}
 	if !s.has(kind, core.NoID) {
 		return core.Ref{}, false
 	}
-	switch found, sight := pool.Get(mention.ID); {
-	case sight == core.Seen:
+	switch found, readStatus := pool.Get(nameOrID.ID); {
+	case readStatus == core.Seen:
 		named := found.Identity()
 		if len(pool.Called(named.Name)) > 1 {
 			named.Name += "#" + named.ID.String()
 		}
 		return s.refTo(kind, named), true
-	case slices.Contains(leftover, mention.ID):
-		return s.refTo(kind, core.Named{ID: mention.ID, Name: "#" + mention.ID.String()}), true
-	case sight == core.Absent:
-		s.block(mention.Origin, problemf(core.CodeNotFound, "there is no %s with id %d.", kind, mention.ID).fix("Check the id, or give the name."))
+	case slices.Contains(leftover, nameOrID.ID):
+		return s.refTo(kind, core.Named{ID: nameOrID.ID, Name: "#" + nameOrID.ID.String()}), true
+	case readStatus == core.Absent:
+		s.block(nameOrID.Origin, problemf(core.CodeNotFound, "there is no %s with id %d.", kind, nameOrID.ID).fix("Check the id, or give the name."))
 	default:
-		s.block(mention.Origin, s.hidden(kind, "with id "+mention.ID.String(), ""))
+		s.block(nameOrID.Origin, s.hidden(kind, "with id "+nameOrID.ID.String(), ""))
 	}
 	return core.Ref{}, false
 }

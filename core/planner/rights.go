@@ -24,8 +24,8 @@ func (s *subject) mayEdit(field core.Field, origin core.Origin) bool {
 
 // administers reports whether the caller is an admin of that group.
 func (p *planner) administers(group core.ID) bool {
-	quotas, sight := byID(p, &p.cloud.GroupQuotas, core.KindGroupQuotas, group)
-	return sight == core.Seen && slices.Contains(quotas.Admins, p.site.Caller.ID)
+	quotas, readStatus := byID(p, &p.cloud.GroupQuotas, core.KindGroupQuotas, group)
+	return readStatus == core.Seen && slices.Contains(quotas.Admins, p.site.Caller.ID)
 }
 
 func (s *subject) checkVMRights(vm *core.VM) {

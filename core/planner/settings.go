@@ -71,7 +71,7 @@ func (p *planner) roomOn(host *core.Host, key core.Key, now core.Capacity) float
 	}
 	if reserved.IsAbsent() {
 		if reserved, changed = inherited.reserved[key]; !changed && cluster.CreatedBy == 0 {
-			if stored, sight := byID(p, &p.cloud.Clusters, core.KindCluster, cluster.ID); sight == core.Seen {
+			if stored, readStatus := byID(p, &p.cloud.Clusters, core.KindCluster, cluster.ID); readStatus == core.Seen {
 				reserved = stored.Value(core.Field{Key: key})
 			}
 		}

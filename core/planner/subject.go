@@ -50,12 +50,12 @@ func subjectsOf[T subjectIntent](p *planner, kind core.Kind, intents []T) iter.S
 }
 
 // findSubject is byName for the subject itself.
-func findSubject[T core.Identified](s *subject, pool *core.Pool[T]) (T, core.Sight) {
-	stored, sight := byName(s, pool, s.ref.Kind, s.ref.Name, s.origin)
-	if sight == core.Seen {
+func findSubject[T core.Identified](s *subject, pool *core.Pool[T]) (T, core.ReadStatus) {
+	stored, readStatus := byName(s, pool, s.ref.Kind, s.ref.Name, s.origin)
+	if readStatus == core.Seen {
 		s.ref.ID = stored.Identity().ID
 	}
-	return stored, sight
+	return stored, readStatus
 }
 
 // checkName is for any new object but a host.

@@ -77,27 +77,27 @@ func (u *undoJob) existence() core.Existence {
 // current gives the object as it is now, or nil.
 func (u *undoJob) current() core.Object {
 	var object core.Object
-	var sight core.Sight
+	var readStatus core.ReadStatus
 	switch kind, id := u.ref.Kind, u.ref.ID; {
 	case kind == core.KindVM:
-		vm, vmSight := byID(u.planner, &u.cloud.VMs, kind, id)
-		if object, sight = vm, vmSight; sight == core.Seen && vm.State == core.Done {
-			sight = core.Absent
+		vm, vmReadStatus := byID(u.planner, &u.cloud.VMs, kind, id)
+		if object, readStatus = vm, vmReadStatus; readStatus == core.Seen && vm.State == core.Done {
+			readStatus = core.Absent
 		}
 	case kind == core.KindHost, kind == core.KindDrain:
-		object, sight = byID(u.planner, &u.cloud.Hosts, core.KindHost, id)
+		object, readStatus = byID(u.planner, &u.cloud.Hosts, core.KindHost, id)
 	case kind == core.KindCluster:
-		object, sight = byID(u.planner, &u.cloud.Clusters, kind, id)
+		object, readStatus = byID(u.planner, &u.cloud.Clusters, kind, id)
 	case kind == core.KindUser:
-		object, sight = byID(u.planner, &u.cloud.Users, kind, id)
+		object, readStatus = byID(u.planner, &u.cloud.Users, kind, id)
 	case kind == core.KindGroup:
-		object, sight = byID(u.planner, &u.cloud.Groups, kind, id)
+		object, readStatus = byID(u.planner, &u.cloud.Groups, kind, id)
 	case !kind.IsDefaultQuotas():
-		object, sight = byID(u.planner, u.cloud.Owners(kind), kind, id)
+		object, readStatus = byID(u.planner, u.cloud.Owners(kind), kind, id)
 	case u.has(kind, core.NoID):
 		return u.cloud.Defaults[kind]
 	}
-	switch sight {
+	switch readStatus {
 	case core.Seen:
 		u.ref.Name = object.Identity().Name
 		return object

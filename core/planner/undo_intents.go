@@ -43,12 +43,12 @@ func (u *undoJob) clusterIntent(cluster *core.Cluster) core.ClusterIntent {
 	intent := core.ClusterIntent{Existence: u.existence(), CapacitySettings: settings}
 	for _, edit := range others {
 		set := map[core.Section]*core.SetIntent{core.SectionDatastores: &intent.Datastores, core.SectionNetworks: &intent.Networks}[edit.Field.Section]
-		setBack(set, edit, u.mentionsOf(edit.Field)...)
+		setBack(set, edit, u.namesOrIDsOf(edit.Field)...)
 	}
 	return intent
 }
 
-func setBack(set *core.SetIntent, edit core.Edit, members ...core.Mention) {
+func setBack(set *core.SetIntent, edit core.Edit, members ...core.NameOrID) {
 	if edit.Before.IsAbsent() {
 		set.Remove = append(set.Remove, members...)
 	} else {
@@ -67,12 +67,12 @@ func (u *undoJob) userIntent(user *core.User) (intent core.UserIntent, roles []c
 		case field.Is(core.KeyPrimaryGroup):
 			intent.PrimaryGroup = wishBack[string](u, edit)
 		case field.Section == core.SectionGroups:
-			setBack(&intent.Groups, edit, u.mentionsOf(field)...)
+			setBack(&intent.Groups, edit, u.namesOrIDsOf(field)...)
 		default:
 			// A block would create a group that is gone.
-			if group, ok := u.mentioned(core.KindGroup, u.mentionsOf(field)[0], nil); ok {
+			if group, ok := u.mentioned(core.KindGroup, u.namesOrIDsOf(field)[0], nil); ok {
 				role := core.GroupIntent{Existence: core.Existence{Name: group.Name, Origin: u.origin}}
-				setBack(&role.Admins, edit, core.Mention{Name: user.Name, Origin: u.origin})
+				setBack(&role.Admins, edit, core.NameOrID{Name: user.Name, Origin: u.origin})
 				roles = append(roles, role)
 			}
 		}
@@ -83,20 +83,20 @@ func (u *undoJob) userIntent(user *core.User) (intent core.UserIntent, roles []c
 func (u *undoJob) quotaIntent(quotas *core.Quotas) core.QuotaIntent {
 	intent := core.QuotaIntent{Kind: u.ref.Kind, Owner: quotas.Name, Origin: u.origin}
 	if u.ref.ZoneName != "" {
-		intent.Zones = []core.Mention{{ID: u.ref.Zone, Origin: u.origin}}
+		intent.Zones = []core.NameOrID{{ID: u.ref.Zone, Origin: u.origin}}
 	}
 	for _, edit := range u.revertible(quotas) {
 		intent.Entries = append(intent.Entries, core.QuotaEntryIntent{
-			Family: edit.Field.Section, Of: u.mentionsOf(edit.Field), Origin: u.origin,
+			Family: edit.Field.Section, Of: u.namesOrIDsOf(edit.Field), Origin: u.origin,
 			Limits: map[core.Key]core.Wish[core.Limit]{edit.Field.Key: core.Want(limitOf(edit.Before), u.origin)},
 		})
 	}
 	return intent
 }
 
-func (u *undoJob) mentionsOf(field core.Field) (mentions []core.Mention) {
+func (u *undoJob) namesOrIDsOf(field core.Field) (namesOrIDs []core.NameOrID) {
 	for _, id := range field.IDs() {
-		mentions = append(mentions, core.Mention{ID: id, Origin: u.origin})
+		namesOrIDs = append(namesOrIDs, core.NameOrID{ID: id, Origin: u.origin})
 	}
-	return mentions
+	return namesOrIDs
 }

@@ -32,19 +32,19 @@ func (p *planner) planUsers(intents []core.UserIntent, admins []adminWish) {
 	for name, wishes := range sorted(roles) {
 		s := p.about(core.KindUser, unresolved(name), wishes[0].Origin)
 		onlyRemoved := !slices.ContainsFunc(wishes, adminWish.adds)
-		if !s.isLeftOut() && (!onlyRemoved || !s.isGone(core.KindUser, core.Mention{Name: name})) {
+		if !s.isLeftOut() && (!onlyRemoved || !s.isGone(core.KindUser, core.NameOrID{Name: name})) {
 			s.planUser(nil, wishes)
 		}
 	}
 }
 
 func (s *subject) planUser(blocks []core.UserIntent, roles []adminWish) {
-	stored, sight := findSubject(s, &s.cloud.Users)
+	stored, readStatus := findSubject(s, &s.cloud.Users)
 	if deletes(s, blocks) {
 		if at := slices.IndexFunc(roles, adminWish.adds); at >= 0 {
 			s.conflictWithDeletion(roles[at].Origin)
-		} else if sight == core.Seen {
-			s.doom()
+		} else if readStatus == core.Seen {
+			s.markForDeletion()
 		}
 		return
 	}
@@ -58,7 +58,7 @@ func (s *subject) planUser(blocks []core.UserIntent, roles []adminWish) {
 		mergeAttrs(s, core.SectionTags, &j.want.Tags, block.Tags)
 		groups = append(groups, block.Groups)
 	}
-	if sight == core.Seen || sight == core.Absent && j.createUser() {
+	if readStatus == core.Seen || readStatus == core.Absent && j.createUser() {
 		j.plan(groups, roles)
 	}
 }
@@ -84,8 +84,8 @@ func (j *userJob) createUser() bool {
 			fix("%s", core.DidYouMean(driver, drivers, "It has "+core.List(drivers, "and")+".")))
 	}
 	// Without a name, the group is the one that the server would choose.
-	mention := core.Mention{Name: want.PrimaryGroup.Value, ID: cmp.Or(j.site.Caller.PrimaryGroup.ID, usersGroupID), Origin: want.PrimaryGroup.Origin}
-	primary, ok := j.mentioned(core.KindGroup, mention, nil)
+	nameOrID := core.NameOrID{Name: want.PrimaryGroup.Value, ID: cmp.Or(j.site.Caller.PrimaryGroup.ID, usersGroupID), Origin: want.PrimaryGroup.Origin}
+	primary, ok := j.mentioned(core.KindGroup, nameOrID, nil)
 	if !ok {
 		return false
 	}

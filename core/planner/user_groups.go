@@ -36,7 +36,7 @@ func (j *userJob) planMemberships(sets []core.SetIntent, roles []adminWish) {
 	now, before := j.storedBelonging(j.stored), len(j.steps)
 	groups, primary := j.memberWishes(core.SectionGroups, sets, j.stored.Groups), now.primary
 	if wish := j.want.PrimaryGroup; wish.Or(primary.Name) != primary.Name {
-		if group, ok := j.mentioned(core.KindGroup, core.Mention{Name: wish.Value, Origin: wish.Origin}, nil); ok {
+		if group, ok := j.mentioned(core.KindGroup, core.NameOrID{Name: wish.Value, Origin: wish.Origin}, nil); ok {
 			primary, groups = group, j.mergeMembers(append(groups, wishMember(core.SectionGroups, group, true, wish.Origin)))
 		}
 	}

@@ -193,7 +193,7 @@ func (j *vmJob) checkLock() {
 		holder = j.vm.Owner.Name
 	} else if lock.Owner == core.AdminID {
 		holder = "oneadmin"
-	} else if user, sight := byID(j.planner, &j.cloud.UserQuotas, core.KindUserQuotas, lock.Owner); sight == core.Seen {
+	} else if user, readStatus := byID(j.planner, &j.cloud.UserQuotas, core.KindUserQuotas, lock.Owner); readStatus == core.Seen {
 		holder = user.Name
 	}
 	j.block(j.origin, problemf(core.CodeLocked, "the VM is locked at level %s by %s.", lock.Level, holder).

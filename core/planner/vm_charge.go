@@ -132,8 +132,8 @@ func (t *tally) migrate(into *core.Ref) {
 	}
 	t.host = into.ID
 	t.room(1, true)
-	host, sight := t.cloud.Hosts.Get(into.ID)
-	if sight != core.Seen {
+	host, readStatus := t.cloud.Hosts.Get(into.ID)
+	if readStatus != core.Seen {
 		return
 	}
 	if m := t.diskMeter(host, t.vm.Placement.Datastore); m != nil {

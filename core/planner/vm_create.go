@@ -25,9 +25,9 @@ func (j *vmJob) foresee(own []core.VMIntent) *core.VM {
 		first.Pending = cmp.Or(first.Pending, block.Pending)
 	}
 	var ok bool
-	mention := first.Template.Value
-	mention.Origin = first.Template.Origin
-	if j.template, ok = j.mentioned(core.KindTemplate, mention, nil); !ok {
+	nameOrID := first.Template.Value
+	nameOrID.Origin = first.Template.Origin
+	if j.template, ok = j.mentioned(core.KindTemplate, nameOrID, nil); !ok {
 		return nil
 	}
 	vm := j.fromTemplate(j.template, j.vm.Named)

@@ -16,8 +16,8 @@ func (j *vmJob) chooseDestination() bool {
 		return false
 	}
 	candidates := j.cloud.Hosts.All()
-	if doomed := j.doomed[label{core.KindHost, j.want.Host.Value}]; doomed != nil {
-		doomed.conflictWithDeletion(j.want.Host.Origin)
+	if toDelete := j.toDelete[label{core.KindHost, j.want.Host.Value}]; toDelete != nil {
+		toDelete.conflictWithDeletion(j.want.Host.Origin)
 		return false
 	}
 	if j.want.Host.Given {
@@ -67,7 +67,7 @@ func (p *planner) hasRulesRead() bool {
 func (j *vmJob) unfit(host *core.Host) string {
 	status := cmp.Or(j.plannedFor(host).status, host.Setting)
 	switch lacking := j.lacking(j.vm, j.clusterOf(host)); {
-	case j.doomed[label{core.KindHost, host.Name}] != nil:
+	case j.toDelete[label{core.KindHost, host.Name}] != nil:
 		return "it is deleted by this plan"
 	case status != core.Enabled:
 		return "it is " + string(status)
@@ -131,7 +131,7 @@ func (p *planner) hostFacts(host *core.Host, name string) (values []string) {
 	cluster := p.clusterOf(host)
 	own := core.Attrs{"ID": host.ID.String(), "NAME": host.Name, "CLUSTER": cluster.Name, "CLUSTER_ID": cluster.ID.String()}
 	var inherited core.Attrs
-	if stored, sight := p.cloud.Clusters.Get(cluster.ID); sight == core.Seen {
+	if stored, readStatus := p.cloud.Clusters.Get(cluster.ID); readStatus == core.Seen {
 		inherited = stored.Tags
 	}
 	for _, value := range []core.Value{
@@ -166,7 +166,7 @@ func (p *planner) vmsOn(host *core.Host) []core.ID {
 func (p *planner) lacking(vm *core.VM, cluster core.Ref) (names []string) {
 	need := func(section core.Section, kind core.Kind, id string) {
 		var stored []core.ID
-		if found, sight := p.cloud.Clusters.Get(cluster.ID); sight == core.Seen {
+		if found, readStatus := p.cloud.Clusters.Get(cluster.ID); readStatus == core.Seen {
 			stored = found.Members[section]
 		}
 		member := core.ID(number(id))

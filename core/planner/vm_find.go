@@ -76,11 +76,11 @@ func (p *planner) suggestVM(name string) string {
 
 func (s *subject) findVMByID(block core.VMIntent) (*core.VM, bool) {
 	id := block.ID.Value
-	switch vm, sight := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
-	case sight == core.Unread, block.Delete.Value && (sight == core.Absent || sight == core.Seen && vm.State == core.Done):
-	case sight == core.Forbidden:
+	switch vm, readStatus := byID(s.planner, &s.cloud.VMs, core.KindVM, id); {
+	case readStatus == core.Unread, block.Delete.Value && (readStatus == core.Absent || readStatus == core.Seen && vm.State == core.Done):
+	case readStatus == core.Forbidden:
 		s.block(block.ID.Origin, problemf(core.CodeNotVisible, "%s may not see VM %d.", s.site.Caller.Name, id).fix("Check the id, or run this as its owner."))
-	case sight == core.Absent:
+	case readStatus == core.Absent:
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "there is no VM with id %d.", id).fix("Check the id with onevm list."))
 	case vm.State == core.Done:
 		s.block(block.ID.Origin, problemf(core.CodeNotFound, "VM %d has been terminated.", id).fix("Remove this block, or give the id of its successor."))

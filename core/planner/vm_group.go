@@ -13,11 +13,11 @@ func (j *vmJob) brokenGroupRule(host *core.Host) string {
 	if membership["VMGROUP_ID"] == "" {
 		return ""
 	}
-	group, sight := j.cloud.VMGroups.Get(core.ID(number(membership["VMGROUP_ID"])))
-	if sight == core.Forbidden {
+	group, readStatus := j.cloud.VMGroups.Get(core.ID(number(membership["VMGROUP_ID"])))
+	if readStatus == core.Forbidden {
 		return "the rules of the VM's group cannot be read"
 	}
-	if sight != core.Seen {
+	if readStatus != core.Seen {
 		return ""
 	}
 	for _, role := range group.Roles {

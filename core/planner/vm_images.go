@@ -21,8 +21,8 @@ const fixTemplate = "Correct the template, or choose another."
 // A name means one of the caller's own, unless the device names another owner.
 func referredTo[T core.Identified](p *planner, pool *core.Pool[T], device core.Attrs, key string, ownerOf func(T) core.Named) (T, bool) {
 	if id := device[key+"_ID"]; id != "" {
-		found, sight := pool.Get(core.ID(whole(id)))
-		return found, sight == core.Seen
+		found, readStatus := pool.Get(core.ID(whole(id)))
+		return found, readStatus == core.Seen
 	}
 	for _, candidate := range pool.Called(device[key]) {
 		owner, id, name := ownerOf(candidate), device[key+"_UID"], device[key+"_UNAME"]
@@ -187,6 +187,6 @@ func (j *vmJob) ownerMayUse(image *core.Image) bool {
 	if image.OthersUse || j.owner.ID == image.Owner.ID || j.owner.ID == j.site.Caller.ID {
 		return true
 	}
-	owner, sight := byID(j.planner, &j.cloud.Users, core.KindUser, j.owner.ID)
-	return sight != core.Seen || slices.Contains(owner.Groups, core.AdminID) || image.GroupUses && slices.Contains(owner.Groups, image.Group)
+	owner, readStatus := byID(j.planner, &j.cloud.Users, core.KindUser, j.owner.ID)
+	return readStatus != core.Seen || slices.Contains(owner.Groups, core.AdminID) || image.GroupUses && slices.Contains(owner.Groups, image.Group)
 }

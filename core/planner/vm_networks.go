@@ -68,7 +68,7 @@ func (j *vmJob) checkSecurityGroups(nic core.Attrs) {
 		return
 	}
 	for id := range strings.SplitSeq(nic["SECURITY_GROUPS"], ",") {
-		if _, sight := j.cloud.Referred[core.KindSecurityGroup].Get(core.ID(whole(id))); sight != core.Seen {
+		if _, readStatus := j.cloud.Referred[core.KindSecurityGroup].Get(core.ID(whole(id))); readStatus != core.Seen {
 			j.refuse("Have its owner share it.", "%s can use no security group with id %d", j.site.Caller.Name, whole(id))
 		}
 	}

@@ -8,7 +8,7 @@ func (j *vmJob) resolveHolders(owner, group core.Wish[string]) {
 	vm := j.vm
 	j.owner, j.group = j.refTo(core.KindUser, vm.Owner), j.refTo(core.KindGroup, vm.Group)
 	if owner.Or(vm.Owner.Name) != vm.Owner.Name {
-		user, ok := j.mentioned(core.KindUser, core.Mention{Name: owner.Value, Origin: owner.Origin}, nil)
+		user, ok := j.mentioned(core.KindUser, core.NameOrID{Name: owner.Value, Origin: owner.Origin}, nil)
 		if !ok {
 			return
 		}
@@ -18,7 +18,7 @@ func (j *vmJob) resolveHolders(owner, group core.Wish[string]) {
 		}
 	}
 	if group.Or(j.group.Name) != j.group.Name {
-		if found, ok := j.mentioned(core.KindGroup, core.Mention{Name: group.Value, Origin: group.Origin}, nil); ok {
+		if found, ok := j.mentioned(core.KindGroup, core.NameOrID{Name: group.Value, Origin: group.Origin}, nil); ok {
 			j.group = found
 		}
 	}

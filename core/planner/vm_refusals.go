@@ -38,7 +38,7 @@ func (j *vmJob) checkCommonCluster(datastores []core.ID, networks []*core.Networ
 		common = slices.DeleteFunc(common, func(id core.ID) bool { return !slices.Contains(clusters, id) })
 	}
 	for _, id := range distinctIDs(datastores) {
-		if datastore, sight := j.cloud.Datastores.Get(id); j.has(core.KindDatastore, core.NoID) && sight == core.Seen {
+		if datastore, readStatus := j.cloud.Datastores.Get(id); j.has(core.KindDatastore, core.NoID) && readStatus == core.Seen {
 			narrow("datastore "+datastore.Name, datastore.Clusters)
 		}
 	}

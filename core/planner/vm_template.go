@@ -13,11 +13,11 @@ import (
 // fromTemplate gives the VM as the server would make it for the caller, or nil.
 func (s *subject) fromTemplate(template core.Ref, named core.Named) *core.VM {
 	caller := s.site.Caller
-	blank, sight := byID(s.planner, &s.cloud.Templates, core.KindTemplate, template.ID)
-	if sight == core.Absent || sight == core.Forbidden {
+	blank, readStatus := byID(s.planner, &s.cloud.Templates, core.KindTemplate, template.ID)
+	if readStatus == core.Absent || readStatus == core.Forbidden {
 		s.block(s.origin, problemf(core.CodeNotVisible, "%s cannot read %s, or an image of it.", caller.Name, template).fix("Have its owner share it."))
 	}
-	if hasNetworks := s.has(core.KindNetwork, core.NoID); sight != core.Seen || !hasNetworks {
+	if hasNetworks := s.has(core.KindNetwork, core.NoID); readStatus != core.Seen || !hasNetworks {
 		return nil
 	}
 	vm := copyOf(blank)
@@ -92,10 +92,10 @@ func (j *vmJob) checkTemplate() {
 	if !wish.Given || !j.has(core.KindTemplate, core.NoID) {
 		return
 	}
-	switch template, sight := j.cloud.Referred[core.KindTemplate].Get(core.ID(number(madeFrom))); {
+	switch template, readStatus := j.cloud.Referred[core.KindTemplate].Get(core.ID(number(madeFrom))); {
 	case madeFrom == "":
 		j.warn(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM exists, and was made without a template; only a new VM would come from this one."))
-	case sight == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
+	case readStatus == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
 		j.block(wish.Origin, problemf(core.CodeNeedsNewVM, "the VM was made from template %s. Only a new VM could have another, and none is ever replaced to make an edit.", template.Name).
 			fix("Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.", j.vm.ID))
 	}

@@ -21,16 +21,16 @@ func (s *subject) inZone(id core.ID) *planner {
 		s.block(s.origin, problemf(core.CodeZoneUnreachable, "%v.", failure).fix("Check the endpoint that is given for it, and that its oned runs."))
 	case snapshot == nil:
 		s.needs.Zones[id] = core.NewNeeds()
-	case s.abroad[id] == nil:
-		s.abroad[id] = newPlanner(snapshot)
-		s.abroad[id].draft = s.draft
+	case s.otherZones[id] == nil:
+		s.otherZones[id] = newPlanner(snapshot)
+		s.otherZones[id].draft = s.draft
 	}
-	return s.abroad[id]
+	return s.otherZones[id]
 }
 
 // allNeeds gives what this zone lacks, with what the others do.
 func (p *planner) allNeeds() core.Needs {
-	for id, other := range p.abroad {
+	for id, other := range p.otherZones {
 		if !other.needs.NothingToRead() {
 			p.needs.Zones[id] = other.needs
 		}
@@ -54,17 +54,17 @@ func (p *planner) byZone(intents []core.QuotaIntent) (all []zonedQuotas) {
 		if len(intent.Zones) == 0 {
 			all = append(all, zonedQuotas{intent, core.Named{ID: p.site.Zone}})
 		}
-		for _, mention := range intent.Zones {
-			if mention.Name == "" {
-				mention.Name = p.site.ZoneName(mention.ID)
+		for _, nameOrID := range intent.Zones {
+			if nameOrID.Name == "" {
+				nameOrID.Name = p.site.ZoneName(nameOrID.ID)
 			}
-			if id, known := ids[mention.Name]; known {
-				all = append(all, zonedQuotas{intent, core.Named{ID: id, Name: mention.Name}})
+			if id, known := ids[nameOrID.Name]; known {
+				all = append(all, zonedQuotas{intent, core.Named{ID: id, Name: nameOrID.Name}})
 				continue
 			}
 			names := slices.Sorted(maps.Keys(ids))
-			p.wholePlan(mention.Origin).block(mention.Origin, problemf(core.CodeNotFound, "there is no zone %q.", mention.Name).
-				fix("%s", core.DidYouMean(mention.Name, names, "This cloud has "+core.List(names, "and")+".")))
+			p.wholePlan(nameOrID.Origin).block(nameOrID.Origin, problemf(core.CodeNotFound, "there is no zone %q.", nameOrID.Name).
+				fix("%s", core.DidYouMean(nameOrID.Name, names, "This cloud has "+core.List(names, "and")+".")))
 		}
 	}
 	return all

@@ -80,7 +80,7 @@ func vmGroups(vm *core.VM, cloud *core.Snapshot, masker *core.Masker) []Group {
 	var lock string
 	if vm.Lock.Level != core.Unlocked {
 		holder := "user " + vm.Lock.Owner.String()
-		if user, sight := cloud.UserQuotas.Get(vm.Lock.Owner); sight == core.Seen {
+		if user, readStatus := cloud.UserQuotas.Get(vm.Lock.Owner); readStatus == core.Seen {
 			holder = user.Name
 		} else if vm.Lock.Owner == vm.Owner.ID {
 			holder = vm.Owner.Name

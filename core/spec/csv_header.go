@@ -20,7 +20,7 @@ type column struct {
 	owner   core.Kind
 
 	family core.Family
-	of     []core.Mention
+	of     []core.NameOrID
 	key    core.Key
 	// unit is for the cells that have none.
 	unit string
@@ -55,7 +55,7 @@ func columnOf(heading string) (c column, ok bool) {
 	kind, key := strings.ToLower(parts[0]), core.Key(wordGaps.ReplaceAllString(strings.ToLower(parts[len(parts)-1]), "_"))
 	if len(parts) == 3 {
 		for name := range strings.SplitSeq(parts[1], clusterJoint) {
-			c.of = append(c.of, mentionOf(strings.TrimSpace(name)))
+			c.of = append(c.of, nameOrIDOf(strings.TrimSpace(name)))
 		}
 	}
 	switch {
@@ -68,7 +68,7 @@ func columnOf(heading string) (c column, ok bool) {
 		c.family = core.Family(kind)
 		ok = slices.Contains(core.StockLimits[c.family], key) && len(c.of) == 1
 	}
-	isNamed := !slices.ContainsFunc(c.of, func(m core.Mention) bool { return m.Name == "" && m.AnyCase })
+	isNamed := !slices.ContainsFunc(c.of, func(m core.NameOrID) bool { return m.Name == "" && m.AnyCase })
 	if ok = ok && isNamed && (c.unit == "" || core.LimitUnit(key) == core.UnitMB); ok {
 		c.key = key
 	}
@@ -95,11 +95,11 @@ func looksLikeLimit(heading string) bool {
 	})
 }
 
-func mentionOf(name string) core.Mention {
+func nameOrIDOf(name string) core.NameOrID {
 	if id, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 31); err == nil && strings.HasPrefix(name, "#") {
-		return core.Mention{ID: core.ID(id)}
+		return core.NameOrID{ID: core.ID(id)}
 	}
-	return core.Mention{Name: name, AnyCase: true}
+	return core.NameOrID{Name: name, AnyCase: true}
 }
 
 // headerScore counts the limits that a row names, or is -1 if it has no column for owners.

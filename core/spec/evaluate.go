@@ -181,8 +181,8 @@ func sourceOf(expr hclsyntax.Expression) core.Source {
 	return core.Source{}
 }
 
-// mentions reads a list of names and ids.
-func (d *decoder) mentions(a attribute) (mentions []core.Mention) {
+// namesOrIDs reads a list of names and ids.
+func (d *decoder) namesOrIDs(a attribute) (namesOrIDs []core.NameOrID) {
 	value, ok := d.public(a)
 	if !ok {
 		return nil
@@ -192,12 +192,12 @@ func (d *decoder) mentions(a attribute) (mentions []core.Mention) {
 		return nil
 	}
 	for _, item := range value.AsValueSlice() {
-		mention, f := nameOrID(item)
-		if mention.Origin = a.origin; f != nil {
+		nameOrID, f := nameOrID(item)
+		if nameOrID.Origin = a.origin; f != nil {
 			d.invalid(a.origin, faultf("an item of %s %s.", a.name, f.cause).fix("%s", f.remedy))
 			continue
 		}
-		mentions = append(mentions, mention)
+		namesOrIDs = append(namesOrIDs, nameOrID)
 	}
-	return mentions
+	return namesOrIDs
 }

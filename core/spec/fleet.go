@@ -26,7 +26,7 @@ func (d *decoder) vms(block *hclsyntax.Block) {
 		"match": selector(&fleet.Match), "except": selector(&fleet.Except),
 		"after": func(a attribute) {
 			for _, other := range each(d, a, name) {
-				fleet.After = append(fleet.After, core.Mention{Name: other, Origin: a.origin})
+				fleet.After = append(fleet.After, core.NameOrID{Name: other, Origin: a.origin})
 			}
 		},
 	})

@@ -64,21 +64,21 @@ func (d *decoder) quotaEntry(family core.Family, block *hclsyntax.Block) (core.Q
 	case has(block, "id") == has(block, "name"):
 		d.invalid(entry.Origin, faultf("a quota's %s block must say which %s it limits, in one way.", family, family).fix("Give either id or name."))
 	case id.Given:
-		entry.Of = []core.Mention{{ID: id.Value, Origin: id.Origin}}
+		entry.Of = []core.NameOrID{{ID: id.Value, Origin: id.Origin}}
 	case called.Given:
-		entry.Of = []core.Mention{{Name: called.Value, Origin: called.Origin}}
+		entry.Of = []core.NameOrID{{Name: called.Value, Origin: called.Origin}}
 	}
 	return entry, len(entry.Of) > 0
 }
 
 // someOf reads a list that cannot be empty. without completes "leave it out to ...".
-func (d *decoder) someOf(a attribute, without string) []core.Mention {
+func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
 	faults := len(d.findings)
-	mentions := d.mentions(a)
-	if len(mentions) == 0 && len(d.findings) == faults {
+	namesOrIDs := d.namesOrIDs(a)
+	if len(namesOrIDs) == 0 && len(d.findings) == faults {
 		d.invalid(a.origin, faultf("%s cannot be empty.", a.name).fix("Name some, or leave it out to %s.", without))
 	}
-	return mentions
+	return namesOrIDs
 }
 
 func limitOn(key core.Key) parser[core.Limit] {

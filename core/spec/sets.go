@@ -28,8 +28,8 @@ func (d *decoder) setParts(a attribute, take func(part attribute, adds bool)) {
 func (d *decoder) set(into *core.SetIntent) func(attribute) {
 	return func(a attribute) {
 		d.setParts(a, func(part attribute, adds bool) {
-			list := map[bool]*[]core.Mention{true: &into.Add, false: &into.Remove}[adds]
-			*list = append(*list, d.mentions(part)...)
+			list := map[bool]*[]core.NameOrID{true: &into.Add, false: &into.Remove}[adds]
+			*list = append(*list, d.namesOrIDs(part)...)
 		})
 	}
 }

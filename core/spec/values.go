@@ -101,13 +101,13 @@ func objectID(value cty.Value) (core.ID, *fault) {
 	return core.ID(n), f
 }
 
-func nameOrID(value cty.Value) (mention core.Mention, f *fault) {
+func nameOrID(value cty.Value) (nameOrID core.NameOrID, f *fault) {
 	if value.Type() == cty.Number {
-		mention.ID, f = objectID(value)
+		nameOrID.ID, f = objectID(value)
 	} else {
-		mention.Name, f = name(value)
+		nameOrID.Name, f = name(value)
 	}
-	return mention, f
+	return nameOrID, f
 }
 
 func vcpus(value cty.Value) (int, *fault) { return wholeNumber(value, 1) }

@@ -98,8 +98,8 @@ func groupOf(field core.Field) string {
 	return field.String()
 }
 
-// mention gives an id, except for what a plan can create, which may have none yet.
-func mention(ref core.Ref) string {
+// writtenRef gives an id, except for what a plan can create, which may have none yet.
+func writtenRef(ref core.Ref) string {
 	if slices.Contains(core.PlannedKinds, ref.Kind) && !strings.HasPrefix(ref.Name, "#") {
 		return quoted(ref.Name)
 	}
@@ -114,7 +114,7 @@ func (w *writer) group(settings []Setting) {
 	case isSet(field.Section):
 		lists := map[bool][]string{}
 		for _, setting := range settings {
-			lists[setting.Value.IsAbsent()] = append(lists[setting.Value.IsAbsent()], mention(setting.Field.Of[0]))
+			lists[setting.Value.IsAbsent()] = append(lists[setting.Value.IsAbsent()], writtenRef(setting.Field.Of[0]))
 		}
 		w.set(field.Section, lists[false], lists[true])
 		return
@@ -138,7 +138,7 @@ func (w *writer) group(settings []Setting) {
 	default:
 		var clusters []string
 		for _, ref := range field.Of {
-			clusters = append(clusters, mention(ref))
+			clusters = append(clusters, writtenRef(ref))
 		}
 		w.line("vm {\nclusters = [%s]", strings.Join(clusters, ", "))
 	}

@@ -111,11 +111,11 @@ func (d *Demo) submitPlan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	filing, err := d.Engine.File(ctx, ops, proposal, "more-memory.hcl")
+	saved, err := d.Engine.SavePlan(ctx, ops, proposal, "more-memory.hcl")
 	if err != nil {
 		return err
 	}
-	return d.Engine.Decide(ctx, ops, filing.ID, filing.Digest, core.Submitted, "The database swaps at night.")
+	return d.Engine.Decide(ctx, ops, saved.ID, saved.Digest, core.Submitted, "The database swaps at night.")
 }
 
 // relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.

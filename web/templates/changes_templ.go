@@ -26,7 +26,7 @@ type Changes struct {
 	Entries []preview.Entry
 	Search  string
 	Paging  Paging
-	// Path is the filed plan's. If it CanRenew, consent is offered: for each VM, unless it is only ConsentForAll.
+	// Path is the saved plan's. If it CanRenew, consent is offered: for each VM, unless it is only ConsentForAll.
 	Path                    string
 	CanRenew, ConsentForAll bool
 	CanSkip                 bool

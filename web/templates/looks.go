@@ -11,8 +11,8 @@ import (
 // toneClasses name the styles of the tones. A tone only ever colours a word that says the same.
 var toneClasses = map[preview.Tone]string{preview.Faint: "faint", preview.Good: "good", preview.Careful: "careful", preview.Bad: "bad"}
 
-var standingTones = map[core.Standing]preview.Tone{
-	core.StandingWaiting: preview.Careful, core.StandingApproved: preview.Good, core.StandingRejected: preview.Bad, core.StandingUnrunnable: preview.Faint,
+var reviewStatusTones = map[core.ReviewStatus]preview.Tone{
+	core.PlanWaiting: preview.Careful, core.PlanApproved: preview.Good, core.PlanRejected: preview.Bad, core.PlanUnrunnable: preview.Faint,
 }
 
 func when(t time.Time) string {

@@ -16,7 +16,7 @@ import (
 // ListPath gives the address of a list.
 func ListPath(view *browse.View) string { return "/" + strings.ToLower(view.Name) }
 
-// PlanPath gives the address of a filed plan.
+// PlanPath gives the address of a saved plan.
 func PlanPath(id core.PlanID) string { return "/plans/" + url.PathEscape(string(id)) }
 
 // RunPath gives the address of a run.

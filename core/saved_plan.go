@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Filing is a plan that is kept in the history for people to read, review and apply.
-type Filing struct {
-	// Plan is nil in a list of filings.
+// SavedPlan is a plan that is kept in the history for people to read, review and apply.
+type SavedPlan struct {
+	// Plan is nil in a list of saved plans.
 	Plan   *Plan
 	ID     PlanID
 	Cloud  string
@@ -21,7 +21,7 @@ type Filing struct {
 	// Turns counts, for an undo, how often its run had been set going when it was planned.
 	Turns  int
 	Author Named
-	Filed  time.Time
+	Saved  time.Time
 	// Reviews are in the order in which they were given.
 	Reviews []Review
 	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
@@ -47,43 +47,43 @@ type Review struct {
 	At       time.Time
 }
 
-// Has reports whether that decision has been made on the filed plan.
-func (f *Filing) Has(decision Decision) bool {
+// Has reports whether that decision has been made on the saved plan.
+func (f *SavedPlan) Has(decision Decision) bool {
 	return slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.Decision == decision && r.Digest == f.Digest })
 }
 
-// Standing is how far a filed plan has come.
-type Standing string
+// ReviewStatus is how far a saved plan has come.
+type ReviewStatus string
 
-// The standings.
+// The statuses.
 const (
-	StandingUnrunnable Standing = "nothing to run"
-	StandingDraft      Standing = "draft"
-	StandingWaiting    Standing = "waiting for review"
-	StandingApproved   Standing = "approved"
-	StandingRejected   Standing = "rejected"
-	StandingApplied    Standing = "applied"
+	PlanUnrunnable ReviewStatus = "nothing to run"
+	PlanDraft      ReviewStatus = "draft"
+	PlanWaiting    ReviewStatus = "waiting for review"
+	PlanApproved   ReviewStatus = "approved"
+	PlanRejected   ReviewStatus = "rejected"
+	PlanApplied    ReviewStatus = "applied"
 )
 
-// Standing sums the filing up.
-func (f *Filing) Standing() Standing {
+// ReviewStatus sums the reviews up.
+func (f *SavedPlan) ReviewStatus() ReviewStatus {
 	switch {
 	case f.Run != "" && (f.Has(Approved) || !f.Has(Submitted)):
-		return StandingApplied
+		return PlanApplied
 	case !f.Runnable:
-		return StandingUnrunnable
+		return PlanUnrunnable
 	case f.Has(Rejected):
-		return StandingRejected
+		return PlanRejected
 	case f.Has(Approved):
-		return StandingApproved
+		return PlanApproved
 	case f.Has(Submitted):
-		return StandingWaiting
+		return PlanWaiting
 	}
-	return StandingDraft
+	return PlanDraft
 }
 
-// FilingFilter selects filings. With an ID, the filing comes with its plan.
-type FilingFilter struct {
+// SavedPlanFilter selects saved plans. With an ID, it comes with its steps.
+type SavedPlanFilter struct {
 	ID    PlanID
 	Cloud string
 	// Author, if set, selects that user's.

@@ -9,8 +9,8 @@ import (
 	"oneplan/core"
 )
 
-// File keeps a filing, unless there is one with its id.
-func (s *Store) File(ctx context.Context, f *core.Filing) error {
+// SavePlan keeps a saved plan, unless there is one with its id.
+func (s *Store) SavePlan(ctx context.Context, f *core.SavedPlan) error {
 	body, err := json.Marshal(f.Plan)
 	if err != nil {
 		return err
@@ -18,12 +18,12 @@ func (s *Store) File(ctx context.Context, f *core.Filing) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO filings (id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, body)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Uploaded, f.Turns, f.Author.ID, f.Author.Name, micros(f.Filed), string(body))
+			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Uploaded, f.Turns, f.Author.ID, f.Author.Name, micros(f.Saved), string(body))
 		return nil
 	})
 }
 
-// AddReview adds to a filing's reviews. Of two like decisions, the first stands.
+// AddReview adds to a saved plan's reviews. Of two like decisions, the first stands.
 func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
@@ -32,18 +32,18 @@ func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) 
 	})
 }
 
-// Filings gives the selected filings, newest first.
-func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings []*core.Filing, err error) {
+// SavedPlans gives the selected saved plans, newest first.
+func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (savedPlans []*core.SavedPlan, err error) {
 	if !s.exists() {
 		return nil, nil
 	}
 	err = s.with(ctx, func(db *sql.DB) error {
 		err := eachRow(ctx, db, func(rows *sql.Rows) error {
-			var f core.Filing
-			var filed sql.NullInt64
+			var f core.SavedPlan
+			var showSaved sql.NullInt64
 			var body []byte
-			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &filed, &f.Run, &body)
-			f.Filed, filings = fromMicros(filed), append(filings, &f)
+			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &showSaved, &f.Run, &body)
+			f.Saved, savedPlans = fromMicros(showSaved), append(savedPlans, &f)
 			return cmp.Or(err, json.Unmarshal(body, &f.Plan))
 		}, `SELECT f.id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
 			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id AND f.digest = (SELECT digest FROM plans WHERE id = f.id)
@@ -51,24 +51,24 @@ func (s *Store) Filings(ctx context.Context, filter core.FilingFilter) (filings 
 			  AND (NOT ?4 OR runs.status IS NOT 'succeeded' AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = f.id) = 'submitted')
 			ORDER BY f.seq DESC LIMIT ?5 OFFSET ?6`,
 			filter.ID, filter.Cloud, filter.Author, filter.Waiting, cmp.Or(filter.Limit, noLimit), filter.Offset)
-		for _, filing := range filings {
-			err = cmp.Or(err, loadReviews(ctx, db, filing))
-			if filing.Plan != nil {
-				filing.Plan.MaskSecrets(s.SecretKeys, filing.Digest)
+		for _, saved := range savedPlans {
+			err = cmp.Or(err, loadReviews(ctx, db, saved))
+			if saved.Plan != nil {
+				saved.Plan.MaskSecrets(s.SecretKeys, saved.Digest)
 			}
 		}
 		return err
 	})
-	return filings, err
+	return savedPlans, err
 }
 
-func loadReviews(ctx context.Context, db *sql.DB, filing *core.Filing) error {
+func loadReviews(ctx context.Context, db *sql.DB, saved *core.SavedPlan) error {
 	return eachRow(ctx, db, func(rows *sql.Rows) error {
 		var r core.Review
 		var at sql.NullInt64
 		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, &at)
 		r.At = fromMicros(at)
-		filing.Reviews = append(filing.Reviews, r)
+		saved.Reviews = append(saved.Reviews, r)
 		return err
-	}, `SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, filing.ID)
+	}, `SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, saved.ID)
 }

@@ -12,14 +12,14 @@ import (
 	"oneplan/core/preview"
 )
 
-// File keeps a plan in the history, with the caller as its author. For a resume, that is the run's
-// whole plan. Filing a plan again gives the filing that it has.
-func (e *Engine) File(ctx context.Context, cloud Cloud, proposal *Proposal, title string) (*core.Filing, error) {
-	return e.file(ctx, cloud, proposal, title, false)
+// SavePlan keeps a plan in the history, with the caller as its author. For a resume, that is the run's
+// whole plan. Saving a plan again gives the one that was saved.
+func (e *Engine) SavePlan(ctx context.Context, cloud Cloud, proposal *Proposal, title string) (*core.SavedPlan, error) {
+	return e.save(ctx, cloud, proposal, title, false)
 }
 
-// FileUpload is File for a plan from outside. The caller must see its objects, and each VM must have the owner that it is shown with.
-func (e *Engine) FileUpload(ctx context.Context, cloud Cloud, plan *core.Plan, title string) (*core.Filing, error) {
+// SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each VM must have the owner that it is shown with.
+func (e *Engine) SaveUpload(ctx context.Context, cloud Cloud, plan *core.Plan, title string) (*core.SavedPlan, error) {
 	site, err := cloud.Site(ctx)
 	if err := cmp.Or(err, checkSite(plan, site)); err != nil {
 		return nil, err
@@ -33,10 +33,10 @@ func (e *Engine) FileUpload(ctx context.Context, cloud Cloud, plan *core.Plan, t
 			return nil, fmt.Errorf("the file is wrong about %s, which it shows with %.100q; plan again", change.Object, change.Detail)
 		}
 	}
-	return e.file(ctx, cloud, Propose(plan), title, true)
+	return e.save(ctx, cloud, Propose(plan), title, true)
 }
 
-func (e *Engine) file(ctx context.Context, cloud Cloud, proposal *Proposal, title string, uploaded bool) (*core.Filing, error) {
+func (e *Engine) save(ctx context.Context, cloud Cloud, proposal *Proposal, title string, uploaded bool) (*core.SavedPlan, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -49,24 +49,24 @@ func (e *Engine) file(ctx context.Context, cloud Cloud, proposal *Proposal, titl
 	if err != nil {
 		return nil, err
 	}
-	// Whoever files a plan sees its run, so nobody may file one for a run that they do not see.
+	// Whoever saves a plan sees its run, so nobody may save one for a run that they do not see.
 	runs, err := e.store.Runs(ctx, core.RunFilter{Plan: plan.ID})
 	if err != nil {
 		return nil, err
 	}
-	filing := &core.Filing{
+	saved := &core.SavedPlan{
 		Plan: plan, ID: plan.ID, Cloud: site.Cloud, Digest: digest, Title: title, Summary: preview.Of(plan).Summary(preview.Unpainted),
-		Runnable: !plan.Blocked() && proposal.NeedsRun(), Uploaded: uploaded, Author: site.Caller.Named, Filed: time.Now().UTC(),
+		Runnable: !plan.Blocked() && proposal.NeedsRun(), Uploaded: uploaded, Author: site.Caller.Named, Saved: time.Now().UTC(),
 	}
 	if proposal.basis != nil {
-		filing.Turns = proposal.basis.turns
+		saved.Turns = proposal.basis.turns
 	}
 	if len(runs) == 0 || proposal.resumed != nil {
-		if err := e.store.File(ctx, filing); err != nil {
+		if err := e.store.SavePlan(ctx, saved); err != nil {
 			return nil, err
 		}
 	}
-	switch kept, err := e.Filing(ctx, cloud, plan.ID); {
+	switch kept, err := e.SavedPlan(ctx, cloud, plan.ID); {
 	case err != nil && !errors.Is(err, core.ErrAbsent):
 		return nil, err
 	case err == nil && kept.Digest == digest:
@@ -85,29 +85,29 @@ func ownerOf(site core.Site) *core.ID {
 	return &site.Caller.ID
 }
 
-// Filings gives the selected filings of the cloud, newest first: for an admin all, for others their own.
-func (e *Engine) Filings(ctx context.Context, cloud Cloud, filter core.FilingFilter) ([]*core.Filing, error) {
+// SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own.
+func (e *Engine) SavedPlans(ctx context.Context, cloud Cloud, filter core.SavedPlanFilter) ([]*core.SavedPlan, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
 	filter.Cloud, filter.Author = site.Cloud, ownerOf(site)
-	return e.store.Filings(ctx, filter)
+	return e.store.SavedPlans(ctx, filter)
 }
 
-// Filing gives one filing with its plan. One that the caller may not see is core.ErrAbsent too.
-func (e *Engine) Filing(ctx context.Context, cloud Cloud, id core.PlanID) (*core.Filing, error) {
-	filings, err := e.Filings(ctx, cloud, core.FilingFilter{ID: id, Limit: 1})
+// SavedPlan gives one saved plan with its steps. One that the caller may not see is core.ErrAbsent too.
+func (e *Engine) SavedPlan(ctx context.Context, cloud Cloud, id core.PlanID) (*core.SavedPlan, error) {
+	savedPlans, err := e.SavedPlans(ctx, cloud, core.SavedPlanFilter{ID: id, Limit: 1})
 	if err != nil {
 		return nil, err
 	}
-	if len(filings) == 0 || id == "" {
+	if len(savedPlans) == 0 || id == "" {
 		return nil, core.ErrAbsent
 	}
-	return filings[0], nil
+	return savedPlans[0], nil
 }
 
-// VisibleRuns is History for the caller's cloud: for an admin all runs, for others those that they began or whose plan they filed.
+// VisibleRuns is History for the caller's cloud: for an admin all runs, for others those that they began or whose plan they saved.
 func (e *Engine) VisibleRuns(ctx context.Context, cloud Cloud, filter core.RunFilter) ([]*core.Run, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
@@ -132,23 +132,23 @@ func (e *Engine) Interrupted(ctx context.Context, cloud Cloud) (open []*core.Run
 	return open, err
 }
 
-// Offer is Review for a filed plan. It also refuses an undo whose run has been resumed or undone since.
-func (e *Engine) Offer(ctx context.Context, cloud Cloud, filing *core.Filing) (*Proposal, error) {
-	if filing.Run != "" {
-		return nil, &core.PlanUsedError{Run: filing.Run}
+// Offer is Review for a saved plan. It also refuses an undo whose run has been resumed or undone since.
+func (e *Engine) Offer(ctx context.Context, cloud Cloud, saved *core.SavedPlan) (*Proposal, error) {
+	if saved.Run != "" {
+		return nil, &core.PlanUsedError{Run: saved.Run}
 	}
 	var basis *aftermath
-	if undone := filing.Plan.Undoes; undone != "" {
+	if undone := saved.Plan.Undoes; undone != "" {
 		runs, err := e.store.Runs(ctx, core.RunFilter{IDPrefix: string(undone)})
 		if err != nil || len(runs) != 1 {
 			return nil, errors.Join(err, fmt.Errorf("run %s cannot be read", undone))
 		}
-		basis = &aftermath{run: runs[0], turns: filing.Turns}
+		basis = &aftermath{run: runs[0], turns: saved.Turns}
 	}
 	if err := e.checkBasis(ctx, basis); err != nil {
 		return nil, err
 	}
-	proposal, err := e.Review(ctx, cloud, filing.Plan, false)
+	proposal, err := e.Review(ctx, cloud, saved.Plan, false)
 	if err == nil {
 		proposal.basis = basis
 	}
