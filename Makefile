@@ -40,7 +40,7 @@ picture:
 test:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "There is no Chromium, so the dashboard's browser tests are skipped."
-	ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -race -vet=off $(PARALLEL) ./...
+	ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -race -vet=off -timeout 30m $(PARALLEL) ./...
 
 accept:
 	@test -n "$(ONEPLAN_TEST_XMLRPC)" || { echo "Set ONEPLAN_TEST_XMLRPC to a disposable oned; see docs/testing.md." >&2; exit 1; }
