@@ -34,13 +34,14 @@ func decodeGroup(n *node, settings core.Settings) *core.Group {
 }
 
 var (
-	users  = settingsKind[*core.User]{core.KindUser, decodeUser}
-	groups = settingsKind[*core.Group]{core.KindGroup, decodeGroup}
+	users         = settingsKind[*core.User]{core.KindUser, decodeUser}
+	usersWithHash = settingsKind[*core.User]{core.KindUser, decodeUserWithHash}
+	groups        = settingsKind[*core.Group]{core.KindGroup, decodeGroup}
 )
 
 // readUser asks her groups whose admin she is: the server keeps that there.
 func (c *Client) readUser(ctx context.Context, site *core.Site, id core.ID) (*core.User, error) {
-	user, err := settingsKind[*core.User]{core.KindUser, decodeUserWithHash}.read(ctx, c, site, id)
+	user, err := usersWithHash.read(ctx, c, site, id)
 	if err != nil {
 		return nil, err
 	}

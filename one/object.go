@@ -26,7 +26,7 @@ func (c *Client) Read(ctx context.Context, ref core.Ref, fields ...core.Field) (
 		if slices.ContainsFunc(fields, func(f core.Field) bool { return f.Section == core.SectionAdminOf }) {
 			return there.readUser(ctx, site, ref.ID)
 		}
-		return users.read(ctx, there, site, ref.ID)
+		return usersWithHash.read(ctx, there, site, ref.ID)
 	case core.KindGroup:
 		return there.readGroup(ctx, site, ref.ID)
 	}
