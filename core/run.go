@@ -162,11 +162,10 @@ func (r *Run) MayHaveLeft(change Change) (states []VMState) {
 func (r *Run) MayHaveStranded(change Change) bool {
 	shutDown := false
 	for _, step := range change.Steps {
-		from, to, _ := step.Transition()
-		if shutDown && to == Running {
+		if shutDown && step.StartsGuest() {
 			return !r.Results[step.ID].Status.IsGood()
 		}
-		shutDown = shutDown || from == Running && !to.HoldsMemory() && r.WasSent(step)
+		shutDown = shutDown || step.ShutsDownGuest() && r.WasSent(step)
 	}
 	return false
 }

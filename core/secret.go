@@ -82,7 +82,7 @@ func (p *Plan) MaskSecrets(keys secret.Keys, digest string) {
 	if len(p.Findings) == 0 {
 		return
 	}
-	scrub := p.scrubber(keys)
+	scrub := messageScrubber(Scrubber(p.Secrets()), keys)
 	for i, finding := range p.Findings {
 		if !finding.Code.QuotesValues() {
 			continue
@@ -101,8 +101,9 @@ func (e Edit) secrecy() [6]bool {
 // MaskSecrets is Plan.MaskSecrets for a stored run, whose messages can quote values too.
 func (r *Run) MaskSecrets(keys secret.Keys) {
 	r.Plan.MaskSecrets(keys, r.Digest)
-	scrub := r.Plan.scrubber(keys)
-	r.Message = Scrubber(r.Plan.Secrets()).Replace(r.Message)
+	known := Scrubber(r.Plan.Secrets())
+	scrub := messageScrubber(known, keys)
+	r.Message = known.Replace(r.Message)
 	for id, result := range r.Results {
 		if result.Status != StepSucceeded || result.Warning != "" {
 			result.Message = scrub(result.Message)
@@ -112,8 +113,7 @@ func (r *Run) MaskSecrets(keys secret.Keys) {
 	}
 }
 
-// scrubber masks the plan's secrets in a message, and the values that it quotes of fields with secret keys.
-func (p *Plan) scrubber(keys secret.Keys) func(message string) string {
-	known := Scrubber(p.Secrets())
+// messageScrubber masks the known secrets in a message, and the values that it quotes of fields with secret keys.
+func messageScrubber(known *strings.Replacer, keys secret.Keys) func(message string) string {
 	return func(message string) string { return keys.MaskQuoted(known.Replace(message), Masked) }
 }

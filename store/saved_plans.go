@@ -40,10 +40,10 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (sa
 	err = s.with(ctx, func(db *sql.DB) error {
 		err := eachRow(ctx, db, func(rows *sql.Rows) error {
 			var f core.SavedPlan
-			var showSaved sql.NullInt64
+			var savedAt sql.NullInt64
 			var body []byte
-			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &showSaved, &f.Run, &body)
-			f.Saved, savedPlans = fromMicros(showSaved), append(savedPlans, &f)
+			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &savedAt, &f.Run, &body)
+			f.Saved, savedPlans = fromMicros(savedAt), append(savedPlans, &f)
 			return cmp.Or(err, json.Unmarshal(body, &f.Plan))
 		}, `SELECT f.id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
 			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id AND f.digest = (SELECT digest FROM plans WHERE id = f.id)

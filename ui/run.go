@@ -111,22 +111,22 @@ func (s *runScreen) view(m *model, width, height int) []string {
 	if view.steps > 0 {
 		share = float64(view.done) / float64(view.steps)
 	}
-	reviewStatus := "Running. You can leave this screen, and come back with w."
+	statusLine := "Running. You can leave this screen, and come back with w."
 	switch {
 	case s.live.isOver():
 		tone = preview.RunTone(s.live.run.Status)
-		reviewStatus = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint), view.tally)
+		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint), view.tally)
 		if s.live.err != nil {
-			reviewStatus += " " + m.paint(preview.Bad, preview.Safe(s.live.err.Error()))
+			statusLine += " " + m.paint(preview.Bad, preview.Safe(s.live.err.Error()))
 		}
 	case s.live.cancelled:
-		reviewStatus = m.paint(preview.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
+		statusLine = m.paint(preview.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
 	}
 	if m.offline != nil && !s.live.isOver() {
-		reviewStatus += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run can be resumed later."
+		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run can be resumed later."
 	}
 	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done, core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
-	head := slices.Concat([]string{"", progress}, wrap(" "+reviewStatus, width), []string{""})
+	head := slices.Concat([]string{"", progress}, wrap(" "+statusLine, width), []string{""})
 	return append(head, s.pager.view(m, width, max(height-len(head), 1))...)
 }
 

@@ -89,21 +89,15 @@ func (e *Engine) Check(ctx context.Context, cloud Cloud, intents core.Intents) (
 
 // unlessCancelled gives the result of a pure function, or returns at once when ctx ends.
 func unlessCancelled[T any](ctx context.Context, work func() (T, core.Needs)) (T, core.Needs, error) {
-	var result, none T
-	var needs core.Needs
-	done := make(chan error, 1)
-	go func() {
-		done <- panics.Catch(func() error {
-			result, needs = work()
-			return nil
-		})
-	}()
-	select {
-	case err := <-done:
-		return result, needs, err
-	case <-ctx.Done():
-		return none, core.Needs{}, ctx.Err()
+	type outcome struct {
+		result T
+		needs  core.Needs
 	}
+	got, err := panics.Await(ctx, func() (outcome, error) {
+		result, needs := work()
+		return outcome{result, needs}, nil
+	})
+	return got.result, got.needs, err
 }
 
 // observing reads what a pure function asks for until it asks for no more.

@@ -15,8 +15,6 @@ type drain struct {
 	// into is the cluster that the host joins once it is empty; after are the changes that empty it.
 	into  *core.Ref
 	after []core.StepID
-	// disables says that the host is enabled, so that VMs may still arrive.
-	disables bool
 }
 
 // hostMove is a host that changes its cluster with VMs on it.
@@ -52,7 +50,7 @@ func (s *subject) beginDrain(want *core.HostIntent, stored *core.Host) *drain {
 		want.Status = core.Want(core.Disabled, want.Drain.Origin)
 	}
 	d := &drain{host: stored, scope: want.Drain.Value, origin: want.Drain.Origin, vms: s.vmsOfHost(stored)}
-	d.disables = stored.Setting == core.Enabled
+
 	s.drains = append(s.drains, d)
 	return d
 }
@@ -91,7 +89,8 @@ func (p *planner) endDrains() {
 				fix(`drain = "all" moves those too, which corrupts the server's count of running usage.`))
 		}
 		leaving := slices.DeleteFunc(slices.Clone(d.vms), func(vm *core.VM) bool { return d.scope == core.DrainRunning && !vm.State.CountsAsRunning() })
-		if d.disables || len(d.after) > 0 && len(leaving) > 0 {
+		// VMs may still arrive on a host that is enabled.
+		if d.host.Setting == core.Enabled || len(d.after) > 0 && len(leaving) > 0 {
 			s.store(core.OpCheckEmpty, core.Edit{Field: d.scope.Field(), Before: core.Plain(core.Count(len(leaving), "VM"))})
 			if len(staying) > 0 {
 				s.steps[0].Note = "what is off stays on the host: " + core.Some(staying)

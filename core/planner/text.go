@@ -106,7 +106,7 @@ func notLiteral(field core.Field, text string) string {
 	case field.Is(core.KeyPassword) && len(text) > longestPassword:
 		return "more than 256 bytes"
 	case field.Section != core.SectionContext:
-	case len(literalText.FindString(text)) < len(text):
+	case hasVariable(text):
 		return "a $, which the server would take for a variable"
 	case strings.HasSuffix(text, `\`):
 		return "a last backslash"

@@ -113,7 +113,7 @@ func (u *undoJob) current() core.Object {
 func (u *undoJob) revertible(object core.Object) (edits []core.Edit) {
 	masker := u.cloud.Masker(u.ref, object)
 	for _, step := range u.change.Steps {
-		if _, _, moves := step.Transition(); moves || !step.Op.Writes() || !u.run.WasSent(step) {
+		if step.IsMove() || !step.Op.Writes() || !u.run.WasSent(step) {
 			continue
 		}
 		for _, edit := range step.Resolved(u.run.Existing).Sets {

@@ -25,6 +25,24 @@ func Catch(do func() error) (err error) {
 	return do()
 }
 
+// Await is Catch for work that cannot be cancelled. It returns as soon as ctx ends, and leaves the work going.
+func Await[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var result, none T
+	done := make(chan error, 1)
+	go func() {
+		done <- Catch(func() (err error) {
+			result, err = work()
+			return err
+		})
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // Group is an errgroup whose goroutines catch their panics.
 type Group struct{ *errgroup.Group }
 

@@ -26,27 +26,17 @@ func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, path
 	type outcome struct {
 		intents core.Intents
 		faults  []core.Finding
-		err     error
 	}
 	// Reading a pipe cannot be cancelled.
-	done := make(chan outcome, 1)
-	go func() {
-		var o outcome
-		o.err = panics.Catch(func() error {
-			files, err := Read(stdin, paths...)
-			if err == nil {
-				o.intents, o.faults, err = specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
-			}
-			return err
-		})
-		done <- o
-	}()
-	select {
-	case o := <-done:
-		return o.intents, o.faults, o.err
-	case <-ctx.Done():
-		return core.Intents{}, nil, ctx.Err()
-	}
+	got, err := panics.Await(ctx, func() (outcome, error) {
+		files, err := Read(stdin, paths...)
+		if err != nil {
+			return outcome{}, err
+		}
+		intents, faults, err := specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
+		return outcome{intents, faults}, err
+	})
+	return got.intents, got.faults, err
 }
 
 // Read reads files, folders of them and "-", which is stdin. It reports every path that it cannot read.
