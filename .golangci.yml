@@ -50,14 +50,14 @@ linters:
     exhaustive:
       default-signifies-exhaustive: true
       # Most switches over these pick a few special cases.
-      ignore-types: "core\\.(Kind|Key|Section|VMState|Op|Limit|ReadStatus|Phase)$|sim\\.vmState$"
+      ignore-types: "core\\.(Kind|Key|Section|PowerState|Op|ReadStatus|Phase)$|model\\.Limit$|sim\\.vmState$"
     depguard:
       # Imports point inward. Each list is all that the package's own code may import.
       rules:
-        model:
+        core:
           list-mode: strict
           files: ["**/core/*.go", "!$test"]
-          allow: [$gostd, oneplan/core/secret, github.com/agext/levenshtein, golang.org/x/crypto/ssh, golang.org/x/text/unicode/norm]
+          allow: [$gostd, oneplan/core/secret, github.com/agext/levenshtein, golang.org/x/text/unicode/norm]
         no-io-in-core:
           files: ["**/core/**", "!$test"]
           deny:
@@ -65,36 +65,78 @@ linters:
             - { pkg: net$, desc: core is handed what it reads }
             - { pkg: net/http, desc: core is handed what it reads }
             - { pkg: database/sql, desc: only store speaks SQL }
+        kind:
+          list-mode: strict
+          files: ["**/core/kind/**", "!$test"]
+          allow: [$gostd, oneplan/core$, golang.org/x/text/unicode/norm]
+        model:
+          list-mode: strict
+          files: ["**/core/model/**", "!$test"]
+          allow: [$gostd, oneplan/core$, oneplan/core/secret, golang.org/x/crypto/ssh]
+        # These reach a kind only through its table, so they import neither the model nor a kind's folder.
         planner:
           list-mode: strict
           files: ["**/core/planner/**", "!$test"]
-          allow: [$gostd, oneplan/core$, golang.org/x/text/unicode/norm]
-        spec:
-          list-mode: strict
-          files: ["**/core/spec/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/secret, oneplan/internal/textfile, github.com/hashicorp/hcl/v2, github.com/zclconf/go-cty]
-        planfile:
-          list-mode: strict
-          files: ["**/core/planfile/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/planner, oneplan/internal/textfile]
+          allow: [$gostd, oneplan/core$, oneplan/core/kind]
         preview:
           list-mode: strict
           files: ["**/core/preview/**", "!$test"]
-          allow: [$gostd, oneplan/core$, github.com/aymanbagabas/go-udiff, github.com/charmbracelet/x/ansi]
+          allow:
+            [$gostd, oneplan/core$, oneplan/core/kind, github.com/aymanbagabas/go-udiff, github.com/charmbracelet/x/ansi]
         engine:
           list-mode: strict
           files: ["**/core/engine/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/planfile, oneplan/core/planner, oneplan/core/preview, oneplan/internal/panics, golang.org/x/sync]
-        browse:
+          allow:
+            - $gostd
+            - oneplan/core$
+            - oneplan/core/kind
+            - oneplan/core/planfile
+            - oneplan/core/planner
+            - oneplan/internal/panics
+            - golang.org/x/sync
+        app:
           list-mode: strict
-          files: ["**/core/browse/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/engine, oneplan/core/preview, oneplan/core/spec, github.com/charmbracelet/x/ansi]
-        adapters:
+          files: ["**/core/app/**", "**/core/browse/**", "!$test"]
+          allow:
+            - $gostd
+            - oneplan/core$
+            - oneplan/core/app
+            - oneplan/core/engine
+            - oneplan/core/kind
+            - oneplan/core/planfile
+            - oneplan/core/planner
+            - oneplan/core/preview
+            - oneplan/core/spec
+            - oneplan/internal/panics
+            - github.com/charmbracelet/x/ansi
+        # CSV is for quotas, and format 1 had values of VMs and groups in other forms.
+        formats:
+          list-mode: strict
+          files: ["**/core/spec/**", "**/core/planfile/**", "!$test"]
+          allow:
+            - $gostd
+            - oneplan/core$
+            - oneplan/core/kind
+            - oneplan/core/model
+            - oneplan/core/planner
+            - oneplan/core/quota
+            - oneplan/core/secret
+            - oneplan/internal/textfile
+            - github.com/hashicorp/hcl/v2
+            - github.com/zclconf/go-cty
+        client:
           list-mode: lax
-          files: ["**/one/*.go", "**/store/**", "!$test"]
-          allow: [oneplan/core$, oneplan/core/secret, oneplan/internal/panics, oneplan/internal/textfile]
+          files: ["**/one/*.go", "!$test"]
+          allow:
+            [oneplan/core$, oneplan/core/model, oneplan/core/secret, oneplan/internal/panics, oneplan/internal/textfile]
           deny:
-            - { pkg: oneplan, desc: the client and the store know only the model }
+            - { pkg: oneplan, desc: the client knows only the model }
+        store:
+          list-mode: lax
+          files: ["**/store/**", "!$test"]
+          allow: [oneplan/core$, oneplan/core/planfile, oneplan/core/secret]
+          deny:
+            - { pkg: oneplan, desc: the store knows only plans and runs }
         simulator:
           files: ["**/one/sim/**", "!$test"]
           deny:
@@ -103,13 +145,24 @@ linters:
           list-mode: lax
           files: ["**/ui/**", "**/web/**", "!$test"]
           allow:
-            [
-              oneplan/core$, oneplan/core/browse, oneplan/core/engine, oneplan/core/planfile, oneplan/core/preview, oneplan/core/spec,
-              oneplan/core/secret, oneplan/internal/panics, oneplan/internal/specworker,
-              oneplan/internal/privatefile, oneplan/internal/specfiles, oneplan/internal/textfile, oneplan/ui, oneplan/web,
-            ]
+            - oneplan/core$
+            - oneplan/core/app
+            - oneplan/core/browse
+            - oneplan/core/kind
+            - oneplan/core/model
+            - oneplan/core/planfile
+            - oneplan/core/preview
+            - oneplan/core/secret
+            - oneplan/core/spec
+            - oneplan/internal/panics
+            - oneplan/internal/privatefile
+            - oneplan/internal/specfiles
+            - oneplan/internal/specworker
+            - oneplan/internal/textfile
+            - oneplan/ui
+            - oneplan/web
           deny:
-            - { pkg: oneplan, desc: front ends reach the cloud and the history through the engine }
+            - { pkg: oneplan, desc: front ends reach the cloud and the history through core/app }
         xml:
           files: ["$all", "!**/one/**", "!**/internal/testkit/onetest/**"]
           deny:

@@ -1,5 +1,10 @@
 package core
 
+import (
+	"cmp"
+	"context"
+)
+
 // InDoubt is told in place of a state while a write that may have been sent has not shown yet.
 const InDoubt = "doubt"
 
@@ -11,6 +16,17 @@ const AwaitingBoot = "waiting for the guests before it to boot"
 
 // AwaitingDriver is told in place of a state, of a VM whose step waits until the hypervisor driver can begin it.
 const AwaitingDriver = "waiting for its turn on the hypervisor"
+
+// Cancellation is the cause with which the context of a run is cancelled for someone else than whoever began the
+// attempt. Without a user, it says that the program is being stopped.
+type Cancellation struct{ By Actor }
+
+func (c Cancellation) Error() string {
+	return "cancelled by " + cmp.Or(c.By.User, "the end of the program")
+}
+
+// Unwrap lets it pass for any other cancel.
+func (c Cancellation) Unwrap() error { return context.Canceled }
 
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {

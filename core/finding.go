@@ -108,10 +108,10 @@ type Finding struct {
 	Code     Code     `json:"code"`
 	Severity Severity `json:"severity"`
 	// Object is zero for a fault in a spec that belongs to no object.
-	Object  Ref    `json:"object,omitzero"`
-	Origin  Origin `json:"origin,omitzero"`
-	Message string `json:"message"`
-	Remedy  string `json:"remedy,omitempty"`
+	Object  Ref     `json:"object,omitzero"`
+	Origin  Origin  `json:"origin,omitzero"`
+	Message Message `json:"message"`
+	Remedy  Message `json:"remedy,omitzero"`
 }
 
 // InOrderOfPlace sorts findings by file and line.

@@ -9,11 +9,11 @@ import (
 // ReadyField is the tag that a guest sets to YES through OneGate when it has booted. Nothing ever clears it.
 var ReadyField = Field{Section: SectionTags, Key: "READY"}
 
+// ShowsReady reports whether a guest has reported that it is up.
+func ShowsReady(guest Object) bool { return strings.EqualFold(guest.Value(ReadyField).Reveal(), "yes") }
+
 // DefaultBootDelay is how long a guest that reports nothing is given to boot.
 const DefaultBootDelay = 30 * time.Second
-
-// ShowsReady reports whether the guest has said that it is up, in this boot or an earlier one.
-func (vm *VM) ShowsReady() bool { return vm.Tags.IsYes(string(ReadyField.Key)) }
 
 // GuestWait is what must hold before a guest counts as up.
 type GuestWait struct {
@@ -26,40 +26,6 @@ type WaitFor struct {
 	Ready   *bool     `json:"ready,omitempty"`
 	Delay   *Duration `json:"delay,omitempty"`
 	Timeout *Duration `json:"timeout,omitempty"`
-}
-
-// WaitFor gives the intent's wait_for block, or nil if it has none.
-func (i *VMIntent) WaitFor() *WaitFor {
-	var block WaitFor
-	if i.WaitReady.Given {
-		block.Ready = new(i.WaitReady.Value)
-	}
-	if i.WaitDelay.Given {
-		block.Delay = new(Duration(i.WaitDelay.Value))
-	}
-	if i.WaitTimeout.Given {
-		block.Timeout = new(Duration(i.WaitTimeout.Value))
-	}
-	if block == (WaitFor{}) {
-		return nil
-	}
-	return &block
-}
-
-// SetWaitFor is the reverse of WaitFor.
-func (i *VMIntent) SetWaitFor(block *WaitFor, origin Origin) {
-	if block == nil {
-		return
-	}
-	if block.Ready != nil {
-		i.WaitReady = Want(*block.Ready, origin)
-	}
-	if block.Delay != nil {
-		i.WaitDelay = Want(time.Duration(*block.Delay), origin)
-	}
-	if block.Timeout != nil {
-		i.WaitTimeout = Want(time.Duration(*block.Timeout), origin)
-	}
 }
 
 // IsAboutGuest reports whether the step serves only to tell when a guest is up. Such a step has no edits.
@@ -98,13 +64,53 @@ func (c Change) StopsGuest() bool {
 	return false
 }
 
+// restoreMargin covers a shutdown that outlasts its step, and the calls around the steps.
+const restoreMargin = 4 * time.Minute
+
+// TimeToRestore gives how long it can take from step i until the guest has been told to go back to
+// how it was. It is 0 if the step disrupts nothing that a later one takes back.
+func (c Change) TimeToRestore(i int) time.Duration {
+	last := c.LastIndex(func(step Step) bool { return step.When == Always })
+	step := c.Steps[i]
+	if last <= i || step.When != OnSuccess || !step.IsMove() && step.Op != OpClearReady {
+		return 0
+	}
+	total := restoreMargin
+	for _, step := range c.Steps[i:last] {
+		if step.Guest != nil {
+			total += time.Duration(step.Guest.Delay)
+		}
+		if step.Op != OpClearReady && (step.Guest == nil || step.Guest.Ready) {
+			total += time.Duration(step.Timeout)
+		}
+	}
+	return total
+}
+
+// LastIndex gives the index of the last step that passes the test, or -1.
+func (c Change) LastIndex(test func(Step) bool) int {
+	for i, step := range slices.Backward(c.Steps) {
+		if test(step) {
+			return i
+		}
+	}
+	return -1
+}
+
 // longWork are parts of the names of the server's states that can rightly last for hours.
 var longWork = []string{"MIGRATE", "BACKUP", "SAVEAS"}
 
 // AdviceWhileIn says what to do about a VM that has been between states for too long. state is the server's word.
-func AdviceWhileIn(state string) string {
+func AdviceWhileIn(state string) Message {
 	if slices.ContainsFunc(longWork, func(part string) bool { return strings.Contains(state, part) }) {
-		return "this can take long for a large VM, so let it finish"
+		return msgLetItFinish.With()
 	}
-	return "if it stays so, as after a restart of oned, use onevm recover"
+	return msgRecoverIfStuck.With()
 }
+
+var (
+	msgLetItFinish = DefineMessage("core.let-it-finish",
+		"this can take long for a large VM, so let it finish")
+	msgRecoverIfStuck = DefineMessage("core.recover-if-stuck",
+		"if it stays so, as after a restart of oned, use onevm recover")
+)

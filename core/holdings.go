@@ -7,7 +7,7 @@ import (
 // KeyContents is the one field of Holdings.
 const KeyContents Key = "contents"
 
-// Holdings are what keeps a user, group, host or cluster from being deleted: its members, and what it owns in any zone.
+// Holdings are what keeps an object from being deleted: its members, and what it owns in any zone.
 type Holdings struct {
 	Named
 	Items []Ref
@@ -19,10 +19,14 @@ func (h *Holdings) Value(Field) Value {
 	for i, item := range h.Items {
 		names[i] = item.String()
 	}
-	return someNames(names)
+	return SomeNames(names)
 }
+
+// FieldsIn implements Object.
+func (h *Holdings) FieldsIn(Section) []Field { return nil }
 
 // Status implements Object.
 func (h *Holdings) Status() Status { return Status{} }
 
-func someNames(names []string) Value { return Optional(Some(slices.Sorted(slices.Values(names)))) }
+// SomeNames gives the first few of the names as a value, which is absent if there are none.
+func SomeNames(names []string) Value { return Optional(Some(slices.Sorted(slices.Values(names)))) }

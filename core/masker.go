@@ -3,7 +3,6 @@ package core
 import (
 	"encoding/base64"
 	"slices"
-	"strings"
 
 	"oneplan/core/secret"
 )
@@ -42,8 +41,8 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 	if m.site.Encrypts(m.ref.Kind, field) || m.site.SecretKeys.Holds(string(field.Key), text) {
 		return true
 	}
-	vm, isVM := m.object.(*VM)
-	return isVM && vm.Inputs[field.Key].Type == InputPassword
+	object, hasOwn := m.object.(HasSecretKeys)
+	return hasOwn && object.IsSecretKey(field.Key)
 }
 
 // Stored gives what the object holds in a field, as people may see it.
@@ -74,7 +73,7 @@ func (m *Masker) mask(field Field, value Value, known []string) Value {
 		}
 	}
 	if spans := keys.Find(text, known); len(spans) > 0 {
-		return Value{text: text, form: formSecret, outline: outlineOf(text, spans, false)}
+		return Value{text: text, form: formSecret, shape: value.shape, outline: outlineOf(text, spans, false)}
 	}
 	return value
 }
@@ -145,26 +144,18 @@ func (m *Masker) MaskEdit(edit Edit) Edit {
 	return edit
 }
 
+// MaskFound gives what was found in an edit's field as it may be told: as secret as the edit's own values.
+func (e Edit) MaskFound(found Value) Value {
+	if e.Before.IsWhollySecret() || e.After.IsSecret() && !found.IsSecret() {
+		return found.Concealed()
+	}
+	return found
+}
+
 // TextFields lists the fields in which an object has a text.
 func TextFields(object Object) (fields []Field) {
-	add := func(section Section, attrs Attrs) {
-		isHardware := slices.Contains(HardwareSections, section)
-		for key := range attrs {
-			if isHardware {
-				key = strings.ToLower(key)
-			}
-			fields = append(fields, Field{Section: section, Key: Key(key)})
-		}
-	}
-	switch o := object.(type) {
-	case *VM:
-		add(SectionTags, o.Tags)
-		add(SectionContext, o.Section(SectionContext))
-		for _, section := range HardwareSections {
-			add(section, o.Section(section))
-		}
-	case interface{ tags() Attrs }:
-		add(SectionTags, o.tags())
+	for _, section := range TextSections {
+		fields = append(fields, object.FieldsIn(section)...)
 	}
 	return fields
 }

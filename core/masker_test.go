@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/secret"
 )
 
@@ -17,7 +18,7 @@ func contextKey(key string) core.Field {
 }
 
 func newMasker(keys string, vm core.Object) *core.Masker {
-	return core.NewMasker(&core.Site{SecretKeys: secret.ParseKeys(keys)}, nil, core.Ref{Kind: core.KindVM}, vm)
+	return core.NewMasker(&core.Site{SecretKeys: secret.ParseKeys(keys)}, nil, core.Ref{Kind: model.KindVM}, vm)
 }
 
 func TestWhichKeysAreSecret(t *testing.T) {
@@ -88,9 +89,9 @@ func TestWhatOnlyLooksLikeASecretIsShown(t *testing.T) {
 }
 
 func TestAVMsOwnSecretsAreMaskedInItsOtherValues(t *testing.T) {
-	vm := &core.VM{
+	vm := &model.VM{
 		Tags:   core.Attrs{"UNLOCK": "open-sesame", "DB_PASSWORD": "hunter2", "DSN": "db hunter2 5432", "LOGIN": "open-sesame", "ROLE": "web"},
-		Inputs: map[core.Key]core.Input{"UNLOCK": {Type: core.InputPassword}},
+		Inputs: map[core.Key]model.Input{"UNLOCK": {Type: model.InputPassword}},
 	}
 	for key, want := range map[core.Key]string{"UNLOCK": "(secret)", "LOGIN": "(secret)", "DSN": "db (secret) 5432", "ROLE": "web"} {
 		if got := newMasker("", vm).Stored(core.Field{Section: core.SectionTags, Key: key}); got.String() != want {
@@ -100,7 +101,7 @@ func TestAVMsOwnSecretsAreMaskedInItsOtherValues(t *testing.T) {
 }
 
 func TestAValueThatDescribesASecretIsNotLookedForElsewhere(t *testing.T) {
-	vm := &core.VM{Tags: core.Attrs{"TOKEN_LIFETIME": "3600", "TIMEOUT": "3600"}}
+	vm := &model.VM{Tags: core.Attrs{"TOKEN_LIFETIME": "3600", "TIMEOUT": "3600"}}
 	if got := newMasker("", vm).Stored(core.Field{Section: core.SectionTags, Key: "TIMEOUT"}); got.IsSecret() {
 		t.Error("the timeout is masked")
 	}

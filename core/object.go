@@ -5,8 +5,26 @@ type Object interface {
 	Identified
 	// Value gives what the field holds now, in the form that the planner writes into Edits.
 	Value(Field) Value
+	// FieldsIn lists the fields that the object has in a section: its keys, its members, or those of its parts.
+	// The references in them need no more than a kind and an id.
+	FieldsIn(Section) []Field
 	Status() Status
 }
+
+// HasSecretKeys is an object that itself says of some keys that they hold secrets.
+type HasSecretKeys interface{ IsSecretKey(Key) bool }
+
+// HasPassword is an object whose password cannot be read, and can perhaps be compared.
+type HasPassword interface {
+	// AcceptsPassword is false only if the object is known to have another password.
+	AcceptsPassword(Value) bool
+}
+
+// Exists is false for nil, and for a guest that has been terminated, which the server still shows.
+func Exists(object Object) bool { return object != nil && object.Status().Power != Done }
+
+// OwnerOf gives the name of an object's owner, if objects of its kind have one.
+func OwnerOf(object Object) string { return object.Value(Field{Key: KeyOwner}).Reveal() }
 
 // Phase says whether an object is at rest.
 type Phase uint8
@@ -28,6 +46,20 @@ type Status struct {
 	// Starts counts attempts to start, which is all that a failed boot may leave behind.
 	Starts  int
 	Refusal Refusal
+
+	// These are for an object that runs a guest. Host is where that has its place now, and Driver the hypervisor's.
+	Power        PowerState
+	Host, Driver string
+	// IsSealed says that the object has encrypted values which were not decrypted.
+	IsSealed bool
+}
+
+// Complaint gives the Error, or says that there is none.
+func (s Status) Complaint() Message {
+	if s.Error == "" {
+		return msgNoReason.With()
+	}
+	return Quote(s.Error)
 }
 
 // Refusal is the scheduler's reason for leaving a VM pending. Each of its passes renews the Time.
@@ -38,3 +70,5 @@ type Refusal struct {
 	// InLine marks a reason that says just that.
 	InLine bool
 }
+
+var msgNoReason = DefineMessage("core.no-reason", "the server gave no reason.")

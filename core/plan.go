@@ -1,12 +1,23 @@
 package core
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"slices"
 	"time"
 )
 
 // PlanID tells one plan from every other.
 type PlanID string
+
+// NewPlanID gives an id that no plan of any history has.
+func NewPlanID() PlanID { return PlanID(randomHex(16)) }
+
+func randomHex(bytes int) string {
+	id := make([]byte, bytes)
+	rand.Read(id)
+	return hex.EncodeToString(id)
+}
 
 // Plan is everything that a run will do. It never changes.
 type Plan struct {
@@ -23,9 +34,24 @@ type Plan struct {
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
 
-	// StoredDigest is set if the plan was stored with values in clear that are masked now. It is the digest
-	// from before that, by which reviews go.
+	// Request is what the plan was made from, without its secrets. It is stored beside the plan. A plan of format 1 has none.
+	Request *Request `json:"-"`
+	// StoredDigest is set for a plan that has been read from a file or the history. Reviews go by it, also if
+	// the plan has been converted or masked since.
 	StoredDigest string `json:"-"`
+	// Format1 is the plan's JSON as release 0.1 wrote it, so that it can be passed on under the same digest.
+	// It is nil if that holds a secret in clear.
+	Format1 []byte `json:"-"`
+}
+
+// Copy gives a plan to be changed. It is no longer the one that was stored.
+func (p *Plan) Copy() *Plan {
+	copied := *p
+	copied.Changes = slices.Clone(p.Changes)
+	copied.Findings = slices.Clone(p.Findings)
+	copied.StoredDigest = ""
+	copied.Format1 = nil
+	return &copied
 }
 
 // Blocked reports whether the plan must not run.
@@ -69,8 +95,8 @@ func (p *Plan) Secrets() []string {
 // Change is the steps for one object, in the order in which they run.
 type Change struct {
 	Object Ref `json:"object"`
-	// Detail tells the object from others of its name, as in "owner ops".
-	Detail string `json:"detail,omitempty"`
+	// Owner tells the object from others of its name, if names of its kind repeat.
+	Owner string `json:"owner,omitempty"`
 	// Fleets names those of the plan's that the VM is in.
 	Fleets []string `json:"fleets,omitempty"`
 	// WaitFor is what the spec said of waiting for the guest. An undo or a new plan goes by it; the run goes by the steps.
@@ -85,7 +111,7 @@ func (c Change) HasSecrets() bool {
 	})
 }
 
-// Creates reports whether the change brings its object into being. The quotas of a new user come with her.
+// Creates reports whether the change brings its object into being. What only comes with another, as a user's quotas do, is not created.
 func (c Change) Creates() bool { return c.Object.CreatedBy != 0 && c.Object.CreatedBy == c.Steps[0].ID }
 
 // Deletes reports whether the change ends its object's existence.
@@ -97,14 +123,14 @@ func (c Change) Last() StepID { return c.Steps[len(c.Steps)-1].ID }
 // Net gives one edit for each field that ends up different: its first value and its last.
 func (c Change) Net() []Edit {
 	var edits []Edit
-	index := map[string]int{}
+	index := map[Address]int{}
 	for _, step := range c.Steps {
 		for _, edit := range step.Sets {
-			if at, seen := index[edit.Field.String()]; seen {
+			if at, seen := index[edit.Field.Address()]; seen {
 				edits[at].After = edit.After
 				continue
 			}
-			index[edit.Field.String()] = len(edits)
+			index[edit.Field.Address()] = len(edits)
 			edits = append(edits, edit)
 		}
 	}

@@ -13,6 +13,14 @@ type Rollout struct {
 	MaxFailures int `json:"max_failures,omitempty"`
 }
 
+// Fleet is what a plan keeps of a block that selects objects, and orders or paces them.
+type Fleet struct {
+	Name string `json:"name"`
+	// After names every fleet that goes first, also by way of another.
+	After   []string `json:"after,omitempty"`
+	Rollout *Rollout `json:"rollout,omitempty"`
+}
+
 // Schedule is one rollout, laid over a plan.
 type Schedule struct {
 	Rollout
@@ -34,7 +42,7 @@ func (p *Plan) Schedules() (schedules []Schedule) {
 		if at := slices.IndexFunc(change.Fleets, func(fleet string) bool { return rollouts[fleet] != nil }); at >= 0 {
 			name = change.Fleets[at]
 		}
-		if change.Object.Kind != KindVM || rollouts[name] == nil {
+		if !change.Object.Kind.RunsGuests() || rollouts[name] == nil {
 			continue
 		}
 		if members[name] == nil {

@@ -9,6 +9,9 @@ import (
 // RunID tells one run from every other.
 type RunID string
 
+// NewRunID gives an id that is short enough to type.
+func NewRunID() RunID { return RunID(randomHex(6)) }
+
 // RunStatus is how a run stands.
 type RunStatus string
 
@@ -61,18 +64,9 @@ type StepResult struct {
 	// Made is the id of the object that a step has created, once that is known.
 	Made *ID
 	// Message is why the step failed, or what is worth knowing of its success.
-	Message string
+	Message Message
 	// Warning is trouble that does not make the step fail.
-	Warning string
-}
-
-// Actor is who set a run going, from where and when.
-type Actor struct {
-	// User is the caller in the cloud; From is the front end's account and machine.
-	User   string    `json:"user"`
-	UserID ID        `json:"-"`
-	From   string    `json:"from"`
-	At     time.Time `json:"at"`
+	Warning Message
 }
 
 // Run is the carrying out of a plan. Resuming continues the same run.
@@ -84,12 +78,16 @@ type Run struct {
 	// Federation is that of the site. It is not stored with the run, only with its claims.
 	Federation    string
 	Name, Message string
-	// Actors holds who began the run, and then each who resumed it.
-	Actors   []Actor
+	// Attempts holds the run's beginning, and then each resume. Status and Finished are those of the last.
+	Attempts []Attempt
 	Status   RunStatus
 	Finished time.Time
-	// Results lacks the steps that the run has not reached.
+	// Results holds each step's latest. It lacks the steps that the run has not reached.
 	Results map[StepID]StepResult
+	// Undos are the runs that were made to take this one back, oldest first.
+	Undos []UndoRun
+	// Number is higher for a run that began later.
+	Number int64
 }
 
 // Record makes a result the step's latest.
@@ -104,6 +102,9 @@ func (r *Run) Record(result StepResult) {
 		result.Sent = earlier.sentBefore
 	}
 	r.Results[result.Step] = result
+	if len(r.Attempts) > 0 {
+		r.LastAttempt().record(result)
+	}
 }
 
 // reopenMovesAfter voids what a resumed run once did further along a route that it is now taking anew.
@@ -139,7 +140,7 @@ func (r *Run) Existing(ref Ref) Ref {
 func (r *Run) WasSent(step Step) bool { return !r.Results[step.ID].Sent.IsZero() }
 
 // MayHaveLeft gives the states in which the run can have left a VM, or none if it never moved it.
-func (r *Run) MayHaveLeft(change Change) (states []VMState) {
+func (r *Run) MayHaveLeft(change Change) (states []PowerState) {
 	var latest time.Time
 	for _, step := range change.Steps {
 		from, to, moves := step.Transition()
@@ -147,7 +148,7 @@ func (r *Run) MayHaveLeft(change Change) (states []VMState) {
 		if !moves || !r.WasSent(step) || result.Sent.Before(latest) {
 			continue
 		}
-		latest, states = result.Sent, []VMState{to}
+		latest, states = result.Sent, []PowerState{to}
 		if result.Status != StepSucceeded {
 			states = append(states, from)
 		}

@@ -4,13 +4,14 @@ import "time"
 
 // RunFilter selects runs. The zero filter selects all.
 type RunFilter struct {
+	ID RunID
 	// IDPrefix is a run's id or the start of one.
 	IDPrefix    string
 	Name, Cloud string
 	Plan        PlanID
 	Undoes      RunID
-	// After selects the runs that began after that one.
-	After RunID
+	// AfterOnSame selects the runs that began after that one, and planned to change one of its objects.
+	AfterOnSame RunID
 	// Unfinished selects the runs that have not succeeded.
 	Unfinished bool
 	// Kind and Object select the runs that planned to change the object of that name or id; either may be left out.
@@ -25,6 +26,19 @@ type RunFilter struct {
 	Since, Before time.Time
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
 	Limit, Offset int
+}
+
+// Covers reports whether an object is one that the filter's Kind and Object ask about.
+func (f RunFilter) Covers(object Ref) bool {
+	isOfKind := f.Kind == "" || f.Kind == object.Kind || f.Kind == object.Kind.Main()
+	return isOfKind && (f.Object == "" || f.Object == object.Name || f.Object == object.ID.String())
+}
+
+// OpenObject is an object that a run is changing, or may have left half changed.
+type OpenObject struct {
+	Run RunID
+	// Object has a kind, a name and an id. The id is NoID for one that the run was to create.
+	Object Ref
 }
 
 // RunsOn selects the runs that planned to change an object.

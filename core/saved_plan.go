@@ -7,35 +7,41 @@ import (
 
 // SavedPlan is a plan that is kept in the history for people to read, review and apply.
 type SavedPlan struct {
-	// Plan is nil in a list of saved plans.
+	// Plan is nil unless it was asked for.
 	Plan   *Plan
 	ID     PlanID
 	Cloud  string
 	Digest string
-	// Title says what it was made from, and Summary what it does.
-	Title, Summary string
+	// Title says what it was made from.
+	Title Message
+	// Totals are its plan's. They are nil for a plan that release 0.1 has saved, which has a Summary in their place.
+	Totals  *Totals
+	Summary string
 	// Runnable is false for a plan that is blocked, or has nothing to do.
 	Runnable bool
 	// Uploaded marks a plan that came as a file, so that its findings and remarks are the file's word.
 	Uploaded bool
-	// Turns counts, for an undo, how often its run had been set going when it was planned.
-	Turns  int
-	Author Named
-	Saved  time.Time
+	// Attempts counts, for an undo, those of its run and of that run's other undos when it was planned.
+	Attempts int
+	Author   Named
+	Saved    time.Time
 	// Reviews are in the order in which they were given.
 	Reviews []Review
 	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
 	Run RunID
+	// Outcome is how that run stands.
+	Outcome RunOutcome
 }
 
 // Decision is a move in a plan's review.
 type Decision string
 
-// The decisions. A rejection is final.
+// The decisions. A rejection is a reviewer's and a withdrawal the author's; both are final.
 const (
 	Submitted Decision = "submitted"
 	Approved  Decision = "approved"
 	Rejected  Decision = "rejected"
+	Withdrawn Decision = "withdrawn"
 )
 
 // Review is somebody's decision on the plan that has that digest.
@@ -52,6 +58,9 @@ func (f *SavedPlan) Has(decision Decision) bool {
 	return slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.Decision == decision && r.Digest == f.Digest })
 }
 
+// IsClosed reports whether the plan has been rejected or withdrawn.
+func (f *SavedPlan) IsClosed() bool { return f.Has(Rejected) || f.Has(Withdrawn) }
+
 // ReviewStatus is how far a saved plan has come.
 type ReviewStatus string
 
@@ -62,6 +71,7 @@ const (
 	PlanWaiting    ReviewStatus = "waiting for review"
 	PlanApproved   ReviewStatus = "approved"
 	PlanRejected   ReviewStatus = "rejected"
+	PlanWithdrawn  ReviewStatus = "withdrawn"
 	PlanApplied    ReviewStatus = "applied"
 )
 
@@ -74,6 +84,8 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 		return PlanUnrunnable
 	case f.Has(Rejected):
 		return PlanRejected
+	case f.Has(Withdrawn):
+		return PlanWithdrawn
 	case f.Has(Approved):
 		return PlanApproved
 	case f.Has(Submitted):
@@ -82,7 +94,7 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 	return PlanDraft
 }
 
-// SavedPlanFilter selects saved plans. With an ID, it comes with its steps.
+// SavedPlanFilter selects saved plans.
 type SavedPlanFilter struct {
 	ID    PlanID
 	Cloud string
@@ -90,6 +102,8 @@ type SavedPlanFilter struct {
 	Author *ID
 	// Waiting selects those that have been submitted and not decided on, and have something left to run.
 	Waiting bool
+	// WithSteps has each come with its Plan.
+	WithSteps bool
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
 	Limit, Offset int
 }

@@ -20,24 +20,13 @@ func Scrubber(secrets []string) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// NotExact says why a secret would not arrive as it is given, or "". The line end after its last line does not count.
-func NotExact(text string) string {
-	if Composed(text) != text {
-		return "has accents as separate characters, which would be joined to their letters"
-	}
-	if trimmed := strings.TrimRight(text, "\r\n"); strings.Trim(trimmed, " \t\r\n") != trimmed {
-		return "starts or ends with blanks, which the server would drop"
-	}
-	return ""
-}
-
 // Place is a field of an object, in a form that can key a map.
 type Place struct{ Object, Field string }
 
 // PlaceOf gives the place of that field.
 func PlaceOf(object Ref, field Field) Place { return Place{object.Key(), field.String()} }
 
-// SecretPlaceOf is PlaceOf for a secret. That of a VM which has no id yet is the same for all VMs of its name.
+// SecretPlaceOf is PlaceOf for a secret. That of a new object whose name can repeat is the same for all of its name.
 func SecretPlaceOf(object Ref, field Field) Place {
 	if object.Owner != "" {
 		object = object.ByName()
@@ -57,8 +46,8 @@ func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
 }
 
 // MaskSecrets masks what a stored plan holds in clear, and is a secret by today's rules and these keys.
-// The values keep their texts, and the plan the digest that it was stored with, so it can still be applied and undone.
-func (p *Plan) MaskSecrets(keys secret.Keys, digest string) {
+// The values keep their texts, and the plan its digest, so it can still be applied and undone.
+func (p *Plan) MaskSecrets(keys secret.Keys) {
 	site := &Site{SecretKeys: keys}
 	for _, change := range p.Changes {
 		masker := NewMasker(site, nil, change.Object, nil)
@@ -73,11 +62,15 @@ func (p *Plan) MaskSecrets(keys secret.Keys, digest string) {
 				if !edit.Field.HoldsText() {
 					continue
 				}
-				if step.Sets[i] = masker.MaskEdit(edit); step.Sets[i].secrecy() != edit.secrecy() {
-					p.StoredDigest = digest
+				step.Sets[i] = masker.MaskEdit(edit)
+				if step.Sets[i].secrecy() != edit.secrecy() {
+					p.Format1 = nil
 				}
 			}
 		}
+	}
+	if p.Request != nil {
+		p.Request.MaskSecrets(site)
 	}
 	if len(p.Findings) == 0 {
 		return
@@ -87,8 +80,22 @@ func (p *Plan) MaskSecrets(keys secret.Keys, digest string) {
 		if !finding.Code.QuotesValues() {
 			continue
 		}
-		if p.Findings[i].Message = scrub(finding.Message); p.Findings[i].Message != finding.Message {
-			p.StoredDigest = digest
+		p.Findings[i].Message = finding.Message.Scrubbed(scrub)
+		if p.Findings[i].Message != finding.Message {
+			p.Format1 = nil
+		}
+	}
+}
+
+// MaskSecrets masks the values that are secret whatever object they are for.
+func (r *Request) MaskSecrets(site *Site) {
+	for _, block := range r.Blocks {
+		masker := NewMasker(site, nil, Ref{Kind: block.Kind}, nil)
+		for _, setting := range block.Settings {
+			masker.Learn(setting.Field, setting.Value)
+		}
+		for i, setting := range block.Settings {
+			block.Settings[i].Value = masker.Mask(setting.Field, setting.Value)
 		}
 	}
 }
@@ -100,15 +107,23 @@ func (e Edit) secrecy() [6]bool {
 
 // MaskSecrets is Plan.MaskSecrets for a stored run, whose messages can quote values too.
 func (r *Run) MaskSecrets(keys secret.Keys) {
-	r.Plan.MaskSecrets(keys, r.Digest)
+	r.Plan.MaskSecrets(keys)
 	known := Scrubber(r.Plan.Secrets())
 	scrub := messageScrubber(known, keys)
 	r.Message = known.Replace(r.Message)
+	scrubbed := func(result StepResult) StepResult {
+		if result.Status != StepSucceeded || !result.Warning.IsZero() {
+			result.Message = result.Message.Scrubbed(scrub)
+			result.Warning = result.Warning.Scrubbed(scrub)
+		}
+		return result
+	}
 	for id, result := range r.Results {
-		if result.Status != StepSucceeded || result.Warning != "" {
-			result.Message = scrub(result.Message)
-			result.Warning = scrub(result.Warning)
-			r.Results[id] = result
+		r.Results[id] = scrubbed(result)
+	}
+	for _, attempt := range r.Attempts {
+		for id, result := range attempt.Results {
+			attempt.Results[id] = scrubbed(result)
 		}
 	}
 }

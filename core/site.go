@@ -91,6 +91,11 @@ type Site struct {
 	BootDelay time.Duration
 }
 
+// RefTo refers to an object of this zone.
+func (s *Site) RefTo(kind Kind, named Named) Ref {
+	return Ref{Zone: s.Zone, Kind: kind, ID: named.ID, Name: named.Name}
+}
+
 // ZoneName gives the name of a zone, or else its id.
 func (s *Site) ZoneName(id ID) string {
 	for _, zone := range s.Zones {

@@ -46,6 +46,8 @@ const (
 	OpMove            Op = "move"
 	OpAddMember       Op = "add"
 	OpRemoveMember    Op = "remove"
+	OpSetPermissions  Op = "set permissions"
+	OpRename          Op = "rename"
 )
 
 // Writes reports whether such a step sends anything.
@@ -97,8 +99,8 @@ type Edit struct {
 	// KeepsSecrets says that Before and After have the same secrets within them, so that the object can supply those.
 	KeepsSecrets bool `json:"keeps_secrets,omitempty"`
 	// Default is what the word "default" stands for in this field.
-	Default Value  `json:"default,omitzero"`
-	Remark  string `json:"remark,omitempty"`
+	Default Value   `json:"default,omitzero"`
+	Remark  Message `json:"remark,omitzero"`
 }
 
 // Condition is a value that a step relies on and does not set.
@@ -121,7 +123,7 @@ type Step struct {
 	Await   Await    `json:"await"`
 	Timeout Duration `json:"timeout"`
 	// Note says what success does not mean, such as when the guest will see a stored value.
-	Note string `json:"note,omitempty"`
+	Note Message `json:"note,omitzero"`
 	// Guest is what an OpWaitForGuest waits for.
 	Guest *GuestWait `json:"guest,omitempty"`
 	// BootDelay, on a boot that no wait follows, is how long the stop of a VM that goes after this one is held back.
@@ -131,18 +133,18 @@ type Step struct {
 }
 
 // Transition gives the states that a step takes a VM from and to, if it is a power step.
-func (s Step) Transition() (from, to VMState, ok bool) {
+func (s Step) Transition() (from, to PowerState, ok bool) {
 	if len(s.Sets) != 1 || !s.Sets[0].Field.Is(KeyState) {
 		return "", "", false
 	}
-	return VMState(s.Sets[0].Before.Reveal()), VMState(s.Sets[0].After.Reveal()), true
+	return PowerState(s.Sets[0].Before.Reveal()), PowerState(s.Sets[0].After.Reveal()), true
 }
 
 // ExpectedState gives the state that a step which sets none relies on, if it does.
-func (s Step) ExpectedState() VMState {
+func (s Step) ExpectedState() PowerState {
 	for _, condition := range s.Expects {
 		if condition.Field.Is(KeyState) {
-			return VMState(condition.Value.Reveal())
+			return PowerState(condition.Value.Reveal())
 		}
 	}
 	return ""

@@ -53,7 +53,7 @@ const (
 
 // Show gives a value for people. It does not make control characters safe.
 func (u Unit) Show(v Value) string {
-	if v.IsAbsent() || v.IsWhollySecret() || v.Outline().Encoded {
+	if v.IsAbsent() || v.IsWhollySecret() || v.Outline().Encoded || v.IsOpaque() {
 		return v.String()
 	}
 	if u == UnitText {
@@ -72,6 +72,9 @@ func (u Unit) Show(v Value) string {
 	}
 	return Number(n) + " " + string(u)
 }
+
+// ShowNumber is Show for an amount.
+func (u Unit) ShowNumber(n float64) string { return u.Show(Plain(Number(n))) }
 
 // Duration is a time that is written as people do, as in "2m" and "1h30m".
 type Duration time.Duration

@@ -1,8 +1,6 @@
 package core
 
 import (
-	"encoding/json"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,6 +20,7 @@ const (
 type Value struct {
 	text    string
 	form    valueForm
+	shape   Shape
 	source  Source
 	outline Outline
 }
@@ -113,7 +112,7 @@ func (v Value) WithText(text string) Value {
 
 // Equal compares as the server stores, and under Unicode NFC. A sealed value equals nothing.
 func (v Value) Equal(other Value) bool {
-	if v.IsSealed() || other.IsSealed() || v.IsAbsent() != other.IsAbsent() {
+	if v.IsSealed() || other.IsSealed() || v.IsAbsent() != other.IsAbsent() || v.shape != other.shape {
 		return false
 	}
 	return v.text == other.text || Composed(AsStored(v.text)) == Composed(AsStored(other.text))
@@ -139,62 +138,12 @@ func (v Value) String() string {
 		return v.outline.String()
 	case v.IsSecret():
 		return Masked
+	case v.shape == ShapeSection:
+		return "(a section with " + v.text + ")"
+	case v.shape == ShapeRepeated:
+		return "(several values) " + v.text
 	}
 	return v.text
-}
-
-type encodedSecret struct {
-	Secret bool `json:"secret"`
-	Source
-	Around  []string `json:"around,omitempty"`
-	Encoded bool     `json:"encoded,omitempty"`
-}
-
-// MarshalJSON writes null, a string, or {"secret":true} with the secret's source or the value's outline.
-func (v Value) MarshalJSON() ([]byte, error) {
-	switch {
-	case v.IsAbsent():
-		return []byte("null"), nil
-	case v.IsSecret():
-		return json.Marshal(encodedSecret{true, v.source, v.outline.Pieces(), v.outline.Encoded})
-	}
-	return json.Marshal(v.text)
-}
-
-// UnmarshalJSON reads what MarshalJSON wrote. A secret comes back sealed.
-func (v *Value) UnmarshalJSON(data []byte) error {
-	switch data[0] {
-	case 'n':
-		*v = Value{}
-	case '{':
-		var secret encodedSecret
-		err := json.Unmarshal(data, &secret)
-		*v = Sealed().From(secret.Source)
-		if len(secret.Around) > 1 {
-			v.outline = Outline{text: strings.Join(secret.Around, gap), Encoded: secret.Encoded}
-		}
-		return err
-	default:
-		v.form = formPlain
-		return json.Unmarshal(data, &v.text)
-	}
-	return nil
-}
-
-// GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
-func (v Value) GobEncode() ([]byte, error) {
-	var encoded byte
-	if v.source.Base64 {
-		encoded = 1
-	}
-	return slices.Concat([]byte{byte(v.form), encoded}, []byte(v.source.Env+gap), []byte(v.text)), nil
-}
-
-// GobDecode reads what GobEncode wrote.
-func (v *Value) GobDecode(data []byte) error {
-	variable, text, _ := strings.Cut(string(data[2:]), gap)
-	*v = Value{text: text, form: valueForm(data[0]), source: Source{Env: variable, Base64: data[1] == 1}}
-	return nil
 }
 
 // Composed gives text in Unicode NFC, the form that every text of a spec has.
@@ -204,12 +153,6 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // AsStored gives text as every supported server keeps it: LF line ends and no outer blanks.
 func AsStored(text string) string { return strings.Trim(lineEnds.Replace(text), " \t\n") }
-
-// The starts of the texts that stand for what is more than a text: a section, or a key that occurs several times.
-const (
-	SectionMark  = "(section) "
-	RepeatedMark = "(repeated) "
-)
 
 // Attrs are the keys and values of one section of a template. Keys are in upper case.
 type Attrs map[string]string

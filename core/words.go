@@ -9,7 +9,7 @@ import (
 )
 
 // DidYouMean suggests the candidate that is closest to a wrong word, or gives fallback.
-func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
+func DidYouMean[S ~string](word S, candidates []S, fallback Message) Message {
 	const longestWord = 256
 	if len(word) > longestWord {
 		return fallback
@@ -26,7 +26,12 @@ func DidYouMean[S ~string](word S, candidates []S, fallback string) string {
 	if best == "" {
 		return fallback
 	}
-	return fmt.Sprintf("Did you mean %q?", string(best))
+	return msgDidYouMean.With(best)
+}
+
+// OneOfThese is DidYouMean for a word that the server does not have, where it has only a few.
+func OneOfThese[S ~string](word S, known []S) Message {
+	return DidYouMean(word, known, msgItHas.With(List(known, "and")))
 }
 
 // IsTypoOf reports whether a word differs from another by no more than a slip of the fingers.
@@ -72,3 +77,8 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+var (
+	msgDidYouMean = DefineMessage("core.did-you-mean", "Did you mean %q?")
+	msgItHas      = DefineMessage("core.it-has", "It has %s.")
+)

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/one/sim"
 )
 
@@ -61,12 +62,12 @@ func observeRecorded(t *testing.T, release string) *core.Snapshot {
 		}
 		fmt.Fprint(w, envelope(true, string(reply), 0))
 	})})
-	snapshot := core.NewSnapshot(core.Site{Encrypted: map[core.Kind][]string{core.KindVM: {"CONTEXT/PASSWORD"}}})
+	snapshot := core.NewSnapshot(core.Site{Encrypted: map[core.Kind][]string{model.KindVM: {"CONTEXT/PASSWORD"}}})
 	needs := core.NewNeeds()
-	needs.VMs[core.VMTerm{Kind: core.KindVM, Name: "web-1"}] = true
+	needs.Searches[core.Search{Kind: model.KindVM, Name: "web-1"}] = nil
 	for _, kind := range []core.Kind{
-		core.KindHost, core.KindCluster, core.KindUser, core.KindUserQuotas, core.KindGroupQuotas, core.KindDefaultUserQuotas,
-		core.KindDatastore, core.KindNetwork, core.KindImage,
+		model.KindHost, model.KindCluster, model.KindUser, model.KindUserQuotas, model.KindGroupQuotas, model.KindDefaultUserQuotas,
+		model.KindDatastore, model.KindNetwork, model.KindImage,
 	} {
 		needs.Reads[core.Read{Kind: kind, ID: core.NoID}] = true
 	}
@@ -80,28 +81,29 @@ func TestRealRepliesDecode(t *testing.T) {
 	for _, release := range sim.Releases {
 		t.Run(release, func(t *testing.T) {
 			cloud := observeRecorded(t, release)
-			equal(t, "names passed", cloud.VMNames, []string{"db-1", "web-1"})
-			equal(t, "VMs decoded", len(cloud.VMs.All()), 1)
-			vm, _ := cloud.VMs.Get(0)
+			equal(t, "names passed", cloud.Pool(model.KindVM).Passed, []string{"db-1", "web-1"})
+			equal(t, "VMs decoded", len(model.VMs.All(cloud)), 1)
+			vm, _ := model.VMs.Get(cloud, 0)
 			equal(t, "VM", fmt.Sprintf("%s %s %s %v %s %t %s", vm.Name, vm.Owner.Name, vm.State, vm.CPU, vm.Memory, vm.HotMemory, vm.Tags["TEAM"]), "web-1 alice running 0.5 256 MB true blue")
-			equal(t, "placement", vm.Placement, core.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1})
+			equal(t, "placement", vm.Placement, model.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1})
 			equal(t, "disk", vm.Disk(0)["SIZE"], "100")
 			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}), core.Plain(""))
 			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), core.Sealed())
 			equal(t, "ciphertext", vm.Section(core.SectionContext)["PASSWORD"], "")
 
-			working, failed := cloud.Hosts.Called("kvm1")[0], cloud.Hosts.Called("kvm2")[0]
-			equal(t, "capacity", working.CPU, core.Capacity{Total: 800, Max: 800, Used: 100})
+			working, failed := model.Hosts.Called(cloud, "kvm1")[0], model.Hosts.Called(cloud, "kvm2")[0]
+			equal(t, "capacity", working.CPU, model.Capacity{Total: 800, Max: 800, Used: 100})
 			equal(t, "failed host", fmt.Sprint(failed.Cluster, failed.Setting, failed.Monitor.Phase == core.Broken), "{100 blue}enabledtrue")
-			equal(t, "datastores", cloud.Clusters.Called("default")[0].Members[core.SectionDatastores], []core.ID{0, 1, 2})
-			equal(t, "network", cloud.Referred[core.KindNetwork].Called("lan"), []core.Named{{Name: "lan"}})
+			equal(t, "datastores", model.Clusters.Called(cloud, "default")[0].Members[model.SectionDatastores], []core.ID{0, 1, 2})
+			equal(t, "network", cloud.Pool(model.KindNetwork).Names(), []string{"lan"})
 
-			alice := cloud.UserQuotas.Called("alice")[0]
-			cpu, vms := core.Field{Section: core.FamilyVM, Key: core.KeyCPU}, core.Field{Section: core.FamilyVM, Key: core.KeyVMs}
+			alice := (core.Objects[*model.Quotas]{Kind: model.KindUserQuotas}).Called(cloud, "alice")[0]
+			cpu, vms := core.Field{Section: model.FamilyVM, Key: model.KeyCPU}, core.Field{Section: model.FamilyVM, Key: model.KeyVMs}
 			equal(t, "cpu", fmt.Sprint(alice.Limit(cpu), alice.Used(cpu)), "4 0.5")
-			equal(t, "own vms", alice.Limit(vms), core.DefaultLimit)
-			equal(t, "default vms", cloud.Defaults[core.KindDefaultUserQuotas].Limit(vms), 9)
-			equal(t, "image", alice.Limit(core.Field{Section: core.FamilyImage, Of: []core.Ref{{}}, Key: core.KeyRunningVMs}), 1)
+			equal(t, "own vms", alice.Limit(vms), model.DefaultLimit)
+			defaults := core.Objects[*model.Quotas]{Kind: model.KindDefaultUserQuotas}.All(cloud)[0]
+			equal(t, "default vms", defaults.Limit(vms), 9)
+			equal(t, "image", alice.Limit(core.Field{Section: model.FamilyImage, Of: []core.Ref{{}}, Key: model.KeyRunningVMs}), 1)
 		})
 	}
 }
@@ -113,8 +115,8 @@ func TestUserRepliesLeaveNoSecretInTheSnapshot(t *testing.T) {
 	}
 	var kept strings.Builder
 	snapshot := observeRecorded(t, "7.4.0")
-	for _, user := range snapshot.Users.All() {
-		quotas, _ := snapshot.UserQuotas.Get(user.ID)
+	for _, user := range model.Users.All(snapshot) {
+		quotas, _ := (core.Objects[*model.Quotas]{Kind: model.KindUserQuotas}).Get(snapshot, user.ID)
 		fmt.Fprintf(&kept, "%#v %#v", *user, *quotas)
 	}
 	secrets := regexp.MustCompile(`[0-9a-f]{64}`).FindAllString(string(reply), -1)

@@ -13,6 +13,7 @@ import (
 	"github.com/tdewolff/parse/v2/xml"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // node is an element of a reply. Its bytes point into the reply; what is kept must be copied.
@@ -122,13 +123,7 @@ func (n *node) text(path ...string) string {
 	return ""
 }
 
-func (n *node) number(path ...string) float64 { return numberIn(n.text(path...)) }
-
-// numberIn gives 0 for a text that is no number, as the server does.
-func numberIn(text string) float64 {
-	number, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	return number
-}
+func (n *node) number(path ...string) float64 { return core.ParseNumber(n.text(path...)) }
 
 func (n *node) yes(path ...string) bool { return strings.EqualFold(n.text(path...), "yes") }
 
@@ -157,23 +152,47 @@ func (n *node) texts(name string) []string {
 
 func (n *node) named() core.Named { return core.Named{ID: n.id("ID"), Name: n.text("NAME")} }
 
-// attrs flattens a section. A repeated key gives its values on lines of their own, and a nested
+func (n *node) owner() core.Named { return core.Named{ID: n.id("UID"), Name: n.text("UNAME")} }
+
+func (n *node) ownership() model.Ownership {
+	var permissions []byte
+	bits := n.at("PERMISSIONS")
+	for _, who := range []string{"OWNER_", "GROUP_", "OTHER_"} {
+		permissions = append(permissions, '0'+byte(4*bits.number(who+"U")+2*bits.number(who+"M")+bits.number(who+"A")))
+	}
+	return model.Ownership{Owner: n.owner(), Group: core.Named{ID: n.id("GID"), Name: n.text("GNAME")}, Permissions: string(permissions)}
+}
+
+func (n *node) attrs() core.Attrs { return n.settings().Tags }
+
+// settings flattens a template. A repeated key gives its values on lines of their own, and a nested
 // section only the names of its keys.
-func (n *node) attrs() core.Attrs {
-	attrs := core.Attrs{}
+func (n *node) settings() model.Settings {
+	settings := model.Settings{Tags: core.Attrs{}}
 	for child := range n.children("") {
+		name := string(child.name)
 		text := child.text()
+		shape := core.ShapeText
 		if child.first != nil {
 			var keys []string
 			for key := range child.children("") {
 				keys = append(keys, string(key.name))
 			}
-			text = core.SectionMark + strings.Join(keys, ", ")
+			text = strings.Join(keys, ", ")
+			shape = core.ShapeSection
 		}
-		if earlier, repeated := attrs[string(child.name)]; repeated {
-			text = core.RepeatedMark + strings.TrimPrefix(earlier, core.RepeatedMark) + "\n" + text
+		if earlier, isRepeated := settings.Tags[name]; isRepeated {
+			text = earlier + "\n" + text
+			shape = core.ShapeRepeated
 		}
-		attrs[string(child.name)] = text
+		settings.Tags[name] = text
+		if shape == core.ShapeText {
+			continue
+		}
+		if settings.Shapes == nil {
+			settings.Shapes = map[core.Key]core.Shape{}
+		}
+		settings.Shapes[core.Key(name)] = shape
 	}
-	return attrs
+	return settings
 }

@@ -2,10 +2,11 @@ package one
 
 import (
 	"context"
-	"fmt"
 	"maps"
+	"slices"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // The numbers of a host's STATE.
@@ -16,23 +17,33 @@ const (
 	hostOffline  = 8
 )
 
-func decodeHost(n *node, settings core.Settings) *core.Host {
+var hosts = tagged[*model.Host]{model.KindHost, decodeHost}
+
+func init() {
+	own := hosts.calls()
+	own.write = writeHost
+	own.holdings = vmsOnHost
+	kinds[model.KindHost] = own
+	kinds[model.KindDrain] = calls{name: own.name, read: readDrain, write: writeHost}
+}
+
+func decodeHost(n *node, settings model.Settings) *model.Host {
 	share := n.at("HOST_SHARE")
-	host := &core.Host{
-		Named: n.named(), Settings: settings, Setting: core.Enabled, VMs: n.ids("VMS"),
+	host := &model.Host{
+		Named: n.named(), Settings: settings, Setting: model.Enabled, VMs: n.ids("VMS"),
 		Cluster:  core.Named{ID: n.id("CLUSTER_ID"), Name: n.text("CLUSTER")},
 		IMDriver: n.text("IM_MAD"), VMDriver: n.text("VM_MAD"),
-		CPU:    core.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
-		Memory: core.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
+		CPU:    model.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
+		Memory: model.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
 	}
 	disks := share.at("DATASTORES")
 	host.Disk = diskCapacity(disks.number("MAX_DISK"), disks.number("FREE_DISK"))
-	host.LocalDisks = map[core.ID]core.Capacity{}
+	host.LocalDisks = map[core.ID]model.Capacity{}
 	for local := range disks.children("DS") {
 		host.LocalDisks[local.id("ID")] = diskCapacity(local.number("TOTAL_MB"), local.number("FREE_MB"))
 	}
 	host.Figures = share.attrs()
-	for _, more := range []*node{share.at("DATASTORES"), n.at("MONITORING", "CAPACITY"), n.at("MONITORING", "SYSTEM")} {
+	for _, more := range []*node{disks, n.at("MONITORING", "CAPACITY"), n.at("MONITORING", "SYSTEM")} {
 		maps.Copy(host.Figures, more.attrs())
 	}
 	switch int(n.id("STATE")) {
@@ -41,52 +52,49 @@ func decodeHost(n *node, settings core.Settings) *core.Host {
 	case hostError:
 		host.Monitor = core.Status{Phase: core.Broken, State: "ERROR", Error: n.text("TEMPLATE", "ERROR")}
 	case hostDisabled:
-		host.Setting = core.Disabled
+		host.Setting = model.Disabled
 	case hostOffline:
-		host.Setting = core.Offline
+		host.Setting = model.Offline
 	}
 	return host
 }
 
-func diskCapacity(total, free float64) core.Capacity {
-	return core.Capacity{Total: total, Max: total, Used: total - free}
+func diskCapacity(total, free float64) model.Capacity {
+	return model.Capacity{Total: total, Max: total, Used: total - free}
 }
-
-func decodeCluster(n *node, settings core.Settings) *core.Cluster {
-	return &core.Cluster{Named: n.named(), Settings: settings, Members: map[core.Section][]core.ID{
-		core.SectionDatastores: n.ids("DATASTORES"), core.SectionNetworks: n.ids("VNETS"),
-	}}
-}
-
-var (
-	hosts    = settingsKind[*core.Host]{core.KindHost, decodeHost}
-	clusters = settingsKind[*core.Cluster]{core.KindCluster, decodeCluster}
-)
 
 // statusCodes are the parameters of one.host.status. They are not the STATE numbers.
-var statusCodes = map[core.HostStatus]int{core.Enabled: 0, core.Disabled: 1, core.Offline: 2}
+var statusCodes = map[model.HostStatus]int{model.Enabled: 0, model.Disabled: 1, model.Offline: 2}
 
-var memberCalls = map[core.Op]map[core.Section]string{
-	core.OpAddMember:    {core.SectionDatastores: "one.cluster.adddatastore", core.SectionNetworks: "one.cluster.addvnet"},
-	core.OpRemoveMember: {core.SectionDatastores: "one.cluster.deldatastore", core.SectionNetworks: "one.cluster.delvnet"},
+// writeHost moves hosts with addhost only: delhost ignores which cluster it is given.
+func writeHost(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+	switch first := step.Sets[0]; step.Op {
+	case core.OpCreate:
+		return z.write(ctx, "one.host.allocate", target.Name, step.Edit(model.KeyIMDriver).After.Reveal(), step.Edit(model.KeyVMDriver).After.Reveal(),
+			int(step.Edit(model.KeyCluster).Names.ID))
+	case core.OpSetStatus:
+		return z.write(ctx, "one.host.status", int(target.ID), statusCodes[model.HostStatus(first.After.Reveal())])
+	case core.OpMove:
+		return z.write(ctx, "one.cluster.addhost", int(first.Names.ID), int(target.ID))
+	}
+	return core.NoID, errUsual
 }
 
-// writeHostOrCluster moves hosts with addhost only: delhost ignores which cluster it is given.
-func (c *Client) writeHostOrCluster(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
-	id, first := int(target.ID), step.Sets[0]
-	switch step.Op {
-	case core.OpCreate:
-		if target.Kind == core.KindCluster {
-			return c.write(ctx, "one.cluster.allocate", target.Name)
-		}
-		return c.write(ctx, "one.host.allocate", target.Name, step.Edit(core.KeyIMDriver).After.Reveal(), step.Edit(core.KeyVMDriver).After.Reveal(),
-			int(step.Edit(core.KeyCluster).Names.ID))
-	case core.OpSetStatus:
-		return c.write(ctx, "one.host.status", id, statusCodes[core.HostStatus(first.After.Reveal())])
-	case core.OpMove:
-		return c.write(ctx, "one.cluster.addhost", int(first.Names.ID), id)
-	case core.OpAddMember, core.OpRemoveMember:
-		return c.write(ctx, memberCalls[step.Op][first.Field.Section], id, int(first.Field.Of[0].ID))
+func readDrain(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+	host, err := hosts.read(ctx, z, id)
+	if err != nil {
+		return nil, err
 	}
-	return core.NoID, fmt.Errorf("cannot %s a %s", step.Op, target.Kind)
+	vms, err := z.glanceAtVMs(ctx, host.VMs)
+	// The host lists a VM for a moment after it has left.
+	return &model.Drain{Host: host, VMs: slices.DeleteFunc(vms, func(vm *model.VM) bool { return vm.Host() != host.Name })}, err
+}
+
+// vmsOnHost goes by the host's own list, as the server does when it is asked to delete the host.
+func vmsOnHost(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
+	host, err := hosts.read(ctx, z, holder.ID)
+	if err != nil {
+		return nil, err
+	}
+	return z.refsToVMs(ctx, host.VMs)
 }

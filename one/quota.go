@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // quotaCalls are the methods for one kind of quotas.
@@ -18,33 +19,53 @@ type quotaCalls struct {
 }
 
 var quotaKinds = map[core.Kind]quotaCalls{
-	core.KindUserQuotas:         {"one.user.info", "one.user.quota", "one.userpool.info", "USER"},
-	core.KindGroupQuotas:        {"one.group.info", "one.group.quota", "one.grouppool.info", "GROUP"},
-	core.KindDefaultUserQuotas:  {info: "one.userquota.info", update: "one.userquota.update"},
-	core.KindDefaultGroupQuotas: {info: "one.groupquota.info", update: "one.groupquota.update"},
+	model.KindUserQuotas:         {"one.user.info", "one.user.quota", "one.userpool.info", "USER"},
+	model.KindGroupQuotas:        {"one.group.info", "one.group.quota", "one.grouppool.info", "GROUP"},
+	model.KindDefaultUserQuotas:  {info: "one.userquota.info", update: "one.userquota.update"},
+	model.KindDefaultGroupQuotas: {info: "one.groupquota.info", update: "one.groupquota.update"},
+}
+
+func init() {
+	for kind := range quotaKinds {
+		kinds[kind] = calls{
+			read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+				return z.readQuotas(ctx, kind, id)
+			},
+			list: func(ctx context.Context, z zone) ([]core.Identified, error) {
+				return identified(z.listQuotas(ctx, kind))
+			},
+			write: func(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+				return target.ID, z.setQuota(ctx, z.site, target, step)
+			},
+		}
+	}
 }
 
 // ownerArgs gives the parameter that names an owner; the defaults have none.
 func ownerArgs(kind core.Kind, id core.ID) []any {
-	if kind.IsDefaultQuotas() {
+	if kind.IsSingle() {
 		return nil
 	}
 	return []any{int(id)}
 }
 
-func (c *Client) readQuotas(ctx context.Context, kind core.Kind, id core.ID) (*core.Quotas, error) {
-	return object(ctx, c, func(n *node) *core.Quotas {
-		return &core.Quotas{Named: n.named(), AreDefaults: kind.IsDefaultQuotas(), Admins: n.ids("ADMINS"), Entries: decodeEntries(n)}
+func (c *Client) readQuotas(ctx context.Context, kind core.Kind, id core.ID) (*model.Quotas, error) {
+	return object(ctx, c, func(n *node) *model.Quotas {
+		return &model.Quotas{Named: n.named(), AreDefaults: kind.IsSingle(), Admins: n.ids("ADMINS"), Entries: decodeEntries(n)}
 	}, quotaKinds[kind].info, ownerArgs(kind, id)...)
 }
 
 // listQuotas joins each owner with its quotas, which stand beside it in a pool and can be missing.
-func (c *Client) listQuotas(ctx context.Context, kind core.Kind) ([]*core.Quotas, error) {
-	var owners []*core.Quotas
-	entries := map[core.ID][]core.QuotaEntry{}
+func (c *Client) listQuotas(ctx context.Context, kind core.Kind) ([]*model.Quotas, error) {
+	if kind.IsSingle() {
+		defaults, err := c.readQuotas(ctx, kind, core.NoID)
+		return []*model.Quotas{defaults}, err
+	}
+	var owners []*model.Quotas
+	entries := map[core.ID][]model.QuotaEntry{}
 	err := c.each(ctx, func(n *node) {
 		if n.is(quotaKinds[kind].element) {
-			owners = append(owners, &core.Quotas{Named: n.named(), Admins: n.ids("ADMINS")})
+			owners = append(owners, &model.Quotas{Named: n.named(), Admins: n.ids("ADMINS")})
 		} else if n.is("QUOTAS") {
 			entries[n.id("ID")] = decodeEntries(n)
 		}
@@ -55,9 +76,9 @@ func (c *Client) listQuotas(ctx context.Context, kind core.Kind) ([]*core.Quotas
 	return owners, err
 }
 
-func decodeEntries(owner *node) []core.QuotaEntry {
-	var entries []core.QuotaEntry
-	for _, family := range core.Families {
+func decodeEntries(owner *node) []model.QuotaEntry {
+	var entries []model.QuotaEntry
+	for _, family := range model.Families {
 		for n := range owner.at(family.ServerName() + "_QUOTA").children(family.ServerName()) {
 			if entry, ok := decodeEntry(family, n); ok {
 				entries = append(entries, entry)
@@ -67,13 +88,13 @@ func decodeEntries(owner *node) []core.QuotaEntry {
 	return entries
 }
 
-func decodeEntry(family core.Family, n *node) (core.QuotaEntry, bool) {
-	entry := core.QuotaEntry{Family: family, Limits: map[core.Key]core.Limit{}, Used: map[core.Key]float64{}}
+func decodeEntry(family model.Family, n *node) (model.QuotaEntry, bool) {
+	entry := model.QuotaEntry{Family: family, Limits: map[core.Key]model.Limit{}, Used: map[core.Key]float64{}}
 	for child := range n.children("") {
 		name, isUsage := strings.CutSuffix(string(child.name), "_USED")
 		key := core.Key(strings.ToLower(name))
 		if name == "RVMS" {
-			key = core.KeyRunningVMs
+			key = model.KeyRunningVMs
 		}
 		switch {
 		case name == "ID" || name == "CLUSTER_IDS":
@@ -88,7 +109,7 @@ func decodeEntry(family core.Family, n *node) (core.QuotaEntry, bool) {
 		case isUsage:
 			entry.Used[key] = child.number()
 		default:
-			entry.Limits[key] = core.Limit(child.number())
+			entry.Limits[key] = model.Limit(child.number())
 		}
 	}
 	slices.Sort(entry.Of)
@@ -110,7 +131,7 @@ func (c *Client) setQuota(ctx context.Context, site *core.Site, target core.Ref,
 	}
 	for _, edit := range step.Sets {
 		text := edit.After.Reveal()
-		for _, word := range []core.Limit{core.DefaultLimit, core.Unlimited} {
+		for _, word := range []model.Limit{model.DefaultLimit, model.Unlimited} {
 			if text == word.String() {
 				text = core.Number(float64(word))
 			}
@@ -122,9 +143,9 @@ func (c *Client) setQuota(ctx context.Context, site *core.Site, target core.Ref,
 		ids = append(ids, id.String())
 	}
 	switch {
-	case field.Section != core.FamilyVM:
+	case field.Section != model.FamilyVM:
 		sent["ID"] = ids[0]
-	case len(ids) > 0 && !site.Version.AtLeast(core.ClusterQuotasSince):
+	case len(ids) > 0 && !site.Version.AtLeast(model.ClusterQuotasSince):
 		return errors.New("this server would overwrite the global quota with a cluster's")
 	case len(ids) > 0:
 		sent["CLUSTER_IDS"] = strings.Join(ids, ",")
@@ -135,8 +156,8 @@ func (c *Client) setQuota(ctx context.Context, site *core.Site, target core.Ref,
 	return err
 }
 
-func limitName(family core.Family, key core.Key) string {
-	if family == core.FamilyImage && key == core.KeyRunningVMs {
+func limitName(family model.Family, key core.Key) string {
+	if family == model.FamilyImage && key == model.KeyRunningVMs {
 		return "RVMS"
 	}
 	return key.ServerName()

@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 var (
-	imageTypes = []core.ImageType{
-		core.ImageOS, core.ImageCDROM, core.ImageDatablock, core.ImageKernel, core.ImageRamdisk, core.ImageContext,
-		core.ImageBackup, core.ImageFilesystem,
+	imageTypes = []model.ImageType{
+		model.ImageOS, model.ImageCDROM, model.ImageDatablock, model.ImageKernel, model.ImageRamdisk, model.ImageContext,
+		model.ImageBackup, model.ImageFilesystem,
 	}
-	imageStates = []core.ImageState{
-		"INIT", core.ImageReady, "USED", "DISABLED", "LOCKED", "ERROR", "CLONE", "DELETE", "USED_PERS", "LOCKED_USED", "LOCKED_USED_PERS",
+	imageStates = []model.ImageState{
+		"INIT", model.ImageReady, "USED", "DISABLED", "LOCKED", "ERROR", "CLONE", "DELETE", "USED_PERS", "LOCKED_USED", "LOCKED_USED_PERS",
 	}
 )
 
@@ -28,12 +29,20 @@ func wordFor[T ~string](words []T, number core.ID) T {
 	return words[number]
 }
 
-func (n *node) owner() core.Named { return core.Named{ID: n.id("UID"), Name: n.text("UNAME")} }
+func init() {
+	kinds[model.KindImage] = listing(decodeImage, "one.imagepool.info", allVisible, noBound, noBound)
+	kinds[model.KindDatastore] = listing(decodeDatastore, "one.datastorepool.info")
+	networks := listing(decodeNetwork, "one.vnpool.info", allVisible, noBound, noBound)
+	networks.read = func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+		return object(ctx, z.Client, decodeNetwork, "one.vn.info", int(id))
+	}
+	kinds[model.KindNetwork] = networks
+}
 
-func (n *node) lockLevel() core.LockLevel { return lockLevels[n.text("LOCK", "LOCKED")] }
+func (n *node) lockLevel() model.LockLevel { return lockLevels[n.text("LOCK", "LOCKED")] }
 
-func decodeImage(n *node) *core.Image {
-	return &core.Image{
+func decodeImage(n *node) *model.Image {
+	return &model.Image{
 		Named: n.named(), Owner: n.owner(), Group: n.id("GID"), Lock: n.lockLevel(),
 		GroupUses: n.text("PERMISSIONS", "GROUP_U") == "1", OthersUse: n.text("PERMISSIONS", "OTHER_U") == "1",
 		Type: wordFor(imageTypes, n.id("TYPE")), State: wordFor(imageStates, n.id("STATE")), Size: core.MB(n.number("SIZE")),
@@ -42,8 +51,8 @@ func decodeImage(n *node) *core.Image {
 	}
 }
 
-func decodeNetwork(n *node) *core.Network {
-	network := &core.Network{
+func decodeNetwork(n *node) *model.Network {
+	network := &model.Network{
 		Named: n.named(), Owner: n.owner(), Lock: n.lockLevel(), Clusters: n.ids("CLUSTERS"), Leased: n.number("USED_LEASES"),
 	}
 	for addresses := range n.at("AR_POOL").children("AR") {
@@ -52,7 +61,7 @@ func decodeNetwork(n *node) *core.Network {
 		if first, err := netip.ParseAddr(addresses.text("IP")); err == nil && first.Is4() && size >= 1 {
 			end := min(float64(binary.BigEndian.Uint32(first.AsSlice()))+size-1, math.MaxUint32)
 			last, _ := netip.AddrFromSlice(binary.BigEndian.AppendUint32(nil, uint32(end)))
-			network.Ranges = append(network.Ranges, core.AddressRange{First: first, Last: last})
+			network.Ranges = append(network.Ranges, model.AddressRange{First: first, Last: last})
 		}
 		for lease := range addresses.at("LEASES").children("LEASE") {
 			network.Taken = append(network.Taken, lease.text("IP"))
@@ -61,51 +70,10 @@ func decodeNetwork(n *node) *core.Network {
 	return network
 }
 
-func decodeDatastore(n *node) *core.Datastore {
-	return &core.Datastore{Named: n.named(), Clusters: n.ids("CLUSTERS"), IsLocal: strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no")}
+func decodeDatastore(n *node) *model.Datastore {
+	return &model.Datastore{Named: n.named(), Clusters: n.ids("CLUSTERS"), IsLocal: strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no")}
 }
 
-// listOf decodes every object of a pool.
-func listOf[T any](ctx context.Context, c *Client, decode func(*node) T, method string, args ...any) (all []T, err error) {
-	err = c.each(ctx, func(n *node) { all = append(all, decode(n)) }, method, args...)
-	return all, err
-}
-
-func (c *Client) listImages(ctx context.Context) ([]*core.Image, error) {
+func (c *Client) listImages(ctx context.Context) ([]*model.Image, error) {
 	return listOf(ctx, c, decodeImage, "one.imagepool.info", allVisible, noBound, noBound)
-}
-
-// fillListed lists a kind into its own pool, and into that of the names by which plans refer to it.
-func fillListed[T core.Identified](o *observation, kind core.Kind, pool *core.Pool[T], list func() ([]T, error)) error {
-	all, err := list()
-	if err != nil {
-		return err
-	}
-	names := make([]core.Named, len(all))
-	for i, item := range all {
-		names[i] = item.Identity()
-	}
-	if err := fill(o, pool, core.NoID, func() ([]T, error) { return all, nil }, nil); err != nil {
-		return err
-	}
-	return fill(o, o.into.Referred[kind], core.NoID, func() ([]core.Named, error) { return names, nil }, nil)
-}
-
-// fetchResource reads datastores, networks or images.
-func (o *observation) fetchResource(ctx context.Context, read core.Read) error {
-	switch {
-	case read.Kind == core.KindDatastore:
-		return fillListed(o, read.Kind, &o.into.Datastores, func() ([]*core.Datastore, error) {
-			return listOf(ctx, o.Client, decodeDatastore, "one.datastorepool.info")
-		})
-	case read.Kind == core.KindImage:
-		return fillListed(o, read.Kind, &o.into.Images, func() ([]*core.Image, error) { return o.listImages(ctx) })
-	case read.ID == core.NoID:
-		return fillListed(o, read.Kind, &o.into.Networks, func() ([]*core.Network, error) {
-			return listOf(ctx, o.Client, decodeNetwork, "one.vnpool.info", allVisible, noBound, noBound)
-		})
-	}
-	return fill(o, &o.into.Networks, read.ID, nil, func() (*core.Network, error) {
-		return object(ctx, o.Client, decodeNetwork, "one.vn.info", int(read.ID))
-	})
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 var oldestRelease = core.Version{6, 10, 0}
@@ -73,12 +74,12 @@ func decodeConfig(config *node) core.Site {
 		Zone: max(config.id("FEDERATION", "ZONE_ID"), 0),
 		IsHA: config.id("FEDERATION", "SERVER_ID") != core.NoID,
 		Encrypted: map[core.Kind][]string{
-			core.KindVM:      config.texts("VM_ENCRYPTED_ATTR"),
-			core.KindHost:    config.texts("HOST_ENCRYPTED_ATTR"),
-			core.KindCluster: config.texts("CLUSTER_ENCRYPTED_ATTR"),
-			core.KindUser:    config.texts("USER_ENCRYPTED_ATTR"),
-			core.KindNetwork: config.texts("VNET_ENCRYPTED_ATTR"),
-			core.KindImage:   config.texts("IMAGE_ENCRYPTED_ATTR"),
+			model.KindVM:      config.texts("VM_ENCRYPTED_ATTR"),
+			model.KindHost:    config.texts("HOST_ENCRYPTED_ATTR"),
+			model.KindCluster: config.texts("CLUSTER_ENCRYPTED_ATTR"),
+			model.KindUser:    config.texts("USER_ENCRYPTED_ATTR"),
+			model.KindNetwork: config.texts("VNET_ENCRYPTED_ATTR"),
+			model.KindImage:   config.texts("IMAGE_ENCRYPTED_ATTR"),
 		},
 		Restricted:       config.texts("VM_RESTRICTED_ATTR"),
 		Drivers:          map[string]core.Driver{},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // The type parameter of update calls. Replace, the server's default, erases all that is not sent.
@@ -36,7 +37,7 @@ func (t *template) section(name string, attrs core.Attrs) {
 // remove deletes a key in a merge, by sending an empty section in its place.
 func (t *template) remove(key string) { t.body.WriteString("<" + key + "><X/></" + key + ">") }
 
-var driverKeys = map[core.Key]string{core.KeyIMDriver: "IM_MAD", core.KeyVMDriver: "VM_MAD"}
+var driverKeys = map[core.Key]string{model.KeyIMDriver: "IM_MAD", model.KeyVMDriver: "VM_MAD"}
 
 // mergeOf gives the template that makes edits of top-level keys.
 func mergeOf(edits []core.Edit) string {
@@ -48,7 +49,7 @@ func mergeOf(edits []core.Edit) string {
 func (t *template) merge(edits []core.Edit) {
 	for _, edit := range edits {
 		key := edit.Field.Key
-		switch reservation := core.ReservationKeys[key]; {
+		switch reservation := model.ReservationKeys[key]; {
 		case reservation != "":
 			// An empty reservation is inherited, and is how the server itself leaves one unset.
 			t.value(reservation, edit.After.Reveal())

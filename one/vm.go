@@ -1,17 +1,58 @@
 package one
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
-var lockLevels = map[string]core.LockLevel{"1": core.LockUse, "2": core.LockManage, "3": core.LockAdmin, "4": core.LockUse}
+var lockLevels = map[string]model.LockLevel{"1": model.LockUse, "2": model.LockManage, "3": model.LockAdmin, "4": model.LockUse}
+
+func init() {
+	kinds[model.KindVM] = calls{
+		name: "vm", write: writeVM,
+		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+			return z.readVM(ctx, z.site, id)
+		},
+	}
+	kinds[model.KindTemplate] = listing((*node).named, "one.templatepool.info", allVisible, noBound, noBound)
+	kinds[model.TemplateVMs.Kind] = calls{
+		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+			return z.readTemplate(ctx, z.site, id)
+		},
+	}
+}
+
+// glanceAtVMs gives those of the VMs that the caller can see.
+func (z zone) glanceAtVMs(ctx context.Context, ids []core.ID) ([]*model.VM, error) {
+	cloud := core.NewSnapshot(*z.site)
+	needs := core.NewNeeds()
+	for _, id := range ids {
+		needs.Glances[core.Read{Kind: model.KindVM, ID: id}] = true
+	}
+	err := z.Observe(ctx, needs, cloud)
+	return model.VMs.All(cloud), err
+}
+
+// refsToVMs refers to each of the VMs. One that the caller cannot see is called by its id.
+func (z zone) refsToVMs(ctx context.Context, ids []core.ID) (refs []core.Ref, err error) {
+	vms, err := z.glanceAtVMs(ctx, ids)
+	names := map[core.ID]string{}
+	for _, vm := range vms {
+		names[vm.ID] = vm.Name
+	}
+	for _, id := range core.Distinct(ids) {
+		refs = append(refs, z.site.RefTo(model.KindVM, core.Named{ID: id, Name: cmp.Or(names[id], "#"+id.String())}))
+	}
+	return refs, err
+}
 
 // readVM reads one VM, decrypted if the caller is an admin.
-func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*core.VM, error) {
+func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*model.VM, error) {
 	vm, err := object(ctx, c, decodeVM, "one.vm.info", int(id), site.Caller.IsAdmin())
 	if err == nil && !site.Caller.IsAdmin() {
 		sealVM(site, vm)
@@ -19,12 +60,14 @@ func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*core
 	return vm, err
 }
 
-// glanceAt decodes what a search tests.
-func glanceAt(n *node, tags []core.Key) *core.VM {
-	vm := &core.VM{Named: n.named(), Owner: core.Named{Name: n.text("UNAME")}, Group: core.Named{Name: n.text("GNAME")}}
-	if len(tags) == 0 {
+// skim decodes what a search tests. Without selectors, that is only the name.
+func skim(n *node, selectors []*core.Selector, tags []core.Key) *model.VM {
+	vm := &model.VM{Named: n.named()}
+	if len(selectors) == 0 {
 		return vm
 	}
+	vm.Owner.Name = n.text("UNAME")
+	vm.Group.Name = n.text("GNAME")
 	decodeState(vm, n)
 	vm.Tags = core.Attrs{}
 	for _, key := range tags {
@@ -35,24 +78,22 @@ func glanceAt(n *node, tags []core.Key) *core.VM {
 	return vm
 }
 
-func decodeVM(n *node) *core.VM {
+func decodeVM(n *node) *model.VM {
 	tags := n.at("USER_TEMPLATE")
-	vm := &core.VM{
-		Named:        n.named(),
-		Owner:        n.owner(),
-		Group:        core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
-		OwnerManages: n.text("PERMISSIONS", "OWNER_M") == "1",
-		GroupManages: n.text("PERMISSIONS", "GROUP_M") == "1",
-		OthersManage: n.text("PERMISSIONS", "OTHER_M") == "1",
-		Lock:         core.Lock{Level: n.lockLevel(), Owner: n.id("LOCK", "OWNER")},
-		Error:        decodeComplaint(tags.text("ERROR")),
-		Refusal:      decodeRefusal(tags.text("SCHED_MESSAGE")),
-		HotCPU:       tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
-		HotMemory:    tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
-		Tags:         tags.attrs(),
+	settings := tags.settings()
+	vm := &model.VM{
+		Named:     n.named(),
+		Ownership: n.ownership(),
+		Lock:      model.Lock{Level: n.lockLevel(), Owner: n.id("LOCK", "OWNER")},
+		Error:     decodeComplaint(tags.text("ERROR")),
+		Refusal:   decodeRefusal(tags.text("SCHED_MESSAGE")),
+		HotCPU:    tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
+		HotMemory: tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
+		Tags:      settings.Tags,
+		TagShapes: settings.Shapes,
 	}
 	if inputs := tags.at("USER_INPUTS"); inputs != nil {
-		vm.Inputs = core.ParseInputs(inputs.attrs())
+		vm.Inputs = model.ParseInputs(inputs.attrs())
 	}
 	decodeState(vm, n)
 	decodeMachine(vm, n.at("TEMPLATE"))
@@ -67,7 +108,7 @@ func decodeVM(n *node) *core.VM {
 	return vm
 }
 
-func decodeMachine(vm *core.VM, template *node) {
+func decodeMachine(vm *model.VM, template *node) {
 	vm.CPU, vm.VCPU, vm.Memory = core.CPU(template.number("CPU")), int(template.number("VCPU")), core.MB(template.number("MEMORY"))
 	vm.Template, vm.Vectors = core.Attrs{}, map[string][]core.Attrs{}
 	for child := range template.children("") {
@@ -106,8 +147,8 @@ func decodeRefusal(message string) core.Refusal {
 }
 
 // sealVM blanks the ciphertext in a VM that was read without decryption.
-func sealVM(site *core.Site, vm *core.VM) {
-	for _, path := range site.Encrypted[core.KindVM] {
+func sealVM(site *core.Site, vm *model.VM) {
+	for _, path := range site.Encrypted[model.KindVM] {
 		field := core.Field{Section: core.SectionTags, Key: core.Key(path)}
 		if section, key, nested := strings.Cut(path, "/"); nested {
 			field = core.Field{Section: core.Section(strings.ToLower(section)), Key: core.Key(key)}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // sizeKeys are the single values of a template that a VM does not get as tags.
@@ -17,18 +18,18 @@ var sizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
 
 // decodeTemplate gives the VM that a template would make, under the template's id and name, and with its lock.
 // The defaults of its inputs are filled in, as the official tools do; the server would leave them empty.
-func decodeTemplate(n *node) *core.VM {
-	vm := &core.VM{Named: n.named(), State: core.Hold, Placement: decodePlacement(nil), Lock: core.Lock{Level: n.lockLevel()}}
+func decodeTemplate(n *node) *model.VM {
+	vm := &model.VM{Named: n.named(), State: core.Hold, Placement: decodePlacement(nil), Lock: model.Lock{Level: n.lockLevel()}}
 	decodeMachine(vm, n.at("TEMPLATE"))
-	vm.Inputs = core.ParseInputs(vm.Vector("USER_INPUTS"))
+	vm.Inputs = model.ParseInputs(vm.Vector("USER_INPUTS"))
 	for name, input := range vm.Inputs {
 		if input.Default != "" {
 			vm.Template[string(name)] = input.Default
 		}
 	}
-	vm.CPU = core.CPU(numberIn(vm.Template["CPU"]))
-	vm.VCPU = int(numberIn(vm.Template["VCPU"]))
-	vm.Memory = core.MB(numberIn(vm.Template["MEMORY"]))
+	vm.CPU = core.CPU(core.ParseNumber(vm.Template["CPU"]))
+	vm.VCPU = int(core.ParseNumber(vm.Template["VCPU"]))
+	vm.Memory = core.MB(core.ParseNumber(vm.Template["MEMORY"]))
 	vm.Tags = maps.Clone(vm.Template)
 	maps.DeleteFunc(vm.Tags, func(key, _ string) bool { return slices.Contains(sizeKeys, key) })
 	maps.DeleteFunc(vm.Template, func(key, _ string) bool { return !slices.Contains(sizeKeys, key) })
@@ -37,7 +38,7 @@ func decodeTemplate(n *node) *core.VM {
 
 // readTemplate has the server add what the images say of each disk, and numbers the devices as it will.
 // For an admin it is decrypted: an encrypted value can hold a variable.
-func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) (*core.VM, error) {
+func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) (*model.VM, error) {
 	const extended, decrypted = true, true
 	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended)
 	if err != nil {
@@ -64,7 +65,7 @@ func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) 
 // createVM makes a VM on hold.
 func (c *Client) createVM(ctx context.Context, site *core.Site, name string, step core.Step) (core.ID, error) {
 	const onHold = true
-	id := step.Edit(core.KeyTemplate).Names.ID
+	id := step.Edit(model.KeyTemplate).Names.ID
 	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id))
 	if err != nil {
 		return core.NoID, err
@@ -93,7 +94,7 @@ func (c *Client) createVM(ctx context.Context, site *core.Site, name string, ste
 }
 
 // layOver makes the edits in a template's sections and single values, and gives the names that they touch.
-func layOver(vm *core.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
+func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
 	touched = map[string]bool{}
 	for _, edit := range edits {
 		field, key := edit.Field, edit.Field.Key.ServerName()
@@ -103,7 +104,7 @@ func layOver(vm *core.VM, singles core.Attrs, edits []core.Edit) (touched map[st
 			continue
 		case field.Section == "", field.Section == core.SectionTags:
 			name = key
-		case field.Section != core.SectionDisk:
+		case field.Section != model.SectionDisk:
 			if vm.Vectors[name] == nil {
 				vm.Vectors[name] = []core.Attrs{{}}
 			}
@@ -125,7 +126,7 @@ func layOver(vm *core.VM, singles core.Attrs, edits []core.Edit) (touched map[st
 
 // extraAttributes gives the attributes that are touched. Each replaces all of the template's of its name,
 // so a section is sent whole, and so are all disks if one is.
-func extraAttributes(vm *core.VM, singles core.Attrs, touched map[string]bool) string {
+func extraAttributes(vm *model.VM, singles core.Attrs, touched map[string]bool) string {
 	var t template
 	for _, name := range slices.Sorted(maps.Keys(touched)) {
 		text, isSingle := singles[name]
@@ -143,7 +144,7 @@ func extraAttributes(vm *core.VM, singles core.Attrs, touched map[string]bool) s
 	return t.String()
 }
 
-func wholeTemplate(vm *core.VM, singles core.Attrs) string {
+func wholeTemplate(vm *model.VM, singles core.Attrs) string {
 	var t template
 	for _, name := range slices.Sorted(maps.Keys(singles)) {
 		t.value(name, singles[name])

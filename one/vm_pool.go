@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/internal/panics"
 )
 
@@ -22,17 +23,24 @@ const (
 
 const vmsPerRange = 500
 
-// ListVMs hands over every VM that the caller sees, a page at a time and from several goroutines.
-func (c *Client) ListVMs(ctx context.Context, page func([]*core.VM)) error {
+// List hands over every VM that the caller sees, a page at a time and from several goroutines.
+// No other kind is so numerous.
+func (c *Client) List(ctx context.Context, _ core.Kind, page func([]core.Object)) error {
 	site, err := c.Site(ctx)
 	if err != nil {
 		return err
 	}
-	return c.eachRange(ctx, &site, func(*node) bool { return true }, page)
+	return c.eachRange(ctx, &site, func(*node) bool { return true }, func(vms []*model.VM) {
+		objects := make([]core.Object, len(vms))
+		for i, vm := range vms {
+			objects[i] = vm
+		}
+		page(objects)
+	})
 }
 
-// ReadVMs reads many VMs in few calls. It decrypts nothing, and lacks those that are absent or hidden.
-func (c *Client) ReadVMs(ctx context.Context, ids []core.ID) (vms []*core.VM, err error) {
+// ReadMany reads many VMs in few calls. It decrypts nothing, and lacks those that are absent or hidden.
+func (c *Client) ReadMany(ctx context.Context, _ core.Kind, ids []core.ID) (vms []core.Object, err error) {
 	site, err := c.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -41,8 +49,9 @@ func (c *Client) ReadVMs(ctx context.Context, ids []core.ID) (vms []*core.VM, er
 	keep := func(n *node) {
 		// 6.10 can answer in the short form if another client asks for that at the same time.
 		if _, asked := slices.BinarySearch(ids, n.id("ID")); asked && n.at("PERMISSIONS") != nil {
-			vms = append(vms, decodeVM(n))
-			sealVM(&site, vms[len(vms)-1])
+			vm := decodeVM(n)
+			sealVM(&site, vm)
+			vms = append(vms, vm)
 		}
 	}
 	if site.IsHA {
@@ -81,16 +90,29 @@ func (c *Client) eachNear(ctx context.Context, ids []core.ID, visit func(*node))
 }
 
 // searchVMs passes over every VM that the caller sees, and decodes those that the search selects.
-func (c *Client) searchVMs(ctx context.Context, site *core.Site, search core.VMSearch) (found []*core.VM, names []string, err error) {
+func (c *Client) searchVMs(ctx context.Context, site *core.Site, searches map[core.Search]*core.Selector) (found []*model.VM, names []string, err error) {
 	var mu sync.Mutex
-	selects, tags := search.Test()
+	var selectors []*core.Selector
+	tags := []core.Key{model.KeyLabels}
+	for _, selector := range searches {
+		if selector == nil {
+			continue
+		}
+		selectors = append(selectors, selector)
+		for _, term := range selector.Terms {
+			if term.Name == core.PropertyTag {
+				tags = append(tags, term.Key)
+			}
+		}
+	}
 	err = c.eachRange(ctx, site, func(n *node) bool {
-		vm := glanceAt(n, tags)
+		vm := skim(n, selectors, tags)
 		mu.Lock()
 		names = append(names, vm.Name)
 		mu.Unlock()
-		return selects(vm)
-	}, func(vms []*core.VM) {
+		_, isNamed := searches[core.Search{Kind: model.KindVM, Name: vm.Name}]
+		return isNamed || slices.ContainsFunc(selectors, func(selector *core.Selector) bool { return selector.Matches(vm.Property) })
+	}, func(vms []*model.VM) {
 		mu.Lock()
 		defer mu.Unlock()
 		found = append(found, vms...)
@@ -99,7 +121,7 @@ func (c *Client) searchVMs(ctx context.Context, site *core.Site, search core.VMS
 }
 
 // eachRange reads the pool in ranges, side by side, and hands over the wanted VMs of each.
-func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*core.VM)) error {
+func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*model.VM)) error {
 	starts, err := c.rangeStarts(ctx)
 	if err != nil {
 		return err
@@ -112,7 +134,7 @@ func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*no
 			end = starts[i+1] - 1
 		}
 		group.Go(func() error {
-			var vms []*core.VM
+			var vms []*model.VM
 			err := c.each(ctx, func(n *node) {
 				if wanted(n) {
 					vms = append(vms, decodeVM(n))

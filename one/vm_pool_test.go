@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/one/sim"
 )
 
@@ -59,7 +60,7 @@ func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
 	}
 	for _, order := range []string{"DESC", "ASC"} {
 		admin("one.user.update", 0, "OPENNEBULA=[API_LIST_ORDER="+order+"]", 1)
-		found, names, err := client.searchVMs(t.Context(), &core.Site{}, core.VMSearch{{Kind: core.KindVM, Name: "vm2399"}: true})
+		found, names, err := client.searchVMs(t.Context(), &core.Site{}, map[core.Search]*core.Selector{{Kind: model.KindVM, Name: "vm2399"}: nil})
 		equal(t, "error", err, nil)
 		equal(t, "every VM once", slices.Equal(slices.Sorted(slices.Values(names)), want), true)
 		equal(t, "decoded", len(found), 1)
@@ -87,11 +88,11 @@ func TestOnHAVMsAreReadFromTheServersOwnCopy(t *testing.T) {
 		"far apart":               {[]core.ID{400, 0, 401}, 2},
 		"more than a range holds": {everyTenth, 2},
 	} {
-		vms, err := client.ReadVMs(t.Context(), test.ids)
+		vms, err := client.ReadMany(t.Context(), model.KindVM, test.ids)
 		equal(t, "error", err, nil)
 		var got []core.ID
 		for _, vm := range vms {
-			got = append(got, vm.ID)
+			got = append(got, vm.Identity().ID)
 		}
 		equal(t, name, fmt.Sprint(slices.Sorted(slices.Values(got))), fmt.Sprint(slices.Sorted(slices.Values(test.ids))))
 		calls := takeCalls()

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 const stateActive = 3
@@ -25,14 +26,14 @@ var lcmStateNames = strings.Fields(`LCM_INIT PROLOG BOOT RUNNING MIGRATE SAVE_ST
 	DISK_RESIZE_POWEROFF DISK_RESIZE_UNDEPLOYED HOTPLUG_NIC_POWEROFF HOTPLUG_RESIZE HOTPLUG_SAVEAS_UNDEPLOYED
 	HOTPLUG_SAVEAS_STOPPED BACKUP BACKUP_POWEROFF RESTORE`)
 
-var restingStates = map[string]core.VMState{
+var restingStates = map[string]core.PowerState{
 	"RUNNING": core.Running, "POWEROFF": core.Poweroff, "SUSPENDED": core.Suspended, "STOPPED": core.Stopped,
 	"UNDEPLOYED": core.Undeployed, "HOLD": core.Hold, "PENDING": core.Pending, "UNKNOWN": core.Unknown,
 	"DONE": core.Done, "FAILED": core.Failed,
 }
 
 // returnsTo holds the long operations that leave a VM's state and values as they were.
-var returnsTo = map[string]core.VMState{
+var returnsTo = map[string]core.PowerState{
 	"BACKUP": core.Running, "MIGRATE": core.Running, "HOTPLUG_SAVEAS": core.Running, "DISK_SNAPSHOT": core.Running,
 	"BACKUP_POWEROFF": core.Poweroff, "HOTPLUG_SAVEAS_POWEROFF": core.Poweroff, "DISK_SNAPSHOT_POWEROFF": core.Poweroff,
 }
@@ -49,7 +50,7 @@ func stateName(state, lcmState int) string {
 	return names[number]
 }
 
-func classify(name string) core.VMState {
+func classify(name string) core.PowerState {
 	if state, ok := restingStates[name]; ok {
 		return state
 	}
@@ -60,7 +61,7 @@ func classify(name string) core.VMState {
 }
 
 // decodeState sets how a VM is doing, and where.
-func decodeState(vm *core.VM, n *node) {
+func decodeState(vm *model.VM, n *node) {
 	var stay *node
 	for record := range n.at("HISTORY_RECORDS").children("HISTORY") {
 		if stay == nil || record.id("SEQ") > stay.id("SEQ") {
@@ -79,11 +80,11 @@ func decodeState(vm *core.VM, n *node) {
 const actionStop = 9
 
 // decodePlacement reads a VM's last history record, which is nil if it has none.
-func decodePlacement(stay *node) core.Placement {
+func decodePlacement(stay *node) model.Placement {
 	if stay == nil {
-		return core.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
+		return model.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
 	}
-	return core.Placement{
+	return model.Placement{
 		Host: stay.id("HID"), HostName: stay.text("HOSTNAME"), Cluster: stay.id("CID"), Datastore: stay.id("DS_ID"), Driver: stay.text("VM_MAD"),
 		Starts: int(stay.id("SEQ")) + 1, Saved: stay.id("ACTION") == actionStop,
 	}

@@ -10,9 +10,17 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
-func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
+func writeVM(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+	if step.Op == core.OpCreate {
+		return z.createVM(ctx, z.site, target.Name, step)
+	}
+	return z.changeVM(ctx, z.site, int(target.ID), step)
+}
+
+func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
 	switch step.Op {
 	case core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
 		core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard:
@@ -24,9 +32,6 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 		const checkHostCapacity, sameDatastore, keepingMemory = true, -1, 0
 		live := step.ExpectedState() == core.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
-	case core.OpHandOver:
-		idOrKeep := func(key core.Key) int { return int(cmp.Or(step.Edit(key).Names, &core.Ref{ID: core.NoID}).ID) }
-		return c.write(ctx, "one.vm.chown", id, idOrKeep(core.KeyOwner), idOrKeep(core.KeyGroup))
 	case core.OpGrowDisk:
 		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
 	case core.OpUpdateTags, core.OpClearReady:
@@ -44,16 +49,16 @@ func (c *Client) writeVM(ctx context.Context, site *core.Site, id int, step core
 		result, err := c.write(ctx, "one.vm.updateconf", id, payload, kind)
 		return result, withoutSecretsOf(site, stored, err)
 	}
-	return core.NoID, fmt.Errorf("cannot %s a VM", step.Op)
+	return core.NoID, errUsual
 }
 
 // nameFilesAgain turns the paths in FILES_DS back into the images that they stand for, if a key is to be removed
 // from the context. The whole context is sent then, and the server cannot read the paths that it has written.
-func (c *Client) nameFilesAgain(ctx context.Context, vm *core.VM, edits []core.Edit) error {
+func (c *Client) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.Edit) error {
 	attrs := vm.Section(core.SectionContext)
-	files := core.ContextFilesIn(attrs[string(core.KeyFiles)])
+	files := model.ContextFilesIn(attrs[string(model.KeyFiles)])
 	removes := func(edit core.Edit) bool { return edit.Field.Section == core.SectionContext && edit.After.IsAbsent() }
-	removesFiles := func(edit core.Edit) bool { return removes(edit) && edit.Field.Key == core.KeyFiles }
+	removesFiles := func(edit core.Edit) bool { return removes(edit) && edit.Field.Key == model.KeyFiles }
 	if len(files) == 0 || !slices.ContainsFunc(edits, removes) || slices.ContainsFunc(edits, removesFiles) {
 		return nil
 	}
@@ -69,14 +74,14 @@ func (c *Client) nameFilesAgain(ctx context.Context, vm *core.VM, edits []core.E
 		}
 		uses = append(uses, fmt.Sprintf("$FILE[IMAGE_ID=%d]", image.ID))
 	}
-	attrs[string(core.KeyFiles)] = strings.Join(uses, " ")
+	attrs[string(model.KeyFiles)] = strings.Join(uses, " ")
 	return nil
 }
 
 // withoutSecretsOf masks the stored secrets that a write may have echoed, and its refusal then repeated.
-func withoutSecretsOf(site *core.Site, vm *core.VM, err error) error {
+func withoutSecretsOf(site *core.Site, vm *model.VM, err error) error {
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		refusal.Message = core.NewMasker(site, nil, core.Ref{Kind: core.KindVM}, vm).Scrub(refusal.Message)
+		refusal.Message = core.NewMasker(site, nil, core.Ref{Kind: model.KindVM}, vm).Scrub(refusal.Message)
 	}
 	return err
 }
@@ -84,11 +89,11 @@ func withoutSecretsOf(site *core.Site, vm *core.VM, err error) error {
 // configuration gives the template and type for one.vm.updateconf. A merge sends little more than
 // the edits, but cannot remove a key. For that there is only replace, which erases each hardware
 // section that is not echoed.
-func configuration(site *core.Site, stored *core.VM, edits []core.Edit) (string, int) {
+func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string, int) {
 	kind, sections := mergeTemplate, map[core.Section]core.Attrs{}
 	if slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() }) {
 		kind = replaceTemplate
-		for _, section := range core.HardwareSections {
+		for _, section := range model.HardwareSections {
 			sections[section] = maps.Clone(stored.Section(section))
 		}
 	}

@@ -92,13 +92,14 @@ func (c *Client) InZone(ctx context.Context, id core.ID) (*Client, error) {
 
 // observeZone records a zone that cannot be read as such.
 func (o *observation) observeZone(ctx context.Context, id core.ID, needs core.Needs) error {
-	there, site, err := o.zoneOf(ctx, core.Ref{Zone: id})
+	there, err := o.zoneOf(ctx, core.Ref{Zone: id})
 	o.mu.Lock()
 	if err == nil && o.into.Zones[id] == nil {
-		o.into.Zones[id] = core.NewSnapshot(*site)
+		o.into.Zones[id] = core.NewSnapshot(*there.site)
 	}
 	snapshot := o.into.Zones[id]
-	if o.mu.Unlock(); err == nil {
+	o.mu.Unlock()
+	if err == nil {
 		err = there.Observe(ctx, needs, snapshot)
 	}
 	o.mu.Lock()
@@ -108,11 +109,11 @@ func (o *observation) observeZone(ctx context.Context, id core.ID, needs core.Ne
 }
 
 // zoneOf gives the client and the site for an object.
-func (c *Client) zoneOf(ctx context.Context, object core.Ref) (*Client, *core.Site, error) {
+func (c *Client) zoneOf(ctx context.Context, object core.Ref) (zone, error) {
 	there, err := c.InZone(ctx, object.Zone)
 	if err != nil {
-		return nil, nil, err
+		return zone{}, err
 	}
 	site, err := there.Site(ctx)
-	return there, &site, err
+	return zone{there, &site}, err
 }

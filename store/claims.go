@@ -20,7 +20,7 @@ import (
 func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 	var lock *flock.Flock
 	err := s.transact(ctx, func(tx *transaction) (err error) {
-		if err := checkTurn(tx, run); err != nil {
+		if err := checkIsNext(tx, run); err != nil {
 			return err
 		}
 		if err := s.dropDeadClaims(tx); err != nil {
@@ -43,11 +43,11 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 	return err
 }
 
-// checkTurn refuses a plan that has had a run, and a resume that someone else was quicker with.
-func checkTurn(tx *transaction, run *core.Run) error {
+// checkIsNext refuses a plan that has had a run, and a resume that someone else was quicker with.
+func checkIsNext(tx *transaction, run *core.Run) error {
 	var earlier core.RunID
-	var turns int
-	err := tx.row(`SELECT id, (SELECT count(*) FROM actors WHERE run_id = id) FROM runs WHERE plan_id = ?`, run.Plan.ID).Scan(&earlier, &turns)
+	var attempts int
+	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?`, run.Plan.ID).Scan(&earlier, &attempts)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil
@@ -55,18 +55,27 @@ func checkTurn(tx *transaction, run *core.Run) error {
 		return err
 	case earlier != run.ID:
 		return &core.PlanUsedError{Run: earlier}
-	case turns != len(run.Actors)-1:
+	case attempts != len(run.Attempts)-1:
 		return fmt.Errorf("run %s has been resumed meanwhile", run.ID)
 	}
 	return nil
 }
 
+const selectHolders = `SELECT DISTINCT run_id FROM claims`
+
+// checkNoneAlive refuses while any run is going.
+func (s *Store) checkNoneAlive(ctx context.Context, db *sql.DB) error {
+	holders, err := selectAll(ctx, db, scanOne[core.RunID], selectHolders)
+	for _, holder := range holders {
+		if alive, _, _ := s.isAlive(holder); alive {
+			return fmt.Errorf("run %s of an older oneplan is still going, and the file cannot be upgraded under it; try again when it has ended", holder)
+		}
+	}
+	return err
+}
+
 func (s *Store) dropDeadClaims(tx *transaction) error {
-	var holders []core.RunID
-	err := eachRow(tx.ctx, tx.tx, func(rows *sql.Rows) error {
-		holders = append(holders, "")
-		return rows.Scan(&holders[len(holders)-1])
-	}, `SELECT DISTINCT run_id FROM claims`)
+	holders, err := selectAll(tx.ctx, tx.tx, scanOne[core.RunID], selectHolders)
 	for _, holder := range holders {
 		alive, path, err := s.isAlive(holder)
 		if err != nil {
@@ -81,7 +90,8 @@ func (s *Store) dropDeadClaims(tx *transaction) error {
 }
 
 func insertClaims(tx *transaction, run *core.Run) error {
-	plan, actor := run.Plan, run.Actors[len(run.Actors)-1]
+	plan := run.Plan
+	actor := run.LastAttempt().By
 	// A run and its undo exclude each other, whatever objects they have.
 	objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
 	if plan.Undoes != "" {
@@ -91,12 +101,12 @@ func insertClaims(tx *transaction, run *core.Run) error {
 		objects = append(objects, change.Object)
 	}
 	for _, object := range objects {
-		held, since := core.HeldError{Object: object}, sql.NullInt64{}
+		held := core.HeldError{Object: object}
 		// A claim holds in the whole federation, and its key has the zone where that matters.
 		cloud := cmp.Or(run.Federation, plan.Cloud)
 		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud, object.Key()).
-			Scan(&held.Run, &held.By.User, &held.By.From, &since)
-		if held.By.At = fromMicros(since); err == nil {
+			Scan(&held.Run, &held.By.User, &held.By.From, moment{&held.By.At})
+		if err == nil {
 			return &held
 		}
 		if !errors.Is(err, sql.ErrNoRows) {

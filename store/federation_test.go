@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // inZone gives a run that changes the object with id 3, from a zone that has a cloud name of its own.
@@ -19,7 +20,7 @@ func inZone(id string, zone core.ID, kind core.Kind, value core.Value) *core.Run
 }
 
 func TestAUserIsClaimedInEveryZoneAndAVMInItsOwn(t *testing.T) {
-	for kind, isShared := range map[core.Kind]bool{core.KindUser: true, core.KindGroup: true, core.KindVM: false} {
+	for kind, isShared := range map[core.Kind]bool{model.KindUser: true, model.KindGroup: true, model.KindVM: false} {
 		s := open(t, newPath(t))
 		first := inZone("r1", 0, kind, core.Plain("x"))
 		must(t, s.Claim(t.Context(), first))

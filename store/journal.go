@@ -2,40 +2,51 @@ package store
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"oneplan/core"
 )
 
-// Begin records that a claimed run, new or resumed, has been set going by its last actor.
+// Begin records the last attempt of a claimed run, new or resumed.
 func (s *Store) Begin(ctx context.Context, run *core.Run) error {
-	plan, turn := run.Plan, len(run.Actors)-1
-	body, err := json.Marshal(plan)
-	if err != nil {
-		return err
+	number := len(run.Attempts) - 1
+	var plan storedPlan
+	if number == 0 {
+		if err := plan.encode(run.Plan); err != nil {
+			return err
+		}
 	}
 	return s.transact(ctx, func(tx *transaction) error {
-		if turn > 0 {
-			tx.exec(`UPDATE runs SET status = ?, finished = NULL WHERE id = ?`, run.Status, run.ID)
+		if number == 0 {
+			insertRun(tx, run, plan)
 		} else {
-			tx.exec(`INSERT INTO plans (id, cloud, digest, undoes, body) VALUES (?, ?, ?, ?, ?)`, plan.ID, plan.Cloud, run.Digest, plan.Undoes, string(body))
-			indexObjects(tx, run)
-			tx.exec(`INSERT INTO runs (id, plan_id, name, message, status) VALUES (?, ?, ?, ?, ?)`, run.ID, plan.ID, run.Name, run.Message, run.Status)
+			tx.exec(`UPDATE attempts SET status = ? WHERE run_id = ? AND status = ?`, core.RunInterrupted, run.ID, core.RunRunning)
+			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
+			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)
 		}
 		rememberSecretFields(tx, run)
-		actor := run.Actors[turn]
-		tx.exec(`INSERT INTO actors (run_id, turn, user_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
-			run.ID, turn, actor.UserID, actor.User, actor.From, micros(actor.At))
+		by := run.LastAttempt().By
+		tx.exec(`INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			run.ID, number, by.UserID, by.User, by.From, micros(by.At), core.RunRunning)
 		return nil
 	})
 }
 
-func indexObjects(tx *transaction, run *core.Run) {
-	for _, change := range run.Plan.Changes {
-		object := run.Resolve(change.Object)
-		tx.exec(`INSERT OR IGNORE INTO plan_objects (plan_id, kind, name, id) VALUES (?, ?, ?, ?)`, run.Plan.ID, object.Kind, object.Name, object.ID.String())
+func insertRun(tx *transaction, run *core.Run, stored storedPlan) {
+	plan := run.Plan
+	tx.exec(`INSERT INTO plans (id, cloud, digest, undoes, format, body, request) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		plan.ID, plan.Cloud, run.Digest, plan.Undoes, stored.format, stored.body, stored.request)
+	for _, change := range plan.Changes {
+		indexObject(tx, plan.ID, change.Object, true)
 	}
+	tx.exec(`INSERT INTO runs (id, plan_id, name, message, status) VALUES (?, ?, ?, ?, ?)`,
+		run.ID, plan.ID, run.Name, run.Message, core.RunRunning)
+}
+
+func indexObject(tx *transaction, plan core.PlanID, object core.Ref, isOpen bool) {
+	tx.exec(`INSERT INTO plan_objects (plan_id, kind, name, id, open) VALUES (?, ?, ?, ?, ?)
+		ON CONFLICT DO UPDATE SET open = max(open, excluded.open)`,
+		plan, object.Kind, object.Name, object.ID.String(), isOpen)
 }
 
 // batch is the journal's rows that go to disk together. err may be read once done is closed.
@@ -45,16 +56,19 @@ type batch struct {
 	err  error
 }
 
-// Record adds to a run's journal. What arrives while the disk is busy shares the next commit.
+// Record adds to the last attempt of a run. What arrives while the disk is busy shares the next commit.
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
-	s.mu.Lock()
-	own, isFirst := s.waiting, s.waiting == nil
-	if isFirst {
-		own = &batch{done: make(chan struct{})}
+	row := []any{
+		run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void,
+		encodeMessage(result.Message), encodeMessage(result.Warning), result.Made,
 	}
-	s.waiting, own.rows = own, append(own.rows, []any{
-		run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void, result.Message, result.Warning, result.Made,
-	})
+	s.mu.Lock()
+	isFirst := s.waiting == nil
+	if isFirst {
+		s.waiting = &batch{done: make(chan struct{})}
+	}
+	own := s.waiting
+	own.rows = append(own.rows, row)
 	s.mu.Unlock()
 	if isFirst {
 		s.commit(context.WithoutCancel(ctx), own)
@@ -72,19 +86,40 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 	s.mu.Unlock()
 	b.err = s.transact(ctx, func(tx *transaction) error {
 		for _, row := range b.rows {
-			tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row...)
+			tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made, attempt)
+				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
 		}
 		return nil
 	})
 }
 
-// Finish records how a run ended.
+// RecordCancel notes who has cancelled the attempt that is going.
+func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by core.Actor) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		tx.exec(`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ? WHERE run_id = ? AND status = ?`,
+			micros(by.At), by.UserID, by.User, run, core.RunRunning)
+		return nil
+	})
+}
+
+// Finish records how the last attempt of a run ended.
 func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`UPDATE runs SET status = ?, finished = ? WHERE id = ?`, run.Status, micros(run.Finished), run.ID)
+		tx.exec(`UPDATE attempts SET status = ?, finished = ? WHERE run_id = ? AND status = ?`,
+			run.Status, micros(run.Finished), run.ID, core.RunRunning)
+		tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
+		tx.exec(`UPDATE plan_objects SET open = 0 WHERE plan_id = ?`, run.Plan.ID)
+		for _, change := range run.Plan.Changes {
+			isOpen := run.IsOpen(change)
+			if isOpen {
+				indexObject(tx, run.Plan.ID, change.Object, true)
+			}
+			// What the run has created is found by its id too.
+			if change.Object.CreatedBy != 0 {
+				indexObject(tx, run.Plan.ID, run.Resolve(change.Object), isOpen)
+			}
+		}
 		if slices.ContainsFunc(run.Plan.Changes, core.Change.Creates) {
-			// Now with the ids of what it has created.
-			indexObjects(tx, run)
 			forgetSecretsByName(tx, run)
 			rememberSecretFields(tx, run)
 		}

@@ -35,7 +35,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		}
 		killed, undo, first := all[0], all[1], all[2]
 		context := first.Plan.Changes[0].Steps[2]
-		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name, first.Message, first.Actors[0].From,
+		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name, first.Message, first.BegunBy().From,
 			first.Status, len(first.Results), context.Timeout, context.Sets[0].After.Source().Env, context.Sets[1].Before, context.Sets[1].After)
 		if want := "interrupted unknown true grow more memory ops@desk succeeded 4 10m ROOT_PW web api\n"; got != want {
 			t.Errorf("format %d: got %q, want %q", i+1, got, want)
@@ -44,9 +44,9 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if err != nil || !secret[core.Place{Object: "vm/0", Field: "context.PASSWORD"}] {
 			t.Errorf("format %d: %v, %v", i+1, secret, err)
 		}
-		showSaved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{ID: first.Plan.ID})
+		saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{ID: first.Plan.ID, WithSteps: true})
 		must(t, err)
-		if f := showSaved[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
+		if f := saved[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
 			t.Errorf("format %d: %+v", i+1, f)
 		}
 		next := newRun("r4", "web", core.Plain("x"))

@@ -5,23 +5,24 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 
 	"oneplan/core"
 )
 
-const noLimit = -1
-
 // Runs gives the selected runs, newest first. One whose process has died shows as interrupted.
+// Their plans come without a request; see Request.
 func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.Run, err error) {
-	if !s.exists() {
-		return nil, nil
-	}
-	err = s.with(ctx, func(db *sql.DB) error {
-		if runs, err = selectRuns(ctx, db, filter); err != nil {
+	err = s.read(ctx, func(db *sql.DB) error {
+		runs, err = selectRuns(ctx, db, filter)
+		if err != nil {
 			return err
 		}
 		for _, run := range runs {
-			if err := cmp.Or(s.checkAlive(ctx, db, run), loadActors(ctx, db, run), loadJournal(ctx, db, run)); err != nil {
+			if err := s.loadOutcome(ctx, db, run); err != nil {
+				return err
+			}
+			if err := loadJournal(ctx, db, run); err != nil {
 				return err
 			}
 			run.MaskSecrets(s.SecretKeys)
@@ -31,73 +32,108 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 	return runs, err
 }
 
-func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) (runs []*core.Run, err error) {
-	err = eachRow(ctx, db, func(rows *sql.Rows) error {
-		var finished sql.NullInt64
-		var body []byte
+func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) ([]*core.Run, error) {
+	where := runConditions(filter)
+	scan := func(rows *sql.Rows) (_ *core.Run, err error) {
+		var plan storedPlan
 		run := &core.Run{Results: map[core.StepID]core.StepResult{}}
-		if err := rows.Scan(&run.ID, &run.Name, &run.Message, &run.Status, &finished, &run.Digest, &body); err != nil {
+		if err := rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &plan.format, &plan.body); err != nil {
+			return nil, err
+		}
+		run.Plan, err = plan.decode(run.Digest)
+		return run, err
+	}
+	return selectAll(ctx, db, scan, `SELECT seq, runs.id, name, message, digest, format, body
+		FROM runs JOIN plans ON plans.id = plan_id
+		WHERE `+where.String()+` ORDER BY seq DESC LIMIT ? OFFSET ?`, where.paged(filter.Limit, filter.Offset)...)
+}
+
+// loadOutcome gives a run, of which only the id need be known, its attempts, its status and its undos.
+func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) error {
+	if err := s.loadAttempts(ctx, db, run); err != nil {
+		return err
+	}
+	undos, err := selectAll(ctx, db, scanOne[core.RunID],
+		`SELECT runs.id FROM plans JOIN runs ON plan_id = plans.id WHERE undoes = ? ORDER BY seq`, run.ID)
+	for _, id := range undos {
+		undo := &core.Run{ID: id}
+		if err := s.loadOutcome(ctx, db, undo); err != nil {
 			return err
 		}
-		run.Finished, runs = fromMicros(finished), append(runs, run)
-		return json.Unmarshal(body, &run.Plan)
-	}, `SELECT runs.id, name, message, status, finished, digest, body FROM runs JOIN plans ON plans.id = plan_id
-		WHERE substr(runs.id, 1, length(?1)) = ?1 AND ?2 IN ('', name) AND ?3 IN ('', cloud) AND ?4 IN ('', plan_id) AND ?5 IN ('', undoes)
-		  AND (NOT ?6 OR status != 'succeeded')
-		  AND (?7 || ?8 = '' OR plan_id IN (SELECT plan_id FROM plan_objects o WHERE ?7 IN ('', o.kind, iif(o.kind = 'drain', 'host', '')) AND ?8 IN ('', o.name, o.id)))
-		  AND (?10 = '' OR seq > (SELECT seq FROM runs WHERE id = ?10))
-		  AND (?12 = '' OR runs.id IN (SELECT run_id FROM actors WHERE user = ?12) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author = ?12))
-		  AND (?13 IS NULL OR runs.id IN (SELECT run_id FROM actors WHERE turn = 0 AND user_id = ?13) OR (plan_id, digest) IN (SELECT id, digest FROM filings WHERE author_id = ?13))
-		  AND (SELECT at >= coalesce(?14, at) AND at < coalesce(?15, at + 1) FROM actors WHERE run_id = runs.id AND turn = 0)
-		  AND ?16 IN ('', status)
-		ORDER BY seq DESC LIMIT ?9 OFFSET ?11`,
-		filter.IDPrefix, filter.Name, filter.Cloud, filter.Plan, filter.Undoes, filter.Unfinished, filter.Kind, filter.Object, cmp.Or(filter.Limit, noLimit), filter.After,
-		filter.Offset, filter.User, filter.Owner, micros(filter.Since), micros(filter.Before), filter.Recorded)
-	return runs, err
-}
-
-func loadActors(ctx context.Context, db *sql.DB, run *core.Run) error {
-	return eachRow(ctx, db, func(rows *sql.Rows) error {
-		var actor core.Actor
-		var at sql.NullInt64
-		err := rows.Scan(&actor.UserID, &actor.User, &actor.From, &at)
-		actor.At = fromMicros(at)
-		run.Actors = append(run.Actors, actor)
-		return err
-	}, `SELECT user_id, user, origin, at FROM actors WHERE run_id = ? ORDER BY turn`, run.ID)
-}
-
-func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
-	err := eachRow(ctx, db, func(rows *sql.Rows) error {
-		var result core.StepResult
-		var started, finished sql.NullInt64
-		err := rows.Scan(&result.Step, &result.Status, &started, &finished, &result.Void, &result.Message, &result.Warning, &result.Made)
-		result.Started, result.Finished = fromMicros(started), fromMicros(finished)
-		run.Record(result)
-		return err
-	}, `SELECT step, status, started, finished, void, message, warning, made FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
-	for _, result := range run.Results {
-		if result.Status == core.StepStarted && run.Status != core.RunRunning {
-			result.Status = core.StepUnknown
-			run.Record(result)
-		}
+		run.Undos = append(run.Undos, core.UndoRun{
+			Run: id, By: undo.BegunBy(), Status: undo.Status, Attempts: len(undo.Attempts), TakenBack: undo.Undo() != nil,
+		})
 	}
 	return err
 }
 
-// checkAlive marks an unfinished run as interrupted if nobody holds its lock.
-func (s *Store) checkAlive(ctx context.Context, db *sql.DB, run *core.Run) error {
-	if run.Status != core.RunRunning {
-		return nil
+// loadAttempts marks an unfinished run as interrupted if nobody holds its lock.
+func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) error {
+	if err := selectAttempts(ctx, db, run); err != nil || run.Status != core.RunRunning {
+		return err
 	}
 	if alive, _, err := s.isAlive(run.ID); alive || err != nil {
 		return err
 	}
-	// It may have finished since it was selected.
-	var finished sql.NullInt64
-	err := db.QueryRowContext(ctx, `SELECT status, finished FROM runs WHERE id = ?`, run.ID).Scan(&run.Status, &finished)
-	if run.Finished = fromMicros(finished); run.Status == core.RunRunning {
+	// It may have finished since it was read.
+	err := selectAttempts(ctx, db, run)
+	if err == nil && run.Status == core.RunRunning {
 		run.Status = core.RunInterrupted
+		run.LastAttempt().Status = core.RunInterrupted
 	}
 	return err
+}
+
+func selectAttempts(ctx context.Context, db *sql.DB, run *core.Run) (err error) {
+	run.Attempts, err = selectAll(ctx, db, scanAttempt,
+		`SELECT user_id, user, origin, at, status, finished, cancelled, cancelled_by_id, cancelled_by
+		FROM attempts WHERE run_id = ? ORDER BY attempt`, run.ID)
+	if err != nil || len(run.Attempts) == 0 {
+		return cmp.Or(err, fmt.Errorf("run %s has no attempt", run.ID))
+	}
+	run.Status = run.LastAttempt().Status
+	run.Finished = run.LastAttempt().Finished
+	return nil
+}
+
+func scanAttempt(rows *sql.Rows) (core.Attempt, error) {
+	var a core.Attempt
+	var canceller core.Actor
+	err := rows.Scan(&a.By.UserID, &a.By.User, &a.By.From, moment{&a.By.At}, &a.Status, moment{&a.Finished},
+		moment{&canceller.At}, &canceller.UserID, &canceller.User)
+	if !canceller.At.IsZero() {
+		// A run can be cancelled only in the program that runs it.
+		canceller.From = a.By.From
+		a.CancelledBy = &canceller
+	}
+	return a, err
+}
+
+// Request gives what the plan of a run was made from, or nil if that was not stored.
+func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *core.Request, err error) {
+	err = s.read(ctx, func(db *sql.DB) error {
+		var encoded []byte
+		err := db.QueryRowContext(ctx, `SELECT coalesce(request, 'null') FROM plans WHERE id = ?`, plan).Scan(&encoded)
+		return cmp.Or(err, json.Unmarshal(encoded, &request))
+	})
+	if request != nil {
+		request.MaskSecrets(&core.Site{SecretKeys: s.SecretKeys})
+	}
+	return request, err
+}
+
+// OpenObjects gives the objects that runs on the cloud are changing, or may have left half changed.
+func (s *Store) OpenObjects(ctx context.Context, cloud string) (objects []core.OpenObject, err error) {
+	scan := func(rows *sql.Rows) (core.OpenObject, error) {
+		var open core.OpenObject
+		err := rows.Scan(&open.Run, &open.Object.Kind, &open.Object.Name, &open.Object.ID)
+		return open, err
+	}
+	err = s.read(ctx, func(db *sql.DB) error {
+		objects, err = selectAll(ctx, db, scan, `SELECT runs.id, kind, o.name, o.id
+			FROM plan_objects o CROSS JOIN runs USING (plan_id) CROSS JOIN plans ON plans.id = o.plan_id
+			WHERE open = 1 AND cloud = ?`, cloud)
+		return err
+	})
+	return objects, err
 }

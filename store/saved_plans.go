@@ -9,16 +9,19 @@ import (
 	"oneplan/core"
 )
 
-// SavePlan keeps a saved plan, unless there is one with its id.
-func (s *Store) SavePlan(ctx context.Context, f *core.SavedPlan) error {
-	body, err := json.Marshal(f.Plan)
-	if err != nil {
+// SavePlan keeps a plan, unless there is one with its id.
+func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
+	var plan storedPlan
+	totals, err := json.Marshal(saved.Plan.Totals())
+	if err := cmp.Or(err, plan.encode(saved.Plan)); err != nil {
 		return err
 	}
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO filings (id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, body)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-			f.ID, f.Cloud, f.Digest, f.Title, f.Summary, f.Runnable, f.Uploaded, f.Turns, f.Author.ID, f.Author.Name, micros(f.Saved), string(body))
+		tx.exec(`INSERT INTO saved_plans
+			(id, cloud, digest, title, totals, summary, runnable, uploaded, attempts, author_id, author, saved, format, body, request)
+			VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+			saved.ID, saved.Cloud, saved.Digest, encodeMessage(saved.Title), string(totals), saved.Runnable, saved.Uploaded,
+			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body, plan.request)
 		return nil
 	})
 }
@@ -26,49 +29,80 @@ func (s *Store) SavePlan(ctx context.Context, f *core.SavedPlan) error {
 // AddReview adds to a saved plan's reviews. Of two like decisions, the first stands.
 func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at) VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at)
+			VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 			plan, r.Decision, r.Digest, r.By.ID, r.By.Name, r.Comment, micros(r.At))
 		return nil
 	})
 }
 
 // SavedPlans gives the selected saved plans, newest first.
-func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (savedPlans []*core.SavedPlan, err error) {
-	if !s.exists() {
-		return nil, nil
-	}
-	err = s.with(ctx, func(db *sql.DB) error {
-		err := eachRow(ctx, db, func(rows *sql.Rows) error {
-			var f core.SavedPlan
-			var savedAt sql.NullInt64
-			var body []byte
-			err := rows.Scan(&f.ID, &f.Cloud, &f.Digest, &f.Title, &f.Summary, &f.Runnable, &f.Uploaded, &f.Turns, &f.Author.ID, &f.Author.Name, &savedAt, &f.Run, &body)
-			f.Saved, savedPlans = fromMicros(savedAt), append(savedPlans, &f)
-			return cmp.Or(err, json.Unmarshal(body, &f.Plan))
-		}, `SELECT f.id, cloud, digest, title, summary, runnable, uploaded, turns, author_id, author, filed, coalesce(runs.id, ''), iif(?1 = '', 'null', body)
-			FROM filings f LEFT JOIN runs ON runs.plan_id = f.id AND f.digest = (SELECT digest FROM plans WHERE id = f.id)
-			WHERE ?1 IN ('', f.id) AND ?2 IN ('', cloud) AND (?3 IS NULL OR author_id = ?3)
-			  AND (NOT ?4 OR runs.status IS NOT 'succeeded' AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = f.id) = 'submitted')
-			ORDER BY f.seq DESC LIMIT ?5 OFFSET ?6`,
-			filter.ID, filter.Cloud, filter.Author, filter.Waiting, cmp.Or(filter.Limit, noLimit), filter.Offset)
-		for _, saved := range savedPlans {
-			err = cmp.Or(err, loadReviews(ctx, db, saved))
-			if saved.Plan != nil {
-				saved.Plan.MaskSecrets(s.SecretKeys, saved.Digest)
+func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (all []*core.SavedPlan, err error) {
+	where := &conditions{}
+	where.addIf(filter.ID != "", `saved.id = ?`, filter.ID)
+	where.addIf(filter.Cloud != "", `cloud = ?`, filter.Cloud)
+	where.addIf(filter.Author != nil, `author_id = ?`, filter.Author)
+	where.addIf(filter.Waiting, `runs.status IS NOT ? AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = saved.id) = ?`, core.RunSucceeded, core.Submitted)
+	err = s.read(ctx, func(db *sql.DB) error {
+		all, err = selectAll(ctx, db, scanSavedPlan, `SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,
+				runnable, uploaded, attempts, author_id, author, saved, coalesce(runs.id, '')
+			FROM saved_plans saved
+			LEFT JOIN runs ON plan_id = saved.id AND digest = (SELECT digest FROM plans WHERE id = saved.id)
+			WHERE `+where.String()+` ORDER BY saved.seq DESC LIMIT ? OFFSET ?`, where.paged(filter.Limit, filter.Offset)...)
+		for _, saved := range all {
+			err = cmp.Or(err, s.loadProgress(ctx, db, saved))
+			if filter.WithSteps {
+				err = cmp.Or(err, s.loadSteps(ctx, db, saved))
 			}
 		}
 		return err
 	})
-	return savedPlans, err
+	return all, err
 }
 
-func loadReviews(ctx context.Context, db *sql.DB, saved *core.SavedPlan) error {
-	return eachRow(ctx, db, func(rows *sql.Rows) error {
+func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
+	var p core.SavedPlan
+	var title string
+	var totals []byte
+	err := rows.Scan(&p.ID, &p.Cloud, &p.Digest, &title, &totals, &p.Summary,
+		&p.Runnable, &p.Uploaded, &p.Attempts, &p.Author.ID, &p.Author.Name, moment{&p.Saved}, &p.Run)
+	if err != nil {
+		return nil, err
+	}
+	p.Title, err = decodeMessage(title)
+	return &p, cmp.Or(err, json.Unmarshal(totals, &p.Totals))
+}
+
+// loadProgress gives a saved plan its reviews, and the outcome of its run.
+func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *core.SavedPlan) (err error) {
+	scan := func(rows *sql.Rows) (core.Review, error) {
 		var r core.Review
-		var at sql.NullInt64
-		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, &at)
-		r.At = fromMicros(at)
-		saved.Reviews = append(saved.Reviews, r)
+		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, moment{&r.At})
+		return r, err
+	}
+	saved.Reviews, err = selectAll(ctx, db, scan,
+		`SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, saved.ID)
+	if err != nil || saved.Run == "" {
 		return err
-	}, `SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, saved.ID)
+	}
+	run := &core.Run{ID: saved.Run}
+	if err := s.loadOutcome(ctx, db, run); err != nil {
+		return err
+	}
+	saved.Outcome = run.Result()
+	return nil
+}
+
+func (s *Store) loadSteps(ctx context.Context, db *sql.DB, saved *core.SavedPlan) error {
+	var stored storedPlan
+	err := db.QueryRowContext(ctx, `SELECT format, body, request FROM saved_plans WHERE id = ?`, saved.ID).
+		Scan(&stored.format, &stored.body, &stored.request)
+	if err != nil {
+		return err
+	}
+	saved.Plan, err = stored.decode(saved.Digest)
+	if err == nil {
+		saved.Plan.MaskSecrets(s.SecretKeys)
+	}
+	return err
 }

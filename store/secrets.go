@@ -12,17 +12,19 @@ import (
 // same in every zone, and each zone may have a name of its own here, so theirs come from all clouds.
 func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error) {
 	fields := core.SecretFields{}
-	if !s.exists() {
-		return fields, nil
+	scan := func(rows *sql.Rows) (place core.Place, err error) {
+		err = rows.Scan(&place.Object, &place.Field)
+		return place, err
 	}
-	return fields, s.with(ctx, func(db *sql.DB) error {
-		return eachRow(ctx, db, func(rows *sql.Rows) error {
-			var place core.Place
-			err := rows.Scan(&place.Object, &place.Field)
+	err := s.read(ctx, func(db *sql.DB) error {
+		places, err := selectAll(ctx, db, scan, `SELECT object, field FROM secret_fields
+			WHERE cloud = ? AND zone = ? OR object GLOB 'user/*' OR object GLOB 'group/*'`, cloud, zone)
+		for _, place := range places {
 			fields[place] = true
-			return err
-		}, `SELECT object, field FROM secret_fields WHERE cloud = ? AND zone = ? OR object GLOB 'user/*' OR object GLOB 'group/*'`, cloud, zone)
+		}
+		return err
 	})
+	return fields, err
 }
 
 // execForEdits runs a statement for the place of each text that the plan sets and that passes the test.
@@ -62,7 +64,7 @@ func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
 		func(step core.Step, edit core.Edit) bool {
 			// An earlier part of a resumed run may have been overwritten since.
 			result := run.Results[step.ID]
-			isRecent := !result.Sent.Before(run.Actors[len(run.Actors)-1].At)
+			isRecent := !result.Sent.Before(run.LastAttempt().By.At)
 			return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded && isRecent
 		})
 }

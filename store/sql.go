@@ -11,11 +11,15 @@ func micros(t time.Time) sql.NullInt64 {
 	return sql.NullInt64{Int64: t.UnixMicro(), Valid: !t.IsZero()}
 }
 
-func fromMicros(n sql.NullInt64) time.Time {
-	if !n.Valid {
-		return time.Time{}
+// moment reads what micros wrote.
+type moment struct{ into *time.Time }
+
+// Scan implements sql.Scanner.
+func (m moment) Scan(value any) error {
+	if n, isSet := value.(int64); isSet {
+		*m.into = time.UnixMicro(n).UTC()
 	}
-	return time.UnixMicro(n.Int64).UTC()
+	return nil
 }
 
 // transaction keeps the first error of its statements.
@@ -55,16 +59,25 @@ type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 }
 
-func eachRow(ctx context.Context, from querier, scan func(*sql.Rows) error, query string, args ...any) error {
+// selectAll gives what scan makes of each row.
+func selectAll[T any](ctx context.Context, from querier, scan func(*sql.Rows) (T, error), query string, args ...any) (all []T, err error) {
 	rows, err := from.QueryContext(ctx, query, args...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		if err := scan(rows); err != nil {
-			return err
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, item)
 	}
-	return rows.Err()
+	return all, rows.Err()
+}
+
+// scanOne is for a row of one column.
+func scanOne[T any](rows *sql.Rows) (value T, err error) {
+	err = rows.Scan(&value)
+	return value, err
 }

@@ -61,10 +61,12 @@ func (s *Store) Close() error {
 	return errors.Join(errs...)
 }
 
-// exists is false if there is no file, so that reading creates none.
-func (s *Store) exists() bool {
-	_, err := os.Stat(s.path)
-	return !errors.Is(err, fs.ErrNotExist)
+// read is with for work that only reads. If there is no file it does nothing, so that reading creates none.
+func (s *Store) read(ctx context.Context, work func(*sql.DB) error) error {
+	if _, err := os.Stat(s.path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return s.with(ctx, work)
 }
 
 // with runs work on the open database, and names the file in any error.
@@ -103,7 +105,7 @@ func (s *Store) open(ctx context.Context) (*sql.DB, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	if err := migrate(ctx, db); err != nil {
+	if err := s.migrate(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	s.db = db
@@ -129,7 +131,8 @@ func create(path string) (string, error) {
 	return filepath.Abs(path)
 }
 
-func migrate(ctx context.Context, db *sql.DB) error {
+// migrate brings the file to the newest format. Each step is one transaction, so a crash leaves the format before it.
+func (s *Store) migrate(ctx context.Context, db *sql.DB) error {
 	files, err := fs.Sub(migrations, "migrations")
 	if err != nil {
 		return err
@@ -144,6 +147,11 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	if has > knows {
 		return fmt.Errorf("it has format %d, from a newer oneplan; this one reads up to %d", has, knows)
+	}
+	if has > 0 && has < knows {
+		if err := s.checkNoneAlive(ctx, db); err != nil {
+			return err
+		}
 	}
 	_, err = provider.Up(ctx)
 	return err

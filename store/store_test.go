@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 func must(t *testing.T, err error) {
@@ -40,8 +41,8 @@ var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 func newRun(id, vm string, value core.Value) *core.Run {
 	step := core.Step{ID: 1, Op: core.OpUpdateTags, Sets: []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}}, Timeout: core.Duration(time.Minute)}
 	return &core.Run{
-		ID: core.RunID(id), Name: "n-" + id[:1], Message: "why", Actors: []core.Actor{{User: "ann", From: "a@b", At: noon}}, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{},
-		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}}}},
+		ID: core.RunID(id), Name: "n-" + id[:1], Message: "why", Attempts: []core.Attempt{{By: core.Actor{User: "ann", From: "a@b", At: noon}}}, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{},
+		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: model.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}}}},
 	}
 }
 
@@ -56,11 +57,13 @@ func TestARunComesBackWhole(t *testing.T) {
 	path := newPath(t)
 	s, run := open(t, path), newRun("r1", "web'; --", core.Plain("x\n\"y\""))
 	must(t, s.Begin(t.Context(), run))
-	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Sent: noon, Finished: noon.Add(time.Second), Message: "m", Warning: "w"}
+	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Sent: noon, Finished: noon.Add(time.Second), Message: core.Quote("m"), Warning: core.Quote("w")}
 	run.Status, run.Finished = core.RunFailed, noon.Add(time.Minute)
 	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
 	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
 	must(t, s.Finish(t.Context(), run))
+	run.Number = 1
+	run.Attempts[0] = core.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished, Results: run.Results}
 	if got := runs(t, open(t, path), core.RunFilter{}); !reflect.DeepEqual(got, []*core.Run{run}) {
 		t.Errorf("got %+v, want %+v", got[0], run)
 	}
@@ -73,8 +76,8 @@ func TestFilters(t *testing.T) {
 	}
 	for filter, want := range map[core.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
-		{Kind: core.KindVM, Object: "4"}: "a3 a2 b1 ", {After: "b1"}: "a3 a2 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
-		{Kind: core.KindVM, Object: "vm-b"}: "b1 ", {Kind: core.KindVM}: "a3 a2 b1 ", {Kind: core.KindHost, Object: "vm-b"}: "",
+		{Kind: model.KindVM, Object: "4"}: "a3 a2 b1 ", {AfterOnSame: "b1"}: "a3 a2 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
+		{Kind: model.KindVM, Object: "vm-b"}: "b1 ", {Kind: model.KindVM}: "a3 a2 b1 ", {Kind: model.KindHost, Object: "vm-b"}: "",
 	} {
 		var got strings.Builder
 		for _, run := range runs(t, s, filter) {
@@ -137,7 +140,7 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
 	s, run := open(t, newPath(t)), newRun("r1", "web", core.Plain("x"))
 	must(t, s.Begin(t.Context(), run))
-	run.Actors = append(run.Actors, core.Actor{User: "bob", At: noon})
+	run.Attempts = append(run.Attempts, core.Attempt{By: core.Actor{User: "bob", At: noon}})
 	must(t, s.Claim(t.Context(), run))
 	must(t, s.Begin(t.Context(), run))
 	must(t, s.Release(t.Context(), run.ID))

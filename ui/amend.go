@@ -3,17 +3,18 @@ package ui
 import (
 	"slices"
 
+	"oneplan/core/app"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 )
 
 // amendments binds the keys that lead from a preview to another plan. A plan file is what it is.
 func (p *previewScreen) amendments(m *model) (all []binding) {
 	plan, source := p.proposal.Plan, p.source
-	if source.fromFile != nil || p.proposal.Resumes() != nil {
+	if !source.CanAmend() || p.proposal.Resumes() != nil {
 		return nil
 	}
 	if len(p.consents) > 0 {
@@ -22,21 +23,21 @@ func (p *previewScreen) amendments(m *model) (all []binding) {
 			bind("C", "for all", "allow that for every VM", func() tea.Cmd { return p.consent(m, true) }),
 		)
 	}
-	if browse.CanSkip(plan) || source.amended.SkipBlocked {
+	if app.CanSkip(plan) || source.Amendments.SkipBlocked {
 		all = append(all, bind("b", hintIf(plan.Blocked(), "skip blocked"), "plan without the blocked objects, or with them again", func() tea.Cmd {
-			source.amended.SkipBlocked = !source.amended.SkipBlocked
+			source.Amendments.SkipBlocked = !source.Amendments.SkipBlocked
 			return p.replan(m)
 		}))
 	}
-	if browse.CanPace(plan) {
+	if app.CanPace(plan) {
 		all = append(all, bind("r", "rollout", "pace the VMs: canaries, batches, a pause and a limit on failures", func() tea.Cmd {
 			f := newForm(m, browse.RolloutForm(plan.Rollout))
 			f.done = func() tea.Cmd {
 				rollout := f.Rollout()
 				if !rollout.Given {
-					return m.say(preview.Bad, "Correct the value first.")
+					return m.say(core.Bad, "Correct the value first.")
 				}
-				source.amended.Rollout = rollout
+				source.Amendments.Rollout = rollout
 				m.pop()
 				return p.replan(m)
 			}
@@ -59,7 +60,7 @@ func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
 		}
 	}
 	if !given {
-		return m.say(preview.Faint, "This object needs no consent. Move to one that does, or press C for all.")
+		return m.say(core.Faint, "This object needs no consent. Move to one that does, or press C for all.")
 	}
 	return p.replan(m)
 }

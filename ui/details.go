@@ -26,13 +26,12 @@ type details struct {
 }
 
 func (m *model) openDetails(r *browse.Row) tea.Cmd {
-	const recent = 10
+
 	d := &details{page: page{heading: preview.Safe(r.Ref.String())}, list: m.current(), row: r}
 	m.push(d)
-	filter := core.RunsOn(r.Ref)
-	filter.Cloud, filter.Limit = m.site.Cloud, recent
+	session := m.Session
 	return background(func() update {
-		runs, err := m.Engine.History(m.ctx, filter)
+		runs, err := session.RunsOn(m.ctx, r.Ref)
 		past := preview.Past(runs, r.Ref)
 		if err != nil {
 			past = []preview.Fact{{Label: "error", Text: preview.Safe(err.Error())}}
@@ -44,9 +43,9 @@ func (m *model) openDetails(r *browse.Row) tea.Cmd {
 }
 
 // bindings lets the list's staging keys work here too, on this object alone.
-func (d *details) bindings(*model) []binding {
-	alone := &list{table: table{shown: []*browse.Row{d.row}}}
-	return append(d.list.actions(alone), d.pager.bindings()...)
+func (d *details) bindings(m *model) []binding {
+	alone := &list{table: table{View: d.list.View, shown: []*browse.Row{d.row}}}
+	return append(alone.actions(m), d.pager.bindings()...)
 }
 
 func (d *details) view(m *model, width, height int) []string {
@@ -55,19 +54,19 @@ func (d *details) view(m *model, width, height int) []string {
 			d.row = r
 		}
 	}
-	staged := preview.Group{Heading: "Staged"}
+	staged := browse.Group{Heading: "Staged"}
 	for _, setting := range m.draft.Of(d.row.Ref) {
 		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: browse.StagedText(setting.Value)})
 	}
 	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
 		d.drawn.row, d.drawn.staged, d.drawn.past = d.row, now, len(d.past)
-		groups := append([]preview.Group{staged}, preview.Details(d.row.Ref, d.row.Object, d.row.Cloud)...)
-		d.setText(groupsText(m, append(groups, preview.Group{Heading: "History", Facts: d.past})))
+		groups := append([]browse.Group{staged}, browse.Details(d.row)...)
+		d.setText(groupsText(m, append(groups, browse.Group{Heading: "History", Facts: d.past})))
 	}
 	return d.pager.view(m, width, height)
 }
 
-func groupsText(m *model, groups []preview.Group) string {
+func groupsText(m *model, groups []browse.Group) string {
 	const widestLabel = 32
 	var blocks []string
 	for _, group := range groups {
@@ -75,10 +74,10 @@ func groupsText(m *model, groups []preview.Group) string {
 		for _, fact := range group.Facts {
 			column = max(column, min(ansi.StringWidth(fact.Label), widestLabel))
 		}
-		lines := []string{m.paint(preview.Strong, group.Heading)}
+		lines := []string{m.paint(core.Strong, group.Heading)}
 		for _, fact := range group.Facts {
 			label := fact.Label + strings.Repeat(" ", max(column-ansi.StringWidth(fact.Label), 0))
-			lines = append(lines, "  "+m.paint(preview.Faint, label)+"  "+strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
+			lines = append(lines, "  "+m.paint(core.Faint, label)+"  "+strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
 		}
 		if len(group.Facts) > 0 {
 			blocks = append(blocks, strings.Join(lines, "\n")+"\n")

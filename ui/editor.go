@@ -7,16 +7,17 @@ import (
 	"os/exec"
 	"unicode/utf8"
 
+	"oneplan/core"
+
 	tea "charm.land/bubbletea/v2"
 
-	"oneplan/core/preview"
 	"oneplan/internal/textfile"
 )
 
 // runEditor hands the terminal to the user's editor, and the text that it saves to done.
 func (m *model) runEditor(text string, done func(edited string)) tea.Cmd {
 	failed := func(err error) update {
-		return func() tea.Cmd { return m.say(preview.Bad, "The value is unchanged: "+err.Error()+".") }
+		return func() tea.Cmd { return m.say(core.Bad, "The value is unchanged: "+err.Error()+".") }
 	}
 	return background(func() update {
 		file, err := os.CreateTemp("", "oneplan-value-*.txt")

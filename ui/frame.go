@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"oneplan/core"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
@@ -31,39 +33,46 @@ func (m *model) View() tea.View {
 func (m *model) header() string {
 	var badges []string
 	if m.Demo {
-		badges = append(badges, m.paint(preview.Faint, "simulated"))
+		badges = append(badges, m.paint(core.Faint, "simulated"))
 	}
-	if m.ReadOnly {
-		badges = append(badges, m.paint(preview.Careful, "read-only"))
+	if m.Session.ReadOnly {
+		badges = append(badges, m.paint(core.Careful, "read-only"))
 	}
-	tone := preview.Faint
+	tone := core.Faint
 	if m.draft.Len() > 0 {
-		tone = preview.Careful
+		tone = core.Careful
 	}
 	right := strings.Join(append(badges, m.paint(tone, fmt.Sprintf("%d staged", m.draft.Len()))), "  ")
 	rest := preview.Safe(fmt.Sprintf("  zone %s  %s  %s", m.site.ZoneLabel(), m.site.Caller.Name, m.site.Version))
 	cloud := preview.Safe(m.site.Cloud)
 	if m.site.Endpoint != m.site.Cloud {
-		cloud += " " + m.paint(preview.Faint, preview.Safe(m.site.Endpoint))
+		cloud += " " + m.paint(core.Faint, preview.Safe(m.site.Endpoint))
 	}
 	room := m.width - ansi.StringWidth(rest+right) - 3
-	return spread(" "+m.paint(preview.Strong, clip(cloud, room))+rest, right+" ", m.width)
+	return spread(" "+m.paint(core.Strong, clip(cloud, room))+rest, right+" ", m.width)
 }
 
 func (m *model) tabs() string {
-	var left string
+	badge := m.runBadge() + " "
 	if len(m.stack) > 1 {
-		left = reversed.Render(" " + m.top().title(m) + " ")
-	} else {
-		for i, l := range m.lists {
-			if tab := fmt.Sprintf(" %d %s ", i+1, l.Name); l == m.current() {
-				left += reversed.Render(tab)
-			} else {
-				left += tab
-			}
-		}
+		return spread(reversed.Render(" "+m.top().title(m)+" "), badge, m.width)
 	}
-	return spread(left, m.runBadge()+" ", m.width)
+	var tabs []string
+	for i, l := range m.lists {
+		tabs = append(tabs, fmt.Sprintf(" %d %s ", i+1, l.Name))
+	}
+	// The first tabs give way, so that the current one is in view.
+	current := slices.Index(m.lists, m.current())
+	first := 0
+	for first < current && ansi.StringWidth(strings.Join(tabs[first:current+1], "")+badge)+3 > m.width {
+		first++
+	}
+	tabs[current] = reversed.Render(tabs[current])
+	left := strings.Join(tabs[first:], "")
+	if first > 0 {
+		left = "…" + left
+	}
+	return spread(left, badge, m.width)
 }
 
 func (m *model) banner() []string {
@@ -72,7 +81,7 @@ func (m *model) banner() []string {
 	}
 	cause := strings.ReplaceAll(m.offline.Error(), m.site.Endpoint, "oned")
 	text := fmt.Sprintf(" No connection since %s; trying again. %s", m.lastContact.Format(time.TimeOnly), cause)
-	return []string{reversed.Render(m.paint(preview.Bad, fit(preview.Safe(text), m.width)))}
+	return []string{reversed.Render(m.paint(core.Bad, fit(preview.Safe(text), m.width)))}
 }
 
 func (m *model) statusLines() []string {
@@ -87,23 +96,4 @@ func (m *model) statusLines() []string {
 		return []string{" " + m.current().status(m)}
 	}
 	return nil
-}
-
-// hints shows as many keys as fit. The way back, the preview and the help are never the ones left out.
-func (m *model) hints() string {
-	var own, always []string
-	for _, b := range m.activeBindings() {
-		if hint := m.paint(preview.Strong, b.keys[0]) + " " + m.paint(preview.Faint, b.hint); slices.Contains([]string{"esc", "?", "p"}, b.keys[0]) && b.hint != "" {
-			always = append(always, hint)
-		} else if b.hint != "" {
-			own = append(own, hint)
-		}
-	}
-	for {
-		line := " " + strings.Join(slices.Concat(own, always), "  ")
-		if ansi.StringWidth(line) <= m.width || len(own) == 0 {
-			return line
-		}
-		own = own[:len(own)-1]
-	}
 }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
 	"oneplan/internal/testkit/onetest"
@@ -171,7 +171,7 @@ func TestPoweringSeveralOffBootsNone(t *testing.T) {
 	o := newOperator(t).sitDown()
 	o.AddVMs(onetest.VM{Name: "away", State: "undeployed"})
 	o.do("", "of 5")
-	o.do("<ctrl+a>sj", "1 VM: off in another way, and not booted", "1 VM: already poweroff")
+	o.do("<ctrl+a>sj", "1 VM: left as it is, because this would boot it first", "1 VM: already poweroff")
 	o.do("<enter>", "Staged poweroff for 3 VMs. 1 left out")
 	o.do("x", `xweb1 +state +poweroff`)
 	o.do("d", "2 staged")
@@ -222,7 +222,7 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	const hcl = `vm "xweb1" {
   id                        = 1
   allow_stopping_for_update = true
-  memory                    = "0.25GB"
+  memory                    = "256 MB"
   context = {
     DB_TOKEN = env("DB_TOKEN")
   }
@@ -238,8 +238,8 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.options.Review = ui.PlanFile("plan.json", plan, nil)
 	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
 	o.env["DB_TOKEN"] = "not the plan's"
-	o.do("<ctrl+r>", "does not hold the secret for DB_TOKEN")
-	o.do("s3cret-anew<enter>", "a new plan, with the values of plan.json", "Plan: .* 1 VM restarts")
+	o.do("<ctrl+r>", "Secret for context.DB_TOKEN of vm xweb1")
+	o.do("s3cret-anew<enter>", "a new plan for plan.json", "Plan: .* 1 VM restarts")
 	o.Close()
 	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
 	o.do("ayes<enter>", "Secret for context.DB_TOKEN of vm xweb1")
@@ -248,17 +248,17 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.neverShowed("s3cret")
 }
 
-func (o *operator) intents(text string) core.Intents {
-	intents, faults := spec.Load([]spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{})
+func (o *operator) request(text string) core.Request {
+	request, faults := spec.Load([]spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{})
 	if len(faults) > 0 {
 		o.t.Fatal(faults)
 	}
-	return intents
+	return request
 }
 
 func TestReviewOfASpecTakesConsentAndSearches(t *testing.T) {
 	o := newOperator(t)
-	o.options.Review = ui.Specs("a.hcl", o.intents("vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = false\n}\nvm \"xdb\" { tags = { NEEDLE = 1 } }"))
+	o.options.Review = ui.Specs("a.hcl", o.request("vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = false\n}\nvm \"xdb\" { tags = { NEEDLE = 1 } }"))
 	o.sitDown().do("", "a.hcl:1: Press c")
 	o.do("c", "Plan: .* 1 VM restarts")
 	o.do("z/needle<enter>", `^> +tags.NEEDLE`, `xweb1 .* …`)
@@ -270,10 +270,10 @@ func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
 	for keys, want := range map[string]string{"k": "update:2", "n": "update:1 update:2"} {
 		t.Run(keys, func(t *testing.T) {
 			o := newOperator(t)
-			plan, err := o.options.Engine.Plan(t.Context(), o.options.Cloud, o.intents("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }"), nil)
+			proposal, err := o.options.Session.Propose(t.Context(), app.FromRequest(o.request("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }")), nil)
 			o.check(err)
 			o.Must("one.vm.update", o.vm["web1"], "A=theirs", 1)
-			o.options.Review = ui.PlanFile("plan.json", plan, nil)
+			o.options.Review = ui.PlanFile("plan.json", proposal.Storable(), nil)
 			o.sitDown().do("", `tags.A: expected \(none\), found "theirs"`)
 			o.do(keys, "Plan: ")
 			o.applies("(succeeded|partial)")
@@ -284,11 +284,8 @@ func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
 
 func TestReadOnlyAppliesNothing(t *testing.T) {
 	o := newOperator(t)
-	o.options.ReadOnly = true
+	o.options.Session.ReadOnly = true
 	o.sitDown().do("s<enter>p", "read-only", "1 VM boots")
 	o.do("a", "This session is read-only")
-	if _, err := engine.ReadOnly(o.options.Cloud).Write(t.Context(), core.Ref{Kind: core.KindVM}, core.Step{Op: core.OpResume}); err == nil {
-		t.Error("a write got through")
-	}
 	o.wrote("")
 }

@@ -19,24 +19,22 @@ type keyValues struct {
 	keys    []core.Key
 }
 
-func (m *model) opensKeys(section core.Section) func([]*browse.Row) tea.Cmd {
-	return func(targets []*browse.Row) tea.Cmd {
-		const few = 20
-		kv := &keyValues{pager: pager{selects: true}, heading: preview.SectionTitle(section) + " of " + browse.SubjectOf(targets)}
-		kv.render = func(i, width int) []string { return []string{kv.line(m, kv.keys[i], width)} }
-		m.push(kv)
-		job := func() update {
-			compared := browse.KeysOf(targets, section)
-			return act(func() {
-				kv.Keys = compared
-				kv.list(m, "")
-			})
-		}
-		if len(targets) <= few {
-			return job()()
-		}
-		return background(job)
+func (m *model) openKeys(section core.Section, targets []*browse.Row) tea.Cmd {
+	const few = 20
+	kv := &keyValues{pager: pager{selects: true}, heading: browse.Title(string(section)) + " of " + browse.SubjectOf(targets)}
+	kv.render = func(i, width int) []string { return []string{kv.line(m, kv.keys[i], width)} }
+	m.push(kv)
+	job := func() update {
+		compared := browse.KeysOf(targets, section)
+		return act(func() {
+			kv.Keys = compared
+			kv.list(m, "")
+		})
 	}
+	if len(targets) <= few {
+		return job()()
+	}
+	return background(job)
 }
 
 // list gathers the keys anew, and puts the cursor on one.
@@ -50,7 +48,7 @@ func (kv *keyValues) line(m *model, key core.Key, width int) string {
 	text, staged := kv.Texts(&m.draft, key)
 	keyWidth := min(max(width/3, 20), 36)
 	if staged != "" {
-		text = clip(text, (width-keyWidth)/2-3) + m.paint(preview.Careful, " → "+staged)
+		text = clip(text, (width-keyWidth)/2-3) + m.paint(core.Careful, " → "+staged)
 	}
 	return clip(fit(preview.Safe(string(key)), keyWidth)+"  "+text, width)
 }
@@ -86,9 +84,9 @@ func (kv *keyValues) bindings(m *model) []binding {
 func (kv *keyValues) view(m *model, width, height int) []string {
 	switch {
 	case kv.Keys == nil:
-		return []string{"", "   " + m.paint(preview.Faint, "Comparing...")}
+		return []string{"", "   " + m.paint(core.Faint, "Comparing...")}
 	case len(kv.keys) == 0:
-		return []string{"", "   " + m.paint(preview.Faint, "There are no keys. Press a to add one.")}
+		return []string{"", "   " + m.paint(core.Faint, "There are no keys. Press a to add one.")}
 	}
 	return append([]string{""}, kv.pager.view(m, width, height-1)...)
 }

@@ -18,7 +18,6 @@ import (
 // list is one of the views: a table that is read anew while it is the current one.
 type list struct {
 	table
-	actions func(*list) []binding
 
 	reading, loaded, isLate bool
 	// readings tells the timer of the latest reading from older ones.
@@ -38,14 +37,14 @@ func (l *list) refresh(m *model) tea.Cmd {
 		return nil
 	}
 	l.reading = true
-	options, streams, began := m.Options, !l.loaded, time.Now()
+	session, streams, began := m.Session, !l.loaded, time.Now()
 	reading := l.readings
 	// A server that hangs would otherwise look well until the call times out.
 	overdue := after(max(m.Refresh, 5*time.Second), act(func() { l.isLate = l.readings == reading }))
 	return tea.Batch(overdue, func() tea.Msg {
 		var mu sync.Mutex
 		var rows []*browse.Row
-		err := l.Read(m.ctx, options.Engine, options.Cloud, func(page []*browse.Row) {
+		err := l.Read(m.ctx, session, func(page []*browse.Row) {
 			mu.Lock()
 			defer mu.Unlock()
 			if rows = append(rows, page...); streams {
@@ -95,7 +94,7 @@ func (l *list) view(m *model, width, height int) []string {
 	l.height = height - 1
 	var trouble []string
 	if l.failure != nil {
-		trouble = wrap(" "+m.paint(preview.Bad, preview.Safe("This list cannot be read: "+l.failure.Error())), width)
+		trouble = wrap(" "+m.paint(core.Bad, preview.Safe("This list cannot be read: "+l.failure.Error())), width)
 	}
 	lines := slices.Concat(trouble, l.table.view(m, width, height-len(trouble)))
 	if len(l.shown) > 0 || l.failure != nil {
@@ -112,31 +111,31 @@ func (l *list) view(m *model, width, height int) []string {
 	case len(l.all) == 0:
 		why = "There are none."
 	}
-	return append(append(lines, ""), wrap("   "+m.paint(preview.Faint, preview.Safe(why)), width)...)
+	return append(append(lines, ""), wrap("   "+m.paint(core.Faint, preview.Safe(why)), width)...)
 }
 
 func (l *list) status(m *model) string {
-	parts := []string{m.paint(preview.Faint, fmt.Sprintf("%d of %d", min(l.cursor+1, len(l.shown)), len(l.shown)))}
+	parts := []string{m.paint(core.Faint, fmt.Sprintf("%d of %d", min(l.cursor+1, len(l.shown)), len(l.shown)))}
 	if !l.loaded {
-		parts = append(parts, m.paint(preview.Faint, "reading..."))
+		parts = append(parts, m.paint(core.Faint, "reading..."))
 	} else if l.isLate {
-		parts = append(parts, m.paint(preview.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
+		parts = append(parts, m.paint(core.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
 	}
 	if l.filter != "" {
-		parts = append(parts, m.paint(preview.Strong, "/"+preview.Safe(l.filter))+m.paint(preview.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))
+		parts = append(parts, m.paint(core.Strong, "/"+preview.Safe(l.filter))+m.paint(core.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))
 	}
 	if len(l.marked) > 0 {
 		marks := fmt.Sprintf("%d marked", len(l.marked))
 		if hidden := l.hiddenMarks(); hidden > 0 {
 			marks += fmt.Sprintf(", %d of them hidden", hidden)
 		}
-		parts = append(parts, m.paint(preview.Careful, marks))
+		parts = append(parts, m.paint(core.Careful, marks))
 	}
 	return strings.Join(parts, "   ")
 }
 
 func (l *list) bindings(m *model) []binding {
-	all := append(l.actions(l), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd { return l.askFilter(m) }))
+	all := append(l.actions(m), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd { return l.askFilter(m) }))
 	if !l.ofRuns() {
 		all = append(all,
 			bind("space", "mark", "mark the row; what is staged then goes for all marked rows", l.onRow(func(r *browse.Row) tea.Cmd {

@@ -1,59 +1,69 @@
 package ui
 
 import (
-	tea "charm.land/bubbletea/v2"
+	"slices"
 
 	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
+
+	tea "charm.land/bubbletea/v2"
 )
 
-func newLists(m *model) []*list {
-	with := func(view *browse.View, actions func(*list) []binding) *list {
-		return &list{table: table{View: view, order: view.Order}, actions: actions}
+// newLists has the history after the lists that have a place, so that those keep their numbers.
+func newLists() (lists []*list) {
+	at := slices.IndexFunc(browse.Views, func(view *browse.View) bool { return view.Place == 0 })
+	for _, view := range slices.Insert(slices.Clone(browse.Views), at, browse.Runs) {
+		lists = append(lists, &list{table: table{View: view, order: view.Order}})
 	}
-	tags := func(l *list) binding {
-		return bind("t", "tags", "stage tags", l.onTargets(m.opensKeys(core.SectionTags)))
-	}
-	settings := func(what string) func(*list) []binding {
-		return func(l *list) []binding {
-			return []binding{bind("e", "edit", "stage "+what, l.onTargets(m.opensForm(browse.Settings))), tags(l)}
+	return lists
+}
+
+// actions binds the keys that do something with the list's marked rows, or the one under its cursor.
+func (l *list) actions(m *model) (all []binding) {
+	if l.ofRuns() {
+		onRun := func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
+			return l.onRow(func(r *browse.Row) tea.Cmd { return do(r.Run) })
 		}
+		details := bind("enter", "details", "the run's values and steps", onRun(m.openReport))
+		return append([]binding{details}, m.runActions(l.row() != nil && l.row().Run.Succeeded(), onRun)...)
 	}
-	return []*list{
-		with(browse.VMs, func(l *list) []binding {
-			return []binding{
-				bind("s", "state", "stage a state", l.onTargets(m.openStates)),
-				bind("e", "sizes", "stage cpu, memory and disk sizes", l.onTargets(m.opensForm(browse.Sizes))),
-				bind("c", "context", "stage context keys", l.onTargets(m.opensKeys(core.SectionContext))), tags(l),
-				bind("l", "", "stage labels and SSH keys", l.onTargets(m.opensForm(browse.Sets))),
-				bind("m", "", "stage a migration to another host", l.onTargets(m.opensForm(browse.Migration))),
-			}
-		}),
-		with(browse.Quotas, func(l *list) []binding {
-			return []binding{bind("e", "limits", "stage limits", l.onTargets(m.opensForm(browse.Limits)))}
-		}),
-		with(browse.Hosts, settings("status, cluster, a drain and reservations")),
-		with(browse.Clusters, settings("reservations")),
-		with(browse.Runs, func(l *list) []binding {
-			onRun := func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
-				return l.onRow(func(r *browse.Row) tea.Cmd { return do(r.Run) })
-			}
-			return append([]binding{bind("enter", "details", "the run's values and steps", onRun(m.openReport))}, m.runActions(l.row() != nil && l.row().Run.Succeeded(), onRun)...)
-		}),
+	for _, editor := range l.Editors {
+		open := func(rows []*browse.Row) tea.Cmd { return m.openEditor(editor, rows) }
+		all = append(all, bind(editor.Key, hintIf(!editor.Rare, editor.Name), "stage "+editor.Stages, l.onTargets(open)))
 	}
+	return all
+}
+
+func (m *model) openEditor(editor browse.Editor, rows []*browse.Row) tea.Cmd {
+	switch {
+	case editor.IsStates:
+		return m.openStates(rows)
+	case editor.Section != "":
+		return m.openKeys(editor.Section, rows)
+	}
+	return m.push(newForm(m, editor.Form(rows, &m.draft)))
 }
 
 func (m *model) runActions(succeeded bool, onRun func(func(*core.Run) tea.Cmd) func() tea.Cmd) []binding {
+	undo := func(run *core.Run) tea.Cmd { return m.openPreview(undoOf(run.ID)) }
+	resume := func(run *core.Run) tea.Cmd { return m.openPreview(resumeOf(run.ID)) }
 	return []binding{
-		bind("u", "undo", "preview the way back to the values from before", onRun(func(run *core.Run) tea.Cmd { return m.openPreview(undoOf(run.ID)) })),
-		bind("r", hintIf(!succeeded, "resume"), "preview what is missing of an unfinished run", onRun(func(run *core.Run) tea.Cmd { return m.openPreview(resumeOf(run.ID)) })),
+		bind("u", "undo", "preview the way back to the values from before", onRun(undo)),
+		bind("r", hintIf(!succeeded, "resume"), "preview what is missing of an unfinished run", onRun(resume)),
 	}
 }
 
+// actionsOn is runActions for one run.
+func (m *model) actionsOn(run *core.Run) []binding {
+	return m.runActions(run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
+		return func() tea.Cmd { return do(run) }
+	})
+}
+
 func (m *model) openReport(run *core.Run) tea.Cmd {
-	report, paint := &page{heading: "Run " + preview.Safe(string(run.ID))}, m.paint
-	report.keys = m.runActions(run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd { return func() tea.Cmd { return do(run) } })
+	report := &page{heading: "Run " + preview.Safe(string(run.ID)), keys: m.actionsOn(run)}
+	paint := m.paint
 	m.push(report)
 	return background(func() update {
 		text := textPager(preview.Report(run, func(core.Ref) bool { return true }, paint))

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"charm.land/bubbles/v2/key"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
@@ -57,7 +59,7 @@ func newModel(ctx context.Context, options Options, site core.Site) *model {
 		Options: options, ctx: ctx, width: 80, height: 24, lastContact: time.Now(), inbox: make(chan update),
 		paint: Painter(options.Getenv("NO_COLOR") == "", false),
 	}
-	m.enter(options.Cloud, site)
+	m.enter(options.Session.Cloud, site)
 	return m
 }
 
@@ -106,7 +108,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		m.notice = ""
 		for _, b := range m.activeBindings() {
-			if slices.Contains(b.keys, msg.String()) {
+			if b.do != nil && key.Matches(msg, b.Binding) {
 				return m, b.do()
 			}
 		}
@@ -142,7 +144,7 @@ func (m *model) close(s screen) {
 }
 
 // say shows a line until the next key.
-func (m *model) say(tone preview.Tone, text string) tea.Cmd {
+func (m *model) say(tone core.Tone, text string) tea.Cmd {
 	m.notice = m.paint(tone, preview.Safe(text))
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/internal/testkit/tuitest"
 	"oneplan/one"
@@ -45,7 +45,8 @@ func newOperator(t *testing.T) *operator {
 	o.check(err)
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })
-	o.options = ui.Options{Engine: engine.New(history), Cloud: cloud, From: "test", Refresh: 100 * time.Millisecond, Getenv: func(name string) string { return o.env[name] }}
+	o.options = ui.Options{Session: app.Session{App: app.New(history), Cloud: cloud}, Refresh: 100 * time.Millisecond, Getenv: func(name string) string { return o.env[name] }}
+	o.options.Session.From = "test"
 	return o
 }
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"oneplan/core/preview"
+	"oneplan/core"
 )
 
 // place is a line within a block.
@@ -98,11 +98,11 @@ func (p *pager) view(m *model, width, height int) (lines []string) {
 		gutter := "  "
 		switch {
 		case p.selects && at == p.cursor:
-			gutter = m.paint(preview.Strong, "> ")
+			gutter = m.paint(core.Strong, "> ")
 		case len(lines) == height-1 && at != end:
-			gutter = m.paint(preview.Faint, "↓ ")
+			gutter = m.paint(core.Faint, "↓ ")
 		case len(lines) == 0 && at != place{}:
-			gutter = m.paint(preview.Faint, "↑ ")
+			gutter = m.paint(core.Faint, "↑ ")
 		}
 		if lines = append(lines, gutter+p.lines(at.block)[at.line]); at == end {
 			break

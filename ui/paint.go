@@ -7,6 +7,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"oneplan/core"
 	"oneplan/core/preview"
 )
 
@@ -17,12 +18,12 @@ func Painter(colour, light bool) preview.Painter {
 	if light {
 		yellow = lipgloss.Color("130")
 	}
-	styles := map[preview.Tone]lipgloss.Style{preview.Strong: plain.Bold(true), preview.Faint: plain.Faint(true), preview.Bad: plain.Bold(true)}
+	styles := map[core.Tone]lipgloss.Style{core.Strong: plain.Bold(true), core.Faint: plain.Faint(true), core.Bad: plain.Bold(true)}
 	if colour {
-		styles[preview.Good], styles[preview.Careful] = plain.Foreground(lipgloss.Green), plain.Foreground(yellow)
-		styles[preview.Bad] = styles[preview.Bad].Foreground(lipgloss.Red)
+		styles[core.Good], styles[core.Careful] = plain.Foreground(lipgloss.Green), plain.Foreground(yellow)
+		styles[core.Bad] = styles[core.Bad].Foreground(lipgloss.Red)
 	}
-	return func(tone preview.Tone, text string) string {
+	return func(tone core.Tone, text string) string {
 		if style, styled := styles[tone]; styled && text != "" {
 			return style.Render(text)
 		}

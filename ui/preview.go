@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"oneplan/core/app"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
-	"oneplan/core/browse"
-	"oneplan/core/engine"
 	"oneplan/core/preview"
 )
 
@@ -23,7 +23,7 @@ type previewScreen struct {
 	waiting string
 
 	// There is a proposal, or a failure, or else planning is under way.
-	proposal *engine.Proposal
+	proposal *app.Proposal
 	failure  error
 	shown    preview.Preview
 	// texts holds each entry's text in lower case, and consents the VMs that lack each consent.
@@ -40,10 +40,10 @@ type previewScreen struct {
 
 func (m *model) previewStaged() tea.Cmd {
 	if m.draft.Len() == 0 {
-		return m.say(preview.Faint, nothingStaged)
+		return m.say(core.Faint, nothingStaged)
 	}
 	m.stack = m.stack[:1]
-	return m.openPreview(whatIsStaged())
+	return m.openPreview(&Source{title: "what is staged", isStaged: true})
 }
 
 func (m *model) openPreview(source *Source) tea.Cmd {
@@ -58,16 +58,17 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 	p.stop()
 	ctx, stop := context.WithCancel(m.ctx)
 	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search, each: p.each}
-	plan, options := p.source.prepare(m), m.Options
-	return p.show(ctx, m, func() (*engine.Proposal, error) {
-		return plan(ctx, options, func(event core.Event) {
+	source := p.source.current(m)
+	session := m.Session
+	return p.show(ctx, m, func() (*app.Proposal, error) {
+		return session.Propose(ctx, source, func(event core.Event) {
 			m.post(act(func() { p.waiting = preview.Waiting(event) }))
 		})
 	})
 }
 
 // show gets a proposal and lays it out, off the event loop.
-func (p *previewScreen) show(ctx context.Context, m *model, get func() (*engine.Proposal, error)) tea.Cmd {
+func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Proposal, error)) tea.Cmd {
 	source, ready := *p.source, previewScreen{each: p.each}
 	return background(func() update {
 		proposal, err := get()
@@ -80,8 +81,8 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*engine.
 			}
 			p.proposal, p.failure, p.shown, p.texts, p.consents, p.flipped = ready.proposal, err, ready.shown, ready.texts, ready.consents, nil
 			p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
-			if names, asks := errors.AsType[browse.MissingVariables](err); asks && m.top() == p {
-				return p.askVariables(m, names)
+			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks && m.top() == p {
+				return p.supply(m, missing.Questions)
 			}
 			return nil
 		}
@@ -93,32 +94,29 @@ func (p *previewScreen) toggleEach(m *model) tea.Cmd {
 	p.stop()
 	ctx, stop := context.WithCancel(m.ctx)
 	p.each, p.stop = !p.each, stop
-	return p.show(ctx, m, func() (*engine.Proposal, error) { return proposal, nil })
+	return p.show(ctx, m, func() (*app.Proposal, error) { return proposal, nil })
 }
 
-func (p *previewScreen) askVariables(m *model, names []string) tea.Cmd {
-	if len(names) == 0 {
-		return p.replan(m)
-	}
-	return m.ask(&prompt{above: "The plan file does not hold the secret for " + names[0] + ".", label: "Secret: ", hidden: true, submit: func(text string) tea.Cmd {
-		p.source.variables[names[0]] = text
-		return p.askVariables(m, names[1:])
-	}})
+// supply plans again with the secrets that a stored request lacks.
+func (p *previewScreen) supply(m *model, questions app.Questions) tea.Cmd {
+	p.source.Secrets = app.Answers{}
+	left := p.source.Secrets.TakeFromEnvironment(questions, m.Getenv)
+	return m.askSecrets(left, p.source.Secrets, func() tea.Cmd { return p.replan(m) })
 }
 
 // take prepares a proposal for the screen, with what is blocked first.
-func (p *previewScreen) take(proposal *engine.Proposal, source *Source) {
+func (p *previewScreen) take(proposal *app.Proposal, source *Source) {
 	p.proposal, p.shown, p.consents = proposal, preview.Of(proposal.Plan), map[core.Code][]core.Ref{}
 	if !p.each {
 		p.shown = p.shown.Grouped()
 	}
 	preview.BlockedFirst(p.shown.Entries)
-	if source.staged != nil {
+	if source.isStaged && !proposal.Plan.LeavesOut() {
 		p.shown.Idle = "The cloud is already so."
 	}
 	for _, entry := range p.shown.Entries {
 		for i, finding := range entry.Findings {
-			if remedy := consentRemedies[finding.Code]; remedy != "" && source.fromFile == nil {
+			if remedy := consentRemedies[finding.Code]; remedy != "" && source.CanAmend() {
 				entry.Findings[i].Remedy, p.consents[finding.Code] = remedy, append(p.consents[finding.Code], entry.Objects()...)
 			}
 			if source.staged != nil {
@@ -133,7 +131,7 @@ func (p *previewScreen) entryLines(m *model, i, width int) []string {
 	text := p.shown.Entries[i].Text(m.paint)
 	if p.folded != p.flipped[i] {
 		heading, _, _ := strings.Cut(text, "\n")
-		return []string{clip(heading+m.paint(preview.Faint, " …"), width)}
+		return []string{clip(heading+m.paint(core.Faint, " …"), width)}
 	}
 	if i == p.blocks-1 {
 		return wrap(text, width)
@@ -155,29 +153,32 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 		head = append(head, wrap(" "+line, width)...)
 	}
 	if warnings := p.shown.Totals.Warnings; warnings > 0 {
-		head = append(head, " "+m.paint(preview.Careful, core.Count(warnings, "warning")+"."))
+		head = append(head, " "+m.paint(core.Careful, core.Count(warnings, "warning")+"."))
 	}
 	for _, fact := range p.source.facts {
 		if fact.Label == preview.DigestLabel {
-			head = append(head, " "+m.paint(preview.Faint, fact.Text))
+			head = append(head, " "+m.paint(core.Faint, fact.Text))
 		}
 	}
-	head = append(head, m.paint(preview.Faint, strings.Repeat("─", width)))
+	head = append(head, m.paint(core.Faint, strings.Repeat("─", width)))
 	return append(head, p.pager.view(m, width, max(height-len(head), 1))...)
 }
 
 func (p *previewScreen) whyNoPlan(m *model) string {
 	const mostDrifts = 12
-	stale, isStale := errors.AsType[*engine.StaleError](p.failure)
+	stale, isStale := errors.AsType[*app.StaleError](p.failure)
+	faults, hasFaults := errors.AsType[app.SpecFaults](p.failure)
 	switch {
+	case hasFaults:
+		return preview.Faults(faults, m.paint)
 	case p.failure == nil:
-		return "   " + m.paint(preview.Faint, "Planning... "+p.waiting)
+		return "   " + m.paint(core.Faint, "Planning... "+p.waiting)
 	case !isStale:
-		return "   " + m.paint(preview.Bad, "Nothing was written:") + " " + preview.Safe(p.failure.Error()) + "."
+		return "   " + m.paint(core.Bad, "Nothing was written:") + " " + preview.Safe(p.failure.Error()) + "."
 	}
-	lines := []string{"   " + m.paint(preview.Bad, "This plan is stale, and nothing was written.") + " Since it was made:", ""}
+	lines := []string{"   " + m.paint(core.Bad, "This plan is stale, and nothing was written.") + " Since it was made:", ""}
 	for _, drift := range stale.Drifts[:min(len(stale.Drifts), mostDrifts)] {
-		lines = append(lines, "     "+m.paint(preview.Strong, preview.Safe(drift.Object.String()))+": "+preview.Safe(drift.Detail))
+		lines = append(lines, "     "+m.paint(core.Strong, preview.Safe(drift.Object.String()))+": "+preview.Safe(drift.Detail.String()))
 	}
 	if more := len(stale.Drifts) - mostDrifts; more > 0 {
 		lines = append(lines, fmt.Sprintf("     and %d more", more))

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"oneplan/core"
+	"oneplan/core/app"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
-
-	"oneplan/core/engine"
-	"oneplan/core/preview"
 )
 
 func (p *previewScreen) bindings(m *model) []binding {
@@ -18,22 +18,20 @@ func (p *previewScreen) bindings(m *model) []binding {
 		p.stop()
 		return m.pop()
 	})
-	renew := func() tea.Cmd {
-		p.source = p.source.renewed(m.Getenv)
-		return p.replan(m)
-	}
+	renew := func() tea.Cmd { return p.renew(m) }
 	if p.proposal == nil {
 		all := []binding{leave}
-		if _, stale := errors.AsType[*engine.StaleError](p.failure); stale && p.source.fromFile != nil {
+		if _, stale := errors.AsType[*app.StaleError](p.failure); stale && p.source.Older != nil {
 			all = append(all, bind("k", "skip stale", "leave the stale objects out, and preview the rest", func() tea.Cmd {
-				p.source.skipsStale = true
+				p.source.SkipStale = true
 				return p.replan(m)
 			}))
 		}
-		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, engine.ErrNothingToResume), "new plan"), "make a new plan", renew))
+		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, app.ErrNothingToResume), "new plan"), "make a new plan", renew))
 	}
 	return slices.Concat([]binding{
-		bind("a", hintIf(!m.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+		bind("a", hintIf(!m.Session.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+		bind("ctrl+r", hintIf(p.leavesWorkToDo(), "new plan"), "make a new plan", renew),
 	}, p.amendments(m), []binding{
 		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd { return p.askToSave(m) }),
 		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
@@ -51,7 +49,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 			}})
 		}),
 		bind("n", "", "the next match", func() tea.Cmd { return p.find(m, 1) }),
-		bind("ctrl+r", "", "make a new plan", renew), leave,
+		leave,
 	}, p.pager.bindings())
 }
 
@@ -92,5 +90,5 @@ func (p *previewScreen) find(m *model, skip int) tea.Cmd {
 		}
 	}
 	p.cursor = from
-	return m.say(preview.Faint, fmt.Sprintf("No match for %q.", p.search))
+	return m.say(core.Faint, fmt.Sprintf("No match for %q.", p.search))
 }

@@ -94,14 +94,14 @@ func (p *prompt) typed(msg tea.Msg) {
 
 func (p *prompt) view(m *model) (lines []string) {
 	if p.yesNo {
-		return wrap(" "+m.paint(preview.Careful, preview.Safe(p.label)), m.width)
+		return wrap(" "+m.paint(core.Careful, preview.Safe(p.label)), m.width)
 	}
 	if p.above != "" {
-		lines = wrap(" "+m.paint(preview.Careful, preview.Safe(p.above)), m.width)
+		lines = wrap(" "+m.paint(core.Careful, preview.Safe(p.above)), m.width)
 	}
-	label := " " + m.paint(preview.Strong, preview.Safe(p.label))
+	label := " " + m.paint(core.Strong, preview.Safe(p.label))
 	if p.pasted != "" {
-		label += m.paint(preview.Faint, "("+core.Count(strings.Count(strings.TrimRight(p.pasted, "\n"), "\n")+1, "line")+" pasted) ")
+		label += m.paint(core.Faint, "("+core.Count(strings.Count(strings.TrimRight(p.pasted, "\n"), "\n")+1, "line")+" pasted) ")
 	}
 	return append(lines, label+inputView(&p.input, m.width-ansi.StringWidth(label)))
 }

@@ -21,22 +21,22 @@ type runView struct {
 	done, steps int
 	tally       string
 	elapsed     time.Duration
+	cancelled   bool
 }
 
 func (l *liveRun) look() (view *runView, ended bool) {
-	view = &runView{elapsed: time.Since(l.began)}
-	select {
-	case <-l.ended:
-		ended = true
-	default:
-	}
-	view.run, view.states = l.soFar()
+	ended = l.HasEnded()
+	progress := l.Progress()
+	view = &runView{run: progress.Run, states: progress.States, cancelled: progress.Cancelled, elapsed: time.Since(l.Started)}
 	view.order = preview.ByUrgency(view.run)
 	view.done, view.steps = preview.Progress(view.run)
-	if ended && l.run != nil {
-		view.tally = preview.Tally(l.run)
+	if !ended {
+		return view, false
 	}
-	return view, ended
+	if run, _ := l.Wait(); run != nil {
+		view.tally = preview.Tally(run)
+	}
+	return view, true
 }
 
 // followRun keeps the view of a run fresh until the run has ended.
@@ -62,7 +62,7 @@ func (m *model) runBadge() string {
 	case live.isOver():
 		return "run " + preview.RunStatus(live.run.Status, m.paint)
 	default:
-		return m.paint(preview.Careful, fmt.Sprintf("run %d/%d", live.view.done, live.view.steps))
+		return m.paint(core.Careful, fmt.Sprintf("run %d/%d", live.view.done, live.view.steps))
 	}
 }
 
@@ -75,7 +75,7 @@ type runScreen struct {
 
 func (m *model) watchRun() tea.Cmd {
 	if m.live == nil {
-		return m.say(preview.Faint, "This session has started no run. The history has those of others.")
+		return m.say(core.Faint, "This session has started no run. The history has those of others.")
 	}
 	m.stack = m.stack[:1]
 	return m.push(&runScreen{live: m.live})
@@ -85,14 +85,11 @@ func (*runScreen) title(*model) string { return "Run" }
 
 func (s *runScreen) bindings(m *model) []binding {
 	if s.live.isOver() {
-		return append(m.runActions(s.live.run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
-			return func() tea.Cmd { return do(s.live.run) }
-		}), s.pager.bindings()...)
+		return append(m.actionsOn(s.live.run), s.pager.bindings()...)
 	}
-	return append([]binding{bind("c", hintIf(!s.live.cancelled, "cancel"), "start nothing new, and bring stopped VMs back", func() tea.Cmd {
+	return append([]binding{bind("c", hintIf(s.drawn == nil || !s.drawn.cancelled, "cancel"), "start nothing new, and bring stopped VMs back", func() tea.Cmd {
 		return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
-			s.live.cancelled = true
-			s.live.cancel()
+			s.live.Cancel(m.site.Caller.Named)
 		}))
 	})}, s.pager.bindings()...)
 }
@@ -107,7 +104,7 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		s.render = func(i, width int) []string { return view.objectLines(m, view.order[i], width) }
 		s.forget()
 	}
-	share, tone := 1.0, preview.Good
+	share, tone := 1.0, core.Good
 	if view.steps > 0 {
 		share = float64(view.done) / float64(view.steps)
 	}
@@ -117,10 +114,10 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		tone = preview.RunTone(s.live.run.Status)
 		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint), view.tally)
 		if s.live.err != nil {
-			statusLine += " " + m.paint(preview.Bad, preview.Safe(s.live.err.Error()))
+			statusLine += " " + m.paint(core.Bad, preview.Safe(s.live.err.Error()))
 		}
-	case s.live.cancelled:
-		statusLine = m.paint(preview.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
+	case view.cancelled:
+		statusLine = m.paint(core.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
 	}
 	if m.offline != nil && !s.live.isOver() {
 		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run can be resumed later."
@@ -133,30 +130,42 @@ func (s *runScreen) view(m *model, width, height int) []string {
 // objectLines gives an object's current step, and below it whatever went wrong or is worth knowing.
 func (v *runView) objectLines(m *model, change core.Change, width int) []string {
 	outcome := v.run.Outcome(change)
-	sign, doing := m.paint(preview.Faint, "·"), m.paint(preview.Faint, "waiting")
+	sign, doing := m.paint(core.Faint, "·"), m.paint(core.Faint, "waiting")
 	switch outcome.Status {
 	case "":
 		if v.states[change.Steps[0].ID] == core.Pausing {
-			doing = m.paint(preview.Careful, "next; "+core.Pausing)
+			doing = m.paint(core.Careful, "next; "+core.Pausing)
 		}
 	case core.StepSucceeded:
-		sign, doing = m.paint(preview.Good, "✓"), m.paint(preview.Good, "done")
+		sign, doing = m.paint(core.Good, "✓"), m.paint(core.Good, "done")
 	case core.StepFailed, core.StepUnknown:
-		sign, doing = m.paint(preview.Bad, "✗"), m.paint(preview.Bad, string(outcome.Status))
+		sign, doing = m.paint(core.Bad, "✗"), m.paint(core.Bad, string(outcome.Status))
 	default:
-		sign, doing = m.paint(preview.Careful, "-"), m.paint(preview.Careful, string(outcome.Status))
+		sign, doing = m.paint(core.Careful, "-"), m.paint(core.Careful, string(outcome.Status))
 	}
 	var notes []string
 	for i, step := range change.Steps {
 		switch result := v.run.Results[step.ID]; {
 		case result.Status == core.StepStarted:
-			sign = m.paint(preview.Careful, "»")
-			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(step), m.paint(preview.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
-				m.paint(preview.Careful, preview.Safe(v.states[step.ID])), m.paint(preview.Faint, preview.Elapsed(time.Since(result.Started))))
-		case result.Status == core.StepFailed, result.Warning != "", step.ID == outcome.Step && result.Message != "", result.Status == core.StepSucceeded && (result.Message != "" || !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != core.StepStarted):
-			notes = append(notes, wrap("    "+preview.StepLine(step, result, m.paint), width)...)
+			sign = m.paint(core.Careful, "»")
+			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(change.Object, step), m.paint(core.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
+				m.paint(core.Careful, preview.Safe(v.states[step.ID])), m.paint(core.Faint, preview.Elapsed(time.Since(result.Started))))
+		case isWorthALine(result, outcome):
+			notes = append(notes, wrap("    "+preview.StepLine(change.Object, step, result, m.paint), width)...)
 		}
 	}
-	line := clip(sign+" "+fit(m.paint(preview.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing, width)
+	line := clip(sign+" "+fit(m.paint(core.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing, width)
 	return append([]string{line}, notes...)
+}
+
+// isWorthALine picks the steps that have something to say and, of a change that has gone wrong, those that succeeded.
+func isWorthALine(result, outcome core.StepResult) bool {
+	hasGoneWrong := !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != core.StepStarted
+	switch {
+	case result.Status == core.StepFailed, !result.Warning.IsZero():
+		return true
+	case result.Status == core.StepSucceeded:
+		return hasGoneWrong || !result.Message.IsZero()
+	}
+	return result.Step == outcome.Step && !result.Message.IsZero()
 }

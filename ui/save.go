@@ -6,20 +6,19 @@ import (
 	"path/filepath"
 	"strings"
 
+	"oneplan/core/app"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
-	"oneplan/core/engine"
-	"oneplan/core/planfile"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 	"oneplan/internal/privatefile"
 )
 
 func (p *previewScreen) askToSave(m *model) tea.Cmd {
 	proposal, source := p.proposal, *p.source
 	return m.ask(&prompt{
-		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of just these changes.", label: "Save as: ",
+		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of what was asked for.", label: "Save as: ",
 		submit: func(path string) tea.Cmd {
 			if rest, inHome := strings.CutPrefix(strings.TrimSpace(path), "~/"); inHome {
 				path = filepath.Join(m.Getenv("HOME"), rest)
@@ -42,39 +41,27 @@ func (m *model) save(path string, replaces bool, content func(ending string) ([]
 		}
 		return func() tea.Cmd {
 			if err != nil {
-				return m.say(preview.Bad, "Not saved: "+err.Error()+".")
+				return m.say(core.Bad, "Not saved: "+err.Error()+".")
 			}
-			return m.say(preview.Good, "Saved as "+path+".")
+			return m.say(core.Good, "Saved as "+path+".")
 		}
 	})
 }
 
-func render(proposal *engine.Proposal, source *Source, ending string) ([]byte, error) {
-	switch plan := proposal.Plan; {
-	case ending == ".md":
-		return []byte(preview.Of(plan).Markdown(factsOf(plan, source))), nil
-	case ending == ".hcl" && source.staged != nil:
-		draft := source.staged.Clone()
-		draft.PutRollout(plan.Rollout)
-		return draft.HCL(), nil
-	case ending == ".hcl" && plan.Blocked():
-		return nil, errors.New("a spec of a blocked plan would lack what is blocked")
-	case ending == ".hcl":
-		return spec.DraftOf(plan).HCL(), nil
-	case ending != ".json":
-		return nil, errors.New("the name must end in .json, .md or .hcl")
-	case plan.Blocked():
-		return nil, errors.New("a blocked plan cannot be a plan file")
-	case proposal.IsPart():
-		return nil, errors.New("a part of a plan cannot be a plan file")
-	case source.fromFile != nil:
-		return planfile.Encode(source.fromFile)
+func render(proposal *app.Proposal, source *Source, ending string) ([]byte, error) {
+	switch ending {
+	case ".md":
+		return []byte(preview.Of(proposal.Plan).Markdown(factsOf(proposal.Plan, source))), nil
+	case ".hcl":
+		return proposal.Spec()
+	case ".json":
+		return proposal.PlanFile()
 	}
-	return planfile.Encode(proposal.Plan)
+	return nil, errors.New("the name must end in .json, .md or .hcl")
 }
 
 func factsOf(plan *core.Plan, source *Source) []preview.Fact {
-	if source.facts != nil && !source.skipsStale {
+	if source.facts != nil && !source.SkipStale {
 		return source.facts
 	}
 	return preview.PlanFacts(plan, "")

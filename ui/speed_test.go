@@ -6,22 +6,30 @@ import (
 	"strings"
 	"testing"
 
+	"oneplan/core/app"
+	"oneplan/core/kind"
+	"oneplan/store"
+
+	objects "oneplan/core/model"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
 )
+
+var vms = browse.ViewOf(objects.KindVM)
 
 func manyRows(count int) []*browse.Row {
 	cloud, rows := core.NewSnapshot(core.Site{}), make([]*browse.Row, count)
 	for i := range rows {
 		// Names are in another order than ids, as in a real cloud.
-		rows[i] = browse.VMRow(cloud, &core.VM{
-			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)}, Owner: core.Named{Name: fmt.Sprint("user", i%400)},
+		vm := &objects.VM{
+			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)}, Ownership: objects.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
 			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Tags: core.Attrs{"TEAM": fmt.Sprint("team", i%30)},
 			Vectors: map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
-		})
+		}
+		rows[i] = vms.RowOf(kind.Listed{Def: vms.Kinds[0], Ref: cloud.Site.RefTo(objects.KindVM, vm.Named), Object: vm, Cloud: cloud})
 	}
 	return rows
 }
@@ -32,16 +40,31 @@ func largeModel(ctx context.Context) *model {
 	return m
 }
 
-func TestRowsShowAsPagesArrive(t *testing.T) {
-	m, rows, secondPage := largeModel(t.Context()), manyRows(1000), make(chan struct{})
-	view := *browse.VMs
-	m.lists[0].View = &view
-	view.Read = func(_ context.Context, _ *engine.Engine, _ engine.Cloud, page func([]*browse.Row)) error {
-		page(rows[:500])
-		<-secondPage
-		page(rows[500:])
-		return nil
+// slowCloud has the second page of its VMs wait.
+type slowCloud struct {
+	app.Cloud
+	secondPage chan struct{}
+}
+
+func (slowCloud) Site(context.Context) (core.Site, error) { return core.Site{}, nil }
+
+func (slowCloud) Observe(context.Context, core.Needs, *core.Snapshot) error { return nil }
+
+func (c slowCloud) List(_ context.Context, _ core.Kind, page func([]core.Object)) error {
+	var all []core.Object
+	for _, row := range manyRows(1000) {
+		all = append(all, row.Object)
 	}
+	page(all[:500])
+	<-c.secondPage
+	page(all[500:])
+	return nil
+}
+
+func TestRowsShowAsPagesArrive(t *testing.T) {
+	m := largeModel(t.Context())
+	secondPage := make(chan struct{})
+	m.Session = app.Session{App: app.New(store.At(t.TempDir() + "/none.db")), Cloud: slowCloud{secondPage: secondPage}}
 	for _, work := range m.lists[0].refresh(m)().(tea.BatchMsg) {
 		go work()
 	}
@@ -75,7 +98,7 @@ func BenchmarkStroke(b *testing.B) {
 			m, rows := largeModel(b.Context()), manyRows(10_000)
 			if m.lists[0].setRows(rows, true); test.staged {
 				m.Update(markAll)
-				browse.Stage(&m.draft, rows, fieldOf(core.KeyMemory), core.Plain("4GB"))
+				browse.Stage(&m.draft, rows, core.Field{Key: objects.KeyMemory}, core.Plain("4GB"))
 			}
 			for _, r := range test.before {
 				m.Update(text(r))

@@ -18,7 +18,7 @@ func (m *model) unstage(rows []*browse.Row) tea.Cmd {
 			m.draft.Drop(r.Ref, setting.Field)
 		}
 	}
-	return m.say(preview.Faint, "Dropped "+core.Count(before-m.draft.Len(), "staged change")+".")
+	return m.say(core.Faint, "Dropped "+core.Count(before-m.draft.Len(), "staged change")+".")
 }
 
 // stagedList shows the draft, one setting a line.
@@ -31,13 +31,13 @@ type stagedList struct {
 
 func (m *model) openStaged() tea.Cmd {
 	if m.draft.Len() == 0 {
-		return m.say(preview.Faint, nothingStaged)
+		return m.say(core.Faint, nothingStaged)
 	}
 	s := &stagedList{pager: pager{selects: true}}
 	s.render = func(i, width int) []string {
 		setting, column := s.settings[i], max(width*3/10, 16)
 		return []string{clip(fit(preview.Safe(setting.Object.String()), column)+"  "+fit(preview.Safe(setting.Field.String()), column+4)+"  "+
-			m.paint(preview.Careful, browse.StagedText(setting.Value)), width)}
+			m.paint(core.Careful, browse.StagedText(setting.Value)), width)}
 	}
 	m.stack = m.stack[:1]
 	return m.push(s)
@@ -53,7 +53,7 @@ func (s *stagedList) view(m *model, width, height int) []string {
 		s.forget()
 	}
 	if s.blocks == 0 {
-		return []string{"", "   " + m.paint(preview.Faint, "Nothing is staged.")}
+		return []string{"", "   " + m.paint(core.Faint, "Nothing is staged.")}
 	}
 	return s.pager.view(m, width, height)
 }

@@ -8,7 +8,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 )
 
 // stateMenu offers each state with its route and cost.
@@ -51,7 +50,7 @@ func (s *stateMenu) bindings(m *model) []binding {
 	return append([]binding{
 		bind("enter", "stage", "stage this state", func() tea.Cmd { return s.choose(m) }),
 		bind("h", "shutdown", "change how guests are shut down", func() tea.Cmd {
-			s.shutdown = browse.Shutdowns[(slices.Index(browse.Shutdowns, s.shutdown)+1)%len(browse.Shutdowns)]
+			s.shutdown = core.Shutdowns[(slices.Index(core.Shutdowns, s.shutdown)+1)%len(core.Shutdowns)]
 			return s.work()
 		}),
 	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates)-1) }, len(core.DesiredStates))...)
@@ -62,7 +61,7 @@ func (s *stateMenu) choose(m *model) tea.Cmd {
 		return nil
 	}
 	move := s.moves[s.cursor]
-	if move.Possible {
+	if move.Possible() {
 		m.pop()
 	}
 	told := move.Stage(&m.draft)
@@ -72,7 +71,7 @@ func (s *stateMenu) choose(m *model) tea.Cmd {
 func (s *stateMenu) view(m *model, width, height int) []string {
 	const stateWidth = 15
 	if s.moves == nil {
-		return []string{"", "   " + m.paint(preview.Faint, "Working out the routes...")}
+		return []string{"", "   " + m.paint(core.Faint, "Working out the routes...")}
 	}
 	lines, cursorEnd := []string{""}, 0
 	for i, move := range s.moves {
@@ -83,7 +82,7 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 		var told []string
 		for _, remark := range move.Remarks {
 			if told = append(told, m.paint(remark.Tone, remark.Text)); remark.Cost != "" {
-				told[len(told)-1] += m.paint(preview.Careful, " ("+remark.Cost+")")
+				told[len(told)-1] += m.paint(core.Careful, " ("+remark.Cost+")")
 			}
 		}
 		for _, line := range wrap(strings.Join(told, "\n"), width-stateWidth) {
@@ -96,7 +95,7 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 	lines = lines[max(cursorEnd-(height-2), 0):]
 	var more string
 	if len(lines) > height-2 {
-		more = m.paint(preview.Faint, " ↓ more states")
+		more = m.paint(core.Faint, " ↓ more states")
 	}
-	return append(lines[:min(len(lines), max(height-2, 1))], more, m.paint(preview.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
+	return append(lines[:min(len(lines), max(height-2, 1))], more, m.paint(core.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -22,7 +23,7 @@ const (
 type cell struct {
 	text  string
 	width int
-	tone  preview.Tone
+	tone  core.Tone
 }
 
 func widthOf(c browse.Cell) int {
@@ -39,19 +40,19 @@ func (t *table) view(m *model, width, height int) []string {
 
 	headings, widths := make([]cell, len(t.Columns)+1), make([]int, len(t.Columns)+1)
 	for i, c := range t.Columns {
-		if headings[i] = (cell{text: c.Heading, tone: preview.Faint}); i == t.order.Column {
-			headings[i] = cell{text: c.Heading + map[bool]string{false: "↑", true: "↓"}[t.order.Descending], tone: preview.Strong}
+		if headings[i] = (cell{text: c.Heading, tone: core.Faint}); i == t.order.Column {
+			headings[i] = cell{text: c.Heading + t.arrow(), tone: core.Strong}
 		}
 		if widths[i] = len(c.Heading) + 1; i < len(t.widest) {
 			widths[i] = max(widths[i], min(t.widest[i], widestColumn))
 		}
 	}
-	headings[len(t.Columns)] = cell{text: stagedHeading, tone: preview.Faint}
+	headings[len(t.Columns)] = cell{text: stagedHeading, tone: core.Faint}
 	grid := make([][]cell, len(visible))
 	for n, r := range visible {
 		grid[n] = t.withStaged(r, m.draft.Of(r.Ref))
 		for i, c := range grid[n] {
-			if c.tone == preview.Careful && c.width > widths[i] {
+			if c.tone == core.Careful && c.width > widths[i] {
 				widths[i] = max(min(c.width, widestColumn), len(headings[i].text))
 			}
 		}
@@ -60,14 +61,28 @@ func (t *table) view(m *model, width, height int) []string {
 
 	lines := []string{strings.Repeat(" ", gutterWidth) + drawCells(headings, widths, m.paint)}
 	for n, r := range visible {
-		gutter := map[bool]string{true: "*", false: " "}[t.marked[r.Key]] + map[bool]string{true: "~", false: " "}[len(m.draft.Of(r.Ref)) > 0]
+		gutter := signIf(t.marked[r.Key], "*") + signIf(len(m.draft.Of(r.Ref)) > 0, "~")
 		if t.top+n == t.cursor {
 			lines = append(lines, reversed.Render(fit(">"+gutter+drawCells(grid[n], widths, preview.Unpainted), width)))
 		} else {
-			lines = append(lines, " "+m.paint(preview.Careful, gutter)+drawCells(grid[n], widths, m.paint))
+			lines = append(lines, " "+m.paint(core.Careful, gutter)+drawCells(grid[n], widths, m.paint))
 		}
 	}
 	return lines
+}
+
+func (t *table) arrow() string {
+	if t.order.Descending {
+		return "↓"
+	}
+	return "↑"
+}
+
+func signIf(holds bool, sign string) string {
+	if holds {
+		return sign
+	}
+	return " "
 }
 
 // withStaged gives a row's cells with the staged values in them, and a last one for those that have no column.
@@ -75,7 +90,7 @@ func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
 	cells := make([]cell, len(r.Cells)+1)
 	for i, c := range r.Cells {
 		if cells[i] = (cell{c.Text, widthOf(c), c.Tone}); c.HasBar {
-			cells[i].text = bar(c.Share(), barWidth) + " " + c.Text
+			cells[i].text = bar(c.Rank, barWidth) + " " + c.Text
 		}
 	}
 	var others []string
@@ -86,11 +101,11 @@ func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
 			others = append(others, preview.Safe(field.String()))
 			continue
 		}
-		cells[at].text = r.Cells[at].Text + " → " + preview.Safe(setting.Value.String())
-		cells[at].width, cells[at].tone = ansi.StringWidth(cells[at].text), preview.Careful
+		cells[at].text = r.Cells[at].Text + " → " + browse.InBrief(setting.Value)
+		cells[at].width, cells[at].tone = ansi.StringWidth(cells[at].text), core.Careful
 	}
 	text := strings.Join(others, " ")
-	cells[len(cells)-1] = cell{text: text, width: ansi.StringWidth(text), tone: preview.Careful}
+	cells[len(cells)-1] = cell{text: text, width: ansi.StringWidth(text), tone: core.Careful}
 	return cells
 }
 

@@ -114,14 +114,14 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 	setting := f.setting()
 	switch f.check(m); {
 	case setting.Field.Key == "":
-		return m.say(preview.Bad, "Give the key a name.")
+		return m.say(core.Bad, "Give the key a name.")
 	case !f.onValue:
 		f.switchField(m)
 		return nil
 	case setting.Value.IsSecret() && f.text() == "":
-		return m.say(preview.Bad, "Type the secret, or leave with esc to keep the one that is there.")
+		return m.say(core.Bad, "Type the secret, or leave with esc to keep the one that is there.")
 	case f.verdict.Refuses:
-		return m.say(preview.Bad, "Nothing was staged: correct the value first.")
+		return m.say(core.Bad, "Nothing was staged: correct the value first.")
 	}
 	browse.Stage(&m.draft, f.of.Rows, setting.Field, setting.Value)
 	f.of.list(m, setting.Field.Key)
@@ -132,7 +132,7 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 func (f *valueForm) edit(m *model) tea.Cmd {
 	setting := f.setting()
 	if setting.Value.IsSecret() {
-		return m.say(preview.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
+		return m.say(core.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
 	}
 	return m.runEditor(f.text(), func(edited string) {
 		if !browse.IsEncoded(f.key.Value()) {
@@ -146,11 +146,14 @@ func (f *valueForm) edit(m *model) tea.Cmd {
 
 func (f *valueForm) view(m *model, width, _ int) []string {
 	boxWidth, value := max(width-16, 10), f.setting().Value
-	f.value.EchoMode = map[bool]textinput.EchoMode{true: textinput.EchoPassword}[value.IsSecret()]
+	f.value.EchoMode = textinput.EchoNormal
+	if value.IsSecret() {
+		f.value.EchoMode = textinput.EchoPassword
+	}
 	line := func(label string, input *textinput.Model, focused bool, text string) string {
 		gutter := "   "
 		if focused {
-			gutter = m.paint(preview.Strong, " > ")
+			gutter = m.paint(core.Strong, " > ")
 		}
 		if focused && (f.long == "" || !f.onValue) {
 			text = inputView(input, boxWidth)
@@ -173,6 +176,6 @@ func (f *valueForm) view(m *model, width, _ int) []string {
 	}
 	return slices.Concat(
 		[]string{"", line("key", &f.key, !f.onValue, preview.Safe(f.key.Value())), line("value", &f.value, f.onValue, shown), ""},
-		wrap("   "+m.paint(preview.Faint, advice), width), m.verdictLines(f.verdict, width),
+		wrap("   "+m.paint(core.Faint, advice), width), m.verdictLines(f.verdict, width),
 	)
 }

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	"oneplan/core/app"
+
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
-	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -27,7 +28,7 @@ func (m *model) openZones() tea.Cmd {
 		} else if !zone.Reachable {
 			remark = "no endpoint is given"
 		}
-		return []string{clip(fit(preview.Safe(zone.Name), 24)+fit("id "+zone.ID.String(), 10)+m.paint(preview.Faint, remark), width)}
+		return []string{clip(fit(preview.Safe(zone.Name), 24)+fit("id "+zone.ID.String(), 10)+m.paint(core.Faint, remark), width)}
 	}
 	m.stack = m.stack[:1]
 	return m.push(menu)
@@ -44,9 +45,9 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 	case zone.ID == m.site.Zone:
 		return m.pop()
 	case !zone.Reachable:
-		return m.say(preview.Bad, fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
+		return m.say(core.Bad, fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
 	case m.isRunning():
-		return m.say(preview.Bad, "A run is still going in this zone. Press w to watch it.")
+		return m.say(core.Bad, "A run is still going in this zone. Press w to watch it.")
 	case m.draft.Len() > 0:
 		return m.confirm(core.Count(m.draft.Len(), "staged change")+" will be dropped. Switch?", func() tea.Cmd { return m.switchZone(zone) })
 	}
@@ -55,7 +56,7 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 
 func (m *model) switchZone(zone core.Zone) tea.Cmd {
 	menu, connect := m.top(), m.Connect
-	m.say(preview.Faint, "Connecting to zone "+zone.Name+"...")
+	m.say(core.Faint, "Connecting to zone "+zone.Name+"...")
 	return background(func() update {
 		var site core.Site
 		cloud, err := connect(m.ctx, zone.ID)
@@ -67,7 +68,7 @@ func (m *model) switchZone(zone core.Zone) tea.Cmd {
 			case m.top() != menu: // the user has gone on here
 				return nil
 			case err != nil:
-				return m.say(preview.Bad, "Not switched: "+strings.TrimSuffix(err.Error(), ".")+".")
+				return m.say(core.Bad, "Not switched: "+strings.TrimSuffix(err.Error(), ".")+".")
 			}
 			m.enter(cloud, site)
 			return m.current().refresh(m)
@@ -76,11 +77,13 @@ func (m *model) switchZone(zone core.Zone) tea.Cmd {
 }
 
 // enter starts afresh in a zone.
-func (m *model) enter(cloud engine.Cloud, site core.Site) {
-	if m.ReadOnly {
-		cloud = engine.ReadOnly(cloud)
-	}
-	m.Cloud, m.site, m.draft, m.live, m.offline, m.notice = cloud, site, spec.Draft{}, nil, nil, ""
-	m.lists = newLists(m)
+func (m *model) enter(cloud app.Cloud, site core.Site) {
+	m.Session.Cloud = cloud
+	m.site = site
+	m.draft = spec.Draft{}
+	m.live = nil
+	m.offline = nil
+	m.notice = ""
+	m.lists = newLists()
 	m.stack = []screen{m.lists[0]}
 }

@@ -128,9 +128,9 @@ func (c *rowCache) measure() (size int, oldest *slot) {
 
 // startReading is rowCache.get for the visitor.
 func (v *visit) startReading(view *browse.View) (latest, coming *listing) {
-	s, cloud, zone := v.server, v.cloud, v.site.Zone
+	s, session, zone := v.server, v.app, v.site.Zone
 	return s.rows.get(slotKey{v.session, zone, view}, func(page func([]*browse.Row)) error {
-		err := view.Read(s.ctx, s.Engine, cloud, page)
+		err := view.Read(s.ctx, session, page)
 		s.outages.note(zone, err)
 		return err
 	})

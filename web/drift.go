@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/internal/specworker"
 	"oneplan/web/templates"
 )
@@ -22,36 +23,32 @@ func watching(h handler) handler {
 	}
 }
 
-func (s *Server) watched(func(string) string) (core.Intents, []core.Finding, error) {
+func (s *Server) watched(func(app.Question) string) (core.Request, []core.Finding, error) {
 	files, access, err := s.Watch()
 	if err != nil {
-		return core.Intents{}, nil, err
+		return core.Request{}, nil, err
 	}
 	return specworker.Load(s.ctx, files, access, specworker.ForOperator)
 }
 
-// drift files nothing and waits for nothing: a VM that is between states shows as such.
+// drift saves nothing and waits for nothing: a VM that is between states shows as such.
 func (v *visit) drift() error {
 	if err := v.requireOned(); err != nil {
 		return err
 	}
-	var plan *core.Plan
-	intents, faults, err := v.server.watched(nil)
-	if len(faults) > 0 {
-		err = specFaults(faults)
-	} else if err == nil {
-		plan, err = v.server.Engine.Plan(v.ctx, v.cloud, intents, nil)
-		v.noteContact(err)
-	}
+	proposal, err := v.app.Propose(v.ctx, app.Source{Load: v.server.watched}, nil)
+	v.noteContact(err)
 	switch {
 	case errors.Is(err, core.ErrUnauthenticated):
 		return err
 	case err != nil:
 		return v.render(http.StatusOK, templates.Drift(v.frame(), templates.Changes{}, problemOf(err)))
 	}
-	return v.render(http.StatusOK, templates.Drift(v.frame(), v.changesOf(plan), nil))
+	return v.render(http.StatusOK, templates.Drift(v.frame(), v.changesOf(proposal.Plan), nil))
 }
 
 func (v *visit) planDrift() error {
-	return v.plan(origin{title: "The watched specs", back: "/drift", intents: v.server.watched})
+	return v.plan(origin{Source: app.Source{Load: v.server.watched}, title: msgWatchedSpecs.With(), back: "/drift"})
 }
+
+var msgWatchedSpecs = core.DefineMessage("web.watched-specs", "The watched specs")

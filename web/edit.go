@@ -19,29 +19,13 @@ import (
 // mostStaged bounds a session's draft.
 const mostStaged = 200_000
 
-// editorsOf gives the names of each list's forms.
-var editorsOf = map[*browse.View][]string{
-	browse.VMs: {"state", "sizes", "context", "tags", "sets", "host"}, browse.Quotas: {"limits"}, browse.Hosts: {"settings", "tags"}, browse.Clusters: {"settings", "tags"},
-}
-
-// editor shows a form for some objects or, for a POST, stages what it says.
-type editor func(*visit, templates.Targets) error
-
-func editorNamed(view *browse.View, name string) (editor, bool) {
-	return map[string]editor{
-		"state": (*visit).editState, "sizes": formEditor(browse.Sizes), "limits": formEditor(browse.Limits), "settings": formEditor(browse.Settings),
-		"sets": formEditor(browse.Sets), "host": formEditor(browse.Migration),
-		"context": keysEditor(core.SectionContext), "tags": keysEditor(core.SectionTags),
-	}[name], slices.Contains(editorsOf[view], name)
-}
-
 func (v *visit) isPost() bool { return v.r.Method == http.MethodPost }
 
 // edit reads the objects afresh. A form carries their keys, so that it stages for those that it has named,
 // whatever has become of the selection in another tab.
 func (v *visit) edit(view *browse.View) error {
 	name := chi.URLParam(v.r, "editor")
-	serve, known := editorNamed(view, name)
+	editor, known := view.Editor(name)
 	if !known {
 		return core.ErrAbsent
 	}
@@ -64,12 +48,19 @@ func (v *visit) edit(view *browse.View) error {
 		return refusal{http.StatusUnprocessableEntity, fmt.Sprintf("no more than %d changes can be staged; apply or drop some first", mostStaged)}
 	}
 	back := v.wayBack("back", templates.ListPath(view))
-	return serve(v, templates.Targets{Zone: v.site.Zone, View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)})
+	targets := templates.Targets{Zone: v.site.Zone, View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)}
+	switch {
+	case editor.IsStates:
+		return v.editState(targets)
+	case editor.Section != "":
+		return v.editKeys(targets, editor.Section)
+	}
+	return v.editForm(targets, editor.Form(rows, v.session.staged()))
 }
 
 func (v *visit) editState(targets templates.Targets) error {
 	shutdown := core.Shutdown(v.value("shutdown"))
-	if !slices.Contains(browse.Shutdowns, shutdown) {
+	if !slices.Contains(core.Shutdowns, shutdown) {
 		shutdown = browse.StagedShutdown(v.session.staged(), targets.Rows)
 	}
 	moves := browse.Moves(targets.Rows, shutdown)
@@ -81,7 +72,7 @@ func (v *visit) editState(targets templates.Targets) error {
 		return refusal{http.StatusUnprocessableEntity, "a state is " + core.List(core.DesiredStates, "or")}
 	}
 	v.session.with(func(state *state) { state.notice = moves[chosen].Stage(&state.draft) })
-	if !moves[chosen].Possible {
+	if !moves[chosen].Possible() {
 		return v.redirect(targets.Here)
 	}
 	return v.redirect(targets.Back)
@@ -95,48 +86,42 @@ func (v *visit) typeInto(form *browse.Form) {
 
 func splitList(text string) []string { return strings.Split(text, ",") }
 
-func formEditor(of func([]*browse.Row) *browse.Form) editor {
-	return func(v *visit, targets templates.Targets) error {
-		form, staged := of(targets.Rows), false
-		if form.Fill(v.session.staged()); !v.isPost() {
-			return v.render(http.StatusOK, templates.Form(v.frame(), targets, form))
-		}
-		v.typeInto(form)
-		v.session.with(func(state *state) { state.notice, staged = form.Stage(&state.draft) })
-		if !staged {
-			return v.render(http.StatusUnprocessableEntity, templates.Form(v.frame(), targets, form))
-		}
-		return v.redirect(targets.Back)
+func (v *visit) editForm(targets templates.Targets, form *browse.Form) error {
+	if !v.isPost() {
+		return v.render(http.StatusOK, templates.Form(v.frame(), targets, form))
 	}
-}
-
-func keysEditor(section core.Section) editor {
-	return func(v *visit, targets templates.Targets) error {
-		keys := browse.KeysOf(targets.Rows, section)
-		page := templates.KeysPage{Targets: targets, Keys: keys, Draft: v.session.staged(), Key: v.value("key")}
-		switch {
-		case !v.isPost():
-			page.Value, page.Hide = keys.Current(page.Draft, core.Key(page.Key))
-			return v.render(http.StatusOK, templates.Keys(v.frame(), page))
-		case v.r.PostForm.Has("remove"):
-			v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
-		case v.r.PostForm.Has("unstage"):
-			v.session.with(func(state *state) { browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage")))) })
-		default:
-			setting := v.typedSetting(&page)
-			if page.KeyProblem+page.ValueProblem != "" {
-				return v.render(http.StatusUnprocessableEntity, templates.Keys(v.frame(), page))
-			}
-			v.stageKey(keys, setting.Field, setting.Value)
-		}
-		return v.redirect(targets.Here)
+	v.typeInto(form)
+	var staged bool
+	v.session.with(func(state *state) { state.notice, staged = form.Stage(&state.draft) })
+	if !staged {
+		return v.render(http.StatusUnprocessableEntity, templates.Form(v.frame(), targets, form))
 	}
+	return v.redirect(targets.Back)
 }
-
+func (v *visit) editKeys(targets templates.Targets, section core.Section) error {
+	keys := browse.KeysOf(targets.Rows, section)
+	page := templates.KeysPage{Targets: targets, Keys: keys, Draft: v.session.staged(), Key: v.value("key")}
+	switch {
+	case !v.isPost():
+		page.Value, page.Hide = keys.Current(page.Draft, core.Key(page.Key))
+		return v.render(http.StatusOK, templates.Keys(v.frame(), page))
+	case v.r.PostForm.Has("remove"):
+		v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
+	case v.r.PostForm.Has("unstage"):
+		v.session.with(func(state *state) { browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage")))) })
+	default:
+		setting := v.typedSetting(&page)
+		if page.KeyProblem+page.ValueProblem != "" {
+			return v.render(http.StatusUnprocessableEntity, templates.Keys(v.frame(), page))
+		}
+		v.stageKey(keys, setting.Field, setting.Value)
+	}
+	return v.redirect(targets.Here)
+}
 func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) {
 	v.session.with(func(state *state) {
 		browse.Stage(&state.draft, keys.Rows, field, value)
-		state.notice = browse.Remark{Text: preview.Safe("Staged "+field.String()) + " for " + browse.SubjectOf(keys.Rows) + ".", Tone: preview.Good}
+		state.notice = browse.Remark{Text: preview.Safe("Staged "+field.String()) + " for " + browse.SubjectOf(keys.Rows) + ".", Tone: core.Good}
 	})
 }
 
@@ -147,11 +132,11 @@ func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	setting := page.Keys.Setting(page.Key, text, page.Hide || v.value("secret") != "")
 	sample := setting
 	sample.Value = core.Plain("x")
-	switch faults := spec.Check(sample); {
+	switch fault := spec.Check(sample); {
 	case setting.Field.Key == "":
 		page.KeyProblem = "Give the key a name."
-	case len(faults) > 0:
-		page.KeyProblem = preview.Safe(faults[0].Message + " " + faults[0].Remedy)
+	case fault != nil:
+		page.KeyProblem = browse.FaultText(fault)
 	case page.Value != "" && v.value("secret") != "":
 		page.ValueProblem = "Fill in the value or the secret, not both."
 	case text == "" && (setting.Value.IsSecret() || page.Keys.Held[setting.Field.Key].IsSecret()):

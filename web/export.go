@@ -7,7 +7,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
-	"oneplan/core/browse"
+	"oneplan/core/kinds"
+	"oneplan/core/spec"
 )
 
 func (v *visit) attach(name, mediaType string, data []byte) error {
@@ -20,18 +21,18 @@ func (v *visit) attach(name, mediaType string, data []byte) error {
 // export gives all that the visitor sees of a kind, as a spec or, for quotas, as a table.
 func (v *visit) export() error {
 	kind, format := core.Kind(chi.URLParam(v.r, "kind")), chi.URLParam(v.r, "format")
-	if _, areOwners := core.DefaultsOf[kind]; !slices.Contains(browse.ExportedKinds, kind) || format != "hcl" && (format != "csv" || !areOwners) {
+	if !slices.Contains(kinds.All.Names(), kind) || format != "hcl" && (format != "csv" || !spec.HasTable(kind)) {
 		return core.ErrAbsent
 	}
 	if err := v.requireOned(); err != nil {
 		return err
 	}
-	draft, _, err := browse.Export(v.ctx, v.server.Engine, v.cloud, []core.Kind{kind}, nil)
+	export, err := v.app.Export(v.ctx, []core.Kind{kind}, nil)
 	switch {
 	case err != nil:
 		return err
 	case format == "csv":
-		return v.attach(string(kind)+".csv", "text/csv", draft.CSV(kind))
+		return v.attach(string(kind)+".csv", "text/csv", spec.CSV(export.Request, kind))
 	}
-	return v.attach(string(kind)+".hcl", "text/plain", draft.HCL())
+	return v.attach(string(kind)+".hcl", "text/plain", spec.HCL(export.Request))
 }

@@ -1,16 +1,16 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
@@ -23,7 +23,7 @@ func (v *visit) history() (err error) {
 		User: strings.TrimSpace(v.value("person")), Object: strings.TrimSpace(v.value("object")), Unfinished: v.value("show") == "unfinished",
 		Offset: page.Paging.Offset(), Limit: runsPerPage + 1,
 	}
-	if kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/"); strings.ContainsAny(filter.Object, " /") && slices.Contains(core.PlannedKinds, core.Kind(kind)) {
+	if kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/"); strings.ContainsAny(filter.Object, " /") && kinds.Of(core.Kind(kind)) != nil {
 		filter.Kind, filter.Object = core.Kind(kind), name
 	}
 	day := func(name string, later int) time.Time {
@@ -37,7 +37,7 @@ func (v *visit) history() (err error) {
 		return time.Time{}
 	}
 	if filter.Since, filter.Before = day("from", 0), day("to", 1); page.Problem == "" {
-		if page.Runs, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, filter); err != nil {
+		if page.Runs, err = v.app.Runs(v.ctx, filter); err != nil {
 			return err
 		}
 	}
@@ -45,21 +45,9 @@ func (v *visit) history() (err error) {
 	return v.render(http.StatusOK, templates.History(v.frame(), page))
 }
 
-// findRun gives core.ErrAbsent for a run that the visitor may not see.
-func (v *visit) findRun(ctx context.Context, id core.RunID) (*core.Run, error) {
-	runs, err := v.server.Engine.VisibleRuns(ctx, v.cloud, core.RunFilter{IDPrefix: string(id), Limit: 1})
-	if err != nil {
-		return nil, err
-	}
-	if len(runs) == 0 || runs[0].ID != id {
-		return nil, core.ErrAbsent
-	}
-	return runs[0], nil
-}
-
 func onRun(h func(*visit, *core.Run) error) handler {
 	return func(v *visit) error {
-		run, err := v.findRun(v.ctx, core.RunID(chi.URLParam(v.r, "run")))
+		run, err := v.app.Run(v.ctx, core.RunID(chi.URLParam(v.r, "run")))
 		if err != nil {
 			return err
 		}
@@ -71,26 +59,28 @@ func onRun(h func(*visit, *core.Run) error) handler {
 func (v *visit) runPage(run *core.Run) (err error) {
 	page := templates.RunPage{Run: run, Paging: v.paging(len(run.Plan.Changes), entriesPerPage)}
 	page.Changes = templates.PageOf(preview.ByUrgency(run), page.Paging)
-	if live := v.server.runs.of(run.Plan.ID); live != nil {
+	if live := v.app.Live(run.Plan.ID); live != nil {
+		progress := live.Progress()
 		page.IsOurs = true
-		page.States, page.Cancelled = live.progress()
+		page.States = progress.States
+		page.Cancelled = progress.Cancelled
 	}
-	if page.SavedPlan, err = v.server.Engine.SavedPlan(v.ctx, v.cloud, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
+	if page.SavedPlan, err = v.app.SavedPlan(v.ctx, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
 	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
 		page.SavedPlan = nil
 	}
-	if page.Undos, err = v.server.Engine.VisibleRuns(v.ctx, v.cloud, core.RunFilter{Undoes: run.ID}); err != nil {
+	if page.Undos, err = v.app.Runs(v.ctx, core.RunFilter{Undoes: run.ID}); err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, templates.Run(v.frame(), page))
 }
 
 func (v *visit) cancelRun(run *core.Run) error {
-	if live := v.server.runs.of(run.Plan.ID); live != nil {
+	if live := v.app.Live(run.Plan.ID); live != nil {
 		v.server.Log.Info("run cancelled", "user", v.site.Caller.Name, "run", run.ID)
-		live.stop()
+		live.Cancel(v.site.Caller.Named)
 	} else if run.Status == core.RunRunning {
 		return refusal{http.StatusConflict, "this run belongs to another process, and can be cancelled only there"}
 	}
@@ -98,5 +88,8 @@ func (v *visit) cancelRun(run *core.Run) error {
 }
 
 func (v *visit) planUndo(run *core.Run) error {
-	return v.plan(origin{title: "Undo of run " + string(run.ID), back: templates.RunPath(run.ID), undoes: run.ID})
+	title := msgUndoOfRun.With(run.ID)
+	return v.plan(origin{Source: app.Source{Undo: run.ID}, title: title, back: templates.RunPath(run.ID)})
 }
+
+var msgUndoOfRun = core.DefineMessage("web.undo-of-run", "Undo of run %s")

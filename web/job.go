@@ -12,7 +12,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/preview"
 	"oneplan/internal/panics"
 	"oneplan/web/templates"
@@ -34,7 +34,7 @@ type job struct {
 }
 
 // work gives the page to go to when it has succeeded.
-type work func(ctx context.Context, listen engine.Listener) (next string, err error)
+type work func(ctx context.Context, listen app.Listener) (next string, err error)
 
 // start goes straight to the result if that comes soon, and else to a page that waits for it.
 func (v *visit) start(title, back string, do work) error {
@@ -97,25 +97,20 @@ func (v *visit) jobPage() error {
 	case errors.Is(j.err, core.ErrUnauthenticated):
 		return j.err
 	}
-	if missing, asks := errors.AsType[*missingVariables](j.err); asks {
-		return v.render(http.StatusOK, templates.Variables(v.frame(), j.title, missing.names, j.back))
+	if missing, asks := errors.AsType[*missingSecrets](j.err); asks {
+		return v.render(http.StatusOK, templates.Variables(v.frame(), j.title, missing.All, j.back))
 	}
 	v.noteContact(j.err)
 	return v.render(http.StatusOK, templates.Stopped(v.frame(), j.title, problemOf(j.err), j.back))
 }
 
-// specFaults are what is wrong with a spec itself.
-type specFaults []core.Finding
-
-func (f specFaults) Error() string { return "the spec has " + core.Count(len(f), "error") }
-
 // problemOf tells why there is no plan, or why one cannot run.
 func problemOf(err error) *templates.Problem {
 	problem := &templates.Problem{Text: sentence(err.Error())}
-	if stale, isStale := errors.AsType[*engine.StaleError](err); isStale {
+	if stale, isStale := errors.AsType[*app.StaleError](err); isStale {
 		problem.Text, problem.Drifts = "This plan is stale: the cloud has changed since it was made.", stale.Drifts
 	}
-	if faults, are := errors.AsType[specFaults](err); are {
+	if faults, are := errors.AsType[app.SpecFaults](err); are {
 		problem.Faults = faults
 	}
 	return problem

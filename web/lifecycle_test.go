@@ -28,13 +28,13 @@ func TestAnotherSessionMakesAnOnboardingAnewAndDeletesByCount(t *testing.T) {
 		  pending  = true
 		}`).Shows("3 to add, 1 to change").Lacks("s3cret")
 	other := d.as(auditor)
-	asked := other.Post(plan.Path + "/renew").Shows("PASSWORD")
+	asked := other.Post(plan.Path + "/renew").Shows("Secret for password of user xeve")
 	other.Post(asked.Path, "secret-0", "s3cret").Shows("3 to add, 1 to change").Apply().Ends("succeeded")
 	d.wrote("addadmin:101 addrule:200000065 allocate:0 allocate:0 chown:3 instantiate:0 quota:5")
 
 	d.as("xeve:s3cret").Upload("a.hcl", "vm \"xweb1\" {\nid = 1\ndelete = true\n}").Shows("blocker not-visible")
 	plan = other.Upload("a.hcl", "vm \"xnew\" {\nid = 3\ndelete = true\n}\nuser \"xeve\" { delete = true }")
-	plan = d.as(admin).Post(plan.Path+"/renew").Shows("2 to delete", "Type their number")
+	plan = d.as(admin).Post(plan.Path+"/renew").Shows("2 to delete", "Type 2 to delete these 2 objects")
 	for _, wrong := range []string{"", "yes", "xnew"} {
 		plan.Apply("deletes", wrong).Is(http.StatusUnprocessableEntity).Shows("not what was asked for")
 	}
@@ -79,7 +79,7 @@ func TestBrowserDeleteInAnotherZone(t *testing.T) {
 	b.See("zone south")
 	b.Open(d.url + path)
 	b.See("1 to delete", "disk: volatile, 100 MB")
-	b.Fill("This deletes vm sfar.*", "sfar")
+	b.Fill("Type sfar to delete this VM.*", "sfar")
 	b.Click("Apply plan.*")
 	b.See("1 deleted")
 	if d.wrote(""); south.State(0) != "done" {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/web"
 )
 
@@ -20,13 +20,13 @@ func TestAnUploadCanUseTheWholeLanguageWithinLimits(t *testing.T) {
 }
 
 // faultyStore is a history with a fault in it.
-type faultyStore struct{ engine.Store }
+type faultyStore struct{ app.Store }
 
 func (faultyStore) Begin(context.Context, *core.Run) error { panic("a fault") }
 
 func TestAPanicInARunDoesNotEndTheDashboard(t *testing.T) {
 	d := newDashboard(t)
-	d.start(func(options *web.Options) { options.Engine = engine.New(faultyStore{d.newStore()}) })
+	d.start(func(options *web.Options) { options.App = app.New(faultyStore{d.newStore()}) })
 	person := d.as(ann)
 	person.Upload("a.hcl", tagWeb1).Apply().Shows("a fault of its own")
 	person.Get("/vms").Shows("xweb1")

@@ -11,7 +11,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
 
@@ -34,7 +33,7 @@ func narrow(view *browse.View, all []*browse.Row, query url.Values) (rows []*bro
 	}
 	heading, descending := strings.CutPrefix(query.Get("sort"), "-")
 	order = view.Order
-	if column := slices.IndexFunc(view.Columns, func(c browse.Column) bool { return strings.EqualFold(c.Heading, heading) }); column >= 0 {
+	if column := view.ColumnUnder(heading); column >= 0 {
 		order = browse.Order{Column: column, Descending: descending}
 	}
 	if order != view.Order {
@@ -53,7 +52,7 @@ func (v *visit) list(view *browse.View) error {
 	if err != nil {
 		return err
 	}
-	page := templates.ListPage{View: view, Total: len(all.rows), Read: all.began, IsOld: isOld, Draft: v.session.staged(), Editors: editorsOf[view]}
+	page := templates.ListPage{View: view, Total: len(all.rows), Read: all.began, IsOld: isOld, Draft: v.session.staged()}
 	rows, order, problem := narrow(view, all.rows, v.r.Form)
 	page.Paging, page.Order, page.Problem, page.Selected = v.paging(len(rows), rowsPerPage), order, problem, v.selection(view)
 	page.Rows, page.Hidden = templates.PageOf(rows, page.Paging), len(page.Selected)
@@ -108,11 +107,11 @@ func (v *visit) selectRows(view *browse.View) error {
 		}
 		state.selected[view] = selected
 	})
-	switch _, edits := editorNamed(view, action); {
+	switch _, edits := view.Editor(action); {
 	case edits && len(selected) > 0:
 		return v.redirect(templates.EditPath(view, action, "", back))
 	case edits:
-		v.tell(browse.Remark{Text: "Tick some rows first.", Tone: preview.Careful})
+		v.tell(browse.Remark{Text: "Tick some rows first.", Tone: core.Careful})
 	}
 	return v.redirect(back)
 }
@@ -121,11 +120,11 @@ func (v *visit) pick(view *browse.View, keys []string) ([]*browse.Row, error) {
 	if err := v.requireOned(); err != nil {
 		return nil, err
 	}
-	return view.Pick(v.ctx, v.server.Engine, v.cloud, keys)
+	return view.Pick(v.ctx, v.app, keys)
 }
 
 func (v *visit) details(view *browse.View) error {
-	const recent = 10
+
 	rows, err := v.pick(view, []string{chi.URLParam(v.r, "key")})
 	if err != nil {
 		return err
@@ -133,14 +132,11 @@ func (v *visit) details(view *browse.View) error {
 	if len(rows) == 0 {
 		return core.ErrAbsent
 	}
-	row, filter := rows[0], core.RunsOn(rows[0].Ref)
-	filter.Limit = recent
-	runs, err := v.server.Engine.VisibleRuns(v.ctx, v.cloud, filter)
+	row := rows[0]
+	runs, err := v.app.RunsOn(v.ctx, row.Ref)
 	if err != nil {
 		return err
 	}
-	runs = slices.DeleteFunc(runs, func(run *core.Run) bool { return preview.Past([]*core.Run{run}, row.Ref) == nil })
-	return v.render(http.StatusOK, templates.Details(v.frame(), templates.DetailsPage{
-		View: view, Row: row, Groups: preview.Details(row.Ref, row.Object, row.Cloud), Staged: v.session.staged().Of(row.Ref), Runs: runs, Editors: editorsOf[view],
-	}))
+	page := templates.DetailsPage{View: view, Row: row, Groups: browse.Details(row), Staged: v.session.staged().Of(row.Ref), Runs: runs}
+	return v.render(http.StatusOK, templates.Details(v.frame(), page))
 }

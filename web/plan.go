@@ -12,9 +12,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
-	"oneplan/core/planfile"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
@@ -31,7 +30,7 @@ func (v *visit) plans() error { return v.showPlans(http.StatusOK, "") }
 func (v *visit) showPlans(status int, problem string) (err error) {
 	page := templates.PlansPage{Paging: v.paging(templates.Uncounted, rowsPerPage), WaitingOnly: v.value("show") == "waiting", UploadProblem: problem}
 	filter := core.SavedPlanFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
-	if page.SavedPlans, err = v.server.Engine.SavedPlans(v.ctx, v.cloud, filter); err != nil {
+	if page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter); err != nil {
 		return err
 	}
 	page.SavedPlans = templates.Trim(page.SavedPlans, &page.Paging)
@@ -40,7 +39,7 @@ func (v *visit) showPlans(status int, problem string) (err error) {
 
 func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
 	return func(v *visit) error {
-		saved, err := v.server.Engine.SavedPlan(v.ctx, v.cloud, core.PlanID(chi.URLParam(v.r, "plan")))
+		saved, err := v.app.SavedPlanWithSteps(v.ctx, core.PlanID(chi.URLParam(v.r, "plan")))
 		if err != nil {
 			return err
 		}
@@ -54,7 +53,7 @@ func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
 
 // changesOf gives the requested page of a plan's preview, with what is blocked first.
 func (v *visit) changesOf(plan *core.Plan) templates.Changes {
-	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q"), Each: v.value("each") != "", CanSkip: browse.CanSkip(plan)}
+	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q"), Each: v.value("each") != "", CanSkip: app.CanSkip(plan)}
 	entries := slices.Clone(changes.Preview.Entries)
 	if grouped := changes.Preview.Grouped().Entries; len(grouped) < len(entries) && changes.Search == "" {
 		if changes.HasGroups = true; !changes.Each {
@@ -78,62 +77,77 @@ func (v *visit) planPage(saved *core.SavedPlan) error {
 
 // showPlan fills in a page that has only what was typed, and what is wrong with that.
 func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanPage) (err error) {
-	e, shown := v.server.Engine, saved.Plan
-	v.r.URL.Path, page.SavedPlan, page.Required = templates.PlanPath(saved.ID), saved, e.Reviews == engine.ReviewsRequired
-	brief, stop := context.WithTimeout(v.ctx, checkPatience)
-	defer stop()
+	v.r.URL.Path = templates.PlanPath(saved.ID)
+	page.SavedPlan = saved
+	page.Required = v.app.RequiresReview
+	proposal := app.ProposalOf(saved)
 	if saved.Run != "" {
-		if page.Run, err = v.findRun(v.ctx, saved.Run); err != nil {
-			return err
-		}
-	} else if saved.Runnable && !saved.Has(core.Rejected) && len(shown.Changes) <= checkedWhenOpened && v.outage() == nil {
-		switch proposal, err := e.Offer(brief, v.cloud, saved); {
-		case errors.Is(err, core.ErrUnauthenticated):
-			return err
-		case brief.Err() != nil:
-		case err != nil:
-			page.Problem = problemOf(err)
-			v.noteContact(err)
-		default:
-			shown = proposal.Plan
-		}
+		page.Run, err = v.app.Run(v.ctx, saved.Run)
+	} else if rechecked, problem := v.recheck(saved); rechecked != nil {
+		proposal = rechecked
+	} else if errors.Is(problem, core.ErrUnauthenticated) {
+		err = problem
+	} else if problem != nil {
+		page.Problem = problemOf(problem)
 	}
-	page.Changes = v.changesOf(shown)
-	_, page.Changes.CanRenew = v.sourceOf(saved)
-	page.Changes.Path, page.Changes.ConsentForAll = templates.PlanPath(saved.ID), saved.Plan.Undoes != ""
-	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && browse.CanPace(saved.Plan) {
+	if err != nil {
+		return err
+	}
+	page.Changes = v.changesOf(proposal.Plan)
+	page.Changes.Path = templates.PlanPath(saved.ID)
+	page.Changes.ConsentForAll = saved.Plan.Undoes != ""
+	_, whyNot := v.renewalOf(saved)
+	page.Changes.CanRenew = whyNot == nil
+	if whyNot != nil {
+		page.NoRenewal = sentence(whyNot.Error())
+	}
+	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && app.CanPace(saved.Plan) {
 		page.Rollout = browse.RolloutForm(saved.Plan.Rollout)
 	}
 	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets)
-	heldBack := e.MayApply(saved)
-	problem := page.Confirm.Problem
-	page.Confirm = v.confirmation(engine.Propose(shown), saved.Digest, heldBack)
-	page.Confirm.Problem = problem
+
+	heldBack := v.app.MayApply(v.ctx, proposal)
+	wrongAnswer := page.Confirm.Problem
+	page.Confirm = v.confirmationForm(proposal, saved.Digest, heldBack)
+	page.Confirm.Problem = wrongAnswer
 	// Once it has run, a review is of use only to let the run be resumed.
-	if !v.server.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
+	if !v.app.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
+		isStale := page.Problem != nil && page.Problem.Drifts != nil
 		page.May = func(decision core.Decision) bool {
-			return engine.MayDecide(v.site.Caller, saved, decision) == nil && (page.Problem == nil || page.Problem.Drifts == nil || decision == core.Rejected)
+			closes := decision == core.Rejected || decision == core.Withdrawn
+			return app.MayDecide(v.site.Caller, saved, decision) == nil && (closes || !isStale)
 		}
 	}
 	return v.render(status, templates.Plan(v.frame(), page))
 }
 
+// recheck gives neither a proposal nor a problem for a plan that cannot run, or cannot be checked in a moment.
+func (v *visit) recheck(saved *core.SavedPlan) (*app.Proposal, error) {
+	if !saved.Runnable || saved.IsClosed() || len(saved.Plan.Changes) > checkedWhenOpened || v.outage() != nil {
+		return nil, nil
+	}
+	brief, stop := context.WithTimeout(v.ctx, checkPatience)
+	defer stop()
+	proposal, err := v.app.Recheck(brief, saved)
+	if brief.Err() != nil {
+		return nil, nil
+	}
+	v.noteContact(err)
+	return proposal, err
+}
+
 func (v *visit) decide(saved *core.SavedPlan) error {
 	decision, comment := core.Decision(v.value("decision")), core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
-	err := v.server.Engine.Decide(v.ctx, v.cloud, saved.ID, v.value("digest"), decision, comment)
-	if _, byReview := errors.AsType[engine.ReviewError](err); byReview {
+	err := v.app.Decide(v.ctx, saved.ID, v.value("digest"), decision, comment)
+	if _, byReview := errors.AsType[app.ReviewError](err); byReview {
 		return v.showPlan(http.StatusForbidden, saved, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
 	}
 	if err != nil {
 		return err
 	}
 	v.server.Log.Info("plan "+string(decision), "user", v.site.Caller.Name, "plan", saved.ID, "digest", saved.Digest)
-	// What is under review should not slip into the author's next plan.
-	if o := v.originOf(saved); decision == core.Submitted && o != nil && o.staged != nil {
-		v.session.with(func(state *state) {
-			browse.DropPlanned(&state.draft, o.staged)
-			clear(state.selected)
-		})
+	if o := v.originOf(saved); decision == core.Submitted && o != nil {
+		v.dropPlanned(o.staged)
 	}
 	return v.redirect(templates.PlanPath(saved.ID))
 }
@@ -150,12 +164,12 @@ func (v *visit) download(saved *core.SavedPlan) (err error) {
 		mediaType, err = "text/html", shown.HTML(&data, facts)
 	case format != "json":
 		return core.ErrAbsent
-	case saved.Plan.Blocked():
-		return refusal{http.StatusConflict, "a blocked plan cannot be a plan file"}
 	default:
-		var encoded []byte
-		encoded, err = planfile.Encode(saved.Plan)
 		mediaType = "application/json"
+		encoded, whyNot := app.ProposalOf(saved).PlanFile()
+		if whyNot != nil {
+			return refusal{http.StatusConflict, whyNot.Error()}
+		}
 		data.Write(encoded)
 	}
 	if err != nil {

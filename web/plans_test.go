@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/internal/setup"
 	"oneplan/one/sim"
@@ -30,7 +30,7 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 		Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: &complaints, From: "a terminal", Releases: sim.Releases,
 		Getenv: func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
 		Open: func(context.Context, bool, []string) (cli.Backend, error) {
-			return cli.Backend{Engine: engine.New(d.newStore()), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
+			return cli.Backend{App: app.New(d.newStore()), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
 		},
 	}
 	if status := app.Run(d.t.Context(), args); status != wantStatus {
@@ -179,7 +179,7 @@ func TestConsentIsGivenInPlace(t *testing.T) {
 	blocked := person.Post("/staged/plan").Shows("2 blockers", "Allow stopping it").Lacks("Apply plan")
 	blocked.Apply().Shows("The plan is blocked")
 	person.Get(blocked.Path + "/download/json").Is(http.StatusConflict)
-	d.as(admin).Post(blocked.Path+"/renew", "consent", "all").Is(http.StatusConflict)
+	d.as(admin).Post(blocked.Path+"/renew", "consent", "all").Shows("2 VMs restart")
 	half := person.Post(blocked.Path+"/renew", "consent", "vm/1").Shows("1 blocker.* vm xweb2 .* blocked .* vm xweb1")
 	d.wrote("")
 	person.Post(half.Path+"/renew", "consent", "all").Shows("2 VMs restart", "running poweroff poweroff resize resume running").Apply().Ends("succeeded")

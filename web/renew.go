@@ -5,53 +5,60 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
 
-// sourceOf gives an origin for a new plan to the same end. Only the steps of a plan without blockers tell all that was asked for.
-func (v *visit) sourceOf(saved *core.SavedPlan) (o origin, ok bool) {
-	switch own := v.originOf(saved); {
-	case own != nil:
+// renewalOf gives the origin of a new plan for what a saved one was asked for.
+func (v *visit) renewalOf(saved *core.SavedPlan) (o origin, err error) {
+	if own := v.originOf(saved); own != nil {
 		o = *own
-	case saved.Plan.Undoes != "":
-		o = origin{title: saved.Title, undoes: saved.Plan.Undoes}
-	case saved.Runnable:
-		o = origin{title: saved.Title, intents: browse.LoadPlan(saved.Plan)}
-	default:
-		return o, false
+	} else {
+		o.Source, err = app.Renewal(saved.Plan)
+		o.title = saved.Title
 	}
 	o.back = templates.PlanPath(saved.ID)
-	return o, true
+	return o, err
 }
 
 // renew makes a new plan from the cloud as it is now, amended as the form says: with consent for
 // some VMs or for all, without what is blocked, or with another rollout.
 func (v *visit) renew(saved *core.SavedPlan) error {
-	o, ok := v.sourceOf(saved)
-	if !ok {
-		return refusal{http.StatusConflict, "what this plan was made from is no longer at hand; stage or upload it again"}
+	o, err := v.renewalOf(saved)
+	if err != nil {
+		return refusal{http.StatusConflict, err.Error()}
 	}
-	named, vms := map[string]bool{}, map[core.Code][]core.Ref{}
+	named := map[string]bool{}
 	for _, key := range splitList(v.value("consent")) {
 		named[key] = true
 	}
+	vms := map[core.Code][]core.Ref{}
 	for _, finding := range saved.Plan.Findings {
-		if _, asks := spec.Consents[finding.Code]; asks && (named["all"] || named[finding.Object.Key()]) {
+		if _, asks := core.Consents[finding.Code]; asks && (named["all"] || named[finding.Object.Key()]) {
 			vms[finding.Code] = append(vms[finding.Code], finding.Object)
 		}
 	}
 	for code, consenting := range vms {
-		o.amended = o.amended.Consenting(code, consenting...)
+		o.Amendments = o.Amendments.Consenting(code, consenting...)
 	}
-	o.amended.SkipBlocked = o.amended.SkipBlocked || v.r.PostForm.Has("skip")
-	if slices.ContainsFunc(spec.RolloutKeys, func(key core.Key) bool { return v.r.PostForm.Has(string(key)) }) {
-		form := browse.RolloutForm(nil)
+	o.Amendments.SkipBlocked = o.Amendments.SkipBlocked || v.r.PostForm.Has("skip")
+	form := browse.RolloutForm(nil)
+	if slices.ContainsFunc(form.Entries, func(e *browse.Entry) bool { return v.r.PostForm.Has(e.Field.String()) }) {
 		v.typeInto(form)
-		if o.amended.Rollout = form.Rollout(); !o.amended.Rollout.Given {
+		o.Amendments.Rollout = form.Rollout()
+		if !o.Amendments.Rollout.Given {
 			return v.showPlan(http.StatusUnprocessableEntity, saved, templates.PlanPage{Rollout: form})
 		}
 	}
 	return v.plan(o)
+}
+
+// renewRun makes a new plan for what a run was asked for. That has what the run went without.
+func (v *visit) renewRun(run *core.Run) error {
+	source, err := v.app.RenewalOfRun(v.ctx, run)
+	if err != nil {
+		return refusal{http.StatusConflict, err.Error()}
+	}
+	return v.plan(origin{Source: source, back: templates.RunPath(run.ID)})
 }

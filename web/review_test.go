@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/planfile"
 	"oneplan/internal/testkit/webtest"
 )
@@ -53,7 +53,7 @@ func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
 	d.wrote("update:1")
 }
 
-func TestTheEngineItselfRefusesWhatIsNotApproved(t *testing.T) {
+func TestTheAppItselfRefusesWhatIsNotApproved(t *testing.T) {
 	d := newDashboard(t, requireReview)
 	author := d.as(ann)
 	page := author.Upload("a.hcl", tagWeb1)
@@ -61,13 +61,14 @@ func TestTheEngineItselfRefusesWhatIsNotApproved(t *testing.T) {
 	d.check(err)
 	refuses := func(what string) {
 		t.Helper()
-		_, err := d.server.Engine.Apply(t.Context(), d.client.As(core.Secret(ann)), engine.Propose(plan), engine.Options{Listen: func(core.Event) {}})
-		if _, byReview := errors.AsType[engine.ReviewError](err); !byReview {
+		_, err := app.Session{App: d.server.App, Cloud: d.client.As(core.Secret(ann))}.Apply(t.Context(), app.ProposalOf(&core.SavedPlan{Plan: plan}), app.Confirmation{}, app.Observer{})
+		if _, byReview := errors.AsType[app.ReviewError](err); !byReview {
 			t.Errorf("%s: %v", what, err)
 		}
 	}
 	refuses("a draft")
 	approve(page, d.as(auditor))
+	plan = plan.Copy()
 	plan.Changes[0].Steps[0].Sets[0].After = core.Plain("forged")
 	refuses("other steps under the approved id")
 	forged, err := planfile.Encode(plan)
@@ -125,13 +126,14 @@ func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
 	forge := func(alter func(*core.Change)) string {
 		plan, _, err := planfile.Decode([]byte(text))
 		d.check(err)
+		plan = plan.Copy()
 		alter(&plan.Changes[0])
 		forged, err := planfile.Encode(plan)
 		d.check(err)
 		return string(forged)
 	}
 	forger := d.as(ann)
-	forger.Upload("a.json", forge(func(c *core.Change) { c.Detail = "owner xbob" })).Shows("is wrong about vm xweb1")
+	forger.Upload("a.json", forge(func(c *core.Change) { c.Owner = "xbob" })).Shows("is wrong about vm xweb1")
 	twin := forger.Upload("a.json", forge(func(c *core.Change) { c.Steps[0].Sets[0].After = core.Plain("other") })).Shows("the file's own word")
 	approve(twin, d.as(auditor))
 	d.terminal(0, "", "apply", "--auto-approve", file)
@@ -144,7 +146,7 @@ func TestATerminalOnTheSameHistoryHeedsReviews(t *testing.T) {
 	d := newDashboard(t)
 	file, text := d.planInTerminal(tagWeb1)
 	page := d.as(ann).Upload("plan.json", text)
-	for _, step := range []struct{ decision, want string }{{"submitted", "needs the approval"}, {"rejected", "has been rejected"}} {
+	for _, step := range []struct{ decision, want string }{{"submitted", "needs the approval"}, {"withdrawn", "has been withdrawn"}} {
 		page = page.Decide(step.decision, "a reason")
 		if refusal := d.terminal(1, "", "apply", "--auto-approve", file); !strings.Contains(refusal, step.want) {
 			t.Errorf("%s: %s", step.decision, refusal)

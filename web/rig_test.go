@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/internal/testkit/webtest"
@@ -41,7 +41,7 @@ type dashboard struct {
 	line    *onetest.Line
 }
 
-func requireReview(o *web.Options) { o.Engine.Reviews = engine.ReviewsRequired }
+func requireReview(o *web.Options) { o.App.RequiresReview = true }
 
 func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 	t.Helper()
@@ -62,9 +62,10 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		Engine: engine.New(d.newStore()), From: "the test", Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		App: app.New(d.newStore()), Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		As: setup.Connectors(d.client),
 	}
+	options.App.From = "the test"
 	for _, change := range adjust {
 		change(&options)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
 	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
@@ -27,12 +27,12 @@ const DefaultIdleTimeout = time.Hour
 
 // Options are what the dashboard works with.
 type Options struct {
-	Engine *engine.Engine
+	App *app.App
 	// As gives the zones for "user:password". All that it gives for one zone must share one limit on calls.
-	As func(credentials core.Value) engine.Connector
-	// Cloud names the cloud on the sign-in page; From names this program in the history.
-	Cloud, From string
-	Log         *slog.Logger
+	As func(credentials core.Value) app.Connector
+	// Cloud names the cloud on the sign-in page.
+	Cloud string
+	Log   *slog.Logger
 	// TLS and BehindProxy say that browsers come by https. With neither, only loopback names are served.
 	TLS, BehindProxy bool
 	ReadOnly         bool
@@ -54,7 +54,7 @@ type Server struct {
 	sessions sessions
 	door     *door
 	rows     *rowCache
-	runs     runner
+
 	// parsing lets one upload be read at a time, which bounds the memory that they take.
 	parsing chan struct{}
 	outages outages
@@ -73,7 +73,7 @@ func New(options Options) *Server {
 // Close starts no more runs, cancels those that are going, and returns when they have brought their VMs back.
 // Pages are served meanwhile.
 func (s *Server) Close() {
-	s.runs.close()
+	s.App.Close()
 	s.stop()
 }
 
@@ -91,7 +91,7 @@ func (s *Server) routes() *chi.Mux {
 	post("/logout", (*visit).signOut)
 	post("/zone", (*visit).switchZone)
 	get("/", (*visit).overview)
-	for _, view := range []*browse.View{browse.VMs, browse.Quotas, browse.Hosts, browse.Clusters} {
+	for _, view := range browse.Views {
 		on := func(h func(*visit, *browse.View) error) handler { return func(v *visit) error { return h(v, view) } }
 		path := templates.ListPath(view)
 		get(path, on((*visit).list))
@@ -105,7 +105,7 @@ func (s *Server) routes() *chi.Mux {
 	post("/staged/drop", (*visit).dropStaged)
 	post("/staged/plan", (*visit).planStaged)
 	get("/wait/{job}", (*visit).jobPage)
-	post("/wait/{job}", (*visit).supplyVariables)
+	post("/wait/{job}", (*visit).supplySecrets)
 
 	get("/plans", (*visit).plans)
 	r.Post("/plans", s.signedIn(maxUpload, (*visit).upload))
@@ -121,6 +121,7 @@ func (s *Server) routes() *chi.Mux {
 	get("/runs/{run}", onRun((*visit).runPage))
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
 	post("/runs/{run}/undo", onRun((*visit).planUndo))
+	post("/runs/{run}/renew", onRun((*visit).renewRun))
 	post("/runs/{run}/resume", onRun((*visit).planResume))
 	get("/runs/{run}/resume", onResume((*visit).resumePage))
 	post("/runs/{run}/resume/apply", changing(onResume((*visit).resume)))
@@ -133,7 +134,7 @@ func (s *Server) routes() *chi.Mux {
 
 // health does not depend on oned: a dashboard that shows its outage is working.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	if s.runs.isClosed() {
+	if s.App.IsClosed() {
 		http.Error(w, "stopping", http.StatusServiceUnavailable)
 		return
 	}

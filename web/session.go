@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
 	"oneplan/core/spec"
 	"oneplan/internal/panics"
 )
@@ -38,7 +38,7 @@ type session struct {
 
 // state is the part of a session that changes.
 type state struct {
-	cloud   engine.Cloud
+	cloud   app.Cloud
 	site    core.Site
 	checked time.Time
 
@@ -48,7 +48,7 @@ type state struct {
 	notice   browse.Remark
 	jobs     []*job
 	origins  []*origin
-	resumes  []*engine.Proposal
+	resumes  []*app.Proposal
 }
 
 func (s *session) with(use func(*state)) {
@@ -70,13 +70,11 @@ type sessions struct {
 	byToken map[string]*session
 }
 
-func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.ID) (cloud engine.Cloud, site core.Site, err error) {
+func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.ID) (cloud app.Cloud, site core.Site, err error) {
 	if cloud, err = s.As(credentials)(ctx, zone); err == nil {
 		site, err = cloud.Site(ctx)
 	}
-	if s.ReadOnly {
-		cloud = engine.ReadOnly(cloud)
-	}
+
 	if err == nil {
 		zone = site.Zone
 	}
@@ -84,7 +82,7 @@ func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.
 	return cloud, site, err
 }
 
-func (s *Server) beginSession(credentials core.Value, cloud engine.Cloud, site core.Site) *session {
+func (s *Server) beginSession(credentials core.Value, cloud app.Cloud, site core.Site) *session {
 	begun := &session{token: rand.Text(), user: site.Caller.Named, credentials: credentials}
 	begun.state = state{cloud: cloud, site: site, checked: time.Now(), selected: map[*browse.View]map[string]bool{}}
 
@@ -200,7 +198,10 @@ func (v *visit) resumeSession() bool {
 
 func (v *visit) adopt(s *session) {
 	v.session, *v.ctx.Value(userKey{}).(*string) = s, s.user.Name
-	s.with(func(state *state) { v.cloud, v.site = state.cloud, state.site })
+	s.with(func(state *state) {
+		v.app = app.Session{App: v.server.App, Cloud: state.cloud, ReadOnly: v.server.ReadOnly, HidesOthers: true}
+		v.site = state.site
+	})
 }
 
 // requireOned spares a page the long wait for a server that is known not to answer.
@@ -220,9 +221,6 @@ func (v *visit) requireOned() error {
 // changing guards what runs a plan or decides on one. Those go by the user's rights as they are now.
 func changing(h handler) handler {
 	return func(v *visit) error {
-		if v.server.ReadOnly {
-			return refusal{http.StatusForbidden, "this dashboard is read-only"}
-		}
 		if err := v.server.recheck(v.ctx, v.session); err != nil {
 			return fmt.Errorf("nothing was written: %w", err)
 		}

@@ -11,24 +11,25 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
+	"oneplan/core/model"
 	"oneplan/store"
 )
 
 // largeCloud lists 10,000 VMs, and does nothing else.
-type largeCloud struct{ engine.Cloud }
+type largeCloud struct{ app.Cloud }
 
 func (largeCloud) Site(context.Context) (core.Site, error) { return core.Site{Cloud: "large"}, nil }
 
 func (largeCloud) Observe(context.Context, core.Needs, *core.Snapshot) error { return nil }
 
-func (largeCloud) ListVMs(_ context.Context, page func([]*core.VM)) error {
-	vms := make([]*core.VM, 10_000)
+func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object)) error {
+	vms := make([]core.Object, 10_000)
 	for i := range vms {
-		vms[i] = &core.VM{
-			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%len(vms))}, Owner: core.Named{Name: fmt.Sprint("user", i%400)},
-			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Placement: core.Placement{HostName: fmt.Sprint("kvm", i%200)},
+		vms[i] = &model.VM{
+			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%len(vms))}, Ownership: model.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
+			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Placement: model.Placement{HostName: fmt.Sprint("kvm", i%200)},
 			Tags:    core.Attrs{"TEAM": fmt.Sprint("team", i%30), "API_KEY": "s3cret"},
 			Vectors: map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}, "CONTEXT": {{"PASSWORD": "s3cret"}}},
 		}
@@ -39,9 +40,9 @@ func (largeCloud) ListVMs(_ context.Context, page func([]*core.VM)) error {
 
 func largeServer(t testing.TB) *Server {
 	return New(Options{
-		Engine: engine.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
-		As: func(core.Value) engine.Connector {
-			return func(context.Context, core.ID) (engine.Cloud, error) { return largeCloud{}, nil }
+		App: app.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
+		As: func(core.Value) app.Connector {
+			return func(context.Context, core.ID) (app.Cloud, error) { return largeCloud{}, nil }
 		},
 	})
 }

@@ -3,8 +3,9 @@ package web
 import (
 	"net/http"
 
+	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
@@ -32,8 +33,8 @@ func (v *visit) dropStaged() error {
 func (v *visit) planStaged() error {
 	draft := v.session.staged()
 	if draft.Len() == 0 {
-		v.tell(browse.Remark{Text: "Nothing is staged.", Tone: preview.Careful})
+		v.tell(browse.Remark{Text: "Nothing is staged.", Tone: core.Careful})
 		return v.redirect("/staged")
 	}
-	return v.plan(origin{back: "/staged", staged: draft, intents: browse.LoadDraft(draft)})
+	return v.plan(origin{Source: app.FromDraft(draft), back: "/staged", staged: draft})
 }

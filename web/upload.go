@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/browse"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/planfile"
 	"oneplan/core/secret"
 	"oneplan/core/spec"
@@ -60,12 +59,12 @@ func (v *visit) upload() error {
 	switch {
 	case len(specs) == 0 && len(terraform) > 0:
 		unread := spec.NotRead(terraform[0])
-		return v.showPlans(http.StatusUnprocessableEntity, unread.Message+" "+unread.Remedy)
+		return v.showPlans(http.StatusUnprocessableEntity, core.Sentences(unread.Message, unread.Remedy).String())
 	case len(specs) > 0:
 		for _, name := range terraform {
 			specs = append(specs, spec.File{Name: name, Unread: true})
 		}
-		return v.plan(origin{title: strings.Join(specNames, ", "), back: "/plans", intents: v.server.fromUploads(specs, files)})
+		return v.plan(origin{Source: app.Source{Load: v.server.fromUploads(specs, files)}, title: titleOf(specNames...), back: "/plans"})
 	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
 		return v.filePlanFile(names[0], files[names[0]])
 	}
@@ -73,12 +72,13 @@ func (v *visit) upload() error {
 }
 
 // fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types for env().
-func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.Load {
-	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
+func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) app.Load {
+	return func(answer func(app.Question) string) (core.Request, []core.Finding, error) {
 		s.parsing <- struct{}{}
 		defer func() { <-s.parsing }()
 		// A browser sends no folders, so two paths with one last name could not be told apart.
 		pathOf := map[string]string{}
+		getenv := func(name string) string { return answer(app.VariableQuestion(name)) }
 		access := spec.Access{Getenv: getenv, ReadFile: func(_, named string) ([]byte, error) {
 			name := path.Base(named)
 			if _, uploaded := files[name]; !uploaded {
@@ -95,12 +95,12 @@ func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) browse.
 }
 
 func (v *visit) filePlanFile(name string, data []byte) error {
-	return v.start(name, "/plans", func(ctx context.Context, _ engine.Listener) (string, error) {
+	return v.start(name, "/plans", func(ctx context.Context, _ app.Listener) (string, error) {
 		plan, err := v.server.decodePlan(data, v.site.SecretKeys)
 		if err != nil {
 			return "", err
 		}
-		return v.showSaved(v.server.Engine.SaveUpload(ctx, v.cloud, plan, shortened(name)))
+		return v.showSaved(v.app.SaveUpload(ctx, plan, titleOf(name)))
 	})
 }
 

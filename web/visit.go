@@ -13,8 +13,8 @@ import (
 	"github.com/a-h/templ"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/engine"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
@@ -27,7 +27,7 @@ type visit struct {
 	ctx    context.Context
 
 	session *session
-	cloud   engine.Cloud
+	app     app.Session
 	site    core.Site
 }
 
@@ -101,7 +101,7 @@ func (v *visit) frame() templates.Frame {
 	s := v.server
 	frame := templates.Frame{
 		Site: v.site, Here: v.r.URL.RequestURI(), Outage: v.outage(), ReadOnly: s.ReadOnly, Demo: s.DemoLogins != "",
-		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(), Stopping: s.runs.isClosed(),
+		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(), Stopping: s.App.IsClosed(),
 	}
 	if v.session != nil {
 		v.session.with(func(state *state) {
@@ -165,12 +165,16 @@ func (v *visit) toLogin() {
 func (v *visit) fail(err error) {
 	status, text := http.StatusInternalServerError, err.Error()
 	own, isOwn := errors.AsType[refusal](err)
-	_, byReview := errors.AsType[engine.ReviewError](err)
+	_, byReview := errors.AsType[app.ReviewError](err)
 	switch {
 	case isOwn:
 		status = own.status
-	case byReview:
+	case byReview, errors.Is(err, app.ErrReadOnly):
 		status = http.StatusForbidden
+	case errors.Is(err, app.ErrWrongAnswer):
+		status = http.StatusUnprocessableEntity
+	case errors.Is(err, app.ErrStopping):
+		status = http.StatusServiceUnavailable
 	case errors.Is(err, core.ErrUnauthenticated) && v.session != nil:
 		v.server.endSession(v.session, "credentials refused")
 		v.toLogin()

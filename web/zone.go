@@ -10,7 +10,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
 
@@ -25,7 +24,7 @@ func (v *visit) switchZone() error {
 		return v.redirect("/")
 	}
 	if v.session.staged().Len() > 0 {
-		v.tell(browse.Remark{Text: "These changes are for this zone. Apply or drop them before you switch.", Tone: preview.Careful})
+		v.tell(browse.Remark{Text: "These changes are for this zone. Apply or drop them before you switch.", Tone: core.Careful})
 		return v.redirect("/staged")
 	}
 	brief, stop := context.WithTimeout(v.ctx, patience)

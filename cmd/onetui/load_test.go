@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/internal/testkit/webtest"
@@ -110,7 +110,7 @@ func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	dashboard := web.New(web.Options{Engine: engine.New(history), As: setup.Connectors(client), Log: slog.New(slog.NewJSONHandler(log, nil))})
+	dashboard := web.New(web.Options{App: app.New(history), As: setup.Connectors(client), Log: slog.New(slog.NewJSONHandler(log, nil))})
 	front := httptest.NewServer(dashboard)
 	l.t.Cleanup(dashboard.Close)
 	l.t.Cleanup(front.Close)

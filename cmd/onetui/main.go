@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/internal/demo"
 	"oneplan/internal/setup"
 	"oneplan/one"
@@ -16,11 +16,11 @@ import (
 )
 
 func main() {
-	app := &cli.App{
+	program := &cli.App{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: setup.WhereFrom(), Version: setup.Version(), Open: open, Releases: sim.Releases,
 		Simulate: simulate,
 	}
-	os.Exit(app.Run(setup.UntilInterrupted(), os.Args[1:]))
+	os.Exit(program.Run(setup.UntilInterrupted(), os.Args[1:]))
 }
 
 func simulate(release string, livedIn bool, zones []string) ([]cli.Simulator, error) {
@@ -41,14 +41,14 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 		if err != nil {
 			return cli.Backend{}, err
 		}
-		return cli.Backend{Engine: d.Engine, Close: d.Close, Connect: setup.Connector(d.Cloud)}, nil
+		return cli.Backend{App: d.App, Close: d.Close, Connect: setup.Connector(d.Cloud)}, nil
 	}
 	places, err := setup.FindPlaces()
 	if err != nil {
 		return cli.Backend{}, err
 	}
 	history := setup.OpenHistory(places)
-	return cli.Backend{Engine: engine.New(history), Close: history.Close, Connect: func(ctx context.Context, zone core.ID) (engine.Cloud, error) {
+	return cli.Backend{App: app.New(history), Close: history.Close, Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
 		settings, err := one.LoadSettings(os.Getenv, places.Settings...)
 		if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
 			return nil, err

@@ -4,66 +4,91 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"oneplan/core"
 )
 
-// Terms lists what may stand before a colon in a filter.
-func (v *View) Terms() []string {
-	var names []string
-	for _, c := range v.Columns {
-		names = append(names, strings.ToLower(c.Heading))
-	}
-	return append(names, v.moreTerms...)
-}
+// FilterTerms lists what may stand before a colon in a filter.
+func (v *View) FilterTerms() []string { return v.terms }
 
 // Filter gives, in a new slice, the rows for which every word holds, or says which word is wrong.
+// A word is a term as in a selector, a pattern for the name, or a text that stands in some cell.
 func (v *View) Filter(all []*Row, filter string) (rows []*Row, problem string) {
 	rows = slices.Clone(all)
-	for word := range strings.FieldsSeq(strings.ToLower(filter)) {
+	for _, word := range splitOutsideQuotes(folded(filter), unicode.IsSpace) {
 		word, negated := strings.CutPrefix(word, "!")
-		name, values, isTerm := strings.Cut(word, ":")
-		holds := func(r *Row) bool { return strings.Contains(r.haystack, word) }
-		switch known := slices.Contains(v.Terms(), name); {
-		case word == "", isTerm && known && values == "":
+		name, values, hasColon := strings.Cut(word, ":")
+		text := unquoted(word)
+		holds := func(r *Row) bool { return strings.Contains(r.haystack, text) }
+		switch isTerm := hasColon && slices.Contains(v.terms, name); {
+		case text == "", isTerm && unquoted(values) == "":
 			continue
-		case isTerm && known:
-			holds = v.term(all, name, strings.FieldsFunc(values, func(r rune) bool { return r == ',' }))
-		case isTerm && !slices.ContainsFunc(all, holds):
-			return nil, fmt.Sprintf("There is no term %q. There are %s.", name, strings.Join(v.Terms(), ", "))
+		case isTerm:
+			holds = v.test(v.termOf(all, name, values))
+		case isPattern(text):
+			holds = v.test(core.Term{Property: core.Property{Name: core.PropertyName}, Values: []string{text}, Patterns: true})
+		case hasColon && !slices.ContainsFunc(all, holds):
+			return nil, fmt.Sprintf("There is no term %q. There are %s.", name, strings.Join(v.terms, ", "))
 		}
 		rows = slices.DeleteFunc(rows, func(r *Row) bool { return holds(r) == negated })
 	}
 	return rows, ""
 }
 
-func (v *View) column(term string) int {
-	return slices.IndexFunc(v.Columns, func(c Column) bool { return strings.EqualFold(c.Heading, term) })
+// termOf takes a value as it is if some row has it, so that owner:ann leaves anna out.
+// Otherwise the value is still being typed, and is taken as a start.
+func (v *View) termOf(all []*Row, name, values string) core.Term {
+	term := core.Term{Property: core.Property{Name: name}}
+	for _, typed := range splitOutsideQuotes(values, func(r rune) bool { return r == ',' }) {
+		value := unquoted(typed)
+		exactly := core.Term{Property: term.Property, Values: []string{value}}
+		if !isPattern(value) && !slices.ContainsFunc(all, v.test(exactly)) {
+			value += "*"
+		}
+		term.Values = append(term.Values, value)
+		term.Patterns = term.Patterns || isPattern(value)
+	}
+	return term
 }
 
-// term matches a value exactly if some row has it, so that owner:ann leaves anna out. Otherwise it
-// is still being typed, and matches as a start.
-func (v *View) term(all []*Row, name string, values []string) func(*Row) bool {
-	column := v.column(name)
-	has := func(r *Row, value string, exactly bool) bool {
-		matches := func(text string) bool { return text == value || !exactly && strings.HasPrefix(text, value) }
-		return column >= 0 && matches(r.Cells[column].lower) || slices.ContainsFunc(r.more[name], matches)
-	}
-	exact := make([]bool, len(values))
-	for i, value := range values {
-		exact[i] = slices.ContainsFunc(all, func(r *Row) bool { return has(r, value, true) })
-	}
+// test gives a term's test for rows. It is not safe for concurrent use.
+func (v *View) test(term core.Term) func(*Row) bool {
+	column := v.ColumnUnder(term.Name)
+	var values []string
+	properties := func(core.Property) []string { return values }
 	return func(r *Row) bool {
-		for i, value := range values {
-			if has(r, value, exact[i]) {
-				return true
-			}
+		values = append(values[:0], r.more[term.Name]...)
+		if column >= 0 {
+			values = append(values, r.Cells[column].lower)
 		}
-		return false
+		return term.Holds(properties)
 	}
+}
+
+func isPattern(text string) bool { return strings.ContainsAny(text, "*?") }
+
+func unquoted(text string) string { return strings.ReplaceAll(text, `"`, "") }
+
+// splitOutsideQuotes keeps the quotes. One that is still open reaches to the end.
+func splitOutsideQuotes(text string, isSeparator func(rune) bool) (parts []string) {
+	start := 0
+	isQuoted := false
+	for i, r := range text {
+		isQuoted = isQuoted != (r == '"')
+		if !isQuoted && isSeparator(r) {
+			parts = append(parts, text[start:i])
+			start = i + utf8.RuneLen(r)
+		}
+	}
+	return slices.DeleteFunc(append(parts, text[start:]), func(part string) bool { return part == "" })
 }
 
 // ByFacet sorts the rows, in their order, under each value that they have for a facet.
 func (v *View) ByFacet(rows []*Row, facet string) map[string][]*Row {
-	column, groups := v.column(facet), map[string][]*Row{}
+	column := v.ColumnUnder(facet)
+	groups := map[string][]*Row{}
 	for _, r := range rows {
 		values := r.more[facet]
 		if values == nil && column >= 0 && r.Cells[column].Text != "" {
@@ -75,6 +100,3 @@ func (v *View) ByFacet(rows []*Row, facet string) map[string][]*Row {
 	}
 	return groups
 }
-
-// Cell gives a row's cell under a heading.
-func (v *View) Cell(r *Row, heading string) Cell { return r.Cells[v.column(heading)] }

@@ -5,15 +5,16 @@ import (
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/preview"
+	"oneplan/core/kind"
 	"oneplan/core/spec"
 )
 
 // Form stages values for some fields of one object or of several.
 type Form struct {
-	Heading, Advice string
-	Rows            []*Row
-	Entries         []*Entry
+	Heading, Subject, Advice string
+	// Rows is empty for the form of a rollout.
+	Rows    []*Row
+	Entries []*Entry
 	// Verdict is what the planner made of the values at the last Check.
 	Verdict Verdict
 }
@@ -25,45 +26,59 @@ type Entry struct {
 	Now     string
 	Choices []string
 	// Usage has a bar if the field is a limit that is in force.
-	Usage Cell
+	Usage kind.Cell
+	// IsLong asks for a wide field, and HasLines for one of several lines.
+	IsLong, HasLines bool
 	// Text is what has been typed, and Problem what was wrong with it at the last Check.
 	Text, Problem string
-
+	// held is the text that stands for what the objects have, if an edit starts from that.
+	held      string
 	wasStaged bool
 }
 
 const null = "null"
 
+// value is false if the entry keeps what there is.
 func (e *Entry) value() (core.Value, bool) {
 	text := strings.TrimSpace(e.Text)
 	if text == null && e.Choices == nil {
 		return core.Value{}, true
 	}
-	return core.Plain(text), text != ""
+	return core.Plain(text), text != "" && text != e.held
 }
 
-// Fill puts in what is staged for all the form's rows.
-func (f *Form) Fill(draft *spec.Draft) {
+func (f *Form) fill(draft *spec.Draft) {
 	for _, e := range f.Entries {
-		staged, ok := CommonlyStaged(draft, f.Rows, e.Field)
-		if e.Text, e.wasStaged = staged.Reveal(), ok; ok && staged.IsAbsent() {
+		var staged core.Value
+		staged, e.wasStaged = CommonlyStaged(draft, f.Rows, e.Field)
+		switch {
+		case !e.wasStaged:
+			e.Text = e.held
+		case staged.IsAbsent():
 			e.Text = null
+		default:
+			e.Text = staged.Reveal()
 		}
 	}
 }
 
 // Check judges what has been typed, and reports whether it can be staged.
 func (f *Form) Check(draft *spec.Draft) bool {
+	if len(f.Rows) == 0 {
+		return f.Rollout().Given
+	}
 	var sound []spec.Setting
 	for _, e := range f.Entries {
 		e.Problem = ""
-		if value, given := e.value(); given {
-			setting := spec.Setting{Object: f.Rows[0].Ref, Field: e.Field, Value: value}
-			if alone := Judge(draft, f.Rows, setting); alone.Refuses {
-				e.Problem = alone.Text
-			} else {
-				sound = append(sound, setting)
-			}
+		value, given := e.value()
+		if !given {
+			continue
+		}
+		setting := spec.Setting{Object: f.Rows[0].Ref, Field: e.Field, Value: value}
+		if alone := Judge(draft, f.Rows, setting); alone.Refuses {
+			e.Problem = alone.Text
+		} else {
+			sound = append(sound, setting)
 		}
 	}
 	f.Verdict = Judge(draft, f.Rows, sound...)
@@ -78,7 +93,7 @@ func (f *Form) HasProblem() bool {
 // Stage stages the values if they pass Check, drops those that have been emptied, and tells of that.
 func (f *Form) Stage(draft *spec.Draft) (told Remark, ok bool) {
 	if !f.Check(draft) {
-		return Remark{Text: "Nothing was staged: correct the value first.", Tone: preview.Bad}, false
+		return Remark{Text: "Nothing was staged: correct the value first.", Tone: core.Bad}, false
 	}
 	staged := 0
 	for _, e := range f.Entries {
@@ -91,5 +106,5 @@ func (f *Form) Stage(draft *spec.Draft) (told Remark, ok bool) {
 			Unstage(draft, f.Rows, e.Field)
 		}
 	}
-	return Remark{Text: "Staged " + core.Count(staged, "value") + " for " + SubjectOf(f.Rows) + ".", Tone: preview.Good}, true
+	return Remark{Text: "Staged " + core.Count(staged, "value") + " for " + f.Subject + ".", Tone: core.Good}, true
 }

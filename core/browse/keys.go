@@ -1,7 +1,6 @@
 package browse
 
 import (
-	"cmp"
 	"encoding/base64"
 	"maps"
 	"slices"
@@ -20,25 +19,12 @@ type Keys struct {
 	Held map[core.Key]core.Value
 }
 
-func attrsOf(object core.Object, section core.Section) core.Attrs {
-	switch o := object.(type) {
-	case *core.VM:
-		return o.Section(section)
-	case *core.Host:
-		return o.Tags
-	case *core.Cluster:
-		return o.Tags
-	}
-	return nil
-}
-
 // KeysOf compares the rows' keys.
 func KeysOf(rows []*Row, section core.Section) *Keys {
 	k, holders := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}, map[core.Key]int{}
 	for _, r := range rows {
-		masker := r.Cloud.Masker(r.Ref, r.Object)
-		for name := range attrsOf(r.Object, section) {
-			field := k.Field(core.Key(name))
+		masker := r.Masker()
+		for _, field := range r.Object.FieldsIn(section) {
 			value := masker.Stored(field)
 			if holders[field.Key]++; holders[field.Key] > 1 && k.Held[field.Key] != value {
 				value = core.Value{}
@@ -67,8 +53,15 @@ func (k *Keys) All(draft *spec.Draft) []core.Key {
 			}
 		}
 	}
-	isEmpty := func(key core.Key) int { return map[bool]int{true: 1}[all[key] == core.Plain("")] }
-	return slices.SortedFunc(maps.Keys(all), func(a, b core.Key) int { return cmp.Or(isEmpty(a)-isEmpty(b), cmp.Compare(a, b)) })
+	var filled, empty []core.Key
+	for key, value := range core.Sorted(all) {
+		if value == core.Plain("") {
+			empty = append(empty, key)
+		} else {
+			filled = append(filled, key)
+		}
+	}
+	return append(filled, empty...)
 }
 
 // Texts gives a key's value and what is staged for it, if anything is, each on one line.
@@ -100,6 +93,8 @@ func (k *Keys) Current(draft *spec.Draft, key core.Key) (text string, isSecret b
 	}
 	decoded, err := base64.StdEncoding.DecodeString(value.Reveal())
 	switch {
+	case value.IsOpaque():
+		return "", false
 	case value.IsSecret():
 		return "", true
 	case !IsEncoded(string(key)):
@@ -119,9 +114,9 @@ func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
 	if hidden || k.isSecretKey(field, text) {
 		value = value.Concealed()
 	}
-	return spec.Setting{Object: first.Ref, Field: field, Value: first.Cloud.Masker(first.Ref, first.Object).Mask(field, value)}
+	return spec.Setting{Object: first.Ref, Field: field, Value: first.Masker().Mask(field, value)}
 }
 
 func (k *Keys) isSecretKey(field core.Field, text string) bool {
-	return slices.ContainsFunc(k.Rows, func(r *Row) bool { return r.Cloud.Masker(r.Ref, r.Object).IsSecretKey(field, text) })
+	return slices.ContainsFunc(k.Rows, func(r *Row) bool { return r.Masker().IsSecretKey(field, text) })
 }

@@ -2,43 +2,65 @@ package browse
 
 import (
 	"context"
-	"strings"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
+	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
 
 // listedRuns is how many of the newest runs the list holds; the history command has them all.
 const listedRuns = 500
 
-// Runs lists the latest runs on the cloud, whoever began them.
-var Runs = &View{
-	Name: "History", Example: "status:failed", Read: readRuns, Order: Order{Descending: true}, moreTerms: []string{"object"},
-	Columns: []Column{
-		{Heading: "STARTED"}, {Heading: "RUN", Expendable: 3}, {Heading: "NAME", Expendable: 4}, {Heading: "USER", Expendable: 1},
-		{Heading: "STATUS"}, {Heading: "OBJECTS"}, {Heading: "MESSAGE", Expendable: 2}, {Heading: "FROM", Expendable: 5},
-	},
+// Runs lists the latest runs on the cloud.
+var Runs = runsView()
+
+func runsView() *View {
+	view := newView(&kind.List{
+		Name:    "History",
+		Example: "status:failed",
+		Terms:   []string{"object"},
+		Columns: []kind.Column{
+			{Heading: "STARTED"},
+			{Heading: "RUN", Expendable: 3},
+			{Heading: "NAME", Expendable: 4},
+			{Heading: "USER", Expendable: 1},
+			{Heading: "STATUS"},
+			{Heading: "OBJECTS"},
+			{Heading: "MESSAGE", Expendable: 2},
+			{Heading: "FROM", Expendable: 5},
+		},
+	})
+	view.Order.Descending = true
+	return view
 }
 
-func readRuns(ctx context.Context, e *engine.Engine, from engine.Cloud, page func([]*Row)) error {
-	site, err := from.Site(ctx)
-	if err != nil {
-		return err
-	}
-	runs, err := e.History(ctx, core.RunFilter{Cloud: site.Cloud, Limit: listedRuns})
+func readRuns(ctx context.Context, session app.Session, page func([]*Row)) error {
+	runs, err := session.Runs(ctx, core.RunFilter{Limit: listedRuns})
 	rows := make([]*Row, len(runs))
 	for i, run := range runs {
-		first := run.Actors[0]
-		rows[i] = newRow(string(run.ID), []Cell{
-			numberCell(first.At.Local().Format("Jan _2 15:04"), float64(first.At.UnixMicro())), plainCell(string(run.ID)), plainCell(run.Name), plainCell(first.User),
-			textCell(string(run.Status), preview.RunTone(run.Status)), plainCell(preview.PlanInBrief(run.Plan)), plainCell(run.Message), plainCell(first.From),
-		})
-		rows[i].Run = run
-		for _, change := range run.Plan.Changes {
-			rows[i].more["object"] = append(rows[i].more["object"], strings.ToLower(change.Object.Name))
-		}
+		rows[i] = runRow(run)
 	}
 	page(rows)
 	return err
+}
+
+func runRow(run *core.Run) *Row {
+	by := run.BegunBy()
+	r := newRow(string(run.ID), []kind.Cell{
+		{Text: by.At.Local().Format("Jan _2 15:04"), Rank: float64(by.At.UnixMicro())},
+		{Text: string(run.ID)},
+		{Text: run.Name},
+		{Text: by.User},
+		{Text: preview.OutcomeText(run.Result()), Tone: preview.RunTone(run.Status)},
+		{Text: preview.PlanInBrief(run.Plan)},
+		{Text: run.Message},
+		{Text: by.From},
+	})
+	r.Run = run
+	r.more["status"] = []string{string(run.Status)}
+	for _, change := range run.Plan.Changes {
+		r.more["object"] = append(r.more["object"], folded(change.Object.Name))
+	}
+	return r
 }

@@ -2,8 +2,6 @@ package browse
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -64,43 +62,4 @@ func DropPlanned(draft, planned *spec.Draft) {
 			draft.Drop(setting.Object, setting.Field)
 		}
 	}
-}
-
-// Load reads a spec. getenv is for its env(); an error is one that lies outside the spec.
-type Load func(getenv func(string) string) (core.Intents, []core.Finding, error)
-
-// LoadDraft reads a draft.
-func LoadDraft(draft *spec.Draft) Load {
-	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
-		intents, faults := draft.Intents(getenv)
-		return intents, faults, nil
-	}
-}
-
-// LoadPlan reads the spec that asks for what a plan brings about, in its order and at its pace.
-func LoadPlan(plan *core.Plan) Load {
-	return func(getenv func(string) string) (core.Intents, []core.Finding, error) {
-		intents, faults := spec.DraftOf(plan).Intents(getenv)
-		return intents.PacedLike(plan, false), faults, nil
-	}
-}
-
-// MissingVariables are the names that a spec's env() needs a person to give the values of.
-type MissingVariables []string
-
-func (m MissingVariables) Error() string { return "it needs the secrets " + core.List(m, "and") }
-
-// With reads the spec with no variables but those.
-func (load Load) With(variables map[string]string) (core.Intents, []core.Finding, error) {
-	missing := map[string]bool{}
-	intents, faults, err := load(func(name string) string {
-		if variables[name] == "" {
-			missing[name] = true
-		}
-		return variables[name]
-	})
-	if err == nil && len(missing) > 0 {
-		err = MissingVariables(slices.Sorted(maps.Keys(missing)))
-	}
-	return intents, faults, err
 }

@@ -2,11 +2,13 @@ package browse
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/kind"
+	"oneplan/core/planner"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -14,60 +16,96 @@ import (
 // Verdict is what can be said of some settings ahead of the preview.
 type Verdict struct {
 	Text string
-	Tone preview.Tone
+	Tone core.Tone
 	// Refuses is set for values that could never be applied.
 	Refuses bool
 }
 
-// Judge checks settings for the first of the rows and, if that is a VM or a quota, plans them. Of several, the others may well differ.
+// FaultText gives a fault with its remedy.
+func FaultText(fault *kind.Fault) string { return preview.Safe(fault.Cause + " " + fault.Remedy) }
+
+// Judge checks settings for the first of the rows, and plans them. Of several, the others may well differ.
 func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	for _, setting := range settings {
-		if faults := spec.Check(setting); len(faults) > 0 {
-			return Verdict{preview.Safe(faults[0].Message + " " + faults[0].Remedy), preview.Bad, true}
+		if fault := spec.Check(setting); fault != nil {
+			return Verdict{FaultText(fault), core.Bad, true}
 		}
 	}
-	view, snapshot := ViewOf(rows[0].Ref.Kind), rows[0].Cloud
-	if view != VMs && view != Quotas || snapshot == nil || len(settings) == 0 {
+	if len(settings) == 0 {
 		return Verdict{}
 	}
-	if view == VMs {
-		snapshot = engine.SnapshotOf(snapshot.Site, vmsOf(rows[:1])...)
-	}
+	// The state and the consents are left out, so that the verdict tells of what the values themselves take.
 	var trial spec.Draft
-	for _, setting := range slices.Concat(slices.DeleteFunc(slices.Clone(draft.Of(rows[0].Ref)), shapesNoRoute), settings) {
+	for _, staged := range draft.Of(rows[0].Ref) {
+		if staged.IsChange() && !staged.Field.Is(core.KeyState) {
+			trial.Put(staged)
+		}
+	}
+	namesAnother := false
+	for _, setting := range settings {
 		trial.Put(setting)
+		scalar, _ := rows[0].Def.Scalar(setting.Field)
+		namesAnother = namesAnother || scalar.Refers != ""
 	}
-	intents, _ := trial.Intents(func(string) string { return "" })
-	plan, about := engine.Sketch(snapshot, intents), ""
-	if len(rows) > 1 {
-		about = "For " + rows[0].Ref.Name + ": "
-	}
-	for _, finding := range plan.Findings {
-		if _, asksConsent := spec.Consents[finding.Code]; finding.Severity == core.Blocker && !asksConsent {
-			return Verdict{preview.Safe(about + finding.Message + " " + finding.Remedy), preview.Bad, finding.Code == core.CodeInvalidKey || len(rows) == 1 && !finding.Code.IsAboutState()}
+	plan := sketch(rows[:1], &trial)
+	verdict := verdictOnFindings(plan.Findings, len(rows) == 1)
+	// Only a real plan has read the other objects that a route depends on.
+	if rows[0].Ref.Kind.RunsGuests() && !plan.Blocked() {
+		verdict = Verdict{}
+		if !namesAnother {
+			verdict = verdictOnRoute(plan)
 		}
 	}
-	if at := slices.IndexFunc(plan.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker }); at >= 0 {
-		return Verdict{preview.Safe(about + plan.Findings[at].Message + " The preview will ask for your consent."), preview.Careful, false}
+	if len(rows) > 1 && verdict.Text != "" {
+		verdict.Text = "For " + rows[0].Ref.Name + ": " + verdict.Text
 	}
-	if view == Quotas {
-		if len(plan.Findings) > 0 {
-			return Verdict{preview.Safe(about + plan.Findings[0].Message), preview.Careful, false}
-		}
-		return Verdict{}
-	}
-	if slices.ContainsFunc(settings, func(s spec.Setting) bool { return s.Field.Is(core.KeyHost) }) {
-		// Only a real plan has read the hosts.
-		return Verdict{}
-	}
-	if len(plan.Changes) == 0 {
-		return Verdict{preview.Safe(about) + "No change.", preview.Faint, false}
-	}
-	entry := preview.EntryOf(plan.Changes[0])
-	return Verdict{preview.Safe(about) + "Steps: " + strings.Join(entry.Steps, ", ") + ". The guest " + cmp.Or(entry.Cost, "is not interrupted") + ".", preview.Good, false}
+	verdict.Text = preview.Safe(verdict.Text)
+	return verdict
 }
 
-// shapesNoRoute tells values from the state, the way to shut down and the consents.
-func shapesNoRoute(s spec.Setting) bool {
-	return s.Field.Section != "" || slices.Contains([]core.Key{core.KeyCPU, core.KeyVCPU, core.KeyMemory, core.KeyHost}, s.Field.Key)
+func verdictOnFindings(findings []core.Finding, isOnlyRow bool) Verdict {
+	var verdict Verdict
+	for _, f := range slices.Backward(findings) {
+		_, asksConsent := core.Consents[f.Code]
+		switch {
+		case f.Severity == core.Blocker && !asksConsent:
+			refuses := f.Code == core.CodeInvalidKey || isOnlyRow && !f.Code.IsAboutState()
+			verdict = Verdict{core.Sentences(f.Message, f.Remedy).String(), core.Bad, refuses}
+		case verdict.Tone == core.Bad:
+		case f.Severity == core.Blocker:
+			verdict = Verdict{Text: f.Message.String() + " The preview will ask for your consent.", Tone: core.Careful}
+		case !slices.ContainsFunc(findings, func(other core.Finding) bool { return other.Severity == core.Blocker }):
+			verdict = Verdict{Text: f.Message.String(), Tone: core.Careful}
+		}
+	}
+	return verdict
+}
+
+func verdictOnRoute(plan *core.Plan) Verdict {
+	if len(plan.Changes) == 0 {
+		return Verdict{Text: "No change.", Tone: core.Faint}
+	}
+	entry := preview.EntryOf(plan.Changes[0])
+	text := fmt.Sprintf("Steps: %s. The guest %s.", strings.Join(entry.Steps, ", "), cmp.Or(entry.Cost, "is not interrupted"))
+	return Verdict{Text: text, Tone: core.Good}
+}
+
+// sketch plans for rows as they were last listed, at once and without the cloud. It lacks whatever
+// else a plan would read, so only the preview has the last word.
+func sketch(rows []*Row, draft *spec.Draft) *core.Plan {
+	snapshot := rows[0].Cloud
+	if rows[0].Def.Numerous {
+		snapshot = core.NewSnapshot(snapshot.Site)
+		for _, r := range rows {
+			snapshot.Filling(r.Ref.Kind).Put(r.Object)
+		}
+	}
+	// Each setting has been checked by itself.
+	request, _ := draft.Request()
+	planned, needs := planner.Plan(request, snapshot)
+	planned.Plan.Findings = slices.DeleteFunc(planned.Plan.Findings, func(f core.Finding) bool {
+		// A variable that has not been looked up is not known to be empty.
+		return f.Code == core.CodeInvalidValue && len(needs.Lookups) > 0
+	})
+	return planned.Plan
 }

@@ -1,45 +1,87 @@
-// Package browse holds what the terminal UI and the dashboard have in common: their lists, with filters
-// and sorting, and their forms, which stage into a spec.Draft. Its texts are masked and hold no control character.
+// Package browse holds what the terminal UI and the dashboard show alike: their lists, with filters and sorting,
+// and their forms, which stage into a spec.Draft. All of that is derived from the tables of the kinds.
+// Its texts are masked and hold no control character.
 package browse
 
 import (
 	"cmp"
-	"context"
+	"math"
 	"slices"
+	"strings"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 )
 
 // View is one list.
 type View struct {
-	Name string
-	// Example is a filter that suits it.
-	Example string
-	Columns []Column
+	*kind.List
 	// Order is the one that it has at first.
 	Order Order
-	// Facets are the terms that have few enough values for a menu.
-	Facets []string
-	// Read hands over the rows, in as many pages as it likes and perhaps from several goroutines.
-	Read func(ctx context.Context, e *engine.Engine, cloud engine.Cloud, page func([]*Row)) error
-
-	moreTerms []string
+	// Editors are the ways to stage a change for its rows.
+	Editors []Editor
+	// Kinds are those of its objects. The list of runs has none.
+	Kinds []*kind.Def
+	// terms are what may stand before a colon in a filter.
+	terms []string
 }
 
-// Column is one column of a list. Its heading, in lower case, is also a filter term.
-type Column struct {
-	Heading string
-	// Expendable says which columns go first on a narrow screen: the highest. 0 always stays.
-	Expendable int
-	// Field, if set, is the one whose staged value shows here.
-	Field core.Field
+// Views are the lists of objects, in the order of their places.
+var Views = viewsOf(kinds.All)
+
+func viewsOf(catalog kind.Catalog) (views []*View) {
+	for list, defs := range core.Grouped(catalog, func(def *kind.Def) (*kind.List, bool) { return def.List, def.List != nil }) {
+		view := newView(list)
+		view.Kinds = defs
+		view.Editors = editorsOf(defs[0])
+		view.Order.Column = view.ColumnUnder("name")
+		if defs[0].Field(core.Field{Section: core.SectionTags}) != nil {
+			view.terms = append(view.terms, core.PropertyTag)
+		}
+		views = append(views, view)
+	}
+	place := func(view *View) int { return cmp.Or(view.Place, math.MaxInt) }
+	slices.SortFunc(views, func(a, b *View) int { return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.Name, b.Name)) })
+	return views
 }
+
+func newView(list *kind.List) *View {
+	view := &View{List: list}
+	for _, column := range list.Columns {
+		view.terms = append(view.terms, strings.ToLower(column.Heading))
+	}
+	view.terms = append(view.terms, list.Terms...)
+	return view
+}
+
+// ViewOf gives the view that lists the objects of a kind, or nil.
+func ViewOf(of core.Kind) *View {
+	def := kinds.Of(of.Main())
+	for _, view := range Views {
+		if def != nil && view.List == def.List {
+			return view
+		}
+	}
+	return nil
+}
+
+// Word gives the view's name as it stands in an address or a command.
+func (v *View) Word() string { return strings.ReplaceAll(strings.ToLower(v.Name), " ", "-") }
 
 // ColumnOf gives the column in which a field's staged value shows, or -1.
 func (v *View) ColumnOf(field core.Field) int {
-	return slices.IndexFunc(v.Columns, func(c Column) bool { return c.Field.Key != "" && c.Field.String() == field.String() })
+	address := field.Address()
+	return slices.IndexFunc(v.Columns, func(c kind.Column) bool { return c.Field.Key != "" && c.Field.Address() == address })
 }
+
+// ColumnUnder gives the column that has the heading, in any case, or -1.
+func (v *View) ColumnUnder(heading string) int {
+	return slices.IndexFunc(v.Columns, func(c kind.Column) bool { return strings.EqualFold(c.Heading, heading) })
+}
+
+// Cell gives a row's cell under a heading.
+func (v *View) Cell(r *Row, heading string) Cell { return r.Cells[v.ColumnUnder(heading)] }
 
 // Order is a sorting by one column.
 type Order struct {
@@ -51,17 +93,20 @@ type Order struct {
 func (o Order) Sort(rows []*Row) {
 	slices.SortFunc(rows, func(a, b *Row) int {
 		if o.Descending {
-			a, b = b, a
+			return o.compare(b, a)
 		}
-		x, y := &a.Cells[o.Column], &b.Cells[o.Column]
-		if x.rank != y.rank {
-			return cmp.Compare(x.rank, y.rank)
-		}
-		if order := cmp.Compare(x.order, y.order); order != 0 {
-			return order
-		}
-		return cmp.Or(cmp.Compare(a.Ref.ID, b.Ref.ID), cmp.Compare(a.Key, b.Key))
+		return o.compare(a, b)
 	})
 }
 
-func fieldOf(key core.Key) core.Field { return core.Field{Key: key} }
+func (o Order) compare(a, b *Row) int {
+	x := &a.Cells[o.Column]
+	y := &b.Cells[o.Column]
+	if x.Rank != y.Rank {
+		return cmp.Compare(x.Rank, y.Rank)
+	}
+	if order := cmp.Compare(x.order, y.order); order != 0 {
+		return order
+	}
+	return cmp.Or(cmp.Compare(a.Ref.ID, b.Ref.ID), cmp.Compare(a.Key, b.Key))
+}

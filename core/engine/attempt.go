@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -36,8 +35,7 @@ type attempt struct {
 	deadline time.Time
 	// lookedAt is when the last read began. What that read shows is no older, even if the process was paused since.
 	lookedAt time.Time
-	// place is where the VM was ahead of the write.
-	place core.Placement
+
 	// before is how the object was doing ahead of the write; state is the last one told of, and since when.
 	before     core.Status
 	state      string
@@ -72,7 +70,7 @@ func (r *run) attempt(p *progress, i int) *attempt {
 	})
 	if err != nil {
 		a.sent = a.sent || r.wasSent(a.step)
-		a.end(core.StepUnknown, "%v", err)
+		a.end(core.StepUnknown, core.Quote(err.Error()))
 	}
 	return a
 }
@@ -81,7 +79,7 @@ func (r *run) attempt(p *progress, i int) *attempt {
 func (a *attempt) write() {
 	r, step := a.run, a.change.Steps[a.index]
 	switch {
-	case step.Op == core.OpCreate && a.object.Kind == core.KindVM:
+	case step.Op == core.OpCreate && isMarked(a.object.Kind):
 		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, a.object))})
 	case step.Op == core.OpClearReady:
 		a.step.Sets = []core.Edit{clearReady}
@@ -95,7 +93,7 @@ func (a *attempt) write() {
 		// A VM that was stopped is started again even if the journal is failing.
 		if err := r.report(a.object, step, a.result); err != nil && step.When != core.Always {
 			a.result.Void = !a.sent
-			a.end(core.StepFailed, "not sent, because the history cannot be written: %v", err)
+			a.fail(msgJournalFailed.With(err))
 			break
 		}
 		if again := a.send(); !again || time.Since(began) > longestOutage {
@@ -106,7 +104,7 @@ func (a *attempt) write() {
 
 // takeTurn waits until the hypervisor driver can begin the step. It reports whether the step can still be sent then.
 func (a *attempt) takeTurn() bool {
-	limits := limitsOf(&a.site, a.step, a.place)
+	limits := limitsOf(&a.site, a.step, a.before)
 	if a.change.turn != nil || len(limits) == 0 {
 		return true
 	}
@@ -135,7 +133,7 @@ func (a *attempt) leaveDriver() {
 		defer turn.end()
 		_ = panics.Catch(func() error {
 			poll(a.ending, time.Now().Add(max(time.Duration(a.step.Timeout), longestShutdown)), func() bool {
-				vm, err := a.reader.readVM(a.ctx, a.target, false)
+				vm, err := a.reader.read(a.ctx, a.target, query{})
 				return err == nil && vm.Status().Phase != core.Busy
 			})
 			return nil
@@ -151,9 +149,12 @@ func (a *attempt) patience() context.Context {
 	return a.ctx
 }
 
-func (a *attempt) end(status core.StepStatus, format string, args ...any) {
-	a.result.Status, a.result.Message = status, fmt.Sprintf(format, args...)
+func (a *attempt) end(status core.StepStatus, message core.Message) {
+	a.result.Status = status
+	a.result.Message = message
 }
+
+func (a *attempt) fail(message core.Message) { a.end(core.StepFailed, message) }
 
 // quote makes the server's words safe to keep: they can repeat what was sent, and what it replaces.
 func (a *attempt) quote(text string) string {
@@ -244,19 +245,17 @@ func (a *attempt) ready() bool {
 	case patience.Err() != nil:
 		a.end(core.StepSkipped, cancelled)
 	case !inTime && a.state == unavailable:
-		a.end(core.StepFailed, "not sent: the cloud is unavailable; when it is back, use onetui resume")
+		a.fail(msgNotSentInOutage.With())
 	case !inTime:
-		a.end(core.StepFailed, "not sent: still in %s after %s; %s", a.state, limit, core.AdviceWhileIn(a.state))
+		a.fail(msgNotSentWhileBusy.With(a.state, limit, core.AdviceWhileIn(a.state)))
 	case a.step.Op == core.OpCreate && errors.Is(err, core.ErrAbsent):
 	case a.step.Op == core.OpDelete && errors.Is(err, core.ErrAbsent):
 		a.end(core.StepSucceeded, foundDone)
 	case err != nil:
-		a.end(core.StepFailed, "not sent: %s", a.quote(err.Error()))
+		a.fail(msgNotSent.With(a.quote(err.Error())))
 	default:
 		a.before = object.Status()
-		if vm, isVM := objectAs[*core.VM](object); isVM {
-			a.place = vm.Placement
-		}
+
 		a.checkPreconditions(object)
 	}
 	return a.result.Status == core.StepStarted
@@ -271,32 +270,35 @@ func (a *attempt) checkPreconditions(object core.Object) {
 	notKept := a.keepSecrets(object)
 	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool { return !edit.After.Equal(object.Value(edit.Field)) })
 	planned := a.change.Steps[a.index].Resolved(a.resolve)
-	drift := mismatch(object, preconditions(planned), valueBefore)
-	if drift == "" && a.index == 0 && a.step.When == core.OnSuccess {
+	drift := mismatch(a.object.Kind, object, preconditions(planned), valueBefore)
+	if drift.IsZero() && a.index == 0 && a.step.When == core.OnSuccess {
 		drift = driftOf(a.change.Change, object)
 	}
 	shortToken := tokenFallsShort(a.site.Caller, a.change.Change, a.index)
 	switch {
-	case drift == "" && shortToken != "":
-		a.end(core.StepFailed, "not sent, because %s. %s Then use onetui resume.", shortToken, tokenRemedy)
-	case drift == "" && notKept != nil:
-		a.end(core.StepFailed, "not sent, because %v", notKept)
-	case drift == "" && isSo && a.step.Op == core.OpClearReady:
-		a.end(core.StepUnneeded, "")
-	case drift != "" && a.step.Op == core.OpClearReady:
-		a.stale = true
-		a.end(core.StepFailed, "not sent, because the object has changed: %s", drift)
+	case drift.IsZero() && shortToken != nil:
+		a.fail(msgNotSentForToken.With(shortToken.Message, shortToken.Remedy))
+	case drift.IsZero() && notKept != nil:
+		a.fail(msgNotSentBecause.With(notKept))
+	case drift.IsZero() && isSo && a.step.Op == core.OpClearReady:
+		a.end(core.StepUnneeded, core.Message{})
+	case !drift.IsZero() && a.step.Op == core.OpClearReady:
+		a.failAsStale(drift)
 	case isSo && a.step.Op != core.OpCheckEmpty && a.step.Op != core.OpCreate && (a.sent || a.wasSent(a.step)):
 		a.end(core.StepSucceeded, foundDone)
 	case isSo && a.step.When != core.OnSuccess:
-		a.end(core.StepUnneeded, "already %s", a.step.Sets[0].After)
-	case drift == "", a.step.When == core.OnTimeout && a.before.Phase == core.Busy:
+		a.end(core.StepUnneeded, msgAlready.With(a.step.Sets[0].After))
+	case drift.IsZero(), a.step.When == core.OnTimeout && a.before.Phase == core.Busy:
 	case a.step.When == core.Always:
-		a.end(core.StepSkipped, "the VM is in %s", a.before.State)
+		a.end(core.StepSkipped, msgVMIsIn.With(a.before.State))
 	default:
-		a.stale = true
-		a.end(core.StepFailed, "not sent, because the object has changed: %s", drift)
+		a.failAsStale(drift)
 	}
+}
+
+func (a *attempt) failAsStale(drift core.Message) {
+	a.stale = true
+	a.fail(msgObjectChanged.With(drift))
 }
 
 // send writes and reads back. It reports whether the step should be tried again, which is only so
@@ -310,7 +312,7 @@ func (a *attempt) send() (again bool) {
 	refused := err != nil && !lost
 	// A hard stop is refused if the guest has just gone down by itself, which is as good.
 	if refused && (a.step.When != core.OnTimeout || errors.Is(err, core.ErrUnavailable)) {
-		a.end(core.StepFailed, "the server refused: %s", a.quote(err.Error()))
+		a.fail(msgRefused.With(a.quote(err.Error())))
 		a.result.Void = !a.sent
 		return errors.Is(err, core.ErrUnavailable)
 	}
@@ -320,17 +322,39 @@ func (a *attempt) send() (again bool) {
 	seen := a.readBack()
 	switch succeeded := a.result.Status == core.StepSucceeded; {
 	case lost && succeeded && seen.hidesOutcome():
-		a.end(core.StepUnknown, "%s. The value is encrypted, so its effect cannot be seen", a.quote(err.Error()))
+		a.end(core.StepUnknown, msgEffectEncrypted.With(a.quote(err.Error())))
 	case lost && !succeeded && !seen.moved:
 		// Having looked for the whole grace, it is safe to decide. A second create could make twins.
 		a.lost++
 		again, a.missed = a.missed && a.lost == 1 && a.step.Op != core.OpCreate, false
-		a.end(core.StepUnknown, "%s. No effect can be seen; onetui resume looks again", a.quote(err.Error()))
+		a.end(core.StepUnknown, msgNoEffectSeen.With(a.quote(err.Error())))
 	case refused && !succeeded:
-		a.end(core.StepFailed, "the server refused: %s", a.quote(err.Error()))
+		a.fail(msgRefused.With(a.quote(err.Error())))
 	}
 	if a.step.Op == core.OpCreate && a.target.ID != core.NoID {
 		a.result.Made = &a.target.ID
 	}
 	return again
 }
+
+var (
+	msgJournalFailed = core.DefineMessage("engine.journal-failed",
+		"not sent, because the history cannot be written: %v")
+	msgNotSentInOutage = core.DefineMessage("engine.not-sent-in-outage",
+		"not sent: the cloud is unavailable; when it is back, use onetui resume")
+	msgNotSentWhileBusy = core.DefineMessage("engine.not-sent-while-busy",
+		"not sent: still in %s after %s; %s")
+	msgNotSent         = core.DefineMessage("engine.not-sent", "not sent: %s")
+	msgNotSentForToken = core.DefineMessage("engine.not-sent-for-token",
+		"not sent, because %s %s Then use onetui resume.")
+	msgNotSentBecause = core.DefineMessage("engine.not-sent-because", "not sent, because %s")
+	msgAlready        = core.DefineMessage("engine.already", "already %s")
+	msgVMIsIn         = core.DefineMessage("engine.vmis-in", "the VM is in %s")
+	msgObjectChanged  = core.DefineMessage("engine.object-changed",
+		"not sent, because the object has changed: %s")
+	msgRefused         = core.DefineMessage("engine.refused", "the server refused: %s")
+	msgEffectEncrypted = core.DefineMessage("engine.effect-encrypted",
+		"%s. The value is encrypted, so its effect cannot be seen")
+	msgNoEffectSeen = core.DefineMessage("engine.no-effect-seen",
+		"%s. No effect can be seen; onetui resume looks again")
+)

@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/engine"
+	"oneplan/core/model"
 )
 
 // scripted is a cloud of one VM, whose state is a function of the time since the first write.
 type scripted struct {
 	engine.Cloud
-	at      func(elapsed time.Duration) (core.VM, error)
+	at      func(elapsed time.Duration) (model.VM, error)
 	written time.Time
 	// failures are what the first writes give, without being carried out.
 	failures []error
@@ -25,13 +27,13 @@ type scripted struct {
 
 func (s *scripted) Site(context.Context) (core.Site, error) { return core.Site{IsHA: s.isHA}, nil }
 
-func (s *scripted) ReadVMs(context.Context, []core.ID) ([]*core.VM, error) {
+func (s *scripted) ReadMany(context.Context, core.Kind, []core.ID) ([]core.Object, error) {
 	var elapsed time.Duration
 	if !s.written.IsZero() {
 		elapsed = time.Since(s.written) + 1
 	}
 	vm, err := s.at(elapsed)
-	return []*core.VM{&vm}, err
+	return []core.Object{&vm}, err
 }
 
 func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) {
@@ -42,12 +44,11 @@ func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) 
 	return 0, nil
 }
 
-type forgetful struct{ engine.Store }
+func unheard(core.Event) {}
+
+type forgetful struct{ app.Store }
 
 func (forgetful) SecretFields(context.Context, string, core.ID) (core.SecretFields, error) {
-	return nil, nil
-}
-func (forgetful) SavedPlans(context.Context, core.SavedPlanFilter) ([]*core.SavedPlan, error) {
 	return nil, nil
 }
 func (forgetful) Claim(context.Context, *core.Run) error                    { return nil }
@@ -57,17 +58,17 @@ func (forgetful) Record(context.Context, core.RunID, core.StepResult) error { re
 func (forgetful) Finish(context.Context, *core.Run) error                   { return nil }
 
 // passing takes a VM from one state through another to a third, which it reaches after that long.
-func passing(from, through, to core.VMState, after time.Duration) func(time.Duration) (core.VM, error) {
-	return func(elapsed time.Duration) (core.VM, error) {
+func passing(from, through, to core.PowerState, after time.Duration) func(time.Duration) (model.VM, error) {
+	return func(elapsed time.Duration) (model.VM, error) {
 		switch {
 		case elapsed == 0:
-			return core.VM{State: from}, nil
+			return model.VM{State: from}, nil
 		case elapsed >= after:
-			return core.VM{State: to}, nil
+			return model.VM{State: to}, nil
 		case through == "":
-			return core.VM{}, core.ErrUnavailable
+			return model.VM{}, core.ErrUnavailable
 		}
-		vm := core.VM{State: through, ServerState: strings.ToUpper(string(through))}
+		vm := model.VM{State: through, ServerState: strings.ToUpper(string(through))}
 		if through == core.Pending {
 			vm.Refusal = core.Refusal{Reason: "no turn", Time: elapsed.Truncate(time.Minute).String(), Vague: true}
 		}
@@ -79,7 +80,7 @@ func passing(from, through, to core.VMState, after time.Duration) func(time.Dura
 func TestWhatTakesMinutes(t *testing.T) {
 	for name, test := range map[string]struct {
 		op                core.Op
-		from, through, to core.VMState
+		from, through, to core.PowerState
 		after, timeout    time.Duration
 		want              string
 	}{
@@ -97,24 +98,24 @@ func TestWhatTakesMinutes(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(test.from, test.through, test.to, test.after)}
-			if r := cloud.run(t, test.op, test.from, test.to, cmp.Or(test.timeout, 10*time.Minute)); !strings.Contains(string(r.Status)+"|"+r.Warning+"|"+r.Message, test.want) {
+			if r := cloud.run(t, test.op, test.from, test.to, cmp.Or(test.timeout, 10*time.Minute)); !strings.Contains(string(r.Status)+"|"+r.Warning.String()+"|"+r.Message.String(), test.want) {
 				t.Errorf("%s: got %+v, want %q", name, r, test.want)
 			}
 		})
 	}
 }
 
-func (s *scripted) run(t *testing.T, op core.Op, from, to core.VMState, timeout time.Duration) core.StepResult {
+func (s *scripted) run(t *testing.T, op core.Op, from, to core.PowerState, timeout time.Duration) core.StepResult {
 	t.Helper()
 	return s.runEdit(t, op, core.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}, timeout)
 }
 
 func (s *scripted) runEdit(t *testing.T, op core.Op, edit core.Edit, timeout time.Duration) core.StepResult {
 	t.Helper()
-	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: core.KindVM}, Steps: []core.Step{{
+	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: model.KindVM}, Steps: []core.Step{{
 		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout), Sets: []core.Edit{edit},
 	}}}}}
-	run, err := engine.New(forgetful{}).Apply(t.Context(), s, engine.Propose(plan), engine.Options{Listen: unheard})
+	run, err := engine.New(forgetful{}).Run(t.Context(), s, engine.NewJob(plan), engine.Options{Listen: unheard})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -146,13 +147,13 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 	for placed, want := range map[time.Duration]core.StepStatus{30 * time.Second: core.StepSucceeded, time.Hour: core.StepFailed} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			cloud := &scripted{at: func(time.Duration) (core.VM, error) {
+			cloud := &scripted{at: func(time.Duration) (model.VM, error) {
 				elapsed := time.Since(began)
 				if elapsed >= placed {
-					return core.VM{State: core.Running}, nil
+					return model.VM{State: core.Running}, nil
 				}
 				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
-				return core.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
+				return model.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
 			}}
 			if got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute); got.Status != want || time.Since(began) > time.Minute {
 				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
@@ -173,8 +174,8 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 		"the time is up soon": {"", 100 * time.Millisecond, core.StepSucceeded},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			cloud := &scripted{isHA: true, at: func(elapsed time.Duration) (core.VM, error) {
-				vm := core.VM{State: core.Running, Vectors: map[string][]core.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
+			cloud := &scripted{isHA: true, at: func(elapsed time.Duration) (model.VM, error) {
+				vm := model.VM{State: core.Running, Vectors: map[string][]core.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
 				if elapsed > 0 {
 					vm.Vectors["CONTEXT"][0]["ROLE"] = "api"
 				}

@@ -25,25 +25,25 @@ func usesDriver(step core.Step) bool {
 }
 
 // driverLimits gives the limits of the hypervisor driver that a VM's host has.
-func driverLimits(site *core.Site, place core.Placement) (limits []limit) {
+func driverLimits(site *core.Site, place core.Status) (limits []limit) {
 	driver := site.Drivers[place.Driver]
 	name := fmt.Sprint(site.Cloud, " ", site.Zone, " ", place.Driver)
 	if driver.Threads > 0 {
 		limits = append(limits, limit{name, driver.Threads})
 	}
 	if driver.OnePerHost {
-		limits = append(limits, limit{name + " on " + place.HostName, 1})
+		limits = append(limits, limit{name + " on " + place.Host, 1})
 	}
 	return limits
 }
 
 // limitsOf gives the limits that a step counts against.
-func limitsOf(site *core.Site, step core.Step, place core.Placement) (limits []limit) {
+func limitsOf(site *core.Site, step core.Step, place core.Status) (limits []limit) {
 	if usesDriver(step) {
 		limits = driverLimits(site, place)
 	}
 	if step.Op == core.OpMigrate {
-		limits = append(limits, limit{fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.HostName), migrationsPerHost})
+		limits = append(limits, limit{fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host), migrationsPerHost})
 	}
 	return limits
 }

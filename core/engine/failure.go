@@ -9,99 +9,114 @@ import (
 )
 
 // whereIs says in a sentence how a VM stands, and on which host.
-func whereIs(vm *core.VM) string {
-	state := map[core.VMState]string{core.Poweroff: "powered off", core.Hold: "on hold", core.Done: "deleted"}[vm.State]
-	if vm.State == core.Failed || vm.State == core.Unknown || vm.State == core.Transient {
-		state = "in " + vm.ServerState
+func whereIs(status core.Status) core.Message {
+	state := core.Quote(string(status.Power))
+	switch status.Power {
+	case core.Poweroff:
+		state = msgPoweredOff.With()
+	case core.Hold:
+		state = msgOnHold.With()
+	case core.Done:
+		state = msgDeleted.With()
+	case core.Failed, core.Unknown, core.Transient:
+		state = msgInState.With(status.State)
+	default:
 	}
-	if vm.Host() == "" {
-		return fmt.Sprintf("The VM is %s.", cmp.Or(state, string(vm.State)))
+	if status.Host == "" {
+		return msgVMState.With(state)
 	}
-	return fmt.Sprintf("The VM is %s on %s.", cmp.Or(state, string(vm.State)), vm.Host())
+	return msgVMStateOnHost.With(state, status.Host)
 }
 
 // logAdvice points to the VM's log: the server cuts a driver's message short.
-func (a *attempt) logAdvice() string {
+func (a *attempt) logAdvice() core.Message {
 	if a.site.VMLog == "" {
-		return "Its whole log is on the front end."
+		return msgLog.With()
 	}
-	return fmt.Sprintf("Its whole log is on the front end, in %s.", fmt.Sprintf(a.site.VMLog, a.target.ID))
+	return msgLogAt.With(fmt.Sprintf(a.site.VMLog, a.target.ID))
 }
 
 // driverFailure tells of a step that the hypervisor has not carried out: what failed, where the VM is now,
 // where the reason can be read, and how to go on.
-func (w *watch) driverFailure(vm *core.VM, difference, complaint string) string {
-	sentences := []string{w.whatFailed() + " failed.", whereIs(vm)}
-	if difference != "" && !w.step.IsMove() && w.step.Op != core.OpMigrate {
-		sentences[0] = fmt.Sprintf("%s failed (%s).", w.whatFailed(), difference)
+func (w *watch) driverFailure(difference core.Message, complaint string) core.Message {
+	status := w.last.Status()
+	what := msgFailed.With(w.whatFailed())
+	if !difference.IsZero() && !w.step.IsMove() && w.step.Op != core.OpMigrate {
+		what = msgFailedWithValues.With(w.whatFailed(), difference)
 	}
-	if vm.State == core.Running && w.step.Op == core.OpMigrate {
-		sentences[1] = fmt.Sprintf("The VM is still running on %s.", vm.Host())
+	where := whereIs(status)
+	if status.Power == core.Running && w.step.Op == core.OpMigrate {
+		where = msgStillRunningOn.With(status.Host)
 	}
+	var why core.Message
 	if complaint != "" {
-		sentences = append(sentences, "The server says: "+strings.TrimRight(complaint, ". \n")+".")
+		why = msgServerSays.With(strings.TrimRight(complaint, ". \n"))
 	}
-	return strings.Join(append(sentences, w.logAdvice(), w.wayOn(vm)), " ")
+	return core.Sentences(what, where, why, w.logAdvice(), w.wayOn(status.Power))
 }
 
-func (w *watch) whatFailed() string {
+func (w *watch) whatFailed() core.Message {
 	switch from, _, _ := w.step.Transition(); {
 	case w.step.Op == core.OpMigrate:
-		return "the migration to " + w.step.Sets[0].After.Reveal()
+		return msgMigration.With(w.step.Sets[0].After)
 	case w.step.StartsGuest() && from.HoldsMemory():
-		return "waking the guest"
+		return msgWaking.With()
 	case w.step.StartsGuest():
-		return "the boot"
+		return msgBoot.With()
 	}
-	return fmt.Sprintf("%q", w.step.Op)
+	return msgStep.With(w.step.Op)
 }
 
 // wayOn names only what works from the VM's state: resume and undo take no VM that is in a failure state.
-func (w *watch) wayOn(vm *core.VM) string {
+func (w *watch) wayOn(state core.PowerState) core.Message {
 	switch {
-	case vm.State == core.Done:
-		return "Someone has terminated it."
-	case vm.State == core.Unknown:
-		return "Check its host. When the VM is running or off again, use onetui resume."
-	case vm.State == core.Failed:
-		return fmt.Sprintf("Remove the cause, run onevm recover --retry %d, and then use onetui resume.", vm.ID)
+	case state == core.Done:
+		return msgTerminated.With()
+	case state == core.Unknown:
+		return msgCheckHost.With()
+	case state == core.Failed:
+		return msgRecoverThenResume.With(w.target.ID)
 	case w.step.Op == core.OpMigrate:
-		return "Remove the cause and use onetui resume, or plan again with another host."
+		return msgResumeOrOtherHost.With()
 	case w.step.When == core.Always && w.step.StartsGuest():
-		return "Remove the cause and use onetui resume, or use onetui undo to start it with its old values."
+		return msgResumeOrUndo.With()
 	}
-	return "Remove the cause, and use onetui resume."
+	return msgResume.With()
 }
 
 // shortfall tells of an object that is at rest and lacks the step's values.
-func (w *watch) shortfall(difference, complaint string) string {
-	vm, isVM := objectAs[*core.VM](w.last)
+func (w *watch) shortfall(difference core.Message, complaint string) core.Message {
 	switch {
-	case w.isGracefulShutdown() && vm.State == core.Running:
-		return "the guest did not shut down and is still running" + serverSays(complaint)
-	case w.step.Op == core.OpCheckEmpty && w.object.Kind == core.KindDrain:
-		return "the host still holds " + w.last.Value(w.step.Sets[0].Field).String()
+	case w.isGracefulShutdown() && w.last.Status().Power == core.Running:
+		return withComplaint(msgDidNotShutDown.With(), complaint)
 	case w.step.Op == core.OpCheckEmpty:
-		return "it still has " + w.last.Value(w.step.Sets[0].Field).String()
-	case isVM && (w.moved || complaint != ""):
-		return w.driverFailure(vm, difference, complaint)
+		return msgStillHolds.With(w.object.Kind.Main().Noun(), w.last.Value(w.step.Sets[0].Field))
+	case w.object.Kind.RunsGuests() && (w.moved || complaint != ""):
+		return w.driverFailure(difference, complaint)
 	}
-	return "accepted, but not carried out: " + difference + serverSays(complaint)
+	return withComplaint(msgNotCarriedOut.With(difference), complaint)
 }
 
-// serverSays gives a complaint, if there is one, as the end of a message.
-func serverSays(complaint string) string {
-	if complaint == "" {
-		return ""
+func (w *watch) brokenMessage(status core.Status, complaint string) core.Message {
+	if w.object.Kind.RunsGuests() {
+		return w.driverFailure(core.Message{}, complaint)
 	}
-	return ". The server says: " + complaint
+	return withComplaint(msgEndedIn.With(status.State), complaint)
+}
+
+// withComplaint adds the server's words, if there are any.
+func withComplaint(message core.Message, complaint string) core.Message {
+	if complaint == "" {
+		return message
+	}
+	return msgWithComplaint.With(message, complaint)
 }
 
 // timeOut ends a step whose time has run out.
 func (w *watch) timeOut() {
 	after := w.step.Timeout
 	if w.last == nil || w.state == unavailable {
-		w.end(core.StepUnknown, "sent, but the cloud has become unavailable; when it is back, use onetui resume")
+		w.end(core.StepUnknown, msgOutageAfterSending.With())
 		return
 	}
 	status := w.last.Status()
@@ -109,17 +124,63 @@ func (w *watch) timeOut() {
 	w.stillBusy = status.Phase == core.Busy
 	switch {
 	case w.step.Await != core.AwaitSettled, status.Phase == core.Settled:
-		w.end(core.StepFailed, "%s", w.shortfall(mismatch(w.last, w.step.Sets, valueAfter), ""))
+		w.fail(w.shortfall(mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter), ""))
 	case status.Phase == core.Queued:
-		reason := cmp.Or(w.quote(status.Refusal.Reason), "nothing; check its cluster quotas")
-		w.end(core.StepFailed, "the VM is still pending after %s. The scheduler says: %s", after, reason)
+		reason := cmp.Or(core.Quote(w.quote(status.Refusal.Reason)), msgSchedulerSilent.With())
+		w.fail(msgStillPending.With(after, reason))
 	case w.step.Op == core.OpMigrate:
-		w.end(core.StepUnknown, "the migration to %s is still going on. Let it finish, and then use onetui resume. %s",
-			w.step.Sets[0].After, w.logAdvice())
+		w.end(core.StepUnknown, msgStillMigrating.With(w.step.Sets[0].After, w.logAdvice()))
 	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
-		w.end(core.StepFailed, "the guest is still running after %s (%s) and may yet shut down; "+
-			"if it stays so, as after a restart of oned, use onevm poweroff --hard or onevm recover", after, status.State)
+		w.fail(msgStillShuttingDown.With(after, status.State))
 	default:
-		w.end(core.StepFailed, "still in %s after %s; %s", status.State, after, core.AdviceWhileIn(status.State))
+		w.fail(msgStillBusy.With(status.State, after, core.AdviceWhileIn(status.State)))
 	}
 }
+
+var (
+	msgPoweredOff       = core.DefineMessage("engine.powered-off", "powered off")
+	msgOnHold           = core.DefineMessage("engine.on-hold", "on hold")
+	msgDeleted          = core.DefineMessage("engine.deleted", "deleted")
+	msgInState          = core.DefineMessage("engine.in-state", "in %s")
+	msgVMState          = core.DefineMessage("engine.vm-state", "The VM is %s.")
+	msgVMStateOnHost    = core.DefineMessage("engine.vm-state-on-host", "The VM is %s on %s.")
+	msgLog              = core.DefineMessage("engine.log", "Its whole log is on the front end.")
+	msgLogAt            = core.DefineMessage("engine.log-at", "Its whole log is on the front end, in %s.")
+	msgFailed           = core.DefineMessage("engine.failed", "%s failed.")
+	msgFailedWithValues = core.DefineMessage("engine.failed-with-values", "%s failed (%s).")
+	msgStillRunningOn   = core.DefineMessage("engine.still-running-on", "The VM is still running on %s.")
+	msgServerSays       = core.DefineMessage("engine.server-says", "The server says: %s.")
+	msgMigration        = core.DefineMessage("engine.migration", "the migration to %s")
+	msgWaking           = core.DefineMessage("engine.waking", "waking the guest")
+	msgBoot             = core.DefineMessage("engine.boot", "the boot")
+	msgStep             = core.DefineMessage("engine.step", "the step %q")
+	msgTerminated       = core.DefineMessage("engine.terminated", "Someone has terminated it.")
+	msgCheckHost        = core.DefineMessage("engine.check-host",
+		"Check its host. When the VM is running or off again, use onetui resume.")
+	msgRecoverThenResume = core.DefineMessage("engine.recover-then-resume",
+		"Remove the cause, run onevm recover --retry %s, and then use onetui resume.")
+	msgResumeOrOtherHost = core.DefineMessage("engine.resume-or-other-host",
+		"Remove the cause and use onetui resume, or plan again with another host.")
+	msgResumeOrUndo = core.DefineMessage("engine.resume-or-undo",
+		"Remove the cause and use onetui resume, or use onetui undo to start it with its old values.")
+	msgResume         = core.DefineMessage("engine.resume", "Remove the cause, and use onetui resume.")
+	msgDidNotShutDown = core.DefineMessage("engine.did-not-shut-down",
+		"the guest did not shut down and is still running")
+	msgStillHolds    = core.DefineMessage("engine.still-holds", "the %s still holds %s")
+	msgNotCarriedOut = core.DefineMessage("engine.not-carried-out",
+		"the server accepted the call, and did not make the change (%s)")
+	msgEndedIn            = core.DefineMessage("engine.ended-in", "ended in %s")
+	msgWithComplaint      = core.DefineMessage("engine.with-complaint", "%s. The server says: %s")
+	msgOutageAfterSending = core.DefineMessage("engine.outage-after-sending",
+		"sent, but the cloud has become unavailable; when it is back, use onetui resume")
+	msgSchedulerSilent = core.DefineMessage("engine.scheduler-silent",
+		"nothing; check its cluster quotas")
+	msgStillPending = core.DefineMessage("engine.still-pending",
+		"the VM is still pending after %s. The scheduler says: %s")
+	msgStillMigrating = core.DefineMessage("engine.still-migrating",
+		"the migration to %s is still going on. Let it finish, and then use onetui resume. %s")
+	msgStillShuttingDown = core.DefineMessage("engine.still-shutting-down",
+		"the guest is still running after %s (%s) and may yet shut down; if it stays so, as after a restart "+
+			"of oned, use onevm poweroff --hard or onevm recover")
+	msgStillBusy = core.DefineMessage("engine.still-busy", "still in %s after %s; %s")
+)

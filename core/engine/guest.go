@@ -2,12 +2,10 @@ package engine
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/planner"
 )
 
 // clearReady is the edit of an OpClearReady. A plan does not hold it: READY is the guest's, so a change of it
@@ -31,20 +29,21 @@ func (a *attempt) waitForGuest() {
 		sleepUntil(patience, wait.Delay.From(began))
 	}
 	a.deadline = max(a.step.Timeout, wait.Delay).From(began)
-	var vm *core.VM
+	var vm core.Object
 	a.await(patience, func() bool {
-		object, err := a.look()
+		var err error
+		vm, err = a.look()
 		if err != nil {
-			a.end(core.StepFailed, "the VM cannot be read: %s", a.quote(err.Error()))
+			a.fail(msgVMUnreadable.With(a.quote(err.Error())))
 			return true
 		}
-		vm, _ = objectAs[*core.VM](object)
+
 		switch {
 		case vm == nil:
-		case vm.State != core.Running && vm.State != core.Transient:
-			a.end(core.StepFailed, "the guest did not come up. %s %s", whereIs(vm), a.logAdvice())
-		case (vm.ShowsReady() || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
-			a.end(core.StepSucceeded, "")
+		case vm.Status().Power != core.Running && vm.Status().Power != core.Transient:
+			a.fail(msgGuestNotUp.With(whereIs(vm.Status()), a.logAdvice()))
+		case (core.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
+			a.end(core.StepSucceeded, core.Message{})
 		}
 		return a.result.Status != core.StepStarted
 	})
@@ -53,10 +52,9 @@ func (a *attempt) waitForGuest() {
 	case patience.Err() != nil:
 		a.end(core.StepSkipped, cancelled)
 	case vm == nil:
-		a.end(core.StepFailed, "the cloud is unavailable; when it is back, use onetui resume")
+		a.fail(msgOutage.With())
 	default:
-		a.end(core.StepFailed, "the guest has not reported READY within %s. %s Check its console, and that it reaches OneGate. "+
-			"When it has reported, use onetui resume.", a.step.Timeout, whereIs(vm))
+		a.fail(msgNotReady.With(a.step.Timeout, whereIs(vm.Status())))
 	}
 }
 
@@ -85,34 +83,12 @@ func (r *run) awaitGuests(p *progress, up time.Time) {
 	}
 }
 
-// tokenFallsShort says why the caller's login may end between a change's step i and the step that takes it back.
-// It gives "" if the login will last.
-func tokenFallsShort(caller core.Caller, change core.Change, i int) string {
-	needed, left := planner.TimeToRestore(change, i), time.Until(caller.Expires)
-	if caller.Expires.IsZero() || needed == 0 || left > needed {
-		return ""
-	}
-	return fmt.Sprintf("your login token ends in %s, and it can take %s to bring the VM back",
-		core.Duration(max(left, 0).Round(time.Second)), core.Duration(needed))
-}
-
-const tokenRemedy = "Sign in again, for example with oneuser login --force, or set a shorter timeout."
-
-// tokenBlockers tells of the VMs that the caller's login may not last to bring back.
-func tokenBlockers(caller core.Caller, plan *core.Plan) (findings []core.Finding) {
-	if caller.Expires.IsZero() {
-		return nil
-	}
-	for _, change := range plan.Changes {
-		first := slices.IndexFunc(change.Steps, core.Step.IsMove)
-		if first < 0 {
-			continue
-		}
-		if cause := tokenFallsShort(caller, change, first); cause != "" {
-			findings = append(findings, core.Finding{
-				Code: core.CodeTokenExpires, Severity: core.Blocker, Object: change.Object, Message: cause + ".", Remedy: tokenRemedy,
-			})
-		}
-	}
-	return findings
-}
+var (
+	msgVMUnreadable = core.DefineMessage("engine.vm-unreadable", "the VM cannot be read: %s")
+	msgGuestNotUp   = core.DefineMessage("engine.guest-not-up", "the guest did not come up. %s %s")
+	msgOutage       = core.DefineMessage("engine.outage",
+		"the cloud is unavailable; when it is back, use onetui resume")
+	msgNotReady = core.DefineMessage("engine.not-ready",
+		"the guest has not reported READY within %s. %s Check its console, and that it reaches OneGate. When "+
+			"it has reported, use onetui resume.")
+)

@@ -1,7 +1,6 @@
 package engine_test
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -9,8 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/engine"
-	"oneplan/internal/panics"
+	"oneplan/core/model"
 )
 
 func inOrder(minutes string) string {
@@ -78,7 +76,7 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		state := passing(core.Poweroff, core.Transient, core.Running, 30*time.Second)
-		cloud := &scripted{at: func(elapsed time.Duration) (core.VM, error) {
+		cloud := &scripted{at: func(elapsed time.Duration) (model.VM, error) {
 			vm, err := state(elapsed)
 			if vm.State == core.Transient {
 				time.Sleep(time.Hour) // the reply is an hour old when it is read
@@ -89,27 +87,4 @@ func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 			t.Errorf("got %+v", got)
 		}
 	})
-}
-
-// panicking is a cloud whose resize has a fault.
-type panicking struct{ engine.Cloud }
-
-func (p panicking) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
-	if step.Op == core.OpResize {
-		panic("a fault")
-	}
-	return p.Cloud.Write(ctx, target, step)
-}
-
-func TestAPanicFailsItsStepAndTheVMIsStartedAgain(t *testing.T) {
-	r, web, _ := withWeb(t, newHistory(t))
-	plan := r.plan(resizeWeb)
-	r.cloud = panicking{r.cloud}
-	run, err := r.apply(plan, unheard)
-	if err != nil || run.Succeeded() || !strings.Contains(run.Results[2].Message, panics.ErrInternal.Error()) {
-		t.Fatal(run, err)
-	}
-	if got := r.wrote(); got != "poweroff resume" || r.State(web) != "running" {
-		t.Errorf("wrote %s; the VM is %s", got, r.State(web))
-	}
 }

@@ -16,24 +16,20 @@ func (m maskedObject) Status() core.Status {
 	return status
 }
 
+// AcceptsPassword implements core.HasPassword.
+func (m maskedObject) AcceptsPassword(password core.Value) bool {
+	return acceptsPassword(m.Object, password)
+}
+
+func acceptsPassword(object core.Object, password core.Value) bool {
+	account, hasPassword := object.(core.HasPassword)
+	return !hasPassword || account.AcceptsPassword(password)
+}
+
 // masked keeps a nil object nil.
 func masked(object core.Object, ref core.Ref, site *core.Site, written core.SecretFields) core.Object {
 	if object == nil {
 		return nil
 	}
 	return maskedObject{object, core.NewMasker(site, written, ref, object)}
-}
-
-// objectAs gives the object that is behind a mask, if it is of that type.
-func objectAs[T core.Object](object core.Object) (T, bool) {
-	if m, isMasked := object.(maskedObject); isMasked {
-		object = m.Object
-	}
-	found, ok := object.(T)
-	return found, ok
-}
-
-func acceptsPassword(object core.Object, password core.Value) bool {
-	user, isUser := objectAs[*core.User](object)
-	return !isUser || user.AcceptsPassword(password)
 }

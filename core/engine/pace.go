@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"sync"
 	"time"
 
@@ -21,7 +20,7 @@ func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
 		gates[name] = shared(func() (found obstacle) {
 			for _, p := range all {
 				if <-p.finished; p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut && found == (obstacle{}) {
-					found = obstacle{core.StepSkipped, fmt.Sprintf("it goes after vms %s, and %s of those was not changed", name, p.Object)}
+					found = obstacle{core.StepSkipped, msgFleetNotChanged.With(name, p.Object)}
 				}
 			}
 			return found
@@ -54,9 +53,9 @@ func (r *run) gateBatches(plan *core.Plan, changes []*progress) map[*progress]bo
 				switch {
 				case ended != obstacle{}:
 				case n == 1 && schedule.Canary > 0 && !allChanged(changes, schedule.Batches[0]):
-					ended = obstacle{core.StepSkipped, "the rollout has ended, because a canary was not changed"}
+					ended = obstacle{core.StepSkipped, msgCanaryNotChanged.With()}
 				case failures > schedule.MaxFailures:
-					ended = obstacle{core.StepSkipped, fmt.Sprintf("the rollout has ended after %s", core.Count(failures, "failure"))}
+					ended = obstacle{core.StepSkipped, msgTooManyFailures.With(core.Count(failures, "failure"))}
 				default:
 					r.pause(time.Duration(schedule.Pause), changes[batch[0]])
 				}
@@ -95,7 +94,7 @@ func shared(work func() obstacle) func() obstacle {
 					return nil
 				})
 				if err != nil {
-					result = obstacle{core.StepSkipped, err.Error()}
+					result = obstacle{core.StepSkipped, core.Quote(err.Error())}
 				}
 			}()
 		})
@@ -111,3 +110,12 @@ func (r *run) pause(length time.Duration, next *progress) {
 	r.tell(core.Event{Object: next.Object, Step: next.Steps[0], State: core.Pausing})
 	sleepUntil(r.wanted, time.Now().Add(length))
 }
+
+var (
+	msgFleetNotChanged = core.DefineMessage("engine.fleet-not-changed",
+		"it goes after vms %s, and %s of those was not changed")
+	msgCanaryNotChanged = core.DefineMessage("engine.canary-not-changed",
+		"the rollout has ended, because a canary was not changed")
+	msgTooManyFailures = core.DefineMessage("engine.too-many-failures",
+		"the rollout has ended after %s")
+)

@@ -13,6 +13,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/model"
 )
 
 // herd is a cloud of running VMs on one host, in which every action takes a minute.
@@ -37,14 +38,15 @@ func (h *herd) Site(context.Context) (core.Site, error) {
 func (h *herd) Observe(_ context.Context, needs core.Needs, into *core.Snapshot) error {
 	for read := range needs.Reads {
 		into.Made[read] = true
+		into.Filling(read.Kind).Unlisted = core.Absent
 	}
-	into.Hosts.Put(&core.Host{Named: core.Named{ID: 1, Name: "to"}, VMDriver: "kvm", Setting: core.Enabled, CPU: core.Capacity{Total: 1}})
-	into.Clusters.Put(&core.Cluster{Members: map[core.Section][]core.ID{core.SectionDatastores: {0}}})
+	into.Filling(model.KindHost).Put(&model.Host{Named: core.Named{ID: 1, Name: "to"}, VMDriver: "kvm", Setting: model.Enabled, CPU: model.Capacity{Total: 1}})
+	into.Filling(model.KindCluster).Put(&model.Cluster{Members: map[core.Section][]core.ID{model.SectionDatastores: {0}}})
 	return nil
 }
 
-func (h *herd) vm(id core.ID) *core.VM {
-	vm := &core.VM{Named: core.Named{ID: id}, State: core.Running, Placement: core.Placement{HostName: "from", Driver: "kvm"}}
+func (h *herd) vm(id core.ID) *model.VM {
+	vm := &model.VM{Named: core.Named{ID: id}, State: core.Running, Placement: model.Placement{HostName: "from", Driver: "kvm"}}
 	switch sent, was := h.sent[id]; {
 	case was && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
@@ -56,7 +58,7 @@ func (h *herd) vm(id core.ID) *core.VM {
 	return vm
 }
 
-func (h *herd) ReadVMs(_ context.Context, ids []core.ID) (vms []*core.VM, _ error) {
+func (h *herd) ReadMany(_ context.Context, _ core.Kind, ids []core.ID) (vms []core.Object, _ error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.reads++
@@ -83,7 +85,7 @@ func (h *herd) run(t *testing.T, plan *core.Plan) string {
 	h.began, h.sent, h.steps = time.Now(), map[core.ID]time.Time{}, map[core.ID]core.Step{}
 	h.first = map[core.ID]time.Time{}
 	var err error
-	if h.last, err = engine.New(forgetful{}).Apply(t.Context(), h, engine.Propose(plan), engine.Options{Listen: unheard}); err != nil {
+	if h.last, err = engine.New(forgetful{}).Run(t.Context(), h, engine.NewJob(plan), engine.Options{Listen: unheard}); err != nil {
 		t.Fatal(err)
 	}
 	minutes := slices.Repeat([]string{"-"}, len(plan.Changes))
@@ -98,7 +100,7 @@ func planOf(count int, step core.Step) *core.Plan {
 	step.When, step.Await, step.Timeout = core.OnSuccess, core.AwaitSettled, core.Duration(time.Hour)
 	for i := range count {
 		step.ID = core.StepID(i + 1)
-		plan.Changes = append(plan.Changes, core.Change{Object: core.Ref{Kind: core.KindVM, ID: core.ID(i)}, Steps: []core.Step{step}})
+		plan.Changes = append(plan.Changes, core.Change{Object: core.Ref{Kind: model.KindVM, ID: core.ID(i)}, Steps: []core.Step{step}})
 	}
 	return plan
 }
@@ -145,7 +147,7 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 
 var migration = core.Step{
 	Op:   core.OpMigrate,
-	Sets: []core.Edit{{Field: core.Field{Key: core.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: core.KindHost, ID: 1, Name: "to"}}},
+	Sets: []core.Edit{{Field: core.Field{Key: model.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: model.KindHost, ID: 1, Name: "to"}}},
 }
 
 func TestTwoVMsLeaveAHostAtATime(t *testing.T) {

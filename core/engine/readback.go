@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +55,7 @@ func (w *watch) check() (ended bool) {
 		w.succeed()
 	case errors.Is(err, core.ErrAbsent) && w.lookedAt.Sub(w.began) < w.Grace:
 	case err != nil:
-		w.end(core.StepFailed, "cannot be read back: %s", w.quote(err.Error()))
+		w.fail(msgNotReadBack.With(w.quote(err.Error())))
 	case object == nil:
 		w.restSince = time.Now()
 	default:
@@ -71,9 +70,9 @@ func (w *watch) judge(status core.Status) {
 		w.placed = true
 		w.shifts.Add(1)
 	}
-	difference := mismatch(w.last, w.step.Sets, valueAfter)
-	if w.step.Await == core.AwaitLeft && mismatch(w.last, w.step.Sets, valueBefore) != "" {
-		difference = ""
+	difference := mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter)
+	if w.step.Await == core.AwaitLeft && !mismatch(w.object.Kind, w.last, w.step.Sets, valueBefore).IsZero() {
+		difference = core.Message{}
 	}
 	if w.step.Await != core.AwaitSettled {
 		status = core.Status{Error: w.before.Error}
@@ -83,43 +82,35 @@ func (w *watch) judge(status core.Status) {
 		w.moved, w.restSince = true, time.Now()
 	}
 	switch {
-	case difference == "" && w.step.Deletes():
+	case difference.IsZero() && w.step.Deletes():
 		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince = time.Now()
 		w.busyUntil = w.lookedAt
-		w.followWork(status.State)
+		w.followWork(status)
 	case status.Phase == core.Broken:
-		w.end(core.StepFailed, "%s", w.brokenMessage(status, complaint))
-	case difference == "" && complaint != "":
-		w.end(core.StepFailed, "the values are stored, but may not be in effect%s", serverSays(complaint))
-	case difference == "" && w.mayBeHalfShown():
-	case difference == "":
+		w.fail(w.brokenMessage(status, complaint))
+	case difference.IsZero() && complaint != "":
+		w.fail(withComplaint(msgMayNotBeInEffect.With(), complaint))
+	case difference.IsZero() && w.mayBeHalfShown():
+	case difference.IsZero():
 		w.succeed()
 	case status.Phase == core.Queued && w.step.Op != core.OpHold:
 		w.followScheduler(status.Refusal)
 	case w.moved && w.lookedAt.Sub(w.restSince) > fallBackGrace, w.lookedAt.Sub(w.restSince) > w.Grace:
 		w.missed = true
 		w.result.Void = w.moved && w.step.IsMove()
-		w.end(core.StepFailed, "%s", w.shortfall(difference, complaint))
+		w.fail(w.shortfall(difference, complaint))
 	}
-}
-
-func (w *watch) brokenMessage(status core.Status, complaint string) string {
-	if vm, isVM := objectAs[*core.VM](w.last); isVM {
-		return w.driverFailure(vm, "", complaint)
-	}
-	return "ended in " + status.State + serverSays(complaint)
 }
 
 // restartClock gives the step its whole timeout from now.
 func (w *watch) restartClock() { w.deadline = w.step.Timeout.From(time.Now()) }
 
 // followWork keeps the driver's queue and the deadline in step with what the server is doing.
-func (w *watch) followWork(state string) {
-	vm, isVM := objectAs[*core.VM](w.last)
-	switch {
-	case !isVM:
+func (w *watch) followWork(status core.Status) {
+	switch state := status.State; {
+	case !w.object.Kind.RunsGuests():
 	case w.step.Op == core.OpMigrate:
 		// A migration goes on whoever waits for it. Only one that a restart of oned has cut off never ends.
 		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
@@ -131,7 +122,7 @@ func (w *watch) followWork(state string) {
 	case usesDriver(w.step) || !strings.HasPrefix(state, "BOOT"):
 	case w.change.turn == nil:
 		// The scheduler has sent this boot, perhaps with more than the driver works on at once.
-		w.change.turn = w.drivers.occupy(driverLimits(&w.site, vm.Placement))
+		w.change.turn = w.drivers.occupy(driverLimits(&w.site, status))
 		w.restartClock()
 	default:
 		if progress := w.change.turn.progress(); progress > w.driverProgress {
@@ -141,18 +132,18 @@ func (w *watch) followWork(state string) {
 	}
 }
 
-const staysPending = "the VM stays pending, and boots as soon as a host can take it"
+var staysPending = core.DefineText("engine.stays-pending", "the VM stays pending, and boots as soon as a host can take it")
 
 func (w *watch) followScheduler(refusal core.Refusal) {
 	if w.wanted.Err() != nil && !w.precedesAlways {
-		w.end(core.StepSkipped, "%s; %s", cancelled, staysPending)
+		w.end(core.StepSkipped, core.Clauses(cancelled, staysPending))
 		return
 	}
 	switch w.scheduler.hear(refusal, w.shifts.Load(), w.vacating.Load() > 0) {
 	case inLine:
 		w.restartClock()
 	case refusedPlace:
-		w.end(core.StepFailed, "%s. The scheduler says: %s", staysPending, w.quote(refusal.Reason))
+		w.fail(msgSchedulerSays.With(staysPending, w.quote(refusal.Reason)))
 	case noNews:
 	}
 }
@@ -180,17 +171,15 @@ func (w *watch) isGracefulShutdown() bool {
 }
 
 func (w *watch) succeed() {
-	w.end(core.StepSucceeded, "%s", w.step.Note)
+	w.end(core.StepSucceeded, w.step.Note)
 	if unread := w.unreadSecrets(); len(unread) > 0 {
-		w.end(core.StepSucceeded, "sent; the server encrypts %s, so only an admin could read it back", core.List(unread, "and"))
+		w.end(core.StepSucceeded, msgSentEncrypted.With(core.List(unread, "and")))
 	}
 	if took := w.busyUntil.Sub(w.began); w.step.Op == core.OpMigrate && took > time.Duration(w.step.Timeout) {
-		w.result.Warning = fmt.Sprintf("the migration took %s, which is longer than its timeout of %s",
-			core.Duration(took.Round(time.Second)), w.step.Timeout)
+		w.result.Warning = msgSlowMigration.With(core.Duration(took.Round(time.Second)), w.step.Timeout)
 	}
 	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {
-		w.result.Warning = fmt.Sprintf("the shutdown took %s; after %s a stock KVM host cuts the power, and this one probably did",
-			core.Duration(took.Round(time.Second)), core.Duration(forcedShutdown))
+		w.result.Warning = msgProbablyForcedOff.With(core.Duration(took.Round(time.Second)), core.Duration(forcedShutdown))
 	}
 }
 
@@ -217,9 +206,9 @@ func (w *watch) awaitMonitor() {
 	})
 	switch status := w.last.Status(); status.Phase {
 	case core.Broken:
-		w.result.Warning = "the host cannot be monitored: " + cmp.Or(w.quote(status.Error), "the monitor gave no reason")
+		w.result.Warning = msgNotMonitored.With(cmp.Or(core.Quote(w.quote(status.Error)), msgMonitorSilent.With()))
 	case core.Queued:
-		w.result.Warning = "the host has not been monitored yet; check its drivers"
+		w.result.Warning = msgNotMonitoredYet.With()
 	default:
 	}
 }
@@ -228,3 +217,20 @@ func (w *watch) awaitMonitor() {
 func (w *watch) hidesOutcome() bool {
 	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool { return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed() })
 }
+
+var (
+	msgNotReadBack      = core.DefineMessage("engine.not-read-back", "cannot be read back: %s")
+	msgMayNotBeInEffect = core.DefineMessage("engine.may-not-be-in-effect",
+		"the values are stored, but may not be in effect")
+	msgSchedulerSays = core.DefineMessage("engine.scheduler-says", "%s. The scheduler says: %s")
+	msgSentEncrypted = core.DefineMessage("engine.sent-encrypted",
+		"sent; the server encrypts %s, so only an admin could read it back")
+	msgSlowMigration = core.DefineMessage("engine.slow-migration",
+		"the migration took %s, which is longer than its timeout of %s")
+	msgProbablyForcedOff = core.DefineMessage("engine.probably-forced-off",
+		"the shutdown took %s; after %s a stock KVM host cuts the power, and this one probably did")
+	msgMonitorSilent   = core.DefineMessage("engine.monitor-silent", "the monitor gave no reason")
+	msgNotMonitored    = core.DefineMessage("engine.not-monitored", "the host cannot be monitored: %s")
+	msgNotMonitoredYet = core.DefineMessage("engine.not-monitored-yet",
+		"the host has not been monitored yet; check its drivers")
+)

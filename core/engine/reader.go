@@ -2,29 +2,32 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"sync"
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 	"oneplan/internal/panics"
 )
 
 const (
-	vmsPerRound = 500
+	objectsPerRound = 500
 	// gathering is how long a round waits for those who have woken at the same time.
 	gathering = time.Millisecond
 )
 
-// reader reads together all the VMs that are asked for at about the same time. An answer is always
-// from a call that began after the question.
+// reader reads together all the objects of a numerous kind that are asked for at about the same time.
+// An answer is always from a call that began after the question.
 type reader struct {
 	cloud Cloud
-	// plan is the one whose new VMs may be asked for.
+	// plan is the one whose new objects may be asked for.
 	plan core.PlanID
 	// calling lets one round be under way; the next gathers meanwhile.
 	calling chan struct{}
 	mu      sync.Mutex
-	next    *round
+	next    map[core.Kind]*round
 	// listing lets one goroutine use the listings.
 	listing  chan struct{}
 	listings map[core.Kind]listing
@@ -32,26 +35,33 @@ type reader struct {
 
 func newReader(cloud Cloud, plan core.PlanID) *reader {
 	return &reader{
-		cloud: cloud, plan: plan, calling: make(chan struct{}, 1),
-		listing: make(chan struct{}, 1), listings: map[core.Kind]listing{},
+		cloud:    cloud,
+		plan:     plan,
+		calling:  make(chan struct{}, 1),
+		next:     map[core.Kind]*round{},
+		listing:  make(chan struct{}, 1),
+		listings: map[core.Kind]listing{},
 	}
 }
 
+// round is one call for many objects. Its results may be read once done is closed.
 type round struct {
-	ids []core.ID
-	// pendingCreates are VMs without an id, and found what seekNew gives for them.
+	kind core.Kind
+	ids  []core.ID
+	// pendingCreates are objects that have no id yet.
 	pendingCreates []core.Ref
-	found          map[core.Ref]*core.VM
-	done           chan struct{}
-	vms            map[core.ID]*core.VM
-	err            error
+
+	done    chan struct{}
+	byID    map[core.ID]core.Object
+	created map[core.Ref]core.Object
+	err     error
 }
 
 // query says how an object is to be read.
 type query struct {
 	// fields are those that will be looked at.
 	fields []core.Field
-	// decrypted asks for a VM's encrypted values. They are read only while it is at rest.
+	// decrypted asks for a guest's encrypted values. They are read only while it is at rest.
 	decrypted bool
 	// since is how old the list of names may be in which an object without an id is looked up.
 	since time.Time
@@ -69,60 +79,62 @@ func queryFor(change core.Change, since time.Time) query {
 }
 
 // read is Cloud.Read, also for an object that has no id yet.
-func (r *reader) read(ctx context.Context, ref core.Ref, q query) (_ core.Object, err error) {
-	if ref.Kind == core.KindVM {
-		return r.readVM(ctx, ref, q.decrypted)
+func (r *reader) read(ctx context.Context, ref core.Ref, q query) (core.Object, error) {
+	if kinds.Of(ref.Kind).Numerous {
+		return r.readInRound(ctx, ref, q)
 	}
-	if ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
-		if ref.ID, err = r.findByName(ctx, ref, q.since); err != nil {
+	if ref.ID == core.NoID && !ref.Kind.IsSingle() {
+		id, err := r.findByName(ctx, ref, q.since)
+		if err != nil {
 			return nil, err
 		}
+		ref.ID = id
 	}
 	return r.cloud.Read(ctx, ref, q.fields...)
 }
 
-func (r *reader) readVM(ctx context.Context, ref core.Ref, decrypted bool) (core.Object, error) {
+func (r *reader) readInRound(ctx context.Context, ref core.Ref, q query) (core.Object, error) {
 	own := r.join(ctx, ref)
 	<-own.done
 	if own.err != nil {
 		return nil, own.err
 	}
-	vm := own.vms[ref.ID]
+	object := own.byID[ref.ID]
 	if ref.ID == core.NoID {
-		if vm = own.found[ref]; vm == nil {
+		object = own.created[ref]
+		if object == nil {
 			return nil, core.ErrAbsent
 		}
-		ref.ID = vm.ID
+		ref.ID = object.Identity().ID
 	}
-	if vm != nil && (!decrypted || len(vm.Sealed) == 0 || vm.State == core.Transient) {
-		return vm, nil
+	// Only a read of its own tells why an object is missing, or decrypts it.
+	if object == nil || q.decrypted && object.Status().IsSealed && object.Status().Power != core.Transient {
+		return r.cloud.Read(ctx, ref, q.fields...)
 	}
-	return r.cloud.Read(ctx, ref)
+	return object, nil
 }
 
-// join adds a VM to the next round. Whoever is first in a round makes its call.
+// join adds an object to the next round. Whoever is first in a round makes its call.
 func (r *reader) join(ctx context.Context, ref core.Ref) *round {
 	r.mu.Lock()
-	own, isFirst := r.next, r.next == nil || len(r.next.ids) == vmsPerRound
+	own := r.next[ref.Kind]
+	isFirst := own == nil || len(own.ids) == objectsPerRound
 	if isFirst {
-		own = &round{done: make(chan struct{}), vms: map[core.ID]*core.VM{}}
+		own = &round{kind: ref.Kind, done: make(chan struct{}), byID: map[core.ID]core.Object{}}
+		r.next[ref.Kind] = own
 	}
-	if r.next = own; ref.ID == core.NoID {
+	if ref.ID == core.NoID {
 		own.pendingCreates = append(own.pendingCreates, ref)
 	} else {
 		own.ids = append(own.ids, ref.ID)
 	}
 	r.mu.Unlock()
 	if isFirst {
-		r.call(ctx, own)
+		defer close(own.done)
+		// Others wait for this round, and must hear of a panic in it too.
+		own.err = panics.Catch(func() error { return r.readRound(ctx, own) })
 	}
 	return own
-}
-
-func (r *reader) call(ctx context.Context, own *round) {
-	defer close(own.done)
-	// Others wait for this round, and must hear of a panic in it too.
-	own.err = panics.Catch(func() error { return r.readRound(ctx, own) })
 }
 
 func (r *reader) readRound(ctx context.Context, own *round) (err error) {
@@ -130,19 +142,48 @@ func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 	r.calling <- struct{}{}
 	defer func() { <-r.calling }()
 	r.mu.Lock()
-	if r.next == own {
-		r.next = nil
+	if r.next[own.kind] == own {
+		delete(r.next, own.kind)
 	}
 	r.mu.Unlock()
 	if len(own.pendingCreates) > 0 {
-		own.found, err = seekNew(ctx, r.cloud, r.plan, own.pendingCreates)
+		own.created, err = r.findMarked(ctx, own.pendingCreates)
 	}
 	if len(own.ids) == 0 || err != nil {
 		return err
 	}
-	vms, err := r.cloud.ReadVMs(ctx, own.ids)
-	for _, vm := range vms {
-		own.vms[vm.ID] = vm
+	objects, err := r.cloud.ReadMany(ctx, own.kind, own.ids)
+	for _, object := range objects {
+		own.byID[object.Identity().ID] = object
 	}
 	return err
+}
+
+// ReadAll gives the object of each of a plan's changes, or nil where there is none.
+func ReadAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
+	objects := make([]core.Object, len(plan.Changes))
+	group, ctx := panics.NewGroup(ctx, objectsPerRound)
+	reader := newReader(cloud, plan.ID)
+	began := time.Now()
+	for i, change := range plan.Changes {
+		group.Go(func() (err error) {
+			objects[i], err = reader.readOrNil(ctx, change, began)
+			return err
+		})
+	}
+	return objects, group.Wait()
+}
+
+func (r *reader) readOrNil(ctx context.Context, change core.Change, since time.Time) (core.Object, error) {
+	if change.Object.ID == core.NoID && change.Object.CreatedBy != 0 && !change.Creates() {
+		return nil, nil
+	}
+	object, err := r.read(ctx, change.Object, queryFor(change, since))
+	switch {
+	case errors.Is(err, core.ErrAbsent):
+		return nil, nil
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", change.Object, err)
+	}
+	return object, nil
 }

@@ -8,9 +8,9 @@ import (
 
 // remainder gives the steps of a change that are missing, judging by the object, and settles the
 // others as done. Where the object fits no point of the change, the steps that it gives are stale.
-func (p *Proposal) remainder(change core.Change, object core.Object) core.Change {
-	if change.Deletes() && !exists(object) {
-		return p.settleDeleted(change)
+func (j *Job) remainder(change core.Change, object core.Object) core.Change {
+	if change.Deletes() && !core.Exists(object) {
+		return j.settleDeleted(change)
 	}
 	if object == nil || change.Creates() {
 		return change
@@ -19,7 +19,7 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 	missing := make([]bool, len(steps))
 	for i := range steps {
 		if _, _, moves := steps[i].Transition(); !moves {
-			steps[i].Sets = p.missingEdits(steps[i], object)
+			steps[i].Sets = j.missingEdits(steps[i], object)
 			// What a deletion relies on is checked anew, whatever was found before.
 			if change.Deletes() && steps[i].Op == core.OpCheckEmpty {
 				steps[i].Sets = change.Steps[i].Sets
@@ -28,12 +28,12 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 		}
 	}
 	start := 0
-	if vm, isVM := object.(*core.VM); isVM {
-		start = p.pointOnRoute(change, missing, vm.State)
-		p.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], core.Step.IsMove)
-		if start < len(steps) && vm.State == core.Pending && p.isWaiting(steps[start]) {
-			p.midway[change.Object.Key()], steps[start].Op = true, core.OpWait
-			steps[start].Sets = []core.Edit{{Field: stateField, Before: core.Pending.Value(), After: core.Running.Value()}}
+	if state := object.Status().Power; change.Object.Kind.RunsGuests() {
+		start = j.pointOnRoute(change, missing, state)
+		j.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], core.Step.IsMove)
+		if start < len(steps) && state == core.Pending && j.isWaiting(steps[start]) {
+			j.midway[change.Object.Key()], steps[start].Op = true, core.OpWait
+			steps[start].Sets = []core.Edit{{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()}}
 		}
 	}
 	rest := change
@@ -42,30 +42,30 @@ func (p *Proposal) remainder(change core.Change, object core.Object) core.Change
 		missing[i] = missing[i] || step.IsMove() && i >= start
 	}
 	for i, step := range change.Steps {
-		switch result := p.resumed.Results[step.ID]; {
-		case missing[i], step.IsAboutGuest() && p.needsGuestStep(steps, missing, i):
+		switch result := j.resumed.Results[step.ID]; {
+		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood():
-		case !p.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
-			p.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
+		case !j.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
+			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		case result.Status == core.StepFailed && !step.IsMove():
-			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone, Warning: "it had failed: " + result.Message})
+			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone, Warning: msgHadFailed.With(result.Message)})
 		default:
-			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
 		}
 	}
 	return rest
 }
 
 // needsGuestStep reports whether step i, which clears READY or waits, is still of use beside the steps that are missing.
-func (p *Proposal) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
+func (j *Job) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
 	var startsAgain, stopsAgain, hasMovedOn bool
 	for n := i + 1; n < len(steps); n++ {
 		startsAgain = startsAgain || missing[n] && steps[n].StartsGuest() && steps[n].Op != core.OpWait
 		stopsAgain = stopsAgain || missing[n] && steps[n].ShutsDownGuest()
 		hasMovedOn = hasMovedOn || !missing[n] && steps[n].IsMove()
 	}
-	isDone := p.resumed.Results[steps[i].ID].Status.IsGood()
+	isDone := j.resumed.Results[steps[i].ID].Status.IsGood()
 	if steps[i].Op == core.OpClearReady {
 		return startsAgain && (stopsAgain || !isDone)
 	}
@@ -73,14 +73,14 @@ func (p *Proposal) needsGuestStep(steps []core.Step, missing []bool, i int) bool
 }
 
 // settleDeleted leaves no step of a deletion whose object is gone, by whomever.
-func (p *Proposal) settleDeleted(change core.Change) core.Change {
+func (j *Job) settleDeleted(change core.Change) core.Change {
 	for _, step := range change.Steps {
 		switch {
-		case p.resumed.Results[step.ID].Status.IsGood():
-		case p.resumed.WasSent(step):
-			p.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+		case j.resumed.Results[step.ID].Status.IsGood():
+		case j.resumed.WasSent(step):
+			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
 		default:
-			p.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
+			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		}
 	}
 	change.Steps = nil
@@ -88,25 +88,25 @@ func (p *Proposal) settleDeleted(change core.Change) core.Change {
 }
 
 // isWaiting reports whether a start has been sent, so that a pending VM needs only the scheduler.
-func (p *Proposal) isWaiting(step core.Step) bool {
+func (j *Job) isWaiting(step core.Step) bool {
 	_, to, _ := step.Transition()
-	return to == core.Running && p.resumed.WasSent(step)
+	return to == core.Running && j.resumed.WasSent(step)
 }
 
 // missingEdits gives the edits of a step that are not in place. A step that has succeeded is not
 // made again, whatever has become of its values.
-func (p *Proposal) missingEdits(step core.Step, object core.Object) []core.Edit {
-	if p.resumed.Results[step.ID].Status.IsGood() || step.Op == core.OpCreate {
+func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
+	if j.resumed.Results[step.ID].Status.IsGood() || step.Op == core.OpCreate {
 		return nil
 	}
 	// Where one secret replaces another, only the other edits of the same write can tell.
 	isHidden := func(edit core.Edit) bool {
-		return edit.After.IsSealed() && (!edit.Before.IsAbsent() || !p.resumed.WasSent(step))
+		return edit.After.IsSealed() && (!edit.Before.IsAbsent() || !j.resumed.WasSent(step))
 	}
 	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit core.Edit) bool {
 		return !isHidden(edit) && edit.After.Admits(object.Value(edit.Field))
 	})
-	if p.resumed.WasSent(step) && len(missing) < len(step.Sets) && !slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
+	if j.resumed.WasSent(step) && len(missing) < len(step.Sets) && !slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
 		return nil
 	}
 	return missing
@@ -114,23 +114,23 @@ func (p *Proposal) missingEdits(step core.Step, object core.Object) []core.Edit 
 
 // pointOnRoute gives the index of the step to go on from: the latest that starts in the VM's state,
 // with no missing edit and no unsent move before it. A state that is not the run's doing gives 0.
-func (p *Proposal) pointOnRoute(change core.Change, missing []bool, state core.VMState) (point int) {
+func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerState) (point int) {
 	first := slices.IndexFunc(change.Steps, core.Step.IsMove)
 	if first < 0 {
 		return 0
 	}
 	at, _, _ := change.Steps[first].Transition()
-	isOwnDoing := state == at || at == core.Pending || slices.Contains(p.resumed.MayHaveLeft(change), state)
+	isOwnDoing := state == at || at == core.Pending || slices.Contains(j.resumed.MayHaveLeft(change), state)
 	reachable := isOwnDoing
 	for i, step := range change.Steps {
-		if reachable && step.When != core.OnTimeout && (at == state || state == core.Pending && p.isWaiting(step)) {
+		if reachable && step.When != core.OnTimeout && (at == state || state == core.Pending && j.isWaiting(step)) {
 			point = i
 		}
 		if missing[i] {
 			return point
 		}
 		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
-			at, reachable = to, reachable && (step.Op == core.OpWait || p.resumed.WasSent(step) || p.resumed.Results[step.ID].Status == core.StepSuperseded)
+			at, reachable = to, reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) || j.resumed.Results[step.ID].Status == core.StepSuperseded)
 		}
 	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.
@@ -139,3 +139,5 @@ func (p *Proposal) pointOnRoute(change core.Change, missing []bool, state core.V
 	}
 	return point
 }
+
+var msgHadFailed = core.DefineMessage("engine.had-failed", "it had failed: %s")

@@ -2,140 +2,131 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"oneplan/core"
-	"oneplan/internal/panics"
 )
 
-// ErrNothingToResume is for a run that has succeeded.
-var ErrNothingToResume = errors.New("the run has succeeded, so there is nothing to resume")
+// LongestCall is how long a write may yet take effect: the server goes on with a call after its client has died,
+// and queues actions besides.
+const LongestCall = time.Minute
 
-// longestCall is how long a write may yet take effect: the server goes on with a call after its client has died, and queues actions besides.
-const longestCall = time.Minute
+// Later is what other runs have done to the objects of a run since it began.
+type Later struct {
+	// Writes are those that still stand.
+	Writes core.Writes
+	// Deleted gives the run that has deleted an object, by Ref.ByName.
+	Deleted map[core.Ref]core.RunID
+}
 
-// Resume looks at each object of an unfinished run, and offers the steps that are missing. Objects
+// Rest looks at each object of an unfinished run, and gives the job of the steps that are missing. Objects
 // that have changed since are left out, but a VM that the run has stopped is started in any case.
-func (e *Engine) Resume(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) (*Proposal, error) {
-	past, err := e.takeOver(ctx, cloud, run)
-	switch {
-	case err != nil:
-		return nil, err
-	case past.undo != nil:
-		return nil, &UndoneError{run.ID, past.undo.ID}
-	case run.Succeeded():
-		return nil, ErrNothingToResume
-	}
+func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *core.Run, later Later, listen Listener) (*Job, error) {
 	objects, err := e.survey(ctx, cloud, run, listen)
 	if err != nil {
 		return nil, err
 	}
-	remaining := *run.Plan
-	remaining.Changes, remaining.Findings = []core.Change{}, []core.Finding{}
-	remaining.StoredDigest = ""
-	proposal := &Proposal{Plan: &remaining, whole: run.Plan, resumed: run, basis: past, midway: map[string]bool{}}
-	// known is the run with the ids of the objects that it turns out to have made.
-	known := &core.Run{Results: maps.Clone(run.Results)}
-	lastOf, stuck := map[core.StepID]core.StepID{}, map[core.Ref]string{}
-	overtaken := map[core.Ref]string{}
+	remaining := run.Plan.Copy()
+	remaining.Changes = []core.Change{}
+	remaining.Findings = stillToDo(run.Plan)
+	r := resumption{
+		Job:       &Job{Plan: remaining, whole: run.Plan, resumed: run, midway: map[string]bool{}},
+		later:     later,
+		known:     &core.Run{Results: maps.Clone(run.Results)},
+		lastOf:    map[core.StepID]core.StepID{},
+		overtaken: map[core.Ref]core.Message{},
+		stuck:     map[core.Ref]core.Message{},
+	}
 	for i, change := range run.Plan.Changes {
-		if change.Creates() && objects[i] != nil && run.WasSent(change.Steps[0]) && isMadeBy(run.Plan.ID, change.Object, objects[i]) {
-			known.Results[change.Object.CreatedBy] = core.StepResult{Made: new(objects[i].Identity().ID)}
-		}
-		if run.Outcome(change).Status.IsGood() {
-			continue
-		}
-		rest := proposal.remainder(withIDs(change, known), objects[i])
-		if len(rest.Steps) == 0 {
-			continue
-		}
-		// Of what it followed, only that matters which is still to come.
-		rest.Steps[0].After = nil
-		for _, id := range change.Steps[0].After {
-			if lastOf[id] != 0 {
-				rest.Steps[0].After = append(rest.Steps[0].After, lastOf[id])
-			}
-		}
-		for _, step := range change.Steps {
-			lastOf[step.ID] = rest.Last()
-		}
-		if by := past.writes.Since(run, change, stateField); by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
-			overtaken[rest.Object], proposal.midway[rest.Object.Key()] = fmt.Sprintf("run %s has set its state since", by), false
-		}
-		if by := past.deleted[change.Object.ByName()]; by != "" && rest.Creates() && run.WasSent(change.Steps[0]) {
-			overtaken[rest.Object] = fmt.Sprintf("run %s has deleted one of this name since", by)
-		}
-		if remaining.Changes = append(remaining.Changes, rest); objects[i] != nil && objects[i].Status().Phase == core.Busy {
-			state := objects[i].Status().State
-			stuck[rest.Object] = fmt.Sprintf("it is still in %s; %s, and resume again", state, core.AdviceWhileIn(state))
+		r.take(change, objects[i])
+	}
+	job := r.without(withFollowers(remaining.Changes, r.overtaken), core.StepLeftOut)
+	job = job.without(withFollowers(job.Plan.Changes, r.stuck), core.StepFailed)
+	return e.Narrow(ctx, cloud, job, true)
+}
+
+// stillToDo names the objects that a plan went without. It has no steps for them, so no resume can change them.
+func stillToDo(plan *core.Plan) []core.Finding {
+	findings := []core.Finding{}
+	for _, finding := range plan.Findings {
+		if finding.Code == core.CodeLeftOut {
+			problem := msgStillToDo.With(finding.Message)
+			findings = append(findings, problem.About(finding.Object, core.Warning))
 		}
 	}
-	proposal = proposal.without(withFollowers(proposal.Plan.Changes, overtaken), core.StepLeftOut)
-	proposal = proposal.without(withFollowers(proposal.Plan.Changes, stuck), core.StepFailed)
-	return e.narrow(ctx, cloud, proposal, true)
+	return findings
+}
+
+// resumption gathers the job that finishes a run.
+type resumption struct {
+	*Job
+	later Later
+	// known is the run with the ids of the objects that it turns out to have made.
+	known *core.Run
+	// lastOf gives, for each step of a change that has a rest, the last step of that rest.
+	lastOf map[core.StepID]core.StepID
+	// overtaken and stuck say why an object cannot go on: another run has changed it, or the server is at work on it.
+	overtaken, stuck map[core.Ref]core.Message
+}
+
+// take adds what is missing of one change. object is nil if there is none.
+func (r *resumption) take(change core.Change, object core.Object) {
+	run := r.resumed
+	wasCreateSent := change.Creates() && run.WasSent(change.Steps[0])
+	if wasCreateSent && object != nil && isMadeBy(run.Plan.ID, change.Object, object) {
+		r.known.Results[change.Object.CreatedBy] = core.StepResult{Made: new(object.Identity().ID)}
+	}
+	if run.Outcome(change).Status.IsGood() {
+		return
+	}
+	rest := r.remainder(withIDs(change, r.known), object)
+	if len(rest.Steps) == 0 {
+		return
+	}
+	// Of what it followed, only that matters which is still to come.
+	rest.Steps[0].After = nil
+	for _, id := range change.Steps[0].After {
+		if r.lastOf[id] != 0 {
+			rest.Steps[0].After = append(rest.Steps[0].After, r.lastOf[id])
+		}
+	}
+	for _, step := range change.Steps {
+		r.lastOf[step.ID] = rest.Last()
+	}
+	r.Plan.Changes = append(r.Plan.Changes, rest)
+
+	if by := r.later.Writes.Since(run, change, core.StateField); by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
+		r.overtaken[rest.Object] = msgStateSetSince.With(by)
+		r.midway[rest.Object.Key()] = false
+	}
+	if by := r.later.Deleted[change.Object.ByName()]; by != "" && rest.Creates() && wasCreateSent {
+		r.overtaken[rest.Object] = msgDeletedSince.With(by)
+	}
+	if object != nil && object.Status().Phase == core.Busy {
+		state := object.Status().State
+		r.stuck[rest.Object] = msgBusyAtResume.With(state, core.AdviceWhileIn(state))
+	}
 }
 
 // withIDs gives a change in which the objects that the run has made are ordinary ones.
 func withIDs(change core.Change, run *core.Run) core.Change {
-	change.Object, change.Steps = run.Existing(change.Object), slices.Clone(change.Steps)
+	change.Object = run.Existing(change.Object)
+	change.Steps = slices.Clone(change.Steps)
 	for i, step := range change.Steps {
 		change.Steps[i] = step.Resolved(run.Existing)
 	}
 	return change
 }
 
-// survey reads the objects that the run has not finished with, each once it is at rest.
-func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) ([]core.Object, error) {
-	var telling sync.Mutex
-	objects, began := make([]core.Object, len(run.Plan.Changes)), time.Now()
-	group, ctx := panics.NewGroup(ctx, vmsPerRound)
-	reader := newReader(cloud, run.Plan.ID)
-	for i, change := range run.Plan.Changes {
-		if run.Outcome(change).Status.IsGood() {
-			continue
-		}
-		change.Object = run.Resolve(change.Object)
-		group.Go(func() (err error) {
-			patience, told, since := core.Duration(e.Grace), "", began
-			for _, step := range change.Steps {
-				patience = max(patience, step.Timeout)
-			}
-			poll(ctx, patience.From(began), func() bool {
-				if objects[i], err = reader.readOrNil(ctx, change, since); err != nil {
-					return true
-				}
-				since = time.Now()
-				state := e.unsettledState(run, change, objects[i], began)
-				if state != told && state != "" {
-					telling.Lock()
-					defer telling.Unlock()
-					listen(core.Event{Object: change.Object, State: state})
-				}
-				told = state
-				return state == ""
-			})
-			return errors.Join(err, context.Cause(ctx))
-		})
-	}
-	return objects, group.Wait()
-}
-
-// unsettledState says what an object is still being waited for in, if anything.
-func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.Object, began time.Time) string {
-	if object != nil && object.Status().Phase == core.Busy {
-		return object.Status().State
-	}
-	for _, step := range change.Steps {
-		result := run.Results[step.ID]
-		recent := time.Since(began) < e.Grace && began.Sub(result.Sent) < longestCall
-		if result.Status == core.StepUnknown && recent && step.Op.Writes() && !step.IsAboutGuest() && (object == nil && !change.Deletes() || object != nil && step.Op != core.OpCreate && mismatch(object, step.Sets, valueBefore) == "") {
-			return core.InDoubt
-		}
-	}
-	return ""
-}
+var (
+	msgStillToDo = core.DefineProblem(core.CodeLeftOut, "engine.still-to-do",
+		"it is still to do: the run's plan has no steps for it. That plan says: %s",
+		"Make a new plan for it.")
+	msgStateSetSince = core.DefineMessage("engine.state-set-since", "run %s has set its state since")
+	msgDeletedSince  = core.DefineMessage("engine.deleted-since",
+		"run %s has deleted one of this name since")
+	msgBusyAtResume = core.DefineMessage("engine.busy-at-resume",
+		"it is still in %s; %s, and resume again")
+)

@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,12 +13,12 @@ import (
 	"oneplan/internal/panics"
 )
 
-const (
-	cancelled = "the run was cancelled"
-	foundDone = "found done"
+var (
+	cancelled = core.DefineText("engine.cancelled", "the run was cancelled")
+	foundDone = core.DefineText("engine.found-done", "found done")
 )
 
-// run is a proposal being carried out.
+// run is a job being carried out.
 type run struct {
 	*Engine
 	cloud   Cloud
@@ -48,7 +47,7 @@ type run struct {
 // obstacle is why a change goes no further, with the status that its remaining steps get. The zero obstacle is none.
 type obstacle struct {
 	status core.StepStatus
-	reason string
+	reason core.Message
 }
 
 // progress is one change within a run.
@@ -72,18 +71,18 @@ type progress struct {
 	turn *turn
 }
 
-func (r *run) carryOut(proposal *Proposal) {
+func (r *run) carryOut(job *Job) {
 	var end context.CancelFunc
 	r.ending, end = context.WithCancel(r.ctx)
 	defer r.overdue.Wait()
 	defer end()
-	for _, settled := range proposal.settled {
+	for _, settled := range job.settled {
 		// A failure to journal is kept, and stops the next write.
 		_ = r.report(settled.Object, settled.Step, *settled.Result)
 	}
 	// What is left of a restart, after a crash, is still one.
 	restarts := map[string]bool{}
-	for _, change := range proposal.whole.Changes {
+	for _, change := range job.whole.Changes {
 		restarts[change.Object.Key()] = change.Restarts()
 		for _, step := range change.Steps {
 			r.noteBoot(step, r.record.Results[step.ID])
@@ -91,13 +90,13 @@ func (r *run) carryOut(proposal *Proposal) {
 	}
 	upFromBefore := r.guestsUp
 	var lastRestart *progress
-	all, _ := panics.NewGroup(r.ctx, len(proposal.Plan.Changes))
-	ownerOf, changes := map[core.StepID]*progress{}, make([]*progress, len(proposal.Plan.Changes))
-	for i, change := range proposal.Plan.Changes {
-		changes[i] = &progress{Change: change, midway: proposal.midway[change.Object.Key()], finished: make(chan struct{})}
+	all, _ := panics.NewGroup(r.ctx, len(job.Plan.Changes))
+	ownerOf, changes := map[core.StepID]*progress{}, make([]*progress, len(job.Plan.Changes))
+	for i, change := range job.Plan.Changes {
+		changes[i] = &progress{Change: change, midway: job.midway[change.Object.Key()], finished: make(chan struct{})}
 	}
-	r.gateFleets(proposal.Plan, changes)
-	inRollout := r.gateBatches(proposal.Plan, changes)
+	r.gateFleets(job.Plan, changes)
+	inRollout := r.gateBatches(job.Plan, changes)
 	for _, p := range changes {
 		change := p.Change
 		for _, id := range change.Steps[0].After {
@@ -119,7 +118,7 @@ func (r *run) carryOut(proposal *Proposal) {
 		all.Go(func() error {
 			defer close(p.finished)
 			// This stands if the change is cut short by a panic.
-			p.ended = obstacle{core.StepSkipped, panics.ErrInternal.Error()}
+			p.ended = obstacle{core.StepSkipped, core.Quote(panics.ErrInternal.Error())}
 			p.failed = true
 			defer func() { p.turn.end() }()
 			found := p.awaitEarlier()
@@ -145,7 +144,7 @@ func (r *run) carryOut(proposal *Proposal) {
 
 func (p *progress) endRestartsUnlessChanged() {
 	if p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut {
-		reason := fmt.Sprintf("the restarts end with %s, which did not succeed", p.Object)
+		reason := msgRestartsEnd.With(p.Object)
 		p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{core.StepSkipped, reason})
 	}
 }
@@ -169,7 +168,7 @@ func (p *progress) awaitEarlier() obstacle {
 	}
 	for _, earlier := range p.follows {
 		if <-earlier.finished; earlier.ended != (obstacle{}) {
-			return obstacle{earlier.ended.status, fmt.Sprintf("it follows %s, which was not changed", earlier.Object)}
+			return obstacle{earlier.ended.status, msgFollowsUnchanged.With(earlier.Object)}
 		}
 	}
 	return p.endsRestarts
@@ -191,7 +190,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 		case step.When == core.AfterStep && previous == core.StepUnneeded:
 			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
 			if step.Guest.Ready {
-				result.Warning = "the guest was not restarted, so its READY stays cleared until it reports again"
+				result.Warning = msgReadyStaysCleared.With()
 			}
 		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted,
 			step.When == core.AfterStep && previous == core.StepSucceeded:
@@ -201,13 +200,13 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout
 			if handedOver {
 				result.Status = core.StepSuperseded
-				result.Message = fmt.Sprintf("the guest is not off after %s", step.Timeout)
+				result.Message = msgNotOffInTime.With(step.Timeout)
 			}
 			if !handedOver || !a.stillBusy {
 				a.leaveDriver()
 			}
 			if a.stale && i == 0 && r.options.SkipStale {
-				result.Status, found = core.StepLeftOut, obstacle{core.StepLeftOut, ""}
+				result.Status, found = core.StepLeftOut, obstacle{status: core.StepLeftOut}
 			}
 			failed = failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
 		}
@@ -216,7 +215,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 		case result.Status == core.StepLeftOut:
 			ended = cmp.Or(ended, found)
 		case !result.Status.IsGood():
-			found = cmp.Or(found, obstacle{core.StepSkipped, "an earlier step did not succeed"})
+			found = cmp.Or(found, obstacle{core.StepSkipped, msgEarlierStepFailed.With()})
 			ended.status = core.StepSkipped
 		}
 		// A failure to journal is kept, and stops the next write.
@@ -227,7 +226,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 
 // report journals a result and then tells of it. Once the journal has failed, so does every report.
 func (r *run) report(object core.Ref, step core.Step, result core.StepResult) error {
-	err := r.store.Record(r.ctx, r.record.ID, result)
+	err := r.journal.Record(r.ctx, r.record.ID, result)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record.Record(result)
@@ -257,3 +256,15 @@ func (r *run) resolve(ref core.Ref) core.Ref {
 	defer r.mu.Unlock()
 	return r.record.Resolve(ref)
 }
+
+var (
+	msgRestartsEnd = core.DefineMessage("engine.restarts-end",
+		"the restarts end with %s, which did not succeed")
+	msgFollowsUnchanged = core.DefineMessage("engine.follows-unchanged",
+		"it follows %s, which was not changed")
+	msgReadyStaysCleared = core.DefineMessage("engine.ready-stays-cleared",
+		"the guest was not restarted, so its READY stays cleared until it reports again")
+	msgNotOffInTime      = core.DefineMessage("engine.not-off-in-time", "the guest is not off after %s")
+	msgEarlierStepFailed = core.DefineMessage("engine.earlier-step-failed",
+		"an earlier step did not succeed")
+)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"oneplan/core"
-	"oneplan/core/planner"
 )
 
 // MissingSecret is a value that a stored plan is to write and does not hold, or a part of one.
@@ -45,12 +44,20 @@ func (m MissingSecret) Question() string {
 }
 
 // missingIn lists what a person has to supply for an edit. Secrets that it keeps are read from the cloud.
-func missingIn(object core.Ref, edit core.Edit) (missing []MissingSecret) {
-	if !edit.After.IsSealed() || edit.KeepsSecrets {
+func missingIn(object core.Ref, edit core.Edit) []MissingSecret {
+	if edit.KeepsSecrets {
 		return nil
 	}
-	whole := MissingSecret{Object: object, Field: edit.Field, Env: edit.After.Source().Env}
-	outline := edit.After.Outline()
+	return MissingIn(object, edit.Field, edit.After)
+}
+
+// MissingIn lists what a person has to supply for a value that was stored without its secrets.
+func MissingIn(object core.Ref, field core.Field, value core.Value) (missing []MissingSecret) {
+	if !value.IsSealed() {
+		return nil
+	}
+	whole := MissingSecret{Object: object, Field: field, Env: value.Source().Env}
+	outline := value.Outline()
 	if outline.IsZero() {
 		return []MissingSecret{whole}
 	}
@@ -63,9 +70,9 @@ func missingIn(object core.Ref, edit core.Edit) (missing []MissingSecret) {
 	return missing
 }
 
-// MissingSecrets lists what must be supplied before the proposal can run.
-func (p *Proposal) MissingSecrets() (missing []MissingSecret) {
-	for _, change := range p.Plan.Changes {
+// MissingSecrets lists what must be supplied before the job can run.
+func (j *Job) MissingSecrets() (missing []MissingSecret) {
+	for _, change := range j.Plan.Changes {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
 				missing = append(missing, missingIn(change.Object, edit)...)
@@ -75,10 +82,14 @@ func (p *Proposal) MissingSecrets() (missing []MissingSecret) {
 	return missing
 }
 
-// WithSecrets gives the proposal with each missing secret filled in by textOf. For one with an Env,
+// WithSecrets gives the job with each missing secret filled in by textOf. For one with an Env,
 // that is the variable's text, even if the plan writes it encoded.
-func (p *Proposal) WithSecrets(textOf func(MissingSecret) (string, error)) (*Proposal, error) {
-	filled, plan := *p, *p.Plan
+func (j *Job) WithSecrets(textOf func(MissingSecret) string) (*Job, error) {
+	if len(j.MissingSecrets()) == 0 {
+		return j, nil
+	}
+	filled := *j
+	plan := *j.Plan
 	filled.Plan = &plan
 	plan.Changes = slices.Clone(plan.Changes)
 	for c := range plan.Changes {
@@ -98,19 +109,15 @@ func (p *Proposal) WithSecrets(textOf func(MissingSecret) (string, error)) (*Pro
 	return &filled, nil
 }
 
-func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) (string, error)) (core.Edit, error) {
+func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) string) (core.Edit, error) {
 	var secrets []string
 	for _, missing := range missingIn(object, edit) {
-		text, err := textOf(missing)
-		if err != nil {
-			return edit, err
-		}
-		secrets = append(secrets, text)
+		secrets = append(secrets, textOf(missing))
 	}
 	if secrets == nil {
 		return edit, nil
 	}
-	edit, err := planner.Supply(edit, secrets)
+	edit, err := supply(edit, secrets)
 	if err != nil {
 		return edit, fmt.Errorf("%s: %w", object, err)
 	}
@@ -121,7 +128,7 @@ func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) (strin
 func (a *attempt) keepSecrets(object core.Object) (err error) {
 	for i, edit := range a.step.Sets {
 		if edit.KeepsSecrets && edit.After.IsSealed() {
-			if a.step.Sets[i], err = planner.KeepSecrets(edit, object.Value(edit.Field)); err != nil {
+			if a.step.Sets[i], err = keepSecretsOf(edit, object.Value(edit.Field)); err != nil {
 				return err
 			}
 		}

@@ -2,22 +2,20 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 	"oneplan/core/planner"
-	"oneplan/internal/panics"
 )
 
 // Drift is something that a plan relies on and that has moved since.
 type Drift struct {
 	Object core.Ref
-	Detail string
+	Detail core.Message
 }
 
 // StaleError refuses a plan before its first write.
@@ -46,73 +44,69 @@ func preconditions(step core.Step) []core.Edit {
 }
 
 // mismatch describes each field that does not hold the value which pick takes from its edit.
-func mismatch(object core.Object, edits []core.Edit, pick func(core.Edit) core.Value) string {
-	var details []string
+func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(core.Edit) core.Value) core.Message {
+	var details []core.Message
+	def := kinds.Of(of)
 	for _, edit := range edits {
-		expected, found := pick(edit), object.Value(edit.Field)
+		expected := pick(edit)
+		found := object.Value(edit.Field)
 		if edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected) {
-			details = append(details, "password: the server has another one")
-			continue
+			details = append(details, msgOtherPassword.With())
+		} else if !expected.Admits(found) {
+			details = append(details, msgOtherValue.With(edit.Field, def.Show(edit.Field, expected), def.Show(edit.Field, edit.MaskFound(found))))
 		}
-		if expected.Admits(found) {
-			continue
-		}
-		if edit.Before.IsWhollySecret() || edit.After.IsSecret() && !found.IsSecret() {
-			found = found.Concealed()
-		}
-		details = append(details, fmt.Sprintf("%s: expected %s, found %s", edit.Field, edit.Field.Unit().Show(expected), edit.Field.Unit().Show(found)))
 	}
-	return strings.Join(details, "; ")
+	return core.Clauses(details...)
 }
 
 func valueBefore(edit core.Edit) core.Value { return edit.Before }
-func valueAfter(edit core.Edit) core.Value  { return edit.After }
 
-const alreadyExists = "expected none of this name, found one"
+func valueAfter(edit core.Edit) core.Value { return edit.After }
 
 // drifts checks, for each change, all that it relies on and the plan does not itself bring about.
 // A change that follows one that has drifted has drifted too.
 func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Drift, error) {
-	changes := plan.Changes
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := readAll(ctx, cloud, plan)
+	objects, err := ReadAll(ctx, cloud, plan)
 	if err != nil {
 		return nil, err
 	}
-	secret, err := e.store.SecretFields(ctx, site.Cloud, site.Zone)
+	written, err := e.journal.SecretFields(ctx, site.Cloud, site.Zone)
 	if err != nil {
 		return nil, err
 	}
-	snapshot, details := core.NewSnapshot(site), map[core.Ref]string{}
+	snapshot := core.NewSnapshot(site)
+	details := map[core.Ref]core.Message{}
 	var intact []core.Change
-	for i, change := range changes {
-		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, secret))
-		if details[change.Object] == "" {
+	for i, change := range plan.Changes {
+		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, written))
+		if details[change.Object].IsZero() {
 			intact = append(intact, change)
 		}
-		if vm, isVM := objects[i].(*core.VM); isVM {
-			snapshot.VMs.Put(vm)
+		if objects[i] != nil && kinds.Of(change.Object.Kind).Numerous {
+			snapshot.Filling(change.Object.Kind).Put(objects[i])
 		}
 	}
-	unfit, _, err := observing(ctx, cloud, snapshot, func(s *core.Snapshot) (map[core.Ref]string, core.Needs) { return planner.Recheck(intact, s) })
+	recheck := func(s *core.Snapshot) (map[core.Ref]core.Message, core.Needs) { return planner.Recheck(intact, s) }
+	unfit, _, err := Observe(ctx, cloud, snapshot, recheck)
 	maps.Copy(details, unfit)
-	return withFollowers(changes, details), err
+	return withFollowers(plan.Changes, details), err
 }
 
 // withFollowers lists the changes that have a detail, and those that follow one of them.
-func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Drift) {
+func withFollowers(changes []core.Change, details map[core.Ref]core.Message) (all []Drift) {
 	drifted := map[core.StepID]core.Ref{}
 	for _, change := range changes {
 		detail := details[change.Object]
 		for _, id := range change.Steps[0].After {
-			if earlier, gone := drifted[id]; gone && detail == "" {
-				detail = fmt.Sprintf("it follows %s", earlier)
+			if earlier, gone := drifted[id]; gone && detail.IsZero() {
+				detail = msgFollows.With(earlier)
 			}
 		}
-		if detail == "" {
+		if detail.IsZero() {
 			continue
 		}
 		all = append(all, Drift{change.Object, detail})
@@ -123,66 +117,43 @@ func withFollowers(changes []core.Change, details map[core.Ref]string) (all []Dr
 	return all
 }
 
-// readAll gives each change's object, or nil where there is none.
-func readAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
-	objects := make([]core.Object, len(plan.Changes))
-	group, ctx := panics.NewGroup(ctx, vmsPerRound)
-	reader, began := newReader(cloud, plan.ID), time.Now()
-	for i, change := range plan.Changes {
-		group.Go(func() (err error) {
-			objects[i], err = reader.readOrNil(ctx, change, began)
-			return err
-		})
-	}
-	return objects, group.Wait()
-}
-
-func (r *reader) readOrNil(ctx context.Context, change core.Change, since time.Time) (core.Object, error) {
-	if change.Object.ID == core.NoID && change.Object.CreatedBy != 0 && !change.Creates() {
-		return nil, nil
-	}
-	object, err := r.read(ctx, change.Object, queryFor(change, since))
-	switch {
-	case errors.Is(err, core.ErrAbsent):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("%s: %w", change.Object, err)
-	}
-	return object, nil
-}
-
 // driftOf describes what has moved among the values that a change finds, as opposed to makes.
-func driftOf(change core.Change, object core.Object) string {
+func driftOf(change core.Change, object core.Object) core.Message {
 	switch {
 	case change.Creates() && object != nil:
-		return alreadyExists
+		return msgNameTaken.With()
 	case change.Object.CreatedBy != 0:
-		return ""
-	case !exists(object):
-		return "it no longer exists"
+		return core.Message{}
+	case !core.Exists(object):
+		return msgGone.With()
 	case object.Identity().Name != change.Object.Name:
-		return fmt.Sprintf("name: expected %q, found %q", change.Object.Name, object.Identity().Name)
+		return msgRenamed.With(change.Object.Name, object.Identity().Name)
 	}
 	// A busy object's state is checked once it has settled, just before its step.
-	seen := map[string]bool{stateField.String(): object.Status().Phase == core.Busy}
+	state := core.StateField.Address()
+	seen := map[core.Address]bool{state: object.Status().Phase == core.Busy}
 	var first []core.Edit
 	for _, step := range change.Steps {
 		if step.When != core.OnSuccess || step.Op == core.OpWait {
-			seen[stateField.String()] = true
+			seen[state] = true
 		}
 		for _, edit := range preconditions(step) {
-			ofNewObject := slices.ContainsFunc(edit.Field.Of, func(ref core.Ref) bool { return ref.ID == core.NoID })
-			if name := edit.Field.String(); !seen[name] && !ofNewObject {
-				seen[name], first = true, append(first, edit)
+			isOfNewObject := slices.Contains(edit.Field.IDs(), core.NoID)
+			if address := edit.Field.Address(); !seen[address] && !isOfNewObject {
+				seen[address] = true
+				first = append(first, edit)
 			}
 		}
 	}
-	return mismatch(object, first, valueBefore)
+	return mismatch(change.Object.Kind, object, first, valueBefore)
 }
 
-// exists is false for a VM that has been terminated, which the server still shows.
-func exists(object core.Object) bool {
-	return object != nil && !object.Value(stateField).Equal(core.Done.Value())
-}
-
-var stateField = core.Field{Key: core.KeyState}
+var (
+	msgOtherPassword = core.DefineMessage("engine.other-password",
+		"password: the server has another one")
+	msgOtherValue = core.DefineMessage("engine.other-value", "%s: expected %s, found %s")
+	msgFollows    = core.DefineMessage("engine.follows", "it follows %s")
+	msgNameTaken  = core.DefineMessage("engine.name-taken", "expected none of this name, found one")
+	msgGone       = core.DefineMessage("engine.gone", "it no longer exists")
+	msgRenamed    = core.DefineMessage("engine.renamed", "name: expected %q, found %q")
+)

@@ -2,6 +2,7 @@
 package planfile
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
@@ -24,29 +25,63 @@ const (
 )
 
 type file[P any] struct {
-	Version int    `json:"format_version"`
-	Digest  string `json:"digest"`
-	Plan    P      `json:"plan"`
+	Version int           `json:"format_version"`
+	Digest  string        `json:"digest"`
+	Plan    P             `json:"plan"`
+	Request *core.Request `json:"request,omitempty"`
 }
 
 // Encode gives a plan's file. The same plan always gives the same bytes.
 func Encode(plan *core.Plan) ([]byte, error) {
-	digest, err := contentDigest(plan)
+	version, body, err := Marshal(ordinary(plan))
 	if err != nil {
 		return nil, err
 	}
-	data, err := core.JSON(file[*core.Plan]{Version, digest, ordinary(plan)})
+	digest, err := digestOf(body)
+	if err != nil {
+		return nil, err
+	}
+	data, err := core.JSON(file[json.RawMessage]{version, digest, body, plan.Request})
 	if err == nil && len(data) > MaxSize {
 		err = fmt.Errorf("the plan's file would be larger than %d MB; split the spec", MaxSize>>20)
 	}
 	return data, err
 }
 
+// Marshal gives a plan's JSON, and the format of that. A plan of format 1 stays in it, so that it keeps its digest.
+func Marshal(plan *core.Plan) (version int, body []byte, err error) {
+	if plan.Format1 != nil {
+		return 1, plan.Format1, nil
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	err = encoder.Encode(plan)
+	return Version, bytes.TrimSpace(encoded.Bytes()), err
+}
+
+// Unmarshal is the reverse of Marshal. It converts a plan of format 1. The plan's secrets are sealed.
+func Unmarshal(version int, body []byte, digest string) (*core.Plan, error) {
+	var plan *core.Plan
+	var err error
+	if version == 1 {
+		plan, err = fromFormat1(body)
+	} else {
+		plan = &core.Plan{}
+		err = decode(string(body), plan, true)
+	}
+	plan.StoredDigest = digest
+	return plan, err
+}
+
 // ordinary gives the plan as a file holds it. That it undoes a run is the history's to say.
 func ordinary(plan *core.Plan) *core.Plan {
-	plain := *plan
+	if plan.Undoes == "" {
+		return plan
+	}
+	plain := plan.Copy()
 	plain.Undoes = ""
-	return &plain
+	return plain
 }
 
 // Digest gives the digest by which a plan is reviewed and known again: that of its file.
@@ -54,11 +89,7 @@ func Digest(plan *core.Plan) (string, error) {
 	if plan.StoredDigest != "" {
 		return plan.StoredDigest, nil
 	}
-	return contentDigest(plan)
-}
-
-func contentDigest(plan *core.Plan) (string, error) {
-	encoded, err := json.Marshal(ordinary(plan))
+	_, encoded, err := Marshal(ordinary(plan))
 	if err != nil {
 		return "", err
 	}
@@ -84,7 +115,11 @@ func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, 
 		return nil, "", fmt.Errorf("it is larger than %d MB, the most that a plan file may hold", MaxSize>>20)
 	}
 	text := textfile.Decode(data)
-	var outer file[json.RawMessage]
+	// A newer format may have any keys, and any request.
+	var outer struct {
+		file[json.RawMessage]
+		Request json.RawMessage `json:"request"`
+	}
 	if err := decode(text, &outer, false); err != nil {
 		return nil, "", err
 	}
@@ -97,18 +132,24 @@ func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, 
 	if digest, err := digestOf(outer.Plan); err != nil || digest != outer.Digest {
 		return nil, "", errors.New("it does not match its digest, so it has been edited or damaged; plan again")
 	}
-	var whole file[core.Plan]
-	if err := decode(text, &whole, true); err != nil {
+	if err := decode(text, &outer.file, true); err != nil {
 		return nil, "", err
 	}
-	if err := planner.Validate(&whole.Plan); err != nil {
+	plan, err = Unmarshal(outer.Version, outer.Plan, outer.Digest)
+	if err != nil {
+		return nil, "", err
+	}
+	if outer.Version > 1 {
+		plan.Request = outer.file.Request
+	}
+	if err := planner.Validate(plan); err != nil {
 		return nil, "", fmt.Errorf("it holds a plan that oneplan would not make: %w", err)
 	}
-	whole.Plan.MaskSecrets(secretKeys, whole.Digest)
-	return &whole.Plan, whole.Digest, nil
+	plan.MaskSecrets(secretKeys)
+	return plan, outer.Digest, nil
 }
 
-func decode[P any](text string, into *file[P], strict bool) error {
+func decode[T any](text string, into *T, strict bool) error {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	if strict {
 		decoder.DisallowUnknownFields()

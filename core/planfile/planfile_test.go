@@ -42,7 +42,7 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := preview.TotalsOf(plan).String(), "2 to add, 6 to change, 0 to delete. 1 VM restarts."; !strings.HasPrefix(got, want) {
+		if got, want := preview.Of(plan).Totals.String(), "2 to add, 6 to change, 0 to delete. 1 VM restarts."; !strings.HasPrefix(got, want) {
 			t.Errorf("format %d: got %s", version, got)
 		}
 		if again, err := Encode(plan); version == Version && (err != nil || string(again) != frozen(t, version)) {
@@ -90,7 +90,7 @@ func TestDamagedFilesAreRefusedWithTheReason(t *testing.T) {
 // withDigest makes a file of a plan's JSON, as a forger would.
 func withDigest(plan []byte) []byte {
 	digest, _ := digestOf(plan)
-	return fmt.Appendf(nil, `{"format_version": 1, "digest": %q, "plan": %s}`, digest, plan)
+	return fmt.Appendf(nil, `{"format_version": 2, "digest": %q, "plan": %s}`, digest, plan)
 }
 
 func compactPlan(t *testing.T) []byte {

@@ -37,23 +37,52 @@ func PlanFacts(plan *core.Plan, digest string) []Fact {
 // RunFacts say who ran what, when and from where.
 func RunFacts(run *core.Run) []Fact {
 	facts := []Fact{{"Name", run.Name}, {"Message", run.Message}, {"Undoes", string(run.Plan.Undoes)}, cloudFact(run.Plan)}
-	label := "Begun"
-	for _, actor := range run.Actors {
-		facts = append(facts, Fact{label, fmt.Sprintf("%s by %s, from %s", actor.At.Local().Format(timeLayout), actor.User, actor.From)})
-		label = "Resumed"
+	for i, attempt := range run.Attempts {
+		label := "Resumed"
+		if i == 0 {
+			label = "Begun"
+		}
+		facts = append(facts, Fact{label, actorText(attempt.By, "by "+attempt.By.User)})
+		if by := attempt.CancelledBy; by != nil {
+			facts = append(facts, Fact{"Cancelled", actorText(*by, cancelledBy(by))})
+		}
+		facts = append(facts, Fact{"Ended", endText(attempt, i == len(run.Attempts)-1)})
 	}
-	if !run.Finished.IsZero() {
-		facts = append(facts, Fact{"Ended", run.Finished.Local().Format(timeLayout)})
+	for _, undo := range run.Undos {
+		text := fmt.Sprintf("%s, in run %s (%s)", actorText(undo.By, "by "+undo.By.User), undo.Run, undo.Status)
+		if undo.TakenBack {
+			text += ", which has been undone"
+		}
+		facts = append(facts, Fact{"Undone", text})
 	}
 	return given(facts...)
 }
 
+func actorText(actor core.Actor, who string) string {
+	return fmt.Sprintf("%s %s, from %s", actor.At.Local().Format(timeLayout), who, actor.From)
+}
+
+// endText has the status of an attempt that another has followed. That of the last is the run's.
+func endText(attempt core.Attempt, isLast bool) string {
+	var parts []string
+	if !attempt.Finished.IsZero() {
+		parts = append(parts, attempt.Finished.Local().Format(timeLayout))
+	}
+	if !isLast && attempt.Status != "" {
+		parts = append(parts, string(attempt.Status))
+	}
+	return strings.Join(parts, ", ")
+}
+
 // FactsText gives facts for a terminal.
 func FactsText(facts []Fact, paint Painter) string {
-	const textColumn = 9
+	textColumn := 9
+	for _, fact := range facts {
+		textColumn = max(textColumn, len(fact.Label)+2)
+	}
 	var text strings.Builder
 	for _, fact := range facts {
-		text.WriteString(paint(Faint, padded(fact.Label, textColumn)) + fact.Text + "\n")
+		text.WriteString(paint(core.Faint, padded(fact.Label, textColumn)) + fact.Text + "\n")
 	}
 	return text.String()
 }

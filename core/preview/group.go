@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 )
 
 const (
@@ -74,12 +75,9 @@ func groupOf(like []Entry) Entry {
 	for _, member := range like {
 		group.Members = append(group.Members, member.Object)
 	}
-	noun := map[core.Kind]string{core.KindVM: "VM", core.KindUserQuotas: "user", core.KindGroupQuotas: "group"}[group.Object.Kind]
-	if group.Title = core.Count(len(like), Safe(string(group.Object.Kind))); noun != "" {
-		group.Title = core.Count(len(like), noun)
-	}
-	if _, areOwners := core.DefaultsOf[group.Object.Kind]; areOwners {
-		group.Title = "the quotas of " + group.Title
+	group.Title = core.Count(len(like), Safe(group.Object.Kind.Noun()))
+	if def := kinds.Of(group.Object.Kind); def != nil && def.BelongsTo != "" {
+		group.Title = "the " + strings.ToLower(def.List.Name) + " of " + group.Title
 	}
 	if zone := group.Object.ZoneName; zone != "" {
 		group.Title += " in zone " + Safe(zone)

@@ -1,16 +1,22 @@
 package preview
 
 import (
-	_ "embed" // for the page
+	"oneplan/core"
+
+	_ "embed"
 	"html/template"
 	"io"
 )
+
+// for the page
 
 //go:embed page.html
 var pageSource string
 
 var page = template.Must(template.New("page").Funcs(template.FuncMap{
-	"diffClass": func(line string) string { return map[Tone]string{Good: "added", Bad: "removed"}[diffTone(line)] },
+	"diffClass": func(line string) string {
+		return map[core.Tone]string{core.Good: "added", core.Bad: "removed"}[diffTone(line)]
+	},
 }).Parse(pageSource))
 
 // HTML writes the preview as one page that loads nothing and runs nothing.

@@ -78,7 +78,7 @@ func ReportMarkdown(run *core.Run, about func(core.Ref) bool) string {
 	}
 	for _, change := range run.Plan.Changes {
 		if about(run.Resolve(change.Object)) {
-			fmt.Fprintf(text, "| %s | %s |\n", cell(title(change.Object, change.Detail)), cmp.Or(run.Outcome(change).Status, notReached))
+			fmt.Fprintf(text, "| %s | %s |\n", cell(title(change.Object, change.Owner)), cmp.Or(run.Outcome(change).Status, notReached))
 		}
 	}
 	if details := objectsOf(run, about, Unpainted); details != "" {

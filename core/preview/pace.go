@@ -32,7 +32,11 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 			}
 		}
 		if len(batches) > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s of up to %s at once", len(batches), map[bool]string{true: "batch", false: "batches"}[len(batches) == 1], core.Count(len(batches[0]), "VM")))
+			noun := "batches"
+			if len(batches) == 1 {
+				noun = "batch"
+			}
+			parts = append(parts, fmt.Sprintf("%d %s of up to %s at once", len(batches), noun, core.Count(len(batches[0]), "VM")))
 		}
 		if s.Pause > 0 && len(s.Batches) > 1 {
 			parts = append(parts, "with a pause of "+s.Pause.String())

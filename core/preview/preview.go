@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 )
 
 // Action is what a plan does to an object.
@@ -44,23 +46,37 @@ type Entry struct {
 	Route   []Stop
 	// Turn is its part in the order of fleets, and in a rollout.
 	Turn     string
-	Findings []core.Finding
+	Findings []Finding
+}
+
+// Finding is a core.Finding in words.
+type Finding struct {
+	Code            core.Code
+	Severity        core.Severity
+	Object          core.Ref
+	Origin          core.Origin
+	Message, Remedy string
 }
 
 // Blocked reports whether the object has a blocker.
 func (e Entry) Blocked() bool {
-	return slices.ContainsFunc(e.Findings, func(f core.Finding) bool { return f.Severity == core.Blocker })
+	return slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Severity == core.Blocker })
 }
 
 // BlockedFirst moves the entries with a blocker to the front, where a screen shows them.
 func BlockedFirst(entries []Entry) {
-	rank := func(e Entry) int { return map[bool]int{false: 1}[e.Blocked()] }
+	rank := func(e Entry) int {
+		if e.Blocked() {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return rank(a) - rank(b) })
 }
 
 // Of gives a plan's preview.
 func Of(plan *core.Plan) Preview {
-	preview := Preview{Totals: TotalsOf(plan), Idle: "The cloud matches the spec."}
+	preview := Preview{Totals: Totals{plan.Totals()}, Idle: "The cloud matches the spec."}
 	if plan.Undoes != "" || plan.LeavesOut() {
 		preview.Idle = "Nothing is left to send."
 	}
@@ -79,18 +95,22 @@ func Of(plan *core.Plan) Preview {
 			at, index[finding.Object] = len(preview.Entries), len(preview.Entries)
 			preview.Entries = append(preview.Entries, Entry{Object: finding.Object, Action: ActionNone, Title: title(finding.Object, "")})
 		}
-		preview.Entries[at].Findings = append(preview.Entries[at].Findings, safeFinding(finding))
+		preview.Entries[at].Findings = append(preview.Entries[at].Findings, FindingOf(finding))
 	}
 	return preview
 }
 
 // EntryOf gives one change's entry, without findings.
 func EntryOf(change core.Change) Entry {
-	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Detail)}
+	def := kinds.Of(change.Object.Kind)
+	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Owner)}
 	if change.Creates() {
 		entry.Action = ActionAdd
 	} else if change.Deletes() {
-		entry.Action, entry.Rows = ActionDelete, lossesOf(change)
+		entry.Action = ActionDelete
+		for _, loss := range def.Deletion.Loses(change) {
+			entry.Rows = append(entry.Rows, Row{Field: "loses", After: Safe(loss)})
+		}
 	}
 	var effects []string
 	for _, effect := range change.Cost() {
@@ -98,8 +118,8 @@ func EntryOf(change core.Change) Entry {
 	}
 	entry.Cost = strings.Join(effects, ", ")
 	for _, edit := range change.Net() {
-		switch row := rowOf(edit, change.Creates()); {
-		case edit.Field.Is(core.KeyName), change.Deletes() && edit.Field.Section == "":
+		switch row := rowOf(def, edit, change.Creates()); {
+		case edit.Field.Is(core.KeyName) && change.Creates(), change.Deletes() && edit.Field.Section == "":
 		case edit.Field.Is(core.KeyState):
 			entry.Rows = slices.Insert(entry.Rows, 0, row)
 		default:
@@ -107,9 +127,9 @@ func EntryOf(change core.Change) Entry {
 		}
 	}
 	// For other objects the order of the calls has no consequence that the rows do not show.
-	if change.Object.Kind == core.KindVM {
+	if change.Object.Kind.RunsGuests() {
 		for i, step := range change.Steps {
-			name := StepName(step)
+			name := StepName(change.Object, step)
 			if step.When == core.OnTimeout && i > 0 {
 				name += " if not off after " + change.Steps[i-1].Timeout.String()
 			}
@@ -120,7 +140,7 @@ func EntryOf(change core.Change) Entry {
 	return entry
 }
 
-func title(object core.Ref, detail string) string {
+func title(object core.Ref, owner string) string {
 	if object.Kind == "" {
 		return "the plan"
 	}
@@ -128,8 +148,8 @@ func title(object core.Ref, detail string) string {
 	if object.ID != core.NoID {
 		details = append(details, object.ID.String())
 	}
-	if detail != "" {
-		details = append(details, detail)
+	if owner != "" {
+		details = append(details, "owner "+owner)
 	}
 	if len(details) == 0 {
 		return Safe(object.String())
@@ -138,22 +158,28 @@ func title(object core.Ref, detail string) string {
 }
 
 // StepName tells a step from the others of its change.
-func StepName(step core.Step) string {
-	switch step.Op {
-	case core.OpMigrate:
-		return map[bool]string{true: "migrate live", false: "migrate"}[step.ExpectedState() == core.Running]
-	case core.OpGrowDisk, core.OpAddMember, core.OpRemoveMember:
-		field := step.Sets[0].Field
-		return Safe(string(step.Op) + map[core.Section]string{core.SectionGroups: " group", core.SectionAdminOf: " admin of"}[field.Section] + " " + field.Of[0].Name)
-	case core.OpWaitForGuest:
+func StepName(object core.Ref, step core.Step) string {
+	switch {
+	case step.Op == core.OpWaitForGuest:
 		return waitName(*step.Guest)
-	case core.OpSetQuota:
-		field := step.Sets[0].Field
-		field.Key = ""
-		return Safe(string(step.Op) + " " + field.String())
-	default:
+	case step.Op == core.OpMigrate && step.IsLive():
+		return "migrate live"
+	case len(step.Sets) == 0:
 		return Safe(string(step.Op))
 	}
+	field := step.Sets[0].Field
+	line := kinds.Of(object.Kind).Field(field)
+	var entry string
+	switch t := line.Type.(type) {
+	case kind.Members:
+		entry = line.Label + " " + field.Of[0].Name
+	case kind.Part:
+		entry = core.Field{Section: field.Section, Of: field.Of}.String()
+		if t.By == kind.ByID {
+			entry = field.Of[0].Name
+		}
+	}
+	return Safe(strings.TrimSpace(string(step.Op) + " " + strings.TrimSpace(entry)))
 }
 
 func waitName(wait core.GuestWait) string {
@@ -166,8 +192,11 @@ func waitName(wait core.GuestWait) string {
 	return "wait for READY"
 }
 
-func safeFinding(f core.Finding) core.Finding {
-	f.Message, f.Remedy, f.Origin.Source = Safe(f.Message), Safe(f.Remedy), Safe(f.Origin.Source)
-	f.Code, f.Severity = core.Code(Safe(string(f.Code))), core.Severity(Safe(string(f.Severity)))
-	return f
+// FindingOf gives a finding in words.
+func FindingOf(f core.Finding) Finding {
+	return Finding{
+		Code: core.Code(Safe(string(f.Code))), Severity: core.Severity(Safe(string(f.Severity))), Object: f.Object,
+		Origin:  core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line},
+		Message: Safe(f.Message.String()), Remedy: Safe(f.Remedy.String()),
+	}
 }

@@ -8,9 +8,11 @@ import (
 	"unicode"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
+	"oneplan/core/model"
 )
 
-func power(op core.Op, from, to core.VMState) core.Step {
+func power(op core.Op, from, to core.PowerState) core.Step {
 	return core.Step{Op: op, Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}}}
 }
 
@@ -19,23 +21,23 @@ func context(key core.Key, before, after core.Value) core.Edit {
 }
 
 func TestText(t *testing.T) {
-	alice := core.Ref{Kind: core.KindUserQuotas, ID: 5, Name: "alice"}
+	alice := core.Ref{Kind: model.KindUserQuotas, ID: 5, Name: "alice"}
 	plan := &core.Plan{
 		Changes: []core.Change{
-			{Object: core.Ref{Kind: core.KindVM, ID: 12, Name: "web-1"}, Detail: "owner ops", Steps: []core.Step{
+			{Object: core.Ref{Kind: model.KindVM, ID: 12, Name: "web-1"}, Owner: "ops", Steps: []core.Step{
 				power(core.OpPoweroff, core.Running, core.Poweroff),
-				{Op: core.OpResize, Sets: []core.Edit{{Field: core.Field{Key: core.KeyMemory}, Before: core.Plain("2048"), After: core.Plain("4096")}}},
+				{Op: core.OpResize, Sets: []core.Edit{{Field: core.Field{Key: model.KeyMemory}, Before: core.Plain("2048"), After: core.Plain("4096")}}},
 				{Op: core.OpUpdateContext, Sets: []core.Edit{
 					context("ROLE", core.Plain("web"), core.Plain("api")), context("PASSWORD", core.Secret("old\nlong"), core.Secret("new")),
 				}},
 				power(core.OpResume, core.Poweroff, core.Running),
 			}},
 			{Object: alice, Steps: []core.Step{{Op: core.OpSetQuota, Sets: []core.Edit{{
-				Field:  core.Field{Section: core.FamilyVM, Key: core.KeyRunningVMs},
-				Before: core.DefaultLimit.Value(), After: core.Plain("4"), Default: core.Plain("10"), Remark: "6 in use",
+				Field:  core.Field{Section: model.FamilyVM, Key: model.KeyRunningVMs},
+				Before: model.DefaultLimit.Value(), After: core.Plain("4"), Default: core.Plain("10"), Remark: core.Quote("6 in use"),
 			}}}}},
 		},
-		Findings: []core.Finding{{Code: core.CodeQuotaBelowUsage, Severity: core.Warning, Object: alice, Message: "nothing is stopped, but no more VMs can start."}},
+		Findings: []core.Finding{{Code: core.CodeQuotaBelowUsage, Severity: core.Warning, Object: alice, Message: core.Quote("nothing is stopped, but no more VMs can start.")}},
 	}
 	const want = `~ vm web-1 (12, owner ops)                        restarts
     memory            2 GB -> 4 GB
@@ -64,7 +66,7 @@ func TestLongValuesShowAsDiffs(t *testing.T) {
 		"(secret) (secret)":            context("PASSWORD_BASE64", encoded("x").Concealed(), encoded("y").Concealed()),
 		"|+" + strings.Repeat("k", 60): context("KEY", core.Value{}, core.Plain(strings.Repeat("k", 60))),
 	} {
-		row := rowOf(edit, false)
+		row := rowOf(kinds.Of(model.KindVM), edit, false)
 		if got := strings.TrimSpace(row.Before+" "+row.After) + strings.Join(append([]string{row.Remark}, row.Diff...), "|"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -73,14 +75,14 @@ func TestLongValuesShowAsDiffs(t *testing.T) {
 
 func TestNoControlCharacterGetsThrough(t *testing.T) {
 	const hostile = "a\x1b[2J\r\u009b\u202e\x07b"
-	object := core.Ref{Kind: core.KindVM, Name: hostile}
+	object := core.Ref{Kind: model.KindVM, Name: hostile}
 	everything := func(core.Ref) bool { return true }
-	finding := core.Finding{Code: hostile, Severity: core.Blocker, Object: object, Origin: core.Origin{Source: hostile}, Message: hostile, Remedy: hostile}
+	finding := core.Finding{Code: hostile, Severity: core.Blocker, Object: object, Origin: core.Origin{Source: hostile}, Message: core.Quote(hostile), Remedy: core.Quote(hostile)}
 	run := &core.Run{
-		Name: hostile, Message: hostile, Actors: []core.Actor{{User: hostile, From: hostile}}, Results: map[core.StepID]core.StepResult{0: {Status: core.StepFailed, Message: hostile, Warning: hostile}},
-		Plan: &core.Plan{Cloud: hostile, Findings: []core.Finding{finding}, Changes: []core.Change{{Object: object, Detail: hostile, Steps: []core.Step{{
-			Op: core.OpAddMember, Sets: []core.Edit{
-				{Field: core.Field{Of: []core.Ref{object}}, Before: core.Plain(hostile), Remark: hostile},
+		Name: hostile, Message: hostile, Attempts: []core.Attempt{{By: core.Actor{User: hostile, From: hostile}}}, Results: map[core.StepID]core.StepResult{0: {Status: core.StepFailed, Message: core.Quote(hostile), Warning: core.Quote(hostile)}},
+		Plan: &core.Plan{Cloud: hostile, Findings: []core.Finding{finding}, Changes: []core.Change{{Object: object, Owner: hostile, Steps: []core.Step{{
+			Op: core.OpGrowDisk, Sets: []core.Edit{
+				{Field: core.Field{Section: model.SectionDisk, Of: []core.Ref{object}}, Before: core.Plain(hostile), Remark: core.Quote(hostile)},
 				context(hostile, core.Plain(hostile+"\n"+hostile), core.Plain(hostile)),
 			},
 		}}}}},
@@ -94,9 +96,9 @@ func TestNoControlCharacterGetsThrough(t *testing.T) {
 
 func markupPlan() *core.Plan {
 	const markup = "<script>x</script> | [a](b) @all ``` \"'"
-	object := core.Ref{Kind: core.KindVM, ID: 1, Name: markup}
+	object := core.Ref{Kind: model.KindVM, ID: 1, Name: markup}
 	return &core.Plan{
-		Cloud: markup, Findings: []core.Finding{{Code: markup, Severity: markup, Object: object, Message: markup}},
+		Cloud: markup, Findings: []core.Finding{{Code: markup, Severity: markup, Object: object, Message: core.Quote(markup)}},
 		Changes: []core.Change{{Object: object, Steps: []core.Step{
 			{Op: core.OpUpdateContext, Sets: []core.Edit{context("A", core.Plain(markup), core.Plain("x\n```\n"+markup))}},
 			power(core.OpPoweroffHard, core.Running, core.Poweroff),

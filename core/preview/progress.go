@@ -37,4 +37,4 @@ func ByUrgency(run *core.Run) []core.Change {
 }
 
 // StepTone gives the tone of a step's status.
-func StepTone(status core.StepStatus) Tone { return stepTones[cmp.Or(status, notReached)] }
+func StepTone(status core.StepStatus) core.Tone { return stepTones[cmp.Or(status, notReached)] }

@@ -3,6 +3,7 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,28 +39,59 @@ func objectsOf(run *core.Run, about func(core.Ref) bool, paint Painter) string {
 
 func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 	var text strings.Builder
-	for _, step := range change.Steps {
-		result, at := run.Results[step.ID], "--:--:--"
-		if began := cmp.Or(result.Started, result.Sent); !began.IsZero() {
-			at = began.Local().Format(time.TimeOnly)
+	for _, attempt := range AttemptsAt(run, change) {
+		if attempt.Heading != "" {
+			text.WriteString(indent + paint(core.Faint, attempt.Heading+":") + "\n")
 		}
-		text.WriteString(indent + paint(Faint, at) + "  " + StepLine(step, result, paint) + "\n")
+		for _, step := range attempt.Steps {
+			result := attempt.Results[step.ID]
+			at := "--:--:--"
+			if began := cmp.Or(result.Started, result.Sent); !began.IsZero() {
+				at = began.Local().Format(time.TimeOnly)
+			}
+			text.WriteString(indent + paint(core.Faint, at) + "  " + StepLine(change.Object, step, result, paint) + "\n")
+		}
 	}
 	return text.String()
 }
 
+// Attempt is what one attempt of a run did to one object.
+type Attempt struct {
+	// Heading is empty for a run that has not been resumed.
+	Heading string
+	Steps   []core.Step
+	Results map[core.StepID]core.StepResult
+}
+
+// AttemptsAt gives every attempt at a change as it happened. The first has all the steps, and a resume those that it reached.
+func AttemptsAt(run *core.Run, change core.Change) (all []Attempt) {
+	if len(run.Attempts) <= 1 {
+		return []Attempt{{Steps: change.Steps, Results: run.Results}}
+	}
+	for i, attempt := range run.Attempts {
+		steps := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool { return i > 0 && attempt.Results[step.ID].Status == "" })
+		if len(steps) > 0 {
+			all = append(all, Attempt{Safe(fmt.Sprintf("attempt %d, by %s", i+1, attempt.By.User)), steps, attempt.Results})
+		}
+	}
+	return all
+}
+
 // PlanInBrief says in a few words what a plan is about.
-func PlanInBrief(plan *core.Plan) string {
-	brief := "no change"
+func PlanInBrief(plan *core.Plan) string { return Safe(Brief(plan).String()) }
+
+// Brief is PlanInBrief as the history keeps it.
+func Brief(plan *core.Plan) core.Message {
+	brief := msgNoChange.With()
 	if changes := plan.Changes; len(changes) == 1 {
-		brief = changes[0].Object.String()
+		brief = msgOneObject.With(changes[0].Object)
 	} else if len(changes) > 1 {
-		brief = fmt.Sprintf("%s and %d more", changes[0].Object, len(changes)-1)
+		brief = msgSeveralObjects.With(changes[0].Object, len(changes)-1)
 	}
 	if plan.Undoes != "" {
-		brief += fmt.Sprintf(" (undo of %s)", plan.Undoes)
+		return msgUndoOf.With(brief, plan.Undoes)
 	}
-	return Safe(brief)
+	return brief
 }
 
 // Past tells, run by run, what was done to one object.
@@ -69,12 +101,19 @@ func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
 			if run.Existing(change.Object).Key() != object.Key() {
 				continue
 			}
-			lines := []string{Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.Actors[0].User, run.ID))}
+			lines := []string{Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.BegunBy().User, run.ID))}
 			for _, row := range EntryOf(change).Rows {
 				lines = append(lines, row.Field+"  "+cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed"))
 			}
-			facts = append(facts, Fact{run.Actors[0].At.Local().Format("2006-01-02 15:04"), strings.Join(lines, "\n")})
+			facts = append(facts, Fact{run.BegunBy().At.Local().Format("2006-01-02 15:04"), strings.Join(lines, "\n")})
 		}
 	}
 	return facts
 }
+
+var (
+	msgNoChange       = core.DefineMessage("preview.no-change", "no change")
+	msgOneObject      = core.DefineMessage("preview.one-object", "%.200s")
+	msgSeveralObjects = core.DefineMessage("preview.several-objects", "%.200s and %s more")
+	msgUndoOf         = core.DefineMessage("preview.undo-of", "%s (undo of %s)")
+)

@@ -6,7 +6,7 @@ import "oneplan/core"
 type Stop struct {
 	// Via is the step that leads here; the first stop has none.
 	Via   string
-	State core.VMState
+	State core.PowerState
 	// Edits are the steps that are made while the VM is in this state.
 	Edits []string
 }
@@ -21,9 +21,9 @@ func routeOf(change core.Change, names []string) []Stop {
 			last.Via += ", or " + names[i]
 		case moves:
 			if len(route) == 1 {
-				last.State = core.VMState(Safe(string(from)))
+				last.State = core.PowerState(Safe(string(from)))
 			}
-			route = append(route, Stop{Via: names[i], State: core.VMState(Safe(string(to)))})
+			route = append(route, Stop{Via: names[i], State: core.PowerState(Safe(string(to)))})
 		default:
 			last.Edits = append(last.Edits, names[i])
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 )
 
 // Row is one field that changes.
@@ -26,14 +27,16 @@ type Row struct {
 // longestInline is the most characters that a value has if it is shown beside its field.
 const longestInline = 48
 
-func rowOf(edit core.Edit, isNew bool) Row {
-	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark)}
-	before, after := visibleText(edit.Before), visibleText(edit.After)
+func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
+	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark.String())}
+	before := visibleText(edit.Before)
+	after := visibleText(edit.After)
 	isLong := func(text string) bool {
 		return strings.Contains(text, "\n") || utf8.RuneCountInString(text) > longestInline
 	}
-	if edit.Field.HoldsText() && !edit.After.IsWhollySecret() && (!isNew || !edit.After.IsAbsent()) {
-		if row.Diff = setDiff(edit.Field, before, after); row.Diff != nil {
+	isList := edit.Before.Shape() == core.ShapeRecords || edit.After.Shape() == core.ShapeRecords
+	if isList || edit.Field.HoldsText() && !edit.After.IsWhollySecret() && (!isNew || !edit.After.IsAbsent()) {
+		if row.Diff = setDiff(def, edit); row.Diff != nil {
 			row.isSet = true
 		} else if old, current, ok := decoded(edit); ok {
 			row.Remark, row.Diff = "decoded from base64", diff(old, current)
@@ -48,9 +51,11 @@ func rowOf(edit core.Edit, isNew bool) Row {
 		row.Remark = strings.TrimSuffix("replaces a secret; "+row.Remark, "; ")
 	case len(row.Diff) > 0:
 	case isNew:
-		row.After = show(edit, edit.After)
+		row.After = show(def, edit, edit.After)
 	default:
-		row.Before, row.After, row.Remark = show(edit, edit.Before), show(edit, edit.After), Safe(edit.Remark)
+		row.Before = show(def, edit, edit.Before)
+		row.After = show(def, edit, edit.After)
+		row.Remark = Safe(edit.Remark.String())
 	}
 	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() {
 		remark := "the masked part changes"
@@ -67,37 +72,32 @@ func rowOf(edit core.Edit, isNew bool) Row {
 	return row
 }
 
-func show(edit core.Edit, value core.Value) string {
-	text := edit.Field.Unit().Show(value)
-	if edit.Field.Section == core.SectionAdminOf && !value.IsAbsent() {
-		text = "admin"
-	}
-	if !edit.Default.IsAbsent() && value.Equal(core.DefaultLimit.Value()) {
-		text += " (" + edit.Field.Unit().Show(edit.Default) + ")"
+func show(def *kind.Def, edit core.Edit, value core.Value) string {
+	text := def.Show(edit.Field, value)
+	if !edit.Default.IsAbsent() && value.Reveal() == "default" {
+		text += " (" + def.Show(edit.Field, edit.Default) + ")"
 	}
 	return Safe(text)
 }
 
-// setDiff gives the entries of labels or SSH keys that go, come and stay, or nil if none goes or comes.
-func setDiff(field core.Field, before, after string) (lines []string) {
-	split := map[string]func(string) []string{
-		core.LabelsField.String():  core.LabelsIn,
-		core.SSHKeysField.String(): func(text string) []string { return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' }) },
-	}[field.String()]
-	if split == nil {
+// setDiff gives the entries of a set or a list that go, come and stay, or nil if none goes or comes.
+func setDiff(def *kind.Def, edit core.Edit) (lines []string) {
+	before, wasSet := def.Lines(edit.Field, edit.Before)
+	after, isSet := def.Lines(edit.Field, edit.After)
+	if !wasSet || !isSet {
 		return nil
 	}
 	old, current := map[string]bool{}, map[string]bool{}
-	for _, item := range split(after) {
+	for _, item := range after {
 		current[item] = true
 	}
-	for _, item := range split(before) {
+	for _, item := range before {
 		if old[item] = true; !current[item] {
 			lines = append(lines, "-"+Safe(item))
 		}
 	}
 	var kept []string
-	for _, item := range split(after) {
+	for _, item := range after {
 		if old[item] {
 			kept = append(kept, " "+Safe(item))
 		} else {

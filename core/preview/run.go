@@ -7,22 +7,23 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 )
 
 // notReached stands for the status of a step that a run never came to.
 const notReached core.StepStatus = "not reached"
 
-var stepTones = map[core.StepStatus]Tone{
-	core.StepSucceeded: Good, core.StepFailed: Bad, core.StepUnknown: Bad, core.StepSuperseded: Careful,
-	core.StepStarted: Faint, core.StepUnneeded: Faint, core.StepSkipped: Careful, core.StepLeftOut: Careful, notReached: Faint,
+var stepTones = map[core.StepStatus]core.Tone{
+	core.StepSucceeded: core.Good, core.StepFailed: core.Bad, core.StepUnknown: core.Bad, core.StepSuperseded: core.Careful,
+	core.StepStarted: core.Faint, core.StepUnneeded: core.Faint, core.StepSkipped: core.Careful, core.StepLeftOut: core.Careful, notReached: core.Faint,
 }
 
-var runTones = map[core.RunStatus]Tone{
-	core.RunSucceeded: Good, core.RunRunning: Careful, core.RunCancelled: Careful, core.RunPartial: Careful, core.RunFailed: Bad, core.RunInterrupted: Bad,
+var runTones = map[core.RunStatus]core.Tone{
+	core.RunSucceeded: core.Good, core.RunRunning: core.Careful, core.RunCancelled: core.Careful, core.RunPartial: core.Careful, core.RunFailed: core.Bad, core.RunInterrupted: core.Bad,
 }
 
 // RunTone gives the tone of a run's status.
-func RunTone(status core.RunStatus) Tone { return runTones[status] }
+func RunTone(status core.RunStatus) core.Tone { return runTones[status] }
 
 // Waiting tells what planning is held up by.
 func Waiting(event core.Event) string {
@@ -38,17 +39,17 @@ func RunStatus(status core.RunStatus, paint Painter) string {
 }
 
 // StepLine tells what became of a step, as in "poweroff succeeded (1.2s)".
-func StepLine(step core.Step, result core.StepResult, paint Painter) string {
+func StepLine(object core.Ref, step core.Step, result core.StepResult, paint Painter) string {
 	status := cmp.Or(result.Status, notReached)
-	line := StepName(step) + " " + paint(stepTones[status], Safe(string(status)))
+	line := StepName(object, step) + " " + paint(stepTones[status], Safe(string(status)))
 	if !result.Started.IsZero() && !result.Finished.IsZero() {
-		line += paint(Faint, " ("+Elapsed(result.Finished.Sub(result.Started))+")")
+		line += paint(core.Faint, " ("+Elapsed(result.Finished.Sub(result.Started))+")")
 	}
-	if result.Message != "" {
-		line += ": " + Safe(result.Message)
+	if !result.Message.IsZero() {
+		line += ": " + Safe(result.Message.String())
 	}
-	if result.Warning != "" {
-		line += "; " + paint(Careful, "warning:") + " " + Safe(result.Warning)
+	if !result.Warning.IsZero() {
+		line += "; " + paint(core.Careful, "warning:") + " " + Safe(result.Warning.String())
 	}
 	return line
 }
@@ -68,12 +69,11 @@ func Tally(run *core.Run) string {
 		switch status := run.Outcome(change).Status; {
 		case status == core.StepSucceeded && change.Deletes():
 			counts["deleted"]++
-		case status == core.StepSucceeded && change.Object.Kind == core.KindDrain:
-			counts["drained"]++
+
 		case status == core.StepSucceeded && change.Creates():
 			counts["added"]++
 		case status == core.StepSucceeded:
-			counts["changed"]++
+			counts[cmp.Or(kinds.Of(change.Object.Kind).Done, "changed")]++
 		case status == core.StepFailed, status == core.StepUnknown:
 			counts[string(status)]++
 		case status == core.StepLeftOut:
@@ -83,7 +83,11 @@ func Tally(run *core.Run) string {
 		}
 	}
 	var parts []string
-	for _, word := range []string{"added", "changed", "drained", "deleted", "failed", "unknown", "not done", "left out"} {
+	words := []string{"added", "changed"}
+	for _, def := range kinds.All {
+		words = append(words, def.Done)
+	}
+	for _, word := range append(words, "deleted", "failed", "unknown", "not done", "left out") {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}
@@ -98,15 +102,15 @@ func Conclusion(run *core.Run, paint Painter) string {
 		outcome := run.Outcome(change)
 		for _, step := range change.Steps {
 			result := run.Results[step.ID]
-			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed || result.Warning != "" {
-				fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), StepLine(step, result, paint))
+			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed || !result.Warning.IsZero() {
+				fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")), StepLine(change.Object, step, result, paint))
 			}
 		}
-		if made := run.Resolve(change.Object); change.Creates() && made.ID != core.NoID && made.Kind == core.KindVM {
-			fmt.Fprintf(&text, "%s has the id %d.\n", paint(Strong, title(change.Object, change.Detail)), made.ID)
+		if made := run.Resolve(change.Object); change.Creates() && made.ID != core.NoID && made.Kind.NamesRepeat() {
+			fmt.Fprintf(&text, "%s has the id %d.\n", paint(core.Strong, title(change.Object, change.Owner)), made.ID)
 		}
 		if run.MayHaveStranded(change) {
-			fmt.Fprintf(&text, "%s: %s\n", paint(Strong, title(change.Object, "")), paint(Bad, "it was shut down for an edit, and has not been started again."))
+			fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")), paint(core.Bad, "it was shut down for an edit, and has not been started again."))
 		}
 	}
 	return text.String() + headline(run, paint) + "\n"

@@ -19,3 +19,12 @@ func Safe(text string) string {
 	}
 	return safe.String()
 }
+
+// SafeLines is Safe for a text that may have several lines.
+func SafeLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Safe(strings.ReplaceAll(line, "\t", "    "))
+	}
+	return strings.Join(lines, "\n")
+}

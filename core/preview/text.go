@@ -9,24 +9,11 @@ import (
 	"oneplan/core"
 )
 
-// Tone is the meaning of a piece of text, which a front end may give a colour.
-type Tone uint8
-
-// The tones.
-const (
-	Normal Tone = iota
-	Strong
-	Faint
-	Good
-	Careful
-	Bad
-)
-
 // Painter dresses one line of text in a tone.
-type Painter func(Tone, string) string
+type Painter func(core.Tone, string) string
 
 // Unpainted is the Painter for plain text.
-func Unpainted(_ Tone, text string) string { return text }
+func Unpainted(_ core.Tone, text string) string { return text }
 
 const (
 	indent = "    "
@@ -34,7 +21,7 @@ const (
 	valueColumn, remarkColumn = 22, 50
 )
 
-var severityTones = map[core.Severity]Tone{core.Blocker: Bad, core.Warning: Careful, core.Note: Faint}
+var severityTones = map[core.Severity]core.Tone{core.Blocker: core.Bad, core.Warning: core.Careful, core.Note: core.Faint}
 
 // Text gives the preview for a terminal.
 func (p Preview) Text(paint Painter) string {
@@ -52,51 +39,54 @@ func (p Preview) Text(paint Painter) string {
 func (p Preview) Summary(paint Painter) string {
 	switch t := p.Totals; {
 	case t.Blockers > 0:
-		return paint(Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker")))
+		return paint(core.Bad, fmt.Sprintf("Blocked: %s. Nothing will be written.", core.Count(t.Blockers, "blocker")))
 	case t.IsEmpty():
-		return paint(Good, "No changes.") + " " + p.Idle + t.leftOut()
+		if t.LeftOut > 0 {
+			return paint(core.Careful, "No changes.") + " " + p.Idle + t.leftOut()
+		}
+		return paint(core.Good, "No changes.") + " " + p.Idle
 	default:
-		return paint(Strong, "Plan: "+t.String())
+		return paint(core.Strong, "Plan: "+t.String())
 	}
 }
 
 // Text gives one object's lines.
 func (e Entry) Text(paint Painter) string {
 	var text strings.Builder
-	line := func(left string, tone Tone, right string) {
+	line := func(left string, tone core.Tone, right string) {
 		if right != "" {
 			left = padded(left, remarkColumn) + paint(tone, right)
 		}
 		text.WriteString(strings.TrimRight(left, " ") + "\n")
 	}
-	line(e.sign(paint)+" "+paint(Strong, e.Title), Careful, e.Cost)
+	line(e.sign(paint)+" "+paint(core.Strong, e.Title), core.Careful, e.Cost)
 	column := valueColumn
 	for _, row := range e.Rows {
 		column = max(column, min(len(indent)+ansi.StringWidth(row.Field)+2, remarkColumn))
 	}
 	if e.Members != nil {
-		line(paint(Faint, padded(indent+"which", column))+e.Names(false), Faint, "")
+		line(paint(core.Faint, padded(indent+"which", column))+e.Names(false), core.Faint, "")
 	}
 	for _, row := range e.Rows {
 		values := row.After
 		if row.Before != "" {
-			values = row.Before + paint(Faint, " -> ") + row.After
+			values = row.Before + paint(core.Faint, " -> ") + row.After
 		}
-		line(padded(indent+row.Field, column)+values, Faint, row.Remark)
+		line(padded(indent+row.Field, column)+values, core.Faint, row.Remark)
 		for _, changed := range row.Diff {
 			text.WriteString(indent + "  " + paint(diffTone(changed), changed[:1]+" "+changed[1:]) + "\n")
 		}
 	}
 	if len(e.Steps) > 0 {
-		line(paint(Faint, padded(indent+"steps", column))+strings.Join(e.Steps, ", "), Faint, "")
+		line(paint(core.Faint, padded(indent+"steps", column))+strings.Join(e.Steps, ", "), core.Faint, "")
 	}
 	if e.Turn != "" {
-		line(paint(Faint, padded(indent+"turn", column))+e.Turn, Faint, "")
+		line(paint(core.Faint, padded(indent+"turn", column))+e.Turn, core.Faint, "")
 	}
 	for _, f := range e.Findings {
 		fmt.Fprintf(&text, "%s%s %s\n", indent, paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
 		if f.Severity == core.Blocker && f.Origin.Line > 0 {
-			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(Faint, f.Origin.String()+":"), f.Remedy)
+			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(core.Faint, f.Origin.String()+":"), f.Remedy)
 		} else if f.Remedy != "" {
 			fmt.Fprintf(&text, "%s  %s\n", indent, f.Remedy)
 		}
@@ -107,25 +97,25 @@ func (e Entry) Text(paint Painter) string {
 func (e Entry) sign(paint Painter) string {
 	switch {
 	case e.Blocked():
-		return paint(Bad, "!")
+		return paint(core.Bad, "!")
 	case e.Action == ActionAdd:
-		return paint(Good, "+")
+		return paint(core.Good, "+")
 	case e.Action == ActionDelete:
-		return paint(Bad, "-")
+		return paint(core.Bad, "-")
 	case e.Action == ActionChange:
-		return paint(Careful, "~")
+		return paint(core.Careful, "~")
 	}
-	return paint(Faint, "=")
+	return paint(core.Faint, "=")
 }
 
-func diffTone(line string) Tone {
+func diffTone(line string) core.Tone {
 	switch line[0] {
 	case '+':
-		return Good
+		return core.Good
 	case '-':
-		return Bad
+		return core.Bad
 	}
-	return Faint
+	return core.Faint
 }
 
 func padded(text string, width int) string {
@@ -136,11 +126,11 @@ func padded(text string, width int) string {
 func Faults(findings []core.Finding, paint Painter) string {
 	var text strings.Builder
 	for _, finding := range findings {
-		f := safeFinding(finding)
+		f := FindingOf(finding)
 		if f.Object.Kind != "" {
 			f.Message = Safe(f.Object.String()) + ": " + f.Message
 		}
-		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(Strong, f.Origin.String()+":"), paint(Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
+		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(core.Strong, f.Origin.String()+":"), paint(core.Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
 	}
-	return text.String() + "\n" + paint(Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
+	return text.String() + "\n" + paint(core.Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
 }

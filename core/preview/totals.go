@@ -2,55 +2,10 @@ package preview
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"oneplan/core"
 )
-
-// Totals count a plan's objects, what happens to their guests, and its findings.
-type Totals struct {
-	Add      int                 `json:"add"`
-	Change   int                 `json:"change"`
-	Delete   int                 `json:"delete"`
-	Guests   map[core.Effect]int `json:"guests"`
-	Blockers int                 `json:"blockers"`
-	Warnings int                 `json:"warnings"`
-	LeftOut  int                 `json:"left_out"`
-}
-
-// TotalsOf counts a plan.
-func TotalsOf(plan *core.Plan) Totals {
-	totals := Totals{Guests: map[core.Effect]int{}}
-	for _, change := range plan.Changes {
-		switch {
-		case change.Creates():
-			totals.Add++
-		case change.Deletes():
-			totals.Delete++
-		case change.Object.Kind != core.KindDrain || len(plan.Changes) == 1:
-			totals.Change++
-		}
-		for _, effect := range slices.Compact(slices.Sorted(slices.Values(change.Cost()))) {
-			totals.Guests[effect]++
-		}
-	}
-	leftOut := map[core.Ref]bool{}
-	for _, finding := range plan.Findings {
-		if finding.Code == core.CodeLeftOut {
-			leftOut[finding.Object] = true
-		}
-		switch finding.Severity {
-		case core.Blocker:
-			totals.Blockers++
-		case core.Warning:
-			totals.Warnings++
-		case core.Note:
-		}
-	}
-	totals.LeftOut = len(leftOut)
-	return totals
-}
 
 // effects are in the order in which they are told, each with its verb for several VMs.
 var effects = []struct {
@@ -72,32 +27,34 @@ var effects = []struct {
 	{core.Wakes, "wake", false},
 }
 
-// Told is a sentence in its tone.
-type Told struct {
+// Totals are a plan's, for people.
+type Totals struct{ core.Totals }
+
+// Sentence is a text in its tone.
+type Sentence struct {
 	Text string
-	Tone Tone
+	Tone core.Tone
 }
 
 // Disruption says what happens to the guests, as in "1 VM restarts."
-func (t Totals) Disruption() (told []Told) {
+func (t Totals) Disruption() (sentences []Sentence) {
 	interrupted := false
 	for _, e := range effects {
-		n, verb := t.Guests[e.effect], e.plural
+		n := t.Guests[e.effect]
+		verb := e.plural
 		if n == 1 {
 			verb = string(e.effect)
 		}
 		if n > 0 {
-			told, interrupted = append(told, Told{fmt.Sprintf("%s %s.", core.Count(n, "VM"), verb), Careful}), interrupted || e.interrupts
+			sentences = append(sentences, Sentence{fmt.Sprintf("%s %s.", core.Count(n, "VM"), verb), core.Careful})
+			interrupted = interrupted || e.interrupts
 		}
 	}
 	if !interrupted {
-		told = append(told, Told{"No VM is interrupted.", Good})
+		sentences = append(sentences, Sentence{"No VM is interrupted.", core.Good})
 	}
-	return told
+	return sentences
 }
-
-// IsEmpty reports whether no object is added, changed or deleted.
-func (t Totals) IsEmpty() bool { return t.Add+t.Change+t.Delete == 0 }
 
 // Objects counts the objects, as in "0 to add, 2 to change, 0 to delete."
 func (t Totals) Objects() string {
@@ -106,11 +63,11 @@ func (t Totals) Objects() string {
 
 // String sums the plan up: its objects, and then its disruption.
 func (t Totals) String() string {
-	sentences := []string{t.Objects()}
-	for _, told := range t.Disruption() {
-		sentences = append(sentences, told.Text)
+	texts := []string{t.Objects()}
+	for _, sentence := range t.Disruption() {
+		texts = append(texts, sentence.Text)
 	}
-	return strings.Join(sentences, " ") + t.leftOut()
+	return strings.Join(texts, " ") + t.leftOut()
 }
 
 func (t Totals) leftOut() string {
@@ -118,4 +75,12 @@ func (t Totals) leftOut() string {
 		return ""
 	}
 	return fmt.Sprintf(" %d left out.", t.LeftOut)
+}
+
+// SavedSummary gives the last line of a saved plan's preview, for a list of them.
+func SavedSummary(saved *core.SavedPlan) string {
+	if saved.Totals == nil {
+		return Safe(saved.Summary)
+	}
+	return strings.TrimSpace(Preview{Totals: Totals{*saved.Totals}}.Summary(Unpainted))
 }

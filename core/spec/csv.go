@@ -7,13 +7,13 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+	"oneplan/core/quota"
 )
 
 // sheet reads a table of quotas: one owner a row, one limit a column.
@@ -34,12 +34,12 @@ func (d *decoder) csv(text string) {
 	if valid := strings.ToValidUTF8(text, "\x00"); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		before, _, _ := strings.Cut(valid, "\x00")
 		line := 1 + strings.Count(before, "\n")
-		s.invalid(s.row(line), faultf("the file is not UTF-8 text.").fix("Save it as CSV UTF-8."))
+		s.invalid(s.row(line), kind.Faultf("the file is not UTF-8 text.").Fix("Save it as CSV UTF-8."))
 		return
 	}
 	above, header, reader := findHeader(text)
 	if reader == nil {
-		s.invalid(s.row(0), faultf("no row names the columns.").fix("Begin with one such as: user,vms,cpu,memory"))
+		s.invalid(s.row(0), kind.Faultf("no row names the columns.").Fix("Begin with one such as: user,vms,cpu,memory"))
 		return
 	}
 	if s.readHeader(header); len(s.findings) > 0 && !slices.ContainsFunc(s.columns, func(c column) bool { return c.key != "" }) {
@@ -47,13 +47,13 @@ func (d *decoder) csv(text string) {
 	}
 	for _, title := range above {
 		if s.looksLikeData(title) {
-			s.invalid(s.row(title.line), faultf("this row has limits, and stands above the names of the columns.").fix("Move it below them."))
+			s.invalid(s.row(title.line), kind.Faultf("this row has limits, and stands above the names of the columns.").Fix("Move it below them."))
 		}
 	}
 	for len(s.findings) < maxFindings {
 		r, err := next(reader)
 		if wrong, isSyntax := errors.AsType[*csv.ParseError](err); isSyntax {
-			s.invalid(s.row(wrong.StartLine), faultf("a quote is not closed, or stands within a cell.").fix("Remove it, or put the whole cell in quotes and double the one within."))
+			s.invalid(s.row(wrong.StartLine), kind.Faultf("a quote is not closed, or stands within a cell.").Fix("Remove it, or put the whole cell in quotes and double the one within."))
 		}
 		if err != nil {
 			return
@@ -135,29 +135,30 @@ func (s *sheet) readRow(r record, comma rune) {
 	}
 	// With commas between the cells, even an empty one too many can come from a decimal comma.
 	if extra := r.cells[min(len(s.columns), len(r.cells)):]; strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
-		s.invalid(origin, faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).fix("If a number has a comma in it, put it in quotes or write it with a point."))
+		s.invalid(origin, kind.Faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).Fix("If a number has a comma in it, put it in quotes or write it with a point."))
 		return
 	}
-	intent := core.QuotaIntent{Origin: origin}
+	block := core.Block{Origin: origin}
 	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
 		switch c := s.columns[i]; {
 		case cell == "", c.wrong, c.ignored:
-		case c.owner != "" && intent.Owner != "":
-			s.invalid(origin, faultf("the row names both a user and a group, so it is unclear whose limits these are.").fix("Fill in one of the two."))
+		case c.owner != "" && block.Name != "":
+			s.invalid(origin, kind.Faultf("the row names both a user and a group, so it is unclear whose limits these are.").Fix("Fill in one of the two."))
 			return
 		case c.owner != "":
-			intent.Kind, intent.Owner = c.owner, nameIn(cell)
+			block.Kind = c.owner
+			block.Name = nameIn(cell)
 		case c.key == "":
-			s.invalid(origin, faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).fix("Name the column, or empty it."))
+			s.invalid(origin, kind.Faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).Fix("Name the column, or empty it."))
 		default:
-			s.readLimit(&intent, c, cell)
+			s.readLimit(&block, c, cell)
 		}
 	}
-	if intent.Owner == "" {
-		s.invalid(origin, faultf("the row names no user or group.").fix("Fill that in, or remove the row."))
+	if block.Name == "" {
+		s.invalid(origin, kind.Faultf("the row names no user or group.").Fix("Fill that in, or remove the row."))
 		return
 	}
-	s.intents.Quotas = append(s.intents.Quotas, intent)
+	s.request.Blocks = append(s.request.Blocks, block)
 }
 
 var digitsOnly = regexp.MustCompile(`^\d+$`)
@@ -171,19 +172,17 @@ func hasSplitNumber(cells []string) bool {
 	return false
 }
 
-func (s *sheet) readLimit(intent *core.QuotaIntent, c column, cell string) {
+func (s *sheet) readLimit(block *core.Block, c column, cell string) {
 	limit, f := c.limit(cell)
 	if f != nil {
-		s.invalid(intent.Origin, faultf("%s %s.", c.heading, f.cause).fix("%s To keep the limit, leave the cell empty.", f.remedy))
+		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).Fix("%s To keep the limit, leave the cell empty.", f.Remedy))
 		return
 	}
-	of := slices.Clone(c.of)
-	for i := range of {
-		of[i].Origin = intent.Origin
+	field := core.Field{Section: c.family, Key: c.key}
+	for _, named := range c.of {
+		field.Of = append(field.Of, named.Ref(model.LimitedBy[c.family]))
 	}
-	intent.Entries = append(intent.Entries, core.QuotaEntryIntent{
-		Family: c.family, Of: of, Origin: intent.Origin, Limits: map[core.Key]core.Wish[core.Limit]{c.key: core.Want(limit, intent.Origin)},
-	})
+	block.Settings = append(block.Settings, core.Setting{Field: field, Value: limit, Line: block.Origin.Line, AnyCase: true})
 }
 
 var (
@@ -201,20 +200,21 @@ var (
 )
 
 // limit reads a cell, with its number written as in any country.
-func (c column) limit(cell string) (core.Limit, *fault) {
+func (c column) limit(cell string) (core.Value, *kind.Fault) {
+	parse := quota.Limit(c.key).Parse
 	if scientific.MatchString(cell) {
-		number, _ := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-		// As a number, 1.024 cannot be taken for a thousand and twenty-four.
+		// It is parsed here, so 1.024 cannot be taken for a thousand and twenty-four.
+		number := core.ParseNumber(strings.Replace(cell, ",", ".", 1))
 		if c.unit == "" {
-			return limitOn(c.key)(cty.NumberFloatVal(number))
+			return parse(kind.Literal{Text: core.Number(number), Form: kind.FormNumber})
 		}
-		return limitOn(c.key)(cty.StringVal(core.Number(number) + c.unit))
+		return parse(kind.Literal{Text: core.Number(number) + c.unit})
 	}
 	if match := amountForm.FindStringSubmatch(cell); match != nil {
 		number := strings.Replace(match[1], ",", ".", 1)
 		if eitherWay.MatchString(match[1]) {
-			return 0, faultf("is %q, which can mean %s or %s", cell, notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
-				fix("Write it without a separator between thousands, and with fewer than three decimals.")
+			return core.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell, notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
+				Fix("Write it without a separator between thousands, and with fewer than three decimals.")
 		}
 		for _, form := range grouped {
 			if parts := form.FindStringSubmatch(match[1]); parts != nil && match[1][0] != '0' {
@@ -223,5 +223,5 @@ func (c column) limit(cell string) (core.Limit, *fault) {
 		}
 		cell = number + cmp.Or(match[2], c.unit)
 	}
-	return limitOn(c.key)(cty.StringVal(cell))
+	return parse(kind.Literal{Text: cell})
 }

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,6 +8,8 @@ import (
 	"unicode"
 
 	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
 )
 
 // column holds owners' names, or one limit. One with neither has no heading, or a wrong one.
@@ -19,14 +20,14 @@ type column struct {
 	ignored bool
 	owner   core.Kind
 
-	family core.Family
+	family model.Family
 	of     []core.NameOrID
 	key    core.Key
 	// unit is for the cells that have none.
 	unit string
 }
 
-var ownerHeadings = map[string]core.Kind{"user": core.KindUserQuotas, "group": core.KindGroupQuotas}
+var ownerHeadings = map[string]core.Kind{"user": model.KindUserQuotas, "group": model.KindGroupQuotas}
 
 const (
 	clusterHeading = "cluster"
@@ -41,7 +42,7 @@ var (
 )
 
 func columnOf(heading string) (c column, ok bool) {
-	c = column{heading: heading, family: core.FamilyVM, owner: ownerHeadings[strings.ToLower(heading)]}
+	c = column{heading: heading, family: model.FamilyVM, owner: ownerHeadings[strings.ToLower(heading)]}
 	if heading == "" || c.owner != "" {
 		return c, true
 	}
@@ -60,16 +61,16 @@ func columnOf(heading string) (c column, ok bool) {
 	}
 	switch {
 	case len(parts) == 1:
-		ok = slices.Contains(core.StockLimits[core.FamilyVM], key)
+		ok = slices.Contains(model.StockLimits[model.FamilyVM], key)
 	// Only the server knows which further limits on VMs it has.
-	case len(parts) == 2 && kind == string(core.FamilyVM), len(parts) == 3 && kind == clusterHeading:
+	case len(parts) == 2 && kind == string(model.FamilyVM), len(parts) == 3 && kind == clusterHeading:
 		ok = limitName.MatchString(string(key))
-	case len(parts) == 3 && kind != string(core.FamilyVM):
-		c.family = core.Family(kind)
-		ok = slices.Contains(core.StockLimits[c.family], key) && len(c.of) == 1
+	case len(parts) == 3 && kind != string(model.FamilyVM):
+		c.family = model.Family(kind)
+		ok = slices.Contains(model.StockLimits[c.family], key) && len(c.of) == 1
 	}
 	isNamed := !slices.ContainsFunc(c.of, func(m core.NameOrID) bool { return m.Name == "" && m.AnyCase })
-	if ok = ok && isNamed && (c.unit == "" || core.LimitUnit(key) == core.UnitMB); ok {
+	if ok = ok && isNamed && (c.unit == "" || model.LimitUnit(key) == core.UnitMB); ok {
 		c.key = key
 	}
 	return c, ok
@@ -90,7 +91,7 @@ func looksLikeLimit(heading string) bool {
 	if hasParts && !strings.Contains(family, " ") {
 		return true
 	}
-	return slices.ContainsFunc(core.StockLimits[core.FamilyVM], func(limit core.Key) bool {
+	return slices.ContainsFunc(model.StockLimits[model.FamilyVM], func(limit core.Key) bool {
 		return core.IsTypoOf(strings.Join(words, "_"), string(limit))
 	})
 }
@@ -118,7 +119,7 @@ func headerScore(cells []string) (limits int) {
 }
 
 func (s *sheet) readHeader(header record) {
-	origin, stock := s.row(header.line), core.StockLimits[core.FamilyVM]
+	origin, stock := s.row(header.line), model.StockLimits[model.FamilyVM]
 	for _, heading := range header.cells {
 		c, ok := columnOf(heading)
 		isSame := func(other column) bool {
@@ -126,21 +127,21 @@ func (s *sheet) readHeader(header record) {
 		}
 		if !ok && !looksLikeLimit(heading) {
 			c = column{heading: heading, ignored: true}
-			s.intents.Warnings = append(s.intents.Warnings, core.Finding{
+			s.request.Warnings = append(s.request.Warnings, core.Finding{
 				Code: core.CodeNotRead, Severity: core.Note, Origin: origin,
-				Message: fmt.Sprintf("the column %.60q of %s is no limit, and is ignored.", heading, s.name),
+				Message: msgColumnIgnored.With(heading, s.name),
 			})
 		} else if c.wrong = !ok; !ok {
-			s.invalid(origin, faultf("there is no column %.60q.", heading).fix("%s", core.DidYouMean(core.Key(heading), stock,
+			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).Fix("%s", kind.Suggest(core.Key(heading), stock,
 				"There are user, group, "+core.List(stock, "and")+"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
 		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {
 			c.wrong = true
-			s.invalid(origin, faultf("the column %.60q is there twice.", heading).fix("Remove one."))
+			s.invalid(origin, kind.Faultf("the column %.60q is there twice.", heading).Fix("Remove one."))
 		}
 		s.columns = append(s.columns, c)
 	}
 	if len(s.findings) == 0 && headerScore(header.cells) == 0 {
-		s.invalid(origin, faultf("no column is a limit.").fix("Add one, such as vms or memory."))
+		s.invalid(origin, kind.Faultf("no column is a limit.").Fix("Add one, such as vms or memory."))
 	}
 }
 
@@ -150,17 +151,20 @@ func headingOf(field core.Field) string {
 	for _, ref := range field.Of {
 		names = append(names, ref.Name)
 		// Networks and images of different owners can share a name.
-		if ref.Kind == core.KindNetwork || ref.Kind == core.KindImage {
+		if ref.Kind.NamesRepeat() {
 			names[len(names)-1] = "#" + ref.ID.String()
 		}
 	}
 	switch {
-	case field.Section != core.FamilyVM:
+	case field.Section != model.FamilyVM:
 		return string(field.Section) + ":" + names[0] + ":" + string(field.Key)
 	case len(names) > 0:
 		return clusterHeading + ":" + strings.Join(names, clusterJoint) + ":" + string(field.Key)
-	case slices.Contains(core.StockLimits[core.FamilyVM], field.Key):
+	case slices.Contains(model.StockLimits[model.FamilyVM], field.Key):
 		return string(field.Key)
 	}
 	return "vm:" + string(field.Key)
 }
+
+var msgColumnIgnored = core.DefineMessage("spec.column-ignored",
+	"the column %.60q of %s is no limit, and is ignored.")

@@ -10,25 +10,24 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/spec"
 )
 
 // table gives a file's limits on one line, or its first fault.
 func table(text string) string {
-	intents, faults := spec.Load([]spec.File{{Name: "a.CSV", Data: []byte(text)}}, spec.Access{})
+	request, faults := spec.Load([]spec.File{{Name: "a.CSV", Data: []byte(text)}}, spec.Access{})
 	if len(faults) > 0 {
 		return fmt.Sprint(faults[0].Origin, " ", faults[0].Message)
 	}
 	var said []string
-	for _, quotas := range intents.Quotas {
-		said = append(said, quotas.Owner+":")
-		for _, entry := range quotas.Entries {
-			for _, of := range entry.Of {
+	for _, block := range request.Blocks {
+		said = append(said, block.Name+":")
+		for _, setting := range block.Settings {
+			for _, of := range setting.Field.Of {
 				said = append(said, strings.ToLower(of.Name))
 			}
-			for key, limit := range entry.Limits {
-				said = append(said, fmt.Sprint(key, "=", limit.Value))
-			}
+			said = append(said, fmt.Sprint(setting.Field.Key, "=", setting.Value))
 		}
 	}
 	return strings.Join(said, " ")
@@ -80,10 +79,11 @@ func TestADownloadedTableHoldsNoFormulaAndReadsBack(t *testing.T) {
 	var draft spec.Draft
 	var want []string
 	for id, name := range []string{"=1+1", "@a", "-b", "+c", "00123", "1e5", "MAR-1", "true", `e;=f`, `g,"h`} {
-		draft.Put(spec.Setting{Object: core.Ref{Kind: core.KindUserQuotas, ID: core.ID(id), Name: name}, Field: core.Field{Section: core.FamilyVM, Key: "pci_dev"}, Value: core.Plain("1")})
+		draft.Put(spec.Setting{Object: core.Ref{Kind: model.KindUserQuotas, ID: core.ID(id), Name: name}, Field: core.Field{Section: model.FamilyVM, Key: "pci_dev"}, Value: core.Plain("1")})
 		want = append(want, name+": pci_dev=1")
 	}
-	text := string(draft.CSV(core.KindUserQuotas))
+	request, _ := draft.Request()
+	text := string(spec.CSV(request, model.KindUserQuotas))
 	if got := table(text); got != strings.Join(want, " ") || regexp.MustCompile(`(?m)^"?([-=+@\d]|MAR|true)|^[^"].*;`).MatchString(text) {
 		t.Errorf("got %s from\n%s", got, text)
 	}

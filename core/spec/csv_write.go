@@ -1,11 +1,14 @@
 package spec
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
+	"oneplan/core/model"
 )
 
 var (
@@ -31,28 +34,31 @@ func csvCell(text string) string {
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 }
 
-// CSV gives the draft's quotas of one kind as a table that Load reads, and in which a spreadsheet finds no formula.
-func (d *Draft) CSV(kind core.Kind) []byte {
-	headings := []string{strings.TrimSuffix(string(kind), "_quotas")}
-	for _, key := range core.StockLimits[core.FamilyVM] {
+// HasTable reports whether the objects of a kind can be written as CSV.
+func HasTable(of core.Kind) bool {
+	return slices.Contains(slices.Collect(maps.Values(ownerHeadings)), of)
+}
+
+// CSV gives a request's quotas of one kind as a table that Load reads, and in which a spreadsheet finds no formula.
+func CSV(request core.Request, of core.Kind) []byte {
+	headings := []string{of.Noun()}
+	for _, key := range model.StockLimits[model.FamilyVM] {
 		headings = append(headings, string(key))
 	}
 	var rows []map[string]string
-	for _, key := range d.order {
-		row := map[string]string{}
-		for _, setting := range d.settings[key] {
-			if setting.Object.Kind == kind {
-				heading := headingOf(setting.Field)
-				row[headings[0]] = nameCell(setting.Object.Name)
-				row[heading] = setting.Value.Reveal()
-				if !slices.Contains(headings, heading) {
-					headings = append(headings, heading)
-				}
+	for _, block := range request.Blocks {
+		if block.Kind != of || len(block.Settings) == 0 {
+			continue
+		}
+		row := map[string]string{headings[0]: nameCell(block.Name)}
+		for _, setting := range block.Settings {
+			heading := headingOf(setting.Field)
+			row[heading] = kinds.Of(of).Typed(setting.Field, setting.Value).Reveal()
+			if !slices.Contains(headings, heading) {
+				headings = append(headings, heading)
 			}
 		}
-		if len(row) > 0 {
-			rows = append(rows, row)
-		}
+		rows = append(rows, row)
 	}
 	// Without the mark, Excel does not take the file as UTF-8.
 	text := []byte("\ufeff")

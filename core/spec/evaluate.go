@@ -4,7 +4,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -12,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/secret"
 )
 
@@ -26,53 +26,37 @@ func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
 }
 
 // explain rewords the evaluator's complaint. Its details can quote values, so with a secret in play they are left out.
-func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret bool) *fault {
+func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret bool) *kind.Fault {
 	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostic); ok {
-		if own, ok := errors.AsType[*fault](call.FunctionCallError()); ok {
+		if own, ok := errors.AsType[*kind.Fault](call.FunctionCallError()); ok {
 			return own
 		}
 	}
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
 		name, known := unknown.CalledFunctionName(), slices.Sorted(maps.Keys(d.scope.Functions))
-		return faultf("there is no function %q.", name).fix("%s", core.DidYouMean(name, known, "There are "+core.List(known, "and")+"."))
+		return kind.Faultf("there is no function %q.", name).Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
 	switch _, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr); {
 	case diagnostic.Summary != "Variables not allowed" && diagnostic.Summary != "Unknown variable":
 	case isWord && secret.Keys{}.Has(a.name):
-		return faultf("%s: a text needs quotes.", a.name).fix("Put it in double quotes.")
+		return kind.Faultf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
 	case isWord:
-		return faultf("%s: a text needs quotes, and specs have no variables.", a.name).fix("Write %q.", a.expr.Range().SliceBytes(d.source))
+		return kind.Faultf("%s: a text needs quotes, and specs have no variables.", a.name).Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
 	default:
-		return faultf("%s: specs have no variables.", a.name).fix("Put a text in quotes. Within quotes, write $${ for a literal ${.")
+		return kind.Faultf("%s: specs have no variables.", a.name).Fix("Put a text in quotes. Within quotes, write $${ for a literal ${.")
 	}
 	if holdsSecret {
-		return faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).fix("The details are withheld, because the expression holds a secret.")
+		return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("The details are withheld, because the expression holds a secret.")
 	}
-	return faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).fix("%s", oneLine(diagnostic.Detail))
-}
-
-// parser reads a value that is no secret. Its fault's cause completes "NAME ...".
-type parser[T comparable] func(cty.Value) (T, *fault)
-
-// wish makes the handler that parses an attribute into a wish.
-func wish[T comparable](d *decoder, into *core.Wish[T], parse parser[T]) func(attribute) {
-	return func(a attribute) {
-		if value, ok := d.public(a); ok {
-			if parsed, f := parse(value); f != nil {
-				d.invalid(a.origin, faultf("%s %s.", a.name, f.cause).fix("%s", f.remedy))
-			} else {
-				*into = core.Want(parsed, a.origin)
-			}
-		}
-	}
+	return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 }
 
 // public evaluates an attribute whose value every preview shows.
 func (d *decoder) public(a attribute) (cty.Value, bool) {
 	value, ok := d.evaluate(a)
 	if ok && value.ContainsMarked() {
-		d.invalid(a.origin, faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.", a.name).
-			fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
+		d.invalid(a.origin, kind.Faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.", a.name).
+			Fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
 		return value, false
 	}
 	return value, ok
@@ -83,10 +67,9 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 	if written, ok := a.expr.(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range written.Items {
-			var key core.Wish[string]
-			wish(d, &key, name)(attribute{"a key of " + a.name, item.KeyExpr, d.at(item.KeyExpr.Range())})
-			if key.Given {
-				entries = append(entries, attribute{key.Value, item.ValueExpr, key.Origin})
+			origin := d.at(item.KeyExpr.Range())
+			if key, ok := d.value(attribute{"a key of " + a.name, item.KeyExpr, origin}, kind.Word); ok {
+				entries = append(entries, attribute{key.Reveal(), item.ValueExpr, origin})
 			}
 		}
 		return entries
@@ -97,13 +80,13 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 	}
 	value, marks := marked.Unmark()
 	if value.IsNull() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
-		d.invalid(a.origin, faultf("%s must be a map.", a.name).fix(`Write %s = { %s }.`, a.name, example))
+		d.invalid(a.origin, kind.Faultf("%s must be a map.", a.name).Fix(`Write %s = { %s }.`, a.name, example))
 		return nil
 	}
 	items := value.AsValueMap()
 	for _, key := range slices.Sorted(maps.Keys(items)) {
 		if len(marks) > 0 && slices.Contains(d.secrets, key) {
-			d.invalid(a.origin, faultf("a key of %s is a secret, and keys are always shown.", a.name).fix("Write the key itself."))
+			d.invalid(a.origin, kind.Faultf("a key of %s is a secret, and keys are always shown.", a.name).Fix("Write the key itself."))
 			continue
 		}
 		entries = append(entries, attribute{key, &hclsyntax.LiteralValueExpr{Val: items[key].WithMarks(marks)}, a.origin})
@@ -111,25 +94,7 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 	return entries
 }
 
-// attrs reads a map of texts, in which null removes a key. fold gives a key's one spelling.
-func (d *decoder) attrs(a attribute, fold func(string) string) core.AttrWishes {
-	wishes := core.AttrWishes{}
-	for _, entry := range d.entries(a, "KEY = ...") {
-		key := core.Key(fold(entry.name))
-		entry.name = a.name + "." + string(key)
-		if earlier, repeated := wishes[key]; repeated {
-			d.invalid(entry.origin, faultf("%s is also given at line %d.", entry.name, earlier.Origin.Line).fix("Remove one; the case of a key does not matter."))
-		} else if value, ok := d.text(entry); ok {
-			wishes[key] = core.Want(value, entry.origin)
-		}
-	}
-	return wishes
-}
-
-func (d *decoder) upperAttrs(into *core.AttrWishes) func(attribute) {
-	return func(a attribute) { *into = d.attrs(a, strings.ToUpper) }
-}
-
+// text reads a value that may be a secret.
 func (d *decoder) text(a attribute) (core.Value, bool) {
 	marked, ok := d.evaluate(a)
 	value, marks := marked.UnmarkDeep()
@@ -138,7 +103,7 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 	}
 	converted, err := convert.Convert(value, cty.String)
 	if err != nil {
-		d.invalid(a.origin, faultf("%s must be a text, a number or null.", a.name).fix(`To store a list, use join("\n", [...]).`))
+		d.invalid(a.origin, kind.Faultf("%s must be a text, a number or null.", a.name).Fix(`To store a list, use join("\n", [...]).`))
 		return core.Value{}, false
 	}
 	text := converted.AsString()
@@ -147,9 +112,9 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 		text = string(a.expr.Range().SliceBytes(d.source))
 	}
 	if len(marks) > 0 {
-		if cause := core.NotExact(text); cause != "" {
-			d.invalid(a.origin, faultf("%s is a secret that %s.", a.name, cause).
-				fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
+		if cause := core.NotExact(text); !cause.IsZero() {
+			d.invalid(a.origin, kind.Faultf("%s is a secret that %s.", a.name, cause).
+				Fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
 			return core.Value{}, false
 		}
 		return core.Secret(text).From(sourceOf(a.expr)), true
@@ -179,25 +144,4 @@ func sourceOf(expr hclsyntax.Expression) core.Source {
 		}
 	}
 	return core.Source{}
-}
-
-// namesOrIDs reads a list of names and ids.
-func (d *decoder) namesOrIDs(a attribute) (namesOrIDs []core.NameOrID) {
-	value, ok := d.public(a)
-	if !ok {
-		return nil
-	}
-	if kind := value.Type(); value.IsNull() || !kind.IsTupleType() && !kind.IsListType() && !kind.IsSetType() {
-		d.invalid(a.origin, faultf("%s must be a list.", a.name).fix(`Write %s = ["NAME", ...].`, a.name))
-		return nil
-	}
-	for _, item := range value.AsValueSlice() {
-		nameOrID, f := nameOrID(item)
-		if nameOrID.Origin = a.origin; f != nil {
-			d.invalid(a.origin, faultf("an item of %s %s.", a.name, f.cause).fix("%s", f.remedy))
-			continue
-		}
-		namesOrIDs = append(namesOrIDs, nameOrID)
-	}
-	return namesOrIDs
 }

@@ -1,120 +1,96 @@
 package spec
 
 import (
-	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 )
 
-func (d *decoder) vms(block *hclsyntax.Block) {
-	fleet, faults := core.FleetIntent{}, 0
-	s := d.vmSchema(&fleet.VMIntent)
-	selector := func(into **core.Selector) func(attribute) {
-		return func(a attribute) {
-			before := len(d.findings)
-			*into = d.selector(a)
-			faults += len(d.findings) - before
+func (r *blockReader) addFleetSchema(s schema) {
+	s.attributes["match"] = func(a attribute) { r.block.Match = r.selector(a) }
+	s.attributes["except"] = func(a attribute) { r.block.Except = r.selector(a) }
+	s.attributes["after"] = func(a attribute) {
+		for _, other := range r.each(a, kind.Word) {
+			r.block.After = append(r.block.After, core.NameOrID{Name: other, Origin: a.origin})
 		}
 	}
-	maps.Copy(s.attributes, map[string]func(attribute){
-		"match": selector(&fleet.Match), "except": selector(&fleet.Except),
-		"after": func(a attribute) {
-			for _, other := range each(d, a, name) {
-				fleet.After = append(fleet.After, core.NameOrID{Name: other, Origin: a.origin})
-			}
-		},
-	})
-	s.blocks["rollout"] = func(inner *hclsyntax.Block) {
-		if fleet.Rollout.Given {
-			d.invalid(d.at(inner.TypeRange), faultf("the vms block has a rollout at line %d already.", fleet.Rollout.Origin.Line).fix("Remove one."))
+	s.blocks[string(core.KindRollout)] = func(inner *hclsyntax.Block) {
+		if earlier := r.block.Rollout; earlier.Given {
+			r.invalid(r.at(inner.TypeRange), kind.Faultf("the %s block has a rollout at line %d already.", r.def.Fleet, earlier.Origin.Line).Fix("Remove one."))
 		}
-		fleet.Rollout = d.rollout(inner)
+		r.block.Rollout = r.rollout(inner)
 	}
-	named := d.object(block, &fleet.Existence, s)
+}
+
+// admitsFleet reports whether a fleet's block says which objects it means, and is not one too many.
+func (r *blockReader) admitsFleet() bool {
+	r.counts.fleets++
 	switch {
-	case fleet.Match == nil:
-		d.invalid(fleet.Origin, faultf("a vms block must say which VMs it means.").fix(`Add match = { name = "web-*" }, for one.`))
-	case fleet.Delete.Value && len(fleet.Match.IDs) == 0:
-		d.invalid(fleet.Delete.Origin, faultf(deletedByID).fix("Write match = { id = [...] }."))
-	case len(d.intents.Fleets) >= maxFleets:
-		d.invalid(fleet.Origin, faultf("the specs have more than %d vms blocks.", maxFleets).fix("Split them into several plans."))
-	case named && faults == 0:
-		settleState(&fleet.VMIntent)
-		d.intents.Fleets = append(d.intents.Fleets, fleet)
+	case r.block.Match == nil:
+		r.invalid(r.block.Origin, kind.Faultf("a %s block must say which %ss it means.", r.def.Fleet, r.def.Kind.Noun()).Fix(`Add match = { name = "web-*" }, for one.`))
+	case r.counts.fleets > maxFleets:
+		r.invalid(r.block.Origin, kind.Faultf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).Fix("Split them into several plans."))
+	default:
+		return true
 	}
+	return false
 }
 
-// each reads one value, or a list of them.
-func each[T comparable](d *decoder, a attribute, parse parser[T]) (all []T) {
-	value, ok := d.public(a)
-	if !ok {
-		return nil
-	}
-	items := []cty.Value{value}
-	if kind := value.Type(); !value.IsNull() && (kind.IsTupleType() || kind.IsListType() || kind.IsSetType()) {
-		items = value.AsValueSlice()
-	}
-	for _, item := range items {
-		if parsed, f := parse(item); f != nil {
-			d.invalid(a.origin, faultf("%s %s.", a.name, f.cause).fix("%s", f.remedy))
-		} else {
-			all = append(all, parsed)
-		}
-	}
-	return all
-}
-
-var selectableStates = slices.Concat(core.DesiredStates, []core.VMState{core.Pending, core.Failed, core.Unknown})
+const selectorTags = "tags"
 
 // selector refuses whatever is empty: it would select everything.
-func (d *decoder) selector(a attribute) *core.Selector {
-	s, faults := &core.Selector{Origin: a.origin, Tags: map[core.Key][]string{}}, len(d.findings)
-	texts := map[string]*[]string{"name": &s.Names, "label": &s.Labels, "owner": &s.Owners, "group": &s.Groups, "host": &s.Hosts, "cluster": &s.Clusters}
-	known := append(slices.Sorted(maps.Keys(texts)), "id", "state", "tags")
-	entries, seen := d.entries(a, `name = "web-*"`), map[string]bool{}
+func (r *blockReader) selector(a attribute) *core.Selector {
+	selector := &core.Selector{Origin: a.origin}
+	faults := len(r.findings)
 	requireSome := func(of attribute, count int) {
-		if count == 0 && len(d.findings) == faults {
-			d.invalid(of.origin, faultf("%s cannot be empty.", of.name).fix(`Say which VMs; for all of them, write name = "*".`))
+		if count == 0 && len(r.findings) == faults {
+			r.invalid(of.origin, kind.Faultf("%s cannot be empty.", of.name).Fix(`Say which %ss; for all of them, write name = "*".`, r.def.Kind.Noun()))
 		}
 	}
-	for _, entry := range entries {
-		key, count := entry.name, 0
-		switch entry.name = a.name + "." + key; {
-		case seen[key]:
-			d.invalid(entry.origin, faultf("%s is given twice.", entry.name).fix("For any of several, give a list."))
-		case texts[key] != nil:
-			*texts[key] = each(d, entry, name)
-			count = len(*texts[key])
-		case key == "id":
-			s.IDs = each(d, entry, objectID)
-			count = len(s.IDs)
-		case key == "state":
-			s.States = each(d, entry, oneOf(selectableStates...))
-			count = len(s.States)
-		case key == "tags":
-			for _, tag := range d.entries(entry, `TEAM = "blue"`) {
-				upper := core.Key(strings.ToUpper(tag.name))
-				if tag.name = entry.name + "." + tag.name; s.Tags[upper] != nil {
-					d.invalid(tag.origin, faultf("%s is given twice.", tag.name).fix("For any of several, give a list."))
-				}
-				s.Tags[upper] = d.tagValues(tag)
-				requireSome(tag, len(s.Tags[upper]))
+	seen := map[core.Property]bool{}
+	add := func(of attribute, term core.Term) {
+		if seen[term.Property] {
+			r.invalid(of.origin, kind.Faultf("%s is given twice.", of.name).Fix("For any of several, give a list."))
+		}
+		seen[term.Property] = true
+		selector.Terms = append(selector.Terms, term)
+		requireSome(of, len(term.Values))
+	}
+	for _, entry := range r.entries(a, `name = "web-*"`) {
+		key := entry.name
+		entry.name = a.name + "." + key
+		at := slices.IndexFunc(r.def.Selects, func(s kind.Selectable) bool { return s.Name == key })
+		switch {
+		case at >= 0:
+			by := r.def.Selects[at]
+			add(entry, core.Term{Property: core.Property{Name: key}, Values: r.each(entry, by.Type), Patterns: by.Patterns})
+		case key == selectorTags:
+			tags := r.entries(entry, `TEAM = "blue"`)
+			for _, tag := range tags {
+				property := core.Property{Name: core.PropertyTag, Key: core.Key(strings.ToUpper(tag.name))}
+				tag.name = entry.name + "." + tag.name
+				add(tag, core.Term{Property: property, Values: r.tagValues(tag)})
 			}
-			count = len(s.Tags)
+			requireSome(entry, len(tags))
 		default:
-			d.invalid(entry.origin, faultf("there is no %q in %s.", key, a.name).fix("%s", core.DidYouMean(key, known, "It can hold "+core.List(known, "and")+".")))
+			known := r.selectorKeys()
+			r.invalid(entry.origin, kind.Faultf("there is no %q in %s.", key, a.name).Fix("%s", kind.Suggest(key, known, "It can hold "+core.List(known, "and")+".")))
 		}
-		seen[key] = true
-		requireSome(entry, count)
 	}
-	requireSome(a, len(entries))
-	return s
+	requireSome(a, len(selector.Terms))
+	r.isUnclear = r.isUnclear || len(r.findings) > faults
+	return selector
+}
+
+func (r *blockReader) selectorKeys() (keys []string) {
+	for _, by := range r.def.Selects {
+		keys = append(keys, by.Name)
+	}
+	return append(keys, selectorTags)
 }
 
 // tagValues keeps the digits of a number, as tags does.
@@ -124,25 +100,12 @@ func (d *decoder) tagValues(a attribute) (values []string) {
 		items = list.Exprs
 	}
 	for _, item := range items {
-		if value, ok := d.text(attribute{a.name, item, a.origin}); ok && (value.IsAbsent() || value.IsSecret()) {
-			d.invalid(a.origin, faultf("%s cannot be null or a secret.", a.name).fix("Give the tag's value."))
+		value, ok := d.text(attribute{a.name, item, a.origin})
+		if ok && (value.IsAbsent() || value.IsSecret()) {
+			d.invalid(a.origin, kind.Faultf("%s cannot be null or a secret.", a.name).Fix("Give the tag's value."))
 		} else if ok {
-			values = append(values, value.Reveal())
+			values = append(values, core.AsStored(value.Reveal()))
 		}
 	}
 	return values
-}
-
-func (d *decoder) rollout(block *hclsyntax.Block) core.Wish[core.Rollout] {
-	var canary, batch, failures core.Wish[int]
-	var pause core.Wish[time.Duration]
-	from := func(lowest int) parser[int] {
-		return func(value cty.Value) (int, *fault) { return wholeNumber(value, lowest) }
-	}
-	d.noLabel(block)
-	d.walk(block.Body, schema{name: "a rollout block", attributes: map[string]func(attribute){
-		string(KeyCanary): wish(d, &canary, from(0)), string(KeyBatch): wish(d, &batch, from(1)), string(KeyMaxFailures): wish(d, &failures, from(0)),
-		string(KeyPause): wish(d, &pause, durationOrZero),
-	}})
-	return core.Want(core.Rollout{Canary: canary.Value, Batch: batch.Value, Pause: core.Duration(pause.Value), MaxFailures: failures.Value}, d.at(block.TypeRange))
 }

@@ -10,13 +10,12 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/internal/textfile"
 )
 
 // secretMark travels with a value through every expression and function.
 type secretMark struct{}
-
-func (f *fault) Error() string { return f.cause }
 
 func (d *decoder) functions() map[string]function.Function {
 	return map[string]function.Function{
@@ -57,11 +56,11 @@ func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
 	data, err := d.access.ReadFile(filepath.Dir(d.name), path)
 	switch {
 	case err != nil && isSecret:
-		return nil, faultf("cannot read a file whose path is a secret.").fix("A path is relative to the spec file.")
+		return nil, kind.Faultf("cannot read a file whose path is a secret.").Fix("A path is relative to the spec file.")
 	case err != nil:
-		return nil, faultf("cannot read a file: %v.", err).fix("A path is relative to the spec file.")
+		return nil, kind.Faultf("cannot read a file: %v.", err).Fix("A path is relative to the spec file.")
 	case len(data) > MaxFileSize:
-		return nil, faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).fix("Have the guest download it.")
+		return nil, kind.Faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).Fix("Have the guest download it.")
 	}
 	return data, nil
 }
@@ -70,7 +69,7 @@ func (d *decoder) file(path string, isSecret bool) (cty.Value, error) {
 	data, err := d.read(path, isSecret)
 	text := textfile.Decode(data)
 	if !utf8.ValidString(text) {
-		err = faultf("a file that is read here is not UTF-8 text.").fix("Save it as UTF-8, or use filebase64.")
+		err = kind.Faultf("a file that is read here is not UTF-8 text.").Fix("Save it as UTF-8, or use filebase64.")
 	}
 	return cty.StringVal(text), err
 }
@@ -87,11 +86,11 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 		name = "with a secret name"
 	}
 	if text == "" {
-		return cty.NilVal, faultf("the environment variable %s is not set, or is empty.", name).fix("Export it before running this.")
+		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).Fix("Export it before running this.")
 	}
 	if core.Composed(text) != text {
-		return cty.NilVal, faultf("the environment variable %s %s.", name, core.NotExact(text)).
-			fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
+		return cty.NilVal, kind.Faultf("the environment variable %s %s.", name, core.NotExact(text)).
+			Fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
 	}
 	d.secrets = append(d.secrets, text)
 	return cty.StringVal(text).Mark(secretMark{}), nil

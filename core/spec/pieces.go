@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"oneplan/core/kind"
 )
 
 // HCL's parser holds all the tokens of its input at a hundred bytes each, recurses for each level
@@ -48,7 +50,7 @@ func (d *decoder) nextPiece(start hcl.Pos) (end hcl.Pos, diagnostics hcl.Diagnos
 }
 
 // lastBoundary gives the end of the last line that is outside every block, or the first limit that is passed.
-func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *fault, at hcl.Range) {
+func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.Fault, at hcl.Range) {
 	var depth, operators, blockStart, textParts, textBytes int
 	unclosed := false
 	for i, token := range tokens {
@@ -82,11 +84,11 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *fault,
 		}
 		switch {
 		case depth > maxNesting || operators > maxOperators:
-			return end, faultf("an expression is nested more than %d deep, or has more than %d operators.", maxNesting, maxOperators).fix("Simplify it."), token.Range
+			return end, kind.Faultf("an expression is nested more than %d deep, or has more than %d operators.", maxNesting, maxOperators).Fix("Simplify it."), token.Range
 		case textParts*textBytes > maxTextCost:
-			return end, faultf("a text is too long to stand in a spec.").fix("Put it in a file of its own, and use file() or filebase64()."), token.Range
+			return end, kind.Faultf("a text is too long to stand in a spec.").Fix("Put it in a file of its own, and use file() or filebase64()."), token.Range
 		case i-blockStart > maxBlockTokens:
-			return end, faultf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).fix("Close it, or split it into several."), tokens[blockStart].Range
+			return end, kind.Faultf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).Fix("Close it, or split it into several."), tokens[blockStart].Range
 		}
 	}
 	return end, nil, at

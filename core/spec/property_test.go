@@ -2,6 +2,7 @@ package spec
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -22,7 +23,7 @@ func TestMain(m *testing.M) {
 func checkFindings(t *rapid.T, text string) {
 	_, findings := load(text)
 	for _, f := range findings {
-		if f.Origin.Source == "" || f.Message == "" || f.Remedy == "" || strings.Contains(strings.ToLower(f.Message+f.Remedy), "s3cret") {
+		if f.Origin.Source == "" || f.Message.IsZero() || f.Remedy.IsZero() || strings.Contains(strings.ToLower(fmt.Sprint(f.Message, f.Remedy)), "s3cret") {
 			t.Fatalf("%q gives %+v", text, f)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 )
 
 // attribute is a name with its expression: in a block, or in a map.
@@ -25,6 +26,12 @@ type schema struct {
 	blocks     map[string]func(*hclsyntax.Block)
 	// other, if set, takes the attributes that are not listed.
 	other func(attribute)
+	// hints give the remedy for some names that are not here.
+	hints map[string]string
+}
+
+func newSchema(name string) schema {
+	return schema{name: name, attributes: map[string]func(attribute){}, blocks: map[string]func(*hclsyntax.Block){}}
 }
 
 func (d *decoder) walk(body *hclsyntax.Body, s schema) {
@@ -37,7 +44,7 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case s.attributes[a.name] != nil:
 			s.attributes[a.name](a)
 		case s.blocks[a.name] != nil:
-			d.invalid(a.origin, faultf("%s is a block, not an attribute.", a.name).fix("Write it without =, as %s { ... }.", a.name))
+			d.invalid(a.origin, kind.Faultf("%s is a block, not an attribute.", a.name).Fix("Write it without =, as %s { ... }.", a.name))
 		case s.other != nil:
 			s.other(a)
 		default:
@@ -49,7 +56,7 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case s.blocks[block.Type] != nil:
 			s.blocks[block.Type](block)
 		case s.attributes[block.Type] != nil:
-			d.invalid(origin, faultf("%s is an attribute, not a block.", block.Type).fix("Write it with =, as %s = { ... }.", block.Type))
+			d.invalid(origin, kind.Faultf("%s is an attribute, not a block.", block.Type).Fix("Write it with =, as %s = { ... }.", block.Type))
 		default:
 			d.unknown(s, block.Type, origin)
 		}
@@ -66,41 +73,28 @@ var elsewhere = map[string]string{
 
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 	known := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
-	remedy := core.DidYouMean(name, known, "It can hold "+core.List(known, "and")+".")
+	remedy := kind.Suggest(name, known, "It can hold "+core.List(known, "and")+".")
 	switch {
 	case slices.Contains(known, elsewhere[name]):
 		remedy = `Did you mean "` + elsewhere[name] + `"?`
-	case name == "users", name == "members":
-		remedy = `Users name their groups: write groups = { add = [...] } in a user block.`
-	case name == "hosts":
-		remedy = `Hosts name their cluster: write cluster = "..." in a host block.`
+	case s.hints[name] != "":
+		remedy = s.hints[name]
 	}
-	d.invalid(origin, faultf("there is no %q in %s.", name, s.name).fix("%s", remedy))
+	d.invalid(origin, kind.Faultf("there is no %q in %s.", name, s.name).Fix("%s", remedy))
 }
 
 // label gives a block's name, and whether it has exactly one.
 func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 	if len(block.Labels) != 1 || block.Labels[0] == "" {
-		d.invalid(d.at(block.TypeRange), faultf("a %s block needs one name.", block.Type).fix(`Write %s "NAME" { ... }.`, block.Type))
+		d.invalid(d.at(block.TypeRange), kind.Faultf("a %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
 		return "", false
 	}
 	return block.Labels[0], true
 }
 
-// object reads a block that names an object, which it may delete. It reports whether the block is clear about both.
-func (d *decoder) object(block *hclsyntax.Block, into *core.Existence, s schema) bool {
-	label, named := d.label(block)
-	*into = core.Existence{Name: label, Origin: d.at(block.TypeRange)}
-	s.name, s.attributes[string(core.KeyDelete)] = "a "+block.Type+" block", wish(d, &into.Delete, boolean)
-	d.walk(block.Body, s)
-	return named && has(block, string(core.KeyDelete)) == into.Delete.Given
-}
-
 func (d *decoder) noLabel(block *hclsyntax.Block) bool {
 	if len(block.Labels) > 0 {
-		d.invalid(d.at(block.TypeRange), faultf("a %s block takes no name here.", block.Type).fix("Write %s { ... }.", block.Type))
+		d.invalid(d.at(block.TypeRange), kind.Faultf("a %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
 	}
 	return len(block.Labels) == 0
 }
-
-func has(block *hclsyntax.Block, name string) bool { return block.Body.Attributes[name] != nil }

@@ -1,102 +1,98 @@
 package spec
 
 import (
-	"regexp"
-	"strings"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
+	"oneplan/core/kind"
+)
+
+// The parts of a set.
+const (
+	KeyAdd    core.Key = "add"
+	KeyRemove core.Key = "remove"
 )
 
 // setParts hands over the add and the remove of a set.
 func (d *decoder) setParts(a attribute, take func(part attribute, adds bool)) {
 	if _, isList := a.expr.(*hclsyntax.TupleConsExpr); isList {
-		d.invalid(a.origin, faultf("%s must say what to add and what to remove; all else stays.", a.name).fix("Write %s = { add = [...] }.", a.name))
+		d.invalid(a.origin, kind.Faultf("%s must say what to add and what to remove; all else stays.", a.name).Fix("Write %s = { add = [...] }.", a.name))
 		return
 	}
 	for _, entry := range d.entries(a, "add = [...], remove = [...]") {
 		if entry.name != string(KeyAdd) && entry.name != string(KeyRemove) {
-			d.invalid(entry.origin, faultf("there is no %q in %s.", entry.name, a.name).fix("It can hold add and remove."))
+			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).Fix("It can hold add and remove."))
 			continue
 		}
 		take(entry, entry.name == string(KeyAdd))
 	}
 }
 
-func (d *decoder) set(into *core.SetIntent) func(attribute) {
-	return func(a attribute) {
-		d.setParts(a, func(part attribute, adds bool) {
-			list := map[bool]*[]core.NameOrID{true: &into.Add, false: &into.Remove}[adds]
-			*list = append(*list, d.namesOrIDs(part)...)
-		})
-	}
+func (r *blockReader) members(section core.Section, t kind.Members, a attribute) {
+	r.setParts(a, func(part attribute, adds bool) {
+		for _, named := range r.namesOrIDs(part) {
+			r.add(core.Field{Section: section, Of: []core.Ref{named.Ref(t.Kind)}}, core.Membership(adds), part.origin)
+		}
+	})
 }
 
-// itemsIn gives the items that one text of a set stands for, each under its key.
-type itemsIn func(text string, adds bool) (map[core.Key]string, *fault)
-
-func (d *decoder) textSet(into *core.AttrWishes, read itemsIn) func(attribute) {
-	anyText := func(value cty.Value) (string, *fault) {
-		if text, isScalar := scalar(value); isScalar {
-			return text, nil
-		}
-		return "", cannotBe(value).fix("Give a list of texts.")
+var anyText = kind.Scalar{Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	if literal.Form == kind.FormNull || literal.Form == kind.FormOther {
+		return core.Value{}, kind.CannotBe(literal).Fix("Give a list of texts.")
 	}
-	return func(a attribute) {
-		*into = core.AttrWishes{}
-		d.setParts(a, func(part attribute, adds bool) {
-			part.name = a.name + "." + part.name
-			for _, text := range each(d, part, anyText) {
-				items, f := read(text, adds)
-				if f != nil {
-					d.invalid(part.origin, faultf("an item of %s %s.", part.name, f.cause).fix("%s", f.remedy))
-				}
-				for key, item := range items {
-					if earlier := (*into)[key]; earlier.Given && earlier.Value.IsAbsent() == adds {
-						d.report(core.CodeConflict, part.origin, faultf("%s both adds and removes %s.", a.name, key).fix("Remove one."))
-					}
-					(*into)[key] = core.Want(map[bool]core.Value{true: core.Plain(item)}[adds], part.origin)
-				}
+	return core.Plain(literal.Text), nil
+}}
+
+func (r *blockReader) items(section core.Section, t kind.Items, a attribute) {
+	wanted := itemSet{section: section, t: t}
+	r.setParts(a, func(part attribute, adds bool) {
+		part.name = a.name + "." + part.name
+		for _, text := range r.each(part, anyText) {
+			if code, fault := wanted.take(text, adds, part.origin.Line); fault != nil {
+				r.report(code, part.origin, fault)
 			}
-		})
-	}
-}
-
-func labelItems(text string, _ bool) (map[core.Key]string, *fault) {
-	if text == "" || strings.ContainsAny(text, ",\n") {
-		return nil, faultf("is empty, or holds a comma or a line end").fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
-	}
-	return map[core.Key]string{core.LabelKey(text): text}, nil
-}
-
-var fingerprint = regexp.MustCompile(`(?i)(?:^|\s)(?:sha256:([a-z0-9+/]{43})=?|(?:md5:)?((?:[0-9a-f]{2}:){15}[0-9a-f]{2}))(?:\s|$)`)
-
-// sshKeyItems quotes nothing: the text may be a private key, given by mistake.
-func sshKeyItems(text string, adds bool) (map[core.Key]string, *fault) {
-	if strings.Contains(text, "PRIVATE KEY") {
-		return nil, faultf("is a private key").fix("Give the public one, whose file ends in .pub.")
-	}
-	items := map[core.Key]string{}
-	for _, line := range core.SplitSSHKeys(text) {
-		key, isKey := core.ParseSSHKey(line)
-		switch printed := fingerprint.FindStringSubmatch(line); {
-		case line == "" || strings.HasPrefix(line, "#"):
-		case isKey:
-			items[key.SHA256] = line
-		case core.LooksLikeSSHKey(line):
-			return nil, faultf("is an SSH key that is cut short or damaged").fix("Copy the whole line of its .pub file, without line ends within it.")
-		case printed == nil || adds:
-			return nil, faultf("is not an OpenSSH public key").fix(`Give the line of a .pub file, which starts like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
-		case printed[1] != "":
-			items[core.Key("SHA256:"+printed[1])] = line
-		default:
-			items[core.Key("MD5:"+strings.ToLower(printed[2]))] = line
 		}
+	})
+	r.block.Settings = append(r.block.Settings, wanted.settings()...)
+}
+
+// itemSet gathers what one block adds to a set of texts, and removes from it.
+type itemSet struct {
+	section core.Section
+	t       kind.Items
+	byKey   map[core.Key]core.Setting
+}
+
+func (s *itemSet) take(text string, adds bool, line int) (core.Code, *kind.Fault) {
+	items, fault := s.t.Read(text, adds)
+	if fault != nil {
+		part := KeyRemove
+		if adds {
+			part = KeyAdd
+		}
+		return core.CodeInvalidSpec, fault.Of(fmt.Sprintf("an item of %s.%s", s.section, part))
 	}
-	if len(items) == 0 {
-		return nil, faultf("holds no key").fix("Give the line of a .pub file.")
+	if s.byKey == nil {
+		s.byKey = map[core.Key]core.Setting{}
 	}
-	return items, nil
+	for key, item := range core.Sorted(items) {
+		if earlier, has := s.byKey[key]; has && earlier.Value.IsAbsent() == adds {
+			return core.CodeConflict, kind.Faultf("%s both adds and removes %s.", s.section, key).Fix("Remove one.")
+		}
+		setting := core.Setting{Field: core.Field{Section: s.section, Key: key}, Line: line}
+		if adds {
+			setting.Value = core.Plain(item)
+		}
+		s.byKey[key] = setting
+	}
+	return "", nil
+}
+
+func (s *itemSet) settings() (all []core.Setting) {
+	for _, setting := range core.Sorted(s.byKey) {
+		all = append(all, setting)
+	}
+	return all
 }

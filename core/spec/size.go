@@ -4,24 +4,28 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 )
 
 // maxFleets bounds the vms blocks, each of which is held against every VM.
 const maxFleets = 1000
+
+// counts are those of all files so far. blocks includes the rows of tables.
+type counts struct{ blocks, fleets int }
 
 // admits counts a file's blocks or rows, and reports whether the specs so far have no more than they may.
 // It goes by the lines, so that the refusal is quick whatever they hold.
 func (d *decoder) admits(text string, startsBlock func(line string) bool) bool {
 	for line := range strings.Lines(text) {
 		if startsBlock(line) {
-			*d.blocks++
+			d.counts.blocks++
 		}
 	}
-	if d.access.MaxBlocks == 0 || *d.blocks <= d.access.MaxBlocks {
+	if d.access.MaxBlocks == 0 || d.counts.blocks <= d.access.MaxBlocks {
 		return true
 	}
-	d.invalid(core.Origin{Source: d.name}, faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
-		fix("Split them into several plans, or let one vms block stand for many VMs."))
+	d.invalid(core.Origin{Source: d.name}, kind.Faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
+		Fix("Split them into several plans, or let one vms block stand for many VMs."))
 	return false
 }
 
@@ -42,8 +46,8 @@ func (d *decoder) hasShortRows(text string) bool {
 	for line := range strings.Lines(text) {
 		number++
 		if len(line) > maxRowSize {
-			d.invalid(core.Origin{Source: d.name, Line: number}, faultf("the row is longer than %d MB.", maxRowSize>>20).
-				fix("Check that this file is a table of quotas."))
+			d.invalid(core.Origin{Source: d.name, Line: number}, kind.Faultf("the row is longer than %d MB.", maxRowSize>>20).
+				Fix("Check that this file is a table of quotas."))
 			return false
 		}
 	}

@@ -1,10 +1,9 @@
-// Package spec turns spec files into intents. It reports every fault that it finds, each with its
+// Package spec turns spec files into requests, and back. It reports every fault that it finds, each with its
 // place, and ignores nothing. It reads no file and no variable but through the Access it is given.
 package spec
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/internal/textfile"
 )
 
@@ -36,23 +37,23 @@ type Access struct {
 	MaxBlocks int
 }
 
-// Load reads the files. With findings, the intents hold what could be understood. An expression can ask
+// Load reads the files. With findings, the request holds what could be understood. An expression can ask
 // for any amount of memory and time, so files from people go through package specworker.
-func Load(files []File, access Access) (core.Intents, []core.Finding) {
-	var intents core.Intents
+func Load(files []File, access Access) (core.Request, []core.Finding) {
+	var request core.Request
 	var findings []core.Finding
-	blocks := 0
+	var soFar counts
 	for _, file := range files {
 		if file.Unread {
-			intents.Warnings = append(intents.Warnings, NotRead(file.Name))
+			request.Warnings = append(request.Warnings, NotRead(file.Name))
 			continue
 		}
-		d := &decoder{name: file.Name, access: access, intents: &intents, blocks: &blocks}
+		d := &decoder{name: file.Name, access: access, request: &request, counts: &soFar}
 		d.load(file.Data)
 		slices.SortStableFunc(d.findings, func(a, b core.Finding) int { return cmp.Compare(a.Origin.Line, b.Origin.Line) })
 		findings = append(findings, d.findings...)
 	}
-	return intents, findings
+	return request, findings
 }
 
 // decoder reads one file.
@@ -61,45 +62,36 @@ type decoder struct {
 	source   []byte
 	access   Access
 	scope    *hcl.EvalContext
-	intents  *core.Intents
+	request  *core.Request
 	findings []core.Finding
 	// secrets are the texts that env and sensitive have given so far.
 	secrets []string
-	// blocks counts the blocks and rows of all files so far.
-	blocks *int
-}
-
-// fault is what is wrong with a part of a spec, and what to do about it.
-type fault struct{ cause, remedy string }
-
-func faultf(format string, args ...any) *fault { return &fault{cause: fmt.Sprintf(format, args...)} }
-
-func (f *fault) fix(format string, args ...any) *fault {
-	f.remedy = fmt.Sprintf(format, args...)
-	return f
+	counts  *counts
 }
 
 func (d *decoder) at(place hcl.Range) core.Origin {
 	return core.Origin{Source: d.name, Line: place.Start.Line}
 }
 
-func (d *decoder) report(code core.Code, origin core.Origin, f *fault) {
-	d.findings = append(d.findings, core.Finding{Code: code, Severity: core.Blocker, Origin: origin, Message: f.cause, Remedy: f.remedy})
+func (d *decoder) report(code core.Code, origin core.Origin, f *kind.Fault) {
+	d.findings = append(d.findings, f.Finding(code, origin))
 }
 
-func (d *decoder) invalid(origin core.Origin, f *fault) { d.report(core.CodeInvalidSpec, origin, f) }
+func (d *decoder) invalid(origin core.Origin, f *kind.Fault) {
+	d.report(core.CodeInvalidSpec, origin, f)
+}
 
 func (d *decoder) load(data []byte) {
 	whole := core.Origin{Source: d.name}
 	switch extension := strings.ToLower(filepath.Ext(d.name)); {
 	case extension == ".json":
-		d.invalid(whole, faultf("a .json file is a plan, not a spec.").fix("Give it, alone, to show or apply."))
+		d.invalid(whole, kind.Faultf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
 		return
 	case len(data) > MaxFileSize:
-		d.invalid(whole, faultf("the file is larger than %d MB.", MaxFileSize>>20).fix("Split it into several."))
+		d.invalid(whole, kind.Faultf("the file is larger than %d MB.", MaxFileSize>>20).Fix("Split it into several."))
 		return
 	case IsTerraform(d.name):
-		d.report(core.CodeNotRead, whole, faultf("the file is not read.").fix(terraformRemedy))
+		d.report(core.CodeNotRead, whole, kind.Faultf("the file is not read.").Fix("%s", terraformRemedy))
 		return
 	case extension == ".csv":
 		if text := textfile.Decode(data); d.hasShortRows(text) && d.admits(text, isRow) {
@@ -107,7 +99,7 @@ func (d *decoder) load(data []byte) {
 		}
 		return
 	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, extension):
-		d.invalid(whole, faultf("a spreadsheet's own format cannot be read.").fix("Save it as CSV UTF-8."))
+		d.invalid(whole, kind.Faultf("a spreadsheet's own format cannot be read.").Fix("Save it as CSV UTF-8."))
 		return
 	}
 	text := textfile.Decode(data)
@@ -123,14 +115,15 @@ func (d *decoder) load(data []byte) {
 }
 
 func (d *decoder) topLevel() schema {
-	return schema{
-		name: "a spec",
-		blocks: map[string]func(*hclsyntax.Block){
-			"vms": d.vms, string(core.KindRollout): func(block *hclsyntax.Block) { d.intents.Rollouts = append(d.intents.Rollouts, d.rollout(block)) },
-			string(core.KindVM): d.vm, string(core.KindHost): d.host, string(core.KindCluster): d.cluster,
-			string(core.KindUser): d.user, string(core.KindGroup): d.group,
-			string(core.KindUserQuotas): d.quotas, string(core.KindGroupQuotas): d.quotas,
-			string(core.KindDefaultUserQuotas): d.quotas, string(core.KindDefaultGroupQuotas): d.quotas,
-		},
+	s := newSchema("a spec")
+	s.blocks[string(core.KindRollout)] = func(block *hclsyntax.Block) { d.request.Rollouts = append(d.request.Rollouts, d.rollout(block)) }
+	for _, name := range kinds.All.Names() {
+		def := kinds.Of(name)
+		read := func(block *hclsyntax.Block) { d.object(def, block) }
+		s.blocks[string(name)] = read
+		if def.Fleet != "" {
+			s.blocks[def.Fleet] = read
+		}
 	}
+	return s
 }

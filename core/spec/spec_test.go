@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -25,17 +24,26 @@ var access = Access{
 	},
 }
 
-func load(text string) (core.Intents, []core.Finding) {
+func load(text string) (core.Request, []core.Finding) {
 	return Load([]File{{Name: "specs/a.hcl", Data: []byte(text)}}, access)
 }
 
-func mustLoad(t *testing.T, text string) core.Intents {
+func mustLoad(t *testing.T, text string) core.Request {
 	t.Helper()
-	intents, findings := load(text)
+	request, findings := load(text)
 	if len(findings) > 0 {
 		t.Fatalf("%s: %+v", text, findings)
 	}
-	return intents
+	return request
+}
+
+// settingsOf gives a block's values by the names of their fields.
+func settingsOf(block core.Block) map[string]core.Value {
+	values := map[string]core.Value{}
+	for _, setting := range block.Settings {
+		values[setting.Field.String()] = setting.Value
+	}
+	return values
 }
 
 func inVM(line string) string { return "vm \"web\" {\n" + line + "\n}" }
@@ -45,8 +53,8 @@ func TestSizes(t *testing.T) {
 		`512`: 512, `"512"`: 512, `"512M"`: 512, `"4G"`: 4096, `"4GB"`: 4096, `"4GiB"`: 4096, `"4Gi"`: 4096, `" 4 gb "`: 4096,
 		`"1.5GB"`: 1536, `"1.125GB"`: 1152, `"2TB"`: 2 << 20, `"2048KB"`: 2, `4 * 1024`: 4096,
 	} {
-		if got := mustLoad(t, inVM("memory = "+text)).VMs[0].Memory.Value; got != want {
-			t.Errorf("%s: got %d, want %d", text, got, want)
+		if got := settingsOf(mustLoad(t, inVM("memory = "+text)).Blocks[0])["memory"]; got != want.Value() {
+			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
 }
@@ -61,15 +69,15 @@ func TestTexts(t *testing.T) {
 		`format("%s!", env("PW"))`: core.Secret("s3cret!"), `env("PW") == "x" ? "a" : "b"`: core.Secret("b"),
 		`jsonencode({ a = env("PW") })`: core.Secret(`{"a":"s3cret"}`), `lookup({ a = env("PW") }, "a", "")`: core.Secret("s3cret"),
 	} {
-		if got := mustLoad(t, inVM("context = { key = "+text+" }")).VMs[0].Context["KEY"]; !got.Given || got.Value != want {
-			t.Errorf("%s: got %#v, want %#v", text, got.Value, want)
+		if got, given := settingsOf(mustLoad(t, inVM("context = { key = "+text+" }")).Blocks[0])["context.KEY"]; !given || got != want {
+			t.Errorf("%s: got %#v, want %#v", text, got, want)
 		}
 	}
 }
 
 func TestComputedMapsKeepTheirSecrets(t *testing.T) {
-	vm := mustLoad(t, inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).VMs[0]
-	if a, b, c := vm.Context["A"].Value, vm.Context["B"].Value, vm.Tags["C"].Value; a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
+	vm := settingsOf(mustLoad(t, inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).Blocks[0])
+	if a, b, c := vm["context.A"], vm["context.B"], vm["tags.C"]; a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
 		t.Errorf("got %#v, %#v and %#v", a, b, c)
 	}
 }
@@ -100,16 +108,24 @@ user_quotas "ann" {
 }`
 
 func TestEveryKindOfBlock(t *testing.T) {
-	intents := mustLoad(t, everyKind)
-	vm, host, entry := intents.VMs[0], intents.Hosts[0], intents.Quotas[0].Entries[0]
-	if vm.State.Value != core.Running || vm.Timeout.Value != 90*time.Minute || vm.Context["SCRIPT"] != core.Want(core.Plain("a\nb\n"), core.Origin{Source: "specs/a.hcl", Line: 6}) {
-		t.Errorf("vm: %+v", vm)
+	var got strings.Builder
+	for _, block := range mustLoad(t, everyKind).Blocks {
+		for _, setting := range block.Settings {
+			fmt.Fprintf(&got, "%d %s %q\n", setting.Line, setting.Field, setting.Value)
+		}
 	}
-	if got := fmt.Sprintln(host.IMDriver.Value, host.VMDriver.Value, host.ReservedCPU.Value, host.ReservedMemory.Value); got != "custom kvm 150 -10%\n" {
-		t.Errorf("host: %s", got)
-	}
-	if got := fmt.Sprintln(entry.Of[0].Name, entry.Of[1].ID, entry.Limits["memory"].Value, entry.Limits["vms"].Value); got != "blue 7 1024 null\n" {
-		t.Errorf("quota: %s", got)
+	const want = `3 state "running"
+4 timeout "1h30m"
+6 context.SCRIPT "a\nb\n"
+14 im_driver "custom"
+15 reserved_cpu "150"
+16 reserved_memory "-10%"
+13 vm_driver "kvm"
+21 vm[blue,7].memory "1024"
+22 vm[blue,7].vms "(none)"
+`
+	if got.String() != want {
+		t.Errorf("got\n%s", &got)
 	}
 }
 
@@ -131,7 +147,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"tabs": strings.ReplaceAll(everyKind, "  ", "\t"), "blank lines at the end": everyKind + "\n\n \n",
 	} {
 		if encoded(text) != encoded(everyKind) {
-			t.Errorf("%s gives other intents", name)
+			t.Errorf("%s gives another request", name)
 		}
 	}
 }
@@ -198,14 +214,14 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 			continue
 		}
 		f := findings[0]
-		if said := f.Message + " " + f.Remedy; f.Origin.String() != "specs/a.hcl:2" || f.Remedy == "" || !strings.Contains(said, want) || strings.Contains(said, "s3cret") {
+		if said := core.Sentences(f.Message, f.Remedy).String(); f.Origin.String() != "specs/a.hcl:2" || f.Remedy.IsZero() || !strings.Contains(said, want) || strings.Contains(said, "s3cret") {
 			t.Errorf("%.80s: got %s: %s, want %q", text, f.Origin, said, want)
 		}
 	}
 }
 
 func TestAnEmptyPasswordIsRefused(t *testing.T) {
-	if _, findings := load(`user "a" { password = "" }`); len(findings) != 1 || !strings.Contains(findings[0].Message, "cannot be empty") {
+	if _, findings := load(`user "a" { password = "" }`); len(findings) != 1 || !strings.Contains(findings[0].Message.String(), "cannot be empty") {
 		t.Errorf("got %+v", findings)
 	}
 }
@@ -215,7 +231,7 @@ func TestWhatCouldHitTheWrongObjectIsRefused(t *testing.T) {
 		`user_quotas "a" { zones = [] }`: "cannot be empty", `host "a" { delete = "maybe" }`: "delete cannot be",
 		inVM(`pending = true`): "no template", inVM(`delete = true`): "only by id", "vms \"a\" {\nmatch = { name = \"*\" }\ndelete = true\n}": "only by id",
 	} {
-		if intents, findings := load(text); len(findings) != 1 || !strings.Contains(findings[0].Message, want) || !intents.IsEmpty() {
+		if request, findings := load(text); len(findings) != 1 || !strings.Contains(findings[0].Message.String(), want) || len(request.Blocks) > 0 {
 			t.Errorf("%s: got %+v", text, findings)
 		}
 	}
@@ -226,7 +242,7 @@ func TestFilesThatAreRefusedWhole(t *testing.T) {
 		{Name: "a.xlsx"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
 	}, access)
 	for i, want := range []string{"own format", "larger than 64 MB", "not UTF-8"} {
-		if len(findings) != 3 || !strings.Contains(findings[i].Message, want) {
+		if len(findings) != 3 || !strings.Contains(findings[i].Message.String(), want) {
 			t.Errorf("got %+v, want %q", findings, want)
 		}
 	}
@@ -243,11 +259,11 @@ func TestALargeFileReadsLikeItsBlocks(t *testing.T) {
 	} {
 		block += "\n"
 		count, lines := 5*pieceSize/len(block)+2, strings.Count(block, "\n")
-		intents, findings := load(strings.Repeat(block, count) + inVM("wrong = 1"))
-		if len(intents.VMs) != count+1 || len(findings) != 1 || findings[0].Origin.Line != count*lines+2 {
-			t.Fatalf("%s: %d VMs of %d, %.300v", name, len(intents.VMs), count+1, findings)
+		request, findings := load(strings.Repeat(block, count) + inVM("wrong = 1"))
+		if len(request.Blocks) != count+1 || len(findings) != 1 || findings[0].Origin.Line != count*lines+2 {
+			t.Fatalf("%s: %d VMs of %d, %.300v", name, len(request.Blocks), count+1, findings)
 		}
-		if got := intents.VMs[count-1].Tags["A"].Value; got != core.Plain("1.10") {
+		if got := settingsOf(request.Blocks[count-1])["tags.A"]; got != core.Plain("1.10") {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -259,7 +275,7 @@ func TestWhatWouldTakeTooLongIsRefused(t *testing.T) {
 		"too long to stand":      inVM("cpu = <<EOT\n" + strings.Repeat("a line of a script\n", 30_000) + "EOT"),
 		"too many errors":        strings.Repeat("no {}\n", 100_000),
 	} {
-		if _, findings := load(text); len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message, want) {
+		if _, findings := load(text); len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message.String(), want) {
 			t.Errorf("got %.300v, want %q", findings, want)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 )
 
 // maxFindings ends the reading of a file that is no spec at all.
@@ -20,12 +21,12 @@ const maxFindings = 1000
 // bodies parses the file piece by piece. It ends at a syntax error, after which all else would be noise.
 func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 	if bytes.IndexByte(d.source, 0) >= 0 {
-		d.invalid(core.Origin{Source: d.name}, faultf("the file holds NUL bytes, so it is not UTF-8 text.").fix("Save it as UTF-8."))
+		d.invalid(core.Origin{Source: d.name}, kind.Faultf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
 		return
 	}
 	for start := hcl.InitialPos; start.Byte < len(d.source); {
 		if len(d.findings) >= maxFindings {
-			d.invalid(core.Origin{Source: d.name, Line: start.Line}, faultf("there are too many errors to read on.").fix("Check that this file is a spec."))
+			d.invalid(core.Origin{Source: d.name, Line: start.Line}, kind.Faultf("there are too many errors to read on.").Fix("Check that this file is a spec."))
 			return
 		}
 		end, diagnostics, ok := d.nextPiece(start)
@@ -48,12 +49,12 @@ var unquotedUnit = regexp.MustCompile(`^\s*\w+\s*=\s*(-?[\d.]+ ?(?:[KMGTkmgt]i?[
 func (d *decoder) reportSyntax(diagnostics hcl.Diagnostics) {
 	for _, diagnostic := range diagnostics[:min(len(diagnostics), maxFindings)] {
 		place := *diagnostic.Subject
-		f := faultf("%s.", lowerFirst(diagnostic.Summary)).fix("%s", oneLine(diagnostic.Detail))
+		f := kind.Faultf("%s.", lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 		first, _ := utf8.DecodeRune(d.source[min(place.Start.Byte, len(d.source)):])
 		if amount := unquotedUnit.FindSubmatch(d.lineAt(place.Start.Byte)); amount != nil && diagnostic.Summary != redefined {
-			f = faultf("a value with a unit needs quotes.").fix("Write %q.", amount[1])
+			f = kind.Faultf("a value with a unit needs quotes.").Fix("Write %q.", amount[1])
 		} else if diagnostic.Summary == "Invalid character" && first > unicode.MaxASCII && !unicode.Is(unicode.Quotation_Mark, first) {
-			f = faultf("the character %U is not part of HCL.", first).fix("It often comes with pasted text: type this line anew.")
+			f = kind.Faultf("the character %U is not part of HCL.", first).Fix("It often comes with pasted text: type this line anew.")
 		}
 		d.invalid(d.at(place), f)
 	}

@@ -8,8 +8,8 @@ import (
 	"oneplan/core"
 )
 
-const terraformRemedy = "oneplan does not read Terraform files. onetui export writes what the cloud has as a spec, " +
-	"and docs/coming-from.md explains the differences."
+var terraformRemedy = core.DefineText("spec.terraform", "oneplan does not read Terraform files. onetui export writes what the cloud has as a spec, and "+
+	"docs/coming-from.md explains the differences.")
 
 // IsTerraform reports whether a file's name is that of a Terraform configuration.
 func IsTerraform(name string) bool {
@@ -18,13 +18,20 @@ func IsTerraform(name string) bool {
 
 // NotRead gives the warning for a Terraform file, or a folder with specs, that lies among the specs and is passed over.
 func NotRead(name string) core.Finding {
-	warning := core.Finding{
-		Code: core.CodeNotRead, Severity: core.Warning, Origin: core.Origin{Source: name},
-		Message: name + " is not read.", Remedy: terraformRemedy,
+	problem := msgFolderNotRead.With(name)
+	if IsTerraform(name) {
+		problem = msgFileNotRead.With(name).Fix(terraformRemedy)
 	}
-	if !IsTerraform(name) {
-		warning.Message = "the specs in " + name + " are not read: folders within a folder are not searched."
-		warning.Remedy = "To include them, give that folder too."
-	}
+	warning := problem.About(core.Ref{}, core.Warning)
+	warning.Origin = core.Origin{Source: name}
 	return warning
 }
+
+var (
+	msgFolderNotRead = core.DefineProblem(core.CodeNotRead, "spec.folder-not-read",
+		"the specs in %s are not read: folders within a folder are not searched.",
+		"To include them, give that folder too.")
+	msgFileNotRead = core.DefineProblem(core.CodeNotRead, "spec.file-not-read",
+		"%s is not read.",
+		"")
+)

@@ -6,51 +6,48 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
-	"oneplan/core/secret"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 )
 
 var (
-	cpuUnit  = regexp.MustCompile(` CPU$`)
 	bareForm = regexp.MustCompile(`^(true|false|(0|[1-9]\d{0,9})(\.\d{1,6})?)$`)
 	bareKey  = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	notWord  = regexp.MustCompile(`\W`)
 )
 
-// namingKeys hold names, which stay texts even if they look like numbers.
-var namingKeys = []core.Key{
-	core.KeyCluster, core.KeyHost, core.KeyIMDriver, core.KeyVMDriver, core.KeyOwner, core.KeyGroup, core.KeyTemplate, core.KeyPrimaryGroup, core.KeyAuthDriver,
-}
-
-// writer turns settings into HCL.
+// writer turns a request into HCL.
 type writer struct {
 	strings.Builder
-	// inMemory says that the text is never stored, and so may hold secrets.
-	inMemory bool
-	// variables gives the name that stands for each secret in a file, uses how often a key has been the name.
+	// def is the table of the block that is being written.
+	def *kind.Def
+	// variables gives the name that stands for each secret, and uses how often a key has been the name.
 	variables map[string]string
 	uses      map[string]int
 }
 
-func (d *Draft) write(inMemory bool) []byte {
-	w := &writer{inMemory: inMemory, variables: map[string]string{}, uses: map[string]int{}}
+// HCL gives a request as a spec file, in which each secret is read from a variable.
+func HCL(request core.Request) []byte {
+	w := &writer{variables: map[string]string{}, uses: map[string]int{}}
 	var text []byte
-	for _, key := range d.order {
-		if settings := d.settings[key]; len(settings) > 0 {
-			w.Reset()
-			// Block by block: the formatter holds every token of its input.
-			if w.block(settings); inMemory {
-				text = append(text, w.String()...)
-			} else {
-				text = append(text, hclwrite.Format([]byte(w.String()))...)
-			}
-		}
+	// Block by block: the formatter holds every token of its input.
+	flush := func() {
+		text = append(text, hclwrite.Format([]byte(w.String()+"\n"))...)
+		w.Reset()
+	}
+	for _, block := range request.Blocks {
+		w.block(block)
+		flush()
+	}
+	for _, rollout := range request.Rollouts {
+		w.rollout(rollout.Value)
+		flush()
 	}
 	return bytes.TrimSuffix(text, []byte("\n"))
 }
@@ -59,153 +56,142 @@ func quoted(text string) string { return string(hclwrite.TokensForValue(cty.Stri
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
 
-func (w *writer) block(settings []Setting) {
-	object := settings[0].Object
-	if object.Kind.IsDefaultQuotas() || object == RolloutRef {
-		w.line("%s {", object.Kind)
-	} else {
-		w.line("%s %s {", object.Kind, quoted(object.Name))
+func (w *writer) block(block core.Block) {
+	w.def = kinds.Of(block.Kind)
+	switch {
+	case block.IsFleet():
+		w.line("%s %s {", w.def.Fleet, quoted(block.Name))
+		w.fleet(block)
+	case block.Kind.IsSingle():
+		w.line("%s {", block.Kind)
+	default:
+		w.line("%s %s {", block.Kind, quoted(block.Name))
 	}
-	if object.Kind == core.KindVM && object.ID != core.NoID {
-		w.line("id = %d", object.ID)
+	if block.Chosen != nil && block.Kind.NamesRepeat() {
+		block.Set(kind.ID.Address(), core.Plain(block.Chosen.String()))
 	}
-	if object.ZoneName != "" {
-		w.line("zones = [%s]", quoted(object.ZoneName))
-	}
-	// Sorted, the settings of one map or one block stand together.
-	rest := slices.SortedFunc(slices.Values(settings), func(a, b Setting) int {
-		return cmp.Or(cmp.Compare(groupOf(a.Field), groupOf(b.Field)), cmp.Compare(a.Field.String(), b.Field.String()))
+	// Sorted, the settings of one map or one part stand together.
+	settings := slices.SortedStableFunc(slices.Values(block.Settings), func(a, b core.Setting) int {
+		return cmp.Or(cmp.Compare(w.groupOf(a), w.groupOf(b)), cmp.Compare(orderOf(a.Field), orderOf(b.Field)))
 	})
-	for len(rest) > 0 {
-		size := slices.IndexFunc(rest, func(s Setting) bool { return groupOf(s.Field) != groupOf(rest[0].Field) })
-		if size < 0 {
-			size = len(rest)
-		}
-		w.group(rest[:size])
-		rest = rest[size:]
+	for _, group := range core.Grouped(settings, func(s core.Setting) (string, bool) { return w.groupOf(s), true }) {
+		w.group(group)
 	}
-	w.line("}\n")
+	w.line("}")
 }
 
-func isSet(section core.Section) bool {
-	return core.MemberKinds[section] != ""
-}
-
-func groupOf(field core.Field) string {
-	if field.Key = ""; isSet(field.Section) {
-		field.Of = nil
+// orderOf puts the id first.
+func orderOf(field core.Field) string {
+	if field.Is(core.KeyID) {
+		return ""
 	}
 	return field.String()
 }
 
-// writtenRef gives an id, except for what a plan can create, which may have none yet.
+// groupOf is the same for the settings that are written as one attribute or one block, and is empty for all scalars.
+func (w *writer) groupOf(setting core.Setting) string {
+	field := setting.Field
+	if field.Section == "" && setting.Value.Shape() != core.ShapeRecords && !setting.Value.IsAbsent() || field.HoldsText() {
+		return string(field.Section)
+	}
+	switch line := w.def.Field(field); line.Type.(type) {
+	case kind.Scalar:
+		return ""
+	case kind.Part:
+		field.Key = ""
+		return field.String()
+	default:
+		return line.Name
+	}
+}
+
+func (w *writer) group(settings []core.Setting) {
+	field := settings[0].Field
+	switch t := w.def.Field(field).Type.(type) {
+	case kind.Scalar:
+		w.attributes(settings)
+	case kind.Texts:
+		w.line("%s = {", field.Section)
+		w.attributes(settings)
+		w.line("}")
+	case kind.Part:
+		w.line("%s {", field.Section)
+		w.identity(t, field.Of)
+		w.attributes(settings)
+		w.line("}")
+	case kind.Records:
+		w.records(field.Key, t, settings[0].Value.Records())
+	case kind.References:
+		var refs []core.Ref
+		for _, setting := range settings {
+			refs = append(refs, setting.Field.Of...)
+		}
+		w.line("%s = %s", field.Section, writtenRefs(refs))
+	case kind.Members, kind.Items:
+		w.set(settings)
+	}
+}
+
+func (w *writer) identity(t kind.Part, of []core.Ref) {
+	switch {
+	case len(of) == 0:
+	case t.By == kind.ByList:
+		w.line("%s = %s", t.List, writtenRefs(of))
+	case of[0].ID == core.NoID:
+		w.line("name = %s", quoted(of[0].Name))
+	default:
+		w.line("id = %d", of[0].ID)
+	}
+}
+
+// writtenRef gives a name for what a plan can create, which may have another id next time; and else an id.
 func writtenRef(ref core.Ref) string {
-	if slices.Contains(core.PlannedKinds, ref.Kind) && !strings.HasPrefix(ref.Name, "#") {
+	isCreatable := kinds.Of(ref.Kind) != nil && ref.Name != "" && !strings.Contains(ref.Name, "#")
+	if isCreatable || ref.ID == core.NoID {
 		return quoted(ref.Name)
 	}
 	return ref.ID.String()
 }
 
-func (w *writer) group(settings []Setting) {
-	switch field := settings[0].Field; {
-	case field.Section == "":
-		w.attributes(settings)
-		return
-	case isSet(field.Section):
-		lists := map[bool][]string{}
-		for _, setting := range settings {
-			lists[setting.Value.IsAbsent()] = append(lists[setting.Value.IsAbsent()], writtenRef(setting.Field.Of[0]))
-		}
-		w.set(field.Section, lists[false], lists[true])
-		return
-	case field.Section == core.SectionLabels, field.Section == core.SectionSSHKeys:
-		lists := map[core.Key][]string{}
-		for _, setting := range settings {
-			for item := range strings.SplitSeq(setting.Value.Reveal(), map[core.Section]string{core.SectionLabels: ",", core.SectionSSHKeys: "\n"}[field.Section]) {
-				lists[setting.Field.Key] = append(lists[setting.Field.Key], quoted(strings.TrimSpace(item)))
-			}
-		}
-		w.set(field.Section, lists[KeyAdd], lists[KeyRemove])
-		return
-	case field.HoldsText():
-		w.line("%s = {", field.Section)
-	case field.Section == SectionWaitFor:
-		w.line("%s {", field.Section)
-	case field.Section != core.FamilyVM:
-		w.line("%s {\nid = %d", field.Section, field.Of[0].ID)
-	case len(field.Of) == 0:
-		w.line("vm {")
-	default:
-		var clusters []string
-		for _, ref := range field.Of {
-			clusters = append(clusters, writtenRef(ref))
-		}
-		w.line("vm {\nclusters = [%s]", strings.Join(clusters, ", "))
+func writtenRefs(refs []core.Ref) string {
+	var items []string
+	for _, ref := range refs {
+		items = append(items, writtenRef(ref))
 	}
-	w.attributes(settings)
-	w.line("}")
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
-func (w *writer) set(section core.Section, add, remove []string) {
-	var parts []string
-	for i, items := range [][]string{add, remove} {
-		if len(items) > 0 {
-			parts = append(parts, fmt.Sprintf("%s = [%s]", []core.Key{KeyAdd, KeyRemove}[i], strings.Join(items, ", ")))
-		}
-	}
-	w.line("%s = { %s }", section, strings.Join(parts, ", "))
-}
-
-func (w *writer) attributes(settings []Setting) {
+func (w *writer) set(settings []core.Setting) {
+	items := map[core.Key][]string{}
 	for _, setting := range settings {
-		name := string(setting.Field.Key)
-		switch {
-		case setting.Field.Is(core.KeyName):
-			continue
-		case setting.Field.Is(core.KeyState):
-			name = "desired_state"
-		case !bareKey.MatchString(name):
-			name = quoted(name)
+		// An item that is removed is known by its key.
+		item := quoted(cmp.Or(setting.Value.Reveal(), string(setting.Field.Key)))
+		if len(setting.Field.Of) > 0 {
+			item = writtenRef(setting.Field.Of[0])
 		}
-		w.line("%s = %s", name, w.value(setting))
+		if setting.Value.IsAbsent() {
+			items[KeyRemove] = append(items[KeyRemove], item)
+		} else {
+			items[KeyAdd] = append(items[KeyAdd], item)
+		}
 	}
+	var parts []string
+	for key, listed := range core.Sorted(items) {
+		parts = append(parts, fmt.Sprintf("%s = [%s]", key, strings.Join(listed, ", ")))
+	}
+	w.line("%s = { %s }", settings[0].Field.Section, strings.Join(parts, ", "))
 }
 
-func (w *writer) value(setting Setting) string {
-	value, text := setting.Value, setting.Value.Reveal()
-	if !value.IsAbsent() && setting.Field.HoldsText() && (secret.Keys{}).Holds(string(setting.Field.Key), text) && !w.inMemory {
-		value = value.Concealed()
+func (w *writer) records(name core.Key, t kind.Records, records []core.Record) {
+	if len(records) == 0 {
+		w.line("%s {}", name)
 	}
-	switch source := value.Source(); {
-	case value.IsAbsent():
-		return "null"
-	case source.Base64:
-		return "base64encode(env(" + quoted(source.Env) + "))"
-	case source.Env != "":
-		return "env(" + quoted(source.Env) + ")"
-	case !setting.Field.HoldsText() && bareForm.MatchString(text) && !slices.ContainsFunc(namingKeys, setting.Field.Is):
-		return text
-	case setting.Field.Is(core.KeyTemplate) && strings.Contains(text, "#"):
-		// Its name is not its alone.
-		return text[strings.LastIndex(text, "#")+1:]
-	case !value.IsSecret(), w.inMemory && value.IsPartlySecret() && !value.IsSealed():
-		// The planner finds the secrets within a text again.
-		return quoted(text)
-	case w.inMemory && !value.IsSealed():
-		return "sensitive(" + quoted(text) + ")"
-	}
-	return "env(" + quoted(w.variable(setting)) + ")"
-}
-
-// variable names a secret after its key. Objects that get the same secret share the name.
-func (w *writer) variable(setting Setting) string {
-	name := notWord.ReplaceAllString(setting.Field.Key.ServerName(), "_")
-	identity := name + "=" + setting.Value.Reveal()
-	if w.variables[identity] == "" || setting.Value.IsSealed() {
-		if w.uses[name]++; w.uses[name] > 1 {
-			name += "_" + strconv.Itoa(w.uses[name])
+	for _, record := range records {
+		w.line("%s {", name)
+		for _, key := range t.Keys(record) {
+			scalar, _ := t.Scalar(key)
+			w.line("%s = %s", key, writtenScalar(scalar, record[key]))
 		}
-		w.variables[identity] = name
+		w.line("}")
 	}
-	return w.variables[identity]
 }

@@ -4,7 +4,10 @@ package demo
 import (
 	"cmp"
 	"context"
-	_ "embed" // for the specs
+
+	"oneplan/core/app"
+
+	_ "embed"
 	"errors"
 	"fmt"
 	"net"
@@ -16,12 +19,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"oneplan/core"
-	"oneplan/core/engine"
 	"oneplan/core/spec"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
 )
+
+// for the specs
 
 //go:embed past.hcl
 var pastRuns string
@@ -40,7 +44,7 @@ const SecondZone = "south"
 
 // Demo is a running demo.
 type Demo struct {
-	Engine *engine.Engine
+	App *app.App
 	// Cloud is as oneadmin sees it.
 	Cloud *one.Client
 
@@ -67,7 +71,8 @@ func Start(ctx context.Context) (*Demo, error) {
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	d := &Demo{stop: stop, history: store.At(filepath.Join(dir, "history.db")), dir: dir}
-	d.Engine = engine.New(d.history)
+	d.App = app.New(d.history)
+	d.App.From = "the demo"
 	first, firstErr := d.serve(serving, server)
 	second, secondErr := d.serve(serving, server.AddZone(SecondZone))
 	if err = cmp.Or(firstErr, secondErr); err == nil {
@@ -95,37 +100,36 @@ func (d *Demo) serve(ctx context.Context, server *sim.Server) (endpoint string, 
 	return sim.Endpoint(listener), nil
 }
 
-func (d *Demo) propose(ctx context.Context, cloud engine.Cloud, text string) (*engine.Proposal, error) {
-	intents, faults := spec.Load([]spec.File{{Name: "demo.hcl", Data: []byte(text)}}, spec.Access{})
+func propose(ctx context.Context, session app.Session, text string) (*app.Proposal, error) {
+	request, faults := spec.Load([]spec.File{{Name: "demo.hcl", Data: []byte(text)}}, spec.Access{})
 	if len(faults) > 0 {
 		return nil, fmt.Errorf("the demo's history: %s", faults[0].Message)
 	}
-	plan, err := d.Engine.Plan(ctx, cloud, intents, nil)
-	return engine.Propose(plan), err
+	return session.Propose(ctx, app.FromRequest(request), nil)
 }
 
 // submitPlan leaves a plan of ops waiting for review.
 func (d *Demo) submitPlan(ctx context.Context) error {
-	ops := d.Cloud.As(core.Secret("ops:ops"))
-	proposal, err := d.propose(ctx, ops, waitingPlan)
+	ops := app.Session{App: d.App, Cloud: d.Cloud.As(core.Secret("ops:ops"))}
+	proposal, err := propose(ctx, ops, waitingPlan)
 	if err != nil {
 		return err
 	}
-	saved, err := d.Engine.SavePlan(ctx, ops, proposal, "more-memory.hcl")
+	saved, err := ops.SavePlan(ctx, proposal, core.Quote("more-memory.hcl"))
 	if err != nil {
 		return err
 	}
-	return d.Engine.Decide(ctx, ops, saved.ID, saved.Digest, core.Submitted, "The database swaps at night.")
+	return ops.Decide(ctx, saved.ID, saved.Digest, core.Submitted, "The database swaps at night.")
 }
 
 // relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.
 func (d *Demo) relivePast(ctx context.Context) error {
-	unheard := func(core.Event) {}
+	admin := app.Session{App: d.App, Cloud: d.Cloud}
 	for text := range strings.SplitSeq(pastRuns, "\n\n") {
 		message, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
-		proposal, err := d.propose(ctx, d.Cloud, text)
+		proposal, err := propose(ctx, admin, text)
 		if err == nil {
-			_, err = d.Engine.Apply(ctx, d.Cloud, proposal, engine.Options{Listen: unheard, From: "the demo", Message: message})
+			_, err = admin.Apply(ctx, proposal, app.Confirmation{Message: message}, app.Observer{})
 		}
 		if err != nil {
 			return err

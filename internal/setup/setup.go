@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/engine"
 	"oneplan/core/secret"
 	"oneplan/one"
@@ -47,18 +48,22 @@ func homeDir() (string, error) {
 }
 
 // Connector gives the zones of a client's cloud.
-func Connector(client *one.Client) engine.Connector {
-	return func(ctx context.Context, zone core.ID) (engine.Cloud, error) {
+func Connector(client *one.Client) app.Connector {
+	return func(ctx context.Context, zone core.ID) (app.Cloud, error) {
 		if zone == core.NoID {
 			return client, nil
 		}
-		return client.InZone(ctx, zone)
+		other, err := client.InZone(ctx, zone)
+		if err != nil {
+			return nil, err
+		}
+		return other, nil
 	}
 }
 
 // Connectors is Connector for any user's credentials.
-func Connectors(client *one.Client) func(core.Value) engine.Connector {
-	return func(credentials core.Value) engine.Connector { return Connector(client.As(credentials)) }
+func Connectors(client *one.Client) func(core.Value) app.Connector {
+	return func(credentials core.Value) app.Connector { return Connector(client.As(credentials)) }
 }
 
 // WhereFrom gives account@machine, as far as the system tells.
@@ -87,10 +92,14 @@ func UntilInterrupted() context.Context {
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signal.Notify(signals, syscall.SIGHUP)
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		<-signals
-		cancel()
+		// Only a Ctrl-C is known to be the user's own doing.
+		if <-signals == os.Interrupt {
+			cancel(nil)
+		} else {
+			cancel(core.Cancellation{})
+		}
 		for <-signals == syscall.SIGHUP {
 			continue
 		}

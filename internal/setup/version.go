@@ -19,5 +19,8 @@ func Version() string {
 	if settings["vcs.revision"] == "" {
 		return Release
 	}
-	return fmt.Sprintf("%s (%.12s%s)", Release, settings["vcs.revision"], map[string]string{"true": ", modified"}[settings["vcs.modified"]])
+	if settings["vcs.modified"] == "true" {
+		return fmt.Sprintf("%s (%.12s, modified)", Release, settings["vcs.revision"])
+	}
+	return fmt.Sprintf("%s (%.12s)", Release, settings["vcs.revision"])
 }

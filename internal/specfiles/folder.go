@@ -41,7 +41,7 @@ func specsAt(path string) (names, unread []string, err error) {
 	errs := []error{fmt.Errorf("%s holds no .hcl or .csv file", path)}
 	for _, name := range unread {
 		warning := spec.NotRead(name)
-		errs = append(errs, errors.New(warning.Message+" "+warning.Remedy))
+		errs = append(errs, fmt.Errorf("%s %s", warning.Message, warning.Remedy))
 	}
 	return nil, nil, errors.Join(errs...)
 }

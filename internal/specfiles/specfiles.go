@@ -22,9 +22,9 @@ import (
 const stdinName = "<stdin>"
 
 // Load reads the specs at the paths, within the limits for an operator's own files. It returns as soon as ctx ends.
-func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string) (core.Intents, []core.Finding, error) {
+func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string) (core.Request, []core.Finding, error) {
 	type outcome struct {
-		intents core.Intents
+		request core.Request
 		faults  []core.Finding
 	}
 	// Reading a pipe cannot be cancelled.
@@ -33,10 +33,10 @@ func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, path
 		if err != nil {
 			return outcome{}, err
 		}
-		intents, faults, err := specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
-		return outcome{intents, faults}, err
+		request, faults, err := specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
+		return outcome{request, faults}, err
 	})
-	return got.intents, got.faults, err
+	return got.request, got.faults, err
 }
 
 // Read reads files, folders of them and "-", which is stdin. It reports every path that it cannot read.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/spec"
 )
 
@@ -44,13 +45,13 @@ type job struct {
 	Blocks int
 }
 
-// request is a message of the worker: a question or, with Done, its result.
-type request struct {
+// report is a message of the worker: a question or, with Done, its result.
+type report struct {
 	// A question has a Variable or a Path.
 	Variable, Dir, Path string
 
 	Done    bool
-	Intents core.Intents
+	Request core.Request
 	Faults  []core.Finding
 }
 
@@ -62,7 +63,7 @@ type answer struct {
 
 // Load is spec.Load within the limits. Specs that pass one have that as their fault.
 // The error is that of ctx, or says that the worker could not be run.
-func Load(ctx context.Context, files []spec.File, access spec.Access, limits Limits) (core.Intents, []core.Finding, error) {
+func Load(ctx context.Context, files []spec.File, access spec.Access, limits Limits) (core.Request, []core.Finding, error) {
 	size := 0
 	for _, file := range files {
 		size += len(file.Data)
@@ -81,7 +82,7 @@ func Load(ctx context.Context, files []spec.File, access spec.Access, limits Lim
 	toWorker, noInput := worker.StdinPipe()
 	fromWorker, noOutput := worker.StdoutPipe()
 	if err := errors.Join(noInput, noOutput, worker.Start()); err != nil {
-		return core.Intents{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
+		return core.Request{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
 	}
 
 	result, err := serve(work, access, toWorker, fromWorker)
@@ -90,36 +91,34 @@ func Load(ctx context.Context, files []spec.File, access spec.Access, limits Lim
 	ended := worker.Wait()
 	switch {
 	case ctx.Err() != nil:
-		return core.Intents{}, nil, ctx.Err()
+		return core.Request{}, nil, ctx.Err()
 	case err == nil:
-		return result.Intents, result.Faults, nil
+		return result.Request, result.Faults, nil
 	}
 	cause := limitPassed(work, worker, complaints.String())
 	if cause == "" {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
-		return core.Intents{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s", errors.Join(err, ended), first)
+		return core.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s", errors.Join(err, ended), first)
 	}
-	return core.Intents{}, []core.Finding{{
-		Code: core.CodeInvalidSpec, Severity: core.Blocker, Origin: originOf(files), Message: cause,
-		Remedy: "Look for an expression that makes a huge text, list or number. Split a large spec into several plans.",
-	}}, nil
+	fault := kind.Faultf("%s", cause).Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
+	return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
 }
 
 // serve gives the worker its job, and answers its questions until it has the result.
-func serve(work job, access spec.Access, toWorker io.Writer, fromWorker io.Reader) (request, error) {
+func serve(work job, access spec.Access, toWorker io.Writer, fromWorker io.Reader) (report, error) {
 	encoder, decoder := gob.NewEncoder(toWorker), gob.NewDecoder(fromWorker)
 	err := encoder.Encode(work)
 	for err == nil {
-		var asked request
+		var asked report
 		if err := decoder.Decode(&asked); err != nil || asked.Done {
 			return asked, err
 		}
 		err = encoder.Encode(answerTo(asked, access))
 	}
-	return request{}, err
+	return report{}, err
 }
 
-func answerTo(asked request, access spec.Access) answer {
+func answerTo(asked report, access spec.Access) answer {
 	if asked.Dir == "" {
 		return answer{Data: []byte(access.Getenv(asked.Variable))}
 	}

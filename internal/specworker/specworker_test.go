@@ -45,8 +45,8 @@ func TestWhatNeedsTooMuchIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			intents, faults, err := specworker.Load(t.Context(), files, access, limits)
-			if err != nil || len(intents.VMs) > 0 || len(faults) != 1 || !strings.Contains(faults[0].Message, " than ") {
+			request, faults, err := specworker.Load(t.Context(), files, access, limits)
+			if err != nil || len(request.Blocks) > 0 || len(faults) != 1 || !strings.Contains(faults[0].Message.String(), " than ") {
 				t.Errorf("got %+v, %v", faults, err)
 			}
 		})
@@ -62,13 +62,13 @@ func TestTheWorkerGivesWhatTheSpecSays(t *testing.T) {
 			delay = "0s"
 		}
 	}`)}}
-	intents, faults, err := specworker.Load(t.Context(), files, access, limits)
+	request, faults, err := specworker.Load(t.Context(), files, access, limits)
 	if err != nil || len(faults) > 0 {
 		t.Fatal(faults, err)
 	}
 	inProcess, _ := spec.Load(files, access)
-	if !reflect.DeepEqual(intents, inProcess) {
-		t.Errorf("got\n%+v\nwant\n%+v", intents, inProcess)
+	if !reflect.DeepEqual(request, inProcess) {
+		t.Errorf("got\n%+v\nwant\n%+v", request, inProcess)
 	}
 }
 

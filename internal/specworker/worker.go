@@ -45,7 +45,7 @@ func work() error {
 	if err := limitSelf(given); err != nil {
 		return err
 	}
-	ask := func(question request) ([]byte, error) {
+	ask := func(question report) ([]byte, error) {
 		var reply answer
 		if err := errors.Join(encoder.Encode(question), decoder.Decode(&reply)); err != nil {
 			return nil, err
@@ -55,15 +55,15 @@ func work() error {
 		}
 		return reply.Data, nil
 	}
-	intents, faults := spec.Load(given.Files, spec.Access{
+	request, faults := spec.Load(given.Files, spec.Access{
 		MaxBlocks: given.Blocks,
-		ReadFile:  func(dir, path string) ([]byte, error) { return ask(request{Dir: dir, Path: path}) },
+		ReadFile:  func(dir, path string) ([]byte, error) { return ask(report{Dir: dir, Path: path}) },
 		Getenv: func(name string) string {
-			text, _ := ask(request{Variable: name}) // without a parent, the result cannot be sent either
+			text, _ := ask(report{Variable: name}) // without a parent, the result cannot be sent either
 			return string(text)
 		},
 	})
-	return encoder.Encode(request{Done: true, Intents: intents, Faults: faults})
+	return encoder.Encode(report{Done: true, Request: request, Faults: faults})
 }
 
 // limitSelf has the kernel refuse memory beyond the limit, and kill the process when its time is used up.

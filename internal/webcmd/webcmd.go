@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/internal/demo"
 	"oneplan/internal/setup"
@@ -69,15 +69,17 @@ func run(ctx context.Context, f flags) (err error) {
 	if err != nil {
 		return err
 	}
-	closeBackend, err := map[bool]func(context.Context, *flags) (func() error, error){false: openCloud, true: openDemo}[f.demo](ctx, &f)
+	open := openCloud
+	if f.demo {
+		open = openDemo
+	}
+	closeBackend, err := open(ctx, &f)
 	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	defer func() { err = errors.Join(err, closeBackend()) }()
-	if f.requireReview {
-		f.Engine.Reviews = engine.ReviewsRequired
-	}
-	f.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	f.App.RequiresReview = f.requireReview
+	f.App.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	slog.SetDefault(f.Log)
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
 	if f.demo {
@@ -101,7 +103,7 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 		return nil, err
 	}
 	history := setup.OpenHistory(places)
-	options.Engine, options.Cloud = engine.New(history), cmp.Or(settings.Cloud, client.Endpoint())
+	options.App, options.Cloud = app.New(history), cmp.Or(settings.Cloud, client.Endpoint())
 	options.As = setup.Connectors(client)
 	return history.Close, history.Open(ctx)
 }
@@ -111,6 +113,6 @@ func openDemo(ctx context.Context, options *flags) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.Engine, options.As, options.Cloud, options.DemoLogins = d.Engine, setup.Connectors(d.Cloud), demo.Name, demo.Logins
+	options.App, options.As, options.Cloud, options.DemoLogins = d.App, setup.Connectors(d.Cloud), demo.Name, demo.Logins
 	return d.Close, nil
 }

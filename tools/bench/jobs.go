@@ -90,7 +90,7 @@ func (b *bench) pastOf(planFile string, size int) string {
 	for n := range runs {
 		now := time.Now()
 		plan.ID = core.PlanID(fmt.Sprint("plan", n))
-		run := &core.Run{ID: core.RunID(fmt.Sprintf("%012x", n)), Plan: plan, Digest: digest, Status: core.RunSucceeded, Finished: now, Actors: []core.Actor{{User: "oneadmin", At: now}}}
+		run := &core.Run{ID: core.RunID(fmt.Sprintf("%012x", n)), Plan: plan, Digest: digest, Status: core.RunSucceeded, Finished: now, Attempts: []core.Attempt{{By: core.Actor{User: "oneadmin", At: now}}}}
 		check(history.Begin(ctx, run))
 		for _, status := range []core.StepStatus{core.StepStarted, core.StepSucceeded} {
 			var records errgroup.Group

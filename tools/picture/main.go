@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"oneplan/core/engine"
 	"oneplan/internal/demo"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/webtest"
@@ -43,8 +42,8 @@ func draw(dir string) (err error) {
 
 // drawDashboard gives the page of the plan that is waiting for review, as its reviewer sees it.
 func drawDashboard(cloud *demo.Demo) ([]byte, error) {
-	cloud.Engine.Reviews = engine.ReviewsRequired
-	server := httptest.NewServer(web.New(web.Options{Engine: cloud.Engine, As: setup.Connectors(cloud.Cloud), DemoLogins: demo.Logins, Log: slog.New(slog.DiscardHandler)}))
+	cloud.App.RequiresReview = true
+	server := httptest.NewServer(web.New(web.Options{App: cloud.App, As: setup.Connectors(cloud.Cloud), DemoLogins: demo.Logins, Log: slog.New(slog.DiscardHandler)}))
 	defer server.Close()
 	b, err := webtest.StartBrowser(context.Background(), 1280, 660)
 	if err != nil {

@@ -1,22 +1,23 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/preview"
 )
 
 func (a *App) applyCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use: "apply PATH... | FILE.json", Short: "Show what specs or a plan file would do, ask, and do it", Args: needsPaths,
-		Long: "Shows what the specs, or a plan file, would do, asks for yes, does it, and reads every change back.\n" + interruptHelp,
+		Use:   "apply PATH... | FILE.json",
+		Short: "Show what specs or a plan file would do, ask, and do it",
+		Long:  "Shows what the specs, or a plan file, would do, asks for yes, does it, and reads every change back.\n" + interruptHelp,
+		Args:  needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
 			if err := flags.check(); err != nil {
 				return err
@@ -24,14 +25,15 @@ func (a *App) applyCommand() *cobra.Command {
 			if len(paths) == 1 && isPlanFile(paths[0]) {
 				return a.applyFile(ctx, backend, paths[0], flags)
 			}
-			d, err := a.draft(ctx, backend, paths)
+			session, proposal, err := a.planSpecs(ctx, backend, paths)
+			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+				a.showFaults(faults)
+				return a.reportUnrun(planOfFaults(faults), flags)
+			}
 			if err != nil {
 				return err
 			}
-			if d.cloud == nil {
-				return cmp.Or(a.show(a.Stderr, d), a.reportUnrun(d.plan, flags))
-			}
-			return a.carryOut(ctx, backend, d.cloud, engine.Propose(d.plan), flags)
+			return a.carryOut(ctx, session, proposal, flags)
 		}),
 	}
 	flags.addTo(cmd)
@@ -48,15 +50,15 @@ func (a *App) applyFile(ctx context.Context, backend Backend, path string, flags
 	if err != nil {
 		return err
 	}
-	cloud, err := backend.Connect(ctx, core.NoID)
+	session, err := backend.session(ctx)
 	if err != nil {
 		return err
 	}
-	proposal, err := backend.Engine.Review(ctx, cloud, plan, flags.SkipStale)
+	proposal, err := session.Propose(ctx, app.Source{Older: plan, SkipStale: flags.SkipStale}, a.tellOfWaiting)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, withAdvice(err))
 	}
 	out := a.humanOutput(flags)
 	fmt.Fprintln(out, preview.FactsText(facts, a.painter(out)))
-	return a.carryOut(ctx, backend, cloud, proposal, flags)
+	return a.carryOut(ctx, session, proposal, flags)
 }

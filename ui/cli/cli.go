@@ -12,16 +12,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core/engine"
+	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/preview"
 )
 
 // Backend is the cloud and the history that a command works on.
 type Backend struct {
-	Engine *engine.Engine
+	*app.App
 	// Connect finds the endpoint and the credentials, which history does without.
-	Connect engine.Connector
-	Close   func() error
+	Connect app.Connector
+	// Close releases the history.
+	Close func() error
+}
+
+// session is in the zone of the configured endpoint.
+func (b Backend) session(ctx context.Context) (app.Session, error) {
+	cloud, err := b.Connect(ctx, core.NoID)
+	return app.Session{App: b.App, Cloud: cloud}, err
 }
 
 // Simulator is a simulated oned that is ready to serve.
@@ -107,7 +115,7 @@ func (a *App) complain(err error) {
 	for i, line := range lines {
 		lines[i] = preview.Safe(line)
 	}
-	fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Bad, "Error:"), strings.Join(lines, "\n"))
+	fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Bad, "Error:"), strings.Join(lines, "\n"))
 }
 
 // withBackend opens the backend for the length of a command.
@@ -117,8 +125,9 @@ func (a *App) withBackend(run func(ctx context.Context, backend Backend, args []
 		if err != nil {
 			return err
 		}
+		backend.From = a.From
 		if a.demo {
-			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(preview.Faint, "Demo: a simulated cloud and history, which start afresh each time.")+"\n")
+			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint, "Demo: a simulated cloud and history, which start afresh each time.")+"\n")
 		}
 		err = run(cmd.Context(), backend, args)
 		if closeErr := backend.Close(); closeErr != nil {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 	"oneplan/core/preview"
 )
 
@@ -28,14 +28,14 @@ func (a *App) historyCommand() *cobra.Command {
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 			kind, name, _ := strings.Cut(object, "/")
 			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: max(limit, 0)}
-			if object != "" && !slices.Contains(core.PlannedKinds, filter.Kind) {
-				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(core.PlannedKinds, "or"))
+			if object != "" && kinds.Of(filter.Kind) == nil {
+				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(kinds.All.Names(), "or"))
 			}
 			runs := make([]*core.Run, 1)
 			if len(args) == 1 {
-				runs[0], err = backend.Engine.FindRun(ctx, args[0], filter)
+				runs[0], err = backend.FindRun(ctx, args[0], filter)
 			} else {
-				runs, err = backend.Engine.History(ctx, filter)
+				runs, err = backend.History(ctx, filter)
 			}
 			switch {
 			case err != nil:
@@ -60,16 +60,13 @@ func (a *App) historyCommand() *cobra.Command {
 }
 
 func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName string) error {
-	about := func(ref core.Ref) bool {
-		isOfKind := cmp.Or(filter.Kind, ref.Kind) == ref.Kind || filter.Kind == core.KindHost && ref.Kind == core.KindDrain
-		return isOfKind && slices.Contains([]string{"", ref.Name, ref.ID.String()}, filter.Object)
-	}
+
 	reports := make([]string, len(runs))
 	for i, run := range runs {
 		if formatName == formatMarkdown {
-			reports[i] = preview.ReportMarkdown(run, about)
+			reports[i] = preview.ReportMarkdown(run, filter.Covers)
 		} else {
-			reports[i] = preview.Report(run, about, a.painter(a.Stdout))
+			reports[i] = preview.Report(run, filter.Covers, a.painter(a.Stdout))
 		}
 	}
 	_, err := io.WriteString(a.Stdout, strings.Join(reports, "\n"))
@@ -84,10 +81,10 @@ func (a *App) listRuns(runs []*core.Run) error {
 	columns := []column{
 		{"RUN", func(r *core.Run) string { return string(r.ID) }},
 		{"NAME", func(r *core.Run) string { return r.Name }},
-		{"STARTED", func(r *core.Run) string { return r.Actors[0].At.Local().Format(time.DateTime) }},
+		{"STARTED", func(r *core.Run) string { return r.BegunBy().At.Local().Format(time.DateTime) }},
 		{"CLOUD", func(r *core.Run) string { return r.Plan.Cloud }},
-		{"USER", func(r *core.Run) string { return r.Actors[0].User }},
-		{"STATUS", func(r *core.Run) string { return string(r.Status) }},
+		{"USER", func(r *core.Run) string { return r.BegunBy().User }},
+		{"STATUS", func(r *core.Run) string { return preview.OutcomeText(r.Result()) }},
 		{"OBJECTS", func(r *core.Run) string { return preview.PlanInBrief(r.Plan) }},
 		{"MESSAGE", func(r *core.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
 	}

@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/preview"
+	"oneplan/core/planfile"
 )
 
 // planDocument is what plan --json prints.
 type planDocument struct {
-	*core.Plan
-	Blocked bool           `json:"blocked"`
-	Totals  preview.Totals `json:"totals"`
+	planfile.Worded
+	Blocked bool        `json:"blocked"`
+	Totals  core.Totals `json:"totals"`
 }
 
 func planDocumentOf(plan *core.Plan) planDocument {
-	return planDocument{plan, plan.Blocked(), preview.TotalsOf(plan)}
+	return planDocument{planfile.InWords(plan), plan.Blocked(), plan.Totals()}
 }
 
 // runDocument is what apply --json prints, and history --json for each run.
@@ -30,8 +30,25 @@ type runDocument struct {
 	Started  time.Time      `json:"started,omitzero"`
 	Finished time.Time      `json:"finished,omitzero"`
 	Resumes  []core.Actor   `json:"resumes,omitempty"`
-	Steps    []stepDocument `json:"steps"`
-	Plan     planDocument   `json:"plan"`
+	// Steps have each step's latest result, and Attempts all of them.
+	Steps    []stepDocument    `json:"steps"`
+	Attempts []attemptDocument `json:"attempts,omitempty"`
+	Undos    []undoDocument    `json:"undos,omitempty"`
+	Plan     planDocument      `json:"plan"`
+}
+
+type attemptDocument struct {
+	core.Actor
+	Status      core.RunStatus `json:"status,omitempty"`
+	Finished    time.Time      `json:"finished,omitzero"`
+	CancelledBy *core.Actor    `json:"cancelled_by,omitempty"`
+	Steps       []stepDocument `json:"steps"`
+}
+
+type undoDocument struct {
+	Run core.RunID `json:"run"`
+	core.Actor
+	Status core.RunStatus `json:"status"`
 }
 
 type stepDocument struct {
@@ -47,21 +64,51 @@ type stepDocument struct {
 
 func runDocumentOf(run *core.Run) runDocument {
 	document := runDocument{
-		ID: run.ID, Status: run.Status, Name: run.Name, Message: run.Message, Finished: run.Finished,
-		Steps: []stepDocument{}, Plan: planDocumentOf(run.Plan),
+		ID:       run.ID,
+		Status:   run.Status,
+		Name:     run.Name,
+		Message:  run.Message,
+		Finished: run.Finished,
+		Steps:    stepDocumentsOf(run, run.Results),
+		Plan:     planDocumentOf(run.Plan),
 	}
-	if len(run.Actors) > 0 {
-		first := run.Actors[0]
-		document.User, document.From, document.Started, document.Resumes = first.User, first.From, first.At, run.Actors[1:]
-	}
-	for _, change := range run.Plan.Changes {
-		for _, step := range change.Steps {
-			if r := run.Results[step.ID]; r.Status != "" {
-				document.Steps = append(document.Steps, stepDocument{step.ID, run.Resolve(change.Object), step.Op, r.Status, r.Started, r.Finished, r.Message, r.Warning})
-			}
+	for i, a := range run.Attempts {
+		if i == 0 {
+			document.User = a.By.User
+			document.From = a.By.From
+			document.Started = a.By.At
+		} else {
+			document.Resumes = append(document.Resumes, a.By)
 		}
+		document.Attempts = append(document.Attempts, attemptDocument{a.By, a.Status, a.Finished, a.CancelledBy, stepDocumentsOf(run, a.Results)})
+	}
+	for _, undo := range run.Undos {
+		document.Undos = append(document.Undos, undoDocument{undo.Run, undo.By, undo.Status})
 	}
 	return document
+}
+
+func stepDocumentsOf(run *core.Run, results map[core.StepID]core.StepResult) []stepDocument {
+	documents := []stepDocument{}
+	for _, change := range run.Plan.Changes {
+		for _, step := range change.Steps {
+			result := results[step.ID]
+			if result.Status == "" {
+				continue
+			}
+			documents = append(documents, stepDocument{
+				ID:       step.ID,
+				Object:   run.Resolve(change.Object),
+				Op:       step.Op,
+				Status:   result.Status,
+				Started:  result.Started,
+				Finished: result.Finished,
+				Message:  result.Message.String(),
+				Warning:  result.Warning.String(),
+			})
+		}
+	}
+	return documents
 }
 
 func runDocumentsOf(runs []*core.Run) []runDocument {

@@ -12,7 +12,6 @@ import (
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 	"oneplan/core/secret"
-	"oneplan/internal/privatefile"
 	"oneplan/internal/specfiles"
 )
 
@@ -31,14 +30,6 @@ func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
 		return nil, nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return plan, preview.PlanFacts(plan, digest), nil
-}
-
-func writePlan(path string, plan *core.Plan) error {
-	data, err := planfile.Encode(plan)
-	if err != nil {
-		return err
-	}
-	return privatefile.Write(path, data)
 }
 
 func (a *App) showCommand() *cobra.Command {

@@ -64,7 +64,7 @@ func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan)
 			select {
 			case <-cancelled:
 				cancelled = nil
-				p.say(p.paint(preview.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. Interrupt again to leave at once."))
+				p.say(p.paint(core.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. Interrupt again to leave at once."))
 			case <-ticker.C:
 				p.draw(p.live)
 			case <-stopping:
@@ -86,17 +86,17 @@ func (p *progress) say(line string) {
 func (p *progress) hear(event core.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	object, id := p.paint(preview.Strong, preview.Safe(event.Object.String()))+": ", event.Step.ID
+	object, id := p.paint(core.Strong, preview.Safe(event.Object.String()))+": ", event.Step.ID
 	if event.Result != nil && event.Result.Status != core.StepStarted {
 		delete(p.active, id)
 		delete(p.toDo, id)
-		if status := event.Result.Status; status != core.StepUnneeded && status != core.StepLeftOut || event.Result.Message != "" {
-			p.finished.WriteString(object + preview.StepLine(event.Step, *event.Result, p.paint) + "\n")
+		if status := event.Result.Status; status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero() {
+			p.finished.WriteString(object + preview.StepLine(event.Object, event.Step, *event.Result, p.paint) + "\n")
 		}
 		return
 	}
 	if p.active[id] == nil {
-		p.active[id] = &activeStep{label: object + preview.StepName(event.Step), since: time.Now()}
+		p.active[id] = &activeStep{label: object + preview.StepName(event.Object, event.Step), since: time.Now()}
 	}
 	p.active[id].state = preview.Safe(event.State)
 	if !p.live && (event.State != "" || event.Step.Await != core.AwaitStored) {
@@ -135,9 +135,9 @@ func (p *progress) activeRows() []string {
 	var rows []string
 	for _, id := range ids[:min(len(ids), mostLiveRows, max(height-2, 0))] {
 		step := p.active[id]
-		rows = append(rows, step.label+"... "+p.paint(preview.Careful, step.state)+p.paint(preview.Faint, " "+preview.Elapsed(time.Since(step.since))))
+		rows = append(rows, step.label+"... "+p.paint(core.Careful, step.state)+p.paint(core.Faint, " "+preview.Elapsed(time.Since(step.since))))
 	}
-	rows = append(rows, p.paint(preview.Faint, fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
+	rows = append(rows, p.paint(core.Faint, fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width-1, "…")
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
-	"oneplan/core/engine"
+	"oneplan/core/app"
 	"oneplan/core/preview"
 )
 
@@ -18,18 +18,18 @@ const interruptHelp = "The first Ctrl-C starts nothing new and brings stopped VM
 
 // runFlags are those of apply, undo and resume.
 type runFlags struct {
-	engine.Options
+	app.Confirmation
 	approved, asJSON bool
 }
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON; the preview and the progress go to standard error")
-	cmd.Flags().IntVar(&f.Parallelism, "parallelism", engine.DefaultParallelism, "how many objects to change side by side")
+	cmd.Flags().IntVar(&f.Parallelism, "parallelism", app.DefaultParallelism, "how many objects to change side by side")
 }
 
 func (f *runFlags) addAllowDeleteTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false, "let the plan delete VMs, users, groups, hosts and clusters")
+	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false, "let the plan delete objects")
 }
 
 func (f *runFlags) addLabelsTo(cmd *cobra.Command) {
@@ -41,7 +41,7 @@ func (f *runFlags) check() error {
 	if f.Parallelism < 1 {
 		return errors.New("--parallelism must be at least 1")
 	}
-	return engine.CheckName(f.Name)
+	return app.CheckName(f.Name)
 }
 
 func (a *App) humanOutput(flags runFlags) io.Writer {
@@ -52,7 +52,7 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 }
 
 // carryOut previews a proposal, asks, and runs it.
-func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud, proposal *engine.Proposal, flags runFlags) error {
+func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
 	out, plan := a.humanOutput(flags), proposal.Plan
 	if _, err := io.WriteString(out, a.previewOf(plan).Text(a.painter(out))); err != nil {
 		return err
@@ -60,30 +60,14 @@ func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud,
 	if plan.Blocked() || !proposal.NeedsRun() {
 		return a.reportUnrun(plan, flags)
 	}
-	if err := proposal.CheckDeletions(flags.Options); err != nil {
-		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
-	}
-	if err := backend.Engine.CheckApproval(ctx, proposal); err != nil {
-		return fmt.Errorf("%w; nothing was written", err)
-	}
-	if err := a.checkSecretsAvailable(proposal); err != nil {
+	if err := a.confirmRun(ctx, session, proposal, &flags); err != nil {
 		return err
-	}
-	// An undo or a resume without steps is still recorded, so it needs approval too.
-	if !flags.approved {
-		if err := a.approve(ctx, out, plan); err != nil {
-			return err
-		}
-	}
-	proposal, err := proposal.WithSecrets(a.secretSource(ctx))
-	if err != nil {
-		return fmt.Errorf("%w; nothing was written", err)
 	}
 	fmt.Fprintln(out)
 	progress := a.startProgress(ctx, out, plan)
-	flags.From, flags.Listen = a.From, progress.hear
-	run, err := backend.Engine.Apply(ctx, cloud, proposal, flags.Options)
-	if progress.stop(); run == nil {
+	run, err := session.Apply(ctx, proposal, flags.Confirmation, app.Observer{Listen: progress.hear})
+	progress.stop()
+	if run == nil {
 		return withAdvice(err)
 	}
 	fmt.Fprint(out, "\n"+preview.Conclusion(run, a.painter(out)))
@@ -96,8 +80,34 @@ func (a *App) carryOut(ctx context.Context, backend Backend, cloud engine.Cloud,
 	case run.Status == core.RunPartial:
 		return exitSkipped
 	}
-	fmt.Fprintf(out, "To go on, use onetui resume %s%s; to go back, onetui undo %[1]s.\n", run.ID, map[bool]string{true: " --allow-delete"}[len(plan.Deleted()) > 0])
+	resume := "onetui resume " + string(run.ID)
+	if len(plan.Deleted()) > 0 {
+		resume += " --allow-delete"
+	}
+	fmt.Fprintf(out, "To go on, use %s; to go back, onetui undo %s.\n", resume, run.ID)
 	return exitFailure
+}
+
+// confirmRun completes the flags' confirmation. Whatever would refuse the run does so ahead of any question.
+func (a *App) confirmRun(ctx context.Context, session app.Session, proposal *app.Proposal, flags *runFlags) error {
+	if err := proposal.CheckDeletions(flags.Confirmation); err != nil {
+		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
+	}
+	if err := session.MayApply(ctx, proposal); err != nil {
+		return fmt.Errorf("%w; nothing was written", err)
+	}
+	flags.Secrets = app.Answers{}
+	unanswered := flags.Secrets.TakeFromEnvironment(proposal.Questions(), a.Getenv)
+	if err := a.checkSecretsAvailable(proposal, unanswered); err != nil {
+		return err
+	}
+	// An undo or a resume without steps is still recorded, so it needs approval too.
+	if !flags.approved {
+		if err := a.approve(ctx, a.humanOutput(*flags), proposal.Plan); err != nil {
+			return err
+		}
+	}
+	return a.askSecrets(ctx, unanswered, flags.Secrets)
 }
 
 // reportUnrun ends a command whose plan is blocked or empty.
@@ -115,7 +125,7 @@ func (a *App) reportUnrun(plan *core.Plan, flags runFlags) (err error) {
 }
 
 func withAdvice(err error) error {
-	if _, stale := errors.AsType[*engine.StaleError](err); stale {
+	if _, stale := errors.AsType[*app.StaleError](err); stale {
 		return fmt.Errorf("%w\nPlan again, or use apply --skip-stale to run the rest", err)
 	}
 	if _, held := errors.AsType[*core.HeldError](err); held {
@@ -130,7 +140,7 @@ func (a *App) approve(ctx context.Context, shownOn io.Writer, plan *core.Plan) e
 	}
 	// The preview may have gone to a file; nobody should approve without seeing at least its totals.
 	if _, isTerminal := descriptor(shownOn); !isTerminal && shownOn != a.Stderr {
-		fmt.Fprintln(a.Stderr, "\nPlan:", preview.TotalsOf(plan))
+		fmt.Fprintln(a.Stderr, "\nPlan:", preview.Totals{Totals: plan.Totals()})
 	}
 	if !a.confirm(ctx, "Apply this to "+preview.Safe(plan.Cloud)+"?") {
 		fmt.Fprintln(a.Stderr, "Not applied. Nothing was written.")

@@ -1,18 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"oneplan/core/engine"
+	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/preview"
 )
 
 // checkSecretsAvailable refuses, ahead of any question, a proposal whose secrets cannot be had.
-func (a *App) checkSecretsAvailable(proposal *engine.Proposal) error {
-	if _, isTerminal := descriptor(a.Stdin); isTerminal {
+func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Question) error {
+	if _, isTerminal := descriptor(a.Stdin); isTerminal || len(unanswered) == 0 {
 		return nil
 	}
 	var lacking []string
@@ -23,36 +24,27 @@ func (a *App) checkSecretsAvailable(proposal *engine.Proposal) error {
 			lacking = append(lacking, "\n  $"+secret.Env+", which is not set")
 		}
 	}
-	if len(lacking) == 0 {
-		return nil
+	text := strings.Join(core.Distinct(lacking), "")
+	if proposal.BringsBack() {
+		text += "\nA VM that the run has stopped is still off. onetui undo starts it, and needs no secret"
 	}
-	slices.Sort(lacking)
-	if lacking = slices.Compact(lacking); proposal.BringsBack() {
-		lacking = append(lacking, "\nA VM that the run has stopped is still off. onetui undo starts it, and needs no secret")
-	}
-	return fmt.Errorf("secrets are missing and there is no terminal to ask at, so nothing was written:%s", strings.Join(lacking, ""))
+	return fmt.Errorf("secrets are missing and there is no terminal to ask at, so nothing was written:%s", text)
 }
 
-// secretSource reads a secret from its variable, or else asks: once for each variable, and once for each other secret.
-func (a *App) secretSource(ctx context.Context) func(engine.MissingSecret) (string, error) {
-	answers := map[string]string{}
-	return func(secret engine.MissingSecret) (text string, err error) {
-		question, key := secret.Question(), secret.Name()
-		if secret.Env != "" {
-			key = secret.Key()
-			if text = a.Getenv(secret.Env); text != "" {
-				return text, nil
-			}
-			if answers[key] != "" {
-				return answers[key], nil
-			}
+// askSecrets puts each question at the terminal.
+func (a *App) askSecrets(ctx context.Context, questions []app.Question, answers app.Answers) error {
+	last := map[string]string{}
+	for _, question := range questions {
+		text := preview.Safe(question.Text)
+		if question.Repeats {
+			text += " (Enter repeats the last)"
 		}
-		if answers[key] != "" {
-			question += " (Enter repeats the last)"
+		typed, err := a.askHidden(ctx, text+": ")
+		if err != nil {
+			return err
 		}
-		if text, err = a.askHidden(ctx, preview.Safe(question)+": "); text != "" {
-			answers[key] = text
-		}
-		return answers[key], err
+		last[question.Likeness] = cmp.Or(typed, last[question.Likeness])
+		answers[question.Key] = last[question.Likeness]
 	}
+	return nil
 }

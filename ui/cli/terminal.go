@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 
+	"oneplan/core"
 	"oneplan/core/preview"
 	"oneplan/internal/textfile"
 	"oneplan/ui"
@@ -42,7 +43,7 @@ func (a *App) painter(out io.Writer) preview.Painter {
 
 // confirm asks for the word "yes", and for no less.
 func (a *App) confirm(ctx context.Context, question string) bool {
-	fmt.Fprintf(a.Stderr, "\n%s Only \"yes\" is accepted: ", a.painter(a.Stderr)(preview.Strong, question))
+	fmt.Fprintf(a.Stderr, "\n%s Only \"yes\" is accepted: ", a.painter(a.Stderr)(core.Strong, question))
 	// At the end of input, what there is counts.
 	line, _ := a.awaitAnswer(ctx, func() (string, error) { return readLine(a.Stdin) })
 	return strings.TrimSpace(line) == "yes"

@@ -3,14 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/spf13/cobra"
 
-	"oneplan/core"
-	"oneplan/core/preview"
 	"oneplan/internal/specfiles"
 	"oneplan/ui"
 )
@@ -20,7 +17,7 @@ func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args 
 	var readOnly bool
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "browse, stage and save plans, but apply nothing")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
-		options := ui.Options{Engine: backend.Engine, Connect: backend.Connect, From: a.From, ReadOnly: readOnly, Demo: a.demo, Getenv: a.Getenv}
+		options := ui.Options{Connect: backend.Connect, Demo: a.demo, Getenv: a.Getenv}
 		if review != nil {
 			if options.Review, err = review(ctx, args); err != nil {
 				return err
@@ -29,9 +26,11 @@ func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args 
 		if _, isTerminal := descriptor(a.Stdin); !isTerminal || !a.takesEscapes(a.Stdout) {
 			return errors.New("the terminal UI needs a terminal; for scripts there are plan and apply, see onetui --help")
 		}
-		if options.Cloud, err = backend.Connect(ctx, core.NoID); err != nil {
+		options.Session, err = backend.session(ctx)
+		if err != nil {
 			return err
 		}
+		options.Session.ReadOnly = readOnly
 		session, err := ui.Open(ctx, options, tea.WithInput(a.Stdin), tea.WithOutput(a.Stdout))
 		if err != nil {
 			return err
@@ -50,14 +49,14 @@ func (a *App) reviewCommand() *cobra.Command {
 			plan, facts, err := a.readPlan(paths[0])
 			return ui.PlanFile(title, plan, facts), err
 		}
-		intents, faults, err := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
+		request, faults, err := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
 		if err != nil {
 			return nil, err
 		}
 		if len(faults) > 0 {
-			fmt.Fprint(a.Stderr, preview.Faults(faults, a.painter(a.Stderr)))
+			a.showFaults(faults)
 			return nil, exitFailure
 		}
-		return ui.Specs(title, intents), nil
+		return ui.Specs(title, request), nil
 	})
 }

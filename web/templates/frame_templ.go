@@ -336,7 +336,7 @@ func sidebar(f Frame, section string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, view := range []*browse.View{browse.VMs, browse.Quotas, browse.Hosts, browse.Clusters} {
+		for _, view := range browse.Views {
 			templ_7745c5c3_Err = menuEntry(section, ListPath(view), view.Name).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

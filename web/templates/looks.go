@@ -1,19 +1,16 @@
 package templates
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/preview"
+	"oneplan/core/browse"
 )
 
 // toneClasses name the styles of the tones. A tone only ever colours a word that says the same.
-var toneClasses = map[preview.Tone]string{preview.Faint: "faint", preview.Good: "good", preview.Careful: "careful", preview.Bad: "bad"}
-
-var reviewStatusTones = map[core.ReviewStatus]preview.Tone{
-	core.PlanWaiting: preview.Careful, core.PlanApproved: preview.Good, core.PlanRejected: preview.Bad, core.PlanUnrunnable: preview.Faint,
-}
+var toneClasses = map[core.Tone]string{core.Faint: "faint", core.Good: "good", core.Careful: "careful", core.Bad: "bad"}
 
 func when(t time.Time) string {
 	if t.Year() != time.Now().Year() {
@@ -24,18 +21,6 @@ func when(t time.Time) string {
 
 func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
-func editorLabel(editor string) string {
-	if editor == "sets" {
-		return "Labels, keys"
-	}
-	return capital(editor)
-}
-
-func headingOf(column string) string {
-	if own := map[string]string{"ID": "ID", "IP": "IP", "CPU": "CPU", "VCPU": "vCPU", "VMS": "VMs"}[column]; own != "" {
-		return own
-	}
-	return capital(strings.ToLower(column))
-}
+func editorLabel(editor browse.Editor) string { return cmp.Or(editor.Label, capital(editor.Name)) }
 
 func first[T any](items []T, most int) []T { return items[:min(len(items), most)] }

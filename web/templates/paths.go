@@ -10,11 +10,19 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/model"
 	"oneplan/core/spec"
 )
 
 // ListPath gives the address of a list.
-func ListPath(view *browse.View) string { return "/" + strings.ToLower(view.Name) }
+func ListPath(view *browse.View) string { return "/" + view.Word() }
+
+// The lists that the overview sums up.
+var (
+	VMs    = browse.ViewOf(model.KindVM)
+	Hosts  = browse.ViewOf(model.KindHost)
+	Quotas = browse.ViewOf(model.KindUserQuotas)
+)
 
 // PlanPath gives the address of a saved plan.
 func PlanPath(id core.PlanID) string { return "/plans/" + url.PathEscape(string(id)) }
@@ -36,7 +44,7 @@ func InZone(ctx context.Context, zone core.ID) context.Context {
 
 // objectPath gives the address of an object's details, or nothing if it has none.
 func objectPath(ref core.Ref) string {
-	if browse.ViewOf(ref.Kind) == nil || ref.ID == core.NoID && !ref.Kind.IsDefaultQuotas() {
+	if browse.ViewOf(ref.Kind) == nil || ref.ID == core.NoID && !ref.Kind.IsSingle() {
 		return ""
 	}
 	return ListPath(browse.ViewOf(ref.Kind)) + "/" + url.PathEscape(browse.KeyOf(ref))

@@ -1,0 +1,215 @@
+// Package account holds the tables and the rules of users and groups, and the fields of what they own.
+package account
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// The accounts of a fresh installation, beside core.AdminID.
+const (
+	serverAdminID core.ID = 1
+	usersGroupID  core.ID = 1
+)
+
+var memberSteps = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+
+// User is the table of users.
+var User = &kind.Def{
+	Kind: model.KindUser,
+	Doc:  "An account. With a password or a driver, it is created if it is missing.",
+	Fields: []kind.Field{
+		kind.Name, kind.Delete, kind.Contents,
+		{Name: string(core.KeyPassword), Type: kind.Password, Write: kind.Ops(core.OpCreate), Unexported: true, Doc: "A new user's. An existing one stays."},
+		{Name: string(model.KeyAuthDriver), Type: kind.Driver, Write: kind.Ops(core.OpCreate), Unexported: true, Doc: "How a new user signs in. The default is `core`."},
+		{
+			Name: string(model.KeyPrimaryGroup), Type: kind.NameOf(model.KindGroup), Write: kind.Ops(core.OpCreate, core.OpSetPrimaryGroup),
+			Required: true, Leaves: kind.NeverLeaves, Doc: "The group of what the user creates.",
+		},
+		{Name: string(model.SectionGroups), Type: kind.Members{Kind: model.KindGroup}, Write: memberSteps, Label: "group", Doc: "The user's other groups."},
+		{
+			Name: string(model.SectionAdminOf), Type: kind.Members{Kind: model.KindGroup}, Write: memberSteps, Label: "admin of",
+			Internal: true, Leaves: kind.NeverLeaves, Show: func(core.Value) string { return "admin" },
+		},
+		kind.Tags(map[core.Key]core.Message{"TOKEN_PASSWORD": core.DefineText("account.token-password-tag", "Choose another key: the server signs OneGate's tokens with this one.")}),
+		{Name: string(model.KeyEnabled), Type: kind.Boolean, Write: kind.Ops(core.OpSetStatus), Doc: "Whether the user can sign in."},
+	},
+	Deletion: &kind.Deletion{
+		Loses:  kind.Always("password, login tokens, SSH keys, tags, quotas and access rules"),
+		Holds:  core.DefineText("account.empty-the-user", "Delete those or hand them over; VMs can be in this plan."),
+		Before: checkNoNewRole,
+		Check:  checkUserDeletion,
+	},
+	List: &kind.List{
+		Name: "Users", Example: "enabled:false", Reads: []core.Kind{model.KindGroup}, Facets: []string{"group", "driver"},
+		Columns: []kind.Column{
+			kind.IDColumn(1), kind.NameColumn, kind.FieldColumn("GROUP", model.KeyPrimaryGroup, 0),
+			kind.FieldColumn("ENABLED", model.KeyEnabled, 0), kind.FieldColumn("DRIVER", model.KeyAuthDriver, 2),
+		},
+		Forms: []kind.EditForm{{
+			Name: "settings", Key: "e", Heading: "Settings", Stages: "the primary group, and whether the user can sign in",
+			Fields: []string{string(model.KeyPrimaryGroup), string(model.KeyEnabled)},
+		}},
+	},
+	Rules: kind.Rules{
+		Prepare: withStoredUserNames, Plan: planUsers, Create: createUser, Update: updateUser, Check: (*kind.Subject).WarnUnlessAdmin,
+		Undo: undoUser,
+	},
+}
+
+// planUsers also plans those of whom only a group's block speaks.
+func planUsers(p *kind.Planning, blocks []core.Block) {
+	named := map[string]bool{}
+	for _, block := range blocks {
+		named[block.Name] = true
+	}
+	def := p.Kinds.Of(model.KindUser)
+	p.PlanEach(def, blocks)
+	for name, own := range core.Sorted(rolesOf(p)) {
+		s := p.About(model.KindUser, core.Unresolved(name), own[0].origin)
+		if named[name] || s.IsLeftOut() {
+			continue
+		}
+		if slices.ContainsFunc(own, isAdded) || !s.IsGone(model.KindUser, core.NameOrID{Name: name}) {
+			s.PlanBlocks([]core.Block{{Kind: model.KindUser, Name: name, Origin: s.Origin}})
+		}
+	}
+}
+
+func createUser(s *kind.Subject) core.Object {
+	password := s.Want.Get(core.KeyPassword)
+	wishedDriver := kind.AsWord[string](s.Want.Get(model.KeyAuthDriver))
+	if !password.Given && !wishedDriver.Given {
+		s.Block(s.Origin, s.Missing(model.KindUser, s.Ref.Name, msgHowToCreateUser.With()))
+		return nil
+	}
+	s.CheckName(s.Ref.Name, false)
+	driver := wishedDriver.Or("core")
+	rules, known := s.Site.AuthDrivers[driver]
+	switch cause := core.NotLiteral(core.Field{Key: core.KeyPassword}, password.Value.Reveal()); {
+	case !cause.IsZero():
+		s.Block(password.Origin, msgBadPassword.With(cause))
+	case !password.Given && (rules.NeedsPassword || !known):
+		s.Block(wishedDriver.Origin, msgNeedsPassword.With(driver))
+	case !known:
+		s.Warn(wishedDriver.Origin, msgUnknownAuthDriver.With(driver).
+			Fix(core.OneOfThese(driver, slices.Sorted(maps.Keys(s.Site.AuthDrivers)))))
+	}
+	// Without a name, the group is the one that the server would choose.
+	wishedGroup := s.Want.Get(model.KeyPrimaryGroup)
+	usual := cmp.Or(s.Site.Caller.PrimaryGroup.ID, usersGroupID)
+	primary, ok := s.Resolve(model.KindGroup, core.NameOrID{Name: wishedGroup.Value.Reveal(), ID: usual, Origin: wishedGroup.Origin})
+	if !ok {
+		return nil
+	}
+	edits := []core.Edit{kind.WordEdit(model.KeyAuthDriver, "", driver), kind.RefEdit(model.KeyPrimaryGroup, "", primary)}
+	if password.Given {
+		edits = append(edits, core.Edit{Field: core.Field{Key: core.KeyPassword}, After: password.Value.Concealed()})
+	}
+	s.Create(edits...)
+	return &model.User{
+		Named: core.Unresolved(s.Ref.Name), AuthDriver: driver, Enabled: true,
+		PrimaryGroup: primary.StandIn(), Groups: []core.ID{primary.StandIn().ID},
+	}
+}
+
+// updateUser disables a user before any other change and enables them after all, so that they never sign in half done.
+func updateUser(s *kind.Subject) {
+	user := s.Object.(*model.User)
+	if driver := kind.AsWord[string](s.Want.Get(model.KeyAuthDriver)); driver.Or(user.AuthDriver) != user.AuthDriver {
+		s.Block(driver.Origin, msgOtherAuthDriver.With(user.AuthDriver))
+	}
+	switched := s.Diff(string(model.KeyEnabled))
+	if user.Enabled && len(switched) > 0 {
+		s.Store(core.OpSetStatus, switched...)
+		checkStaysIn(s, s.Want.Get(model.KeyEnabled).Origin, msgDisabled.With())
+		if !s.IsNew() {
+			s.Note(msgTokensRevoked.With())
+		}
+	}
+	memberships{s, user}.plan()
+	s.Masker.Learn(core.Field{Section: core.SectionTags, Key: "PASSWORD"}, s.Want.Get(core.KeyPassword).Value)
+	s.Store(core.OpUpdate, s.Diff(string(core.SectionTags))...)
+	if !user.Enabled {
+		s.Store(core.OpSetStatus, switched...)
+	}
+	// A VM's context may take a tag, and must be as secret as the spec has that even if it does not change.
+	for _, wish := range s.Want.In(core.SectionTags) {
+		s.Assume(s.Ref, wish.Field, wish.Value)
+	}
+}
+
+func checkNoNewRole(s *kind.Subject) {
+	own := rolesOf(s.Planning)[s.Ref.Name]
+	if at := slices.IndexFunc(own, isAdded); at >= 0 {
+		s.ConflictWithDeletion(own[at].origin)
+	}
+}
+
+func checkUserDeletion(s *kind.Subject) {
+	checkStaysIn(s, s.Origin, msgDeleted.With())
+	kind.OnlyAdmins(s)
+}
+
+// checkStaysIn blocks what would shut out the caller, or one of the server's own users. what completes "... would be".
+func checkStaysIn(s *kind.Subject, origin core.Origin, what core.Message) {
+	switch s.Ref.ID {
+	case s.Site.Caller.ID:
+		s.Block(origin, msgLocksOutCaller.With(s.Ref.Name, what))
+	case core.AdminID, serverAdminID:
+		s.Block(origin, msgServersOwnUser.With(s.Ref.Name, what))
+	default:
+	}
+}
+
+// undoUser also gives the blocks of the groups whose admin the user is to be again, or no longer.
+func undoUser(u *kind.Undo) []core.Block {
+	var own []core.Edit
+	var groups []core.Block
+	for _, edit := range u.Revertible() {
+		if edit.Field.Section != model.SectionAdminOf {
+			own = append(own, edit)
+			continue
+		}
+		// A block would create a group that is gone.
+		if group, ok := u.Resolve(model.KindGroup, core.NameOrID{ID: edit.Field.Of[0].ID}); ok {
+			block := core.Block{Kind: model.KindGroup, Name: group.Name, Origin: u.Origin}
+			block.Set(core.Field{Section: model.SectionAdmins, Of: []core.Ref{u.Ref.ByName()}}, edit.Before)
+			groups = append(groups, block)
+		}
+	}
+	return append(groups, u.BlockFor(own))
+}
+
+var (
+	msgHowToCreateUser = core.DefineMessage("account.how-to-create-user",
+		"To create one, give a user block with password or auth_driver.")
+	msgBadPassword = core.DefineProblem(core.CodeInvalidValue, "account.bad-password",
+		"the password holds %s, which the server does not allow.",
+		"Choose another.")
+	msgNeedsPassword = core.DefineProblem(core.CodeInvalidValue, "account.needs-password",
+		"a new user of the driver %s needs a password.",
+		`Add password = env("NAME").`)
+	msgUnknownAuthDriver = core.DefineProblem(core.CodeSideEffect, "account.unknown-auth-driver",
+		"the server has no settings for the driver %q, so the user may be unable to sign in.",
+		"")
+	msgOtherAuthDriver = core.DefineProblem(core.CodeNotSupported, "account.other-auth-driver",
+		"the user has the driver %s. Another would need another password, and an existing one stays.",
+		"Use oneuser chauth, or remove auth_driver.")
+	msgDisabled      = core.DefineMessage("account.disabled", "disabled")
+	msgTokensRevoked = core.DefineProblem(core.CodeSideEffect, "account.tokens-revoked",
+		"the user's login tokens are revoked, and do not come back when the user is enabled.",
+		"")
+	msgDeleted        = core.DefineMessage("account.deleted", "deleted")
+	msgLocksOutCaller = core.DefineProblem(core.CodeLocksOut, "account.locks-out-caller",
+		"%s, who runs this plan, would be %s.",
+		"Have another admin do that.")
+	msgServersOwnUser = core.DefineProblem(core.CodeServerOwned, "account.servers-own-user",
+		"%s is the server's own user, and cannot be %s.",
+		"Remove that from the spec.")
+)

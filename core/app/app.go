@@ -1,0 +1,68 @@
+// Package app holds the use cases: plan, apply, renew, resume, undo, review and browse. The commands, the terminal UI
+// and the dashboard call these and draw; they hold no rule of their own.
+package app
+
+import (
+	"context"
+	"errors"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+)
+
+// Cloud is one zone, as one caller sees it.
+type Cloud = engine.Cloud
+
+// Listener hears of progress. Calls to it never overlap.
+type Listener = engine.Listener
+
+// StaleError refuses a plan before its first write.
+type StaleError = engine.StaleError
+
+// Drift is something that a plan relies on and that has moved since.
+type Drift = engine.Drift
+
+// Connector gives the cloud of a zone or, for core.NoID, that of the configured endpoint.
+type Connector func(ctx context.Context, zone core.ID) (Cloud, error)
+
+// Store is the history.
+type Store interface {
+	engine.Journal
+	// Runs gives the selected runs, newest first. Request gives what a run's plan was made from, or nil.
+	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
+	Request(ctx context.Context, plan core.PlanID) (*core.Request, error)
+	OpenObjects(ctx context.Context, cloud string) ([]core.OpenObject, error)
+	// SavePlan keeps a plan, unless there is one with its id.
+	SavePlan(ctx context.Context, saved *core.SavedPlan) error
+	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
+	// SavedPlans gives the selected saved plans, newest first.
+	SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error)
+}
+
+// App is one history, with the runs that this process has going. It is safe for concurrent use.
+type App struct {
+	Engine *engine.Engine
+	// From names this program's account and machine in the history.
+	From string
+	// RequiresReview refuses every plan that no admin but its author has approved.
+	RequiresReview bool
+
+	store Store
+	live  liveRuns
+}
+
+// New gives the use cases for a history.
+func New(store Store) *App { return &App{Engine: engine.New(store), store: store} }
+
+// Session is one caller's use of one zone.
+type Session struct {
+	*App
+	Cloud Cloud
+	// ReadOnly refuses every run and every review.
+	ReadOnly bool
+	// HidesOthers shows a caller who is no admin only their own runs. It is for people who cannot read the history's file.
+	HidesOthers bool
+}
+
+// ErrReadOnly refuses a run or a review in a session that may only read.
+var ErrReadOnly = errors.New("this session is read-only")

@@ -1,0 +1,78 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+)
+
+// DefaultParallelism is how many objects are changed side by side.
+const DefaultParallelism = engine.DefaultParallelism
+
+// Confirmation is what a person has said to have a proposal run.
+type Confirmation struct {
+	// A proposal that deletes needs AllowDelete, or the Answer to its Challenge.
+	AllowDelete bool
+	Answer      *string
+	// Secrets answers the proposal's Questions.
+	Secrets Answers
+	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
+	SkipStale   bool
+	Parallelism int
+	// Name and Message are for the history. A resumed run keeps its own.
+	Name, Message string
+}
+
+// Observer follows a run. Each part may be nil.
+type Observer struct {
+	// Begun is told once the run is in the history, before its first write.
+	Begun  func(core.RunID)
+	Listen Listener
+	// Ended is told last, by Start. Its run is nil if nothing was written.
+	Ended func(*core.Run, error)
+}
+
+// MayApply gives the reason why the session cannot run a proposal whatever is confirmed, or nil.
+func (s Session) MayApply(ctx context.Context, p *Proposal) error {
+	if s.ReadOnly {
+		return ErrReadOnly
+	}
+	return s.checkReviews(ctx, p.Whole())
+}
+
+// Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new, but still brings back
+// what it has stopped. If the run is nil, nothing was written.
+func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*core.Run, error) {
+	if err := cmp.Or(s.MayApply(ctx, p), p.CheckDeletions(c), CheckName(c.Name)); err != nil {
+		return nil, err
+	}
+	site, err := s.siteOf(ctx, p.Whole())
+	if err != nil {
+		return nil, err
+	}
+	// A resume may be all that can bring a VM back, so it is held to the login only step by step.
+	if blockers := engine.TokenBlockers(site.Caller, p.Plan); len(blockers) > 0 && p.Resumes() == nil {
+		return nil, fmt.Errorf("%s: %s %s", blockers[0].Object, blockers[0].Message, blockers[0].Remedy.AsClause())
+	}
+	questions := p.Questions()
+	job, err := p.WithSecrets(func(secret engine.MissingSecret) string { return c.Secrets.to(questionFor(secret), &questions) })
+	if err != nil {
+		return nil, fmt.Errorf("%w; nothing was written", err)
+	}
+	if observer.Listen == nil {
+		observer.Listen = func(core.Event) {}
+	}
+	return s.Engine.Run(ctx, s.Cloud, job.Recording(p.Storable()), engine.Options{
+		Parallelism: c.Parallelism,
+		SkipStale:   c.SkipStale || p.skipsStale,
+		From:        s.From,
+		Name:        c.Name,
+		Message:     c.Message,
+		Check:       func() error { return cmp.Or(s.checkBasis(ctx, p.basis), s.checkReviews(ctx, p.Whole())) },
+		Begun:       observer.Begun,
+		Listen:      observer.Listen,
+	})
+}

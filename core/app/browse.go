@@ -1,0 +1,74 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+)
+
+// List hands over the objects of kinds that share a list, with what that list reads beside them. It does so in as many
+// pages as it likes, and perhaps from several goroutines.
+func (s Session) List(ctx context.Context, defs []*kind.Def, page func([]kind.Listed)) error {
+	snapshot, err := s.surroundings(ctx, defs)
+	if err != nil {
+		return err
+	}
+	for _, def := range defs {
+		hand := func(objects []core.Object) { page(listed(def, snapshot, objects)) }
+		if !def.Numerous {
+			hand(core.Objects[core.Object]{Kind: def.Kind}.All(snapshot))
+		} else if err := s.Cloud.List(ctx, def.Kind, hand); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Look reads a few objects of a numerous kind, each by itself. Those that are gone or forbidden are left out.
+func (s Session) Look(ctx context.Context, def *kind.Def, ids []core.ID) ([]kind.Listed, error) {
+	snapshot, err := s.surroundings(ctx, []*kind.Def{def})
+	if err != nil {
+		return nil, err
+	}
+	var objects []core.Object
+	for _, id := range ids {
+		switch object, err := s.Cloud.Read(ctx, core.Ref{Kind: def.Kind, ID: id}); {
+		case errors.Is(err, core.ErrAbsent), errors.Is(err, core.ErrForbidden):
+		case err != nil:
+			return nil, err
+		case core.Exists(object):
+			objects = append(objects, object)
+		}
+	}
+	return listed(def, snapshot, objects), nil
+}
+
+// surroundings reads the kinds that are few enough to keep, and all that their list looks at.
+func (s Session) surroundings(ctx context.Context, defs []*kind.Def) (*core.Snapshot, error) {
+	snapshot, err := s.newSnapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reads := slices.Clone(defs[0].List.Reads)
+	for _, def := range kinds.Listed(defs[0].List) {
+		if !def.Numerous {
+			reads = append(reads, def.Kind)
+		}
+	}
+	return snapshot, s.Cloud.Observe(ctx, core.NeedLists(reads...), snapshot)
+}
+
+func listed(def *kind.Def, snapshot *core.Snapshot, objects []core.Object) []kind.Listed {
+	all := make([]kind.Listed, 0, len(objects))
+	for _, object := range objects {
+		item := kind.Listed{Def: def, Ref: snapshot.Site.RefTo(def.Kind, object.Identity()), Object: object, Cloud: snapshot}
+		if def.List.Hides == nil || !def.List.Hides(item) {
+			all = append(all, item)
+		}
+	}
+	return all
+}

@@ -1,0 +1,123 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+)
+
+// Export is the request that asks for the cloud as it is.
+type Export struct {
+	Request core.Request
+	// Omissions say in sentences what it had to go without.
+	Omissions []string
+}
+
+// exported is one object's block.
+type exported struct {
+	ref        core.Ref
+	block      core.Block
+	unwritable []core.Setting
+}
+
+// Export reads the objects of the kinds. A name may be an id or a pattern, and may end in a colon and one kind of
+// part, as in alice:image. With no names it has all the objects.
+func (s Session) Export(ctx context.Context, of []core.Kind, names []string) (export Export, err error) {
+	unmet := slices.Clone(names)
+	for _, name := range of {
+		def := kinds.Of(name)
+		objects, err := s.exportAll(ctx, def, names)
+		if err != nil {
+			return export, err
+		}
+		called := map[string]int{}
+		for _, object := range objects {
+			called[object.ref.Name]++
+		}
+		for _, object := range objects {
+			unmet = slices.DeleteFunc(unmet, func(name string) bool { return patternOf(def, name).matches(object.ref) })
+			if called[object.ref.Name] > 1 && !name.NamesRepeat() {
+				export.omit("%s (%s) is left out: a spec cannot tell it from another of its name.", object.ref, object.ref.ID)
+			} else {
+				export.add(def, object, names)
+			}
+		}
+	}
+	if len(unmet) > 0 {
+		return export, fmt.Errorf("there is no %s %s that you may see", of[0], core.List(unmet, "or"))
+	}
+	return export, nil
+}
+
+func (e *Export) omit(format string, args ...any) {
+	e.Omissions = append(e.Omissions, fmt.Sprintf(format, args...))
+}
+
+func (e *Export) add(def *kind.Def, object exported, names []string) {
+	isUnasked := func(setting core.Setting) bool {
+		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
+			p := patternOf(def, name)
+			return (p.part == "" || p.part == setting.Field.Section) && p.matches(object.ref)
+		})
+	}
+	for _, setting := range slices.DeleteFunc(object.unwritable, isUnasked) {
+		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref, def.Show(setting.Field, setting.Value))
+	}
+	object.block.Settings = slices.DeleteFunc(object.block.Settings, isUnasked)
+	// A block that says nothing is of use only where it creates its object.
+	if len(object.block.Settings) > 0 || def.CreatedByName {
+		e.Request.Blocks = append(e.Request.Blocks, object.block)
+	}
+}
+
+func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string) (all []exported, err error) {
+	var mu sync.Mutex
+	err = s.List(ctx, []*kind.Def{def}, func(page []kind.Listed) {
+		var own []exported
+		for _, item := range page {
+			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return patternOf(def, name).matches(item.Ref) }) {
+				block, unwritable := def.Export(item)
+				own = append(own, exported{item.Ref, block, unwritable})
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all = append(all, own...)
+	})
+	slices.SortFunc(all, func(a, b exported) int {
+		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))
+	})
+	return all, err
+}
+
+// namePattern is a name as people give it on a command line.
+type namePattern struct {
+	text string
+	// part narrows an export to that section.
+	part core.Section
+}
+
+func patternOf(def *kind.Def, name string) namePattern {
+	text, part, _ := strings.Cut(name, ":")
+	if def.BelongsTo != "" && part != "" && def.Field(core.Field{Section: core.Section(part)}) != nil {
+		return namePattern{text, core.Section(part)}
+	}
+	return namePattern{text: name}
+}
+
+func (p namePattern) matches(ref core.Ref) bool {
+	if p.text == ref.ID.String() || core.Glob(p.text, ref.Name) {
+		return true
+	}
+	// An LDAP user's name is stored with its blanks escaped.
+	known, err := url.PathUnescape(ref.Name)
+	return err == nil && known != ref.Name && !ref.Kind.NamesRepeat() && core.Glob(strings.ToLower(p.text), strings.ToLower(known))
+}

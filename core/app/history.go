@@ -1,0 +1,117 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"unicode/utf8"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+// LastRun selects the newest run.
+const LastRun = "last"
+
+var (
+	nameForm = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+	// A shorter start of an id could be a mistyped name.
+	idForm = regexp.MustCompile(`^[0-9a-f]{6,12}$`)
+)
+
+// CheckName refuses a name by which a run could not be found again. The empty name is none.
+func CheckName(name string) error {
+	if name != "" && (!nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64 || name == LastRun) {
+		return fmt.Errorf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and underscores, and not %q", name, LastRun)
+	}
+	return nil
+}
+
+// History gives the selected runs of every cloud and user, newest first. It is for those who can read the history's file.
+func (a *App) History(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+	return a.store.Runs(ctx, filter)
+}
+
+// FindRun gives the one run of the History that a word selects among those of within: LastRun, the latest of that
+// name, or the one whose id starts so. The cloud of within narrows only the search by name.
+func (a *App) FindRun(ctx context.Context, word string, within core.RunFilter) (*core.Run, error) {
+	for _, filter := range filtersFor(word, within) {
+		switch runs, err := a.store.Runs(ctx, filter); {
+		case err != nil:
+			return nil, err
+		case len(runs) > 1:
+			return nil, fmt.Errorf("several runs start with %q; give more of the id", word)
+		case len(runs) == 1:
+			return runs[0], nil
+		}
+	}
+	return nil, fmt.Errorf("there is no run %.70q; onetui history lists them", word)
+}
+
+func filtersFor(word string, within core.RunFilter) []core.RunFilter {
+	named := within
+	named.Name = word
+	named.Limit = 1
+	identified := within
+	identified.Cloud = ""
+	identified.IDPrefix = word
+	identified.Limit = 2
+	switch {
+	case word == "":
+		return nil
+	case word == LastRun:
+		named.Name = ""
+		named.Cloud = ""
+	case idForm.MatchString(word):
+		return []core.RunFilter{named, identified}
+	}
+	return []core.RunFilter{named}
+}
+
+// Runs gives the selected runs of the session's cloud that the caller may see, newest first. Where others are hidden,
+// those are the runs that the caller began, or whose plan they saved.
+func (s Session) Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A run that is asked for by its id is told to be of another cloud, where nothing is hidden.
+	if s.HidesOthers || filter.ID == "" {
+		filter.Cloud = site.Cloud
+	}
+	if s.HidesOthers && !site.Caller.IsAdmin() {
+		filter.Owner = &site.Caller.ID
+	}
+	return s.store.Runs(ctx, filter)
+}
+
+// Run gives one run. One that the caller may not see is core.ErrAbsent too.
+func (s Session) Run(ctx context.Context, id core.RunID) (*core.Run, error) {
+	if id == "" {
+		return nil, core.ErrAbsent
+	}
+	runs, err := s.Runs(ctx, core.RunFilter{ID: id})
+	if err != nil || len(runs) == 0 {
+		return nil, cmp.Or(err, core.ErrAbsent)
+	}
+	return runs[0], nil
+}
+
+// RunsOn gives the latest runs that have changed an object.
+func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, error) {
+	const recent = 10
+	filter := core.RunsOn(object)
+	filter.Limit = recent
+	runs, err := s.Runs(ctx, filter)
+	isAboutAnother := func(run *core.Run) bool { return preview.Past([]*core.Run{run}, object) == nil }
+	return slices.DeleteFunc(runs, isAboutAnother), err
+}
+
+// Interrupted gives the runs whose process has died, and that nobody has resumed or undone.
+func (s Session) Interrupted(ctx context.Context) ([]*core.Run, error) {
+	runs, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
+	isSeenTo := func(run *core.Run) bool { return run.Status != core.RunInterrupted || run.Undo() != nil }
+	return slices.DeleteFunc(runs, isSeenTo), err
+}

@@ -1,0 +1,208 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+)
+
+// openRuns tells of the runs that are changing objects, or may have left them half changed. It reads only the runs
+// whose objects a plan has to do with, so a long history does not slow planning down.
+type openRuns struct {
+	*App
+	objects []core.OpenObject
+	// later holds, for a run, those after it on the same objects.
+	later map[core.RunID][]*core.Run
+}
+
+func (a *App) openRuns(ctx context.Context, cloud string) (*openRuns, error) {
+	objects, err := a.store.OpenObjects(ctx, cloud)
+	return &openRuns{App: a, objects: objects, later: map[core.RunID][]*core.Run{}}, err
+}
+
+// load gives, newest first, the runs that have an open object which passes the test.
+func (o *openRuns) load(ctx context.Context, test func(core.Ref) bool) (runs []*core.Run, err error) {
+	ids := map[core.RunID]bool{}
+	for _, open := range o.objects {
+		if !ids[open.Run] && test(open.Object) {
+			ids[open.Run] = true
+		}
+	}
+	for id := range ids {
+		found, err := o.store.Runs(ctx, core.RunFilter{ID: id})
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, found...)
+	}
+	slices.SortFunc(runs, func(a, b *core.Run) int { return cmp.Compare(b.Number, a.Number) })
+	return runs, nil
+}
+
+// creations gives the unfinished creations of objects that have the name of a block.
+func (o *openRuns) creations(ctx context.Context, blocks []core.Block) (core.OpenCreations, error) {
+	creations := core.OpenCreations{}
+	if len(o.objects) == 0 {
+		return creations, nil
+	}
+	named := map[core.Ref]bool{}
+	for _, block := range blocks {
+		named[core.Ref{Kind: block.Kind, ID: core.NoID, Name: block.Name}] = true
+	}
+	runs, err := o.load(ctx, func(object core.Ref) bool { return named[object] })
+	for _, run := range runs {
+		creations.Add(run)
+	}
+	return creations, err
+}
+
+// concerns are the objects that a plan has to do with.
+type concerns struct {
+	// byKey has all of them, and toChange those that the plan changes, or will once they are at rest.
+	byKey    map[string]core.Ref
+	toChange map[string]bool
+	// inIndex has each by its name, and by its id.
+	inIndex map[core.Ref]bool
+}
+
+func concernsOf(plan *core.Plan, needs core.Needs) concerns {
+	c := concerns{map[string]core.Ref{}, map[string]bool{}, map[core.Ref]bool{}}
+	for ref := range needs.Named {
+		c.add(ref, false)
+		// A run that has created the object may know it only by its name.
+		c.byKey[ref.ByName().Key()] = ref
+	}
+	for ref := range needs.Unsettled {
+		c.add(ref, true)
+	}
+	for _, change := range plan.Changes {
+		c.add(change.Object, true)
+	}
+	return c
+}
+
+func (c concerns) add(ref core.Ref, isToChange bool) {
+	c.byKey[ref.Key()] = ref
+	c.toChange[ref.Key()] = isToChange
+	c.inIndex[core.Ref{Kind: ref.Kind, Name: ref.Name}] = true
+	if ref.ID != core.NoID {
+		c.inIndex[core.Ref{Kind: ref.Kind, ID: ref.ID}] = true
+	}
+}
+
+func (c concerns) mayInclude(open core.Ref) bool {
+	return c.inIndex[core.Ref{Kind: open.Kind, Name: open.Name}] || c.inIndex[core.Ref{Kind: open.Kind, ID: open.ID}]
+}
+
+// find gives the plan's reference to the object of another run's change.
+func (c concerns) find(run *core.Run, change core.Change) (core.Ref, bool) {
+	ref, isFound := c.byKey[change.Object.Key()]
+	if !isFound {
+		made := run.Existing(change.Object)
+		made.Owner = ""
+		ref, isFound = c.byKey[made.Key()]
+	}
+	return ref, isFound
+}
+
+// findings tells of the runs that hold a plan's objects, or have left one half changed.
+func (o *openRuns) findings(ctx context.Context, plan *core.Plan, needs core.Needs) (findings []core.Finding, err error) {
+	if len(o.objects) == 0 {
+		return nil, nil
+	}
+	objects := concernsOf(plan, needs)
+	runs, err := o.load(ctx, objects.mayInclude)
+	for _, run := range runs {
+		for _, change := range run.Plan.Changes {
+			ref, isConcerned := objects.find(run, change)
+			switch {
+			case !isConcerned || run.ID == plan.Undoes:
+			case run.Status == core.RunRunning:
+				findings = append(findings, held(run, ref, objects.toChange[ref.Key()]))
+			case ref.CreatedBy != 0 && isBeingCreated(run, change):
+				problem := msgBeingCreated.With(run.ID, run.ID)
+				findings = append(findings, problem.About(ref, core.Blocker))
+			default:
+				isOpen, err := o.isLeftOpen(ctx, run, change, needs.Named[ref])
+				if err != nil {
+					return nil, err
+				}
+				if isOpen {
+					findings = append(findings, unfinished(run, change).About(ref, core.Warning))
+				}
+			}
+		}
+	}
+	return findings, err
+}
+
+func isBeingCreated(run *core.Run, change core.Change) bool {
+	first := run.Results[change.Steps[0].ID]
+	return change.Creates() && first.Status == core.StepUnknown && time.Since(first.Sent) < engine.LongestCall
+}
+
+// isLeftOpen reports whether a run died in the middle of a change, or is why a VM is off, and nobody has seen to that.
+func (o *openRuns) isLeftOpen(ctx context.Context, run *core.Run, change core.Change, state core.PowerState) (bool, error) {
+	switch {
+	case run.Undo() != nil:
+		return false, nil
+	case run.Status == core.RunInterrupted:
+		return slices.ContainsFunc(change.Steps, run.WasSent) && !run.Outcome(change).Status.IsGood(), nil
+	case !run.MayHaveStranded(change) || state != core.Poweroff:
+		return false, nil
+	}
+	if _, isRead := o.later[run.ID]; !isRead {
+		later, err := o.runsAfter(ctx, run)
+		if err != nil {
+			return false, err
+		}
+		o.later[run.ID] = later
+	}
+	// A later run that moved the VM has the last word on its state.
+	return !slices.ContainsFunc(o.later[run.ID], func(later *core.Run) bool { return hasMoved(later, change.Object) }), nil
+}
+
+func hasMoved(run *core.Run, vm core.Ref) bool {
+	return slices.ContainsFunc(run.Plan.Changes, func(c core.Change) bool {
+		return c.Object.ID == vm.ID && c.Object.Key() == vm.Key() && len(run.MayHaveLeft(c)) > 0
+	})
+}
+
+func held(run *core.Run, object core.Ref, isToChange bool) core.Finding {
+	by := run.LastAttempt().By
+	problem := msgHeld.With(object, run.ID, by.User, by.From, by.At.UTC().Format(time.DateTime+" MST"))
+	if isToChange {
+		return problem.About(object, core.Blocker)
+	}
+	return problem.About(object, core.Warning)
+}
+
+func unfinished(run *core.Run, change core.Change) *core.Problem {
+	user := run.LastAttempt().By.User
+	remedy := msgResumeOrUndo.With(run.ID, run.ID)
+	if run.MayHaveStranded(change) {
+		return msgMayHaveLeftStopped.With(run.ID, user, run.Status).Fix(remedy)
+	}
+	return msgUnfinished.With(run.ID, user, run.Status).Fix(remedy)
+}
+
+var (
+	msgBeingCreated = core.DefineProblem(core.CodeUnfinishedRun, "app.being-created",
+		"run %s has just asked for its creation, and the server may still be at that.",
+		"Use onetui resume %s, or plan again in a minute.")
+	msgHeld = core.DefineProblem(core.CodeHeld, "app.held",
+		"%s is held by run %s of %s (%s), since %s.",
+		"Try again when that run has ended.")
+	msgResumeOrUndo = core.DefineMessage("app.resume-or-undo",
+		"Use onetui resume %s, or onetui undo %s.")
+	msgMayHaveLeftStopped = core.DefineProblem(core.CodeUnfinishedRun, "app.may-have-left-stopped",
+		"run %s of %s (%s) did not finish changing it, and may have left it stopped.",
+		"")
+	msgUnfinished = core.DefineProblem(core.CodeUnfinishedRun, "app.unfinished",
+		"run %s of %s (%s) did not finish changing it.",
+		"")
+)

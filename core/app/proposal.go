@@ -1,0 +1,135 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/planfile"
+	"oneplan/core/spec"
+)
+
+// Proposal is what would run now, for a person to read and confirm.
+type Proposal struct {
+	*engine.Job
+	// request gives what a new plan was made from.
+	request func() *core.Request
+	// basis is set for an undo or a resume.
+	basis basis
+	// skipsStale lets it go without what has changed since it was planned.
+	skipsStale bool
+}
+
+// Propose gives what a source would do. It writes nothing. Objects that are between states are waited for, unless the
+// plan is blocked whatever becomes of them, or there is no listener to tell of that.
+//
+// Among its errors are SpecFaults, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
+func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	switch {
+	case source.Older != nil:
+		return s.review(ctx, source.Older, source.SkipStale)
+	case source.Undo != "":
+		return s.undo(ctx, source.Undo, source.Amendments, listen)
+	case source.Resume != "":
+		return s.resume(ctx, source.Resume, listen)
+	}
+	request, faults, err := source.load()
+	if err != nil {
+		return nil, err
+	}
+	if len(faults) > 0 {
+		return nil, s.withFaultsInNames(ctx, request, faults)
+	}
+	return s.plan(ctx, request, listen)
+}
+
+// review offers an older plan. It refuses one that is for another cloud, has had its run or, unless skipStale lets
+// the rest go ahead, is stale.
+func (s Session) review(ctx context.Context, plan *core.Plan, skipStale bool) (*Proposal, error) {
+	site, err := s.siteOf(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.checkUnused(ctx, plan.ID); err != nil {
+		return nil, err
+	}
+	open, err := s.openRuns(ctx, plan.Cloud)
+	if err != nil {
+		return nil, err
+	}
+	others, err := open.findings(ctx, plan, core.Needs{})
+	if err != nil {
+		return nil, err
+	}
+	// What the plan says of other runs is out of date.
+	job := engine.NewJob(plan)
+	job.Plan = plan.Copy()
+	isAboutRuns := func(f core.Finding) bool { return f.Code == core.CodeUnfinishedRun || f.Code == core.CodeHeld }
+	job.Plan.Findings = slices.Concat(slices.DeleteFunc(job.Plan.Findings, isAboutRuns), others, engine.TokenBlockers(site.Caller, plan))
+	if !job.Plan.Blocked() {
+		job, err = s.Engine.Narrow(ctx, s.Cloud, job, skipStale)
+	}
+	return &Proposal{Job: job, skipsStale: skipStale}, err
+}
+
+// siteOf gives the session's site, if a plan is for that.
+func (s Session) siteOf(ctx context.Context, plan *core.Plan) (core.Site, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return site, err
+	}
+	return site, engine.CheckSite(plan, site)
+}
+
+func (a *App) checkUnused(ctx context.Context, plan core.PlanID) error {
+	used, err := a.store.Runs(ctx, core.RunFilter{Plan: plan})
+	if err == nil && len(used) > 0 {
+		return &core.PlanUsedError{Run: used[0].ID}
+	}
+	return err
+}
+
+// Storable gives the whole plan with its request, as a file or the history keeps it.
+func (p *Proposal) Storable() *core.Plan {
+	plan := *p.Whole()
+	if p.request != nil {
+		plan.Request = p.request()
+	}
+	return &plan
+}
+
+// PlanFile gives the proposal as a file that can be applied later.
+func (p *Proposal) PlanFile() ([]byte, error) {
+	switch {
+	case p.Plan.Blocked():
+		return nil, errors.New("a blocked plan cannot be a plan file")
+	case p.IsPart():
+		return nil, errors.New("a part of a plan cannot be a plan file")
+	}
+	return planfile.Encode(p.Storable())
+}
+
+// Spec gives what was asked for as a spec file.
+func (p *Proposal) Spec() ([]byte, error) {
+	if p.Resumes() != nil {
+		return nil, errors.New("the rest of a run cannot be a spec")
+	}
+	plan := p.Storable()
+	switch {
+	case plan.Request == nil:
+		return nil, ErrNoRequest
+	case slices.ContainsFunc(plan.Request.Blocks, isWithheld):
+		return nil, errWithheld
+	}
+	return spec.HCL(*plan.Request), nil
+}
+
+// Questions lists the secrets that must be supplied before the proposal can run.
+func (p *Proposal) Questions() (questions Questions) {
+	for _, secret := range p.MissingSecrets() {
+		questions.add(questionFor(secret))
+	}
+	return questions
+}

@@ -1,0 +1,84 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/kind"
+)
+
+// Why a stored plan cannot be made anew. Its steps say what was to change then, not what was wanted.
+var (
+	ErrNoRequest = errors.New("this plan is of release 0.1, which did not keep what was asked for; plan again from its spec, or stage it again")
+	errWithheld  = errors.New("this plan selects by a secret, which is not stored; plan again from its spec")
+)
+
+// Renewal gives the source of a new plan for what a stored plan was asked for.
+func Renewal(plan *core.Plan) (Source, error) {
+	request := plan.Request
+	switch {
+	case plan.Undoes != "":
+		return Source{Undo: plan.Undoes}, nil
+	case request == nil:
+		return Source{}, ErrNoRequest
+	case slices.ContainsFunc(request.Blocks, isWithheld):
+		return Source{}, errWithheld
+	}
+	load := func(answer func(Question) string) (core.Request, []core.Finding, error) {
+		return unsealed(*request, answer)
+	}
+	return Source{Load: load, Amendments: Amendments{SkipBlocked: request.SkipBlocked}}, nil
+}
+
+// RenewalOfRun is Renewal for the plan of a run.
+func (a *App) RenewalOfRun(ctx context.Context, run *core.Run) (Source, error) {
+	request, err := a.store.Request(ctx, run.Plan.ID)
+	if err != nil {
+		return Source{}, err
+	}
+	return Renewal(&core.Plan{Undoes: run.Plan.Undoes, Request: request})
+}
+
+func isWithheld(block core.Block) bool {
+	for _, selector := range []*core.Selector{block.Match, block.Except} {
+		if selector != nil && slices.ContainsFunc(selector.Terms, func(term core.Term) bool { return term.Withheld }) {
+			return true
+		}
+	}
+	return false
+}
+
+// unsealed gives a stored request its secrets back.
+func unsealed(request core.Request, answer func(Question) string) (core.Request, []core.Finding, error) {
+	request = request.Clone()
+	var faults []core.Finding
+	for _, block := range request.Blocks {
+		object := core.Ref{Kind: block.Kind, ID: core.NoID, Name: block.Name}
+		if block.Chosen != nil {
+			object.ID = *block.Chosen
+		}
+		for i, setting := range block.Settings {
+			var texts []string
+			for _, secret := range engine.MissingIn(object, setting.Field, setting.Value) {
+				question := questionFor(secret)
+				if secret.Env == "" {
+					// Blocks can have the same name.
+					question.Key += " at " + block.OriginOf(setting).String()
+				}
+				texts = append(texts, answer(question))
+			}
+			if texts == nil || slices.Contains(texts, "") {
+				continue
+			}
+			value, err := engine.Unseal(setting.Field, setting.Value, texts)
+			if err != nil {
+				faults = append(faults, kind.Faultf("%v.", err).Finding(core.CodeInvalidValue, block.OriginOf(setting)))
+			}
+			block.Settings[i].Value = value
+		}
+	}
+	return request, faults, nil
+}

@@ -1,0 +1,147 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/planfile"
+	"oneplan/core/preview"
+)
+
+// SavePlan keeps a plan in the history, with the caller as its author. For a resume, that is the run's
+// whole plan. Saving a plan again gives the one that was saved. Without a title, it is named after its objects.
+func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) (*core.SavedPlan, error) {
+	saved := &core.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun(), Attempts: p.basis.attempts}
+	if p.Resumes() != nil {
+		request, err := s.store.Request(ctx, saved.Plan.ID)
+		if err != nil {
+			return nil, err
+		}
+		saved.Plan.Request = request
+	}
+	return s.save(ctx, saved, p.Resumes() != nil)
+}
+
+// SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it is shown with.
+func (s Session) SaveUpload(ctx context.Context, plan *core.Plan, title core.Message) (*core.SavedPlan, error) {
+	if _, err := s.siteOf(ctx, plan); err != nil {
+		return nil, err
+	}
+	objects, err := engine.ReadAll(ctx, s.Cloud, plan)
+	if err != nil {
+		return nil, err
+	}
+	for i, change := range plan.Changes {
+		if objects[i] != nil && !change.Creates() && change.Owner != core.OwnerOf(objects[i]) {
+			return nil, fmt.Errorf("the file is wrong about %s, which it shows with the owner %.100q; plan again", change.Object, change.Owner)
+		}
+	}
+	return s.save(ctx, &core.SavedPlan{Plan: plan, Title: title, Runnable: len(plan.Changes) > 0, Uploaded: true}, false)
+}
+
+func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool) (*core.SavedPlan, error) {
+	plan := saved.Plan
+	site, err := s.siteOf(ctx, plan)
+	if err != nil {
+		return nil, err
+	}
+	saved.ID = plan.ID
+	saved.Cloud = site.Cloud
+	saved.Title = cmp.Or(saved.Title, preview.Brief(plan))
+	saved.Runnable = saved.Runnable && !plan.Blocked()
+	saved.Author = site.Caller.Named
+	saved.Saved = time.Now().UTC()
+	saved.Digest, err = planfile.Digest(plan)
+	if err != nil {
+		return nil, err
+	}
+	// Whoever saves a plan sees its run, so nobody may save one for a run that they do not see.
+	whyNot := s.checkUnused(ctx, plan.ID)
+	if whyNot == nil || isResumed {
+		if err := s.store.SavePlan(ctx, saved); err != nil {
+			return nil, err
+		}
+	}
+	switch kept, err := s.SavedPlan(ctx, plan.ID); {
+	case err != nil && !errors.Is(err, core.ErrAbsent):
+		return nil, err
+	case err == nil && kept.Digest == saved.Digest:
+		return kept, nil
+	}
+	return nil, cmp.Or(whyNot, errors.New("a plan with its id is here already, from another user or with other steps; plan again"))
+}
+
+// SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own.
+func (s Session) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	filter.Cloud = site.Cloud
+	if !site.Caller.IsAdmin() {
+		filter.Author = &site.Caller.ID
+	}
+	return s.store.SavedPlans(ctx, filter)
+}
+
+// SavedPlan gives one saved plan, without its steps. One that the caller may not see is core.ErrAbsent too.
+func (s Session) SavedPlan(ctx context.Context, id core.PlanID) (*core.SavedPlan, error) {
+	return s.oneSavedPlan(ctx, core.SavedPlanFilter{ID: id})
+}
+
+// SavedPlanWithSteps is SavedPlan with the plan and its request.
+func (s Session) SavedPlanWithSteps(ctx context.Context, id core.PlanID) (*core.SavedPlan, error) {
+	return s.oneSavedPlan(ctx, core.SavedPlanFilter{ID: id, WithSteps: true})
+}
+
+func (s Session) oneSavedPlan(ctx context.Context, filter core.SavedPlanFilter) (*core.SavedPlan, error) {
+	if filter.ID == "" {
+		return nil, core.ErrAbsent
+	}
+	found, err := s.SavedPlans(ctx, filter)
+	if err != nil || len(found) == 0 {
+		return nil, cmp.Or(err, core.ErrAbsent)
+	}
+	return found[0], nil
+}
+
+// ProposalOf gives a saved plan as it is. Whether it can still run shows when it is applied, or by Recheck.
+func ProposalOf(saved *core.SavedPlan) *Proposal {
+	proposal := &Proposal{Job: engine.NewJob(saved.Plan)}
+	if saved.Plan.Undoes != "" {
+		proposal.basis = basis{saved.Plan.Undoes, saved.Attempts}
+	}
+	return proposal
+}
+
+// Recheck compares a saved plan with the cloud and the history, as Propose does an older one. It also refuses an undo
+// whose run has been resumed or undone since.
+func (s Session) Recheck(ctx context.Context, saved *core.SavedPlan) (*Proposal, error) {
+	then := ProposalOf(saved).basis
+	if err := s.checkBasis(ctx, then); err != nil {
+		return nil, err
+	}
+	proposal, err := s.review(ctx, saved.Plan, false)
+	if err != nil {
+		return nil, err
+	}
+	proposal.basis = then
+	return proposal, nil
+}
+
+// SubmitResume puts the plan of a run that began without an approval up for one, so that the run can be resumed.
+func (s Session) SubmitResume(ctx context.Context, resume *Proposal) (*core.SavedPlan, error) {
+	run := resume.Resumes()
+	saved, err := s.SavePlan(ctx, resume, cmp.Or(core.Quote(run.Name), msgPlanOfRun.With(run.ID)))
+	if err != nil || saved.Has(core.Submitted) {
+		return saved, err
+	}
+	return saved, s.Decide(ctx, saved.ID, saved.Digest, core.Submitted, "")
+}
+
+var msgPlanOfRun = core.DefineMessage("app.plan-of-run", "The plan of run %s")

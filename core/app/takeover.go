@@ -1,0 +1,78 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+)
+
+// takeOver reads a run that is to be undone or resumed, and what has happened since.
+// It refuses a run of another cloud, and one that is still going.
+func (s Session) takeOver(ctx context.Context, id core.RunID) (*core.Run, engine.Later, error) {
+	run, err := s.Run(ctx, id)
+	if err != nil {
+		return nil, engine.Later{}, err
+	}
+	if _, err := s.siteOf(ctx, run.Plan); err != nil {
+		return nil, engine.Later{}, fmt.Errorf("run %s: %w", run.ID, err)
+	}
+	if by := run.LastAttempt().By; run.Status == core.RunRunning {
+		return nil, engine.Later{}, fmt.Errorf("run %s is still going, for %s (%s)", run.ID, by.User, by.From)
+	}
+	others, err := s.runsAfter(ctx, run)
+	return run, laterOf(others), err
+}
+
+// runsAfter gives, newest first, the later runs that have an object in common with a run.
+func (a *App) runsAfter(ctx context.Context, run *core.Run) ([]*core.Run, error) {
+	return a.store.Runs(ctx, core.RunFilter{Cloud: run.Plan.Cloud, AfterOnSame: run.ID})
+}
+
+// laterOf takes the runs newest first.
+func laterOf(runs []*core.Run) engine.Later {
+	later := engine.Later{Writes: core.Writes{}, Deleted: map[core.Ref]core.RunID{}}
+	// A run and its undo cancel out. An undo is met before its run.
+	stands := map[core.RunID]bool{}
+	for _, run := range runs {
+		stands[run.ID] = true
+	}
+	for _, run := range runs {
+		for _, change := range run.Plan.Changes {
+			if change.Deletes() && slices.ContainsFunc(change.Steps, run.WasSent) {
+				later.Deleted[change.Object.ByName()] = run.ID
+			}
+		}
+		_, undoesLaterRun := stands[run.Plan.Undoes]
+		switch {
+		case !stands[run.ID]:
+		case undoesLaterRun && (run.Succeeded() || run.Status == core.RunPartial):
+			stands[run.Plan.Undoes] = false
+		default:
+			later.Writes.Add(run)
+		}
+	}
+	return later
+}
+
+// basis is how far a run had come when its undo or its resume was planned. The zero basis is that of any other plan.
+type basis struct {
+	run      core.RunID
+	attempts int
+}
+
+func basisOf(run *core.Run) basis { return basis{run.ID, run.AttemptCount()} }
+
+// checkBasis refuses an undo or a resume if another has gone ahead while this one was being confirmed.
+func (a *App) checkBasis(ctx context.Context, then basis) error {
+	if then.run == "" {
+		return nil
+	}
+	now, err := a.store.Runs(ctx, core.RunFilter{ID: then.run})
+	if err == nil && (len(now) != 1 || basisOf(now[0]) != then) {
+		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.run)
+	}
+	return err
+}

@@ -1,0 +1,95 @@
+package core
+
+import (
+	"slices"
+	"time"
+)
+
+// Actor is who did something to a run, from where and when.
+type Actor struct {
+	// User is the caller in the cloud; From is the front end's account and machine.
+	User   string    `json:"user"`
+	UserID ID        `json:"-"`
+	From   string    `json:"from"`
+	At     time.Time `json:"at"`
+}
+
+// ActingFrom gives the caller as one who acts now, from that account and machine.
+func (c Caller) ActingFrom(from string) Actor {
+	return Actor{User: c.Name, UserID: c.ID, From: from, At: time.Now().UTC()}
+}
+
+// Attempt is one go at a run: its beginning, or a resume. Nothing that comes later changes it.
+type Attempt struct {
+	By Actor
+	// Status is how the attempt ended. It is empty where release 0.1 kept only that of a later attempt.
+	Status   RunStatus
+	Finished time.Time
+	// CancelledBy is nil unless it was cancelled. Its User is empty if the program that ran it was stopped.
+	CancelledBy *Actor
+	// Results holds what became of the steps that this attempt reached.
+	Results map[StepID]StepResult
+}
+
+func (a *Attempt) record(result StepResult) {
+	if a.Results == nil {
+		a.Results = map[StepID]StepResult{}
+	}
+	a.Results[result.Step] = result
+}
+
+// BegunBy gives who began the run.
+func (r *Run) BegunBy() Actor { return r.Attempts[0].By }
+
+// LastAttempt gives the attempt that is going, or that ended last.
+func (r *Run) LastAttempt() *Attempt { return &r.Attempts[len(r.Attempts)-1] }
+
+// UndoRun is a run that was made to take another back.
+type UndoRun struct {
+	Run      RunID
+	By       Actor
+	Status   RunStatus
+	Attempts int
+	// TakenBack says that it has been undone itself.
+	TakenBack bool
+}
+
+// RunOutcome is how a run stands, and who has had a hand in that.
+type RunOutcome struct {
+	Status RunStatus
+	// By began the last attempt.
+	By          Actor
+	CancelledBy *Actor
+	// Undo is the latest undo that has not been taken back, or nil.
+	Undo *UndoRun
+}
+
+// Result gives how the run stands.
+func (r *Run) Result() RunOutcome {
+	last := r.LastAttempt()
+	return RunOutcome{Status: r.Status, By: last.By, CancelledBy: last.CancelledBy, Undo: r.Undo()}
+}
+
+// Undo gives the latest undo that has not been taken back, or nil.
+func (r *Run) Undo() *UndoRun {
+	for i, undo := range slices.Backward(r.Undos) {
+		if !undo.TakenBack {
+			return &r.Undos[i]
+		}
+	}
+	return nil
+}
+
+// AttemptCount counts how often the run and its undos have been set going.
+func (r *Run) AttemptCount() int {
+	count := len(r.Attempts)
+	for _, undo := range r.Undos {
+		count += undo.Attempts
+	}
+	return count
+}
+
+// IsOpen reports whether a later plan must know that the run has not finished with a change.
+func (r *Run) IsOpen(change Change) bool {
+	return r.Status == RunRunning || r.HasOpenCreation(change) || r.MayHaveStranded(change)
+}

@@ -1,0 +1,61 @@
+package browse
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/kind"
+)
+
+// Read hands over the rows, in as many pages as it likes and perhaps from several goroutines.
+func (v *View) Read(ctx context.Context, session app.Session, page func([]*Row)) error {
+	if v.Kinds == nil {
+		return readRuns(ctx, session, page)
+	}
+	return session.List(ctx, v.Kinds, func(objects []kind.Listed) { page(v.rowsOf(objects)) })
+}
+
+func (v *View) rowsOf(objects []kind.Listed) []*Row {
+	rows := make([]*Row, len(objects))
+	for i, object := range objects {
+		rows[i] = v.RowOf(object)
+	}
+	return rows
+}
+
+// Pick reads the rows that have those keys afresh, in the view's order. Those that are gone or forbidden are left out.
+func (v *View) Pick(ctx context.Context, session app.Session, keys []string) ([]*Row, error) {
+	const few = 50
+	wanted := map[string]bool{}
+	for _, key := range keys {
+		wanted[key] = true
+	}
+	var objects []kind.Listed
+	var err error
+	if v.Kinds[0].Numerous && len(wanted) <= few {
+		objects, err = session.Look(ctx, v.Kinds[0], idsAmong(wanted))
+	} else {
+		var mu sync.Mutex
+		err = session.List(ctx, v.Kinds, func(page []kind.Listed) {
+			mu.Lock()
+			defer mu.Unlock()
+			objects = append(objects, slices.DeleteFunc(page, func(l kind.Listed) bool { return !wanted[KeyOf(l.Ref)] })...)
+		})
+	}
+	rows := v.rowsOf(objects)
+	v.Order.Sort(rows)
+	return rows, err
+}
+
+func idsAmong(keys map[string]bool) (ids []core.ID) {
+	for key := range keys {
+		if id, err := strconv.ParseUint(key, 10, 31); err == nil && key == core.ID(id).String() {
+			ids = append(ids, core.ID(id))
+		}
+	}
+	return ids
+}

@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"oneplan/core"
+)
+
+// Job is the steps that would run now: a plan, or the part of one that is left.
+type Job struct {
+	// Plan holds those steps, and is what a user confirms.
+	Plan    *core.Plan
+	whole   *core.Plan
+	resumed *core.Run
+	// settled are the results of the steps that will not run: they are done, or left out.
+	settled []core.Event
+	// midway holds, by Ref.Key, the VMs that an earlier part of the run has disrupted.
+	midway map[string]bool
+}
+
+// NewJob gives the job of a whole plan.
+func NewJob(plan *core.Plan) *Job { return &Job{Plan: plan, whole: plan} }
+
+// Whole gives the plan that the job is all or a part of, as the history keeps it.
+func (j *Job) Whole() *core.Plan { return j.whole }
+
+// Recording gives the job with the same whole plan in a fuller form, for the history.
+func (j *Job) Recording(whole *core.Plan) *Job {
+	recording := *j
+	recording.whole = whole
+	return &recording
+}
+
+// NeedsRun reports whether there is anything to send or to record. An undo is recorded even if it
+// sends nothing, so that it is not done again later.
+func (j *Job) NeedsRun() bool { return len(j.whole.Changes) > 0 || j.whole.Undoes != "" }
+
+// IsPart reports whether the job is only the rest of a plan, and so cannot be stored as one.
+func (j *Job) IsPart() bool { return j.resumed != nil || len(j.settled) > 0 }
+
+// Resumes gives the run that the job continues, or nil.
+func (j *Job) Resumes() *core.Run { return j.resumed }
+
+// BringsBack reports whether a VM is waiting for this job to start it again.
+func (j *Job) BringsBack() bool {
+	return j.resumed != nil && slices.ContainsFunc(j.whole.Changes, j.resumed.MayHaveStranded)
+}
+
+// Narrow refuses a job with a StaleError if the cloud has changed under it. With skipStale it gives what is left.
+func (e *Engine) Narrow(ctx context.Context, cloud Cloud, job *Job, skipStale bool) (*Job, error) {
+	found, err := e.drifts(ctx, cloud, job.Plan)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(found) > 0 && !skipStale:
+		return nil, &StaleError{found}
+	}
+	return job.without(found, core.StepLeftOut), nil
+}
+
+// without leaves objects out, but for the steps that bring back a VM which the run has disrupted.
+func (j *Job) without(drifts []Drift, status core.StepStatus) *Job {
+	if len(drifts) == 0 {
+		return j
+	}
+	narrowed := *j
+	narrowed.settled = slices.Clip(j.settled)
+	plan := j.Plan.Copy()
+	plan.Changes = []core.Change{}
+	narrowed.Plan = plan
+	reasons := map[core.Ref]core.Message{}
+	for _, drift := range drifts {
+		reasons[drift.Object] = drift.Detail
+	}
+	for _, change := range j.Plan.Changes {
+		if reason, hasDrifted := reasons[change.Object]; hasDrifted {
+			kept := narrowed.leaveOut(change, core.StepResult{Status: status, Message: reason})
+			if len(kept) < len(change.Steps) {
+				problem := msgLeftOut.With(reason)
+				plan.Findings = append(plan.Findings, problem.About(change.Object, core.Warning))
+			}
+			change.Steps = kept
+		}
+		if len(change.Steps) > 0 {
+			plan.Changes = append(plan.Changes, change)
+		}
+	}
+	return &narrowed
+}
+
+func (j *Job) leaveOut(change core.Change, result core.StepResult) (kept []core.Step) {
+	shutdownLeftOut := false
+	for _, step := range change.Steps {
+		from, to, _ := step.Transition()
+		// Without the shutdown, the start after it has nothing to take back.
+		needed := j.midway[change.Object.Key()] && step.When == core.Always && (!shutdownLeftOut || to != core.Running)
+		followsKept := len(kept) > 0 && (step.When == core.OnTimeout || step.When == core.AfterStep && kept[len(kept)-1].ID == step.ID-1)
+		step.After = nil
+		if needed || followsKept {
+			kept = append(kept, step)
+			continue
+		}
+		shutdownLeftOut = shutdownLeftOut || from == core.Running
+		if j.hasOutcome(step) {
+			continue
+		}
+		j.settle(change.Object, step, result)
+		result = core.StepResult{Status: core.StepLeftOut}
+	}
+	return kept
+}
+
+// hasOutcome reports whether the resumed run has seen a step succeed or fail. Leaving it out now does not change that.
+func (j *Job) hasOutcome(step core.Step) bool {
+	if j.resumed == nil {
+		return false
+	}
+	status := j.resumed.Results[step.ID].Status
+	return status == core.StepSucceeded || status == core.StepSuperseded || status == core.StepFailed
+}
+
+func (j *Job) settle(object core.Ref, step core.Step, result core.StepResult) {
+	result.Step = step.ID
+	if step.Op == core.OpCreate && result.Status == core.StepSucceeded {
+		result.Made = &object.ID
+	}
+	j.settled = append(j.settled, core.Event{Object: object, Step: step, Result: &result})
+}
+
+var msgLeftOut = core.DefineProblem(core.CodeLeftOut, "engine.left-out",
+	"%s.",
+	"")

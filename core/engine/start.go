@@ -1,0 +1,215 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"oneplan/core"
+	"oneplan/core/planfile"
+)
+
+// DefaultParallelism is how many objects are changed side by side. Most of that time is waiting;
+// the client limits the calls.
+const DefaultParallelism = 50
+
+// Options say how a job is run, and what the history is to say of it.
+type Options struct {
+	Parallelism int
+	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
+	SkipStale bool
+	// From is the front end's account and machine. A resumed run keeps its name and message.
+	From, Name, Message string
+	// Check, if set, can refuse the run once no other can have its objects. It is asked before the cloud is
+	// compared with the plan and again afterwards, because that takes a while.
+	Check func() error
+	// Begun, if set, is told once the run is in the history, before its first write.
+	Begun  func(core.RunID)
+	Listen Listener
+}
+
+var runsUnderWay atomic.Int64
+
+// RunsUnderWay counts the runs of this process that have begun and not ended.
+func RunsUnderWay() int { return int(runsUnderWay.Load()) }
+
+// Run carries out a job and gives the finished run. When ctx ends it starts nothing new, but still brings back
+// what it has stopped; see core.Cancellation. If the run is nil, nothing was written.
+func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options) (_ *core.Run, err error) {
+	site, err := cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(CheckSite(job.whole, site), job.checkRunnable()); err != nil {
+		return nil, err
+	}
+	record, err := job.nextAttempt(site, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.journal.Claim(ctx, record); err != nil {
+		return nil, err
+	}
+	lasting := context.WithoutCancel(ctx)
+	defer func() { err = cmp.Or(err, e.journal.Release(lasting, record.ID)) }()
+
+	options.SkipStale = options.SkipStale || job.resumed != nil
+	r := &run{
+		Engine:  e,
+		cloud:   cloud,
+		reader:  newReader(cloud, record.Plan.ID),
+		options: options,
+		site:    site,
+		ctx:     lasting,
+		wanted:  ctx,
+		record:  record,
+		secrets: job.Plan.Secrets(),
+		slots:   semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
+	}
+	job, err = r.begin(job)
+	if err != nil {
+		return nil, err
+	}
+	runsUnderWay.Add(1)
+	defer runsUnderWay.Add(-1)
+	if options.Begun != nil {
+		options.Begun(record.ID)
+	}
+	stopWatching := r.watchForCancel()
+	r.carryOut(job)
+	stopWatching()
+	return record, r.finish()
+}
+
+// CheckSite refuses a plan that is for another cloud or zone.
+func CheckSite(plan *core.Plan, site core.Site) error {
+	if plan.Cloud != site.Cloud || plan.Zone != site.Zone {
+		return fmt.Errorf("it was made for another cloud or zone: zone %d of %s, and this is zone %d of %s", plan.Zone, plan.Cloud, site.Zone, site.Cloud)
+	}
+	return nil
+}
+
+func (j *Job) checkRunnable() error {
+	switch {
+	case j.Plan.Blocked():
+		return errors.New("the plan is blocked")
+	case !j.NeedsRun():
+		return errors.New("the plan has no changes")
+	case len(j.MissingSecrets()) > 0:
+		return fmt.Errorf("the secret for %s is missing", j.MissingSecrets()[0])
+	}
+	return nil
+}
+
+// nextAttempt gives the run that the job begins or continues, with the attempt for that.
+func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err error) {
+	record := core.Run{
+		ID:      core.NewRunID(),
+		Plan:    j.whole,
+		Name:    options.Name,
+		Message: core.Scrubber(j.Plan.Secrets()).Replace(options.Message),
+		Results: map[core.StepID]core.StepResult{},
+	}
+	if j.resumed != nil {
+		record = *j.resumed
+		record.Results = maps.Clone(record.Results)
+	}
+	record.Status = core.RunRunning
+	record.Finished = time.Time{}
+	record.Federation = site.Federation
+	attempt := core.Attempt{By: site.Caller.ActingFrom(options.From), Status: core.RunRunning}
+	record.Attempts = append(slices.Clip(record.Attempts), attempt)
+	record.Digest, err = planfile.Digest(record.Plan)
+	return &record, err
+}
+
+// begin makes the last checks and puts the attempt into the history. It gives what is left of the job.
+func (r *run) begin(job *Job) (*Job, error) {
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	job, err := r.Narrow(r.wanted, r.cloud, job, r.options.SkipStale)
+	if err != nil {
+		return nil, err
+	}
+	r.secretFields, err = r.journal.SecretFields(r.wanted, r.site.Cloud, r.site.Zone)
+	if err := cmp.Or(err, r.check()); err != nil {
+		return nil, err
+	}
+	return job, r.journal.Begin(r.wanted, r.record)
+}
+
+func (r *run) check() error {
+	if r.options.Check == nil {
+		return nil
+	}
+	return r.options.Check()
+}
+
+// watchForCancel records a cancel when it comes, so that it is known even if the process dies before the run's end.
+func (r *run) watchForCancel() (stop func()) {
+	recorded := make(chan struct{})
+	keepFromStarting := context.AfterFunc(r.wanted, func() {
+		defer close(recorded)
+		r.recordCancel()
+	})
+	return func() {
+		if !keepFromStarting() {
+			<-recorded
+		} else if r.wanted.Err() != nil {
+			r.recordCancel()
+		}
+	}
+}
+
+func (r *run) recordCancel() {
+	by := r.site.Caller.ActingFrom(r.options.From)
+	if cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted)); isKnown {
+		by.User = cause.By.User
+		by.UserID = cause.By.UserID
+	}
+	err := r.journal.RecordCancel(r.ctx, r.record.ID, by)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.record.LastAttempt().CancelledBy = &by
+	r.journalErr = cmp.Or(r.journalErr, err)
+}
+
+func (r *run) finish() error {
+	attempt := r.record.LastAttempt()
+	attempt.Status = statusOf(r.record)
+	attempt.Finished = time.Now().UTC()
+	r.record.Status = attempt.Status
+	r.record.Finished = attempt.Finished
+	if r.journalErr != nil {
+		// The run stays unfinished in a history that lacks some of its steps, so that it is resumed.
+		return r.journalErr
+	}
+	return r.journal.Finish(r.ctx, r.record)
+}
+
+func statusOf(run *core.Run) core.RunStatus {
+	status := core.RunSucceeded
+	if run.Plan.LeavesOut() {
+		status = core.RunPartial
+	}
+	for _, change := range run.Plan.Changes {
+		switch outcome := run.Outcome(change).Status; {
+		case outcome == core.StepSucceeded:
+		case outcome == core.StepLeftOut:
+			status = core.RunPartial
+		case run.LastAttempt().CancelledBy != nil:
+			return core.RunCancelled
+		default:
+			return core.RunFailed
+		}
+	}
+	return status
+}

@@ -1,0 +1,92 @@
+package host
+
+import (
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// firstFreeID is where the ids of clusters start; lower ones are the server's own.
+const firstFreeID = 100
+
+var memberSteps = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+
+// Cluster is the table of clusters.
+var Cluster = &kind.Def{
+	Kind: model.KindCluster,
+	Doc:  "A group of hosts, with the datastores and networks that they reach. It is created if it is missing.",
+	Fields: []kind.Field{
+		kind.Name, kind.Delete, kind.Contents,
+		reservedCPU, reservedMemory, kind.Tags(reservationTags),
+		{Name: string(model.SectionDatastores), Type: kind.Members{Kind: model.KindDatastore}, Write: memberSteps, Doc: "Its datastores."},
+		{Name: string(model.SectionNetworks), Type: kind.Members{Kind: model.KindNetwork}, Write: memberSteps, Doc: "Its networks."},
+	},
+	CreatedByName: true,
+	Hints:         map[string]string{"hosts": `Hosts name their cluster: write cluster = "..." in a host block.`},
+	Deletion: &kind.Deletion{
+		Loses:       kind.Always("tags, reservations, access rules and its place in VDCs"),
+		Holds:       core.DefineText("host.empty-the-cluster", "Give its hosts another cluster, and remove its datastores and networks in this block."),
+		FirstFreeID: firstFreeID,
+		Before:      removeMembers,
+		Check:       kind.OnlyAdmins,
+	},
+	List:  clusterList,
+	Rules: kind.Rules{Create: createCluster, Check: checkCluster},
+}
+
+func createCluster(s *kind.Subject) core.Object {
+	s.Create()
+	s.CheckName(s.Ref.Name, true)
+	return &model.Cluster{}
+}
+
+func checkCluster(s *kind.Subject) {
+	warnOfRemovals(s)
+	s.WarnUnlessAdmin()
+}
+
+// removeMembers takes out what the block of a cluster that is deleted removes.
+func removeMembers(s *kind.Subject) {
+	for _, section := range []core.Section{model.SectionDatastores, model.SectionNetworks} {
+		for _, wish := range s.MemberWishes(section) {
+			if !wish.Adds() {
+				s.ChangeMember(wish, !s.Object.Value(wish.Field).IsAbsent())
+			}
+		}
+	}
+	warnOfRemovals(s)
+}
+
+func warnOfRemovals(s *kind.Subject) {
+	for _, step := range s.Steps {
+		if step.Op != core.OpRemoveMember || !s.HasAll(model.KindHost) {
+			continue
+		}
+		if vms := loadOf(s.Cloud, s.Ref.ID).vms; vms > 0 {
+			s.Warn(s.Origin, msgRemovalInUse.With(core.Count(vms, "VM"), step.Sets[0].Field.Of[0]))
+		}
+	}
+}
+
+// load is the sum of a cluster's hosts.
+type load struct {
+	hosts       []string
+	vms         int
+	cpu, memory model.Capacity
+}
+
+func loadOf(cloud *core.Snapshot, cluster core.ID) (sum load) {
+	for _, host := range model.Hosts.All(cloud) {
+		if host.Cluster.ID == cluster {
+			sum.hosts = append(sum.hosts, host.Name)
+			sum.vms += len(host.VMs)
+			sum.cpu = sum.cpu.Plus(host.CPU)
+			sum.memory = sum.memory.Plus(host.Memory)
+		}
+	}
+	return sum
+}
+
+var msgRemovalInUse = core.DefineProblem(core.CodeHostInUse, "host.removal-in-use",
+	"its hosts hold %s; any that use %s keep running, but cannot be placed or migrated here again.",
+	"")

@@ -1,0 +1,104 @@
+package host
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+const reservationAdvice = "A reservation is a number of CPUs, a size, a percentage, or null for none."
+
+var hostList = &kind.List{
+	Name: "Hosts", Place: 3, Example: "cluster:default status:error",
+	Reads:  []core.Kind{model.KindCluster},
+	Facets: []string{"cluster", "status"},
+	Columns: []kind.Column{
+		kind.IDColumn(3), kind.NameColumn, kind.FieldColumn("CLUSTER", model.KeyCluster, 0),
+		{Heading: "STATUS", Field: status.Address(), Cell: ofHost(statusCell)},
+		{Heading: "VMS", Expendable: 2, Cell: ofHost(func(h *model.Host) kind.Cell { return kind.CountCell(len(h.VMs)) })},
+		{Heading: "CPU", Expendable: 1, Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitHundredths, h.CPU) })},
+		{Heading: "MEMORY", Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitKB, h.Memory) })},
+		kind.FieldColumn("DRIVER", model.KeyVMDriver, 4),
+	},
+	Forms: []kind.EditForm{{
+		Name: "settings", Key: "e", Heading: "Settings", Stages: "status, cluster, a drain and reservations", Advice: reservationAdvice,
+		Fields: []string{status.Name, string(model.KeyCluster), string(keyDrain), reservedCPU.Name, reservedMemory.Name},
+	}},
+	Details:       hostDetails,
+	TagsInDetails: []core.Key{"ERROR", "IM_MAD", "VM_MAD", "RESERVED_CPU", "RESERVED_MEM"},
+}
+
+var clusterList = &kind.List{
+	Name: "Clusters", Place: 4, Example: "name:default",
+	Reads: []core.Kind{model.KindHost, model.KindDatastore, model.KindNetwork},
+	Columns: []kind.Column{
+		kind.IDColumn(1), kind.NameColumn,
+		{Heading: "HOSTS", Cell: ofLoad(func(l load) kind.Cell { return kind.CountCell(len(l.hosts)) })},
+		{Heading: "VMS", Cell: ofLoad(func(l load) kind.Cell { return kind.CountCell(l.vms) })},
+		{Heading: "CPU", Cell: ofLoad(func(l load) kind.Cell { return loadCell(core.UnitHundredths, l.cpu) })},
+		{Heading: "MEMORY", Cell: ofLoad(func(l load) kind.Cell { return loadCell(core.UnitKB, l.memory) })},
+		kind.CountColumn("DATASTORES", model.SectionDatastores, 2),
+		kind.CountColumn("NETWORKS", model.SectionNetworks, 3),
+	},
+	Forms: []kind.EditForm{{
+		Name: "settings", Key: "e", Heading: "Settings", Stages: "reservations", Advice: reservationAdvice,
+		Fields: []string{reservedCPU.Name, reservedMemory.Name},
+	}},
+	Details:       clusterDetails,
+	TagsInDetails: []core.Key{"RESERVED_CPU", "RESERVED_MEM"},
+}
+
+func ofHost(cell func(*model.Host) kind.Cell) func(kind.Listed) kind.Cell {
+	return func(l kind.Listed) kind.Cell { return cell(l.Object.(*model.Host)) }
+}
+
+func ofLoad(cell func(load) kind.Cell) func(kind.Listed) kind.Cell {
+	return func(l kind.Listed) kind.Cell { return cell(loadOf(l.Cloud, l.Ref.ID)) }
+}
+
+func statusCell(host *model.Host) kind.Cell {
+	switch {
+	case host.Monitor.Phase == core.Broken:
+		return kind.Cell{Text: strings.ToLower(host.Monitor.State), Tone: core.Bad}
+	case host.Monitor.Phase != core.Settled:
+		return kind.Cell{Text: strings.ToLower(host.Monitor.State)}
+	case host.Setting == model.Enabled:
+		return kind.Cell{Text: string(host.Setting), Tone: core.Good}
+	}
+	return kind.Cell{Text: string(host.Setting)}
+}
+
+func loadCell(unit core.Unit, c model.Capacity) kind.Cell {
+	if c.Max <= 0 {
+		return kind.Cell{Text: "-", Tone: core.Faint}
+	}
+	return kind.BarCell(kind.Brief(unit, c.Used)+"/"+kind.Brief(unit, c.Max), c.Used/c.Max)
+}
+
+func hostDetails(l kind.Listed) []kind.FactGroup {
+	host := l.Object.(*model.Host)
+	allotted := func(unit core.Unit, c model.Capacity) string {
+		return unit.ShowNumber(c.Used) + " of " + unit.ShowNumber(c.Max) + " allotted"
+	}
+	facts := []kind.Fact{
+		{Label: "status", Text: strings.TrimSuffix(string(host.Setting)+", "+host.Monitor.State, ", ")},
+		{Label: "last error", Text: host.Monitor.Error},
+		{Label: "cluster", Text: host.Cluster.Name},
+		{Label: "drivers", Text: host.IMDriver + " (monitor), " + host.VMDriver + " (VMs)"},
+		{Label: "VMs", Text: strconv.Itoa(len(host.VMs))},
+		{Label: "cpu", Text: allotted(core.UnitHundredths, host.CPU)},
+		{Label: "memory", Text: allotted(core.UnitKB, host.Memory)},
+		l.Fact(&reservedCPU),
+		l.Fact(&reservedMemory),
+	}
+	return []kind.FactGroup{{Heading: "Host", Facts: facts}}
+}
+
+func clusterDetails(l kind.Listed) []kind.FactGroup {
+	hosts := kind.Fact{Label: "hosts", Text: cmp.Or(strings.Join(loadOf(l.Cloud, l.Ref.ID).hosts, ", "), "none")}
+	return []kind.FactGroup{{Heading: "Cluster", Facts: append([]kind.Fact{hosts}, l.Facts()...)}}
+}

@@ -1,0 +1,120 @@
+// Package kind says what a kind of object is: a table of its fields, with the few rules that are its own.
+// Merging, comparing, undoing, exporting and checking a plan from outside are derived from that table here.
+// Package kinds lists the tables.
+package kind
+
+import "oneplan/core"
+
+// Def is the table of one kind.
+type Def struct {
+	Kind core.Kind
+	// Doc says in a sentence what an object is, and what a block needs to create one.
+	Doc string
+	// Fields are in the order in which they are written to the server.
+	Fields []Field
+	// Actions are the steps that change no value.
+	Actions []core.Op
+	// Deletion is nil if a plan cannot delete such an object.
+	Deletion *Deletion
+
+	// Fleet is the type of the block that selects many objects, and Selects what it can select them by.
+	Fleet   string
+	Selects []Selectable
+	// Numerous says that there are too many to keep all: they are searched for, and read many at a time.
+	Numerous bool
+	// CreatedByName says that a block needs no more than its name to create an object.
+	CreatedByName bool
+	// BelongsTo is set for what comes with each object of another kind, and has its name and id.
+	BelongsTo core.Kind
+	// Zoned says that a plan can change its objects in other zones too.
+	Zoned bool
+	// Done is the word for a change that has succeeded, where "changed" would not do.
+	Done string
+	// Hints give the remedy for an attribute that people expect here, and that is elsewhere.
+	Hints map[string]string
+
+	// List is how the UIs show the objects. Several kinds may share one.
+	List *List
+	Rules
+}
+
+// Rules are the parts of a kind that are code. Each may be nil.
+type Rules struct {
+	// Read completes a block that has just been read, or says what is wrong with it as a whole.
+	Read func(*core.Block) *Fault
+	// Prepare rewrites the request before any kind is planned. It must not change the one that it is given.
+	Prepare func(*Planning, core.Request) core.Request
+
+	// Plan takes the place of Planning.PlanEach, and so of Create, Update and Check.
+	Plan func(*Planning, []core.Block)
+	// Create adds the step that creates the subject, and gives the object as that leaves it.
+	// It gives nil once it has reported why it cannot.
+	Create func(*Subject) core.Object
+	// Update adds the steps that make the subject's object as it is wanted. The default is Subject.WriteAll.
+	Update func(*Subject)
+	// Check reports on the steps that have been planned.
+	Check func(*Subject)
+	// Finish runs once all kinds are planned, and before the deletions.
+	Finish func(*Planning)
+
+	// Validate holds a change from a file to the rules that the fields cannot state. Without it, a step may only
+	// store values, on the success of those before it.
+	Validate func(core.Change) error
+	// Recheck blocks a change of an older plan that can no longer be made. The subject has its steps.
+	Recheck func(*Subject)
+	// Undo gives the blocks that take a change back. The default asks for all of Undo.Revertible.
+	Undo func(*Undo) []core.Block
+	// FindCreated is for a kind whose new objects carry core.MarkField. It gives, for each that a plan creates, the one
+	// with its mark or else one that stands in its way.
+	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref) map[core.Ref]core.Object
+	// Exports takes the place of the fields that an export would have of an object.
+	Exports func(Listed) []core.Field
+}
+
+// Deletion says how the objects of a kind are deleted.
+type Deletion struct {
+	// Loses tells what goes with the object, one thing a line.
+	Loses func(core.Change) []string
+	// Holds is the remedy for an object that still has something. The deletion is blocked unless the plan empties it.
+	Holds core.Message
+	// FirstFreeID is where the ids start that are not the server's own.
+	FirstFreeID core.ID
+	// Before adds the steps that come ahead of the deletion. Check blocks one that must not be made.
+	Before, Check func(*Subject)
+}
+
+// Always gives a Deletion.Loses that is the same for every object.
+func Always(loses string) func(core.Change) []string {
+	return func(core.Change) []string { return []string{loses} }
+}
+
+// Selectable is one key of a fleet's match.
+type Selectable struct {
+	Name string
+	Type Scalar
+	// Patterns says that its values may have * and ? in them.
+	Patterns bool
+}
+
+// Catalog is all the tables, in the order in which they are planned. Deletions go in the reverse order.
+type Catalog []*Def
+
+// Of gives the table of a kind, or nil.
+func (c Catalog) Of(kind core.Kind) *Def {
+	for _, def := range c {
+		if def.Kind == kind {
+			return def
+		}
+	}
+	return nil
+}
+
+// Names gives the kinds that a spec can have a block for.
+func (c Catalog) Names() (kinds []core.Kind) {
+	for _, def := range c {
+		if def.Kind == def.Kind.Main() {
+			kinds = append(kinds, def.Kind)
+		}
+	}
+	return kinds
+}

@@ -1,0 +1,91 @@
+package kind
+
+import (
+	"slices"
+	"strconv"
+
+	"oneplan/core"
+)
+
+// Deletes reports whether the blocks delete their object. All else that such a block says is moot,
+// but no other block may speak of it: that one would bring it back with the next plan.
+func (s *Subject) Deletes(blocks []core.Block) bool {
+	at := slices.IndexFunc(blocks, func(block core.Block) bool { return block.Deletes() })
+	other := slices.IndexFunc(blocks, func(block core.Block) bool { return !block.Deletes() })
+	if at >= 0 && other >= 0 {
+		s.Block(blocks[other].Origin, DeletedAndWanted(blocks[at].Origin, blocks[other].Origin))
+	}
+	return at >= 0
+}
+
+// DeletedAndWanted gives the problem of an object that one block deletes and another speaks of.
+func DeletedAndWanted(deleted, wanted core.Origin) *core.Problem {
+	return msgDeletedAndWanted.With(deleted, wanted)
+}
+
+// ConflictWithDeletion blocks the deletion, not the use: a plan without what is blocked must not settle this by deleting.
+func (s *Subject) ConflictWithDeletion(origin core.Origin) {
+	s.Block(origin, msgDeletedAndUsed.With())
+}
+
+// markForDeletion puts off the subject's change, and ends it with its deletion once all else is planned.
+func (s *Subject) markForDeletion() {
+	if s.Def.Deletion.Before != nil {
+		s.Def.Deletion.Before(s)
+	}
+	s.toDelete[s.Ref.Key()] = s
+}
+
+// PlanDeletions goes from what is held to what holds it.
+func (p *Planning) PlanDeletions() {
+	if len(p.toDelete) == 0 {
+		return
+	}
+	others := newSurroundings(p.Plan.Changes)
+	for _, def := range slices.Backward(p.Kinds) {
+		for _, s := range core.Sorted(p.toDelete) {
+			if s.Def != def {
+				continue
+			}
+			s.checkDeletable()
+			if s.IsBlocked() {
+				continue
+			}
+			items := s.checkEmptied(others)
+			s.Store(core.OpCheckEmpty, core.Edit{Field: Contents.Address(), Before: core.Plain(strconv.Itoa(items))})
+			s.Store(core.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
+			others.add(*s.Commit())
+		}
+	}
+}
+
+func (s *Subject) checkDeletable() {
+	if s.Ref.ID < s.Def.Deletion.FirstFreeID {
+		s.Block(s.Origin, msgServersOwn.With(s.Ref))
+	}
+	if s.Def.Deletion.Check != nil {
+		s.Def.Deletion.Check(s)
+	}
+}
+
+// OnlyAdmins is a Deletion.Check for an object whose holdings only an admin can list.
+func OnlyAdmins(s *Subject) {
+	if !s.Site.Caller.IsAdmin() {
+		s.Block(s.Origin, msgCannotSeeHoldings.With(s.Site.Caller.Name, s.Ref))
+	}
+}
+
+var (
+	msgDeletedAndWanted = core.DefineProblem(core.CodeConflict, "kind.deleted-and-wanted",
+		"it is deleted at %s, and wanted at %s.",
+		"Remove one of the two blocks.")
+	msgDeletedAndUsed = core.DefineProblem(core.CodeConflict, "kind.deleted-and-used",
+		"this plan deletes it, and also has a use for it.",
+		"Remove one of the two.")
+	msgServersOwn = core.DefineProblem(core.CodeServerOwned, "kind.servers-own",
+		"%s is the server's own, and cannot be deleted.",
+		"Remove delete.")
+	msgCannotSeeHoldings = core.DefineProblem(core.CodeNotPermitted, "kind.cannot-see-holdings",
+		"%s cannot see all that %s holds.",
+		"Run this as a member of the oneadmin group.")
+)

@@ -1,0 +1,148 @@
+package kind
+
+import (
+	"cmp"
+	"slices"
+
+	"oneplan/core"
+)
+
+// label names an object that may not exist yet.
+type label struct {
+	kind core.Kind
+	name string
+}
+
+// Draft is the plan so far. The plannings of all zones add to one.
+type Draft struct {
+	Plan *core.Plan
+
+	// made holds the objects that it creates, and toDelete those that it is to delete, by Ref.Key.
+	made     map[label]core.Ref
+	toDelete map[string]*Subject
+	// changes and blocked go by Ref.Key.
+	changes  map[string]*Planned
+	blocked  map[string]bool
+	lastStep core.StepID
+	// textBytes is the size of the texts in its edits.
+	textBytes int
+	// subjects are those whose texts have been read, and so can tell which of their wishes are secrets.
+	subjects []*Subject
+}
+
+// Planned is what the plan so far does to one object.
+type Planned struct {
+	// Edits are in the order in which they are made.
+	Edits  []core.Edit
+	values map[core.Address]core.Value
+	// Last is the step after which all that is so, or 0.
+	Last core.StepID
+}
+
+func newDraft(site *core.Site) *Draft {
+	return &Draft{
+		Plan:     &core.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
+		made:     map[label]core.Ref{},
+		toDelete: map[string]*Subject{},
+		changes:  map[string]*Planned{},
+		blocked:  map[string]bool{},
+	}
+}
+
+var nothingPlanned Planned
+
+// Planned gives what the plan so far does to an object. It must not be changed.
+func (d *Draft) Planned(object core.Ref) *Planned {
+	return cmp.Or(d.changes[object.Key()], &nothingPlanned)
+}
+
+// Value gives what the plan puts into a field. It is not Given if the plan leaves the field alone.
+func (p *Planned) Value(field core.Field) core.Wish[core.Value] {
+	value, isSet := p.values[field.Address()]
+	return core.Wish[core.Value]{Value: value, Given: isSet}
+}
+
+// Names gives the object that the plan makes a field name, or nil.
+func (p *Planned) Names(key core.Key) *core.Ref {
+	for _, edit := range slices.Backward(p.Edits) {
+		if edit.Field.Is(key) {
+			return edit.Names
+		}
+	}
+	return nil
+}
+
+// Assume has later changes count on a value, for which the object's own change may have no step.
+func (d *Draft) Assume(object core.Ref, field core.Field, value core.Value) {
+	d.planning(object).values[field.Address()] = value
+}
+
+func (d *Draft) planning(object core.Ref) *Planned {
+	key := object.Key()
+	if d.changes[key] == nil {
+		d.changes[key] = &Planned{values: map[core.Address]core.Value{}}
+	}
+	return d.changes[key]
+}
+
+// add takes in a change whose steps have their numbers.
+func (d *Draft) add(change core.Change) {
+	d.Plan.Changes = append(d.Plan.Changes, change)
+	if change.Creates() {
+		d.made[label{change.Object.Kind, change.Object.Name}] = change.Object
+	}
+	planned := d.planning(change.Object)
+	planned.Last = change.Last()
+	for _, step := range change.Steps {
+		planned.Edits = append(planned.Edits, step.Sets...)
+		for _, edit := range step.Sets {
+			planned.values[edit.Field.Address()] = edit.After
+		}
+	}
+}
+
+// Made gives the object of that name which the plan so far creates.
+func (d *Draft) Made(kind core.Kind, name string) (core.Ref, bool) {
+	made, isMade := d.made[label{kind, name}]
+	return made, isMade
+}
+
+// ChangesOf gives the changes so far to objects of the kinds.
+func (d *Draft) ChangesOf(kinds ...core.Kind) (changes []core.Change) {
+	for _, change := range d.Plan.Changes {
+		if slices.Contains(kinds, change.Object.Kind) {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// ToDelete gives the subject of an object that is to be deleted once all else is planned, or nil.
+func (d *Draft) ToDelete(object core.Ref) *Subject { return d.toDelete[object.Key()] }
+
+// attachFindings gives each finding its object as the change has it: the step that creates it may have come later.
+func (d *Draft) attachFindings() {
+	objects := map[string]core.Ref{}
+	for _, change := range d.Plan.Changes {
+		objects[change.Object.Key()] = change.Object
+	}
+	for i, finding := range d.Plan.Findings {
+		d.Plan.Findings[i].Object = cmp.Or(objects[finding.Object.Key()], finding.Object)
+	}
+}
+
+// tellOfLeftOut gives each object that the plan goes without one kind of finding: why.
+func (d *Draft) tellOfLeftOut(leftOut core.LeftOut) {
+	d.Plan.Findings = slices.DeleteFunc(d.Plan.Findings, func(f core.Finding) bool { return leftOut.Has(f.Object) })
+	for _, blockers := range core.Sorted(leftOut) {
+		for _, finding := range blockers {
+			finding.Message = msgLeftOutAsBlocked.With(finding.Code, finding.Message)
+			finding.Object.CreatedBy = 0
+			finding.Code = core.CodeLeftOut
+			finding.Severity = core.Warning
+			d.Plan.Findings = append(d.Plan.Findings, finding)
+		}
+	}
+}
+
+var msgLeftOutAsBlocked = core.DefineMessage("kind.left-out-as-blocked", "it is blocked (%s): %s")

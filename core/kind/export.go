@@ -1,0 +1,71 @@
+package kind
+
+import "oneplan/core"
+
+// Export gives the block that asks for an object as it is: no secret, and nothing that the server generates.
+// unwritable lists the values that no spec can say.
+func (d *Def) Export(listed Listed) (block core.Block, unwritable []core.Setting) {
+	named := listed.Object.Identity()
+	block = core.Block{Kind: d.Kind, Name: named.Name}
+	if d.Kind.NamesRepeat() {
+		block.Set(ID.Address(), core.Plain(named.ID.String()))
+	}
+	masker := listed.Masker()
+	for _, field := range d.exportedFields(listed) {
+		setting := core.Setting{Field: field, Value: masker.Stored(field)}
+		switch {
+		case setting.Value.IsAbsent(), setting.Value.IsSecret(), setting.Value.IsOpaque():
+		case d.isWritable(setting):
+			block.Settings = append(block.Settings, setting)
+		default:
+			unwritable = append(unwritable, setting)
+		}
+	}
+	return block, unwritable
+}
+
+func (d *Def) exportedFields(listed Listed) (fields []core.Field) {
+	if d.Exports != nil {
+		return d.Exports(listed)
+	}
+	return d.StatedFields(listed)
+}
+
+// StatedFields lists the fields of an object that a spec can set, and that are not the server's to write.
+func (d *Def) StatedFields(listed Listed) (fields []core.Field) {
+	for i := range d.Fields {
+		line := &d.Fields[i]
+		if line.Internal || line.Unexported || len(line.Write) == 0 && !line.Exported {
+			continue
+		}
+		if !line.HasSection() {
+			fields = append(fields, line.Address())
+			continue
+		}
+		texts, isMap := line.Type.(Texts)
+		for _, field := range listed.FieldsIn(line) {
+			if !isMap || texts.isFree(field.Key) {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
+}
+
+func (t Texts) isFree(key core.Key) bool {
+	_, isReserved := t.Reserved[key]
+	return t.Accepts(key) && !isReserved && (t.Generated == nil || !t.Generated(key))
+}
+
+// isWritable reports whether a spec that has the value as people type it can be read.
+func (d *Def) isWritable(setting core.Setting) bool {
+	if list, isList := d.Field(setting.Field).Type.(Records); isList {
+		return list.Accepts(setting.Value)
+	}
+	scalar, isScalar := d.Scalar(setting.Field)
+	if !isScalar {
+		return true
+	}
+	_, fault := scalar.Parse(Typed(d.Typed(setting.Field, setting.Value)))
+	return fault == nil
+}

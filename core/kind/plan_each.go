@@ -1,0 +1,141 @@
+package kind
+
+import (
+	"iter"
+	"slices"
+
+	"oneplan/core"
+)
+
+// PlanEach plans the objects that the blocks name, one after the other. It is for a kind that can be listed.
+func (p *Planning) PlanEach(def *Def, blocks []core.Block) {
+	for s, own := range p.Subjects(def, blocks) {
+		s.PlanBlocks(own)
+	}
+}
+
+// Subjects gives each object that the blocks name and that is not left out, with its blocks.
+func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, []core.Block] {
+	identify := func(block core.Block) (core.Ref, bool) {
+		return p.Site.RefTo(def.Kind, core.Unresolved(block.Name)), true
+	}
+	if def.Kind.NamesRepeat() {
+		identify = p.identifyOwned
+	}
+	return func(yield func(*Subject, []core.Block) bool) {
+		for ref, own := range core.Grouped(blocks, identify) {
+			s := &Subject{Planning: p, Def: def, Ref: ref, Origin: own[0].Origin}
+			if !s.IsLeftOut() && !yield(s, own) {
+				return
+			}
+		}
+	}
+}
+
+// PlanBlocks finds the subject's object, and deletes, creates or changes it.
+func (s *Subject) PlanBlocks(blocks []core.Block) {
+	status := s.find()
+	s.Merge(blocks...)
+	if s.Deletes(blocks) {
+		if status == core.Seen {
+			s.markForDeletion()
+		}
+		return
+	}
+	if status == core.Absent {
+		if object := s.Def.Create(s); object != nil {
+			s.SetObject(object)
+		}
+	}
+	if s.Object == nil {
+		return
+	}
+	if s.Def.Update != nil {
+		s.Def.Update(s)
+	} else {
+		s.WriteAll()
+	}
+	s.rename(blocks[0].Name)
+	if s.Def.Check != nil {
+		s.Def.Check(s)
+	}
+	s.Commit()
+	s.Needs.Named[s.Ref] = ""
+}
+
+func (s *Subject) find() core.ReadStatus {
+	var found core.Identified
+	var status core.ReadStatus
+	switch {
+	case !s.Ref.Kind.NamesRepeat():
+		found, status = s.ByName(s.Ref.Kind, s.Ref.Name, s.Origin)
+	case s.Ref.ID == core.NoID:
+		status = core.Absent
+	default:
+		found, status = s.Cloud.Pool(s.Ref.Kind).Get(s.Ref.ID)
+	}
+	if status == core.Seen {
+		s.Ref.ID = found.Identity().ID
+		s.SetObject(found.(core.Object))
+	}
+	return status
+}
+
+// rename comes last, so that every step before it finds the object under the name that the plan shows.
+func (s *Subject) rename(name string) {
+	if core.Composed(s.Ref.Name) != core.Composed(name) {
+		s.CheckName(name, true)
+		s.checkNameIsFree(name)
+		s.Store(core.OpRename, WordEdit(core.KeyName, s.Ref.Name, name))
+	}
+}
+
+// WriteAll adds the steps for every field that differs from its wish, in the order of the table.
+// Fields that follow each other and have the same step share one.
+func (s *Subject) WriteAll(except ...string) {
+	var op core.Op
+	var edits []core.Edit
+	for i := range s.Def.Fields {
+		field := &s.Def.Fields[i]
+		if field.Internal || field.Usual() == "" || slices.Contains(except, field.Name) {
+			continue
+		}
+		if field.Usual() != op {
+			s.Store(op, edits...)
+			op = field.Usual()
+			edits = nil
+		}
+		if _, isSet := field.Type.(Members); isSet {
+			s.WriteMembers(core.Section(field.Name))
+		} else {
+			edits = append(edits, s.Diff(field.Name)...)
+		}
+	}
+	s.Store(op, edits...)
+}
+
+// Diff gives the edits that make the named fields as they are wanted. It is for the types Scalar, Records and Texts.
+func (s *Subject) Diff(names ...string) (edits []core.Edit) {
+	for _, name := range names {
+		field := s.Def.Line(name)
+		if _, isMap := field.Type.(Texts); isMap {
+			edits = append(edits, s.TextEdits(core.Section(name), s.Want.Texts(core.Section(name)))...)
+		} else if edit, differs := s.valueEdit(field); differs {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+func (s *Subject) valueEdit(field *Field) (core.Edit, bool) {
+	wish, isWished := s.Want.Find(field.Address())
+	stored := s.Object.Value(wish.Field)
+	if !isWished || stored.Equal(wish.Value) {
+		return core.Edit{}, false
+	}
+	if scalar, _ := field.Type.(Scalar); scalar.Refers != "" {
+		ref, ok := s.Resolve(scalar.Refers, wish.Names())
+		return RefEdit(wish.Field.Key, stored.Reveal(), ref), ok && ref.Name != stored.Reveal()
+	}
+	return core.Edit{Field: wish.Field, Before: stored, After: wish.Value}, true
+}

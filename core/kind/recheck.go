@@ -1,0 +1,76 @@
+package kind
+
+import (
+	"strings"
+
+	"oneplan/core"
+)
+
+// Recheck blocks each change of an older plan that can no longer be made: an object that it refers to is not
+// what it was, or a rule of its kind no longer holds.
+func (p *Planning) Recheck(changes []core.Change) {
+	p.Older = changes
+	others := newSurroundings(nil)
+	for _, change := range changes {
+		s := &Subject{Planning: p, Def: p.Kinds.Of(change.Object.Kind), Ref: change.Object, Steps: change.Steps}
+		if name := p.Site.ZoneName(s.Ref.Zone); s.Ref.ZoneName != "" && s.Ref.ZoneName != name {
+			s.Block(s.Origin, msgZoneRenamed.With(s.Ref.Zone, s.Ref.ZoneName, name))
+		}
+		s.Planning = s.InZone(s.Ref.Zone)
+		if s.Planning == nil {
+			continue
+		}
+		for _, step := range change.Steps {
+			s.checkReferences(step)
+		}
+		if s.Def.Recheck != nil {
+			s.Def.Recheck(s)
+		} else if change.Deletes() {
+			s.checkDeletable()
+			s.checkEmptied(others)
+		}
+		p.add(change)
+		others.add(change)
+	}
+}
+
+func (s *Subject) checkReferences(step core.Step) {
+	for _, edit := range step.Sets {
+		if edit.Names != nil {
+			s.checkReference(*edit.Names)
+		}
+		// A part with an id of its own is no object of the cloud.
+		if part, isPart := s.Def.Field(edit.Field).Type.(Part); isPart && part.By == ByID {
+			continue
+		}
+		for _, ref := range edit.Field.Of {
+			s.checkReference(ref)
+		}
+	}
+}
+
+func (s *Subject) checkReference(ref core.Ref) {
+	suffix := "#" + ref.ID.String()
+	if ref.CreatedBy != 0 || ref.Name == suffix || !s.HasAll(ref.Kind) {
+		return
+	}
+	expected := strings.TrimSuffix(ref.Name, suffix)
+	switch found, status := s.Cloud.Pool(ref.Kind).Get(ref.ID); {
+	case status != core.Seen:
+		s.Block(s.Origin, msgReferenceGone.With(ref.Kind, ref.ID, expected))
+	case found.Identity().Name != expected:
+		s.Block(s.Origin, msgReferenceRenamed.With(ref.Kind, ref.ID, expected, found.Identity().Name))
+	}
+}
+
+var (
+	msgZoneRenamed = core.DefineProblem(core.CodeNotFound, "kind.zone-renamed",
+		"zone %s: expected %q, found %q",
+		"")
+	msgReferenceGone = core.DefineProblem(core.CodeNotFound, "kind.reference-gone",
+		"%s %s: expected %q, found none",
+		"")
+	msgReferenceRenamed = core.DefineProblem(core.CodeNotFound, "kind.reference-renamed",
+		"%s %s: expected %q, found %q",
+		"")
+)

@@ -1,0 +1,98 @@
+package kind
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Scalar gives the type of one of a record's attributes.
+func (r Records) Scalar(key core.Key) (Scalar, bool) { return scalarAmong(r.Fields, key) }
+
+// Names lists a record's attributes.
+func (r Records) Names() (names []core.Key) {
+	for _, field := range r.Fields {
+		names = append(names, core.Key(field.Name))
+	}
+	return names
+}
+
+// Keys gives those of one record: the known ones in the order of the table, and then any others.
+func (r Records) Keys(record core.Record) (keys []core.Key) {
+	for _, key := range append(r.Names(), slices.Sorted(maps.Keys(record))...) {
+		if _, has := record[key]; has && !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// Line gives a record on one line, as in "protocol=tcp range=80".
+func (r Records) Line(record core.Record) string {
+	var pairs []string
+	for _, key := range r.Keys(record) {
+		pairs = append(pairs, string(key)+"="+record[key])
+	}
+	return strings.Join(pairs, " ")
+}
+
+// Lines gives the Line of each record of a value.
+func (r Records) Lines(value core.Value) (lines []string) {
+	for _, record := range value.Records() {
+		lines = append(lines, r.Line(record))
+	}
+	return lines
+}
+
+// ParseLine reads what a person has typed in the form of Line.
+func (r Records) ParseLine(line string) (core.Record, *Fault) {
+	typed := core.Record{}
+	for pair := range strings.FieldsSeq(line) {
+		name, text, _ := strings.Cut(pair, "=")
+		key := core.Key(strings.ToLower(name))
+		if _, isRepeated := typed[key]; isRepeated || text == "" {
+			return nil, Faultf("has %.60q, which is no NAME=VALUE or is there twice", pair).Fix("Put blanks only between the pairs.")
+		}
+		typed[key] = text
+	}
+	return r.Parse(typed)
+}
+
+// Parse gives a record of typed texts in the form that the server stores.
+func (r Records) Parse(typed core.Record) (core.Record, *Fault) {
+	record := core.Record{}
+	for key, text := range core.Sorted(typed) {
+		scalar, isKnown := r.Scalar(key)
+		if !isKnown {
+			return nil, Faultf("cannot have %.60q", key).Fix("It can have %s.", core.List(r.Names(), "and"))
+		}
+		value, fault := scalar.Parse(Literal{Text: text})
+		if fault != nil {
+			return nil, Faultf("has a %s that %s", key, fault.Cause).Fix("%s", fault.Remedy)
+		}
+		record[key] = value.Reveal()
+	}
+	return r.Complete(record)
+}
+
+// Value gives records as a field holds them: sorted, and each once.
+func (r Records) Value(records []core.Record) core.Value {
+	records = slices.SortedFunc(slices.Values(records), func(a, b core.Record) int { return cmp.Compare(r.Line(a), r.Line(b)) })
+	return core.Records(slices.CompactFunc(records, maps.Equal))
+}
+
+// Accepts reports whether a value is a list that a spec could have given.
+func (r Records) Accepts(value core.Value) bool {
+	var records []core.Record
+	for _, record := range value.Records() {
+		parsed, fault := r.Parse(record)
+		if fault != nil {
+			return false
+		}
+		records = append(records, parsed)
+	}
+	return r.Value(records) == value
+}

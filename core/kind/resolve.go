@@ -1,0 +1,160 @@
+package kind
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// ByName finds the one object of a name. It reports several, or one that may be hidden from the
+// caller, and then gives Forbidden; what is Absent is left for the caller to create or report.
+func (s *Subject) ByName(kind core.Kind, name string, origin core.Origin) (core.Identified, core.ReadStatus) {
+	if !s.HasAll(kind) {
+		return nil, core.Unread
+	}
+	pool := s.Cloud.Pool(kind)
+	switch all := pool.Called(name); {
+	case len(all) == 1:
+		return all[0], core.Seen
+	case len(all) > 1:
+		s.Block(origin, ambiguous(kind, all))
+	case pool.Unlisted == core.Absent:
+		return nil, core.Absent
+	default:
+		s.Block(origin, s.Hidden(kind, core.NameOrID{Name: name}))
+	}
+	return nil, core.Forbidden
+}
+
+func ambiguous(kind core.Kind, all []core.Identified) *core.Problem {
+	var ids []string
+	for _, item := range all {
+		ids = append(ids, item.Identity().ID.String())
+	}
+	problem := msgAmbiguous.With(core.Count(len(all), kind.Noun()), all[0].Identity().Name, core.List(ids, "and"))
+	if kind.NamesRepeat() {
+		return problem.Fix(msgGiveTheID.With())
+	}
+	return problem.Fix(msgKeepOneOfName.With())
+}
+
+// Existing is ByName for an object that must be there.
+func (s *Subject) Existing(kind core.Kind, name string, origin core.Origin) (core.Identified, bool) {
+	found, status := s.ByName(kind, name, origin)
+	if status == core.Absent {
+		remedy := msgCheckTheName.With()
+		if def := s.Kinds.Of(kind); def != nil && def.CreatedByName {
+			remedy = msgHowToCreate.With(kind, name)
+		}
+		s.Block(origin, s.Missing(kind, name, remedy))
+	}
+	return found, status == core.Seen
+}
+
+// Missing gives the problem of a name that no object has. Its remedy is a name that is close, or else otherwise.
+func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *core.Problem {
+	return msgNoSuchName.With(kind.Noun(), name).
+		Fix(core.DidYouMean(name, r.Cloud.Pool(kind).Names(), otherwise))
+}
+
+// Resolve looks up an object of a kind that can be listed, also one that the plan has created. The ids in leftover
+// need not exist: the object that mentions them still holds them.
+func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.ID) (core.Ref, bool) {
+	if ref, isNew := s.Made(kind, named.Name); isNew && ref.Zone == s.Site.Zone {
+		return ref, true
+	}
+	pool := s.Cloud.Pool(kind)
+	if named.AnyCase && len(pool.Called(named.Name)) == 0 {
+		alike := slices.DeleteFunc(pool.Names(), func(name string) bool { return !strings.EqualFold(name, named.Name) })
+		if len(alike) == 1 {
+			named.Name = alike[0]
+		}
+	}
+	if named.Name != "" {
+		found, ok := s.Existing(kind, named.Name, named.Origin)
+		if !ok {
+			return core.Ref{}, false
+		}
+		named.ID = found.Identity().ID
+	}
+	if !s.HasAll(kind) {
+		return core.Ref{}, false
+	}
+	_, status := pool.Get(named.ID)
+	if status == core.Seen || slices.Contains(leftover, named.ID) {
+		return s.Cloud.RefTo(kind, named.ID), true
+	}
+	s.Block(named.Origin, s.missingID(kind, named.ID, status))
+	return core.Ref{}, false
+}
+
+func (r *Reader) missingID(kind core.Kind, id core.ID, status core.ReadStatus) *core.Problem {
+	if status == core.Absent {
+		return msgNoSuchID.With(kind.Noun(), id)
+	}
+	return r.Hidden(kind, core.NameOrID{ID: id})
+}
+
+// ResolveName is Resolve for a wish whose value is a name.
+func (s *Subject) ResolveName(kind core.Kind, wish core.Wish[string]) (core.Ref, bool) {
+	return s.Resolve(kind, core.NameOrID{Name: wish.Value, Origin: wish.Origin})
+}
+
+// Current gives an object by its id, of whichever kind. One that has been terminated is Absent.
+func (p *Planning) Current(kind core.Kind, id core.ID) (core.Object, core.ReadStatus) {
+	if !p.Kinds.Of(kind).Numerous && !p.HasAll(kind) {
+		return nil, core.Unread
+	}
+	object, status := Get(p.Reader, core.Objects[core.Object]{Kind: kind}, id)
+	if status == core.Seen && !core.Exists(object) {
+		return nil, core.Absent
+	}
+	return object, status
+}
+
+// FollowChosen gives the blocks with each object that was picked from a list under the name that it has now.
+// One that is gone is reported, and its block dropped.
+func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
+	followed := make([]core.Block, 0, len(blocks))
+	for _, block := range blocks {
+		if block.Chosen == nil {
+			followed = append(followed, block)
+			continue
+		}
+		s := p.About(block.Kind, core.Named{ID: *block.Chosen, Name: block.Name}, block.Origin)
+		switch object, status := p.Current(block.Kind, s.Ref.ID); status {
+		case core.Seen:
+			block.Name = object.Identity().Name
+			if block.Kind.NamesRepeat() {
+				block.Set(ID.Address(), core.Plain(s.Ref.ID.String()))
+			}
+			followed = append(followed, block)
+		case core.Absent:
+			s.Block(s.Origin, msgDeletedSinceStaged.With())
+		case core.Forbidden:
+			s.Block(s.Origin, p.Hidden(block.Kind, core.NameOrID{ID: s.Ref.ID}))
+		case core.Unread:
+		}
+	}
+	return followed
+}
+
+var (
+	msgAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.ambiguous",
+		"%s are called %q: ids %s.",
+		"")
+	msgGiveTheID     = core.DefineMessage("kind.give-the-id", "Give the id in place of the name.")
+	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
+	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
+	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")
+	msgNoSuchName    = core.DefineProblem(core.CodeNotFound, "kind.no-such-name",
+		"there is no %s %q.",
+		"")
+	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "kind.no-such-id",
+		"there is no %s with id %s.",
+		"Check the id, or give the name.")
+	msgDeletedSinceStaged = core.DefineProblem(core.CodeNotFound, "kind.deleted-since-staged",
+		"it has been deleted since this change was staged.",
+		"Drop what is staged for it.")
+)

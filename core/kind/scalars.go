@@ -1,0 +1,166 @@
+package kind
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"oneplan/core"
+)
+
+// Largest is the most that the server's 32-bit integers hold.
+const Largest = math.MaxInt32
+
+var (
+	// AmountForm is how a number that is not negative is stored.
+	AmountForm = regexp.MustCompile(`^\d+(\.\d+)?$`)
+	wholeForm  = regexp.MustCompile(`^\d+$`)
+	driverForm = regexp.MustCompile(`^[\w.-]+$`)
+)
+
+// The types that several kinds use.
+var (
+	// Word is any name.
+	Word     = Scalar{Doc: "a name", Parse: parseName, Quoted: true}
+	Driver   = Scalar{Doc: "a driver's name", Parse: parseDriver, Stored: driverForm, Quoted: true}
+	Boolean  = Scalar{Doc: "`true` or `false`", Parse: parseBoolean, Stored: Exactly("true", "false"), Choices: []string{"true", "false"}}
+	ObjectID = Whole(0)
+	Password = Scalar{Doc: "a secret", Secret: true}
+	// Time is a length of time that is more than 0.
+	Time       = Scalar{Doc: "a time, such as `\"90s\"`", Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 1) }}
+	TimeOrZero = Scalar{Doc: "a time, or `\"0s\"`", Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 0) }}
+)
+
+// Exactly gives the form of a value that is one of the words.
+func Exactly[S ~string](words ...S) *regexp.Regexp {
+	return regexp.MustCompile("^(" + strings.Join(Strings(words), "|") + ")$")
+}
+
+// Strings gives words as plain strings.
+func Strings[S ~string](words []S) []string {
+	texts := make([]string, len(words))
+	for i, word := range words {
+		texts[i] = string(word)
+	}
+	return texts
+}
+
+func parseName(literal Literal) (core.Value, *Fault) {
+	if literal.Text == "" || literal.Form == FormBool {
+		return core.Value{}, CannotBe(literal).Fix("Give a name, in quotes.")
+	}
+	return core.Plain(literal.Text), nil
+}
+
+// NameOf is the name of another object.
+func NameOf(kind core.Kind) Scalar {
+	scalar := Word
+	scalar.Doc = "the name of a " + kind.Noun()
+	scalar.Refers = kind
+	return scalar
+}
+
+// NameOrIDOf is the name of another object or, as a number, its id.
+func NameOrIDOf(kind core.Kind) Scalar {
+	scalar := NameOf(kind)
+	scalar.Doc = "the name or id of a " + kind.Noun()
+	scalar.OrID = true
+	scalar.Parse = func(literal Literal) (core.Value, *Fault) {
+		if literal.Form == FormNumber {
+			return ObjectID.Parse(literal)
+		}
+		return parseName(literal)
+	}
+	return scalar
+}
+
+func parseDriver(literal Literal) (core.Value, *Fault) {
+	if literal.Form != FormText || !driverForm.MatchString(literal.Text) {
+		return core.Value{}, CannotBe(literal).Fix(`Give a driver's name, such as "kvm".`)
+	}
+	return core.Plain(literal.Text), nil
+}
+
+func parseBoolean(literal Literal) (core.Value, *Fault) {
+	if literal.Text != "true" && literal.Text != "false" {
+		return core.Value{}, CannotBe(literal).Fix("Give true or false.")
+	}
+	return core.Plain(literal.Text), nil
+}
+
+// OneOf takes the words, in any case.
+func OneOf[S ~string](words ...S) Scalar {
+	choices := Strings(words)
+	parse := func(literal Literal) (core.Value, *Fault) {
+		if word := strings.ToLower(literal.Text); slices.Contains(choices, word) {
+			return core.Plain(word), nil
+		}
+		remedy := Suggest(literal.Text, choices, "") + " It takes " + core.List(choices, "or") + "."
+		return core.Value{}, CannotBe(literal).Fix("%s", strings.TrimSpace(remedy))
+	}
+	return Scalar{Doc: core.List(choices, "or"), Parse: parse, Stored: Exactly(words...), Choices: choices}
+}
+
+var plainNumber = regexp.MustCompile(`^-?(\d+\.?\d*|\.\d+)$`)
+
+// NumberIn reads a number, quoted or not, that is at least lowest.
+func NumberIn(literal Literal, lowest float64) (float64, bool) {
+	n, err := strconv.ParseFloat(literal.Text, 64)
+	return n, err == nil && plainNumber.MatchString(literal.Text) && n >= lowest && n <= Largest
+}
+
+// Whole is a whole number of at least lowest.
+func Whole(lowest int) Scalar {
+	parse := func(literal Literal) (core.Value, *Fault) {
+		if n, ok := NumberIn(literal, float64(lowest)); ok && n == math.Trunc(n) {
+			return core.Plain(strconv.Itoa(int(n))), nil
+		}
+		return core.Value{}, CannotBe(literal).Fix("Give a whole number from %d to %d.", lowest, Largest)
+	}
+	return Scalar{Doc: "a whole number", Parse: parse, Stored: wholeForm}
+}
+
+var (
+	sizeForm  = regexp.MustCompile(`^(-?(?:\d+\.?\d*|\.\d+))\s*(?:([KMGT])(?:I|B|IB)?)?$`)
+	sizeUnits = map[string]float64{"K": 1.0 / 1024, "": 1, "M": 1, "G": 1 << 10, "T": 1 << 20}
+	// "2.048" is two thousand and forty-eight in much of the world.
+	groupedDigits = regexp.MustCompile(`^-?[1-9]\d{0,2}\.\d{3}\s*(M|$)`)
+)
+
+// Size is a size of at least 1 MB.
+var Size = Scalar{
+	Doc: "a number of MB, or a size such as `\"4GB\"`", Stored: AmountForm, Unit: core.UnitMB,
+	Parse: func(literal Literal) (core.Value, *Fault) {
+		size, fault := ParseSize(literal, 1)
+		return size.Value(), fault
+	},
+}
+
+// ParseSize reads a size of at least lowest.
+func ParseSize(literal Literal, lowest core.MB) (core.MB, *Fault) {
+	text := strings.ToUpper(literal.Text)
+	match := sizeForm.FindStringSubmatch(text)
+	if match == nil || groupedDigits.MatchString(text) {
+		return 0, CannotBe(literal).Fix(`Give a number of MB, or a size such as "512MB", "4GB" or "1.5TB", without separators.`)
+	}
+	n, _ := strconv.ParseFloat(match[1], 64) // too large a number gives infinity
+	n *= sizeUnits[match[2]]
+	switch {
+	case n < float64(lowest) && lowest >= 0, math.Abs(n) > Largest:
+		return 0, CannotBe(literal).Fix("Give a size from %s to 2047 TB; a plain number counts MB.", max(lowest, 0))
+	case n != math.Trunc(n):
+		return 0, Faultf("must be a whole number of MB, and this is %.6g", n).Fix(`Give "%.0fMB".`, math.Ceil(n))
+	}
+	return core.MB(n), nil
+}
+
+func parseTime(literal Literal, shortest time.Duration) (core.Value, *Fault) {
+	length, err := time.ParseDuration(strings.ReplaceAll(literal.Text, " ", ""))
+	if err != nil || length < shortest {
+		return core.Value{}, CannotBe(literal).Fix(`Give a time with its unit, such as "90s", "10m" or "1h".`)
+	}
+	return core.Plain(core.Duration(length).String()), nil
+}

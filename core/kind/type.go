@@ -1,0 +1,178 @@
+package kind
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Type says what a field holds, and so how it is written in a spec. It is one of the types of this file.
+type Type interface {
+	// Takes says what can be written, for the reference.
+	Takes() string
+}
+
+// Scalar is one value: memory = "4GB".
+type Scalar struct {
+	Doc string
+	// Parse gives the form that the server stores. Its fault's cause completes "NAME ...".
+	Parse func(Literal) (core.Value, *Fault)
+	// Stored is what a value of that form looks like, unless it can be any text.
+	Stored *regexp.Regexp
+	Unit   core.Unit
+	// Choices, if there are any, are all that it takes.
+	Choices []string
+	// Refers is the kind of object that the value names. With OrID, a number is that object's id.
+	Refers core.Kind
+	OrID   bool
+	// Quoted says that a value is a text even if it looks like a number.
+	Quoted bool
+	// Secret says that the value is always a secret. Parse is not used.
+	Secret bool
+}
+
+// Texts is a map of texts, which may be secrets: tags = { TEAM = "blue" }.
+type Texts struct {
+	// Keys, if there are any, are all that it can have. They are in lower case; free keys are in upper case.
+	Keys []core.Key
+	// Reserved gives the remedy for each key that is not a user's to set.
+	Reserved map[core.Key]core.Message
+	// Generated reports whether the server or the guest writes a key, so that an export leaves it out.
+	Generated func(core.Key) bool
+	// Allows, if set, blocks the edits that the kind's own rules refuse, and reports whether this one may be made.
+	Allows func(*Subject, core.Edit, core.Origin) bool
+}
+
+// Members is a set of other objects: groups = { add = ["physics"] }.
+type Members struct{ Kind core.Kind }
+
+// References is a list of other objects that says where a block holds: zones = ["south"].
+type References struct {
+	Kind core.Kind
+	// Without completes "leave it out to ...".
+	Without string
+}
+
+// Items is a set of texts that the server keeps in one field: labels = { add = ["gpu"] }.
+type Items struct {
+	// Whole is that field. Separator joins the items, and Split is its reverse.
+	Whole     core.Field
+	Separator string
+	Split     func(text string) []string
+	// Read gives the items that one text stands for, each under the key by which it is the same as another.
+	Read func(text string, adds bool) (map[core.Key]string, *Fault)
+	// Adds and Removes say what a form takes.
+	Adds, Removes string
+}
+
+// Part is a block within a block: disk { id = 0 ... }. It may have an identity of its own.
+type Part struct {
+	// Of is the kind of object that tells one part from the others, and By how a spec gives that.
+	Of core.Kind
+	By PartIdentity
+	// List names the attribute for ByList, and Without completes "leave it out to ...".
+	List, Without string
+	// Fields are all of the type Scalar.
+	Fields []Field
+	// Other, if set, gives the type of an attribute that is not listed.
+	Other func(core.Key) Scalar
+}
+
+// PartIdentity is how a spec says which part it means.
+type PartIdentity uint8
+
+// The ways.
+const (
+	// Once is for a part that an object has one of.
+	Once PartIdentity = iota
+	ByID
+	ByIDOrName
+	// ByList is for a part that is about several objects, or about none.
+	ByList
+)
+
+// Records is a list of blocks that is always given whole: rule { ... }. Its order means nothing.
+type Records struct {
+	// Fields are all of the type Scalar.
+	Fields []Field
+	// Complete gives a record in the form that the server stores, or says what is wrong with it as a whole.
+	Complete func(core.Record) (core.Record, *Fault)
+}
+
+// Takes implements Type.
+func (s Scalar) Takes() string { return s.Doc }
+
+// Takes implements Type.
+func (t Texts) Takes() string {
+	if t.Keys == nil {
+		return "a map of texts"
+	}
+	return "a map with any of " + core.List(t.Keys, "and")
+}
+
+// Takes implements Type.
+func (m Members) Takes() string { return "`add` and `remove`, each a list of names or ids" }
+
+// Takes implements Type.
+func (r References) Takes() string { return "a list of names or ids" }
+
+// Takes implements Type.
+func (i Items) Takes() string { return "`add` and `remove`, each a list of texts" }
+
+// Takes implements Type.
+func (p Part) Takes() string {
+	switch p.By {
+	case ByID:
+		return "blocks, each with its `id`"
+	case ByIDOrName:
+		return "blocks, each with the `id` or `name` of a " + p.Of.Noun()
+	case ByList:
+		return "blocks, each with or without `" + p.List + "`"
+	default:
+		return "a block"
+	}
+}
+
+// Takes implements Type.
+func (r Records) Takes() string { return "blocks, which together give the whole list" }
+
+// Scalar gives the type of one of the part's attributes.
+func (p Part) Scalar(key core.Key) (Scalar, bool) {
+	if scalar, isListed := scalarAmong(p.Fields, key); isListed || p.Other == nil {
+		return scalar, isListed
+	}
+	return p.Other(key), true
+}
+
+func scalarAmong(fields []Field, key core.Key) (Scalar, bool) {
+	for _, field := range fields {
+		if field.Name == string(key) {
+			return field.Type.(Scalar), true
+		}
+	}
+	return Scalar{}, false
+}
+
+// Accepts reports whether a value has the form that the server stores.
+func (s Scalar) Accepts(value core.Value) bool {
+	isWellFormed := s.Stored == nil || s.Stored.MatchString(value.Reveal())
+	return value.Shape() == core.ShapeText && value.IsSecret() == s.Secret && isWellFormed
+}
+
+// Accepts reports whether the map can have that key.
+func (t Texts) Accepts(key core.Key) bool {
+	if t.Keys == nil {
+		return key.IsStorable()
+	}
+	return slices.Contains(t.Keys, key)
+}
+
+// Fold gives a key's one spelling.
+func (t Texts) Fold(key string) core.Key {
+	if t.Keys == nil {
+		return core.Key(strings.ToUpper(key))
+	}
+	return core.Key(strings.ToLower(key))
+}

@@ -1,0 +1,200 @@
+package kind
+
+import "oneplan/core"
+
+// Consent is the disruption that an undo may cause beyond the kind that its run caused.
+type Consent struct{ Stopping, Starting bool }
+
+// Undo takes back one change of a run. Its subject has the object as it is now.
+type Undo struct {
+	*Subject
+	Run    *core.Run
+	Change core.Change
+	// Later holds the writes of later runs.
+	Later   core.Writes
+	Consent Consent
+}
+
+// Blocks gives what asks for the values from before the change. What someone has changed since, and what
+// cannot come back, is left alone with a warning.
+func (u Undo) Blocks(p *Planning) []core.Block {
+	object := u.Change.Object
+	u.Subject = &Subject{Planning: p, Def: p.Kinds.Of(object.Kind.Main()), Ref: object}
+	u.Origin = core.Origin{Source: "run " + string(u.Run.ID)}
+	u.Planning = u.InZone(object.Zone)
+	if u.Planning == nil || !u.isReversible() || !u.findCurrent() {
+		return nil
+	}
+	if u.Def.Undo != nil {
+		return u.Def.Undo(&u)
+	}
+	return []core.Block{u.BlockFor(u.Revertible())}
+}
+
+// isReversible says what cannot be taken back: undo neither deletes nor creates.
+func (u *Undo) isReversible() bool {
+	isNew := u.Ref.CreatedBy != 0
+	u.Ref = u.Run.Existing(u.Ref)
+	remedy := msgDeleteInSpec.With()
+	switch {
+	case u.Change.Creates() && u.Ref.ID == core.NoID:
+		u.Warn(u.Origin, msgMayHaveBeenCreated.With().Fix(remedy))
+	case u.Change.Creates():
+		u.Warn(u.Origin, msgWasCreated.With().Fix(remedy))
+	case isNew:
+		u.Warn(u.Origin, msgLimitsStay.With())
+	case u.Change.Deletes() && u.Run.Outcome(u.Change).Status == core.StepSucceeded:
+		u.Warn(u.Origin, msgWasDeleted.With(u.Run.ID))
+	default:
+		return true
+	}
+	return false
+}
+
+func (u *Undo) findCurrent() bool {
+	object, status := u.Current(u.Def.Kind, u.Ref.ID)
+	switch status {
+	case core.Seen:
+		u.Ref.Name = object.Identity().Name
+		u.SetObject(object)
+	case core.Absent:
+		u.Warn(u.Origin, msgGoneSince.With())
+	case core.Forbidden:
+		u.Block(u.Origin, u.Hidden(u.Ref.Kind, core.NameOrID{ID: u.Ref.ID}))
+	case core.Unread:
+	}
+	return status == core.Seen
+}
+
+// BlockFor gives the block that asks for the values from before the edits.
+func (u *Undo) BlockFor(edits []core.Edit) core.Block {
+	block := core.Block{Kind: u.Def.Kind, Name: u.Ref.Name, Origin: u.Origin}
+	if block.Kind.NamesRepeat() {
+		block.Set(ID.Address(), core.Plain(u.Ref.ID.String()))
+	}
+	for _, edit := range edits {
+		if edit.Field.Is(core.KeyName) {
+			block.Name = edit.Before.Reveal()
+			block.Set(RenamedFrom.Address(), core.Plain(u.Ref.Name))
+		} else {
+			block.Settings = append(block.Settings, core.Setting{Field: edit.Field, Value: edit.Before})
+		}
+	}
+	return block
+}
+
+// Revertible gives the run's edits that are still in place and can be taken back, but for those of the power state.
+func (u *Undo) Revertible() (edits []core.Edit) {
+	for _, step := range u.Change.Steps {
+		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) {
+			continue
+		}
+		for _, edit := range step.Resolved(u.Run.Existing).Sets {
+			now := u.Masker.Stored(edit.Field)
+			// The history lacks the secrets within the old value, but the edit left them as they were.
+			if secrets, fits := edit.After.Outline().SecretsIn(now); fits && edit.KeepsSecrets {
+				edit.Before = edit.Before.Outline().Fill(secrets)
+			}
+			if edit.Before.Equal(now) {
+				continue
+			}
+			if problem := u.obstacle(edit, edit.MaskFound(now)); problem != nil {
+				u.Warn(u.Origin, problem)
+				continue
+			}
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+func (u *Undo) obstacle(edit core.Edit, now core.Value) *core.Problem {
+	field, old := edit.Field, edit.Before.Reveal()
+	line := u.Def.Field(field)
+	switch {
+	case edit.Before.IsSealed():
+		return msgOldValueWasSecret.With(field)
+	case !edit.After.Admits(now):
+		return u.ChangedSince(field, edit.After, now)
+	case u.Later.Since(u.Run, u.Change, field) != "":
+		return u.SetSince(field)
+	case edit.Names != nil && u.Lacks(edit.Names.Kind, old):
+		return msgOldReferenceGone.With(field, now, edit.Names.Kind.Noun(), old)
+	case u.isMemberGone(line, field):
+		return msgOldMemberGone.With(field, field.Of[0])
+	case !isWritable(line, edit):
+		return u.Unwritable(field)
+	case line.Irreversible != nil:
+		return line.Irreversible(u, edit)
+	}
+	return nil
+}
+
+func (u *Undo) isMemberGone(line *Field, field core.Field) bool {
+	members, isSet := line.Type.(Members)
+	if !isSet || u.Kinds.Of(members.Kind) == nil {
+		return false
+	}
+	_, status := u.Current(members.Kind, field.Of[0].ID)
+	return status == core.Absent
+}
+
+func isWritable(line *Field, edit core.Edit) bool {
+	if list, isList := line.Type.(Records); isList {
+		return list.Accepts(edit.Before)
+	}
+	return !edit.Before.IsOpaque() && core.NotLiteral(edit.Field, edit.Before.Reveal()).IsZero()
+}
+
+// Unwritable gives the problem of an old value that no request can ask for.
+func (u *Undo) Unwritable(field core.Field) *core.Problem {
+	return msgOldValueUnwritable.With(field, u.Run.ID)
+}
+
+// ChangedSince gives the problem of a field that no longer holds what the run left there.
+func (u *Undo) ChangedSince(field core.Field, left, now core.Value) *core.Problem {
+	return msgChangedSince.With(field, u.Def.Show(field, left), u.Def.Show(field, now))
+}
+
+// SetSince gives the problem of a field that a later run has written.
+func (u *Undo) SetSince(field core.Field) *core.Problem {
+	return msgSetSince.With(field, u.Later.Since(u.Run, u.Change, field))
+}
+
+var (
+	msgDeleteInSpec = core.DefineMessage("kind.delete-in-spec",
+		"If it is not wanted, give it delete = true in a spec.")
+	msgMayHaveBeenCreated = core.DefineProblem(core.CodeIrreversible, "kind.may-have-been-created",
+		"the run may have created it, and undo deletes nothing.",
+		"")
+	msgWasCreated = core.DefineProblem(core.CodeIrreversible, "kind.was-created",
+		"the run created it, and undo deletes nothing.",
+		"")
+	msgLimitsStay = core.DefineProblem(core.CodeIrreversible, "kind.limits-stay",
+		"the limits stay: the run created their owner, who would be left without any.",
+		"")
+	msgWasDeleted = core.DefineProblem(core.CodeIrreversible, "kind.was-deleted",
+		"the run deleted it, and undo creates nothing.",
+		"onetui history %s shows what was lost.")
+	msgGoneSince = core.DefineProblem(core.CodeChangedSince, "kind.gone-since",
+		"it no longer exists, and undo creates nothing.",
+		"")
+	msgOldValueWasSecret = core.DefineProblem(core.CodeIrreversible, "kind.old-value-was-secret",
+		"the old value of %s was a secret, and was not stored.",
+		"Set it again with a spec.")
+	msgOldReferenceGone = core.DefineProblem(core.CodeIrreversible, "kind.old-reference-gone",
+		"%s stays %s: there is no %s %s any more.",
+		"")
+	msgOldMemberGone = core.DefineProblem(core.CodeIrreversible, "kind.old-member-gone",
+		"%s cannot come back: there is no %s any more.",
+		"")
+	msgOldValueUnwritable = core.DefineProblem(core.CodeIrreversible, "kind.old-value-unwritable",
+		"the old value of %s cannot be written back as it was.",
+		"onetui history %s shows it.")
+	msgChangedSince = core.DefineProblem(core.CodeChangedSince, "kind.changed-since",
+		"%s is left alone: the run made it %.200s, and it is now %.200s.",
+		"")
+	msgSetSince = core.DefineProblem(core.CodeChangedSince, "kind.set-since",
+		"%s is left alone: run %s has set it since.",
+		"")
+)

@@ -1,0 +1,168 @@
+package kind
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// ValidateStep holds a step from a file to the table: it may set only the fields that list it, to values of their types.
+func (d *Def) ValidateStep(step core.Step) error {
+	if slices.Contains(d.Actions, step.Op) {
+		if len(step.Sets) > 0 {
+			return fmt.Errorf("%.50q cannot set a value", step.Op)
+		}
+		return nil
+	}
+	isOwn := slices.ContainsFunc(d.Fields, func(f Field) bool { return slices.Contains(f.Write, step.Op) })
+	if !isOwn || len(step.Sets) == 0 {
+		return fmt.Errorf("%.50q is no such write", step.Op)
+	}
+	first := step.Sets[0].Field
+	for _, edit := range step.Sets {
+		// One call sets one member, or one part.
+		isOfOneEntry := step.Op == core.OpCreate || d.entryOf(edit.Field) == d.entryOf(first)
+		if !isOfOneEntry || !d.allows(step.Op, edit) || !isShownWhole(edit) {
+			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
+		}
+	}
+	if d.Validate == nil && (len(step.Expects) > 0 || step.Guest != nil || step.When != core.OnSuccess || !isStoring(step.Await)) {
+		return errors.New("it runs or waits in a way that such a step does not")
+	}
+	return nil
+}
+
+// entryOf is the same for the fields of one member or one part, and for all fields that are of neither.
+func (d *Def) entryOf(field core.Field) core.Address {
+	if field.Section == "" || field.HoldsText() {
+		return core.Address{}
+	}
+	field.Key = ""
+	return field.Address()
+}
+
+func isStoring(await core.Await) bool {
+	return await == core.AwaitStored || await == core.AwaitMonitored
+}
+
+func (d *Def) allows(op core.Op, edit core.Edit) bool {
+	line := d.Field(edit.Field)
+	if line == nil || !slices.Contains(line.Write, op) || !line.isAddressedBy(edit.Field) || !d.namesWhatItShows(edit) {
+		return false
+	}
+	switch t := line.Type.(type) {
+	case Texts:
+		isWhole := core.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
+			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
+		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == core.ShapeText
+	case Members:
+		return edit.After == core.Membership(op == core.OpAddMember)
+	case Part:
+		for _, ref := range edit.Field.Of {
+			if t.By == ByID && ref.Name != ref.ID.String() {
+				return false
+			}
+		}
+		// The client makes an element of the key.
+		if key := edit.Field.Key.ServerName(); !core.Key(key).IsStorable() || strings.HasSuffix(key, "_IDS") || key == "ID" {
+			return false
+		}
+	}
+	if op == core.OpDelete || op == core.OpCheckEmpty {
+		return edit.After.IsAbsent()
+	}
+	return d.accepts(line, edit.Field, edit.After)
+}
+
+// accepts is for any field but a map of texts.
+func (d *Def) accepts(line *Field, field core.Field, value core.Value) bool {
+	if list, isList := line.Type.(Records); isList {
+		return list.Accepts(value)
+	}
+	scalar, isScalar := d.Scalar(field)
+	return isScalar && scalar.Accepts(value)
+}
+
+// isAddressedBy reports whether a field has the references and the key that the type calls for.
+func (f *Field) isAddressedBy(field core.Field) bool {
+	areOf := func(kind core.Kind) bool {
+		return !slices.ContainsFunc(field.Of, func(ref core.Ref) bool { return ref.Kind != kind })
+	}
+	switch t := f.Type.(type) {
+	case Members:
+		return len(field.Of) == 1 && areOf(t.Kind) && field.Key == ""
+	case References:
+		return len(field.Of) == 1 && areOf(t.Kind) && field.Key == ""
+	case Part:
+		return areOf(t.Of) && (t.By == ByList || (len(field.Of) == 0) == (t.By == Once) && len(field.Of) <= 1)
+	}
+	return len(field.Of) == 0
+}
+
+// namesWhatItShows reports whether an edit refers to an object just if its field names one, and then to that one.
+func (d *Def) namesWhatItShows(edit core.Edit) bool {
+	scalar, _ := d.Scalar(edit.Field)
+	if scalar.Refers == "" {
+		return edit.Names == nil
+	}
+	return edit.Names != nil && edit.Names.Kind == scalar.Refers && edit.Names.Name == edit.After.Reveal()
+}
+
+// isShownWhole reports whether the edit's row tells all that it does.
+func isShownWhole(edit core.Edit) bool {
+	hidesValue := !edit.Field.HoldsText() && (edit.Before.IsSecret() || edit.After.IsSecret())
+	hasOddFormula := !edit.Formula.IsAbsent() &&
+		(edit.Field.Section != core.SectionContext || edit.Formula.IsSecret() != edit.After.IsSecret())
+	after := edit.After.Outline()
+	keepsOthers := edit.KeepsSecrets && (after.IsZero() || edit.Before.Outline().Gaps() != after.Gaps())
+	return !hidesValue && !hasOddFormula && !keepsOthers && !edit.Before.Equal(edit.After)
+}
+
+// ValidateCreation requires that a creation sets all that the table says it must.
+func (d *Def) ValidateCreation(step core.Step) error {
+	for _, field := range d.Fields {
+		if field.Required && step.Edit(core.Key(field.Name)).After.IsAbsent() {
+			return fmt.Errorf("it is created without its %s", field.Name)
+		}
+	}
+	return nil
+}
+
+// ValidateBlock holds a block of a stored request to what a spec could have said.
+func (d *Def) ValidateBlock(block core.Block) error {
+	if block.IsFleet() && d.Fleet == "" {
+		return errors.New("it selects objects of a kind that cannot be selected")
+	}
+	for _, setting := range block.Settings {
+		if !d.canAskFor(setting) {
+			return fmt.Errorf("it cannot ask for %.200s so", setting.Field)
+		}
+	}
+	if d.Read != nil {
+		if fault := d.Read(&block); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+func (d *Def) canAskFor(setting core.Setting) bool {
+	line := d.Field(setting.Field)
+	if line == nil || line.Internal || !line.isAddressedBy(setting.Field) {
+		return false
+	}
+	switch line.Type.(type) {
+	case Texts, Items:
+		return setting.Value.Shape() == core.ShapeText
+	case Members, References:
+		return setting.Value == core.Membership(!setting.Value.IsAbsent())
+	}
+	if scalar, isScalar := d.Scalar(setting.Field); isScalar && setting.Value.IsAbsent() && !scalar.Secret {
+		_, fault := scalar.Parse(Literal{Form: FormNull})
+		return fault == nil
+	}
+	return d.accepts(line, setting.Field, setting.Value)
+}

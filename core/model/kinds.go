@@ -1,0 +1,52 @@
+// Package model holds what is read of the objects that several kinds' rules look at: VMs, hosts, quotas and the like.
+// The client fills these types in. A kind that no other needs keeps its type in its own folder.
+package model
+
+import "oneplan/core"
+
+// The kinds that a plan can change.
+var (
+	KindVM      = core.DefineKind("vm", core.Traits{Noun: "VM", Identity: core.ByID, RunsGuests: true})
+	KindHost    = core.DefineKind("host", core.Traits{})
+	KindCluster = core.DefineKind("cluster", core.Traits{})
+	KindUser    = core.DefineKind("user", core.Traits{Federated: true})
+	KindGroup   = core.DefineKind("group", core.Traits{Federated: true})
+
+	KindUserQuotas         = core.DefineKind("user_quotas", core.Traits{Noun: "user"})
+	KindGroupQuotas        = core.DefineKind("group_quotas", core.Traits{Noun: "group"})
+	KindDefaultUserQuotas  = core.DefineKind("default_user_quotas", core.Traits{Identity: core.Single})
+	KindDefaultGroupQuotas = core.DefineKind("default_group_quotas", core.Traits{Identity: core.Single})
+
+	// KindDrain is a host at the end of its drain; see Drain.
+	KindDrain = core.DefineKind("drain", core.Traits{Identity: core.ByID, StageOf: KindHost})
+)
+
+// The kinds that other objects refer to.
+var (
+	KindTemplate      = core.DefineKind("template", core.Traits{Identity: core.ByID})
+	KindDatastore     = core.DefineKind("datastore", core.Traits{})
+	KindNetwork       = core.DefineKind("network", core.Traits{Identity: core.ByID})
+	KindImage         = core.DefineKind("image", core.Traits{Identity: core.ByID})
+	KindSecurityGroup = core.DefineKind("security_group", core.Traits{Identity: core.ByID})
+	KindVMGroup       = core.DefineKind("vm_group", core.Traits{Noun: "VM group", Identity: core.ByID})
+	KindDisk          = core.DefineKind("disk", core.Traits{Identity: core.ByID})
+	KindZone          = core.DefineKind("zone", core.Traits{})
+)
+
+// The objects of a snapshot, by type.
+var (
+	VMs        = core.Objects[*VM]{Kind: KindVM}
+	Hosts      = core.Objects[*Host]{Kind: KindHost}
+	Clusters   = core.Objects[*Cluster]{Kind: KindCluster}
+	Users      = core.Objects[*User]{Kind: KindUser}
+	Groups     = core.Objects[*Group]{Kind: KindGroup}
+	Images     = core.Objects[*Image]{Kind: KindImage}
+	Networks   = core.Objects[*Network]{Kind: KindNetwork}
+	Datastores = core.Objects[*Datastore]{Kind: KindDatastore}
+	VMGroups   = core.Objects[*VMGroup]{Kind: KindVMGroup}
+	// TemplateVMs holds, under each template's id and name, the VM that it would make.
+	TemplateVMs = core.Objects[*VM]{Kind: "template's VM"}
+)
+
+// QuotasOf gives the objects of one of the four kinds of quotas.
+func QuotasOf(kind core.Kind) core.Objects[*Quotas] { return core.Objects[*Quotas]{Kind: kind} }

@@ -1,0 +1,48 @@
+package model
+
+import (
+	"slices"
+
+	"oneplan/core"
+)
+
+// The fields of an Ownership, beside core.KeyOwner.
+const (
+	KeyGroup       core.Key = "group"
+	KeyPermissions core.Key = "permissions"
+)
+
+// Ownership is whose an object is, and who may use it.
+type Ownership struct {
+	Owner, Group core.Named
+	// Permissions has one digit each for owner, group and others: 4 for use, 2 for manage and 1 for admin.
+	Permissions string
+}
+
+// Value gives one of the three fields. It is false for any other.
+func (o Ownership) Value(f core.Field) (core.Value, bool) {
+	switch {
+	case f.Is(core.KeyOwner):
+		return core.Optional(o.Owner.Name), true
+	case f.Is(KeyGroup):
+		return core.Optional(o.Group.Name), true
+	case f.Is(KeyPermissions):
+		return core.Optional(o.Permissions), true
+	}
+	return core.Value{}, false
+}
+
+// Owned gives the Ownership of any type that embeds one.
+func (o Ownership) Owned() Ownership { return o }
+
+// LetsManage reports whether the permissions let the caller change the object. An ACL rule may allow it besides.
+func (o Ownership) LetsManage(caller core.Caller) bool {
+	const manage = 2
+	applies := []bool{o.Owner.ID == caller.ID, slices.Contains(caller.Groups, o.Group.ID), true}
+	for i, digit := range o.Permissions {
+		if applies[i] && (digit-'0')&manage != 0 {
+			return true
+		}
+	}
+	return caller.IsAdmin()
+}

@@ -1,0 +1,213 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// The fields of a VM's size and place.
+const (
+	KeyCPU    core.Key = "cpu"
+	KeyVCPU   core.Key = "vcpu"
+	KeyMemory core.Key = "memory"
+	KeySize   core.Key = "size"
+	KeyHost   core.Key = "host"
+
+	SectionDisk core.Section = "disk"
+)
+
+// DiskSize gives the field of a disk's size.
+func DiskSize(zone, disk core.ID) core.Field {
+	of := core.Ref{Zone: zone, Kind: KindDisk, ID: disk, Name: disk.String()}
+	return core.Field{Section: SectionDisk, Of: []core.Ref{of}, Key: KeySize}
+}
+
+// LockLevel says which calls a lock refuses.
+type LockLevel string
+
+// The levels. LockAdmin lets power actions and edits through, but not the scheduler.
+const (
+	Unlocked   LockLevel = ""
+	LockUse    LockLevel = "use"
+	LockManage LockLevel = "manage"
+	LockAdmin  LockLevel = "admin"
+)
+
+// Lock is a VM's lock.
+type Lock struct {
+	Level LockLevel
+	Owner core.ID
+}
+
+// Blocks reports whether the lock refuses power actions and edits.
+func (l Lock) Blocks() bool { return l.Level == LockUse || l.Level == LockManage }
+
+// Placement is where a VM last was. Host and Cluster are NoID if it has never been anywhere.
+type Placement struct {
+	Host, Cluster core.ID
+	HostName      string
+	// Datastore is the system datastore.
+	Datastore core.ID
+	Driver    string
+	Starts    int
+	// Saved marks a VM that left its host by a stop: its next start restores its memory.
+	Saved bool
+}
+
+// VM is a virtual machine.
+type VM struct {
+	core.Named
+	Ownership
+
+	State       core.PowerState
+	ServerState string
+	// Resting is the state that a transient VM returns to whatever the outcome, if there is one.
+	Resting   core.PowerState
+	Lock      Lock
+	Placement Placement
+	Error     string
+	Refusal   core.Refusal
+
+	CPU    core.CPU
+	VCPU   int // 0 if not set, which gives the guest one
+	Memory core.MB
+	// HotCPU and HotMemory say whether the VM declares hot resize.
+	HotCPU, HotMemory bool
+
+	// Template holds the single values of the VM's template, Vectors its sections by their names there.
+	Template core.Attrs
+	Vectors  map[string][]core.Attrs
+	Tags     core.Attrs
+	// TagShapes holds the shape of each tag that is more than one text.
+	TagShapes map[core.Key]core.Shape
+	// Inputs are what its template asked for.
+	Inputs map[core.Key]Input
+	// Snapshots names those of the VM and of its disks.
+	Snapshots []string
+	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.
+	Sealed []core.Field
+}
+
+// IsSecretKey implements core.HasSecretKeys: it goes by the inputs that the template asked for as passwords.
+func (vm *VM) IsSecretKey(key core.Key) bool { return vm.Inputs[key].Type == InputPassword }
+
+// Clone gives a VM whose tags and sections can be changed.
+func (vm *VM) Clone() *VM {
+	copied := *vm
+	copied.Tags = maps.Clone(vm.Tags)
+	copied.Vectors = map[string][]core.Attrs{}
+	for name, all := range vm.Vectors {
+		for _, attrs := range all {
+			copied.Vectors[name] = append(copied.Vectors[name], maps.Clone(attrs))
+		}
+	}
+	return &copied
+}
+
+// Section gives a section's keys, or nil if the VM lacks it.
+func (vm *VM) Section(section core.Section) core.Attrs {
+	if section == core.SectionTags {
+		return vm.Tags
+	}
+	return vm.Vector(section.ServerName())
+}
+
+// Vector gives the first section of that name in the template, or nil.
+func (vm *VM) Vector(name string) core.Attrs {
+	if all := vm.Vectors[name]; len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// VectorWith gives the first section of that name in which key holds text, or nil.
+func (vm *VM) VectorWith(name, key, text string) core.Attrs {
+	for _, vector := range vm.Vectors[name] {
+		if vector[key] == text {
+			return vector
+		}
+	}
+	return nil
+}
+
+// Host gives the name of the host on which the VM has its place, if it has one now.
+func (vm *VM) Host() string {
+	if slices.Contains([]core.PowerState{core.Stopped, core.Undeployed, core.Hold, core.Pending, core.Done}, vm.State) {
+		return ""
+	}
+	return vm.Placement.HostName
+}
+
+// AddressesOf gives a NIC's IP addresses.
+func AddressesOf(nic core.Attrs) []string {
+	return slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["IP6_GLOBAL"], nic["IP6_ULA"]}, func(address string) bool { return address == "" })
+}
+
+// Disk gives the disk of that id, or nil.
+func (vm *VM) Disk(id core.ID) core.Attrs { return vm.VectorWith("DISK", "DISK_ID", id.String()) }
+
+// Value implements core.Object.
+func (vm *VM) Value(f core.Field) core.Value {
+	if value, known := vm.lifeValue(f.Key); known && f.Section == "" {
+		return value
+	}
+	switch {
+	case f.Is(core.KeyState):
+		return vm.State.Value()
+	case f.Is(core.KeyLock) && vm.Lock.Blocks():
+		return core.Plain(string(vm.Lock.Level))
+	case f.Is(KeyHost):
+		return core.Optional(vm.Host())
+	case f.Is(KeyCPU):
+		return vm.CPU.Value()
+	case f.Is(KeyVCPU) && vm.VCPU > 0:
+		return core.Plain(strconv.Itoa(vm.VCPU))
+	case f.Is(KeyMemory):
+		return vm.Memory.Value()
+	case f.Section == SectionDisk:
+		return vm.Disk(f.Of[0].ID).Value(f.Key.ServerName())
+	case slices.ContainsFunc(vm.Sealed, func(s core.Field) bool {
+		return s.Section == f.Section && strings.EqualFold(string(s.Key), string(f.Key))
+	}):
+		return core.Sealed()
+	case slices.Contains(HardwareSections, f.Section):
+		return core.Optional(vm.Section(f.Section)[f.Key.ServerName()])
+	case f.Section == core.SectionTags:
+		return vm.Tags.Value(f.Key.ServerName()).Shaped(vm.TagShapes[f.Key])
+	}
+	return vm.Section(f.Section).Value(f.Key.ServerName())
+}
+
+// FieldsIn implements core.Object.
+func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
+	if section != SectionDisk {
+		return keyFields(section, vm.Section(section))
+	}
+	for _, disk := range vm.Vectors["DISK"] {
+		if id, err := strconv.Atoi(disk["DISK_ID"]); err == nil {
+			fields = append(fields, DiskSize(0, core.ID(id)))
+		}
+	}
+	return fields
+}
+
+// Status implements core.Object.
+func (vm *VM) Status() core.Status {
+	status := core.Status{
+		State: vm.ServerState, Error: vm.Error, Starts: vm.Placement.Starts, Refusal: vm.Refusal,
+		Power: vm.State, Host: vm.Host(), Driver: vm.Placement.Driver, IsSealed: len(vm.Sealed) > 0,
+	}
+	switch vm.State {
+	case core.Transient:
+		status.Phase = core.Busy
+	case core.Pending:
+		status.Phase = core.Queued
+	case core.Failed, core.Unknown, core.Done:
+		status.Phase = core.Broken
+	}
+	return status
+}

@@ -1,0 +1,82 @@
+package model
+
+import (
+	"cmp"
+	"strings"
+
+	"oneplan/core"
+)
+
+// The fields of a VM that its creation, its handing over and its deletion are about.
+const (
+	KeyTemplate core.Key = "template"
+
+	KeyDisks     core.Key = "disks"
+	KeyNetworks  core.Key = "networks"
+	KeySnapshots core.Key = "snapshots"
+)
+
+// LostWithVM are the fields that the deletion of a VM shows and relies on.
+var LostWithVM = []core.Key{core.KeyOwner, KeyDisks, KeySnapshots, KeyNetworks}
+
+// Mark gives the mark that the VM was created with, if it has one.
+func (vm *VM) Mark() string { return vm.Tags[string(core.MarkField.Key)] }
+
+// IsWaitingFor reports whether the VM was created for that owner, has never run, and is not yet that owner's.
+func (vm *VM) IsWaitingFor(owner string) bool {
+	return vm.Owner.Name != owner && vm.Placement.Starts == 0 && strings.HasSuffix(vm.Mark(), "/"+owner)
+}
+
+// IsToBeHandedTo reports whether a VM's creation for that owner has stopped short of handing it over.
+func (vm *VM) IsToBeHandedTo(owner string, s *core.Snapshot) bool {
+	return vm.IsWaitingFor(owner) && (vm.Owner.ID == s.Site.Caller.ID || s.OpenCreations[vm.Mark()])
+}
+
+func (vm *VM) listed(vector string, describe func(core.Attrs) string) core.Value {
+	var items []string
+	for _, attrs := range vm.Vectors[vector] {
+		items = append(items, describe(attrs))
+	}
+	return core.Optional(strings.Join(items, "; "))
+}
+
+func describeDisk(disk core.Attrs) string {
+	text := cmp.Or(disk["IMAGE"], "volatile") + ", " + core.UnitMB.Show(disk.Value("SIZE"))
+	if disk.IsYes("PERSISTENT") {
+		text += " (persistent)"
+	}
+	return text
+}
+
+func describeNIC(nic core.Attrs) string {
+	return strings.Join(append([]string{cmp.Or(nic["NETWORK"], "network "+cmp.Or(nic["NETWORK_ID"], "auto"))}, AddressesOf(nic)...), " ")
+}
+
+// lifeValue gives the fields above; it is false for any other.
+func (vm *VM) lifeValue(key core.Key) (core.Value, bool) {
+	switch key {
+	case core.KeyName:
+		return core.Optional(vm.Name), true
+	case KeyTemplate:
+		// A VM has only its template's id.
+		return core.Sealed(), true
+	case core.KeyOwner:
+		return core.Optional(vm.Owner.Name), true
+	case KeyGroup:
+		return core.Optional(vm.Group.Name), true
+	case KeyDisks:
+		return vm.listed("DISK", describeDisk), true
+	case KeyNetworks:
+		return vm.listed("NIC", describeNIC), true
+	case KeySnapshots:
+		return core.Optional(strings.Join(vm.Snapshots, "; ")), true
+	}
+	return core.Value{}, false
+}
+
+// Devices gives what a plan shows of a template, and relies on: the texts of its KeyDisks and KeyNetworks.
+func Devices(disks, networks string) core.Message {
+	return msgDevices.With(disks, networks)
+}
+
+var msgDevices = core.DefineMessage("model.devices", "disks: %s; networks: %s")

@@ -1,0 +1,54 @@
+package preview
+
+import (
+	"slices"
+
+	"oneplan/core"
+)
+
+// OutcomeText says how a run stands and who has had a hand in that, as in "cancelled by ann" or
+// "succeeded, undone by bob".
+func OutcomeText(outcome core.RunOutcome) string {
+	text := string(outcome.Status)
+	if by := outcome.CancelledBy; by != nil && outcome.Status == core.RunCancelled {
+		text += " " + cancelledBy(by)
+	}
+	switch undo := outcome.Undo; {
+	case undo == nil:
+	case undo.Status == core.RunSucceeded:
+		text += ", undone by " + undo.By.User
+	case undo.Status == core.RunRunning:
+		text += ", being undone by " + undo.By.User
+	default:
+		text += ", partly undone by " + undo.By.User
+	}
+	return Safe(text)
+}
+
+func cancelledBy(by *core.Actor) string {
+	if by.User == "" {
+		return "as its program stopped"
+	}
+	return "by " + by.User
+}
+
+// SavedStatus says how far a saved plan has come, and by whom.
+func SavedStatus(saved *core.SavedPlan) Sentence {
+	status := saved.ReviewStatus()
+	if status == core.PlanApplied {
+		outcome := saved.Outcome
+		if outcome.Status == core.RunSucceeded && outcome.Undo == nil {
+			return Sentence{Safe("applied by " + outcome.By.User), core.Normal}
+		}
+		return Sentence{Safe("run of "+outcome.By.User+" ") + OutcomeText(outcome), RunTone(outcome.Status)}
+	}
+	tones := map[core.ReviewStatus]core.Tone{
+		core.PlanWaiting: core.Careful, core.PlanApproved: core.Good, core.PlanRejected: core.Bad,
+		core.PlanWithdrawn: core.Faint, core.PlanUnrunnable: core.Faint,
+	}
+	at := slices.IndexFunc(saved.Reviews, func(r core.Review) bool { return string(r.Decision) == string(status) })
+	if at < 0 {
+		return Sentence{string(status), tones[status]}
+	}
+	return Sentence{Safe(string(status) + " by " + saved.Reviews[at].By.Name), tones[status]}
+}

@@ -1,0 +1,80 @@
+package core
+
+import "slices"
+
+// Request is all that one plan is to achieve, as it was asked for. Several blocks may speak of the same object.
+type Request struct {
+	Blocks []Block `json:"blocks"`
+	// Rollouts pace what no fleet does. They must all be the same.
+	Rollouts []Wish[Rollout] `json:"rollouts,omitempty"`
+	// Warnings are about the files that the request was read from.
+	Warnings []Finding `json:"warnings,omitempty"`
+	// SkipBlocked asks for a plan without the objects that have a blocker.
+	SkipBlocked bool `json:"skip_blocked,omitempty"`
+}
+
+// Block is what is wanted of one object or, with Match, of all that match.
+type Block struct {
+	Kind   Kind   `json:"kind"`
+	Name   string `json:"name,omitempty"`
+	Origin Origin `json:"origin,omitzero"`
+	// Chosen is set for an object that was picked from a list. It is followed by this id, whatever it is called
+	// by then, and is never created.
+	Chosen   *ID       `json:"chosen,omitempty"`
+	Settings []Setting `json:"settings,omitempty"`
+
+	// These are a fleet's. Its Name is the block's own, and After names the fleets that go first.
+	Match   *Selector     `json:"match,omitempty"`
+	Except  *Selector     `json:"except,omitempty"`
+	After   []NameOrID    `json:"after,omitempty"`
+	Rollout Wish[Rollout] `json:"rollout,omitzero"`
+}
+
+// Setting is one wanted value, in the form that the server stores. An absent Value removes what is there.
+// In its field, a Ref without an id is a name that has not been looked up.
+type Setting struct {
+	Field Field `json:"field"`
+	Value Value `json:"value"`
+	// Line is in the block's source.
+	Line int `json:"line,omitempty"`
+	// IsID says that the value is the id of the object that the field names, not its name.
+	IsID bool `json:"is_id,omitempty"`
+	// AnyCase lets the names in the field be in other letter case, if that leaves no doubt.
+	AnyCase bool `json:"any_case,omitempty"`
+}
+
+// IsFleet reports whether the block selects its objects.
+func (b *Block) IsFleet() bool { return b.Match != nil }
+
+// OriginOf gives the place of one of the block's settings.
+func (b *Block) OriginOf(setting Setting) Origin { return Origin{b.Origin.Source, setting.Line} }
+
+// Get gives the block's wish for a field that stands in no section.
+func (b *Block) Get(key Key) Wish[Value] {
+	for _, setting := range b.Settings {
+		if setting.Field.Is(key) {
+			return Want(setting.Value, b.OriginOf(setting))
+		}
+	}
+	return Wish[Value]{}
+}
+
+// Set replaces the block's setting of a field, or adds it. It does not change the settings of a copy of the block.
+func (b *Block) Set(field Field, value Value) {
+	address := field.Address()
+	others := slices.DeleteFunc(slices.Clone(b.Settings), func(s Setting) bool { return s.Field.Address() == address })
+	others = append(others, Setting{Field: field, Value: value, Line: b.Origin.Line})
+	b.Settings = others
+}
+
+// Deletes reports whether the block asks for its object's deletion.
+func (b *Block) Deletes() bool { return b.Get(KeyDelete).Value.IsTrue() }
+
+// Clone gives a request whose blocks and settings can be changed.
+func (r Request) Clone() Request {
+	r.Blocks = slices.Clone(r.Blocks)
+	for i := range r.Blocks {
+		r.Blocks[i].Settings = slices.Clone(r.Blocks[i].Settings)
+	}
+	return r
+}

@@ -1,0 +1,153 @@
+package spec
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+)
+
+// blockReader reads one block of a kind, by that kind's table.
+type blockReader struct {
+	*decoder
+	def   *kind.Def
+	block core.Block
+	// isUnclear says that a fault leaves it open which object is meant. Looking for it would add a false complaint.
+	isUnclear bool
+	// records holds those of each list, by its name.
+	records map[string][]core.Record
+}
+
+// object reads the block of one object, or of a fleet.
+func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) {
+	r := &blockReader{decoder: d, def: def, block: core.Block{Kind: def.Kind, Origin: d.at(written.TypeRange)}}
+	r.records = map[string][]core.Record{}
+	isFleet := written.Type == def.Fleet
+	var isNamed bool
+	if def.Kind.IsSingle() {
+		isNamed = d.noLabel(written)
+	} else {
+		r.block.Name, isNamed = d.label(written)
+	}
+	d.walk(written.Body, r.schema(written, isFleet))
+	r.closeRecords()
+	if isFleet && !r.admitsFleet() {
+		return
+	}
+	if def.Read != nil && !r.isUnclear {
+		if fault := def.Read(&r.block); fault != nil {
+			d.invalid(r.block.Origin, fault)
+			return
+		}
+	}
+	if isNamed && !r.isUnclear {
+		d.request.Blocks = append(d.request.Blocks, r.block)
+	}
+}
+
+func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
+	s := newSchema("a " + written.Type + " block")
+	s.hints = r.def.Hints
+	for i := range r.def.Fields {
+		field := &r.def.Fields[i]
+		if field.Internal || isFleet && field.OwnOnly {
+			continue
+		}
+		switch t := field.Type.(type) {
+		case kind.Part:
+			s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.part(core.Section(field.Name), t, inner) }
+		case kind.Records:
+			s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.record(field, t, inner) }
+		default:
+			s.attributes[field.SpecName()] = func(a attribute) { r.attribute(field, a) }
+		}
+	}
+	if isFleet {
+		r.addFleetSchema(s)
+	}
+	return s
+}
+
+func (r *blockReader) add(field core.Field, value core.Value, origin core.Origin) *core.Setting {
+	r.block.Settings = append(r.block.Settings, core.Setting{Field: field, Value: value, Line: origin.Line})
+	return &r.block.Settings[len(r.block.Settings)-1]
+}
+
+func (r *blockReader) attribute(field *kind.Field, a attribute) {
+	faults := len(r.findings)
+	section := core.Section(field.Name)
+	switch t := field.Type.(type) {
+	case kind.Scalar:
+		r.scalar(field.Address(), t, a)
+	case kind.Texts:
+		r.texts(section, t, a)
+	case kind.Members:
+		r.members(section, t, a)
+	case kind.Items:
+		r.items(section, t, a)
+	case kind.References:
+		for _, named := range r.someOf(a, t.Without) {
+			r.add(core.Field{Section: section, Of: []core.Ref{named.Ref(t.Kind)}}, core.Member, a.origin)
+		}
+	}
+	if field.Identifies && len(r.findings) > faults {
+		r.isUnclear = true
+	}
+}
+
+func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
+	if t.Secret {
+		r.add(field, r.secret(a), a.origin)
+		return
+	}
+	value, ok := r.public(a)
+	if !ok {
+		return
+	}
+	literal := literalOf(value)
+	if parsed, ok := r.parse(a, t, literal); ok {
+		r.add(field, parsed, a.origin).IsID = t.OrID && literal.Form == kind.FormNumber
+	}
+}
+
+// secret gives a sealed value for one that has a fault: the block still gives one, and that may be what creates its object.
+func (r *blockReader) secret(a attribute) core.Value {
+	value, ok := r.text(a)
+	if ok && value.Reveal() == "" {
+		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).Fix("Leave it out; an existing %s stays in any case.", a.name))
+	}
+	if value.Reveal() == "" {
+		return core.Sealed()
+	}
+	return value.Concealed()
+}
+
+// texts reads a map, in which null removes a key. For a map with fixed keys, null in its place removes them all.
+func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
+	if literal, ok := a.expr.(*hclsyntax.LiteralValueExpr); ok && literal.Val.IsNull() && t.Keys != nil {
+		for _, key := range t.Keys {
+			r.add(core.Field{Section: section, Key: key}, core.Value{}, a.origin)
+		}
+		return
+	}
+	lines := map[core.Key]int{}
+	for _, entry := range r.entries(a, "KEY = ...") {
+		key := t.Fold(entry.name)
+		entry.name = a.name + "." + string(key)
+		if line, isRepeated := lines[key]; isRepeated {
+			r.invalid(entry.origin, kind.Faultf("%s is also given at line %d.", entry.name, line).Fix("Remove one; the case of a key does not matter."))
+			continue
+		}
+		value, ok := r.text(entry)
+		if !ok {
+			continue
+		}
+		lines[key] = entry.origin.Line
+		if t.Keys != nil && !t.Accepts(key) {
+			r.invalid(entry.origin, kind.Faultf("the server cannot change %s on a %s that exists.", entry.name, r.def.Kind.Noun()).
+				Fix("%s", kind.Suggest(key, t.Keys, "It can change "+core.List(t.Keys, "and")+".")))
+			continue
+		}
+		r.add(core.Field{Section: section, Key: key}, value, entry.origin)
+	}
+}

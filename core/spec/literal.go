@@ -1,0 +1,98 @@
+package spec
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+)
+
+// literalOf gives an evaluated value as the types of the tables take it.
+func literalOf(value cty.Value) kind.Literal {
+	switch {
+	case value.IsNull():
+		return kind.Literal{Form: kind.FormNull}
+	case value.Type() == cty.String:
+		return kind.Literal{Text: strings.TrimSpace(value.AsString())}
+	case value.Type() == cty.Bool:
+		return kind.Literal{Text: strconv.FormatBool(value.True()), Form: kind.FormBool}
+	case value.Type() == cty.Number:
+		n, _ := value.AsBigFloat().Float64()
+		return kind.Literal{Text: core.Number(n), Form: kind.FormNumber}
+	}
+	return kind.Literal{Form: kind.FormOther}
+}
+
+func (d *decoder) parse(a attribute, t kind.Scalar, literal kind.Literal) (core.Value, bool) {
+	value, fault := t.Parse(literal)
+	if fault != nil {
+		d.invalid(a.origin, fault.Of(a.name))
+	}
+	return value, fault == nil
+}
+
+// value reads an attribute that is no secret.
+func (d *decoder) value(a attribute, t kind.Scalar) (core.Value, bool) {
+	value, ok := d.public(a)
+	if !ok {
+		return core.Value{}, false
+	}
+	return d.parse(a, t, literalOf(value))
+}
+
+func isList(value cty.Value) bool {
+	t := value.Type()
+	return !value.IsNull() && (t.IsTupleType() || t.IsListType() || t.IsSetType())
+}
+
+// each reads one value, or a list of them.
+func (d *decoder) each(a attribute, t kind.Scalar) (all []string) {
+	value, ok := d.public(a)
+	if !ok {
+		return nil
+	}
+	items := []cty.Value{value}
+	if isList(value) {
+		items = value.AsValueSlice()
+	}
+	for _, item := range items {
+		if parsed, ok := d.parse(a, t, literalOf(item)); ok {
+			all = append(all, parsed.Reveal())
+		}
+	}
+	return all
+}
+
+// namesOrIDs reads a list of names and ids.
+func (d *decoder) namesOrIDs(a attribute) (all []core.NameOrID) {
+	value, ok := d.public(a)
+	if !ok {
+		return nil
+	}
+	if !isList(value) {
+		d.invalid(a.origin, kind.Faultf("%s must be a list.", a.name).Fix(`Write %s = ["NAME", ...].`, a.name))
+		return nil
+	}
+	item := attribute{name: "an item of " + a.name, origin: a.origin}
+	for _, written := range value.AsValueSlice() {
+		literal := literalOf(written)
+		if parsed, ok := d.parse(item, kind.NameOrIDOf(""), literal); ok {
+			wish := kind.Wish{Setting: core.Setting{Value: parsed, IsID: literal.Form == kind.FormNumber}, Origin: a.origin}
+			all = append(all, wish.Names())
+		}
+	}
+	return all
+}
+
+// someOf reads a list that cannot be empty. without completes "leave it out to ...".
+func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
+	faults := len(d.findings)
+	all := d.namesOrIDs(a)
+	if len(all) == 0 && len(d.findings) == faults {
+		d.invalid(a.origin, kind.Faultf("%s cannot be empty.", a.name).Fix("Name some, or leave it out to %s.", without))
+	}
+	return all
+}

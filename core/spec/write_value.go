@@ -1,0 +1,63 @@
+package spec
+
+import (
+	"strconv"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/secret"
+)
+
+func (w *writer) attributes(settings []core.Setting) {
+	for _, setting := range settings {
+		name := string(setting.Field.Key)
+		if setting.Field.Section == "" {
+			name = w.def.SpecName(setting.Field)
+		} else if !bareKey.MatchString(name) {
+			name = quoted(name)
+		}
+		w.line("%s = %s", name, w.value(setting))
+	}
+}
+
+func (w *writer) value(setting core.Setting) string {
+	field := setting.Field
+	value := setting.Value
+	switch source := value.Source(); {
+	case value.IsAbsent():
+		return "null"
+	case setting.IsID:
+		return value.Reveal()
+	case !field.HoldsText():
+		scalar, _ := w.def.Scalar(field)
+		return writtenScalar(scalar, w.def.Typed(field, value).Reveal())
+	case source.Base64:
+		return "base64encode(env(" + quoted(source.Env) + "))"
+	case source.Env != "":
+		return "env(" + quoted(source.Env) + ")"
+	case value.IsSecret(), secret.Keys{}.Holds(string(field.Key), value.Reveal()):
+		return "env(" + quoted(w.variable(setting)) + ")"
+	}
+	return quoted(value.Reveal())
+}
+
+func writtenScalar(t kind.Scalar, text string) string {
+	if bareForm.MatchString(text) && !t.Quoted {
+		return text
+	}
+	return quoted(text)
+}
+
+// variable names a secret after its key. Objects that get the same secret share the name.
+func (w *writer) variable(setting core.Setting) string {
+	name := notWord.ReplaceAllString(setting.Field.Key.ServerName(), "_")
+	identity := name + "=" + setting.Value.Reveal()
+	if w.variables[identity] == "" || setting.Value.IsSealed() {
+		w.uses[name]++
+		if w.uses[name] > 1 {
+			name += "_" + strconv.Itoa(w.uses[name])
+		}
+		w.variables[identity] = name
+	}
+	return w.variables[identity]
+}

@@ -1,0 +1,19 @@
+package core
+
+// Tone is the meaning of a piece of text, which a front end may give a colour.
+type Tone uint8
+
+// The tones.
+const (
+	Normal Tone = iota
+	Strong
+	Faint
+	Good
+	Careful
+	Bad
+)
+
+var stateTones = map[PowerState]Tone{Running: Good, Pending: Careful, Transient: Careful, Failed: Bad, Unknown: Bad}
+
+// Tone gives the state's.
+func (s PowerState) Tone() Tone { return stateTones[s] }

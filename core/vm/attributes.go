@@ -1,0 +1,133 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// ignore is the desired state that leaves the VM's alone, whatever a vms block says.
+const ignore core.PowerState = "ignore"
+
+var powerSteps = kind.Ops(
+	core.OpCreate, core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
+	core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard, core.OpWait,
+)
+
+func stateType() kind.Scalar {
+	words := append(slices.Clone(core.DesiredStates), ignore)
+	scalar := kind.OneOf(words...)
+	parseWord := scalar.Parse
+	scalar.Stored = kind.Exactly(append(words, core.Pending, core.Done)...)
+	scalar.Parse = func(literal kind.Literal) (core.Value, *kind.Fault) {
+		switch strings.ToLower(literal.Text) {
+		case "terminated":
+			return core.Value{}, kind.CannotBe(literal).Fix(`Other clouds mean "off" by it, OpenNebula means "deleted". To turn the VM off, use "poweroff".`)
+		case "off", "shutdown", "halted":
+			return core.Value{}, kind.CannotBe(literal).Fix(`Did you mean "poweroff"?`)
+		}
+		return parseWord(literal)
+	}
+	return scalar
+}
+
+func leavesHost(state core.Edit, holder core.Ref) bool {
+	end := core.PowerState(state.After.Reveal())
+	return holder.Kind == model.KindHost && (end == core.Stopped || end == core.Undeployed)
+}
+
+var cpuType = kind.Scalar{
+	Doc: "a number of CPUs", Stored: kind.AmountForm,
+	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+		const least, most = 0.01, 100_000
+		if n, ok := kind.NumberIn(literal, least); ok && n <= most {
+			return core.Plain(core.Number(n)), nil
+		}
+		return core.Value{}, kind.CannotBe(literal).Fix("Give a number of CPUs from %v to %d, such as 0.5 or 2.", least, most)
+	},
+}
+
+// labelType is a label in the one spelling that selectors compare.
+var labelType = kind.Scalar{
+	Doc: "a label", Quoted: true,
+	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+		label, fault := kind.Word.Parse(literal)
+		return core.Plain(string(model.LabelKey(label.Reveal()))), fault
+	},
+}
+
+// checkBlock holds a block to the rules between its attributes.
+func checkBlock(block *core.Block) *kind.Fault {
+	const deletedByID = "a VM is deleted only by id: a name may come to mean another one."
+	var fault *kind.Fault
+	at := core.KeyDelete
+	switch {
+	case block.Get(core.KeyState).Value == core.Done.Value():
+		fault = kind.Faultf("a VM is deleted only with delete.")
+	case block.IsFleet() && block.Deletes() && len(block.Match.IDs()) == 0:
+		fault = kind.Faultf(deletedByID).Fix("Write match = { id = [...] }.")
+	case block.IsFleet():
+	case block.Deletes() && !block.Get(core.KeyID).Given && block.Chosen == nil:
+		fault = kind.Faultf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
+	case block.Get(keyPending).Value.IsTrue() && !block.Get(model.KeyTemplate).Given:
+		at = keyPending
+		fault = kind.Faultf("pending is for a VM that is created, and this block has no template.").Fix(`Add one or, for a VM that exists, use desired_state = "hold".`)
+	}
+	if fault != nil {
+		fault.At = block.Get(at).Origin
+	}
+	return fault
+}
+
+// allowsText holds an edit of a text to what the server allows of a VM.
+func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
+	if edit.Field.Section == core.SectionTags && strings.Contains(edit.After.Reveal(), core.PairSeparator) {
+		s.Block(origin, kind.Mangled(edit.Field, msgBreaksContext.With(core.PairSeparator)))
+		return false
+	}
+	return mayEdit(s, edit.Field, origin)
+}
+
+func mayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
+	if s.Site.Restricts(field) {
+		s.Block(origin, msgRestricted.With(field, s.Site.Caller.Name))
+	}
+	return !s.Site.Restricts(field)
+}
+
+// exports leaves out where the VM is and whose it is, and a state that no spec can ask for.
+func exports(l kind.Listed) []core.Field {
+	hasDesiredState := slices.Contains(core.DesiredStates, l.Object.Status().Power)
+	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
+		return f.Is(model.KeyHost) || f.Is(core.KeyOwner) || f.Is(model.KeyGroup) || f.Is(core.KeyState) && !hasDesiredState
+	})
+}
+
+// losses lists what goes with a VM that is deleted, which is what its first step relies on.
+func losses(change core.Change) (lines []string) {
+	nouns := map[core.Key]string{model.KeyDisks: "disk: ", model.KeySnapshots: "snapshot: ", model.KeyNetworks: "address: "}
+	for _, condition := range change.Steps[0].Expects {
+		noun := nouns[condition.Field.Key]
+		if noun == "" || condition.Value.IsAbsent() {
+			continue
+		}
+		for item := range strings.SplitSeq(condition.Value.Reveal(), "; ") {
+			lines = append(lines, noun+strings.Replace(item, "(persistent)", "(persistent: its image stays)", 1))
+		}
+	}
+	if from, _, _ := change.Steps[0].Transition(); from.HoldsMemory() {
+		lines = append(lines, "what is in its memory")
+	}
+	return append(lines, "its context and tags")
+}
+
+var (
+	msgBreaksContext = core.DefineMessage("vm.breaks-context",
+		"holds %q, which would break a context that takes this tag")
+	msgRestricted = core.DefineProblem(core.CodeNotPermitted, "vm.restricted",
+		"%s is a restricted attribute, which %s may not change.",
+		"Run this as a member of the oneadmin group.")
+)

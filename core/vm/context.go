@@ -1,0 +1,184 @@
+package vm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+var (
+	networkKey   = regexp.MustCompile(`^ETH(\d+)_(\w+)$`)
+	generatedKey = regexp.MustCompile(`^(DISK_ID|TARGET|PCI\d+_\w+|DISK\d+_MOUNT_(TAG|POINT))$`)
+)
+
+func isGeneratedContext(key core.Key) bool {
+	isNamed := slices.Contains([]core.Key{model.KeyFiles, "ONEGATE_ENDPOINT", "VMID"}, key)
+	return isNamed || generatedKey.MatchString(string(key)) || networkKey.MatchString(string(key))
+}
+
+// contextEditor compares a VM's context with what is wanted.
+type contextEditor struct{ *target }
+
+func (ed contextEditor) contextEdits() []core.Edit {
+	var edits []core.Edit
+	for key, wish := range core.Sorted(ed.want.Context) {
+		field := core.Field{Section: core.SectionContext, Key: key}
+		stored := ed.Stored(field)
+		if stored.Equal(wish.Value) {
+			continue
+		}
+		if ed.vm.Section(core.SectionContext) == nil {
+			ed.Block(wish.Origin, msgNoContext.With())
+			return nil
+		}
+		if edit, ok := ed.contextEdit(field, stored, wish); ok {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish core.Wish[core.Value]) (core.Edit, bool) {
+	// What is given as a secret is meant letter for letter, and nobody could see what the server made of it.
+	if wish.Value.IsSecret() && core.HasVariable(wish.Value.Reveal()) {
+		ed.Block(wish.Origin, kind.Mangled(field, msgSecretWithDollar.With()))
+		return core.Edit{}, false
+	}
+	formula := ed.Masker.Mask(field, wish.Value)
+	result, found := expander(ed).expand(field, formula, false)
+	if found != nil {
+		ed.Block(wish.Origin, found)
+		return core.Edit{}, false
+	}
+	edit, differs := ed.TextEdit(field, stored, result)
+	if !differs {
+		return edit, false
+	}
+	if formula.IsSecret() && !result.Equal(formula) {
+		ed.Warn(wish.Origin, msgSecretIsExpanded.With(field, variablesIn(formula.Reveal()), field.Key))
+	}
+	// Sending the result leaves the server nothing to decide, unless it would expand that again.
+	if strings.Contains(result.Reveal(), "$") && !result.Equal(formula) {
+		edit.Formula = edit.After.WithText(core.AsStored(formula.Reveal()))
+		if edit.After.IsSecret() {
+			edit.Before, edit.After = edit.Before.Concealed(), edit.After.Concealed()
+			edit.KeepsSecrets = false
+		}
+	}
+	if found = ed.refusedInContext(edit); found != nil {
+		ed.Block(wish.Origin, found)
+		return edit, false
+	}
+	ed.noteGeneratedKeys(edit)
+	return edit, ed.Accept(edit, wish.Origin)
+}
+
+func (ed contextEditor) refusedInContext(edit core.Edit) *core.Problem {
+	field, key, text := edit.Field, string(edit.Field.Key), edit.After.Reveal()
+	isYes := strings.EqualFold(text, "yes")
+	switch nic := networkKey.FindStringSubmatch(key); {
+	case generatedKey.MatchString(key):
+		return msgSetByServer.With(field)
+	case key == "FILES_DS" && !edit.After.IsAbsent():
+		return msgFilesNotComparable.With(field)
+	case nic != nil && edit.After.IsAbsent() && ed.rebuildsNetwork():
+		return msgNICKeyReturns.With(field, nic[1], nic[2])
+	case nic != nil && !edit.After.IsAbsent() && !ed.Site.AllowsETHUpdates:
+		return msgNICKeyRefused.With(field, nic[1], nic[2])
+	case slices.Contains([]string{"NETWORK", "TOKEN", "REPORT_READY"}, key) && !isYes && switchWords[strings.ToLower(text)] == "YES":
+		return msgOnlyYes.With(field)
+	case key == "TOKEN" && isYes && !ed.Site.HasOneGate:
+		return msgNeedsOneGate.With(field)
+	case strings.HasSuffix(text, `\`):
+		return kind.Mangled(field, msgEndsInBackslash.With())
+	case strings.Contains(text, core.PairSeparator):
+		return kind.Mangled(field, msgHoldsSeparator.With(core.PairSeparator))
+	}
+	return nil
+}
+
+// rebuildsNetwork reports whether the VM's context will have NETWORK switched on.
+func (ed contextEditor) rebuildsNetwork() bool {
+	return strings.EqualFold(ed.want.Context["NETWORK"].Or(ed.vm.Section(core.SectionContext).Value("NETWORK")).Reveal(), "yes")
+}
+
+func (ed contextEditor) noteGeneratedKeys(edit core.Edit) {
+	switch key, isYes := edit.Field.Key, strings.EqualFold(edit.After.Reveal(), "yes"); {
+	case key == "NETWORK" && isYes:
+		ed.Note(msgWritesNICKeys.With())
+	case key == "TOKEN" && isYes:
+		ed.Note(msgWritesOneGateKeys.With())
+	case networkKey.MatchString(string(key)) && ed.rebuildsNetwork():
+		ed.Warn(ed.want.Context[key].Origin, msgNICKeyRewritten.With(edit.Field))
+	}
+}
+
+// reachesGuest reports whether the server hands the new context to a running guest.
+// It overlooks a removal if the key sorts after all that are left.
+func (ed contextEditor) reachesGuest() bool {
+	var lastKept string
+	for key := range ed.sectionAfter(core.SectionContext) {
+		lastKept = max(lastKept, key)
+	}
+	isNoticed := func(e core.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }
+	return slices.ContainsFunc(ed.context, isNoticed) || ed.keepsFiles()
+}
+
+// whenGuestSees says what it means that the context of a running VM has been stored.
+func (ed contextEditor) whenGuestSees() core.Message {
+	if ed.reachesGuest() {
+		return msgContextAppliesNow.With()
+	}
+	return nextBoot
+}
+
+var nextBoot = core.DefineText("vm.context-applies-at-boot", "the guest sees the new context at its next boot")
+
+var (
+	msgNoContext = core.DefineProblem(core.CodeNoContext, "vm.no-context",
+		"the VM was created without a context, and the server cannot add one. Only a new VM could have it, "+
+			"and none is ever replaced to make an edit.",
+		"Create one under another name, with template and this context.")
+	msgSecretWithDollar = core.DefineMessage("vm.secret-with-dollar",
+		"is a secret with a $, which the server would take for a variable")
+	msgSecretIsExpanded = core.DefineProblem(core.CodeSideEffect, "vm.secret-is-expanded",
+		"%s is not stored as it is written: the server fills in %s.",
+		"If the $ belongs to the secret, use the key %s_BASE64 with base64encode(...).")
+	msgSetByServer = core.DefineProblem(core.CodeServerOwned, "vm.set-by-server",
+		"the server sets %s itself and ignores any change.",
+		"Remove it from the spec.")
+	msgFilesNotComparable = core.DefineProblem(core.CodeServerOwned, "vm.files-not-comparable",
+		"the server turns %s into paths that cannot be compared with a spec.",
+		"Set it with onevm updateconf.")
+	msgNICKeyReturns = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-returns",
+		`%s would come back: with NETWORK = "YES" the server writes it from NIC %s.`,
+		"Remove %s from that NIC or its network.")
+	msgNICKeyRefused = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-refused",
+		"the server writes %s from NIC %s, and refuses a change here.",
+		"Set %s on that NIC or its network, or CONTEXT_ALLOW_ETH_UPDATES in oned.conf.")
+	msgOnlyYes = core.DefineProblem(core.CodeInvalidValue, "vm.only-yes",
+		`%s is switched on by "YES" alone; this value would switch it off.`,
+		`Write "YES".`)
+	msgNeedsOneGate = core.DefineProblem(core.CodeInvalidValue, "vm.needs-one-gate",
+		"%s needs OneGate, and the server has no ONEGATE_ENDPOINT.",
+		"Set that in oned.conf first.")
+	msgEndsInBackslash = core.DefineMessage("vm.ends-in-backslash",
+		"ends in a backslash, which the server would drop")
+	msgHoldsSeparator = core.DefineMessage("vm.holds-separator",
+		"holds %q, which the server would take as the start of another key")
+	msgWritesNICKeys = core.DefineProblem(core.CodeSideEffect, "vm.writes-nic-keys",
+		"the server will also write the ETH keys of the context, from the VM's NICs.",
+		"")
+	msgWritesOneGateKeys = core.DefineProblem(core.CodeSideEffect, "vm.writes-one-gate-keys",
+		"the server will also write ONEGATE_ENDPOINT and VMID into the context.",
+		"")
+	msgNICKeyRewritten = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-rewritten",
+		`with NETWORK = "YES" the server writes %s anew from the NIC whenever it builds the context disk.`,
+		"To make it last, set it on the NIC or its network.")
+	msgContextAppliesNow = core.DefineMessage("vm.context-applies-now",
+		"the guest gets the new context at once, and its context agent applies it")
+)

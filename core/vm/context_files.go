@@ -1,0 +1,49 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// checkKeptFiles requires that the server can still find the context's files, with the rights of the VM's owner.
+func (ed contextEditor) checkKeptFiles() {
+	if !ed.keepsFiles() || !ed.HasAll(model.KindImage) {
+		return
+	}
+	for _, file := range model.ContextFilesIn(ed.vm.Section(core.SectionContext)[string(model.KeyFiles)]) {
+		var cause core.Message
+		switch image := file.Among(model.Images.Called(ed.Cloud, file.Name)); {
+		case image == nil:
+			cause = msgFileImageMissing.With(ed.Site.Caller.Name)
+		case image.State != model.ImageReady:
+			cause = msgFileImageState.With(image.State)
+		case !ed.ownerMayUse(image):
+			cause = msgFileImageNotShared.With()
+		default:
+			continue
+		}
+		ed.Block(ed.Origin, msgFilesLookedUpAgain.With(file.Name, cause))
+	}
+}
+
+func (ed contextEditor) ownerMayUse(image *model.Image) bool {
+	if image.OthersUse || ed.holders.Owner.ID == image.Owner.ID || ed.holders.Owner.ID == ed.Site.Caller.ID {
+		return true
+	}
+	owner, status := kind.Get(ed.Reader, model.Users, ed.holders.Owner.ID)
+	return status != core.Seen || slices.Contains(owner.Groups, core.AdminID) || image.GroupUses && slices.Contains(owner.Groups, image.Group)
+}
+
+var (
+	msgFileImageMissing = core.DefineMessage("vm.file-image-missing",
+		"has been renamed or deleted, or is hidden from %s")
+	msgFileImageState     = core.DefineMessage("vm.file-image-state", "is in the state %s")
+	msgFileImageNotShared = core.DefineMessage("vm.file-image-not-shared",
+		"is not shared with the VM's owner")
+	msgFilesLookedUpAgain = core.DefineProblem(core.CodeWouldErase, "vm.files-looked-up-again",
+		"removing a key makes the server look the context's files up again, and the image %s %s.",
+		`Correct that, or set the key to "" in place of null.`)
+)

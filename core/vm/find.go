@@ -1,0 +1,202 @@
+package vm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// identity is what a block says of which VM it means.
+type identity struct {
+	core.Block
+	id          core.Wish[core.ID]
+	owner       core.Wish[string]
+	hasTemplate bool
+}
+
+func identityOf(block core.Block) identity {
+	return identity{
+		Block:       block,
+		id:          kind.AsNumber[core.ID](block.Get(core.KeyID)),
+		owner:       kind.AsWord[string](block.Get(core.KeyOwner)),
+		hasTemplate: block.Get(model.KeyTemplate).Given,
+	}
+}
+
+// finder tells which VM each vm block means.
+type finder struct {
+	*kind.Planning
+	// newOwners are those that blocks with an id give. newVMs are stand-ins, by name, for the VMs that are to be created.
+	newOwners   map[core.ID]string
+	newVMs      map[string][]*model.VM
+	suggestions int
+}
+
+func newFinder(p *kind.Planning, blocks []core.Block) *finder {
+	f := &finder{Planning: p, newOwners: map[core.ID]string{}, newVMs: map[string][]*model.VM{}}
+	for _, block := range blocks {
+		if which := identityOf(block); which.id.Given && which.owner.Given {
+			f.newOwners[which.id.Value] = which.owner.Value
+		}
+	}
+	for i, block := range blocks {
+		which := identityOf(block)
+		if !which.hasTemplate || which.id.Given || !p.HasNamed(model.KindVM, block.Name) {
+			continue
+		}
+		if _, owned := f.candidates(which); len(owned) == 0 {
+			standIn := &model.VM{Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, State: core.Hold}
+			standIn.Owner = core.Unresolved(which.owner.Or(p.Site.Caller.Name))
+			f.newVMs[block.Name] = append(f.newVMs[block.Name], standIn)
+			kind.Shared(p, newShared).createsVMs = true
+		}
+	}
+	return f
+}
+
+func isTerminated(vm *model.VM) bool { return vm.State == core.Done }
+
+// candidates gives the VMs of a block's name, new ones too, and those of them that its owner has.
+// With a template, the owner is by default the caller.
+func (f *finder) candidates(which identity) (named, owned []*model.VM) {
+	named = slices.DeleteFunc(slices.Concat(model.VMs.Called(f.Cloud, which.Name), f.newVMs[which.Name]), isTerminated)
+	if !which.owner.Given && !which.hasTemplate {
+		return named, named
+	}
+	owner := which.owner.Or(f.Site.Caller.Name)
+	for _, vm := range named {
+		if cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner || which.hasTemplate && vm.IsToBeHandedTo(owner, f.Cloud) {
+			owned = append(owned, vm)
+		}
+	}
+	return named, owned
+}
+
+// find gives the VM that a block speaks of, or reports why there is not exactly one.
+func (f *finder) find(block core.Block) (*model.VM, bool) {
+	s := f.About(model.KindVM, core.Unresolved(block.Name), block.Origin)
+	which := identityOf(block)
+	if which.id.Given {
+		return findByID(s, which)
+	}
+	if !f.HasNamed(model.KindVM, block.Name) {
+		return nil, false
+	}
+	switch named, owned := f.candidates(which); {
+	case len(owned) == 1:
+		return owned[0], true
+	case len(owned) > 1:
+		s.Block(block.Origin, msgAmbiguousName.With(len(owned), block.Name, describeVMs(owned)))
+	case len(named) > 0:
+		s.Block(which.owner.Origin, msgOwnerHasNone.With(which.owner.Value, block.Name, describeVMs(named)))
+	case f.Site.Caller.IsAdmin():
+		s.Block(block.Origin, msgNoSuchName.With(block.Name).Fix(f.suggest(block.Name)))
+	default:
+		s.Block(block.Origin, msgHiddenName.With(f.Site.Caller.Name, block.Name).Fix(f.suggest(block.Name)))
+	}
+	return nil, false
+}
+
+// suggest gives up after a few: each suggestion passes over every name in the cloud.
+func (f *finder) suggest(name string) core.Message {
+	const most = 20
+	fallback := msgCheckNameOrCreate.With()
+	f.suggestions++
+	if f.suggestions > most {
+		return fallback
+	}
+	return core.DidYouMean(name, f.Cloud.Pool(model.KindVM).Passed, fallback)
+}
+
+func findByID(s *kind.Subject, which identity) (*model.VM, bool) {
+	id := which.id.Value
+	vm, status := kind.Get(s.Reader, model.VMs, id)
+	isGone := status == core.Absent || status == core.Seen && isTerminated(vm)
+	switch {
+	case status == core.Unread, isGone && which.Deletes():
+	case status == core.Forbidden:
+		s.Block(which.id.Origin, msgHiddenID.With(s.Site.Caller.Name, id))
+	case status == core.Absent:
+		s.Block(which.id.Origin, msgNoSuchID.With(id))
+	case isGone:
+		s.Block(which.id.Origin, msgTerminated.With(id))
+	case core.Composed(vm.Name) != core.Composed(which.Name):
+		s.Block(which.id.Origin, kind.OtherName(model.KindVM, vm.Named, which.Name))
+	case which.Deletes() && which.owner.Or(vm.Owner.Name) != vm.Owner.Name:
+		s.Block(which.owner.Origin, msgOtherOwner.With(id, vm.Owner.Name, which.owner.Value))
+	default:
+		return vm, true
+	}
+	return nil, false
+}
+
+func describeVMs(vms []*model.VM) string {
+	var descriptions []string
+	for _, vm := range vms {
+		which := "id " + vm.ID.String()
+		if vm.ID < 0 {
+			which = "a new one"
+		}
+		descriptions = append(descriptions, fmt.Sprintf("%s (owner %s)", which, vm.Owner.Name))
+	}
+	return core.Some(descriptions)
+}
+
+// findCreated looks, in one pass over the pool, for VMs that a plan creates. For each it gives the VM
+// with its mark, whatever that is called now, or else one of its name that its owner has.
+func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref) map[core.Ref]core.Object {
+	marks := core.Term{Property: core.Property{Name: core.PropertyTag, Key: core.MarkField.Key}}
+	for _, ref := range refs {
+		r.HasNamed(model.KindVM, ref.Name)
+		marks.Values = append(marks.Values, core.MarkOf(plan, ref))
+	}
+	r.HasSelected(model.KindVM, &core.Selector{Terms: []core.Term{marks}})
+	marked := map[string]*model.VM{}
+	for _, vm := range model.VMs.All(r.Cloud) {
+		marked[vm.Mark()] = vm
+	}
+	found := map[core.Ref]core.Object{}
+	for _, ref := range refs {
+		named := model.VMs.Called(r.Cloud, ref.Name)
+		isInTheWay := func(vm *model.VM) bool { return vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud) }
+		if vm := marked[core.MarkOf(plan, ref)]; vm != nil {
+			found[ref] = vm
+		} else if at := slices.IndexFunc(named, isInTheWay); at >= 0 {
+			found[ref] = named[at]
+		}
+	}
+	return found
+}
+
+var (
+	msgAmbiguousName = core.DefineProblem(core.CodeAmbiguousName, "vm.ambiguous-name",
+		"%s VMs are called %q: %s.",
+		"Say which, with id or owner.")
+	msgOwnerHasNone = core.DefineProblem(core.CodeNotFound, "vm.owner-has-none",
+		"%s owns no VM called %q.",
+		"Check owner: of that name there is only %s.")
+	msgNoSuchName = core.DefineProblem(core.CodeNotFound, "vm.no-such-name",
+		"there is no VM called %q.",
+		"")
+	msgHiddenName = core.DefineProblem(core.CodeNotFound, "vm.hidden-name",
+		"%s can see no VM called %q.",
+		"")
+	msgCheckNameOrCreate = core.DefineMessage("vm.check-name-or-create",
+		"Check the name with onevm list. To create it, give a template.")
+	msgHiddenID = core.DefineProblem(core.CodeNotVisible, "vm.hidden-id",
+		"%s may not see VM %s.",
+		"Check the id, or run this as its owner.")
+	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "vm.no-such-id",
+		"there is no VM with id %s.",
+		"Check the id with onevm list.")
+	msgTerminated = core.DefineProblem(core.CodeNotFound, "vm.terminated",
+		"VM %s has been terminated.",
+		"Remove this block, or give the id of its successor.")
+	msgOtherOwner = core.DefineProblem(core.CodeNotFound, "vm.other-owner",
+		"VM %s belongs to %s, not to %s.",
+		"Correct the id or the owner.")
+)

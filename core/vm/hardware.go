@@ -1,0 +1,242 @@
+package vm
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// switches are the hardware keys that hold YES or NO. The server takes anything but "yes" as no.
+var switches = map[core.Section][]core.Key{
+	core.SectionFeatures: {"pae", "acpi", "apic", "localtime", "hyperv", "guest_agent", "ras", "migrate_compressed"},
+	core.SectionVideo:    {"iommu", "ats"},
+	core.SectionRaw:      {"validate"},
+}
+
+var (
+	switchWords = map[string]string{"yes": "YES", "true": "YES", "on": "YES", "1": "YES", "no": "NO", "false": "NO", "off": "NO", "0": "NO"}
+	// passwordLengths says where the server cuts a console password.
+	passwordLengths = map[string]int{"vnc": 8, "spice": 59}
+	consolePassword = core.Field{Section: core.SectionGraphics, Key: "passwd"}
+)
+
+// hardwareEditor compares the sections that take effect in a new boot, and foresees what the server checks of them.
+type hardwareEditor struct{ *target }
+
+func isSwitch(f core.Field) bool { return slices.Contains(switches[f.Section], f.Key) }
+
+func ignoresCase(f core.Field) bool {
+	return isSwitch(f) || f.Key == "boot" || f.Key == "gic" || f.Key == "type" && f.Section != core.SectionInput
+}
+
+func (ed hardwareEditor) hardwareEdits() []core.Edit {
+	var edits []core.Edit
+	for _, section := range model.HardwareSections {
+		for key, wish := range core.Sorted(ed.want.Hardware[section]) {
+			field := core.Field{Section: section, Key: key}
+			stored := ed.Stored(field)
+			if stored.Equal(wish.Value) {
+				continue
+			}
+			wanted := ed.asHardwareStores(field, wish)
+			if ignoresCase(field) && strings.EqualFold(stored.Reveal(), wanted.Reveal()) {
+				continue
+			}
+			edit, differs := ed.TextEdit(field, stored, wanted)
+			if key == consolePassword.Key && !wanted.IsAbsent() {
+				edit.CutAt = ed.longestPassword()
+			}
+			if differs && ed.serverTakes(edit, wish.Origin) && ed.Accept(edit, wish.Origin) {
+				edits = append(edits, edit)
+			}
+		}
+	}
+	return edits
+}
+
+// asHardwareStores gives a wished value in the form that the server will hold.
+func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[core.Value]) core.Value {
+	text := core.AsStored(wish.Value.Reveal())
+	switch {
+	case text == "":
+		return core.Value{}
+	case isSwitch(field) && switchWords[strings.ToLower(text)] != "":
+		text = switchWords[strings.ToLower(text)]
+	case field.Key == "boot":
+		text = strings.Join(strings.Fields(text), "")
+	case field.Key == "gic", field.Key == "type" && (field.Section == core.SectionVideo || field.Section == core.SectionRaw):
+		text = strings.ToLower(text)
+	case field.Key == consolePassword.Key:
+		if longest := ed.longestPassword(); longest > 0 && len(text) > longest {
+			text = text[:longest]
+			ed.Warn(wish.Origin, msgKeepsFirstBytes.With(longest, field))
+		}
+	}
+	return wish.Value.WithText(text).From(wish.Value.Source())
+}
+
+func (ed hardwareEditor) longestPassword() int {
+	console := ed.want.Hardware[core.SectionGraphics]["type"].Or(ed.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
+	return passwordLengths[strings.ToLower(core.AsStored(console.Reveal()))]
+}
+
+// serverTakes blocks the values that the server would drop or replace without a word.
+func (ed hardwareEditor) serverTakes(edit core.Edit, origin core.Origin) bool {
+	field, text := edit.Field, edit.After.Reveal()
+	oneOf := func(words ...string) *core.Problem {
+		if text == "" || slices.Contains(words, strings.ToLower(text)) {
+			return nil
+		}
+		return msgBadHardwareValue.With(field, core.UnitText.Show(edit.After), core.List(words, "or"))
+	}
+	var found *core.Problem
+	switch since := model.HardwareKeys[field.Section][field.Key]; {
+	case !ed.Site.Version.AtLeast(since):
+		found = msgHardwareKeyTooNew.With(field, since, ed.Site.Version)
+	case isSwitch(field):
+		found = oneOf("yes", "no")
+	case field.Key == "gic":
+		found = oneOf("2", "3", "host")
+	case field.Section == core.SectionGraphics && field.Key == "type":
+		found = oneOf("vnc", "spice", "sdl", "none")
+	}
+	if found != nil {
+		ed.Block(origin, found)
+	}
+	return found == nil
+}
+
+func (ed hardwareEditor) originIn(section core.Section) core.Origin {
+	for _, wish := range core.Sorted(ed.want.Hardware[section]) {
+		return wish.Origin
+	}
+	return ed.Origin
+}
+
+func removes(edits []core.Edit) bool {
+	return slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() })
+}
+
+// checkConfiguration foresees what the server checks, and does besides, in any update of context or hardware.
+func (ed hardwareEditor) checkConfiguration() {
+	edits := slices.Concat(ed.hardware, ed.context)
+	if len(edits) == 0 && !ed.isNew {
+		return
+	}
+	ed.checkBootOrder()
+	ed.checkVideo()
+	if ed.isNew || removes(edits) || slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
+		ed.checkRaw()
+	}
+	if removes(edits) && !ed.isNew {
+		ed.checkReplace()
+	}
+	if longest := ed.longestPassword(); longest > 0 && len(ed.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {
+		ed.Warn(ed.originIn(core.SectionGraphics), msgWillBeCut.With(consolePassword, longest))
+	}
+}
+
+var (
+	bootDevice = regexp.MustCompile(`^(DISK|NIC)(\d+)$`)
+	resolution = regexp.MustCompile(`^(\d+x\d+)?$`)
+)
+
+func (ed hardwareEditor) checkBootOrder() {
+	order := ed.sectionAfter(core.SectionOS)["BOOT"]
+	for name := range strings.SplitSeq(strings.ToUpper(order), ",") {
+		if match := bootDevice.FindStringSubmatch(name); order != "" && (match == nil || ed.vm.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
+			var devices []string
+			for _, vector := range []string{"DISK", "NIC"} {
+				for _, device := range ed.vm.Vectors[vector] {
+					devices = append(devices, strings.ToLower(vector)+device[vector+"_ID"])
+				}
+			}
+			ed.Block(ed.originIn(core.SectionOS), msgNoSuchBootDevice.With(strings.Join(devices, ",")))
+			return
+		}
+	}
+}
+
+func (ed hardwareEditor) checkVideo() {
+	video := ed.sectionAfter(core.SectionVideo)
+	card := strings.ToLower(video["TYPE"])
+	var rule core.Message
+	switch {
+	case len(video) == 0:
+	case !slices.Contains([]string{"vga", "cirrus", "virtio", "none"}, card):
+		rule = msgWantsVideoType.With()
+	case card != "virtio" && (video.IsYes("IOMMU") || video.IsYes("ATS")):
+		rule = msgWantsVirtio.With()
+	case video["VRAM"] != "" && core.ParseNumber(video["VRAM"]) < 1024:
+		rule = msgWantsVRAM.With()
+	case !resolution.MatchString(video["RESOLUTION"]):
+		rule = msgWantsResolution.With()
+	}
+	if !rule.IsZero() {
+		ed.Block(ed.originIn(core.SectionVideo), msgBadVideo.With(rule))
+	}
+}
+
+func (ed hardwareEditor) checkRaw() {
+	raw := ed.sectionAfter(core.SectionRaw)
+	if _, known := ed.Site.Drivers[strings.ToLower(raw["TYPE"])]; len(raw) > 0 && !known && (raw["VALIDATE"] == "" || raw.IsYes("VALIDATE")) {
+		ed.Block(ed.originIn(core.SectionRaw), msgBadRaw.With(core.List(slices.Sorted(maps.Keys(ed.Site.Drivers)), "or")))
+	}
+}
+
+// checkReplace guards the only call that can remove a key. It erases a hardware section in which
+// no key that it accepts is left, and with it the keys that it does not accept.
+func (ed hardwareEditor) checkReplace() {
+	for _, section := range model.HardwareSections {
+		var kept, atStake []string
+		for key, text := range core.Sorted(ed.sectionAfter(section)) {
+			since, accepted := model.HardwareKeys[section][core.Key(strings.ToLower(key))]
+			switch {
+			case text == "" || key == "PORT":
+			case accepted && ed.Site.Version.AtLeast(since):
+				kept = append(kept, key)
+			default:
+				atStake = append(atStake, key)
+			}
+		}
+		if wantedGone := len(ed.want.Hardware[section]) == len(model.HardwareKeys[section]); len(kept) == 0 && len(atStake) > 0 && !wantedGone {
+			ed.Block(ed.originIn(section), msgRemovalErasesMore.With(core.List(atStake, "and"), section, section, section))
+		}
+	}
+}
+
+var (
+	msgKeepsFirstBytes = core.DefineProblem(core.CodeSideEffect, "vm.keeps-first-bytes",
+		"the server keeps only the first %d bytes of %s.",
+		"")
+	msgBadHardwareValue = core.DefineProblem(core.CodeInvalidValue, "vm.bad-hardware-value",
+		"%s cannot be %s.",
+		"Give %s.")
+	msgHardwareKeyTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.hardware-key-too-new",
+		"%s can be changed from OpenNebula %s on; this server runs %s.",
+		"Remove it.")
+	msgWillBeCut = core.DefineProblem(core.CodeSideEffect, "vm.will-be-cut",
+		"the server will cut %s to %d bytes.",
+		"")
+	msgNoSuchBootDevice = core.DefineProblem(core.CodeInvalidValue, "vm.no-such-boot-device",
+		"os.boot names a device that the VM lacks.",
+		"Set it to some of %q, or to null.")
+	msgWantsVideoType = core.DefineMessage("vm.wants-video-type",
+		"type to be vga, cirrus, virtio or none")
+	msgWantsVirtio     = core.DefineMessage("vm.wants-virtio", "type to be virtio if iommu or ats is on")
+	msgWantsVRAM       = core.DefineMessage("vm.wants-vram", "vram to be a number of KB, at least 1024")
+	msgWantsResolution = core.DefineMessage("vm.wants-resolution", "a resolution such as 1920x1080")
+	msgBadVideo        = core.DefineProblem(core.CodeInvalidValue, "vm.bad-video",
+		"the server would refuse the video section that results.",
+		"It wants %s.")
+	msgBadRaw = core.DefineProblem(core.CodeInvalidValue, "vm.bad-raw",
+		"the server would refuse the raw section that results.",
+		"Set its type to one of the server's drivers: %s.")
+	msgRemovalErasesMore = core.DefineProblem(core.CodeWouldErase, "vm.removal-erases-more",
+		"removing a key would also erase %s from the VM's %s section, which the server cannot keep alone.",
+		"Give %s another key, or set %s = null to let it go.")
+)

@@ -1,0 +1,190 @@
+package vm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// resourceCheck foresees the refusals of a creation that lie in the images, networks and VM group of its template.
+type resourceCheck struct{ *target }
+
+var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, or choose another.")
+
+// referredTo finds the image or network that a device names with keys such as IMAGE_ID, IMAGE and IMAGE_UNAME.
+// A name means one of the caller's own, unless the device names another owner.
+func referredTo[T core.Identified](p *kind.Planning, among core.Objects[T], device core.Attrs, key string, ownerOf func(T) core.Named) (T, bool) {
+	if id := device[key+"_ID"]; id != "" {
+		found, status := among.Get(p.Cloud, core.ID(whole(id)))
+		return found, status == core.Seen
+	}
+	for _, candidate := range among.Called(p.Cloud, device[key]) {
+		owner, id, name := ownerOf(candidate), device[key+"_UID"], device[key+"_UNAME"]
+		if id == owner.ID.String() || id == "" && cmp.Or(name, p.Site.Caller.Name) == owner.Name {
+			return candidate, true
+		}
+	}
+	var none T
+	return none, false
+}
+
+// refuseMissing tells of an image or network that referredTo has not found.
+func (c resourceCheck) refuseMissing(of core.Kind, device core.Attrs) {
+	key, caller := strings.ToUpper(string(of)), c.Site.Caller.Name
+	if id := device[key+"_ID"]; id != "" {
+		c.refuse(msgShareOrCorrect.With(), msgNoUsableID.With(caller, of, id))
+		return
+	}
+	owner := cmp.Or(device[key+"_UID"], device[key+"_UNAME"], caller)
+	c.refuse(msgTemplateMustNameOwner.With(key), msgNoUsableName.With(owner, of, device[key], caller))
+}
+
+// imageFor gives the image that a disk or a $FILE names. It is nil if that is unread, or missing and reported.
+func (c resourceCheck) imageFor(device core.Attrs) *model.Image {
+	if !c.HasAll(model.KindImage) {
+		return nil
+	}
+	image, found := referredTo(c.Planning, model.Images, device, "IMAGE", func(image *model.Image) core.Named { return image.Owner })
+	if !found {
+		c.refuseMissing(model.KindImage, device)
+		return nil
+	}
+	return image
+}
+
+var (
+	diskTypes = []model.ImageType{model.ImageOS, model.ImageDatablock, model.ImageCDROM, model.ImageFilesystem}
+	// A VM waits for an image that is LOCKED, which means that it is still being copied.
+	unusableStates = []model.ImageState{"INIT", "DISABLED", "ERROR", "CLONE", "DELETE"}
+)
+
+// checkDisks foresees what the server checks of a new VM's disks. It gives the datastores that they are in.
+func (c resourceCheck) checkDisks() (datastores []core.ID) {
+	targets, onIDE := map[string]bool{}, 0
+	for _, disk := range c.vm.Vectors["DISK"] {
+		if target := disk["TARGET"]; target != "" && targets[target] {
+			c.refuse(fixTemplate, msgSameDiskTarget.With(target))
+		}
+		targets[disk["TARGET"]] = true
+		if disk["DEV_PREFIX"] == "hd" {
+			onIDE++
+		}
+		if disk["IMAGE_ID"]+disk["IMAGE"] == "" {
+			c.checkVolatile(disk)
+		} else if image := c.imageFor(disk); image != nil {
+			c.checkImage(disk, image)
+			datastores = append(datastores, image.Datastore)
+		}
+	}
+	const mostOnIDE = 4
+	if onIDE > mostOnIDE && !strings.Contains(c.sectionAfter(core.SectionOS)["MACHINE"], "q35") {
+		c.refuse(fixTemplate, msgTooManyIDEDisks.With(onIDE, mostOnIDE))
+	}
+	return datastores
+}
+
+func (c resourceCheck) sizeOf(disk core.Attrs) core.MB {
+	return c.want.Disks[core.ID(whole(disk["DISK_ID"]))].Or(core.MB(core.ParseNumber(disk["SIZE"])))
+}
+
+func (c resourceCheck) checkVolatile(disk core.Attrs) {
+	if use := strings.ToUpper(disk["TYPE"]); use != "FS" && use != "SWAP" || c.sizeOf(disk) <= 0 {
+		c.refuse(fixTemplate, msgVolatileDiskIncomplete.With(disk["DISK_ID"]))
+	}
+}
+
+func (c resourceCheck) checkImage(disk core.Attrs, image *model.Image) {
+	size := c.sizeOf(disk)
+	switch {
+	case !slices.Contains(diskTypes, image.Type):
+		c.refuse(fixTemplate, msgImageIsNoDisk.With(image.Name, image.Type))
+	case image.State == "DISABLED":
+		c.refuse(msgEnableImage.With(image.ID), msgImageDisabled.With(image.Name))
+	case slices.Contains(unusableStates, image.State):
+		c.refuse(msgShowImage.With(image.ID), msgImageState.With(image.Name, image.State))
+	case image.Lock == model.LockUse:
+		c.refuse(msgUnlockImage.With(image.ID), msgImageLocked.With(image.Name))
+	case size != 0 && size < image.Size:
+		c.refuse(msgEnlargeDisk.With(), msgDiskBelowImage.With(disk["DISK_ID"], size, image.Name, image.Size))
+	case size > image.Size && (image.Persistent || image.Type == model.ImageCDROM):
+		c.Block(c.Origin, msgCannotGrowAtCreation.With(disk["DISK_ID"]))
+	}
+	if !image.Persistent || image.Shareable {
+		return
+	}
+	if image.VMs > 0 || c.takenImages[image.ID] {
+		c.Block(c.Origin, msgPersistentImageTaken.With(image.Name))
+	}
+	c.takenImages[image.ID] = true
+}
+
+var (
+	fileUse       = regexp.MustCompile(`(?i)\$FILE\[([^\]]*)\]`)
+	fileAttribute = regexp.MustCompile(`(\w+)\s*=\s*(?:"([^"]*)"|(\w+))`)
+)
+
+// checkFiles foresees what the server checks of a value such as $FILE[IMAGE_ID=7]. It gives the images' datastores.
+func (c resourceCheck) checkFiles(name, text string, wanted model.ImageType) (datastores []core.ID) {
+	if strings.TrimSpace(fileUse.ReplaceAllString(text, "")) != "" {
+		c.refuse(fixTemplate, msgOnlyFileVariables.With(name))
+	}
+	for _, use := range fileUse.FindAllStringSubmatch(text, -1) {
+		file := core.Attrs{}
+		for _, attribute := range fileAttribute.FindAllStringSubmatch(use[1], -1) {
+			file[strings.ToUpper(attribute[1])] = attribute[2] + attribute[3]
+		}
+		image := c.imageFor(file)
+		switch {
+		case image == nil:
+		case image.Type != wanted:
+			c.refuse(fixTemplate, msgFileImageOfWrongType.With(name, wanted, image.Name, image.Type))
+		case image.State != model.ImageReady:
+			c.refuse(msgShowImage.With(image.ID), msgFileImageNotReady.With(image.Name, name, image.State))
+		default:
+			datastores = append(datastores, image.Datastore)
+		}
+	}
+	return datastores
+}
+
+var (
+	msgShareOrCorrect = core.DefineMessage("vm.share-or-correct",
+		"Have its owner share it, or correct the template.")
+	msgNoUsableID            = core.DefineMessage("vm.no-usable-id", "%s can use no %s with id %s")
+	msgTemplateMustNameOwner = core.DefineMessage("vm.template-must-name-owner",
+		"If it is another user's, the template must say so with %s_UNAME.")
+	msgNoUsableName    = core.DefineMessage("vm.no-usable-name", "user %s has no %s %q that %s can use")
+	msgSameDiskTarget  = core.DefineMessage("vm.same-disk-target", "two of its disks have the target %s")
+	msgTooManyIDEDisks = core.DefineMessage("vm.too-many-ide-disks",
+		"it has %d disks on the IDE bus, which takes %d")
+	msgVolatileDiskIncomplete = core.DefineMessage("vm.volatile-disk-incomplete",
+		"disk %s has no image, so it needs a SIZE and the TYPE fs or swap")
+	msgImageIsNoDisk = core.DefineMessage("vm.image-is-no-disk",
+		"the image %s is of the type %s, which cannot be a disk")
+	msgEnableImage    = core.DefineMessage("vm.enable-image", "Have its owner run oneimage enable %d.")
+	msgImageDisabled  = core.DefineMessage("vm.image-disabled", "the image %s is disabled")
+	msgShowImage      = core.DefineMessage("vm.show-image", "See oneimage show %d.")
+	msgImageState     = core.DefineMessage("vm.image-state", "the image %s is in the state %s")
+	msgUnlockImage    = core.DefineMessage("vm.unlock-image", "Have its owner run oneimage unlock %d.")
+	msgImageLocked    = core.DefineMessage("vm.image-locked", "the image %s is locked")
+	msgEnlargeDisk    = core.DefineMessage("vm.enlarge-disk", "Give the disk a larger size.")
+	msgDiskBelowImage = core.DefineMessage("vm.disk-below-image",
+		"disk %s has %s, and its image %s has %s")
+	msgCannotGrowAtCreation = core.DefineProblem(core.CodeInvalidValue, "vm.cannot-grow-at-creation",
+		"disk %s is a persistent image or a CD, which cannot grow as a VM is created.",
+		"Give its size once the VM runs.")
+	msgPersistentImageTaken = core.DefineProblem(core.CodeInvalidValue, "vm.persistent-image-taken",
+		"the image %s is persistent, and another VM has it.",
+		"Use a template with an image of its own.")
+	msgOnlyFileVariables = core.DefineMessage("vm.only-file-variables",
+		"%s must hold nothing but $FILE[...]")
+	msgFileImageOfWrongType = core.DefineMessage("vm.file-image-of-wrong-type",
+		"%s needs an image of the type %s, and %s is of the type %s")
+	msgFileImageNotReady = core.DefineMessage("vm.file-image-not-ready",
+		"the image %s of %s is in the state %s")
+)

@@ -1,0 +1,254 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// job adds the steps of one VM.
+type job struct{ *target }
+
+func (j job) plan() {
+	switch {
+	case j.isNew:
+		creation(j).planCreation()
+	case j.want.Delete.Value:
+		j.planDeletion()
+	default:
+		j.planChange()
+	}
+	if len(j.Steps) > 0 {
+		j.checkManager()
+		waiter(j).markReruns()
+		waiter(j).addWaits()
+	}
+	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard && len(j.Steps) > 0 {
+		j.Warn(j.want.ShutdownGrace.Origin, msgGraceWithoutEffect.With())
+	}
+}
+
+// planDeletion never sends terminate in a failure state, where the server would not write persistent disks back.
+func (j job) planDeletion() {
+	if j.want.State = core.Want(core.Done, j.want.Delete.Origin); !j.canMove() {
+		return
+	}
+	router(j).planRoute()
+	j.checkPersistentDisks()
+	for _, key := range model.LostWithVM {
+		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: core.Field{Key: key}, Value: j.vm.Value(core.Field{Key: key})})
+	}
+	j.checkAccess()
+}
+
+func (j job) planChange() {
+	j.resolveHolders(j.want.Owner, j.want.Group)
+	creation(j).checkTemplate()
+	creation(j).finishCreation()
+	setEditor(j).wishSets(j.Stored)
+	j.findEdits()
+	setEditor(j).warnOfRemovedKeys()
+	inputCheck(j).warnOfFilledContext()
+	contextEditor(j).checkKeptFiles()
+	if j.drain != nil && j.want.Host.Value == j.drain.Host.Name {
+		j.Block(j.want.Host.Origin, msgHostIsDrained.With(j.drain.Host.Name, j.drain.Origin))
+	}
+	j.handOver()
+	j.Store(core.OpUpdateTags, j.tags...)
+	if j.canMove() {
+		if (router(j)).planRoute(); j.mustMove() {
+			router(j).addMigration()
+		}
+	}
+	if len(j.Steps) > 0 {
+		j.Steps[0].Conceals = j.holdersOfOldSecrets()
+		j.checkAccess()
+	}
+}
+
+// holdersOfOldSecrets lists the fields that are masked only because they hold a secret which the plan replaces.
+// Afterwards nothing in the cloud would tell.
+func (j job) holdersOfOldSecrets() (fields []core.Field) {
+	edits := slices.Concat(j.tags, j.context, j.hardware)
+	var replaced []string
+	for _, edit := range edits {
+		if edit.Before.IsSecret() && !edit.KeepsSecrets {
+			replaced = append(replaced, edit.Before.Secrets()...)
+		}
+	}
+	if len(replaced) == 0 {
+		return nil
+	}
+	alone := core.NewMasker(j.Site, nil, j.Ref, nil)
+	for _, field := range core.TextFields(j.vm) {
+		secrets := j.Masker.Stored(field).Secrets()
+		holdsOne := slices.ContainsFunc(secrets, func(text string) bool { return slices.Contains(replaced, text) })
+		if holdsOne && !kind.EditedTo(edits, field).Given && !slices.Equal(secrets, alone.Mask(field, j.vm.Value(field)).Secrets()) {
+			fields = append(fields, field)
+		}
+	}
+	slices.SortFunc(fields, func(a, b core.Field) int { return strings.Compare(a.String(), b.String()) })
+	return fields
+}
+
+func (j job) checkAccess() {
+	j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLock}})
+	j.checkLock()
+	if j.migration() != nil {
+		j.WarnUnlessAdmin()
+	} else {
+		j.checkRights()
+	}
+}
+
+func (j job) checkRights() {
+	if !account.MayManage(j.Planning, j.vm.Ownership) {
+		j.WarnUnlessAdmin()
+	}
+}
+
+// canMove reports whether the VM is in a state that a route can start from, and says why not if one is needed.
+func (j job) canMove() bool {
+	vm, want := j.vm, j.want
+	switch vm.State {
+	case core.Failed, core.Unknown:
+		if want.State.Given || j.hasEdits() || j.mustMove() || j.changesHands() {
+			found := msgFailedTakesOnlyTags.With(vm.ServerState)
+			if want.Delete.Value {
+				found.Message = msgFailedNotDeleted.With(vm.ServerState)
+			}
+			if vm.Error != "" {
+				found.Message = core.Sentences(found.Message, msgLastError.With(j.Masker.Scrub(vm.Error)))
+			}
+			j.Block(j.Origin, found.Fix(msgUseRecover.With()))
+		}
+	case core.Transient:
+		// Mid-action, a VM can show values that it is about to lose again.
+		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given || len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
+		harmless := vm.Resting != "" && !j.hasEdits() && want.State.Or(vm.Resting) == vm.Resting
+		if (want.State.Given || readsValues) && !harmless || want.Host.Given || j.drain != nil {
+			awaitRest(j.Subject, vm, j.timeout())
+		}
+	default:
+		return true
+	}
+	return false
+}
+
+// awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
+func awaitRest(s *kind.Subject, vm *model.VM, patience time.Duration) {
+	s.Needs.Unsettled[s.Ref] = patience
+	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, core.AdviceWhileIn(vm.ServerState)))
+}
+
+func (j job) checkLock() {
+	lock := j.vm.Lock
+	// A migration and the scheduler's deploy are refused at every level.
+	if !lock.Blocks() && (lock.Level == model.Unlocked || !j.needsScheduler() && j.migration() == nil) {
+		return
+	}
+	holder := lockHolder(j.Reader, j.vm)
+	j.Block(j.Origin, msgLocked.With(lock.Level, holder, holder, j.vm.ID))
+}
+
+func lockHolder(r *kind.Reader, vm *model.VM) string {
+	switch vm.Lock.Owner {
+	case vm.Owner.ID:
+		return vm.Owner.Name
+	case core.AdminID:
+		return "oneadmin"
+	default:
+		if user, status := kind.Get(r, model.QuotasOf(model.KindUserQuotas), vm.Lock.Owner); status == core.Seen {
+			return user.Name
+		}
+		return "user " + vm.Lock.Owner.String()
+	}
+}
+
+// checkManager tells of a VM that a service or a virtual router looks after. That may replace it, or miss it.
+func (j job) checkManager() {
+	manager, remedy := managerOf(j.vm)
+	switch change := (core.Change{Steps: j.Steps}); {
+	case manager.IsZero():
+	case change.Deletes():
+		j.Block(j.Origin, msgManagedNotDeleted.With(manager).Fix(remedy))
+	case change.StopsGuest():
+		j.Warn(j.Origin, msgManagedMayFail.With(manager))
+	}
+}
+
+// managerOf gives what looks after a VM, if anything does, and how to delete the VM through that.
+func managerOf(vm *model.VM) (manager, remedy core.Message) {
+	if service := vm.Tags["SERVICE_ID"]; service != "" {
+		manager = msgService.With(service)
+		if role := vm.Tags["ROLE_NAME"]; role != "" {
+			manager = msgWithRole.With(manager, role)
+		}
+		return manager, msgUseOneFlow.With()
+	}
+	if router := vm.Template["VROUTER_ID"]; router != "" {
+		return msgRouter.With(router), msgUseRouterDelete.With(router)
+	}
+	return manager, remedy
+}
+
+// checkPersistentDisks blocks a deletion that would drop what the guest has written to a persistent image.
+// The server writes such a disk back when it terminates a VM, but not one that is pending or on hold.
+func (j job) checkPersistentDisks() {
+	if j.vm.State != core.Pending && j.vm.State != core.Hold || j.vm.Placement.Starts == 0 {
+		return
+	}
+	var images []string
+	for _, disk := range j.vm.Vectors["DISK"] {
+		if disk.IsYes("PERSISTENT") {
+			images = append(images, disk["IMAGE"])
+		}
+	}
+	if len(images) > 0 {
+		j.Block(j.Origin, msgDeletionDropsChanges.With(j.vm.State, core.List(images, "and")))
+	}
+}
+
+var (
+	msgGraceWithoutEffect = core.DefineProblem(core.CodeSideEffect, "vm.grace-without-effect",
+		"shutdown_grace has no effect.",
+		`Set shutdown = "graceful-then-hard", or use timeout.`)
+	msgHostIsDrained = core.DefineProblem(core.CodeConflict, "vm.host-is-drained",
+		"the VM is to be on host %s, which is drained at %s.",
+		"Remove one of the two.")
+	msgFailedTakesOnlyTags = core.DefineProblem(core.CodeVMFailed, "vm.failed-takes-only-tags",
+		"the VM is in %s, where only its tags can be changed.",
+		"")
+	msgFailedNotDeleted = core.DefineMessage("vm.failed-not-deleted",
+		"the VM is in %s, where deleting it would be forced: its guest may live on, and persistent disks "+
+			"would not be written back.")
+	msgLastError  = core.DefineMessage("vm.last-error", "Its last error: %s")
+	msgUseRecover = core.DefineMessage("vm.use-recover",
+		"Look at its host and its log, then use onevm recover; oneplan never does.")
+	msgStillBusy = core.DefineProblem(core.CodeVMBusy, "vm.still-busy",
+		"the VM is still in %s.",
+		"Wait, or raise timeout; %s.")
+	msgLocked = core.DefineProblem(core.CodeLocked, "vm.locked",
+		"the VM is locked at level %s by %s.",
+		"Ask %s to run onevm unlock %d; oneplan never unlocks.")
+	msgManagedNotDeleted = core.DefineProblem(core.CodeManaged, "vm.managed-not-deleted",
+		"the VM belongs to %s, which would miss it or replace it.",
+		"")
+	msgManagedMayFail = core.DefineProblem(core.CodeManaged, "vm.managed-may-fail",
+		"the VM belongs to %s, which may take its stop for a failure.",
+		"")
+	msgService    = core.DefineMessage("vm.service", "OneFlow service %s")
+	msgWithRole   = core.DefineMessage("vm.with-role", "%s (role %s)")
+	msgUseOneFlow = core.DefineMessage("vm.use-one-flow",
+		"Use oneflow scale or oneflow delete. If the service is gone, first remove the VM's tag SERVICE_ID.")
+	msgRouter               = core.DefineMessage("vm.router", "virtual router %s")
+	msgUseRouterDelete      = core.DefineMessage("vm.use-router-delete", "Use onevrouter delete %s.")
+	msgDeletionDropsChanges = core.DefineProblem(core.CodeLosesData, "vm.deletion-drops-changes",
+		"the VM has run, and is %s now. Deleting it in this state drops its changes to the persistent image %s.",
+		`First apply desired_state = "running" to it, and delete it then.`)
+)

@@ -1,0 +1,92 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// leasingDevices gives the VM's NICs, aliases and PCI NICs that take an address from a network which they name.
+func leasingDevices(vm *model.VM) []core.Attrs {
+	devices := slices.Concat(vm.Vectors["NIC"], vm.Vectors["NIC_ALIAS"], vm.Vectors["PCI"])
+	return slices.DeleteFunc(devices, func(device core.Attrs) bool {
+		mode := strings.ToUpper(device["NETWORK_MODE"])
+		return device["NETWORK_ID"]+device["NETWORK"] == "" || mode == "AUTO" || mode == "DUMMY"
+	})
+}
+
+func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
+	return referredTo(p, model.Networks, nic, "NETWORK", func(network *model.Network) core.Named { return network.Owner })
+}
+
+// checkNetworks foresees what the server checks of a new VM's NICs, but for free addresses. It gives their networks.
+func (c resourceCheck) checkNetworks() (networks []*model.Network) {
+	for _, nic := range leasingDevices(c.vm) {
+		network, found := networkFor(c.Planning, nic)
+		if !found {
+			c.refuseMissing(model.KindNetwork, nic)
+			continue
+		}
+		if network.Lock == model.LockUse {
+			c.refuse(msgUnlockNetwork.With(network.ID), msgNetworkLocked.With(network.Name))
+		}
+		c.checkFixedAddress(nic, network)
+		c.checkSecurityGroups(nic)
+		networks = append(networks, network)
+	}
+	return networks
+}
+
+// lease is one address of a network.
+type lease struct {
+	network core.ID
+	address string
+}
+
+func (c resourceCheck) checkFixedAddress(nic core.Attrs, network *model.Network) {
+	given := slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["MAC"]}, func(text string) bool { return text == "" })
+	if len(given) > 1 {
+		c.refuse(fixTemplate, msgNICHasSeveralAddresses.With())
+	}
+	if len(given) == 0 || !c.Has(model.KindNetwork, network.ID) {
+		return
+	}
+	wanted := lease{network.ID, given[0]}
+	switch {
+	case nic["IP"] != "" && !network.HasAddress(nic["IP"]):
+		c.refuse(fixTemplate, msgAddressOutsideNetwork.With(wanted.address, network.Name))
+	case c.takenLeases[wanted], slices.Contains(network.Taken, wanted.address):
+		c.refuse(msgUseFreeAddress.With(), msgAddressTaken.With(wanted.address, network.Name))
+	}
+	c.takenLeases[wanted] = true
+}
+
+func (c resourceCheck) checkSecurityGroups(nic core.Attrs) {
+	if nic["SECURITY_GROUPS"] == "" || c.Site.Caller.IsAdmin() || !c.HasAll(model.KindSecurityGroup) {
+		return
+	}
+	for id := range strings.SplitSeq(nic["SECURITY_GROUPS"], ",") {
+		if _, status := c.Cloud.Pool(model.KindSecurityGroup).Get(core.ID(whole(id))); status != core.Seen {
+			c.refuse(msgShareIt.With(), msgNoUsableSecurityGroup.With(c.Site.Caller.Name, whole(id)))
+		}
+	}
+}
+
+var (
+	msgUnlockNetwork          = core.DefineMessage("vm.unlock-network", "Have its owner run onevnet unlock %d.")
+	msgNetworkLocked          = core.DefineMessage("vm.network-locked", "the network %s is locked")
+	msgNICHasSeveralAddresses = core.DefineMessage("vm.nic-has-several-addresses",
+		"a NIC may give only one of IP, IP6 and MAC")
+	msgAddressOutsideNetwork = core.DefineMessage("vm.address-outside-network",
+		"the address %s is not in the network %s")
+	msgUseFreeAddress = core.DefineMessage("vm.use-free-address",
+		"Use a template that names no address, or a free one.")
+	msgAddressTaken = core.DefineMessage("vm.address-taken",
+		"the address %s of the network %s is taken")
+	msgShareIt               = core.DefineMessage("vm.share-it", "Have its owner share it.")
+	msgNoUsableSecurityGroup = core.DefineMessage("vm.no-usable-security-group",
+		"%s can use no security group with id %d")
+)

@@ -1,0 +1,121 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/capacity"
+	"oneplan/core/model"
+)
+
+// placement foresees whether the scheduler can find a host for a VM that starts.
+type placement struct{ *target }
+
+// check tells when no host can take the VM, however empty, or all together have too little left. All else is the scheduler's to decide.
+func (p placement) check() {
+	if !p.needsScheduler() {
+		return
+	}
+	p.Note(msgSchedulerDecides.With())
+	if !p.Site.Caller.IsAdmin() || p.addsHosts || !p.HasAll(model.KindHost) {
+		return
+	}
+	size := capacity.CountedSize(p.Site, p.vm)
+	for _, edit := range p.size {
+		size[edit.Field.Key] = core.ParseNumber(edit.After.Reveal())
+	}
+	var barred *core.Problem
+	for _, host := range model.Hosts.All(p.Cloud) {
+		if p.platform.NewStatus(host) == model.Enabled {
+			return // it has yet to report its size
+		}
+		if !p.isLargeEnough(host, size) {
+			continue
+		}
+		if barred = p.barredFrom(p.platform.ClusterOf(host), size); barred == nil {
+			p.checkTotalRoom(size)
+			return
+		}
+	}
+	if barred != nil {
+		// The scheduler would leave the VM pending without a word.
+		p.Block(p.Origin, barred)
+		return
+	}
+	p.Warn(p.Origin, msgNoHostLargeEnough.With())
+}
+
+// isLargeEnough reports whether a host is in use and, if it has reported its size, could take the VM when empty.
+func (p placement) isLargeEnough(host *model.Host, size capacity.Size) bool {
+	if p.platform.Status(host) != model.Enabled || host.Monitor.Phase == core.Broken {
+		return false
+	}
+	isTooSmall := func(resource capacity.Resource) bool {
+		return p.platform.RoomOn(host, resource) < resource.TakenBy(size)
+	}
+	return host.Monitor.Phase != core.Settled || !slices.ContainsFunc(capacity.Resources, isTooSmall)
+}
+
+// barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
+func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.Problem {
+	holders := capacity.Holders{model.KindUserQuotas: p.holders.Owner.StandIn(), model.KindGroupQuotas: p.holders.Group.StandIn()}
+	for _, owner := range p.limits.Binding(holders) {
+		for _, entry := range p.limits.EntriesOnArrival(owner, p.vm, cluster) {
+			// Running limits are left out: other VMs of the plan may stop.
+			for key, n := range core.Sorted(size) {
+				entry.Key = key
+				if problem := p.ledger.Quota(owner, entry).Refuses(n); problem != nil {
+					return problem
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (p placement) checkTotalRoom(size capacity.Size) {
+	var short []core.Key
+	for _, resource := range capacity.Resources {
+		var left float64
+		for _, host := range model.Hosts.All(p.Cloud) {
+			if host.Monitor.Phase == core.Queued {
+				return // it has yet to report its size
+			}
+			if p.platform.Status(host) == model.Enabled && host.Monitor.Phase == core.Settled {
+				left += max(p.ledger.Host(host.ID, resource).Left(), 0)
+			}
+		}
+		if p.unplaced[resource] += resource.TakenBy(size); p.unplaced[resource] > left {
+			short = append(short, resource.Size)
+		}
+	}
+	if len(short) > 0 {
+		p.Warn(p.Origin, msgHostsTooFull.With(core.List(short, "and")))
+	}
+}
+
+// noteUnseenHost tells of a growth that the server may refuse, because the ledger has no meter for the host.
+func (p placement) noteUnseenHost() {
+	grows := slices.ContainsFunc(p.size, func(edit core.Edit) bool {
+		return !edit.Field.Is(model.KeyVCPU) && core.ParseNumber(edit.After.Reveal()) > core.ParseNumber(edit.Before.Reveal())
+	})
+	if grows && p.vm.State.HoldsHost() && !p.Site.Caller.IsAdmin() && p.ledger.Host(p.vm.Placement.Host, capacity.Memory) == nil {
+		p.Note(msgRoomUnchecked.With(p.Site.Caller.Name, p.vm.Host()))
+	}
+}
+
+var (
+	msgSchedulerDecides = core.DefineProblem(core.CodeSchedulerDecides, "vm.scheduler-decides",
+		"the scheduler decides on which host it starts, and whether one has room.",
+		"")
+	msgNoHostLargeEnough = core.DefineProblem(core.CodeNoHost, "vm.no-host-large-enough",
+		"no enabled host is large enough for the VM; it would stay pending, and boot whenever one is.",
+		"Enable or add a host, or choose a smaller size.")
+	msgHostsTooFull = core.DefineProblem(core.CodeNoHost, "vm.hosts-too-full",
+		"with the VMs that start before it, the enabled hosts have too little %s left; it would stay "+
+			"pending, and boot whenever there is room.",
+		"Enable or add a host, or start fewer VMs.")
+	msgRoomUnchecked = core.DefineProblem(core.CodeUnchecked, "vm.room-unchecked",
+		"%s cannot see whether host %s has room for the new size. If it has none, the VM keeps its old one.",
+		"")
+)

@@ -1,0 +1,153 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/capacity"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+func planVMs(p *kind.Planning, blocks []core.Block) {
+	targets := gather(p, blocks)
+	for _, t := range targets {
+		job{t}.plan()
+	}
+	targets = slices.DeleteFunc(targets, func(t *target) bool { return len(t.Steps) == 0 })
+	putInOrder(p, targets)
+	for _, t := range targets {
+		book(t)
+	}
+}
+
+// gathering holds a target for each VM that has been met.
+type gathering struct {
+	p    *kind.Planning
+	all  []*target
+	byID map[core.ID]*target
+}
+
+func (g *gathering) targetFor(vm *model.VM, origin core.Origin) *target {
+	if g.byID[vm.ID] == nil {
+		s := g.p.About(model.KindVM, vm.Named, origin)
+		if vm.ID < 0 {
+			s.Ref.ID = core.NoID
+			s.Ref.Owner = vm.Owner.Name
+		}
+		g.p.Needs.Named[s.Ref] = vm.State
+		g.byID[vm.ID] = newTarget(s, vm)
+		g.all = append(g.all, g.byID[vm.ID])
+	}
+	return g.byID[vm.ID]
+}
+
+// gather gives a target for each VM that a block names or matches, or that is on a host which is drained.
+func gather(p *kind.Planning, blocks []core.Block) []*target {
+	var own, fleets []core.Block
+	for _, block := range blocks {
+		if block.IsFleet() {
+			fleets = append(fleets, block)
+		} else {
+			own = append(own, block)
+		}
+	}
+	g := &gathering{p: p, byID: map[core.ID]*target{}}
+	var coming []*model.VM
+	unforeseen := map[*target]bool{}
+	for vm, blocks := range core.Grouped(own, newFinder(p, own).find) {
+		t := g.targetFor(vm, blocks[0].Origin)
+		t.own = blocks
+		t.Merge(withOneState(blocks)...)
+		if !t.isNew || t.IsLeftOut() {
+			continue
+		}
+		if likeness := (creation{t}).foresee(); likeness != nil {
+			coming = append(coming, likeness)
+		} else {
+			unforeseen[t] = true
+		}
+	}
+	for _, f := range matchFleets(p, fleets, coming) {
+		for _, vm := range f.vms {
+			f.take(g.targetFor(vm, f.Origin))
+		}
+	}
+	for _, drain := range capacity.MovesOf(p).Drains {
+		for _, vm := range drain.VMs {
+			g.targetFor(vm, drain.Origin).drain = drain
+		}
+	}
+	for _, t := range g.all {
+		t.merge()
+	}
+	return slices.DeleteFunc(g.all, func(t *target) bool { return t.IsLeftOut() || unforeseen[t] })
+}
+
+// withOneState gives a VM's own blocks without "ignore", if another of them gives a state.
+func withOneState(blocks []core.Block) []core.Block {
+	isIgnore := func(s core.Setting) bool { return s.Field.Is(core.KeyState) && s.Value == ignore.Value() }
+	givesState := func(b core.Block) bool { return b.Get(core.KeyState).Or(ignore.Value()) != ignore.Value() }
+	if len(blocks) == 1 || !slices.ContainsFunc(blocks, givesState) {
+		return blocks
+	}
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		blocks[i].Settings = slices.DeleteFunc(slices.Clone(blocks[i].Settings), isIgnore)
+	}
+	return blocks
+}
+
+// putInOrder sorts the targets by their fleets' turns. Within a turn, what gives quota or room back goes first, so that
+// the others can count on it. Of the VMs that move, the largest choose their hosts first.
+func putInOrder(p *kind.Planning, targets []*target) {
+	const givesBack, migrates, takes = 0, 1, 2
+	type rank struct{ turn, stage, size int }
+	turns := takeTurns(p, targets)
+	ranks := map[*target]rank{}
+	for _, t := range targets {
+		r := rank{turn: turns.of(t), stage: takes}
+		if t.migration() != nil {
+			r.stage = migrates
+			r.size = -int(t.vm.Memory)
+		} else if demandsOf(t).OnlyGiveBack() {
+			r.stage = givesBack
+		}
+		ranks[t] = r
+	}
+	slices.SortStableFunc(targets, func(a, b *target) int {
+		x := ranks[a]
+		y := ranks[b]
+		return cmp.Or(cmp.Compare(x.turn, y.turn), cmp.Compare(x.stage, y.stage), cmp.Compare(x.size, y.size))
+	})
+}
+
+// book counts the VM's steps against the quotas and hosts, and adds them to the plan.
+func book(t *target) {
+	if t.migration() != nil && !(destination{t}).choose() {
+		return
+	}
+	drawn := demandsOf(t).Book(t.Subject)
+	placement{t}.check()
+	placement{t}.noteUnseenHost()
+	if slices.ContainsFunc(t.Steps, dependsOnPlatform) {
+		t.After = append(t.After, t.platformSteps...)
+	}
+	change := t.Commit()
+	change.Fleets = t.fleetNames()
+	change.WaitFor = t.want.waitFor()
+	drawn.Until(change.Last())
+	if t.drain != nil {
+		t.drain.After = append(t.drain.After, change.Last())
+	}
+	if end := t.want.State.Or(t.vm.State); !end.HoldsHost() && end != core.Failed && end != core.Unknown && end != core.Transient {
+		t.moves.Placed[t.vm.ID] = core.NoID
+	}
+}
+
+// dependsOnPlatform reports whether hosts and clusters have a say in a step.
+func dependsOnPlatform(step core.Step) bool {
+	_, to, _ := step.Transition()
+	return step.Op == core.OpCreate || step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running || to == core.Pending
+}

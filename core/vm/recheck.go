@@ -1,0 +1,91 @@
+package vm
+
+import (
+	"cmp"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// recheck asks again what can change at any time: the template's resources, the destination, the quotas and the room.
+func recheck(s *kind.Subject) {
+	var t *target
+	if s.IsNew() {
+		t = recheckCreation(s)
+	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != core.Transient {
+		t = newTarget(s, vm)
+	}
+	if t != nil {
+		destination{t}.recheck()
+		demandsOf(t).Book(s)
+	}
+}
+
+// recheckCreation gives the target for the VM that the template would make now, or nil.
+func recheckCreation(s *kind.Subject) *target {
+	create := s.Steps[0]
+	template := create.Edit(model.KeyTemplate)
+	owner := s.Site.Caller.Name
+	for _, step := range s.Steps {
+		owner = cmp.Or(step.Edit(core.KeyOwner).After.Reveal(), owner)
+	}
+	vm := fromTemplate(s, *template.Names, core.Unresolved(s.Ref.Name))
+	switch {
+	case vm == nil:
+		return nil
+	case devicesOf(vm) != template.Remark:
+		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(vm)))
+	case owner != s.Ref.Owner:
+		s.Block(s.Origin, msgOtherCreator.With(s.Ref.Owner, owner))
+	}
+	t := newTarget(s, vm)
+	t.template = *template.Names
+	t.want.Disks = map[core.ID]core.Wish[core.MB]{}
+	for _, edit := range create.Sets {
+		switch edit.Field.Section {
+		case core.SectionContext:
+			t.context = append(t.context, edit)
+		case core.SectionOS:
+			t.hardware = append(t.hardware, edit)
+		case model.SectionDisk:
+			t.want.Disks[edit.Field.Of[0].ID] = kind.AsNumber[core.MB](core.Want(edit.After, s.Origin))
+		}
+	}
+	resourceCheck{t}.checkResources()
+	return t
+}
+
+// recheck asks again what the server will not: the host may have been disabled since, for one.
+func (d destination) recheck() {
+	step := d.migration()
+	if step == nil || !d.hasRulesRead() {
+		return
+	}
+	for _, other := range d.Steps {
+		if other.Op == core.OpUpdateTags {
+			d.tags = other.Sets
+		}
+	}
+	host, status := model.Hosts.Get(d.Cloud, step.Sets[0].Names.ID)
+	if status != core.Seen {
+		return
+	}
+	d.want.Host = core.Want(host.Name, d.Origin)
+	if reason := d.unfit(host); !reason.IsZero() {
+		d.Block(d.Origin, msgHostNoLongerSuits.With(host.Name, reason))
+	}
+	d.moves.Placed[d.vm.ID] = host.ID
+}
+
+var (
+	msgOtherValue = core.DefineProblem(core.CodeInvalidValue, "vm.other-value",
+		"%s: expected %s, found %s",
+		"")
+	msgOtherCreator = core.DefineProblem(core.CodeInvalidValue, "vm.other-creator",
+		"owner: expected %s, and it would be %s, who runs the plan",
+		"")
+	msgHostNoLongerSuits = core.DefineProblem(core.CodeNoDestination, "vm.host-no-longer-suits",
+		"host %s no longer suits it: %s",
+		"")
+)

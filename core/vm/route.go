@@ -1,0 +1,244 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// chore is the edits of one call, with the states in which they take effect.
+type chore struct {
+	op     core.Op
+	edits  []core.Edit
+	states []core.PowerState
+	// whyOff says why the chore cannot be done while the VM runs, if it cannot.
+	whyOff core.Message
+}
+
+// router finds the states that a VM must pass for its edits, and adds the steps.
+type router struct{ *target }
+
+// chores lists the edits in the order in which they are made. Context is last: it may refer to the rest.
+func (r router) chores(end core.PowerState) []chore {
+	if r.isNew {
+		return nil
+	}
+	off := []core.PowerState{core.Poweroff, core.Undeployed}
+	anywhere := append(slices.Clone(off), core.Running)
+	// A held VM that was stopped will be restored, not booted.
+	if !r.vm.Placement.Saved {
+		off = append(off, core.Hold)
+	}
+	live := []core.PowerState{core.Poweroff, core.Undeployed, core.Running, core.Hold}
+	where := func(whyOff core.Message, otherwise []core.PowerState) []core.PowerState {
+		if !whyOff.IsZero() {
+			return off
+		}
+		return otherwise
+	}
+	var whyRestart core.Message
+	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
+		whyRestart = msgRestartIsAsked.With()
+	}
+	notLive := sizeEditor(r).whyNotLive()
+	chores := []chore{
+		{core.OpResize, r.size, where(notLive, append(slices.Clone(off), core.Running)), notLive},
+		{core.OpUpdateHardware, r.hardware, off, msgHardwareNeedsBoot.With()},
+	}
+	for _, disk := range r.disks {
+		chores = append(chores, chore{op: core.OpGrowDisk, edits: []core.Edit{disk}, states: anywhere})
+	}
+	chores = append(chores, chore{core.OpUpdateContext, r.context, where(whyRestart, live), whyRestart})
+	return slices.DeleteFunc(chores, func(c chore) bool { return len(c.edits) == 0 })
+}
+
+func (r router) planRoute() {
+	start := r.vm.State
+	end := r.want.State.Or(start)
+	if end == core.Hold && start != core.Hold && r.vm.Placement.Starts > 0 {
+		r.Block(r.want.State.Origin, msgCannotHoldAgain.With())
+		return
+	}
+	chores := r.chores(end)
+	if end == start && len(chores) == 0 {
+		return
+	}
+	route, found := r.route(start, end, chores)
+	if !found {
+		r.Block(r.Origin, msgNotOnHold.With(fieldsOf(chores, func(c chore) bool { return !slices.Contains(c.states, core.Hold) })))
+		return
+	}
+	r.checkConsent(route, chores, end)
+	r.addSteps(route, chores, end)
+}
+
+func (r router) route(start, end core.PowerState, chores []chore) ([]move, bool) {
+	var lead []move
+	var stops [][]core.PowerState
+	for _, c := range chores {
+		stops = append(stops, c.states)
+		// A pending VM may be placed at any moment, or never: hold it for what can be done there.
+		if start == core.Pending && slices.Contains(c.states, core.Hold) {
+			start, lead = core.Hold, []move{holdPending}
+		}
+	}
+	if end == core.Pending {
+		end = core.Running
+	}
+	route, found := cheapestRoute(start, end, stops)
+	return append(lead, route...), found
+}
+
+func fieldsOf(chores []chore, pick func(chore) bool) string {
+	var names []string
+	for _, c := range chores {
+		for _, edit := range c.edits {
+			if pick(c) {
+				names = append(names, edit.Field.String())
+			}
+		}
+	}
+	return core.List(names, "and")
+}
+
+// checkConsent blocks the disruption that the edits add to what the desired state asks for.
+func (r router) checkConsent(route []move, chores []chore, end core.PowerState) {
+	needsConsent := func(c chore) bool {
+		// restart_on_change is a consent of its own, unless stopping is expressly refused.
+		return !c.whyOff.IsZero() && (c.op != core.OpUpdateContext || r.want.AllowStopping.Given)
+	}
+	if at := slices.IndexFunc(chores, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
+		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value {
+		r.Block(r.Origin, msgNeedsStop.With(fieldsOf(chores, needsConsent), chores[at].whyOff))
+	}
+	direct, _ := cheapestRoute(r.vm.State, end, nil)
+	if r.vm.State != core.Running && end != core.Running && end != core.Pending && !r.want.AllowStarting.Value &&
+		slices.ContainsFunc(route, move.starts) && !slices.ContainsFunc(direct, move.starts) {
+		r.Block(r.Origin, msgNeedsStart.With(fieldsOf(chores, func(chore) bool { return true }), r.vm.State))
+	}
+}
+
+// stationOf gives the point of the route at which a chore is done: 0 is before the first move.
+// While the guest is off is best, and of those the last before it starts, when the least can still go wrong.
+func stationOf(c chore, states []core.PowerState) int {
+	best := -1
+	for i, state := range states {
+		switch {
+		case !slices.Contains(c.states, state):
+		case best < 0, states[best] == core.Running && state != core.Running:
+			best = i
+		case state != core.Running && !slices.Contains(states[:i], core.Running):
+			best = i
+		}
+	}
+	return best
+}
+
+func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
+	states := []core.PowerState{r.vm.State}
+	for _, m := range route {
+		states = append(states, m.to)
+	}
+	for i, state := range states {
+		for _, c := range chores {
+			if stationOf(c, states) == i {
+				r.addChore(c, state, route[i:])
+			}
+		}
+		if i == len(route) {
+			break
+		}
+		m, isLast := route[i], i == len(route)-1
+		when := core.OnSuccess
+		// These take back a disruption: the start after a stop, and the stop after a start.
+		if m.starts() && slices.ContainsFunc(route[:i], move.shutsDown) ||
+			isLast && m.from == core.Running && r.vm.State != core.Running ||
+			m.op == core.OpRelease && r.vm.State == core.Pending {
+			when = core.Always
+		}
+		if m.op == core.OpRelease && end == core.Pending && isLast && !slices.ContainsFunc(chores, func(c chore) bool { return stationOf(c, states) > i }) {
+			m.to = core.Pending
+		}
+		r.addMove(m, when)
+	}
+}
+
+func (r router) addChore(c chore, state core.PowerState, ahead []move) {
+	step := core.Step{
+		Op: c.op, Sets: c.edits, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(r.timeout()),
+		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
+	}
+	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
+	switch {
+	case c.op == core.OpUpdateContext && state == core.Running:
+		whenSeen := contextEditor(r).whenGuestSees()
+		step.Note = stored(whenSeen)
+		r.Note(msgTakesEffect.With(whenSeen))
+	case c.op == core.OpUpdateContext && len(ahead) == 0:
+		step.Note = stored(nextBoot)
+	case c.op == core.OpUpdateContext:
+		step.Note = stored(msgSeenAtStart.With())
+	case c.op == core.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
+		r.Note(msgCPUAtNextBoot.With())
+	}
+	r.Steps = append(r.Steps, step)
+}
+
+var hardTwins = map[core.Op]core.Op{core.OpPoweroff: core.OpPoweroffHard, core.OpUndeploy: core.OpUndeployHard, core.OpTerminate: core.OpTerminateHard}
+
+func (r router) addMove(m move, when core.When) {
+	step := core.Step{
+		Op: m.op, Sets: []core.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
+		When: when, Await: core.AwaitSettled, Timeout: core.Duration(r.timeout()),
+	}
+	if m.to == core.Pending {
+		step.Await = core.AwaitLeft
+	}
+	way := r.want.Shutdown.Or(core.ShutdownGraceful)
+	if !m.shutsDown() || way == core.ShutdownGraceful {
+		r.Steps = append(r.Steps, step)
+		return
+	}
+	hard := step
+	loss := msgPowerIsCut.With()
+	hard.Op = hardTwins[m.op]
+	if way == core.ShutdownGracefulThenHard {
+		step.Timeout, hard.When = core.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace)), core.OnTimeout
+		loss.Message = msgIfNotOff.With(step.Timeout, loss.Message)
+		r.Steps = append(r.Steps, step)
+	}
+	r.Steps = append(r.Steps, hard)
+	r.Warn(r.want.Shutdown.Origin, loss)
+}
+
+var (
+	msgRestartIsAsked    = core.DefineMessage("vm.restart-is-asked", "restart_on_change is set")
+	msgHardwareNeedsBoot = core.DefineMessage("vm.hardware-needs-boot",
+		"hardware takes effect only in a new boot")
+	msgCannotHoldAgain = core.DefineProblem(core.CodeNoRoute, "vm.cannot-hold-again",
+		"the VM has run, and only one that never has can be put on hold.",
+		`To keep it off and free its host, use desired_state = "undeployed".`)
+	msgNotOnHold = core.DefineProblem(core.CodeNoRoute, "vm.not-on-hold",
+		"%s cannot be changed while the VM is on hold.",
+		`Give a desired_state that releases it, such as "poweroff".`)
+	msgNeedsStop = core.DefineProblem(core.CodeNeedsStop, "vm.needs-stop",
+		"changing %s needs the guest shut down: %s.",
+		"Set allow_stopping_for_update = true.")
+	msgNeedsStart = core.DefineProblem(core.CodeNeedsStart, "vm.needs-start",
+		"changing %s needs the guest woken: the server allows no such edit while it is %s.",
+		"Set allow_starting_for_update = true.")
+	msgStored      = core.DefineMessage("vm.stored", "stored; %s")
+	msgTakesEffect = core.DefineProblem(core.CodeTakesEffect, "vm.takes-effect",
+		"%s.",
+		"")
+	msgSeenAtStart   = core.DefineMessage("vm.seen-at-start", "the guest sees it when it starts")
+	msgCPUAtNextBoot = core.DefineProblem(core.CodeTakesEffect, "vm.cpuat-next-boot",
+		"the new cpu share counts for quotas and scheduling at once, and for the guest from its next boot.",
+		"")
+	msgPowerIsCut = core.DefineProblem(core.CodeHardStop, "vm.power-is-cut",
+		"its power is cut; what it has not written to disk is lost.",
+		"")
+	msgIfNotOff = core.DefineMessage("vm.if-not-off", "if the guest is not off after %s, %s")
+)

@@ -1,0 +1,134 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// sizeEditor compares a VM's processors, memory and disks with what is wanted.
+type sizeEditor struct{ *target }
+
+func (ed sizeEditor) sizeEdits() []core.Edit {
+	var edits []core.Edit
+	add := func(key core.Key, origin core.Origin, after core.Value) {
+		field := core.Field{Key: key}
+		if before := ed.Stored(field); !before.Equal(after) && mayEdit(ed.Subject, field, origin) {
+			edits = append(edits, core.Edit{Field: field, Before: before, After: after})
+		}
+	}
+	want, hadVCPU := ed.want, max(ed.vm.VCPU, 1)
+	vcpu := want.VCPU.Or(hadVCPU)
+	if ed.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(ed.vm.CPU).Value().Equal(ed.vm.CPU.Value())) {
+		if want.CPU.Or(core.CPU(vcpu)) != core.CPU(vcpu) {
+			ed.Block(want.CPU.Origin, msgPinnedCPU.With())
+		}
+		want.CPU = core.Want(core.CPU(vcpu), want.VCPU.Origin)
+	}
+	if want.CPU.Given {
+		add(model.KeyCPU, want.CPU.Origin, want.CPU.Value.Value())
+	}
+	if vcpu != hadVCPU {
+		ed.checkVCPU(want.VCPU)
+		add(model.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)))
+	}
+	if want.Memory.Or(ed.vm.Memory) != ed.vm.Memory {
+		ed.WarnIfTiny(core.Field{Key: model.KeyMemory}, float64(want.Memory.Value), want.Memory.Origin)
+	}
+	if want.Memory.Given {
+		add(model.KeyMemory, want.Memory.Origin, want.Memory.Value.Value())
+	}
+	return edits
+}
+
+func (ed sizeEditor) checkVCPU(vcpu core.Wish[int]) {
+	if most := int(core.ParseNumber(ed.vm.Template["VCPU_MAX"])); most > 0 && vcpu.Value > most {
+		// The server would store it, and libvirt would then refuse every boot.
+		severity := core.Warning
+		if driver := ed.vm.Placement.Driver; driver == "kvm" || driver == "qemu" {
+			severity = core.Blocker
+		}
+		ed.Report(severity, vcpu.Origin, msgBeyondVCPUMax.With(most, most))
+	}
+}
+
+// whyNotLive gives what keeps the new size from being set on the running VM, if anything does.
+func (ed sizeEditor) whyNotLive() core.Message {
+	for _, edit := range ed.size {
+		key, after := edit.Field.Key, core.ParseNumber(edit.After.Reveal())
+		declared, ceiling := ed.vm.HotCPU, "VCPU_MAX"
+		if key == model.KeyMemory {
+			declared, ceiling = ed.vm.HotMemory, "MEMORY_MAX"
+		}
+		switch {
+		case !declared:
+			return msgNoHotResize.With(key)
+		case after < core.ParseNumber(edit.Before.Reveal()):
+			return msgShrinks.With(key)
+		case key != model.KeyCPU && after > core.ParseNumber(ed.vm.Template[ceiling]):
+			return msgBeyondCeiling.With(key, ceiling)
+		}
+	}
+	switch {
+	case ed.isPinned():
+		return msgIsPinned.With()
+	case !ed.Site.Drivers[ed.vm.Placement.Driver].LiveResize:
+		return msgNoLiveResize.With()
+	}
+	return core.Message{}
+}
+
+func (ed sizeEditor) diskEdits() []core.Edit {
+	var edits []core.Edit
+	for id, size := range core.Sorted(ed.want.Disks) {
+		field := model.DiskSize(ed.Site.Zone, id)
+		disk := ed.vm.Disk(id)
+		switch had := core.MB(core.ParseNumber(disk["SIZE"])); {
+		case disk == nil:
+			ed.Block(size.Origin, msgNoSuchDisk.With(id, ed.diskIDs()))
+		case size.Value == had:
+		case size.Value < had:
+			ed.Block(size.Origin, msgDiskShrinks.With(id, had, size.Value, had))
+		case strings.HasSuffix(disk["TYPE"], "CDROM") || slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
+			ed.Block(size.Origin, msgDiskCannotGrow.With(id, disk["TYPE"], ed.diskIDs()))
+		default:
+			edits = append(edits, core.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})
+		}
+	}
+	return edits
+}
+
+func (ed sizeEditor) diskIDs() string {
+	var disks []string
+	for _, disk := range ed.vm.Vectors["DISK"] {
+		disks = append(disks, disk["DISK_ID"]+" ("+core.MB(core.ParseNumber(disk["SIZE"])).String()+")")
+	}
+	return cmp.Or(core.List(disks, "and"), "none")
+}
+
+var (
+	msgPinnedCPU = core.DefineProblem(core.CodeInvalidValue, "vm.pinned-cpu",
+		"the VM is pinned, so the server keeps cpu equal to vcpu.",
+		"Set only vcpu.")
+	msgBeyondVCPUMax = core.DefineProblem(core.CodeInvalidValue, "vm.beyond-vcpu-max",
+		"KVM cannot boot a VM with more than its VCPU_MAX of %d, which is fixed at creation.",
+		"Choose at most %d.")
+	msgNoHotResize   = core.DefineMessage("vm.no-hot-resize", "the VM declares no hot resize for %s")
+	msgShrinks       = core.DefineMessage("vm.shrinks", "%s shrinks")
+	msgBeyondCeiling = core.DefineMessage("vm.beyond-ceiling", "%s goes beyond the VM's %s")
+	msgIsPinned      = core.DefineMessage("vm.is-pinned", "the VM is pinned")
+	msgNoLiveResize  = core.DefineMessage("vm.no-live-resize", "its driver cannot resize live")
+	msgNoSuchDisk    = core.DefineProblem(core.CodeNotFound, "vm.no-such-disk",
+		"the VM has no disk %d.",
+		"Its disks: %s.")
+	msgDiskShrinks = core.DefineProblem(core.CodeDiskShrink, "vm.disk-shrinks",
+		"disk %d has %s, and a disk cannot shrink to %s.",
+		"Give %s or more.")
+	msgDiskCannotGrow = core.DefineProblem(core.CodeInvalidValue, "vm.disk-cannot-grow",
+		"disk %d is a %s, which cannot grow.",
+		"Its disks: %s.")
+)

@@ -1,0 +1,215 @@
+package vm
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/capacity"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// shared is what the VMs of one plan have in common.
+type shared struct {
+	platform capacity.Platform
+	moves    *capacity.Moves
+	limits   *capacity.Limits
+	ledger   *capacity.Ledger
+	// platformSteps end the changes of hosts and clusters, and addsHosts says that one of those is a new host.
+	platformSteps []core.StepID
+	addsHosts     bool
+
+	createsVMs  bool
+	takenImages map[core.ID]bool
+	takenLeases map[lease]bool
+	// unplaced is what the VMs so far take that the scheduler is to find hosts for.
+	unplaced map[capacity.Resource]float64
+}
+
+func newShared(p *kind.Planning) *shared {
+	platform := capacity.PlatformOf(p)
+	createsVM := func(change core.Change) bool { return change.Object.Kind == model.KindVM && change.Creates() }
+	return &shared{
+		platform:      platform,
+		moves:         capacity.MovesOf(p),
+		limits:        capacity.LimitsOf(p),
+		ledger:        capacity.LedgerOf(p),
+		platformSteps: platform.Steps(),
+		addsHosts:     slices.ContainsFunc(p.ChangesOf(model.KindHost), core.Change.Creates),
+		createsVMs:    slices.ContainsFunc(p.Older, createsVM),
+		takenImages:   map[core.ID]bool{},
+		takenLeases:   map[lease]bool{},
+		unplaced:      map[capacity.Resource]float64{},
+	}
+}
+
+// target is one VM that is being planned: how it is, what is wanted of it, and the edits that have been found.
+// Each part of the work is a small type around it.
+type target struct {
+	*kind.Subject
+	*shared
+	vm   *model.VM
+	want wishes
+	// own are the VM's own blocks. drain is that of its host, if there is one.
+	own    []core.Block
+	fleets []*fleet
+	drain  *capacity.Drain
+	// isNew marks a VM that is to be created from template; vm is then as that would make it.
+	isNew    bool
+	template core.Ref
+	// holders are whose it is to be.
+	holders account.Holders
+
+	tags, size, hardware, disks, context []core.Edit
+}
+
+func newTarget(s *kind.Subject, vm *model.VM) *target {
+	t := &target{Subject: s, shared: kind.Shared(s.Planning, newShared), isNew: s.Ref.ID == core.NoID}
+	t.setVM(vm)
+	return t
+}
+
+func (t *target) setVM(vm *model.VM) {
+	t.vm = vm
+	t.SetObject(vm)
+	t.holders = account.Holders{Owner: t.Site.RefTo(model.KindUser, vm.Owner), Group: t.Site.RefTo(model.KindGroup, vm.Group)}
+}
+
+// merge joins what the blocks say of the VM. What a vm block says hides what vms blocks say of the same thing.
+func (t *target) merge() {
+	hasOwnState := t.Want.Get(core.KeyState).Given
+	var blocks []core.Block
+	for _, f := range t.fleets {
+		blocks = append(blocks, f.Block)
+	}
+	t.Merge(blocks...)
+	t.want = wishesOf(&t.Want)
+	if t.want.Delete.Value {
+		if at := slices.IndexFunc(t.own, func(block core.Block) bool { return !block.Deletes() }); at >= 0 {
+			t.Block(t.own[at].Origin, kind.DeletedAndWanted(t.want.Delete.Origin, t.own[at].Origin))
+		}
+		t.want = t.want.forDeletion()
+	} else if t.want.State.Given && !hasOwnState && !t.isNew {
+		t.leaveOff()
+	}
+}
+
+// leaveOff drops a fleet's wish for a state that the VM could reach only by booting on the way.
+func (t *target) leaveOff() {
+	end := t.want.State.Value
+	direct, _ := cheapestRoute(t.vm.State, end, nil)
+	if end != core.Running && !t.want.AllowStarting.Value && slices.ContainsFunc(direct, move.starts) {
+		t.Note(msgLeftOff.With(t.vm.State, end))
+		t.want.State = core.Wish[core.PowerState]{}
+	}
+}
+
+func (t *target) timeout() time.Duration { return t.want.Timeout.Or(defaultTimeout) }
+
+func (t *target) hasEdits() bool { return len(t.size)+len(t.hardware)+len(t.disks)+len(t.context) > 0 }
+
+// resolveHolders settles whose the VM is to be.
+func (t *target) resolveHolders(owner, group core.Wish[string]) {
+	isNew := t.isNew || t.vm.IsWaitingFor(owner.Value)
+	t.holders = account.ResolveHolders(t.Subject, t.vm.Ownership, owner, group, isNew)
+}
+
+func (t *target) changesHands() bool { return len(t.holders.Edits(t.vm.Ownership)) > 0 }
+
+func (t *target) handOver() {
+	if t.changesHands() {
+		t.Store(core.OpHandOver, t.holders.Edits(t.vm.Ownership)...)
+		t.WarnUnlessAdmin()
+	}
+}
+
+// fleetNames gives those of the VM's fleets that the plan keeps.
+func (t *target) fleetNames() (names []string) {
+	for _, kept := range t.Plan.Fleets {
+		if slices.ContainsFunc(t.fleets, func(f *fleet) bool { return f.Name == kept.Name }) {
+			names = append(names, kept.Name)
+		}
+	}
+	return names
+}
+
+// findEdits compares the VM with what is wanted.
+func (t *target) findEdits() {
+	t.Learn(core.SectionContext, t.want.Context)
+	t.tags = t.TextEdits(core.SectionTags, t.want.Tags)
+	t.size = sizeEditor{t}.sizeEdits()
+	t.disks = sizeEditor{t}.diskEdits()
+	t.hardware = hardwareEditor{t}.hardwareEdits()
+	t.context = contextEditor{t}.contextEdits()
+	hardwareEditor{t}.checkConfiguration()
+	sizeEditor{t}.checkTopology()
+	inputCheck{t}.checkInputValues()
+}
+
+// sectionAfter gives a section of the VM with the planned edits made.
+func (t *target) sectionAfter(section core.Section) core.Attrs {
+	attrs := core.Attrs{}
+	maps.Copy(attrs, t.vm.Section(section))
+	for _, edit := range slices.Concat(t.hardware, t.context) {
+		if edit.Field.Section != section {
+			continue
+		}
+		if attrs[edit.Field.Key.ServerName()] = edit.After.Reveal(); edit.After.IsAbsent() {
+			delete(attrs, edit.Field.Key.ServerName())
+		}
+	}
+	return attrs
+}
+
+// refuse blocks a creation that the server would refuse because of the template.
+func (t *target) refuse(remedy, cause core.Message) {
+	t.Block(t.Origin, msgTemplateRefused.With(t.template, cause).Fix(remedy))
+}
+
+// keepsFiles reports whether a key is removed from a context that has files. Those are then named to the server again.
+func (t *target) keepsFiles() bool {
+	return !t.isNew && removes(t.context) && t.sectionAfter(core.SectionContext)[string(model.KeyFiles)] != ""
+}
+
+// mustMove reports whether the VM is to end up on another host than it has.
+func (t *target) mustMove() bool {
+	if t.want.Host.Given {
+		return t.want.Host.Value != t.vm.Host()
+	}
+	end := t.want.State.Or(cmp.Or(t.vm.Resting, t.vm.State))
+	return t.drain != nil && (end.CountsAsRunning() || t.drain.Scope == model.DrainAll && end.HoldsHost())
+}
+
+func (t *target) migration() *core.Step {
+	if at := slices.IndexFunc(t.Steps, func(step core.Step) bool { return step.Op == core.OpMigrate }); at >= 0 {
+		return &t.Steps[at]
+	}
+	return nil
+}
+
+// needsScheduler reports whether the steps start the VM from a state in which it has no host.
+func (t *target) needsScheduler() bool {
+	return slices.ContainsFunc(t.Steps, func(step core.Step) bool {
+		from, to, _ := step.Transition()
+		return to == core.Running && !from.HoldsHost()
+	})
+}
+
+func (t *target) isPinned() bool {
+	policy := t.vm.Vector("TOPOLOGY")["PIN_POLICY"]
+	return policy != "" && !strings.EqualFold(policy, "none")
+}
+
+var (
+	msgLeftOff = core.DefineProblem(core.CodeLeftOff, "vm.left-off",
+		"it is left %s: the way to %s would boot it.",
+		"To take that way, set allow_starting_for_update = true.")
+	msgTemplateRefused = core.DefineProblem(core.CodeTemplateRefused, "vm.template-refused",
+		"%s cannot be used: %s.",
+		"")
+)

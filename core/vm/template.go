@@ -1,0 +1,115 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// fromTemplate gives the VM as the server would make it for the caller, or nil.
+func fromTemplate(s *kind.Subject, template core.Ref, named core.Named) *model.VM {
+	caller := s.Site.Caller
+	blank, status := kind.Get(s.Reader, model.TemplateVMs, template.ID)
+	if status == core.Absent || status == core.Forbidden {
+		s.Block(s.Origin, msgTemplateUnreadable.With(caller.Name, template))
+	}
+	if hasNetworks := s.HasAll(model.KindNetwork); status != core.Seen || !hasNetworks {
+		return nil
+	}
+	vm := blank.Clone()
+	vm.Named = named
+	vm.Ownership = account.OfCaller(s.Planning)
+	for _, nic := range leasingDevices(vm) {
+		if network, found := networkFor(s.Planning, nic); found {
+			nic["NETWORK_ID"] = network.ID.String()
+			nic["NETWORK"] = network.Name
+		}
+	}
+	if vm.Section(core.SectionContext) == nil {
+		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
+	}
+	return vm
+}
+
+// devicesOf is what a plan shows of a template, and relies on.
+func devicesOf(vm *model.VM) core.Message {
+	return model.Devices(vm.Value(core.Field{Key: model.KeyDisks}).String(), vm.Value(core.Field{Key: model.KeyNetworks}).String())
+}
+
+func (c creation) checkCreation() {
+	inputCheck(c).checkInputsGiven()
+	resourceCheck(c).checkResources()
+	c.checkTemplateValues()
+	if others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool { return vm.State == core.Done }); len(others) > 0 && !c.want.Owner.Given {
+		c.Warn(c.Origin, msgNameExistsElsewhere.With(describeVMs(others)))
+	}
+	for key, isSet := range core.Sorted(map[core.Key]bool{model.KeyCPU: c.want.CPU.Or(c.vm.CPU) > 0, model.KeyMemory: c.want.Memory.Or(c.vm.Memory) > 0}) {
+		if !isSet {
+			c.Block(c.Origin, msgTemplateLacks.With(c.template, key, key))
+		}
+	}
+	for _, edit := range c.tags {
+		if slices.Contains(creationKeys, string(edit.Field.Key)) {
+			c.Block(c.want.Tags[edit.Field.Key].Origin, msgReservedOnNewVM.With(edit.Field))
+		}
+	}
+}
+
+// filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that is given as a tag.
+func (c creation) filledFromSecrets() (fields []core.Field) {
+	for name, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
+		if !c.want.Context[core.Key(name)].Given && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
+			key := strings.ToUpper(cmp.Or(use[2], use[1]))
+			return c.Masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") || c.want.Tags[core.Key(key)].Value.IsSecret() || c.want.Context[core.Key(key)].Value.IsSecret()
+		}) {
+			fields = append(fields, core.Field{Section: core.SectionContext, Key: core.Key(name)})
+		}
+	}
+	return fields
+}
+
+// checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
+func (c creation) checkTemplate() {
+	wish, madeFrom := c.want.Template, c.vm.Template["TEMPLATE_ID"]
+	if !wish.Given || !c.HasAll(model.KindTemplate) {
+		return
+	}
+	var template core.Named
+	found, status := c.Cloud.Pool(model.KindTemplate).Get(core.ID(core.ParseNumber(madeFrom)))
+	if status == core.Seen {
+		template = found.Identity()
+	}
+	switch {
+	case madeFrom == "":
+		c.Warn(wish.Origin, msgMadeWithoutTemplate.With())
+	case status == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
+		c.Block(wish.Origin, msgMadeFromOtherTemplate.With(template.Name, c.vm.ID))
+	}
+}
+
+var (
+	msgTemplateUnreadable = core.DefineProblem(core.CodeNotVisible, "vm.template-unreadable",
+		"%s cannot read %s, or an image of it.",
+		"Have its owner share it.")
+	msgNameExistsElsewhere = core.DefineProblem(core.CodeAmbiguousName, "vm.name-exists-elsewhere",
+		"a new VM is created for you, though there is one of this name: %s.",
+		"To mean that one, give its owner.")
+	msgTemplateLacks = core.DefineProblem(core.CodeInvalidValue, "vm.template-lacks",
+		"%s has no %s, and a VM needs that.",
+		"Give %s in this block.")
+	msgReservedOnNewVM = core.DefineProblem(core.CodeServerOwned, "vm.reserved-on-new-vm",
+		"%s is not a free tag: on a new VM the server gives it a meaning of its own.",
+		"Put it in the template.")
+	msgMadeWithoutTemplate = core.DefineProblem(core.CodeNeedsNewVM, "vm.made-without-template",
+		"the VM exists, and was made without a template; only a new VM would come from this one.",
+		"")
+	msgMadeFromOtherTemplate = core.DefineProblem(core.CodeNeedsNewVM, "vm.made-from-other-template",
+		"the VM was made from template %s. Only a new VM could have another, and none is ever replaced to "+
+			"make an edit.",
+		"Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.")
+)

@@ -1,0 +1,197 @@
+package vm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+var (
+	// A backslash shields the character after it, and stays.
+	unescaped   = regexp.MustCompile(`(?s)\\.`)
+	variableUse = regexp.MustCompile(`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?`)
+	// After a variable the server's parser stumbles over these, or swallows them.
+	troubleAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[\n\\])`)
+)
+
+// variable is $NAME, $NAME[KEY] or $NAME[KEY, SELECTOR=selected].
+type variable struct{ name, key, selector, selected string }
+
+// expander works out the server's variables in context values.
+type expander struct{ *target }
+
+var anyVariable = regexp.MustCompile(`\$(\w+)(?:\[\s*(\w+))?`)
+
+// variablesIn names the variables of a value as the server knows them, and nothing else of the value.
+func variablesIn(text string) string {
+	var names []string
+	for _, use := range anyVariable.FindAllStringSubmatch(unescaped.ReplaceAllString(text, " "), -1) {
+		name := "$" + use[1]
+		if use[2] != "" {
+			name += "[" + use[2] + "]"
+		}
+		names = append(names, strings.ToUpper(name))
+	}
+	return core.List(slices.Compact(names), "and")
+}
+
+// expand works out a context value as the server would, against the VM as the plan leaves it.
+// One that is inherited from a template may name what is not there.
+func (x expander) expand(field core.Field, formula core.Value, inherited bool) (core.Value, *core.Problem) {
+	rest := core.AsStored(formula.Reveal())
+	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
+		return formula, nil
+	}
+	var text strings.Builder
+	// The masker finds the secrets within the result anew.
+	result := core.Plain(rest)
+	if formula.IsWhollySecret() {
+		result = formula
+	}
+	for rest != "" {
+		if literal := core.LiteralStart(rest); literal != "" {
+			text.WriteString(literal)
+			rest = rest[len(literal):]
+			continue
+		}
+		use := variableUse.FindStringSubmatch(rest)
+		if use == nil {
+			return result, kind.Mangled(field, msgStrayDollar.With())
+		}
+		shown := core.Quote(use[0])
+		if formula.IsSecret() {
+			shown = msgWordAfterDollar.With()
+		}
+		if rest = rest[len(use[0]):]; troubleAfter.MatchString(rest) {
+			return result, kind.Mangled(field, msgBadCharacterAfterVariable.With(shown))
+		}
+		switch value := x.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
+		case value.IsSealed():
+			return result, msgVariableUnknowable.With(field, shown)
+		case value.Reveal() == "" && inherited:
+		case value.Reveal() == "" && use[2] != "" && !formula.IsSecret():
+			return result, msgVariableHasNoKey.With(field, shown, strings.ToUpper(use[2]))
+		case value.Reveal() == "":
+			return result, kind.Mangled(field, msgVariableIsEmpty.With(shown))
+		default:
+			if text.WriteString(value.Reveal()); value.IsSecret() {
+				result = result.Concealed()
+			}
+		}
+	}
+	if text.String() == core.AsStored(formula.Reveal()) {
+		return formula, nil
+	}
+	return result.WithText(text.String()), nil
+}
+
+// valueOf gives a sealed value for what cannot be foreseen, and a secret for what looks like one.
+func (x expander) valueOf(v variable) core.Value {
+	var value core.Value
+	switch {
+	case v.name == "TEMPLATE" || v.key == "TEMPLATE":
+		return core.Sealed()
+	case x.isNew && (v.name == "VMID" || v.name == "NIC" && (v.key == "MAC" || strings.HasPrefix(v.key, "IP"))):
+		return core.Sealed()
+	case v.key == "":
+		value = x.single(v.name)
+	case v.name == "USER":
+		value = x.ownersTag(core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
+	case v.name == "NETWORK" && slices.Contains([]string{"NETWORK", "NETWORK_ID", "NIC_ID"}, v.selector):
+		value = x.lookUpThrough(x.vm.VectorWith("NIC", v.selector, v.selected), model.KindNetwork, v.key)
+	case v.name == "IMAGE" && slices.Contains([]string{"IMAGE", "IMAGE_ID"}, v.selector):
+		value = x.lookUpThrough(x.vm.VectorWith("DISK", v.selector, v.selected), model.KindImage, v.key)
+	default:
+		value = x.inVector(v)
+	}
+	return x.Masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, value)
+}
+
+func (x expander) single(name string) core.Value {
+	vm := x.vm
+	builtIn := core.Attrs{"NAME": vm.Name, "UID": x.holders.Owner.ID.String(), "UNAME": x.holders.Owner.Name, "GID": x.holders.Group.ID.String(), "GNAME": x.holders.Group.Name}
+	if strings.HasSuffix(name, "ID") && builtIn[name] == core.NoID.String() {
+		return core.Sealed()
+	}
+	if text := cmp.Or(builtIn[name], kind.EditedTo(x.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal()); text != "" {
+		return core.Plain(text)
+	}
+	return x.finalValue(x.want.Tags, x.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
+}
+
+func (x expander) ownersTag(field core.Field) core.Value {
+	if planned := x.Planned(x.holders.Owner).Value(field); planned.Given {
+		return planned.Value
+	}
+	if x.holders.Owner.ID == core.NoID {
+		return core.Value{}
+	}
+	return x.Cloud.WrittenSecrets.Mask(x.holders.Owner, field, x.LookUp(core.Lookup{Kind: model.KindUser, ID: x.holders.Owner.ID, Key: string(field.Key)}))
+}
+
+func (x expander) inVector(v variable) core.Value {
+	section := core.Section(strings.ToLower(v.name))
+	vector := x.vm.Vector(v.name)
+	if v.selector != "" {
+		vector = x.vm.VectorWith(v.name, v.selector, v.selected)
+	}
+	switch {
+	case vector == nil && v.selector != "":
+		return core.Value{}
+	case section == core.SectionContext:
+		// The server would expand against the context from before, so a wished key must be literal.
+		field := core.Field{Section: section, Key: core.Key(v.key)}
+		if wish := x.want.Context[field.Key]; wish.Given && strings.Contains(wish.Value.Reveal(), "$") {
+			return core.Sealed()
+		} else if wish.Given {
+			return wish.Value.WithText(core.AsStored(wish.Value.Reveal()))
+		}
+		return x.finalValue(nil, nil, field)
+	case slices.Contains(model.HardwareSections, section):
+		return x.finalValue(x.want.Hardware[section], x.hardware, core.Field{Section: section, Key: core.Key(strings.ToLower(v.key))})
+	case section == model.SectionDisk && v.key == "SIZE":
+		id := core.ID(core.ParseNumber(vector["DISK_ID"]))
+		return x.want.Disks[id].Or(core.MB(core.ParseNumber(vector["SIZE"]))).Value()
+	}
+	return vector.Value(v.key)
+}
+
+// finalValue gives what a field holds after the edits, as secret as the spec or the server has it.
+func (x expander) finalValue(wishes core.AttrWishes, edits []core.Edit, field core.Field) core.Value {
+	value := kind.EditedTo(edits, field).Or(x.Stored(field))
+	if wishes[field.Key].Value.IsSecret() || x.Site.Encrypts(model.KindVM, field) {
+		return value.Concealed()
+	}
+	return value
+}
+
+// lookUpThrough reads from the network or image that a NIC or disk stands for.
+func (x expander) lookUpThrough(device core.Attrs, of core.Kind, key string) core.Value {
+	id, err := strconv.Atoi(device[strings.ToUpper(string(of))+"_ID"])
+	if err != nil {
+		return core.Value{}
+	}
+	return x.LookUp(core.Lookup{Kind: of, ID: core.ID(id), Range: device["AR_ID"], Key: key})
+}
+
+var (
+	msgStrayDollar = core.DefineMessage("vm.stray-dollar",
+		"holds a $ that starts no variable of the server's, as in ${x}, $(x) or a last $")
+	msgWordAfterDollar           = core.DefineMessage("vm.word-after-dollar", "a word after $")
+	msgBadCharacterAfterVariable = core.DefineMessage("vm.bad-character-after-variable",
+		"holds %s followed by a character that the server would refuse or drop there")
+	msgVariableUnknowable = core.DefineProblem(core.CodeInvalidValue, "vm.variable-unknowable",
+		"%s holds %s, whose value cannot be known when planning.",
+		"Write the value itself.")
+	msgVariableHasNoKey = core.DefineProblem(core.CodeInvalidValue, "vm.variable-has-no-key",
+		"%s holds %s, but for this VM that has no %s.",
+		"Set that key there first, or write the value itself.")
+	msgVariableIsEmpty = core.DefineMessage("vm.variable-is-empty",
+		"holds %s, which the server would replace with nothing")
+)

@@ -1,0 +1,136 @@
+// Package vm holds the table and the rules of VMs.
+package vm
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// The attributes that say how a change is made, beside those in package core.
+const (
+	keyPending       core.Key = "pending"
+	keyRestart       core.Key = "restart_on_change"
+	keyShutdownGrace core.Key = "shutdown_grace"
+	keyTimeout       core.Key = "timeout"
+
+	sectionWaitFor core.Section = "wait_for"
+	keyReady       core.Key     = "ready"
+	keyDelay       core.Key     = "delay"
+)
+
+// What holds where nothing else is said.
+const (
+	defaultTimeout       = 10 * time.Minute
+	defaultShutdownGrace = 2 * time.Minute
+)
+
+// VM is the table of VMs.
+var VM = &kind.Def{
+	Kind:     model.KindVM,
+	Doc:      "A virtual machine. With a template, it is created if its owner has none of the name.",
+	Fields:   slices.Concat(identityFields, valueFields, hardwareFields(), optionFields),
+	Actions:  kind.Ops(core.OpClearReady, core.OpWaitForGuest),
+	Deletion: &kind.Deletion{Loses: losses},
+	Fleet:    "vms",
+	Selects:  selectables,
+	Numerous: true,
+	List:     list,
+	Rules: kind.Rules{
+		Read: checkBlock, Plan: planVMs, Validate: validate, Recheck: recheck, Undo: undo, FindCreated: findCreated, Exports: exports,
+	},
+}
+
+var identityFields = []kind.Field{
+	kind.Name, kind.Delete, kind.ID, account.Owner, account.OwningGroup,
+	{
+		Name: string(model.KeyTemplate), Type: kind.NameOrIDOf(model.KindTemplate), Write: kind.Ops(core.OpCreate),
+		Required: true, Identifies: true, OwnOnly: true, Doc: "What it is created from.",
+	},
+	{Name: string(keyPending), Type: kind.Boolean, OwnOnly: true, Doc: "Leaves a new VM on hold."},
+}
+
+var valueFields = []kind.Field{
+	{
+		Name: string(core.KeyState), Alias: "desired_state", Type: stateType(), Write: powerSteps, Required: true, Leaves: leavesHost,
+		Doc: "The state to end in. Without it, the VM ends as it began.",
+	},
+	{Name: string(model.KeyCPU), Type: cpuType, Write: kind.Ops(core.OpCreate, core.OpResize), Required: true, Doc: "Its share of a host's processors."},
+	{Name: string(model.KeyVCPU), Type: kind.Whole(1), Write: kind.Ops(core.OpCreate, core.OpResize), Doc: "The processors that the guest sees."},
+	{Name: string(model.KeyMemory), Type: kind.Size, Write: kind.Ops(core.OpCreate, core.OpResize), Required: true, Doc: "The guest's memory."},
+	{Name: string(model.KeyHost), Type: kind.NameOf(model.KindHost), Write: kind.Ops(core.OpMigrate), Doc: "The host to migrate it to."},
+	{
+		Name: string(model.SectionDisk), Write: kind.Ops(core.OpCreate, core.OpGrowDisk), Irreversible: diskCannotShrink,
+		Type: kind.Part{Of: model.KindDisk, By: kind.ByID, Fields: []kind.Field{{Name: string(model.KeySize), Type: kind.Size}}},
+		Doc:  "A disk's size, which can only grow.",
+	},
+	{
+		Name: string(core.SectionContext), Type: kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
+		Write: kind.Ops(core.OpCreate, core.OpUpdateContext), Irreversible: filesCannotReturn,
+		Doc: "What the guest's context agent reads. A key that is left out stays, and null removes one.",
+	},
+	{
+		Name: string(core.SectionTags), Write: kind.Ops(core.OpCreate, core.OpUpdateTags),
+		Type: kind.Texts{Reserved: reservedTags, Generated: func(key core.Key) bool { return key == core.ReadyField.Key }, Allows: allowsText},
+		Doc:  "Keys of its user template. A key that is left out stays, and null removes one.",
+	},
+	{Name: string(model.SectionLabels), Type: labels.Items, Doc: "Sunstone's labels. The others stay."},
+	{Name: string(model.SectionSSHKeys), Type: sshKeys.Items, Doc: "The public keys in its context. The others stay."},
+}
+
+func hardwareFields() (fields []kind.Field) {
+	for _, section := range model.HardwareSections {
+		fields = append(fields, kind.Field{
+			Name: string(section), Write: kind.Ops(core.OpCreate, core.OpUpdateHardware),
+			Type: kind.Texts{
+				Keys: slices.Sorted(maps.Keys(model.HardwareKeys[section])), Allows: allowsText,
+				Generated: func(key core.Key) bool { return key == "uuid" },
+			},
+			Doc: "Takes effect in a new boot. null removes a key, or all of them.",
+		})
+	}
+	return fields
+}
+
+var optionFields = []kind.Field{
+	{Name: string(core.KeyAllowStopping), Type: kind.Boolean, Option: true, Doc: "Lets the guest be shut down and started again for an edit."},
+	{Name: string(core.KeyAllowStarting), Type: kind.Boolean, Option: true, Doc: "Lets the guest be woken for an edit."},
+	{Name: string(keyRestart), Type: kind.Boolean, Option: true, Doc: "Restarts the guest when its context changes."},
+	{Name: string(core.KeyShutdown), Type: kind.OneOf(core.ShutdownGraceful, core.ShutdownHard, core.ShutdownGracefulThenHard), Option: true, Doc: "How the guest is shut down."},
+	{Name: string(keyShutdownGrace), Type: kind.Time, Option: true, Doc: "How long a graceful shutdown may take before the hard one. The default is 2m."},
+	{Name: string(keyTimeout), Type: kind.Time, Option: true, Doc: "How long each step may take. The default is 10m."},
+	{
+		Name: string(sectionWaitFor), Option: true, Doc: "What must hold before the guest counts as up.",
+		Type: kind.Part{Fields: []kind.Field{
+			{Name: string(keyReady), Type: kind.Boolean},
+			{Name: string(keyDelay), Type: kind.TimeOrZero},
+			{Name: string(keyTimeout), Type: kind.Time},
+		}},
+	},
+}
+
+var reservedTags = map[core.Key]core.Message{
+	"ERROR":            core.DefineText("vm.error-tag", "Choose another key: the server writes its last error there."),
+	"SCHED_MESSAGE":    core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
+	"SCHED_ACTION":     core.DefineText("vm.schedule-tag", "Schedule actions with onevm sched-update."),
+	core.MarkField.Key: core.DefineText("vm.mark-tag", "Choose another key: oneplan finds the VMs that it has created by this one."),
+	"CPU":              core.DefineText("vm.cpu-tag", "Use cpu: as a tag it would have no effect."),
+	"VCPU":             core.DefineText("vm.vcpu-tag", "Use vcpu: as a tag it would have no effect."),
+	"MEMORY":           core.DefineText("vm.memory-tag", "Use memory: as a tag it would have no effect."),
+}
+
+var selectables = []kind.Selectable{
+	{Name: core.PropertyID, Type: kind.ObjectID},
+	{Name: core.PropertyName, Type: kind.Word, Patterns: true},
+	{Name: model.PropertyOwner, Type: kind.Word},
+	{Name: model.PropertyGroup, Type: kind.Word},
+	{Name: model.PropertyHost, Type: kind.Word},
+	{Name: model.PropertyCluster, Type: kind.Word},
+	{Name: model.PropertyLabel, Type: labelType},
+	{Name: model.PropertyState, Type: kind.OneOf(slices.Concat(core.DesiredStates, []core.PowerState{core.Pending, core.Failed, core.Unknown})...)},
+}

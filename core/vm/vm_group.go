@@ -1,0 +1,62 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// brokenGroupRule gives the rule of the VM's group that its being on that host would break, if there is one.
+func (d destination) brokenGroupRule(host *model.Host) core.Message {
+	membership := d.vm.Vector("VMGROUP")
+	if membership["VMGROUP_ID"] == "" {
+		return core.Message{}
+	}
+	group, status := model.VMGroups.Get(d.Cloud, core.ID(core.ParseNumber(membership["VMGROUP_ID"])))
+	if status == core.Forbidden {
+		return msgGroupRulesUnreadable.With()
+	}
+	if status != core.Seen {
+		return core.Message{}
+	}
+	for _, role := range group.Roles {
+		isOwn, affinity := role.Name == membership["ROLE"], role.Policy
+		if isOwn && (slices.Contains(role.NeverOn, host.ID) || len(role.OnlyOn) > 0 && !slices.Contains(role.OnlyOn, host.ID)) {
+			return msgGroupKeepsRoleOff.With(group.Name, role.Name)
+		}
+		if !isOwn {
+			affinity = affinityBetween(group, membership["ROLE"], role.Name)
+		}
+		for _, peer := range role.VMs {
+			switch on, decided := d.moves.HostOf(peer); {
+			case peer == d.vm.ID || on == core.NoID:
+			case affinity == model.Apart && on == host.ID:
+				return msgGroupKeepsApart.With(group.Name)
+			case affinity == model.Together && on != host.ID && decided:
+				return msgGroupKeepsTogether.With(group.Name, peer)
+			}
+		}
+	}
+	return core.Message{}
+}
+
+func affinityBetween(group *model.VMGroup, one, other string) model.Affinity {
+	for affinity, sets := range core.Sorted(group.Between) {
+		if slices.ContainsFunc(sets, func(roles []string) bool { return slices.Contains(roles, one) && slices.Contains(roles, other) }) {
+			return affinity
+		}
+	}
+	return model.Indifferent
+}
+
+var (
+	msgGroupRulesUnreadable = core.DefineMessage("vm.group-rules-unreadable",
+		"the rules of the VM's group cannot be read")
+	msgGroupKeepsRoleOff = core.DefineMessage("vm.group-keeps-role-off",
+		"VM group %s keeps role %s off it")
+	msgGroupKeepsApart = core.DefineMessage("vm.group-keeps-apart",
+		"VM group %s keeps the VM apart from one that is there")
+	msgGroupKeepsTogether = core.DefineMessage("vm.group-keeps-together",
+		"VM group %s keeps the VM together with VM %d, which is elsewhere")
+)

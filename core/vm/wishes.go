@@ -1,0 +1,105 @@
+package vm
+
+import (
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// wishes are what is wanted of one VM, by type.
+type wishes struct {
+	Delete       core.Wish[bool]
+	Owner, Group core.Wish[string]
+	// Template is what the VM is created from if its owner has none of the name; Pending then leaves it on hold.
+	Template core.Wish[core.NameOrID]
+	Pending  core.Wish[bool]
+	// Without State, the VM ends where it began.
+	State core.Wish[core.PowerState]
+
+	AllowStopping, AllowStarting, RestartOnChange core.Wish[bool]
+	Shutdown                                      core.Wish[core.Shutdown]
+	ShutdownGrace, Timeout                        core.Wish[time.Duration]
+	WaitReady                                     core.Wish[bool]
+	WaitDelay, WaitTimeout                        core.Wish[time.Duration]
+
+	CPU           core.Wish[core.CPU]
+	VCPU          core.Wish[int]
+	Memory        core.Wish[core.MB]
+	Disks         map[core.ID]core.Wish[core.MB]
+	Hardware      map[core.Section]core.AttrWishes
+	Context, Tags core.AttrWishes
+	// Labels go by model.LabelKey, and SSHKeys by fingerprint.
+	Labels, SSHKeys core.AttrWishes
+	Host            core.Wish[string]
+}
+
+func waitField(key core.Key) core.Field { return core.Field{Section: sectionWaitFor, Key: key} }
+
+func wishesOf(all *kind.Wishes) wishes {
+	w := wishes{
+		Delete:          kind.AsBool(all.Get(core.KeyDelete)),
+		Owner:           kind.AsWord[string](all.Get(core.KeyOwner)),
+		Group:           kind.AsWord[string](all.Get(model.KeyGroup)),
+		Pending:         kind.AsBool(all.Get(keyPending)),
+		State:           kind.AsWord[core.PowerState](all.Get(core.KeyState)),
+		AllowStopping:   kind.AsBool(all.Get(core.KeyAllowStopping)),
+		AllowStarting:   kind.AsBool(all.Get(core.KeyAllowStarting)),
+		RestartOnChange: kind.AsBool(all.Get(keyRestart)),
+		Shutdown:        kind.AsWord[core.Shutdown](all.Get(core.KeyShutdown)),
+		ShutdownGrace:   kind.AsTime(all.Get(keyShutdownGrace)),
+		Timeout:         kind.AsTime(all.Get(keyTimeout)),
+		WaitReady:       kind.AsBool(all.Value(waitField(keyReady))),
+		WaitDelay:       kind.AsTime(all.Value(waitField(keyDelay))),
+		WaitTimeout:     kind.AsTime(all.Value(waitField(keyTimeout))),
+		CPU:             kind.AsNumber[core.CPU](all.Get(model.KeyCPU)),
+		VCPU:            kind.AsNumber[int](all.Get(model.KeyVCPU)),
+		Memory:          kind.AsNumber[core.MB](all.Get(model.KeyMemory)),
+		Disks:           map[core.ID]core.Wish[core.MB]{},
+		Hardware:        map[core.Section]core.AttrWishes{},
+		Context:         all.Texts(core.SectionContext),
+		Tags:            all.Texts(core.SectionTags),
+		Labels:          all.Texts(model.SectionLabels),
+		SSHKeys:         all.Texts(model.SectionSSHKeys),
+		Host:            kind.AsWord[string](all.Get(model.KeyHost)),
+	}
+	if w.State.Value == ignore {
+		w.State = core.Wish[core.PowerState]{}
+	}
+	if template, isGiven := all.Find(core.Field{Key: model.KeyTemplate}); isGiven {
+		w.Template = core.Want(template.Names(), template.Origin)
+	}
+	for _, disk := range all.In(model.SectionDisk) {
+		w.Disks[disk.Field.Of[0].ID] = kind.AsNumber[core.MB](core.Want(disk.Value, disk.Origin))
+	}
+	for _, section := range model.HardwareSections {
+		if texts := all.Texts(section); texts != nil {
+			w.Hardware[section] = texts
+		}
+	}
+	return w
+}
+
+// forDeletion keeps only what a deletion goes by.
+func (w *wishes) forDeletion() wishes {
+	return wishes{Delete: w.Delete, Shutdown: w.Shutdown, ShutdownGrace: w.ShutdownGrace, Timeout: w.Timeout}
+}
+
+// waitFor gives the wait_for block as a plan keeps it, or nil if there is none.
+func (w *wishes) waitFor() *core.WaitFor {
+	var block core.WaitFor
+	if w.WaitReady.Given {
+		block.Ready = new(w.WaitReady.Value)
+	}
+	if w.WaitDelay.Given {
+		block.Delay = new(core.Duration(w.WaitDelay.Value))
+	}
+	if w.WaitTimeout.Given {
+		block.Timeout = new(core.Duration(w.WaitTimeout.Value))
+	}
+	if block == (core.WaitFor{}) {
+		return nil
+	}
+	return &block
+}

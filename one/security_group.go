@@ -1,0 +1,7 @@
+package one
+
+import "oneplan/core/model"
+
+func init() {
+	kinds[model.KindSecurityGroup] = listing((*node).named, "one.secgrouppool.info", allVisible, noBound, noBound)
+}

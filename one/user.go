@@ -1,0 +1,98 @@
+package one
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+var (
+	users         = tagged[*model.User]{model.KindUser, decodeUser}
+	usersWithHash = tagged[*model.User]{model.KindUser, decodeUserWithHash}
+)
+
+func init() {
+	kinds[model.KindUser] = calls{name: "user", read: readUser, list: listUsers, write: writeUser, holdings: ownedBy}
+}
+
+func decodeUser(n *node, settings model.Settings) *model.User {
+	delete(settings.Tags, "TOKEN_PASSWORD")
+	return &model.User{
+		Named: n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		Groups: n.ids("GROUPS"), AuthDriver: n.text("AUTH_DRIVER"), Enabled: n.text("ENABLED") == "1",
+	}
+}
+
+// decodeUserWithHash is for reading a password back. Lists of users do not hold the hashes.
+func decodeUserWithHash(n *node, settings model.Settings) *model.User {
+	user := decodeUser(n, settings)
+	if text := n.text("PASSWORD"); user.AuthDriver == "core" && len(text) == hex.EncodedLen(sha256.Size) {
+		user.PasswordHash = core.Secret(text)
+	}
+	return user
+}
+
+// readUser asks the user's groups whose admin the user is: the server keeps that there.
+func readUser(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
+	user, err := usersWithHash.read(ctx, z, id)
+	needsRoles := fields == nil || slices.ContainsFunc(fields, func(f core.Field) bool { return f.Section == model.SectionAdminOf })
+	if err != nil || !needsRoles {
+		return user, err
+	}
+	for _, id := range user.Groups {
+		group, err := groups.read(ctx, z, id)
+		if err != nil && !errors.Is(err, core.ErrForbidden) && !errors.Is(err, core.ErrAbsent) {
+			return nil, err
+		}
+		if err == nil && slices.Contains(group.Admins, user.ID) {
+			user.AdminOf = append(user.AdminOf, id)
+		}
+	}
+	return user, nil
+}
+
+func listUsers(ctx context.Context, z zone) ([]core.Identified, error) {
+	all, err := users.list(ctx, z)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := groups.list(ctx, z)
+	adminOf := map[core.ID][]core.ID{}
+	for _, group := range theirs {
+		for _, admin := range group.Admins {
+			adminOf[admin] = append(adminOf[admin], group.ID)
+		}
+	}
+	for _, user := range all {
+		user.AdminOf = adminOf[user.ID]
+	}
+	return identified(all, err)
+}
+
+func writeUser(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+	id := int(target.ID)
+	first := step.Sets[0]
+	verb := "del"
+	if step.Op == core.OpAddMember {
+		verb = "add"
+	}
+	switch {
+	case step.Op == core.OpCreate:
+		primary := int(step.Edit(model.KeyPrimaryGroup).Names.ID)
+		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(), step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
+	case step.Op == core.OpSetStatus:
+		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
+	case step.Op == core.OpSetPrimaryGroup:
+		return z.write(ctx, "one.user.chgrp", id, int(first.Names.ID))
+	case first.Field.Section == model.SectionGroups:
+		return z.write(ctx, "one.user."+verb+"group", id, int(first.Field.Of[0].ID))
+	case first.Field.Section == model.SectionAdminOf:
+		return z.write(ctx, "one.group."+verb+"admin", int(first.Field.Of[0].ID), id)
+	}
+	return core.NoID, errUsual
+}

@@ -1,0 +1,111 @@
+-- +goose Up
+
+-- What format 1 has stored stays as it is, and is converted when it is read.
+
+-- The format of plan files that the body has, and core.Request as JSON. A plan of format 1 has no request.
+ALTER TABLE plans ADD COLUMN format INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE plans ADD COLUMN request TEXT;
+
+-- A run's beginning (attempt 0), and each resume. The status of a run is that of its last attempt.
+CREATE TABLE attempts (
+    run_id          TEXT NOT NULL REFERENCES runs (id),
+    attempt         INTEGER NOT NULL,
+    user_id         INTEGER NOT NULL,
+    user            TEXT NOT NULL,
+    origin          TEXT NOT NULL,
+    at              INTEGER NOT NULL,
+    status          TEXT NOT NULL, -- '' where format 1 has kept only that of a later attempt
+    finished        INTEGER,
+    cancelled       INTEGER,
+    cancelled_by_id INTEGER NOT NULL DEFAULT 0,
+    cancelled_by    TEXT NOT NULL DEFAULT '', -- '' if the program was stopped
+    PRIMARY KEY (run_id, attempt)
+) STRICT, WITHOUT ROWID;
+INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status, finished)
+SELECT run_id, turn, user_id, user, origin, at, iif(is_last, status, ''), iif(is_last, finished, NULL)
+FROM (SELECT *, turn = max(turn) OVER (PARTITION BY run_id) AS is_last FROM actors) JOIN runs ON runs.id = run_id;
+DROP TABLE actors;
+ALTER TABLE runs DROP COLUMN finished;
+CREATE INDEX attempts_by_user ON attempts (user);
+CREATE INDEX attempts_by_user_id ON attempts (user_id, attempt);
+CREATE INDEX runs_by_name ON runs (name);
+CREATE INDEX runs_by_status ON runs (status);
+
+-- A row with an attempt has core.Message as JSON, or '', for its message and warning. A row of format 1 has sentences.
+ALTER TABLE journal ADD COLUMN attempt INTEGER;
+
+-- open marks the objects that a run is changing, or may have left half changed. Planning reads only their runs.
+ALTER TABLE plan_objects ADD COLUMN open INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX plan_objects_by_plan ON plan_objects (plan_id);
+CREATE INDEX plan_objects_by_name ON plan_objects (name);
+CREATE INDEX plan_objects_by_id ON plan_objects (id);
+CREATE INDEX open_plan_objects ON plan_objects (open) WHERE open = 1;
+UPDATE plan_objects SET open = 1 WHERE plan_id IN (
+    SELECT plan_id FROM runs
+    WHERE status NOT IN ('succeeded', 'partial')
+       OR status = 'partial' AND id IN (SELECT run_id FROM attempts WHERE attempt > 0)
+);
+
+-- Plans that are kept for reading and review, whether or not they ever run.
+CREATE TABLE saved_plans (
+    seq       INTEGER PRIMARY KEY,
+    id        TEXT NOT NULL UNIQUE, -- the plan's
+    cloud     TEXT NOT NULL,
+    digest    TEXT NOT NULL,
+    title     TEXT NOT NULL, -- core.Message as JSON
+    totals    TEXT,          -- core.Totals as JSON
+    summary   TEXT NOT NULL, -- the sentence that format 1 has in place of totals, or ''
+    runnable  INTEGER NOT NULL,
+    uploaded  INTEGER NOT NULL,
+    attempts  INTEGER NOT NULL, -- for an undo: how often its run and that run's undos had been set going
+    author_id INTEGER NOT NULL,
+    author    TEXT NOT NULL,
+    saved     INTEGER NOT NULL,
+    format    INTEGER NOT NULL, -- these three are as in plans
+    body      TEXT NOT NULL,
+    request   TEXT
+) STRICT;
+INSERT INTO saved_plans
+SELECT seq, id, cloud, digest, json_object('code', 'text', 'values', json_array(title)), NULL, summary,
+       runnable, uploaded, turns, author_id, author, filed, 1, body, NULL
+FROM filings;
+CREATE INDEX saved_plans_by_author ON saved_plans (author_id);
+
+CREATE TABLE decisions (
+    plan_id  TEXT NOT NULL REFERENCES saved_plans (id),
+    decision TEXT NOT NULL,
+    digest   TEXT NOT NULL,
+    user_id  INTEGER NOT NULL,
+    user     TEXT NOT NULL,
+    comment  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    PRIMARY KEY (plan_id, decision)
+) STRICT, WITHOUT ROWID;
+-- Format 1 has an author's withdrawal as a rejection.
+INSERT INTO decisions
+SELECT plan_id, iif(decision = 'rejected' AND user_id = author_id, 'withdrawn', decision),
+       reviews.digest, user_id, user, comment, at
+FROM reviews JOIN filings ON filings.id = plan_id;
+DROP TABLE reviews;
+DROP TABLE filings;
+ALTER TABLE decisions RENAME TO reviews;
+
+-- Users and groups are the same in every zone, so their keys name none.
+UPDATE OR REPLACE secret_fields
+SET object = substr(object, 1, instr(object, '@') - 1) || substr(object, instr(object, '/'))
+WHERE object GLOB 'user@*' OR object GLOB 'group@*';
+
+-- A claim counts only while its run's lock file is locked. It comes before the run's own row.
+CREATE TABLE federation_claims (
+    cloud  TEXT NOT NULL, -- the same for all zones of a federation
+    object TEXT NOT NULL,
+    run_id TEXT NOT NULL,
+    user   TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    at     INTEGER NOT NULL,
+    PRIMARY KEY (cloud, object)
+) STRICT, WITHOUT ROWID;
+
+INSERT OR IGNORE INTO federation_claims SELECT cloud, object, run_id, user, origin, at FROM claims;
+DROP TABLE claims;
+ALTER TABLE federation_claims RENAME TO claims;

@@ -1,0 +1,82 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"time"
+
+	"oneplan/core"
+)
+
+// journalRow is a step's result, with the attempt that it belongs to.
+type journalRow struct {
+	result core.StepResult
+	// attempt is not valid for a row of format 1.
+	attempt sql.Null[int]
+}
+
+func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
+	var message, warning string
+	r := &row.result
+	err = rows.Scan(&row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void, &message, &warning, &r.Made)
+	if err != nil || !row.attempt.Valid {
+		r.Message = core.Verbatim(message)
+		r.Warning = core.Verbatim(warning)
+		return row, err
+	}
+	r.Message, err = decodeMessage(message)
+	if err == nil {
+		r.Warning, err = decodeMessage(warning)
+	}
+	return row, err
+}
+
+// loadJournal gives a run its results, attempt by attempt as they happened.
+func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
+	rows, err := selectAll(ctx, db, scanJournalRow, `SELECT attempt, step, status, started, finished, void, message, warning, made
+		FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
+	attempts := run.Attempts
+	numberRowsOfFormat1(rows, attempts)
+	for n := range attempts {
+		run.Attempts = attempts[:n+1]
+		for len(rows) > 0 && rows[0].attempt.V <= n {
+			run.Record(rows[0].result)
+			rows = rows[1:]
+		}
+		if attempts[n].Status != core.RunRunning {
+			closeStartedSteps(run)
+		}
+	}
+	return err
+}
+
+// closeStartedSteps is for an attempt that has ended: nobody knows what became of a step that it left under way.
+func closeStartedSteps(run *core.Run) {
+	for _, result := range run.Results {
+		if result.Status == core.StepStarted {
+			result.Status = core.StepUnknown
+			run.Record(result)
+		}
+	}
+}
+
+// numberRowsOfFormat1 goes by the times. Rows without one are what an attempt wrote first.
+func numberRowsOfFormat1(rows []journalRow, attempts []core.Attempt) {
+	n := 0
+	var previous time.Time
+	for i, row := range rows {
+		if row.attempt.Valid {
+			return
+		}
+		at := cmp.Or(row.result.Finished, row.result.Started)
+		if at.IsZero() && !previous.IsZero() {
+			n = min(n+1, len(attempts)-1)
+		}
+		for n+1 < len(attempts) && !at.Before(attempts[n+1].By.At) {
+			n++
+		}
+		rows[i].attempt.V = n
+		previous = at
+	}
+}
