@@ -21,6 +21,7 @@ linters:
     - errorlint
     - exhaustive
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -35,6 +36,9 @@ linters:
       - path: ^one/sim/
         text: "ST1005|error-strings"
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     errcheck:
       exclude-functions:
         # A message that cannot be shown must not stop a run; results go through checked writes.

@@ -24,7 +24,8 @@ const (
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
 func (c Change) Cost() []Effect {
 	var effects []Effect
-	startedSaved, losesState := false, false
+	startedSaved := false
+	losesState := false
 	for _, step := range c.Steps {
 		from, to, ok := step.Transition()
 		if !ok || step.When == OnTimeout {
@@ -38,13 +39,15 @@ func (c Change) Cost() []Effect {
 		case to == Running && last >= 0 && effects[last] == ShutsDown:
 			effects[last] = Restarts
 		case to == Running && from.HoldsMemory():
-			effects, startedSaved = append(effects, Wakes), true
+			effects = append(effects, Wakes)
+			startedSaved = true
 		case to == Running:
 			effects = append(effects, Boots)
 		case from == Running && to.HoldsMemory():
 			effects = append(effects, Pauses)
 		case from == Running:
-			effects, losesState = append(effects, ShutsDown), startedSaved
+			effects = append(effects, ShutsDown)
+			losesState = startedSaved
 		}
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == OpMigrate && s.ExpectedState() == Running }) {

@@ -132,7 +132,8 @@ func (l LeftOut) Has(object Ref) bool { return len(l) > 0 && l[object.Key()] != 
 func (l LeftOut) Add(findings []Finding) (added bool) {
 	for _, f := range findings {
 		if f.Severity == Blocker && f.Object.Kind != "" {
-			l[f.Object.Key()], added = append(l[f.Object.Key()], f), true
+			l[f.Object.Key()] = append(l[f.Object.Key()], f)
+			added = true
 		}
 	}
 	return added

@@ -63,7 +63,8 @@ func (m *Masker) Mask(field Field, value Value) Value {
 }
 
 func (m *Masker) mask(field Field, value Value, known []string) Value {
-	text, keys := value.text, m.site.SecretKeys
+	text := value.text
+	keys := m.site.SecretKeys
 	if m.IsSecretKey(field, text) {
 		return value.Concealed()
 	}

@@ -32,7 +32,8 @@ type Schedule struct {
 
 // Schedules derives the batches from the changes. A VM goes by the rollout of its first fleet that has one, or else by the plan's.
 func (p *Plan) Schedules() (schedules []Schedule) {
-	rollouts, members := map[string]*Rollout{"": p.Rollout}, map[string][]int{}
+	rollouts := map[string]*Rollout{"": p.Rollout}
+	members := map[string][]int{}
 	for _, fleet := range p.Fleets {
 		rollouts[fleet.Name] = fleet.Rollout
 	}
@@ -51,12 +52,15 @@ func (p *Plan) Schedules() (schedules []Schedule) {
 		members[name] = append(members[name], i)
 	}
 	for _, name := range order {
-		s, rest := Schedule{Rollout: *rollouts[name], Fleet: name}, members[name]
+		s := Schedule{Rollout: *rollouts[name], Fleet: name}
+		rest := members[name]
 		if s.Batch == 0 && slices.ContainsFunc(rest, func(i int) bool { return p.Changes[i].Restarts() }) {
 			s.Batch = 1
 		}
-		if s.Canary = min(s.Canary, len(rest)); s.Canary > 0 {
-			s.Batches, rest = [][]int{rest[:s.Canary]}, rest[s.Canary:]
+		s.Canary = min(s.Canary, len(rest))
+		if s.Canary > 0 {
+			s.Batches = [][]int{rest[:s.Canary]}
+			rest = rest[s.Canary:]
 		}
 		if s.Batch == 0 {
 			s.Batch = max(len(rest), 1)

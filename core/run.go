@@ -94,9 +94,11 @@ type Run struct {
 func (r *Run) Record(result StepResult) {
 	earlier := r.Results[result.Step]
 	result.Made = cmp.Or(result.Made, earlier.Made)
-	switch result.Sent = earlier.Sent; {
+	result.Sent = earlier.Sent
+	switch {
 	case result.Status == StepStarted:
-		result.Sent, result.sentBefore = result.Started, earlier.Sent
+		result.Sent = result.Started
+		result.sentBefore = earlier.Sent
 		r.reopenMovesAfter(result.Step)
 	case result.Void && earlier.Status == StepStarted:
 		result.Sent = earlier.sentBefore
@@ -130,8 +132,10 @@ func (r *Run) Resolve(ref Ref) Ref {
 
 // Existing is Resolve for a reference that is to be like any other to the object.
 func (r *Run) Existing(ref Ref) Ref {
-	if ref = r.Resolve(ref); ref.ID != NoID {
-		ref.CreatedBy, ref.Owner = 0, ""
+	ref = r.Resolve(ref)
+	if ref.ID != NoID {
+		ref.CreatedBy = 0
+		ref.Owner = ""
 	}
 	return ref
 }
@@ -148,7 +152,8 @@ func (r *Run) MayHaveLeft(change Change) (states []PowerState) {
 		if !moves || !r.WasSent(step) || result.Sent.Before(latest) {
 			continue
 		}
-		latest, states = result.Sent, []PowerState{to}
+		latest = result.Sent
+		states = []PowerState{to}
 		if result.Status != StepSucceeded {
 			states = append(states, from)
 		}

@@ -178,7 +178,8 @@ func (s Step) Resolved(resolve func(Ref) Ref) Step {
 		for j := range of {
 			of[j] = resolve(of[j])
 		}
-		if s.Sets[i].Field.Of = of; s.Sets[i].Names != nil {
+		s.Sets[i].Field.Of = of
+		if s.Sets[i].Names != nil {
 			s.Sets[i].Names = new(resolve(*s.Sets[i].Names))
 		}
 	}

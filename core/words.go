@@ -20,7 +20,8 @@ func DidYouMean[S ~string](word S, candidates []S, fallback Message) Message {
 	for _, candidate := range candidates {
 		distance := levenshtein.Distance(lower, strings.ToLower(string(candidate)), nil)
 		if candidate != word && (distance < bestDistance || distance == bestDistance && candidate < best) {
-			best, bestDistance = candidate, distance
+			best = candidate
+			bestDistance = distance
 		}
 	}
 	if best == "" {

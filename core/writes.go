@@ -17,7 +17,9 @@ func (w Writes) Add(run *Run) {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
-				if place, sent := PlaceOf(run.Existing(change.Object), edit.Field), run.Results[step.ID].Sent; sent.After(w[place].Sent) {
+				place := PlaceOf(run.Existing(change.Object), edit.Field)
+				sent := run.Results[step.ID].Sent
+				if sent.After(w[place].Sent) {
 					w[place] = Write{run.ID, sent}
 				}
 			}

@@ -62,8 +62,10 @@ func New(settings Settings) (*Client, error) {
 	}
 	for name, endpoint := range settings.Zones {
 		theirs := settings
-		theirs.Endpoint, theirs.Zones = endpoint, nil
-		if c.peers[name], err = New(theirs); err != nil {
+		theirs.Endpoint = endpoint
+		theirs.Zones = nil
+		c.peers[name], err = New(theirs)
+		if err != nil {
 			return nil, err
 		}
 		c.peers[name].home = c
@@ -115,7 +117,8 @@ func (c *Client) write(ctx context.Context, method string, args ...any) (core.ID
 
 func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier = 100*time.Millisecond, 2
+	pauses.InitialInterval = 100 * time.Millisecond
+	pauses.Multiplier = 2
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		result, err := attempt()
 		if err != nil && !mayPass(err) {

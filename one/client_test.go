@@ -79,7 +79,8 @@ func TestWhatIsRepeated(t *testing.T) {
 }
 
 func TestAtMostFourCallsAtOnce(t *testing.T) {
-	arrived, leave := make(chan struct{}, 20), make(chan struct{})
+	arrived := make(chan struct{}, 20)
+	leave := make(chan struct{})
 	client := connect(t, Settings{Endpoint: serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		arrived <- struct{}{}
 		<-leave
@@ -167,7 +168,8 @@ func TestHTTPSTrustsOnlyWhatItIsGiven(t *testing.T) {
 }
 
 func TestAnAbandonedCallKeepsItsSlotWhileOnedWorksOnIt(t *testing.T) {
-	arrived, answer := make(chan struct{}, 1), make(chan struct{})
+	arrived := make(chan struct{}, 1)
+	answer := make(chan struct{})
 	client := connect(t, Settings{MaxCalls: 1, Endpoint: serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		arrived <- struct{}{}
 		<-answer

@@ -22,7 +22,10 @@ import (
 var methodName = regexp.MustCompile(`<methodName>one\.(.*?)<`)
 
 func envelope(ok bool, text string, code int) string {
-	flag := map[bool]int{true: 1}[ok]
+	flag := 0
+	if ok {
+		flag = 1
+	}
 	return fmt.Sprintf("<?xml version=\"1.0\"?>\r\n<methodResponse>\r\n<params>\r\n<param><value><array><data>\r\n<value><boolean>%d</boolean></value>\r\n"+
 		"<value><string>%s</string></value>\r\n<value><i4>%d</i4></value>\r\n</data></array></value></param>\r\n</params>\r\n</methodResponse>", flag, html.EscapeString(text), code)
 }
@@ -91,14 +94,16 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), core.Sealed())
 			equal(t, "ciphertext", vm.Section(core.SectionContext)["PASSWORD"], "")
 
-			working, failed := model.Hosts.Called(cloud, "kvm1")[0], model.Hosts.Called(cloud, "kvm2")[0]
+			working := model.Hosts.Called(cloud, "kvm1")[0]
+			failed := model.Hosts.Called(cloud, "kvm2")[0]
 			equal(t, "capacity", working.CPU, model.Capacity{Total: 800, Max: 800, Used: 100})
 			equal(t, "failed host", fmt.Sprint(failed.Cluster, failed.Setting, failed.Monitor.Phase == core.Broken), "{100 blue}enabledtrue")
 			equal(t, "datastores", model.Clusters.Called(cloud, "default")[0].Members[model.SectionDatastores], []core.ID{0, 1, 2})
 			equal(t, "network", cloud.Pool(model.KindNetwork).Names(), []string{"lan"})
 
 			alice := (core.Objects[*model.Quotas]{Kind: model.KindUserQuotas}).Called(cloud, "alice")[0]
-			cpu, vms := core.Field{Section: model.FamilyVM, Key: model.KeyCPU}, core.Field{Section: model.FamilyVM, Key: model.KeyVMs}
+			cpu := core.Field{Section: model.FamilyVM, Key: model.KeyCPU}
+			vms := core.Field{Section: model.FamilyVM, Key: model.KeyVMs}
 			equal(t, "cpu", fmt.Sprint(alice.Limit(cpu), alice.Used(cpu)), "4 0.5")
 			equal(t, "own vms", alice.Limit(vms), model.DefaultLimit)
 			defaults := core.Objects[*model.Quotas]{Kind: model.KindDefaultUserQuotas}.All(cloud)[0]
@@ -143,9 +148,12 @@ func TestSchedulerMessages(t *testing.T) {
 		"Cannot dispatch VM to any Host. Check VM log for detailed reasons.": "vague",
 		"Successfully dispatched to host: kvm1":                              "none",
 	} {
-		got, refusal := "none", decodeRefusal(at+": "+message)
-		if refusal.Time == at {
-			got = map[bool]string{true: "vague", false: "definite"}[refusal.Vague]
+		got := "none"
+		refusal := decodeRefusal(at + ": " + message)
+		if refusal.Time == at && refusal.Vague {
+			got = "vague"
+		} else if refusal.Time == at {
+			got = "definite"
 		}
 		equal(t, message, got, want)
 	}
@@ -168,7 +176,8 @@ func BenchmarkPoolRange(b *testing.B) {
 	for b.Loop() {
 		named := 0
 		text, err := new(Client).textResult(reply)
-		if err = cmp.Or(err, walk(text, 1, func(n *node) { named += min(len(n.text("NAME")), 1) })); err != nil || named != vmsPerRange {
+		err = cmp.Or(err, walk(text, 1, func(n *node) { named += min(len(n.text("NAME")), 1) }))
+		if err != nil || named != vmsPerRange {
 			b.Fatal(named, err)
 		}
 	}

@@ -71,7 +71,8 @@ func walk(document []byte, depth int, visit func(*node)) error {
 			if len(stack) == depth+1 {
 				visit(stack[depth].element)
 			}
-			stack, closed = stack[:len(stack)-1], true
+			stack = stack[:len(stack)-1]
+			closed = true
 		default:
 		}
 	}

@@ -47,9 +47,11 @@ func (c *Client) ownedIn(ctx context.Context, site *core.Site, zone core.Zone, o
 	if err != nil {
 		return nil, err
 	}
-	filter, element := int(owner.ID), "UID"
+	filter := int(owner.ID)
+	element := "UID"
 	if owner.Kind == model.KindGroup {
-		filter, element = allVisible, "GID"
+		filter = allVisible
+		element = "GID"
 	}
 	list := func(kind core.Kind, method string, args ...any) error {
 		return there.each(ctx, func(n *node) {

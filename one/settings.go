@@ -82,7 +82,8 @@ func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) 
 func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, err error) {
 	settings = Settings{Endpoint: strings.TrimSpace(getenv("ONE_XMLRPC")), Cloud: getenv("ONEPLAN_CLOUD")}
 	if settings.Endpoint == "" {
-		if settings.Endpoint, _, err = firstFile(pathsIn(dirs, "one_endpoint")); err != nil {
+		settings.Endpoint, _, err = firstFile(pathsIn(dirs, "one_endpoint"))
+		if err != nil {
 			return settings, err
 		}
 	}
@@ -106,7 +107,8 @@ func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, 
 		settings.BootDelay = &delay
 	}
 	if dir := getenv("ONE_CERT_DIR"); dir != "" {
-		if settings.Roots, err = loadRoots(dir); err != nil {
+		settings.Roots, err = loadRoots(dir)
+		if err != nil {
 			return settings, fmt.Errorf("ONE_CERT_DIR: %w", err)
 		}
 	}
@@ -128,7 +130,8 @@ func firstFile(paths []string) (text, path string, err error) {
 func loadRoots(dir string) (*x509.CertPool, error) {
 	roots, err := x509.SystemCertPool()
 	entries, noDir := os.ReadDir(dir)
-	if err = cmp.Or(noDir, err); err != nil {
+	err = cmp.Or(noDir, err)
+	if err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -147,6 +150,7 @@ func shownEndpoint(endpoint string) (string, error) {
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return "", errors.New("the endpoint is not an http or https address: set ONE_XMLRPC to one such as " + defaultEndpoint)
 	}
-	parsed.User, parsed.RawQuery = nil, ""
+	parsed.User = nil
+	parsed.RawQuery = ""
 	return parsed.String(), nil
 }

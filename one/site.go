@@ -31,14 +31,18 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	if err != nil {
 		return site, err
 	}
-	if site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1); err != nil {
+	site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1)
+	if err != nil {
 		return site, err
 	}
 	var master string
-	if site.Zones, master, err = c.listZones(ctx, site.Zone); err != nil {
+	site.Zones, master, err = c.listZones(ctx, site.Zone)
+	if err != nil {
 		return site, err
 	}
-	site.Cloud, site.Endpoint, site.Version = cmp.Or(c.settings.Cloud, c.shown), c.shown, version
+	site.Cloud = cmp.Or(c.settings.Cloud, c.shown)
+	site.Endpoint = c.shown
+	site.Version = version
 	site.Federation = site.Cloud
 	if len(site.Zones) > 1 && master != "" {
 		site.Federation = "the federation of " + master
@@ -139,7 +143,8 @@ func (c *Client) decodeCaller(user *node) core.Caller {
 		}
 		// A token can be limited to one group, which takes away what the others grant.
 		if group := token.id("EGID"); group != core.NoID {
-			caller.PrimaryGroup, caller.Groups = core.Named{ID: group}, []core.ID{group}
+			caller.PrimaryGroup = core.Named{ID: group}
+			caller.Groups = []core.ID{group}
 		}
 	}
 	return caller

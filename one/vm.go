@@ -109,8 +109,11 @@ func decodeVM(n *node) *model.VM {
 }
 
 func decodeMachine(vm *model.VM, template *node) {
-	vm.CPU, vm.VCPU, vm.Memory = core.CPU(template.number("CPU")), int(template.number("VCPU")), core.MB(template.number("MEMORY"))
-	vm.Template, vm.Vectors = core.Attrs{}, map[string][]core.Attrs{}
+	vm.CPU = core.CPU(template.number("CPU"))
+	vm.VCPU = int(template.number("VCPU"))
+	vm.Memory = core.MB(template.number("MEMORY"))
+	vm.Template = core.Attrs{}
+	vm.Vectors = map[string][]core.Attrs{}
 	for child := range template.children("") {
 		if name := string(child.name); child.first == nil {
 			vm.Template[name] = child.text()

@@ -39,7 +39,8 @@ func decodeTemplate(n *node) *model.VM {
 // readTemplate has the server add what the images say of each disk, and numbers the devices as it will.
 // For an admin it is decrypted: an encrypted value can hold a variable.
 func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) (*model.VM, error) {
-	const extended, decrypted = true, true
+	const extended = true
+	const decrypted = true
 	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id), extended)
 	if err != nil {
 		return nil, err
@@ -48,7 +49,8 @@ func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) 
 	// The server decrypts only a reply that is not extended.
 	if site.Caller.IsAdmin() && len(vm.Sealed) > 0 {
 		disks := vm.Vectors["DISK"]
-		if vm, err = object(ctx, c, decodeTemplate, "one.template.info", int(id), !extended, decrypted); err != nil {
+		vm, err = object(ctx, c, decodeTemplate, "one.template.info", int(id), !extended, decrypted)
+		if err != nil {
 			return nil, err
 		}
 		vm.Vectors["DISK"] = disks
@@ -97,8 +99,10 @@ func (c *Client) createVM(ctx context.Context, site *core.Site, name string, ste
 func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
 	touched = map[string]bool{}
 	for _, edit := range edits {
-		field, key := edit.Field, edit.Field.Key.ServerName()
-		name, attrs := field.Section.ServerName(), singles
+		field := edit.Field
+		key := edit.Field.Key.ServerName()
+		name := field.Section.ServerName()
+		attrs := singles
 		switch {
 		case field.Section == "" && !slices.Contains(sizeKeys, key):
 			continue

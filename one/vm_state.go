@@ -40,9 +40,11 @@ var returnsTo = map[string]core.PowerState{
 
 // stateName reads STATE first: LCM_STATE can be stale unless the VM is active.
 func stateName(state, lcmState int) string {
-	names, number := stateNames, state
+	names := stateNames
+	number := state
 	if state == stateActive {
-		names, number = lcmStateNames, lcmState
+		names = lcmStateNames
+		number = lcmState
 	}
 	if number < 0 || number >= len(names) {
 		return fmt.Sprintf("STATE_%d_%d", state, lcmState)
@@ -68,11 +70,15 @@ func decodeState(vm *model.VM, n *node) {
 			stay = record
 		}
 	}
-	vm.ServerState, vm.Placement = stateName(int(n.id("STATE")), int(n.id("LCM_STATE"))), decodePlacement(stay)
-	vm.State, vm.Resting = classify(vm.ServerState), returnsTo[vm.ServerState]
+	vm.ServerState = stateName(int(n.id("STATE")), int(n.id("LCM_STATE")))
+	vm.Placement = decodePlacement(stay)
+	vm.State = classify(vm.ServerState)
+	vm.Resting = returnsTo[vm.ServerState]
 	// The server shows a migration's host at once, and its state and start time only a moment later.
 	if vm.State.HoldsHost() && vm.Placement.Starts > 1 && stay.text("STIME") == "0" {
-		vm.ServerState, vm.State, vm.Resting = "MIGRATE_QUEUED", core.Transient, vm.State
+		vm.Resting = vm.State
+		vm.State = core.Transient
+		vm.ServerState = "MIGRATE_QUEUED"
 	}
 }
 

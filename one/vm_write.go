@@ -29,7 +29,9 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 		const checkHostCapacity = true
 		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)
 	case core.OpMigrate:
-		const checkHostCapacity, sameDatastore, keepingMemory = true, -1, 0
+		const checkHostCapacity = true
+		const sameDatastore = -1
+		const keepingMemory = 0
 		live := step.ExpectedState() == core.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
 	case core.OpGrowDisk:
@@ -90,7 +92,8 @@ func withoutSecretsOf(site *core.Site, vm *model.VM, err error) error {
 // the edits, but cannot remove a key. For that there is only replace, which erases each hardware
 // section that is not echoed.
 func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string, int) {
-	kind, sections := mergeTemplate, map[core.Section]core.Attrs{}
+	kind := mergeTemplate
+	sections := map[core.Section]core.Attrs{}
 	if slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() }) {
 		kind = replaceTemplate
 		for _, section := range model.HardwareSections {
@@ -98,7 +101,8 @@ func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string
 		}
 	}
 	for _, edit := range edits {
-		section, key := edit.Field.Section, edit.Field.Key.ServerName()
+		section := edit.Field.Section
+		key := edit.Field.Key.ServerName()
 		if sections[section] == nil {
 			sections[section] = core.Attrs{}
 			for name, text := range stored.Section(section) {

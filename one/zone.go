@@ -35,7 +35,8 @@ func zonePairs(list string) (pairs []string) {
 		name, rest, _ := strings.Cut(list, "=")
 		rest = strings.TrimSpace(rest) + ","
 		end := strings.IndexFunc(rest, isSeparator)
-		pairs, list = append(pairs, name+"="+rest[:end]), rest[end:]
+		pairs = append(pairs, name+"="+rest[:end])
+		list = rest[end:]
 	}
 	return pairs
 }
@@ -55,7 +56,8 @@ func (c *Client) listZones(ctx context.Context, own core.ID) (zones []core.Zone,
 	homeZone := own
 	if c.home != nil {
 		home, noHome := c.home.Site(ctx)
-		homeZone, err = home.Zone, cmp.Or(err, noHome)
+		homeZone = home.Zone
+		err = cmp.Or(err, noHome)
 	}
 	for i, zone := range zones {
 		zones[i].Reachable = zone.ID == homeZone || cmp.Or(c.home, c).peers[zone.Name] != nil

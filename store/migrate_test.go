@@ -33,7 +33,9 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if len(all) != 3 {
 			t.Fatalf("format %d: %d runs", i+1, len(all))
 		}
-		killed, undo, first := all[0], all[1], all[2]
+		killed := all[0]
+		undo := all[1]
+		first := all[2]
 		context := first.Plan.Changes[0].Steps[2]
 		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name, first.Message, first.BegunBy().From,
 			first.Status, len(first.Results), context.Timeout, context.Sets[0].After.Source().Env, context.Sets[1].Before, context.Sets[1].After)
@@ -63,7 +65,9 @@ func requireCurrentSchema(t *testing.T, sample *sql.DB) {
 		return strings.Join(strings.Fields(schema), " ")
 	}
 	must(t, open(t, newPath(t)).with(t.Context(), func(fresh *sql.DB) error {
-		if got, want := schemaOf(fresh), schemaOf(sample); got != want {
+		got := schemaOf(fresh)
+		want := schemaOf(sample)
+		if got != want {
 			t.Errorf("a new file has\n%s\nthe newest sample has\n%s", got, want)
 		}
 		return nil

@@ -55,10 +55,12 @@ func runs(t *testing.T, s *Store, filter core.RunFilter) []*core.Run {
 
 func TestARunComesBackWhole(t *testing.T) {
 	path := newPath(t)
-	s, run := open(t, path), newRun("r1", "web'; --", core.Plain("x\n\"y\""))
+	s := open(t, path)
+	run := newRun("r1", "web'; --", core.Plain("x\n\"y\""))
 	must(t, s.Begin(t.Context(), run))
 	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Sent: noon, Finished: noon.Add(time.Second), Message: core.Quote("m"), Warning: core.Quote("w")}
-	run.Status, run.Finished = core.RunFailed, noon.Add(time.Minute)
+	run.Status = core.RunFailed
+	run.Finished = noon.Add(time.Minute)
 	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
 	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
 	must(t, s.Finish(t.Context(), run))
@@ -91,7 +93,8 @@ func TestFilters(t *testing.T) {
 
 func TestAPlanRunsOnce(t *testing.T) {
 	path := newPath(t)
-	first, second := newRun("r1", "web", core.Plain("x")), newRun("r2", "web", core.Plain("x"))
+	first := newRun("r1", "web", core.Plain("x"))
+	second := newRun("r2", "web", core.Plain("x"))
 	second.Plan = first.Plan
 	must(t, open(t, path).Begin(t.Context(), first))
 	if err := open(t, path).Claim(t.Context(), second); !strings.Contains(fmt.Sprint(err), "already been applied, by run r1") {
@@ -101,7 +104,8 @@ func TestAPlanRunsOnce(t *testing.T) {
 
 func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 	path := newPath(t)
-	owner, reader := At(path), open(t, path)
+	owner := At(path)
+	reader := open(t, path)
 	must(t, owner.Claim(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Begin(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Record(t.Context(), "r1", core.StepResult{Step: 1, Status: core.StepStarted}))
@@ -116,7 +120,8 @@ func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 
 func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 	path := newPath(t)
-	holder, other := At(path), open(t, path)
+	holder := At(path)
+	other := open(t, path)
 	claim := func(s *Store, id, vm, cloud string) error {
 		run := newRun(id, vm, core.Plain("x"))
 		run.Plan.Cloud = cloud
@@ -138,7 +143,8 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 }
 
 func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
-	s, run := open(t, newPath(t)), newRun("r1", "web", core.Plain("x"))
+	s := open(t, newPath(t))
+	run := newRun("r1", "web", core.Plain("x"))
 	must(t, s.Begin(t.Context(), run))
 	run.Attempts = append(run.Attempts, core.Attempt{By: core.Actor{User: "bob", At: noon}})
 	must(t, s.Claim(t.Context(), run))
@@ -160,7 +166,8 @@ func TestFilesArePrivateAndHoldNoSecret(t *testing.T) {
 		must(t, err)
 		data, err := os.ReadFile(filepath.Join(filepath.Dir(path), entry.Name()))
 		must(t, err)
-		if all = append(all, data...); info.Mode().Perm() != 0o600 {
+		all = append(all, data...)
+		if info.Mode().Perm() != 0o600 {
 			t.Errorf("%s has mode %v", entry.Name(), info.Mode())
 		}
 	}
@@ -173,7 +180,8 @@ func TestAWidenedModeGoesForAllThatOthersMustOpen(t *testing.T) {
 	path := newPath(t)
 	first := At(path)
 	must(t, cmp.Or(first.Open(t.Context()), first.Close(), os.Chmod(path, 0o660)))
-	second, run := open(t, path), newRun("r1", "web", core.Plain("x"))
+	second := open(t, path)
+	run := newRun("r1", "web", core.Plain("x"))
 	must(t, cmp.Or(second.Claim(t.Context(), run), second.Begin(t.Context(), run)))
 	files, err := filepath.Glob(path + "*")
 	if err != nil || !slices.Contains(files, path+"-r1.lock") {

@@ -13,7 +13,8 @@ import (
 
 // amendments binds the keys that lead from a preview to another plan. A plan file is what it is.
 func (p *previewScreen) amendments(m *model) (all []binding) {
-	plan, source := p.proposal.Plan, p.source
+	plan := p.proposal.Plan
+	source := p.source
 	if !source.CanAmend() || p.proposal.Resumes() != nil {
 		return nil
 	}
@@ -49,12 +50,14 @@ func (p *previewScreen) amendments(m *model) (all []binding) {
 
 // consent lifts the blockers of the entry under the cursor, or of all.
 func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
-	current, given := map[core.Ref]bool{}, false
+	current := map[core.Ref]bool{}
+	given := false
 	for _, object := range p.shown.Entries[p.cursor.block].Objects() {
 		current[object] = true
 	}
 	for code, vms := range p.consents {
-		if vms = slices.DeleteFunc(slices.Clone(vms), func(vm core.Ref) bool { return !forAll && !current[vm] }); len(vms) > 0 {
+		vms = slices.DeleteFunc(slices.Clone(vms), func(vm core.Ref) bool { return !forAll && !current[vm] })
+		if len(vms) > 0 {
 			given = true
 			p.source.allow(m, code, vms)
 		}

@@ -59,7 +59,9 @@ func (d *details) view(m *model, width, height int) []string {
 		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: browse.StagedText(setting.Value)})
 	}
 	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
-		d.drawn.row, d.drawn.staged, d.drawn.past = d.row, now, len(d.past)
+		d.drawn.row = d.row
+		d.drawn.staged = now
+		d.drawn.past = len(d.past)
 		groups := append([]browse.Group{staged}, browse.Details(d.row)...)
 		d.setText(groupsText(m, append(groups, browse.Group{Heading: "History", Facts: d.past})))
 	}

@@ -25,7 +25,8 @@ func (m *model) runEditor(text string, done func(edited string)) tea.Cmd {
 			return failed(err)
 		}
 		_, err = file.WriteString(text)
-		if err = cmp.Or(err, file.Close()); err != nil {
+		err = cmp.Or(err, file.Close())
+		if err != nil {
 			return failed(errors.Join(err, os.Remove(file.Name())))
 		}
 		// The variable may hold arguments, so the shell reads it, as it does for git.
@@ -34,7 +35,8 @@ func (m *model) runEditor(text string, done func(edited string)) tea.Cmd {
 			return tea.ExecProcess(editor, func(exit error) tea.Msg {
 				data, err := os.ReadFile(file.Name())
 				edited := textfile.Decode(data)
-				switch err = cmp.Or(exit, err, os.Remove(file.Name())); {
+				err = cmp.Or(exit, err, os.Remove(file.Name()))
+				switch {
 				case err != nil:
 					return failed(errors.New("the editor failed: " + err.Error()))
 				case !utf8.ValidString(edited):

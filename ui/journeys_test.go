@@ -201,13 +201,15 @@ func TestQuittingAsksAndBringsStoppedVMsBack(t *testing.T) {
 	o.do("ayes<enter>", "SHUTDOWN_POWEROFF")
 	o.do("<ctrl+c>y")
 	<-o.Ended()
-	if o.wrote("poweroff:1 resume:1"); o.Err == nil || !strings.Contains(o.Parting.String(), "cancelled") || o.State(o.vm["web1"]) != "running" {
+	o.wrote("poweroff:1 resume:1")
+	if o.Err == nil || !strings.Contains(o.Parting.String(), "cancelled") || o.State(o.vm["web1"]) != "running" {
 		t.Errorf("%v\n%s", o.Err, &o.Parting)
 	}
 }
 
 func TestAPreviewIsSavedInEachForm(t *testing.T) {
-	o, dir := newOperator(t).sitDown(), t.TempDir()
+	o := newOperator(t).sitDown()
+	dir := t.TempDir()
 	o.env["HOME"] = dir
 	o.do("jcaDB_TOKEN<enter>s3cret<enter><esc>e<tab><tab>0.25GB<enter>p", "Blocked")
 	o.do("s~/plan.json<enter>", "a blocked plan cannot be a plan file")

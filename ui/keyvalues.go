@@ -40,7 +40,8 @@ func (m *model) openKeys(section core.Section, targets []*browse.Row) tea.Cmd {
 // list gathers the keys anew, and puts the cursor on one.
 func (kv *keyValues) list(m *model, cursorOn core.Key) {
 	kv.keys = kv.All(&m.draft)
-	kv.blocks, kv.cursor.block = len(kv.keys), max(slices.Index(kv.keys, cursorOn), 0)
+	kv.blocks = len(kv.keys)
+	kv.cursor.block = max(slices.Index(kv.keys, cursorOn), 0)
 	kv.forget()
 }
 

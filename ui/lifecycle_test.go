@@ -29,14 +29,16 @@ func TestAnotherZoneHasItsOwnVMsAndNothingStaged(t *testing.T) {
 	o.AddZone("west")
 	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: o.proxy.URL, Session: core.Secret(o.Session), Zones: map[string]string{"south": south.URL}})
 	o.check(err)
-	o.options.Session.Cloud, o.options.Connect = client, setup.Connector(client)
+	o.options.Session.Cloud = client
+	o.options.Connect = setup.Connector(client)
 	o.sitDown().do("s<enter>", "zone OpenNebula", "1 staged")
 	o.do("Zjj<enter>", "--zone-endpoint west=URL")
 	o.do("k<enter>", "1 staged change will be dropped")
 	o.do("y", "zone south", "sfar", "0 staged")
 	o.do("s<enter>p", "vm sfar")
 	o.applies("succeeded")
-	if o.wrote(""); south.State(far) != "running" {
+	o.wrote("")
+	if south.State(far) != "running" {
 		t.Error("it has not been started")
 	}
 	o.do("Z<enter>", "zone OpenNebula", "xdb +poweroff")

@@ -37,7 +37,9 @@ func (l *list) refresh(m *model) tea.Cmd {
 		return nil
 	}
 	l.reading = true
-	session, streams, began := m.Session, !l.loaded, time.Now()
+	session := m.Session
+	streams := !l.loaded
+	began := time.Now()
 	reading := l.readings
 	// A server that hangs would otherwise look well until the call times out.
 	overdue := after(max(m.Refresh, 5*time.Second), act(func() { l.isLate = l.readings == reading }))
@@ -47,7 +49,8 @@ func (l *list) refresh(m *model) tea.Cmd {
 		err := l.Read(m.ctx, session, func(page []*browse.Row) {
 			mu.Lock()
 			defer mu.Unlock()
-			if rows = append(rows, page...); streams {
+			rows = append(rows, page...)
+			if streams {
 				soFar := slices.Clone(rows)
 				m.post(act(func() { l.setRows(soFar, false) }))
 			}
@@ -58,12 +61,15 @@ func (l *list) refresh(m *model) tea.Cmd {
 }
 
 func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.Duration) tea.Cmd {
-	l.reading, l.isLate, l.failure = false, false, nil
+	l.reading = false
+	l.isLate = false
+	l.failure = nil
 	switch {
 	case !slices.Contains(m.lists, l): // of the zone before
 		return nil
 	case err == nil && !l.ofRuns():
-		m.offline, m.lastContact = nil, time.Now()
+		m.offline = nil
+		m.lastContact = time.Now()
 		fallthrough
 	case err == nil:
 		l.loaded = true
@@ -74,7 +80,8 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 		l.failure = err
 	}
 	l.readings++
-	reading, pause := l.readings, m.Refresh
+	reading := l.readings
+	pause := m.Refresh
 	if m.isRunning() {
 		pause = min(pause, time.Second)
 	}

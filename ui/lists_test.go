@@ -78,7 +78,8 @@ func TestWithoutColourAndAtAnySize(t *testing.T) {
 
 func TestTheManualHasEveryKeyOfTheHelp(t *testing.T) {
 	o := newOperator(t).sitDown()
-	manual, keysIn := o.read("../docs/tui.md"), regexp.MustCompile(`(?m)^    (\S+(?:, \S+)*)  +\S`)
+	manual := o.read("../docs/tui.md")
+	keysIn := regexp.MustCompile(`(?m)^    (\S+(?:, \S+)*)  +\S`)
 	o.Resize(120, 70)
 	for _, step := range [][2]string{
 		{"", "xweb3"}, {"s", "State of"}, {"<enter>je<tab><tab>256<enter>c", "Context of"}, {"x", "Staged changes"}, {"p", "Blocked"}, {"2", "xann"}, {"3", "xnode"}, {"5", "STARTED"},

@@ -100,7 +100,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case update:
 		return m, msg()
 	case tea.WindowSizeMsg:
-		m.width, m.height = cmp.Or(msg.Width, m.width), cmp.Or(msg.Height, m.height)
+		m.width = cmp.Or(msg.Width, m.width)
+		m.height = cmp.Or(msg.Height, m.height)
 	case tea.BackgroundColorMsg:
 		m.paint = Painter(m.Getenv("NO_COLOR") == "", !msg.IsDark())
 	case tea.PasteMsg:

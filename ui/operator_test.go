@@ -95,7 +95,8 @@ func (o *operator) wrote(want string) {
 	for _, write := range o.proxy.TakeWrites() {
 		ops = append(ops, fmt.Sprint(write.Op, ":", write.ID))
 	}
-	if slices.Sort(ops); strings.Join(ops, " ") != want {
+	slices.Sort(ops)
+	if strings.Join(ops, " ") != want {
 		o.t.Fatalf("wrote %v, want %q", ops, want)
 	}
 }

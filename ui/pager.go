@@ -51,7 +51,8 @@ func (p *pager) moved(from place, lines int) place {
 		return place{}
 	}
 	if lines >= farAway {
-		from, lines = place{p.blocks, farAway}, 0
+		from = place{p.blocks, farAway}
+		lines = 0
 	}
 	at := place{block: min(from.block, p.blocks-1)}
 	at.line = min(from.line, len(p.lines(at.block))-1) + lines
@@ -78,13 +79,16 @@ func (p *pager) move(lines int) {
 func (p *pager) bindings() []binding { return scrolling(p.move, p.height) }
 
 func (p *pager) view(m *model, width, height int) (lines []string) {
-	if p.height = height; width != p.width {
-		p.width, p.rendered = width, nil
+	p.height = height
+	if width != p.width {
+		p.width = width
+		p.rendered = nil
 	}
 	if p.blocks == 0 {
 		return nil
 	}
-	p.top, p.cursor = p.moved(p.top, 0), p.moved(p.cursor, 0)
+	p.top = p.moved(p.top, 0)
+	p.cursor = p.moved(p.cursor, 0)
 	end := p.moved(place{}, farAway)
 	if earliest := p.moved(p.cursor, 1-height); p.selects && p.top.compare(earliest) < 0 {
 		p.top = earliest
@@ -104,7 +108,8 @@ func (p *pager) view(m *model, width, height int) (lines []string) {
 		case len(lines) == 0 && at != place{}:
 			gutter = m.paint(core.Faint, "↑ ")
 		}
-		if lines = append(lines, gutter+p.lines(at.block)[at.line]); at == end {
+		lines = append(lines, gutter+p.lines(at.block)[at.line])
+		if at == end {
 			break
 		}
 	}

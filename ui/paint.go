@@ -14,13 +14,15 @@ import (
 // Painter gives the tones their looks. It keeps to the terminal's own palette, but for its yellow,
 // which is unreadable on a light background. No meaning rests on colour alone.
 func Painter(colour, light bool) preview.Painter {
-	plain, yellow := lipgloss.NewStyle(), lipgloss.Color("3")
+	plain := lipgloss.NewStyle()
+	yellow := lipgloss.Color("3")
 	if light {
 		yellow = lipgloss.Color("130")
 	}
 	styles := map[core.Tone]lipgloss.Style{core.Strong: plain.Bold(true), core.Faint: plain.Faint(true), core.Bad: plain.Bold(true)}
 	if colour {
-		styles[core.Good], styles[core.Careful] = plain.Foreground(lipgloss.Green), plain.Foreground(yellow)
+		styles[core.Good] = plain.Foreground(lipgloss.Green)
+		styles[core.Careful] = plain.Foreground(yellow)
 		styles[core.Bad] = styles[core.Bad].Foreground(lipgloss.Red)
 	}
 	return func(tone core.Tone, text string) string {

@@ -69,7 +69,8 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 
 // show gets a proposal and lays it out, off the event loop.
 func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Proposal, error)) tea.Cmd {
-	source, ready := *p.source, previewScreen{each: p.each}
+	source := *p.source
+	ready := previewScreen{each: p.each}
 	return background(func() update {
 		proposal, err := get()
 		if err == nil {
@@ -79,7 +80,12 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Pro
 			if ctx.Err() != nil {
 				return nil
 			}
-			p.proposal, p.failure, p.shown, p.texts, p.consents, p.flipped = ready.proposal, err, ready.shown, ready.texts, ready.consents, nil
+			p.proposal = ready.proposal
+			p.failure = err
+			p.shown = ready.shown
+			p.texts = ready.texts
+			p.consents = ready.consents
+			p.flipped = nil
 			p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
 			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks && m.top() == p {
 				return p.supply(m, missing.Questions)
@@ -93,7 +99,8 @@ func (p *previewScreen) toggleEach(m *model) tea.Cmd {
 	proposal := p.proposal
 	p.stop()
 	ctx, stop := context.WithCancel(m.ctx)
-	p.each, p.stop = !p.each, stop
+	p.each = !p.each
+	p.stop = stop
 	return p.show(ctx, m, func() (*app.Proposal, error) { return proposal, nil })
 }
 
@@ -106,7 +113,9 @@ func (p *previewScreen) supply(m *model, questions app.Questions) tea.Cmd {
 
 // take prepares a proposal for the screen, with what is blocked first.
 func (p *previewScreen) take(proposal *app.Proposal, source *Source) {
-	p.proposal, p.shown, p.consents = proposal, preview.Of(proposal.Plan), map[core.Code][]core.Ref{}
+	p.proposal = proposal
+	p.shown = preview.Of(proposal.Plan)
+	p.consents = map[core.Code][]core.Ref{}
 	if !p.each {
 		p.shown = p.shown.Grouped()
 	}
@@ -117,7 +126,8 @@ func (p *previewScreen) take(proposal *app.Proposal, source *Source) {
 	for _, entry := range p.shown.Entries {
 		for i, finding := range entry.Findings {
 			if remedy := consentRemedies[finding.Code]; remedy != "" && source.CanAmend() {
-				entry.Findings[i].Remedy, p.consents[finding.Code] = remedy, append(p.consents[finding.Code], entry.Objects()...)
+				p.consents[finding.Code] = append(p.consents[finding.Code], entry.Objects()...)
+				entry.Findings[i].Remedy = remedy
 			}
 			if source.staged != nil {
 				entry.Findings[i].Origin = core.Origin{}

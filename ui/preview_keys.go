@@ -37,7 +37,9 @@ func (p *previewScreen) bindings(m *model) []binding {
 		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
 		bind("e", "", "list like changes one by one, or fold them again", func() tea.Cmd { return p.toggleEach(m) }),
 		bind("z", "", "fold or unfold all", act(func() {
-			p.folded, p.flipped, p.cursor.line = !p.folded, nil, 0
+			p.folded = !p.folded
+			p.flipped = nil
+			p.cursor.line = 0
 			p.forget()
 		})),
 		bind("tab", "", "the next object", act(func() { p.jump(min(p.cursor.block+1, p.blocks-1), 0) })),
@@ -62,7 +64,8 @@ func (p *previewScreen) fold() {
 	if p.flipped == nil {
 		p.flipped = map[int]bool{}
 	}
-	p.flipped[p.cursor.block], p.cursor.line = !p.flipped[p.cursor.block], 0
+	p.flipped[p.cursor.block] = !p.flipped[p.cursor.block]
+	p.cursor.line = 0
 	p.forget()
 }
 
@@ -74,7 +77,8 @@ func (p *previewScreen) find(m *model, skip int) tea.Cmd {
 		if !strings.Contains(p.texts[block], p.search) {
 			continue
 		}
-		if p.cursor.block = block; p.folded != p.flipped[block] {
+		p.cursor.block = block
+		if p.folded != p.flipped[block] {
 			p.fold()
 		}
 		for line, text := range p.lines(block) {

@@ -26,7 +26,8 @@ func newInput(text string) textinput.Model {
 }
 
 func inputView(input *textinput.Model, width int) string {
-	if width = max(width-1, 1); input.Width() != width {
+	width = max(width-1, 1)
+	if input.Width() != width {
 		input.SetWidth(width)
 		input.SetCursor(input.Position())
 	}
@@ -51,7 +52,9 @@ type prompt struct {
 }
 
 func (m *model) ask(p *prompt) tea.Cmd {
-	if p.input, m.prompt = newInput(p.text), p; p.hidden {
+	m.prompt = p
+	p.input = newInput(p.text)
+	if p.hidden {
 		p.input.EchoMode = textinput.EchoPassword
 	}
 	return nil
@@ -67,7 +70,8 @@ func (p *prompt) bindings(m *model) []binding {
 		return p.submit(p.pasted + p.input.Value())
 	}
 	cancel := act(func() {
-		if m.prompt = nil; p.cancel != nil {
+		m.prompt = nil
+		if p.cancel != nil {
 			p.cancel()
 		}
 	})
@@ -87,7 +91,8 @@ func (p *prompt) typed(msg tea.Msg) {
 		p.pasted = ""
 	}
 	before := p.input.Value()
-	if p.input, _ = p.input.Update(msg); p.changed != nil && p.input.Value() != before {
+	p.input, _ = p.input.Update(msg)
+	if p.changed != nil && p.input.Value() != before {
 		p.changed(p.input.Value())
 	}
 }

@@ -44,7 +44,8 @@ func (m *model) followRun(live *liveRun) tea.Cmd {
 	return background(func() update {
 		view, ended := live.look()
 		return func() tea.Cmd {
-			if live.view = view; ended {
+			live.view = view
+			if ended {
 				return nil
 			}
 			return after(redrawEvery, func() tea.Cmd { return m.followRun(live) })
@@ -100,11 +101,13 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		return nil
 	}
 	if view != s.drawn {
-		s.drawn, s.blocks = view, len(view.order)
+		s.drawn = view
+		s.blocks = len(view.order)
 		s.render = func(i, width int) []string { return view.objectLines(m, view.order[i], width) }
 		s.forget()
 	}
-	share, tone := 1.0, core.Good
+	share := 1.0
+	tone := core.Good
 	if view.steps > 0 {
 		share = float64(view.done) / float64(view.steps)
 	}
@@ -130,18 +133,22 @@ func (s *runScreen) view(m *model, width, height int) []string {
 // objectLines gives an object's current step, and below it whatever went wrong or is worth knowing.
 func (v *runView) objectLines(m *model, change core.Change, width int) []string {
 	outcome := v.run.Outcome(change)
-	sign, doing := m.paint(core.Faint, "·"), m.paint(core.Faint, "waiting")
+	sign := m.paint(core.Faint, "·")
+	doing := m.paint(core.Faint, "waiting")
 	switch outcome.Status {
 	case "":
 		if v.states[change.Steps[0].ID] == core.Pausing {
 			doing = m.paint(core.Careful, "next; "+core.Pausing)
 		}
 	case core.StepSucceeded:
-		sign, doing = m.paint(core.Good, "✓"), m.paint(core.Good, "done")
+		sign = m.paint(core.Good, "✓")
+		doing = m.paint(core.Good, "done")
 	case core.StepFailed, core.StepUnknown:
-		sign, doing = m.paint(core.Bad, "✗"), m.paint(core.Bad, string(outcome.Status))
+		sign = m.paint(core.Bad, "✗")
+		doing = m.paint(core.Bad, string(outcome.Status))
 	default:
-		sign, doing = m.paint(core.Careful, "-"), m.paint(core.Careful, string(outcome.Status))
+		sign = m.paint(core.Careful, "-")
+		doing = m.paint(core.Careful, string(outcome.Status))
 	}
 	var notes []string
 	for i, step := range change.Steps {

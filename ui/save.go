@@ -16,7 +16,8 @@ import (
 )
 
 func (p *previewScreen) askToSave(m *model) tea.Cmd {
-	proposal, source := p.proposal, *p.source
+	proposal := p.proposal
+	source := *p.source
 	return m.ask(&prompt{
 		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of what was asked for.", label: "Save as: ",
 		submit: func(path string) tea.Cmd {

@@ -21,7 +21,8 @@ import (
 var vms = browse.ViewOf(objects.KindVM)
 
 func manyRows(count int) []*browse.Row {
-	cloud, rows := core.NewSnapshot(core.Site{}), make([]*browse.Row, count)
+	cloud := core.NewSnapshot(core.Site{})
+	rows := make([]*browse.Row, count)
 	for i := range rows {
 		// Names are in another order than ids, as in a real cloud.
 		vm := &objects.VM{
@@ -36,7 +37,8 @@ func manyRows(count int) []*browse.Row {
 
 func largeModel(ctx context.Context) *model {
 	m := newModel(ctx, Options{Getenv: func(string) string { return "" }}, core.Site{})
-	m.width, m.height = 160, 50
+	m.width = 160
+	m.height = 50
 	return m
 }
 
@@ -69,7 +71,8 @@ func TestRowsShowAsPagesArrive(t *testing.T) {
 		go work()
 	}
 	for i, want := range []string{"1 of 500", "1 of 1000"} {
-		if m.Update(m.readInbox()); !strings.Contains(m.View().Content, want) {
+		m.Update(m.readInbox())
+		if !strings.Contains(m.View().Content, want) {
 			t.Fatalf("no %q in\n%s", want, m.View().Content)
 		}
 		if i == 0 {
@@ -81,7 +84,8 @@ func TestRowsShowAsPagesArrive(t *testing.T) {
 // BenchmarkStroke handles one key and draws the screen, with 10,000 VMs at 160x50.
 func BenchmarkStroke(b *testing.B) {
 	text := func(r rune) tea.KeyPressMsg { return tea.KeyPressMsg{Code: r, Text: string(r)} }
-	backspace, markAll := tea.KeyPressMsg{Code: tea.KeyBackspace}, tea.KeyPressMsg{Code: 'a', Mod: tea.ModCtrl}
+	backspace := tea.KeyPressMsg{Code: tea.KeyBackspace}
+	markAll := tea.KeyPressMsg{Code: 'a', Mod: tea.ModCtrl}
 	for _, test := range []struct {
 		name, before string
 		staged       bool
@@ -95,8 +99,10 @@ func BenchmarkStroke(b *testing.B) {
 		{"mark all", "", false, []tea.KeyPressMsg{markAll}},
 	} {
 		b.Run(test.name, func(b *testing.B) {
-			m, rows := largeModel(b.Context()), manyRows(10_000)
-			if m.lists[0].setRows(rows, true); test.staged {
+			m := largeModel(b.Context())
+			rows := manyRows(10_000)
+			m.lists[0].setRows(rows, true)
+			if test.staged {
 				m.Update(markAll)
 				browse.Stage(&m.draft, rows, core.Field{Key: objects.KeyMemory}, core.Plain("4GB"))
 			}

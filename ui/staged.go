@@ -35,7 +35,8 @@ func (m *model) openStaged() tea.Cmd {
 	}
 	s := &stagedList{pager: pager{selects: true}}
 	s.render = func(i, width int) []string {
-		setting, column := s.settings[i], max(width*3/10, 16)
+		setting := s.settings[i]
+		column := max(width*3/10, 16)
 		return []string{clip(fit(preview.Safe(setting.Object.String()), column)+"  "+fit(preview.Safe(setting.Field.String()), column+4)+"  "+
 			m.paint(core.Careful, browse.StagedText(setting.Value)), width)}
 	}
@@ -48,7 +49,8 @@ func (*stagedList) title(*model) string { return "Staged changes" }
 func (s *stagedList) view(m *model, width, height int) []string {
 	// A run that begins takes settings out of the draft too.
 	if s.changes != m.draft.Len() || s.changes == 0 {
-		s.settings, s.changes = m.draft.All(), m.draft.Len()
+		s.settings = m.draft.All()
+		s.changes = m.draft.Len()
 		s.blocks = len(s.settings)
 		s.forget()
 	}

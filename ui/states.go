@@ -73,7 +73,8 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 	if s.moves == nil {
 		return []string{"", "   " + m.paint(core.Faint, "Working out the routes...")}
 	}
-	lines, cursorEnd := []string{""}, 0
+	lines := []string{""}
+	cursorEnd := 0
 	for i, move := range s.moves {
 		label := fit("   "+string(move.State), stateWidth)
 		if i == s.cursor {
@@ -81,12 +82,14 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 		}
 		var told []string
 		for _, remark := range move.Remarks {
-			if told = append(told, m.paint(remark.Tone, remark.Text)); remark.Cost != "" {
+			told = append(told, m.paint(remark.Tone, remark.Text))
+			if remark.Cost != "" {
 				told[len(told)-1] += m.paint(core.Careful, " ("+remark.Cost+")")
 			}
 		}
 		for _, line := range wrap(strings.Join(told, "\n"), width-stateWidth) {
-			lines, label = append(lines, label+line), strings.Repeat(" ", stateWidth)
+			lines = append(lines, label+line)
+			label = strings.Repeat(" ", stateWidth)
 		}
 		if i == s.cursor {
 			cursorEnd = len(lines)

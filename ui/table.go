@@ -27,7 +27,8 @@ type table struct {
 
 // setRows takes over the slice. Once it is whole, the marks of rows that are gone are dropped.
 func (t *table) setRows(rows []*browse.Row, whole bool) {
-	t.all, t.widest = rows, make([]int, len(t.Columns))
+	t.all = rows
+	t.widest = make([]int, len(t.Columns))
 	for _, r := range rows {
 		for i, c := range r.Cells {
 			t.widest[i] = max(t.widest[i], widthOf(c))
@@ -54,7 +55,8 @@ func (t *table) show() {
 	t.shown, t.wrongFilter = t.Filter(t.all, t.filter)
 	if was != nil && t.anchored {
 		if at := slices.IndexFunc(t.shown, func(r *browse.Row) bool { return r.Key == was.Key }); at >= 0 {
-			t.top, t.cursor = t.top+at-t.cursor, at
+			t.top = t.top + at - t.cursor
+			t.cursor = at
 		}
 	}
 	t.cursor = max(min(t.cursor, len(t.shown)-1), 0)
@@ -64,13 +66,15 @@ func (t *table) show() {
 func (t *table) setFilter(text string) {
 	was := t.row()
 	t.filter = text
-	if t.show(); t.row() != was {
+	t.show()
+	if t.row() != was {
 		t.cursor = 0
 	}
 }
 
 func (t *table) move(rows int) {
-	t.cursor, t.anchored = max(min(t.cursor+rows, len(t.shown)-1), 0), true
+	t.cursor = max(min(t.cursor+rows, len(t.shown)-1), 0)
+	t.anchored = true
 }
 
 // row gives the row under the cursor, or nil.

@@ -38,12 +38,15 @@ func (t *table) view(m *model, width, height int) []string {
 	t.top = max(min(t.top, t.cursor, len(t.shown)-rows), t.cursor-rows+1, 0)
 	visible := t.shown[t.top:min(t.top+rows, len(t.shown))]
 
-	headings, widths := make([]cell, len(t.Columns)+1), make([]int, len(t.Columns)+1)
+	headings := make([]cell, len(t.Columns)+1)
+	widths := make([]int, len(t.Columns)+1)
 	for i, c := range t.Columns {
-		if headings[i] = (cell{text: c.Heading, tone: core.Faint}); i == t.order.Column {
+		headings[i] = (cell{text: c.Heading, tone: core.Faint})
+		if i == t.order.Column {
 			headings[i] = cell{text: c.Heading + t.arrow(), tone: core.Strong}
 		}
-		if widths[i] = len(c.Heading) + 1; i < len(t.widest) {
+		widths[i] = len(c.Heading) + 1
+		if i < len(t.widest) {
 			widths[i] = max(widths[i], min(t.widest[i], widestColumn))
 		}
 	}
@@ -89,7 +92,8 @@ func signIf(holds bool, sign string) string {
 func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
 	cells := make([]cell, len(r.Cells)+1)
 	for i, c := range r.Cells {
-		if cells[i] = (cell{c.Text, widthOf(c), c.Tone}); c.HasBar {
+		cells[i] = (cell{c.Text, widthOf(c), c.Tone})
+		if c.HasBar {
 			cells[i].text = bar(c.Rank, barWidth) + " " + c.Text
 		}
 	}
@@ -102,7 +106,8 @@ func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
 			continue
 		}
 		cells[at].text = r.Cells[at].Text + " → " + browse.InBrief(setting.Value)
-		cells[at].width, cells[at].tone = ansi.StringWidth(cells[at].text), core.Careful
+		cells[at].width = ansi.StringWidth(cells[at].text)
+		cells[at].tone = core.Careful
 	}
 	text := strings.Join(others, " ")
 	cells[len(cells)-1] = cell{text: text, width: ansi.StringWidth(text), tone: core.Careful}
@@ -111,7 +116,8 @@ func (t *table) withStaged(r *browse.Row, staged []spec.Setting) []cell {
 
 // squeeze makes the columns fit: first by dropping the expendable ones, then by narrowing the widest.
 func (t *table) squeeze(widths []int, room int) {
-	const narrowest, roomyEnough = 4, 20
+	const narrowest = 4
+	const roomyEnough = 20
 	excess := func(atMost int) (total int) {
 		for _, w := range widths {
 			if w > 0 {

@@ -42,7 +42,8 @@ func (f *valueForm) startFromCurrent(m *model) {
 
 // switchField offers the value of a key that turns out to be there.
 func (f *valueForm) switchField(m *model) {
-	if f.onValue = !f.onValue || !f.isNew; f.onValue && f.isNew && f.text() == "" {
+	f.onValue = !f.onValue || !f.isNew
+	if f.onValue && f.isNew && f.text() == "" {
 		f.startFromCurrent(m)
 	}
 }
@@ -50,7 +51,8 @@ func (f *valueForm) switchField(m *model) {
 func (f *valueForm) setText(text string) {
 	const longest = 1000
 	f.value.SetValue("")
-	if f.long = text; preview.Safe(text) == text && len(text) <= longest {
+	f.long = text
+	if preview.Safe(text) == text && len(text) <= longest {
 		f.long = ""
 		f.value.SetValue(text)
 		f.value.CursorEnd()
@@ -77,7 +79,8 @@ func (f *valueForm) bindings(m *model) []binding {
 		bind("ctrl+e", "editor", "edit the value in $EDITOR", func() tea.Cmd { return f.edit(m) }),
 		bind("ctrl+s", "secret", "hide the value, and keep it out of previews and history", act(func() {
 			// What was typed blind is not shown by a slip of the finger.
-			if f.hidden = !f.hidden && !f.typedBlind; f.typedBlind {
+			f.hidden = !f.hidden && !f.typedBlind
+			if f.typedBlind {
 				f.typedBlind = false
 				f.setText("")
 			}
@@ -105,14 +108,16 @@ func (f *valueForm) typed(m *model, msg tea.Msg) {
 }
 
 func (f *valueForm) check(m *model) {
-	if f.verdict = (browse.Verdict{}); f.setting().Field.Key != "" {
+	f.verdict = (browse.Verdict{})
+	if f.setting().Field.Key != "" {
 		f.verdict = browse.Judge(&m.draft, f.of.Rows, f.setting())
 	}
 }
 
 func (f *valueForm) submit(m *model) tea.Cmd {
 	setting := f.setting()
-	switch f.check(m); {
+	f.check(m)
+	switch {
 	case setting.Field.Key == "":
 		return m.say(core.Bad, "Give the key a name.")
 	case !f.onValue:
@@ -145,7 +150,8 @@ func (f *valueForm) edit(m *model) tea.Cmd {
 }
 
 func (f *valueForm) view(m *model, width, _ int) []string {
-	boxWidth, value := max(width-16, 10), f.setting().Value
+	boxWidth := max(width-16, 10)
+	value := f.setting().Value
 	f.value.EchoMode = textinput.EchoNormal
 	if value.IsSecret() {
 		f.value.EchoMode = textinput.EchoPassword

@@ -22,7 +22,8 @@ type zoneMenu struct {
 func (m *model) openZones() tea.Cmd {
 	menu := &zoneMenu{pager: pager{selects: true, blocks: len(m.site.Zones)}, zones: m.site.Zones}
 	menu.render = func(i, width int) []string {
-		zone, remark := menu.zones[i], ""
+		zone := menu.zones[i]
+		remark := ""
 		if zone.ID == m.site.Zone {
 			remark = "you are here"
 		} else if !zone.Reachable {
@@ -55,7 +56,8 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 }
 
 func (m *model) switchZone(zone core.Zone) tea.Cmd {
-	menu, connect := m.top(), m.Connect
+	menu := m.top()
+	connect := m.Connect
 	m.say(core.Faint, "Connecting to zone "+zone.Name+"...")
 	return background(func() update {
 		var site core.Site

@@ -80,7 +80,8 @@ func TestNoOtherSiteCanPost(t *testing.T) {
 	victim := d.as(admin)
 	d.eachRoute(func(route string, ask func(*webtest.Person) webtest.Page) {
 		for name, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "https://elsewhere.example"} {
-			if victim.Header = (http.Header{name: {value}}); strings.HasPrefix(route, "POST") {
+			victim.Header = (http.Header{name: {value}})
+			if strings.HasPrefix(route, "POST") {
 				ask(victim).Is(http.StatusForbidden).Shows("cross-origin")
 			}
 		}
@@ -137,7 +138,8 @@ func TestCookiesAndHeaders(t *testing.T) {
 	person.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	header := person.Post("/login", "username", "oneadmin", "password", "oneadmin").Header
 	cookie, err := http.ParseSetCookie(header.Get("Set-Cookie"))
-	if d.check(err); !cookie.Secure || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || !strings.HasPrefix(cookie.Name, "__Host-") {
+	d.check(err)
+	if !cookie.Secure || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || !strings.HasPrefix(cookie.Name, "__Host-") {
 		t.Errorf("got %v", cookie)
 	}
 	if policy := header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") || header.Get("Cache-Control") != "no-store" {
@@ -176,7 +178,8 @@ func TestAnIdleSessionEndsThoughItsPageKeepsPolling(t *testing.T) {
 
 func TestRightsThatAreTakenAwayAreGone(t *testing.T) {
 	d := newDashboard(t, requireReview)
-	author, reviewer := d.as(ann), d.as(auditor)
+	author := d.as(ann)
+	reviewer := d.as(auditor)
 	plan := author.Upload("a.hcl", tagWeb1).Decide("submitted", "")
 	seen := reviewer.Get(plan.Path).Shows("Approve")
 	d.Must("one.user.delgroup", d.ID("user", "auditor"), 0)
@@ -209,7 +212,8 @@ func TestAllUsersShareOneLimitOnCalls(t *testing.T) {
 		person := d.as(credentials)
 		visits.Go(func() { person.Get("/").Shows("3 VMs") })
 	}
-	if visits.Wait(); d.line.MostCalls() > 4 {
+	visits.Wait()
+	if d.line.MostCalls() > 4 {
 		t.Errorf("%d calls at once", d.line.MostCalls())
 	}
 }

@@ -105,7 +105,8 @@ func (c *rowCache) fill(view *browse.View, s *slot, l *listing, read func(page f
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if s.coming = nil; l.err == nil {
+	s.coming = nil
+	if l.err == nil {
 		s.latest = l
 	}
 	for size, oldest := c.measure(); size > c.budget; size, oldest = c.measure() {
@@ -119,7 +120,8 @@ func (c *rowCache) measure() (size int, oldest *slot) {
 		if s.latest == nil {
 			continue
 		}
-		if size += s.latest.size; oldest == nil || s.used.Before(oldest.used) {
+		size += s.latest.size
+		if oldest == nil || s.used.Before(oldest.used) {
 			oldest = s
 		}
 	}
@@ -128,7 +130,9 @@ func (c *rowCache) measure() (size int, oldest *slot) {
 
 // startReading is rowCache.get for the visitor.
 func (v *visit) startReading(view *browse.View) (latest, coming *listing) {
-	s, session, zone := v.server, v.app, v.site.Zone
+	s := v.server
+	session := v.app
+	zone := v.site.Zone
 	return s.rows.get(slotKey{v.session, zone, view}, func(page func([]*browse.Row)) error {
 		err := view.Read(s.ctx, session, page)
 		s.outages.note(zone, err)

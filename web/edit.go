@@ -127,7 +127,8 @@ func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) 
 
 // typedSetting reads the form for one key. It puts what was typed back on the page, but for a secret, with what is wrong.
 func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
-	page.Value, page.Hide = strings.ReplaceAll(v.value("value"), "\r\n", "\n"), v.value("hide") != ""
+	page.Value = strings.ReplaceAll(v.value("value"), "\r\n", "\n")
+	page.Hide = v.value("hide") != ""
 	text := page.Value + v.value("secret")
 	setting := page.Keys.Setting(page.Key, text, page.Hide || v.value("secret") != "")
 	sample := setting
@@ -148,7 +149,8 @@ func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	}
 	if setting.Value.IsSecret() {
 		// So that the form is not sent again without it.
-		page.Value, page.Hide = "", true
+		page.Value = ""
+		page.Hide = true
 	}
 	return setting
 }

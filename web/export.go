@@ -20,7 +20,8 @@ func (v *visit) attach(name, mediaType string, data []byte) error {
 
 // export gives all that the visitor sees of a kind, as a spec or, for quotas, as a table.
 func (v *visit) export() error {
-	kind, format := core.Kind(chi.URLParam(v.r, "kind")), chi.URLParam(v.r, "format")
+	kind := core.Kind(chi.URLParam(v.r, "kind"))
+	format := chi.URLParam(v.r, "format")
 	if !slices.Contains(kinds.All.Names(), kind) || format != "hcl" && (format != "csv" || !spec.HasTable(kind)) {
 		return core.ErrAbsent
 	}

@@ -41,7 +41,8 @@ func (s *Server) hardened(next http.Handler) http.Handler {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("Cross-Origin-Resource-Policy", "same-origin")
-		if header.Set("Cache-Control", "no-store"); strings.HasPrefix(r.URL.Path, "/static/") {
+		header.Set("Cache-Control", "no-store")
+		if strings.HasPrefix(r.URL.Path, "/static/") {
 			header.Set("Cache-Control", "max-age=300")
 		}
 		// Another name is a site that has pointed its own at this machine, or a proxy that has not been declared.
@@ -67,7 +68,8 @@ type userKey struct{}
 func (s *Server) logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var user string
-		began, counted := time.Now(), middleware.NewWrapResponseWriter(w, r.ProtoMajor)
+		began := time.Now()
+		counted := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(counted, r.WithContext(context.WithValue(r.Context(), userKey{}, &user)))
 		level := slog.LevelInfo
 		if isPoll(r) || r.URL.Path == "/healthz" || strings.HasPrefix(r.URL.Path, "/static/") {

@@ -24,7 +24,8 @@ func (v *visit) history() (err error) {
 		Offset: page.Paging.Offset(), Limit: runsPerPage + 1,
 	}
 	if kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/"); strings.ContainsAny(filter.Object, " /") && kinds.Of(core.Kind(kind)) != nil {
-		filter.Kind, filter.Object = core.Kind(kind), name
+		filter.Kind = core.Kind(kind)
+		filter.Object = name
 	}
 	day := func(name string, later int) time.Time {
 		date, err := time.ParseInLocation(time.DateOnly, v.value(name), time.Local)
@@ -36,8 +37,11 @@ func (v *visit) history() (err error) {
 		}
 		return time.Time{}
 	}
-	if filter.Since, filter.Before = day("from", 0), day("to", 1); page.Problem == "" {
-		if page.Runs, err = v.app.Runs(v.ctx, filter); err != nil {
+	filter.Since = day("from", 0)
+	filter.Before = day("to", 1)
+	if page.Problem == "" {
+		page.Runs, err = v.app.Runs(v.ctx, filter)
+		if err != nil {
 			return err
 		}
 	}
@@ -65,13 +69,15 @@ func (v *visit) runPage(run *core.Run) (err error) {
 		page.States = progress.States
 		page.Cancelled = progress.Cancelled
 	}
-	if page.SavedPlan, err = v.app.SavedPlan(v.ctx, run.Plan.ID); err != nil && !errors.Is(err, core.ErrAbsent) {
+	page.SavedPlan, err = v.app.SavedPlan(v.ctx, run.Plan.ID)
+	if err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
 	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
 		page.SavedPlan = nil
 	}
-	if page.Undos, err = v.app.Runs(v.ctx, core.RunFilter{Undoes: run.ID}); err != nil {
+	page.Undos, err = v.app.Runs(v.ctx, core.RunFilter{Undoes: run.ID})
+	if err != nil {
 		return err
 	}
 	return v.render(http.StatusOK, templates.Run(v.frame(), page))

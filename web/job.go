@@ -42,7 +42,8 @@ func (v *visit) start(title, back string, do work) error {
 	ctx, cancel := context.WithCancel(v.server.ctx)
 	j := &job{id: rand.Text()[:10], title: title, back: back, cancel: cancel, done: make(chan struct{})}
 	v.session.with(func(state *state) {
-		if state.jobs = append(state.jobs, j); len(state.jobs) > jobsKept {
+		state.jobs = append(state.jobs, j)
+		if len(state.jobs) > jobsKept {
 			state.jobs[0].cancel()
 			state.jobs = slices.Delete(state.jobs, 0, 1)
 		}
@@ -108,7 +109,8 @@ func (v *visit) jobPage() error {
 func problemOf(err error) *templates.Problem {
 	problem := &templates.Problem{Text: sentence(err.Error())}
 	if stale, isStale := errors.AsType[*app.StaleError](err); isStale {
-		problem.Text, problem.Drifts = "This plan is stale: the cloud has changed since it was made.", stale.Drifts
+		problem.Text = "This plan is stale: the cloud has changed since it was made."
+		problem.Drifts = stale.Drifts
 	}
 	if faults, are := errors.AsType[app.SpecFaults](err); are {
 		problem.Faults = faults

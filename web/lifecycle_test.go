@@ -82,7 +82,8 @@ func TestBrowserDeleteInAnotherZone(t *testing.T) {
 	b.Fill("Type sfar to delete this VM.*", "sfar")
 	b.Click("Apply plan.*")
 	b.See("1 deleted")
-	if d.wrote(""); south.State(0) != "done" {
+	d.wrote("")
+	if south.State(0) != "done" {
 		t.Error("it has not been deleted")
 	}
 }

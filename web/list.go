@@ -54,8 +54,12 @@ func (v *visit) list(view *browse.View) error {
 	}
 	page := templates.ListPage{View: view, Total: len(all.rows), Read: all.began, IsOld: isOld, Draft: v.session.staged()}
 	rows, order, problem := narrow(view, all.rows, v.r.Form)
-	page.Paging, page.Order, page.Problem, page.Selected = v.paging(len(rows), rowsPerPage), order, problem, v.selection(view)
-	page.Rows, page.Hidden = templates.PageOf(rows, page.Paging), len(page.Selected)
+	page.Paging = v.paging(len(rows), rowsPerPage)
+	page.Order = order
+	page.Problem = problem
+	page.Selected = v.selection(view)
+	page.Rows = templates.PageOf(rows, page.Paging)
+	page.Hidden = len(page.Selected)
 	for _, row := range rows {
 		if page.Selected[row.Key] {
 			page.Hidden--
@@ -76,7 +80,8 @@ func (v *visit) list(view *browse.View) error {
 
 // selectRows takes the ticks of one page into the selection, and then does what its button says.
 func (v *visit) selectRows(view *browse.View) error {
-	back, action := v.wayBack("back", templates.ListPath(view)), v.value("do")
+	back := v.wayBack("back", templates.ListPath(view))
+	action := v.value("do")
 	if err := v.requireSameZone(); err != nil {
 		return err
 	}

@@ -29,7 +29,8 @@ func (a Address) Open(ctx context.Context, behindProxy bool) (_ net.Listener, ur
 	}
 	var certificate tls.Certificate
 	if a.CertFile != "" {
-		if certificate, err = tls.LoadX509KeyPair(a.CertFile, a.KeyFile); err != nil {
+		certificate, err = tls.LoadX509KeyPair(a.CertFile, a.KeyFile)
+		if err != nil {
 			return nil, "", fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
 	}

@@ -55,8 +55,10 @@ func (v *visit) showLogin(status int, problem string) error {
 }
 
 func (v *visit) signIn() error {
-	s, door := v.server, v.server.door
-	name, password := strings.TrimSpace(v.r.PostForm.Get("username")), v.r.PostForm.Get("password")
+	s := v.server
+	door := v.server.door
+	name := strings.TrimSpace(v.r.PostForm.Get("username"))
+	password := v.r.PostForm.Get("password")
 	address := httprate.CanonicalizeIP(middleware.GetClientIP(v.ctx))
 	if name == "" || password == "" || strings.Contains(name, ":") {
 		return v.showLogin(http.StatusUnauthorized, "Give your user name, which has no colon, and your password or a login token.")
@@ -101,7 +103,9 @@ func (v *visit) signIn() error {
 // checkSecondFactor gives the problem with the one-time code, if the user needs one. Wrong codes are counted for
 // the account, from whichever address: whoever gets this far has the password.
 func (v *visit) checkSecondFactor(user core.Caller) (status int, problem string) {
-	door, code, account := v.server.door, v.r.PostForm.Get("code"), "code of "+user.ID.String()
+	door := v.server.door
+	code := v.r.PostForm.Get("code")
+	account := "code of " + user.ID.String()
 	_, failures, _ := door.byName.Status(account)
 	switch {
 	case user.SecondFactor.IsAbsent():

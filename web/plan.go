@@ -30,7 +30,8 @@ func (v *visit) plans() error { return v.showPlans(http.StatusOK, "") }
 func (v *visit) showPlans(status int, problem string) (err error) {
 	page := templates.PlansPage{Paging: v.paging(templates.Uncounted, rowsPerPage), WaitingOnly: v.value("show") == "waiting", UploadProblem: problem}
 	filter := core.SavedPlanFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
-	if page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter); err != nil {
+	page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter)
+	if err != nil {
 		return err
 	}
 	page.SavedPlans = templates.Trim(page.SavedPlans, &page.Paging)
@@ -56,7 +57,8 @@ func (v *visit) changesOf(plan *core.Plan) templates.Changes {
 	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q"), Each: v.value("each") != "", CanSkip: app.CanSkip(plan)}
 	entries := slices.Clone(changes.Preview.Entries)
 	if grouped := changes.Preview.Grouped().Entries; len(grouped) < len(entries) && changes.Search == "" {
-		if changes.HasGroups = true; !changes.Each {
+		changes.HasGroups = true
+		if !changes.Each {
 			entries = grouped
 		}
 	}
@@ -137,7 +139,8 @@ func (v *visit) recheck(saved *core.SavedPlan) (*app.Proposal, error) {
 }
 
 func (v *visit) decide(saved *core.SavedPlan) error {
-	decision, comment := core.Decision(v.value("decision")), core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
+	decision := core.Decision(v.value("decision"))
+	comment := core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
 	err := v.app.Decide(v.ctx, saved.ID, v.value("digest"), decision, comment)
 	if _, byReview := errors.AsType[app.ReviewError](err); byReview {
 		return v.showPlan(http.StatusForbidden, saved, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
@@ -155,13 +158,16 @@ func (v *visit) decide(saved *core.SavedPlan) error {
 func (v *visit) download(saved *core.SavedPlan) (err error) {
 	var data bytes.Buffer
 	var mediaType string
-	shown, facts, format := preview.Of(saved.Plan).Grouped(), preview.PlanFacts(saved.Plan, saved.Digest), chi.URLParam(v.r, "format")
+	shown := preview.Of(saved.Plan).Grouped()
+	facts := preview.PlanFacts(saved.Plan, saved.Digest)
+	format := chi.URLParam(v.r, "format")
 	switch {
 	case format == "md":
 		mediaType = "text/markdown"
 		data.WriteString(shown.Markdown(facts))
 	case format == "html":
-		mediaType, err = "text/html", shown.HTML(&data, facts)
+		mediaType = "text/html"
+		err = shown.HTML(&data, facts)
 	case format != "json":
 		return core.ErrAbsent
 	default:

@@ -189,12 +189,14 @@ func TestConsentIsGivenInPlace(t *testing.T) {
 
 func TestManyClicksApplyOnce(t *testing.T) {
 	d := newDashboard(t)
-	plan, runs := d.as(admin).Upload("a.hcl", resizeWeb1), make([]string, 4)
+	plan := d.as(admin).Upload("a.hcl", resizeWeb1)
+	runs := make([]string, 4)
 	var clicks sync.WaitGroup
 	for i := range runs {
 		clicks.Go(func() { runs[i] = plan.Apply().Ends("succeeded").Path })
 	}
-	if clicks.Wait(); strings.Count(strings.Join(runs, " "), runs[0]) != len(runs) {
+	clicks.Wait()
+	if strings.Count(strings.Join(runs, " "), runs[0]) != len(runs) {
 		t.Errorf("got %v", runs)
 	}
 	d.wrote("poweroff:1 resize:1 resume:1")
@@ -203,7 +205,8 @@ func TestManyClicksApplyOnce(t *testing.T) {
 func TestARunOutlastsItsSessionAndCanBeCancelled(t *testing.T) {
 	d := newDashboard(t)
 	d.Must("sim.driver", "shutdown", "success", 3)
-	author, other := d.as(ann), d.as(admin)
+	author := d.as(ann)
+	other := d.as(admin)
 	run := author.Upload("a.hcl", resizeWeb1).Apply()
 	author.Post("/logout")
 	other.Await(run.Path, "poweroff under way SHUTDOWN_POWEROFF")

@@ -19,7 +19,8 @@ func approve(plan webtest.Page, reviewer *webtest.Person) {
 
 func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
 	d := newDashboard(t, requireReview)
-	author, reviewer := d.as(admin), d.as(auditor)
+	author := d.as(admin)
+	reviewer := d.as(auditor)
 	plan := author.Upload("a.hcl", tagWeb1).Shows("needs the approval of an admin other than its author").Lacks("Apply plan")
 	plan.Apply().Is(http.StatusForbidden)
 	reviewer.Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
@@ -79,7 +80,8 @@ func TestTheAppItselfRefusesWhatIsNotApproved(t *testing.T) {
 
 func TestARejectionIsFinalEvenWhereReviewIsAChoice(t *testing.T) {
 	d := newDashboard(t)
-	author, reviewer := d.as(ann), d.as(auditor)
+	author := d.as(ann)
+	reviewer := d.as(auditor)
 	plan := author.Upload("a.hcl", tagWeb1).Shows("Apply plan").Decide("submitted", "")
 	plan.Apply().Is(http.StatusForbidden)
 	seen := reviewer.Get(plan.Path)
@@ -93,7 +95,8 @@ func TestARejectionIsFinalEvenWhereReviewIsAChoice(t *testing.T) {
 
 func TestAResumeKeepsItsApproval(t *testing.T) {
 	d := newDashboard(t, requireReview)
-	author, reviewer := d.as(admin), d.as(auditor)
+	author := d.as(admin)
+	reviewer := d.as(auditor)
 	plan := author.Upload("a.hcl", resizeWeb1)
 	approve(plan, reviewer)
 	d.Must("sim.driver", "deploy", "failure", 0)
@@ -110,7 +113,8 @@ func TestARunThatBeganWithoutAnApprovalNeedsOneToBeResumed(t *testing.T) {
 	d.terminal(1, resizeWeb1, "apply", "--auto-approve", "-")
 	d.Must("sim.driver", "deploy", "success", 0)
 	d.wrote("poweroff:1 resize:1 resume:1")
-	person, run := d.as(admin), path.Join("/runs", d.runsInTerminal()[0].ID)
+	person := d.as(admin)
+	run := path.Join("/runs", d.runsInTerminal()[0].ID)
 	rest := person.Post(run + "/resume").Shows("needs the approval")
 	person.Post(rest.Path+"/apply", "digest", "sha256:other").Is(http.StatusConflict)
 	plan := person.Post(rest.Path + "/submit")

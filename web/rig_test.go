@@ -103,7 +103,8 @@ func (d *dashboard) wrote(want string) {
 	for _, write := range d.proxy.TakeWrites() {
 		ops = append(ops, fmt.Sprint(write.Op, ":", write.ID))
 	}
-	if slices.Sort(ops); strings.Join(ops, " ") != want {
+	slices.Sort(ops)
+	if strings.Join(ops, " ") != want {
 		d.t.Fatalf("wrote %v, want %q", ops, want)
 	}
 }

@@ -71,7 +71,8 @@ type sessions struct {
 }
 
 func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.ID) (cloud app.Cloud, site core.Site, err error) {
-	if cloud, err = s.As(credentials)(ctx, zone); err == nil {
+	cloud, err = s.As(credentials)(ctx, zone)
+	if err == nil {
 		site, err = cloud.Site(ctx)
 	}
 
@@ -91,7 +92,8 @@ func (s *Server) beginSession(credentials core.Value, cloud app.Cloud, site core
 	if s.sessions.byToken == nil {
 		s.sessions.byToken = map[string]*session{}
 	}
-	s.sessions.all, s.sessions.byToken[begun.token] = append(s.sessions.all, begun), begun
+	s.sessions.all = append(s.sessions.all, begun)
+	s.sessions.byToken[begun.token] = begun
 	own := slices.DeleteFunc(slices.Clone(s.sessions.all), func(other *session) bool { return other.user.ID != begun.user.ID })
 	s.sessions.mu.Unlock()
 
@@ -160,7 +162,8 @@ func (s *Server) recheck(ctx context.Context, checked *session) error {
 	} else if err == nil {
 		checked.with(func(state *state) {
 			if state.site.Zone == zone {
-				state.cloud, state.site = cloud, site
+				state.cloud = cloud
+				state.site = site
 			}
 		})
 	}
@@ -170,12 +173,14 @@ func (s *Server) recheck(ctx context.Context, checked *session) error {
 // resumeSession reports whether the visit is signed in. A check that is due holds the page up only briefly.
 func (v *visit) resumeSession() bool {
 	const patience = 300 * time.Millisecond
-	found, due := v.server.findSession(v.r), false
+	found := v.server.findSession(v.r)
+	due := false
 	if found == nil {
 		return false
 	}
 	found.with(func(state *state) {
-		if due = time.Since(state.checked) > recheckEvery; due {
+		due = time.Since(state.checked) > recheckEvery
+		if due {
 			state.checked = time.Now()
 		}
 	})
@@ -197,7 +202,8 @@ func (v *visit) resumeSession() bool {
 }
 
 func (v *visit) adopt(s *session) {
-	v.session, *v.ctx.Value(userKey{}).(*string) = s, s.user.Name
+	v.session = s
+	*v.ctx.Value(userKey{}).(*string) = s.user.Name
 	s.with(func(state *state) {
 		v.app = app.Session{App: v.server.App, Cloud: state.cloud, ReadOnly: v.server.ReadOnly, HidesOthers: true}
 		v.site = state.site

@@ -51,9 +51,11 @@ func largeServer(t testing.TB) *Server {
 func visitor(t testing.TB, s *Server) func(method, address string) {
 	cookie := s.cookie(&http.Request{}, s.beginSession(core.Secret(""), largeCloud{}, core.Site{}).token)
 	return func(method, address string) {
-		request, reply := httptest.NewRequestWithContext(t.Context(), method, "http://localhost"+address, nil), httptest.NewRecorder()
+		request := httptest.NewRequestWithContext(t.Context(), method, "http://localhost"+address, nil)
+		reply := httptest.NewRecorder()
 		request.AddCookie(cookie)
-		if s.ServeHTTP(reply, request); reply.Code >= http.StatusBadRequest || method == http.MethodGet && !strings.Contains(reply.Body.String(), ">web-") {
+		s.ServeHTTP(reply, request)
+		if reply.Code >= http.StatusBadRequest || method == http.MethodGet && !strings.Contains(reply.Body.String(), ">web-") {
 			t.Fatalf("%s: %d\n%s", address, reply.Code, reply.Body)
 		}
 	}
@@ -67,7 +69,8 @@ func liveBytes() int {
 }
 
 func TestCachedRowsAreBoundedAndHoldNoSecret(t *testing.T) {
-	s, before := largeServer(t), liveBytes()
+	s := largeServer(t)
+	before := liveBytes()
 	s.rows.budget = 64 << 20
 	for range 4 {
 		visitor(t, s)(http.MethodGet, "/vms")
@@ -103,7 +106,8 @@ func BenchmarkList(b *testing.B) {
 	} {
 		b.Run(test.name, func(b *testing.B) {
 			ask := visitor(b, largeServer(b))
-			if ask(http.MethodGet, "/vms"); test.before != "" {
+			ask(http.MethodGet, "/vms")
+			if test.before != "" {
 				ask(http.MethodPost, test.before)
 			}
 			for b.Loop() {

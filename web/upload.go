@@ -34,7 +34,8 @@ func readUploads(form *multipart.Form) (map[string][]byte, error) {
 			return nil, err
 		}
 		files[header.Filename], err = io.ReadAll(file)
-		if err = errors.Join(err, file.Close()); err != nil {
+		err = errors.Join(err, file.Close())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +53,8 @@ func (v *visit) upload() error {
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
 		if ending := strings.ToLower(path.Ext(name)); slices.Contains([]string{".hcl", ".csv", ".xlsx", ".xls", ".ods"}, ending) {
-			specs, specNames = append(specs, spec.File{Name: name, Data: files[name]}), append(specNames, name)
+			specs = append(specs, spec.File{Name: name, Data: files[name]})
+			specNames = append(specNames, name)
 		}
 	}
 	terraform := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !spec.IsTerraform(name) })

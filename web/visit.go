@@ -105,8 +105,11 @@ func (v *visit) frame() templates.Frame {
 	}
 	if v.session != nil {
 		v.session.with(func(state *state) {
-			if frame.SignedIn, frame.Staged = true, state.draft.Len(); !isPoll(v.r) {
-				frame.Notice, state.notice = state.notice, browse.Remark{}
+			frame.SignedIn = true
+			frame.Staged = state.draft.Len()
+			if !isPoll(v.r) {
+				frame.Notice = state.notice
+				state.notice = browse.Remark{}
 			}
 		})
 	}
@@ -163,7 +166,8 @@ func (v *visit) toLogin() {
 }
 
 func (v *visit) fail(err error) {
-	status, text := http.StatusInternalServerError, err.Error()
+	status := http.StatusInternalServerError
+	text := err.Error()
 	own, isOwn := errors.AsType[refusal](err)
 	_, byReview := errors.AsType[app.ReviewError](err)
 	switch {
@@ -180,14 +184,16 @@ func (v *visit) fail(err error) {
 		v.toLogin()
 		return
 	case errors.Is(err, core.ErrAbsent):
-		status, text = http.StatusNotFound, "there is nothing at this address that you may see"
+		status = http.StatusNotFound
+		text = "there is nothing at this address that you may see"
 	case errors.Is(err, core.ErrForbidden):
 		status = http.StatusForbidden
 	case errors.Is(err, core.ErrUnavailable):
 		status = http.StatusServiceUnavailable
 		v.noteContact(err)
 	case v.ctx.Err() != nil:
-		status, text = http.StatusServiceUnavailable, "this took too long"
+		status = http.StatusServiceUnavailable
+		text = "this took too long"
 	default:
 		v.server.Log.Error("request failed", "path", v.r.URL.Path, "error", text)
 	}
@@ -200,7 +206,8 @@ func (v *visit) fail(err error) {
 
 // sentence makes an error's text fit for a page.
 func sentence(text string) string {
-	if text = preview.Safe(text); text != "" && 'a' <= text[0] && text[0] <= 'z' && !startsWithAName.MatchString(text) {
+	text = preview.Safe(text)
+	if text != "" && 'a' <= text[0] && text[0] <= 'z' && !startsWithAName.MatchString(text) {
 		text = string(text[0]-'a'+'A') + text[1:]
 	}
 	return strings.TrimSuffix(text, ".") + "."

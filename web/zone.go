@@ -37,7 +37,8 @@ func (v *visit) switchZone() error {
 		return err
 	}
 	v.session.with(func(state *state) {
-		state.cloud, state.site = cloud, site
+		state.cloud = cloud
+		state.site = site
 		clear(state.selected)
 	})
 	return v.redirect(v.wayBack("next", "/"))

@@ -99,7 +99,9 @@ func addImage(ts *testscript.TestScript, w *world, args []string) {
 }
 
 func mayCreateVMs(ts *testscript.TestScript, w *world, args []string) {
-	const aGroup, allVMs, create = 0x200000000, "1400000000", "8"
+	const aGroup = 0x200000000
+	const allVMs = "1400000000"
+	const create = "8"
 	group, err := strconv.Atoi(args[0])
 	ts.Check(err)
 	w.Must("one.acl.addrule", strconv.FormatInt(aGroup+int64(group), 16), allVMs, create)
@@ -148,7 +150,8 @@ func fill(ts *testscript.TestScript, w *world, args []string) {
 
 func reads(ts *testscript.TestScript, w *world, args []string) {
 	most, err := strconv.Atoi(args[0])
-	if ts.Check(err); w.reads > most {
+	ts.Check(err)
+	if w.reads > most {
 		ts.Fatalf("%d reads", w.reads)
 	}
 }
@@ -171,11 +174,14 @@ func tryCall(ts *testscript.TestScript, w *world, args []string) (string, error)
 	server := w.Server
 	switch option := args[0]; {
 	case option == "-ann":
-		server, args = server.As(w.UserSession()), args[1:]
+		server = server.As(w.UserSession())
+		args = args[1:]
 	case option == "-as":
-		server, args = server.As(args[1]), args[2:]
+		server = server.As(args[1])
+		args = args[2:]
 	case strings.HasPrefix(option, "-"):
-		server.URL, args = ts.Getenv(option[1:]), args[1:]
+		server.URL = ts.Getenv(option[1:])
+		args = args[1:]
 	}
 	var params []any
 	for _, arg := range args[1:] {
@@ -206,7 +212,8 @@ func writeSpec(ts *testscript.TestScript, w *world, args []string) {
 
 func edit(ts *testscript.TestScript, _ *world, args []string) {
 	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
-	if expect(ts, "found", found, true); args[2] != "-cut" {
+	expect(ts, "found", found, true)
+	if args[2] != "-cut" {
 		before += args[2] + after
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before), 0o600))
@@ -221,12 +228,15 @@ func (w *world) onetui(ts *testscript.TestScript, wantStatus int, args ...string
 func (w *world) onetuiAtOnce(ts *testscript.TestScript, wantStatus int, args ...string) {
 	w.proxy.TakeWrites()
 	w.proxy.TakeReads()
-	err, status := ts.Exec("onetui", args...), 0
+	err := ts.Exec("onetui", args...)
+	status := 0
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
-		status, err = exit.ExitCode(), nil
+		status = exit.ExitCode()
+		err = nil
 	}
 	ts.Check(err)
-	w.writes, w.reads = w.proxy.TakeWrites(), w.proxy.TakeReads()
+	w.writes = w.proxy.TakeWrites()
+	w.reads = w.proxy.TakeReads()
 	expect(ts, "exit status", status, wantStatus)
 }
 
@@ -239,7 +249,9 @@ func applying(paths []string) []string {
 
 func apply(ts *testscript.TestScript, w *world, paths []string) {
 	w.onetui(ts, 0, applying(paths)...)
-	stdout, stderr, written := ts.ReadFile("stdout"), ts.ReadFile("stderr"), w.writes
+	stdout := ts.ReadFile("stdout")
+	stderr := ts.ReadFile("stderr")
+	written := w.writes
 	w.onetuiAtOnce(ts, 0, append([]string{"plan", "--detailed-exitcode"}, slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
 	expect(ts, "writes of the second plan", len(w.writes), 0)
 	w.writes = written

@@ -149,7 +149,9 @@ func (tr *trial) must(args ...string) []byte {
 }
 
 func (tr *trial) killAt(write string, fault onetest.Fault) {
-	apply, reached, dead := tr.command("apply", "--auto-approve", "--allow-delete", "spec.hcl"), make(chan struct{}), make(chan struct{})
+	apply := tr.command("apply", "--auto-approve", "--allow-delete", "spec.hcl")
+	reached := make(chan struct{})
+	dead := make(chan struct{})
 	tr.proxy.OnFault = func() {
 		close(reached)
 		<-dead
@@ -163,7 +165,8 @@ func (tr *trial) killAt(write string, fault onetest.Fault) {
 		_ = apply.Process.Kill()
 	}()
 	err := apply.Wait()
-	if close(dead); fmt.Sprint(err) != "signal: killed" {
+	close(dead)
+	if fmt.Sprint(err) != "signal: killed" {
 		tr.t.Fatalf("it was not killed: %v", err)
 	}
 	if history := tr.must("history"); !bytes.Contains(history, []byte("interrupted")) {
@@ -178,7 +181,8 @@ func (tr *trial) checkOutcome() {
 		written = append(written, write.Kind+"."+write.Op)
 	}
 	report := tr.must("history", "--format", "markdown")
-	if slices.Sort(written); strings.Join(written, " ") != tr.writes {
+	slices.Sort(written)
+	if strings.Join(written, " ") != tr.writes {
 		tr.t.Errorf("wrote %v\n%s", written, report)
 	}
 	if bytes.Count(report, []byte("## Run")) != 1 || !bytes.Contains(report, []byte("**succeeded: "+tr.outcome+".**")) {
@@ -187,7 +191,11 @@ func (tr *trial) checkOutcome() {
 	tr.must("plan", "--detailed-exitcode", "spec.hcl")
 	if tr.spec != deletionSpec {
 		// The newest of its name.
-		web, secretOn := tr.ID("vm", "web"), map[bool]string{true: "db", false: "web"}[tr.spec == crashSpec]
+		web := tr.ID("vm", "web")
+		secretOn := "web"
+		if tr.spec == crashSpec {
+			secretOn = "db"
+		}
 		if tr.State(web) != "running" || tr.Values("vm", tr.ID("vm", secretOn))["TEMPLATE/CONTEXT/PASSWORD"] != "s3cret" {
 			tr.t.Errorf("web is %s, or %s lacks its password", tr.State(web), secretOn)
 		}

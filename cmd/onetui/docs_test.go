@@ -75,13 +75,15 @@ func TestTheManualsSpecsLoad(t *testing.T) {
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
 	const answersYes = `onetui() { case $1 in apply|undo) command onetui "$@" --auto-approve ;; *) command onetui "$@" ;; esac; }`
-	onlyOnetui, ran := regexp.MustCompile("```sh\n((?:(?:\\w+=\\w+ )*onetui .*\n)+)```"), 0
+	onlyOnetui := regexp.MustCompile("```sh\n((?:(?:\\w+=\\w+ )*onetui .*\n)+)```")
+	ran := 0
 	for _, page := range pages(t) {
 		for _, block := range onlyOnetui.FindAllStringSubmatch(read(t, page), -1) {
 			ran++
 			t.Run(page, func(t *testing.T) {
 				t.Parallel()
-				dir, server := t.TempDir(), onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond, LivedIn: true})
+				dir := t.TempDir()
+				server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond, LivedIn: true})
 				if err := cmp.Or(
 					os.CopyFS(dir, os.DirFS("../../examples/fleet")), os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")),
 					os.WriteFile(filepath.Join(dir, "auth"), []byte(server.Session), 0o600),
@@ -89,7 +91,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 					t.Fatal(err)
 				}
 				shell := exec.CommandContext(t.Context(), "sh", "-ec", answersYes+"\n"+block[1])
-				shell.Dir, shell.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0", "ONEPLAN_BOOT_DELAY=0s"}
+				shell.Dir = dir
+				shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0", "ONEPLAN_BOOT_DELAY=0s"}
 				if output, err := shell.CombinedOutput(); err != nil {
 					t.Errorf("%s%v\n%s", block[1], err, output)
 				}
@@ -103,7 +106,8 @@ func TestTheManualsCommandsRun(t *testing.T) {
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 	installed := regexp.MustCompile(`^(docs/|examples/|README.md$|CHANGELOG.md$|LICENSE$)`)
-	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`), regexp.MustCompile(`[^\w\n #-]`)
+	link := regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	notInAnchor := regexp.MustCompile(`[^\w\n #-]`)
 	for _, page := range pages(t) {
 		for _, match := range link.FindAllStringSubmatch(read(t, page), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))

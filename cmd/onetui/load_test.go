@@ -198,7 +198,8 @@ func (l *load) hear(text string) bool {
 
 // click browses, and sets a tag to the next number, until the time is up and the last try has succeeded.
 func (l *load) click(person *webtest.Person, vm int) {
-	succeeded, n := false, 0
+	succeeded := false
+	n := 0
 	for ; l.goesOn(succeeded); n++ {
 		for _, path := range []string{"/", "/vms", "/history", "/plans"} {
 			if page := person.Get(path); page.Status != http.StatusOK {
@@ -207,8 +208,10 @@ func (l *load) click(person *webtest.Person, vm int) {
 		}
 		person.Post("/vms/edit/tags", "rows", fmt.Sprint(vm), "key", "N", "value", fmt.Sprint(n))
 		page := person.Post("/staged/plan").Arrives()
-		if succeeded = false; strings.Contains(page.Text(), "Apply plan") {
-			if page = page.Apply().Arrives(); strings.HasPrefix(page.Path, "/runs/") {
+		succeeded = false
+		if strings.Contains(page.Text(), "Apply plan") {
+			page = page.Apply().Arrives()
+			if strings.HasPrefix(page.Path, "/runs/") {
 				succeeded = l.hear(page.Ends("(succeeded|failed)").Text())
 			}
 		}
@@ -228,14 +231,17 @@ func (l *load) goesOn(succeeded bool) bool {
 // typeIn applies a new context key to its VMs again and again. One that a killed oned has left between states is recovered.
 func (l *load) typeIn(terminal int) {
 	const recoverAsSuccess = 1
-	succeeded, name := false, fmt.Sprintf("%sterminal%d-", l.Prefix, terminal)
+	succeeded := false
+	name := fmt.Sprintf("%sterminal%d-", l.Prefix, terminal)
 	vms := l.IDs("vm", func(found string) bool { return strings.HasPrefix(found, name) })
 	for n := 0; l.goesOn(succeeded); n++ {
 		l.write(name+".hcl", fmt.Sprintf("vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n}", name, n))
 		command := exec.CommandContext(l.t.Context(), "onetui", "apply", "--auto-approve", name+".hcl")
-		command.Dir, command.Env = l.dir, []string{"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "ONEPLAN_CLOUD=" + loadCloud, "GORACE=atexit_sleep_ms=0"}
+		command.Dir = l.dir
+		command.Env = []string{"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "ONEPLAN_CLOUD=" + loadCloud, "GORACE=atexit_sleep_ms=0"}
 		output, err := command.CombinedOutput()
-		if succeeded = l.hear(string(output)); succeeded != (err == nil) || strings.Contains(string(output), "DATA RACE") {
+		succeeded = l.hear(string(output))
+		if succeeded != (err == nil) || strings.Contains(string(output), "DATA RACE") {
 			l.t.Errorf("%v\n%s", err, output)
 		}
 		for _, vm := range vms {
@@ -257,7 +263,8 @@ func (l *load) checkHistory(history *store.Store) {
 	}
 	ends := map[core.RunStatus]int{}
 	for _, run := range runs {
-		if ends[run.Status]++; string(run.Status) != l.told[run.ID] {
+		ends[run.Status]++
+		if string(run.Status) != l.told[run.ID] {
 			l.t.Errorf("run %s is %s, and was told as %q", run.ID, run.Status, l.told[run.ID])
 		}
 	}

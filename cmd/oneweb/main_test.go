@@ -81,7 +81,8 @@ func TestSIGTERMBringsStoppedVMsBackFirst(t *testing.T) {
 
 func TestTheDemoOverTLS(t *testing.T) {
 	t.Parallel()
-	lender, dir := httptest.NewUnstartedServer(nil), t.TempDir()
+	lender := httptest.NewUnstartedServer(nil)
+	dir := t.TempDir()
 	lender.StartTLS()
 	lender.Close()
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
@@ -90,7 +91,8 @@ func TestTheDemoOverTLS(t *testing.T) {
 	must(t, os.WriteFile(dir+"/cert", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
 	url, terminate := serve(t, "", "--demo", "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--watch", "../../examples/watched", "--require-review")
 	defer terminate()
-	person, roots := webtest.NewPerson(t, url), x509.NewCertPool()
+	person := webtest.NewPerson(t, url)
+	roots := x509.NewCertPool()
 	roots.AddCert(lender.Certificate())
 	person.Client.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
 	person.SignIn("auditor:auditor").Get("/").Shows("Waiting for review more-memory.hcl", "host kvm4 error")

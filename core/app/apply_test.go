@@ -41,7 +41,8 @@ func newHistory(t *testing.T) *store.Store {
 func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history app.Store) *rig {
 	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), history: history, app: app.New(history)}
 	cloud, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
-	if r.cloud = cloud; err != nil {
+	r.cloud = cloud
+	if err != nil {
 		t.Fatal(err)
 	}
 	return r
@@ -206,7 +207,8 @@ type fullDisk struct {
 }
 
 func (d *fullDisk) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
-	if d.room--; d.room < 0 {
+	d.room--
+	if d.room < 0 {
 		return errors.New("disk full")
 	}
 	return d.Store.Record(ctx, run, result)
@@ -262,7 +264,8 @@ func TestOnlyANewErrorFailsAStep(t *testing.T) {
 	if err != nil || run.Succeeded() || !strings.Contains(run.Results[1].Message.String(), "stored, but may not be in effect. The server says: UPDATECONF: no drive") {
 		t.Errorf("with a new error: %+v, %v", run, err)
 	}
-	if run, err = r.apply(r.plan(`vm "xweb" { context = { A = 2 } }`), unheard); err != nil || !run.Succeeded() {
+	run, err = r.apply(r.plan(`vm "xweb" { context = { A = 2 } }`), unheard)
+	if err != nil || !run.Succeeded() {
 		t.Errorf("with the old one: %+v, %v", run, err)
 	}
 }

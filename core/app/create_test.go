@@ -12,7 +12,8 @@ func TestCreationsOfOneNameExcludeEachOther(t *testing.T) {
 	r, _, _ := withWeb(t, newHistory(t))
 	r.AddTemplate("blank")
 	const spec = "vm \"xnew\" {\ntemplate = \"xblank\"\npending = true\n}"
-	first, second := r.plan(spec), r.plan(spec)
+	first := r.plan(spec)
+	second := r.plan(spec)
 	var lost error
 	run, err := r.session().Apply(t.Context(), asItIs(first), app.Confirmation{}, app.Observer{Begun: func(core.RunID) {
 		_, lost = r.apply(second, unheard)

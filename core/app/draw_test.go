@@ -31,7 +31,8 @@ func drawCloud(t *rapid.T, r *rig) map[string]int {
 	}
 	vms := map[string]int{}
 	for i, id := range r.AddVMs(wanted...) {
-		if vms[wanted[i].Name] = id; chance(t, 20) {
+		vms[wanted[i].Name] = id
+		if chance(t, 20) {
 			r.Must("one.vm.lock", id, pick(t, 1, 2, 3))
 		}
 	}

@@ -43,9 +43,11 @@ func TestThePropertyOnARealServer(t *testing.T) {
 
 func checkProperty(t *testing.T, serve func(*rapid.T) onetest.Server) {
 	t.Helper()
-	history, outcomes := newHistory(t), map[string]int{}
+	history := newHistory(t)
+	outcomes := map[string]int{}
 	rapid.Check(t, func(t *rapid.T) { outcomes[blockedOrConverges(t, serve(t), history)]++ })
-	if t.Log(outcomes); !t.Failed() && (outcomes["blocked"] == 0 || outcomes["undone"] == 0) {
+	t.Log(outcomes)
+	if !t.Failed() && (outcomes["blocked"] == 0 || outcomes["undone"] == 0) {
 		t.Error("a part of the property was never tried")
 	}
 }
@@ -65,7 +67,8 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history app.Store) (o
 	want := maps.Clone(before)
 	switch {
 	case plan.Blocked():
-		if outcome = "blocked"; err == nil || r.wrote() != "" {
+		outcome = "blocked"
+		if err == nil || r.wrote() != "" {
 			t.Fatal("a blocked plan ran")
 		}
 	case len(plan.Changes) > 0 && (err != nil || !run.Succeeded()):
@@ -74,7 +77,10 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history app.Store) (o
 		}
 		t.Fatal("the run failed: ", err)
 	default:
-		outcome = map[bool]string{true: "applied", false: "empty"}[len(plan.Changes) > 0]
+		outcome = "empty"
+		if len(plan.Changes) > 0 {
+			outcome = "applied"
+		}
 		maps.Copy(want, named)
 		maps.DeleteFunc(want, func(_, value string) bool { return value == onetest.Absent })
 		if second := r.plan(text); len(second.Changes) > 0 || second.Blocked() {
@@ -119,7 +125,8 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 	proposal := r.proposeFrom(app.Source{Undo: id, Amendments: consents})
 	undo := proposal.Plan
 	shown := preview.Of(undo).Text(preview.Unpainted)
-	if t.Log(shown); undo.Blocked() {
+	t.Log(shown)
+	if undo.Blocked() {
 		if strings.Count(shown, "blocker quota-exceeded")+strings.Count(shown, "blocker locked") != undo.Totals().Blockers {
 			t.Fatal("the undo is blocked")
 		}
@@ -128,13 +135,16 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 	if back, err := r.session().Apply(t.Context(), proposal, app.Confirmation{}, app.Observer{}); err != nil || !back.Succeeded() {
 		t.Fatalf("the undo failed: %+v, %v", back, err)
 	}
-	want, lasting := maps.Clone(original), 0
+	want := maps.Clone(original)
+	lasting := 0
 	for _, path := range onetest.Differences(original, applied) {
 		if strings.HasSuffix(path, "/DISK/SIZE") || original[path] == "hold" {
-			want[path], lasting = applied[path], lasting+1
+			want[path] = applied[path]
+			lasting = lasting + 1
 		}
 	}
-	if r.expect(t, vms, applied, want); strings.Count(shown, "warning irreversible") != lasting || strings.Contains(shown, "changed-since") {
+	r.expect(t, vms, applied, want)
+	if strings.Count(shown, "warning irreversible") != lasting || strings.Contains(shown, "changed-since") {
 		t.Errorf("want %d things that cannot come back, and none changed since", lasting)
 	}
 	return true

@@ -21,12 +21,14 @@ type Keys struct {
 
 // KeysOf compares the rows' keys.
 func KeysOf(rows []*Row, section core.Section) *Keys {
-	k, holders := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}, map[core.Key]int{}
+	k := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}
+	holders := map[core.Key]int{}
 	for _, r := range rows {
 		masker := r.Masker()
 		for _, field := range r.Object.FieldsIn(section) {
 			value := masker.Stored(field)
-			if holders[field.Key]++; holders[field.Key] > 1 && k.Held[field.Key] != value {
+			holders[field.Key]++
+			if holders[field.Key] > 1 && k.Held[field.Key] != value {
 				value = core.Value{}
 			}
 			k.Held[field.Key] = value
@@ -67,7 +69,8 @@ func (k *Keys) All(draft *spec.Draft) []core.Key {
 // Texts gives a key's value and what is staged for it, if anything is, each on one line.
 func (k *Keys) Texts(draft *spec.Draft, key core.Key) (now, staged string) {
 	held, isHeld := k.Held[key]
-	if now = InBrief(held); isHeld && held.IsAbsent() {
+	now = InBrief(held)
+	if isHeld && held.IsAbsent() {
 		now = "(differs)"
 	}
 	if value, ok := CommonlyStaged(draft, k.Rows, k.Field(key)); ok {
@@ -110,7 +113,9 @@ func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
 	if IsEncoded(key) {
 		text = base64.StdEncoding.EncodeToString([]byte(text))
 	}
-	first, field, value := k.Rows[0], k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key)))), core.Plain(text)
+	first := k.Rows[0]
+	field := k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key))))
+	value := core.Plain(text)
 	if hidden || k.isSecretKey(field, text) {
 		value = value.Concealed()
 	}

@@ -116,7 +116,9 @@ func (r *Row) addTags() {
 
 // Strip leaves only what a list needs, and so no secret. It gives a generous count of the bytes that remain.
 func (r *Row) Strip() (size int) {
-	const perRow, perCell, perValue = 800, 128, 48
+	const perRow = 800
+	const perCell = 128
+	const perValue = 48
 	r.Object = nil
 	r.Cloud = nil
 	size = perRow + len(r.haystack) + len(r.Ref.Name)

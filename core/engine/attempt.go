@@ -77,7 +77,8 @@ func (r *run) attempt(p *progress, i int) *attempt {
 
 // write carries out any step but a wait for the guest.
 func (a *attempt) write() {
-	r, step := a.run, a.change.Steps[a.index]
+	r := a.run
+	step := a.change.Steps[a.index]
 	switch {
 	case step.Op == core.OpCreate && isMarked(a.object.Kind):
 		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, a.object))})
@@ -199,7 +200,9 @@ func (a *attempt) look() (core.Object, error) {
 		state = ""
 	}
 	if state != a.state {
-		if a.state, a.stateSince = state, time.Now(); state != "" {
+		a.state = state
+		a.stateSince = time.Now()
+		if state != "" {
 			a.tell(core.Event{Object: a.object, Step: a.step, State: state})
 		}
 	}
@@ -224,11 +227,13 @@ func (a *attempt) await(ctx context.Context, done func() bool) bool {
 
 // ready waits until the step can be sent, and ends the attempt if it must not or need not be.
 func (a *attempt) ready() bool {
-	a.result, a.missed = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}, false
+	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}
+	a.missed = false
 	var object core.Object
 	var err error
 	needsRest := a.step.Await == core.AwaitSettled && a.step.When != core.OnTimeout && a.step.Op != core.OpWait
-	patience, limit := a.patience(), a.step.Timeout
+	patience := a.patience()
+	limit := a.step.Timeout
 	if a.step.When != core.OnSuccess {
 		// A shutdown that outlasted its step may still end, and the VM must not be left off then.
 		limit = max(limit, core.Duration(longestShutdown))
@@ -236,7 +241,8 @@ func (a *attempt) ready() bool {
 	a.deadline = limit.From(time.Now())
 	inTime := a.await(patience, func() bool {
 		// Another zone gets its copy of a new user or group a moment later.
-		if object, err = a.look(); errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != core.OpCreate {
+		object, err = a.look()
+		if errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != core.OpCreate {
 			return a.lookedAt.Sub(a.result.Started) > a.Grace
 		}
 		return err != nil || object != nil && (!needsRest || object.Status().Phase != core.Busy)
@@ -316,7 +322,9 @@ func (a *attempt) send() (again bool) {
 		a.result.Void = !a.sent
 		return errors.Is(err, core.ErrUnavailable)
 	}
-	if a.sent, a.deadline = a.sent || !refused, a.step.Timeout.From(time.Now()); lost {
+	a.sent = a.sent || !refused
+	a.deadline = a.step.Timeout.From(time.Now())
+	if lost {
 		a.deadline = max(a.step.Timeout, core.Duration(a.Grace+2*longestPause)).From(time.Now())
 	}
 	seen := a.readBack()
@@ -326,7 +334,8 @@ func (a *attempt) send() (again bool) {
 	case lost && !succeeded && !seen.moved:
 		// Having looked for the whole grace, it is safe to decide. A second create could make twins.
 		a.lost++
-		again, a.missed = a.missed && a.lost == 1 && a.step.Op != core.OpCreate, false
+		again = a.missed && a.lost == 1 && a.step.Op != core.OpCreate
+		a.missed = false
 		a.end(core.StepUnknown, msgNoEffectSeen.With(a.quote(err.Error())))
 	case refused && !succeeded:
 		a.fail(msgRefused.With(a.quote(err.Error())))

@@ -37,7 +37,8 @@ func (s *scripted) ReadMany(context.Context, core.Kind, []core.ID) ([]core.Objec
 }
 
 func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) {
-	if s.writes++; s.writes <= len(s.failures) {
+	s.writes++
+	if s.writes <= len(s.failures) {
 		return 0, s.failures[s.writes-1]
 	}
 	s.written = time.Now()

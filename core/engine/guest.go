@@ -14,7 +14,8 @@ var clearReady = core.Edit{Field: core.ReadyField, Before: core.Sealed()}
 
 // waitForGuest carries out an OpWaitForGuest.
 func (a *attempt) waitForGuest() {
-	began, wait := time.Now(), *a.step.Guest
+	began := time.Now()
+	wait := *a.step.Guest
 	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: began.UTC()}
 	// A failure to journal is kept, and stops the next write.
 	_ = a.report(a.object, a.step, a.result)

@@ -10,7 +10,8 @@ import (
 
 // gateFleets has each VM wait for the fleets that its own go after. An object that was left out holds nobody up.
 func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
-	members, gates := map[string][]*progress{}, map[string]func() obstacle{}
+	members := map[string][]*progress{}
+	gates := map[string]func() obstacle{}
 	for _, p := range changes {
 		for _, name := range p.Fleets {
 			members[name] = append(members[name], p)
@@ -19,7 +20,8 @@ func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
 	for name, all := range members {
 		gates[name] = shared(func() (found obstacle) {
 			for _, p := range all {
-				if <-p.finished; p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut && found == (obstacle{}) {
+				<-p.finished
+				if p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut && found == (obstacle{}) {
 					found = obstacle{core.StepSkipped, msgFleetNotChanged.With(name, p.Object)}
 				}
 			}
@@ -42,11 +44,13 @@ func (r *run) gateBatches(plan *core.Plan, changes []*progress) map[*progress]bo
 	paced := map[*progress]bool{}
 	for _, schedule := range plan.Schedules() {
 		// Each gate waits for a batch that has passed the gate before it, so they use these in turn.
-		failures, ended := 0, obstacle{}
+		failures := 0
+		ended := obstacle{}
 		for n, batch := range schedule.Batches {
 			gate := shared(func() obstacle {
 				for _, i := range schedule.Batches[n-1] {
-					if <-changes[i].finished; changes[i].failed {
+					<-changes[i].finished
+					if changes[i].failed {
 						failures++
 					}
 				}
@@ -62,7 +66,8 @@ func (r *run) gateBatches(plan *core.Plan, changes []*progress) map[*progress]bo
 				return ended
 			})
 			for _, i := range batch {
-				if paced[changes[i]] = true; n > 0 {
+				paced[changes[i]] = true
+				if n > 0 {
 					changes[i].gates = append(changes[i].gates, gate)
 				}
 			}

@@ -75,17 +75,21 @@ func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.I
 		return target.ID, core.ErrForbidden
 	}
 	h.first[target.ID] = cmp.Or(h.first[target.ID], time.Now())
-	h.sent[target.ID], h.steps[target.ID] = time.Now(), step
+	h.sent[target.ID] = time.Now()
+	h.steps[target.ID] = step
 	return target.ID, nil
 }
 
 // run applies the plan, and gives the minute in which each VM got its first write, or "-".
 func (h *herd) run(t *testing.T, plan *core.Plan) string {
 	t.Helper()
-	h.began, h.sent, h.steps = time.Now(), map[core.ID]time.Time{}, map[core.ID]core.Step{}
+	h.began = time.Now()
+	h.sent = map[core.ID]time.Time{}
+	h.steps = map[core.ID]core.Step{}
 	h.first = map[core.ID]time.Time{}
 	var err error
-	if h.last, err = engine.New(forgetful{}).Run(t.Context(), h, engine.NewJob(plan), engine.Options{Listen: unheard}); err != nil {
+	h.last, err = engine.New(forgetful{}).Run(t.Context(), h, engine.NewJob(plan), engine.Options{Listen: unheard})
+	if err != nil {
 		t.Fatal(err)
 	}
 	minutes := slices.Repeat([]string{"-"}, len(plan.Changes))
@@ -97,7 +101,9 @@ func (h *herd) run(t *testing.T, plan *core.Plan) string {
 
 func planOf(count int, step core.Step) *core.Plan {
 	plan := &core.Plan{}
-	step.When, step.Await, step.Timeout = core.OnSuccess, core.AwaitSettled, core.Duration(time.Hour)
+	step.When = core.OnSuccess
+	step.Await = core.AwaitSettled
+	step.Timeout = core.Duration(time.Hour)
 	for i := range count {
 		step.ID = core.StepID(i + 1)
 		plan.Changes = append(plan.Changes, core.Change{Object: core.Ref{Kind: model.KindVM, ID: core.ID(i)}, Steps: []core.Step{step}})
@@ -153,7 +159,8 @@ var migration = core.Step{
 func TestTwoVMsLeaveAHostAtATime(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		got := strings.Fields((&herd{}).run(t, planOf(5, migration)))
-		if slices.Sort(got); strings.Join(got, " ") != "0 0 1 1 2" {
+		slices.Sort(got)
+		if strings.Join(got, " ") != "0 0 1 1 2" {
 			t.Errorf("got %v", got)
 		}
 	})
@@ -161,9 +168,11 @@ func TestTwoVMsLeaveAHostAtATime(t *testing.T) {
 
 func TestWaitingForManyCostsAboutAsMuchAsForOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		one, many := &herd{}, &herd{}
+		one := &herd{}
+		many := &herd{}
 		one.run(t, planOf(1, poweroff))
-		if many.run(t, planOf(50, poweroff)); many.reads > one.reads+10 {
+		many.run(t, planOf(50, poweroff))
+		if many.reads > one.reads+10 {
 			t.Errorf("%d reads for one VM, and %d for fifty", one.reads, many.reads)
 		}
 	})

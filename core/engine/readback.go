@@ -59,7 +59,8 @@ func (w *watch) check() (ended bool) {
 	case object == nil:
 		w.restSince = time.Now()
 	default:
-		w.last, w.target.ID = object, object.Identity().ID
+		w.last = object
+		w.target.ID = object.Identity().ID
 		w.judge(object.Status())
 	}
 	return w.result.Status != core.StepStarted
@@ -79,7 +80,8 @@ func (w *watch) judge(status core.Status) {
 	}
 	complaint := w.newError(status)
 	if active := status.Phase == core.Busy || status.Phase == core.Queued; active && status.State != w.before.State || !w.moved && (w.placed || complaint != "") {
-		w.moved, w.restSince = true, time.Now()
+		w.moved = true
+		w.restSince = time.Now()
 	}
 	switch {
 	case difference.IsZero() && w.step.Deletes():

@@ -32,7 +32,8 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		start = j.pointOnRoute(change, missing, state)
 		j.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], core.Step.IsMove)
 		if start < len(steps) && state == core.Pending && j.isWaiting(steps[start]) {
-			j.midway[change.Object.Key()], steps[start].Op = true, core.OpWait
+			j.midway[change.Object.Key()] = true
+			steps[start].Op = core.OpWait
 			steps[start].Sets = []core.Edit{{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()}}
 		}
 	}
@@ -130,7 +131,8 @@ func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerS
 			return point
 		}
 		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
-			at, reachable = to, reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) || j.resumed.Results[step.ID].Status == core.StepSuperseded)
+			at = to
+			reachable = reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) || j.resumed.Results[step.ID].Status == core.StepSuperseded)
 		}
 	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.

@@ -91,7 +91,8 @@ func (r *run) carryOut(job *Job) {
 	upFromBefore := r.guestsUp
 	var lastRestart *progress
 	all, _ := panics.NewGroup(r.ctx, len(job.Plan.Changes))
-	ownerOf, changes := map[core.StepID]*progress{}, make([]*progress, len(job.Plan.Changes))
+	ownerOf := map[core.StepID]*progress{}
+	changes := make([]*progress, len(job.Plan.Changes))
 	for i, change := range job.Plan.Changes {
 		changes[i] = &progress{Change: change, midway: job.midway[change.Object.Key()], finished: make(chan struct{})}
 	}
@@ -108,7 +109,8 @@ func (r *run) carryOut(job *Job) {
 			ownerOf[step.ID] = p
 		}
 		if restarts[change.Object.Key()] && !inRollout[p] {
-			p.lastRestart, lastRestart = lastRestart, p
+			p.lastRestart = lastRestart
+			lastRestart = p
 		}
 		// Changes that wait for nothing take their turns in the plan's order.
 		free := len(p.follows)+len(p.gates) == 0 && p.lastRestart == nil
@@ -167,7 +169,8 @@ func (p *progress) awaitEarlier() obstacle {
 		return shut
 	}
 	for _, earlier := range p.follows {
-		if <-earlier.finished; earlier.ended != (obstacle{}) {
+		<-earlier.finished
+		if earlier.ended != (obstacle{}) {
 			return obstacle{earlier.ended.status, msgFollowsUnchanged.With(earlier.Object)}
 		}
 	}
@@ -176,7 +179,8 @@ func (p *progress) awaitEarlier() obstacle {
 
 // change runs one object's steps. After an obstacle, only those run that take back a disruption.
 func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) {
-	disrupted, handedOver := p.midway, false
+	disrupted := p.midway
+	handedOver := false
 	// A resume may begin with the wait for a step that had succeeded.
 	previous := cmp.Or(found.status, core.StepSucceeded)
 	for i, step := range p.Steps {
@@ -206,12 +210,14 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 				a.leaveDriver()
 			}
 			if a.stale && i == 0 && r.options.SkipStale {
-				result.Status, found = core.StepLeftOut, obstacle{status: core.StepLeftOut}
+				result.Status = core.StepLeftOut
+				found = obstacle{status: core.StepLeftOut}
 			}
 			failed = failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
 		}
 		previous = result.Status
-		switch result.Finished = time.Now().UTC(); {
+		result.Finished = time.Now().UTC()
+		switch {
 		case result.Status == core.StepLeftOut:
 			ended = cmp.Or(ended, found)
 		case !result.Status.IsGood():

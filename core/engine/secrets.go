@@ -100,7 +100,8 @@ func (j *Job) WithSecrets(textOf func(MissingSecret) string) (*Job, error) {
 			change.Steps[s].Sets = edits
 			for i, edit := range edits {
 				var err error
-				if edits[i], err = supplied(change.Object, edit, textOf); err != nil {
+				edits[i], err = supplied(change.Object, edit, textOf)
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -128,7 +129,8 @@ func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) string
 func (a *attempt) keepSecrets(object core.Object) (err error) {
 	for i, edit := range a.step.Sets {
 		if edit.KeepsSecrets && edit.After.IsSealed() {
-			if a.step.Sets[i], err = keepSecretsOf(edit, object.Value(edit.Field)); err != nil {
+			a.step.Sets[i], err = keepSecretsOf(edit, object.Value(edit.Field))
+			if err != nil {
 				return err
 			}
 		}

@@ -109,7 +109,8 @@ func (u *Undo) Revertible() (edits []core.Edit) {
 }
 
 func (u *Undo) obstacle(edit core.Edit, now core.Value) *core.Problem {
-	field, old := edit.Field, edit.Before.Reveal()
+	field := edit.Field
+	old := edit.Before.Reveal()
 	line := u.Def.Field(field)
 	switch {
 	case edit.Before.IsSealed():

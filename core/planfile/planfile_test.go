@@ -42,7 +42,9 @@ func TestEveryFormatStillOpens(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := preview.Of(plan).Totals.String(), "2 to add, 6 to change, 0 to delete. 1 VM restarts."; !strings.HasPrefix(got, want) {
+		got := preview.Of(plan).Totals.String()
+		want := "2 to add, 6 to change, 0 to delete. 1 VM restarts."
+		if !strings.HasPrefix(got, want) {
 			t.Errorf("format %d: got %s", version, got)
 		}
 		if again, err := Encode(plan); version == Version && (err != nil || string(again) != frozen(t, version)) {
@@ -174,7 +176,8 @@ func mutate(t *rapid.T, tree any, depth int) any {
 }
 
 func TestNoFileMakesTheReaderOrThePreviewPanic(t *testing.T) {
-	plan, outcomes := compactPlan(t), map[bool]int{}
+	plan := compactPlan(t)
+	outcomes := map[bool]int{}
 	rapid.Check(t, func(t *rapid.T) {
 		var tree any
 		if err := json.Unmarshal(plan, &tree); err != nil {
@@ -189,10 +192,12 @@ func TestNoFileMakesTheReaderOrThePreviewPanic(t *testing.T) {
 			data[rapid.IntRange(0, len(data)-1).Draw(t, "place")] = rapid.Byte().Draw(t, "byte")
 		}
 		decoded, digest, err := Decode(data)
-		if outcomes[err == nil]++; err != nil {
+		outcomes[err == nil]++
+		if err != nil {
 			return
 		}
-		shown, facts := preview.Of(decoded), preview.PlanFacts(decoded, digest)
+		shown := preview.Of(decoded)
+		facts := preview.PlanFacts(decoded, digest)
 		if shown.Text(preview.Unpainted) == "" || shown.Markdown(facts) == "" || shown.HTML(io.Discard, facts) != nil {
 			t.Fatal("a plan that was accepted cannot be shown")
 		}

@@ -25,7 +25,8 @@ func (e Entry) Objects() []core.Ref {
 
 // Grouped folds the entries that differ in nothing but their object. Each group stands where its first member did.
 func (p Preview) Grouped() Preview {
-	members, order := map[string][]Entry{}, make([]string, len(p.Entries))
+	members := map[string][]Entry{}
+	order := make([]string, len(p.Entries))
 	for i, entry := range p.Entries {
 		order[i] = entry.gist().signature()
 		members[order[i]] = append(members[order[i]], entry)
@@ -44,14 +45,17 @@ func (p Preview) Grouped() Preview {
 
 // gist is an entry without what is particular to its object: remarks, places, and the entries that a set keeps.
 func (e Entry) gist() Entry {
-	e.Rows, e.Findings = slices.Clone(e.Rows), slices.Clone(e.Findings)
+	e.Rows = slices.Clone(e.Rows)
+	e.Findings = slices.Clone(e.Findings)
 	for i, row := range e.Rows {
-		if e.Rows[i].Remark = ""; row.isSet {
+		e.Rows[i].Remark = ""
+		if row.isSet {
 			e.Rows[i].Diff = slices.DeleteFunc(slices.Clone(row.Diff), func(line string) bool { return line[0] == ' ' })
 		}
 	}
 	for i := range e.Findings {
-		e.Findings[i].Object, e.Findings[i].Origin = core.Ref{}, core.Origin{}
+		e.Findings[i].Object = core.Ref{}
+		e.Findings[i].Origin = core.Origin{}
 	}
 	return e
 }

@@ -26,7 +26,8 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 		var parts []string
 		batches := s.Batches
 		if s.Canary > 0 {
-			parts, batches = append(parts, fmt.Sprintf("%s first", core.Count(s.Canary, "VM"))), batches[1:]
+			parts = append(parts, fmt.Sprintf("%s first", core.Count(s.Canary, "VM")))
+			batches = batches[1:]
 			for _, i := range s.Batches[0] {
 				turns[i] = strings.TrimSuffix("canary, "+turns[i], ", ")
 			}
@@ -53,9 +54,11 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 // bootDelaysOf tells of the time that passes between one guest's boot and the next one's stop, if any does.
 func bootDelaysOf(plan *core.Plan) []string {
 	var delay core.Duration
-	silent, isStopHeldBack := 0, false
+	silent := 0
+	isStopHeldBack := false
 	restartsSoFar := 0
-	inFirstBatch, inRollout := map[int]bool{}, map[int]bool{}
+	inFirstBatch := map[int]bool{}
+	inRollout := map[int]bool{}
 	for _, schedule := range plan.Schedules() {
 		for n, batch := range schedule.Batches {
 			for _, i := range batch {

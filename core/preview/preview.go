@@ -92,7 +92,8 @@ func Of(plan *core.Plan) Preview {
 	for _, finding := range plan.Findings {
 		at, known := index[finding.Object]
 		if !known {
-			at, index[finding.Object] = len(preview.Entries), len(preview.Entries)
+			at = len(preview.Entries)
+			index[finding.Object] = len(preview.Entries)
 			preview.Entries = append(preview.Entries, Entry{Object: finding.Object, Action: ActionNone, Title: title(finding.Object, "")})
 		}
 		preview.Entries[at].Findings = append(preview.Entries[at].Findings, FindingOf(finding))

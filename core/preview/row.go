@@ -36,10 +36,12 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 	}
 	isList := edit.Before.Shape() == core.ShapeRecords || edit.After.Shape() == core.ShapeRecords
 	if isList || edit.Field.HoldsText() && !edit.After.IsWhollySecret() && (!isNew || !edit.After.IsAbsent()) {
-		if row.Diff = setDiff(def, edit); row.Diff != nil {
+		row.Diff = setDiff(def, edit)
+		if row.Diff != nil {
 			row.isSet = true
 		} else if old, current, ok := decoded(edit); ok {
-			row.Remark, row.Diff = "decoded from base64", diff(old, current)
+			row.Remark = "decoded from base64"
+			row.Diff = diff(old, current)
 		} else if isLong(before) || isLong(after) {
 			row.Diff = diff(before, after)
 		}
@@ -87,12 +89,14 @@ func setDiff(def *kind.Def, edit core.Edit) (lines []string) {
 	if !wasSet || !isSet {
 		return nil
 	}
-	old, current := map[string]bool{}, map[string]bool{}
+	old := map[string]bool{}
+	current := map[string]bool{}
 	for _, item := range after {
 		current[item] = true
 	}
 	for _, item := range before {
-		if old[item] = true; !current[item] {
+		old[item] = true
+		if !current[item] {
 			lines = append(lines, "-"+Safe(item))
 		}
 	}

@@ -48,7 +48,8 @@ func valueAfter(text string, name Span, separator int) Span {
 	if start == len(text) {
 		return none
 	}
-	hasBlank, isColon := start > after, text[after-1] == ':'
+	hasBlank := start > after
+	isColon := text[after-1] == ':'
 	isQuotedName := text[name.End] == '"' || text[name.End] == '\\'
 	switch first := text[start]; {
 	case first == '"' || first == '\'':

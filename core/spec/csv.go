@@ -42,7 +42,8 @@ func (d *decoder) csv(text string) {
 		s.invalid(s.row(0), kind.Faultf("no row names the columns.").Fix("Begin with one such as: user,vms,cpu,memory"))
 		return
 	}
-	if s.readHeader(header); len(s.findings) > 0 && !slices.ContainsFunc(s.columns, func(c column) bool { return c.key != "" }) {
+	s.readHeader(header)
+	if len(s.findings) > 0 && !slices.ContainsFunc(s.columns, func(c column) bool { return c.key != "" }) {
 		return
 	}
 	for _, title := range above {
@@ -79,10 +80,15 @@ func findHeader(text string) (above []record, header record, rest *csv.Reader) {
 	const mostTitleRows = 30
 	open := func(comma rune) *csv.Reader {
 		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = comma, -1, true, comma != '\t'
+		reader.Comma = comma
+		reader.FieldsPerRecord = -1
+		reader.LazyQuotes = true
+		reader.TrimLeadingSpace = comma != '\t'
 		return reader
 	}
-	best, bestComma, bestRow := -1, ',', 0
+	best := -1
+	bestComma := ','
+	bestRow := 0
 	for _, comma := range ",;\t" {
 		reader := open(comma)
 		for n := range mostTitleRows {
@@ -91,7 +97,9 @@ func findHeader(text string) (above []record, header record, rest *csv.Reader) {
 				break
 			}
 			if limits := headerScore(r.cells); limits > best {
-				best, bestComma, bestRow = limits, comma, n
+				best = limits
+				bestComma = comma
+				bestRow = n
 			}
 		}
 	}

@@ -47,13 +47,15 @@ func columnOf(heading string) (c column, ok bool) {
 		return c, true
 	}
 	if match := unitInHeading.FindStringSubmatch(heading); match != nil {
-		heading, c.unit = match[1], match[2]
+		heading = match[1]
+		c.unit = match[2]
 	}
 	parts := strings.Split(heading, ":")
 	for i, part := range parts {
 		parts[i] = strings.TrimSpace(part)
 	}
-	kind, key := strings.ToLower(parts[0]), core.Key(wordGaps.ReplaceAllString(strings.ToLower(parts[len(parts)-1]), "_"))
+	kind := strings.ToLower(parts[0])
+	key := core.Key(wordGaps.ReplaceAllString(strings.ToLower(parts[len(parts)-1]), "_"))
 	if len(parts) == 3 {
 		for name := range strings.SplitSeq(parts[1], clusterJoint) {
 			c.of = append(c.of, nameOrIDOf(strings.TrimSpace(name)))
@@ -70,7 +72,8 @@ func columnOf(heading string) (c column, ok bool) {
 		ok = slices.Contains(model.StockLimits[c.family], key) && len(c.of) == 1
 	}
 	isNamed := !slices.ContainsFunc(c.of, func(m core.NameOrID) bool { return m.Name == "" && m.AnyCase })
-	if ok = ok && isNamed && (c.unit == "" || model.LimitUnit(key) == core.UnitMB); ok {
+	ok = ok && isNamed && (c.unit == "" || model.LimitUnit(key) == core.UnitMB)
+	if ok {
 		c.key = key
 	}
 	return c, ok
@@ -108,7 +111,8 @@ func headerScore(cells []string) (limits int) {
 	hasOwner := false
 	for _, cell := range cells {
 		c, _ := columnOf(cell)
-		if hasOwner = hasOwner || c.owner != ""; c.key != "" {
+		hasOwner = hasOwner || c.owner != ""
+		if c.key != "" {
 			limits++
 		}
 	}
@@ -119,7 +123,8 @@ func headerScore(cells []string) (limits int) {
 }
 
 func (s *sheet) readHeader(header record) {
-	origin, stock := s.row(header.line), model.StockLimits[model.FamilyVM]
+	origin := s.row(header.line)
+	stock := model.StockLimits[model.FamilyVM]
 	for _, heading := range header.cells {
 		c, ok := columnOf(heading)
 		isSame := func(other column) bool {
@@ -131,7 +136,8 @@ func (s *sheet) readHeader(header record) {
 				Code: core.CodeNotRead, Severity: core.Note, Origin: origin,
 				Message: msgColumnIgnored.With(heading, s.name),
 			})
-		} else if c.wrong = !ok; !ok {
+		} else if !ok {
+			c.wrong = true
 			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).Fix("%s", kind.Suggest(core.Key(heading), stock,
 				"There are user, group, "+core.List(stock, "and")+"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
 		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {

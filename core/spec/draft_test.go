@@ -51,7 +51,8 @@ func TestSecretsOfAFileComeFromVariables(t *testing.T) {
 
 func TestACloneIsLeftAloneByLaterChanges(t *testing.T) {
 	var draft Draft
-	memory, cpu := core.Field{Key: model.KeyMemory}, core.Field{Key: model.KeyCPU}
+	memory := core.Field{Key: model.KeyMemory}
+	cpu := core.Field{Key: model.KeyCPU}
 	draft.Put(Setting{Object: web, Field: memory, Value: core.Plain("1")})
 	draft.Put(Setting{Object: web, Field: cpu, Value: core.Plain("1")})
 	clone := draft.Clone()

@@ -33,7 +33,8 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 		}
 	}
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
-		name, known := unknown.CalledFunctionName(), slices.Sorted(maps.Keys(d.scope.Functions))
+		name := unknown.CalledFunctionName()
+		known := slices.Sorted(maps.Keys(d.scope.Functions))
 		return kind.Faultf("there is no function %q.", name).Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
 	switch _, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr); {

@@ -58,13 +58,17 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc:
 			depth++
 		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
-			depth, operators = depth+1, operators+1
+			depth = depth + 1
+			operators = operators + 1
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd, hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc:
 			depth = max(depth-1, 0)
 		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
-			operators, textParts, textBytes = 0, 0, 0
+			operators = 0
+			textParts = 0
+			textBytes = 0
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
-			textParts, textBytes = textParts+1, textBytes+len(token.Bytes)
+			textParts = textParts + 1
+			textBytes = textBytes + len(token.Bytes)
 		case hclsyntax.TokenStar:
 			// A comment that is not closed within the tokens shows as a slash and a star.
 			if i > 0 && tokens[i-1].Type == hclsyntax.TokenSlash && !isWhole && len(tokens) <= maxBlockTokens {
@@ -78,7 +82,11 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 			operators++
 		case hclsyntax.TokenNewline, hclsyntax.TokenComment:
 			if depth == 0 && !unclosed && bytes.HasSuffix(token.Bytes, []byte("\n")) {
-				end, blockStart, operators, textParts, textBytes = token.Range.End, i+1, 0, 0, 0
+				end = token.Range.End
+				blockStart = i + 1
+				operators = 0
+				textParts = 0
+				textBytes = 0
 			}
 		default:
 		}

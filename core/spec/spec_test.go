@@ -77,7 +77,10 @@ func TestTexts(t *testing.T) {
 
 func TestComputedMapsKeepTheirSecrets(t *testing.T) {
 	vm := settingsOf(mustLoad(t, inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).Blocks[0])
-	if a, b, c := vm["context.A"], vm["context.B"], vm["tags.C"]; a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
+	a := vm["context.A"]
+	b := vm["context.B"]
+	c := vm["tags.C"]
+	if a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
 		t.Errorf("got %#v, %#v and %#v", a, b, c)
 	}
 }
@@ -258,7 +261,8 @@ func TestALargeFileReadsLikeItsBlocks(t *testing.T) {
 		"long":    inVM(`tags = { A = 1.10, B = "` + strings.Repeat("é", 3*pieceSize) + `" }`),
 	} {
 		block += "\n"
-		count, lines := 5*pieceSize/len(block)+2, strings.Count(block, "\n")
+		count := 5*pieceSize/len(block) + 2
+		lines := strings.Count(block, "\n")
 		request, findings := load(strings.Repeat(block, count) + inVM("wrong = 1"))
 		if len(request.Blocks) != count+1 || len(findings) != 1 || findings[0].Origin.Line != count*lines+2 {
 			t.Fatalf("%s: %d VMs of %d, %.300v", name, len(request.Blocks), count+1, findings)

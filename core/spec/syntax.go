@@ -30,13 +30,15 @@ func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 			return
 		}
 		end, diagnostics, ok := d.nextPiece(start)
-		if d.reportSyntax(diagnostics); !ok || diagnostics.HasErrors() {
+		d.reportSyntax(diagnostics)
+		if !ok || diagnostics.HasErrors() {
 			return
 		}
 		file, diagnostics := hclsyntax.ParseConfig(d.source[start.Byte:end.Byte], d.name, start)
 		d.reportSyntax(diagnostics)
 		derailed := slices.ContainsFunc(diagnostics, func(diagnostic *hcl.Diagnostic) bool { return diagnostic.Summary != redefined })
-		if start = end; derailed || !yield(file.Body.(*hclsyntax.Body)) {
+		start = end
+		if derailed || !yield(file.Body.(*hclsyntax.Body)) {
 			return
 		}
 	}

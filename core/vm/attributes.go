@@ -42,7 +42,8 @@ func leavesHost(state core.Edit, holder core.Ref) bool {
 var cpuType = kind.Scalar{
 	Doc: "a number of CPUs", Stored: kind.AmountForm,
 	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
-		const least, most = 0.01, 100_000
+		const least = 0.01
+		const most = 100_000
 		if n, ok := kind.NumberIn(literal, least); ok && n <= most {
 			return core.Plain(core.Number(n)), nil
 		}

@@ -65,11 +65,13 @@ func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish co
 	if strings.Contains(result.Reveal(), "$") && !result.Equal(formula) {
 		edit.Formula = edit.After.WithText(core.AsStored(formula.Reveal()))
 		if edit.After.IsSecret() {
-			edit.Before, edit.After = edit.Before.Concealed(), edit.After.Concealed()
+			edit.Before = edit.Before.Concealed()
+			edit.After = edit.After.Concealed()
 			edit.KeepsSecrets = false
 		}
 	}
-	if found = ed.refusedInContext(edit); found != nil {
+	found = ed.refusedInContext(edit)
+	if found != nil {
 		ed.Block(wish.Origin, found)
 		return edit, false
 	}
@@ -78,7 +80,9 @@ func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish co
 }
 
 func (ed contextEditor) refusedInContext(edit core.Edit) *core.Problem {
-	field, key, text := edit.Field, string(edit.Field.Key), edit.After.Reveal()
+	field := edit.Field
+	key := string(edit.Field.Key)
+	text := edit.After.Reveal()
 	isYes := strings.EqualFold(text, "yes")
 	switch nic := networkKey.FindStringSubmatch(key); {
 	case generatedKey.MatchString(key):
@@ -107,7 +111,9 @@ func (ed contextEditor) rebuildsNetwork() bool {
 }
 
 func (ed contextEditor) noteGeneratedKeys(edit core.Edit) {
-	switch key, isYes := edit.Field.Key, strings.EqualFold(edit.After.Reveal(), "yes"); {
+	key := edit.Field.Key
+	isYes := strings.EqualFold(edit.After.Reveal(), "yes")
+	switch {
 	case key == "NETWORK" && isYes:
 		ed.Note(msgWritesNICKeys.With())
 	case key == "TOKEN" && isYes:

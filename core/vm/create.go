@@ -44,7 +44,9 @@ func (c creation) foresee() *model.VM {
 	c.resolveHolders(core.Want(c.Ref.Owner, c.Origin), own.Group)
 
 	likeness := vm.Clone()
-	likeness.Owner, likeness.Group, likeness.State = c.holders.Owner.StandIn(), c.holders.Group.StandIn(), endOfNew(own)
+	likeness.Owner = c.holders.Owner.StandIn()
+	likeness.Group = c.holders.Group.StandIn()
+	likeness.State = endOfNew(own)
 	for key, wish := range own.Tags {
 		likeness.Tags[string(key)] = wish.Value.Reveal()
 	}
@@ -73,7 +75,7 @@ func (c creation) inherited() core.AttrWishes {
 		if c.want.Context[field.Key].Given || (!c.changesHands() || !ownersVariable.MatchString(text)) && (field.Key != model.KeySSHKeys || len(c.want.SSHKeys) == 0) {
 			continue
 		}
-		switch value, found := (expander(c)).expand(field, core.Plain(text), true); {
+		switch value, found := expander(c).expand(field, core.Plain(text), true); {
 		case found != nil:
 			found.Message = msgInTemplate.With(found.Message)
 			c.Block(c.Origin, found.Fix(remedy(name)))
@@ -111,7 +113,7 @@ func (c creation) planCreation() {
 	template := kind.RefEdit(model.KeyTemplate, "", c.template)
 	template.Remark = devicesOf(c.vm)
 	edits := slices.Concat(c.size, c.disks, c.hardware, c.context, c.tags)
-	edits = slices.Concat(edits, c.pinned(edits), (inputCheck(c)).defaultEdits())
+	edits = slices.Concat(edits, c.pinned(edits), inputCheck(c).defaultEdits())
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
 			edits[i].Before = core.Value{}
@@ -122,15 +124,18 @@ func (c creation) planCreation() {
 	}
 	slices.SortStableFunc(edits, func(a, b core.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
 	c.Create(append([]core.Edit{template, kind.WordEdit(core.KeyState, "", core.Hold)}, edits...)...)
-	c.Steps[0].Await, c.Steps[0].Timeout = core.AwaitSettled, core.Duration(c.timeout())
+	c.Steps[0].Timeout = core.Duration(c.timeout())
+	c.Steps[0].Await = core.AwaitSettled
 	c.Steps[0].Conceals = c.filledFromSecrets()
 	c.handOver()
 
 	end := endOfNew(c.want)
-	if c.want.State = core.Want(end, c.want.State.Origin); end != core.Hold && end != core.Running {
+	c.want.State = core.Want(end, c.want.State.Origin)
+	if end != core.Hold && end != core.Running {
 		c.Note(msgBootsOnce.With(end))
 	}
-	if (router(c)).planRoute(); c.mustMove() {
+	router(c).planRoute()
+	if c.mustMove() {
 		router(c).addMigration()
 	}
 }

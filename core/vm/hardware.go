@@ -86,7 +86,8 @@ func (ed hardwareEditor) longestPassword() int {
 
 // serverTakes blocks the values that the server would drop or replace without a word.
 func (ed hardwareEditor) serverTakes(edit core.Edit, origin core.Origin) bool {
-	field, text := edit.Field, edit.After.Reveal()
+	field := edit.Field
+	text := edit.After.Reveal()
 	oneOf := func(words ...string) *core.Problem {
 		if text == "" || slices.Contains(words, strings.ToLower(text)) {
 			return nil

@@ -24,7 +24,9 @@ func referredTo[T core.Identified](p *kind.Planning, among core.Objects[T], devi
 		return found, status == core.Seen
 	}
 	for _, candidate := range among.Called(p.Cloud, device[key]) {
-		owner, id, name := ownerOf(candidate), device[key+"_UID"], device[key+"_UNAME"]
+		owner := ownerOf(candidate)
+		id := device[key+"_UID"]
+		name := device[key+"_UNAME"]
 		if id == owner.ID.String() || id == "" && cmp.Or(name, p.Site.Caller.Name) == owner.Name {
 			return candidate, true
 		}
@@ -35,7 +37,8 @@ func referredTo[T core.Identified](p *kind.Planning, among core.Objects[T], devi
 
 // refuseMissing tells of an image or network that referredTo has not found.
 func (c resourceCheck) refuseMissing(of core.Kind, device core.Attrs) {
-	key, caller := strings.ToUpper(string(of)), c.Site.Caller.Name
+	key := strings.ToUpper(string(of))
+	caller := c.Site.Caller.Name
 	if id := device[key+"_ID"]; id != "" {
 		c.refuse(msgShareOrCorrect.With(), msgNoUsableID.With(caller, of, id))
 		return
@@ -65,7 +68,8 @@ var (
 
 // checkDisks foresees what the server checks of a new VM's disks. It gives the datastores that they are in.
 func (c resourceCheck) checkDisks() (datastores []core.ID) {
-	targets, onIDE := map[string]bool{}, 0
+	targets := map[string]bool{}
+	onIDE := 0
 	for _, disk := range c.vm.Vectors["DISK"] {
 		if target := disk["TARGET"]; target != "" && targets[target] {
 			c.refuse(fixTemplate, msgSameDiskTarget.With(target))

@@ -35,7 +35,8 @@ func (j job) plan() {
 
 // planDeletion never sends terminate in a failure state, where the server would not write persistent disks back.
 func (j job) planDeletion() {
-	if j.want.State = core.Want(core.Done, j.want.Delete.Origin); !j.canMove() {
+	j.want.State = core.Want(core.Done, j.want.Delete.Origin)
+	if !j.canMove() {
 		return
 	}
 	router(j).planRoute()
@@ -61,7 +62,8 @@ func (j job) planChange() {
 	j.handOver()
 	j.Store(core.OpUpdateTags, j.tags...)
 	if j.canMove() {
-		if (router(j)).planRoute(); j.mustMove() {
+		router(j).planRoute()
+		if j.mustMove() {
 			router(j).addMigration()
 		}
 	}
@@ -114,7 +116,8 @@ func (j job) checkRights() {
 
 // canMove reports whether the VM is in a state that a route can start from, and says why not if one is needed.
 func (j job) canMove() bool {
-	vm, want := j.vm, j.want
+	vm := j.vm
+	want := j.want
 	switch vm.State {
 	case core.Failed, core.Unknown:
 		if want.State.Given || j.hasEdits() || j.mustMove() || j.changesHands() {

@@ -11,7 +11,9 @@ import (
 
 // addMigration adds the step, still without a destination. The VM moves while it runs, if it ever does.
 func (r router) addMigration() {
-	start, end, origin := r.vm.State, r.want.State.Or(r.vm.State), r.want.Host.Origin
+	start := r.vm.State
+	end := r.want.State.Or(r.vm.State)
+	origin := r.want.Host.Origin
 	if !start.HoldsHost() || !end.HoldsHost() {
 		hostless := start
 		if start.HoldsHost() {
@@ -20,9 +22,11 @@ func (r router) addMigration() {
 		r.Block(origin, msgNoHostToLeave.With(hostless))
 		return
 	}
-	state, at := start, 0
+	state := start
+	at := 0
 	if start != core.Running && end == core.Running {
-		state, at = end, len(r.Steps)
+		state = end
+		at = len(r.Steps)
 	}
 	// Its tags may be what lets it go there.
 	for at < len(r.Steps) && r.Steps[at].Await == core.AwaitStored {

@@ -32,7 +32,8 @@ func (p placement) check() {
 		if !p.isLargeEnough(host, size) {
 			continue
 		}
-		if barred = p.barredFrom(p.platform.ClusterOf(host), size); barred == nil {
+		barred = p.barredFrom(p.platform.ClusterOf(host), size)
+		if barred == nil {
 			p.checkTotalRoom(size)
 			return
 		}
@@ -85,7 +86,8 @@ func (p placement) checkTotalRoom(size capacity.Size) {
 				left += max(p.ledger.Host(host.ID, resource).Left(), 0)
 			}
 		}
-		if p.unplaced[resource] += resource.TakenBy(size); p.unplaced[resource] > left {
+		p.unplaced[resource] += resource.TakenBy(size)
+		if p.unplaced[resource] > left {
 			short = append(short, resource.Size)
 		}
 	}

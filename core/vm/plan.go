@@ -102,7 +102,9 @@ func withOneState(blocks []core.Block) []core.Block {
 // putInOrder sorts the targets by their fleets' turns. Within a turn, what gives quota or room back goes first, so that
 // the others can count on it. Of the VMs that move, the largest choose their hosts first.
 func putInOrder(p *kind.Planning, targets []*target) {
-	const givesBack, migrates, takes = 0, 1, 2
+	const givesBack = 0
+	const migrates = 1
+	const takes = 2
 	type rank struct{ turn, stage, size int }
 	turns := takeTurns(p, targets)
 	ranks := map[*target]rank{}

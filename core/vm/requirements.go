@@ -34,8 +34,10 @@ func meets(text string, facts func(name string) []string) (met, understood bool)
 }
 
 func (r *requirement) next() (token string) {
-	if r.wrong = r.wrong || len(r.tokens) == 0; len(r.tokens) > 0 {
-		token, r.tokens = r.tokens[0], r.tokens[1:]
+	r.wrong = r.wrong || len(r.tokens) == 0
+	if len(r.tokens) > 0 {
+		token = r.tokens[0]
+		r.tokens = r.tokens[1:]
 	}
 	return token
 }
@@ -43,7 +45,9 @@ func (r *requirement) next() (token string) {
 func (r *requirement) chain() bool {
 	result := r.term()
 	for len(r.tokens) > 0 && (r.tokens[0] == "&" || r.tokens[0] == "|") {
-		if operator, right := r.next(), r.term(); operator == "&" {
+		operator := r.next()
+		right := r.term()
+		if operator == "&" {
 			result = result && right
 		} else {
 			result = result || right

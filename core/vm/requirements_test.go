@@ -16,7 +16,13 @@ func TestRequirements(t *testing.T) {
 		`ID`: "?", `ID = `: "?", `(ID = 7`: "?", `ID = 7)`: "?", `ID >= 7`: "?", `ID = 7 && ID = 7`: "?", `"HOST_SHARE/MAX_MEM" > 1`: "?", strings.Repeat("(", 1e6): "?",
 	} {
 		met, understood := meets(text, func(name string) []string { return facts[name] })
-		if got := map[bool]string{true: map[bool]string{true: "yes", false: "no"}[met], false: "?"}[understood]; got != want {
+		got := "?"
+		if understood && met {
+			got = "yes"
+		} else if understood {
+			got = "no"
+		}
+		if got != want {
 			t.Errorf("%.50s: got %s, want %s", text, got, want)
 		}
 	}

@@ -81,7 +81,8 @@ func (r router) route(start, end core.PowerState, chores []chore) ([]move, bool)
 		stops = append(stops, c.states)
 		// A pending VM may be placed at any moment, or never: hold it for what can be done there.
 		if start == core.Pending && slices.Contains(c.states, core.Hold) {
-			start, lead = core.Hold, []move{holdPending}
+			start = core.Hold
+			lead = []move{holdPending}
 		}
 	}
 	if end == core.Pending {
@@ -150,7 +151,8 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 		if i == len(route) {
 			break
 		}
-		m, isLast := route[i], i == len(route)-1
+		m := route[i]
+		isLast := i == len(route)-1
 		when := core.OnSuccess
 		// These take back a disruption: the start after a stop, and the stop after a start.
 		if m.starts() && slices.ContainsFunc(route[:i], move.shutsDown) ||
@@ -205,7 +207,8 @@ func (r router) addMove(m move, when core.When) {
 	loss := msgPowerIsCut.With()
 	hard.Op = hardTwins[m.op]
 	if way == core.ShutdownGracefulThenHard {
-		step.Timeout, hard.When = core.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace)), core.OnTimeout
+		step.Timeout = core.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace))
+		hard.When = core.OnTimeout
 		loss.Message = msgIfNotOff.With(step.Timeout, loss.Message)
 		r.Steps = append(r.Steps, step)
 	}

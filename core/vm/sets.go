@@ -36,7 +36,8 @@ func (ed setEditor) wishWhole(set textSet, held func(core.Field) core.Value, ite
 		ed.Block(origin, msgSetUnreadable.With(set.Whole))
 		return
 	}
-	had, present := set.Split(stored.Reveal()), map[core.Key]bool{}
+	had := set.Split(stored.Reveal())
+	present := map[core.Key]bool{}
 	kept := slices.DeleteFunc(slices.Clone(had), func(item string) bool {
 		return slices.ContainsFunc(set.keys(item), func(key core.Key) bool {
 			present[key] = true
@@ -46,7 +47,8 @@ func (ed setEditor) wishWhole(set textSet, held func(core.Field) core.Value, ite
 	changed := len(kept) < len(had)
 	for key, wish := range core.Sorted(items) {
 		if !wish.Value.IsAbsent() && !present[key] {
-			kept, changed = append(kept, wish.Value.Reveal()), true
+			kept = append(kept, wish.Value.Reveal())
+			changed = true
 		}
 	}
 	if !changed {

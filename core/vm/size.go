@@ -21,7 +21,8 @@ func (ed sizeEditor) sizeEdits() []core.Edit {
 			edits = append(edits, core.Edit{Field: field, Before: before, After: after})
 		}
 	}
-	want, hadVCPU := ed.want, max(ed.vm.VCPU, 1)
+	want := ed.want
+	hadVCPU := max(ed.vm.VCPU, 1)
 	vcpu := want.VCPU.Or(hadVCPU)
 	if ed.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(ed.vm.CPU).Value().Equal(ed.vm.CPU.Value())) {
 		if want.CPU.Or(core.CPU(vcpu)) != core.CPU(vcpu) {
@@ -59,10 +60,13 @@ func (ed sizeEditor) checkVCPU(vcpu core.Wish[int]) {
 // whyNotLive gives what keeps the new size from being set on the running VM, if anything does.
 func (ed sizeEditor) whyNotLive() core.Message {
 	for _, edit := range ed.size {
-		key, after := edit.Field.Key, core.ParseNumber(edit.After.Reveal())
-		declared, ceiling := ed.vm.HotCPU, "VCPU_MAX"
+		key := edit.Field.Key
+		after := core.ParseNumber(edit.After.Reveal())
+		declared := ed.vm.HotCPU
+		ceiling := "VCPU_MAX"
 		if key == model.KeyMemory {
-			declared, ceiling = ed.vm.HotMemory, "MEMORY_MAX"
+			declared = ed.vm.HotMemory
+			ceiling = "MEMORY_MAX"
 		}
 		switch {
 		case !declared:

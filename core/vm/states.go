@@ -71,11 +71,13 @@ func cheapestRoute(from, to core.PowerState, stops [][]core.PowerState) ([]move,
 		}
 		return position{state, passed}
 	}
-	goal, seen := position{to, 1<<len(stops) - 1}, map[position]bool{}
+	goal := position{to, 1<<len(stops) - 1}
+	seen := map[position]bool{}
 	for open := []path{{position: arrive(from, 0)}}; len(open) > 0; {
 		slices.SortStableFunc(open, func(a, b path) int { return cmp.Compare(a.cost, b.cost) })
 		best := open[0]
-		if open = open[1:]; best.position == goal {
+		open = open[1:]
+		if best.position == goal {
 			return best.moves, true
 		}
 		if seen[best.position] {

@@ -80,7 +80,8 @@ func (t *tally) enter(state core.PowerState) {
 		t.room(-1, false)
 		t.host = core.NoID
 	}
-	if t.state = state; state == core.Done {
+	t.state = state
+	if state == core.Done {
 		t.bookAll(t.holders, -1)
 		t.bookAddresses(-1)
 	}
@@ -89,7 +90,9 @@ func (t *tally) enter(state core.PowerState) {
 func (t *tally) create(edits []core.Edit) {
 	t.vm = t.vm.Clone()
 	for _, edit := range edits {
-		switch field, text := edit.Field, edit.After.Reveal(); {
+		field := edit.Field
+		text := edit.After.Reveal()
+		switch {
 		case field.Is(model.KeyCPU):
 			t.vm.CPU = core.CPU(core.ParseNumber(text))
 		case field.Is(model.KeyMemory):
@@ -134,7 +137,8 @@ func (t *tally) bookAll(all capacity.Holders, sign float64) {
 		use(model.FamilyNetwork, nic, "leases", 1)
 	}
 	for _, disk := range t.vm.Vectors["DISK"] {
-		if use(model.FamilyImage, disk, model.KeyRunningVMs, 1); capacity.OnImageDatastore(disk) {
+		use(model.FamilyImage, disk, model.KeyRunningVMs, 1)
+		if capacity.OnImageDatastore(disk) {
 			use(model.FamilyDatastore, disk, model.KeySize, core.ParseNumber(disk["SIZE"]))
 		}
 	}
@@ -150,7 +154,8 @@ func (t *tally) entryFor(family model.Family, device core.Attrs, key core.Key) (
 // migrate also books the VM with each cluster quota that is new to it. into is nil until it has been chosen.
 func (t *tally) migrate(into *core.Ref) {
 	t.room(-1, false)
-	if t.host = core.NoID; into == nil {
+	t.host = core.NoID
+	if into == nil {
 		return
 	}
 	t.host = into.ID
@@ -191,7 +196,8 @@ func (t *tally) resize(edits []core.Edit) {
 }
 
 func (t *tally) grow(edit core.Edit) {
-	disk, growth := t.vm.Disk(edit.Field.Of[0].ID), core.ParseNumber(edit.After.Reveal())-core.ParseNumber(edit.Before.Reveal())
+	disk := t.vm.Disk(edit.Field.Of[0].ID)
+	growth := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
 	if capacity.OnSystemDatastore(disk) {
 		t.quota(core.Field{Section: model.FamilyVM, Key: model.KeySystemDiskSize}, growth, true)
 	} else if field, uses := t.entryFor(model.FamilyDatastore, disk, model.KeySize); uses && capacity.OnImageDatastore(disk) {

@@ -159,7 +159,8 @@ func (t *target) sectionAfter(section core.Section) core.Attrs {
 		if edit.Field.Section != section {
 			continue
 		}
-		if attrs[edit.Field.Key.ServerName()] = edit.After.Reveal(); edit.After.IsAbsent() {
+		attrs[edit.Field.Key.ServerName()] = edit.After.Reveal()
+		if edit.After.IsAbsent() {
 			delete(attrs, edit.Field.Key.ServerName())
 		}
 	}

@@ -75,7 +75,8 @@ func (c creation) filledFromSecrets() (fields []core.Field) {
 
 // checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
 func (c creation) checkTemplate() {
-	wish, madeFrom := c.want.Template, c.vm.Template["TEMPLATE_ID"]
+	wish := c.want.Template
+	madeFrom := c.vm.Template["TEMPLATE_ID"]
 	if !wish.Given || !c.HasAll(model.KindTemplate) {
 		return
 	}

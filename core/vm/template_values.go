@@ -13,7 +13,8 @@ import (
 // checkTemplateValues foresees the refusals of a creation that lie in the template's own values.
 // The server checks none of them when a template is saved.
 func (c creation) checkTemplateValues() {
-	tags, context := c.vm.Tags, c.sectionAfter(core.SectionContext)
+	tags := c.vm.Tags
+	context := c.sectionAfter(core.SectionContext)
 	if tags.IsYes("VROUTER") {
 		c.refuse(msgUseRouterInstantiate.With(), msgRouterTemplate.With())
 	}
@@ -94,7 +95,7 @@ func (c creation) checkOwnersValue(key core.Key, tag core.Field) {
 	if !isSecret && !c.changesHands() {
 		return
 	}
-	if value := (expander(c)).ownersTag(tag); value.Reveal() != "" || value.IsSealed() {
+	if value := expander(c).ownersTag(tag); value.Reveal() != "" || value.IsSealed() {
 		return
 	}
 	found := msgOwnerLacksTag.With(key, tag.Key, c.holders.Owner.Name, key)

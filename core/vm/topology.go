@@ -18,12 +18,14 @@ func whole(text string) int { return int(core.ParseNumber(text)) }
 
 // checkTopology foresees what the server checks of the topology at a creation and at a resize.
 func (ed sizeEditor) checkTopology() {
-	given, nodes := ed.vm.Vector("TOPOLOGY"), ed.vm.Vectors["NUMA_NODE"]
+	given := ed.vm.Vector("TOPOLOGY")
+	nodes := ed.vm.Vectors["NUMA_NODE"]
 	if given == nil && nodes == nil || !ed.isNew && len(ed.size) == 0 {
 		return
 	}
 	t := topology{whole(given["SOCKETS"]), whole(given["CORES"]), whole(given["THREADS"]), ed.isPinned(), nodes}
-	vcpu, memory := ed.want.VCPU.Or(max(ed.vm.VCPU, 1)), int(ed.want.Memory.Or(ed.vm.Memory))
+	vcpu := ed.want.VCPU.Or(max(ed.vm.VCPU, 1))
+	memory := int(ed.want.Memory.Or(ed.vm.Memory))
 	remedy := msgFitOrChangeTopology.With()
 	if !ed.isNew {
 		ed.warnOfLostLayout(t)

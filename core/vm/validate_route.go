@@ -46,7 +46,8 @@ func checkRoute(steps []core.Step) error {
 		if wrong != "" {
 			return fmt.Errorf("step %d: %s", step.ID, wrong)
 		}
-		state, shutDown = to, shutDown || move{from: from, to: to}.shutsDown()
+		state = to
+		shutDown = shutDown || move{from: from, to: to}.shutsDown()
 	}
 	return nil
 }

@@ -68,7 +68,8 @@ func (x expander) expand(field core.Field, formula core.Value, inherited bool) (
 		if formula.IsSecret() {
 			shown = msgWordAfterDollar.With()
 		}
-		if rest = rest[len(use[0]):]; troubleAfter.MatchString(rest) {
+		rest = rest[len(use[0]):]
+		if troubleAfter.MatchString(rest) {
 			return result, kind.Mangled(field, msgBadCharacterAfterVariable.With(shown))
 		}
 		switch value := x.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
@@ -80,7 +81,8 @@ func (x expander) expand(field core.Field, formula core.Value, inherited bool) (
 		case value.Reveal() == "":
 			return result, kind.Mangled(field, msgVariableIsEmpty.With(shown))
 		default:
-			if text.WriteString(value.Reveal()); value.IsSecret() {
+			text.WriteString(value.Reveal())
+			if value.IsSecret() {
 				result = result.Concealed()
 			}
 		}

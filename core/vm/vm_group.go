@@ -21,7 +21,8 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 		return core.Message{}
 	}
 	for _, role := range group.Roles {
-		isOwn, affinity := role.Name == membership["ROLE"], role.Policy
+		isOwn := role.Name == membership["ROLE"]
+		affinity := role.Policy
 		if isOwn && (slices.Contains(role.NeverOn, host.ID) || len(role.OnlyOn) > 0 && !slices.Contains(role.OnlyOn, host.ID)) {
 			return msgGroupKeepsRoleOff.With(group.Name, role.Name)
 		}

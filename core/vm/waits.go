@@ -122,7 +122,7 @@ func (w waiter) markReruns() {
 		switch {
 		case !step.IsLive():
 			continue
-		case step.Op == core.OpUpdateContext && (contextEditor(w)).reachesGuest():
+		case step.Op == core.OpUpdateContext && contextEditor(w).reachesGuest():
 			context = w.sectionAfter(core.SectionContext)
 		case step.Op != core.OpGrowDisk:
 			continue

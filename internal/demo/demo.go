@@ -75,7 +75,8 @@ func Start(ctx context.Context) (*Demo, error) {
 	d.App.From = "the demo"
 	first, firstErr := d.serve(serving, server)
 	second, secondErr := d.serve(serving, server.AddZone(SecondZone))
-	if err = cmp.Or(firstErr, secondErr); err == nil {
+	err = cmp.Or(firstErr, secondErr)
+	if err == nil {
 		d.Cloud, err = one.New(one.Settings{
 			Endpoint: first, Zones: map[string]string{SecondZone: second}, Session: core.Secret(sim.AdminSession), Cloud: Name,
 			// A new VM has not reported yet, and boots within this time.

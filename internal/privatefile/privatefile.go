@@ -24,7 +24,8 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	_, err = draft.Write(data)
-	if err = cmp.Or(err, draft.Sync(), draft.Close()); err == nil {
+	err = cmp.Or(err, draft.Sync(), draft.Close())
+	if err == nil {
 		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {

@@ -53,7 +53,8 @@ func Read(stdin io.Reader, paths ...string) ([]spec.File, error) {
 			}
 			seen[filepath.Clean(name)] = true
 			file := spec.File{Name: name}
-			if file.Data, err = ReadPath(stdin, name); name == "-" {
+			file.Data, err = ReadPath(stdin, name)
+			if name == "-" {
 				file.Name = stdinName
 			}
 			files = append(files, file)

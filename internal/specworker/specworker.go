@@ -106,7 +106,8 @@ func Load(ctx context.Context, files []spec.File, access spec.Access, limits Lim
 
 // serve gives the worker its job, and answers its questions until it has the result.
 func serve(work job, access spec.Access, toWorker io.Writer, fromWorker io.Reader) (report, error) {
-	encoder, decoder := gob.NewEncoder(toWorker), gob.NewDecoder(fromWorker)
+	encoder := gob.NewEncoder(toWorker)
+	decoder := gob.NewDecoder(fromWorker)
 	err := encoder.Encode(work)
 	for err == nil {
 		var asked report

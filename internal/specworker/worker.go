@@ -37,7 +37,8 @@ func init() {
 
 // work ends with an error if the parent has gone.
 func work() error {
-	encoder, decoder := gob.NewEncoder(os.Stdout), gob.NewDecoder(bufio.NewReader(os.Stdin))
+	encoder := gob.NewEncoder(os.Stdout)
+	decoder := gob.NewDecoder(bufio.NewReader(os.Stdin))
 	var given job
 	if err := decoder.Decode(&given); err != nil {
 		return err

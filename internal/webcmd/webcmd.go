@@ -79,7 +79,9 @@ func run(ctx context.Context, f flags) (err error) {
 	}
 	defer func() { err = errors.Join(err, closeBackend()) }()
 	f.App.RequiresReview = f.requireReview
-	f.App.From, f.TLS, f.Log = "oneweb as "+setup.WhereFrom(), f.CertFile != "", slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	f.App.From = "oneweb as " + setup.WhereFrom()
+	f.TLS = f.CertFile != ""
+	f.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	slog.SetDefault(f.Log)
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
 	if f.demo {
@@ -103,7 +105,8 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 		return nil, err
 	}
 	history := setup.OpenHistory(places)
-	options.App, options.Cloud = app.New(history), cmp.Or(settings.Cloud, client.Endpoint())
+	options.App = app.New(history)
+	options.Cloud = cmp.Or(settings.Cloud, client.Endpoint())
 	options.As = setup.Connectors(client)
 	return history.Close, history.Open(ctx)
 }
@@ -113,6 +116,9 @@ func openDemo(ctx context.Context, options *flags) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
-	options.App, options.As, options.Cloud, options.DemoLogins = d.App, setup.Connectors(d.Cloud), demo.Name, demo.Logins
+	options.App = d.App
+	options.As = setup.Connectors(d.Cloud)
+	options.Cloud = demo.Name
+	options.DemoLogins = demo.Logins
 	return d.Close, nil
 }

@@ -88,13 +88,16 @@ func (o ownership) writePermissions(d *document) {
 
 // listed applies a pool's filter, range and page parameters to objects, which are newest first.
 func listed[T interface{ self() *identity }](c *call, objects []T, owner func(T) ownership) ([]T, error) {
-	filter, start, end := param(c, 0, -2), param(c, 1, -1), param(c, 2, -1)
+	filter := param(c, 0, -2)
+	start := param(c, 1, -1)
+	end := param(c, 2, -1)
 	if filter < -4 {
 		return nil, refuse(codeArgument, "Incorrect filter_flag")
 	}
 	var found []T
 	for _, object := range objects {
-		o, id := owner(object), object.self().id
+		o := owner(object)
+		id := object.self().id
 		mine := o.uid == c.caller.id
 		wanted := filter == -2 || filter == o.uid || filter == -3 && mine || filter == -4 && o.gid == c.caller.gid ||
 			filter == -1 && (mine || c.caller.groups[o.gid])

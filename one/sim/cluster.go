@@ -31,7 +31,9 @@ func (s *Server) clusterAllocate(c *call) (any, error) {
 }
 
 func (s *Server) contents(of *cluster) (hosts, datastores, networks set) {
-	hosts, datastores, networks = set{}, set{}, set{}
+	hosts = set{}
+	datastores = set{}
+	networks = set{}
 	for id, h := range s.hosts.items {
 		hosts.put(id, h.cluster == of.id)
 	}

@@ -68,7 +68,8 @@ func (s *Server) populate() (err error) {
 	admin := func(method string, params ...any) int { return as(AdminSession, method, params...) }
 
 	admin("sim.config", `ONEGATE_ENDPOINT="http://192.0.2.1:5030"`)
-	platform, physics := admin("one.group.allocate", "platform"), admin("one.group.allocate", "physics")
+	platform := admin("one.group.allocate", "platform")
+	physics := admin("one.group.allocate", "physics")
 	for _, group := range []int{platform, physics} {
 		admin("one.acl.addrule", strconv.FormatInt(aclGroup+int64(group), 16), "125429400000000", "8")
 	}

@@ -42,7 +42,8 @@ func (s *Server) beginActions() {
 		driver string
 		host   int
 	}
-	inZone, onHost := map[string]int{}, map[place]int{}
+	inZone := map[string]int{}
+	onHost := map[place]int{}
 	count := func(a *driverAction) {
 		inZone[a.driver]++
 		onHost[place{a.driver, a.host}]++

@@ -4,7 +4,8 @@ package sim
 // A guest with REPORT_READY then sets READY, as it would through OneGate. Nothing ever clears that.
 func (s *Server) bootGuest(v *vm) {
 	v.boots++
-	boot, outcome := v.boots, s.scriptFor("boot", v)
+	boot := v.boots
+	outcome := s.scriptFor("boot", v)
 	v.isBooting = outcome.takes > 0 || outcome.fails
 	if outcome.fails {
 		return

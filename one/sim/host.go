@@ -51,7 +51,8 @@ func (s *Server) allocateError(noun string, err error) error {
 
 func (s *Server) hostAllocate(c *call) (any, error) {
 	home, err := s.clusters.get(max(c.int(3), 0))
-	if err = cmp.Or(c.mustBeAdmin("CREATE", "HOST", -1), err); err != nil {
+	err = cmp.Or(c.mustBeAdmin("CREATE", "HOST", -1), err)
+	if err != nil {
 		return nil, err
 	}
 	err = s.hosts.checkNewName(c.text(0))
@@ -195,7 +196,8 @@ func (s *Server) hostStatus(c *call, h *host) error {
 	case 1:
 		h.state = hostDisabled
 	case 2:
-		h.state, h.measured = hostOffline, false
+		h.state = hostOffline
+		h.measured = false
 	default:
 		return errors.New("Wrong status code")
 	}

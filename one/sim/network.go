@@ -28,7 +28,8 @@ func (n *network) writeDetails(d *document) {
 func (s *Server) networkAllocate(c *call) (any, error) {
 	r, err := s.newResource(c)
 	home, noCluster := s.clusters.get(max(c.int(1), 0))
-	if err = cmp.Or(c.mustBeAdmin("CREATE", "NET", -1), err, noCluster); err != nil {
+	err = cmp.Or(c.mustBeAdmin("CREATE", "NET", -1), err, noCluster)
+	if err != nil {
 		return nil, err
 	}
 	n := &network{r, r.template.vector("AR"), set{}}
@@ -49,8 +50,11 @@ func (n *network) lease(nic vector) (int, error) {
 		if !n.leased[offset] && address.Is4() {
 			n.leased[offset] = true
 			b := address.As4()
-			nic["IP"], nic["MAC"] = address.String(), fmt.Sprintf("02:00:%02x:%02x:%02x:%02x", b[0], b[1], b[2], b[3])
-			nic["NETWORK"], nic["NETWORK_ID"], nic["AR_ID"] = n.name, strconv.Itoa(n.id), "0"
+			nic["IP"] = address.String()
+			nic["MAC"] = fmt.Sprintf("02:00:%02x:%02x:%02x:%02x", b[0], b[1], b[2], b[3])
+			nic["NETWORK"] = n.name
+			nic["NETWORK_ID"] = strconv.Itoa(n.id)
+			nic["AR_ID"] = "0"
 			return offset, nil
 		}
 		address = address.Next()

@@ -115,7 +115,8 @@ func (s *Server) writeQuotas(d *document, a account) {
 }
 
 func (s *Server) entryVector(a account, family string, entry *quotaEntry) vector {
-	v, used := vector{}, s.usage(a, family, entry)
+	v := vector{}
+	used := s.usage(a, family, entry)
 	if family != "VM" {
 		v["ID"] = entry.id
 	} else if entry.id != "" {
@@ -126,7 +127,8 @@ func (s *Server) entryVector(a account, family string, entry *quotaEntry) vector
 		if !isSet {
 			limit = a.unset(family, entry.id)
 		}
-		v[metric], v[metric+"_USED"] = formatAmount(limit), formatAmount(used[metric])
+		v[metric] = formatAmount(limit)
+		v[metric+"_USED"] = formatAmount(used[metric])
 	}
 	return v
 }

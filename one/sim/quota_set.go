@@ -65,7 +65,8 @@ func (s *Server) setEntry(a account, family string, sent vector) error {
 	if err != nil {
 		return err
 	}
-	limits, unset := amounts{}, a.unset(family, id)
+	limits := amounts{}
+	unset := a.unset(family, id)
 	for _, metric := range s.metrics(family) {
 		parsed, err := strconv.ParseFloat(sent[metric], 32)
 		switch limit := float32(parsed); {

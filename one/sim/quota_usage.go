@@ -41,7 +41,8 @@ func (s *Server) usage(a account, family string, entry *quotaEntry) amounts {
 	if family != "VM" || entry.id == "" {
 		return entry.used
 	}
-	used, clusters := amounts{}, idSet(entry.id)
+	used := amounts{}
+	clusters := idSet(entry.id)
 	for _, v := range s.vms.items {
 		theirs := a.kind == "user" && v.uid == a.id || a.kind == "group" && v.gid == a.id
 		if theirs && v.state != done && clusters[s.clusterOf(v)] {
@@ -128,7 +129,8 @@ func (s *Server) counted(v *vm, prefix string) amounts {
 			counted[prefix+metric] = float32(leadingNumber(text))
 		}
 	}
-	counted[prefix+"CPU"], counted[prefix+"MEMORY"] = float32(v.cpu()), float32(v.memory())
+	counted[prefix+"CPU"] = float32(v.cpu())
+	counted[prefix+"MEMORY"] = float32(v.memory())
 	return counted
 }
 

@@ -85,7 +85,8 @@ func (v wireValue) decode() (any, error) {
 func decodeAll(values []wireValue) (decoded []any, err error) {
 	decoded = make([]any, len(values))
 	for i, value := range values {
-		if decoded[i], err = value.decode(); err != nil {
+		decoded[i], err = value.decode()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -137,14 +138,16 @@ func encodeValue(value any) string {
 
 func encodeReply(result any, err error) string {
 	const head = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\r\n<methodResponse>\r\n"
-	succeeded, tail := "1", encodeValue(0)
+	succeeded := "1"
+	tail := encodeValue(0)
 	if refusal, failed := errors.AsType[*Refusal](err); failed {
 		if refusal.Code < 0 {
 			return head + "<fault>\r\n<value><struct>\r\n<member><name>faultCode</name>" + encodeValue(refusal.Code) +
 				"</member>\r\n<member><name>faultString</name>" + encodeValue(refusal.Message) +
 				"</member>\r\n</struct></value>\r\n</fault>\r\n</methodResponse>\r\n"
 		}
-		succeeded, result = "0", refusal.Message
+		succeeded = "0"
+		result = refusal.Message
 		tail = encodeValue(refusal.Code) + encodeValue(-1) + "<value><i8>-1</i8></value>\r\n"
 	}
 	return head + "<params>\r\n<param><value><array><data>\r\n<value><boolean>" + succeeded + "</boolean></value>\r\n" +

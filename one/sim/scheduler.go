@@ -77,7 +77,8 @@ func (s *Server) chooseHost(v *vm, dispatched map[*host]int) (*host, string) {
 		hosts = slices.DeleteFunc(hosts, func(h *host) bool { return !test(h) })
 		return len(hosts) > 0
 	}
-	vague, noRoom := "[HOST] Dispatch limit reached on hosts: ", "[HOST] Not enough MEMORY on hosts: "
+	vague := "[HOST] Dispatch limit reached on hosts: "
+	noRoom := "[HOST] Not enough MEMORY on hosts: "
 	if !slices.ContainsFunc(hosts, func(h *host) bool { return s.checkRoom(h, v.cpu(), 0) == nil }) {
 		noRoom = "[HOST] Not enough CPU on hosts: "
 	}

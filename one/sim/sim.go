@@ -62,14 +62,16 @@ func New(options Options) (*Server, error) {
 		return nil, fmt.Errorf("cannot simulate release %q: choose %s", options.Release, strings.Join(Releases, " or "))
 	}
 	shared := &federation{}
-	shared.users.noun, shared.groups.noun = "user", "group"
+	shared.users.noun = "user"
+	shared.groups.noun = "group"
 	shared.addGroup("oneadmin")
 	users := shared.addGroup("users")
 	shared.addUser("oneadmin", "oneadmin", "core", []int{0})
 	shared.addUser("serveradmin", randomText(), "server_cipher", []int{0})
 	shared.rules.add("", &rule{user: aclGroup + int64(users.id), resource: aclAll | aclVM | aclTemplate, rights: aclCreate})
 	s := newZone(shared, options, "OpenNebula")
-	shared.groups.next, shared.zones.next = firstFreeID, firstFreeID
+	shared.groups.next = firstFreeID
+	shared.zones.next = firstFreeID
 	if options.LivedIn {
 		return s, s.populate()
 	}
@@ -84,14 +86,20 @@ func newZone(shared *federation, options Options, name string) *Server {
 		scheduler:    scheduler{queue: map[int]*vm{}},
 		userDefaults: quotas{}, groupDefaults: quotas{}, owners: map[*identity]quotas{},
 	}
-	s.clusters.noun, s.hosts.noun = "cluster", "host"
-	s.datastores.noun, s.networks.noun, s.images.noun = "datastore", "virtual network", "image"
-	s.templates.noun, s.vms.noun, s.vmGroups.noun = "virtual machine template", "virtual machine", "vm group"
+	s.clusters.noun = "cluster"
+	s.hosts.noun = "host"
+	s.datastores.noun = "datastore"
+	s.networks.noun = "virtual network"
+	s.images.noun = "image"
+	s.templates.noun = "virtual machine template"
+	s.vms.noun = "virtual machine"
+	s.vmGroups.noun = "vm group"
 	s.addCluster("default")
 	s.addDatastore("system", systemDatastore, template{}, 0)
 	s.addDatastore("default", imageDatastore, template{}, 0)
 	s.addDatastore("files", fileDatastore, template{}, 0)
-	s.clusters.next, s.datastores.next = firstFreeID, firstFreeID
+	s.clusters.next = firstFreeID
+	s.datastores.next = firstFreeID
 	return s
 }
 

@@ -31,7 +31,8 @@ func (s *Server) addDatastore(name string, kind int, t template, cluster int) *d
 func (s *Server) datastoreAllocate(c *call) (any, error) {
 	r, err := s.newResource(c)
 	home, noCluster := s.clusters.get(max(c.int(1), 0))
-	if err = cmp.Or(c.mustBeAdmin("CREATE", "DATASTORE", -1), err, noCluster, s.datastores.checkNewName(r.name)); err != nil {
+	err = cmp.Or(c.mustBeAdmin("CREATE", "DATASTORE", -1), err, noCluster, s.datastores.checkNewName(r.name))
+	if err != nil {
 		return nil, err
 	}
 	kind := map[string]int{"SYSTEM_DS": systemDatastore, "FILE_DS": fileDatastore}[r.template.text("TYPE")]
@@ -45,7 +46,8 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 func (s *Server) systemDatastoreOf(cluster int) (id int, found bool) {
 	for _, ds := range s.datastores.newestFirst() {
 		if ds.kind == systemDatastore && ds.clusters[cluster] {
-			id, found = ds.id, true
+			id = ds.id
+			found = true
 		}
 	}
 	return id, found
@@ -83,7 +85,8 @@ func (i *image) runningVMs() (count int) {
 }
 
 func (i *image) writeDetails(d *document) {
-	const ready, disabled = 1, 3
+	const ready = 1
+	const disabled = 3
 	state := ready
 	if i.disabled {
 		state = disabled
@@ -96,7 +99,8 @@ func (i *image) writeDetails(d *document) {
 func (s *Server) imageAllocate(c *call) (any, error) {
 	r, err := s.newResource(c)
 	ds, noDatastore := s.datastores.get(c.int(1))
-	if err = cmp.Or(err, noDatastore); err != nil {
+	err = cmp.Or(err, noDatastore)
+	if err != nil {
 		return nil, err
 	}
 	stored := charge{"DATASTORE", strconv.Itoa(ds.id), amounts{"IMAGES": 1, "SIZE": float32(r.template.number("SIZE"))}}

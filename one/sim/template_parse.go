@@ -122,7 +122,8 @@ func (t *textScanner) vector() (vector, error) {
 }
 
 func parseText(source string) (template, error) {
-	parsed, scanner := template{}, textScanner{source}
+	parsed := template{}
+	scanner := textScanner{source}
 	for scanner.take(textBlank); scanner.rest != ""; scanner.take(textBlank) {
 		name, ok := scanner.take(textKey)
 		if !ok {

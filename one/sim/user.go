@@ -34,7 +34,8 @@ func (u *user) limitedTo(gid int) *user {
 		return u
 	}
 	limited := *u
-	limited.gid, limited.groups = gid, set{gid: true}
+	limited.gid = gid
+	limited.groups = set{gid: true}
 	return &limited
 }
 
@@ -150,7 +151,8 @@ func (s *Server) userEnable(c *call, u *user) error {
 	if u.id == 0 {
 		return refuse(codeAction, "Cannot enable/disable oneadmin user")
 	}
-	if u.enabled = c.bool(1); !u.enabled {
+	u.enabled = c.bool(1)
+	if !u.enabled {
 		clear(u.tokens)
 	}
 	return nil
@@ -169,7 +171,8 @@ func (s *Server) userChgrp(c *call, u *user) error {
 	if !u.groups[g.id] {
 		s.leave(u, u.gid)
 	}
-	u.gid, u.groups[g.id] = g.id, true
+	u.gid = g.id
+	u.groups[g.id] = true
 	return nil
 }
 
@@ -212,7 +215,9 @@ func (s *Server) userLogin(c *call) (any, error) {
 	if !known || !s.mayOnUser(c.caller, u, manage) {
 		return nil, c.forbid("MANAGE", "USER", -1)
 	}
-	text, seconds, gid := c.text(1), c.int(2), param(c, 3, -1)
+	text := c.text(1)
+	seconds := c.int(2)
+	gid := param(c, 3, -1)
 	switch {
 	case seconds == 0 && text == "":
 		clear(u.tokens)

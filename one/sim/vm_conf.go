@@ -55,7 +55,8 @@ func (s *Server) vmUpdateConf(c *call, v *vm) error {
 	if err != nil {
 		return err
 	}
-	sent, merge := s.usableConf(parsed), c.int(2) == 1
+	sent := s.usableConf(parsed)
+	merge := c.int(2) == 1
 	if name := s.restrictedIn(c, sent, v.template); name != "" {
 		return refuse(codeAuthorization, "User [%d] : Template includes a restricted attribute %s.", c.caller.id, name)
 	}
@@ -67,7 +68,8 @@ func (s *Server) vmUpdateConf(c *call, v *vm) error {
 	s.normaliseFeatures(sent.vector("FEATURES"))
 	s.layHardware(draft.template, sent, merge)
 	swapCD, err := s.layContext(&draft, sent.vector("CONTEXT"), merge)
-	if err = cmp.Or(s.checkRaw(sent.vector("RAW")), err, finishHardware(draft.template)); err != nil || !draft.template.storable() {
+	err = cmp.Or(s.checkRaw(sent.vector("RAW")), err, finishHardware(draft.template))
+	if err != nil || !draft.template.storable() {
 		return err
 	}
 	s.recode(draft.template, s.encrypt)
@@ -82,7 +84,8 @@ func (s *Server) vmUpdateConf(c *call, v *vm) error {
 // layHardware erases, unless it merges, every section and accepted key that was not sent.
 func (s *Server) layHardware(t, sent template, merge bool) {
 	for name, keys := range s.acceptedKeys() {
-		stored, wanted := t.vector(name), sent.vector(name)
+		stored := t.vector(name)
+		wanted := sent.vector(name)
 		switch {
 		case wanted == nil && !merge:
 			delete(t, name)
@@ -162,7 +165,8 @@ func finishVideo(video vector) error {
 	if video == nil {
 		return nil
 	}
-	switch video["TYPE"] = strings.ToLower(video["TYPE"]); {
+	video["TYPE"] = strings.ToLower(video["TYPE"])
+	switch {
 	case !videoType.MatchString(video["TYPE"]):
 		return errors.New("Invalid video TYPE, should be either: none, vga, cirrus, or virtio")
 	case (video.isYes("IOMMU") || video.isYes("ATS")) && video["TYPE"] != "virtio":

@@ -23,7 +23,9 @@ func (s *Server) layContext(v *vm, sent vector, merge bool) (changed bool, err e
 	if stored == nil {
 		return false, errors.New("Virtual machine does not have context, cannot add a new one.")
 	}
-	fresh, verbatim, lastKey := vector{}, vector{}, ""
+	fresh := vector{}
+	verbatim := vector{}
+	lastKey := ""
 	for _, key := range slices.Sorted(maps.Keys(sent)) {
 		lastKey = key
 		old, exists := stored[key]
@@ -52,7 +54,8 @@ func (s *Server) layContext(v *vm, sent vector, merge bool) (changed bool, err e
 			fresh["NETWORK"] = network
 		}
 	}
-	fresh["TARGET"], fresh["DISK_ID"] = stored["TARGET"], stored["DISK_ID"]
+	fresh["TARGET"] = stored["TARGET"]
+	fresh["DISK_ID"] = stored["DISK_ID"]
 	if err := s.generateContext(v, fresh); err != nil {
 		return false, err
 	}
@@ -106,7 +109,8 @@ func (s *Server) generateContext(v *vm, context vector) error {
 		if s.config.text("ONEGATE_ENDPOINT") == "" {
 			return errors.New("TOKEN set, but onegate endpoint was not defined in oned.conf.")
 		}
-		context["ONEGATE_ENDPOINT"], context["VMID"] = s.config.text("ONEGATE_ENDPOINT"), strconv.Itoa(v.id)
+		context["ONEGATE_ENDPOINT"] = s.config.text("ONEGATE_ENDPOINT")
+		context["VMID"] = strconv.Itoa(v.id)
 	}
 	return nil
 }
@@ -139,7 +143,8 @@ func (s *Server) expand(v *vm, rest string) (string, bool) {
 			return "", false
 		}
 		out.WriteString(s.variable(v, strings.ToUpper(match[1]), strings.ToUpper(match[2]), strings.ToUpper(match[3]), match[4]+match[5]))
-		if rest = rest[len(match[0]):]; strings.HasPrefix(rest, `\`) {
+		rest = rest[len(match[0]):]
+		if strings.HasPrefix(rest, `\`) {
 			out.WriteByte('\\')
 			rest = rest[1:]
 		}

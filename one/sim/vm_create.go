@@ -57,7 +57,8 @@ func (s *Server) templateInstantiate(c *call) (any, error) {
 	if c.text(3) != "" {
 		err = cmp.Or(err, s.mustCreate(c, "TEMPLATE", aclTemplate))
 	}
-	if err = cmp.Or(err, badExtra); err != nil {
+	err = cmp.Or(err, badExtra)
+	if err != nil {
 		return nil, err
 	}
 	if base.locked == 1 {
@@ -144,7 +145,8 @@ func (s *Server) equip(v *vm) error {
 		return err
 	}
 	if context := v.template.vector("CONTEXT"); context != nil {
-		context["DISK_ID"], context["TARGET"] = strconv.Itoa(len(v.template.vectors("DISK"))), "hda"
+		context["DISK_ID"] = strconv.Itoa(len(v.template.vectors("DISK")))
+		context["TARGET"] = "hda"
 		if s.seven && strings.Contains(v.template.vector("OS")["MACHINE"], "q35") {
 			context["TARGET"] = "sda"
 		}
@@ -172,7 +174,8 @@ func (s *Server) deriveRequirements(v *vm) {
 
 func (s *Server) attachDisks(v *vm) error {
 	for i, disk := range v.template.vectors("DISK") {
-		if disk["DISK_ID"] = strconv.Itoa(i); !s.describeDisk(disk) {
+		disk["DISK_ID"] = strconv.Itoa(i)
+		if !s.describeDisk(disk) {
 			return fmt.Errorf("DISK %d: the image does not exist", i)
 		}
 		source := s.images.items[int(disk.number("IMAGE_ID"))]
@@ -196,11 +199,16 @@ func (s *Server) describeDisk(disk vector) bool {
 		source, found = s.images.items[int(disk.number("IMAGE_ID"))]
 	}
 	if found {
-		disk["IMAGE"], disk["IMAGE_ID"] = source.name, strconv.Itoa(source.id)
-		disk["DATASTORE_ID"], disk["SIZE"] = strconv.Itoa(source.datastore), cmp.Or(disk["SIZE"], source.template.text("SIZE"))
-		disk["CLONE"], disk["CLONE_TARGET"], disk["TYPE"] = "YES", "SYSTEM", "FILE"
+		disk["IMAGE"] = source.name
+		disk["IMAGE_ID"] = strconv.Itoa(source.id)
+		disk["DATASTORE_ID"] = strconv.Itoa(source.datastore)
+		disk["SIZE"] = cmp.Or(disk["SIZE"], source.template.text("SIZE"))
+		disk["CLONE"] = "YES"
+		disk["CLONE_TARGET"] = "SYSTEM"
+		disk["TYPE"] = "FILE"
 		if strings.EqualFold(source.template.text("PERSISTENT"), "yes") {
-			disk["PERSISTENT"], disk["CLONE"] = "YES", "NO"
+			disk["PERSISTENT"] = "YES"
+			disk["CLONE"] = "NO"
 		}
 	}
 	return found || disk["IMAGE_ID"]+disk["IMAGE"] == ""

@@ -27,7 +27,8 @@ func (g *vmGroup) writeDetails(d *document) {
 				}
 			}
 			shown := maps.Clone(role)
-			shown["ID"], shown["VMS"] = strconv.Itoa(id), strings.Join(slices.Sorted(slices.Values(vms)), ",")
+			shown["ID"] = strconv.Itoa(id)
+			shown["VMS"] = strings.Join(slices.Sorted(slices.Values(vms)), ",")
 			d.vector("ROLE", shown)
 		}
 	})
@@ -50,7 +51,8 @@ func (s *Server) joinGroup(v *vm) error {
 	}
 	for _, g := range s.vmGroups.items {
 		if g.name == wanted["VMGROUP_NAME"] || strconv.Itoa(g.id) == wanted["VMGROUP_ID"] {
-			wanted["VMGROUP_ID"], g.members[v] = strconv.Itoa(g.id), wanted["ROLE"]
+			g.members[v] = wanted["ROLE"]
+			wanted["VMGROUP_ID"] = strconv.Itoa(g.id)
 			return nil
 		}
 	}

@@ -126,7 +126,8 @@ func (s *Server) pass(v *vm, end vmState, stages ...stage) {
 
 // act is the hypervisor's work on the first of the stages.
 func (s *Server) act(v *vm, end vmState, stages []stage) {
-	now, outcome := stages[0], s.scriptFor(stages[0].action, v)
+	now := stages[0]
+	outcome := s.scriptFor(stages[0].action, v)
 	outcome.fails = outcome.fails || now.action == "shutdown" && v.isBooting
 	s.unlessMoved(v, s.latency+outcome.takes, func() {
 		if !outcome.fails {

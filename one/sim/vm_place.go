@@ -43,14 +43,19 @@ func (s *Server) checkArrival(v *vm, h *host) error {
 }
 
 func (s *Server) deploy(v *vm, h *host) {
-	prolog, boot := stage{state: "PROLOG"}, stage{state: "BOOT", action: "deploy"}
+	prolog := stage{state: "PROLOG"}
+	boot := stage{state: "BOOT", action: "deploy"}
 	switch v.parkedAs {
 	case stopped:
-		prolog.state, boot.state, boot.action = "PROLOG_RESUME", "BOOT_STOPPED", "restore"
+		prolog.state = "PROLOG_RESUME"
+		boot.state = "BOOT_STOPPED"
+		boot.action = "restore"
 	case undeployed:
-		prolog.state, boot.state = "PROLOG_UNDEPLOY", "BOOT_UNDEPLOY"
+		prolog.state = "PROLOG_UNDEPLOY"
+		boot.state = "BOOT_UNDEPLOY"
 	}
-	boot.onFailure, v.parkedAs = boot.state+"_FAILURE", ""
+	boot.onFailure = boot.state + "_FAILURE"
+	v.parkedAs = ""
 	s.occupy(v, h)
 	s.pass(v, running, prolog, boot)
 }

@@ -27,7 +27,8 @@ func (t template) only(names string) template {
 
 func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 	s.writeOwned(d, v.identity, v.ownership)
-	system, user := v.template, v.userTemplate
+	system := v.template
+	user := v.userTemplate
 	if form == shortForm {
 		system = system.only("CPU MEMORY VCPU GRAPHICS DISK NIC")
 		user = user.only("LABELS ERROR SCHED_MESSAGE SCHED_REQUIREMENTS SCHED_RANK USER_PRIORITY")
@@ -71,7 +72,8 @@ func (s *Server) vmInfo(c *call) (any, error) {
 	}
 	shown := *v
 	if c.bool(1) && c.caller.isAdmin() {
-		shown.template, shown.userTemplate = s.decrypted(v.template), s.decrypted(v.userTemplate)
+		shown.template = s.decrypted(v.template)
+		shown.userTemplate = s.decrypted(v.userTemplate)
 	}
 	return render("VM", func(d *document) { s.writeVM(d, &shown, fullForm) }), nil
 }

@@ -83,7 +83,8 @@ func (s *Server) checkResize(v, resized *vm, enforce bool) error {
 }
 
 func fitTopology(t template) error {
-	topology, vcpu := t.vector("TOPOLOGY"), t.number("VCPU")
+	topology := t.vector("TOPOLOGY")
+	vcpu := t.number("VCPU")
 	threads := topology.number("SOCKETS") * topology.number("THREADS")
 	if threads == 0 || topology.number("CORES") == 0 {
 		return nil
@@ -117,7 +118,8 @@ func (s *Server) vmDiskResize(c *call) (any, error) {
 	if err := s.acquire(v.ownership, s.clusterOf(v), growth); err != nil {
 		return nil, c.overQuota(err)
 	}
-	before, grow := disk["SIZE"], stage{state: during, onFailure: v.state}
+	before := disk["SIZE"]
+	grow := stage{state: during, onFailure: v.state}
 	disk["SIZE"] = strconv.Itoa(size)
 	grow.undo = func() {
 		disk["SIZE"] = before

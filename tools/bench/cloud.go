@@ -52,7 +52,8 @@ func (b *bench) vms(state int) (ids []int) {
 // growTo adds VMs until there are so many, and gives how many there were. The first ones run; the others stay on hold.
 func (b *bench) growTo(size int) (had int) {
 	f := onetest.Bare(b, b.Server)
-	if had = len(b.vms(-1)); had == 0 {
+	had = len(b.vms(-1))
+	if had == 0 {
 		f.Must("one.datastore.update", 0, `TM_MAD="dummy"`, 1)
 		host := f.Must("one.host.allocate", "fill", "dummy", "dummy", -1)
 		f.Must("one.host.update", host, "RESERVED_CPU=-100000\nRESERVED_MEM=-999999999", 1)

@@ -51,7 +51,8 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 }
 
 func (b *bench) measureWrites(size int) {
-	ids, round := b.vms(active), 0
+	ids := b.vms(active)
+	round := 0
 	act := func(action, until string) cost {
 		return b.callEach(ids, func(id int) (string, error) { return b.Call("one.vm.action", action, id) }, until)
 	}
@@ -82,8 +83,10 @@ func (b *bench) measureWrites(size int) {
 
 // pastOf makes a history in which that plan has run ten times, and gives its path. No call goes to the cloud.
 func (b *bench) pastOf(planFile string, size int) string {
-	const runs, atOnce = 10, 1000
-	ctx, path := context.Background(), filepath.Join(b.dir, fmt.Sprint("past", size, ".db"))
+	const runs = 10
+	const atOnce = 1000
+	ctx := context.Background()
+	path := filepath.Join(b.dir, fmt.Sprint("past", size, ".db"))
 	history := store.At(path)
 	plan, digest, err := planfile.Decode(must(os.ReadFile(filepath.Join(b.dir, planFile))))
 	check(err)

@@ -45,17 +45,21 @@ func main() {
 		return
 	}
 	b := &bench{smaller: map[string]sized{}, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	onetui, largest := flag.String("onetui", "bin/onetui", "the program to measure"), flag.Int("vms", 10_000, "the size of the largest cloud")
+	onetui := flag.String("onetui", "bin/onetui", "the program to measure")
+	largest := flag.Int("vms", 10_000, "the size of the largest cloud")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each job runs; the median is shown")
 	flag.Parse()
-	b.onetui, b.dir = must(filepath.Abs(*onetui)), must(os.MkdirTemp("", "oneplan-bench-"))
+	b.onetui = must(filepath.Abs(*onetui))
+	b.dir = must(os.MkdirTemp("", "oneplan-bench-"))
 	defer func() { check(os.RemoveAll(b.dir)) }()
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	b.Server = must(onetest.Named())
 	what := "oned"
 	if b.URL == "" {
-		b.URL, b.Session, what = b.simulate(ctx), sim.AdminSession, "the simulator, as"
+		b.URL = b.simulate(ctx)
+		b.Session = sim.AdminSession
+		what = "the simulator, as"
 	}
 	b.write("auth", b.Session)
 	fmt.Printf("Against %s %s, on %d cores. Medians of %d.\n\n", what, must(b.Call("one.system.version")), runtime.NumCPU(), b.rounds)

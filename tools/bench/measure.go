@@ -30,7 +30,8 @@ type sized struct {
 // runMeasured runs a command with its output in the file that comes first, and prints its cost.
 func runMeasured(args []string) {
 	command := exec.Command(args[1], args[2:]...)
-	command.Stdout, command.Stderr = must(os.Create(args[0])), os.Stderr
+	command.Stdout = must(os.Create(args[0]))
+	command.Stderr = os.Stderr
 	took := timed(func() { check(command.Run()) })
 	fmt.Println(int64(took.time), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 }
@@ -45,7 +46,8 @@ func timed(work func()) cost {
 func (b *bench) run(history, want string, args ...string) (took cost) {
 	var complaints bytes.Buffer
 	command := exec.Command(must(os.Executable()), append([]string{measureFlag, "out", b.onetui}, args...)...)
-	command.Dir, command.Stderr = b.dir, &complaints
+	command.Dir = b.dir
+	command.Stderr = &complaints
 	command.Env = []string{"HOME=" + b.dir, "ONE_AUTH=auth", "ONE_XMLRPC=" + b.URL, "ONEPLAN_DB=" + history}
 	figures, err := command.Output()
 	if out := must(os.ReadFile(filepath.Join(b.dir, "out"))); err != nil || !bytes.Contains(out, []byte(want)) {
@@ -65,7 +67,9 @@ func (b *bench) compare(name string, size int, job, bare func() cost) {
 		}
 		jobs = append(jobs, job())
 	}
-	own, beside, growth := median(jobs), "\t", ""
+	own := median(jobs)
+	beside := "\t"
+	growth := ""
 	if bare != nil {
 		beside = fmt.Sprintf("%.3f s\t%.2f", median(bares).time.Seconds(), own.time.Seconds()/median(bares).time.Seconds())
 	}

@@ -34,7 +34,10 @@ func write(prefix string, command *cobra.Command) error {
 		failure = cmp.Or(failure, os.MkdirAll(path, 0o755))
 		return path
 	}
-	man, bash, zsh, fish := dir("man/man1"), dir("bash-completion/completions"), dir("zsh/site-functions"), dir("fish/vendor_completions.d")
+	man := dir("man/man1")
+	bash := dir("bash-completion/completions")
+	zsh := dir("zsh/site-functions")
+	fish := dir("fish/vendor_completions.d")
 	name := command.Name()
 	command.DisableAutoGenTag = true
 	command.InitDefaultVersionFlag()

@@ -40,7 +40,8 @@ type format struct {
 }
 
 func (f *format) addTo(cmd *cobra.Command, choices ...string) {
-	f.name, f.choices = choices[0], choices
+	f.name = choices[0]
+	f.choices = choices
 	cmd.Flags().Var(f, "format", core.List(choices, "or"))
 }
 
@@ -48,7 +49,8 @@ func (f *format) String() string { return f.name }
 func (*format) Type() string     { return "FORMAT" }
 
 func (f *format) Set(name string) error {
-	if f.name = name; !slices.Contains(f.choices, name) {
+	f.name = name
+	if !slices.Contains(f.choices, name) {
 		return errors.New("choose " + core.List(f.choices, "or"))
 	}
 	return nil

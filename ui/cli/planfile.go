@@ -41,7 +41,8 @@ func (a *App) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			shown, paint := a.previewOf(plan), a.painter(a.Stdout)
+			shown := a.previewOf(plan)
+			paint := a.painter(a.Stdout)
 			switch chosen.name {
 			case formatJSON:
 				return writeJSON(a.Stdout, planDocumentOf(plan))

@@ -51,14 +51,16 @@ func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan)
 		}
 	}
 	p.total = len(p.toDo)
-	stopping, stopped := make(chan struct{}), make(chan struct{})
+	stopping := make(chan struct{})
+	stopped := make(chan struct{})
 	p.stop = func() {
 		close(stopping)
 		<-stopped
 	}
 	go func() {
 		defer close(stopped)
-		ticker, cancelled := time.NewTicker(redrawEvery), ctx.Done()
+		ticker := time.NewTicker(redrawEvery)
+		cancelled := ctx.Done()
 		defer ticker.Stop()
 		for {
 			select {
@@ -86,7 +88,8 @@ func (p *progress) say(line string) {
 func (p *progress) hear(event core.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	object, id := p.paint(core.Strong, preview.Safe(event.Object.String()))+": ", event.Step.ID
+	object := p.paint(core.Strong, preview.Safe(event.Object.String())) + ": "
+	id := event.Step.ID
 	if event.Result != nil && event.Result.Status != core.StepStarted {
 		delete(p.active, id)
 		delete(p.toDo, id)

@@ -53,7 +53,8 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 
 // carryOut previews a proposal, asks, and runs it.
 func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
-	out, plan := a.humanOutput(flags), proposal.Plan
+	out := a.humanOutput(flags)
+	plan := proposal.Plan
 	if _, err := io.WriteString(out, a.previewOf(plan).Text(a.painter(out))); err != nil {
 		return err
 	}

@@ -25,7 +25,9 @@ func (a *App) simCommand() *cobra.Command {
 			addresses := []string{address}
 			for _, zone := range zones {
 				name, at, _ := strings.Cut(zone, "=")
-				if names, addresses = append(names, name), append(addresses, at); name == "" || at == "" {
+				names = append(names, name)
+				addresses = append(addresses, at)
+				if name == "" || at == "" {
 					return errors.New("--zone takes NAME=ADDRESS, as in south=127.0.0.1:2634")
 				}
 			}

@@ -100,7 +100,8 @@ func readHidden(from io.Reader) (string, error) {
 		}
 		for mark, starts := range map[string]bool{ansi.BracketedPasteStart: true, ansi.BracketedPasteEnd: false} {
 			if before, found := bytes.CutSuffix(text, []byte(mark)); found {
-				text, isPasting = before, starts
+				text = before
+				isPasting = starts
 			}
 		}
 	}

@@ -19,7 +19,8 @@ func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args 
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 		options := ui.Options{Connect: backend.Connect, Demo: a.demo, Getenv: a.Getenv}
 		if review != nil {
-			if options.Review, err = review(ctx, args); err != nil {
+			options.Review, err = review(ctx, args)
+			if err != nil {
 				return err
 			}
 		}

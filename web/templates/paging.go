@@ -18,7 +18,8 @@ type Paging struct {
 // NewPaging gives that page, counted from 1, or the nearest that there is.
 func NewPaging(address *url.URL, page, size, total int) Paging {
 	const lastPage = 1 << 20
-	if page = min(page, lastPage); total != Uncounted {
+	page = min(page, lastPage)
+	if total != Uncounted {
 		page = min(page, (total+size-1)/size)
 	}
 	page = max(page, 1)

@@ -84,7 +84,8 @@ func (p *Proxy) TakeWrites() []Write {
 func (p *Proxy) TakeReads() (reads int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	reads, p.reads = p.reads, 0
+	reads = p.reads
+	p.reads = 0
 	return reads
 }
 
@@ -136,10 +137,12 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 		p.reads++
 		return method, "", nil
 	}
-	words, params := strings.Split(method, "."), call.SelectElements("//param")[1:]
+	words := strings.Split(method, ".")
+	params := call.SelectElements("//param")[1:]
 	write := Write{Kind: words[1], Op: words[2]}
 	if write.Op == "action" {
-		write.Op, params = params[0].InnerText(), params[1:]
+		write.Op = params[0].InnerText()
+		params = params[1:]
 	}
 	write.ID, _ = strconv.Atoi(params[0].InnerText())
 	for _, name := range []string{write.Op, write.Kind + "." + write.Op} {

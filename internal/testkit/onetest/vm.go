@@ -86,7 +86,8 @@ func (f *Fixture) template(vm VM) string {
 		fmt.Sprintf(`SCHED_REQUIREMENTS="ID=%d"`, host),
 	}, vm.Template...) {
 		name, value, _ := strings.Cut(line, "=")
-		if lines[name] = line; value == "" {
+		lines[name] = line
+		if value == "" {
 			delete(lines, name)
 		}
 	}

@@ -21,13 +21,16 @@ func (t *Terminal) SVG() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var svg strings.Builder
-	width, height := t.screen.Width()*cellWidth+2*margin, t.screen.Height()*cellHeight+2*margin
+	width := t.screen.Width()*cellWidth + 2*margin
+	height := t.screen.Height()*cellHeight + 2*margin
 	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-size="15" `+
 		`font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace">`+"\n", width, height)
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n", paper)
 	for y := range t.screen.Height() {
 		for x := 0; x < t.screen.Width(); {
-			start, first, text := x, t.screen.CellAt(x, y), ""
+			start := x
+			first := t.screen.CellAt(x, y)
+			text := ""
 			// A run ends at a blank too, so that no viewer can collapse one.
 			for ; x < t.screen.Width() && t.screen.CellAt(x, y).Style == first.Style && (t.screen.CellAt(x, y).Content == " ") == (first.Content == " "); x++ {
 				text += t.screen.CellAt(x, y).Content
@@ -39,7 +42,8 @@ func (t *Terminal) SVG() string {
 }
 
 func writeRun(svg *strings.Builder, text string, style uv.Style, x, y, width int) {
-	fill, weight := ink, ""
+	fill := ink
+	weight := ""
 	if basic, isBasic := style.Fg.(ansi.BasicColor); isBasic {
 		fill = palette[basic]
 	} else if style.Attrs&uv.AttrFaint != 0 {
