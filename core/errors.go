@@ -34,5 +34,6 @@ type HeldError struct {
 }
 
 func (e *HeldError) Error() string {
-	return fmt.Sprintf("%s is held by run %s of %s (%s), since %s", e.Object, e.Run, e.By.User, e.By.From, e.By.At.UTC().Format(time.DateTime+" MST"))
+	return fmt.Sprintf("%s is held by run %s of %s (%s), since %s", e.Object, e.Run, e.By.User, e.By.From,
+		e.By.At.UTC().Format(time.DateTime+" MST"))
 }

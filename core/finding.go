@@ -34,7 +34,9 @@ const (
 
 // IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
 func (c Code) IsAboutInput() bool {
-	return slices.Contains([]Code{CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit}, c)
+	return slices.Contains([]Code{
+		CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit,
+	}, c)
 }
 
 // IsAboutState reports whether the code marks an obstacle that lies in how a VM stands now, and may pass.

@@ -139,7 +139,8 @@ func (m *Masker) MaskEdit(edit Edit) Edit {
 	if edit.After.IsSecret() {
 		edit.Formula = edit.Formula.Concealed()
 	}
-	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() && !edit.Before.IsSealed() && !edit.After.IsSealed() {
+	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() && !edit.Before.IsSealed() &&
+		!edit.After.IsSealed() {
 		edit.KeepsSecrets = slices.Equal(edit.Before.Secrets(), edit.After.Secrets())
 	}
 	return edit

@@ -161,7 +161,8 @@ func (m Message) String() string {
 	})
 }
 
-// Scrubbed gives the message with its sentence passed through scrub. One that this changes has no code of its own any more.
+// Scrubbed gives the message with its sentence passed through scrub.
+// One that this changes has no code of its own any more.
 func (m Message) Scrubbed(scrub func(string) string) Message {
 	text := m.String()
 	if scrubbed := scrub(text); scrubbed != text {

@@ -34,7 +34,8 @@ type Plan struct {
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
 
-	// Request is what the plan was made from, without its secrets. It is stored beside the plan. A plan of format 1 has none.
+	// Request is what the plan was made from, without its secrets. It is stored beside the plan.
+	// A plan of format 1 has none.
 	Request *Request `json:"-"`
 	// StoredDigest is set for a plan that has been read from a file or the history. Reviews go by it, also if
 	// the plan has been converted or masked since.
@@ -99,7 +100,8 @@ type Change struct {
 	Owner string `json:"owner,omitempty"`
 	// Fleets names those of the plan's that the VM is in.
 	Fleets []string `json:"fleets,omitempty"`
-	// WaitFor is what the spec said of waiting for the guest. An undo or a new plan goes by it; the run goes by the steps.
+	// WaitFor is what the spec said of waiting for the guest.
+	// An undo or a new plan goes by it; the run goes by the steps.
 	WaitFor *WaitFor `json:"wait_for,omitempty"`
 	Steps   []Step   `json:"steps"`
 }
@@ -107,11 +109,14 @@ type Change struct {
 // HasSecrets reports whether the change writes or replaces a secret.
 func (c Change) HasSecrets() bool {
 	return slices.ContainsFunc(c.Steps, func(step Step) bool {
-		return slices.ContainsFunc(step.Sets, func(edit Edit) bool { return edit.Before.IsSecret() || edit.After.IsSecret() })
+		return slices.ContainsFunc(step.Sets, func(edit Edit) bool {
+			return edit.Before.IsSecret() || edit.After.IsSecret()
+		})
 	})
 }
 
-// Creates reports whether the change brings its object into being. What only comes with another, as a user's quotas do, is not created.
+// Creates reports whether the change brings its object into being.
+// What only comes with another, as a user's quotas do, is not created.
 func (c Change) Creates() bool { return c.Object.CreatedBy != 0 && c.Object.CreatedBy == c.Steps[0].ID }
 
 // Deletes reports whether the change ends its object's existence.

@@ -30,7 +30,8 @@ type Schedule struct {
 	Batches [][]int
 }
 
-// Schedules derives the batches from the changes. A VM goes by the rollout of its first fleet that has one, or else by the plan's.
+// Schedules derives the batches from the changes. A VM goes by the rollout of its first fleet that has one, or else by
+// the plan's.
 func (p *Plan) Schedules() (schedules []Schedule) {
 	rollouts := map[string]*Rollout{"": p.Rollout}
 	members := map[string][]int{}

@@ -111,7 +111,9 @@ func (r *Run) Record(result StepResult) {
 
 // reopenMovesAfter voids what a resumed run once did further along a route that it is now taking anew.
 func (r *Run) reopenMovesAfter(id StepID) {
-	at, _ := slices.BinarySearchFunc(r.Plan.Changes, id, func(c Change, id StepID) int { return cmp.Compare(c.Last(), id) })
+	at, _ := slices.BinarySearchFunc(r.Plan.Changes, id, func(c Change, id StepID) int {
+		return cmp.Compare(c.Last(), id)
+	})
 	if at == len(r.Plan.Changes) {
 		return
 	}

@@ -102,7 +102,10 @@ func (r *Request) MaskSecrets(site *Site) {
 
 // secrecy tells which of the edit's values are secret, and how.
 func (e Edit) secrecy() [6]bool {
-	return [...]bool{e.Before.IsSecret(), e.Before.IsWhollySecret(), e.After.IsSecret(), e.After.IsWhollySecret(), e.Formula.IsSecret(), e.KeepsSecrets}
+	return [...]bool{
+		e.Before.IsSecret(), e.Before.IsWhollySecret(), e.After.IsSecret(), e.After.IsWhollySecret(),
+		e.Formula.IsSecret(), e.KeepsSecrets,
+	}
 }
 
 // MaskSecrets is Plan.MaskSecrets for a stored run, whose messages can quote values too.

@@ -28,7 +28,8 @@ func LiteralStart(text string) string { return literalText.FindString(text) }
 // HasVariable reports whether the server would look for a variable in a context value.
 func HasVariable(text string) bool { return len(LiteralStart(text)) < len(text) }
 
-// Unstorable names what keeps a text from arriving whole, if anything does. It quotes nothing: the text may be a secret.
+// Unstorable names what keeps a text from arriving whole, if anything does.
+// It quotes nothing: the text may be a secret.
 func Unstorable(text string) Message {
 	switch {
 	case !utf8.ValidString(text):

@@ -23,7 +23,12 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	case v.IsAbsent():
 		return []byte("null"), nil
 	case v.IsSecret():
-		return json.Marshal(encodedValue{Secret: true, Source: v.source, Around: v.outline.Pieces(), Encoded: v.outline.Encoded})
+		return json.Marshal(encodedValue{
+			Secret:  true,
+			Source:  v.source,
+			Around:  v.outline.Pieces(),
+			Encoded: v.outline.Encoded,
+		})
 	case v.shape == ShapeSection:
 		return json.Marshal(encodedValue{Section: &v.text})
 	case v.shape == ShapeRepeated:

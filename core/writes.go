@@ -32,7 +32,8 @@ func (w Writes) Since(run *Run, change Change, field Field) RunID {
 	later := w[PlaceOf(run.Existing(change.Object), field)]
 	for _, step := range change.Steps {
 		for _, edit := range step.Sets {
-			if later.Run != "" && edit.Field.Address() == field.Address() && run.Results[step.ID].Sent.After(later.Sent) {
+			if later.Run != "" && edit.Field.Address() == field.Address() &&
+				run.Results[step.ID].Sent.After(later.Sent) {
 				return ""
 			}
 		}

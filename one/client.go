@@ -51,7 +51,9 @@ func New(settings Settings) (*Client, error) {
 	settings.MaxCalls = cmp.Or(settings.MaxCalls, defaultCalls)
 	c := &Client{
 		peers:    map[string]*Client{},
-		settings: settings, shown: shown, slots: semaphore.NewWeighted(int64(settings.MaxCalls)),
+		settings: settings,
+		shown:    shown,
+		slots:    semaphore.NewWeighted(int64(settings.MaxCalls)),
 		http: &http.Client{
 			// An idle connection would hold one of oned's few slots.
 			Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{RootCAs: settings.Roots}},
@@ -139,7 +141,9 @@ func (c *Client) post(ctx context.Context, method string, args []any) (body []by
 		return nil, false, err
 	}
 	var connected atomic.Bool
-	traced := httptrace.WithClientTrace(context.WithoutCancel(ctx), &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
+	traced := httptrace.WithClientTrace(context.WithoutCancel(ctx), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
 	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.settings.Endpoint, bytes.NewReader(payload))
 	if err != nil {
 		return nil, false, err

@@ -55,11 +55,16 @@ func TestWhatIsRepeated(t *testing.T) {
 		reads, writes int32
 		writeErr      error
 	}{
-		"hang-up":       {hangUp, 3, 1, core.ErrReplyLost},
-		"gateway":       {status(http.StatusGatewayTimeout), 3, 1, core.ErrReplyLost},
-		"no leader":     {answer(envelope(false, "[one.x] Cannot process request, no leader found", 8192)), 3, 3, nil},
-		"leader silent": {answer(envelope(false, "[one.x] libcurl failed to execute the HTTP POST", 8192)), 1, 1, core.ErrReplyLost},
-		"forbidden":     {answer(envelope(false, "[one.x] Not authorized", 512)), 1, 1, core.ErrForbidden},
+		"hang-up":   {hangUp, 3, 1, core.ErrReplyLost},
+		"gateway":   {status(http.StatusGatewayTimeout), 3, 1, core.ErrReplyLost},
+		"no leader": {answer(envelope(false, "[one.x] Cannot process request, no leader found", 8192)), 3, 3, nil},
+		"leader silent": {
+			answer(envelope(false, "[one.x] libcurl failed to execute the HTTP POST", 8192)),
+			1,
+			1,
+			core.ErrReplyLost,
+		},
+		"forbidden": {answer(envelope(false, "[one.x] Not authorized", 512)), 1, 1, core.ErrForbidden},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -120,10 +125,11 @@ func TestABadCloudGetsOneClearLine(t *testing.T) {
 	closed.Close()
 	elsewhere := serve(t, func(http.ResponseWriter, *http.Request) { t.Error("the credentials followed a redirect") })
 	for want, endpoint := range map[string]string{
-		"connection refused":            strings.Replace(closed.URL, "//", "//proxy:s3cret@", 1),
-		"did not answer within 500ms":   serve(t, hang),
-		"it answered HTTP 404":          serve(t, status(http.StatusNotFound)),
-		"it answered HTTP 307":          serve(t, http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP),
+		"connection refused":          strings.Replace(closed.URL, "//", "//proxy:s3cret@", 1),
+		"did not answer within 500ms": serve(t, hang),
+		"it answered HTTP 404":        serve(t, status(http.StatusNotFound)),
+		"it answered HTTP 307": serve(t,
+			http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP),
 		"is not one of oned's":          serve(t, answer("<html>\n<body>s3cret</body></html>")),
 		"it gave no version":            serve(t, answer(envelope(true, "s3cret", 0))),
 		"runs OpenNebula 6.8.0":         serve(t, answer(envelope(true, "6.8.0", 0))),
@@ -132,8 +138,13 @@ func TestABadCloudGetsOneClearLine(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			t.Parallel()
-			_, err := connect(t, Settings{Endpoint: endpoint, Session: core.Secret("ann:s3cret"), Timeout: 500 * time.Millisecond}).Site(t.Context())
-			if got := fmt.Sprint(err); !strings.Contains(got, want) || strings.Contains(got, "\n") || strings.Contains(got, "s3cret") {
+			_, err := connect(t, Settings{
+				Endpoint: endpoint,
+				Session:  core.Secret("ann:s3cret"),
+				Timeout:  500 * time.Millisecond,
+			}).Site(t.Context())
+			got := fmt.Sprint(err)
+			if !strings.Contains(got, want) || strings.Contains(got, "\n") || strings.Contains(got, "s3cret") {
 				t.Errorf("got %q", got)
 			}
 		})
@@ -141,7 +152,10 @@ func TestABadCloudGetsOneClearLine(t *testing.T) {
 }
 
 func TestAParseErrorDoesNotEchoValues(t *testing.T) {
-	client := connect(t, Settings{Endpoint: serve(t, answer(envelope(false, "[one.vm.updateconf] Error parsing: A=$(@^_^@PASSWORD=s3cret. syntax error", 8192)))})
+	client := connect(t, Settings{
+		Endpoint: serve(t,
+			answer(envelope(false, "[one.vm.updateconf] Error parsing: A=$(@^_^@PASSWORD=s3cret. syntax error", 8192))),
+	})
 	_, err := client.write(t.Context(), "one.vm.updateconf")
 	equal(t, "error", fmt.Sprint(err), "the server could not parse a value")
 }
@@ -151,15 +165,18 @@ func TestHTTPSTrustsOnlyWhatItIsGiven(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	if _, err := connect(t, Settings{Endpoint: server.URL}).version(t.Context()); !strings.Contains(fmt.Sprint(err), "ONE_CERT_DIR") {
+	_, err := connect(t, Settings{Endpoint: server.URL}).version(t.Context())
+	if !strings.Contains(fmt.Sprint(err), "ONE_CERT_DIR") {
 		t.Errorf("without the certificate: got %v", err)
 	}
 
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "any-name"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "any-name"),
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	settings, err := LoadSettings(environment{"ONE_XMLRPC": server.URL, "ONE_CERT_DIR": dir}.get, folderWith(t, "one_auth", "a:b"))
+	settings, err := LoadSettings(environment{"ONE_XMLRPC": server.URL, "ONE_CERT_DIR": dir}.get,
+		folderWith(t, "one_auth", "a:b"))
 	if err != nil {
 		t.Fatal(err)
 	}

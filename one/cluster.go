@@ -17,13 +17,22 @@ func init() {
 }
 
 func decodeCluster(n *node, settings model.Settings) *model.Cluster {
-	members := map[core.Section][]core.ID{model.SectionDatastores: n.ids("DATASTORES"), model.SectionNetworks: n.ids("VNETS")}
+	members := map[core.Section][]core.ID{
+		model.SectionDatastores: n.ids("DATASTORES"),
+		model.SectionNetworks:   n.ids("VNETS"),
+	}
 	return &model.Cluster{Named: n.named(), Settings: settings, Members: members}
 }
 
 var memberCalls = map[core.Op]map[core.Section]string{
-	core.OpAddMember:    {model.SectionDatastores: "one.cluster.adddatastore", model.SectionNetworks: "one.cluster.addvnet"},
-	core.OpRemoveMember: {model.SectionDatastores: "one.cluster.deldatastore", model.SectionNetworks: "one.cluster.delvnet"},
+	core.OpAddMember: {
+		model.SectionDatastores: "one.cluster.adddatastore",
+		model.SectionNetworks:   "one.cluster.addvnet",
+	},
+	core.OpRemoveMember: {
+		model.SectionDatastores: "one.cluster.deldatastore",
+		model.SectionNetworks:   "one.cluster.delvnet",
+	},
 }
 
 func writeCluster(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
@@ -38,7 +47,8 @@ func writeCluster(ctx context.Context, z zone, target core.Ref, step core.Step) 
 
 func membersOfCluster(ctx context.Context, z zone, holder core.Ref) (refs []core.Ref, err error) {
 	cloud := core.NewSnapshot(*z.site)
-	err = z.Observe(ctx, core.NeedLists(model.KindHost, model.KindCluster, model.KindDatastore, model.KindNetwork), cloud)
+	err = z.Observe(ctx, core.NeedLists(model.KindHost, model.KindCluster, model.KindDatastore, model.KindNetwork),
+		cloud)
 	for _, host := range model.Hosts.All(cloud) {
 		if host.Cluster.ID == holder.ID {
 			refs = append(refs, z.site.RefTo(model.KindHost, host.Named))

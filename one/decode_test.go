@@ -26,8 +26,10 @@ func envelope(ok bool, text string, code int) string {
 	if ok {
 		flag = 1
 	}
-	return fmt.Sprintf("<?xml version=\"1.0\"?>\r\n<methodResponse>\r\n<params>\r\n<param><value><array><data>\r\n<value><boolean>%d</boolean></value>\r\n"+
-		"<value><string>%s</string></value>\r\n<value><i4>%d</i4></value>\r\n</data></array></value></param>\r\n</params>\r\n</methodResponse>", flag, html.EscapeString(text), code)
+	return fmt.Sprintf("<?xml version=\"1.0\"?>\r\n<methodResponse>\r\n<params>\r\n<param><value><array><data>\r\n"+
+		"<value><boolean>%d</boolean></value>\r\n"+
+		"<value><string>%s</string></value>\r\n<value><i4>%d</i4></value>\r\n</data></array></value></param>\r\n"+
+		"</params>\r\n</methodResponse>", flag, html.EscapeString(text), code)
 }
 
 func connect(t testing.TB, settings Settings) *Client {
@@ -59,7 +61,8 @@ func observeRecorded(t *testing.T, release string) *core.Snapshot {
 	t.Helper()
 	client := connect(t, Settings{Endpoint: serve(t, func(w http.ResponseWriter, r *http.Request) {
 		request, _ := io.ReadAll(r.Body)
-		reply, err := os.ReadFile(filepath.Join("testdata", release, string(methodName.FindSubmatch(request)[1])+".xml"))
+		reply, err := os.ReadFile(
+			filepath.Join("testdata", release, string(methodName.FindSubmatch(request)[1])+".xml"))
 		if err != nil {
 			reply = []byte("<VM_POOL/>")
 		}
@@ -69,7 +72,8 @@ func observeRecorded(t *testing.T, release string) *core.Snapshot {
 	needs := core.NewNeeds()
 	needs.Searches[core.Search{Kind: model.KindVM, Name: "web-1"}] = nil
 	for _, kind := range []core.Kind{
-		model.KindHost, model.KindCluster, model.KindUser, model.KindUserQuotas, model.KindGroupQuotas, model.KindDefaultUserQuotas,
+		model.KindHost, model.KindCluster, model.KindUser, model.KindUserQuotas, model.KindGroupQuotas,
+		model.KindDefaultUserQuotas,
 		model.KindDatastore, model.KindNetwork, model.KindImage,
 	} {
 		needs.Reads[core.Read{Kind: kind, ID: core.NoID}] = true
@@ -87,18 +91,22 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "names passed", cloud.Pool(model.KindVM).Passed, []string{"db-1", "web-1"})
 			equal(t, "VMs decoded", len(model.VMs.All(cloud)), 1)
 			vm, _ := model.VMs.Get(cloud, 0)
-			equal(t, "VM", fmt.Sprintf("%s %s %s %v %s %t %s", vm.Name, vm.Owner.Name, vm.State, vm.CPU, vm.Memory, vm.HotMemory, vm.Tags["TEAM"]), "web-1 alice running 0.5 256 MB true blue")
+			equal(t, "VM", fmt.Sprintf("%s %s %s %v %s %t %s", vm.Name, vm.Owner.Name, vm.State, vm.CPU, vm.Memory,
+				vm.HotMemory, vm.Tags["TEAM"]), "web-1 alice running 0.5 256 MB true blue")
 			equal(t, "placement", vm.Placement, model.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1})
 			equal(t, "disk", vm.Disk(0)["SIZE"], "100")
-			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}), core.Plain(""))
+			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}),
+				core.Plain(""))
 			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), core.Sealed())
 			equal(t, "ciphertext", vm.Section(core.SectionContext)["PASSWORD"], "")
 
 			working := model.Hosts.Called(cloud, "kvm1")[0]
 			failed := model.Hosts.Called(cloud, "kvm2")[0]
 			equal(t, "capacity", working.CPU, model.Capacity{Total: 800, Max: 800, Used: 100})
-			equal(t, "failed host", fmt.Sprint(failed.Cluster, failed.Setting, failed.Monitor.Phase == core.Broken), "{100 blue}enabledtrue")
-			equal(t, "datastores", model.Clusters.Called(cloud, "default")[0].Members[model.SectionDatastores], []core.ID{0, 1, 2})
+			equal(t, "failed host", fmt.Sprint(failed.Cluster, failed.Setting, failed.Monitor.Phase == core.Broken),
+				"{100 blue}enabledtrue")
+			equal(t, "datastores", model.Clusters.Called(cloud, "default")[0].Members[model.SectionDatastores],
+				[]core.ID{0, 1, 2})
 			equal(t, "network", cloud.Pool(model.KindNetwork).Names(), []string{"lan"})
 
 			alice := (core.Objects[*model.Quotas]{Kind: model.KindUserQuotas}).Called(cloud, "alice")[0]
@@ -108,7 +116,11 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "own vms", alice.Limit(vms), model.DefaultLimit)
 			defaults := core.Objects[*model.Quotas]{Kind: model.KindDefaultUserQuotas}.All(cloud)[0]
 			equal(t, "default vms", defaults.Limit(vms), 9)
-			equal(t, "image", alice.Limit(core.Field{Section: model.FamilyImage, Of: []core.Ref{{}}, Key: model.KeyRunningVMs}), 1)
+			equal(t, "image", alice.Limit(core.Field{
+				Section: model.FamilyImage,
+				Of:      []core.Ref{{}},
+				Key:     model.KeyRunningVMs,
+			}), 1)
 		})
 	}
 }
@@ -161,7 +173,9 @@ func TestSchedulerMessages(t *testing.T) {
 
 func TestASecondDeployIsNoComplaint(t *testing.T) {
 	const failed = "Thu Dec 31 21:57:07 2026: DEPLOY: could not create domain"
-	equal(t, "a second deploy", decodeComplaint("Thu Dec 31 21:57:07 2026: [deploy] Deploy action is not available for state PROLOG_UNDEPLOY"), "")
+	equal(t, "a second deploy",
+		decodeComplaint("Thu Dec 31 21:57:07 2026: [deploy] Deploy action is not available for state PROLOG_UNDEPLOY"),
+		"")
 	equal(t, "a failed deploy", decodeComplaint(failed), failed)
 }
 

@@ -161,7 +161,11 @@ func (n *node) ownership() model.Ownership {
 	for _, who := range []string{"OWNER_", "GROUP_", "OTHER_"} {
 		permissions = append(permissions, '0'+byte(4*bits.number(who+"U")+2*bits.number(who+"M")+bits.number(who+"A")))
 	}
-	return model.Ownership{Owner: n.owner(), Group: core.Named{ID: n.id("GID"), Name: n.text("GNAME")}, Permissions: string(permissions)}
+	return model.Ownership{
+		Owner:       n.owner(),
+		Group:       core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		Permissions: string(permissions),
+	}
 }
 
 func (n *node) attrs() core.Attrs { return n.settings().Tags }

@@ -70,7 +70,11 @@ func withoutEcho(message string) string {
 func (c *Client) refusal(code int, message string) *Refusal {
 	if code == codeAuthentication {
 		user, _, _ := strings.Cut(c.settings.Session.Reveal(), ":")
-		return &Refusal{code, fmt.Sprintf("%s refused the credentials of %q: wrong password, expired token or disabled user", c.shown, user)}
+		return &Refusal{
+			code,
+			fmt.Sprintf("%s refused the credentials of %q: wrong password, expired token or disabled user", c.shown,
+				user),
+		}
 	}
 	message = withoutEcho(methodPrefix.ReplaceAllString(message, ""))
 	// A fault may quote the request.
@@ -87,12 +91,16 @@ func (f *failure) Error() string { return f.message }
 func (f *failure) Unwrap() error { return f.kind }
 
 func (c *Client) notOned(why string) error {
-	return &failure{message: fmt.Sprintf("%s is not an OpenNebula XML-RPC endpoint (%s): check ONE_XMLRPC, which usually ends in :2633/RPC2", c.shown, why)}
+	return &failure{
+		message: fmt.Sprintf("%s is not an OpenNebula XML-RPC endpoint (%s): check ONE_XMLRPC, which usually ends in "+
+			":2633/RPC2", c.shown, why),
+	}
 }
 
 func (c *Client) statusFailure(status int) error {
 	answer := fmt.Sprintf("HTTP %d %s", status, http.StatusText(status))
-	if status == http.StatusBadGateway || status == http.StatusServiceUnavailable || status == http.StatusGatewayTimeout {
+	if status == http.StatusBadGateway || status == http.StatusServiceUnavailable ||
+		status == http.StatusGatewayTimeout {
 		return &failure{fmt.Sprintf("cannot reach oned behind %s: %s", c.shown, answer), core.ErrUnavailable}
 	}
 	return c.notOned("it answered " + answer)
@@ -103,11 +111,17 @@ func (c *Client) transportFailure(err error) error {
 		err = wrapped.Err
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return &failure{message: fmt.Sprintf("cannot trust %s: %v; put its CA's certificate in ONE_CERT_DIR", c.shown, untrusted.Err)}
+		return &failure{
+			message: fmt.Sprintf("cannot trust %s: %v; put its CA's certificate in ONE_CERT_DIR", c.shown,
+				untrusted.Err),
+		}
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return &failure{fmt.Sprintf("%s did not answer within %s (ONE_XMLRPC_TIMEOUT)", c.shown, c.settings.Timeout), core.ErrUnavailable}
+		return &failure{
+			fmt.Sprintf("%s did not answer within %s (ONE_XMLRPC_TIMEOUT)", c.shown, c.settings.Timeout),
+			core.ErrUnavailable,
+		}
 	case strings.Contains(err.Error(), "malformed HTTP"):
 		return c.notOned("it does not speak HTTP")
 	}

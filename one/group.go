@@ -39,7 +39,8 @@ func readGroup(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Id
 		return group, err
 	}
 	err = z.each(ctx, func(n *node) {
-		group.MayCreate = group.MayCreate || [3]string{n.text("USER"), n.text("RESOURCE"), n.text("RIGHTS")} == creationRule(group.ID)
+		group.MayCreate = group.MayCreate ||
+			[3]string{n.text("USER"), n.text("RESOURCE"), n.text("RIGHTS")} == creationRule(group.ID)
 	}, "one.acl.info")
 	return group, err
 }

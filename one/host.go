@@ -30,11 +30,23 @@ func init() {
 func decodeHost(n *node, settings model.Settings) *model.Host {
 	share := n.at("HOST_SHARE")
 	host := &model.Host{
-		Named: n.named(), Settings: settings, Setting: model.Enabled, VMs: n.ids("VMS"),
+		Named:    n.named(),
+		Settings: settings,
+		Setting:  model.Enabled,
+		VMs:      n.ids("VMS"),
 		Cluster:  core.Named{ID: n.id("CLUSTER_ID"), Name: n.text("CLUSTER")},
-		IMDriver: n.text("IM_MAD"), VMDriver: n.text("VM_MAD"),
-		CPU:    model.Capacity{Total: share.number("TOTAL_CPU"), Max: share.number("MAX_CPU"), Used: share.number("CPU_USAGE")},
-		Memory: model.Capacity{Total: share.number("TOTAL_MEM"), Max: share.number("MAX_MEM"), Used: share.number("MEM_USAGE")},
+		IMDriver: n.text("IM_MAD"),
+		VMDriver: n.text("VM_MAD"),
+		CPU: model.Capacity{
+			Total: share.number("TOTAL_CPU"),
+			Max:   share.number("MAX_CPU"),
+			Used:  share.number("CPU_USAGE"),
+		},
+		Memory: model.Capacity{
+			Total: share.number("TOTAL_MEM"),
+			Max:   share.number("MAX_MEM"),
+			Used:  share.number("MEM_USAGE"),
+		},
 	}
 	disks := share.at("DATASTORES")
 	host.Disk = diskCapacity(disks.number("MAX_DISK"), disks.number("FREE_DISK"))
@@ -70,7 +82,8 @@ var statusCodes = map[model.HostStatus]int{model.Enabled: 0, model.Disabled: 1, 
 func writeHost(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
 	switch first := step.Sets[0]; step.Op {
 	case core.OpCreate:
-		return z.write(ctx, "one.host.allocate", target.Name, step.Edit(model.KeyIMDriver).After.Reveal(), step.Edit(model.KeyVMDriver).After.Reveal(),
+		return z.write(ctx, "one.host.allocate", target.Name, step.Edit(model.KeyIMDriver).After.Reveal(),
+			step.Edit(model.KeyVMDriver).After.Reveal(),
 			int(step.Edit(model.KeyCluster).Names.ID))
 	case core.OpSetStatus:
 		return z.write(ctx, "one.host.status", int(target.ID), statusCodes[model.HostStatus(first.After.Reveal())])
@@ -87,7 +100,10 @@ func readDrain(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Id
 	}
 	vms, err := z.glanceAtVMs(ctx, host.VMs)
 	// The host lists a VM for a moment after it has left.
-	return &model.Drain{Host: host, VMs: slices.DeleteFunc(vms, func(vm *model.VM) bool { return vm.Host() != host.Name })}, err
+	return &model.Drain{
+		Host: host,
+		VMs:  slices.DeleteFunc(vms, func(vm *model.VM) bool { return vm.Host() != host.Name }),
+	}, err
 }
 
 // vmsOnHost goes by the host's own list, as the server does when it is asked to delete the host.

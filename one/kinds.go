@@ -15,7 +15,8 @@ import (
 type calls struct {
 	// name stands in the names of the server's methods, as the "host" in one.host.update.
 	name string
-	// read gives one object. What takes calls of its own to tell is there only if it is among the fields, or they are nil.
+	// read gives one object. What takes calls of its own to tell is there only if it is among the fields,
+	// or they are nil.
 	read func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error)
 	list func(ctx context.Context, z zone) ([]core.Identified, error)
 	// write sends any step that the server's usual methods cannot. It gives errUsual for the others.
@@ -107,7 +108,9 @@ func listing[T core.Identified](decode func(*node) T, method string, args ...any
 }
 
 // listOf decodes every object of a pool.
-func listOf[T any](ctx context.Context, c *Client, decode func(*node) T, method string, args ...any) (all []T, err error) {
+func listOf[T any](
+	ctx context.Context, c *Client, decode func(*node) T, method string, args ...any,
+) (all []T, err error) {
 	err = c.each(ctx, func(n *node) { all = append(all, decode(n)) }, method, args...)
 	return all, err
 }

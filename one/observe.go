@@ -150,7 +150,11 @@ func (o *observation) fetchHoldings(ctx context.Context, holder core.Ref) error 
 	return err
 }
 
-var lookupCalls = map[core.Kind]string{model.KindUser: "one.user.info", model.KindNetwork: "one.vn.info", model.KindImage: "one.image.info"}
+var lookupCalls = map[core.Kind]string{
+	model.KindUser:    "one.user.info",
+	model.KindNetwork: "one.vn.info",
+	model.KindImage:   "one.image.info",
+}
 
 // lookUp copies out the one key that is asked for: these templates hold other people's secrets.
 func (o *observation) lookUp(ctx context.Context, lookup core.Lookup) error {

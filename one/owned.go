@@ -7,7 +7,8 @@ import (
 	"oneplan/core/model"
 )
 
-// ownedPools are the listings of all that a user or a group can own, but VMs. Most take a filter and a range, and then more.
+// ownedPools are the listings of all that a user or a group can own, but VMs.
+// Most take a filter and a range, and then more.
 var ownedPools = []struct {
 	kind       core.Kind
 	method     string
@@ -41,8 +42,11 @@ func ownedBy(ctx context.Context, z zone, owner core.Ref) (all []core.Ref, err e
 	return all, nil
 }
 
-// ownedIn lists what a user or group has in one zone. The server would delete either and leave all that without an owner.
-func (c *Client) ownedIn(ctx context.Context, site *core.Site, zone core.Zone, owner core.Ref) (owned []core.Ref, err error) {
+// ownedIn lists what a user or group has in one zone. The server would delete either and leave all that without an
+// owner.
+func (c *Client) ownedIn(
+	ctx context.Context, site *core.Site, zone core.Zone, owner core.Ref,
+) (owned []core.Ref, err error) {
 	there, err := c.InZone(ctx, zone.ID)
 	if err != nil {
 		return nil, err

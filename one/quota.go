@@ -51,7 +51,12 @@ func ownerArgs(kind core.Kind, id core.ID) []any {
 
 func (c *Client) readQuotas(ctx context.Context, kind core.Kind, id core.ID) (*model.Quotas, error) {
 	return object(ctx, c, func(n *node) *model.Quotas {
-		return &model.Quotas{Named: n.named(), AreDefaults: kind.IsSingle(), Admins: n.ids("ADMINS"), Entries: decodeEntries(n)}
+		return &model.Quotas{
+			Named:       n.named(),
+			AreDefaults: kind.IsSingle(),
+			Admins:      n.ids("ADMINS"),
+			Entries:     decodeEntries(n),
+		}
 	}, quotaKinds[kind].info, ownerArgs(kind, id)...)
 }
 

@@ -27,8 +27,9 @@ func (c *Client) result(body []byte) (any, error) {
 	return reply[1], nil
 }
 
-var successWithText = regexp.MustCompile(`^\s*(?:<\?xml[^>]*>\s*)?<methodResponse>\s*<params>\s*<param>\s*<value>\s*<array>\s*<data>\s*` +
-	`<value>\s*<boolean>1</boolean>\s*</value>\s*<value>\s*<string>`)
+var successWithText = regexp.MustCompile(
+	`^\s*(?:<\?xml[^>]*>\s*)?<methodResponse>\s*<params>\s*<param>\s*<value>\s*<array>\s*<data>\s*` +
+		`<value>\s*<boolean>1</boolean>\s*</value>\s*<value>\s*<string>`)
 
 // textResult is result for a string. It cuts a success straight out of the envelope, because the
 // general decoder takes many times longer over a pool than the download does.
@@ -52,7 +53,9 @@ func (c *Client) each(ctx context.Context, visit func(*node), method string, arg
 }
 
 // object reads a document and decodes its root.
-func object[T any](ctx context.Context, c *Client, decode func(*node) T, method string, args ...any) (decoded T, err error) {
+func object[T any](
+	ctx context.Context, c *Client, decode func(*node) T, method string, args ...any,
+) (decoded T, err error) {
 	text, err := c.read(ctx, method, args...)
 	if err == nil && walk(text, 0, func(root *node) { decoded = decode(root) }) != nil {
 		err = c.malformed(method)

@@ -13,11 +13,13 @@ import (
 
 var (
 	imageTypes = []model.ImageType{
-		model.ImageOS, model.ImageCDROM, model.ImageDatablock, model.ImageKernel, model.ImageRamdisk, model.ImageContext,
+		model.ImageOS, model.ImageCDROM, model.ImageDatablock, model.ImageKernel, model.ImageRamdisk,
+		model.ImageContext,
 		model.ImageBackup, model.ImageFilesystem,
 	}
 	imageStates = []model.ImageState{
-		"INIT", model.ImageReady, "USED", "DISABLED", "LOCKED", "ERROR", "CLONE", "DELETE", "USED_PERS", "LOCKED_USED", "LOCKED_USED_PERS",
+		"INIT", model.ImageReady, "USED", "DISABLED", "LOCKED", "ERROR", "CLONE", "DELETE", "USED_PERS", "LOCKED_USED",
+		"LOCKED_USED_PERS",
 	}
 )
 
@@ -43,17 +45,30 @@ func (n *node) lockLevel() model.LockLevel { return lockLevels[n.text("LOCK", "L
 
 func decodeImage(n *node) *model.Image {
 	return &model.Image{
-		Named: n.named(), Owner: n.owner(), Group: n.id("GID"), Lock: n.lockLevel(),
-		GroupUses: n.text("PERMISSIONS", "GROUP_U") == "1", OthersUse: n.text("PERMISSIONS", "OTHER_U") == "1",
-		Type: wordFor(imageTypes, n.id("TYPE")), State: wordFor(imageStates, n.id("STATE")), Size: core.MB(n.number("SIZE")),
-		Persistent: n.text("PERSISTENT") == "1", Shareable: strings.EqualFold(n.text("TEMPLATE", "PERSISTENT_TYPE"), "shareable"),
-		VMs: int(n.number("RUNNING_VMS")), Datastore: n.id("DATASTORE_ID"), Source: n.text("SOURCE"),
+		Named:      n.named(),
+		Owner:      n.owner(),
+		Group:      n.id("GID"),
+		Lock:       n.lockLevel(),
+		GroupUses:  n.text("PERMISSIONS", "GROUP_U") == "1",
+		OthersUse:  n.text("PERMISSIONS", "OTHER_U") == "1",
+		Type:       wordFor(imageTypes, n.id("TYPE")),
+		State:      wordFor(imageStates, n.id("STATE")),
+		Size:       core.MB(n.number("SIZE")),
+		Persistent: n.text("PERSISTENT") == "1",
+		Shareable:  strings.EqualFold(n.text("TEMPLATE", "PERSISTENT_TYPE"), "shareable"),
+		VMs:        int(n.number("RUNNING_VMS")),
+		Datastore:  n.id("DATASTORE_ID"),
+		Source:     n.text("SOURCE"),
 	}
 }
 
 func decodeNetwork(n *node) *model.Network {
 	network := &model.Network{
-		Named: n.named(), Owner: n.owner(), Lock: n.lockLevel(), Clusters: n.ids("CLUSTERS"), Leased: n.number("USED_LEASES"),
+		Named:    n.named(),
+		Owner:    n.owner(),
+		Lock:     n.lockLevel(),
+		Clusters: n.ids("CLUSTERS"),
+		Leased:   n.number("USED_LEASES"),
 	}
 	for addresses := range n.at("AR_POOL").children("AR") {
 		size := addresses.number("SIZE")
@@ -71,7 +86,11 @@ func decodeNetwork(n *node) *model.Network {
 }
 
 func decodeDatastore(n *node) *model.Datastore {
-	return &model.Datastore{Named: n.named(), Clusters: n.ids("CLUSTERS"), IsLocal: strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no")}
+	return &model.Datastore{
+		Named:    n.named(),
+		Clusters: n.ids("CLUSTERS"),
+		IsLocal:  strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no"),
+	}
 }
 
 func (c *Client) listImages(ctx context.Context) ([]*model.Image, error) {

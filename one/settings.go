@@ -67,9 +67,11 @@ func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) 
 		return Settings{}, err
 	case path == "" && getenv("ONE_AUTH") != "":
 		// ONE_AUTH is not shown: it is sometimes set to the credentials themselves.
-		return Settings{}, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, and there is no file at that path")
+		return Settings{}, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, " +
+			"and there is no file at that path")
 	case path == "":
-		return Settings{}, errors.New("no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
+		return Settings{}, errors.New(
+			"no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
 	case !strings.Contains(session, ":") || strings.ContainsAny(session, "\r\n"):
 		return Settings{}, fmt.Errorf("%s must hold one line, user:password or user:token", path)
 	}
@@ -94,7 +96,8 @@ func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, 
 	if text := getenv("ONE_XMLRPC_TIMEOUT"); text != "" {
 		seconds, err := strconv.ParseInt(strings.TrimSpace(text), 10, 32)
 		if err != nil || seconds <= 0 {
-			return settings, fmt.Errorf("ONE_XMLRPC_TIMEOUT is %q: it must be a whole number of seconds, such as 30", text)
+			return settings, fmt.Errorf("ONE_XMLRPC_TIMEOUT is %q: it must be a whole number of seconds, such as 30",
+				text)
 		}
 		settings.Timeout = time.Duration(seconds) * time.Second
 	}
@@ -148,7 +151,8 @@ func loadRoots(dir string) (*x509.CertPool, error) {
 func shownEndpoint(endpoint string) (string, error) {
 	parsed, err := url.Parse(endpoint)
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-		return "", errors.New("the endpoint is not an http or https address: set ONE_XMLRPC to one such as " + defaultEndpoint)
+		return "", errors.New("the endpoint is not an http or https address: set ONE_XMLRPC to one such as " +
+			defaultEndpoint)
 	}
 	parsed.User = nil
 	parsed.RawQuery = ""

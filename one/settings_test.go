@@ -33,11 +33,15 @@ func TestSettingsComeFromWhereTheOfficialCLIFindsThem(t *testing.T) {
 	}{
 		"home:pass:word http://home/RPC2 0s":      {nil, []string{home, system}},
 		"system:pw http://localhost:2633/RPC2 0s": {nil, []string{t.TempDir(), system}},
-		"named:pw https://env/RPC2 1m30s":         {environment{"ONE_AUTH": named, "ONE_XMLRPC": "https://env/RPC2", "ONE_XMLRPC_TIMEOUT": "90"}, []string{home}},
+		"named:pw https://env/RPC2 1m30s": {
+			environment{"ONE_AUTH": named, "ONE_XMLRPC": "https://env/RPC2", "ONE_XMLRPC_TIMEOUT": "90"},
+			[]string{home},
+		},
 	} {
 		settings, err := LoadSettings(test.env.get, test.dirs...)
 		equal(t, "error", err, nil)
-		equal(t, "settings", fmt.Sprintf("%s %s %s", settings.Session.Reveal(), settings.Endpoint, settings.Timeout), want)
+		equal(t, "settings", fmt.Sprintf("%s %s %s", settings.Session.Reveal(), settings.Endpoint, settings.Timeout),
+			want)
 	}
 }
 

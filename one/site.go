@@ -68,7 +68,8 @@ func (c *Client) version(ctx context.Context) (v core.Version, err error) {
 		return v, c.notOned("it gave no version")
 	}
 	if !v.AtLeast(oldestRelease) {
-		return v, fmt.Errorf("%s runs OpenNebula %s; the oldest release that oneplan supports is %s", c.shown, v, oldestRelease)
+		return v, fmt.Errorf("%s runs OpenNebula %s; the oldest release that oneplan supports is %s", c.shown, v,
+			oldestRelease)
 	}
 	return v, nil
 }
@@ -105,7 +106,8 @@ func decodeConfig(config *node) core.Site {
 	}
 	for driver := range config.children("AUTH_MAD_CONF") {
 		site.AuthDrivers[driver.text("NAME")] = core.AuthDriver{
-			NeedsPassword: !strings.EqualFold(driver.text("PASSWORD_REQUIRED"), "no"), ManagesGroups: driver.yes("DRIVER_MANAGED_GROUPS"),
+			NeedsPassword: !strings.EqualFold(driver.text("PASSWORD_REQUIRED"), "no"),
+			ManagesGroups: driver.yes("DRIVER_MANAGED_GROUPS"),
 			ManagesAdmins: driver.yes("DRIVER_MANAGED_GROUP_ADMIN"),
 		}
 	}
@@ -120,7 +122,11 @@ var (
 // decodeDriver reads a VM_MAD. Unless its arguments say otherwise, it works on 15 actions, and on one for each host.
 func decodeDriver(n *node) core.Driver {
 	arguments := n.text("ARGUMENTS")
-	driver := core.Driver{LiveResize: n.yes("LIVE_RESIZE"), Threads: 15, OnePerHost: !parallelOption.MatchString(arguments)}
+	driver := core.Driver{
+		LiveResize: n.yes("LIVE_RESIZE"),
+		Threads:    15,
+		OnePerHost: !parallelOption.MatchString(arguments),
+	}
 	if match := threadsOption.FindStringSubmatch(arguments); match != nil {
 		driver.Threads, _ = strconv.Atoi(match[1])
 	}
@@ -128,7 +134,11 @@ func decodeDriver(n *node) core.Driver {
 }
 
 func (c *Client) decodeCaller(user *node) core.Caller {
-	caller := core.Caller{Named: user.named(), PrimaryGroup: core.Named{ID: user.id("GID"), Name: user.text("GNAME")}, Groups: user.ids("GROUPS")}
+	caller := core.Caller{
+		Named:        user.named(),
+		PrimaryGroup: core.Named{ID: user.id("GID"), Name: user.text("GNAME")},
+		Groups:       user.ids("GROUPS"),
+	}
 	const secondFactor = "TWO_FACTOR_AUTH_SECRET"
 	key := cmp.Or(user.text("TEMPLATE", "SUNSTONE", secondFactor), user.text("TEMPLATE", "FIREEDGE", secondFactor))
 	caller.SecondFactor = core.Optional(key).Concealed()

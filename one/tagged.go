@@ -27,7 +27,8 @@ func (k tagged[T]) decodeAs(site *core.Site, n *node, decrypted bool) T {
 
 func (k tagged[T]) read(ctx context.Context, z zone, id core.ID) (T, error) {
 	decrypt := z.site.Caller.IsAdmin()
-	return object(ctx, z.Client, func(n *node) T { return k.decodeAs(z.site, n, decrypt) }, "one."+string(k.kind)+".info", int(id), decrypt)
+	return object(ctx, z.Client, func(n *node) T { return k.decodeAs(z.site, n, decrypt) },
+		"one."+string(k.kind)+".info", int(id), decrypt)
 }
 
 func (k tagged[T]) list(ctx context.Context, z zone) (all []T, err error) {

@@ -23,7 +23,8 @@ func (t *template) String() string { return "<TEMPLATE>" + t.body.String() + "</
 
 func (t *template) value(key, text string) {
 	// The planner refuses "]]>", which cannot be stored. Split, it could at least end no element.
-	t.body.WriteString("<" + key + "><![CDATA[" + strings.ReplaceAll(text, "]]>", "]]]]><![CDATA[>") + "]]></" + key + ">")
+	t.body.WriteString("<" + key + "><![CDATA[" + strings.ReplaceAll(text, "]]>", "]]]]><![CDATA[>") + "]]></" + key +
+		">")
 }
 
 func (t *template) section(name string, attrs core.Attrs) {

@@ -23,8 +23,12 @@ func init() {
 func decodeUser(n *node, settings model.Settings) *model.User {
 	delete(settings.Tags, "TOKEN_PASSWORD")
 	return &model.User{
-		Named: n.named(), Settings: settings, PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
-		Groups: n.ids("GROUPS"), AuthDriver: n.text("AUTH_DRIVER"), Enabled: n.text("ENABLED") == "1",
+		Named:        n.named(),
+		Settings:     settings,
+		PrimaryGroup: core.Named{ID: n.id("GID"), Name: n.text("GNAME")},
+		Groups:       n.ids("GROUPS"),
+		AuthDriver:   n.text("AUTH_DRIVER"),
+		Enabled:      n.text("ENABLED") == "1",
 	}
 }
 
@@ -40,7 +44,8 @@ func decodeUserWithHash(n *node, settings model.Settings) *model.User {
 // readUser asks the user's groups whose admin the user is: the server keeps that there.
 func readUser(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
 	user, err := usersWithHash.read(ctx, z, id)
-	needsRoles := fields == nil || slices.ContainsFunc(fields, func(f core.Field) bool { return f.Section == model.SectionAdminOf })
+	needsRoles := fields == nil ||
+		slices.ContainsFunc(fields, func(f core.Field) bool { return f.Section == model.SectionAdminOf })
 	if err != nil || !needsRoles {
 		return user, err
 	}
@@ -84,7 +89,8 @@ func writeUser(ctx context.Context, z zone, target core.Ref, step core.Step) (co
 	switch {
 	case step.Op == core.OpCreate:
 		primary := int(step.Edit(model.KeyPrimaryGroup).Names.ID)
-		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(), step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
+		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(),
+			step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
 	case step.Op == core.OpSetStatus:
 		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
 	case step.Op == core.OpSetPrimaryGroup:

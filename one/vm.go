@@ -10,11 +10,17 @@ import (
 	"oneplan/core/model"
 )
 
-var lockLevels = map[string]model.LockLevel{"1": model.LockUse, "2": model.LockManage, "3": model.LockAdmin, "4": model.LockUse}
+var lockLevels = map[string]model.LockLevel{
+	"1": model.LockUse,
+	"2": model.LockManage,
+	"3": model.LockAdmin,
+	"4": model.LockUse,
+}
 
 func init() {
 	kinds[model.KindVM] = calls{
-		name: "vm", write: writeVM,
+		name:  "vm",
+		write: writeVM,
 		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
 			return z.readVM(ctx, z.site, id)
 		},
@@ -124,13 +130,15 @@ func decodeMachine(vm *model.VM, template *node) {
 }
 
 var (
-	// The verb varies by release. From 7.2, oned follows "Cannot dispatch VM" at once with the details, which overwrite it.
+	// The verb varies by release. From 7.2, oned follows "Cannot dispatch VM" at once with the details,
+	// which overwrite it.
 	refusalForm = regexp.MustCompile(`(?s)^(.*?): ((?:Cannot \w+ VM|\[(?:HOST|DS|VNET)\]).*)`)
 	// A host that has had its share of one pass is given as a reason too, unless the message is cut short.
 	vagueRefusal = regexp.MustCompile(`to any Host|Dispatch limit|Unmonitored|see more details`)
 )
 
-// decodeComplaint drops what a busy scheduler leaves on a VM that it has placed in two passes: the first has done the job.
+// decodeComplaint drops what a busy scheduler leaves on a VM that it has placed in two passes:
+// the first has done the job.
 func decodeComplaint(message string) string {
 	if strings.Contains(message, "Deploy action is not available for state") {
 		return ""
@@ -144,8 +152,10 @@ func decodeRefusal(message string) core.Refusal {
 		return core.Refusal{}
 	}
 	return core.Refusal{
-		Time: match[1], Reason: strings.Join(strings.Fields(match[2]), " "),
-		Vague: vagueRefusal.MatchString(match[2]), InLine: strings.Contains(match[2], "Dispatch limit"),
+		Time:   match[1],
+		Reason: strings.Join(strings.Fields(match[2]), " "),
+		Vague:  vagueRefusal.MatchString(match[2]),
+		InLine: strings.Contains(match[2], "Dispatch limit"),
 	}
 }
 

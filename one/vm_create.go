@@ -19,7 +19,12 @@ var sizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
 // decodeTemplate gives the VM that a template would make, under the template's id and name, and with its lock.
 // The defaults of its inputs are filled in, as the official tools do; the server would leave them empty.
 func decodeTemplate(n *node) *model.VM {
-	vm := &model.VM{Named: n.named(), State: core.Hold, Placement: decodePlacement(nil), Lock: model.Lock{Level: n.lockLevel()}}
+	vm := &model.VM{
+		Named:     n.named(),
+		State:     core.Hold,
+		Placement: decodePlacement(nil),
+		Lock:      model.Lock{Level: n.lockLevel()},
+	}
 	decodeMachine(vm, n.at("TEMPLATE"))
 	vm.Inputs = model.ParseInputs(vm.Vector("USER_INPUTS"))
 	for name, input := range vm.Inputs {
@@ -80,16 +85,20 @@ func (c *Client) createVM(ctx context.Context, site *core.Site, name string, ste
 			touched[string(input)] = true
 		}
 	}
-	created, err := c.write(ctx, "one.template.instantiate", int(id), name, onHold, extraAttributes(vm, singles, touched))
+	created, err := c.write(ctx, "one.template.instantiate", int(id), name, onHold,
+		extraAttributes(vm, singles, touched))
 
 	// To instantiate with extra attributes, one must have the right to create templates. To create a VM that
 	// is described in full, one need not.
-	if refusal, refused := errors.AsType[*Refusal](err); refused && strings.Contains(refusal.Message, "CREATE TEMPLATE") {
+	refusal, refused := errors.AsType[*Refusal](err)
+	if refused && strings.Contains(refusal.Message, "CREATE TEMPLATE") {
 		singles["NAME"] = name
 		singles["TEMPLATE_ID"] = id.String()
 		created, err = c.write(ctx, "one.vm.allocate", wholeTemplate(vm, singles), onHold)
-		if second, refused := errors.AsType[*Refusal](err); refused && strings.Contains(second.Message, "restricted attribute") {
-			second.Message += " With such a template, values of your own need the right to create templates (CREATE TEMPLATE)."
+		second, refused := errors.AsType[*Refusal](err)
+		if refused && strings.Contains(second.Message, "restricted attribute") {
+			second.Message += " With such a template, values of your own need the right to create templates (CREATE " +
+				"TEMPLATE)."
 		}
 	}
 	return created, withoutSecretsOf(site, vm, err)

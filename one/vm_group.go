@@ -35,8 +35,11 @@ func decodeVMGroup(n *node) *model.VMGroup {
 	group := &model.VMGroup{Named: n.named(), Owner: n.owner(), Between: map[model.Affinity][][]string{}}
 	for role := range n.at("ROLES").children("ROLE") {
 		group.Roles = append(group.Roles, model.Role{
-			Name: role.text("NAME"), Policy: affinities[strings.ToUpper(role.text("POLICY"))],
-			OnlyOn: idList(role.text("HOST_AFFINED")), NeverOn: idList(role.text("HOST_ANTI_AFFINED")), VMs: idList(role.text("VMS")),
+			Name:    role.text("NAME"),
+			Policy:  affinities[strings.ToUpper(role.text("POLICY"))],
+			OnlyOn:  idList(role.text("HOST_AFFINED")),
+			NeverOn: idList(role.text("HOST_ANTI_AFFINED")),
+			VMs:     idList(role.text("VMS")),
 		})
 	}
 	for name, affinity := range affinities {

@@ -81,7 +81,8 @@ func (c *Client) eachNear(ctx context.Context, ids []core.ID, visit func(*node))
 		for n < len(ids) && ids[n]-ids[n-1] <= widestGap && ids[n]-ids[0] < vmsPerRange {
 			n++
 		}
-		if err := c.each(ctx, visit, "one.vmpool.infoextended", allVisible, int(ids[0]), int(ids[n-1]), anyState); err != nil {
+		err := c.each(ctx, visit, "one.vmpool.infoextended", allVisible, int(ids[0]), int(ids[n-1]), anyState)
+		if err != nil {
 			return err
 		}
 		ids = ids[n:]
@@ -90,7 +91,9 @@ func (c *Client) eachNear(ctx context.Context, ids []core.ID, visit func(*node))
 }
 
 // searchVMs passes over every VM that the caller sees, and decodes those that the search selects.
-func (c *Client) searchVMs(ctx context.Context, site *core.Site, searches map[core.Search]*core.Selector) (found []*model.VM, names []string, err error) {
+func (c *Client) searchVMs(
+	ctx context.Context, site *core.Site, searches map[core.Search]*core.Selector,
+) (found []*model.VM, names []string, err error) {
 	var mu sync.Mutex
 	var selectors []*core.Selector
 	tags := []core.Key{model.KeyLabels}
@@ -111,7 +114,9 @@ func (c *Client) searchVMs(ctx context.Context, site *core.Site, searches map[co
 		names = append(names, vm.Name)
 		mu.Unlock()
 		_, isNamed := searches[core.Search{Kind: model.KindVM, Name: vm.Name}]
-		return isNamed || slices.ContainsFunc(selectors, func(selector *core.Selector) bool { return selector.Matches(vm.Property) })
+		return isNamed || slices.ContainsFunc(selectors, func(selector *core.Selector) bool {
+			return selector.Matches(vm.Property)
+		})
 	}, func(vms []*model.VM) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -121,7 +126,9 @@ func (c *Client) searchVMs(ctx context.Context, site *core.Site, searches map[co
 }
 
 // eachRange reads the pool in ranges, side by side, and hands over the wanted VMs of each.
-func (c *Client) eachRange(ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*model.VM)) error {
+func (c *Client) eachRange(
+	ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*model.VM),
+) error {
 	starts, err := c.rangeStarts(ctx)
 	if err != nil {
 		return err
@@ -154,7 +161,8 @@ func (c *Client) rangeStarts(ctx context.Context) ([]int, error) {
 	starts := []int{0}
 	for offset := vmsPerRange; ; offset += vmsPerRange {
 		cut := core.NoID
-		err := c.each(ctx, func(n *node) { cut = max(cut, n.id("ID")) }, "one.vmpool.info", allVisible, offset, twoRows, notDone)
+		err := c.each(ctx, func(n *node) { cut = max(cut, n.id("ID")) }, "one.vmpool.info", allVisible, offset, twoRows,
+			notDone)
 		if err != nil || cut == core.NoID || slices.Contains(starts, int(cut)) {
 			slices.Sort(starts)
 			return starts, err

@@ -15,7 +15,8 @@ import (
 	"oneplan/one/sim"
 )
 
-// watchedSim gives the admin's way into a simulator, and a client for it. takeCalls gives the client's requests since it was last called.
+// watchedSim gives the admin's way into a simulator, and a client for it.
+// takeCalls gives the client's requests since it was last called.
 func watchedSim(t *testing.T) (admin func(method string, args ...any), client *Client, takeCalls func() string) {
 	t.Helper()
 	server, err := sim.New(sim.Options{Release: sim.Releases[0]})
@@ -60,7 +61,8 @@ func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
 	}
 	for _, order := range []string{"DESC", "ASC"} {
 		admin("one.user.update", 0, "OPENNEBULA=[API_LIST_ORDER="+order+"]", 1)
-		found, names, err := client.searchVMs(t.Context(), &core.Site{}, map[core.Search]*core.Selector{{Kind: model.KindVM, Name: "vm2399"}: nil})
+		found, names, err := client.searchVMs(t.Context(), &core.Site{},
+			map[core.Search]*core.Selector{{Kind: model.KindVM, Name: "vm2399"}: nil})
 		equal(t, "error", err, nil)
 		equal(t, "every VM once", slices.Equal(slices.Sorted(slices.Values(names)), want), true)
 		equal(t, "decoded", len(found), 1)
@@ -94,7 +96,8 @@ func TestOnHAVMsAreReadFromTheServersOwnCopy(t *testing.T) {
 		for _, vm := range vms {
 			got = append(got, vm.Identity().ID)
 		}
-		equal(t, name, fmt.Sprint(slices.Sorted(slices.Values(got))), fmt.Sprint(slices.Sorted(slices.Values(test.ids))))
+		equal(t, name, fmt.Sprint(slices.Sorted(slices.Values(got))),
+			fmt.Sprint(slices.Sorted(slices.Values(test.ids))))
 		calls := takeCalls()
 		equal(t, name+": calls that go to the leader", strings.Count(calls, "infoset"), 0)
 		equal(t, name+": ranges", strings.Count(calls, "infoextended"), test.ranges)

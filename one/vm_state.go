@@ -10,7 +10,8 @@ import (
 
 const stateActive = 3
 
-var stateNames = strings.Fields("INIT PENDING HOLD ACTIVE STOPPED SUSPENDED DONE FAILED POWEROFF UNDEPLOYED CLONING CLONING_FAILURE")
+var stateNames = strings.Fields(
+	"INIT PENDING HOLD ACTIVE STOPPED SUSPENDED DONE FAILED POWEROFF UNDEPLOYED CLONING CLONING_FAILURE")
 
 var lcmStateNames = strings.Fields(`LCM_INIT PROLOG BOOT RUNNING MIGRATE SAVE_STOP SAVE_SUSPEND SAVE_MIGRATE
 	PROLOG_MIGRATE PROLOG_RESUME EPILOG_STOP EPILOG SHUTDOWN CANCEL FAILURE CLEANUP_RESUBMIT UNKNOWN HOTPLUG
@@ -27,15 +28,27 @@ var lcmStateNames = strings.Fields(`LCM_INIT PROLOG BOOT RUNNING MIGRATE SAVE_ST
 	HOTPLUG_SAVEAS_STOPPED BACKUP BACKUP_POWEROFF RESTORE`)
 
 var restingStates = map[string]core.PowerState{
-	"RUNNING": core.Running, "POWEROFF": core.Poweroff, "SUSPENDED": core.Suspended, "STOPPED": core.Stopped,
-	"UNDEPLOYED": core.Undeployed, "HOLD": core.Hold, "PENDING": core.Pending, "UNKNOWN": core.Unknown,
-	"DONE": core.Done, "FAILED": core.Failed,
+	"RUNNING":    core.Running,
+	"POWEROFF":   core.Poweroff,
+	"SUSPENDED":  core.Suspended,
+	"STOPPED":    core.Stopped,
+	"UNDEPLOYED": core.Undeployed,
+	"HOLD":       core.Hold,
+	"PENDING":    core.Pending,
+	"UNKNOWN":    core.Unknown,
+	"DONE":       core.Done,
+	"FAILED":     core.Failed,
 }
 
 // returnsTo holds the long operations that leave a VM's state and values as they were.
 var returnsTo = map[string]core.PowerState{
-	"BACKUP": core.Running, "MIGRATE": core.Running, "HOTPLUG_SAVEAS": core.Running, "DISK_SNAPSHOT": core.Running,
-	"BACKUP_POWEROFF": core.Poweroff, "HOTPLUG_SAVEAS_POWEROFF": core.Poweroff, "DISK_SNAPSHOT_POWEROFF": core.Poweroff,
+	"BACKUP":                  core.Running,
+	"MIGRATE":                 core.Running,
+	"HOTPLUG_SAVEAS":          core.Running,
+	"DISK_SNAPSHOT":           core.Running,
+	"BACKUP_POWEROFF":         core.Poweroff,
+	"HOTPLUG_SAVEAS_POWEROFF": core.Poweroff,
+	"DISK_SNAPSHOT_POWEROFF":  core.Poweroff,
 }
 
 // stateName reads STATE first: LCM_STATE can be stale unless the VM is active.
@@ -91,7 +104,12 @@ func decodePlacement(stay *node) model.Placement {
 		return model.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
 	}
 	return model.Placement{
-		Host: stay.id("HID"), HostName: stay.text("HOSTNAME"), Cluster: stay.id("CID"), Datastore: stay.id("DS_ID"), Driver: stay.text("VM_MAD"),
-		Starts: int(stay.id("SEQ")) + 1, Saved: stay.id("ACTION") == actionStop,
+		Host:      stay.id("HID"),
+		HostName:  stay.text("HOSTNAME"),
+		Cluster:   stay.id("CID"),
+		Datastore: stay.id("DS_ID"),
+		Driver:    stay.text("VM_MAD"),
+		Starts:    int(stay.id("SEQ")) + 1,
+		Saved:     stay.id("ACTION") == actionStop,
 	}
 }

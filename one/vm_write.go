@@ -33,7 +33,8 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 		const sameDatastore = -1
 		const keepingMemory = 0
 		live := step.ExpectedState() == core.Running
-		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore, keepingMemory)
+		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore,
+			keepingMemory)
 	case core.OpGrowDisk:
 		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
 	case core.OpUpdateTags, core.OpClearReady:

@@ -47,7 +47,8 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 func checkIsNext(tx *transaction, run *core.Run) error {
 	var earlier core.RunID
 	var attempts int
-	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?`, run.Plan.ID).Scan(&earlier, &attempts)
+	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?`,
+		run.Plan.ID).Scan(&earlier, &attempts)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return nil
@@ -68,7 +69,8 @@ func (s *Store) checkNoneAlive(ctx context.Context, db *sql.DB) error {
 	holders, err := selectAll(ctx, db, scanOne[core.RunID], selectHolders)
 	for _, holder := range holders {
 		if alive, _, _ := s.isAlive(holder); alive {
-			return fmt.Errorf("run %s of an older oneplan is still going, and the file cannot be upgraded under it; try again when it has ended", holder)
+			return fmt.Errorf("run %s of an older oneplan is still going, and the file cannot be upgraded under it; "+
+				"try again when it has ended", holder)
 		}
 	}
 	return err
@@ -104,7 +106,8 @@ func insertClaims(tx *transaction, run *core.Run) error {
 		held := core.HeldError{Object: object}
 		// A claim holds in the whole federation, and its key has the zone where that matters.
 		cloud := cmp.Or(run.Federation, plan.Cloud)
-		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud, object.Key()).
+		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud,
+			object.Key()).
 			Scan(&held.Run, &held.By.User, &held.By.From, moment{&held.By.At})
 		if err == nil {
 			return &held

@@ -20,13 +20,15 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 		if number == 0 {
 			insertRun(tx, run, plan)
 		} else {
-			tx.exec(`UPDATE attempts SET status = ? WHERE run_id = ? AND status = ?`, core.RunInterrupted, run.ID, core.RunRunning)
+			tx.exec(`UPDATE attempts SET status = ? WHERE run_id = ? AND status = ?`, core.RunInterrupted, run.ID,
+				core.RunRunning)
 			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
 			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)
 		}
 		rememberSecretFields(tx, run)
 		by := run.LastAttempt().By
-		tx.exec(`INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		tx.exec(
+			`INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 			run.ID, number, by.UserID, by.User, by.From, micros(by.At), core.RunRunning)
 		return nil
 	})
@@ -86,7 +88,8 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 	s.mu.Unlock()
 	b.err = s.transact(ctx, func(tx *transaction) error {
 		for _, row := range b.rows {
-			tx.exec(`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made, attempt)
+			tx.exec(
+				`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made, attempt)
 				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
 		}
 		return nil
@@ -96,7 +99,8 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 // RecordCancel notes who has cancelled the attempt that is going.
 func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by core.Actor) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ? WHERE run_id = ? AND status = ?`,
+		tx.exec(
+			`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ? WHERE run_id = ? AND status = ?`,
 			micros(by.At), by.UserID, by.User, run, core.RunRunning)
 		return nil
 	})

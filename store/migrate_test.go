@@ -37,8 +37,10 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		undo := all[1]
 		first := all[2]
 		context := first.Plan.Changes[0].Steps[2]
-		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name, first.Message, first.BegunBy().From,
-			first.Status, len(first.Results), context.Timeout, context.Sets[0].After.Source().Env, context.Sets[1].Before, context.Sets[1].After)
+		got := fmt.Sprintln(killed.Status, killed.Results[1].Status, undo.Plan.Undoes == first.ID, first.Name,
+			first.Message, first.BegunBy().From,
+			first.Status, len(first.Results), context.Timeout, context.Sets[0].After.Source().Env,
+			context.Sets[1].Before, context.Sets[1].After)
 		if want := "interrupted unknown true grow more memory ops@desk succeeded 4 10m ROOT_PW web api\n"; got != want {
 			t.Errorf("format %d: got %q, want %q", i+1, got, want)
 		}
@@ -48,7 +50,9 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		}
 		saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{ID: first.Plan.ID, WithSteps: true})
 		must(t, err)
-		if f := saved[0]; f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" || len(f.Plan.Changes) != 1 {
+		f := saved[0]
+		if f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" ||
+			len(f.Plan.Changes) != 1 {
 			t.Errorf("format %d: %+v", i+1, f)
 		}
 		next := newRun("r4", "web", core.Plain("x"))
@@ -61,7 +65,8 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 func requireCurrentSchema(t *testing.T, sample *sql.DB) {
 	t.Helper()
 	schemaOf := func(db *sql.DB) (schema string) {
-		must(t, db.QueryRowContext(t.Context(), `SELECT group_concat(sql, ';') FROM (SELECT sql FROM sqlite_schema ORDER BY name)`).Scan(&schema))
+		must(t, db.QueryRowContext(t.Context(),
+			`SELECT group_concat(sql, ';') FROM (SELECT sql FROM sqlite_schema ORDER BY name)`).Scan(&schema))
 		return strings.Join(strings.Fields(schema), " ")
 	}
 	must(t, open(t, newPath(t)).with(t.Context(), func(fresh *sql.DB) error {

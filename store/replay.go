@@ -19,7 +19,8 @@ type journalRow struct {
 func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 	var message, warning string
 	r := &row.result
-	err = rows.Scan(&row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void, &message, &warning, &r.Made)
+	err = rows.Scan(&row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void, &message,
+		&warning, &r.Made)
 	if err != nil || !row.attempt.Valid {
 		r.Message = core.Verbatim(message)
 		r.Warning = core.Verbatim(warning)
@@ -34,7 +35,8 @@ func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 
 // loadJournal gives a run its results, attempt by attempt as they happened.
 func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
-	rows, err := selectAll(ctx, db, scanJournalRow, `SELECT attempt, step, status, started, finished, void, message, warning, made
+	rows, err := selectAll(ctx, db, scanJournalRow,
+		`SELECT attempt, step, status, started, finished, void, message, warning, made
 		FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
 	attempts := run.Attempts
 	numberRowsOfFormat1(rows, attempts)

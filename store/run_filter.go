@@ -43,7 +43,8 @@ func runConditions(f core.RunFilter) *conditions {
 	c.addIf(f.Recorded != "", `status = ?`, f.Recorded)
 
 	objects := objectConditions(f)
-	c.addIf(len(objects.parts) > 0, `plan_id IN (SELECT plan_id FROM plan_objects o WHERE `+objects.String()+`)`, objects.args...)
+	c.addIf(len(objects.parts) > 0, `plan_id IN (SELECT plan_id FROM plan_objects o WHERE `+objects.String()+`)`,
+		objects.args...)
 	c.addIf(f.AfterOnSame != "", `seq > (SELECT seq FROM runs WHERE id = ?) AND plan_id IN (
 		WITH own AS (SELECT * FROM plan_objects WHERE plan_id = (SELECT plan_id FROM runs WHERE id = ?))
 		SELECT other.plan_id FROM own JOIN plan_objects other USING (kind, name)

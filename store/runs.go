@@ -37,7 +37,8 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) ([]*core
 	scan := func(rows *sql.Rows) (_ *core.Run, err error) {
 		var plan storedPlan
 		run := &core.Run{Results: map[core.StepID]core.StepResult{}}
-		if err := rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &plan.format, &plan.body); err != nil {
+		err = rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &plan.format, &plan.body)
+		if err != nil {
 			return nil, err
 		}
 		run.Plan, err = plan.decode(run.Digest)
@@ -61,7 +62,11 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 			return err
 		}
 		run.Undos = append(run.Undos, core.UndoRun{
-			Run: id, By: undo.BegunBy(), Status: undo.Status, Attempts: len(undo.Attempts), TakenBack: undo.Undo() != nil,
+			Run:       id,
+			By:        undo.BegunBy(),
+			Status:    undo.Status,
+			Attempts:  len(undo.Attempts),
+			TakenBack: undo.Undo() != nil,
 		})
 	}
 	return err

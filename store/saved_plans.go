@@ -18,10 +18,13 @@ func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
 	}
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO saved_plans
-			(id, cloud, digest, title, totals, summary, runnable, uploaded, attempts, author_id, author, saved, format, body, request)
+			(id, cloud, digest, title, totals, summary, runnable, uploaded, attempts, author_id, author, saved,
+				format, body, request)
 			VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-			saved.ID, saved.Cloud, saved.Digest, encodeMessage(saved.Title), string(totals), saved.Runnable, saved.Uploaded,
-			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body, plan.request)
+			saved.ID, saved.Cloud, saved.Digest, encodeMessage(saved.Title), string(totals), saved.Runnable,
+			saved.Uploaded,
+			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body,
+			plan.request)
 		return nil
 	})
 }
@@ -42,13 +45,17 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (al
 	where.addIf(filter.ID != "", `saved.id = ?`, filter.ID)
 	where.addIf(filter.Cloud != "", `cloud = ?`, filter.Cloud)
 	where.addIf(filter.Author != nil, `author_id = ?`, filter.Author)
-	where.addIf(filter.Waiting, `runs.status IS NOT ? AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = saved.id) = ?`, core.RunSucceeded, core.Submitted)
+	where.addIf(filter.Waiting,
+		`runs.status IS NOT ? AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = saved.id) = ?`,
+		core.RunSucceeded, core.Submitted)
 	err = s.read(ctx, func(db *sql.DB) error {
-		all, err = selectAll(ctx, db, scanSavedPlan, `SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,
+		all, err = selectAll(ctx, db, scanSavedPlan,
+			`SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,
 				runnable, uploaded, attempts, author_id, author, saved, coalesce(runs.id, '')
 			FROM saved_plans saved
 			LEFT JOIN runs ON plan_id = saved.id AND digest = (SELECT digest FROM plans WHERE id = saved.id)
-			WHERE `+where.String()+` ORDER BY saved.seq DESC LIMIT ? OFFSET ?`, where.paged(filter.Limit, filter.Offset)...)
+			WHERE `+where.String()+` ORDER BY saved.seq DESC LIMIT ? OFFSET ?`,
+			where.paged(filter.Limit, filter.Offset)...)
 		for _, saved := range all {
 			err = cmp.Or(err, s.loadProgress(ctx, db, saved))
 			if filter.WithSteps {

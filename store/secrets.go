@@ -37,7 +37,8 @@ func execForEdits(tx *transaction, run *core.Run, query string, test func(core.S
 				edits = append(edits, core.Edit{Field: field, After: core.Sealed()})
 			}
 			for _, edit := range edits {
-				if place := core.SecretPlaceOf(run.Existing(change.Object), edit.Field); edit.Field.HoldsText() && test(step, edit) {
+				place := core.SecretPlaceOf(run.Existing(change.Object), edit.Field)
+				if edit.Field.HoldsText() && test(step, edit) {
 					tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
 				}
 			}
@@ -65,6 +66,7 @@ func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
 			// An earlier part of a resumed run may have been overwritten since.
 			result := run.Results[step.ID]
 			isRecent := !result.Sent.Before(run.LastAttempt().By.At)
-			return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded && isRecent
+			return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded &&
+				isRecent
 		})
 }

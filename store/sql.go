@@ -60,7 +60,9 @@ type querier interface {
 }
 
 // selectAll gives what scan makes of each row.
-func selectAll[T any](ctx context.Context, from querier, scan func(*sql.Rows) (T, error), query string, args ...any) (all []T, err error) {
+func selectAll[T any](
+	ctx context.Context, from querier, scan func(*sql.Rows) (T, error), query string, args ...any,
+) (all []T, err error) {
 	rows, err := from.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err

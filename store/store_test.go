@@ -39,10 +39,26 @@ func open(t *testing.T, path string) *Store {
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
 func newRun(id, vm string, value core.Value) *core.Run {
-	step := core.Step{ID: 1, Op: core.OpUpdateTags, Sets: []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}}, Timeout: core.Duration(time.Minute)}
+	step := core.Step{
+		ID:      1,
+		Op:      core.OpUpdateTags,
+		Sets:    []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}},
+		Timeout: core.Duration(time.Minute),
+	}
 	return &core.Run{
-		ID: core.RunID(id), Name: "n-" + id[:1], Message: "why", Attempts: []core.Attempt{{By: core.Actor{User: "ann", From: "a@b", At: noon}}}, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{},
-		Plan: &core.Plan{ID: core.PlanID("plan-" + id), Cloud: "c", Changes: []core.Change{{Object: core.Ref{Kind: model.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}}}},
+		ID:       core.RunID(id),
+		Name:     "n-" + id[:1],
+		Message:  "why",
+		Attempts: []core.Attempt{{By: core.Actor{User: "ann", From: "a@b", At: noon}}},
+		Status:   core.RunRunning,
+		Results:  map[core.StepID]core.StepResult{},
+		Plan: &core.Plan{
+			ID:    core.PlanID("plan-" + id),
+			Cloud: "c",
+			Changes: []core.Change{
+				{Object: core.Ref{Kind: model.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}},
+			},
+		},
 	}
 }
 
@@ -58,7 +74,15 @@ func TestARunComesBackWhole(t *testing.T) {
 	s := open(t, path)
 	run := newRun("r1", "web'; --", core.Plain("x\n\"y\""))
 	must(t, s.Begin(t.Context(), run))
-	run.Results[1] = core.StepResult{Step: 1, Status: core.StepFailed, Started: noon, Sent: noon, Finished: noon.Add(time.Second), Message: core.Quote("m"), Warning: core.Quote("w")}
+	run.Results[1] = core.StepResult{
+		Step:     1,
+		Status:   core.StepFailed,
+		Started:  noon,
+		Sent:     noon,
+		Finished: noon.Add(time.Second),
+		Message:  core.Quote("m"),
+		Warning:  core.Quote("w"),
+	}
 	run.Status = core.RunFailed
 	run.Finished = noon.Add(time.Minute)
 	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
@@ -78,8 +102,17 @@ func TestFilters(t *testing.T) {
 	}
 	for filter, want := range map[core.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
-		{Kind: model.KindVM, Object: "4"}: "a3 a2 b1 ", {AfterOnSame: "b1"}: "a3 a2 ", {Name: "n-b"}: "b1 ", {Cloud: "c"}: "a3 a2 b1 ", {Cloud: "d"}: "", {Plan: "plan-a2"}: "a2 ", {Undoes: "b1"}: "", {Unfinished: true}: "a3 a2 b1 ",
-		{Kind: model.KindVM, Object: "vm-b"}: "b1 ", {Kind: model.KindVM}: "a3 a2 b1 ", {Kind: model.KindHost, Object: "vm-b"}: "",
+		{Kind: model.KindVM, Object: "4"}:      "a3 a2 b1 ",
+		{AfterOnSame: "b1"}:                    "a3 a2 ",
+		{Name: "n-b"}:                          "b1 ",
+		{Cloud: "c"}:                           "a3 a2 b1 ",
+		{Cloud: "d"}:                           "",
+		{Plan: "plan-a2"}:                      "a2 ",
+		{Undoes: "b1"}:                         "",
+		{Unfinished: true}:                     "a3 a2 b1 ",
+		{Kind: model.KindVM, Object: "vm-b"}:   "b1 ",
+		{Kind: model.KindVM}:                   "a3 a2 b1 ",
+		{Kind: model.KindHost, Object: "vm-b"}: "",
 	} {
 		var got strings.Builder
 		for _, run := range runs(t, s, filter) {
@@ -97,7 +130,8 @@ func TestAPlanRunsOnce(t *testing.T) {
 	second := newRun("r2", "web", core.Plain("x"))
 	second.Plan = first.Plan
 	must(t, open(t, path).Begin(t.Context(), first))
-	if err := open(t, path).Claim(t.Context(), second); !strings.Contains(fmt.Sprint(err), "already been applied, by run r1") {
+	err := open(t, path).Claim(t.Context(), second)
+	if !strings.Contains(fmt.Sprint(err), "already been applied, by run r1") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -109,11 +143,13 @@ func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 	must(t, owner.Claim(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Begin(t.Context(), newRun("r1", "web", core.Plain("x"))))
 	must(t, owner.Record(t.Context(), "r1", core.StepResult{Step: 1, Status: core.StepStarted}))
-	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunRunning || run.Results[1].Status != core.StepStarted {
+	run := runs(t, reader, core.RunFilter{})[0]
+	if run.Status != core.RunRunning || run.Results[1].Status != core.StepStarted {
 		t.Errorf("while it lives: %+v", run)
 	}
 	must(t, owner.Close())
-	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunInterrupted || run.Results[1].Status != core.StepUnknown {
+	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunInterrupted ||
+		run.Results[1].Status != core.StepUnknown {
 		t.Errorf("afterwards: %+v", run)
 	}
 }
@@ -129,7 +165,8 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 	}
 	must(t, claim(holder, "r1", "web", "c"))
 	for _, s := range []*Store{holder, other} {
-		if held, _ := errors.AsType[*core.HeldError](claim(s, "r2", "web", "c")); held == nil || held.Run != "r1" || held.By.From != "a@b" {
+		held, _ := errors.AsType[*core.HeldError](claim(s, "r2", "web", "c"))
+		if held == nil || held.Run != "r1" || held.By.From != "a@b" {
 			t.Errorf("got %v", held)
 		}
 	}
@@ -217,7 +254,8 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		_, err := db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 		return err
 	}))
-	if _, err := open(t, path).Runs(t.Context(), core.RunFilter{}); !strings.Contains(fmt.Sprint(err), "format 999, from a newer oneplan") {
+	_, err := open(t, path).Runs(t.Context(), core.RunFilter{})
+	if !strings.Contains(fmt.Sprint(err), "format 999, from a newer oneplan") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -20,30 +20,34 @@ func (p *previewScreen) amendments(m *model) (all []binding) {
 	}
 	if len(p.consents) > 0 {
 		all = append(all,
-			bind("c", "consent", "allow what the blocker of this VM or group asks for", func() tea.Cmd { return p.consent(m, false) }),
+			bind("c", "consent", "allow what the blocker of this VM or group asks for", func() tea.Cmd {
+				return p.consent(m, false)
+			}),
 			bind("C", "for all", "allow that for every VM", func() tea.Cmd { return p.consent(m, true) }),
 		)
 	}
 	if app.CanSkip(plan) || source.Amendments.SkipBlocked {
-		all = append(all, bind("b", hintIf(plan.Blocked(), "skip blocked"), "plan without the blocked objects, or with them again", func() tea.Cmd {
-			source.Amendments.SkipBlocked = !source.Amendments.SkipBlocked
-			return p.replan(m)
-		}))
+		all = append(all, bind("b", hintIf(plan.Blocked(), "skip blocked"),
+			"plan without the blocked objects, or with them again", func() tea.Cmd {
+				source.Amendments.SkipBlocked = !source.Amendments.SkipBlocked
+				return p.replan(m)
+			}))
 	}
 	if app.CanPace(plan) {
-		all = append(all, bind("r", "rollout", "pace the VMs: canaries, batches, a pause and a limit on failures", func() tea.Cmd {
-			f := newForm(m, browse.RolloutForm(plan.Rollout))
-			f.done = func() tea.Cmd {
-				rollout := f.Rollout()
-				if !rollout.Given {
-					return m.say(core.Bad, "Correct the value first.")
+		all = append(all, bind("r", "rollout", "pace the VMs: canaries, batches, a pause and a limit on failures",
+			func() tea.Cmd {
+				f := newForm(m, browse.RolloutForm(plan.Rollout))
+				f.done = func() tea.Cmd {
+					rollout := f.Rollout()
+					if !rollout.Given {
+						return m.say(core.Bad, "Correct the value first.")
+					}
+					source.Amendments.Rollout = rollout
+					m.pop()
+					return p.replan(m)
 				}
-				source.Amendments.Rollout = rollout
-				m.pop()
-				return p.replan(m)
-			}
-			return m.push(f)
-		}))
+				return m.push(f)
+			}))
 	}
 	return all
 }

@@ -23,12 +23,16 @@ func (p *previewScreen) askToApply(m *model) tea.Cmd {
 		return m.say(core.Bad, "A run is still going. Press w to watch it.")
 	}
 	proposal := p.proposal
-	return m.ask(&prompt{above: p.shown.Totals.String(), label: "Type yes to apply: ", submit: func(answer string) tea.Cmd {
-		if answer != "yes" {
-			return m.say(core.Careful, `Not applied: only "yes" is accepted.`)
-		}
-		return p.challenge(m, proposal)
-	}})
+	return m.ask(&prompt{
+		above: p.shown.Totals.String(),
+		label: "Type yes to apply: ",
+		submit: func(answer string) tea.Cmd {
+			if answer != "yes" {
+				return m.say(core.Careful, `Not applied: only "yes" is accepted.`)
+			}
+			return p.challenge(m, proposal)
+		},
+	})
 }
 
 // challenge has what a plan deletes typed, if it deletes anything, and then asks for its secrets.
@@ -58,13 +62,17 @@ func (m *model) askSecrets(questions []app.Question, answers app.Answers, then f
 	if question.Repeats {
 		above += ". Leave it empty to give all the other objects the same as the first."
 	}
-	return m.ask(&prompt{above: above, label: "Secret: ", hidden: true, submit: func(text string) tea.Cmd {
-		answers[question.Key] = text
-		isAnswered := func(q app.Question) bool {
-			return answers[q.Key] != "" || q.Repeats && question.Repeats && text == "" && q.Likeness == question.Likeness
-		}
-		return m.askSecrets(slices.DeleteFunc(questions, isAnswered), answers, then)
-	}})
+	return m.ask(&prompt{above: above,
+		label:  "Secret: ",
+		hidden: true,
+		submit: func(text string) tea.Cmd {
+			answers[question.Key] = text
+			isAnswered := func(q app.Question) bool {
+				return answers[q.Key] != "" ||
+					q.Repeats && question.Repeats && text == "" && q.Likeness == question.Likeness
+			}
+			return m.askSecrets(slices.DeleteFunc(questions, isAnswered), answers, then)
+		}})
 }
 
 // liveRun is the run that this session has started. It goes on whichever screen is shown.

@@ -40,15 +40,17 @@ func (m *model) commandNames() (names []string) {
 
 // askCommand takes any start of a command's name, and q for quit as vi does.
 func (m *model) askCommand() tea.Cmd {
-	return m.ask(&prompt{label: ":", submit: func(text string) tea.Cmd {
-		word := strings.ToLower(strings.TrimSpace(text))
-		for _, c := range m.commands() {
-			if word != "" && strings.HasPrefix(c.name, word) && (word != "q" || c.name == "quit") {
-				return c.do()
+	return m.ask(&prompt{label: ":",
+		submit: func(text string) tea.Cmd {
+			word := strings.ToLower(strings.TrimSpace(text))
+			for _, c := range m.commands() {
+				if word != "" && strings.HasPrefix(c.name, word) && (word != "q" || c.name == "quit") {
+					return c.do()
+				}
 			}
-		}
-		return m.say(core.Bad, fmt.Sprintf("There is no command %q. There are %s.", word, core.List(m.commandNames(), "and")))
-	}})
+			return m.say(core.Bad,
+				fmt.Sprintf("There is no command %q. There are %s.", word, core.List(m.commandNames(), "and")))
+		}})
 }
 
 func (m *model) quit() tea.Cmd {

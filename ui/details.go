@@ -56,7 +56,10 @@ func (d *details) view(m *model, width, height int) []string {
 	}
 	staged := browse.Group{Heading: "Staged"}
 	for _, setting := range m.draft.Of(d.row.Ref) {
-		staged.Facts = append(staged.Facts, preview.Fact{Label: preview.Safe(setting.Field.String()), Text: browse.StagedText(setting.Value)})
+		staged.Facts = append(staged.Facts, preview.Fact{
+			Label: preview.Safe(setting.Field.String()),
+			Text:  browse.StagedText(setting.Value),
+		})
 	}
 	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
 		d.drawn.row = d.row
@@ -79,7 +82,8 @@ func groupsText(m *model, groups []browse.Group) string {
 		lines := []string{m.paint(core.Strong, group.Heading)}
 		for _, fact := range group.Facts {
 			label := fact.Label + strings.Repeat(" ", max(column-ansi.StringWidth(fact.Label), 0))
-			lines = append(lines, "  "+m.paint(core.Faint, label)+"  "+strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
+			lines = append(lines, "  "+m.paint(core.Faint, label)+"  "+
+				strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
 		}
 		if len(group.Facts) > 0 {
 			blocks = append(blocks, strings.Join(lines, "\n")+"\n")

@@ -30,7 +30,8 @@ func (m *model) runEditor(text string, done func(edited string)) tea.Cmd {
 			return failed(errors.Join(err, os.Remove(file.Name())))
 		}
 		// The variable may hold arguments, so the shell reads it, as it does for git.
-		editor := exec.Command("sh", "-c", cmp.Or(m.Getenv("VISUAL"), m.Getenv("EDITOR"), "vi")+` "$1"`, "sh", file.Name())
+		editor := exec.Command("sh", "-c", cmp.Or(m.Getenv("VISUAL"), m.Getenv("EDITOR"), "vi")+` "$1"`, "sh",
+			file.Name())
 		return func() tea.Cmd {
 			return tea.ExecProcess(editor, func(exit error) tea.Msg {
 				data, err := os.ReadFile(file.Name())

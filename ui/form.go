@@ -50,7 +50,11 @@ func (f *form) bindings(m *model) []binding {
 			{Binding: fieldKeys.Text.NewLine, hint: "new line"},
 		}
 	default:
-		all := []binding{stage, bind("tab down", "next", "the next field", step(1)), bind("shift+tab up", "", "the field before", step(-1))}
+		all := []binding{
+			stage,
+			bind("tab down", "next", "the next field", step(1)),
+			bind("shift+tab up", "", "the field before", step(-1)),
+		}
 		if e.Choices != nil {
 			all = append(all, binding{Binding: fieldKeys.Select.Right, hint: "choose"})
 		}
@@ -149,7 +153,8 @@ func (f *form) view(m *model, width, height int) []string {
 		}
 		lines = append(lines, own...)
 	}
-	foot := slices.Concat([]string{""}, wrap("   "+m.paint(core.Faint, f.Advice), width), m.verdictLines(f.Verdict, width))
+	foot := slices.Concat([]string{""}, wrap("   "+m.paint(core.Faint, f.Advice), width),
+		m.verdictLines(f.Verdict, width))
 	room := max(height-len(foot)-1, 1)
 	f.top = max(min(f.top, focusFrom, len(lines)-room), focusTo-room, 0)
 	if f.top+room < len(lines) {

@@ -16,7 +16,8 @@ import (
 
 func TestChangeAStateAndUndoIt(t *testing.T) {
 	o := newOperator(t).sitDown()
-	o.do("js", `State of vm xweb1`, `running +already running`, `poweroff +poweroff \(shuts down\)`, `hold +not possible; the VM has run`)
+	o.do("js", `State of vm xweb1`, `running +already running`, `poweroff +poweroff \(shuts down\)`,
+		`hold +not possible; the VM has run`)
 	o.do("G<enter>", "Nothing can be staged for hold")
 	o.do("gj<enter>", `xweb1 +running → poweroff`, "1 staged")
 	o.do("p", "1 VM shuts down")
@@ -83,7 +84,14 @@ func TestEditContext(t *testing.T) {
 	o.do("<ctrl+s><ctrl+s><ctrl+e>", `#!/bin/sh… \(2 lines\)`)
 	o.do("<enter>p", `\+ echo \$HOME`, `context.ROLE +"web" -> "xdb"`)
 	o.applies("succeeded")
-	for key, want := range map[string]string{"ROLE": "xdb", "PASSWORD": "s3cret-new", "OLD": "", "DSN": "s3cret-dsn", "KEYS": "one\ntwo", "PASSWORD_BASE64": "czNjcmV0JHg="} {
+	for key, want := range map[string]string{
+		"ROLE":            "xdb",
+		"PASSWORD":        "s3cret-new",
+		"OLD":             "",
+		"DSN":             "s3cret-dsn",
+		"KEYS":            "one\ntwo",
+		"PASSWORD_BASE64": "czNjcmV0JHg=",
+	} {
 		o.holds("db", "TEMPLATE/CONTEXT/"+key, want)
 	}
 	// The key does not say that it is a secret; the history does.
@@ -125,7 +133,8 @@ func TestAFailedStepShowsInPlaceAndCanBeResumed(t *testing.T) {
 	o.Must("sim.driver", "deploy", "failure", 0)
 	o.do("s<enter>jtaA<enter>b<enter>p", "2 to change")
 	o.applies("failed: 1 changed, 1 failed")
-	o.do("", `✗ vm xdb +failed\n +resume failed`, "the boot failed. The VM is powered off on xnode", "DEPLOY: the hypervisor could", `✓ vm xweb1 +done`, "0 staged")
+	o.do("", `✗ vm xdb +failed\n +resume failed`, "the boot failed. The VM is powered off on xnode",
+		"DEPLOY: the hypervisor could", `✓ vm xweb1 +done`, "0 staged")
 	o.wrote("resume:0 update:1")
 	o.Must("sim.driver", "deploy", "success", 0)
 	o.do("r", "Preview of the rest of run", "1 to change")
@@ -216,7 +225,8 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.do("c", "Plan: .* 1 VM restarts")
 	for _, name := range []string{"plan.json", "plan.md", "plan.hcl"} {
 		o.do("s~/"+name+"<enter>", `Saved as\s+(?s:.*)`+name)
-		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm() != 0o600 || strings.Contains(o.read(filepath.Join(dir, name)), "s3cret") {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil || info.Mode().Perm() != 0o600 || strings.Contains(o.read(filepath.Join(dir, name)), "s3cret") {
 			t.Errorf("%s is not private: %v", name, err)
 		}
 	}
@@ -260,7 +270,9 @@ func (o *operator) request(text string) core.Request {
 
 func TestReviewOfASpecTakesConsentAndSearches(t *testing.T) {
 	o := newOperator(t)
-	o.options.Review = ui.Specs("a.hcl", o.request("vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = false\n}\nvm \"xdb\" { tags = { NEEDLE = 1 } }"))
+	o.options.Review = ui.Specs("a.hcl",
+		o.request("vm \"xweb1\" {\n memory = 256\n allow_stopping_for_update = false\n}\nvm \"xdb\" { tags = { "+
+			"NEEDLE = 1 } }"))
 	o.sitDown().do("", "a.hcl:1: Press c")
 	o.do("c", "Plan: .* 1 VM restarts")
 	o.do("z/needle<enter>", `^> +tags.NEEDLE`, `xweb1 .* …`)
@@ -272,7 +284,8 @@ func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
 	for keys, want := range map[string]string{"k": "update:2", "n": "update:1 update:2"} {
 		t.Run(keys, func(t *testing.T) {
 			o := newOperator(t)
-			proposal, err := o.options.Session.Propose(t.Context(), app.FromRequest(o.request("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }")), nil)
+			proposal, err := o.options.Session.Propose(t.Context(),
+				app.FromRequest(o.request("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }")), nil)
 			o.check(err)
 			o.Must("one.vm.update", o.vm["web1"], "A=theirs", 1)
 			o.options.Review = ui.PlanFile("plan.json", proposal.Storable(), nil)

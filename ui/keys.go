@@ -48,7 +48,8 @@ func scrolling(move func(lines int), page int) []binding {
 	by := func(lines int) func() tea.Cmd { return act(func() { move(lines) }) }
 	return []binding{
 		bind("down j", "", "down", by(1)), bind("up k", "", "up", by(-1)),
-		bind("pgdown ctrl+f", "", "a page down", by(max(page-1, 1))), bind("pgup ctrl+b", "", "a page up", by(-max(page-1, 1))),
+		bind("pgdown ctrl+f", "", "a page down", by(max(page-1, 1))),
+		bind("pgup ctrl+b", "", "a page up", by(-max(page-1, 1))),
 		bind("g home", "", "to the top", by(-farAway)), bind("G end", "", "to the end", by(farAway)),
 	}
 }

@@ -21,7 +21,10 @@ type keyValues struct {
 
 func (m *model) openKeys(section core.Section, targets []*browse.Row) tea.Cmd {
 	const few = 20
-	kv := &keyValues{pager: pager{selects: true}, heading: browse.Title(string(section)) + " of " + browse.SubjectOf(targets)}
+	kv := &keyValues{
+		pager:   pager{selects: true},
+		heading: browse.Title(string(section)) + " of " + browse.SubjectOf(targets),
+	}
 	kv.render = func(i, width int) []string { return []string{kv.line(m, kv.keys[i], width)} }
 	m.push(kv)
 	job := func() update {

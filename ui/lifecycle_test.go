@@ -13,7 +13,8 @@ import (
 func TestADeletionNeedsTheTypedName(t *testing.T) {
 	o := newOperator(t)
 	o.AddTemplate("blank")
-	o.options.Review = ui.Specs("spec", o.request("vm \"xdb\" {\nid = 0\ndelete = true\n}\nvm \"xnew\" {\ntemplate = \"xblank\"\npending = true\n}"))
+	o.options.Review = ui.Specs("spec",
+		o.request("vm \"xdb\" {\nid = 0\ndelete = true\n}\nvm \"xnew\" {\ntemplate = \"xblank\"\npending = true\n}"))
 	o.sitDown().do("", "1 to add, 0 to change, 1 to delete", "loses +disk: volatile, 100 MB")
 	o.do("ayes<enter>", "Type xdb to delete this VM for good")
 	o.do("yes<enter>", "Not applied")
@@ -27,7 +28,12 @@ func TestAnotherZoneHasItsOwnVMsAndNothingStaged(t *testing.T) {
 	south := onetest.NewFixture(t, o.AddZone("south"), "s")
 	far := south.AddVMs(onetest.VM{Name: "far", State: "poweroff"})[0]
 	o.AddZone("west")
-	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: o.proxy.URL, Session: core.Secret(o.Session), Zones: map[string]string{"south": south.URL}})
+	client, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  o.proxy.URL,
+		Session:   core.Secret(o.Session),
+		Zones:     map[string]string{"south": south.URL},
+	})
 	o.check(err)
 	o.options.Session.Cloud = client
 	o.options.Connect = setup.Connector(client)

@@ -126,10 +126,12 @@ func (l *list) status(m *model) string {
 	if !l.loaded {
 		parts = append(parts, m.paint(core.Faint, "reading..."))
 	} else if l.isLate {
-		parts = append(parts, m.paint(core.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
+		parts = append(parts,
+			m.paint(core.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
 	}
 	if l.filter != "" {
-		parts = append(parts, m.paint(core.Strong, "/"+preview.Safe(l.filter))+m.paint(core.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))
+		parts = append(parts, m.paint(core.Strong, "/"+preview.Safe(l.filter))+
+			m.paint(core.Faint, fmt.Sprintf(" hides %d", len(l.all)-len(l.shown))))
 	}
 	if len(l.marked) > 0 {
 		marks := fmt.Sprintf("%d marked", len(l.marked))
@@ -142,15 +144,19 @@ func (l *list) status(m *model) string {
 }
 
 func (l *list) bindings(m *model) []binding {
-	all := append(l.actions(m), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd { return l.askFilter(m) }))
+	all := append(l.actions(m), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd {
+		return l.askFilter(m)
+	}))
 	if !l.ofRuns() {
 		all = append(all,
-			bind("space", "mark", "mark the row; what is staged then goes for all marked rows", l.onRow(func(r *browse.Row) tea.Cmd {
-				l.toggleMarks(r)
-				l.move(1)
-				return nil
-			})),
-			bind("ctrl+a", "", "mark all rows that are shown, or unmark them", act(func() { l.toggleMarks(l.shown...) })),
+			bind("space", "mark", "mark the row; what is staged then goes for all marked rows",
+				l.onRow(func(r *browse.Row) tea.Cmd {
+					l.toggleMarks(r)
+					l.move(1)
+					return nil
+				})),
+			bind("ctrl+a", "", "mark all rows that are shown, or unmark them",
+				act(func() { l.toggleMarks(l.shown...) })),
 			bind("u", "", "drop what is staged for the row or the marked rows", l.onTargets(m.unstage)),
 			bind("enter", "details", "details", l.onRow(m.openDetails)),
 		)
@@ -182,7 +188,12 @@ func (l *list) clear() {
 func (l *list) askFilter(m *model) tea.Cmd {
 	before := l.filter
 	l.setFilter("")
-	return m.ask(&prompt{label: "/", changed: l.setFilter, cancel: func() { l.setFilter(before) }, submit: func(string) tea.Cmd { return nil }})
+	return m.ask(&prompt{
+		label:   "/",
+		changed: l.setFilter,
+		cancel:  func() { l.setFilter(before) },
+		submit:  func(string) tea.Cmd { return nil },
+	})
 }
 
 func (l *list) onRow(do func(*browse.Row) tea.Cmd) func() tea.Cmd {

@@ -30,7 +30,8 @@ func (l *list) actions(m *model) (all []binding) {
 	}
 	for _, editor := range l.Editors {
 		open := func(rows []*browse.Row) tea.Cmd { return m.openEditor(editor, rows) }
-		all = append(all, bind(editor.Key, hintIf(!editor.Rare, editor.Name), "stage "+editor.Stages, l.onTargets(open)))
+		all = append(all,
+			bind(editor.Key, hintIf(!editor.Rare, editor.Name), "stage "+editor.Stages, l.onTargets(open)))
 	}
 	return all
 }

@@ -17,12 +17,25 @@ func TestARefreshLeavesTheCursorOnItsRow(t *testing.T) {
 
 func TestSortingAndFiltering(t *testing.T) {
 	o := newOperator(t)
-	o.AddVMs(onetest.VM{Name: "web10", State: "running", Template: []string{"MEMORY=2048", "TEAM=Blue", "API_KEY=s3cret", `LABELS="a,gpu"`}})
+	o.AddVMs(onetest.VM{
+		Name:     "web10",
+		State:    "running",
+		Template: []string{"MEMORY=2048", "TEAM=Blue", "API_KEY=s3cret", `LABELS="a,gpu"`},
+	})
 	o.sitDown().do("", `xweb3 .*\n.* xweb10 `)
 	o.do("<<<<-", `MEMORY↓.*\n.* xweb10 `)
 	for filter, want := range map[string]string{
-		"state:poweroff owner:xann": "of 1 ", "state:run": "of 4 ", "state:poweroff,running": "of 5 ", "name:xweb1": "of 1 ", "WEB1": "of 2 ",
-		"!state:running": "of 1 ", "tag:team=blue": "of 1 ", "label:gpu": "of 1 ", "tag:api_key=s3": "of 0 ", "ip:192.0.2.1": "of 5 ", "sate:x": `no term "sate"`,
+		"state:poweroff owner:xann": "of 1 ",
+		"state:run":                 "of 4 ",
+		"state:poweroff,running":    "of 5 ",
+		"name:xweb1":                "of 1 ",
+		"WEB1":                      "of 2 ",
+		"!state:running":            "of 1 ",
+		"tag:team=blue":             "of 1 ",
+		"label:gpu":                 "of 1 ",
+		"tag:api_key=s3":            "of 0 ",
+		"ip:192.0.2.1":              "of 5 ",
+		"sate:x":                    `no term "sate"`,
 	} {
 		o.do("/"+filter+"<enter>", "/"+regexp.QuoteMeta(filter)+" hides", want)
 	}
@@ -49,7 +62,10 @@ func TestNoEscapeSequenceFromTheCloudReachesTheTerminal(t *testing.T) {
 	const shown = `\\u009b2J`
 	o.sitDown().do("", shown)
 	for _, step := range [][2]string{
-		{"<enter>", "last error +" + shown}, {"s", "State of vm xdb" + shown}, {"<esc>t", "A +" + shown}, {"<enter>", "clear it with backspace"},
+		{"<enter>", "last error +" + shown},
+		{"s", "State of vm xdb" + shown},
+		{"<esc>t", "A +" + shown},
+		{"<enter>", "clear it with backspace"},
 		{"<bs>x<enter>x", "Staged changes"}, {"p", `"` + shown}, {"", "a apply"}, {"ayes<enter>", "✓ vm xdb" + shown},
 		{"5", "succeeded +vm xdb" + shown}, {"<enter>", "tags.A"}, {"3", "xnode"}, {"<enter>", "A +" + shown},
 	} {
@@ -64,14 +80,23 @@ func TestWithoutColourAndAtAnySize(t *testing.T) {
 	o := newOperator(t)
 	o.env["NO_COLOR"] = "yes"
 	o.sitDown()
-	for _, step := range [][2]string{{"", "xweb3"}, {"s", "shutdown"}, {"<enter>e", "disk"}, {"<esc>c", "ROLE"}, {"a", "value"}, {"<esc>p", "1 VM boots"}, {"?", "Help"}} {
+	for _, step := range [][2]string{
+		{"", "xweb3"},
+		{"s", "shutdown"},
+		{"<enter>e", "disk"},
+		{"<esc>c", "ROLE"},
+		{"a", "value"},
+		{"<esc>p", "1 VM boots"},
+		{"?", "Help"},
+	} {
 		o.do(step[0], step[1])
 		for _, size := range [][2]int{{1, 1}, {20, 5}, {160, 50}, {80, 24}} {
 			o.Resize(size[0], size[1])
 		}
 		o.do("", step[1], `zone 0  oneadmin  7\.4\.0`)
 	}
-	if colour := regexp.MustCompile("\x1b\\[([0-9]+;)*(3[0-8]|9[0-7])(;[0-9]+)*m").FindString(o.Written()); colour != "" {
+	colour := regexp.MustCompile("\x1b\\[([0-9]+;)*(3[0-8]|9[0-7])(;[0-9]+)*m").FindString(o.Written())
+	if colour != "" {
 		t.Errorf("got the colour %q", colour)
 	}
 }
@@ -82,7 +107,14 @@ func TestTheManualHasEveryKeyOfTheHelp(t *testing.T) {
 	keysIn := regexp.MustCompile(`(?m)^    (\S+(?:, \S+)*)  +\S`)
 	o.Resize(120, 70)
 	for _, step := range [][2]string{
-		{"", "xweb3"}, {"s", "State of"}, {"<enter>je<tab><tab>256<enter>c", "Context of"}, {"x", "Staged changes"}, {"p", "Blocked"}, {"2", "xann"}, {"3", "xnode"}, {"5", "STARTED"},
+		{"", "xweb3"},
+		{"s", "State of"},
+		{"<enter>je<tab><tab>256<enter>c", "Context of"},
+		{"x", "Staged changes"},
+		{"p", "Blocked"},
+		{"2", "xann"},
+		{"3", "xnode"},
+		{"5", "STARTED"},
 	} {
 		o.do(step[0], step[1])
 		o.do("?", "Everywhere(?s:.*)this help")

@@ -56,8 +56,13 @@ type model struct {
 func newModel(ctx context.Context, options Options, site core.Site) *model {
 	options.Refresh = cmp.Or(options.Refresh, 5*time.Second)
 	m := &model{
-		Options: options, ctx: ctx, width: 80, height: 24, lastContact: time.Now(), inbox: make(chan update),
-		paint: Painter(options.Getenv("NO_COLOR") == "", false),
+		Options:     options,
+		ctx:         ctx,
+		width:       80,
+		height:      24,
+		lastContact: time.Now(),
+		inbox:       make(chan update),
+		paint:       Painter(options.Getenv("NO_COLOR") == "", false),
 	}
 	m.enter(options.Session.Cloud, site)
 	return m

@@ -35,17 +35,36 @@ func newOperator(t *testing.T) *operator {
 	t.Helper()
 	t.Parallel()
 	server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond})
-	o := &operator{Fixture: onetest.NewFixture(t, server, "x"), t: t, proxy: onetest.StartProxy(t, server.URL), env: map[string]string{}, vm: map[string]int{}}
-	vms := []onetest.VM{{Name: "db", State: "poweroff"}, {Name: "web1", State: "running"}, {Name: "web2", State: "running"}, {Name: "web3", State: "running"}}
+	o := &operator{
+		Fixture: onetest.NewFixture(t, server, "x"),
+		t:       t,
+		proxy:   onetest.StartProxy(t, server.URL),
+		env:     map[string]string{},
+		vm:      map[string]int{},
+	}
+	vms := []onetest.VM{
+		{Name: "db", State: "poweroff"},
+		{Name: "web1", State: "running"},
+		{Name: "web2", State: "running"},
+		{Name: "web3", State: "running"},
+	}
 	for i, id := range o.AddVMs(vms...) {
 		o.vm[vms[i].Name] = id
 	}
 	o.line = onetest.StartLine(t, o.proxy)
-	cloud, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: o.line.URL, Session: core.Secret(server.Session)})
+	cloud, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  o.line.URL,
+		Session:   core.Secret(server.Session),
+	})
 	o.check(err)
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })
-	o.options = ui.Options{Session: app.Session{App: app.New(history), Cloud: cloud}, Refresh: 100 * time.Millisecond, Getenv: func(name string) string { return o.env[name] }}
+	o.options = ui.Options{
+		Session: app.Session{App: app.New(history), Cloud: cloud},
+		Refresh: 100 * time.Millisecond,
+		Getenv:  func(name string) string { return o.env[name] },
+	}
 	o.options.Session.From = "test"
 	return o
 }

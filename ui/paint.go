@@ -19,7 +19,11 @@ func Painter(colour, light bool) preview.Painter {
 	if light {
 		yellow = lipgloss.Color("130")
 	}
-	styles := map[core.Tone]lipgloss.Style{core.Strong: plain.Bold(true), core.Faint: plain.Faint(true), core.Bad: plain.Bold(true)}
+	styles := map[core.Tone]lipgloss.Style{
+		core.Strong: plain.Bold(true),
+		core.Faint:  plain.Faint(true),
+		core.Bad:    plain.Bold(true),
+	}
 	if colour {
 		styles[core.Good] = plain.Foreground(lipgloss.Green)
 		styles[core.Careful] = plain.Foreground(yellow)
@@ -58,7 +62,8 @@ func wrap(text string, width int) (lines []string) {
 		plain := ansi.Strip(line)
 		indent := min(len(plain)-len(strings.TrimLeft(plain, " ")), max(width/2, 0))
 		margin := strings.Repeat(" ", indent)
-		for i, part := range strings.Split(lipgloss.Wrap(ansi.TruncateLeft(line, indent, ""), max(width-indent-2, 8), ""), "\n") {
+		for i, part := range strings.Split(
+			lipgloss.Wrap(ansi.TruncateLeft(line, indent, ""), max(width-indent-2, 8), ""), "\n") {
 			lines = append(lines, margin+strings.Repeat(" ", 2*min(i, 1))+part)
 		}
 	}

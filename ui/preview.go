@@ -52,7 +52,10 @@ func (m *model) openPreview(source *Source) tea.Cmd {
 	return p.replan(m)
 }
 
-var consentRemedies = map[core.Code]string{core.CodeNeedsStop: "Press c to allow stopping it.", core.CodeNeedsStart: "Press c to allow waking it."}
+var consentRemedies = map[core.Code]string{
+	core.CodeNeedsStop:  "Press c to allow stopping it.",
+	core.CodeNeedsStart: "Press c to allow waking it.",
+}
 
 func (p *previewScreen) replan(m *model) tea.Cmd {
 	p.stop()
@@ -86,7 +89,11 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Pro
 			p.texts = ready.texts
 			p.consents = ready.consents
 			p.flipped = nil
-			p.pager = pager{selects: true, blocks: len(p.shown.Entries), render: func(i, width int) []string { return p.entryLines(m, i, width) }}
+			p.pager = pager{
+				selects: true,
+				blocks:  len(p.shown.Entries),
+				render:  func(i, width int) []string { return p.entryLines(m, i, width) },
+			}
 			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks && m.top() == p {
 				return p.supply(m, missing.Questions)
 			}
@@ -186,9 +193,12 @@ func (p *previewScreen) whyNoPlan(m *model) string {
 	case !isStale:
 		return "   " + m.paint(core.Bad, "Nothing was written:") + " " + preview.Safe(p.failure.Error()) + "."
 	}
-	lines := []string{"   " + m.paint(core.Bad, "This plan is stale, and nothing was written.") + " Since it was made:", ""}
+	lines := []string{
+		"   " + m.paint(core.Bad, "This plan is stale, and nothing was written.") + " Since it was made:", "",
+	}
 	for _, drift := range stale.Drifts[:min(len(stale.Drifts), mostDrifts)] {
-		lines = append(lines, "     "+m.paint(core.Strong, preview.Safe(drift.Object.String()))+": "+preview.Safe(drift.Detail.String()))
+		lines = append(lines, "     "+m.paint(core.Strong, preview.Safe(drift.Object.String()))+": "+
+			preview.Safe(drift.Detail.String()))
 	}
 	if more := len(stale.Drifts) - mostDrifts; more > 0 {
 		lines = append(lines, fmt.Sprintf("     and %d more", more))

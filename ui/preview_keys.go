@@ -22,18 +22,23 @@ func (p *previewScreen) bindings(m *model) []binding {
 	if p.proposal == nil {
 		all := []binding{leave}
 		if _, stale := errors.AsType[*app.StaleError](p.failure); stale && p.source.Older != nil {
-			all = append(all, bind("k", "skip stale", "leave the stale objects out, and preview the rest", func() tea.Cmd {
-				p.source.SkipStale = true
-				return p.replan(m)
-			}))
+			all = append(all,
+				bind("k", "skip stale", "leave the stale objects out, and preview the rest", func() tea.Cmd {
+					p.source.SkipStale = true
+					return p.replan(m)
+				}))
 		}
-		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, app.ErrNothingToResume), "new plan"), "make a new plan", renew))
+		return append(all, bind("n ctrl+r", hintIf(!errors.Is(p.failure, app.ErrNothingToResume), "new plan"),
+			"make a new plan", renew))
 	}
 	return slices.Concat([]binding{
-		bind("a", hintIf(!m.Session.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"), "apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
+		bind("a", hintIf(!m.Session.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"),
+			"apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
 		bind("ctrl+r", hintIf(p.leavesWorkToDo(), "new plan"), "make a new plan", renew),
 	}, p.amendments(m), []binding{
-		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd { return p.askToSave(m) }),
+		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd {
+			return p.askToSave(m)
+		}),
 		bind("space enter", "fold", "fold or unfold this object", act(p.fold)),
 		bind("e", "", "list like changes one by one, or fold them again", func() tea.Cmd { return p.toggleEach(m) }),
 		bind("z", "", "fold or unfold all", act(func() {

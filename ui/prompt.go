@@ -87,7 +87,8 @@ func (p *prompt) typed(msg tea.Msg) {
 		p.input.SetValue("")
 		return
 	}
-	if key, _ := msg.(tea.KeyPressMsg); key.String() == "ctrl+u" || key.String() == "backspace" && p.input.Value() == "" {
+	key, _ := msg.(tea.KeyPressMsg)
+	if key.String() == "ctrl+u" || key.String() == "backspace" && p.input.Value() == "" {
 		p.pasted = ""
 	}
 	before := p.input.Value()
@@ -106,7 +107,8 @@ func (p *prompt) view(m *model) (lines []string) {
 	}
 	label := " " + m.paint(core.Strong, preview.Safe(p.label))
 	if p.pasted != "" {
-		label += m.paint(core.Faint, "("+core.Count(strings.Count(strings.TrimRight(p.pasted, "\n"), "\n")+1, "line")+" pasted) ")
+		label += m.paint(core.Faint,
+			"("+core.Count(strings.Count(strings.TrimRight(p.pasted, "\n"), "\n")+1, "line")+" pasted) ")
 	}
 	return append(lines, label+inputView(&p.input, m.width-ansi.StringWidth(label)))
 }

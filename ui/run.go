@@ -27,7 +27,12 @@ type runView struct {
 func (l *liveRun) look() (view *runView, ended bool) {
 	ended = l.HasEnded()
 	progress := l.Progress()
-	view = &runView{run: progress.Run, states: progress.States, cancelled: progress.Cancelled, elapsed: time.Since(l.Started)}
+	view = &runView{
+		run:       progress.Run,
+		states:    progress.States,
+		cancelled: progress.Cancelled,
+		elapsed:   time.Since(l.Started),
+	}
 	view.order = preview.ByUrgency(view.run)
 	view.done, view.steps = preview.Progress(view.run)
 	if !ended {
@@ -88,11 +93,14 @@ func (s *runScreen) bindings(m *model) []binding {
 	if s.live.isOver() {
 		return append(m.actionsOn(s.live.run), s.pager.bindings()...)
 	}
-	return append([]binding{bind("c", hintIf(s.drawn == nil || !s.drawn.cancelled, "cancel"), "start nothing new, and bring stopped VMs back", func() tea.Cmd {
-		return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
-			s.live.Cancel(m.site.Caller.Named)
-		}))
-	})}, s.pager.bindings()...)
+	return append([]binding{
+		bind("c", hintIf(s.drawn == nil || !s.drawn.cancelled, "cancel"),
+			"start nothing new, and bring stopped VMs back", func() tea.Cmd {
+				return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
+					s.live.Cancel(m.site.Caller.Named)
+				}))
+			}),
+	}, s.pager.bindings()...)
 }
 
 func (s *runScreen) view(m *model, width, height int) []string {
@@ -115,17 +123,21 @@ func (s *runScreen) view(m *model, width, height int) []string {
 	switch {
 	case s.live.isOver():
 		tone = preview.RunTone(s.live.run.Status)
-		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint), view.tally)
+		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint),
+			view.tally)
 		if s.live.err != nil {
 			statusLine += " " + m.paint(core.Bad, preview.Safe(s.live.err.Error()))
 		}
 	case view.cancelled:
-		statusLine = m.paint(core.Careful, "Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
+		statusLine = m.paint(core.Careful,
+			"Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
 	}
 	if m.offline != nil && !s.live.isOver() {
-		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run can be resumed later."
+		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run " +
+			"can be resumed later."
 	}
-	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done, core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
+	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done,
+		core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
 	head := slices.Concat([]string{"", progress}, wrap(" "+statusLine, width), []string{""})
 	return append(head, s.pager.view(m, width, max(height-len(head), 1))...)
 }
@@ -155,13 +167,16 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 		switch result := v.run.Results[step.ID]; {
 		case result.Status == core.StepStarted:
 			sign = m.paint(core.Careful, "»")
-			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(change.Object, step), m.paint(core.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
-				m.paint(core.Careful, preview.Safe(v.states[step.ID])), m.paint(core.Faint, preview.Elapsed(time.Since(result.Started))))
+			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(change.Object, step),
+				m.paint(core.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
+				m.paint(core.Careful, preview.Safe(v.states[step.ID])),
+				m.paint(core.Faint, preview.Elapsed(time.Since(result.Started))))
 		case isWorthALine(result, outcome):
 			notes = append(notes, wrap("    "+preview.StepLine(change.Object, step, result, m.paint), width)...)
 		}
 	}
-	line := clip(sign+" "+fit(m.paint(core.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing, width)
+	line := clip(sign+" "+fit(m.paint(core.Strong, preview.Safe(change.Object.String())), min(width/3, 40))+"  "+doing,
+		width)
 	return append([]string{line}, notes...)
 }
 

@@ -19,12 +19,15 @@ func (p *previewScreen) askToSave(m *model) tea.Cmd {
 	proposal := p.proposal
 	source := *p.source
 	return m.ask(&prompt{
-		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of what was asked for.", label: "Save as: ",
+		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of what was asked for.",
+		label: "Save as: ",
 		submit: func(path string) tea.Cmd {
 			if rest, inHome := strings.CutPrefix(strings.TrimSpace(path), "~/"); inHome {
 				path = filepath.Join(m.Getenv("HOME"), rest)
 			}
-			return m.save(strings.TrimSpace(path), false, func(ending string) ([]byte, error) { return render(proposal, &source, ending) })
+			return m.save(strings.TrimSpace(path), false, func(ending string) ([]byte, error) {
+				return render(proposal, &source, ending)
+			})
 		},
 	})
 }

@@ -26,11 +26,20 @@ func manyRows(count int) []*browse.Row {
 	for i := range rows {
 		// Names are in another order than ids, as in a real cloud.
 		vm := &objects.VM{
-			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)}, Ownership: objects.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
-			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Tags: core.Attrs{"TEAM": fmt.Sprint("team", i%30)},
-			Vectors: map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
+			Named:     core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)},
+			Ownership: objects.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
+			State:     core.DesiredStates[i%5],
+			CPU:       1,
+			Memory:    core.MB(512 << (i % 4)),
+			Tags:      core.Attrs{"TEAM": fmt.Sprint("team", i%30)},
+			Vectors:   map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
 		}
-		rows[i] = vms.RowOf(kind.Listed{Def: vms.Kinds[0], Ref: cloud.Site.RefTo(objects.KindVM, vm.Named), Object: vm, Cloud: cloud})
+		rows[i] = vms.RowOf(kind.Listed{
+			Def:    vms.Kinds[0],
+			Ref:    cloud.Site.RefTo(objects.KindVM, vm.Named),
+			Object: vm,
+			Cloud:  cloud,
+		})
 	}
 	return rows
 }
@@ -94,7 +103,12 @@ func BenchmarkStroke(b *testing.B) {
 		{"move", "", false, []tea.KeyPressMsg{text('j'), text('k')}},
 		{"move, all marked and staged", "", true, []tea.KeyPressMsg{text('j'), text('k')}},
 		{"filter by text", "/we", false, []tea.KeyPressMsg{text('b'), backspace}},
-		{"filter by terms", "/state:running,poweroff tag:team owner:use", false, []tea.KeyPressMsg{text('r'), backspace}},
+		{
+			"filter by terms",
+			"/state:running,poweroff tag:team owner:use",
+			false,
+			[]tea.KeyPressMsg{text('r'), backspace},
+		},
 		{"sort", "", false, []tea.KeyPressMsg{text('>')}},
 		{"mark all", "", false, []tea.KeyPressMsg{markAll}},
 	} {

@@ -37,8 +37,11 @@ func (m *model) openStaged() tea.Cmd {
 	s.render = func(i, width int) []string {
 		setting := s.settings[i]
 		column := max(width*3/10, 16)
-		return []string{clip(fit(preview.Safe(setting.Object.String()), column)+"  "+fit(preview.Safe(setting.Field.String()), column+4)+"  "+
-			m.paint(core.Careful, browse.StagedText(setting.Value)), width)}
+		return []string{
+			clip(fit(preview.Safe(setting.Object.String()), column)+"  "+
+				fit(preview.Safe(setting.Field.String()), column+4)+"  "+
+				m.paint(core.Careful, browse.StagedText(setting.Value)), width),
+		}
 	}
 	m.stack = m.stack[:1]
 	return m.push(s)
@@ -69,7 +72,8 @@ func (s *stagedList) bindings(m *model) []binding {
 			}
 		})),
 		bind("D", "drop all", "drop all", func() tea.Cmd {
-			return m.confirm("Drop "+core.Count(m.draft.Len(), "staged change")+"?", act(func() { m.draft = spec.Draft{} }))
+			return m.confirm("Drop "+core.Count(m.draft.Len(), "staged change")+"?",
+				act(func() { m.draft = spec.Draft{} }))
 		}),
 		bind("p", "preview", "preview what is staged", m.previewStaged),
 	}, s.pager.bindings()...)

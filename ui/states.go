@@ -53,7 +53,8 @@ func (s *stateMenu) bindings(m *model) []binding {
 			s.shutdown = core.Shutdowns[(slices.Index(core.Shutdowns, s.shutdown)+1)%len(core.Shutdowns)]
 			return s.work()
 		}),
-	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates)-1) }, len(core.DesiredStates))...)
+	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates)-1) },
+		len(core.DesiredStates))...)
 }
 
 func (s *stateMenu) choose(m *model) tea.Cmd {
@@ -100,5 +101,6 @@ func (s *stateMenu) view(m *model, width, height int) []string {
 	if len(lines) > height-2 {
 		more = m.paint(core.Faint, " ↓ more states")
 	}
-	return append(lines[:min(len(lines), max(height-2, 1))], more, m.paint(core.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
+	return append(lines[:min(len(lines), max(height-2, 1))], more,
+		m.paint(core.Faint, fit("   shutdown", stateWidth))+string(s.shutdown))
 }

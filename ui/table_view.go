@@ -129,7 +129,8 @@ func (t *table) squeeze(widths []int, room int) {
 	for excess(roomyEnough) > 0 {
 		drop := -1
 		for i, c := range t.Columns {
-			if widths[i] > 0 && c.Expendable > 0 && i != t.order.Column && (drop < 0 || c.Expendable > t.Columns[drop].Expendable) {
+			if widths[i] > 0 && c.Expendable > 0 && i != t.order.Column &&
+				(drop < 0 || c.Expendable > t.Columns[drop].Expendable) {
 				drop = i
 			}
 		}

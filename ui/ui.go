@@ -60,13 +60,15 @@ func (s *Session) Run(out io.Writer) error {
 	if !s.model.isRunning() {
 		return err
 	}
-	fmt.Fprintln(out, "Cancelling the run: nothing new starts, and stopped VMs are brought back. Press Ctrl-C twice to leave at once.")
+	fmt.Fprintln(out, "Cancelling the run: nothing new starts, and stopped VMs are brought back. Press Ctrl-C twice "+
+		"to leave at once.")
 	s.model.live.Cancel(by)
 	run, runErr := s.model.live.Wait()
 	if run != nil {
 		fmt.Fprint(out, preview.Conclusion(run, preview.Unpainted))
 		if !run.Succeeded() {
-			return errors.Join(err, runErr, fmt.Errorf("the run did not finish; to go on, use onetui resume %s", run.ID))
+			return errors.Join(err, runErr,
+				fmt.Errorf("the run did not finish; to go on, use onetui resume %s", run.ID))
 		}
 	}
 	return errors.Join(err, runErr)

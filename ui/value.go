@@ -137,7 +137,8 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 func (f *valueForm) edit(m *model) tea.Cmd {
 	setting := f.setting()
 	if setting.Value.IsSecret() {
-		return m.say(core.Bad, "An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
+		return m.say(core.Bad,
+			"An editor would put the secret on disk. Type or paste it here; a paste keeps its lines.")
 	}
 	return m.runEditor(f.text(), func(edited string) {
 		if !browse.IsEncoded(f.key.Value()) {
@@ -181,7 +182,12 @@ func (f *valueForm) view(m *model, width, _ int) []string {
 		shown = ""
 	}
 	return slices.Concat(
-		[]string{"", line("key", &f.key, !f.onValue, preview.Safe(f.key.Value())), line("value", &f.value, f.onValue, shown), ""},
+		[]string{
+			"",
+			line("key", &f.key, !f.onValue, preview.Safe(f.key.Value())),
+			line("value", &f.value, f.onValue, shown),
+			"",
+		},
 		wrap("   "+m.paint(core.Faint, advice), width), m.verdictLines(f.verdict, width),
 	)
 }

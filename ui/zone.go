@@ -29,7 +29,9 @@ func (m *model) openZones() tea.Cmd {
 		} else if !zone.Reachable {
 			remark = "no endpoint is given"
 		}
-		return []string{clip(fit(preview.Safe(zone.Name), 24)+fit("id "+zone.ID.String(), 10)+m.paint(core.Faint, remark), width)}
+		return []string{
+			clip(fit(preview.Safe(zone.Name), 24)+fit("id "+zone.ID.String(), 10)+m.paint(core.Faint, remark), width),
+		}
 	}
 	m.stack = m.stack[:1]
 	return m.push(menu)
@@ -38,7 +40,11 @@ func (m *model) openZones() tea.Cmd {
 func (*zoneMenu) title(*model) string { return "Zones" }
 
 func (z *zoneMenu) bindings(m *model) []binding {
-	return append([]binding{bind("enter", "switch", "switch to this zone", func() tea.Cmd { return m.askToSwitch(z.zones[z.cursor.block]) })}, z.pager.bindings()...)
+	return append([]binding{
+		bind("enter", "switch", "switch to this zone", func() tea.Cmd {
+			return m.askToSwitch(z.zones[z.cursor.block])
+		}),
+	}, z.pager.bindings()...)
 }
 
 func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
@@ -46,11 +52,14 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 	case zone.ID == m.site.Zone:
 		return m.pop()
 	case !zone.Reachable:
-		return m.say(core.Bad, fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
+		return m.say(core.Bad,
+			fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
 	case m.isRunning():
 		return m.say(core.Bad, "A run is still going in this zone. Press w to watch it.")
 	case m.draft.Len() > 0:
-		return m.confirm(core.Count(m.draft.Len(), "staged change")+" will be dropped. Switch?", func() tea.Cmd { return m.switchZone(zone) })
+		return m.confirm(core.Count(m.draft.Len(), "staged change")+" will be dropped. Switch?", func() tea.Cmd {
+			return m.switchZone(zone)
+		})
 	}
 	return m.switchZone(zone)
 }

@@ -25,18 +25,21 @@ func (d *dashboard) eachRoute(try func(pattern string, ask func(*webtest.Person)
 	run := owner.Upload("a.hcl", tagWeb1).Apply().Ends("succeeded")
 	plan := owner.Upload("b.hcl", `vm "xweb2" { tags = { A = 1 } }`)
 	d.wrote("update:1")
-	fill := strings.NewReplacer("{plan}", path.Base(plan.Path), "{run}", path.Base(run.Path), "{key}", "1", "{editor}", "tags", "{format}", "json", "{job}", "a", "{kind}", "vm", "{form}", "review", "*", "icon.svg")
+	fill := strings.NewReplacer("{plan}", path.Base(plan.Path), "{run}", path.Base(run.Path), "{key}", "1", "{editor}",
+		"tags", "{format}", "json", "{job}", "a", "{kind}", "vm", "{form}", "review", "*", "icon.svg")
 	routes := 0
-	d.check(chi.Walk(d.server.Handler.(chi.Routes), func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
-		routes++
-		try(method+" "+pattern, func(p *webtest.Person) webtest.Page {
-			if method == http.MethodGet {
-				return p.Get(fill.Replace(pattern))
-			}
-			return p.Post(fill.Replace(pattern), "digest", plan.Digest(), "decision", "rejected", "comment", "no", "username", "oneadmin", "password", "oneadmin")
-		})
-		return nil
-	}))
+	d.check(chi.Walk(d.server.Handler.(chi.Routes),
+		func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			routes++
+			try(method+" "+pattern, func(p *webtest.Person) webtest.Page {
+				if method == http.MethodGet {
+					return p.Get(fill.Replace(pattern))
+				}
+				return p.Post(fill.Replace(pattern), "digest", plan.Digest(), "decision", "rejected", "comment", "no",
+					"username", "oneadmin", "password", "oneadmin")
+			})
+			return nil
+		}))
 	if routes < 40 {
 		d.t.Errorf("only %d routes", routes)
 	}
@@ -79,7 +82,10 @@ func TestNoOtherSiteCanPost(t *testing.T) {
 	d := newDashboard(t, watchNothing)
 	victim := d.as(admin)
 	d.eachRoute(func(route string, ask func(*webtest.Person) webtest.Page) {
-		for name, value := range map[string]string{"Sec-Fetch-Site": "same-site", "Origin": "https://elsewhere.example"} {
+		for name, value := range map[string]string{
+			"Sec-Fetch-Site": "same-site",
+			"Origin":         "https://elsewhere.example",
+		} {
 			victim.Header = (http.Header{name: {value}})
 			if strings.HasPrefix(route, "POST") {
 				ask(victim).Is(http.StatusForbidden).Shows("cross-origin")
@@ -116,7 +122,12 @@ func TestSigningInAndOut(t *testing.T) {
 	if page := person.Get("/vms?q=web"); page.Path != "/login?next=%2Fvms%3Fq%3Dweb" {
 		t.Errorf("got %s", page.Path)
 	}
-	for next, want := range map[string]string{"/vms?q=web": "/vms?q=web", "//elsewhere.example": "/", `/\elsewhere.example`: "/", "https://elsewhere.example": "/"} {
+	for next, want := range map[string]string{
+		"/vms?q=web":                "/vms?q=web",
+		"//elsewhere.example":       "/",
+		`/\elsewhere.example`:       "/",
+		"https://elsewhere.example": "/",
+	} {
 		if page := person.Post("/login", "username", "xann", "password", token, "next", next); page.Path != want {
 			t.Errorf("%s leads to %s", next, page.Path)
 		}
@@ -139,10 +150,13 @@ func TestCookiesAndHeaders(t *testing.T) {
 	header := person.Post("/login", "username", "oneadmin", "password", "oneadmin").Header
 	cookie, err := http.ParseSetCookie(header.Get("Set-Cookie"))
 	d.check(err)
-	if !cookie.Secure || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || !strings.HasPrefix(cookie.Name, "__Host-") {
+	if !cookie.Secure || !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode ||
+		!strings.HasPrefix(cookie.Name, "__Host-") {
 		t.Errorf("got %v", cookie)
 	}
-	if policy := header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") || header.Get("Cache-Control") != "no-store" {
+	policy := header.Get("Content-Security-Policy")
+	if !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") ||
+		header.Get("Cache-Control") != "no-store" {
 		t.Errorf("got %v", header)
 	}
 }
@@ -165,7 +179,8 @@ func TestGuessingIsLimited(t *testing.T) {
 		t.Errorf("%d guesses reached oned", tried)
 	}
 	// Only the proxy's own entry counts.
-	from("198.51.100.8, 192.0.2.1").Post("/login", "username", "oneadmin", "password", "oneadmin").Is(http.StatusTooManyRequests)
+	from("198.51.100.8, 192.0.2.1").Post("/login", "username", "oneadmin", "password", "oneadmin").
+		Is(http.StatusTooManyRequests)
 	from("192.0.2.2").Post("/login", "username", "oneadmin", "password", "oneadmin").Is(http.StatusOK)
 }
 
@@ -191,7 +206,8 @@ func TestRightsThatAreTakenAwayAreGone(t *testing.T) {
 
 func TestReadOnlyAppliesAndReviewsNothing(t *testing.T) {
 	d := newDashboard(t, func(o *web.Options) { o.ReadOnly = true })
-	plan := d.as(admin).Upload("a.hcl", tagWeb1).Shows("1 to change", "This dashboard is read-only").Lacks("Apply plan", "Submit for review")
+	plan := d.as(admin).Upload("a.hcl", tagWeb1).Shows("1 to change", "This dashboard is read-only").
+		Lacks("Apply plan", "Submit for review")
 	plan.Apply().Is(http.StatusForbidden)
 	plan.Decide("submitted", "").Is(http.StatusForbidden)
 	d.wrote("")
@@ -201,7 +217,8 @@ func TestLargeRequestsAreRefused(t *testing.T) {
 	d := newDashboard(t)
 	d.stranger().Post("/login", "username", strings.Repeat("a", 20<<10)).Is(http.StatusRequestEntityTooLarge)
 	person := d.as(admin)
-	person.Post("/vms/edit/tags", "rows", "1", "key", "A", "value", strings.Repeat("a", 2<<20)).Is(http.StatusRequestEntityTooLarge).Shows("2 MB")
+	person.Post("/vms/edit/tags", "rows", "1", "key", "A", "value", strings.Repeat("a", 2<<20)).
+		Is(http.StatusRequestEntityTooLarge).Shows("2 MB")
 	person.Upload("a.hcl", strings.Repeat("a", 16<<20)).Is(http.StatusRequestEntityTooLarge).Shows("16 MB")
 }
 

@@ -15,11 +15,18 @@ import (
 
 const longestMessage = 500
 
-var errWrongDigest = refusal{http.StatusConflict, "the confirmation does not name this plan's digest, so nothing was written; read the plan again"}
+var errWrongDigest = refusal{
+	http.StatusConflict,
+	"the confirmation does not name this plan's digest, so nothing was written; read the plan again",
+}
 
 // confirmationForm gives the form that sets a proposal going.
 func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack error) templates.Confirmation {
-	form := templates.Confirmation{Digest: digest, Challenge: app.ChallengeOf(proposal.Plan), Secrets: proposal.Questions().All}
+	form := templates.Confirmation{
+		Digest:    digest,
+		Challenge: app.ChallengeOf(proposal.Plan),
+		Secrets:   proposal.Questions().All,
+	}
 	if errors.Is(heldBack, app.ErrReadOnly) {
 		form.HeldBack = "This dashboard is read-only."
 	} else if heldBack != nil {
@@ -73,7 +80,8 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 	ended := func(run *core.Run, err error) {
 		v.server.rows.outdate()
 		if run != nil {
-			v.server.Log.Info("run ended", "user", v.site.Caller.Name, "run", run.ID, "status", run.Status, "error", err)
+			v.server.Log.Info("run ended", "user", v.site.Caller.Name, "run", run.ID, "status", run.Status, "error",
+				err)
 		}
 	}
 	live, err := v.app.Start(proposal, confirmation, app.Observer{Begun: begun, Ended: ended})

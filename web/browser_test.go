@@ -100,11 +100,16 @@ func TestBrowserReviewByTwoPeopleOnPhones(t *testing.T) {
 	d.check(author.Err)
 	d.wrote("poweroff:1 resize:1 resume:1")
 
-	for _, address := range []string{plan, author.Address(), d.url, d.url + "/vms", d.url + "/vms/1", d.url + "/quotas", d.url + "/hosts", d.url + "/plans",
-		d.url + "/history", d.url + "/vms/edit/state?row=1", d.url + "/vms/edit/context?row=1", d.url + "/quotas/edit/limits?row=user_2"} {
+	for _, address := range []string{
+		plan, author.Address(), d.url, d.url + "/vms", d.url + "/vms/1", d.url + "/quotas", d.url + "/hosts",
+		d.url + "/plans",
+		d.url + "/history", d.url + "/vms/edit/state?row=1", d.url + "/vms/edit/context?row=1",
+		d.url + "/quotas/edit/limits?row=user_2",
+	} {
 		reviewer.Open(address)
 		reviewer.Holds(`document.documentElement.scrollWidth <= innerWidth`)
-		reviewer.Holds(`[...document.querySelectorAll("input:not([type=hidden]), select, textarea")].every((e) => e.labels.length || e.ariaLabel)`)
+		reviewer.Holds(`[...document.querySelectorAll("input:not([type=hidden]), select, textarea")].every((e) => ` +
+			`e.labels.length || e.ariaLabel)`)
 	}
 }
 
@@ -129,7 +134,8 @@ func TestBrowserAStalePlanByKeyboard(t *testing.T) {
 
 func TestBrowserABulkEditLeavesABlockedVMOut(t *testing.T) {
 	d := newDashboard(t)
-	d.AddVMs(onetest.VM{Name: "web3", State: "running"}, onetest.VM{Name: "web4", State: "running"}, onetest.VM{Name: "web5", State: "running"})
+	d.AddVMs(onetest.VM{Name: "web3", State: "running"}, onetest.VM{Name: "web4", State: "running"},
+		onetest.VM{Name: "web5", State: "running"})
 	d.Must("one.vm.lock", 2, 1)
 	b := d.browse(admin, "/vms", 1280)
 	// Enter on a tick presses no button.

@@ -78,7 +78,8 @@ func (c *rowCache) get(key slotKey, read func(page func([]*browse.Row)) error) (
 	s := c.slots[key]
 	s.used = time.Now()
 	// A large cloud is left in peace for most of the time.
-	isFresh := s.latest != nil && s.latest.began.After(c.changed) && time.Since(s.latest.began) < max(shortestPause, 6*s.latest.took)
+	isFresh := s.latest != nil && s.latest.began.After(c.changed) &&
+		time.Since(s.latest.began) < max(shortestPause, 6*s.latest.took)
 	if !isFresh && s.coming == nil {
 		s.coming = &listing{began: time.Now(), done: make(chan struct{})}
 		go c.fill(key.view, s, s.coming, read)

@@ -45,10 +45,19 @@ func (v *visit) edit(view *browse.View) error {
 	case len(rows) == 0:
 		return refusal{http.StatusNotFound, "nothing that you may see is selected"}
 	case v.isPost() && v.session.staged().Len()+len(rows) > mostStaged:
-		return refusal{http.StatusUnprocessableEntity, fmt.Sprintf("no more than %d changes can be staged; apply or drop some first", mostStaged)}
+		return refusal{
+			http.StatusUnprocessableEntity,
+			fmt.Sprintf("no more than %d changes can be staged; apply or drop some first", mostStaged),
+		}
 	}
 	back := v.wayBack("back", templates.ListPath(view))
-	targets := templates.Targets{Zone: v.site.Zone, View: view, Rows: rows, Back: back, Here: templates.EditPath(view, name, v.value("row"), back)}
+	targets := templates.Targets{
+		Zone: v.site.Zone,
+		View: view,
+		Rows: rows,
+		Back: back,
+		Here: templates.EditPath(view, name, v.value("row"), back),
+	}
 	switch {
 	case editor.IsStates:
 		return v.editState(targets)
@@ -108,7 +117,9 @@ func (v *visit) editKeys(targets templates.Targets, section core.Section) error 
 	case v.r.PostForm.Has("remove"):
 		v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
 	case v.r.PostForm.Has("unstage"):
-		v.session.with(func(state *state) { browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage")))) })
+		v.session.with(func(state *state) {
+			browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage"))))
+		})
 	default:
 		setting := v.typedSetting(&page)
 		if page.KeyProblem+page.ValueProblem != "" {
@@ -121,11 +132,15 @@ func (v *visit) editKeys(targets templates.Targets, section core.Section) error 
 func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) {
 	v.session.with(func(state *state) {
 		browse.Stage(&state.draft, keys.Rows, field, value)
-		state.notice = browse.Remark{Text: preview.Safe("Staged "+field.String()) + " for " + browse.SubjectOf(keys.Rows) + ".", Tone: core.Good}
+		state.notice = browse.Remark{
+			Text: preview.Safe("Staged "+field.String()) + " for " + browse.SubjectOf(keys.Rows) + ".",
+			Tone: core.Good,
+		}
 	})
 }
 
-// typedSetting reads the form for one key. It puts what was typed back on the page, but for a secret, with what is wrong.
+// typedSetting reads the form for one key. It puts what was typed back on the page, but for a secret,
+// with what is wrong.
 func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	page.Value = strings.ReplaceAll(v.value("value"), "\r\n", "\n")
 	page.Hide = v.value("hide") != ""

@@ -31,7 +31,9 @@ func (s *Server) guards() []func(http.Handler) http.Handler {
 	if s.BehindProxy {
 		clientAddress = middleware.ClientIPFromXFFTrustedProxies(1)
 	}
-	return []func(http.Handler) http.Handler{clientAddress, s.logged, s.hardened, http.NewCrossOriginProtection().Handler, middleware.GetHead}
+	return []func(http.Handler) http.Handler{
+		clientAddress, s.logged, s.hardened, http.NewCrossOriginProtection().Handler, middleware.GetHead,
+	}
 }
 
 func (s *Server) hardened(next http.Handler) http.Handler {
@@ -47,7 +49,8 @@ func (s *Server) hardened(next http.Handler) http.Handler {
 		}
 		// Another name is a site that has pointed its own at this machine, or a proxy that has not been declared.
 		if !s.overHTTPS() && !isLoopbackName(r.Host) {
-			http.Error(w, "This dashboard answers only as localhost. Behind a proxy, start it with --behind-proxy.", http.StatusMisdirectedRequest)
+			http.Error(w, "This dashboard answers only as localhost. Behind a proxy, start it with --behind-proxy.",
+				http.StatusMisdirectedRequest)
 			return
 		}
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)

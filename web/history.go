@@ -20,10 +20,14 @@ const runsPerPage = 25
 func (v *visit) history() (err error) {
 	page := templates.HistoryPage{Paging: v.paging(templates.Uncounted, runsPerPage)}
 	filter := core.RunFilter{
-		User: strings.TrimSpace(v.value("person")), Object: strings.TrimSpace(v.value("object")), Unfinished: v.value("show") == "unfinished",
-		Offset: page.Paging.Offset(), Limit: runsPerPage + 1,
+		User:       strings.TrimSpace(v.value("person")),
+		Object:     strings.TrimSpace(v.value("object")),
+		Unfinished: v.value("show") == "unfinished",
+		Offset:     page.Paging.Offset(),
+		Limit:      runsPerPage + 1,
 	}
-	if kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/"); strings.ContainsAny(filter.Object, " /") && kinds.Of(core.Kind(kind)) != nil {
+	kind, name, _ := strings.Cut(strings.Replace(filter.Object, " ", "/", 1), "/")
+	if strings.ContainsAny(filter.Object, " /") && kinds.Of(core.Kind(kind)) != nil {
 		filter.Kind = core.Kind(kind)
 		filter.Object = name
 	}

@@ -46,7 +46,12 @@ func TestAnotherSessionMakesAnOnboardingAnewAndDeletesByCount(t *testing.T) {
 func (d *dashboard) withSouth() *onetest.Fixture {
 	south := onetest.NewFixture(d.t, d.AddZone("south"), "s")
 	south.AddVMs(onetest.VM{Name: "far", State: "poweroff"})
-	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: d.proxy.URL, Cloud: "both", Zones: map[string]string{"south": south.URL}})
+	client, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  d.proxy.URL,
+		Cloud:     "both",
+		Zones:     map[string]string{"south": south.URL},
+	})
 	d.check(err)
 	d.start(func(o *web.Options) { o.As = setup.Connectors(client) })
 	return south

@@ -14,7 +14,8 @@ func TestAnUploadCanUseTheWholeLanguageWithinLimits(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(ann)
 	person.Upload("a.hcl", strings.Repeat("vm \"a\" { cpu = 1 }\n", 750_000)).Shows("more than 50,?000")
-	person.Upload("a.hcl", `vm "xweb1" { tags = { for key in ["A", "B"] : key => format("%3s", replace(key, "B", "bee")) } }`).
+	person.Upload("a.hcl",
+		`vm "xweb1" { tags = { for key in ["A", "B"] : key => format("%3s", replace(key, "B", "bee")) } }`).
 		Apply().Ends("succeeded")
 	d.holds(1, "USER_TEMPLATE/B", "bee")
 }

@@ -21,7 +21,9 @@ const (
 )
 
 // narrow gives the rows that a list's address selects, in its order.
-func narrow(view *browse.View, all []*browse.Row, query url.Values) (rows []*browse.Row, order browse.Order, problem string) {
+func narrow(
+	view *browse.View, all []*browse.Row, query url.Values,
+) (rows []*browse.Row, order browse.Order, problem string) {
 	if len(query.Get("q")) > longestSearch {
 		return nil, view.Order, "A search may have 200 characters."
 	}
@@ -52,7 +54,13 @@ func (v *visit) list(view *browse.View) error {
 	if err != nil {
 		return err
 	}
-	page := templates.ListPage{View: view, Total: len(all.rows), Read: all.began, IsOld: isOld, Draft: v.session.staged()}
+	page := templates.ListPage{
+		View:  view,
+		Total: len(all.rows),
+		Read:  all.began,
+		IsOld: isOld,
+		Draft: v.session.staged(),
+	}
 	rows, order, problem := narrow(view, all.rows, v.r.Form)
 	page.Paging = v.paging(len(rows), rowsPerPage)
 	page.Order = order
@@ -142,6 +150,12 @@ func (v *visit) details(view *browse.View) error {
 	if err != nil {
 		return err
 	}
-	page := templates.DetailsPage{View: view, Row: row, Groups: browse.Details(row), Staged: v.session.staged().Of(row.Ref), Runs: runs}
+	page := templates.DetailsPage{
+		View:   view,
+		Row:    row,
+		Groups: browse.Details(row),
+		Staged: v.session.staged().Of(row.Ref),
+		Runs:   runs,
+	}
 	return v.render(http.StatusOK, templates.Details(v.frame(), page))
 }

@@ -25,7 +25,8 @@ func (a Address) Open(ctx context.Context, behindProxy bool) (_ net.Listener, ur
 	case (a.CertFile == "") != (a.KeyFile == ""):
 		return nil, "", errors.New("--tls-cert and --tls-key go together")
 	case !address.IP.IsLoopback() && a.CertFile == "" && !behindProxy:
-		return nil, "", fmt.Errorf("on %s, passwords would cross the network in clear: give --tls-cert and --tls-key, or --behind-proxy if a proxy does the TLS", a.Listen)
+		return nil, "", fmt.Errorf("on %s, passwords would cross the network in clear: give --tls-cert and "+
+			"--tls-key, or --behind-proxy if a proxy does the TLS", a.Listen)
 	}
 	var certificate tls.Certificate
 	if a.CertFile != "" {
@@ -41,15 +42,21 @@ func (a Address) Open(ctx context.Context, behindProxy bool) (_ net.Listener, ur
 	case a.CertFile == "":
 		return listener, "http://" + listener.Addr().String(), nil
 	}
-	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), "https://" + listener.Addr().String(), nil
+	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}}), "https://" +
+		listener.Addr().String(), nil
 }
 
 // Serve answers until ctx ends, and then until the runs have brought their VMs back.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	const lastAnswers = 3 * time.Second
 	server := &http.Server{
-		Handler: s, ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: requestTimeout, WriteTimeout: requestTimeout + 30*time.Second, IdleTimeout: requestTimeout,
+		Handler:           s,
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       requestTimeout,
+		WriteTimeout:      requestTimeout + 30*time.Second,
+		IdleTimeout:       requestTimeout,
 	}
 	var err error
 	failed := make(chan error, 1)

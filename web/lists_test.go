@@ -38,9 +38,12 @@ func TestASelectionSpansPagesAndFilters(t *testing.T) {
 func TestAnErrorStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(admin)
-	page := person.Post("/vms/edit/sizes", "rows", "1", "cpu", "2", "memory", "lots", "disk[0].size", "1").Is(http.StatusUnprocessableEntity)
+	page := person.Post("/vms/edit/sizes", "rows", "1", "cpu", "2", "memory", "lots", "disk[0].size", "1").
+		Is(http.StatusUnprocessableEntity)
 	page.Shows(`memory now 128 MB memory cannot be "lots".* disk\[0\].size now 100 MB .*shrink`)
-	for _, kept := range []string{`name="cpu" value="2"`, `name="memory" value="lots" .*?aria-describedby="field-2-problem"`} {
+	for _, kept := range []string{
+		`name="cpu" value="2"`, `name="memory" value="lots" .*?aria-describedby="field-2-problem"`,
+	} {
 		if !regexp.MustCompile(kept).MatchString(page.Body) {
 			t.Errorf("no %s", kept)
 		}
@@ -48,7 +51,8 @@ func TestAnErrorStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 	person.Post("/vms/edit/state", "rows", "1", "state", "terminated").Is(http.StatusUnprocessableEntity)
 	person.Get("/staged").Shows("Nothing is staged")
 
-	person.Post("/hosts/edit/settings", "rows", "0", "status", "disabled", "cluster", "xhome").Shows("enabled → disabled", "1 staged change")
+	person.Post("/hosts/edit/settings", "rows", "0", "status", "disabled", "cluster", "xhome").
+		Shows("enabled → disabled", "1 staged change")
 	person.Post("/staged/plan").Apply().Ends("succeeded")
 	d.wrote("status:0")
 }
@@ -85,7 +89,13 @@ func TestWhileOnedIsDownPagesSaySoAndHistoryWorks(t *testing.T) {
 	const outage = "OpenNebula has not answered since"
 	person.Get("/vms/1").Is(http.StatusServiceUnavailable).Shows(outage)
 	for path, want := range map[string]string{
-		"/vms": "xweb1 1 staged", "/hosts": "has not been read", "/": "succeeded", "/history": "succeeded", run.Path: "1 changed", plan.Path: "tags.A", "/staged": "poweroff",
+		"/vms":     "xweb1 1 staged",
+		"/hosts":   "has not been read",
+		"/":        "succeeded",
+		"/history": "succeeded",
+		run.Path:   "1 changed",
+		plan.Path:  "tags.A",
+		"/staged":  "poweroff",
 	} {
 		person.Get(path).Is(http.StatusOK).Shows(outage, want)
 	}

@@ -43,14 +43,19 @@ func (v *visit) loginPage() error {
 		return v.redirect(v.wayBack("next", "/"))
 	}
 	if _, err := v.r.Cookie(v.server.cookie(v.r, "").Name); err == nil {
-		return v.showLogin(http.StatusOK, "Your session has ended, and what it had staged is gone. Its plans and runs are still here.")
+		return v.showLogin(http.StatusOK,
+			"Your session has ended, and what it had staged is gone. Its plans and runs are still here.")
 	}
 	return v.showLogin(http.StatusOK, "")
 }
 
 func (v *visit) showLogin(status int, problem string) error {
 	return v.render(status, templates.Login(templates.LoginPage{
-		Cloud: v.server.Cloud, DemoLogins: v.server.DemoLogins, Next: v.wayBack("next", "/"), Name: v.r.PostForm.Get("username"), Problem: problem,
+		Cloud:      v.server.Cloud,
+		DemoLogins: v.server.DemoLogins,
+		Next:       v.wayBack("next", "/"),
+		Name:       v.r.PostForm.Get("username"),
+		Problem:    problem,
 	}))
 }
 
@@ -61,7 +66,8 @@ func (v *visit) signIn() error {
 	password := v.r.PostForm.Get("password")
 	address := httprate.CanonicalizeIP(middleware.GetClientIP(v.ctx))
 	if name == "" || password == "" || strings.Contains(name, ":") {
-		return v.showLogin(http.StatusUnauthorized, "Give your user name, which has no colon, and your password or a login token.")
+		return v.showLogin(http.StatusUnauthorized,
+			"Give your user name, which has no colon, and your password or a login token.")
 	}
 	select {
 	case door.turn <- struct{}{}:
@@ -83,10 +89,12 @@ func (v *visit) signIn() error {
 		door.byAddress.OnLimit(v.w, v.r, address)
 		// Without the name: that is where passwords are typed by mistake.
 		s.Log.Warn("sign-in refused", "address", address)
-		return v.showLogin(http.StatusUnauthorized, "OpenNebula refused these credentials: a wrong password, an expired token or a disabled user.")
+		return v.showLogin(http.StatusUnauthorized,
+			"OpenNebula refused these credentials: a wrong password, an expired token or a disabled user.")
 	case err != nil:
 		s.Log.Error("sign-in failed", "error", err.Error())
-		return v.showLogin(http.StatusServiceUnavailable, "OpenNebula cannot be asked who you are. "+sentence(err.Error()))
+		return v.showLogin(http.StatusServiceUnavailable,
+			"OpenNebula cannot be asked who you are. "+sentence(err.Error()))
 	}
 	if status, problem := v.checkSecondFactor(site.Caller); problem != "" {
 		return v.showLogin(status, problem)
@@ -110,13 +118,15 @@ func (v *visit) checkSecondFactor(user core.Caller) (status int, problem string)
 	switch {
 	case user.SecondFactor.IsAbsent():
 	case strings.TrimSpace(code) == "":
-		return http.StatusUnauthorized, "This account has a second factor. Give your password again, with the one-time code from your authenticator."
+		return http.StatusUnauthorized, "This account has a second factor. Give your password again, with the " +
+			"one-time code from your authenticator."
 	case failures >= failuresPerName:
 		return http.StatusTooManyRequests, "Too many one-time codes were wrong. Try again in a minute."
 	case !door.acceptsCode(user, code):
 		door.byName.OnLimit(v.w, v.r, account)
 		v.server.Log.Warn("one-time code refused", "user", user.Name)
-		return http.StatusUnauthorized, "The one-time code is wrong, or has been used. Give your password again, with the next code."
+		return http.StatusUnauthorized,
+			"The one-time code is wrong, or has been used. Give your password again, with the next code."
 	}
 	return http.StatusOK, ""
 }

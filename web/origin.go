@@ -37,24 +37,25 @@ type missingSecrets struct {
 
 // plan makes a plan, saves it, and goes to its page.
 func (v *visit) plan(o origin) error {
-	return v.start(cmp.Or(o.title.String(), "Staged changes"), o.back, func(ctx context.Context, listen app.Listener) (string, error) {
-		proposal, err := v.app.Propose(ctx, o.Source, listen)
-		if missing, asks := errors.AsType[*app.MissingSecrets](err); asks {
-			return "", &missingSecrets{missing, o}
-		}
-		if err != nil {
-			return "", err
-		}
-		// The undo of a run whose earlier undo has not finished is a resume too.
-		if proposal.Resumes() != nil {
-			return v.offerResume(proposal), nil
-		}
-		o.plan = proposal.Storable()
-		v.session.with(func(state *state) {
-			state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
+	return v.start(cmp.Or(o.title.String(), "Staged changes"), o.back,
+		func(ctx context.Context, listen app.Listener) (string, error) {
+			proposal, err := v.app.Propose(ctx, o.Source, listen)
+			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks {
+				return "", &missingSecrets{missing, o}
+			}
+			if err != nil {
+				return "", err
+			}
+			// The undo of a run whose earlier undo has not finished is a resume too.
+			if proposal.Resumes() != nil {
+				return v.offerResume(proposal), nil
+			}
+			o.plan = proposal.Storable()
+			v.session.with(func(state *state) {
+				state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
+			})
+			return v.showSaved(v.app.SavePlan(ctx, proposal, o.title))
 		})
-		return v.showSaved(v.app.SavePlan(ctx, proposal, o.title))
-	})
 }
 
 // titleOf gives the title of a plan that is made from files.

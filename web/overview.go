@@ -65,5 +65,7 @@ func fullestFirst(view *browse.View, rows []*browse.Row, headings ...string) []*
 		}
 		return share
 	}
-	return slices.SortedStableFunc(slices.Values(rows), func(a, b *browse.Row) int { return cmp.Compare(fullness(b), fullness(a)) })
+	return slices.SortedStableFunc(slices.Values(rows), func(a, b *browse.Row) int {
+		return cmp.Compare(fullness(b), fullness(a))
+	})
 }

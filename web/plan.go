@@ -28,7 +28,11 @@ const (
 func (v *visit) plans() error { return v.showPlans(http.StatusOK, "") }
 
 func (v *visit) showPlans(status int, problem string) (err error) {
-	page := templates.PlansPage{Paging: v.paging(templates.Uncounted, rowsPerPage), WaitingOnly: v.value("show") == "waiting", UploadProblem: problem}
+	page := templates.PlansPage{
+		Paging:        v.paging(templates.Uncounted, rowsPerPage),
+		WaitingOnly:   v.value("show") == "waiting",
+		UploadProblem: problem,
+	}
 	filter := core.SavedPlanFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
 	page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter)
 	if err != nil {
@@ -54,7 +58,12 @@ func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
 
 // changesOf gives the requested page of a plan's preview, with what is blocked first.
 func (v *visit) changesOf(plan *core.Plan) templates.Changes {
-	changes := templates.Changes{Preview: preview.Of(plan), Search: v.value("q"), Each: v.value("each") != "", CanSkip: app.CanSkip(plan)}
+	changes := templates.Changes{
+		Preview: preview.Of(plan),
+		Search:  v.value("q"),
+		Each:    v.value("each") != "",
+		CanSkip: app.CanSkip(plan),
+	}
 	entries := slices.Clone(changes.Preview.Entries)
 	if grouped := changes.Preview.Grouped().Entries; len(grouped) < len(entries) && changes.Search == "" {
 		changes.HasGroups = true
@@ -143,7 +152,10 @@ func (v *visit) decide(saved *core.SavedPlan) error {
 	comment := core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
 	err := v.app.Decide(v.ctx, saved.ID, v.value("digest"), decision, comment)
 	if _, byReview := errors.AsType[app.ReviewError](err); byReview {
-		return v.showPlan(http.StatusForbidden, saved, templates.PlanPage{Comment: comment, ReviewProblem: sentence(err.Error())})
+		return v.showPlan(http.StatusForbidden, saved, templates.PlanPage{
+			Comment:       comment,
+			ReviewProblem: sentence(err.Error()),
+		})
 	}
 	if err != nil {
 		return err

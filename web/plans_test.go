@@ -27,10 +27,18 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 	d.t.Helper()
 	var out, complaints bytes.Buffer
 	app := cli.App{
-		Stdin: strings.NewReader(stdin), Stdout: &out, Stderr: &complaints, From: "a terminal", Releases: sim.Releases,
-		Getenv: func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
+		Stdin:    strings.NewReader(stdin),
+		Stdout:   &out,
+		Stderr:   &complaints,
+		From:     "a terminal",
+		Releases: sim.Releases,
+		Getenv:   func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
 		Open: func(context.Context, bool, []string) (cli.Backend, error) {
-			return cli.Backend{App: app.New(d.newStore()), Connect: setup.Connector(d.client.As(core.Secret(admin))), Close: func() error { return nil }}, nil
+			return cli.Backend{
+				App:     app.New(d.newStore()),
+				Connect: setup.Connector(d.client.As(core.Secret(admin))),
+				Close:   func() error { return nil },
+			}, nil
 		},
 	}
 	if status := app.Run(d.t.Context(), args); status != wantStatus {
@@ -61,7 +69,8 @@ func TestAPlanGoesBetweenTerminalAndBrowser(t *testing.T) {
 		t.Errorf("the browser has another plan than\n%s", text)
 	}
 	inBrowser := plan.Apply("message", "from the browser").Ends("succeeded")
-	if refusal := d.terminal(1, "", "apply", "--auto-approve", file); !strings.Contains(refusal, "already been applied") {
+	refusal := d.terminal(1, "", "apply", "--auto-approve", file)
+	if !strings.Contains(refusal, "already been applied") {
 		t.Error(refusal)
 	}
 
@@ -73,14 +82,27 @@ func TestAPlanGoesBetweenTerminalAndBrowser(t *testing.T) {
 	d.wrote("poweroff:1 poweroff:2 resize:1 resume:1")
 
 	runs := d.runsInTerminal()
-	if len(runs) != 2 || runs[0].ID != path.Base(inTerminal.Path) || runs[1].ID != path.Base(inBrowser.Path) || runs[1].User != "xauditor" {
+	if len(runs) != 2 || runs[0].ID != path.Base(inTerminal.Path) || runs[1].ID != path.Base(inBrowser.Path) ||
+		runs[1].User != "xauditor" {
 		t.Errorf("the terminal has %v", runs)
 	}
-	person.Get("/history").Shows("succeeded vm xweb2 oneadmin a terminal .* succeeded vm xweb1 xauditor from the browser")
+	person.Get("/history").
+		Shows("succeeded vm xweb2 oneadmin a terminal .* succeeded vm xweb1 xauditor from the browser")
 	today := time.Now().Format(time.DateOnly)
 	for query, want := range map[string]int{
-		"person=xauditor": 2, "person=oneadmin": 1, "person=nobody": 0, "object=xweb2": 1, "object=vm/1": 1, "object=vm+xweb1": 1, "object=host/xweb1": 0, "show=unfinished": 0,
-		"from=2001-01-01&to=" + today: 2, "to=2001-01-01": 0, "from=2999-01-01": 0, "from=yesterday": 0, "person=%27+OR+1%3D1": 0,
+		"person=xauditor":             2,
+		"person=oneadmin":             1,
+		"person=nobody":               0,
+		"object=xweb2":                1,
+		"object=vm/1":                 1,
+		"object=vm+xweb1":             1,
+		"object=host/xweb1":           0,
+		"show=unfinished":             0,
+		"from=2001-01-01&to=" + today: 2,
+		"to=2001-01-01":               0,
+		"from=2999-01-01":             0,
+		"from=yesterday":              0,
+		"person=%27+OR+1%3D1":         0,
 	} {
 		if got := strings.Count(person.Get("/history?"+query).Is(http.StatusOK).Body, `href="/runs/`); got != want {
 			t.Errorf("%s: %d runs, want %d", query, got, want)
@@ -98,15 +120,20 @@ func TestAnUploadCannotReadTheServersEnvironmentOrFiles(t *testing.T) {
 	plan.Apply("secret-0", "s3cret-typed").Ends("succeeded").Lacks("s3cret")
 	d.holds(1, "TEMPLATE/CONTEXT/A", "s3cret-typed")
 
-	question := person.Upload("a.hcl", `vm "xweb2" { context = { A = env("PATH"), B = file("in/b.txt") } }`, "b.txt", "mine").Shows("needs secrets.* PATH")
-	person.Post(question.Path, "secret-0", "s3cret-again").Shows(`"mine"`).Lacks("s3cret", "Value of").Apply().Ends("succeeded")
+	question := person.Upload("a.hcl", `vm "xweb2" { context = { A = env("PATH"), B = file("in/b.txt") } }`, "b.txt",
+		"mine").Shows("needs secrets.* PATH")
+	person.Post(question.Path, "secret-0", "s3cret-again").Shows(`"mine"`).Lacks("s3cret", "Value of").Apply().
+		Ends("succeeded")
 	d.holds(2, "TEMPLATE/CONTEXT/A", "s3cret-again")
 
 	for _, path := range []string{"plans_test.go", "/etc/passwd", "../go.mod", "~/.one/one_auth"} {
-		person.Upload("a.hcl", `vm "xdb" { tags = { A = file("`+path+`") } }`).Shows("a.hcl:1", "is not among the uploaded files")
+		person.Upload("a.hcl", `vm "xdb" { tags = { A = file("`+path+`") } }`).
+			Shows("a.hcl:1", "is not among the uploaded files")
 	}
-	person.Upload("a.hcl", `vm "xdb" { tags = { A = file("a/k"), B = file("b/k") } }`, "k", "one").Shows("would both be the uploaded k")
-	person.Upload("a.hcl", `vm "xdb" { tags = { A = format("%999999999s", "") } }`).Shows("needs more than 512 MB of memory")
+	person.Upload("a.hcl", `vm "xdb" { tags = { A = file("a/k"), B = file("b/k") } }`, "k", "one").
+		Shows("would both be the uploaded k")
+	person.Upload("a.hcl", `vm "xdb" { tags = { A = format("%999999999s", "") } }`).
+		Shows("needs more than 512 MB of memory")
 	person.Upload("plan.json", text[:len(text)/2]).Shows("It is cut short")
 	person.Upload("notes.txt", "").Is(http.StatusUnprocessableEntity)
 }
@@ -116,7 +143,8 @@ func TestASecretIsOnNoPageAndInNoFile(t *testing.T) {
 	d.Must("one.vm.updateconf", 1, `CONTEXT=[PASSWORD=s3cret-old]`, 1)
 	d.Must("one.vm.update", 1, `API_KEY=s3cret-tag`, 1)
 	person := d.as(admin)
-	person.Post("/vms/edit/context", "rows", "1", "key", "password", "value", "s3cret$x").Is(http.StatusUnprocessableEntity).Lacks("s3cret")
+	person.Post("/vms/edit/context", "rows", "1", "key", "password", "value", "s3cret$x").
+		Is(http.StatusUnprocessableEntity).Lacks("s3cret")
 	person.Post("/vms/edit/context", "rows", "1", "key", "PASSWORD").Shows("Type the new secret")
 	person.Post("/vms/edit/context?row=1", "rows", "1", "key", "PASSWORD", "value", "s3cret-new")
 	person.Post("/vms/edit/context?row=1", "rows", "1", "key", "DSN", "secret", "s3cret-dsn")
@@ -127,11 +155,13 @@ func TestASecretIsOnNoPageAndInNoFile(t *testing.T) {
 			person.Get(path).Is(http.StatusOK).Lacks("s3cret-", "czNjcmV0")
 		}
 	}
-	look("/staged", "/vms", "/vms/1", "/vms/edit/context?row=1&key=PASSWORD", "/vms/edit/tags?row=1&key=API_KEY", plan.Path,
+	look("/staged", "/vms", "/vms/1", "/vms/edit/context?row=1&key=PASSWORD", "/vms/edit/tags?row=1&key=API_KEY",
+		plan.Path,
 		plan.Path+"/download/json", plan.Path+"/download/md", plan.Path+"/download/html")
 	person.Get("/vms?q=tag:api_key=s3").Shows("Nothing matches")
 	d.as(auditor).Get(plan.Path).Shows("Secret for context.DSN")
-	look(plan.Apply("message", "now s3cret-new").Ends("succeeded").Path, "/history", "/vms/1", "/vms/edit/context?row=1&key=DSN")
+	look(plan.Apply("message", "now s3cret-new").Ends("succeeded").Path, "/history", "/vms/1",
+		"/vms/edit/context?row=1&key=DSN")
 	d.holds(1, "TEMPLATE/CONTEXT/PEM_BASE64", "czNjcmV0CmxpbmVz")
 
 	kept := d.log.String()
@@ -163,11 +193,14 @@ func TestMarkupStaysText(t *testing.T) {
 			person.Get(path).Is(http.StatusOK).Lacks("<img src=x", "<i>", "\u202e").Shows(`<img src=x|x<i>\\u202e`)
 		}
 	}
-	look("/vms", "/vms/1", "/hosts/0", "/vms/edit/state", "/vms/edit/tags?row=1&key=ERROR", "/staged", plan.Path, plan.Path+"/download/html", `/vms?owner=<img+src=x>&q="><i>`)
+	look("/vms", "/vms/1", "/hosts/0", "/vms/edit/state", "/vms/edit/tags?row=1&key=ERROR", "/staged", plan.Path,
+		plan.Path+"/download/html", `/vms?owner=<img+src=x>&q="><i>`)
 	d.as(auditor).Get(plan.Decide("submitted", markup).Path).Decide("approved", markup)
 	person.Upload(markup+".hcl", markup).Lacks("<img src=x")
 	look(plan.Apply("message", markup).Ends("succeeded").Path, plan.Path, "/plans", "/history", "/")
-	if download := person.Get(plan.Path + "/download/md"); !strings.HasPrefix(download.Header.Get("Content-Disposition"), "attachment") || !strings.Contains(download.Body, "`vm x<i>") {
+	download := person.Get(plan.Path + "/download/md")
+	if !strings.HasPrefix(download.Header.Get("Content-Disposition"), "attachment") ||
+		!strings.Contains(download.Body, "`vm x<i>") {
 		t.Errorf("%v\n%s", download.Header, download.Body)
 	}
 }
@@ -182,7 +215,8 @@ func TestConsentIsGivenInPlace(t *testing.T) {
 	d.as(admin).Post(blocked.Path+"/renew", "consent", "all").Shows("2 VMs restart")
 	half := person.Post(blocked.Path+"/renew", "consent", "vm/1").Shows("1 blocker.* vm xweb2 .* blocked .* vm xweb1")
 	d.wrote("")
-	person.Post(half.Path+"/renew", "consent", "all").Shows("2 VMs restart", "running poweroff poweroff resize resume running").Apply().Ends("succeeded")
+	person.Post(half.Path+"/renew", "consent", "all").
+		Shows("2 VMs restart", "running poweroff poweroff resize resume running").Apply().Ends("succeeded")
 	d.wrote("poweroff:1 poweroff:2 resize:1 resize:2 resume:1 resume:2")
 	person.Get("/staged").Shows("Nothing is staged")
 }
@@ -249,7 +283,8 @@ func TestDriftBecomesAPlan(t *testing.T) {
 func TestQuotasGoUpAndDownAsCSV(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(admin)
-	person.Upload("a.csv", "user;cpu\nxann;x\nnobody;1\n").Shows("a.csv:2 cpu cannot be", `a.csv:3 .*there is no user "nobody"`)
+	person.Upload("a.csv", "user;cpu\nxann;x\nnobody;1\n").
+		Shows("a.csv:2 cpu cannot be", `a.csv:3 .*there is no user "nobody"`)
 	person.Upload("a.csv", "user;cpu\nxann;2,5\n").Apply().Ends("succeeded")
 	table := person.Get("/export/user_quotas.csv").Shows("xann,default,2.5,")
 	person.Upload("b.csv", table.Body).Shows("No changes")
@@ -273,20 +308,24 @@ func TestAnotherSessionsNewPlanKeepsTimesOrderAndPace(t *testing.T) {
 		  rollout { batch = 1 }
 		}`)
 	other := d.as(admin)
-	renewed := other.Post(plan.Path+"/renew").Shows("not off after 30m", "in last, after first", "Rollout of last: 2 batches")
+	renewed := other.Post(plan.Path+"/renew").
+		Shows("not off after 30m", "in last, after first", "Rollout of last: 2 batches")
 	other.Get(renewed.Path + "/download/json").Shows(`"timeout": "45m"`)
-	other.Post(renewed.Path+"/renew", "batch", "0").Is(http.StatusUnprocessableEntity).Shows("Give a whole number from 1")
+	other.Post(renewed.Path+"/renew", "batch", "0").Is(http.StatusUnprocessableEntity).
+		Shows("Give a whole number from 1")
 }
 
 func TestASecretIsNeverLostOrShownByASlip(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(ann)
-	if page := person.Post("/vms/edit/context", "rows", "1,2", "key", "bad key", "secret", "s3cret"); !strings.Contains(page.Body, `name="hide" checked`) {
+	page := person.Post("/vms/edit/context", "rows", "1,2", "key", "bad key", "secret", "s3cret")
+	if !strings.Contains(page.Body, `name="hide" checked`) {
 		t.Error("the form would stage an empty value next")
 	}
 	person.Post("/vms/edit/context?row=1", "rows", "1,2", "key", "DSN", "secret", "s3cret")
 	plan := person.Post("/staged/plan").Decide("submitted", "it is s3cret").Shows(`it is \(secret\)`)
 	other := d.as(admin)
-	other.Get(plan.Path).Shows("does not cover the values").Decide("approved", "").Shows("1 more object with such a key").Apply("secret-0", "again").Ends("succeeded")
+	other.Get(plan.Path).Shows("does not cover the values").Decide("approved", "").
+		Shows("1 more object with such a key").Apply("secret-0", "again").Ends("succeeded")
 	d.holds(2, "TEMPLATE/CONTEXT/DSN", "again")
 }

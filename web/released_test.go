@@ -32,7 +32,12 @@ func TestTheReviewsOfRelease01StillHold(t *testing.T) {
 
 	person := d.as(admin)
 	person.Get("/").Shows("waiting.json").Lacks("rejected.json", "withdrawn.json", "draft.json")
-	for path, text := range map[string]string{draft: "draft", waiting: "for the exam", rejected: "not this week", withdrawn: "no longer needed"} {
+	for path, text := range map[string]string{
+		draft:     "draft",
+		waiting:   "for the exam",
+		rejected:  "not this week",
+		withdrawn: "no longer needed",
+	} {
 		person.Get(path).Shows(text).Apply().Is(http.StatusForbidden)
 	}
 	d.wrote("")

@@ -29,7 +29,8 @@ func onResume(h func(v *visit, proposal *app.Proposal, digest string) error) han
 	return onRun(func(v *visit, run *core.Run) error {
 		var proposal *app.Proposal
 		v.session.with(func(state *state) {
-			if at := slices.IndexFunc(state.resumes, func(p *app.Proposal) bool { return p.Resumes().ID == run.ID }); at >= 0 {
+			at := slices.IndexFunc(state.resumes, func(p *app.Proposal) bool { return p.Resumes().ID == run.ID })
+			if at >= 0 {
 				proposal = state.resumes[at]
 			}
 		})
@@ -48,7 +49,8 @@ func (v *visit) resumePage(proposal *app.Proposal, digest string) error {
 	heldBack := v.app.MayApply(v.ctx, proposal)
 	_, needsReview := errors.AsType[app.ReviewError](heldBack)
 	form := v.confirmationForm(proposal, digest, heldBack)
-	return v.render(http.StatusOK, templates.Resume(v.frame(), proposal.Resumes(), v.changesOf(proposal.Plan), form, needsReview))
+	return v.render(http.StatusOK,
+		templates.Resume(v.frame(), proposal.Resumes(), v.changesOf(proposal.Plan), form, needsReview))
 }
 
 func (v *visit) resume(proposal *app.Proposal, digest string) error {

@@ -21,7 +21,8 @@ func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
 	d := newDashboard(t, requireReview)
 	author := d.as(admin)
 	reviewer := d.as(auditor)
-	plan := author.Upload("a.hcl", tagWeb1).Shows("needs the approval of an admin other than its author").Lacks("Apply plan")
+	plan := author.Upload("a.hcl", tagWeb1).Shows("needs the approval of an admin other than its author").
+		Lacks("Apply plan")
 	plan.Apply().Is(http.StatusForbidden)
 	reviewer.Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
 	reviewer.Get(plan.Path).Decide("submitted", "").Is(http.StatusForbidden)
@@ -62,7 +63,10 @@ func TestTheAppItselfRefusesWhatIsNotApproved(t *testing.T) {
 	d.check(err)
 	refuses := func(what string) {
 		t.Helper()
-		_, err := app.Session{App: d.server.App, Cloud: d.client.As(core.Secret(ann))}.Apply(t.Context(), app.ProposalOf(&core.SavedPlan{Plan: plan}), app.Confirmation{}, app.Observer{})
+		_, err := app.Session{
+			App:   d.server.App,
+			Cloud: d.client.As(core.Secret(ann)),
+		}.Apply(t.Context(), app.ProposalOf(&core.SavedPlan{Plan: plan}), app.Confirmation{}, app.Observer{})
 		if _, byReview := errors.AsType[app.ReviewError](err); !byReview {
 			t.Errorf("%s: %v", what, err)
 		}
@@ -138,7 +142,8 @@ func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
 	}
 	forger := d.as(ann)
 	forger.Upload("a.json", forge(func(c *core.Change) { c.Owner = "xbob" })).Shows("is wrong about vm xweb1")
-	twin := forger.Upload("a.json", forge(func(c *core.Change) { c.Steps[0].Sets[0].After = core.Plain("other") })).Shows("the file's own word")
+	twin := forger.Upload("a.json", forge(func(c *core.Change) { c.Steps[0].Sets[0].After = core.Plain("other") })).
+		Shows("the file's own word")
 	approve(twin, d.as(auditor))
 	d.terminal(0, "", "apply", "--auto-approve", file)
 	run := path.Join("/runs", d.runsInTerminal()[0].ID)
@@ -150,7 +155,10 @@ func TestATerminalOnTheSameHistoryHeedsReviews(t *testing.T) {
 	d := newDashboard(t)
 	file, text := d.planInTerminal(tagWeb1)
 	page := d.as(ann).Upload("plan.json", text)
-	for _, step := range []struct{ decision, want string }{{"submitted", "needs the approval"}, {"withdrawn", "has been withdrawn"}} {
+	for _, step := range []struct{ decision, want string }{
+		{"submitted", "needs the approval"},
+		{"withdrawn", "has been withdrawn"},
+	} {
 		page = page.Decide(step.decision, "a reason")
 		if refusal := d.terminal(1, "", "apply", "--auto-approve", file); !strings.Contains(refusal, step.want) {
 			t.Errorf("%s: %s", step.decision, refusal)

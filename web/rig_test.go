@@ -47,8 +47,14 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 	t.Helper()
 	t.Parallel()
 	server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond})
-	d := &dashboard{Fixture: onetest.NewFixture(t, server, "x"), t: t, proxy: onetest.StartProxy(t, server.URL), history: filepath.Join(t.TempDir(), "history.db")}
-	d.AddVMs(onetest.VM{Name: "db", State: "poweroff"}, onetest.VM{Name: "web1", State: "running"}, onetest.VM{Name: "web2", State: "running"})
+	d := &dashboard{
+		Fixture: onetest.NewFixture(t, server, "x"),
+		t:       t,
+		proxy:   onetest.StartProxy(t, server.URL),
+		history: filepath.Join(t.TempDir(), "history.db"),
+	}
+	d.AddVMs(onetest.VM{Name: "db", State: "poweroff"}, onetest.VM{Name: "web1", State: "running"},
+		onetest.VM{Name: "web2", State: "running"})
 	d.Must("one.user.allocate", "xbob", "bob-password", "", []int{1})
 	d.Must("one.user.allocate", "xauditor", "auditor-password", "", []int{1, 0})
 	d.line = onetest.StartLine(t, d.proxy)
@@ -62,8 +68,9 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		App: app.New(d.newStore()), Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		As: setup.Connectors(d.client),
+		App: app.New(d.newStore()),
+		Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		As:  setup.Connectors(d.client),
 	}
 	options.App.From = "the test"
 	for _, change := range adjust {

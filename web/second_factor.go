@@ -20,7 +20,8 @@ func (d *door) acceptsCode(user core.Caller, typed string) bool {
 	now := time.Now().Truncate(codePeriod)
 	for _, period := range []time.Time{now.Add(-codePeriod), now, now.Add(codePeriod)} {
 		// A code of another length, or a damaged key, is an error and no match.
-		matches, _ := totp.ValidateCustom(code, user.SecondFactor.Reveal(), period, totp.ValidateOpts{Digits: otp.DigitsSix})
+		matches, _ := totp.ValidateCustom(code, user.SecondFactor.Reveal(), period,
+			totp.ValidateOpts{Digits: otp.DigitsSix})
 		if matches && period.After(d.lastCode[user.ID]) {
 			d.lastCode[user.ID] = period
 			return true

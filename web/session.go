@@ -70,7 +70,9 @@ type sessions struct {
 	byToken map[string]*session
 }
 
-func (s *Server) connect(ctx context.Context, credentials core.Value, zone core.ID) (cloud app.Cloud, site core.Site, err error) {
+func (s *Server) connect(
+	ctx context.Context, credentials core.Value, zone core.ID,
+) (cloud app.Cloud, site core.Site, err error) {
 	cloud, err = s.As(credentials)(ctx, zone)
 	if err == nil {
 		site, err = cloud.Site(ctx)
@@ -94,7 +96,9 @@ func (s *Server) beginSession(credentials core.Value, cloud app.Cloud, site core
 	}
 	s.sessions.all = append(s.sessions.all, begun)
 	s.sessions.byToken[begun.token] = begun
-	own := slices.DeleteFunc(slices.Clone(s.sessions.all), func(other *session) bool { return other.user.ID != begun.user.ID })
+	own := slices.DeleteFunc(slices.Clone(s.sessions.all), func(other *session) bool {
+		return other.user.ID != begun.user.ID
+	})
 	s.sessions.mu.Unlock()
 
 	if len(own) > sessionsPerUser {
@@ -127,7 +131,14 @@ func (s *Server) cookie(r *http.Request, token string) *http.Cookie {
 	// A browser sends a cookie to every port of a host, as to two tunnels to two clouds.
 	name := "oneweb" + (&url.URL{Host: r.Host}).Port()
 	// Lax lets a link to a plan be followed from a chat; no GET changes anything.
-	cookie := &http.Cookie{Name: name, Value: token, Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.overHTTPS()}
+	cookie := &http.Cookie{
+		Name:     name,
+		Value:    token,
+		Path:     "/",
+		HttpOnly: true,
+		SameSite: http.SameSiteLaxMode,
+		Secure:   s.overHTTPS(),
+	}
 	if cookie.Secure {
 		cookie.Name = "__Host-" + name
 	}

@@ -28,10 +28,17 @@ func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object))
 	vms := make([]core.Object, 10_000)
 	for i := range vms {
 		vms[i] = &model.VM{
-			Named: core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%len(vms))}, Ownership: model.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
-			State: core.DesiredStates[i%5], CPU: 1, Memory: core.MB(512 << (i % 4)), Placement: model.Placement{HostName: fmt.Sprint("kvm", i%200)},
-			Tags:    core.Attrs{"TEAM": fmt.Sprint("team", i%30), "API_KEY": "s3cret"},
-			Vectors: map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}, "CONTEXT": {{"PASSWORD": "s3cret"}}},
+			Named:     core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%len(vms))},
+			Ownership: model.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
+			State:     core.DesiredStates[i%5],
+			CPU:       1,
+			Memory:    core.MB(512 << (i % 4)),
+			Placement: model.Placement{HostName: fmt.Sprint("kvm", i%200)},
+			Tags:      core.Attrs{"TEAM": fmt.Sprint("team", i%30), "API_KEY": "s3cret"},
+			Vectors: map[string][]core.Attrs{
+				"NIC":     {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}},
+				"CONTEXT": {{"PASSWORD": "s3cret"}},
+			},
 		}
 	}
 	page(vms)
@@ -55,7 +62,8 @@ func visitor(t testing.TB, s *Server) func(method, address string) {
 		reply := httptest.NewRecorder()
 		request.AddCookie(cookie)
 		s.ServeHTTP(reply, request)
-		if reply.Code >= http.StatusBadRequest || method == http.MethodGet && !strings.Contains(reply.Body.String(), ">web-") {
+		if reply.Code >= http.StatusBadRequest ||
+			method == http.MethodGet && !strings.Contains(reply.Body.String(), ">web-") {
 			t.Fatalf("%s: %d\n%s", address, reply.Code, reply.Body)
 		}
 	}
@@ -88,7 +96,8 @@ func TestCachedRowsAreBoundedAndHoldNoSecret(t *testing.T) {
 		t.Errorf("%d lists are kept", len(kept))
 	}
 	for _, row := range kept {
-		if all := fmt.Sprintf("%+v", *row); row.Object != nil || strings.Contains(all, "s3cret") || !strings.Contains(all, "team=team") {
+		all := fmt.Sprintf("%+v", *row)
+		if row.Object != nil || strings.Contains(all, "s3cret") || !strings.Contains(all, "team=team") {
 			t.Error(all)
 		}
 	}

@@ -52,7 +52,8 @@ func (v *visit) upload() error {
 	var specNames []string
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
-		if ending := strings.ToLower(path.Ext(name)); slices.Contains([]string{".hcl", ".csv", ".xlsx", ".xls", ".ods"}, ending) {
+		ending := strings.ToLower(path.Ext(name))
+		if slices.Contains([]string{".hcl", ".csv", ".xlsx", ".xls", ".ods"}, ending) {
 			specs = append(specs, spec.File{Name: name, Data: files[name]})
 			specNames = append(specNames, name)
 		}
@@ -66,11 +67,16 @@ func (v *visit) upload() error {
 		for _, name := range terraform {
 			specs = append(specs, spec.File{Name: name, Unread: true})
 		}
-		return v.plan(origin{Source: app.Source{Load: v.server.fromUploads(specs, files)}, title: titleOf(specNames...), back: "/plans"})
+		return v.plan(origin{
+			Source: app.Source{Load: v.server.fromUploads(specs, files)},
+			title:  titleOf(specNames...),
+			back:   "/plans",
+		})
 	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
 		return v.filePlanFile(names[0], files[names[0]])
 	}
-	return v.showPlans(http.StatusUnprocessableEntity, "Upload one plan file, which ends in .json, or specs, which end in .hcl or .csv.")
+	return v.showPlans(http.StatusUnprocessableEntity,
+		"Upload one plan file, which ends in .json, or specs, which end in .hcl or .csv.")
 }
 
 // fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types for env().

@@ -78,7 +78,10 @@ func (v *visit) readForm(maxBody int64) error {
 		err = v.r.ParseMultipartForm(maxBody)
 	}
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("this is more than the %g MB that can be sent here", float64(maxBody*100>>20)/100)}
+		return refusal{
+			http.StatusRequestEntityTooLarge,
+			fmt.Sprintf("this is more than the %g MB that can be sent here", float64(maxBody*100>>20)/100),
+		}
 	}
 	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return refusal{http.StatusBadRequest, "the address or the form cannot be read"}
@@ -100,8 +103,13 @@ func (v *visit) paging(total, size int) templates.Paging {
 func (v *visit) frame() templates.Frame {
 	s := v.server
 	frame := templates.Frame{
-		Site: v.site, Here: v.r.URL.RequestURI(), Outage: v.outage(), ReadOnly: s.ReadOnly, Demo: s.DemoLogins != "",
-		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(), Stopping: s.App.IsClosed(),
+		Site:     v.site,
+		Here:     v.r.URL.RequestURI(),
+		Outage:   v.outage(),
+		ReadOnly: s.ReadOnly,
+		Demo:     s.DemoLogins != "",
+		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(),
+		Stopping: s.App.IsClosed(),
 	}
 	if v.session != nil {
 		v.session.with(func(state *state) {
@@ -117,7 +125,8 @@ func (v *visit) frame() templates.Frame {
 }
 
 func (v *visit) render(status int, page templ.Component) error {
-	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(v.w, v.r.WithContext(templates.InZone(v.r.Context(), v.site.Zone)))
+	templ.Handler(page, templ.WithStatus(status)).
+		ServeHTTP(v.w, v.r.WithContext(templates.InZone(v.r.Context(), v.site.Zone)))
 	return nil
 }
 
@@ -147,7 +156,8 @@ func (v *visit) wayBack(name, fallback string) string {
 
 // cameFrom gives the page of this site that the visitor was on, or else the overview.
 func (v *visit) cameFrom() string {
-	if from, err := url.Parse(v.r.Referer()); err == nil && from.Host == v.r.Host && ownPath.MatchString(from.RequestURI()) {
+	from, err := url.Parse(v.r.Referer())
+	if err == nil && from.Host == v.r.Host && ownPath.MatchString(from.RequestURI()) {
 		return from.RequestURI()
 	}
 	return "/"
@@ -201,7 +211,8 @@ func (v *visit) fail(err error) {
 		v.w.Header().Set("HX-Refresh", "true")
 		return
 	}
-	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.cameFrom())) // which has no error
+	// Which has no error.
+	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.cameFrom()))
 }
 
 // sentence makes an error's text fit for a page.

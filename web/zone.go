@@ -24,7 +24,10 @@ func (v *visit) switchZone() error {
 		return v.redirect("/")
 	}
 	if v.session.staged().Len() > 0 {
-		v.tell(browse.Remark{Text: "These changes are for this zone. Apply or drop them before you switch.", Tone: core.Careful})
+		v.tell(browse.Remark{
+			Text: "These changes are for this zone. Apply or drop them before you switch.",
+			Tone: core.Careful,
+		})
 		return v.redirect("/staged")
 	}
 	brief, stop := context.WithTimeout(v.ctx, patience)
@@ -47,7 +50,9 @@ func (v *visit) switchZone() error {
 // requireSameZone refuses a form that was shown before another tab switched: its ids would mean other objects.
 func (v *visit) requireSameZone() error {
 	if zone := v.value("zone"); zone != "" && zone != v.site.Zone.String() {
-		return refusal{http.StatusConflict, "that page was of another zone than the one that you are in now; open it again"}
+		return refusal{
+			http.StatusConflict, "that page was of another zone than the one that you are in now; open it again",
+		}
 	}
 	return nil
 }

@@ -35,10 +35,25 @@ type world struct {
 var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"vm": command(addVMs), "call": command(call), "spoil": command(spoil), "spec": command(writeSpec),
 	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
-	"sent": command(sent), "writes": command(writes), "state": command(state), "await": command(await), "see": command(see),
-	"remember": command(remember), "changed": command(changed), "edit": command(edit), "fill": command(fill), "reads": command(reads),
-	"template": command(addTemplate), "zone": command(addZone), "id": command(findID), "gone": command(gone), "expand": command(expand),
-	"store": command(addStore), "image": command(addImage), "refused": command(refused), "unusable": command(unusable),
+	"sent":           command(sent),
+	"writes":         command(writes),
+	"state":          command(state),
+	"await":          command(await),
+	"see":            command(see),
+	"remember":       command(remember),
+	"changed":        command(changed),
+	"edit":           command(edit),
+	"fill":           command(fill),
+	"reads":          command(reads),
+	"template":       command(addTemplate),
+	"zone":           command(addZone),
+	"id":             command(findID),
+	"gone":           command(gone),
+	"expand":         command(expand),
+	"store":          command(addStore),
+	"image":          command(addImage),
+	"refused":        command(refused),
+	"unusable":       command(unusable),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore),
 }
 
@@ -132,7 +147,8 @@ func findID(ts *testscript.TestScript, w *world, args []string) {
 
 func gone(ts *testscript.TestScript, w *world, args []string) {
 	for _, name := range names(args[1]) {
-		expect(ts, "those called "+name, len(w.IDs(args[0], func(found string) bool { return found == w.Prefix+name })), 0)
+		expect(ts, "those called "+name, len(w.IDs(args[0], func(found string) bool { return found == w.Prefix+name })),
+			0)
 	}
 }
 
@@ -252,7 +268,8 @@ func apply(ts *testscript.TestScript, w *world, paths []string) {
 	stdout := ts.ReadFile("stdout")
 	stderr := ts.ReadFile("stderr")
 	written := w.writes
-	w.onetuiAtOnce(ts, 0, append([]string{"plan", "--detailed-exitcode"}, slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
+	w.onetuiAtOnce(ts, 0, append([]string{"plan", "--detailed-exitcode"},
+		slices.DeleteFunc(applying(paths)[2:], func(arg string) bool { return arg == "--allow-delete" })...)...)
 	expect(ts, "writes of the second plan", len(w.writes), 0)
 	w.writes = written
 	fmt.Fprint(ts.Stdout(), stdout)

@@ -63,9 +63,14 @@ type crashCase struct {
 }
 
 var crashCases = map[string]crashCase{
-	"edits":      {crashSpec, "cluster.allocate host.allocate host.status user.quota vm.poweroff vm.resize vm.resume vm.updateconf", "2 added, 3 changed"},
-	"onboarding": {onboardingSpec, "acl.addrule group.addadmin group.allocate template.instantiate user.addgroup user.allocate user.quota vm.chown vm.release", "3 added, 1 changed"},
-	"deletions":  {deletionSpec, "group.delete host.delete user.delete vm.terminate vm.terminate", "5 deleted"},
+	"edits": {
+		crashSpec,
+		"cluster.allocate host.allocate host.status user.quota vm.poweroff vm.resize vm.resume vm.updateconf",
+		"2 added, 3 changed",
+	},
+	"onboarding": {onboardingSpec, "acl.addrule group.addadmin group.allocate template.instantiate user.addgroup " +
+		"user.allocate user.quota vm.chown vm.release", "3 added, 1 changed"},
+	"deletions": {deletionSpec, "group.delete host.delete user.delete vm.terminate vm.terminate", "5 deleted"},
 }
 
 func TestEveryWriteSurvivesACrashOrALostReply(t *testing.T) {
@@ -121,10 +126,17 @@ type trial struct {
 
 func (c crashCase) newTrial(t *testing.T, server onetest.Server) *trial {
 	t.Helper()
-	tr := &trial{crashCase: c, Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, proxy: onetest.StartProxy(t, server.URL), dir: t.TempDir()}
+	tr := &trial{
+		crashCase: c,
+		Fixture:   onetest.NewFixture(t, server, onetest.NewPrefix()),
+		t:         t,
+		proxy:     onetest.StartProxy(t, server.URL),
+		dir:       t.TempDir(),
+	}
 	tr.vms = tr.AddVMs(onetest.VM{Name: "web", State: "running"}, onetest.VM{Name: "db", State: "running"})
 	tr.AddTemplate("blank")
-	spec := strings.NewReplacer("@", tr.Prefix, "WEB", strconv.Itoa(tr.vms[0]), "DB", strconv.Itoa(tr.vms[1])).Replace(c.spec)
+	spec := strings.NewReplacer("@", tr.Prefix, "WEB", strconv.Itoa(tr.vms[0]), "DB", strconv.Itoa(tr.vms[1])).
+		Replace(c.spec)
 	for name, text := range map[string]string{"spec.hcl": spec, "auth": server.Session} {
 		if err := os.WriteFile(filepath.Join(tr.dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -136,7 +148,10 @@ func (c crashCase) newTrial(t *testing.T, server onetest.Server) *trial {
 func (tr *trial) command(args ...string) *exec.Cmd {
 	command := exec.CommandContext(tr.t.Context(), "onetui", args...)
 	command.Dir = tr.dir
-	command.Env = []string{"HOME=" + tr.dir, "ONE_XMLRPC=" + tr.proxy.URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "PW=s3cret", "GORACE=atexit_sleep_ms=0"}
+	command.Env = []string{
+		"HOME=" + tr.dir, "ONE_XMLRPC=" + tr.proxy.URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "PW=s3cret",
+		"GORACE=atexit_sleep_ms=0",
+	}
 	return command
 }
 
@@ -196,7 +211,8 @@ func (tr *trial) checkOutcome() {
 		if tr.spec == crashSpec {
 			secretOn = "db"
 		}
-		if tr.State(web) != "running" || tr.Values("vm", tr.ID("vm", secretOn))["TEMPLATE/CONTEXT/PASSWORD"] != "s3cret" {
+		if tr.State(web) != "running" ||
+			tr.Values("vm", tr.ID("vm", secretOn))["TEMPLATE/CONTEXT/PASSWORD"] != "s3cret" {
 			tr.t.Errorf("web is %s, or %s lacks its password", tr.State(web), secretOn)
 		}
 	}
@@ -207,7 +223,8 @@ func (tr *trial) checkOutcome() {
 	}
 	defer func() { _ = history.Close() }()
 	var verdict string
-	const check = `SELECT integrity_check || (SELECT count(*) FROM pragma_foreign_key_check) || (SELECT count(*) FROM claims) FROM pragma_integrity_check`
+	const check = `SELECT integrity_check || (SELECT count(*) FROM pragma_foreign_key_check) || (SELECT count(*) ` +
+		`FROM claims) FROM pragma_integrity_check`
 	if err := history.QueryRowContext(tr.t.Context(), check).Scan(&verdict); err != nil || verdict != "ok00" {
 		tr.t.Errorf("the database: %s, %v", verdict, err)
 	}

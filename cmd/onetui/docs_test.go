@@ -61,20 +61,26 @@ func pages(t *testing.T) (paths []string) {
 }
 
 func TestTheManualsSpecsLoad(t *testing.T) {
-	access := spec.Access{Getenv: func(string) string { return "set" }, ReadFile: func(_, _ string) ([]byte, error) { return nil, nil }}
+	access := spec.Access{
+		Getenv:   func(string) string { return "set" },
+		ReadFile: func(_, _ string) ([]byte, error) { return nil, nil },
+	}
 	for _, page := range pages(t) {
 		for _, block := range regexp.MustCompile(hclBlock).FindAllStringSubmatch(read(t, page), -1) {
-			if _, faults := spec.Load([]spec.File{{Name: page + ".hcl", Data: []byte(block[1])}}, access); len(faults) > 0 {
+			_, faults := spec.Load([]spec.File{{Name: page + ".hcl", Data: []byte(block[1])}}, access)
+			if len(faults) > 0 {
 				t.Errorf("%s\n%+v", block[1], faults)
 			}
 		}
 	}
 }
 
-// TestTheManualsCommandsRun gives each block that uses nothing but onetui to a shell, with the demo's cloud and the examples at hand.
+// TestTheManualsCommandsRun gives each block that uses nothing but onetui to a shell, with the demo's cloud and the
+// examples at hand.
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
-	const answersYes = `onetui() { case $1 in apply|undo) command onetui "$@" --auto-approve ;; *) command onetui "$@" ;; esac; }`
+	const answersYes = `onetui() { case $1 in apply|undo) command onetui "$@" --auto-approve ;; *) command onetui ` +
+		`"$@" ;; esac; }`
 	onlyOnetui := regexp.MustCompile("```sh\n((?:(?:\\w+=\\w+ )*onetui .*\n)+)```")
 	ran := 0
 	for _, page := range pages(t) {
@@ -83,16 +89,24 @@ func TestTheManualsCommandsRun(t *testing.T) {
 			t.Run(page, func(t *testing.T) {
 				t.Parallel()
 				dir := t.TempDir()
-				server := onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond, LivedIn: true})
+				server := onetest.StartSim(t, sim.Options{
+					Release: sim.Releases[0],
+					Latency: time.Millisecond,
+					LivedIn: true,
+				})
 				if err := cmp.Or(
-					os.CopyFS(dir, os.DirFS("../../examples/fleet")), os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")),
+					os.CopyFS(dir, os.DirFS("../../examples/fleet")),
+					os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")),
 					os.WriteFile(filepath.Join(dir, "auth"), []byte(server.Session), 0o600),
 				); err != nil {
 					t.Fatal(err)
 				}
 				shell := exec.CommandContext(t.Context(), "sh", "-ec", answersYes+"\n"+block[1])
 				shell.Dir = dir
-				shell.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth", "GORACE=atexit_sleep_ms=0", "ONEPLAN_BOOT_DELAY=0s"}
+				shell.Env = []string{
+					"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "ONE_XMLRPC=" + server.URL, "ONE_AUTH=auth",
+					"GORACE=atexit_sleep_ms=0", "ONEPLAN_BOOT_DELAY=0s",
+				}
 				if output, err := shell.CombinedOutput(); err != nil {
 					t.Errorf("%s%v\n%s", block[1], err, output)
 				}
@@ -115,7 +129,9 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 				t.Errorf("%s: %v", page, err)
 			} else if !installed.MatchString(target) {
 				t.Errorf("%s: %s is not installed with the manual", page, target)
-			} else if match[2] != "" && !strings.Contains(strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""), " ", "-"), "#-"+match[2]+"\n") {
+			} else if match[2] != "" &&
+				!strings.Contains(strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(read(t, target)), ""),
+					" ", "-"), "#-"+match[2]+"\n") {
 				t.Errorf("%s: %s has no heading %s", page, target, match[2])
 			}
 		}

@@ -65,7 +65,8 @@ func newGuestCloud(t *testing.T, count int, context string) *guestCloud {
 	for i := range count {
 		name := fmt.Sprint(c.Prefix, "guest", i+1)
 		c.guests = append(c.guests, guest{name: name})
-		fmt.Fprintf(&spec, "vm %q {\n template = %q\n context = { START_SCRIPT_BASE64 = %q, %s }\n}\n", name, template, script, context)
+		fmt.Fprintf(&spec, "vm %q {\n template = %q\n context = { START_SCRIPT_BASE64 = %q, %s }\n}\n", name, template,
+			script, context)
 	}
 	c.apply(spec.String())
 	for i := range c.guests {
@@ -96,7 +97,9 @@ func (c *guestCloud) onetui(args ...string) string {
 	c.t.Helper()
 	command := exec.CommandContext(c.t.Context(), "onetui", args...)
 	command.Dir = c.dir
-	command.Env = []string{"HOME=" + c.dir, "ONE_XMLRPC=" + c.URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "TLS_KEY=" + privateKey}
+	command.Env = []string{
+		"HOME=" + c.dir, "ONE_XMLRPC=" + c.URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "TLS_KEY=" + privateKey,
+	}
 	output, err := command.CombinedOutput()
 	c.t.Logf("onetui %s\n%s", strings.Join(args, " "), output)
 	if err != nil {

@@ -15,7 +15,8 @@ import (
 
 // These tests are make accept-guests. They assert what real guests see.
 
-const privateKey = "-----BEGIN PRIVATE KEY-----\nMIIfirst+line/of=the\"key'\n  MIIsecond\\line\n-----END PRIVATE KEY-----"
+const privateKey = "-----BEGIN PRIVATE KEY-----\nMIIfirst+line/of=the\"key'\n  MIIsecond\\line\n-----END PRIVATE " +
+	"KEY-----"
 
 func TestGuestsAreResizedOneAtATime(t *testing.T) {
 	for name, context := range map[string]string{"reporting": `REPORT_READY = "YES"`, "silent": `REPORT_READY = "NO"`} {
@@ -43,14 +44,16 @@ func resizeOneAtATime(t *testing.T, c *guestCloud) {
 	if _, err := fmt.Sscan(c.stored(c.guests[0], "TEMPLATE/MEMORY"), &given); err != nil {
 		t.Fatal(err)
 	}
-	c.apply(fmt.Sprintf("vms \"all\" {\n match = { name = \"@*\" }\n memory = %d\n allow_stopping_for_update = true\n}", given+moreMB))
+	c.apply(fmt.Sprintf("vms \"all\" {\n match = { name = \"@*\" }\n memory = %d\n allow_stopping_for_update = true\n}",
+		given+moreMB))
 	if err := watchers.Wait(); err != nil {
 		t.Fatal(err)
 	}
 
 	slices.SortFunc(silences, func(a, b silence) int { return a.from.Compare(b.from) })
 	for i, quiet := range silences {
-		t.Logf("%s did not answer from %s to %s", quiet.guest, quiet.from.Format(time.StampMilli), quiet.to.Format(time.StampMilli))
+		t.Logf("%s did not answer from %s to %s", quiet.guest, quiet.from.Format(time.StampMilli),
+			quiet.to.Format(time.StampMilli))
 		if i > 0 && quiet.from.Before(silences[i-1].to) {
 			t.Errorf("%s and %s were down together", silences[i-1].guest, quiet.guest)
 		}
@@ -72,8 +75,9 @@ func TestGuestsGetTheirContextIntact(t *testing.T) {
 		"LINES_OF_TEXT": "first\n  second\n\n\"fourth\"",
 		"TLS_KEY":       privateKey,
 	}
-	output := c.apply(fmt.Sprintf("vm \"@guest1\" {\n context = { QUOTES = %q, LINES_OF_TEXT = %q, TLS_KEY = env(\"TLS_KEY\") }\n}",
-		want["QUOTES"], want["LINES_OF_TEXT"]))
+	output := c.apply(
+		fmt.Sprintf("vm \"@guest1\" {\n context = { QUOTES = %q, LINES_OF_TEXT = %q, TLS_KEY = env(\"TLS_KEY\") }\n}",
+			want["QUOTES"], want["LINES_OF_TEXT"]))
 	if strings.Contains(output, "MIIfirst") {
 		t.Error("the secret was shown")
 	}

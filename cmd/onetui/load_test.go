@@ -50,7 +50,8 @@ type load struct {
 	told map[core.RunID]string
 }
 
-// TestLoad is make load. By default it is brief, and against the simulator. It is not parallel, because it counts goroutines.
+// TestLoad is make load. By default it is brief, and against the simulator.
+// It is not parallel, because it counts goroutines.
 func TestLoad(t *testing.T) {
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("ONEPLAN_TEST_LOAD"), "8s"))
 	server, noServer := onetest.Named()
@@ -60,7 +61,12 @@ func TestLoad(t *testing.T) {
 	if server.URL == "" {
 		server = simulated(sim.Releases[0])(t)
 	}
-	l := &load{Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, dir: t.TempDir(), told: map[core.RunID]string{}}
+	l := &load{
+		Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()),
+		t:       t,
+		dir:     t.TempDir(),
+		told:    map[core.RunID]string{},
+	}
 	for range loadTerminals + 1 {
 		l.lines = append(l.lines, onetest.StartLine(t, onetest.StartProxy(t, server.URL)))
 	}
@@ -96,7 +102,8 @@ func TestLoad(t *testing.T) {
 	}
 	err = onetest.Eventually(30*time.Second, func() error {
 		if nowGoroutines, nowSockets := l.idle(front); nowGoroutines > goroutines || nowSockets > sockets {
-			return fmt.Errorf("%d goroutines and %d sockets, after %d and %d", nowGoroutines, nowSockets, goroutines, sockets)
+			return fmt.Errorf("%d goroutines and %d sockets, after %d and %d", nowGoroutines, nowSockets, goroutines,
+				sockets)
 		}
 		return nil
 	})
@@ -106,11 +113,19 @@ func TestLoad(t *testing.T) {
 }
 
 func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.Server {
-	client, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: l.lines[loadTerminals].URL, Cloud: loadCloud})
+	client, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  l.lines[loadTerminals].URL,
+		Cloud:     loadCloud,
+	})
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	dashboard := web.New(web.Options{App: app.New(history), As: setup.Connectors(client), Log: slog.New(slog.NewJSONHandler(log, nil))})
+	dashboard := web.New(web.Options{
+		App: app.New(history),
+		As:  setup.Connectors(client),
+		Log: slog.New(slog.NewJSONHandler(log, nil)),
+	})
 	front := httptest.NewServer(dashboard)
 	l.t.Cleanup(dashboard.Close)
 	l.t.Cleanup(front.Close)
@@ -142,7 +157,8 @@ func (l *load) write(name, text string) {
 	}
 }
 
-// idle counts what is left once the test's own connections have closed. Those of the dashboard to oned are not among them.
+// idle counts what is left once the test's own connections have closed.
+// Those of the dashboard to oned are not among them.
 func (l *load) idle(front *httptest.Server) (goroutines, sockets int) {
 	front.CloseClientConnections()
 	http.DefaultClient.CloseIdleConnections()
@@ -228,17 +244,22 @@ func (l *load) goesOn(succeeded bool) bool {
 	return time.Now().Before(l.until) || !succeeded && time.Since(l.until) < onetest.Patience
 }
 
-// typeIn applies a new context key to its VMs again and again. One that a killed oned has left between states is recovered.
+// typeIn applies a new context key to its VMs again and again.
+// One that a killed oned has left between states is recovered.
 func (l *load) typeIn(terminal int) {
 	const recoverAsSuccess = 1
 	succeeded := false
 	name := fmt.Sprintf("%sterminal%d-", l.Prefix, terminal)
 	vms := l.IDs("vm", func(found string) bool { return strings.HasPrefix(found, name) })
 	for n := 0; l.goesOn(succeeded); n++ {
-		l.write(name+".hcl", fmt.Sprintf("vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n}", name, n))
+		l.write(name+".hcl", fmt.Sprintf(
+			"vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n}", name, n))
 		command := exec.CommandContext(l.t.Context(), "onetui", "apply", "--auto-approve", name+".hcl")
 		command.Dir = l.dir
-		command.Env = []string{"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db", "ONEPLAN_CLOUD=" + loadCloud, "GORACE=atexit_sleep_ms=0"}
+		command.Env = []string{
+			"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db",
+			"ONEPLAN_CLOUD=" + loadCloud, "GORACE=atexit_sleep_ms=0",
+		}
 		output, err := command.CombinedOutput()
 		succeeded = l.hear(string(output))
 		if succeeded != (err == nil) || strings.Contains(string(output), "DATA RACE") {

@@ -17,7 +17,14 @@ import (
 
 func main() {
 	program := &cli.App{
-		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, From: setup.WhereFrom(), Version: setup.Version(), Open: open, Releases: sim.Releases,
+		Stdin:    os.Stdin,
+		Stdout:   os.Stdout,
+		Stderr:   os.Stderr,
+		Getenv:   os.Getenv,
+		From:     setup.WhereFrom(),
+		Version:  setup.Version(),
+		Open:     open,
+		Releases: sim.Releases,
 		Simulate: simulate,
 	}
 	os.Exit(program.Run(setup.UntilInterrupted(), os.Args[1:]))
@@ -48,15 +55,19 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 		return cli.Backend{}, err
 	}
 	history := setup.OpenHistory(places)
-	return cli.Backend{App: app.New(history), Close: history.Close, Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
-		settings, err := one.LoadSettings(os.Getenv, places.Settings...)
-		if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
-			return nil, err
-		}
-		client, err := one.New(settings)
-		if err != nil {
-			return nil, err
-		}
-		return setup.Connector(client)(ctx, zone)
-	}}, nil
+	return cli.Backend{
+		App:   app.New(history),
+		Close: history.Close,
+		Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
+			settings, err := one.LoadSettings(os.Getenv, places.Settings...)
+			if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
+				return nil, err
+			}
+			client, err := one.New(settings)
+			if err != nil {
+				return nil, err
+			}
+			return setup.Connector(client)(ctx, zone)
+		},
+	}, nil
 }

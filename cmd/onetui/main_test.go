@@ -121,15 +121,19 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 
 func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 	w := &world{
-		Fixture: onetest.NewFixture(scriptT{env}, server, prefix), proxy: onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
-		remembered: map[string]map[string]string{}, isReal: server.AddZone == nil,
+		Fixture:    onetest.NewFixture(scriptT{env}, server, prefix),
+		proxy:      onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
+		remembered: map[string]map[string]string{},
+		isReal:     server.AddZone == nil,
 	}
 	w.AwaitFollower()
 	env.Values[worldKey{}] = w
 	variables := map[string]string{
 		"P": prefix, "NODE": strconv.Itoa(w.Host), "LAN": strconv.Itoa(w.Network), "STORE": strconv.Itoa(w.Datastore),
 		"HOME_CLUSTER": strconv.Itoa(w.Cluster), "ANN": strconv.Itoa(w.User), "TEAM": strconv.Itoa(w.Group),
-		"ONE_XMLRPC": w.proxy.URL, "ONE_AUTH": filepath.Join(env.WorkDir, ".admin"), "ANN_AUTH": filepath.Join(env.WorkDir, ".ann"),
+		"ONE_XMLRPC": w.proxy.URL,
+		"ONE_AUTH":   filepath.Join(env.WorkDir, ".admin"),
+		"ANN_AUTH":   filepath.Join(env.WorkDir, ".ann"),
 		"ONEPLAN_DB": filepath.Join(env.WorkDir, "state", "history.db"), "GORACE": "atexit_sleep_ms=0",
 		// No guest boots here. The scenarios that are about the delay set their own.
 		"ONEPLAN_BOOT_DELAY": "0s",
@@ -146,7 +150,8 @@ func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 				return err
 			}
 			text, err := os.ReadFile(path)
-			return cmp.Or(err, os.WriteFile(path, []byte(strings.NewReplacer(placeholders...).Replace(string(text))), 0o600))
+			return cmp.Or(err, os.WriteFile(path, []byte(strings.NewReplacer(placeholders...).Replace(string(text))),
+				0o600))
 		}),
 		os.WriteFile(variables["ONE_AUTH"], []byte(server.Session+"\n"), 0o600),
 		os.WriteFile(variables["ANN_AUTH"], []byte(w.UserSession()+"\n"), 0o600),

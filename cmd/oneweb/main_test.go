@@ -35,7 +35,8 @@ func must(t *testing.T, err error) {
 
 func command(t *testing.T, endpoint string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), "oneweb", args...)
-	cmd.Env = append(os.Environ(), "ONE_XMLRPC="+endpoint, "ONEPLAN_CLOUD=", "ONEPLAN_DB="+filepath.Join(t.TempDir(), "history.db"), "GORACE=atexit_sleep_ms=0")
+	cmd.Env = append(os.Environ(), "ONE_XMLRPC="+endpoint, "ONEPLAN_CLOUD=",
+		"ONEPLAN_DB="+filepath.Join(t.TempDir(), "history.db"), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -61,7 +62,8 @@ func serve(t *testing.T, endpoint string, args ...string) (url string, terminate
 
 func TestSIGTERMBringsStoppedVMsBackFirst(t *testing.T) {
 	t.Parallel()
-	f := onetest.NewFixture(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond}), "x")
+	f := onetest.NewFixture(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: time.Millisecond}),
+		"x")
 	vm := f.AddVMs(onetest.VM{Name: "web", State: "running"})[0]
 	f.Must("sim.driver", "shutdown", "success", 3)
 	url, terminate := serve(t, f.URL)
@@ -69,7 +71,8 @@ func TestSIGTERMBringsStoppedVMsBackFirst(t *testing.T) {
 	run := person.Upload("a.hcl", "vm \"xweb\" {\n memory = 256\n allow_stopping_for_update = true\n}").Apply()
 	person.Await(run.Path, "SHUTDOWN_POWEROFF")
 	log := terminate()
-	if f.State(vm) != "running" || !strings.Contains(log, `"status":"cancelled"`) || strings.Contains(log, "ann-password") {
+	if f.State(vm) != "running" || !strings.Contains(log, `"status":"cancelled"`) ||
+		strings.Contains(log, "ann-password") {
 		t.Errorf("the VM is %s\n%s", f.State(vm), log)
 	}
 	for line := range strings.Lines(log) {
@@ -88,8 +91,10 @@ func TestTheDemoOverTLS(t *testing.T) {
 	key, err := x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey)
 	must(t, err)
 	must(t, os.WriteFile(dir+"/key", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	must(t, os.WriteFile(dir+"/cert", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
-	url, terminate := serve(t, "", "--demo", "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--watch", "../../examples/watched", "--require-review")
+	must(t, os.WriteFile(dir+"/cert",
+		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}), 0o600))
+	url, terminate := serve(t, "", "--demo", "--tls-cert", dir+"/cert", "--tls-key", dir+"/key", "--watch",
+		"../../examples/watched", "--require-review")
 	defer terminate()
 	person := webtest.NewPerson(t, url)
 	roots := x509.NewCertPool()
@@ -103,10 +108,16 @@ func TestTheDemoOverTLS(t *testing.T) {
 func TestUnsafeOrWrongSettingsAreRefused(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"--listen :0": "in clear", "--listen 0.0.0.0:0": "in clear", "--listen 192.0.2.1:0": "in clear", "--tls-cert a": "go together",
-		"--tls-cert a --tls-key b": "no such file", "--watch nowhere": "no such file", "--idle-timeout 0": "more than 0",
+		"--listen :0":              "in clear",
+		"--listen 0.0.0.0:0":       "in clear",
+		"--listen 192.0.2.1:0":     "in clear",
+		"--tls-cert a":             "go together",
+		"--tls-cert a --tls-key b": "no such file",
+		"--watch nowhere":          "no such file",
+		"--idle-timeout 0":         "more than 0",
 	} {
-		if out, err := command(t, "", append(strings.Fields(args), "--demo")...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
+		out, err := command(t, "", append(strings.Fields(args), "--demo")...).CombinedOutput()
+		if err == nil || !strings.Contains(string(out), want) {
 			t.Errorf("%s: %v, %s", args, err, out)
 		}
 	}

@@ -16,26 +16,40 @@ var Group = &kind.Def{
 	Fields: []kind.Field{
 		kind.Name, kind.Delete, kind.Contents,
 		{
-			Name: string(model.KeyMayCreate), Type: kind.OneOf("true"), Internal: true, Write: kind.Ops(core.OpAllowCreating),
-			Show: func(core.Value) string { return "VMs, images, templates and the like" },
+			Name:     string(model.KeyMayCreate),
+			Type:     kind.OneOf("true"),
+			Internal: true,
+			Write:    kind.Ops(core.OpAllowCreating),
+			Show:     func(core.Value) string { return "VMs, images, templates and the like" },
 		},
 		kind.Tags(nil),
 		// A plan holds this as the admin_of of each user.
-		{Name: string(model.SectionAdmins), Type: kind.Members{Kind: model.KindUser}, Exported: true, Doc: "Its admins, who must be its members."},
+		{
+			Name:     string(model.SectionAdmins),
+			Type:     kind.Members{Kind: model.KindUser},
+			Exported: true,
+			Doc:      "Its admins, who must be its members.",
+		},
 	},
 	CreatedByName: true,
 	Hints:         map[string]string{"users": usersNameGroups, "members": usersNameGroups},
 	Deletion: &kind.Deletion{
-		Loses:       kind.Always("tags, quotas, access rules and its place in VDCs"),
-		Holds:       core.DefineText("account.empty-the-group", "Take its users out or delete them, and give the rest another group; users and VMs can be in this plan."),
+		Loses: kind.Always("tags, quotas, access rules and its place in VDCs"),
+		Holds: core.DefineText("account.empty-the-group",
+			"Take its users out or delete them, and give the rest another group; users and VMs can be in this plan."),
 		FirstFreeID: firstFreeID,
 		Check:       kind.OnlyAdmins,
 	},
 	List: &kind.List{
-		Name: "Groups", Example: "name:users", Reads: []core.Kind{model.KindUser},
+		Name:    "Groups",
+		Example: "name:users",
+		Reads:   []core.Kind{model.KindUser},
 		Columns: []kind.Column{
 			kind.IDColumn(1), kind.NameColumn,
-			{Heading: "USERS", Cell: func(l kind.Listed) kind.Cell { return kind.CountCell(len(l.Object.(*model.Group).Users)) }},
+			{
+				Heading: "USERS",
+				Cell:    func(l kind.Listed) kind.Cell { return kind.CountCell(len(l.Object.(*model.Group).Users)) },
+			},
 			kind.CountColumn("ADMINS", model.SectionAdmins, 0),
 		},
 	},

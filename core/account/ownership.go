@@ -14,17 +14,29 @@ var permissionsForm = regexp.MustCompile(`^[0-7]{3}$`)
 // The fields of an object that has a model.Ownership.
 var (
 	Owner = kind.Field{
-		Name: string(core.KeyOwner), Type: kind.NameOf(model.KindUser), Write: kind.Ops(core.OpHandOver), Identifies: true, OwnOnly: true,
-		Doc: "Whose it is. With `id`, it is handed over to that user.",
+		Name:       string(core.KeyOwner),
+		Type:       kind.NameOf(model.KindUser),
+		Write:      kind.Ops(core.OpHandOver),
+		Identifies: true,
+		OwnOnly:    true,
+		Doc:        "Whose it is. With `id`, it is handed over to that user.",
 	}
 	OwningGroup = kind.Field{
-		Name: string(model.KeyGroup), Type: kind.NameOf(model.KindGroup), Write: kind.Ops(core.OpHandOver),
-		Doc: "Its group. With a new owner, the default is that user's primary group.",
+		Name:  string(model.KeyGroup),
+		Type:  kind.NameOf(model.KindGroup),
+		Write: kind.Ops(core.OpHandOver),
+		Doc:   "Its group. With a new owner, the default is that user's primary group.",
 	}
 	Permissions = kind.Field{
-		Name: string(model.KeyPermissions), Write: kind.Ops(core.OpSetPermissions),
-		Type: kind.Scalar{Doc: "three digits, such as `\"640\"`", Parse: parsePermissions, Stored: permissionsForm, Quoted: true},
-		Doc:  "For its owner, its group and others: 4 is use, 2 is manage and 1 is admin.",
+		Name:  string(model.KeyPermissions),
+		Write: kind.Ops(core.OpSetPermissions),
+		Type: kind.Scalar{
+			Doc:    "three digits, such as `\"640\"`",
+			Parse:  parsePermissions,
+			Stored: permissionsForm,
+			Quoted: true,
+		},
+		Doc: "For its owner, its group and others: 4 is use, 2 is manage and 1 is admin.",
 	}
 )
 
@@ -84,7 +96,8 @@ func OfCaller(p *kind.Planning) model.Ownership {
 // MayManage reports whether the caller is known to have the right to change an object. An ACL rule may give it besides.
 func MayManage(p *kind.Planning, object model.Ownership) bool {
 	caller := p.Site.Caller
-	return object.LetsManage(caller) || slices.Contains(caller.Groups, object.Group.ID) && Administers(p, object.Group.ID)
+	return object.LetsManage(caller) ||
+		slices.Contains(caller.Groups, object.Group.ID) && Administers(p, object.Group.ID)
 }
 
 // Administers reports whether the caller is an admin of that group.

@@ -25,19 +25,54 @@ var User = &kind.Def{
 	Doc:  "An account. With a password or a driver, it is created if it is missing.",
 	Fields: []kind.Field{
 		kind.Name, kind.Delete, kind.Contents,
-		{Name: string(core.KeyPassword), Type: kind.Password, Write: kind.Ops(core.OpCreate), Unexported: true, Doc: "A new user's. An existing one stays."},
-		{Name: string(model.KeyAuthDriver), Type: kind.Driver, Write: kind.Ops(core.OpCreate), Unexported: true, Doc: "How a new user signs in. The default is `core`."},
 		{
-			Name: string(model.KeyPrimaryGroup), Type: kind.NameOf(model.KindGroup), Write: kind.Ops(core.OpCreate, core.OpSetPrimaryGroup),
-			Required: true, Leaves: kind.NeverLeaves, Doc: "The group of what the user creates.",
+			Name:       string(core.KeyPassword),
+			Type:       kind.Password,
+			Write:      kind.Ops(core.OpCreate),
+			Unexported: true,
+			Doc:        "A new user's. An existing one stays.",
 		},
-		{Name: string(model.SectionGroups), Type: kind.Members{Kind: model.KindGroup}, Write: memberSteps, Label: "group", Doc: "The user's other groups."},
 		{
-			Name: string(model.SectionAdminOf), Type: kind.Members{Kind: model.KindGroup}, Write: memberSteps, Label: "admin of",
-			Internal: true, Leaves: kind.NeverLeaves, Show: func(core.Value) string { return "admin" },
+			Name:       string(model.KeyAuthDriver),
+			Type:       kind.Driver,
+			Write:      kind.Ops(core.OpCreate),
+			Unexported: true,
+			Doc:        "How a new user signs in. The default is `core`.",
 		},
-		kind.Tags(map[core.Key]core.Message{"TOKEN_PASSWORD": core.DefineText("account.token-password-tag", "Choose another key: the server signs OneGate's tokens with this one.")}),
-		{Name: string(model.KeyEnabled), Type: kind.Boolean, Write: kind.Ops(core.OpSetStatus), Doc: "Whether the user can sign in."},
+		{
+			Name:     string(model.KeyPrimaryGroup),
+			Type:     kind.NameOf(model.KindGroup),
+			Write:    kind.Ops(core.OpCreate, core.OpSetPrimaryGroup),
+			Required: true,
+			Leaves:   kind.NeverLeaves,
+			Doc:      "The group of what the user creates.",
+		},
+		{
+			Name:  string(model.SectionGroups),
+			Type:  kind.Members{Kind: model.KindGroup},
+			Write: memberSteps,
+			Label: "group",
+			Doc:   "The user's other groups.",
+		},
+		{
+			Name:     string(model.SectionAdminOf),
+			Type:     kind.Members{Kind: model.KindGroup},
+			Write:    memberSteps,
+			Label:    "admin of",
+			Internal: true,
+			Leaves:   kind.NeverLeaves,
+			Show:     func(core.Value) string { return "admin" },
+		},
+		kind.Tags(map[core.Key]core.Message{
+			"TOKEN_PASSWORD": core.DefineText("account.token-password-tag",
+				"Choose another key: the server signs OneGate's tokens with this one."),
+		}),
+		{
+			Name:  string(model.KeyEnabled),
+			Type:  kind.Boolean,
+			Write: kind.Ops(core.OpSetStatus),
+			Doc:   "Whether the user can sign in.",
+		},
 	},
 	Deletion: &kind.Deletion{
 		Loses:  kind.Always("password, login tokens, SSH keys, tags, quotas and access rules"),
@@ -46,19 +81,29 @@ var User = &kind.Def{
 		Check:  checkUserDeletion,
 	},
 	List: &kind.List{
-		Name: "Users", Example: "enabled:false", Reads: []core.Kind{model.KindGroup}, Facets: []string{"group", "driver"},
+		Name:    "Users",
+		Example: "enabled:false",
+		Reads:   []core.Kind{model.KindGroup},
+		Facets:  []string{"group", "driver"},
 		Columns: []kind.Column{
 			kind.IDColumn(1), kind.NameColumn, kind.FieldColumn("GROUP", model.KeyPrimaryGroup, 0),
 			kind.FieldColumn("ENABLED", model.KeyEnabled, 0), kind.FieldColumn("DRIVER", model.KeyAuthDriver, 2),
 		},
 		Forms: []kind.EditForm{{
-			Name: "settings", Key: "e", Heading: "Settings", Stages: "the primary group, and whether the user can sign in",
-			Fields: []string{string(model.KeyPrimaryGroup), string(model.KeyEnabled)},
+			Name:    "settings",
+			Key:     "e",
+			Heading: "Settings",
+			Stages:  "the primary group, and whether the user can sign in",
+			Fields:  []string{string(model.KeyPrimaryGroup), string(model.KeyEnabled)},
 		}},
 	},
 	Rules: kind.Rules{
-		Prepare: withStoredUserNames, Plan: planUsers, Create: createUser, Update: updateUser, Check: (*kind.Subject).WarnUnlessAdmin,
-		Undo: undoUser,
+		Prepare: withStoredUserNames,
+		Plan:    planUsers,
+		Create:  createUser,
+		Update:  updateUser,
+		Check:   (*kind.Subject).WarnUnlessAdmin,
+		Undo:    undoUser,
 	},
 }
 
@@ -103,18 +148,28 @@ func createUser(s *kind.Subject) core.Object {
 	// Without a name, the group is the one that the server would choose.
 	wishedGroup := s.Want.Get(model.KeyPrimaryGroup)
 	usual := cmp.Or(s.Site.Caller.PrimaryGroup.ID, usersGroupID)
-	primary, ok := s.Resolve(model.KindGroup, core.NameOrID{Name: wishedGroup.Value.Reveal(), ID: usual, Origin: wishedGroup.Origin})
+	primary, ok := s.Resolve(model.KindGroup, core.NameOrID{
+		Name:   wishedGroup.Value.Reveal(),
+		ID:     usual,
+		Origin: wishedGroup.Origin,
+	})
 	if !ok {
 		return nil
 	}
-	edits := []core.Edit{kind.WordEdit(model.KeyAuthDriver, "", driver), kind.RefEdit(model.KeyPrimaryGroup, "", primary)}
+	edits := []core.Edit{
+		kind.WordEdit(model.KeyAuthDriver, "", driver),
+		kind.RefEdit(model.KeyPrimaryGroup, "", primary),
+	}
 	if password.Given {
 		edits = append(edits, core.Edit{Field: core.Field{Key: core.KeyPassword}, After: password.Value.Concealed()})
 	}
 	s.Create(edits...)
 	return &model.User{
-		Named: core.Unresolved(s.Ref.Name), AuthDriver: driver, Enabled: true,
-		PrimaryGroup: primary.StandIn(), Groups: []core.ID{primary.StandIn().ID},
+		Named:        core.Unresolved(s.Ref.Name),
+		AuthDriver:   driver,
+		Enabled:      true,
+		PrimaryGroup: primary.StandIn(),
+		Groups:       []core.ID{primary.StandIn().ID},
 	}
 }
 

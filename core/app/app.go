@@ -60,7 +60,8 @@ type Session struct {
 	Cloud Cloud
 	// ReadOnly refuses every run and every review.
 	ReadOnly bool
-	// HidesOthers shows a caller who is no admin only their own runs. It is for people who cannot read the history's file.
+	// HidesOthers shows a caller who is no admin only their own runs.
+	// It is for people who cannot read the history's file.
 	HidesOthers bool
 }
 

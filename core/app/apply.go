@@ -58,7 +58,9 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		return nil, fmt.Errorf("%s: %s %s", blockers[0].Object, blockers[0].Message, blockers[0].Remedy.AsClause())
 	}
 	questions := p.Questions()
-	job, err := p.WithSecrets(func(secret engine.MissingSecret) string { return c.Secrets.to(questionFor(secret), &questions) })
+	job, err := p.WithSecrets(func(secret engine.MissingSecret) string {
+		return c.Secrets.to(questionFor(secret), &questions)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}

@@ -39,8 +39,18 @@ func newHistory(t *testing.T) *store.Store {
 }
 
 func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history app.Store) *rig {
-	r := &rig{Fixture: onetest.NewFixture(t, server, prefix), t: t, proxy: onetest.StartProxy(t, server.URL), history: history, app: app.New(history)}
-	cloud, err := one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: r.proxy.URL, Session: core.Secret(server.Session)})
+	r := &rig{
+		Fixture: onetest.NewFixture(t, server, prefix),
+		t:       t,
+		proxy:   onetest.StartProxy(t, server.URL),
+		history: history,
+		app:     app.New(history),
+	}
+	cloud, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  r.proxy.URL,
+		Session:   core.Secret(server.Session),
+	})
 	r.cloud = cloud
 	if err != nil {
 		t.Fatal(err)
@@ -109,16 +119,32 @@ const resizeWeb = "vm \"xweb\" {\n memory = 256\n allow_stopping_for_update = tr
 
 func TestAStalePlanWritesNothing(t *testing.T) {
 	for want, meddle := range map[string]func(r *rig, web, db int){
-		`vm xdb: tags.A: expected (none), found "theirs"`:      func(r *rig, _, db int) { r.Must("one.vm.update", db, "A=theirs", 1) },
-		`vm xdb: tags.SECRET: expected (none), found (secret)`: func(r *rig, _, db int) { r.Must("one.vm.update", db, "SECRET=theirs", 1) },
-		`vm xweb: name: expected "xweb", found "xother"`:       func(r *rig, web, _ int) { r.Must("one.vm.rename", web, "xother") },
-		`vm xdb: it no longer exists`:                          func(r *rig, _, db int) { r.Must("one.vm.recover", db, 3) },
-		`vm xweb: group xteam has a vm.running_memory limit of 300 MB, and this would need 384 MB`: func(r *rig, _, _ int) {
+		`vm xdb: tags.A: expected (none), found "theirs"`: func(r *rig, _, db int) {
+			r.Must("one.vm.update", db, "A=theirs", 1)
+		},
+		`vm xdb: tags.SECRET: expected (none), found (secret)`: func(r *rig, _, db int) {
+			r.Must("one.vm.update", db, "SECRET=theirs", 1)
+		},
+		`vm xweb: name: expected "xweb", found "xother"`: func(r *rig, web, _ int) {
+			r.Must("one.vm.rename", web, "xother")
+		},
+		`vm xdb: it no longer exists`: func(r *rig, _, db int) {
+			r.Must("one.vm.recover", db, 3)
+		},
+
+		`vm xweb: group xteam has a vm.running_memory limit of 300 MB, ` +
+			`and this would need 384 MB`: func(r *rig, _, _ int) {
 			r.Must("one.group.quota", r.Group, "VM=[RUNNING_MEMORY=300]")
 		},
-		`vm xweb: lock: expected (none), found manage`:        func(r *rig, web, _ int) { r.Must("one.vm.lock", web, 2) },
-		`cluster xnew: expected none of this name, found one`: func(r *rig, _, _ int) { r.Must("one.cluster.allocate", "xnew") },
-		`user_quotas xann: vm.vms: expected default, found 3`: func(r *rig, _, _ int) { r.Must("one.user.quota", r.User, "VM=[VMS=3]") },
+		`vm xweb: lock: expected (none), found manage`: func(r *rig, web, _ int) {
+			r.Must("one.vm.lock", web, 2)
+		},
+		`cluster xnew: expected none of this name, found one`: func(r *rig, _, _ int) {
+			r.Must("one.cluster.allocate", "xnew")
+		},
+		`user_quotas xann: vm.vms: expected default, found 3`: func(r *rig, _, _ int) {
+			r.Must("one.user.quota", r.User, "VM=[VMS=3]")
+		},
 		`vm xweb: state: expected running, found suspended`: func(r *rig, web, _ int) {
 			r.Must("one.vm.action", "suspend", web)
 			r.AwaitState(web, "suspended")
@@ -126,10 +152,12 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			r, web, db := withWeb(t, newHistory(t))
-			plan := r.plan(resizeWeb + "vm \"xdb\" { tags = { A = 1, SECRET = 2 } }\ncluster \"xnew\" {}\nuser_quotas \"xann\" {\n vm { vms = 9 }\n}")
+			plan := r.plan(resizeWeb + "vm \"xdb\" { tags = { A = 1, SECRET = 2 } }\ncluster \"xnew\" {}\n" +
+				"user_quotas \"xann\" {\n vm { vms = 9 }\n}")
 			meddle(r, web, db)
 			run, err := r.apply(plan, unheard)
-			if _, stale := errors.AsType[*engine.StaleError](err); !stale || !strings.Contains(err.Error(), "\n  "+want) || run != nil || r.wrote() != "" {
+			_, stale := errors.AsType[*engine.StaleError](err)
+			if !stale || !strings.Contains(err.Error(), "\n  "+want) || run != nil || r.wrote() != "" {
 				t.Errorf("got %v, %v", run, err)
 			}
 		})
@@ -158,7 +186,8 @@ func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
 			r.Must("one.vm.resize", web, "MEMORY=512", true)
 		}
 	})
-	if err != nil || run.Status != core.RunFailed || !strings.Contains(run.Results[2].Message.String(), "memory: expected 128 MB, found 512 MB") {
+	if err != nil || run.Status != core.RunFailed ||
+		!strings.Contains(run.Results[2].Message.String(), "memory: expected 128 MB, found 512 MB") {
 		t.Fatal(run, err)
 	}
 	if got := r.wrote(); got != "poweroff resume" || r.State(web) != "running" {
@@ -170,12 +199,14 @@ func TestAnObjectIsCheckedAgainBeforeItsFirstStep(t *testing.T) {
 	for skipStale, want := range map[bool]core.RunStatus{false: core.RunFailed, true: core.RunPartial} {
 		t.Run(string(want), func(t *testing.T) {
 			r, _, db := withWeb(t, newHistory(t))
-			plan := r.plan(resizeWeb + "vm \"xdb\" {\n os = { machine = \"q35\" }\n allow_stopping_for_update = true\n}")
-			run, err := r.session().Apply(t.Context(), asItIs(plan), app.Confirmation{SkipStale: skipStale}, app.Observer{Listen: func(event core.Event) {
-				if event.Step.Op == core.OpResize {
-					r.Must("one.vm.updateconf", db, "OS=[MACHINE=pc]", 1)
-				}
-			}})
+			plan := r.plan(resizeWeb +
+				"vm \"xdb\" {\n os = { machine = \"q35\" }\n allow_stopping_for_update = true\n}")
+			run, err := r.session().Apply(t.Context(), asItIs(plan), app.Confirmation{SkipStale: skipStale},
+				app.Observer{Listen: func(event core.Event) {
+					if event.Step.Op == core.OpResize {
+						r.Must("one.vm.updateconf", db, "OS=[MACHINE=pc]", 1)
+					}
+				}})
 			if got := r.wrote(); err != nil || run.Status != want || got != "poweroff resize resume" {
 				t.Errorf("wrote %q: %+v, %v", got, run, err)
 			}
@@ -195,7 +226,8 @@ func TestAPlanRunsOnceAndOnItsOwnCloud(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Must("one.vm.update", web, "A=[]", 1)
-	if _, err := r.apply(plan, unheard); !strings.Contains(fmt.Sprint(err), "already been applied") || r.wrote() != "update" {
+	_, err := r.apply(plan, unheard)
+	if !strings.Contains(fmt.Sprint(err), "already been applied") || r.wrote() != "update" {
 		t.Errorf("a second time: %v", err)
 	}
 }
@@ -261,7 +293,8 @@ func TestOnlyANewErrorFailsAStep(t *testing.T) {
 	r, _, _ := withWeb(t, newHistory(t))
 	r.cloud = complaining{r.cloud, r}
 	run, err := r.apply(r.plan(`vm "xweb" { context = { A = 1 } }`), unheard)
-	if err != nil || run.Succeeded() || !strings.Contains(run.Results[1].Message.String(), "stored, but may not be in effect. The server says: UPDATECONF: no drive") {
+	if err != nil || run.Succeeded() || !strings.Contains(run.Results[1].Message.String(),
+		"stored, but may not be in effect. The server says: UPDATECONF: no drive") {
 		t.Errorf("with a new error: %+v, %v", run, err)
 	}
 	run, err = r.apply(r.plan(`vm "xweb" { context = { A = 2 } }`), unheard)
@@ -272,7 +305,8 @@ func TestOnlyANewErrorFailsAStep(t *testing.T) {
 
 func TestAMigrationIsNotDoneBeforeItHasBegun(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: 400 * time.Millisecond}), "x", newHistory(t))
+	r := newRig(t, onetest.StartSim(t, sim.Options{Release: sim.Releases[0], Latency: 400 * time.Millisecond}), "x",
+		newHistory(t))
 	r.Await("STATE", "2", "one.host.info", r.Must("one.host.allocate", "xspare", "dummy", "dummy", r.Cluster))
 	r.AddVMs(onetest.VM{Name: "web", State: "running", Template: []string{"SCHED_REQUIREMENTS="}})
 	r.Must("sim.driver", "migrate", "failure", 0)

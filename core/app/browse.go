@@ -65,7 +65,12 @@ func (s Session) surroundings(ctx context.Context, defs []*kind.Def) (*core.Snap
 func listed(def *kind.Def, snapshot *core.Snapshot, objects []core.Object) []kind.Listed {
 	all := make([]kind.Listed, 0, len(objects))
 	for _, object := range objects {
-		item := kind.Listed{Def: def, Ref: snapshot.Site.RefTo(def.Kind, object.Identity()), Object: object, Cloud: snapshot}
+		item := kind.Listed{
+			Def:    def,
+			Ref:    snapshot.Site.RefTo(def.Kind, object.Identity()),
+			Object: object,
+			Cloud:  snapshot,
+		}
 		if def.List.Hides == nil || !def.List.Hides(item) {
 			all = append(all, item)
 		}

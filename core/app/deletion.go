@@ -17,7 +17,8 @@ var (
 	ErrWrongAnswer = errors.New("that is not what was asked for, so nothing was written")
 )
 
-// Challenge is what a person has to type before a plan deletes anything. The zero Challenge is that of a plan that does not.
+// Challenge is what a person has to type before a plan deletes anything.
+// The zero Challenge is that of a plan that does not.
 type Challenge struct {
 	// Question holds no control character.
 	Question string
@@ -39,7 +40,10 @@ func ChallengeOf(plan *core.Plan) Challenge {
 		noun = "object"
 	}
 	count := len(deleted)
-	return Challenge{fmt.Sprintf("Type %d to delete these %s for good", count, core.Count(count, noun)), strconv.Itoa(count)}
+	return Challenge{
+		fmt.Sprintf("Type %d to delete these %s for good", count, core.Count(count, noun)),
+		strconv.Itoa(count),
+	}
 }
 
 // CheckDeletions refuses a proposal that deletes without the confirmation's consent.

@@ -17,7 +17,11 @@ func chance(t *rapid.T, n int) bool { return rapid.Uint64().Draw(t, "")%uint64(n
 var states = []string{"running", "poweroff", "suspended", "stopped", "undeployed", "hold"}
 
 var limitValues = map[string][]string{
-	"CPU": {"0.3", "1"}, "MEMORY": {"384", "1024"}, "RUNNING_VMS": {"1", "2"}, "RUNNING_MEMORY": {"256", "512"}, "SYSTEM_DISK_SIZE": {"300", "400"},
+	"CPU":              {"0.3", "1"},
+	"MEMORY":           {"384", "1024"},
+	"RUNNING_VMS":      {"1", "2"},
+	"RUNNING_MEMORY":   {"256", "512"},
+	"SYSTEM_DISK_SIZE": {"300", "400"},
 }
 
 func drawCloud(t *rapid.T, r *rig) map[string]int {
@@ -38,7 +42,8 @@ func drawCloud(t *rapid.T, r *rig) map[string]int {
 	}
 	for kind, id := range []int{r.User, r.Group} {
 		if limit := pick(t, limits...); chance(t, 2) {
-			r.Must([]string{"one.user.quota", "one.group.quota"}[kind], id, fmt.Sprintf("VM=[%s=%s]", limit, pick(t, limitValues[limit]...)))
+			r.Must([]string{"one.user.quota", "one.group.quota"}[kind], id,
+				fmt.Sprintf("VM=[%s=%s]", limit, pick(t, limitValues[limit]...)))
 		}
 	}
 	return vms
@@ -74,7 +79,8 @@ func (w *specWriter) maybe(format, path string, options ...wish) {
 var removed = wish{"null", onetest.Absent}
 
 func (w *specWriter) texts(section, path string, keys ...string) {
-	options := append(plainly("web", "api", "", `"quoted", X="1"`, `a\b <c>&`, "two\nlines", "é"), removed, removed, wish{`" padded\n"`, "padded"})
+	options := append(plainly("web", "api", "", `"quoted", X="1"`, `a\b <c>&`, "two\nlines", "é"), removed, removed,
+		wish{`" padded\n"`, "padded"})
 	if chance(w.t, 15) {
 		options = plainly("costs 5$", `last\`, "$UNKNOWN", "]]>")
 	}
@@ -111,7 +117,8 @@ func drawSpec(t *rapid.T, r *rig, vms map[string]int) (text string, named map[st
 		w.line("}")
 	}
 	w.line("host %q {", r.Prefix+"node")
-	w.maybe("reserved_memory = %s", "node:TEMPLATE/RESERVED_MEM", wish{`"1GB"`, "1048576"}, wish{`"10%"`, "10%"}, wish{"null", ""})
+	w.maybe("reserved_memory = %s", "node:TEMPLATE/RESERVED_MEM", wish{`"1GB"`, "1048576"}, wish{`"10%"`, "10%"},
+		wish{"null", ""})
 	w.texts("tags", "node:TEMPLATE/", "RACK")
 	w.line("}")
 	return w.text.String(), w.named

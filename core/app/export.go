@@ -45,7 +45,8 @@ func (s Session) Export(ctx context.Context, of []core.Kind, names []string) (ex
 		for _, object := range objects {
 			unmet = slices.DeleteFunc(unmet, func(name string) bool { return patternOf(def, name).matches(object.ref) })
 			if called[object.ref.Name] > 1 && !name.NamesRepeat() {
-				export.omit("%s (%s) is left out: a spec cannot tell it from another of its name.", object.ref, object.ref.ID)
+				export.omit("%s (%s) is left out: a spec cannot tell it from another of its name.", object.ref,
+					object.ref.ID)
 			} else {
 				export.add(def, object, names)
 			}
@@ -69,7 +70,8 @@ func (e *Export) add(def *kind.Def, object exported, names []string) {
 		})
 	}
 	for _, setting := range slices.DeleteFunc(object.unwritable, isUnasked) {
-		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref, def.Show(setting.Field, setting.Value))
+		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
+			def.Show(setting.Field, setting.Value))
 	}
 	object.block.Settings = slices.DeleteFunc(object.block.Settings, isUnasked)
 	// A block that says nothing is of use only where it creates its object.
@@ -83,7 +85,9 @@ func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string) (
 	err = s.List(ctx, []*kind.Def{def}, func(page []kind.Listed) {
 		var own []exported
 		for _, item := range page {
-			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return patternOf(def, name).matches(item.Ref) }) {
+			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
+				return patternOf(def, name).matches(item.Ref)
+			}) {
 				block, unwritable := def.Export(item)
 				own = append(own, exported{item.Ref, block, unwritable})
 			}
@@ -119,5 +123,6 @@ func (p namePattern) matches(ref core.Ref) bool {
 	}
 	// An LDAP user's name is stored with its blanks escaped.
 	known, err := url.PathUnescape(ref.Name)
-	return err == nil && known != ref.Name && !ref.Kind.NamesRepeat() && core.Glob(strings.ToLower(p.text), strings.ToLower(known))
+	return err == nil && known != ref.Name && !ref.Kind.NamesRepeat() &&
+		core.Glob(strings.ToLower(p.text), strings.ToLower(known))
 }

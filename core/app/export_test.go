@@ -24,7 +24,10 @@ import (
 
 // awkward gives a quoted text for a template.
 func awkward(t *rapid.T) string {
-	pieces := []string{"a", " ", "\n", "\t", `\"`, `\\x`, `\$`, "${x}", "%{if}", "$${", "e\u0301", "é", "007", "1.10", "true", "null", "<<EOT", "#", "/*", "\u202e", "<&>"}
+	pieces := []string{
+		"a", " ", "\n", "\t", `\"`, `\\x`, `\$`, "${x}", "%{if}", "$${", "e\u0301", "é", "007", "1.10", "true", "null",
+		"<<EOT", "#", "/*", "\u202e", "<&>",
+	}
 	return `"` + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 5).Draw(t, ""), "") + `"`
 }
 
@@ -33,18 +36,27 @@ func drawAwkwardCloud(t *rapid.T, f *onetest.Fixture, release string) {
 	try := func(method string, args ...any) { _, _ = f.Call(method, args...) }
 	for range pick(t, 0, 2, 6) {
 		id := f.AddVMs(onetest.VM{
-			Name: pick(t, "web", "web", "007", "a b", "cafe\u0301", "%x"), State: pick(t, "running", "poweroff", "suspended", "stopped", "undeployed", "hold", "pending"),
+			Name:  pick(t, "web", "web", "007", "a b", "cafe\u0301", "%x"),
+			State: pick(t, "running", "poweroff", "suspended", "stopped", "undeployed", "hold", "pending"),
 			Template: []string{
-				"CPU=" + pick(t, "0.1", "0.333333", "1"), pick(t, "VCPU=", "VCPU=2"), "MEMORY=" + pick(t, "128", "1000", "1280"), "API_KEY=s3cret", "FORM=[A=1]",
-				pick(t, "CONTEXT=", "CONTEXT=[NETWORK=YES,PASSWORD=s3cret,EMPTY=\"\"]"), pick(t, "GRAPHICS=", "GRAPHICS=[TYPE=VNC,PASSWD=s3cret]"), "RAW=[TYPE=kvm,DATA=" + awkward(t) + "]",
+				"CPU=" + pick(t, "0.1", "0.333333", "1"),
+				pick(t, "VCPU=", "VCPU=2"),
+				"MEMORY=" + pick(t, "128", "1000", "1280"),
+				"API_KEY=s3cret",
+				"FORM=[A=1]",
+				pick(t, "CONTEXT=", "CONTEXT=[NETWORK=YES,PASSWORD=s3cret,EMPTY=\"\"]"),
+				pick(t, "GRAPHICS=", "GRAPHICS=[TYPE=VNC,PASSWD=s3cret]"),
+				"RAW=[TYPE=kvm,DATA=" + awkward(t) + "]",
 			},
 		})[0]
-		try("one.vm.update", id, pick(t, "A", "FOR", "NULL", "LABELS")+"="+awkward(t)+pick(t, "", "\nTWICE=1\nTWICE=2"), 1)
+		try("one.vm.update", id, pick(t, "A", "FOR", "NULL", "LABELS")+"="+awkward(t)+pick(t, "", "\nTWICE=1\nTWICE=2"),
+			1)
 		try("one.vm.updateconf", id, "CONTEXT=[B="+awkward(t)+"]", 1)
 		try("sim.state", id, pick(t, "", "", "", "UNKNOWN", "BOOT_FAILURE"))
 	}
 	reservations := func() string {
-		return fmt.Sprintf("RESERVED_CPU=%q\nRESERVED_MEM=%q\nA=%s", pick(t, "", "150", "10%", "-33", "x"), pick(t, "", "1048576", "1000", "5%", "-2048"), awkward(t))
+		return fmt.Sprintf("RESERVED_CPU=%q\nRESERVED_MEM=%q\nA=%s", pick(t, "", "150", "10%", "-33", "x"),
+			pick(t, "", "1048576", "1000", "5%", "-2048"), awkward(t))
 	}
 	try("one.host.update", f.Host, reservations(), 1)
 	try("one.cluster.update", f.Cluster, reservations(), 1)
@@ -66,7 +78,10 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 		release := pick(t, sim.Releases...)
 		f := onetest.NewFixture(t, onetest.StartSim(t, sim.Options{Release: release, Latency: time.Millisecond}), "x")
 		drawAwkwardCloud(t, f, release)
-		cloud, err := one.New(one.Settings{Endpoint: f.URL, Session: core.Secret(pick(t, f.Session, f.Session, f.UserSession()))})
+		cloud, err := one.New(one.Settings{
+			Endpoint: f.URL,
+			Session:  core.Secret(pick(t, f.Session, f.Session, f.UserSession())),
+		})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -75,7 +90,11 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for name, data := range map[string][]byte{"all.hcl": spec.HCL(export.Request), "users.csv": spec.CSV(export.Request, model.KindUserQuotas), "groups.csv": spec.CSV(export.Request, model.KindGroupQuotas)} {
+		for name, data := range map[string][]byte{
+			"all.hcl":    spec.HCL(export.Request),
+			"users.csv":  spec.CSV(export.Request, model.KindUserQuotas),
+			"groups.csv": spec.CSV(export.Request, model.KindGroupQuotas),
+		} {
 			request, faults := spec.Load([]spec.File{{Name: name, Data: data}}, spec.Access{})
 			proposal, err := session.Propose(t.Context(), app.FromRequest(request), nil)
 			if err != nil || len(faults) > 0 {

@@ -24,12 +24,14 @@ var (
 // CheckName refuses a name by which a run could not be found again. The empty name is none.
 func CheckName(name string) error {
 	if name != "" && (!nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64 || name == LastRun) {
-		return fmt.Errorf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and underscores, and not %q", name, LastRun)
+		return fmt.Errorf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and "+
+			"underscores, and not %q", name, LastRun)
 	}
 	return nil
 }
 
-// History gives the selected runs of every cloud and user, newest first. It is for those who can read the history's file.
+// History gives the selected runs of every cloud and user, newest first.
+// It is for those who can read the history's file.
 func (a *App) History(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
 	return a.store.Runs(ctx, filter)
 }

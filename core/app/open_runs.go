@@ -110,7 +110,9 @@ func (c concerns) find(run *core.Run, change core.Change) (core.Ref, bool) {
 }
 
 // findings tells of the runs that hold a plan's objects, or have left one half changed.
-func (o *openRuns) findings(ctx context.Context, plan *core.Plan, needs core.Needs) (findings []core.Finding, err error) {
+func (o *openRuns) findings(
+	ctx context.Context, plan *core.Plan, needs core.Needs,
+) (findings []core.Finding, err error) {
 	if len(o.objects) == 0 {
 		return nil, nil
 	}
@@ -146,7 +148,9 @@ func isBeingCreated(run *core.Run, change core.Change) bool {
 }
 
 // isLeftOpen reports whether a run died in the middle of a change, or is why a VM is off, and nobody has seen to that.
-func (o *openRuns) isLeftOpen(ctx context.Context, run *core.Run, change core.Change, state core.PowerState) (bool, error) {
+func (o *openRuns) isLeftOpen(
+	ctx context.Context, run *core.Run, change core.Change, state core.PowerState,
+) (bool, error) {
 	switch {
 	case run.Undo() != nil:
 		return false, nil
@@ -163,7 +167,9 @@ func (o *openRuns) isLeftOpen(ctx context.Context, run *core.Run, change core.Ch
 		o.later[run.ID] = later
 	}
 	// A later run that moved the VM has the last word on its state.
-	return !slices.ContainsFunc(o.later[run.ID], func(later *core.Run) bool { return hasMoved(later, change.Object) }), nil
+	return !slices.ContainsFunc(o.later[run.ID], func(later *core.Run) bool {
+		return hasMoved(later, change.Object)
+	}), nil
 }
 
 func hasMoved(run *core.Run, vm core.Ref) bool {

@@ -30,7 +30,8 @@ func TestANewUsersPasswordIsReadBack(t *testing.T) {
 	r.cloud = changingPasswords{r.cloud}
 	r.app.Engine.Grace = 100 * time.Millisecond
 	run, err := r.apply(plan, unheard)
-	if err != nil || run.Succeeded() || !strings.Contains(run.Results[1].Message.String(), "password: the server has another one") {
+	if err != nil || run.Succeeded() ||
+		!strings.Contains(run.Results[1].Message.String(), "password: the server has another one") {
 		t.Errorf("got %+v, %v", run, err)
 	}
 }

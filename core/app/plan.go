@@ -26,7 +26,13 @@ type planJob struct {
 }
 
 func (s Session) plan(ctx context.Context, request core.Request, listen Listener) (*Proposal, error) {
-	job := planJob{Session: s, plan: planningOf(request), blocks: request.Blocks, skipBlocked: request.SkipBlocked, listen: listen}
+	job := planJob{
+		Session:     s,
+		plan:        planningOf(request),
+		blocks:      request.Blocks,
+		skipBlocked: request.SkipBlocked,
+		listen:      listen,
+	}
 	return job.settle(ctx)
 }
 
@@ -84,7 +90,9 @@ func (s Session) newSnapshot(ctx context.Context) (*core.Snapshot, error) {
 }
 
 // draft plans once, and adds what other runs and the caller's login have to do with it.
-func (j planJob) draft(ctx context.Context, snapshot *core.Snapshot) (draft planner.Draft, needs core.Needs, err error) {
+func (j planJob) draft(
+	ctx context.Context, snapshot *core.Snapshot,
+) (draft planner.Draft, needs core.Needs, err error) {
 	open, err := j.openRuns(ctx, snapshot.Site.Cloud)
 	if err != nil {
 		return draft, needs, err

@@ -32,7 +32,10 @@ func TestMain(m *testing.M) {
 func TestAPlanIsBlockedOrConvergesAndUndoes(t *testing.T) {
 	t.Parallel()
 	checkProperty(t, func(t *rapid.T) onetest.Server {
-		return onetest.StartSim(t, sim.Options{Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"), Latency: time.Millisecond})
+		return onetest.StartSim(t, sim.Options{
+			Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"),
+			Latency: time.Millisecond,
+		})
 	})
 }
 
@@ -127,12 +130,14 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 	shown := preview.Of(undo).Text(preview.Unpainted)
 	t.Log(shown)
 	if undo.Blocked() {
-		if strings.Count(shown, "blocker quota-exceeded")+strings.Count(shown, "blocker locked") != undo.Totals().Blockers {
+		if strings.Count(shown, "blocker quota-exceeded")+
+			strings.Count(shown, "blocker locked") != undo.Totals().Blockers {
 			t.Fatal("the undo is blocked")
 		}
 		return false
 	}
-	if back, err := r.session().Apply(t.Context(), proposal, app.Confirmation{}, app.Observer{}); err != nil || !back.Succeeded() {
+	back, err := r.session().Apply(t.Context(), proposal, app.Confirmation{}, app.Observer{})
+	if err != nil || !back.Succeeded() {
 		t.Fatalf("the undo failed: %+v, %v", back, err)
 	}
 	want := maps.Clone(original)
@@ -160,7 +165,8 @@ func (r *rig) everything(vms map[string]int) map[string]string {
 		for path, value := range r.Values("vm", id) {
 			// The server fills in storage, placement and a console's port at the first deploy.
 			byServer := strings.HasPrefix(path, "TEMPLATE/DISK/") && path != "TEMPLATE/DISK/SIZE" ||
-				strings.HasSuffix(path, "/PORT") || strings.HasSuffix(path, "/SCHED_MESSAGE") || strings.Contains(path, "/AUTOMATIC_") ||
+				strings.HasSuffix(path, "/PORT") || strings.HasSuffix(path, "/SCHED_MESSAGE") ||
+				strings.Contains(path, "/AUTOMATIC_") ||
 				path == "TEMPLATE/TM_MAD_SYSTEM"
 			if !byServer {
 				all[name+":"+path] = value

@@ -67,7 +67,8 @@ func (s Session) review(ctx context.Context, plan *core.Plan, skipStale bool) (*
 	job := engine.NewJob(plan)
 	job.Plan = plan.Copy()
 	isAboutRuns := func(f core.Finding) bool { return f.Code == core.CodeUnfinishedRun || f.Code == core.CodeHeld }
-	job.Plan.Findings = slices.Concat(slices.DeleteFunc(job.Plan.Findings, isAboutRuns), others, engine.TokenBlockers(site.Caller, plan))
+	job.Plan.Findings = slices.Concat(slices.DeleteFunc(job.Plan.Findings, isAboutRuns), others,
+		engine.TokenBlockers(site.Caller, plan))
 	if !job.Plan.Blocked() {
 		job, err = s.Engine.Narrow(ctx, s.Cloud, job, skipStale)
 	}

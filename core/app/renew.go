@@ -12,8 +12,9 @@ import (
 
 // Why a stored plan cannot be made anew. Its steps say what was to change then, not what was wanted.
 var (
-	ErrNoRequest = errors.New("this plan is of release 0.1, which did not keep what was asked for; plan again from its spec, or stage it again")
-	errWithheld  = errors.New("this plan selects by a secret, which is not stored; plan again from its spec")
+	ErrNoRequest = errors.New("this plan is of release 0.1, which did not keep what was asked for; plan again from " +
+		"its spec, or stage it again")
+	errWithheld = errors.New("this plan selects by a secret, which is not stored; plan again from its spec")
 )
 
 // Renewal gives the source of a new plan for what a stored plan was asked for.

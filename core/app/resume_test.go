@@ -38,9 +38,10 @@ func (m *mortal) Write(ctx context.Context, target core.Ref, step core.Step) (co
 // dieAfter runs a proposal until a step of that kind has succeeded.
 func (r *rig) dieAfter(last core.Op, proposal *app.Proposal) core.RunID {
 	m := &mortal{Store: r.history, Cloud: r.cloud}
-	run, err := app.Session{App: app.New(m), Cloud: m}.Apply(context.Background(), proposal, app.Confirmation{Parallelism: 1}, app.Observer{Listen: func(event core.Event) {
-		m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == core.StepSucceeded
-	}})
+	run, err := app.Session{App: app.New(m), Cloud: m}.Apply(context.Background(), proposal,
+		app.Confirmation{Parallelism: 1}, app.Observer{Listen: func(event core.Event) {
+			m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == core.StepSucceeded
+		}})
 	if !errors.Is(err, errDead) {
 		r.t.Fatal("it did not die: ", err)
 	}

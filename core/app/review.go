@@ -69,7 +69,9 @@ func closedAs(saved *core.SavedPlan) core.Decision {
 }
 
 // Decide records the caller's decision on the plan that they have seen with that digest.
-func (s Session) Decide(ctx context.Context, id core.PlanID, digest string, decision core.Decision, comment string) error {
+func (s Session) Decide(
+	ctx context.Context, id core.PlanID, digest string, decision core.Decision, comment string,
+) error {
 	if s.ReadOnly {
 		return ErrReadOnly
 	}
@@ -93,7 +95,13 @@ func (s Session) Decide(ctx context.Context, id core.PlanID, digest string, deci
 	case utf8.RuneCountInString(comment) > MaxComment:
 		return ReviewError(fmt.Sprintf("a comment may have %d characters", MaxComment))
 	}
-	review := core.Review{Decision: decision, Digest: digest, By: site.Caller.Named, Comment: comment, At: time.Now().UTC()}
+	review := core.Review{
+		Decision: decision,
+		Digest:   digest,
+		By:       site.Caller.Named,
+		Comment:  comment,
+		At:       time.Now().UTC(),
+	}
 	return s.store.AddReview(ctx, id, review)
 }
 

@@ -27,7 +27,8 @@ func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) 
 	return s.save(ctx, saved, p.Resumes() != nil)
 }
 
-// SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it is shown with.
+// SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it
+// is shown with.
 func (s Session) SaveUpload(ctx context.Context, plan *core.Plan, title core.Message) (*core.SavedPlan, error) {
 	if _, err := s.siteOf(ctx, plan); err != nil {
 		return nil, err
@@ -38,10 +39,16 @@ func (s Session) SaveUpload(ctx context.Context, plan *core.Plan, title core.Mes
 	}
 	for i, change := range plan.Changes {
 		if objects[i] != nil && !change.Creates() && change.Owner != core.OwnerOf(objects[i]) {
-			return nil, fmt.Errorf("the file is wrong about %s, which it shows with the owner %.100q; plan again", change.Object, change.Owner)
+			return nil, fmt.Errorf("the file is wrong about %s, which it shows with the owner %.100q; plan again",
+				change.Object, change.Owner)
 		}
 	}
-	return s.save(ctx, &core.SavedPlan{Plan: plan, Title: title, Runnable: len(plan.Changes) > 0, Uploaded: true}, false)
+	return s.save(ctx, &core.SavedPlan{
+		Plan:     plan,
+		Title:    title,
+		Runnable: len(plan.Changes) > 0,
+		Uploaded: true,
+	}, false)
 }
 
 func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool) (*core.SavedPlan, error) {
@@ -73,7 +80,8 @@ func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool
 	case err == nil && kept.Digest == saved.Digest:
 		return kept, nil
 	}
-	return nil, cmp.Or(whyNot, errors.New("a plan with its id is here already, from another user or with other steps; plan again"))
+	return nil, cmp.Or(whyNot,
+		errors.New("a plan with its id is here already, from another user or with other steps; plan again"))
 }
 
 // SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own.

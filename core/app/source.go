@@ -9,7 +9,8 @@ import (
 // that is not at hand. An error is one that lies outside the request.
 type Load func(answer func(Question) string) (core.Request, []core.Finding, error)
 
-// Source is what a proposal comes from. It can be used again, for a newer one. It has one of Load, Older, Undo and Resume.
+// Source is what a proposal comes from. It can be used again, for a newer one.
+// It has one of Load, Older, Undo and Resume.
 type Source struct {
 	Load Load
 	// Older is a plan that was made earlier, and runs as it is. With SkipStale, it runs without what has changed since.
@@ -45,7 +46,8 @@ type SpecFaults []core.Finding
 
 func (f SpecFaults) Error() string { return "the spec has " + core.Count(len(f), "error") }
 
-// load gives the amended request. Its error can be MissingSecrets. With faults, the request is what could be understood.
+// load gives the amended request. Its error can be MissingSecrets.
+// With faults, the request is what could be understood.
 func (s Source) load() (core.Request, SpecFaults, error) {
 	var asked Questions
 	request, faults, err := s.Load(func(question Question) string {

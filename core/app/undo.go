@@ -46,7 +46,8 @@ func (s Session) undo(ctx context.Context, id core.RunID, amendments Amendments,
 	return proposal, err
 }
 
-// earlierTries warns of the unfinished runs of the same name that came just before a run: it may have only finished their job.
+// earlierTries warns of the unfinished runs of the same name that came just before a run: it may have only finished
+// their job.
 func (a *App) earlierTries(ctx context.Context, run *core.Run) (warnings []core.Finding, err error) {
 	if run.Name == "" {
 		return nil, nil

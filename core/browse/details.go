@@ -32,7 +32,10 @@ func Details(r *Row) (groups []Group) {
 		group := Group{Heading: g.Heading}
 		for _, fact := range g.Facts {
 			if fact.Text != "" {
-				group.Facts = append(group.Facts, preview.Fact{Label: preview.Safe(fact.Label), Text: preview.SafeLines(fact.Text)})
+				group.Facts = append(group.Facts, preview.Fact{
+					Label: preview.Safe(fact.Label),
+					Text:  preview.SafeLines(fact.Text),
+				})
 			}
 		}
 		if group.Facts != nil {
@@ -55,7 +58,15 @@ func textsOf(r *Row, section core.Section) kind.FactGroup {
 	return group
 }
 
-var capitals = map[string]string{"id": "ID", "ip": "IP", "os": "OS", "cpu": "CPU", "vcpu": "vCPU", "vm": "VM", "vms": "VMs"}
+var capitals = map[string]string{
+	"id":   "ID",
+	"ip":   "IP",
+	"os":   "OS",
+	"cpu":  "CPU",
+	"vcpu": "vCPU",
+	"vm":   "VM",
+	"vms":  "VMs",
+}
 
 // Title gives a name as a heading: "CPU model" for cpu_model.
 func Title(name string) string {

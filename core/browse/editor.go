@@ -21,7 +21,10 @@ type Editor struct {
 
 func editorsOf(def *kind.Def) (editors []Editor) {
 	if def.Kind.RunsGuests() {
-		editors = append(editors, Editor{EditForm: kind.EditForm{Name: "state", Key: "s", Stages: "a state"}, IsStates: true})
+		editors = append(editors, Editor{
+			EditForm: kind.EditForm{Name: "state", Key: "s", Stages: "a state"},
+			IsStates: true,
+		})
 	}
 	var rare []Editor
 	for _, form := range def.List.Forms {

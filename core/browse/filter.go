@@ -28,7 +28,11 @@ func (v *View) Filter(all []*Row, filter string) (rows []*Row, problem string) {
 		case isTerm:
 			holds = v.test(v.termOf(all, name, values))
 		case isPattern(text):
-			holds = v.test(core.Term{Property: core.Property{Name: core.PropertyName}, Values: []string{text}, Patterns: true})
+			holds = v.test(core.Term{
+				Property: core.Property{Name: core.PropertyName},
+				Values:   []string{text},
+				Patterns: true,
+			})
 		case hasColon && !slices.ContainsFunc(all, holds):
 			return nil, fmt.Sprintf("There is no term %q. There are %s.", name, strings.Join(v.terms, ", "))
 		}

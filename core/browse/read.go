@@ -43,7 +43,9 @@ func (v *View) Pick(ctx context.Context, session app.Session, keys []string) ([]
 		err = session.List(ctx, v.Kinds, func(page []kind.Listed) {
 			mu.Lock()
 			defer mu.Unlock()
-			objects = append(objects, slices.DeleteFunc(page, func(l kind.Listed) bool { return !wanted[KeyOf(l.Ref)] })...)
+			objects = append(objects, slices.DeleteFunc(page, func(l kind.Listed) bool {
+				return !wanted[KeyOf(l.Ref)]
+			})...)
 		})
 	}
 	rows := v.rowsOf(objects)

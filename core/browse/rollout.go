@@ -17,7 +17,11 @@ func RolloutForm(current *core.Rollout) *Form {
 	}
 	values := spec.RolloutValues(*cmp.Or(current, &core.Rollout{}))
 	for _, field := range spec.RolloutFields {
-		f.Entries = append(f.Entries, &Entry{Field: field.Address(), Now: field.Doc, Text: values[core.Key(field.Name)]})
+		f.Entries = append(f.Entries, &Entry{
+			Field: field.Address(),
+			Now:   field.Doc,
+			Text:  values[core.Key(field.Name)],
+		})
 	}
 	return f
 }

@@ -14,7 +14,8 @@ func InBrief(value core.Value) string {
 	const longest = 200
 	first, rest, several := strings.Cut(value.String(), "\n")
 	if several {
-		return preview.Safe(fmt.Sprintf("%.40s… (%d lines)", first, strings.Count(strings.TrimSuffix(rest, "\n"), "\n")+2))
+		return preview.Safe(fmt.Sprintf("%.40s… (%d lines)", first,
+			strings.Count(strings.TrimSuffix(rest, "\n"), "\n")+2))
 	}
 	return preview.Safe(fmt.Sprintf("%.*s", longest, first))
 }

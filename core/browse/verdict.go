@@ -86,7 +86,8 @@ func verdictOnRoute(plan *core.Plan) Verdict {
 		return Verdict{Text: "No change.", Tone: core.Faint}
 	}
 	entry := preview.EntryOf(plan.Changes[0])
-	text := fmt.Sprintf("Steps: %s. The guest %s.", strings.Join(entry.Steps, ", "), cmp.Or(entry.Cost, "is not interrupted"))
+	text := fmt.Sprintf("Steps: %s. The guest %s.", strings.Join(entry.Steps, ", "),
+		cmp.Or(entry.Cost, "is not interrupted"))
 	return Verdict{Text: text, Tone: core.Good}
 }
 

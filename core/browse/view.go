@@ -31,7 +31,9 @@ type View struct {
 var Views = viewsOf(kinds.All)
 
 func viewsOf(catalog kind.Catalog) (views []*View) {
-	for list, defs := range core.Grouped(catalog, func(def *kind.Def) (*kind.List, bool) { return def.List, def.List != nil }) {
+	for list, defs := range core.Grouped(catalog, func(def *kind.Def) (*kind.List, bool) {
+		return def.List, def.List != nil
+	}) {
 		view := newView(list)
 		view.Kinds = defs
 		view.Editors = editorsOf(defs[0])
@@ -42,7 +44,9 @@ func viewsOf(catalog kind.Catalog) (views []*View) {
 		views = append(views, view)
 	}
 	place := func(view *View) int { return cmp.Or(view.Place, math.MaxInt) }
-	slices.SortFunc(views, func(a, b *View) int { return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(views, func(a, b *View) int {
+		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(a.Name, b.Name))
+	})
 	return views
 }
 
@@ -72,7 +76,9 @@ func (v *View) Word() string { return strings.ReplaceAll(strings.ToLower(v.Name)
 // ColumnOf gives the column in which a field's staged value shows, or -1.
 func (v *View) ColumnOf(field core.Field) int {
 	address := field.Address()
-	return slices.IndexFunc(v.Columns, func(c kind.Column) bool { return c.Field.Key != "" && c.Field.Address() == address })
+	return slices.IndexFunc(v.Columns, func(c kind.Column) bool {
+		return c.Field.Key != "" && c.Field.Address() == address
+	})
 }
 
 // ColumnUnder gives the column that has the heading, in any case, or -1.

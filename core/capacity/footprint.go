@@ -17,7 +17,11 @@ type Size map[core.Key]float64
 
 // CountedSize gives what a VM counts for in each limit that has a running twin.
 func CountedSize(site *core.Site, vm *model.VM) Size {
-	size := Size{model.KeyVMs: 1, model.KeyCPU: core.ParseNumber(vm.CPU.Value().Reveal()), model.KeyMemory: float64(vm.Memory)}
+	size := Size{
+		model.KeyVMs:    1,
+		model.KeyCPU:    core.ParseNumber(vm.CPU.Value().Reveal()),
+		model.KeyMemory: float64(vm.Memory),
+	}
 	for _, key := range site.ExtraLimits {
 		text := vm.Template[key.ServerName()] + vm.Tags[key.ServerName()]
 		if text != "" && !strings.HasPrefix(string(key), RunningPrefix) {

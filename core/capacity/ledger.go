@@ -64,7 +64,8 @@ func (l *Ledger) Quota(owner Owner, field core.Field) *Meter {
 			m.limit = math.Inf(1)
 		}
 		m.exceeded = func(needed float64) *core.Problem {
-			return msgQuotaExceeded.With(owner.Kind.Noun(), owner.Name, field, Amount(field.Key, m.limit), Amount(field.Key, needed), owner.Kind, owner.Name)
+			return msgQuotaExceeded.With(owner.Kind.Noun(), owner.Name, field, Amount(field.Key, m.limit),
+				Amount(field.Key, needed), owner.Kind, owner.Name)
 		}
 		return m
 	})
@@ -109,7 +110,8 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 func (l *Ledger) Addresses(network *model.Network) *Meter {
 	return l.meter(model.KindNetwork, network.ID, core.Field{}, func() *Meter {
 		exceeded := func(needed float64) *core.Problem {
-			return msgNetworkFull.With(network.Name, core.Number(network.Size-network.Leased), core.Number(network.Size), core.Number(needed-network.Leased))
+			return msgNetworkFull.With(network.Name, core.Number(network.Size-network.Leased),
+				core.Number(network.Size), core.Number(needed-network.Leased))
 		}
 		return &Meter{limit: network.Size, used: network.Leased, exceeded: exceeded}
 	})

@@ -119,7 +119,9 @@ func (l *Limits) Used(owner Owner, field core.Field) (used float64) {
 	if owner.Kind == model.KindGroupQuotas {
 		property.Name = model.PropertyGroup
 	}
-	if !l.p.HasSelected(model.KindVM, &core.Selector{Terms: []core.Term{{Property: property, Values: []string{owner.Name}}}}) {
+	if !l.p.HasSelected(model.KindVM, &core.Selector{
+		Terms: []core.Term{{Property: property, Values: []string{owner.Name}}},
+	}) {
 		return 0
 	}
 	for _, vm := range l.vmsOf(owner) {

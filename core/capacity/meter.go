@@ -107,7 +107,8 @@ func (all Demands) OnlyGiveBack() bool {
 }
 
 // Book counts the subject's change, and has it follow the steps that it needs in order to fit. What cannot fit at all
-// is a blocker; and a blocked change takes nothing, so that it blocks no other. Book gives the meters that it has drawn on.
+// is a blocker; and a blocked change takes nothing, so that it blocks no other.
+// Book gives the meters that it has drawn on.
 func (all Demands) Book(s *kind.Subject) (drawn Drawn) {
 	if excess := all.Excess(); excess != nil {
 		s.Block(s.Origin, excess)

@@ -57,9 +57,18 @@ type attempt struct {
 
 // attempt runs a step of a change. A panic fails only the step, so that a VM which is stopped is still started.
 func (r *run) attempt(p *progress, i int) *attempt {
-	a := &attempt{run: r, change: p, index: i, object: p.Object, target: r.resolve(p.Object), step: p.Steps[i].Resolved(r.resolve)}
+	a := &attempt{
+		run:    r,
+		change: p,
+		index:  i,
+		object: p.Object,
+		target: r.resolve(p.Object),
+		step:   p.Steps[i].Resolved(r.resolve),
+	}
 	a.result.Step = a.step.ID
-	a.precedesAlways = slices.ContainsFunc(p.Steps[i+1:], func(later core.Step) bool { return later.When == core.Always })
+	a.precedesAlways = slices.ContainsFunc(p.Steps[i+1:], func(later core.Step) bool {
+		return later.When == core.Always
+	})
 	err := panics.Catch(func() error {
 		if a.step.Op == core.OpWaitForGuest {
 			a.waitForGuest()
@@ -81,7 +90,10 @@ func (a *attempt) write() {
 	step := a.change.Steps[a.index]
 	switch {
 	case step.Op == core.OpCreate && isMarked(a.object.Kind):
-		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(core.MarkOf(r.reader.plan, a.object))})
+		a.step.Sets = append(a.step.Sets, core.Edit{
+			Field: core.MarkField,
+			After: core.Plain(core.MarkOf(r.reader.plan, a.object)),
+		})
 	case step.Op == core.OpClearReady:
 		a.step.Sets = []core.Edit{clearReady}
 	}
@@ -177,7 +189,8 @@ func (a *attempt) read() (core.Object, error) {
 		since = since.Add(-namesKept)
 	}
 	object, err := a.reader.read(a.ctx, a.target, queryFor(a.change.Change, since))
-	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate && !isMadeBy(a.reader.plan, a.object, object) {
+	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate &&
+		!isMadeBy(a.reader.plan, a.object, object) {
 		return nil, core.ErrAbsent
 	}
 	return object, err
@@ -274,7 +287,9 @@ func (a *attempt) checkPreconditions(object core.Object) {
 		}
 	}
 	notKept := a.keepSecrets(object)
-	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool { return !edit.After.Equal(object.Value(edit.Field)) })
+	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool {
+		return !edit.After.Equal(object.Value(edit.Field))
+	})
 	planned := a.change.Steps[a.index].Resolved(a.resolve)
 	drift := mismatch(a.object.Kind, object, preconditions(planned), valueBefore)
 	if drift.IsZero() && a.index == 0 && a.step.When == core.OnSuccess {

@@ -85,21 +85,47 @@ func TestWhatTakesMinutes(t *testing.T) {
 		after, timeout    time.Duration
 		want              string
 	}{
-		"a prompt shutdown":    {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||"},
-		"a forced shutdown":    {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0, "host cuts the power, and this one probably did|"},
-		"a queued action":      {core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||"},
-		"a dropped action":     {core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down"},
-		"a restart of oned":    {core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||"},
-		"an oned that is gone": {core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0, "unknown||sent, but the cloud has become unavailable"},
-		"a stuck boot":         {core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0, "after 10m; if it stays so, as after a restart of oned, use onevm recover"},
-		"a stuck shutdown":     {core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard"},
-		"a turn in the queue":  {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||"},
-		"a long queue":         {core.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||"},
-		"no turn in time":      {core.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn"},
+		"a prompt shutdown": {
+			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
+		},
+		"a forced shutdown": {
+			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
+			"host cuts the power, and this one probably did|",
+		},
+		"a queued action": {
+			core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
+		},
+		"a dropped action": {
+			core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
+		},
+		"a restart of oned": {
+			core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
+		},
+		"an oned that is gone": {
+			core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
+			"unknown||sent, but the cloud has become unavailable",
+		},
+		"a stuck boot": {
+			core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
+			"after 10m; if it stays so, as after a restart of oned, use onevm recover",
+		},
+		"a stuck shutdown": {
+			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard",
+		},
+		"a turn in the queue": {
+			core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
+		},
+		"a long queue": {
+			core.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
+		},
+		"no turn in time": {
+			core.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
+		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(test.from, test.through, test.to, test.after)}
-			if r := cloud.run(t, test.op, test.from, test.to, cmp.Or(test.timeout, 10*time.Minute)); !strings.Contains(string(r.Status)+"|"+r.Warning.String()+"|"+r.Message.String(), test.want) {
+			r := cloud.run(t, test.op, test.from, test.to, cmp.Or(test.timeout, 10*time.Minute))
+			if !strings.Contains(string(r.Status)+"|"+r.Warning.String()+"|"+r.Message.String(), test.want) {
 				t.Errorf("%s: got %+v, want %q", name, r, test.want)
 			}
 		})
@@ -108,13 +134,19 @@ func TestWhatTakesMinutes(t *testing.T) {
 
 func (s *scripted) run(t *testing.T, op core.Op, from, to core.PowerState, timeout time.Duration) core.StepResult {
 	t.Helper()
-	return s.runEdit(t, op, core.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}, timeout)
+	return s.runEdit(t, op, core.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()},
+		timeout)
 }
 
 func (s *scripted) runEdit(t *testing.T, op core.Op, edit core.Edit, timeout time.Duration) core.StepResult {
 	t.Helper()
 	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: model.KindVM}, Steps: []core.Step{{
-		ID: 1, Op: op, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(timeout), Sets: []core.Edit{edit},
+		ID:      1,
+		Op:      op,
+		When:    core.OnSuccess,
+		Await:   core.AwaitSettled,
+		Timeout: core.Duration(timeout),
+		Sets:    []core.Edit{edit},
 	}}}}}
 	run, err := engine.New(forgetful{}).Run(t.Context(), s, engine.NewJob(plan), engine.Options{Listen: unheard})
 	if err != nil {
@@ -136,7 +168,8 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(core.Poweroff, core.Transient, core.Running, 0), failures: test.failures}
-			if got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Second); got.Status != test.want || cloud.writes != test.writes {
+			got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Second)
+			if got.Status != test.want || cloud.writes != test.writes {
 				t.Errorf("%s: %d writes, %+v", name, cloud.writes, got)
 			}
 		})
@@ -145,7 +178,10 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 
 // A pass that is under way when a plan corrects a pending VM still judges the VM as it was.
 func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
-	for placed, want := range map[time.Duration]core.StepStatus{30 * time.Second: core.StepSucceeded, time.Hour: core.StepFailed} {
+	for placed, want := range map[time.Duration]core.StepStatus{
+		30 * time.Second: core.StepSucceeded,
+		time.Hour:        core.StepFailed,
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
 			cloud := &scripted{at: func(time.Duration) (model.VM, error) {
@@ -156,14 +192,16 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
 				return model.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
 			}}
-			if got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute); got.Status != want || time.Since(began) > time.Minute {
+			got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute)
+			if got.Status != want || time.Since(began) > time.Minute {
 				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
 			}
 		})
 	}
 }
 
-// oned stores the values and then begins the hotplug. A follower can stand between the two until the leader's next heartbeat.
+// oned stores the values and then begins the hotplug. A follower can stand between the two until the leader's next
+// heartbeat.
 func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 	for name, test := range map[string]struct {
 		complaint string
@@ -185,7 +223,11 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 				}
 				return vm, nil
 			}}
-			edit := core.Edit{Field: core.Field{Section: core.SectionContext, Key: "ROLE"}, Before: core.Plain("web"), After: core.Plain("api")}
+			edit := core.Edit{
+				Field:  core.Field{Section: core.SectionContext, Key: "ROLE"},
+				Before: core.Plain("web"),
+				After:  core.Plain("api"),
+			}
 			if got := cloud.runEdit(t, core.OpUpdateContext, edit, test.timeout); got.Status != test.want {
 				t.Errorf("%s: %+v", name, got)
 			}

@@ -43,7 +43,10 @@ func limitsOf(site *core.Site, step core.Step, place core.Status) (limits []limi
 		limits = driverLimits(site, place)
 	}
 	if step.Op == core.OpMigrate {
-		limits = append(limits, limit{fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host), migrationsPerHost})
+		limits = append(limits, limit{
+			fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host),
+			migrationsPerHost,
+		})
 	}
 	return limits
 }

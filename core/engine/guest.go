@@ -23,7 +23,8 @@ func (a *attempt) waitForGuest() {
 	// A guest that is still booting would miss the shutdown that puts it back, so a cancel does not end that wait.
 	patience := a.wanted
 	later := a.change.Steps[a.index+1:]
-	if next := slices.IndexFunc(later, func(step core.Step) bool { return step.When == core.Always }); next >= 0 && later[next].ShutsDownGuest() {
+	next := slices.IndexFunc(later, func(step core.Step) bool { return step.When == core.Always })
+	if next >= 0 && later[next].ShutsDownGuest() {
 		patience = a.ctx
 	}
 	if !wait.Ready {

@@ -58,7 +58,9 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 				start.ID += 10
 				start.Op = core.OpResume
 				start.BootDelay = core.Duration(delay)
-				start.Sets = []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()}}
+				start.Sets = []core.Edit{
+					{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()},
+				}
 				plan.Changes[i].Steps = append(plan.Changes[i].Steps, start)
 			}
 			cloud := &herd{}
@@ -83,7 +85,8 @@ func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 			}
 			return vm, err
 		}}
-		if got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Minute); got.Status != core.StepSucceeded {
+		got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Minute)
+		if got.Status != core.StepSucceeded {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -95,7 +95,8 @@ func (j *Job) leaveOut(change core.Change, result core.StepResult) (kept []core.
 		from, to, _ := step.Transition()
 		// Without the shutdown, the start after it has nothing to take back.
 		needed := j.midway[change.Object.Key()] && step.When == core.Always && (!shutdownLeftOut || to != core.Running)
-		followsKept := len(kept) > 0 && (step.When == core.OnTimeout || step.When == core.AfterStep && kept[len(kept)-1].ID == step.ID-1)
+		followsKept := len(kept) > 0 &&
+			(step.When == core.OnTimeout || step.When == core.AfterStep && kept[len(kept)-1].ID == step.ID-1)
 		step.After = nil
 		if needed || followsKept {
 			kept = append(kept, step)

@@ -9,7 +9,9 @@ import (
 
 // Observe gives the result of a pure function, once it has read all that the function asks for into the snapshot.
 // It returns as soon as ctx ends.
-func Observe[T any](ctx context.Context, cloud Cloud, into *core.Snapshot, work func(*core.Snapshot) (T, core.Needs)) (T, core.Needs, error) {
+func Observe[T any](
+	ctx context.Context, cloud Cloud, into *core.Snapshot, work func(*core.Snapshot) (T, core.Needs),
+) (T, core.Needs, error) {
 	type outcome struct {
 		result T
 		needs  core.Needs

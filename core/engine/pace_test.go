@@ -40,13 +40,24 @@ func (h *herd) Observe(_ context.Context, needs core.Needs, into *core.Snapshot)
 		into.Made[read] = true
 		into.Filling(read.Kind).Unlisted = core.Absent
 	}
-	into.Filling(model.KindHost).Put(&model.Host{Named: core.Named{ID: 1, Name: "to"}, VMDriver: "kvm", Setting: model.Enabled, CPU: model.Capacity{Total: 1}})
-	into.Filling(model.KindCluster).Put(&model.Cluster{Members: map[core.Section][]core.ID{model.SectionDatastores: {0}}})
+	into.Filling(model.KindHost).Put(&model.Host{
+		Named:    core.Named{ID: 1, Name: "to"},
+		VMDriver: "kvm",
+		Setting:  model.Enabled,
+		CPU:      model.Capacity{Total: 1},
+	})
+	into.Filling(model.KindCluster).Put(&model.Cluster{
+		Members: map[core.Section][]core.ID{model.SectionDatastores: {0}},
+	})
 	return nil
 }
 
 func (h *herd) vm(id core.ID) *model.VM {
-	vm := &model.VM{Named: core.Named{ID: id}, State: core.Running, Placement: model.Placement{HostName: "from", Driver: "kvm"}}
+	vm := &model.VM{
+		Named:     core.Named{ID: id},
+		State:     core.Running,
+		Placement: model.Placement{HostName: "from", Driver: "kvm"},
+	}
 	switch sent, was := h.sent[id]; {
 	case was && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
@@ -106,12 +117,20 @@ func planOf(count int, step core.Step) *core.Plan {
 	step.Timeout = core.Duration(time.Hour)
 	for i := range count {
 		step.ID = core.StepID(i + 1)
-		plan.Changes = append(plan.Changes, core.Change{Object: core.Ref{Kind: model.KindVM, ID: core.ID(i)}, Steps: []core.Step{step}})
+		plan.Changes = append(plan.Changes, core.Change{
+			Object: core.Ref{Kind: model.KindVM, ID: core.ID(i)},
+			Steps:  []core.Step{step},
+		})
 	}
 	return plan
 }
 
-var poweroff = core.Step{Op: core.OpPoweroff, Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()}}}
+var poweroff = core.Step{
+	Op: core.OpPoweroff,
+	Sets: []core.Edit{
+		{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()},
+	},
+}
 
 func TestRollouts(t *testing.T) {
 	for _, test := range []struct {
@@ -140,7 +159,11 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 	for want, refuses := range map[string][]core.ID{"0 1 2 2 0": nil, "0 - - - 0": {1}} {
 		synctest.Test(t, func(t *testing.T) {
 			plan := planOf(5, poweroff)
-			plan.Fleets = []core.Fleet{{Name: "apps", Rollout: &core.Rollout{Batch: 1}}, {Name: "empty"}, {Name: "dbs", After: []string{"apps", "empty"}}}
+			plan.Fleets = []core.Fleet{
+				{Name: "apps", Rollout: &core.Rollout{Batch: 1}},
+				{Name: "empty"},
+				{Name: "dbs", After: []string{"apps", "empty"}},
+			}
 			for i, name := range []string{"apps", "apps", "dbs", "dbs"} {
 				plan.Changes[i].Fleets = []string{name}
 			}
@@ -152,8 +175,15 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 }
 
 var migration = core.Step{
-	Op:   core.OpMigrate,
-	Sets: []core.Edit{{Field: core.Field{Key: model.KeyHost}, Before: core.Plain("from"), After: core.Plain("to"), Names: &core.Ref{Kind: model.KindHost, ID: 1, Name: "to"}}},
+	Op: core.OpMigrate,
+	Sets: []core.Edit{
+		{
+			Field:  core.Field{Key: model.KeyHost},
+			Before: core.Plain("from"),
+			After:  core.Plain("to"),
+			Names:  &core.Ref{Kind: model.KindHost, ID: 1, Name: "to"},
+		},
+	},
 }
 
 func TestTwoVMsLeaveAHostAtATime(t *testing.T) {

@@ -55,7 +55,9 @@ func slower(pause, waited time.Duration) time.Duration {
 }
 
 // AwaitRest returns when every object is at rest, or the first has run out of its time since began.
-func AwaitRest(ctx context.Context, cloud Cloud, busy map[core.Ref]time.Duration, began time.Time, listen Listener) error {
+func AwaitRest(
+	ctx context.Context, cloud Cloud, busy map[core.Ref]time.Duration, began time.Time, listen Listener,
+) error {
 	byID := func(a, b core.Ref) int { return cmp.Compare(a.ID, b.ID) }
 	for _, ref := range slices.SortedFunc(maps.Keys(busy), byID) {
 		var state string

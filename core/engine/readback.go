@@ -16,7 +16,8 @@ const (
 	longestShutdown = forcedShutdown + 30*time.Second
 	// fallBackGrace covers the instant in which oned has stored a part of a state change.
 	fallBackGrace = 300 * time.Millisecond
-	// followerGrace is two of a stock leader's heartbeats, with which a follower learns that it may apply the last record.
+	// followerGrace is two of a stock leader's heartbeats, with which a follower learns that it may apply the last
+	// record.
 	followerGrace = time.Second
 )
 
@@ -38,7 +39,11 @@ type watch struct {
 // readBack ends the attempt, and gives what it saw.
 func (a *attempt) readBack() *watch {
 	w := &watch{attempt: a, began: time.Now(), restSince: time.Now()}
-	w.scheduler = schedulerWatch{seen: a.before.Refusal, shifts: a.shifts.Load(), outdated: a.before.Phase == core.Queued}
+	w.scheduler = schedulerWatch{
+		seen:     a.before.Refusal,
+		shifts:   a.shifts.Load(),
+		outdated: a.before.Phase == core.Queued,
+	}
 	if !a.await(a.ctx, w.check) {
 		w.timeOut()
 	}
@@ -79,7 +84,8 @@ func (w *watch) judge(status core.Status) {
 		status = core.Status{Error: w.before.Error}
 	}
 	complaint := w.newError(status)
-	if active := status.Phase == core.Busy || status.Phase == core.Queued; active && status.State != w.before.State || !w.moved && (w.placed || complaint != "") {
+	active := status.Phase == core.Busy || status.Phase == core.Queued
+	if active && status.State != w.before.State || !w.moved && (w.placed || complaint != "") {
 		w.moved = true
 		w.restSince = time.Now()
 	}
@@ -134,7 +140,8 @@ func (w *watch) followWork(status core.Status) {
 	}
 }
 
-var staysPending = core.DefineText("engine.stays-pending", "the VM stays pending, and boots as soon as a host can take it")
+var staysPending = core.DefineText("engine.stays-pending",
+	"the VM stays pending, and boots as soon as a host can take it")
 
 func (w *watch) followScheduler(refusal core.Refusal) {
 	if w.wanted.Err() != nil && !w.precedesAlways {
@@ -150,7 +157,8 @@ func (w *watch) followScheduler(refusal core.Refusal) {
 	}
 }
 
-// mayBeHalfShown holds for a moment in which an HA follower may have an edit's values, but not yet the hotplug that follows them.
+// mayBeHalfShown holds for a moment in which an HA follower may have an edit's values, but not yet the hotplug that
+// follows them.
 func (w *watch) mayBeHalfShown() bool {
 	if !w.site.IsHA || w.moved || w.step.Await != core.AwaitSettled || w.step.IsMove() {
 		return false
@@ -169,7 +177,8 @@ func (w *watch) newError(status core.Status) string {
 
 func (w *watch) isGracefulShutdown() bool {
 	from, _, _ := w.step.Transition()
-	return from == core.Running && slices.Contains([]core.Op{core.OpPoweroff, core.OpUndeploy, core.OpTerminate}, w.step.Op)
+	return from == core.Running &&
+		slices.Contains([]core.Op{core.OpPoweroff, core.OpUndeploy, core.OpTerminate}, w.step.Op)
 }
 
 func (w *watch) succeed() {
@@ -181,14 +190,16 @@ func (w *watch) succeed() {
 		w.result.Warning = msgSlowMigration.With(core.Duration(took.Round(time.Second)), w.step.Timeout)
 	}
 	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {
-		w.result.Warning = msgProbablyForcedOff.With(core.Duration(took.Round(time.Second)), core.Duration(forcedShutdown))
+		w.result.Warning = msgProbablyForcedOff.With(core.Duration(took.Round(time.Second)),
+			core.Duration(forcedShutdown))
 	}
 }
 
 // unreadSecrets names the texts that the step has written and the caller cannot read.
 func (w *watch) unreadSecrets() (names []string) {
 	for _, edit := range w.step.Sets {
-		if w.last != nil && edit.Field.HoldsText() && !edit.Field.Is(core.KeyPassword) && w.last.Value(edit.Field).IsSealed() {
+		if w.last != nil && edit.Field.HoldsText() && !edit.Field.Is(core.KeyPassword) &&
+			w.last.Value(edit.Field).IsSealed() {
 			names = append(names, edit.Field.String())
 		}
 	}
@@ -217,7 +228,9 @@ func (w *watch) awaitMonitor() {
 
 // hidesOutcome reports whether the object would look the same had the write not been carried out.
 func (w *watch) hidesOutcome() bool {
-	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool { return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed() })
+	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool {
+		return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed()
+	})
 }
 
 var (

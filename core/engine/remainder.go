@@ -34,7 +34,9 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		if start < len(steps) && state == core.Pending && j.isWaiting(steps[start]) {
 			j.midway[change.Object.Key()] = true
 			steps[start].Op = core.OpWait
-			steps[start].Sets = []core.Edit{{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()}}
+			steps[start].Sets = []core.Edit{
+				{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()},
+			}
 		}
 	}
 	rest := change
@@ -50,7 +52,11 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		case !j.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
 			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		case result.Status == core.StepFailed && !step.IsMove():
-			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone, Warning: msgHadFailed.With(result.Message)})
+			j.settle(change.Object, step, core.StepResult{
+				Status:  core.StepSucceeded,
+				Message: foundDone,
+				Warning: msgHadFailed.With(result.Message),
+			})
 		default:
 			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
 		}
@@ -58,7 +64,8 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 	return rest
 }
 
-// needsGuestStep reports whether step i, which clears READY or waits, is still of use beside the steps that are missing.
+// needsGuestStep reports whether step i, which clears READY or waits, is still of use beside the steps that are
+// missing.
 func (j *Job) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
 	var startsAgain, stopsAgain, hasMovedOn bool
 	for n := i + 1; n < len(steps); n++ {
@@ -107,7 +114,8 @@ func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
 	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit core.Edit) bool {
 		return !isHidden(edit) && edit.After.Admits(object.Value(edit.Field))
 	})
-	if j.resumed.WasSent(step) && len(missing) < len(step.Sets) && !slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
+	if j.resumed.WasSent(step) && len(missing) < len(step.Sets) &&
+		!slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
 		return nil
 	}
 	return missing
@@ -132,7 +140,8 @@ func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerS
 		}
 		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
 			at = to
-			reachable = reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) || j.resumed.Results[step.ID].Status == core.StepSuperseded)
+			reachable = reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) ||
+				j.resumed.Results[step.ID].Status == core.StepSuperseded)
 		}
 	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.

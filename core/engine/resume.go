@@ -97,7 +97,8 @@ func (r *resumption) take(change core.Change, object core.Object) {
 	}
 	r.Plan.Changes = append(r.Plan.Changes, rest)
 
-	if by := r.later.Writes.Since(run, change, core.StateField); by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
+	by := r.later.Writes.Since(run, change, core.StateField)
+	if by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
 		r.overtaken[rest.Object] = msgStateSetSince.With(by)
 		r.midway[rest.Object.Key()] = false
 	}

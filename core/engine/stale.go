@@ -53,7 +53,8 @@ func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(cor
 		if edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected) {
 			details = append(details, msgOtherPassword.With())
 		} else if !expected.Admits(found) {
-			details = append(details, msgOtherValue.With(edit.Field, def.Show(edit.Field, expected), def.Show(edit.Field, edit.MaskFound(found))))
+			details = append(details, msgOtherValue.With(edit.Field, def.Show(edit.Field, expected),
+				def.Show(edit.Field, edit.MaskFound(found))))
 		}
 	}
 	return core.Clauses(details...)

@@ -91,7 +91,8 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 // CheckSite refuses a plan that is for another cloud or zone.
 func CheckSite(plan *core.Plan, site core.Site) error {
 	if plan.Cloud != site.Cloud || plan.Zone != site.Zone {
-		return fmt.Errorf("it was made for another cloud or zone: zone %d of %s, and this is zone %d of %s", plan.Zone, plan.Cloud, site.Zone, site.Cloud)
+		return fmt.Errorf("it was made for another cloud or zone: zone %d of %s, and this is zone %d of %s", plan.Zone,
+			plan.Cloud, site.Zone, site.Cloud)
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func vmsOf(s *kind.Subject, host *model.Host) (vms []*model.VM) {
 		case status == core.Forbidden:
 			s.Block(s.Origin, s.Hidden(model.KindVM, core.NameOrID{ID: id}))
 		// A VM that is migrating is on both its hosts for a while.
-		case status == core.Seen && vm.State != core.Done && (vm.Placement.Host == host.ID || vm.State == core.Transient):
+		case status == core.Seen && vm.State != core.Done &&
+			(vm.Placement.Host == host.ID || vm.State == core.Transient):
 			vms = append(vms, vm)
 		}
 	}
@@ -68,7 +69,8 @@ func beginDrain(s *kind.Subject, host *model.Host) *capacity.Drain {
 	return drain
 }
 
-// drainForGood begins the drain of a host that is to be deleted. The host's own change is that deletion, and comes last.
+// drainForGood begins the drain of a host that is to be deleted.
+// The host's own change is that deletion, and comes last.
 func drainForGood(s *kind.Subject) {
 	host := s.Object.(*model.Host)
 	// A status in a block that deletes is moot.

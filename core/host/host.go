@@ -22,8 +22,10 @@ const (
 )
 
 var status = kind.Field{
-	Name: string(model.KeyStatus), Type: kind.OneOf(model.Enabled, model.Disabled, model.Offline), Write: kind.Ops(core.OpSetStatus),
-	Doc: "The scheduler uses only an enabled host. An offline one is not monitored either.",
+	Name:  string(model.KeyStatus),
+	Type:  kind.OneOf(model.Enabled, model.Disabled, model.Offline),
+	Write: kind.Ops(core.OpSetStatus),
+	Doc:   "The scheduler uses only an enabled host. An offline one is not monitored either.",
 }
 
 // Host is the table of hosts.
@@ -33,40 +35,64 @@ var Host = &kind.Def{
 	Fields: []kind.Field{
 		kind.Name, kind.Delete, kind.Contents,
 		{Name: string(keyType), Type: kind.Driver, Identifies: true, Doc: "Stands for both drivers."},
-		{Name: string(model.KeyIMDriver), Type: kind.Driver, Write: kind.Ops(core.OpCreate, core.OpUpdate), Doc: "The driver that monitors it."},
-		{Name: string(model.KeyVMDriver), Type: kind.Driver, Write: kind.Ops(core.OpCreate, core.OpUpdate), Doc: "The driver that runs its VMs."},
+		{
+			Name:  string(model.KeyIMDriver),
+			Type:  kind.Driver,
+			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Doc:   "The driver that monitors it.",
+		},
+		{
+			Name:  string(model.KeyVMDriver),
+			Type:  kind.Driver,
+			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Doc:   "The driver that runs its VMs.",
+		},
 		reservedCPU, reservedMemory, hostTags(),
 		{
-			Name: string(model.KeyCluster), Type: kind.NameOf(model.KindCluster), Write: kind.Ops(core.OpCreate, core.OpMove), Required: true,
-			Doc: "The cluster that it is in.",
+			Name:     string(model.KeyCluster),
+			Type:     kind.NameOf(model.KindCluster),
+			Write:    kind.Ops(core.OpCreate, core.OpMove),
+			Required: true,
+			Doc:      "The cluster that it is in.",
 		},
 		status,
 		{
-			Name: string(keyDrain), Type: kind.OneOf(model.DrainRunning, model.DrainAll, model.DrainNone),
-			Doc: "Disables it, and moves its running VMs away, or all of them.",
+			Name: string(keyDrain),
+			Type: kind.OneOf(model.DrainRunning, model.DrainAll, model.DrainNone),
+			Doc:  "Disables it, and moves its running VMs away, or all of them.",
 		},
 	},
 	Deletion: &kind.Deletion{
 		Loses: kind.Always("tags, reservations, access rules and its place in VDCs; the machine is not touched"),
-		Holds: core.DefineText("host.empty-the-host", `Move, undeploy or delete its VMs in this plan. drain = true moves those that run, and drain = "all" `+
-			"the others too."),
+		Holds: core.DefineText("host.empty-the-host",
+			`Move, undeploy or delete its VMs in this plan. drain = true moves those that run, and drain = "all" `+
+				"the others too."),
 		Before: drainForGood,
 		Check:  kind.OnlyAdmins,
 	},
-	List:  hostList,
-	Rules: kind.Rules{Read: spellOutDrivers, Create: createHost, Update: updateHost, Check: (*kind.Subject).WarnUnlessAdmin},
+	List: hostList,
+	Rules: kind.Rules{
+		Read:   spellOutDrivers,
+		Create: createHost,
+		Update: updateHost,
+		Check:  (*kind.Subject).WarnUnlessAdmin,
+	},
 }
 
 func hostTags() kind.Field {
 	reserved := map[core.Key]core.Message{"IM_MAD": msgUseIMDriver.With(), "VM_MAD": msgUseVMDriver.With()}
-	for key := range strings.FieldsSeq(`ERROR HYPERVISOR HOSTNAME ARCH MODELNAME CPUSPEED CGROUPS_VERSION VERSION KVM_MACHINES
+	for key := range strings.FieldsSeq(
+		`ERROR HYPERVISOR HOSTNAME ARCH MODELNAME CPUSPEED CGROUPS_VERSION VERSION KVM_MACHINES
 		KVM_CPU_MODEL KVM_CPU_MODELS KVM_CPU_FEATURES MEMORY_ENCRYPTION AUTONFS_MOUNT WILDS TOTAL_WILDS VM ZOMBIES
 		TOTAL_ZOMBIES TOTALCPU TOTALMEMORY PCI CORE HUGEPAGE MEMORY_NODE DS VM_POLL`) {
 		reserved[core.Key(key)] = msgMonitoringTag.With()
 	}
 	maps.Copy(reserved, reservationTags)
 	tags := kind.Tags(reserved)
-	tags.Type = kind.Texts{Reserved: reserved, Generated: func(key core.Key) bool { return strings.HasPrefix(string(key), "KVM_") }}
+	tags.Type = kind.Texts{
+		Reserved:  reserved,
+		Generated: func(key core.Key) bool { return strings.HasPrefix(string(key), "KVM_") },
+	}
 	return tags
 }
 
@@ -113,7 +139,12 @@ func createHost(s *kind.Subject) core.Object {
 	if scope := drainScope(s); scope.Value != model.DrainNone && !s.Want.Get(model.KeyStatus).Given {
 		s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), scope.Origin)
 	}
-	return &model.Host{Cluster: cluster.StandIn(), Setting: model.Enabled, IMDriver: monitor.Value, VMDriver: driver.Value}
+	return &model.Host{
+		Cluster:  cluster.StandIn(),
+		Setting:  model.Enabled,
+		IMDriver: monitor.Value,
+		VMDriver: driver.Value,
+	}
 }
 
 // updateHost closes a host before it is changed and opens it afterwards, so that the scheduler
@@ -130,7 +161,8 @@ func updateHost(s *kind.Subject) {
 		s.Store(core.OpSetStatus, s.Diff(status.Name)...)
 	}
 	s.Store(core.OpUpdate, s.Diff(
-		string(model.KeyIMDriver), string(model.KeyVMDriver), reservedCPU.Name, reservedMemory.Name, string(core.SectionTags),
+		string(model.KeyIMDriver), string(model.KeyVMDriver), reservedCPU.Name, reservedMemory.Name,
+		string(core.SectionTags),
 	)...)
 	s.Store(core.OpMove, move...)
 	if opens {

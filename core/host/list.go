@@ -13,28 +13,46 @@ import (
 const reservationAdvice = "A reservation is a number of CPUs, a size, a percentage, or null for none."
 
 var hostList = &kind.List{
-	Name: "Hosts", Place: 3, Example: "cluster:default status:error",
-	Reads:  []core.Kind{model.KindCluster},
-	Facets: []string{"cluster", "status"},
+	Name:    "Hosts",
+	Place:   3,
+	Example: "cluster:default status:error",
+	Reads:   []core.Kind{model.KindCluster},
+	Facets:  []string{"cluster", "status"},
 	Columns: []kind.Column{
 		kind.IDColumn(3), kind.NameColumn, kind.FieldColumn("CLUSTER", model.KeyCluster, 0),
 		{Heading: "STATUS", Field: status.Address(), Cell: ofHost(statusCell)},
-		{Heading: "VMS", Expendable: 2, Cell: ofHost(func(h *model.Host) kind.Cell { return kind.CountCell(len(h.VMs)) })},
-		{Heading: "CPU", Expendable: 1, Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitHundredths, h.CPU) })},
+		{
+			Heading:    "VMS",
+			Expendable: 2,
+			Cell:       ofHost(func(h *model.Host) kind.Cell { return kind.CountCell(len(h.VMs)) }),
+		},
+		{
+			Heading:    "CPU",
+			Expendable: 1,
+			Cell:       ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitHundredths, h.CPU) }),
+		},
 		{Heading: "MEMORY", Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitKB, h.Memory) })},
 		kind.FieldColumn("DRIVER", model.KeyVMDriver, 4),
 	},
 	Forms: []kind.EditForm{{
-		Name: "settings", Key: "e", Heading: "Settings", Stages: "status, cluster, a drain and reservations", Advice: reservationAdvice,
-		Fields: []string{status.Name, string(model.KeyCluster), string(keyDrain), reservedCPU.Name, reservedMemory.Name},
+		Name:    "settings",
+		Key:     "e",
+		Heading: "Settings",
+		Stages:  "status, cluster, a drain and reservations",
+		Advice:  reservationAdvice,
+		Fields: []string{
+			status.Name, string(model.KeyCluster), string(keyDrain), reservedCPU.Name, reservedMemory.Name,
+		},
 	}},
 	Details:       hostDetails,
 	TagsInDetails: []core.Key{"ERROR", "IM_MAD", "VM_MAD", "RESERVED_CPU", "RESERVED_MEM"},
 }
 
 var clusterList = &kind.List{
-	Name: "Clusters", Place: 4, Example: "name:default",
-	Reads: []core.Kind{model.KindHost, model.KindDatastore, model.KindNetwork},
+	Name:    "Clusters",
+	Place:   4,
+	Example: "name:default",
+	Reads:   []core.Kind{model.KindHost, model.KindDatastore, model.KindNetwork},
 	Columns: []kind.Column{
 		kind.IDColumn(1), kind.NameColumn,
 		{Heading: "HOSTS", Cell: ofLoad(func(l load) kind.Cell { return kind.CountCell(len(l.hosts)) })},
@@ -45,8 +63,12 @@ var clusterList = &kind.List{
 		kind.CountColumn("NETWORKS", model.SectionNetworks, 3),
 	},
 	Forms: []kind.EditForm{{
-		Name: "settings", Key: "e", Heading: "Settings", Stages: "reservations", Advice: reservationAdvice,
-		Fields: []string{reservedCPU.Name, reservedMemory.Name},
+		Name:    "settings",
+		Key:     "e",
+		Heading: "Settings",
+		Stages:  "reservations",
+		Advice:  reservationAdvice,
+		Fields:  []string{reservedCPU.Name, reservedMemory.Name},
 	}},
 	Details:       clusterDetails,
 	TagsInDetails: []core.Key{"RESERVED_CPU", "RESERVED_MEM"},

@@ -18,12 +18,16 @@ var reservationTags = map[core.Key]core.Message{
 
 var (
 	reservedCPU = kind.Field{
-		Name: string(model.KeyReservedCPU), Type: reservation("a number of CPUs", core.UnitHundredths, hundredths), Write: kind.Ops(core.OpUpdate),
-		Doc: "What VMs may not use. A negative amount overcommits. Without one, a host has its cluster's.",
+		Name:  string(model.KeyReservedCPU),
+		Type:  reservation("a number of CPUs", core.UnitHundredths, hundredths),
+		Write: kind.Ops(core.OpUpdate),
+		Doc:   "What VMs may not use. A negative amount overcommits. Without one, a host has its cluster's.",
 	}
 	reservedMemory = kind.Field{
-		Name: string(model.KeyReservedMemory), Type: reservation("a size", core.UnitKB, kilobytes), Write: kind.Ops(core.OpUpdate),
-		Doc: "The same for memory.",
+		Name:  string(model.KeyReservedMemory),
+		Type:  reservation("a size", core.UnitKB, kilobytes),
+		Write: kind.Ops(core.OpUpdate),
+		Doc:   "The same for memory.",
 	}
 )
 

@@ -23,7 +23,8 @@ func DeletedAndWanted(deleted, wanted core.Origin) *core.Problem {
 	return msgDeletedAndWanted.With(deleted, wanted)
 }
 
-// ConflictWithDeletion blocks the deletion, not the use: a plan without what is blocked must not settle this by deleting.
+// ConflictWithDeletion blocks the deletion, not the use: a plan without what is blocked must not settle this by
+// deleting.
 func (s *Subject) ConflictWithDeletion(origin core.Origin) {
 	s.Block(origin, msgDeletedAndUsed.With())
 }

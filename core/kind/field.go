@@ -165,27 +165,44 @@ func (d *Def) Lines(field core.Field, value core.Value) ([]string, bool) {
 var (
 	// Name is what a creation and a deletion set.
 	Name = Field{
-		Name: string(core.KeyName), Type: Word, Internal: true, Required: true,
-		Write: Ops(core.OpCreate, core.OpDelete),
+		Name:     string(core.KeyName),
+		Type:     Word,
+		Internal: true,
+		Required: true,
+		Write:    Ops(core.OpCreate, core.OpDelete),
 	}
 	// Renamable is Name for a kind that also has RenamedFrom.
-	Renamable = Field{Name: Name.Name, Type: Word, Internal: true, Required: true, Write: Ops(core.OpCreate, core.OpDelete, core.OpRename)}
+	Renamable = Field{
+		Name:     Name.Name,
+		Type:     Word,
+		Internal: true,
+		Required: true,
+		Write:    Ops(core.OpCreate, core.OpDelete, core.OpRename),
+	}
 	// Delete asks for the deletion.
 	Delete = Field{
-		Name: string(core.KeyDelete), Type: Boolean, Identifies: true,
-		Doc: "Deletes it. Applying that needs a consent of its own.",
+		Name:       string(core.KeyDelete),
+		Type:       Boolean,
+		Identifies: true,
+		Doc:        "Deletes it. Applying that needs a consent of its own.",
 	}
 	// Contents is what a deletion checks first.
 	Contents = Field{Name: string(core.KeyContents), Type: Word, Internal: true, Write: Ops(core.OpCheckEmpty)}
 	// ID is for a kind whose names repeat.
 	ID = Field{
-		Name: string(core.KeyID), Type: ObjectID, Identifies: true, OwnOnly: true,
-		Doc: "Says which one is meant, where several have the name.",
+		Name:       string(core.KeyID),
+		Type:       ObjectID,
+		Identifies: true,
+		OwnOnly:    true,
+		Doc:        "Says which one is meant, where several have the name.",
 	}
 	// RenamedFrom finds an object under its old name.
 	RenamedFrom = Field{
-		Name: string(KeyRenamedFrom), Type: Word, Identifies: true, OwnOnly: true,
-		Doc: "Its old name. If there is none of the block's name, the one of this name is renamed.",
+		Name:       string(KeyRenamedFrom),
+		Type:       Word,
+		Identifies: true,
+		OwnOnly:    true,
+		Doc:        "Its old name. If there is none of the block's name, the one of this name is renamed.",
 	}
 )
 
@@ -195,7 +212,9 @@ const KeyRenamedFrom core.Key = "renamed_from"
 // Tags gives the field of an object's tags. reserved gives the remedy for each key that is not a user's to set.
 func Tags(reserved map[core.Key]core.Message) Field {
 	return Field{
-		Name: string(core.SectionTags), Type: Texts{Reserved: reserved}, Write: Ops(core.OpUpdate),
-		Doc: "Keys of its template. A key that is left out stays, and null removes one.",
+		Name:  string(core.SectionTags),
+		Type:  Texts{Reserved: reserved},
+		Write: Ops(core.OpUpdate),
+		Doc:   "Keys of its template. A key that is left out stays, and null removes one.",
 	}
 }

@@ -57,8 +57,11 @@ func (f *Fault) Of(name string) *Fault { return Faultf("%s %s.", name, f.Cause).
 // Finding gives the blocker for the fault.
 func (f *Fault) Finding(code core.Code, origin core.Origin) core.Finding {
 	return core.Finding{
-		Code: code, Severity: core.Blocker, Origin: cmp.Or(f.At, origin),
-		Message: core.Verbatim(f.Cause), Remedy: core.Verbatim(f.Remedy),
+		Code:     code,
+		Severity: core.Blocker,
+		Origin:   cmp.Or(f.At, origin),
+		Message:  core.Verbatim(f.Cause),
+		Remedy:   core.Verbatim(f.Remedy),
 	}
 }
 

@@ -14,7 +14,8 @@ func (s *Subject) CheckName(name string, allowsBlanks bool) {
 	const forbidden = `&|:\";/'#{}$<>`
 	const longest = 128
 	hasBlanks := name != core.AsStored(name) || !allowsBlanks && strings.Contains(name, " ")
-	if len(name) <= longest && !strings.ContainsAny(name, forbidden+"\t\n\r") && core.Unstorable(name).IsZero() && !hasBlanks {
+	if len(name) <= longest && !strings.ContainsAny(name, forbidden+"\t\n\r") && core.Unstorable(name).IsZero() &&
+		!hasBlanks {
 		return
 	}
 	blanks := msgBlanks.With()

@@ -59,7 +59,9 @@ func OtherName(kind core.Kind, found core.Named, wanted string) *core.Problem {
 func (s *Subject) ownedBy(owner, name string) []core.Identified {
 	all := s.Cloud.Pool(s.Ref.Kind).Called(name)
 	of := func(user string) []core.Identified {
-		return slices.DeleteFunc(slices.Clone(all), func(item core.Identified) bool { return core.OwnerOf(item.(core.Object)) != user })
+		return slices.DeleteFunc(slices.Clone(all), func(item core.Identified) bool {
+			return core.OwnerOf(item.(core.Object)) != user
+		})
 	}
 	callers := of(s.Site.Caller.Name)
 	if owner == "" && len(callers) == 0 {

@@ -26,8 +26,11 @@ func NewPlanning(kinds Catalog, cloud *core.Snapshot) *Planning {
 
 func newPlanning(kinds Catalog, cloud *core.Snapshot, draft *Draft) *Planning {
 	return &Planning{
-		Draft: draft, Reader: NewReader(cloud), Kinds: kinds,
-		otherZones: map[core.ID]*Planning{}, shared: map[reflect.Type]any{},
+		Draft:      draft,
+		Reader:     NewReader(cloud),
+		Kinds:      kinds,
+		otherZones: map[core.ID]*Planning{},
+		shared:     map[reflect.Type]any{},
 	}
 }
 

@@ -54,7 +54,8 @@ func (r Records) ParseLine(line string) (core.Record, *Fault) {
 		name, text, _ := strings.Cut(pair, "=")
 		key := core.Key(strings.ToLower(name))
 		if _, isRepeated := typed[key]; isRepeated || text == "" {
-			return nil, Faultf("has %.60q, which is no NAME=VALUE or is there twice", pair).Fix("Put blanks only between the pairs.")
+			return nil, Faultf("has %.60q, which is no NAME=VALUE or is there twice", pair).
+				Fix("Put blanks only between the pairs.")
 		}
 		typed[key] = text
 	}
@@ -80,7 +81,9 @@ func (r Records) Parse(typed core.Record) (core.Record, *Fault) {
 
 // Value gives records as a field holds them: sorted, and each once.
 func (r Records) Value(records []core.Record) core.Value {
-	records = slices.SortedFunc(slices.Values(records), func(a, b core.Record) int { return cmp.Compare(r.Line(a), r.Line(b)) })
+	records = slices.SortedFunc(slices.Values(records), func(a, b core.Record) int {
+		return cmp.Compare(r.Line(a), r.Line(b))
+	})
 	return core.Records(slices.CompactFunc(records, maps.Equal))
 }
 

@@ -24,14 +24,25 @@ var (
 // The types that several kinds use.
 var (
 	// Word is any name.
-	Word     = Scalar{Doc: "a name", Parse: parseName, Quoted: true}
-	Driver   = Scalar{Doc: "a driver's name", Parse: parseDriver, Stored: driverForm, Quoted: true}
-	Boolean  = Scalar{Doc: "`true` or `false`", Parse: parseBoolean, Stored: Exactly("true", "false"), Choices: []string{"true", "false"}}
+	Word    = Scalar{Doc: "a name", Parse: parseName, Quoted: true}
+	Driver  = Scalar{Doc: "a driver's name", Parse: parseDriver, Stored: driverForm, Quoted: true}
+	Boolean = Scalar{
+		Doc:     "`true` or `false`",
+		Parse:   parseBoolean,
+		Stored:  Exactly("true", "false"),
+		Choices: []string{"true", "false"},
+	}
 	ObjectID = Whole(0)
 	Password = Scalar{Doc: "a secret", Secret: true}
 	// Time is a length of time that is more than 0.
-	Time       = Scalar{Doc: "a time, such as `\"90s\"`", Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 1) }}
-	TimeOrZero = Scalar{Doc: "a time, or `\"0s\"`", Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 0) }}
+	Time = Scalar{
+		Doc:   "a time, such as `\"90s\"`",
+		Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 1) },
+	}
+	TimeOrZero = Scalar{
+		Doc:   "a time, or `\"0s\"`",
+		Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 0) },
+	}
 )
 
 // Exactly gives the form of a value that is one of the words.
@@ -132,7 +143,9 @@ var (
 
 // Size is a size of at least 1 MB.
 var Size = Scalar{
-	Doc: "a number of MB, or a size such as `\"4GB\"`", Stored: AmountForm, Unit: core.UnitMB,
+	Doc:    "a number of MB, or a size such as `\"4GB\"`",
+	Stored: AmountForm,
+	Unit:   core.UnitMB,
 	Parse: func(literal Literal) (core.Value, *Fault) {
 		size, fault := ParseSize(literal, 1)
 		return size.Value(), fault
@@ -144,7 +157,8 @@ func ParseSize(literal Literal, lowest core.MB) (core.MB, *Fault) {
 	text := strings.ToUpper(literal.Text)
 	match := sizeForm.FindStringSubmatch(text)
 	if match == nil || groupedDigits.MatchString(text) {
-		return 0, CannotBe(literal).Fix(`Give a number of MB, or a size such as "512MB", "4GB" or "1.5TB", without separators.`)
+		return 0, CannotBe(literal).
+			Fix(`Give a number of MB, or a size such as "512MB", "4GB" or "1.5TB", without separators.`)
 	}
 	n, _ := strconv.ParseFloat(match[1], 64) // too large a number gives infinity
 	n *= sizeUnits[match[2]]

@@ -91,7 +91,13 @@ func (s *Subject) WarnUnlessAdmin() {
 // Store adds a step that changes only the server's database, unless it has nothing to set.
 func (s *Subject) Store(op core.Op, edits ...core.Edit) {
 	if len(edits) > 0 {
-		s.Steps = append(s.Steps, core.Step{Op: op, Sets: edits, When: core.OnSuccess, Await: core.AwaitStored, Timeout: storeTimeout})
+		s.Steps = append(s.Steps, core.Step{
+			Op:      op,
+			Sets:    edits,
+			When:    core.OnSuccess,
+			Await:   core.AwaitStored,
+			Timeout: storeTimeout,
+		})
 	}
 }
 
@@ -130,7 +136,11 @@ func (s *Subject) Commit() *core.Change {
 
 // WordEdit sets a field that stands in no section. An empty word is an absent value.
 func WordEdit[T ~string](key core.Key, before, after T) core.Edit {
-	return core.Edit{Field: core.Field{Key: key}, Before: core.Optional(string(before)), After: core.Optional(string(after))}
+	return core.Edit{
+		Field:  core.Field{Key: key},
+		Before: core.Optional(string(before)),
+		After:  core.Optional(string(after)),
+	}
 }
 
 // RefEdit sets a field that names another object.

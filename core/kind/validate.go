@@ -9,7 +9,8 @@ import (
 	"oneplan/core"
 )
 
-// ValidateStep holds a step from a file to the table: it may set only the fields that list it, to values of their types.
+// ValidateStep holds a step from a file to the table: it may set only the fields that list it,
+// to values of their types.
 func (d *Def) ValidateStep(step core.Step) error {
 	if slices.Contains(d.Actions, step.Op) {
 		if len(step.Sets) > 0 {
@@ -29,7 +30,8 @@ func (d *Def) ValidateStep(step core.Step) error {
 			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
 		}
 	}
-	if d.Validate == nil && (len(step.Expects) > 0 || step.Guest != nil || step.When != core.OnSuccess || !isStoring(step.Await)) {
+	if d.Validate == nil &&
+		(len(step.Expects) > 0 || step.Guest != nil || step.When != core.OnSuccess || !isStoring(step.Await)) {
 		return errors.New("it runs or waits in a way that such a step does not")
 	}
 	return nil
@@ -67,7 +69,8 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 			}
 		}
 		// The client makes an element of the key.
-		if key := edit.Field.Key.ServerName(); !core.Key(key).IsStorable() || strings.HasSuffix(key, "_IDS") || key == "ID" {
+		key := edit.Field.Key.ServerName()
+		if !core.Key(key).IsStorable() || strings.HasSuffix(key, "_IDS") || key == "ID" {
 			return false
 		}
 	}

@@ -18,7 +18,11 @@ const (
 
 // MemberKinds gives the kind of the members of each set.
 var MemberKinds = map[core.Section]core.Kind{
-	SectionDatastores: KindDatastore, SectionNetworks: KindNetwork, SectionGroups: KindGroup, SectionAdminOf: KindGroup, SectionAdmins: KindUser,
+	SectionDatastores: KindDatastore,
+	SectionNetworks:   KindNetwork,
+	SectionGroups:     KindGroup,
+	SectionAdminOf:    KindGroup,
+	SectionAdmins:     KindUser,
 }
 
 // The fields of users and groups.
@@ -86,7 +90,8 @@ type Group struct {
 	core.Named
 	Settings
 	Users, Admins []core.ID
-	// MayCreate says that its users may create VMs, images and the like. It is known only of a group that an admin has read by itself.
+	// MayCreate says that its users may create VMs, images and the like.
+	// It is known only of a group that an admin has read by itself.
 	MayCreate bool
 }
 

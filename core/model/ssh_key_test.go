@@ -14,7 +14,8 @@ const (
 
 func TestKeysThatArePastedTogetherAreTwo(t *testing.T) {
 	for _, between := range []string{"\n", "\r\n", " ", "", ", "} {
-		if got := model.SplitSSHKeys(firstKey + between + secondKey); !slices.Equal(got, []string{firstKey, secondKey}) {
+		got := model.SplitSSHKeys(firstKey + between + secondKey)
+		if !slices.Equal(got, []string{firstKey, secondKey}) {
 			t.Errorf("with %q between them: %q", between, got)
 		}
 	}

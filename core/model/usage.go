@@ -10,7 +10,12 @@ import (
 var DefaultsOf = map[core.Kind]core.Kind{KindUserQuotas: KindDefaultUserQuotas, KindGroupQuotas: KindDefaultGroupQuotas}
 
 // LimitedBy gives the kind of object that a family's entries are about.
-var LimitedBy = map[Family]core.Kind{FamilyVM: KindCluster, FamilyDatastore: KindDatastore, FamilyNetwork: KindNetwork, FamilyImage: KindImage}
+var LimitedBy = map[Family]core.Kind{
+	FamilyVM:        KindCluster,
+	FamilyDatastore: KindDatastore,
+	FamilyNetwork:   KindNetwork,
+	FamilyImage:     KindImage,
+}
 
 // Usage is what counts against a limit, and the limit that is in force: an amount, or Unlimited.
 type Usage struct {

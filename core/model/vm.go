@@ -144,7 +144,8 @@ func (vm *VM) Host() string {
 
 // AddressesOf gives a NIC's IP addresses.
 func AddressesOf(nic core.Attrs) []string {
-	return slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["IP6_GLOBAL"], nic["IP6_ULA"]}, func(address string) bool { return address == "" })
+	return slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["IP6_GLOBAL"], nic["IP6_ULA"]},
+		func(address string) bool { return address == "" })
 }
 
 // Disk gives the disk of that id, or nil.
@@ -198,8 +199,14 @@ func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
 // Status implements core.Object.
 func (vm *VM) Status() core.Status {
 	status := core.Status{
-		State: vm.ServerState, Error: vm.Error, Starts: vm.Placement.Starts, Refusal: vm.Refusal,
-		Power: vm.State, Host: vm.Host(), Driver: vm.Placement.Driver, IsSealed: len(vm.Sealed) > 0,
+		State:    vm.ServerState,
+		Error:    vm.Error,
+		Starts:   vm.Placement.Starts,
+		Refusal:  vm.Refusal,
+		Power:    vm.State,
+		Host:     vm.Host(),
+		Driver:   vm.Placement.Driver,
+		IsSealed: len(vm.Sealed) > 0,
 	}
 	switch vm.State {
 	case core.Transient:

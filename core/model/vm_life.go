@@ -49,7 +49,8 @@ func describeDisk(disk core.Attrs) string {
 }
 
 func describeNIC(nic core.Attrs) string {
-	return strings.Join(append([]string{cmp.Or(nic["NETWORK"], "network "+cmp.Or(nic["NETWORK_ID"], "auto"))}, AddressesOf(nic)...), " ")
+	return strings.Join(append([]string{cmp.Or(nic["NETWORK"], "network "+cmp.Or(nic["NETWORK_ID"], "auto"))},
+		AddressesOf(nic)...), " ")
 }
 
 // lifeValue gives the fields above; it is false for any other.

@@ -51,7 +51,8 @@ func changeFromFormat1(old WordedChange) core.Change {
 
 var (
 	// deviceWords are those that format 1 had within the lists of a VM's disks and networks.
-	deviceWords = strings.NewReplacer("(persistent: its image stays)", "(persistent)", "network of the scheduler's choice", "network auto")
+	deviceWords = strings.NewReplacer("(persistent: its image stays)", "(persistent)",
+		"network of the scheduler's choice", "network auto")
 	// devicesRemark is what format 1 kept of a template.
 	devicesRemark = regexp.MustCompile(`^disks: (.*); networks: (.*)$`)
 	// shapeMarks started the texts that stood for more than a text.

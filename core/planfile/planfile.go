@@ -125,7 +125,8 @@ func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, 
 	}
 	switch {
 	case outer.Version > Version:
-		return nil, "", fmt.Errorf("it has format %d, from a newer oneplan; this one reads up to %d", outer.Version, Version)
+		return nil, "", fmt.Errorf("it has format %d, from a newer oneplan; this one reads up to %d", outer.Version,
+			Version)
 	case outer.Version < 1 || outer.Plan == nil:
 		return nil, "", errors.New("it is not a plan file; plan --out writes those")
 	}
@@ -165,9 +166,11 @@ func decode[T any](text string, into *T, strict bool) error {
 	case isSyntax && strings.Contains(err.Error(), "max depth"):
 		return errors.New("it is nested too deep to be a plan file")
 	case isSyntax:
-		return fmt.Errorf("it is not a plan file: line %d is not JSON", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
+		return fmt.Errorf("it is not a plan file: line %d is not JSON",
+			1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"))
 	case isWrongType:
-		return fmt.Errorf("it is not a plan file: %.100s cannot be a JSON %.50s", cmp.Or(wrongType.Field, "the whole"), wrongType.Value)
+		return fmt.Errorf("it is not a plan file: %.100s cannot be a JSON %.50s", cmp.Or(wrongType.Field, "the whole"),
+			wrongType.Value)
 	case err != nil:
 		return fmt.Errorf("it is not a plan file: %.200s", strings.TrimPrefix(err.Error(), "json: "))
 	case strings.TrimSpace(text[decoder.InputOffset():]) != "":

@@ -61,7 +61,11 @@ func TestAFileSurvivesEditorsAndJQ(t *testing.T) {
 	}
 	sorted, _ := json.Marshal(tree)
 	_, want, _ := Decode([]byte(text))
-	for name, variant := range map[string]string{"BOM": "\ufeff" + text, "CRLF": strings.ReplaceAll(text, "\n", "\r\n"), "compact and sorted": string(sorted)} {
+	for name, variant := range map[string]string{
+		"BOM":                "\ufeff" + text,
+		"CRLF":               strings.ReplaceAll(text, "\n", "\r\n"),
+		"compact and sorted": string(sorted),
+	} {
 		if _, digest, err := Decode([]byte(variant)); err != nil || digest != want {
 			t.Errorf("%s: %s, %v", name, digest, err)
 		}
@@ -74,14 +78,15 @@ func TestDamagedFilesAreRefusedWithTheReason(t *testing.T) {
 		"does not match its digest": strings.Replace(text, `"4096"`, `"8192"`, 1),
 		"cut short":                 text[:len(text)/2],
 		"is empty":                  " \n",
-		"format 3, from a newer":    strings.Replace(text, `"format_version": 2`, `"format_version": 3, "new": true`, 1),
-		"plan --out writes those":   `{"changes": []}`,
-		"line 3 is not JSON":        "{\n\n<<<<<<< HEAD",
-		"cannot be a JSON string":   `{"format_version": "1"}`,
-		"more text after":           text + text,
-		`unknown field "approved"`:  strings.Replace(text, `"digest"`, `"approved": true, "digest"`, 1),
-		"nested too deep":           strings.Repeat("[", 1_000_000),
-		"larger than 64 MB":         strings.Repeat(" ", MaxSize+1),
+		"format 3, from a newer": strings.Replace(text, `"format_version": 2`, `"format_version": 3, "new": true`,
+			1),
+		"plan --out writes those":  `{"changes": []}`,
+		"line 3 is not JSON":       "{\n\n<<<<<<< HEAD",
+		"cannot be a JSON string":  `{"format_version": "1"}`,
+		"more text after":          text + text,
+		`unknown field "approved"`: strings.Replace(text, `"digest"`, `"approved": true, "digest"`, 1),
+		"nested too deep":          strings.Repeat("[", 1_000_000),
+		"larger than 64 MB":        strings.Repeat(" ", MaxSize+1),
 	} {
 		if _, _, err := Decode([]byte(damaged)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -128,7 +133,10 @@ func TestStepsCannotDoMoreThanTheyShow(t *testing.T) {
 		{`"when":"always"`, `"when":"on-success"`},
 		{`"when":"on-success"`, `"when":"on-timeout"`},
 		{`"await":"settled"`, `"await":"stored"`},
-		{`"names":{"zone":0,"kind":"cluster","id":-1,"name":"blue"`, `"names":{"zone":0,"kind":"cluster","id":-1,"name":"red"`},
+		{
+			`"names":{"zone":0,"kind":"cluster","id":-1,"name":"blue"`,
+			`"names":{"zone":0,"kind":"cluster","id":-1,"name":"red"`,
+		},
 		{`"id":0,"name":"0"`, `"id":1,"name":"0"`},
 		{`"changes":`, `"undoes":"abc","changes":`},
 		{`"after":[`, `"after":[999,`},
@@ -145,7 +153,8 @@ func TestMaskingComesFromTheSteps(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if text := preview.Of(plan).Text(preview.Unpainted); strings.Contains(text, "s3cret") || !strings.Contains(text, "DB_TOKEN") {
+	text := preview.Of(plan).Text(preview.Unpainted)
+	if strings.Contains(text, "s3cret") || !strings.Contains(text, "DB_TOKEN") {
 		t.Errorf("got\n%s", text)
 	}
 }
@@ -157,7 +166,9 @@ func mutate(t *rapid.T, tree any, depth int) any {
 		if depth > 0 && len(node) > 0 {
 			keys := slices.Sorted(maps.Keys(node))
 			// Most of a plan is below these.
-			keys = append(keys, slices.Repeat(slices.DeleteFunc(slices.Clone(keys), func(k string) bool { return k != "changes" && k != "steps" && k != "sets" }), 8)...)
+			keys = append(keys, slices.Repeat(slices.DeleteFunc(slices.Clone(keys), func(k string) bool {
+				return k != "changes" && k != "steps" && k != "sets"
+			}), 8)...)
 			key := rapid.SampledFrom(keys).Draw(t, "key")
 			node[key] = mutate(t, node[key], depth-1)
 			return node
@@ -169,10 +180,28 @@ func mutate(t *rapid.T, tree any, depth int) any {
 				node[at] = mutate(t, node[at], depth-1)
 				return node
 			}
-			return rapid.SampledFrom([][]any{slices.Delete(slices.Clone(node), at, at+1), append(node, node[at]), {nil}}).Draw(t, "list")
+			return rapid.SampledFrom([][]any{
+				slices.Delete(slices.Clone(node), at, at+1),
+				append(node, node[at]),
+				{nil},
+			}).Draw(t, "list")
 		}
 	}
-	return rapid.SampledFrom([]any{nil, "", "x", "running", "on-timeout", "create", -1, 0, 1, 1e30, true, []any{}, map[string]any{}}).Draw(t, "value")
+	return rapid.SampledFrom([]any{
+		nil,
+		"",
+		"x",
+		"running",
+		"on-timeout",
+		"create",
+		-1,
+		0,
+		1,
+		1e30,
+		true,
+		[]any{},
+		map[string]any{},
+	}).Draw(t, "value")
 }
 
 func TestNoFileMakesTheReaderOrThePreviewPanic(t *testing.T) {

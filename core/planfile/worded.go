@@ -46,7 +46,9 @@ func InWords(plan *core.Plan) Worded {
 		worded.Changes = append(worded.Changes, changeInWords(change))
 	}
 	for _, finding := range plan.Findings {
-		worded.Findings = append(worded.Findings, WordedFinding{finding, finding.Message.String(), finding.Remedy.String()})
+		worded.Findings = append(worded.Findings, WordedFinding{
+			finding, finding.Message.String(), finding.Remedy.String(),
+		})
 	}
 	return worded
 }

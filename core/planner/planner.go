@@ -33,7 +33,9 @@ func plan(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 		}
 	}
 	mergeRollouts(p, request.Rollouts)
-	blocks := maps.Collect(core.Grouped(request.Blocks, func(block core.Block) (core.Kind, bool) { return block.Kind, true }))
+	blocks := maps.Collect(core.Grouped(request.Blocks, func(block core.Block) (core.Kind, bool) {
+		return block.Kind, true
+	}))
 	for _, def := range p.Kinds {
 		if def.Plan != nil {
 			def.Plan(p, blocks[def.Kind])

@@ -68,7 +68,8 @@ func checkPace(plan *core.Plan) error {
 	}
 	for i, change := range plan.Changes {
 		for _, name := range change.Fleets {
-			if firsts, known := after[name]; !known || slices.ContainsFunc(firsts, func(first string) bool { return last[first] > i }) {
+			firsts, known := after[name]
+			if !known || slices.ContainsFunc(firsts, func(first string) bool { return last[first] > i }) {
 				return fmt.Errorf("%.200s: its fleet is unknown, or stands before one that it follows", change.Object)
 			}
 		}

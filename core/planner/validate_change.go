@@ -24,11 +24,13 @@ func (v *validator) change(change core.Change) error {
 	object := change.Object
 	def := kinds.Of(object.Kind)
 	switch {
-	case def == nil || len(change.Steps) == 0, object.ZoneName == "" && object.Zone != v.zone, object.ZoneName != "" && !def.Zoned:
+	case def == nil || len(change.Steps) == 0, object.ZoneName == "" && object.Zone != v.zone,
+		object.ZoneName != "" && !def.Zoned:
 		return errors.New("it is of an unknown kind or another zone, or has no steps")
 	case v.objects[object.Key()]:
 		return errors.New("it is changed twice")
-	case (object.ID < 0) != (object.CreatedBy != 0 || object.Kind.IsSingle()), object.ID < core.NoID, !v.followsItsOwner(def, change):
+	case (object.ID < 0) != (object.CreatedBy != 0 || object.Kind.IsSingle()), object.ID < core.NoID,
+		!v.followsItsOwner(def, change):
 		return errors.New("its id is wrong")
 	}
 	if err := checkLife(def, change); err != nil {
@@ -78,7 +80,8 @@ func checkLife(def *kind.Def, change core.Change) error {
 	isAsShown := hasOwner == (object.Owner != "") && (!hasOwner || change.Owner == object.Owner)
 	if change.Creates() {
 		first := change.Steps[0]
-		isAsShown = isAsShown && first.Edit(core.KeyName).After.Reveal() == object.Name && def.ValidateCreation(first) == nil
+		isAsShown = isAsShown && first.Edit(core.KeyName).After.Reveal() == object.Name &&
+			def.ValidateCreation(first) == nil
 	}
 	if !isAsShown {
 		return errors.New("it is not created as it is shown")
@@ -87,7 +90,8 @@ func checkLife(def *kind.Def, change core.Change) error {
 	if deletion < 0 {
 		return nil
 	}
-	isChecked := def.Field(kind.Contents.Address()) == nil || deletion > 0 && change.Steps[deletion-1].Op == core.OpCheckEmpty
+	isChecked := def.Field(kind.Contents.Address()) == nil ||
+		deletion > 0 && change.Steps[deletion-1].Op == core.OpCheckEmpty
 	if def.Deletion == nil || change.Creates() || !change.Deletes() || !isChecked {
 		return errors.New("it is deleted without the checks for that")
 	}
@@ -96,7 +100,8 @@ func checkLife(def *kind.Def, change core.Change) error {
 
 func (v *validator) order(change core.Change, i int) error {
 	step := change.Steps[i]
-	if step.ID <= v.lastStep || step.Timeout <= 0 || (step.Op == core.OpCreate) != (i == 0 && change.Creates()) || i > 0 && len(step.After) > 0 {
+	if step.ID <= v.lastStep || step.Timeout <= 0 || (step.Op == core.OpCreate) != (i == 0 && change.Creates()) ||
+		i > 0 && len(step.After) > 0 {
 		return errors.New("it is out of order, or has no timeout")
 	}
 	v.lastStep = step.ID
@@ -107,7 +112,9 @@ func (v *validator) order(change core.Change, i int) error {
 	}
 	var err error
 	step.Resolved(func(ref core.Ref) core.Ref {
-		isFollowed := slices.ContainsFunc(change.Steps[0].After, func(id core.StepID) bool { return v.changeOf[id] == ref })
+		isFollowed := slices.ContainsFunc(change.Steps[0].After, func(id core.StepID) bool {
+			return v.changeOf[id] == ref
+		})
 		if ref.CreatedBy == 0 && ref.ID < 0 || ref.CreatedBy != 0 && !isFollowed {
 			err = fmt.Errorf("it does not follow the creation of %.200s", ref)
 		}

@@ -31,12 +31,18 @@ func given(facts ...Fact) (kept []Fact) {
 
 // PlanFacts say which plan this is. Its time is in UTC, so that every reviewer sees the same page.
 func PlanFacts(plan *core.Plan, digest string) []Fact {
-	return given(cloudFact(plan), Fact{"Made", plan.Created.UTC().Format(timeLayout)}, Fact{"Undoes", string(plan.Undoes)}, Fact{DigestLabel, digest})
+	return given(cloudFact(plan), Fact{"Made", plan.Created.UTC().Format(timeLayout)},
+		Fact{"Undoes", string(plan.Undoes)}, Fact{DigestLabel, digest})
 }
 
 // RunFacts say who ran what, when and from where.
 func RunFacts(run *core.Run) []Fact {
-	facts := []Fact{{"Name", run.Name}, {"Message", run.Message}, {"Undoes", string(run.Plan.Undoes)}, cloudFact(run.Plan)}
+	facts := []Fact{
+		{"Name", run.Name},
+		{"Message", run.Message},
+		{"Undoes", string(run.Plan.Undoes)},
+		cloudFact(run.Plan),
+	}
 	for i, attempt := range run.Attempts {
 		label := "Resumed"
 		if i == 0 {

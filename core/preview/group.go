@@ -61,18 +61,21 @@ func (e Entry) gist() Entry {
 }
 
 func (e Entry) signature() string {
-	return fmt.Sprintf("%q %q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Object.Owner, e.Action, e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
+	return fmt.Sprintf("%q %q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Object.Owner, e.Action,
+		e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
 }
 
 func groupOf(like []Entry) Entry {
 	group := like[0].gist()
 	for i := range group.Rows {
-		if remark := like[0].Rows[i].Remark; !slices.ContainsFunc(like, func(e Entry) bool { return e.Rows[i].Remark != remark }) {
+		remark := like[0].Rows[i].Remark
+		if !slices.ContainsFunc(like, func(e Entry) bool { return e.Rows[i].Remark != remark }) {
 			group.Rows[i].Remark = remark
 		}
 	}
 	for i := range group.Findings {
-		if origin := like[0].Findings[i].Origin; !slices.ContainsFunc(like, func(e Entry) bool { return e.Findings[i].Origin != origin }) {
+		origin := like[0].Findings[i].Origin
+		if !slices.ContainsFunc(like, func(e Entry) bool { return e.Findings[i].Origin != origin }) {
 			group.Findings[i].Origin = origin
 		}
 	}
@@ -89,7 +92,8 @@ func groupOf(like []Entry) Entry {
 	return group
 }
 
-// Names lists a group's members: all of them if they go without their change, if they are deleted, or if all are asked for.
+// Names lists a group's members: all of them if they go without their change, if they are deleted,
+// or if all are asked for.
 func (e Entry) Names(all bool) string {
 	count := len(e.Members)
 	if !all && !e.Blocked() && e.Action != ActionNone && e.Action != ActionDelete {

@@ -29,7 +29,8 @@ func code(text string) string {
 	return fence + text + fence
 }
 
-// cell is code within a table. A backslash before a bar would undo that bar's escape, so bars are swapped for a look-alike.
+// cell is code within a table. A backslash before a bar would undo that bar's escape,
+// so bars are swapped for a look-alike.
 func cell(text string) string { return code(strings.ReplaceAll(text, "|", "¦")) }
 
 func codeBlock(text string) string {
@@ -64,7 +65,8 @@ func (p Preview) Markdown(facts []Fact) string {
 				warnings = append(warnings, cell(string(finding.Code)))
 			}
 		}
-		fmt.Fprintf(text, "| %s | %s | %s | %s |\n", cell(entry.Title), entry.Action, entry.Cost, strings.Join(warnings, ", "))
+		fmt.Fprintf(text, "| %s | %s | %s | %s |\n", cell(entry.Title), entry.Action, entry.Cost,
+			strings.Join(warnings, ", "))
 		blocks = append(blocks, strings.Replace(entry.Text(Unpainted), entry.Names(false), entry.Names(true), 1))
 	}
 	return text.String() + "\n" + codeBlock(strings.Join(blocks, "\n"))
@@ -72,13 +74,15 @@ func (p Preview) Markdown(facts []Fact) string {
 
 // ReportMarkdown gives a run's report for a ticket.
 func ReportMarkdown(run *core.Run, about func(core.Ref) bool) string {
-	text := markdownHead("Run "+code(Safe(string(run.ID))), fmt.Sprintf("%s: %s.", run.Status, Tally(run)), RunFacts(run))
+	text := markdownHead("Run "+code(Safe(string(run.ID))), fmt.Sprintf("%s: %s.", run.Status, Tally(run)),
+		RunFacts(run))
 	if len(run.Plan.Changes) > 0 {
 		text.WriteString("\n| Object | Outcome |\n|---|---|\n")
 	}
 	for _, change := range run.Plan.Changes {
 		if about(run.Resolve(change.Object)) {
-			fmt.Fprintf(text, "| %s | %s |\n", cell(title(change.Object, change.Owner)), cmp.Or(run.Outcome(change).Status, notReached))
+			fmt.Fprintf(text, "| %s | %s |\n", cell(title(change.Object, change.Owner)),
+				cmp.Or(run.Outcome(change).Status, notReached))
 		}
 	}
 	if details := objectsOf(run, about, Unpainted); details != "" {

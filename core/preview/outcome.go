@@ -43,8 +43,11 @@ func SavedStatus(saved *core.SavedPlan) Sentence {
 		return Sentence{Safe("run of "+outcome.By.User+" ") + OutcomeText(outcome), RunTone(outcome.Status)}
 	}
 	tones := map[core.ReviewStatus]core.Tone{
-		core.PlanWaiting: core.Careful, core.PlanApproved: core.Good, core.PlanRejected: core.Bad,
-		core.PlanWithdrawn: core.Faint, core.PlanUnrunnable: core.Faint,
+		core.PlanWaiting:    core.Careful,
+		core.PlanApproved:   core.Good,
+		core.PlanRejected:   core.Bad,
+		core.PlanWithdrawn:  core.Faint,
+		core.PlanUnrunnable: core.Faint,
 	}
 	at := slices.IndexFunc(saved.Reviews, func(r core.Review) bool { return string(r.Decision) == string(status) })
 	if at < 0 {

@@ -19,7 +19,8 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 			}
 		}
 		if len(change.Fleets) > 0 {
-			turns[i] = Safe(strings.TrimSuffix("in "+core.List(change.Fleets, "and")+", after "+core.List(slices.Compact(slices.Sorted(slices.Values(firsts))), "and"), ", after "))
+			turns[i] = Safe(strings.TrimSuffix("in "+core.List(change.Fleets, "and")+", after "+
+				core.List(slices.Compact(slices.Sorted(slices.Values(firsts))), "and"), ", after "))
 		}
 	}
 	for _, s := range plan.Schedules() {
@@ -37,7 +38,8 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 			if len(batches) == 1 {
 				noun = "batch"
 			}
-			parts = append(parts, fmt.Sprintf("%d %s of up to %s at once", len(batches), noun, core.Count(len(batches[0]), "VM")))
+			parts = append(parts,
+				fmt.Sprintf("%d %s of up to %s at once", len(batches), noun, core.Count(len(batches[0]), "VM")))
 		}
 		if s.Pause > 0 && len(s.Batches) > 1 {
 			parts = append(parts, "with a pause of "+s.Pause.String())
@@ -46,7 +48,8 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 		if s.MaxFailures > 0 {
 			end = "it goes on through " + core.Count(s.MaxFailures, "failure")
 		}
-		lines = append(lines, Safe(strings.TrimSuffix("Rollout of "+s.Fleet, " of ")+": "+strings.Join(parts, ", ")+"; "+end+"."))
+		lines = append(lines,
+			Safe(strings.TrimSuffix("Rollout of "+s.Fleet, " of ")+": "+strings.Join(parts, ", ")+"; "+end+"."))
 	}
 	return lines, turns
 }
@@ -68,7 +71,9 @@ func bootDelaysOf(plan *core.Plan) []string {
 		}
 	}
 	for i, change := range plan.Changes {
-		followsFleet := slices.ContainsFunc(plan.Fleets, func(f core.Fleet) bool { return len(f.After) > 0 && slices.Contains(change.Fleets, f.Name) })
+		followsFleet := slices.ContainsFunc(plan.Fleets, func(f core.Fleet) bool {
+			return len(f.After) > 0 && slices.Contains(change.Fleets, f.Name)
+		})
 		followsRestart := !inRollout[i] && change.Restarts() && restartsSoFar > 0
 		if silent > 0 && change.StopsGuest() && (followsFleet || followsRestart || inRollout[i] && !inFirstBatch[i]) {
 			isStopHeldBack = true
@@ -84,6 +89,9 @@ func bootDelaysOf(plan *core.Plan) []string {
 	if !isStopHeldBack {
 		return nil
 	}
-	return []string{fmt.Sprintf("No READY is expected from %s, so %s pass between one's start and the next one's stop. wait_for changes that.",
-		core.Count(silent, "guest"), delay)}
+	return []string{
+		fmt.Sprintf("No READY is expected from %s, so %s pass between one's start and the next one's stop. wait_for "+
+			"changes that.",
+			core.Count(silent, "guest"), delay),
+	}
 }

@@ -94,7 +94,11 @@ func Of(plan *core.Plan) Preview {
 		if !known {
 			at = len(preview.Entries)
 			index[finding.Object] = len(preview.Entries)
-			preview.Entries = append(preview.Entries, Entry{Object: finding.Object, Action: ActionNone, Title: title(finding.Object, "")})
+			preview.Entries = append(preview.Entries, Entry{
+				Object: finding.Object,
+				Action: ActionNone,
+				Title:  title(finding.Object, ""),
+			})
 		}
 		preview.Entries[at].Findings = append(preview.Entries[at].Findings, FindingOf(finding))
 	}
@@ -196,8 +200,11 @@ func waitName(wait core.GuestWait) string {
 // FindingOf gives a finding in words.
 func FindingOf(f core.Finding) Finding {
 	return Finding{
-		Code: core.Code(Safe(string(f.Code))), Severity: core.Severity(Safe(string(f.Severity))), Object: f.Object,
-		Origin:  core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line},
-		Message: Safe(f.Message.String()), Remedy: Safe(f.Remedy.String()),
+		Code:     core.Code(Safe(string(f.Code))),
+		Severity: core.Severity(Safe(string(f.Severity))),
+		Object:   f.Object,
+		Origin:   core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line},
+		Message:  Safe(f.Message.String()),
+		Remedy:   Safe(f.Remedy.String()),
 	}
 }

@@ -20,19 +20,27 @@ func Progress(run *core.Run) (done, steps int) {
 	return done, steps
 }
 
-// ByUrgency gives a run's changes. If they are more than fit a screen, what went wrong and what is under way come first.
+// ByUrgency gives a run's changes. If they are more than fit a screen, what went wrong and what is under way come
+// first.
 func ByUrgency(run *core.Run) []core.Change {
 	const screenful = 15
 	changes := slices.Clone(run.Plan.Changes)
 	if len(changes) <= screenful {
 		return changes
 	}
-	ranks := map[core.StepStatus]int{core.StepFailed: -2, core.StepUnknown: -2, core.StepStarted: -1, core.StepSucceeded: 1}
+	ranks := map[core.StepStatus]int{
+		core.StepFailed:    -2,
+		core.StepUnknown:   -2,
+		core.StepStarted:   -1,
+		core.StepSucceeded: 1,
+	}
 	urgency := map[core.StepID]int{}
 	for _, change := range changes {
 		urgency[change.Last()] = ranks[run.Outcome(change).Status]
 	}
-	slices.SortStableFunc(changes, func(a, b core.Change) int { return cmp.Compare(urgency[a.Last()], urgency[b.Last()]) })
+	slices.SortStableFunc(changes, func(a, b core.Change) int {
+		return cmp.Compare(urgency[a.Last()], urgency[b.Last()])
+	})
 	return changes
 }
 

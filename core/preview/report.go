@@ -49,7 +49,8 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 			if began := cmp.Or(result.Started, result.Sent); !began.IsZero() {
 				at = began.Local().Format(time.TimeOnly)
 			}
-			text.WriteString(indent + paint(core.Faint, at) + "  " + StepLine(change.Object, step, result, paint) + "\n")
+			text.WriteString(indent + paint(core.Faint, at) + "  " + StepLine(change.Object, step, result, paint) +
+				"\n")
 		}
 	}
 	return text.String()
@@ -63,15 +64,22 @@ type Attempt struct {
 	Results map[core.StepID]core.StepResult
 }
 
-// AttemptsAt gives every attempt at a change as it happened. The first has all the steps, and a resume those that it reached.
+// AttemptsAt gives every attempt at a change as it happened.
+// The first has all the steps, and a resume those that it reached.
 func AttemptsAt(run *core.Run, change core.Change) (all []Attempt) {
 	if len(run.Attempts) <= 1 {
 		return []Attempt{{Steps: change.Steps, Results: run.Results}}
 	}
 	for i, attempt := range run.Attempts {
-		steps := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool { return i > 0 && attempt.Results[step.ID].Status == "" })
+		steps := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool {
+			return i > 0 && attempt.Results[step.ID].Status == ""
+		})
 		if len(steps) > 0 {
-			all = append(all, Attempt{Safe(fmt.Sprintf("attempt %d, by %s", i+1, attempt.By.User)), steps, attempt.Results})
+			all = append(all, Attempt{
+				Safe(fmt.Sprintf("attempt %d, by %s", i+1, attempt.By.User)),
+				steps,
+				attempt.Results,
+			})
 		}
 	}
 	return all
@@ -101,9 +109,13 @@ func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
 			if run.Existing(change.Object).Key() != object.Key() {
 				continue
 			}
-			lines := []string{Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), run.BegunBy().User, run.ID))}
+			lines := []string{
+				Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached),
+					run.BegunBy().User, run.ID)),
+			}
 			for _, row := range EntryOf(change).Rows {
-				lines = append(lines, row.Field+"  "+cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed"))
+				lines = append(lines, row.Field+"  "+
+					cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed"))
 			}
 			facts = append(facts, Fact{run.BegunBy().At.Local().Format("2006-01-02 15:04"), strings.Join(lines, "\n")})
 		}

@@ -14,12 +14,24 @@ import (
 const notReached core.StepStatus = "not reached"
 
 var stepTones = map[core.StepStatus]core.Tone{
-	core.StepSucceeded: core.Good, core.StepFailed: core.Bad, core.StepUnknown: core.Bad, core.StepSuperseded: core.Careful,
-	core.StepStarted: core.Faint, core.StepUnneeded: core.Faint, core.StepSkipped: core.Careful, core.StepLeftOut: core.Careful, notReached: core.Faint,
+	core.StepSucceeded:  core.Good,
+	core.StepFailed:     core.Bad,
+	core.StepUnknown:    core.Bad,
+	core.StepSuperseded: core.Careful,
+	core.StepStarted:    core.Faint,
+	core.StepUnneeded:   core.Faint,
+	core.StepSkipped:    core.Careful,
+	core.StepLeftOut:    core.Careful,
+	notReached:          core.Faint,
 }
 
 var runTones = map[core.RunStatus]core.Tone{
-	core.RunSucceeded: core.Good, core.RunRunning: core.Careful, core.RunCancelled: core.Careful, core.RunPartial: core.Careful, core.RunFailed: core.Bad, core.RunInterrupted: core.Bad,
+	core.RunSucceeded:   core.Good,
+	core.RunRunning:     core.Careful,
+	core.RunCancelled:   core.Careful,
+	core.RunPartial:     core.Careful,
+	core.RunFailed:      core.Bad,
+	core.RunInterrupted: core.Bad,
 }
 
 // RunTone gives the tone of a run's status.
@@ -102,15 +114,18 @@ func Conclusion(run *core.Run, paint Painter) string {
 		outcome := run.Outcome(change)
 		for _, step := range change.Steps {
 			result := run.Results[step.ID]
-			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed || !result.Warning.IsZero() {
-				fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")), StepLine(change.Object, step, result, paint))
+			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed ||
+				!result.Warning.IsZero() {
+				fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
+					StepLine(change.Object, step, result, paint))
 			}
 		}
 		if made := run.Resolve(change.Object); change.Creates() && made.ID != core.NoID && made.Kind.NamesRepeat() {
 			fmt.Fprintf(&text, "%s has the id %d.\n", paint(core.Strong, title(change.Object, change.Owner)), made.ID)
 		}
 		if run.MayHaveStranded(change) {
-			fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")), paint(core.Bad, "it was shut down for an edit, and has not been started again."))
+			fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
+				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
 		}
 	}
 	return text.String() + headline(run, paint) + "\n"

@@ -21,7 +21,11 @@ const (
 	valueColumn, remarkColumn = 22, 50
 )
 
-var severityTones = map[core.Severity]core.Tone{core.Blocker: core.Bad, core.Warning: core.Careful, core.Note: core.Faint}
+var severityTones = map[core.Severity]core.Tone{
+	core.Blocker: core.Bad,
+	core.Warning: core.Careful,
+	core.Note:    core.Faint,
+}
 
 // Text gives the preview for a terminal.
 func (p Preview) Text(paint Painter) string {
@@ -84,7 +88,8 @@ func (e Entry) Text(paint Painter) string {
 		line(paint(core.Faint, padded(indent+"turn", column))+e.Turn, core.Faint, "")
 	}
 	for _, f := range e.Findings {
-		fmt.Fprintf(&text, "%s%s %s\n", indent, paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
+		fmt.Fprintf(&text, "%s%s %s\n", indent,
+			paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
 		if f.Severity == core.Blocker && f.Origin.Line > 0 {
 			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(core.Faint, f.Origin.String()+":"), f.Remedy)
 		} else if f.Remedy != "" {
@@ -130,7 +135,9 @@ func Faults(findings []core.Finding, paint Painter) string {
 		if f.Object.Kind != "" {
 			f.Message = Safe(f.Object.String()) + ": " + f.Message
 		}
-		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(core.Strong, f.Origin.String()+":"), paint(core.Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
+		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(core.Strong, f.Origin.String()+":"),
+			paint(core.Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
 	}
-	return text.String() + "\n" + paint(core.Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
+	return text.String() + "\n" +
+		paint(core.Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
 }

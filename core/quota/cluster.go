@@ -48,7 +48,9 @@ func (j job) checkOverlaps(origins map[core.Address]core.Origin) {
 	live := slices.DeleteFunc(entries, func(entry core.Field) bool { return !j.survives(entry) })
 	for i, entry := range live {
 		for _, other := range live[i+1:] {
-			if slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool { return slices.Contains(other.Of, cluster) }) {
+			if slices.ContainsFunc(entry.Of, func(cluster core.Ref) bool {
+				return slices.Contains(other.Of, cluster)
+			}) {
 				j.Block(origins[entry.Address()], msgClustersOverlap.With(entry, other, other))
 			}
 		}

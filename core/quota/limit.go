@@ -22,20 +22,25 @@ func Limit(key core.Key) kind.Scalar {
 		takes = "a size"
 	}
 	return kind.Scalar{
-		Doc: takes + ", `\"unlimited\"`, `\"default\"` or null", Stored: limitForm, Unit: model.LimitUnit(key),
-		Parse: func(literal kind.Literal) (core.Value, *kind.Fault) { return parseLimit(key, literal) },
+		Doc:    takes + ", `\"unlimited\"`, `\"default\"` or null",
+		Stored: limitForm,
+		Unit:   model.LimitUnit(key),
+		Parse:  func(literal kind.Literal) (core.Value, *kind.Fault) { return parseLimit(key, literal) },
 	}
 }
 
 func parseLimit(key core.Key, literal kind.Literal) (core.Value, *kind.Fault) {
-	isStock := slices.ContainsFunc(model.Families, func(f model.Family) bool { return slices.Contains(model.StockLimits[f], key) })
+	isStock := slices.ContainsFunc(model.Families, func(f model.Family) bool {
+		return slices.Contains(model.StockLimits[f], key)
+	})
 	switch word := strings.ToLower(literal.Text); {
 	case literal.Form == kind.FormNull:
 		return core.Value{}, nil
 	case word == model.Unlimited.String(), word == model.DefaultLimit.String():
 		return core.Plain(word), nil
 	case word == "-1", word == "-2":
-		return core.Value{}, kind.CannotBe(literal).Fix(`Write "default" for the server's -1, and "unlimited" for its -2.`)
+		return core.Value{}, kind.CannotBe(literal).
+			Fix(`Write "default" for the server's -1, and "unlimited" for its -2.`)
 	case model.LimitUnit(key) == core.UnitMB:
 		size, fault := kind.ParseSize(literal, 0)
 		if fault != nil {

@@ -11,9 +11,12 @@ import (
 
 // list has users, groups and the defaults for each. The term usage is "near" for those close to a limit, or at it.
 var list = &kind.List{
-	Name: "Quotas", Noun: "quota", Place: 2, Example: "kind:group usage:near",
-	Reads:  []core.Kind{model.KindCluster, model.KindDatastore, model.KindNetwork, model.KindImage},
-	Facets: []string{"kind", "usage"},
+	Name:    "Quotas",
+	Noun:    "quota",
+	Place:   2,
+	Example: "kind:group usage:near",
+	Reads:   []core.Kind{model.KindCluster, model.KindDatastore, model.KindNetwork, model.KindImage},
+	Facets:  []string{"kind", "usage"},
 	Columns: []kind.Column{
 		{Heading: "NAME", Cell: nameCell},
 		{Heading: "KIND", Cell: kindCell},
@@ -29,8 +32,12 @@ var list = &kind.List{
 	// The server keeps no quotas for oneadmin.
 	Hides: func(l kind.Listed) bool { return l.Ref.ID == core.AdminID },
 	Forms: []kind.EditForm{{
-		Name: "limits", Key: "e", Heading: "Limits", Stages: "limits", Entries: limitEntries,
-		Advice: "A limit is a number, a size such as 8GB, unlimited or default.",
+		Name:    "limits",
+		Key:     "e",
+		Heading: "Limits",
+		Stages:  "limits",
+		Entries: limitEntries,
+		Advice:  "A limit is a number, a size such as 8GB, unlimited or default.",
 	}},
 	Details: details,
 }
@@ -75,7 +82,8 @@ func usageCell(l kind.Listed, field core.Field) kind.Cell {
 func fullestCell(l kind.Listed) (fullest kind.Cell) {
 	for _, field := range model.LimitFields(l.Cloud, l.Object.(*model.Quotas)) {
 		if share := usageOf(l, field).Share(); share > fullest.Rank {
-			fullest = kind.BarCell(fmt.Sprintf("%.0f%% %s", 100*share, strings.TrimPrefix(field.String(), "vm.")), share)
+			fullest = kind.BarCell(fmt.Sprintf("%.0f%% %s", 100*share, strings.TrimPrefix(field.String(), "vm.")),
+				share)
 			fullest.HasBar = false
 		}
 	}

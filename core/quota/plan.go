@@ -20,7 +20,9 @@ type job struct {
 }
 
 func planQuotas(p *kind.Planning, blocks []core.Block) {
-	for who, own := range core.Grouped(byZone(p, blocks), func(b zonedBlock) (core.Named, bool) { return core.Named{ID: b.zone.ID, Name: b.Name}, true }) {
+	for who, own := range core.Grouped(byZone(p, blocks), func(b zonedBlock) (core.Named, bool) {
+		return core.Named{ID: b.zone.ID, Name: b.Name}, true
+	}) {
 		s := p.About(own[0].Kind, core.Unresolved(who.Name), own[0].Origin)
 		s.Ref.Zone = who.ID
 		for _, block := range own {
@@ -68,7 +70,9 @@ func findQuotas(s *kind.Subject, home *kind.Planning) *model.Quotas {
 
 func (j job) plan(blocks []zonedBlock) {
 	origins := map[core.Address]core.Origin{}
-	for entry, wishes := range core.Grouped(j.resolvedWishes(blocks), func(w kind.Wish) (core.Address, bool) { return entryOf(w.Field).Address(), true }) {
+	for entry, wishes := range core.Grouped(j.resolvedWishes(blocks), func(w kind.Wish) (core.Address, bool) {
+		return entryOf(w.Field).Address(), true
+	}) {
 		origins[entry] = wishes[0].Origin
 		j.planEntry(wishes)
 	}
@@ -131,7 +135,9 @@ func (j job) resolveEntry(wish kind.Wish) *core.Field {
 	if !isWhole {
 		return nil
 	}
-	slices.SortFunc(entry.Of, func(a, b core.Ref) int { return cmp.Or(cmp.Compare(a.CreatedBy, b.CreatedBy), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(entry.Of, func(a, b core.Ref) int {
+		return cmp.Or(cmp.Compare(a.CreatedBy, b.CreatedBy), cmp.Compare(a.ID, b.ID))
+	})
 	entry.Of = slices.Compact(entry.Of)
 	return entry
 }

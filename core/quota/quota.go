@@ -21,16 +21,22 @@ var (
 
 func table(name core.Kind, doc string) *kind.Def {
 	fields := []kind.Field{{
-		Name: string(sectionZones), Identifies: true,
-		Type: kind.References{Kind: model.KindZone, Without: "mean the zone that you are connected to"},
-		Doc:  "The zones in which the block holds.",
+		Name:       string(sectionZones),
+		Identifies: true,
+		Type:       kind.References{Kind: model.KindZone, Without: "mean the zone that you are connected to"},
+		Doc:        "The zones in which the block holds.",
 	}}
 	for _, family := range model.Families {
 		fields = append(fields, familyField(family))
 	}
 	return &kind.Def{
-		Kind: name, Doc: doc, Fields: fields, BelongsTo: model.AccountKinds[name], Zoned: true, List: list,
-		Rules: kind.Rules{Plan: planQuotas, Undo: undoQuotas, Exports: exportedLimits},
+		Kind:      name,
+		Doc:       doc,
+		Fields:    fields,
+		BelongsTo: model.AccountKinds[name],
+		Zoned:     true,
+		List:      list,
+		Rules:     kind.Rules{Plan: planQuotas, Undo: undoQuotas, Exports: exportedLimits},
 	}
 }
 
@@ -46,7 +52,8 @@ func familyField(family model.Family) kind.Field {
 		part.By = kind.ByList
 		part.List = "clusters"
 		part.Without = "limit all VMs"
-		doc = "The limits on all VMs or, from 7.0, on those in some clusters. It takes any further limit that the server has."
+		doc = "The limits on all VMs or, from 7.0, on those in some clusters. It takes any further limit that the " +
+			"server has."
 	}
 	return kind.Field{Name: string(family), Type: part, Write: kind.Ops(core.OpSetQuota), Doc: doc}
 }
@@ -54,7 +61,8 @@ func familyField(family model.Family) kind.Field {
 func undoQuotas(u *kind.Undo) []core.Block {
 	block := u.BlockFor(u.Revertible())
 	if u.Ref.ZoneName != "" {
-		block.Set(core.Field{Section: sectionZones, Of: []core.Ref{{Kind: model.KindZone, ID: u.Ref.Zone}}}, core.Member)
+		block.Set(core.Field{Section: sectionZones, Of: []core.Ref{{Kind: model.KindZone, ID: u.Ref.Zone}}},
+			core.Member)
 	}
 	return []core.Block{block}
 }
@@ -64,7 +72,8 @@ func undoQuotas(u *kind.Undo) []core.Block {
 func exportedLimits(l kind.Listed) []core.Field {
 	quotas := l.Object.(*model.Quotas)
 	return slices.DeleteFunc(model.LimitFields(l.Cloud, quotas), func(f core.Field) bool {
-		isStock := f.Section == model.FamilyVM && len(f.Of) == 0 && slices.Contains(model.StockLimits[model.FamilyVM], f.Key)
+		isStock := f.Section == model.FamilyVM && len(f.Of) == 0 &&
+			slices.Contains(model.StockLimits[model.FamilyVM], f.Key)
 		return !isStock && quotas.Limit(f) == quotas.Unset(f)
 	})
 }

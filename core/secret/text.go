@@ -64,7 +64,10 @@ var forms = []struct {
 	{"PRIVATE KEY", regexp.MustCompile(`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----\s*(.+?)\s*(?:-----END |$)`)},
 	{"$", regexp.MustCompile(`(\$(?:1|2[aby]|5|6|y|apr1|argon2id?)\$[\w./=,+$-]{20,})`)},
 	{"chpasswd", regexp.MustCompile(`(?m)^[ \t-]*["']?[a-z_][\w.-]*:(\S+?)["']?[ \t]*$`)},
-	{"chpasswd", regexp.MustCompile(`[\s"'][a-z_$][\w.{}-]*:([^\s"'][^\n]*?)["']?[ \t]*\|[ \t]*(?:sudo )?[\w/]*chpasswd`)},
+	{
+		"chpasswd",
+		regexp.MustCompile(`[\s"'][a-z_$][\w.{}-]*:([^\s"'][^\n]*?)["']?[ \t]*\|[ \t]*(?:sudo )?[\w/]*chpasswd`),
+	},
 	{"chpasswd", regexp.MustCompile(`chpasswd[ \t]*<<<[ \t]*["']?[\w.-]+:([^\s"']+)`)},
 	{"@tcp(", regexp.MustCompile(`\w:([^\s:]+)@tcp\(`)},
 	{"uthorization", authorization},

@@ -110,11 +110,13 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 	}
 }
 
-// secret gives a sealed value for one that has a fault: the block still gives one, and that may be what creates its object.
+// secret gives a sealed value for one that has a fault: the block still gives one,
+// and that may be what creates its object.
 func (r *blockReader) secret(a attribute) core.Value {
 	value, ok := r.text(a)
 	if ok && value.Reveal() == "" {
-		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).Fix("Leave it out; an existing %s stays in any case.", a.name))
+		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).
+			Fix("Leave it out; an existing %s stays in any case.", a.name))
 	}
 	if value.Reveal() == "" {
 		return core.Sealed()
@@ -135,7 +137,8 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 		key := t.Fold(entry.name)
 		entry.name = a.name + "." + string(key)
 		if line, isRepeated := lines[key]; isRepeated {
-			r.invalid(entry.origin, kind.Faultf("%s is also given at line %d.", entry.name, line).Fix("Remove one; the case of a key does not matter."))
+			r.invalid(entry.origin, kind.Faultf("%s is also given at line %d.", entry.name, line).
+				Fix("Remove one; the case of a key does not matter."))
 			continue
 		}
 		value, ok := r.text(entry)
@@ -144,8 +147,9 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 		}
 		lines[key] = entry.origin.Line
 		if t.Keys != nil && !t.Accepts(key) {
-			r.invalid(entry.origin, kind.Faultf("the server cannot change %s on a %s that exists.", entry.name, r.def.Kind.Noun()).
-				Fix("%s", kind.Suggest(key, t.Keys, "It can change "+core.List(t.Keys, "and")+".")))
+			r.invalid(entry.origin,
+				kind.Faultf("the server cannot change %s on a %s that exists.", entry.name, r.def.Kind.Noun()).
+					Fix("%s", kind.Suggest(key, t.Keys, "It can change "+core.List(t.Keys, "and")+".")))
 			continue
 		}
 		r.add(core.Field{Section: section, Key: key}, value, entry.origin)

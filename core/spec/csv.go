@@ -48,13 +48,15 @@ func (d *decoder) csv(text string) {
 	}
 	for _, title := range above {
 		if s.looksLikeData(title) {
-			s.invalid(s.row(title.line), kind.Faultf("this row has limits, and stands above the names of the columns.").Fix("Move it below them."))
+			s.invalid(s.row(title.line), kind.Faultf("this row has limits, and stands above the names of the columns.").
+				Fix("Move it below them."))
 		}
 	}
 	for len(s.findings) < maxFindings {
 		r, err := next(reader)
 		if wrong, isSyntax := errors.AsType[*csv.ParseError](err); isSyntax {
-			s.invalid(s.row(wrong.StartLine), kind.Faultf("a quote is not closed, or stands within a cell.").Fix("Remove it, or put the whole cell in quotes and double the one within."))
+			s.invalid(s.row(wrong.StartLine), kind.Faultf("a quote is not closed, or stands within a cell.").
+				Fix("Remove it, or put the whole cell in quotes and double the one within."))
 		}
 		if err != nil {
 			return
@@ -75,7 +77,8 @@ func next(reader *csv.Reader) (record, error) {
 	return record{line, cells}, nil
 }
 
-// findHeader tries each delimiter on the first rows. The header is the row with an owner's column that names the most limits.
+// findHeader tries each delimiter on the first rows. The header is the row with an owner's column that names the most
+// limits.
 func findHeader(text string) (above []record, header record, rest *csv.Reader) {
 	const mostTitleRows = 30
 	open := func(comma rune) *csv.Reader {
@@ -127,8 +130,8 @@ func (s *sheet) looksLikeData(r record) bool {
 	return hasOwner && hasLimit
 }
 
-// nameIn gives the name that a cell holds. An apostrophe before it, or ="..." around it, keeps a spreadsheet from taking
-// it for a number or a formula. No name can hold either.
+// nameIn gives the name that a cell holds. An apostrophe before it, or ="..." around it, keeps a spreadsheet from
+// taking it for a number or a formula. No name can hold either.
 func nameIn(cell string) string {
 	if inner, isFormula := strings.CutPrefix(cell, `="`); isFormula {
 		return strings.TrimSuffix(inner, `"`)
@@ -142,8 +145,10 @@ func (s *sheet) readRow(r record, comma rune) {
 		return
 	}
 	// With commas between the cells, even an empty one too many can come from a decimal comma.
-	if extra := r.cells[min(len(s.columns), len(r.cells)):]; strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
-		s.invalid(origin, kind.Faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).Fix("If a number has a comma in it, put it in quotes or write it with a point."))
+	extra := r.cells[min(len(s.columns), len(r.cells)):]
+	if strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
+		s.invalid(origin, kind.Faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).
+			Fix("If a number has a comma in it, put it in quotes or write it with a point."))
 		return
 	}
 	block := core.Block{Origin: origin}
@@ -151,13 +156,15 @@ func (s *sheet) readRow(r record, comma rune) {
 		switch c := s.columns[i]; {
 		case cell == "", c.wrong, c.ignored:
 		case c.owner != "" && block.Name != "":
-			s.invalid(origin, kind.Faultf("the row names both a user and a group, so it is unclear whose limits these are.").Fix("Fill in one of the two."))
+			s.invalid(origin, kind.Faultf("the row names both a user and a group, so it is unclear whose limits "+
+				"these are.").Fix("Fill in one of the two."))
 			return
 		case c.owner != "":
 			block.Kind = c.owner
 			block.Name = nameIn(cell)
 		case c.key == "":
-			s.invalid(origin, kind.Faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).Fix("Name the column, or empty it."))
+			s.invalid(origin, kind.Faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).
+				Fix("Name the column, or empty it."))
 		default:
 			s.readLimit(&block, c, cell)
 		}
@@ -183,14 +190,20 @@ func hasSplitNumber(cells []string) bool {
 func (s *sheet) readLimit(block *core.Block, c column, cell string) {
 	limit, f := c.limit(cell)
 	if f != nil {
-		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).Fix("%s To keep the limit, leave the cell empty.", f.Remedy))
+		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).
+			Fix("%s To keep the limit, leave the cell empty.", f.Remedy))
 		return
 	}
 	field := core.Field{Section: c.family, Key: c.key}
 	for _, named := range c.of {
 		field.Of = append(field.Of, named.Ref(model.LimitedBy[c.family]))
 	}
-	block.Settings = append(block.Settings, core.Setting{Field: field, Value: limit, Line: block.Origin.Line, AnyCase: true})
+	block.Settings = append(block.Settings, core.Setting{
+		Field:   field,
+		Value:   limit,
+		Line:    block.Origin.Line,
+		AnyCase: true,
+	})
 }
 
 var (
@@ -199,7 +212,8 @@ var (
 	eitherWay = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 	// The separators between thousands that are so beyond doubt, each with the decimal one that goes with it.
 	grouped = []*regexp.Regexp{
-		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`), regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
+		regexp.MustCompile(`^(\d{1,3}(?:,\d{3})+)(?:\.(\d+))?$`),
+		regexp.MustCompile(`^(\d{1,3}(?:\.\d{3})+)(?:,(\d+))?$`),
 		regexp.MustCompile(`^(\d{1,3}(?:['’ \x{a0}\x{202f}]\d{3})+)(?:[.,](\d+))?$`),
 	}
 	notDigit = regexp.MustCompile(`\D`)
@@ -221,7 +235,8 @@ func (c column) limit(cell string) (core.Value, *kind.Fault) {
 	if match := amountForm.FindStringSubmatch(cell); match != nil {
 		number := strings.Replace(match[1], ",", ".", 1)
 		if eitherWay.MatchString(match[1]) {
-			return core.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell, notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
+			return core.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell,
+				notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
 				Fix("Write it without a separator between thousands, and with fewer than three decimals.")
 		}
 		for _, form := range grouped {

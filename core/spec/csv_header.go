@@ -80,7 +80,8 @@ func columnOf(heading string) (c column, ok bool) {
 }
 
 // limitWords are what people call the things that quotas limit.
-var limitWords = strings.Fields(`vm vms cpu cpus vcpu vcpus core cores gpu gpus pci memory mem ram disk disks storage size
+var limitWords = strings.Fields(
+	`vm vms cpu cpus vcpu vcpus core cores gpu gpus pci memory mem ram disk disks storage size
 	image images lease leases ips running quota limit max mb gb tb`)
 
 // looksLikeLimit reports whether a heading that names no limit was probably meant to.
@@ -128,18 +129,23 @@ func (s *sheet) readHeader(header record) {
 	for _, heading := range header.cells {
 		c, ok := columnOf(heading)
 		isSame := func(other column) bool {
-			return other.owner == c.owner && other.family == c.family && other.key == c.key && slices.Equal(other.of, c.of)
+			return other.owner == c.owner && other.family == c.family && other.key == c.key &&
+				slices.Equal(other.of, c.of)
 		}
 		if !ok && !looksLikeLimit(heading) {
 			c = column{heading: heading, ignored: true}
 			s.request.Warnings = append(s.request.Warnings, core.Finding{
-				Code: core.CodeNotRead, Severity: core.Note, Origin: origin,
-				Message: msgColumnIgnored.With(heading, s.name),
+				Code:     core.CodeNotRead,
+				Severity: core.Note,
+				Origin:   origin,
+				Message:  msgColumnIgnored.With(heading, s.name),
 			})
 		} else if !ok {
 			c.wrong = true
-			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).Fix("%s", kind.Suggest(core.Key(heading), stock,
-				"There are user, group, "+core.List(stock, "and")+"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
+			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).
+				Fix("%s", kind.Suggest(core.Key(heading), stock,
+					"There are user, group, "+core.List(stock, "and")+
+						"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
 		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {
 			c.wrong = true
 			s.invalid(origin, kind.Faultf("the column %.60q is there twice.", heading).Fix("Remove one."))

@@ -13,7 +13,8 @@ import (
 
 var (
 	// notText matches the names that a spreadsheet would take for a formula, a number, a date or a truth value.
-	notText   = regexp.MustCompile(`(?i)^(\PL|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL{0,6}[-. ]?\d)`)
+	notText = regexp.MustCompile(
+		`(?i)^(\PL|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\pL{0,6}[-. ]?\d)`)
 	plainCell = regexp.MustCompile(`^[\w.: #|-]*$`)
 )
 

@@ -85,7 +85,9 @@ func (d *Draft) Drop(object core.Ref, field core.Field) {
 	rest := without(settings, field)
 	if settings[at].IsChange() {
 		keepsState := indexOf(rest, core.StateField) >= 0
-		rest = slices.DeleteFunc(rest, func(s Setting) bool { return !s.IsChange() && (!keepsState || !s.Field.Is(core.KeyShutdown)) })
+		rest = slices.DeleteFunc(rest, func(s Setting) bool {
+			return !s.IsChange() && (!keepsState || !s.Field.Is(core.KeyShutdown))
+		})
 	}
 	d.replace(keyOf(object), rest)
 }

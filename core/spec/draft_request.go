@@ -30,11 +30,18 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 				faults = append(faults, fault.Finding(core.CodeInvalidSpec, draftOrigin))
 			}
 		}
-		block := core.Block{Kind: object.Kind, Name: object.Name, Origin: draftOrigin, Chosen: &object.ID, Settings: typed.all()}
+		block := core.Block{
+			Kind:     object.Kind,
+			Name:     object.Name,
+			Origin:   draftOrigin,
+			Chosen:   &object.ID,
+			Settings: typed.all(),
+		}
 		request.Blocks = append(request.Blocks, block)
 	}
 	if size > MaxFileSize {
-		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).Fix("Stage them for fewer objects at a time.")
+		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).
+			Fix("Stage them for fewer objects at a time.")
 		return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, draftOrigin)}
 	}
 	request.Blocks = append(request.Blocks, fleets...)
@@ -46,7 +53,12 @@ func joinFleet(fleets []core.Block, setting Setting) []core.Block {
 	name := "staged " + setting.Value.Reveal()
 	at := slices.IndexFunc(fleets, func(fleet core.Block) bool { return fleet.Name == name })
 	if at < 0 {
-		fleet := core.Block{Kind: setting.Object.Kind, Name: name, Origin: draftOrigin, Match: core.SelectIDs(setting.Object.ID)}
+		fleet := core.Block{
+			Kind:   setting.Object.Kind,
+			Name:   name,
+			Origin: draftOrigin,
+			Match:  core.SelectIDs(setting.Object.ID),
+		}
 		fleet.Set(setting.Field, setting.Value)
 		return append(fleets, fleet)
 	}

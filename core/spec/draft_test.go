@@ -29,7 +29,8 @@ func TestAnyTextSurvivesTheWayThroughHCL(t *testing.T) {
 		}
 		saved := File{Name: "saved.hcl", Data: HCL(staged)}
 		request, findings := Load([]File{saved}, Access{Getenv: func(string) string { return text }})
-		if len(findings) > 0 || request.Blocks[0].Name != web.Name || settingsOf(request.Blocks[0])["context.A"].From(core.Source{}) != value {
+		if len(findings) > 0 || request.Blocks[0].Name != web.Name ||
+			settingsOf(request.Blocks[0])["context.A"].From(core.Source{}) != value {
 			t.Fatalf("%q gives %s, %+v", text, saved.Data, findings)
 		}
 	})
@@ -44,7 +45,8 @@ func TestSecretsOfAFileComeFromVariables(t *testing.T) {
 	}
 	request.MaskSecrets(&core.Site{})
 	got := string(HCL(request))
-	if strings.Count(got, `env("PASSWORD")`) != 2 || strings.Count(got, `env("PASSWORD_2")`) != 1 || strings.Contains(got, "s3cret") {
+	if strings.Count(got, `env("PASSWORD")`) != 2 || strings.Count(got, `env("PASSWORD_2")`) != 1 ||
+		strings.Contains(got, "s3cret") {
 		t.Errorf("got\n%s", got)
 	}
 }
@@ -58,7 +60,8 @@ func TestACloneIsLeftAloneByLaterChanges(t *testing.T) {
 	clone := draft.Clone()
 	draft.Put(Setting{Object: web, Field: memory, Value: core.Plain("2")})
 	draft.Drop(web, cpu)
-	if value, _ := clone.Get(web, memory); value != core.Plain("1") || clone.Len() != 2 || len(clone.All()) != 2 || draft.Len() != 1 {
+	value, _ := clone.Get(web, memory)
+	if value != core.Plain("1") || clone.Len() != 2 || len(clone.All()) != 2 || draft.Len() != 1 {
 		t.Errorf("got %+v and %+v", clone.All(), draft.All())
 	}
 }

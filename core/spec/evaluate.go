@@ -35,19 +35,23 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
 		name := unknown.CalledFunctionName()
 		known := slices.Sorted(maps.Keys(d.scope.Functions))
-		return kind.Faultf("there is no function %q.", name).Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
+		return kind.Faultf("there is no function %q.", name).
+			Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
 	switch _, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr); {
 	case diagnostic.Summary != "Variables not allowed" && diagnostic.Summary != "Unknown variable":
 	case isWord && secret.Keys{}.Has(a.name):
 		return kind.Faultf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
 	case isWord:
-		return kind.Faultf("%s: a text needs quotes, and specs have no variables.", a.name).Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
+		return kind.Faultf("%s: a text needs quotes, and specs have no variables.", a.name).
+			Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
 	default:
-		return kind.Faultf("%s: specs have no variables.", a.name).Fix("Put a text in quotes. Within quotes, write $${ for a literal ${.")
+		return kind.Faultf("%s: specs have no variables.", a.name).
+			Fix("Put a text in quotes. Within quotes, write $${ for a literal ${.")
 	}
 	if holdsSecret {
-		return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("The details are withheld, because the expression holds a secret.")
+		return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).
+			Fix("The details are withheld, because the expression holds a secret.")
 	}
 	return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 }
@@ -56,7 +60,8 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 func (d *decoder) public(a attribute) (cty.Value, bool) {
 	value, ok := d.evaluate(a)
 	if ok && value.ContainsMarked() {
-		d.invalid(a.origin, kind.Faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.", a.name).
+		d.invalid(a.origin, kind.Faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.",
+			a.name).
 			Fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
 		return value, false
 	}
@@ -87,10 +92,13 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 	items := value.AsValueMap()
 	for _, key := range slices.Sorted(maps.Keys(items)) {
 		if len(marks) > 0 && slices.Contains(d.secrets, key) {
-			d.invalid(a.origin, kind.Faultf("a key of %s is a secret, and keys are always shown.", a.name).Fix("Write the key itself."))
+			d.invalid(a.origin, kind.Faultf("a key of %s is a secret, and keys are always shown.", a.name).
+				Fix("Write the key itself."))
 			continue
 		}
-		entries = append(entries, attribute{key, &hclsyntax.LiteralValueExpr{Val: items[key].WithMarks(marks)}, a.origin})
+		entries = append(entries, attribute{
+			key, &hclsyntax.LiteralValueExpr{Val: items[key].WithMarks(marks)}, a.origin,
+		})
 	}
 	return entries
 }
@@ -104,12 +112,14 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 	}
 	converted, err := convert.Convert(value, cty.String)
 	if err != nil {
-		d.invalid(a.origin, kind.Faultf("%s must be a text, a number or null.", a.name).Fix(`To store a list, use join("\n", [...]).`))
+		d.invalid(a.origin, kind.Faultf("%s must be a text, a number or null.", a.name).
+			Fix(`To store a list, use join("\n", [...]).`))
 		return core.Value{}, false
 	}
 	text := converted.AsString()
 	// 1.10 and 007 mean their digits here, not the numbers 1.1 and 7.
-	if _, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr); isLiteral && value.Type() == cty.Number && !a.expr.Range().Empty() {
+	_, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr)
+	if isLiteral && value.Type() == cty.Number && !a.expr.Range().Empty() {
 		text = string(a.expr.Range().SliceBytes(d.source))
 	}
 	if len(marks) > 0 {

@@ -20,7 +20,8 @@ func (r *blockReader) addFleetSchema(s schema) {
 	}
 	s.blocks[string(core.KindRollout)] = func(inner *hclsyntax.Block) {
 		if earlier := r.block.Rollout; earlier.Given {
-			r.invalid(r.at(inner.TypeRange), kind.Faultf("the %s block has a rollout at line %d already.", r.def.Fleet, earlier.Origin.Line).Fix("Remove one."))
+			r.invalid(r.at(inner.TypeRange), kind.Faultf("the %s block has a rollout at line %d already.", r.def.Fleet,
+				earlier.Origin.Line).Fix("Remove one."))
 		}
 		r.block.Rollout = r.rollout(inner)
 	}
@@ -31,9 +32,11 @@ func (r *blockReader) admitsFleet() bool {
 	r.counts.fleets++
 	switch {
 	case r.block.Match == nil:
-		r.invalid(r.block.Origin, kind.Faultf("a %s block must say which %ss it means.", r.def.Fleet, r.def.Kind.Noun()).Fix(`Add match = { name = "web-*" }, for one.`))
+		r.invalid(r.block.Origin, kind.Faultf("a %s block must say which %ss it means.", r.def.Fleet,
+			r.def.Kind.Noun()).Fix(`Add match = { name = "web-*" }, for one.`))
 	case r.counts.fleets > maxFleets:
-		r.invalid(r.block.Origin, kind.Faultf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).Fix("Split them into several plans."))
+		r.invalid(r.block.Origin, kind.Faultf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).
+			Fix("Split them into several plans."))
 	default:
 		return true
 	}
@@ -48,7 +51,8 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 	faults := len(r.findings)
 	requireSome := func(of attribute, count int) {
 		if count == 0 && len(r.findings) == faults {
-			r.invalid(of.origin, kind.Faultf("%s cannot be empty.", of.name).Fix(`Say which %ss; for all of them, write name = "*".`, r.def.Kind.Noun()))
+			r.invalid(of.origin, kind.Faultf("%s cannot be empty.", of.name).
+				Fix(`Say which %ss; for all of them, write name = "*".`, r.def.Kind.Noun()))
 		}
 	}
 	seen := map[core.Property]bool{}
@@ -67,7 +71,11 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 		switch {
 		case at >= 0:
 			by := r.def.Selects[at]
-			add(entry, core.Term{Property: core.Property{Name: key}, Values: r.each(entry, by.Type), Patterns: by.Patterns})
+			add(entry, core.Term{
+				Property: core.Property{Name: key},
+				Values:   r.each(entry, by.Type),
+				Patterns: by.Patterns,
+			})
 		case key == selectorTags:
 			tags := r.entries(entry, `TEAM = "blue"`)
 			for _, tag := range tags {
@@ -78,7 +86,8 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 			requireSome(entry, len(tags))
 		default:
 			known := r.selectorKeys()
-			r.invalid(entry.origin, kind.Faultf("there is no %q in %s.", key, a.name).Fix("%s", kind.Suggest(key, known, "It can hold "+core.List(known, "and")+".")))
+			r.invalid(entry.origin, kind.Faultf("there is no %q in %s.", key, a.name).
+				Fix("%s", kind.Suggest(key, known, "It can hold "+core.List(known, "and")+".")))
 		}
 	}
 	requireSome(a, len(selector.Terms))

@@ -19,18 +19,44 @@ type secretMark struct{}
 
 func (d *decoder) functions() map[string]function.Function {
 	return map[string]function.Function{
-		"file": onText(d.file), "filebase64": onText(d.fileBase64), "env": onText(d.env), "sensitive": d.sensitive(),
+		"file":         onText(d.file),
+		"filebase64":   onText(d.fileBase64),
+		"env":          onText(d.env),
+		"sensitive":    d.sensitive(),
 		"base64encode": onText(func(text string, _ bool) (cty.Value, error) { return encoded([]byte(text)), nil }),
 
-		"chomp": stdlib.ChompFunc, "format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
-		"lower": stdlib.LowerFunc, "upper": stdlib.UpperFunc, "title": stdlib.TitleFunc, "replace": stdlib.ReplaceFunc,
-		"split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc, "trim": stdlib.TrimFunc, "trimspace": stdlib.TrimSpaceFunc,
-		"trimprefix": stdlib.TrimPrefixFunc, "trimsuffix": stdlib.TrimSuffixFunc, "jsonencode": stdlib.JSONEncodeFunc,
+		"chomp":      stdlib.ChompFunc,
+		"format":     stdlib.FormatFunc,
+		"formatlist": stdlib.FormatListFunc,
+		"join":       stdlib.JoinFunc,
+		"lower":      stdlib.LowerFunc,
+		"upper":      stdlib.UpperFunc,
+		"title":      stdlib.TitleFunc,
+		"replace":    stdlib.ReplaceFunc,
+		"split":      stdlib.SplitFunc,
+		"substr":     stdlib.SubstrFunc,
+		"trim":       stdlib.TrimFunc,
+		"trimspace":  stdlib.TrimSpaceFunc,
+		"trimprefix": stdlib.TrimPrefixFunc,
+		"trimsuffix": stdlib.TrimSuffixFunc,
+		"jsonencode": stdlib.JSONEncodeFunc,
 
-		"compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc, "distinct": stdlib.DistinctFunc,
-		"element": stdlib.ElementFunc, "flatten": stdlib.FlattenFunc, "keys": stdlib.KeysFunc, "length": stdlib.LengthFunc,
-		"lookup": stdlib.LookupFunc, "merge": stdlib.MergeFunc, "reverse": stdlib.ReverseListFunc, "slice": stdlib.SliceFunc,
-		"sort": stdlib.SortFunc, "values": stdlib.ValuesFunc, "min": stdlib.MinFunc, "max": stdlib.MaxFunc,
+		"compact":  stdlib.CompactFunc,
+		"concat":   stdlib.ConcatFunc,
+		"contains": stdlib.ContainsFunc,
+		"distinct": stdlib.DistinctFunc,
+		"element":  stdlib.ElementFunc,
+		"flatten":  stdlib.FlattenFunc,
+		"keys":     stdlib.KeysFunc,
+		"length":   stdlib.LengthFunc,
+		"lookup":   stdlib.LookupFunc,
+		"merge":    stdlib.MergeFunc,
+		"reverse":  stdlib.ReverseListFunc,
+		"slice":    stdlib.SliceFunc,
+		"sort":     stdlib.SortFunc,
+		"values":   stdlib.ValuesFunc,
+		"min":      stdlib.MinFunc,
+		"max":      stdlib.MaxFunc,
 	}
 }
 
@@ -56,11 +82,13 @@ func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
 	data, err := d.access.ReadFile(filepath.Dir(d.name), path)
 	switch {
 	case err != nil && isSecret:
-		return nil, kind.Faultf("cannot read a file whose path is a secret.").Fix("A path is relative to the spec file.")
+		return nil, kind.Faultf("cannot read a file whose path is a secret.").
+			Fix("A path is relative to the spec file.")
 	case err != nil:
 		return nil, kind.Faultf("cannot read a file: %v.", err).Fix("A path is relative to the spec file.")
 	case len(data) > MaxFileSize:
-		return nil, kind.Faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).Fix("Have the guest download it.")
+		return nil, kind.Faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).
+			Fix("Have the guest download it.")
 	}
 	return data, nil
 }
@@ -86,7 +114,8 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 		name = "with a secret name"
 	}
 	if text == "" {
-		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).Fix("Export it before running this.")
+		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).
+			Fix("Export it before running this.")
 	}
 	if core.Composed(text) != text {
 		return cty.NilVal, kind.Faultf("the environment variable %s %s.", name, core.NotExact(text)).
@@ -98,8 +127,10 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 
 func (d *decoder) sensitive() function.Function {
 	return function.New(&function.Spec{
-		Params: []function.Parameter{{Name: "value", Type: cty.DynamicPseudoType, AllowMarked: true, AllowNull: true, AllowDynamicType: true}},
-		Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+		Params: []function.Parameter{
+			{Name: "value", Type: cty.DynamicPseudoType, AllowMarked: true, AllowNull: true, AllowDynamicType: true},
+		},
+		Type: func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			var text string
 			if value, _ := args[0].Unmark(); value.Type() == cty.String && !value.IsNull() {

@@ -80,7 +80,10 @@ func (d *decoder) namesOrIDs(a attribute) (all []core.NameOrID) {
 	for _, written := range value.AsValueSlice() {
 		literal := literalOf(written)
 		if parsed, ok := d.parse(item, kind.NameOrIDOf(""), literal); ok {
-			wish := kind.Wish{Setting: core.Setting{Value: parsed, IsID: literal.Form == kind.FormNumber}, Origin: a.origin}
+			wish := kind.Wish{
+				Setting: core.Setting{Value: parsed, IsID: literal.Form == kind.FormNumber},
+				Origin:  a.origin,
+			}
 			all = append(all, wish.Names())
 		}
 	}
@@ -92,7 +95,8 @@ func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
 	faults := len(d.findings)
 	all := d.namesOrIDs(a)
 	if len(all) == 0 && len(d.findings) == faults {
-		d.invalid(a.origin, kind.Faultf("%s cannot be empty.", a.name).Fix("Name some, or leave it out to %s.", without))
+		d.invalid(a.origin, kind.Faultf("%s cannot be empty.", a.name).
+			Fix("Name some, or leave it out to %s.", without))
 	}
 	return all
 }

@@ -22,7 +22,11 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	read := func(a attribute) {
 		scalar, _ := t.Scalar(core.Key(a.name))
 		if value, ok := r.value(a, scalar); ok {
-			values = append(values, core.Setting{Field: core.Field{Section: section, Key: core.Key(a.name)}, Value: value, Line: a.origin.Line})
+			values = append(values, core.Setting{
+				Field: core.Field{Section: section, Key: core.Key(a.name)},
+				Value: value,
+				Line:  a.origin.Line,
+			})
 		}
 	}
 	for _, field := range t.Fields {
@@ -39,9 +43,11 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	switch {
 	case !isUnlabelled:
 	case t.By == kind.ByID && given == 0:
-		r.invalid(origin, kind.Faultf("a %s block must say which %s it means.", section, t.Of.Noun()).Fix("Add its id, as in id = 0."))
+		r.invalid(origin, kind.Faultf("a %s block must say which %s it means.", section, t.Of.Noun()).
+			Fix("Add its id, as in id = 0."))
 	case t.By == kind.ByIDOrName && given != 1:
-		r.invalid(origin, kind.Faultf("a %s block must say which %s it means, in one way.", section, t.Of.Noun()).Fix("Give either id or name."))
+		r.invalid(origin, kind.Faultf("a %s block must say which %s it means, in one way.", section, t.Of.Noun()).
+			Fix("Give either id or name."))
 	case given == 0 || len(of) > 0:
 		for _, setting := range values {
 			setting.Field.Of = of
@@ -82,8 +88,8 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsynta
 	return given
 }
 
-// record adds one block to the list that all such blocks of the object give together. An empty block stands for no record,
-// so that a list can be emptied.
+// record adds one block to the list that all such blocks of the object give together. An empty block stands for no
+// record, so that a list can be emptied.
 func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
 	faults := len(r.findings)

@@ -55,12 +55,14 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 	unclosed := false
 	for i, token := range tokens {
 		switch token.Type {
-		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenOQuote, hclsyntax.TokenOHeredoc:
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenOQuote,
+			hclsyntax.TokenOHeredoc:
 			depth++
 		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
 			depth = depth + 1
 			operators = operators + 1
-		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd, hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc:
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd,
+			hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc:
 			depth = max(depth-1, 0)
 		case hclsyntax.TokenEqual, hclsyntax.TokenComma:
 			operators = 0
@@ -76,9 +78,12 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 			}
 			operators++
 			unclosed = unclosed || i > 0 && tokens[i-1].Type == hclsyntax.TokenSlash
-		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenDot,
-			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual,
-			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan, hclsyntax.TokenGreaterThanEq:
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenSlash,
+			hclsyntax.TokenPercent, hclsyntax.TokenDot,
+			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr, hclsyntax.TokenEqualOp,
+			hclsyntax.TokenNotEqual,
+			hclsyntax.TokenLessThan, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThan,
+			hclsyntax.TokenGreaterThanEq:
 			operators++
 		case hclsyntax.TokenNewline, hclsyntax.TokenComment:
 			if depth == 0 && !unclosed && bytes.HasSuffix(token.Bytes, []byte("\n")) {
@@ -92,11 +97,14 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 		}
 		switch {
 		case depth > maxNesting || operators > maxOperators:
-			return end, kind.Faultf("an expression is nested more than %d deep, or has more than %d operators.", maxNesting, maxOperators).Fix("Simplify it."), token.Range
+			return end, kind.Faultf("an expression is nested more than %d deep, or has more than %d operators.",
+				maxNesting, maxOperators).Fix("Simplify it."), token.Range
 		case textParts*textBytes > maxTextCost:
-			return end, kind.Faultf("a text is too long to stand in a spec.").Fix("Put it in a file of its own, and use file() or filebase64()."), token.Range
+			return end, kind.Faultf("a text is too long to stand in a spec.").
+				Fix("Put it in a file of its own, and use file() or filebase64()."), token.Range
 		case i-blockStart > maxBlockTokens:
-			return end, kind.Faultf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).Fix("Close it, or split it into several."), tokens[blockStart].Range
+			return end, kind.Faultf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).
+				Fix("Close it, or split it into several."), tokens[blockStart].Range
 		}
 	}
 	return end, nil, at

@@ -23,7 +23,12 @@ var RolloutFields = []kind.Field{
 func RolloutOf(values core.Record) core.Rollout {
 	count := func(key core.Key) int { return int(core.ParseNumber(values[key])) }
 	pause, _ := time.ParseDuration(values["pause"]) // one that is not given has no text
-	return core.Rollout{Canary: count("canary"), Batch: count("batch"), Pause: core.Duration(pause), MaxFailures: count("max_failures")}
+	return core.Rollout{
+		Canary:      count("canary"),
+		Batch:       count("batch"),
+		Pause:       core.Duration(pause),
+		MaxFailures: count("max_failures"),
+	}
 }
 
 // RolloutValues is the reverse of RolloutOf. It leaves out what is 0.

@@ -44,7 +44,8 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case s.attributes[a.name] != nil:
 			s.attributes[a.name](a)
 		case s.blocks[a.name] != nil:
-			d.invalid(a.origin, kind.Faultf("%s is a block, not an attribute.", a.name).Fix("Write it without =, as %s { ... }.", a.name))
+			d.invalid(a.origin, kind.Faultf("%s is a block, not an attribute.", a.name).
+				Fix("Write it without =, as %s { ... }.", a.name))
 		case s.other != nil:
 			s.other(a)
 		default:
@@ -56,7 +57,8 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case s.blocks[block.Type] != nil:
 			s.blocks[block.Type](block)
 		case s.attributes[block.Type] != nil:
-			d.invalid(origin, kind.Faultf("%s is an attribute, not a block.", block.Type).Fix("Write it with =, as %s = { ... }.", block.Type))
+			d.invalid(origin, kind.Faultf("%s is an attribute, not a block.", block.Type).
+				Fix("Write it with =, as %s = { ... }.", block.Type))
 		default:
 			d.unknown(s, block.Type, origin)
 		}
@@ -65,14 +67,29 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 
 // elsewhere gives oneplan's word for those that other tools use.
 var elsewhere = map[string]string{
-	"state": "desired_state", "power_state": "desired_state", "ram": "memory", "cpumodel": "cpu_model", "hard_shutdown": "shutdown",
-	"cluster_id": "cluster", "vm_quotas": "vm", "datastore_quotas": "datastore", "network_quotas": "network", "image_quotas": "image",
-	"virtual_networks": "networks", "im_mad": "im_driver", "vm_mad": "vm_driver", "reserved_mem": "reserved_memory",
-	"template_id": "template", "on_hold": "pending", "zone": "zones", "destroy": "delete",
+	"state":            "desired_state",
+	"power_state":      "desired_state",
+	"ram":              "memory",
+	"cpumodel":         "cpu_model",
+	"hard_shutdown":    "shutdown",
+	"cluster_id":       "cluster",
+	"vm_quotas":        "vm",
+	"datastore_quotas": "datastore",
+	"network_quotas":   "network",
+	"image_quotas":     "image",
+	"virtual_networks": "networks",
+	"im_mad":           "im_driver",
+	"vm_mad":           "vm_driver",
+	"reserved_mem":     "reserved_memory",
+	"template_id":      "template",
+	"on_hold":          "pending",
+	"zone":             "zones",
+	"destroy":          "delete",
 }
 
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {
-	known := slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
+	known := slices.Sorted(
+		slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
 	remedy := kind.Suggest(name, known, "It can hold "+core.List(known, "and")+".")
 	switch {
 	case slices.Contains(known, elsewhere[name]):
@@ -86,7 +103,8 @@ func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 // label gives a block's name, and whether it has exactly one.
 func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 	if len(block.Labels) != 1 || block.Labels[0] == "" {
-		d.invalid(d.at(block.TypeRange), kind.Faultf("a %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
+		d.invalid(d.at(block.TypeRange),
+			kind.Faultf("a %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
 		return "", false
 	}
 	return block.Labels[0], true
@@ -94,7 +112,8 @@ func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 
 func (d *decoder) noLabel(block *hclsyntax.Block) bool {
 	if len(block.Labels) > 0 {
-		d.invalid(d.at(block.TypeRange), kind.Faultf("a %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
+		d.invalid(d.at(block.TypeRange),
+			kind.Faultf("a %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
 	}
 	return len(block.Labels) == 0
 }

@@ -18,12 +18,14 @@ const (
 // setParts hands over the add and the remove of a set.
 func (d *decoder) setParts(a attribute, take func(part attribute, adds bool)) {
 	if _, isList := a.expr.(*hclsyntax.TupleConsExpr); isList {
-		d.invalid(a.origin, kind.Faultf("%s must say what to add and what to remove; all else stays.", a.name).Fix("Write %s = { add = [...] }.", a.name))
+		d.invalid(a.origin, kind.Faultf("%s must say what to add and what to remove; all else stays.", a.name).
+			Fix("Write %s = { add = [...] }.", a.name))
 		return
 	}
 	for _, entry := range d.entries(a, "add = [...], remove = [...]") {
 		if entry.name != string(KeyAdd) && entry.name != string(KeyRemove) {
-			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).Fix("It can hold add and remove."))
+			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).
+				Fix("It can hold add and remove."))
 			continue
 		}
 		take(entry, entry.name == string(KeyAdd))

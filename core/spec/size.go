@@ -24,8 +24,9 @@ func (d *decoder) admits(text string, startsBlock func(line string) bool) bool {
 	if d.access.MaxBlocks == 0 || d.counts.blocks <= d.access.MaxBlocks {
 		return true
 	}
-	d.invalid(core.Origin{Source: d.name}, kind.Faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
-		Fix("Split them into several plans, or let one vms block stand for many VMs."))
+	d.invalid(core.Origin{Source: d.name},
+		kind.Faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
+			Fix("Split them into several plans, or let one vms block stand for many VMs."))
 	return false
 }
 
@@ -46,8 +47,9 @@ func (d *decoder) hasShortRows(text string) bool {
 	for line := range strings.Lines(text) {
 		number++
 		if len(line) > maxRowSize {
-			d.invalid(core.Origin{Source: d.name, Line: number}, kind.Faultf("the row is longer than %d MB.", maxRowSize>>20).
-				Fix("Check that this file is a table of quotas."))
+			d.invalid(core.Origin{Source: d.name, Line: number},
+				kind.Faultf("the row is longer than %d MB.", maxRowSize>>20).
+					Fix("Check that this file is a table of quotas."))
 			return false
 		}
 	}

@@ -50,7 +50,9 @@ func Load(files []File, access Access) (core.Request, []core.Finding) {
 		}
 		d := &decoder{name: file.Name, access: access, request: &request, counts: &soFar}
 		d.load(file.Data)
-		slices.SortStableFunc(d.findings, func(a, b core.Finding) int { return cmp.Compare(a.Origin.Line, b.Origin.Line) })
+		slices.SortStableFunc(d.findings, func(a, b core.Finding) int {
+			return cmp.Compare(a.Origin.Line, b.Origin.Line)
+		})
 		findings = append(findings, d.findings...)
 	}
 	return request, findings
@@ -116,7 +118,9 @@ func (d *decoder) load(data []byte) {
 
 func (d *decoder) topLevel() schema {
 	s := newSchema("a spec")
-	s.blocks[string(core.KindRollout)] = func(block *hclsyntax.Block) { d.request.Rollouts = append(d.request.Rollouts, d.rollout(block)) }
+	s.blocks[string(core.KindRollout)] = func(block *hclsyntax.Block) {
+		d.request.Rollouts = append(d.request.Rollouts, d.rollout(block))
+	}
 	for _, name := range kinds.All.Names() {
 		def := kinds.Of(name)
 		read := func(block *hclsyntax.Block) { d.object(def, block) }

@@ -16,7 +16,10 @@ import (
 var access = Access{
 	Getenv: func(name string) string { return map[string]string{"PW": "s3cret"}[name] },
 	ReadFile: func(dir, path string) ([]byte, error) {
-		text, found := map[string]string{"specs/boot.sh": "\ufeffa\r\nb\r\n", "specs/logo.png": "\x89PNG\xff"}[filepath.Join(dir, path)]
+		text, found := map[string]string{
+			"specs/boot.sh":  "\ufeffa\r\nb\r\n",
+			"specs/logo.png": "\x89PNG\xff",
+		}[filepath.Join(dir, path)]
 		if !found {
 			return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 		}
@@ -50,8 +53,15 @@ func inVM(line string) string { return "vm \"web\" {\n" + line + "\n}" }
 
 func TestSizes(t *testing.T) {
 	for text, want := range map[string]core.MB{
-		`512`: 512, `"512"`: 512, `"512M"`: 512, `"4G"`: 4096, `"4GB"`: 4096, `"4GiB"`: 4096, `"4Gi"`: 4096, `" 4 gb "`: 4096,
-		`"1.5GB"`: 1536, `"1.125GB"`: 1152, `"2TB"`: 2 << 20, `"2048KB"`: 2, `4 * 1024`: 4096,
+		`512`:      512,
+		`"512"`:    512,
+		`"512M"`:   512,
+		`"4G"`:     4096,
+		`"4GB"`:    4096,
+		`"4GiB"`:   4096,
+		`"4Gi"`:    4096,
+		`" 4 gb "`: 4096,
+		`"1.5GB"`:  1536, `"1.125GB"`: 1152, `"2TB"`: 2 << 20, `"2048KB"`: 2, `4 * 1024`: 4096,
 	} {
 		if got := settingsOf(mustLoad(t, inVM("memory = "+text)).Blocks[0])["memory"]; got != want.Value() {
 			t.Errorf("%s: got %s, want %s", text, got, want)
@@ -61,22 +71,37 @@ func TestSizes(t *testing.T) {
 
 func TestTexts(t *testing.T) {
 	for text, want := range map[string]core.Value{
-		`"x"`: core.Plain("x"), `""`: core.Plain(""), `null`: {}, `1.10`: core.Plain("1.10"), `007`: core.Plain("007"), `true`: core.Plain("true"),
-		`file("boot.sh")`: core.Plain("a\nb\n"), `filebase64("logo.png")`: core.Plain("iVBOR/8="), `join(",", sort(["b", "a"]))`: core.Plain("a,b"),
-		`env("PW")`: core.Secret("s3cret").From(core.Source{Env: "PW"}), `sensitive("x")`: core.Secret("x"), `base64encode(env("PW"))`: core.Secret("czNjcmV0").From(core.Source{Env: "PW", Base64: true}),
-		`"${env("PW")}"`: core.Secret("s3cret").From(core.Source{Env: "PW"}), `base64encode(base64encode(env("PW")))`: core.Secret("Y3pOamNtVjA="),
-		`"a${upper(env("PW"))}"`: core.Secret("aS3CRET"), `join("", ["a", env("PW")])`: core.Secret("as3cret"),
-		`format("%s!", env("PW"))`: core.Secret("s3cret!"), `env("PW") == "x" ? "a" : "b"`: core.Secret("b"),
-		`jsonencode({ a = env("PW") })`: core.Secret(`{"a":"s3cret"}`), `lookup({ a = env("PW") }, "a", "")`: core.Secret("s3cret"),
+		`"x"`:                                   core.Plain("x"),
+		`""`:                                    core.Plain(""),
+		`null`:                                  {},
+		`1.10`:                                  core.Plain("1.10"),
+		`007`:                                   core.Plain("007"),
+		`true`:                                  core.Plain("true"),
+		`file("boot.sh")`:                       core.Plain("a\nb\n"),
+		`filebase64("logo.png")`:                core.Plain("iVBOR/8="),
+		`join(",", sort(["b", "a"]))`:           core.Plain("a,b"),
+		`env("PW")`:                             core.Secret("s3cret").From(core.Source{Env: "PW"}),
+		`sensitive("x")`:                        core.Secret("x"),
+		`base64encode(env("PW"))`:               core.Secret("czNjcmV0").From(core.Source{Env: "PW", Base64: true}),
+		`"${env("PW")}"`:                        core.Secret("s3cret").From(core.Source{Env: "PW"}),
+		`base64encode(base64encode(env("PW")))`: core.Secret("Y3pOamNtVjA="),
+		`"a${upper(env("PW"))}"`:                core.Secret("aS3CRET"),
+		`join("", ["a", env("PW")])`:            core.Secret("as3cret"),
+		`format("%s!", env("PW"))`:              core.Secret("s3cret!"),
+		`env("PW") == "x" ? "a" : "b"`:          core.Secret("b"),
+		`jsonencode({ a = env("PW") })`:         core.Secret(`{"a":"s3cret"}`),
+		`lookup({ a = env("PW") }, "a", "")`:    core.Secret("s3cret"),
 	} {
-		if got, given := settingsOf(mustLoad(t, inVM("context = { key = "+text+" }")).Blocks[0])["context.KEY"]; !given || got != want {
+		got, given := settingsOf(mustLoad(t, inVM("context = { key = "+text+" }")).Blocks[0])["context.KEY"]
+		if !given || got != want {
 			t.Errorf("%s: got %#v, want %#v", text, got, want)
 		}
 	}
 }
 
 func TestComputedMapsKeepTheirSecrets(t *testing.T) {
-	vm := settingsOf(mustLoad(t, inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).Blocks[0])
+	vm := settingsOf(mustLoad(t,
+		inVM(`context = merge({ A = 1 }, { B = env("PW") })`+"\n"+`tags = sensitive({ C = "x" })`)).Blocks[0])
 	a := vm["context.A"]
 	b := vm["context.B"]
 	c := vm["tags.C"]
@@ -217,14 +242,17 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 			continue
 		}
 		f := findings[0]
-		if said := core.Sentences(f.Message, f.Remedy).String(); f.Origin.String() != "specs/a.hcl:2" || f.Remedy.IsZero() || !strings.Contains(said, want) || strings.Contains(said, "s3cret") {
+		said := core.Sentences(f.Message, f.Remedy).String()
+		if f.Origin.String() != "specs/a.hcl:2" || f.Remedy.IsZero() || !strings.Contains(said, want) ||
+			strings.Contains(said, "s3cret") {
 			t.Errorf("%.80s: got %s: %s, want %q", text, f.Origin, said, want)
 		}
 	}
 }
 
 func TestAnEmptyPasswordIsRefused(t *testing.T) {
-	if _, findings := load(`user "a" { password = "" }`); len(findings) != 1 || !strings.Contains(findings[0].Message.String(), "cannot be empty") {
+	_, findings := load(`user "a" { password = "" }`)
+	if len(findings) != 1 || !strings.Contains(findings[0].Message.String(), "cannot be empty") {
 		t.Errorf("got %+v", findings)
 	}
 }
@@ -232,9 +260,12 @@ func TestAnEmptyPasswordIsRefused(t *testing.T) {
 func TestWhatCouldHitTheWrongObjectIsRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		`user_quotas "a" { zones = [] }`: "cannot be empty", `host "a" { delete = "maybe" }`: "delete cannot be",
-		inVM(`pending = true`): "no template", inVM(`delete = true`): "only by id", "vms \"a\" {\nmatch = { name = \"*\" }\ndelete = true\n}": "only by id",
+		inVM(`pending = true`): "no template",
+		inVM(`delete = true`):  "only by id",
+		"vms \"a\" {\nmatch = { name = \"*\" }\ndelete = true\n}": "only by id",
 	} {
-		if request, findings := load(text); len(findings) != 1 || !strings.Contains(findings[0].Message.String(), want) || len(request.Blocks) > 0 {
+		request, findings := load(text)
+		if len(findings) != 1 || !strings.Contains(findings[0].Message.String(), want) || len(request.Blocks) > 0 {
 			t.Errorf("%s: got %+v", text, findings)
 		}
 	}
@@ -242,7 +273,9 @@ func TestWhatCouldHitTheWrongObjectIsRefused(t *testing.T) {
 
 func TestFilesThatAreRefusedWhole(t *testing.T) {
 	_, findings := Load([]File{
-		{Name: "a.xlsx"}, {Name: "b.hcl", Data: make([]byte, MaxFileSize+1)}, {Name: "c.hcl", Data: []byte("v\x00m\x00")},
+		{Name: "a.xlsx"},
+		{Name: "b.hcl", Data: make([]byte, MaxFileSize+1)},
+		{Name: "c.hcl", Data: []byte("v\x00m\x00")},
 	}, access)
 	for i, want := range []string{"own format", "larger than 64 MB", "not UTF-8"} {
 		if len(findings) != 3 || !strings.Contains(findings[i].Message.String(), want) {
@@ -279,7 +312,8 @@ func TestWhatWouldTakeTooLongIsRefused(t *testing.T) {
 		"too long to stand":      inVM("cpu = <<EOT\n" + strings.Repeat("a line of a script\n", 30_000) + "EOT"),
 		"too many errors":        strings.Repeat("no {}\n", 100_000),
 	} {
-		if _, findings := load(text); len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message.String(), want) {
+		_, findings := load(text)
+		if len(findings) == 0 || !strings.Contains(findings[len(findings)-1].Message.String(), want) {
 			t.Errorf("got %.300v, want %q", findings, want)
 		}
 	}

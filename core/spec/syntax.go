@@ -21,12 +21,14 @@ const maxFindings = 1000
 // bodies parses the file piece by piece. It ends at a syntax error, after which all else would be noise.
 func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 	if bytes.IndexByte(d.source, 0) >= 0 {
-		d.invalid(core.Origin{Source: d.name}, kind.Faultf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
+		d.invalid(core.Origin{Source: d.name},
+			kind.Faultf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
 		return
 	}
 	for start := hcl.InitialPos; start.Byte < len(d.source); {
 		if len(d.findings) >= maxFindings {
-			d.invalid(core.Origin{Source: d.name, Line: start.Line}, kind.Faultf("there are too many errors to read on.").Fix("Check that this file is a spec."))
+			d.invalid(core.Origin{Source: d.name, Line: start.Line},
+				kind.Faultf("there are too many errors to read on.").Fix("Check that this file is a spec."))
 			return
 		}
 		end, diagnostics, ok := d.nextPiece(start)
@@ -36,7 +38,9 @@ func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 		}
 		file, diagnostics := hclsyntax.ParseConfig(d.source[start.Byte:end.Byte], d.name, start)
 		d.reportSyntax(diagnostics)
-		derailed := slices.ContainsFunc(diagnostics, func(diagnostic *hcl.Diagnostic) bool { return diagnostic.Summary != redefined })
+		derailed := slices.ContainsFunc(diagnostics, func(diagnostic *hcl.Diagnostic) bool {
+			return diagnostic.Summary != redefined
+		})
 		start = end
 		if derailed || !yield(file.Body.(*hclsyntax.Body)) {
 			return
@@ -53,10 +57,13 @@ func (d *decoder) reportSyntax(diagnostics hcl.Diagnostics) {
 		place := *diagnostic.Subject
 		f := kind.Faultf("%s.", lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 		first, _ := utf8.DecodeRune(d.source[min(place.Start.Byte, len(d.source)):])
-		if amount := unquotedUnit.FindSubmatch(d.lineAt(place.Start.Byte)); amount != nil && diagnostic.Summary != redefined {
+		amount := unquotedUnit.FindSubmatch(d.lineAt(place.Start.Byte))
+		if amount != nil && diagnostic.Summary != redefined {
 			f = kind.Faultf("a value with a unit needs quotes.").Fix("Write %q.", amount[1])
-		} else if diagnostic.Summary == "Invalid character" && first > unicode.MaxASCII && !unicode.Is(unicode.Quotation_Mark, first) {
-			f = kind.Faultf("the character %U is not part of HCL.", first).Fix("It often comes with pasted text: type this line anew.")
+		} else if diagnostic.Summary == "Invalid character" && first > unicode.MaxASCII &&
+			!unicode.Is(unicode.Quotation_Mark, first) {
+			f = kind.Faultf("the character %U is not part of HCL.", first).
+				Fix("It often comes with pasted text: type this line anew.")
 		}
 		d.invalid(d.at(place), f)
 	}

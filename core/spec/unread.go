@@ -8,8 +8,9 @@ import (
 	"oneplan/core"
 )
 
-var terraformRemedy = core.DefineText("spec.terraform", "oneplan does not read Terraform files. onetui export writes what the cloud has as a spec, and "+
-	"docs/coming-from.md explains the differences.")
+var terraformRemedy = core.DefineText("spec.terraform",
+	"oneplan does not read Terraform files. onetui export writes what the cloud has as a spec, and "+
+		"docs/coming-from.md explains the differences.")
 
 // IsTerraform reports whether a file's name is that of a Terraform configuration.
 func IsTerraform(name string) bool {

@@ -91,7 +91,8 @@ func orderOf(field core.Field) string {
 // groupOf is the same for the settings that are written as one attribute or one block, and is empty for all scalars.
 func (w *writer) groupOf(setting core.Setting) string {
 	field := setting.Field
-	if field.Section == "" && setting.Value.Shape() != core.ShapeRecords && !setting.Value.IsAbsent() || field.HoldsText() {
+	if field.Section == "" && setting.Value.Shape() != core.ShapeRecords && !setting.Value.IsAbsent() ||
+		field.HoldsText() {
 		return string(field.Section)
 	}
 	switch line := w.def.Field(field); line.Type.(type) {

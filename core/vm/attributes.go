@@ -13,7 +13,8 @@ import (
 const ignore core.PowerState = "ignore"
 
 var powerSteps = kind.Ops(
-	core.OpCreate, core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
+	core.OpCreate, core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend,
+	core.OpStop,
 	core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard, core.OpWait,
 )
 
@@ -25,7 +26,8 @@ func stateType() kind.Scalar {
 	scalar.Parse = func(literal kind.Literal) (core.Value, *kind.Fault) {
 		switch strings.ToLower(literal.Text) {
 		case "terminated":
-			return core.Value{}, kind.CannotBe(literal).Fix(`Other clouds mean "off" by it, OpenNebula means "deleted". To turn the VM off, use "poweroff".`)
+			return core.Value{}, kind.CannotBe(literal).
+				Fix(`Other clouds mean "off" by it, OpenNebula means "deleted". To turn the VM off, use "poweroff".`)
 		case "off", "shutdown", "halted":
 			return core.Value{}, kind.CannotBe(literal).Fix(`Did you mean "poweroff"?`)
 		}
@@ -40,20 +42,23 @@ func leavesHost(state core.Edit, holder core.Ref) bool {
 }
 
 var cpuType = kind.Scalar{
-	Doc: "a number of CPUs", Stored: kind.AmountForm,
+	Doc:    "a number of CPUs",
+	Stored: kind.AmountForm,
 	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
 		const least = 0.01
 		const most = 100_000
 		if n, ok := kind.NumberIn(literal, least); ok && n <= most {
 			return core.Plain(core.Number(n)), nil
 		}
-		return core.Value{}, kind.CannotBe(literal).Fix("Give a number of CPUs from %v to %d, such as 0.5 or 2.", least, most)
+		return core.Value{}, kind.CannotBe(literal).
+			Fix("Give a number of CPUs from %v to %d, such as 0.5 or 2.", least, most)
 	},
 }
 
 // labelType is a label in the one spelling that selectors compare.
 var labelType = kind.Scalar{
-	Doc: "a label", Quoted: true,
+	Doc:    "a label",
+	Quoted: true,
 	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
 		label, fault := kind.Word.Parse(literal)
 		return core.Plain(string(model.LabelKey(label.Reveal()))), fault
@@ -75,7 +80,8 @@ func checkBlock(block *core.Block) *kind.Fault {
 		fault = kind.Faultf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
 	case block.Get(keyPending).Value.IsTrue() && !block.Get(model.KeyTemplate).Given:
 		at = keyPending
-		fault = kind.Faultf("pending is for a VM that is created, and this block has no template.").Fix(`Add one or, for a VM that exists, use desired_state = "hold".`)
+		fault = kind.Faultf("pending is for a VM that is created, and this block has no template.").
+			Fix(`Add one or, for a VM that exists, use desired_state = "hold".`)
 	}
 	if fault != nil {
 		fault.At = block.Get(at).Origin
@@ -103,13 +109,18 @@ func mayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
 func exports(l kind.Listed) []core.Field {
 	hasDesiredState := slices.Contains(core.DesiredStates, l.Object.Status().Power)
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
-		return f.Is(model.KeyHost) || f.Is(core.KeyOwner) || f.Is(model.KeyGroup) || f.Is(core.KeyState) && !hasDesiredState
+		return f.Is(model.KeyHost) || f.Is(core.KeyOwner) || f.Is(model.KeyGroup) ||
+			f.Is(core.KeyState) && !hasDesiredState
 	})
 }
 
 // losses lists what goes with a VM that is deleted, which is what its first step relies on.
 func losses(change core.Change) (lines []string) {
-	nouns := map[core.Key]string{model.KeyDisks: "disk: ", model.KeySnapshots: "snapshot: ", model.KeyNetworks: "address: "}
+	nouns := map[core.Key]string{
+		model.KeyDisks:     "disk: ",
+		model.KeySnapshots: "snapshot: ",
+		model.KeyNetworks:  "address: ",
+	}
 	for _, condition := range change.Steps[0].Expects {
 		noun := nouns[condition.Field.Key]
 		if noun == "" || condition.Value.IsAbsent() {

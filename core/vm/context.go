@@ -93,7 +93,8 @@ func (ed contextEditor) refusedInContext(edit core.Edit) *core.Problem {
 		return msgNICKeyReturns.With(field, nic[1], nic[2])
 	case nic != nil && !edit.After.IsAbsent() && !ed.Site.AllowsETHUpdates:
 		return msgNICKeyRefused.With(field, nic[1], nic[2])
-	case slices.Contains([]string{"NETWORK", "TOKEN", "REPORT_READY"}, key) && !isYes && switchWords[strings.ToLower(text)] == "YES":
+	case slices.Contains([]string{"NETWORK", "TOKEN", "REPORT_READY"}, key) && !isYes &&
+		switchWords[strings.ToLower(text)] == "YES":
 		return msgOnlyYes.With(field)
 	case key == "TOKEN" && isYes && !ed.Site.HasOneGate:
 		return msgNeedsOneGate.With(field)
@@ -107,7 +108,8 @@ func (ed contextEditor) refusedInContext(edit core.Edit) *core.Problem {
 
 // rebuildsNetwork reports whether the VM's context will have NETWORK switched on.
 func (ed contextEditor) rebuildsNetwork() bool {
-	return strings.EqualFold(ed.want.Context["NETWORK"].Or(ed.vm.Section(core.SectionContext).Value("NETWORK")).Reveal(), "yes")
+	return strings.EqualFold(ed.want.Context["NETWORK"].Or(ed.vm.Section(core.SectionContext).Value("NETWORK")).
+		Reveal(), "yes")
 }
 
 func (ed contextEditor) noteGeneratedKeys(edit core.Edit) {

@@ -34,7 +34,8 @@ func (ed contextEditor) ownerMayUse(image *model.Image) bool {
 		return true
 	}
 	owner, status := kind.Get(ed.Reader, model.Users, ed.holders.Owner.ID)
-	return status != core.Seen || slices.Contains(owner.Groups, core.AdminID) || image.GroupUses && slices.Contains(owner.Groups, image.Group)
+	return status != core.Seen || slices.Contains(owner.Groups, core.AdminID) ||
+		image.GroupUses && slices.Contains(owner.Groups, image.Group)
 }
 
 var (

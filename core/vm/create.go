@@ -13,9 +13,10 @@ import (
 )
 
 // creationKeys are what the server takes out of the attributes of a new VM, and so would not keep as a tag.
-var creationKeys = strings.Fields(`NAME VMID TEMPLATE_ID TEMPLATE_NAME AS_UID AS_GID SUBMIT_ON_HOLD DEPLOY_ID EMULATOR VCPU_MAX MEMORY_MAX
-	MEMORY_SLOTS MEMORY_RESIZE_MODE CPU_COST MEMORY_COST DISK_COST DISK NIC NIC_ALIAS NIC_DEFAULT PCI CONTEXT OS FEATURES CPU_MODEL GRAPHICS VIDEO
-	INPUT RAW TOPOLOGY VMGROUP BACKUP_CONFIG`)
+var creationKeys = strings.Fields(
+	`NAME VMID TEMPLATE_ID TEMPLATE_NAME AS_UID AS_GID SUBMIT_ON_HOLD DEPLOY_ID EMULATOR VCPU_MAX MEMORY_MAX
+	MEMORY_SLOTS MEMORY_RESIZE_MODE CPU_COST MEMORY_COST DISK_COST DISK NIC NIC_ALIAS NIC_DEFAULT PCI CONTEXT OS
+	FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW TOPOLOGY VMGROUP BACKUP_CONFIG`)
 
 var ownersVariable = regexp.MustCompile(`(?i)\$(USER\[|(UNAME|UID|GNAME|GID)\b)`)
 
@@ -72,7 +73,8 @@ func (c creation) inherited() core.AttrWishes {
 	}
 	for name, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
 		field := core.Field{Section: core.SectionContext, Key: core.Key(name)}
-		if c.want.Context[field.Key].Given || (!c.changesHands() || !ownersVariable.MatchString(text)) && (field.Key != model.KeySSHKeys || len(c.want.SSHKeys) == 0) {
+		if c.want.Context[field.Key].Given || (!c.changesHands() || !ownersVariable.MatchString(text)) &&
+			(field.Key != model.KeySSHKeys || len(c.want.SSHKeys) == 0) {
 			continue
 		}
 		switch value, found := expander(c).expand(field, core.Plain(text), true); {
@@ -140,17 +142,22 @@ func (c creation) planCreation() {
 	}
 }
 
-// pinned gives the sizes and wishes that the template has already. They are sent all the same, in case it changes before the run.
+// pinned gives the sizes and wishes that the template has already.
+// They are sent all the same, in case it changes before the run.
 func (c creation) pinned(made []core.Edit) (edits []core.Edit) {
 	pin := func(field core.Field, value core.Value) {
-		if edit, differs := c.TextEdit(field, core.Value{}, value); differs && !kind.EditedTo(made, field).Given && core.NotLiteral(field, value.Reveal()).IsZero() {
+		edit, differs := c.TextEdit(field, core.Value{}, value)
+		if differs && !kind.EditedTo(made, field).Given && core.NotLiteral(field, value.Reveal()).IsZero() {
 			edits = append(edits, edit)
 		}
 	}
 	for _, key := range []core.Key{model.KeyCPU, model.KeyVCPU, model.KeyMemory} {
 		pin(core.Field{Key: key}, c.vm.Value(core.Field{Key: key}))
 	}
-	for section, wishes := range core.Sorted(map[core.Section]core.AttrWishes{core.SectionContext: c.want.Context, core.SectionTags: c.want.Tags}) {
+	for section, wishes := range core.Sorted(map[core.Section]core.AttrWishes{
+		core.SectionContext: c.want.Context,
+		core.SectionTags:    c.want.Tags,
+	}) {
 		for key, wish := range core.Sorted(wishes) {
 			pin(core.Field{Section: section, Key: key}, wish.Value)
 		}
@@ -160,7 +167,8 @@ func (c creation) pinned(made []core.Edit) (edits []core.Edit) {
 
 // finishCreation takes a VM that an earlier run has created, and left on hold, where its creation would have.
 func (c creation) finishCreation() {
-	if c.want.Template.Given && c.vm.State == core.Hold && c.vm.Placement.Starts == 0 && (c.Cloud.OpenCreations[c.vm.Mark()] || c.vm.IsWaitingFor(c.holders.Owner.Name)) {
+	if c.want.Template.Given && c.vm.State == core.Hold && c.vm.Placement.Starts == 0 &&
+		(c.Cloud.OpenCreations[c.vm.Mark()] || c.vm.IsWaitingFor(c.holders.Owner.Name)) {
 		c.want.State = core.Want(endOfNew(c.want), c.want.State.Origin)
 	}
 }

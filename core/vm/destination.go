@@ -41,7 +41,8 @@ func (d destination) choose() bool {
 			}
 			return 1
 		}
-		return cmp.Or(isAway(a)-isAway(b), cmp.Compare(d.ledger.Host(b.ID, capacity.Memory).Left(), d.ledger.Host(a.ID, capacity.Memory).Left()))
+		return cmp.Or(isAway(a)-isAway(b),
+			cmp.Compare(d.ledger.Host(b.ID, capacity.Memory).Left(), d.ledger.Host(a.ID, capacity.Memory).Left()))
 	})
 	refusals := map[core.Message][]string{}
 	var order []core.Message
@@ -125,7 +126,8 @@ const automaticKey = "AUTOMATIC_REQUIREMENTS"
 var clusterClause = regexp.MustCompile(`^\s*\((?:CLUSTER_ID = \d+(?: \| )?)+\) &`)
 
 // automaticRequirements gives what the server has derived from the VM's devices. Its list of clusters is as of the
-// VM's last move, so it gives way where the operator has named the host or is changing the clusters: lacking judges those.
+// VM's last move, so it gives way where the operator has named the host or is changing the clusters:
+// lacking judges those.
 func (d destination) automaticRequirements() string {
 	text := d.vm.Template[automaticKey]
 	if d.want.Host.Given || d.platform.ChangesMembers() {
@@ -157,13 +159,21 @@ func (d destination) hostFacts(host *model.Host, name string) (values []string) 
 		d.Has(model.KindHost, host.ID)
 	}
 	cluster := d.platform.ClusterOf(host)
-	own := core.Attrs{"ID": host.ID.String(), "NAME": host.Name, "CLUSTER": cluster.Name, "CLUSTER_ID": cluster.ID.String()}
+	own := core.Attrs{
+		"ID":         host.ID.String(),
+		"NAME":       host.Name,
+		"CLUSTER":    cluster.Name,
+		"CLUSTER_ID": cluster.ID.String(),
+	}
 	var inherited core.Attrs
 	if stored, status := model.Clusters.Get(d.Cloud, cluster.ID); status == core.Seen {
 		inherited = stored.Tags
 	}
 	for _, value := range []core.Value{
-		d.plannedTag(d.Site.RefTo(model.KindHost, host.Named), host.Tags, name), host.Figures.Value(name), own.Value(name), d.plannedTag(cluster, inherited, name),
+		d.plannedTag(d.Site.RefTo(model.KindHost, host.Named), host.Tags, name),
+		host.Figures.Value(name),
+		own.Value(name),
+		d.plannedTag(cluster, inherited, name),
 	} {
 		if !value.IsAbsent() {
 			return []string{value.Reveal()}

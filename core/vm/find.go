@@ -30,7 +30,8 @@ func identityOf(block core.Block) identity {
 // finder tells which VM each vm block means.
 type finder struct {
 	*kind.Planning
-	// newOwners are those that blocks with an id give. newVMs are stand-ins, by name, for the VMs that are to be created.
+	// newOwners are those that blocks with an id give. newVMs are stand-ins, by name,
+	// for the VMs that are to be created.
 	newOwners   map[core.ID]string
 	newVMs      map[string][]*model.VM
 	suggestions int
@@ -69,7 +70,8 @@ func (f *finder) candidates(which identity) (named, owned []*model.VM) {
 	}
 	owner := which.owner.Or(f.Site.Caller.Name)
 	for _, vm := range named {
-		if cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner || which.hasTemplate && vm.IsToBeHandedTo(owner, f.Cloud) {
+		if cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner ||
+			which.hasTemplate && vm.IsToBeHandedTo(owner, f.Cloud) {
 			owned = append(owned, vm)
 		}
 	}
@@ -162,7 +164,9 @@ func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref) map[core.Ref
 	found := map[core.Ref]core.Object{}
 	for _, ref := range refs {
 		named := model.VMs.Called(r.Cloud, ref.Name)
-		isInTheWay := func(vm *model.VM) bool { return vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud) }
+		isInTheWay := func(vm *model.VM) bool {
+			return vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud)
+		}
 		if vm := marked[core.MarkOf(plan, ref)]; vm != nil {
 			found[ref] = vm
 		} else if at := slices.IndexFunc(named, isInTheWay); at >= 0 {

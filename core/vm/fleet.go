@@ -78,7 +78,9 @@ func (f *fleet) match(s *kind.Subject, coming []*model.VM) {
 		candidates = f.named(s)
 	} else if s.HasSelected(model.KindVM, f.Match.Without(model.PropertyCluster)) {
 		selects := selection(s, f.Match)
-		candidates = slices.DeleteFunc(append(model.VMs.All(s.Cloud), coming...), func(vm *model.VM) bool { return !selects(vm) })
+		candidates = slices.DeleteFunc(append(model.VMs.All(s.Cloud), coming...), func(vm *model.VM) bool {
+			return !selects(vm)
+		})
 	}
 	f.vms = candidates
 	if f.Except != nil {

@@ -18,7 +18,16 @@ var switches = map[core.Section][]core.Key{
 }
 
 var (
-	switchWords = map[string]string{"yes": "YES", "true": "YES", "on": "YES", "1": "YES", "no": "NO", "false": "NO", "off": "NO", "0": "NO"}
+	switchWords = map[string]string{
+		"yes":   "YES",
+		"true":  "YES",
+		"on":    "YES",
+		"1":     "YES",
+		"no":    "NO",
+		"false": "NO",
+		"off":   "NO",
+		"0":     "NO",
+	}
 	// passwordLengths says where the server cuts a console password.
 	passwordLengths = map[string]int{"vnc": 8, "spice": 59}
 	consolePassword = core.Field{Section: core.SectionGraphics, Key: "passwd"}
@@ -68,7 +77,8 @@ func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[core.
 		text = switchWords[strings.ToLower(text)]
 	case field.Key == "boot":
 		text = strings.Join(strings.Fields(text), "")
-	case field.Key == "gic", field.Key == "type" && (field.Section == core.SectionVideo || field.Section == core.SectionRaw):
+	case field.Key == "gic", field.Key == "type" &&
+		(field.Section == core.SectionVideo || field.Section == core.SectionRaw):
 		text = strings.ToLower(text)
 	case field.Key == consolePassword.Key:
 		if longest := ed.longestPassword(); longest > 0 && len(text) > longest {
@@ -80,7 +90,8 @@ func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[core.
 }
 
 func (ed hardwareEditor) longestPassword() int {
-	console := ed.want.Hardware[core.SectionGraphics]["type"].Or(ed.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
+	console := ed.want.Hardware[core.SectionGraphics]["type"].Or(
+		ed.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
 	return passwordLengths[strings.ToLower(core.AsStored(console.Reveal()))]
 }
 
@@ -130,7 +141,8 @@ func (ed hardwareEditor) checkConfiguration() {
 	}
 	ed.checkBootOrder()
 	ed.checkVideo()
-	if ed.isNew || removes(edits) || slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
+	if ed.isNew || removes(edits) ||
+		slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
 		ed.checkRaw()
 	}
 	if removes(edits) && !ed.isNew {
@@ -149,7 +161,8 @@ var (
 func (ed hardwareEditor) checkBootOrder() {
 	order := ed.sectionAfter(core.SectionOS)["BOOT"]
 	for name := range strings.SplitSeq(strings.ToUpper(order), ",") {
-		if match := bootDevice.FindStringSubmatch(name); order != "" && (match == nil || ed.vm.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
+		match := bootDevice.FindStringSubmatch(name)
+		if order != "" && (match == nil || ed.vm.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
 			var devices []string
 			for _, vector := range []string{"DISK", "NIC"} {
 				for _, device := range ed.vm.Vectors[vector] {
@@ -184,8 +197,10 @@ func (ed hardwareEditor) checkVideo() {
 
 func (ed hardwareEditor) checkRaw() {
 	raw := ed.sectionAfter(core.SectionRaw)
-	if _, known := ed.Site.Drivers[strings.ToLower(raw["TYPE"])]; len(raw) > 0 && !known && (raw["VALIDATE"] == "" || raw.IsYes("VALIDATE")) {
-		ed.Block(ed.originIn(core.SectionRaw), msgBadRaw.With(core.List(slices.Sorted(maps.Keys(ed.Site.Drivers)), "or")))
+	_, known := ed.Site.Drivers[strings.ToLower(raw["TYPE"])]
+	if len(raw) > 0 && !known && (raw["VALIDATE"] == "" || raw.IsYes("VALIDATE")) {
+		ed.Block(ed.originIn(core.SectionRaw),
+			msgBadRaw.With(core.List(slices.Sorted(maps.Keys(ed.Site.Drivers)), "or")))
 	}
 }
 
@@ -204,8 +219,10 @@ func (ed hardwareEditor) checkReplace() {
 				atStake = append(atStake, key)
 			}
 		}
-		if wantedGone := len(ed.want.Hardware[section]) == len(model.HardwareKeys[section]); len(kept) == 0 && len(atStake) > 0 && !wantedGone {
-			ed.Block(ed.originIn(section), msgRemovalErasesMore.With(core.List(atStake, "and"), section, section, section))
+		wantedGone := len(ed.want.Hardware[section]) == len(model.HardwareKeys[section])
+		if len(kept) == 0 && len(atStake) > 0 && !wantedGone {
+			ed.Block(ed.originIn(section),
+				msgRemovalErasesMore.With(core.List(atStake, "and"), section, section, section))
 		}
 	}
 }

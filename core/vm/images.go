@@ -18,7 +18,9 @@ var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, 
 
 // referredTo finds the image or network that a device names with keys such as IMAGE_ID, IMAGE and IMAGE_UNAME.
 // A name means one of the caller's own, unless the device names another owner.
-func referredTo[T core.Identified](p *kind.Planning, among core.Objects[T], device core.Attrs, key string, ownerOf func(T) core.Named) (T, bool) {
+func referredTo[T core.Identified](
+	p *kind.Planning, among core.Objects[T], device core.Attrs, key string, ownerOf func(T) core.Named,
+) (T, bool) {
 	if id := device[key+"_ID"]; id != "" {
 		found, status := among.Get(p.Cloud, core.ID(whole(id)))
 		return found, status == core.Seen
@@ -52,7 +54,9 @@ func (c resourceCheck) imageFor(device core.Attrs) *model.Image {
 	if !c.HasAll(model.KindImage) {
 		return nil
 	}
-	image, found := referredTo(c.Planning, model.Images, device, "IMAGE", func(image *model.Image) core.Named { return image.Owner })
+	image, found := referredTo(c.Planning, model.Images, device, "IMAGE", func(image *model.Image) core.Named {
+		return image.Owner
+	})
 	if !found {
 		c.refuseMissing(model.KindImage, device)
 		return nil

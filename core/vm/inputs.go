@@ -31,7 +31,11 @@ func (c inputCheck) defaultEdits() (edits []core.Edit) {
 		if input.Default == "" || field.Section != core.SectionTags || c.want.Tags[name].Given {
 			continue
 		}
-		edit := core.Edit{Field: field, After: c.Masker.Mask(field, core.Plain(input.Default)), Remark: msgInputDefault.With()}
+		edit := core.Edit{
+			Field:  field,
+			After:  c.Masker.Mask(field, core.Plain(input.Default)),
+			Remark: msgInputDefault.With(),
+		}
 		if !edit.After.IsSecret() && isTagOfNewVM(name) && core.Unstorable(input.Default).IsZero() {
 			edits = append(edits, edit)
 		}

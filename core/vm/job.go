@@ -42,7 +42,10 @@ func (j job) planDeletion() {
 	router(j).planRoute()
 	j.checkPersistentDisks()
 	for _, key := range model.LostWithVM {
-		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: core.Field{Key: key}, Value: j.vm.Value(core.Field{Key: key})})
+		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{
+			Field: core.Field{Key: key},
+			Value: j.vm.Value(core.Field{Key: key}),
+		})
 	}
 	j.checkAccess()
 }
@@ -90,7 +93,8 @@ func (j job) holdersOfOldSecrets() (fields []core.Field) {
 	for _, field := range core.TextFields(j.vm) {
 		secrets := j.Masker.Stored(field).Secrets()
 		holdsOne := slices.ContainsFunc(secrets, func(text string) bool { return slices.Contains(replaced, text) })
-		if holdsOne && !kind.EditedTo(edits, field).Given && !slices.Equal(secrets, alone.Mask(field, j.vm.Value(field)).Secrets()) {
+		if holdsOne && !kind.EditedTo(edits, field).Given &&
+			!slices.Equal(secrets, alone.Mask(field, j.vm.Value(field)).Secrets()) {
 			fields = append(fields, field)
 		}
 	}
@@ -132,7 +136,8 @@ func (j job) canMove() bool {
 		}
 	case core.Transient:
 		// Mid-action, a VM can show values that it is about to lose again.
-		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given || len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
+		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given ||
+			len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
 		harmless := vm.Resting != "" && !j.hasEdits() && want.State.Or(vm.Resting) == vm.Resting
 		if (want.State.Given || readsValues) && !harmless || want.Host.Given || j.drain != nil {
 			awaitRest(j.Subject, vm, j.timeout())

@@ -13,34 +13,62 @@ import (
 )
 
 var list = &kind.List{
-	Name: "VMs", Place: 1, Example: "state:poweroff owner:alice",
-	Reads:  []core.Kind{model.KindHost, model.KindCluster},
-	Facets: []string{model.PropertyState, model.PropertyOwner, model.PropertyHost},
+	Name:    "VMs",
+	Place:   1,
+	Example: "state:poweroff owner:alice",
+	Reads:   []core.Kind{model.KindHost, model.KindCluster},
+	Facets:  []string{model.PropertyState, model.PropertyOwner, model.PropertyHost},
 	Columns: []kind.Column{
 		kind.IDColumn(1), kind.NameColumn,
 		{Heading: "STATE", Field: core.StateField, Cell: stateCell},
 		kind.FieldColumn("OWNER", core.KeyOwner, 2),
 		kind.FieldColumn("GROUP", model.KeyGroup, 7),
 		kind.FieldColumn("CPU", model.KeyCPU, 4),
-		{Heading: "VCPU", Expendable: 5, Field: core.Field{Key: model.KeyVCPU}, Cell: func(l kind.Listed) kind.Cell { return kind.CountCell(max(vmOf(l).VCPU, 1)) }},
+		{
+			Heading:    "VCPU",
+			Expendable: 5,
+			Field:      core.Field{Key: model.KeyVCPU},
+			Cell:       func(l kind.Listed) kind.Cell { return kind.CountCell(max(vmOf(l).VCPU, 1)) },
+		},
 		kind.FieldColumn("MEMORY", model.KeyMemory, 0),
 		kind.FieldColumn("HOST", model.KeyHost, 3),
-		{Heading: "IP", Expendable: 6, Cell: func(l kind.Listed) kind.Cell { return kind.Cell{Text: strings.Join(addressesOf(vmOf(l)), " ")} }},
+		{
+			Heading:    "IP",
+			Expendable: 6,
+			Cell: func(l kind.Listed) kind.Cell {
+				return kind.Cell{Text: strings.Join(addressesOf(vmOf(l)), " ")}
+			},
+		},
 	},
 	Terms:      []string{model.PropertyLabel, model.PropertyCluster},
 	Properties: listedProperties,
 	Forms: []kind.EditForm{
 		{
-			Name: "sizes", Key: "e", Heading: "Sizes", Stages: "cpu, memory and disk sizes", Entries: sizeEntries,
-			Advice: "A size is a number of MB, or has a unit, as in 4GB. Disks only grow.",
+			Name:    "sizes",
+			Key:     "e",
+			Heading: "Sizes",
+			Stages:  "cpu, memory and disk sizes",
+			Entries: sizeEntries,
+			Advice:  "A size is a number of MB, or has a unit, as in 4GB. Disks only grow.",
 		},
 		{
-			Name: "sets", Key: "l", Label: "Labels, keys", Heading: "Labels and SSH keys", Stages: "labels and SSH keys", Rare: true,
-			Fields: []string{string(model.SectionLabels), string(model.SectionSSHKeys)}, Advice: "Each VM keeps its other entries.",
+			Name:    "sets",
+			Key:     "l",
+			Label:   "Labels, keys",
+			Heading: "Labels and SSH keys",
+			Stages:  "labels and SSH keys",
+			Rare:    true,
+			Fields:  []string{string(model.SectionLabels), string(model.SectionSSHKeys)},
+			Advice:  "Each VM keeps its other entries.",
 		},
 		{
-			Name: "host", Key: "m", Heading: "Host", Stages: "a migration to another host", Rare: true,
-			Fields: []string{string(model.KeyHost)}, Advice: "A VM that runs moves live. The preview checks that the host suits it.",
+			Name:    "host",
+			Key:     "m",
+			Heading: "Host",
+			Stages:  "a migration to another host",
+			Rare:    true,
+			Fields:  []string{string(model.KeyHost)},
+			Advice:  "A VM that runs moves live. The preview checks that the host suits it.",
 		},
 	},
 	Details:       details,
@@ -117,9 +145,16 @@ func details(l kind.Listed) []kind.FactGroup {
 	var addresses []kind.Fact
 	for _, nic := range slices.Concat(vm.Vectors["NIC"], vm.Vectors["NIC_ALIAS"]) {
 		label := cmp.Or(nic["NETWORK"], "nic "+nic["NIC_ID"])
-		addresses = append(addresses, kind.Fact{Label: label, Text: strings.Join(append(model.AddressesOf(nic), nic["MAC"]), "  ")})
+		addresses = append(addresses, kind.Fact{
+			Label: label,
+			Text:  strings.Join(append(model.AddressesOf(nic), nic["MAC"]), "  "),
+		})
 	}
-	return []kind.FactGroup{{Heading: "State", Facts: state}, {Heading: "Sizes", Facts: sizeFacts(vm)}, {Heading: "Addresses", Facts: addresses}}
+	return []kind.FactGroup{
+		{Heading: "State", Facts: state},
+		{Heading: "Sizes", Facts: sizeFacts(vm)},
+		{Heading: "Addresses", Facts: addresses},
+	}
 }
 
 func sizeFacts(vm *model.VM) []kind.Fact {

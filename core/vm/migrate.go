@@ -41,7 +41,11 @@ func (r router) addMigration() {
 	}
 	r.moves.Leaving[r.vm.ID] = true
 	r.Steps = slices.Insert(r.Steps, at, core.Step{
-		Op: core.OpMigrate, Sets: []core.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")}, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(r.timeout()),
+		Op:      core.OpMigrate,
+		Sets:    []core.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")},
+		When:    core.OnSuccess,
+		Await:   core.AwaitSettled,
+		Timeout: core.Duration(r.timeout()),
 		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
 	})
 }
@@ -52,7 +56,9 @@ func (r router) boundToHost(state core.PowerState) core.Message {
 		return msgHasPassthrough.With()
 	case r.isPinned():
 		return msgPinnedToHost.With()
-	case state == core.Running && slices.ContainsFunc(r.vm.Vectors["DISK"], func(disk core.Attrs) bool { return strings.HasPrefix(disk["TYPE"], "FILE") && disk["TYPE"] != "FILE" }):
+	case state == core.Running && slices.ContainsFunc(r.vm.Vectors["DISK"], func(disk core.Attrs) bool {
+		return strings.HasPrefix(disk["TYPE"], "FILE") && disk["TYPE"] != "FILE"
+	}):
 		return msgSharesFileSystem.With()
 	}
 	return core.Message{}

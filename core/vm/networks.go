@@ -19,7 +19,9 @@ func leasingDevices(vm *model.VM) []core.Attrs {
 }
 
 func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
-	return referredTo(p, model.Networks, nic, "NETWORK", func(network *model.Network) core.Named { return network.Owner })
+	return referredTo(p, model.Networks, nic, "NETWORK", func(network *model.Network) core.Named {
+		return network.Owner
+	})
 }
 
 // checkNetworks foresees what the server checks of a new VM's NICs, but for free addresses. It gives their networks.
@@ -47,7 +49,9 @@ type lease struct {
 }
 
 func (c resourceCheck) checkFixedAddress(nic core.Attrs, network *model.Network) {
-	given := slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["MAC"]}, func(text string) bool { return text == "" })
+	given := slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["MAC"]}, func(text string) bool {
+		return text == ""
+	})
 	if len(given) > 1 {
 		c.refuse(fixTemplate, msgNICHasSeveralAddresses.With())
 	}

@@ -11,7 +11,8 @@ import (
 // placement foresees whether the scheduler can find a host for a VM that starts.
 type placement struct{ *target }
 
-// check tells when no host can take the VM, however empty, or all together have too little left. All else is the scheduler's to decide.
+// check tells when no host can take the VM, however empty, or all together have too little left.
+// All else is the scheduler's to decide.
 func (p placement) check() {
 	if !p.needsScheduler() {
 		return
@@ -59,7 +60,10 @@ func (p placement) isLargeEnough(host *model.Host, size capacity.Size) bool {
 
 // barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
 func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.Problem {
-	holders := capacity.Holders{model.KindUserQuotas: p.holders.Owner.StandIn(), model.KindGroupQuotas: p.holders.Group.StandIn()}
+	holders := capacity.Holders{
+		model.KindUserQuotas:  p.holders.Owner.StandIn(),
+		model.KindGroupQuotas: p.holders.Group.StandIn(),
+	}
 	for _, owner := range p.limits.Binding(holders) {
 		for _, entry := range p.limits.EntriesOnArrival(owner, p.vm, cluster) {
 			// Running limits are left out: other VMs of the plan may stop.
@@ -99,9 +103,11 @@ func (p placement) checkTotalRoom(size capacity.Size) {
 // noteUnseenHost tells of a growth that the server may refuse, because the ledger has no meter for the host.
 func (p placement) noteUnseenHost() {
 	grows := slices.ContainsFunc(p.size, func(edit core.Edit) bool {
-		return !edit.Field.Is(model.KeyVCPU) && core.ParseNumber(edit.After.Reveal()) > core.ParseNumber(edit.Before.Reveal())
+		return !edit.Field.Is(model.KeyVCPU) &&
+			core.ParseNumber(edit.After.Reveal()) > core.ParseNumber(edit.Before.Reveal())
 	})
-	if grows && p.vm.State.HoldsHost() && !p.Site.Caller.IsAdmin() && p.ledger.Host(p.vm.Placement.Host, capacity.Memory) == nil {
+	if grows && p.vm.State.HoldsHost() && !p.Site.Caller.IsAdmin() &&
+		p.ledger.Host(p.vm.Placement.Host, capacity.Memory) == nil {
 		p.Note(msgRoomUnchecked.With(p.Site.Caller.Name, p.vm.Host()))
 	}
 }

@@ -143,7 +143,8 @@ func book(t *target) {
 	if t.drain != nil {
 		t.drain.After = append(t.drain.After, change.Last())
 	}
-	if end := t.want.State.Or(t.vm.State); !end.HoldsHost() && end != core.Failed && end != core.Unknown && end != core.Transient {
+	end := t.want.State.Or(t.vm.State)
+	if !end.HoldsHost() && end != core.Failed && end != core.Unknown && end != core.Transient {
 		t.moves.Placed[t.vm.ID] = core.NoID
 	}
 }
@@ -151,5 +152,6 @@ func book(t *target) {
 // dependsOnPlatform reports whether hosts and clusters have a say in a step.
 func dependsOnPlatform(step core.Step) bool {
 	_, to, _ := step.Transition()
-	return step.Op == core.OpCreate || step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running || to == core.Pending
+	return step.Op == core.OpCreate || step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running ||
+		to == core.Pending
 }

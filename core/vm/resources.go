@@ -19,7 +19,8 @@ func (c resourceCheck) checkResources() {
 		c.checkFiles("KERNEL_DS", os["KERNEL_DS"], model.ImageKernel),
 		c.checkFiles("INITRD_DS", os["INITRD_DS"], model.ImageRamdisk),
 	)
-	c.checkFiles(string(model.KeyFiles), c.sectionAfter(core.SectionContext)[string(model.KeyFiles)], model.ImageContext)
+	c.checkFiles(string(model.KeyFiles), c.sectionAfter(core.SectionContext)[string(model.KeyFiles)],
+		model.ImageContext)
 	c.checkCommonCluster(datastores, c.checkNetworks())
 	c.checkVMGroup()
 }
@@ -36,7 +37,8 @@ func (c resourceCheck) checkCommonCluster(datastores []core.ID, networks []*mode
 		common = slices.DeleteFunc(common, func(id core.ID) bool { return !slices.Contains(clusters, id) })
 	}
 	for _, id := range core.Distinct(datastores) {
-		if datastore, status := model.Datastores.Get(c.Cloud, id); c.HasAll(model.KindDatastore) && status == core.Seen {
+		datastore, status := model.Datastores.Get(c.Cloud, id)
+		if c.HasAll(model.KindDatastore) && status == core.Seen {
 			narrow("datastore "+datastore.Name, datastore.Clusters)
 		}
 	}
@@ -58,7 +60,9 @@ func (c resourceCheck) checkVMGroup() {
 	if device["VMGROUP"] == "" {
 		device["VMGROUP_ID"] = membership["VMGROUP_ID"]
 	}
-	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP", func(group *model.VMGroup) core.Named { return group.Owner })
+	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP", func(group *model.VMGroup) core.Named {
+		return group.Owner
+	})
 	switch {
 	case !found:
 		c.refuse(fixTemplate, msgNoUsableVMGroup.With(c.Site.Caller.Name, device["VMGROUP"]+device["VMGROUP_ID"]))

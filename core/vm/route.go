@@ -67,7 +67,8 @@ func (r router) planRoute() {
 	}
 	route, found := r.route(start, end, chores)
 	if !found {
-		r.Block(r.Origin, msgNotOnHold.With(fieldsOf(chores, func(c chore) bool { return !slices.Contains(c.states, core.Hold) })))
+		r.Block(r.Origin,
+			msgNotOnHold.With(fieldsOf(chores, func(c chore) bool { return !slices.Contains(c.states, core.Hold) })))
 		return
 	}
 	r.checkConsent(route, chores, end)
@@ -160,7 +161,8 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 			m.op == core.OpRelease && r.vm.State == core.Pending {
 			when = core.Always
 		}
-		if m.op == core.OpRelease && end == core.Pending && isLast && !slices.ContainsFunc(chores, func(c chore) bool { return stationOf(c, states) > i }) {
+		if m.op == core.OpRelease && end == core.Pending && isLast &&
+			!slices.ContainsFunc(chores, func(c chore) bool { return stationOf(c, states) > i }) {
 			m.to = core.Pending
 		}
 		r.addMove(m, when)
@@ -169,7 +171,11 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 
 func (r router) addChore(c chore, state core.PowerState, ahead []move) {
 	step := core.Step{
-		Op: c.op, Sets: c.edits, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(r.timeout()),
+		Op:      c.op,
+		Sets:    c.edits,
+		When:    core.OnSuccess,
+		Await:   core.AwaitSettled,
+		Timeout: core.Duration(r.timeout()),
 		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
 	}
 	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
@@ -188,12 +194,19 @@ func (r router) addChore(c chore, state core.PowerState, ahead []move) {
 	r.Steps = append(r.Steps, step)
 }
 
-var hardTwins = map[core.Op]core.Op{core.OpPoweroff: core.OpPoweroffHard, core.OpUndeploy: core.OpUndeployHard, core.OpTerminate: core.OpTerminateHard}
+var hardTwins = map[core.Op]core.Op{
+	core.OpPoweroff:  core.OpPoweroffHard,
+	core.OpUndeploy:  core.OpUndeployHard,
+	core.OpTerminate: core.OpTerminateHard,
+}
 
 func (r router) addMove(m move, when core.When) {
 	step := core.Step{
-		Op: m.op, Sets: []core.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
-		When: when, Await: core.AwaitSettled, Timeout: core.Duration(r.timeout()),
+		Op:      m.op,
+		Sets:    []core.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
+		When:    when,
+		Await:   core.AwaitSettled,
+		Timeout: core.Duration(r.timeout()),
 	}
 	if m.to == core.Pending {
 		step.Await = core.AwaitLeft

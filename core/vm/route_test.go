@@ -15,7 +15,10 @@ import (
 
 // cloudWith gives a cloud of oneadmin's VMs in which all has been read.
 func cloudWith(vms ...*model.VM) *core.Snapshot {
-	cloud := core.NewSnapshot(core.Site{Version: core.Version{7, 4, 0}, Drivers: map[string]core.Driver{"kvm": {LiveResize: true}}})
+	cloud := core.NewSnapshot(core.Site{
+		Version: core.Version{7, 4, 0},
+		Drivers: map[string]core.Driver{"kvm": {LiveResize: true}},
+	})
 	cloud.Filling(model.KindHost).Unlisted = core.Absent
 	cloud.Made[core.Read{Kind: model.KindHost, ID: core.NoID}] = true
 	for _, vm := range vms {
@@ -65,7 +68,9 @@ type wish struct {
 }
 
 func everyWish() (wishes []wish) {
-	edits := []string{"memory = 256", "context = { A = 2 }", "disk {\nid = 0\nsize = 100\n}", `os = { machine = "q35" }`}
+	edits := []string{
+		"memory = 256", "context = { A = 2 }", "disk {\nid = 0\nsize = 100\n}", `os = { machine = "q35" }`,
+	}
 	for _, end := range append([]core.PowerState{""}, core.DesiredStates...) {
 		for bits := range 1 << 7 {
 			on := func(bit int) bool { return bits>>bit&1 == 1 }
@@ -133,7 +138,8 @@ func brokenPromise(start core.PowerState, w wish, steps []core.Step) string {
 		case moves && from == core.Running && !to.HoldsMemory():
 			shutdowns++
 		case moves:
-		case state.HoldsMemory() && (state != core.Running || step.Op == core.OpResize || step.Op == core.OpUpdateHardware):
+		case state.HoldsMemory() &&
+			(state != core.Running || step.Op == core.OpResize || step.Op == core.OpUpdateHardware):
 			return fmt.Sprintf("%s would have no effect in %s", step.Op, state)
 		default:
 			edits++

@@ -19,8 +19,12 @@ type textSet struct {
 
 var labels = textSet{
 	Items: kind.Items{
-		Whole: model.LabelsField, Separator: ",", Split: model.LabelsIn, Read: readLabel,
-		Adds: "between commas", Removes: "between commas",
+		Whole:     model.LabelsField,
+		Separator: ",",
+		Split:     model.LabelsIn,
+		Read:      readLabel,
+		Adds:      "between commas",
+		Removes:   "between commas",
 	},
 	section: model.SectionLabels,
 	keys:    func(label string) []core.Key { return []core.Key{model.LabelKey(label)} },
@@ -28,8 +32,12 @@ var labels = textSet{
 
 var sshKeys = textSet{
 	Items: kind.Items{
-		Whole: model.SSHKeysField, Separator: "\n", Split: func(text string) []string { return strings.Split(text, "\n") }, Read: readSSHKeys,
-		Adds: "the line of a .pub file", Removes: "such a line, or SHA256:...",
+		Whole:     model.SSHKeysField,
+		Separator: "\n",
+		Split:     func(text string) []string { return strings.Split(text, "\n") },
+		Read:      readSSHKeys,
+		Adds:      "the line of a .pub file",
+		Removes:   "such a line, or SHA256:...",
 	},
 	section: model.SectionSSHKeys,
 	keys:    fingerprintsOf,
@@ -37,7 +45,8 @@ var sshKeys = textSet{
 
 func readLabel(text string, _ bool) (map[core.Key]string, *kind.Fault) {
 	if text == "" || strings.ContainsAny(text, ",\n") {
-		return nil, kind.Faultf("is empty, or holds a comma or a line end").Fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
+		return nil, kind.Faultf("is empty, or holds a comma or a line end").
+			Fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
 	}
 	return map[core.Key]string{model.LabelKey(text): text}, nil
 }
@@ -49,7 +58,8 @@ func fingerprintsOf(line string) []core.Key {
 	return nil
 }
 
-var fingerprint = regexp.MustCompile(`(?i)(?:^|\s)(?:sha256:([a-z0-9+/]{43})=?|(?:md5:)?((?:[0-9a-f]{2}:){15}[0-9a-f]{2}))(?:\s|$)`)
+var fingerprint = regexp.MustCompile(
+	`(?i)(?:^|\s)(?:sha256:([a-z0-9+/]{43})=?|(?:md5:)?((?:[0-9a-f]{2}:){15}[0-9a-f]{2}))(?:\s|$)`)
 
 // readSSHKeys quotes nothing: the text may be a private key, given by mistake.
 func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.Fault) {
@@ -64,9 +74,11 @@ func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.Fault) {
 		case isKey:
 			items[key.SHA256] = line
 		case model.LooksLikeSSHKey(line):
-			return nil, kind.Faultf("is an SSH key that is cut short or damaged").Fix("Copy the whole line of its .pub file, without line ends within it.")
+			return nil, kind.Faultf("is an SSH key that is cut short or damaged").
+				Fix("Copy the whole line of its .pub file, without line ends within it.")
 		case printed == nil || adds:
-			return nil, kind.Faultf("is not an OpenSSH public key").Fix(`Give the line of a .pub file, which starts like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
+			return nil, kind.Faultf("is not an OpenSSH public key").Fix(`Give the line of a .pub file, which starts ` +
+				`like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
 		case printed[1] != "":
 			items[core.Key("SHA256:"+printed[1])] = line
 		default:

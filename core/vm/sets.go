@@ -18,8 +18,11 @@ func (ed setEditor) wishSets(held func(core.Field) core.Value) {
 	ed.wishWhole(sshKeys, held, ed.want.SSHKeys, &ed.want.Context)
 }
 
-// wishWhole turns the wishes for a set's items into one for its whole text, which keeps the VM's other items as they are.
-func (ed setEditor) wishWhole(set textSet, held func(core.Field) core.Value, items core.AttrWishes, into *core.AttrWishes) {
+// wishWhole turns the wishes for a set's items into one for its whole text,
+// which keeps the VM's other items as they are.
+func (ed setEditor) wishWhole(
+	set textSet, held func(core.Field) core.Value, items core.AttrWishes, into *core.AttrWishes,
+) {
 	if len(items) == 0 {
 		return
 	}

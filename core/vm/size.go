@@ -97,7 +97,8 @@ func (ed sizeEditor) diskEdits() []core.Edit {
 		case size.Value == had:
 		case size.Value < had:
 			ed.Block(size.Origin, msgDiskShrinks.With(id, had, size.Value, had))
-		case strings.HasSuffix(disk["TYPE"], "CDROM") || slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
+		case strings.HasSuffix(disk["TYPE"], "CDROM") ||
+			slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
 			ed.Block(size.Origin, msgDiskCannotGrow.With(id, disk["TYPE"], ed.diskIDs()))
 		default:
 			edits = append(edits, core.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})

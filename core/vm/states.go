@@ -86,7 +86,11 @@ func cheapestRoute(from, to core.PowerState, stops [][]core.PowerState) ([]move,
 		seen[best.position] = true
 		for _, m := range moves {
 			if m.from == best.state {
-				open = append(open, path{arrive(m.to, best.passed), append(slices.Clip(best.moves), m), best.cost + m.cost})
+				open = append(open, path{
+					arrive(m.to, best.passed),
+					append(slices.Clip(best.moves), m),
+					best.cost + m.cost,
+				})
 			}
 		}
 	}

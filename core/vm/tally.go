@@ -24,7 +24,14 @@ type tally struct {
 
 // demandsOf gives what a VM's steps do to the meters.
 func demandsOf(j *target) capacity.Demands {
-	t := &tally{target: j, vm: j.vm, holders: capacity.HoldersOf(j.vm), state: j.vm.State, sizes: capacity.CountedSize(j.Site, j.vm), host: core.NoID}
+	t := &tally{
+		target:  j,
+		vm:      j.vm,
+		holders: capacity.HoldersOf(j.vm),
+		state:   j.vm.State,
+		sizes:   capacity.CountedSize(j.Site, j.vm),
+		host:    core.NoID,
+	}
 	if t.state.HoldsHost() {
 		t.host = j.vm.Placement.Host
 	}
@@ -147,7 +154,10 @@ func (t *tally) bookAll(all capacity.Holders, sign float64) {
 // entryFor gives the limit on the network, image or datastore that a NIC or a disk names, if it names one.
 func (t *tally) entryFor(family model.Family, device core.Attrs, key core.Key) (core.Field, bool) {
 	id := device[family.ServerName()+"_ID"]
-	of := t.Site.RefTo(model.LimitedBy[family], core.Named{ID: core.ID(core.ParseNumber(id)), Name: device[family.ServerName()]})
+	of := t.Site.RefTo(model.LimitedBy[family], core.Named{
+		ID:   core.ID(core.ParseNumber(id)),
+		Name: device[family.ServerName()],
+	})
 	return core.Field{Section: family, Of: []core.Ref{of}, Key: key}, id != ""
 }
 
@@ -200,7 +210,8 @@ func (t *tally) grow(edit core.Edit) {
 	growth := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
 	if capacity.OnSystemDatastore(disk) {
 		t.quota(core.Field{Section: model.FamilyVM, Key: model.KeySystemDiskSize}, growth, true)
-	} else if field, uses := t.entryFor(model.FamilyDatastore, disk, model.KeySize); uses && capacity.OnImageDatastore(disk) {
+	} else if field, uses := t.entryFor(model.FamilyDatastore, disk, model.KeySize); uses &&
+		capacity.OnImageDatastore(disk) {
 		t.quota(field, growth, true)
 	}
 }

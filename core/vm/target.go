@@ -77,7 +77,10 @@ func newTarget(s *kind.Subject, vm *model.VM) *target {
 func (t *target) setVM(vm *model.VM) {
 	t.vm = vm
 	t.SetObject(vm)
-	t.holders = account.Holders{Owner: t.Site.RefTo(model.KindUser, vm.Owner), Group: t.Site.RefTo(model.KindGroup, vm.Group)}
+	t.holders = account.Holders{
+		Owner: t.Site.RefTo(model.KindUser, vm.Owner),
+		Group: t.Site.RefTo(model.KindGroup, vm.Group),
+	}
 }
 
 // merge joins what the blocks say of the VM. What a vm block says hides what vms blocks say of the same thing.

@@ -38,17 +38,24 @@ func fromTemplate(s *kind.Subject, template core.Ref, named core.Named) *model.V
 
 // devicesOf is what a plan shows of a template, and relies on.
 func devicesOf(vm *model.VM) core.Message {
-	return model.Devices(vm.Value(core.Field{Key: model.KeyDisks}).String(), vm.Value(core.Field{Key: model.KeyNetworks}).String())
+	return model.Devices(vm.Value(core.Field{Key: model.KeyDisks}).String(),
+		vm.Value(core.Field{Key: model.KeyNetworks}).String())
 }
 
 func (c creation) checkCreation() {
 	inputCheck(c).checkInputsGiven()
 	resourceCheck(c).checkResources()
 	c.checkTemplateValues()
-	if others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool { return vm.State == core.Done }); len(others) > 0 && !c.want.Owner.Given {
+	others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool {
+		return vm.State == core.Done
+	})
+	if len(others) > 0 && !c.want.Owner.Given {
 		c.Warn(c.Origin, msgNameExistsElsewhere.With(describeVMs(others)))
 	}
-	for key, isSet := range core.Sorted(map[core.Key]bool{model.KeyCPU: c.want.CPU.Or(c.vm.CPU) > 0, model.KeyMemory: c.want.Memory.Or(c.vm.Memory) > 0}) {
+	for key, isSet := range core.Sorted(map[core.Key]bool{
+		model.KeyCPU:    c.want.CPU.Or(c.vm.CPU) > 0,
+		model.KeyMemory: c.want.Memory.Or(c.vm.Memory) > 0,
+	}) {
 		if !isSet {
 			c.Block(c.Origin, msgTemplateLacks.With(c.template, key, key))
 		}
@@ -60,13 +67,16 @@ func (c creation) checkCreation() {
 	}
 }
 
-// filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that is given as a tag.
+// filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that
+// is given as a tag.
 func (c creation) filledFromSecrets() (fields []core.Field) {
 	for name, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
-		if !c.want.Context[core.Key(name)].Given && slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
-			key := strings.ToUpper(cmp.Or(use[2], use[1]))
-			return c.Masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") || c.want.Tags[core.Key(key)].Value.IsSecret() || c.want.Context[core.Key(key)].Value.IsSecret()
-		}) {
+		if !c.want.Context[core.Key(name)].Given &&
+			slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
+				key := strings.ToUpper(cmp.Or(use[2], use[1]))
+				return c.Masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") ||
+					c.want.Tags[core.Key(key)].Value.IsSecret() || c.want.Context[core.Key(key)].Value.IsSecret()
+			}) {
 			fields = append(fields, core.Field{Section: core.SectionContext, Key: core.Key(name)})
 		}
 	}
@@ -88,7 +98,8 @@ func (c creation) checkTemplate() {
 	switch {
 	case madeFrom == "":
 		c.Warn(wish.Origin, msgMadeWithoutTemplate.With())
-	case status == core.Seen && wish.Value.Name != template.Name && (wish.Value.Name != "" || wish.Value.ID != template.ID):
+	case status == core.Seen && wish.Value.Name != template.Name &&
+		(wish.Value.Name != "" || wish.Value.ID != template.ID):
 		c.Block(wish.Origin, msgMadeFromOtherTemplate.With(template.Name, c.vm.ID))
 	}
 }

@@ -33,7 +33,8 @@ func (c creation) checkTemplateValues() {
 		c.refuse(msgGiveVCPU.With(), msgBadVCPU.With())
 	}
 	const highestPort = 65535
-	if port := c.vm.Section(core.SectionGraphics)["PORT"]; port != "" && (!portForm.MatchString(port) || core.ParseNumber(port) > highestPort) {
+	port := c.vm.Section(core.SectionGraphics)["PORT"]
+	if port != "" && (!portForm.MatchString(port) || core.ParseNumber(port) > highestPort) {
 		c.refuse(fixTemplate, msgBadGraphicsPort.With())
 	}
 	for _, device := range c.vm.Vectors["PCI"] {
@@ -63,7 +64,9 @@ func (c creation) noteRestricted() {
 	}
 	for _, path := range c.Site.Restricted {
 		section, key, isNested := strings.Cut(path, "/")
-		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs core.Attrs) bool { return !isNested || attrs[key] != "" })
+		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs core.Attrs) bool {
+			return !isNested || attrs[key] != ""
+		})
 		if hasIt || c.vm.Tags[path] != "" {
 			c.Note(msgRestrictedInTemplate.With(c.template, path, c.Site.Caller.Name))
 			return
@@ -84,14 +87,18 @@ func (c creation) checkOwnersValues() {
 		}
 		for _, use := range anyVariable.FindAllStringSubmatch(text, -1) {
 			if strings.EqualFold(use[1], "USER") && use[2] != "" && !strings.EqualFold(use[2], "TEMPLATE") {
-				c.checkOwnersValue(core.Key(key), core.Field{Section: core.SectionTags, Key: core.Key(strings.ToUpper(use[2]))})
+				c.checkOwnersValue(core.Key(key), core.Field{
+					Section: core.SectionTags,
+					Key:     core.Key(strings.ToUpper(use[2])),
+				})
 			}
 		}
 	}
 }
 
 func (c creation) checkOwnersValue(key core.Key, tag core.Field) {
-	isSecret := c.Masker.IsSecretKey(tag, "") || c.Masker.IsSecretKey(core.Field{Section: core.SectionContext, Key: key}, "")
+	isSecret := c.Masker.IsSecretKey(tag, "") ||
+		c.Masker.IsSecretKey(core.Field{Section: core.SectionContext, Key: key}, "")
 	if !isSecret && !c.changesHands() {
 		return
 	}

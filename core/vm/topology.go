@@ -87,17 +87,20 @@ func (t topology) sum(key string) (total int) {
 	return total
 }
 
-// warnOfLostLayout tells of NUMA nodes that the server would not make again by itself: it makes a like one for each socket.
+// warnOfLostLayout tells of NUMA nodes that the server would not make again by itself:
+// it makes a like one for each socket.
 func (ed sizeEditor) warnOfLostLayout(t topology) {
 	isByHand := func(node core.Attrs) bool {
-		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != t.nodes[0]["TOTAL_CPUS"] || node["MEMORY"] != t.nodes[0]["MEMORY"]
+		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != t.nodes[0]["TOTAL_CPUS"] ||
+			node["MEMORY"] != t.nodes[0]["MEMORY"]
 	}
 	if !t.pinned || len(t.nodes) == 0 || len(t.nodes) == t.sockets && !slices.ContainsFunc(t.nodes, isByHand) {
 		return
 	}
 	var layout []string
 	for _, node := range t.nodes {
-		layout = append(layout, fmt.Sprintf("%s with %s", core.Count(whole(node["TOTAL_CPUS"]), "CPU"), core.MB(whole(node["MEMORY"])/1024)))
+		layout = append(layout, fmt.Sprintf("%s with %s", core.Count(whole(node["TOTAL_CPUS"]), "CPU"),
+			core.MB(whole(node["MEMORY"])/1024)))
 	}
 	ed.Warn(ed.Origin, msgDiscardsNUMANodes.With(core.List(layout, "and")))
 }

@@ -109,7 +109,8 @@ func (u undoing) movedLive() bool {
 
 // endedGuest reports whether a step shut down a guest that had been there before the run.
 func (u undoing) endedGuest(step core.Step) bool {
-	return step.ShutsDownGuest() && u.Run.WasSent(step) && u.Run.Results[step.ID].Status != core.StepFailed && u.firstState().HoldsMemory()
+	return step.ShutsDownGuest() && u.Run.WasSent(step) && u.Run.Results[step.ID].Status != core.StepFailed &&
+		u.firstState().HoldsMemory()
 }
 
 func (u undoing) firstState() core.PowerState {

@@ -26,7 +26,9 @@ func validate(change core.Change) error {
 func hasDeletionChecks(change core.Change) bool {
 	first := change.Steps[0]
 	for _, key := range model.LostWithVM {
-		if !slices.ContainsFunc(first.Expects, func(c core.Condition) bool { return c.Field.Is(key) && !c.Value.IsSecret() }) {
+		if !slices.ContainsFunc(first.Expects, func(c core.Condition) bool {
+			return c.Field.Is(key) && !c.Value.IsSecret()
+		}) {
 			return false
 		}
 	}
@@ -70,7 +72,8 @@ func awaitFor(step core.Step) core.Await {
 func checkGuestStep(step core.Step) error {
 	isSound := step.When == core.OnSuccess && step.Await == core.AwaitSettled && step.Guest == nil
 	if step.Op == core.OpWaitForGuest {
-		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil && step.Guest.Delay >= 0
+		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil &&
+			step.Guest.Delay >= 0
 	}
 	if !isSound {
 		return fmt.Errorf("%.50q is not as such a step is", step.Op)

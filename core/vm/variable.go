@@ -15,7 +15,8 @@ import (
 var (
 	// A backslash shields the character after it, and stays.
 	unescaped   = regexp.MustCompile(`(?s)\\.`)
-	variableUse = regexp.MustCompile(`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?`)
+	variableUse = regexp.MustCompile(
+		`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?`)
 	// After a variable the server's parser stumbles over these, or swallows them.
 	troubleAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[\n\\])`)
 )
@@ -72,7 +73,9 @@ func (x expander) expand(field core.Field, formula core.Value, inherited bool) (
 		if troubleAfter.MatchString(rest) {
 			return result, kind.Mangled(field, msgBadCharacterAfterVariable.With(shown))
 		}
-		switch value := x.valueOf(variable{strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5]}); {
+		switch value := x.valueOf(variable{
+			strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5],
+		}); {
 		case value.IsSealed():
 			return result, msgVariableUnknowable.With(field, shown)
 		case value.Reveal() == "" && inherited:
@@ -117,11 +120,19 @@ func (x expander) valueOf(v variable) core.Value {
 
 func (x expander) single(name string) core.Value {
 	vm := x.vm
-	builtIn := core.Attrs{"NAME": vm.Name, "UID": x.holders.Owner.ID.String(), "UNAME": x.holders.Owner.Name, "GID": x.holders.Group.ID.String(), "GNAME": x.holders.Group.Name}
+	builtIn := core.Attrs{
+		"NAME":  vm.Name,
+		"UID":   x.holders.Owner.ID.String(),
+		"UNAME": x.holders.Owner.Name,
+		"GID":   x.holders.Group.ID.String(),
+		"GNAME": x.holders.Group.Name,
+	}
 	if strings.HasSuffix(name, "ID") && builtIn[name] == core.NoID.String() {
 		return core.Sealed()
 	}
-	if text := cmp.Or(builtIn[name], kind.EditedTo(x.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal()); text != "" {
+	text := cmp.Or(builtIn[name],
+		kind.EditedTo(x.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal())
+	if text != "" {
 		return core.Plain(text)
 	}
 	return x.finalValue(x.want.Tags, x.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
@@ -134,7 +145,8 @@ func (x expander) ownersTag(field core.Field) core.Value {
 	if x.holders.Owner.ID == core.NoID {
 		return core.Value{}
 	}
-	return x.Cloud.WrittenSecrets.Mask(x.holders.Owner, field, x.LookUp(core.Lookup{Kind: model.KindUser, ID: x.holders.Owner.ID, Key: string(field.Key)}))
+	return x.Cloud.WrittenSecrets.Mask(x.holders.Owner, field,
+		x.LookUp(core.Lookup{Kind: model.KindUser, ID: x.holders.Owner.ID, Key: string(field.Key)}))
 }
 
 func (x expander) inVector(v variable) core.Value {
@@ -156,7 +168,10 @@ func (x expander) inVector(v variable) core.Value {
 		}
 		return x.finalValue(nil, nil, field)
 	case slices.Contains(model.HardwareSections, section):
-		return x.finalValue(x.want.Hardware[section], x.hardware, core.Field{Section: section, Key: core.Key(strings.ToLower(v.key))})
+		return x.finalValue(x.want.Hardware[section], x.hardware, core.Field{
+			Section: section,
+			Key:     core.Key(strings.ToLower(v.key)),
+		})
 	case section == model.SectionDisk && v.key == "SIZE":
 		id := core.ID(core.ParseNumber(vector["DISK_ID"]))
 		return x.want.Disks[id].Or(core.MB(core.ParseNumber(vector["SIZE"]))).Value()

@@ -42,42 +42,93 @@ var VM = &kind.Def{
 	Numerous: true,
 	List:     list,
 	Rules: kind.Rules{
-		Read: checkBlock, Plan: planVMs, Validate: validate, Recheck: recheck, Undo: undo, FindCreated: findCreated, Exports: exports,
+		Read:        checkBlock,
+		Plan:        planVMs,
+		Validate:    validate,
+		Recheck:     recheck,
+		Undo:        undo,
+		FindCreated: findCreated,
+		Exports:     exports,
 	},
 }
 
 var identityFields = []kind.Field{
 	kind.Name, kind.Delete, kind.ID, account.Owner, account.OwningGroup,
 	{
-		Name: string(model.KeyTemplate), Type: kind.NameOrIDOf(model.KindTemplate), Write: kind.Ops(core.OpCreate),
-		Required: true, Identifies: true, OwnOnly: true, Doc: "What it is created from.",
+		Name:       string(model.KeyTemplate),
+		Type:       kind.NameOrIDOf(model.KindTemplate),
+		Write:      kind.Ops(core.OpCreate),
+		Required:   true,
+		Identifies: true,
+		OwnOnly:    true,
+		Doc:        "What it is created from.",
 	},
 	{Name: string(keyPending), Type: kind.Boolean, OwnOnly: true, Doc: "Leaves a new VM on hold."},
 }
 
 var valueFields = []kind.Field{
 	{
-		Name: string(core.KeyState), Alias: "desired_state", Type: stateType(), Write: powerSteps, Required: true, Leaves: leavesHost,
-		Doc: "The state to end in. Without it, the VM ends as it began.",
-	},
-	{Name: string(model.KeyCPU), Type: cpuType, Write: kind.Ops(core.OpCreate, core.OpResize), Required: true, Doc: "Its share of a host's processors."},
-	{Name: string(model.KeyVCPU), Type: kind.Whole(1), Write: kind.Ops(core.OpCreate, core.OpResize), Doc: "The processors that the guest sees."},
-	{Name: string(model.KeyMemory), Type: kind.Size, Write: kind.Ops(core.OpCreate, core.OpResize), Required: true, Doc: "The guest's memory."},
-	{Name: string(model.KeyHost), Type: kind.NameOf(model.KindHost), Write: kind.Ops(core.OpMigrate), Doc: "The host to migrate it to."},
-	{
-		Name: string(model.SectionDisk), Write: kind.Ops(core.OpCreate, core.OpGrowDisk), Irreversible: diskCannotShrink,
-		Type: kind.Part{Of: model.KindDisk, By: kind.ByID, Fields: []kind.Field{{Name: string(model.KeySize), Type: kind.Size}}},
-		Doc:  "A disk's size, which can only grow.",
+		Name:     string(core.KeyState),
+		Alias:    "desired_state",
+		Type:     stateType(),
+		Write:    powerSteps,
+		Required: true,
+		Leaves:   leavesHost,
+		Doc:      "The state to end in. Without it, the VM ends as it began.",
 	},
 	{
-		Name: string(core.SectionContext), Type: kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
-		Write: kind.Ops(core.OpCreate, core.OpUpdateContext), Irreversible: filesCannotReturn,
-		Doc: "What the guest's context agent reads. A key that is left out stays, and null removes one.",
+		Name:     string(model.KeyCPU),
+		Type:     cpuType,
+		Write:    kind.Ops(core.OpCreate, core.OpResize),
+		Required: true,
+		Doc:      "Its share of a host's processors.",
 	},
 	{
-		Name: string(core.SectionTags), Write: kind.Ops(core.OpCreate, core.OpUpdateTags),
-		Type: kind.Texts{Reserved: reservedTags, Generated: func(key core.Key) bool { return key == core.ReadyField.Key }, Allows: allowsText},
-		Doc:  "Keys of its user template. A key that is left out stays, and null removes one.",
+		Name:  string(model.KeyVCPU),
+		Type:  kind.Whole(1),
+		Write: kind.Ops(core.OpCreate, core.OpResize),
+		Doc:   "The processors that the guest sees.",
+	},
+	{
+		Name:     string(model.KeyMemory),
+		Type:     kind.Size,
+		Write:    kind.Ops(core.OpCreate, core.OpResize),
+		Required: true,
+		Doc:      "The guest's memory.",
+	},
+	{
+		Name:  string(model.KeyHost),
+		Type:  kind.NameOf(model.KindHost),
+		Write: kind.Ops(core.OpMigrate),
+		Doc:   "The host to migrate it to.",
+	},
+	{
+		Name:         string(model.SectionDisk),
+		Write:        kind.Ops(core.OpCreate, core.OpGrowDisk),
+		Irreversible: diskCannotShrink,
+		Type: kind.Part{
+			Of:     model.KindDisk,
+			By:     kind.ByID,
+			Fields: []kind.Field{{Name: string(model.KeySize), Type: kind.Size}},
+		},
+		Doc: "A disk's size, which can only grow.",
+	},
+	{
+		Name:         string(core.SectionContext),
+		Type:         kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
+		Write:        kind.Ops(core.OpCreate, core.OpUpdateContext),
+		Irreversible: filesCannotReturn,
+		Doc:          "What the guest's context agent reads. A key that is left out stays, and null removes one.",
+	},
+	{
+		Name:  string(core.SectionTags),
+		Write: kind.Ops(core.OpCreate, core.OpUpdateTags),
+		Type: kind.Texts{
+			Reserved:  reservedTags,
+			Generated: func(key core.Key) bool { return key == core.ReadyField.Key },
+			Allows:    allowsText,
+		},
+		Doc: "Keys of its user template. A key that is left out stays, and null removes one.",
 	},
 	{Name: string(model.SectionLabels), Type: labels.Items, Doc: "Sunstone's labels. The others stay."},
 	{Name: string(model.SectionSSHKeys), Type: sshKeys.Items, Doc: "The public keys in its context. The others stay."},
@@ -86,9 +137,11 @@ var valueFields = []kind.Field{
 func hardwareFields() (fields []kind.Field) {
 	for _, section := range model.HardwareSections {
 		fields = append(fields, kind.Field{
-			Name: string(section), Write: kind.Ops(core.OpCreate, core.OpUpdateHardware),
+			Name:  string(section),
+			Write: kind.Ops(core.OpCreate, core.OpUpdateHardware),
 			Type: kind.Texts{
-				Keys: slices.Sorted(maps.Keys(model.HardwareKeys[section])), Allows: allowsText,
+				Keys:      slices.Sorted(maps.Keys(model.HardwareKeys[section])),
+				Allows:    allowsText,
 				Generated: func(key core.Key) bool { return key == "uuid" },
 			},
 			Doc: "Takes effect in a new boot. null removes a key, or all of them.",
@@ -98,14 +151,36 @@ func hardwareFields() (fields []kind.Field) {
 }
 
 var optionFields = []kind.Field{
-	{Name: string(core.KeyAllowStopping), Type: kind.Boolean, Option: true, Doc: "Lets the guest be shut down and started again for an edit."},
-	{Name: string(core.KeyAllowStarting), Type: kind.Boolean, Option: true, Doc: "Lets the guest be woken for an edit."},
+	{
+		Name:   string(core.KeyAllowStopping),
+		Type:   kind.Boolean,
+		Option: true,
+		Doc:    "Lets the guest be shut down and started again for an edit.",
+	},
+	{
+		Name:   string(core.KeyAllowStarting),
+		Type:   kind.Boolean,
+		Option: true,
+		Doc:    "Lets the guest be woken for an edit.",
+	},
 	{Name: string(keyRestart), Type: kind.Boolean, Option: true, Doc: "Restarts the guest when its context changes."},
-	{Name: string(core.KeyShutdown), Type: kind.OneOf(core.ShutdownGraceful, core.ShutdownHard, core.ShutdownGracefulThenHard), Option: true, Doc: "How the guest is shut down."},
-	{Name: string(keyShutdownGrace), Type: kind.Time, Option: true, Doc: "How long a graceful shutdown may take before the hard one. The default is 2m."},
+	{
+		Name:   string(core.KeyShutdown),
+		Type:   kind.OneOf(core.ShutdownGraceful, core.ShutdownHard, core.ShutdownGracefulThenHard),
+		Option: true,
+		Doc:    "How the guest is shut down.",
+	},
+	{
+		Name:   string(keyShutdownGrace),
+		Type:   kind.Time,
+		Option: true,
+		Doc:    "How long a graceful shutdown may take before the hard one. The default is 2m.",
+	},
 	{Name: string(keyTimeout), Type: kind.Time, Option: true, Doc: "How long each step may take. The default is 10m."},
 	{
-		Name: string(sectionWaitFor), Option: true, Doc: "What must hold before the guest counts as up.",
+		Name:   string(sectionWaitFor),
+		Option: true,
+		Doc:    "What must hold before the guest counts as up.",
 		Type: kind.Part{Fields: []kind.Field{
 			{Name: string(keyReady), Type: kind.Boolean},
 			{Name: string(keyDelay), Type: kind.TimeOrZero},
@@ -115,13 +190,14 @@ var optionFields = []kind.Field{
 }
 
 var reservedTags = map[core.Key]core.Message{
-	"ERROR":            core.DefineText("vm.error-tag", "Choose another key: the server writes its last error there."),
-	"SCHED_MESSAGE":    core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
-	"SCHED_ACTION":     core.DefineText("vm.schedule-tag", "Schedule actions with onevm sched-update."),
-	core.MarkField.Key: core.DefineText("vm.mark-tag", "Choose another key: oneplan finds the VMs that it has created by this one."),
-	"CPU":              core.DefineText("vm.cpu-tag", "Use cpu: as a tag it would have no effect."),
-	"VCPU":             core.DefineText("vm.vcpu-tag", "Use vcpu: as a tag it would have no effect."),
-	"MEMORY":           core.DefineText("vm.memory-tag", "Use memory: as a tag it would have no effect."),
+	"ERROR":         core.DefineText("vm.error-tag", "Choose another key: the server writes its last error there."),
+	"SCHED_MESSAGE": core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
+	"SCHED_ACTION":  core.DefineText("vm.schedule-tag", "Schedule actions with onevm sched-update."),
+	core.MarkField.Key: core.DefineText("vm.mark-tag",
+		"Choose another key: oneplan finds the VMs that it has created by this one."),
+	"CPU":    core.DefineText("vm.cpu-tag", "Use cpu: as a tag it would have no effect."),
+	"VCPU":   core.DefineText("vm.vcpu-tag", "Use vcpu: as a tag it would have no effect."),
+	"MEMORY": core.DefineText("vm.memory-tag", "Use memory: as a tag it would have no effect."),
 }
 
 var selectables = []kind.Selectable{
@@ -132,5 +208,9 @@ var selectables = []kind.Selectable{
 	{Name: model.PropertyHost, Type: kind.Word},
 	{Name: model.PropertyCluster, Type: kind.Word},
 	{Name: model.PropertyLabel, Type: labelType},
-	{Name: model.PropertyState, Type: kind.OneOf(slices.Concat(core.DesiredStates, []core.PowerState{core.Pending, core.Failed, core.Unknown})...)},
+	{
+		Name: model.PropertyState,
+
+		Type: kind.OneOf(append(slices.Clone(core.DesiredStates), core.Pending, core.Failed, core.Unknown)...),
+	},
 }

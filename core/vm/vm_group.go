@@ -23,7 +23,8 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 	for _, role := range group.Roles {
 		isOwn := role.Name == membership["ROLE"]
 		affinity := role.Policy
-		if isOwn && (slices.Contains(role.NeverOn, host.ID) || len(role.OnlyOn) > 0 && !slices.Contains(role.OnlyOn, host.ID)) {
+		if isOwn &&
+			(slices.Contains(role.NeverOn, host.ID) || len(role.OnlyOn) > 0 && !slices.Contains(role.OnlyOn, host.ID)) {
 			return msgGroupKeepsRoleOff.With(group.Name, role.Name)
 		}
 		if !isOwn {
@@ -44,7 +45,9 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 
 func affinityBetween(group *model.VMGroup, one, other string) model.Affinity {
 	for affinity, sets := range core.Sorted(group.Between) {
-		if slices.ContainsFunc(sets, func(roles []string) bool { return slices.Contains(roles, one) && slices.Contains(roles, other) }) {
+		if slices.ContainsFunc(sets, func(roles []string) bool {
+			return slices.Contains(roles, one) && slices.Contains(roles, other)
+		}) {
 			return affinity
 		}
 	}

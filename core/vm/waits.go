@@ -20,7 +20,8 @@ func (w waiter) addWaits() {
 	clearAt := -1
 	if boot >= 0 && waitsForReady && (core.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
 		// A guest that is restored on the way does not report, so it keeps its READY until it is shut down.
-		clearAt = max(slices.IndexFunc(w.Steps[:boot], core.Step.ShutsDownGuest), slices.IndexFunc(w.Steps, core.Step.IsMove))
+		clearAt = max(slices.IndexFunc(w.Steps[:boot], core.Step.ShutsDownGuest),
+			slices.IndexFunc(w.Steps, core.Step.IsMove))
 	}
 
 	var steps []core.Step
@@ -46,7 +47,11 @@ func (w waiter) addWaits() {
 		steps = append(steps, step)
 		if wait != (core.GuestWait{}) {
 			steps = append(steps, core.Step{
-				Op: core.OpWaitForGuest, Sets: []core.Edit{}, Guest: &wait, When: core.AfterStep, Await: core.AwaitGuest,
+				Op:      core.OpWaitForGuest,
+				Sets:    []core.Edit{},
+				Guest:   &wait,
+				When:    core.AfterStep,
+				Await:   core.AwaitGuest,
 				Timeout: core.Duration(w.want.WaitTimeout.Or(w.timeout())),
 			})
 		}
@@ -86,7 +91,11 @@ func isNeededForReady(field core.Field) bool {
 
 func (w waiter) clearReady(next core.Step) core.Step {
 	step := core.Step{
-		Op: core.OpClearReady, Sets: []core.Edit{}, When: core.OnSuccess, Await: core.AwaitSettled, Timeout: core.Duration(w.timeout()),
+		Op:      core.OpClearReady,
+		Sets:    []core.Edit{},
+		When:    core.OnSuccess,
+		Await:   core.AwaitSettled,
+		Timeout: core.Duration(w.timeout()),
 	}
 	// A pending VM boots by itself, and a report from that boot must not be cleared.
 	if next.Op == core.OpWait {

@@ -36,7 +36,8 @@ var waitingPlan string
 // Name is the demo's cloud; Logins tells people how to sign in to it.
 const (
 	Name   = "the demo cloud"
-	Logins = "This cloud is simulated, and starts afresh each time. Sign in as the admins oneadmin or auditor, or as ops, alice or bob; the password is the name."
+	Logins = "This cloud is simulated, and starts afresh each time. Sign in as the admins oneadmin or auditor, or as " +
+		"ops, alice or bob; the password is the name."
 )
 
 // SecondZone is the name of the zone that the demo has beside its first.
@@ -78,7 +79,10 @@ func Start(ctx context.Context) (*Demo, error) {
 	err = cmp.Or(firstErr, secondErr)
 	if err == nil {
 		d.Cloud, err = one.New(one.Settings{
-			Endpoint: first, Zones: map[string]string{SecondZone: second}, Session: core.Secret(sim.AdminSession), Cloud: Name,
+			Endpoint: first,
+			Zones:    map[string]string{SecondZone: second},
+			Session:  core.Secret(sim.AdminSession),
+			Cloud:    Name,
 			// A new VM has not reported yet, and boots within this time.
 			BootDelay: new(2 * time.Second),
 		})

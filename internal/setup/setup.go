@@ -31,7 +31,8 @@ func FindPlaces() (Places, error) {
 	home, err := homeDir()
 	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
 	return Places{
-		History: cmp.Or(os.Getenv("ONEPLAN_DB"), filepath.Join(state, "oneplan", "history.db")), Settings: []string{filepath.Join(home, ".one"), one.SystemDir},
+		History:  cmp.Or(os.Getenv("ONEPLAN_DB"), filepath.Join(state, "oneplan", "history.db")),
+		Settings: []string{filepath.Join(home, ".one"), one.SystemDir},
 	}, err
 }
 

@@ -18,8 +18,8 @@ func isSpec(name string) bool {
 
 func isHidden(name string) bool { return strings.HasPrefix(name, ".") }
 
-// specsAt gives the path itself or, for a folder, its spec files that are not hidden. unread is what else in that folder
-// someone could expect to be read: Terraform files, and folders with specs.
+// specsAt gives the path itself or, for a folder, its spec files that are not hidden. unread is what else in that
+// folder someone could expect to be read: Terraform files, and folders with specs.
 func specsAt(path string) (names, unread []string, err error) {
 	if info, _ := os.Stat(path); path == "-" || info == nil || !info.IsDir() {
 		return []string{path}, nil, nil

@@ -22,7 +22,9 @@ import (
 const stdinName = "<stdin>"
 
 // Load reads the specs at the paths, within the limits for an operator's own files. It returns as soon as ctx ends.
-func Load(ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string) (core.Request, []core.Finding, error) {
+func Load(
+	ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string,
+) (core.Request, []core.Finding, error) {
 	type outcome struct {
 		request core.Request
 		faults  []core.Finding

@@ -1,7 +1,8 @@
 // Package specworker reads specs in a process of its own, whose memory and time the kernel limits. A few lines of HCL
 // can ask for any amount of either, and a Go program cannot stop or survive that within itself.
 //
-// The worker is the running program, started again under another name. It reads no file and no variable: it asks its parent.
+// The worker is the running program, started again under another name.
+// It reads no file and no variable: it asks its parent.
 package specworker
 
 import (
@@ -63,7 +64,9 @@ type answer struct {
 
 // Load is spec.Load within the limits. Specs that pass one have that as their fault.
 // The error is that of ctx, or says that the worker could not be run.
-func Load(ctx context.Context, files []spec.File, access spec.Access, limits Limits) (core.Request, []core.Finding, error) {
+func Load(
+	ctx context.Context, files []spec.File, access spec.Access, limits Limits,
+) (core.Request, []core.Finding, error) {
 	size := 0
 	for _, file := range files {
 		size += len(file.Data)
@@ -98,9 +101,11 @@ func Load(ctx context.Context, files []spec.File, access spec.Access, limits Lim
 	cause := limitPassed(work, worker, complaints.String())
 	if cause == "" {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
-		return core.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s", errors.Join(err, ended), first)
+		return core.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
+			errors.Join(err, ended), first)
 	}
-	fault := kind.Faultf("%s", cause).Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
+	fault := kind.Faultf("%s", cause).
+		Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
 	return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
 }
 
@@ -137,7 +142,8 @@ func limitPassed(work job, worker *exec.Cmd, complaints string) string {
 	case outOfMemory.MatchString(complaints):
 		return fmt.Sprintf("reading the specs needs more than %s of memory.", core.MB(work.Memory>>20))
 	case used > work.Time*9/10:
-		return fmt.Sprintf("reading the specs needs more than %s of processor time.", core.Duration(work.Time.Round(time.Second)))
+		return fmt.Sprintf("reading the specs needs more than %s of processor time.",
+			core.Duration(work.Time.Round(time.Second)))
 	}
 	return ""
 }

@@ -46,7 +46,8 @@ func TestWhatNeedsTooMuchIsRefused(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			request, faults, err := specworker.Load(t.Context(), files, access, limits)
-			if err != nil || len(request.Blocks) > 0 || len(faults) != 1 || !strings.Contains(faults[0].Message.String(), " than ") {
+			if err != nil || len(request.Blocks) > 0 || len(faults) != 1 ||
+				!strings.Contains(faults[0].Message.String(), " than ") {
 				t.Errorf("got %+v, %v", faults, err)
 			}
 		})
@@ -78,7 +79,8 @@ func TestReadingEndsWithItsContext(t *testing.T) {
 		cancel()
 		return "x"
 	}}
-	if _, faults, err := specworker.Load(ctx, withTag(`[env("X"), `+endless+`]`), cancelling, limits); !errors.Is(err, context.Canceled) {
+	_, faults, err := specworker.Load(ctx, withTag(`[env("X"), `+endless+`]`), cancelling, limits)
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %+v, %v", faults, err)
 	}
 }

@@ -21,7 +21,8 @@ const workerName = "oneplan-spec-worker"
 
 // outOfMemory matches what Go's runtime, or the race detector's, says when the kernel gives it no more.
 // Some parts of the runtime do not check for that, and end with a segmentation fault.
-var outOfMemory = regexp.MustCompile(`(?i)out of memory|cannot allocate|failed to allocate|pthread_create failed|stack overflow|address space collisions|^SIGSEGV`)
+var outOfMemory = regexp.MustCompile(`(?i)out of memory|cannot allocate|failed to allocate|pthread_create failed|` +
+	`stack overflow|address space collisions|^SIGSEGV`)
 
 // Any program that can call Load can be its worker too, before the rest of it starts.
 func init() {

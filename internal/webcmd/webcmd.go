@@ -32,21 +32,33 @@ type flags struct {
 func Command() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
-		Use: "oneweb", Short: "Serve the dashboard for an OpenNebula cloud", Args: cobra.NoArgs, SilenceUsage: true, SilenceErrors: true, Version: setup.Version(),
-		Long: "oneweb serves a dashboard on which people sign in with their OpenNebula accounts, stage changes, review\n" +
-			"plans and apply them. It finds the endpoint where the official CLI does, and needs no credentials of its own.\n\n" +
-			"It reads ONE_XMLRPC, ONE_XMLRPC_TIMEOUT, ONE_CERT_DIR, ONEPLAN_CLOUD, ONEPLAN_ZONES and ONEPLAN_DB, as onetui does.",
+		Use:           "oneweb",
+		Short:         "Serve the dashboard for an OpenNebula cloud",
+		Args:          cobra.NoArgs,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+		Version:       setup.Version(),
+		Long: "oneweb serves a dashboard on which people sign in with their OpenNebula accounts, stage changes, " +
+			"review\n" +
+			"plans and apply them. It finds the endpoint where the official CLI does, and needs no credentials of " +
+			"its own.\n\n" +
+			"It reads ONE_XMLRPC, ONE_XMLRPC_TIMEOUT, ONE_CERT_DIR, ONEPLAN_CLOUD, ONEPLAN_ZONES and ONEPLAN_DB, as " +
+			"onetui does.",
 		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context(), f) },
 	}
 	set := cmd.Flags()
-	set.StringVar(&f.Listen, "listen", "127.0.0.1:8080", "the `ADDRESS`; one that is not loopback needs TLS or --behind-proxy")
+	set.StringVar(&f.Listen, "listen", "127.0.0.1:8080",
+		"the `ADDRESS`; one that is not loopback needs TLS or --behind-proxy")
 	set.StringVar(&f.CertFile, "tls-cert", "", "serve https with the certificate chain in this PEM `FILE`")
 	set.StringVar(&f.KeyFile, "tls-key", "", "the PEM `FILE` with its key")
-	set.BoolVar(&f.BehindProxy, "behind-proxy", false, "browsers come by https through one proxy, which sets X-Forwarded-For")
-	set.BoolVar(&f.requireReview, "require-review", false, "apply nothing that an admin other than its author has not approved")
+	set.BoolVar(&f.BehindProxy, "behind-proxy", false,
+		"browsers come by https through one proxy, which sets X-Forwarded-For")
+	set.BoolVar(&f.requireReview, "require-review", false,
+		"apply nothing that an admin other than its author has not approved")
 	set.BoolVar(&f.ReadOnly, "read-only", false, "browse, stage and preview, but apply and review nothing")
 	set.StringVar(&f.watch, "watch", "", "show admins how the cloud differs from the specs in this `DIR`")
-	set.StringArrayVar(&f.zones, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
+	set.StringArrayVar(&f.zones, "zone-endpoint", nil,
+		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
 	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
 	return cmd

@@ -52,7 +52,8 @@ func (s *Server) aclInfo(c *call) (any, error) {
 
 func (s *Server) mustCreate(c *call, kind string, bit int64) error {
 	for _, r := range s.rules.items {
-		if c.caller.groups[int(r.user-aclGroup)] && r.resource&bit != 0 && r.resource&aclAll != 0 && r.rights&aclCreate != 0 {
+		if c.caller.groups[int(r.user-aclGroup)] && r.resource&bit != 0 && r.resource&aclAll != 0 &&
+			r.rights&aclCreate != 0 {
 			return nil
 		}
 	}

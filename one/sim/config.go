@@ -18,11 +18,15 @@ func stockConfig() template {
 	config.set("VM_ENCRYPTED_ATTR", "CONTEXT/PASSWORD")
 	config.set("MAX_HOST", "1")
 	config.setVector("DB", vector{"BACKEND": "sqlite"})
-	for _, path := range []string{"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "USER_INPUTS/MEMORY", "CPU_COST", "MEMORY_COST", "DISK_COST"} {
+	for _, path := range []string{
+		"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "USER_INPUTS/MEMORY", "CPU_COST", "MEMORY_COST", "DISK_COST",
+	} {
 		config.add("VM_RESTRICTED_ATTR", attribute{text: path})
 	}
 	for _, driver := range []vector{
-		{"NAME": "kvm", "ARGUMENTS": "-t 15 -r 0 kvm -p"}, {"NAME": "qemu", "ARGUMENTS": "-t 15 -r 0 kvm"}, {"NAME": "dummy"},
+		{"NAME": "kvm", "ARGUMENTS": "-t 15 -r 0 kvm -p"},
+		{"NAME": "qemu", "ARGUMENTS": "-t 15 -r 0 kvm"},
+		{"NAME": "dummy"},
 	} {
 		driver["LIVE_RESIZE"] = "yes"
 		config.add("VM_MAD", attribute{vector: driver})
@@ -31,7 +35,14 @@ func stockConfig() template {
 	for _, name := range []string{"core", "public", "ssh", "x509", "server_cipher"} {
 		config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": name, "DRIVER_MANAGED_GROUPS": "NO"}})
 	}
-	config.add("AUTH_MAD_CONF", attribute{vector: vector{"NAME": "ldap", "DRIVER_MANAGED_GROUPS": "YES", "DRIVER_MANAGED_GROUP_ADMIN": "YES", "PASSWORD_REQUIRED": "NO"}})
+	config.add("AUTH_MAD_CONF", attribute{
+		vector: vector{
+			"NAME":                       "ldap",
+			"DRIVER_MANAGED_GROUPS":      "YES",
+			"DRIVER_MANAGED_GROUP_ADMIN": "YES",
+			"PASSWORD_REQUIRED":          "NO",
+		},
+	})
 	return config
 }
 

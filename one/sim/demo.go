@@ -88,7 +88,8 @@ func (s *Server) populate() (err error) {
 	}
 	admin("one.host.allocate", "kvm4", "down", "kvm", -1)
 	for _, spec := range demoVMs {
-		as(spec.owner+":"+spec.owner, "one.vm.allocate", fmt.Sprintf(demoTemplate, spec.name, spec.cpu, spec.memory, spec.extra), true)
+		as(spec.owner+":"+spec.owner, "one.vm.allocate",
+			fmt.Sprintf(demoTemplate, spec.name, spec.cpu, spec.memory, spec.extra), true)
 	}
 	if err == nil {
 		s.settleDemo()

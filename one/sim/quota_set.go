@@ -17,7 +17,8 @@ func (s *Server) groupQuota(c *call, g *group) error {
 
 func (s *Server) updateDefaults(c *call, kind string) (any, error) {
 	if c.caller.gid != 0 {
-		return nil, refuse(codeAuthorization, "User [%d] : The default quotas can only be updated by users in the oneadmin group", c.caller.id)
+		return nil, refuse(codeAuthorization,
+			"User [%d] : The default quotas can only be updated by users in the oneadmin group", c.caller.id)
 	}
 	err := s.setQuotas(s.defaults(kind), c.text(0))
 	return s.defaultsXML(kind), err

@@ -73,7 +73,8 @@ func (s *Server) checkEntry(a account, entry *quotaEntry, wanted charge) error {
 			limit, isSet = fallback.limits[metric]
 		}
 		if isSet && limit != unlimited && used[metric]+wanted.amounts[metric] > limit {
-			return fmt.Errorf("%s [%d] limit of %v reached for %s quota in %s", a.kind, a.id, limit, metric, wanted.family)
+			return fmt.Errorf("%s [%d] limit of %v reached for %s quota in %s", a.kind, a.id, limit, metric,
+				wanted.family)
 		}
 	}
 	return nil

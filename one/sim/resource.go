@@ -29,10 +29,30 @@ type resourceKind[T anyResource] struct {
 }
 
 var (
-	datastoreKind = resourceKind[*datastore]{"DATASTORE", "DATASTORE_POOL", func(s *Server) *table[*datastore] { return &s.datastores }, true}
-	networkKind   = resourceKind[*network]{"VNET", "VNET_POOL", func(s *Server) *table[*network] { return &s.networks }, true}
-	imageKind     = resourceKind[*image]{"IMAGE", "IMAGE_POOL", func(s *Server) *table[*image] { return &s.images }, false}
-	templateKind  = resourceKind[*vmTemplate]{"VMTEMPLATE", "VMTEMPLATE_POOL", func(s *Server) *table[*vmTemplate] { return &s.templates }, false}
+	datastoreKind = resourceKind[*datastore]{
+		"DATASTORE",
+		"DATASTORE_POOL",
+		func(s *Server) *table[*datastore] { return &s.datastores },
+		true,
+	}
+	networkKind = resourceKind[*network]{
+		"VNET",
+		"VNET_POOL",
+		func(s *Server) *table[*network] { return &s.networks },
+		true,
+	}
+	imageKind = resourceKind[*image]{
+		"IMAGE",
+		"IMAGE_POOL",
+		func(s *Server) *table[*image] { return &s.images },
+		false,
+	}
+	templateKind = resourceKind[*vmTemplate]{
+		"VMTEMPLATE",
+		"VMTEMPLATE_POOL",
+		func(s *Server) *table[*vmTemplate] { return &s.templates },
+		false,
+	}
 )
 
 // newResource parses a creation's template and takes the name out of it.
@@ -85,7 +105,9 @@ func (k resourceKind[T]) info(s *Server, c *call) (any, error) {
 }
 
 func (k resourceKind[T]) pool(s *Server, c *call) (any, error) {
-	visible := slices.DeleteFunc(k.table(s).newestFirst(), func(object T) bool { return !k.allows(s, c.caller, object, use) })
+	visible := slices.DeleteFunc(k.table(s).newestFirst(), func(object T) bool {
+		return !k.allows(s, c.caller, object, use)
+	})
 	found, err := listed(c, visible, func(object T) ownership { return object.common().ownership })
 	return render(k.pooled, func(d *document) {
 		for _, object := range found {

@@ -87,7 +87,8 @@ func (s *Server) chooseHost(v *vm, dispatched map[*host]int) (*host, string) {
 		vague = "Cannot dispatch VM to any Host. Possible reasons: Not enough capacity in Host or System DS, " +
 			"dispatch limit reached, or limit of free leases reached."
 		noRoom = "Cannot dispatch VM: No host with enough capacity to deploy the VM"
-		noMatch = "Cannot dispatch VM: No host meets capacity and SCHED_REQUIREMENTS: " + v.userTemplate.text("SCHED_REQUIREMENTS")
+		noMatch = "Cannot dispatch VM: No host meets capacity and SCHED_REQUIREMENTS: " +
+			v.userTemplate.text("SCHED_REQUIREMENTS")
 	}
 	switch {
 	case !keep(func(h *host) bool { return h.state == hostMonitored }):
@@ -126,7 +127,11 @@ func meets(h *host, requirements string) bool {
 		if match == nil {
 			return false
 		}
-		value, isField := map[string]string{"ID": strconv.Itoa(h.id), "NAME": h.name, "CLUSTER_ID": strconv.Itoa(h.cluster)}[match[1]]
+		value, isField := map[string]string{
+			"ID":         strconv.Itoa(h.id),
+			"NAME":       h.name,
+			"CLUSTER_ID": strconv.Itoa(h.cluster),
+		}[match[1]]
 		if !isField {
 			value = h.template.text(match[1])
 		}

@@ -68,7 +68,11 @@ func New(options Options) (*Server, error) {
 	users := shared.addGroup("users")
 	shared.addUser("oneadmin", "oneadmin", "core", []int{0})
 	shared.addUser("serveradmin", randomText(), "server_cipher", []int{0})
-	shared.rules.add("", &rule{user: aclGroup + int64(users.id), resource: aclAll | aclVM | aclTemplate, rights: aclCreate})
+	shared.rules.add("", &rule{
+		user:     aclGroup + int64(users.id),
+		resource: aclAll | aclVM | aclTemplate,
+		rights:   aclCreate,
+	})
 	s := newZone(shared, options, "OpenNebula")
 	shared.groups.next = firstFreeID
 	shared.zones.next = firstFreeID
@@ -80,11 +84,18 @@ func New(options Options) (*Server, error) {
 
 func newZone(shared *federation, options Options, name string) *Server {
 	s := &Server{
-		federation: shared, zone: shared.zones.add(name, &identity{}).id,
-		release: options.Release, seven: options.Release[0] == '7', latency: options.Latency,
-		config: stockConfig(), plaintext: map[string]string{}, scripts: map[scriptKey]script{},
-		scheduler:    scheduler{queue: map[int]*vm{}},
-		userDefaults: quotas{}, groupDefaults: quotas{}, owners: map[*identity]quotas{},
+		federation:    shared,
+		zone:          shared.zones.add(name, &identity{}).id,
+		release:       options.Release,
+		seven:         options.Release[0] == '7',
+		latency:       options.Latency,
+		config:        stockConfig(),
+		plaintext:     map[string]string{},
+		scripts:       map[scriptKey]script{},
+		scheduler:     scheduler{queue: map[int]*vm{}},
+		userDefaults:  quotas{},
+		groupDefaults: quotas{},
+		owners:        map[*identity]quotas{},
 	}
 	s.clusters.noun = "cluster"
 	s.hosts.noun = "host"

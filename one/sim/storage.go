@@ -25,7 +25,10 @@ func (ds *datastore) writeDetails(d *document) {
 
 func (s *Server) addDatastore(name string, kind int, t template, cluster int) *datastore {
 	owner := ownedBy(s.users.items[0])
-	return s.datastores.add(name, &datastore{resource{ownership: owner, template: t, clusters: set{cluster: true}}, kind})
+	return s.datastores.add(name, &datastore{
+		resource{ownership: owner, template: t, clusters: set{cluster: true}},
+		kind,
+	})
 }
 
 func (s *Server) datastoreAllocate(c *call) (any, error) {
@@ -91,8 +94,10 @@ func (i *image) writeDetails(d *document) {
 	if i.disabled {
 		state = disabled
 	}
-	d.fields("TYPE", slices.Index(imageKinds, i.kind()), "PERSISTENT", bit(strings.EqualFold(i.template.text("PERSISTENT"), "yes")))
-	d.fields("STATE", state, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS", i.runningVMs())
+	d.fields("TYPE", slices.Index(imageKinds, i.kind()), "PERSISTENT",
+		bit(strings.EqualFold(i.template.text("PERSISTENT"), "yes")))
+	d.fields("STATE", state, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS",
+		i.runningVMs())
 	d.cdata("SOURCE", i.source())
 }
 

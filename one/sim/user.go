@@ -43,8 +43,13 @@ func hashed(password string) string { return fmt.Sprintf("%x", sha256.Sum256([]b
 
 func (s *federation) addUser(name, password, driver string, gids []int) *user {
 	u := &user{
-		gid: gids[0], groups: set{}, password: hashed(password), driver: driver, enabled: true,
-		tokens: map[string]loginToken{}, template: template{},
+		gid:      gids[0],
+		groups:   set{},
+		password: hashed(password),
+		driver:   driver,
+		enabled:  true,
+		tokens:   map[string]loginToken{},
+		template: template{},
 	}
 	for _, gid := range gids {
 		u.groups[gid] = true
@@ -102,7 +107,8 @@ func (s *Server) writeUser(d *document, u *user) {
 	d.fields("ENABLED", bit(u.enabled))
 	for _, text := range slices.Sorted(maps.Keys(u.tokens)) {
 		d.element("LOGIN_TOKEN", func() {
-			d.fields("TOKEN", escaper.Replace(text), "EXPIRATION_TIME", u.tokens[text].expires, "EGID", u.tokens[text].group)
+			d.fields("TOKEN", escaper.Replace(text), "EXPIRATION_TIME", u.tokens[text].expires, "EGID",
+				u.tokens[text].group)
 		})
 	}
 	d.template("TEMPLATE", u.template)

@@ -21,16 +21,49 @@ const (
 	unknown    vmState = "UNKNOWN"
 )
 
-var inactiveNumbers = map[vmState]int{pending: 1, hold: 2, stopped: 4, suspended: 5, done: 6, poweroff: 8, undeployed: 9}
+var inactiveNumbers = map[vmState]int{
+	pending:    1,
+	hold:       2,
+	stopped:    4,
+	suspended:  5,
+	done:       6,
+	poweroff:   8,
+	undeployed: 9,
+}
 
 var activeNumbers = map[vmState]int{
-	"PROLOG": 1, "BOOT": 2, running: 3, "MIGRATE": 4, "SAVE_STOP": 5, "SAVE_SUSPEND": 6, "PROLOG_RESUME": 9,
-	"EPILOG_STOP": 10, "EPILOG": 11, "SHUTDOWN": 12, unknown: 16, "HOTPLUG": 17, "SHUTDOWN_POWEROFF": 18,
-	"BOOT_UNKNOWN": 19, "BOOT_POWEROFF": 20, "BOOT_SUSPENDED": 21, "BOOT_STOPPED": 22, "SHUTDOWN_UNDEPLOY": 29,
-	"EPILOG_UNDEPLOY": 30, "PROLOG_UNDEPLOY": 31, "BOOT_UNDEPLOY": 32, "BOOT_FAILURE": 36, "PROLOG_FAILURE": 39,
-	"PROLOG_MIGRATE_POWEROFF": 43, "PROLOG_MIGRATE_SUSPEND": 45, "BOOT_UNDEPLOY_FAILURE": 47,
-	"BOOT_STOPPED_FAILURE": 48, "DISK_RESIZE": 62, "DISK_RESIZE_POWEROFF": 63, "DISK_RESIZE_UNDEPLOYED": 64,
-	"HOTPLUG_RESIZE": 66, "BACKUP": 69,
+	"PROLOG":                  1,
+	"BOOT":                    2,
+	running:                   3,
+	"MIGRATE":                 4,
+	"SAVE_STOP":               5,
+	"SAVE_SUSPEND":            6,
+	"PROLOG_RESUME":           9,
+	"EPILOG_STOP":             10,
+	"EPILOG":                  11,
+	"SHUTDOWN":                12,
+	unknown:                   16,
+	"HOTPLUG":                 17,
+	"SHUTDOWN_POWEROFF":       18,
+	"BOOT_UNKNOWN":            19,
+	"BOOT_POWEROFF":           20,
+	"BOOT_SUSPENDED":          21,
+	"BOOT_STOPPED":            22,
+	"SHUTDOWN_UNDEPLOY":       29,
+	"EPILOG_UNDEPLOY":         30,
+	"PROLOG_UNDEPLOY":         31,
+	"BOOT_UNDEPLOY":           32,
+	"BOOT_FAILURE":            36,
+	"PROLOG_FAILURE":          39,
+	"PROLOG_MIGRATE_POWEROFF": 43,
+	"PROLOG_MIGRATE_SUSPEND":  45,
+	"BOOT_UNDEPLOY_FAILURE":   47,
+	"BOOT_STOPPED_FAILURE":    48,
+	"DISK_RESIZE":             62,
+	"DISK_RESIZE_POWEROFF":    63,
+	"DISK_RESIZE_UNDEPLOYED":  64,
+	"HOTPLUG_RESIZE":          66,
+	"BACKUP":                  69,
 }
 
 const activeState = 3

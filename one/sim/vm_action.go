@@ -38,7 +38,8 @@ func (s *Server) vmAction(c *call) (any, error) {
 		return nil, refuse(codeAction, "Action %q is not supported", name)
 	}
 	if errors.Is(err, errWrongState) {
-		return nil, refuse(codeAction, "Error performing action %q: This action is not available for state %s", name, v.state)
+		return nil, refuse(codeAction, "Error performing action %q: This action is not available for state %s", name,
+			v.state)
 	}
 	return v.id, asActionRefusal(err)
 }

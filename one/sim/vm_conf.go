@@ -60,7 +60,8 @@ func (s *Server) vmUpdateConf(c *call, v *vm) error {
 	if name := s.restrictedIn(c, sent, v.template); name != "" {
 		return refuse(codeAuthorization, "User [%d] : Template includes a restricted attribute %s.", c.caller.id, name)
 	}
-	if v.mustBeIn(pending, hold, poweroff, undeployed, running, "PROLOG", "SHUTDOWN_POWEROFF", "BOOT_FAILURE", "BOOT_UNDEPLOY_FAILURE") != nil {
+	if v.mustBeIn(pending, hold, poweroff, undeployed, running, "PROLOG", "SHUTDOWN_POWEROFF", "BOOT_FAILURE",
+		"BOOT_UNDEPLOY_FAILURE") != nil {
 		return fmt.Errorf("configuration cannot be updated in state %s", v.state)
 	}
 	draft := *v

@@ -91,7 +91,8 @@ func (s *Server) generateContext(v *vm, context vector) error {
 	joined := strings.Join(pairs, marshalSeparator)
 	expanded, ok := s.expand(v, joined)
 	if !ok {
-		return fmt.Errorf("Error parsing: %s. syntax error, unexpected EOA, expecting $end or VARIABLE or RSTRING", joined)
+		return fmt.Errorf("Error parsing: %s. syntax error, unexpected EOA, expecting $end or VARIABLE or RSTRING",
+			joined)
 	}
 	clear(context)
 	for pair := range strings.SplitSeq(expanded, marshalSeparator) {
@@ -126,8 +127,9 @@ func (s *Server) addNetworkContext(v *vm, context vector) {
 var (
 	plainRun = regexp.MustCompile(`^(?s:[^$\\]|\\.)+`)
 	// variable takes a name, perhaps [KEY] or [KEY, ATTR=VALUE], and the character that ends it.
-	variable = regexp.MustCompile(`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?\n*`)
-	badEnd   = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[])`)
+	variable = regexp.MustCompile(
+		`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?\n*`)
+	badEnd = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[])`)
 )
 
 func (s *Server) expand(v *vm, rest string) (string, bool) {
@@ -142,7 +144,8 @@ func (s *Server) expand(v *vm, rest string) (string, bool) {
 		if match == nil || badEnd.MatchString(rest[len(match[0]):]) {
 			return "", false
 		}
-		out.WriteString(s.variable(v, strings.ToUpper(match[1]), strings.ToUpper(match[2]), strings.ToUpper(match[3]), match[4]+match[5]))
+		out.WriteString(s.variable(v, strings.ToUpper(match[1]), strings.ToUpper(match[2]), strings.ToUpper(match[3]),
+			match[4]+match[5]))
 		rest = rest[len(match[0]):]
 		if strings.HasPrefix(rest, `\`) {
 			out.WriteByte('\\')
@@ -156,7 +159,13 @@ func (s *Server) expand(v *vm, rest string) (string, bool) {
 func (s *Server) variable(v *vm, name, key, selector, selected string) string {
 	if key == "" {
 		userName, groupName := s.ownerNames(v.ownership)
-		builtIn := vector{"NAME": v.name, "UID": strconv.Itoa(v.uid), "GID": strconv.Itoa(v.gid), "UNAME": userName, "GNAME": groupName}
+		builtIn := vector{
+			"NAME":  v.name,
+			"UID":   strconv.Itoa(v.uid),
+			"GID":   strconv.Itoa(v.gid),
+			"UNAME": userName,
+			"GNAME": groupName,
+		}
 		return cmp.Or(builtIn[name], v.template.text(name), v.userTemplate.text(name))
 	}
 	switch name {
@@ -169,7 +178,8 @@ func (s *Server) variable(v *vm, name, key, selector, selected string) string {
 			return n.value(key)
 		}
 	case "IMAGE":
-		if source, ok := s.images.named(v.template.vectorWith("DISK", selector, selected)["IMAGE"]); ok && selector != "" {
+		source, ok := s.images.named(v.template.vectorWith("DISK", selector, selected)["IMAGE"])
+		if ok && selector != "" {
 			return source.template.text(key)
 		}
 	default:

@@ -79,7 +79,8 @@ func (s *Server) vmAllocate(c *call) (any, error) {
 		return nil, err
 	}
 	if name := s.restrictedIn(c, sent, template{}); name != "" {
-		return nil, refuse(codeAuthorization, "User [%d] : VM Template includes a restricted attribute %s.", c.caller.id, name)
+		return nil, refuse(codeAuthorization, "User [%d] : VM Template includes a restricted attribute %s.",
+			c.caller.id, name)
 	}
 	return s.createVM(c, sent, c.bool(1))
 }
@@ -90,9 +91,12 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 	}
 	sent = s.decrypted(sent)
 	v := &vm{
-		identity:  identity{s.vms.next, cmp.Or(sent.text("NAME"), fmt.Sprintf("one-%d", s.vms.next))},
-		ownership: ownedBy(c.caller), template: template{}, userTemplate: sent,
-		created: time.Now().Unix(), chargedRunning: true,
+		identity:       identity{s.vms.next, cmp.Or(sent.text("NAME"), fmt.Sprintf("one-%d", s.vms.next))},
+		ownership:      ownedBy(c.caller),
+		template:       template{},
+		userTemplate:   sent,
+		created:        time.Now().Unix(),
+		chargedRunning: true,
 	}
 	delete(sent, "NAME")
 	for _, name := range knownAttributes {
@@ -163,7 +167,9 @@ func (s *Server) equip(v *vm) error {
 // deriveRequirements writes what the VM's own values ask of a host, and lays out its NUMA nodes as they are stored.
 func (s *Server) deriveRequirements(v *vm) {
 	requirements := []string{"!(PIN_POLICY = PINNED)"}
-	for feature := range strings.FieldsFuncSeq(v.template.vector("CPU_MODEL")["FEATURES"], func(r rune) bool { return r == ',' }) {
+	for feature := range strings.FieldsFuncSeq(v.template.vector("CPU_MODEL")["FEATURES"], func(r rune) bool {
+		return r == ','
+	}) {
 		requirements = append(requirements, `(KVM_CPU_FEATURES = "*`+feature+`*")`)
 	}
 	v.template.set("AUTOMATIC_REQUIREMENTS", strings.Join(requirements, " & "))

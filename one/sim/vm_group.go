@@ -15,7 +15,12 @@ type vmGroup struct {
 	members map[*vm]string
 }
 
-var vmGroupKind = resourceKind[*vmGroup]{"VM_GROUP", "VM_GROUP_POOL", func(s *Server) *table[*vmGroup] { return &s.vmGroups }, false}
+var vmGroupKind = resourceKind[*vmGroup]{
+	"VM_GROUP",
+	"VM_GROUP_POOL",
+	func(s *Server) *table[*vmGroup] { return &s.vmGroups },
+	false,
+}
 
 func (g *vmGroup) writeDetails(d *document) {
 	d.element("ROLES", func() {

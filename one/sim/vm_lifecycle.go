@@ -27,7 +27,9 @@ type script struct {
 	takes time.Duration
 }
 
-var driverActions = []string{"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot"}
+var driverActions = []string{
+	"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot",
+}
 
 // simDriver scripts an action from now on: for every VM or, with a fourth parameter, for one.
 func (s *Server) simDriver(c *call) (any, error) {
@@ -41,7 +43,10 @@ func (s *Server) simDriver(c *call) (any, error) {
 	if err := c.mustBeAdmin("ADMIN", "ZONE", 0); err != nil {
 		return nil, err
 	}
-	s.scripts[scriptKey{c.text(0), param(c, 3, -1)}] = script{c.text(1) == "failure", time.Duration(seconds * float64(time.Second))}
+	s.scripts[scriptKey{c.text(0), param(c, 3, -1)}] = script{
+		c.text(1) == "failure",
+		time.Duration(seconds * float64(time.Second)),
+	}
 	return 0, nil
 }
 
@@ -93,7 +98,9 @@ func (s *Server) occupy(v *vm, h *host) {
 	s.vacate(v)
 	h.vms[v.id] = true
 	datastore, _ := s.systemDatastoreOf(h.cluster)
-	v.history = append(v.history, historyRecord{h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0, time.Now().Unix()})
+	v.history = append(v.history, historyRecord{
+		h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0, time.Now().Unix(),
+	})
 	if graphics := v.template.vector("GRAPHICS"); graphics != nil && graphics["PORT"] == "" {
 		graphics["PORT"] = strconv.Itoa(5900 + v.id)
 	}

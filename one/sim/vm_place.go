@@ -39,7 +39,8 @@ func (s *Server) checkArrival(v *vm, h *host) error {
 	if s.clusterOf(v) == h.cluster {
 		return nil
 	}
-	return cmp.Or(s.checkCluster(v.ownership, h.cluster, s.allocated(v)), s.checkCluster(v.ownership, h.cluster, s.running(v)))
+	return cmp.Or(s.checkCluster(v.ownership, h.cluster, s.allocated(v)),
+		s.checkCluster(v.ownership, h.cluster, s.running(v)))
 }
 
 func (s *Server) deploy(v *vm, h *host) {
@@ -61,7 +62,11 @@ func (s *Server) deploy(v *vm, h *host) {
 }
 
 func (s *Server) vmMigrate(c *call, v *vm) error {
-	during, allowed := map[vmState]vmState{running: "MIGRATE", poweroff: "PROLOG_MIGRATE_POWEROFF", suspended: "PROLOG_MIGRATE_SUSPEND"}[v.state]
+	during, allowed := map[vmState]vmState{
+		running:   "MIGRATE",
+		poweroff:  "PROLOG_MIGRATE_POWEROFF",
+		suspended: "PROLOG_MIGRATE_SUSPEND",
+	}[v.state]
 	if !allowed {
 		return refuse(codeAction, "Migrate action is not available for state %s", v.state)
 	}
@@ -74,9 +79,11 @@ func (s *Server) vmMigrate(c *call, v *vm) error {
 		return refuse(codeAction, "VM is already running on host [%d]", to.id)
 	}
 	if v.state != poweroff && len(v.template.vectors("PCI")) > 0 {
-		return refuse(codeAction, "Cannot migrate VM [%d], use poweroff or poweroff-hard flag for migrating a VM with PCI devices", v.id)
+		return refuse(codeAction,
+			"Cannot migrate VM [%d], use poweroff or poweroff-hard flag for migrating a VM with PCI devices", v.id)
 	}
-	if system, found := s.systemDatastoreOf(to.cluster); !s.reaches(to, v) || found && !s.datastores.items[v.history[len(v.history)-1].datastore].clusters[to.cluster] {
+	system, found := s.systemDatastoreOf(to.cluster)
+	if !s.reaches(to, v) || found && !s.datastores.items[v.history[len(v.history)-1].datastore].clusters[to.cluster] {
 		return refuse(codeAction, "Cannot migrate VM [%d] to host [%d] and system datastore [%d]", v.id, to.id, system)
 	}
 	if err := s.checkArrival(v, to); err != nil {

@@ -55,7 +55,8 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 					record.began = cmp.Or(record.began, v.created)
 				}
 				d.element("HISTORY", func() {
-					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID", record.cluster, "DS_ID", record.datastore)
+					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID",
+						record.cluster, "DS_ID", record.datastore)
 					d.fields("ACTION", record.action, "STIME", record.began)
 					d.cdata("VM_MAD", record.driver)
 				})
@@ -79,7 +80,9 @@ func (s *Server) vmInfo(c *call) (any, error) {
 }
 
 func (s *Server) visibleVMs(c *call, wanted func(*vm) bool) []*vm {
-	return slices.DeleteFunc(s.vms.newestFirst(), func(v *vm) bool { return !wanted(v) || !s.allows(c.caller, v.ownership, use) })
+	return slices.DeleteFunc(s.vms.newestFirst(), func(v *vm) bool {
+		return !wanted(v) || !s.allows(c.caller, v.ownership, use)
+	})
 }
 
 func (s *Server) renderVMs(vms []*vm, form vmForm) string {

@@ -71,7 +71,8 @@ func (s *Server) checkResize(v, resized *vm, enforce bool) error {
 		return errors.New("Cannot resize a VM in state " + string(v.state))
 	}
 	h := s.hostOf(v)
-	if driver := v.history[len(v.history)-1].driver; v.state == running && !s.config.vectorWith("VM_MAD", "NAME", driver).isYes("LIVE_RESIZE") {
+	driver := v.history[len(v.history)-1].driver
+	if v.state == running && !s.config.vectorWith("VM_MAD", "NAME", driver).isYes("LIVE_RESIZE") {
 		return errors.New("Hotplug resize not supported by driver " + driver)
 	}
 	if !enforce {
@@ -103,7 +104,11 @@ func (s *Server) vmDiskResize(c *call) (any, error) {
 	}
 	disk := v.template.vectorWith("DISK", "DISK_ID", strconv.Itoa(c.int(1)))
 	size, notInt := strconv.Atoi(c.text(2))
-	during, allowed := map[vmState]vmState{running: "DISK_RESIZE", poweroff: "DISK_RESIZE_POWEROFF", undeployed: "DISK_RESIZE_UNDEPLOYED"}[v.state]
+	during, allowed := map[vmState]vmState{
+		running:    "DISK_RESIZE",
+		poweroff:   "DISK_RESIZE_POWEROFF",
+		undeployed: "DISK_RESIZE_UNDEPLOYED",
+	}[v.state]
 	switch {
 	case notInt != nil:
 		return nil, refuse(codeAction, "Disk SIZE is not a valid integer")

@@ -14,13 +14,18 @@ type federation struct {
 	rules  table[*rule]
 }
 
-// AddZone gives a freshly installed further zone of the same cloud. It has the same users and groups, and all else of its own.
+// AddZone gives a freshly installed further zone of the same cloud.
+// It has the same users and groups, and all else of its own.
 func (s *Server) AddZone(name string) *Server {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	zone := newZone(s.federation, Options{Release: s.release, Latency: s.latency}, name)
 	for server, mode := range map[*Server]string{s: "MASTER", zone: "SLAVE"} {
-		server.config.setVector("FEDERATION", vector{"MODE": mode, "ZONE_ID": strconv.Itoa(server.zone), "SERVER_ID": "-1"})
+		server.config.setVector("FEDERATION", vector{
+			"MODE":      mode,
+			"ZONE_ID":   strconv.Itoa(server.zone),
+			"SERVER_ID": "-1",
+		})
 	}
 	return zone
 }

@@ -63,7 +63,9 @@ func (b *bench) growTo(size int) (had int) {
 	for n := had; n < size; n++ {
 		if n == had || n%vmsPerNetwork == 0 {
 			log.Printf("Making VM %d of %d", n, size)
-			network = f.Must("one.vn.allocate", fmt.Sprintf("NAME=fill-%d\nVN_MAD=dummy\nBRIDGE=br0\nAR=[TYPE=IP4,IP=\"198.18.%d.1\",SIZE=%d]", n, n/vmsPerNetwork, vmsPerNetwork), -1)
+			network = f.Must("one.vn.allocate",
+				fmt.Sprintf("NAME=fill-%d\nVN_MAD=dummy\nBRIDGE=br0\nAR=[TYPE=IP4,IP=\"198.18.%d.1\",SIZE=%d]", n,
+					n/vmsPerNetwork, vmsPerNetwork), -1)
 			f.Await("STATE", "1", "one.vn.info", network)
 		}
 		id := f.Must("one.vm.allocate", fmt.Sprintf(vmTemplate, n, network, strings.Repeat("A", 68), n%teams), true)
@@ -95,7 +97,9 @@ func (b *bench) callEach(ids []int, call func(id int) (string, error), texts ...
 		check(calls.Wait())
 		check(onetest.Eventually(10*time.Minute, func() error {
 			pool, err := b.Call("one.vmpool.infoset", list, true)
-			if err == nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Count(pool, text) != len(ids) }) {
+			if err == nil && slices.ContainsFunc(texts, func(text string) bool {
+				return strings.Count(pool, text) != len(ids)
+			}) {
 				err = errors.New("the VMs have not settled")
 			}
 			return err

@@ -28,7 +28,9 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 	pool := func() cost { return b.download("one.vmpool.infoextended", -2, -1, -1, -1) }
 	first := b.vms(-1)[0]
 	b.write("one.hcl", fmt.Sprintf("vm \"vm-00000\" {\nid = %d\ntags = { A = 1 }\n}", first))
-	b.compare("plan one VM by id", size, job("1 to change", "plan", "one.hcl"), func() cost { return b.download("one.vm.info", first) })
+	b.compare("plan one VM by id", size, job("1 to change", "plan", "one.hcl"), func() cost {
+		return b.download("one.vm.info", first)
+	})
 	if !isLarge {
 		return
 	}
@@ -43,7 +45,8 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 	b.compare("show that file", size, job(all, "show", "all.json"), nil)
 	history := b.pastOf("all.json", size)
 	for _, args := range [][]string{{"history"}, {"history", "--object", "vm/vm-00007"}, {"history", "last"}} {
-		b.compare(strings.Join(args, " ")+", of ten such runs", size, func() cost { return b.run(history, "succeeded", args...) }, nil)
+		b.compare(strings.Join(args, " ")+", of ten such runs", size,
+			func() cost { return b.run(history, "succeeded", args...) }, nil)
 	}
 	if isLargest {
 		b.measureWrites(size)
@@ -57,8 +60,10 @@ func (b *bench) measureWrites(size int) {
 		return b.callEach(ids, func(id int) (string, error) { return b.Call("one.vm.action", action, id) }, until)
 	}
 	apply := func(wish string) cost {
-		b.write("fleet.hcl", fmt.Sprintf("vms \"fleet\" {\nmatch = { id = %s }\n%s\n}", strings.ReplaceAll(fmt.Sprint(ids), " ", ", "), wish))
-		return b.run("history.db", fmt.Sprint("succeeded: ", len(ids), " changed"), "apply", "--auto-approve", "fleet.hcl")
+		b.write("fleet.hcl", fmt.Sprintf("vms \"fleet\" {\nmatch = { id = %s }\n%s\n}",
+			strings.ReplaceAll(fmt.Sprint(ids), " ", ", "), wish))
+		return b.run("history.db", fmt.Sprint("succeeded: ", len(ids), " changed"), "apply", "--auto-approve",
+			"fleet.hcl")
 	}
 	thenResume := func(job func() cost) func() cost {
 		return func() cost {
@@ -67,18 +72,20 @@ func (b *bench) measureWrites(size int) {
 		}
 	}
 	b.compare(fmt.Sprint("power off ", len(ids)), size,
-		thenResume(func() cost { return apply(`desired_state = "poweroff"`) }), thenResume(func() cost { return act("poweroff", isOff) }))
+		thenResume(func() cost { return apply(`desired_state = "poweroff"`) }),
+		thenResume(func() cost { return act("poweroff", isOff) }))
 	fresh := func() string {
 		round++
 		return fmt.Sprintf("r%d-%d", time.Now().Unix(), round)
 	}
-	b.compare(fmt.Sprint("change a context key on ", len(ids)), size, func() cost { return apply(fmt.Sprintf("context = { ROLE = %q }", fresh())) }, func() cost {
-		const merge = 1
-		role := fresh()
-		return b.callEach(ids, func(id int) (string, error) {
-			return b.Call("one.vm.updateconf", id, fmt.Sprintf("CONTEXT=[ROLE=%q]", role), merge)
-		}, role, isRunning)
-	})
+	b.compare(fmt.Sprint("change a context key on ", len(ids)), size,
+		func() cost { return apply(fmt.Sprintf("context = { ROLE = %q }", fresh())) }, func() cost {
+			const merge = 1
+			role := fresh()
+			return b.callEach(ids, func(id int) (string, error) {
+				return b.Call("one.vm.updateconf", id, fmt.Sprintf("CONTEXT=[ROLE=%q]", role), merge)
+			}, role, isRunning)
+		})
 }
 
 // pastOf makes a history in which that plan has run ten times, and gives its path. No call goes to the cloud.
@@ -93,14 +100,25 @@ func (b *bench) pastOf(planFile string, size int) string {
 	for n := range runs {
 		now := time.Now()
 		plan.ID = core.PlanID(fmt.Sprint("plan", n))
-		run := &core.Run{ID: core.RunID(fmt.Sprintf("%012x", n)), Plan: plan, Digest: digest, Status: core.RunSucceeded, Finished: now, Attempts: []core.Attempt{{By: core.Actor{User: "oneadmin", At: now}}}}
+		run := &core.Run{
+			ID:       core.RunID(fmt.Sprintf("%012x", n)),
+			Plan:     plan,
+			Digest:   digest,
+			Status:   core.RunSucceeded,
+			Finished: now,
+			Attempts: []core.Attempt{{By: core.Actor{User: "oneadmin", At: now}}},
+		}
 		check(history.Begin(ctx, run))
 		for _, status := range []core.StepStatus{core.StepStarted, core.StepSucceeded} {
 			var records errgroup.Group
 			records.SetLimit(atOnce)
 			for _, change := range plan.Changes {
 				records.Go(func() error {
-					return history.Record(ctx, run.ID, core.StepResult{Step: change.Last(), Status: status, Started: now})
+					return history.Record(ctx, run.ID, core.StepResult{
+						Step:    change.Last(),
+						Status:  status,
+						Started: now,
+					})
 				})
 			}
 			check(records.Wait())

@@ -1,4 +1,5 @@
-// Command bench measures onetui beside the bare calls for the same jobs. It is make bench; docs/speed.md has the method.
+// Command bench measures onetui beside the bare calls for the same jobs.
+// It is make bench; docs/speed.md has the method.
 package main
 
 import (
@@ -62,7 +63,8 @@ func main() {
 		what = "the simulator, as"
 	}
 	b.write("auth", b.Session)
-	fmt.Printf("Against %s %s, on %d cores. Medians of %d.\n\n", what, must(b.Call("one.system.version")), runtime.NumCPU(), b.rounds)
+	fmt.Printf("Against %s %s, on %d cores. Medians of %d.\n\n", what, must(b.Call("one.system.version")),
+		runtime.NumCPU(), b.rounds)
 	fmt.Fprintln(b.table, "job\tVMs\tonetui\tbare calls\tratio\tpeak memory\tgrowth: count, time, memory")
 	for _, size := range []int{*largest / 100, *largest / 10, *largest} {
 		if had := b.growTo(size); had > size && size < *largest {

@@ -51,7 +51,8 @@ func (b *bench) run(history, want string, args ...string) (took cost) {
 	command.Env = []string{"HOME=" + b.dir, "ONE_AUTH=auth", "ONE_XMLRPC=" + b.URL, "ONEPLAN_DB=" + history}
 	figures, err := command.Output()
 	if out := must(os.ReadFile(filepath.Join(b.dir, "out"))); err != nil || !bytes.Contains(out, []byte(want)) {
-		log.Panicf("onetui %v did not print %q: %v\n%.2000s\n%.2000s", args, want, err, out[max(len(out)-2000, 0):], &complaints)
+		log.Panicf("onetui %v did not print %q: %v\n%.2000s\n%.2000s", args, want, err, out[max(len(out)-2000, 0):],
+			&complaints)
 	}
 	must(fmt.Sscan(string(figures), &took.time, &took.peakKB))
 	return took
@@ -71,17 +72,23 @@ func (b *bench) compare(name string, size int, job, bare func() cost) {
 	beside := "\t"
 	growth := ""
 	if bare != nil {
-		beside = fmt.Sprintf("%.3f s\t%.2f", median(bares).time.Seconds(), own.time.Seconds()/median(bares).time.Seconds())
+		beside = fmt.Sprintf("%.3f s\t%.2f", median(bares).time.Seconds(),
+			own.time.Seconds()/median(bares).time.Seconds())
 	}
 	if before, ran := b.smaller[name]; ran {
-		growth = fmt.Sprintf("x%d, x%.1f, x%.1f", size/before.size, own.time.Seconds()/before.time.Seconds(), float64(own.peakKB)/float64(before.peakKB))
+		growth = fmt.Sprintf("x%d, x%.1f, x%.1f", size/before.size, own.time.Seconds()/before.time.Seconds(),
+			float64(own.peakKB)/float64(before.peakKB))
 	}
 	b.smaller[name] = sized{own, size}
-	fmt.Fprintf(b.table, "%s\t%d\t%.3f s\t%s\t%d MiB\t%s\n", name, size, own.time.Seconds(), beside, own.peakKB>>10, growth)
+	fmt.Fprintf(b.table, "%s\t%d\t%.3f s\t%s\t%d MiB\t%s\n", name, size, own.time.Seconds(), beside, own.peakKB>>10,
+		growth)
 }
 
 // median has the highest peak of all.
 func median(costs []cost) cost {
 	slices.SortFunc(costs, func(a, b cost) int { return cmp.Compare(a.time, b.time) })
-	return cost{costs[len(costs)/2].time, slices.MaxFunc(costs, func(a, b cost) int { return cmp.Compare(a.peakKB, b.peakKB) }).peakKB}
+	return cost{
+		costs[len(costs)/2].time,
+		slices.MaxFunc(costs, func(a, b cost) int { return cmp.Compare(a.peakKB, b.peakKB) }).peakKB,
+	}
 }

@@ -42,8 +42,13 @@ func write(prefix string, command *cobra.Command) error {
 	command.DisableAutoGenTag = true
 	command.InitDefaultVersionFlag()
 	return cmp.Or(
-		failure, doc.GenManTree(command, &doc.GenManHeader{Section: "1", Source: "oneplan " + setup.Release, Manual: "oneplan"}, man),
-		command.GenBashCompletionFileV2(filepath.Join(bash, name), withDescriptions), command.GenZshCompletionFile(filepath.Join(zsh, "_"+name)),
+		failure, doc.GenManTree(command, &doc.GenManHeader{
+			Section: "1",
+			Source:  "oneplan " + setup.Release,
+			Manual:  "oneplan",
+		}, man),
+		command.GenBashCompletionFileV2(filepath.Join(bash, name), withDescriptions),
+		command.GenZshCompletionFile(filepath.Join(zsh, "_"+name)),
 		command.GenFishCompletionFile(filepath.Join(fish, name+".fish"), withDescriptions),
 	)
 }

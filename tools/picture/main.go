@@ -28,7 +28,10 @@ func draw(dir string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, cloud.Close()) }()
-	for name, picture := range map[string]func(*demo.Demo) ([]byte, error){"preview.svg": drawTerminal, "dashboard.png": drawDashboard} {
+	for name, picture := range map[string]func(*demo.Demo) ([]byte, error){
+		"preview.svg":   drawTerminal,
+		"dashboard.png": drawDashboard,
+	} {
 		data, err := picture(cloud)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(dir, name), data, 0o644)
@@ -43,7 +46,12 @@ func draw(dir string) (err error) {
 // drawDashboard gives the page of the plan that is waiting for review, as its reviewer sees it.
 func drawDashboard(cloud *demo.Demo) ([]byte, error) {
 	cloud.App.RequiresReview = true
-	server := httptest.NewServer(web.New(web.Options{App: cloud.App, As: setup.Connectors(cloud.Cloud), DemoLogins: demo.Logins, Log: slog.New(slog.DiscardHandler)}))
+	server := httptest.NewServer(web.New(web.Options{
+		App:        cloud.App,
+		As:         setup.Connectors(cloud.Cloud),
+		DemoLogins: demo.Logins,
+		Log:        slog.New(slog.DiscardHandler),
+	}))
 	defer server.Close()
 	b, err := webtest.StartBrowser(context.Background(), 1280, 660)
 	if err != nil {

@@ -16,8 +16,9 @@ func (a *App) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply PATH... | FILE.json",
 		Short: "Show what specs or a plan file would do, ask, and do it",
-		Long:  "Shows what the specs, or a plan file, would do, asks for yes, does it, and reads every change back.\n" + interruptHelp,
-		Args:  needsPaths,
+		Long: "Shows what the specs, or a plan file, would do, asks for yes, does it, and reads every change back.\n" +
+			interruptHelp,
+		Args: needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
 			if err := flags.check(); err != nil {
 				return err
@@ -41,7 +42,8 @@ func (a *App) applyCommand() *cobra.Command {
 	a.addSkipBlocked(cmd)
 	flags.addLabelsTo(cmd)
 	flags.addAllowDeleteTo(cmd)
-	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false, "leave out the objects that have changed since the plan was made, and exit with 3")
+	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false,
+		"leave out the objects that have changed since the plan was made, and exit with 3")
 	return cmd
 }
 

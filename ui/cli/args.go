@@ -57,9 +57,11 @@ func (f *format) Set(name string) error {
 }
 
 func (a *App) addEach(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.each, "each", false, "list every object by itself, where like changes would be folded into one")
+	cmd.Flags().BoolVar(&a.each, "each", false,
+		"list every object by itself, where like changes would be folded into one")
 }
 
 func (a *App) addSkipBlocked(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&a.skipBlocked, "skip-blocked", false, "plan without the objects that are blocked, name them, and exit with 3")
+	cmd.Flags().BoolVar(&a.skipBlocked, "skip-blocked", false,
+		"plan without the objects that are blocked, name them, and exit with 3")
 }

@@ -47,7 +47,8 @@ type App struct {
 	Version string
 
 	Open func(ctx context.Context, demo bool, zoneEndpoints []string) (Backend, error)
-	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud. After it comes one for each further zone.
+	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
+	// After it comes one for each further zone.
 	Simulate func(release string, demo bool, zones []string) ([]Simulator, error)
 	Releases []string
 
@@ -73,17 +74,26 @@ func (a *App) Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "onetui",
 		Short: "Change an OpenNebula cloud: say what you want, read what will happen, confirm",
-		Long: "onetui changes an OpenNebula cloud: it shows exactly what will happen, asks, and then checks that it has\n" +
-			"happened. With no command it opens the terminal UI. It finds the endpoint and the credentials where the\n" +
-			"official CLI does: in ONE_XMLRPC and ONE_AUTH, or in ~/.one/. The history is the file ONEPLAN_DB, by default\n" +
+		Long: "onetui changes an OpenNebula cloud: it shows exactly what will happen, asks, and then checks that " +
+			"it has\n" +
+			"happened. With no command it opens the terminal UI. It finds the endpoint and the credentials " +
+			"where the\n" +
+			"official CLI does: in ONE_XMLRPC and ONE_AUTH, or in ~/.one/. The history is the file ONEPLAN_DB, by " +
+			"default\n" +
 			"~/.local/state/oneplan/history.db.\n\n" +
-			"The exit status is 1 for an error, a blocker or a failed step, and 3 if all went well but objects were left out.",
-		Example: "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
-		Version: a.Version, SilenceUsage: true, SilenceErrors: true,
+			"The exit status is 1 for an error, a blocker or a failed step, and 3 if all went well but objects were " +
+			"left out.",
+		Example:       "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
+		Version:       a.Version,
+		SilenceUsage:  true,
+		SilenceErrors: true,
 	}
-	root.PersistentFlags().BoolVar(&a.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
-	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil, "reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
-	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(), a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
+	root.PersistentFlags().BoolVar(&a.demo, "demo", false,
+		"use a built-in simulated cloud and history, which start afresh each time")
+	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil,
+		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
+	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
+		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -119,7 +129,9 @@ func (a *App) complain(err error) {
 }
 
 // withBackend opens the backend for the length of a command.
-func (a *App) withBackend(run func(ctx context.Context, backend Backend, args []string) error) func(*cobra.Command, []string) error {
+func (a *App) withBackend(
+	run func(ctx context.Context, backend Backend, args []string) error,
+) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		backend, err := a.Open(cmd.Context(), a.demo, a.zoneEndpoints)
 		if err != nil {
@@ -127,7 +139,8 @@ func (a *App) withBackend(run func(ctx context.Context, backend Backend, args []
 		}
 		backend.From = a.From
 		if a.demo {
-			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint, "Demo: a simulated cloud and history, which start afresh each time.")+"\n")
+			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint,
+				"Demo: a simulated cloud and history, which start afresh each time.")+"\n")
 		}
 		err = run(cmd.Context(), backend, args)
 		if closeErr := backend.Close(); closeErr != nil {

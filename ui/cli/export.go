@@ -20,10 +20,14 @@ const formatHCL, formatCSV = "hcl", "csv"
 func (a *App) exportCommand() *cobra.Command {
 	var chosen format
 	cmd := &cobra.Command{
-		Use: "export [KIND [NAME...]]", Short: "Print the cloud, or a part of it, as a spec",
-		Long: "Prints the cloud as HCL, without secrets or what the server generates.\nKIND is " + core.List(kinds.All.Names(), "or") + ".\n" +
-			"A NAME may be an id, or have * in it. For quotas, NAME:FAMILY gives one family: vm, datastore, network or image.",
-		Example: "  onetui export > cloud.hcl\n  onetui export vm 'web-*'\n  onetui export user_quotas 123:image\n  onetui export user_quotas --format csv",
+		Use:   "export [KIND [NAME...]]",
+		Short: "Print the cloud, or a part of it, as a spec",
+		Long: "Prints the cloud as HCL, without secrets or what the server generates.\nKIND is " +
+			core.List(kinds.All.Names(), "or") + ".\n" +
+			"A NAME may be an id, or have * in it. For quotas, NAME:FAMILY gives one family: vm, datastore, network " +
+			"or image.",
+		Example: "  onetui export > cloud.hcl\n  onetui export vm 'web-*'\n  onetui export user_quotas 123:image\n  " +
+			"onetui export user_quotas --format csv",
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 			return a.export(ctx, backend, args, chosen.name)
 		}),
@@ -37,7 +41,8 @@ func (a *App) export(ctx context.Context, backend Backend, args []string, format
 	if len(args) > 0 {
 		named := core.Kind(args[0])
 		if !slices.Contains(of, named) {
-			return fmt.Errorf("there is no kind %q. %s", named, kind.Suggest(named, of, "There are "+core.List(of, "and")+"."))
+			return fmt.Errorf("there is no kind %q. %s", named,
+				kind.Suggest(named, of, "There are "+core.List(of, "and")+"."))
 		}
 		of = []core.Kind{named}
 		args = args[1:]

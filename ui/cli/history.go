@@ -23,13 +23,17 @@ func (a *App) historyCommand() *cobra.Command {
 	var object string
 	var limit int
 	cmd := &cobra.Command{
-		Use: "history [RUN]", Short: "List the runs, or show one", Args: cobra.MaximumNArgs(1),
-		Long: "Lists the runs, newest first, or reports on one with all its values and steps.\n" + strings.TrimSpace(runHelp),
+		Use:   "history [RUN]",
+		Short: "List the runs, or show one",
+		Args:  cobra.MaximumNArgs(1),
+		Long: "Lists the runs, newest first, or reports on one with all its values and steps.\n" +
+			strings.TrimSpace(runHelp),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 			kind, name, _ := strings.Cut(object, "/")
 			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: max(limit, 0)}
 			if object != "" && kinds.Of(filter.Kind) == nil {
-				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " + core.List(kinds.All.Names(), "or"))
+				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " +
+					core.List(kinds.All.Names(), "or"))
 			}
 			runs := make([]*core.Run, 1)
 			if len(args) == 1 {

@@ -80,7 +80,13 @@ func runDocumentOf(run *core.Run) runDocument {
 		} else {
 			document.Resumes = append(document.Resumes, a.By)
 		}
-		document.Attempts = append(document.Attempts, attemptDocument{a.By, a.Status, a.Finished, a.CancelledBy, stepDocumentsOf(run, a.Results)})
+		document.Attempts = append(document.Attempts, attemptDocument{
+			a.By,
+			a.Status,
+			a.Finished,
+			a.CancelledBy,
+			stepDocumentsOf(run, a.Results),
+		})
 	}
 	for _, undo := range run.Undos {
 		document.Undos = append(document.Undos, undoDocument{undo.Run, undo.By, undo.Status})

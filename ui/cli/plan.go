@@ -20,8 +20,9 @@ func (a *App) planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan PATH...",
 		Short: "Show what applying the specs would do",
-		Long:  "Shows what applying the specs would do, and changes nothing.\nA PATH is a .hcl or .csv file, a folder of them, or - for standard input.",
-		Args:  needsPaths,
+		Long: "Shows what applying the specs would do, and changes nothing.\nA PATH is a .hcl or .csv file, a " +
+			"folder of them, or - for standard input.",
+		Args: needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
 			return a.plan(ctx, backend, paths, flags)
 		}),
@@ -90,7 +91,8 @@ func (a *App) save(path string, proposal *app.Proposal) error {
 	if err := privatefile.Write(path, data); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.Stderr, "\nSaved as %s. Review it with onetui show, and run it with onetui apply.\n", preview.Safe(path))
+	fmt.Fprintf(a.Stderr, "\nSaved as %s. Review it with onetui show, and run it with onetui apply.\n",
+		preview.Safe(path))
 	return nil
 }
 
@@ -116,11 +118,13 @@ func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (a
 			return request, faults, err
 		}
 		if noCloud == nil && len(request.Blocks) == 0 {
-			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Careful, "Warning:"), "the spec is empty, so it asks for nothing.")
+			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Careful, "Warning:"),
+				"the spec is empty, so it asks for nothing.")
 		}
 		return request, nil, noCloud
 	}
-	proposal, err := session.Propose(ctx, app.Source{Load: load, Amendments: app.Amendments{SkipBlocked: a.skipBlocked}}, a.tellOfWaiting)
+	proposal, err := session.Propose(ctx,
+		app.Source{Load: load, Amendments: app.Amendments{SkipBlocked: a.skipBlocked}}, a.tellOfWaiting)
 	return session, proposal, err
 }
 

@@ -35,7 +35,9 @@ func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
 func (a *App) showCommand() *cobra.Command {
 	var chosen format
 	cmd := &cobra.Command{
-		Use: "show FILE.json", Short: "Show a plan file; this needs no cloud and no credentials", Args: exactlyOne("a plan file"),
+		Use:   "show FILE.json",
+		Short: "Show a plan file; this needs no cloud and no credentials",
+		Args:  exactlyOne("a plan file"),
 		RunE: func(_ *cobra.Command, args []string) error {
 			plan, facts, err := a.readPlan(args[0])
 			if err != nil {

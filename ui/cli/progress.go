@@ -44,7 +44,13 @@ type activeStep struct {
 }
 
 func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan) *progress {
-	p := &progress{out: out, paint: a.painter(out), live: a.takesEscapes(out), active: map[core.StepID]*activeStep{}, toDo: map[core.StepID]bool{}}
+	p := &progress{
+		out:    out,
+		paint:  a.painter(out),
+		live:   a.takesEscapes(out),
+		active: map[core.StepID]*activeStep{},
+		toDo:   map[core.StepID]bool{},
+	}
 	for _, change := range plan.Changes {
 		for _, step := range change.Steps {
 			p.toDo[step.ID] = true
@@ -66,7 +72,8 @@ func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan)
 			select {
 			case <-cancelled:
 				cancelled = nil
-				p.say(p.paint(core.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. Interrupt again to leave at once."))
+				p.say(p.paint(core.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. "+
+					"Interrupt again to leave at once."))
 			case <-ticker.C:
 				p.draw(p.live)
 			case <-stopping:
@@ -93,7 +100,8 @@ func (p *progress) hear(event core.Event) {
 	if event.Result != nil && event.Result.Status != core.StepStarted {
 		delete(p.active, id)
 		delete(p.toDo, id)
-		if status := event.Result.Status; status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero() {
+		status := event.Result.Status
+		if status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero() {
 			p.finished.WriteString(object + preview.StepLine(event.Object, event.Step, *event.Result, p.paint) + "\n")
 		}
 		return
@@ -138,9 +146,11 @@ func (p *progress) activeRows() []string {
 	var rows []string
 	for _, id := range ids[:min(len(ids), mostLiveRows, max(height-2, 0))] {
 		step := p.active[id]
-		rows = append(rows, step.label+"... "+p.paint(core.Careful, step.state)+p.paint(core.Faint, " "+preview.Elapsed(time.Since(step.since))))
+		rows = append(rows, step.label+"... "+p.paint(core.Careful, step.state)+
+			p.paint(core.Faint, " "+preview.Elapsed(time.Since(step.since))))
 	}
-	rows = append(rows, p.paint(core.Faint, fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
+	rows = append(rows, p.paint(core.Faint,
+		fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width-1, "…")
 	}

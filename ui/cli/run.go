@@ -24,7 +24,8 @@ type runFlags struct {
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
-	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print the result as JSON; the preview and the progress go to standard error")
+	cmd.Flags().BoolVar(&f.asJSON, "json", false,
+		"print the result as JSON; the preview and the progress go to standard error")
 	cmd.Flags().IntVar(&f.Parallelism, "parallelism", app.DefaultParallelism, "how many objects to change side by side")
 }
 
@@ -137,7 +138,8 @@ func withAdvice(err error) error {
 
 func (a *App) approve(ctx context.Context, shownOn io.Writer, plan *core.Plan) error {
 	if _, isTerminal := descriptor(a.Stdin); !isTerminal {
-		return errors.New("there is no terminal to ask at, so nothing was written; pass --auto-approve to apply without asking")
+		return errors.New(
+			"there is no terminal to ask at, so nothing was written; pass --auto-approve to apply without asking")
 	}
 	// The preview may have gone to a file; nobody should approve without seeing at least its totals.
 	if _, isTerminal := descriptor(shownOn); !isTerminal && shownOn != a.Stderr {

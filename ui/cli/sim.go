@@ -17,7 +17,9 @@ func (a *App) simCommand() *cobra.Command {
 	var address, release string
 	var zones []string
 	cmd := &cobra.Command{
-		Use: "sim", Short: "Serve a simulated oned", Args: cobra.NoArgs,
+		Use:   "sim",
+		Short: "Serve a simulated oned",
+		Args:  cobra.NoArgs,
 		Long: "Serves a freshly installed simulated oned until it is interrupted; with --demo, the demo's cloud.\n" +
 			"Its credentials are oneadmin:oneadmin, and it keeps nothing.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -42,9 +44,11 @@ func (a *App) simCommand() *cobra.Command {
 					return fmt.Errorf("%w; choose another address with --listen or --zone", err)
 				}
 				if i == 0 {
-					fmt.Fprintf(a.Stdout, "Simulating OpenNebula %s at http://%s/RPC2 for oneadmin:oneadmin\n", release, listener.Addr())
+					fmt.Fprintf(a.Stdout, "Simulating OpenNebula %s at http://%s/RPC2 for oneadmin:oneadmin\n", release,
+						listener.Addr())
 				} else {
-					fmt.Fprintf(a.Stdout, "With a further zone: --zone-endpoint %s=http://%s/RPC2\n", preview.Safe(names[i-1]), listener.Addr())
+					fmt.Fprintf(a.Stdout, "With a further zone: --zone-endpoint %s=http://%s/RPC2\n",
+						preview.Safe(names[i-1]), listener.Addr())
 				}
 				serving.Go(func() error { return server.Serve(ctx, listener) })
 			}
@@ -52,7 +56,9 @@ func (a *App) simCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:2633", "the `ADDRESS` to listen on")
-	cmd.Flags().StringVar(&release, "one-version", a.Releases[0], "the `RELEASE` to simulate: "+core.List(a.Releases, "or"))
-	cmd.Flags().StringArrayVar(&zones, "zone", nil, "also serve a further zone, given as `NAME=ADDRESS`; the first is called OpenNebula")
+	cmd.Flags().StringVar(&release, "one-version", a.Releases[0],
+		"the `RELEASE` to simulate: "+core.List(a.Releases, "or"))
+	cmd.Flags().StringArrayVar(&zones, "zone", nil,
+		"also serve a further zone, given as `NAME=ADDRESS`; the first is called OpenNebula")
 	return cmd
 }

@@ -13,7 +13,9 @@ import (
 )
 
 // opensUI makes a command open the terminal UI, on the preview that review gives if that is set.
-func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args []string) (*ui.Source, error)) *cobra.Command {
+func (a *App) opensUI(
+	cmd *cobra.Command, review func(ctx context.Context, args []string) (*ui.Source, error),
+) *cobra.Command {
 	var readOnly bool
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "browse, stage and save plans, but apply nothing")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
@@ -25,7 +27,8 @@ func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args 
 			}
 		}
 		if _, isTerminal := descriptor(a.Stdin); !isTerminal || !a.takesEscapes(a.Stdout) {
-			return errors.New("the terminal UI needs a terminal; for scripts there are plan and apply, see onetui --help")
+			return errors.New(
+				"the terminal UI needs a terminal; for scripts there are plan and apply, see onetui --help")
 		}
 		options.Session, err = backend.session(ctx)
 		if err != nil {
@@ -43,7 +46,9 @@ func (a *App) opensUI(cmd *cobra.Command, review func(ctx context.Context, args 
 
 func (a *App) reviewCommand() *cobra.Command {
 	return a.opensUI(&cobra.Command{
-		Use: "review PATH... | FILE.json", Short: "Open specs or a plan file in the terminal UI's preview", Args: needsPaths,
+		Use:   "review PATH... | FILE.json",
+		Short: "Open specs or a plan file in the terminal UI's preview",
+		Args:  needsPaths,
 	}, func(ctx context.Context, paths []string) (*ui.Source, error) {
 		title := strings.Join(paths, ", ")
 		if len(paths) == 1 && isPlanFile(paths[0]) {

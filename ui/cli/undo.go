@@ -12,7 +12,8 @@ import (
 	"oneplan/core/preview"
 )
 
-const runHelp = "RUN is an id or its first six characters, last, or a name that was given with --name (its latest run).\n"
+const runHelp = "RUN is an id or its first six characters, last, or a name that was given with --name (its latest " +
+	"run).\n"
 
 // onRun makes a command that takes a run of the history further.
 func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunID) app.Source) *cobra.Command {
@@ -88,8 +89,10 @@ func (a *App) undoCommand() *cobra.Command {
 	}, &flags, sourceOf)
 	flags.addLabelsTo(cmd)
 	a.addSkipBlocked(cmd)
-	cmd.Flags().BoolVar(&stopping, consentFlags[core.CodeNeedsStop], false, "may restart a guest that the run itself did not restart")
-	cmd.Flags().BoolVar(&starting, consentFlags[core.CodeNeedsStart], false, "may wake a VM that the run itself did not start")
+	cmd.Flags().BoolVar(&stopping, consentFlags[core.CodeNeedsStop], false,
+		"may restart a guest that the run itself did not restart")
+	cmd.Flags().BoolVar(&starting, consentFlags[core.CodeNeedsStart], false,
+		"may wake a VM that the run itself did not start")
 	return cmd
 }
 
@@ -98,7 +101,8 @@ func (a *App) resumeCommand() *cobra.Command {
 	cmd := a.onRun(&cobra.Command{
 		Use:   "resume RUN",
 		Short: "Send what is missing of a run that did not finish",
-		Long: "Looks at each object of an interrupted, failed or cancelled run, shows what is missing, asks, and sends that.\n" +
+		Long: "Looks at each object of an interrupted, failed or cancelled run, shows what is missing, asks, and " +
+			"sends that.\n" +
 			"An object that has changed since is left out; a VM that the run had stopped is started in any case.",
 	}, &flags, func(run core.RunID) app.Source { return app.Source{Resume: run} })
 	flags.addAllowDeleteTo(cmd)

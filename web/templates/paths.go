@@ -37,7 +37,8 @@ func EditPath(view *browse.View, editor, row, back string) string {
 
 type zoneKey struct{}
 
-// InZone says in which zone the visitor is. An object of another gets no link, because its id means another object here.
+// InZone says in which zone the visitor is. An object of another gets no link,
+// because its id means another object here.
 func InZone(ctx context.Context, zone core.ID) context.Context {
 	return context.WithValue(ctx, zoneKey{}, zone)
 }

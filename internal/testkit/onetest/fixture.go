@@ -26,10 +26,12 @@ func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
 	f := &Fixture{Server: server, Prefix: prefix, t: t}
 	t.Cleanup(f.remove)
 	f.Cluster = f.Must("one.cluster.allocate", prefix+"home")
-	f.Datastore = f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=SYSTEM_DS\nTM_MAD=dummy", prefix+"store"), f.Cluster)
+	f.Datastore = f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=SYSTEM_DS\nTM_MAD=dummy", prefix+"store"),
+		f.Cluster)
 	f.Host = f.Must("one.host.allocate", prefix+"node", "dummy", "dummy", f.Cluster)
 	f.Network = f.Must("one.vn.allocate", fmt.Sprintf(
-		"NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=100]", prefix+"lan"), f.Cluster)
+		"NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=100]", prefix+"lan"),
+		f.Cluster)
 	f.share("vn", f.Network)
 	f.Group = f.Must("one.group.allocate", prefix+"team")
 	const usersGroup = 1 // which may create VMs
@@ -93,7 +95,8 @@ func (f *Fixture) AwaitFollower() {
 	const merge = 1
 	mark := NewPrefix()
 	f.Must("one.datastore.update", f.Datastore, fmt.Sprintf("MARK=%q", mark), merge)
-	Bare(f.t, Server{URL: f.Follower, Session: f.Session}).Await("TEMPLATE/MARK", mark, "one.datastore.info", f.Datastore)
+	Bare(f.t, Server{URL: f.Follower, Session: f.Session}).
+		Await("TEMPLATE/MARK", mark, "one.datastore.info", f.Datastore)
 }
 
 // pools gives each kind's listing, in an order in which the objects can be deleted.
@@ -117,7 +120,8 @@ func (f *Fixture) IDs(kind string, test func(name string) bool) (ids []int) {
 			f.t.Fatal(err)
 		}
 		for _, name := range root.SelectElements("*/NAME") {
-			if id, err := strconv.Atoi(name.Parent.SelectElement("ID").InnerText()); err == nil && test(name.InnerText()) {
+			id, err := strconv.Atoi(name.Parent.SelectElement("ID").InnerText())
+			if err == nil && test(name.InnerText()) {
 				ids = append(ids, id)
 			}
 		}
@@ -144,7 +148,8 @@ func (f *Fixture) remove() {
 				continue
 			}
 			// The VMs take a moment to go.
-			if err := Eventually(Patience, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err }); err != nil {
+			err := Eventually(Patience, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err })
+			if err != nil {
 				f.t.Fatal(err)
 			}
 		}

@@ -34,7 +34,8 @@ const (
 
 const readOfVMs = "one.vmpool.infoset"
 
-// Write is a call that changes something, and that was not lost on its way: a VM action's name or else the method's last word, and the id.
+// Write is a call that changes something, and that was not lost on its way: a VM action's name or else the method's
+// last word, and the id.
 type Write struct {
 	Kind, Op string
 	ID       int
@@ -91,7 +92,8 @@ func (p *Proxy) TakeReads() (reads int) {
 
 func reply(ok int, value string, code int) []byte {
 	return fmt.Appendf(nil, `<methodResponse><params><param><value><array><data><value><boolean>%d</boolean></value>`+
-		`<value>%s</value><value><i4>%d</i4></value></data></array></value></param></params></methodResponse>`, ok, value, code)
+		`<value>%s</value><value><i4>%d</i4></value></data></array></value></param></params></methodResponse>`, ok,
+		value, code)
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {

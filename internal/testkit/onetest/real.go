@@ -12,7 +12,11 @@ import (
 // Named gives the real server in ONEPLAN_TEST_XMLRPC; its URL is empty if there is none. The admin's credentials
 // are in the file ONEPLAN_TEST_AUTH, or else those of a fresh installation. The user's own are never read.
 func Named() (Server, error) {
-	server := Server{URL: os.Getenv("ONEPLAN_TEST_XMLRPC"), Follower: os.Getenv("ONEPLAN_TEST_FOLLOWER"), Session: sim.AdminSession}
+	server := Server{
+		URL:      os.Getenv("ONEPLAN_TEST_XMLRPC"),
+		Follower: os.Getenv("ONEPLAN_TEST_FOLLOWER"),
+		Session:  sim.AdminSession,
+	}
 	path := os.Getenv("ONEPLAN_TEST_AUTH")
 	if server.URL == "" || path == "" {
 		return server, nil

@@ -37,7 +37,11 @@ func serve(t Cleaner, server *sim.Server) Server {
 	web := httptest.NewServer(server)
 	t.Cleanup(server.Close)
 	t.Cleanup(web.Close)
-	return Server{URL: web.URL + "/RPC2", Session: sim.AdminSession, AddZone: func(name string) Server { return serve(t, server.AddZone(name)) }}
+	return Server{
+		URL:     web.URL + "/RPC2",
+		Session: sim.AdminSession,
+		AddZone: func(name string) Server { return serve(t, server.AddZone(name)) },
+	}
 }
 
 // Server is an endpoint with the credentials to call it.

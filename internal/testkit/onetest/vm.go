@@ -13,8 +13,14 @@ import (
 
 // states gives the server's STATE and LCM_STATE for each word, and the action that leads there from running.
 var states = map[string]struct{ numbers, action string }{
-	"pending": {"1/0", ""}, "hold": {"2/0", ""}, "running": {"3/3", ""}, "stopped": {"4/0", "stop"},
-	"suspended": {"5/0", "suspend"}, "poweroff": {"8/0", "poweroff"}, "undeployed": {"9/0", "undeploy"}, "done": {"6/0", "terminate"},
+	"pending":    {"1/0", ""},
+	"hold":       {"2/0", ""},
+	"running":    {"3/3", ""},
+	"stopped":    {"4/0", "stop"},
+	"suspended":  {"5/0", "suspend"},
+	"poweroff":   {"8/0", "poweroff"},
+	"undeployed": {"9/0", "undeploy"},
+	"done":       {"6/0", "terminate"},
 }
 
 // VM says how to make a test VM. Template lines replace the usual ones of the same name.
@@ -62,7 +68,8 @@ func (f *Fixture) AddImageStore(name string, forFiles bool) int {
 	if forFiles {
 		kind = "FILE_DS"
 	}
-	id := f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=%s\nDS_MAD=dummy\nTM_MAD=dummy", f.Prefix+name, kind), f.Cluster)
+	id := f.Must("one.datastore.allocate",
+		fmt.Sprintf("NAME=%q\nTYPE=%s\nDS_MAD=dummy\nTM_MAD=dummy", f.Prefix+name, kind), f.Cluster)
 	f.Await("TOTAL_MB[.!='0']/../ID", strconv.Itoa(id), "one.datastore.info", id)
 	return id
 }
@@ -81,7 +88,11 @@ func (f *Fixture) template(vm VM) string {
 	}
 	lines := map[string]string{}
 	for _, line := range append([]string{
-		fmt.Sprintf("NAME=%q", f.Prefix+vm.Name), "CPU=0.1", "VCPU=1", "MEMORY=128", "DISK=[TYPE=fs,SIZE=100,FORMAT=raw]",
+		fmt.Sprintf("NAME=%q", f.Prefix+vm.Name),
+		"CPU=0.1",
+		"VCPU=1",
+		"MEMORY=128",
+		"DISK=[TYPE=fs,SIZE=100,FORMAT=raw]",
 		fmt.Sprintf("NIC=[NETWORK_ID=%d]", f.Network), "OS=[ARCH=x86_64]", "CONTEXT=[NETWORK=YES,ROLE=web]",
 		fmt.Sprintf(`SCHED_REQUIREMENTS="ID=%d"`, host),
 	}, vm.Template...) {

@@ -23,8 +23,9 @@ func (t *Terminal) SVG() string {
 	var svg strings.Builder
 	width := t.screen.Width()*cellWidth + 2*margin
 	height := t.screen.Height()*cellHeight + 2*margin
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-size="15" `+
-		`font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace">`+"\n", width, height)
+	fmt.Fprintf(&svg,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-size="15" `+
+			`font-family="ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace">`+"\n", width, height)
 	fmt.Fprintf(&svg, `<rect width="100%%" height="100%%" rx="8" fill="%s"/>`+"\n", paper)
 	for y := range t.screen.Height() {
 		for x := 0; x < t.screen.Width(); {
@@ -32,7 +33,8 @@ func (t *Terminal) SVG() string {
 			first := t.screen.CellAt(x, y)
 			text := ""
 			// A run ends at a blank too, so that no viewer can collapse one.
-			for ; x < t.screen.Width() && t.screen.CellAt(x, y).Style == first.Style && (t.screen.CellAt(x, y).Content == " ") == (first.Content == " "); x++ {
+			for ; x < t.screen.Width() && t.screen.CellAt(x, y).Style == first.Style &&
+				(t.screen.CellAt(x, y).Content == " ") == (first.Content == " "); x++ {
 				text += t.screen.CellAt(x, y).Content
 			}
 			writeRun(&svg, text, first.Style, margin+start*cellWidth, margin+y*cellHeight, (x-start)*cellWidth)
@@ -53,10 +55,12 @@ func writeRun(svg *strings.Builder, text string, style uv.Style, x, y, width int
 		weight = ` font-weight="bold"`
 	}
 	if style.Attrs&uv.AttrReverse != 0 {
-		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s" shape-rendering="crispEdges"/>`+"\n", x, y, width, cellHeight, fill)
+		fmt.Fprintf(svg, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s" shape-rendering="crispEdges"/>`+"\n", x,
+			y, width, cellHeight, fill)
 		fill = paper
 	}
 	if strings.TrimSpace(text) != "" {
-		fmt.Fprintf(svg, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", x, y+cellHeight-5, width, fill, weight, html.EscapeString(text))
+		fmt.Fprintf(svg, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", x, y+cellHeight-5, width,
+			fill, weight, html.EscapeString(text))
 	}
 }

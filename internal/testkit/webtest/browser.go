@@ -1,4 +1,5 @@
-// Package webtest drives the dashboard, in headless Chromium or by bare requests, for the tests and the README's picture.
+// Package webtest drives the dashboard, in headless Chromium or by bare requests,
+// for the tests and the README's picture.
 package webtest
 
 import (
@@ -38,7 +39,8 @@ func StartBrowser(ctx context.Context, width, height int64) (*Browser, error) {
 	}
 	// Its sandbox does not work for root in a container, and it is shown only the dashboard.
 	allocator, release := chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(names[found]), chromedp.NoSandbox, chromedp.DisableGPU, chromedp.Flag("disable-component-update", true))...)
+		chromedp.ExecPath(names[found]), chromedp.NoSandbox, chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true))...)
 	tab, closeTab := chromedp.NewContext(allocator)
 	b := &Browser{ctx: tab, close: func() { closeTab(); release() }}
 	messages := chromedp.Console(tab)
@@ -74,12 +76,14 @@ func (b *Browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 // helpers find things as a person does: by what they say.
 const helpers = `const named = (kinds, name) => [...document.querySelectorAll(kinds)].find((e) =>
-	e.checkVisibility() && [e.ariaLabel, e.labels?.[0]?.innerText, e.innerText].some((text) => text?.trim().match(new RegExp("^" + name + "$", "s"))));`
+	e.checkVisibility() && [e.ariaLabel, e.labels?.[0]?.innerText, e.innerText]
+		.some((text) => text?.trim().match(new RegExp("^" + name + "$", "s"))));`
 
 // await gives what a script's body returns, once that is something. The body has helpers, and text.
 func await[T any](b *Browser, what, body, text string) (result T) {
 	quoted, _ := json.Marshal(text) // a string cannot fail
-	script := fmt.Sprintf(`(() => { if (document.readyState !== "complete" || window.isLeaving) return null; const text = %s; %s %s })() || null`, quoted, helpers, body)
+	script := fmt.Sprintf(`(() => { if (document.readyState !== "complete" || window.isLeaving) return null; const `+
+		`text = %s; %s %s })() || null`, quoted, helpers, body)
 	for began := time.Now(); b.Err == nil; time.Sleep(20 * time.Millisecond) {
 		// An error is a page that went while it was asked.
 		if found, err := chromedp.Run(b.ctx, chromedp.Evaluate[*T](script)); err == nil && found != nil {
@@ -112,8 +116,9 @@ func (b *Browser) Holds(expression string) {
 }
 
 func (b *Browser) click(kinds, name, then string, count int) {
-	at := await[[2]float64](b, kinds, `const e = named("`+kinds+`", text); if (!e) return null; e.scrollIntoView({block: "center"}); `+then+
-		`const box = e.getClientRects()[0]; return [box.x + box.width / 2, box.y + box.height / 2]`, name)
+	at := await[[2]float64](b, kinds,
+		`const e = named("`+kinds+`", text); if (!e) return null; e.scrollIntoView({block: "center"}); `+then+
+			`const box = e.getClientRects()[0]; return [box.x + box.width / 2, box.y + box.height / 2]`, name)
 	for n := range count {
 		b.do(chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(n+1)))
 	}

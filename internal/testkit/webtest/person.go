@@ -169,7 +169,8 @@ func (p Page) Decide(decision, comment string) Page {
 // Arrives waits while the page is one of work that goes on.
 func (p Page) Arrives() Page {
 	p.by.t.Helper()
-	for began := time.Now(); strings.HasPrefix(p.Path, "/wait/") && strings.Contains(p.Body, `id="poll"`) && time.Since(began) < patience; time.Sleep(100 * time.Millisecond) {
+	for began := time.Now(); strings.HasPrefix(p.Path, "/wait/") && strings.Contains(p.Body, `id="poll"`) &&
+		time.Since(began) < patience; time.Sleep(100 * time.Millisecond) {
 		p = p.by.Get(p.Path)
 	}
 	return p
