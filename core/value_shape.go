@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/json"
 	"strconv"
+	"strings"
 )
 
 // Shape says what a value is made of.
@@ -23,13 +24,17 @@ const (
 // Record is one item of a list, by the names that a spec uses.
 type Record map[Key]string
 
-// Records gives a list as a value. An empty list is absent.
+// Records gives a list as a value, which does not depend on their order or on repeats. An empty list is absent.
 func Records(records []Record) Value {
 	if len(records) == 0 {
 		return Value{}
 	}
-	encoded, _ := json.Marshal(records) // maps of texts always encode
-	return Plain(string(encoded)).Shaped(ShapeRecords)
+	items := make([]string, len(records))
+	for i, record := range records {
+		encoded, _ := json.Marshal(record) // a map of texts always encodes
+		items[i] = string(encoded)
+	}
+	return Plain("[" + strings.Join(Distinct(items), ",") + "]").Shaped(ShapeRecords)
 }
 
 // Records gives the items of a list, or nil for any other value.

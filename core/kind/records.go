@@ -1,7 +1,6 @@
 package kind
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -44,6 +43,7 @@ func (r Records) Lines(value core.Value) (lines []string) {
 	for _, record := range value.Records() {
 		lines = append(lines, r.Line(record))
 	}
+	slices.Sort(lines)
 	return lines
 }
 
@@ -79,14 +79,6 @@ func (r Records) Parse(typed core.Record) (core.Record, *Fault) {
 	return r.Complete(record)
 }
 
-// Value gives records as a field holds them: sorted, and each once.
-func (r Records) Value(records []core.Record) core.Value {
-	records = slices.SortedFunc(slices.Values(records), func(a, b core.Record) int {
-		return cmp.Compare(r.Line(a), r.Line(b))
-	})
-	return core.Records(slices.CompactFunc(records, maps.Equal))
-}
-
 // Accepts reports whether a value is a list that a spec could have given.
 func (r Records) Accepts(value core.Value) bool {
 	var records []core.Record
@@ -97,5 +89,5 @@ func (r Records) Accepts(value core.Value) bool {
 		}
 		records = append(records, parsed)
 	}
-	return r.Value(records) == value
+	return core.Records(records) == value
 }

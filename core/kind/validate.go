@@ -47,7 +47,7 @@ func (d *Def) entryOf(field core.Field) core.Address {
 }
 
 func isStoring(await core.Await) bool {
-	return await == core.AwaitStored || await == core.AwaitMonitored
+	return await == core.AwaitStored || await == core.AwaitSettled || await == core.AwaitMonitored
 }
 
 func (d *Def) allows(op core.Op, edit core.Edit) bool {

@@ -120,7 +120,7 @@ func typedRecords(t kind.Records, value core.Value) (core.Value, *kind.Fault) {
 		}
 		records = append(records, record)
 	}
-	return t.Value(records), nil
+	return core.Records(records), nil
 }
 
 func (b *typedBlock) takeItems(t kind.Items, setting Setting) *kind.Fault {

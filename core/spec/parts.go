@@ -125,7 +125,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 func (r *blockReader) closeRecords() {
 	for i, setting := range r.block.Settings {
 		if records := r.records[string(setting.Field.Key)]; records != nil && setting.Field.Section == "" {
-			r.block.Settings[i].Value = r.def.Field(setting.Field).Type.(kind.Records).Value(records)
+			r.block.Settings[i].Value = core.Records(records)
 		}
 	}
 }

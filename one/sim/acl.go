@@ -12,6 +12,8 @@ const (
 	aclVM       = 1 << 36
 	aclTemplate = 1 << 41
 	aclCreate   = 8
+	// aclUsual are the kinds that a fresh installation lets its users create.
+	aclUsual = 0x125429000000000
 )
 
 // rule is an ACL rule. Only those that let a group create VMs and templates have an effect; other rights are built in.

@@ -1,6 +1,9 @@
 package sim
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // resource is what datastores, networks, images and VM templates have in common.
 type resource struct {
@@ -147,10 +150,40 @@ func (k resourceKind[T]) lock(s *Server, c *call) (any, error) {
 }
 
 func (k resourceKind[T]) chown(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) (err error) {
-		r.ownership, err = s.chowned(c, r.ownership)
+	return k.change(s, c, func(r *resource) error {
+		next, err := s.chowned(c, r.ownership)
+		if err == nil && next.uid != r.uid {
+			err = k.checkFree(s, r.name, next.uid)
+		}
+		if err == nil {
+			r.ownership = next
+		}
 		return err
 	})
+}
+
+func (k resourceKind[T]) rename(s *Server, c *call) (any, error) {
+	return k.change(s, c, func(r *resource) error {
+		name := c.text(1)
+		if name == r.name {
+			return nil
+		}
+		if err := cmp.Or(checkName(name), k.checkFree(s, name, r.uid)); err != nil {
+			return err
+		}
+		r.name = name
+		return nil
+	})
+}
+
+// checkFree refuses a second object of one name for one owner.
+func (k resourceKind[T]) checkFree(s *Server, name string, uid int) error {
+	for _, other := range k.table(s).items {
+		if other.common().name == name && other.common().uid == uid {
+			return refuse(codeAction, "NAME is already taken by %s %d.", k.table(s).noun, other.self().id)
+		}
+	}
+	return nil
 }
 
 func (k resourceKind[T]) delete(s *Server, c *call) (any, error) {

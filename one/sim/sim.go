@@ -5,6 +5,7 @@ package sim
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -50,6 +51,8 @@ type Server struct {
 	templates  table[*vmTemplate]
 	vmGroups   table[*vmGroup]
 	vms        table[*vm]
+	// more holds the tables of the kinds that stand in a file of their own; see tableOf.
+	more map[reflect.Type]any
 
 	userDefaults, groupDefaults quotas
 	// owners holds the quotas of each user and group in this zone.
@@ -70,7 +73,7 @@ func New(options Options) (*Server, error) {
 	shared.addUser("serveradmin", randomText(), "server_cipher", []int{0})
 	shared.rules.add("", &rule{
 		user:     aclGroup + int64(users.id),
-		resource: aclAll | aclVM | aclTemplate,
+		resource: aclAll | aclUsual,
 		rights:   aclCreate,
 	})
 	s := newZone(shared, options, "OpenNebula")
@@ -96,6 +99,7 @@ func newZone(shared *federation, options Options, name string) *Server {
 		userDefaults:  quotas{},
 		groupDefaults: quotas{},
 		owners:        map[*identity]quotas{},
+		more:          map[reflect.Type]any{},
 	}
 	s.clusters.noun = "cluster"
 	s.hosts.noun = "host"
@@ -149,6 +153,17 @@ type table[T interface{ self() *identity }] struct {
 	noun  string
 	next  int
 	items map[int]T
+}
+
+// tableOf gives the zone's table of a kind. install gives it what a fresh installation has.
+func tableOf[T interface{ self() *identity }](s *Server, install func(*table[T])) *table[T] {
+	key := reflect.TypeFor[T]()
+	if s.more[key] == nil {
+		fresh := &table[T]{}
+		install(fresh)
+		s.more[key] = fresh
+	}
+	return s.more[key].(*table[T])
 }
 
 func (t *table[T]) add(name string, item T) T {

@@ -105,7 +105,7 @@ var pools = []struct {
 	args []any
 }{
 	{"vm", []any{-2, -1, -1, -1}}, {"vmgroup", []any{-2, -1, -1}}, {"template", []any{-2, -1, -1}},
-	{"host", nil}, {"vn", []any{-2, -1, -1}}, {"image", []any{-2, -1, -1}},
+	{"host", nil}, {"vn", []any{-2, -1, -1}}, {"secgroup", []any{-2, -1, -1}}, {"image", []any{-2, -1, -1}},
 	{"datastore", nil}, {"cluster", nil}, {"user", nil}, {"group", nil},
 }
 
