@@ -29,7 +29,7 @@ type script struct {
 
 var driverActions = []string{
 	"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot",
-"updatesg",
+	"updatesg",
 }
 
 // simDriver scripts an action from now on: for every VM or, with a fourth parameter, for one.
