@@ -7,6 +7,7 @@ import (
 	"oneplan/core/host"
 	"oneplan/core/kind"
 	"oneplan/core/quota"
+	"oneplan/core/securitygroup"
 	"oneplan/core/vm"
 )
 
@@ -16,6 +17,7 @@ var All = kind.Catalog{
 	host.Host,
 	account.Group,
 	account.User,
+	securitygroup.SecurityGroup,
 	quota.UserDefaults,
 	quota.GroupDefaults,
 	quota.Groups,

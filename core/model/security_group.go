@@ -1,0 +1,118 @@
+package model
+
+import (
+	"math/bits"
+	"net/netip"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// KeyRule is the field that holds all of a security group's rules.
+const KeyRule core.Key = "rule"
+
+// The attributes of a rule. The server has each in upper case, but for KeyCIDR, which stands for KeyIP and KeySize.
+const (
+	KeyProtocol   core.Key = "protocol"
+	KeyRuleType   core.Key = "rule_type"
+	KeyRange      core.Key = "range"
+	KeyCIDR       core.Key = "cidr"
+	KeyIP         core.Key = "ip"
+	KeyNetworkID  core.Key = "network_id"
+	KeyICMPType   core.Key = "icmp_type"
+	KeyICMPv6Type core.Key = "icmpv6_type"
+)
+
+// SecurityGroup is a set of firewall rules for NICs.
+type SecurityGroup struct {
+	core.Named
+	Ownership
+	Settings
+	Rules core.Value
+	// VMs use it. The server is still sending its rules to some of them, and has failed to for others.
+	VMs, Updating, Failed []core.ID
+}
+
+// Value implements core.Object.
+func (g *SecurityGroup) Value(f core.Field) core.Value {
+	if value, isOwnership := g.Ownership.Value(f); isOwnership {
+		return value
+	}
+	switch {
+	case f.Is(core.KeyName):
+		return core.Plain(g.Name)
+	case f.Is(KeyRule):
+		return g.Rules
+	}
+	return g.Settings.Value(f)
+}
+
+// Status implements core.Object. Only this tells whether the VMs have the rules: their own records show them anyway.
+func (g *SecurityGroup) Status() core.Status {
+	switch {
+	case len(g.Updating) > 0:
+		return core.Status{Phase: core.Busy, State: "UPDATING_VMS"}
+	case len(g.Failed) > 0:
+		return core.Status{Phase: core.Broken, State: "ERROR_VMS (" + SomeIDs(g.Failed) + ")"}
+	}
+	return core.Status{}
+}
+
+// SomeIDs names the first few of the ids.
+func SomeIDs(ids []core.ID) string {
+	var texts []string
+	for _, id := range ids {
+		texts = append(texts, id.String())
+	}
+	return core.Some(texts)
+}
+
+// RuleOf gives a rule of the server's in the one form that all rules of the same meaning have.
+// It keeps the keys that it does not know: with one of those, a rule can let in more than it seems to.
+func RuleOf(attrs core.Attrs) core.Record {
+	rule := core.Record{}
+	for key, text := range attrs {
+		if text != "" {
+			rule[core.Key(strings.ToLower(key))] = text
+		}
+	}
+	for _, key := range []core.Key{KeyProtocol, KeyRuleType} {
+		rule[key] = strings.ToLower(rule[key])
+	}
+	if _, isUnknownToServer := rule[KeyCIDR]; isUnknownToServer {
+		rule["CIDR"] = rule[KeyCIDR]
+		delete(rule, KeyCIDR)
+	}
+	first, noAddress := netip.ParseAddr(rule[KeyIP])
+	size, noSize := strconv.ParseUint(rule[KeySize], 10, 32)
+	if noAddress != nil || noSize != nil {
+		return rule
+	}
+	rule[KeyIP] = first.String()
+	block := netip.PrefixFrom(first, first.BitLen()-bits.TrailingZeros64(size))
+	if bits.OnesCount64(size) == 1 && block == block.Masked() {
+		rule[KeyCIDR] = block.String()
+		delete(rule, KeyIP)
+		delete(rule, KeySize)
+	}
+	return rule
+}
+
+// RuleAttrs is the reverse of RuleOf.
+func RuleAttrs(rule core.Record) core.Attrs {
+	attrs := core.Attrs{}
+	for key, text := range rule {
+		switch key {
+		case KeyProtocol, KeyRuleType:
+			attrs[key.ServerName()] = strings.ToUpper(text)
+		case KeyCIDR:
+			block, _ := netip.ParsePrefix(text) // the table has checked it
+			attrs[KeyIP.ServerName()] = block.Addr().String()
+			attrs[KeySize.ServerName()] = strconv.Itoa(1 << (block.Addr().BitLen() - block.Bits()))
+		default:
+			attrs[key.ServerName()] = text
+		}
+	}
+	return attrs
+}

@@ -1,0 +1,231 @@
+// Package securitygroup holds the table and the rules of security groups.
+package securitygroup
+
+import (
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+const (
+	// firstFreeID is where the ids start that are not the server's own.
+	firstFreeID = 100
+	// pushTimeout is how long the server may take to send new rules to all the VMs.
+	pushTimeout = core.Duration(10 * time.Minute)
+)
+
+// SecurityGroup is the table of security groups.
+var SecurityGroup = &kind.Def{
+	Kind: model.KindSecurityGroup,
+	Doc:  "Firewall rules for NICs. With a rule block, it is created if it is missing.",
+	Fields: []kind.Field{
+		kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom,
+		{
+			Name:  string(model.KeyRule),
+			Type:  kind.Records{Fields: ruleFields, Complete: completeRule},
+			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Doc:   "What is let through. A block that has any rule gives all of them, and `rule {}` gives none.",
+		},
+		kind.Tags(map[core.Key]core.Message{
+			"RULE": core.DefineText("security-group.rule-tag", "Use rule blocks."),
+		}),
+		account.Owner, account.OwningGroup, account.Permissions,
+	},
+	Deletion: &kind.Deletion{
+		Loses: kind.Always("rules and tags"),
+		Holds: core.DefineText("security-group.in-use",
+			"Take it off those networks and NICs first, or delete the VMs in this plan."),
+		FirstFreeID: firstFreeID,
+	},
+	List:  list,
+	Rules: kind.Rules{Create: create, Update: account.UpdateOwned, Check: check},
+}
+
+var list = &kind.List{
+	Name:    "Security groups",
+	Example: "owner:alice",
+	Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindNetwork},
+	Facets:  []string{"owner"},
+	Columns: []kind.Column{
+		kind.IDColumn(1), kind.NameColumn,
+		kind.FieldColumn("OWNER", core.KeyOwner, 0),
+		kind.FieldColumn("GROUP", model.KeyGroup, 2),
+		kind.FieldColumn("PERMISSIONS", model.KeyPermissions, 3),
+		{
+			Heading: "RULES",
+			Cell:    func(l kind.Listed) kind.Cell { return kind.CountCell(len(groupOf(l.Object).Rules.Records())) },
+		},
+		{Heading: "VMS", Cell: func(l kind.Listed) kind.Cell { return kind.CountCell(len(groupOf(l.Object).VMs)) }},
+	},
+	Forms: []kind.EditForm{
+		{
+			Name:    "rules",
+			Key:     "e",
+			Heading: "Rules",
+			Stages:  "the rules",
+			Fields:  []string{string(model.KeyRule)},
+			Advice: "Each line is one rule, as in: protocol=tcp rule_type=inbound range=80,443 cidr=192.0.2.0/24. " +
+				"Type null to remove all.",
+		},
+		{
+			Name:    "access",
+			Key:     "o",
+			Heading: "Access",
+			Stages:  "the owner, the group and the permissions",
+			Fields:  []string{account.Owner.Name, account.OwningGroup.Name, account.Permissions.Name},
+			Advice:  "Permissions are three digits, as in 640.",
+		},
+	},
+}
+
+func groupOf(object core.Object) *model.SecurityGroup { return object.(*model.SecurityGroup) }
+
+func create(s *kind.Subject) core.Object {
+	rules := s.Want.Get(model.KeyRule)
+	if !rules.Given {
+		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
+		return nil
+	}
+	if rules.Value.IsAbsent() {
+		account.CreateOwned(s)
+	} else {
+		account.CreateOwned(s, core.Edit{Field: core.Field{Key: model.KeyRule}, After: rules.Value})
+	}
+	return &model.SecurityGroup{Ownership: account.OfCaller(s.Planning), Rules: rules.Value}
+}
+
+func check(s *kind.Subject) {
+	group := groupOf(s.Object)
+	origin := s.Want.Get(model.KeyRule).Origin
+	isSent := false
+	for i, step := range s.Steps {
+		// The server sends the rules to the VMs upon any update.
+		if step.Op == core.OpUpdate && len(group.VMs) > 0 {
+			s.Steps[i].Await = core.AwaitSettled
+			s.Steps[i].Timeout = pushTimeout
+			isSent = true
+		}
+		edit := step.Edit(model.KeyRule)
+		if edit.Field.Key != "" && len(group.VMs) > 0 {
+			s.Warn(origin, msgReachesVMs.With(core.Count(len(group.VMs), "VM"), model.SomeIDs(group.VMs)))
+		}
+		// The server would store a rule for a network that is not there, and give it to no VM.
+		for _, rule := range edit.After.Records() {
+			if id, namesOne := rule[model.KeyNetworkID]; namesOne {
+				s.Resolve(model.KindNetwork, core.NameOrID{ID: core.ID(core.ParseNumber(id)), Origin: origin})
+			}
+		}
+	}
+	if len(group.Failed) > 0 && !isSent {
+		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(group.Failed), group.ID))
+	}
+}
+
+var ruleFields = []kind.Field{
+	{Name: string(model.KeyProtocol), Type: kind.OneOf("tcp", "udp", "icmp", "icmpv6", "ipsec", "all")},
+	{Name: string(model.KeyRuleType), Type: kind.OneOf("inbound", "outbound")},
+	{
+		Name: string(model.KeyRange),
+		Type: kind.Scalar{Doc: "ports, such as `\"22,8000:8099\"`", Parse: parsePorts, Quoted: true},
+	},
+	{
+		Name: string(model.KeyCIDR),
+		Type: kind.Scalar{Doc: "addresses, such as `\"192.0.2.0/24\"`", Parse: parseCIDR, Quoted: true},
+	},
+	{Name: string(model.KeyIP), Type: kind.Scalar{Doc: "the first of `size` addresses", Parse: parseIP, Quoted: true}},
+	{Name: string(model.KeySize), Type: kind.Whole(1)},
+	{Name: string(model.KeyNetworkID), Type: kind.ObjectID},
+	{Name: string(model.KeyICMPType), Type: kind.Whole(0)},
+	{Name: string(model.KeyICMPv6Type), Type: kind.Whole(0)},
+}
+
+// parsePorts also takes 1-5 for the server's 1:5.
+func parsePorts(literal kind.Literal) (core.Value, *kind.Fault) {
+	const mostPorts = 15
+	text := strings.NewReplacer(" ", "", "-", ":").Replace(literal.Text)
+	count := 0
+	for span := range strings.SplitSeq(text, ",") {
+		var previous uint64
+		for _, end := range strings.SplitN(span, ":", 2) {
+			port, err := strconv.ParseUint(end, 10, 16)
+			count++
+			if err != nil || port < previous || count > mostPorts {
+				return core.Value{}, kind.CannotBe(literal).
+					Fix(`Give up to %d ports from 0 to 65535, such as "22,8000:8099". A span counts as two.`, mostPorts)
+			}
+			previous = port
+		}
+	}
+	return core.Plain(text), nil
+}
+
+func parseCIDR(literal kind.Literal) (core.Value, *kind.Fault) {
+	const mostFreeBits = 31
+	block, err := netip.ParsePrefix(literal.Text)
+	switch {
+	case err != nil:
+		return core.Value{}, kind.CannotBe(literal).
+			Fix(`Give an address with its prefix length, such as "192.0.2.0/24".`)
+	case block.Addr().BitLen()-block.Bits() > mostFreeBits:
+		return core.Value{}, kind.CannotBe(literal).
+			Fix("The server cannot count so many addresses. Leave cidr out to mean any address.")
+	case block != block.Masked():
+		return core.Value{}, kind.CannotBe(literal).
+			Fix("Give %q for all those addresses, or ip for the one.", block.Masked())
+	}
+	return core.Plain(block.String()), nil
+}
+
+func parseIP(literal kind.Literal) (core.Value, *kind.Fault) {
+	address, err := netip.ParseAddr(literal.Text)
+	if err != nil || address.Zone() != "" {
+		return core.Value{}, kind.CannotBe(literal).
+			Fix(`Give one address, such as "192.0.2.1". For a block of them, use cidr.`)
+	}
+	return core.Plain(address.String()), nil
+}
+
+// protocolsOf gives the only protocols that can have an attribute.
+var protocolsOf = map[core.Key][]string{
+	model.KeyRange:      {"tcp", "udp"},
+	model.KeyICMPType:   {"icmp"},
+	model.KeyICMPv6Type: {"icmpv6"},
+}
+
+func completeRule(rule core.Record) (core.Record, *kind.Fault) {
+	has := func(key core.Key) bool { return rule[key] != "" }
+	switch {
+	case !has(model.KeyProtocol) || !has(model.KeyRuleType):
+		return nil, kind.Faultf("lacks its protocol or its rule_type").Fix("Give both.")
+	case has(model.KeySize) && !has(model.KeyIP):
+		return nil, kind.Faultf("has a size and no ip").Fix("Give the first address as ip, or use cidr alone.")
+	case has(model.KeyCIDR) && has(model.KeyIP), has(model.KeyNetworkID) && (has(model.KeyCIDR) || has(model.KeyIP)):
+		return nil, kind.Faultf("has more than one of cidr, ip and network_id").Fix("Make one rule for each.")
+	case has(model.KeyIP) && !has(model.KeySize):
+		rule[model.KeySize] = "1"
+	}
+	for key, protocols := range core.Sorted(protocolsOf) {
+		if has(key) && !slices.Contains(protocols, rule[model.KeyProtocol]) {
+			return nil, kind.Faultf("has %s, which is only for %s", key, core.List(protocols, "and")).
+				Fix("Remove it, or change the protocol.")
+		}
+	}
+	return model.RuleOf(model.RuleAttrs(rule)), nil
+}
+
+var (
+	msgHowToCreate = core.DefineMessage("security-group.how-to-create", "To create it, give it a rule block.")
+	msgReachesVMs  = core.DefineProblem(core.CodeSideEffect, "security-group.reaches-vms",
+		"it is used by %s (id %s). Those that run get the new rules at once, which can cut their traffic.",
+		"")
+	msgNotReached = core.DefineProblem(core.CodeSideEffect, "security-group.not-reached",
+		"the server has failed to send these rules to the VMs with the id %s.",
+		"Look at their logs, and then run onesecgroup commit --recover %s.")
+)
