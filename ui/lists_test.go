@@ -35,6 +35,11 @@ func TestSortingAndFiltering(t *testing.T) {
 		"label:gpu":                 "of 1 ",
 		"tag:api_key=s3":            "of 0 ",
 		"ip:192.0.2.1":              "of 5 ",
+		"*web?":                     "of 3 ",
+		"name:xweb1*":               "of 2 ",
+		`name:"xweb1"`:              "of 1 ",
+		"cluster:xhome":             "of 5 ",
+		"cluster:default":           "of 0 ",
 		"sate:x":                    `no term "sate"`,
 	} {
 		o.do("/"+filter+"<enter>", "/"+regexp.QuoteMeta(filter)+" hides", want)
@@ -131,4 +136,19 @@ func TestTheManualHasEveryKeyOfTheHelp(t *testing.T) {
 		}
 		o.do("<esc>", step[1])
 	}
+}
+func TestWhatARunLeftOutCanBePlannedAnew(t *testing.T) {
+	o := newOperator(t)
+	o.Must("one.vm.lock", o.vm["web1"], 2)
+	o.sitDown().do("j<space><space>ta", "value")
+	o.do("A<tab>b<enter>", "staged")
+	o.do("<esc>p", "Blocked")
+	o.do("b", "left out")
+	o.applies("partial")
+	o.wrote("update:2")
+	o.Must("one.vm.unlock", o.vm["web1"])
+	o.do("r", "still to do")
+	o.do("<ctrl+r>", "1 to change")
+	o.applies("succeeded")
+	o.wrote("update:1")
 }

@@ -40,6 +40,7 @@ func TestTheReviewsOfRelease01StillHold(t *testing.T) {
 	} {
 		person.Get(path).Shows(text).Apply().Is(http.StatusForbidden)
 	}
+	person.Post(draft + "/renew").Shows("did not keep what was asked for")
 	d.wrote("")
 	person.Get(approved).Shows("go ahead").Apply().Ends("succeeded")
 	person.Get(waiting).Decide("approved", "").Apply().Ends("succeeded")

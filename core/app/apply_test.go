@@ -71,12 +71,14 @@ func unheard(core.Event) {}
 
 func (r *rig) session() app.Session { return app.Session{App: r.app, Cloud: r.cloud} }
 
-func (r *rig) propose(text string) *app.Proposal {
+func (r *rig) propose(text string) *app.Proposal { return r.proposeFrom(r.sourceOf(text)) }
+
+func (r *rig) sourceOf(text string) app.Source {
 	request, faults := spec.Load([]spec.File{{Name: "spec.hcl", Data: []byte(text)}}, spec.Access{})
 	if len(faults) > 0 {
 		r.t.Fatal(faults)
 	}
-	return r.proposeFrom(app.FromRequest(request))
+	return app.FromRequest(request)
 }
 
 func (r *rig) proposeFrom(source app.Source) *app.Proposal {

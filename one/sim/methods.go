@@ -64,6 +64,8 @@ var methods = map[string]method{
 	"one.vn.info":     {"i|b", networkKind.info},
 	"one.vn.update":   {"is|i", networkKind.update},
 	"one.vn.chmod":    {"iiiiiiiiii", networkKind.chmod},
+	"one.vn.chown":    {"iii", networkKind.chown},
+	"one.vn.rename":   {"is", networkKind.rename},
 	"one.vn.delete":   {"i", networkKind.delete},
 	"one.vnpool.info": {"iii", networkKind.pool},
 
