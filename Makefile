@@ -32,6 +32,7 @@ demo-web: build
 generate:
 	go tool templ fmt web/templates
 	go tool templ generate -path web/templates
+	go run ./tools/reference > docs/reference.md
 
 picture:
 	go run ./tools/picture docs

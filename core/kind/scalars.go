@@ -69,7 +69,7 @@ func parseName(literal Literal) (core.Value, *Fault) {
 // NameOf is the name of another object.
 func NameOf(kind core.Kind) Scalar {
 	scalar := Word
-	scalar.Doc = "the name of a " + kind.Noun()
+	scalar.Doc = "the " + kind.Noun() + "'s name"
 	scalar.Refers = kind
 	return scalar
 }
@@ -77,7 +77,7 @@ func NameOf(kind core.Kind) Scalar {
 // NameOrIDOf is the name of another object or, as a number, its id.
 func NameOrIDOf(kind core.Kind) Scalar {
 	scalar := NameOf(kind)
-	scalar.Doc = "the name or id of a " + kind.Noun()
+	scalar.Doc = "the " + kind.Noun() + "'s name or id"
 	scalar.OrID = true
 	scalar.Parse = func(literal Literal) (core.Value, *Fault) {
 		if literal.Form == FormNumber {

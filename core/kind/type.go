@@ -127,7 +127,7 @@ func (p Part) Takes() string {
 	case ByID:
 		return "blocks, each with its `id`"
 	case ByIDOrName:
-		return "blocks, each with the `id` or `name` of a " + p.Of.Noun()
+		return "blocks, each with the " + p.Of.Noun() + "'s `id` or `name`"
 	case ByList:
 		return "blocks, each with or without `" + p.List + "`"
 	default:

@@ -129,21 +129,35 @@ func check(s *kind.Subject) {
 }
 
 var ruleFields = []kind.Field{
-	{Name: string(model.KeyProtocol), Type: kind.OneOf("tcp", "udp", "icmp", "icmpv6", "ipsec", "all")},
-	{Name: string(model.KeyRuleType), Type: kind.OneOf("inbound", "outbound")},
+	{
+		Name: string(model.KeyProtocol),
+		Type: kind.OneOf("tcp", "udp", "icmp", "icmpv6", "ipsec", "all"),
+		Doc:  "Required.",
+	},
+	{Name: string(model.KeyRuleType), Type: kind.OneOf("inbound", "outbound"), Doc: "Required."},
 	{
 		Name: string(model.KeyRange),
 		Type: kind.Scalar{Doc: "ports, such as `\"22,8000:8099\"`", Parse: parsePorts, Quoted: true},
+		Doc:  "For tcp and udp. The default is all ports.",
 	},
 	{
 		Name: string(model.KeyCIDR),
 		Type: kind.Scalar{Doc: "addresses, such as `\"192.0.2.0/24\"`", Parse: parseCIDR, Quoted: true},
+		Doc:  "The other end. The default is any address.",
 	},
-	{Name: string(model.KeyIP), Type: kind.Scalar{Doc: "the first of `size` addresses", Parse: parseIP, Quoted: true}},
-	{Name: string(model.KeySize), Type: kind.Whole(1)},
-	{Name: string(model.KeyNetworkID), Type: kind.ObjectID},
-	{Name: string(model.KeyICMPType), Type: kind.Whole(0)},
-	{Name: string(model.KeyICMPv6Type), Type: kind.Whole(0)},
+	{
+		Name: string(model.KeyIP),
+		Type: kind.Scalar{Doc: "an address", Parse: parseIP, Quoted: true},
+		Doc:  "In place of `cidr`: the first address.",
+	},
+	{
+		Name: string(model.KeySize),
+		Type: kind.Whole(1),
+		Doc:  "How many addresses there are from `ip` on. The default is 1.",
+	},
+	{Name: string(model.KeyNetworkID), Type: kind.ObjectID, Doc: "In place of `cidr`: all addresses of that network."},
+	{Name: string(model.KeyICMPType), Type: kind.Whole(0), Doc: "For icmp. The default is all types."},
+	{Name: string(model.KeyICMPv6Type), Type: kind.Whole(0), Doc: "The same for icmpv6."},
 }
 
 // parsePorts also takes 1-5 for the server's 1:5.

@@ -1,0 +1,71 @@
+// Command reference prints the manual's page of blocks and attributes, from the tables of the kinds.
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+)
+
+const introduction = `# Reference
+
+Every block and attribute of a [spec](spec.md). This page is made from the program's own tables.
+`
+
+func main() { fmt.Print(page()) }
+
+func page() string {
+	var text strings.Builder
+	text.WriteString(introduction)
+	firstWith := map[string]core.Kind{}
+	for _, name := range kinds.All.Names() {
+		def := kinds.Of(name)
+		fmt.Fprintf(&text, "\n## %s\n\n%s\n\n", name, def.Doc)
+		var table strings.Builder
+		writeFields(&table, "", def.Fields)
+		if same, isRepeated := firstWith[table.String()]; isRepeated {
+			fmt.Fprintf(&text, "It takes the same as [%s](#%[1]s).\n", same)
+			continue
+		}
+		firstWith[table.String()] = name
+		text.WriteString("| Attribute | Takes | Means |\n|---|---|---|\n" + table.String())
+		if def.Fleet != "" {
+			writeFleet(&text, def)
+		}
+	}
+	return text.String()
+}
+
+func writeFields(text *strings.Builder, prefix string, fields []kind.Field) {
+	for _, field := range fields {
+		if field.Internal {
+			continue
+		}
+		name := prefix + field.SpecName()
+		fmt.Fprintf(text, "| `%s` | %s | %s |\n", name, field.Type.Takes(), field.Doc)
+		switch t := field.Type.(type) {
+		case kind.Part:
+			writeFields(text, name+".", t.Fields)
+		case kind.Records:
+			writeFields(text, name+".", t.Fields)
+		}
+	}
+}
+
+func writeFleet(text *strings.Builder, def *kind.Def) {
+	var own, keys []string
+	for _, field := range def.Fields {
+		if field.OwnOnly {
+			own = append(own, "`"+field.SpecName()+"`")
+		}
+	}
+	for _, key := range def.Selects {
+		keys = append(keys, "`"+key.Name+"`")
+	}
+	keys = append(keys, "`tags`")
+	fmt.Fprintf(text, "\nA `%s` block takes the same, but for %s. It selects by %s.\n", def.Fleet,
+		core.List(own, "and"), core.List(keys, "and"))
+}
