@@ -145,7 +145,7 @@ func (r *rig) undoRestores(t *rapid.T, vms map[string]int, id core.RunID, origin
 	for _, path := range onetest.Differences(original, applied) {
 		if strings.HasSuffix(path, "/DISK/SIZE") || original[path] == "hold" {
 			want[path] = applied[path]
-			lasting = lasting + 1
+			lasting++
 		}
 	}
 	r.expect(t, vms, applied, want)

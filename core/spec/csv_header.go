@@ -132,7 +132,8 @@ func (s *sheet) readHeader(header record) {
 			return other.owner == c.owner && other.family == c.family && other.key == c.key &&
 				slices.Equal(other.of, c.of)
 		}
-		if !ok && !looksLikeLimit(heading) {
+		switch {
+		case !ok && !looksLikeLimit(heading):
 			c = column{heading: heading, ignored: true}
 			s.request.Warnings = append(s.request.Warnings, core.Finding{
 				Code:     core.CodeNotRead,
@@ -140,13 +141,13 @@ func (s *sheet) readHeader(header record) {
 				Origin:   origin,
 				Message:  msgColumnIgnored.With(heading, s.name),
 			})
-		} else if !ok {
+		case !ok:
 			c.wrong = true
 			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).
 				Fix("%s", kind.Suggest(core.Key(heading), stock,
 					"There are user, group, "+core.List(stock, "and")+
 						"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
-		} else if heading != "" && slices.ContainsFunc(s.columns, isSame) {
+		case heading != "" && slices.ContainsFunc(s.columns, isSame):
 			c.wrong = true
 			s.invalid(origin, kind.Faultf("the column %.60q is there twice.", heading).Fix("Remove one."))
 		}

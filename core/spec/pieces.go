@@ -59,8 +59,8 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 			hclsyntax.TokenOHeredoc:
 			depth++
 		case hclsyntax.TokenOBrack, hclsyntax.TokenTemplateControl:
-			depth = depth + 1
-			operators = operators + 1
+			depth++
+			operators++
 		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd,
 			hclsyntax.TokenCQuote, hclsyntax.TokenCHeredoc:
 			depth = max(depth-1, 0)
@@ -69,8 +69,8 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 			textParts = 0
 			textBytes = 0
 		case hclsyntax.TokenStringLit, hclsyntax.TokenQuotedLit:
-			textParts = textParts + 1
-			textBytes = textBytes + len(token.Bytes)
+			textParts++
+			textBytes += len(token.Bytes)
 		case hclsyntax.TokenStar:
 			// A comment that is not closed within the tokens shows as a slash and a star.
 			if i > 0 && tokens[i-1].Type == hclsyntax.TokenSlash && !isWhole && len(tokens) <= maxBlockTokens {

@@ -31,13 +31,13 @@ func (t *Terminal) SVG() string {
 		for x := 0; x < t.screen.Width(); {
 			start := x
 			first := t.screen.CellAt(x, y)
-			text := ""
+			var text strings.Builder
 			// A run ends at a blank too, so that no viewer can collapse one.
 			for ; x < t.screen.Width() && t.screen.CellAt(x, y).Style == first.Style &&
 				(t.screen.CellAt(x, y).Content == " ") == (first.Content == " "); x++ {
-				text += t.screen.CellAt(x, y).Content
+				text.WriteString(t.screen.CellAt(x, y).Content)
 			}
-			writeRun(&svg, text, first.Style, margin+start*cellWidth, margin+y*cellHeight, (x-start)*cellWidth)
+			writeRun(&svg, text.String(), first.Style, margin+start*cellWidth, margin+y*cellHeight, (x-start)*cellWidth)
 		}
 	}
 	return svg.String() + "</svg>\n"
