@@ -17,11 +17,16 @@ func stockConfig() template {
 	config.set("CONTEXT_ALLOW_ETH_UPDATES", "NO")
 	config.set("VM_ENCRYPTED_ATTR", "CONTEXT/PASSWORD")
 	config.set("MAX_HOST", "1")
+	config.set("DEFAULT_UMASK", "177")
 	config.setVector("DB", vector{"BACKEND": "sqlite"})
 	for _, path := range []string{
 		"CONTEXT/FILES", "RAW/DATA", "USER_PRIORITY", "USER_INPUTS/MEMORY", "CPU_COST", "MEMORY_COST", "DISK_COST",
+		"NIC/MAC", "NIC_ALIAS/MAC",
 	} {
 		config.add("VM_RESTRICTED_ATTR", attribute{text: path})
+	}
+	for _, key := range limitKeys {
+		config.add("VM_RESTRICTED_ATTR", attribute{text: "NIC/" + key})
 	}
 	for _, driver := range []vector{
 		{"NAME": "kvm", "ARGUMENTS": "-t 15 -r 0 kvm -p"},
@@ -29,6 +34,7 @@ func stockConfig() template {
 		{"NAME": "dummy"},
 	} {
 		driver["LIVE_RESIZE"] = "yes"
+		driver["KEEP_SNAPSHOTS"] = "yes"
 		config.add("VM_MAD", attribute{vector: driver})
 	}
 	config.add("VM_MAD", attribute{vector: vector{"NAME": "lxc"}})

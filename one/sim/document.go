@@ -68,6 +68,11 @@ type set map[int]bool
 
 func (s set) sorted() []int { return slices.Sorted(maps.Keys(s)) }
 
+// String gives the ids between commas.
+func (s set) String() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(s.sorted()), "[]"), " ", ",")
+}
+
 func (s set) put(id int, member bool) {
 	if member {
 		s[id] = true

@@ -91,6 +91,7 @@ var methods = map[string]method{
 	"one.templatepool.info":    {"iii", templateKind.pool},
 
 	"one.vmgroup.allocate": {"s", (*Server).vmGroupAllocate},
+	"one.vmgroup.chmod":    {"iiiiiiiiii", vmGroupKind.chmod},
 	"one.vmgroup.delete":   {"i", vmGroupKind.delete},
 	"one.vmgrouppool.info": {"iii", vmGroupKind.pool},
 
@@ -109,6 +110,25 @@ var methods = map[string]method{
 	"one.vm.chmod":      {"iiiiiiiiii", onVM(manage, (*Server).vmChmod)},
 	"one.vm.lock":       {"ii|b", (*Server).vmLock},
 	"one.vm.unlock":     {"i", (*Server).vmUnlock},
+
+	"one.vm.attachnic":          {"is", onVM(manage, (*Server).vmAttachNIC)},
+	"one.vm.detachnic":          {"ii", onVM(manage, (*Server).vmDetachNIC)},
+	"one.vm.updatenic":          {"iis|i", onVM(manage, (*Server).vmUpdateNIC)},
+	"one.vm.attachsg":           {"iii", onVM(manage, setSecurityGroup(true))},
+	"one.vm.detachsg":           {"iii", onVM(manage, setSecurityGroup(false))},
+	"one.vm.attach":             {"is", onVM(manage, (*Server).vmAttach)},
+	"one.vm.detach":             {"ii", onVM(manage, (*Server).vmDetach)},
+	"one.vm.snapshotcreate":     {"is", withResult(manage, (*Server).vmSnapshotCreate)},
+	"one.vm.snapshotrevert":     {"ii", withResult(manage, (*Server).vmSnapshotRevert)},
+	"one.vm.snapshotdelete":     {"ii", withResult(manage, (*Server).vmSnapshotDelete)},
+	"one.vm.disksnapshotcreate": {"iis", withResult(manage, (*Server).vmDiskSnapshotCreate)},
+	"one.vm.disksnapshotrevert": {"iii", onVM(manage, (*Server).vmDiskSnapshotRevert)},
+	"one.vm.disksnapshotdelete": {"iii", onVM(manage, (*Server).vmDiskSnapshotDelete)},
+	"one.vm.backup":             {"iib", onVM(administer, (*Server).vmBackup)},
+	"one.vm.schedadd":           {"is", withResult(manage, (*Server).vmSchedAdd)},
+	"one.vm.scheddelete":        {"ii", withResult(manage, (*Server).vmSchedDelete)},
+	"one.vm.vmgroupadd":         {"iis", onVM(manage, (*Server).vmJoinGroup)},
+	"one.vm.vmgroupdel":         {"i", onVM(manage, (*Server).vmLeaveGroup)},
 
 	"one.vmpool.info":         {"iiii|s", func(s *Server, c *call) (any, error) { return s.vmPool(c, shortForm) }},
 	"one.vmpool.infoextended": {"iiii|s", func(s *Server, c *call) (any, error) { return s.vmPool(c, extendedForm) }},

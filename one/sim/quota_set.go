@@ -102,7 +102,7 @@ func (s *Server) clusterEntryID(a account, list string) (string, error) {
 	if a.kind == "" {
 		return "", errors.New("CLUSTER_IDS attribute is not allowed for default VM quota")
 	}
-	entryID := strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", ",")
+	entryID := idSet(list).String()
 	if a.find("VM", entryID) != nil {
 		return entryID, nil
 	}

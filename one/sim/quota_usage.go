@@ -140,7 +140,7 @@ func (s *Server) running(v *vm) amounts { return s.counted(v, "RUNNING_") }
 func (s *Server) allocated(v *vm) amounts {
 	counted := s.counted(v, "")
 	for _, disk := range v.template.vectors("DISK") {
-		counted["SYSTEM_DISK_SIZE"] += float32(disk.number("SIZE"))
+		counted["SYSTEM_DISK_SIZE"] += systemRoom(disk)
 	}
 	return counted
 }
@@ -151,13 +151,11 @@ func (s *Server) charges(v *vm) []charge {
 	if v.chargedRunning {
 		charges = append(charges, vmCharge(s.running(v)))
 	}
-	for _, nic := range v.template.vectors("NIC") {
-		charges = append(charges, charge{"NETWORK", nic["NETWORK_ID"], amounts{"LEASES": 1}})
+	for _, nic := range nicsOf(v) {
+		charges = append(charges, leaseCharge(nic))
 	}
 	for _, disk := range v.template.vectors("DISK") {
-		if id := disk["IMAGE_ID"]; id != "" {
-			charges = append(charges, charge{"IMAGE", id, amounts{"RVMS": 1}})
-		}
+		charges = append(charges, imageCharges(disk)...)
 	}
 	return charges
 }

@@ -42,6 +42,8 @@ type Server struct {
 	scripts   map[scriptKey]script
 	scheduler scheduler
 	actions   []*driverAction
+	// nextSchedule is the id of the next scheduled action, of whichever VM.
+	nextSchedule int
 
 	clusters   table[*cluster]
 	hosts      table[*host]

@@ -12,6 +12,7 @@ const (
 	imageDatastore = iota
 	systemDatastore
 	fileDatastore
+	backupDatastore
 )
 
 type datastore struct {
@@ -25,6 +26,10 @@ func (ds *datastore) writeDetails(d *document) {
 
 func (s *Server) addDatastore(name string, kind int, t template, cluster int) *datastore {
 	owner := ownedBy(s.users.items[0])
+	if kind == imageDatastore {
+		t.set("CLONE_TARGET", "SYSTEM")
+		t.set("LN_TARGET", "NONE")
+	}
 	return s.datastores.add(name, &datastore{
 		resource{ownership: owner, template: t, clusters: set{cluster: true}},
 		kind,
@@ -38,7 +43,11 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind := map[string]int{"SYSTEM_DS": systemDatastore, "FILE_DS": fileDatastore}[r.template.text("TYPE")]
+	kind := map[string]int{
+		"SYSTEM_DS": systemDatastore,
+		"FILE_DS":   fileDatastore,
+		"BACKUP_DS": backupDatastore,
+	}[r.template.text("TYPE")]
 	if driver := r.template.text("TM_MAD"); driver == "local" || driver == "ssh" {
 		r.template.set("SHARED", "NO")
 	}
@@ -63,7 +72,9 @@ type image struct {
 	disabled  bool
 }
 
-var imageKinds = []string{"OS", "CDROM", "DATABLOCK", "KERNEL", "RAMDISK", "CONTEXT"}
+var imageKinds = []string{"OS", "CDROM", "DATABLOCK", "KERNEL", "RAMDISK", "CONTEXT", "BACKUP"}
+
+func (i *image) isPersistent() bool { return strings.EqualFold(i.template.text("PERSISTENT"), "yes") }
 
 func (i *image) kind() string { return strings.ToUpper(cmp.Or(i.template.text("TYPE"), "OS")) }
 
@@ -90,12 +101,15 @@ func (i *image) runningVMs() (count int) {
 func (i *image) writeDetails(d *document) {
 	const ready = 1
 	const disabled = 3
+	const usedPersistent = 8
 	state := ready
 	if i.disabled {
 		state = disabled
+	} else if i.runningVMs() > 0 {
+		state = usedPersistent
 	}
 	d.fields("TYPE", slices.Index(imageKinds, i.kind()), "PERSISTENT",
-		bit(strings.EqualFold(i.template.text("PERSISTENT"), "yes")))
+		bit(i.isPersistent()))
 	d.fields("STATE", state, "SIZE", whole(i.template.number("SIZE")), "DATASTORE_ID", i.datastore, "RUNNING_VMS",
 		i.runningVMs())
 	d.cdata("SOURCE", i.source())

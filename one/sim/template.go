@@ -64,6 +64,13 @@ func (t template) vectorWith(name, key, value string) vector {
 func (t template) set(name, text string)           { t[name] = []attribute{{text: text}} }
 func (t template) setVector(name string, v vector) { t[name] = []attribute{{vector: v}} }
 
+func (t template) removeVectors(name string, goes func(vector) bool) {
+	t[name] = slices.DeleteFunc(t[name], func(a attribute) bool { return goes(a.vector) })
+	if len(t[name]) == 0 {
+		delete(t, name)
+	}
+}
+
 func (t template) clone() template {
 	copied := make(template, len(t))
 	for name, all := range t {

@@ -32,38 +32,52 @@ var inactiveNumbers = map[vmState]int{
 }
 
 var activeNumbers = map[vmState]int{
-	"PROLOG":                  1,
-	"BOOT":                    2,
-	running:                   3,
-	"MIGRATE":                 4,
-	"SAVE_STOP":               5,
-	"SAVE_SUSPEND":            6,
-	"PROLOG_RESUME":           9,
-	"EPILOG_STOP":             10,
-	"EPILOG":                  11,
-	"SHUTDOWN":                12,
-	unknown:                   16,
-	"HOTPLUG":                 17,
-	"SHUTDOWN_POWEROFF":       18,
-	"BOOT_UNKNOWN":            19,
-	"BOOT_POWEROFF":           20,
-	"BOOT_SUSPENDED":          21,
-	"BOOT_STOPPED":            22,
-	"SHUTDOWN_UNDEPLOY":       29,
-	"EPILOG_UNDEPLOY":         30,
-	"PROLOG_UNDEPLOY":         31,
-	"BOOT_UNDEPLOY":           32,
-	"BOOT_FAILURE":            36,
-	"PROLOG_FAILURE":          39,
-	"PROLOG_MIGRATE_POWEROFF": 43,
-	"PROLOG_MIGRATE_SUSPEND":  45,
-	"BOOT_UNDEPLOY_FAILURE":   47,
-	"BOOT_STOPPED_FAILURE":    48,
-	"DISK_RESIZE":             62,
-	"DISK_RESIZE_POWEROFF":    63,
-	"DISK_RESIZE_UNDEPLOYED":  64,
-	"HOTPLUG_RESIZE":          66,
-	"BACKUP":                  69,
+	"PROLOG":                         1,
+	"BOOT":                           2,
+	running:                          3,
+	"MIGRATE":                        4,
+	"SAVE_STOP":                      5,
+	"SAVE_SUSPEND":                   6,
+	"PROLOG_RESUME":                  9,
+	"EPILOG_STOP":                    10,
+	"EPILOG":                         11,
+	"SHUTDOWN":                       12,
+	unknown:                          16,
+	"HOTPLUG":                        17,
+	"SHUTDOWN_POWEROFF":              18,
+	"BOOT_UNKNOWN":                   19,
+	"BOOT_POWEROFF":                  20,
+	"BOOT_SUSPENDED":                 21,
+	"BOOT_STOPPED":                   22,
+	"SHUTDOWN_UNDEPLOY":              29,
+	"EPILOG_UNDEPLOY":                30,
+	"PROLOG_UNDEPLOY":                31,
+	"BOOT_UNDEPLOY":                  32,
+	"BOOT_FAILURE":                   36,
+	"PROLOG_FAILURE":                 39,
+	"PROLOG_MIGRATE_POWEROFF":        43,
+	"PROLOG_MIGRATE_SUSPEND":         45,
+	"BOOT_UNDEPLOY_FAILURE":          47,
+	"BOOT_STOPPED_FAILURE":           48,
+	"DISK_RESIZE":                    62,
+	"DISK_RESIZE_POWEROFF":           63,
+	"DISK_RESIZE_UNDEPLOYED":         64,
+	"HOTPLUG_RESIZE":                 66,
+	"BACKUP":                         69,
+	"BACKUP_POWEROFF":                70,
+	"CLEANUP_RESUBMIT":               15,
+	"HOTPLUG_SNAPSHOT":               24,
+	"HOTPLUG_NIC":                    25,
+	"HOTPLUG_NIC_POWEROFF":           65,
+	"HOTPLUG_PROLOG_POWEROFF":        33,
+	"HOTPLUG_EPILOG_POWEROFF":        34,
+	"DISK_SNAPSHOT":                  57,
+	"DISK_SNAPSHOT_POWEROFF":         51,
+	"DISK_SNAPSHOT_SUSPENDED":        54,
+	"DISK_SNAPSHOT_REVERT_POWEROFF":  52,
+	"DISK_SNAPSHOT_DELETE":           59,
+	"DISK_SNAPSHOT_DELETE_POWEROFF":  53,
+	"DISK_SNAPSHOT_DELETE_SUSPENDED": 56,
 }
 
 const activeState = 3
@@ -95,6 +109,7 @@ type lock struct {
 type lease struct {
 	network *network
 	offset  int
+	nic     string
 }
 
 type vm struct {
@@ -108,6 +123,11 @@ type vm struct {
 	created      int64
 	leases       []lease
 
+	diskSnapshots map[int]*diskSnapshots
+	schedules     map[int]vector
+	backups       set
+	// hasStaleLCM says that a VM which is off shows the LCM_STATE of one that runs.
+	hasStaleLCM bool
 	// parkedAs is the state from which a pending VM was resumed, if it was.
 	parkedAs       vmState
 	chargedRunning bool

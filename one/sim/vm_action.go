@@ -93,6 +93,7 @@ func (s *Server) resume(v *vm) error {
 	if err := s.acquireRunning(v); err != nil {
 		return err
 	}
+	s.addMissingNetworkContext(v)
 	if v.state == stopped || v.state == undeployed {
 		v.parkedAs = v.state
 		s.enter(v, pending)
@@ -120,22 +121,6 @@ func (s *Server) terminate(v *vm, hard bool) error {
 		s.queue(v, done, stage{state: "EPILOG"})
 	default:
 		return s.shutDown(v, hard, "SHUTDOWN", done, stage{state: "EPILOG"})
-	}
-	return nil
-}
-
-// vmRecover knows success (1) and retry (2), which both end in a running VM here, and the deletes.
-func (s *Server) vmRecover(c *call, v *vm) error {
-	state, _ := v.state.numbers()
-	switch operation := c.int(1); {
-	case v.state != done && (operation == 3 || operation == 5):
-		s.enter(v, done)
-	case v.hasFailed() && operation == 2:
-		s.pass(v, running, stage{state: "BOOT", action: "deploy", onFailure: v.state})
-	case state == 3 && operation == 1:
-		s.enter(v, running)
-	case state != 3 || operation != 2:
-		return refuse(codeAction, "Could not perform a recover operation on VM %d, wrong state %s.", v.id, v.state)
 	}
 	return nil
 }

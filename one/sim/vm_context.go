@@ -117,9 +117,10 @@ func (s *Server) generateContext(v *vm, context vector) error {
 }
 
 func (s *Server) addNetworkContext(v *vm, context vector) {
-	for i, nic := range v.template.vectors("NIC") {
+	for _, nic := range v.template.vectors("NIC") {
+		at := slices.IndexFunc(v.leases, func(held lease) bool { return held.nic == nic["NIC_ID"] })
 		for key := range strings.FieldsSeq("IP MAC MASK GATEWAY DNS SEARCH_DOMAIN MTU METRIC METHOD IP6") {
-			context["ETH"+nic["NIC_ID"]+"_"+key] = cmp.Or(nic[key], v.leases[i].network.value(key))
+			context["ETH"+nic["NIC_ID"]+"_"+key] = cmp.Or(nic[key], v.leases[at].network.value(key))
 		}
 	}
 }

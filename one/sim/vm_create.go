@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 
 // knownAttributes go to a new VM's TEMPLATE; all others, typos too, to its USER_TEMPLATE.
 var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY
-	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC PCI VMGROUP TEMPLATE_ID
+	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC NIC_ALIAS PCI VMGROUP TEMPLATE_ID
 	NUMA_NODE VROUTER_ID`)
 
 type vmTemplate struct{ resource }
@@ -97,6 +98,9 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 		userTemplate:   sent,
 		created:        time.Now().Unix(),
 		chargedRunning: true,
+		diskSnapshots:  map[int]*diskSnapshots{},
+		schedules:      map[int]vector{},
+		backups:        set{},
 	}
 	delete(sent, "NAME")
 	for _, name := range knownAttributes {
@@ -127,6 +131,12 @@ func (v *vm) releaseLeases() {
 		delete(held.network.leased, held.offset)
 	}
 	v.leases = nil
+}
+
+func (v *vm) releaseLease(nic string) {
+	at := slices.IndexFunc(v.leases, func(held lease) bool { return held.nic == nic })
+	delete(v.leases[at].network.leased, v.leases[at].offset)
+	v.leases = slices.Delete(v.leases, at, at+1)
 }
 
 // equip checks a new VM's template and adds what the server generates.
@@ -176,62 +186,4 @@ func (s *Server) deriveRequirements(v *vm) {
 	for _, node := range v.template.vectors("NUMA_NODE") {
 		node["MEMORY"] = whole(node.number("MEMORY") * 1024)
 	}
-}
-
-func (s *Server) attachDisks(v *vm) error {
-	for i, disk := range v.template.vectors("DISK") {
-		disk["DISK_ID"] = strconv.Itoa(i)
-		if !s.describeDisk(disk) {
-			return fmt.Errorf("DISK %d: the image does not exist", i)
-		}
-		source := s.images.items[int(disk.number("IMAGE_ID"))]
-		if disk["IMAGE_ID"] != "" && source.disabled {
-			return fmt.Errorf("DISK %d: Cannot acquire image %d, it is in state: DISABLED", i, source.id)
-		}
-		if disk.isYes("PERSISTENT") {
-			if source.runningVMs() > 0 {
-				return fmt.Errorf("DISK %d: Cannot acquire image %d, it is persistent and already in use", i, source.id)
-			}
-			source.users[v] = true
-		}
-	}
-	return nil
-}
-
-// describeDisk is false for a disk whose image does not exist.
-func (s *Server) describeDisk(disk vector) bool {
-	source, found := s.images.named(disk["IMAGE"])
-	if disk["IMAGE_ID"] != "" {
-		source, found = s.images.items[int(disk.number("IMAGE_ID"))]
-	}
-	if found {
-		disk["IMAGE"] = source.name
-		disk["IMAGE_ID"] = strconv.Itoa(source.id)
-		disk["DATASTORE_ID"] = strconv.Itoa(source.datastore)
-		disk["SIZE"] = cmp.Or(disk["SIZE"], source.template.text("SIZE"))
-		disk["CLONE"] = "YES"
-		disk["CLONE_TARGET"] = "SYSTEM"
-		disk["TYPE"] = "FILE"
-		if strings.EqualFold(source.template.text("PERSISTENT"), "yes") {
-			disk["PERSISTENT"] = "YES"
-			disk["CLONE"] = "NO"
-		}
-	}
-	return found || disk["IMAGE_ID"]+disk["IMAGE"] == ""
-}
-
-func (s *Server) attachNICs(v *vm) error {
-	for i, nic := range v.template.vectors("NIC") {
-		n, found := s.networkOf(nic)
-		if !found {
-			return fmt.Errorf("NIC %d: the network does not exist", i)
-		}
-		offset, err := n.lease(nic)
-		if err != nil {
-			return err
-		}
-		nic["NIC_ID"] = strconv.Itoa(i)
-		v.leases = append(v.leases, lease{n, offset})
-	}
-	return nil
 }

@@ -63,3 +63,29 @@ func (s *Server) joinGroup(v *vm) error {
 	}
 	return errors.New("Cannot find VM Group to associate the VM.")
 }
+
+func (s *Server) vmLeaveGroup(_ *call, v *vm) error {
+	if !s.seven {
+		return refuse(faultMethod, "Method not defined")
+	}
+	for _, g := range s.vmGroups.items {
+		delete(g.members, v)
+	}
+	delete(v.template, "VMGROUP")
+	return nil
+}
+
+func (s *Server) vmJoinGroup(c *call, v *vm) error {
+	if !s.seven {
+		return refuse(faultMethod, "Method not defined")
+	}
+	g, err := vmGroupKind.find(s, c, c.int(1), use)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(g.roles, func(role vector) bool { return role["NAME"] == c.text(2) }) {
+		return refuse(codeAction, "Role does not exist in VM Group")
+	}
+	v.template.setVector("VMGROUP", vector{"VMGROUP_ID": strconv.Itoa(g.id), "ROLE": c.text(2)})
+	return s.joinGroup(v)
+}

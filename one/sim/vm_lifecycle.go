@@ -14,6 +14,8 @@ type stage struct {
 	// onFailure is where the VM lands if the action fails; undo takes back what was shown early.
 	onFailure vmState
 	undo      func()
+	// finish does what shows only once the stage has succeeded.
+	finish func()
 }
 
 type scriptKey struct {
@@ -29,7 +31,8 @@ type script struct {
 
 var driverActions = []string{
 	"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot",
-	"updatesg",
+	"updatesg", "attach_nic", "detach_nic", "update_nic", "attach_disk", "detach_disk", "snapshot_create",
+	"snapshot_revert", "snapshot_delete", "disk_snapshot_create", "backup",
 }
 
 // simDriver scripts an action from now on: for every VM or, with a fourth parameter, for one.
@@ -64,6 +67,11 @@ func (s *Server) simState(c *call, v *vm) error {
 func (s *Server) enter(v *vm, state vmState) {
 	v.state = state
 	v.moves++
+	v.hasStaleLCM = false
+	isOff := state == poweroff || state == suspended || state == stopped || state == undeployed
+	if (isOff || state == "MIGRATE") && !s.keepsSnapshots(v) {
+		delete(v.template, "SNAPSHOT")
+	}
 	s.endAction(v)
 	if n := len(v.history); n > 0 && v.history[n-1].began == 0 {
 		v.history[n-1].began = time.Now().Unix()
@@ -85,6 +93,10 @@ func (s *Server) enter(v *vm, state vmState) {
 		v.releaseLeases()
 		s.vacate(v)
 	}
+}
+
+func (s *Server) keepsSnapshots(v *vm) bool {
+	return s.config.vectorWith("VM_MAD", "NAME", v.history[len(v.history)-1].driver).isYes("KEEP_SNAPSHOTS")
 }
 
 func (s *Server) vacate(v *vm) {
@@ -126,10 +138,24 @@ func (s *Server) pass(v *vm, end vmState, stages ...stage) {
 	now := stages[0]
 	s.enter(v, now.state)
 	if now.action == "" {
-		s.unlessMoved(v, s.latency, func() { s.pass(v, end, stages[1:]...) })
+		s.unlessMoved(v, s.latency, func() { s.goOn(v, end, stages) })
 		return
 	}
 	s.submit(v, func() { s.act(v, end, stages) })
+}
+
+// goOn follows the success of the first of the stages.
+func (s *Server) goOn(v *vm, end vmState, stages []stage) {
+	if stages[0].finish != nil {
+		stages[0].finish()
+	}
+	s.pass(v, end, stages[1:]...)
+}
+
+// complaints has the actions whose failure is sure to leave a message.
+var complaints = map[string]string{
+	"deploy":     "DEPLOY: the hypervisor could not create the domain",
+	"update_nic": "UPDATENIC: the host could not set the limits",
 }
 
 // act is the hypervisor's work on the first of the stages.
@@ -142,12 +168,11 @@ func (s *Server) act(v *vm, end vmState, stages []stage) {
 			if now.action == "deploy" {
 				s.bootGuest(v)
 			}
-			s.pass(v, end, stages[1:]...)
+			s.goOn(v, end, stages)
 			return
 		}
-		// Only a failed boot is sure to leave a message.
-		if now.action == "deploy" {
-			v.userTemplate.set("ERROR", stamp("DEPLOY: the hypervisor could not create the domain"))
+		if complaint := complaints[now.action]; complaint != "" {
+			v.userTemplate.set("ERROR", stamp(complaint))
 		}
 		if now.undo != nil {
 			now.undo()

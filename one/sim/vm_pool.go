@@ -3,6 +3,7 @@ package sim
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -35,7 +36,13 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 	} else {
 		v.writePermissions(d)
 	}
+	if form == fullForm {
+		system = withSchedules(v)
+	}
 	state, lcm := v.state.numbers()
+	if v.hasStaleLCM {
+		_, lcm = running.numbers()
+	}
 	d.fields("STATE", state, "LCM_STATE", lcm, "RESCHED", 0, "STIME", v.created)
 	if v.lock != nil {
 		d.element("LOCK", func() {
@@ -47,6 +54,15 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 	}
 	d.template("TEMPLATE", system)
 	d.template("USER_TEMPLATE", user)
+	if form != shortForm {
+		writeDiskSnapshots(d, v)
+		d.element("BACKUPS", func() { d.ids("BACKUP_IDS", v.backups) })
+		d.element("SCHED_ACTIONS", func() {
+			for _, id := range slices.Sorted(maps.Keys(v.schedules)) {
+				d.fields("ID", id)
+			}
+		})
+	}
 	d.element("HISTORY_RECORDS", func() {
 		for seq, record := range v.history {
 			if form == fullForm || seq == len(v.history)-1 {
