@@ -19,7 +19,24 @@ const (
 	StopsHard    Effect = "is stopped hard"
 	MayStopHard  Effect = "may be stopped hard"
 	RerunsScript Effect = "runs its start script and network setup again"
+	LosesData    Effect = "loses data"
+	WillLoseData Effect = "will lose data on a schedule"
+	LosesNIC     Effect = "loses an address"
+	LosesDisk    Effect = "loses a disk"
+	IsRecovered  Effect = "is recovered"
 )
+
+// effectsOfOps are the effects that a step has whatever the others are.
+var effectsOfOps = map[Op]Effect{
+	OpDeleteDisk:     LosesData,
+	OpDeleteSnapshot: LosesData,
+	OpRevert:         LosesData,
+	OpRecreate:       LosesData,
+	OpScheduleLoss:   WillLoseData,
+	OpDetachNIC:      LosesNIC,
+	OpDetachDisk:     LosesDisk,
+	OpRecover:        IsRecovered,
+}
 
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
 func (c Change) Cost() []Effect {
@@ -55,6 +72,11 @@ func (c Change) Cost() []Effect {
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.RerunsScript }) {
 		effects = append(effects, RerunsScript)
+	}
+	for _, step := range c.Steps {
+		if effect, has := effectsOfOps[step.Op]; has && !slices.Contains(effects, effect) {
+			effects = append(effects, effect)
+		}
 	}
 	if losesState {
 		effects = append(effects, LosesState)

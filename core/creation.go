@@ -11,6 +11,9 @@ func MarkOf(plan PlanID, object Ref) string {
 	return fmt.Sprintf("%s/%d/%s", plan, object.CreatedBy, object.Owner)
 }
 
+// MarkOfStep gives the mark of a part that a step adds. The server uses the ids of parts again.
+func MarkOfStep(plan PlanID, step StepID) string { return fmt.Sprintf("%s/%d", plan, step) }
+
 // OpenCreations are the objects that a run may have created, and has not finished with, by mark and by Ref.Key.
 type OpenCreations map[string]bool
 

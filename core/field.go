@@ -37,13 +37,17 @@ type Key string
 
 // The keys that stand in no section, and mean the same for every kind that has them.
 const (
-	KeyID       Key = "id"
-	KeyName     Key = "name"
-	KeyOwner    Key = "owner"
-	KeyState    Key = "state"
-	KeyLock     Key = "lock"
+	KeyID    Key = "id"
+	KeyName  Key = "name"
+	KeyOwner Key = "owner"
+	KeyState Key = "state"
+	KeyLock  Key = "lock"
+	// KeyLocked is KeyLock for the levels that refuse changes.
+	KeyLocked   Key = "locked"
 	KeyPassword Key = "password"
 	KeyDelete   Key = "delete"
+	// KeyChangePassword is the consent to replace a password.
+	KeyChangePassword Key = "change_password"
 )
 
 // ServerName is the key's name in a template.
@@ -59,6 +63,37 @@ type Field struct {
 
 // Is reports whether f is the field of that key outside any section.
 func (f Field) Is(key Key) bool { return f.Section == "" && f.Key == key }
+
+// With gives the field of that key within a part.
+func (f Field) With(key Key) Field {
+	f.Key = key
+	return f
+}
+
+// Member gives the field that says whether an object is in the set f.
+func (f Field) Member(member Ref) Field {
+	f.Of = append(slices.Clip(f.Of), member)
+	return f
+}
+
+// Part gives the field that stands for the part which f is in, such as a NIC.
+// Its value is Member while the part is there.
+// For a field that is in no part, it has no Of.
+func (f Field) Part() Field {
+	count := 0
+	for count < len(f.Of) && f.Of[count].Kind.IsPart() {
+		count++
+	}
+	return Field{Section: f.Section, Of: f.Of[:count]}
+}
+
+// IsPart reports whether f stands for a whole part.
+func (f Field) IsPart() bool { return f.Key == "" && len(f.Of) > 0 && len(f.Part().Of) == len(f.Of) }
+
+// IsIn reports whether f is one of the parts, or a field of one.
+func (f Field) IsIn(parts ...Field) bool {
+	return slices.ContainsFunc(parts, func(part Field) bool { return f.Part().Address() == part.Address() })
+}
 
 // HoldsText reports whether the field takes any text, and so can hold a secret.
 func (f Field) HoldsText() bool { return f.Is(KeyPassword) || slices.Contains(TextSections, f.Section) }
@@ -97,6 +132,9 @@ func (f Field) Address() Address {
 
 // String gives the field's name for people, as in "memory", "context.ROLE" or "disk[0].size".
 func (f Field) String() string {
+	if part := f.Part(); len(part.Of) > 0 && len(part.Of) < len(f.Of) {
+		return part.String() + "." + Field{Section: Section(f.Key), Of: f.Of[len(part.Of):]}.String()
+	}
 	name := string(f.Section)
 	if len(f.Of) > 0 {
 		names := make([]string, len(f.Of))

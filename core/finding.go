@@ -94,6 +94,10 @@ const (
 	CodeTemplateRefused  Code = "template-refused"
 	CodeNetworkFull      Code = "network-full"
 	CodeInputNotAllowed  Code = "input-not-allowed"
+	CodeDeviceRefused    Code = "device-refused"
+	CodeBootDisk         Code = "boot-disk"
+	CodeLosesSnapshots   Code = "loses-snapshots"
+	CodePastTime         Code = "past-time"
 )
 
 // Findings about other runs.

@@ -112,5 +112,5 @@ var (
 	msgLetItFinish = DefineMessage("core.let-it-finish",
 		"this can take long for a large VM, so let it finish")
 	msgRecoverIfStuck = DefineMessage("core.recover-if-stuck",
-		"if it stays so, as after a restart of oned, use onevm recover")
+		"if it stays so, as after a restart of oned, use onetui do recover")
 )

@@ -35,6 +35,8 @@ type Traits struct {
 	RunsGuests bool
 	// StageOf is set for a kind that is only a later stage in the change of an object of another kind.
 	StageOf Kind
+	// IsPart says that it exists only within another object, which may give its id to another later.
+	IsPart bool
 }
 
 var traits = map[Kind]Traits{}
@@ -70,6 +72,9 @@ func (k Kind) IsFederated() bool { return traits[k].Federated }
 
 // RunsGuests reports whether the objects of the kind have power states.
 func (k Kind) RunsGuests() bool { return traits[k].RunsGuests }
+
+// IsPart reports whether the objects of the kind exist only within another.
+func (k Kind) IsPart() bool { return traits[k].IsPart }
 
 // Main gives the kind that this one is a stage of, or else the kind itself.
 func (k Kind) Main() Kind { return cmp.Or(traits[k].StageOf, k) }

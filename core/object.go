@@ -1,5 +1,7 @@
 package core
 
+import "slices"
+
 // Object is something in the cloud, as far as running a step needs to know it.
 type Object interface {
 	Identified
@@ -18,6 +20,18 @@ type HasSecretKeys interface{ IsSecretKey(Key) bool }
 type HasPassword interface {
 	// AcceptsPassword is false only if the object is known to have another password.
 	AcceptsPassword(Value) bool
+}
+
+// Partial is an object of which a list leaves something out.
+type Partial interface {
+	// Lacks reports whether it takes a read of its own to tell a field.
+	Lacks(Field) bool
+}
+
+// Lacks reports whether it takes a read of its own to tell one of the fields.
+func Lacks(object Object, fields ...Field) bool {
+	partial, isPartial := object.(Partial)
+	return isPartial && slices.ContainsFunc(fields, partial.Lacks)
 }
 
 // Exists is false for nil, and for a guest that has been terminated, which the server still shows.

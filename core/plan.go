@@ -65,14 +65,14 @@ func (p *Plan) LeavesOut() bool {
 	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Code == CodeLeftOut })
 }
 
-// Deleted lists the objects that the plan deletes.
-func (p *Plan) Deleted() (objects []Ref) {
+// Losses gives the changes that delete their objects, or lose some of their data.
+func (p *Plan) Losses() (changes []Change) {
 	for _, change := range p.Changes {
-		if change.Deletes() {
-			objects = append(objects, change.Object)
+		if change.Deletes() || slices.ContainsFunc(change.Steps, func(step Step) bool { return step.Op.LosesData() }) {
+			changes = append(changes, change)
 		}
 	}
-	return objects
+	return changes
 }
 
 // Secrets lists the text of every secret that the plan reads or writes.

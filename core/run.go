@@ -33,7 +33,9 @@ const (
 	// StepStarted is journalled before the write is sent.
 	StepStarted   StepStatus = "started"
 	StepSucceeded StepStatus = "succeeded"
-	StepFailed    StepStatus = "failed"
+	// StepSent was accepted and no error followed. The server keeps nothing that would prove more.
+	StepSent   StepStatus = "sent"
+	StepFailed StepStatus = "failed"
 	// StepUnknown is a write whose reply was lost and whose effect could not be seen.
 	StepUnknown StepStatus = "unknown"
 	// StepSuperseded did not get there, and left the job to the step after it.
@@ -48,7 +50,7 @@ const (
 
 // IsGood reports whether the steps after this one may go on.
 func (s StepStatus) IsGood() bool {
-	return s == StepSucceeded || s == StepSuperseded || s == StepUnneeded
+	return s == StepSucceeded || s == StepSent || s == StepSuperseded || s == StepUnneeded
 }
 
 // StepResult is what became of a step.

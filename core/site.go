@@ -29,6 +29,8 @@ type Caller struct {
 	Expires time.Time
 	// SecondFactor is the key of the one-time codes that Sunstone asks of this user. It is absent if there is none.
 	SecondFactor Value
+	// NewPermissions are those that the server gives to what the caller creates.
+	NewPermissions string
 }
 
 // IsAdmin reports whether the caller may see and do everything.
@@ -37,6 +39,8 @@ func (c Caller) IsAdmin() bool { return c.ID == AdminID || slices.Contains(c.Gro
 // Driver is a hypervisor driver of the server.
 type Driver struct {
 	LiveResize bool
+	// KeepsSnapshots says that a VM's system snapshots outlast a stop and a migration.
+	KeepsSnapshots bool
 	// Threads is how many actions it works on at once in the whole zone; 0 stands for any number.
 	Threads int
 	// OnePerHost says that it works on one action at a time on each host.

@@ -1,10 +1,15 @@
 package core
 
-import "cmp"
+import (
+	"cmp"
+	"time"
+)
 
 // Snapshot is as much of the cloud as one plan or one list needs.
 type Snapshot struct {
-	Site           Site
+	Site Site
+	// Now is when the reading began.
+	Now            time.Time
 	WrittenSecrets SecretFields
 	OpenCreations  OpenCreations
 	LeftOut        LeftOut
@@ -26,6 +31,7 @@ type Snapshot struct {
 func NewSnapshot(site Site) *Snapshot {
 	return &Snapshot{
 		Site:        site,
+		Now:         time.Now(),
 		LeftOut:     LeftOut{},
 		pools:       map[Kind]*Pool{},
 		Made:        map[Read]bool{},

@@ -48,7 +48,42 @@ const (
 	OpRemoveMember    Op = "remove"
 	OpSetPermissions  Op = "set permissions"
 	OpRename          Op = "rename"
+	OpLock            Op = "lock"
+	OpUnlock          Op = "unlock"
+	OpSetPassword     Op = "set password"
+	OpResendRules     Op = "send the rules again"
 )
+
+// The operations on the parts of a VM, and those that only a command asks for.
+const (
+	OpAttachNIC  Op = "attach NIC"
+	OpDetachNIC  Op = "detach NIC"
+	OpUpdateNIC  Op = "update NIC"
+	OpAttachDisk Op = "attach disk"
+	// OpDetachDisk is for a disk whose data stays in its image, and OpDeleteDisk for any other.
+	OpDetachDisk     Op = "detach disk"
+	OpDeleteDisk     Op = "delete disk"
+	OpSetBootOrder   Op = "set boot order"
+	OpTakeSnapshot   Op = "take snapshot"
+	OpDeleteSnapshot Op = "delete snapshot"
+	OpRevert         Op = "revert"
+	// OpScheduleLoss is OpSchedule for an action that will lose data.
+	OpSchedule     Op = "schedule"
+	OpScheduleLoss Op = "schedule a deletion"
+	OpUnschedule   Op = "unschedule"
+	OpBackUp       Op = "back up"
+	OpRecover      Op = "recover"
+	OpRecreate     Op = "recreate"
+	OpForceDelete  Op = "delete by force"
+)
+
+// LosesData reports whether such a step needs the consent that a deletion does, though its object stays.
+func (o Op) LosesData() bool {
+	return slices.Contains([]Op{OpDeleteDisk, OpDeleteSnapshot, OpRevert, OpScheduleLoss, OpRecreate}, o)
+}
+
+// Recovers reports whether such a step is for an object that has failed or is stuck, and so waits for no rest.
+func (o Op) Recovers() bool { return o == OpRecover || o == OpRecreate || o == OpForceDelete }
 
 // Writes reports whether such a step sends anything.
 func (o Op) Writes() bool { return o != OpWait && o != OpWaitForGuest && o != OpCheckEmpty }
@@ -83,7 +118,15 @@ const (
 	AwaitMonitored Await = "monitored"
 	// AwaitGuest waits until the step's Guest holds.
 	AwaitGuest Await = "guest"
+	// AwaitChanged waits until the object is at rest and its field no longer holds the value from before.
+	// The edit's After says what is asked for, and is never stored.
+	AwaitChanged Await = "changed"
+	// AwaitRest waits until the object is at rest, for a write that leaves no trace. Such a step ends as StepSent.
+	AwaitRest Await = "rest"
 )
+
+// IncludesRest reports whether the step is done only when the server has stopped working on the object.
+func (a Await) IncludesRest() bool { return a == AwaitSettled || a == AwaitChanged || a == AwaitRest }
 
 // Edit is one field that a step sets.
 type Edit struct {
@@ -92,6 +135,8 @@ type Edit struct {
 	After  Value `json:"after"`
 	// Names is the object that After is the name of, if it is one's.
 	Names *Ref `json:"names,omitempty"`
+	// Was is the id of the object that Before is the name of, where an undo needs that.
+	Was *ID `json:"was,omitempty"`
 	// Formula, if there is one, is sent in place of After, which the server works out from it.
 	Formula Value `json:"formula,omitzero"`
 	// CutAt is the number of bytes of a secret that the server keeps, if it does not keep all.
@@ -130,6 +175,8 @@ type Step struct {
 	BootDelay Duration `json:"boot_delay,omitempty"`
 	// RerunsScript says that the guest's context agent runs again upon the step, and has a script to run.
 	RerunsScript bool `json:"reruns_script,omitempty"`
+	// Mark is set as the step is sent. A part that it adds keeps it, where the server allows that.
+	Mark string `json:"-"`
 }
 
 // Transition gives the states that a step takes a VM from and to, if it is a power step.
@@ -157,7 +204,17 @@ func (s Step) IsHardStop() bool {
 
 // Deletes reports whether the step ends its object's existence.
 func (s Step) Deletes() bool {
-	return s.Op == OpDelete || s.Op == OpTerminate || s.Op == OpTerminateHard
+	return s.Op == OpDelete || s.Op == OpTerminate || s.Op == OpTerminateHard || s.Op == OpForceDelete
+}
+
+// NewParts gives the fields that stand for the parts which the step adds to its object, such as NICs.
+func (s Step) NewParts() (parts []Field) {
+	for _, edit := range s.Sets {
+		if edit.Field.IsPart() && edit.Before.IsAbsent() {
+			parts = append(parts, edit.Field)
+		}
+	}
+	return parts
 }
 
 // Edit gives the step's edit of a field outside any section, or the zero Edit.

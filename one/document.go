@@ -8,6 +8,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
@@ -125,6 +126,8 @@ func (n *node) text(path ...string) string {
 }
 
 func (n *node) number(path ...string) float64 { return core.ParseNumber(n.text(path...)) }
+
+func (n *node) time(path ...string) time.Time { return time.Unix(int64(n.number(path...)), 0).UTC() }
 
 func (n *node) yes(path ...string) bool { return strings.EqualFold(n.text(path...), "yes") }
 

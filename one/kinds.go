@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -77,6 +78,14 @@ func (z zone) writeUsual(ctx context.Context, prefix string, target core.Ref, st
 		return z.write(ctx, prefix+"delete", id)
 	case core.OpRename:
 		return z.write(ctx, prefix+"rename", id, step.Sets[0].After.Reveal())
+	case core.OpLock:
+		lock := step.Sets[0]
+		level := slices.Index([]model.LockLevel{model.Unlocked, model.LockUse, model.LockManage, model.LockAdmin},
+			model.LockLevel(lock.After.Reveal()))
+		onlyIfUnlocked := lock.Before.IsAbsent()
+		return z.write(ctx, prefix+"lock", id, level, onlyIfUnlocked)
+	case core.OpUnlock:
+		return z.write(ctx, prefix+"unlock", id)
 	case core.OpHandOver:
 		idOrKeep := func(key core.Key) int { return int(cmp.Or(step.Edit(key).Names, &core.Ref{ID: core.NoID}).ID) }
 		return z.write(ctx, prefix+"chown", id, idOrKeep(core.KeyOwner), idOrKeep(model.KeyGroup))

@@ -64,11 +64,12 @@ func decodeImage(n *node) *model.Image {
 
 func decodeNetwork(n *node) *model.Network {
 	network := &model.Network{
-		Named:    n.named(),
-		Owner:    n.owner(),
-		Lock:     n.lockLevel(),
-		Clusters: n.ids("CLUSTERS"),
-		Leased:   n.number("USED_LEASES"),
+		Named:          n.named(),
+		Owner:          n.owner(),
+		Lock:           n.lockLevel(),
+		Clusters:       n.ids("CLUSTERS"),
+		Leased:         n.number("USED_LEASES"),
+		SecurityGroups: model.IDsIn(n.text("TEMPLATE", "SECURITY_GROUPS")),
 	}
 	for addresses := range n.at("AR_POOL").children("AR") {
 		size := addresses.number("SIZE")
@@ -79,17 +80,21 @@ func decodeNetwork(n *node) *model.Network {
 			network.Ranges = append(network.Ranges, model.AddressRange{First: first, Last: last})
 		}
 		for lease := range addresses.at("LEASES").children("LEASE") {
-			network.Taken = append(network.Taken, lease.text("IP"))
+			network.Taken = append(network.Taken, lease.text("IP"), lease.text("IP6"), lease.text("MAC"))
 		}
 	}
 	return network
 }
 
 func decodeDatastore(n *node) *model.Datastore {
+	const backupType = 3
 	return &model.Datastore{
-		Named:    n.named(),
-		Clusters: n.ids("CLUSTERS"),
-		IsLocal:  strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no"),
+		Named:        n.named(),
+		Clusters:     n.ids("CLUSTERS"),
+		IsLocal:      strings.EqualFold(n.text("TEMPLATE", "SHARED"), "no"),
+		HoldsBackups: n.id("TYPE") == backupType,
+		CloneTarget:  n.text("TEMPLATE", "CLONE_TARGET"),
+		LinkTarget:   n.text("TEMPLATE", "LN_TARGET"),
 	}
 }
 

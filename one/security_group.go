@@ -63,6 +63,9 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.
 	case step.Op == core.OpCreate:
 		t.value("NAME", target.Name)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
+	case step.Op == core.OpResendRules:
+		const onlyToUnreached = true
+		return z.write(ctx, "one.secgroup.commit", int(target.ID), onlyToUnreached)
 	case rules.Field.Key == "":
 		return core.NoID, errUsual
 	case rules.After.IsAbsent():
@@ -108,7 +111,7 @@ func usersOfSecurityGroup(ctx context.Context, z zone, holder core.Ref) (users [
 		return nil, err
 	}
 	err = z.each(ctx, func(n *node) {
-		if slices.Contains(idList(n.text("TEMPLATE", "SECURITY_GROUPS")), holder.ID) {
+		if slices.Contains(model.IDsIn(n.text("TEMPLATE", "SECURITY_GROUPS")), holder.ID) {
 			users = append(users, z.site.RefTo(model.KindNetwork, n.named()))
 		}
 	}, "one.vnpool.info", allVisible, noBound, noBound)

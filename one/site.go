@@ -27,11 +27,19 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	if err != nil {
 		return core.Site{}, err
 	}
-	site, err := object(ctx, c, decodeConfig, "one.system.config")
+	var defaultUmask string
+	site, err := object(ctx, c, func(config *node) core.Site {
+		defaultUmask = config.text("DEFAULT_UMASK")
+		return decodeConfig(config)
+	}, "one.system.config")
 	if err != nil {
 		return site, err
 	}
-	site.Caller, err = object(ctx, c, c.decodeCaller, "one.user.info", -1)
+	site.Caller, err = object(ctx, c, func(user *node) core.Caller {
+		caller := c.decodeCaller(user)
+		caller.NewPermissions = newPermissions(caller, cmp.Or(user.text("TEMPLATE", "UMASK"), defaultUmask))
+		return caller
+	}, "one.user.info", -1)
 	if err != nil {
 		return site, err
 	}
@@ -123,14 +131,25 @@ var (
 func decodeDriver(n *node) core.Driver {
 	arguments := n.text("ARGUMENTS")
 	driver := core.Driver{
-		LiveResize: n.yes("LIVE_RESIZE"),
-		Threads:    15,
-		OnePerHost: !parallelOption.MatchString(arguments),
+		LiveResize:     n.yes("LIVE_RESIZE"),
+		KeepsSnapshots: n.yes("KEEP_SNAPSHOTS"),
+		Threads:        15,
+		OnePerHost:     !parallelOption.MatchString(arguments),
 	}
 	if match := threadsOption.FindStringSubmatch(arguments); match != nil {
 		driver.Threads, _ = strconv.Atoi(match[1])
 	}
 	return driver
+}
+
+// newPermissions gives those of what the caller creates.
+func newPermissions(caller core.Caller, umask string) string {
+	var all uint64 = 0o666
+	if caller.ID == core.AdminID || caller.PrimaryGroup.ID == core.AdminID {
+		all = 0o777
+	}
+	mask, _ := strconv.ParseUint(umask, 8, 9) // the server takes anything else for 0 too
+	return fmt.Sprintf("%03o", all&^mask)
 }
 
 func (c *Client) decodeCaller(user *node) core.Caller {

@@ -91,6 +91,8 @@ func writeUser(ctx context.Context, z zone, target core.Ref, step core.Step) (co
 		primary := int(step.Edit(model.KeyPrimaryGroup).Names.ID)
 		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(),
 			step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
+	case step.Op == core.OpSetPassword:
+		return z.write(ctx, "one.user.passwd", id, first.After.Reveal())
 	case step.Op == core.OpSetStatus:
 		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
 	case step.Op == core.OpSetPrimaryGroup:

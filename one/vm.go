@@ -21,8 +21,12 @@ func init() {
 	kinds[model.KindVM] = calls{
 		name:  "vm",
 		write: writeVM,
-		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
-			return z.readVM(ctx, z.site, id)
+		read: func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
+			vm, err := z.readVM(ctx, z.site, id)
+			if err != nil {
+				return nil, err
+			}
+			return vm, z.followRules(ctx, vm, fields)
 		},
 	}
 	kinds[model.KindTemplate] = listing((*node).named, "one.templatepool.info", allVisible, noBound, noBound)
@@ -103,14 +107,9 @@ func decodeVM(n *node) *model.VM {
 	}
 	decodeState(vm, n)
 	decodeMachine(vm, n.at("TEMPLATE"))
-	for _, snapshot := range vm.Vectors["SNAPSHOT"] {
-		vm.Snapshots = append(vm.Snapshots, snapshot["NAME"])
-	}
-	for disk := range n.children("SNAPSHOTS") {
-		for snapshot := range disk.children("SNAPSHOT") {
-			vm.Snapshots = append(vm.Snapshots, snapshot.text("NAME")+" of disk "+disk.text("DISK_ID"))
-		}
-	}
+	decodeSnapshots(vm, n)
+	decodeSchedules(vm, n)
+	decodeBackups(vm, n.at("BACKUPS"))
 	return vm
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"oneplan/core"
@@ -22,7 +21,7 @@ func decodeTemplate(n *node) *model.VM {
 	vm := &model.VM{
 		Named:     n.named(),
 		State:     core.Hold,
-		Placement: decodePlacement(nil),
+		Placement: model.Nowhere,
 		Lock:      model.Lock{Level: n.lockLevel()},
 	}
 	decodeMachine(vm, n.at("TEMPLATE"))
@@ -60,18 +59,19 @@ func (c *Client) readTemplate(ctx context.Context, site *core.Site, id core.ID) 
 		}
 		vm.Vectors["DISK"] = disks
 	}
-	for _, name := range []string{"DISK", "NIC"} {
-		for i, device := range vm.Vectors[name] {
-			device[name+"_ID"] = strconv.Itoa(i)
-		}
-	}
-
+	vm.NumberDevices()
 	return vm, nil
 }
 
 // createVM makes a VM on hold.
 func (c *Client) createVM(ctx context.Context, site *core.Site, name string, step core.Step) (core.ID, error) {
 	const onHold = true
+	if step.Edit(model.KeyTemplate).Names == nil {
+		vm := model.BlankVM()
+		singles := core.Attrs{"NAME": name}
+		layOver(vm, singles, step.Sets)
+		return c.write(ctx, "one.vm.allocate", wholeTemplate(vm, singles), onHold)
+	}
 	id := step.Edit(model.KeyTemplate).Names.ID
 	vm, err := object(ctx, c, decodeTemplate, "one.template.info", int(id))
 	if err != nil {
@@ -104,9 +104,26 @@ func (c *Client) createVM(ctx context.Context, site *core.Site, name string, ste
 	return created, withoutSecretsOf(site, vm, err)
 }
 
+// layDevices makes the edits of devices and of the VM group, and gives the names of the sections that differ then.
+func layDevices(vm *model.VM, edits []core.Edit) (touched map[string]bool) {
+	vm.NumberDevices()
+	before := vm.Clone()
+	vm.EditNewDevices(edits)
+	touched = map[string]bool{}
+	for name, all := range vm.Vectors {
+		if !slices.EqualFunc(all, before.Vectors[name], maps.Equal) {
+			touched[name] = true
+		}
+	}
+	for _, device := range vm.Devices(model.DeviceSections...) {
+		prepareDevice(device)
+	}
+	return touched
+}
+
 // layOver makes the edits in a template's sections and single values, and gives the names that they touch.
 func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
-	touched = map[string]bool{}
+	touched = layDevices(vm, edits)
 	for _, edit := range edits {
 		field := edit.Field
 		key := edit.Field.Key.ServerName()
@@ -117,15 +134,12 @@ func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[s
 			continue
 		case field.Section == "", field.Section == core.SectionTags:
 			name = key
-		case field.Section != model.SectionDisk:
+		case field.HoldsText():
 			if vm.Vectors[name] == nil {
 				vm.Vectors[name] = []core.Attrs{{}}
 			}
 			attrs = vm.Vectors[name][0]
-		case int(field.Of[0].ID) < len(vm.Vectors[name]):
-			attrs = vm.Vectors[name][field.Of[0].ID]
 		default:
-			// A disk that the template has lost shows in the read-back.
 			continue
 		}
 		touched[name] = true

@@ -1,10 +1,8 @@
 package one
 
 import (
-	"strconv"
 	"strings"
 
-	"oneplan/core"
 	"oneplan/core/model"
 )
 
@@ -18,15 +16,6 @@ func commaList(text string) []string {
 	return items
 }
 
-func idList(text string) (ids []core.ID) {
-	for _, item := range commaList(text) {
-		if id, err := strconv.Atoi(item); err == nil {
-			ids = append(ids, core.ID(id))
-		}
-	}
-	return ids
-}
-
 func init() {
 	kinds[model.KindVMGroup] = listing(decodeVMGroup, "one.vmgrouppool.info", allVisible, noBound, noBound)
 }
@@ -37,9 +26,9 @@ func decodeVMGroup(n *node) *model.VMGroup {
 		group.Roles = append(group.Roles, model.Role{
 			Name:    role.text("NAME"),
 			Policy:  affinities[strings.ToUpper(role.text("POLICY"))],
-			OnlyOn:  idList(role.text("HOST_AFFINED")),
-			NeverOn: idList(role.text("HOST_ANTI_AFFINED")),
-			VMs:     idList(role.text("VMS")),
+			OnlyOn:  model.IDsIn(role.text("HOST_AFFINED")),
+			NeverOn: model.IDsIn(role.text("HOST_ANTI_AFFINED")),
+			VMs:     model.IDsIn(role.text("VMS")),
 		})
 	}
 	for name, affinity := range affinities {

@@ -89,10 +89,15 @@ func decodeState(vm *model.VM, n *node) {
 	vm.Resting = returnsTo[vm.ServerState]
 	// The server shows a migration's host at once, and its state and start time only a moment later.
 	if vm.State.HoldsHost() && vm.Placement.Starts > 1 && stay.text("STIME") == "0" {
-		vm.Resting = vm.State
-		vm.State = core.Transient
-		vm.ServerState = "MIGRATE_QUEUED"
+		markBusy(vm, "MIGRATE_QUEUED")
 	}
+}
+
+// markBusy is for work on a VM that its state does not show.
+func markBusy(vm *model.VM, work string) {
+	vm.Resting = vm.State
+	vm.State = core.Transient
+	vm.ServerState = work
 }
 
 // actionStop is the ACTION of a history record that a stop has closed.
@@ -101,7 +106,7 @@ const actionStop = 9
 // decodePlacement reads a VM's last history record, which is nil if it has none.
 func decodePlacement(stay *node) model.Placement {
 	if stay == nil {
-		return model.Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
+		return model.Nowhere
 	}
 	return model.Placement{
 		Host:      stay.id("HID"),

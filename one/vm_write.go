@@ -14,11 +14,29 @@ import (
 )
 
 func writeVM(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
-	if step.Op == core.OpCreate {
+	id := int(target.ID)
+	first := step.Sets[0]
+	switch section := first.Field.Section; {
+	case step.Op == core.OpCreate:
 		return z.createVM(ctx, z.site, target.Name, step)
+	case slices.Contains(model.DeviceSections, section):
+		return z.writeDevice(ctx, id, step)
+	case section == model.SectionSnapshot, section == model.SectionDiskSnapshot, step.Op == core.OpRevert:
+		return z.writeSnapshot(ctx, id, step)
+	case step.Op == core.OpUnschedule:
+		return z.deleteSchedules(ctx, id, first.Field.Key)
+	case section == model.SectionScheduled:
+		return z.addSchedule(ctx, id, first.Field.Key)
+	case section == model.SectionInVMGroup && step.Op == core.OpAddMember:
+		return z.write(ctx, "one.vm.vmgroupadd", id, int(first.Field.Of[0].ID), string(first.Field.Key))
+	case section == model.SectionInVMGroup:
+		return z.write(ctx, "one.vm.vmgroupdel", id)
 	}
-	return z.changeVM(ctx, z.site, int(target.ID), step)
+	return z.changeVM(ctx, z.site, id, step)
 }
+
+// recoveries are in the order of the server's numbers.
+var recoveries = []string{"failure", "success", "retry", "delete", "recreate"}
 
 func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
 	switch step.Op {
@@ -35,11 +53,16 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 		live := step.ExpectedState() == core.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore,
 			keepingMemory)
-	case core.OpGrowDisk:
-		return c.write(ctx, "one.vm.diskresize", id, int(step.Sets[0].Field.Of[0].ID), step.Sets[0].After.Reveal())
+	case core.OpRecover, core.OpRecreate:
+		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, step.Sets[0].After.Reveal()))
+	case core.OpForceDelete:
+		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, "delete"))
+	case core.OpBackUp:
+		const startsNewChain = false
+		return c.write(ctx, "one.vm.backup", id, int(step.Sets[0].Names.ID), startsNewChain)
 	case core.OpUpdateTags, core.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
-	case core.OpUpdateContext, core.OpUpdateHardware:
+	case core.OpUpdateContext, core.OpUpdateHardware, core.OpSetBootOrder:
 		// Not decrypted: ciphertext that is echoed stays as it is.
 		stored, err := object(ctx, c, decodeVM, "one.vm.info", id, false)
 		if err != nil {

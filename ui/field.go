@@ -40,6 +40,8 @@ func newField(e *browse.Entry) huh.Field {
 			options = append(options, huh.NewOption(clip(preview.Safe(choice), widestLabel-len("<  >")), choice))
 		}
 		field = huh.NewSelect[string]().Inline(true).Options(options...).Value(&e.Text)
+	case e.IsSecret:
+		field = huh.NewInput().Prompt("").EchoMode(huh.EchoModePassword).Value(&e.Text)
 	default:
 		field = huh.NewInput().Prompt("").Value(&e.Text)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 
 	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
@@ -98,7 +97,7 @@ func (m *model) verdictLines(v browse.Verdict, width int) []string {
 func (f *form) columnWidths() (labels, fields int) {
 	fields = 12
 	for _, e := range f.Entries {
-		labels = max(labels, ansi.StringWidth(preview.Safe(e.Field.String())))
+		labels = max(labels, ansi.StringWidth(e.Label()))
 		if e.IsLong {
 			fields = widestLabel
 		}
@@ -125,7 +124,7 @@ func (f *form) entryLines(m *model, i, width int) []string {
 	if i == f.focus {
 		gutter = m.paint(core.Strong, " > ")
 	}
-	label := gutter + fit(preview.Safe(e.Field.String()), labelWidth)
+	label := gutter + fit(e.Label(), labelWidth)
 	var lines []string
 	if e.HasLines {
 		lines = []string{label + "  " + m.paint(core.Faint, e.Now)}

@@ -186,7 +186,7 @@ func isWorthALine(result, outcome core.StepResult) bool {
 	switch {
 	case result.Status == core.StepFailed, !result.Warning.IsZero():
 		return true
-	case result.Status == core.StepSucceeded:
+	case result.Status == core.StepSucceeded, result.Status == core.StepSent:
 		return hasGoneWrong || !result.Message.IsZero()
 	}
 	return result.Step == outcome.Step && !result.Message.IsZero()

@@ -77,7 +77,8 @@ func updateGroup(s *kind.Subject) {
 	}
 	s.WriteAll()
 	roles := rolesOf(s.Planning)
-	for _, wish := range s.Want.In(model.SectionAdmins) {
+	admins := core.Field{Section: model.SectionAdmins}
+	for _, wish := range s.WithoutOnly(admins, s.Want.In(admins.Section), s.MembersIn(admins.Section)) {
 		// One who is given by name may be yet to be created.
 		user := wish.Of()[0]
 		if user.Name == "" {

@@ -89,15 +89,17 @@ func (m memberships) plan() {
 
 // wishes gives what is wanted of the user's groups, and the primary one.
 func (m memberships) wishes(primary core.Ref) ([]kind.Wish, core.Ref) {
-	wishes := m.MemberWishes(model.SectionGroups)
 	wish := kind.AsWord[string](m.Want.Get(model.KeyPrimaryGroup))
 	if wish.Or(primary.Name) == primary.Name {
-		return wishes, primary
+		return m.MemberWishes(model.SectionGroups), primary
 	}
 	group, ok := m.ResolveName(model.KindGroup, wish)
 	if !ok {
-		return wishes, primary
+		return nil, primary
 	}
+	// The old primary group becomes one of the others, and the new one is none of them.
+	others := slices.DeleteFunc(slices.Clone(m.user.Groups), func(id core.ID) bool { return id == group.ID })
+	wishes := m.MemberWishesAmong(core.Field{Section: model.SectionGroups}, m.Want.In(model.SectionGroups), others)
 	return m.MergeMembers(append(wishes, kind.WishMember(model.SectionGroups, group, true, wish.Origin))), group
 }
 

@@ -34,6 +34,11 @@ func UpdateOwned(s *kind.Subject) {
 	if len(handOver) > 0 || !MayManage(s.Planning, now) {
 		s.WarnUnlessAdmin()
 	}
+	WarnIfLockedOut(s, now)
+}
+
+// WarnIfLockedOut tells of permissions that take away the caller's right to change the subject.
+func WarnIfLockedOut(s *kind.Subject, now model.Ownership) {
 	after := now
 	after.Permissions = s.Want.Get(model.KeyPermissions).Or(core.Plain(now.Permissions)).Reveal()
 	if now.LetsManage(s.Site.Caller) && !after.LetsManage(s.Site.Caller) {

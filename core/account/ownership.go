@@ -83,10 +83,10 @@ func (h Holders) Edits(now model.Ownership) (edits []core.Edit) {
 	return edits
 }
 
-// OfCaller gives the ownership of an object that the caller has just created, with the server's usual permissions.
+// OfCaller gives the ownership of an object that the caller has just created.
 func OfCaller(p *kind.Planning) model.Ownership {
 	caller := p.Site.Caller
-	ownership := model.Ownership{Owner: caller.Named, Group: caller.PrimaryGroup, Permissions: "600"}
+	ownership := model.Ownership{Owner: caller.Named, Group: caller.PrimaryGroup, Permissions: caller.NewPermissions}
 	if ownership.Group.Name == "" && p.HasAll(model.KindGroup) {
 		ownership.Group.Name = p.Cloud.Pool(model.KindGroup).NameOf(ownership.Group.ID)
 	}

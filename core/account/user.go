@@ -17,6 +17,9 @@ const (
 	usersGroupID  core.ID = 1
 )
 
+// usersKeys is the tag from which templates take a user's SSH keys.
+var usersKeys = core.Field{Section: core.SectionTags, Key: model.KeySSHKeys}
+
 var memberSteps = kind.Ops(core.OpAddMember, core.OpRemoveMember)
 
 // User is the table of users.
@@ -28,9 +31,15 @@ var User = &kind.Def{
 		{
 			Name:       string(core.KeyPassword),
 			Type:       kind.Password,
-			Write:      kind.Ops(core.OpCreate),
+			Write:      kind.Ops(core.OpCreate, core.OpSetPassword),
 			Unexported: true,
-			Doc:        "A new user's. An existing one stays.",
+			Doc:        "A new user's. An existing one stays, unless `change_password` is set.",
+		},
+		{
+			Name:   string(core.KeyChangePassword),
+			Type:   kind.Boolean,
+			Option: true,
+			Doc:    "Gives an existing user the `password`, if that is another.",
 		},
 		{
 			Name:       string(model.KeyAuthDriver),
@@ -68,6 +77,11 @@ var User = &kind.Def{
 				"Choose another key: the server signs OneGate's tokens with this one."),
 		}),
 		{
+			Name: string(model.SectionSSHKeys),
+			Type: SSHKeysIn(usersKeys),
+			Doc:  "The public keys that the user's new VMs get. The others stay.",
+		},
+		{
 			Name:  string(model.KeyEnabled),
 			Type:  kind.Boolean,
 			Write: kind.Ops(core.OpSetStatus),
@@ -93,8 +107,18 @@ var User = &kind.Def{
 			Name:    "settings",
 			Key:     "e",
 			Heading: "Settings",
-			Stages:  "the primary group, and whether the user can sign in",
-			Fields:  []string{string(model.KeyPrimaryGroup), string(model.KeyEnabled)},
+			Stages:  "the groups, the password, and whether the user can sign in",
+			Fields: []string{
+				string(model.KeyPrimaryGroup), string(model.KeyEnabled), string(model.SectionGroups),
+				string(core.KeyPassword),
+			},
+		}, {
+			Name:    "keys",
+			Key:     "l",
+			Heading: "SSH keys",
+			Stages:  "SSH keys",
+			Fields:  []string{string(model.SectionSSHKeys)},
+			Advice:  "VMs that exist keep the keys that they have.",
 		}},
 	},
 	Rules: kind.Rules{
@@ -189,13 +213,40 @@ func updateUser(s *kind.Subject) {
 	}
 	memberships{s, user}.plan()
 	s.Masker.Learn(core.Field{Section: core.SectionTags, Key: "PASSWORD"}, s.Want.Get(core.KeyPassword).Value)
+	if keys := s.WholeText(model.SectionSSHKeys, s.Stored); keys.Given {
+		s.Want.Put(kind.Wish{Setting: core.Setting{Field: usersKeys, Value: keys.Value}, Origin: keys.Origin})
+	}
 	s.Store(core.OpUpdate, s.Diff(string(core.SectionTags))...)
+	changePassword(s)
 	if !user.Enabled {
 		s.Store(core.OpSetStatus, switched...)
 	}
 	// A VM's context may take a tag, and must be as secret as the spec has that even if it does not change.
 	for _, wish := range s.Want.In(core.SectionTags) {
 		s.Assume(s.Ref, wish.Field, wish.Value)
+	}
+}
+
+// changePassword compares first: setting even the same password would revoke the user's login tokens.
+func changePassword(s *kind.Subject) {
+	consent := s.Want.Get(core.KeyChangePassword)
+	password := s.Want.Get(core.KeyPassword)
+	if !consent.Value.IsTrue() || s.IsNew() || !s.Has(model.KindUser, s.Ref.ID) {
+		return
+	}
+	user := s.Object.(*model.User)
+	field := core.Field{Key: core.KeyPassword}
+	switch cause := core.NotLiteral(field, password.Value.Reveal()); {
+	case !password.Given:
+		s.Block(consent.Origin, msgNoPasswordGiven.With())
+	case user.PasswordHash.IsAbsent():
+		s.Block(password.Origin, msgPasswordElsewhere.With(user.AuthDriver))
+	case !cause.IsZero():
+		s.Block(password.Origin, msgBadPassword.With(cause))
+	case !user.AcceptsPassword(password.Value):
+		s.Store(core.OpSetPassword, core.Edit{Field: field, Before: core.Sealed(), After: password.Value.Concealed()})
+		s.Note(msgPasswordRevokesTokens.With())
+		checkStaysIn(s, password.Origin, msgGivenNewPassword.With())
 	}
 }
 
@@ -256,8 +307,16 @@ var (
 	msgOtherAuthDriver = core.DefineProblem(core.CodeNotSupported, "account.other-auth-driver",
 		"the user has the driver %s. Another would need another password, and an existing one stays.",
 		"Use oneuser chauth, or remove auth_driver.")
-	msgDisabled      = core.DefineMessage("account.disabled", "disabled")
-	msgTokensRevoked = core.DefineProblem(core.CodeSideEffect, "account.tokens-revoked",
+	msgNoPasswordGiven = core.DefineProblem(core.CodeInvalidValue, "account.no-password-given",
+		"change_password is set, and no password is given.", `Add password = env("NAME").`)
+	msgPasswordElsewhere = core.DefineProblem(core.CodeNotSupported, "account.password-elsewhere",
+		"the user signs in with the driver %s, which does not use a password of the server's.",
+		"Change it where that driver looks it up.")
+	msgPasswordRevokesTokens = core.DefineProblem(core.CodeSideEffect, "account.password-revokes-tokens",
+		"the user's login tokens are revoked.", "")
+	msgGivenNewPassword = core.DefineMessage("account.given-new-password", "signed out by a new password")
+	msgDisabled         = core.DefineMessage("account.disabled", "disabled")
+	msgTokensRevoked    = core.DefineProblem(core.CodeSideEffect, "account.tokens-revoked",
 		"the user's login tokens are revoked, and do not come back when the user is enabled.",
 		"")
 	msgDeleted        = core.DefineMessage("account.deleted", "deleted")

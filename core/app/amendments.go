@@ -13,6 +13,8 @@ type Amendments struct {
 	// Consents gives the objects that have each consent. For an undo, a consent is for all objects.
 	Consents    map[core.Code][]core.Ref
 	SkipBlocked bool
+	// UndoDeletes has an undo delete the disks and snapshots that its run has made.
+	UndoDeletes bool
 	// Rollout, once it is Given, takes the place of the request's own. Its Value is nil for none.
 	Rollout core.Wish[*core.Rollout]
 }
@@ -64,7 +66,7 @@ func withConsent(request core.Request, consent core.Key, objects []core.Ref) cor
 func (a Amendments) undoConsent() kind.Consent {
 	_, stopping := a.Consents[core.CodeNeedsStop]
 	_, starting := a.Consents[core.CodeNeedsStart]
-	return kind.Consent{Stopping: stopping, Starting: starting}
+	return kind.Consent{Stopping: stopping, Starting: starting, Deleting: a.UndoDeletes}
 }
 
 // CanSkip reports whether a plan is blocked by nothing but objects that it could go without.

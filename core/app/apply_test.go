@@ -138,7 +138,7 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 			`and this would need 384 MB`: func(r *rig, _, _ int) {
 			r.Must("one.group.quota", r.Group, "VM=[RUNNING_MEMORY=300]")
 		},
-		`vm xweb: lock: expected (none), found manage`: func(r *rig, web, _ int) {
+		`vm xweb: locked: expected (none), found manage`: func(r *rig, web, _ int) {
 			r.Must("one.vm.lock", web, 2)
 		},
 		`cluster xnew: expected none of this name, found one`: func(r *rig, _, _ int) {

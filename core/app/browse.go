@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/internal/panics"
 )
 
 // List hands over the objects of kinds that share a list, with what that list reads beside them. It does so in as many
@@ -34,17 +35,31 @@ func (s Session) Look(ctx context.Context, def *kind.Def, ids []core.ID) ([]kind
 	if err != nil {
 		return nil, err
 	}
-	var objects []core.Object
-	for _, id := range ids {
-		switch object, err := s.Cloud.Read(ctx, core.Ref{Kind: def.Kind, ID: id}); {
-		case errors.Is(err, core.ErrAbsent), errors.Is(err, core.ErrForbidden):
-		case err != nil:
-			return nil, err
-		case core.Exists(object):
-			objects = append(objects, object)
-		}
+	items := make([]kind.Listed, len(ids))
+	for i, id := range ids {
+		items[i] = kind.Listed{Def: def, Ref: snapshot.Site.RefTo(def.Kind, core.Named{ID: id}), Cloud: snapshot}
 	}
-	return listed(def, snapshot, objects), nil
+	return s.readEach(ctx, items)
+}
+
+// readEach reads the objects afresh, side by side. Those that are gone or forbidden are left out.
+func (s Session) readEach(ctx context.Context, items []kind.Listed) ([]kind.Listed, error) {
+	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
+	for i := range items {
+		group.Go(func() error {
+			object, err := s.Cloud.Read(ctx, items[i].Ref)
+			items[i].Object = object
+			if err == nil {
+				items[i].Ref.Name = object.Identity().Name
+			}
+			if errors.Is(err, core.ErrAbsent) || errors.Is(err, core.ErrForbidden) {
+				return nil
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(items, func(item kind.Listed) bool { return !core.Exists(item.Object) }), err
 }
 
 // surroundings reads the kinds that are few enough to keep, and all that their list looks at.

@@ -13,7 +13,7 @@ import (
 
 // Why a plan that deletes is not applied.
 var (
-	ErrDeletes     = errors.New("the plan deletes, and that has not been allowed")
+	ErrDeletes     = errors.New("the plan deletes or loses data, and that has not been allowed")
 	ErrWrongAnswer = errors.New("that is not what was asked for, so nothing was written")
 )
 
@@ -25,25 +25,27 @@ type Challenge struct {
 	answer   string
 }
 
-// ChallengeOf asks for the name of the one object that is deleted, or for the count of several.
+// ChallengeOf asks for the name of the one object that is deleted or loses data, or for the count of several.
 func ChallengeOf(plan *core.Plan) Challenge {
-	deleted := plan.Deleted()
-	switch len(deleted) {
-	case 0:
+	losses := plan.Losses()
+	if len(losses) == 0 {
 		return Challenge{}
-	case 1:
-		name := preview.Safe(deleted[0].Name)
-		return Challenge{fmt.Sprintf("Type %s to delete this %s for good", name, deleted[0].Kind.Noun()), name}
 	}
-	noun := deleted[0].Kind.Noun()
-	if slices.ContainsFunc(deleted, func(object core.Ref) bool { return object.Kind != deleted[0].Kind }) {
-		noun = "object"
+	first := losses[0].Object
+	answer := preview.Safe(first.Name)
+	objects := "this " + first.Kind.Noun()
+	if len(losses) > 1 {
+		noun := first.Kind.Noun()
+		if slices.ContainsFunc(losses, func(change core.Change) bool { return change.Object.Kind != first.Kind }) {
+			noun = "object"
+		}
+		answer = strconv.Itoa(len(losses))
+		objects = "these " + core.Count(len(losses), noun)
 	}
-	count := len(deleted)
-	return Challenge{
-		fmt.Sprintf("Type %d to delete these %s for good", count, core.Count(count, noun)),
-		strconv.Itoa(count),
+	if slices.ContainsFunc(losses, func(change core.Change) bool { return !change.Deletes() }) {
+		return Challenge{fmt.Sprintf("Type %s to let %s lose data for good", answer, objects), answer}
 	}
+	return Challenge{fmt.Sprintf("Type %s to delete %s for good", answer, objects), answer}
 }
 
 // CheckDeletions refuses a proposal that deletes without the confirmation's consent.

@@ -82,24 +82,45 @@ func (e *Export) add(def *kind.Def, object exported, names []string) {
 
 func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string) (all []exported, err error) {
 	var mu sync.Mutex
+	var sections []core.Field
+	for _, line := range def.Fields {
+		sections = append(sections, core.Field{Section: core.Section(line.Name)})
+	}
+	var partial []kind.Listed
 	err = s.List(ctx, []*kind.Def{def}, func(page []kind.Listed) {
 		var own []exported
+		var ownPartial []kind.Listed
 		for _, item := range page {
-			if len(names) == 0 || slices.ContainsFunc(names, func(name string) bool {
-				return patternOf(def, name).matches(item.Ref)
-			}) {
-				block, unwritable := def.Export(item)
-				own = append(own, exported{item.Ref, block, unwritable})
+			isNamed := func(name string) bool { return patternOf(def, name).matches(item.Ref) }
+			switch {
+			case len(names) > 0 && !slices.ContainsFunc(names, isNamed):
+			case core.Lacks(item.Object, sections...):
+				ownPartial = append(ownPartial, item)
+			default:
+				own = append(own, exportOf(item))
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
 		all = append(all, own...)
+		partial = append(partial, ownPartial...)
 	})
+	if err != nil {
+		return nil, err
+	}
+	whole, err := s.readEach(ctx, partial)
+	for _, item := range whole {
+		all = append(all, exportOf(item))
+	}
 	slices.SortFunc(all, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))
 	})
 	return all, err
+}
+
+func exportOf(item kind.Listed) exported {
+	block, unwritable := item.Def.Export(item)
+	return exported{item.Ref, block, unwritable}
 }
 
 // namePattern is a name as people give it on a command line.
@@ -117,8 +138,13 @@ func patternOf(def *kind.Def, name string) namePattern {
 	return namePattern{text: name}
 }
 
+// IsAmong reports whether one of the names, patterns or ids stands for the object.
+func IsAmong(ref core.Ref, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return namePattern{text: name}.matches(ref) })
+}
+
 func (p namePattern) matches(ref core.Ref) bool {
-	if p.text == ref.ID.String() || core.Glob(p.text, ref.Name) {
+	if p.text == ref.ID.String() || core.Glob(core.Composed(p.text), core.Composed(ref.Name)) {
 		return true
 	}
 	// An LDAP user's name is stored with its blanks escaped.

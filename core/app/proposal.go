@@ -7,6 +7,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
 )
@@ -123,8 +125,17 @@ func (p *Proposal) Spec() ([]byte, error) {
 		return nil, ErrNoRequest
 	case slices.ContainsFunc(plan.Request.Blocks, isWithheld):
 		return nil, errWithheld
+	case slices.ContainsFunc(plan.Request.Blocks, hasCommand):
+		return nil, errors.New("a spec cannot state what is done once, such as a restart or a revert; save a plan file")
 	}
 	return spec.HCL(*plan.Request), nil
+}
+
+func hasCommand(block core.Block) bool {
+	def := kinds.Of(block.Kind)
+	return slices.ContainsFunc(kind.WithNewName(block).Settings, func(s core.Setting) bool {
+		return def.Field(s.Field).Command
+	})
 }
 
 // Questions lists the secrets that must be supplied before the proposal can run.

@@ -66,6 +66,9 @@ func (e Editor) Form(rows []*Row, draft *spec.Draft) *Form {
 			entry := valueEntry(rows, given.Field)
 			entry.Now = cmp.Or(preview.Safe(given.Now), entry.Now)
 			entry.Usage = given.Usage
+			if given.Choices != nil {
+				entry.Choices = given.Choices
+			}
 			f.Entries = append(f.Entries, entry)
 		}
 	}
@@ -79,11 +82,13 @@ func (e Editor) Form(rows []*Row, draft *spec.Draft) *Form {
 func entriesFor(rows []*Row, line *kind.Field) []*Entry {
 	switch t := line.Type.(type) {
 	case kind.Items:
-		section := core.Section(line.Name)
-		return []*Entry{
-			{Field: core.Field{Section: section, Key: spec.KeyAdd}, Now: t.Adds, IsLong: true},
-			{Field: core.Field{Section: section, Key: spec.KeyRemove}, Now: t.Removes, IsLong: true},
+		return setEntries(line, t.Adds, t.Removes)
+	case kind.Members:
+		now := "between commas"
+		if len(rows) == 1 {
+			now = "now " + preview.Safe(rows[0].Fact(line).Text)
 		}
+		return setEntries(line, now, "between commas")
 	case kind.Records:
 		entry := &Entry{Field: line.Address(), Now: "now differs", HasLines: true}
 		if value, isCommon := commonValue(rows, entry.Field); isCommon {
@@ -93,23 +98,54 @@ func entriesFor(rows []*Row, line *kind.Field) []*Entry {
 		return []*Entry{entry}
 	}
 	entry := valueEntry(rows, line.Address())
-	if len(line.Write) == 0 {
+	if len(line.Write) == 0 && !line.Exported {
 		// It asks for something to be done, and holds no value.
 		entry.Now = line.Doc
 	}
 	return []*Entry{entry}
 }
 
+func setEntries(line *kind.Field, adds, removes string) (entries []*Entry) {
+	hints := map[core.Key]string{
+		spec.KeyAdd:     adds,
+		spec.KeyRemove:  removes,
+		spec.KeyOnly:    "exactly these; all others go",
+		spec.KeyReplace: "a fingerprint, a blank and the new key",
+	}
+	for _, key := range spec.SetKeys(line.Type) {
+		field := spec.SetPart(core.Field{Section: core.Section(line.Name)}, key)
+		entries = append(entries, &Entry{Field: field, Now: hints[key], IsLong: true})
+	}
+	return entries
+}
+
 // valueEntry tells what the objects have now, if they agree.
 func valueEntry(rows []*Row, field core.Field) *Entry {
 	first := rows[0]
 	scalar, _ := first.Def.Scalar(field)
-	entry := &Entry{Field: field, Now: "now differs", Choices: scalar.Choices}
+	entry := &Entry{
+		Field:     field,
+		Now:       "now differs",
+		Choices:   scalar.Choices,
+		IsSecret:  scalar.Secret,
+		takesNull: scalar.TakesNull(),
+	}
+	if entry.IsSecret {
+		entry.Now = "a new one; it is never shown"
+		return entry
+	}
 	if value, isCommon := commonValue(rows, field); isCommon {
 		entry.Now = "now " + preview.Safe(first.Def.Show(field, value))
 	}
-	if names := first.Cloud.Pool(scalar.Refers).Names(); len(names) > 0 {
-		entry.Choices = names
+	pool := first.Cloud.Pool(scalar.Refers)
+	for _, item := range pool.All() {
+		entry.Choices = append(entry.Choices, pool.NameOf(item.Identity().ID))
+	}
+	if scalar.Refers != "" && entry.Choices != nil {
+		slices.Sort(entry.Choices)
+		if entry.takesNull {
+			entry.Choices = append(entry.Choices, null)
+		}
 	}
 	return entry
 }

@@ -16,6 +16,11 @@ func (v *View) FilterTerms() []string { return v.terms }
 // Filter gives, in a new slice, the rows for which every word holds, or says which word is wrong.
 // A word is a term as in a selector, a pattern for the name, or a text that stands in some cell.
 func (v *View) Filter(all []*Row, filter string) (rows []*Row, problem string) {
+	return v.filter(all, filter, false)
+}
+
+// filter passes over a word that is still being typed, unless the filter isWhole.
+func (v *View) filter(all []*Row, filter string, isWhole bool) (rows []*Row, problem string) {
 	rows = slices.Clone(all)
 	for _, word := range splitOutsideQuotes(folded(filter), unicode.IsSpace) {
 		word, negated := strings.CutPrefix(word, "!")
@@ -23,10 +28,12 @@ func (v *View) Filter(all []*Row, filter string) (rows []*Row, problem string) {
 		text := unquoted(word)
 		holds := func(r *Row) bool { return strings.Contains(r.haystack, text) }
 		switch isTerm := hasColon && slices.Contains(v.terms, name); {
+		case isWhole && (text == "" || isTerm && unquoted(values) == ""):
+			return nil, fmt.Sprintf("The filter has %q, without a value.", word)
 		case text == "", isTerm && unquoted(values) == "":
 			continue
 		case isTerm:
-			holds = v.test(v.termOf(all, name, values))
+			holds = v.test(v.termOf(all, name, values, isWhole))
 		case isPattern(text):
 			holds = v.test(core.Term{
 				Property: core.Property{Name: core.PropertyName},
@@ -43,12 +50,12 @@ func (v *View) Filter(all []*Row, filter string) (rows []*Row, problem string) {
 
 // termOf takes a value as it is if some row has it, so that owner:ann leaves anna out.
 // Otherwise the value is still being typed, and is taken as a start.
-func (v *View) termOf(all []*Row, name, values string) core.Term {
+func (v *View) termOf(all []*Row, name, values string, isWhole bool) core.Term {
 	term := core.Term{Property: core.Property{Name: name}}
 	for _, typed := range splitOutsideQuotes(values, func(r rune) bool { return r == ',' }) {
 		value := unquoted(typed)
 		exactly := core.Term{Property: term.Property, Values: []string{value}}
-		if !isPattern(value) && !slices.ContainsFunc(all, v.test(exactly)) {
+		if !isWhole && !isPattern(value) && !slices.ContainsFunc(all, v.test(exactly)) {
 			value += "*"
 		}
 		term.Values = append(term.Values, value)

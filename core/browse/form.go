@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -29,11 +30,13 @@ type Entry struct {
 	Usage kind.Cell
 	// IsLong asks for a wide field, and HasLines for one of several lines.
 	IsLong, HasLines bool
+	// IsSecret says that Text must not be shown.
+	IsSecret bool
 	// Text is what has been typed, and Problem what was wrong with it at the last Check.
 	Text, Problem string
 	// held is the text that stands for what the objects have, if an edit starts from that.
-	held      string
-	wasStaged bool
+	held                 string
+	wasStaged, takesNull bool
 }
 
 const null = "null"
@@ -41,10 +44,21 @@ const null = "null"
 // value is false if the entry keeps what there is.
 func (e *Entry) value() (core.Value, bool) {
 	text := strings.TrimSpace(e.Text)
-	if text == null && e.Choices == nil {
+	if e.IsSecret {
+		return core.Secret(e.Text), e.Text != ""
+	}
+	if text == null && (e.Choices == nil || e.takesNull) {
 		return core.Value{}, true
 	}
 	return core.Plain(text), text != "" && text != e.held
+}
+
+// Label gives the entry's name as a spec has it.
+func (e *Entry) Label() string {
+	if e.Field.Is(core.Key(kind.NewName.Name)) {
+		return kind.NewName.SpecName()
+	}
+	return preview.Safe(e.Field.String())
 }
 
 func (f *Form) fill(draft *spec.Draft) {
@@ -52,6 +66,10 @@ func (f *Form) fill(draft *spec.Draft) {
 		var staged core.Value
 		staged, e.wasStaged = CommonlyStaged(draft, f.Rows, e.Field)
 		switch {
+		case e.IsSecret && e.wasStaged:
+			// An empty field keeps it.
+			e.wasStaged = false
+			e.Now = "one is staged"
 		case !e.wasStaged:
 			e.Text = e.held
 		case staged.IsAbsent():
@@ -75,7 +93,12 @@ func (f *Form) Check(draft *spec.Draft) bool {
 			continue
 		}
 		setting := spec.Setting{Object: f.Rows[0].Ref, Field: e.Field, Value: value}
-		if alone := Judge(draft, f.Rows, setting); alone.Refuses {
+		alone := judgeForm(setting)
+		// The values of a part that has no id yet mean something only together.
+		if !isOfNewPart(f.Rows[0].Def, e.Field) {
+			alone = Judge(draft, f.Rows, setting)
+		}
+		if alone.Refuses {
 			e.Problem = alone.Text
 		} else {
 			sound = append(sound, setting)
@@ -83,6 +106,11 @@ func (f *Form) Check(draft *spec.Draft) bool {
 	}
 	f.Verdict = Judge(draft, f.Rows, sound...)
 	return !f.Verdict.Refuses && !f.HasProblem()
+}
+
+func isOfNewPart(def *kind.Def, field core.Field) bool {
+	part, _ := def.Field(field).Type.(kind.Part)
+	return (part.By == kind.ByKeys || part.IsMap) && len(field.Of) == 0
 }
 
 // HasProblem reports whether an entry had one at the last Check.

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/core/planner"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -24,11 +25,19 @@ type Verdict struct {
 // FaultText gives a fault with its remedy.
 func FaultText(fault *kind.Fault) string { return preview.Safe(fault.Cause + " " + fault.Remedy) }
 
+// judgeForm looks only at how a value is written.
+func judgeForm(setting spec.Setting) Verdict {
+	if fault := spec.Check(setting); fault != nil {
+		return Verdict{FaultText(fault), core.Bad, true}
+	}
+	return Verdict{}
+}
+
 // Judge checks settings for the first of the rows, and plans them. Of several, the others may well differ.
 func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	for _, setting := range settings {
-		if fault := spec.Check(setting); fault != nil {
-			return Verdict{FaultText(fault), core.Bad, true}
+		if verdict := judgeForm(setting); verdict.Refuses {
+			return verdict
 		}
 	}
 	if len(settings) == 0 {
@@ -47,12 +56,15 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 		scalar, _ := rows[0].Def.Scalar(setting.Field)
 		namesAnother = namesAnother || scalar.Refers != ""
 	}
+	if _, faults := trial.Request(); len(faults) > 0 {
+		return Verdict{preview.Safe(core.Sentences(faults[0].Message, faults[0].Remedy).String()), core.Bad, true}
+	}
 	plan := sketch(rows[:1], &trial)
 	verdict := verdictOnFindings(plan.Findings, len(rows) == 1)
 	// Only a real plan has read the other objects that a route depends on.
 	if rows[0].Ref.Kind.RunsGuests() && !plan.Blocked() {
 		verdict = Verdict{}
-		if !namesAnother {
+		if !namesAnother && (len(plan.Changes) > 0 || !slices.ContainsFunc(settings, isOfPart)) {
 			verdict = verdictOnRoute(plan)
 		}
 	}
@@ -61,6 +73,11 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 	}
 	verdict.Text = preview.Safe(verdict.Text)
 	return verdict
+}
+
+func isOfPart(setting spec.Setting) bool {
+	_, isPart := kinds.Of(setting.Object.Kind).Field(setting.Field).Type.(kind.Part)
+	return isPart
 }
 
 func verdictOnFindings(findings []core.Finding, isOnlyRow bool) Verdict {

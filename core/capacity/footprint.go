@@ -42,10 +42,18 @@ func Footprint(site *core.Site, vm *model.VM) Size {
 	}
 	for _, disk := range vm.Vectors["DISK"] {
 		if OnSystemDatastore(disk) {
-			footprint[model.KeySystemDiskSize] += core.ParseNumber(disk["SIZE"])
+			footprint[model.KeySystemDiskSize] += DiskRoom(disk)
 		}
 	}
+	for _, snapshot := range vm.Vectors["SNAPSHOT"] {
+		footprint[model.KeySystemDiskSize] += core.ParseNumber(snapshot["SYSTEM_DISK_SIZE"])
+	}
 	return footprint
+}
+
+// DiskRoom gives what a disk counts for, with its snapshots.
+func DiskRoom(disk core.Attrs) float64 {
+	return core.ParseNumber(disk["SIZE"]) + core.ParseNumber(disk["DISK_SNAPSHOT_TOTAL_SIZE"])
 }
 
 func cloneTarget(disk core.Attrs) string {

@@ -132,5 +132,5 @@ var (
 		"")
 	msgNetworkFull = core.DefineProblem(core.CodeNetworkFull, "capacity.network-full",
 		"the network %s has %s free of its %s addresses, and the plan would need %s.",
-		"Add addresses to it, or create fewer VMs.")
+		"Add addresses to it, or ask for fewer.")
 )

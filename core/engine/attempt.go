@@ -88,6 +88,7 @@ func (r *run) attempt(p *progress, i int) *attempt {
 func (a *attempt) write() {
 	r := a.run
 	step := a.change.Steps[a.index]
+	a.step.Mark = core.MarkOfStep(r.reader.plan, step.ID)
 	switch {
 	case step.Op == core.OpCreate && isMarked(a.object.Kind):
 		a.step.Sets = append(a.step.Sets, core.Edit{
@@ -244,7 +245,8 @@ func (a *attempt) ready() bool {
 	a.missed = false
 	var object core.Object
 	var err error
-	needsRest := a.step.Await == core.AwaitSettled && a.step.When != core.OnTimeout && a.step.Op != core.OpWait
+	needsRest := a.step.Await.IncludesRest() && a.step.When != core.OnTimeout && a.step.Op != core.OpWait &&
+		!a.step.Op.Recovers()
 	patience := a.patience()
 	limit := a.step.Timeout
 	if a.step.When != core.OnSuccess {
@@ -288,6 +290,9 @@ func (a *attempt) checkPreconditions(object core.Object) {
 	}
 	notKept := a.keepSecrets(object)
 	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool {
+		if edit.Field.Is(core.KeyPassword) {
+			return !acceptsPassword(object, edit.After)
+		}
 		return !edit.After.Equal(object.Value(edit.Field))
 	})
 	planned := a.change.Steps[a.index].Resolved(a.resolve)
@@ -301,6 +306,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 		a.fail(msgNotSentForToken.With(shortToken.Message, shortToken.Remedy))
 	case drift.IsZero() && notKept != nil:
 		a.fail(msgNotSentBecause.With(notKept))
+
 	case drift.IsZero() && isSo && a.step.Op == core.OpClearReady:
 		a.end(core.StepUnneeded, core.Message{})
 	case !drift.IsZero() && a.step.Op == core.OpClearReady:
@@ -344,6 +350,9 @@ func (a *attempt) send() (again bool) {
 	}
 	seen := a.readBack()
 	switch succeeded := a.result.Status == core.StepSucceeded; {
+	case lost && a.result.Status == core.StepSent && !seen.moved:
+		a.end(core.StepUnknown, msgNoTrace.With(a.quote(err.Error())))
+	case a.result.Status == core.StepSent:
 	case lost && succeeded && seen.hidesOutcome():
 		a.end(core.StepUnknown, msgEffectEncrypted.With(a.quote(err.Error())))
 	case lost && !succeeded && !seen.moved:
@@ -379,6 +388,8 @@ var (
 	msgRefused         = core.DefineMessage("engine.refused", "the server refused: %s")
 	msgEffectEncrypted = core.DefineMessage("engine.effect-encrypted",
 		"%s. The value is encrypted, so its effect cannot be seen")
+	msgNoTrace = core.DefineMessage("engine.no-trace",
+		"%s. The server keeps no record of this step, so look at the guest; it is not sent again")
 	msgNoEffectSeen = core.DefineMessage("engine.no-effect-seen",
 		"%s. No effect can be seen; onetui resume looks again")
 )

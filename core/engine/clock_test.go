@@ -107,10 +107,10 @@ func TestWhatTakesMinutes(t *testing.T) {
 		},
 		"a stuck boot": {
 			core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
-			"after 10m; if it stays so, as after a restart of oned, use onevm recover",
+			"after 10m; if it stays so, as after a restart of oned, use onetui do recover",
 		},
 		"a stuck shutdown": {
-			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onevm poweroff --hard",
+			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
 		},
 		"a turn in the queue": {
 			core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",

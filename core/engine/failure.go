@@ -74,6 +74,8 @@ func (w *watch) wayOn(state core.PowerState) core.Message {
 		return msgTerminated.With()
 	case state == core.Unknown:
 		return msgCheckHost.With()
+	case state == core.Failed && w.step.Op.Recovers():
+		return msgRecoverAgain.With(w.target.ID)
 	case state == core.Failed:
 		return msgRecoverThenResume.With(w.target.ID)
 	case w.step.Op == core.OpMigrate:
@@ -123,8 +125,8 @@ func (w *watch) timeOut() {
 	w.missed = true
 	w.stillBusy = status.Phase == core.Busy
 	switch {
-	case w.step.Await != core.AwaitSettled, status.Phase == core.Settled:
-		w.fail(w.shortfall(mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter), ""))
+	case !w.step.Await.IncludesRest(), status.Phase == core.Settled:
+		w.fail(w.shortfall(w.difference(), ""))
 	case status.Phase == core.Queued:
 		reason := cmp.Or(core.Quote(w.quote(status.Refusal.Reason)), msgSchedulerSilent.With())
 		w.fail(msgStillPending.With(after, reason))
@@ -158,7 +160,9 @@ var (
 	msgCheckHost        = core.DefineMessage("engine.check-host",
 		"Check its host. When the VM is running or off again, use onetui resume.")
 	msgRecoverThenResume = core.DefineMessage("engine.recover-then-resume",
-		"Remove the cause, run onevm recover --retry %s, and then use onetui resume.")
+		"Remove the cause, run onetui do recover %s, and then use onetui resume.")
+	msgRecoverAgain = core.DefineMessage("engine.recover-again",
+		"Remove the cause, and run onetui do recover %s again.")
 	msgResumeOrOtherHost = core.DefineMessage("engine.resume-or-other-host",
 		"Remove the cause and use onetui resume, or plan again with another host.")
 	msgResumeOrUndo = core.DefineMessage("engine.resume-or-undo",
@@ -181,6 +185,6 @@ var (
 		"the migration to %s is still going on. Let it finish, and then use onetui resume. %s")
 	msgStillShuttingDown = core.DefineMessage("engine.still-shutting-down",
 		"the guest is still running after %s (%s) and may yet shut down; if it stays so, as after a restart "+
-			"of oned, use onevm poweroff --hard or onevm recover")
+			"of oned, use onetui do recover")
 	msgStillBusy = core.DefineMessage("engine.still-busy", "still in %s after %s; %s")
 )

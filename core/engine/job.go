@@ -118,7 +118,7 @@ func (j *Job) hasOutcome(step core.Step) bool {
 		return false
 	}
 	status := j.resumed.Results[step.ID].Status
-	return status == core.StepSucceeded || status == core.StepSuperseded || status == core.StepFailed
+	return status.IsGood() && status != core.StepUnneeded || status == core.StepFailed
 }
 
 func (j *Job) settle(object core.Ref, step core.Step, result core.StepResult) {

@@ -76,11 +76,8 @@ func (w *watch) judge(status core.Status) {
 		w.placed = true
 		w.shifts.Add(1)
 	}
-	difference := mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter)
-	if w.step.Await == core.AwaitLeft && !mismatch(w.object.Kind, w.last, w.step.Sets, valueBefore).IsZero() {
-		difference = core.Message{}
-	}
-	if w.step.Await != core.AwaitSettled {
+	difference := w.difference()
+	if !w.step.Await.IncludesRest() {
 		status = core.Status{Error: w.before.Error}
 	}
 	complaint := w.newError(status)
@@ -90,12 +87,14 @@ func (w *watch) judge(status core.Status) {
 		w.restSince = time.Now()
 	}
 	switch {
-	case difference.IsZero() && w.step.Deletes():
+	case difference.IsZero() && w.step.Deletes(), w.step.Op == core.OpRecover && status.Power == core.Done:
 		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince = time.Now()
 		w.busyUntil = w.lookedAt
 		w.followWork(status)
+	case status.Phase == core.Broken && status.State == w.before.State && !w.moved && w.lookedAt.Sub(w.began) < w.Grace:
+	// It was so before the write, which may be yet to take effect.
 	case status.Phase == core.Broken:
 		w.fail(w.brokenMessage(status, complaint))
 	case difference.IsZero() && complaint != "":
@@ -110,6 +109,20 @@ func (w *watch) judge(status core.Status) {
 		w.result.Void = w.moved && w.step.IsMove()
 		w.fail(w.shortfall(difference, complaint))
 	}
+}
+
+// difference tells what the object lacks of the step's outcome.
+func (w *watch) difference() core.Message {
+	hasLeft := func() bool { return !mismatch(w.object.Kind, w.last, w.step.Sets, valueBefore).IsZero() }
+	switch await := w.step.Await; {
+	case await == core.AwaitChanged && w.last.Status().Phase == core.Queued:
+		return msgNotPlaced.With()
+	case await == core.AwaitRest, (await == core.AwaitLeft || await == core.AwaitChanged) && hasLeft():
+		return core.Message{}
+	case await == core.AwaitChanged:
+		return msgAsBefore.With()
+	}
+	return mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter)
 }
 
 // restartClock gives the step its whole timeout from now.
@@ -160,7 +173,7 @@ func (w *watch) followScheduler(refusal core.Refusal) {
 // mayBeHalfShown holds for a moment in which an HA follower may have an edit's values, but not yet the hotplug that
 // follows them.
 func (w *watch) mayBeHalfShown() bool {
-	if !w.site.IsHA || w.moved || w.step.Await != core.AwaitSettled || w.step.IsMove() {
+	if !w.site.IsHA || w.moved || !w.step.Await.IncludesRest() || w.step.IsMove() {
 		return false
 	}
 	w.shownSince = cmp.Or(w.shownSince, time.Now())
@@ -183,6 +196,9 @@ func (w *watch) isGracefulShutdown() bool {
 
 func (w *watch) succeed() {
 	w.end(core.StepSucceeded, w.step.Note)
+	if w.step.Await == core.AwaitRest {
+		w.end(core.StepSent, msgOnlySent.With())
+	}
 	if unread := w.unreadSecrets(); len(unread) > 0 {
 		w.end(core.StepSucceeded, msgSentEncrypted.With(core.List(unread, "and")))
 	}
@@ -229,11 +245,15 @@ func (w *watch) awaitMonitor() {
 // hidesOutcome reports whether the object would look the same had the write not been carried out.
 func (w *watch) hidesOutcome() bool {
 	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool {
-		return edit.Before.IsAbsent() || !w.last.Value(edit.Field).IsSealed()
+		return edit.Before.IsAbsent() || edit.Field.Is(core.KeyPassword) || !w.last.Value(edit.Field).IsSealed()
 	})
 }
 
 var (
+	msgNotPlaced = core.DefineMessage("engine.not-placed", "it has no host yet")
+	msgAsBefore  = core.DefineMessage("engine.as-before", "all is as it was before")
+	msgOnlySent  = core.DefineMessage("engine.only-sent",
+		"the server reports no error, and keeps no record of the outcome")
 	msgNotReadBack      = core.DefineMessage("engine.not-read-back", "cannot be read back: %s")
 	msgMayNotBeInEffect = core.DefineMessage("engine.may-not-be-in-effect",
 		"the values are stored, but may not be in effect")

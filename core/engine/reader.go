@@ -108,7 +108,11 @@ func (r *reader) readInRound(ctx context.Context, ref core.Ref, q query) (core.O
 		ref.ID = object.Identity().ID
 	}
 	// Only a read of its own tells why an object is missing, or decrypts it.
-	if object == nil || q.decrypted && object.Status().IsSealed && object.Status().Power != core.Transient {
+	if object == nil {
+		return r.cloud.Read(ctx, ref, q.fields...)
+	}
+	status := object.Status()
+	if status.Power != core.Transient && (q.decrypted && status.IsSealed || core.Lacks(object, q.fields...)) {
 		return r.cloud.Read(ctx, ref, q.fields...)
 	}
 	return object, nil

@@ -17,14 +17,21 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 	}
 	steps := slices.Clone(change.Steps)
 	missing := make([]bool, len(steps))
-	for i := range steps {
-		if _, _, moves := steps[i].Transition(); !moves {
-			steps[i].Sets = j.missingEdits(steps[i], object)
-			// What a deletion relies on is checked anew, whatever was found before.
-			if change.Deletes() && steps[i].Op == core.OpCheckEmpty {
-				steps[i].Sets = change.Steps[i].Sets
-			}
-			missing[i] = len(steps[i].Sets) > 0
+	var partsToCome []core.Field
+	for i, step := range change.Steps {
+		if step.IsMove() {
+			continue
+		}
+		isOfPartToCome := len(step.Sets) > 0 && step.Sets[0].Field.IsIn(partsToCome...)
+		// What a deletion relies on is checked anew, whatever was found before.
+		isCheck := change.Deletes() && step.Op == core.OpCheckEmpty
+		if !isOfPartToCome && !isCheck {
+			steps[i].Sets = j.missingEdits(step, object)
+		}
+		missing[i] = len(steps[i].Sets) > 0
+		partsToCome = append(partsToCome, steps[i].NewParts()...)
+		if step.Op == core.OpRename && !missing[i] {
+			change.Object.Name = step.Sets[0].After.Reveal()
 		}
 	}
 	start := 0
@@ -48,7 +55,7 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		switch result := j.resumed.Results[step.ID]; {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
-		case result.Status.IsGood():
+		case result.Status.IsGood(), step.Await == core.AwaitRest && j.resumed.WasSent(step):
 		case !j.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
 			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		case result.Status == core.StepFailed && !step.IsMove():
@@ -107,6 +114,15 @@ func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
 	if j.resumed.Results[step.ID].Status.IsGood() || step.Op == core.OpCreate {
 		return nil
 	}
+	// A write that leaves no trace may have been carried out, and a second could lose what was written since.
+	hasFailed := j.resumed.Results[step.ID].Status == core.StepFailed
+	switch wasSent := j.resumed.WasSent(step); {
+	case step.Await == core.AwaitRest && wasSent && !hasFailed:
+		return nil
+	case step.Await == core.AwaitChanged && wasSent && !hasFailed &&
+		!step.Sets[0].Before.Admits(object.Value(step.Sets[0].Field)):
+		return nil
+	}
 	// Where one secret replaces another, only the other edits of the same write can tell.
 	isHidden := func(edit core.Edit) bool {
 		return edit.After.IsSealed() && (!edit.Before.IsAbsent() || !j.resumed.WasSent(step))
@@ -114,6 +130,10 @@ func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
 	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit core.Edit) bool {
 		return !isHidden(edit) && edit.After.Admits(object.Value(edit.Field))
 	})
+	if len(missing) > 0 && step.Sets[0].Field.IsPart() {
+		// One call adds or removes a part with all its values.
+		return step.Sets
+	}
 	if j.resumed.WasSent(step) && len(missing) < len(step.Sets) &&
 		!slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
 		return nil

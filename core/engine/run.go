@@ -197,7 +197,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 				result.Warning = msgReadyStaysCleared.With()
 			}
 		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted,
-			step.When == core.AfterStep && previous == core.StepSucceeded:
+			step.When == core.AfterStep && (previous == core.StepSucceeded || previous == core.StepSent):
 			a := r.attempt(p, i)
 			result = a.result
 			disrupted = disrupted || step.IsMove() && a.sent

@@ -47,12 +47,22 @@ func preconditions(step core.Step) []core.Edit {
 func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(core.Edit) core.Value) core.Message {
 	var details []core.Message
 	def := kinds.Of(of)
+	// Of a part that is missing, or is there and should not be, no more is said than that.
+	var wrongParts []core.Field
 	for _, edit := range edits {
 		expected := pick(edit)
 		found := object.Value(edit.Field)
-		if edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected) {
+		switch {
+		case edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected):
 			details = append(details, msgOtherPassword.With())
-		} else if !expected.Admits(found) {
+		case expected.Admits(found), edit.Field.IsIn(wrongParts...):
+		case expected == core.Member && found.IsAbsent():
+			details = append(details, msgIsMissing.With(edit.Field))
+			wrongParts = append(wrongParts, edit.Field)
+		case found == core.Member && expected.IsAbsent():
+			details = append(details, msgIsThere.With(edit.Field))
+			wrongParts = append(wrongParts, edit.Field)
+		default:
 			details = append(details, msgOtherValue.With(edit.Field, def.Show(edit.Field, expected),
 				def.Show(edit.Field, edit.MaskFound(found))))
 		}
@@ -134,17 +144,19 @@ func driftOf(change core.Change, object core.Object) core.Message {
 	state := core.StateField.Address()
 	seen := map[core.Address]bool{state: object.Status().Phase == core.Busy}
 	var first []core.Edit
+	var newParts []core.Field
 	for _, step := range change.Steps {
 		if step.When != core.OnSuccess || step.Op == core.OpWait {
 			seen[state] = true
 		}
 		for _, edit := range preconditions(step) {
-			isOfNewObject := slices.Contains(edit.Field.IDs(), core.NoID)
+			isOfNewObject := slices.Contains(edit.Field.IDs(), core.NoID) || edit.Field.IsIn(newParts...)
 			if address := edit.Field.Address(); !seen[address] && !isOfNewObject {
 				seen[address] = true
 				first = append(first, edit)
 			}
 		}
+		newParts = append(newParts, step.NewParts()...)
 	}
 	return mismatch(change.Object.Kind, object, first, valueBefore)
 }
@@ -153,6 +165,8 @@ var (
 	msgOtherPassword = core.DefineMessage("engine.other-password",
 		"password: the server has another one")
 	msgOtherValue = core.DefineMessage("engine.other-value", "%s: expected %s, found %s")
+	msgIsMissing  = core.DefineMessage("engine.is-missing", "%s is missing")
+	msgIsThere    = core.DefineMessage("engine.is-there", "%s is there")
 	msgFollows    = core.DefineMessage("engine.follows", "it follows %s")
 	msgNameTaken  = core.DefineMessage("engine.name-taken", "expected none of this name, found one")
 	msgGone       = core.DefineMessage("engine.gone", "it no longer exists")

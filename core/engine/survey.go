@@ -68,7 +68,7 @@ func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.O
 // showsNoEffect reports whether an object is as it was before a step's write.
 func showsNoEffect(change core.Change, step core.Step, object core.Object) bool {
 	switch {
-	case !step.Op.Writes() || step.IsAboutGuest():
+	case !step.Op.Writes() || step.IsAboutGuest() || step.Await == core.AwaitRest:
 		return false
 	case object == nil:
 		return !change.Deletes()

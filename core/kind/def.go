@@ -14,6 +14,8 @@ type Def struct {
 	Fields []Field
 	// Actions are the steps that change no value.
 	Actions []core.Op
+	// Commands are what onetui do offers for such objects.
+	Commands []Command
 	// Deletion is nil if a plan cannot delete such an object.
 	Deletion *Deletion
 
@@ -69,6 +71,23 @@ type Rules struct {
 	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref) map[core.Ref]core.Object
 	// Exports takes the place of the fields that an export would have of an object.
 	Exports func(Listed) []core.Field
+	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.
+	ExportsParts func(Listed) []core.Setting
+}
+
+// Command is something that is done once, and that no spec can state.
+type Command struct {
+	Name, Doc string
+	// Key, unless it is empty, is the field that is set to true.
+	Key   core.Key
+	Flags []Flag
+}
+
+// Flag is one of a command's. Its value is for the field of that Key.
+type Flag struct {
+	Name, Doc, Default string
+	Key                core.Key
+	Required           bool
 }
 
 // Deletion says how the objects of a kind are deleted.

@@ -21,6 +21,9 @@ func (d *Def) Export(listed Listed) (block core.Block, unwritable []core.Setting
 			unwritable = append(unwritable, setting)
 		}
 	}
+	if d.ExportsParts != nil {
+		block.Settings = append(block.Settings, d.ExportsParts(listed)...)
+	}
 	return block, unwritable
 }
 
@@ -35,7 +38,9 @@ func (d *Def) exportedFields(listed Listed) (fields []core.Field) {
 func (d *Def) StatedFields(listed Listed) (fields []core.Field) {
 	for i := range d.Fields {
 		line := &d.Fields[i]
-		if line.Internal || line.Unexported || len(line.Write) == 0 && !line.Exported {
+		part, _ := line.Type.(Part)
+		if line.Internal || line.Command || line.Unexported || len(line.Write) == 0 && !line.Exported ||
+			part.By == ByKeys {
 			continue
 		}
 		if !line.HasSection() {

@@ -31,6 +31,10 @@ type Field struct {
 	Unexported, Exported bool
 	// Option marks what says how a change is made, and is no change by itself.
 	Option bool
+	// Command marks what a command or a form can ask for once, and a spec cannot state.
+	Command bool
+	// Unshown marks a value of a part that tells it from others, and means nothing to people.
+	Unshown bool
 	// Label is how a step names an entry of the field, as the "group" in "add group physics".
 	Label string
 	// Show gives a value for people, where its unit does not do that.
@@ -84,6 +88,17 @@ func (d *Def) Field(field core.Field) *Field {
 // Line gives the line of the table that has the name.
 func (d *Def) Line(name string) *Field {
 	return &d.Fields[slices.IndexFunc(d.Fields, func(f Field) bool { return f.Name == name })]
+}
+
+// Inner gives the line that a field has within its part. It is empty for the part itself, and for any other field.
+func (d *Def) Inner(field core.Field) *Field {
+	if line := d.Field(field); line != nil {
+		part, _ := line.Type.(Part)
+		if inner := fieldAmong(part.Fields, field.Key); inner != nil {
+			return inner
+		}
+	}
+	return &Field{}
 }
 
 // Scalar gives the type of a field that holds one value, also within a part.
@@ -196,6 +211,8 @@ var (
 		OwnOnly:    true,
 		Doc:        "Says which one is meant, where several have the name.",
 	}
+	// NewName is RenamedFrom for an object that was picked from a list.
+	NewName = Field{Name: "new_name", Alias: string(core.KeyName), Type: Word, Command: true, Doc: "A new name."}
 	// RenamedFrom finds an object under its old name.
 	RenamedFrom = Field{
 		Name:       string(KeyRenamedFrom),

@@ -29,7 +29,7 @@ func (all surroundings) add(change core.Change) {
 		if edit.Names != nil {
 			all.wanted[edit.Names.Key()] = true
 		} else if edit.After.Equal(core.Member) && len(edit.Field.Of) > 0 {
-			all.wanted[edit.Field.Of[0].Key()] = true
+			all.wanted[edit.Field.Of[len(edit.Field.Of)-1].Key()] = true
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (s *Subject) holdings() *core.Holdings {
 }
 
 func removesMember(edit core.Edit, member core.Ref) bool {
-	of := edit.Field.Of
+	of := edit.Field.Of[len(edit.Field.Part().Of):]
 	return edit.After.IsAbsent() && len(of) == 1 && of[0].Kind == member.Kind && of[0].ID == member.ID
 }
 
@@ -93,7 +93,7 @@ func (s *Subject) isLeftBy(change core.Change) bool {
 		case field.Leaves != nil:
 			return field.Leaves(edit, s.Ref)
 		case edit.Names != nil:
-			return edit.Names.Kind == s.Ref.Kind
+			return edit.Names.Kind == s.Ref.Kind && len(edit.Field.Of) == 0
 		}
 		return removesMember(edit, s.Ref)
 	})

@@ -146,6 +146,8 @@ type EditForm struct {
 type FormEntry struct {
 	Field core.Field
 	Now   string
+	// Choices, if there are any, take the place of those of the field's type.
+	Choices []string
 	// Usage has a bar if the field is a limit that is in force.
 	Usage Cell
 }
@@ -184,7 +186,7 @@ func (l Listed) Facts() (facts []Fact) {
 	for i := range l.Def.Fields {
 		line := &l.Def.Fields[i]
 		_, isSet := line.Type.(Members)
-		if !line.Internal && (len(line.Write) > 0 || line.Exported) && (isSet || !line.HasSection()) {
+		if !line.Internal && !line.Command && (len(line.Write) > 0 || line.Exported) && (isSet || !line.HasSection()) {
 			facts = append(facts, l.Fact(line))
 		}
 	}

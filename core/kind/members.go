@@ -6,7 +6,10 @@ import "oneplan/core"
 func (w Wish) Adds() bool { return !w.Value.IsAbsent() }
 
 // Member gives the object that a wish for a set is about.
-func (w Wish) Member() core.Ref { return w.Field.Of[0] }
+func (w Wish) Member() core.Ref { return w.Field.Of[len(w.Field.Of)-1] }
+
+// NamesMember gives that object as the wish names it.
+func (w Wish) NamesMember() core.NameOrID { return w.Of()[len(w.Field.Of)-1] }
 
 // WishMember makes a wish for a set.
 func WishMember(section core.Section, member core.Ref, adds bool, origin core.Origin) Wish {
@@ -14,24 +17,35 @@ func WishMember(section core.Section, member core.Ref, adds bool, origin core.Or
 	return Wish{core.Setting{Field: field, Value: core.Membership(adds)}, origin}
 }
 
-// MemberWishes gives what is wanted of a set, with each member looked up. Those that are added come first.
+// MemberWishes gives what is wanted of one of the subject's sets, with each member looked up.
+// Those that are added come first.
 func (s *Subject) MemberWishes(section core.Section) []Wish {
-	kind := s.Def.Field(core.Field{Section: section}).Type.(Members).Kind
-	var present []core.ID
+	return s.MemberWishesAmong(core.Field{Section: section}, s.Want.In(section), s.MembersIn(section))
+}
+
+// MembersIn gives the ids of those that one of the subject's sets has now.
+func (s *Subject) MembersIn(section core.Section) (ids []core.ID) {
 	for _, field := range s.Object.FieldsIn(section) {
-		present = append(present, field.Of[0].ID)
+		ids = append(ids, field.Of[0].ID)
 	}
+	return ids
+}
+
+// MemberWishesAmong is MemberWishes for any set, also one within a part. present are the members that it has.
+func (s *Subject) MemberWishesAmong(set core.Field, wishes []Wish, present []core.ID) []Wish {
+	kind := s.Def.memberKind(set)
 	var added, removed []Wish
-	for _, wish := range s.Want.In(section) {
-		named := wish.Of()[0]
+	for _, wish := range s.WithoutOnly(set, wishes, present) {
+		named := wish.NamesMember()
 		if !wish.Adds() && s.IsGone(kind, named) {
 			continue
 		}
 		member, ok := s.Resolve(kind, named, present...)
+		wish.Field = set.Member(member)
 		if ok && wish.Adds() {
-			added = append(added, WishMember(section, member, true, wish.Origin))
+			added = append(added, wish)
 		} else if ok {
-			removed = append(removed, WishMember(section, member, false, wish.Origin))
+			removed = append(removed, wish)
 		}
 	}
 	return s.MergeMembers(append(added, removed...))

@@ -55,7 +55,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 	} else {
 		s.WriteAll()
 	}
-	s.rename(blocks[0].Name)
+	s.Rename(blocks[0].Name)
 	if s.Def.Check != nil {
 		s.Def.Check(s)
 	}
@@ -81,8 +81,9 @@ func (s *Subject) find() core.ReadStatus {
 	return status
 }
 
-// rename comes last, so that every step before it finds the object under the name that the plan shows.
-func (s *Subject) rename(name string) {
+// Rename adds the step that gives the subject a name, unless it has that. It comes late, so that the steps before it
+// find the object under the name that the plan shows.
+func (s *Subject) Rename(name string) {
 	if core.Composed(s.Ref.Name) != core.Composed(name) {
 		s.CheckName(name, true)
 		s.checkNameIsFree(name)
@@ -97,7 +98,7 @@ func (s *Subject) WriteAll(except ...string) {
 	var edits []core.Edit
 	for i := range s.Def.Fields {
 		field := &s.Def.Fields[i]
-		if field.Internal || field.Usual() == "" || slices.Contains(except, field.Name) {
+		if field.Internal || field.Command || field.Usual() == "" || slices.Contains(except, field.Name) {
 			continue
 		}
 		if field.Usual() != op {

@@ -39,11 +39,7 @@ func (s *Subject) checkReferences(step core.Step) {
 		if edit.Names != nil {
 			s.checkReference(*edit.Names)
 		}
-		// A part with an id of its own is no object of the cloud.
-		if part, isPart := s.Def.Field(edit.Field).Type.(Part); isPart && part.By == ByID {
-			continue
-		}
-		for _, ref := range edit.Field.Of {
+		for _, ref := range edit.Field.Of[len(edit.Field.Part().Of):] {
 			s.checkReference(ref)
 		}
 	}

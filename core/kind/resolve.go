@@ -119,7 +119,7 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 	followed := make([]core.Block, 0, len(blocks))
 	for _, block := range blocks {
 		if block.Chosen == nil {
-			followed = append(followed, block)
+			followed = append(followed, WithNewName(block))
 			continue
 		}
 		s := p.About(block.Kind, core.Named{ID: *block.Chosen, Name: block.Name}, block.Origin)
@@ -129,7 +129,7 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 			if block.Kind.NamesRepeat() {
 				block.Set(ID.Address(), core.Plain(s.Ref.ID.String()))
 			}
-			followed = append(followed, block)
+			followed = append(followed, WithNewName(block))
 		case core.Absent:
 			s.Block(s.Origin, msgDeletedSinceStaged.With())
 		case core.Forbidden:
@@ -138,6 +138,18 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 		}
 	}
 	return followed
+}
+
+// WithNewName gives a block that has NewName in the form that a spec has.
+func WithNewName(block core.Block) core.Block {
+	name := block.Get(core.Key(NewName.Name))
+	if name.Given {
+		isNewName := func(s core.Setting) bool { return s.Field.Is(core.Key(NewName.Name)) }
+		block.Settings = slices.DeleteFunc(slices.Clone(block.Settings), isNewName)
+		block.Set(RenamedFrom.Address(), core.Plain(block.Name))
+		block.Name = name.Value.Reveal()
+	}
+	return block
 }
 
 var (

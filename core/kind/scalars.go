@@ -1,7 +1,9 @@
 package kind
 
 import (
+	"fmt"
 	"math"
+	"net/netip"
 	"regexp"
 	"slices"
 	"strconv"
@@ -64,6 +66,55 @@ func parseName(literal Literal) (core.Value, *Fault) {
 		return core.Value{}, CannotBe(literal).Fix("Give a name, in quotes.")
 	}
 	return core.Plain(literal.Text), nil
+}
+
+// OrNull gives the type that also takes null, which removes the value.
+func OrNull(scalar Scalar) Scalar {
+	parse := scalar.Parse
+	scalar.Doc += ", or null"
+	if scalar.Choices != nil {
+		scalar.Choices = append(slices.Clone(scalar.Choices), "null")
+	}
+	scalar.Parse = func(literal Literal) (core.Value, *Fault) {
+		if literal.Form == FormNull {
+			return core.Value{}, nil
+		}
+		return parse(literal)
+	}
+	return scalar
+}
+
+// TakesNull reports whether null is one of the type's values.
+func (s Scalar) TakesNull() bool {
+	if s.Parse == nil {
+		return false
+	}
+	_, fault := s.Parse(Literal{Form: FormNull})
+	return fault == nil
+}
+
+// Matching takes the texts that fit a regular expression, in lower case. doc completes "Give ...".
+func Matching(form, doc, example string) Scalar {
+	pattern := regexp.MustCompile("^(" + form + ")$")
+	parse := func(literal Literal) (core.Value, *Fault) {
+		text := strings.ToLower(literal.Text)
+		if literal.Form != FormText || !pattern.MatchString(text) {
+			return core.Value{}, CannotBe(literal).Fix("Give %s, such as %q.", doc, example)
+		}
+		return core.Plain(text), nil
+	}
+	return Scalar{Doc: fmt.Sprintf("%s, such as `%q`", doc, example), Parse: parse, Stored: pattern, Quoted: true}
+}
+
+// Address is an IP address.
+var Address = Scalar{Doc: "an address", Parse: parseAddress, Quoted: true}
+
+func parseAddress(literal Literal) (core.Value, *Fault) {
+	address, err := netip.ParseAddr(literal.Text)
+	if err != nil || address.Zone() != "" {
+		return core.Value{}, CannotBe(literal).Fix(`Give one address, such as "192.0.2.1".`)
+	}
+	return core.Plain(address.String()), nil
 }
 
 // NameOf is the name of another object.

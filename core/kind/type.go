@@ -29,6 +29,8 @@ type Scalar struct {
 	OrID   bool
 	// Quoted says that a value is a text even if it looks like a number.
 	Quoted bool
+	// IsList says that a spec can give a list, which Parse gets with commas between its items.
+	IsList bool
 	// Secret says that the value is always a secret. Parse is not used.
 	Secret bool
 }
@@ -46,7 +48,17 @@ type Texts struct {
 }
 
 // Members is a set of other objects: groups = { add = ["physics"] }.
-type Members struct{ Kind core.Kind }
+type Members struct {
+	Kind core.Kind
+	// HasRoles says that a field's key is the role in which the object is a member.
+	HasRoles bool
+}
+
+// Entries is a set that only plans have. Each entry is a field's key, and its value is core.Member.
+type Entries struct {
+	// Accepts reports whether a key is one that the server can be given.
+	Accepts func(core.Key) bool
+}
 
 // References is a list of other objects that says where a block holds: zones = ["south"].
 type References struct {
@@ -65,6 +77,10 @@ type Items struct {
 	Read func(text string, adds bool) (map[core.Key]string, *Fault)
 	// Adds and Removes say what a form takes.
 	Adds, Removes string
+	// Keys gives the keys by which a wish can mean an item. The first is the one that Read gives.
+	Keys func(item string) []core.Key
+	// Replaces says that the set takes replace.
+	Replaces bool
 }
 
 // Part is a block within a block: disk { id = 0 ... }. It may have an identity of its own.
@@ -74,7 +90,12 @@ type Part struct {
 	By PartIdentity
 	// List names the attribute for ByList, and Without completes "leave it out to ...".
 	List, Without string
-	// Fields are all of the type Scalar.
+	// Keys are the attributes for ByKeys. With IsLabelled, the block's label is the first of them.
+	Keys       []core.Key
+	IsLabelled bool
+	// IsMap says that a spec writes it as an attribute: vm_group = { ... }. null then removes its first field.
+	IsMap bool
+	// Fields are of the type Scalar or, for ByKeys, Members.
 	Fields []Field
 	// Other, if set, gives the type of an attribute that is not listed.
 	Other func(core.Key) Scalar
@@ -87,7 +108,8 @@ type PartIdentity uint8
 const (
 	// Once is for a part that an object has one of.
 	Once PartIdentity = iota
-	ByID
+	// ByKeys is for a part that has an id within its object, and can be found by some of its values too.
+	ByKeys
 	ByIDOrName
 	// ByList is for a part that is about several objects, or about none.
 	ByList
@@ -113,22 +135,35 @@ func (t Texts) Takes() string {
 }
 
 // Takes implements Type.
-func (m Members) Takes() string { return "`add` and `remove`, each a list of names or ids" }
+func (m Members) Takes() string { return "`add` and `remove`, or `only`: lists of names or ids" }
+
+// Takes implements Type.
+func (Entries) Takes() string { return "" }
 
 // Takes implements Type.
 func (r References) Takes() string { return "a list of names or ids" }
 
 // Takes implements Type.
-func (i Items) Takes() string { return "`add` and `remove`, each a list of texts" }
+func (i Items) Takes() string {
+	const lists = "`add` and `remove`, or `only`: lists of texts"
+	if i.Replaces {
+		return lists + "; and `replace`, a map from old to new"
+	}
+	return lists
+}
 
 // Takes implements Type.
 func (p Part) Takes() string {
-	switch p.By {
-	case ByID:
-		return "blocks, each with its `id`"
-	case ByIDOrName:
+	switch {
+	case p.IsMap:
+		return "a map, or null"
+	case p.IsLabelled:
+		return "blocks, each with a name"
+	case p.By == ByKeys:
+		return "blocks, found by " + core.List(append([]core.Key{core.KeyID}, p.Keys...), "or")
+	case p.By == ByIDOrName:
 		return "blocks, each with the " + p.Of.Noun() + "'s `id` or `name`"
-	case ByList:
+	case p.By == ByList:
 		return "blocks, each with or without `" + p.List + "`"
 	default:
 		return "a block"
@@ -146,13 +181,20 @@ func (p Part) Scalar(key core.Key) (Scalar, bool) {
 	return p.Other(key), true
 }
 
-func scalarAmong(fields []Field, key core.Key) (Scalar, bool) {
-	for _, field := range fields {
-		if field.Name == string(key) {
-			return field.Type.(Scalar), true
+func scalarAmong(fields []Field, key core.Key) (scalar Scalar, isScalar bool) {
+	if field := fieldAmong(fields, key); field != nil {
+		scalar, isScalar = field.Type.(Scalar)
+	}
+	return scalar, isScalar
+}
+
+func fieldAmong(fields []Field, key core.Key) *Field {
+	for i := range fields {
+		if fields[i].Name == string(key) {
+			return &fields[i]
 		}
 	}
-	return Scalar{}, false
+	return nil
 }
 
 // Accepts reports whether a value has the form that the server stores.

@@ -3,7 +3,7 @@ package kind
 import "oneplan/core"
 
 // Consent is the disruption that an undo may cause beyond the kind that its run caused.
-type Consent struct{ Stopping, Starting bool }
+type Consent struct{ Stopping, Starting, Deleting bool }
 
 // Undo takes back one change of a run. Its subject has the object as it is now.
 type Undo struct {
@@ -84,9 +84,12 @@ func (u *Undo) BlockFor(edits []core.Edit) core.Block {
 }
 
 // Revertible gives the run's edits that are still in place and can be taken back, but for those of the power state.
-func (u *Undo) Revertible() (edits []core.Edit) {
-	for _, step := range u.Change.Steps {
-		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) {
+func (u *Undo) Revertible() []core.Edit { return u.RevertibleIn(u.Change.Steps) }
+
+// RevertibleIn is Revertible for some of the change's steps.
+func (u *Undo) RevertibleIn(steps []core.Step) (edits []core.Edit) {
+	for _, step := range steps {
+		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) || step.Await == core.AwaitChanged {
 			continue
 		}
 		for _, edit := range step.Resolved(u.Run.Existing).Sets {

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -42,12 +43,16 @@ func (d *Def) entryOf(field core.Field) core.Address {
 	if field.Section == "" || field.HoldsText() {
 		return core.Address{}
 	}
+	if part := field.Part(); len(part.Of) > 0 {
+		return part.Address()
+	}
 	field.Key = ""
 	return field.Address()
 }
 
 func isStoring(await core.Await) bool {
-	return await == core.AwaitStored || await == core.AwaitSettled || await == core.AwaitMonitored
+	return slices.Contains([]core.Await{core.AwaitStored, core.AwaitSettled, core.AwaitMonitored, core.AwaitChanged},
+		await)
 }
 
 func (d *Def) allows(op core.Op, edit core.Edit) bool {
@@ -61,12 +66,12 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
 		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == core.ShapeText
 	case Members:
-		return edit.After == core.Membership(op == core.OpAddMember)
+		return edit.After == core.Membership(op != core.OpRemoveMember)
+	case Entries:
+		return t.Accepts(edit.Field.Key) && edit.After == core.Membership(edit.Before.IsAbsent())
 	case Part:
-		for _, ref := range edit.Field.Of {
-			if t.By == ByID && ref.Name != ref.ID.String() {
-				return false
-			}
+		if t.By == ByKeys {
+			return d.allowsInPart(op, edit)
 		}
 		// The client makes an element of the key.
 		key := edit.Field.Key.ServerName()
@@ -74,10 +79,25 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 			return false
 		}
 	}
-	if op == core.OpDelete || op == core.OpCheckEmpty {
+	if op == core.OpDelete || op == core.OpCheckEmpty || op == core.OpUnlock {
 		return edit.After.IsAbsent()
 	}
 	return d.accepts(line, edit.Field, edit.After)
+}
+
+// allowsInPart is for a part that is ByKeys.
+func (d *Def) allowsInPart(op core.Op, edit core.Edit) bool {
+	if slices.ContainsFunc(edit.Field.Part().Of, func(ref core.Ref) bool { return ref.Name != ref.ID.String() }) {
+		return false
+	}
+	inner := d.Inner(edit.Field)
+	if !edit.Field.IsPart() && !slices.Contains(inner.Write, op) {
+		return false
+	}
+	if scalar, isScalar := inner.Type.(Scalar); isScalar {
+		return edit.After.IsAbsent() || scalar.Accepts(edit.After) && core.Unstorable(edit.After.Reveal()).IsZero()
+	}
+	return edit.After == core.Membership(edit.Before.IsAbsent())
 }
 
 // accepts is for any field but a map of texts.
@@ -96,10 +116,13 @@ func (f *Field) isAddressedBy(field core.Field) bool {
 	}
 	switch t := f.Type.(type) {
 	case Members:
-		return len(field.Of) == 1 && areOf(t.Kind) && field.Key == ""
+		return len(field.Of) == 1 && areOf(t.Kind) && (field.Key != "") == t.HasRoles
 	case References:
 		return len(field.Of) == 1 && areOf(t.Kind) && field.Key == ""
 	case Part:
+		if t.By == ByKeys {
+			return t.isAddressedBy(field)
+		}
 		return areOf(t.Of) && (t.By == ByList || (len(field.Of) == 0) == (t.By == Once) && len(field.Of) <= 1)
 	}
 	return len(field.Of) == 0
@@ -108,7 +131,7 @@ func (f *Field) isAddressedBy(field core.Field) bool {
 // namesWhatItShows reports whether an edit refers to an object just if its field names one, and then to that one.
 func (d *Def) namesWhatItShows(edit core.Edit) bool {
 	scalar, _ := d.Scalar(edit.Field)
-	if scalar.Refers == "" {
+	if scalar.Refers == "" || edit.After.IsAbsent() {
 		return edit.Names == nil
 	}
 	return edit.Names != nil && edit.Names.Kind == scalar.Refers && edit.Names.Name == edit.After.Reveal()
@@ -154,18 +177,23 @@ func (d *Def) ValidateBlock(block core.Block) error {
 
 func (d *Def) canAskFor(setting core.Setting) bool {
 	line := d.Field(setting.Field)
-	if line == nil || line.Internal || !line.isAddressedBy(setting.Field) {
+	if line == nil || line.Internal {
 		return false
 	}
-	switch line.Type.(type) {
+	if d.IsOnly(setting.Field) {
+		return setting.Value.Shape() == core.ShapeText && !setting.Value.IsSecret()
+	}
+	if !line.isAddressedBy(setting.Field) || d.Inner(setting.Field).Internal {
+		return false
+	}
+	switch cmp.Or(d.Inner(setting.Field).Type, line.Type).(type) {
 	case Texts, Items:
 		return setting.Value.Shape() == core.ShapeText
 	case Members, References:
 		return setting.Value == core.Membership(!setting.Value.IsAbsent())
 	}
 	if scalar, isScalar := d.Scalar(setting.Field); isScalar && setting.Value.IsAbsent() && !scalar.Secret {
-		_, fault := scalar.Parse(Literal{Form: FormNull})
-		return fault == nil
+		return scalar.TakesNull()
 	}
 	return d.accepts(line, setting.Field, setting.Value)
 }

@@ -29,21 +29,29 @@ var (
 	KindImage         = core.DefineKind("image", core.Traits{Identity: core.ByID})
 	KindSecurityGroup = core.DefineKind("security_group", core.Traits{Identity: core.ByID})
 	KindVMGroup       = core.DefineKind("vm_group", core.Traits{Noun: "VM group", Identity: core.ByID})
-	KindDisk          = core.DefineKind("disk", core.Traits{Identity: core.ByID})
 	KindZone          = core.DefineKind("zone", core.Traits{})
+)
+
+// The parts of a VM.
+var (
+	KindDisk     = core.DefineKind("disk", core.Traits{Identity: core.ByID, IsPart: true})
+	KindNIC      = core.DefineKind("nic", core.Traits{Noun: "NIC", Identity: core.ByID, IsPart: true})
+	KindSnapshot = core.DefineKind("snapshot", core.Traits{Identity: core.ByID, IsPart: true})
+	KindSchedule = core.DefineKind("schedule", core.Traits{Noun: "scheduled action", Identity: core.ByID, IsPart: true})
 )
 
 // The objects of a snapshot, by type.
 var (
-	VMs        = core.Objects[*VM]{Kind: KindVM}
-	Hosts      = core.Objects[*Host]{Kind: KindHost}
-	Clusters   = core.Objects[*Cluster]{Kind: KindCluster}
-	Users      = core.Objects[*User]{Kind: KindUser}
-	Groups     = core.Objects[*Group]{Kind: KindGroup}
-	Images     = core.Objects[*Image]{Kind: KindImage}
-	Networks   = core.Objects[*Network]{Kind: KindNetwork}
-	Datastores = core.Objects[*Datastore]{Kind: KindDatastore}
-	VMGroups   = core.Objects[*VMGroup]{Kind: KindVMGroup}
+	VMs            = core.Objects[*VM]{Kind: KindVM}
+	Hosts          = core.Objects[*Host]{Kind: KindHost}
+	Clusters       = core.Objects[*Cluster]{Kind: KindCluster}
+	Users          = core.Objects[*User]{Kind: KindUser}
+	Groups         = core.Objects[*Group]{Kind: KindGroup}
+	Images         = core.Objects[*Image]{Kind: KindImage}
+	Networks       = core.Objects[*Network]{Kind: KindNetwork}
+	Datastores     = core.Objects[*Datastore]{Kind: KindDatastore}
+	VMGroups       = core.Objects[*VMGroup]{Kind: KindVMGroup}
+	SecurityGroups = core.Objects[*SecurityGroup]{Kind: KindSecurityGroup}
 	// TemplateVMs holds, under each template's id and name, the VM that it would make.
 	TemplateVMs = core.Objects[*VM]{Kind: "template's VM"}
 )

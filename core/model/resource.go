@@ -80,6 +80,8 @@ type Network struct {
 	Owner    core.Named
 	Lock     LockLevel
 	Clusters []core.ID
+	// SecurityGroups are those that each of its NICs gets.
+	SecurityGroups []core.ID
 	// Size counts all its addresses, and Leased those that are in use or on hold.
 	Size, Leased float64
 	// Ranges are its IPv4 ranges.
@@ -104,5 +106,8 @@ type Datastore struct {
 	core.Named
 	Clusters []core.ID
 	// IsLocal says that each host has a copy of its own, with room of its own.
-	IsLocal bool
+	IsLocal      bool
+	HoldsBackups bool
+	// CloneTarget and LinkTarget say where a VM's copy of an image is kept, and where a persistent one is.
+	CloneTarget, LinkTarget string
 }

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"maps"
 	"math/bits"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,6 +13,9 @@ import (
 
 // KeyRule is the field that holds all of a security group's rules.
 const KeyRule core.Key = "rule"
+
+// KeyUnreached is the field that lists the VMs which the rules did not reach.
+const KeyUnreached core.Key = "resend"
 
 // The attributes of a rule. The server has each in upper case, but for KeyCIDR, which stands for KeyIP and KeySize.
 const (
@@ -42,6 +47,8 @@ func (g *SecurityGroup) Value(f core.Field) core.Value {
 	switch {
 	case f.Is(core.KeyName):
 		return core.Plain(g.Name)
+	case f.Is(KeyUnreached):
+		return core.Optional(SomeIDs(g.Failed))
 	case f.Is(KeyRule):
 		return g.Rules
 	}
@@ -59,13 +66,18 @@ func (g *SecurityGroup) Status() core.Status {
 	return core.Status{}
 }
 
+// DefaultSecurityGroup is the one that the server gives to every new network.
+const DefaultSecurityGroup core.ID = 0
+
+// LetsAllIn reports whether a rule lets in every protocol from every address.
+func (g *SecurityGroup) LetsAllIn() bool {
+	all := core.Record{KeyProtocol: "all", KeyRuleType: "inbound"}
+	return slices.ContainsFunc(g.Rules.Records(), func(rule core.Record) bool { return maps.Equal(rule, all) })
+}
+
 // SomeIDs names the first few of the ids.
 func SomeIDs(ids []core.ID) string {
-	var texts []string
-	for _, id := range ids {
-		texts = append(texts, id.String())
-	}
-	return core.Some(texts)
+	return core.Some(strings.Fields(strings.ReplaceAll(JoinIDs(ids), ",", " ")))
 }
 
 // RuleOf gives a rule of the server's in the one form that all rules of the same meaning have.

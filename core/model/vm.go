@@ -20,12 +20,6 @@ const (
 	SectionDisk core.Section = "disk"
 )
 
-// DiskSize gives the field of a disk's size.
-func DiskSize(zone, disk core.ID) core.Field {
-	of := core.Ref{Zone: zone, Kind: KindDisk, ID: disk, Name: disk.String()}
-	return core.Field{Section: SectionDisk, Of: []core.Ref{of}, Key: KeySize}
-}
-
 // LockLevel says which calls a lock refuses.
 type LockLevel string
 
@@ -58,6 +52,9 @@ type Placement struct {
 	Saved bool
 }
 
+// Nowhere is the Placement of a VM that has never had a host.
+var Nowhere = Placement{Host: core.NoID, Cluster: core.NoID, Datastore: core.NoID}
+
 // VM is a virtual machine.
 type VM struct {
 	core.Named
@@ -86,8 +83,17 @@ type VM struct {
 	TagShapes map[core.Key]core.Shape
 	// Inputs are what its template asked for.
 	Inputs map[core.Key]Input
-	// Snapshots names those of the VM and of its disks.
-	Snapshots []string
+	// Snapshots are those of the VM and of its disks.
+	Snapshots     []VMSnapshot
+	DiskSnapshots map[core.ID]DiskSnapshots
+	// RefusesDiskSnapshots is so from the deletion of a snapshot while the VM is off, until its state next changes.
+	RefusesDiskSnapshots bool
+	// ScheduleCount is known of every VM, and Schedules only of one that was read by itself.
+	ScheduleCount int
+	Schedules     []Schedule
+	// LastBackup is another after each backup. With incremental backups, the server takes no snapshot.
+	LastBackup            string
+	HasIncrementalBackups bool
 	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.
 	Sealed []core.Field
 }
@@ -159,8 +165,8 @@ func (vm *VM) Value(f core.Field) core.Value {
 	switch {
 	case f.Is(core.KeyState):
 		return vm.State.Value()
-	case f.Is(core.KeyLock) && vm.Lock.Blocks():
-		return core.Plain(string(vm.Lock.Level))
+	case f.Is(core.KeyLock), f.Is(core.KeyLocked) && vm.Lock.Blocks():
+		return core.Optional(string(vm.Lock.Level))
 	case f.Is(KeyHost):
 		return core.Optional(vm.Host())
 	case f.Is(KeyCPU):
@@ -169,8 +175,15 @@ func (vm *VM) Value(f core.Field) core.Value {
 		return core.Plain(strconv.Itoa(vm.VCPU))
 	case f.Is(KeyMemory):
 		return vm.Memory.Value()
-	case f.Section == SectionDisk:
-		return vm.Disk(f.Of[0].ID).Value(f.Key.ServerName())
+	case slices.Contains(DeviceSections, f.Section):
+		return vm.deviceValue(f)
+	case f.Section == SectionSnapshot, f.Section == SectionDiskSnapshot:
+		return vm.snapshotValue(f)
+	case f.Section == SectionScheduled:
+		return core.Membership(len(vm.SchedulesLike(f.Key)) > 0)
+	case f.Section == SectionInVMGroup:
+		member := vm.Vector("VMGROUP")
+		return core.Membership(member["VMGROUP_ID"] == f.Of[0].ID.String() && member["ROLE"] == string(f.Key))
 	case slices.ContainsFunc(vm.Sealed, func(s core.Field) bool {
 		return s.Section == f.Section && strings.EqualFold(string(s.Key), string(f.Key))
 	}):
@@ -188,12 +201,16 @@ func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
 	if section != SectionDisk {
 		return keyFields(section, vm.Section(section))
 	}
-	for _, disk := range vm.Vectors["DISK"] {
-		if id, err := strconv.Atoi(disk["DISK_ID"]); err == nil {
-			fields = append(fields, DiskSize(0, core.ID(id)))
-		}
+	for _, disk := range vm.Devices(SectionDisk) {
+		fields = append(fields, DiskSize(disk.ID()))
 	}
 	return fields
+}
+
+// Lacks implements core.Partial. Only a security group tells whether its rules have reached a VM that runs.
+func (vm *VM) Lacks(f core.Field) bool {
+	return f.Section == SectionScheduled && len(vm.Schedules) < vm.ScheduleCount ||
+		f.Key == KeySecurityGroups && vm.State == core.Running
 }
 
 // Status implements core.Object.

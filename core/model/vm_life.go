@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 
 	"oneplan/core"
@@ -16,8 +17,36 @@ const (
 	KeySnapshots core.Key = "snapshots"
 )
 
+// The fields of a VM that commands set, and what else a step can rely on.
+const (
+	KeyRevert core.Key = "revert"
+	// KeyRecover holds the server's state, and KeyBackup what tells the last backup from the next.
+	KeyRecover core.Key = "recover"
+	KeyBackup  core.Key = "backup"
+	// KeyHistory counts the VM's history records. Each attach, detach, start and migration adds one.
+	KeyHistory core.Key = "history_records"
+)
+
+// The attributes that stand for the scheduler's tags of the same names.
+const (
+	KeyHostRequirements      core.Key = "sched_requirements"
+	KeyDatastoreRequirements core.Key = "sched_ds_requirements"
+)
+
 // LostWithVM are the fields that the deletion of a VM shows and relies on.
 var LostWithVM = []core.Key{core.KeyOwner, KeyDisks, KeySnapshots, KeyNetworks}
+
+// BlankVM gives the VM that no template has given anything.
+func BlankVM() *VM {
+	return &VM{
+		Named:     core.Named{ID: core.NoID},
+		State:     core.Hold,
+		Placement: Nowhere,
+		Template:  core.Attrs{},
+		Tags:      core.Attrs{},
+		Vectors:   map[string][]core.Attrs{},
+	}
+}
 
 // Mark gives the mark that the VM was created with, if it has one.
 func (vm *VM) Mark() string { return vm.Tags[string(core.MarkField.Key)] }
@@ -58,7 +87,7 @@ func (vm *VM) lifeValue(key core.Key) (core.Value, bool) {
 	switch key {
 	case core.KeyName:
 		return core.Optional(vm.Name), true
-	case KeyTemplate:
+	case KeyTemplate, KeyWithout:
 		// A VM has only its template's id.
 		return core.Sealed(), true
 	case core.KeyOwner:
@@ -70,7 +99,27 @@ func (vm *VM) lifeValue(key core.Key) (core.Value, bool) {
 	case KeyNetworks:
 		return vm.listed("NIC", describeNIC), true
 	case KeySnapshots:
-		return core.Optional(strings.Join(vm.Snapshots, "; ")), true
+		var names []string
+		for _, snapshot := range vm.Snapshots {
+			names = append(names, snapshot.String())
+		}
+		return core.Optional(strings.Join(names, "; ")), true
+	case KeyPermissions:
+		return core.Optional(vm.Permissions), true
+	case KeyHostRequirements, KeyDatastoreRequirements:
+		return core.Optional(vm.Tags[key.ServerName()]), true
+	case KeyNextNIC:
+		return core.Plain(vm.NextID(SectionNIC).String()), true
+	case KeyNextDisk:
+		return core.Plain(vm.NextID(SectionDisk).String()), true
+	case KeyNextSnapshot:
+		return core.Plain(vm.NextSnapshot(core.NoID).String()), true
+	case KeyHistory:
+		return core.Plain(strconv.Itoa(vm.Placement.Starts)), true
+	case KeyRecover:
+		return core.Plain(vm.ServerState), true
+	case KeyBackup:
+		return core.Optional(vm.LastBackup), true
 	}
 	return core.Value{}, false
 }

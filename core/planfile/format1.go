@@ -39,6 +39,9 @@ func changeFromFormat1(old WordedChange) core.Change {
 			step.Sets = append(step.Sets, editFromFormat1(step.Op, edit))
 		}
 		for i, condition := range step.Expects {
+			if condition.Field.Is(core.KeyLock) {
+				step.Expects[i].Field.Key = core.KeyLocked
+			}
 			isDevices := condition.Field.Is(model.KeyDisks) || condition.Field.Is(model.KeyNetworks)
 			if isDevices && condition.Value.Reveal() != "" {
 				step.Expects[i].Value = core.Plain(deviceWords.Replace(condition.Value.Reveal()))

@@ -122,8 +122,14 @@ func EntryOf(change core.Change) Entry {
 		effects = append(effects, string(effect))
 	}
 	entry.Cost = strings.Join(effects, ", ")
-	for _, edit := range change.Net() {
+	edits := change.Net()
+	var wholeParts []core.Field
+	for _, edit := range edits {
 		switch row := rowOf(def, edit, change.Creates()); {
+		case edit.Field.IsIn(wholeParts...):
+		case edit.Field.IsPart():
+			wholeParts = append(wholeParts, edit.Field)
+			entry.Rows = append(entry.Rows, partRow(def, edit, edits, change.Creates()))
 		case edit.Field.Is(core.KeyName) && change.Creates(), change.Deletes() && edit.Field.Section == "":
 		case edit.Field.Is(core.KeyState):
 			entry.Rows = slices.Insert(entry.Rows, 0, row)
@@ -175,13 +181,13 @@ func StepName(object core.Ref, step core.Step) string {
 	field := step.Sets[0].Field
 	line := kinds.Of(object.Kind).Field(field)
 	var entry string
-	switch t := line.Type.(type) {
+	switch line.Type.(type) {
 	case kind.Members:
 		entry = line.Label + " " + field.Of[0].Name
 	case kind.Part:
 		entry = core.Field{Section: field.Section, Of: field.Of}.String()
-		if t.By == kind.ByID {
-			entry = field.Of[0].Name
+		if last := len(field.Of) - 1; len(field.Part().Of) > 0 {
+			entry = kinds.Of(object.Kind).Inner(field).Label + " " + field.Of[last].Name
 		}
 	}
 	return Safe(strings.TrimSpace(string(step.Op) + " " + strings.TrimSpace(entry)))

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"unicode/utf8"
@@ -29,6 +30,18 @@ const longestInline = 48
 
 func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark.String())}
+	switch line := def.Field(edit.Field); line.Type.(type) {
+	case kind.Entries:
+		row.Field = line.Label
+		row.Diff = []string{"+" + Safe(string(edit.Field.Key))}
+		if edit.After.IsAbsent() {
+			row.Diff = []string{"-" + Safe(string(edit.Field.Key))}
+		}
+		return row
+	default:
+		// An action has no value from before.
+		isNew = isNew || line.Command
+	}
 	before := visibleText(edit.Before)
 	after := visibleText(edit.After)
 	isLong := func(text string) bool {
@@ -70,6 +83,39 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 		row.Remark = Safe(strings.TrimSpace("from $" + source.Env + " " + row.Remark))
 	} else if !edit.Formula.IsAbsent() && !edit.Formula.IsSecret() {
 		row.Remark = Safe(strings.TrimSpace("from " + core.UnitText.Show(edit.Formula) + " " + row.Remark))
+	}
+	return row
+}
+
+// partRow gives a part that comes or goes on one line, with its values among the edits.
+func partRow(def *kind.Def, whole core.Edit, edits []core.Edit, isNew bool) Row {
+	var values []string
+	for _, edit := range edits {
+		if !edit.Field.IsIn(whole.Field) || edit.Field.IsPart() || def.Inner(edit.Field).Unshown {
+			continue
+		}
+		name := string(edit.Field.Key)
+		text := def.Show(edit.Field, cmp.Or(edit.After, edit.Before))
+		if last := len(edit.Field.Of) - 1; last >= len(whole.Field.Of) {
+			name = def.Inner(edit.Field).Label
+			text = edit.Field.Of[last].Name
+		}
+		if edit.After.IsAbsent() != whole.After.IsAbsent() {
+			name = "without " + name
+		}
+		values = append(values, name+" "+text)
+	}
+	row := Row{
+		Field:  Safe(whole.Field.String()),
+		After:  Safe(strings.Join(values, ", ")),
+		Remark: Safe(whole.Remark.String()),
+	}
+	none := core.Value{}.String()
+	if whole.After.IsAbsent() {
+		row.Before = row.After
+		row.After = none
+	} else if !isNew {
+		row.Before = none
 	}
 	return row
 }

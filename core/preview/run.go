@@ -3,6 +3,7 @@ package preview
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ const notReached core.StepStatus = "not reached"
 
 var stepTones = map[core.StepStatus]core.Tone{
 	core.StepSucceeded:  core.Good,
+	core.StepSent:       core.Careful,
 	core.StepFailed:     core.Bad,
 	core.StepUnknown:    core.Bad,
 	core.StepSuperseded: core.Careful,
@@ -77,8 +79,11 @@ func Elapsed(d time.Duration) string {
 // Tally counts a run's objects, as in "2 changed, 1 failed".
 func Tally(run *core.Run) string {
 	counts := map[string]int{}
+	wasOnlySent := func(step core.Step) bool { return run.Results[step.ID].Status == core.StepSent }
 	for _, change := range run.Plan.Changes {
 		switch status := run.Outcome(change).Status; {
+		case status == core.StepSucceeded && slices.ContainsFunc(change.Steps, wasOnlySent):
+			counts["sent"]++
 		case status == core.StepSucceeded && change.Deletes():
 			counts["deleted"]++
 
@@ -99,7 +104,7 @@ func Tally(run *core.Run) string {
 	for _, def := range kinds.All {
 		words = append(words, def.Done)
 	}
-	for _, word := range append(words, "deleted", "failed", "unknown", "not done", "left out") {
+	for _, word := range append(words, "sent", "deleted", "failed", "unknown", "not done", "left out") {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}

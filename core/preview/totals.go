@@ -14,6 +14,11 @@ var effects = []struct {
 	interrupts bool
 }{
 	{core.IsDeleted, "are deleted", true},
+	{core.LosesData, "lose data", true},
+	{core.WillLoseData, "will lose data on a schedule", true},
+	{core.LosesNIC, "lose an address", true},
+	{core.LosesDisk, "lose a disk", true},
+	{core.IsRecovered, "are recovered", true},
 	{core.Restarts, "restart", true},
 	{core.ShutsDown, "shut down", true},
 	{core.Pauses, "pause", true},

@@ -26,7 +26,7 @@ var SecurityGroup = &kind.Def{
 	Kind: model.KindSecurityGroup,
 	Doc:  "Firewall rules for NICs. With a rule block, it is created if it is missing.",
 	Fields: []kind.Field{
-		kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom,
+		kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom, kind.NewName,
 		{
 			Name:  string(model.KeyRule),
 			Type:  kind.Records{Fields: ruleFields, Complete: completeRule},
@@ -37,7 +37,19 @@ var SecurityGroup = &kind.Def{
 			"RULE": core.DefineText("security-group.rule-tag", "Use rule blocks."),
 		}),
 		account.Owner, account.OwningGroup, account.Permissions,
+		{
+			Name:       string(model.KeyUnreached),
+			Type:       kind.Boolean,
+			Write:      kind.Ops(core.OpResendRules),
+			Command:    true,
+			Unexported: true,
+		},
 	},
+	Commands: []kind.Command{{
+		Name: "resend-rules",
+		Doc:  "Send the rules of security groups again to the VMs that they did not reach",
+		Key:  model.KeyUnreached,
+	}},
 	Deletion: &kind.Deletion{
 		Loses: kind.Always("rules and tags"),
 		Holds: core.DefineText("security-group.in-use",
@@ -79,8 +91,10 @@ var list = &kind.List{
 			Key:     "o",
 			Heading: "Access",
 			Stages:  "the owner, the group and the permissions",
-			Fields:  []string{account.Owner.Name, account.OwningGroup.Name, account.Permissions.Name},
-			Advice:  "Permissions are three digits, as in 640.",
+			Fields: []string{
+				account.Owner.Name, account.OwningGroup.Name, account.Permissions.Name, kind.NewName.Name,
+			},
+			Advice: "Permissions are three digits, as in 640.",
 		},
 	},
 }
@@ -123,7 +137,13 @@ func check(s *kind.Subject) {
 			}
 		}
 	}
-	if len(group.Failed) > 0 && !isSent {
+	switch field := (core.Field{Key: model.KeyUnreached}); {
+	case len(group.Failed) == 0 || isSent:
+	case s.Want.Value(field).Value.IsTrue():
+		s.Store(core.OpResendRules, core.Edit{Field: field, Before: group.Value(field), After: core.Bool(true)})
+		s.Steps[len(s.Steps)-1].Await = core.AwaitChanged
+		s.Steps[len(s.Steps)-1].Timeout = pushTimeout
+	default:
 		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(group.Failed), group.ID))
 	}
 }
@@ -147,7 +167,7 @@ var ruleFields = []kind.Field{
 	},
 	{
 		Name: string(model.KeyIP),
-		Type: kind.Scalar{Doc: "an address", Parse: parseIP, Quoted: true},
+		Type: kind.Address,
 		Doc:  "In place of `cidr`: the first address.",
 	},
 	{
@@ -197,15 +217,6 @@ func parseCIDR(literal kind.Literal) (core.Value, *kind.Fault) {
 	return core.Plain(block.String()), nil
 }
 
-func parseIP(literal kind.Literal) (core.Value, *kind.Fault) {
-	address, err := netip.ParseAddr(literal.Text)
-	if err != nil || address.Zone() != "" {
-		return core.Value{}, kind.CannotBe(literal).
-			Fix(`Give one address, such as "192.0.2.1". For a block of them, use cidr.`)
-	}
-	return core.Plain(address.String()), nil
-}
-
 // protocolsOf gives the only protocols that can have an attribute.
 var protocolsOf = map[core.Key][]string{
 	model.KeyRange:      {"tcp", "udp"},
@@ -241,5 +252,5 @@ var (
 		"")
 	msgNotReached = core.DefineProblem(core.CodeSideEffect, "security-group.not-reached",
 		"the server has failed to send these rules to the VMs with the id %s.",
-		"Look at their logs, and then run onesecgroup commit --recover %s.")
+		"Look at their logs, and then run onetui do resend-rules %s.")
 )

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"oneplan/core"
@@ -50,12 +52,16 @@ func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 	s.hints = r.def.Hints
 	for i := range r.def.Fields {
 		field := &r.def.Fields[i]
-		if field.Internal || isFleet && field.OwnOnly {
+		if field.Internal || field.Command || isFleet && field.OwnOnly {
 			continue
 		}
 		switch t := field.Type.(type) {
 		case kind.Part:
-			s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.part(core.Section(field.Name), t, inner) }
+			if t.IsMap {
+				s.attributes[field.Name] = func(a attribute) { r.partAsMap(core.Section(field.Name), t, a) }
+			} else {
+				s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.part(core.Section(field.Name), t, inner) }
+			}
 		case kind.Records:
 			s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.record(field, t, inner) }
 		default:
@@ -82,7 +88,7 @@ func (r *blockReader) attribute(field *kind.Field, a attribute) {
 	case kind.Texts:
 		r.texts(section, t, a)
 	case kind.Members:
-		r.members(section, t, a)
+		r.members(core.Field{Section: section}, t, a)
 	case kind.Items:
 		r.items(section, t, a)
 	case kind.References:
@@ -105,6 +111,9 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 		return
 	}
 	literal := literalOf(value)
+	if t.IsList && isList(value) {
+		literal = kind.Literal{Text: strings.Join(r.each(a, anyText), ",")}
+	}
 	if parsed, ok := r.parse(a, t, literal); ok {
 		r.add(field, parsed, a.origin).IsID = t.OrID && literal.Form == kind.FormNumber
 	}
@@ -124,9 +133,14 @@ func (r *blockReader) secret(a attribute) core.Value {
 	return value.Concealed()
 }
 
+func isNull(a attribute) bool {
+	literal, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr)
+	return isLiteral && literal.Val.IsNull()
+}
+
 // texts reads a map, in which null removes a key. For a map with fixed keys, null in its place removes them all.
 func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
-	if literal, ok := a.expr.(*hclsyntax.LiteralValueExpr); ok && literal.Val.IsNull() && t.Keys != nil {
+	if isNull(a) && t.Keys != nil {
 		for _, key := range t.Keys {
 			r.add(core.Field{Section: section, Key: key}, core.Value{}, a.origin)
 		}

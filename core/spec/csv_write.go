@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"bytes"
 	"maps"
 	"regexp"
 	"slices"
@@ -33,6 +34,24 @@ func csvCell(text string) string {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+}
+
+var formulaStart = regexp.MustCompile(`^\s*[-=+@]`)
+
+// Table gives texts as CSV in which a spreadsheet finds no formula.
+func Table(lines [][]string) []byte {
+	var table bytes.Buffer
+	for _, texts := range lines {
+		cells := make([]string, len(texts))
+		for i, text := range texts {
+			if formulaStart.MatchString(text) {
+				text = "'" + text
+			}
+			cells[i] = csvCell(text)
+		}
+		table.WriteString(strings.Join(cells, ",") + "\n")
+	}
+	return table.Bytes()
 }
 
 // HasTable reports whether the objects of a kind can be written as CSV.

@@ -12,7 +12,7 @@ import (
 const DraftName = "staged"
 
 // Setting is one thing that a form has staged. Its Value is as a person types it, such as "4GB"; an absent one is null.
-// A set of texts has the keys KeyAdd and KeyRemove, whose values list items.
+// A set has the fields that SetPart gives, whose values list items.
 type Setting struct {
 	Object core.Ref
 	Field  core.Field
@@ -27,13 +27,20 @@ func (s Setting) IsChange() bool { return !kinds.Of(s.Object.Kind).Field(s.Field
 // Draft is a request that is put together from forms. Its values pass through the same tables as those of a spec file.
 // The zero Draft is empty and usable.
 type Draft struct {
+	// Source takes the place of DraftName.
+	Source   string
 	order    []string
 	settings map[string][]Setting
 	count    int
 }
 
 // keyOf goes by the id, so that an object is the same one after it has been renamed.
-func keyOf(object core.Ref) string { return string(object.Kind) + "/" + object.ID.String() }
+func keyOf(object core.Ref) string {
+	if object.ID == core.NoID {
+		return string(object.Kind) + "//" + object.Name
+	}
+	return string(object.Kind) + "/" + object.ID.String()
+}
 
 func indexOf(settings []Setting, field core.Field) int {
 	address := field.Address()
@@ -117,4 +124,6 @@ func (d *Draft) All() []Setting {
 func (d *Draft) Len() int { return d.count }
 
 // Clone gives a draft that later changes to this one do not reach.
-func (d *Draft) Clone() *Draft { return &Draft{slices.Clone(d.order), maps.Clone(d.settings), d.count} }
+func (d *Draft) Clone() *Draft {
+	return &Draft{d.Source, slices.Clone(d.order), maps.Clone(d.settings), d.count}
+}

@@ -1,18 +1,22 @@
 package spec
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 )
 
-var draftOrigin = core.Origin{Source: DraftName}
-
-// Request gives what the draft asks for, or its faults. Each object is followed by its id.
+// Request gives what the draft asks for, or its faults. Each object that has an id is followed by it.
 func (d *Draft) Request() (request core.Request, faults []core.Finding) {
+	origin := core.Origin{Source: cmp.Or(d.Source, DraftName)}
+	report := func(fault *kind.Fault) {
+		if fault != nil {
+			faults = append(faults, fault.Finding(core.CodeInvalidSpec, origin))
+		}
+	}
 	var fleets []core.Block
 	size := 0
 	for _, key := range d.order {
@@ -21,42 +25,47 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 			continue
 		}
 		object := settings[0].Object
-		typed := typedBlock{def: kinds.Of(object.Kind), sets: map[core.Section]*itemSet{}}
+		typed := newTypedBlock(object.Kind)
 		for _, setting := range settings {
 			size += len(setting.Value.Reveal())
 			if setting.InBulk {
-				fleets = joinFleet(fleets, setting)
-			} else if fault := typed.take(setting); fault != nil {
-				faults = append(faults, fault.Finding(core.CodeInvalidSpec, draftOrigin))
+				fleets = joinFleet(fleets, setting, origin)
+			} else {
+				report(typed.take(setting.Field, setting.Value))
 			}
 		}
-		block := core.Block{
-			Kind:     object.Kind,
-			Name:     object.Name,
-			Origin:   draftOrigin,
-			Chosen:   &object.ID,
-			Settings: typed.all(),
+		block := core.Block{Kind: object.Kind, Name: object.Name, Origin: origin, Chosen: &object.ID}
+		if object.ID == core.NoID && !object.Kind.IsSingle() {
+			block.Chosen = nil
 		}
+		var fault *kind.Fault
+		block.Settings, fault = typed.all()
+		if fault == nil && typed.def.Read != nil {
+			fault = typed.def.Read(&block)
+		}
+		report(fault)
 		request.Blocks = append(request.Blocks, block)
 	}
 	if size > MaxFileSize {
 		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).
 			Fix("Stage them for fewer objects at a time.")
-		return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, draftOrigin)}
+		return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, origin)}
 	}
 	request.Blocks = append(request.Blocks, fleets...)
 	return request, faults
 }
 
 // joinFleet adds a setting's object to the fleet that has this very setting, or to a new one.
-func joinFleet(fleets []core.Block, setting Setting) []core.Block {
+func joinFleet(fleets []core.Block, setting Setting, origin core.Origin) []core.Block {
+	scalar, _ := kinds.Of(setting.Object.Kind).Scalar(setting.Field)
+	setting.Value, _ = scalar.Parse(kind.Typed(setting.Value)) // it has been checked as it was staged
 	name := "staged " + setting.Value.Reveal()
 	at := slices.IndexFunc(fleets, func(fleet core.Block) bool { return fleet.Name == name })
 	if at < 0 {
 		fleet := core.Block{
 			Kind:   setting.Object.Kind,
 			Name:   name,
-			Origin: draftOrigin,
+			Origin: origin,
 			Match:  core.SelectIDs(setting.Object.ID),
 		}
 		fleet.Set(setting.Field, setting.Value)
@@ -65,86 +74,4 @@ func joinFleet(fleets []core.Block, setting Setting) []core.Block {
 	ids := &fleets[at].Match.Terms[0].Values
 	*ids = append(*ids, setting.Object.ID.String())
 	return fleets
-}
-
-// typedBlock turns what was typed for one object into the form that the server stores.
-type typedBlock struct {
-	def      *kind.Def
-	settings []core.Setting
-	sets     map[core.Section]*itemSet
-}
-
-func (b *typedBlock) take(setting Setting) *kind.Fault {
-	field := setting.Field
-	value := setting.Value
-	var fault *kind.Fault
-	switch t := b.def.Field(field).Type.(type) {
-	case kind.Items:
-		return b.takeItems(t, setting)
-	case kind.Texts:
-		value, fault = typedText(value)
-	case kind.Records:
-		value, fault = typedRecords(t, value)
-	default:
-		scalar, _ := b.def.Scalar(field)
-		value, fault = scalar.Parse(kind.Typed(value))
-	}
-	if fault != nil && field.Section != "" && !field.HoldsText() {
-		return fault.Of(string(field.Key))
-	}
-	if fault != nil {
-		return fault.Of(b.def.SpecName(field))
-	}
-	b.settings = append(b.settings, core.Setting{Field: field, Value: value})
-	return nil
-}
-
-// typedText leaves it to the planner to find the secrets within a text again.
-func typedText(value core.Value) (core.Value, *kind.Fault) {
-	if !value.IsWhollySecret() && !value.IsAbsent() {
-		return core.Plain(core.Composed(value.Reveal())), nil
-	}
-	if cause := core.NotExact(value.Reveal()); !cause.IsZero() {
-		return value, kind.Faultf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
-	}
-	return value, nil
-}
-
-// typedRecords reads one record from each line.
-func typedRecords(t kind.Records, value core.Value) (core.Value, *kind.Fault) {
-	var records []core.Record
-	for line := range strings.Lines(value.Reveal()) {
-		record, fault := t.ParseLine(line)
-		if fault != nil {
-			return core.Value{}, fault
-		}
-		records = append(records, record)
-	}
-	return core.Records(records), nil
-}
-
-func (b *typedBlock) takeItems(t kind.Items, setting Setting) *kind.Fault {
-	section := setting.Field.Section
-	if b.sets[section] == nil {
-		b.sets[section] = &itemSet{section: section, t: t}
-	}
-	for item := range strings.SplitSeq(core.Composed(setting.Value.Reveal()), t.Separator) {
-		if _, fault := b.sets[section].take(strings.TrimSpace(item), setting.Field.Key == KeyAdd, 0); fault != nil {
-			return fault
-		}
-	}
-	return nil
-}
-
-func (b *typedBlock) all() []core.Setting {
-	for _, set := range core.Sorted(b.sets) {
-		b.settings = append(b.settings, set.settings()...)
-	}
-	return b.settings
-}
-
-// Check gives what is wrong with a setting, or nil.
-func Check(setting Setting) *kind.Fault {
-	typed := typedBlock{def: kinds.Of(setting.Object.Kind), sets: map[core.Section]*itemSet{}}
-	return typed.take(setting)
 }

@@ -17,41 +17,94 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 		r.invalid(origin, kind.Faultf("the block has a %s already.", section).Fix("Put all that they say into one."))
 		return
 	}
-	s := newSchema("a " + written.Type + " block")
-	var values []core.Setting
-	read := func(a attribute) {
-		scalar, _ := t.Scalar(core.Key(a.name))
-		if value, ok := r.value(a, scalar); ok {
-			values = append(values, core.Setting{
-				Field: core.Field{Section: section, Key: core.Key(a.name)},
-				Value: value,
-				Line:  a.origin.Line,
-			})
+	faults := len(r.findings)
+	start := len(r.block.Settings)
+	s := r.partSchema(section, t)
+	var of []core.Ref
+	given := r.addIdentitySchema(s, t, written, &of)
+	if !t.IsLabelled {
+		r.noLabel(written)
+	} else if name, isNamed := r.label(written); isNamed {
+		r.add(core.Field{Section: section, Key: t.Keys[0]}, core.Plain(core.Composed(name)), origin)
+		delete(s.attributes, string(t.Keys[0]))
+	}
+	r.walk(written.Body, s)
+	own := slices.Clone(r.block.Settings[start:])
+	r.block.Settings = r.block.Settings[:start]
+
+	if t.By == kind.ByKeys && len(r.findings) > faults {
+		return
+	}
+	if t.By == kind.ByKeys && given == 0 {
+		of = r.labelOfPart(section, t, own, origin)
+		given = 1
+	}
+	if t.By == kind.ByIDOrName && given != 1 {
+		r.invalid(origin, kind.Faultf("a %s block must say which %s it means, in one way.", section, t.Of.Noun()).
+			Fix("Give either id or name."))
+	} else if given == 0 || len(of) > 0 {
+		for _, setting := range own {
+			setting.Field.Of = slices.Concat(of, setting.Field.Of)
+			r.block.Settings = append(r.block.Settings, setting)
 		}
 	}
+}
+
+// partSchema reads a part's attributes into settings that do not say yet which part they are about.
+func (r *blockReader) partSchema(section core.Section, t kind.Part) schema {
+	s := newSchema("a " + string(section) + " block")
+	read := func(a attribute) {
+		field := core.Field{Section: section, Key: core.Key(a.name)}
+		if set, isSet := r.def.Inner(field).Type.(kind.Members); isSet {
+			r.members(field, set, a)
+			return
+		}
+		scalar, _ := t.Scalar(field.Key)
+		r.scalar(field, scalar, a)
+	}
 	for _, field := range t.Fields {
-		s.attributes[field.Name] = read
+		if !field.Internal {
+			s.attributes[field.Name] = read
+		}
 	}
 	if t.Other != nil {
 		s.other = read
 	}
-	var of []core.Ref
-	given := r.addIdentitySchema(s, t, written, &of)
-	isUnlabelled := r.noLabel(written)
-	r.walk(written.Body, s)
+	return s
+}
 
+// labelOfPart gives what stands for a part that has no id, or nil if it has a fault.
+func (r *blockReader) labelOfPart(
+	section core.Section, t kind.Part, own []core.Setting, origin core.Origin,
+) []core.Ref {
+	part := core.Field{Section: section, Of: []core.Ref{{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}}}
+	keys := core.List(append([]core.Key{core.KeyID}, t.Keys...), "or")
 	switch {
-	case !isUnlabelled:
-	case t.By == kind.ByID && given == 0:
+	case part.Of[0].Name == "":
 		r.invalid(origin, kind.Faultf("a %s block must say which %s it means.", section, t.Of.Noun()).
-			Fix("Add its id, as in id = 0."))
-	case t.By == kind.ByIDOrName && given != 1:
-		r.invalid(origin, kind.Faultf("a %s block must say which %s it means, in one way.", section, t.Of.Noun()).
-			Fix("Give either id or name."))
-	case given == 0 || len(of) > 0:
-		for _, setting := range values {
-			setting.Field.Of = of
-			r.block.Settings = append(r.block.Settings, setting)
+			Fix("Give its %s.", keys))
+	case slices.ContainsFunc(r.block.Settings, func(s core.Setting) bool { return s.Field.IsIn(part) }):
+		r.invalid(origin, kind.Faultf("the block has the %s %q already.", section, part.Of[0].Name).
+			Fix("Put all that they say into one. If two are meant, tell them apart by %s.", keys))
+	default:
+		return part.Of
+	}
+	return nil
+}
+
+// partAsMap reads a part that is written as an attribute.
+func (r *blockReader) partAsMap(section core.Section, t kind.Part, a attribute) {
+	if isNull(a) {
+		r.add(core.Field{Section: section, Key: core.Key(t.Fields[0].Name)}, core.Value{}, a.origin)
+		return
+	}
+	s := r.partSchema(section, t)
+	s.name = a.name
+	for _, entry := range r.entries(a, t.Fields[0].Name+" = ...") {
+		if read := s.attributes[entry.name]; read != nil {
+			read(entry)
+		} else {
+			r.unknown(s, entry.name, entry.origin)
 		}
 	}
 }
@@ -64,7 +117,7 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsynta
 			given++
 		}
 	}
-	if t.By == kind.ByID || t.By == kind.ByIDOrName {
+	if t.By == kind.ByKeys || t.By == kind.ByIDOrName {
 		add("id", func(a attribute) {
 			if id, ok := r.value(a, kind.ObjectID); ok {
 				*of = append(*of, core.Ref{Kind: t.Of, ID: core.ID(core.ParseNumber(id.Reveal()))})

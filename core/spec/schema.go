@@ -85,6 +85,10 @@ var elsewhere = map[string]string{
 	"on_hold":          "pending",
 	"zone":             "zones",
 	"destroy":          "delete",
+	"network_id":       "network",
+	"image_id":         "image",
+	"vmgroup":          "vm_group",
+	"ssh_public_key":   "ssh_keys",
 }
 
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {

@@ -58,6 +58,7 @@ func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", 
 
 func (w *writer) block(block core.Block) {
 	w.def = kinds.Of(block.Kind)
+	block = kind.WithNewName(block)
 	switch {
 	case block.IsFleet():
 		w.line("%s %s {", w.def.Fleet, quoted(block.Name))
@@ -70,14 +71,31 @@ func (w *writer) block(block core.Block) {
 	if block.Chosen != nil && block.Kind.NamesRepeat() {
 		block.Set(kind.ID.Address(), core.Plain(block.Chosen.String()))
 	}
-	// Sorted, the settings of one map or one part stand together.
-	settings := slices.SortedStableFunc(slices.Values(block.Settings), func(a, b core.Setting) int {
-		return cmp.Or(cmp.Compare(w.groupOf(a), w.groupOf(b)), cmp.Compare(orderOf(a.Field), orderOf(b.Field)))
+	// Sorted, the settings of one map or one part stand together. Parts keep their order, as NICs must.
+	var groups [][]core.Setting
+	for _, group := range core.Grouped(block.Settings, func(s core.Setting) (string, bool) {
+		return w.groupOf(s), true
+	}) {
+		groups = append(groups, group)
+	}
+	slices.SortStableFunc(groups, func(a, b []core.Setting) int {
+		return cmp.Compare(w.placeOf(a[0]), w.placeOf(b[0]))
 	})
-	for _, group := range core.Grouped(settings, func(s core.Setting) (string, bool) { return w.groupOf(s), true }) {
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b core.Setting) int {
+			return cmp.Compare(orderOf(a.Field), orderOf(b.Field))
+		})
 		w.group(group)
 	}
 	w.line("}")
+}
+
+// placeOf orders the groups.
+func (w *writer) placeOf(setting core.Setting) string {
+	if len(setting.Field.Part().Of) > 0 {
+		return string(setting.Field.Section)
+	}
+	return w.groupOf(setting)
 }
 
 // orderOf puts the id first.
@@ -99,8 +117,10 @@ func (w *writer) groupOf(setting core.Setting) string {
 	case kind.Scalar:
 		return ""
 	case kind.Part:
-		field.Key = ""
-		return field.String()
+		if part := field.Part(); len(part.Of) > 0 {
+			return fmt.Sprint(part.Address())
+		}
+		return field.With("").String()
 	default:
 		return line.Name
 	}
@@ -116,10 +136,7 @@ func (w *writer) group(settings []core.Setting) {
 		w.attributes(settings)
 		w.line("}")
 	case kind.Part:
-		w.line("%s {", field.Section)
-		w.identity(t, field.Of)
-		w.attributes(settings)
-		w.line("}")
+		w.part(t, settings)
 	case kind.Records:
 		w.records(field.Key, t, settings[0].Value.Records())
 	case kind.References:
@@ -129,13 +146,39 @@ func (w *writer) group(settings []core.Setting) {
 		}
 		w.line("%s = %s", field.Section, writtenRefs(refs))
 	case kind.Members, kind.Items:
-		w.set(settings)
+		w.set(string(field.Section), settings)
 	}
+}
+
+func (w *writer) part(t kind.Part, settings []core.Setting) {
+	field := settings[0].Field
+	label := slices.IndexFunc(settings, func(s core.Setting) bool { return t.IsLabelled && s.Field.Key == t.Keys[0] })
+	switch {
+	case t.IsMap && settings[0].Value.IsAbsent():
+		w.line("%s = null", field.Section)
+		return
+	case t.IsMap:
+		w.line("%s = {", field.Section)
+	case label >= 0:
+		w.line("%s %s {", field.Section, quoted(settings[label].Value.Reveal()))
+		settings = slices.Delete(settings, label, label+1)
+	default:
+		w.line("%s {", field.Section)
+	}
+	w.identity(t, field.Of)
+	for key, own := range core.Grouped(settings, func(s core.Setting) (core.Key, bool) { return s.Field.Key, true }) {
+		if _, isSet := w.def.Inner(own[0].Field).Type.(kind.Members); isSet {
+			w.set(string(key), own)
+		} else {
+			w.attributes(own)
+		}
+	}
+	w.line("}")
 }
 
 func (w *writer) identity(t kind.Part, of []core.Ref) {
 	switch {
-	case len(of) == 0:
+	case len(of) == 0, t.By == kind.ByKeys && of[0].ID == core.NoID:
 	case t.By == kind.ByList:
 		w.line("%s = %s", t.List, writtenRefs(of))
 	case of[0].ID == core.NoID:
@@ -160,27 +203,6 @@ func writtenRefs(refs []core.Ref) string {
 		items = append(items, writtenRef(ref))
 	}
 	return "[" + strings.Join(items, ", ") + "]"
-}
-
-func (w *writer) set(settings []core.Setting) {
-	items := map[core.Key][]string{}
-	for _, setting := range settings {
-		// An item that is removed is known by its key.
-		item := quoted(cmp.Or(setting.Value.Reveal(), string(setting.Field.Key)))
-		if len(setting.Field.Of) > 0 {
-			item = writtenRef(setting.Field.Of[0])
-		}
-		if setting.Value.IsAbsent() {
-			items[KeyRemove] = append(items[KeyRemove], item)
-		} else {
-			items[KeyAdd] = append(items[KeyAdd], item)
-		}
-	}
-	var parts []string
-	for key, listed := range core.Sorted(items) {
-		parts = append(parts, fmt.Sprintf("%s = [%s]", key, strings.Join(listed, ", ")))
-	}
-	w.line("%s = { %s }", settings[0].Field.Section, strings.Join(parts, ", "))
 }
 
 func (w *writer) records(name core.Key, t kind.Records, records []core.Record) {

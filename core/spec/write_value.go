@@ -2,6 +2,7 @@ package spec
 
 import (
 	"strconv"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -23,13 +24,16 @@ func (w *writer) attributes(settings []core.Setting) {
 func (w *writer) value(setting core.Setting) string {
 	field := setting.Field
 	value := setting.Value
+	scalar, _ := w.def.Scalar(field)
 	switch source := value.Source(); {
 	case value.IsAbsent():
 		return "null"
 	case setting.IsID:
 		return value.Reveal()
+	case scalar.IsList:
+		return "[" + strings.Join(quotedAll(strings.Split(value.Reveal(), ",")), ", ") + "]"
 	case !field.HoldsText():
-		scalar, _ := w.def.Scalar(field)
+
 		return writtenScalar(scalar, w.def.Typed(field, value).Reveal())
 	case source.Base64:
 		return "base64encode(env(" + quoted(source.Env) + "))"

@@ -16,6 +16,7 @@ var powerSteps = kind.Ops(
 	core.OpCreate, core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend,
 	core.OpStop,
 	core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard, core.OpWait,
+	core.OpForceDelete,
 )
 
 func stateType() kind.Scalar {
@@ -55,6 +56,30 @@ var cpuType = kind.Scalar{
 	},
 }
 
+var expression = kind.OrNull(kind.Scalar{
+	Doc:    "an expression, such as `\"RACK = r7\"`",
+	Parse:  kind.Word.Parse,
+	Quoted: true,
+})
+
+var restartText = kind.Scalar{
+	Doc:    "any text, such as `\"2030-01\"`",
+	Quoted: true,
+	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+		if literal.Text == "" || literal.Form == kind.FormBool {
+			return core.Value{}, kind.CannotBe(literal).
+				Fix(`Give a text that is new for each restart, such as "2030-01", or run onetui do restart.`)
+		}
+		return core.Plain(literal.Text), nil
+	},
+}
+
+// isGeneratedTag reports whether the guest writes a tag, or an attribute of its own stands for it.
+func isGeneratedTag(key core.Key) bool {
+	return key == core.ReadyField.Key || string(key) == model.KeyHostRequirements.ServerName() ||
+		string(key) == model.KeyDatastoreRequirements.ServerName()
+}
+
 // labelType is a label in the one spelling that selectors compare.
 var labelType = kind.Scalar{
 	Doc:    "a label",
@@ -78,7 +103,10 @@ func checkBlock(block *core.Block) *kind.Fault {
 	case block.IsFleet():
 	case block.Deletes() && !block.Get(core.KeyID).Given && block.Chosen == nil:
 		fault = kind.Faultf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
-	case block.Get(keyPending).Value.IsTrue() && !block.Get(model.KeyTemplate).Given:
+	case block.Get(keyCreate).Value.IsTrue() && block.Get(model.KeyTemplate).Given:
+		at = keyCreate
+		fault = kind.Faultf("create is for a VM without a template.").Fix("Remove one: template creates it too.")
+	case block.Get(keyPending).Value.IsTrue() && !mayCreate(block):
 		at = keyPending
 		fault = kind.Faultf("pending is for a VM that is created, and this block has no template.").
 			Fix(`Add one or, for a VM that exists, use desired_state = "hold".`)
@@ -87,6 +115,11 @@ func checkBlock(block *core.Block) *kind.Fault {
 		fault.At = block.Get(at).Origin
 	}
 	return fault
+}
+
+// mayCreate reports whether a block creates its VM if that is missing.
+func mayCreate(block *core.Block) bool {
+	return block.Get(model.KeyTemplate).Given || block.Get(keyCreate).Value.IsTrue()
 }
 
 // allowsText holds an edit of a text to what the server allows of a VM.
@@ -105,23 +138,22 @@ func mayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
 	return !s.Site.Restricts(field)
 }
 
-// exports leaves out where the VM is and whose it is, and a state that no spec can ask for.
-func exports(l kind.Listed) []core.Field {
-	hasDesiredState := slices.Contains(core.DesiredStates, l.Object.Status().Power)
-	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
-		return f.Is(model.KeyHost) || f.Is(core.KeyOwner) || f.Is(model.KeyGroup) ||
-			f.Is(core.KeyState) && !hasDesiredState
-	})
+// deletingStep gives the first step of a deletion but an unlock.
+func deletingStep(change core.Change) core.Step {
+	if len(change.Steps) > 1 && isAboutLock(change.Steps[0]) {
+		return change.Steps[1]
+	}
+	return change.Steps[0]
 }
 
-// losses lists what goes with a VM that is deleted, which is what its first step relies on.
+// losses lists what goes with a VM that is deleted, which is what the deleting step relies on.
 func losses(change core.Change) (lines []string) {
 	nouns := map[core.Key]string{
 		model.KeyDisks:     "disk: ",
 		model.KeySnapshots: "snapshot: ",
 		model.KeyNetworks:  "address: ",
 	}
-	for _, condition := range change.Steps[0].Expects {
+	for _, condition := range deletingStep(change).Expects {
 		noun := nouns[condition.Field.Key]
 		if noun == "" || condition.Value.IsAbsent() {
 			continue
@@ -130,7 +162,7 @@ func losses(change core.Change) (lines []string) {
 			lines = append(lines, noun+strings.Replace(item, "(persistent)", "(persistent: its image stays)", 1))
 		}
 	}
-	if from, _, _ := change.Steps[0].Transition(); from.HoldsMemory() {
+	if from, _, _ := deletingStep(change).Transition(); from.HoldsMemory() {
 		lines = append(lines, "what is in its memory")
 	}
 	return append(lines, "its context and tags")

@@ -161,7 +161,7 @@ var (
 		"Remove it from the spec.")
 	msgFilesNotComparable = core.DefineProblem(core.CodeServerOwned, "vm.files-not-comparable",
 		"the server turns %s into paths that cannot be compared with a spec.",
-		"Set it with onevm updateconf.")
+		"Put it in the template, and create a new VM from that.")
 	msgNICKeyReturns = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-returns",
 		`%s would come back: with NETWORK = "YES" the server writes it from NIC %s.`,
 		"Remove %s from that NIC or its network.")

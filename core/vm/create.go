@@ -32,19 +32,19 @@ type creation struct{ *target }
 // foresee fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
 func (c creation) foresee() *model.VM {
 	own := wishesOf(&c.Want)
-	var ok bool
-	c.template, ok = c.Resolve(model.KindTemplate, own.Template.Value)
-	if !ok {
+	if own.Template.Given {
+		var ok bool
+		c.template, ok = c.Resolve(model.KindTemplate, own.Template.Value)
+		if !ok {
+			return nil
+		}
+	}
+	if !c.startFromTemplate(c.vm.Named) {
 		return nil
 	}
-	vm := fromTemplate(c.Subject, c.template, c.vm.Named)
-	if vm == nil {
-		return nil
-	}
-	c.setVM(vm)
 	c.resolveHolders(core.Want(c.Ref.Owner, c.Origin), own.Group)
 
-	likeness := vm.Clone()
+	likeness := c.vm.Clone()
 	likeness.Owner = c.holders.Owner.StandIn()
 	likeness.Group = c.holders.Group.StandIn()
 	likeness.State = endOfNew(own)
@@ -68,6 +68,10 @@ func endOfNew(want wishes) core.PowerState {
 // server would put in the caller, and the SSH keys that the blocks add to.
 func (c creation) inherited() core.AttrWishes {
 	wishes := core.AttrWishes{}
+	if !c.hasTemplate() {
+		// Without it, the guest would not learn its addresses.
+		wishes["NETWORK"] = core.Want(core.Plain("YES"), c.Origin)
+	}
 	remedy := func(key string) core.Message {
 		return msgOverrideOrOwnerApplies.With(key)
 	}
@@ -99,6 +103,8 @@ func (c creation) inherited() core.AttrWishes {
 // planCreation makes the VM on hold with all its values in one call, so that it never boots without one of them.
 func (c creation) planCreation() {
 	c.CheckName(c.Ref.Name, true)
+	c.takesAddresses = true
+	c.editDevices()
 	c.checkOwnersValues()
 	inherited := c.inherited()
 	setEditor(c).wishSets(func(field core.Field) core.Value {
@@ -110,11 +116,11 @@ func (c creation) planCreation() {
 	maps.Copy(inherited, c.want.Context)
 	c.want.Context = inherited
 	c.findEdits()
+	membership := c.vmGroupEdits()
+	c.vm = c.after
 	c.checkCreation()
 
-	template := kind.RefEdit(model.KeyTemplate, "", c.template)
-	template.Remark = devicesOf(c.vm)
-	edits := slices.Concat(c.size, c.disks, c.hardware, c.context, c.tags)
+	edits := slices.Concat(c.size, c.devices.atCreation, c.disks, c.hardware, c.context, c.tags, membership)
 	edits = slices.Concat(edits, c.pinned(edits), inputCheck(c).defaultEdits())
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
@@ -125,7 +131,13 @@ func (c creation) planCreation() {
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b core.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
-	c.Create(append([]core.Edit{template, kind.WordEdit(core.KeyState, "", core.Hold)}, edits...)...)
+	first := []core.Edit{kind.WordEdit(core.KeyState, "", core.Hold)}
+	if c.hasTemplate() {
+		template := kind.RefEdit(model.KeyTemplate, "", c.template)
+		template.Remark = devicesOf(c.blank)
+		first = slices.Insert(first, 0, template)
+	}
+	c.Create(append(first, edits...)...)
 	c.Steps[0].Timeout = core.Duration(c.timeout())
 	c.Steps[0].Await = core.AwaitSettled
 	c.Steps[0].Conceals = c.filledFromSecrets()
@@ -136,10 +148,12 @@ func (c creation) planCreation() {
 	if end != core.Hold && end != core.Running {
 		c.Note(msgBootsOnce.With(end))
 	}
+	snapshotEditor(c).takeFirst()
 	router(c).planRoute()
 	if c.mustMove() {
 		router(c).addMigration()
 	}
+	job(c).addLastSteps()
 }
 
 // pinned gives the sizes and wishes that the template has already.
@@ -167,7 +181,8 @@ func (c creation) pinned(made []core.Edit) (edits []core.Edit) {
 
 // finishCreation takes a VM that an earlier run has created, and left on hold, where its creation would have.
 func (c creation) finishCreation() {
-	if c.want.Template.Given && c.vm.State == core.Hold && c.vm.Placement.Starts == 0 &&
+	if (c.want.Template.Given || c.Want.Get(keyCreate).Value.IsTrue()) && c.vm.State == core.Hold &&
+		c.vm.Placement.Starts == 0 &&
 		(c.Cloud.OpenCreations[c.vm.Mark()] || c.vm.IsWaitingFor(c.holders.Owner.Name)) {
 		c.want.State = core.Want(endOfNew(c.want), c.want.State.Origin)
 	}

@@ -95,7 +95,9 @@ func (d destination) overdrawn() core.Message {
 // unfit gives what the server would not check, and that speaks against a host; all but its room.
 func (d destination) unfit(host *model.Host) core.Message {
 	status := d.platform.Status(host)
-	switch lacking := d.platform.Lacking(d.vm, d.platform.ClusterOf(host)); {
+	cluster := d.platform.ClusterOf(host)
+	switch lacking := core.Distinct(
+		slices.Concat(d.platform.Lacking(d.vm, cluster), d.platform.Lacking(d.after, cluster))); {
 	case d.deletionOf(host.Name) != nil:
 		return msgHostIsDeleted.With()
 	case status != model.Enabled:

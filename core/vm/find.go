@@ -13,17 +13,19 @@ import (
 // identity is what a block says of which VM it means.
 type identity struct {
 	core.Block
-	id          core.Wish[core.ID]
-	owner       core.Wish[string]
-	hasTemplate bool
+	id        core.Wish[core.ID]
+	owner     core.Wish[string]
+	oldName   core.Wish[string]
+	mayCreate bool
 }
 
 func identityOf(block core.Block) identity {
 	return identity{
-		Block:       block,
-		id:          kind.AsNumber[core.ID](block.Get(core.KeyID)),
-		owner:       kind.AsWord[string](block.Get(core.KeyOwner)),
-		hasTemplate: block.Get(model.KeyTemplate).Given,
+		Block:     block,
+		id:        kind.AsNumber[core.ID](block.Get(core.KeyID)),
+		owner:     kind.AsWord[string](block.Get(core.KeyOwner)),
+		oldName:   kind.AsWord[string](block.Get(kind.KeyRenamedFrom)),
+		mayCreate: mayCreate(&block),
 	}
 }
 
@@ -46,14 +48,14 @@ func newFinder(p *kind.Planning, blocks []core.Block) *finder {
 	}
 	for i, block := range blocks {
 		which := identityOf(block)
-		if !which.hasTemplate || which.id.Given || !p.HasNamed(model.KindVM, block.Name) {
+		if !which.mayCreate || which.id.Given || !f.hasSearched(which) {
 			continue
 		}
 		if _, owned := f.candidates(which); len(owned) == 0 {
 			standIn := &model.VM{Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, State: core.Hold}
 			standIn.Owner = core.Unresolved(which.owner.Or(p.Site.Caller.Name))
 			f.newVMs[block.Name] = append(f.newVMs[block.Name], standIn)
-			kind.Shared(p, newShared).createsVMs = true
+
 		}
 	}
 	return f
@@ -61,17 +63,30 @@ func newFinder(p *kind.Planning, blocks []core.Block) *finder {
 
 func isTerminated(vm *model.VM) bool { return vm.State == core.Done }
 
-// candidates gives the VMs of a block's name, new ones too, and those of them that its owner has.
-// With a template, the owner is by default the caller.
+func (f *finder) hasSearched(which identity) bool {
+	hasOld := !which.oldName.Given || f.HasNamed(model.KindVM, which.oldName.Value)
+	return f.HasNamed(model.KindVM, which.Name) && hasOld
+}
+
+// candidates gives the VMs of a block's name, or else of its old name, and those of them that its owner has.
 func (f *finder) candidates(which identity) (named, owned []*model.VM) {
-	named = slices.DeleteFunc(slices.Concat(model.VMs.Called(f.Cloud, which.Name), f.newVMs[which.Name]), isTerminated)
-	if !which.owner.Given && !which.hasTemplate {
+	named, owned = f.called(which.Name, which)
+	if len(owned) == 0 && which.oldName.Given {
+		return f.called(which.oldName.Value, which)
+	}
+	return named, owned
+}
+
+// called includes new VMs. For a block that may create one, the owner is by default the caller.
+func (f *finder) called(name string, which identity) (named, owned []*model.VM) {
+	named = slices.DeleteFunc(slices.Concat(model.VMs.Called(f.Cloud, name), f.newVMs[name]), isTerminated)
+	if !which.owner.Given && !which.mayCreate {
 		return named, named
 	}
 	owner := which.owner.Or(f.Site.Caller.Name)
 	for _, vm := range named {
 		if cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner ||
-			which.hasTemplate && vm.IsToBeHandedTo(owner, f.Cloud) {
+			which.mayCreate && vm.IsToBeHandedTo(owner, f.Cloud) {
 			owned = append(owned, vm)
 		}
 	}
@@ -85,14 +100,14 @@ func (f *finder) find(block core.Block) (*model.VM, bool) {
 	if which.id.Given {
 		return findByID(s, which)
 	}
-	if !f.HasNamed(model.KindVM, block.Name) {
+	if !f.hasSearched(which) {
 		return nil, false
 	}
 	switch named, owned := f.candidates(which); {
 	case len(owned) == 1:
 		return owned[0], true
 	case len(owned) > 1:
-		s.Block(block.Origin, msgAmbiguousName.With(len(owned), block.Name, describeVMs(owned)))
+		s.Block(block.Origin, msgAmbiguousName.With(len(owned), owned[0].Name, describeVMs(owned)))
 	case len(named) > 0:
 		s.Block(which.owner.Origin, msgOwnerHasNone.With(which.owner.Value, block.Name, describeVMs(named)))
 	case f.Site.Caller.IsAdmin():
@@ -126,7 +141,8 @@ func findByID(s *kind.Subject, which identity) (*model.VM, bool) {
 		s.Block(which.id.Origin, msgNoSuchID.With(id))
 	case isGone:
 		s.Block(which.id.Origin, msgTerminated.With(id))
-	case core.Composed(vm.Name) != core.Composed(which.Name):
+	case core.Composed(vm.Name) != core.Composed(which.Name) &&
+		core.Composed(vm.Name) != core.Composed(which.oldName.Value):
 		s.Block(which.id.Origin, kind.OtherName(model.KindVM, vm.Named, which.Name))
 	case which.Deletes() && which.owner.Or(vm.Owner.Name) != vm.Owner.Name:
 		s.Block(which.owner.Origin, msgOtherOwner.With(id, vm.Owner.Name, which.owner.Value))
@@ -190,13 +206,13 @@ var (
 		"%s can see no VM called %q.",
 		"")
 	msgCheckNameOrCreate = core.DefineMessage("vm.check-name-or-create",
-		"Check the name with onevm list. To create it, give a template.")
+		"Check the name with onetui list vm. To create it, give a template, or create = true.")
 	msgHiddenID = core.DefineProblem(core.CodeNotVisible, "vm.hidden-id",
 		"%s may not see VM %s.",
 		"Check the id, or run this as its owner.")
 	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "vm.no-such-id",
 		"there is no VM with id %s.",
-		"Check the id with onevm list.")
+		"Check the id with onetui list vm.")
 	msgTerminated = core.DefineProblem(core.CodeNotFound, "vm.terminated",
 		"VM %s has been terminated.",
 		"Remove this block, or give the id of its successor.")

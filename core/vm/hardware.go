@@ -162,10 +162,10 @@ func (ed hardwareEditor) checkBootOrder() {
 	order := ed.sectionAfter(core.SectionOS)["BOOT"]
 	for name := range strings.SplitSeq(strings.ToUpper(order), ",") {
 		match := bootDevice.FindStringSubmatch(name)
-		if order != "" && (match == nil || ed.vm.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
+		if order != "" && (match == nil || ed.after.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
 			var devices []string
 			for _, vector := range []string{"DISK", "NIC"} {
-				for _, device := range ed.vm.Vectors[vector] {
+				for _, device := range ed.after.Vectors[vector] {
 					devices = append(devices, strings.ToLower(vector)+device[vector+"_ID"])
 				}
 			}

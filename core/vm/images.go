@@ -11,9 +11,6 @@ import (
 	"oneplan/core/model"
 )
 
-// resourceCheck foresees the refusals of a creation that lie in the images, networks and VM group of its template.
-type resourceCheck struct{ *target }
-
 var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, or choose another.")
 
 // referredTo finds the image or network that a device names with keys such as IMAGE_ID, IMAGE and IMAGE_UNAME.
@@ -70,11 +67,18 @@ var (
 	unusableStates = []model.ImageState{"INIT", "DISABLED", "ERROR", "CLONE", "DELETE"}
 )
 
-// checkDisks foresees what the server checks of a new VM's disks. It gives the datastores that they are in.
+// checkDisks foresees what the server checks of the disks that are new. It gives the datastores that they are in.
 func (c resourceCheck) checkDisks() (datastores []core.ID) {
 	targets := map[string]bool{}
+	if !c.isNew {
+		for _, disk := range slices.Concat(c.vm.Vectors["DISK"], c.vm.Vectors["CONTEXT"]) {
+			targets[disk["TARGET"]] = true
+		}
+	}
 	onIDE := 0
-	for _, disk := range c.vm.Vectors["DISK"] {
+	for _, device := range c.newDevices(model.SectionDisk) {
+		c.device = device
+		disk := device.Attrs
 		if target := disk["TARGET"]; target != "" && targets[target] {
 			c.refuse(fixTemplate, msgSameDiskTarget.With(target))
 		}
@@ -113,7 +117,7 @@ func (c resourceCheck) checkImage(disk core.Attrs, image *model.Image) {
 		c.refuse(fixTemplate, msgImageIsNoDisk.With(image.Name, image.Type))
 	case image.State == "DISABLED":
 		c.refuse(msgEnableImage.With(image.ID), msgImageDisabled.With(image.Name))
-	case slices.Contains(unusableStates, image.State):
+	case slices.Contains(unusableStates, image.State), !c.isNew && strings.HasPrefix(string(image.State), "LOCKED"):
 		c.refuse(msgShowImage.With(image.ID), msgImageState.With(image.Name, image.State))
 	case image.Lock == model.LockUse:
 		c.refuse(msgUnlockImage.With(image.ID), msgImageLocked.With(image.Name))
@@ -167,7 +171,7 @@ var (
 	msgTemplateMustNameOwner = core.DefineMessage("vm.template-must-name-owner",
 		"If it is another user's, the template must say so with %s_UNAME.")
 	msgNoUsableName    = core.DefineMessage("vm.no-usable-name", "user %s has no %s %q that %s can use")
-	msgSameDiskTarget  = core.DefineMessage("vm.same-disk-target", "two of its disks have the target %s")
+	msgSameDiskTarget  = core.DefineMessage("vm.same-disk-target", "another disk has the target %s")
 	msgTooManyIDEDisks = core.DefineMessage("vm.too-many-ide-disks",
 		"it has %d disks on the IDE bus, which takes %d")
 	msgVolatileDiskIncomplete = core.DefineMessage("vm.volatile-disk-incomplete",
@@ -184,11 +188,11 @@ var (
 	msgDiskBelowImage = core.DefineMessage("vm.disk-below-image",
 		"disk %s has %s, and its image %s has %s")
 	msgCannotGrowAtCreation = core.DefineProblem(core.CodeInvalidValue, "vm.cannot-grow-at-creation",
-		"disk %s is a persistent image or a CD, which cannot grow as a VM is created.",
-		"Give its size once the VM runs.")
+		"disk %s is a persistent image or a CD, which cannot grow as a VM gets it.",
+		"Give its size once the VM has it.")
 	msgPersistentImageTaken = core.DefineProblem(core.CodeInvalidValue, "vm.persistent-image-taken",
 		"the image %s is persistent, and another VM has it.",
-		"Use a template with an image of its own.")
+		"Use an image of its own, or first detach it there, in a plan of its own.")
 	msgOnlyFileVariables = core.DefineMessage("vm.only-file-variables",
 		"%s must hold nothing but $FILE[...]")
 	msgFileImageOfWrongType = core.DefineMessage("vm.file-image-of-wrong-type",

@@ -20,6 +20,10 @@ func (j job) plan() {
 		creation(j).planCreation()
 	case j.want.Delete.Value:
 		j.planDeletion()
+	case j.Want.Get(model.KeyRecover).Given:
+		locker(j).lift()
+		recovery(j).plan(kind.AsWord[way](j.Want.Get(model.KeyRecover)))
+		j.checkAccess()
 	default:
 		j.planChange()
 	}
@@ -39,14 +43,11 @@ func (j job) planDeletion() {
 	if !j.canMove() {
 		return
 	}
+	locker(j).lift()
+	first := len(j.Steps)
 	router(j).planRoute()
 	j.checkPersistentDisks()
-	for _, key := range model.LostWithVM {
-		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{
-			Field: core.Field{Key: key},
-			Value: j.vm.Value(core.Field{Key: key}),
-		})
-	}
+	j.Steps[first].Expects = j.lostWithVM()
 	j.checkAccess()
 }
 
@@ -55,6 +56,7 @@ func (j job) planChange() {
 	creation(j).checkTemplate()
 	creation(j).finishCreation()
 	setEditor(j).wishSets(j.Stored)
+	j.editDevices()
 	j.findEdits()
 	setEditor(j).warnOfRemovedKeys()
 	inputCheck(j).warnOfFilledContext()
@@ -62,17 +64,62 @@ func (j job) planChange() {
 	if j.drain != nil && j.want.Host.Value == j.drain.Host.Name {
 		j.Block(j.want.Host.Origin, msgHostIsDrained.With(j.drain.Host.Name, j.drain.Origin))
 	}
+	locker(j).lift()
+	canMove := j.canMove()
+	if canMove {
+		j.planBackup()
+		snapshotEditor(j).takeFirst()
+	}
 	j.handOver()
 	j.Store(core.OpUpdateTags, j.tags...)
-	if j.canMove() {
+	j.changeVMGroup()
+	if canMove {
 		router(j).planRoute()
 		if j.mustMove() {
 			router(j).addMigration()
 		}
 	}
+	j.addLastSteps()
 	if len(j.Steps) > 0 {
 		j.Steps[0].Conceals = j.holdersOfOldSecrets()
+		snapshotEditor(j).checkDiscards()
+		snapshotEditor(j).checkDiskSteps()
+		j.guardUnmarkedDisks()
 		j.checkAccess()
+	}
+}
+
+// addLastSteps adds what follows the route. The permissions and the lock can take away the right to do the rest.
+func (j job) addLastSteps() {
+	j.Store(core.OpUpdateTags, j.restartTag...)
+	scheduleEditor(j).edit()
+	if !j.isNew && j.name() != j.vm.Name {
+		j.Rename(j.name())
+		j.warnIfNameRepeats()
+	}
+	j.Store(core.OpSetPermissions, j.Diff(account.Permissions.Name)...)
+	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)
+	locker(j).set()
+}
+
+func (j job) warnIfNameRepeats() {
+	if !j.HasNamed(model.KindVM, j.name()) {
+		return
+	}
+	if others := slices.DeleteFunc(model.VMs.Called(j.Cloud, j.name()), isTerminated); len(others) > 0 {
+		j.Warn(j.Origin, msgNameRepeats.With(j.name(), describeVMs(others)))
+	}
+}
+
+// guardUnmarkedDisks has the deletion of a disk without a mark rely on the VM's history. Nothing else would tell that
+// disk from a like one that has since been attached in its place.
+func (j job) guardUnmarkedDisks() {
+	isUnguarded := func(step core.Step) bool {
+		return step.Op == core.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
+	}
+	if slices.ContainsFunc(j.Steps, isUnguarded) {
+		field := core.Field{Key: model.KeyHistory}
+		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: field, Value: j.vm.Value(field)})
 	}
 }
 
@@ -103,9 +150,8 @@ func (j job) holdersOfOldSecrets() (fields []core.Field) {
 }
 
 func (j job) checkAccess() {
-	j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLock}})
-	j.checkLock()
-	if j.migration() != nil {
+	locker(j).check()
+	if j.needsAdmin() {
 		j.WarnUnlessAdmin()
 	} else {
 		j.checkRights()
@@ -122,9 +168,10 @@ func (j job) checkRights() {
 func (j job) canMove() bool {
 	vm := j.vm
 	want := j.want
+	hasWork := j.hasEdits() || len(j.snapshots.takes) > 0 || j.Want.Get(model.KeyBackup).Given
 	switch vm.State {
 	case core.Failed, core.Unknown:
-		if want.State.Given || j.hasEdits() || j.mustMove() || j.changesHands() {
+		if want.State.Given || hasWork || j.mustMove() || j.changesHands() {
 			found := msgFailedTakesOnlyTags.With(vm.ServerState)
 			if want.Delete.Value {
 				found.Message = msgFailedNotDeleted.With(vm.ServerState)
@@ -132,13 +179,13 @@ func (j job) canMove() bool {
 			if vm.Error != "" {
 				found.Message = core.Sentences(found.Message, msgLastError.With(j.Masker.Scrub(vm.Error)))
 			}
-			j.Block(j.Origin, found.Fix(msgUseRecover.With()))
+			j.Block(j.Origin, found.Fix(msgUseRecover.With(vm.ID)))
 		}
 	case core.Transient:
 		// Mid-action, a VM can show values that it is about to lose again.
 		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given ||
-			len(want.Disks)+len(want.Hardware)+len(want.Context) > 0
-		harmless := vm.Resting != "" && !j.hasEdits() && want.State.Or(vm.Resting) == vm.Resting
+			len(want.Hardware)+len(want.Context) > 0 || hasWork || j.wantsParts()
+		harmless := vm.Resting != "" && !hasWork && want.State.Or(vm.Resting) == vm.Resting
 		if (want.State.Given || readsValues) && !harmless || want.Host.Given || j.drain != nil {
 			awaitRest(j.Subject, vm, j.timeout())
 		}
@@ -148,34 +195,15 @@ func (j job) canMove() bool {
 	return false
 }
 
+func (j job) wantsParts() bool {
+	isWanted := func(section core.Section) bool { return j.Want.In(section) != nil }
+	return isWanted(model.SectionSnapshot) || slices.ContainsFunc(model.DeviceSections, isWanted)
+}
+
 // awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
 func awaitRest(s *kind.Subject, vm *model.VM, patience time.Duration) {
 	s.Needs.Unsettled[s.Ref] = patience
 	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, core.AdviceWhileIn(vm.ServerState)))
-}
-
-func (j job) checkLock() {
-	lock := j.vm.Lock
-	// A migration and the scheduler's deploy are refused at every level.
-	if !lock.Blocks() && (lock.Level == model.Unlocked || !j.needsScheduler() && j.migration() == nil) {
-		return
-	}
-	holder := lockHolder(j.Reader, j.vm)
-	j.Block(j.Origin, msgLocked.With(lock.Level, holder, holder, j.vm.ID))
-}
-
-func lockHolder(r *kind.Reader, vm *model.VM) string {
-	switch vm.Lock.Owner {
-	case vm.Owner.ID:
-		return vm.Owner.Name
-	case core.AdminID:
-		return "oneadmin"
-	default:
-		if user, status := kind.Get(r, model.QuotasOf(model.KindUserQuotas), vm.Lock.Owner); status == core.Seen {
-			return user.Name
-		}
-		return "user " + vm.Lock.Owner.String()
-	}
 }
 
 // checkManager tells of a VM that a service or a virtual router looks after. That may replace it, or miss it.
@@ -237,13 +265,13 @@ var (
 			"would not be written back.")
 	msgLastError  = core.DefineMessage("vm.last-error", "Its last error: %s")
 	msgUseRecover = core.DefineMessage("vm.use-recover",
-		"Look at its host and its log, then use onevm recover; oneplan never does.")
+		"Look at its host and its log. Then onetui do recover %s shows the ways out.")
+	msgNameRepeats = core.DefineProblem(core.CodeAmbiguousName, "vm.name-repeats", "there is another VM called %q: %s.",
+		"")
 	msgStillBusy = core.DefineProblem(core.CodeVMBusy, "vm.still-busy",
 		"the VM is still in %s.",
 		"Wait, or raise timeout; %s.")
-	msgLocked = core.DefineProblem(core.CodeLocked, "vm.locked",
-		"the VM is locked at level %s by %s.",
-		"Ask %s to run onevm unlock %d; oneplan never unlocks.")
+
 	msgManagedNotDeleted = core.DefineProblem(core.CodeManaged, "vm.managed-not-deleted",
 		"the VM belongs to %s, which would miss it or replace it.",
 		"")

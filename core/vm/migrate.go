@@ -28,8 +28,9 @@ func (r router) addMigration() {
 		state = end
 		at = len(r.Steps)
 	}
-	// Its tags may be what lets it go there.
-	for at < len(r.Steps) && r.Steps[at].Await == core.AwaitStored {
+	// Its tags may be what lets it go there, and snapshots and backups come before all else.
+	for at < len(r.Steps) && (r.Steps[at].Await == core.AwaitStored || r.Steps[at].Op == core.OpTakeSnapshot ||
+		r.Steps[at].Op == core.OpBackUp) {
 		at++
 	}
 	if bound := r.boundToHost(state); !bound.IsZero() {

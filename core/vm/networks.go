@@ -12,10 +12,23 @@ import (
 // leasingDevices gives the VM's NICs, aliases and PCI NICs that take an address from a network which they name.
 func leasingDevices(vm *model.VM) []core.Attrs {
 	devices := slices.Concat(vm.Vectors["NIC"], vm.Vectors["NIC_ALIAS"], vm.Vectors["PCI"])
-	return slices.DeleteFunc(devices, func(device core.Attrs) bool {
-		mode := strings.ToUpper(device["NETWORK_MODE"])
-		return device["NETWORK_ID"]+device["NETWORK"] == "" || mode == "AUTO" || mode == "DUMMY"
-	})
+	return slices.DeleteFunc(devices, func(device core.Attrs) bool { return !takesLease(device) })
+}
+
+func takesLease(nic core.Attrs) bool {
+	mode := strings.ToUpper(nic["NETWORK_MODE"])
+	return nic["NETWORK_ID"]+nic["NETWORK"] != "" && mode != "AUTO" && mode != "DUMMY"
+}
+
+// newNICs gives the devices for which the plan takes an address.
+func (t *target) newNICs() []model.Device {
+	const passedThrough core.Section = "pci"
+	devices := t.newDevices(model.SectionNIC, model.SectionAlias, passedThrough)
+	return slices.DeleteFunc(devices, func(device model.Device) bool { return !takesLease(device.Attrs) })
+}
+
+func hasFixedAddress(nic model.Device) bool {
+	return nic.Text(model.KeyIP)+nic.Text(model.KeyMAC) != ""
 }
 
 func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
@@ -24,9 +37,12 @@ func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
 	})
 }
 
-// checkNetworks foresees what the server checks of a new VM's NICs, but for free addresses. It gives their networks.
+// checkNetworks foresees what the server checks of the NICs that are new, but for free addresses.
+// It gives their networks.
 func (c resourceCheck) checkNetworks() (networks []*model.Network) {
-	for _, nic := range leasingDevices(c.vm) {
+	for _, device := range c.newNICs() {
+		c.device = device
+		nic := device.Attrs
 		network, found := networkFor(c.Planning, nic)
 		if !found {
 			c.refuseMissing(model.KindNetwork, nic)
@@ -87,7 +103,7 @@ var (
 	msgAddressOutsideNetwork = core.DefineMessage("vm.address-outside-network",
 		"the address %s is not in the network %s")
 	msgUseFreeAddress = core.DefineMessage("vm.use-free-address",
-		"Use a template that names no address, or a free one.")
+		"Name a free address, or none. One that a plan gives back is free for the next plan.")
 	msgAddressTaken = core.DefineMessage("vm.address-taken",
 		"the address %s of the network %s is taken")
 	msgShareIt               = core.DefineMessage("vm.share-it", "Have its owner share it.")

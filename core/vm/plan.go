@@ -104,7 +104,8 @@ func withOneState(blocks []core.Block) []core.Block {
 func putInOrder(p *kind.Planning, targets []*target) {
 	const givesBack = 0
 	const migrates = 1
-	const takes = 2
+	const takesFixedAddress = 2
+	const takes = 3
 	type rank struct{ turn, stage, size int }
 	turns := takeTurns(p, targets)
 	ranks := map[*target]rank{}
@@ -115,6 +116,8 @@ func putInOrder(p *kind.Planning, targets []*target) {
 			r.size = -int(t.vm.Memory)
 		} else if demandsOf(t).OnlyGiveBack() {
 			r.stage = givesBack
+		} else if slices.ContainsFunc(t.newNICs(), hasFixedAddress) {
+			r.stage = takesFixedAddress
 		}
 		ranks[t] = r
 	}
@@ -136,7 +139,16 @@ func book(t *target) {
 	if slices.ContainsFunc(t.Steps, dependsOnPlatform) {
 		t.After = append(t.After, t.platformSteps...)
 	}
+	// The server would give one of these addresses to a NIC that asks for any.
+	for _, nic := range slices.DeleteFunc(t.newNICs(), hasFixedAddress) {
+		t.After = append(t.After, t.fixedOn[nic.IDUnder("NETWORK_ID")]...)
+	}
 	change := t.Commit()
+	for _, nic := range t.newNICs() {
+		if network := nic.IDUnder("NETWORK_ID"); hasFixedAddress(nic) {
+			t.fixedOn[network] = append(t.fixedOn[network], change.Last())
+		}
+	}
 	change.Fleets = t.fleetNames()
 	change.WaitFor = t.want.waitFor()
 	drawn.Until(change.Last())
@@ -152,6 +164,6 @@ func book(t *target) {
 // dependsOnPlatform reports whether hosts and clusters have a say in a step.
 func dependsOnPlatform(step core.Step) bool {
 	_, to, _ := step.Transition()
-	return step.Op == core.OpCreate || step.Op == core.OpResize || step.Op == core.OpMigrate || to == core.Running ||
-		to == core.Pending
+	ops := []core.Op{core.OpCreate, core.OpResize, core.OpMigrate, core.OpAttachNIC, core.OpAttachDisk}
+	return slices.Contains(ops, step.Op) || to == core.Running || to == core.Pending
 }

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"cmp"
+	"slices"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -15,10 +16,36 @@ func recheck(s *kind.Subject) {
 		t = recheckCreation(s)
 	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != core.Transient {
 		t = newTarget(s, vm)
+		t.recheckDevices()
 	}
+	recheckSchedules(s)
 	if t != nil {
 		destination{t}.recheck()
 		demandsOf(t).Book(s)
+	}
+}
+
+func (t *target) recheckDevices() {
+	isAttach := func(step core.Step) bool { return step.Op == core.OpAttachNIC || step.Op == core.OpAttachDisk }
+	if !slices.ContainsFunc(t.Steps, isAttach) {
+		return
+	}
+	t.after = t.vm.Clone()
+	for _, step := range t.Steps {
+		if isAttach(step) {
+			t.addToAfter(step.Sets)
+		}
+	}
+	resourceCheck{target: t}.checkNewDevices()
+}
+
+func recheckSchedules(s *kind.Subject) {
+	for _, step := range s.Steps {
+		if step.Op != core.OpSchedule && step.Op != core.OpScheduleLoss {
+			continue
+		}
+		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
+		checkIsAhead(s, schedule, s.Origin)
 	}
 }
 
@@ -30,29 +57,30 @@ func recheckCreation(s *kind.Subject) *target {
 	for _, step := range s.Steps {
 		owner = cmp.Or(step.Edit(core.KeyOwner).After.Reveal(), owner)
 	}
-	vm := fromTemplate(s, *template.Names, core.Unresolved(s.Ref.Name))
+	t := newTarget(s, model.BlankVM())
+	if template.Names != nil {
+		t.template = *template.Names
+	}
 	switch {
-	case vm == nil:
+	case !(creation{t}).startFromTemplate(core.Unresolved(s.Ref.Name)):
 		return nil
-	case devicesOf(vm) != template.Remark:
-		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(vm)))
+	case t.hasTemplate() && devicesOf(t.blank) != template.Remark:
+		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(t.blank)))
+		return nil
 	case owner != s.Ref.Owner:
 		s.Block(s.Origin, msgOtherCreator.With(s.Ref.Owner, owner))
 	}
-	t := newTarget(s, vm)
-	t.template = *template.Names
-	t.want.Disks = map[core.ID]core.Wish[core.MB]{}
+	t.addToAfter(create.Sets)
 	for _, edit := range create.Sets {
 		switch edit.Field.Section {
 		case core.SectionContext:
 			t.context = append(t.context, edit)
 		case core.SectionOS:
 			t.hardware = append(t.hardware, edit)
-		case model.SectionDisk:
-			t.want.Disks[edit.Field.Of[0].ID] = kind.AsNumber[core.MB](core.Want(edit.After, s.Origin))
+		default:
 		}
 	}
-	resourceCheck{t}.checkResources()
+	resourceCheck{target: t}.checkResources()
 	return t
 }
 
@@ -64,7 +92,7 @@ func (d destination) recheck() {
 	}
 	for _, other := range d.Steps {
 		if other.Op == core.OpUpdateTags {
-			d.tags = other.Sets
+			d.tags = append(d.tags, other.Sets...)
 		}
 	}
 	host, status := model.Hosts.Get(d.Cloud, step.Sets[0].Names.ID)

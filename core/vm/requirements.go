@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 var (
@@ -103,3 +104,35 @@ func (r *requirement) comparison(name, operator, operand string) bool {
 	r.wrong = true
 	return false
 }
+
+// wishRequirements turns the attributes for placement into wishes for the tags that the scheduler reads.
+func (t *target) wishRequirements() {
+	for _, key := range []core.Key{model.KeyHostRequirements, model.KeyDatastoreRequirements} {
+		wish := t.Want.Get(key)
+		if !wish.Given {
+			continue
+		}
+		tag := core.Key(key.ServerName())
+		if other := t.want.Tags[tag]; other.Given && !other.Value.Equal(wish.Value) {
+			t.Conflict(string(key), other.Origin, wish.Origin)
+		}
+		t.want.Tags = withWish(t.want.Tags, tag, wish)
+		if wish.Value.Equal(t.vm.Value(core.Field{Key: key})) {
+			continue
+		}
+		if _, understood := meets(wish.Value.Reveal(), func(string) []string { return nil }); !understood {
+			t.Warn(wish.Origin, msgUnclearExpression.With(key))
+		}
+		if t.vm.State.HoldsHost() {
+			t.Note(msgCountsAtNextPlacing.With(key, t.vm.Host()))
+		}
+	}
+}
+
+var (
+	msgUnclearExpression = core.DefineProblem(core.CodeUnchecked, "vm.unclear-expression",
+		"%s cannot be read as comparisons. If the scheduler cannot read it either, it never places the VM.",
+		`Write it as in "RACK = r7 & FREE_CPU > 100".`)
+	msgCountsAtNextPlacing = core.DefineProblem(core.CodeTakesEffect, "vm.counts-at-next-placing",
+		"%s counts when the VM is next placed or moved. It stays on %s now.", "")
+)

@@ -7,10 +7,57 @@ import (
 	"oneplan/core/model"
 )
 
+// resourceCheck foresees the refusals that lie in the images, networks and VM group which a VM is to get.
+type resourceCheck struct {
+	*target
+	// device is the one that is being checked, if any is.
+	device model.Device
+}
+
+// newDevices gives those that the VM does not have yet.
+func (t *target) newDevices(sections ...core.Section) []model.Device {
+	return slices.DeleteFunc(t.after.Devices(sections...), func(device model.Device) bool {
+		return !t.isNew && t.vm.Device(device.Field()).Attrs != nil || !t.isNew && device.ID() == core.NoID
+	})
+}
+
+// refuse lays the fault on the block that asks for the device, or else on the template.
+func (c resourceCheck) refuse(remedy, cause core.Message) {
+	origin, isAskedFor := c.devices.origins[c.device.Field().Address()]
+	if isAskedFor || !c.isNew {
+		c.Block(origin, msgDeviceRefused.With(c.device.Field().Of[0].Kind.Noun(), cause).Fix(withoutTemplate(remedy)))
+	} else {
+		c.target.refuse(remedy, cause)
+	}
+}
+
+// checkNewDevices is checkResources for a VM that exists.
+func (c resourceCheck) checkNewDevices() {
+	datastores := c.checkDisks()
+	networks := c.checkNetworks()
+	if !c.vm.State.HoldsHost() || c.platform.ChangesMembers() {
+		return
+	}
+	require := func(ref core.Ref, clusters []core.ID) {
+		if !slices.Contains(clusters, c.vm.Placement.Cluster) {
+			c.Block(c.Origin, msgNotInHostsCluster.With(ref, c.vm.Host()))
+		}
+	}
+	for _, id := range core.Distinct(datastores) {
+		datastore, status := model.Datastores.Get(c.Cloud, id)
+		if c.HasAll(model.KindDatastore) && status == core.Seen {
+			require(c.Site.RefTo(model.KindDatastore, datastore.Named), datastore.Clusters)
+		}
+	}
+	for _, network := range networks {
+		require(c.Site.RefTo(model.KindNetwork, network.Named), network.Clusters)
+	}
+}
+
 // checkResources foresees the refusals of a creation that lie in the images, networks and VM group of its template.
 // Those can change at any time, so it is asked again before a stored plan runs.
 func (c resourceCheck) checkResources() {
-	if c.vm.Lock.Level == model.LockUse {
+	if c.blank.Lock.Level == model.LockUse {
 		c.refuse(msgUnlockTemplate.With(c.template.ID), msgTemplateLocked.With())
 	}
 	os := c.vm.Section(core.SectionOS)
@@ -74,6 +121,10 @@ func (c resourceCheck) checkVMGroup() {
 var (
 	msgUnlockTemplate = core.DefineMessage("vm.unlock-template",
 		"Have its owner run onetemplate unlock %d.")
+	msgDeviceRefused = core.DefineProblem(core.CodeDeviceRefused, "vm.device-refused",
+		"the VM cannot get this %s: %s.", "")
+	msgNotInHostsCluster = core.DefineProblem(core.CodeClusterLacks, "vm.not-in-hosts-cluster",
+		"%s is not in the cluster of the VM's host %s.", "Add it to that cluster, or move the VM first.")
 	msgTemplateLocked  = core.DefineMessage("vm.template-locked", "it is locked")
 	msgAddToACluster   = core.DefineMessage("vm.add-to-acluster", "Add what is missing to a cluster.")
 	msgNoClusterHas    = core.DefineMessage("vm.no-cluster-has", "no cluster has %s")

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 
 	"oneplan/core"
@@ -8,51 +9,8 @@ import (
 	"oneplan/core/model"
 )
 
-// chore is the edits of one call, with the states in which they take effect.
-type chore struct {
-	op     core.Op
-	edits  []core.Edit
-	states []core.PowerState
-	// whyOff says why the chore cannot be done while the VM runs, if it cannot.
-	whyOff core.Message
-}
-
 // router finds the states that a VM must pass for its edits, and adds the steps.
 type router struct{ *target }
-
-// chores lists the edits in the order in which they are made. Context is last: it may refer to the rest.
-func (r router) chores(end core.PowerState) []chore {
-	if r.isNew {
-		return nil
-	}
-	off := []core.PowerState{core.Poweroff, core.Undeployed}
-	anywhere := append(slices.Clone(off), core.Running)
-	// A held VM that was stopped will be restored, not booted.
-	if !r.vm.Placement.Saved {
-		off = append(off, core.Hold)
-	}
-	live := []core.PowerState{core.Poweroff, core.Undeployed, core.Running, core.Hold}
-	where := func(whyOff core.Message, otherwise []core.PowerState) []core.PowerState {
-		if !whyOff.IsZero() {
-			return off
-		}
-		return otherwise
-	}
-	var whyRestart core.Message
-	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
-		whyRestart = msgRestartIsAsked.With()
-	}
-	notLive := sizeEditor(r).whyNotLive()
-	chores := []chore{
-		{core.OpResize, r.size, where(notLive, append(slices.Clone(off), core.Running)), notLive},
-		{core.OpUpdateHardware, r.hardware, off, msgHardwareNeedsBoot.With()},
-	}
-	for _, disk := range r.disks {
-		chores = append(chores, chore{op: core.OpGrowDisk, edits: []core.Edit{disk}, states: anywhere})
-	}
-	chores = append(chores, chore{core.OpUpdateContext, r.context, where(whyRestart, live), whyRestart})
-	return slices.DeleteFunc(chores, func(c chore) bool { return len(c.edits) == 0 })
-}
 
 func (r router) planRoute() {
 	start := r.vm.State
@@ -79,7 +37,9 @@ func (r router) route(start, end core.PowerState, chores []chore) ([]move, bool)
 	var lead []move
 	var stops [][]core.PowerState
 	for _, c := range chores {
-		stops = append(stops, c.states)
+		if !slices.ContainsFunc(stops, func(states []core.PowerState) bool { return slices.Equal(states, c.states) }) {
+			stops = append(stops, c.states)
+		}
 		// A pending VM may be placed at any moment, or never: hold it for what can be done there.
 		if start == core.Pending && slices.Contains(c.states, core.Hold) {
 			start = core.Hold
@@ -97,22 +57,23 @@ func fieldsOf(chores []chore, pick func(chore) bool) string {
 	var names []string
 	for _, c := range chores {
 		for _, edit := range c.edits {
-			if pick(c) {
+			isShown := edit.Field.IsPart() || !c.edits[0].Field.IsPart()
+			if pick(c) && isShown {
 				names = append(names, edit.Field.String())
 			}
 		}
 	}
-	return core.List(names, "and")
+	return cmp.Or(core.List(names, "and"), string(keyRestartOnce))
 }
 
 // checkConsent blocks the disruption that the edits add to what the desired state asks for.
 func (r router) checkConsent(route []move, chores []chore, end core.PowerState) {
 	needsConsent := func(c chore) bool {
 		// restart_on_change is a consent of its own, unless stopping is expressly refused.
-		return !c.whyOff.IsZero() && (c.op != core.OpUpdateContext || r.want.AllowStopping.Given)
+		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != core.OpUpdateContext || r.want.AllowStopping.Given)
 	}
 	if at := slices.IndexFunc(chores, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
-		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value {
+		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value && !r.restarts {
 		r.Block(r.Origin, msgNeedsStop.With(fieldsOf(chores, needsConsent), chores[at].whyOff))
 	}
 	direct, _ := cheapestRoute(r.vm.State, end, nil)
@@ -145,7 +106,7 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 	}
 	for i, state := range states {
 		for _, c := range chores {
-			if stationOf(c, states) == i {
+			if stationOf(c, states) == i && len(c.edits) > 0 {
 				r.addChore(c, state, route[i:])
 			}
 		}
@@ -174,9 +135,9 @@ func (r router) addChore(c chore, state core.PowerState, ahead []move) {
 		Op:      c.op,
 		Sets:    c.edits,
 		When:    core.OnSuccess,
-		Await:   core.AwaitSettled,
+		Await:   cmp.Or(c.await, core.AwaitSettled),
 		Timeout: core.Duration(r.timeout()),
-		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
+		Expects: append([]core.Condition{{Field: core.StateField, Value: state.Value()}}, c.expects...),
 	}
 	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
 	switch {
@@ -230,9 +191,6 @@ func (r router) addMove(m move, when core.When) {
 }
 
 var (
-	msgRestartIsAsked    = core.DefineMessage("vm.restart-is-asked", "restart_on_change is set")
-	msgHardwareNeedsBoot = core.DefineMessage("vm.hardware-needs-boot",
-		"hardware takes effect only in a new boot")
 	msgCannotHoldAgain = core.DefineProblem(core.CodeNoRoute, "vm.cannot-hold-again",
 		"the VM has run, and only one that never has can be put on hold.",
 		`To keep it off and free its host, use desired_state = "undeployed".`)

@@ -1,75 +1,54 @@
 package vm
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
 	"oneplan/core/model"
 )
+
+var labels = kind.Items{
+	Whole:     model.LabelsField,
+	Separator: ",",
+	Split:     model.LabelsIn,
+	Read:      readLabel,
+	Keys:      func(label string) []core.Key { return []core.Key{model.LabelKey(label)} },
+	Adds:      "between commas",
+	Removes:   "between commas",
+}
+
+var sshKeys = account.SSHKeysIn(model.SSHKeysField)
+
+func readLabel(text string, _ bool) (map[core.Key]string, *kind.Fault) {
+	if text == "" || strings.ContainsAny(text, ",\n") {
+		return nil, kind.Faultf("is empty, or holds a comma or a line end").
+			Fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
+	}
+	return map[core.Key]string{model.LabelKey(text): text}, nil
+}
 
 // setEditor plans the changes of a VM's labels and SSH keys.
 type setEditor struct{ *target }
 
 // wishSets turns the wishes for both sets into wishes for their texts. held gives what the VM has.
 func (ed setEditor) wishSets(held func(core.Field) core.Value) {
-	ed.wishWhole(labels, held, ed.want.Labels, &ed.want.Tags)
-	ed.wishWhole(sshKeys, held, ed.want.SSHKeys, &ed.want.Context)
+	ed.want.Tags = withWish(ed.want.Tags, model.KeyLabels, ed.WholeText(model.SectionLabels, held))
+	ed.want.Context = withWish(ed.want.Context, model.KeySSHKeys, ed.WholeText(model.SectionSSHKeys, held))
 }
 
-// wishWhole turns the wishes for a set's items into one for its whole text,
-// which keeps the VM's other items as they are.
-func (ed setEditor) wishWhole(
-	set textSet, held func(core.Field) core.Value, items core.AttrWishes, into *core.AttrWishes,
-) {
-	if len(items) == 0 {
-		return
+// withWish adds a wish that is given to a map that may be nil.
+func withWish(wishes core.AttrWishes, key core.Key, wish core.Wish[core.Value]) core.AttrWishes {
+	if !wish.Given {
+		return wishes
 	}
-	var origin core.Origin
-	for _, wish := range core.Sorted(items) {
-		origin = cmp.Or(origin, wish.Origin)
+	if wishes == nil {
+		wishes = core.AttrWishes{}
 	}
-	stored := held(set.Whole)
-	switch whole, given := (*into)[set.Whole.Key]; {
-	case given:
-		ed.Block(origin, msgSetAndWhole.With(set.section, origin, set.Whole, whole.Origin, set.Whole.Key))
-		return
-	case stored.IsSealed(), stored.IsOpaque():
-		ed.Block(origin, msgSetUnreadable.With(set.Whole))
-		return
-	}
-	had := set.Split(stored.Reveal())
-	present := map[core.Key]bool{}
-	kept := slices.DeleteFunc(slices.Clone(had), func(item string) bool {
-		return slices.ContainsFunc(set.keys(item), func(key core.Key) bool {
-			present[key] = true
-			return items[key].Given && items[key].Value.IsAbsent()
-		})
-	})
-	changed := len(kept) < len(had)
-	for key, wish := range core.Sorted(items) {
-		if !wish.Value.IsAbsent() && !present[key] {
-			kept = append(kept, wish.Value.Reveal())
-			changed = true
-		}
-	}
-	if !changed {
-		return
-	}
-	text := core.AsStored(strings.Join(kept, set.Separator))
-	if cause := core.NotLiteral(set.Whole, text); !cause.IsZero() {
-		ed.Block(origin, msgSetWouldBeMangled.With(set.Whole, cause))
-		return
-	}
-	wish := core.Want(core.Value{}, origin)
-	if text != "" {
-		wish.Value = stored.WithText(text)
-	}
-	if *into == nil {
-		*into = core.AttrWishes{}
-	}
-	(*into)[set.Whole.Key] = wish
+	wishes[key] = wish
+	return wishes
 }
 
 // warnOfRemovedKeys holds however the keys were changed: the context agent only ever adds to authorized_keys.
@@ -78,12 +57,13 @@ func (ed setEditor) warnOfRemovedKeys() {
 		if edit.Field.Key != model.KeySSHKeys {
 			continue
 		}
+
 		var left []core.Key
 		for _, line := range sshKeys.Split(edit.After.Reveal()) {
-			left = append(left, sshKeys.keys(line)...)
+			left = append(left, sshKeys.Keys(line)...)
 		}
 		for _, line := range sshKeys.Split(edit.Before.Reveal()) {
-			if keys := sshKeys.keys(line); keys != nil && !slices.Contains(left, keys[0]) {
+			if keys := sshKeys.Keys(line); keys != nil && !slices.Contains(left, keys[0]) {
 				name := string(keys[0])
 				if edit.Before.IsSecret() {
 					name = core.Masked
@@ -94,17 +74,6 @@ func (ed setEditor) warnOfRemovedKeys() {
 	}
 }
 
-var (
-	msgSetAndWhole = core.DefineProblem(core.CodeConflict, "vm.set-and-whole",
-		"%s at %s and %s at %s both set %s.",
-		"Use one of the two.")
-	msgSetUnreadable = core.DefineProblem(core.CodeInvalidValue, "vm.set-unreadable",
-		"%s is encrypted, or is no single text, so its other entries cannot be kept.",
-		"Set the whole of it.")
-	msgSetWouldBeMangled = core.DefineProblem(core.CodeInvalidValue, "vm.set-would-be-mangled",
-		"%s would hold %s, and so would not arrive whole.",
-		"Take that out of the entry's comment.")
-	msgKeyRemains = core.DefineProblem(core.CodeKeyRemains, "vm.key-remains",
-		"the key %s may still work inside the guest: its context agent adds keys, and removes none.",
-		"Take it out of the guest's authorized_keys too.")
-)
+var msgKeyRemains = core.DefineProblem(core.CodeKeyRemains, "vm.key-remains",
+	"the key %s may still work inside the guest: its context agent adds keys, and removes none.",
+	"Take it out of the guest's authorized_keys too.")

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,30 +88,22 @@ func (ed sizeEditor) whyNotLive() core.Message {
 func (ed sizeEditor) diskEdits() []core.Edit {
 	var edits []core.Edit
 	for id, size := range core.Sorted(ed.want.Disks) {
-		field := model.DiskSize(ed.Site.Zone, id)
+		field := model.DiskSize(id)
 		disk := ed.vm.Disk(id)
 		switch had := core.MB(core.ParseNumber(disk["SIZE"])); {
-		case disk == nil:
-			ed.Block(size.Origin, msgNoSuchDisk.With(id, ed.diskIDs()))
+
 		case size.Value == had:
 		case size.Value < had:
 			ed.Block(size.Origin, msgDiskShrinks.With(id, had, size.Value, had))
 		case strings.HasSuffix(disk["TYPE"], "CDROM") ||
 			slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
-			ed.Block(size.Origin, msgDiskCannotGrow.With(id, disk["TYPE"], ed.diskIDs()))
+			ed.Block(size.Origin,
+				msgDiskCannotGrow.With(id, disk["TYPE"], describeDevices(ed.vm.Devices(model.SectionDisk))))
 		default:
 			edits = append(edits, core.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})
 		}
 	}
 	return edits
-}
-
-func (ed sizeEditor) diskIDs() string {
-	var disks []string
-	for _, disk := range ed.vm.Vectors["DISK"] {
-		disks = append(disks, disk["DISK_ID"]+" ("+core.MB(core.ParseNumber(disk["SIZE"])).String()+")")
-	}
-	return cmp.Or(core.List(disks, "and"), "none")
 }
 
 var (

@@ -50,6 +50,13 @@ func demandsOf(j *target) capacity.Demands {
 			t.resize(step.Sets)
 		case step.Op == core.OpGrowDisk:
 			t.grow(step.Sets[0])
+		case step.Op == core.OpAttachNIC, step.Op == core.OpAttachDisk:
+			t.plug(t.after.Device(step.Sets[0].Field), 1)
+		case step.Op == core.OpDetachNIC, step.Op == core.OpDetachDisk, step.Op == core.OpDeleteDisk:
+			t.plug(t.vm.Device(step.Sets[0].Field), -1)
+		case step.Op == core.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionDiskSnapshot:
+			disk := t.vm.Disk(step.Sets[0].Field.Of[0].ID)
+			t.takeRoom(disk, core.ParseNumber(disk["SIZE"]))
 		}
 	}
 	return capacity.DemandsOf(t.charges)
@@ -90,7 +97,7 @@ func (t *tally) enter(state core.PowerState) {
 	t.state = state
 	if state == core.Done {
 		t.bookAll(t.holders, -1)
-		t.bookAddresses(-1)
+		t.bookAddresses(t.vm, -1)
 	}
 }
 
@@ -109,13 +116,13 @@ func (t *tally) create(edits []core.Edit) {
 			t.vm.Template[field.Key.ServerName()] = text
 		case field.Section == core.SectionTags:
 			t.vm.Tags[string(field.Key)] = text
-		case field.Section == model.SectionDisk && t.vm.Disk(field.Of[0].ID) != nil:
+		case field.Section == model.SectionDisk && field.Key == model.KeySize && t.vm.Disk(field.Of[0].ID) != nil:
 			t.vm.Disk(field.Of[0].ID)["SIZE"] = text
 		}
 	}
 	t.sizes = capacity.CountedSize(t.Site, t.vm)
 	t.bookAll(t.holders, 1)
-	t.bookAddresses(1)
+	t.bookAddresses(t.vm, 1)
 }
 
 func (t *tally) handOver(takers capacity.Holders) {
@@ -135,15 +142,32 @@ func (t *tally) bookAll(all capacity.Holders, sign float64) {
 	for key, n := range core.Sorted(capacity.Footprint(t.Site, &now)) {
 		t.charge(all, core.Field{Section: model.FamilyVM, Key: key}, sign*n, sign > 0)
 	}
+	t.bookDevices(all, t.vm, sign)
+}
+
+// plug books a device that is attached or, with a sign of -1, gives back one that is detached.
+func (t *tally) plug(device model.Device, sign float64) {
+	alone := &model.VM{Vectors: map[string][]core.Attrs{device.Section.ServerName(): {device.Attrs}}}
+	if device.Section == model.SectionDisk && capacity.OnSystemDatastore(device.Attrs) {
+		t.quota(systemDiskSize, sign*capacity.DiskRoom(device.Attrs), sign > 0)
+	}
+	t.bookDevices(t.holders, alone, sign)
+	t.bookAddresses(alone, sign)
+}
+
+var systemDiskSize = core.Field{Section: model.FamilyVM, Key: model.KeySystemDiskSize}
+
+// bookDevices is for the limits on single networks, images and datastores.
+func (t *tally) bookDevices(all capacity.Holders, of *model.VM, sign float64) {
 	use := func(family model.Family, device core.Attrs, key core.Key, n float64) {
 		if field, uses := t.entryFor(family, device, key); uses {
 			t.charge(all, field, sign*n, sign > 0)
 		}
 	}
-	for _, nic := range leasingDevices(t.vm) {
+	for _, nic := range leasingDevices(of) {
 		use(model.FamilyNetwork, nic, "leases", 1)
 	}
-	for _, disk := range t.vm.Vectors["DISK"] {
+	for _, disk := range of.Vectors["DISK"] {
 		use(model.FamilyImage, disk, model.KeyRunningVMs, 1)
 		if capacity.OnImageDatastore(disk) {
 			use(model.FamilyDatastore, disk, model.KeySize, core.ParseNumber(disk["SIZE"]))
@@ -206,10 +230,15 @@ func (t *tally) resize(edits []core.Edit) {
 }
 
 func (t *tally) grow(edit core.Edit) {
-	disk := t.vm.Disk(edit.Field.Of[0].ID)
+
 	growth := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
+	t.takeRoom(t.vm.Disk(edit.Field.Of[0].ID), growth)
+}
+
+// takeRoom books further MB for a disk, in the datastore that holds it.
+func (t *tally) takeRoom(disk core.Attrs, growth float64) {
 	if capacity.OnSystemDatastore(disk) {
-		t.quota(core.Field{Section: model.FamilyVM, Key: model.KeySystemDiskSize}, growth, true)
+		t.quota(systemDiskSize, growth, true)
 	} else if field, uses := t.entryFor(model.FamilyDatastore, disk, model.KeySize); uses &&
 		capacity.OnImageDatastore(disk) {
 		t.quota(field, growth, true)
@@ -237,11 +266,11 @@ func (t *tally) room(sign float64, tested bool) {
 }
 
 // bookAddresses takes the VM's addresses from their networks or, with a sign of -1, gives them back.
-func (t *tally) bookAddresses(sign float64) {
-	if !t.createsVMs {
+func (t *tally) bookAddresses(of *model.VM, sign float64) {
+	if !t.takesAddresses {
 		return
 	}
-	for _, nic := range leasingDevices(t.vm) {
+	for _, nic := range leasingDevices(of) {
 		if network, found := networkFor(t.Planning, nic); t.HasAll(model.KindNetwork) && found {
 			t.add(t.ledger.Addresses(network), sign, sign > 0)
 		}

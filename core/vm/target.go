@@ -24,7 +24,10 @@ type shared struct {
 	platformSteps []core.StepID
 	addsHosts     bool
 
-	createsVMs  bool
+	// takesAddresses says that the plan needs free addresses, so that those which it gives back count too.
+	takesAddresses bool
+	// fixedOn holds, for each network, the ends of the changes that take addresses of their own choice there.
+	fixedOn     map[core.ID][]core.StepID
 	takenImages map[core.ID]bool
 	takenLeases map[lease]bool
 	// unplaced is what the VMs so far take that the scheduler is to find hosts for.
@@ -33,18 +36,22 @@ type shared struct {
 
 func newShared(p *kind.Planning) *shared {
 	platform := capacity.PlatformOf(p)
-	createsVM := func(change core.Change) bool { return change.Object.Kind == model.KindVM && change.Creates() }
+	takesAddress := func(change core.Change) bool {
+		attaches := func(step core.Step) bool { return step.Op == core.OpAttachNIC }
+		return change.Object.Kind == model.KindVM && (change.Creates() || slices.ContainsFunc(change.Steps, attaches))
+	}
 	return &shared{
-		platform:      platform,
-		moves:         capacity.MovesOf(p),
-		limits:        capacity.LimitsOf(p),
-		ledger:        capacity.LedgerOf(p),
-		platformSteps: platform.Steps(),
-		addsHosts:     slices.ContainsFunc(p.ChangesOf(model.KindHost), core.Change.Creates),
-		createsVMs:    slices.ContainsFunc(p.Older, createsVM),
-		takenImages:   map[core.ID]bool{},
-		takenLeases:   map[lease]bool{},
-		unplaced:      map[capacity.Resource]float64{},
+		platform:       platform,
+		moves:          capacity.MovesOf(p),
+		limits:         capacity.LimitsOf(p),
+		ledger:         capacity.LedgerOf(p),
+		platformSteps:  platform.Steps(),
+		addsHosts:      slices.ContainsFunc(p.ChangesOf(model.KindHost), core.Change.Creates),
+		takesAddresses: slices.ContainsFunc(p.Older, takesAddress),
+		fixedOn:        map[core.ID][]core.StepID{},
+		takenImages:    map[core.ID]bool{},
+		takenLeases:    map[lease]bool{},
+		unplaced:       map[capacity.Resource]float64{},
 	}
 }
 
@@ -53,19 +60,27 @@ func newShared(p *kind.Planning) *shared {
 type target struct {
 	*kind.Subject
 	*shared
-	vm   *model.VM
-	want wishes
+	vm *model.VM
+	// after is vm with the devices and the VM group that it is to have.
+	after *model.VM
+	want  wishes
 	// own are the VM's own blocks. drain is that of its host, if there is one.
 	own    []core.Block
 	fleets []*fleet
 	drain  *capacity.Drain
-	// isNew marks a VM that is to be created from template; vm is then as that would make it.
+	// isNew marks a VM that is to be created, perhaps from a template. blank is as that describes it.
 	isNew    bool
 	template core.Ref
+	blank    *model.VM
 	// holders are whose it is to be.
 	holders account.Holders
 
 	tags, size, hardware, disks, context []core.Edit
+	devices                              deviceChanges
+	snapshots                            snapshotChanges
+	// restarts says that the guest is to be off on the way, and restartTag remembers that afterwards.
+	restarts   bool
+	restartTag []core.Edit
 }
 
 func newTarget(s *kind.Subject, vm *model.VM) *target {
@@ -76,6 +91,7 @@ func newTarget(s *kind.Subject, vm *model.VM) *target {
 
 func (t *target) setVM(vm *model.VM) {
 	t.vm = vm
+	t.after = vm
 	t.SetObject(vm)
 	t.holders = account.Holders{
 		Owner: t.Site.RefTo(model.KindUser, vm.Owner),
@@ -114,7 +130,31 @@ func (t *target) leaveOff() {
 
 func (t *target) timeout() time.Duration { return t.want.Timeout.Or(defaultTimeout) }
 
-func (t *target) hasEdits() bool { return len(t.size)+len(t.hardware)+len(t.disks)+len(t.context) > 0 }
+// hasEdits reports whether there is anything to do on the way that depends on the VM's state, but to take a snapshot.
+func (t *target) hasEdits() bool {
+	values := len(t.size) + len(t.hardware) + len(t.disks) + len(t.context)
+	parts := len(t.devices.updates) + len(t.snapshots.deletes) + len(t.snapshots.reverts)
+	return values+parts > 0 || t.devices.changeWhichThereAre() || t.restarts
+}
+
+// name gives the one that the VM is to have.
+func (t *target) name() string {
+	for _, block := range t.own {
+		if block.Get(kind.KeyRenamedFrom).Given {
+			return block.Name
+		}
+	}
+	return t.vm.Name
+}
+
+// lostWithVM gives what a deletion shows as lost, and so relies on.
+func (t *target) lostWithVM() (conditions []core.Condition) {
+	for _, key := range model.LostWithVM {
+		field := core.Field{Key: key}
+		conditions = append(conditions, core.Condition{Field: field, Value: t.vm.Value(field)})
+	}
+	return conditions
+}
 
 // resolveHolders settles whose the VM is to be.
 func (t *target) resolveHolders(owner, group core.Wish[string]) {
@@ -143,6 +183,7 @@ func (t *target) fleetNames() (names []string) {
 
 // findEdits compares the VM with what is wanted.
 func (t *target) findEdits() {
+	t.wishRequirements()
 	t.Learn(core.SectionContext, t.want.Context)
 	t.tags = t.TextEdits(core.SectionTags, t.want.Tags)
 	t.size = sizeEditor{t}.sizeEdits()
@@ -152,6 +193,8 @@ func (t *target) findEdits() {
 	hardwareEditor{t}.checkConfiguration()
 	sizeEditor{t}.checkTopology()
 	inputCheck{t}.checkInputValues()
+	snapshotEditor{t}.edit()
+	restarter{t}.plan()
 }
 
 // sectionAfter gives a section of the VM with the planned edits made.
@@ -172,7 +215,19 @@ func (t *target) sectionAfter(section core.Section) core.Attrs {
 
 // refuse blocks a creation that the server would refuse because of the template.
 func (t *target) refuse(remedy, cause core.Message) {
-	t.Block(t.Origin, msgTemplateRefused.With(t.template, cause).Fix(remedy))
+	if t.hasTemplate() {
+		t.Block(t.Origin, msgTemplateRefused.With(t.template, cause).Fix(remedy))
+	} else {
+		t.Block(t.Origin, msgCreationRefused.With(cause).Fix(withoutTemplate(remedy)))
+	}
+}
+
+// withoutTemplate gives the remedy for a fault that lies in a block, and not in a template.
+func withoutTemplate(remedy core.Message) core.Message {
+	if remedy == fixTemplate {
+		return msgCorrectIt.With()
+	}
+	return remedy
 }
 
 // keepsFiles reports whether a key is removed from a context that has files. Those are then named to the server again.
@@ -204,6 +259,13 @@ func (t *target) needsScheduler() bool {
 	})
 }
 
+// needsAdmin reports whether the server wants the ADMIN right for one of the steps.
+func (t *target) needsAdmin() bool {
+	return slices.ContainsFunc(t.Steps, func(step core.Step) bool {
+		return step.Op == core.OpMigrate || step.Op == core.OpBackUp || step.Op.Recovers()
+	})
+}
+
 func (t *target) isPinned() bool {
 	policy := t.vm.Vector("TOPOLOGY")["PIN_POLICY"]
 	return policy != "" && !strings.EqualFold(policy, "none")
@@ -213,6 +275,8 @@ var (
 	msgLeftOff = core.DefineProblem(core.CodeLeftOff, "vm.left-off",
 		"it is left %s: the way to %s would boot it.",
 		"To take that way, set allow_starting_for_update = true.")
+	msgCreationRefused = core.DefineProblem(core.CodeInvalidValue, "vm.creation-refused",
+		"the VM cannot be created: %s.", "")
 	msgTemplateRefused = core.DefineProblem(core.CodeTemplateRefused, "vm.template-refused",
 		"%s cannot be used: %s.",
 		"")

@@ -11,21 +11,31 @@ import (
 	"oneplan/core/model"
 )
 
-// fromTemplate gives the VM as the server would make it for the caller, or nil.
-func fromTemplate(s *kind.Subject, template core.Ref, named core.Named) *model.VM {
-	caller := s.Site.Caller
-	blank, status := kind.Get(s.Reader, model.TemplateVMs, template.ID)
+func (t *target) hasTemplate() bool { return t.template.Kind != "" }
+
+// readTemplate gives the VM that the template describes, or nil.
+func (c creation) readTemplate() *model.VM {
+	if !c.hasTemplate() {
+		return model.BlankVM()
+	}
+	described, status := kind.Get(c.Reader, model.TemplateVMs, c.template.ID)
 	if status == core.Absent || status == core.Forbidden {
-		s.Block(s.Origin, msgTemplateUnreadable.With(caller.Name, template))
+		c.Block(c.Origin, msgTemplateUnreadable.With(c.Site.Caller.Name, c.template))
 	}
-	if hasNetworks := s.HasAll(model.KindNetwork); status != core.Seen || !hasNetworks {
-		return nil
+	return described
+}
+
+// startFromTemplate makes the target's VM the one that the server would make for the caller, if that can be told.
+func (c creation) startFromTemplate(named core.Named) bool {
+	described := c.readTemplate()
+	if hasNetworks := c.HasAll(model.KindNetwork); described == nil || !hasNetworks {
+		return false
 	}
-	vm := blank.Clone()
+	vm := described.Clone()
 	vm.Named = named
-	vm.Ownership = account.OfCaller(s.Planning)
+	vm.Ownership = account.OfCaller(c.Planning)
 	for _, nic := range leasingDevices(vm) {
-		if network, found := networkFor(s.Planning, nic); found {
+		if network, found := networkFor(c.Planning, nic); found {
 			nic["NETWORK_ID"] = network.ID.String()
 			nic["NETWORK"] = network.Name
 		}
@@ -33,7 +43,11 @@ func fromTemplate(s *kind.Subject, template core.Ref, named core.Named) *model.V
 	if vm.Section(core.SectionContext) == nil {
 		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
 	}
-	return vm
+	c.blank = vm.Clone()
+	// That lock was the template's own.
+	vm.Lock = model.Lock{}
+	c.setVM(vm)
+	return true
 }
 
 // devicesOf is what a plan shows of a template, and relies on.
@@ -44,7 +58,7 @@ func devicesOf(vm *model.VM) core.Message {
 
 func (c creation) checkCreation() {
 	inputCheck(c).checkInputsGiven()
-	resourceCheck(c).checkResources()
+	resourceCheck{target: c.target}.checkResources()
 	c.checkTemplateValues()
 	others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool {
 		return vm.State == core.Done
@@ -56,8 +70,12 @@ func (c creation) checkCreation() {
 		model.KeyCPU:    c.want.CPU.Or(c.vm.CPU) > 0,
 		model.KeyMemory: c.want.Memory.Or(c.vm.Memory) > 0,
 	}) {
-		if !isSet {
+		switch {
+		case isSet:
+		case c.hasTemplate():
 			c.Block(c.Origin, msgTemplateLacks.With(c.template, key, key))
+		default:
+			c.Block(c.Origin, msgNewVMLacks.With(key, key))
 		}
 	}
 	for _, edit := range c.tags {
@@ -114,6 +132,8 @@ var (
 	msgTemplateLacks = core.DefineProblem(core.CodeInvalidValue, "vm.template-lacks",
 		"%s has no %s, and a VM needs that.",
 		"Give %s in this block.")
+	msgNewVMLacks = core.DefineProblem(core.CodeInvalidValue, "vm.new-vm-lacks",
+		"a VM without a template needs %s.", "Give %s in this block.")
 	msgReservedOnNewVM = core.DefineProblem(core.CodeServerOwned, "vm.reserved-on-new-vm",
 		"%s is not a free tag: on a new VM the server gives it a meaning of its own.",
 		"Put it in the template.")

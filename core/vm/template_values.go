@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -54,7 +55,16 @@ func (c creation) checkTemplateValues() {
 	if !parses(kind.EditedTo(c.tags, requirements).Or(c.Stored(requirements)).Reveal()) {
 		c.refuse(msgCorrectIt.With(), msgBadRequirementsVariable.With())
 	}
+	if slices.ContainsFunc(c.vm.Vectors["SCHED_ACTION"], c.hasPassed) {
+		c.refuse(fixTemplate, msgActionHasPassed.With())
+	}
 	c.noteRestricted()
+}
+
+// hasPassed reports whether a template's scheduled action is overdue. A time with + counts from the VM's creation.
+func (c creation) hasPassed(action core.Attrs) bool {
+	due := time.Unix(int64(core.ParseNumber(action["TIME"])), 0)
+	return !strings.HasPrefix(action["TIME"], "+") && due.Before(c.Cloud.Now.Add(model.ScheduleMargin))
 }
 
 // noteRestricted tells of the one right that a creation can need and that no plain user can read.
@@ -140,6 +150,8 @@ func parses(text string) bool {
 var (
 	msgUseRouterInstantiate = core.DefineMessage("vm.use-router-instantiate",
 		"Use onevrouter instantiate.")
+	msgActionHasPassed = core.DefineMessage("vm.action-has-passed",
+		"it schedules an action for a time that has passed, which the server would do at once")
 	msgRouterTemplate    = core.DefineMessage("vm.router-template", "it is a virtual router's")
 	msgSeveralOSSections = core.DefineMessage("vm.several-os-sections",
 		"it has more than one OS section")

@@ -21,7 +21,9 @@ func undo(base *kind.Undo) []core.Block {
 		return nil
 	}
 	state := u.stateBack()
-	block := u.BlockFor(u.edits())
+	parts := u.undoParts()
+	block := u.BlockFor(u.edits(parts))
+	block.Settings = append(block.Settings, parts.settings...)
 	set := func(key core.Key, value core.Value) { block.Set(core.Field{Key: key}, value) }
 	if state != "" {
 		set(core.KeyState, state.Value())
@@ -52,14 +54,17 @@ func (u undoing) timeout() (longest core.Duration) {
 }
 
 func (u undoing) isPossibleNow() bool {
-	onlyTags := len(u.Change.Steps) == 1 && u.Change.Steps[0].Op == core.OpUpdateTags
+	dependsOnState := slices.ContainsFunc(u.Change.Steps, func(step core.Step) bool {
+		return step.Await != core.AwaitStored
+	})
+	isOwnLock := kind.EditedTo(u.Change.Net(), lockField).Value.Equal(u.vm.Value(lockField))
 	switch {
-	case u.vm.Lock.Blocks():
+	case u.vm.Lock.Blocks() && !isOwnLock:
 		u.Warn(u.Origin, msgLockedSince.With())
-	case onlyTags:
+	case !dependsOnState:
 		return true
 	case u.vm.State == core.Failed, u.vm.State == core.Unknown:
-		u.Warn(u.Origin, msgFailedSince.With(u.vm.ServerState))
+		u.Warn(u.Origin, msgFailedSince.With(u.vm.ServerState, u.vm.ID))
 	case u.vm.State == core.Transient:
 		awaitRest(u.Subject, u.vm, time.Duration(u.timeout()))
 	default:
@@ -68,8 +73,12 @@ func (u undoing) isPossibleNow() bool {
 	return false
 }
 
-func (u undoing) edits() (edits []core.Edit) {
-	for _, edit := range u.Revertible() {
+func (u undoing) edits(parts *partsUndo) (edits []core.Edit) {
+	for _, edit := range u.RevertibleIn(parts.plain) {
+		if edit.Field.Address() == bootField.Address() && !parts.hasAllOf(edit.Before) {
+			u.Warn(u.Origin, msgBootOrderStays.With(edit.Before))
+			continue
+		}
 		if edit.Field.Is(model.KeyHost) && u.movedLive() && u.vm.State != core.Running {
 			u.Warn(u.Origin, msgStaysOnHost.With(u.vm.State, u.vm.Host()))
 			continue
@@ -168,7 +177,7 @@ var (
 		"When it is unlocked, undo again.")
 	msgFailedSince = core.DefineProblem(core.CodeLeftOut, "vm.failed-since",
 		"it is in %s.",
-		"Use onevm recover, and undo again.")
+		"Run onetui do recover %s, and undo again.")
 	msgStaysOnHost = core.DefineProblem(core.CodeChangedSince, "vm.stays-on-host",
 		"it was moved while it ran, and is %s now, so it stays on %s.",
 		"")
@@ -178,6 +187,8 @@ var (
 	msgStaysPending = core.DefineProblem(core.CodeIrreversible, "vm.stays-pending",
 		"the VM stays pending: it can only go back to %s by booting, and it has no host.",
 		"")
+	msgBootOrderStays = core.DefineProblem(core.CodeIrreversible, "vm.boot-order-stays",
+		"os.boot does not go back to %q: one of those devices is gone, or comes back with another id.", "")
 	msgDiskStays = core.DefineProblem(core.CodeIrreversible, "vm.disk-stays",
 		"disk %s stays at %s: a disk cannot shrink.",
 		"")

@@ -24,7 +24,7 @@ func validate(change core.Change) error {
 
 // hasDeletionChecks requires that a deletion is all that the change does, and relies on all that it shows as lost.
 func hasDeletionChecks(change core.Change) bool {
-	first := change.Steps[0]
+	first := deletingStep(change)
 	for _, key := range model.LostWithVM {
 		if !slices.ContainsFunc(first.Expects, func(c core.Condition) bool {
 			return c.Field.Is(key) && !c.Value.IsSecret()
@@ -36,7 +36,15 @@ func hasDeletionChecks(change core.Change) bool {
 }
 
 func isUnknownCondition(c core.Condition) bool {
-	return !slices.ContainsFunc(append([]core.Key{core.KeyState, core.KeyLock}, model.LostWithVM...), c.Field.Is)
+	keys := []core.Key{
+		core.KeyState, core.KeyLocked, model.KeyRecover, model.KeyHistory, model.KeyNextNIC, model.KeyNextDisk,
+		model.KeyNextSnapshot,
+	}
+	if slices.Contains(model.DeviceSections, c.Field.Section) {
+		return len(c.Field.Of) != 1
+	}
+	isOfSnapshot := c.Field.Section == model.SectionSnapshot || c.Field.Section == model.SectionDiskSnapshot
+	return !isOfSnapshot && !slices.ContainsFunc(append(keys, model.LostWithVM...), c.Field.Is)
 }
 
 func checkStep(step core.Step) error {
@@ -47,6 +55,8 @@ func checkStep(step core.Step) error {
 		return checkGuestStep(step)
 	case step.Await != awaitFor(step), !step.IsMove() && step.When != core.OnSuccess:
 		return errors.New("it runs or waits in a way that such a step does not")
+	case !isAsItsNameSays(step):
+		return fmt.Errorf("%.50q is not as such a step is", step.Op)
 	}
 	for _, edit := range step.Sets {
 		isWrongForNew := edit.Field.Section == core.SectionTags && !isTagOfNewVM(edit.Field.Key) ||
@@ -58,12 +68,53 @@ func checkStep(step core.Step) error {
 	return nil
 }
 
+// isAsItsNameSays holds a step to what its name tells a reader, and to the consent that goes by that name.
+func isAsItsNameSays(step core.Step) bool {
+	first := step.Sets[0]
+	switch step.Op {
+	case core.OpAttachNIC, core.OpAttachDisk, core.OpTakeSnapshot:
+		return first.Field.IsPart() && first.Before.IsAbsent() && len(step.Sets) > 1
+	case core.OpDetachNIC, core.OpDeleteDisk, core.OpDeleteSnapshot:
+		return first.Field.IsPart() && first.After.IsAbsent()
+	case core.OpDetachDisk:
+		keepsData := func(edit core.Edit) bool { return edit.Field.Key == model.KeyKeepsData && edit.Before.IsTrue() }
+		return first.Field.IsPart() && first.After.IsAbsent() && slices.ContainsFunc(step.Sets, keepsData)
+	case core.OpAddMember, core.OpRemoveMember:
+		return len(step.Sets) == 1 && first.Field.Key != "" &&
+			first.After.IsAbsent() == (step.Op == core.OpRemoveMember)
+	case core.OpSetBootOrder:
+		return len(step.Sets) == 1 && first.Field.Address() == bootField.Address()
+	case core.OpSchedule, core.OpScheduleLoss:
+		schedule, isSound := model.ScheduleOf(first.Field.Key)
+		return isSound && step.Op == schedulingOf(schedule) && first.Before.IsAbsent()
+	case core.OpUnschedule:
+		return first.After.IsAbsent()
+	case core.OpRevert:
+		snapshot, isNamed := model.RevertedTo(step)
+		return isNamed && first.After.Reveal() == snapshot.String()
+	case core.OpRecover, core.OpRecreate:
+		return step.Op == way(first.After.Reveal()).op()
+	default:
+		return true
+	}
+}
+
+var storingSteps = []core.Op{
+	core.OpUpdateTags, core.OpHandOver, core.OpRename, core.OpSetPermissions, core.OpLock, core.OpUnlock,
+	core.OpSchedule, core.OpScheduleLoss, core.OpUnschedule,
+}
+
 func awaitFor(step core.Step) core.Await {
 	switch _, to, _ := step.Transition(); {
 	case to == core.Pending:
 		return core.AwaitLeft
-	case step.Op == core.OpUpdateTags, step.Op == core.OpHandOver:
+	case slices.Contains(storingSteps, step.Op),
+		step.Sets[0].Field.Section == model.SectionInVMGroup && step.Op != core.OpCreate:
 		return core.AwaitStored
+	case step.Op == core.OpRecover, step.Op == core.OpRecreate, step.Op == core.OpBackUp:
+		return core.AwaitChanged
+	case step.Op == core.OpRevert:
+		return core.AwaitRest
 	}
 	return core.AwaitSettled
 }

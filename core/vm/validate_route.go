@@ -24,7 +24,7 @@ func checkRoute(steps []core.Step) error {
 			wrong = "it tells of a guest that it neither boots nor changes"
 		case step.Op == core.OpWaitForGuest && (i == 0 || !steps[i-1].StartsGuest() && !steps[i-1].IsLive()):
 			wrong = "it waits for a guest that has been neither started nor changed"
-		case step.IsAboutGuest(), !isMove && step.Await != core.AwaitSettled:
+		case step.IsAboutGuest(), step.Op.Recovers(), !isMove && !step.Await.IncludesRest():
 			continue
 		case isMove && !isKnownMove(step.Op, from, to):
 			wrong = fmt.Sprintf("%.50q does not take a VM from %.50s to %.50s", step.Op, from, to)

@@ -121,7 +121,7 @@ func (x expander) valueOf(v variable) core.Value {
 func (x expander) single(name string) core.Value {
 	vm := x.vm
 	builtIn := core.Attrs{
-		"NAME":  vm.Name,
+		"NAME":  x.name(),
 		"UID":   x.holders.Owner.ID.String(),
 		"UNAME": x.holders.Owner.Name,
 		"GID":   x.holders.Group.ID.String(),

@@ -15,6 +15,8 @@ import (
 // The attributes that say how a change is made, beside those in package core.
 const (
 	keyPending       core.Key = "pending"
+	keyCreate        core.Key = "create"
+	keyRestartOnce   core.Key = "restart"
 	keyRestart       core.Key = "restart_on_change"
 	keyShutdownGrace core.Key = "shutdown_grace"
 	keyTimeout       core.Key = "timeout"
@@ -33,8 +35,9 @@ const (
 // VM is the table of VMs.
 var VM = &kind.Def{
 	Kind:     model.KindVM,
-	Doc:      "A virtual machine. With a template, it is created if its owner has none of the name.",
-	Fields:   slices.Concat(identityFields, valueFields, hardwareFields(), optionFields),
+	Doc:      "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
+	Fields:   slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields, commandFields),
+	Commands: commands,
 	Actions:  kind.Ops(core.OpClearReady, core.OpWaitForGuest),
 	Deletion: &kind.Deletion{Loses: losses},
 	Fleet:    "vms",
@@ -42,26 +45,40 @@ var VM = &kind.Def{
 	Numerous: true,
 	List:     list,
 	Rules: kind.Rules{
-		Read:        checkBlock,
-		Plan:        planVMs,
-		Validate:    validate,
-		Recheck:     recheck,
-		Undo:        undo,
-		FindCreated: findCreated,
-		Exports:     exports,
+		Read:         checkBlock,
+		Plan:         planVMs,
+		Validate:     validate,
+		Recheck:      recheck,
+		Undo:         undo,
+		FindCreated:  findCreated,
+		Exports:      exports,
+		ExportsParts: exportParts,
 	},
 }
 
 var identityFields = []kind.Field{
-	kind.Name, kind.Delete, kind.ID, account.Owner, account.OwningGroup,
+	kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName,
+	account.Owner, account.OwningGroup, account.Permissions,
+	{
+		Name:  string(core.KeyLock),
+		Type:  kind.OrNull(kind.OneOf(model.LockUse, model.LockManage, model.LockAdmin)),
+		Write: kind.Ops(core.OpLock, core.OpUnlock),
+		Doc:   "Makes the server refuse changes. It is set last, and null lifts it first.",
+	},
 	{
 		Name:       string(model.KeyTemplate),
 		Type:       kind.NameOrIDOf(model.KindTemplate),
 		Write:      kind.Ops(core.OpCreate),
-		Required:   true,
 		Identifies: true,
 		OwnOnly:    true,
 		Doc:        "What it is created from.",
+	},
+	{
+		Name:       string(keyCreate),
+		Type:       kind.Boolean,
+		Identifies: true,
+		OwnOnly:    true,
+		Doc:        "Creates it without a template. It then needs `cpu` and `memory`.",
 	},
 	{Name: string(keyPending), Type: kind.Boolean, OwnOnly: true, Doc: "Leaves a new VM on hold."},
 }
@@ -103,15 +120,22 @@ var valueFields = []kind.Field{
 		Doc:   "The host to migrate it to.",
 	},
 	{
-		Name:         string(model.SectionDisk),
-		Write:        kind.Ops(core.OpCreate, core.OpGrowDisk),
-		Irreversible: diskCannotShrink,
-		Type: kind.Part{
-			Of:     model.KindDisk,
-			By:     kind.ByID,
-			Fields: []kind.Field{{Name: string(model.KeySize), Type: kind.Size}},
-		},
-		Doc: "A disk's size, which can only grow.",
+		Name:     string(model.KeyHostRequirements),
+		Type:     expression,
+		Exported: true,
+		Doc:      "What a host must be like for the scheduler to choose it.",
+	},
+	{
+		Name:     string(model.KeyDatastoreRequirements),
+		Type:     expression,
+		Exported: true,
+		Doc:      "The same for the system datastore.",
+	},
+	{
+		Name: string(keyRestartOnce),
+		Type: restartText,
+		Doc: "Powers the guest off and starts it, once for each new text. The tag `ONEPLAN_RESTART` remembers " +
+			"the last.",
 	},
 	{
 		Name:         string(core.SectionContext),
@@ -125,20 +149,24 @@ var valueFields = []kind.Field{
 		Write: kind.Ops(core.OpCreate, core.OpUpdateTags),
 		Type: kind.Texts{
 			Reserved:  reservedTags,
-			Generated: func(key core.Key) bool { return key == core.ReadyField.Key },
+			Generated: isGeneratedTag,
 			Allows:    allowsText,
 		},
 		Doc: "Keys of its user template. A key that is left out stays, and null removes one.",
 	},
-	{Name: string(model.SectionLabels), Type: labels.Items, Doc: "Sunstone's labels. The others stay."},
-	{Name: string(model.SectionSSHKeys), Type: sshKeys.Items, Doc: "The public keys in its context. The others stay."},
+	{Name: string(model.SectionLabels), Type: labels, Doc: "Sunstone's labels. The others stay."},
+	{Name: string(model.SectionSSHKeys), Type: sshKeys, Doc: "The public keys in its context. The others stay."},
 }
 
 func hardwareFields() (fields []kind.Field) {
 	for _, section := range model.HardwareSections {
+		steps := kind.Ops(core.OpCreate, core.OpUpdateHardware)
+		if section == bootField.Section {
+			steps = append(steps, core.OpSetBootOrder)
+		}
 		fields = append(fields, kind.Field{
 			Name:  string(section),
-			Write: kind.Ops(core.OpCreate, core.OpUpdateHardware),
+			Write: steps,
 			Type: kind.Texts{
 				Keys:      slices.Sorted(maps.Keys(model.HardwareKeys[section])),
 				Allows:    allowsText,
@@ -190,9 +218,10 @@ var optionFields = []kind.Field{
 }
 
 var reservedTags = map[core.Key]core.Message{
-	"ERROR":         core.DefineText("vm.error-tag", "Choose another key: the server writes its last error there."),
-	"SCHED_MESSAGE": core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
-	"SCHED_ACTION":  core.DefineText("vm.schedule-tag", "Schedule actions with onevm sched-update."),
+	"ERROR":          core.DefineText("vm.error-tag", "Choose another key: the server writes its last error there."),
+	"SCHED_MESSAGE":  core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
+	"SCHED_ACTION":   core.DefineText("vm.schedule-tag", "Use a schedule block."),
+	restartField.Key: core.DefineText("vm.restart-tag", "Use restart, which remembers its text there."),
 	core.MarkField.Key: core.DefineText("vm.mark-tag",
 		"Choose another key: oneplan finds the VMs that it has created by this one."),
 	"CPU":    core.DefineText("vm.cpu-tag", "Use cpu: as a tag it would have no effect."),

@@ -133,7 +133,7 @@ func (w waiter) markReruns() {
 			continue
 		case step.Op == core.OpUpdateContext && contextEditor(w).reachesGuest():
 			context = w.sectionAfter(core.SectionContext)
-		case step.Op != core.OpGrowDisk:
+		case step.Op != core.OpGrowDisk && step.Op != core.OpAttachNIC && step.Op != core.OpDetachNIC:
 			continue
 		}
 		if slices.ContainsFunc(scriptKeys, func(key string) bool { return context[key] != "" }) {

@@ -24,9 +24,10 @@ type wishes struct {
 	WaitReady                                     core.Wish[bool]
 	WaitDelay, WaitTimeout                        core.Wish[time.Duration]
 
-	CPU           core.Wish[core.CPU]
-	VCPU          core.Wish[int]
-	Memory        core.Wish[core.MB]
+	CPU    core.Wish[core.CPU]
+	VCPU   core.Wish[int]
+	Memory core.Wish[core.MB]
+	// Disks are the sizes, once it is known which disk each block means.
 	Disks         map[core.ID]core.Wish[core.MB]
 	Hardware      map[core.Section]core.AttrWishes
 	Context, Tags core.AttrWishes
@@ -70,9 +71,7 @@ func wishesOf(all *kind.Wishes) wishes {
 	if template, isGiven := all.Find(core.Field{Key: model.KeyTemplate}); isGiven {
 		w.Template = core.Want(template.Names(), template.Origin)
 	}
-	for _, disk := range all.In(model.SectionDisk) {
-		w.Disks[disk.Field.Of[0].ID] = kind.AsNumber[core.MB](core.Want(disk.Value, disk.Origin))
-	}
+
 	for _, section := range model.HardwareSections {
 		if texts := all.Texts(section); texts != nil {
 			w.Hardware[section] = texts

@@ -93,7 +93,8 @@ func (a *App) Command() *cobra.Command {
 	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil,
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
-		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand())
+		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),
+		a.setCommand(), a.doCommand())
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

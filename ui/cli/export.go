@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
-	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -28,6 +26,12 @@ func (a *App) exportCommand() *cobra.Command {
 			"or image.",
 		Example: "  onetui export > cloud.hcl\n  onetui export vm 'web-*'\n  onetui export user_quotas 123:image\n  " +
 			"onetui export user_quotas --format csv",
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
+			if len(args) == 0 {
+				return completeKinds()
+			}
+			return a.completeNames(cmd.Context(), core.Kind(args[0]), start), cobra.ShellCompDirectiveNoFileComp
+		},
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 			return a.export(ctx, backend, args, chosen.name)
 		}),
@@ -39,12 +43,11 @@ func (a *App) exportCommand() *cobra.Command {
 func (a *App) export(ctx context.Context, backend Backend, args []string, formatName string) error {
 	of := kinds.All.Names()
 	if len(args) > 0 {
-		named := core.Kind(args[0])
-		if !slices.Contains(of, named) {
-			return fmt.Errorf("there is no kind %q. %s", named,
-				kind.Suggest(named, of, "There are "+core.List(of, "and")+"."))
+		def, err := kindCalled(args[0])
+		if err != nil {
+			return err
 		}
-		of = []core.Kind{named}
+		of = []core.Kind{def.Kind}
 		args = args[1:]
 	}
 	if formatName == formatCSV && !spec.HasTable(of[0]) {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -97,17 +96,12 @@ func (a *App) listRuns(runs []*core.Run) error {
 		usual := map[string]string{"CLOUD": runs[0].Plan.Cloud}[c.heading]
 		return !slices.ContainsFunc(runs, func(r *core.Run) bool { return c.of(r) != usual })
 	})
-	table := tabwriter.NewWriter(a.Stdout, 0, 0, 2, ' ', 0)
-	row := func(text func(column) string) {
-		cells := make([]string, len(columns))
-		for i, c := range columns {
-			cells[i] = preview.Safe(text(c))
+	lines := make([][]string, len(runs)+1)
+	for _, c := range columns {
+		lines[0] = append(lines[0], c.heading)
+		for i, run := range runs {
+			lines[i+1] = append(lines[i+1], preview.Safe(c.of(run)))
 		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
-	row(func(c column) string { return c.heading })
-	for _, run := range runs {
-		row(func(c column) string { return c.of(run) })
-	}
-	return table.Flush()
+	return writeTable(a.Stdout, lines)
 }

@@ -134,7 +134,7 @@ func unrunDocumentOf(plan *core.Plan) runDocument {
 	return runDocumentOf(run)
 }
 
-func writeJSON[D planDocument | runDocument | []runDocument](out io.Writer, document D) error {
+func writeJSON[D planDocument | runDocument | []runDocument | []rowDocument](out io.Writer, document D) error {
 	encoded, err := core.JSON(document)
 	if err == nil {
 		_, err = out.Write(encoded)

@@ -41,14 +41,27 @@ type planFlags struct {
 }
 
 func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags planFlags) error {
-	if flags.outPath != "" && !isPlanFile(flags.outPath) {
-		return errors.New("--out must name a .json file, which is how apply tells a plan from a spec")
+	if err := checkOutPath(flags.outPath); err != nil {
+		return err
 	}
 	_, proposal, err := a.planSpecs(ctx, backend, paths)
 	faults, hasFaults := errors.AsType[app.SpecFaults](err)
 	if err != nil && !hasFaults {
 		return err
 	}
+	return a.showPlan(proposal, faults, flags)
+}
+
+func checkOutPath(path string) error {
+	if path != "" && !isPlanFile(path) {
+		return errors.New("--out must name a .json file, which is how apply tells a plan from a spec")
+	}
+	return nil
+}
+
+// showPlan prints a proposal or the faults that stand in its place, and saves it if that is asked for.
+func (a *App) showPlan(proposal *app.Proposal, faults app.SpecFaults, flags planFlags) (err error) {
+	hasFaults := len(faults) > 0
 	plan := planOfFaults(faults)
 	if !hasFaults {
 		plan = proposal.Plan
@@ -58,7 +71,6 @@ func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags p
 		err = writeJSON(a.Stdout, planDocumentOf(plan))
 	case hasFaults:
 		a.showFaults(faults)
-		err = nil
 	default:
 		_, err = io.WriteString(a.Stdout, a.previewOf(plan).Text(a.painter(a.Stdout)))
 	}

@@ -30,7 +30,8 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 }
 
 func (f *runFlags) addAllowDeleteTo(cmd *cobra.Command) {
-	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false, "let the plan delete objects")
+	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false,
+		"let the plan delete objects, and lose data as in a revert")
 }
 
 func (f *runFlags) addLabelsTo(cmd *cobra.Command) {
@@ -83,7 +84,7 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		return exitSkipped
 	}
 	resume := "onetui resume " + string(run.ID)
-	if len(plan.Deleted()) > 0 {
+	if len(plan.Losses()) > 0 {
 		resume += " --allow-delete"
 	}
 	fmt.Fprintf(out, "To go on, use %s; to go back, onetui undo %s.\n", resume, run.ID)

@@ -56,28 +56,13 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 	return cmd
 }
 
-var consentFlags = map[core.Code]string{core.CodeNeedsStop: "allow-stopping", core.CodeNeedsStart: "allow-starting"}
-
-// nameConsentFlags puts the remedies in the terms of the command: an undo has no spec to add a consent to.
-// Such a plan is blocked, so it is never stored.
-func nameConsentFlags(plan *core.Plan) {
-	for i, finding := range plan.Findings {
-		if flag, isConsent := consentFlags[finding.Code]; isConsent {
-			plan.Findings[i].Remedy = core.Verbatim("Pass --" + flag + ".")
-		}
-	}
-}
-
 func (a *App) undoCommand() *cobra.Command {
 	var flags runFlags
-	var stopping, starting bool
+	var consents consentFlags
 	sourceOf := func(run core.RunID) app.Source {
-		amendments := app.Amendments{SkipBlocked: a.skipBlocked}
-		if stopping {
-			amendments = amendments.Consenting(core.CodeNeedsStop)
-		}
-		if starting {
-			amendments = amendments.Consenting(core.CodeNeedsStart)
+		amendments := app.Amendments{SkipBlocked: a.skipBlocked, UndoDeletes: flags.AllowDelete}
+		for _, code := range consents.given() {
+			amendments = amendments.Consenting(code)
 		}
 		return app.Source{Undo: run, Amendments: amendments}
 	}
@@ -89,9 +74,9 @@ func (a *App) undoCommand() *cobra.Command {
 	}, &flags, sourceOf)
 	flags.addLabelsTo(cmd)
 	a.addSkipBlocked(cmd)
-	cmd.Flags().BoolVar(&stopping, consentFlags[core.CodeNeedsStop], false,
-		"may restart a guest that the run itself did not restart")
-	cmd.Flags().BoolVar(&starting, consentFlags[core.CodeNeedsStart], false,
+	cmd.Flags().BoolVar(&flags.AllowDelete, "allow-delete", false,
+		"also delete the disks and snapshots that the run has made")
+	consents.addTo(cmd, "may restart a guest that the run itself did not restart",
 		"may wake a VM that the run itself did not start")
 	return cmd
 }

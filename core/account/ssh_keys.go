@@ -1,4 +1,4 @@
-package vm
+package account
 
 import (
 	"regexp"
@@ -9,46 +9,18 @@ import (
 	"oneplan/core/model"
 )
 
-// textSet is a field whose text lists items.
-type textSet struct {
-	kind.Items
-	section core.Section
-	// keys gives the names by which a wish can mean an item.
-	keys func(item string) []core.Key
-}
-
-var labels = textSet{
-	Items: kind.Items{
-		Whole:     model.LabelsField,
-		Separator: ",",
-		Split:     model.LabelsIn,
-		Read:      readLabel,
-		Adds:      "between commas",
-		Removes:   "between commas",
-	},
-	section: model.SectionLabels,
-	keys:    func(label string) []core.Key { return []core.Key{model.LabelKey(label)} },
-}
-
-var sshKeys = textSet{
-	Items: kind.Items{
-		Whole:     model.SSHKeysField,
+// SSHKeysIn gives the type of a set of SSH keys that the server keeps in that field.
+func SSHKeysIn(whole core.Field) kind.Items {
+	return kind.Items{
+		Whole:     whole,
 		Separator: "\n",
 		Split:     func(text string) []string { return strings.Split(text, "\n") },
 		Read:      readSSHKeys,
+		Keys:      fingerprintsOf,
+		Replaces:  true,
 		Adds:      "the line of a .pub file",
 		Removes:   "such a line, or SHA256:...",
-	},
-	section: model.SectionSSHKeys,
-	keys:    fingerprintsOf,
-}
-
-func readLabel(text string, _ bool) (map[core.Key]string, *kind.Fault) {
-	if text == "" || strings.ContainsAny(text, ",\n") {
-		return nil, kind.Faultf("is empty, or holds a comma or a line end").
-			Fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
 	}
-	return map[core.Key]string{model.LabelKey(text): text}, nil
 }
 
 func fingerprintsOf(line string) []core.Key {

@@ -1,0 +1,87 @@
+package kind
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// PartWishes are all that the blocks say of one part that is ByKeys. In a request, such a part is known by its id
+// or else by a label, which only holds its settings together.
+type PartWishes struct {
+	// Part is its field in the request.
+	Part   core.Field
+	Origin core.Origin
+	all    []Wish
+}
+
+// Parts gives the parts of a section, in the order of their first mention.
+func (w *Wishes) Parts(section core.Section) (parts []PartWishes) {
+	byPart := func(wish Wish) (core.Address, bool) { return wish.Field.Part().Address(), true }
+	for _, own := range core.Grouped(w.In(section), byPart) {
+		parts = append(parts, PartWishes{own[0].Field.Part(), own[0].Origin, own})
+	}
+	return parts
+}
+
+// ID gives the part's id, or core.NoID.
+func (p PartWishes) ID() core.ID { return p.Part.Of[0].ID }
+
+// In gives the wishes for one of its attributes. A set has several.
+func (p PartWishes) In(key core.Key) (wishes []Wish) {
+	for _, wish := range p.all {
+		if wish.Field.Key == key {
+			wishes = append(wishes, wish)
+		}
+	}
+	return wishes
+}
+
+// Find gives the wish for an attribute that has one value.
+func (p PartWishes) Find(key core.Key) (Wish, bool) {
+	if wishes := p.In(key); len(wishes) > 0 {
+		return wishes[0], true
+	}
+	return Wish{}, false
+}
+
+// Text gives an attribute's value, or "".
+func (p PartWishes) Text(key core.Key) string {
+	wish, _ := p.Find(key)
+	return wish.Value.Reveal()
+}
+
+// Deletes reports whether the part is to go.
+func (p PartWishes) Deletes() bool { return p.Text(core.KeyDelete) == core.Bool(true).Reveal() }
+
+// SaysMore reports whether there is a wish for any attribute but the keys.
+func (p PartWishes) SaysMore(keys []core.Key) bool {
+	return slices.ContainsFunc(p.all, func(wish Wish) bool { return !slices.Contains(keys, wish.Field.Key) })
+}
+
+// LabelFor gives the label of a part that has these settings: the values of its keys.
+func (p Part) LabelFor(settings []core.Setting) string {
+	var values []string
+	for _, key := range p.Keys {
+		at := slices.IndexFunc(settings, func(s core.Setting) bool { return s.Field.Key == key })
+		if at >= 0 {
+			values = append(values, settings[at].Value.Reveal())
+		}
+	}
+	return strings.Join(values, " ")
+}
+
+// isAddressedBy reports whether a field is the part itself, one of its values, or a member of one of its sets.
+func (p Part) isAddressedBy(field core.Field) bool {
+	own := len(field.Part().Of)
+	if own == 0 || field.Of[own-1].Kind != p.Of {
+		return false
+	}
+	if inner := fieldAmong(p.Fields, field.Key); inner != nil {
+		if set, isSet := inner.Type.(Members); isSet {
+			return len(field.Of) == own+1 && field.Of[own].Kind == set.Kind
+		}
+	}
+	return len(field.Of) == own
+}

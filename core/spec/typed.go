@@ -1,0 +1,153 @@
+package spec
+
+import (
+	"cmp"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+)
+
+// typedBlock turns what was typed for one object, in a form or on a command line, into the settings of a block.
+type typedBlock struct {
+	def      *kind.Def
+	settings []core.Setting
+	sets     map[core.Section]*itemSet
+}
+
+func newTypedBlock(of core.Kind) *typedBlock {
+	return &typedBlock{def: kinds.Of(of), sets: map[core.Section]*itemSet{}}
+}
+
+// SetPart gives the field under which a part of a set is typed, as in "groups.add" or "nic[0].security_groups.add".
+func SetPart(set core.Field, part core.Key) core.Field {
+	return set.With(core.Key(strings.TrimPrefix(string(set.Key+"."+part), ".")))
+}
+
+// cutSetPart is the reverse of SetPart.
+func cutSetPart(field core.Field) (set core.Field, part core.Key) {
+	key := string(field.Key)
+	dot := strings.LastIndex(key, ".")
+	return field.With(core.Key(key[:max(dot, 0)])), core.Key(key[dot+1:])
+}
+
+func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
+	setting := core.Setting{Field: field, Value: value}
+	set, part := cutSetPart(field)
+	var fault *kind.Fault
+	switch t := cmp.Or(b.def.Inner(set).Type, b.def.Field(field).Type).(type) {
+	case kind.Items:
+		return b.takeItems(t, field, value)
+	case kind.Members:
+		b.settings = append(b.settings, memberSettings(set, t, part, typedMembers(value))...)
+		return nil
+	case kind.Texts:
+		setting.Value, fault = typedText(value)
+	case kind.Records:
+		setting.Value, fault = typedRecords(t, value)
+	default:
+		scalar, _ := b.def.Scalar(field)
+		setting, fault = typedScalar(scalar, setting)
+	}
+	if fault != nil && field.Section != "" && !field.HoldsText() {
+		return fault.Of(string(field.Key))
+	}
+	if fault != nil {
+		return fault.Of(b.def.SpecName(field))
+	}
+	b.settings = append(b.settings, setting)
+	// Nobody types a password for an account that exists but to change it.
+	if field.Is(core.KeyPassword) {
+		return b.take(core.Field{Key: core.KeyChangePassword}, core.Bool(true))
+	}
+	return nil
+}
+
+func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind.Fault) {
+	named := kind.NameOrIDIn(typed.Value.Reveal())
+	switch {
+	case t.Secret && typed.Value.Reveal() == "":
+		fault = kind.Faultf("cannot be empty").Fix("Give one.")
+	case t.Secret:
+		typed.Value, fault = typedText(typed.Value.Concealed())
+	case typed.Value.IsSecret():
+		fault = kind.Faultf("cannot hold a secret").Fix("Give the value itself.")
+	case t.OrID && named.Name == "" && typed.Value.Reveal() != "":
+		typed.Value = core.Plain(named.ID.String())
+		typed.IsID = true
+	default:
+		typed.Value, fault = t.Parse(kind.Typed(typed.Value))
+	}
+	return typed, fault
+}
+
+func typedMembers(value core.Value) (members []core.NameOrID) {
+	for _, text := range typedList(value, ",") {
+		members = append(members, kind.NameOrIDIn(text))
+	}
+	return members
+}
+
+func typedList(value core.Value, separator string) (items []string) {
+	for item := range strings.SplitSeq(core.Composed(value.Reveal()), separator) {
+		if strings.TrimSpace(item) != "" {
+			items = append(items, strings.TrimSpace(item))
+		}
+	}
+	return items
+}
+
+// typedText leaves it to the planner to find the secrets within a text again.
+func typedText(value core.Value) (core.Value, *kind.Fault) {
+	if !value.IsWhollySecret() && !value.IsAbsent() {
+		return core.Plain(core.Composed(value.Reveal())), nil
+	}
+	if cause := core.NotExact(value.Reveal()); !cause.IsZero() {
+		return value, kind.Faultf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
+	}
+	return value, nil
+}
+
+// typedRecords reads one record from each line.
+func typedRecords(t kind.Records, value core.Value) (core.Value, *kind.Fault) {
+	var records []core.Record
+	for _, line := range typedList(value, "\n") {
+		record, fault := t.ParseLine(line)
+		if fault != nil {
+			return core.Value{}, fault
+		}
+		records = append(records, record)
+	}
+	return core.Records(records), nil
+}
+
+func (b *typedBlock) takeItems(t kind.Items, field core.Field, value core.Value) *kind.Fault {
+	if b.sets[field.Section] == nil {
+		b.sets[field.Section] = newItemSet(field.Section, t)
+	}
+	set := b.sets[field.Section]
+	if field.Key != KeyReplace {
+		_, fault := set.take(field.Key, typedList(value, t.Separator), 0)
+		return fault
+	}
+	for _, line := range typedList(value, t.Separator) {
+		old, with, _ := strings.Cut(line, " ")
+		if fault := set.replace(old, with, 0); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+func (b *typedBlock) all() ([]core.Setting, *kind.Fault) {
+	for _, set := range core.Sorted(b.sets) {
+		b.settings = append(b.settings, set.settings()...)
+	}
+	return labelParts(b.def, b.settings)
+}
+
+// Check gives what is wrong with a setting, or nil.
+func Check(setting Setting) *kind.Fault {
+	return newTypedBlock(setting.Object.Kind).take(setting.Field, setting.Value)
+}

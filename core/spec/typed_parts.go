@@ -1,0 +1,59 @@
+package spec
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+)
+
+// labelParts gives the typed settings of each part that has no id the form of a block's: they have the label that
+// their keys give. A name in brackets, as in nic[lan].ip, is the value of one of those keys.
+func labelParts(def *kind.Def, settings []core.Setting) (labelled []core.Setting, fault *kind.Fault) {
+	byPart := func(setting core.Setting) (core.Address, bool) { return setting.Field.Part().Address(), true }
+	for _, own := range core.Grouped(settings, byPart) {
+		typed := own[0].Field.Part()
+		t, _ := def.Field(own[0].Field).Type.(kind.Part)
+		if t.By != kind.ByKeys || len(typed.Of) > 0 && typed.Of[0].ID != core.NoID {
+			labelled = append(labelled, own...)
+			continue
+		}
+		if len(typed.Of) > 0 {
+			key, unfit := keyNamedBy(t, typed)
+			if unfit != nil {
+				return nil, unfit
+			}
+			own = append(own, key)
+		}
+		part := core.Ref{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}
+		if part.Name == "" {
+			return nil, kind.Faultf("it is not said which %s is meant.", t.Of.Noun()).
+				Fix("Give its %s, or its id as in %s[0].", core.List(t.Keys, "or"), typed.Section)
+		}
+		for _, setting := range own {
+			setting.Field.Of = slices.Concat([]core.Ref{part}, setting.Field.Of[len(typed.Of):])
+			labelled = append(labelled, setting)
+		}
+	}
+	return labelled, nil
+}
+
+// keyNamedBy takes a part's name in brackets for its first key, unless it has the form of a later one,
+// as an address has.
+func keyNamedBy(t kind.Part, part core.Field) (core.Setting, *kind.Fault) {
+	name := core.Plain(part.Of[0].Name)
+	for _, key := range t.Keys[1:] {
+		scalar, _ := t.Scalar(key)
+		_, takesNoWord := scalar.Parse(kind.Literal{Text: "word"})
+		setting, fault := typedScalar(scalar, core.Setting{Field: part.With(key), Value: name})
+		if fault == nil && takesNoWord != nil {
+			return setting, nil
+		}
+	}
+	scalar, _ := t.Scalar(t.Keys[0])
+	setting, fault := typedScalar(scalar, core.Setting{Field: part.With(t.Keys[0]), Value: name})
+	if fault != nil {
+		return setting, fault.Of(string(t.Keys[0]))
+	}
+	return setting, nil
+}

@@ -1,0 +1,381 @@
+package vm
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// deviceChanges are what a plan does to a VM's disks and NICs. All attaches come before any detach: the guest keeps
+// its connections for as long as it can, and no id is used twice within one change.
+type deviceChanges struct {
+	attaches, updates, detaches []chore
+	// atCreation holds the edits that a new VM is created with.
+	atCreation []core.Edit
+	// origins holds the place of each device that the request adds, or gives an address.
+	origins map[core.Address]core.Origin
+}
+
+func (d deviceChanges) changeWhichThereAre() bool { return len(d.attaches)+len(d.detaches) > 0 }
+
+// pluggable are the states in which the server attaches and detaches.
+var pluggable = []core.PowerState{core.Running, core.Poweroff}
+
+// deviceEditor compares the devices of one section with what is wanted.
+type deviceEditor struct {
+	*target
+	section core.Section
+}
+
+// pairing is a device that is wanted, with the VM's own that is meant. That has no Attrs if there is none.
+type pairing struct {
+	kind.PartWishes
+	device model.Device
+}
+
+func (t *target) editDevices() {
+	wished := slices.DeleteFunc(slices.Clone(model.DeviceSections), func(s core.Section) bool {
+		return t.Want.In(s) == nil
+	})
+	if len(wished) == 0 || !t.hasDeviceSources() {
+		return
+	}
+	t.after = t.vm.Clone()
+	t.devices.origins = map[core.Address]core.Origin{}
+	if t.isNew {
+		t.leaveOutOfTemplate(wished)
+	}
+
+	var going []pairing
+	for _, section := range wished {
+		ed := deviceEditor{t, section}
+		for _, pair := range ed.pair() {
+			switch {
+			case pair.Deletes() && pair.device.Attrs != nil:
+				going = append(going, pair)
+			case pair.Deletes():
+			case section == model.SectionDisk:
+				diskEditor(ed).edit(pair)
+			default:
+				nicEditor(ed).edit(pair)
+			}
+		}
+	}
+	for _, pair := range going {
+		if ed := (deviceEditor{t, pair.device.Section}); ed.section == model.SectionDisk {
+			diskEditor(ed).detach(pair.device, pair.Origin)
+		} else {
+			nicEditor(ed).detach(pair.device)
+		}
+	}
+	if t.isNew {
+		t.vm = t.after
+		t.SetObject(t.vm)
+	} else {
+		t.dropDetachedFromBootOrder()
+		resourceCheck{target: t}.checkNewDevices()
+	}
+}
+
+// hasDeviceSources asks for the networks and images, if a block names any. A VM keeps their names from when it
+// got them, so only their ids tell which they are.
+func (t *target) hasDeviceSources() bool {
+	isRead := true
+	for _, section := range model.DeviceSections {
+		key, of := sourceOf(section)
+		if slices.ContainsFunc(t.Want.In(section), func(wish kind.Wish) bool { return wish.Field.Key == key }) {
+			isRead = t.HasAll(of) && isRead
+		}
+	}
+	return isRead
+}
+
+// sourceOf gives the attribute that says what the devices of a section are made from, and the kind of that.
+func sourceOf(section core.Section) (core.Key, core.Kind) {
+	if section == model.SectionDisk {
+		return model.KeyImage, model.KindImage
+	}
+	return model.KeyNetwork, model.KindNetwork
+}
+
+// sourceNamed gives a device's network or image, by the name that it has now.
+func sourceNamed(cloud *core.Snapshot, device model.Device) core.Named {
+	key, of := sourceOf(device.Section)
+	id := device.IDUnder(key.ServerName() + "_ID")
+	if found, status := cloud.Pool(of).Get(id); status == core.Seen {
+		return found.Identity()
+	}
+	return core.Named{ID: id, Name: device.Text(key)}
+}
+
+func (ed deviceEditor) keys() []core.Key {
+	return ed.Def.Line(string(ed.section)).Type.(kind.Part).Keys
+}
+
+// fits reports whether a device has the values that a block gives for those keys.
+func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...core.Key) bool {
+	source, _ := sourceOf(ed.section)
+	for _, key := range keys {
+		wish, isGiven := part.Find(key)
+		text := device.Text(key)
+		switch {
+		case !isGiven:
+			continue
+		case key == source && wish.IsID:
+			text = sourceNamed(ed.Cloud, device).ID.String()
+		case key == source:
+			text = sourceNamed(ed.Cloud, device).Name
+		case key == model.KeyParent && nicEditor(ed).parentNamed(wish.Value.Reveal()) == text:
+			continue
+		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
+			continue
+		}
+		if !core.Plain(text).Equal(wish.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// pair finds the device that each block means. The blocks that say most choose first, and of the others those that
+// delete: each device goes to one block.
+func (ed deviceEditor) pair() []pairing {
+	source, _ := sourceOf(ed.section)
+	var pairs []pairing
+	for _, part := range ed.Want.Parts(ed.section) {
+		pairs = append(pairs, pairing{PartWishes: part})
+	}
+	isExact := func(part kind.PartWishes) bool {
+		isOwnKey := func(key core.Key) bool { return key != source && key != model.KeyParent && part.Text(key) != "" }
+		return part.ID() != core.NoID || slices.ContainsFunc(ed.keys(), isOwnKey)
+	}
+	free := ed.after.Devices(ed.section)
+	for _, isItsTurn := range []func(kind.PartWishes) bool{
+		isExact,
+		func(part kind.PartWishes) bool { return !isExact(part) && part.Deletes() },
+		func(part kind.PartWishes) bool { return !isExact(part) && !part.Deletes() },
+	} {
+		for i := range pairs {
+			if !isItsTurn(pairs[i].PartWishes) {
+				continue
+			}
+			found := ed.choose(pairs[i].PartWishes, free, isExact(pairs[i].PartWishes))
+			pairs[i].device = found
+			free = slices.DeleteFunc(free, func(d model.Device) bool {
+				return found.Attrs != nil && d.ID() == found.ID()
+			})
+		}
+	}
+	ed.pairByNetwork(pairs, free)
+	ed.checkAgreement(pairs)
+	return pairs
+}
+
+func (ed deviceEditor) choose(part kind.PartWishes, free []model.Device, isExact bool) model.Device {
+	keys := ed.keys()
+	if part.ID() != core.NoID && !part.Deletes() && ed.section != model.SectionDisk {
+		// Beside an id, an address is what the NIC is to have, and does not say which is meant.
+		keys = keys[:1]
+	}
+	isUnfit := func(device model.Device) bool {
+		return !ed.fits(device, part, keys...) || part.ID() != core.NoID && part.ID() != device.ID()
+	}
+	all := slices.DeleteFunc(ed.after.Devices(ed.section), isUnfit)
+	found := slices.DeleteFunc(slices.Clone(free), isUnfit)
+	// Two blocks can speak of one device in different ways. But what one deletes by its address, another may add anew.
+	if len(found) == 0 && (isExact || !ed.isDeletedExactly(all)) && !(part.Deletes() && !isExact) {
+		found = all
+	}
+	if len(found) > 1 && part.SaysMore(ed.keys()) {
+		ed.Block(part.Origin, msgSeveralDevices.With(len(found), part.Part.Of[0].Kind.Noun(), part.Part.Of[0].Name,
+			describeDevices(found), core.List(ed.keys()[1:], "or")))
+	}
+	if len(found) == 0 {
+		return model.Device{}
+	}
+	return found[0]
+}
+
+// isDeletedExactly reports whether each of the devices has a block that names it and deletes it.
+func (ed deviceEditor) isDeletedExactly(devices []model.Device) bool {
+	stays := func(device model.Device) bool {
+		return !slices.ContainsFunc(ed.Want.Parts(ed.section), func(part kind.PartWishes) bool {
+			isExact := part.ID() == device.ID() || part.ID() == core.NoID && strings.Contains(part.Part.Of[0].Name, " ")
+			return part.Deletes() && isExact && ed.fits(device, part, ed.keys()...)
+		})
+	}
+	return !slices.ContainsFunc(devices, stays)
+}
+
+// pairByNetwork gives a block whose address the VM lacks the one NIC on its network that no other block means.
+func (ed deviceEditor) pairByNetwork(pairs []pairing, free []model.Device) {
+	for i, pair := range pairs {
+		if ed.section != model.SectionNIC || pair.device.Attrs != nil || pair.Deletes() ||
+			pair.Text(model.KeyNetwork) == "" {
+			continue
+		}
+		fits := func(device model.Device) bool {
+			return ed.fits(device, pair.PartWishes, model.KeyNetwork, core.KeyName)
+		}
+		if at := slices.IndexFunc(free, fits); at >= 0 {
+			pairs[i].device = free[at]
+			free = slices.Delete(free, at, at+1)
+		}
+	}
+}
+
+// checkAgreement blocks two blocks that mean one device, if both would change it.
+func (ed deviceEditor) checkAgreement(pairs []pairing) {
+	for i, pair := range pairs {
+		for _, other := range pairs[:i] {
+			isSame := pair.device.Attrs != nil && other.device.Attrs != nil && pair.device.ID() == other.device.ID()
+			if isSame && (pair.Deletes() != other.Deletes() || pair.SaysMore(ed.keys()) && other.SaysMore(ed.keys())) {
+				ed.Block(pair.Origin, msgDeviceTwice.With(pair.device.Field(), other.Origin, pair.Origin))
+			}
+		}
+	}
+}
+
+// newDevice starts the edits of a device that is missing. It is false if that cannot be made.
+func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits []core.Edit, ok bool) {
+	field := model.DeviceField(ed.section, ed.after.NextID(ed.section))
+	if ed.isNew && ed.section != model.SectionAlias {
+		// At a creation, all NICs are numbered before any alias, and all disks before that of the context.
+		field = model.DeviceField(ed.section, core.ID(len(ed.after.Devices(ed.section))))
+	}
+	edits = []core.Edit{{Field: field, After: core.Member}}
+	key, of := sourceOf(ed.section)
+	if wish, isGiven := part.Find(key); isGiven {
+		source, isFound := ed.Resolve(of, wish.Names())
+		if !isFound {
+			return nil, false
+		}
+		edit := core.Edit{Field: field.With(key), Names: &source}
+		if name, hasID := strings.CutSuffix(source.Name, "#"+source.ID.String()); hasID {
+			source.Name = name
+			edits[0].Remark = msgSourceID.With(of.Noun(), source.ID)
+		}
+		edit.After = core.Plain(source.Name)
+		edits = append(edits, edit)
+	}
+	for _, key := range keys {
+		if wish, _ := part.Find(key); !wish.Value.IsAbsent() && ed.maySet(field.With(key), wish) {
+			edits = append(edits, core.Edit{Field: field.With(key), After: wish.Value})
+		}
+	}
+	return edits, true
+}
+
+func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
+	if cause := core.Unstorable(wish.Value.Reveal()); !cause.IsZero() {
+		ed.Block(wish.Origin, msgUnstorableInPart.With(field, cause))
+		return false
+	}
+	return mayEdit(ed.Subject, field, wish.Origin)
+}
+
+// attach adds a device.
+func (ed deviceEditor) attach(op core.Op, edits []core.Edit, next core.Key, origin core.Origin) {
+	relies := ed.after.Value(core.Field{Key: next})
+	ed.devices.origins[edits[0].Field.Address()] = origin
+	ed.addToAfter(edits)
+	if ed.isNew {
+		ed.devices.atCreation = append(ed.devices.atCreation, edits...)
+		return
+	}
+	expects := []core.Condition{{Field: core.Field{Key: next}, Value: relies}}
+	ed.devices.attaches = append(ed.devices.attaches, chore{op: op, edits: edits, states: pluggable, expects: expects})
+}
+
+// addToAfter makes edits of devices in the VM as it is to be, which must be a copy by now.
+func (t *target) addToAfter(edits []core.Edit) {
+	if t.isNew {
+		t.after.EditNewDevices(edits)
+	} else {
+		t.after.EditDevices(edits)
+	}
+	addSources(t.Cloud, t.after, edits)
+}
+
+// addSources gives the devices that the edits have added what the server takes from their networks and images.
+func addSources(cloud *core.Snapshot, vm *model.VM, edits []core.Edit) {
+	for _, edit := range edits {
+		if edit.Names == nil || len(edit.Field.Of) == 0 {
+			continue
+		}
+		device := vm.Device(edit.Field)
+		device.Attrs[edit.Field.Key.ServerName()] = edit.Names.Name
+		image, status := model.Images.Get(cloud, edit.Names.ID)
+		if status == core.Seen && edit.Field.Key == model.KeyImage {
+			describeImage(cloud, device, image)
+		}
+	}
+}
+
+// detachEdits has all that a device is known by, so that no other with its id is taken for it.
+func detachEdits(device model.Device, keys ...core.Key) []core.Edit {
+	source, _ := sourceOf(device.Section)
+	edits := []core.Edit{{Field: device.Field(), Before: core.Member}}
+	for _, key := range keys {
+		edit := core.Edit{Field: device.Field().With(key), Before: core.Optional(device.Text(key))}
+		if id := device.IDUnder(key.ServerName() + "_ID"); id != core.NoID && key == source {
+			edit.Was = &id
+		}
+		if !edit.Before.IsAbsent() {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// conditionsOn makes a step rely on a device being the very one that it is now.
+func conditionsOn(device model.Device) (conditions []core.Condition) {
+	keys := []core.Key{model.KeyNetwork, model.KeyMAC, model.KeyMark}
+	if device.Section == model.SectionDisk {
+		keys = []core.Key{model.KeyImage, model.KeyTarget, model.KeyMark}
+	}
+	for _, key := range keys {
+		conditions = append(conditions, core.Condition{
+			Field: device.Field().With(key),
+			Value: core.Optional(device.Text(key)),
+		})
+	}
+	return conditions
+}
+
+func describeDevices(devices []model.Device) string {
+	var texts []string
+	for _, device := range devices {
+		texts = append(texts, fmt.Sprintf("%s (%s)", device.ID(), deviceSummary(device)))
+	}
+	return cmp.Or(core.List(texts, "and"), "none")
+}
+
+// deviceSummary tells a device from the VM's others in a few words.
+func deviceSummary(device model.Device) string {
+	words := append([]string{device.Text(model.KeyNetwork)}, model.AddressesOf(device.Attrs)...)
+	if device.Section == model.SectionDisk {
+		words = []string{
+			cmp.Or(device.Text(model.KeyImage), "volatile"),
+			device.Text(model.KeyTarget),
+			core.UnitMB.Show(device.Value("SIZE")),
+		}
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
+}
+
+var (
+	msgSeveralDevices = core.DefineProblem(core.CodeAmbiguousName, "vm.several-devices", "the VM has %s %ss of %s: %s.",
+		"Say which, with id, %s.")
+	msgDeviceTwice = core.DefineProblem(core.CodeConflict, "vm.device-twice", "%s is meant both at %s and at %s.",
+		"Put all that is wanted of it into one block.")
+
+	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
+	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
+		"%s holds %s, which the server cannot store.", "Leave that out.")
+)

@@ -1,0 +1,125 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// diskEditor attaches and detaches disks. sizeEditor grows them.
+type diskEditor deviceEditor
+
+func (ed diskEditor) edit(pair pairing) {
+	size, hasSize := pair.Find(model.KeySize)
+	switch {
+	case pair.device.Attrs != nil && hasSize:
+		ed.want.Disks[pair.device.ID()] = kind.AsNumber[core.MB](core.Want(size.Value, size.Origin))
+	case pair.device.Attrs != nil:
+	case pair.Text(model.KeyImage) != "", pair.Text(model.KeyTarget) != "" && hasSize:
+		ed.attach(pair.PartWishes)
+	case pair.ID() != core.NoID:
+		ed.Block(pair.Origin, msgNoSuchDisk.With(pair.ID(), describeDevices(ed.vm.Devices(ed.section))))
+	default:
+		ed.Block(pair.Origin, msgEmptyDiskIncomplete.With(describeDevices(ed.vm.Devices(ed.section))))
+	}
+}
+
+func (ed diskEditor) attach(part kind.PartWishes) {
+	keys := []core.Key{model.KeyTarget, model.KeySize}
+	isEmpty := part.Text(model.KeyImage) == ""
+	if isEmpty {
+		keys = append(keys, model.KeyVolatileFormat)
+	} else if part.Text(model.KeyVolatileType)+part.Text(model.KeyVolatileFormat) != "" {
+		ed.Block(part.Origin, msgVolatileWithImage.With())
+	}
+	edits, ok := deviceEditor(ed).newDevice(part, keys...)
+	if !ok || !ed.HasAll(model.KindDatastore) {
+		return
+	}
+	if isEmpty {
+		use := cmp.Or(part.Text(model.KeyVolatileType), "fs")
+		edits = append(edits, core.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: core.Plain(use)})
+		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
+	}
+	deviceEditor(ed).attach(core.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
+}
+
+// describeImage gives a new disk what the server takes from its image and that image's datastore.
+func describeImage(cloud *core.Snapshot, disk model.Device, image *model.Image) {
+	disk.Attrs["SIZE"] = cmp.Or(disk.Attrs["SIZE"], image.Size.Value().Reveal())
+	disk.Attrs["DATASTORE_ID"] = image.Datastore.String()
+	switch {
+	case image.Persistent:
+		disk.Attrs["PERSISTENT"] = "YES"
+	case image.Type != model.ImageCDROM:
+		disk.Attrs["CLONE"] = "YES"
+	}
+	if datastore, status := model.Datastores.Get(cloud, image.Datastore); status == core.Seen {
+		disk.Attrs["CLONE_TARGET"] = datastore.CloneTarget
+		disk.Attrs["LN_TARGET"] = datastore.LinkTarget
+	}
+}
+
+func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
+	// A copy's attributes may have been changed by now.
+	disk = ed.vm.Device(disk.Field())
+	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
+		model.KeyKeepsData, model.KeyMark)
+	detach := chore{op: core.OpDetachDisk, edits: edits, states: pluggable}
+	edits[0].Remark = msgDataStays.With()
+	if disk.Text(model.KeyKeepsData) != core.Bool(true).Reveal() {
+		detach.op = core.OpDeleteDisk
+		edits[0].Remark = msgDataIsLost.With()
+		ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(disk.ID()), msgByDeletingDisk.With(disk.ID()))
+	}
+	if disk.ID() == bootDiskOf(ed.vm) {
+		detach.states = []core.PowerState{core.Poweroff}
+		ed.checkBootDisk(disk, origin)
+	}
+	if strings.HasPrefix(strings.ReplaceAll(disk.Attrs["TYPE"], "_", ""), "FILESYSTEM") {
+		ed.Block(origin, msgSharedFileSystemStays.With(disk.ID()))
+	}
+	ed.after.EditDevices(edits[:1])
+	ed.devices.detaches = append(ed.devices.detaches, detach)
+}
+
+// bootDiskOf gives the first disk of the boot order, or else the first that the VM has.
+func bootDiskOf(vm *model.VM) core.ID {
+	disks := vm.Devices(model.SectionDisk)
+	for _, name := range bootOrderOf(vm) {
+		if at := slices.IndexFunc(disks, func(disk model.Device) bool { return disk.BootName() == name }); at >= 0 {
+			return disks[at].ID()
+		}
+	}
+	return slices.MinFunc(disks, func(a, b model.Device) int { return cmp.Compare(a.ID(), b.ID()) }).ID()
+}
+
+// checkBootDisk blocks what the server would do: pull the system's disk from under a guest.
+func (ed diskEditor) checkBootDisk(disk model.Device, origin core.Origin) {
+	if ed.vm.State.HoldsMemory() && ed.want.State.Or(ed.vm.State).HoldsMemory() {
+		ed.Block(origin, msgBootDiskInUse.With(disk.ID()))
+	} else {
+		ed.Warn(origin, msgBootDiskGoes.With(disk.ID()))
+	}
+}
+
+var (
+	msgEmptyDiskIncomplete = core.DefineProblem(core.CodeNotFound, "vm.empty-disk-incomplete",
+		"the VM has no such disk. Its disks: %s.",
+		"To attach one, give an image or, for an empty disk, a target and a size.")
+	msgVolatileWithImage = core.DefineProblem(core.CodeInvalidValue, "vm.volatile-with-image",
+		"volatile_type and volatile_format are for a disk without an image.", "Remove them, or the image.")
+	msgDataStays             = core.DefineMessage("vm.data-stays", "its data stays in the image")
+	msgDataIsLost            = core.DefineMessage("vm.data-is-lost", "all that was written to it is lost")
+	msgByDeletingDisk        = core.DefineMessage("vm.by-deleting-disk", "deleting disk %s")
+	msgSharedFileSystemStays = core.DefineProblem(core.CodeDeviceRefused, "vm.shared-file-system-stays",
+		"disk %s is a shared file system, which the server cannot detach.", "Remove delete.")
+	msgBootDiskInUse = core.DefineProblem(core.CodeBootDisk, "vm.boot-disk-in-use",
+		"disk %s is the one that the guest has booted from.", `To detach it, also give desired_state = "poweroff".`)
+	msgBootDiskGoes = core.DefineProblem(core.CodeBootDisk, "vm.boot-disk-goes",
+		"disk %s is the one that the guest boots from.", "")
+)

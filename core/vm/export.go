@@ -1,0 +1,125 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// exports leaves out where the VM is, and a state that no spec can ask for.
+func exports(l kind.Listed) []core.Field {
+	hasDesiredState := slices.Contains(core.DesiredStates, l.Object.Status().Power)
+	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
+		return f.Is(model.KeyHost) || f.Is(core.KeyState) && !hasDesiredState
+	})
+}
+
+// partWriter gathers the settings that ask for some parts of a VM.
+type partWriter struct {
+	cloud    *core.Snapshot
+	settings []core.Setting
+}
+
+func (w *partWriter) set(field core.Field, text string) {
+	if text != "" {
+		w.settings = append(w.settings, core.Setting{Field: field, Value: core.Plain(text)})
+	}
+}
+
+// name refers to an object by its name or, where that would not tell which it is, by its id.
+func (w *partWriter) name(field core.Field, of core.Kind, id core.ID) {
+	if id == core.NoID {
+		return
+	}
+	setting := core.Setting{Field: field, Value: core.Plain(w.cloud.Pool(of).NameOf(id))}
+	if strings.Contains(setting.Value.Reveal(), "#") {
+		setting.Value = core.Plain(id.String())
+		setting.IsID = true
+	}
+	w.settings = append(w.settings, setting)
+}
+
+func labelled(section core.Section, of core.Kind, label string) core.Field {
+	return core.Field{Section: section, Of: []core.Ref{{Kind: of, ID: core.NoID, Name: label}}}
+}
+
+func exportParts(l kind.Listed) []core.Setting {
+	vm := vmOf(l)
+	w := &partWriter{cloud: l.Cloud}
+	for _, device := range vm.Devices(model.DeviceSections...) {
+		w.device(l.Def, device)
+	}
+	seen := map[string]bool{}
+	for _, snapshot := range vm.Snapshots {
+		if !seen[snapshot.String()] && snapshot.Name != "" {
+			seen[snapshot.String()] = true
+			w.snapshot(snapshot)
+		}
+	}
+	for i, schedule := range vm.Schedules {
+		if schedule.Repeat != model.RepeatOther && !schedule.IsDone && schedule.HasItsArgs() &&
+			!hasKeyOf(vm.Schedules[:i], schedule) {
+			w.schedule(schedule)
+		}
+	}
+	if member, isMember := membershipOf(l.Cloud, vm); isMember {
+		w.membership(member)
+	}
+	return w.settings
+}
+
+func (w *partWriter) device(def *kind.Def, device model.Device) {
+	part := device.Field()
+	source, of := sourceOf(device.Section)
+	w.name(part.With(source), of, sourceNamed(w.cloud, device).ID)
+	keys := []core.Key{model.KeyIP, model.KeyParent}
+	switch device.Section {
+	case model.SectionDisk:
+		keys = []core.Key{model.KeyTarget, model.KeySize}
+	case model.SectionNIC:
+		keys = slices.Concat([]core.Key{model.KeyIP, model.KeyModel}, model.BandwidthKeys)
+		for _, id := range device.SecurityGroups() {
+			group := w.cloud.RefTo(model.KindSecurityGroup, id)
+			w.set(part.With(model.KeySecurityGroups).Member(group), core.Member.Reveal())
+		}
+	}
+	for _, key := range keys {
+		scalar, _ := def.Scalar(part.With(key))
+		value, fault := scalar.Parse(kind.Literal{Text: device.Text(key)})
+		if fault == nil && value.Reveal() == device.Text(key) {
+			w.set(part.With(key), device.Text(key))
+		}
+	}
+}
+
+// snapshot gives the field of the part that it has written.
+func (w *partWriter) snapshot(snapshot model.VMSnapshot) core.Field {
+	part := labelled(model.SectionSnapshot, model.KindSnapshot, snapshot.String())
+	w.set(part.With(core.KeyName), snapshot.Name)
+	if snapshot.Disk != core.NoID {
+		w.set(part.With(keyDisk), snapshot.Disk.String())
+	}
+	return part
+}
+
+// schedule gives the field of the part that it has written.
+func (w *partWriter) schedule(schedule model.Schedule) core.Field {
+	part := labelled(sectionSchedule, model.KindSchedule, string(schedule.Key()))
+	w.set(part.With(keyAction), schedule.Action)
+	w.set(part.With(keyArgs), schedule.Args)
+	if schedule.Repeat == model.RepeatNever {
+		w.set(part.With(keyAt), schedule.Time.UTC().Format(dateAndClock))
+	} else {
+		w.set(part.With(keyDays), schedule.When())
+		w.set(part.With(keyAt), schedule.Time.UTC().Format(model.ClockLayout))
+	}
+	return part
+}
+
+func (w *partWriter) membership(member core.Field) {
+	w.name(core.Field{Section: sectionVMGroup, Key: core.KeyName}, model.KindVMGroup, member.Of[0].ID)
+	w.set(core.Field{Section: sectionVMGroup, Key: keyRole}, string(member.Key))
+}

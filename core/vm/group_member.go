@@ -1,0 +1,112 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// vmGroupsSince is the first release that can change the VM group of a VM which exists.
+var vmGroupsSince = core.Version{7, 4, 0}
+
+// changeVMGroup adds the steps for a VM that exists.
+func (t *target) changeVMGroup() {
+	for _, edit := range t.vmGroupEdits() {
+		if edit.After.IsAbsent() {
+			t.Store(core.OpRemoveMember, edit)
+		} else {
+			t.Store(core.OpAddMember, edit)
+		}
+	}
+}
+
+// vmGroupEdits gives what takes the VM out of its VM group and into the one that is wanted.
+func (t *target) vmGroupEdits() (edits []core.Edit) {
+	name, hasName := t.Want.Find(core.Field{Section: sectionVMGroup, Key: core.KeyName})
+	role := t.Want.Value(core.Field{Section: sectionVMGroup, Key: keyRole})
+	if !hasName && !role.Given || !t.HasAll(model.KindVMGroup) {
+		return nil
+	}
+	if !hasName || !name.Value.IsAbsent() && !role.Given {
+		t.Block(cmp.Or(name.Origin, role.Origin), msgVMGroupIncomplete.With())
+		return nil
+	}
+	now, isMember := membershipOf(t.Cloud, t.vm)
+	if isMember && !t.isNew {
+		edits = append(edits, core.Edit{Field: now, Before: core.Member})
+	}
+	if name.Value.IsAbsent() {
+		if t.isNew && t.vm.Vector("VMGROUP") != nil {
+			t.Block(name.Origin, msgTemplateHasVMGroup.With())
+		}
+		return t.allowedByRelease(edits, name.Origin)
+	}
+	group, isFound := t.Resolve(model.KindVMGroup, name.Names(), now.IDs()...)
+	wanted := core.Field{Section: model.SectionInVMGroup, Of: []core.Ref{group}, Key: core.Key(role.Value.Reveal())}
+	if !isFound || isMember && wanted.Address() == now.Address() {
+		return nil
+	}
+	edits = append(edits, core.Edit{Field: wanted, After: core.Member})
+	t.after = t.after.Clone()
+	t.after.EditDevices(edits)
+	t.checkJoining(wanted, name.Origin)
+	return t.allowedByRelease(edits, name.Origin)
+}
+
+// membershipOf gives the field of a VM's role in its VM group, if it has one.
+func membershipOf(cloud *core.Snapshot, vm *model.VM) (core.Field, bool) {
+	member := model.Device{Attrs: vm.Vector("VMGROUP")}
+	id := member.IDUnder("VMGROUP_ID")
+	if id == core.NoID {
+		return core.Field{}, false
+	}
+	group := cloud.RefTo(model.KindVMGroup, id)
+	return core.Field{Section: model.SectionInVMGroup, Of: []core.Ref{group}, Key: core.Key(member.Attrs["ROLE"])}, true
+}
+
+func (t *target) checkJoining(wanted core.Field, origin core.Origin) {
+	group, status := model.VMGroups.Get(t.Cloud, wanted.Of[0].ID)
+	if status != core.Seen {
+		return
+	}
+
+	var roles []string
+	for _, role := range group.Roles {
+		roles = append(roles, role.Name)
+	}
+	if !slices.Contains(roles, string(wanted.Key)) {
+		t.Block(origin, msgUnknownRole.With(group.Name, wanted.Key).Fix(core.OneOfThese(string(wanted.Key), roles)))
+		return
+	}
+	if !t.vm.State.HoldsHost() || !t.HasAll(model.KindHost) {
+		return
+	}
+	host := &model.Host{Named: core.Named{ID: t.vm.Placement.Host}}
+	if broken := (destination{t}).brokenGroupRule(host); !broken.IsZero() {
+		t.Block(origin, msgBreaksGroupRule.With(t.vm.Host(), broken))
+	}
+}
+
+func (t *target) allowedByRelease(edits []core.Edit, origin core.Origin) []core.Edit {
+	if len(edits) > 0 && !t.isNew && !t.Site.Version.AtLeast(vmGroupsSince) {
+		t.Block(origin, msgVMGroupsTooNew.With(vmGroupsSince, t.Site.Version))
+	}
+	return edits
+}
+
+var (
+	msgVMGroupIncomplete = core.DefineProblem(core.CodeInvalidValue, "vm.vm-group-incomplete",
+		"vm_group needs both its name and its role.", `Write vm_group = { name = "web", role = "front" }.`)
+	msgTemplateHasVMGroup = core.DefineProblem(core.CodeNotSupported, "vm.template-has-vm-group",
+		"a new VM cannot go without the VM group of its template.",
+		"Use another template, or give vm_group = null once the VM exists.")
+	msgUnknownRole = core.DefineProblem(core.CodeNotFound, "vm.unknown-role", "the VM group %s has no role %q.",
+		"")
+	msgBreaksGroupRule = core.DefineProblem(core.CodeNoDestination, "vm.breaks-group-rule",
+		"the VM cannot join while it is on %s: %s.", "Move it first, in a plan of its own.")
+	msgVMGroupsTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.vm-groups-too-new",
+		"the VM group of a VM that exists can be changed from OpenNebula %s on; this server runs %s.",
+		"Remove vm_group, or create a new VM with it.")
+)

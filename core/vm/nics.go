@@ -1,0 +1,235 @@
+package vm
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// nicEditor attaches, changes and detaches NICs and aliases.
+type nicEditor deviceEditor
+
+// fixedNICKeys are the values that a NIC keeps for as long as it is attached.
+var fixedNICKeys = []core.Key{model.KeyIP, core.KeyName, model.KeyMAC, model.KeyModel}
+
+// storedAnywhere are the states in which an edit that needs no new boot is in effect once the guest runs.
+var storedAnywhere = []core.PowerState{core.Poweroff, core.Undeployed, core.Running, core.Hold}
+
+func (ed nicEditor) edit(pair pairing) {
+	switch {
+	case pair.device.Attrs != nil:
+		ed.setFixedValues(pair)
+		ed.setBandwidth(pair)
+		ed.setSecurityGroups(pair.PartWishes, pair.device)
+	case pair.Text(model.KeyNetwork) != "":
+		ed.attach(pair.PartWishes)
+	default:
+		ed.Block(pair.Origin, msgNoSuchNIC.With(pair.Part, describeDevices(ed.vm.Devices(ed.section))))
+	}
+}
+
+func (ed nicEditor) attach(part kind.PartWishes) {
+	edits, ok := deviceEditor(ed).newDevice(part, slices.Concat(fixedNICKeys, model.BandwidthKeys)...)
+	if !ok {
+		return
+	}
+	field := edits[0].Field
+	// The server would take this for the name of another NIC, and store it with a _ before it.
+	if name := part.Text(core.KeyName); serversNICName.MatchString(name) {
+		ed.Block(part.Origin, msgServersNICName.With(name))
+	}
+	if ed.section == model.SectionAlias {
+		parent := ed.parentNamed(part.Text(model.KeyParent))
+		if parent == "" {
+			ed.Block(part.Origin, msgNoParent.With(describeDevices(ed.after.Devices(model.SectionNIC))))
+			return
+		}
+		edits = append(edits, core.Edit{Field: field.With(model.KeyParent), After: core.Plain(parent)})
+	}
+	network := model.Device{Attrs: core.Attrs{"NETWORK_ID": edits[1].Names.ID.String()}, Section: ed.section}
+	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(network))
+	deviceEditor(ed).attach(core.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
+	ed.takesAddresses = true
+	if ed.isNew {
+		ed.changeGroups(removed, storedAnywhere, nil)
+	} else {
+		// In the same states as the attach, so that it follows that.
+		ed.changeGroups(removed, pluggable, nil)
+	}
+}
+
+var serversNICName = regexp.MustCompile(`^NIC\d+(_ALIAS\d+)?$`)
+
+// parentNamed gives the name of the one NIC that has that name or network, or "". Any NIC fits the empty name.
+func (ed nicEditor) parentNamed(name string) string {
+	var found []string
+	for _, nic := range ed.after.Devices(model.SectionNIC) {
+		own := cmp.Or(nic.Text(core.KeyName), "NIC"+nic.ID().String())
+		if own == name {
+			return own
+		}
+		if name == "" || sourceNamed(ed.Cloud, nic).Name == name {
+			found = append(found, own)
+		}
+	}
+	if len(found) != 1 {
+		return ""
+	}
+	return found[0]
+}
+
+// setFixedValues can give a new VM other values than its template has.
+func (ed nicEditor) setFixedValues(pair pairing) {
+	for _, key := range fixedNICKeys {
+		wish, _ := pair.Find(key)
+		field := pair.device.Field().With(key)
+		switch {
+		case deviceEditor(ed).fits(pair.device, pair.PartWishes, key):
+		case ed.isNew && deviceEditor(ed).maySet(field, wish):
+			ed.devices.origins[pair.device.Field().Address()] = pair.Origin
+			ed.setAtCreation(core.Edit{Field: field, After: wish.Value})
+		case !ed.isNew:
+			now := core.Optional(pair.device.Text(key))
+			ed.Block(wish.Origin, msgFixedNICValue.With(field, now, pair.device.ID()))
+		}
+	}
+}
+
+func (ed nicEditor) setAtCreation(edits ...core.Edit) {
+	ed.after.EditDevices(edits)
+	ed.devices.atCreation = append(ed.devices.atCreation, edits...)
+}
+
+func (ed nicEditor) setBandwidth(pair pairing) {
+	var edits []core.Edit
+	for _, key := range model.BandwidthKeys {
+		wish, isGiven := pair.Find(key)
+		edit := core.Edit{
+			Field:  pair.device.Field().With(key),
+			Before: core.Optional(pair.device.Text(key)),
+			After:  wish.Value,
+		}
+		if isGiven && !edit.Before.Equal(edit.After) && deviceEditor(ed).maySet(edit.Field, wish) {
+			edits = append(edits, edit)
+		}
+	}
+	if ed.isNew {
+		ed.setAtCreation(edits...)
+	} else if len(edits) > 0 {
+		update := chore{op: core.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
+		ed.devices.updates = append(ed.devices.updates, update)
+	}
+}
+
+func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
+	if ed.isNew {
+		added, removed := ed.securityGroupEdits(part, nic.Field(), ed.groupsOfNew(nic))
+		ed.setAtCreation(added...)
+		ed.changeGroups(removed, storedAnywhere, nil)
+		return
+	}
+	added, removed := ed.securityGroupEdits(part, nic.Field(), nic.SecurityGroups())
+	ed.changeGroups(append(added, removed...), storedAnywhere, conditionsOn(nic))
+}
+
+// groupsOfNew gives the security groups that a NIC has once the server has added its network's.
+func (ed nicEditor) groupsOfNew(nic model.Device) []core.ID {
+	groups := nic.SecurityGroups()
+	if network, status := model.Networks.Get(ed.Cloud, nic.IDUnder("NETWORK_ID")); status == core.Seen {
+		groups = append(groups, network.SecurityGroups...)
+	}
+	return core.Distinct(groups)
+}
+
+func (ed nicEditor) securityGroupEdits(
+	part kind.PartWishes, nic core.Field, present []core.ID,
+) (added, removed []core.Edit) {
+	wishes := part.In(model.KeySecurityGroups)
+	if len(wishes) == 0 {
+		return nil, nil
+	}
+	left := slices.Clone(present)
+	for _, wish := range ed.MemberWishesAmong(nic.With(model.KeySecurityGroups), wishes, present) {
+		switch isMember := slices.Contains(present, wish.Member().ID); {
+		case wish.Adds() && !isMember:
+			added = append(added, core.Edit{Field: wish.Field, After: core.Member})
+		case !wish.Adds() && isMember:
+			removed = append(removed, core.Edit{Field: wish.Field, Before: core.Member})
+			left = slices.DeleteFunc(left, func(id core.ID) bool { return id == wish.Member().ID })
+		}
+	}
+	if len(added) > 0 && slices.Contains(left, model.DefaultSecurityGroup) && ed.defaultLetsAllIn() {
+		ed.Warn(part.Origin,
+			msgAllowsAllAnyway.With(nic, ed.Cloud.Pool(model.KindSecurityGroup).NameOf(model.DefaultSecurityGroup)))
+	}
+	return added, removed
+}
+
+func (ed nicEditor) defaultLetsAllIn() bool {
+	group, status := model.SecurityGroups.Get(ed.Cloud, model.DefaultSecurityGroup)
+	return status == core.Seen && group.LetsAllIn()
+}
+
+func (ed nicEditor) changeGroups(edits []core.Edit, states []core.PowerState, expects []core.Condition) {
+	for _, edit := range edits {
+		change := chore{op: core.OpAddMember, edits: []core.Edit{edit}, states: states, expects: expects}
+		if edit.After.IsAbsent() {
+			change.op = core.OpRemoveMember
+		}
+		ed.devices.updates = append(ed.devices.updates, change)
+	}
+}
+
+// detach takes a NIC's aliases off first, each by a step: the server would drop them without a word.
+func (ed nicEditor) detach(nic model.Device) {
+	if ed.after.Device(nic.Field()).Attrs == nil {
+		return
+	}
+	for _, alias := range ed.after.Devices(model.SectionAlias) {
+		if nic.Section != model.SectionNIC || alias.Text(model.KeyParent) != nic.Text(core.KeyName) {
+			continue
+		}
+		if origin, isNew := ed.devices.origins[alias.Field().Address()]; isNew {
+			ed.Block(origin, msgParentGoes.With(nic.Field()))
+		}
+		ed.detach(alias)
+	}
+	keys := []core.Key{model.KeyNetwork, model.KeyIP, model.KeyMAC, model.KeyParent}
+	if !serversNICName.MatchString(nic.Text(core.KeyName)) {
+		keys = append(keys, core.KeyName)
+	}
+	if nic.Section == model.SectionNIC {
+		keys = slices.Concat(keys, []core.Key{model.KeyModel}, model.BandwidthKeys)
+	}
+	edits := detachEdits(nic, keys...)
+	if nic.Section == model.SectionNIC && ed.HasAll(model.KindSecurityGroup) {
+		for _, id := range nic.SecurityGroups() {
+			field := nic.Field().With(model.KeySecurityGroups).Member(ed.Cloud.RefTo(model.KindSecurityGroup, id))
+			edits = append(edits, core.Edit{Field: field, Before: core.Member})
+		}
+	}
+	ed.after.EditDevices(edits[:1])
+	ed.devices.detaches = append(ed.devices.detaches, chore{op: core.OpDetachNIC, edits: edits, states: pluggable})
+}
+
+var (
+	msgNoSuchNIC = core.DefineProblem(core.CodeNotFound, "vm.no-such-nic",
+		"the VM has no %s. Of that sort it has: %s.", "To attach one, give its network.")
+	msgServersNICName = core.DefineProblem(core.CodeInvalidValue, "vm.servers-nic-name",
+		"the server keeps names such as %s for itself, and the VM has no NIC of this one.", "Choose another name.")
+	msgNoParent = core.DefineProblem(core.CodeNotFound, "vm.no-parent",
+		"it is not clear which NIC the alias is to be on. The VM's NICs: %s.",
+		`Give that NIC's name or network as parent, as in parent = "NIC0".`)
+	msgParentGoes = core.DefineProblem(core.CodeConflict, "vm.parent-goes",
+		"the alias is to be on %s, which this plan detaches.", "Give it another parent.")
+	msgFixedNICValue = core.DefineProblem(core.CodeDeviceRefused, "vm.fixed-nic-value",
+		"%s is %s, and cannot change while the NIC is attached.", "To replace the NIC, add a block with id = %s and "+
+			"delete = true. To keep it beside a new one, give the new one a name.")
+	msgAllowsAllAnyway = core.DefineProblem(core.CodeSideEffect, "vm.allows-all-anyway",
+		"%s also has the security group %s, which lets everything in, so another group restricts nothing.",
+		"To restrict it, give security_groups = { only = [...] }.")
+)

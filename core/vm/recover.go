@@ -1,0 +1,185 @@
+package vm
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// way is one way to recover a VM, in the word of the command.
+type way string
+
+// The ways. listWays asks only to be told of those that suit the VM.
+const (
+	listWays   way = "list"
+	byRetry    way = "retry"
+	bySuccess  way = "success"
+	byFailure  way = "failure"
+	byRecreate way = "recreate"
+	byDelete   way = "delete"
+)
+
+// offer is a way that suits a VM's state, with what it does and loses there.
+type offer struct {
+	way   way
+	means core.Message
+}
+
+func (w way) op() core.Op {
+	switch w {
+	case byRecreate:
+		return core.OpRecreate
+	case byDelete:
+		return core.OpForceDelete
+	default:
+		return core.OpRecover
+	}
+}
+
+var (
+	// repeatable are the states whose work the server can begin again.
+	repeatable = regexp.MustCompile(`^(PROLOG|EPILOG|BOOT|SAVE_|MIGRATE$)`)
+	// fallingBack are those from which a failure leads to a healthy state.
+	fallingBack = regexp.MustCompile(
+		`^(BOOT_POWEROFF$|BOOT_SUSPENDED$|MIGRATE$|SHUTDOWN|SAVE_|HOTPLUG|DISK_|BACKUP|RESTORE)`)
+)
+
+// offersFor gives the ways that are of use in the VM's state, the safest first. The server accepts the others too,
+// and then does nothing, or shows a guest as running that has never booted.
+func offersFor(vm *model.VM) (offers []offer) {
+	state := vm.ServerState
+	switch {
+	case vm.State == core.Unknown:
+		offers = append(offers, offer{bySuccess, msgSaysItRuns.With()})
+	case state == "EPILOG" || state == "EPILOG_FAILURE":
+		offers = append(offers, offer{byRetry, msgFinishesDeletion.With()})
+	case repeatable.MatchString(state):
+		offers = append(offers, offer{byRetry, msgRetries.With()})
+	case strings.HasPrefix(state, "SHUTDOWN_"):
+		offers = append(offers, offer{byRetry, msgRetryCutsPower.With()})
+	}
+	if vm.State == core.Transient && fallingBack.MatchString(state) {
+		offers = slices.Insert(offers, 0, offer{byFailure, msgSaysItFailed.With()})
+	}
+	if vm.State == core.Transient && state != "SHUTDOWN" && state != "EPILOG" {
+		offers = append(offers, offer{bySuccess, msgSaysItSucceeded.With()})
+	}
+	return append(offers, offer{byRecreate, msgRecreates.With()}, offer{byDelete, msgDeletesByForce.With()})
+}
+
+func needsRecovery(vm *model.VM) bool {
+	return vm.State == core.Failed || vm.State == core.Unknown || vm.State == core.Transient
+}
+
+// recovery plans the way out for a VM that has failed or is stuck.
+type recovery struct{ *target }
+
+func (r recovery) plan(wish core.Wish[way]) {
+	if !needsRecovery(r.vm) {
+		r.Note(msgNothingToRecover.With(r.vm.State))
+		return
+	}
+	offers := offersFor(r.vm)
+	at := slices.IndexFunc(offers, func(o offer) bool { return o.way == wish.Value })
+	if at < 0 {
+		r.blockWithWays(wish, offers)
+		return
+	}
+	if r.vm.State == core.Transient {
+		r.Warn(wish.Origin, msgMayBeAtWork.With(r.vm.ServerState))
+	}
+	edit := kind.WordEdit(model.KeyRecover, r.vm.ServerState, string(wish.Value))
+	edit.Remark = msgWayFrom.With(r.vm.ServerState, offers[at].means)
+	step := core.Step{
+		Op:      wish.Value.op(),
+		Sets:    []core.Edit{edit},
+		When:    core.OnSuccess,
+		Await:   core.AwaitChanged,
+		Timeout: core.Duration(r.timeout()),
+	}
+	switch wish.Value {
+	case byRecreate:
+		r.warnOfLostSnapshots(r.vm.Snapshots, msgByRecreating.With())
+	case byDelete:
+		r.Warn(wish.Origin, msgForced.With(offers[at].means))
+		step.Sets = []core.Edit{kind.WordEdit(core.KeyState, r.vm.State, core.Done)}
+		step.Await = core.AwaitSettled
+		step.Expects = append(r.lostWithVM(), core.Condition{Field: edit.Field, Value: edit.Before})
+	default:
+	}
+	r.Steps = append(r.Steps, step)
+}
+
+func (r recovery) blockWithWays(wish core.Wish[way], offers []offer) {
+	problem := msgChooseAWay.With(r.vm.ServerState)
+	if wish.Value != listWays {
+		problem = msgWayDoesNotSuit.With(wish.Value, r.vm.ServerState)
+	}
+	if r.vm.Error != "" {
+		problem.Message = core.Sentences(problem.Message, msgLastError.With(r.Masker.Scrub(r.vm.Error)))
+	}
+	r.Block(wish.Origin, problem.Fix(msgPassHow.With()))
+	for _, offered := range offers {
+		r.Note(msgWay.With(offered.way, offered.means))
+	}
+}
+
+// planBackup adds the step that makes a backup, before the plan's other edits.
+func (t *target) planBackup() {
+	wish, isAsked := t.Want.Find(core.Field{Key: model.KeyBackup})
+	if !isAsked {
+		return
+	}
+	ref, isFound := t.Resolve(model.KindDatastore, wish.Names())
+	datastore, _ := model.Datastores.Get(t.Cloud, ref.ID)
+	switch {
+	case !isFound:
+	case datastore == nil || !datastore.HoldsBackups:
+		t.Block(wish.Origin, msgNoBackupDatastore.With(ref.Name))
+	case !slices.Contains(pluggable, t.vm.State):
+		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
+	default:
+		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
+		router{t}.addChore(chore{op: core.OpBackUp, edits: []core.Edit{edit}, await: core.AwaitChanged}, t.vm.State,
+			nil)
+	}
+}
+
+var (
+	msgSaysItRuns = core.DefineMessage("vm.says-it-runs",
+		"shows the VM as running, and checks nothing; use it only if the guest does run")
+	msgFinishesDeletion = core.DefineMessage("vm.finishes-deletion",
+		"tries again to finish the deletion that has begun")
+	msgRetries        = core.DefineMessage("vm.retries", "tries the same work again, and loses nothing")
+	msgRetryCutsPower = core.DefineMessage("vm.retry-cuts-power",
+		"cuts the guest's power; what it has not written to disk is lost")
+	msgSaysItFailed = core.DefineMessage("vm.says-it-failed",
+		"gives the work up, and shows the VM as it was before; it loses nothing")
+	msgSaysItSucceeded = core.DefineMessage("vm.says-it-succeeded",
+		"takes the work as done, and checks nothing; use it only if the host shows that it is")
+	msgRecreates = core.DefineMessage("vm.recreates", "boots the VM from new disks, at the same addresses; "+
+		"all on its disks that are not persistent is lost, and so are its snapshots")
+	msgDeletesByForce = core.DefineMessage("vm.deletes-by-force",
+		"deletes the VM; persistent disks are not written back, and their images go into the state ERROR")
+	msgNothingToRecover = core.DefineProblem(core.CodeNoMatch, "vm.nothing-to-recover",
+		"it is %s, so there is nothing to recover.", "")
+	msgMayBeAtWork = core.DefineProblem(core.CodeSideEffect, "vm.may-be-at-work",
+		"the VM is in %s, and its host may still be at that.", "Go on only if it is stuck, as after a restart of oned.")
+	msgWayFrom        = core.DefineMessage("vm.way-from", "from %s: it %s")
+	msgByRecreating   = core.DefineMessage("vm.by-recreating", "recreating it")
+	msgForced         = core.DefineProblem(core.CodeLosesData, "vm.forced", "this %s.", "")
+	msgChooseAWay     = core.DefineProblem(core.CodeVMFailed, "vm.choose-a-way", "the VM is in %s.", "")
+	msgWayDoesNotSuit = core.DefineProblem(core.CodeNoRoute, "vm.way-does-not-suit",
+		"%s is of no use, or is not safe, while the VM is in %s.", "")
+	msgPassHow = core.DefineMessage("vm.pass-how",
+		"Remove the cause, and choose one of these ways. On the command line, give it as --how.")
+	msgWay               = core.DefineProblem(core.CodeVMFailed, "vm.way", "%s %s.", "")
+	msgNoBackupDatastore = core.DefineProblem(core.CodeInvalidValue, "vm.no-backup-datastore",
+		"the datastore %s is not for backups.", "Give one of the type BACKUP_DS.")
+	msgBackupState = core.DefineProblem(core.CodeNoRoute, "vm.backup-state",
+		"a backup needs the VM running or powered off, and it is %s.", "Start it first.")
+)

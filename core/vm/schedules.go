@@ -1,0 +1,231 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+
+	_ "time/tzdata"
+)
+
+// a time zone means the same on every machine
+
+// scheduleEditor adds and removes the server's own scheduled actions.
+type scheduleEditor struct{ *target }
+
+func parseDays(literal kind.Literal) (core.Value, *kind.Fault) {
+	words := strings.FieldsFunc(strings.ToLower(literal.Text), func(r rune) bool { return r == ',' || r == ' ' })
+	if slices.Equal(words, []string{"daily"}) {
+		words = model.Weekdays
+	}
+
+	var short []string
+	for _, word := range words {
+		for day := range time.Weekday(len(model.Weekdays)) {
+			if strings.EqualFold(word, day.String()) {
+				word = model.Weekdays[day]
+			}
+		}
+		short = append(short, word)
+	}
+	repeat, days, ok := model.DaysIn(strings.Join(short, ","))
+	if !ok {
+		return core.Value{}, kind.CannotBe(literal).
+			Fix(`Give weekdays such as ["mon", "fri"], days of the month such as [1, 15], or "daily".`)
+	}
+	return core.Plain(model.Schedule{Repeat: repeat, Days: days}.When()), nil
+}
+
+const dateAndClock = time.DateOnly + " " + model.ClockLayout
+
+func parseAt(literal kind.Literal) (core.Value, *kind.Fault) {
+	for _, layout := range []string{model.ClockLayout, dateAndClock} {
+		if moment, err := time.Parse(layout, strings.Replace(literal.Text, "T", " ", 1)); err == nil {
+			return core.Plain(moment.Format(layout)), nil
+		}
+	}
+	return core.Value{}, kind.CannotBe(literal).
+		Fix(`Give a time such as "19:00" with days, or a date and a time such as "2030-01-31 19:00".`)
+}
+
+func parseTimeZone(literal kind.Literal) (core.Value, *kind.Fault) {
+	if _, err := time.LoadLocation(literal.Text); err != nil || literal.Text == "" || literal.Text == "Local" {
+		return core.Value{}, kind.CannotBe(literal).Fix(`Give a name such as "Europe/Madrid" or "UTC".`)
+	}
+	return core.Plain(literal.Text), nil
+}
+
+// edit adds the steps. An action is known by what it does on which days, so one whose time of day differs is replaced.
+func (ed scheduleEditor) edit() {
+	parts := ed.Want.Parts(sectionSchedule)
+	if len(parts) == 0 || !ed.hasSchedules() {
+		return
+	}
+	others := slices.Clone(ed.vm.Schedules)
+	var missing []model.Schedule
+
+	var going []model.Schedule
+	for _, part := range parts {
+		found, wanted, ok := ed.find(part)
+		others = slices.DeleteFunc(others, func(s model.Schedule) bool { return hasKeyOf(found, s) })
+		switch {
+		case !ok:
+		case part.Deletes():
+			going = append(going, found...)
+		case len(found) == 0 && !hasKeyOf(missing, wanted) && checkIsAhead(ed.Subject, wanted, part.Origin):
+			missing = append(missing, wanted)
+		}
+	}
+	for _, wanted := range missing {
+		ed.add(wanted)
+		at := slices.IndexFunc(others, func(s model.Schedule) bool { return differsOnlyInTime(s, wanted) })
+		if at >= 0 {
+			going = append(going, others[at])
+			others = slices.Delete(others, at, at+1)
+		}
+	}
+	for i, schedule := range going {
+		if !hasKeyOf(going[:i], schedule) {
+			ed.Store(core.OpUnschedule, core.Edit{Field: scheduledField(schedule), Before: core.Member})
+		}
+		if schedule.Failure != "" {
+			ed.warnOfOverdue(others, msgOnceFailingIsGone.With())
+		}
+	}
+}
+
+// hasSchedules reports whether the VM's scheduled actions have been read, and asks for that otherwise.
+func (t *target) hasSchedules() bool {
+	return len(t.vm.Schedules) >= t.vm.ScheduleCount || t.Has(model.KindVM, t.vm.ID)
+}
+
+func scheduledField(schedule model.Schedule) core.Field {
+	return core.Field{Section: model.SectionScheduled, Key: schedule.Key()}
+}
+
+func hasKeyOf(all []model.Schedule, schedule model.Schedule) bool {
+	return slices.ContainsFunc(all, func(other model.Schedule) bool { return other.Key() == schedule.Key() })
+}
+
+func differsOnlyInTime(a, b model.Schedule) bool {
+	return a.Action == b.Action && a.Args == b.Args && a.Repeat == b.Repeat && a.When() == b.When() && !a.IsDone
+}
+
+// find gives the actions that a block means, and the one that it asks for. One that deletes need not say all.
+func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wanted model.Schedule, ok bool) {
+	if part.Text(keyAt) != "" && part.Text(keyAction) != "" {
+		wanted, ok = ed.inUTC(part)
+		return ed.vm.SchedulesLike(wanted.Key()), wanted, ok
+	}
+	for _, schedule := range ed.vm.Schedules {
+		fits := func(key core.Key, text string) bool { return part.Text(key) == "" || part.Text(key) == text }
+		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) && fits(keyArgs, schedule.Args) &&
+			(part.ID() == core.NoID || part.ID() == schedule.ID) {
+			found = append(found, schedule)
+		}
+	}
+	if !part.Deletes() || part.Text(keyAt) != "" || part.Text(keyAction) == "" && part.ID() == core.NoID {
+		ed.Block(part.Origin, msgScheduleIncomplete.With())
+		return nil, wanted, false
+	}
+	return found, wanted, true
+}
+
+// inUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
+func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
+	zone, _ := time.LoadLocation(part.Text(keyTimeZone)) // the table has checked it, and "" is UTC
+	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: part.Text(keyArgs)}
+	layout := dateAndClock
+	var repeats bool
+	wanted.Repeat, wanted.Days, repeats = model.DaysIn(part.Text(keyDays))
+	if repeats {
+		layout = model.ClockLayout
+	}
+
+	var err error
+	wanted.Time, err = time.ParseInLocation(layout, part.Text(keyAt), zone)
+	switch {
+	case err != nil:
+		ed.Block(part.Origin, msgDaysOrDate.With())
+		return wanted, false
+	case !wanted.HasItsArgs() || !core.Unstorable(wanted.Args).IsZero():
+		ed.Block(part.Origin, msgBadScheduleArgs.With(wanted.Action))
+		return wanted, false
+	case !repeats:
+		return wanted, true
+	}
+	wanted.Time, _ = wanted.NextAfter(ed.Cloud.Now)
+	shift := (int(wanted.Time.UTC().Weekday()-wanted.Time.Weekday()) + len(model.Weekdays)) % len(model.Weekdays)
+	if shift != 0 && wanted.Repeat == model.RepeatMonthly {
+		ed.Block(part.Origin, msgMonthDayShifts.With(part.Text(keyAt), zone))
+		return wanted, false
+	}
+	for i, day := range wanted.Days {
+		if wanted.Repeat == model.RepeatWeekly {
+			wanted.Days[i] = (day + shift) % len(model.Weekdays)
+		}
+	}
+	slices.Sort(wanted.Days)
+	_, change := wanted.Time.ZoneBounds()
+	if !change.IsZero() && !part.Deletes() && len(ed.vm.SchedulesLike(wanted.Key())) == 0 {
+		ed.Warn(part.Origin, msgClocksChange.With(zone, change.Format(time.DateOnly)))
+	}
+	return wanted, true
+}
+
+func checkIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) bool {
+	_, isAhead := schedule.NextAfter(s.Cloud.Now)
+	if !isAhead {
+		s.Block(origin, msgTimeHasPassed.With(schedule.Key()))
+	}
+	return isAhead
+}
+
+func (ed scheduleEditor) add(schedule model.Schedule) {
+	ed.Store(schedulingOf(schedule), core.Edit{Field: scheduledField(schedule), After: core.Member})
+}
+
+func schedulingOf(schedule model.Schedule) core.Op {
+	if schedule.LosesData() {
+		return core.OpScheduleLoss
+	}
+	return core.OpSchedule
+}
+
+// warnOfOverdue tells of the actions that something holds back, and that the server does as soon as it can.
+func (t *target) warnOfOverdue(among []model.Schedule, when core.Message) {
+	for _, schedule := range among {
+		if !schedule.IsDone && schedule.Time.Before(t.Cloud.Now) {
+			t.Warn(t.Origin, msgOverdue.With(schedule.Key(), when))
+		}
+	}
+}
+
+var (
+	msgScheduleIncomplete = core.DefineProblem(core.CodeInvalidValue, "vm.schedule-incomplete",
+		"a schedule block needs its action and its time.",
+		"Give action and at. To delete, the action or the id is enough.")
+	msgDaysOrDate = core.DefineProblem(core.CodeInvalidValue, "vm.days-or-date",
+		"a schedule has either days and a time of day, or a date and a time.",
+		`Write days = ["fri"] with at = "19:00", or at = "2030-01-31 19:00" alone.`)
+	msgBadScheduleArgs = core.DefineProblem(core.CodeInvalidValue, "vm.bad-schedule-args", "the action %s does "+
+		"not have the args that it needs, so it would fail for ever and hold up the VM's other actions.",
+		`A disk's snapshot needs "DISK,NAME" or "DISK,ID", a revert or a deletion the snapshot's id, and a backup `+
+			`its datastore's id. Power actions take none.`)
+	msgMonthDayShifts = core.DefineProblem(core.CodeInvalidValue, "vm.month-day-shifts",
+		"%s in %s is on another day in UTC, by which the server counts the days of the month.",
+		"Give the days and the time in UTC.")
+	msgClocksChange = core.DefineProblem(core.CodeSideEffect, "vm.clocks-change",
+		"the server repeats the action by UTC, so it moves when the clocks in %s change on %s.",
+		"Apply this again after that day.")
+	msgTimeHasPassed = core.DefineProblem(core.CodePastTime, "vm.time-has-passed",
+		"the time of %s has passed or is less than a minute away, so the server would do it at once.",
+		"Give a later time.")
+	msgOnceFailingIsGone = core.DefineMessage("vm.once-failing-is-gone", "once the failing action before it is gone")
+	msgOverdue           = core.DefineProblem(core.CodePastTime, "vm.overdue",
+		"the scheduled action %s is overdue, and the server does it %s.", "")
+)

@@ -1,0 +1,346 @@
+package vm
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// snapshotEditor takes, deletes and reverts to snapshots.
+type snapshotEditor struct{ *target }
+
+// snapshotChanges are what a plan does about a VM's snapshots.
+type snapshotChanges struct{ takes, deletes, reverts []chore }
+
+func (ed snapshotEditor) edit() {
+	taken := map[core.ID]core.ID{}
+	for _, part := range ed.Want.Parts(model.SectionSnapshot) {
+		wanted := model.VMSnapshot{Named: core.Named{ID: part.ID(), Name: part.Text(core.KeyName)}, Disk: core.NoID}
+		if disk := part.Text(keyDisk); disk != "" {
+			wanted.Disk = core.ID(whole(disk))
+		}
+		found := slices.DeleteFunc(ed.vm.SnapshotsOf(wanted.Disk), func(s model.VMSnapshot) bool {
+			return !isMeant(s, wanted.Named)
+		})
+		switch {
+		case part.Deletes() && len(found) > 1:
+			ed.Block(part.Origin, msgSeveralSnapshots.With(len(found), wanted.Name, describeSnapshots(found)).
+				Fix(msgGiveSnapshotID.With()))
+		case part.Deletes() && len(found) == 1:
+			ed.delete(found[0], part.Origin)
+		case part.Deletes():
+			ed.warnIfOfOtherDisk(wanted, part.Origin)
+		case len(found) > 0:
+		case wanted.ID != core.NoID || wanted.Name == "":
+			ed.Block(part.Origin, msgNoSuchSnapshot.With(part.Part.Of[0].Name, describeSnapshots(ed.vm.Snapshots)))
+		default:
+			wanted.ID = ed.vm.NextSnapshot(wanted.Disk) + taken[wanted.Disk]
+			taken[wanted.Disk]++
+			ed.take(wanted, part.Origin)
+		}
+	}
+	if wish := ed.Want.Get(model.KeyRevert); wish.Given {
+		ed.revert(wish)
+	}
+	// Those of disks first; see model.VM.RefusesDiskSnapshots.
+	slices.SortStableFunc(ed.snapshots.deletes, func(a, b chore) int {
+		return cmp.Compare(len(b.edits[0].Field.Of), len(a.edits[0].Field.Of))
+	})
+}
+
+// isMeant reports whether a snapshot has the id and the name, as far as those are given.
+func isMeant(snapshot model.VMSnapshot, named core.Named) bool {
+	return (named.ID == core.NoID || named.ID == snapshot.ID) &&
+		(named.Name == "" || named.Name == core.Composed(snapshot.Name))
+}
+
+func (ed snapshotEditor) warnIfOfOtherDisk(wanted model.VMSnapshot, origin core.Origin) {
+	at := slices.IndexFunc(ed.vm.Snapshots, func(s model.VMSnapshot) bool { return s.Name == wanted.Name })
+	if at >= 0 && wanted.Disk == core.NoID && ed.vm.Snapshots[at].Disk != core.NoID {
+		ed.Warn(origin, msgSnapshotIsOfDisk.With(ed.vm.Snapshots[at], ed.vm.Snapshots[at].Disk))
+	}
+}
+
+// statesFor gives the states in which the server takes such a snapshot.
+func statesFor(snapshot model.VMSnapshot) []core.PowerState {
+	if snapshot.Disk == core.NoID {
+		return []core.PowerState{core.Running}
+	}
+	return []core.PowerState{core.Running, core.Poweroff, core.Suspended}
+}
+
+// reliesOnDisk gives the conditions of a step that is about a snapshot of a disk.
+func (ed snapshotEditor) reliesOnDisk(snapshot model.VMSnapshot) []core.Condition {
+	if snapshot.Disk == core.NoID || ed.isNew {
+		return nil
+	}
+	return conditionsOn(ed.vm.Device(model.DeviceField(model.SectionDisk, snapshot.Disk)))
+}
+
+func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
+	if problem := ed.cannotTake(snapshot); problem != nil {
+		ed.Block(origin, problem)
+		return
+	}
+	next := core.Field{Key: model.KeyNextSnapshot}
+	if snapshot.Disk != core.NoID {
+		next = model.DeviceField(model.SectionDisk, snapshot.Disk).With(next.Key)
+	}
+	field := snapshot.Field()
+	ed.snapshots.takes = append(ed.snapshots.takes, chore{
+		op: core.OpTakeSnapshot,
+		edits: []core.Edit{
+			{Field: field, After: core.Member},
+			{Field: field.With(core.KeyName), After: core.Plain(snapshot.Name)},
+		},
+		states: statesFor(snapshot),
+		expects: append(ed.reliesOnDisk(snapshot), core.Condition{
+			Field: next,
+			Value: core.Plain(snapshot.ID.String()),
+		}),
+	})
+}
+
+func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.Problem {
+	disk := ed.vm.Disk(snapshot.Disk)
+
+	switch {
+	// The drivers put the name into a shell's command.
+	case !snapshotName.MatchString(snapshot.Name):
+		return msgBadSnapshotName.With()
+	case ed.vm.HasIncrementalBackups:
+		return msgIncrementalBackups.With()
+	case snapshot.Disk == core.NoID:
+		return ed.cannotTakeWhole()
+	case disk == nil:
+		return msgNoSuchDisk.With(snapshot.Disk, describeDevices(ed.vm.Devices(model.SectionDisk)))
+	case disk["IMAGE_ID"] == "" && disk["IMAGE"] == "", disk.IsYes("READONLY"),
+		strings.HasSuffix(disk["TYPE"], "CDROM"):
+		return msgDiskTakesNoSnapshot.With(snapshot.Disk)
+	}
+	return nil
+}
+
+var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:+@=-]{0,127}$`)
+
+// cannotTakeWhole foresees libvirt's refusal: it keeps such a snapshot within the disks, which only qcow2 can.
+func (ed snapshotEditor) cannotTakeWhole() *core.Problem {
+	if driver := ed.vm.Placement.Driver; driver != "kvm" && driver != "qemu" {
+		return nil
+	}
+	for _, disk := range ed.vm.Devices(model.SectionDisk) {
+		if strings.EqualFold(disk.Attrs["DRIVER"], "raw") && !disk.IsYes("READONLY") {
+			return msgRawDisk.With(disk.ID())
+		}
+	}
+	return nil
+}
+
+func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
+	if ed.isNeededByOthers(snapshot) {
+		ed.Block(origin, msgSnapshotIsNeeded.With(snapshot))
+	}
+
+	var edits []core.Edit
+	for _, key := range []core.Key{"", core.KeyName, model.KeyTaken} {
+		if value := snapshot.Value(key); !value.IsAbsent() {
+			edits = append(edits, core.Edit{Field: snapshot.Field().With(key), Before: value})
+		}
+	}
+	states := statesFor(snapshot)
+	if snapshot.Disk == core.NoID && ed.keepsSnapshots() {
+		states = pluggable
+	}
+	ed.snapshots.deletes = append(ed.snapshots.deletes, chore{op: core.OpDeleteSnapshot, edits: edits, states: states})
+}
+
+// isNeededByOthers reports whether the disk's datastore refuses to delete a snapshot, for what builds on it.
+func (ed snapshotEditor) isNeededByOthers(snapshot model.VMSnapshot) bool {
+	all := ed.vm.SnapshotsOf(snapshot.Disk)
+	// A snapshot is a fork if the disk, or more than one other, goes on from it.
+	isFork := func(s model.VMSnapshot) bool { return len(s.Children) > 1 || len(s.Children) == 1 && s.IsActive }
+	switch ed.vm.DiskSnapshots[snapshot.Disk].Orphans {
+	case "MIXED":
+		return snapshot.IsActive || len(snapshot.Children) > 0
+	case "NO", "LINEAR":
+		isBesideFork := slices.ContainsFunc(all, func(s model.VMSnapshot) bool {
+			return slices.Contains(snapshot.Children, s.ID) && isFork(s) ||
+				s.ID == snapshot.Parent && len(s.Children) > 1
+		})
+		isOfImage := snapshot.ID == 0 && ed.vm.Disk(snapshot.Disk).IsYes("PERSISTENT")
+		return isOfImage || isFork(snapshot) || len(snapshot.Children) > 0 && isBesideFork
+	}
+	return false
+}
+
+func (ed snapshotEditor) revert(wish core.Wish[core.Value]) {
+	named := kind.NameOrIDIn(wish.Value.Reveal())
+	wanted := core.Named{ID: named.ID, Name: named.Name}
+	if named.Name != "" {
+		wanted.ID = core.NoID
+	}
+	disk := kind.AsNumber[core.ID](ed.Want.Get(keyRevertDisk))
+	found := slices.DeleteFunc(slices.Clone(ed.vm.Snapshots), func(s model.VMSnapshot) bool {
+		return !isMeant(s, wanted) || disk.Given && disk.Value != s.Disk
+	})
+	// Without a disk, a snapshot of the whole VM is meant if there is one.
+	isOfDisk := func(s model.VMSnapshot) bool { return s.Disk != core.NoID }
+	if ofWhole := slices.DeleteFunc(slices.Clone(found), isOfDisk); len(ofWhole) > 0 {
+		found = ofWhole
+	}
+	switch len(found) {
+	case 0:
+		ed.Block(wish.Origin, msgNoSuchSnapshot.With(wish.Value, describeSnapshots(ed.vm.Snapshots)))
+	case 1:
+		ed.revertTo(found[0])
+	default:
+		ed.Block(wish.Origin, msgSeveralSnapshots.With(len(found), wish.Value, describeSnapshots(found)).
+			Fix(msgGiveIDOrDisk.With()))
+	}
+}
+
+func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
+	taken := snapshot.Value(model.KeyTaken)
+	edit := kind.WordEdit(model.KeyRevert, "", snapshot.String())
+	edit.Remark = msgAllSinceIsLost.With(taken)
+	revert := chore{op: core.OpRevert, edits: []core.Edit{edit}, states: statesFor(snapshot), await: core.AwaitRest}
+	for _, key := range []core.Key{core.KeyName, model.KeyTaken} {
+		revert.expects = append(revert.expects, core.Condition{
+			Field: snapshot.Field().With(key),
+			Value: snapshot.Value(key),
+		})
+	}
+	if snapshot.Disk == core.NoID {
+		ed.Note(msgRevertLeavesRecord.With())
+	} else {
+		revert.states = []core.PowerState{core.Poweroff}
+		revert.whyOff = msgDiskRevertNeedsOff.With()
+		revert.isAskedFor = true
+	}
+	ed.snapshots.reverts = append(ed.snapshots.reverts, revert)
+}
+
+// takeFirst adds the steps of the snapshots that can be taken as the VM is. Another can wait for the VM to get to its
+// last state, if no edit comes before that.
+func (ed snapshotEditor) takeFirst() {
+	var later []chore
+	for _, take := range ed.snapshots.takes {
+		end := ed.want.State.Or(ed.vm.State)
+		switch {
+		case !ed.isNew && slices.Contains(take.states, ed.vm.State):
+			router(ed).addChore(take, ed.vm.State, nil)
+		case slices.Contains(take.states, end) && (ed.isNew || !ed.hasEdits()):
+			take.states = []core.PowerState{end}
+			later = append(later, take)
+		case take.edits[0].Field.Section == model.SectionSnapshot:
+			ed.Block(ed.Origin, msgSnapshotNeedsRunning.With(take.edits[1].After, ed.vm.State))
+		default:
+			ed.Block(ed.Origin, msgSnapshotNeedsHost.With(take.edits[1].After, ed.vm.State))
+		}
+	}
+	ed.snapshots.takes = later
+}
+
+func (t *target) keepsSnapshots() bool {
+	driver, isKnown := t.Site.Drivers[t.vm.Placement.Driver]
+	return driver.KeepsSnapshots || !isKnown
+}
+
+// checkDiskSteps blocks the work on a disk's snapshots that comes before anything has cleared the server's refusal.
+func (ed snapshotEditor) checkDiskSteps() {
+	for _, step := range ed.Steps {
+		reverted, isRevert := model.RevertedTo(step)
+		switch {
+		case !ed.vm.RefusesDiskSnapshots, step.IsMove():
+			return
+		case isRevert && reverted.Disk != core.NoID, step.Sets[0].Field.Section == model.SectionDiskSnapshot:
+			ed.Block(ed.Origin, msgRefusesDiskSnapshots.With())
+			return
+		}
+	}
+}
+
+// checkDiscards tells of a step upon which the VM's driver drops all snapshots of the whole VM.
+func (ed snapshotEditor) checkDiscards() {
+	at := slices.IndexFunc(ed.Steps, func(step core.Step) bool {
+		from, to, _ := step.Transition()
+		return step.Op == core.OpMigrate || from == core.Running && to != core.Done
+	})
+	if at < 0 || ed.keepsSnapshots() {
+		return
+	}
+	cause := msgByStepOnDriver.With(ed.Steps[at].Op, ed.vm.Placement.Driver)
+	isOfWhole := func(step core.Step) bool {
+		return step.Op == core.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
+	}
+	if slices.ContainsFunc(ed.Steps[:at], isOfWhole) {
+		ed.Block(ed.Origin, msgNewSnapshotDiscarded.With(cause))
+	}
+	ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(core.NoID), cause)
+}
+
+func (t *target) warnOfLostSnapshots(lost []model.VMSnapshot, cause core.Message) {
+	if len(lost) > 0 {
+		t.Warn(t.Origin, msgDiscardsSnapshots.With(cause, describeSnapshots(lost)))
+	}
+}
+
+func describeSnapshots(snapshots []model.VMSnapshot) string {
+	var texts []string
+	for _, snapshot := range snapshots {
+		texts = append(texts, fmt.Sprintf("%s (id %s)", snapshot, snapshot.ID))
+	}
+	return cmp.Or(core.Some(texts), "none")
+}
+
+var (
+	msgSeveralSnapshots = core.DefineProblem(core.CodeAmbiguousName, "vm.several-snapshots",
+		"%s snapshots fit %q: %s.", "")
+	msgGiveSnapshotID = core.DefineMessage("vm.give-snapshot-id", "Say which, with id.")
+	msgGiveIDOrDisk   = core.DefineMessage("vm.give-id-or-disk",
+		"Give its disk, or # and its id in place of the name.")
+	msgNoSuchSnapshot = core.DefineProblem(core.CodeNotFound, "vm.no-such-snapshot", "the VM has no snapshot %q.",
+		"Its snapshots: %s.")
+	msgSnapshotIsOfDisk = core.DefineProblem(core.CodeNoMatch, "vm.snapshot-is-of-disk",
+		"the snapshot %s stays: the block is about one of the whole VM.", "To delete it, give disk = %s.")
+	msgBadSnapshotName = core.DefineProblem(core.CodeInvalidValue, "vm.bad-snapshot-name",
+		"a snapshot cannot have this name.",
+		"Use up to 128 letters, digits, blanks and _.:+@=-, and start with a letter or a digit.")
+	msgIncrementalBackups = core.DefineProblem(core.CodeDeviceRefused, "vm.incremental-backups",
+		"the server takes no snapshot of a VM that has incremental backups.",
+		"Make a backup in its place, with onetui do backup.")
+	msgDiskTakesNoSnapshot = core.DefineProblem(core.CodeDeviceRefused, "vm.disk-takes-no-snapshot",
+		"disk %s has no image or is read-only, and the server takes no snapshot of such a disk.",
+		"Choose another disk, or take one of the whole VM.")
+	msgRefusesDiskSnapshots = core.DefineProblem(core.CodeNoRoute, "vm.refuses-disk-snapshots", "a snapshot was "+
+		"deleted while the VM was off, and the server now refuses all work on the snapshots of its disks.",
+		"Start the VM once, in a plan of its own.")
+	msgRawDisk = core.DefineProblem(core.CodeDeviceRefused, "vm.raw-disk",
+		"disk %s is raw, and KVM takes a snapshot of a whole VM only if all its disks are qcow2.",
+		"Take one of each disk, as in disk = 0.")
+	msgSnapshotIsNeeded = core.DefineProblem(core.CodeDeviceRefused, "vm.snapshot-is-needed",
+		"the datastore cannot delete the snapshot %s, because the disk or other snapshots build on it.",
+		"Delete the later snapshots first, in a plan of their own.")
+	msgAllSinceIsLost     = core.DefineMessage("vm.all-since-is-lost", "all since %s is lost")
+	msgRevertLeavesRecord = core.DefineProblem(core.CodeSideEffect, "vm.revert-leaves-record", "the guest goes "+
+		"back, and the server's record of it does not: sizes and devices that were changed since still show.", "")
+	msgDiskRevertNeedsOff = core.DefineMessage("vm.disk-revert-needs-off",
+		"a disk is reverted only while the VM is off")
+	msgSnapshotNeedsRunning = core.DefineProblem(core.CodeNoRoute, "vm.snapshot-needs-running",
+		"the snapshot %q comes before all other edits and needs the guest running, and the VM is %s.",
+		"Take one of a disk, as in disk = 0, or start the VM in a plan of its own.")
+	msgSnapshotNeedsHost = core.DefineProblem(core.CodeNoRoute, "vm.snapshot-needs-host",
+		"the snapshot %q comes before all other edits and needs the disk on a host, and the VM is %s.",
+		"Start the VM in a plan of its own.")
+	msgByStepOnDriver       = core.DefineMessage("vm.by-step-on-driver", "the step %q, with the driver %s,")
+	msgNewSnapshotDiscarded = core.DefineProblem(core.CodeLosesSnapshots, "vm.new-snapshot-discarded",
+		"%s would discard the snapshot that this plan takes.", "Take one of a disk, as in disk = 0.")
+	msgDiscardsSnapshots = core.DefineProblem(core.CodeLosesSnapshots, "vm.discards-snapshots",
+		"%s discards the snapshots %s.", "")
+)

@@ -1,0 +1,216 @@
+package vm
+
+import (
+	"cmp"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// partsUndo takes back the steps that add or remove a part of a VM.
+type partsUndo struct {
+	undoing
+	partWriter
+	// after is the VM with the devices that come back so far, and moved are the boot names that those had, if they
+	// get other ids.
+	after *model.VM
+	moved []string
+	// plain are the steps whose values are taken back like any others.
+	plain []core.Step
+}
+
+func (u undoing) undoParts() *partsUndo {
+	p := &partsUndo{undoing: u, partWriter: partWriter{cloud: u.Cloud}, after: u.vm.Clone()}
+	var ofRun []core.Field
+
+	var detaches []core.Step
+	for _, step := range u.Change.Steps {
+		if !u.Run.WasSent(step) || len(step.Sets) == 0 {
+			continue
+		}
+		step = step.Resolved(u.Run.Existing)
+		switch field := step.Sets[0].Field; {
+		case field.IsIn(ofRun...), field.Address() == restartField.Address():
+		case step.Op == core.OpDetachNIC, step.Op == core.OpDetachDisk:
+			detaches = append(detaches, step)
+		default:
+			p.takeBack(step)
+		}
+		ofRun = append(ofRun, step.NewParts()...)
+	}
+
+	// The lowest first, so that they get their old ids where that can be.
+	slices.SortFunc(detaches, func(a, b core.Step) int {
+		return cmp.Compare(a.Sets[0].Field.Of[0].ID, b.Sets[0].Field.Of[0].ID)
+	})
+	for _, step := range detaches {
+		p.attachAgain(step)
+	}
+	return p
+}
+
+func (p *partsUndo) takeBack(step core.Step) {
+	first := step.Sets[0]
+	switch {
+	case step.Op == core.OpAttachNIC, step.Op == core.OpAttachDisk:
+		p.detachAgain(step)
+	case step.Op == core.OpTakeSnapshot:
+		p.deleteSnapshot(step)
+	case first.Field.Section == model.SectionScheduled:
+		p.reschedule(first)
+	case first.Field.Section == model.SectionInVMGroup:
+		p.rejoin(first)
+	case step.Op.LosesData(), step.Op.Recovers(), step.Op == core.OpBackUp:
+		p.Warn(p.Origin, msgStepStays.With(step.Op))
+	case len(first.Field.Part().Of) > 0 && !p.isSamePart(step):
+		p.Warn(p.Origin, msgOtherPart.With(first.Field.Part()))
+	default:
+		p.plain = append(p.plain, step)
+	}
+}
+
+func (p *partsUndo) isSamePart(step core.Step) bool {
+	return !slices.ContainsFunc(step.Expects, func(c core.Condition) bool {
+		return c.Field.IsIn(step.Sets[0].Field.Part()) && !c.Value.Equal(p.vm.Value(c.Field))
+	})
+}
+
+func (p *partsUndo) remove(part core.Field) {
+	p.set(part.With(core.KeyDelete), core.Bool(true).Reveal())
+}
+
+// detachAgain goes by the mark of the step: the id may be another device's by now.
+func (p *partsUndo) detachAgain(step core.Step) {
+	mark := core.MarkOfStep(p.Run.Plan.ID, step.ID)
+	for _, device := range p.vm.Devices(step.Sets[0].Field.Section) {
+		keepsData := device.Section != model.SectionDisk || device.Text(model.KeyKeepsData) == core.Bool(true).Reveal()
+		switch {
+		case device.Text(model.KeyMark) != mark:
+		case keepsData || p.Consent.Deleting:
+			p.remove(device.Field())
+		default:
+			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field(), p.vm.ID, device.Field()))
+		}
+	}
+}
+
+// attachAgain asks for the device as the step found it.
+func (p *partsUndo) attachAgain(step core.Step) {
+	old := step.Sets[0].Field
+	source, _ := sourceOf(old.Section)
+	isAsItWas := func(device model.Device) bool {
+		return !slices.ContainsFunc(step.Sets, func(edit core.Edit) bool {
+			key := edit.Field.Key
+			return (key == source || key == model.KeyMAC) && edit.Before.Reveal() != device.Text(key)
+		})
+	}
+	if slices.ContainsFunc(p.vm.Devices(old.Section), isAsItWas) {
+		return
+	}
+	part := labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
+	hasAddress := kind.EditedTo(step.Sets, old.With(model.KeyIP)).Given
+	var groups []core.NameOrID
+	for _, edit := range step.Sets[1:] {
+		switch key := edit.Field.Key; {
+		case key == model.KeySecurityGroups:
+			groups = append(groups, core.NameOrID{ID: edit.Field.Of[1].ID})
+		case key == source && edit.Was != nil:
+			p.settings = append(p.settings, core.Setting{
+				Field: part.With(key),
+				Value: core.Plain(edit.Was.String()),
+				IsID:  true,
+			})
+		case p.Def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
+			p.Site.Restricts(edit.Field):
+		default:
+			p.set(part.With(key), edit.Before.Reveal())
+		}
+	}
+	if old.Section == model.SectionNIC {
+		p.settings = append(p.settings, core.Setting{
+			Field: part.With(model.KeySecurityGroups),
+			Value: kind.OnlyMembers(groups),
+		})
+	}
+	back := model.DeviceField(old.Section, p.after.NextID(old.Section))
+	p.after.EditDevices([]core.Edit{{Field: back, After: core.Member}})
+	if !back.IsIn(old) {
+		p.moved = append(p.moved, string(old.Of[0].Kind)+old.Of[0].Name)
+	}
+}
+
+// hasAllOf reports whether each device of an old boot order is there again, under its old id.
+func (p *partsUndo) hasAllOf(order core.Value) bool {
+	return !slices.ContainsFunc(devicesIn(order), func(name string) bool {
+		isNamed := func(device model.Device) bool { return device.BootName() == name }
+		return slices.Contains(p.moved, name) || !slices.ContainsFunc(p.after.Devices(model.DeviceSections...), isNamed)
+	})
+}
+
+func (p *partsUndo) deleteSnapshot(step core.Step) {
+	for _, snapshot := range p.vm.Snapshots {
+		// One that was taken after the run had ended only has the same id and name.
+		isLater := !p.Run.Finished.IsZero() && snapshot.Taken.After(p.Run.Finished.Add(model.ScheduleMargin))
+		switch {
+		case !step.Sets[0].Field.IsIn(snapshot.Field()) || snapshot.Name != step.Sets[1].After.Reveal() || isLater:
+		case p.Consent.Deleting:
+			start := len(p.settings)
+			p.remove(p.snapshot(snapshot))
+			for _, setting := range p.settings[start:] {
+				setting.Field.Of[0].ID = snapshot.ID
+			}
+		default:
+			p.Note(msgSnapshotStays.With(snapshot))
+		}
+	}
+}
+
+func (p *partsUndo) reschedule(edit core.Edit) {
+	schedule, isWritable := model.ScheduleOf(edit.Field.Key)
+	if isWritable && edit.Before.IsAbsent() {
+		p.remove(p.schedule(schedule))
+		return
+	}
+	if isWritable {
+		_, isWritable = schedule.NextAfter(p.Cloud.Now)
+	}
+	if isWritable && (!schedule.LosesData() || p.Consent.Deleting) {
+		p.schedule(schedule)
+	} else {
+		p.Warn(p.Origin, msgScheduleStaysGone.With(edit.Field.Key))
+	}
+}
+
+// rejoin is called for the leaving before the joining, if a change has both.
+func (p *partsUndo) rejoin(edit core.Edit) {
+	isSaid := slices.ContainsFunc(p.settings, func(s core.Setting) bool { return s.Field.Section == sectionVMGroup })
+	now, isMember := membershipOf(p.Cloud, p.vm)
+	joined := kind.EditedTo(p.Change.Net(), now)
+	switch {
+	case isSaid || !p.HasAll(model.KindVMGroup):
+	case isMember && !joined.Given:
+		p.Warn(p.Origin, msgOtherVMGroup.With())
+	case edit.After.IsAbsent():
+		p.membership(edit.Field)
+	default:
+		p.settings = append(p.settings, core.Setting{Field: core.Field{Section: sectionVMGroup, Key: core.KeyName}})
+	}
+}
+
+var (
+	msgStepStays = core.DefineProblem(core.CodeIrreversible, "vm.step-stays",
+		"the step %q cannot be taken back.", "")
+	msgOtherPart = core.DefineProblem(core.CodeChangedSince, "vm.other-part",
+		"%s is left alone: it is gone, or is another one by now.", "")
+	msgMadeByRunStays = core.DefineProblem(core.CodeIrreversible, "vm.made-by-run-stays",
+		"%s stays: the run attached it, and detaching it would lose its data.",
+		"To delete it, undo with --allow-delete, or run onetui set vm %s '%s.delete=true'.")
+	msgSnapshotStays = core.DefineProblem(core.CodeIrreversible, "vm.snapshot-stays",
+		"the snapshot %s stays, unless the undo is given --allow-delete.", "")
+	msgScheduleStaysGone = core.DefineProblem(core.CodeIrreversible, "vm.schedule-stays-gone",
+		"the scheduled action %s does not come back: its time has passed, it loses data, or no spec can state it.", "")
+	msgOtherVMGroup = core.DefineProblem(core.CodeChangedSince, "vm.other-vm-group",
+		"its VM group is left alone: that has been changed since.", "")
+)

@@ -1,0 +1,99 @@
+package one
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// writeDevice sends the steps on a VM's disks and NICs.
+func (z zone) writeDevice(ctx context.Context, vm int, step core.Step) (core.ID, error) {
+	first := step.Sets[0]
+	device := int(first.Field.Of[0].ID)
+	switch step.Op {
+	case core.OpAttachNIC:
+		return z.write(ctx, "one.vm.attachnic", vm, newDevice(step))
+	case core.OpAttachDisk:
+		return z.write(ctx, "one.vm.attach", vm, newDevice(step))
+	case core.OpDetachNIC:
+		return z.write(ctx, "one.vm.detachnic", vm, device)
+	case core.OpDetachDisk, core.OpDeleteDisk:
+		return z.write(ctx, "one.vm.detach", vm, device)
+	case core.OpGrowDisk:
+		return z.write(ctx, "one.vm.diskresize", vm, device, first.After.Reveal())
+	case core.OpAddMember:
+		return z.write(ctx, "one.vm.attachsg", vm, device, int(first.Field.Of[1].ID))
+	case core.OpRemoveMember:
+		return z.write(ctx, "one.vm.detachsg", vm, device, int(first.Field.Of[1].ID))
+	default:
+		return z.updateNIC(ctx, vm, step.Sets)
+	}
+}
+
+// newDevice gives the template of the device that a step attaches.
+func newDevice(step core.Step) string {
+	field := step.Sets[0].Field
+	scratch := model.BlankVM()
+	scratch.EditDevices(step.Sets)
+	device := scratch.Device(field)
+	device.Attrs[core.MarkField.Key.ServerName()] = step.Mark
+	prepareDevice(device)
+	var t template
+	t.section(field.Section.ServerName(), device.Attrs)
+	return t.String()
+}
+
+var targetPrefix = regexp.MustCompile(`^(vd|sd|hd|xvd)`)
+
+// prepareDevice leaves a new device's id to the server, and puts a disk on the bus that its target names.
+func prepareDevice(device model.Device) {
+	delete(device.Attrs, "DISK_ID")
+	delete(device.Attrs, "NIC_ID")
+	if prefix := targetPrefix.FindString(device.Attrs["TARGET"]); prefix != "" {
+		device.Attrs["DEV_PREFIX"] = prefix
+	}
+}
+
+// updateNIC sends all the limits, from a fresh read: only a replace can remove one.
+func (z zone) updateNIC(ctx context.Context, id int, edits []core.Edit) (core.ID, error) {
+	vm, err := object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
+	if err != nil {
+		return core.NoID, err
+	}
+	vm.EditDevices(edits)
+	nic := vm.Device(edits[0].Field)
+	limits := core.Attrs{"NIC_ID": nic.ID().String()}
+	for _, key := range model.BandwidthKeys {
+		if text := nic.Text(key); text != "" {
+			limits[key.ServerName()] = text
+		}
+	}
+	var t template
+	t.section("NIC", limits)
+	return z.write(ctx, "one.vm.updatenic", id, int(nic.ID()), t.String(), replaceTemplate)
+}
+
+// followRules shows a running VM as busy while the rules of one of the fields' security groups are on their way
+// to it, and gives it an error if they have not arrived. The VM's own record tells neither.
+func (z zone) followRules(ctx context.Context, vm *model.VM, fields []core.Field) error {
+	for _, field := range fields {
+		if field.Key != model.KeySecurityGroups || vm.State != core.Running {
+			continue
+		}
+		group, err := object(ctx, z.Client, decodeSecurityGroup, "one.secgroup.info", int(field.Of[1].ID))
+		switch {
+		case errors.Is(err, core.ErrForbidden), errors.Is(err, core.ErrAbsent):
+		case err != nil:
+			return err
+		case slices.Contains(group.Updating, vm.ID):
+			markBusy(vm, "UPDATING_SECURITY_GROUP")
+		case slices.Contains(group.Failed, vm.ID):
+			vm.Error = "the rules of the security group " + group.Name + " did not reach the VM"
+		}
+	}
+	return nil
+}

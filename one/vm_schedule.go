@@ -1,0 +1,88 @@
+package one
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/model"
+)
+
+// repeatNumbers are the server's.
+var repeatNumbers = map[model.Repeat]core.ID{
+	model.RepeatNever:   core.NoID,
+	model.RepeatWeekly:  0,
+	model.RepeatMonthly: 1,
+}
+
+// decodeSchedules reads the actions, of which a pool has only the ids.
+func decodeSchedules(vm *model.VM, n *node) {
+	for action := range n.at("TEMPLATE").children("SCHED_ACTION") {
+		vm.Schedules = append(vm.Schedules, decodeSchedule(action))
+	}
+	vm.ScheduleCount = max(len(n.ids("SCHED_ACTIONS")), len(vm.Schedules))
+}
+
+func decodeSchedule(n *node) model.Schedule {
+	schedule := model.Schedule{
+		ID:      n.id("ID"),
+		Action:  n.text("ACTION"),
+		Args:    n.text("ARGS"),
+		Repeat:  model.RepeatOther,
+		Time:    n.time("TIME"),
+		IsDone:  n.number("DONE") >= n.number("TIME"),
+		Failure: n.text("MESSAGE"),
+	}
+	hasEnd := n.id("END_TYPE") > 0
+	for repeat, number := range repeatNumbers {
+		if n.id("REPEAT") == number && (!hasEnd || repeat == model.RepeatNever) {
+			schedule.Repeat = repeat
+		}
+	}
+	for _, day := range core.Distinct(model.IDsIn(n.text("DAYS"))) {
+		schedule.Days = append(schedule.Days, int(day))
+	}
+	return schedule
+}
+
+// addSchedule works the first time out now, however old the plan is. The server would do an overdue action at once.
+func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, error) {
+	schedule, _ := model.ScheduleOf(key) // the table has checked it
+	first, isAhead := schedule.NextAfter(time.Now())
+	if !isAhead {
+		return core.NoID, errors.New("the time has passed, so the action would be done at once")
+	}
+	action := core.Attrs{"ACTION": schedule.Action, "TIME": strconv.FormatInt(first.Unix(), 10)}
+	if schedule.Args != "" {
+		action["ARGS"] = schedule.Args
+	}
+	if schedule.Repeat != model.RepeatNever {
+		var days []string
+		for _, day := range schedule.Days {
+			days = append(days, strconv.Itoa(day))
+		}
+		action["REPEAT"] = repeatNumbers[schedule.Repeat].String()
+		action["DAYS"] = strings.Join(days, ",")
+		action["END_TYPE"] = "0"
+	}
+	var t template
+	t.section("SCHED_ACTION", action)
+	return z.write(ctx, "one.vm.schedadd", vm, t.String())
+}
+
+// deleteSchedules removes each action that has the key: the server accepts duplicates.
+func (z zone) deleteSchedules(ctx context.Context, id int, key core.Key) (core.ID, error) {
+	vm, err := object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
+	if err != nil {
+		return core.NoID, err
+	}
+	for _, schedule := range vm.SchedulesLike(key) {
+		if _, err := z.write(ctx, "one.vm.scheddelete", id, int(schedule.ID)); err != nil {
+			return core.NoID, err
+		}
+	}
+	return vm.ID, nil
+}

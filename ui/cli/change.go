@@ -1,0 +1,226 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/browse"
+	"oneplan/core/kind"
+	"oneplan/core/spec"
+)
+
+// change is a plan that a command line asks for, without a file.
+type change struct {
+	runFlags
+	consentFlags
+	def            *kind.Def
+	where, outPath string
+	// asked are attributes whose secrets are typed hidden, and fromEnv those that variables hold,
+	// as ATTRIBUTE=VARIABLE.
+	asked, fromEnv []string
+	// settings are for each of the objects.
+	settings []spec.Setting
+}
+
+// changeCommand completes a command that changes some objects. prepare adds the settings that the command stands for.
+func (a *App) changeCommand(cmd *cobra.Command, c *change, prepare func() error) *cobra.Command {
+	c.runFlags.addTo(cmd)
+	c.addLabelsTo(cmd)
+	c.addAllowDeleteTo(cmd)
+	if c.def.Kind.RunsGuests() {
+		c.consentFlags.addTo(cmd, "may shut a guest down and start it again for an edit", "may wake a VM for an edit")
+	}
+	a.addEach(cmd)
+	a.addSkipBlocked(cmd)
+	cmd.Flags().StringVar(&c.where, "where", "", "only, or without names all, that fit the `FILTER`, as in onetui list")
+	cmd.Flags().StringVar(&c.outPath, "out", "", "change nothing, and save the plan as `FILE.json`")
+	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
+		if cmd.Flags().Changed("where") && strings.TrimSpace(c.where) == "" {
+			return errors.New("--where is empty; to mean all, give the name '*'")
+		}
+		if err := cmp.Or(c.check(), checkOutPath(c.outPath), prepare()); err != nil {
+			return err
+		}
+		return a.change(ctx, backend, c, args)
+	})
+	return cmd
+}
+
+func (a *App) change(ctx context.Context, backend Backend, c *change, args []string) error {
+	names, err := c.takeAssignments(args)
+	if err != nil {
+		return err
+	}
+	if len(names) == 0 && c.where == "" && !c.def.Kind.IsSingle() {
+		return fmt.Errorf("name the %ss, or give --where", c.def.Kind.Noun())
+	}
+	if err := a.takeSecrets(ctx, c); err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(c.settings, c.isChange) {
+		return errors.New("say what is to change, as ATTRIBUTE=VALUE; --help lists the attributes")
+	}
+	session, err := backend.session(ctx)
+	if err != nil {
+		return err
+	}
+	objects, err := c.find(ctx, session, names)
+	if err != nil {
+		return err
+	}
+	source := app.FromDraft(c.draftFor(objects))
+	source.Amendments.SkipBlocked = a.skipBlocked
+	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
+	if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+		a.showFaults(faults[:1])
+		return a.reportUnrun(planOfFaults(faults[:1]), c.runFlags)
+	}
+	if err != nil {
+		return err
+	}
+	nameConsentFlags(proposal.Plan)
+	if c.outPath != "" {
+		return a.showPlan(proposal, nil, planFlags{asJSON: c.asJSON, outPath: c.outPath})
+	}
+	return a.carryOut(ctx, session, proposal, c.runFlags)
+}
+
+func (c *change) isChange(setting spec.Setting) bool { return !c.def.Field(setting.Field).Option }
+
+// takeAssignments gives the other arguments.
+func (c *change) takeAssignments(args []string) (names []string, err error) {
+	for _, arg := range args {
+		if !spec.IsAssignment(arg) {
+			names = append(names, arg)
+			continue
+		}
+		attribute, text, _ := strings.Cut(arg, "=")
+		field, fault := spec.ParseAttribute(c.def, attribute)
+		if fault != nil {
+			return nil, faultAsError(fault)
+		}
+		if scalar, _ := c.def.Scalar(field); scalar.Secret {
+			return nil, fmt.Errorf("others can read a command line, so %s cannot be given there; use --ask %[1]s, or "+
+				"--env %[1]s=VARIABLE", attribute)
+		}
+		if err := c.put(field, spec.ParseValue(c.def, field, text)); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
+func faultAsError(fault *kind.Fault) error {
+	return errors.New(strings.TrimSpace(fault.Cause + " " + fault.Remedy))
+}
+
+func (c *change) put(field core.Field, value core.Value) error {
+	setting := spec.Setting{Object: core.Ref{Kind: c.def.Kind}, Field: field, Value: value}
+	if fault := spec.Check(setting); fault != nil {
+		return faultAsError(fault)
+	}
+	at := slices.IndexFunc(c.settings, func(s spec.Setting) bool { return s.Field.Address() == field.Address() })
+	if at < 0 {
+		c.settings = append(c.settings, setting)
+		return nil
+	}
+	joined, isList := spec.Joined(c.def, field, c.settings[at].Value, value)
+	if !isList {
+		return fmt.Errorf("%s is given twice", c.def.SpecName(field))
+	}
+	c.settings[at].Value = joined
+	return nil
+}
+
+func (a *App) takeSecrets(ctx context.Context, c *change) error {
+	take := func(attribute string, read func() (core.Value, error)) error {
+		field, fault := spec.ParseAttribute(c.def, attribute)
+		if fault != nil {
+			return faultAsError(fault)
+		}
+		secret, err := read()
+		if err != nil {
+			return err
+		}
+		if secret.Reveal() == "" {
+			return fmt.Errorf("the secret for %s is empty, or its variable is not set", attribute)
+		}
+		return c.put(field, secret)
+	}
+	for _, pair := range c.fromEnv {
+		attribute, variable, _ := strings.Cut(pair, "=")
+		err := take(attribute, func() (core.Value, error) {
+			return core.Secret(a.Getenv(variable)).From(core.Source{Env: variable}), nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, attribute := range c.asked {
+		err := take(attribute, func() (core.Value, error) { return a.askTwice(ctx, attribute) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// askTwice keeps a slip of the fingers, which nobody can see, from becoming a password.
+func (a *App) askTwice(ctx context.Context, attribute string) (core.Value, error) {
+	if _, isTerminal := descriptor(a.Stdin); !isTerminal {
+		return core.Value{}, fmt.Errorf("there is no terminal to ask at; use --env %s=VARIABLE", attribute)
+	}
+	first, err := a.askHidden(ctx, "Secret for "+attribute+": ")
+	if err != nil {
+		return core.Value{}, err
+	}
+	second, err := a.askHidden(ctx, "Once more: ")
+	if err == nil && first != second {
+		err = errors.New("the two differ, so nothing was written")
+	}
+	return core.Secret(first), err
+}
+
+func (c *change) find(ctx context.Context, session app.Session, names []string) ([]core.Ref, error) {
+	if c.where == "" {
+		return session.Find(ctx, c.def, names)
+	}
+	rows, err := browse.ViewOf(c.def.Kind).Select(ctx, session, []*kind.Def{c.def}, c.where)
+	if err != nil {
+		return nil, err
+	}
+	var found []core.Ref
+	for _, row := range rows {
+		if len(names) == 0 || app.IsAmong(row.Ref, names) {
+			found = append(found, row.Ref)
+		}
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no %s that you may see fits that, so nothing was written", c.def.Kind.Noun())
+	}
+	return found, nil
+}
+
+func (c *change) draftFor(objects []core.Ref) *spec.Draft {
+	draft := &spec.Draft{Source: "command line"}
+	settings := slices.Clone(c.settings)
+	for _, code := range c.given() {
+		settings = append(settings, spec.Setting{Field: core.Field{Key: core.Consents[code]}, Value: core.Bool(true)})
+	}
+	for _, object := range objects {
+		for _, setting := range settings {
+			setting.Object = object
+			setting.InBulk = len(objects) > 1 && object.ID != core.NoID && setting.Field.Is(core.KeyState)
+			draft.Put(setting)
+		}
+	}
+	return draft
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/browse"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+	"oneplan/core/spec"
+)
+
+func (a *App) listCommand() *cobra.Command {
+	var chosen format
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list KIND [FILTER...]",
+		Short: "Print a table of objects",
+
+		Long: "Prints the objects of a kind for which every word of the filter holds.\nKIND is " + core.List(kinds.All.Names(), "or") + ".\n" + "A word is COLUMN:VALUE, tag:KEY=VALUE, a name with * in it, or a text that stands in some column.\nCommas separate values of which any may hold, and ! before a word means not.",
+		Example: "  onetui list vm\n  onetui list vm state:poweroff owner:alice,bob\n  onetui list " +
+			"user_quotas --format csv",
+		ValidArgsFunction: completeList,
+		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
+			if len(args) == 0 {
+				return errors.New("list needs a kind: " + core.List(kinds.All.Names(), "or"))
+			}
+			if asJSON {
+				chosen.name = formatJSON
+			}
+			return a.list(ctx, backend, args[0], strings.Join(args[1:], " "), chosen.name)
+		}),
+	}
+	chosen.addTo(cmd, formatText, formatJSON, formatCSV)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json: an array, each with id and name")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
+	return cmd
+}
+
+// listCalled also takes the name that a list has in the UIs, as in vms.
+func listCalled(word string) (*browse.View, []*kind.Def, error) {
+	for _, view := range browse.Views {
+		if view.Word() == word {
+			return view, view.Kinds, nil
+		}
+	}
+	def, err := kindCalled(word)
+	if err != nil {
+		return nil, nil, err
+	}
+	return browse.ViewOf(def.Kind), []*kind.Def{def}, nil
+}
+
+func completeList(_ *cobra.Command, args []string, _ string) (terms []string, _ cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return completeKinds()
+	}
+	if view, _, err := listCalled(args[0]); err == nil {
+		for _, term := range view.FilterTerms() {
+			terms = append(terms, term+":")
+		}
+	}
+	return terms, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveNoSpace
+}
+
+func (a *App) list(ctx context.Context, backend Backend, word, filter, formatName string) error {
+	view, defs, err := listCalled(word)
+	if err != nil {
+		return err
+	}
+	session, err := backend.session(ctx)
+	if err != nil {
+		return err
+	}
+	rows, err := view.Select(ctx, session, defs, filter)
+	switch {
+	case err != nil:
+		return err
+	case formatName == formatJSON:
+		return writeJSON(a.Stdout, rowDocumentsOf(view, rows))
+	case formatName == formatCSV:
+		_, err = a.Stdout.Write(spec.Table(textsOf(view, rows)))
+		return err
+	}
+	return writeTable(a.Stdout, textsOf(view, rows))
+}
+
+// textsOf gives the headings, and then the cells of each row.
+func textsOf(view *browse.View, rows []*browse.Row) [][]string {
+	lines := make([][]string, len(rows)+1)
+	for i, column := range view.Columns {
+		lines[0] = append(lines[0], column.Heading)
+		for n, row := range rows {
+			lines[n+1] = append(lines[n+1], row.Cells[i].Text)
+		}
+	}
+	return lines
+}
+
+// writeTable takes texts that have no control character.
+func writeTable(out io.Writer, lines [][]string) error {
+	widths := make([]int, len(lines[0]))
+	for _, cells := range lines {
+		for i, cell := range cells {
+			widths[i] = max(widths[i], ansi.StringWidth(cell))
+		}
+	}
+	var table strings.Builder
+	for _, cells := range lines {
+		var line string
+		for i, cell := range cells {
+			line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
+		}
+		table.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	_, err := io.WriteString(out, table.String())
+	return err
+}
+
+// rowDocument has an object's id and name, and each column under its heading in lower case. One that shows a value
+// has it as a spec would give it, so a size is a number of MB.
+type rowDocument map[string]any
+
+func rowDocumentsOf(view *browse.View, rows []*browse.Row) []rowDocument {
+	documents := make([]rowDocument, len(rows))
+	for i, row := range rows {
+		document := rowDocument{}
+		for _, column := range view.Columns {
+			document[strings.ReplaceAll(strings.ToLower(column.Heading), " ", "_")] = plainValue(column, row)
+		}
+		document["id"] = row.Ref.ID
+		document["name"] = row.Ref.Name
+		documents[i] = document
+	}
+	return documents
+}
+
+func plainValue(column kind.Column, row *browse.Row) any {
+	cell := column.CellOf(row.Listed)
+	scalar, isValue := row.Def.Scalar(column.Field)
+	value := row.Object.Value(column.Field)
+	number, notNumber := strconv.ParseFloat(value.Reveal(), 64)
+	switch {
+	case isValue && !scalar.Quoted && notNumber == nil:
+		return number
+	case isValue && !value.IsAbsent():
+		return value.String()
+	case cell.Text == core.Number(cell.Rank):
+		return cell.Rank
+	}
+	return cell.Text
+}
