@@ -36,6 +36,9 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"vm": command(addVMs), "call": command(call), "spoil": command(spoil), "spec": command(writeSpec),
 	"apply": command(apply), "blocked": command(blocked), "fails": command(fails), "exits": command(exits),
 	"sent":           command(sent),
+	"set":            command(set),
+	"denied":         command(denied),
+	"network":        command(addNetwork),
 	"writes":         command(writes),
 	"state":          command(state),
 	"await":          command(await),
@@ -276,8 +279,28 @@ func apply(ts *testscript.TestScript, w *world, paths []string) {
 	fmt.Fprint(ts.Stderr(), stderr)
 }
 
+// set is apply for a change without a file.
+func set(ts *testscript.TestScript, w *world, args []string) {
+	line := append([]string{"set", args[0], "--auto-approve"}, args[1:]...)
+	w.onetui(ts, 0, line...)
+	stdout := ts.ReadFile("stdout")
+	written := w.writes
+	w.onetuiAtOnce(ts, 0, line...)
+	expect(ts, "writes of the second run", len(w.writes), 0)
+	w.writes = written
+	fmt.Fprint(ts.Stdout(), stdout)
+}
+
+func addNetwork(ts *testscript.TestScript, w *world, args []string) {
+	ts.Setenv(args[0], strconv.Itoa(w.AddNetwork(args[0], args[1], args[2])))
+}
+
 func blocked(ts *testscript.TestScript, w *world, args []string) {
-	w.onetui(ts, 1, applying(args[1:])...)
+	denied(ts, w, append(args[:1:1], applying(args[1:])...))
+}
+
+func denied(ts *testscript.TestScript, w *world, args []string) {
+	w.onetui(ts, 1, append(args[1:], "--auto-approve")...)
 	expect(ts, "writes", len(w.writes), 0)
 	if !strings.Contains(ts.ReadFile("stdout"), "blocker "+args[0]+":") {
 		ts.Fatalf("no blocker %s", args[0])

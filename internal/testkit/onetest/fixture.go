@@ -29,17 +29,22 @@ func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
 	f.Datastore = f.Must("one.datastore.allocate", fmt.Sprintf("NAME=%q\nTYPE=SYSTEM_DS\nTM_MAD=dummy", prefix+"store"),
 		f.Cluster)
 	f.Host = f.Must("one.host.allocate", prefix+"node", "dummy", "dummy", f.Cluster)
-	f.Network = f.Must("one.vn.allocate", fmt.Sprintf(
-		"NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=100]", prefix+"lan"),
-		f.Cluster)
-	f.share("vn", f.Network)
+	f.Network = f.AddNetwork("lan", "192.0.2.10", "100")
 	f.Group = f.Must("one.group.allocate", prefix+"team")
 	const usersGroup = 1 // which may create VMs
 	f.User = f.Must("one.user.allocate", prefix+"ann", "ann-password", "", []int{f.Group, usersGroup})
 	f.Await("STATE", "2", "one.host.info", f.Host)
-	f.Await("STATE", "1", "one.vn.info", f.Network)
+
 	f.Await("TOTAL_MB[.!='0']/../TYPE", "1", "one.datastore.info", f.Datastore)
 	return f
+}
+
+// AddNetwork gives the fixture's cluster a network that is ready, and returns its id. Anyone may use it.
+func (f *Fixture) AddNetwork(name, first, size string) int {
+	const form = "NAME=%q\nVN_MAD=dummy\nBRIDGE=br0\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=%q,SIZE=%s]"
+	id := f.Must("one.vn.allocate", fmt.Sprintf(form, f.Prefix+name, first, size), f.Cluster)
+	f.Await("STATE", "1", "one.vn.info", id)
+	return f.share("vn", id)
 }
 
 // Bare gives a fixture that has no objects and no prefix, and deletes nothing.
