@@ -135,6 +135,10 @@ func (f Field) String() string {
 	if part := f.Part(); len(part.Of) > 0 && len(part.Of) < len(f.Of) {
 		return part.String() + "." + Field{Section: Section(f.Key), Of: f.Of[len(part.Of):]}.String()
 	}
+	if len(f.Part().Of) > 1 {
+		inner := Field{Section: Section(f.Of[1].Kind), Of: f.Of[1:], Key: f.Key}
+		return Field{Section: Section(f.Of[0].Kind), Of: f.Of[:1]}.String() + "." + inner.String()
+	}
 	name := string(f.Section)
 	if len(f.Of) > 0 {
 		names := make([]string, len(f.Of))

@@ -57,6 +57,36 @@ user "@ann" { delete = true }
 group "@team" { delete = true }
 host "@node" { delete = true }`
 
+const partsSpec = `
+vm "@web" {
+  restart     = "once"
+  permissions = "640"
+  context     = { PASSWORD = env("PW") }
+  snapshot "before" {}
+  nic { network = "@back" }
+  nic {
+    network = "@lan"
+    delete  = true
+  }
+  disk {
+    target = "vdx"
+    size   = 100
+  }
+  schedule {
+    action = "poweroff"
+    at     = "2090-01-01 10:00"
+  }
+}
+vm "@data" {
+  renamed_from  = "@db"
+  desired_state = "undeployed"
+  lock          = "use"
+  disk {
+    id     = 0
+    delete = true
+  }
+}`
+
 // crashCase is a spec with all its writes, sorted, and the history's word for the run.
 type crashCase struct {
 	spec, writes, outcome string
@@ -70,6 +100,8 @@ var crashCases = map[string]crashCase{
 	},
 	"onboarding": {onboardingSpec, "acl.addrule group.addadmin group.allocate template.instantiate user.addgroup " +
 		"user.allocate user.quota vm.chown vm.release", "3 added, 1 changed"},
+	"parts": {partsSpec, "vm.attach vm.attachnic vm.chmod vm.detach vm.detachnic vm.lock vm.poweroff vm.poweroff " +
+		"vm.rename vm.resume vm.schedadd vm.snapshotcreate vm.undeploy vm.update vm.updateconf", "2 changed"},
 	"deletions": {deletionSpec, "group.delete host.delete user.delete vm.terminate vm.terminate", "5 deleted"},
 }
 
@@ -135,6 +167,9 @@ func (c crashCase) newTrial(t *testing.T, server onetest.Server) *trial {
 	}
 	tr.vms = tr.AddVMs(onetest.VM{Name: "web", State: "running"}, onetest.VM{Name: "db", State: "running"})
 	tr.AddTemplate("blank")
+	if c.spec == partsSpec {
+		tr.AddNetwork("back", "198.51.100.10", "2")
+	}
 	spec := strings.NewReplacer("@", tr.Prefix, "WEB", strconv.Itoa(tr.vms[0]), "DB", strconv.Itoa(tr.vms[1])).
 		Replace(c.spec)
 	for name, text := range map[string]string{"spec.hcl": spec, "auth": server.Session} {

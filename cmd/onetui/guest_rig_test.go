@@ -27,6 +27,12 @@ awk '/^MemTotal/ { printf "%d", $2 / 1024 }' /proc/meminfo > memory
 printf %s "$QUOTES" > QUOTES
 printf %s "$LINES_OF_TEXT" > LINES_OF_TEXT
 printf %s "$TLS_KEY" > TLS_KEY
+mkdir -p cgi-bin
+cgi() { printf '#!/bin/sh\necho\n%s\n' "$2" > cgi-bin/$1; chmod +x cgi-bin/$1; }
+cgi disks 'cat /sys/block/vd*/size'
+cgi nics 'cat /sys/class/net/*/address'
+cgi write 'echo later > /tmp/seen/file; echo later | dd of=/dev/vdb conv=fsync 2>&-'
+cgi written 'cat /tmp/seen/file 2>&-; echo 3 > /proc/sys/vm/drop_caches; head -c 6 /dev/vdb | tr -d "\000"'
 busybox httpd -p 8080 -h /tmp/seen || true
 `
 

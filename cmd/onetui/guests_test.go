@@ -68,6 +68,52 @@ func resizeOneAtATime(t *testing.T, c *guestCloud) {
 	}
 }
 
+// awaitSeen waits until a fact of the guest's holds a text or, with wanted false, no longer does.
+func (c *guestCloud) awaitSeen(g guest, fact, text string, wanted bool) {
+	c.t.Helper()
+	err := onetest.Eventually(time.Minute, func() error {
+		if seen := c.seen(g, fact); strings.Contains(seen, text) != wanted {
+			return fmt.Errorf("%s is %q; want %q in it: %t", fact, seen, text, wanted)
+		}
+		return nil
+	})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func TestGuestsSeeTheirDevicesAndGoBackToASnapshot(t *testing.T) {
+	const sectorsOfDisk = "49152\n"
+	c := newGuestCloud(t, 1, "")
+	g := c.guests[0]
+	boot := c.seen(g, "boot")
+	c.awaitSeen(g, "cgi-bin/disks", sectorsOfDisk, false)
+	c.onetui("set", "vm", g.name, "--auto-approve", "disk.target=vdb", "disk.size=24", "disk.volatile_format=qcow2",
+		"nic.network="+c.stored(g, "TEMPLATE/NIC/NETWORK"), "nic.name=second", "nic.model=virtio")
+	mac := c.stored(g, "TEMPLATE/NIC[NAME='second']/MAC")
+	c.awaitSeen(g, "cgi-bin/disks", sectorsOfDisk, true)
+	c.awaitSeen(g, "cgi-bin/nics", mac, true)
+
+	c.onetui("set", "vm", g.name, "--auto-approve", "snapshot.name=before")
+	c.seen(g, "cgi-bin/write")
+	c.awaitSeen(g, "cgi-bin/written", "later\nlater\n", true)
+	c.onetui("do", "revert", g.name, "--snapshot", "before", "--auto-approve", "--allow-delete")
+	c.awaitSeen(g, "cgi-bin/written", "later", false)
+
+	c.onetui("set", "vm", g.name, "--auto-approve", "--allow-delete", "snapshot[before].delete=true",
+		"disk[vdb].delete=true", "nic.name=second", "nic.delete=true")
+	c.awaitSeen(g, "cgi-bin/disks", sectorsOfDisk, false)
+	c.awaitSeen(g, "cgi-bin/nics", mac, false)
+	if c.seen(g, "boot") != boot {
+		t.Error("the guest has booted again")
+	}
+
+	c.onetui("do", "restart", g.name, "--auto-approve")
+	if c.seen(g, "boot") == boot {
+		t.Error("the restart was no new boot")
+	}
+}
+
 func TestGuestsGetTheirContextIntact(t *testing.T) {
 	c := newGuestCloud(t, 1, "")
 	want := map[string]string{

@@ -31,24 +31,31 @@ func TestMain(m *testing.M) {
 
 func TestAPlanIsBlockedOrConvergesAndUndoes(t *testing.T) {
 	t.Parallel()
-	checkProperty(t, func(t *rapid.T) onetest.Server {
-		return onetest.StartSim(t, sim.Options{
-			Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"),
-			Latency: time.Millisecond,
-		})
+	checkProperty(t, blockedOrConverges, anyRelease)
+}
+
+func anyRelease(t *rapid.T) onetest.Server {
+	return onetest.StartSim(t, sim.Options{
+		Release: rapid.SampledFrom(sim.Releases).Draw(t, "release"),
+		Latency: time.Millisecond,
 	})
 }
 
 func TestThePropertyOnARealServer(t *testing.T) {
 	server := onetest.Disposable(t)
-	checkProperty(t, func(*rapid.T) onetest.Server { return server })
+	for name, holds := range map[string]property{"values": blockedOrConverges, "parts": partsConverge} {
+		t.Run(name, func(t *testing.T) { checkProperty(t, holds, func(*rapid.T) onetest.Server { return server }) })
+	}
 }
 
-func checkProperty(t *testing.T, serve func(*rapid.T) onetest.Server) {
+// property tries one draw, and says how far that got.
+type property func(*rapid.T, onetest.Server, app.Store) (outcome string)
+
+func checkProperty(t *testing.T, holds property, serve func(*rapid.T) onetest.Server) {
 	t.Helper()
 	history := newHistory(t)
 	outcomes := map[string]int{}
-	rapid.Check(t, func(t *rapid.T) { outcomes[blockedOrConverges(t, serve(t), history)]++ })
+	rapid.Check(t, func(t *rapid.T) { outcomes[holds(t, serve(t), history)]++ })
 	t.Log(outcomes)
 	if !t.Failed() && (outcomes["blocked"] == 0 || outcomes["undone"] == 0) {
 		t.Error("a part of the property was never tried")

@@ -3,6 +3,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -186,11 +187,32 @@ func StepName(object core.Ref, step core.Step) string {
 		entry = line.Label + " " + field.Of[0].Name
 	case kind.Part:
 		entry = core.Field{Section: field.Section, Of: field.Of}.String()
-		if last := len(field.Of) - 1; len(field.Part().Of) > 0 {
-			entry = kinds.Of(object.Kind).Inner(field).Label + " " + field.Of[last].Name
+		if len(field.Part().Of) > 0 {
+			entry = partName(kinds.Of(object.Kind), step)
 		}
 	}
 	return Safe(strings.TrimSpace(string(step.Op) + " " + strings.TrimSpace(entry)))
+}
+
+// partName tells which part a step is about: by its name if it has one, or else by its id.
+func partName(def *kind.Def, step core.Step) string {
+	field := step.Sets[0].Field
+	part := field.Part()
+	own := part.Of[len(part.Of)-1]
+	if len(field.Of) > len(part.Of) {
+		return fmt.Sprintf("%s %s of %s %s", def.Inner(field).Label, field.Of[len(part.Of)].Name, own.Kind.Noun(),
+			own.Name)
+	}
+	name := own.Name
+	for _, edit := range step.Sets {
+		if edit.Field.Key == core.KeyName {
+			name = cmp.Or(edit.After, edit.Before).String()
+		}
+	}
+	if len(part.Of) > 1 {
+		name += " of " + part.Of[0].Kind.Noun() + " " + part.Of[0].Name
+	}
+	return name
 }
 
 func waitName(wait core.GuestWait) string {

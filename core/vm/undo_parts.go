@@ -156,14 +156,21 @@ func (p *partsUndo) deleteSnapshot(step core.Step) {
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()) || snapshot.Name != step.Sets[1].After.Reveal() || isLater:
 		case p.Consent.Deleting:
-			start := len(p.settings)
-			p.remove(p.snapshot(snapshot))
-			for _, setting := range p.settings[start:] {
-				setting.Field.Of[0].ID = snapshot.ID
-			}
+			p.removeSnapshot(snapshot)
 		default:
 			p.Note(msgSnapshotStays.With(snapshot))
 		}
+	}
+}
+
+// removeSnapshot gives the id only where the name does not tell: each disk counts its snapshots from 0.
+func (p *partsUndo) removeSnapshot(snapshot model.VMSnapshot) {
+	part := p.snapshot(snapshot)
+	p.remove(part)
+	isTwin := func(other model.VMSnapshot) bool { return other.Name == snapshot.Name && other.ID != snapshot.ID }
+	if slices.ContainsFunc(p.vm.SnapshotsOf(snapshot.Disk), isTwin) {
+		// All the part's settings share this reference.
+		part.Of[0].ID = snapshot.ID
 	}
 }
 
