@@ -123,7 +123,7 @@ func (a *attempt) takeTurn() bool {
 		return true
 	}
 	// Bringing a VM back comes before stopping another.
-	a.change.turn = a.drivers.join(limits, a.step.When != core.OnSuccess)
+	a.change.turn = a.drivers.join(limits, a.step.When != core.OnSuccess, isQuick(a.step))
 	if a.change.turn.hasBegun() {
 		return true
 	}

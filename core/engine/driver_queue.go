@@ -12,6 +12,17 @@ import (
 // migrationsPerHost is how many VMs leave one host at a time: they share its network.
 const migrationsPerHost = 2
 
+// quickAhead is how many quick actions may wait in the driver, so that it never has to wait for the next.
+const quickAhead = 16
+
+// isQuick reports whether a step takes the driver only a moment, and has no guest's time to keep.
+func isQuick(step core.Step) bool {
+	return slices.Contains([]core.Op{
+		core.OpAttachNIC, core.OpDetachNIC, core.OpUpdateNIC, core.OpAddMember, core.OpRemoveMember,
+		core.OpUpdateContext, core.OpSetBootOrder, core.OpResize,
+	}, step.Op)
+}
+
 // limit is something that only so many actions can use at once.
 type limit struct {
 	name string
@@ -55,27 +66,29 @@ func limitsOf(site *core.Site, step core.Step, place core.Status) (limits []limi
 // down while the request still waits in the driver, so time that passed there would count against the guest.
 // All runs of an engine share one. The zero driverQueue is empty and usable.
 type driverQueue struct {
-	mu      sync.Mutex
-	used    map[limit]int
+	mu   sync.Mutex
+	used map[limit]int
+	// slow counts those of the used that are not quick.
+	slow    map[limit]int
 	ended   map[limit]int
 	waiting []*turn
 }
 
 // turn is one action's place in the queue. A nil turn is that of an action without limits.
 type turn struct {
-	queue  *driverQueue
-	limits []limit
-	urgent bool
+	queue         *driverQueue
+	limits        []limit
+	urgent, quick bool
 	// begun is closed when the action may be sent.
 	begun chan struct{}
 	over  bool
 }
 
 // join queues an action. An urgent one goes ahead of those that are not.
-func (q *driverQueue) join(limits []limit, urgent bool) *turn {
+func (q *driverQueue) join(limits []limit, urgent, quick bool) *turn {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	t := &turn{queue: q, limits: limits, urgent: urgent, begun: make(chan struct{})}
+	t := &turn{queue: q, limits: limits, urgent: urgent, quick: quick, begun: make(chan struct{})}
 	at := len(q.waiting)
 	for urgent && at > 0 && !q.waiting[at-1].urgent {
 		at--
@@ -97,19 +110,33 @@ func (q *driverQueue) occupy(limits []limit) *turn {
 func (q *driverQueue) begin(t *turn) {
 	if q.used == nil {
 		q.used = map[limit]int{}
+		q.slow = map[limit]int{}
 		q.ended = map[limit]int{}
 	}
 	for _, l := range t.limits {
 		q.used[l]++
+		if !t.quick {
+			q.slow[l]++
+		}
 	}
 	close(t.begun)
 }
 
 func (q *driverQueue) admit() {
+	// A quick action waits in the driver only behind other quick ones, and never ahead of one that is waiting here.
+	awaited := map[limit]bool{}
 	q.waiting = slices.DeleteFunc(q.waiting, func(t *turn) bool {
-		fits := !slices.ContainsFunc(t.limits, func(l limit) bool { return q.used[l] >= l.most })
+		fits := !slices.ContainsFunc(t.limits, func(l limit) bool {
+			if t.quick && q.slow[l] == 0 && !awaited[l] {
+				return q.used[l] >= l.most+quickAhead
+			}
+			return q.used[l] >= l.most
+		})
 		if fits {
 			q.begin(t)
+		}
+		for _, l := range t.limits {
+			awaited[l] = awaited[l] || !fits && !t.quick
 		}
 		return fits
 	})
@@ -152,6 +179,9 @@ func (t *turn) end() {
 	}
 	for _, l := range t.limits {
 		q.used[l]--
+		if !t.quick {
+			q.slow[l]--
+		}
 		q.ended[l]++
 	}
 	q.admit()

@@ -17,7 +17,7 @@ import (
 )
 
 // DefaultParallelism is how many objects are changed side by side. Most of that time is waiting;
-// the client limits the calls.
+// the client limits the calls. More is not safe: 200 VMs that were released at once have hung the scheduler of 7.4.
 const DefaultParallelism = 50
 
 // Options say how a job is run, and what the history is to say of it.

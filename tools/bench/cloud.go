@@ -84,25 +84,33 @@ func (b *bench) download(method string, args ...any) cost {
 
 // callEach makes one call for each VM, four at once, and waits until all VMs show each of the texts.
 func (b *bench) callEach(ids []int, call func(id int) (string, error), texts ...string) cost {
-	list := strings.Trim(strings.ReplaceAll(fmt.Sprint(ids), " ", ","), "[]")
 	return timed(func() {
-		var calls errgroup.Group
-		calls.SetLimit(callsAtOnce)
-		for _, id := range ids {
-			calls.Go(func() error {
-				_, err := call(id)
-				return err
-			})
-		}
-		check(calls.Wait())
-		check(onetest.Eventually(10*time.Minute, func() error {
-			pool, err := b.Call("one.vmpool.infoset", list, true)
-			if err == nil && slices.ContainsFunc(texts, func(text string) bool {
-				return strings.Count(pool, text) != len(ids)
-			}) {
-				err = errors.New("the VMs have not settled")
-			}
+		eachAtOnce(len(ids), func(n int) error {
+			_, err := call(ids[n])
 			return err
-		}))
+		})
+		b.awaitAll(ids, texts...)
 	})
+}
+
+func eachAtOnce(count int, call func(n int) error) {
+	var calls errgroup.Group
+	calls.SetLimit(callsAtOnce)
+	for n := range count {
+		calls.Go(func() error { return call(n) })
+	}
+	check(calls.Wait())
+}
+
+func (b *bench) awaitAll(ids []int, texts ...string) {
+	list := strings.Trim(strings.ReplaceAll(fmt.Sprint(ids), " ", ","), "[]")
+	check(onetest.Eventually(10*time.Minute, func() error {
+		pool, err := b.Call("one.vmpool.infoset", list, true)
+		if err == nil && slices.ContainsFunc(texts, func(text string) bool {
+			return strings.Count(pool, text) != len(ids)
+		}) {
+			err = errors.New("the VMs have not settled")
+		}
+		return err
+	}))
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -18,6 +19,7 @@ import (
 const (
 	isRunning = "<LCM_STATE>3</LCM_STATE>"
 	isOff     = "<STATE>8</STATE>"
+	isDone    = "<STATE>6</STATE>"
 	active    = 3
 )
 
@@ -37,19 +39,24 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 	b.write("team.hcl", "vms \"team\" {\nmatch = { tags = { TEAM = \"team-7\" } }\ntags = { A = 1 }\n}")
 	b.compare("plan by tag", size, job(fmt.Sprint(size/teams, " to change"), "plan", "team.hcl"), pool)
 	b.compare("export", size, job(fmt.Sprintf(`vm "vm-%05d"`, size-1), "export", "vm"), pool)
-	check(os.Rename(filepath.Join(b.dir, "out"), filepath.Join(b.dir, "export.hcl")))
+	if b.only.MatchString("export") {
+		check(os.Rename(filepath.Join(b.dir, "out"), filepath.Join(b.dir, "export.hcl")))
+	}
+	b.compare("list", size, job(fmt.Sprintf("vm-%05d", size-1), "list", "vm"), pool)
 	b.compare("plan the export", size, job("No changes", "plan", "export.hcl"), pool)
 	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
 	all := fmt.Sprint(size, " to change")
 	b.compare("write a plan file for all", size, job(all, "plan", "all.hcl", "--out", "all.json"), pool)
 	b.compare("show that file", size, job(all, "show", "all.json"), nil)
-	history := b.pastOf("all.json", size)
+	history := sync.OnceValue(func() string { return b.pastOf("all.json", size) })
 	for _, args := range [][]string{{"history"}, {"history", "--object", "vm/vm-00007"}, {"history", "last"}} {
 		b.compare(strings.Join(args, " ")+", of ten such runs", size,
-			func() cost { return b.run(history, "succeeded", args...) }, nil)
+			func() cost { return b.run(history(), "succeeded", args...) }, nil)
 	}
 	if isLargest {
 		b.measureWrites(size)
+		b.measureAttaches(size)
+		b.measureCreations(size)
 	}
 }
 

@@ -24,6 +24,7 @@ type bench struct {
 	onetest.Server
 	onetui, dir string
 	rounds      int
+	only        *regexp.Regexp
 	table       *tabwriter.Writer
 	// smaller holds what each job took in the last cloud in which it ran.
 	smaller map[string]sized
@@ -49,7 +50,10 @@ func main() {
 	onetui := flag.String("onetui", "bin/onetui", "the program to measure")
 	largest := flag.Int("vms", 10_000, "the size of the largest cloud")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each job runs; the median is shown")
+	only := flag.String("only", "",
+		"run only the jobs whose names match this; some need the files of those before them")
 	flag.Parse()
+	b.only = must(regexp.Compile(*only))
 	b.onetui = must(filepath.Abs(*onetui))
 	b.dir = must(os.MkdirTemp("", "oneplan-bench-"))
 	defer func() { check(os.RemoveAll(b.dir)) }()

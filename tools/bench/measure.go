@@ -60,6 +60,9 @@ func (b *bench) run(history, want string, args ...string) (took cost) {
 
 // compare runs a job and its bare calls in turn, and adds a row. bare may be nil.
 func (b *bench) compare(name string, size int, job, bare func() cost) {
+	if !b.only.MatchString(name) {
+		return
+	}
 	log.Printf("%s, with %d VMs", name, size)
 	var jobs, bares []cost
 	for range b.rounds {
