@@ -210,9 +210,9 @@ var optionFields = []kind.Field{
 		Option: true,
 		Doc:    "What must hold before the guest counts as up.",
 		Type: kind.Part{Fields: []kind.Field{
-			{Name: string(keyReady), Type: kind.Boolean},
-			{Name: string(keyDelay), Type: kind.TimeOrZero},
-			{Name: string(keyTimeout), Type: kind.Time},
+			{Name: string(keyReady), Type: kind.Boolean, Doc: "The guest has reported READY through OneGate."},
+			{Name: string(keyDelay), Type: kind.TimeOrZero, Doc: "This much time has passed."},
+			{Name: string(keyTimeout), Type: kind.Time, Doc: "How long to wait. The default is the VM's `timeout`."},
 		}},
 	},
 }
