@@ -61,9 +61,11 @@ func pages(t *testing.T) (paths []string) {
 }
 
 func TestTheManualsSpecsLoad(t *testing.T) {
+	const publicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINt4t+JYJl4vJQUWmSARCAcSVe+YiSox4x/fRxOD+hud"
+	files := map[string]string{".pub": publicKey}
 	access := spec.Access{
 		Getenv:   func(string) string { return "set" },
-		ReadFile: func(_, _ string) ([]byte, error) { return nil, nil },
+		ReadFile: func(_, name string) ([]byte, error) { return []byte(files[filepath.Ext(name)]), nil },
 	}
 	for _, page := range pages(t) {
 		for _, block := range regexp.MustCompile(hclBlock).FindAllStringSubmatch(read(t, page), -1) {
@@ -79,8 +81,8 @@ func TestTheManualsSpecsLoad(t *testing.T) {
 // examples at hand.
 func TestTheManualsCommandsRun(t *testing.T) {
 	t.Parallel()
-	const answersYes = `onetui() { case $1 in apply|undo) command onetui "$@" --auto-approve ;; *) command onetui ` +
-		`"$@" ;; esac; }`
+	const answersYes = `onetui() { case $1 in apply|undo|set|do) command onetui "$@" --auto-approve ;; ` +
+		`*) command onetui "$@" ;; esac; }`
 	onlyOnetui := regexp.MustCompile("```sh\n((?:(?:\\w+=\\w+ )*onetui .*\n)+)```")
 	ran := 0
 	for _, page := range pages(t) {

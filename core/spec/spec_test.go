@@ -216,7 +216,7 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 		inVM(`os = { machin = "q35" }`):             `Did you mean "machine"`,
 		inVM(`graphics = { port = 5900 }`):          `cannot change graphics.port`,
 		inVM(`disk = { id = 0 }`):                   `without =`,
-		inVM(`disk { size = 5 }`):                   `Add its id`,
+		inVM(`disk { size = 5 }`):                   `Give its id`,
 		inVM("cpu\u00a0= 1"):                        `U+00A0`,
 		inQuota(`vm { cpu = -1 }`):                  `Write "default"`,
 		inQuota(`vm { vms = "1,000" }`):             `whole number`,
