@@ -44,9 +44,10 @@ func keyNamedBy(t kind.Part, part core.Field) (core.Setting, *kind.Fault) {
 	name := core.Plain(part.Of[0].Name)
 	for _, key := range t.Keys[1:] {
 		scalar, _ := t.Scalar(key)
-		_, takesNoWord := scalar.Parse(kind.Literal{Text: "word"})
+		_, wordFault := scalar.Parse(kind.Literal{Text: "word"})
+		takesWords := wordFault == nil
 		setting, fault := typedScalar(scalar, core.Setting{Field: part.With(key), Value: name})
-		if fault == nil && takesNoWord != nil {
+		if fault == nil && !takesWords {
 			return setting, nil
 		}
 	}

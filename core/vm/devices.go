@@ -188,7 +188,7 @@ func (ed deviceEditor) choose(part kind.PartWishes, free []model.Device, isExact
 	all := slices.DeleteFunc(ed.after.Devices(ed.section), isUnfit)
 	found := slices.DeleteFunc(slices.Clone(free), isUnfit)
 	// Two blocks can speak of one device in different ways. But what one deletes by its address, another may add anew.
-	if len(found) == 0 && (isExact || !ed.isDeletedExactly(all)) && !(part.Deletes() && !isExact) {
+	if len(found) == 0 && (isExact || !ed.isDeletedExactly(all)) && (isExact || !part.Deletes()) {
 		found = all
 	}
 	if len(found) > 1 && part.SaysMore(ed.keys()) {

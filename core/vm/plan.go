@@ -111,12 +111,13 @@ func putInOrder(p *kind.Planning, targets []*target) {
 	ranks := map[*target]rank{}
 	for _, t := range targets {
 		r := rank{turn: turns.of(t), stage: takes}
-		if t.migration() != nil {
+		switch {
+		case t.migration() != nil:
 			r.stage = migrates
 			r.size = -int(t.vm.Memory)
-		} else if demandsOf(t).OnlyGiveBack() {
+		case demandsOf(t).OnlyGiveBack():
 			r.stage = givesBack
-		} else if slices.ContainsFunc(t.newNICs(), hasFixedAddress) {
+		case slices.ContainsFunc(t.newNICs(), hasFixedAddress):
 			r.stage = takesFixedAddress
 		}
 		ranks[t] = r

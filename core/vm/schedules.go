@@ -9,10 +9,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/model"
 
-	_ "time/tzdata"
+	_ "time/tzdata" // so that a time zone means the same on every machine
 )
-
-// a time zone means the same on every machine
 
 // scheduleEditor adds and removes the server's own scheduled actions.
 type scheduleEditor struct{ *target }

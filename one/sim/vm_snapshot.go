@@ -10,9 +10,9 @@ import (
 )
 
 // withResult is onVM for a call that gives something else than the VM's id.
-func withResult(needs right, handle func(*Server, *call, *vm) (int, error)) func(*Server, *call) (any, error) {
+func withResult(handle func(*Server, *call, *vm) (int, error)) func(*Server, *call) (any, error) {
 	return func(s *Server, c *call) (any, error) {
-		v, err := s.findVM(c, c.int(0), needs)
+		v, err := s.findVM(c, c.int(0), manage)
 		if err != nil {
 			return nil, err
 		}

@@ -45,7 +45,8 @@ func (a *App) completeNames(ctx context.Context, of core.Kind, start string) (na
 	if err != nil {
 		return nil
 	}
-	defer backend.Close()
+	// Nothing was written, and a shell has no place for an error.
+	defer func() { _ = backend.Close() }()
 	session, err := backend.session(ctx)
 	if err != nil {
 		return nil

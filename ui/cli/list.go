@@ -17,14 +17,19 @@ import (
 	"oneplan/core/spec"
 )
 
+// helpWidth is where the lists in a command's help are wrapped.
+const helpWidth = 100
+
 func (a *App) listCommand() *cobra.Command {
 	var chosen format
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "list KIND [FILTER...]",
 		Short: "Print a table of objects",
-
-		Long: "Prints the objects of a kind for which every word of the filter holds.\nKIND is " + core.List(kinds.All.Names(), "or") + ".\n" + "A word is COLUMN:VALUE, tag:KEY=VALUE, a name with * in it, or a text that stands in some column.\nCommas separate values of which any may hold, and ! before a word means not.",
+		Long: "Prints the objects of a kind for which every word of the filter holds.\n" +
+			ansi.Wordwrap("KIND is "+core.List(kinds.All.Names(), "or")+".\n", helpWidth, "") +
+			"A word is COLUMN:VALUE, tag:KEY=VALUE, a name with * in it, or a text that stands in some column.\n" +
+			"Commas separate values of which any may hold, and ! before a word means not.",
 		Example: "  onetui list vm\n  onetui list vm state:poweroff owner:alice,bob\n  onetui list " +
 			"user_quotas --format csv",
 		ValidArgsFunction: completeList,
@@ -114,11 +119,11 @@ func writeTable(out io.Writer, lines [][]string) error {
 	}
 	var table strings.Builder
 	for _, cells := range lines {
-		var line string
+		var line strings.Builder
 		for i, cell := range cells {
-			line += cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2)
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-ansi.StringWidth(cell)+2))
 		}
-		table.WriteString(strings.TrimRight(line, " ") + "\n")
+		table.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 	}
 	_, err := io.WriteString(out, table.String())
 	return err

@@ -47,14 +47,16 @@ func (a *App) setCommand() *cobra.Command {
 }
 
 func (a *App) setKindCommand(def *kind.Def) *cobra.Command {
-	const lineWidth = 100
+
 	c := &change{def: def}
 	attributes := spec.Attributes(def)
 	cmd := a.changeCommand(&cobra.Command{
 		Use:   string(def.Kind) + " NAME... ATTRIBUTE=VALUE...",
 		Short: def.Doc,
-
-		Long:              def.Doc + "\n" + namesHelp + "The value null removes what there is, and a list has commas between its items.\n" + "A part that has an id or a name takes that in brackets, as in nic[0].delete=true.\n\nAttributes:\n" + ansi.Wordwrap(strings.Join(attributes, " "), lineWidth, ""),
+		Long: def.Doc + "\n" + namesHelp +
+			"The value null removes what there is, and a list has commas between its items.\n" +
+			"A part that has an id or a name takes that in brackets, as in nic[0].delete=true.\n\n" +
+			"Attributes:\n" + ansi.Wordwrap(strings.Join(attributes, " "), helpWidth, ""),
 		ValidArgsFunction: a.completeChange(def, attributes),
 	}, c, func() error { return nil })
 	cmd.Flags().StringArrayVar(&c.asked, "ask", nil, "ask for the value of `ATTRIBUTE`, which is a secret")
