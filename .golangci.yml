@@ -126,6 +126,7 @@ linters:
             - oneplan/core/quota
             - oneplan/core/secret
             - oneplan/internal/textfile
+            - github.com/apparentlymart/go-cidr
             - github.com/hashicorp/hcl/v2
             - github.com/zclconf/go-cty
         client:

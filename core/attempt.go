@@ -29,6 +29,8 @@ type Attempt struct {
 	CancelledBy *Actor
 	// Results holds what became of the steps that this attempt reached.
 	Results map[StepID]StepResult
+	// Outputs are the request's, as they were when it ended.
+	Outputs OutputValues
 }
 
 func (a *Attempt) record(result StepResult) {

@@ -98,6 +98,15 @@ const (
 	CodeBootDisk         Code = "boot-disk"
 	CodeLosesSnapshots   Code = "loses-snapshots"
 	CodePastTime         Code = "past-time"
+	CodeOverlap          Code = "overlap"
+	CodeInUse            Code = "in-use"
+	CodeCrashesServer    Code = "crashes-server"
+	CodeFixedValue       Code = "fixed-value"
+	CodeReachesVMs       Code = "reaches-vms"
+	CodeMissesVMs        Code = "misses-vms"
+	CodeSharedGrant      Code = "shared-grant"
+	CodeDatastoreFull    Code = "datastore-full"
+	CodeNewPasswords     Code = "new-passwords"
 )
 
 // Findings about other runs.

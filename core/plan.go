@@ -75,6 +75,16 @@ func (p *Plan) Losses() (changes []Change) {
 	return changes
 }
 
+// GeneratedFor gives the objects that the plan creates with a password which is made for them.
+func (p *Plan) GeneratedFor() (objects []Ref) {
+	for _, change := range p.Changes {
+		if change.Steps[0].Edit(KeyPassword).After.Source().Generated {
+			objects = append(objects, change.Object)
+		}
+	}
+	return objects
+}
+
 // Secrets lists the text of every secret that the plan reads or writes.
 func (p *Plan) Secrets() []string {
 	var secrets []string

@@ -50,7 +50,12 @@ func (r Ref) Key() string {
 func (r Ref) ByName() Ref { return Ref{Zone: r.Zone, Kind: r.Kind, ID: NoID, Name: r.Name} }
 
 // StandIn gives the object's identity. One that a plan creates has an id below NoID, for the planner's own tables.
-func (r Ref) StandIn() Named { return Named{ID: r.ID - ID(r.CreatedBy), Name: r.Name} }
+func (r Ref) StandIn() Named {
+	if r.ID != NoID {
+		return Named{ID: r.ID, Name: r.Name}
+	}
+	return Named{ID: NoID - ID(r.CreatedBy), Name: r.Name}
+}
 
 // String gives kind and name, as in "vm web-1".
 func (r Ref) String() string {

@@ -11,6 +11,8 @@ type Request struct {
 	Warnings []Finding `json:"warnings,omitempty"`
 	// SkipBlocked asks for a plan without the objects that have a blocker.
 	SkipBlocked bool `json:"skip_blocked,omitempty"`
+	// Outputs are what is shown once it has been applied.
+	Outputs Outputs `json:"outputs,omitzero"`
 }
 
 // Block is what is wanted of one object or, with Match, of all that match.
@@ -47,7 +49,11 @@ type Setting struct {
 func (b *Block) IsFleet() bool { return b.Match != nil }
 
 // OriginOf gives the place of one of the block's settings.
-func (b *Block) OriginOf(setting Setting) Origin { return Origin{b.Origin.Source, setting.Line} }
+func (b *Block) OriginOf(setting Setting) Origin {
+	origin := b.Origin
+	origin.Line = setting.Line
+	return origin
+}
 
 // Get gives the block's wish for a field that stands in no section.
 func (b *Block) Get(key Key) Wish[Value] {

@@ -79,9 +79,11 @@ type Site struct {
 	Encrypted  map[Kind][]string
 	Restricted []string
 	// ExtraLimits are the limits of VM quota entries beyond the stock ones.
-	ExtraLimits      []Key
-	Drivers          map[string]Driver
-	AuthDrivers      map[string]AuthDriver
+	ExtraLimits []Key
+	Drivers     map[string]Driver
+	AuthDrivers map[string]AuthDriver
+	// StorageDrivers lists those that datastores can have, under DS_MAD and TM_MAD.
+	StorageDrivers   map[string][]string
 	AllowsETHUpdates bool
 	HasOneGate       bool
 	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.

@@ -1,6 +1,9 @@
 package core
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // StepID numbers the steps of a plan from 1.
 type StepID int
@@ -52,6 +55,12 @@ const (
 	OpUnlock          Op = "unlock"
 	OpSetPassword     Op = "set password"
 	OpResendRules     Op = "send the rules again"
+	OpResendSettings  Op = "send the settings again"
+	OpReserve         Op = "reserve"
+	OpSetType         Op = "set type"
+	OpSetPersistence  Op = "set persistence"
+	OpGrantAll        Op = "grant all"
+	OpUpdateList      Op = "update the list of"
 )
 
 // The operations on the parts of a VM, and those that only a command asks for.
@@ -135,6 +144,9 @@ type Edit struct {
 	After  Value `json:"after"`
 	// Names is the object that After is the name of, if it is one's.
 	Names *Ref `json:"names,omitempty"`
+	// Mentions gives, where After is a record, the objects whose ids it lists under each key.
+	// One that the plan creates has its stand-in id there.
+	Mentions map[Key][]Ref `json:"mentions,omitempty"`
 	// Was is the id of the object that Before is the name of, where an undo needs that.
 	Was *ID `json:"was,omitempty"`
 	// Formula, if there is one, is sent in place of After, which the server works out from it.
@@ -146,6 +158,40 @@ type Edit struct {
 	// Default is what the word "default" stands for in this field.
 	Default Value   `json:"default,omitzero"`
 	Remark  Message `json:"remark,omitzero"`
+}
+
+// References lists the objects that After is about, beside those in the field.
+func (e Edit) References() (refs []Ref) {
+	if e.Names != nil {
+		refs = append(refs, *e.Names)
+	}
+	for _, mentioned := range Sorted(e.Mentions) {
+		refs = append(refs, mentioned...)
+	}
+	return refs
+}
+
+// resolveMentions gives the edit with the ids that resolve gives in place of stand-ins.
+func (e Edit) resolveMentions(resolve func(Ref) Ref) Edit {
+	record := e.After.Record()
+	if len(e.Mentions) == 0 || record == nil {
+		return e
+	}
+	mentions := map[Key][]Ref{}
+	for key, refs := range e.Mentions {
+		ids := record.Items(key)
+		for _, ref := range refs {
+			resolved := resolve(ref)
+			mentions[key] = append(mentions[key], resolved)
+			if at := slices.Index(ids, ref.StandIn().ID.String()); at >= 0 && resolved.ID != ref.ID {
+				ids[at] = resolved.ID.String()
+				record[key] = strings.Join(ids, ",")
+			}
+		}
+	}
+	e.Mentions = mentions
+	e.After = record.Value()
+	return e
 }
 
 // Condition is a value that a step relies on and does not set.
@@ -236,6 +282,7 @@ func (s Step) Resolved(resolve func(Ref) Ref) Step {
 			of[j] = resolve(of[j])
 		}
 		s.Sets[i].Field.Of = of
+		s.Sets[i] = s.Sets[i].resolveMentions(resolve)
 		if s.Sets[i].Names != nil {
 			s.Sets[i].Names = new(resolve(*s.Sets[i].Names))
 		}

@@ -30,7 +30,12 @@ type Source struct {
 	Env string `json:"env,omitempty"`
 	// Base64 says that the secret is the variable's text, encoded.
 	Base64 bool `json:"base64,omitempty"`
+	// Generated says that the secret is made when it is needed.
+	Generated bool `json:"generated,omitempty"`
 }
+
+// VariablePrefix starts the name of the environment variable that gives one of a spec's variables.
+const VariablePrefix = "ONEPLAN_VAR_"
 
 // Masked stands for a secret wherever one would be shown.
 const Masked = "(secret)"

@@ -74,19 +74,27 @@ func (e encodedValue) value() Value {
 	return value
 }
 
+const (
+	base64Flag = 1 << iota
+	generatedFlag
+)
+
 // GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
 func (v Value) GobEncode() ([]byte, error) {
-	var encoded byte
+	var flags byte
 	if v.source.Base64 {
-		encoded = 1
+		flags |= base64Flag
 	}
-	return slices.Concat([]byte{byte(v.form), byte(v.shape), encoded}, []byte(v.source.Env+gap), []byte(v.text)), nil
+	if v.source.Generated {
+		flags |= generatedFlag
+	}
+	return slices.Concat([]byte{byte(v.form), byte(v.shape), flags}, []byte(v.source.Env+gap), []byte(v.text)), nil
 }
 
 // GobDecode reads what GobEncode wrote.
 func (v *Value) GobDecode(data []byte) error {
 	variable, text, _ := strings.Cut(string(data[3:]), gap)
-	source := Source{Env: variable, Base64: data[2] == 1}
+	source := Source{Env: variable, Base64: data[2]&base64Flag != 0, Generated: data[2]&generatedFlag != 0}
 	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1]), source: source}
 	return nil
 }

@@ -45,6 +45,27 @@ func (v Value) Records() (records []Record) {
 	return records
 }
 
+// Value gives a list of the one record. A nil record is absent.
+func (r Record) Value() Value {
+	if r == nil {
+		return Value{}
+	}
+	return Records([]Record{r})
+}
+
+// Record is the reverse of Record.Value.
+func (v Value) Record() Record {
+	if records := v.Records(); len(records) == 1 {
+		return records[0]
+	}
+	return nil
+}
+
+// Items gives the parts of a value that is a list between commas.
+func (r Record) Items(key Key) []string {
+	return strings.FieldsFunc(r[key], func(c rune) bool { return c == ',' || c == ' ' })
+}
+
 // Shaped gives the value with that shape.
 func (v Value) Shaped(shape Shape) Value {
 	v.shape = shape

@@ -6,13 +6,19 @@ import "fmt"
 type Origin struct {
 	Source string `json:"source"`
 	Line   int    `json:"line,omitempty"`
+	// Instance tells one block from the others that the same lines stand for, as in vm.desks["ann"].
+	Instance string `json:"instance,omitempty"`
 }
 
 func (o Origin) String() string {
-	if o.Line == 0 {
-		return o.Source
+	text := o.Source
+	if o.Line != 0 {
+		text = fmt.Sprintf("%s:%d", o.Source, o.Line)
 	}
-	return fmt.Sprintf("%s:%d", o.Source, o.Line)
+	if o.Instance != "" {
+		text += " in " + o.Instance
+	}
+	return text
 }
 
 // Wish is one thing that a user asked for. The zero Wish asks for nothing.

@@ -7,7 +7,7 @@ import (
 	"oneplan/core/model"
 )
 
-var clusters = tagged[*model.Cluster]{model.KindCluster, decodeCluster}
+var clusters = tagged[*model.Cluster]{model.KindCluster, "cluster", "CLUSTER", decodeCluster}
 
 func init() {
 	own := clusters.calls()

@@ -17,7 +17,7 @@ const (
 	hostOffline  = 8
 )
 
-var hosts = tagged[*model.Host]{model.KindHost, decodeHost}
+var hosts = tagged[*model.Host]{model.KindHost, "host", "HOST", decodeHost}
 
 func init() {
 	own := hosts.calls()

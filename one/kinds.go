@@ -109,13 +109,6 @@ func identified[T core.Identified](items []T, err error) ([]core.Identified, err
 	return all, err
 }
 
-// listing gives the calls of a kind that is only listed.
-func listing[T core.Identified](decode func(*node) T, method string, args ...any) calls {
-	return calls{list: func(ctx context.Context, z zone) ([]core.Identified, error) {
-		return identified(listOf(ctx, z.Client, decode, method, args...))
-	}}
-}
-
 // listOf decodes every object of a pool.
 func listOf[T any](
 	ctx context.Context, c *Client, decode func(*node) T, method string, args ...any,

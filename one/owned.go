@@ -7,6 +7,8 @@ import (
 	"oneplan/core/model"
 )
 
+const kindRouter core.Kind = "virtual router"
+
 // ownedPools are the listings of all that a user or a group can own, but VMs.
 // Most take a filter and a range, and then more.
 var ownedPools = []struct {
@@ -20,7 +22,7 @@ var ownedPools = []struct {
 	{kind: model.KindNetwork, method: "one.vnpool.info"},
 	{kind: model.KindVMGroup, method: "one.vmgrouppool.info"},
 	{kind: model.KindSecurityGroup, method: "one.secgrouppool.info"},
-	{kind: "virtual router", method: "one.vrouterpool.info"},
+	{kind: kindRouter, method: "one.vrouterpool.info"},
 	{kind: "network template", method: "one.vntemplatepool.info"},
 	{kind: "backup job", method: "one.backupjobpool.info"},
 	{kind: "marketplace app", method: "one.marketapppool.info"},

@@ -1,60 +1,48 @@
 package one
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"oneplan/core"
 	"oneplan/core/model"
 )
 
+var securityGroups = tagged[*model.SecurityGroup]{
+	model.KindSecurityGroup, "secgroup", "SECURITY_GROUP", decodeSecurityGroup,
+}
+
 func init() {
-	own := listing(decodeSecurityGroup, "one.secgrouppool.info", allVisible, noBound, noBound)
-	own.name = "secgroup"
-	own.read = readSecurityGroup
+	own := securityGroups.calls()
+	own.read = func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
+		return readTwice(ctx, z, securityGroups, id, func(*model.SecurityGroup) bool { return true })
+	}
 	own.write = writeSecurityGroup
 	own.holdings = usersOfSecurityGroup
 	kinds[model.KindSecurityGroup] = own
 }
 
-// readSecurityGroup looks twice at a group that is at rest. While the server turns to the next VM that is to get
-// new rules, it shows that VM in none of its lists.
-func readSecurityGroup(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
-	const turn = 50 * time.Millisecond
-	group, err := object(ctx, z.Client, decodeSecurityGroup, "one.secgroup.info", int(id))
-	if err != nil || len(group.Updating) > 0 {
-		return group, err
-	}
-	time.Sleep(turn)
-	return object(ctx, z.Client, decodeSecurityGroup, "one.secgroup.info", int(id))
-}
-
-func decodeSecurityGroup(n *node) *model.SecurityGroup {
+func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup {
 	var rules []core.Record
 	for rule := range n.at("TEMPLATE").children("RULE") {
 		if rule.first != nil {
 			rules = append(rules, model.RuleOf(rule.attrs()))
 		}
 	}
-	group := &model.SecurityGroup{
+	delete(settings.Tags, "RULE")
+	return &model.SecurityGroup{
 		Named:     n.named(),
 		Ownership: n.ownership(),
-		Settings:  n.at("TEMPLATE").settings(),
+		Settings:  settings,
 		Rules:     core.Records(rules),
-		Updating:  append(n.ids("OUTDATED_VMS"), n.ids("UPDATING_VMS")...),
-		Failed:    n.ids("ERROR_VMS"),
+		Spread:    n.spread(),
 	}
-	group.VMs = core.Distinct(slices.Concat(n.ids("UPDATED_VMS"), group.Updating, group.Failed))
-	delete(group.Tags, "RULE")
-	return group
 }
 
 func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
 	rules := step.Edit(model.KeyRule)
-	tags := slices.DeleteFunc(slices.Clone(step.Sets), func(e core.Edit) bool {
-		return e.Field.Section != core.SectionTags
-	})
+	tags := tagsAmong(step.Sets)
 	var t template
 	for _, rule := range rules.After.Records() {
 		t.section("RULE", model.RuleAttrs(rule))
@@ -101,19 +89,14 @@ func removeAllRules(ctx context.Context, z zone, id core.ID, tags []core.Edit) (
 }
 
 // usersOfSecurityGroup also gives the networks that name it. The server would delete it from under those.
-func usersOfSecurityGroup(ctx context.Context, z zone, holder core.Ref) (users []core.Ref, err error) {
-	group, err := object(ctx, z.Client, decodeSecurityGroup, "one.secgroup.info", int(holder.ID))
+func usersOfSecurityGroup(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
+	group, err := securityGroups.read(ctx, z, holder.ID)
 	if err != nil {
 		return nil, err
 	}
-	users, err = z.refsToVMs(ctx, group.VMs)
-	if err != nil {
-		return nil, err
-	}
-	err = z.each(ctx, func(n *node) {
-		if slices.Contains(model.IDsIn(n.text("TEMPLATE", "SECURITY_GROUPS")), holder.ID) {
-			users = append(users, z.site.RefTo(model.KindNetwork, n.named()))
-		}
-	}, "one.vnpool.info", allVisible, noBound, noBound)
-	return users, err
+	users, err := usersOf(ctx, z, holder.Kind, group.Named, group.Owner, group.VMs)
+	naming, noNetworks := networks.refsWhere(ctx, z, func(n *model.Network) bool {
+		return slices.Contains(n.SecurityGroups, holder.ID)
+	})
+	return append(users, naming...), cmp.Or(err, noNetworks)
 }

@@ -87,16 +87,19 @@ func decodeConfig(config *node) core.Site {
 		Zone: max(config.id("FEDERATION", "ZONE_ID"), 0),
 		IsHA: config.id("FEDERATION", "SERVER_ID") != core.NoID,
 		Encrypted: map[core.Kind][]string{
-			model.KindVM:      config.texts("VM_ENCRYPTED_ATTR"),
-			model.KindHost:    config.texts("HOST_ENCRYPTED_ATTR"),
-			model.KindCluster: config.texts("CLUSTER_ENCRYPTED_ATTR"),
-			model.KindUser:    config.texts("USER_ENCRYPTED_ATTR"),
-			model.KindNetwork: config.texts("VNET_ENCRYPTED_ATTR"),
-			model.KindImage:   config.texts("IMAGE_ENCRYPTED_ATTR"),
+			model.KindVM:        config.texts("VM_ENCRYPTED_ATTR"),
+			model.KindTemplate:  config.texts("VM_ENCRYPTED_ATTR"),
+			model.KindDatastore: config.texts("DATASTORE_ENCRYPTED_ATTR"),
+			model.KindHost:      config.texts("HOST_ENCRYPTED_ATTR"),
+			model.KindCluster:   config.texts("CLUSTER_ENCRYPTED_ATTR"),
+			model.KindUser:      config.texts("USER_ENCRYPTED_ATTR"),
+			model.KindNetwork:   config.texts("VNET_ENCRYPTED_ATTR"),
+			model.KindImage:     config.texts("IMAGE_ENCRYPTED_ATTR"),
 		},
 		Restricted:       config.texts("VM_RESTRICTED_ATTR"),
 		Drivers:          map[string]core.Driver{},
 		AuthDrivers:      map[string]core.AuthDriver{},
+		StorageDrivers:   map[string][]string{},
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
 		NamesIgnoreCase:  strings.EqualFold(config.text("DB", "BACKEND"), "mysql"),
@@ -111,6 +114,11 @@ func decodeConfig(config *node) core.Site {
 	}
 	for driver := range config.children("VM_MAD") {
 		site.Drivers[driver.text("NAME")] = decodeDriver(driver)
+	}
+	for _, key := range []string{"DS_MAD", "TM_MAD"} {
+		for driver := range config.children(key + "_CONF") {
+			site.StorageDrivers[key] = append(site.StorageDrivers[key], driver.text("NAME"))
+		}
 	}
 	for driver := range config.children("AUTH_MAD_CONF") {
 		site.AuthDrivers[driver.text("NAME")] = core.AuthDriver{

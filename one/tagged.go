@@ -2,16 +2,17 @@ package one
 
 import (
 	"context"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/model"
 )
 
-// tagged reads hosts, clusters, users or groups, whose calls differ only in name.
+// tagged reads the objects of a kind that has a template of tags. Their calls differ only in name.
 type tagged[T core.Object] struct {
-	kind   core.Kind
-	decode func(*node, model.Settings) T
+	kind core.Kind
+	// name stands in the names of the server's methods, and element is an object's in a pool.
+	name, element string
+	decode        func(*node, model.Settings) T
 }
 
 func (k tagged[T]) decodeAs(site *core.Site, n *node, decrypted bool) T {
@@ -28,26 +29,57 @@ func (k tagged[T]) decodeAs(site *core.Site, n *node, decrypted bool) T {
 func (k tagged[T]) read(ctx context.Context, z zone, id core.ID) (T, error) {
 	decrypt := z.site.Caller.IsAdmin()
 	return object(ctx, z.Client, func(n *node) T { return k.decodeAs(z.site, n, decrypt) },
-		"one."+string(k.kind)+".info", int(id), decrypt)
+		"one."+k.name+".info", int(id), decrypt)
 }
 
 func (k tagged[T]) list(ctx context.Context, z zone) (all []T, err error) {
-	element := strings.ToUpper(string(k.kind))
+	// The pools of what each user can have take a filter and a range.
+	var args []any
+	if k.kind.NamesRepeat() {
+		args = []any{allVisible, noBound, noBound}
+	}
 	err = z.each(ctx, func(n *node) {
-		if n.is(element) {
+		if n.is(k.element) {
 			all = append(all, k.decodeAs(z.site, n, false))
 		}
-	}, "one."+string(k.kind)+"pool.info")
+	}, "one."+k.name+"pool.info", args...)
 	return all, err
+}
+
+// refsWhere refers to each object that passes the test.
+func (k tagged[T]) refsWhere(ctx context.Context, z zone, test func(T) bool) (refs []core.Ref, err error) {
+	all, err := k.list(ctx, z)
+	for _, item := range all {
+		if test(item) {
+			refs = append(refs, z.site.RefTo(k.kind, item.Identity()))
+		}
+	}
+	return refs, err
 }
 
 // calls gives those that read such a kind.
 func (k tagged[T]) calls() calls {
 	return calls{
-		name: string(k.kind),
+		name: k.name,
 		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
 			return k.read(ctx, z, id)
 		},
 		list: func(ctx context.Context, z zone) ([]core.Identified, error) { return identified(k.list(ctx, z)) },
 	}
+}
+
+func (n *node) lock() model.Lock {
+	return model.Lock{Level: lockLevels[n.text("LOCK", "LOCKED")], Owner: n.id("LOCK", "OWNER")}
+}
+
+func (n *node) resource(settings model.Settings) model.Resource {
+	return model.Resource{Named: n.named(), Ownership: n.ownership(), Settings: settings, Lock: n.lock()}
+}
+
+// wordFor gives the word at a number's place, or the number itself if a newer server has more words.
+func wordFor[T ~string](words []T, number core.ID) T {
+	if number < 0 || int(number) >= len(words) {
+		return T(number.String())
+	}
+	return words[number]
 }

@@ -38,6 +38,48 @@ func (t *template) section(name string, attrs core.Attrs) {
 // remove deletes a key in a merge, by sending an empty section in its place.
 func (t *template) remove(key string) { t.body.WriteString("<" + key + "><X/></" + key + ">") }
 
+// wholeTemplate gives the template that has the single values and the sections.
+func wholeTemplate(singles core.Attrs, vectors map[string][]core.Attrs) string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(singles)), maps.Keys(vectors))
+	isEmpty := func(name string) bool {
+		_, isSingle := singles[name]
+		return !isSingle && !slices.ContainsFunc(vectors[name], func(attrs core.Attrs) bool { return len(attrs) > 0 })
+	}
+	return attributesOf(singles, vectors, slices.DeleteFunc(names, isEmpty))
+}
+
+// attributesOf gives the template for a merge of the attributes that have those names. Each replaces all of its name,
+// so a section is sent whole, and so are all disks if one is.
+func attributesOf(singles core.Attrs, vectors map[string][]core.Attrs, names []string) string {
+	var t template
+	for _, name := range core.Distinct(names) {
+		text, isSingle := singles[name]
+		sections := slices.DeleteFunc(slices.Clone(vectors[name]), func(attrs core.Attrs) bool {
+			return len(attrs) == 0
+		})
+		for _, section := range sections {
+			t.section(name, section)
+		}
+		if isSingle {
+			t.value(name, text)
+		} else if len(sections) == 0 {
+			t.remove(name)
+		}
+	}
+	return t.String()
+}
+
+func yesOrNo(value core.Value) string {
+	if value.IsTrue() {
+		return "YES"
+	}
+	return "NO"
+}
+
+func tagsAmong(edits []core.Edit) []core.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(e core.Edit) bool { return e.Field.Section != core.SectionTags })
+}
+
 var driverKeys = map[core.Key]string{model.KeyIMDriver: "IM_MAD", model.KeyVMDriver: "VM_MAD"}
 
 // mergeOf gives the template that makes edits of top-level keys.

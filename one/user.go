@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	users         = tagged[*model.User]{model.KindUser, decodeUser}
-	usersWithHash = tagged[*model.User]{model.KindUser, decodeUserWithHash}
+	users         = tagged[*model.User]{model.KindUser, "user", "USER", decodeUser}
+	usersWithHash = tagged[*model.User]{model.KindUser, "user", "USER", decodeUserWithHash}
 )
 
 func init() {

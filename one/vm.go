@@ -29,12 +29,6 @@ func init() {
 			return vm, z.followRules(ctx, vm, fields)
 		},
 	}
-	kinds[model.KindTemplate] = listing((*node).named, "one.templatepool.info", allVisible, noBound, noBound)
-	kinds[model.TemplateVMs.Kind] = calls{
-		read: func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
-			return z.readTemplate(ctx, z.site, id)
-		},
-	}
 }
 
 // glanceAtVMs gives those of the VMs that the caller can see.
@@ -94,7 +88,7 @@ func decodeVM(n *node) *model.VM {
 	vm := &model.VM{
 		Named:     n.named(),
 		Ownership: n.ownership(),
-		Lock:      model.Lock{Level: n.lockLevel(), Owner: n.id("LOCK", "OWNER")},
+		Lock:      n.lock(),
 		Error:     decodeComplaint(tags.text("ERROR")),
 		Refusal:   decodeRefusal(tags.text("SCHED_MESSAGE")),
 		HotCPU:    tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
@@ -159,15 +153,19 @@ func decodeRefusal(message string) core.Refusal {
 }
 
 // sealVM blanks the ciphertext in a VM that was read without decryption.
-func sealVM(site *core.Site, vm *model.VM) {
+func sealVM(site *core.Site, vm *model.VM) { vm.Sealed = seal(site, vm.Section) }
+
+// seal blanks the ciphertext in the sections of a VM or a template, and gives the fields that had some.
+func seal(site *core.Site, sectionOf func(core.Section) core.Attrs) (sealed []core.Field) {
 	for _, path := range site.Encrypted[model.KindVM] {
 		field := core.Field{Section: core.SectionTags, Key: core.Key(path)}
 		if section, key, nested := strings.Cut(path, "/"); nested {
 			field = core.Field{Section: core.Section(strings.ToLower(section)), Key: core.Key(key)}
 		}
-		if attrs := vm.Section(field.Section); attrs[string(field.Key)] != "" {
+		if attrs := sectionOf(field.Section); attrs[string(field.Key)] != "" {
 			attrs[string(field.Key)] = ""
-			vm.Sealed = append(vm.Sealed, field)
+			sealed = append(sealed, field)
 		}
 	}
+	return sealed
 }

@@ -3,7 +3,6 @@ package one
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 
 	"oneplan/core"
@@ -47,13 +46,11 @@ func newDevice(step core.Step) string {
 	return t.String()
 }
 
-var targetPrefix = regexp.MustCompile(`^(vd|sd|hd|xvd)`)
-
 // prepareDevice leaves a new device's id to the server, and puts a disk on the bus that its target names.
 func prepareDevice(device model.Device) {
 	delete(device.Attrs, "DISK_ID")
 	delete(device.Attrs, "NIC_ID")
-	if prefix := targetPrefix.FindString(device.Attrs["TARGET"]); prefix != "" {
+	if prefix := model.BusOf(device.Attrs["TARGET"]); prefix != "" {
 		device.Attrs["DEV_PREFIX"] = prefix
 	}
 }
@@ -84,7 +81,7 @@ func (z zone) followRules(ctx context.Context, vm *model.VM, fields []core.Field
 		if field.Key != model.KeySecurityGroups || vm.State != core.Running {
 			continue
 		}
-		group, err := object(ctx, z.Client, decodeSecurityGroup, "one.secgroup.info", int(field.Of[1].ID))
+		group, err := securityGroups.read(ctx, z, field.Of[1].ID)
 		switch {
 		case errors.Is(err, core.ErrForbidden), errors.Is(err, core.ErrAbsent):
 		case err != nil:

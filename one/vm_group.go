@@ -1,40 +1,118 @@
 package one
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
+	"oneplan/core"
 	"oneplan/core/model"
 )
 
+var vmGroups = tagged[*model.VMGroup]{model.KindVMGroup, "vmgroup", "VM_GROUP", decodeVMGroup}
+
+// affinities goes by the server's words, which are also the keys of the rules between roles.
 var affinities = map[string]model.Affinity{"AFFINED": model.Together, "ANTI_AFFINED": model.Apart}
 
-func commaList(text string) []string {
-	items := strings.Split(text, ",")
-	for i, item := range items {
-		items[i] = strings.TrimSpace(item)
-	}
-	return items
-}
-
 func init() {
-	kinds[model.KindVMGroup] = listing(decodeVMGroup, "one.vmgrouppool.info", allVisible, noBound, noBound)
+	own := vmGroups.calls()
+	own.write = writeVMGroup
+	own.holdings = usersOfVMGroup
+	kinds[model.KindVMGroup] = own
 }
 
-func decodeVMGroup(n *node) *model.VMGroup {
-	group := &model.VMGroup{Named: n.named(), Owner: n.owner(), Between: map[model.Affinity][][]string{}}
+func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
+	group := &model.VMGroup{Resource: n.resource(settings)}
 	for role := range n.at("ROLES").children("ROLE") {
 		group.Roles = append(group.Roles, model.Role{
-			Name:    role.text("NAME"),
-			Policy:  affinities[strings.ToUpper(role.text("POLICY"))],
+			Named:   role.named(),
+			Policy:  cmp.Or(affinities[strings.ToUpper(role.text("POLICY"))], model.Indifferent),
 			OnlyOn:  model.IDsIn(role.text("HOST_AFFINED")),
 			NeverOn: model.IDsIn(role.text("HOST_ANTI_AFFINED")),
 			VMs:     model.IDsIn(role.text("VMS")),
 		})
 	}
-	for name, affinity := range affinities {
-		for _, roles := range n.at("TEMPLATE").texts(name) {
-			group.Between[affinity] = append(group.Between[affinity], commaList(roles))
+	var rules []core.Record
+	for key, affinity := range affinities {
+		delete(group.Tags, key)
+		for _, text := range n.at("TEMPLATE").texts(key) {
+			roles := strings.Split(text, ",")
+			for i, role := range roles {
+				roles[i] = strings.TrimSpace(role)
+			}
+			rules = append(rules, core.Record{
+				model.KeyRoles:  strings.Join(core.Distinct(roles), ","),
+				model.KeyPolicy: string(affinity),
+			})
 		}
 	}
+	group.Between = core.Records(rules)
 	return group
+}
+
+func writeVMGroup(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+	switch {
+	case step.Op == core.OpCreate:
+		return z.write(ctx, "one.vmgroup.allocate", mergeOf(step.Sets))
+	case step.Sets[0].Field.Section == model.SectionRoles:
+		return writeRole(ctx, z, target.ID, step.Sets[0])
+	case step.Edit(model.KeyBetween).Field.Key == "":
+		return core.NoID, errUsual
+	}
+	var t template
+	t.merge(tagsAmong(step.Sets))
+	for key, affinity := range core.Sorted(affinities) {
+		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.Records(), func(rule core.Record) bool {
+			return rule[model.KeyPolicy] != string(affinity)
+		})
+		for _, rule := range rules {
+			t.value(key, rule[model.KeyRoles])
+		}
+		if len(rules) == 0 {
+			t.remove(key)
+		}
+	}
+	return z.write(ctx, "one.vmgroup.update", int(target.ID), t.String(), mergeTemplate)
+}
+
+// writeRole looks the role's id up now: the server gives that of a deleted one to the next.
+func writeRole(ctx context.Context, z zone, id core.ID, edit core.Edit) (core.ID, error) {
+	// An update merges, so a list of hosts that goes is sent empty.
+	attrs := core.Attrs{}
+	for key := range edit.Before.Record() {
+		attrs[key.ServerName()] = ""
+	}
+	maps.Copy(attrs, model.AttrsOf(edit.After.Record()))
+	attrs["POLICY"] = strings.ToUpper(attrs["POLICY"])
+	var t template
+	if edit.Before.IsAbsent() {
+		t.section("ROLE", attrs)
+		return z.write(ctx, "one.vmgroup.roleadd", int(id), t.String())
+	}
+	group, err := vmGroups.read(ctx, z, id)
+	if err != nil {
+		return core.NoID, err
+	}
+	role, exists := group.Role(string(edit.Field.Key))
+	switch {
+	case !exists:
+		return core.NoID, errors.New("the role has just been deleted")
+	case edit.After.IsAbsent():
+		return z.write(ctx, "one.vmgroup.roledelete", int(id), int(role.ID))
+	}
+	delete(attrs, "NAME")
+	t.section("ROLE", attrs)
+	return z.write(ctx, "one.vmgroup.roleupdate", int(id), int(role.ID), t.String())
+}
+
+// usersOfVMGroup gives its members. The server would delete it from under those.
+func usersOfVMGroup(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
+	group, err := vmGroups.read(ctx, z, holder.ID)
+	if err != nil {
+		return nil, err
+	}
+	return usersOf(ctx, z, holder.Kind, group.Named, group.Owner, group.VMs())
 }

@@ -68,7 +68,7 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 		if err != nil {
 			return core.NoID, err
 		}
-		if err := c.nameFilesAgain(ctx, stored, step.Sets); err != nil {
+		if err := (zone{c, site}).nameFilesAgain(ctx, stored, step.Sets); err != nil {
 			return core.NoID, err
 		}
 		payload, kind := configuration(site, stored, step.Sets)
@@ -80,7 +80,7 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 
 // nameFilesAgain turns the paths in FILES_DS back into the images that they stand for, if a key is to be removed
 // from the context. The whole context is sent then, and the server cannot read the paths that it has written.
-func (c *Client) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.Edit) error {
+func (z zone) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.Edit) error {
 	attrs := vm.Section(core.SectionContext)
 	files := model.ContextFilesIn(attrs[string(model.KeyFiles)])
 	removes := func(edit core.Edit) bool { return edit.Field.Section == core.SectionContext && edit.After.IsAbsent() }
@@ -88,13 +88,13 @@ func (c *Client) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.
 	if len(files) == 0 || !slices.ContainsFunc(edits, removes) || slices.ContainsFunc(edits, removesFiles) {
 		return nil
 	}
-	images, err := c.listImages(ctx)
+	all, err := images.list(ctx, z)
 	if err != nil {
 		return err
 	}
 	var uses []string
 	for _, file := range files {
-		image := file.Among(images)
+		image := file.Among(all)
 		if image == nil {
 			return fmt.Errorf("the image %s of the context's FILES_DS cannot be found any more", file.Name)
 		}
@@ -105,9 +105,9 @@ func (c *Client) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.
 }
 
 // withoutSecretsOf masks the stored secrets that a write may have echoed, and its refusal then repeated.
-func withoutSecretsOf(site *core.Site, vm *model.VM, err error) error {
+func withoutSecretsOf(site *core.Site, stored core.Object, err error) error {
 	if refusal, refused := errors.AsType[*Refusal](err); refused {
-		refusal.Message = core.NewMasker(site, nil, core.Ref{Kind: model.KindVM}, vm).Scrub(refusal.Message)
+		refusal.Message = core.NewMasker(site, nil, core.Ref{Kind: model.KindVM}, stored).Scrub(refusal.Message)
 	}
 	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"oneplan/core"
@@ -109,8 +110,12 @@ func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by core.Actor)
 // Finish records how the last attempt of a run ended.
 func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`UPDATE attempts SET status = ?, finished = ? WHERE run_id = ? AND status = ?`,
-			run.Status, micros(run.Finished), run.ID, core.RunRunning)
+		outputs, err := json.Marshal(run.LastAttempt().Outputs)
+		if err != nil {
+			return err
+		}
+		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ? WHERE run_id = ? AND status = ?`,
+			run.Status, micros(run.Finished), string(outputs), run.ID, core.RunRunning)
 		tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
 		tx.exec(`UPDATE plan_objects SET open = 0 WHERE plan_id = ?`, run.Plan.ID)
 		for _, change := range run.Plan.Changes {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"oneplan/core"
@@ -91,7 +92,7 @@ func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) err
 
 func selectAttempts(ctx context.Context, db *sql.DB, run *core.Run) (err error) {
 	run.Attempts, err = selectAll(ctx, db, scanAttempt,
-		`SELECT user_id, user, origin, at, status, finished, cancelled, cancelled_by_id, cancelled_by
+		`SELECT user_id, user, origin, at, status, finished, cancelled, cancelled_by_id, cancelled_by, outputs
 		FROM attempts WHERE run_id = ? ORDER BY attempt`, run.ID)
 	if err != nil || len(run.Attempts) == 0 {
 		return cmp.Or(err, fmt.Errorf("run %s has no attempt", run.ID))
@@ -104,14 +105,15 @@ func selectAttempts(ctx context.Context, db *sql.DB, run *core.Run) (err error) 
 func scanAttempt(rows *sql.Rows) (core.Attempt, error) {
 	var a core.Attempt
 	var canceller core.Actor
+	var outputs []byte
 	err := rows.Scan(&a.By.UserID, &a.By.User, &a.By.From, moment{&a.By.At}, &a.Status, moment{&a.Finished},
-		moment{&canceller.At}, &canceller.UserID, &canceller.User)
+		moment{&canceller.At}, &canceller.UserID, &canceller.User, &outputs)
 	if !canceller.At.IsZero() {
 		// A run can be cancelled only in the program that runs it.
 		canceller.From = a.By.From
 		a.CancelledBy = &canceller
 	}
-	return a, err
+	return a, cmp.Or(err, json.Unmarshal(outputs, &a.Outputs))
 }
 
 // Request gives what the plan of a run was made from, or nil if that was not stored.
@@ -119,6 +121,9 @@ func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *core.Re
 	err = s.read(ctx, func(db *sql.DB) error {
 		var encoded []byte
 		err := db.QueryRowContext(ctx, `SELECT coalesce(request, 'null') FROM plans WHERE id = ?`, plan).Scan(&encoded)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil
+		}
 		return cmp.Or(err, json.Unmarshal(encoded, &request))
 	})
 	if request != nil {

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/app"
@@ -43,13 +44,34 @@ func (p *previewScreen) challenge(m *model, proposal *app.Proposal) tea.Cmd {
 			return m.say(core.Careful, "Not applied: that is not what was asked for.")
 		}
 		left := confirmation.Secrets.TakeFromEnvironment(proposal.Questions(), m.Getenv)
-		return m.askSecrets(left, confirmation.Secrets, func() tea.Cmd { return m.start(p, proposal, confirmation) })
+		return m.askSecrets(left, confirmation.Secrets, func() tea.Cmd {
+			return p.askForPasswordFile(m, proposal, confirmation)
+		})
 	}
 	question := app.ChallengeOf(proposal.Plan).Question
 	if question == "" {
 		return answered("")
 	}
 	return m.ask(&prompt{above: question + ".", label: "Delete: ", submit: answered})
+}
+
+// askForPasswordFile starts the run, once it is known where its new passwords go.
+func (p *previewScreen) askForPasswordFile(m *model, proposal *app.Proposal, confirmation app.Confirmation) tea.Cmd {
+	count := len(proposal.Plan.GeneratedFor())
+	if count == 0 {
+		return m.start(p, proposal, confirmation)
+	}
+	return m.ask(&prompt{
+		above: "This makes " + core.Count(count, "password") + ", for a CSV file that only you can read.",
+		label: "Add them to: ",
+		submit: func(path string) tea.Cmd {
+			if strings.TrimSpace(path) == "" {
+				return m.say(core.Careful, "Not applied: the passwords need a file.")
+			}
+			confirmation.KeepPasswords = AppendingTo(m.pathOf(path))
+			return m.start(p, proposal, confirmation)
+		},
+	})
 }
 
 // askSecrets puts the questions one after the other, and then goes on.

@@ -49,7 +49,9 @@ func (m *model) openEditor(editor browse.Editor, rows []*browse.Row) tea.Cmd {
 func (m *model) runActions(succeeded bool, onRun func(func(*core.Run) tea.Cmd) func() tea.Cmd) []binding {
 	undo := func(run *core.Run) tea.Cmd { return m.openPreview(undoOf(run.ID)) }
 	resume := func(run *core.Run) tea.Cmd { return m.openPreview(resumeOf(run.ID)) }
+	destroy := func(run *core.Run) tea.Cmd { return m.openPreview(destructionOf(run.ID)) }
 	return []binding{
+		bind("D", "", "preview the deletion of what the run has created", onRun(destroy)),
 		bind("u", "undo", "preview the way back to the values from before", onRun(undo)),
 		bind("r", hintIf(!succeeded, "resume"), "preview what is missing of an unfinished run", onRun(resume)),
 	}

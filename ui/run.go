@@ -20,6 +20,7 @@ type runView struct {
 	order       []core.Change
 	done, steps int
 	tally       string
+	outputs     core.OutputValues
 	elapsed     time.Duration
 	cancelled   bool
 }
@@ -40,6 +41,7 @@ func (l *liveRun) look() (view *runView, ended bool) {
 	}
 	if run, _ := l.Wait(); run != nil {
 		view.tally = preview.Tally(run)
+		view.outputs = run.LastAttempt().Outputs
 	}
 	return view, true
 }
@@ -110,8 +112,13 @@ func (s *runScreen) view(m *model, width, height int) []string {
 	}
 	if view != s.drawn {
 		s.drawn = view
-		s.blocks = len(view.order)
-		s.render = func(i, width int) []string { return view.objectLines(m, view.order[i], width) }
+		s.blocks = len(view.order) + min(len(view.outputs), 1)
+		s.render = func(i, width int) []string {
+			if i -= s.blocks - len(view.order); i < 0 {
+				return wrap(preview.OutputsText(view.outputs, m.paint), width)
+			}
+			return view.objectLines(m, view.order[i], width)
+		}
 		s.forget()
 	}
 	share := 1.0

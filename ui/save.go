@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core/app"
+	"oneplan/core/spec"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -22,14 +23,25 @@ func (p *previewScreen) askToSave(m *model) tea.Cmd {
 		above: "The ending says what to save: .json a plan file, .md Markdown, .hcl a spec of what was asked for.",
 		label: "Save as: ",
 		submit: func(path string) tea.Cmd {
-			if rest, inHome := strings.CutPrefix(strings.TrimSpace(path), "~/"); inHome {
-				path = filepath.Join(m.Getenv("HOME"), rest)
-			}
-			return m.save(strings.TrimSpace(path), false, func(ending string) ([]byte, error) {
+			return m.save(m.pathOf(path), false, func(ending string) ([]byte, error) {
 				return render(proposal, &source, ending)
 			})
 		},
 	})
+}
+
+// AppendingTo gives an app.Confirmation.KeepPasswords that adds them to a file which only its owner can read.
+func AppendingTo(path string) func(app.Passwords) error {
+	return func(p app.Passwords) error { return privatefile.Append(path, []byte(spec.PasswordsHeader), p.Rows()) }
+}
+
+// pathOf gives the path that has been typed.
+func (m *model) pathOf(typed string) string {
+	path := strings.TrimSpace(typed)
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(m.Getenv("HOME"), rest)
+	}
+	return path
 }
 
 func (m *model) save(path string, replaces bool, content func(ending string) ([]byte, error)) tea.Cmd {

@@ -9,7 +9,7 @@ func TestSecurityGroupsHaveAListAndForms(t *testing.T) {
 	o.do("j<enter>", "protocol=tcp rule_type=inbound range=80")
 	o.do("<esc>e", "Rules of security_group xfront")
 	o.do("<bs><bs>22<ctrl+j>protocol=all rule_type=outbound<enter>", "1 staged")
-	o.do("o<tab><tab>640<enter>", "2 staged")
+	o.do("o<tab><tab><tab>640<enter>", "2 staged")
 	o.do("p", "- protocol=tcp rule_type=inbound range=80", `\+ protocol=all`, "600 (→|->) 640")
 	o.applies("succeeded")
 	o.wrote("chmod:100 update:100")

@@ -36,6 +36,13 @@ func undoOf(id core.RunID) *Source {
 	return &Source{Source: app.Source{Undo: id}, title: "the undo of run " + string(id)}
 }
 
+func destructionOf(id core.RunID) *Source {
+	return &Source{
+		Source: app.Source{Destroy: []core.RunID{id}},
+		title:  "the deletion of what run " + string(id) + " created",
+	}
+}
+
 func resumeOf(id core.RunID) *Source {
 	return &Source{Source: app.Source{Resume: id}, title: "the rest of run " + string(id)}
 }

@@ -26,6 +26,7 @@ func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack
 		Digest:    digest,
 		Challenge: app.ChallengeOf(proposal.Plan),
 		Secrets:   proposal.Questions().All,
+		Passwords: len(proposal.Plan.GeneratedFor()),
 	}
 	if errors.Is(heldBack, app.ErrReadOnly) {
 		form.HeldBack = "This dashboard is read-only."
@@ -56,7 +57,7 @@ func (v *visit) apply(saved *core.SavedPlan) error {
 		staged = o.staged
 	}
 	err := v.run(app.ProposalOf(saved), templates.PlanPath(saved.ID), staged)
-	if errors.Is(err, app.ErrWrongAnswer) {
+	if errors.Is(err, app.ErrWrongAnswer) || errors.Is(err, errDownloadFirst) {
 		page := templates.PlanPage{Confirm: templates.Confirmation{Problem: sentence(err.Error())}}
 		return v.showPlan(http.StatusUnprocessableEntity, saved, page)
 	}
@@ -73,7 +74,12 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 		Secrets: v.answers(proposal.Questions()),
 		Message: fmt.Sprintf("%.*s", longestMessage, v.value("message")),
 	}
+	confirmation.Passwords = v.passwordsOf(proposal)
+	if confirmation.Passwords == nil && proposal.Plan.GeneratedFor() != nil {
+		return errDownloadFirst
+	}
 	begun := func(id core.RunID) {
+		v.dropPasswords(proposal)
 		v.server.Log.Info("run begun", "user", v.site.Caller.Name, "run", id, "plan", proposal.Plan.ID)
 		v.dropPlanned(staged)
 	}

@@ -102,4 +102,12 @@ func (v *visit) planUndo(run *core.Run) error {
 	return v.plan(origin{Source: app.Source{Undo: run.ID}, title: title, back: templates.RunPath(run.ID)})
 }
 
-var msgUndoOfRun = core.DefineMessage("web.undo-of-run", "Undo of run %s")
+func (v *visit) planDestruction(run *core.Run) error {
+	source := app.Source{Destroy: []core.RunID{run.ID}}
+	return v.plan(origin{Source: source, title: msgDestructionOfRun.With(run.ID), back: templates.RunPath(run.ID)})
+}
+
+var (
+	msgUndoOfRun        = core.DefineMessage("web.undo-of-run", "Undo of run %s")
+	msgDestructionOfRun = core.DefineMessage("web.destruction-of-run", "Deletion of what run %s created")
+)

@@ -99,7 +99,16 @@ func (v *visit) jobPage() error {
 		return j.err
 	}
 	if missing, asks := errors.AsType[*missingSecrets](j.err); asks {
-		return v.render(http.StatusOK, templates.Variables(v.frame(), j.title, missing.All, j.back))
+		page := templates.QuestionsPage{
+			Title:     j.title,
+			Back:      j.back,
+			Questions: missing.All,
+			Answers:   missing.origin.Secrets,
+		}
+		if missing.faults != nil {
+			page.Problem = problemOf(missing.faults)
+		}
+		return v.render(http.StatusOK, templates.Questions(v.frame(), page))
 	}
 	v.noteContact(j.err)
 	return v.render(http.StatusOK, templates.Stopped(v.frame(), j.title, problemOf(j.err), j.back))

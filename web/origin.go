@@ -25,6 +25,8 @@ type origin struct {
 	back  string
 	// staged is the session's draft as it was planned, if the plan is of that.
 	staged *spec.Draft
+	// asked are the questions that have been answered for it.
+	asked app.Questions
 	// plan is the outcome, with its secrets.
 	plan *core.Plan
 }
@@ -33,6 +35,8 @@ type origin struct {
 type missingSecrets struct {
 	*app.MissingSecrets
 	origin origin
+	// faults are what was wrong with the specs under the last answers.
+	faults app.SpecFaults
 }
 
 // plan makes a plan, saves it, and goes to its page.
@@ -41,7 +45,12 @@ func (v *visit) plan(o origin) error {
 		func(ctx context.Context, listen app.Listener) (string, error) {
 			proposal, err := v.app.Propose(ctx, o.Source, listen)
 			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks {
-				return "", &missingSecrets{missing, o}
+				return "", &missingSecrets{missing, o, nil}
+			}
+			// Another value may mend them, and spares the user the upload.
+			faults, has := errors.AsType[app.SpecFaults](err)
+			if has && slices.ContainsFunc(o.asked.All, isAboutVariable) {
+				return "", &missingSecrets{&app.MissingSecrets{Questions: o.asked}, o, faults}
 			}
 			if err != nil {
 				return "", err
@@ -57,6 +66,8 @@ func (v *visit) plan(o origin) error {
 			return v.showSaved(v.app.SavePlan(ctx, proposal, o.title))
 		})
 }
+
+func isAboutVariable(question app.Question) bool { return question.Variable != nil }
 
 // titleOf gives the title of a plan that is made from files.
 func titleOf(names ...string) core.Message {
@@ -83,6 +94,7 @@ func (v *visit) supplySecrets() error {
 	}
 	o := missing.origin
 	o.Secrets = v.answers(missing.Questions)
+	o.asked = missing.Questions
 	return v.plan(o)
 }
 

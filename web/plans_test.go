@@ -121,7 +121,7 @@ func TestAnUploadCannotReadTheServersEnvironmentOrFiles(t *testing.T) {
 	d.holds(1, "TEMPLATE/CONTEXT/A", "s3cret-typed")
 
 	question := person.Upload("a.hcl", `vm "xweb2" { context = { A = env("PATH"), B = file("in/b.txt") } }`, "b.txt",
-		"mine").Shows("needs secrets.* PATH")
+		"mine").Shows("PATH.*needs secrets")
 	person.Post(question.Path, "secret-0", "s3cret-again").Shows(`"mine"`).Lacks("s3cret", "Value of").Apply().
 		Ends("succeeded")
 	d.holds(2, "TEMPLATE/CONTEXT/A", "s3cret-again")

@@ -114,6 +114,7 @@ func (s *Server) routes() *chi.Mux {
 	// A form with an error leaves the browser at its address.
 	get("/plans/{plan}/{form}", onSavedPlan((*visit).planPage))
 	post("/plans/{plan}/renew", onSavedPlan((*visit).renew))
+	post("/plans/{plan}/apply/passwords", onSavedPlan((*visit).planPasswords))
 	post("/plans/{plan}/review", changing(onSavedPlan((*visit).decide)))
 	post("/plans/{plan}/apply", changing(onSavedPlan((*visit).apply)))
 
@@ -121,10 +122,12 @@ func (s *Server) routes() *chi.Mux {
 	get("/runs/{run}", onRun((*visit).runPage))
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
 	post("/runs/{run}/undo", onRun((*visit).planUndo))
+	post("/runs/{run}/destroy", onRun((*visit).planDestruction))
 	post("/runs/{run}/renew", onRun((*visit).renewRun))
 	post("/runs/{run}/resume", onRun((*visit).planResume))
 	get("/runs/{run}/resume", onResume((*visit).resumePage))
 	post("/runs/{run}/resume/apply", changing(onResume((*visit).resume)))
+	post("/runs/{run}/resume/apply/passwords", onResume((*visit).downloadPasswords))
 	post("/runs/{run}/resume/submit", changing(onResume((*visit).submitRun)))
 
 	get("/drift", watching((*visit).drift))

@@ -49,6 +49,8 @@ type state struct {
 	jobs     []*job
 	origins  []*origin
 	resumes  []*app.Proposal
+	// passwords are those that the user has downloaded last, until their run has begun.
+	passwords downloadedPasswords
 }
 
 func (s *session) with(use func(*state)) {

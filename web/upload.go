@@ -65,7 +65,11 @@ func (v *visit) upload() error {
 		return v.showPlans(http.StatusUnprocessableEntity, core.Sentences(unread.Message, unread.Remedy).String())
 	case len(specs) > 0:
 		for _, name := range terraform {
-			specs = append(specs, spec.File{Name: name, Unread: true})
+			file := spec.File{Name: name, Unread: true}
+			if spec.HasValues(name) {
+				file = spec.File{Name: name, Data: files[name], HasValues: true}
+			}
+			specs = append(specs, file)
 		}
 		return v.plan(origin{
 			Source: app.Source{Load: v.server.fromUploads(specs, files)},
@@ -79,15 +83,19 @@ func (v *visit) upload() error {
 		"Upload one plan file, which ends in .json, or specs, which end in .hcl or .csv.")
 }
 
-// fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types for env().
+// fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types.
 func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) app.Load {
 	return func(answer func(app.Question) string) (core.Request, []core.Finding, error) {
 		s.parsing <- struct{}{}
 		defer func() { <-s.parsing }()
 		// A browser sends no folders, so two paths with one last name could not be told apart.
 		pathOf := map[string]string{}
-		getenv := func(name string) string { return answer(app.VariableQuestion(name)) }
-		access := spec.Access{Getenv: getenv, ReadFile: func(_, named string) ([]byte, error) {
+		getenv := func(name string) string { return answer(app.EnvQuestion(name)) }
+		variable := func(declared spec.Variable) (string, bool) {
+			text := answer(app.VariableQuestion(declared))
+			return text, text != "" && text != declared.Default
+		}
+		access := spec.Access{Getenv: getenv, Variable: variable, ReadFile: func(_, named string) ([]byte, error) {
 			name := path.Base(named)
 			if _, uploaded := files[name]; !uploaded {
 				return nil, fmt.Errorf("%s is not among the uploaded files, and the dashboard reads no others", name)

@@ -57,7 +57,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"image":          command(addImage),
 	"refused":        command(refused),
 	"unusable":       command(unusable),
-	"may-create-vms": command(mayCreateVMs), "restore": command(restore),
+	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),
 }
 
 func command(run func(*testscript.TestScript, *world, []string)) func(*testscript.TestScript, bool, []string) {
@@ -135,6 +135,21 @@ func unusable(ts *testscript.TestScript, w *world, args []string) {
 	}
 	if w.isReal {
 		refused(ts, w, []string{"one.template.instantiate", args[0], w.Prefix + "new", "true", ""})
+	}
+}
+
+// signsIn requires that the last password which a file has for each user is that user's, and is not in the history.
+func signsIn(ts *testscript.TestScript, w *world, args []string) {
+	passwords := map[string]string{}
+	for line := range strings.FieldsSeq(ts.ReadFile(args[0])) {
+		user, password, _ := strings.Cut(line, ",")
+		passwords[user] = password
+	}
+	for _, name := range names(args[1]) {
+		password := passwords[w.Prefix+name]
+		_, err := w.As(w.Prefix+name+":"+password).Call("one.user.info", -1)
+		ts.Check(err)
+		expect(ts, "in the history", strings.Contains(ts.ReadFile(ts.Getenv("ONEPLAN_DB")), password), false)
 	}
 }
 
@@ -233,7 +248,7 @@ func edit(ts *testscript.TestScript, _ *world, args []string) {
 	before, after, found := strings.Cut(ts.ReadFile(args[0]), args[1])
 	expect(ts, "found", found, true)
 	if args[2] != "-cut" {
-		before += args[2] + after
+		before += strings.ReplaceAll(args[2], `\n`, "\n") + after
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(before), 0o600))
 }

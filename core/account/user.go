@@ -239,6 +239,8 @@ func changePassword(s *kind.Subject) {
 	switch cause := core.NotLiteral(field, password.Value.Reveal()); {
 	case !password.Given:
 		s.Block(consent.Origin, msgNoPasswordGiven.With())
+	case password.Value.Source().Generated:
+		s.Block(password.Origin, msgGeneratedEachTime.With())
 	case user.PasswordHash.IsAbsent():
 		s.Block(password.Origin, msgPasswordElsewhere.With(user.AuthDriver))
 	case !cause.IsZero():
@@ -309,6 +311,9 @@ var (
 		"Use oneuser chauth, or remove auth_driver.")
 	msgNoPasswordGiven = core.DefineProblem(core.CodeInvalidValue, "account.no-password-given",
 		"change_password is set, and no password is given.", `Add password = env("NAME").`)
+	msgGeneratedEachTime = core.DefineProblem(core.CodeInvalidValue, "account.generated-each-time",
+		"with change_password, generated() would give the user another password at each apply.",
+		"Remove change_password. To reset one, use onetui set user NAME --ask password.")
 	msgPasswordElsewhere = core.DefineProblem(core.CodeNotSupported, "account.password-elsewhere",
 		"the user signs in with the driver %s, which does not use a password of the server's.",
 		"Change it where that driver looks it up.")

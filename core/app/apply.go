@@ -19,6 +19,10 @@ type Confirmation struct {
 	Answer      *string
 	// Secrets answers the proposal's Questions.
 	Secrets Answers
+	// A proposal that makes passwords needs KeepPasswords, which gets them before the run's first write, or else the
+	// Passwords that the person has been given.
+	KeepPasswords func(Passwords) error
+	Passwords     Passwords
 	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
 	SkipStale   bool
 	Parallelism int
@@ -57,8 +61,17 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if blockers := engine.TokenBlockers(site.Caller, p.Plan); len(blockers) > 0 && p.Resumes() == nil {
 		return nil, fmt.Errorf("%s: %s %s", blockers[0].Object, blockers[0].Message, blockers[0].Remedy.AsClause())
 	}
+	plan := p.Storable()
+	outputs, err := s.outputsOf(ctx, plan)
+	passwords, nowhere := c.passwordsFor(p)
+	if err := cmp.Or(err, nowhere); err != nil {
+		return nil, err
+	}
 	questions := p.Questions()
 	job, err := p.WithSecrets(func(secret engine.MissingSecret) string {
+		if secret.IsGenerated {
+			return passwords[secret.Object.Name]
+		}
 		return c.Secrets.to(questionFor(secret), &questions)
 	})
 	if err != nil {
@@ -67,14 +80,23 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if observer.Listen == nil {
 		observer.Listen = func(core.Event) {}
 	}
-	return s.Engine.Run(ctx, s.Cloud, job.Recording(p.Storable()), engine.Options{
+	return s.Engine.Run(ctx, s.Cloud, job.Recording(plan), engine.Options{
 		Parallelism: c.Parallelism,
 		SkipStale:   c.SkipStale || p.skipsStale,
 		From:        s.From,
 		Name:        c.Name,
 		Message:     c.Message,
 		Check:       func() error { return cmp.Or(s.checkBasis(ctx, p.basis), s.checkReviews(ctx, p.Whole())) },
-		Begun:       observer.Begun,
-		Listen:      observer.Listen,
+		Prepare:     func(steps *core.Plan) error { return c.keep(passwords, steps) },
+		Outputs: func(ctx context.Context) core.OutputValues {
+			values, err := s.resolve(ctx, outputs)
+			if err != nil {
+				// The run is recorded without them. Applying the spec again shows them.
+				return nil
+			}
+			return values
+		},
+		Begun:  observer.Begun,
+		Listen: observer.Listen,
 	})
 }

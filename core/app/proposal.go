@@ -34,6 +34,8 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 		return s.review(ctx, source.Older, source.SkipStale)
 	case source.Undo != "":
 		return s.undo(ctx, source.Undo, source.Amendments, listen)
+	case source.Destroy != nil:
+		return s.destroy(ctx, source, listen)
 	case source.Resume != "":
 		return s.resume(ctx, source.Resume, listen)
 	}
@@ -141,7 +143,9 @@ func hasCommand(block core.Block) bool {
 // Questions lists the secrets that must be supplied before the proposal can run.
 func (p *Proposal) Questions() (questions Questions) {
 	for _, secret := range p.MissingSecrets() {
-		questions.add(questionFor(secret))
+		if !secret.IsGenerated {
+			questions.add(questionFor(secret))
+		}
 	}
 	return questions
 }

@@ -6,9 +6,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/spec"
 )
 
-// Question asks for a secret that is not stored.
+// Question asks for a secret that is not stored, or for the value of a spec's variable.
 type Question struct {
 	// Key tells it from the others. Text is for people, and may hold any character.
 	Key, Text string
@@ -18,10 +19,18 @@ type Question struct {
 	Repeats bool
 	// Likeness is the same for the secrets that are probably one.
 	Likeness string
+	// Variable is the one that it asks about, or nil.
+	Variable *spec.Variable
 }
 
-// VariableQuestion asks for what env() is to give.
-func VariableQuestion(name string) Question {
+// VariableQuestion asks for a variable's value. An empty answer leaves the default.
+func VariableQuestion(variable spec.Variable) Question {
+	key := "var." + variable.Name
+	return Question{Key: key, Text: variable.Name, Likeness: key, Variable: &variable}
+}
+
+// EnvQuestion asks for what env() is to give.
+func EnvQuestion(name string) Question {
 	return Question{Key: "$" + name, Text: name, Env: name, Likeness: "$" + name}
 }
 
@@ -65,7 +74,11 @@ func (a Answers) to(question Question, among *Questions) string {
 }
 
 func (a Answers) lackAny(asked *Questions) bool {
-	return slices.ContainsFunc(asked.All, func(question Question) bool { return a.to(question, asked) == "" })
+	return slices.ContainsFunc(asked.All, func(question Question) bool {
+		_, wasPut := a[question.Key]
+		mayStayEmpty := wasPut && question.Variable != nil && question.Variable.HasDefault
+		return a.to(question, asked) == "" && !mayStayEmpty
+	})
 }
 
 // TakeFromEnvironment answers the questions whose variables are set, and gives those that have no answer yet.
@@ -84,4 +97,4 @@ func (a Answers) TakeFromEnvironment(questions Questions, getenv func(string) st
 // MissingSecrets holds planning up until its questions have been answered, in Source.Secrets.
 type MissingSecrets struct{ Questions }
 
-func (m *MissingSecrets) Error() string { return "it needs " + core.Count(len(m.All), "secret") }
+func (m *MissingSecrets) Error() string { return "it needs " + core.Count(len(m.All), "answer") }

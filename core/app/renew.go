@@ -64,6 +64,9 @@ func unsealed(request core.Request, answer func(Question) string) (core.Request,
 		for i, setting := range block.Settings {
 			var texts []string
 			for _, secret := range engine.MissingIn(object, setting.Field, setting.Value) {
+				if secret.IsGenerated {
+					continue
+				}
 				question := questionFor(secret)
 				if secret.Env == "" {
 					// Blocks can have the same name.

@@ -30,8 +30,13 @@ func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) 
 // SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it
 // is shown with.
 func (s Session) SaveUpload(ctx context.Context, plan *core.Plan, title core.Message) (*core.SavedPlan, error) {
-	if _, err := s.siteOf(ctx, plan); err != nil {
+	site, err := s.siteOf(ctx, plan)
+	if err != nil {
 		return nil, err
+	}
+	// Outputs are read as whoever applies the plan, and could show the caller an object that is hidden from them.
+	if plan.Request != nil && !site.Caller.IsAdmin() {
+		plan.Request.Outputs = core.Outputs{}
 	}
 	objects, err := engine.ReadAll(ctx, s.Cloud, plan)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 type Load func(answer func(Question) string) (core.Request, []core.Finding, error)
 
 // Source is what a proposal comes from. It can be used again, for a newer one.
-// It has one of Load, Older, Undo and Resume.
+// It has one of Load, Older, Undo, Resume and Destroy.
 type Source struct {
 	Load Load
 	// Older is a plan that was made earlier, and runs as it is. With SkipStale, it runs without what has changed since.
@@ -19,7 +19,9 @@ type Source struct {
 	// Undo and Resume name a run.
 	Undo, Resume core.RunID
 
-	// Amendments are for a Load or an Undo.
+	// Destroy names the runs whose objects are to be deleted.
+	Destroy []core.RunID
+	// Amendments are for a Load, an Undo or a Destroy.
 	Amendments Amendments
 	// Secrets answers the questions of a Load.
 	Secrets Answers
@@ -39,7 +41,7 @@ func FromDraft(draft *spec.Draft) Source {
 }
 
 // CanAmend reports whether the source makes a new plan, and so takes amendments.
-func (s Source) CanAmend() bool { return s.Load != nil || s.Undo != "" }
+func (s Source) CanAmend() bool { return s.Load != nil || s.Undo != "" || s.Destroy != nil }
 
 // SpecFaults are what is wrong with a spec itself, so that there is no plan.
 type SpecFaults []core.Finding

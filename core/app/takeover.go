@@ -10,20 +10,28 @@ import (
 )
 
 // takeOver reads a run that is to be undone or resumed, and what has happened since.
-// It refuses a run of another cloud, and one that is still going.
 func (s Session) takeOver(ctx context.Context, id core.RunID) (*core.Run, engine.Later, error) {
-	run, err := s.Run(ctx, id)
+	run, err := s.endedRun(ctx, id)
 	if err != nil {
 		return nil, engine.Later{}, err
 	}
-	if _, err := s.siteOf(ctx, run.Plan); err != nil {
-		return nil, engine.Later{}, fmt.Errorf("run %s: %w", run.ID, err)
-	}
-	if by := run.LastAttempt().By; run.Status == core.RunRunning {
-		return nil, engine.Later{}, fmt.Errorf("run %s is still going, for %s (%s)", run.ID, by.User, by.From)
-	}
 	others, err := s.runsAfter(ctx, run)
 	return run, laterOf(others), err
+}
+
+// endedRun refuses a run of another cloud, and one that is still going.
+func (s Session) endedRun(ctx context.Context, id core.RunID) (*core.Run, error) {
+	run, err := s.Run(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := s.siteOf(ctx, run.Plan); err != nil {
+		return nil, fmt.Errorf("run %s: %w", run.ID, err)
+	}
+	if by := run.LastAttempt().By; run.Status == core.RunRunning {
+		return nil, fmt.Errorf("run %s is still going, for %s (%s)", run.ID, by.User, by.From)
+	}
+	return run, nil
 }
 
 // runsAfter gives, newest first, the later runs that have an object in common with a run.

@@ -37,7 +37,7 @@ func viewsOf(catalog kind.Catalog) (views []*View) {
 		view := newView(list)
 		view.Kinds = defs
 		view.Editors = editorsOf(defs[0])
-		view.Order.Column = view.ColumnUnder("name")
+		view.Order.Column = max(view.ColumnUnder("name"), 0)
 		if defs[0].Field(core.Field{Section: core.SectionTags}) != nil {
 			view.terms = append(view.terms, core.PropertyTag)
 		}

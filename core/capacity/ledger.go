@@ -94,7 +94,7 @@ func (l *Ledger) Host(id core.ID, resource Resource) *Meter {
 func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 	datastore, status := model.Datastores.Get(l.p.Cloud, id)
 	room := cmp.Or(host.LocalDisks[id], host.Disk)
-	if !l.p.HasAll(model.KindDatastore) || status != core.Seen || !datastore.IsLocal || room.Total == 0 {
+	if !l.p.HasAll(model.KindDatastore) || status != core.Seen || !datastore.IsLocal() || room.Total == 0 {
 		return nil
 	}
 	field := core.Field{Section: model.FamilyDatastore, Of: []core.Ref{{ID: id}}}
@@ -110,10 +110,10 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 func (l *Ledger) Addresses(network *model.Network) *Meter {
 	return l.meter(model.KindNetwork, network.ID, core.Field{}, func() *Meter {
 		exceeded := func(needed float64) *core.Problem {
-			return msgNetworkFull.With(network.Name, core.Number(network.Size-network.Leased),
-				core.Number(network.Size), core.Number(needed-network.Leased))
+			return msgNetworkFull.With(network.Name, core.Number(network.Size()-network.Leased),
+				core.Number(network.Size()), core.Number(needed-network.Leased))
 		}
-		return &Meter{limit: network.Size, used: network.Leased, exceeded: exceeded}
+		return &Meter{limit: network.Size(), used: network.Leased, exceeded: exceeded}
 	})
 }
 

@@ -265,7 +265,7 @@ var (
 	msgProbablyForcedOff = core.DefineMessage("engine.probably-forced-off",
 		"the shutdown took %s; after %s a stock KVM host cuts the power, and this one probably did")
 	msgMonitorSilent   = core.DefineMessage("engine.monitor-silent", "the monitor gave no reason")
-	msgNotMonitored    = core.DefineMessage("engine.not-monitored", "the host cannot be monitored: %s")
+	msgNotMonitored    = core.DefineMessage("engine.not-monitored", "it cannot be monitored: %s")
 	msgNotMonitoredYet = core.DefineMessage("engine.not-monitored-yet",
-		"the host has not been monitored yet; check its drivers")
+		"it has not been monitored yet; check its drivers")
 )

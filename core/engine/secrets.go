@@ -15,6 +15,8 @@ type MissingSecret struct {
 	Env string
 	// Part says which secret within the value is meant. It is empty for a value that is secret as a whole.
 	Part string
+	// IsGenerated says that nobody is asked for it.
+	IsGenerated bool
 }
 
 // Name tells the secret from the others of its object.
@@ -56,7 +58,7 @@ func MissingIn(object core.Ref, field core.Field, value core.Value) (missing []M
 	if !value.IsSealed() {
 		return nil
 	}
-	whole := MissingSecret{Object: object, Field: field, Env: value.Source().Env}
+	whole := MissingSecret{Object: object, Field: field, Env: value.Source().Env, IsGenerated: value.Source().Generated}
 	outline := value.Outline()
 	if outline.IsZero() {
 		return []MissingSecret{whole}

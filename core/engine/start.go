@@ -30,6 +30,10 @@ type Options struct {
 	// Check, if set, can refuse the run once no other can have its objects. It is asked before the cloud is
 	// compared with the plan and again afterwards, because that takes a while.
 	Check func() error
+	// Prepare, if set, is given the steps that will run, after the last check. It can refuse the run too.
+	Prepare func(*core.Plan) error
+	// Outputs, if set, is asked for what is kept with the attempt, once its steps have ended.
+	Outputs func(context.Context) core.OutputValues
 	// Begun, if set, is told once the run is in the history, before its first write.
 	Begun  func(core.RunID)
 	Listen Listener
@@ -144,6 +148,11 @@ func (r *run) begin(job *Job) (*Job, error) {
 	if err := cmp.Or(err, r.check()); err != nil {
 		return nil, err
 	}
+	if r.options.Prepare != nil {
+		if err := r.options.Prepare(job.Plan); err != nil {
+			return nil, err
+		}
+	}
 	return job, r.journal.Begin(r.wanted, r.record)
 }
 
@@ -186,6 +195,9 @@ func (r *run) recordCancel() {
 func (r *run) finish() error {
 	attempt := r.record.LastAttempt()
 	attempt.Status = statusOf(r.record)
+	if r.options.Outputs != nil {
+		attempt.Outputs = r.options.Outputs(r.wanted)
+	}
 	attempt.Finished = time.Now().UTC()
 	r.record.Status = attempt.Status
 	r.record.Finished = attempt.Finished

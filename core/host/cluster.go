@@ -39,10 +39,11 @@ var Cluster = &kind.Def{
 			"Give its hosts another cluster, and remove its datastores and networks in this block."),
 		FirstFreeID: firstFreeID,
 		Before:      removeMembers,
+		Emptied:     []core.Section{model.SectionDatastores, model.SectionNetworks},
 		Check:       kind.OnlyAdmins,
 	},
 	List:  clusterList,
-	Rules: kind.Rules{Create: createCluster, Check: checkCluster},
+	Rules: kind.Rules{Prepare: leaveMembersToTheirBlocks, Create: createCluster, Check: checkCluster},
 }
 
 func createCluster(s *kind.Subject) core.Object {
@@ -58,7 +59,7 @@ func checkCluster(s *kind.Subject) {
 
 // removeMembers takes out what the block of a cluster that is deleted removes.
 func removeMembers(s *kind.Subject) {
-	for _, section := range []core.Section{model.SectionDatastores, model.SectionNetworks} {
+	for _, section := range s.Def.Deletion.Emptied {
 		for _, wish := range s.MemberWishes(section) {
 			if !wish.Adds() {
 				s.ChangeMember(wish, !s.Object.Value(wish.Field).IsAbsent())

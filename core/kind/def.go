@@ -3,7 +3,11 @@
 // Package kinds lists the tables.
 package kind
 
-import "oneplan/core"
+import (
+	"slices"
+
+	"oneplan/core"
+)
 
 // Def is the table of one kind.
 type Def struct {
@@ -26,6 +30,8 @@ type Def struct {
 	Numerous bool
 	// CreatedByName says that a block needs no more than its name to create an object.
 	CreatedByName bool
+	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
+	HasNoName bool
 	// BelongsTo is set for what comes with each object of another kind, and has its name and id.
 	BelongsTo core.Kind
 	// Zoned says that a plan can change its objects in other zones too.
@@ -35,6 +41,8 @@ type Def struct {
 	// Hints give the remedy for an attribute that people expect here, and that is elsewhere.
 	Hints map[string]string
 
+	// Outputs are what an output can show of an object, beside its id, its name and its fields of the type Scalar.
+	Outputs map[core.Key]func(core.Object) any
 	// List is how the UIs show the objects. Several kinds may share one.
 	List *List
 	Rules
@@ -56,6 +64,9 @@ type Rules struct {
 	Update func(*Subject)
 	// Check reports on the steps that have been planned.
 	Check func(*Subject)
+	// Foresee gives an object as a change leaves it, for the rules of later kinds. now is nil for a new one, and must
+	// not be changed.
+	Foresee func(p *Planning, now core.Object, change core.Change) core.Object
 	// Finish runs once all kinds are planned, and before the deletions.
 	Finish func(*Planning)
 
@@ -98,9 +109,16 @@ type Deletion struct {
 	Holds core.Message
 	// FirstFreeID is where the ids start that are not the server's own.
 	FirstFreeID core.ID
+	// Takes, unless it is 0, is how long the server may be at work on the deletion.
+	Takes core.Duration
 	// Before adds the steps that come ahead of the deletion. Check blocks one that must not be made.
 	Before, Check func(*Subject)
+	// Emptied are the sets from which Before removes what the block says.
+	Emptied []core.Section
 }
+
+// Removes reports whether a block that deletes can also remove members of the set.
+func (d *Deletion) Removes(set core.Section) bool { return slices.Contains(d.Emptied, set) }
 
 // Always gives a Deletion.Loses that is the same for every object.
 func Always(loses string) func(core.Change) []string {

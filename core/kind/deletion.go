@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -29,8 +30,8 @@ func (s *Subject) ConflictWithDeletion(origin core.Origin) {
 	s.Block(origin, msgDeletedAndUsed.With())
 }
 
-// markForDeletion puts off the subject's change, and ends it with its deletion once all else is planned.
-func (s *Subject) markForDeletion() {
+// MarkForDeletion puts off the subject's change, and ends it with its deletion once all else is planned.
+func (s *Subject) MarkForDeletion() {
 	if s.Def.Deletion.Before != nil {
 		s.Def.Deletion.Before(s)
 	}
@@ -45,17 +46,39 @@ func (p *Planning) PlanDeletions() {
 	others := newSurroundings(p.Plan.Changes)
 	for _, def := range slices.Backward(p.Kinds) {
 		for _, s := range core.Sorted(p.toDelete) {
-			if s.Def != def {
-				continue
+			if s.Def == def {
+				s.planDeletion(others)
 			}
-			s.checkDeletable()
-			if s.IsBlocked() {
-				continue
-			}
-			items := s.checkEmptied(others)
-			s.Store(core.OpCheckEmpty, core.Edit{Field: Contents.Address(), Before: core.Plain(strconv.Itoa(items))})
-			s.Store(core.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
-			others.add(*s.Commit())
+		}
+	}
+}
+
+func (s *Subject) planDeletion(others surroundings) {
+	if s.isDeletionPlanned {
+		return
+	}
+	s.isDeletionPlanned = true
+	s.checkDeletable()
+	if s.IsBlocked() {
+		return
+	}
+	if s.Def.Field(Contents.Address()) != nil {
+		s.deleteHeldFirst(others)
+		items := s.checkEmptied(others)
+		s.Store(core.OpCheckEmpty, core.Edit{Field: Contents.Address(), Before: core.Plain(strconv.Itoa(items))})
+	}
+	s.Store(core.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
+	if takes := s.Def.Deletion.Takes; takes > 0 {
+		s.AwaitLast(core.AwaitSettled, takes)
+	}
+	others.add(*s.Commit())
+}
+
+// deleteHeldFirst is for an object that holds others of its own kind, as a network does its reservations.
+func (s *Subject) deleteHeldFirst(others surroundings) {
+	for _, item := range cmp.Or(s.Cloud.Holdings[s.Ref.Key()], &core.Holdings{}).Items {
+		if held := s.ToDelete(item); held != nil {
+			held.planDeletion(others)
 		}
 	}
 }

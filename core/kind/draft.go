@@ -17,8 +17,12 @@ type label struct {
 type Draft struct {
 	Plan *core.Plan
 
-	// made holds the objects that it creates, and toDelete those that it is to delete, by Ref.Key.
-	made     map[label]core.Ref
+	// made holds the objects that it creates or renames, under their new names, and standIns those that it creates.
+	made     map[label][]core.Ref
+	standIns map[core.ID]core.Ref
+	// foreseen holds objects as their changes leave them, by their stand-ins.
+	foreseen map[core.Read]core.Object
+	// toDelete holds the objects that it is to delete, by Ref.Key.
 	toDelete map[string]*Subject
 	// changes and blocked go by Ref.Key.
 	changes  map[string]*Planned
@@ -28,6 +32,18 @@ type Draft struct {
 	textBytes int
 	// subjects are those whose texts have been read, and so can tell which of their wishes are secrets.
 	subjects []*Subject
+}
+
+// Aside gives a planning that sees the plan so far, and whose findings stay its own. It must add no change.
+func (p *Planning) Aside() *Planning {
+	draft := *p.Draft
+	draft.Plan = &core.Plan{Changes: p.Plan.Changes}
+	draft.blocked = map[string]bool{}
+	draft.toDelete = nil
+	draft.subjects = nil
+	aside := newPlanning(p.Kinds, p.Cloud, &draft)
+	aside.Reader = p.Reader
+	return aside
 }
 
 // Planned is what the plan so far does to one object.
@@ -42,7 +58,9 @@ type Planned struct {
 func newDraft(site *core.Site) *Draft {
 	return &Draft{
 		Plan:     &core.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
-		made:     map[label]core.Ref{},
+		made:     map[label][]core.Ref{},
+		standIns: map[core.ID]core.Ref{},
+		foreseen: map[core.Read]core.Object{},
 		toDelete: map[string]*Subject{},
 		changes:  map[string]*Planned{},
 		blocked:  map[string]bool{},
@@ -88,9 +106,6 @@ func (d *Draft) planning(object core.Ref) *Planned {
 // add takes in a change whose steps have their numbers.
 func (d *Draft) add(change core.Change) {
 	d.Plan.Changes = append(d.Plan.Changes, change)
-	if change.Creates() {
-		d.made[label{change.Object.Kind, change.Object.Name}] = change.Object
-	}
 	planned := d.planning(change.Object)
 	planned.Last = change.Last()
 	for _, step := range change.Steps {
@@ -99,12 +114,28 @@ func (d *Draft) add(change core.Change) {
 			planned.values[edit.Field.Address()] = edit.After
 		}
 	}
+	if change.Creates() {
+		d.standIns[change.Object.StandIn().ID] = change.Object
+	}
+	if named := d.underNewName(change.Object); change.Creates() || named != change.Object {
+		d.made[label{named.Kind, named.Name}] = append(d.made[label{named.Kind, named.Name}], named)
+		d.changes[named.Key()] = planned
+	}
 }
 
-// Made gives the object of that name which the plan so far creates.
+// underNewName gives an object under the name that the plan so far gives it.
+func (d *Draft) underNewName(object core.Ref) core.Ref {
+	object.Name = cmp.Or(d.Planned(object).Value(Name.Address()).Value.Reveal(), object.Name)
+	return object
+}
+
+// Made gives the last object that the plan so far creates with that name, or renames to it.
 func (d *Draft) Made(kind core.Kind, name string) (core.Ref, bool) {
-	made, isMade := d.made[label{kind, name}]
-	return made, isMade
+	made := d.made[label{kind, name}]
+	if len(made) == 0 {
+		return core.Ref{}, false
+	}
+	return made[len(made)-1], true
 }
 
 // ChangesOf gives the changes so far to objects of the kinds.

@@ -1,6 +1,10 @@
 package kind
 
-import "oneplan/core"
+import (
+	"strings"
+
+	"oneplan/core"
+)
 
 // Export gives the block that asks for an object as it is: no secret, and nothing that the server generates.
 // unwritable lists the values that no spec can say.
@@ -55,6 +59,15 @@ func (d *Def) StatedFields(listed Listed) (fields []core.Field) {
 		}
 	}
 	return fields
+}
+
+// Naming gives the setting that names an object or, where a name would not tell which it is, has its id.
+func (l Listed) Naming(field core.Field, of core.Kind, id core.ID) core.Setting {
+	name := l.Cloud.Pool(of).NameOf(id)
+	if strings.Contains(name, "#") {
+		return core.Setting{Field: field, Value: core.Plain(id.String()), IsID: true}
+	}
+	return core.Setting{Field: field, Value: core.Plain(name)}
 }
 
 func (t Texts) isFree(key core.Key) bool {

@@ -134,6 +134,9 @@ func (d *Def) Show(field core.Field, value core.Value) string {
 	if list, isList := line.Type.(Records); isList {
 		return strings.Join(list.Lines(value), "; ")
 	}
+	if keyed, isKeyed := line.Type.(Keyed); isKeyed {
+		return keyed.Line(value.Record(), nil)
+	}
 	if line.Show != nil {
 		return line.Show(value)
 	}

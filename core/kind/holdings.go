@@ -26,9 +26,10 @@ func (all surroundings) add(change core.Change) {
 	object.Kind = object.Kind.Main()
 	all.of[object.Key()] = append(all.of[object.Key()], change)
 	for _, edit := range change.Net() {
-		if edit.Names != nil {
-			all.wanted[edit.Names.Key()] = true
-		} else if edit.After.Equal(core.Member) && len(edit.Field.Of) > 0 {
+		for _, ref := range edit.References() {
+			all.wanted[ref.Key()] = true
+		}
+		if edit.After.Equal(core.Member) && len(edit.Field.Of) > 0 {
 			all.wanted[edit.Field.Of[len(edit.Field.Of)-1].Key()] = true
 		}
 	}

@@ -107,6 +107,25 @@ func FieldColumn(heading string, key core.Key, expendable int) Column {
 	return Column{Heading: heading, Expendable: expendable, Field: core.Field{Key: key}}
 }
 
+// TextColumn shows a text that is worked out from an object of the type T.
+func TextColumn[T core.Object](heading string, expendable int, text func(T) string) Column {
+	cell := func(l Listed) Cell { return Cell{Text: text(l.Object.(T))} }
+	return Column{Heading: heading, Expendable: expendable, Cell: cell}
+}
+
+// NumberColumn is TextColumn for a count.
+func NumberColumn[T core.Object](heading string, expendable int, count func(T) int) Column {
+	cell := func(l Listed) Cell { return CountCell(count(l.Object.(T))) }
+	return Column{Heading: heading, Expendable: expendable, Cell: cell}
+}
+
+// StatusColumn shows the server's word for how an object is doing.
+var StatusColumn = Column{Heading: "STATE", Cell: func(l Listed) Cell {
+	status := l.Object.Status()
+	tones := map[core.Phase]core.Tone{core.Busy: core.Careful, core.Queued: core.Careful, core.Broken: core.Bad}
+	return Cell{Text: strings.ToLower(status.State), Tone: tones[status.Phase]}
+}}
+
 // CountColumn counts the members of a set.
 func CountColumn(heading string, section core.Section, expendable int) Column {
 	cell := func(l Listed) Cell { return CountCell(len(l.Object.FieldsIn(section))) }
@@ -152,6 +171,16 @@ type FormEntry struct {
 	Usage Cell
 }
 
+// PartEntry is for an attribute of a part that is known by what is typed.
+func PartEntry(section core.Section, key core.Key, hint string) FormEntry {
+	return FormEntry{Field: core.Field{Section: section, Key: key}, Now: hint}
+}
+
+// Ask is for what is done if it is chosen.
+func Ask(field core.Field, hint string) FormEntry {
+	return FormEntry{Field: field, Now: hint, Choices: []string{core.Bool(true).Reveal()}}
+}
+
 // FactGroup is a heading with what stands under it in an object's details.
 type FactGroup struct {
 	Heading string
@@ -186,7 +215,15 @@ func (l Listed) Facts() (facts []Fact) {
 	for i := range l.Def.Fields {
 		line := &l.Def.Fields[i]
 		_, isSet := line.Type.(Members)
-		if !line.Internal && !line.Command && (len(line.Write) > 0 || line.Exported) && (isSet || !line.HasSection()) {
+		switch keyed, isKeyed := line.Type.(Keyed); {
+		case isKeyed:
+			for _, field := range l.FieldsIn(line) {
+				record := l.Object.Value(field).Record()
+				text := keyed.Line(record, keyed.mentionsIn(record, l.Cloud.RefTo))
+				facts = append(facts, Fact{line.Label + " " + string(field.Key), text})
+			}
+		case line.Internal, line.Command:
+		case (len(line.Write) > 0 || line.Exported) && (isSet || !line.HasSection()):
 			facts = append(facts, l.Fact(line))
 		}
 	}

@@ -60,6 +60,11 @@ func (p PartWishes) SaysMore(keys []core.Key) bool {
 	return slices.ContainsFunc(p.all, func(wish Wish) bool { return !slices.Contains(keys, wish.Field.Key) })
 }
 
+// Labelled gives the field of a part that a request knows by a label.
+func Labelled(section core.Section, of core.Kind, label string) core.Field {
+	return core.Field{Section: section, Of: []core.Ref{{Kind: of, ID: core.NoID, Name: label}}}
+}
+
 // LabelFor gives the label of a part that has these settings: the values of its keys.
 func (p Part) LabelFor(settings []core.Setting) string {
 	var values []string

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -23,7 +24,7 @@ func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, [
 		identify = p.identifyOwned
 	}
 	return func(yield func(*Subject, []core.Block) bool) {
-		for ref, own := range core.Grouped(blocks, identify) {
+		for ref, own := range core.Grouped(def.sourcesFirst(blocks), identify) {
 			s := &Subject{Planning: p, Def: def, Ref: ref, Origin: own[0].Origin}
 			if !s.IsLeftOut() && !yield(s, own) {
 				return
@@ -32,13 +33,38 @@ func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, [
 	}
 }
 
+// sourcesFirst puts each block after those that it names, as an image does the one that it is a copy of.
+func (d *Def) sourcesFirst(blocks []core.Block) []core.Block {
+	at := slices.IndexFunc(d.Fields, func(f Field) bool {
+		scalar, _ := f.Type.(Scalar)
+		return scalar.Refers == d.Kind
+	})
+	if at < 0 {
+		return blocks
+	}
+	sourceOf := map[string]string{}
+	for _, block := range blocks {
+		sourceOf[block.Name] = cmp.Or(sourceOf[block.Name], block.Get(core.Key(d.Fields[at].Name)).Value.Reveal())
+	}
+	depthOf := func(name string) (depth int) {
+		// The bound ends a circle.
+		for ; sourceOf[name] != "" && depth < len(blocks); name = sourceOf[name] {
+			depth++
+		}
+		return depth
+	}
+	return slices.SortedStableFunc(slices.Values(blocks), func(a, b core.Block) int {
+		return depthOf(a.Name) - depthOf(b.Name)
+	})
+}
+
 // PlanBlocks finds the subject's object, and deletes, creates or changes it.
 func (s *Subject) PlanBlocks(blocks []core.Block) {
-	status := s.find()
 	s.Merge(blocks...)
+	status := s.find()
 	if s.Deletes(blocks) {
 		if status == core.Seen {
-			s.markForDeletion()
+			s.MarkForDeletion()
 		}
 		return
 	}
@@ -55,7 +81,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 	} else {
 		s.WriteAll()
 	}
-	s.Rename(blocks[0].Name)
+	s.Rename(s.WantedName())
 	if s.Def.Check != nil {
 		s.Def.Check(s)
 	}
@@ -68,6 +94,10 @@ func (s *Subject) find() core.ReadStatus {
 	var status core.ReadStatus
 	switch {
 	case !s.Ref.Kind.NamesRepeat():
+		old := s.Want.Get(KeyRenamedFrom).Value.Reveal()
+		if old != "" && s.Lacks(s.Ref.Kind, s.Ref.Name) && !s.Lacks(s.Ref.Kind, old) {
+			s.Ref.Name = old
+		}
 		found, status = s.ByName(s.Ref.Kind, s.Ref.Name, s.Origin)
 	case s.Ref.ID == core.NoID:
 		status = core.Absent
@@ -81,10 +111,32 @@ func (s *Subject) find() core.ReadStatus {
 	return status
 }
 
+// CheckFixed blocks each wish for another value of a field that cannot change once its object exists.
+func (s *Subject) CheckFixed(keys ...core.Key) {
+	for _, key := range keys {
+		if wish := s.Want.Get(key); wish.Given && !wish.Value.Equal(s.Object.Value(core.Field{Key: key})) {
+			s.Block(wish.Origin, s.Fixed(key))
+		}
+	}
+}
+
+// Fixed gives the problem of such a field.
+func (s *Subject) Fixed(key core.Key) *core.Problem {
+	field := core.Field{Key: key}
+	return msgFixed.With(key, s.Def.Show(field, s.Object.Value(field)), s.Ref.Kind.Noun())
+}
+
+var msgFixed = core.DefineProblem(core.CodeFixedValue, "kind.fixed", "%s is %s, and cannot change once the %s exists.",
+	"Correct it, or give a new one another name.")
+
+// WantedName gives the name that the subject's blocks have.
+func (s *Subject) WantedName() string { return s.blocks[0].Name }
+
 // Rename adds the step that gives the subject a name, unless it has that. It comes late, so that the steps before it
 // find the object under the name that the plan shows.
 func (s *Subject) Rename(name string) {
-	if core.Composed(s.Ref.Name) != core.Composed(name) {
+	isRenamed := func(step core.Step) bool { return step.Op == core.OpRename }
+	if core.Composed(s.Ref.Name) != core.Composed(name) && !slices.ContainsFunc(s.Steps, isRenamed) {
 		s.CheckName(name, true)
 		s.checkNameIsFree(name)
 		s.Store(core.OpRename, WordEdit(core.KeyName, s.Ref.Name, name))

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -25,8 +26,11 @@ func (p *Planning) Recheck(changes []core.Change) {
 		}
 		if s.Def.Recheck != nil {
 			s.Def.Recheck(s)
-		} else if change.Deletes() {
+		}
+		if slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpDelete }) {
 			s.checkDeletable()
+		}
+		if change.Deletes() && s.Def.Field(Contents.Address()) != nil {
 			s.checkEmptied(others)
 		}
 		p.add(change)
@@ -36,10 +40,7 @@ func (p *Planning) Recheck(changes []core.Change) {
 
 func (s *Subject) checkReferences(step core.Step) {
 	for _, edit := range step.Sets {
-		if edit.Names != nil {
-			s.checkReference(*edit.Names)
-		}
-		for _, ref := range edit.Field.Of[len(edit.Field.Part().Of):] {
+		for _, ref := range append(edit.References(), edit.Field.Of[len(edit.Field.Part().Of):]...) {
 			s.checkReference(ref)
 		}
 	}
@@ -47,7 +48,8 @@ func (s *Subject) checkReferences(step core.Step) {
 
 func (s *Subject) checkReference(ref core.Ref) {
 	suffix := "#" + ref.ID.String()
-	if ref.CreatedBy != 0 || ref.Name == suffix || !s.HasAll(ref.Kind) {
+	isRenamed := slices.Contains(s.made[label{ref.Kind, ref.Name}], ref)
+	if ref.CreatedBy != 0 || isRenamed || ref.Name == suffix || !s.HasAll(ref.Kind) {
 		return
 	}
 	expected := strings.TrimSuffix(ref.Name, suffix)

@@ -61,7 +61,7 @@ func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *c
 // Resolve looks up an object of a kind that can be listed, also one that the plan has created. The ids in leftover
 // need not exist: the object that mentions them still holds them.
 func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.ID) (core.Ref, bool) {
-	if ref, isNew := s.Made(kind, named.Name); isNew && ref.Zone == s.Site.Zone {
+	if ref, isFound := s.amongMadeAndOwn(kind, named); isFound {
 		return ref, true
 	}
 	pool := s.Cloud.Pool(kind)
@@ -83,10 +83,41 @@ func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.
 	}
 	_, status := pool.Get(named.ID)
 	if status == core.Seen || slices.Contains(leftover, named.ID) {
-		return s.Cloud.RefTo(kind, named.ID), true
+		return s.RefTo(kind, named.ID), true
 	}
 	s.Block(named.Origin, s.missingID(kind, named.ID, status))
 	return core.Ref{}, false
+}
+
+// amongMadeAndOwn finds a name among the objects that the plan makes. Where several objects have the name then,
+// it means that of the subject's owner.
+func (s *Subject) amongMadeAndOwn(kind core.Kind, named core.NameOrID) (core.Ref, bool) {
+	made := s.made[label{kind, named.Name}]
+	if !kind.NamesRepeat() || named.Name == "" || !s.HasAll(kind) {
+		ref, isMade := s.Made(kind, named.Name)
+		return ref, isMade && ref.Zone == s.Site.Zone
+	}
+	all := slices.Clone(made)
+	for _, item := range s.Cloud.Pool(kind).Called(named.Name) {
+		all = append(all, s.Site.RefTo(kind, item.Identity()))
+	}
+	if len(all) <= 1 {
+		return s.Made(kind, named.Name)
+	}
+	owner := s.Ref.Owner
+	if owner == "" && s.Object != nil {
+		owner = core.OwnerOf(s.Object)
+	}
+	for _, ref := range all {
+		object, status := Foreseen(s.Planning, core.Objects[core.Object]{Kind: kind}, ref.StandIn().ID)
+		if status == core.Seen && core.OwnerOf(object) == owner {
+			return ref, true
+		}
+	}
+	if len(made) > 0 {
+		s.Block(named.Origin, msgWillBeAmbiguous.With(core.Count(len(all), kind.Noun()), named.Name))
+	}
+	return s.Made(kind, named.Name)
 }
 
 func (r *Reader) missingID(kind core.Kind, id core.ID, status core.ReadStatus) *core.Problem {
@@ -131,7 +162,9 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 			}
 			followed = append(followed, WithNewName(block))
 		case core.Absent:
-			s.Block(s.Origin, msgDeletedSinceStaged.With())
+			if !block.Deletes() {
+				s.Block(s.Origin, msgDeletedSinceStaged.With())
+			}
 		case core.Forbidden:
 			s.Block(s.Origin, p.Hidden(block.Kind, core.NameOrID{ID: s.Ref.ID}))
 		case core.Unread:
@@ -156,7 +189,9 @@ var (
 	msgAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.ambiguous",
 		"%s are called %q: ids %s.",
 		"")
-	msgGiveTheID     = core.DefineMessage("kind.give-the-id", "Give the id in place of the name.")
+	msgGiveTheID       = core.DefineMessage("kind.give-the-id", "Give the id in place of the name.")
+	msgWillBeAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.will-be-ambiguous",
+		"after this plan, %s would be called %q.", "Give them names of their own.")
 	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
 	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
 	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")

@@ -109,6 +109,9 @@ func Matching(form, doc, example string) Scalar {
 // Address is an IP address.
 var Address = Scalar{Doc: "an address", Parse: parseAddress, Quoted: true}
 
+// HardwareAddress is a NIC's.
+var HardwareAddress = Matching(`[0-9a-f]{2}(:[0-9a-f]{2}){5}`, "an address", "02:00:c0:00:02:0a")
+
 func parseAddress(literal Literal) (core.Value, *Fault) {
 	address, err := netip.ParseAddr(literal.Text)
 	if err != nil || address.Zone() != "" {

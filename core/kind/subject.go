@@ -27,7 +27,8 @@ type Subject struct {
 	// After names steps of earlier changes that must have succeeded, beside those of the objects that it refers to.
 	After []core.StepID
 
-	blocks []core.Block
+	blocks            []core.Block
+	isDeletionPlanned bool
 }
 
 // SetObject makes an object the one that the subject compares with, and whose secrets it masks.
@@ -99,6 +100,13 @@ func (s *Subject) Store(op core.Op, edits ...core.Edit) {
 			Timeout: storeTimeout,
 		})
 	}
+}
+
+// AwaitLast has the step that was added last wait for more than its values.
+func (s *Subject) AwaitLast(await core.Await, timeout core.Duration) {
+	last := &s.Steps[len(s.Steps)-1]
+	last.Await = await
+	last.Timeout = timeout
 }
 
 // Create starts the steps of an object that does not exist.

@@ -43,6 +43,8 @@ type Texts struct {
 	Reserved map[core.Key]core.Message
 	// Generated reports whether the server or the guest writes a key, so that an export leaves it out.
 	Generated func(core.Key) bool
+	// KeepsVariables says that the server stores a $ as it is, even in a context.
+	KeepsVariables bool
 	// Allows, if set, blocks the edits that the kind's own rules refuse, and reports whether this one may be made.
 	Allows func(*Subject, core.Edit, core.Origin) bool
 }
@@ -58,6 +60,18 @@ type Members struct {
 type Entries struct {
 	// Accepts reports whether a key is one that the server can be given.
 	Accepts func(core.Key) bool
+}
+
+// Keyed is a map of records that only plans and undos have, such as a network's address ranges by their first
+// addresses. A spec speaks of each through a Part. The ids that the server gives them are looked up when a step is
+// sent.
+type Keyed struct {
+	// Order lists the keys of a record that are shown first.
+	Order []core.Key
+	// Refers gives, for each key of a record that lists ids, the kind of those objects.
+	Refers map[core.Key]core.Kind
+	// Accepts reports whether the server can be given a record under that key.
+	Accepts func(core.Key, core.Record) bool
 }
 
 // References is a list of other objects that says where a block holds: zones = ["south"].
@@ -93,6 +107,8 @@ type Part struct {
 	// Keys are the attributes for ByKeys. With IsLabelled, the block's label is the first of them.
 	Keys       []core.Key
 	IsLabelled bool
+	// HasNoID says that a spec cannot give a part's id.
+	HasNoID bool
 	// IsMap says that a spec writes it as an attribute: vm_group = { ... }. null then removes its first field.
 	IsMap bool
 	// Fields are of the type Scalar or, for ByKeys, Members.
@@ -141,6 +157,9 @@ func (m Members) Takes() string { return "`add` and `remove`, or `only`: lists o
 func (Entries) Takes() string { return "" }
 
 // Takes implements Type.
+func (Keyed) Takes() string { return "" }
+
+// Takes implements Type.
 func (r References) Takes() string { return "a list of names or ids" }
 
 // Takes implements Type.
@@ -160,7 +179,7 @@ func (p Part) Takes() string {
 	case p.IsLabelled:
 		return "blocks, each with a name"
 	case p.By == ByKeys:
-		return "blocks, found by " + core.List(append([]core.Key{core.KeyID}, p.Keys...), "or")
+		return "blocks, found by " + p.FoundBy()
 	case p.By == ByIDOrName:
 		return "blocks, each with the " + p.Of.Noun() + "'s `id` or `name`"
 	case p.By == ByList:
@@ -172,6 +191,14 @@ func (p Part) Takes() string {
 
 // Takes implements Type.
 func (r Records) Takes() string { return "blocks, which together give the whole list" }
+
+// FoundBy names the attributes that say which part is meant.
+func (p Part) FoundBy() string {
+	if p.HasNoID {
+		return core.List(p.Keys, "or")
+	}
+	return core.List(append([]core.Key{core.KeyID}, p.Keys...), "or")
+}
 
 // Scalar gives the type of one of the part's attributes.
 func (p Part) Scalar(key core.Key) (Scalar, bool) {
@@ -209,6 +236,14 @@ func (t Texts) Accepts(key core.Key) bool {
 		return key.IsStorable()
 	}
 	return slices.Contains(t.Keys, key)
+}
+
+// NotLiteral is core.NotLiteral for one of the map's fields.
+func (t Texts) NotLiteral(field core.Field, text string) core.Message {
+	if t.KeepsVariables {
+		return core.Unstorable(text)
+	}
+	return core.NotLiteral(field, text)
 }
 
 // Fold gives a key's one spelling.

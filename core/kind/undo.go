@@ -35,7 +35,7 @@ func (u Undo) Blocks(p *Planning) []core.Block {
 func (u *Undo) isReversible() bool {
 	isNew := u.Ref.CreatedBy != 0
 	u.Ref = u.Run.Existing(u.Ref)
-	remedy := msgDeleteInSpec.With()
+	remedy := msgDestroy.With(u.Run.ID)
 	switch {
 	case u.Change.Creates() && u.Ref.ID == core.NoID:
 		u.Warn(u.Origin, msgMayHaveBeenCreated.With().Fix(remedy))
@@ -136,7 +136,7 @@ func (u *Undo) obstacle(edit core.Edit, now core.Value) *core.Problem {
 
 func (u *Undo) isMemberGone(line *Field, field core.Field) bool {
 	members, isSet := line.Type.(Members)
-	if !isSet || u.Kinds.Of(members.Kind) == nil {
+	if !isSet {
 		return false
 	}
 	_, status := u.Current(members.Kind, field.Of[0].ID)
@@ -144,8 +144,13 @@ func (u *Undo) isMemberGone(line *Field, field core.Field) bool {
 }
 
 func isWritable(line *Field, edit core.Edit) bool {
-	if list, isList := line.Type.(Records); isList {
-		return list.Accepts(edit.Before)
+	switch t := line.Type.(type) {
+	case Records:
+		return t.Accepts(edit.Before)
+	case Keyed:
+		return t.allows(edit.Field.Key, edit.Before)
+	case Texts:
+		return !edit.Before.IsOpaque() && t.NotLiteral(edit.Field, edit.Before.Reveal()).IsZero()
 	}
 	return !edit.Before.IsOpaque() && core.NotLiteral(edit.Field, edit.Before.Reveal()).IsZero()
 }
@@ -166,8 +171,8 @@ func (u *Undo) SetSince(field core.Field) *core.Problem {
 }
 
 var (
-	msgDeleteInSpec = core.DefineMessage("kind.delete-in-spec",
-		"If it is not wanted, give it delete = true in a spec.")
+	msgDestroy = core.DefineMessage("kind.destroy",
+		"onetui destroy %s deletes all that the run has created.")
 	msgMayHaveBeenCreated = core.DefineProblem(core.CodeIrreversible, "kind.may-have-been-created",
 		"the run may have created it, and undo deletes nothing.",
 		"")

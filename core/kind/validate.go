@@ -62,13 +62,15 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 	}
 	switch t := line.Type.(type) {
 	case Texts:
-		isWhole := core.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
+		isWhole := t.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
 			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
 		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == core.ShapeText
 	case Members:
 		return edit.After == core.Membership(op != core.OpRemoveMember)
 	case Entries:
 		return t.Accepts(edit.Field.Key) && edit.After == core.Membership(edit.Before.IsAbsent())
+	case Keyed:
+		return t.allows(edit.Field.Key, edit.After) && t.suits(op, edit)
 	case Part:
 		if t.By == ByKeys {
 			return d.allowsInPart(op, edit)
@@ -106,7 +108,7 @@ func (d *Def) accepts(line *Field, field core.Field, value core.Value) bool {
 		return list.Accepts(value)
 	}
 	scalar, isScalar := d.Scalar(field)
-	return isScalar && scalar.Accepts(value)
+	return isScalar && (scalar.Accepts(value) || value.IsAbsent() && scalar.TakesNull())
 }
 
 // isAddressedBy reports whether a field has the references and the key that the type calls for.
@@ -130,6 +132,9 @@ func (f *Field) isAddressedBy(field core.Field) bool {
 
 // namesWhatItShows reports whether an edit refers to an object just if its field names one, and then to that one.
 func (d *Def) namesWhatItShows(edit core.Edit) bool {
+	if _, isKeyed := d.Field(edit.Field).Type.(Keyed); !isKeyed && edit.Mentions != nil {
+		return false
+	}
 	scalar, _ := d.Scalar(edit.Field)
 	if scalar.Refers == "" || edit.After.IsAbsent() {
 		return edit.Names == nil
@@ -144,7 +149,8 @@ func isShownWhole(edit core.Edit) bool {
 		(edit.Field.Section != core.SectionContext || edit.Formula.IsSecret() != edit.After.IsSecret())
 	after := edit.After.Outline()
 	keepsOthers := edit.KeepsSecrets && (after.IsZero() || edit.Before.Outline().Gaps() != after.Gaps())
-	return !hidesValue && !hasOddFormula && !keepsOthers && !edit.Before.Equal(edit.After)
+	isOddlyMade := edit.After.Source().Generated && (!edit.Field.Is(core.KeyPassword) || !edit.Before.IsAbsent())
+	return !isOddlyMade && !hidesValue && !hasOddFormula && !keepsOthers && !edit.Before.Equal(edit.After)
 }
 
 // ValidateCreation requires that a creation sets all that the table says it must.
@@ -186,7 +192,11 @@ func (d *Def) canAskFor(setting core.Setting) bool {
 	if !line.isAddressedBy(setting.Field) || d.Inner(setting.Field).Internal {
 		return false
 	}
-	switch cmp.Or(d.Inner(setting.Field).Type, line.Type).(type) {
+	switch t := cmp.Or(d.Inner(setting.Field).Type, line.Type).(type) {
+	case Keyed:
+		return t.allows(setting.Field.Key, setting.Value)
+	case Entries:
+		return t.Accepts(setting.Field.Key) && setting.Value == core.Membership(!setting.Value.IsAbsent())
 	case Texts, Items:
 		return setting.Value.Shape() == core.ShapeText
 	case Members, References:

@@ -3,12 +3,17 @@ package kinds
 
 import (
 	"oneplan/core"
+	"oneplan/core/access"
 	"oneplan/core/account"
 	"oneplan/core/host"
 	"oneplan/core/kind"
+	"oneplan/core/network"
 	"oneplan/core/quota"
 	"oneplan/core/securitygroup"
+	"oneplan/core/storage"
+	"oneplan/core/template"
 	"oneplan/core/vm"
+	"oneplan/core/vmgroup"
 )
 
 // All are in the order in which they are planned: each may refer to those before it.
@@ -18,6 +23,13 @@ var All = kind.Catalog{
 	account.Group,
 	account.User,
 	securitygroup.SecurityGroup,
+	storage.Datastore,
+	network.Network,
+	storage.Image,
+	vmgroup.VMGroup,
+	template.Template,
+	access.VDC,
+	access.ACL,
 	quota.UserDefaults,
 	quota.GroupDefaults,
 	quota.Groups,

@@ -18,11 +18,14 @@ const (
 
 // MemberKinds gives the kind of the members of each set.
 var MemberKinds = map[core.Section]core.Kind{
-	SectionDatastores: KindDatastore,
-	SectionNetworks:   KindNetwork,
-	SectionGroups:     KindGroup,
-	SectionAdminOf:    KindGroup,
-	SectionAdmins:     KindUser,
+	SectionDatastores:     KindDatastore,
+	SectionNetworks:       KindNetwork,
+	SectionGroups:         KindGroup,
+	SectionAdminOf:        KindGroup,
+	SectionAdmins:         KindUser,
+	SectionClusters:       KindCluster,
+	SectionHosts:          KindHost,
+	SectionSecurityGroups: KindSecurityGroup,
 }
 
 // The fields of users and groups.

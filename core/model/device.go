@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -143,12 +144,18 @@ func (d Device) Text(key core.Key) string {
 		if !d.IsVolatile() {
 			return ""
 		}
-		return strings.ToLower(d.Attrs[serverKeyOf(key, "")])
+		return strings.ToLower(d.Attrs[ServerKeyOf(key, "")])
 	}
-	return d.Attrs[serverKeyOf(key, "")]
+	return d.Attrs[ServerKeyOf(key, "")]
 }
 
-func serverKeyOf(key core.Key, text string) string {
+var targetPrefix = regexp.MustCompile(`^(vd|sd|hd|xvd)`)
+
+// BusOf gives the DEV_PREFIX that a disk's target calls for, or "".
+func BusOf(target string) string { return targetPrefix.FindString(target) }
+
+// ServerKeyOf gives the key under which a device has the text for an attribute.
+func ServerKeyOf(key core.Key, text string) string {
 	switch {
 	case key == KeyIP && strings.Contains(text, ":"):
 		return "IP6"
@@ -255,7 +262,7 @@ func (vm *VM) EditNewDevices(edits []core.Edit) {
 }
 
 func (d Device) edit(edit core.Edit) {
-	key := serverKeyOf(edit.Field.Key, edit.After.Reveal())
+	key := ServerKeyOf(edit.Field.Key, edit.After.Reveal())
 	switch {
 	case d.Attrs == nil:
 	case edit.Names != nil:

@@ -19,17 +19,24 @@ var (
 
 	// KindDrain is a host at the end of its drain; see Drain.
 	KindDrain = core.DefineKind("drain", core.Traits{Identity: core.ByID, StageOf: KindHost})
-)
 
-// The kinds that other objects refer to.
-var (
 	KindTemplate      = core.DefineKind("template", core.Traits{Identity: core.ByID})
 	KindDatastore     = core.DefineKind("datastore", core.Traits{})
 	KindNetwork       = core.DefineKind("network", core.Traits{Identity: core.ByID})
 	KindImage         = core.DefineKind("image", core.Traits{Identity: core.ByID})
 	KindSecurityGroup = core.DefineKind("security_group", core.Traits{Identity: core.ByID})
 	KindVMGroup       = core.DefineKind("vm_group", core.Traits{Noun: "VM group", Identity: core.ByID})
-	KindZone          = core.DefineKind("zone", core.Traits{})
+	KindACL           = core.DefineKind("acl", core.Traits{Noun: "ACL rule", Federated: true})
+	KindVDC           = core.DefineKind("vdc", core.Traits{Noun: "VDC", Federated: true})
+)
+
+// KindZone is one that other objects only refer to.
+var KindZone = core.DefineKind("zone", core.Traits{})
+
+// The parts of a network and of a VM group.
+var (
+	KindRange = core.DefineKind("address_range", core.Traits{Identity: core.ByID, IsPart: true})
+	KindRole  = core.DefineKind("role", core.Traits{Identity: core.ByID, IsPart: true})
 )
 
 // The parts of a VM.
@@ -52,8 +59,11 @@ var (
 	Datastores     = core.Objects[*Datastore]{Kind: KindDatastore}
 	VMGroups       = core.Objects[*VMGroup]{Kind: KindVMGroup}
 	SecurityGroups = core.Objects[*SecurityGroup]{Kind: KindSecurityGroup}
-	// TemplateVMs holds, under each template's id and name, the VM that it would make.
-	TemplateVMs = core.Objects[*VM]{Kind: "template's VM"}
+	Templates      = core.Objects[*Template]{Kind: KindTemplate}
+	ACLs           = core.Objects[*ACL]{Kind: KindACL}
+	VDCs           = core.Objects[*VDC]{Kind: KindVDC}
+	// ExtendedTemplates also have what the images say of each disk.
+	ExtendedTemplates = core.Objects[*Template]{Kind: "extended template"}
 )
 
 // QuotasOf gives the objects of one of the four kinds of quotas.

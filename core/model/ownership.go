@@ -35,14 +35,24 @@ func (o Ownership) Value(f core.Field) (core.Value, bool) {
 // Owned gives the Ownership of any type that embeds one.
 func (o Ownership) Owned() Ownership { return o }
 
-// LetsManage reports whether the permissions let the caller change the object. An ACL rule may allow it besides.
-func (o Ownership) LetsManage(caller core.Caller) bool {
-	const manage = 2
-	applies := []bool{o.Owner.ID == caller.ID, slices.Contains(caller.Groups, o.Group.ID), true}
+// LetsUse reports whether the permissions let a user who is in those groups use the object.
+func (o Ownership) LetsUse(user core.ID, groups []core.ID) bool {
+	const use = 4
+	return o.lets(use, user, groups)
+}
+
+func (o Ownership) lets(right rune, user core.ID, groups []core.ID) bool {
+	applies := []bool{o.Owner.ID == user, slices.Contains(groups, o.Group.ID), true}
 	for i, digit := range o.Permissions {
-		if applies[i] && (digit-'0')&manage != 0 {
+		if applies[i] && (digit-'0')&right != 0 {
 			return true
 		}
 	}
-	return caller.IsAdmin()
+	return false
+}
+
+// LetsManage reports whether the permissions let the caller change the object. An ACL rule may allow it besides.
+func (o Ownership) LetsManage(caller core.Caller) bool {
+	const manage = 2
+	return caller.IsAdmin() || o.lets(manage, caller.ID, caller.Groups)
 }

@@ -1,113 +1,117 @@
 package model
 
 import (
-	"net/netip"
-	"regexp"
+	"maps"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 )
 
-// ImageType is what an image is for, in the server's words.
-type ImageType string
+// SectionClusters is the set of the clusters that a network, a datastore or a VDC has.
+const SectionClusters core.Section = "clusters"
 
-// The types, in the order of the server's numbers.
-const (
-	ImageOS         ImageType = "OS"
-	ImageCDROM      ImageType = "CDROM"
-	ImageDatablock  ImageType = "DATABLOCK"
-	ImageKernel     ImageType = "KERNEL"
-	ImageRamdisk    ImageType = "RAMDISK"
-	ImageContext    ImageType = "CONTEXT"
-	ImageBackup     ImageType = "BACKUP"
-	ImageFilesystem ImageType = "FILESYSTEM"
-)
-
-// ImageState is how an image stands, in the server's words.
-type ImageState string
-
-// ImageReady is the state of an image that no VM has and any may take.
-const ImageReady ImageState = "READY"
-
-// Image is a disk or a file that VMs are made from.
-type Image struct {
+// Resource is what networks, images, templates, datastores and VM groups have in common.
+type Resource struct {
 	core.Named
-	Owner core.Named
-	Group core.ID
-	// GroupUses and OthersUse say who has the USE permission beside its owner.
-	GroupUses, OthersUse bool
-	Lock                 LockLevel
-
-	Type                  ImageType
-	State                 ImageState
-	Size                  core.MB
-	Persistent, Shareable bool
-	// VMs counts those that have it.
-	VMs       int
-	Datastore core.ID
-	// Source is its place in the datastore.
-	Source string
+	Ownership
+	Settings
+	Lock Lock
 }
 
-// ContextFile is one file of a VM's FILES_DS, as the server stores it.
-type ContextFile struct{ Source, Name string }
-
-// KeyFiles is the context key that puts images on the context disk.
-const KeyFiles core.Key = "FILES_DS"
-
-var contextFile = regexp.MustCompile(`(\S*):'([^']*)'`)
-
-// ContextFilesIn reads a stored FILES_DS.
-func ContextFilesIn(text string) (files []ContextFile) {
-	for _, match := range contextFile.FindAllStringSubmatch(text, -1) {
-		files = append(files, ContextFile{Source: match[1], Name: match[2]})
+// Value gives the name, the ownership, the lock or a tag.
+func (r *Resource) Value(f core.Field) core.Value {
+	if value, isOwnership := r.Ownership.Value(f); isOwnership {
+		return value
 	}
-	return files
-}
-
-// Among gives the image that the file was made from, or nil.
-func (f ContextFile) Among(images []*Image) *Image {
-	at := slices.IndexFunc(images, func(image *Image) bool { return image.Source == f.Source && image.Name == f.Name })
-	if at < 0 {
-		return nil
+	switch {
+	case f.Is(core.KeyName):
+		return core.Optional(r.Name)
+	case f.Is(core.KeyLock):
+		return core.Optional(string(r.Lock.Level))
 	}
-	return images[at]
+	return r.Settings.Value(f)
 }
 
-// Network is a virtual network.
-type Network struct {
-	core.Named
-	Owner    core.Named
-	Lock     LockLevel
-	Clusters []core.ID
-	// SecurityGroups are those that each of its NICs gets.
-	SecurityGroups []core.ID
-	// Size counts all its addresses, and Leased those that are in use or on hold.
-	Size, Leased float64
-	// Ranges are its IPv4 ranges.
-	Ranges []AddressRange
-	// Taken lists the leased addresses that the caller may see. Only a network that was read by itself has them.
-	Taken []string
+// Locked gives the lock of any type that embeds a Resource.
+func (r *Resource) Locked() Lock { return r.Lock }
+
+// After gives the resource as a change leaves it.
+func (r *Resource) After(change core.Change) Resource {
+	after := *r
+	after.Named = change.Object.StandIn()
+	after.Tags = core.Attrs{}
+	maps.Copy(after.Tags, r.Tags)
+	for _, edit := range change.Net() {
+		text := edit.After.Reveal()
+		switch field := edit.Field; {
+		case field.Is(core.KeyName):
+			after.Name = text
+		case field.Is(core.KeyOwner):
+			after.Owner = edit.Names.StandIn()
+		case field.Is(KeyGroup):
+			after.Group = edit.Names.StandIn()
+		case field.Is(KeyPermissions):
+			after.Permissions = text
+		case field.Is(core.KeyLock):
+			after.Lock.Level = LockLevel(text)
+		case field.Section == core.SectionTags:
+			after.Tags[string(field.Key)] = text
+		}
+	}
+	return after
 }
 
-// AddressRange is a run of addresses.
-type AddressRange struct{ First, Last netip.Addr }
-
-// HasAddress reports whether an IPv4 address is in one of the network's ranges.
-func (n *Network) HasAddress(text string) bool {
-	address, err := netip.ParseAddr(text)
-	return err == nil && slices.ContainsFunc(n.Ranges, func(r AddressRange) bool {
-		return r.First.Compare(address) <= 0 && address.Compare(r.Last) <= 0
-	})
+// MembersAfter gives the ids that a set has after a change. New objects go by their stand-ins.
+func MembersAfter(now []core.ID, section core.Section, change core.Change) []core.ID {
+	after := slices.Clone(now)
+	for _, edit := range change.Net() {
+		if edit.Field.Section != section {
+			continue
+		}
+		member := edit.Field.Of[0].StandIn().ID
+		after = slices.DeleteFunc(after, func(id core.ID) bool { return id == member })
+		if !edit.After.IsAbsent() {
+			after = append(after, member)
+		}
+	}
+	return after
 }
 
-// Datastore holds images, or the disks of running VMs.
-type Datastore struct {
-	core.Named
-	Clusters []core.ID
-	// IsLocal says that each host has a copy of its own, with room of its own.
-	IsLocal      bool
-	HoldsBackups bool
-	// CloneTarget and LinkTarget say where a VM's copy of an image is kept, and where a persistent one is.
-	CloneTarget, LinkTarget string
+// Spread says how far the server has come with sending an object's values to the VMs that use it.
+type Spread struct {
+	// VMs use it. The server is still sending to some of them, and has failed to for others.
+	VMs, Updating, Failed []core.ID
+}
+
+// Progress gives the status of the sending. Only this tells whether the VMs have the values: their own records show
+// them anyway.
+func (s Spread) Progress() core.Status {
+	switch {
+	case len(s.Updating) > 0:
+		return core.Status{Phase: core.Busy, State: "UPDATING_VMS"}
+	case len(s.Failed) > 0:
+		return core.Status{Phase: core.Broken, State: "ERROR_VMS (" + SomeIDs(s.Failed) + ")"}
+	}
+	return core.Status{}
+}
+
+// recordOf gives those of a section's values that are not empty, under keys in lower case.
+func recordOf(attrs core.Attrs) core.Record {
+	record := core.Record{}
+	for key, text := range attrs {
+		if text != "" {
+			record[core.Key(strings.ToLower(key))] = text
+		}
+	}
+	return record
+}
+
+// AttrsOf gives a record with the keys that the server has.
+func AttrsOf(record core.Record) core.Attrs {
+	attrs := core.Attrs{}
+	for key, text := range record {
+		attrs[key.ServerName()] = text
+	}
+	return attrs
 }

@@ -35,8 +35,7 @@ type SecurityGroup struct {
 	Ownership
 	Settings
 	Rules core.Value
-	// VMs use it. The server is still sending its rules to some of them, and has failed to for others.
-	VMs, Updating, Failed []core.ID
+	Spread
 }
 
 // Value implements core.Object.
@@ -55,16 +54,8 @@ func (g *SecurityGroup) Value(f core.Field) core.Value {
 	return g.Settings.Value(f)
 }
 
-// Status implements core.Object. Only this tells whether the VMs have the rules: their own records show them anyway.
-func (g *SecurityGroup) Status() core.Status {
-	switch {
-	case len(g.Updating) > 0:
-		return core.Status{Phase: core.Busy, State: "UPDATING_VMS"}
-	case len(g.Failed) > 0:
-		return core.Status{Phase: core.Broken, State: "ERROR_VMS (" + SomeIDs(g.Failed) + ")"}
-	}
-	return core.Status{}
-}
+// Status implements core.Object.
+func (g *SecurityGroup) Status() core.Status { return g.Progress() }
 
 // DefaultSecurityGroup is the one that the server gives to every new network.
 const DefaultSecurityGroup core.ID = 0
@@ -83,12 +74,7 @@ func SomeIDs(ids []core.ID) string {
 // RuleOf gives a rule of the server's in the one form that all rules of the same meaning have.
 // It keeps the keys that it does not know: with one of those, a rule can let in more than it seems to.
 func RuleOf(attrs core.Attrs) core.Record {
-	rule := core.Record{}
-	for key, text := range attrs {
-		if text != "" {
-			rule[core.Key(strings.ToLower(key))] = text
-		}
-	}
+	rule := recordOf(attrs)
 	for _, key := range []core.Key{KeyProtocol, KeyRuleType} {
 		rule[key] = strings.ToLower(rule[key])
 	}

@@ -31,7 +31,7 @@ const (
 	LockAdmin  LockLevel = "admin"
 )
 
-// Lock is a VM's lock.
+// Lock is an object's lock.
 type Lock struct {
 	Level LockLevel
 	Owner core.ID
@@ -105,12 +105,7 @@ func (vm *VM) IsSecretKey(key core.Key) bool { return vm.Inputs[key].Type == Inp
 func (vm *VM) Clone() *VM {
 	copied := *vm
 	copied.Tags = maps.Clone(vm.Tags)
-	copied.Vectors = map[string][]core.Attrs{}
-	for name, all := range vm.Vectors {
-		for _, attrs := range all {
-			copied.Vectors[name] = append(copied.Vectors[name], maps.Clone(attrs))
-		}
-	}
+	copied.Vectors = cloneVectors(vm.Vectors)
 	return &copied
 }
 

@@ -43,12 +43,20 @@ func (p Preview) Grouped() Preview {
 	return p
 }
 
-// gist is an entry without what is particular to its object: remarks, places, and the entries that a set keeps.
+// differsInGroup stands for a value that is not the same for all members.
+const differsInGroup = "(differs)"
+
+// gist is an entry without what is particular to its object: remarks, places, the entries that a set keeps, and a new
+// object's owner and short texts.
 func (e Entry) gist() Entry {
 	e.Rows = slices.Clone(e.Rows)
 	e.Findings = slices.Clone(e.Findings)
 	for i, row := range e.Rows {
 		e.Rows[i].Remark = ""
+		isOwn := row.Field == string(core.KeyOwner) || row.Field == "group" || row.isText
+		if e.Action == ActionAdd && isOwn && row.Diff == nil {
+			e.Rows[i].After = differsInGroup
+		}
 		if row.isSet {
 			e.Rows[i].Diff = slices.DeleteFunc(slices.Clone(row.Diff), func(line string) bool { return line[0] == ' ' })
 		}
@@ -61,7 +69,7 @@ func (e Entry) gist() Entry {
 }
 
 func (e Entry) signature() string {
-	return fmt.Sprintf("%q %q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Object.Owner, e.Action,
+	return fmt.Sprintf("%q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Action,
 		e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
 }
 
@@ -72,10 +80,23 @@ func groupOf(like []Entry) Entry {
 		if !slices.ContainsFunc(like, func(e Entry) bool { return e.Rows[i].Remark != remark }) {
 			group.Rows[i].Remark = remark
 		}
+		after := like[0].Rows[i].After
+		if !slices.ContainsFunc(like, func(e Entry) bool { return e.Rows[i].After != after }) {
+			group.Rows[i].After = after
+		} else if group.Rows[i].Field != string(core.KeyOwner) {
+			// The owners stand beside the members' names.
+			for _, member := range like {
+				group.Rows[i].Diff = append(group.Rows[i].Diff, " "+Safe(member.Object.Name)+": "+member.Rows[i].After)
+			}
+		}
 	}
 	for i := range group.Findings {
 		origin := like[0].Findings[i].Origin
-		if !slices.ContainsFunc(like, func(e Entry) bool { return e.Findings[i].Origin != origin }) {
+		origin.Instance = ""
+		isElsewhere := func(e Entry) bool {
+			return e.Findings[i].Origin.Source != origin.Source || e.Findings[i].Origin.Line != origin.Line
+		}
+		if !slices.ContainsFunc(like, isElsewhere) {
 			group.Findings[i].Origin = origin
 		}
 	}
@@ -99,9 +120,13 @@ func (e Entry) Names(all bool) string {
 	if !all && !e.Blocked() && e.Action != ActionNone && e.Action != ActionDelete {
 		count = min(count, namedInGroup)
 	}
+	ownersDiffer := slices.ContainsFunc(e.Members, func(member core.Ref) bool { return member.Owner != e.Object.Owner })
 	names := make([]string, count)
 	for i, member := range e.Members[:count] {
 		names[i] = Safe(member.Name)
+		if ownersDiffer {
+			names[i] += " (" + Safe(member.Owner) + ")"
+		}
 	}
 	if more := len(e.Members) - count; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)

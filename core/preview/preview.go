@@ -185,6 +185,11 @@ func StepName(object core.Ref, step core.Step) string {
 	switch line.Type.(type) {
 	case kind.Members:
 		entry = line.Label + " " + field.Of[0].Name
+	case kind.Keyed, kind.Entries:
+		entry = line.Label
+		if step.Op != core.OpUpdateList {
+			entry += " " + string(field.Key)
+		}
 	case kind.Part:
 		entry = core.Field{Section: field.Section, Of: field.Of}.String()
 		if len(field.Part().Of) > 0 {
@@ -231,7 +236,7 @@ func FindingOf(f core.Finding) Finding {
 		Code:     core.Code(Safe(string(f.Code))),
 		Severity: core.Severity(Safe(string(f.Severity))),
 		Object:   f.Object,
-		Origin:   core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line},
+		Origin:   core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line, Instance: Safe(f.Origin.Instance)},
 		Message:  Safe(f.Message.String()),
 		Remedy:   Safe(f.Remedy.String()),
 	}

@@ -12,7 +12,7 @@ import (
 
 // Report gives all that is known of a run, for the objects that pass the test.
 func Report(run *core.Run, about func(core.Ref) bool, paint Painter) string {
-	return Heading(run, paint) + "\n" + objectsOf(run, about, paint)
+	return Heading(run, paint) + "\n" + OutputsText(run.LastAttempt().Outputs, paint) + objectsOf(run, about, paint)
 }
 
 // Heading says which run this is, and how it stands.

@@ -23,14 +23,24 @@ type Row struct {
 
 	// isSet says that the lines are the entries of a set, in no order that matters.
 	isSet bool
+	// isText says that the field takes any text.
+	isText bool
 }
 
 // longestInline is the most characters that a value has if it is shown beside its field.
 const longestInline = 48
 
 func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
-	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark.String())}
-	switch line := def.Field(edit.Field); line.Type.(type) {
+	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark.String()), isText: edit.Field.HoldsText()}
+	line := def.Field(edit.Field)
+	switch t := line.Type.(type) {
+	case kind.Keyed:
+		return recordRow(line.Label, t, edit, isNew)
+	case kind.Members:
+		if isNew && edit.After.IsAbsent() {
+			row.After = "not a member"
+			return row
+		}
 	case kind.Entries:
 		row.Field = line.Label
 		row.Diff = []string{"+" + Safe(string(edit.Field.Key))}
@@ -79,10 +89,39 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 		}
 		row.Remark = strings.TrimPrefix(row.Remark+"; "+remark, "; ")
 	}
-	if source := edit.After.Source(); source.Env != "" {
-		row.Remark = Safe(strings.TrimSpace("from $" + source.Env + " " + row.Remark))
+	if from := sourceText(edit.After.Source()); from != "" {
+		row.Remark = Safe(strings.TrimSpace(from + " " + row.Remark))
 	} else if !edit.Formula.IsAbsent() && !edit.Formula.IsSecret() {
 		row.Remark = Safe(strings.TrimSpace("from " + core.UnitText.Show(edit.Formula) + " " + row.Remark))
+	}
+	return row
+}
+
+func sourceText(source core.Source) string {
+	switch name, isVariable := strings.CutPrefix(source.Env, core.VariablePrefix); {
+	case source.Generated:
+		return "generated"
+	case isVariable:
+		return "from var." + name
+	case source.Env != "":
+		return "from $" + source.Env
+	}
+	return ""
+}
+
+// recordRow gives one record of a kind.Keyed. A record that changes has a line for before, and one for after.
+func recordRow(label string, t kind.Keyed, edit core.Edit, isNew bool) Row {
+	row := Row{Field: label, Remark: Safe(edit.Remark.String())}
+	before := Safe(t.Line(edit.Before.Record(), nil))
+	after := Safe(t.Line(edit.After.Record(), edit.Mentions))
+	switch {
+	case isNew && before == "":
+		row.After = after
+	case before == "" || after == "":
+		row.Before = cmp.Or(before, core.Value{}.String())
+		row.After = cmp.Or(after, core.Value{}.String())
+	default:
+		row.Diff = []string{"-" + before, "+" + after}
 	}
 	return row
 }

@@ -133,7 +133,11 @@ func Conclusion(run *core.Run, paint Painter) string {
 				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
 		}
 	}
-	return text.String() + headline(run, paint) + "\n"
+	outputs := OutputsText(run.LastAttempt().Outputs, paint)
+	if outputs != "" && text.Len() > 0 {
+		text.WriteString("\n")
+	}
+	return text.String() + outputs + headline(run, paint) + "\n"
 }
 
 func headline(run *core.Run, paint Painter) string {

@@ -12,6 +12,7 @@ import (
 	"oneplan/core/account"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/network"
 )
 
 const (
@@ -65,17 +66,10 @@ var list = &kind.List{
 	Example: "owner:alice",
 	Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindNetwork},
 	Facets:  []string{"owner"},
-	Columns: []kind.Column{
-		kind.IDColumn(1), kind.NameColumn,
-		kind.FieldColumn("OWNER", core.KeyOwner, 0),
-		kind.FieldColumn("GROUP", model.KeyGroup, 2),
-		kind.FieldColumn("PERMISSIONS", model.KeyPermissions, 3),
-		{
-			Heading: "RULES",
-			Cell:    func(l kind.Listed) kind.Cell { return kind.CountCell(len(groupOf(l.Object).Rules.Records())) },
-		},
-		{Heading: "VMS", Cell: func(l kind.Listed) kind.Cell { return kind.CountCell(len(groupOf(l.Object).VMs)) }},
-	},
+	Columns: account.Columns(
+		kind.NumberColumn("RULES", 0, func(g *model.SecurityGroup) int { return len(g.Rules.Records()) }),
+		kind.NumberColumn("VMS", 0, func(g *model.SecurityGroup) int { return len(g.VMs) }),
+	),
 	Forms: []kind.EditForm{
 		{
 			Name:    "rules",
@@ -86,16 +80,7 @@ var list = &kind.List{
 			Advice: "Each line is one rule, as in: protocol=tcp rule_type=inbound range=80,443 cidr=192.0.2.0/24. " +
 				"Type null to remove all.",
 		},
-		{
-			Name:    "access",
-			Key:     "o",
-			Heading: "Access",
-			Stages:  "the owner, the group and the permissions",
-			Fields: []string{
-				account.Owner.Name, account.OwningGroup.Name, account.Permissions.Name, kind.NewName.Name,
-			},
-			Advice: "Permissions are three digits, as in 640.",
-		},
+		account.AccessForm(),
 	},
 }
 
@@ -127,8 +112,8 @@ func check(s *kind.Subject) {
 			isSent = true
 		}
 		edit := step.Edit(model.KeyRule)
-		if edit.Field.Key != "" && len(group.VMs) > 0 {
-			s.Warn(origin, msgReachesVMs.With(core.Count(len(group.VMs), "VM"), model.SomeIDs(group.VMs)))
+		if edit.Field.Key != "" {
+			network.TellOfNewRules(s, origin, group)
 		}
 		// The server would store a rule for a network that is not there, and give it to no VM.
 		for _, rule := range edit.After.Records() {
@@ -247,10 +232,7 @@ func completeRule(rule core.Record) (core.Record, *kind.Fault) {
 
 var (
 	msgHowToCreate = core.DefineMessage("security-group.how-to-create", "To create it, give it a rule block.")
-	msgReachesVMs  = core.DefineProblem(core.CodeSideEffect, "security-group.reaches-vms",
-		"it is used by %s (id %s). Those that run get the new rules at once, which can cut their traffic.",
-		"")
-	msgNotReached = core.DefineProblem(core.CodeSideEffect, "security-group.not-reached",
+	msgNotReached  = core.DefineProblem(core.CodeSideEffect, "security-group.not-reached",
 		"the server has failed to send these rules to the VMs with the id %s.",
 		"Look at their logs, and then run onetui do resend-rules %s.")
 )

@@ -61,8 +61,11 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 
 // isTypable is false for what only plans have, and for what says which object is meant: the names do that.
 func isTypable(field kind.Field) bool {
-	_, isList := field.Type.(kind.References)
-	return !field.Internal && !isList && field.Name != kind.ID.Name && field.Name != kind.RenamedFrom.Name
+	switch field.Type.(type) {
+	case kind.References, kind.Keyed, kind.Entries:
+		return false
+	}
+	return !field.Internal && field.Name != kind.ID.Name && field.Name != kind.RenamedFrom.Name
 }
 
 func partsIn(t kind.Part, which string) (parts []core.Ref) {

@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"strings"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"oneplan/core"
@@ -20,36 +18,49 @@ type blockReader struct {
 	records map[string][]core.Record
 }
 
-// object reads the block of one object, or of a fleet.
-func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) {
+// object reads the block of one object, or of a fleet. It gives nil if it is unclear what that means.
+func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *core.Block {
 	r := &blockReader{decoder: d, def: def, block: core.Block{Kind: def.Kind, Origin: d.at(written.TypeRange)}}
 	r.records = map[string][]core.Record{}
 	isFleet := written.Type == def.Fleet
-	var isNamed bool
-	if def.Kind.IsSingle() {
-		isNamed = d.noLabel(written)
+	faults := d.failures
+	var hasItsLabel bool
+	if isNamed(def) {
+		r.block.Name, hasItsLabel = d.label(written)
 	} else {
-		r.block.Name, isNamed = d.label(written)
+		hasItsLabel = d.noLabel(written)
 	}
 	d.walk(written.Body, r.schema(written, isFleet))
 	r.closeRecords()
-	if isFleet && !r.admitsFleet() {
-		return
+	if isFleet && !r.admitsFleet() || r.isUnclear {
+		return nil
 	}
-	if def.Read != nil && !r.isUnclear {
+	if def.Read != nil {
 		if fault := def.Read(&r.block); fault != nil {
-			d.invalid(r.block.Origin, fault)
-			return
+			// A value that is unknown would be taken for one that is left out.
+			if d.failures == faults || !d.access.ChecksOnly {
+				d.invalid(r.block.Origin, fault)
+			}
+			return nil
 		}
 	}
-	if isNamed && !r.isUnclear {
-		d.request.Blocks = append(d.request.Blocks, r.block)
+	if !hasItsLabel {
+		return nil
 	}
+	d.request.Blocks = append(d.request.Blocks, r.block)
+	return &r.block
 }
 
 func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 	s := newSchema("a " + written.Type + " block")
 	s.hints = r.def.Hints
+	s.wholeLists = map[string]bool{}
+	// These have been read before.
+	s.attributes[keyForEach] = func(attribute) {}
+	s.attributes[keyCount] = func(attribute) {}
+	if isNamed(r.def) {
+		s.attributes[string(core.KeyName)] = r.readName
+	}
 	for i := range r.def.Fields {
 		field := &r.def.Fields[i]
 		if field.Internal || field.Command || isFleet && field.OwnOnly {
@@ -63,6 +74,7 @@ func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 				s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.part(core.Section(field.Name), t, inner) }
 			}
 		case kind.Records:
+			s.wholeLists[field.Name] = true
 			s.blocks[field.Name] = func(inner *hclsyntax.Block) { r.record(field, t, inner) }
 		default:
 			s.attributes[field.SpecName()] = func(a attribute) { r.attribute(field, a) }
@@ -74,13 +86,19 @@ func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 	return s
 }
 
+func (r *blockReader) readName(a attribute) {
+	name, ok := r.value(a, kind.Word)
+	r.block.Name = name.Reveal()
+	r.isUnclear = r.isUnclear || !ok
+}
+
 func (r *blockReader) add(field core.Field, value core.Value, origin core.Origin) *core.Setting {
 	r.block.Settings = append(r.block.Settings, core.Setting{Field: field, Value: value, Line: origin.Line})
 	return &r.block.Settings[len(r.block.Settings)-1]
 }
 
 func (r *blockReader) attribute(field *kind.Field, a attribute) {
-	faults := len(r.findings)
+	faults := r.failures
 	section := core.Section(field.Name)
 	switch t := field.Type.(type) {
 	case kind.Scalar:
@@ -96,7 +114,7 @@ func (r *blockReader) attribute(field *kind.Field, a attribute) {
 			r.add(core.Field{Section: section, Of: []core.Ref{named.Ref(t.Kind)}}, core.Member, a.origin)
 		}
 	}
-	if field.Identifies && len(r.findings) > faults {
+	if field.Identifies && r.failures > faults {
 		r.isUnclear = true
 	}
 }
@@ -106,13 +124,9 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 		r.add(field, r.secret(a), a.origin)
 		return
 	}
-	value, ok := r.public(a)
-	if !ok {
+	literal, isGiven := r.literal(a, t)
+	if !isGiven {
 		return
-	}
-	literal := literalOf(value)
-	if t.IsList && isList(value) {
-		literal = kind.Literal{Text: strings.Join(r.each(a, anyText), ",")}
 	}
 	if parsed, ok := r.parse(a, t, literal); ok {
 		r.add(field, parsed, a.origin).IsID = t.OrID && literal.Form == kind.FormNumber
@@ -122,7 +136,14 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 // secret gives a sealed value for one that has a fault: the block still gives one,
 // and that may be what creates its object.
 func (r *blockReader) secret(a attribute) core.Value {
-	value, ok := r.text(a)
+	marked, ok := r.evaluate(a)
+	if ok && marked.RawEquals(generatedPassword) {
+		return core.Sealed().From(core.Source{Generated: true})
+	}
+	var value core.Value
+	if ok {
+		value, ok = r.textOf(a, marked)
+	}
 	if ok && value.Reveal() == "" {
 		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).
 			Fix("Leave it out; an existing %s stays in any case.", a.name))

@@ -39,7 +39,8 @@ func (d *decoder) csv(text string) {
 	}
 	above, header, reader := findHeader(text)
 	if reader == nil {
-		s.invalid(s.row(0), kind.Faultf("no row names the columns.").Fix("Begin with one such as: user,vms,cpu,memory"))
+		s.invalid(s.row(0), kind.Faultf("no row names the columns.").
+			Fix("A table that no spec reads is one of quotas, and begins with a row such as: user,vms,cpu,memory"))
 		return
 	}
 	s.readHeader(header)
@@ -77,23 +78,28 @@ func next(reader *csv.Reader) (record, error) {
 	return record{line, cells}, nil
 }
 
+// delimiters are those that spreadsheets put between cells.
+const delimiters = ",;\t"
+
+func openCSV(text string, comma rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = comma
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = comma != '\t'
+	return reader
+}
+
 // findHeader tries each delimiter on the first rows. The header is the row with an owner's column that names the most
 // limits.
 func findHeader(text string) (above []record, header record, rest *csv.Reader) {
 	const mostTitleRows = 30
-	open := func(comma rune) *csv.Reader {
-		reader := csv.NewReader(strings.NewReader(text))
-		reader.Comma = comma
-		reader.FieldsPerRecord = -1
-		reader.LazyQuotes = true
-		reader.TrimLeadingSpace = comma != '\t'
-		return reader
-	}
+
 	best := -1
 	bestComma := ','
 	bestRow := 0
-	for _, comma := range ",;\t" {
-		reader := open(comma)
+	for _, comma := range delimiters {
+		reader := openCSV(text, comma)
 		for n := range mostTitleRows {
 			r, err := next(reader)
 			if errors.Is(err, io.EOF) {
@@ -109,7 +115,7 @@ func findHeader(text string) (above []record, header record, rest *csv.Reader) {
 	if best < 0 {
 		return nil, header, nil
 	}
-	rest = open(bestComma)
+	rest = openCSV(text, bestComma)
 	for range bestRow + 1 {
 		header, _ = next(rest) // which has been read before
 		above = append(above, header)

@@ -12,17 +12,71 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/core/secret"
 )
 
-// evaluate gives an attribute's value, which is marked if it is a secret.
+// evaluate gives an attribute's value, which is marked if it is a secret. One that is unknown is no fault here:
+// either it follows from one that has been reported, or the spec is only being checked.
 func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
-	secretsBefore := len(d.secrets)
+	secretsBefore := d.secretsMade
 	value, diagnostics := a.expr.Value(d.scope)
-	for _, diagnostic := range diagnostics {
-		d.invalid(d.at(*diagnostic.Subject), d.explain(a, diagnostic, len(d.secrets) > secretsBefore))
+	for _, diagnostic := range diagnostics[:min(len(diagnostics), mostFaultyInstances)] {
+		holdsSecret := d.secretsMade > secretsBefore || d.usesSecret(a.expr)
+		d.invalid(d.at(*diagnostic.Subject), d.explain(a, diagnostic, holdsSecret))
+	}
+	if !diagnostics.HasErrors() && !value.IsWhollyKnown() {
+		d.failures++
+		return value, false
 	}
 	return value, !diagnostics.HasErrors()
+}
+
+// usesSecret reports whether an expression refers to a variable, a local or an item that holds one.
+func (d *decoder) usesSecret(expr hclsyntax.Expression) bool {
+	return slices.ContainsFunc(expr.Variables(), func(reference hcl.Traversal) bool {
+		value, _ := reference[:min(len(reference), 2)].TraverseAbs(d.scope)
+		return value.ContainsMarked()
+	})
+}
+
+// explainName tells what is wrong with a reference, or gives nil if it has no word on it.
+func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.Fault {
+	root := reference.RootName()
+	name := secondName(reference)
+	_, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr)
+	_, unknownRoot := reference[:1].TraverseAbs(d.scope)
+	_, unknownName := reference[:min(len(reference), 2)].TraverseAbs(d.scope)
+	switch {
+	case !unknownName.HasErrors():
+		return nil
+	case (root == "var" || root == "local") && unknownRoot.HasErrors():
+		return kind.Faultf("%s: a variable block cannot use a variable or a local.", a.name).
+			Fix("Work it out in locals.")
+	case root == "var":
+		return NoSuchVariable(name, slices.Sorted(maps.Keys(d.variables)))
+	case root == "local":
+		known := slices.Sorted(maps.Keys(d.locals))
+		return kind.Faultf("the specs have no local %.60q.", name).
+			Fix("%s", kind.Suggest(name, known, "Add it to a locals block."))
+	case !unknownRoot.HasErrors() && kinds.Of(core.Kind(root)) != nil:
+		return kind.Faultf("the specs have no block %s %.60q.", root, name).Fix("An output names a block by its label.")
+	case !unknownRoot.HasErrors():
+		return nil
+	case root == "each" || root == keyCount:
+		return kind.Faultf("%s: %s is only there in a block that has for_each, or count.", a.name, root).
+			Fix("Add that.")
+	case name != "" && kinds.Of(core.Kind(root)) != nil:
+		return kind.Faultf("%s: only an output can use what an object has.", a.name).
+			Fix("To refer to the %s, give its name in quotes. The order of the changes follows from that.", root)
+	case isWord && secret.Keys{}.Has(a.name):
+		return kind.Faultf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
+	case isWord:
+		return kind.Faultf("%s: a text needs quotes, and a variable is written as var.NAME.", a.name).
+			Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
+	}
+	return kind.Faultf("%s: a name that is used here is not known.", a.name).
+		Fix("A variable is written as var.NAME. Put a text in quotes, and within those write $${ for a literal ${.")
 }
 
 // explain rewords the evaluator's complaint. Its details can quote values, so with a secret in play they are left out.
@@ -34,20 +88,17 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 	}
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
 		name := unknown.CalledFunctionName()
-		known := slices.Sorted(maps.Keys(d.scope.Functions))
+		known := slices.Sorted(maps.Keys(d.functions()))
 		return kind.Faultf("there is no function %q.", name).
 			Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
-	switch _, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr); {
-	case diagnostic.Summary != "Variables not allowed" && diagnostic.Summary != "Unknown variable":
-	case isWord && secret.Keys{}.Has(a.name):
-		return kind.Faultf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
-	case isWord:
-		return kind.Faultf("%s: a text needs quotes, and specs have no variables.", a.name).
-			Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
-	default:
-		return kind.Faultf("%s: specs have no variables.", a.name).
-			Fix("Put a text in quotes. Within quotes, write $${ for a literal ${.")
+	for _, reference := range a.expr.Variables() {
+		if !reference.SourceRange().Overlaps(*diagnostic.Subject) {
+			continue
+		}
+		if fault := d.explainName(a, reference); fault != nil {
+			return fault
+		}
 	}
 	if holdsSecret {
 		return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).
@@ -59,13 +110,23 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 // public evaluates an attribute whose value every preview shows.
 func (d *decoder) public(a attribute) (cty.Value, bool) {
 	value, ok := d.evaluate(a)
+	if ok && value.HasMarkDeep(generatedMark{}) {
+		d.invalid(a.origin, misplacedPassword(a))
+		return value, false
+	}
 	if ok && value.ContainsMarked() {
-		d.invalid(a.origin, kind.Faultf("%s cannot hold a secret, and what comes from env() or sensitive() is one.",
+		d.invalid(a.origin, kind.Faultf(
+			"%s cannot hold a secret, and what comes from env(), sensitive() or a sensitive variable is one.",
 			a.name).
 			Fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
 		return value, false
 	}
 	return value, ok
+}
+
+func misplacedPassword(a attribute) *kind.Fault {
+	return kind.Faultf("%s cannot use generated(), which stands only as a user's whole password.", a.name).
+		Fix("Use a sensitive variable, or env().")
 }
 
 // entries gives a map's keys with their expressions. Written out, each has a line of its own, and
@@ -85,13 +146,16 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 		return nil
 	}
 	value, marks := marked.Unmark()
+	if value.IsNull() && !isNull(a) {
+		return nil
+	}
 	if value.IsNull() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
 		d.invalid(a.origin, kind.Faultf("%s must be a map.", a.name).Fix(`Write %s = { %s }.`, a.name, example))
 		return nil
 	}
 	items := value.AsValueMap()
 	for _, key := range slices.Sorted(maps.Keys(items)) {
-		if len(marks) > 0 && slices.Contains(d.secrets, key) {
+		if len(marks) > 0 && d.secrets[key] {
 			d.invalid(a.origin, kind.Faultf("a key of %s is a secret, and keys are always shown.", a.name).
 				Fix("Write the key itself."))
 			continue
@@ -106,9 +170,20 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 // text reads a value that may be a secret.
 func (d *decoder) text(a attribute) (core.Value, bool) {
 	marked, ok := d.evaluate(a)
+	if !ok {
+		return core.Value{}, false
+	}
+	return d.textOf(a, marked)
+}
+
+func (d *decoder) textOf(a attribute, marked cty.Value) (core.Value, bool) {
 	value, marks := marked.UnmarkDeep()
-	if !ok || value.IsNull() {
-		return core.Value{}, ok
+	if marks.Has(generatedMark{}) {
+		d.invalid(a.origin, misplacedPassword(a))
+		return core.Value{}, false
+	}
+	if value.IsNull() {
+		return core.Value{}, true
 	}
 	converted, err := convert.Convert(value, cty.String)
 	if err != nil {
@@ -128,18 +203,22 @@ func (d *decoder) text(a attribute) (core.Value, bool) {
 				Fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
 			return core.Value{}, false
 		}
-		return core.Secret(text).From(sourceOf(a.expr)), true
+		return core.Secret(text).From(d.sourceOf(a.expr)), true
 	}
 	return core.Plain(text), true
 }
 
-// sourceOf recognises env("X") and base64encode(env("X")), the secrets that can be read again later.
-func sourceOf(expr hclsyntax.Expression) core.Source {
+// sourceOf recognises env("X") and var.x, also within base64encode: the secrets that can be read again later.
+func (d *decoder) sourceOf(expr hclsyntax.Expression) core.Source {
 	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		if len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
+			return core.Source{Env: core.VariablePrefix + secondName(e.Traversal)}
+		}
 	case *hclsyntax.ParenthesesExpr:
-		return sourceOf(e.Expression)
+		return d.sourceOf(e.Expression)
 	case *hclsyntax.TemplateWrapExpr:
-		return sourceOf(e.Wrapped)
+		return d.sourceOf(e.Wrapped)
 	case *hclsyntax.FunctionCallExpr:
 		if len(e.Args) != 1 {
 			break
@@ -147,7 +226,7 @@ func sourceOf(expr hclsyntax.Expression) core.Source {
 		if name, _ := e.Args[0].Value(nil); e.Name == "env" && name.IsKnown() && name.Type() == cty.String {
 			return core.Source{Env: name.AsString()}
 		}
-		switch inner := sourceOf(e.Args[0]); {
+		switch inner := d.sourceOf(e.Args[0]); {
 		case e.Name == "sensitive":
 			return inner
 		case e.Name == "base64encode" && inner.Env != "" && !inner.Base64:

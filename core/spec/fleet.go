@@ -48,9 +48,9 @@ const selectorTags = "tags"
 // selector refuses whatever is empty: it would select everything.
 func (r *blockReader) selector(a attribute) *core.Selector {
 	selector := &core.Selector{Origin: a.origin}
-	faults := len(r.findings)
+	faults := r.failures
 	requireSome := func(of attribute, count int) {
-		if count == 0 && len(r.findings) == faults {
+		if count == 0 && r.failures == faults {
 			r.invalid(of.origin, kind.Faultf("%s cannot be empty.", of.name).
 				Fix(`Say which %ss; for all of them, write name = "*".`, r.def.Kind.Noun()))
 		}
@@ -91,7 +91,7 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 		}
 	}
 	requireSome(a, len(selector.Terms))
-	r.isUnclear = r.isUnclear || len(r.findings) > faults
+	r.isUnclear = r.isUnclear || r.failures > faults
 	return selector
 }
 

@@ -2,12 +2,14 @@ package spec
 
 import (
 	"encoding/base64"
+	"maps"
 	"path/filepath"
 	"unicode/utf8"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -17,54 +19,32 @@ import (
 // secretMark travels with a value through every expression and function.
 type secretMark struct{}
 
+// generatedMark is that of what generated() gives.
+type generatedMark struct{}
+
+// generatedPassword stands for a password that is made when its user is.
+var generatedPassword = cty.StringVal("generated").Mark(generatedMark{})
+
 func (d *decoder) functions() map[string]function.Function {
-	return map[string]function.Function{
-		"file":         onText(d.file),
-		"filebase64":   onText(d.fileBase64),
-		"env":          onText(d.env),
-		"sensitive":    d.sensitive(),
-		"base64encode": onText(func(text string, _ bool) (cty.Value, error) { return encoded([]byte(text)), nil }),
-
-		"chomp":      stdlib.ChompFunc,
-		"format":     stdlib.FormatFunc,
-		"formatlist": stdlib.FormatListFunc,
-		"join":       stdlib.JoinFunc,
-		"lower":      stdlib.LowerFunc,
-		"upper":      stdlib.UpperFunc,
-		"title":      stdlib.TitleFunc,
-		"replace":    stdlib.ReplaceFunc,
-		"split":      stdlib.SplitFunc,
-		"substr":     stdlib.SubstrFunc,
-		"trim":       stdlib.TrimFunc,
-		"trimspace":  stdlib.TrimSpaceFunc,
-		"trimprefix": stdlib.TrimPrefixFunc,
-		"trimsuffix": stdlib.TrimSuffixFunc,
-		"jsonencode": stdlib.JSONEncodeFunc,
-
-		"compact":  stdlib.CompactFunc,
-		"concat":   stdlib.ConcatFunc,
-		"contains": stdlib.ContainsFunc,
-		"distinct": stdlib.DistinctFunc,
-		"element":  stdlib.ElementFunc,
-		"flatten":  stdlib.FlattenFunc,
-		"keys":     stdlib.KeysFunc,
-		"length":   stdlib.LengthFunc,
-		"lookup":   stdlib.LookupFunc,
-		"merge":    stdlib.MergeFunc,
-		"reverse":  stdlib.ReverseListFunc,
-		"slice":    stdlib.SliceFunc,
-		"sort":     stdlib.SortFunc,
-		"values":   stdlib.ValuesFunc,
-		"min":      stdlib.MinFunc,
-		"max":      stdlib.MaxFunc,
-	}
+	all := maps.Clone(dataFunctions)
+	all["file"] = onText(d.readText)
+	all["filebase64"] = onText(d.fileBase64)
+	all["env"] = onText(d.env)
+	all["sensitive"] = d.sensitive()
+	all["generated"] = function.New(&function.Spec{
+		Type: function.StaticReturnType(cty.String),
+		Impl: func([]cty.Value, cty.Type) (cty.Value, error) { return generatedPassword, nil },
+	})
+	// A template cannot read another.
+	all["templatefile"] = d.templateFile(maps.Clone(all))
+	return all
 }
 
 // onText makes a function of one text, whose result is as secret as that text.
 func onText(call func(text string, isSecret bool) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
 		Params: []function.Parameter{{Name: "text", Type: cty.String, AllowMarked: true}},
-		Type:   function.StaticReturnType(cty.String),
+		Type:   function.StaticReturnType(cty.DynamicPseudoType),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			text, marks := args[0].Unmark()
 			result, err := call(text.AsString(), len(marks) > 0)
@@ -79,7 +59,11 @@ func onText(call func(text string, isSecret bool) (cty.Value, error)) function.F
 func encoded(data []byte) cty.Value { return cty.StringVal(base64.StdEncoding.EncodeToString(data)) }
 
 func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
-	data, err := d.access.ReadFile(filepath.Dir(d.name), path)
+	place := [2]string{filepath.Dir(d.name), path}
+	if data, isRead := d.filesRead[place]; isRead {
+		return data, nil
+	}
+	data, err := d.access.ReadFile(place[0], path)
 	switch {
 	case err != nil && isSecret:
 		return nil, kind.Faultf("cannot read a file whose path is a secret.").
@@ -90,10 +74,43 @@ func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
 		return nil, kind.Faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).
 			Fix("Have the guest download it.")
 	}
+	d.filesRead[place] = data
 	return data, nil
 }
 
-func (d *decoder) file(path string, isSecret bool) (cty.Value, error) {
+func (d *decoder) templateFile(functions map[string]function.Function) function.Function {
+	parsed := map[string]hclsyntax.Expression{}
+	render := func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		path := args[0].AsString()
+		if isList(args[1]) || !args[1].CanIterateElements() {
+			return cty.NilVal, function.NewArgErrorf(1, "it must be a map")
+		}
+		var diagnostics hcl.Diagnostics
+		if parsed[path] == nil {
+			text, err := d.readText(path, d.secrets[path])
+			if err != nil {
+				return cty.NilVal, err
+			}
+			parsed[path], diagnostics = hclsyntax.ParseTemplate([]byte(text.AsString()), path, hcl.InitialPos)
+		}
+		result, unevaluated := parsed[path].Value(&hcl.EvalContext{
+			Variables: args[1].AsValueMap(),
+			Functions: functions,
+		})
+		if diagnostics = append(diagnostics, unevaluated...); diagnostics.HasErrors() {
+			delete(parsed, path)
+			return cty.NilVal, diagnostics[0]
+		}
+		return result, nil
+	}
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "path", Type: cty.String}, {Name: "values", Type: cty.DynamicPseudoType}},
+		Type:   function.StaticReturnType(cty.DynamicPseudoType),
+		Impl:   render,
+	})
+}
+
+func (d *decoder) readText(path string, isSecret bool) (cty.Value, error) {
 	data, err := d.read(path, isSecret)
 	text := textfile.Decode(data)
 	if !utf8.ValidString(text) {
@@ -113,6 +130,9 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 	if isSecret {
 		name = "with a secret name"
 	}
+	if text == "" && d.access.ChecksOnly {
+		return cty.UnknownVal(cty.String).Mark(secretMark{}), nil
+	}
 	if text == "" {
 		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).
 			Fix("Export it before running this.")
@@ -121,8 +141,26 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 		return cty.NilVal, kind.Faultf("the environment variable %s %s.", name, core.NotExact(text)).
 			Fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
 	}
-	d.secrets = append(d.secrets, text)
-	return cty.StringVal(text).Mark(secretMark{}), nil
+	return d.asSecret(cty.StringVal(text)), nil
+}
+
+// asSecret marks a value, and remembers the texts in it.
+func (l *loading) asSecret(value cty.Value) cty.Value {
+	l.secretsMade++
+	for _, inner := range cty.DeepValues(value) {
+		if text, isText := textIn(inner); isText {
+			l.secrets[text] = true
+		}
+	}
+	return value.Mark(secretMark{})
+}
+
+func textIn(marked cty.Value) (string, bool) {
+	value, _ := marked.Unmark()
+	if value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
+		return "", false
+	}
+	return value.AsString(), true
 }
 
 func (d *decoder) sensitive() function.Function {
@@ -132,12 +170,7 @@ func (d *decoder) sensitive() function.Function {
 		},
 		Type: func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			var text string
-			if value, _ := args[0].Unmark(); value.Type() == cty.String && !value.IsNull() {
-				text = value.AsString()
-			}
-			d.secrets = append(d.secrets, text)
-			return args[0].Mark(secretMark{}), nil
+			return d.asSecret(args[0]), nil
 		},
 	})
 }

@@ -43,6 +43,18 @@ func (d *decoder) value(a attribute, t kind.Scalar) (core.Value, bool) {
 	return d.parse(a, t, literalOf(value))
 }
 
+// literal reads an attribute of a block. A null that is worked out, and that the type does not take, leaves it out.
+func (d *decoder) literal(a attribute, t kind.Scalar) (_ kind.Literal, isGiven bool) {
+	value, ok := d.public(a)
+	switch {
+	case !ok, value.IsNull() && !isNull(a) && !t.TakesNull():
+		return kind.Literal{}, false
+	case t.IsList && isList(value):
+		return kind.Literal{Text: strings.Join(d.each(a, anyText), ",")}, true
+	}
+	return literalOf(value), true
+}
+
 func isList(value cty.Value) bool {
 	t := value.Type()
 	return !value.IsNull() && (t.IsTupleType() || t.IsListType() || t.IsSetType())
@@ -92,9 +104,9 @@ func (d *decoder) namesOrIDs(a attribute) (all []core.NameOrID) {
 
 // someOf reads a list that cannot be empty. without completes "leave it out to ...".
 func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
-	faults := len(d.findings)
+	faults := d.failures
 	all := d.namesOrIDs(a)
-	if len(all) == 0 && len(d.findings) == faults {
+	if len(all) == 0 && d.failures == faults {
 		d.invalid(a.origin, kind.Faultf("%s cannot be empty.", a.name).
 			Fix("Name some, or leave it out to %s.", without))
 	}

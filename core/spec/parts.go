@@ -17,7 +17,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 		r.invalid(origin, kind.Faultf("the block has a %s already.", section).Fix("Put all that they say into one."))
 		return
 	}
-	faults := len(r.findings)
+	faults := r.failures
 	start := len(r.block.Settings)
 	s := r.partSchema(section, t)
 	var of []core.Ref
@@ -32,7 +32,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	own := slices.Clone(r.block.Settings[start:])
 	r.block.Settings = r.block.Settings[:start]
 
-	if t.By == kind.ByKeys && len(r.findings) > faults {
+	if t.By == kind.ByKeys && r.failures > faults {
 		return
 	}
 	if t.By == kind.ByKeys && given == 0 {
@@ -78,7 +78,7 @@ func (r *blockReader) labelOfPart(
 	section core.Section, t kind.Part, own []core.Setting, origin core.Origin,
 ) []core.Ref {
 	part := core.Field{Section: section, Of: []core.Ref{{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}}}
-	keys := core.List(append([]core.Key{core.KeyID}, t.Keys...), "or")
+	keys := t.FoundBy()
 	switch {
 	case part.Of[0].Name == "":
 		r.invalid(origin, kind.Faultf("a %s block must say which %s it means.", section, t.Of.Noun()).
@@ -117,7 +117,7 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsynta
 			given++
 		}
 	}
-	if t.By == kind.ByKeys || t.By == kind.ByIDOrName {
+	if t.By == kind.ByKeys && !t.HasNoID || t.By == kind.ByIDOrName {
 		add("id", func(a attribute) {
 			if id, ok := r.value(a, kind.ObjectID); ok {
 				*of = append(*of, core.Ref{Kind: t.Of, ID: core.ID(core.ParseNumber(id.Reveal()))})
@@ -145,19 +145,24 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsynta
 // record, so that a list can be emptied.
 func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
-	faults := len(r.findings)
+	faults := r.failures
 	record := core.Record{}
 	s := newSchema("a " + written.Type + " block")
 	for _, inner := range t.Fields {
 		s.attributes[inner.Name] = func(a attribute) {
-			if value, ok := r.value(a, inner.Type.(kind.Scalar)); ok {
+			scalar := inner.Type.(kind.Scalar)
+			literal, isGiven := r.literal(a, scalar)
+			if !isGiven {
+				return
+			}
+			if value, ok := r.parse(a, scalar, literal); ok {
 				record[core.Key(a.name)] = value.Reveal()
 			}
 		}
 	}
 	r.noLabel(written)
 	r.walk(written.Body, s)
-	if len(r.findings) > faults {
+	if r.failures > faults {
 		return
 	}
 	if !r.block.Get(core.Key(field.Name)).Given {

@@ -28,6 +28,9 @@ type schema struct {
 	other func(attribute)
 	// hints give the remedy for some names that are not here.
 	hints map[string]string
+	// wholeLists names the blocks that give a list together, so that none of them means an empty one.
+	wholeLists map[string]bool
+	isTopLevel bool
 }
 
 func newSchema(name string) schema {
@@ -56,6 +59,8 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		switch origin := d.at(block.TypeRange); {
 		case s.blocks[block.Type] != nil:
 			s.blocks[block.Type](block)
+		case block.Type == "dynamic" && !s.isTopLevel:
+			d.dynamic(block, s)
 		case s.attributes[block.Type] != nil:
 			d.invalid(origin, kind.Faultf("%s is an attribute, not a block.", block.Type).
 				Fix("Write it with =, as %s = { ... }.", block.Type))
@@ -89,6 +94,12 @@ var elsewhere = map[string]string{
 	"image_id":         "image",
 	"vmgroup":          "vm_group",
 	"ssh_public_key":   "ssh_keys",
+	"virtual_network":  "network",
+	"virtual_machine":  "vm",
+	"datastore_id":     "datastore",
+	"cluster_ids":      "clusters",
+	"group_ids":        "groups",
+	"ar":               "address_range",
 }
 
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {

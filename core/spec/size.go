@@ -11,7 +11,11 @@ import (
 const maxFleets = 1000
 
 // counts are those of all files so far. blocks includes the rows of tables.
-type counts struct{ blocks, fleets int }
+type counts struct {
+	blocks, fleets int
+	// isRefused says that there are too many blocks, and that this has been reported.
+	isRefused bool
+}
 
 // admits counts a file's blocks or rows, and reports whether the specs so far have no more than they may.
 // It goes by the lines, so that the refusal is quick whatever they hold.
@@ -21,10 +25,21 @@ func (d *decoder) admits(text string, startsBlock func(line string) bool) bool {
 			d.counts.blocks++
 		}
 	}
+	return d.admitsMore(0, core.Origin{Source: d.name})
+}
+
+// admitsMore counts further blocks.
+func (d *decoder) admitsMore(count int, origin core.Origin) bool {
+	d.counts.blocks += count
 	if d.access.MaxBlocks == 0 || d.counts.blocks <= d.access.MaxBlocks {
 		return true
 	}
-	d.invalid(core.Origin{Source: d.name},
+	if d.counts.isRefused {
+		d.failures++
+		return false
+	}
+	d.counts.isRefused = true
+	d.invalid(origin,
 		kind.Faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
 			Fix("Split them into several plans, or let one vms block stand for many VMs."))
 	return false

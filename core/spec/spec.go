@@ -3,7 +3,8 @@
 package spec
 
 import (
-	"cmp"
+	"bytes"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,56 +27,98 @@ type File struct {
 	Data []byte
 	// Unread marks what lies among the specs and is only to be named; see NotRead.
 	Unread bool
+	// HasValues marks a file that gives variables their values. Of two such files, the later one counts.
+	HasValues bool
 }
 
-// Access is how a spec's functions reach the world.
+// Access is how a spec's functions and variables reach the world.
 type Access struct {
 	// ReadFile reads path, which is relative to dir unless it says otherwise.
 	ReadFile func(dir, path string) ([]byte, error)
 	Getenv   func(name string) string
+	// Variable, unless it is nil, is asked once for each variable. It gives a value as a person has typed it.
+	Variable func(Variable) (text string, isGiven bool)
+	// ChecksOnly lets variables and the environment lack values. What depends on those is not checked.
+	ChecksOnly bool
 	// MaxBlocks is how many blocks and rows all the files may have, unless it is 0.
 	MaxBlocks int
+}
+
+// loading is the reading of all files of one plan.
+type loading struct {
+	access  Access
+	request core.Request
+	counts  counts
+	// globals has the variables and the locals.
+	globals   *hcl.EvalContext
+	variables map[string]*variable
+	locals    map[string]*local
+	outputs   outputs
+	// secrets are the texts that are known to be secrets, and secretsMade counts the calls that have given one.
+	secrets     map[string]bool
+	secretsMade int
+	// filesRead holds what the functions have read, by folder and path.
+	filesRead map[[2]string][]byte
 }
 
 // Load reads the files. With findings, the request holds what could be understood. An expression can ask
 // for any amount of memory and time, so files from people go through package specworker.
 func Load(files []File, access Access) (core.Request, []core.Finding) {
-	var request core.Request
-	var findings []core.Finding
-	var soFar counts
-	for _, file := range files {
-		if file.Unread {
-			request.Warnings = append(request.Warnings, NotRead(file.Name))
-			continue
-		}
-		d := &decoder{name: file.Name, access: access, request: &request, counts: &soFar}
-		d.load(file.Data)
-		slices.SortStableFunc(d.findings, func(a, b core.Finding) int {
-			return cmp.Compare(a.Origin.Line, b.Origin.Line)
-		})
-		findings = append(findings, d.findings...)
+	l := &loading{
+		access:    access,
+		globals:   &hcl.EvalContext{},
+		variables: map[string]*variable{},
+		locals:    map[string]*local{},
+		secrets:   map[string]bool{},
+		filesRead: map[[2]string][]byte{},
 	}
-	return request, findings
+	decoders := make([]*decoder, len(files))
+	for i, file := range files {
+		decoders[i] = l.open(file)
+		decoders[i].declare()
+	}
+	for _, d := range decoders {
+		d.readValues()
+	}
+	l.setVariables()
+	l.setLocals()
+	for _, d := range decoders {
+		d.readBlocks()
+	}
+	l.setOutputs()
+	hasFaults := slices.ContainsFunc(decoders, func(d *decoder) bool { return d.failures > 0 })
+	var findings []core.Finding
+	for _, d := range decoders {
+		// A fault can keep a spec from reading its table, which is then no table of quotas either.
+		if !hasFaults || !slices.ContainsFunc(decoders, d.isNamedIn) {
+			d.readOther()
+		}
+		findings = append(findings, core.InOrderOfPlace(d.findings)...)
+	}
+	return l.request, findings
 }
 
 // decoder reads one file.
 type decoder struct {
-	name     string
-	source   []byte
-	access   Access
-	scope    *hcl.EvalContext
-	request  *core.Request
+	*loading
+	file File
+	name string
+	// source is empty unless the file is a spec in HCL.
+	source []byte
+	scope  *hcl.EvalContext
+	// instance tells which of the blocks that the same lines stand for is being read.
+	instance string
 	findings []core.Finding
-	// secrets are the texts that env and sensitive have given so far.
-	secrets []string
-	counts  *counts
+	// failures counts the faults, and the values that are unknown. Whatever follows from those is not reported.
+	failures int
 }
 
 func (d *decoder) at(place hcl.Range) core.Origin {
-	return core.Origin{Source: d.name, Line: place.Start.Line}
+	return core.Origin{Source: d.name, Line: place.Start.Line, Instance: d.instance}
 }
 
 func (d *decoder) report(code core.Code, origin core.Origin, f *kind.Fault) {
+	d.failures++
 	d.findings = append(d.findings, f.Finding(code, origin))
 }
 
@@ -83,51 +126,107 @@ func (d *decoder) invalid(origin core.Origin, f *kind.Fault) {
 	d.report(core.CodeInvalidSpec, origin, f)
 }
 
-func (d *decoder) load(data []byte) {
+func (d *decoder) hasEnding(endings ...string) bool {
+	return slices.Contains(endings, strings.ToLower(filepath.Ext(d.name)))
+}
+
+// open gives a file's decoder, and reports a file that cannot be read at all.
+func (l *loading) open(file File) *decoder {
+	d := &decoder{loading: l, file: file, name: file.Name, scope: l.globals.NewChild()}
+	d.scope.Functions = d.functions()
 	whole := core.Origin{Source: d.name}
-	switch extension := strings.ToLower(filepath.Ext(d.name)); {
-	case extension == ".json":
-		d.invalid(whole, kind.Faultf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
-		return
-	case len(data) > MaxFileSize:
+	switch {
+	case len(file.Data) > MaxFileSize:
 		d.invalid(whole, kind.Faultf("the file is larger than %d MB.", MaxFileSize>>20).Fix("Split it into several."))
-		return
+	case file.Unread, file.HasValues, d.hasEnding(".csv"):
+	case d.hasEnding(".json"):
+		d.invalid(whole, kind.Faultf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
 	case IsTerraform(d.name):
-		d.report(core.CodeNotRead, whole, kind.Faultf("the file is not read.").Fix("%s", terraformRemedy))
-		return
-	case extension == ".csv":
-		if text := textfile.Decode(data); d.hasShortRows(text) && d.admits(text, isRow) {
-			d.csv(text)
-		}
-		return
-	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, extension):
+		d.report(core.CodeNotRead, whole, kind.Faultf("the file is not read.").Fix("%s", remedyForUnread(d.name)))
+	case d.hasEnding(".xlsx", ".xls", ".ods"):
 		d.invalid(whole, kind.Faultf("a spreadsheet's own format cannot be read.").Fix("Save it as CSV UTF-8."))
+	default:
+		if text := textfile.Decode(file.Data); d.admits(text, startsObject) {
+			// A heredoc or a comment needs its line ended.
+			d.source = []byte(text + "\n")
+		}
+	}
+	return d
+}
+
+// The blocks that declare something for all files.
+const (
+	blockVariable = "variable"
+	blockLocals   = "locals"
+	blockOutput   = "output"
+)
+
+// declare takes in the file's declarations, which hold wherever they stand. A file without any is parsed only once.
+func (d *decoder) declare() {
+	declarers := map[string]func(*hclsyntax.Block){
+		blockVariable: d.declareVariable, blockLocals: d.declareLocals, blockOutput: d.declareOutput,
+	}
+	mayDeclare := func(word string) bool { return bytes.Contains(d.source, []byte(word)) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(declarers)), mayDeclare) {
 		return
 	}
-	text := textfile.Decode(data)
-	if !d.admits(text, startsObject) {
-		return
-	}
-	// A heredoc or a comment needs its line ended.
-	d.source = []byte(text + "\n")
-	d.scope = &hcl.EvalContext{Functions: d.functions()}
-	for body := range d.bodies {
-		d.walk(body, d.topLevel())
+	// The errors in its syntax are reported when its blocks are read.
+	parser := &decoder{name: d.name, source: d.source}
+	for body := range parser.bodies {
+		for _, block := range body.Blocks {
+			if declarer := declarers[block.Type]; declarer != nil {
+				declarer(block)
+			}
+		}
 	}
 }
 
-func (d *decoder) topLevel() schema {
+func (d *decoder) readBlocks() {
 	s := newSchema("a spec")
+	s.isTopLevel = true
+	for _, name := range []string{blockVariable, blockLocals, blockOutput} {
+		s.blocks[name] = func(*hclsyntax.Block) {}
+	}
 	s.blocks[string(core.KindRollout)] = func(block *hclsyntax.Block) {
 		d.request.Rollouts = append(d.request.Rollouts, d.rollout(block))
 	}
 	for _, name := range kinds.All.Names() {
 		def := kinds.Of(name)
-		read := func(block *hclsyntax.Block) { d.object(def, block) }
+		read := func(block *hclsyntax.Block) { d.objects(def, block) }
 		s.blocks[string(name)] = read
 		if def.Fleet != "" {
 			s.blocks[def.Fleet] = read
 		}
 	}
-	return s
+	for body := range d.bodies {
+		d.walk(body, s)
+	}
 }
+
+// isNamedIn reports whether a spec has the file's name.
+func (d *decoder) isNamedIn(other *decoder) bool {
+	return d.source == nil && bytes.Contains(other.source, []byte(filepath.Base(d.name)))
+}
+
+// readOther reads a table of quotas, and tells of what is passed over. What the specs have read is neither.
+func (d *decoder) readOther() {
+	for place, data := range d.filesRead {
+		isWithin := strings.HasPrefix(filepath.Join(place[0], place[1]), filepath.Clean(d.name)+"/")
+		if d.file.Unread && isWithin || !d.file.Unread && bytes.Equal(data, d.file.Data) {
+			return
+		}
+	}
+	switch {
+	case d.file.Unread:
+		d.request.Warnings = append(d.request.Warnings, NotRead(d.name))
+	case d.failures > 0, d.file.HasValues, !d.hasEnding(".csv"):
+	default:
+		text := textfile.Decode(d.file.Data)
+		if !strings.HasPrefix(text, PasswordsHeader) && d.hasShortRows(text) && d.admits(text, isRow) {
+			d.csv(text)
+		}
+	}
+}
+
+// PasswordsHeader is the first line of a file of generated passwords. Among specs, such a file is passed over.
+const PasswordsHeader = "user,password\n"

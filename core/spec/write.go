@@ -63,7 +63,7 @@ func (w *writer) block(block core.Block) {
 	case block.IsFleet():
 		w.line("%s %s {", w.def.Fleet, quoted(block.Name))
 		w.fleet(block)
-	case block.Kind.IsSingle():
+	case !isNamed(w.def):
 		w.line("%s {", block.Kind)
 	default:
 		w.line("%s %s {", block.Kind, quoted(block.Name))

@@ -30,8 +30,8 @@ func (w *writer) value(setting core.Setting) string {
 		return "null"
 	case setting.IsID:
 		return value.Reveal()
-	case scalar.IsList:
-		return "[" + strings.Join(quotedAll(strings.Split(value.Reveal(), ",")), ", ") + "]"
+	case source.Generated:
+		return "generated()"
 	case !field.HoldsText():
 
 		return writtenScalar(scalar, w.def.Typed(field, value).Reveal())
@@ -46,6 +46,9 @@ func (w *writer) value(setting core.Setting) string {
 }
 
 func writtenScalar(t kind.Scalar, text string) string {
+	if t.IsList {
+		return "[" + strings.Join(quotedAll(strings.Split(text, ",")), ", ") + "]"
+	}
 	if bareForm.MatchString(text) && !t.Quoted {
 		return text
 	}

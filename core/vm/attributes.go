@@ -128,10 +128,11 @@ func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
 		s.Block(origin, kind.Mangled(edit.Field, msgBreaksContext.With(core.PairSeparator)))
 		return false
 	}
-	return mayEdit(s, edit.Field, origin)
+	return MayEdit(s, edit.Field, origin)
 }
 
-func mayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
+// MayEdit blocks the edit of a field that is closed to the caller, and reports whether it is open.
+func MayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
 	if s.Site.Restricts(field) {
 		s.Block(origin, msgRestricted.With(field, s.Site.Caller.Name))
 	}

@@ -36,6 +36,9 @@ var commandFields = []kind.Field{
 		Command: true,
 		Doc:     "The datastore for a backup.",
 	},
+	// The table of images plans these.
+	{Name: string(model.KeySaveDisk), Type: kind.ObjectID, Command: true, Doc: "The disk to save as an image."},
+	{Name: string(model.KeySaveAs), Type: kind.Word, Command: true, Doc: "That image's name."},
 }
 
 var commands = []kind.Command{
@@ -58,6 +61,14 @@ var commands = []kind.Command{
 				Default: string(listWays),
 				Key:     model.KeyRecover,
 			},
+		},
+	},
+	{
+		Name: "save-disk",
+		Doc:  "Save a disk of VMs as a new image",
+		Flags: []kind.Flag{
+			{Name: "disk", Doc: "the disk's id", Default: "0", Key: model.KeySaveDisk},
+			{Name: "image", Doc: "the image's name; by default the VM's name and the disk's id", Key: model.KeySaveAs},
 		},
 	},
 	{

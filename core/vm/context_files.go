@@ -30,12 +30,13 @@ func (ed contextEditor) checkKeptFiles() {
 }
 
 func (ed contextEditor) ownerMayUse(image *model.Image) bool {
-	if image.OthersUse || ed.holders.Owner.ID == image.Owner.ID || ed.holders.Owner.ID == ed.Site.Caller.ID {
+	if image.LetsUse(core.NoID, nil) || ed.holders.Owner.ID == image.Owner.ID ||
+		ed.holders.Owner.ID == ed.Site.Caller.ID {
 		return true
 	}
 	owner, status := kind.Get(ed.Reader, model.Users, ed.holders.Owner.ID)
 	return status != core.Seen || slices.Contains(owner.Groups, core.AdminID) ||
-		image.GroupUses && slices.Contains(owner.Groups, image.Group)
+		image.LetsUse(owner.ID, owner.Groups)
 }
 
 var (

@@ -134,7 +134,10 @@ func (c creation) planCreation() {
 	first := []core.Edit{kind.WordEdit(core.KeyState, "", core.Hold)}
 	if c.hasTemplate() {
 		template := kind.RefEdit(model.KeyTemplate, "", c.template)
-		template.Remark = devicesOf(c.blank)
+		// A change of the template shows its devices, and relies on them, by itself.
+		if !c.changesTemplatesDevices() {
+			template.Remark = devicesOf(c.blank)
+		}
 		first = slices.Insert(first, 0, template)
 	}
 	c.Create(append(first, edits...)...)

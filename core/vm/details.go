@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/account"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 )
@@ -25,7 +26,8 @@ func stateFacts(l kind.Listed) []kind.Fact {
 	vm := vmOf(l)
 	lock := "none"
 	if vm.Lock.Level != model.Unlocked {
-		lock = fmt.Sprintf("level %s, by %s", vm.Lock.Level, lockHolder(kind.NewReader(l.Cloud), vm))
+		lock = fmt.Sprintf("level %s, by %s", vm.Lock.Level,
+			account.LockHolder(kind.NewReader(l.Cloud), vm.Owner, vm.Lock))
 	}
 	var group string
 	if member, isMember := membershipOf(l.Cloud, vm); isMember {

@@ -113,6 +113,23 @@ func sourceNamed(cloud *core.Snapshot, device model.Device) core.Named {
 	return core.Named{ID: id, Name: device.Text(key)}
 }
 
+// nameOfSource is sourceNamed as of the plan so far.
+func (t *target) nameOfSource(device model.Device) string {
+	_, of := sourceOf(device.Section)
+	source := sourceNamed(t.Cloud, device)
+	renamed := t.Planned(t.Site.RefTo(of, source)).Value(kind.Name.Address())
+	return renamed.Or(core.Plain(source.Name)).Reveal()
+}
+
+// leavesSource is the Field.Leaves of devices.
+func leavesSource(edit core.Edit, holder core.Ref) bool {
+	if holder.Kind == model.KindSecurityGroup {
+		return edit.After.IsAbsent() && len(edit.Field.Of) == 2 && edit.Field.Of[1].ID == holder.ID
+	}
+	_, of := sourceOf(edit.Field.Section)
+	return of == holder.Kind && edit.Was != nil && *edit.Was == holder.ID
+}
+
 func (ed deviceEditor) keys() []core.Key {
 	return ed.Def.Line(string(ed.section)).Type.(kind.Part).Keys
 }
@@ -129,7 +146,7 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		case key == source && wish.IsID:
 			text = sourceNamed(ed.Cloud, device).ID.String()
 		case key == source:
-			text = sourceNamed(ed.Cloud, device).Name
+			text = ed.nameOfSource(device)
 		case key == model.KeyParent && nicEditor(ed).parentNamed(wish.Value.Reveal()) == text:
 			continue
 		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
@@ -276,7 +293,7 @@ func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
 		ed.Block(wish.Origin, msgUnstorableInPart.With(field, cause))
 		return false
 	}
-	return mayEdit(ed.Subject, field, wish.Origin)
+	return MayEdit(ed.Subject, field, wish.Origin)
 }
 
 // attach adds a device.
@@ -299,20 +316,20 @@ func (t *target) addToAfter(edits []core.Edit) {
 	} else {
 		t.after.EditDevices(edits)
 	}
-	addSources(t.Cloud, t.after, edits)
+	addSources(t.Planning, t.after, edits)
 }
 
 // addSources gives the devices that the edits have added what the server takes from their networks and images.
-func addSources(cloud *core.Snapshot, vm *model.VM, edits []core.Edit) {
+func addSources(p *kind.Planning, vm *model.VM, edits []core.Edit) {
 	for _, edit := range edits {
 		if edit.Names == nil || len(edit.Field.Of) == 0 {
 			continue
 		}
 		device := vm.Device(edit.Field)
 		device.Attrs[edit.Field.Key.ServerName()] = edit.Names.Name
-		image, status := model.Images.Get(cloud, edit.Names.ID)
+		image, status := kind.Foreseen(p, model.Images, edit.Names.StandIn().ID)
 		if status == core.Seen && edit.Field.Key == model.KeyImage {
-			describeImage(cloud, device, image)
+			describeImage(p, device, image)
 		}
 	}
 }

@@ -49,18 +49,18 @@ func (ed diskEditor) attach(part kind.PartWishes) {
 }
 
 // describeImage gives a new disk what the server takes from its image and that image's datastore.
-func describeImage(cloud *core.Snapshot, disk model.Device, image *model.Image) {
+func describeImage(p *kind.Planning, disk model.Device, image *model.Image) {
 	disk.Attrs["SIZE"] = cmp.Or(disk.Attrs["SIZE"], image.Size.Value().Reveal())
-	disk.Attrs["DATASTORE_ID"] = image.Datastore.String()
+	disk.Attrs["DATASTORE_ID"] = image.Datastore.ID.String()
 	switch {
 	case image.Persistent:
 		disk.Attrs["PERSISTENT"] = "YES"
 	case image.Type != model.ImageCDROM:
 		disk.Attrs["CLONE"] = "YES"
 	}
-	if datastore, status := model.Datastores.Get(cloud, image.Datastore); status == core.Seen {
-		disk.Attrs["CLONE_TARGET"] = datastore.CloneTarget
-		disk.Attrs["LN_TARGET"] = datastore.LinkTarget
+	if datastore, status := kind.Foreseen(p, model.Datastores, image.Datastore.ID); status == core.Seen {
+		disk.Attrs["CLONE_TARGET"] = datastore.Tags["CLONE_TARGET"]
+		disk.Attrs["LN_TARGET"] = datastore.Tags["LN_TARGET"]
 	}
 }
 

@@ -2,7 +2,6 @@ package vm
 
 import (
 	"slices"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -31,19 +30,9 @@ func (w *partWriter) set(field core.Field, text string) {
 
 // name refers to an object by its name or, where that would not tell which it is, by its id.
 func (w *partWriter) name(field core.Field, of core.Kind, id core.ID) {
-	if id == core.NoID {
-		return
+	if id != core.NoID {
+		w.settings = append(w.settings, kind.Listed{Cloud: w.cloud}.Naming(field, of, id))
 	}
-	setting := core.Setting{Field: field, Value: core.Plain(w.cloud.Pool(of).NameOf(id))}
-	if strings.Contains(setting.Value.Reveal(), "#") {
-		setting.Value = core.Plain(id.String())
-		setting.IsID = true
-	}
-	w.settings = append(w.settings, setting)
-}
-
-func labelled(section core.Section, of core.Kind, label string) core.Field {
-	return core.Field{Section: section, Of: []core.Ref{{Kind: of, ID: core.NoID, Name: label}}}
 }
 
 func exportParts(l kind.Listed) []core.Setting {
@@ -87,9 +76,7 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 		}
 	}
 	for _, key := range keys {
-		scalar, _ := def.Scalar(part.With(key))
-		value, fault := scalar.Parse(kind.Literal{Text: device.Text(key)})
-		if fault == nil && value.Reveal() == device.Text(key) {
+		if scalar, _ := def.Scalar(part.With(key)); scalar.Keeps(device.Text(key)) {
 			w.set(part.With(key), device.Text(key))
 		}
 	}
@@ -97,7 +84,7 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 
 // snapshot gives the field of the part that it has written.
 func (w *partWriter) snapshot(snapshot model.VMSnapshot) core.Field {
-	part := labelled(model.SectionSnapshot, model.KindSnapshot, snapshot.String())
+	part := kind.Labelled(model.SectionSnapshot, model.KindSnapshot, snapshot.String())
 	w.set(part.With(core.KeyName), snapshot.Name)
 	if snapshot.Disk != core.NoID {
 		w.set(part.With(keyDisk), snapshot.Disk.String())
@@ -107,7 +94,7 @@ func (w *partWriter) snapshot(snapshot model.VMSnapshot) core.Field {
 
 // schedule gives the field of the part that it has written.
 func (w *partWriter) schedule(schedule model.Schedule) core.Field {
-	part := labelled(sectionSchedule, model.KindSchedule, string(schedule.Key()))
+	part := kind.Labelled(sectionSchedule, model.KindSchedule, string(schedule.Key()))
 	w.set(part.With(keyAction), schedule.Action)
 	w.set(part.With(keyArgs), schedule.Args)
 	if schedule.Repeat == model.RepeatNever {

@@ -98,16 +98,6 @@ var forms = []kind.EditForm{
 	},
 }
 
-// entry is for an attribute of a part that is known by what is typed.
-func entry(section core.Section, key core.Key, hint string) kind.FormEntry {
-	return kind.FormEntry{Field: core.Field{Section: section, Key: key}, Now: hint}
-}
-
-// ask is for what is done if it is chosen.
-func ask(field core.Field, hint string) kind.FormEntry {
-	return kind.FormEntry{Field: field, Now: hint, Choices: []string{core.Bool(true).Reveal()}}
-}
-
 func valueEntries(keys ...core.Key) (entries []kind.FormEntry) {
 	for _, key := range keys {
 		entries = append(entries, kind.FormEntry{Field: core.Field{Key: key}})
@@ -157,7 +147,7 @@ func devicesFor(vms []kind.Listed, section core.Section) (devices []namedDevice)
 		}
 	}
 	for name, count := range core.Sorted(counts) {
-		field := labelled(section, model.DeviceField(section, 0).Of[0].Kind, name)
+		field := kind.Labelled(section, model.DeviceField(section, 0).Of[0].Kind, name)
 		devices = append(devices, namedDevice{field, fmt.Sprintf("in %d of these VMs", count), count == len(vms)})
 	}
 	return devices
@@ -167,13 +157,13 @@ func nicEntries(vms []kind.Listed) []kind.FormEntry {
 	const addGroups = model.KeySecurityGroups + ".add"
 	const removeGroups = model.KeySecurityGroups + ".remove"
 	entries := []kind.FormEntry{
-		entry(model.SectionNIC, model.KeyNetwork, "a new NIC"),
-		entry(model.SectionNIC, model.KeyIP, "by default any that is free"),
-		entry(model.SectionNIC, core.KeyName, "needed for a second on one network"),
-		entry(model.SectionNIC, addGroups, "beside those of the network"),
+		kind.PartEntry(model.SectionNIC, model.KeyNetwork, "a new NIC"),
+		kind.PartEntry(model.SectionNIC, model.KeyIP, "by default any that is free"),
+		kind.PartEntry(model.SectionNIC, core.KeyName, "needed for a second on one network"),
+		kind.PartEntry(model.SectionNIC, addGroups, "beside those of the network"),
 	}
 	for _, nic := range devicesFor(vms, model.SectionNIC) {
-		entries = append(entries, ask(nic.With(core.KeyDelete), nic.summary))
+		entries = append(entries, kind.Ask(nic.With(core.KeyDelete), nic.summary))
 		if !nic.isInAll {
 			continue
 		}
@@ -186,11 +176,11 @@ func nicEntries(vms []kind.Listed) []kind.FormEntry {
 		}
 	}
 	entries = append(entries,
-		entry(model.SectionAlias, model.KeyNetwork, "a further address on a NIC"),
-		entry(model.SectionAlias, model.KeyIP, "by default any that is free"),
-		entry(model.SectionAlias, model.KeyParent, "that NIC's name or network"))
+		kind.PartEntry(model.SectionAlias, model.KeyNetwork, "a further address on a NIC"),
+		kind.PartEntry(model.SectionAlias, model.KeyIP, "by default any that is free"),
+		kind.PartEntry(model.SectionAlias, model.KeyParent, "that NIC's name or network"))
 	for _, alias := range devicesFor(vms, model.SectionAlias) {
-		entries = append(entries, ask(alias.With(core.KeyDelete), alias.summary))
+		entries = append(entries, kind.Ask(alias.With(core.KeyDelete), alias.summary))
 	}
 	return entries
 }
@@ -204,14 +194,15 @@ func groupsNow(vms []kind.Listed, nic core.Field) string {
 
 func diskEntries(vms []kind.Listed) []kind.FormEntry {
 	entries := []kind.FormEntry{
-		entry(model.SectionDisk, model.KeyImage, "a new disk"),
-		entry(model.SectionDisk, model.KeyTarget, "such as vdb"),
-		entry(model.SectionDisk, model.KeySize, "such as 10GB"),
+		kind.PartEntry(model.SectionDisk, model.KeyImage, "a new disk"),
+		kind.PartEntry(model.SectionDisk, model.KeyTarget, "such as vdb"),
+		kind.PartEntry(model.SectionDisk, model.KeySize, "such as 10GB"),
 	}
 	for _, disk := range devicesFor(vms, model.SectionDisk) {
-		entries = append(entries, ask(disk.With(core.KeyDelete), disk.summary))
+		entries = append(entries, kind.Ask(disk.With(core.KeyDelete), disk.summary))
 	}
-	return entries
+	return append(entries, kind.PartEntry("", model.KeySaveDisk, "a disk's id, to save it as an image"),
+		kind.PartEntry("", model.KeySaveAs, "that image's name"))
 }
 
 func snapshotEntries(vms []kind.Listed) []kind.FormEntry {
@@ -222,25 +213,25 @@ func snapshotEntries(vms []kind.Listed) []kind.FormEntry {
 		}
 	}
 	entries := []kind.FormEntry{
-		entry(model.SectionSnapshot, core.KeyName, "it is taken if it is missing"),
-		entry(model.SectionSnapshot, keyDisk, "a disk's id; by default the whole VM"),
+		kind.PartEntry(model.SectionSnapshot, core.KeyName, "it is taken if it is missing"),
+		kind.PartEntry(model.SectionSnapshot, keyDisk, "a disk's id; by default the whole VM"),
 	}
 	if len(names) == 0 {
 		return entries
 	}
 	return append(entries,
-		ask(core.Field{Section: model.SectionSnapshot, Key: core.KeyDelete}, "deletes the one of that name"),
+		kind.Ask(core.Field{Section: model.SectionSnapshot, Key: core.KeyDelete}, "deletes the one of that name"),
 		kind.FormEntry{
 			Field:   core.Field{Key: model.KeyRevert},
 			Now:     "go back to this one",
 			Choices: core.Distinct(names),
 		},
-		entry("", keyRevertDisk, "a disk's id, where several have that name"))
+		kind.PartEntry("", keyRevertDisk, "a disk's id, where several have that name"))
 }
 
 func actionEntries(vms []kind.Listed) []kind.FormEntry {
-	entries := []kind.FormEntry{ask(core.Field{Key: keyRestartNow}, "power off, and start")}
-	recovery := entry("", model.KeyRecover, "the safest is first; the preview says what it loses")
+	entries := []kind.FormEntry{kind.Ask(core.Field{Key: keyRestartNow}, "power off, and start")}
+	recovery := kind.PartEntry("", model.KeyRecover, "the safest is first; the preview says what it loses")
 	for _, l := range vms {
 		for _, offered := range offersFor(vmOf(l)) {
 			if needsRecovery(vmOf(l)) && !slices.Contains(recovery.Choices, string(offered.way)) {
@@ -248,9 +239,9 @@ func actionEntries(vms []kind.Listed) []kind.FormEntry {
 			}
 		}
 	}
-	backup := entry("", model.KeyBackup, "to this datastore")
+	backup := kind.PartEntry("", model.KeyBackup, "to this datastore")
 	for _, datastore := range model.Datastores.All(vms[0].Cloud) {
-		if datastore.HoldsBackups {
+		if datastore.Type == model.HoldsBackups {
 			backup.Choices = append(backup.Choices, datastore.Name)
 		}
 	}
@@ -259,12 +250,12 @@ func actionEntries(vms []kind.Listed) []kind.FormEntry {
 
 func scheduleEntries([]kind.Listed) []kind.FormEntry {
 	return []kind.FormEntry{
-		entry(sectionSchedule, keyAction, "it is added if it is missing"),
-		entry(sectionSchedule, keyDays, "such as mon,fri or daily"),
-		entry(sectionSchedule, keyAt, "such as 19:00"),
-		entry(sectionSchedule, keyTimeZone, "by default UTC"),
-		entry(sectionSchedule, keyArgs, "such as a snapshot's name"),
-		ask(core.Field{Section: sectionSchedule, Key: core.KeyDelete}, "removes those that fit"),
+		kind.PartEntry(sectionSchedule, keyAction, "it is added if it is missing"),
+		kind.PartEntry(sectionSchedule, keyDays, "such as mon,fri or daily"),
+		kind.PartEntry(sectionSchedule, keyAt, "such as 19:00"),
+		kind.PartEntry(sectionSchedule, keyTimeZone, "by default UTC"),
+		kind.PartEntry(sectionSchedule, keyArgs, "such as a snapshot's name"),
+		kind.Ask(core.Field{Section: sectionSchedule, Key: core.KeyDelete}, "removes those that fit"),
 	}
 }
 
@@ -274,7 +265,7 @@ func placementEntries(vms []kind.Listed) []kind.FormEntry {
 		group = fmt.Sprintf("now %s, as %s", member.Of[0].Name, member.Key)
 	}
 	return append(valueEntries(model.KeyHost, model.KeyHostRequirements),
-		entry(sectionVMGroup, core.KeyName, group), entry(sectionVMGroup, keyRole, "its role there"))
+		kind.PartEntry(sectionVMGroup, core.KeyName, group), kind.PartEntry(sectionVMGroup, keyRole, "its role there"))
 }
 
 func accessEntries(vms []kind.Listed) []kind.FormEntry {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/model"
 )
 
@@ -67,7 +68,7 @@ func membershipOf(cloud *core.Snapshot, vm *model.VM) (core.Field, bool) {
 }
 
 func (t *target) checkJoining(wanted core.Field, origin core.Origin) {
-	group, status := model.VMGroups.Get(t.Cloud, wanted.Of[0].ID)
+	group, status := kind.Foreseen(t.Planning, model.VMGroups, wanted.Of[0].StandIn().ID)
 	if status != core.Seen {
 		return
 	}

@@ -15,15 +15,16 @@ var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, 
 
 // referredTo finds the image or network that a device names with keys such as IMAGE_ID, IMAGE and IMAGE_UNAME.
 // A name means one of the caller's own, unless the device names another owner.
-func referredTo[T core.Identified](
-	p *kind.Planning, among core.Objects[T], device core.Attrs, key string, ownerOf func(T) core.Named,
-) (T, bool) {
+func referredTo[T interface {
+	core.Identified
+	Owned() model.Ownership
+}](p *kind.Planning, among core.Objects[T], device core.Attrs, key string) (T, bool) {
 	if id := device[key+"_ID"]; id != "" {
-		found, status := among.Get(p.Cloud, core.ID(whole(id)))
+		found, status := kind.Foreseen(p, among, core.ID(core.ParseNumber(id)))
 		return found, status == core.Seen
 	}
-	for _, candidate := range among.Called(p.Cloud, device[key]) {
-		owner := ownerOf(candidate)
+	for _, candidate := range kind.CalledForeseen(p, among, device[key]) {
+		owner := candidate.Owned().Owner
 		id := device[key+"_UID"]
 		name := device[key+"_UNAME"]
 		if id == owner.ID.String() || id == "" && cmp.Or(name, p.Site.Caller.Name) == owner.Name {
@@ -32,6 +33,15 @@ func referredTo[T core.Identified](
 	}
 	var none T
 	return none, false
+}
+
+// follow has the VM's change come after that of an object which it is to use.
+func (c resourceCheck) follow(of core.Kind, id core.ID) {
+	used := c.RefTo(of, id)
+	c.After = append(c.After, c.Planned(used).Last)
+	if deletion := c.ToDelete(used); deletion != nil {
+		deletion.ConflictWithDeletion(c.Origin)
+	}
 }
 
 // refuseMissing tells of an image or network that referredTo has not found.
@@ -51,13 +61,12 @@ func (c resourceCheck) imageFor(device core.Attrs) *model.Image {
 	if !c.HasAll(model.KindImage) {
 		return nil
 	}
-	image, found := referredTo(c.Planning, model.Images, device, "IMAGE", func(image *model.Image) core.Named {
-		return image.Owner
-	})
+	image, found := referredTo(c.Planning, model.Images, device, "IMAGE")
 	if !found {
 		c.refuseMissing(model.KindImage, device)
 		return nil
 	}
+	c.follow(model.KindImage, image.ID)
 	return image
 }
 
@@ -90,7 +99,7 @@ func (c resourceCheck) checkDisks() (datastores []core.ID) {
 			c.checkVolatile(disk)
 		} else if image := c.imageFor(disk); image != nil {
 			c.checkImage(disk, image)
-			datastores = append(datastores, image.Datastore)
+			datastores = append(datastores, image.Datastore.ID)
 		}
 	}
 	const mostOnIDE = 4
@@ -119,17 +128,17 @@ func (c resourceCheck) checkImage(disk core.Attrs, image *model.Image) {
 		c.refuse(msgEnableImage.With(image.ID), msgImageDisabled.With(image.Name))
 	case slices.Contains(unusableStates, image.State), !c.isNew && strings.HasPrefix(string(image.State), "LOCKED"):
 		c.refuse(msgShowImage.With(image.ID), msgImageState.With(image.Name, image.State))
-	case image.Lock == model.LockUse:
+	case image.Lock.Level == model.LockUse:
 		c.refuse(msgUnlockImage.With(image.ID), msgImageLocked.With(image.Name))
 	case size != 0 && size < image.Size:
 		c.refuse(msgEnlargeDisk.With(), msgDiskBelowImage.With(disk["DISK_ID"], size, image.Name, image.Size))
 	case size > image.Size && (image.Persistent || image.Type == model.ImageCDROM):
 		c.Block(c.Origin, msgCannotGrowAtCreation.With(disk["DISK_ID"]))
 	}
-	if !image.Persistent || image.Shareable {
+	if !image.Persistent || image.Shareable || c.isOnlyDescribed {
 		return
 	}
-	if image.VMs > 0 || c.takenImages[image.ID] {
+	if len(image.VMs) > 0 || c.takenImages[image.ID] {
 		c.Block(c.Origin, msgPersistentImageTaken.With(image.Name))
 	}
 	c.takenImages[image.ID] = true
@@ -158,7 +167,7 @@ func (c resourceCheck) checkFiles(name, text string, wanted model.ImageType) (da
 		case image.State != model.ImageReady:
 			c.refuse(msgShowImage.With(image.ID), msgFileImageNotReady.With(image.Name, name, image.State))
 		default:
-			datastores = append(datastores, image.Datastore)
+			datastores = append(datastores, image.Datastore.ID)
 		}
 	}
 	return datastores
@@ -178,11 +187,12 @@ var (
 		"disk %s has no image, so it needs a SIZE and the TYPE fs or swap")
 	msgImageIsNoDisk = core.DefineMessage("vm.image-is-no-disk",
 		"the image %s is of the type %s, which cannot be a disk")
-	msgEnableImage    = core.DefineMessage("vm.enable-image", "Have its owner run oneimage enable %d.")
-	msgImageDisabled  = core.DefineMessage("vm.image-disabled", "the image %s is disabled")
-	msgShowImage      = core.DefineMessage("vm.show-image", "See oneimage show %d.")
+	msgEnableImage   = core.DefineMessage("vm.enable-image", "Have its owner run onetui set image %d enabled=true.")
+	msgImageDisabled = core.DefineMessage("vm.image-disabled", "the image %s is disabled")
+	msgShowImage     = core.DefineMessage("vm.show-image",
+		"Wait until it is ready, or use another. onetui list image id:%d shows its state.")
 	msgImageState     = core.DefineMessage("vm.image-state", "the image %s is in the state %s")
-	msgUnlockImage    = core.DefineMessage("vm.unlock-image", "Have its owner run oneimage unlock %d.")
+	msgUnlockImage    = core.DefineMessage("vm.unlock-image", "Have its owner run onetui set image %d lock=null.")
 	msgImageLocked    = core.DefineMessage("vm.image-locked", "the image %s is locked")
 	msgEnlargeDisk    = core.DefineMessage("vm.enlarge-disk", "Give the disk a larger size.")
 	msgDiskBelowImage = core.DefineMessage("vm.disk-below-image",

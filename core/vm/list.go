@@ -67,6 +67,19 @@ func addressesOf(vm *model.VM) (addresses []string) {
 	return addresses
 }
 
+var outputs = map[core.Key]func(core.Object) any{
+	"ips": func(vm core.Object) any { return append([]string{}, addressesOf(vm.(*model.VM))...) },
+	"ip":  func(vm core.Object) any { return firstOf(addressesOf(vm.(*model.VM))) },
+	"mac": func(vm core.Object) any { return firstOf(strings.Fields(vm.(*model.VM).Vector("NIC")["MAC"])) },
+}
+
+func firstOf(texts []string) any {
+	if len(texts) == 0 {
+		return nil
+	}
+	return texts[0]
+}
+
 // listedProperties are those that a selector tests, and what people type for a column.
 func listedProperties(l kind.Listed) core.Properties {
 	vm := vmOf(l)

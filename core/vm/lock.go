@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/account"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 )
@@ -13,46 +14,25 @@ var lockField = core.Field{Key: core.KeyLock}
 // locker plans a VM's lock. It is lifted first and set last, and only when that is asked for.
 type locker struct{ *target }
 
-// edit gives the change of the lock, and whether there is one.
-func (l locker) edit() (core.Edit, bool) {
-	wish := l.Want.Value(lockField)
-	edit := core.Edit{Field: lockField, Before: l.vm.Value(lockField), After: wish.Value}
-	return edit, wish.Given && !edit.Before.Equal(edit.After)
+func (l locker) wanted() model.Lock {
+	return model.Lock{Level: kind.AsWord[model.LockLevel](l.Want.Value(lockField)).Or(l.vm.Lock.Level)}
 }
 
-// isEased reports whether the lock that is wanted lets through changes which the present one refuses.
-func (l locker) isEased() bool {
-	edit, changes := l.edit()
-	wanted := model.Lock{Level: model.LockLevel(edit.After.Reveal())}
-	return changes && (wanted.Level == model.Unlocked || l.vm.Lock.Blocks() && !wanted.Blocks())
-}
+func (l locker) isEased() bool { return account.IsEased(l.vm.Lock, l.wanted()) }
 
 func (l locker) lift() {
 	if !l.isEased() {
 		return
 	}
-	l.change()
+	account.ChangeLock(l.Subject, l.vm.Lock, l.wanted())
 	if l.vm.Lock.Blocks() && l.hasSchedules() {
 		l.warnOfOverdue(l.vm.Schedules, msgOnceUnlocked.With())
 	}
 }
 
 func (l locker) set() {
-	if _, changes := l.edit(); changes && !l.isEased() {
-		l.change()
-	}
-}
-
-func (l locker) change() {
-	edit, _ := l.edit()
-	if edit.After.IsAbsent() {
-		l.Store(core.OpUnlock, edit)
-	} else {
-		l.Store(core.OpLock, edit)
-	}
-	if caller := l.Site.Caller; !edit.Before.IsAbsent() && l.vm.Lock.Owner != caller.ID && !caller.IsAdmin() {
-		holder := lockHolder(l.Reader, l.vm)
-		l.Block(l.Want.Value(lockField).Origin, msgOthersLock.With(holder, holder))
+	if l.wanted().Level != l.vm.Lock.Level && !l.isEased() {
+		account.ChangeLock(l.Subject, l.vm.Lock, l.wanted())
 	}
 }
 
@@ -65,35 +45,14 @@ func (l locker) check() {
 	}
 	lock := l.vm.Lock
 	if l.isEased() {
-		lock.Level = model.LockLevel(l.Steps[0].Sets[0].After.Reveal())
+		lock.Level = l.wanted().Level
 	} else {
 		l.Steps[0].Expects = append(l.Steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLocked}})
 	}
-
 	// What takes an admin's rights is refused at every level, and so is the scheduler's deploy.
 	if lock.Blocks() || lock.Level != model.Unlocked && (l.needsScheduler() || l.needsAdmin()) {
-		l.Block(l.Origin, msgLocked.With(lock.Level, lockHolder(l.Reader, l.vm), l.vm.ID))
+		l.Block(l.Origin, account.Locked(l.Subject, lock))
 	}
 }
 
-func lockHolder(r *kind.Reader, vm *model.VM) string {
-	switch vm.Lock.Owner {
-	case vm.Owner.ID:
-		return vm.Owner.Name
-	case core.AdminID:
-		return "oneadmin"
-	default:
-		if user, status := kind.Get(r, model.QuotasOf(model.KindUserQuotas), vm.Lock.Owner); status == core.Seen {
-			return user.Name
-		}
-		return "user " + vm.Lock.Owner.String()
-	}
-}
-
-var (
-	msgOnceUnlocked = core.DefineMessage("vm.once-unlocked", "as soon as the VM is unlocked")
-	msgOthersLock   = core.DefineProblem(core.CodeLocked, "vm.others-lock",
-		"the VM was locked by %s, and only that user or an admin can change the lock.", "Ask %s.")
-	msgLocked = core.DefineProblem(core.CodeLocked, "vm.locked", "the VM is locked at level %s by %s.",
-		"If the lock may go, give lock = null, or run onetui set vm %d lock=null.")
-)
+var msgOnceUnlocked = core.DefineMessage("vm.once-unlocked", "as soon as the VM is unlocked")

@@ -32,9 +32,7 @@ func hasFixedAddress(nic model.Device) bool {
 }
 
 func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
-	return referredTo(p, model.Networks, nic, "NETWORK", func(network *model.Network) core.Named {
-		return network.Owner
-	})
+	return referredTo(p, model.Networks, nic, "NETWORK")
 }
 
 // checkNetworks foresees what the server checks of the NICs that are new, but for free addresses.
@@ -48,7 +46,8 @@ func (c resourceCheck) checkNetworks() (networks []*model.Network) {
 			c.refuseMissing(model.KindNetwork, nic)
 			continue
 		}
-		if network.Lock == model.LockUse {
+		c.follow(model.KindNetwork, network.ID)
+		if network.Lock.Level == model.LockUse {
 			c.refuse(msgUnlockNetwork.With(network.ID), msgNetworkLocked.With(network.Name))
 		}
 		c.checkFixedAddress(nic, network)
@@ -71,14 +70,18 @@ func (c resourceCheck) checkFixedAddress(nic core.Attrs, network *model.Network)
 	if len(given) > 1 {
 		c.refuse(fixTemplate, msgNICHasSeveralAddresses.With())
 	}
-	if len(given) == 0 || !c.Has(model.KindNetwork, network.ID) {
+	if len(given) == 0 || network.ID >= 0 && !c.Has(model.KindNetwork, network.ID) {
 		return
 	}
 	wanted := lease{network.ID, given[0]}
+	_, isInside := network.RangeOf(wanted.address)
+	_, isTaken := network.LeaseOf(wanted.address)
+	// Which addresses a new reservation gets is up to the server.
+	_, hasUnknownRange := network.RangeFrom("")
 	switch {
-	case nic["IP"] != "" && !network.HasAddress(nic["IP"]):
+	case nic["IP"] != "" && !isInside && !hasUnknownRange:
 		c.refuse(fixTemplate, msgAddressOutsideNetwork.With(wanted.address, network.Name))
-	case c.takenLeases[wanted], slices.Contains(network.Taken, wanted.address):
+	case (c.takenLeases[wanted] || isTaken) && !c.isOnlyDescribed:
 		c.refuse(msgUseFreeAddress.With(), msgAddressTaken.With(wanted.address, network.Name))
 	}
 	c.takenLeases[wanted] = true
@@ -89,14 +92,16 @@ func (c resourceCheck) checkSecurityGroups(nic core.Attrs) {
 		return
 	}
 	for id := range strings.SplitSeq(nic["SECURITY_GROUPS"], ",") {
-		if _, status := c.Cloud.Pool(model.KindSecurityGroup).Get(core.ID(whole(id))); status != core.Seen {
+		isNew := core.ID(core.ParseNumber(id)) < core.NoID
+		if _, status := c.Cloud.Pool(model.KindSecurityGroup).Get(core.ID(whole(id))); status != core.Seen && !isNew {
 			c.refuse(msgShareIt.With(), msgNoUsableSecurityGroup.With(c.Site.Caller.Name, whole(id)))
 		}
 	}
 }
 
 var (
-	msgUnlockNetwork          = core.DefineMessage("vm.unlock-network", "Have its owner run onevnet unlock %d.")
+	msgUnlockNetwork = core.DefineMessage("vm.unlock-network",
+		"Have its owner run onetui set network %d lock=null.")
 	msgNetworkLocked          = core.DefineMessage("vm.network-locked", "the network %s is locked")
 	msgNICHasSeveralAddresses = core.DefineMessage("vm.nic-has-several-addresses",
 		"a NIC may give only one of IP, IP6 and MAC")

@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/network"
 )
 
 // nicEditor attaches, changes and detaches NICs and aliases.
@@ -50,8 +51,11 @@ func (ed nicEditor) attach(part kind.PartWishes) {
 		}
 		edits = append(edits, core.Edit{Field: field.With(model.KeyParent), After: core.Plain(parent)})
 	}
-	network := model.Device{Attrs: core.Attrs{"NETWORK_ID": edits[1].Names.ID.String()}, Section: ed.section}
-	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(network))
+	onNetwork := model.Device{
+		Attrs:   core.Attrs{"NETWORK_ID": edits[1].Names.StandIn().ID.String()},
+		Section: ed.section,
+	}
+	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(onNetwork))
 	deviceEditor(ed).attach(core.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
 	ed.takesAddresses = true
 	if ed.isNew {
@@ -139,8 +143,8 @@ func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 // groupsOfNew gives the security groups that a NIC has once the server has added its network's.
 func (ed nicEditor) groupsOfNew(nic model.Device) []core.ID {
 	groups := nic.SecurityGroups()
-	if network, status := model.Networks.Get(ed.Cloud, nic.IDUnder("NETWORK_ID")); status == core.Seen {
-		groups = append(groups, network.SecurityGroups...)
+	if own, status := kind.Foreseen(ed.Planning, model.Networks, nic.IDUnder("NETWORK_ID")); status == core.Seen {
+		groups = append(groups, own.SecurityGroups...)
 	}
 	return core.Distinct(groups)
 }
@@ -154,7 +158,7 @@ func (ed nicEditor) securityGroupEdits(
 	}
 	left := slices.Clone(present)
 	for _, wish := range ed.MemberWishesAmong(nic.With(model.KeySecurityGroups), wishes, present) {
-		switch isMember := slices.Contains(present, wish.Member().ID); {
+		switch isMember := slices.Contains(present, wish.Member().StandIn().ID); {
 		case wish.Adds() && !isMember:
 			added = append(added, core.Edit{Field: wish.Field, After: core.Member})
 		case !wish.Adds() && isMember:
@@ -162,16 +166,10 @@ func (ed nicEditor) securityGroupEdits(
 			left = slices.DeleteFunc(left, func(id core.ID) bool { return id == wish.Member().ID })
 		}
 	}
-	if len(added) > 0 && slices.Contains(left, model.DefaultSecurityGroup) && ed.defaultLetsAllIn() {
-		ed.Warn(part.Origin,
-			msgAllowsAllAnyway.With(nic, ed.Cloud.Pool(model.KindSecurityGroup).NameOf(model.DefaultSecurityGroup)))
+	if len(added) > 0 {
+		network.WarnIfAllIsAllowed(ed.Subject, part.Origin, nic.String(), left)
 	}
 	return added, removed
-}
-
-func (ed nicEditor) defaultLetsAllIn() bool {
-	group, status := model.SecurityGroups.Get(ed.Cloud, model.DefaultSecurityGroup)
-	return status == core.Seen && group.LetsAllIn()
 }
 
 func (ed nicEditor) changeGroups(edits []core.Edit, states []core.PowerState, expects []core.Condition) {
@@ -229,7 +227,4 @@ var (
 	msgFixedNICValue = core.DefineProblem(core.CodeDeviceRefused, "vm.fixed-nic-value",
 		"%s is %s, and cannot change while the NIC is attached.", "To replace the NIC, add a block with id = %s and "+
 			"delete = true. To keep it beside a new one, give the new one a name.")
-	msgAllowsAllAnyway = core.DefineProblem(core.CodeSideEffect, "vm.allows-all-anyway",
-		"%s also has the security group %s, which lets everything in, so another group restricts nothing.",
-		"To restrict it, give security_groups = { only = [...] }.")
 )

@@ -37,6 +37,7 @@ func partFields() []kind.Field {
 			Name:         string(model.SectionDisk),
 			Write:        append(slices.Clone(diskSteps), core.OpGrowDisk),
 			Irreversible: diskCannotShrink,
+			Leaves:       leavesSource,
 			Type: kind.Part{
 				Of:     model.KindDisk,
 				By:     kind.ByKeys,
@@ -46,14 +47,16 @@ func partFields() []kind.Field {
 			Doc: "A disk. It is attached if it is missing.",
 		},
 		{
-			Name:  string(model.SectionNIC),
-			Write: slices.Concat(nicSteps, memberSteps, kind.Ops(core.OpUpdateNIC)),
-			Type:  kind.Part{Of: model.KindNIC, By: kind.ByKeys, Keys: nicKeys, Fields: nicFields()},
-			Doc:   "A network interface. It is attached if it is missing.",
+			Name:   string(model.SectionNIC),
+			Leaves: leavesSource,
+			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(core.OpUpdateNIC)),
+			Type:   kind.Part{Of: model.KindNIC, By: kind.ByKeys, Keys: nicKeys, Fields: nicFields()},
+			Doc:    "A network interface. It is attached if it is missing.",
 		},
 		{
-			Name:  string(model.SectionAlias),
-			Write: nicSteps,
+			Name:   string(model.SectionAlias),
+			Leaves: leavesSource,
+			Write:  nicSteps,
 			Type: kind.Part{
 				Of:     model.KindNIC,
 				By:     kind.ByKeys,
@@ -176,7 +179,7 @@ var addressFields = []kind.Field{
 	{Name: string(core.KeyName), Type: kind.Word, Write: nicSteps, Doc: "Tells it from others on the same network."},
 	{
 		Name:  string(model.KeyMAC),
-		Type:  kind.Matching(`[0-9a-f]{2}(:[0-9a-f]{2}){5}`, "an address", "02:00:c0:00:02:0a"),
+		Type:  kind.HardwareAddress,
 		Write: nicSteps,
 		Doc:   "In place of `ip`, one of the network's hardware addresses.",
 	},

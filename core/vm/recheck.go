@@ -64,7 +64,7 @@ func recheckCreation(s *kind.Subject) *target {
 	switch {
 	case !(creation{t}).startFromTemplate(core.Unresolved(s.Ref.Name)):
 		return nil
-	case t.hasTemplate() && devicesOf(t.blank) != template.Remark:
+	case !template.Remark.IsZero() && devicesOf(t.blank) != template.Remark:
 		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(t.blank)))
 		return nil
 	case owner != s.Ref.Owner:

@@ -135,10 +135,10 @@ func (t *target) planBackup() {
 		return
 	}
 	ref, isFound := t.Resolve(model.KindDatastore, wish.Names())
-	datastore, _ := model.Datastores.Get(t.Cloud, ref.ID)
+	datastore, _ := kind.Foreseen(t.Planning, model.Datastores, ref.StandIn().ID)
 	switch {
 	case !isFound:
-	case datastore == nil || !datastore.HoldsBackups:
+	case datastore == nil || datastore.Type != model.HoldsBackups:
 		t.Block(wish.Origin, msgNoBackupDatastore.With(ref.Name))
 	case !slices.Contains(pluggable, t.vm.State):
 		t.Block(wish.Origin, msgBackupState.With(t.vm.State))

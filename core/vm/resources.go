@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/model"
 )
 
@@ -44,7 +45,7 @@ func (c resourceCheck) checkNewDevices() {
 		}
 	}
 	for _, id := range core.Distinct(datastores) {
-		datastore, status := model.Datastores.Get(c.Cloud, id)
+		datastore, status := kind.Foreseen(c.Planning, model.Datastores, id)
 		if c.HasAll(model.KindDatastore) && status == core.Seen {
 			require(c.Site.RefTo(model.KindDatastore, datastore.Named), datastore.Clusters)
 		}
@@ -84,7 +85,7 @@ func (c resourceCheck) checkCommonCluster(datastores []core.ID, networks []*mode
 		common = slices.DeleteFunc(common, func(id core.ID) bool { return !slices.Contains(clusters, id) })
 	}
 	for _, id := range core.Distinct(datastores) {
-		datastore, status := model.Datastores.Get(c.Cloud, id)
+		datastore, status := kind.Foreseen(c.Planning, model.Datastores, id)
 		if c.HasAll(model.KindDatastore) && status == core.Seen {
 			narrow("datastore "+datastore.Name, datastore.Clusters)
 		}
@@ -107,9 +108,10 @@ func (c resourceCheck) checkVMGroup() {
 	if device["VMGROUP"] == "" {
 		device["VMGROUP_ID"] = membership["VMGROUP_ID"]
 	}
-	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP", func(group *model.VMGroup) core.Named {
-		return group.Owner
-	})
+	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP")
+	if found {
+		c.follow(model.KindVMGroup, group.ID)
+	}
 	switch {
 	case !found:
 		c.refuse(fixTemplate, msgNoUsableVMGroup.With(c.Site.Caller.Name, device["VMGROUP"]+device["VMGROUP_ID"]))
@@ -120,7 +122,7 @@ func (c resourceCheck) checkVMGroup() {
 
 var (
 	msgUnlockTemplate = core.DefineMessage("vm.unlock-template",
-		"Have its owner run onetemplate unlock %d.")
+		"Have its owner run onetui set template %d lock=null.")
 	msgDeviceRefused = core.DefineProblem(core.CodeDeviceRefused, "vm.device-refused",
 		"the VM cannot get this %s: %s.", "")
 	msgNotInHostsCluster = core.DefineProblem(core.CodeClusterLacks, "vm.not-in-hosts-cluster",

@@ -16,7 +16,7 @@ func (ed sizeEditor) sizeEdits() []core.Edit {
 	var edits []core.Edit
 	add := func(key core.Key, origin core.Origin, after core.Value) {
 		field := core.Field{Key: key}
-		if before := ed.Stored(field); !before.Equal(after) && mayEdit(ed.Subject, field, origin) {
+		if before := ed.Stored(field); !before.Equal(after) && MayEdit(ed.Subject, field, origin) {
 			edits = append(edits, core.Edit{Field: field, Before: before, After: after})
 		}
 	}

@@ -182,6 +182,9 @@ func (t *tally) entryFor(family model.Family, device core.Attrs, key core.Key) (
 		ID:   core.ID(core.ParseNumber(id)),
 		Name: device[family.ServerName()],
 	})
+	if of.ID < core.NoID {
+		of = t.RefTo(of.Kind, of.ID)
+	}
 	return core.Field{Section: family, Of: []core.Ref{of}, Key: key}, id != ""
 }
 

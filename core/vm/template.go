@@ -18,11 +18,44 @@ func (c creation) readTemplate() *model.VM {
 	if !c.hasTemplate() {
 		return model.BlankVM()
 	}
-	described, status := kind.Get(c.Reader, model.TemplateVMs, c.template.ID)
-	if status == core.Absent || status == core.Forbidden {
-		c.Block(c.Origin, msgTemplateUnreadable.With(c.Site.Caller.Name, c.template))
+	stored := &model.Template{}
+	if c.template.CreatedBy == 0 {
+		var status core.ReadStatus
+		stored, status = kind.Get(c.Reader, model.ExtendedTemplates, c.template.ID)
+		if status == core.Absent || status == core.Forbidden {
+			c.Block(c.Origin, msgTemplateUnreadable.With(c.Site.Caller.Name, c.template))
+		}
+		if status != core.Seen {
+			return nil
+		}
 	}
-	return described
+	planned := c.Planned(c.template)
+	after, _ := stored.Edited(planned.Edits)
+	after.Lock.Level = model.LockLevel(planned.Value(lockField).Or(stored.Value(lockField)).Reveal())
+	return describe(c.Planning, after, c.changesTemplatesDevices())
+}
+
+// changesTemplatesDevices reports whether the plan creates the template, or changes its disks or NICs.
+func (c creation) changesTemplatesDevices() bool {
+	isOfDevice := func(edit core.Edit) bool { return model.TemplateLists[edit.Field.Section] != "" }
+	return c.template.CreatedBy != 0 || slices.ContainsFunc(c.Planned(c.template).Edits, isOfDevice)
+}
+
+// describe gives the VM that a template would make. withImages adds what the images say of the disks that lack it.
+func describe(p *kind.Planning, template *model.Template, withImages bool) *model.VM {
+	vm := template.VM()
+	vm.NumberDevices()
+	for _, disk := range vm.Devices(model.SectionDisk) {
+		if !withImages || disk.IsVolatile() || !p.HasAll(model.KindImage, model.KindDatastore) {
+			continue
+		}
+		if image, found := referredTo(p, model.Images, disk.Attrs, "IMAGE"); found {
+			disk.Attrs["IMAGE"] = image.Name
+			disk.Attrs["IMAGE_ID"] = image.ID.String()
+			describeImage(p, disk, image)
+		}
+	}
+	return vm
 }
 
 // startFromTemplate makes the target's VM the one that the server would make for the caller, if that can be told.
@@ -109,9 +142,9 @@ func (c creation) checkTemplate() {
 		return
 	}
 	var template core.Named
-	found, status := c.Cloud.Pool(model.KindTemplate).Get(core.ID(core.ParseNumber(madeFrom)))
+	found, status := kind.Foreseen(c.Planning, model.Templates, core.ID(core.ParseNumber(madeFrom)))
 	if status == core.Seen {
-		template = found.Identity()
+		template = found.Named
 	}
 	switch {
 	case madeFrom == "":

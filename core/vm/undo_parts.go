@@ -109,7 +109,7 @@ func (p *partsUndo) attachAgain(step core.Step) {
 	if slices.ContainsFunc(p.vm.Devices(old.Section), isAsItWas) {
 		return
 	}
-	part := labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
+	part := kind.Labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
 	hasAddress := kind.EditedTo(step.Sets, old.With(model.KeyIP)).Given
 	var groups []core.NameOrID
 	for _, edit := range step.Sets[1:] {

@@ -194,6 +194,10 @@ func (x expander) lookUpThrough(device core.Attrs, of core.Kind, key string) cor
 	if err != nil {
 		return core.Value{}
 	}
+	if core.ID(id) < core.NoID {
+		// The plan creates it, so the server alone will know.
+		return core.Sealed()
+	}
 	return x.LookUp(core.Lookup{Kind: of, ID: core.ID(id), Range: device["AR_ID"], Key: key})
 }
 

@@ -44,6 +44,7 @@ var VM = &kind.Def{
 	Selects:  selectables,
 	Numerous: true,
 	List:     list,
+	Outputs:  outputs,
 	Rules: kind.Rules{
 		Read:         checkBlock,
 		Plan:         planVMs,
@@ -58,13 +59,7 @@ var VM = &kind.Def{
 
 var identityFields = []kind.Field{
 	kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName,
-	account.Owner, account.OwningGroup, account.Permissions,
-	{
-		Name:  string(core.KeyLock),
-		Type:  kind.OrNull(kind.OneOf(model.LockUse, model.LockManage, model.LockAdmin)),
-		Write: kind.Ops(core.OpLock, core.OpUnlock),
-		Doc:   "Makes the server refuse changes. It is set last, and null lifts it first.",
-	},
+	account.Owner, account.OwningGroup, account.Permissions, account.Lock,
 	{
 		Name:       string(model.KeyTemplate),
 		Type:       kind.NameOrIDOf(model.KindTemplate),

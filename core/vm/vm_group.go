@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/model"
 )
 
@@ -13,7 +14,7 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 	if membership["VMGROUP_ID"] == "" {
 		return core.Message{}
 	}
-	group, status := model.VMGroups.Get(d.Cloud, core.ID(core.ParseNumber(membership["VMGROUP_ID"])))
+	group, status := kind.Foreseen(d.Planning, model.VMGroups, core.ID(core.ParseNumber(membership["VMGROUP_ID"])))
 	if status == core.Forbidden {
 		return msgGroupRulesUnreadable.With()
 	}
@@ -28,7 +29,7 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 			return msgGroupKeepsRoleOff.With(group.Name, role.Name)
 		}
 		if !isOwn {
-			affinity = affinityBetween(group, membership["ROLE"], role.Name)
+			affinity = group.AffinityBetween(membership["ROLE"], role.Name)
 		}
 		for _, peer := range role.VMs {
 			switch on, decided := d.moves.HostOf(peer); {
@@ -41,17 +42,6 @@ func (d destination) brokenGroupRule(host *model.Host) core.Message {
 		}
 	}
 	return core.Message{}
-}
-
-func affinityBetween(group *model.VMGroup, one, other string) model.Affinity {
-	for affinity, sets := range core.Sorted(group.Between) {
-		if slices.ContainsFunc(sets, func(roles []string) bool {
-			return slices.Contains(roles, one) && slices.Contains(roles, other)
-		}) {
-			return affinity
-		}
-	}
-	return model.Indifferent
 }
 
 var (

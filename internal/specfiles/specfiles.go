@@ -23,7 +23,7 @@ const stdinName = "<stdin>"
 
 // Load reads the specs at the paths, within the limits for an operator's own files. It returns as soon as ctx ends.
 func Load(
-	ctx context.Context, stdin io.Reader, getenv func(string) string, paths ...string,
+	ctx context.Context, stdin io.Reader, getenv func(string) string, in Inputs,
 ) (core.Request, []core.Finding, error) {
 	type outcome struct {
 		request core.Request
@@ -31,12 +31,16 @@ func Load(
 	}
 	// Reading a pipe cannot be cancelled.
 	got, err := panics.Await(ctx, func() (outcome, error) {
-		files, err := Read(stdin, paths...)
-		if err != nil {
+		files, err := in.files(stdin)
+		values, unclear := in.values()
+		if err := errors.Join(err, unclear); err != nil {
 			return outcome{}, err
 		}
-		request, faults, err := specworker.Load(ctx, files, Access(getenv), specworker.ForOperator)
-		return outcome{request, faults}, err
+		access := Access(getenv)
+		access.ChecksOnly = in.ChecksOnly
+		access.Variable = values.before(access.Variable)
+		request, faults, err := specworker.Load(ctx, files, access, specworker.ForOperator)
+		return outcome{request, append(faults, values.unused()...)}, err
 	})
 	return got.request, got.faults, err
 }
@@ -108,7 +112,11 @@ func fileError(path string, err error) error {
 
 // Access lets a spec read this machine's files, and variables through getenv.
 func Access(getenv func(string) string) spec.Access {
-	return spec.Access{Getenv: getenv, ReadFile: func(dir, path string) ([]byte, error) {
+	fromEnvironment := func(variable spec.Variable) (string, bool) {
+		text := getenv(core.VariablePrefix + variable.Name)
+		return text, text != "" && !variable.IsInFile
+	}
+	return spec.Access{Getenv: getenv, Variable: fromEnvironment, ReadFile: func(dir, path string) ([]byte, error) {
 		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
 			path = filepath.Join(getenv("HOME"), rest)
 		} else if !filepath.IsAbs(path) {

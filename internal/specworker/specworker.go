@@ -40,16 +40,18 @@ var (
 
 // job is the parent's first message.
 type job struct {
-	Files  []spec.File
-	Memory uint64
-	Time   time.Duration
-	Blocks int
+	Files      []spec.File
+	Memory     uint64
+	Time       time.Duration
+	Blocks     int
+	ChecksOnly bool
 }
 
 // report is a message of the worker: a question or, with Done, its result.
 type report struct {
-	// A question has a Variable or a Path.
-	Variable, Dir, Path string
+	// A question has an Env, a Path or a Variable.
+	Env, Dir, Path string
+	Variable       *spec.Variable
 
 	Done    bool
 	Request core.Request
@@ -60,6 +62,8 @@ type report struct {
 type answer struct {
 	Data  []byte
 	Error string
+	// IsGiven is for a Variable.
+	IsGiven bool
 }
 
 // Load is spec.Load within the limits. Specs that pass one have that as their fault.
@@ -71,7 +75,10 @@ func Load(
 	for _, file := range files {
 		size += len(file.Data)
 	}
-	work := job{files, limits.Memory, limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20), limits.Blocks}
+	work := job{
+		files, limits.Memory, limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20), limits.Blocks,
+		access.ChecksOnly,
+	}
 
 	// This path holds even after an upgrade has replaced the program's file.
 	worker := exec.CommandContext(ctx, "/proc/self/exe")
@@ -125,8 +132,14 @@ func serve(work job, access spec.Access, toWorker io.Writer, fromWorker io.Reade
 }
 
 func answerTo(asked report, access spec.Access) answer {
-	if asked.Dir == "" {
-		return answer{Data: []byte(access.Getenv(asked.Variable))}
+	switch {
+	case asked.Variable != nil && access.Variable == nil:
+		return answer{}
+	case asked.Variable != nil:
+		text, isGiven := access.Variable(*asked.Variable)
+		return answer{Data: []byte(text), IsGiven: isGiven}
+	case asked.Dir == "":
+		return answer{Data: []byte(access.Getenv(asked.Env))}
 	}
 	data, err := access.ReadFile(asked.Dir, asked.Path)
 	if err != nil {

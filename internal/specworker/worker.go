@@ -47,22 +47,27 @@ func work() error {
 	if err := limitSelf(given); err != nil {
 		return err
 	}
-	ask := func(question report) ([]byte, error) {
-		var reply answer
+	ask := func(question report) (reply answer) {
+		// Without a parent, the result cannot be sent either.
 		if err := errors.Join(encoder.Encode(question), decoder.Decode(&reply)); err != nil {
-			return nil, err
+			reply.Error = err.Error()
 		}
-		if reply.Error != "" {
-			return nil, errors.New(reply.Error)
-		}
-		return reply.Data, nil
+		return reply
 	}
 	request, faults := spec.Load(given.Files, spec.Access{
-		MaxBlocks: given.Blocks,
-		ReadFile:  func(dir, path string) ([]byte, error) { return ask(report{Dir: dir, Path: path}) },
-		Getenv: func(name string) string {
-			text, _ := ask(report{Variable: name}) // without a parent, the result cannot be sent either
-			return string(text)
+		MaxBlocks:  given.Blocks,
+		ChecksOnly: given.ChecksOnly,
+		ReadFile: func(dir, path string) ([]byte, error) {
+			reply := ask(report{Dir: dir, Path: path})
+			if reply.Error != "" {
+				return nil, errors.New(reply.Error)
+			}
+			return reply.Data, nil
+		},
+		Getenv: func(name string) string { return string(ask(report{Env: name}).Data) },
+		Variable: func(variable spec.Variable) (string, bool) {
+			reply := ask(report{Variable: &variable})
+			return string(reply.Data), reply.IsGiven
 		},
 	})
 	return encoder.Encode(report{Done: true, Request: request, Faults: faults})

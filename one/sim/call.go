@@ -76,6 +76,9 @@ func (s *Server) Call(name string, params ...any) (any, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.hasCrashed {
+		return nil, refuse(codeInternal, "The real oned would have crashed by now.")
+	}
 	var result any
 	caller, err := s.authenticate(params[0].(string))
 	if err == nil {

@@ -117,5 +117,6 @@ func (s *Server) clusterDelete(_ *call, of *cluster) error {
 		}
 	}
 	delete(s.clusters.items, of.id)
+	s.forget(aclClusters, of.id)
 	return nil
 }

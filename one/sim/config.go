@@ -49,6 +49,12 @@ func stockConfig() template {
 			"PASSWORD_REQUIRED":          "NO",
 		},
 	})
+	for name := range strings.FieldsSeq("dummy fs ceph dev iscsi_libvirt lvm restic rsync") {
+		config.add("DS_MAD_CONF", attribute{vector: vector{"NAME": name}})
+	}
+	for name := range strings.FieldsSeq("dummy shared qcow2 ssh local ceph dev iscsi_libvirt fs_lvm fs_lvm_ssh") {
+		config.add("TM_MAD_CONF", attribute{vector: vector{"NAME": name}})
+	}
 	return config
 }
 

@@ -83,6 +83,8 @@ func (s *Server) populate() (err error) {
 	admin("one.vn.allocate", "NAME=lan\nVN_MAD=dummy\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=200]", -1)
 	admin("one.image.chmod", admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	admin("one.template.chmod", admin("one.template.allocate", demoBlank), 1, 1, 0, 0, 0, 0, 1, 0, 0)
+	admin("one.vmgroup.allocate", "NAME=web\nROLE=[NAME=front,POLICY=ANTI_AFFINED]")
+	admin("one.secgroup.allocate", "NAME=web\nRULE=[PROTOCOL=TCP,RULE_TYPE=INBOUND,RANGE=\"80,443\"]")
 	for _, name := range []string{"kvm1", "kvm2", "kvm3"} {
 		admin("one.host.allocate", name, "kvm", "kvm", -1)
 	}

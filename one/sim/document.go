@@ -8,7 +8,11 @@ import (
 )
 
 // document writes a reply's XML as oned does: names and numbers bare, template values in CDATA.
-type document struct{ strings.Builder }
+type document struct {
+	strings.Builder
+	// isPool says that it lists objects, each without some of its details.
+	isPool bool
+}
 
 func render(name string, body func(*document)) string {
 	var d document
@@ -39,6 +43,15 @@ func (d *document) ids(name string, ids set) {
 			d.fields("ID", id)
 		}
 	})
+}
+
+// spread writes how far an object's values have come on their way to its VMs. It changes the set of all.
+func (d *document) spread(all, updating, failed set) {
+	maps.DeleteFunc(all, func(id int, _ bool) bool { return updating[id] || failed[id] })
+	d.ids("UPDATED_VMS", all)
+	d.ids("OUTDATED_VMS", nil)
+	d.ids("UPDATING_VMS", updating)
+	d.ids("ERROR_VMS", failed)
 }
 
 func (d *document) vector(name string, v vector) {

@@ -83,3 +83,17 @@ func (s *Server) scriptFor(action string, v *vm) script {
 	}
 	return s.scripts[scriptKey{action, -1}]
 }
+
+// push has the host of a running VM take new values of a network or a security group. Only the sets tell how it goes.
+func (s *Server) push(action string, v *vm, updating, failed set) {
+	delete(failed, v.id)
+	if v.state != running {
+		return
+	}
+	outcome := s.scriptFor(action, v)
+	updating[v.id] = true
+	s.after(s.latency+outcome.takes, func() {
+		delete(updating, v.id)
+		failed.put(v.id, outcome.fails)
+	})
+}

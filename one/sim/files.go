@@ -25,7 +25,7 @@ func (s *Server) contextFiles(v *vm, text string) (string, error) {
 			return "", fmt.Errorf("Image with ID: %d does not exist", id)
 		case !s.allows(s.users.items[v.uid], file.ownership, use):
 			return "", errors.New("User not authorize to use image.")
-		case file.kind() != "CONTEXT":
+		case file.kind != "CONTEXT":
 			return "", errors.New("Only images of type CONTEXT can be used in FILE_DS attribute.")
 		}
 		fmt.Fprintf(&paths, "%s:'%s' ", file.source(), file.name)

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"maps"
 )
 
 type group struct {
@@ -46,7 +45,10 @@ func (s *Server) groupAllocate(c *call) (any, error) {
 	if err := s.groups.checkNewName(c.text(0)); err != nil {
 		return nil, err
 	}
-	return s.addGroup(c.text(0)).id, nil
+	g := s.addGroup(c.text(0))
+	everything := s.vdcs.items[0]
+	s.changeVDC(everything, func() { everything.groups[g.id] = true })
+	return g.id, nil
 }
 
 func (s *Server) writeGroup(d *document, g *group) {
@@ -116,6 +118,6 @@ func (s *Server) groupDelete(_ *call, g *group) error {
 		return refuse(codeAction, "Cannot delete group. Group %d is not empty.", g.id)
 	}
 	delete(s.groups.items, g.id)
-	maps.DeleteFunc(s.rules.items, func(_ int, r *rule) bool { return r.user == aclGroup+int64(g.id) })
+	s.forget(aclGroups, g.id)
 	return nil
 }

@@ -210,5 +210,6 @@ func (s *Server) hostDelete(_ *call, h *host) error {
 		return refuse(codeAction, "Cannot delete host. Can not remove a host with running VMs")
 	}
 	delete(s.hosts.items, h.id)
+	s.forget(aclHost, h.id)
 	return nil
 }

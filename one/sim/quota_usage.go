@@ -119,6 +119,17 @@ func (s *Server) book(o ownership, sign float32, charges ...charge) {
 	}
 }
 
+// handOver moves an object's charges to its next owner and group, if their quotas have room.
+func (s *Server) handOver(c *call, now *ownership, next ownership, cluster int, charges []charge) error {
+	s.book(*now, -1, charges...)
+	if err := s.acquire(next, cluster, charges...); err != nil {
+		s.book(*now, 1, charges...)
+		return c.overQuota(err)
+	}
+	*now = next
+	return nil
+}
+
 func (c *call) overQuota(err error) error {
 	return refuse(codeAuthorization, "User [%d] : %s.", c.caller.id, err)
 }

@@ -32,8 +32,8 @@ type line struct {
 func TestRecordingsOfRealServersReplay(t *testing.T) {
 	for _, release := range sim.Releases {
 		paths, _ := filepath.Glob(filepath.Join("testdata", release, "*.jsonl"))
-		if len(paths) != 13 {
-			t.Fatalf("%d recordings of %s, want 13", len(paths), release)
+		if len(paths) != 16 {
+			t.Fatalf("%d recordings of %s, want 16", len(paths), release)
 		}
 		for _, path := range paths {
 			t.Run(path, func(t *testing.T) {

@@ -2,61 +2,41 @@ package sim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
-// resource is what datastores, networks, images and VM templates have in common.
+// resource is what datastores, networks, images, templates and the like have in common.
 type resource struct {
 	identity
 	ownership
 	template template
+	// clusters is nil for a kind that is in none.
 	clusters set
-	// locked is the level of its lock, or 0.
-	locked int
+	lock     *lock
 }
 
 func (r *resource) common() *resource { return r }
 
+// charges lists what its owner's quotas count of it.
+func (*resource) charges() []charge { return nil }
+
 type anyResource interface {
 	self() *identity
 	common() *resource
+	charges() []charge
 	writeDetails(*document)
 }
 
 // resourceKind holds the calls that are the same for every kind of resource.
 type resourceKind[T anyResource] struct {
-	element, pooled string
-	table           func(*Server) *table[T]
-	// openToAll stands for the default VDC, which lets every group use the kind.
-	openToAll bool
+	element string
+	// aclBit is the kind's in an ACL rule.
+	aclBit int64
+	table  func(*Server) *table[T]
+	// hasOneNamespace says that two owners cannot each have one of a name.
+	hasOneNamespace bool
 }
-
-var (
-	datastoreKind = resourceKind[*datastore]{
-		"DATASTORE",
-		"DATASTORE_POOL",
-		func(s *Server) *table[*datastore] { return &s.datastores },
-		true,
-	}
-	networkKind = resourceKind[*network]{
-		"VNET",
-		"VNET_POOL",
-		func(s *Server) *table[*network] { return &s.networks },
-		true,
-	}
-	imageKind = resourceKind[*image]{
-		"IMAGE",
-		"IMAGE_POOL",
-		func(s *Server) *table[*image] { return &s.images },
-		false,
-	}
-	templateKind = resourceKind[*vmTemplate]{
-		"VMTEMPLATE",
-		"VMTEMPLATE_POOL",
-		func(s *Server) *table[*vmTemplate] { return &s.templates },
-		false,
-	}
-)
 
 // newResource parses a creation's template and takes the name out of it.
 func (s *Server) newResource(c *call) (resource, error) {
@@ -66,14 +46,15 @@ func (s *Server) newResource(c *call) (resource, error) {
 	}
 	name := parsed.text("NAME")
 	delete(parsed, "NAME")
-	return resource{identity{name: name}, ownedBy(c.caller), parsed, set{}, 0}, checkName(name)
+	return resource{identity: identity{name: name}, ownership: ownedBy(c.caller), template: parsed}, checkName(name)
 }
 
 func (k resourceKind[T]) allows(s *Server, u *user, object T, needs right) bool {
-	return needs == use && k.openToAll || s.allows(u, object.common().ownership, needs)
+	return s.allows(u, object.common().ownership, needs) || s.grants(u, k.aclBit, object.common(), needs)
 }
 
-func (k resourceKind[T]) find(s *Server, c *call, id int, needs right) (T, error) {
+// findUnlocked checks the caller's right, whatever the lock is.
+func (k resourceKind[T]) findUnlocked(s *Server, c *call, id int, needs right) (T, error) {
 	object, err := k.table(s).get(id)
 	if err == nil && !k.allows(s, c.caller, object, needs) {
 		err = c.forbid(needs.String(), k.element, id)
@@ -81,15 +62,29 @@ func (k resourceKind[T]) find(s *Server, c *call, id int, needs right) (T, error
 	return object, err
 }
 
+// find also checks the lock, which binds admins too.
+func (k resourceKind[T]) find(s *Server, c *call, id int, needs right) (T, error) {
+	object, err := k.findUnlocked(s, c, id, needs)
+	if err == nil && object.common().lock.refuses(needs) {
+		err = refuse(codeAuthorization, "User [%d] : %s is locked. [%d].", c.caller.id, k.element, id)
+	}
+	return object, err
+}
+
+// on makes the handler of a write that needs the right to manage the object.
+func (k resourceKind[T]) on(write edit[T]) func(*Server, *call) (any, error) {
+	return onObject(func(s *Server, c *call) (T, error) { return k.find(s, c, c.int(0), manage) }, write)
+}
+
 func (k resourceKind[T]) write(s *Server, d *document, object T) {
 	r := object.common()
 	d.element(k.element, func() {
 		s.writeOwned(d, r.identity, r.ownership)
 		r.writePermissions(d)
-		if r.locked != 0 {
-			d.element("LOCK", func() { d.fields("LOCKED", r.locked) })
+		if r.lock != nil {
+			d.element("LOCK", func() { d.fields("LOCKED", r.lock.level, "OWNER", r.lock.owner) })
 		}
-		if k.openToAll {
+		if r.clusters != nil {
 			d.ids("CLUSTERS", r.clusters)
 		}
 		object.writeDetails(d)
@@ -112,83 +107,74 @@ func (k resourceKind[T]) pool(s *Server, c *call) (any, error) {
 		return !k.allows(s, c.caller, object, use)
 	})
 	found, err := listed(c, visible, func(object T) ownership { return object.common().ownership })
-	return render(k.pooled, func(d *document) {
+	return render(k.element+"_POOL", func(d *document) {
+		d.isPool = true
 		for _, object := range found {
 			k.write(s, d, object)
 		}
 	}), err
 }
 
-func (k resourceKind[T]) change(s *Server, c *call, write func(*resource) error) (any, error) {
-	object, err := k.find(s, c, c.int(0), manage)
-	if err != nil {
-		return nil, err
-	}
-	return c.int(0), write(object.common())
+func (k resourceKind[T]) update(s *Server, c *call, object T) (err error) {
+	object.common().template, err = s.updated(object.common().template, c)
+	return err
 }
 
-func (k resourceKind[T]) update(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) (err error) {
-		r.template, err = s.updated(r.template, c)
-		return err
-	})
-}
-
-func (k resourceKind[T]) chmod(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) error {
-		r.chmod(c)
-		return nil
-	})
+func (k resourceKind[T]) chmod(_ *Server, c *call, object T) error {
+	object.common().chmod(c)
+	return nil
 }
 
 // lock takes a level. As unlock it is called without one.
 func (k resourceKind[T]) lock(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) error {
-		r.locked = param(c, 1, 0)
-		return nil
-	})
+	object, err := k.findUnlocked(s, c, c.int(0), manage)
+	if err != nil {
+		return nil, err
+	}
+	r := object.common()
+	r.lock, err = relocked(c, r.lock)
+	return r.id, err
 }
 
-func (k resourceKind[T]) chown(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) error {
-		next, err := s.chowned(c, r.ownership)
-		if err == nil && next.uid != r.uid {
-			err = k.checkFree(s, r.name, next.uid)
-		}
-		if err == nil {
-			r.ownership = next
-		}
+func (k resourceKind[T]) chown(s *Server, c *call, object T) error {
+	r := object.common()
+	next, err := s.chowned(c, r.ownership)
+	if err == nil && next.uid != r.uid && !k.hasOneNamespace {
+		err = asActionRefusal(k.checkFree(s, r.name, next.uid))
+	}
+	if err != nil {
 		return err
-	})
+	}
+	return s.handOver(c, &r.ownership, next, -1, object.charges())
 }
 
-func (k resourceKind[T]) rename(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) error {
-		name := c.text(1)
-		if name == r.name {
-			return nil
-		}
-		if err := cmp.Or(checkName(name), k.checkFree(s, name, r.uid)); err != nil {
-			return err
-		}
-		r.name = name
+func (k resourceKind[T]) rename(s *Server, c *call, object T) error {
+	r := object.common()
+	name := c.text(1)
+	if name == r.name {
 		return nil
-	})
+	}
+	if err := cmp.Or(checkName(name), asActionRefusal(k.checkFree(s, name, r.uid))); err != nil {
+		return err
+	}
+	r.name = name
+	return nil
 }
 
 // checkFree refuses a second object of one name for one owner.
 func (k resourceKind[T]) checkFree(s *Server, name string, uid int) error {
 	for _, other := range k.table(s).items {
-		if other.common().name == name && other.common().uid == uid {
-			return refuse(codeAction, "NAME is already taken by %s %d.", k.table(s).noun, other.self().id)
+		if other.common().name == name && (other.common().uid == uid || k.hasOneNamespace) {
+			return fmt.Errorf("NAME is already taken by %s %d.", k.table(s).noun, other.self().id)
 		}
 	}
 	return nil
 }
 
-func (k resourceKind[T]) delete(s *Server, c *call) (any, error) {
-	return k.change(s, c, func(r *resource) error {
-		delete(k.table(s).items, r.id)
-		return nil
-	})
+func (k resourceKind[T]) delete(s *Server, _ *call, object T) error {
+	r := object.common()
+	s.book(r.ownership, -1, object.charges()...)
+	s.forget(k.aclBit, r.id)
+	delete(k.table(s).items, r.id)
+	return nil
 }

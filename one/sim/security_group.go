@@ -8,8 +8,6 @@ import (
 	"slices"
 )
 
-const aclSecurityGroup = 1 << 48
-
 type securityGroup struct {
 	resource
 	zone *Server
@@ -17,7 +15,9 @@ type securityGroup struct {
 	updating, failed set
 }
 
-var securityGroupKind = resourceKind[*securityGroup]{"SECURITY_GROUP", "SECURITY_GROUP_POOL", securityGroups, false}
+var securityGroupKind = resourceKind[*securityGroup]{
+	element: "SECURITY_GROUP", aclBit: aclSecurityGroup, table: securityGroups,
+}
 
 // securityGroups gives the table. A fresh installation has group 0, which lets everything through.
 func securityGroups(s *Server) *table[*securityGroup] {
@@ -34,12 +34,6 @@ func securityGroups(s *Server) *table[*securityGroup] {
 	})
 }
 
-func onSecurityGroup(write edit[*securityGroup]) func(*Server, *call) (any, error) {
-	return onObject(func(s *Server, c *call) (*securityGroup, error) {
-		return securityGroupKind.find(s, c, c.int(0), manage)
-	}, write)
-}
-
 // users gives the VMs that have the group on a NIC.
 func (g *securityGroup) users() set {
 	users := set{}
@@ -54,12 +48,7 @@ func (g *securityGroup) users() set {
 }
 
 func (g *securityGroup) writeDetails(d *document) {
-	updated := g.users()
-	maps.DeleteFunc(updated, func(id int, _ bool) bool { return g.updating[id] || g.failed[id] })
-	d.ids("UPDATED_VMS", updated)
-	d.ids("OUTDATED_VMS", nil)
-	d.ids("UPDATING_VMS", g.updating)
-	d.ids("ERROR_VMS", g.failed)
+	d.spread(g.users(), g.updating, g.failed)
 }
 
 func (s *Server) securityGroupAllocate(c *call) (any, error) {
@@ -120,27 +109,16 @@ func (s *Server) securityGroupCommit(c *call, g *securityGroup) error {
 
 func (s *Server) sendRules(g *securityGroup, to set) {
 	for id := range to {
-		delete(g.failed, id)
-		v := s.vms.items[id]
-		if v.state != running {
-			continue
-		}
-		outcome := s.scriptFor("updatesg", v)
-		g.updating[id] = true
-		s.after(s.latency+outcome.takes, func() {
-			delete(g.updating, id)
-			g.failed.put(id, outcome.fails)
-		})
+		s.push("updatesg", s.vms.items[id], g.updating, g.failed)
 	}
 }
 
-func (s *Server) securityGroupDelete(_ *call, g *securityGroup) error {
+func (s *Server) securityGroupDelete(c *call, g *securityGroup) error {
 	switch {
 	case g.id == 0:
 		return refuse(codeAction, "Cannot delete security group. The default security group (ID 0) cannot be deleted.")
 	case len(g.users()) > 0:
 		return refuse(codeAction, "Cannot delete security group. The security group has VMs using it")
 	}
-	delete(securityGroups(s).items, g.id)
-	return nil
+	return securityGroupKind.delete(s, c, g)
 }

@@ -36,6 +36,8 @@ type Server struct {
 	latency time.Duration
 
 	closed bool
+	// hasCrashed is set by a call that a real oned dies of.
+	hasCrashed bool
 
 	config    template
 	plaintext map[string]string // by ciphertext
@@ -70,14 +72,11 @@ func New(options Options) (*Server, error) {
 	shared.users.noun = "user"
 	shared.groups.noun = "group"
 	shared.addGroup("oneadmin")
-	users := shared.addGroup("users")
+	shared.addGroup("users")
 	shared.addUser("oneadmin", "oneadmin", "core", []int{0})
 	shared.addUser("serveradmin", randomText(), "server_cipher", []int{0})
-	shared.rules.add("", &rule{
-		user:     aclGroup + int64(users.id),
-		resource: aclAll | aclUsual,
-		rights:   aclCreate,
-	})
+	shared.addStockRules()
+	shared.addDefaultVDC()
 	s := newZone(shared, options, "OpenNebula")
 	shared.groups.next = firstFreeID
 	shared.zones.next = firstFreeID
@@ -112,9 +111,7 @@ func newZone(shared *federation, options Options, name string) *Server {
 	s.vms.noun = "virtual machine"
 	s.vmGroups.noun = "vm group"
 	s.addCluster("default")
-	s.addDatastore("system", systemDatastore, template{}, 0)
-	s.addDatastore("default", imageDatastore, template{}, 0)
-	s.addDatastore("files", fileDatastore, template{}, 0)
+	s.addStockDatastores()
 	s.clusters.next = firstFreeID
 	s.datastores.next = firstFreeID
 	return s
@@ -155,6 +152,8 @@ type table[T interface{ self() *identity }] struct {
 	noun  string
 	next  int
 	items map[int]T
+	// lastNamed has the id that each name was last given with. The object may be gone, or renamed.
+	lastNamed map[string]int
 }
 
 // tableOf gives the zone's table of a kind. install gives it what a fresh installation has.
@@ -171,7 +170,9 @@ func tableOf[T interface{ self() *identity }](s *Server, install func(*table[T])
 func (t *table[T]) add(name string, item T) T {
 	if t.items == nil {
 		t.items = map[int]T{}
+		t.lastNamed = map[string]int{}
 	}
+	t.lastNamed[name] = t.next
 	*item.self() = identity{t.next, name}
 	t.items[t.next] = item
 	t.next++
@@ -192,7 +193,10 @@ func (t *table[T]) newestFirst() []T {
 }
 
 func (t *table[T]) named(name string) (found T, ok bool) {
-	for _, item := range t.newestFirst() {
+	if item, exists := t.items[t.lastNamed[name]]; exists && item.self().name == name {
+		return item, true
+	}
+	for _, item := range t.items {
 		if item.self().name == name {
 			return item, true
 		}

@@ -213,6 +213,7 @@ func (s *Server) userDelete(_ *call, u *user) error {
 		s.leave(u, gid)
 	}
 	delete(s.users.items, u.id)
+	s.forget(aclUser, u.id)
 	return nil
 }
 

@@ -3,7 +3,6 @@ package sim
 import (
 	"cmp"
 	"errors"
-	"time"
 )
 
 // vmState is a STATE or, for an active VM, an LCM_STATE, by the server's name for it.
@@ -101,17 +100,6 @@ type historyRecord struct {
 	began int64
 }
 
-type lock struct {
-	level, owner int
-	since        int64
-}
-
-type lease struct {
-	network *network
-	offset  int
-	nic     string
-}
-
 type vm struct {
 	identity
 	ownership
@@ -162,7 +150,7 @@ func (s *Server) findVM(c *call, id int, needs right) (*vm, error) {
 	if err != nil {
 		return nil, err
 	}
-	locked := needs != use && v.lock != nil && (v.lock.level < 3 || needs == administer)
+	locked := v.lock.refuses(needs)
 	switch {
 	case locked && c.caller.isAdmin():
 		return nil, refuse(codeAuthorization, "User [%d] : VM is locked. [%d].", c.caller.id, id)
@@ -176,31 +164,18 @@ func onVM(needs right, write edit[*vm]) func(*Server, *call) (any, error) {
 	return onObject(func(s *Server, c *call) (*vm, error) { return s.findVM(c, c.int(0), needs) }, write)
 }
 
-func (s *Server) setLock(c *call, wanted *lock) (any, error) {
+// vmLock takes a level. As unlock it is called without one.
+func (s *Server) vmLock(c *call) (any, error) {
 	v, err := s.vms.get(c.int(0))
 	switch {
 	case err != nil:
 		return nil, err
 	case !s.allows(c.caller, v.ownership, manage):
 		return nil, c.forbid("MANAGE", "VM", v.id)
-	case v.lock != nil && v.lock.owner != c.caller.id && !c.caller.isAdmin():
-		return nil, refuse(codeAction, "Cannot unlock: Lock is owned by another user")
-	case v.lock != nil && wanted != nil && c.bool(2):
-		return nil, refuse(codeAction, "Error trying to lock the resource.")
 	}
-	v.lock = wanted
-	return v.id, nil
+	v.lock, err = relocked(c, v.lock)
+	return v.id, err
 }
-
-func (s *Server) vmLock(c *call) (any, error) {
-	level, known := map[int]int{1: 1, 2: 2, 3: 3, 4: 1}[c.int(1)]
-	if !known {
-		return nil, refuse(codeAction, "Wrong lock level specified")
-	}
-	return s.setLock(c, &lock{level, c.caller.id, time.Now().Unix()})
-}
-
-func (s *Server) vmUnlock(c *call) (any, error) { return s.setLock(c, nil) }
 
 func (s *Server) vmRename(c *call, v *vm) error {
 	if err := checkName(c.text(1)); err != nil {
@@ -234,13 +209,7 @@ func (s *Server) vmChown(c *call, v *vm) error {
 	if err != nil {
 		return err
 	}
-	s.book(v.ownership, -1, s.charges(v)...)
-	if err := s.acquire(next, s.clusterOf(v), s.charges(v)...); err != nil {
-		s.book(v.ownership, 1, s.charges(v)...)
-		return c.overQuota(err)
-	}
-	v.ownership = next
-	return nil
+	return s.handOver(c, &v.ownership, next, s.clusterOf(v), s.charges(v))
 }
 
 func (s *Server) vmUpdate(c *call, v *vm) error {

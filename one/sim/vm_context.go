@@ -120,7 +120,7 @@ func (s *Server) addNetworkContext(v *vm, context vector) {
 	for _, nic := range v.template.vectors("NIC") {
 		at := slices.IndexFunc(v.leases, func(held lease) bool { return held.nic == nic["NIC_ID"] })
 		for key := range strings.FieldsSeq("IP MAC MASK GATEWAY DNS SEARCH_DOMAIN MTU METRIC METHOD IP6") {
-			context["ETH"+nic["NIC_ID"]+"_"+key] = cmp.Or(nic[key], v.leases[at].network.value(key))
+			context["ETH"+nic["NIC_ID"]+"_"+key] = cmp.Or(nic[key], v.leases[at].value(key))
 		}
 	}
 }
@@ -175,8 +175,10 @@ func (s *Server) variable(v *vm, name, key, selector, selected string) string {
 			return owner.template.text(key)
 		}
 	case "NETWORK":
-		if n, ok := s.networkOf(v.template.vectorWith("NIC", selector, selected)); ok && selector != "" {
-			return n.value(key)
+		for _, held := range v.leases {
+			if selector != "" && held.nicOf(v)[selector] == selected {
+				return held.value(key)
+			}
 		}
 	case "IMAGE":
 		source, ok := s.images.named(v.template.vectorWith("DISK", selector, selected)["IMAGE"])

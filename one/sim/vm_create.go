@@ -16,41 +16,6 @@ var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY
 	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC NIC_ALIAS PCI VMGROUP TEMPLATE_ID
 	NUMA_NODE VROUTER_ID`)
 
-type vmTemplate struct{ resource }
-
-func (*vmTemplate) writeDetails(*document) {}
-
-func (s *Server) templateAllocate(c *call) (any, error) {
-	r, err := s.newResource(c)
-	if err != nil {
-		return nil, err
-	}
-	s.recode(r.template, s.encrypt)
-	return s.templates.add(r.name, &vmTemplate{r}).id, nil
-}
-
-// templateInfo adds, in its extended form, what the images say of the disks.
-func (s *Server) templateInfo(c *call) (any, error) {
-	stored, err := templateKind.find(s, c, c.int(0), use)
-	if err != nil {
-		return nil, err
-	}
-	shown := *stored
-	shown.template = stored.template.clone()
-	isExtended := c.bool(1)
-	if c.bool(2) && c.caller.isAdmin() && !isExtended {
-		shown.template = s.decrypted(shown.template)
-	}
-	for _, disk := range shown.template.vectors("DISK") {
-		if isExtended {
-			s.describeDisk(disk)
-		}
-	}
-	var d document
-	templateKind.write(s, &d, &shown)
-	return d.String(), nil
-}
-
 // templateInstantiate lets each extra attribute replace the template's whole attribute of that name.
 func (s *Server) templateInstantiate(c *call) (any, error) {
 	base, err := templateKind.find(s, c, c.int(0), use)
@@ -62,7 +27,7 @@ func (s *Server) templateInstantiate(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if base.locked == 1 {
+	if base.lock != nil && base.lock.level == 1 {
 		return nil, refuse(codeAuthorization, "User [%d] : TEMPLATE is locked. [%d].", c.caller.id, base.id)
 	}
 	if name := s.restrictedIn(c, extra, base.template); name != "" {
@@ -128,14 +93,15 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 
 func (v *vm) releaseLeases() {
 	for _, held := range v.leases {
-		delete(held.network.leased, held.offset)
+		delete(held.addresses.leased, held.offset)
+		delete(held.network.failed, v.id)
 	}
 	v.leases = nil
 }
 
 func (v *vm) releaseLease(nic string) {
 	at := slices.IndexFunc(v.leases, func(held lease) bool { return held.nic == nic })
-	delete(v.leases[at].network.leased, v.leases[at].offset)
+	delete(v.leases[at].addresses.leased, v.leases[at].offset)
 	v.leases = slices.Delete(v.leases, at, at+1)
 }
 

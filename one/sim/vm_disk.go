@@ -37,16 +37,14 @@ func (s *Server) takeDisk(v *vm, disk vector, id int) error {
 	}
 	source := s.images.items[int(disk.number("IMAGE_ID"))]
 	switch {
-	case source.disabled:
-		return fmt.Errorf("Cannot acquire image %d, it is in state: DISABLED", source.id)
-	case disk.number("SIZE") < source.template.number("SIZE"):
+	case source.state == imageDisabled, source.state == imageError:
+		return fmt.Errorf("Cannot acquire image %d, it is in state: DISABLED or ERROR", source.id)
+	case int(disk.number("SIZE")) < source.size:
 		return fmt.Errorf("SIZE of %sMB is less than the image [%d] size.", disk["SIZE"], source.id)
-	case !disk.isYes("PERSISTENT"):
-	case source.runningVMs() > 0:
+	case disk.isYes("PERSISTENT") && len(source.vms()) > 0:
 		return fmt.Errorf("Cannot acquire image %d, it is persistent and already in use", source.id)
-	default:
-		source.users[v] = true
 	}
+	source.users[v] = true
 	return nil
 }
 
@@ -59,12 +57,12 @@ func (s *Server) describeDisk(disk vector) bool {
 	if found {
 		disk["IMAGE"] = source.name
 		disk["IMAGE_ID"] = strconv.Itoa(source.id)
-		disk["DATASTORE_ID"] = strconv.Itoa(source.datastore)
-		disk["SIZE"] = cmp.Or(disk["SIZE"], source.template.text("SIZE"))
+		disk["DATASTORE_ID"] = strconv.Itoa(source.datastore.id)
+		disk["SIZE"] = cmp.Or(disk["SIZE"], strconv.Itoa(source.size))
 		disk["CLONE"] = "YES"
 		disk["CLONE_TARGET"] = "SYSTEM"
 		disk["TYPE"] = "FILE"
-		if source.isPersistent() {
+		if source.isPersistent {
 			disk["PERSISTENT"] = "YES"
 			disk["CLONE"] = "NO"
 		}
@@ -92,8 +90,11 @@ func diskCharges(disk vector) []charge {
 }
 
 func (s *Server) releaseImage(v *vm, disk vector) {
-	if source, found := s.images.items[int(disk.number("IMAGE_ID"))]; found && disk.isYes("PERSISTENT") {
-		delete(source.users, v)
+	hasItToo := func(other vector) bool {
+		return other["IMAGE_ID"] == disk["IMAGE_ID"] && other["DISK_ID"] != disk["DISK_ID"]
+	}
+	if disk["IMAGE_ID"] != "" && !slices.ContainsFunc(v.template.vectors("DISK"), hasItToo) {
+		delete(s.images.items[int(disk.number("IMAGE_ID"))].users, v)
 	}
 }
 

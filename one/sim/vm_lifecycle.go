@@ -32,7 +32,7 @@ type script struct {
 var driverActions = []string{
 	"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot",
 	"updatesg", "attach_nic", "detach_nic", "update_nic", "attach_disk", "detach_disk", "snapshot_create",
-	"snapshot_revert", "snapshot_delete", "disk_snapshot_create", "backup",
+	"snapshot_revert", "snapshot_delete", "disk_snapshot_create", "backup", "copy_image",
 }
 
 // simDriver scripts an action from now on: for every VM or, with a fourth parameter, for one.

@@ -47,14 +47,15 @@ func (s *Server) connect(v *vm, nic vector, id int) error {
 	if !found {
 		return errors.New("the network does not exist")
 	}
-	offset, err := n.lease(nic, s.seven)
+	held, err := n.lease(v, nic, s.seven)
 	if err != nil {
 		return err
 	}
 	nic["NIC_ID"] = strconv.Itoa(id)
 	nic["NAME"] = cmp.Or(nic["NAME"], name)
 	nic["SECURITY_GROUPS"] = idSet(nic["SECURITY_GROUPS"] + "," + n.template.text("SECURITY_GROUPS")).String()
-	v.leases = append(v.leases, lease{n, offset, nic["NIC_ID"]})
+	held.nic = nic["NIC_ID"]
+	v.leases = append(v.leases, held)
 	return nil
 }
 

@@ -224,9 +224,15 @@ func (s *Server) vmBackup(c *call, v *vm) error {
 		return wrongState(v, "create a new backup")
 	}
 	addImage := func() {
-		backup := &image{resource: resource{ownership: v.ownership, template: template{}}, datastore: ds.id}
-		backup.template.set("TYPE", "BACKUP")
-		v.backups[s.images.add(fmt.Sprint(v.id, " ", now()), backup).id] = true
+		backup := s.images.add(fmt.Sprint(v.id, " ", now()), &image{
+			resource:  resource{ownership: v.ownership, template: template{}},
+			datastore: ds,
+			kind:      "BACKUP",
+			state:     imageReady,
+		})
+		s.book(backup.ownership, 1, backup.charges()...)
+		ds.images[backup.id] = true
+		v.backups[backup.id] = true
 	}
 	s.hotplug(v, stage{state: "BACKUP", action: "backup", finish: addImage}, "BACKUP_POWEROFF")
 	return nil

@@ -12,6 +12,7 @@ type federation struct {
 	groups table[*group]
 	zones  table[*identity]
 	rules  table[*rule]
+	vdcs   table[*vdc]
 }
 
 // AddZone gives a freshly installed further zone of the same cloud.

@@ -19,6 +19,7 @@ CREATE TABLE attempts (
     cancelled       INTEGER,
     cancelled_by_id INTEGER NOT NULL DEFAULT 0,
     cancelled_by    TEXT NOT NULL DEFAULT '', -- '' if the program was stopped
+    outputs         TEXT NOT NULL DEFAULT 'null', -- core.OutputValues as JSON
     PRIMARY KEY (run_id, attempt)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status, finished)

@@ -85,11 +85,12 @@ CREATE TABLE attempts (
     cancelled       INTEGER,
     cancelled_by_id INTEGER NOT NULL DEFAULT 0,
     cancelled_by    TEXT NOT NULL DEFAULT '', -- '' if the program was stopped
+    outputs         TEXT NOT NULL DEFAULT 'null', -- core.OutputValues as JSON
     PRIMARY KEY (run_id, attempt)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'');
-INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'');
-INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'');
+INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'','null');
+INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'','null');
+INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'','null');
 CREATE TABLE saved_plans (
     seq       INTEGER PRIMARY KEY,
     id        TEXT NOT NULL UNIQUE, -- the plan's

@@ -49,6 +49,7 @@ func main() {
 	b := &bench{smaller: map[string]sized{}, table: tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
 	onetui := flag.String("onetui", "bin/onetui", "the program to measure")
 	largest := flag.Int("vms", 10_000, "the size of the largest cloud")
+	students := flag.Int("students", 3000, "the size of the largest class")
 	flag.IntVar(&b.rounds, "rounds", 5, "how often each job runs; the median is shown")
 	only := flag.String("only", "",
 		"run only the jobs whose names match this; some need the files of those before them")
@@ -70,7 +71,12 @@ func main() {
 	fmt.Printf("Against %s %s, on %d cores. Medians of %d.\n\n", what, must(b.Call("one.system.version")),
 		runtime.NumCPU(), b.rounds)
 	fmt.Fprintln(b.table, "job\tVMs\tonetui\tbare calls\tratio\tpeak memory\tgrowth: count, time, memory")
+	b.measureClass(*students/10, false)
+	b.measureClass(*students, true)
 	for _, size := range []int{*largest / 100, *largest / 10, *largest} {
+		if size == 0 {
+			continue
+		}
 		if had := b.growTo(size); had > size && size < *largest {
 			log.Printf("The cloud has more than %d VMs already, so that size is left out.", size)
 		} else {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ func (a *App) applyCommand() *cobra.Command {
 	a.addSkipBlocked(cmd)
 	flags.addLabelsTo(cmd)
 	flags.addAllowDeleteTo(cmd)
+	flags.addSecretsOutTo(cmd)
+	a.addVariables(cmd)
 	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false,
 		"leave out the objects that have changed since the plan was made, and exit with 3")
 	return cmd
@@ -49,7 +52,7 @@ func (a *App) applyCommand() *cobra.Command {
 
 func (a *App) applyFile(ctx context.Context, backend Backend, path string, flags runFlags) error {
 	plan, facts, err := a.readPlan(path)
-	if err != nil {
+	if err := cmp.Or(err, a.refuseVariables()); err != nil {
 		return err
 	}
 	session, err := backend.session(ctx)

@@ -61,6 +61,10 @@ func (a *App) addEach(cmd *cobra.Command) {
 		"list every object by itself, where like changes would be folded into one")
 }
 
+func addOutTo(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "out", "", "change nothing, and save the plan as `FILE.json`")
+}
+
 func (a *App) addSkipBlocked(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.skipBlocked, "skip-blocked", false,
 		"plan without the objects that are blocked, name them, and exit with 3")

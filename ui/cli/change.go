@@ -41,7 +41,7 @@ func (a *App) changeCommand(cmd *cobra.Command, c *change, prepare func() error)
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
 	cmd.Flags().StringVar(&c.where, "where", "", "only, or without names all, that fit the `FILTER`, as in onetui list")
-	cmd.Flags().StringVar(&c.outPath, "out", "", "change nothing, and save the plan as `FILE.json`")
+	addOutTo(cmd, &c.outPath)
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 		if cmd.Flags().Changed("where") && strings.TrimSpace(c.where) == "" {
 			return errors.New("--where is empty; to mean all, give the name '*'")
@@ -58,6 +58,10 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 	names, err := c.takeAssignments(args)
 	if err != nil {
 		return err
+	}
+	if len(names) == 0 && c.where == "" && c.def.HasNoName {
+		// The attributes say which one is meant.
+		names = []string{"new"}
 	}
 	if len(names) == 0 && c.where == "" && !c.def.Kind.IsSingle() {
 		return fmt.Errorf("name the %ss, or give --where", c.def.Kind.Noun())

@@ -15,6 +15,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/preview"
+	"oneplan/internal/specfiles"
 )
 
 // Backend is the cloud and the history that a command works on.
@@ -56,6 +57,7 @@ type App struct {
 	zoneEndpoints []string
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
+	inputs            specfiles.Inputs
 }
 
 // exitStatus ends a command that has said all there is to say.
@@ -94,7 +96,7 @@ func (a *App) Command() *cobra.Command {
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
 		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),
-		a.setCommand(), a.doCommand())
+		a.setCommand(), a.doCommand(), a.validateCommand(), a.destroyCommand())
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -3,13 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
 	"oneplan/core/kinds"
-	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -62,7 +60,7 @@ func (a *App) export(ctx context.Context, backend Backend, args []string, format
 		return err
 	}
 	for _, omission := range export.Omissions {
-		fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Careful, "Warning:"), preview.Safe(omission))
+		a.warn(omission)
 	}
 	if formatName == formatCSV {
 		_, err = a.Stdout.Write(spec.CSV(export.Request, of[0]))

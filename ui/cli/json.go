@@ -34,6 +34,7 @@ type runDocument struct {
 	Steps    []stepDocument    `json:"steps"`
 	Attempts []attemptDocument `json:"attempts,omitempty"`
 	Undos    []undoDocument    `json:"undos,omitempty"`
+	Outputs  core.OutputValues `json:"outputs,omitempty"`
 	Plan     planDocument      `json:"plan"`
 }
 
@@ -73,6 +74,7 @@ func runDocumentOf(run *core.Run) runDocument {
 		Plan:     planDocumentOf(run.Plan),
 	}
 	for i, a := range run.Attempts {
+		document.Outputs = a.Outputs
 		if i == 0 {
 			document.User = a.By.User
 			document.From = a.By.From
@@ -126,12 +128,14 @@ func runDocumentsOf(runs []*core.Run) []runDocument {
 }
 
 // unrunDocumentOf stands for the run of a plan that has none, being blocked or empty.
-func unrunDocumentOf(plan *core.Plan) runDocument {
+func unrunDocumentOf(plan *core.Plan, outputs core.OutputValues) runDocument {
 	run := &core.Run{Plan: plan, Status: "unchanged"}
 	if plan.Blocked() {
 		run.Status = "blocked"
 	}
-	return runDocumentOf(run)
+	document := runDocumentOf(run)
+	document.Outputs = outputs
+	return document
 }
 
 func writeJSON[D planDocument | runDocument | []runDocument | []rowDocument](out io.Writer, document D) error {

@@ -12,7 +12,6 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/preview"
 	"oneplan/internal/privatefile"
-	"oneplan/internal/specfiles"
 )
 
 func (a *App) planCommand() *cobra.Command {
@@ -29,6 +28,8 @@ func (a *App) planCommand() *cobra.Command {
 	}
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
+	a.addVariables(cmd)
+	cmd.Flags().String(secretsOutFlag, "", "has no effect: passwords are made when a plan is applied")
 	cmd.Flags().StringVar(&flags.outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the plan as JSON")
 	cmd.Flags().BoolVar(&flags.detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
@@ -76,6 +77,10 @@ func (a *App) showPlan(proposal *app.Proposal, faults app.SpecFaults, flags plan
 	}
 	if err != nil {
 		return err
+	}
+	if count := len(plan.GeneratedFor()); count > 0 && !plan.Blocked() {
+		fmt.Fprintf(a.Stderr, "\nApplying this makes %s, so it needs --secrets-out FILE.\n",
+			core.Count(count, "password"))
 	}
 	if plan.Blocked() {
 		if flags.outPath != "" {
@@ -125,13 +130,12 @@ func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (a
 		go func() { _, _ = session.Cloud.Site(ctx) }()
 	}
 	load := func(func(app.Question) string) (core.Request, []core.Finding, error) {
-		request, faults, err := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
+		request, faults, err := a.loadSpecs(ctx, paths)
 		if err != nil || len(faults) > 0 {
 			return request, faults, err
 		}
-		if noCloud == nil && len(request.Blocks) == 0 {
-			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Careful, "Warning:"),
-				"the spec is empty, so it asks for nothing.")
+		if noCloud == nil && len(request.Blocks)+len(request.Outputs.Values) == 0 {
+			a.warn("the spec is empty, so it asks for nothing.")
 		}
 		return request, nil, noCloud
 	}

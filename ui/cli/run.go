@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/preview"
+	"oneplan/ui"
 )
 
 const interruptHelp = "The first Ctrl-C starts nothing new and brings stopped VMs back; the second leaves at once."
@@ -20,6 +22,7 @@ const interruptHelp = "The first Ctrl-C starts nothing new and brings stopped VM
 type runFlags struct {
 	app.Confirmation
 	approved, asJSON bool
+	secretsOut       string
 }
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
@@ -32,6 +35,13 @@ func (f *runFlags) addTo(cmd *cobra.Command) {
 func (f *runFlags) addAllowDeleteTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.AllowDelete, "allow-delete", false,
 		"let the plan delete objects, and lose data as in a revert")
+}
+
+const secretsOutFlag = "secrets-out"
+
+func (f *runFlags) addSecretsOutTo(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.secretsOut, secretsOutFlag, "",
+		"add the passwords from generated() to this CSV `FILE`, which only you can read")
 }
 
 func (f *runFlags) addLabelsTo(cmd *cobra.Command) {
@@ -57,11 +67,21 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
 	out := a.humanOutput(flags)
 	plan := proposal.Plan
+	if flags.secretsOut != "" {
+		flags.KeepPasswords = ui.AppendingTo(flags.secretsOut)
+	} else if count := len(plan.GeneratedFor()); count > 0 {
+		plan = plan.Copy()
+		plan.Findings = append(plan.Findings,
+			msgNoSecretsOut.With(core.Count(count, "password")).About(core.Ref{}, core.Blocker))
+	}
 	if _, err := io.WriteString(out, a.previewOf(plan).Text(a.painter(out))); err != nil {
 		return err
 	}
-	if plan.Blocked() || !proposal.NeedsRun() {
+	if plan.Blocked() {
 		return a.reportUnrun(plan, flags)
+	}
+	if !proposal.NeedsRun() {
+		return a.reportUnchanged(ctx, session, proposal, flags)
 	}
 	if err := a.confirmRun(ctx, session, proposal, &flags); err != nil {
 		return err
@@ -74,6 +94,9 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		return withAdvice(err)
 	}
 	fmt.Fprint(out, "\n"+preview.Conclusion(run, a.painter(out)))
+	if len(plan.GeneratedFor()) > 0 {
+		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
+	}
 	if flags.asJSON {
 		err = cmp.Or(err, writeJSON(a.Stdout, runDocumentOf(run)))
 	}
@@ -86,6 +109,9 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	resume := "onetui resume " + string(run.ID)
 	if len(plan.Losses()) > 0 {
 		resume += " --allow-delete"
+	}
+	if len(plan.GeneratedFor()) > 0 {
+		resume += " --secrets-out " + preview.Safe(flags.secretsOut)
 	}
 	fmt.Fprintf(out, "To go on, use %s; to go back, onetui undo %s.\n", resume, run.ID)
 	return exitFailure
@@ -113,10 +139,28 @@ func (a *App) confirmRun(ctx context.Context, session app.Session, proposal *app
 	return a.askSecrets(ctx, unanswered, flags.Secrets)
 }
 
+var msgNoSecretsOut = core.DefineProblem(core.CodeNewPasswords, "cli.no-secrets-out",
+	"it makes %s, and there is nowhere to put them.", "Pass --secrets-out FILE.")
+
+// reportUnchanged ends a command that has nothing to do. The outputs are shown all the same.
+func (a *App) reportUnchanged(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
+	outputs, err := session.Outputs(ctx, proposal)
+	if err != nil {
+		return err
+	}
+	out := a.humanOutput(flags)
+	if text := preview.OutputsText(outputs, a.painter(out)); text != "" {
+		fmt.Fprint(out, "\n"+strings.TrimSuffix(text, "\n"))
+	}
+	return a.endUnrun(proposal.Plan, outputs, flags)
+}
+
 // reportUnrun ends a command whose plan is blocked or empty.
-func (a *App) reportUnrun(plan *core.Plan, flags runFlags) (err error) {
+func (a *App) reportUnrun(plan *core.Plan, flags runFlags) error { return a.endUnrun(plan, nil, flags) }
+
+func (a *App) endUnrun(plan *core.Plan, outputs core.OutputValues, flags runFlags) (err error) {
 	if flags.asJSON {
-		err = writeJSON(a.Stdout, unrunDocumentOf(plan))
+		err = writeJSON(a.Stdout, unrunDocumentOf(plan, outputs))
 	}
 	if err == nil && plan.Blocked() {
 		return exitFailure

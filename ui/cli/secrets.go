@@ -18,9 +18,11 @@ func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Que
 	}
 	var lacking []string
 	for _, secret := range proposal.MissingSecrets() {
-		if secret.Env == "" {
-			lacking = append(lacking, "\n  "+secret.String()+", which did not come straight from env()")
-		} else if a.Getenv(secret.Env) == "" {
+		switch {
+		case secret.IsGenerated:
+		case secret.Env == "":
+			lacking = append(lacking, "\n  "+secret.String()+", which did not come straight from env() or a variable")
+		case a.Getenv(secret.Env) == "":
 			lacking = append(lacking, "\n  $"+secret.Env+", which is not set")
 		}
 	}

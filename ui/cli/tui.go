@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/spf13/cobra"
 
-	"oneplan/internal/specfiles"
 	"oneplan/ui"
 )
 
@@ -45,7 +45,7 @@ func (a *App) opensUI(
 }
 
 func (a *App) reviewCommand() *cobra.Command {
-	return a.opensUI(&cobra.Command{
+	cmd := a.opensUI(&cobra.Command{
 		Use:   "review PATH... | FILE.json",
 		Short: "Open specs or a plan file in the terminal UI's preview",
 		Args:  needsPaths,
@@ -53,9 +53,9 @@ func (a *App) reviewCommand() *cobra.Command {
 		title := strings.Join(paths, ", ")
 		if len(paths) == 1 && isPlanFile(paths[0]) {
 			plan, facts, err := a.readPlan(paths[0])
-			return ui.PlanFile(title, plan, facts), err
+			return ui.PlanFile(title, plan, facts), cmp.Or(err, a.refuseVariables())
 		}
-		request, faults, err := specfiles.Load(ctx, a.Stdin, a.Getenv, paths...)
+		request, faults, err := a.loadSpecs(ctx, paths)
 		if err != nil {
 			return nil, err
 		}
@@ -65,4 +65,6 @@ func (a *App) reviewCommand() *cobra.Command {
 		}
 		return ui.Specs(title, request), nil
 	})
+	a.addVariables(cmd)
+	return cmd
 }

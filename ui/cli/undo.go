@@ -91,5 +91,6 @@ func (a *App) resumeCommand() *cobra.Command {
 			"An object that has changed since is left out; a VM that the run had stopped is started in any case.",
 	}, &flags, func(run core.RunID) app.Source { return app.Source{Resume: run} })
 	flags.addAllowDeleteTo(cmd)
+	flags.addSecretsOutTo(cmd)
 	return cmd
 }

@@ -930,7 +930,7 @@ func secretFields(questions []app.Question, focused bool) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for i, question := range questions {
-			if !question.Repeats {
+			if !question.Repeats && question.Variable == nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 53, "<label>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

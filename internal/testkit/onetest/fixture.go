@@ -2,6 +2,7 @@ package onetest
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -111,7 +112,7 @@ var pools = []struct {
 }{
 	{"vm", []any{-2, -1, -1, -1}}, {"vmgroup", []any{-2, -1, -1}}, {"template", []any{-2, -1, -1}},
 	{"host", nil}, {"vn", []any{-2, -1, -1}}, {"secgroup", []any{-2, -1, -1}}, {"image", []any{-2, -1, -1}},
-	{"datastore", nil}, {"cluster", nil}, {"user", nil}, {"group", nil},
+	{"vdc", nil}, {"datastore", nil}, {"cluster", nil}, {"user", nil}, {"group", nil},
 }
 
 // IDs lists the objects of a kind whose names pass the test.
@@ -146,7 +147,9 @@ func (f *Fixture) ID(kind, name string) int {
 func (f *Fixture) remove() {
 	const forcedDelete = 3
 	for _, pool := range pools {
-		for _, id := range f.IDs(pool.kind, func(name string) bool { return strings.HasPrefix(name, f.Prefix) }) {
+		// What is newer can depend on what is older, as a reservation does on its network.
+		ids := f.IDs(pool.kind, func(name string) bool { return strings.HasPrefix(name, f.Prefix) })
+		for _, id := range slices.Backward(ids) {
 			if pool.kind == "vm" {
 				f.Must("one.vm.unlock", id)
 				f.Must("one.vm.recover", id, forcedDelete)

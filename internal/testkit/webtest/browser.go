@@ -3,16 +3,24 @@
 package webtest
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/chromedp"
+
+	"oneplan/internal/testkit/onetest"
 )
 
 const patience = time.Minute
@@ -22,9 +30,10 @@ var ErrNoChromium = errors.New("there is no chromium, chromium-browser or google
 
 // Browser is one person's Chromium. After the first failure it does nothing more, and Err tells of that.
 type Browser struct {
-	Err   error
-	ctx   context.Context
-	close func()
+	Err       error
+	ctx       context.Context
+	close     func()
+	downloads string
 
 	mu         sync.Mutex
 	complaints []string
@@ -146,6 +155,38 @@ func (b *Browser) Choose(label, option string) {
 func (b *Browser) Fill(label, text string) {
 	b.click("input, textarea", label, `e.value = "";`, 1)
 	b.Type(text)
+}
+
+// Attach chooses files for the field that a CSS selector finds.
+func (b *Browser) Attach(selector string, paths ...string) {
+	for i, path := range paths {
+		absolute, err := filepath.Abs(path)
+		paths[i] = absolute
+		b.Err = cmp.Or(b.Err, err)
+	}
+	b.do(chromedp.SetUploadFiles(chromedp.CSS(selector), paths))
+}
+
+// DownloadTo has downloads saved in a folder.
+func (b *Browser) DownloadTo(dir string) {
+	b.do(func(ctx context.Context, t *chromedp.Target) (chromedp.Void, error) {
+		_, err := cdp.Call(ctx, t, browser.SetDownloadBehavior,
+			browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+		return chromedp.Void{}, err
+	})
+	b.downloads = dir
+}
+
+// Download presses a button, and waits until the folder of DownloadTo has a whole file.
+func (b *Browser) Download(name string) {
+	b.click("a, button", name, "", 1)
+	b.Err = cmp.Or(b.Err, onetest.Eventually(patience, func() error {
+		files, err := os.ReadDir(b.downloads)
+		if len(files) == 0 || strings.HasSuffix(files[0].Name(), ".crdownload") {
+			return cmp.Or(err, errors.New("nothing was downloaded"))
+		}
+		return nil
+	}))
 }
 
 // Type presses keys.

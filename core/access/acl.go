@@ -1,0 +1,290 @@
+// Package access holds the tables and the rules of ACL rules and VDCs.
+package access
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// ACL is the table of ACL rules.
+var ACL = &kind.Def{
+	Kind: model.KindACL,
+	Doc:  "A rule that grants rights. A rule is its values, so its block has no name. It is created if it is missing.",
+	Fields: []kind.Field{
+		kind.Name, kind.Delete,
+		{
+			Name:       string(model.KeyWho),
+			Type:       kind.Scalar{Doc: "`\"#alice\"`, `\"@physics\"` or `\"*\"`", Parse: parseWho, Quoted: true},
+			Exported:   true,
+			Identifies: true,
+			Doc:        "Who gets the rights: a user, a group or everyone. An id can stand in place of a name.",
+		},
+		{
+			Name:       string(model.KeyResource),
+			Type:       kind.Scalar{Doc: "a text such as `\"VM+IMAGE/@physics\"`", Parse: parseResource, Quoted: true},
+			Exported:   true,
+			Identifies: true,
+			Doc:        "Sorts of object and, after the slash, which: `#one`, `@group`, `%cluster` or `*`.",
+		},
+		{
+			Name: string(model.KeyRights),
+			Type: kind.Scalar{
+				Doc:    "some of USE, MANAGE, ADMIN and CREATE, with + between them",
+				Parse:  parseRights,
+				Quoted: true,
+			},
+			Exported:   true,
+			Identifies: true,
+			Doc:        "Required.",
+		},
+		{
+			Name:       string(model.KeyZone),
+			Type:       kind.Scalar{Doc: "a zone's name or id, or `\"*\"`", Parse: parseZone, Quoted: true},
+			Exported:   true,
+			Identifies: true,
+			Doc:        "The default is this zone.",
+		},
+		{
+			Name: string(model.SectionGrant),
+			Type: kind.Keyed{
+				Order:   []core.Key{"for_user_id", "for_group_id", model.KeyRights, model.KeyResource},
+				Refers:  model.GrantReferences(),
+				Accepts: isGrant,
+			},
+			Write:    kind.Ops(core.OpCreate),
+			Label:    "grants",
+			Internal: true,
+		},
+	},
+	HasNoName: true,
+	Deletion:  &kind.Deletion{Loses: kind.Always("the rights that it grants")},
+	List: &kind.List{
+		Name:    "ACL rules",
+		Example: "user:@physics",
+		Reads:   []core.Kind{model.KindVDC},
+		Columns: []kind.Column{
+			kind.IDColumn(0),
+			kind.FieldColumn("USER", model.KeyWho, 0),
+			kind.FieldColumn("RESOURCE", model.KeyResource, 0),
+			kind.FieldColumn("RIGHTS", model.KeyRights, 0),
+			kind.FieldColumn("ZONE", model.KeyZone, 2),
+			{Heading: "VDC", Expendable: 1, Cell: func(l kind.Listed) kind.Cell { return kind.Cell{Text: vdcOf(l)} }},
+		},
+		Forms: []kind.EditForm{
+			{Name: "delete", Key: "D", Heading: "Delete", Stages: "the deletion", Fields: []string{kind.Delete.Name}},
+		},
+	},
+	Rules: kind.Rules{Validate: validateRule, Read: nameBlock, Plan: planRules, Exports: exportsOfRule},
+}
+
+var ruleKeys = []core.Key{model.KeyWho, model.KeyResource, model.KeyRights, model.KeyZone}
+
+// vdcOf names the VDC that a rule was made for, if there is one.
+func vdcOf(l kind.Listed) string {
+	for _, vdc := range model.VDCs.All(l.Cloud) {
+		if vdc.Makes(l.Object.(*model.ACL).Grant) {
+			return vdc.Name
+		}
+	}
+	return ""
+}
+
+// exportsOfRule has nothing of a rule that the export of its VDC stands for.
+func exportsOfRule(l kind.Listed) []core.Field {
+	if vdcOf(l) != "" {
+		return nil
+	}
+	return l.Def.StatedFields(l)
+}
+
+func nameBlock(block *core.Block) *kind.Fault {
+	texts := core.Record{}
+	for _, key := range ruleKeys {
+		if wish := block.Get(key); wish.Given {
+			texts[key] = wish.Value.Reveal()
+		}
+	}
+	switch {
+	case block.Chosen != nil && len(texts) > 0:
+		return kind.Faultf("a rule cannot change.").Fix("Add the new one, and delete this one.")
+	case block.Chosen != nil:
+	case texts[model.KeyWho] == "" || texts[model.KeyResource] == "" || texts[model.KeyRights] == "":
+		return kind.Faultf("an acl block needs its user, its resource and its rights.").Fix("Give all three.")
+	default:
+		block.Name = model.ACLName(texts)
+	}
+	return nil
+}
+
+// validateRule requires the grant: the name alone is only shown.
+func validateRule(change core.Change) error {
+	step := change.Steps[0]
+	isPlain := len(change.Steps) == 1 && len(step.Expects) == 0 && step.When == core.OnSuccess &&
+		step.Await == core.AwaitStored
+	if !isPlain || change.Creates() && model.GrantIn(step).Rights == "" {
+		return errors.New("it is no plain creation or deletion of a rule")
+	}
+	return nil
+}
+
+func planRules(p *kind.Planning, blocks []core.Block) {
+	if len(blocks) == 0 || !p.HasAll(model.KindACL, model.KindVDC) {
+		return
+	}
+	if !p.Site.Caller.IsAdmin() && len(model.ACLs.All(p.Cloud)) == 0 {
+		p.WholePlan(blocks[0].Origin).Block(blocks[0].Origin, msgCannotReadRules.With(p.Site.Caller.Name))
+		return
+	}
+	existing := map[model.Grant]*model.ACL{}
+	for _, rule := range model.ACLs.All(p.Cloud) {
+		existing[rule.Grant] = rule
+	}
+	vdcs := vdcsAfter(p)
+	for grant, own := range core.Grouped(blocks, func(block core.Block) (model.Grant, bool) {
+		return grantOf(p, block)
+	}) {
+		nameOf := func(of core.Kind, id core.ID) string {
+			if !p.HasAll(of) {
+				return ""
+			}
+			return model.NameInRule(p.RefTo(of, id).Name)
+		}
+		s := p.About(model.KindACL, core.Unresolved(model.ACLName(grant.Texts(nameOf))), own[0].Origin)
+		rule := existing[grant]
+		if rule != nil {
+			s.Ref = p.Site.RefTo(model.KindACL, rule.Named)
+		}
+		at := slices.IndexFunc(vdcs, func(vdc *model.VDC) bool { return vdc.Makes(grant) })
+		isOfNewGroup := grant.Who.ID < core.NoID && grant == model.CreationGrant(grant.Who.ID, p.Site.Zone)
+		switch deletes := s.Deletes(own); {
+		case s.IsLeftOut(), deletes && rule == nil, !deletes && (rule != nil || at >= 0 || isOfNewGroup):
+		case deletes && at >= 0:
+			s.Block(s.Origin, msgRuleOfVDC.With(vdcs[at].Name))
+		case deletes:
+			warnIfCallerLoses(s, []model.Grant{grant})
+			s.MarkForDeletion()
+		default:
+			createRule(s, grant)
+		}
+	}
+}
+
+func createRule(s *kind.Subject, grant model.Grant) {
+	if _, isMade := s.Made(s.Ref.Kind, s.Ref.Name); isMade || len(model.ACLs.Called(s.Cloud, s.Ref.Name)) > 0 {
+		s.Block(s.Origin, msgRuleLooksAlike.With())
+	}
+	s.SetObject(&model.ACL{})
+	edit, _ := s.RecordEdit(core.Field{Section: model.SectionGrant, Key: model.KeyRule}, grant.Record())
+	s.Store(core.OpCreate, kind.WordEdit(core.KeyName, "", s.Ref.Name), edit)
+	isAboutRules := slices.ContainsFunc(strings.Split(grant.Resources, "+"), func(sort string) bool {
+		return sort == "ACL" || sort == "USER"
+	})
+	if grant.Which == model.Everything && isAboutRules && strings.Contains(grant.Rights, "MANAGE") {
+		s.Warn(s.Origin, msgGrantsEverything.With())
+	}
+	s.Commit()
+}
+
+// grantOf looks up the names in a block. It is false if one is missing, or unread.
+func grantOf(p *kind.Planning, block core.Block) (grant model.Grant, ok bool) {
+	if block.Chosen != nil {
+		rule, status := model.ACLs.Get(p.Cloud, *block.Chosen)
+		if status != core.Seen {
+			return grant, false
+		}
+		return rule.Grant, true
+	}
+	s := p.About(model.KindACL, core.Unresolved(block.Name), block.Origin)
+	ok = true
+	scopeOf := func(text string, one core.Kind) model.Scope {
+		scope := model.Scope{Sign: text[:1]}
+		named := core.NameOrID{Name: text[1:], Origin: block.Origin}
+		if id, err := strconv.ParseUint(named.Name, 10, 31); err == nil {
+			named = core.NameOrID{ID: core.ID(id), Origin: block.Origin}
+		}
+		scope.ID = named.ID
+		switch of := scope.KindOf(one); {
+		case of == "":
+		// The server deletes the rules about an object with it.
+		case block.Deletes() && (named.Name == "" || s.Lacks(of, named.Name)):
+			ok = ok && named.Name == ""
+		default:
+			found, isFound := s.Resolve(of, named, idsInRules(p, scope)...)
+			scope.ID = found.StandIn().ID
+			ok = ok && isFound
+		}
+		return scope
+	}
+	var which string
+	grant.Resources, which, _ = strings.Cut(block.Get(model.KeyResource).Value.Reveal(), "/")
+	grant.Rights = block.Get(model.KeyRights).Value.Reveal()
+	grant.Who = scopeOf(block.Get(model.KeyWho).Value.Reveal(), model.KindUser)
+	grant.Which = scopeOf(which, model.ACLKinds[grant.Resources])
+	zone, isZone := zoneOf(s, block.Get(model.KeyZone))
+	grant.Zone = zone
+	if zone == model.Everything && grant.Which.Sign == model.SignOne && !isFederated(grant.Resources) {
+		s.Block(s.Origin, msgOneObjectInAllZones.With())
+	}
+	return grant, ok && isZone
+}
+
+// idsInRules gives the scope's id if a rule has it already. A rule can outlast its object.
+func idsInRules(p *kind.Planning, scope model.Scope) []core.ID {
+	has := func(rule *model.ACL) bool { return rule.Grant.Who == scope || rule.Grant.Which == scope }
+	if scope.ID > 0 && slices.ContainsFunc(model.ACLs.All(p.Cloud), has) {
+		return []core.ID{scope.ID}
+	}
+	return nil
+}
+
+func zoneOf(s *kind.Subject, wish core.Wish[core.Value]) (model.Scope, bool) {
+	text := wish.Or(core.Plain(model.SignOne + s.Site.Zone.String())).Reveal()
+	if text == model.SignAll {
+		return model.Everything, true
+	}
+	for _, zone := range s.Site.Zones {
+		if text[1:] == zone.Name || text[1:] == zone.ID.String() {
+			return model.Scope{Sign: model.SignOne, ID: zone.ID}, true
+		}
+	}
+	s.Block(wish.Origin, msgNoSuchZone.With(text[1:]))
+	return model.Scope{}, false
+}
+
+// warnIfCallerLoses tells a caller who is no admin that some of the grants which go are theirs.
+func warnIfCallerLoses(s *kind.Subject, grants []model.Grant) {
+	caller := s.Site.Caller
+	isCallers := func(grant model.Grant) bool {
+		who := grant.Who
+		return who == model.Everything || who.Sign == model.SignOne && who.ID == caller.ID ||
+			who.Sign == model.SignGroup && slices.Contains(caller.Groups, who.ID)
+	}
+	if !caller.IsAdmin() && slices.ContainsFunc(grants, isCallers) {
+		s.Warn(s.Origin, msgCallerLoses.With(caller.Name))
+	}
+}
+
+var (
+	msgCannotReadRules = core.DefineProblem(core.CodeNotPermitted, "access.cannot-read-rules",
+		"%s may not read the ACL rules.", "Run this as a member of the oneadmin group.")
+	msgRuleOfVDC = core.DefineProblem(core.CodeServerOwned, "access.rule-of-vdc",
+		"the server has made this rule for the VDC %s, which would go on showing an access that is gone.",
+		"Change the VDC instead.")
+	msgRuleLooksAlike = core.DefineProblem(core.CodeAmbiguousName, "access.rule-looks-alike",
+		"another rule reads the same, and is about another object of this name.",
+		"Give the two objects names of their own.")
+	msgGrantsEverything = core.DefineProblem(core.CodeSideEffect, "access.grants-everything",
+		"whoever may manage all users or all rules can give themselves any right.", "")
+	msgOneObjectInAllZones = core.DefineProblem(core.CodeInvalidValue, "access.one-object-in-all-zones",
+		"a rule for one object cannot hold in all zones.", "Remove zone.")
+	msgNoSuchZone = core.DefineProblem(core.CodeNotFound, "access.no-such-zone", "there is no zone %q.",
+		"Check the name.")
+	msgCallerLoses = core.DefineProblem(core.CodeLocksOut, "access.caller-loses",
+		"%s, who runs this plan, loses rights by it, and may be unable to undo that.", "Have an admin run it.")
+)

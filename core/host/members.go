@@ -1,0 +1,90 @@
+package host
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// Clusters is the field of a network or a datastore that says which clusters it is in.
+var Clusters = kind.Field{
+	Name:       string(model.SectionClusters),
+	Type:       kind.Members{Kind: model.KindCluster},
+	Write:      memberSteps,
+	Label:      "cluster",
+	Unexported: true,
+	Doc:        "The clusters that reach it. A new one starts in the default cluster.",
+}
+
+// DefaultCluster is the one that the server puts new networks and datastores into.
+const DefaultCluster core.ID = 0
+
+// WriteClusters adds the steps for the subject's Clusters. section is the set that a cluster has the subject in.
+func WriteClusters(s *kind.Subject, section core.Section) {
+	for _, wish := range s.MemberWishes(model.SectionClusters) {
+		byCluster := s.Planned(wish.Member()).Value(core.Field{Section: section}.Member(s.Ref))
+		if !byCluster.Given {
+			s.ChangeMember(wish, !s.Object.Value(wish.Field).IsAbsent())
+		} else if byCluster.Value.IsAbsent() == wish.Adds() {
+			s.Block(wish.Origin, msgClusterSaysOtherwise.With(wish.Member().Name))
+		}
+	}
+}
+
+// leaveMembersToTheirBlocks moves what a cluster's block says of a network or a datastore that does not exist yet to
+// the block that creates it. Clusters are planned first, and so cannot refer to those.
+func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Request {
+	blocksOf := map[core.Ref][]int{}
+	for i, block := range request.Blocks {
+		if block.Kind == model.KindNetwork || block.Kind == model.KindDatastore {
+			named := core.NameOrID{Name: block.Name}.Ref(block.Kind)
+			blocksOf[named] = append(blocksOf[named], i)
+		}
+	}
+	if len(blocksOf) == 0 {
+		return request
+	}
+	request = request.Clone()
+	for i, block := range request.Blocks {
+		if block.Kind != model.KindCluster {
+			continue
+		}
+		move := func(member core.Ref, setting core.Setting) bool {
+			if blocksOf[member] == nil || !p.Lacks(member.Kind, member.Name) {
+				return false
+			}
+			setting.Field = core.Field{Section: model.SectionClusters}.Member(
+				core.NameOrID{Name: block.Name}.Ref(block.Kind))
+			for _, at := range blocksOf[member] {
+				request.Blocks[at].Settings = append(request.Blocks[at].Settings, setting)
+			}
+			return true
+		}
+		request.Blocks[i].Settings = withoutMoved(p.Kinds.Of(block.Kind), block.Settings, move)
+	}
+	return request
+}
+
+// withoutMoved gives a cluster's settings without the members that move has taken.
+func withoutMoved(
+	def *kind.Def, settings []core.Setting, move func(core.Ref, core.Setting) bool,
+) (kept []core.Setting) {
+	for _, setting := range settings {
+		if def.IsOnly(setting.Field) {
+			setting.Value = kind.OnlyMembers(
+				slices.DeleteFunc(kind.MembersOfOnly(setting.Value), func(m core.NameOrID) bool {
+					return move(m.Ref(model.MemberKinds[setting.Field.Section]),
+						core.Setting{Value: core.Member, Line: setting.Line})
+				}))
+		}
+		if len(setting.Field.Of) == 0 || !move(setting.Field.Of[0], setting) {
+			kept = append(kept, setting)
+		}
+	}
+	return kept
+}
+
+var msgClusterSaysOtherwise = core.DefineProblem(core.CodeConflict, "host.cluster-says-otherwise",
+	"the block of the cluster %s says the opposite.", "Remove one of the two.")

@@ -1,0 +1,231 @@
+package kind
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// Line gives a record on one line, with the names of the objects that are mentioned in place of their ids.
+func (k Keyed) Line(record core.Record, mentions map[core.Key][]core.Ref) string {
+	var pairs []string
+	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(record)), func(key core.Key) bool {
+		return slices.Contains(k.Order, key)
+	})
+	for _, key := range slices.Concat(k.Order, keys) {
+		text, has := record[key]
+		name := string(key)
+		if refs := mentions[key]; refs != nil {
+			name = strings.TrimSuffix(name, "_id")
+			text = namesIn(record.Items(key), refs)
+		}
+		if has {
+			pairs = append(pairs, name+"="+text)
+		}
+	}
+	return strings.Join(pairs, " ")
+}
+
+func namesIn(ids []string, refs []core.Ref) string {
+	for i, id := range ids {
+		ids[i] = "#" + id
+		if at := slices.IndexFunc(refs, func(ref core.Ref) bool { return ref.StandIn().ID.String() == id }); at >= 0 {
+			ids[i] = refs[at].Name
+		}
+	}
+	return strings.Join(ids, ",")
+}
+
+func (k Keyed) mentionsIn(record core.Record, refTo func(core.Kind, core.ID) core.Ref) (all map[core.Key][]core.Ref) {
+	for key, kind := range k.Refers {
+		for _, item := range record.Items(key) {
+			id, err := strconv.Atoi(item)
+			if err != nil || core.ID(id) == core.NoID {
+				continue
+			}
+			if all == nil {
+				all = map[core.Key][]core.Ref{}
+			}
+			all[key] = append(all[key], refTo(kind, core.ID(id)))
+		}
+	}
+	return all
+}
+
+func (k Keyed) allows(key core.Key, value core.Value) bool {
+	record := value.Record()
+	for name, text := range record {
+		if !core.Key(name.ServerName()).IsStorable() || !core.Unstorable(text).IsZero() {
+			return false
+		}
+	}
+	return value.IsAbsent() || record != nil && k.Accepts(key, record)
+}
+
+// suits holds a step to what its name says.
+func (k Keyed) suits(op core.Op, edit core.Edit) bool {
+	for key, refs := range edit.Mentions {
+		if slices.ContainsFunc(refs, func(ref core.Ref) bool { return ref.Kind != k.Refers[key] }) {
+			return false
+		}
+	}
+	return op == core.OpCreate || op == core.OpUpdateList || op == OpFor(edit)
+}
+
+// OpFor gives the step for an edit of one record, or of one entry.
+func OpFor(edit core.Edit) core.Op {
+	switch {
+	case edit.Before.IsAbsent():
+		return core.OpAddMember
+	case edit.After.IsAbsent():
+		return core.OpRemoveMember
+	}
+	return core.OpUpdate
+}
+
+// RecordEdit gives the edit that makes one field of a Keyed line hold a record, or none for nil.
+// It is false if that is so already.
+func (s *Subject) RecordEdit(field core.Field, record core.Record) (core.Edit, bool) {
+	keyed := s.Def.Field(field).Type.(Keyed)
+	edit := core.Edit{Field: field, Before: s.Object.Value(field), After: record.Value()}
+	if edit.Before.Equal(edit.After) {
+		return edit, false
+	}
+	refTo := func(kind core.Kind, id core.ID) core.Ref {
+		s.HasAll(kind) // for the name
+		return s.RefTo(kind, id)
+	}
+	edit.Mentions = keyed.mentionsIn(record, refTo)
+	var former []core.Message
+	for key, refs := range core.Sorted(keyed.mentionsIn(edit.Before.Record(), refTo)) {
+		for _, ref := range refs {
+			if !slices.Contains(edit.Mentions[key], ref) && !strings.HasPrefix(ref.Name, "#") {
+				former = append(former, msgIDIs.With(ref.Kind.Noun(), ref.ID, ref.Name))
+			}
+		}
+	}
+	edit.Remark = core.Clauses(former...)
+	return edit, true
+}
+
+// RecordWish is the record that is wanted under one key of a Keyed line. A nil Record is to go.
+type RecordWish struct {
+	Field  core.Field
+	Record core.Record
+	Origin core.Origin
+}
+
+// RecordWishes gives what is wanted of a Keyed line: the records that an undo asks for, and those that the blocks of
+// a part make of the stored ones. A block is about the record under the value of its first key.
+func (s *Subject) RecordWishes(keyed, blocks core.Section) (wishes []RecordWish) {
+	for _, wish := range s.Want.In(keyed) {
+		wishes = append(wishes, RecordWish{wish.Field, wish.Value.Record(), wish.Origin})
+	}
+	t := s.Def.Line(string(blocks)).Type.(Part)
+	for _, part := range s.Want.Parts(blocks) {
+		at := slices.IndexFunc(t.Keys, func(key core.Key) bool { return part.Text(key) != "" })
+		if at < 0 {
+			s.Block(part.Origin, msgPartHasNoID.With(blocks, t.FoundBy()))
+			continue
+		}
+		wish := RecordWish{Field: core.Field{Section: keyed, Key: core.Key(part.Text(t.Keys[at]))}, Origin: part.Origin}
+		if !part.Deletes() {
+			wish.Record = s.mergePart(part, s.Object.Value(wish.Field).Record(), s.Def.Line(string(keyed)).Type.(Keyed))
+		}
+		if at := slices.IndexFunc(wishes, func(other RecordWish) bool {
+			return other.Field.Key == wish.Field.Key
+		}); at >= 0 {
+			s.Conflict(string(blocks)+" "+string(wish.Field.Key), wishes[at].Origin, wish.Origin)
+		}
+		wishes = append(wishes, wish)
+	}
+	return wishes
+}
+
+func (s *Subject) mergePart(part PartWishes, stored core.Record, keyed Keyed) core.Record {
+	record := core.Record{}
+	maps.Copy(record, stored)
+	for _, wish := range part.all {
+		key := wish.Field.Key
+		switch kind, refers := keyed.Refers[key]; {
+		case key == core.KeyDelete:
+		case wish.Value.Reveal() == "":
+			delete(record, key)
+		case refers:
+			ids := s.idsOf(kind, wish)
+			// The order means nothing, so the stored one stays.
+			if !slices.Equal(core.Distinct(ids), core.Distinct(stored.Items(key))) {
+				record[key] = strings.Join(ids, ",")
+			}
+		default:
+			record[key] = wish.Value.Reveal()
+		}
+	}
+	return record
+}
+
+func (s *Subject) idsOf(kind core.Kind, wish Wish) (ids []string) {
+	for text := range strings.SplitSeq(wish.Value.Reveal(), ",") {
+		named := NameOrIDIn(text)
+		if id, err := strconv.ParseUint(text, 10, 31); err == nil {
+			named = core.NameOrID{ID: core.ID(id)}
+		}
+		named.Origin = wish.Origin
+		if ref, isFound := s.Resolve(kind, named); isFound {
+			ids = append(ids, ref.StandIn().ID.String())
+		}
+	}
+	return core.Distinct(ids)
+}
+
+// RecordsAsParts gives the settings of the blocks that ask for the records of a Keyed line as they are.
+func (l Listed) RecordsAsParts(keyed, blocks core.Section) (settings []core.Setting) {
+	line := l.Def.Line(string(keyed))
+	t := l.Def.Line(string(blocks)).Type.(Part)
+	for _, field := range l.FieldsIn(line) {
+		record := l.Object.Value(field).Record()
+		mentions := line.Type.(Keyed).mentionsIn(record, l.Cloud.RefTo)
+		part := Labelled(blocks, t.Of, string(field.Key))
+		for key, text := range core.Sorted(record) {
+			if mentions[key] != nil {
+				text = namesIn(record.Items(key), mentions[key])
+			}
+			if scalar, isKnown := t.Scalar(key); isKnown && scalar.Keeps(text) {
+				settings = append(settings, core.Setting{Field: part.With(key), Value: core.Plain(text)})
+			}
+		}
+	}
+	return settings
+}
+
+// Keeps reports whether a spec can give that very text.
+func (s Scalar) Keeps(text string) bool {
+	value, fault := s.Parse(Literal{Text: text})
+	return fault == nil && value.Reveal() == text
+}
+
+// ListOf is a list of names. Its value has commas between them, and is absent for an empty list.
+func ListOf(what string) Scalar {
+	parse := func(literal Literal) (core.Value, *Fault) {
+		if literal.Form == FormBool || literal.Form == FormOther {
+			return core.Value{}, CannotBe(literal).Fix("Give a list of %s.", what)
+		}
+		var items []string
+		for item := range strings.SplitSeq(literal.Text, ",") {
+			if item = strings.TrimSpace(item); item != "" {
+				items = append(items, item)
+			}
+		}
+		return core.Optional(strings.Join(items, ",")), nil
+	}
+	return Scalar{Doc: "a list of " + what, Parse: parse, IsList: true, Quoted: true}
+}
+
+var (
+	msgIDIs        = core.DefineMessage("kind.id-is", "%s %s is %s")
+	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id", "a %s is not found by an id.",
+		"Give its %s.")
+)

@@ -1,0 +1,124 @@
+package model
+
+import (
+	"cmp"
+	"encoding/hex"
+	"maps"
+	"math/big"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+)
+
+// The values of an address range, beside KeyMAC, KeySize, KeyGateway and KeyDNS.
+const (
+	KeyIP4          core.Key = "ip4"
+	KeyIP6          core.Key = "ip6"
+	KeyPrefixLength core.Key = "prefix_length"
+	KeyGlobalPrefix core.Key = "global_prefix"
+)
+
+// rangeKeys gives the server's key for each value of a range's record.
+var rangeKeys = map[core.Key]string{
+	KeyIP4:          "IP",
+	KeyIP6:          "IP6",
+	KeyMAC:          "MAC",
+	KeySize:         "SIZE",
+	KeyPrefixLength: "PREFIX_LENGTH",
+	KeyGlobalPrefix: "GLOBAL_PREFIX",
+	KeyGateway:      "GATEWAY",
+	KeyDNS:          "DNS",
+}
+
+// AddressRange is a run of addresses, with the server's own keys. Its Attrs are nil if there is none.
+type AddressRange struct {
+	ID core.ID
+	core.Attrs
+}
+
+// First gives the address that it is known by.
+func (r AddressRange) First() string { return cmp.Or(r.Attrs["IP"], r.Attrs["IP6"], r.Attrs["MAC"]) }
+
+// Size counts its addresses.
+func (r AddressRange) Size() float64 { return core.ParseNumber(r.Attrs["SIZE"]) }
+
+// Record gives the values that a spec can state, or nil. Beside an IP address, the hardware address is the server's.
+func (r AddressRange) Record() core.Record {
+	if r.Attrs == nil {
+		return nil
+	}
+	record := core.Record{}
+	for key, name := range rangeKeys {
+		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First()) {
+			record[key] = text
+		}
+	}
+	return record
+}
+
+// With gives the range with the values of a record in place of its own. A new one gets the type that those call for.
+func (r AddressRange) With(record core.Record) AddressRange {
+	attrs := core.Attrs{"TYPE": typeFor(record)}
+	maps.Copy(attrs, r.Attrs)
+	for key, name := range rangeKeys {
+		if record[key] != "" {
+			attrs[name] = record[key]
+		} else if key != KeyMAC {
+			delete(attrs, name)
+		}
+	}
+	return AddressRange{r.ID, attrs}
+}
+
+func typeFor(record core.Record) string {
+	switch hasIP4 := record[KeyIP4] != ""; {
+	case record[KeyIP6] != "" && hasIP4:
+		return "IP4_6_STATIC"
+	case record[KeyIP6] != "":
+		return "IP6_STATIC"
+	case record[KeyGlobalPrefix] != "" && hasIP4:
+		return "IP4_6"
+	case record[KeyGlobalPrefix] != "":
+		return "IP6"
+	case hasIP4:
+		return "IP4"
+	}
+	return "ETHER"
+}
+
+// bytesOf gives an IP address or a hardware address as a number of as many bytes as such addresses have.
+func bytesOf(address string) []byte {
+	if ip, err := netip.ParseAddr(address); err == nil {
+		return ip.AsSlice()
+	}
+	digits, _ := hex.DecodeString(strings.ReplaceAll(address, ":", "")) // what is no address is in no range
+	return digits
+}
+
+func (r AddressRange) starts() []string {
+	return []string{r.Attrs["IP"], r.Attrs["IP6"], r.Attrs["MAC"]}
+}
+
+// Has reports whether an address is in the range.
+func (r AddressRange) Has(address string) bool {
+	wanted := bytesOf(address)
+	return len(wanted) > 0 && slices.ContainsFunc(r.starts(), func(start string) bool {
+		first := bytesOf(start)
+		offset, _ := new(big.Int).Sub(new(big.Int).SetBytes(wanted), new(big.Int).SetBytes(first)).Float64()
+		return len(first) == len(wanted) && offset >= 0 && offset < r.Size()
+	})
+}
+
+// Overlaps reports whether two ranges have an address in common.
+func (r AddressRange) Overlaps(other AddressRange) bool {
+	return slices.ContainsFunc(other.starts(), r.Has) || slices.ContainsFunc(r.starts(), other.Has)
+}
+
+// Fits reports whether the range ends before the last address that there is.
+func (r AddressRange) Fits() bool {
+	first := bytesOf(r.First())
+	last := new(big.Int).Add(new(big.Int).SetBytes(first), big.NewInt(int64(r.Size())-1))
+	return last.BitLen() <= 8*len(first)
+}

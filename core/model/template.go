@@ -1,0 +1,222 @@
+package model
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+)
+
+// The lists of a template. Each holds a record under its place, from "0" on.
+const (
+	SectionDiskList    core.Section = "disk_list"
+	SectionNICList     core.Section = "nic_list"
+	SectionAliasList   core.Section = "alias_list"
+	SectionVMGroupList core.Section = "vm_group_list"
+)
+
+// TemplateLists gives the server's name for each of those.
+var TemplateLists = map[core.Section]string{
+	SectionDiskList:    "DISK",
+	SectionNICList:     "NIC",
+	SectionAliasList:   "NIC_ALIAS",
+	SectionVMGroupList: "VMGROUP",
+}
+
+// SizeKeys are the single values of a template that a VM does not get as tags.
+var SizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
+
+// Template describes VMs. Its Tags are all its single values, and Vectors its sections by their names.
+type Template struct {
+	Resource
+	Vectors map[string][]core.Attrs
+	// SealedFields are encrypted and were not decrypted. Their texts are left empty.
+	SealedFields []core.Field
+}
+
+// List gives the records of one of TemplateLists.
+func (t *Template) List(section core.Section) (records []core.Record) {
+	for _, attrs := range t.Vectors[TemplateLists[section]] {
+		records = append(records, recordOf(attrs))
+	}
+	return records
+}
+
+// Section gives a section's keys, or nil if the template lacks it.
+func (t *Template) Section(section core.Section) core.Attrs {
+	if section == core.SectionTags {
+		return t.Tags
+	}
+	if all := t.Vectors[section.ServerName()]; len(all) > 0 {
+		return all[0]
+	}
+	return nil
+}
+
+// Value implements core.Object. A size that is no number stays as it is: the server stores any text.
+func (t *Template) Value(f core.Field) core.Value {
+	key := f.Key.ServerName()
+	isSealed := func(other core.Field) bool { return other.Section == f.Section && other.Key.ServerName() == key }
+	switch {
+	case slices.ContainsFunc(t.SealedFields, isSealed):
+		return core.Sealed()
+	case f.Is(KeyCPU), f.Is(KeyVCPU), f.Is(KeyMemory):
+		if number, err := strconv.ParseFloat(t.Tags[key], 64); err == nil {
+			return core.Plain(core.Number(number))
+		}
+		return core.Optional(t.Tags[key])
+	case f.Is(KeyHostRequirements), f.Is(KeyDatastoreRequirements):
+		return core.Optional(t.Tags[key])
+	case TemplateLists[f.Section] != "":
+		list := t.List(f.Section)
+		if place, err := strconv.Atoi(key); err == nil && place >= 0 && place < len(list) {
+			return list[place].Value()
+		}
+		return core.Value{}
+	case f.Section == core.SectionContext:
+		return t.Section(f.Section).Value(key)
+	case slices.Contains(HardwareSections, f.Section):
+		return core.Optional(t.Section(f.Section)[key])
+	case f.Section == core.SectionTags && t.Vectors[key] != nil:
+		return core.Plain(strings.Join(slices.Sorted(maps.Keys(t.Vectors[key][0])), ", ")).Shaped(core.ShapeSection)
+	}
+	return t.Resource.Value(f)
+}
+
+// FieldsIn implements core.Object.
+func (t *Template) FieldsIn(section core.Section) (fields []core.Field) {
+	switch {
+	case section == core.SectionTags:
+		return t.Settings.FieldsIn(section)
+	case TemplateLists[section] == "":
+		return keyFields(section, t.Section(section))
+	}
+	for place := range t.List(section) {
+		fields = append(fields, core.Field{Section: section, Key: core.Key(strconv.Itoa(place))})
+	}
+	return fields
+}
+
+// IsSecretKey implements core.HasSecretKeys.
+func (t *Template) IsSecretKey(key core.Key) bool {
+	return ParseInputs(t.Section("user_inputs"))[key].Type == InputPassword
+}
+
+// Edited gives the template with the edits of what it describes made, and the names of the attributes that they touch.
+func (t *Template) Edited(edits []core.Edit) (after *Template, touched []string) {
+	after = &Template{Resource: t.Resource, Vectors: cloneVectors(t.Vectors), SealedFields: t.SealedFields}
+	after.Tags = core.Attrs{}
+	maps.Copy(after.Tags, t.Tags)
+	for _, edit := range edits {
+		if name := after.edit(edit); name != "" {
+			touched = append(touched, name)
+		}
+	}
+	for _, name := range touched {
+		after.Vectors[name] = slices.DeleteFunc(after.Vectors[name], func(attrs core.Attrs) bool {
+			return len(attrs) == 0
+		})
+		if len(after.Vectors[name]) == 0 {
+			delete(after.Vectors, name)
+		}
+	}
+	return after, core.Distinct(touched)
+}
+
+// edit leaves a section that is to go empty.
+func (t *Template) edit(edit core.Edit) (touched string) {
+	field := edit.Field
+	key := field.Key.ServerName()
+	section := func(name string, place int) *core.Attrs {
+		for len(t.Vectors[name]) <= place {
+			t.Vectors[name] = append(t.Vectors[name], core.Attrs{})
+		}
+		return &t.Vectors[name][place]
+	}
+	attrs := t.Tags
+	switch list := TemplateLists[field.Section]; {
+	case list != "":
+		*section(list, int(core.ParseNumber(key))) = AttrsOf(edit.After.Record())
+		return list
+	case field.Section == core.SectionTags, slices.Contains(SizeKeys, key), field.Is(KeyHostRequirements),
+		field.Is(KeyDatastoreRequirements):
+		touched = key
+		delete(t.Vectors, key)
+	case field.HoldsText():
+		touched = field.Section.ServerName()
+		attrs = *section(touched, 0)
+	default:
+		return ""
+	}
+	attrs[key] = edit.After.Reveal()
+	if edit.After.IsAbsent() {
+		delete(attrs, key)
+	}
+	return touched
+}
+
+// VM gives the VM that the template would make, under the template's id and name, and with its lock.
+// The defaults of its inputs are filled in, as the official tools do; the server would leave them empty.
+func (t *Template) VM() *VM {
+	vm := BlankVM()
+	vm.Named = t.Named
+	vm.Lock = t.Lock
+	vm.Vectors = cloneVectors(t.Vectors)
+	vm.Sealed = t.SealedFields
+	vm.Inputs = ParseInputs(vm.Vector("USER_INPUTS"))
+	maps.Copy(vm.Tags, t.Tags)
+	for name, input := range vm.Inputs {
+		if input.Default != "" {
+			vm.Tags[string(name)] = input.Default
+		}
+	}
+	for _, key := range SizeKeys {
+		if text, has := vm.Tags[key]; has {
+			vm.Template[key] = text
+			delete(vm.Tags, key)
+		}
+	}
+	vm.CPU = core.CPU(core.ParseNumber(vm.Template["CPU"]))
+	vm.VCPU = int(core.ParseNumber(vm.Template["VCPU"]))
+	vm.Memory = core.MB(core.ParseNumber(vm.Template["MEMORY"]))
+	return vm
+}
+
+// Uses reports whether a disk, a NIC or the VM group of the template means an object.
+func (t *Template) Uses(of core.Kind, object core.Named, owner core.Named) bool {
+	for section := range TemplateLists {
+		if slices.ContainsFunc(t.List(section), func(record core.Record) bool {
+			return RecordUses(record, of, object, owner)
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// RecordUses is Template.Uses for one record. A name without an owner can mean anyone's object of that name.
+func RecordUses(record core.Record, of core.Kind, object core.Named, owner core.Named) bool {
+	if of == KindSecurityGroup {
+		return slices.Contains(IDsIn(record[KeySecurityGroups]), object.ID)
+	}
+	key := core.Key(strings.ReplaceAll(string(of), "_", ""))
+	if id := record[key+"_id"]; id != "" {
+		return id == object.ID.String()
+	}
+	isOthers := cmp.Or(record[key+"_uid"], owner.ID.String()) != owner.ID.String() ||
+		cmp.Or(record[key+"_uname"], owner.Name) != owner.Name
+	return cmp.Or(record[key], record[key+"_name"]) == object.Name && (!isOthers || owner.Name == "")
+}
+
+func cloneVectors(vectors map[string][]core.Attrs) map[string][]core.Attrs {
+	copied := map[string][]core.Attrs{}
+	for name, all := range vectors {
+		for _, attrs := range all {
+			copied[name] = append(copied[name], maps.Clone(attrs))
+		}
+	}
+	return copied
+}

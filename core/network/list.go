@@ -1,0 +1,102 @@
+package network
+
+import (
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/host"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+var list = &kind.List{
+	Name:    "Networks",
+	Example: "type:fw owner:alice",
+	Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindCluster, model.KindSecurityGroup},
+	Facets:  []string{"owner", "type"},
+	Columns: account.Columns(
+		kind.StatusColumn,
+		kind.FieldColumn("TYPE", model.KeyType, 4),
+		kind.FieldColumn("BRIDGE", model.KeyBridge, 5),
+		kind.TextColumn("FIRST", 3, func(n *model.Network) string {
+			if len(n.Ranges) == 0 {
+				return ""
+			}
+			return n.Ranges[0].First()
+		}),
+		kind.Column{Heading: "ADDRESSES", Cell: func(l kind.Listed) kind.Cell {
+			n := networkOf(l.Object)
+			return kind.BarCell(core.Number(n.Leased)+"/"+core.Number(n.Size()), n.Leased/max(n.Size(), 1))
+		}},
+	),
+	Details: details,
+	Forms: []kind.EditForm{
+		{
+			Name:    "settings",
+			Key:     "e",
+			Heading: "Settings",
+			Stages:  "the settings",
+
+			Fields: strings.Fields(`gateway dns search_domain network_mask mtu vlan_id bridge physical_device
+reservation_size`),
+			Advice: "The preview says which VMs a change reaches.",
+		},
+		{
+			Name:    "addresses",
+			Key:     "a",
+			Heading: "Addresses",
+			Stages:  "address ranges and holds",
+			Entries: rangeEntries,
+			Fields:  []string{string(sectionHolds)},
+			Advice:  "Give a first address and a size to add a range.",
+		},
+		{
+			Name:    "groups",
+			Key:     "l",
+			Label:   "Security groups, clusters",
+			Heading: "Security groups and clusters",
+			Stages:  "security groups and clusters",
+			Rare:    true,
+			Fields:  []string{string(model.SectionSecurityGroups), host.Clusters.Name},
+		},
+		account.AccessForm(account.Lock.Name),
+	},
+}
+
+func rangeEntries(networks []kind.Listed) []kind.FormEntry {
+	entries := []kind.FormEntry{
+		kind.PartEntry(sectionRange, model.KeyIP4, "a new range's first address"),
+		kind.PartEntry(sectionRange, model.KeySize, "how many it has"),
+	}
+	if len(networks) > 1 {
+		return entries
+	}
+	for _, r := range networkOf(networks[0].Object).Ranges {
+		part := kind.Labelled(sectionRange, model.KindRange, r.First())
+		entries = append(entries,
+			kind.FormEntry{Field: part.With(model.KeySize), Now: "now " + core.Number(r.Size())},
+			kind.Ask(part.With(core.KeyDelete), "removes it"))
+	}
+	return entries
+}
+
+func details(l kind.Listed) []kind.FactGroup {
+	network := networkOf(l.Object)
+	facts := append([]kind.Fact{{Label: "state", Text: strings.ToLower(network.Status().State)}}, l.Facts()...)
+	if network.Parent != core.NoID {
+		facts = append(facts, kind.Fact{
+			Label: "reserved from",
+			Text:  l.Cloud.Pool(model.KindNetwork).NameOf(network.Parent),
+		})
+	}
+	var held []string
+	for _, field := range network.FieldsIn(model.SectionHeld) {
+		held = append(held, string(field.Key))
+	}
+	return []kind.FactGroup{{Heading: "Network", Facts: append(facts,
+		kind.Fact{Label: "in use", Text: core.Number(network.Leased) + " of " + core.Number(network.Size())},
+		kind.Fact{Label: "on hold", Text: strings.Join(held, ", ")},
+		kind.Fact{Label: "VMs", Text: model.SomeIDs(network.VMs)},
+	)}}
+}

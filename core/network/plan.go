@@ -1,0 +1,233 @@
+package network
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/host"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+func networkOf(object core.Object) *model.Network { return object.(*model.Network) }
+
+// blank gives a network that has just been created, before any of its values: as a reservation from parent, unless
+// that is nil.
+func blank(p *kind.Planning, parent *model.Network) *model.Network {
+	network := &model.Network{
+		Resource:       account.NewResource(p),
+		Parent:         core.NoID,
+		Clusters:       []core.ID{host.DefaultCluster},
+		SecurityGroups: []core.ID{model.DefaultSecurityGroup},
+		HasLeases:      true,
+	}
+	if parent != nil {
+		network.Parent = parent.ID
+		network.Settings = parent.Settings
+		network.HasAutomaticVLAN = parent.HasAutomaticVLAN
+		network.Clusters = parent.Clusters
+		network.SecurityGroups = parent.SecurityGroups
+	}
+	return network
+}
+
+func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
+	if now == nil {
+		now = blank(p, parentIn(p, change.Steps[0]))
+	}
+	return networkOf(now).After(change)
+}
+
+func create(s *kind.Subject) core.Object {
+	switch {
+	case s.Want.Get(model.KeyReservedFrom).Given:
+		if !reserve(s) {
+			return nil
+		}
+	case s.Want.Get(model.KeyType).Given:
+		s.SetObject(blank(s.Planning, nil))
+		var names []string
+		for _, field := range settingFields {
+			names = append(names, field.Name)
+		}
+		edits := s.Diff(names...)
+		for i := range edits {
+			edits[i].Before = core.Value{}
+		}
+		account.CreateOwned(s, edits...)
+		s.WarnUnlessAdmin()
+	default:
+		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
+		return nil
+	}
+	s.AwaitLast(core.AwaitSettled, Timeout)
+	created := networkOf(foresee(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps}))
+	created.HasAutomaticVLAN = created.HasAutomaticVLAN || s.Steps[0].Edit(model.KeyAutomaticVLAN).After.IsTrue()
+	return created
+}
+
+func update(s *kind.Subject) {
+	isAboutAddresses := func(section core.Section) bool { return s.Want.In(section) != nil }
+	if !s.IsNew() && slices.ContainsFunc(addressSections, isAboutAddresses) && !hasLeases(s) {
+		return
+	}
+	account.UpdateOwnedBy(s, func() {
+		checkFixedValues(s)
+		account.WriteOwn(s, slices.Concat(kind.Strings(addressSections), []string{
+			host.Clusters.Name, string(model.KeyReservedSize),
+		})...)
+		host.WriteClusters(s, model.SectionNetworks)
+		extendReservation(s)
+		writeAddresses(s)
+		resend(s)
+	})
+}
+
+// hasLeases asks for the read that tells which of the subject's addresses are taken, if any is.
+func hasLeases(s *kind.Subject) bool {
+	return networkOf(s.Object).Leased == 0 || s.Has(s.Ref.Kind, s.Ref.ID)
+}
+
+func checkFixedValues(s *kind.Subject) {
+	network := networkOf(s.Object)
+	automatic := s.Want.Get(model.KeyAutomaticVLAN)
+	if automatic.Given && automatic.Value.IsTrue() != network.HasAutomaticVLAN {
+		s.Block(automatic.Origin, s.Fixed(model.KeyAutomaticVLAN))
+	}
+	if vlan := s.Want.Get(model.KeyVLAN); vlan.Given && network.HasAutomaticVLAN {
+		s.Block(vlan.Origin, msgVLANIsAutomatic.With())
+	}
+	checkParent(s)
+}
+
+func resend(s *kind.Subject) {
+	network := networkOf(s.Object)
+	switch field := (core.Field{Key: model.KeyUnreached}); {
+	case len(network.Failed) == 0 || slices.ContainsFunc(s.Steps, isSentToNICs):
+	case s.Want.Value(field).Value.IsTrue():
+		s.Store(core.OpResendSettings, core.Edit{Field: field, Before: network.Value(field), After: core.Bool(true)})
+		s.AwaitLast(core.AwaitChanged, Timeout)
+	default:
+		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(network.Failed), network.ID))
+	}
+}
+
+func check(s *kind.Subject) {
+	if len(s.Steps) == 0 {
+		return
+	}
+	now := networkOf(s.Object)
+	after := now.After(core.Change{Object: s.Ref, Steps: s.Steps})
+	if s.IsNew() || slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpUpdate }) {
+		checkDriver(s, after)
+	}
+	checkAddresses(s, now)
+	warnOfNeighbours(s, after)
+	chargeReservation(s)
+	tellOfReach(s, now)
+	for i, step := range s.Steps {
+		if isSentToNICs(step) && len(now.VMs) > 0 {
+			s.Steps[i].Await = core.AwaitSettled
+			s.Steps[i].Timeout = Timeout
+		}
+	}
+	addsGroup := func(step core.Step) bool {
+		return step.Op == core.OpAddMember && step.Sets[0].Field.Section == model.SectionSecurityGroups
+	}
+	if slices.ContainsFunc(s.Steps, addsGroup) {
+		WarnIfAllIsAllowed(s, s.Origin, "the network", after.SecurityGroups)
+		if driver := after.Tags["VN_MAD"]; !model.EnforcesRules(driver) {
+			s.Warn(s.Origin, msgDriverIgnoresRules.With(driver))
+		}
+	}
+}
+
+func recheck(s *kind.Subject) {
+	now := core.Object(blank(s.Planning, nil))
+	if !s.IsNew() {
+		now, _ = s.Current(s.Ref.Kind, s.Ref.ID)
+	}
+	if now == nil {
+		return
+	}
+	if s.SetObject(now); s.IsNew() || hasLeases(s) {
+		checkAddresses(s, networkOf(now))
+	}
+}
+
+// checkDriver requires what the network's driver needs. The server checks that only at a creation.
+func checkDriver(s *kind.Subject, network *model.Network) {
+	driver := network.Tags["VN_MAD"]
+	lacks := func(key core.Key) bool { return network.Value(core.Field{Key: key}).IsAbsent() }
+	var missing core.Key
+	switch isVLAN := driver == "802.1Q" || driver == "vxlan"; {
+	case network.Parent != core.NoID:
+	case driver == "dummy" && lacks(model.KeyBridge):
+		missing = model.KeyBridge
+	case isVLAN && lacks(model.KeyPhysicalDevice):
+		missing = model.KeyPhysicalDevice
+	case isVLAN && lacks(model.KeyVLAN) && !network.HasAutomaticVLAN:
+		missing = model.KeyVLAN + " or " + model.KeyAutomaticVLAN
+	}
+	if missing != "" {
+		s.Block(s.Origin, msgDriverNeeds.With(driver, missing))
+	}
+	const highestVLAN = 4094
+	if driver == "802.1Q" && core.ParseNumber(network.Tags["VLAN_ID"]) > highestVLAN {
+		s.Block(s.Want.Get(model.KeyVLAN).Origin, msgVLANTooHigh.With(highestVLAN))
+	}
+}
+
+// prepareDeletion releases the addresses on hold: the server counts them as in use.
+func prepareDeletion(s *kind.Subject) {
+	account.UnlockForDeletion(s)
+	if !hasLeases(s) {
+		return
+	}
+	for _, field := range s.Object.FieldsIn(model.SectionHeld) {
+		s.Store(core.OpRemoveMember, core.Edit{Field: field, Before: core.Member})
+	}
+}
+
+// exports has the settings that are a reservation's own, and not those that it has from its parent.
+func exports(l kind.Listed) []core.Field {
+	network := networkOf(l.Object)
+	parent, status := model.Networks.Get(l.Cloud, network.Parent)
+	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
+		isInherited := status == core.Seen && model.NetworkKeys[f.Key] != "" && parent.Value(f) == network.Value(f)
+		isEmpty := network.Value(f) == core.Plain("") || f.Is(model.KeyAutomaticVLAN) && !network.HasAutomaticVLAN
+		isServers := f.Is(model.KeyReservedFirst) || f.Is(model.KeyVLAN) && network.HasAutomaticVLAN
+		return isInherited || isEmpty || isServers
+	})
+}
+
+func exportParts(l kind.Listed) (settings []core.Setting) {
+	if parent := networkOf(l.Object).Parent; parent == core.NoID {
+		settings = l.RecordsAsParts(model.SectionRanges, sectionRange)
+	} else {
+		settings = append(settings, l.Naming(core.Field{Key: model.KeyReservedFrom}, model.KindNetwork, parent))
+	}
+	for _, held := range l.Object.FieldsIn(model.SectionHeld) {
+		field := core.Field{Section: sectionHolds, Key: held.Key}
+		settings = append(settings, core.Setting{Field: field, Value: core.Plain(string(held.Key))})
+	}
+	return settings
+}
+
+var (
+	msgHowToCreate = core.DefineMessage("network.how-to-create",
+		"To create it, give its type, or reservation_vnet.")
+	msgVLANIsAutomatic = core.DefineProblem(core.CodeFixedValue, "network.vlan-is-automatic",
+		"the server chooses this network's VLAN, and would ignore vlan_id.", "Remove vlan_id.")
+	msgNotReached = core.DefineProblem(core.CodeMissesVMs, "network.not-reached",
+		"the server has failed to send this network's settings to the VMs with the id %s.",
+		"Look at their logs, and then run onetui do resend-settings %s.")
+	msgDriverIgnoresRules = core.DefineProblem(core.CodeSideEffect, "network.driver-ignores-rules",
+		"the driver %s enforces no security group, so these restrict nothing.",
+		`For a bridge with a firewall, use type = "fw".`)
+	msgDriverNeeds = core.DefineProblem(core.CodeInvalidValue, "network.driver-needs",
+		"a network of the type %s needs %s.", "Give that.")
+	msgVLANTooHigh = core.DefineProblem(core.CodeInvalidValue, "network.vlan-too-high", "802.1Q has no VLAN above %s.",
+		"Choose a lower one.")
+)

@@ -1,0 +1,143 @@
+package network
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/capacity"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+var reservationFields = []kind.Field{
+	{
+		Name:       string(model.KeyReservedFrom),
+		Type:       kind.NameOrIDOf(model.KindNetwork),
+		Write:      kind.Ops(core.OpCreate),
+		Identifies: true,
+		Doc:        "Makes it a reservation of addresses from that network. Any user may make one.",
+	},
+	{
+		Name:         string(model.KeyReservedSize),
+		Type:         kind.Whole(1),
+		Write:        kind.Ops(core.OpCreate, core.OpReserve),
+		Irreversible: func(*kind.Undo, core.Edit) *core.Problem { return msgReservationStays.With() },
+		Doc:          "How many addresses a reservation has. It can only grow.",
+	},
+	{
+		Name:  string(model.KeyReservedFirst),
+		Type:  kind.Address,
+		Write: kind.Ops(core.OpCreate),
+		Doc:   "A new reservation's first address. By default the server chooses.",
+	},
+}
+
+// parentIn gives the network that a creation reserves from, or nil.
+func parentIn(p *kind.Planning, creation core.Step) *model.Network {
+	named := creation.Edit(model.KeyReservedFrom).Names
+	if named == nil || !p.HasAll(model.KindNetwork) {
+		return nil
+	}
+	parent, _ := kind.Foreseen(p, model.Networks, named.StandIn().ID)
+	return parent
+}
+
+// reserve adds the creation of a reservation, and reports whether it could.
+func reserve(s *kind.Subject) bool {
+	from, _ := s.Want.Find(core.Field{Key: model.KeyReservedFrom})
+	size := s.Want.Get(model.KeyReservedSize)
+	if !size.Given {
+		s.Block(from.Origin, msgReservationNeedsSize.With())
+		return false
+	}
+	parent, isFound := s.Resolve(model.KindNetwork, from.Names())
+	if !isFound {
+		return false
+	}
+	edits := []core.Edit{
+		kind.RefEdit(model.KeyReservedFrom, "", parent),
+		kind.WordEdit(model.KeyReservedSize, "", size.Value.Reveal()),
+	}
+	if first := s.Want.Get(model.KeyReservedFirst); first.Given {
+		edits = append(edits, kind.WordEdit(model.KeyReservedFirst, "", first.Value.Reveal()))
+	}
+	account.CreateOwned(s, edits...)
+	if source := parentIn(s.Planning, s.Steps[0]); source != nil && source.Parent != core.NoID {
+		s.Block(from.Origin, msgReservedTwice.With(parent.Name))
+	}
+	return true
+}
+
+func checkParent(s *kind.Subject) {
+	from, isGiven := s.Want.Find(core.Field{Key: model.KeyReservedFrom})
+	if !isGiven || s.IsNew() {
+		return
+	}
+	own := networkOf(s.Object).Parent
+	if parent, isFound := s.Resolve(model.KindNetwork, from.Names(), own); isFound && parent.ID != own {
+		s.Block(from.Origin, msgOtherParent.With(parent.Name))
+	}
+}
+
+func extendReservation(s *kind.Subject) {
+	for _, edit := range s.Diff(string(model.KeyReservedSize)) {
+		switch origin := s.Want.Value(edit.Field).Origin; {
+		case edit.Before.IsAbsent():
+			s.Block(origin, msgIsNoReservation.With())
+		case sizeOf(edit) < 0:
+			s.Block(origin, msgReservationShrinks.With(edit.Before))
+		default:
+			s.Store(core.OpReserve, edit)
+		}
+	}
+}
+
+// sizeOf gives how many addresses an edit of model.KeyReservedSize takes.
+func sizeOf(edit core.Edit) float64 {
+	return core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
+}
+
+// chargeReservation counts the addresses that the subject takes from its parent.
+func chargeReservation(s *kind.Subject) {
+	own := networkOf(s.Object)
+	parent, status := kind.Foreseen(s.Planning, model.Networks, own.Parent)
+	for _, step := range s.Steps {
+		size := sizeOf(step.Edit(model.KeyReservedSize))
+		if size == 0 || status != core.Seen {
+			continue
+		}
+		first := step.Edit(model.KeyReservedFirst).After.Reveal()
+		hasRoom := func(r model.AddressRange) bool { return r.Size() >= size && (first == "" || r.Has(first)) }
+		if !slices.ContainsFunc(parent.Ranges, hasRoom) {
+			s.Block(s.Origin, msgNoRangeFits.With(parent.Name, core.Number(size)))
+			continue
+		}
+		charge := capacity.Charge{Meter: capacity.LedgerOf(s.Planning).Addresses(parent), Amount: size, Tested: true}
+		capacity.DemandsOf([]capacity.Charge{charge}).Book(s)
+		leases := core.Field{Section: model.FamilyNetwork, Key: "leases"}.Member(s.RefTo(model.KindNetwork, parent.ID))
+		for _, holders := range capacity.HoldersAfter(s, own.Ownership) {
+			capacity.ChargeAhead(s, holders, leases, size)
+		}
+	}
+}
+
+var (
+	msgReservationStays = core.DefineProblem(core.CodeIrreversible, "network.reservation-stays",
+		"the reservation keeps its new addresses: it cannot shrink.", "")
+	msgReservationNeedsSize = core.DefineProblem(core.CodeInvalidValue, "network.reservation-needs-size",
+		"a new reservation needs reservation_size.", "Say how many addresses it is to have.")
+	msgReservedTwice = core.DefineProblem(core.CodeInvalidValue, "network.reserved-twice",
+		"%s is a reservation itself, and nothing can be reserved from one.",
+		"Name the network that it is reserved from.")
+	msgOtherParent = core.DefineProblem(core.CodeFixedValue, "network.other-parent",
+		"the network exists, and is no reservation from %s.",
+		"Correct reservation_vnet, or give the new one another name.")
+	msgIsNoReservation = core.DefineProblem(core.CodeInvalidValue, "network.is-no-reservation",
+		"reservation_size is for a reservation, and this network is none.", "Use an address_range block.")
+	msgReservationShrinks = core.DefineProblem(core.CodeFixedValue, "network.reservation-shrinks",
+		"the reservation has %s addresses, and cannot shrink.", "Delete it, and make a smaller one with the next plan.")
+	msgNoRangeFits = core.DefineProblem(core.CodeNetworkFull, "network.no-range-fits",
+		"no range of the network %s has %s such addresses, and a reservation is taken from one.",
+		"Reserve fewer, or others.")
+)

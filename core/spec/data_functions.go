@@ -1,0 +1,140 @@
+package spec
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net" //nolint:depguard // for its types of address, which the cidr package takes
+
+	"github.com/apparentlymart/go-cidr/cidr"
+	"github.com/hashicorp/hcl/v2/ext/tryfunc"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+	"github.com/zclconf/go-cty/cty/gocty"
+)
+
+// dataFunctions are those that do not reach the world.
+var dataFunctions = map[string]function.Function{
+	"base64encode": onText(func(text string, _ bool) (cty.Value, error) { return encoded([]byte(text)), nil }),
+	"csvdecode":    onText(decodeCSV),
+	"cidrhost":     cidrHost,
+	"cidrsubnet":   cidrSubnet,
+	"cidrnetmask":  onText(cidrNetmask),
+	"try":          tryfunc.TryFunc,
+	"can":          tryfunc.CanFunc,
+
+	"chomp":      stdlib.ChompFunc,
+	"format":     stdlib.FormatFunc,
+	"formatlist": stdlib.FormatListFunc,
+	"indent":     stdlib.IndentFunc,
+	"join":       stdlib.JoinFunc,
+	"lower":      stdlib.LowerFunc,
+	"upper":      stdlib.UpperFunc,
+	"title":      stdlib.TitleFunc,
+	"regex":      stdlib.RegexFunc,
+	"replace":    stdlib.ReplaceFunc,
+	"split":      stdlib.SplitFunc,
+	"substr":     stdlib.SubstrFunc,
+	"trim":       stdlib.TrimFunc,
+	"trimspace":  stdlib.TrimSpaceFunc,
+	"trimprefix": stdlib.TrimPrefixFunc,
+	"trimsuffix": stdlib.TrimSuffixFunc,
+	"jsonencode": stdlib.JSONEncodeFunc,
+	"jsondecode": stdlib.JSONDecodeFunc,
+
+	"coalesce":    stdlib.CoalesceFunc,
+	"compact":     stdlib.CompactFunc,
+	"concat":      stdlib.ConcatFunc,
+	"contains":    stdlib.ContainsFunc,
+	"distinct":    stdlib.DistinctFunc,
+	"element":     stdlib.ElementFunc,
+	"flatten":     stdlib.FlattenFunc,
+	"keys":        stdlib.KeysFunc,
+	"length":      length,
+	"lookup":      stdlib.LookupFunc,
+	"merge":       stdlib.MergeFunc,
+	"range":       stdlib.RangeFunc,
+	"reverse":     stdlib.ReverseListFunc,
+	"setproduct":  stdlib.SetProductFunc,
+	"setsubtract": stdlib.SetSubtractFunc,
+	"setunion":    stdlib.SetUnionFunc,
+	"slice":       stdlib.SliceFunc,
+	"sort":        stdlib.SortFunc,
+	"values":      stdlib.ValuesFunc,
+	"zipmap":      stdlib.ZipmapFunc,
+
+	"ceil":  stdlib.CeilFunc,
+	"floor": stdlib.FloorFunc,
+	"min":   stdlib.MinFunc,
+	"max":   stdlib.MaxFunc,
+
+	"tobool":   stdlib.MakeToFunc(cty.Bool),
+	"tonumber": stdlib.MakeToFunc(cty.Number),
+	"tostring": stdlib.MakeToFunc(cty.String),
+	"tolist":   stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
+	"tomap":    stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"toset":    stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+}
+
+// length also counts the keys of an object, which is what a for expression gives, and the characters of a text.
+var length = function.New(&function.Spec{
+	Params: []function.Parameter{{Name: "value", Type: cty.DynamicPseudoType}},
+	Type:   function.StaticReturnType(cty.Number),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		switch value := args[0]; {
+		case value.Type() == cty.String:
+			return stdlib.Strlen(value)
+		case value.Type().IsObjectType():
+			return cty.NumberIntVal(int64(value.LengthInt())), nil
+		default:
+			return stdlib.Length(value)
+		}
+	},
+})
+
+// onNetwork makes a function of a block of addresses and of whole numbers.
+func onNetwork(call func(*net.IPNet, ...int) (fmt.Stringer, error), numbers ...string) function.Function {
+	params := []function.Parameter{{Name: "prefix", Type: cty.String}}
+	for _, name := range numbers {
+		params = append(params, function.Parameter{Name: name, Type: cty.Number})
+	}
+	return function.New(&function.Spec{
+		Params: params,
+		Type:   function.StaticReturnType(cty.String),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			_, block, err := net.ParseCIDR(args[0].AsString())
+			whole := make([]int, len(numbers))
+			for i := range whole {
+				err = cmp.Or(err, gocty.FromCtyValue(args[i+1], &whole[i]))
+			}
+			if err != nil {
+				return cty.NilVal, err
+			}
+			result, err := call(block, whole...)
+			if err != nil {
+				return cty.NilVal, err
+			}
+			return cty.StringVal(result.String()), nil
+		},
+	})
+}
+
+var (
+	cidrHost = onNetwork(func(block *net.IPNet, n ...int) (fmt.Stringer, error) { return cidr.Host(block, n[0]) },
+		"hostnum")
+	cidrSubnet = onNetwork(func(block *net.IPNet, n ...int) (fmt.Stringer, error) {
+		if min(n[0], n[1]) < 0 {
+			return nil, errors.New("it takes no negative number")
+		}
+		return cidr.Subnet(block, n[0], n[1])
+	}, "newbits", "netnum")
+)
+
+func cidrNetmask(prefix string, _ bool) (cty.Value, error) {
+	_, block, err := net.ParseCIDR(prefix)
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return cty.StringVal(net.IP(block.Mask).String()), nil
+}

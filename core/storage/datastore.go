@@ -1,0 +1,230 @@
+// Package storage holds the tables and the rules of datastores and images.
+package storage
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/host"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// firstFreeID is where the ids of datastores start; lower ones are the server's own.
+const firstFreeID = 100
+
+// monitorTimeout is how long a new datastore's room is waited for.
+const monitorTimeout = core.Duration(time.Minute)
+
+var settingSteps = kind.Ops(core.OpCreate, core.OpUpdate)
+
+// Datastore is the table of datastores.
+var Datastore = &kind.Def{
+	Kind: model.KindDatastore,
+	Doc:  "A place for images, files, backups or the disks of VMs. With its drivers, it is created if it is missing.",
+	Fields: []kind.Field{
+		kind.Renamable, kind.Delete, kind.Contents, kind.RenamedFrom, kind.NewName,
+		{
+			Name:     string(model.KeyType),
+			Type:     kind.OneOf(model.DatastoreTypes...),
+			Write:    kind.Ops(core.OpCreate),
+			Required: true,
+			Doc:      "What it holds. The default for a new one is `image`.",
+		},
+		{
+			Name:  string(model.KeyDSDriver),
+			Type:  kind.Driver,
+			Write: settingSteps,
+			Doc:   "Stores its images. A system datastore has none.",
+		},
+		{
+			Name:  string(model.KeyTMDriver),
+			Type:  kind.Driver,
+			Write: settingSteps,
+			Doc:   "Takes them to the hosts. A backup datastore has none.",
+		},
+		{
+			Name:  "bridge_list",
+			Type:  kind.ListOf("hosts"),
+			Write: settingSteps,
+			Doc:   "Those that the front end reaches it through.",
+		},
+		{Name: "safe_directories", Type: kind.ListOf("paths"), Write: settingSteps, Doc: "Images may come from these."},
+		{
+			Name:  "restricted_directories",
+			Type:  kind.ListOf("paths"),
+			Write: settingSteps,
+			Doc:   "Images may not come from these.",
+		},
+		datastoreTags(),
+		{
+			Name:  string(model.KeyEnabled),
+			Type:  kind.Boolean,
+			Write: kind.Ops(core.OpSetStatus),
+			Doc:   "Whether a system datastore takes new VMs.",
+		},
+		host.Clusters, account.Owner, account.OwningGroup, account.Permissions,
+	},
+	Hints: map[string]string{"ceph": "Give its keys as tags.", "custom": "Give ds_driver and tm_driver."},
+	Deletion: &kind.Deletion{
+		Loses: kind.Always("its settings and tags; its folder stays on the storage"),
+		Holds: core.DefineText("storage.datastore-in-use",
+			"Delete those images or VMs first; they can be in this plan."),
+		FirstFreeID: firstFreeID,
+		Check:       kind.OnlyAdmins,
+	},
+	List: &kind.List{
+		Name:    "Datastores",
+		Example: "type:image",
+		Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindCluster},
+		Facets:  []string{"type"},
+		Columns: account.Columns(
+			kind.FieldColumn("TYPE", model.KeyType, 0),
+			kind.FieldColumn("DRIVER", model.KeyTMDriver, 4),
+			kind.FieldColumn("ENABLED", model.KeyEnabled, 5),
+			kind.NumberColumn("IMAGES", 3, func(d *model.Datastore) int { return len(d.Images) }),
+			kind.Column{Heading: "USED", Cell: roomCell},
+		),
+		Forms: []kind.EditForm{{
+			Name:    "settings",
+			Key:     "e",
+			Heading: "Settings",
+			Stages:  "the settings and the clusters",
+			Fields:  strings.Fields("enabled bridge_list safe_directories restricted_directories clusters"),
+		}, account.AccessForm()},
+	},
+	Rules: kind.Rules{
+		Create:  createDatastore,
+		Update:  updateDatastore,
+		Check:   checkDatastore,
+		Foresee: foreseeDatastore,
+		Exports: datastoreExports,
+	},
+}
+
+// derivedKeys are those that the server sets by the drivers.
+var derivedKeys = strings.Fields(`ALLOW_ORPHANS CLONE_TARGET LN_TARGET DISK_TYPE SHARED PERSISTENT_SNAPSHOTS DS_MIGRATE
+	DS_LIVE_MIGRATE DS_MIGRATE_SNAP TM_MAD_SYSTEM`)
+
+func datastoreTags() kind.Field {
+	reserved := map[core.Key]core.Message{"TYPE": msgUseAttribute.With(model.KeyType)}
+	for key, name := range model.DatastoreKeys {
+		reserved[core.Key(name)] = msgUseAttribute.With(key)
+	}
+	isDerived := func(key core.Key) bool {
+		return slices.ContainsFunc(derivedKeys, func(start string) bool {
+			return strings.HasPrefix(string(key), start)
+		})
+	}
+	field := kind.Tags(nil)
+	field.Type = kind.Texts{Reserved: reserved, Generated: isDerived}
+	field.Write = settingSteps
+	return field
+}
+
+func datastoreOf(object core.Object) *model.Datastore { return object.(*model.Datastore) }
+
+func roomCell(l kind.Listed) kind.Cell {
+	room := datastoreOf(l.Object).Room
+	if room.Total == 0 {
+		return kind.Cell{}
+	}
+	return kind.BarCell(kind.Brief(core.UnitMB, room.Used)+"/"+kind.Brief(core.UnitMB, room.Total),
+		room.Used/room.Total)
+}
+
+func blankDatastore(p *kind.Planning) *model.Datastore {
+	return &model.Datastore{Resource: account.NewResource(p), Enabled: true, Clusters: []core.ID{host.DefaultCluster}}
+}
+
+func foreseeDatastore(p *kind.Planning, now core.Object, change core.Change) core.Object {
+	if now == nil {
+		now = blankDatastore(p)
+	}
+	after := *datastoreOf(now)
+	after.Resource = after.After(change)
+	after.Clusters = model.MembersAfter(after.Clusters, model.SectionClusters, change)
+	for _, edit := range change.Net() {
+		if edit.Field.Is(model.KeyType) {
+			after.Type = model.DatastoreType(edit.After.Reveal())
+		} else if name := model.DatastoreKeys[edit.Field.Key]; name != "" {
+			after.Tags[name] = strings.ReplaceAll(edit.After.Reveal(), ",", " ")
+		}
+	}
+	return &after
+}
+
+func createDatastore(s *kind.Subject) core.Object {
+	holds := kind.AsWord[model.DatastoreType](s.Want.Get(model.KeyType)).Or(model.HoldsImages)
+	needs := map[core.Key]bool{
+		model.KeyDSDriver: holds != model.HoldsVMs,
+		model.KeyTMDriver: holds != model.HoldsBackups,
+	}
+	for key, isNeeded := range core.Sorted(needs) {
+		switch wish := s.Want.Get(key); {
+		case isNeeded && !wish.Given:
+			s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreateDatastore.With(holds, key)))
+			return nil
+		case !isNeeded && wish.Given:
+			s.Block(wish.Origin, msgHasNoSuchDriver.With(holds, key))
+		}
+	}
+	s.SetObject(blankDatastore(s.Planning))
+	edits := s.Diff("ds_driver", "tm_driver", "bridge_list", "safe_directories", "restricted_directories",
+		string(core.SectionTags))
+	s.Create(append([]core.Edit{kind.WordEdit(model.KeyType, "", holds)}, edits...)...)
+	s.CheckName(s.Ref.Name, true)
+	s.AwaitLast(core.AwaitMonitored, monitorTimeout)
+	return foreseeDatastore(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps})
+}
+
+func updateDatastore(s *kind.Subject) {
+	account.UpdateOwnedBy(s, func() {
+		s.CheckFixed(model.KeyType)
+		account.WriteOwn(s, host.Clusters.Name)
+		host.WriteClusters(s, model.SectionDatastores)
+	})
+}
+
+func checkDatastore(s *kind.Subject) {
+	now := datastoreOf(s.Object)
+	for _, edit := range (core.Change{Steps: s.Steps}).Net() {
+		origin := s.Want.Value(edit.Field).Origin
+		known := s.Site.StorageDrivers[model.DatastoreKeys[edit.Field.Key]]
+		isDriver := edit.Field.Is(model.KeyDSDriver) || edit.Field.Is(model.KeyTMDriver)
+		switch driver := edit.After.Reveal(); {
+		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
+			s.Block(origin, msgOnlySystemIsDisabled.With())
+		case isDriver && len(known) > 0 && !slices.Contains(known, driver):
+			s.Block(origin, msgUnknownDriver.With(edit.Field, driver).Fix(core.OneOfThese(driver, known)))
+		case isDriver && !s.IsNew() && (len(now.Images) > 0 || now.Type == model.HoldsVMs):
+			s.Warn(origin, msgDriverChanges.With(edit.Field))
+		}
+	}
+	s.WarnUnlessAdmin()
+}
+
+func datastoreExports(l kind.Listed) []core.Field {
+	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
+		return f.Is(model.KeyEnabled) && datastoreOf(l.Object).Type != model.HoldsVMs ||
+			f.Section == "" && l.Object.Value(f) == core.Plain("-")
+	})
+}
+
+var (
+	msgUseAttribute         = core.DefineMessage("storage.use-attribute", "Use %s.")
+	msgHowToCreateDatastore = core.DefineMessage("storage.how-to-create-datastore",
+		"To create one of the type %s, give its %s.")
+	msgHasNoSuchDriver = core.DefineProblem(core.CodeInvalidValue, "storage.has-no-such-driver",
+		"a datastore of the type %s has no %s.", "Remove it.")
+	msgOnlySystemIsDisabled = core.DefineProblem(core.CodeInvalidValue, "storage.only-system-is-disabled",
+		"only a system datastore can be disabled.", "Remove enabled.")
+	msgUnknownDriver = core.DefineProblem(core.CodeInvalidValue, "storage.unknown-driver",
+		"the server has no %s %q.", "")
+	msgDriverChanges = core.DefineProblem(core.CodeSideEffect, "storage.driver-changes",
+		"what the datastore holds is not converted for the new %s, which may be unable to use it.",
+		"To move data, make a new datastore.")
+)

@@ -1,0 +1,386 @@
+package template
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+	"oneplan/core/vm"
+)
+
+const sectionVMGroup core.Section = "vm_group"
+
+// list is a template's disks, NICs or aliases, or its VM group. A spec speaks of each by a block as it does for a VM,
+// and a plan holds each as a record with the server's own keys, under its place in the list.
+type list struct {
+	blocks, records core.Section
+	// source is the attribute that names another object, of the kind of. idKey is where a record has that object's id.
+	source, idKey core.Key
+	of            core.Kind
+	// bootName is how a boot order calls an entry, before its place.
+	bootName string
+}
+
+var lists = []list{
+	{model.SectionDisk, model.SectionDiskList, model.KeyImage, "image_id", model.KindImage, "disk"},
+	{model.SectionNIC, model.SectionNICList, model.KeyNetwork, "network_id", model.KindNetwork, "nic"},
+	{model.SectionAlias, model.SectionAliasList, model.KeyNetwork, "network_id", model.KindNetwork, ""},
+	{sectionVMGroup, model.SectionVMGroupList, core.KeyName, "vmgroup_id", model.KindVMGroup, ""},
+}
+
+// mostEntries bounds the places of a list.
+const mostEntries = 1000
+
+func listFields() (fields []kind.Field) {
+	for _, l := range lists {
+		part := vm.VM.Line(string(l.blocks)).Type.(kind.Part)
+		part.Fields = slices.Clone(part.Fields)
+		for i, field := range part.Fields {
+			part.Fields[i].Write = nil
+			if field.Name == kind.Delete.Name {
+				part.Fields[i].Doc = "Removes it."
+			}
+		}
+		doc := "As a VM's. It is added if it is missing, and its `id` is its place, from 0 on."
+		if part.IsMap {
+			doc = "The VM group that its VMs join."
+		}
+		keyed := kind.Keyed{
+			Order:  []core.Key{l.idKey},
+			Refers: map[core.Key]core.Kind{l.idKey: l.of, model.KeySecurityGroups: model.KindSecurityGroup},
+			Accepts: func(key core.Key, _ core.Record) bool {
+				place, err := strconv.ParseUint(string(key), 10, 31)
+				return err == nil && place < mostEntries
+			},
+		}
+		fields = append(fields,
+			kind.Field{Name: string(l.blocks), Type: part, Doc: doc},
+			kind.Field{
+				Name:    string(l.records),
+				Type:    keyed,
+				Write:   kind.Ops(core.OpCreate, core.OpUpdateList),
+				Label:   string(l.blocks),
+				Command: true,
+				Leaves:  leaves,
+			})
+	}
+	return fields
+}
+
+func leaves(edit core.Edit, holder core.Ref) bool {
+	uses := func(value core.Value) bool {
+		return model.RecordUses(value.Record(), holder.Kind, holder.StandIn(), core.Named{})
+	}
+	return uses(edit.Before) && !uses(edit.After)
+}
+
+// recordKey gives the key under which a record has an attribute's value.
+func recordKey(key core.Key, text string) core.Key {
+	return core.Key(strings.ToLower(model.ServerKeyOf(key, text)))
+}
+
+// sourceIn gives the object that a record names. Its id is core.NoID if that cannot be told.
+func (l list) sourceIn(cloud *core.Snapshot, record core.Record) core.Named {
+	if id, err := strconv.Atoi(record[l.idKey]); err == nil {
+		return core.Named{ID: core.ID(id)}
+	}
+	key := core.Key(strings.TrimSuffix(string(l.idKey), "_id"))
+	named := core.Unresolved(cmp.Or(record[key], record[key+"_name"]))
+	for _, object := range cloud.Pool(l.of).Called(named.Name) {
+		if model.RecordUses(record, l.of, object.Identity(),
+			object.(interface{ Owned() model.Ownership }).Owned().Owner) {
+			return object.Identity()
+		}
+	}
+	return named
+}
+
+// edits gives what makes the list as it is wanted.
+func (l list) edits(s *kind.Subject) (edits []core.Edit) {
+	stored := templateOf(s.Object).List(l.records)
+	records := slices.Clone(stored)
+	for _, wish := range s.Want.In(l.records) {
+		place := int(core.ParseNumber(string(wish.Field.Key)))
+		for len(records) <= place {
+			records = append(records, nil)
+		}
+		records[place] = wish.Value.Record()
+	}
+	if s.Want.In(l.blocks) != nil && s.HasAll(l.of) {
+		records = (&listEditor{Subject: s, list: l, records: records, taken: map[int]bool{}}).edit()
+	}
+	l.checkBootOrder(s, records)
+	records = slices.DeleteFunc(records, func(record core.Record) bool { return record == nil })
+	for place := range max(len(stored), len(records)) {
+		var record core.Record
+		if place < len(records) {
+			record = records[place]
+		}
+		edit, differs := s.RecordEdit(core.Field{Section: l.records, Key: core.Key(strconv.Itoa(place))}, record)
+		if differs && l.mayShow(s, edit.Before.Record()) {
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// mayShow blocks the edit of a record that has a secret: a plan shows and stores records whole.
+func (l list) mayShow(s *kind.Subject, record core.Record) bool {
+	for key, text := range core.Sorted(record) {
+		if s.Site.SecretKeys.Holds(key.ServerName(), text) {
+			s.Block(s.Origin, msgEntryHasSecret.With(l.blocks, key.ServerName()))
+			return false
+		}
+	}
+	return true
+}
+
+// checkBootOrder blocks a removal that would make the boot order mean another device. Those that go are nil.
+func (l list) checkBootOrder(s *kind.Subject, records []core.Record) {
+	order := core.Field{Section: core.SectionOS, Key: "boot"}
+	gap := slices.IndexFunc(records, func(record core.Record) bool { return record == nil })
+	if gap < 0 || l.bootName == "" || s.Want.Value(order).Given {
+		return
+	}
+	for name := range strings.SplitSeq(s.Object.Value(order).Reveal(), ",") {
+		place, isOwn := strings.CutPrefix(strings.ToLower(name), l.bootName)
+		if isOwn && int(core.ParseNumber(place)) >= gap {
+			s.Block(s.Origin, msgBootOrderShifts.With(name))
+		}
+	}
+}
+
+// listEditor makes what the blocks say of a list. An entry that goes becomes nil.
+type listEditor struct {
+	*kind.Subject
+	list
+	records []core.Record
+	// taken holds the places that a block has meant.
+	taken map[int]bool
+}
+
+func (ed *listEditor) edit() []core.Record {
+	for _, part := range ed.Want.Parts(ed.blocks) {
+		wish, namesSource := part.Find(ed.source)
+		if ed.blocks == sectionVMGroup && namesSource && wish.Value.IsAbsent() {
+			return nil
+		}
+		var source *core.Ref
+		if namesSource && (!part.Deletes() || !ed.Lacks(ed.of, wish.Names().Name)) {
+			found, isFound := ed.Resolve(ed.of, wish.Names(), ed.sourceIDs()...)
+			if !isFound {
+				continue
+			}
+			source = &found
+		}
+		switch place := ed.find(part, source); {
+		case place >= 0 && part.Deletes():
+			ed.records[place] = nil
+		case place >= 0:
+			ed.records[place] = ed.merged(part, source, ed.records[place])
+		case part.Deletes():
+		case source == nil && (ed.blocks != model.SectionDisk || part.Text(model.KeySize) == ""):
+			ed.Block(part.Origin, msgNoSuchEntry.With(ed.blocks, ed.source))
+		default:
+			ed.taken[len(ed.records)] = true
+			ed.records = append(ed.records, ed.merged(part, source, nil))
+		}
+	}
+	return ed.records
+}
+
+func (ed *listEditor) sourceIDs() (ids []core.ID) {
+	for _, record := range ed.records {
+		ids = append(ids, ed.sourceIn(ed.Cloud, record).ID)
+	}
+	return ids
+}
+
+// find gives the place of the entry that a block means, or -1. A block whose other keys fit no entry means one that
+// has its network or image, and that no other block has meant.
+func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
+	defer func() { ed.taken[place] = true }()
+	switch {
+	case ed.blocks == sectionVMGroup:
+		return len(ed.records) - 1
+	case part.ID() != core.NoID && int(part.ID()) < len(ed.records):
+		return int(part.ID())
+	case part.ID() != core.NoID:
+		return -1
+	}
+	hasSource := func(record core.Record) bool {
+		own := ed.sourceIn(ed.Cloud, record)
+		if source == nil {
+			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
+		}
+		return own.ID == source.StandIn().ID
+	}
+	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys[1:]
+	// mayLack lets an entry fit that does not have a key at all.
+	for _, mayLack := range []bool{false, true} {
+		differs := func(record core.Record) func(core.Key) bool {
+			return func(key core.Key) bool {
+				text := part.Text(key)
+				own := record[recordKey(key, text)]
+				return text != "" && own != text && (!mayLack || own != "")
+			}
+		}
+		for place, record := range ed.records {
+			isFree := record != nil && !ed.taken[place] && (!mayLack || source != nil && !part.Deletes())
+			if isFree && hasSource(record) && !slices.ContainsFunc(keys, differs(record)) {
+				return place
+			}
+		}
+	}
+	return -1
+}
+
+// merged gives a record with a block's values. stored is nil for a new one.
+func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored core.Record) core.Record {
+	record := core.Record{}
+	maps.Copy(record, stored)
+	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, stored).ID != source.StandIn().ID) {
+		start := strings.TrimSuffix(string(ed.idKey), "_id")
+		maps.DeleteFunc(record, func(key core.Key, _ string) bool {
+			return key == core.Key(start) ||
+				slices.Contains([]string{"_name", "_uname", "_uid"}, strings.TrimPrefix(string(key), start))
+		})
+		record[ed.idKey] = source.StandIn().ID.String()
+	}
+	for _, field := range ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Fields {
+		key := core.Key(field.Name)
+		wish, isGiven := part.Find(key)
+		text := wish.Value.Reveal()
+		switch {
+		case !isGiven, key == ed.source, key == core.KeyDelete, strings.EqualFold(record[recordKey(key, text)], text):
+		case key == model.KeySecurityGroups:
+		case !vm.MayEdit(ed.Subject, core.Field{Section: ed.blocks, Key: key}, wish.Origin):
+		case text == "":
+			delete(record, recordKey(key, text))
+		default:
+			record[recordKey(key, text)] = text
+		}
+	}
+	ed.mergeSecurityGroups(part, record)
+	if stored == nil {
+		ed.complete(record)
+	}
+	return record
+}
+
+func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record core.Record) {
+	wishes := part.In(model.KeySecurityGroups)
+	if wishes == nil {
+		return
+	}
+	present := model.IDsIn(record[model.KeySecurityGroups])
+	change := core.Change{Steps: []core.Step{{}}}
+	for _, wish := range ed.MemberWishesAmong(part.Part.With(model.KeySecurityGroups), wishes, present) {
+		if isPresent := slices.Contains(present, wish.Member().StandIn().ID); isPresent != wish.Adds() {
+			field := core.Field{Section: model.SectionSecurityGroups}.Member(wish.Member())
+			change.Steps[0].Sets = append(change.Steps[0].Sets, core.Edit{
+				Field:  field,
+				Before: core.Membership(isPresent),
+				After:  wish.Value,
+			})
+		}
+	}
+	if change.Steps[0].Sets == nil {
+		return
+	}
+	record[model.KeySecurityGroups] = model.JoinIDs(model.MembersAfter(present, model.SectionSecurityGroups, change))
+	maps.DeleteFunc(record, func(_ core.Key, text string) bool { return text == "" })
+}
+
+// complete gives a new record what the server needs and a block may leave out.
+func (ed *listEditor) complete(record core.Record) {
+	if ed.blocks == model.SectionDisk && record[ed.idKey] == "" {
+		record[model.KeyType] = cmp.Or(record[model.KeyType], "fs")
+	}
+	if prefix := model.BusOf(record[model.KeyTarget]); prefix != "" {
+		record[model.KeyDevPrefix] = prefix
+	}
+	if ed.blocks == model.SectionAlias {
+		record[model.KeyParent] = cmp.Or(record[model.KeyParent], "NIC0")
+	}
+}
+
+func exportLists(listed kind.Listed) (settings []core.Setting) {
+	for _, l := range lists {
+		t := listed.Def.Line(string(l.blocks)).Type.(kind.Part)
+		for place, record := range templateOf(listed.Object).List(l.records) {
+			part := core.Field{Section: l.blocks}
+			if !t.IsMap {
+				part = part.Member(core.Ref{Kind: t.Of, ID: core.ID(place)})
+			}
+			settings = append(settings, l.exportEntry(listed, part, record)...)
+		}
+	}
+	return settings
+}
+
+// exportEntry leaves out an entry whose network or image cannot be found.
+func (l list) exportEntry(listed kind.Listed, part core.Field, record core.Record) (settings []core.Setting) {
+	source := l.sourceIn(listed.Cloud, record)
+	if _, status := listed.Cloud.Pool(l.of).Get(source.ID); status == core.Seen {
+		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
+	} else if source != core.Unresolved("") {
+		return nil
+	}
+	for _, field := range listed.Def.Line(string(l.blocks)).Type.(kind.Part).Fields {
+		key := core.Key(field.Name)
+		text := record[recordKey(key, "")]
+		isOfVolatile := key == model.KeyVolatileType || key == model.KeyVolatileFormat
+		scalar, isScalar := field.Type.(kind.Scalar)
+		if isScalar && !field.Internal && key != l.source && text != "" && scalar.Keeps(text) &&
+			(!isOfVolatile || source.ID == core.NoID) {
+			settings = append(settings, core.Setting{Field: part.With(key), Value: core.Plain(text)})
+		}
+	}
+	for _, id := range model.IDsIn(record[model.KeySecurityGroups]) {
+		group := listed.Cloud.RefTo(model.KindSecurityGroup, id)
+		settings = append(settings, core.Setting{
+			Field: part.With(model.KeySecurityGroups).Member(group),
+			Value: core.Member,
+		})
+	}
+	return settings
+}
+
+func deviceEntries(templates []kind.Listed) []kind.FormEntry {
+	entries := []kind.FormEntry{
+		kind.PartEntry(model.SectionDisk, model.KeyImage, "a new disk"),
+		kind.PartEntry(model.SectionDisk, model.KeySize, "by default the image's"),
+		kind.PartEntry(model.SectionNIC, model.KeyNetwork, "a new NIC"),
+	}
+	if len(templates) > 1 {
+		return entries
+	}
+	only := templates[0]
+	for _, l := range lists[:2] {
+		for place, record := range templateOf(only.Object).List(l.records) {
+			source := l.sourceIn(only.Cloud, record)
+			if source.ID != core.NoID {
+				source.Name = only.Cloud.Pool(l.of).NameOf(source.ID)
+			}
+			entries = append(entries, kind.Ask(model.DeviceField(l.blocks, core.ID(place)).With(core.KeyDelete),
+				cmp.Or(source.Name, "removes it")))
+		}
+	}
+	return entries
+}
+
+var (
+	msgEntryHasSecret = core.DefineProblem(core.CodeNotSupported, "template.entry-has-secret",
+		"a %s that would change has the secret %s, and a plan stores no secret.", "Make a new template.")
+	msgBootOrderShifts = core.DefineProblem(core.CodeBootDisk, "template.boot-order-shifts",
+		"the boot order names %s, which would be another device or none.",
+		`Give the new order too, as in os = { boot = "disk0" }.`)
+	msgNoSuchEntry = core.DefineProblem(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
+		"To add one, give its %s.")
+)

@@ -1,0 +1,201 @@
+// Package template holds the table and the rules of VM templates.
+package template
+
+import (
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/account"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+	"oneplan/core/vm"
+)
+
+var valueSteps = kind.Ops(core.OpCreate, core.OpUpdate)
+
+// Template is the table of templates.
+var Template = &kind.Def{
+	Kind: model.KindTemplate,
+	Doc: "A description of VMs. With `cpu` and `memory`, it is created if it is missing. VMs that exist do not " +
+		"change with it.",
+	Fields: slices.Concat(
+		[]kind.Field{kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName},
+		valueFields(), listFields(),
+		[]kind.Field{account.Owner, account.OwningGroup, account.Permissions, account.Lock},
+	),
+	Hints: map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	Deletion: &kind.Deletion{
+		Loses:  kind.Always("all that it describes; its images and its VMs stay"),
+		Before: account.UnlockForDeletion,
+	},
+	List: &kind.List{
+		Name:    "Templates",
+		Example: "owner:alice",
+		Reads: []core.Kind{
+			model.KindUser, model.KindGroup, model.KindNetwork, model.KindImage, model.KindSecurityGroup,
+			model.KindVMGroup,
+		},
+		Facets: []string{"owner"},
+		Columns: account.Columns(
+			kind.FieldColumn("CPU", model.KeyCPU, 0),
+			kind.FieldColumn("MEMORY", model.KeyMemory, 0),
+			kind.NumberColumn("DISKS", 3, func(t *model.Template) int { return len(t.Vectors["DISK"]) }),
+			kind.NumberColumn("NICS", 4, func(t *model.Template) int { return len(t.Vectors["NIC"]) }),
+		),
+		Forms: []kind.EditForm{
+			{
+				Name:    "sizes",
+				Key:     "e",
+				Heading: "Sizes",
+				Stages:  "cpu and memory",
+				Fields:  strings.Fields("cpu vcpu memory sched_requirements"),
+			},
+			{
+				Name:    "devices",
+				Key:     "d",
+				Label:   "Disks, NICs",
+				Heading: "Disks and NICs",
+				Stages:  "disks and NICs",
+				Entries: deviceEntries,
+				Advice:  "Choose an image or a network to add one.",
+			},
+			account.AccessForm(account.Lock.Name),
+		},
+	},
+	Rules: kind.Rules{Create: create, Update: update, Check: check, Foresee: foresee, ExportsParts: exportLists},
+}
+
+// valueFields are those of a VM, as a template holds them.
+func valueFields() (fields []kind.Field) {
+	for _, key := range []core.Key{
+		model.KeyCPU, model.KeyVCPU, model.KeyMemory, model.KeyHostRequirements, model.KeyDatastoreRequirements,
+	} {
+		own := vm.VM.Line(string(key))
+		fields = append(fields, kind.Field{Name: own.Name, Type: own.Type, Write: valueSteps, Doc: own.Doc})
+	}
+	for _, section := range core.TextSections {
+		own := vm.VM.Line(string(section))
+		texts := kind.Texts{Keys: own.Type.(kind.Texts).Keys, KeepsVariables: true, Allows: allowsText}
+		doc := "A key that is left out stays, and null removes one."
+		switch section {
+		case core.SectionTags:
+			texts.Reserved = reservedTags()
+		case core.SectionContext:
+			doc += " The server fills in variables such as `$NAME` for each VM."
+		}
+		fields = append(fields, kind.Field{Name: own.Name, Type: texts, Write: valueSteps, Doc: doc})
+	}
+	return fields
+}
+
+func reservedTags() map[core.Key]core.Message {
+	reserved := map[core.Key]core.Message{}
+	for name := range strings.FieldsSeq(
+		`name cpu vcpu memory sched_requirements sched_ds_requirements disk nic nic_alias
+		context os features cpu_model graphics video input raw`) {
+		reserved[core.Key(strings.ToUpper(name))] = msgUseAttribute.With(name)
+	}
+	reserved["VMGROUP"] = msgUseAttribute.With(sectionVMGroup)
+	return reserved
+}
+
+// allowsText keeps a secret from being changed on its way into a VM.
+func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
+	if cause := core.NotLiteral(edit.Field, edit.After.Reveal()); edit.After.IsWhollySecret() && !cause.IsZero() {
+		s.Block(origin, kind.Mangled(edit.Field, msgSecretHolds.With(cause)))
+		return false
+	}
+	return vm.MayEdit(s, edit.Field, origin)
+}
+
+func templateOf(object core.Object) *model.Template { return object.(*model.Template) }
+
+func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
+	if now == nil {
+		now = &model.Template{Resource: account.NewResource(p)}
+	}
+	after, _ := templateOf(now).Edited(change.Net())
+	settings := after.Settings
+	after.Resource = after.After(change)
+	after.Settings = settings
+	return after
+}
+
+func valueEdits(s *kind.Subject) (edits []core.Edit) {
+	for _, field := range s.Def.Fields {
+		if slices.Equal(field.Write, valueSteps) {
+			edits = append(edits, s.Diff(field.Name)...)
+		}
+	}
+	return edits
+}
+
+func create(s *kind.Subject) core.Object {
+	if !s.Want.Get(model.KeyCPU).Given || !s.Want.Get(model.KeyMemory).Given {
+		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
+		return nil
+	}
+	s.SetObject(&model.Template{Resource: account.NewResource(s.Planning)})
+	edits := valueEdits(s)
+	for _, list := range lists {
+		edits = append(edits, list.edits(s)...)
+	}
+	account.CreateOwned(s, edits...)
+	return s.Object
+}
+
+func update(s *kind.Subject) {
+	account.UpdateOwnedBy(s, func() {
+		if s.IsNew() {
+			return
+		}
+		s.Store(core.OpUpdate, valueEdits(s)...)
+		for _, list := range lists {
+			s.Store(core.OpUpdateList, list.edits(s)...)
+		}
+	})
+}
+
+// check holds the template to what a VM needs, which the server does not. What was wrong with it before is a warning.
+func check(s *kind.Subject) {
+	changesContent := func(step core.Step) bool {
+		return step.Op == core.OpCreate || step.Op == core.OpUpdate || step.Op == core.OpUpdateList
+	}
+	if !slices.ContainsFunc(s.Steps, changesContent) {
+		return
+	}
+	now := templateOf(s.Object)
+	after, _ := now.Edited(core.Change{Steps: s.Steps}.Net())
+	old := faultsOf(s, now)
+	for _, fault := range faultsOf(s, after) {
+		severity := core.Blocker
+		if slices.Contains(old, fault) {
+			severity = core.Warning
+		}
+		s.Report(severity, s.Origin, &fault)
+	}
+	if memory := s.Want.Get(model.KeyMemory); memory.Given {
+		s.WarnIfTiny(core.Field{Key: model.KeyMemory}, core.ParseNumber(memory.Value.Reveal()), memory.Origin)
+	}
+}
+
+func faultsOf(s *kind.Subject, template *model.Template) (faults []core.Problem) {
+	for _, key := range []core.Key{model.KeyCPU, model.KeyMemory} {
+		if value := template.Value(core.Field{Key: key}); !value.IsAbsent() && core.ParseNumber(value.Reveal()) <= 0 {
+			faults = append(faults, *msgNoAmount.With(key, value, key))
+		}
+	}
+	for _, finding := range vm.FaultsOf(s, template) {
+		faults = append(faults, core.Problem{Code: finding.Code, Message: finding.Message, Remedy: finding.Remedy})
+	}
+	return faults
+}
+
+var (
+	msgUseAttribute = core.DefineMessage("template.use-attribute", "Use %s.")
+	msgSecretHolds  = core.DefineMessage("template.secret-holds", "is a secret that holds %s")
+	msgHowToCreate  = core.DefineMessage("template.how-to-create", "To create it, give its cpu and memory.")
+	msgNoAmount     = core.DefineProblem(core.CodeTemplateRefused, "template.no-amount",
+		"its %s is %.50q, which is no amount.", "Give %s.")
+)
