@@ -184,6 +184,13 @@ func (a *attempt) read() (core.Object, error) {
 	if a.sent && a.step.Sets[0].Field.Is(core.KeyContents) {
 		return readHoldings(a.ctx, a.cloud, a.target)
 	}
+	if a.step.Op == core.OpCreate && isMarked(a.object.Kind) && !a.sent && !a.wasSent(a.step) {
+		return a.findInTheWay(a.object)
+	}
+	if shown := a.change.shown; shown != nil && !a.sent {
+		a.change.shown = nil
+		return shown, nil
+	}
 	since := a.lookedAt
 	if !a.sent {
 		// The server itself refuses a name that has been taken meanwhile.
@@ -328,6 +335,17 @@ func (a *attempt) failAsStale(drift core.Message) {
 	a.fail(msgObjectChanged.With(drift))
 }
 
+// keepForNextStep spares the next step its first read. That holds only for an object of this run's making, which
+// nobody else knows of yet, and only between two steps that wait for nothing.
+func (a *attempt) keepForNextStep(seen *watch) {
+	steps := a.change.Steps
+	waitsForNothing := a.index+1 < len(steps) && steps[a.index+1].Await == core.AwaitStored
+	if last, isRead := seen.last.(maskedObject); isRead && waitsForNothing && a.change.Creates() &&
+		a.result.Status == core.StepSucceeded {
+		a.change.shown = last.Object
+	}
+}
+
 // send writes and reads back. It reports whether the step should be tried again, which is only so
 // if the write is known not to have been carried out.
 func (a *attempt) send() (again bool) {
@@ -349,6 +367,7 @@ func (a *attempt) send() (again bool) {
 		a.deadline = max(a.step.Timeout, core.Duration(a.Grace+2*longestPause)).From(time.Now())
 	}
 	seen := a.readBack()
+	a.keepForNextStep(seen)
 	switch succeeded := a.result.Status == core.StepSucceeded; {
 	case lost && a.result.Status == core.StepSent && !seen.moved:
 		a.end(core.StepUnknown, msgNoTrace.With(a.quote(err.Error())))

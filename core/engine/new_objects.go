@@ -32,6 +32,37 @@ func (r *reader) findMarked(ctx context.Context, refs []core.Ref) (map[core.Ref]
 	return found, err
 }
 
+// search is one look for all the objects of a kind that a run creates.
+type search struct {
+	found map[core.Ref]core.Object
+	// until is when it is too old. A search can read the whole cloud, so only a small share of a run's time goes to it.
+	until time.Time
+}
+
+// findInTheWay gives what stands in the way of a creation that has not been sent, by a recent search.
+func (r *run) findInTheWay(ref core.Ref) (core.Object, error) {
+	const restPerWork = 20
+	r.reader.listing <- struct{}{}
+	defer func() { <-r.reader.listing }()
+	if began := time.Now(); began.After(r.searches[ref.Kind].until) {
+		var refs []core.Ref
+		for _, change := range r.record.Plan.Changes {
+			if change.Creates() && change.Object.Kind == ref.Kind && !r.wasSent(change.Steps[0]) {
+				refs = append(refs, change.Object)
+			}
+		}
+		found, err := r.reader.findMarked(r.ctx, refs)
+		if err != nil {
+			return nil, err
+		}
+		r.searches[ref.Kind] = search{found, time.Now().Add(restPerWork * time.Since(began))}
+	}
+	if object := r.searches[ref.Kind].found[ref]; object != nil {
+		return object, nil
+	}
+	return nil, core.ErrAbsent
+}
+
 // listing is all objects of a kind, from a call that began at a known time.
 type listing struct {
 	began    time.Time

@@ -30,6 +30,8 @@ type run struct {
 	secrets      []string
 	secretFields core.SecretFields
 	slots        *semaphore.Weighted
+	// searches are guarded by the reader's listing.
+	searches map[core.Kind]search
 	// shifts counts the VMs of this run that have taken or left a host, vacating those leaving one now.
 	shifts, vacating atomic.Int64
 
@@ -69,6 +71,8 @@ type progress struct {
 	endsRestarts obstacle
 	// turn is its place in the driver's queue. A hard stop takes over that of the shutdown before it.
 	turn *turn
+	// shown is the object as the step before has just read it back, or nil.
+	shown core.Object
 }
 
 func (r *run) carryOut(job *Job) {

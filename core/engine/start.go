@@ -66,16 +66,17 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 
 	options.SkipStale = options.SkipStale || job.resumed != nil
 	r := &run{
-		Engine:  e,
-		cloud:   cloud,
-		reader:  newReader(cloud, record.Plan.ID),
-		options: options,
-		site:    site,
-		ctx:     lasting,
-		wanted:  ctx,
-		record:  record,
-		secrets: job.Plan.Secrets(),
-		slots:   semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
+		Engine:   e,
+		cloud:    cloud,
+		reader:   newReader(cloud, record.Plan.ID),
+		options:  options,
+		site:     site,
+		ctx:      lasting,
+		wanted:   ctx,
+		record:   record,
+		secrets:  job.Plan.Secrets(),
+		searches: map[core.Kind]search{},
+		slots:    semaphore.NewWeighted(int64(cmp.Or(options.Parallelism, DefaultParallelism))),
 	}
 	job, err = r.begin(job)
 	if err != nil {
