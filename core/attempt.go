@@ -31,6 +31,11 @@ type Attempt struct {
 	Results map[StepID]StepResult
 	// Outputs are the request's, as they were when it ended.
 	Outputs OutputValues
+	// Window is when it may run. Why says what it waits for, or why it has ended where its steps do not tell.
+	Window Window
+	Why    Message
+	// Signals are in the order in which they were given.
+	Signals []Signal
 }
 
 func (a *Attempt) record(result StepResult) {
@@ -91,7 +96,13 @@ func (r *Run) AttemptCount() int {
 	return count
 }
 
+// IsNewlyMissed reports whether the run was missed, and so lately that people are still to be told.
+func (r *Run) IsNewlyMissed() bool {
+	const week = 7 * 24 * time.Hour
+	return r.Status == RunMissed && time.Since(r.LastAttempt().Window.At) < week
+}
+
 // IsOpen reports whether a later plan must know that the run has not finished with a change.
 func (r *Run) IsOpen(change Change) bool {
-	return r.Status == RunRunning || r.HasOpenCreation(change) || r.MayHaveStranded(change)
+	return r.Status.IsLive() || r.Status == RunMissed || r.HasOpenCreation(change) || r.MayHaveStranded(change)
 }

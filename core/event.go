@@ -28,6 +28,13 @@ func (c Cancellation) Error() string {
 // Unwrap lets it pass for any other cancel.
 func (c Cancellation) Unwrap() error { return context.Canceled }
 
+// Wait is news of a live run's status. Why says what it waits for, unless it is running again.
+type Wait struct {
+	Run    RunID
+	Status RunStatus
+	Why    Message
+}
+
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {
 	Object Ref

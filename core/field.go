@@ -46,6 +46,8 @@ const (
 	KeyLocked   Key = "locked"
 	KeyPassword Key = "password"
 	KeyDelete   Key = "delete"
+	// KeyMaintain asks for the maintenance of a host.
+	KeyMaintain Key = "maintain"
 	// KeyChangePassword is the consent to replace a password.
 	KeyChangePassword Key = "change_password"
 )

@@ -107,6 +107,9 @@ const (
 	CodeSharedGrant      Code = "shared-grant"
 	CodeDatastoreFull    Code = "datastore-full"
 	CodeNewPasswords     Code = "new-passwords"
+	CodeCannotCheck      Code = "cannot-check"
+	CodeDuration         Code = "duration"
+	CodeWillNotFit       Code = "will-not-fit"
 )
 
 // Findings about other runs.

@@ -19,6 +19,7 @@ const DefaultBootDelay = 30 * time.Second
 type GuestWait struct {
 	Ready bool     `json:"ready,omitempty"`
 	Delay Duration `json:"delay,omitempty"`
+	Checks
 }
 
 // WaitFor is a wait_for block as it was written. What it leaves out is nil.
@@ -26,10 +27,13 @@ type WaitFor struct {
 	Ready   *bool     `json:"ready,omitempty"`
 	Delay   *Duration `json:"delay,omitempty"`
 	Timeout *Duration `json:"timeout,omitempty"`
+	Checks
 }
 
 // IsAboutGuest reports whether the step serves only to tell when a guest is up. Such a step has no edits.
-func (s Step) IsAboutGuest() bool { return s.Op == OpClearReady || s.Op == OpWaitForGuest }
+func (s Step) IsAboutGuest() bool {
+	return s.Op == OpClearReady || s.Op == OpWaitForGuest || s.Op == OpCheckGuest
+}
 
 // IsMove reports whether the step changes a VM's state.
 func (s Step) IsMove() bool {
@@ -80,12 +84,15 @@ func (c Change) TimeToRestore(i int) time.Duration {
 		if step.Guest != nil {
 			total += time.Duration(step.Guest.Delay)
 		}
-		if step.Op != OpClearReady && (step.Guest == nil || step.Guest.Ready) {
+		if step.Op != OpClearReady && (step.Guest == nil || step.Guest.Ready || step.Guest.Checks != Checks{}) {
 			total += time.Duration(step.Timeout)
 		}
 	}
 	return total
 }
+
+// IsFirstWrite reports whether no step before step i has done more than check the guest.
+func (c Change) IsFirstWrite(i int) bool { return i == 0 || i == 1 && c.Steps[0].Op == OpCheckGuest }
 
 // LastIndex gives the index of the last step that passes the test, or -1.
 func (c Change) LastIndex(test func(Step) bool) int {

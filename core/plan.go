@@ -30,6 +30,12 @@ type Plan struct {
 	// Rollout paces the VM changes that no fleet does.
 	Rollout *Rollout `json:"rollout,omitempty"`
 	Fleets  []Fleet  `json:"fleets,omitempty"`
+	// Window is when it may run. It is part of the digest, so an approval covers it.
+	Window Window `json:"window,omitzero"`
+	// Maintains names the host that the plan drains for a while: its run waits for a person, and is then taken back.
+	Maintains string `json:"maintains,omitempty"`
+	// Then are the plans that run after that, one after the other.
+	Then []*Plan `json:"then,omitempty"`
 	// Changes come after those that they depend on.
 	Changes  []Change  `json:"changes"`
 	Findings []Finding `json:"findings"`
@@ -57,7 +63,8 @@ func (p *Plan) Copy() *Plan {
 
 // Blocked reports whether the plan must not run.
 func (p *Plan) Blocked() bool {
-	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Severity == Blocker })
+	isBlocker := func(f Finding) bool { return f.Severity == Blocker }
+	return slices.ContainsFunc(p.Findings, isBlocker) || slices.ContainsFunc(p.Then, (*Plan).Blocked)
 }
 
 // LeavesOut reports whether the plan goes without an object that was asked for.
@@ -65,10 +72,13 @@ func (p *Plan) LeavesOut() bool {
 	return slices.ContainsFunc(p.Findings, func(f Finding) bool { return f.Code == CodeLeftOut })
 }
 
-// Losses gives the changes that delete their objects, or lose some of their data.
+// Losses gives the changes that delete their objects, or lose some of their data, also if only upon a failure.
 func (p *Plan) Losses() (changes []Change) {
 	for _, change := range p.Changes {
-		if change.Deletes() || slices.ContainsFunc(change.Steps, func(step Step) bool { return step.Op.LosesData() }) {
+		rollout := p.RolloutOf(change)
+		mayRevert := rollout != nil && rollout.RevertTo != ""
+		if mayRevert || change.Deletes() ||
+			slices.ContainsFunc(change.Steps, func(step Step) bool { return step.Op.LosesData() }) {
 			changes = append(changes, change)
 		}
 	}

@@ -11,6 +11,42 @@ type Rollout struct {
 	Pause Duration `json:"pause,omitempty"`
 	// MaxFailures is how many VMs may fail. After a batch that makes it more, no other starts.
 	MaxFailures int `json:"max_failures,omitempty"`
+	// ConfirmCanary has the run wait for a person after the canaries.
+	ConfirmCanary bool `json:"confirm_canary,omitempty"`
+	// OnFailure is empty or OnFailureUndo. RevertTo names a snapshot of the same plan that the undo also goes back to.
+	OnFailure string `json:"on_failure,omitempty"`
+	RevertTo  string `json:"revert_to,omitempty"`
+}
+
+// OnFailureUndo has a rollout that fails take back what it has changed.
+const OnFailureUndo = "undo"
+
+// Undoes reports whether the rollout takes its changes back if it fails.
+func (r Rollout) Undoes() bool { return r.OnFailure == OnFailureUndo }
+
+// Pace gives the rollout without what it does about a failure, and without its wait for a person.
+func (r Rollout) Pace() Rollout {
+	return Rollout{Canary: r.Canary, Batch: r.Batch, Pause: r.Pause, MaxFailures: r.MaxFailures}
+}
+
+// RolloutOf gives the rollout of a change's first fleet that has one, or else the plan's. It is nil if there is none.
+func (p *Plan) RolloutOf(change Change) *Rollout {
+	_, rollout := p.pacerOf(change)
+	return rollout
+}
+
+func (p *Plan) pacerOf(change Change) (fleet string, _ *Rollout) {
+	if !change.Object.Kind.RunsGuests() {
+		return "", nil
+	}
+	for _, name := range change.Fleets {
+		for _, fleet := range p.Fleets {
+			if fleet.Name == name && fleet.Rollout != nil {
+				return name, fleet.Rollout
+			}
+		}
+	}
+	return "", p.Rollout
 }
 
 // Fleet is what a plan keeps of a block that selects objects, and orders or paces them.
@@ -30,23 +66,17 @@ type Schedule struct {
 	Batches [][]int
 }
 
-// Schedules derives the batches from the changes. A VM goes by the rollout of its first fleet that has one, or else by
-// the plan's.
+// Schedules derives the batches from the changes.
 func (p *Plan) Schedules() (schedules []Schedule) {
-	rollouts := map[string]*Rollout{"": p.Rollout}
+	rollouts := map[string]*Rollout{}
 	members := map[string][]int{}
-	for _, fleet := range p.Fleets {
-		rollouts[fleet.Name] = fleet.Rollout
-	}
 	var order []string
 	for i, change := range p.Changes {
-		var name string
-		if at := slices.IndexFunc(change.Fleets, func(fleet string) bool { return rollouts[fleet] != nil }); at >= 0 {
-			name = change.Fleets[at]
-		}
-		if !change.Object.Kind.RunsGuests() || rollouts[name] == nil {
+		name, rollout := p.pacerOf(change)
+		if rollout == nil {
 			continue
 		}
+		rollouts[name] = rollout
 		if members[name] == nil {
 			order = append(order, name)
 		}

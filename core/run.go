@@ -17,6 +17,12 @@ type RunStatus string
 
 // The statuses. RunPartial went well but left objects out; RunInterrupted is a run whose process died.
 const (
+	// RunWaiting waits for its window, and RunPaused for a person. Both are live, as RunRunning is.
+	RunWaiting RunStatus = "waiting"
+	RunPaused  RunStatus = "paused"
+	// RunMissed had no process any more when its window started. RunOutOfTime was not done when its window ended.
+	RunMissed      RunStatus = "missed"
+	RunOutOfTime   RunStatus = "out-of-time"
 	RunRunning     RunStatus = "running"
 	RunSucceeded   RunStatus = "succeeded"
 	RunPartial     RunStatus = "partial"
@@ -24,6 +30,9 @@ const (
 	RunCancelled   RunStatus = "cancelled"
 	RunInterrupted RunStatus = "interrupted"
 )
+
+// IsLive reports whether a process is seeing to the run.
+func (s RunStatus) IsLive() bool { return s == RunRunning || s == RunWaiting || s == RunPaused }
 
 // StepStatus is how a step stands.
 type StepStatus string
@@ -90,6 +99,19 @@ type Run struct {
 	Undos []UndoRun
 	// Number is higher for a run that began later.
 	Number int64
+
+	// These are known only to the process that has run it. ToTakeBack are its rollouts that have failed and ask for
+	// that, by the names of their fleets. Sequels are the runs that have followed it without a new question.
+	ToTakeBack []string
+	Sequels    []*Run
+}
+
+// Last gives the last of the run's Sequels, or else the run. It is nil for nil.
+func (r *Run) Last() *Run {
+	if r == nil || len(r.Sequels) == 0 {
+		return r
+	}
+	return r.Sequels[len(r.Sequels)-1]
 }
 
 // Record makes a result the step's latest.

@@ -98,6 +98,10 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 type SavedPlanFilter struct {
 	ID    PlanID
 	Cloud string
+	// IDPrefix is a plan's id or the start of one.
+	IDPrefix string
+	// Submitted selects those that have been put up for review.
+	Submitted bool
 	// Author, if set, selects that user's.
 	Author *ID
 	// Waiting selects those that have been submitted and not decided on, and have something left to run.

@@ -26,10 +26,11 @@ const (
 	OpTerminateHard Op = "terminate-hard"
 )
 
-// The other operations. OpWait, OpWaitForGuest and OpCheckEmpty write nothing.
+// The other operations. The waits and the checks change nothing.
 const (
 	OpClearReady      Op = "clear READY"
 	OpWaitForGuest    Op = "wait for the guest"
+	OpCheckGuest      Op = "check the guest"
 	OpWait            Op = "wait for the scheduler"
 	OpCheckEmpty      Op = "check that it is empty"
 	OpMigrate         Op = "migrate"
@@ -95,7 +96,9 @@ func (o Op) LosesData() bool {
 func (o Op) Recovers() bool { return o == OpRecover || o == OpRecreate || o == OpForceDelete }
 
 // Writes reports whether such a step sends anything.
-func (o Op) Writes() bool { return o != OpWait && o != OpWaitForGuest && o != OpCheckEmpty }
+func (o Op) Writes() bool {
+	return o != OpWait && o != OpWaitForGuest && o != OpCheckGuest && o != OpCheckEmpty
+}
 
 // When says under which conditions a step runs.
 type When string
@@ -215,7 +218,7 @@ type Step struct {
 	Timeout Duration `json:"timeout"`
 	// Note says what success does not mean, such as when the guest will see a stored value.
 	Note Message `json:"note,omitzero"`
-	// Guest is what an OpWaitForGuest waits for.
+	// Guest is what an OpWaitForGuest waits for, and an OpCheckGuest checks.
 	Guest *GuestWait `json:"guest,omitempty"`
 	// BootDelay, on a boot that no wait follows, is how long the stop of a VM that goes after this one is held back.
 	BootDelay Duration `json:"boot_delay,omitempty"`

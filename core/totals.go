@@ -27,6 +27,15 @@ func (p *Plan) Totals() Totals {
 			totals.Guests[effect]++
 		}
 	}
+	for _, later := range p.Then {
+		more := later.Totals()
+		totals.Change += more.Change
+		totals.Blockers += more.Blockers
+		totals.Warnings += more.Warnings
+		for effect, count := range more.Guests {
+			totals.Guests[effect] += count
+		}
+	}
 	leftOut := map[Ref]bool{}
 	for _, finding := range p.Findings {
 		if finding.Code == CodeLeftOut {

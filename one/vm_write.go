@@ -43,6 +43,11 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 	case core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
 		core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard:
 		return c.write(ctx, "one.vm.action", string(step.Op), id)
+	case core.OpExec:
+		const noInput = ""
+		return c.write(ctx, "one.vm.exec", id, step.Sets[0].After.Reveal(), noInput)
+	case core.OpCancelExec:
+		return c.write(ctx, "one.vm.cancelexec", id)
 	case core.OpResize:
 		const checkHostCapacity = true
 		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)

@@ -26,7 +26,12 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 		if err := s.dropDeadClaims(tx); err != nil {
 			return err
 		}
-		if err := insertClaims(tx, run); err != nil {
+		// A run that waits for its window keeps nobody from its objects. It checks them again when that starts.
+		objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
+		if run.Status != core.RunWaiting {
+			objects = append(objects, objectsOf(run.Plan)...)
+		}
+		if err := insertClaims(tx, run, objects); err != nil {
 			return err
 		}
 		lock, err = s.lock(run.ID)
@@ -41,6 +46,13 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 		s.alive[run.ID] = lock
 	}
 	return err
+}
+
+// ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
+func (s *Store) ClaimObjects(ctx context.Context, run *core.Run) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		return cmp.Or(s.dropDeadClaims(tx), insertClaims(tx, run, objectsOf(run.Plan)))
+	})
 }
 
 // checkIsNext refuses a plan that has had a run, and a resume that someone else was quicker with.
@@ -91,17 +103,20 @@ func (s *Store) dropDeadClaims(tx *transaction) error {
 	return err
 }
 
-func insertClaims(tx *transaction, run *core.Run) error {
-	plan := run.Plan
-	actor := run.LastAttempt().By
+func objectsOf(plan *core.Plan) (objects []core.Ref) {
 	// A run and its undo exclude each other, whatever objects they have.
-	objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
 	if plan.Undoes != "" {
 		objects = append(objects, core.Ref{Kind: core.KindRun, Name: string(plan.Undoes)})
 	}
 	for _, change := range plan.Changes {
 		objects = append(objects, change.Object)
 	}
+	return objects
+}
+
+func insertClaims(tx *transaction, run *core.Run, objects []core.Ref) error {
+	plan := run.Plan
+	actor := run.LastAttempt().By
 	for _, object := range objects {
 		held := core.HeldError{Object: object}
 		// A claim holds in the whole federation, and its key has the zone where that matters.

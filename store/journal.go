@@ -21,16 +21,19 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 		if number == 0 {
 			insertRun(tx, run, plan)
 		} else {
-			tx.exec(`UPDATE attempts SET status = ? WHERE run_id = ? AND status = ?`, core.RunInterrupted, run.ID,
-				core.RunRunning)
-			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
+			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
+				core.RunWaiting, core.RunMissed, core.RunInterrupted, run.ID, core.RunRunning)
+			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, core.RunRunning, run.ID)
 			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)
 		}
 		rememberSecretFields(tx, run)
 		by := run.LastAttempt().By
-		tx.exec(
-			`INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-			run.ID, number, by.UserID, by.User, by.From, micros(by.At), core.RunRunning)
+		window := run.LastAttempt().Window
+		tx.exec(`INSERT INTO attempts
+(run_id, attempt, user_id, user, origin, at, status, live_status, window_start, window_end)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			run.ID, number, by.UserID, by.User, by.From, micros(by.At), core.RunRunning, run.Status,
+			micros(window.At), micros(window.Until))
 		return nil
 	})
 }
@@ -114,8 +117,9 @@ func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 		if err != nil {
 			return err
 		}
-		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ? WHERE run_id = ? AND status = ?`,
-			run.Status, micros(run.Finished), string(outputs), run.ID, core.RunRunning)
+		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ?, why = ? WHERE run_id = ? AND status = ?`,
+			run.Status, micros(run.Finished), string(outputs), encodeMessage(run.LastAttempt().Why), run.ID,
+			core.RunRunning)
 		tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
 		tx.exec(`UPDATE plan_objects SET open = 0 WHERE plan_id = ?`, run.Plan.ID)
 		for _, change := range run.Plan.Changes {
@@ -133,6 +137,7 @@ func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 			rememberSecretFields(tx, run)
 		}
 		forgetOverwrittenSecrets(tx, run)
+		rememberTimings(tx, run)
 		return nil
 	})
 }

@@ -23,6 +23,11 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 			if err := s.loadOutcome(ctx, db, run); err != nil {
 				return err
 			}
+			for i := range run.Attempts {
+				if run.Attempts[i].Signals, err = selectSignals(ctx, db, run.ID, i); err != nil {
+					return err
+				}
+			}
 			if err := loadJournal(ctx, db, run); err != nil {
 				return err
 			}
@@ -73,9 +78,9 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 	return err
 }
 
-// loadAttempts marks an unfinished run as interrupted if nobody holds its lock.
+// loadAttempts marks an unfinished run as interrupted, or as missed, if nobody holds its lock.
 func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) error {
-	if err := selectAttempts(ctx, db, run); err != nil || run.Status != core.RunRunning {
+	if err := selectAttempts(ctx, db, run); err != nil || !run.Status.IsLive() {
 		return err
 	}
 	if alive, _, err := s.isAlive(run.ID); alive || err != nil {
@@ -83,16 +88,23 @@ func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) err
 	}
 	// It may have finished since it was read.
 	err := selectAttempts(ctx, db, run)
-	if err == nil && run.Status == core.RunRunning {
-		run.Status = core.RunInterrupted
-		run.LastAttempt().Status = core.RunInterrupted
+	if err != nil || !run.Status.IsLive() {
+		return err
 	}
-	return err
+	last := run.LastAttempt()
+	last.Status = core.RunInterrupted
+	if run.Status == core.RunWaiting {
+		last.Status = core.RunMissed
+	}
+	last.Why = core.Message{}
+	run.Status = last.Status
+	return nil
 }
 
 func selectAttempts(ctx context.Context, db *sql.DB, run *core.Run) (err error) {
 	run.Attempts, err = selectAll(ctx, db, scanAttempt,
-		`SELECT user_id, user, origin, at, status, finished, cancelled, cancelled_by_id, cancelled_by, outputs
+		`SELECT user_id, user, origin, at, iif(status = 'running', live_status, status), finished,
+cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why
 		FROM attempts WHERE run_id = ? ORDER BY attempt`, run.ID)
 	if err != nil || len(run.Attempts) == 0 {
 		return cmp.Or(err, fmt.Errorf("run %s has no attempt", run.ID))
@@ -106,10 +118,15 @@ func scanAttempt(rows *sql.Rows) (core.Attempt, error) {
 	var a core.Attempt
 	var canceller core.Actor
 	var outputs []byte
+	var why string
 	err := rows.Scan(&a.By.UserID, &a.By.User, &a.By.From, moment{&a.By.At}, &a.Status, moment{&a.Finished},
-		moment{&canceller.At}, &canceller.UserID, &canceller.User, &outputs)
+		moment{&canceller.At}, &canceller.UserID, &canceller.User, &outputs, moment{&a.Window.At},
+		moment{&a.Window.Until}, &why)
+	if err == nil {
+		a.Why, err = decodeMessage(why)
+	}
 	if !canceller.At.IsZero() {
-		// A run can be cancelled only in the program that runs it.
+		// A cancel from elsewhere is among the attempt's signals too, with its place.
 		canceller.From = a.By.From
 		a.CancelledBy = &canceller
 	}

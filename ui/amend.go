@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"slices"
 
 	"oneplan/core/app"
@@ -50,6 +51,25 @@ func (p *previewScreen) amendments(m *model) (all []binding) {
 			}))
 	}
 	return all
+}
+
+// askForWindow makes the window a part of a new plan. For any other, it is for the run alone.
+func (p *previewScreen) askForWindow(m *model) tea.Cmd {
+	f := newForm(m, browse.WindowForm(cmp.Or(p.source.window, p.source.Amendments.Window)))
+	f.done = func() tea.Cmd {
+		window := f.Window()
+		if !window.Given {
+			return m.say(core.Bad, "Correct the time first.")
+		}
+		m.pop()
+		if !p.source.CanAmend() || p.proposal.Resumes() != nil {
+			p.source.window = window.Value
+			return nil
+		}
+		p.source.Amendments.Window = window.Value
+		return p.replan(m)
+	}
+	return m.push(f)
 }
 
 // consent lifts the blockers of the entry under the cursor, or of all.

@@ -39,7 +39,7 @@ func (p *previewScreen) askToApply(m *model) tea.Cmd {
 // challenge has what a plan deletes typed, if it deletes anything, and then asks for its secrets.
 func (p *previewScreen) challenge(m *model, proposal *app.Proposal) tea.Cmd {
 	answered := func(typed string) tea.Cmd {
-		confirmation := app.Confirmation{Answer: &typed, Secrets: app.Answers{}}
+		confirmation := app.Confirmation{Answer: &typed, Secrets: app.Answers{}, Window: p.source.window}
 		if proposal.CheckDeletions(confirmation) != nil {
 			return m.say(core.Careful, "Not applied: that is not what was asked for.")
 		}

@@ -26,8 +26,9 @@ type list struct {
 	height   int
 }
 
-// ofRuns marks the history, which has no marks and needs no cloud.
-func (l *list) ofRuns() bool { return l.View == browse.Runs }
+// ofObjects is false for the lists of the history, which have no marks and need no cloud.
+func (l *list) ofObjects() bool { return l.Kinds != nil }
+func (l *list) ofRuns() bool    { return l.View == browse.Runs }
 
 func (l *list) title(*model) string { return l.Name }
 
@@ -67,7 +68,7 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 	switch {
 	case !slices.Contains(m.lists, l): // of the zone before
 		return nil
-	case err == nil && !l.ofRuns():
+	case err == nil && l.ofObjects():
 		m.offline = nil
 		m.lastContact = time.Now()
 		fallthrough
@@ -113,7 +114,7 @@ func (l *list) view(m *model, width, height int) []string {
 		why = l.wrongFilter
 	case !l.loaded:
 		why = "Reading..."
-	case len(l.all) == 0 && !l.ofRuns() && !m.site.Caller.IsAdmin():
+	case len(l.all) == 0 && l.ofObjects() && !m.site.Caller.IsAdmin():
 		why = "There are none that " + m.site.Caller.Name + " may see."
 	case len(l.all) == 0:
 		why = "There are none."
@@ -147,7 +148,7 @@ func (l *list) bindings(m *model) []binding {
 	all := append(l.actions(m), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd {
 		return l.askFilter(m)
 	}))
-	if !l.ofRuns() {
+	if l.ofObjects() {
 		all = append(all,
 			bind("space", "mark", "mark the row; what is staged then goes for all marked rows",
 				l.onRow(func(r *browse.Row) tea.Cmd {

@@ -10,10 +10,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// newLists has the history after the lists that have a place, so that those keep their numbers.
+// newLists has the history and the plans after the lists that have a place, so that those keep their numbers.
 func newLists() (lists []*list) {
 	at := slices.IndexFunc(browse.Views, func(view *browse.View) bool { return view.Place == 0 })
-	for _, view := range slices.Insert(slices.Clone(browse.Views), at, browse.Runs) {
+	for _, view := range slices.Insert(slices.Clone(browse.Views), at, browse.Runs, browse.Plans) {
 		lists = append(lists, &list{table: table{View: view, order: view.Order}})
 	}
 	return lists
@@ -21,11 +21,17 @@ func newLists() (lists []*list) {
 
 // actions binds the keys that do something with the list's marked rows, or the one under its cursor.
 func (l *list) actions(m *model) (all []binding) {
+	if l.View == browse.Plans {
+		return []binding{bind("enter", "preview", "preview the plan, to review or apply it", l.onRow(m.openSaved))}
+	}
 	if l.ofRuns() {
 		onRun := func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
 			return l.onRow(func(r *browse.Row) tea.Cmd { return do(r.Run) })
 		}
 		details := bind("enter", "details", "the run's values and steps", onRun(m.openReport))
+		if l.row() != nil && l.row().Run.Status.IsLive() {
+			return append([]binding{details}, m.signalBindings(l.row().Run)...)
+		}
 		return append([]binding{details}, m.runActions(l.row() != nil && l.row().Run.Succeeded(), onRun)...)
 	}
 	for _, editor := range l.Editors {
@@ -59,6 +65,9 @@ func (m *model) runActions(succeeded bool, onRun func(func(*core.Run) tea.Cmd) f
 
 // actionsOn is runActions for one run.
 func (m *model) actionsOn(run *core.Run) []binding {
+	if run.Status.IsLive() {
+		return m.signalBindings(run)
+	}
 	return m.runActions(run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
 		return func() tea.Cmd { return do(run) }
 	})

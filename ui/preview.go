@@ -63,7 +63,11 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search, each: p.each}
 	source := p.source.current(m)
 	session := m.Session
+	saved := p.source.saved
 	return p.show(ctx, m, func() (*app.Proposal, error) {
+		if saved != nil && !source.SkipStale {
+			return session.Recheck(ctx, saved)
+		}
 		return session.Propose(ctx, source, func(event core.Event) {
 			m.post(act(func() { p.waiting = preview.Waiting(event) }))
 		})
@@ -172,9 +176,15 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 	if warnings := p.shown.Totals.Warnings; warnings > 0 {
 		head = append(head, " "+m.paint(core.Careful, core.Count(warnings, "warning")+"."))
 	}
+	if window := p.source.window; !window.IsZero() {
+		head = append(head, wrap(" It is to run "+window.String()+".", width)...)
+	}
 	for _, fact := range p.source.facts {
-		if fact.Label == preview.DigestLabel {
+		switch fact.Label {
+		case preview.DigestLabel:
 			head = append(head, " "+m.paint(core.Faint, fact.Text))
+		case "Submitted", "Approved", "Rejected":
+			head = append(head, wrap(" "+m.paint(core.Faint, fact.Label+" "+fact.Text), width)...)
 		}
 	}
 	head = append(head, m.paint(core.Faint, strings.Repeat("─", width)))

@@ -20,7 +20,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 	})
 	renew := func() tea.Cmd { return p.renew(m) }
 	if p.proposal == nil {
-		all := []binding{leave}
+		all := append(p.reviewBindings(m), leave)
 		if _, stale := errors.AsType[*app.StaleError](p.failure); stale && p.source.Older != nil {
 			all = append(all,
 				bind("k", "skip stale", "leave the stale objects out, and preview the rest", func() tea.Cmd {
@@ -35,7 +35,10 @@ func (p *previewScreen) bindings(m *model) []binding {
 		bind("a", hintIf(!m.Session.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"),
 			"apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
 		bind("ctrl+r", hintIf(p.leavesWorkToDo(), "new plan"), "make a new plan", renew),
-	}, p.amendments(m), []binding{
+	}, p.amendments(m), p.reviewBindings(m), []binding{
+		bind("W", "", "give it a window: when it starts, and when it begins nothing new", func() tea.Cmd {
+			return p.askForWindow(m)
+		}),
 		bind("s", "save", "save as a plan file (.json), Markdown (.md) or a spec (.hcl)", func() tea.Cmd {
 			return p.askToSave(m)
 		}),

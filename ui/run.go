@@ -22,6 +22,7 @@ type runView struct {
 	tally       string
 	outputs     core.OutputValues
 	elapsed     time.Duration
+	why         core.Message
 	cancelled   bool
 }
 
@@ -32,6 +33,7 @@ func (l *liveRun) look() (view *runView, ended bool) {
 		run:       progress.Run,
 		states:    progress.States,
 		cancelled: progress.Cancelled,
+		why:       progress.Why,
 		elapsed:   time.Since(l.Started),
 	}
 	view.order = preview.ByUrgency(view.run)
@@ -41,6 +43,7 @@ func (l *liveRun) look() (view *runView, ended bool) {
 	}
 	if run, _ := l.Wait(); run != nil {
 		view.tally = preview.Tally(run)
+		view.why = preview.WhyOf(*run.Last().LastAttempt())
 		view.outputs = run.LastAttempt().Outputs
 	}
 	return view, true
@@ -69,6 +72,8 @@ func (m *model) runBadge() string {
 		return ""
 	case live.isOver():
 		return "run " + preview.RunStatus(live.run.Status, m.paint)
+	case live.view.run.Status != core.RunRunning:
+		return "run " + preview.RunStatus(live.view.run.Status, m.paint)
 	default:
 		return m.paint(core.Careful, fmt.Sprintf("run %d/%d", live.view.done, live.view.steps))
 	}
@@ -95,14 +100,14 @@ func (s *runScreen) bindings(m *model) []binding {
 	if s.live.isOver() {
 		return append(m.actionsOn(s.live.run), s.pager.bindings()...)
 	}
-	return append([]binding{
-		bind("c", hintIf(s.drawn == nil || !s.drawn.cancelled, "cancel"),
-			"start nothing new, and bring stopped VMs back", func() tea.Cmd {
-				return m.confirm("Cancel the run? Nothing new starts, and stopped VMs are brought back.", act(func() {
-					s.live.Cancel(m.site.Caller.Named)
-				}))
-			}),
-	}, s.pager.bindings()...)
+	cancel := bind("c", hintIf(s.drawn == nil || !s.drawn.cancelled, "cancel"), cancelHelp, func() tea.Cmd {
+		return m.confirm(cancelQuestion, act(func() { s.live.Cancel(m.site.Caller.Named) }))
+	})
+	all := append([]binding{cancel}, s.pager.bindings()...)
+	if s.drawn == nil || s.drawn.run.ID == "" {
+		return all
+	}
+	return append(without(m.signalBindings(s.drawn.run), all), all...)
 }
 
 func (s *runScreen) view(m *model, width, height int) []string {
@@ -132,9 +137,21 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		tone = preview.RunTone(s.live.run.Status)
 		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint),
 			view.tally)
+		if last := s.live.run.Last(); last != s.live.run {
+			statusLine += fmt.Sprintf(" Below is run %s, which has followed it and has %s.", last.ID,
+				preview.RunStatus(last.Status, m.paint))
+		}
+		if !view.why.IsZero() {
+			statusLine += " " + m.paint(core.Bad, preview.Safe(view.why.String()))
+		}
 		if s.live.err != nil {
 			statusLine += " " + m.paint(core.Bad, preview.Safe(s.live.err.Error()))
 		}
+	case !view.why.IsZero() && !view.cancelled:
+		statusLine = m.paint(core.Careful,
+			preview.Safe(fmt.Sprintf("The run is %s: %s. Keep this program open.", view.run.Status, view.why)))
+	case view.run.Plan.Undoes != "" && !view.cancelled:
+		statusLine = preview.SequelHeading(view.run.Plan) + " " + statusLine
 	case view.cancelled:
 		statusLine = m.paint(core.Careful,
 			"Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")

@@ -18,8 +18,11 @@ type Source struct {
 	// isStaged marks the session's draft, which is read anew for each plan. staged is as it was last planned.
 	isStaged bool
 	staged   *spec.Draft
-	// facts are those of a plan file.
+	// facts are those of a plan file, or of a saved plan.
 	facts []preview.Fact
+	saved *core.SavedPlan
+	// window is for a plan that exists already. That of a new one is among its amendments.
+	window core.Window
 }
 
 // Specs previews what spec files ask for.

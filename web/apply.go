@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/app"
@@ -27,6 +28,9 @@ func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack
 		Challenge: app.ChallengeOf(proposal.Plan),
 		Secrets:   proposal.Questions().All,
 		Passwords: len(proposal.Plan.GeneratedFor()),
+	}
+	if proposal.Resumes() != nil || proposal.Plan.Window.IsZero() {
+		form.Window = browse.WindowForm(core.Window{})
 	}
 	if errors.Is(heldBack, app.ErrReadOnly) {
 		form.HeldBack = "This dashboard is read-only."
@@ -66,10 +70,15 @@ func (v *visit) apply(saved *core.SavedPlan) error {
 
 // run sets a run going as the form confirms it, and goes to its page. A second click meets the first one's run.
 func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) error {
-	if err := v.app.MayApply(v.ctx, proposal); err != nil {
+	window, err := core.ParseWindow(v.value("at"), v.value("until"), time.Now())
+	if err != nil {
+		return refusal{http.StatusUnprocessableEntity, err.Error() + "; nothing was written"}
+	}
+	if _, err := v.app.MayApplyIn(v.ctx, proposal, window); err != nil {
 		return err
 	}
 	confirmation := app.Confirmation{
+		Window:  window,
 		Answer:  new(v.value(templates.ChallengeName)),
 		Secrets: v.answers(proposal.Questions()),
 		Message: fmt.Sprintf("%.*s", longestMessage, v.value("message")),

@@ -70,7 +70,9 @@ func (v *visit) runPage(run *core.Run) (err error) {
 	if live := v.app.Live(run.Plan.ID); live != nil {
 		progress := live.Progress()
 		page.IsOurs = true
-		page.States = progress.States
+		if progress.Run.Plan.ID == run.Plan.ID {
+			page.States = progress.States
+		}
 		page.Cancelled = progress.Cancelled
 	}
 	page.SavedPlan, err = v.app.SavedPlan(v.ctx, run.Plan.ID)
@@ -87,14 +89,29 @@ func (v *visit) runPage(run *core.Run) (err error) {
 	return v.render(http.StatusOK, templates.Run(v.frame(), page))
 }
 
+// cancelRun needs neither the cloud nor the history for a run of this process.
 func (v *visit) cancelRun(run *core.Run) error {
 	if live := v.app.Live(run.Plan.ID); live != nil {
 		v.server.Log.Info("run cancelled", "user", v.site.Caller.Name, "run", run.ID)
 		live.Cancel(v.site.Caller.Named)
-	} else if run.Status == core.RunRunning {
-		return refusal{http.StatusConflict, "this run belongs to another process, and can be cancelled only there"}
+	} else if run.Status.IsLive() {
+		return signalling(core.SignalCancel)(v, run)
 	}
 	return v.redirect(templates.RunPath(run.ID))
+}
+
+func signalling(signal core.SignalKind) func(*visit, *core.Run) error {
+	return func(v *visit, run *core.Run) error {
+		err := v.app.Signal(v.ctx, run.ID, signal)
+		if _, isTooLate := errors.AsType[app.SignalError](err); isTooLate {
+			return refusal{http.StatusConflict, err.Error()}
+		}
+		if err != nil {
+			return err
+		}
+		v.server.Log.Info("run told to "+string(signal), "user", v.site.Caller.Name, "run", run.ID)
+		return v.redirect(templates.RunPath(run.ID))
+	}
 }
 
 func (v *visit) planUndo(run *core.Run) error {

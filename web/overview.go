@@ -24,7 +24,7 @@ func (v *visit) overview() (err error) {
 	if err != nil {
 		return err
 	}
-	page.Interrupted, err = v.app.Interrupted(v.ctx)
+	page.Interrupted, err = v.app.NeedingAPerson(v.ctx)
 	if err != nil {
 		return err
 	}

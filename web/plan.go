@@ -115,6 +115,9 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && app.CanPace(saved.Plan) {
 		page.Rollout = browse.RolloutForm(saved.Plan.Rollout)
 	}
+	if page.Window == nil && page.Changes.CanRenew && page.Run == nil && saved.Runnable {
+		page.Window = browse.WindowForm(saved.Plan.Window)
+	}
 	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets)
 
 	heldBack := v.app.MayApply(v.ctx, proposal)

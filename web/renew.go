@@ -43,6 +43,15 @@ func (v *visit) renew(saved *core.SavedPlan) error {
 		o.Amendments = o.Amendments.Consenting(code, consenting...)
 	}
 	o.Amendments.SkipBlocked = o.Amendments.SkipBlocked || v.r.PostForm.Has("skip")
+	if v.r.PostForm.Has("until") {
+		form := browse.WindowForm(core.Window{})
+		v.typeInto(form)
+		window := form.Window()
+		if !window.Given {
+			return v.showPlan(http.StatusUnprocessableEntity, saved, templates.PlanPage{Window: form})
+		}
+		o.Amendments.Window = window.Value
+	}
 	form := browse.RolloutForm(nil)
 	if slices.ContainsFunc(form.Entries, func(e *browse.Entry) bool { return v.r.PostForm.Has(e.Field.String()) }) {
 		v.typeInto(form)

@@ -121,6 +121,8 @@ func (s *Server) routes() *chi.Mux {
 	get("/history", (*visit).history)
 	get("/runs/{run}", onRun((*visit).runPage))
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
+	post("/runs/{run}/pause", changing(onRun(signalling(core.SignalPause))))
+	post("/runs/{run}/continue", changing(onRun(signalling(core.SignalContinue))))
 	post("/runs/{run}/undo", onRun((*visit).planUndo))
 	post("/runs/{run}/destroy", onRun((*visit).planDestruction))
 	post("/runs/{run}/renew", onRun((*visit).renewRun))

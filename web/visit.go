@@ -180,12 +180,13 @@ func (v *visit) fail(err error) {
 	text := err.Error()
 	own, isOwn := errors.AsType[refusal](err)
 	_, byReview := errors.AsType[app.ReviewError](err)
+	_, isOfWindow := errors.AsType[app.WindowError](err)
 	switch {
 	case isOwn:
 		status = own.status
 	case byReview, errors.Is(err, app.ErrReadOnly):
 		status = http.StatusForbidden
-	case errors.Is(err, app.ErrWrongAnswer):
+	case errors.Is(err, app.ErrWrongAnswer), errors.Is(err, app.ErrNoProbing), isOfWindow:
 		status = http.StatusUnprocessableEntity
 	case errors.Is(err, app.ErrStopping):
 		status = http.StatusServiceUnavailable

@@ -57,6 +57,10 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"image":          command(addImage),
 	"refused":        command(refused),
 	"unusable":       command(unusable),
+	"serves":         command(serves),
+	"chat":           command(chat),
+	"soon":           command(soon),
+	"found":          command(found),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),
 }
 

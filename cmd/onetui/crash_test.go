@@ -129,8 +129,8 @@ func (c crashCase) tryEveryWrite(t *testing.T, serve func(onetest.Cleaner) onete
 	t.Helper()
 	for _, write := range slices.Compact(strings.Fields(c.writes)) {
 		for name, mishap := range map[string]func(*trial){
-			"killed before": func(tr *trial) { tr.killAt(write, onetest.LoseCall) },
-			"killed after":  func(tr *trial) { tr.killAt(write, onetest.LoseReply) },
+			"killed before": func(tr *trial) { tr.killAndResume(write, onetest.LoseCall) },
+			"killed after":  func(tr *trial) { tr.killAndResume(write, onetest.LoseReply) },
 			"reply lost": func(tr *trial) {
 				tr.proxy.Spoil(write, onetest.LoseReply)
 				tr.must("apply", "--auto-approve", "--allow-delete", "spec.hcl")
@@ -198,7 +198,13 @@ func (tr *trial) must(args ...string) []byte {
 	return output
 }
 
-func (tr *trial) killAt(write string, fault onetest.Fault) {
+func (tr *trial) killAndResume(write string, fault onetest.Fault) {
+	tr.killAfter(0, write, fault)
+	tr.must("resume", "last", "--auto-approve", "--allow-delete")
+}
+
+// killAfter applies the spec, lets so many of those writes pass, and kills the program at the next.
+func (tr *trial) killAfter(earlier int, write string, fault onetest.Fault) {
 	apply := tr.command("apply", "--auto-approve", "--allow-delete", "spec.hcl")
 	reached := make(chan struct{})
 	dead := make(chan struct{})
@@ -206,7 +212,7 @@ func (tr *trial) killAt(write string, fault onetest.Fault) {
 		close(reached)
 		<-dead
 	}
-	tr.proxy.Spoil(write, fault)
+	tr.proxy.SpoilAfter(earlier, write, fault)
 	if err := apply.Start(); err != nil {
 		tr.t.Fatal(err)
 	}
@@ -222,7 +228,6 @@ func (tr *trial) killAt(write string, fault onetest.Fault) {
 	if history := tr.must("history"); !bytes.Contains(history, []byte("interrupted")) {
 		tr.t.Errorf("history:\n%s", history)
 	}
-	tr.must("resume", "last", "--auto-approve", "--allow-delete")
 }
 
 func (tr *trial) checkOutcome() {

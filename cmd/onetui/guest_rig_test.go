@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,6 +28,7 @@ awk '/^MemTotal/ { printf "%d", $2 / 1024 }' /proc/meminfo > memory
 printf %s "$QUOTES" > QUOTES
 printf %s "$LINES_OF_TEXT" > LINES_OF_TEXT
 printf %s "$TLS_KEY" > TLS_KEY
+if [ "$SICK" = yes ]; then rm -f health; else echo well > health; fi
 mkdir -p cgi-bin
 cgi() { printf '#!/bin/sh\necho\n%s\n' "$2" > cgi-bin/$1; chmod +x cgi-bin/$1; }
 cgi disks 'cat /sys/block/vd*/size'
@@ -101,6 +103,15 @@ func (c *guestCloud) write(name, text string) {
 // onetui runs the command with its default settings, and requires it to succeed.
 func (c *guestCloud) onetui(args ...string) string {
 	c.t.Helper()
+	output, err := c.try(args...)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return output
+}
+
+func (c *guestCloud) try(args ...string) (string, error) {
+	c.t.Helper()
 	command := exec.CommandContext(c.t.Context(), "onetui", args...)
 	command.Dir = c.dir
 	command.Env = []string{
@@ -108,10 +119,7 @@ func (c *guestCloud) onetui(args ...string) string {
 	}
 	output, err := command.CombinedOutput()
 	c.t.Logf("onetui %s\n%s", strings.Join(args, " "), output)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	return string(output)
+	return string(output), err
 }
 
 // apply applies a spec in which @ stands for the start of the guests' names. The next plan must be empty.
@@ -205,4 +213,28 @@ func (g guest) watchReboot(ctx context.Context, boot string) (silence, error) {
 
 func (c *guestCloud) hostID(name string) int {
 	return c.IDs("host", func(other string) bool { return other == name })[0]
+}
+
+// watchService asks all guests for their health, round after round. stop gives the fewest that were healthy in one.
+func (c *guestCloud) watchService() (stop func() (rounds, fewest int)) {
+	ctx, cancel := context.WithCancel(c.t.Context())
+	counts := make(chan []int, 1)
+	go func() {
+		var all []int
+		for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
+			healthy := 0
+			for _, g := range c.guests {
+				if _, err := g.ask(c.t.Context(), "health"); err == nil {
+					healthy++
+				}
+			}
+			all = append(all, healthy)
+		}
+		counts <- all
+	}()
+	return func() (int, int) {
+		cancel()
+		all := <-counts
+		return len(all), slices.Min(all)
+	}
 }

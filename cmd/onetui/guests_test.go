@@ -166,3 +166,56 @@ func TestGuestsLiveThroughADrainAndItsUndo(t *testing.T) {
 		}
 	}
 }
+
+// patchNight restarts the guests with a new context, under a check of their service.
+const patchNight = `
+vms "all" {
+  match   = { name = "@*" }
+  context = { %s }
+  restart_on_change = true
+  wait_for {
+    http    = { port = 8080, path = "/health" }
+    timeout = "90s"
+  }
+  rollout {
+    canary     = 1
+    batch      = 1
+    on_failure = "undo"
+  }
+}`
+
+func TestGuestsKeepTheirServiceUpAndABadCanaryIsTakenBack(t *testing.T) {
+	c := newGuestCloud(t, 3, "")
+	boots := map[guest]string{}
+	for _, g := range c.guests {
+		boots[g] = c.seen(g, "boot")
+	}
+	stop := c.watchService()
+	c.apply(fmt.Sprintf(patchNight, "RELEASE = 2"))
+	for _, g := range c.guests {
+		boot := c.seen(g, "boot")
+		if boot == boots[g] {
+			t.Errorf("%s has not booted again", g.name)
+		}
+		boots[g] = boot
+	}
+
+	c.write("spec.hcl", strings.ReplaceAll(fmt.Sprintf(patchNight, `SICK = "yes"`), "@", c.Prefix))
+	if output, err := c.try("apply", "--auto-approve", "spec.hcl"); err == nil ||
+		!strings.Contains(output, "has taken it back") {
+		t.Errorf("the bad change was not taken back: %v", err)
+	}
+	for i, g := range c.guests {
+		if _, err := g.ask(t.Context(), "health"); err != nil {
+			t.Error(err)
+		}
+		if hasBooted := c.seen(g, "boot") != boots[g]; hasBooted != (i == 0) {
+			t.Errorf("%s has booted again: %t", g.name, hasBooted)
+		}
+	}
+	rounds, fewest := stop()
+	t.Logf("in %d rounds of asking, at least %d guests were healthy", rounds, fewest)
+	if fewest == 0 {
+		t.Error("there was a moment with no healthy guest")
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/internal/demo"
+	"oneplan/internal/probe"
 	"oneplan/internal/setup"
 	"oneplan/one"
 	"oneplan/one/sim"
@@ -55,8 +56,10 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 		return cli.Backend{}, err
 	}
 	history := setup.OpenHistory(places)
+	program := app.New(history)
+	program.Engine.Prober = probe.Anywhere
 	return cli.Backend{
-		App:   app.New(history),
+		App:   program,
 		Close: history.Close,
 		Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
 			settings, err := one.LoadSettings(os.Getenv, places.Settings...)

@@ -17,6 +17,8 @@ type Amendments struct {
 	UndoDeletes bool
 	// Rollout, once it is Given, takes the place of the request's own. Its Value is nil for none.
 	Rollout core.Wish[*core.Rollout]
+	// Window becomes a part of the plan.
+	Window core.Window
 }
 
 // Consenting gives the amendments with the consent that blockers of that code ask for.

@@ -32,6 +32,11 @@ type Store interface {
 	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
 	Request(ctx context.Context, plan core.PlanID) (*core.Request, error)
 	OpenObjects(ctx context.Context, cloud string) ([]core.OpenObject, error)
+	AddSignal(ctx context.Context, run core.RunID, signal core.Signal) error
+	// RecordMissed writes down that the process of a waiting run has died. Of several callers, just one is the first.
+	RecordMissed(ctx context.Context, run core.RunID) (isFirst bool, err error)
+	Timings(ctx context.Context, cloud string) (core.Timings, error)
+
 	// SavePlan keeps a plan, unless there is one with its id.
 	SavePlan(ctx context.Context, saved *core.SavedPlan) error
 	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
@@ -46,6 +51,8 @@ type App struct {
 	From string
 	// RequiresReview refuses every plan that no admin but its author has approved.
 	RequiresReview bool
+	// Notify, if set, must not wait.
+	Notify func(Notice)
 
 	store Store
 	live  liveRuns

@@ -26,6 +26,8 @@ type Confirmation struct {
 	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
 	SkipStale   bool
 	Parallelism int
+	// Window is for a plan that has none, or narrows the one that it has.
+	Window core.Window
 	// Name and Message are for the history. A resumed run keeps its own.
 	Name, Message string
 }
@@ -35,14 +37,29 @@ type Observer struct {
 	// Begun is told once the run is in the history, before its first write.
 	Begun  func(core.RunID)
 	Listen Listener
+	// Waits is told when the run waits for its window or for a person, and when it goes on.
+	Waits func(core.Wait)
+	// Sequel is told of each plan that is about to follow a run by itself, and gives the listener for that.
+	Sequel func(after *core.Run, next *core.Plan) Listener
 	// Ended is told last, by Start. Its run is nil if nothing was written.
 	Ended func(*core.Run, error)
 }
 
 // MayApply gives the reason why the session cannot run a proposal whatever is confirmed, or nil.
 func (s Session) MayApply(ctx context.Context, p *Proposal) error {
+	if err := s.mayApplyAtAll(ctx, p); err != nil || p.Whole().Window.IsZero() {
+		return err
+	}
+	_, err := s.windowFor(ctx, p, core.Window{})
+	return err
+}
+
+func (s Session) mayApplyAtAll(ctx context.Context, p *Proposal) error {
 	if s.ReadOnly {
 		return ErrReadOnly
+	}
+	if s.lacksProber(p.Plan) {
+		return ErrNoProbing
 	}
 	return s.checkReviews(ctx, p.Whole())
 }
@@ -50,7 +67,8 @@ func (s Session) MayApply(ctx context.Context, p *Proposal) error {
 // Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new, but still brings back
 // what it has stopped. If the run is nil, nothing was written.
 func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*core.Run, error) {
-	if err := cmp.Or(s.MayApply(ctx, p), p.CheckDeletions(c), CheckName(c.Name)); err != nil {
+	window, err := s.MayApplyIn(ctx, p, c.Window)
+	if err := cmp.Or(err, p.CheckDeletions(c), CheckName(c.Name)); err != nil {
 		return nil, err
 	}
 	site, err := s.siteOf(ctx, p.Whole())
@@ -80,7 +98,8 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if observer.Listen == nil {
 		observer.Listen = func(core.Event) {}
 	}
-	return s.Engine.Run(ctx, s.Cloud, job.Recording(plan), engine.Options{
+	return s.runWithSequels(ctx, job.Recording(plan), engine.Options{
+		Window:      window,
 		Parallelism: c.Parallelism,
 		SkipStale:   c.SkipStale || p.skipsStale,
 		From:        s.From,
@@ -96,7 +115,6 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 			}
 			return values
 		},
-		Begun:  observer.Begun,
-		Listen: observer.Listen,
-	})
+		Begun: observer.Begun,
+	}, observer)
 }

@@ -42,5 +42,5 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 		}
 		runs = append(runs, run)
 	}
-	return s.plan(ctx, source.Amendments.amend(planner.Destruction(runs)), listen)
+	return s.plan(ctx, source.Amendments.amend(planner.Destruction(runs)), source.Amendments.Window, listen)
 }

@@ -111,9 +111,17 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, erro
 	return slices.DeleteFunc(runs, isAboutAnother), err
 }
 
-// Interrupted gives the runs whose process has died, and that nobody has resumed or undone.
-func (s Session) Interrupted(ctx context.Context) ([]*core.Run, error) {
-	runs, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
-	isSeenTo := func(run *core.Run) bool { return run.Status != core.RunInterrupted || run.Undo() != nil }
-	return slices.DeleteFunc(runs, isSeenTo), err
+// NeedingAPerson gives the runs that are paused, and those whose process has died and that nobody has resumed or
+// undone.
+func (s Session) NeedingAPerson(ctx context.Context) ([]*core.Run, error) {
+	live, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
+	if err != nil {
+		return nil, err
+	}
+	missed, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunMissed})
+	isSeenTo := func(run *core.Run) bool {
+		isOld := run.Status == core.RunMissed && !run.IsNewlyMissed()
+		return run.Status == core.RunRunning || run.Status == core.RunWaiting || run.Undo() != nil || isOld
+	}
+	return slices.DeleteFunc(append(live, missed...), isSeenTo), err
 }

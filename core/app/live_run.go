@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -17,7 +18,6 @@ var ErrStopping = errors.New("this program is stopping, and starts no more runs"
 // LiveRun is a run that goes on in the background, from its checks to its end.
 type LiveRun struct {
 	Started time.Time
-	plan    *core.Plan
 	cancel  context.CancelCauseFunc
 	// id may be read once begun is closed; run and err once ended is.
 	begun, ended chan struct{}
@@ -25,7 +25,10 @@ type LiveRun struct {
 	run          *core.Run
 	err          error
 
-	mu        sync.Mutex
+	mu sync.Mutex
+	// plan is that of the run, and then of each sequel.
+	plan      *core.Plan
+	wait      core.Wait
 	results   map[core.StepID]core.StepResult
 	states    map[core.StepID]string
 	cancelled bool
@@ -91,6 +94,9 @@ func (l *LiveRun) following(observer Observer) Observer {
 		if observer.Begun != nil {
 			observer.Begun(id)
 		}
+		l.mu.Lock()
+		l.wait.Run = id
+		l.mu.Unlock()
 		l.id = id
 		close(l.begun)
 	}
@@ -102,7 +108,21 @@ func (l *LiveRun) following(observer Observer) Observer {
 			l.results[event.Step.ID] = *event.Result
 		}
 	}
-	return Observer{Begun: begun, Listen: listen}
+	waits := func(wait core.Wait) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.wait = wait
+	}
+	sequel := func(_ *core.Run, next *core.Plan) Listener {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.plan = next
+		l.wait = core.Wait{}
+		clear(l.results)
+		clear(l.states)
+		return listen
+	}
+	return Observer{Begun: begun, Listen: listen, Waits: waits, Sequel: sequel}
 }
 
 // Live gives the run of a plan that this process has going, or nil.
@@ -143,7 +163,9 @@ type Progress struct {
 	// Run has only the steps of this attempt, and their results.
 	Run *core.Run
 	// States holds the state in which each step is waiting.
-	States    map[core.StepID]string
+	States map[core.StepID]string
+	// Why is what it waits for.
+	Why       core.Message
 	Cancelled bool
 }
 
@@ -151,8 +173,13 @@ type Progress struct {
 func (l *LiveRun) Progress() Progress {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	run := &core.Run{Plan: l.plan, Status: core.RunRunning, Results: maps.Clone(l.results)}
-	return Progress{run, maps.Clone(l.states), l.cancelled}
+	run := &core.Run{
+		Plan:    l.plan,
+		ID:      l.wait.Run,
+		Status:  cmp.Or(l.wait.Status, core.RunRunning),
+		Results: maps.Clone(l.results),
+	}
+	return Progress{run, maps.Clone(l.states), l.wait.Why, l.cancelled}
 }
 
 // AwaitBeginning gives the run's id, or the reason why nothing was written.

@@ -123,7 +123,14 @@ func (o *openRuns) findings(
 			ref, isConcerned := objects.find(run, change)
 			switch {
 			case !isConcerned || run.ID == plan.Undoes:
-			case run.Status == core.RunRunning:
+			case run.Status == core.RunWaiting:
+				problem := msgAwaitsWindow.With(run.ID, core.Moment(run.LastAttempt().Window.At), run.ID)
+				findings = append(findings, problem.About(ref, core.Warning))
+			case run.Status == core.RunMissed:
+				if objects.toChange[ref.Key()] && run.IsNewlyMissed() {
+					findings = append(findings, msgWasMissed.With(run.ID).About(ref, core.Warning))
+				}
+			case run.Status.IsLive():
 				findings = append(findings, held(run, ref, objects.toChange[ref.Key()]))
 			case ref.CreatedBy != 0 && isBeingCreated(run, change):
 				problem := msgBeingCreated.With(run.ID, run.ID)
@@ -203,6 +210,11 @@ var (
 	msgHeld = core.DefineProblem(core.CodeHeld, "app.held",
 		"%s is held by run %s of %s (%s), since %s.",
 		"Try again when that run has ended.")
+	msgAwaitsWindow = core.DefineProblem(core.CodeHeld, "app.awaits-window",
+		"run %s is to change it at %s, and is refused then if its plan has become stale.",
+		"onetui cancel %s ends that run.")
+	msgWasMissed = core.DefineProblem(core.CodeUnfinishedRun, "app.was-missed",
+		"run %s was to change it, and was missed.", "")
 	msgResumeOrUndo = core.DefineMessage("app.resume-or-undo",
 		"Use onetui resume %s, or onetui undo %s.")
 	msgMayHaveLeftStopped = core.DefineProblem(core.CodeUnfinishedRun, "app.may-have-left-stopped",

@@ -25,7 +25,21 @@ type planJob struct {
 	listen      Listener
 }
 
-func (s Session) plan(ctx context.Context, request core.Request, listen Listener) (*Proposal, error) {
+func (s Session) plan(
+	ctx context.Context, request core.Request, window core.Window, listen Listener,
+) (*Proposal, error) {
+	if slices.ContainsFunc(request.Blocks, isMaintenance) {
+		return s.planMaintenance(ctx, request, window, listen)
+	}
+	proposal, err := s.planAtOnce(ctx, request, listen)
+	if err != nil {
+		return nil, err
+	}
+	return proposal, s.fitInto(ctx, proposal.Plan, window)
+}
+
+// planAtOnce makes one plan, which no other follows.
+func (s Session) planAtOnce(ctx context.Context, request core.Request, listen Listener) (*Proposal, error) {
 	job := planJob{
 		Session:     s,
 		plan:        planningOf(request),
@@ -111,6 +125,7 @@ func (j planJob) draft(
 		return draft, needs, err
 	}
 	others, err := open.findings(ctx, draft.Plan, needs)
+	others = append(others, j.probeBlockers(draft.Plan, snapshot)...)
 	for _, finding := range append(others, engine.TokenBlockers(snapshot.Site.Caller, draft.Plan)...) {
 		if !snapshot.LeftOut.Has(finding.Object) {
 			draft.Plan.Findings = append(draft.Plan.Findings, finding)

@@ -10,6 +10,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/planfile"
+	"oneplan/core/planner"
 	"oneplan/core/spec"
 )
 
@@ -33,7 +34,7 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 	case source.Older != nil:
 		return s.review(ctx, source.Older, source.SkipStale)
 	case source.Undo != "":
-		return s.undo(ctx, source.Undo, source.Amendments, listen)
+		return s.undo(ctx, source.Undo, source.Amendments, planner.Scope{}, listen)
 	case source.Destroy != nil:
 		return s.destroy(ctx, source, listen)
 	case source.Resume != "":
@@ -46,7 +47,7 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 	if len(faults) > 0 {
 		return nil, s.withFaultsInNames(ctx, request, faults)
 	}
-	return s.plan(ctx, request, listen)
+	return s.plan(ctx, request, source.Amendments.Window, listen)
 }
 
 // review offers an older plan. It refuses one that is for another cloud, has had its run or, unless skipStale lets
@@ -72,7 +73,7 @@ func (s Session) review(ctx context.Context, plan *core.Plan, skipStale bool) (*
 	job.Plan = plan.Copy()
 	isAboutRuns := func(f core.Finding) bool { return f.Code == core.CodeUnfinishedRun || f.Code == core.CodeHeld }
 	job.Plan.Findings = slices.Concat(slices.DeleteFunc(job.Plan.Findings, isAboutRuns), others,
-		engine.TokenBlockers(site.Caller, plan))
+		engine.TokenBlockers(site.Caller, plan), s.probeBlockers(plan, nil))
 	if !job.Plan.Blocked() {
 		job, err = s.Engine.Narrow(ctx, s.Cloud, job, skipStale)
 	}

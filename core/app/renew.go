@@ -31,7 +31,11 @@ func Renewal(plan *core.Plan) (Source, error) {
 	load := func(answer func(Question) string) (core.Request, []core.Finding, error) {
 		return unsealed(*request, answer)
 	}
-	return Source{Load: load, Amendments: Amendments{SkipBlocked: request.SkipBlocked}}, nil
+	amendments := Amendments{SkipBlocked: request.SkipBlocked}
+	if !plan.Window.HasEnded() {
+		amendments.Window = plan.Window
+	}
+	return Source{Load: load, Amendments: amendments}, nil
 }
 
 // RenewalOfRun is Renewal for the plan of a run.

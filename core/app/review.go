@@ -102,7 +102,11 @@ func (s Session) Decide(
 		Comment:  comment,
 		At:       time.Now().UTC(),
 	}
-	return s.store.AddReview(ctx, id, review)
+	err = s.store.AddReview(ctx, id, review)
+	if err == nil && decision == core.Submitted {
+		s.notify(Notice{Submitted: saved})
+	}
+	return err
 }
 
 // checkReviews gives the reason why reviews hold a plan back, or nil. An approval is for the very steps that were

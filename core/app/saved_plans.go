@@ -112,6 +112,34 @@ func (s Session) SavedPlanWithSteps(ctx context.Context, id core.PlanID) (*core.
 	return s.oneSavedPlan(ctx, core.SavedPlanFilter{ID: id, WithSteps: true})
 }
 
+// FindPlan is SavedPlanWithSteps for the start of an id.
+func (s Session) FindPlan(ctx context.Context, start string) (*core.SavedPlan, error) {
+	const shortest = 6
+	found, err := s.SavedPlans(ctx, core.SavedPlanFilter{IDPrefix: start, Limit: 2})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(start) < shortest || len(found) > 1:
+		return nil, fmt.Errorf("%.70q is too little of a plan's id; onetui plans lists them", start)
+	case len(found) == 0:
+		return nil, fmt.Errorf("there is no plan %.70q that you may see; onetui plans lists them", start)
+	}
+	return s.SavedPlanWithSteps(ctx, found[0].ID)
+}
+
+// Submit saves a new plan, and puts it up for review.
+func (s Session) Submit(ctx context.Context, p *Proposal, title core.Message, comment string) (*core.SavedPlan, error) {
+	if s.ReadOnly {
+		return nil, ErrReadOnly
+	}
+	saved, err := s.SavePlan(ctx, p, title)
+	if err != nil {
+		return nil, err
+	}
+	return saved, s.Decide(ctx, saved.ID, saved.Digest, core.Submitted,
+		core.Scrubber(p.Plan.Secrets()).Replace(comment))
+}
+
 func (s Session) oneSavedPlan(ctx context.Context, filter core.SavedPlanFilter) (*core.SavedPlan, error) {
 	if filter.ID == "" {
 		return nil, core.ErrAbsent

@@ -28,7 +28,7 @@ func (s Session) endedRun(ctx context.Context, id core.RunID) (*core.Run, error)
 	if _, err := s.siteOf(ctx, run.Plan); err != nil {
 		return nil, fmt.Errorf("run %s: %w", run.ID, err)
 	}
-	if by := run.LastAttempt().By; run.Status == core.RunRunning {
+	if by := run.LastAttempt().By; run.Status.IsLive() {
 		return nil, fmt.Errorf("run %s is still going, for %s (%s)", run.ID, by.User, by.From)
 	}
 	return run, nil

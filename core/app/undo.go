@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,9 @@ var ErrNothingToResume = errors.New("the run has succeeded, so there is nothing 
 
 // undo offers the way back to the values from before a run. If an earlier undo of it has failed or
 // died, it offers the rest of that one, which alone knows what it has stopped.
-func (s Session) undo(ctx context.Context, id core.RunID, amendments Amendments, listen Listener) (*Proposal, error) {
+func (s Session) undo(
+	ctx context.Context, id core.RunID, amendments Amendments, scope planner.Scope, listen Listener,
+) (*Proposal, error) {
 	run, later, err := s.takeOver(ctx, id)
 	if err != nil {
 		return nil, err
@@ -34,7 +37,7 @@ func (s Session) undo(ctx context.Context, id core.RunID, amendments Amendments,
 		return s.resume(ctx, undo.Run, listen)
 	}
 	plan := func(snapshot *core.Snapshot) (planner.Draft, core.Needs) {
-		return planner.Undo(run, later.Writes, amendments.undoConsent(), snapshot)
+		return planner.Undo(run, scope, later.Writes, amendments.undoConsent(), snapshot)
 	}
 	proposal, err := planJob{Session: s, plan: plan, skipBlocked: amendments.SkipBlocked, listen: listen}.settle(ctx)
 	if err != nil {
@@ -43,7 +46,7 @@ func (s Session) undo(ctx context.Context, id core.RunID, amendments Amendments,
 	proposal.basis = basisOf(run)
 	warnings, err := s.earlierTries(ctx, run)
 	proposal.Plan.Findings = append(proposal.Plan.Findings, warnings...)
-	return proposal, err
+	return proposal, cmp.Or(err, s.fitInto(ctx, proposal.Plan, amendments.Window))
 }
 
 // earlierTries warns of the unfinished runs of the same name that came just before a run: it may have only finished
@@ -79,7 +82,16 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 		return nil, ErrNothingToResume
 	}
 	job, err := s.Engine.Rest(ctx, s.Cloud, run, later, listen)
-	return &Proposal{Job: job, basis: basisOf(run)}, err
+	if err != nil {
+		return nil, err
+	}
+	proposal := &Proposal{Job: job, basis: basisOf(run)}
+	// The preview shows the window that holds for the rest. If there can be none, the apply says why.
+	if window, err := s.windowFor(ctx, proposal, core.Window{}); err == nil && window != job.Plan.Window {
+		job.Plan = job.Plan.Copy()
+		job.Plan.Window = window
+	}
+	return proposal, nil
 }
 
 var msgEarlierTry = core.DefineProblem(core.CodeUnfinishedRun, "app.earlier-try",

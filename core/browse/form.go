@@ -13,11 +13,12 @@ import (
 // Form stages values for some fields of one object or of several.
 type Form struct {
 	Heading, Subject, Advice string
-	// Rows is empty for the form of a rollout.
+	// Rows is empty for the form of a rollout or a window.
 	Rows    []*Row
 	Entries []*Entry
 	// Verdict is what the planner made of the values at the last Check.
-	Verdict Verdict
+	Verdict  Verdict
+	isWindow bool
 }
 
 // Entry is one line of a form. Left empty, it keeps what the objects have.
@@ -82,6 +83,9 @@ func (f *Form) fill(draft *spec.Draft) {
 
 // Check judges what has been typed, and reports whether it can be staged.
 func (f *Form) Check(draft *spec.Draft) bool {
+	if f.isWindow {
+		return f.Window().Given
+	}
 	if len(f.Rows) == 0 {
 		return f.Rollout().Given
 	}

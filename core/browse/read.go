@@ -13,8 +13,11 @@ import (
 
 // Read hands over the rows, in as many pages as it likes and perhaps from several goroutines.
 func (v *View) Read(ctx context.Context, session app.Session, page func([]*Row)) error {
-	if v.Kinds == nil {
+	switch v {
+	case Runs:
 		return readRuns(ctx, session, page)
+	case Plans:
+		return readPlans(ctx, session, page)
 	}
 	return session.List(ctx, v.Kinds, func(objects []kind.Listed) { page(v.rowsOf(objects)) })
 }

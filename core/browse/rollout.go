@@ -41,6 +41,9 @@ func (f *Form) Rollout() core.Wish[*core.Rollout] {
 		}
 		values[e.Field.Key] = value.Reveal()
 	}
+	if fault := spec.CheckRollout(spec.RolloutOf(values)); fault != nil && !f.HasProblem() {
+		f.Entries[len(f.Entries)-1].Problem = FaultText(fault)
+	}
 	switch {
 	case f.HasProblem():
 		return core.Wish[*core.Rollout]{}

@@ -70,9 +70,12 @@ func (r *run) attempt(p *progress, i int) *attempt {
 		return later.When == core.Always
 	})
 	err := panics.Catch(func() error {
-		if a.step.Op == core.OpWaitForGuest {
+		switch a.step.Op {
+		case core.OpWaitForGuest:
 			a.waitForGuest()
-		} else {
+		case core.OpCheckGuest:
+			a.checkGuest()
+		default:
 			a.write()
 		}
 		return nil
@@ -129,7 +132,7 @@ func (a *attempt) takeTurn() bool {
 	}
 	a.tell(core.Event{Object: a.object, Step: a.step, State: core.AwaitingDriver})
 	if !a.change.turn.await(a.patience()) {
-		a.end(core.StepSkipped, cancelled)
+		a.end(core.StepSkipped, a.whyStopped())
 		return false
 	}
 	return a.ready()
@@ -157,10 +160,13 @@ func (a *attempt) leaveDriver() {
 
 // patience ends when the step is no longer wanted. One that takes back a disruption always is.
 func (a *attempt) patience() context.Context {
-	if a.step.When == core.OnSuccess {
+	switch {
+	case a.step.When != core.OnSuccess:
+		return a.ctx
+	case a.change.hasBegun || a.change.midway || a.sent:
 		return a.wanted
 	}
-	return a.ctx
+	return a.inWindow
 }
 
 func (a *attempt) end(status core.StepStatus, message core.Message) {
@@ -271,7 +277,7 @@ func (a *attempt) ready() bool {
 	})
 	switch {
 	case patience.Err() != nil:
-		a.end(core.StepSkipped, cancelled)
+		a.end(core.StepSkipped, a.whyStopped())
 	case !inTime && a.state == unavailable:
 		a.fail(msgNotSentInOutage.With())
 	case !inTime:
@@ -304,7 +310,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 	})
 	planned := a.change.Steps[a.index].Resolved(a.resolve)
 	drift := mismatch(a.object.Kind, object, preconditions(planned), valueBefore)
-	if drift.IsZero() && a.index == 0 && a.step.When == core.OnSuccess {
+	if drift.IsZero() && a.change.IsFirstWrite(a.index) && a.step.When == core.OnSuccess {
 		drift = driftOf(a.change.Change, object)
 	}
 	shortToken := tokenFallsShort(a.site.Caller, a.change.Change, a.index)

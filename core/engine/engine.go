@@ -30,11 +30,16 @@ type Journal interface {
 	// Claim makes the run alive and the only one to have its plan's objects, until Release or the
 	// death of the process. It fails with a core.PlanUsedError or a core.HeldError.
 	Claim(ctx context.Context, run *core.Run) error
+	// ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
+	ClaimObjects(ctx context.Context, run *core.Run) error
 	Release(ctx context.Context, run core.RunID) error
 	// Begin records the last attempt of a claimed run, new or resumed. The calls below add to that attempt.
 	Begin(ctx context.Context, run *core.Run) error
 	Record(ctx context.Context, run core.RunID, result core.StepResult) error
 	RecordCancel(ctx context.Context, run core.RunID, by core.Actor) error
+	RecordWait(ctx context.Context, run core.RunID, status core.RunStatus, why core.Message) error
+	// Signals gives those that people have given to that attempt, oldest first.
+	Signals(ctx context.Context, run core.RunID) ([]core.Signal, error)
 	Finish(ctx context.Context, run *core.Run) error
 	SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error)
 }
@@ -46,7 +51,9 @@ type Listener func(core.Event)
 type Engine struct {
 	journal Journal
 	// Grace is how long a write may show no effect: actions are queued, and an HA follower lags.
-	Grace   time.Duration
+	Grace time.Duration
+	// Prober is nil in a program that may connect to no guest.
+	Prober  Prober
 	drivers driverQueue
 }
 

@@ -32,6 +32,7 @@ func (a *attempt) waitForGuest() {
 	}
 	a.deadline = max(a.step.Timeout, wait.Delay).From(began)
 	var vm core.Object
+	var sickness core.Message
 	a.await(patience, func() bool {
 		var err error
 		vm, err = a.look()
@@ -45,7 +46,10 @@ func (a *attempt) waitForGuest() {
 		case vm.Status().Power != core.Running && vm.Status().Power != core.Transient:
 			a.fail(msgGuestNotUp.With(whereIs(vm.Status()), a.logAdvice()))
 		case (core.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
-			a.end(core.StepSucceeded, core.Message{})
+			sickness = a.sicknessOf(patience, vm)
+			if sickness.IsZero() {
+				a.end(core.StepSucceeded, core.Message{})
+			}
 		}
 		return a.result.Status != core.StepStarted
 	})
@@ -55,6 +59,8 @@ func (a *attempt) waitForGuest() {
 		a.end(core.StepSkipped, cancelled)
 	case vm == nil:
 		a.fail(msgOutage.With())
+	case !sickness.IsZero():
+		a.fail(msgNotHealthy.With(a.step.Timeout, sickness))
 	default:
 		a.fail(msgNotReady.With(a.step.Timeout, whereIs(vm.Status())))
 	}
@@ -81,13 +87,14 @@ func (r *run) whenGuestsAreUp() time.Time {
 func (r *run) awaitGuests(p *progress, up time.Time) {
 	if p.StopsGuest() && !p.midway && time.Now().Before(up) {
 		r.tell(core.Event{Object: p.Object, Step: p.Steps[0], State: core.AwaitingBoot})
-		sleepUntil(r.wanted, up)
+		sleepUntil(r.inWindow, up)
 	}
 }
 
 var (
 	msgVMUnreadable = core.DefineMessage("engine.vm-unreadable", "the VM cannot be read: %s")
 	msgGuestNotUp   = core.DefineMessage("engine.guest-not-up", "the guest did not come up. %s %s")
+	msgNotHealthy   = core.DefineMessage("engine.not-healthy", "the guest is not healthy after %s: %s")
 	msgOutage       = core.DefineMessage("engine.outage",
 		"the cloud is unavailable; when it is back, use onetui resume")
 	msgNotReady = core.DefineMessage("engine.not-ready",

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -39,50 +40,103 @@ func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
 	}
 }
 
-// gateBatches has each batch of a rollout wait for the one before it. It gives the changes that are in a rollout.
-func (r *run) gateBatches(plan *core.Plan, changes []*progress) map[*progress]bool {
-	paced := map[*progress]bool{}
+// paceRollouts has each batch of a rollout wait for the one before it. It gives the changes that are in a rollout, and
+// a function that waits until each rollout has been judged.
+func (r *run) paceRollouts(plan *core.Plan, changes []*progress) (paced map[*progress]bool, wait func()) {
+	paced = map[*progress]bool{}
+	var verdicts []func()
 	for _, schedule := range plan.Schedules() {
-		// Each gate waits for a batch that has passed the gate before it, so they use these in turn.
-		failures := 0
-		ended := obstacle{}
+		pacer := &pacer{run: r, Schedule: schedule, turns: map[*progress]chan obstacle{}}
 		for n, batch := range schedule.Batches {
-			gate := shared(func() obstacle {
-				for _, i := range schedule.Batches[n-1] {
-					<-changes[i].finished
-					if changes[i].failed {
-						failures++
-					}
-				}
-				switch {
-				case ended != obstacle{}:
-				case n == 1 && schedule.Canary > 0 && !allChanged(changes, schedule.Batches[0]):
-					ended = obstacle{core.StepSkipped, msgCanaryNotChanged.With()}
-				case failures > schedule.MaxFailures:
-					ended = obstacle{core.StepSkipped, msgTooManyFailures.With(core.Count(failures, "failure"))}
-				default:
-					r.pause(time.Duration(schedule.Pause), changes[batch[0]])
-				}
-				return ended
-			})
 			for _, i := range batch {
-				paced[changes[i]] = true
+				p := changes[i]
+				paced[p] = true
+				pacer.waiting = append(pacer.waiting, p)
+				turn := make(chan obstacle, 1)
+				pacer.turns[p] = turn
 				if n > 0 {
-					changes[i].gates = append(changes[i].gates, gate)
+					p.gates = append(p.gates, func() obstacle { return <-turn })
 				}
 			}
 		}
+		judged := make(chan struct{})
+		verdicts = append(verdicts, func() { <-judged })
+		go func() {
+			defer close(judged)
+			if err := panics.Catch(pacer.pace); err != nil {
+				pacer.let(len(pacer.waiting), obstacle{core.StepSkipped, core.Quote(err.Error())})
+			}
+		}()
 	}
-	return paced
-}
-
-func allChanged(changes []*progress, batch []int) bool {
-	for _, i := range batch {
-		if changes[i].ended != (obstacle{}) {
-			return false
+	return paced, func() {
+		for _, await := range verdicts {
+			await()
 		}
 	}
-	return true
+}
+
+// pacer lets the changes of one rollout go, batch by batch.
+type pacer struct {
+	*run
+	core.Schedule
+	waiting []*progress
+	turns   map[*progress]chan obstacle
+}
+
+// let gives the next changes their turn, or what ends them.
+func (p *pacer) let(count int, found obstacle) (batch []*progress) {
+	batch = p.waiting[:min(count, len(p.waiting))]
+	p.waiting = p.waiting[len(batch):]
+	for _, change := range batch {
+		p.turns[change] <- found
+	}
+	return batch
+}
+
+// pace takes the next VM as a canary in place of one that is left out.
+func (p *pacer) pace() error {
+	canaries := p.Canary
+	failures := 0
+	for len(p.waiting) > 0 {
+		areCanaries := canaries > 0
+		var ended obstacle
+		for _, change := range p.let(cmp.Or(canaries, p.Batch), obstacle{}) {
+			<-change.finished
+			if change.failed {
+				failures++
+			}
+			if areCanaries && change.ended == (obstacle{}) {
+				canaries--
+			} else if areCanaries && change.ended.status != core.StepLeftOut {
+				ended = obstacle{core.StepSkipped, msgCanaryNotChanged.With()}
+			}
+		}
+		if ended == (obstacle{}) && failures > p.MaxFailures {
+			ended = obstacle{core.StepSkipped, msgTooManyFailures.With(core.Count(failures, "failure"))}
+		}
+		switch {
+		case ended != obstacle{}:
+			p.end(ended, failures)
+		case len(p.waiting) == 0:
+		case areCanaries && canaries == 0 && p.ConfirmCanary:
+			p.awaitPerson(msgCanaryIsDone.With())
+		default:
+			p.pause(time.Duration(p.Pause), p.waiting[0])
+		}
+	}
+	return nil
+}
+
+func (p *pacer) end(ended obstacle, failures int) {
+	if failures == 0 && p.inWindow.Err() != nil {
+		ended.reason = p.whyStopped()
+	}
+	if failures > 0 && p.Undoes() {
+		p.mu.Lock()
+		p.record.ToTakeBack = append(p.record.ToTakeBack, p.Fleet)
+		p.mu.Unlock()
+	}
+	p.let(len(p.waiting), ended)
 }
 
 // shared is sync.OnceValue, but those who wait block on a channel, which lets the clock of a test move on.
@@ -113,7 +167,7 @@ func (r *run) pause(length time.Duration, next *progress) {
 		return
 	}
 	r.tell(core.Event{Object: next.Object, Step: next.Steps[0], State: core.Pausing})
-	sleepUntil(r.wanted, time.Now().Add(length))
+	sleepUntil(r.inWindow, time.Now().Add(length))
 }
 
 var (
@@ -121,6 +175,8 @@ var (
 		"it goes after vms %s, and %s of those was not changed")
 	msgCanaryNotChanged = core.DefineMessage("engine.canary-not-changed",
 		"the rollout has ended, because a canary was not changed")
+	msgCanaryIsDone = core.DefineMessage("engine.canary-is-done",
+		"the canary has been changed; continue the run if it is well")
 	msgTooManyFailures = core.DefineMessage("engine.too-many-failures",
 		"the rollout has ended after %s")
 )

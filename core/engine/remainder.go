@@ -19,7 +19,7 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 	missing := make([]bool, len(steps))
 	var partsToCome []core.Field
 	for i, step := range change.Steps {
-		if step.IsMove() {
+		if step.IsMove() || step.Op == core.OpCheckGuest {
 			continue
 		}
 		isOfPartToCome := len(step.Sets) > 0 && step.Sets[0].Field.IsIn(partsToCome...)
@@ -56,7 +56,7 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood(), step.Await == core.AwaitRest && j.resumed.WasSent(step):
-		case !j.resumed.WasSent(step), step.Op == core.OpWaitForGuest:
+		case !j.resumed.WasSent(step), step.Guest != nil:
 			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		case result.Status == core.StepFailed && !step.IsMove():
 			j.settle(change.Object, step, core.StepResult{
@@ -81,6 +81,10 @@ func (j *Job) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
 		hasMovedOn = hasMovedOn || !missing[n] && steps[n].IsMove()
 	}
 	isDone := j.resumed.Results[steps[i].ID].Status.IsGood()
+	if steps[i].Op == core.OpCheckGuest {
+		// Once the change has begun, a guest that is sick may be so because of it.
+		return slices.Contains(missing, true) && !slices.ContainsFunc(steps[i+1:], j.resumed.WasSent)
+	}
 	if steps[i].Op == core.OpClearReady {
 		return startsAgain && (stopsAgain || !isDone)
 	}

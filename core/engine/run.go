@@ -26,7 +26,10 @@ type run struct {
 	options Options
 	site    core.Site
 	// ctx outlives a cancel, so that what has begun is seen through; wanted ends with it.
-	ctx, wanted  context.Context
+	ctx, wanted context.Context
+	// inWindow also ends with the window. A change that has begun by then is seen through.
+	inWindow     context.Context
+	brake        brake
 	secrets      []string
 	secretFields core.SecretFields
 	slots        *semaphore.Weighted
@@ -65,6 +68,8 @@ type progress struct {
 
 	finished chan struct{}
 	ended    obstacle
+	// hasBegun says that a write of this change may have been sent.
+	hasBegun bool
 	// failed says that a step of its own did not succeed.
 	failed bool
 	// endsRestarts is set if no restart may follow this one.
@@ -101,7 +106,8 @@ func (r *run) carryOut(job *Job) {
 		changes[i] = &progress{Change: change, midway: job.midway[change.Object.Key()], finished: make(chan struct{})}
 	}
 	r.gateFleets(job.Plan, changes)
-	inRollout := r.gateBatches(job.Plan, changes)
+	inRollout, awaitRollouts := r.paceRollouts(job.Plan, changes)
+	defer awaitRollouts()
 	for _, p := range changes {
 		change := p.Change
 		for _, id := range change.Steps[0].After {
@@ -188,8 +194,9 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 	// A resume may begin with the wait for a step that had succeeded.
 	previous := cmp.Or(found.status, core.StepSucceeded)
 	for i, step := range p.Steps {
-		if r.wanted.Err() != nil {
-			found = obstacle{core.StepSkipped, cancelled}
+		if !p.hasBegun && !p.midway && found == (obstacle{}) && (!r.awaitRelease() || r.inWindow.Err() != nil) ||
+			r.wanted.Err() != nil {
+			found = obstacle{core.StepSkipped, r.whyStopped()}
 		}
 		result := core.StepResult{Step: step.ID, Status: found.status, Message: found.reason}
 		switch {
@@ -205,6 +212,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 			a := r.attempt(p, i)
 			result = a.result
 			disrupted = disrupted || step.IsMove() && a.sent
+			p.hasBegun = p.hasBegun || a.sent
 			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout
 			if handedOver {
 				result.Status = core.StepSuperseded
@@ -213,7 +221,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 			if !handedOver || !a.stillBusy {
 				a.leaveDriver()
 			}
-			if a.stale && i == 0 && r.options.SkipStale {
+			if a.stale && p.IsFirstWrite(i) && r.options.SkipStale || result.Status == core.StepLeftOut {
 				result.Status = core.StepLeftOut
 				found = obstacle{status: core.StepLeftOut}
 			}

@@ -37,6 +37,10 @@ type Options struct {
 	// Begun, if set, is told once the run is in the history, before its first write.
 	Begun  func(core.RunID)
 	Listen Listener
+	// Window is when changes may be begun. Waits, if set, is told when the run waits for that or for a person,
+	// and goes on.
+	Window core.Window
+	Waits  func(core.Wait)
 }
 
 var runsUnderWay atomic.Int64
@@ -62,6 +66,8 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 		return nil, err
 	}
 	lasting := context.WithoutCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	defer func() { err = cmp.Or(err, e.journal.Release(lasting, record.ID)) }()
 
 	options.SkipStale = options.SkipStale || job.resumed != nil
@@ -88,9 +94,29 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 		options.Begun(record.ID)
 	}
 	stopWatching := r.watchForCancel()
-	r.carryOut(job)
+	stopFollowing := r.followSignals(cancel)
+	if record.Status == core.RunWaiting {
+		job = r.awaitWindow(job)
+	}
+	if job != nil {
+		r.carryOutInWindow(job)
+	}
+	stopFollowing()
 	stopWatching()
 	return record, r.finish()
+}
+
+func (r *run) carryOutInWindow(job *Job) {
+	r.inWindow = r.wanted
+	if until := r.options.Window.Until; !until.IsZero() {
+		var end context.CancelFunc
+		r.inWindow, end = context.WithDeadline(r.wanted, until)
+		defer end()
+	}
+	r.carryOut(job)
+	if r.record.Plan.Maintains != "" {
+		r.awaitMaintenance()
+	}
 }
 
 // CheckSite refuses a plan that is for another cloud or zone.
@@ -128,9 +154,12 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err err
 		record.Results = maps.Clone(record.Results)
 	}
 	record.Status = core.RunRunning
+	if options.Window.At.After(time.Now()) {
+		record.Status = core.RunWaiting
+	}
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
-	attempt := core.Attempt{By: site.Caller.ActingFrom(options.From), Status: core.RunRunning}
+	attempt := core.Attempt{By: site.Caller.ActingFrom(options.From), Status: record.Status, Window: options.Window}
 	record.Attempts = append(slices.Clip(record.Attempts), attempt)
 	record.Digest, err = planfile.Digest(record.Plan)
 	return &record, err
@@ -180,11 +209,18 @@ func (r *run) watchForCancel() (stop func()) {
 	}
 }
 
+// isStoppedByProgram tells the end of the program from a person's cancel.
+func (r *run) isStoppedByProgram() bool {
+	cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted))
+	return isKnown && cause.By.User == ""
+}
+
 func (r *run) recordCancel() {
 	by := r.site.Caller.ActingFrom(r.options.From)
 	if cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted)); isKnown {
 		by.User = cause.By.User
 		by.UserID = cause.By.UserID
+		by.From = cmp.Or(cause.By.From, by.From)
 	}
 	err := r.journal.RecordCancel(r.ctx, r.record.ID, by)
 	r.mu.Lock()
@@ -195,7 +231,9 @@ func (r *run) recordCancel() {
 
 func (r *run) finish() error {
 	attempt := r.record.LastAttempt()
-	attempt.Status = statusOf(r.record)
+	if attempt.Status.IsLive() {
+		attempt.Status = statusOf(r.record)
+	}
 	if r.options.Outputs != nil {
 		attempt.Outputs = r.options.Outputs(r.wanted)
 	}
@@ -221,9 +259,20 @@ func statusOf(run *core.Run) core.RunStatus {
 			status = core.RunPartial
 		case run.LastAttempt().CancelledBy != nil:
 			return core.RunCancelled
+		case outcome == core.StepSkipped && run.LastAttempt().Window.HasEnded() && !hasFailedStep(run):
+			return core.RunOutOfTime
 		default:
 			return core.RunFailed
 		}
 	}
 	return status
+}
+
+func hasFailedStep(run *core.Run) bool {
+	for _, result := range run.LastAttempt().Results {
+		if result.Status == core.StepFailed || result.Status == core.StepUnknown {
+			return true
+		}
+	}
+	return false
 }

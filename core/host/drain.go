@@ -33,6 +33,10 @@ func showCount(value core.Value) string {
 
 func drainScope(s *kind.Subject) core.Wish[model.DrainScope] {
 	scope := kind.AsWord[model.DrainScope](s.Want.Get(keyDrain))
+	if s.Want.Get(core.KeyMaintain).Value.IsTrue() {
+		scope.Value = model.DrainRunning
+		return scope
+	}
 	scope.Value = scope.Or(model.DrainNone)
 	return scope
 }

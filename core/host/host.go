@@ -61,7 +61,18 @@ var Host = &kind.Def{
 			Type: kind.OneOf(model.DrainRunning, model.DrainAll, model.DrainNone),
 			Doc:  "Disables it, and moves its running VMs away, or all of them.",
 		},
+		{
+			Name:    string(core.KeyMaintain),
+			Type:    kind.Boolean,
+			Command: true,
+			Doc:     "Drains it, waits for you, enables it and brings its VMs back.",
+		},
 	},
+	Commands: []kind.Command{{
+		Name: "maintain",
+		Key:  core.KeyMaintain,
+		Doc:  "For each host in turn: drain it, wait for onetui continue, enable it and bring its VMs back",
+	}},
 	Deletion: &kind.Deletion{
 		Loses: kind.Always("tags, reservations, access rules and its place in VDCs; the machine is not touched"),
 		Holds: core.DefineText("host.empty-the-host",

@@ -42,6 +42,7 @@ var hostList = &kind.List{
 		Advice:  reservationAdvice,
 		Fields: []string{
 			status.Name, string(model.KeyCluster), string(keyDrain), reservedCPU.Name, reservedMemory.Name,
+			string(core.KeyMaintain),
 		},
 	}},
 	Details:       hostDetails,

@@ -31,6 +31,8 @@ type Scalar struct {
 	Quoted bool
 	// IsList says that a spec can give a list, which Parse gets with commas between its items.
 	IsList bool
+	// MapKeys, if there are any, are those of a map that a spec can give. Parse gets their values, between blanks.
+	MapKeys []string
 	// Secret says that the value is always a secret. Parse is not used.
 	Secret bool
 }

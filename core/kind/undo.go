@@ -3,7 +3,11 @@ package kind
 import "oneplan/core"
 
 // Consent is the disruption that an undo may cause beyond the kind that its run caused.
-type Consent struct{ Stopping, Starting, Deleting bool }
+type Consent struct {
+	Stopping, Starting, Deleting bool
+	// RevertTo names a snapshot of the run's own that VMs are to go back to.
+	RevertTo string
+}
 
 // Undo takes back one change of a run. Its subject has the object as it is now.
 type Undo struct {

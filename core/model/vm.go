@@ -149,6 +149,16 @@ func AddressesOf(nic core.Attrs) []string {
 		func(address string) bool { return address == "" })
 }
 
+// leasedAddresses leaves out a NIC without a network: the server stores whatever address such a one is given.
+func (vm *VM) leasedAddresses() (addresses []string) {
+	for _, nic := range vm.Vectors["NIC"] {
+		if nic["NETWORK_ID"] != "" && nic["AR_ID"] != "" {
+			addresses = append(addresses, AddressesOf(nic)...)
+		}
+	}
+	return addresses
+}
+
 // Disk gives the disk of that id, or nil.
 func (vm *VM) Disk(id core.ID) core.Attrs { return vm.VectorWith("DISK", "DISK_ID", id.String()) }
 
@@ -162,6 +172,10 @@ func (vm *VM) Value(f core.Field) core.Value {
 		return vm.State.Value()
 	case f.Is(core.KeyLock), f.Is(core.KeyLocked) && vm.Lock.Blocks():
 		return core.Optional(string(vm.Lock.Level))
+	case f.Is(core.LeasesField.Key):
+		return core.Optional(strings.Join(vm.leasedAddresses(), " "))
+	case f.Section == core.SectionExec:
+		return vm.Vector(f.Section.ServerName()).Value(string(f.Key))
 	case f.Is(KeyHost):
 		return core.Optional(vm.Host())
 	case f.Is(KeyCPU):

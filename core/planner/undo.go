@@ -8,15 +8,61 @@ import (
 	"oneplan/core/kinds"
 )
 
+// Scope narrows an undo to the VMs of rollouts that have failed. The zero Scope is the whole run.
+type Scope struct {
+	// Rollouts go by the names of their fleets; the plan's own has none.
+	Rollouts   []string
+	OnlyFailed bool
+}
+
+// split gives the changes that may have been made: those to take back, in the order for that, and the others.
+func (scope Scope) split(run *core.Run) (within, outside []core.Change) {
+	isWithin := map[int]bool{}
+	for _, schedule := range run.Plan.Schedules() {
+		for _, i := range slices.Concat(schedule.Batches...) {
+			isSpared := scope.OnlyFailed && run.Outcome(run.Plan.Changes[i]).Status.IsGood()
+			isWithin[i] = slices.Contains(scope.Rollouts, schedule.Fleet) && !isSpared
+		}
+	}
+	for i, change := range run.Plan.Changes {
+		wasChanged := slices.ContainsFunc(change.Steps, func(step core.Step) bool {
+			return step.Guest == nil && run.WasSent(step)
+		})
+		if wasChanged && (scope.Rollouts == nil || isWithin[i]) {
+			within = append(within, change)
+		} else if wasChanged {
+			outside = append(outside, change)
+		}
+	}
+	if scope.Rollouts != nil {
+		slices.Reverse(within)
+	}
+	return within, outside
+}
+
+// pace gives the rollout of the way back. That of a failure has no canary: its first VM is the one that is sick.
+func (scope Scope) pace(rollout core.Rollout) core.Wish[core.Rollout] {
+	if scope.Rollouts != nil {
+		rollout.Canary = 0
+	}
+	return core.Want(rollout.Pace(), core.Origin{})
+}
+
 // Undo gives the plan back to the values from before a run, finished or not. later holds the writes of later runs.
-func Undo(run *core.Run, later core.Writes, consent kind.Consent, cloud *core.Snapshot) (Draft, core.Needs) {
+func Undo(
+	run *core.Run, scope Scope, later core.Writes, consent kind.Consent, cloud *core.Snapshot,
+) (Draft, core.Needs) {
 	p := kind.NewPlanning(kinds.All, cloud)
 	p.Plan.Undoes = run.ID
+	if run.Succeeded() && run.Plan.Maintains != "" {
+		p.Plan.Then = run.Plan.Then
+	}
 	var request core.Request
 	var undone []core.Change
-	for _, change := range run.Plan.Changes {
-		if !slices.ContainsFunc(change.Steps, run.WasSent) {
-			continue
+	within, outside := scope.split(run)
+	for _, change := range within {
+		if scope.Rollouts != nil {
+			consent.RevertTo = run.Plan.RolloutOf(change).RevertTo
 		}
 		blocks := kind.Undo{Run: run, Change: change, Later: later, Consent: consent}.Blocks(p)
 		if len(blocks) > 0 {
@@ -24,15 +70,19 @@ func Undo(run *core.Run, later core.Writes, consent kind.Consent, cloud *core.Sn
 			undone = append(undone, change)
 		}
 	}
-	if run.Plan.Rollout != nil {
-		request.Rollouts = []core.Wish[core.Rollout]{core.Want(*run.Plan.Rollout, core.Origin{})}
+	for _, change := range outside {
+		request.Warnings = append(request.Warnings,
+			msgStaysChanged.With(run.ID).About(run.Existing(change.Object), core.Warning))
 	}
-	request.Blocks = append(request.Blocks, reversedFleets(run.Plan, undone)...)
+	if run.Plan.Rollout != nil {
+		request.Rollouts = []core.Wish[core.Rollout]{scope.pace(*run.Plan.Rollout)}
+	}
+	request.Blocks = append(request.Blocks, reversedFleets(run.Plan, scope, undone)...)
 	return plan(p, request)
 }
 
 // reversedFleets gives the blocks that pace the changes as the plan did, with the order of its fleets reversed.
-func reversedFleets(plan *core.Plan, undone []core.Change) (blocks []core.Block) {
+func reversedFleets(plan *core.Plan, scope Scope, undone []core.Change) (blocks []core.Block) {
 	at := slices.IndexFunc(plan.Changes, func(change core.Change) bool { return len(change.Fleets) > 0 })
 	if at < 0 {
 		return nil
@@ -51,9 +101,13 @@ func reversedFleets(plan *core.Plan, undone []core.Change) (blocks []core.Block)
 			}
 		}
 		if fleet.Rollout != nil {
-			block.Rollout = core.Want(*fleet.Rollout, core.Origin{})
+			block.Rollout = scope.pace(*fleet.Rollout)
 		}
 		blocks = append(blocks, block)
 	}
 	return blocks
 }
+
+var msgStaysChanged = core.DefineProblem(core.CodeLeftOut, "planner.stays-changed",
+	"it stays changed: only a rollout that has failed takes back its VMs, and only within its window.",
+	"onetui undo %s takes it back too.")

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -22,6 +23,17 @@ func Validate(plan *core.Plan) error {
 	for _, change := range plan.Changes {
 		if err := v.change(change); err != nil {
 			return fmt.Errorf("%.200s: %w", change.Object, err)
+		}
+	}
+	for _, later := range plan.Then {
+		if later == nil || later.Then != nil || later.Cloud != plan.Cloud || later.Zone != plan.Zone {
+			return errors.New("a plan that is to follow it is empty, is nested or is for another cloud")
+		}
+		// The questions before a run are about the first plan only.
+		isHarmless := later.Maintains != "" && later.Losses() == nil &&
+			!slices.ContainsFunc(later.Changes, core.Change.HasSecrets)
+		if err := Validate(later); err != nil || !isHarmless {
+			return cmp.Or(err, errors.New("a plan that is to follow it is no maintenance"))
 		}
 	}
 	if err := checkPace(plan); err != nil || plan.Request == nil {
@@ -48,7 +60,8 @@ func checkRequest(request *core.Request) error {
 }
 
 func isUnsound(r *core.Rollout) bool {
-	return r != nil && min(r.Canary, r.Batch, r.MaxFailures, int(r.Pause)) < 0
+	return r != nil &&
+		(min(r.Canary, r.Batch, r.MaxFailures, int(r.Pause)) < 0 || r.OnFailure+r.RevertTo != "" && !r.Undoes())
 }
 
 // checkPace requires sound rollouts, and that each fleet's changes stand after those of the fleets that it follows.

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -49,6 +50,13 @@ func RunFacts(run *core.Run) []Fact {
 			label = "Begun"
 		}
 		facts = append(facts, Fact{label, actorText(attempt.By, "by "+attempt.By.User)})
+		facts = append(facts, Fact{"Window", attempt.Window.String()})
+		for _, signal := range attempt.Signals {
+			if label := signalLabels[signal.Kind]; label != "" {
+				facts = append(facts, Fact{label, actorText(signal.Actor, "by "+signal.User)})
+			}
+		}
+		facts = append(facts, Fact{"Why", WhyOf(attempt).String()})
 		if by := attempt.CancelledBy; by != nil {
 			facts = append(facts, Fact{"Cancelled", actorText(*by, cancelledBy(by))})
 		}
@@ -62,6 +70,18 @@ func RunFacts(run *core.Run) []Fact {
 		facts = append(facts, Fact{"Undone", text})
 	}
 	return given(facts...)
+}
+
+var signalLabels = map[core.SignalKind]string{core.SignalPause: "Paused", core.SignalContinue: "Continued"}
+
+var missed = core.DefineText("preview.missed", "its program ended before its window started, so nothing was written")
+
+// WhyOf says what an attempt waits for, or why it has ended where its steps do not tell.
+func WhyOf(attempt core.Attempt) core.Message {
+	if attempt.Status == core.RunMissed {
+		return cmp.Or(attempt.Why, missed)
+	}
+	return attempt.Why
 }
 
 func actorText(actor core.Actor, who string) string {

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"fmt"
 	"slices"
 
 	"oneplan/core"
@@ -17,7 +18,7 @@ func OutcomeText(outcome core.RunOutcome) string {
 	case undo == nil:
 	case undo.Status == core.RunSucceeded:
 		text += ", undone by " + undo.By.User
-	case undo.Status == core.RunRunning:
+	case undo.Status.IsLive():
 		text += ", being undone by " + undo.By.User
 	default:
 		text += ", partly undone by " + undo.By.User
@@ -31,6 +32,9 @@ func cancelledBy(by *core.Actor) string {
 	}
 	return "by " + by.User
 }
+
+// ShortID gives as much of a plan's id as people need.
+func ShortID(id core.PlanID) string { return Safe(fmt.Sprintf("%.12s", id)) }
 
 // SavedStatus says how far a saved plan has come, and by whom.
 func SavedStatus(saved *core.SavedPlan) Sentence {

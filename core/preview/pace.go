@@ -28,6 +28,9 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 		batches := s.Batches
 		if s.Canary > 0 {
 			parts = append(parts, fmt.Sprintf("%s first", core.Count(s.Canary, "VM")))
+			if s.ConfirmCanary && len(batches) > 1 {
+				parts = append(parts, "then a wait for a person")
+			}
 			batches = batches[1:]
 			for _, i := range s.Batches[0] {
 				turns[i] = strings.TrimSuffix("canary, "+turns[i], ", ")
@@ -48,10 +51,43 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 		if s.MaxFailures > 0 {
 			end = "it goes on through " + core.Count(s.MaxFailures, "failure")
 		}
+		if s.Undoes() {
+			end += ". If it fails, it takes back what it has changed, newest first and under the same checks"
+		}
+		if s.RevertTo != "" {
+			end += fmt.Sprintf(", and reverts to the snapshot %q, which loses what those guests have written since",
+				s.RevertTo)
+		}
 		lines = append(lines,
 			Safe(strings.TrimSuffix("Rollout of "+s.Fleet, " of ")+": "+strings.Join(parts, ", ")+"; "+end+"."))
 	}
 	return lines, turns
+}
+
+// SequelHeading says why a plan follows a run by itself.
+func SequelHeading(next *core.Plan) string {
+	if next.Undoes != "" {
+		return Safe(fmt.Sprintf("Taking back run %s.", next.Undoes))
+	}
+	return Safe("The maintenance of " + next.Maintains + " is next.")
+}
+
+// timesOf tells of a plan's window, and of the maintenance that it is a part of.
+func timesOf(plan *core.Plan) (lines []string) {
+	var hosts []string
+	for _, each := range append([]*core.Plan{plan}, plan.Then...) {
+		if each.Maintains != "" {
+			hosts = append(hosts, each.Maintains)
+		}
+	}
+	if hosts != nil {
+		lines = append(lines, Safe("Maintenance of "+strings.Join(hosts, ", then of ")+
+			": each is drained, waits for a person, is enabled, and gets its VMs back."))
+	}
+	if !plan.Window.IsZero() {
+		lines = append(lines, "Window: "+plan.Window.String()+".")
+	}
+	return lines
 }
 
 // bootDelaysOf tells of the time that passes between one guest's boot and the next one's stop, if any does.

@@ -84,7 +84,7 @@ func Of(plan *core.Plan) Preview {
 	index := map[core.Ref]int{}
 	var turns map[int]string
 	preview.Pace, turns = paceOf(plan)
-	preview.Pace = append(preview.Pace, bootDelaysOf(plan)...)
+	preview.Pace = slices.Concat(preview.Pace, bootDelaysOf(plan), timesOf(plan))
 	for i, change := range plan.Changes {
 		index[change.Object] = i
 		preview.Entries = append(preview.Entries, EntryOf(change))
@@ -102,6 +102,12 @@ func Of(plan *core.Plan) Preview {
 			})
 		}
 		preview.Entries[at].Findings = append(preview.Entries[at].Findings, FindingOf(finding))
+	}
+	for _, later := range plan.Then {
+		for _, entry := range Of(later).Entries {
+			entry.Turn = Safe("in the maintenance of " + later.Maintains)
+			preview.Entries = append(preview.Entries, entry)
+		}
 	}
 	return preview
 }
@@ -174,6 +180,8 @@ func StepName(object core.Ref, step core.Step) string {
 	switch {
 	case step.Op == core.OpWaitForGuest:
 		return waitName(*step.Guest)
+	case step.Op == core.OpCheckGuest:
+		return Safe("check " + core.List(step.Guest.Names(), "and"))
 	case step.Op == core.OpMigrate && step.IsLive():
 		return "migrate live"
 	case len(step.Sets) == 0:
@@ -221,13 +229,18 @@ func partName(def *kind.Def, step core.Step) string {
 }
 
 func waitName(wait core.GuestWait) string {
-	switch {
-	case !wait.Ready:
-		return "wait " + wait.Delay.String()
-	case wait.Delay > 0:
-		return "wait for READY and " + wait.Delay.String()
+	var things []string
+	if wait.Ready {
+		things = append(things, "READY")
 	}
-	return "wait for READY"
+	things = append(things, wait.Names()...)
+	if things == nil {
+		return "wait " + wait.Delay.String()
+	}
+	if wait.Delay > 0 {
+		things = append(things, wait.Delay.String())
+	}
+	return Safe("wait for " + core.List(things, "and"))
 }
 
 // FindingOf gives a finding in words.

@@ -32,6 +32,10 @@ var runTones = map[core.RunStatus]core.Tone{
 	core.RunRunning:     core.Careful,
 	core.RunCancelled:   core.Careful,
 	core.RunPartial:     core.Careful,
+	core.RunWaiting:     core.Careful,
+	core.RunPaused:      core.Careful,
+	core.RunOutOfTime:   core.Careful,
+	core.RunMissed:      core.Bad,
 	core.RunFailed:      core.Bad,
 	core.RunInterrupted: core.Bad,
 }
@@ -119,7 +123,8 @@ func Conclusion(run *core.Run, paint Painter) string {
 		outcome := run.Outcome(change)
 		for _, step := range change.Steps {
 			result := run.Results[step.ID]
-			if step.ID == outcome.Step && !outcome.Status.IsGood() || result.Status == core.StepFailed ||
+			if step.ID == outcome.Step && !outcome.Status.IsGood() && outcome.Status != "" ||
+				result.Status == core.StepFailed ||
 				!result.Warning.IsZero() {
 				fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
 					StepLine(change.Object, step, result, paint))
@@ -132,6 +137,9 @@ func Conclusion(run *core.Run, paint Painter) string {
 			fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
 				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
 		}
+	}
+	if why := WhyOf(*run.LastAttempt()); !why.IsZero() {
+		text.WriteString(paint(core.Bad, SafeLines("Run "+string(run.ID)+": "+why.String())) + "\n")
 	}
 	outputs := OutputsText(run.LastAttempt().Outputs, paint)
 	if outputs != "" && text.Len() > 0 {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,10 +50,27 @@ func (d *decoder) literal(a attribute, t kind.Scalar) (_ kind.Literal, isGiven b
 	switch {
 	case !ok, value.IsNull() && !isNull(a) && !t.TakesNull():
 		return kind.Literal{}, false
+	case t.MapKeys != nil && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType()):
+		return d.mapLiteral(a, t.MapKeys)
 	case t.IsList && isList(value):
 		return kind.Literal{Text: strings.Join(d.each(a, anyText), ",")}, true
 	}
 	return literalOf(value), true
+}
+
+func (d *decoder) mapLiteral(a attribute, keys []string) (_ kind.Literal, isGiven bool) {
+	texts := make([]string, len(keys))
+	for _, entry := range d.entries(a, keys[0]+" = ...") {
+		at := slices.Index(keys, entry.name)
+		if at < 0 {
+			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).
+				Fix("%s", kind.Suggest(entry.name, keys, "It can hold "+core.List(keys, "and")+".")))
+			return kind.Literal{}, false
+		}
+		value, _ := d.value(entry, anyText)
+		texts[at] = value.Reveal()
+	}
+	return kind.Literal{Text: strings.TrimSpace(strings.Join(texts, " "))}, true
 }
 
 func isList(value cty.Value) bool {

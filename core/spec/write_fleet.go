@@ -48,7 +48,7 @@ func (w *writer) selector(name string, selector *core.Selector) {
 func (w *writer) rollout(rollout core.Rollout) {
 	w.line("%s {", core.KindRollout)
 	for key, text := range core.Sorted(RolloutValues(rollout)) {
-		w.line("%s = %s", key, writtenScalar(kind.Scalar{}, text))
+		w.line("%s = %s", key, writtenScalar(kind.Scalar{Quoted: key == "revert_to"}, text))
 	}
 	w.line("}")
 }

@@ -152,6 +152,7 @@ func book(t *target) {
 	}
 	change.Fleets = t.fleetNames()
 	change.WaitFor = t.want.waitFor()
+	t.checkTakingBack(change)
 	drawn.Until(change.Last())
 	if t.drain != nil {
 		t.drain.After = append(t.drain.After, change.Last())

@@ -38,6 +38,7 @@ func undo(base *kind.Undo) []core.Block {
 		set(model.KeyGroup, core.Plain(u.vm.Group.Name))
 	}
 	u.keepWaits(&block)
+	u.revertIfAsked(&block)
 	if slices.ContainsFunc(u.Change.Steps, u.endedGuest) {
 		u.Note(msgMemoryIsLost.With())
 	}
@@ -46,7 +47,7 @@ func undo(base *kind.Undo) []core.Block {
 
 func (u undoing) timeout() (longest core.Duration) {
 	for _, step := range u.Change.Steps {
-		if step.Op != core.OpWaitForGuest {
+		if step.Guest == nil {
 			longest = max(longest, step.Timeout)
 		}
 	}
@@ -101,6 +102,9 @@ func (u undoing) keepWaits(block *core.Block) {
 	silences := slices.ContainsFunc(block.Settings, func(s core.Setting) bool { return isNeededForReady(s.Field) })
 	if waits.Ready != nil && !silences {
 		block.Set(waitField(keyReady), core.Bool(*waits.Ready))
+	}
+	for key, text := range core.Sorted(textsOf(waits.Checks)) {
+		block.Set(waitField(key), core.Plain(text))
 	}
 	if waits.Delay != nil {
 		block.Set(waitField(keyDelay), core.Plain(waits.Delay.String()))

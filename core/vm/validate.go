@@ -126,6 +126,10 @@ func checkGuestStep(step core.Step) error {
 		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil &&
 			step.Guest.Delay >= 0
 	}
+	if step.Op == core.OpCheckGuest {
+		isSound = step.When == core.OnSuccess && step.Await == core.AwaitGuest && step.Guest != nil &&
+			*step.Guest == core.GuestWait{Checks: step.Guest.Checks}
+	}
 	if !isSound {
 		return fmt.Errorf("%.50q is not as such a step is", step.Op)
 	}

@@ -24,6 +24,10 @@ func checkRoute(steps []core.Step) error {
 			wrong = "it tells of a guest that it neither boots nor changes"
 		case step.Op == core.OpWaitForGuest && (i == 0 || !steps[i-1].StartsGuest() && !steps[i-1].IsLive()):
 			wrong = "it waits for a guest that has been neither started nor changed"
+		case step.Op == core.OpCheckGuest && i > 0:
+			wrong = "it checks the guest in the middle of its change"
+		case step.Guest != nil && validateChecks(step.Guest.Checks) != nil:
+			wrong = validateChecks(step.Guest.Checks).Error()
 		case step.IsAboutGuest(), step.Op.Recovers(), !isMove && !step.Await.IncludesRest():
 			continue
 		case isMove && !isKnownMove(step.Op, from, to):

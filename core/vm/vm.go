@@ -38,7 +38,7 @@ var VM = &kind.Def{
 	Doc:      "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
 	Fields:   slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields, commandFields),
 	Commands: commands,
-	Actions:  kind.Ops(core.OpClearReady, core.OpWaitForGuest),
+	Actions:  kind.Ops(core.OpClearReady, core.OpWaitForGuest, core.OpCheckGuest),
 	Deletion: &kind.Deletion{Loses: losses},
 	Fleet:    "vms",
 	Selects:  selectables,
@@ -204,11 +204,11 @@ var optionFields = []kind.Field{
 		Name:   string(sectionWaitFor),
 		Option: true,
 		Doc:    "What must hold before the guest counts as up.",
-		Type: kind.Part{Fields: []kind.Field{
+		Type: kind.Part{Fields: append([]kind.Field{
 			{Name: string(keyReady), Type: kind.Boolean, Doc: "The guest has reported READY through OneGate."},
 			{Name: string(keyDelay), Type: kind.TimeOrZero, Doc: "This much time has passed."},
 			{Name: string(keyTimeout), Type: kind.Time, Doc: "How long to wait. The default is the VM's `timeout`."},
-		}},
+		}, checkFields...)},
 	},
 }
 

@@ -15,7 +15,11 @@ type waiter struct{ *target }
 func (w waiter) addWaits() {
 	boot := w.bootStep()
 	waitsForReady := w.want.WaitReady.Or(boot >= 0 && w.reportsReady() && w.needsToBeUp())
-	asked := core.GuestWait{Ready: w.want.WaitReady.Value, Delay: core.Duration(w.want.WaitDelay.Value)}
+	asked := core.GuestWait{
+		Ready:  w.want.WaitReady.Value,
+		Delay:  core.Duration(w.want.WaitDelay.Value),
+		Checks: w.want.Checks,
+	}
 	lastLive := core.Change{Steps: w.Steps}.LastIndex(core.Step.IsLive)
 	clearAt := -1
 	if boot >= 0 && waitsForReady && (core.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
@@ -36,7 +40,11 @@ func (w waiter) addWaits() {
 		if i <= boot {
 			wait.Ready = waitsForReady && i == boot
 		}
-		if i == boot && !waitsForReady && !w.want.WaitDelay.Given {
+		// The service need be healthy only once the guest has all that it gets.
+		if slices.ContainsFunc(w.Steps[i+1:], core.Step.StartsGuest) {
+			wait.Checks = core.Checks{}
+		}
+		if i == boot && !waitsForReady && !w.want.WaitDelay.Given && wait.Checks == (core.Checks{}) {
 			// A guest that is still booting misses a request to shut down.
 			if slices.ContainsFunc(w.Steps[i:], core.Step.ShutsDownGuest) {
 				wait.Delay = core.Duration(w.Site.BootDelay)
@@ -60,6 +68,7 @@ func (w waiter) addWaits() {
 		w.checkWaitForReady(boot >= 0)
 	}
 	w.Steps = steps
+	w.addFirstCheck()
 }
 
 // bootStep gives the index of the step that boots the guest, or -1. One that restores its memory is no boot.

@@ -23,6 +23,7 @@ type wishes struct {
 	ShutdownGrace, Timeout                        core.Wish[time.Duration]
 	WaitReady                                     core.Wish[bool]
 	WaitDelay, WaitTimeout                        core.Wish[time.Duration]
+	Checks                                        core.Checks
 
 	CPU    core.Wish[core.CPU]
 	VCPU   core.Wish[int]
@@ -54,6 +55,7 @@ func wishesOf(all *kind.Wishes) wishes {
 		WaitReady:       kind.AsBool(all.Value(waitField(keyReady))),
 		WaitDelay:       kind.AsTime(all.Value(waitField(keyDelay))),
 		WaitTimeout:     kind.AsTime(all.Value(waitField(keyTimeout))),
+		Checks:          checksIn(all),
 		CPU:             kind.AsNumber[core.CPU](all.Get(model.KeyCPU)),
 		VCPU:            kind.AsNumber[int](all.Get(model.KeyVCPU)),
 		Memory:          kind.AsNumber[core.MB](all.Get(model.KeyMemory)),
@@ -87,7 +89,7 @@ func (w *wishes) forDeletion() wishes {
 
 // waitFor gives the wait_for block as a plan keeps it, or nil if there is none.
 func (w *wishes) waitFor() *core.WaitFor {
-	var block core.WaitFor
+	block := core.WaitFor{Checks: w.Checks}
 	if w.WaitReady.Given {
 		block.Ready = new(w.WaitReady.Value)
 	}

@@ -4,13 +4,11 @@ package demo
 import (
 	"cmp"
 	"context"
-
-	"oneplan/core/app"
-
-	_ "embed"
+	_ "embed" // for the specs
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,13 +17,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
 )
-
-// for the specs
 
 //go:embed past.hcl
 var pastRuns string
@@ -74,6 +71,7 @@ func Start(ctx context.Context) (*Demo, error) {
 	d := &Demo{stop: stop, history: store.At(filepath.Join(dir, "history.db")), dir: dir}
 	d.App = app.New(d.history)
 	d.App.From = "the demo"
+	d.App.Engine.Prober = healthyGuests{}
 	first, firstErr := d.serve(serving, server)
 	second, secondErr := d.serve(serving, server.AddZone(SecondZone))
 	err = cmp.Or(firstErr, secondErr)
@@ -96,6 +94,13 @@ func Start(ctx context.Context) (*Demo, error) {
 	return d, nil
 }
 
+// healthyGuests passes every check, and opens no connection.
+type healthyGuests struct{}
+
+func (healthyGuests) Reaches(netip.Addr) bool { return true }
+
+func (healthyGuests) Probe(context.Context, netip.AddrPort, string) error { return nil }
+
 func (d *Demo) serve(ctx context.Context, server *sim.Server) (endpoint string, err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -117,14 +122,10 @@ func propose(ctx context.Context, session app.Session, text string) (*app.Propos
 func (d *Demo) submitPlan(ctx context.Context) error {
 	ops := app.Session{App: d.App, Cloud: d.Cloud.As(core.Secret("ops:ops"))}
 	proposal, err := propose(ctx, ops, waitingPlan)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = ops.Submit(ctx, proposal, core.Quote("more-memory.hcl"), "The database swaps at night.")
 	}
-	saved, err := ops.SavePlan(ctx, proposal, core.Quote("more-memory.hcl"))
-	if err != nil {
-		return err
-	}
-	return ops.Decide(ctx, saved.ID, saved.Digest, core.Submitted, "The database swaps at night.")
+	return err
 }
 
 // relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.

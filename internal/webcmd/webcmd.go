@@ -7,13 +7,17 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/internal/demo"
+	"oneplan/internal/notify"
+	"oneplan/internal/probe"
 	"oneplan/internal/setup"
 	"oneplan/internal/specfiles"
 	"oneplan/one"
@@ -23,9 +27,10 @@ import (
 type flags struct {
 	web.Options
 	web.Address
-	watch               string
-	zones               []string
-	demo, requireReview bool
+	watch                string
+	zones, probeNetworks []string
+	webhook              string
+	demo, requireReview  bool
 }
 
 // Command gives the command.
@@ -59,6 +64,9 @@ func Command() *cobra.Command {
 	set.StringVar(&f.watch, "watch", "", "show admins how the cloud differs from the specs in this `DIR`")
 	set.StringArrayVar(&f.zones, "zone-endpoint", nil,
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
+	set.StringSliceVar(&f.probeNetworks, "probe-network", nil,
+		"let health checks connect to guests within this `CIDR`; may be repeated")
+	set.StringVar(&f.webhook, "notify", "", "post notices to this Slack or Mattermost `URL`; or set "+notify.Variable)
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
 	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
 	return cmd
@@ -76,6 +84,14 @@ func run(ctx context.Context, f flags) (err error) {
 			files, err := specfiles.Read(os.Stdin, f.watch)
 			return files, specfiles.Access(os.Getenv), err
 		}
+	}
+	var networks probe.Networks
+	for _, text := range f.probeNetworks {
+		network, err := netip.ParsePrefix(text)
+		if err != nil {
+			return fmt.Errorf("--probe-network takes addresses such as 192.0.2.0/24, and %q is none", text)
+		}
+		networks = append(networks, network)
 	}
 	listener, url, err := f.Open(ctx, f.BehindProxy)
 	if err != nil {
@@ -95,12 +111,40 @@ func run(ctx context.Context, f flags) (err error) {
 	f.TLS = f.CertFile != ""
 	f.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
 	slog.SetDefault(f.Log)
+	if networks != nil && !f.demo {
+		f.App.Engine.Prober = networks
+	}
+	if !f.demo {
+		f.webhook = cmp.Or(f.webhook, os.Getenv(notify.Variable))
+	}
+	if f.webhook != "" {
+		webhook, err := notify.Open(f.webhook, func(err error) { f.Log.Warn(err.Error()) })
+		if err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		defer webhook.Close()
+		f.App.Notify = webhook.Notify
+		go notifyOfMissed(ctx, f.App, f.Log)
+	}
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
 	if f.demo {
 		fmt.Println(f.DemoLogins)
 	}
 	f.Log.Info("listening", "url", url, "cloud", f.Cloud, "require_review", f.requireReview, "read_only", f.ReadOnly)
 	return web.New(f.Options).Serve(ctx, listener)
+}
+
+// notifyOfMissed looks for waiting runs whose process has died, at once and then every minute.
+func notifyOfMissed(ctx context.Context, program *app.App, log *slog.Logger) {
+	for ctx.Err() == nil {
+		if err := program.NotifyOfMissed(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("missed runs cannot be looked for", "error", err.Error())
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Minute):
+		}
+	}
 }
 
 func openCloud(ctx context.Context, options *flags) (func() error, error) {

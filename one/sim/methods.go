@@ -185,6 +185,8 @@ var methods = map[string]method{
 	"one.vm.backup":             {"iib", onVM(administer, (*Server).vmBackup)},
 	"one.vm.schedadd":           {"is", withResult((*Server).vmSchedAdd)},
 	"one.vm.scheddelete":        {"ii", withResult((*Server).vmSchedDelete)},
+	"one.vm.exec":               {"iss", onVM(manage, (*Server).vmExec)},
+	"one.vm.cancelexec":         {"i", onVM(manage, (*Server).vmCancelExec)},
 	"one.vm.vmgroupadd":         {"iis", onVM(manage, (*Server).vmJoinGroup)},
 	"one.vm.vmgroupdel":         {"i", onVM(manage, (*Server).vmLeaveGroup)},
 

@@ -31,7 +31,7 @@ type script struct {
 
 var driverActions = []string{
 	"deploy", "shutdown", "cancel", "save", "restore", "migrate", "resize", "resize_disk", "update_conf", "boot",
-	"updatesg", "attach_nic", "detach_nic", "update_nic", "attach_disk", "detach_disk", "snapshot_create",
+	"exec", "updatesg", "attach_nic", "detach_nic", "update_nic", "attach_disk", "detach_disk", "snapshot_create",
 	"snapshot_revert", "snapshot_delete", "disk_snapshot_create", "backup", "copy_image",
 }
 

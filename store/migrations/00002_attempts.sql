@@ -20,6 +20,11 @@ CREATE TABLE attempts (
     cancelled_by_id INTEGER NOT NULL DEFAULT 0,
     cancelled_by    TEXT NOT NULL DEFAULT '', -- '' if the program was stopped
     outputs         TEXT NOT NULL DEFAULT 'null', -- core.OutputValues as JSON
+    -- While its status is running: running, waiting or paused. Then when it may run, and a core.Message as JSON, or ''.
+    live_status     TEXT NOT NULL DEFAULT 'running',
+    window_start    INTEGER,
+    window_end      INTEGER,
+    why             TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (run_id, attempt)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO attempts (run_id, attempt, user_id, user, origin, at, status, finished)
@@ -110,3 +115,25 @@ CREATE TABLE federation_claims (
 INSERT OR IGNORE INTO federation_claims SELECT cloud, object, run_id, user, origin, at FROM claims;
 DROP TABLE claims;
 ALTER TABLE federation_claims RENAME TO claims;
+
+-- What people have told a live run, from any process: pause, continue or cancel.
+CREATE TABLE signals (
+    seq     INTEGER PRIMARY KEY,
+    run_id  TEXT NOT NULL REFERENCES runs (id),
+    attempt INTEGER NOT NULL,
+    signal  TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    at      INTEGER NOT NULL
+) STRICT;
+CREATE INDEX signals_by_run ON signals (run_id, attempt);
+
+-- How long each sort of step has lately taken, for the estimate in a preview.
+CREATE TABLE timings (
+    cloud  TEXT NOT NULL,
+    kind   TEXT NOT NULL,
+    op     TEXT NOT NULL,
+    micros INTEGER NOT NULL,
+    PRIMARY KEY (cloud, kind, op)
+) STRICT, WITHOUT ROWID;

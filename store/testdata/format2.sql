@@ -86,11 +86,16 @@ CREATE TABLE attempts (
     cancelled_by_id INTEGER NOT NULL DEFAULT 0,
     cancelled_by    TEXT NOT NULL DEFAULT '', -- '' if the program was stopped
     outputs         TEXT NOT NULL DEFAULT 'null', -- core.OutputValues as JSON
+    -- While its status is running: running, waiting or paused. Then when it may run, and a core.Message as JSON, or ''.
+    live_status     TEXT NOT NULL DEFAULT 'running',
+    window_start    INTEGER,
+    window_end      INTEGER,
+    why             TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (run_id, attempt)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'','null');
-INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'','null');
-INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'','null');
+INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'','null','running',NULL,NULL,'');
+INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'','null','running',NULL,NULL,'');
+INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'','null','running',NULL,NULL,'');
 CREATE TABLE saved_plans (
     seq       INTEGER PRIMARY KEY,
     id        TEXT NOT NULL UNIQUE, -- the plan's
@@ -146,4 +151,22 @@ CREATE INDEX plan_objects_by_name ON plan_objects (name);
 CREATE INDEX plan_objects_by_id ON plan_objects (id);
 CREATE INDEX open_plan_objects ON plan_objects (open) WHERE open = 1;
 CREATE INDEX saved_plans_by_author ON saved_plans (author_id);
+CREATE TABLE signals (
+    seq     INTEGER PRIMARY KEY,
+    run_id  TEXT NOT NULL REFERENCES runs (id),
+    attempt INTEGER NOT NULL,
+    signal  TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    at      INTEGER NOT NULL
+) STRICT;
+CREATE INDEX signals_by_run ON signals (run_id, attempt);
+CREATE TABLE timings (
+    cloud  TEXT NOT NULL,
+    kind   TEXT NOT NULL,
+    op     TEXT NOT NULL,
+    micros INTEGER NOT NULL,
+    PRIMARY KEY (cloud, kind, op)
+) STRICT, WITHOUT ROWID;
 COMMIT;

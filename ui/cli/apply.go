@@ -15,9 +15,10 @@ import (
 func (a *App) applyCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use:   "apply PATH... | FILE.json",
+		Use:   "apply PATH... | FILE.json | ID",
 		Short: "Show what specs or a plan file would do, ask, and do it",
-		Long: "Shows what the specs, or a plan file, would do, asks for yes, does it, and reads every change back.\n" +
+		Long: "Shows what the specs, a plan file or a submitted plan would do, asks for yes, does it, and reads it " +
+			"back.\n" +
 			interruptHelp,
 		Args: needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
@@ -26,6 +27,9 @@ func (a *App) applyCommand() *cobra.Command {
 			}
 			if len(paths) == 1 && isPlanFile(paths[0]) {
 				return a.applyFile(ctx, backend, paths[0], flags)
+			}
+			if len(paths) == 1 && isPlanID(paths[0]) {
+				return a.applySaved(ctx, backend, paths[0], flags)
 			}
 			session, proposal, err := a.planSpecs(ctx, backend, paths)
 			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
@@ -38,7 +42,7 @@ func (a *App) applyCommand() *cobra.Command {
 			return a.carryOut(ctx, session, proposal, flags)
 		}),
 	}
-	flags.addTo(cmd)
+	a.addRunFlags(cmd, &flags)
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
 	flags.addLabelsTo(cmd)

@@ -23,6 +23,7 @@ type change struct {
 	consentFlags
 	def            *kind.Def
 	where, outPath string
+	submits        bool
 	// asked are attributes whose secrets are typed hidden, and fromEnv those that variables hold,
 	// as ATTRIBUTE=VARIABLE.
 	asked, fromEnv []string
@@ -32,16 +33,17 @@ type change struct {
 
 // changeCommand completes a command that changes some objects. prepare adds the settings that the command stands for.
 func (a *App) changeCommand(cmd *cobra.Command, c *change, prepare func() error) *cobra.Command {
-	c.runFlags.addTo(cmd)
+	a.addRunFlags(cmd, &c.runFlags)
 	c.addLabelsTo(cmd)
 	c.addAllowDeleteTo(cmd)
 	if c.def.Kind.RunsGuests() {
-		c.consentFlags.addTo(cmd, "may shut a guest down and start it again for an edit", "may wake a VM for an edit")
+		c.addTo(cmd, "may shut a guest down and start it again for an edit", "may wake a VM for an edit")
 	}
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
 	cmd.Flags().StringVar(&c.where, "where", "", "only, or without names all, that fit the `FILTER`, as in onetui list")
 	addOutTo(cmd, &c.outPath)
+	cmd.Flags().BoolVar(&c.submits, "submit", false, "change nothing, and put the plan up for review")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 		if cmd.Flags().Changed("where") && strings.TrimSpace(c.where) == "" {
 			return errors.New("--where is empty; to mean all, give the name '*'")
@@ -81,7 +83,7 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 		return err
 	}
 	source := app.FromDraft(c.draftFor(objects))
-	source.Amendments.SkipBlocked = a.skipBlocked
+	source.Amendments = a.amendments()
 	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
 	if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
 		a.showFaults(faults[:1])
@@ -91,8 +93,9 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 		return err
 	}
 	nameConsentFlags(proposal.Plan)
-	if c.outPath != "" {
-		return a.showPlan(proposal, nil, planFlags{asJSON: c.asJSON, outPath: c.outPath})
+	if c.outPath != "" || c.submits {
+		flags := planFlags{asJSON: c.asJSON, outPath: c.outPath, submits: c.submits, comment: c.Message}
+		return a.showPlan(ctx, session, proposal, nil, flags)
 	}
 	return a.carryOut(ctx, session, proposal, c.runFlags)
 }

@@ -58,6 +58,9 @@ type App struct {
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
 	inputs            specfiles.Inputs
+	// window is what at and until say.
+	at, until, webhook string
+	window             core.Window
 }
 
 // exitStatus ends a command that has said all there is to say.
@@ -96,7 +99,13 @@ func (a *App) Command() *cobra.Command {
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
 		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),
-		a.setCommand(), a.doCommand(), a.validateCommand(), a.destroyCommand())
+		a.setCommand(), a.doCommand(), a.validateCommand(), a.destroyCommand(), a.plansCommand(),
+		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", core.Approved),
+		a.decisionCommand("reject", "Reject another person's plan", core.Rejected),
+		a.decisionCommand("withdraw", "Take your own plan out of review", core.Withdrawn),
+		a.signalCommand(core.SignalPause, "Have a live run begin no other change"),
+		a.signalCommand(core.SignalContinue, "Let a run that is paused go on"),
+		a.signalCommand(core.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -131,6 +140,19 @@ func (a *App) complain(err error) {
 	fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Bad, "Error:"), strings.Join(lines, "\n"))
 }
 
+// withSession is withBackend for a command that always needs the cloud.
+func (a *App) withSession(
+	run func(ctx context.Context, session app.Session, args []string) error,
+) func(*cobra.Command, []string) error {
+	return a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
+		session, err := backend.session(ctx)
+		if err != nil {
+			return err
+		}
+		return run(ctx, session, args)
+	})
+}
+
 // withBackend opens the backend for the length of a command.
 func (a *App) withBackend(
 	run func(ctx context.Context, backend Backend, args []string) error,
@@ -145,7 +167,11 @@ func (a *App) withBackend(
 			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint,
 				"Demo: a simulated cloud and history, which start afresh each time.")+"\n")
 		}
-		err = run(cmd.Context(), backend, args)
+		endNotices, err := a.takeTimesAndWebhook(cmd, backend)
+		if err == nil {
+			err = run(cmd.Context(), backend, args)
+		}
+		endNotices()
 		if closeErr := backend.Close(); closeErr != nil {
 			a.complain(closeErr)
 		}

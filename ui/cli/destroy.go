@@ -24,7 +24,7 @@ func (a *App) destroyCommand() *cobra.Command {
 			if err := cmp.Or(flags.check(), checkOutPath(outPath), err); err != nil {
 				return err
 			}
-			source := app.Source{Amendments: app.Amendments{SkipBlocked: a.skipBlocked}}
+			source := app.Source{Amendments: a.amendments()}
 			if source.Destroy, err = session.RunsToDestroy(ctx, args[0]); err != nil {
 				return err
 			}
@@ -33,12 +33,12 @@ func (a *App) destroyCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case outPath != "":
-				return a.showPlan(proposal, nil, planFlags{asJSON: flags.asJSON, outPath: outPath})
+				return a.showPlan(ctx, session, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: outPath})
 			}
 			return a.carryOut(ctx, session, proposal, flags)
 		}),
 	}
-	flags.addTo(cmd)
+	a.addRunFlags(cmd, &flags)
 	flags.addLabelsTo(cmd)
 	flags.addAllowDeleteTo(cmd)
 	a.addEach(cmd)

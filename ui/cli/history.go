@@ -49,6 +49,7 @@ func (a *App) historyCommand() *cobra.Command {
 				_, err = fmt.Fprintln(a.Stdout, "No runs.")
 				return err
 			case len(args) == 0 && name == "" && chosen.name == formatText:
+				defer a.warnOfMissed(runs)
 				return a.listRuns(runs)
 			}
 			return a.reportRuns(runs, filter, chosen.name)
@@ -74,6 +75,15 @@ func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName str
 	}
 	_, err := io.WriteString(a.Stdout, strings.Join(reports, "\n"))
 	return err
+}
+
+func (a *App) warnOfMissed(runs []*core.Run) {
+	for _, run := range runs {
+		if run.IsNewlyMissed() {
+			a.warn(fmt.Sprintf("run %s was MISSED: %s. onetui resume %[1]s runs it.", run.ID,
+				preview.WhyOf(*run.LastAttempt())))
+		}
+	}
 }
 
 func (a *App) listRuns(runs []*core.Run) error {

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/planfile"
+	"oneplan/core/preview"
 )
 
 // planDocument is what plan --json prints.
@@ -35,7 +36,9 @@ type runDocument struct {
 	Attempts []attemptDocument `json:"attempts,omitempty"`
 	Undos    []undoDocument    `json:"undos,omitempty"`
 	Outputs  core.OutputValues `json:"outputs,omitempty"`
-	Plan     planDocument      `json:"plan"`
+	// Sequels are the runs that have followed it without a new question.
+	Sequels []runDocument `json:"sequels,omitempty"`
+	Plan    planDocument  `json:"plan"`
 }
 
 type attemptDocument struct {
@@ -44,6 +47,9 @@ type attemptDocument struct {
 	Finished    time.Time      `json:"finished,omitzero"`
 	CancelledBy *core.Actor    `json:"cancelled_by,omitempty"`
 	Steps       []stepDocument `json:"steps"`
+	Window      core.Window    `json:"window,omitzero"`
+	Why         string         `json:"why,omitempty"`
+	Signals     []core.Signal  `json:"signals,omitempty"`
 }
 
 type undoDocument struct {
@@ -87,9 +93,10 @@ func runDocumentOf(run *core.Run) runDocument {
 			a.Status,
 			a.Finished,
 			a.CancelledBy,
-			stepDocumentsOf(run, a.Results),
+			stepDocumentsOf(run, a.Results), a.Window, preview.WhyOf(a).String(), a.Signals,
 		})
 	}
+	document.Sequels = runDocumentsOf(run.Sequels)
 	for _, undo := range run.Undos {
 		document.Undos = append(document.Undos, undoDocument{undo.Run, undo.By, undo.Status})
 	}
@@ -138,7 +145,9 @@ func unrunDocumentOf(plan *core.Plan, outputs core.OutputValues) runDocument {
 	return document
 }
 
-func writeJSON[D planDocument | runDocument | []runDocument | []rowDocument](out io.Writer, document D) error {
+func writeJSON[D planDocument | runDocument | []runDocument | []rowDocument | []savedPlanDocument](
+	out io.Writer, document D,
+) error {
 	encoded, err := core.JSON(document)
 	if err == nil {
 		_, err = out.Write(encoded)

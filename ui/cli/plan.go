@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,10 @@ func (a *App) planCommand() *cobra.Command {
 	a.addEach(cmd)
 	a.addSkipBlocked(cmd)
 	a.addVariables(cmd)
+	a.addWindow(cmd)
+	a.addNotify(cmd)
+	cmd.Flags().BoolVar(&flags.submits, "submit", false, "put the plan up for review, in the history")
+	addComment(cmd, &flags.comment, "with --submit: a `TEXT` for the reviewer")
 	cmd.Flags().String(secretsOutFlag, "", "has no effect: passwords are made when a plan is applied")
 	cmd.Flags().StringVar(&flags.outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the plan as JSON")
@@ -39,18 +44,22 @@ func (a *App) planCommand() *cobra.Command {
 type planFlags struct {
 	asJSON, detailed bool
 	outPath          string
+	// submits puts the plan up for review, under the title and with the comment.
+	submits        bool
+	title, comment string
 }
 
 func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags planFlags) error {
 	if err := checkOutPath(flags.outPath); err != nil {
 		return err
 	}
-	_, proposal, err := a.planSpecs(ctx, backend, paths)
+	flags.title = strings.Join(paths, ", ")
+	session, proposal, err := a.planSpecs(ctx, backend, paths)
 	faults, hasFaults := errors.AsType[app.SpecFaults](err)
 	if err != nil && !hasFaults {
 		return err
 	}
-	return a.showPlan(proposal, faults, flags)
+	return a.showPlan(ctx, session, proposal, faults, flags)
 }
 
 func checkOutPath(path string) error {
@@ -60,8 +69,10 @@ func checkOutPath(path string) error {
 	return nil
 }
 
-// showPlan prints a proposal or the faults that stand in its place, and saves it if that is asked for.
-func (a *App) showPlan(proposal *app.Proposal, faults app.SpecFaults, flags planFlags) (err error) {
+// showPlan prints a proposal or the faults that stand in its place, and saves or submits it if that is asked for.
+func (a *App) showPlan(
+	ctx context.Context, session app.Session, proposal *app.Proposal, faults app.SpecFaults, flags planFlags,
+) (err error) {
 	hasFaults := len(faults) > 0
 	plan := planOfFaults(faults)
 	if !hasFaults {
@@ -90,6 +101,9 @@ func (a *App) showPlan(proposal *app.Proposal, faults app.SpecFaults, flags plan
 	}
 	if flags.outPath != "" {
 		err = a.save(flags.outPath, proposal)
+	}
+	if flags.submits && err == nil {
+		err = a.submit(ctx, session, proposal, flags.title, flags.comment)
 	}
 	switch {
 	case err == nil && flags.detailed && len(plan.Changes) > 0:
@@ -140,7 +154,7 @@ func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (a
 		return request, nil, noCloud
 	}
 	proposal, err := session.Propose(ctx,
-		app.Source{Load: load, Amendments: app.Amendments{SkipBlocked: a.skipBlocked}}, a.tellOfWaiting)
+		app.Source{Load: load, Amendments: a.amendments()}, a.tellOfWaiting)
 	return session, proposal, err
 }
 

@@ -25,7 +25,9 @@ type runFlags struct {
 	secretsOut       string
 }
 
-func (f *runFlags) addTo(cmd *cobra.Command) {
+func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
+	a.addWindow(cmd)
+	a.addNotify(cmd)
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false,
 		"print the result as JSON; the preview and the progress go to standard error")
@@ -67,6 +69,14 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
 	out := a.humanOutput(flags)
 	plan := proposal.Plan
+	flags.Window = a.window
+	if !a.window.IsZero() && plan.Window != a.window {
+		plan = plan.Copy()
+		plan.Window = a.window
+		if err := session.Estimate(ctx, plan); err != nil {
+			return err
+		}
+	}
 	if flags.secretsOut != "" {
 		flags.KeepPasswords = ui.AppendingTo(flags.secretsOut)
 	} else if count := len(plan.GeneratedFor()); count > 0 {
@@ -87,13 +97,10 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		return err
 	}
 	fmt.Fprintln(out)
-	progress := a.startProgress(ctx, out, plan)
-	run, err := session.Apply(ctx, proposal, flags.Confirmation, app.Observer{Listen: progress.hear})
-	progress.stop()
+	run, err := a.follow(ctx, out, session, proposal, flags.Confirmation)
 	if run == nil {
 		return withAdvice(err)
 	}
-	fmt.Fprint(out, "\n"+preview.Conclusion(run, a.painter(out)))
 	if len(plan.GeneratedFor()) > 0 {
 		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
 	}
@@ -101,11 +108,15 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		err = cmp.Or(err, writeJSON(a.Stdout, runDocumentOf(run)))
 	}
 	switch {
-	case err != nil, run.Succeeded():
+	case err != nil, run.Succeeded() && run.Last().Succeeded():
 		return err
 	case run.Status == core.RunPartial:
 		return exitSkipped
+	case run.Last().Status == core.RunSucceeded, run.Last().Status == core.RunPartial:
+		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back.\n", run.ID, run.Status, run.Last().ID)
+		return exitFailure
 	}
+	run = run.Last()
 	resume := "onetui resume " + string(run.ID)
 	if len(plan.Losses()) > 0 {
 		resume += " --allow-delete"
@@ -122,7 +133,7 @@ func (a *App) confirmRun(ctx context.Context, session app.Session, proposal *app
 	if err := proposal.CheckDeletions(flags.Confirmation); err != nil {
 		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
 	}
-	if err := session.MayApply(ctx, proposal); err != nil {
+	if _, err := session.MayApplyIn(ctx, proposal, flags.Window); err != nil {
 		return fmt.Errorf("%w; nothing was written", err)
 	}
 	flags.Secrets = app.Answers{}

@@ -17,7 +17,7 @@ const runHelp = "RUN is an id or its first six characters, last, or a name that 
 
 // onRun makes a command that takes a run of the history further.
 func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunID) app.Source) *cobra.Command {
-	flags.addTo(cmd)
+	a.addRunFlags(cmd, flags)
 	a.addEach(cmd)
 	cmd.Args = exactlyOne("a run's id, its name, or last")
 	cmd.Long += "\n" + runHelp + interruptHelp
@@ -60,7 +60,8 @@ func (a *App) undoCommand() *cobra.Command {
 	var flags runFlags
 	var consents consentFlags
 	sourceOf := func(run core.RunID) app.Source {
-		amendments := app.Amendments{SkipBlocked: a.skipBlocked, UndoDeletes: flags.AllowDelete}
+		amendments := a.amendments()
+		amendments.UndoDeletes = flags.AllowDelete
 		for _, code := range consents.given() {
 			amendments = amendments.Consenting(code)
 		}

@@ -400,7 +400,7 @@ func attention(p OverviewPage) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else if len(p.Interrupted)+len(p.FailedHosts)+len(p.troubled()) == 0 {
-			templ_7745c5c3_Err = empty("No VM or host has failed, and no run is interrupted.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = empty("No VM or host has failed, and no run needs a person.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -50,6 +50,10 @@ type Proxy struct {
 	writes []Write
 	reads  int
 	faults map[string]Fault
+	// spared counts the writes that pass before a fault of that name.
+	spared map[string]int
+	// OnWrite, if set, is called before a write is passed on.
+	OnWrite func(Write)
 	// OnFault, if set, is called before the client can notice a lost call or reply.
 	OnFault  func()
 	lagging  int
@@ -58,7 +62,7 @@ type Proxy struct {
 
 // StartProxy serves a proxy until the test ends.
 func StartProxy(t Cleaner, target string) *Proxy {
-	p := &Proxy{target: target, faults: map[string]Fault{}}
+	p := &Proxy{target: target, faults: map[string]Fault{}, spared: map[string]int{}}
 	web := httptest.NewServer(p)
 	t.Cleanup(web.Close)
 	p.URL = web.URL + "/RPC2"
@@ -66,10 +70,14 @@ func StartProxy(t Cleaner, target string) *Proxy {
 }
 
 // Spoil arms a fault for the next write with that Op, or Kind.Op.
-func (p *Proxy) Spoil(op string, fault Fault) {
+func (p *Proxy) Spoil(op string, fault Fault) { p.SpoilAfter(0, op, fault) }
+
+// SpoilAfter is Spoil, but lets so many of those writes pass first.
+func (p *Proxy) SpoilAfter(earlier int, op string, fault Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.faults[op] = fault
+	p.spared[op] = earlier
 }
 
 // TakeWrites gives the writes since it was last called.
@@ -148,11 +156,18 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 	}
 	write.ID, _ = strconv.Atoi(params[0].InnerText())
 	for _, name := range []string{write.Op, write.Kind + "." + write.Op} {
+		if p.spared[name] > 0 {
+			p.spared[name]--
+			continue
+		}
 		fault = cmp.Or(fault, p.faults[name])
 		delete(p.faults, name)
 	}
 	if fault != LoseCall {
 		p.writes = append(p.writes, write)
+		if p.OnWrite != nil {
+			p.OnWrite(write)
+		}
 	}
 	switch fault {
 	case Swallow:

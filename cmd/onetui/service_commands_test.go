@@ -1,0 +1,96 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"oneplan/internal/testkit/onetest"
+)
+
+// These commands of the scenarios stand in for the guests' services and for a chat.
+
+// serves answers HTTP for VMs, at their own addresses, which must be loopback ones.
+func serves(ts *testscript.TestScript, w *world, args []string) {
+	port := "0"
+	for _, name := range names(args[0]) {
+		id := w.ID("vm", name)
+		address, err := w.Text("TEMPLATE/NIC/IP", "one.vm.info", id)
+		ts.Check(err)
+		expect(ts, address+" is a loopback address", net.ParseIP(address).IsLoopback(), true)
+		listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", net.JoinHostPort(address, port))
+		ts.Check(err)
+		_, port, _ = net.SplitHostPort(listener.Addr().String())
+		service := &httptest.Server{Listener: listener, Config: &http.Server{
+			Handler: serviceOf(w, id), ReadHeaderTimeout: time.Minute,
+		}}
+		service.Start()
+		ts.Defer(service.Close)
+	}
+	ts.Setenv("PORT", port)
+}
+
+// serviceOf is healthy unless the VM's context has SICK=yes.
+func serviceOf(w *world, vm int) http.HandlerFunc {
+	return func(out http.ResponseWriter, request *http.Request) {
+		sick, err := w.Text("TEMPLATE/CONTEXT/SICK", "one.vm.info", vm)
+		switch {
+		case request.URL.Path == "/moved":
+			http.Redirect(out, request, "/health", http.StatusFound)
+		case request.URL.Path != "/health":
+			http.NotFound(out, request)
+		case err != nil || sick == "yes":
+			http.Error(out, "words of the guest", http.StatusServiceUnavailable)
+		}
+	}
+}
+
+// chat receives notices, and adds the text of each to a file.
+func chat(ts *testscript.TestScript, _ *world, args []string) {
+	file, err := os.Create(ts.MkAbs(args[0]))
+	ts.Check(err)
+	receiver := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
+		var notice struct{ Text string }
+		if json.NewDecoder(request.Body).Decode(&notice) != nil ||
+			request.Header.Get("Content-Type") != "application/json" {
+			out.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		_, _ = io.WriteString(file, notice.Text+"\n")
+	}))
+	ts.Defer(func() {
+		receiver.Close()
+		_ = file.Close()
+	})
+	ts.Setenv("CHAT", receiver.URL+"/hooks/t0ken")
+}
+
+// soon runs onetui again and again, until its output matches.
+func soon(ts *testscript.TestScript, _ *world, args []string) {
+	wanted := regexp.MustCompile("(?m)" + args[0])
+	for began := time.Now(); time.Since(began) < onetest.Patience; time.Sleep(50 * time.Millisecond) {
+		// It may fail until the other process has got far enough.
+		if ts.Exec("onetui", args[1:]...) == nil && wanted.MatchString(ts.ReadFile("stdout")) {
+			return
+		}
+	}
+	ts.Fatalf("onetui %s has never printed %s", strings.Join(args[1:], " "), args[0])
+}
+
+// found sets a variable to the first group of a pattern in the last output.
+func found(ts *testscript.TestScript, _ *world, args []string) {
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("the output has no %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}

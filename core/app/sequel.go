@@ -1,0 +1,116 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/engine"
+	"oneplan/core/planner"
+)
+
+// A sequel is a run that follows another without a new question, because the first one's preview has shown it: the way
+// back of a rollout that has failed or of a host's maintenance, and the maintenance of the next host.
+
+// runWithSequels gives the first run, with those that have followed it.
+func (s Session) runWithSequels(
+	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
+) (*core.Run, error) {
+	first, err := s.runOne(ctx, job, options, observer)
+	options = engine.Options{
+		Parallelism: options.Parallelism,
+		From:        options.From,
+		Window:      core.Window{Until: options.Window.Until},
+	}
+	for last := first; last != nil && err == nil && ctx.Err() == nil; {
+		var next *core.Plan
+		next, err = s.sequelOf(ctx, last, &options)
+		if next == nil {
+			break
+		}
+		if observer.Sequel != nil {
+			observer.Listen = observer.Sequel(last, next)
+		}
+		last, err = s.runOne(ctx, engine.NewJob(next), options, observer)
+		if last == nil {
+			break
+		}
+		first.Sequels = append(first.Sequels, last)
+		if next.Undoes == first.ID {
+			first.Undos = append(first.Undos, core.UndoRun{
+				Run:      last.ID,
+				By:       last.BegunBy(),
+				Status:   last.Status,
+				Attempts: 1,
+			})
+		}
+	}
+	if first != nil && err != nil {
+		s.notify(Notice{Run: first, Trouble: err})
+	}
+	return first, err
+}
+
+func (s Session) runOne(
+	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
+) (*core.Run, error) {
+	options.Listen = observer.Listen
+	if options.Begun == nil && observer.Waits != nil {
+		// That is how the id of a sequel becomes known.
+		options.Begun = func(id core.RunID) { observer.Waits(core.Wait{Run: id, Status: core.RunRunning}) }
+	}
+	options.Waits = func(wait core.Wait) {
+		if observer.Waits != nil {
+			observer.Waits(wait)
+		}
+		if wait.Status != core.RunRunning {
+			s.notify(Notice{Plan: job.Whole(), Wait: &wait})
+		}
+	}
+	run, err := s.Engine.Run(ctx, s.Cloud, job, options)
+	if run != nil {
+		s.notify(Notice{Run: run})
+	}
+	return run, err
+}
+
+// sequelOf gives the plan that follows a run, or nil. It may open the window of the options.
+func (s Session) sequelOf(ctx context.Context, run *core.Run, options *engine.Options) (*core.Plan, error) {
+	switch {
+	case run.Status == core.RunFailed && len(run.ToTakeBack) > 0:
+		scope := planner.Scope{Rollouts: run.ToTakeBack}
+		// Nothing new is begun after the window's end, but a guest that the run has made sick is not left so.
+		if options.Window.HasEnded() {
+			scope.OnlyFailed = true
+			options.Window = core.Window{}
+		}
+		return s.wayBack(ctx, run, scope)
+	case !run.Succeeded():
+		return nil, nil
+	case run.Plan.Maintains != "":
+		return s.wayBack(ctx, run, planner.Scope{})
+	case len(run.Plan.Then) > 0:
+		next := run.Plan.Then[0].Copy()
+		next.Then = slices.Clone(run.Plan.Then[1:])
+		return next, nil
+	}
+	return nil, nil
+}
+
+func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope) (*core.Plan, error) {
+	// A VM that has failed must not keep the others from going back.
+	amendments := Amendments{SkipBlocked: scope.Rollouts != nil}
+	proposal, err := s.undo(ctx, run.ID, amendments, scope, func(core.Event) {})
+	if err != nil {
+		return nil, fmt.Errorf("run %s cannot be taken back: %w", run.ID, err)
+	}
+	for _, finding := range proposal.Plan.Findings {
+		if finding.Severity == core.Blocker {
+			return nil, fmt.Errorf("run %s cannot be taken back: %s: %s Then use onetui undo %[1]s", run.ID,
+				finding.Object,
+				core.Sentences(finding.Message, finding.Remedy))
+		}
+	}
+	return proposal.Storable(), nil
+}

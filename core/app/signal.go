@@ -1,0 +1,71 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"oneplan/core"
+)
+
+// SignalError refuses a signal that does not suit a run's status.
+type SignalError string
+
+func (e SignalError) Error() string { return string(e) }
+
+// Signal pauses, continues or cancels a live run, in whichever process that is.
+func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKind) error {
+	if s.ReadOnly {
+		return ErrReadOnly
+	}
+	run, err := s.Run(ctx, id)
+	if err != nil {
+		return err
+	}
+	site, err := s.siteOf(ctx, run.Plan)
+	switch {
+	case err != nil:
+		return err
+	case !run.Status.Takes(signal):
+		return SignalError(fmt.Sprintf("run %s is %s, so there is nothing to %s", id, run.Status, signal))
+	case !site.Caller.IsAdmin() && site.Caller.ID != run.LastAttempt().By.UserID && !s.HidesOthers:
+		return SignalError(fmt.Sprintf("run %s is %s's, and only an admin can %s another's", id,
+			run.LastAttempt().By.User, signal))
+	}
+	return s.store.AddSignal(ctx, id, core.Signal{Kind: signal, Actor: site.Caller.ActingFrom(s.From)})
+}
+
+// Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, or a run
+// that has ended.
+type Notice struct {
+	Submitted *core.SavedPlan
+	// Wait comes with the Plan of its run.
+	Wait *core.Wait
+	Plan *core.Plan
+	// Trouble, if there is any, is why the runs that were to follow the Run have not.
+	Run     *core.Run
+	Trouble error
+}
+
+func (a *App) notify(notice Notice) {
+	if a.Notify != nil {
+		a.Notify(notice)
+	}
+}
+
+// NotifyOfMissed gives notice of each waiting run whose process has died, unless another process has done that.
+func (a *App) NotifyOfMissed(ctx context.Context) error {
+	runs, err := a.store.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
+	for _, run := range runs {
+		if run.Status != core.RunMissed {
+			continue
+		}
+		isFirst, err := a.store.RecordMissed(ctx, run.ID)
+		if err != nil {
+			return err
+		}
+		if isFirst {
+			a.notify(Notice{Run: run})
+		}
+	}
+	return err
+}

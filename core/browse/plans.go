@@ -1,0 +1,52 @@
+package browse
+
+import (
+	"context"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/kind"
+	"oneplan/core/preview"
+)
+
+// Plans lists the latest plans that have been put up for review.
+var Plans = plansView()
+
+func plansView() *View {
+	view := newView(&kind.List{
+		Name:    "Plans",
+		Example: "status:waiting",
+		Columns: []kind.Column{
+			{Heading: "SAVED"},
+			{Heading: "PLAN", Expendable: 2},
+			{Heading: "AUTHOR", Expendable: 1},
+			{Heading: "STATUS"},
+			{Heading: "TITLE"}, {Heading: "SUMMARY", Expendable: 3},
+		},
+	})
+	view.Order.Descending = true
+	return view
+}
+
+func readPlans(ctx context.Context, session app.Session, page func([]*Row)) error {
+	plans, err := session.SavedPlans(ctx, core.SavedPlanFilter{Submitted: true, Limit: listedRuns})
+	rows := make([]*Row, len(plans))
+	for i, saved := range plans {
+		rows[i] = PlanRow(saved)
+	}
+	page(rows)
+	return err
+}
+
+// PlanRow gives a saved plan's row of Plans.
+func PlanRow(saved *core.SavedPlan) *Row {
+	status := preview.SavedStatus(saved)
+	return newRow(string(saved.ID), []kind.Cell{
+		{Text: saved.Saved.Local().Format("Jan _2 15:04"), Rank: float64(saved.Saved.UnixMicro())},
+		{Text: preview.ShortID(saved.ID)},
+		{Text: saved.Author.Name},
+		{Text: status.Text, Tone: status.Tone},
+		{Text: saved.Title.String()},
+		{Text: preview.SavedSummary(saved)},
+	})
+}

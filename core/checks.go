@@ -1,0 +1,68 @@
+package core
+
+import (
+	"fmt"
+	"net/netip"
+	"strings"
+)
+
+// Checks tell whether the service in a guest is healthy. Those that are zero are not made.
+type Checks struct {
+	// TCP and HTTP are ports of the VM's own address. Path is what is asked for on the second.
+	TCP  int    `json:"tcp,omitempty"`
+	HTTP int    `json:"http,omitempty"`
+	Path string `json:"path,omitempty"`
+	// Exec is a command that the guest's agent runs.
+	Exec string `json:"exec,omitempty"`
+}
+
+// Connects reports whether a check opens a connection to the guest.
+func (c Checks) Connects() bool { return c.TCP != 0 || c.HTTP != 0 }
+
+// Names gives each check in a few words.
+func (c Checks) Names() (names []string) {
+	if c.TCP != 0 {
+		names = append(names, fmt.Sprint("tcp ", c.TCP))
+	}
+	if c.HTTP != 0 {
+		names = append(names, fmt.Sprint("http ", c.HTTP, c.Path))
+	}
+	if c.Exec != "" {
+		names = append(names, fmt.Sprintf("exec %q", c.Exec))
+	}
+	return names
+}
+
+// LeasesField holds the addresses that the server has leased to a guest, with blanks between them.
+var LeasesField = Field{Key: "leases"}
+
+// LeasesOf gives those addresses, in the order of the NICs.
+func LeasesOf(guest Object) (addresses []netip.Addr) {
+	for text := range strings.FieldsSeq(guest.Value(LeasesField).Reveal()) {
+		if address, err := netip.ParseAddr(text); err == nil {
+			addresses = append(addresses, address)
+		}
+	}
+	return addresses
+}
+
+// The fields that tell of the last command that a guest's agent was given. Its output is never read.
+var (
+	ExecCommand = Field{Section: SectionExec, Key: "COMMAND"}
+	ExecStatus  = Field{Section: SectionExec, Key: "STATUS"}
+	ExecCode    = Field{Section: SectionExec, Key: "RETURN_CODE"}
+)
+
+// SectionExec holds those fields.
+const SectionExec Section = "qemu_ga_exec"
+
+// The calls of an exec check. No plan has them as steps.
+const (
+	OpExec       Op = "run a command"
+	OpCancelExec Op = "cancel the command"
+)
+
+// ChecksGuest reports whether a step of the change checks the guest's health.
+func (c Change) ChecksGuest(by func(Checks) bool) bool {
+	return c.LastIndex(func(step Step) bool { return step.Guest != nil && by(step.Guest.Checks) }) >= 0
+}

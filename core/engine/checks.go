@@ -1,0 +1,147 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"slices"
+	"time"
+
+	"oneplan/core"
+)
+
+// Prober opens the connections of health checks.
+type Prober interface {
+	// Reaches reports whether it may connect to an address.
+	Reaches(address netip.Addr) bool
+	// Probe connects and, with a path, asks for that by HTTP. Its error holds nothing of the reply but the status.
+	Probe(ctx context.Context, to netip.AddrPort, path string) error
+}
+
+// ProbeAddress gives the first of a guest's leased addresses that the engine may connect to.
+func (e *Engine) ProbeAddress(guest core.Object) (netip.Addr, bool) {
+	leases := core.LeasesOf(guest)
+	if e.Prober == nil {
+		return netip.Addr{}, false
+	}
+	if at := slices.IndexFunc(leases, e.Prober.Reaches); at >= 0 {
+		return leases[at], true
+	}
+	return netip.Addr{}, false
+}
+
+// checkGuest carries out an OpCheckGuest. A guest that is sick before its change is left out.
+func (a *attempt) checkGuest() {
+	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}
+	// A failure to journal is kept, and stops the next write.
+	_ = a.report(a.object, a.step, a.result)
+	a.deadline = a.step.Timeout.From(time.Now())
+	var vm core.Object
+
+	var err error
+	a.await(a.patience(), func() bool {
+		vm, err = a.look()
+		return err != nil || vm != nil && vm.Status().Phase != core.Busy
+	})
+	var sickness core.Message
+	if vm != nil && vm.Status().Power == core.Running {
+		sickness = a.sicknessOf(a.patience(), vm)
+	}
+	switch {
+	case a.patience().Err() != nil:
+		a.end(core.StepSkipped, a.whyStopped())
+	case err != nil:
+		a.fail(msgVMUnreadable.With(a.quote(err.Error())))
+	case vm == nil:
+		a.fail(msgOutage.With())
+	case !sickness.IsZero():
+		a.end(core.StepLeftOut, msgSickBefore.With(sickness))
+	default:
+		// If it is no longer running, the next step finds that.
+		a.end(core.StepSucceeded, core.Message{})
+	}
+}
+
+// sicknessOf makes each of the step's checks once, and tells of the first that does not hold.
+func (a *attempt) sicknessOf(ctx context.Context, vm core.Object) core.Message {
+	checks := a.step.Guest.Checks
+	address, mayConnect := a.ProbeAddress(vm)
+	if checks.Connects() && !mayConnect {
+		return msgNoAddressToCheck.With()
+	}
+	for _, probe := range []core.Checks{{TCP: checks.TCP}, {HTTP: checks.HTTP, Path: checks.Path}} {
+		if !probe.Connects() {
+			continue
+		}
+		to := netip.AddrPortFrom(address, uint16(probe.TCP+probe.HTTP))
+		if err := a.Prober.Probe(ctx, to, probe.Path); err != nil {
+			return msgCheckFails.With(probe.Names()[0], address, err)
+		}
+	}
+	if checks.Exec != "" {
+		return a.execute(ctx, checks.Exec)
+	}
+	return core.Message{}
+}
+
+// execute has the guest's agent run a command. The server has one place for the result, and no timeout of its own.
+func (a *attempt) execute(ctx context.Context, command string) core.Message {
+	const executing = "EXECUTING"
+
+	var vm core.Object
+	value := func(field core.Field) string { return vm.Value(field).Reveal() }
+	isFree := func() bool {
+		seen, _ := a.look()
+		if seen == nil {
+			return false
+		}
+		vm = seen
+		return vm.Status().Phase != core.Busy && value(core.ExecStatus) != executing
+	}
+	if a.await(ctx, isFree) {
+		step := core.Step{Op: core.OpExec, Sets: []core.Edit{{Field: core.ExecCommand, After: core.Plain(command)}}}
+		if _, err := a.cloud.Write(a.ctx, a.target, step); errors.Is(err, core.ErrReplyLost) {
+			return msgExecNotSent.With(a.quote(err.Error()))
+		} else if err != nil {
+			return msgExecRefused.With(a.quote(err.Error()))
+		}
+
+		// A command that is sent just before the deadline still gets the time for an answer.
+		if soonest := time.Now().Add(a.Grace); a.deadline.Before(soonest) {
+			a.deadline = soonest
+		}
+		a.await(ctx, isFree)
+	}
+	switch {
+	case vm == nil || value(core.ExecCommand) != command:
+		return msgOtherCommand.With()
+	case value(core.ExecStatus) == executing || vm.Status().Phase == core.Busy:
+		// If this fails, the next check waits for the command to end.
+		_, _ = a.cloud.Write(a.ctx, a.target, core.Step{
+			Op:   core.OpCancelExec,
+			Sets: []core.Edit{{Field: core.ExecStatus}},
+		})
+		return msgExecUnanswered.With()
+	case value(core.ExecStatus) != "DONE":
+		return msgExecFailed.With(value(core.ExecStatus))
+	case value(core.ExecCode) != "0":
+		return msgExecExits.With(value(core.ExecCode))
+	}
+	return core.Message{}
+}
+
+var (
+	msgSickBefore = core.DefineMessage("engine.sick-before",
+		"it was not healthy before its change, so it is left out: %s")
+	msgNoAddressToCheck = core.DefineMessage("engine.no-address-to-check",
+		"it has no leased address that this program may connect to")
+	msgCheckFails   = core.DefineMessage("engine.check-fails", "%s at %s: %s")
+	msgExecNotSent  = core.DefineMessage("engine.exec-not-sent", "exec: %s")
+	msgExecRefused  = core.DefineMessage("engine.exec-refused", "exec: the server refused: %s")
+	msgOtherCommand = core.DefineMessage("engine.other-command",
+		"exec: the guest's agent is at work on another command")
+	msgExecUnanswered = core.DefineMessage("engine.exec-unanswered", "exec: the command has not ended")
+	msgExecFailed     = core.DefineMessage("engine.exec-failed",
+		"exec: the status is %.20s; check that the QEMU guest agent runs and allows guest-exec")
+	msgExecExits = core.DefineMessage("engine.exec-exits", "exec: the command exits with %.10s")
+)

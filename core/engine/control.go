@@ -1,0 +1,188 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+
+	"oneplan/core"
+	"oneplan/internal/panics"
+)
+
+// signalsEvery is how often the history is asked whether somebody has paused, continued or cancelled the run.
+const signalsEvery = 250 * time.Millisecond
+
+// brake holds back the changes that have not begun.
+type brake struct {
+	mu sync.Mutex
+	// released is nil unless the run is paused, and is closed when it continues.
+	released chan struct{}
+}
+
+// followSignals obeys what is said to the run through the history, until stop is called.
+func (r *run) followSignals(cancel context.CancelCauseFunc) (stop func()) {
+	following, end := context.WithCancel(r.ctx)
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = panics.Catch(func() error {
+			for heard := 0; sleepUntil(following, time.Now().Add(signalsEvery)); {
+				// A history that cannot be read stops the run at its next write.
+				signals, _ := r.journal.Signals(following, r.record.ID)
+				for ; heard < len(signals); heard++ {
+					r.obey(signals[heard], cancel)
+				}
+			}
+			return nil
+		})
+	}()
+	return func() {
+		end()
+		<-ended
+	}
+}
+
+func (r *run) obey(signal core.Signal, cancel context.CancelCauseFunc) {
+	r.mu.Lock()
+	attempt := r.record.LastAttempt()
+	attempt.Signals = append(attempt.Signals, signal)
+	r.mu.Unlock()
+	switch signal.Kind {
+	case core.SignalCancel:
+		cancel(core.Cancellation{By: signal.Actor})
+	case core.SignalPause:
+		r.hold(msgPausedBy.With(signal.User))
+	case core.SignalContinue:
+		r.release()
+	}
+}
+
+// hold pauses the run until somebody continues it.
+func (r *run) hold(why core.Message) {
+	r.brake.mu.Lock()
+	defer r.brake.mu.Unlock()
+	if r.brake.released == nil {
+		r.brake.released = make(chan struct{})
+	}
+	r.setStatus(core.RunPaused, why)
+}
+
+func (r *run) release() {
+	r.brake.mu.Lock()
+	defer r.brake.mu.Unlock()
+	if r.brake.released != nil {
+		r.setStatus(core.RunRunning, core.Message{})
+		close(r.brake.released)
+		r.brake.released = nil
+	}
+}
+
+// awaitRelease is false if the run is cancelled, or its window ends, while it is paused.
+func (r *run) awaitRelease() bool {
+	r.brake.mu.Lock()
+	released := r.brake.released
+	r.brake.mu.Unlock()
+	if released == nil {
+		return true
+	}
+	select {
+	case <-released:
+		return true
+	case <-r.inWindow.Done():
+		return false
+	}
+}
+
+// awaitPerson pauses the run, and reports whether somebody has continued it.
+func (r *run) awaitPerson(why core.Message) bool {
+	if r.inWindow.Err() != nil {
+		return false
+	}
+	r.hold(why)
+	return r.awaitRelease()
+}
+
+// setStatus records and tells what a live run is waiting for.
+func (r *run) setStatus(status core.RunStatus, why core.Message) {
+	err := r.journal.RecordWait(r.ctx, r.record.ID, status, why)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.journalErr = cmp.Or(r.journalErr, err)
+	if r.options.Waits != nil {
+		r.options.Waits(core.Wait{Run: r.record.ID, Status: status, Why: why})
+	}
+}
+
+// whyStopped says why nothing new is begun.
+func (r *run) whyStopped() core.Message {
+	if r.wanted.Err() != nil {
+		return cancelled
+	}
+	return windowEnded
+}
+
+// awaitWindow waits for the start of the window, takes the run's objects, and compares the cloud with the plan again.
+// It gives what is left of the job, and nil if the run ends here.
+func (r *run) awaitWindow(job *Job) *Job {
+	window := r.options.Window
+	r.setStatus(core.RunWaiting, msgWaitsForWindow.With(core.Moment(window.At)))
+	// A timer does not count the time that the machine sleeps, so the wall clock is asked again and again.
+	for time.Now().Before(window.At) && r.wanted.Err() == nil {
+		sleepUntil(r.wanted, time.Now().Add(min(time.Until(window.At), longestPause)))
+	}
+	switch {
+	case r.wanted.Err() != nil && r.isStoppedByProgram(), window.HasEnded():
+		r.endEarly(core.RunMissed, msgMissed.With())
+		return nil
+	case r.wanted.Err() != nil:
+		r.endEarly(core.RunCancelled, core.Message{})
+		return nil
+	}
+	err := cmp.Or(r.journal.ClaimObjects(r.ctx, r.record), r.check())
+	if err == nil {
+		job, err = r.Narrow(r.ctx, r.cloud, job, r.options.SkipStale)
+	}
+	if err != nil {
+		r.endEarly(core.RunFailed, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
+		return nil
+	}
+	r.setStatus(core.RunRunning, core.Message{})
+	return job
+}
+
+// endEarly settles the status of a run whose steps do not tell it.
+func (r *run) endEarly(status core.RunStatus, why core.Message) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.record.LastAttempt().Status = status
+	r.record.LastAttempt().Why = why
+}
+
+// awaitMaintenance ends the run of a plan that ComesBack, once a person has said that the work on the host is done.
+func (r *run) awaitMaintenance() {
+	r.mu.Lock()
+	isDrained := statusOf(r.record) == core.RunSucceeded
+	r.mu.Unlock()
+	host := r.record.Plan.Maintains
+	switch {
+	case !isDrained, r.awaitPerson(msgHostIsFree.With(host)):
+	case r.wanted.Err() != nil:
+		r.endEarly(core.RunCancelled, msgHostStaysDrained.With(host))
+	default:
+		r.endEarly(core.RunOutOfTime, msgHostStaysDrained.With(host))
+	}
+}
+
+var (
+	windowEnded = core.DefineText("engine.window-ended", "the window has ended")
+
+	msgPausedBy       = core.DefineMessage("engine.paused-by", "%s has paused it")
+	msgWaitsForWindow = core.DefineMessage("engine.waits-for-window", "it waits for its window, which starts at %s")
+	msgMissed         = core.DefineMessage("engine.missed",
+		"its program was not running when the window started, so nothing was written")
+	msgNotBegun   = core.DefineMessage("engine.not-begun", "when the window started, %s")
+	msgHostIsFree = core.DefineMessage("engine.host-is-free",
+		"the host %s is drained; continue the run when your work on it is done")
+	msgHostStaysDrained = core.DefineMessage("engine.host-stays-drained", "the host %s stays drained")
+)

@@ -1,0 +1,19 @@
+package preview
+
+import (
+	"strings"
+
+	"oneplan/core"
+)
+
+// SavedFacts say which saved plan this is, whose, and what its reviews say.
+func SavedFacts(saved *core.SavedPlan) []Fact {
+	facts := []Fact{{"Plan", ShortID(saved.ID)}, {"Title", saved.Title.String()}, {"Author", saved.Author.Name}}
+	facts = append(facts, PlanFacts(saved.Plan, saved.Digest)...)
+	for _, review := range saved.Reviews {
+		decision := string(review.Decision)
+		text := core.Moment(review.At) + " by " + review.By.Name + ": " + review.Comment
+		facts = append(facts, Fact{strings.ToUpper(decision[:1]) + decision[1:], strings.TrimSuffix(text, ": ")})
+	}
+	return given(facts...)
+}

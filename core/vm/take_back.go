@@ -1,0 +1,75 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// checkTakingBack tells what a rollout that fails could not take back of the VM's change.
+func (t *target) checkTakingBack(change *core.Change) {
+	rollout := t.Plan.RolloutOf(*change)
+	if rollout == nil || !rollout.Undoes() {
+		return
+	}
+	if rollout.RevertTo != "" && snapshotStep(*change, rollout.RevertTo) == nil {
+		t.Block(t.Origin, msgNoSnapshotToRevertTo.With(rollout.RevertTo, rollout.RevertTo))
+	}
+
+	var lasting []string
+	for _, step := range change.Steps {
+		if step.Op == core.OpCreate || step.Deletes() || step.Op == core.OpGrowDisk || step.Op.LosesData() ||
+			step.Op.Recovers() {
+			lasting = append(lasting, "the step "+string(step.Op))
+		}
+		if step.Op == core.OpAttachDisk &&
+			!kind.EditedTo(step.Sets, step.Sets[0].Field.With(model.KeyKeepsData)).Value.IsTrue() {
+			lasting = append(lasting, "the new "+step.Sets[0].Field.String())
+		}
+		for _, edit := range step.Sets {
+			if edit.Before.IsSecret() && !edit.KeepsSecrets {
+				lasting = append(lasting, "the old secret in "+edit.Field.String())
+			}
+		}
+	}
+	if len(lasting) > 0 {
+		t.Warn(t.Origin, msgCannotTakeBack.With(core.Some(slices.Compact(lasting))))
+	}
+}
+
+// snapshotStep gives the step of a change that takes a snapshot of that name, or nil.
+func snapshotStep(change core.Change, name string) *core.Step {
+	for i, step := range change.Steps {
+		if step.Op == core.OpTakeSnapshot && step.Sets[1].After.Reveal() == name {
+			return &change.Steps[i]
+		}
+	}
+	return nil
+}
+
+// revertIfAsked goes back to the snapshot that the run has taken, if the run has changed the VM after that.
+func (u undoing) revertIfAsked(block *core.Block) {
+	taking := snapshotStep(u.Change, u.Consent.RevertTo)
+	if taking == nil || u.Run.Results[taking.ID].Status != core.StepSucceeded {
+		return
+	}
+	isLater := func(step core.Step) bool { return step.ID > taking.ID && step.Op.Writes() && u.Run.WasSent(step) }
+	if !slices.ContainsFunc(u.Change.Steps, isLater) {
+		return
+	}
+	of := taking.Sets[0].Field.Of
+	block.Set(core.Field{Key: model.KeyRevert}, core.Plain("#"+of[len(of)-1].ID.String()))
+	if len(of) > 1 {
+		block.Set(core.Field{Key: keyRevertDisk}, core.Plain(of[0].ID.String()))
+	}
+}
+
+var (
+	msgNoSnapshotToRevertTo = core.DefineProblem(core.CodeInvalidValue, "vm.no-snapshot-to-revert-to",
+		"the rollout would revert to %q, and this plan does not take that snapshot. An older one would lose more.",
+		"Give the VM a block snapshot %q {}, with a name that it does not have yet.")
+	msgCannotTakeBack = core.DefineProblem(core.CodeIrreversible, "vm.cannot-take-back",
+		"if the rollout fails, this cannot be taken back: %s.", "")
+)

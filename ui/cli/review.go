@@ -1,0 +1,219 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/browse"
+	"oneplan/core/preview"
+)
+
+var planIDForm = regexp.MustCompile(`^[0-9a-f]{6,32}$`)
+
+// isPlanID is false for a file or a folder that has such a name.
+func isPlanID(word string) bool {
+	_, err := os.Stat(word)
+	return err != nil && planIDForm.MatchString(word)
+}
+
+// addComment also takes --comment, which is what the dashboard calls it.
+func addComment(cmd *cobra.Command, comment *string, help string) {
+	cmd.Flags().StringVar(comment, "message", "", help)
+	cmd.Flags().StringVar(comment, "comment", "", "the same as --message")
+}
+
+func (a *App) submit(ctx context.Context, session app.Session, proposal *app.Proposal, title, comment string) error {
+	if !proposal.NeedsRun() {
+		fmt.Fprintln(a.Stderr, "\nThere is nothing to review, so nothing was submitted.")
+		return nil
+	}
+	saved, err := session.Submit(ctx, proposal, core.Quote(fmt.Sprintf("%.200s", title)), comment)
+	if err == nil {
+		id := preview.ShortID(saved.ID)
+		fmt.Fprintf(a.Stderr, "\nSubmitted as %s. Another admin reviews it with onetui approve %[1]s; then onetui "+
+			"apply %[1]s runs it.\n", id)
+	}
+	return err
+}
+
+// savedPlanDocument is what plans --json prints for each plan.
+type savedPlanDocument struct {
+	ID      core.PlanID       `json:"id"`
+	Status  core.ReviewStatus `json:"status"`
+	Title   string            `json:"title"`
+	Author  string            `json:"author"`
+	Saved   time.Time         `json:"saved"`
+	Digest  string            `json:"digest"`
+	Totals  *core.Totals      `json:"totals,omitempty"`
+	Reviews []reviewDocument  `json:"reviews"`
+	Run     core.RunID        `json:"run,omitempty"`
+}
+
+type reviewDocument struct {
+	Decision core.Decision `json:"decision"`
+	User     string        `json:"user"`
+	At       time.Time     `json:"at"`
+	Comment  string        `json:"comment,omitempty"`
+}
+
+func savedPlanDocumentsOf(plans []*core.SavedPlan) []savedPlanDocument {
+	documents := make([]savedPlanDocument, len(plans))
+	for i, p := range plans {
+		documents[i] = savedPlanDocument{
+			ID:     p.ID,
+			Status: p.ReviewStatus(),
+			Title:  p.Title.String(),
+			Author: p.Author.Name,
+			Saved:  p.Saved,
+			Digest: p.Digest,
+			Totals: p.Totals,
+			Run:    p.Run,
+		}
+		for _, r := range p.Reviews {
+			documents[i].Reviews = append(documents[i].Reviews, reviewDocument{r.Decision, r.By.Name, r.At, r.Comment})
+		}
+	}
+	return documents
+}
+
+func (a *App) plansCommand() *cobra.Command {
+	var asJSON bool
+	filter := core.SavedPlanFilter{Submitted: true}
+	cmd := &cobra.Command{
+		Use:   "plans [ID]",
+		Short: "List the plans that have been put up for review, or show one",
+
+		Long: "Lists the plans that have been submitted, newest first. Only an admin sees those of others.",
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
+			if len(args) == 1 {
+				saved, err := session.FindPlan(ctx, args[0])
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return writeJSON(a.Stdout, savedPlanDocumentsOf([]*core.SavedPlan{saved}))
+				}
+				return a.showSaved(a.Stdout, saved)
+			}
+			plans, err := session.SavedPlans(ctx, filter)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				return writeJSON(a.Stdout, savedPlanDocumentsOf(plans))
+			case len(plans) == 0:
+				_, err = fmt.Fprintln(a.Stdout, "No plans. onetui plan --submit puts one up for review.")
+				return err
+			}
+			rows := make([]*browse.Row, len(plans))
+			for i, saved := range plans {
+				rows[i] = browse.PlanRow(saved)
+			}
+			return writeTable(a.Stdout, textsOf(browse.Plans, rows))
+		}),
+	}
+	a.addEach(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array, each with id")
+	cmd.Flags().BoolVar(&filter.Waiting, "waiting", false, "only those that wait for a review")
+	return cmd
+}
+
+func (a *App) showSaved(out io.Writer, saved *core.SavedPlan) error {
+	paint := a.painter(out)
+	_, err := io.WriteString(out,
+		preview.FactsText(preview.SavedFacts(saved), paint)+"\n"+a.previewOf(saved.Plan).Text(paint))
+	return err
+}
+
+// decisionCommand gives the command for a decision. An approval shows the plan and asks.
+func (a *App) decisionCommand(name, short string, decision core.Decision) *cobra.Command {
+	var comment string
+
+	var approved bool
+	cmd := &cobra.Command{
+		Use:   name + " ID",
+		Short: short,
+		Args:  exactlyOne("a plan's id, as onetui plans lists it"),
+		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
+			saved, err := session.FindPlan(ctx, args[0])
+			if err == nil && decision == core.Approved {
+				err = a.confirmApproval(ctx, session, saved, approved)
+			}
+			if err != nil {
+				return err
+			}
+			if err := session.Decide(ctx, saved.ID, saved.Digest, decision, comment); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(a.Stdout, "Plan %s is %s.\n", preview.ShortID(saved.ID), decision)
+			return err
+		}),
+	}
+	addComment(cmd, &comment, "a `TEXT` for the others; a rejection needs one")
+	cmd.Flags().BoolVar(&approved, "auto-approve", false, "do not ask")
+	a.addEach(cmd)
+	return cmd
+}
+
+func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *core.SavedPlan, asksNothing bool) error {
+	site, err := session.Cloud.Site(ctx)
+	if err := cmp.Or(err, app.MayDecide(site.Caller, saved, core.Approved)); err != nil {
+		return err
+	}
+	if err := a.showSaved(a.Stdout, saved); err != nil {
+		return err
+	}
+
+	// A plan that has run is approved only so that its run can be resumed.
+	if saved.Run == "" {
+		if _, err := session.Recheck(ctx, saved); err != nil {
+			return fmt.Errorf("%w\nThe plan was not approved", err)
+		}
+	}
+	if slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets) {
+		a.warn("an approval does not cover the values that show as (secret): whoever applies the plan chooses them.")
+	}
+	switch _, isTerminal := descriptor(a.Stdin); {
+	case asksNothing:
+	case !isTerminal:
+		return errors.New("there is no terminal to ask at, so the plan was not approved; pass --auto-approve")
+	case !a.confirm(ctx, "Approve this plan?"):
+		fmt.Fprintln(a.Stderr, "Not approved.")
+		return exitFailure
+	}
+	return nil
+}
+
+func (a *App) applySaved(ctx context.Context, backend Backend, id string, flags runFlags) error {
+	session, err := backend.session(ctx)
+	if err := cmp.Or(err, a.refuseVariables()); err != nil {
+		return err
+	}
+	saved, err := session.FindPlan(ctx, strings.ToLower(id))
+	if err != nil {
+		return err
+	}
+	proposal, err := session.Recheck(ctx, saved)
+	if _, isStale := errors.AsType[*app.StaleError](err); isStale && flags.SkipStale && saved.Plan.Undoes == "" {
+		proposal, err = session.Propose(ctx, app.Source{Older: saved.Plan, SkipStale: true}, a.tellOfWaiting)
+	}
+	if err != nil {
+		return withAdvice(err)
+	}
+	out := a.humanOutput(flags)
+	fmt.Fprintln(out, preview.FactsText(preview.SavedFacts(saved), a.painter(out)))
+	return a.carryOut(ctx, session, proposal, flags)
+}

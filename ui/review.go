@@ -1,0 +1,150 @@
+package ui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/browse"
+	"oneplan/core/preview"
+)
+
+// openSaved previews a plan of the list of plans.
+func (m *model) openSaved(row *browse.Row) tea.Cmd {
+	session := m.Session
+	return background(func() update {
+		saved, err := session.SavedPlanWithSteps(m.ctx, core.PlanID(row.Key))
+		return func() tea.Cmd {
+			if err != nil {
+				return m.say(core.Bad, "The plan cannot be read: "+err.Error()+".")
+			}
+			return m.openPreview(savedSource(saved))
+		}
+	})
+}
+
+func savedSource(saved *core.SavedPlan) *Source {
+	return &Source{
+		Source: app.Source{Older: saved.Plan},
+		title:  "plan " + preview.ShortID(saved.ID) + ", " + preview.SavedStatus(saved).Text,
+		facts:  preview.SavedFacts(saved),
+		saved:  saved,
+	}
+}
+
+// reviewBindings offers the decisions that the caller may make.
+func (p *previewScreen) reviewBindings(m *model) (all []binding) {
+	saved := p.source.saved
+	if m.Session.ReadOnly {
+		return nil
+	}
+	if saved == nil {
+		if p.proposal == nil || p.proposal.IsPart() || !p.proposal.NeedsRun() || p.proposal.Plan.Blocked() {
+			return nil
+		}
+		return []binding{bind("S", "submit", "put the plan up for review", func() tea.Cmd { return p.askToSubmit(m) })}
+	}
+	offer := func(key, word string, decision core.Decision, then func(core.Decision) tea.Cmd) {
+		if app.MayDecide(m.site.Caller, saved, decision) == nil {
+			all = append(all, bind(key, word, word+" the plan", func() tea.Cmd { return then(decision) }))
+		}
+	}
+	withComment := func(decision core.Decision) tea.Cmd { return p.askForComment(m, decision) }
+	if p.proposal != nil {
+		offer("A", "approve", core.Approved, func(core.Decision) tea.Cmd { return p.askToApprove(m) })
+	}
+	offer("R", "reject", core.Rejected, withComment)
+	offer("R", "withdraw", core.Withdrawn, withComment)
+	return all
+}
+
+func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
+	proposal := p.proposal
+	staged := p.source.staged
+	session := m.Session
+	return m.ask(&prompt{label: "Comment for the reviewer: ", submit: func(comment string) tea.Cmd {
+		return background(func() update {
+			saved, err := session.Submit(m.ctx, proposal, core.Message{}, comment)
+			return func() tea.Cmd {
+				if err != nil {
+					return m.say(core.Bad, "Not submitted: "+err.Error()+".")
+				}
+				m.handOver(staged)
+				m.close(p)
+				return m.say(core.Good, "Submitted as "+preview.ShortID(saved.ID)+". :plans lists it.")
+			}
+		})
+	}})
+}
+
+func (p *previewScreen) askToApprove(m *model) tea.Cmd {
+	above := p.shown.Totals.String()
+	if slices.ContainsFunc(p.proposal.Plan.Changes, core.Change.HasSecrets) {
+		above += " An approval does not cover the values that show as (secret)."
+	}
+	return m.ask(&prompt{above: above, label: "Type yes to approve: ", submit: func(answer string) tea.Cmd {
+		if answer != "yes" {
+			return m.say(core.Careful, `Not approved: only "yes" is accepted.`)
+		}
+		return p.decide(m, core.Approved, "")
+	}})
+}
+
+func (p *previewScreen) askForComment(m *model, decision core.Decision) tea.Cmd {
+	return m.ask(&prompt{
+		label:  "Why: ",
+		submit: func(comment string) tea.Cmd { return p.decide(m, decision, comment) },
+	})
+}
+
+func (p *previewScreen) decide(m *model, decision core.Decision, comment string) tea.Cmd {
+	saved := p.source.saved
+	session := m.Session
+	return background(func() update {
+		err := session.Decide(m.ctx, saved.ID, saved.Digest, decision, comment)
+		return func() tea.Cmd {
+			if err != nil {
+				return m.say(core.Bad, "Not "+string(decision)+": "+err.Error()+".")
+			}
+			m.close(p)
+			return tea.Batch(m.current().refresh(m), m.say(core.Good, "The plan is "+string(decision)+"."))
+		}
+	})
+}
+
+// signalBindings offers what can be said to a live run, whichever program has it.
+func (m *model) signalBindings(run *core.Run) (all []binding) {
+	send := func(signal core.SignalKind) func() tea.Cmd {
+		session := m.Session
+		return func() tea.Cmd {
+			return background(func() update {
+				err := session.Signal(m.ctx, run.ID, signal)
+				return func() tea.Cmd {
+					if err != nil {
+						return m.say(core.Bad, err.Error()+".")
+					}
+					return m.say(core.Good, "The run is told to "+string(signal)+".")
+				}
+			})
+		}
+	}
+	if run.Status.Takes(core.SignalPause) {
+		all = append(all,
+			bind("P", "pause", "begin no other change until the run is continued", send(core.SignalPause)))
+	}
+	if run.Status.Takes(core.SignalContinue) {
+		all = append(all, bind("C", "continue", "let the run go on", func() tea.Cmd {
+			return m.confirm("Continue the run?", send(core.SignalContinue))
+		}))
+	}
+	return append(all, bind("c", "cancel", cancelHelp, func() tea.Cmd {
+		return m.confirm(cancelQuestion, send(core.SignalCancel))
+	}))
+}
+
+const (
+	cancelHelp     = "start nothing new, and bring stopped VMs back"
+	cancelQuestion = "Cancel the run? Nothing new starts, and stopped VMs are brought back."
+)
