@@ -48,6 +48,7 @@ func decodeNetwork(n *node, settings model.Settings) *model.Network {
 	for addresses := range n.at("AR_POOL").children("AR") {
 		own := model.AddressRange{ID: addresses.id("AR_ID"), Attrs: addresses.attrs()}
 		delete(own.Attrs, "LEASES")
+		own.RespellAddresses()
 		network.Ranges = append(network.Ranges, own)
 		for lease := range addresses.at("LEASES").children("LEASE") {
 			attrs := lease.attrs()

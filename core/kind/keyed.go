@@ -155,7 +155,7 @@ func (s *Subject) mergePart(part PartWishes, stored core.Record, keyed Keyed) co
 		case wish.Value.Reveal() == "":
 			delete(record, key)
 		case refers:
-			ids := s.idsOf(kind, wish)
+			ids := s.idsOf(kind, wish, stored.Items(key))
 			// The order means nothing, so the stored one stays.
 			if !slices.Equal(core.Distinct(ids), core.Distinct(stored.Items(key))) {
 				record[key] = strings.Join(ids, ",")
@@ -167,14 +167,19 @@ func (s *Subject) mergePart(part PartWishes, stored core.Record, keyed Keyed) co
 	return record
 }
 
-func (s *Subject) idsOf(kind core.Kind, wish Wish) (ids []string) {
+// idsOf lets the stored ids stand, also those of objects that are gone.
+func (s *Subject) idsOf(kind core.Kind, wish Wish, stored []string) (ids []string) {
+	var leftover []core.ID
+	for _, text := range stored {
+		leftover = append(leftover, core.ID(core.ParseNumber(text)))
+	}
 	for text := range strings.SplitSeq(wish.Value.Reveal(), ",") {
 		named := NameOrIDIn(text)
 		if id, err := strconv.ParseUint(text, 10, 31); err == nil {
 			named = core.NameOrID{ID: core.ID(id)}
 		}
 		named.Origin = wish.Origin
-		if ref, isFound := s.Resolve(kind, named); isFound {
+		if ref, isFound := s.Resolve(kind, named, leftover...); isFound {
 			ids = append(ids, ref.StandIn().ID.String())
 		}
 	}
@@ -226,6 +231,6 @@ func ListOf(what string) Scalar {
 
 var (
 	msgIDIs        = core.DefineMessage("kind.id-is", "%s %s is %s")
-	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id", "a %s is not found by an id.",
+	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id", "this %s block cannot have an id.",
 		"Give its %s.")
 )

@@ -71,6 +71,6 @@ var (
 		"the server does not allow this name.",
 		"Use at most %s bytes, no %s, no emoji and none of %s")
 	msgSameNameInDatabase = core.DefineProblem(core.CodeConflict, "kind.same-name-in-database",
-		"there is a %s %q, and the server's database takes the two names for the same.",
+		"there is already the %s %q, and the server's database takes the two names for the same.",
 		"Write %q to mean that one, or choose another name.")
 )

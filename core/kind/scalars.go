@@ -180,6 +180,9 @@ func NumberIn(literal Literal, lowest float64) (float64, bool) {
 // Whole is a whole number of at least lowest.
 func Whole(lowest int) Scalar {
 	parse := func(literal Literal) (core.Value, *Fault) {
+		if literal.Form == FormText && groupedDigits.MatchString(literal.Text) {
+			return core.Value{}, CannotBe(literal).Fix("Give a whole number, without separators.")
+		}
 		if n, ok := NumberIn(literal, float64(lowest)); ok && n == math.Trunc(n) {
 			return core.Plain(strconv.Itoa(int(n))), nil
 		}

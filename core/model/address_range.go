@@ -41,6 +41,23 @@ type AddressRange struct {
 // First gives the address that it is known by.
 func (r AddressRange) First() string { return cmp.Or(r.Attrs["IP"], r.Attrs["IP6"], r.Attrs["MAC"]) }
 
+// RespellAddresses gives each address its usual spelling. The server keeps them as they were typed.
+func (r AddressRange) RespellAddresses() {
+	for _, key := range []string{"IP6", "GLOBAL_PREFIX"} {
+		if address, err := netip.ParseAddr(r.Attrs[key]); err == nil {
+			r.Attrs[key] = address.String()
+		}
+	}
+	if mac, has := r.Attrs["MAC"]; has {
+		r.Attrs["MAC"] = strings.ToLower(mac)
+	}
+}
+
+// serversIn gives a list of DNS servers as a spec has it.
+func serversIn(text string) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(text, ",", " ")), " ")
+}
+
 // Size counts its addresses.
 func (r AddressRange) Size() float64 { return core.ParseNumber(r.Attrs["SIZE"]) }
 
@@ -54,6 +71,9 @@ func (r AddressRange) Record() core.Record {
 		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First()) {
 			record[key] = text
 		}
+	}
+	if servers, has := record[KeyDNS]; has {
+		record[KeyDNS] = serversIn(servers)
 	}
 	return record
 }

@@ -125,6 +125,8 @@ func (n *Network) WouldCrashServer(old, after AddressRange) bool {
 // Value implements core.Object.
 func (n *Network) Value(f core.Field) core.Value {
 	switch {
+	case f.Is(KeyDNS):
+		return core.Optional(serversIn(n.Tags[NetworkKeys[KeyDNS]]))
 	case f.Section == "" && NetworkKeys[f.Key] != "":
 		return core.Optional(n.Tags[NetworkKeys[f.Key]])
 	case f.Is(KeyAutomaticVLAN):
@@ -161,7 +163,10 @@ func (n *Network) FieldsIn(section core.Section) (fields []core.Field) {
 		return memberFields(section, n.SecurityGroups)
 	case SectionRanges:
 		for _, r := range n.Ranges {
-			fields = append(fields, core.Field{Section: section, Key: core.Key(r.First())})
+			// The server lets two ranges start at one address. A spec can speak only of the first.
+			if first, _ := n.RangeFrom(core.Key(r.First())); first.ID == r.ID {
+				fields = append(fields, core.Field{Section: section, Key: core.Key(r.First())})
+			}
 		}
 	case SectionHeld:
 		for _, lease := range n.Leases {

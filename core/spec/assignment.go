@@ -143,7 +143,7 @@ func unknownAttribute(def *kind.Def, text string) *kind.Fault {
 	case len(within) > 0:
 		remedy = kind.Suggest(text, within, "There are "+core.List(within, "and")+".")
 	}
-	return kind.Faultf("a %s has no attribute %q.", def.Kind.Noun(), text).Fix("%s", remedy)
+	return kind.Faultf("there is no attribute %[2]q for %[1]ss.", def.Kind.Noun(), text).Fix("%s", remedy)
 }
 
 // ParseValue gives the value of a Setting for what a command line has after the = sign. There, null removes a value,

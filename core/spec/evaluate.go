@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -79,6 +80,20 @@ func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.Fault 
 		Fix("A variable is written as var.NAME. Put a text in quotes, and within those write $${ for a literal ${.")
 }
 
+// explainKey tells of an attribute that an object lacks, such as a column of a table. It gives nil for other faults.
+func explainKey(a attribute, reference hcl.Traversal, diagnostic *hcl.Diagnostic) *kind.Fault {
+	for n := 1; n < len(reference) && diagnostic.EvalContext != nil; n++ {
+		holder, _ := reference[:n].TraverseAbs(diagnostic.EvalContext)
+		step, isAttribute := reference[n].(hcl.TraverseAttr)
+		if isAttribute && holder.Type().IsObjectType() && !holder.IsMarked() && !holder.Type().HasAttribute(step.Name) {
+			known := slices.Sorted(maps.Keys(holder.Type().AttributeTypes()))
+			return kind.Faultf("%s: there is no attribute or column %.60q.", a.name, step.Name).
+				Fix("%s", kind.Suggest(step.Name, known, "It has "+cmp.Or(core.Some(known), "none")+"."))
+		}
+	}
+	return nil
+}
+
 // explain rewords the evaluator's complaint. Its details can quote values, so with a secret in play they are left out.
 func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret bool) *kind.Fault {
 	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostic); ok {
@@ -96,7 +111,7 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 		if !reference.SourceRange().Overlaps(*diagnostic.Subject) {
 			continue
 		}
-		if fault := d.explainName(a, reference); fault != nil {
+		if fault := cmp.Or(d.explainName(a, reference), explainKey(a, reference, diagnostic)); fault != nil {
 			return fault
 		}
 	}

@@ -32,7 +32,7 @@ func (r *blockReader) admitsFleet() bool {
 	r.counts.fleets++
 	switch {
 	case r.block.Match == nil:
-		r.invalid(r.block.Origin, kind.Faultf("a %s block must say which %ss it means.", r.def.Fleet,
+		r.invalid(r.block.Origin, kind.Faultf("this %s block must say which %ss it means.", r.def.Fleet,
 			r.def.Kind.Noun()).Fix(`Add match = { name = "web-*" }, for one.`))
 	case r.counts.fleets > maxFleets:
 		r.invalid(r.block.Origin, kind.Faultf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).

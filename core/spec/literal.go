@@ -1,10 +1,13 @@
 package spec
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
@@ -129,4 +132,25 @@ func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
 			Fix("Name some, or leave it out to %s.", without))
 	}
 	return all
+}
+
+// paddedNumber is one that would lose digits as a number, such as 1.10 and 007.
+var paddedNumber = regexp.MustCompile(`^(0\d+(\.\d+)?|\d+\.\d*0)$`)
+
+// keepDigits makes texts of such numbers in an expression, because it is not known yet what they will be used for.
+// Where a number is wanted, the text is read as one.
+func keepDigits(expr hcl.Expression, source []byte) {
+	node, isNative := expr.(hclsyntax.Node)
+	if !isNative {
+		return
+	}
+	_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
+		literal, isLiteral := node.(*hclsyntax.LiteralValueExpr)
+		if isLiteral && literal.Val.Type() == cty.Number {
+			if written := literal.Range().SliceBytes(source); paddedNumber.Match(written) {
+				literal.Val = cty.StringVal(string(written))
+			}
+		}
+		return nil
+	})
 }

@@ -22,6 +22,7 @@ func (d *decoder) declareLocals(written *hclsyntax.Block) {
 	s.other = func(a attribute) {
 		name := a.name
 		a.name = "local." + name
+		keepDigits(a.expr, d.source)
 		if earlier := d.locals[name]; earlier != nil {
 			d.invalid(a.origin, declaredTwice(a.name, earlier.origin))
 		} else {

@@ -40,7 +40,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 		given = 1
 	}
 	if t.By == kind.ByIDOrName && given != 1 {
-		r.invalid(origin, kind.Faultf("a %s block must say which %s it means, in one way.", section, t.Of.Noun()).
+		r.invalid(origin, kind.Faultf("this %s block must say which %s it means, in one way.", section, t.Of.Noun()).
 			Fix("Give either id or name."))
 	} else if given == 0 || len(of) > 0 {
 		for _, setting := range own {
@@ -81,7 +81,7 @@ func (r *blockReader) labelOfPart(
 	keys := t.FoundBy()
 	switch {
 	case part.Of[0].Name == "":
-		r.invalid(origin, kind.Faultf("a %s block must say which %s it means.", section, t.Of.Noun()).
+		r.invalid(origin, kind.Faultf("this %s block must say which %s it means.", section, t.Of.Noun()).
 			Fix("Give its %s.", keys))
 	case slices.ContainsFunc(r.block.Settings, func(s core.Setting) bool { return s.Field.IsIn(part) }):
 		r.invalid(origin, kind.Faultf("the block has the %s %q already.", section, part.Of[0].Name).

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -88,6 +89,7 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 		items = []item{unknownItem}
 	}
 	label := strings.Join(append([]string{written.Type}, written.Labels...), ".")
+	var previous *core.Block
 	d.repeat(origin, items, func(i item) {
 		name := "each"
 		value := i.object()
@@ -95,7 +97,16 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 			name = keyCount
 			value = cty.ObjectVal(map[string]cty.Value{"index": i.key})
 		}
-		d.within(name, value, i.instanceOf(label), func() { made.add(i.key, d.object(def, written)) })
+		d.within(name, value, i.instanceOf(label), func() {
+			block := d.object(def, written)
+			made.add(i.key, block)
+			if block != nil && previous != nil && block.Name == previous.Name && isNamed(def) &&
+				reflect.DeepEqual(block.Settings, previous.Settings) {
+				d.invalid(origin, kind.Faultf("two instances of the block are the same %s, %.60q.", def.Kind.Noun(), block.Name).
+					Fix("Make the name depend on each.key or count.index."))
+			}
+			previous = block
+		})
 	})
 	made.close(len(items))
 }

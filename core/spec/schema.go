@@ -102,6 +102,17 @@ var elsewhere = map[string]string{
 	"ar":               "address_range",
 }
 
+// fromTerraform gives the remedy for what Terraform has, and a spec does not.
+var fromTerraform = map[string]string{
+	"resource":    `Write the kind itself, as in vm "web" { ... }; see docs/coming-from.md.`,
+	"data":        "Give the object's name where it is used; it is looked up.",
+	"provider":    "Remove it. ONE_XMLRPC and ONE_AUTH, or --cloud, say which cloud is meant.",
+	"terraform":   "Remove it.",
+	"depends_on":  "Remove it: the order follows from the names that a block uses. Fleets take after.",
+	"lifecycle":   "Remove it: what a block leaves out stays as it is, and nothing is ever replaced.",
+	"provisioner": "oneplan does not enter guests. Use START_SCRIPT in the context.",
+}
+
 func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 	known := slices.Sorted(
 		slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(s.attributes)), maps.Keys(s.blocks))))
@@ -111,6 +122,8 @@ func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 		remedy = `Did you mean "` + elsewhere[name] + `"?`
 	case s.hints[name] != "":
 		remedy = s.hints[name]
+	case fromTerraform[name] != "":
+		remedy = fromTerraform[name]
 	}
 	d.invalid(origin, kind.Faultf("there is no %q in %s.", name, s.name).Fix("%s", remedy))
 }
@@ -119,7 +132,7 @@ func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 	if len(block.Labels) != 1 || block.Labels[0] == "" {
 		d.invalid(d.at(block.TypeRange),
-			kind.Faultf("a %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
+			kind.Faultf("this %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
 		return "", false
 	}
 	return block.Labels[0], true
@@ -128,7 +141,7 @@ func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 func (d *decoder) noLabel(block *hclsyntax.Block) bool {
 	if len(block.Labels) > 0 {
 		d.invalid(d.at(block.TypeRange),
-			kind.Faultf("a %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
+			kind.Faultf("this %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
 	}
 	return len(block.Labels) == 0
 }

@@ -60,6 +60,7 @@ func (d *decoder) declareVariable(written *hclsyntax.Block) {
 	}
 	s.attributes["default"] = func(a attribute) {
 		var ok bool
+		keepDigits(a.expr, d.source)
 		if v.value, ok = d.evaluate(a); !ok {
 			v.value = cty.DynamicVal
 		}
@@ -129,6 +130,8 @@ func (d *decoder) setValue(name string, expr hcl.Expression, origin core.Origin)
 		d.invalid(origin, NoSuchVariable(name, slices.Sorted(maps.Keys(d.variables))))
 		return
 	}
+	v.origin = origin
+	keepDigits(expr, d.source)
 	value, diagnostics := expr.Value(nil)
 	if diagnostics.HasErrors() {
 		d.invalid(origin, kind.Faultf("%s is no plain value.", name).
@@ -209,8 +212,11 @@ func (v *variable) unfit(detail string) *kind.Fault {
 	if v.IsSensitive {
 		detail = "the details are withheld, because it is sensitive"
 	}
-	return kind.Faultf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"), detail).
-		Fix(`A list is written as ["a", "b"], and a map as { a = 1 }.`)
+	fault := kind.Faultf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"), detail)
+	if v.wanted.IsPrimitiveType() {
+		return fault.Fix("Give a %s.", v.Type)
+	}
+	return fault.Fix(`A list is written as ["a", "b"], and a map as { a = 1 }.`)
 }
 
 func typedForm(value cty.Value) string {
@@ -237,6 +243,7 @@ func (v *variable) parse(text string) (cty.Value, *kind.Fault) {
 		return cty.StringVal(text), nil
 	}
 	expr, diagnostics := hclsyntax.ParseExpression([]byte(text), v.Name, hcl.InitialPos)
+	keepDigits(expr, []byte(text))
 	value, unevaluated := expr.Value(nil)
 	if diagnostics = append(diagnostics, unevaluated...); diagnostics.HasErrors() {
 		return value, v.unfit(lowerFirst(diagnostics[0].Summary))

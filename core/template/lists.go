@@ -84,18 +84,27 @@ func recordKey(key core.Key, text string) core.Key {
 	return core.Key(strings.ToLower(model.ServerKeyOf(key, text)))
 }
 
-// sourceIn gives the object that a record names. Its id is core.NoID if that cannot be told.
-func (l list) sourceIn(cloud *core.Snapshot, record core.Record) core.Named {
+// sourceIn gives the object that a record of a template names. Where several have the name, it is that of the
+// template's owner. Its id is core.NoID if that cannot be told.
+func (l list) sourceIn(cloud *core.Snapshot, template core.Object, record core.Record) core.Named {
 	if id, err := strconv.Atoi(record[l.idKey]); err == nil {
 		return core.Named{ID: core.ID(id)}
 	}
 	key := core.Key(strings.TrimSuffix(string(l.idKey), "_id"))
 	named := core.Unresolved(cmp.Or(record[key], record[key+"_name"]))
+	var fitting []core.Named
 	for _, object := range cloud.Pool(l.of).Called(named.Name) {
-		if model.RecordUses(record, l.of, object.Identity(),
-			object.(interface{ Owned() model.Ownership }).Owned().Owner) {
+		owner := object.(interface{ Owned() model.Ownership }).Owned().Owner
+		if !model.RecordUses(record, l.of, object.Identity(), owner) {
+			continue
+		}
+		if owner.Name == core.OwnerOf(template) {
 			return object.Identity()
 		}
+		fitting = append(fitting, object.Identity())
+	}
+	if len(fitting) == 1 {
+		return fitting[0]
 	}
 	return named
 }
@@ -196,7 +205,7 @@ func (ed *listEditor) edit() []core.Record {
 
 func (ed *listEditor) sourceIDs() (ids []core.ID) {
 	for _, record := range ed.records {
-		ids = append(ids, ed.sourceIn(ed.Cloud, record).ID)
+		ids = append(ids, ed.sourceIn(ed.Cloud, ed.Object, record).ID)
 	}
 	return ids
 }
@@ -214,7 +223,7 @@ func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 		return -1
 	}
 	hasSource := func(record core.Record) bool {
-		own := ed.sourceIn(ed.Cloud, record)
+		own := ed.sourceIn(ed.Cloud, ed.Object, record)
 		if source == nil {
 			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
 		}
@@ -244,7 +253,7 @@ func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored core.Record) core.Record {
 	record := core.Record{}
 	maps.Copy(record, stored)
-	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, stored).ID != source.StandIn().ID) {
+	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, ed.Object, stored).ID != source.StandIn().ID) {
 		start := strings.TrimSuffix(string(ed.idKey), "_id")
 		maps.DeleteFunc(record, func(key core.Key, _ string) bool {
 			return key == core.Key(start) ||
@@ -326,7 +335,7 @@ func exportLists(listed kind.Listed) (settings []core.Setting) {
 
 // exportEntry leaves out an entry whose network or image cannot be found.
 func (l list) exportEntry(listed kind.Listed, part core.Field, record core.Record) (settings []core.Setting) {
-	source := l.sourceIn(listed.Cloud, record)
+	source := l.sourceIn(listed.Cloud, listed.Object, record)
 	if _, status := listed.Cloud.Pool(l.of).Get(source.ID); status == core.Seen {
 		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
 	} else if source != core.Unresolved("") {
@@ -364,7 +373,7 @@ func deviceEntries(templates []kind.Listed) []kind.FormEntry {
 	only := templates[0]
 	for _, l := range lists[:2] {
 		for place, record := range templateOf(only.Object).List(l.records) {
-			source := l.sourceIn(only.Cloud, record)
+			source := l.sourceIn(only.Cloud, only.Object, record)
 			if source.ID != core.NoID {
 				source.Name = only.Cloud.Pool(l.of).NameOf(source.ID)
 			}

@@ -59,6 +59,7 @@ func (t *target) editDevices() {
 			case pair.Deletes() && pair.device.Attrs != nil:
 				going = append(going, pair)
 			case pair.Deletes():
+			case ed.contradictsTemplate(pair):
 			case section == model.SectionDisk:
 				diskEditor(ed).edit(pair)
 			default:
@@ -148,6 +149,9 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		case key == source:
 			text = ed.nameOfSource(device)
 		case key == model.KeyParent && nicEditor(ed).parentNamed(wish.Value.Reveal()) == text:
+			continue
+		case key == model.KeyTarget && text == "" && (part.ID() != core.NoID || part.Text(source) != ""):
+			// A template can leave the target of a disk to the server, or to the block.
 			continue
 		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
 			continue
@@ -256,6 +260,21 @@ func (ed deviceEditor) checkAgreement(pairs []pairing) {
 			}
 		}
 	}
+}
+
+// contradictsTemplate blocks a block that has the id of a template's device, and describes another.
+func (ed deviceEditor) contradictsTemplate(pair pairing) bool {
+	own := ed.vm.Device(model.DeviceField(ed.section, pair.ID()))
+	if !ed.isNew || pair.device.Attrs != nil || own.Attrs == nil {
+		return false
+	}
+	ed.Block(pair.Origin, msgOtherInTemplate.With(own.Field(), deviceSummary(own), own.ID()))
+	return true
+}
+
+func (ed deviceEditor) setAtCreation(edits ...core.Edit) {
+	ed.after.EditDevices(edits)
+	ed.devices.atCreation = append(ed.devices.atCreation, edits...)
 }
 
 // newDevice starts the edits of a device that is missing. It is false if that cannot be made.
@@ -392,6 +411,9 @@ var (
 	msgDeviceTwice = core.DefineProblem(core.CodeConflict, "vm.device-twice", "%s is meant both at %s and at %s.",
 		"Put all that is wanted of it into one block.")
 
+	msgOtherInTemplate = core.DefineProblem(core.CodeConflict, "vm.other-in-template",
+		"%s of the template is another: %s.",
+		"Leave the id out. To go without the template's, add a block with id = %s and delete = true.")
 	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
 	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
 		"%s holds %s, which the server cannot store.", "Leave that out.")

@@ -14,6 +14,12 @@ import (
 type diskEditor deviceEditor
 
 func (ed diskEditor) edit(pair pairing) {
+	if target, isGiven := pair.Find(model.KeyTarget); isGiven && ed.isNew && pair.device.Attrs != nil {
+		field := pair.device.Field().With(model.KeyTarget)
+		if pair.device.Text(model.KeyTarget) == "" && deviceEditor(ed).maySet(field, target) {
+			deviceEditor(ed).setAtCreation(core.Edit{Field: field, After: target.Value})
+		}
+	}
 	size, hasSize := pair.Find(model.KeySize)
 	switch {
 	case pair.device.Attrs != nil && hasSize:

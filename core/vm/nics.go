@@ -95,17 +95,12 @@ func (ed nicEditor) setFixedValues(pair pairing) {
 		case deviceEditor(ed).fits(pair.device, pair.PartWishes, key):
 		case ed.isNew && deviceEditor(ed).maySet(field, wish):
 			ed.devices.origins[pair.device.Field().Address()] = pair.Origin
-			ed.setAtCreation(core.Edit{Field: field, After: wish.Value})
+			deviceEditor(ed).setAtCreation(core.Edit{Field: field, After: wish.Value})
 		case !ed.isNew:
 			now := core.Optional(pair.device.Text(key))
 			ed.Block(wish.Origin, msgFixedNICValue.With(field, now, pair.device.ID()))
 		}
 	}
-}
-
-func (ed nicEditor) setAtCreation(edits ...core.Edit) {
-	ed.after.EditDevices(edits)
-	ed.devices.atCreation = append(ed.devices.atCreation, edits...)
 }
 
 func (ed nicEditor) setBandwidth(pair pairing) {
@@ -122,7 +117,7 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 		}
 	}
 	if ed.isNew {
-		ed.setAtCreation(edits...)
+		deviceEditor(ed).setAtCreation(edits...)
 	} else if len(edits) > 0 {
 		update := chore{op: core.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
 		ed.devices.updates = append(ed.devices.updates, update)
@@ -132,7 +127,7 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 	if ed.isNew {
 		added, removed := ed.securityGroupEdits(part, nic.Field(), ed.groupsOfNew(nic))
-		ed.setAtCreation(added...)
+		deviceEditor(ed).setAtCreation(added...)
 		ed.changeGroups(removed, storedAnywhere, nil)
 		return
 	}

@@ -211,8 +211,7 @@ var (
 		"%s holds %s, whose value cannot be known when planning.",
 		"Write the value itself.")
 	msgVariableHasNoKey = core.DefineProblem(core.CodeInvalidValue, "vm.variable-has-no-key",
-		"%s holds %s, but for this VM that has no %s.",
-		"Set that key there first, or write the value itself.")
+		"%s holds %s, and the key %s is not set there.", "Set it first, or write the value itself.")
 	msgVariableIsEmpty = core.DefineMessage("vm.variable-is-empty",
 		"holds %s, which the server would replace with nothing")
 )

@@ -41,7 +41,7 @@ func page() string {
 
 func writeFields(text *strings.Builder, prefix string, fields []kind.Field) {
 	for _, field := range fields {
-		if field.Internal {
+		if field.Internal || field.Command {
 			continue
 		}
 		name := prefix + field.SpecName()
