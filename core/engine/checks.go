@@ -106,11 +106,14 @@ func (a *attempt) execute(ctx context.Context, command string) core.Message {
 			return msgExecRefused.With(a.quote(err.Error()))
 		}
 
-		// A command that is sent just before the deadline still gets the time for an answer.
-		if soonest := time.Now().Add(a.Grace); a.deadline.Before(soonest) {
+		// A command that is sent just before the deadline still gets the time for an answer. The step's own deadline
+		// does not move, or a command that fails at once would be tried for ever.
+		deadline := a.deadline
+		if soonest := time.Now().Add(a.Grace); deadline.Before(soonest) {
 			a.deadline = soonest
 		}
 		a.await(ctx, isFree)
+		a.deadline = deadline
 	}
 	switch {
 	case vm == nil || value(core.ExecCommand) != command:
