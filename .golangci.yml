@@ -159,6 +159,7 @@ linters:
             - oneplan/core/preview
             - oneplan/core/secret
             - oneplan/core/spec
+            - oneplan/internal/clouds
             - oneplan/internal/notify
             - oneplan/internal/panics
             - oneplan/internal/privatefile

@@ -16,6 +16,7 @@ install: build
 	install -D -t "$(DESTDIR)$(PREFIX)/bin" bin/onetui bin/oneweb
 	go run ./tools/manual "$(DESTDIR)$(PREFIX)"
 	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/system" packaging/oneweb.service
+	install -Dm644 -t "$(DESTDIR)$(PREFIX)/lib/systemd/user" packaging/oneplan-observe.service packaging/oneplan-observe.timer
 	install -Dm644 -t "$(DOCS)" README.md CHANGELOG.md LICENSE
 	cp -R docs examples "$(DOCS)"
 

@@ -166,6 +166,16 @@ func (r *Run) Existing(ref Ref) Ref {
 	return ref
 }
 
+// ChangeOf gives the run's change of an object that exists.
+func (r *Run) ChangeOf(object Ref) (Change, bool) {
+	for _, change := range r.Plan.Changes {
+		if r.Existing(change.Object).Key() == object.Key() {
+			return change, true
+		}
+	}
+	return Change{}, false
+}
+
 // WasSent reports whether the step may have reached the server.
 func (r *Run) WasSent(step Step) bool { return !r.Results[step.ID].Sent.IsZero() }
 

@@ -24,6 +24,8 @@ type RunFilter struct {
 	Owner *ID
 	// Since and Before bound the time at which a run began, unless they are zero.
 	Since, Before time.Time
+	// ActiveSince, unless it is zero, selects the runs that had not ended by then.
+	ActiveSince time.Time
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
 	Limit, Offset int
 }

@@ -3,6 +3,7 @@ package one
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -84,6 +85,7 @@ func decodeState(vm *model.VM, n *node) {
 		}
 	}
 	vm.ServerState = stateName(int(n.id("STATE")), int(n.id("LCM_STATE")))
+	vm.Created = time.Unix(int64(n.number("STIME")), 0)
 	vm.Placement = decodePlacement(stay)
 	vm.State = classify(vm.ServerState)
 	vm.Resting = returnsTo[vm.ServerState]
@@ -103,6 +105,12 @@ func markBusy(vm *model.VM, work string) {
 // actionStop is the ACTION of a history record that a stop has closed.
 const actionStop = 9
 
+// actionEnds gives the state that a history record's ACTION leads to.
+var actionEnds = map[core.ID]core.PowerState{
+	5: core.Undeployed, 6: core.Undeployed, actionStop: core.Stopped, 10: core.Suspended, 19: core.Poweroff,
+	20: core.Poweroff,
+}
+
 // decodePlacement reads a VM's last history record, which is nil if it has none.
 func decodePlacement(stay *node) model.Placement {
 	if stay == nil {
@@ -116,5 +124,8 @@ func decodePlacement(stay *node) model.Placement {
 		Driver:    stay.text("VM_MAD"),
 		Starts:    int(stay.id("SEQ")) + 1,
 		Saved:     stay.id("ACTION") == actionStop,
+		Began:     time.Unix(int64(stay.number("STIME")), 0),
+		EndedIn:   actionEnds[stay.id("ACTION")],
+		EndedBy:   stay.id("UID"),
 	}
 }

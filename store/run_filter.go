@@ -57,6 +57,8 @@ func runConditions(f core.RunFilter) *conditions {
 	c.addIf(f.Owner != nil, `runs.id IN (SELECT run_id FROM attempts WHERE user_id = ? AND attempt = 0)
 		OR (plan_id, digest) IN (SELECT id, digest FROM saved_plans WHERE author_id = ?)`, f.Owner, f.Owner)
 
+	c.addIf(!f.ActiveSince.IsZero(), `runs.id IN (SELECT run_id FROM attempts WHERE finished IS NULL OR finished >= ?)`,
+		micros(f.ActiveSince))
 	const begun = `(SELECT at FROM attempts WHERE run_id = runs.id AND attempt = 0)`
 	c.addIf(!f.Since.IsZero(), begun+` >= ?`, micros(f.Since))
 	c.addIf(!f.Before.IsZero(), begun+` < ?`, micros(f.Before))

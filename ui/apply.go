@@ -25,7 +25,7 @@ func (p *previewScreen) askToApply(m *model) tea.Cmd {
 	}
 	proposal := p.proposal
 	return m.ask(&prompt{
-		above: p.shown.Totals.String(),
+		above: "On " + m.site.Cloud + ": " + p.shown.Totals.String(),
 		label: "Type yes to apply: ",
 		submit: func(answer string) tea.Cmd {
 			if answer != "yes" {

@@ -27,6 +27,7 @@ func (m *model) commands() (all []command) {
 		command{"staged", m.openStaged},
 		command{"run", m.watchRun},
 		command{"zone", m.openZones},
+		command{"cloud", m.openClouds},
 		command{"quit", m.quit},
 	)
 }

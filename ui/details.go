@@ -31,12 +31,16 @@ func (m *model) openDetails(r *browse.Row) tea.Cmd {
 	m.push(d)
 	session := m.Session
 	return background(func() update {
-		runs, err := session.RunsOn(m.ctx, r.Ref)
-		past := preview.Past(runs, r.Ref)
+		timeline, err := session.Timeline(m.ctx, r.Listed)
+		var past []preview.Fact
+		for _, event := range preview.Timeline(r.Ref, timeline.Runs, timeline.Outside) {
+			text := strings.Join(append([]string{event.Heading}, event.Lines...), "\n  ")
+			past = append(past, preview.Fact{Label: event.When(), Text: text})
+		}
 		if err != nil {
 			past = []preview.Fact{{Label: "error", Text: preview.Safe(err.Error())}}
 		} else if len(past) == 0 {
-			past = []preview.Fact{{Label: "none", Text: "no run has changed it"}}
+			past = []preview.Fact{{Label: "none", Text: "no change is known"}}
 		}
 		return act(func() { d.past = past })
 	})

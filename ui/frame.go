@@ -45,6 +45,9 @@ func (m *model) header() string {
 	right := strings.Join(append(badges, m.paint(tone, fmt.Sprintf("%d staged", m.draft.Len()))), "  ")
 	rest := preview.Safe(fmt.Sprintf("  zone %s  %s  %s", m.site.ZoneLabel(), m.site.Caller.Name, m.site.Version))
 	cloud := preview.Safe(m.site.Cloud)
+	if m.Getenv("NO_COLOR") == "" {
+		cloud = InColour(m.Colour, cloud)
+	}
 	if m.site.Endpoint != m.site.Cloud {
 		cloud += " " + m.paint(core.Faint, preview.Safe(m.site.Endpoint))
 	}
@@ -59,7 +62,7 @@ func (m *model) tabs() string {
 	}
 	var tabs []string
 	for i, l := range m.lists {
-		tabs = append(tabs, fmt.Sprintf(" %d %s ", i+1, l.Name))
+		tabs = append(tabs, fmt.Sprintf(" %d %s ", i, l.Name))
 	}
 	// The first tabs give way, so that the current one is in view.
 	current := slices.Index(m.lists, m.current())

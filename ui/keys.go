@@ -84,12 +84,15 @@ func (m *model) globalBindings() []binding {
 		bind("x", hintIf(onList && m.draft.Len() > 0, "staged"), "list what is staged, to drop some", m.openStaged),
 		bind("w", hintIf(onList && m.live != nil, "run"), "watch the run", m.watchRun),
 	)
-	const digitKeys = 9
+	const digitKeys = 10
 	for i, l := range m.lists[:min(len(m.lists), digitKeys)] {
-		all = append(all, bind(strconv.Itoa(i+1), "", l.Name, func() tea.Cmd { return m.switchTo(l) }))
+		all = append(all, bind(strconv.Itoa(i), "", l.Name, func() tea.Cmd { return m.switchTo(l) }))
 	}
 	if len(m.site.Zones) > 1 {
 		all = append(all, bind("Z", hintIf(onList, "zone"), "switch to another zone", m.openZones))
+	}
+	if len(m.Clouds) > 0 {
+		all = append(all, bind("@", hintIf(onList, "cloud"), "switch to another cloud", m.openClouds))
 	}
 	quitKeys := "ctrl+c"
 	if onList {

@@ -26,9 +26,12 @@ type list struct {
 	height   int
 }
 
-// ofObjects is false for the lists of the history, which have no marks and need no cloud.
 func (l *list) ofObjects() bool { return l.Kinds != nil }
 func (l *list) ofRuns() bool    { return l.View == browse.Runs }
+
+func (l *list) ofChanges() bool { return l.Since != "" }
+
+func (l *list) needsCloud() bool { return !l.ofRuns() && l.View != browse.Plans }
 
 func (l *list) title(*model) string { return l.Name }
 
@@ -68,7 +71,7 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 	switch {
 	case !slices.Contains(m.lists, l): // of the zone before
 		return nil
-	case err == nil && l.ofObjects():
+	case err == nil && l.needsCloud():
 		m.offline = nil
 		m.lastContact = time.Now()
 		fallthrough
@@ -114,6 +117,10 @@ func (l *list) view(m *model, width, height int) []string {
 		why = l.wrongFilter
 	case !l.loaded:
 		why = "Reading..."
+	case len(l.all) == 0 && l.View == browse.Problems:
+		why = "Nothing needs attention. Press 1 for the VMs, or ? for all keys."
+	case len(l.all) == 0 && l.ofChanges():
+		why = "Nothing has changed. " + preview.SecretsUnseen
 	case len(l.all) == 0 && l.ofObjects() && !m.site.Caller.IsAdmin():
 		why = "There are none that " + m.site.Caller.Name + " may see."
 	case len(l.all) == 0:
@@ -129,6 +136,12 @@ func (l *list) status(m *model) string {
 	} else if l.isLate {
 		parts = append(parts,
 			m.paint(core.Careful, "as of "+m.lastContact.Format(time.TimeOnly)+"; the cloud is slow to answer"))
+	}
+	if l.ofChanges() {
+		parts = append(parts, "since "+preview.Safe(l.Since))
+		if len(l.all) > 0 && !l.all[0].Changes.IsWhole {
+			parts = append(parts, m.paint(core.Careful, "a kind could not be read"))
+		}
 	}
 	if l.filter != "" {
 		parts = append(parts, m.paint(core.Strong, "/"+preview.Safe(l.filter))+
@@ -148,7 +161,7 @@ func (l *list) bindings(m *model) []binding {
 	all := append(l.actions(m), bind("/", "filter", "filter, as in "+l.Example, func() tea.Cmd {
 		return l.askFilter(m)
 	}))
-	if l.ofObjects() {
+	if l.ofObjects() || l.ofChanges() {
 		all = append(all,
 			bind("space", "mark", "mark the row; what is staged then goes for all marked rows",
 				l.onRow(func(r *browse.Row) tea.Cmd {
@@ -158,6 +171,10 @@ func (l *list) bindings(m *model) []binding {
 				})),
 			bind("ctrl+a", "", "mark all rows that are shown, or unmark them",
 				act(func() { l.toggleMarks(l.shown...) })),
+		)
+	}
+	if l.ofObjects() {
+		all = append(all,
 			bind("u", "", "drop what is staged for the row or the marked rows", l.onTargets(m.unstage)),
 			bind("enter", "details", "details", l.onRow(m.openDetails)),
 		)

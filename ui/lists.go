@@ -10,18 +10,27 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// newLists has the history and the plans after the lists that have a place, so that those keep their numbers.
-func newLists() (lists []*list) {
+// newLists has the lists of the history after those that have a place, so that those keep their numbers.
+func newLists() []*list {
 	at := slices.IndexFunc(browse.Views, func(view *browse.View) bool { return view.Place == 0 })
-	for _, view := range slices.Insert(slices.Clone(browse.Views), at, browse.Runs, browse.Plans) {
-		lists = append(lists, &list{table: table{View: view, order: view.Order}})
+	ofHistory := []*browse.View{browse.Runs, browse.Plans, browse.ChangesSince(browse.DefaultSince)}
+	lists := []*list{newList(browse.Problems)}
+	for _, view := range slices.Insert(slices.Clone(browse.Views), at, ofHistory...) {
+		lists = append(lists, newList(view))
 	}
 	return lists
 }
 
+func newList(view *browse.View) *list { return &list{table: table{View: view, order: view.Order}} }
+
 // actions binds the keys that do something with the list's marked rows, or the one under its cursor.
 func (l *list) actions(m *model) (all []binding) {
-	if l.View == browse.Plans {
+	switch {
+	case l.View == browse.Problems:
+		return l.troubleActions(m)
+	case l.ofChanges():
+		return l.changeActions(m)
+	case l.View == browse.Plans:
 		return []binding{bind("enter", "preview", "preview the plan, to review or apply it", l.onRow(m.openSaved))}
 	}
 	if l.ofRuns() {

@@ -64,12 +64,12 @@ func newModel(ctx context.Context, options Options, site core.Site) *model {
 		inbox:       make(chan update),
 		paint:       Painter(options.Getenv("NO_COLOR") == "", false),
 	}
-	m.enter(options.Session.Cloud, site)
+	m.enter(options.Place, site)
 	return m
 }
 
 func (m *model) Init() tea.Cmd {
-	start := []tea.Cmd{tea.RequestBackgroundColor, m.readInbox, m.lists[0].refresh(m)}
+	start := []tea.Cmd{tea.RequestBackgroundColor, m.readInbox, m.current().refresh(m)}
 	if m.Review != nil {
 		start = append(start, m.openPreview(m.Review))
 	}

@@ -61,7 +61,7 @@ func newOperator(t *testing.T) *operator {
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })
 	o.options = ui.Options{
-		Session: app.Session{App: app.New(history), Cloud: cloud},
+		Place:   ui.Place{Session: app.Session{App: app.New(history), Cloud: cloud}},
 		Refresh: 100 * time.Millisecond,
 		Getenv:  func(name string) string { return o.env[name] },
 	}
@@ -84,7 +84,7 @@ func (o *operator) sitDown() *operator {
 	o.check(err)
 	o.t.Cleanup(o.Close)
 	if o.options.Review == nil {
-		o.do("", `^ 1 of \d+ *$`)
+		o.do("1", "xweb3", `^ 1 of \d+ *$`)
 	}
 	return o
 }

@@ -37,6 +37,23 @@ func Painter(colour, light bool) preview.Painter {
 	}
 }
 
+var cloudColours = map[string]ansi.BasicColor{
+	"red":     lipgloss.Red,
+	"green":   lipgloss.Green,
+	"yellow":  lipgloss.Yellow,
+	"blue":    lipgloss.Blue,
+	"magenta": lipgloss.Magenta,
+	"cyan":    lipgloss.Cyan,
+}
+
+// InColour gives a cloud's name on its colour. Without one, the name stays as it is.
+func InColour(colour, name string) string {
+	if own, isKnown := cloudColours[colour]; isKnown {
+		return reversed.Foreground(own).Render(" " + name + " ")
+	}
+	return name
+}
+
 var reversed = lipgloss.NewStyle().Reverse(true)
 
 func clip(text string, width int) string { return ansi.Truncate(text, max(width, 0), "…") }

@@ -80,7 +80,7 @@ func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 }
 
 func (p *previewScreen) askToApprove(m *model) tea.Cmd {
-	above := p.shown.Totals.String()
+	above := "On " + m.site.Cloud + ": " + p.shown.Totals.String()
 	if slices.ContainsFunc(p.proposal.Plan.Changes, core.Change.HasSecrets) {
 		above += " An approval does not cover the values that show as (secret)."
 	}

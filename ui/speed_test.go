@@ -46,6 +46,7 @@ func manyRows(count int) []*browse.Row {
 
 func largeModel(ctx context.Context) *model {
 	m := newModel(ctx, Options{Getenv: func(string) string { return "" }}, core.Site{})
+	m.stack = []screen{m.lists[1]}
 	m.width = 160
 	m.height = 50
 	return m
@@ -76,7 +77,7 @@ func TestRowsShowAsPagesArrive(t *testing.T) {
 	m := largeModel(t.Context())
 	secondPage := make(chan struct{})
 	m.Session = app.Session{App: app.New(store.At(t.TempDir() + "/none.db")), Cloud: slowCloud{secondPage: secondPage}}
-	for _, work := range m.lists[0].refresh(m)().(tea.BatchMsg) {
+	for _, work := range m.current().refresh(m)().(tea.BatchMsg) {
 		go work()
 	}
 	for i, want := range []string{"1 of 500", "1 of 1000"} {
@@ -115,7 +116,7 @@ func BenchmarkStroke(b *testing.B) {
 		b.Run(test.name, func(b *testing.B) {
 			m := largeModel(b.Context())
 			rows := manyRows(10_000)
-			m.lists[0].setRows(rows, true)
+			m.current().setRows(rows, true)
 			if test.staged {
 				m.Update(markAll)
 				browse.Stage(&m.draft, rows, core.Field{Key: objects.KeyMemory}, core.Plain("4GB"))

@@ -47,7 +47,11 @@ func (t *table) view(m *model, width, height int) []string {
 		}
 		widths[i] = len(c.Heading) + 1
 		if i < len(t.widest) {
-			widths[i] = max(widths[i], min(t.widest[i], widestColumn))
+			limit := widestColumn
+			if c.IsWide {
+				limit = width
+			}
+			widths[i] = max(widths[i], min(t.widest[i], limit))
 		}
 	}
 	headings[len(t.Columns)] = cell{text: stagedHeading, tone: core.Faint}
@@ -55,7 +59,7 @@ func (t *table) view(m *model, width, height int) []string {
 	for n, r := range visible {
 		grid[n] = t.withStaged(r, m.draft.Of(r.Ref))
 		for i, c := range grid[n] {
-			if c.tone == core.Careful && c.width > widths[i] {
+			if c.tone == core.Careful && c.width > widths[i] && widths[i] < widestColumn {
 				widths[i] = max(min(c.width, widestColumn), len(headings[i].text))
 			}
 		}
@@ -139,7 +143,7 @@ func (t *table) squeeze(widths []int, room int) {
 		}
 		widths[drop] = 0
 	}
-	for excess(widestColumn) > 0 && slices.Max(widths) > narrowest {
+	for excess(farAway) > 0 && slices.Max(widths) > narrowest {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 }

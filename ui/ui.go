@@ -15,13 +15,24 @@ import (
 	tea "charm.land/bubbletea/v2"
 )
 
-// Options are what the UI works with.
-type Options struct {
-	// Session is in the zone to begin in, and Connect is the way to others.
+// Place is one zone of one cloud.
+type Place struct {
+	// Session is in that zone, and Connect is the way to the cloud's others.
 	Session app.Session
 	Connect app.Connector
-	Demo    bool
-	Getenv  func(string) string
+	// Colour is that of the cloud's name, if it has one.
+	Colour string
+}
+
+// Options are what the UI works with.
+type Options struct {
+	// Place is the one to begin in.
+	Place
+	// Clouds are the names that OpenCloud takes.
+	Clouds    []string
+	OpenCloud func(ctx context.Context, name string) (Place, error)
+	Demo      bool
+	Getenv    func(string) string
 	// Review, if set, is previewed first.
 	Review *Source
 	// Refresh is the pause between two readings of a list; by default five seconds.

@@ -2,18 +2,14 @@ package ui
 
 import (
 	"fmt"
-	"strings"
-
-	"oneplan/core/app"
 
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
 	"oneplan/core/preview"
-	"oneplan/core/spec"
 )
 
-// zoneMenu switches to another zone. What is staged belongs to one zone, so it is dropped, after a question.
+// zoneMenu switches to another zone.
 type zoneMenu struct {
 	pager
 	zones []core.Zone
@@ -54,47 +50,10 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 	case !zone.Reachable:
 		return m.say(core.Bad,
 			fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
-	case m.isRunning():
-		return m.say(core.Bad, "A run is still going in this zone. Press w to watch it.")
-	case m.draft.Len() > 0:
-		return m.confirm(core.Count(m.draft.Len(), "staged change")+" will be dropped. Switch?", func() tea.Cmd {
-			return m.switchZone(zone)
-		})
 	}
-	return m.switchZone(zone)
-}
-
-func (m *model) switchZone(zone core.Zone) tea.Cmd {
-	menu := m.top()
-	connect := m.Connect
-	m.say(core.Faint, "Connecting to zone "+zone.Name+"...")
-	return background(func() update {
-		var site core.Site
-		cloud, err := connect(m.ctx, zone.ID)
-		if err == nil {
-			site, err = cloud.Site(m.ctx)
-		}
-		return func() tea.Cmd {
-			switch {
-			case m.top() != menu: // the user has gone on here
-				return nil
-			case err != nil:
-				return m.say(core.Bad, "Not switched: "+strings.TrimSuffix(err.Error(), ".")+".")
-			}
-			m.enter(cloud, site)
-			return m.current().refresh(m)
-		}
+	place := m.Place
+	return m.leaveFor("zone "+zone.Name, func() (_ Place, err error) {
+		place.Session.Cloud, err = place.Connect(m.ctx, zone.ID)
+		return place, err
 	})
-}
-
-// enter starts afresh in a zone.
-func (m *model) enter(cloud app.Cloud, site core.Site) {
-	m.Session.Cloud = cloud
-	m.site = site
-	m.draft = spec.Draft{}
-	m.live = nil
-	m.offline = nil
-	m.notice = ""
-	m.lists = newLists()
-	m.stack = []screen{m.lists[0]}
 }

@@ -24,6 +24,7 @@ var errWrongDigest = refusal{
 // confirmationForm gives the form that sets a proposal going.
 func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack error) templates.Confirmation {
 	form := templates.Confirmation{
+		Cloud:     v.site.Cloud,
 		Digest:    digest,
 		Challenge: app.ChallengeOf(proposal.Plan),
 		Secrets:   proposal.Questions().All,

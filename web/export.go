@@ -28,7 +28,7 @@ func (v *visit) export() error {
 	if err := v.requireOned(); err != nil {
 		return err
 	}
-	export, err := v.app.Export(v.ctx, []core.Kind{kind}, nil)
+	export, err := v.app.Export(v.ctx, []core.Kind{kind}, nil, false)
 	switch {
 	case err != nil:
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
 
@@ -146,16 +147,16 @@ func (v *visit) details(view *browse.View) error {
 		return core.ErrAbsent
 	}
 	row := rows[0]
-	runs, err := v.app.RunsOn(v.ctx, row.Ref)
+	timeline, err := v.app.Timeline(v.ctx, row.Listed)
 	if err != nil {
 		return err
 	}
 	page := templates.DetailsPage{
-		View:   view,
-		Row:    row,
-		Groups: browse.Details(row),
-		Staged: v.session.staged().Of(row.Ref),
-		Runs:   runs,
+		View:     view,
+		Row:      row,
+		Groups:   browse.Details(row),
+		Staged:   v.session.staged().Of(row.Ref),
+		Timeline: preview.Timeline(row.Ref, timeline.Runs, timeline.Outside),
 	}
 	return v.render(http.StatusOK, templates.Details(v.frame(), page))
 }

@@ -24,10 +24,7 @@ func (v *visit) overview() (err error) {
 	if err != nil {
 		return err
 	}
-	page.Interrupted, err = v.app.NeedingAPerson(v.ctx)
-	if err != nil {
-		return err
-	}
+
 	return v.render(http.StatusOK, templates.Overview(v.frame(), page))
 }
 
@@ -35,7 +32,7 @@ func (v *visit) summarizeLists(page *templates.OverviewPage) error {
 	vms := templates.VMs
 	hosts := templates.Hosts
 	quotas := templates.Quotas
-	views := []*browse.View{vms, hosts, quotas}
+	views := []*browse.View{vms, hosts, quotas, browse.Problems}
 	for _, view := range views {
 		v.startReading(view)
 	}
@@ -52,7 +49,7 @@ func (v *visit) summarizeLists(page *templates.OverviewPage) error {
 	page.VMs = len(rows[vms])
 	page.VMsByState = vms.ByFacet(rows[vms], "state")
 	page.Hosts = fullestFirst(hosts, rows[hosts], "cpu", "memory")
-	page.FailedHosts = hosts.ByFacet(rows[hosts], "status")["error"]
+	page.Problems = rows[browse.Problems]
 	page.NearLimit = fullestFirst(quotas, quotas.ByFacet(rows[quotas], "usage")["near"], "fullest")
 	return nil
 }

@@ -33,7 +33,7 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 		From:     "a terminal",
 		Releases: sim.Releases,
 		Getenv:   func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
-		Open: func(context.Context, bool, []string) (cli.Backend, error) {
+		Open: func(context.Context, bool, func(string) string, []string) (cli.Backend, error) {
 			return cli.Backend{
 				App:     app.New(d.newStore()),
 				Connect: setup.Connector(d.client.As(core.Secret(admin))),

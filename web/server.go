@@ -118,6 +118,11 @@ func (s *Server) routes() *chi.Mux {
 	post("/plans/{plan}/review", changing(onSavedPlan((*visit).decide)))
 	post("/plans/{plan}/apply", changing(onSavedPlan((*visit).apply)))
 
+	get("/problems", (*visit).problems)
+	post("/problems/stage", (*visit).stageRemedy)
+	get("/changes", (*visit).changes)
+	post("/changes/revert", (*visit).planReversal)
+
 	get("/history", (*visit).history)
 	get("/runs/{run}", onRun((*visit).runPage))
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))

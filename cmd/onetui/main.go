@@ -43,7 +43,7 @@ func simulate(release string, livedIn bool, zones []string) ([]cli.Simulator, er
 	return servers, nil
 }
 
-func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error) {
+func open(ctx context.Context, isDemo bool, getenv func(string) string, zones []string) (cli.Backend, error) {
 	if isDemo {
 		d, err := demo.Start(ctx)
 		if err != nil {
@@ -51,7 +51,7 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 		}
 		return cli.Backend{App: d.App, Close: d.Close, Connect: setup.Connector(d.Cloud)}, nil
 	}
-	places, err := setup.FindPlaces()
+	places, err := setup.FindPlaces(getenv)
 	if err != nil {
 		return cli.Backend{}, err
 	}
@@ -62,7 +62,7 @@ func open(ctx context.Context, isDemo bool, zones []string) (cli.Backend, error)
 		App:   program,
 		Close: history.Close,
 		Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
-			settings, err := one.LoadSettings(os.Getenv, places.Settings...)
+			settings, err := one.LoadSettings(getenv, places.Settings...)
 			if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
 				return nil, err
 			}

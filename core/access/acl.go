@@ -80,6 +80,7 @@ var ACL = &kind.Def{
 			{Name: "delete", Key: "D", Heading: "Delete", Stages: "the deletion", Fields: []string{kind.Delete.Name}},
 		},
 	},
+	Watch: kind.Watch{Fields: observedOfRule, ComesWith: comesWithAccount},
 	Rules: kind.Rules{Validate: validateRule, Read: nameBlock, Plan: planRules, Exports: exportsOfRule},
 }
 
@@ -101,6 +102,20 @@ func exportsOfRule(l kind.Listed) []core.Field {
 		return nil
 	}
 	return l.Def.StatedFields(l)
+}
+
+// observedOfRule goes by ids, so that no new name changes a rule. Those of a VDC change with that.
+func observedOfRule(l kind.Listed) []core.Field {
+	if vdcOf(l) != "" {
+		return nil
+	}
+	return []core.Field{{Section: model.SectionGrant, Key: model.KeyRule}}
+}
+
+// comesWithAccount knows that the server gives rights to a new group, and to the admins of one.
+func comesWithAccount(_ core.Edit, step core.Step) bool {
+	isOfAdmin := len(step.Sets) > 0 && step.Sets[0].Field.Section == model.SectionAdminOf
+	return step.Op == core.OpCreate || step.Op == core.OpAllowCreating || isOfAdmin
 }
 
 func nameBlock(block *core.Block) *kind.Fault {

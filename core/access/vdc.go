@@ -56,6 +56,7 @@ var VDC = &kind.Def{
 			},
 		},
 	},
+	Watch: kind.Watch{Fields: kind.Listed.StatedFields, ComesWith: comesWithAccount},
 	Rules: kind.Rules{
 		Create:  createVDC,
 		Update:  updateVDC,

@@ -121,6 +121,7 @@ var User = &kind.Def{
 			Advice:  "VMs that exist keep the keys that they have.",
 		}},
 	},
+	Watch: kind.Watch{Fields: observedOfUser, IsImplied: isOfPrimaryGroup},
 	Rules: kind.Rules{
 		Prepare: withStoredUserNames,
 		Plan:    planUsers,
@@ -332,3 +333,13 @@ var (
 		"%s is the server's own user, and cannot be %s.",
 		"Remove that from the spec.")
 )
+
+func observedOfUser(l kind.Listed) []core.Field {
+	return append(l.StatedFields(), core.Field{Key: model.KeyAuthDriver})
+}
+
+// isOfPrimaryGroup leaves out that a group is no other group any more, once it is the primary one.
+func isOfPrimaryGroup(edit core.Edit, all []core.Edit) bool {
+	primary := kind.EditedTo(all, core.Field{Key: model.KeyPrimaryGroup})
+	return edit.Field.Section == model.SectionGroups && edit.Field.Of[0].Name == primary.Value.Reveal()
+}

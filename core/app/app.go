@@ -28,6 +28,7 @@ type Connector func(ctx context.Context, zone core.ID) (Cloud, error)
 // Store is the history.
 type Store interface {
 	engine.Journal
+	Memory
 	// Runs gives the selected runs, newest first. Request gives what a run's plan was made from, or nil.
 	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
 	Request(ctx context.Context, plan core.PlanID) (*core.Request, error)

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"oneplan/core"
 	"oneplan/core/kind"
-	"oneplan/core/kinds"
 	"oneplan/internal/panics"
 )
 
@@ -19,10 +19,7 @@ func (s Session) List(ctx context.Context, defs []*kind.Def, page func([]kind.Li
 		return err
 	}
 	for _, def := range defs {
-		hand := func(objects []core.Object) { page(listed(def, snapshot, objects)) }
-		if !def.Numerous {
-			hand(core.Objects[core.Object]{Kind: def.Kind}.All(snapshot))
-		} else if err := s.Cloud.List(ctx, def.Kind, hand); err != nil {
+		if err := s.pages(ctx, def, snapshot, page); err != nil {
 			return err
 		}
 	}
@@ -68,13 +65,50 @@ func (s Session) surroundings(ctx context.Context, defs []*kind.Def) (*core.Snap
 	if err != nil {
 		return nil, err
 	}
-	reads := slices.Clone(defs[0].List.Reads)
-	for _, def := range kinds.Listed(defs[0].List) {
-		if !def.Numerous {
-			reads = append(reads, def.Kind)
-		}
+	return snapshot, s.Cloud.Observe(ctx, core.NeedLists(readsOf(defs[0])...), snapshot)
+}
+
+// eachWhole visits the wanted objects of a kind, perhaps from several goroutines. Those of which a list leaves
+// something out are read by themselves. The snapshot has the surroundings.
+func (s Session) eachWhole(
+	ctx context.Context, def *kind.Def, snapshot *core.Snapshot, isWanted func(core.Ref) bool, visit func(kind.Listed),
+) (err error) {
+	var sections []core.Field
+	for _, line := range def.Fields {
+		sections = append(sections, core.Field{Section: core.Section(line.Name)})
 	}
-	return snapshot, s.Cloud.Observe(ctx, core.NeedLists(reads...), snapshot)
+	var mu sync.Mutex
+	var partial []kind.Listed
+	err = s.pages(ctx, def, snapshot, func(page []kind.Listed) {
+		for _, item := range page {
+			switch {
+			case !isWanted(item.Ref):
+			case core.Lacks(item.Object, sections...):
+				mu.Lock()
+				partial = append(partial, item)
+				mu.Unlock()
+			default:
+				visit(item)
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	whole, err := s.readEach(ctx, partial)
+	for _, item := range whole {
+		visit(item)
+	}
+	return err
+}
+
+func (s Session) pages(ctx context.Context, def *kind.Def, snapshot *core.Snapshot, page func([]kind.Listed)) error {
+	hand := func(objects []core.Object) { page(listed(def, snapshot, objects)) }
+	if def.Numerous {
+		return s.Cloud.List(ctx, def.Kind, hand)
+	}
+	hand(core.Objects[core.Object]{Kind: def.Kind}.All(snapshot))
+	return nil
 }
 
 func listed(def *kind.Def, snapshot *core.Snapshot, objects []core.Object) []kind.Listed {

@@ -29,12 +29,12 @@ type exported struct {
 }
 
 // Export reads the objects of the kinds. A name may be an id or a pattern, and may end in a colon and one kind of
-// part, as in alice:image. With no names it has all the objects.
-func (s Session) Export(ctx context.Context, of []core.Kind, names []string) (export Export, err error) {
+// part, as in alice:image. With no names it has all the objects. An exact export also rules out additions to them.
+func (s Session) Export(ctx context.Context, of []core.Kind, names []string, exact bool) (export Export, err error) {
 	unmet := slices.Clone(names)
 	for _, name := range of {
 		def := kinds.Of(name)
-		objects, err := s.exportAll(ctx, def, names)
+		objects, err := s.exportAll(ctx, def, names, exact)
 		if err != nil {
 			return export, err
 		}
@@ -80,47 +80,29 @@ func (e *Export) add(def *kind.Def, object exported, names []string) {
 	}
 }
 
-func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string) (all []exported, err error) {
-	var mu sync.Mutex
-	var sections []core.Field
-	for _, line := range def.Fields {
-		sections = append(sections, core.Field{Section: core.Section(line.Name)})
-	}
-	var partial []kind.Listed
-	err = s.List(ctx, []*kind.Def{def}, func(page []kind.Listed) {
-		var own []exported
-		var ownPartial []kind.Listed
-		for _, item := range page {
-			isNamed := func(name string) bool { return patternOf(def, name).matches(item.Ref) }
-			switch {
-			case len(names) > 0 && !slices.ContainsFunc(names, isNamed):
-			case core.Lacks(item.Object, sections...):
-				ownPartial = append(ownPartial, item)
-			default:
-				own = append(own, exportOf(item))
-			}
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		all = append(all, own...)
-		partial = append(partial, ownPartial...)
-	})
+func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string, exact bool) (all []exported, _ error) {
+	snapshot, err := s.surroundings(ctx, []*kind.Def{def})
 	if err != nil {
 		return nil, err
 	}
-	whole, err := s.readEach(ctx, partial)
-	for _, item := range whole {
-		all = append(all, exportOf(item))
+	isWanted := func(object core.Ref) bool {
+		return len(names) == 0 ||
+			slices.ContainsFunc(names, func(name string) bool { return patternOf(def, name).matches(object) })
 	}
+	var mu sync.Mutex
+	err = s.eachWhole(ctx, def, snapshot, isWanted, func(item kind.Listed) {
+		block, unwritable := def.Export(item)
+		if exact {
+			block = item.Exact(block)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all = append(all, exported{item.Ref, block, unwritable})
+	})
 	slices.SortFunc(all, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))
 	})
 	return all, err
-}
-
-func exportOf(item kind.Listed) exported {
-	block, unwritable := item.Def.Export(item)
-	return exported{item.Ref, block, unwritable}
 }
 
 // namePattern is a name as people give it on a command line.

@@ -86,7 +86,7 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 			t.Fatal(err)
 		}
 		session := app.Session{App: a, Cloud: cloud}
-		export, err := session.Export(t.Context(), kinds.All.Names(), nil)
+		export, err := session.Export(t.Context(), kinds.All.Names(), nil, pick(t, false, true))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"oneplan/core"
-	"oneplan/core/preview"
 )
 
 // LastRun selects the newest run.
@@ -107,7 +106,10 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, erro
 	filter := core.RunsOn(object)
 	filter.Limit = recent
 	runs, err := s.Runs(ctx, filter)
-	isAboutAnother := func(run *core.Run) bool { return preview.Past([]*core.Run{run}, object) == nil }
+	isAboutAnother := func(run *core.Run) bool {
+		_, isChanged := run.ChangeOf(object)
+		return !isChanged
+	}
 	return slices.DeleteFunc(runs, isAboutAnother), err
 }
 

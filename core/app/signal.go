@@ -34,10 +34,13 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKi
 	return s.store.AddSignal(ctx, id, core.Signal{Kind: signal, Actor: site.Caller.ActingFrom(s.From)})
 }
 
-// Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, or a run
-// that has ended.
+// Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, a run
+// that has ended, or changes from outside.
 type Notice struct {
-	Submitted *core.SavedPlan
+	// Drift names the places that newly differ from the specs, and Outside the objects that others have changed.
+	// Each comes with a Plan that tells the cloud.
+	Drift, Outside []string
+	Submitted      *core.SavedPlan
 	// Wait comes with the Plan of its run.
 	Wait *core.Wait
 	Plan *core.Plan

@@ -25,17 +25,17 @@ func plansView() *View {
 		},
 	})
 	view.Order.Descending = true
+	view.read = readPlans
 	return view
 }
 
-func readPlans(ctx context.Context, session app.Session, page func([]*Row)) error {
+func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
 	plans, err := session.SavedPlans(ctx, core.SavedPlanFilter{Submitted: true, Limit: listedRuns})
 	rows := make([]*Row, len(plans))
 	for i, saved := range plans {
 		rows[i] = PlanRow(saved)
 	}
-	page(rows)
-	return err
+	return rows, err
 }
 
 // PlanRow gives a saved plan's row of Plans.

@@ -13,11 +13,10 @@ import (
 
 // Read hands over the rows, in as many pages as it likes and perhaps from several goroutines.
 func (v *View) Read(ctx context.Context, session app.Session, page func([]*Row)) error {
-	switch v {
-	case Runs:
-		return readRuns(ctx, session, page)
-	case Plans:
-		return readPlans(ctx, session, page)
+	if v.read != nil {
+		rows, err := v.read(ctx, session)
+		page(rows)
+		return err
 	}
 	return session.List(ctx, v.Kinds, func(objects []kind.Listed) { page(v.rowsOf(objects)) })
 }

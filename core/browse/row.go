@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
@@ -35,14 +36,18 @@ func prepared(cell kind.Cell) Cell {
 // folded is the form in which a filter compares texts.
 func folded(text string) string { return strings.ToLower(core.Composed(text)) }
 
-// Row is one object or one run.
+// Row is one object, or else a run, a trouble or a difference.
 type Row struct {
 	// Key tells it from the others of its view, and is fit for a URL.
 	Key   string
 	Cells []Cell
 	// The object may hold secrets.
 	kind.Listed
-	Run *core.Run
+	Run     *core.Run
+	Trouble *core.Trouble
+	// Difference comes with the Changes that it is one of.
+	Difference *core.Difference
+	Changes    *app.Changes
 	// more holds, folded, the values of terms that no cell shows.
 	more     map[string][]string
 	haystack string

@@ -32,17 +32,17 @@ func runsView() *View {
 		},
 	})
 	view.Order.Descending = true
+	view.read = readRuns
 	return view
 }
 
-func readRuns(ctx context.Context, session app.Session, page func([]*Row)) error {
+func readRuns(ctx context.Context, session app.Session) ([]*Row, error) {
 	runs, err := session.Runs(ctx, core.RunFilter{Limit: listedRuns})
 	rows := make([]*Row, len(runs))
 	for i, run := range runs {
 		rows[i] = runRow(run)
 	}
-	page(rows)
-	return err
+	return rows, err
 }
 
 func runRow(run *core.Run) *Row {

@@ -5,11 +5,13 @@ package browse
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 )
@@ -23,6 +25,10 @@ type View struct {
 	Editors []Editor
 	// Kinds are those of its objects. The list of runs has none.
 	Kinds []*kind.Def
+	// Since is set for a list of changes.
+	Since string
+	// read gives the rows of a list that is not of objects.
+	read func(context.Context, app.Session) ([]*Row, error)
 	// terms are what may stand before a colon in a filter.
 	terms []string
 }

@@ -81,7 +81,8 @@ var Host = &kind.Def{
 		Before: drainForGood,
 		Check:  kind.OnlyAdmins,
 	},
-	List: hostList,
+	List:  hostList,
+	Watch: kind.Watch{Troubles: troubles},
 	Rules: kind.Rules{
 		Read:   spellOutDrivers,
 		Create: createHost,

@@ -44,7 +44,8 @@ type Def struct {
 	// Outputs are what an output can show of an object, beside its id, its name and its fields of the type Scalar.
 	Outputs map[core.Key]func(core.Object) any
 	// List is how the UIs show the objects. Several kinds may share one.
-	List *List
+	List  *List
+	Watch Watch
 	Rules
 }
 

@@ -61,6 +61,9 @@ func (d *Def) StatedFields(listed Listed) (fields []core.Field) {
 	return fields
 }
 
+// StatedFields is that of the object's table.
+func (l Listed) StatedFields() []core.Field { return l.Def.StatedFields(l) }
+
 // Naming gives the setting that names an object or, where a name would not tell which it is, has its id.
 func (l Listed) Naming(field core.Field, of core.Kind, id core.ID) core.Setting {
 	name := l.Cloud.Pool(of).NameOf(id)

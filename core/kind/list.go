@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"oneplan/core"
 )
@@ -42,6 +43,8 @@ type Listed struct {
 	Ref    core.Ref
 	Object core.Object
 	Cloud  *core.Snapshot
+	// BusyFor is how long observations have seen the server at its present work on the object. It is only for troubles.
+	BusyFor time.Duration
 }
 
 // Masker gives the masker for the object.
@@ -63,6 +66,8 @@ type Column struct {
 	Heading string
 	// Expendable says which columns go first on a narrow screen: the highest. 0 always stays.
 	Expendable int
+	// IsWide marks one that takes all the room which is left.
+	IsWide bool
 	// Field, if set, is the one whose staged value shows here. Without Cell, its value shows too.
 	Field core.Field
 	Cell  func(Listed) Cell

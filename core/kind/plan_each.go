@@ -76,6 +76,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 	if s.Object == nil {
 		return
 	}
+	s.RemoveUnlisted()
 	if s.Def.Update != nil {
 		s.Def.Update(s)
 	} else {

@@ -38,6 +38,14 @@ var All = kind.Catalog{
 	host.Drain,
 }
 
+func init() {
+	for _, def := range All {
+		if def.Field(core.Field{Section: core.SectionTags}) != nil {
+			def.Fields = append(def.Fields, kind.Complete, kind.CompleteExcept)
+		}
+	}
+}
+
 // Of gives the table of a kind, or nil.
 func Of(name core.Kind) *kind.Def { return All.Of(name) }
 

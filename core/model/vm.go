@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"oneplan/core"
 )
@@ -50,6 +51,11 @@ type Placement struct {
 	Starts    int
 	// Saved marks a VM that left its host by a stop: its next start restores its memory.
 	Saved bool
+	// Began is when it came there, or was last started.
+	Began time.Time
+	// EndedIn is the state into which the user EndedBy has taken it from there. It is empty if nobody has.
+	EndedIn core.PowerState
+	EndedBy core.ID
 }
 
 // Nowhere is the Placement of a VM that has never had a host.
@@ -62,6 +68,7 @@ type VM struct {
 
 	State       core.PowerState
 	ServerState string
+	Created     time.Time
 	// Resting is the state that a transient VM returns to whatever the outcome, if there is one.
 	Resting   core.PowerState
 	Lock      Lock

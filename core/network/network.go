@@ -42,7 +42,8 @@ var Network = &kind.Def{
 		Takes:  Timeout,
 		Before: prepareDeletion,
 	},
-	List: list,
+	List:  list,
+	Watch: kind.Watch{Fields: kind.Listed.StatedFields, Complete: observeHolds, Troubles: troubles},
 	Rules: kind.Rules{
 		Create:       create,
 		Update:       update,

@@ -129,21 +129,10 @@ func EntryOf(change core.Change) Entry {
 		effects = append(effects, string(effect))
 	}
 	entry.Cost = strings.Join(effects, ", ")
-	edits := change.Net()
-	var wholeParts []core.Field
-	for _, edit := range edits {
-		switch row := rowOf(def, edit, change.Creates()); {
-		case edit.Field.IsIn(wholeParts...):
-		case edit.Field.IsPart():
-			wholeParts = append(wholeParts, edit.Field)
-			entry.Rows = append(entry.Rows, partRow(def, edit, edits, change.Creates()))
-		case edit.Field.Is(core.KeyName) && change.Creates(), change.Deletes() && edit.Field.Section == "":
-		case edit.Field.Is(core.KeyState):
-			entry.Rows = slices.Insert(entry.Rows, 0, row)
-		default:
-			entry.Rows = append(entry.Rows, row)
-		}
-	}
+	edits := slices.DeleteFunc(change.Net(), func(edit core.Edit) bool {
+		return edit.Field.Is(core.KeyName) && change.Creates() || change.Deletes() && edit.Field.Section == ""
+	})
+	entry.Rows = append(entry.Rows, rowsOf(def, edits, change.Creates())...)
 	// For other objects the order of the calls has no consequence that the rows do not show.
 	if change.Object.Kind.RunsGuests() {
 		for i, step := range change.Steps {
@@ -156,6 +145,24 @@ func EntryOf(change core.Change) Entry {
 		entry.Route = routeOf(change, entry.Steps)
 	}
 	return entry
+}
+
+// rowsOf has the state first, and one row for each part that comes or goes.
+func rowsOf(def *kind.Def, edits []core.Edit, isNew bool) (rows []Row) {
+	var wholeParts []core.Field
+	for _, edit := range edits {
+		switch {
+		case edit.Field.IsIn(wholeParts...):
+		case edit.Field.IsPart():
+			wholeParts = append(wholeParts, edit.Field)
+			rows = append(rows, partRow(def, edit, edits, isNew))
+		case edit.Field.Is(core.KeyState):
+			rows = slices.Insert(rows, 0, rowOf(def, edit, isNew))
+		default:
+			rows = append(rows, rowOf(def, edit, isNew))
+		}
+	}
+	return rows
 }
 
 func title(object core.Ref, owner string) string {

@@ -102,27 +102,6 @@ func Brief(plan *core.Plan) core.Message {
 	return brief
 }
 
-// Past tells, run by run, what was done to one object.
-func Past(runs []*core.Run, object core.Ref) (facts []Fact) {
-	for _, run := range runs {
-		for _, change := range run.Plan.Changes {
-			if run.Existing(change.Object).Key() != object.Key() {
-				continue
-			}
-			lines := []string{
-				Safe(fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached),
-					run.BegunBy().User, run.ID)),
-			}
-			for _, row := range EntryOf(change).Rows {
-				lines = append(lines, row.Field+"  "+
-					cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed"))
-			}
-			facts = append(facts, Fact{run.BegunBy().At.Local().Format("2006-01-02 15:04"), strings.Join(lines, "\n")})
-		}
-	}
-	return facts
-}
-
 var (
 	msgNoChange       = core.DefineMessage("preview.no-change", "no change")
 	msgOneObject      = core.DefineMessage("preview.one-object", "%.200s")

@@ -83,7 +83,7 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 		row.Remark = Safe(edit.Remark.String())
 	}
 	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() {
-		remark := "the masked part changes"
+		remark := maskedPartChanges
 		if edit.KeepsSecrets {
 			remark = "the masked part stays"
 		}
@@ -96,6 +96,8 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 	}
 	return row
 }
+
+const maskedPartChanges = "the masked part changes"
 
 func sourceText(source core.Source) string {
 	switch name, isVariable := strings.CutPrefix(source.Env, core.VariablePrefix); {

@@ -58,6 +58,7 @@ var SecurityGroup = &kind.Def{
 		FirstFreeID: firstFreeID,
 	},
 	List:  list,
+	Watch: kind.Watch{Troubles: troubles},
 	Rules: kind.Rules{Create: create, Update: account.UpdateOwned, Check: check},
 }
 
@@ -98,6 +99,15 @@ func create(s *kind.Subject) core.Object {
 		account.CreateOwned(s, core.Edit{Field: core.Field{Key: model.KeyRule}, After: rules.Value})
 	}
 	return &model.SecurityGroup{Ownership: account.OfCaller(s.Planning), Rules: rules.Value}
+}
+
+func troubles(l kind.Listed) []core.Trouble {
+	failed := l.Object.(*model.SecurityGroup).Failed
+	if len(failed) == 0 {
+		return nil
+	}
+	return l.Trouble(core.TroubleUnreached, "its rules have not reached the VMs "+model.SomeIDs(failed)+".",
+		"Look at their logs, and send the rules again.", string(model.KeyUnreached)+"=true")
 }
 
 func check(s *kind.Subject) {

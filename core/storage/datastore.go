@@ -96,6 +96,7 @@ var Datastore = &kind.Def{
 			Fields:  strings.Fields("enabled bridge_list safe_directories restricted_directories clusters"),
 		}, account.AccessForm()},
 	},
+	Watch: kind.Watch{Troubles: datastoreTroubles},
 	Rules: kind.Rules{
 		Create:  createDatastore,
 		Update:  updateDatastore,

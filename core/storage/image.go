@@ -99,6 +99,7 @@ var Image = &kind.Def{
 			Fields:  strings.Fields("persistent enabled type dev_prefix"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
+	Watch: kind.Watch{Troubles: imageTroubles},
 	Rules: kind.Rules{
 		Read:    checkImageBlock,
 		Plan:    planImages,

@@ -82,6 +82,36 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 	}
 }
 
+// attachAsItWas asks for a device that is gone, by the values that the edits have taken from it.
+func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []core.Edit) {
+	source, _ := sourceOf(old.Section)
+	part := kind.Labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
+	hasAddress := kind.EditedTo(edits, old.With(model.KeyIP)).Given
+	var groups []core.NameOrID
+	for _, edit := range edits {
+		switch key := edit.Field.Key; {
+		case key == model.KeySecurityGroups:
+			groups = append(groups, core.NameOrID{ID: edit.Field.Of[1].ID})
+		case key == source && edit.Was != nil:
+			w.settings = append(w.settings, core.Setting{
+				Field: part.With(key),
+				Value: core.Plain(edit.Was.String()),
+				IsID:  true,
+			})
+		case def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
+			w.cloud.Site.Restricts(edit.Field):
+		default:
+			w.set(part.With(key), edit.Before.Reveal())
+		}
+	}
+	if old.Section == model.SectionNIC {
+		w.settings = append(w.settings, core.Setting{
+			Field: part.With(model.KeySecurityGroups),
+			Value: kind.OnlyMembers(groups),
+		})
+	}
+}
+
 // snapshot gives the field of the part that it has written.
 func (w *partWriter) snapshot(snapshot model.VMSnapshot) core.Field {
 	part := kind.Labelled(model.SectionSnapshot, model.KindSnapshot, snapshot.String())

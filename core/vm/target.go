@@ -109,6 +109,7 @@ func (t *target) merge() {
 		blocks = append(blocks, f.Block)
 	}
 	t.Merge(blocks...)
+	t.RemoveUnlisted()
 	t.want = wishesOf(&t.Want)
 	if t.want.Delete.Value {
 		if at := slices.IndexFunc(t.own, func(block core.Block) bool { return !block.Deletes() }); at >= 0 {

@@ -109,31 +109,7 @@ func (p *partsUndo) attachAgain(step core.Step) {
 	if slices.ContainsFunc(p.vm.Devices(old.Section), isAsItWas) {
 		return
 	}
-	part := kind.Labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
-	hasAddress := kind.EditedTo(step.Sets, old.With(model.KeyIP)).Given
-	var groups []core.NameOrID
-	for _, edit := range step.Sets[1:] {
-		switch key := edit.Field.Key; {
-		case key == model.KeySecurityGroups:
-			groups = append(groups, core.NameOrID{ID: edit.Field.Of[1].ID})
-		case key == source && edit.Was != nil:
-			p.settings = append(p.settings, core.Setting{
-				Field: part.With(key),
-				Value: core.Plain(edit.Was.String()),
-				IsID:  true,
-			})
-		case p.Def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
-			p.Site.Restricts(edit.Field):
-		default:
-			p.set(part.With(key), edit.Before.Reveal())
-		}
-	}
-	if old.Section == model.SectionNIC {
-		p.settings = append(p.settings, core.Setting{
-			Field: part.With(model.KeySecurityGroups),
-			Value: kind.OnlyMembers(groups),
-		})
-	}
+	p.attachAsItWas(p.Def, old, step.Sets[1:])
 	back := model.DeviceField(old.Section, p.after.NextID(old.Section))
 	p.after.EditDevices([]core.Edit{{Field: back, After: core.Member}})
 	if !back.IsIn(old) {

@@ -45,6 +45,7 @@ var VM = &kind.Def{
 	Numerous: true,
 	List:     list,
 	Outputs:  outputs,
+	Watch:    watch,
 	Rules: kind.Rules{
 		Read:         checkBlock,
 		Plan:         planVMs,

@@ -128,9 +128,12 @@ func (d *Demo) submitPlan(ctx context.Context) error {
 	return err
 }
 
-// relivePast fills the history by applying each paragraph of past.hcl, with its comment as the message.
+// relivePast observes the cloud, and fills the history by applying each paragraph of past.hcl, with its comment as the message.
 func (d *Demo) relivePast(ctx context.Context) error {
 	admin := app.Session{App: d.App, Cloud: d.Cloud}
+	if _, err := admin.Observe(ctx); err != nil {
+		return err
+	}
 	for text := range strings.SplitSeq(pastRuns, "\n\n") {
 		message, _, _ := strings.Cut(strings.TrimPrefix(text, "# "), "\n")
 		proposal, err := propose(ctx, admin, text)

@@ -26,6 +26,12 @@ func textOf(notice app.Notice) string {
 		return fmt.Sprintf("Plan %s of %s on %s awaits review: %s. %s", code(preview.ShortID(saved.ID)),
 			code(saved.Author.Name),
 			code(saved.Cloud), code(saved.Title.String()), preview.SavedSummary(saved))
+	case notice.Drift != nil:
+		return fmt.Sprintf("The cloud %s newly differs from its specs: %s.", code(notice.Plan.Cloud),
+			code(core.Some(notice.Drift)))
+	case notice.Outside != nil:
+		return fmt.Sprintf("The cloud %s has been changed from outside: %s.", code(notice.Plan.Cloud),
+			code(core.Some(notice.Outside)))
 	case notice.Wait != nil:
 		return fmt.Sprintf("Run %s on %s is %s: %s. It is about %s.", notice.Wait.Run, code(notice.Plan.Cloud),
 			notice.Wait.Status,

@@ -16,6 +16,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/engine"
 	"oneplan/core/secret"
+	"oneplan/internal/clouds"
 	"oneplan/one"
 	"oneplan/store"
 )
@@ -27,11 +28,10 @@ type Places struct {
 }
 
 // FindPlaces goes by the environment.
-func FindPlaces() (Places, error) {
+func FindPlaces(getenv func(string) string) (Places, error) {
 	home, err := homeDir()
-	state := cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(home, ".local", "state"))
 	return Places{
-		History:  cmp.Or(os.Getenv("ONEPLAN_DB"), filepath.Join(state, "oneplan", "history.db")),
+		History:  cmp.Or(getenv("ONEPLAN_DB"), filepath.Join(clouds.StateFolder(getenv, home), "history.db")),
 		Settings: []string{filepath.Join(home, ".one"), one.SystemDir},
 	}, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/spec"
+	"oneplan/internal/clouds"
 	"oneplan/internal/demo"
 	"oneplan/internal/notify"
 	"oneplan/internal/probe"
@@ -30,6 +31,8 @@ type flags struct {
 	watch                string
 	zones, probeNetworks []string
 	webhook              string
+	cloudName, observer  string
+	observeEvery         time.Duration
 	demo, requireReview  bool
 }
 
@@ -67,14 +70,23 @@ func Command() *cobra.Command {
 	set.StringSliceVar(&f.probeNetworks, "probe-network", nil,
 		"let health checks connect to guests within this `CIDR`; may be repeated")
 	set.StringVar(&f.webhook, "notify", "", "post notices to this Slack or Mattermost `URL`; or set "+notify.Variable)
+	set.StringVar(&f.observer, "observer", "", "record how the cloud is, as the user whose credentials are in `AUTH_FILE`")
+	set.DurationVar(&f.observeEvery, "observe-every", 15*time.Minute, "the pause between two observations")
+	set.StringVar(&f.cloudName, "cloud", "", "serve the cloud of this `NAME`; onetui clouds lists them")
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
 	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
+	cmd.MarkFlagsMutuallyExclusive("demo", "cloud")
 	return cmd
 }
 
 func run(ctx context.Context, f flags) (err error) {
-	if f.IdleTimeout <= 0 {
-		return errors.New("--idle-timeout must be more than 0")
+	if f.IdleTimeout <= 0 || f.observeEvery <= 0 {
+		return errors.New("--idle-timeout and --observe-every must be more than 0")
+	}
+	if f.observer != "" {
+		if _, err := readCredentials(f.observer); err != nil {
+			return err
+		}
 	}
 	if f.watch != "" {
 		if _, err := os.ReadDir(f.watch); err != nil {
@@ -124,35 +136,40 @@ func run(ctx context.Context, f flags) (err error) {
 		}
 		defer webhook.Close()
 		f.App.Notify = webhook.Notify
-		go notifyOfMissed(ctx, f.App, f.Log)
+		go repeat(ctx, time.Minute, f.Log, "missed runs cannot be looked for", func() error {
+			return f.App.NotifyOfMissed(ctx)
+		})
+	}
+	server := web.New(f.Options)
+	if f.observer != "" {
+		go repeat(ctx, f.observeEvery, f.Log, "the cloud cannot be observed", func() error {
+			credentials, err := readCredentials(f.observer)
+			if err != nil {
+				return err
+			}
+			return server.Observe(ctx, credentials)
+		})
 	}
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)
 	if f.demo {
 		fmt.Println(f.DemoLogins)
 	}
 	f.Log.Info("listening", "url", url, "cloud", f.Cloud, "require_review", f.requireReview, "read_only", f.ReadOnly)
-	return web.New(f.Options).Serve(ctx, listener)
-}
-
-// notifyOfMissed looks for waiting runs whose process has died, at once and then every minute.
-func notifyOfMissed(ctx context.Context, program *app.App, log *slog.Logger) {
-	for ctx.Err() == nil {
-		if err := program.NotifyOfMissed(ctx); err != nil && ctx.Err() == nil {
-			log.Warn("missed runs cannot be looked for", "error", err.Error())
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Minute):
-		}
-	}
+	return server.Serve(ctx, listener)
 }
 
 func openCloud(ctx context.Context, options *flags) (func() error, error) {
-	places, err := setup.FindPlaces()
+	named, err := clouds.Choose(os.Getenv, options.cloudName)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := one.LoadServer(os.Getenv, places.Settings...)
+	options.ReadOnly = options.ReadOnly || named.ReadOnly
+	getenv := named.Getenv(os.Getenv)
+	places, err := setup.FindPlaces(getenv)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := one.LoadServer(getenv, places.Settings...)
 	if err := cmp.Or(err, settings.AddZones(options.zones...)); err != nil {
 		return nil, err
 	}

@@ -137,3 +137,43 @@ CREATE TABLE timings (
     micros INTEGER NOT NULL,
     PRIMARY KEY (cloud, kind, op)
 ) STRICT, WITHOUT ROWID;
+
+-- The observations of one zone by those who see the same things. The viewer is -1 for the admins.
+CREATE TABLE series (
+    id     INTEGER PRIMARY KEY,
+    cloud  TEXT NOT NULL,
+    zone   INTEGER NOT NULL,
+    viewer INTEGER NOT NULL,
+    UNIQUE (cloud, zone, viewer)
+) STRICT;
+
+CREATE TABLE observations (
+    seq     INTEGER PRIMARY KEY AUTOINCREMENT,
+    series  INTEGER NOT NULL REFERENCES series (id),
+    at      INTEGER NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    unread  TEXT NOT NULL -- a JSON array of the kinds that it could not read
+) STRICT;
+CREATE INDEX observations_by_time ON observations (series, at);
+
+-- How an object was from one observation until another, which found it changed or gone.
+CREATE TABLE object_states (
+    series INTEGER NOT NULL REFERENCES series (id),
+    kind   TEXT NOT NULL,
+    id     INTEGER NOT NULL,
+    since  INTEGER NOT NULL,
+    until  INTEGER NOT NULL,
+    state  TEXT NOT NULL
+) STRICT;
+CREATE INDEX object_states_by_object ON object_states (series, kind, id, since);
+CREATE INDEX object_states_by_end ON object_states (series, kind, until, since);
+
+-- Where a zone differs from the watched specs, as far as people have been told.
+CREATE TABLE drift (
+    cloud TEXT NOT NULL,
+    zone  INTEGER NOT NULL,
+    place TEXT NOT NULL,
+    PRIMARY KEY (cloud, zone, place)
+) STRICT, WITHOUT ROWID;

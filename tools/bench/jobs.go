@@ -44,6 +44,7 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 	}
 	b.compare("list", size, job(fmt.Sprintf("vm-%05d", size-1), "list", "vm"), pool)
 	b.compare("plan the export", size, job("No changes", "plan", "export.hcl"), pool)
+	b.measureObservations(size, pool)
 	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
 	all := fmt.Sprint(size, " to change")
 	b.compare("write a plan file for all", size, job(all, "plan", "all.hcl", "--out", "all.json"), pool)
@@ -58,6 +59,17 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 		b.measureAttaches(size)
 		b.measureCreations(size)
 	}
+}
+
+// measureObservations is of a cloud that has been observed before, and has not changed since.
+func (b *bench) measureObservations(size int, pool func() cost) {
+	history := sync.OnceValue(func() string {
+		name := fmt.Sprint("observed", size, ".db")
+		b.run(name, "Observed", "observe")
+		return name
+	})
+	b.compare("observe", size, func() cost { return b.run(history(), "; 0 had to be stored", "observe") }, pool)
+	b.compare("changes", size, func() cost { return b.run(history(), "Nothing has changed", "changes") }, pool)
 }
 
 func (b *bench) measureWrites(size int) {

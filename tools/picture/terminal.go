@@ -11,6 +11,7 @@ import (
 
 // script alternates what to wait for and what to type.
 var script = [][2]string{
+	{"Overview", "1"},
 	{"1 of 15", "/web-1<enter>e<tab><tab>4GB<enter>c"},
 	{"ROLE", "jjjjjj<enter><ctrl+u>api<enter><esc>/build<enter>sj<enter>2"},
 	{"alice", "e<tab><tab><tab>2<enter>p"},
@@ -21,9 +22,9 @@ var script = [][2]string{
 // drawTerminal stages some changes in the terminal UI, and gives its preview screen as SVG.
 func drawTerminal(cloud *demo.Demo) ([]byte, error) {
 	terminal, err := tuitest.Start(ui.Options{
-		Session: app.Session{App: cloud.App, Cloud: cloud.Cloud},
-		Demo:    true,
-		Getenv:  func(string) string { return "" },
+		Place:  ui.Place{Session: app.Session{App: cloud.App, Cloud: cloud.Cloud}},
+		Demo:   true,
+		Getenv: func(string) string { return "" },
 	}, 100, 22)
 	if err != nil {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/preview"
+	"oneplan/internal/clouds"
 	"oneplan/internal/specfiles"
 )
 
@@ -25,12 +26,15 @@ type Backend struct {
 	Connect app.Connector
 	// Close releases the history.
 	Close func() error
+
+	// named is zero unless the cloud has been chosen by its name.
+	named clouds.Cloud
 }
 
 // session is in the zone of the configured endpoint.
 func (b Backend) session(ctx context.Context) (app.Session, error) {
 	cloud, err := b.Connect(ctx, core.NoID)
-	return app.Session{App: b.App, Cloud: cloud}, err
+	return app.Session{App: b.App, Cloud: cloud, ReadOnly: b.named.ReadOnly}, err
 }
 
 // Simulator is a simulated oned that is ready to serve.
@@ -47,13 +51,15 @@ type App struct {
 	From    string
 	Version string
 
-	Open func(ctx context.Context, demo bool, zoneEndpoints []string) (Backend, error)
+	// Open finds the cloud and the history in the environment that getenv gives.
+	Open func(ctx context.Context, demo bool, getenv func(string) string, zoneEndpoints []string) (Backend, error)
 	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
 	// After it comes one for each further zone.
 	Simulate func(release string, demo bool, zones []string) ([]Simulator, error)
 	Releases []string
 
 	demo          bool
+	cloud         string
 	zoneEndpoints []string
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
@@ -97,6 +103,12 @@ func (a *App) Command() *cobra.Command {
 		"use a built-in simulated cloud and history, which start afresh each time")
 	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil,
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
+	root.PersistentFlags().StringVar(&a.cloud, "cloud", "", "use the cloud of this `NAME`; onetui clouds lists them")
+	// It fails only for a flag that is not there.
+	_ = root.RegisterFlagCompletionFunc("cloud", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return a.cloudNames(), cobra.ShellCompDirectiveNoFileComp
+	})
+	root.AddCommand(a.observeCommand(), a.changesCommand(), a.driftCommand(), a.problemsCommand(), a.cloudsCommand())
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
 		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),
 		a.setCommand(), a.doCommand(), a.validateCommand(), a.destroyCommand(), a.plansCommand(),
@@ -158,11 +170,13 @@ func (a *App) withBackend(
 	run func(ctx context.Context, backend Backend, args []string) error,
 ) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		backend, err := a.Open(cmd.Context(), a.demo, a.zoneEndpoints)
+		backend, err := a.open(cmd.Context(), a.cloud)
 		if err != nil {
 			return err
 		}
-		backend.From = a.From
+		if _, changes := cmd.Flags().GetBool("auto-approve"); changes == nil && a.cloud != "" {
+			fmt.Fprintf(a.Stderr, "Cloud: %s\n\n", a.cloudLabel(backend.named))
+		}
 		if a.demo {
 			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint,
 				"Demo: a simulated cloud and history, which start afresh each time.")+"\n")

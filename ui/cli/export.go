@@ -15,6 +15,7 @@ const formatHCL, formatCSV = "hcl", "csv"
 
 func (a *App) exportCommand() *cobra.Command {
 	var chosen format
+	var exact bool
 	cmd := &cobra.Command{
 		Use:   "export [KIND [NAME...]]",
 		Short: "Print the cloud, or a part of it, as a spec",
@@ -24,21 +25,18 @@ func (a *App) exportCommand() *cobra.Command {
 			"or image.",
 		Example: "  onetui export > cloud.hcl\n  onetui export vm 'web-*'\n  onetui export user_quotas 123:image\n  " +
 			"onetui export user_quotas --format csv",
-		ValidArgsFunction: func(cmd *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
-			if len(args) == 0 {
-				return completeKinds()
-			}
-			return a.completeNames(cmd.Context(), core.Kind(args[0]), start), cobra.ShellCompDirectiveNoFileComp
-		},
+		ValidArgsFunction: a.completeKindAndNames,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
-			return a.export(ctx, backend, args, chosen.name)
+			return a.export(ctx, backend, args, chosen.name, exact)
 		}),
 	}
 	chosen.addTo(cmd, formatHCL, formatCSV)
+	cmd.Flags().BoolVar(&exact, "exact", false,
+		"write sets with only, and tags and context as complete, so that onetui drift finds additions too")
 	return cmd
 }
 
-func (a *App) export(ctx context.Context, backend Backend, args []string, formatName string) error {
+func (a *App) export(ctx context.Context, backend Backend, args []string, formatName string, exact bool) error {
 	of := kinds.All.Names()
 	if len(args) > 0 {
 		def, err := kindCalled(args[0])
@@ -55,7 +53,7 @@ func (a *App) export(ctx context.Context, backend Backend, args []string, format
 	if err != nil {
 		return err
 	}
-	export, err := session.Export(ctx, of, args)
+	export, err := session.Export(ctx, of, args, exact)
 	if err != nil {
 		return err
 	}

@@ -145,9 +145,13 @@ func unrunDocumentOf(plan *core.Plan, outputs core.OutputValues) runDocument {
 	return document
 }
 
-func writeJSON[D planDocument | runDocument | []runDocument | []rowDocument | []savedPlanDocument](
-	out io.Writer, document D,
-) error {
+// document is all that a command prints as JSON.
+type document interface {
+	planDocument | runDocument | changesDocument | []runDocument | []rowDocument | []savedPlanDocument |
+		[]troubleDocument | []cloudDocument
+}
+
+func writeJSON[D document](out io.Writer, document D) error {
 	encoded, err := core.JSON(document)
 	if err == nil {
 		_, err = out.Write(encoded)

@@ -30,6 +30,13 @@ func completeKinds() ([]string, cobra.ShellCompDirective) {
 	return kind.Strings(kinds.All.Names()), cobra.ShellCompDirectiveNoFileComp
 }
 
+func (a *App) completeKindAndNames(cmd *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return completeKinds()
+	}
+	return a.completeNames(cmd.Context(), core.Kind(args[0]), start), cobra.ShellCompDirectiveNoFileComp
+}
+
 // completionTime is how long a shell waits for the cloud.
 const completionTime = 5 * time.Second
 
@@ -41,7 +48,7 @@ func (a *App) completeNames(ctx context.Context, of core.Kind, start string) (na
 	if def == nil {
 		return nil
 	}
-	backend, err := a.Open(ctx, a.demo, a.zoneEndpoints)
+	backend, err := a.open(ctx, a.cloud)
 	if err != nil {
 		return nil
 	}

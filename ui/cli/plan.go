@@ -78,15 +78,9 @@ func (a *App) showPlan(
 	if !hasFaults {
 		plan = proposal.Plan
 	}
-	switch {
-	case flags.asJSON:
-		err = writeJSON(a.Stdout, planDocumentOf(plan))
-	case hasFaults:
+	if hasFaults && !flags.asJSON {
 		a.showFaults(faults)
-	default:
-		_, err = io.WriteString(a.Stdout, a.previewOf(plan).Text(a.painter(a.Stdout)))
-	}
-	if err != nil {
+	} else if err := a.printPlan(plan, flags.asJSON); err != nil {
 		return err
 	}
 	if count := len(plan.GeneratedFor()); count > 0 && !plan.Blocked() {
@@ -111,6 +105,14 @@ func (a *App) showPlan(
 	case err == nil && plan.LeavesOut():
 		return exitSkipped
 	}
+	return err
+}
+
+func (a *App) printPlan(plan *core.Plan, asJSON bool) error {
+	if asJSON {
+		return writeJSON(a.Stdout, planDocumentOf(plan))
+	}
+	_, err := io.WriteString(a.Stdout, a.previewOf(plan).Text(a.painter(a.Stdout)))
 	return err
 }
 

@@ -190,7 +190,7 @@ func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *c
 	case asksNothing:
 	case !isTerminal:
 		return errors.New("there is no terminal to ask at, so the plan was not approved; pass --auto-approve")
-	case !a.confirm(ctx, "Approve this plan?"):
+	case !a.confirm(ctx, "Approve this plan for "+preview.Safe(saved.Cloud)+"?"):
 		fmt.Fprintln(a.Stderr, "Not approved.")
 		return exitFailure
 	}

@@ -27,6 +27,11 @@ type runFlags struct {
 
 func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
 	a.addWindow(cmd)
+	a.addApplyFlags(cmd, f)
+}
+
+// addApplyFlags is addRunFlags without the window.
+func (a *App) addApplyFlags(cmd *cobra.Command, f *runFlags) {
 	a.addNotify(cmd)
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func (a *App) opensUI(
 	var readOnly bool
 	cmd.Flags().BoolVar(&readOnly, "read-only", false, "browse, stage and save plans, but apply nothing")
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
-		options := ui.Options{Connect: backend.Connect, Demo: a.demo, Getenv: a.Getenv}
+		options := ui.Options{Demo: a.demo, Getenv: a.Getenv}
 		if review != nil {
 			options.Review, err = review(ctx, args)
 			if err != nil {
@@ -30,11 +31,15 @@ func (a *App) opensUI(
 			return errors.New(
 				"the terminal UI needs a terminal; for scripts there are plan and apply, see onetui --help")
 		}
-		options.Session, err = backend.session(ctx)
-		if err != nil {
+		if options.Place, err = placeOf(ctx, backend, readOnly); err != nil {
 			return err
 		}
-		options.Session.ReadOnly = readOnly
+		others := &otherClouds{App: a, readOnly: readOnly}
+		defer others.close()
+		if !a.demo {
+			options.Clouds = a.cloudNames()
+			options.OpenCloud = others.open
+		}
 		session, err := ui.Open(ctx, options, tea.WithInput(a.Stdin), tea.WithOutput(a.Stdout))
 		if err != nil {
 			return err
@@ -42,6 +47,44 @@ func (a *App) opensUI(
 		return session.Run(a.Stderr)
 	})
 	return cmd
+}
+
+func placeOf(ctx context.Context, backend Backend, readOnly bool) (ui.Place, error) {
+	session, err := backend.session(ctx)
+	session.ReadOnly = session.ReadOnly || readOnly
+	return ui.Place{Session: session, Connect: backend.Connect, Colour: backend.named.Colour}, err
+}
+
+// otherClouds are those that the terminal UI switches to. They stay open until it ends.
+type otherClouds struct {
+	*App
+	readOnly bool
+
+	mu     sync.Mutex
+	opened []Backend
+}
+
+func (o *otherClouds) open(ctx context.Context, name string) (ui.Place, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	// The zones that the command line gives are those of the first cloud.
+	o.zoneEndpoints = nil
+	backend, err := o.App.open(ctx, name)
+	if err != nil {
+		return ui.Place{}, err
+	}
+	o.opened = append(o.opened, backend)
+	return placeOf(ctx, backend, o.readOnly)
+}
+
+func (o *otherClouds) close() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, backend := range o.opened {
+		if err := backend.Close(); err != nil {
+			o.complain(err)
+		}
+	}
 }
 
 func (a *App) reviewCommand() *cobra.Command {

@@ -980,11 +980,11 @@ func listRow(p ListPage, row *browse.Row, staged []spec.Setting) templ.Component
 
 // DetailsPage is one object.
 type DetailsPage struct {
-	View   *browse.View
-	Row    *browse.Row
-	Groups []browse.Group
-	Staged []spec.Setting
-	Runs   []*core.Run
+	View     *browse.View
+	Row      *browse.Row
+	Groups   []browse.Group
+	Staged   []spec.Setting
+	Timeline []preview.Event
 }
 
 func Details(f Frame, p DetailsPage) templ.Component {
@@ -1185,7 +1185,7 @@ func Details(f Frame, p DetailsPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = runTable(p.Runs).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = timeline(p.Timeline).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

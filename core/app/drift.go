@@ -1,0 +1,72 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"oneplan/core"
+)
+
+// cannotTell are the blockers that say nothing about the cloud: the spec is at fault, or the object cannot be read.
+var cannotTell = []core.Code{
+	core.CodeConflict, core.CodeAmbiguousName, core.CodeInvalidKey, core.CodeUnknownLimit, core.CodeNotVisible,
+	core.CodeZoneUnreachable,
+}
+
+// DriftOf gives the places at which a plan shows the cloud to differ from its specs, also where their repair is
+// blocked. isSure is false if some object could not be compared.
+func DriftOf(plan *core.Plan) (places []string, isSure bool) {
+	isSure = true
+	for _, change := range plan.Changes {
+		for _, edit := range change.Net() {
+			// A secret that cannot be read is always written, and may be the same.
+			if !edit.Before.IsSealed() || edit.After.IsAbsent() {
+				places = append(places, fmt.Sprintf("%s: %s", change.Object, edit.Field))
+			}
+		}
+	}
+	for _, finding := range plan.Findings {
+		switch {
+		case finding.Severity != core.Blocker:
+		case slices.Contains(cannotTell, finding.Code):
+			isSure = false
+		case finding.Code != core.CodeHeld && finding.Object.Kind != "":
+			places = append(places, fmt.Sprintf("%s: %s", finding.Object, finding.Code))
+		}
+	}
+	return core.Distinct(places), isSure
+}
+
+// NotifyOfDrift gives notice of the places at which the cloud differs from specs, and did not at the last call.
+func (s Session) NotifyOfDrift(ctx context.Context, specs Load) error {
+	proposal, err := s.Propose(ctx, Source{Load: specs}, nil)
+	if err != nil {
+		return err
+	}
+	places, _ := DriftOf(proposal.Plan)
+	added, err := s.store.ReplaceDrift(ctx, core.Series{Cloud: proposal.Plan.Cloud, Zone: proposal.Plan.Zone}, places)
+	if len(added) > 0 {
+		s.notify(Notice{Drift: core.Distinct(added), Plan: proposal.Plan})
+	}
+	return err
+}
+
+// NotifyOfOutsiders gives notice of what an observation is the first to see changed from outside.
+func (s Session) NotifyOfOutsiders(ctx context.Context, observed Observed) error {
+	if observed.Differing == 0 {
+		return nil
+	}
+	at := observed.By.At
+	changes, err := s.Changes(ctx, ChangeFilter{Since: at.Add(-time.Millisecond), Until: at, OnlyOutside: true})
+	if err != nil || len(changes.Differences) == 0 {
+		return err
+	}
+	notice := Notice{Plan: &core.Plan{Cloud: observed.Cloud}}
+	for _, difference := range changes.Differences {
+		notice.Outside = append(notice.Outside, fmt.Sprintf("%s (%s)", difference.Object, difference.Outcome))
+	}
+	s.notify(notice)
+	return nil
+}

@@ -1,0 +1,107 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+)
+
+// Memory is the part of the history that holds observations.
+type Memory interface {
+	// AddObservation stores what differs from the observation before, and counts those objects.
+	AddObservation(ctx context.Context, o *core.Observation, seen map[core.Kind]core.States) (differing int, err error)
+	// ObservationNear gives the last up to a time that has read a kind, or else the first that has, or nil.
+	ObservationNear(ctx context.Context, series core.Series, kind core.Kind, at time.Time) (*core.Observation, error)
+	// States gives how an observation has found objects. With another, it may lack those that were the same then.
+	States(ctx context.Context, kind core.Kind, o, other *core.Observation) (core.States, error)
+	// Revisions gives the latest states of an object, newest first.
+	Revisions(ctx context.Context, series core.Series, object core.Ref, limit int) ([]core.Revision, error)
+	// Prune deletes the observations before one, and counts them.
+	Prune(ctx context.Context, kept *core.Observation) (int, error)
+	// ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.
+	ReplaceDrift(ctx context.Context, series core.Series, places []string) ([]string, error)
+}
+
+// Observed is what an observation has found.
+type Observed struct {
+	core.Observation
+	// Objects counts all that it has seen, and Differing those that it had to store anew.
+	Objects, Differing int
+	// Failures say in sentences what it could not read, though the caller may.
+	Failures []string
+}
+
+// Observe records how the zone is now.
+func (s Session) Observe(ctx context.Context) (Observed, error) {
+	var found Observed
+	v, err := s.survey(ctx, observedKinds())
+	if err != nil {
+		return found, err
+	}
+	site := &v.snapshot.Site
+	found.Series = core.SeriesOf(site)
+	found.By = site.Caller.ActingFrom(s.From)
+	found.By.At = v.snapshot.Now
+	seen := map[core.Kind]core.States{}
+	for _, def := range observedKinds() {
+		states := v.states(ctx, def)
+		if states == nil {
+			continue
+		}
+		found.Objects += len(states)
+		seen[def.Kind] = states
+		if site.Caller.IsAdmin() {
+			continue
+		}
+		before, _, err := s.statesNear(ctx, found.Series, def, found.By.At)
+		if err := cmp.Or(err, v.keepHidden(ctx, def, before, states)); err != nil {
+			return found, err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return found, err
+	}
+	found.Unread = slices.Sorted(maps.Keys(v.unread))
+	found.Failures = v.failures()
+	found.Differing, err = s.store.AddObservation(ctx, &found.Observation, seen)
+	return found, err
+}
+
+// statesNear gives the states of a kind at the observation that is nearest before a time. That may be nil.
+func (a *App) statesNear(
+	ctx context.Context, series core.Series, def *kind.Def, at time.Time,
+) (core.States, *core.Observation, error) {
+	observation, err := a.store.ObservationNear(ctx, series, def.Kind, at)
+	if observation == nil {
+		return nil, nil, err
+	}
+	states, err := a.store.States(ctx, def.Kind, observation, nil)
+	return states, observation, err
+}
+
+// Prune deletes those of the caller's observations that no question about the time since a moment needs.
+func (s Session) Prune(ctx context.Context, before time.Time) (int, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return 0, err
+	}
+	var oldest *core.Observation
+	for _, def := range observedKinds() {
+		needed, err := s.store.ObservationNear(ctx, core.SeriesOf(&site), def.Kind, before)
+		if err != nil {
+			return 0, err
+		}
+		if needed != nil && (oldest == nil || needed.Number < oldest.Number) {
+			oldest = needed
+		}
+	}
+	if oldest == nil {
+		return 0, nil
+	}
+	return s.store.Prune(ctx, oldest)
+}

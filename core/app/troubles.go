@@ -1,0 +1,173 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+	"oneplan/core/preview"
+	"oneplan/core/spec"
+)
+
+// Troubles gives what needs attention among all that the caller sees, the most urgent first. If a kind cannot be read,
+// it gives the rest with the error.
+func (s Session) Troubles(ctx context.Context) ([]core.Trouble, error) {
+	defs := slices.DeleteFunc(observedKinds(), func(def *kind.Def) bool { return def.Watch.Troubles == nil })
+	v, err := s.survey(ctx, defs)
+	if err != nil {
+		return nil, err
+	}
+	all, err := s.troublesOfRuns(ctx)
+	for _, def := range defs {
+		own, failure := v.troublesOf(ctx, def)
+		all = append(all, own...)
+		err = cmp.Or(err, failure)
+	}
+	slices.SortStableFunc(all, func(a, b core.Trouble) int {
+		return cmp.Or(cmp.Compare(a.Code.Urgency(), b.Code.Urgency()), cmp.Compare(a.Object.String(), b.Object.String()))
+	})
+	for _, failure := range core.Sorted(v.unread) {
+		if !errors.Is(failure, core.ErrForbidden) {
+			err = cmp.Or(err, failure)
+		}
+	}
+	return all, err
+}
+
+func (v *survey) troublesOf(ctx context.Context, def *kind.Def) (all []core.Trouble, err error) {
+	var auditor kind.Auditor
+	if def.Watch.Audit != nil {
+		auditor = def.Watch.Audit(&v.snapshot.Site)
+	}
+	var mu sync.Mutex
+	isRead := v.each(ctx, def, func(item kind.Listed) {
+		if auditor != nil {
+			auditor.Count(item)
+		}
+		var failure error
+		item.BusyFor, failure = v.busyFor(ctx, item)
+		own := def.Watch.Troubles(item)
+		mu.Lock()
+		defer mu.Unlock()
+		all = append(all, own...)
+		err = cmp.Or(err, failure)
+	})
+	if !isRead || auditor == nil {
+		return all, err
+	}
+	miscounted, failure := v.confirmed(ctx, auditor)
+	return append(all, miscounted...), cmp.Or(err, failure)
+}
+
+// busyFor asks the observations, because the server keeps no time for most of its states.
+func (v *survey) busyFor(ctx context.Context, item kind.Listed) (time.Duration, error) {
+	status := item.Object.Status()
+	if status.Phase != core.Busy && status.Phase != core.Queued {
+		return 0, nil
+	}
+	revisions, err := v.store.Revisions(ctx, core.SeriesOf(&v.snapshot.Site), item.Ref, 1)
+	if len(revisions) == 0 {
+		return 0, err
+	}
+	if state, err := revisions[0].State.Decode(); err != nil || state.Busy != status.State {
+		return 0, err
+	}
+	return v.snapshot.Now.Sub(revisions[0].Seen), nil
+}
+
+// confirmed gives the sums that are wrong both before and after the counting. Others have only moved meanwhile.
+func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Trouble, error) {
+	before := auditor.Troubles(v.snapshot)
+	if len(before) == 0 {
+		return nil, nil
+	}
+	after := core.NewSnapshot(v.snapshot.Site)
+	if err := v.Cloud.Observe(ctx, core.NeedLists(auditor.Reads()...), after); err != nil {
+		return nil, err
+	}
+	texts := map[core.Ref]string{}
+	for _, trouble := range auditor.Troubles(after) {
+		texts[trouble.Object] = trouble.Text
+	}
+	return slices.DeleteFunc(before, func(trouble core.Trouble) bool { return texts[trouble.Object] != trouble.Text }), nil
+}
+
+// troublesOfRuns tells of those that wait for a person, or have left something half done.
+func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
+	runs, err := s.NeedingAPerson(ctx)
+	stranding, failure := s.runsThatLeftVMsOff(ctx)
+	for _, run := range append(runs, stranding...) {
+		trouble := core.Trouble{
+			Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
+			Code:   core.TroubleRun,
+			Text:   fmt.Sprintf("it is %s: %s. It is about %s.", run.Status, preview.Tally(run), preview.Brief(run.Plan)),
+			Advice: fmt.Sprintf("Use onetui resume %s, or onetui undo %[1]s.", run.ID),
+		}
+		switch {
+		case run.Status == core.RunPaused:
+			trouble.Text = fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why)
+			trouble.Advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
+		case slices.Contains(stranding, run):
+			trouble.Text = fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
+		}
+		all = append(all, trouble)
+	}
+	return all, cmp.Or(err, failure)
+}
+
+// runsThatLeftVMsOff gives those that have ended by themselves, and whose VM nobody has started since.
+func (s Session) runsThatLeftVMsOff(ctx context.Context) (stranding []*core.Run, _ error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	open, err := s.openRuns(ctx, site.Cloud)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := open.load(ctx, func(object core.Ref) bool { return object.Kind.RunsGuests() })
+	for _, run := range runs {
+		hasEnded := !run.Status.IsLive() && run.Status != core.RunInterrupted
+		if _, hidden := s.Run(ctx, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone {
+			continue
+		}
+		isOff := func(change core.Change) bool {
+			if !run.MayHaveStranded(change) {
+				return false
+			}
+			vm, unread := s.Cloud.Read(ctx, run.Existing(change.Object))
+			if unread != nil {
+				return false
+			}
+			isOpen, failure := open.isLeftOpen(ctx, run, change, vm.Status().Power)
+			err = cmp.Or(err, failure)
+			return isOpen
+		}
+		if slices.ContainsFunc(run.Plan.Changes, isOff) {
+			stranding = append(stranding, run)
+		}
+	}
+	return stranding, err
+}
+
+// StageRemedy puts the remedy of a trouble into a draft, as a form would.
+func StageRemedy(draft *spec.Draft, trouble core.Trouble) error {
+	def := kinds.Of(trouble.Object.Kind)
+	for _, assignment := range trouble.Remedy {
+		attribute, text, _ := strings.Cut(assignment, "=")
+		field, fault := spec.ParseAttribute(def, attribute)
+		if fault != nil {
+			return fault
+		}
+		draft.Put(spec.Setting{Object: trouble.Object, Field: field, Value: spec.ParseValue(def, field, text)})
+	}
+	return nil
+}

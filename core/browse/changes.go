@@ -1,0 +1,56 @@
+package browse
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/kind"
+	"oneplan/core/preview"
+)
+
+// DefaultSince is how far back a list of changes looks at first.
+const DefaultSince = "24h"
+
+// ChangesSince lists how the cloud differs from an observation. when is as core.ParseSince takes it.
+func ChangesSince(when string) *View {
+	view := newView(&kind.List{
+		Name:    "Changes",
+		Example: "by:outside*",
+		Columns: []kind.Column{
+			{Heading: "KIND", Expendable: 1}, {Heading: "NAME"}, {Heading: "BY"}, {Heading: "WHAT", IsWide: true},
+		},
+	})
+	view.Since = when
+	view.read = func(ctx context.Context, session app.Session) ([]*Row, error) {
+		since, err := core.ParseSince(when, time.Now())
+		if err != nil {
+			return nil, err
+		}
+		changes, err := session.Changes(ctx, app.ChangeFilter{Since: since})
+		if err != nil {
+			return nil, err
+		}
+		rows := make([]*Row, len(changes.Differences))
+		for i, d := range changes.Differences {
+			by := kind.Cell{Text: preview.CauseText(d.Cause)}
+			if d.Cause.Run == "" {
+				by.Tone = core.Careful
+			}
+			rows[i] = newRow(DifferenceKey(d), []kind.Cell{
+				{Text: string(d.Object.Kind)}, {Text: d.Object.Name}, by, {Text: preview.DifferenceInBrief(d)},
+			})
+			rows[i].Difference = &d
+			rows[i].Changes = changes
+		}
+		return rows, nil
+	}
+	return view
+}
+
+// DifferenceKey tells a difference from the others of its list.
+func DifferenceKey(d core.Difference) string {
+	return fmt.Sprintf("%s/%s/%s/%s/%t", d.Object.Kind, d.Object.ID, d.Cause.Run, d.Cause.User, d.Cause.IsGuess)
+}

@@ -1,0 +1,42 @@
+package network
+
+import (
+	"fmt"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+func troubles(l kind.Listed) []core.Trouble {
+	network := networkOf(l.Object)
+	size := network.Size()
+	switch {
+	case network.State == "ERROR":
+		return l.Trouble(core.TroubleFailed, "it is in ERROR: "+network.Status().Complaint().String(),
+			"Remove the cause, and run onevnet recover.")
+	case len(network.Failed) > 0:
+		return l.Trouble(core.TroubleUnreached, "its settings have not reached the VMs "+model.SomeIDs(network.Failed)+".",
+			"Look at their logs, and send the settings again.", string(model.KeyUnreached)+"=true")
+	case size == 0 || network.Leased/size < kind.NearlyFull:
+		return nil
+	}
+	text := fmt.Sprintf("%s of its %s addresses are taken.", core.Number(network.Leased), core.Number(size))
+	more := kind.Roomier(network.Leased) - size
+	if network.Parent != core.NoID {
+		return l.Trouble(core.TroubleFull, text, "Reserve more.", "reservation_size="+core.Number(size+more))
+	}
+	last := network.Ranges[len(network.Ranges)-1]
+	record := last.Record()
+	key := rangeBlock.Keys[slices.IndexFunc(rangeBlock.Keys, func(key core.Key) bool { return record[key] == last.First() })]
+	return l.Trouble(core.TroubleFull, text, "Make its last range longer, if nothing else uses the addresses after it.",
+		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+core.Number(last.Size()+more))
+}
+
+// observeHolds marks them as unread for a user, to whom the server shows only some of the leases.
+func observeHolds(l kind.Listed, state *core.ObjectState) {
+	if !l.Cloud.Site.Caller.IsAdmin() {
+		state.Unread = append(state.Unread, model.SectionHeld)
+	}
+}

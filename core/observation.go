@@ -1,0 +1,168 @@
+package core
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Series is the observations of one zone by those who see the same things.
+type Series struct {
+	Cloud string
+	Zone  ID
+	// Viewer is NoID for the admins, who see all.
+	Viewer ID
+}
+
+// SeriesOf gives the one that the caller's observations go into.
+func SeriesOf(site *Site) Series {
+	if site.Caller.IsAdmin() {
+		return Series{site.Cloud, site.Zone, NoID}
+	}
+	return Series{site.Cloud, site.Zone, site.Caller.ID}
+}
+
+// Observation is one look at all of a zone.
+type Observation struct {
+	Series
+	// Number is higher for a later one.
+	Number int64
+	// By.At is when the reading began.
+	By Actor
+	// Unread are the kinds that it could not read. It says nothing of those.
+	Unread []Kind
+}
+
+// ObjectState is what an observation keeps of one object. It has no secret, and no figure that changes by itself.
+type ObjectState struct {
+	Name  string `json:"name,omitempty"`
+	Owner string `json:"owner,omitempty"`
+	// Busy is the server's word for the work that it is doing on the object, if there is any.
+	Busy string `json:"busy,omitempty"`
+	// Unread are the sections that the observer could not see.
+	Unread []Section `json:"unread,omitempty"`
+	// Texts holds the keys of its maps that have plain texts, and Facts all its other values.
+	Texts map[Section]map[Key]string `json:"texts,omitempty"`
+	Facts []Fact                     `json:"facts,omitempty"`
+}
+
+// Fact is one value of an object.
+type Fact struct {
+	Field
+	Value Value `json:"value"`
+	// Names is the id of the object that the value is the name of, if that is known.
+	Names *ID `json:"names,omitempty"`
+	// By is the user who has set the value, where the server's own records show that.
+	By string `json:"by,omitempty"`
+}
+
+// Add takes in a fact, unless it has no value.
+func (s *ObjectState) Add(fact Fact) {
+	value := fact.Value
+	switch {
+	case value.IsAbsent():
+	case value.form != formPlain || value.shape != ShapeText || fact.Section == "" || !fact.HoldsText():
+		s.Facts = append(s.Facts, fact)
+	default:
+		if s.Texts == nil {
+			s.Texts = map[Section]map[Key]string{}
+		}
+		if s.Texts[fact.Section] == nil {
+			s.Texts[fact.Section] = map[Key]string{}
+		}
+		s.Texts[fact.Section][fact.Key] = value.text
+	}
+}
+
+// All gives the Facts, and then the Texts.
+func (s *ObjectState) All() []Fact {
+	all := slices.Clone(s.Facts)
+	for section, texts := range Sorted(s.Texts) {
+		for key, text := range Sorted(texts) {
+			all = append(all, Fact{Field: Field{Section: section, Key: key}, Value: Plain(text)})
+		}
+	}
+	return all
+}
+
+// EncodedState is an ObjectState in JSON. Equal states have equal texts, so most need never be decoded.
+// It is empty for an object that is not there.
+type EncodedState string
+
+// Encode masks every secret.
+func (s *ObjectState) Encode() EncodedState {
+	encoded, _ := json.Marshal(s) // texts and values always encode
+	return EncodedState(encoded)
+}
+
+// Decode gives nil for an object that is not there.
+func (e EncodedState) Decode() (state *ObjectState, err error) {
+	if e != "" {
+		err = json.Unmarshal([]byte(e), &state)
+	}
+	return state, err
+}
+
+// States are those of the objects of one kind.
+type States map[ID]EncodedState
+
+// Revision is how an object was from one observation on.
+type Revision struct {
+	// Seen is the time of that observation, and Before that of the one before it. Before is zero for the first.
+	Seen, Before time.Time
+	State        EncodedState
+}
+
+// Outcome is what has become of an object between two moments.
+type Outcome string
+
+// The outcomes.
+const (
+	Added   Outcome = "added"
+	Changed Outcome = "changed"
+	Deleted Outcome = "deleted"
+)
+
+// Cause is who has made a change. The zero Cause is that of one from outside, by nobody knows whom.
+type Cause struct {
+	Run  RunID
+	User string
+	// IsGuess says that the run has no step for the change, but that the server makes such a one along with its steps.
+	IsGuess bool
+}
+
+// Difference is what one cause has changed of one object.
+type Difference struct {
+	Object  Ref
+	Owner   string
+	Outcome Outcome
+	// Edits are all the values of an object that was added, and all those that a deleted one had.
+	Edits []Edit
+	Cause Cause
+	// Seen is when it was first observed, where that is known.
+	Seen time.Time
+}
+
+// ParseSince reads a moment in the past as people type it: a length such as 24h or 7d, a date, or a date and a time.
+func ParseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.ToUpper(strings.TrimSpace(text))
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "D"), 10, 16); err == nil && strings.HasSuffix(text, "D") {
+		return now.AddDate(0, 0, -int(days)), nil
+	}
+	if length, err := time.ParseDuration(strings.ToLower(text)); err == nil && length >= 0 {
+		return now.Add(-length), nil
+	}
+	for _, layout := range append([]string{time.DateOnly}, momentLayouts...) {
+		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return moment, nil
+		}
+	}
+	if text == "LAST" {
+		return now, nil
+	}
+	return now, fmt.Errorf("%.60q is no time; give a length such as 24h or 7d, a date such as 2027-01-31, or last",
+		strings.ToLower(text))
+}

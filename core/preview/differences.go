@@ -1,0 +1,156 @@
+package preview
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/kinds"
+)
+
+// SecretsUnseen is what every list of changes must say.
+const SecretsUnseen = "A new value of a secret cannot be seen, because no secret is stored."
+
+var actionsOfOutcomes = map[core.Outcome]Action{
+	core.Added: ActionAdd, core.Changed: ActionChange, core.Deleted: ActionDelete,
+}
+
+// CauseText says who has made a change.
+func CauseText(cause core.Cause) string {
+	switch {
+	case cause.IsGuess:
+		return Safe(fmt.Sprintf("probably along with run %s of %s", cause.Run, cause.User))
+	case cause.Run != "":
+		return Safe(fmt.Sprintf("run %s of %s", cause.Run, cause.User))
+	case cause.User != "":
+		return Safe("outside, by " + cause.User)
+	}
+	return "outside"
+}
+
+// EntryOfDifference gives a change that has been made in the form of one that is planned. Its cause stands where the
+// cost would.
+func EntryOfDifference(d core.Difference) Entry {
+	edits := d.Edits
+	if d.Outcome == core.Deleted {
+		// What it had is shown as a new object's values are.
+		edits = slices.Clone(edits)
+		for i, edit := range edits {
+			edits[i] = core.Edit{Field: edit.Field, After: edit.Before}
+		}
+	}
+	rows := rowsOf(kinds.Of(d.Object.Kind), edits, d.Outcome != core.Changed)
+	for i := range rows {
+		// Nobody knows that of a change which has only been observed.
+		rows[i].Remark = strings.TrimSuffix(strings.TrimSuffix(rows[i].Remark, maskedPartChanges), "; ")
+	}
+	return Entry{
+		Object: d.Object,
+		Action: actionsOfOutcomes[d.Outcome],
+		Title:  title(d.Object, d.Owner),
+		Cost:   CauseText(d.Cause),
+		Rows:   rows,
+	}
+}
+
+// OfDifferences gives the entries of changes that have been made.
+func OfDifferences(differences []core.Difference) (p Preview) {
+	for _, difference := range differences {
+		p.Entries = append(p.Entries, EntryOfDifference(difference))
+	}
+	return p
+}
+
+// DifferenceInBrief names the fields that have changed.
+func DifferenceInBrief(d core.Difference) string {
+	if d.Outcome != core.Changed {
+		return string(d.Outcome)
+	}
+	var parts []string
+	for _, row := range EntryOfDifference(d).Rows {
+		parts = append(parts, rowInBrief(row))
+	}
+	return strings.Join(parts, "; ")
+}
+
+func rowInBrief(row Row) string {
+	return row.Field + " " + cmp.Or(strings.TrimPrefix(row.Before+" -> "+row.After, " -> "), "changed")
+}
+
+// DifferencesSummary counts objects, as in "1 added, 2 changed, 0 deleted; 2 of these changes were made outside."
+func DifferencesSummary(differences []core.Difference) string {
+	if len(differences) == 0 {
+		return "Nothing has changed."
+	}
+	counts := map[core.Outcome]int{}
+	outside := 0
+	for i, d := range differences {
+		if i == 0 || differences[i-1].Object != d.Object {
+			counts[d.Outcome]++
+		}
+		if d.Cause.Run == "" {
+			outside++
+		}
+	}
+	return fmt.Sprintf("%d added, %d changed, %d deleted. Changed outside: %s.", counts[core.Added], counts[core.Changed],
+		counts[core.Deleted], core.Count(outside, "object"))
+}
+
+// PeriodFacts say which observations have been compared. until is nil for the cloud as it is now.
+func PeriodFacts(since, until *core.Observation) []Fact {
+	text := func(o *core.Observation) string { return actorText(o.By, "as observed by "+o.By.User) }
+	end := "now"
+	if until != nil {
+		end = text(until)
+	}
+	return given(Fact{"Cloud", fmt.Sprintf("%s, zone %d", since.Cloud, since.Zone)}, Fact{"Since", text(since)},
+		Fact{"Until", end})
+}
+
+// Event is one line of an object's timeline.
+type Event struct {
+	// At is zero for a change that no observation has seen yet.
+	At time.Time
+	// Run is empty for a change from outside.
+	Run     core.RunID
+	Heading string
+	Lines   []string
+}
+
+// When gives its time. That of a change from outside is when it was first seen.
+func (e Event) When() string {
+	if e.At.IsZero() {
+		return "lately"
+	}
+	return e.At.Local().Format("2006-01-02 15:04")
+}
+
+// Timeline tells what runs and others have done to one object, newest first.
+func Timeline(object core.Ref, runs []*core.Run, outside []core.Difference) (events []Event) {
+	add := func(event Event, entry Entry) {
+		for _, row := range entry.Rows {
+			event.Lines = append(event.Lines, rowInBrief(row))
+		}
+		events = append(events, event)
+	}
+	for _, run := range runs {
+		if change, isChanged := run.ChangeOf(object); isChanged {
+			by := run.BegunBy()
+			heading := fmt.Sprintf("%s, by %s, run %s", cmp.Or(run.Outcome(change).Status, notReached), by.User, run.ID)
+			add(Event{At: by.At, Run: run.ID, Heading: Safe(heading)}, EntryOf(change))
+		}
+	}
+	for _, d := range outside {
+		entry := EntryOfDifference(d)
+		if d.Outcome == core.Added {
+			entry.Rows = nil
+		}
+		add(Event{At: d.Seen, Heading: string(d.Outcome) + " " + CauseText(d.Cause)}, entry)
+	}
+	now := time.Now()
+	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(b.At, now).Compare(cmp.Or(a.At, now)) })
+	return events
+}

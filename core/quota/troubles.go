@@ -1,0 +1,35 @@
+package quota
+
+import (
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// troubles tells of an owner's limits that are nearly used up. A limit of 0 that nothing counts against is a ban.
+func troubles(l kind.Listed) []core.Trouble {
+	var full, remedy []string
+	for _, field := range model.LimitFields(l.Cloud, l.Object.(*model.Quotas)) {
+		usage := usageOf(l, field)
+		if usage.Share() < kind.NearlyFull {
+			continue
+		}
+		full = append(full, field.String()+" is at "+usageText(l, field))
+		byID := core.Field{Section: field.Section, Key: field.Key}
+		for _, id := range field.IDs() {
+			byID.Of = append(byID.Of, core.Ref{ID: id})
+		}
+		remedy = append(remedy, byID.String()+"="+core.Number(kind.Roomier(usage.Used)))
+	}
+	if full == nil {
+		return nil
+	}
+	return l.Trouble(core.TroubleFull, strings.Join(full, "; ")+".", "Raise the limit, or free something.", remedy...)
+}
+
+// isUnsaid leaves out the limits that a new owner has without anybody's doing.
+func isUnsaid(edit core.Edit, _ []core.Edit) bool {
+	return edit.Before.IsAbsent() && edit.After.Equal(model.DefaultLimit.Value())
+}

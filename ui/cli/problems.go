@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/browse"
+	"oneplan/core/preview"
+)
+
+// troubleDocument is what problems --json prints for each.
+type troubleDocument struct {
+	Object  core.Ref         `json:"object"`
+	Code    core.TroubleCode `json:"code"`
+	Message string           `json:"message"`
+	Remedy  string           `json:"remedy"`
+	Command string           `json:"command,omitempty"`
+}
+
+func (a *App) problemsCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "problems", Short: "Show what needs attention; the exit status is 2 if anything does", Args: cobra.NoArgs,
+		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
+			troubles, unread := session.Troubles(ctx)
+			if unread != nil && troubles == nil {
+				return unread
+			}
+			err := cmp.Or(a.showTroubles(troubles, asJSON), unread)
+			if err == nil && len(troubles) > 0 {
+				return exitChanges
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array, each with object and code")
+	return cmd
+}
+
+func (a *App) showTroubles(troubles []core.Trouble, asJSON bool) error {
+	paint := a.painter(a.Stdout)
+	documents := []troubleDocument{}
+	var text strings.Builder
+	for _, t := range troubles {
+		command := browse.RemedyCommand(t)
+		documents = append(documents, troubleDocument{t.Object, t.Code, t.Text, t.Advice, command})
+		fmt.Fprintf(&text, "%s %s: %s\n    %s\n", paint(t.Code.Tone(), string(t.Code)),
+			paint(core.Strong, preview.Safe(t.Object.String())), preview.Safe(t.Text), preview.Safe(t.Advice))
+		if command != "" {
+			text.WriteString("    " + paint(core.Faint, preview.Safe(command)) + "\n")
+		}
+	}
+	if asJSON {
+		return writeJSON(a.Stdout, documents)
+	}
+	summary := "Nothing needs attention."
+	if len(troubles) > 0 {
+		summary = "\n" + core.Count(len(troubles), "problem") + "."
+	}
+	_, err := fmt.Fprintln(a.Stdout, text.String()+summary)
+	return err
+}
+
+func (a *App) driftCommand() *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use: "drift PATH...", Short: "Show how the cloud differs from the specs; the exit status is 2 if it does",
+		Long: "Is onetui plan for an alarm. The exit status is 2 whenever the cloud differs from the specs, also where\n" +
+			"the repair is blocked, and 1 if that cannot be told. onetui export --exact writes specs for it.",
+		Args: needsPaths,
+		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
+			session, proposal, err := a.planSpecs(ctx, backend, paths)
+			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+				return a.showPlan(ctx, session, nil, faults, planFlags{asJSON: asJSON})
+			}
+			if err != nil {
+				return err
+			}
+			if err := a.printPlan(proposal.Plan, asJSON); err != nil {
+				return err
+			}
+			switch places, isSure := app.DriftOf(proposal.Plan); {
+			case len(places) > 0:
+				return exitChanges
+			case !isSure:
+				return exitFailure
+			}
+			return nil
+		}),
+	}
+	a.addEach(cmd)
+	a.addVariables(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the plan that would repair it as JSON")
+	return cmd
+}
