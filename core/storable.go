@@ -12,11 +12,15 @@ const PairSeparator = "@^_^"
 
 const longestPassword = 256
 
-var keyForm = regexp.MustCompile(`^[A-Z_][A-Z0-9_]*$`)
-
 // IsStorable reports whether a template can have the key.
 func (k Key) IsStorable() bool {
-	return keyForm.MatchString(string(k)) && !strings.HasPrefix(string(k), "XML")
+	for i, c := range k {
+		isDigit := '0' <= c && c <= '9'
+		if (c < 'A' || c > 'Z') && c != '_' && (!isDigit || i == 0) {
+			return false
+		}
+	}
+	return k != "" && !strings.HasPrefix(string(k), "XML")
 }
 
 // A backslash shields the character after it, and stays.

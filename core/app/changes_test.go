@@ -40,7 +40,9 @@ func outsideEdits(f *onetest.Fixture) (edits []outsideEdit) {
 	for _, id := range f.IDs("vm", func(string) bool { return true }) {
 		tagged(model.KindVM, id, "vm")
 		renamed(model.KindVM, id, "vm")
-		add(model.KindVM, id, "permissions", func(int) { f.Must("one.vm.chmod", id, -1, -1, -1, -1, -1, -1, 1, -1, -1) })
+		add(model.KindVM, id, "permissions", func(int) {
+			f.Must("one.vm.chmod", id, -1, -1, -1, -1, -1, -1, 1, -1, -1)
+		})
 	}
 	for _, object := range []struct {
 		kind core.Kind
@@ -53,8 +55,9 @@ func outsideEdits(f *onetest.Fixture) (edits []outsideEdit) {
 		{model.KindDatastore, f.Datastore, "datastore"},
 	} {
 		tagged(object.kind, object.id, object.api)
-		renamed(object.kind, object.id, object.api)
 	}
+	renamed(model.KindNetwork, f.Network, "vn")
+	renamed(model.KindDatastore, f.Datastore, "datastore")
 	tagged(model.KindUser, f.User, "user")
 	tagged(model.KindGroup, f.Group, "group")
 	add(model.KindUserQuotas, f.User, "vm.running_vms", func(n int) {

@@ -96,6 +96,8 @@ type historyRecord struct {
 	driver    string
 	// action is what ended the stay, as oned numbers it.
 	action int
+	// user is who asked for that. Only a poweroff records it here.
+	user int
 	// began is 0 while a migration to the host is still queued.
 	began int64
 }

@@ -17,7 +17,11 @@ func (s *Server) vmAction(c *call) (any, error) {
 	soft, hard := strings.CutSuffix(name, "-hard")
 	switch {
 	case soft == "poweroff":
-		err = s.shutDown(v, hard, "SHUTDOWN_POWEROFF", poweroff)
+		if err = s.shutDown(v, hard, "SHUTDOWN_POWEROFF", poweroff); err == nil {
+			stay := &v.history[len(v.history)-1]
+			stay.action = map[bool]int{false: 19, true: 20}[hard]
+			stay.user = c.caller.id
+		}
 	case soft == "undeploy" && v.state == poweroff:
 		s.queue(v, undeployed, stage{state: "EPILOG_UNDEPLOY"})
 	case soft == "undeploy":

@@ -112,7 +112,7 @@ func (s *Server) occupy(v *vm, h *host) {
 	h.vms[v.id] = true
 	datastore, _ := s.systemDatastoreOf(h.cluster)
 	v.history = append(v.history, historyRecord{
-		h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0, time.Now().Unix(),
+		h.identity, h.cluster, datastore, h.template.text("VM_MAD"), 0, 0, time.Now().Unix(),
 	})
 	if graphics := v.template.vector("GRAPHICS"); graphics != nil && graphics["PORT"] == "" {
 		graphics["PORT"] = strconv.Itoa(5900 + v.id)

@@ -73,7 +73,7 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 				d.element("HISTORY", func() {
 					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID",
 						record.cluster, "DS_ID", record.datastore)
-					d.fields("ACTION", record.action, "STIME", record.began)
+					d.fields("ACTION", record.action, "UID", record.user, "STIME", record.began)
 					d.cdata("VM_MAD", record.driver)
 				})
 			}
