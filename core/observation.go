@@ -149,7 +149,8 @@ type Difference struct {
 // ParseSince reads a moment in the past as people type it: a length such as 24h or 7d, a date, or a date and a time.
 func ParseSince(text string, now time.Time) (time.Time, error) {
 	text = strings.ToUpper(strings.TrimSpace(text))
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "D"), 10, 16); err == nil && strings.HasSuffix(text, "D") {
+	count, isInDays := strings.CutSuffix(text, "D")
+	if days, err := strconv.ParseUint(count, 10, 16); err == nil && isInDays {
 		return now.AddDate(0, 0, -int(days)), nil
 	}
 	if length, err := time.ParseDuration(strings.ToLower(text)); err == nil && length >= 0 {

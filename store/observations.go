@@ -143,7 +143,8 @@ func (s *Store) Revisions(
 				(SELECT min(at) FROM observations WHERE series = o.series AND seq >= since),
 				(SELECT at FROM observations WHERE series = o.series AND seq < since ORDER BY seq DESC LIMIT 1),
 				state
-			FROM object_states o WHERE series = `+selectSeries+` AND kind = ?4 AND id = ?5 ORDER BY since DESC LIMIT ?6`,
+			FROM object_states o WHERE series = `+selectSeries+` AND kind = ?4 AND id = ?5
+			ORDER BY since DESC LIMIT ?6`,
 			inSeries(series, object.Kind, object.ID, limit)...)
 		return err
 	})
@@ -168,9 +169,11 @@ func (s *Store) ReplaceDrift(ctx context.Context, series core.Series, places []s
 	encoded, _ := json.Marshal(append([]string{}, places...)) // texts always encode
 	args := []any{series.Cloud, series.Zone, string(encoded)}
 	err = s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`DELETE FROM drift WHERE cloud = ? AND zone = ? AND place NOT IN (SELECT value FROM json_each(?))`, args...)
+		tx.exec(`DELETE FROM drift WHERE cloud = ? AND zone = ?
+			AND place NOT IN (SELECT value FROM json_each(?))`, args...)
 		added, err = selectAll(ctx, tx.tx, scanOne[string],
-			`INSERT OR IGNORE INTO drift (cloud, zone, place) SELECT ?, ?, value FROM json_each(?) RETURNING place`, args...)
+			`INSERT OR IGNORE INTO drift (cloud, zone, place)
+			SELECT ?, ?, value FROM json_each(?) RETURNING place`, args...)
 		return err
 	})
 	return added, err

@@ -24,7 +24,7 @@ func (v *visit) changesSince() (_ *app.Changes, problem string, _ error) {
 	}
 	changes, err := v.app.Changes(v.ctx, app.ChangeFilter{Since: since, OnlyOutside: v.value("outside") != ""})
 	if errors.Is(err, app.ErrNotObserved) {
-		return nil, "The cloud has not been observed yet. Start the dashboard with --observer, or run onetui observe.", nil
+		return nil, "The cloud has not been observed yet. Start oneweb with --observer, or run onetui observe.", nil
 	}
 	return changes, "", err
 }

@@ -65,7 +65,8 @@ func TestEachFigureOfTheOverviewLinksToItsList(t *testing.T) {
 	down := d.Must("one.host.allocate", "xdown", "down", "dummy", -1)
 	d.Await("STATE", "3", "one.host.info", down)
 	person := d.as(admin)
-	overview := person.Get("/").Shows("host xdown failed it is in ERROR", "vm xlost failed it is in UNKNOWN", "xann user 80% vms", "xnode 0.4/8")
+	overview := person.Get("/").Shows("host xdown failed it is in ERROR", "vm xlost failed it is in UNKNOWN",
+		"xann user 80% vms", "xnode 0.4/8")
 	figures := regexp.MustCompile(`<a href="(/vms[^"]*)"><strong[^>]*>(\d+)<`).FindAllStringSubmatch(overview.Body, -1)
 	if len(figures) != 4 {
 		t.Errorf("got %v", figures)

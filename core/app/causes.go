@@ -35,8 +35,10 @@ func writesOf(runs []*core.Run, zone core.ID, since, until time.Time) writes {
 			object := run.Existing(change.Object)
 			for _, step := range change.Steps {
 				result := run.Results[step.ID]
-				isInTime := !cmp.Or(result.Finished, time.Now()).Before(since) && (until.IsZero() || result.Sent.Before(until))
-				if run.WasSent(step) && step.Op.Writes() && isInTime && (object.Zone == zone || object.Kind.IsFederated()) {
+				isInTime := !cmp.Or(result.Finished, time.Now()).Before(since) &&
+					(until.IsZero() || result.Sent.Before(until))
+				isHere := object.Zone == zone || object.Kind.IsFederated()
+				if run.WasSent(step) && step.Op.Writes() && isInTime && isHere {
 					cause := core.Cause{Run: run.ID, User: senderOf(run, result.Sent)}
 					all.add(write{cause, identityOf(object), step.Resolved(run.Existing), result.Sent})
 				}

@@ -132,7 +132,8 @@ func compare(cloud *core.Snapshot, object core.Ref, before, after core.EncodedSt
 	was, wasErr := before.Decode()
 	is, isErr := after.Decode()
 	if err := cmp.Or(wasErr, isErr); err != nil {
-		return kind.Comparison{}, false, fmt.Errorf("an observation of %s %s is damaged: %w", object.Kind, object.ID, err)
+		err = fmt.Errorf("an observation of %s %s is damaged: %w", object.Kind, object.ID, err)
+		return kind.Comparison{}, false, err
 	}
 	def := kinds.Of(object.Kind)
 	comparison, differs := def.Compare(object, was, is, cloud.WrittenSecrets)

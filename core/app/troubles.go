@@ -32,7 +32,8 @@ func (s Session) Troubles(ctx context.Context) ([]core.Trouble, error) {
 		err = cmp.Or(err, failure)
 	}
 	slices.SortStableFunc(all, func(a, b core.Trouble) int {
-		return cmp.Or(cmp.Compare(a.Code.Urgency(), b.Code.Urgency()), cmp.Compare(a.Object.String(), b.Object.String()))
+		return cmp.Or(cmp.Compare(a.Code.Urgency(), b.Code.Urgency()),
+			cmp.Compare(a.Object.String(), b.Object.String()))
 	})
 	for _, failure := range core.Sorted(v.unread) {
 		if !errors.Is(failure, core.ErrForbidden) {
@@ -97,7 +98,8 @@ func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Tr
 	for _, trouble := range auditor.Troubles(after) {
 		texts[trouble.Object] = trouble.Text
 	}
-	return slices.DeleteFunc(before, func(trouble core.Trouble) bool { return texts[trouble.Object] != trouble.Text }), nil
+	hasMoved := func(trouble core.Trouble) bool { return texts[trouble.Object] != trouble.Text }
+	return slices.DeleteFunc(before, hasMoved), nil
 }
 
 // troublesOfRuns tells of those that wait for a person, or have left something half done.
@@ -108,7 +110,8 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 		trouble := core.Trouble{
 			Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
 			Code:   core.TroubleRun,
-			Text:   fmt.Sprintf("it is %s: %s. It is about %s.", run.Status, preview.Tally(run), preview.Brief(run.Plan)),
+			Text: fmt.Sprintf("it is %s: %s. It is about %s.",
+				run.Status, preview.Tally(run), preview.Brief(run.Plan)),
 			Advice: fmt.Sprintf("Use onetui resume %s, or onetui undo %[1]s.", run.ID),
 		}
 		switch {

@@ -231,6 +231,7 @@ func ListOf(what string) Scalar {
 
 var (
 	msgIDIs        = core.DefineMessage("kind.id-is", "%s %s is %s")
-	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id", "this %s block cannot have an id.",
+	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id",
+		"this %s block cannot have an id.",
 		"Give its %s.")
 )

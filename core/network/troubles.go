@@ -17,7 +17,8 @@ func troubles(l kind.Listed) []core.Trouble {
 		return l.Trouble(core.TroubleFailed, "it is in ERROR: "+network.Status().Complaint().String(),
 			"Remove the cause, and run onevnet recover.")
 	case len(network.Failed) > 0:
-		return l.Trouble(core.TroubleUnreached, "its settings have not reached the VMs "+model.SomeIDs(network.Failed)+".",
+		return l.Trouble(core.TroubleUnreached,
+			"its settings have not reached the VMs "+model.SomeIDs(network.Failed)+".",
 			"Look at their logs, and send the settings again.", string(model.KeyUnreached)+"=true")
 	case size == 0 || network.Leased/size < kind.NearlyFull:
 		return nil
@@ -29,7 +30,8 @@ func troubles(l kind.Listed) []core.Trouble {
 	}
 	last := network.Ranges[len(network.Ranges)-1]
 	record := last.Record()
-	key := rangeBlock.Keys[slices.IndexFunc(rangeBlock.Keys, func(key core.Key) bool { return record[key] == last.First() })]
+	holdsFirst := func(key core.Key) bool { return record[key] == last.First() }
+	key := rangeBlock.Keys[slices.IndexFunc(rangeBlock.Keys, holdsFirst)]
 	return l.Trouble(core.TroubleFull, text, "Make its last range longer, if nothing else uses the addresses after it.",
 		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+core.Number(last.Size()+more))
 }

@@ -95,8 +95,8 @@ func DifferencesSummary(differences []core.Difference) string {
 			outside++
 		}
 	}
-	return fmt.Sprintf("%d added, %d changed, %d deleted. Changed outside: %s.", counts[core.Added], counts[core.Changed],
-		counts[core.Deleted], core.Count(outside, "object"))
+	return fmt.Sprintf("%d added, %d changed, %d deleted. Changed outside: %s.",
+		counts[core.Added], counts[core.Changed], counts[core.Deleted], core.Count(outside, "object"))
 }
 
 // PeriodFacts say which observations have been compared. until is nil for the cloud as it is now.

@@ -102,7 +102,8 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 			made.add(i.key, block)
 			if block != nil && previous != nil && block.Name == previous.Name && isNamed(def) &&
 				reflect.DeepEqual(block.Settings, previous.Settings) {
-				d.invalid(origin, kind.Faultf("two instances of the block are the same %s, %.60q.", def.Kind.Noun(), block.Name).
+				d.invalid(origin, kind.Faultf("two instances of the block are the same %s, %.60q.",
+					def.Kind.Noun(), block.Name).
 					Fix("Make the name depend on each.key or count.index."))
 			}
 			previous = block

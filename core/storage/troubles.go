@@ -29,7 +29,8 @@ func datastoreTroubles(l kind.Listed) []core.Trouble {
 	text := fmt.Sprintf("it is %s full; %s are left.", kind.Percent(room.Used/room.Total),
 		kind.Brief(core.UnitMB, room.Total-room.Used))
 	if datastore.Type == model.HoldsVMs && datastore.Enabled {
-		return l.Trouble(core.TroubleFull, text, "Give it more room. If it is disabled, no new VM goes there.", "enabled=false")
+		return l.Trouble(core.TroubleFull, text, "Give it more room. If it is disabled, no new VM goes there.",
+			"enabled=false")
 	}
 	return l.Trouble(core.TroubleFull, text, "Give it more room, or delete images that no VM has.")
 }

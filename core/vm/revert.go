@@ -126,4 +126,5 @@ func (r *reversal) revertMembership(edit core.Edit) {
 }
 
 var msgNewPartStays = core.DefineProblem(core.CodeIrreversible, "vm.new-part-stays",
-	"%s is new, and stays: taking it away would lose data.", "To delete it, use onetui changes --revert --allow-delete.")
+	"%s is new, and stays: taking it away would lose data.",
+	"To delete it, use onetui changes --revert --allow-delete.")

@@ -41,7 +41,8 @@ func troubles(l kind.Listed) (all []core.Trouble) {
 	}
 	for _, schedule := range vm.Schedules {
 		if schedule.Failure != "" && !schedule.IsDone {
-			add(core.TroubleSchedule, fmt.Sprintf("the scheduled action %s fails: %s", schedule.Key(), schedule.Failure),
+			add(core.TroubleSchedule,
+				fmt.Sprintf("the scheduled action %s fails: %s", schedule.Key(), schedule.Failure),
 				"It holds up the VM's other scheduled actions. Remove the cause, or the action.",
 				fmt.Sprintf("schedule[%s].delete=true", schedule.ID))
 		}
@@ -55,7 +56,8 @@ func safestRecovery(vm *model.VM) (advice, remedy string) {
 	if first.way.op() != core.OpRecover {
 		return "Remove the cause, and choose a way to recover it.", "recover=" + string(listWays)
 	}
-	return fmt.Sprintf("Remove the cause, and recover it: %s %s.", first.way, first.means), "recover=" + string(first.way)
+	advice = fmt.Sprintf("Remove the cause, and recover it: %s %s.", first.way, first.means)
+	return advice, "recover=" + string(first.way)
 }
 
 // audit adds up what the VMs of each user and group count for.

@@ -104,5 +104,6 @@ func comesWith(edit core.Edit, step core.Step) bool {
 		isOnItsWay := !slices.Contains(core.DesiredStates, core.PowerState(edit.After.Reveal()))
 		return step.Op.Recovers() || step.IsMove() && isOnItsWay
 	}
-	return field.Section == model.SectionSnapshot && edit.After.IsAbsent() && (step.IsMove() || step.Op == core.OpMigrate)
+	isLostSnapshot := field.Section == model.SectionSnapshot && edit.After.IsAbsent()
+	return isLostSnapshot && (step.IsMove() || step.Op == core.OpMigrate)
 }

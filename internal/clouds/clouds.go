@@ -77,7 +77,8 @@ func Load(getenv func(string) string) (File, error) {
 			return File{Path: file.Path}, fmt.Errorf("%s: cloud %.70q: %w", file.Path, cloud.Name, err)
 		}
 		cloud.AuthFile = absolute(cloud.AuthFile)
-		cloud.History = absolute(cmp.Or(cloud.History, filepath.Join(StateFolder(getenv, home), "clouds", cloud.Name+".db")))
+		usualHistory := filepath.Join(StateFolder(getenv, home), "clouds", cloud.Name+".db")
+		cloud.History = absolute(cmp.Or(cloud.History, usualHistory))
 	}
 	return file, nil
 }
@@ -122,7 +123,10 @@ func (c Cloud) Getenv(getenv func(string) string) func(string) string {
 		zones = append(zones, name+"="+endpoint)
 	}
 	own := map[string]string{
-		"ONE_XMLRPC": c.Endpoint, "ONE_AUTH": c.AuthFile, "ONEPLAN_CLOUD": c.Name, "ONEPLAN_DB": c.History,
+		"ONE_XMLRPC":    c.Endpoint,
+		"ONE_AUTH":      c.AuthFile,
+		"ONEPLAN_CLOUD": c.Name,
+		"ONEPLAN_DB":    c.History,
 		"ONEPLAN_ZONES": strings.Join(zones, ","),
 	}
 	return func(name string) string {

@@ -128,7 +128,8 @@ func (d *Demo) submitPlan(ctx context.Context) error {
 	return err
 }
 
-// relivePast observes the cloud, and fills the history by applying each paragraph of past.hcl, with its comment as the message.
+// relivePast observes the cloud, and fills the history by applying each paragraph of past.hcl,
+// with its comment as the message.
 func (d *Demo) relivePast(ctx context.Context) error {
 	admin := app.Session{App: d.App, Cloud: d.Cloud}
 	if _, err := admin.Observe(ctx); err != nil {

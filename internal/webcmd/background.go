@@ -33,7 +33,7 @@ func readCredentials(path string) (core.Value, error) {
 		return ""
 	})
 	if err != nil {
-		return core.Value{}, errors.New("--observer must be the path of a file with one line, user:password or user:token")
+		return core.Value{}, errors.New("--observer must name a file with one line, user:password or user:token")
 	}
 	return settings.Session, nil
 }

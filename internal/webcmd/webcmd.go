@@ -70,7 +70,8 @@ func Command() *cobra.Command {
 	set.StringSliceVar(&f.probeNetworks, "probe-network", nil,
 		"let health checks connect to guests within this `CIDR`; may be repeated")
 	set.StringVar(&f.webhook, "notify", "", "post notices to this Slack or Mattermost `URL`; or set "+notify.Variable)
-	set.StringVar(&f.observer, "observer", "", "record how the cloud is, as the user whose credentials are in `AUTH_FILE`")
+	set.StringVar(&f.observer, "observer", "",
+		"record how the cloud is, as the user whose credentials are in `AUTH_FILE`")
 	set.DurationVar(&f.observeEvery, "observe-every", 15*time.Minute, "the pause between two observations")
 	set.StringVar(&f.cloudName, "cloud", "", "serve the cloud of this `NAME`; onetui clouds lists them")
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")

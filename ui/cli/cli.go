@@ -105,9 +105,10 @@ func (a *App) Command() *cobra.Command {
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	root.PersistentFlags().StringVar(&a.cloud, "cloud", "", "use the cloud of this `NAME`; onetui clouds lists them")
 	// It fails only for a flag that is not there.
-	_ = root.RegisterFlagCompletionFunc("cloud", func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		return a.cloudNames(), cobra.ShellCompDirectiveNoFileComp
-	})
+	_ = root.RegisterFlagCompletionFunc("cloud",
+		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return a.cloudNames(), cobra.ShellCompDirectiveNoFileComp
+		})
 	root.AddCommand(a.observeCommand(), a.changesCommand(), a.driftCommand(), a.problemsCommand(), a.cloudsCommand())
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
 		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),

@@ -25,7 +25,9 @@ type cloudDocument struct {
 func (a *App) cloudsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "clouds", Short: "List the named clouds, which --cloud chooses from", Args: cobra.NoArgs,
+		Use:   "clouds",
+		Short: "List the named clouds, which --cloud chooses from",
+		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			file, err := clouds.Load(a.Getenv)
 			if err != nil {
@@ -34,15 +36,18 @@ func (a *App) cloudsCommand() *cobra.Command {
 			documents := []cloudDocument{}
 			lines := [][]string{{"NAME", "ENDPOINT", "ACCESS", "COLOUR", "HISTORY"}}
 			for _, c := range file.Clouds {
-				documents = append(documents, cloudDocument{c.Name, c.ShownEndpoint(), c.AuthFile, c.History, c.ReadOnly, c.Colour})
+				documents = append(documents,
+					cloudDocument{c.Name, c.ShownEndpoint(), c.AuthFile, c.History, c.ReadOnly, c.Colour})
 				access := map[bool]string{true: "read-only", false: "read and write"}[c.ReadOnly]
-				lines = append(lines, []string{c.Name, preview.Safe(c.ShownEndpoint()), access, c.Colour, preview.Safe(c.History)})
+				lines = append(lines,
+					[]string{c.Name, preview.Safe(c.ShownEndpoint()), access, c.Colour, preview.Safe(c.History)})
 			}
 			switch {
 			case asJSON:
 				return writeJSON(a.Stdout, documents)
 			case len(documents) == 0:
-				_, err = fmt.Fprintf(a.Stdout, "No cloud has a name yet. Add one to %s:\n\n%s", preview.Safe(file.Path), clouds.Example)
+				_, err = fmt.Fprintf(a.Stdout, "No cloud has a name yet. Add one to %s:\n\n%s",
+					preview.Safe(file.Path), clouds.Example)
 				return err
 			}
 			return writeTable(a.Stdout, lines)

@@ -30,7 +30,9 @@ func completeKinds() ([]string, cobra.ShellCompDirective) {
 	return kind.Strings(kinds.All.Names()), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *App) completeKindAndNames(cmd *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
+func (a *App) completeKindAndNames(
+	cmd *cobra.Command, args []string, start string,
+) ([]string, cobra.ShellCompDirective) {
 	if len(args) == 0 {
 		return completeKinds()
 	}

@@ -27,7 +27,9 @@ type troubleDocument struct {
 func (a *App) problemsCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "problems", Short: "Show what needs attention; the exit status is 2 if anything does", Args: cobra.NoArgs,
+		Use:   "problems",
+		Short: "Show what needs attention; the exit status is 2 if anything does",
+		Args:  cobra.NoArgs,
 		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
 			troubles, unread := session.Troubles(ctx)
 			if unread != nil && troubles == nil {
@@ -71,8 +73,9 @@ func (a *App) showTroubles(troubles []core.Trouble, asJSON bool) error {
 func (a *App) driftCommand() *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use: "drift PATH...", Short: "Show how the cloud differs from the specs; the exit status is 2 if it does",
-		Long: "Is onetui plan for an alarm. The exit status is 2 whenever the cloud differs from the specs, also where\n" +
+		Use:   "drift PATH...",
+		Short: "Show how the cloud differs from the specs; the exit status is 2 if it does",
+		Long: "Plans, for an alarm. The exit status is 2 whenever the cloud differs from the specs, also where\n" +
 			"the repair is blocked, and 1 if that cannot be told. onetui export --exact writes specs for it.",
 		Args: needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
