@@ -53,6 +53,7 @@ var Group = &kind.Def{
 			kind.CountColumn("ADMINS", model.SectionAdmins, 0),
 		},
 	},
+	Watch: kind.Watch{WrittenOnMember: map[core.Section]core.Section{model.SectionAdmins: model.SectionAdminOf}},
 	Rules: kind.Rules{Create: createGroup, Update: updateGroup, Check: (*kind.Subject).WarnUnlessAdmin},
 }
 

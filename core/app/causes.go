@@ -8,7 +8,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
-	"oneplan/core/model"
 )
 
 // longestObservation is how long after its beginning an observation may still see a write.
@@ -122,13 +121,14 @@ func (all writes) causeOfLife(d core.Difference) core.Cause {
 func (all writes) causeOfEdit(object core.Ref, edit core.Edit) core.Cause {
 	own := identityOf(object)
 	member, isOfSet := memberIn(edit)
+	otherSide, isMirrored := kinds.Of(object.Kind).Watch.WrittenOnMember[edit.Field.Section]
 	for _, w := range all[own] {
 		for _, set := range w.step.Sets {
 			other, _ := memberIn(set)
 			isSameField := w.object == own && set.Field.Address() == edit.Field.Address()
 			// A membership can be written on either side, as a group's admins are on the user.
 			isOtherSide := isOfSet && w.object == member && other == own &&
-				(set.Field.Section == model.SectionAdminOf) == (edit.Field.Section == model.SectionAdmins)
+				(!isMirrored || set.Field.Section == otherSide)
 			switch {
 			case !isSameField && !isOtherSide:
 			case hasLeft(set, edit):

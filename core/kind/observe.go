@@ -18,6 +18,8 @@ type Watch struct {
 	// ComesWith reports whether the server may make an edit by itself upon a step. The step is one for the object, or
 	// for another that the edit mentions.
 	ComesWith func(edit core.Edit, step core.Step) bool
+	// WrittenOnMember gives, for a set of the object, the section of a member in which a run writes the same.
+	WrittenOnMember map[core.Section]core.Section
 	// Revert takes back the edits that need more than their old values, and gives the others.
 	Revert func(*Reversal, []core.Edit) []core.Edit
 	// Troubles tells what needs attention about one object.

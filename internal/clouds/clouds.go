@@ -1,3 +1,4 @@
+// Package clouds reads the named clouds of the user's configuration file.
 package clouds
 
 import (
@@ -18,7 +19,6 @@ import (
 	"oneplan/internal/textfile"
 )
 
-// Package clouds reads the named clouds of the user's configuration file.
 
 // Example is a file with one cloud.
 const Example = `cloud "production" {
