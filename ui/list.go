@@ -131,7 +131,7 @@ func (l *list) view(m *model, width, height int) []string {
 
 func (l *list) status(m *model) string {
 	parts := []string{m.paint(core.Faint, fmt.Sprintf("%d of %d", min(l.cursor+1, len(l.shown)), len(l.shown)))}
-	if !l.loaded {
+	if !l.loaded && l.failure == nil {
 		parts = append(parts, m.paint(core.Faint, "reading..."))
 	} else if l.isLate {
 		parts = append(parts,

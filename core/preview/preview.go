@@ -78,7 +78,8 @@ func BlockedFirst(entries []Entry) {
 // Of gives a plan's preview.
 func Of(plan *core.Plan) Preview {
 	preview := Preview{Totals: Totals{plan.Totals()}, Idle: "The cloud matches the spec."}
-	if plan.Undoes != "" || plan.LeavesOut() {
+	stays := func(finding core.Finding) bool { return finding.Code == core.CodeIrreversible }
+	if plan.Undoes != "" || plan.LeavesOut() || slices.ContainsFunc(plan.Findings, stays) {
 		preview.Idle = "Nothing is left to send."
 	}
 	index := map[core.Ref]int{}
