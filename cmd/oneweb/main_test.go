@@ -100,7 +100,7 @@ func TestTheDemoOverTLS(t *testing.T) {
 	roots := x509.NewCertPool()
 	roots.AddCert(lender.Certificate())
 	person.Client.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
-	person.SignIn("auditor:auditor").Get("/").Shows("Waiting for review more-memory.hcl", "host kvm4 error")
+	person.SignIn("auditor:auditor").Get("/").Shows("Waiting for review more-memory.hcl", "host kvm4 failed")
 	person.Get("/drift").Shows("2 to change")
 	person.Post("/drift/plan").Shows("needs the approval")
 }

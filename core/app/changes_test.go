@@ -35,7 +35,7 @@ func outsideEdits(f *onetest.Fixture) (edits []outsideEdit) {
 		add(of, id, "tags.NOTE", func(n int) { f.Must("one."+api+".update", id, fmt.Sprint("NOTE=", n), merge) })
 	}
 	renamed := func(of core.Kind, id int, api string) {
-		add(of, id, "name", func(n int) { f.Must("one."+api+".rename", id, fmt.Sprint("renamed-", n)) })
+		add(of, id, "name", func(n int) { f.Must("one."+api+".rename", id, fmt.Sprint(f.Prefix, "renamed-", n)) })
 	}
 	for _, id := range f.IDs("vm", func(string) bool { return true }) {
 		tagged(model.KindVM, id, "vm")
