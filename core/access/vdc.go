@@ -56,7 +56,7 @@ var VDC = &kind.Def{
 			},
 		},
 	},
-	Watch: kind.Watch{Fields: kind.Listed.StatedFields, ComesWith: comesWithAccount},
+	Watch: kind.Watch{HasAll: grantsAll, Fields: kind.Listed.StatedFields, ComesWith: comesWithAccount},
 	Rules: kind.Rules{
 		Create:  createVDC,
 		Update:  updateVDC,
@@ -176,6 +176,10 @@ func updateVDC(s *kind.Subject) {
 	for _, section := range model.VDCSections {
 		writeGranted(s, vdc, section)
 	}
+}
+
+func grantsAll(l kind.Listed, section core.Section) bool {
+	return l.Object.(*model.VDC).HasAll[section]
 }
 
 // writeGranted never sends one object to a VDC that has all of its kind: the server would take the others away.

@@ -90,7 +90,8 @@ func (l Listed) withOnly(settings []core.Setting) (exact []core.Setting) {
 	var sets []core.Field
 	members := map[core.Address][]core.NameOrID{}
 	for _, line := range l.Def.Fields {
-		if _, isSet := line.Type.(Members); isSet && !line.Internal && !line.Unexported {
+		hasAll := l.Def.Watch.HasAll != nil && l.Def.Watch.HasAll(l, core.Section(line.Name))
+		if _, isSet := line.Type.(Members); isSet && !line.Internal && !line.Unexported && !hasAll {
 			sets = append(sets, core.Field{Section: core.Section(line.Name)})
 		}
 	}

@@ -20,6 +20,8 @@ type Watch struct {
 	ComesWith func(edit core.Edit, step core.Step) bool
 	// WrittenOnMember gives, for a set of the object, the section of a member in which a run writes the same.
 	WrittenOnMember map[core.Section]core.Section
+	// HasAll reports whether a set holds every object of its kind, so that no list can stand for it.
+	HasAll func(Listed, core.Section) bool
 	// Revert takes back the edits that need more than their old values, and gives the others.
 	Revert func(*Reversal, []core.Edit) []core.Edit
 	// Troubles tells what needs attention about one object.
