@@ -93,7 +93,10 @@ func TestRealRepliesDecode(t *testing.T) {
 			vm, _ := model.VMs.Get(cloud, 0)
 			equal(t, "VM", fmt.Sprintf("%s %s %s %v %s %t %s", vm.Name, vm.Owner.Name, vm.State, vm.CPU, vm.Memory,
 				vm.HotMemory, vm.Tags["TEAM"]), "web-1 alice running 0.5 256 MB true blue")
-			equal(t, "placement", vm.Placement, model.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1})
+			began := vm.Placement.Began
+			equal(t, "placement", vm.Placement,
+				model.Placement{HostName: "kvm1", Driver: "dummy", Starts: 1, Began: began, EndedBy: core.NoID})
+			equal(t, "day of the placement", began.UTC().Format("2006-01-02"), "2026-12-31")
 			equal(t, "disk", vm.Disk(0)["SIZE"], "100")
 			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}),
 				core.Plain(""))
