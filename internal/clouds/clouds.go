@@ -19,7 +19,6 @@ import (
 	"oneplan/internal/textfile"
 )
 
-
 // Example is a file with one cloud.
 const Example = `cloud "production" {
   endpoint  = "https://one.example.org/RPC2"
