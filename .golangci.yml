@@ -105,6 +105,7 @@ linters:
             - $gostd
             - oneplan/core$
             - oneplan/core/app
+            - oneplan/core/capacity
             - oneplan/core/engine
             - oneplan/core/kind
             - oneplan/core/planfile

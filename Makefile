@@ -4,6 +4,9 @@ DOCS = $(DESTDIR)$(PREFIX)/share/doc/oneplan
 LINTER_VERSION := v2.15.0
 LINTER := bin/golangci-lint-$(LINTER_VERSION)
 
+AXE_VERSION := 4.14.1
+AXE := bin/node_modules/axe-core/axe.min.js
+
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
@@ -39,10 +42,14 @@ picture:
 	go run ./tools/picture docs
 
 # go vet is in lint. SQLite takes a minute to optimise, which no test gets back.
-test:
+test: $(AXE)
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "There is no Chromium, so the dashboard's browser tests are skipped."
 	ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -race -vet=off -timeout 30m $(PARALLEL) ./...
+
+# Without npm, the accessibility test is skipped.
+$(AXE):
+	if command -v npm >/dev/null; then npm install --silent --ignore-scripts --no-save --prefix bin axe-core@$(AXE_VERSION); fi
 
 accept:
 	@test -n "$(ONEPLAN_TEST_XMLRPC)" || { echo "Set ONEPLAN_TEST_XMLRPC to a disposable oned; see docs/testing.md." >&2; exit 1; }

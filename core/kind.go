@@ -89,3 +89,9 @@ func (k Kind) WithStages() []Kind {
 	}
 	return kinds
 }
+
+// The kinds of a Caller, and of its groups.
+const (
+	KindOfUsers  Kind = "user"
+	KindOfGroups Kind = "group"
+)

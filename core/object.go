@@ -22,6 +22,12 @@ type HasPassword interface {
 	AcceptsPassword(Value) bool
 }
 
+// Referrer is an object that has the ids of the objects which some of its fields name.
+type Referrer interface {
+	// NamedIn is false for any other field.
+	NamedIn(Field) (Named, bool)
+}
+
 // Partial is an object of which a list leaves something out.
 type Partial interface {
 	// Lacks reports whether it takes a read of its own to tell a field.

@@ -43,6 +43,8 @@ type Setting struct {
 	IsID bool `json:"is_id,omitempty"`
 	// AnyCase lets the names in the field be in other letter case, if that leaves no doubt.
 	AnyCase bool `json:"any_case,omitempty"`
+	// IsUnedited says that the value is a table's cell which is as it was downloaded.
+	IsUnedited bool `json:"is_unedited,omitempty"`
 }
 
 // IsFleet reports whether the block selects its objects.
@@ -84,3 +86,6 @@ func (r Request) Clone() Request {
 	}
 	return r
 }
+
+// StagedSource stands for the file in the origins of what forms have asked for.
+const StagedSource = "staged"

@@ -80,6 +80,9 @@ type StepResult struct {
 	Warning Message
 }
 
+// HasEnded is false for a step that has not been reached, or is under way.
+func (r StepResult) HasEnded() bool { return r.Status != "" && r.Status != StepStarted }
+
 // Run is the carrying out of a plan. Resuming continues the same run.
 type Run struct {
 	ID   RunID
@@ -210,6 +213,26 @@ func (r *Run) MayHaveStranded(change Change) bool {
 		shutDown = shutDown || step.ShutsDownGuest() && r.WasSent(step)
 	}
 	return false
+}
+
+// CanResume is false if the run has nothing left to do, or has been undone.
+func (r *Run) CanResume() bool { return !r.Status.IsLive() && !r.Succeeded() && r.Undo() == nil }
+
+// CanUndo is false if the run has been undone, or has only created and deleted: an undo does neither.
+func (r *Run) CanUndo() bool {
+	if undo := r.Undo(); r.Status.IsLive() || undo != nil && (undo.Status == RunSucceeded || undo.Status.IsLive()) {
+		return false
+	}
+	return slices.ContainsFunc(r.Plan.Changes, func(change Change) bool {
+		isGone := change.Deletes() && r.Outcome(change).Status == StepSucceeded
+		return change.Object.CreatedBy == 0 && !isGone && slices.ContainsFunc(change.Steps, r.WasSent)
+	})
+}
+
+// CanDestroy is false if the run has created nothing.
+func (r *Run) CanDestroy() bool {
+	hasCreated := func(change Change) bool { return change.Creates() && r.WasSent(change.Steps[0]) }
+	return !r.Status.IsLive() && slices.ContainsFunc(r.Plan.Changes, hasCreated)
 }
 
 // Succeeded reports whether every change was made.

@@ -31,17 +31,20 @@ type SavedPlan struct {
 	Run RunID
 	// Outcome is how that run stands.
 	Outcome RunOutcome
+	// IsStale is set once the plan has been compared with the cloud, and can no longer run. It is not stored.
+	IsStale bool
 }
 
 // Decision is a move in a plan's review.
 type Decision string
 
-// The decisions. A rejection is a reviewer's and a withdrawal the author's; both are final.
+// The decisions. A rejection is a reviewer's, and a withdrawal or a replacement the author's; those are final.
 const (
 	Submitted Decision = "submitted"
 	Approved  Decision = "approved"
 	Rejected  Decision = "rejected"
 	Withdrawn Decision = "withdrawn"
+	Replaced  Decision = "replaced"
 )
 
 // Review is somebody's decision on the plan that has that digest.
@@ -58,8 +61,8 @@ func (f *SavedPlan) Has(decision Decision) bool {
 	return slices.ContainsFunc(f.Reviews, func(r Review) bool { return r.Decision == decision && r.Digest == f.Digest })
 }
 
-// IsClosed reports whether the plan has been rejected or withdrawn.
-func (f *SavedPlan) IsClosed() bool { return f.Has(Rejected) || f.Has(Withdrawn) }
+// IsClosed reports whether the plan has been rejected, withdrawn or replaced.
+func (f *SavedPlan) IsClosed() bool { return f.Has(Rejected) || f.Has(Withdrawn) || f.Has(Replaced) }
 
 // ReviewStatus is how far a saved plan has come.
 type ReviewStatus string
@@ -72,6 +75,8 @@ const (
 	PlanApproved   ReviewStatus = "approved"
 	PlanRejected   ReviewStatus = "rejected"
 	PlanWithdrawn  ReviewStatus = "withdrawn"
+	PlanReplaced   ReviewStatus = "replaced"
+	PlanStale      ReviewStatus = "stale"
 	PlanApplied    ReviewStatus = "applied"
 )
 
@@ -86,6 +91,10 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 		return PlanRejected
 	case f.Has(Withdrawn):
 		return PlanWithdrawn
+	case f.Has(Replaced):
+		return PlanReplaced
+	case f.IsStale:
+		return PlanStale
 	case f.Has(Approved):
 		return PlanApproved
 	case f.Has(Submitted):
@@ -104,8 +113,8 @@ type SavedPlanFilter struct {
 	Submitted bool
 	// Author, if set, selects that user's.
 	Author *ID
-	// Waiting selects those that have been submitted and not decided on, and have something left to run.
-	Waiting bool
+	// Open selects those that have been submitted, and wait for a review or for their run.
+	Open bool
 	// WithSteps has each come with its Plan.
 	WithSteps bool
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.

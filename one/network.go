@@ -56,6 +56,7 @@ func decodeNetwork(n *node, settings model.Settings) *model.Network {
 				Range:     own.ID,
 				Addresses: append(model.AddressesOf(attrs), attrs["MAC"]),
 				IsHold:    attrs["VM"] == core.NoID.String(),
+				VM:        lease.id("VM"),
 			})
 		}
 	}

@@ -47,9 +47,12 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (al
 	where.addIf(filter.Submitted, `saved.id IN (SELECT plan_id FROM reviews)`)
 	where.addIf(filter.Cloud != "", `cloud = ?`, filter.Cloud)
 	where.addIf(filter.Author != nil, `author_id = ?`, filter.Author)
-	where.addIf(filter.Waiting,
-		`runs.status IS NOT ? AND (SELECT group_concat(decision) FROM reviews WHERE plan_id = saved.id) = ?`,
-		core.RunSucceeded, core.Submitted)
+	// An approved plan is open until it has a run. One that waits for a review may be for a run's resume.
+	where.addIf(filter.Open, `saved.id IN (SELECT plan_id FROM reviews WHERE decision = ?)
+		AND NOT EXISTS (SELECT 1 FROM reviews WHERE plan_id = saved.id
+			AND (decision NOT IN (?, ?) OR decision = ? AND runs.id IS NOT NULL))
+		AND runs.status IS NOT ?`,
+		core.Submitted, core.Submitted, core.Approved, core.Approved, core.RunSucceeded)
 	err = s.read(ctx, func(db *sql.DB) error {
 		all, err = selectAll(ctx, db, scanSavedPlan,
 			`SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,

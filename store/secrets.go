@@ -27,6 +27,18 @@ func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (c
 	return fields, err
 }
 
+// MarkSecret adds some places to the SecretFields of a zone.
+func (s *Store) MarkSecret(ctx context.Context, cloud string, zone core.ID, places []core.Place) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		for _, place := range places {
+			tx.exec(rememberPlace, cloud, zone, place.Object, place.Field)
+		}
+		return nil
+	})
+}
+
+const rememberPlace = `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`
+
 // execForEdits runs a statement for the place of each text that the plan sets and that passes the test.
 func execForEdits(tx *transaction, run *core.Run, query string, test func(core.Step, core.Edit) bool) {
 	plan := run.Plan
@@ -47,7 +59,7 @@ func execForEdits(tx *transaction, run *core.Run, query string, test func(core.S
 }
 
 func rememberSecretFields(tx *transaction, run *core.Run) {
-	execForEdits(tx, run, `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`,
+	execForEdits(tx, run, rememberPlace,
 		func(_ core.Step, edit core.Edit) bool { return edit.After.IsWhollySecret() })
 }
 

@@ -72,6 +72,18 @@ func (p *previewScreen) askForWindow(m *model) tea.Cmd {
 	return m.push(f)
 }
 
+func (p *previewScreen) askForName(m *model) tea.Cmd {
+	f := newForm(m, browse.RunForm(p.source.name, p.source.message))
+	f.done = func() tea.Cmd {
+		if f.HasProblem() {
+			return m.say(core.Bad, "Correct the name first.")
+		}
+		p.source.name, p.source.message = f.Run()
+		return m.pop()
+	}
+	return m.push(f)
+}
+
 // consent lifts the blockers of the entry under the cursor, or of all.
 func (p *previewScreen) consent(m *model, forAll bool) tea.Cmd {
 	current := map[core.Ref]bool{}

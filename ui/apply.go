@@ -39,7 +39,13 @@ func (p *previewScreen) askToApply(m *model) tea.Cmd {
 // challenge has what a plan deletes typed, if it deletes anything, and then asks for its secrets.
 func (p *previewScreen) challenge(m *model, proposal *app.Proposal) tea.Cmd {
 	answered := func(typed string) tea.Cmd {
-		confirmation := app.Confirmation{Answer: &typed, Secrets: app.Answers{}, Window: p.source.window}
+		confirmation := app.Confirmation{
+			Answer:  &typed,
+			Secrets: app.Answers{},
+			Window:  p.source.window,
+			Name:    p.source.name,
+			Message: p.source.message,
+		}
 		if proposal.CheckDeletions(confirmation) != nil {
 			return m.say(core.Careful, "Not applied: that is not what was asked for.")
 		}
@@ -130,7 +136,7 @@ func (m *model) finish(live *liveRun, from *previewScreen) tea.Cmd {
 	live.told = true
 	live.run, live.err = live.Wait()
 	if live.run != nil {
-		return m.current().refresh(m)
+		return m.outdateLists()
 	}
 	// Nothing was written, so the preview says why.
 	m.live = nil
@@ -149,7 +155,7 @@ func (m *model) handOver(staged *spec.Draft) {
 		return
 	}
 	browse.DropPlanned(&m.draft, staged)
-	for _, l := range m.lists {
+	for _, l := range append(m.shownLists(), m.lists...) {
 		clear(l.marked)
 	}
 }

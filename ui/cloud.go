@@ -23,7 +23,7 @@ func (m *model) openClouds() tea.Cmd {
 		remark := hintIf(m.Clouds[i] == m.site.Cloud, "you are here")
 		return []string{clip(fit(preview.Safe(m.Clouds[i]), 34)+m.paint(core.Faint, remark), width)}
 	}
-	m.stack = m.stack[:1]
+	m.backToList()
 	return m.push(menu)
 }
 
@@ -67,7 +67,7 @@ func (m *model) switchPlace(name string, reach func() (Place, error)) tea.Cmd {
 			case err != nil:
 				return m.say(core.Bad, "Not switched: "+strings.TrimSuffix(err.Error(), ".")+".")
 			}
-			at := slices.Index(m.lists, m.current())
+			at := slices.Index(m.lists, m.stack[0].(*list))
 			m.enter(place, site)
 			return m.switchTo(m.lists[at])
 		}
@@ -83,5 +83,8 @@ func (m *model) enter(place Place, site core.Site) {
 	m.offline = nil
 	m.notice = ""
 	m.lists = newLists()
+	m.panels = newPanels()
+	m.filters = nil
+	m.visit++
 	m.stack = []screen{m.lists[0]}
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -30,28 +29,6 @@ func (m *model) commands() (all []command) {
 		command{"cloud", m.openClouds},
 		command{"quit", m.quit},
 	)
-}
-
-func (m *model) commandNames() (names []string) {
-	for _, c := range m.commands() {
-		names = append(names, c.name)
-	}
-	return names
-}
-
-// askCommand takes any start of a command's name, and q for quit as vi does.
-func (m *model) askCommand() tea.Cmd {
-	return m.ask(&prompt{label: ":",
-		submit: func(text string) tea.Cmd {
-			word := strings.ToLower(strings.TrimSpace(text))
-			for _, c := range m.commands() {
-				if word != "" && strings.HasPrefix(c.name, word) && (word != "q" || c.name == "quit") {
-					return c.do()
-				}
-			}
-			return m.say(core.Bad,
-				fmt.Sprintf("There is no command %q. There are %s.", word, core.List(m.commandNames(), "and")))
-		}})
 }
 
 func (m *model) quit() tea.Cmd {

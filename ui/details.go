@@ -1,97 +1,131 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/x/ansi"
 
 	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
 )
 
-// details shows one object, and follows its row as the list is read anew.
+// details shows one object, and reads it anew while it is on top.
 type details struct {
-	page
-	list  *list
-	row   *browse.Row
-	past  []preview.Fact
-	drawn struct {
-		row    *browse.Row
-		staged string
-		past   int
-	}
+	pager
+	list    *browse.View
+	ref     core.Ref
+	page    *browse.Page
+	failure error
+	// links are the names on the page that can be opened; chosen is the one that enter opens, or -1.
+	links  []link
+	chosen int
+	// drawn is what the text was made from.
+	drawn string
 }
 
-func (m *model) openDetails(r *browse.Row) tea.Cmd {
+// link is a name on a page.
+type link struct {
+	line int
+	open func() tea.Cmd
+}
 
-	d := &details{page: page{heading: preview.Safe(r.Ref.String())}, list: m.current(), row: r}
+// openDetails shows at once what the row has, and then all that the object has.
+func (m *model) openDetails(r *browse.Row) tea.Cmd {
+	return m.openPage(r.Ref, &browse.Page{Row: r, Groups: browse.Details(r)})
+}
+
+// openPage takes a page to begin with, or nil.
+func (m *model) openPage(ref core.Ref, first *browse.Page) tea.Cmd {
+	d := &details{list: browse.ViewOf(ref.Kind), ref: ref, page: first, chosen: -1}
 	m.push(d)
+	reads := []tea.Cmd{d.refresh(m)}
+	for _, relation := range browse.RelationsOf(ref) {
+		reads = append(reads, m.listOf(relation.View).refreshIfOld(m))
+	}
+	return tea.Batch(reads...)
+}
+
+func (d *details) refresh(m *model) tea.Cmd {
+	if !slices.Contains(m.stack, screen(d)) {
+		return nil
+	}
+	again := func() tea.Cmd { return after(m.Refresh, func() tea.Cmd { return d.refresh(m) }) }
+	if m.top() != d {
+		return again()
+	}
 	session := m.Session
+	key := browse.KeyOf(d.ref)
 	return background(func() update {
-		timeline, err := session.Timeline(m.ctx, r.Listed)
-		var past []preview.Fact
-		for _, event := range preview.Timeline(r.Ref, timeline.Runs, timeline.Outside) {
-			text := strings.Join(append([]string{event.Heading}, event.Lines...), "\n  ")
-			past = append(past, preview.Fact{Label: event.When(), Text: text})
+		page, err := d.list.ReadPage(m.ctx, session, key)
+		return func() tea.Cmd {
+			d.failure = err
+			if err == nil {
+				d.page = page
+				d.ref = page.Row.Ref
+			}
+			return again()
 		}
-		if err != nil {
-			past = []preview.Fact{{Label: "error", Text: preview.Safe(err.Error())}}
-		} else if len(past) == 0 {
-			past = []preview.Fact{{Label: "none", Text: "no change is known"}}
-		}
-		return act(func() { d.past = past })
 	})
 }
 
+func (d *details) title(*model) string { return preview.Safe(d.ref.String()) }
+
 // bindings lets the list's staging keys work here too, on this object alone.
 func (d *details) bindings(m *model) []binding {
-	alone := &list{table: table{View: d.list.View, shown: []*browse.Row{d.row}}}
-	return append(alone.actions(m), d.pager.bindings()...)
+	if d.page == nil {
+		return nil
+	}
+	alone := &list{table: table{View: d.list, shown: []*browse.Row{d.page.Row}}}
+	follow := func() tea.Cmd {
+		if d.chosen < 0 || d.chosen >= len(d.links) {
+			return nil
+		}
+		return d.links[d.chosen].open()
+	}
+	return slices.Concat([]binding{
+		bind("tab", hintIf(len(d.links) > 0, "next name"), "go to the next name", act(func() { d.choose(1) })),
+		bind("shift+tab", "", "go to the name before", act(func() { d.choose(-1) })),
+		bind("enter", hintIf(d.chosen >= 0, "open"), "open that name", follow),
+	}, alone.editorBindings(m), d.pager.bindings())
+}
+
+// choose goes to another link, and brings that into view.
+func (d *details) choose(by int) {
+	if len(d.links) == 0 {
+		return
+	}
+	d.chosen = (max(d.chosen+by, -1) + len(d.links)) % len(d.links)
+	d.reveal(place{block: d.links[d.chosen].line})
 }
 
 func (d *details) view(m *model, width, height int) []string {
-	for _, r := range d.list.all {
-		if r.Key == d.row.Key {
-			d.row = r
-		}
+	var trouble []string
+	switch {
+	case errors.Is(d.failure, core.ErrAbsent):
+		trouble = []string{" " + m.paint(core.Bad, "It is gone, or you may not see it.")}
+	case d.failure != nil:
+		trouble = wrap(" "+m.paint(core.Bad, preview.Safe("It cannot be read: "+d.failure.Error())), width)
+	case d.page == nil:
+		trouble = []string{"", " " + m.paint(core.Faint, "Reading...")}
 	}
-	staged := browse.Group{Heading: "Staged"}
-	for _, setting := range m.draft.Of(d.row.Ref) {
-		staged.Facts = append(staged.Facts, preview.Fact{
-			Label: preview.Safe(setting.Field.String()),
-			Text:  browse.StagedText(setting.Value),
-		})
+	if d.page == nil {
+		return trouble
 	}
-	if now := fmt.Sprint(staged); d.drawn.row != d.row || d.drawn.staged != now || d.drawn.past != len(d.past) {
-		d.drawn.row = d.row
-		d.drawn.staged = now
-		d.drawn.past = len(d.past)
-		groups := append([]browse.Group{staged}, browse.Details(d.row)...)
-		d.setText(groupsText(m, append(groups, browse.Group{Heading: "History", Facts: d.past})))
+	staged := m.draft.Of(d.ref)
+	readings := 0
+	for _, l := range m.lists {
+		readings += l.readings
 	}
-	return d.pager.view(m, width, height)
-}
-
-func groupsText(m *model, groups []browse.Group) string {
-	const widestLabel = 32
-	var blocks []string
-	for _, group := range groups {
-		column := 12
-		for _, fact := range group.Facts {
-			column = max(column, min(ansi.StringWidth(fact.Label), widestLabel))
-		}
-		lines := []string{m.paint(core.Strong, group.Heading)}
-		for _, fact := range group.Facts {
-			label := fact.Label + strings.Repeat(" ", max(column-ansi.StringWidth(fact.Label), 0))
-			lines = append(lines, "  "+m.paint(core.Faint, label)+"  "+
-				strings.ReplaceAll(fact.Text, "\n", "\n"+strings.Repeat(" ", column+4)))
-		}
-		if len(group.Facts) > 0 {
-			blocks = append(blocks, strings.Join(lines, "\n")+"\n")
-		}
+	if now := fmt.Sprintf("%p %v %d %d %d", d.page, staged, d.chosen, readings, width); now != d.drawn {
+		d.drawn = now
+		text := pageText{model: m, chosen: d.chosen}
+		text.write(d.page, staged, width)
+		d.links = text.links
+		d.setText(strings.Join(text.lines, "\n"))
 	}
-	return strings.Join(blocks, "\n")
+	return append(trouble, d.pager.view(m, width, height-len(trouble))...)
 }

@@ -29,13 +29,13 @@ var fieldLooks = func() *huh.Styles {
 
 // newField gives the field that edits an entry's text.
 func newField(e *browse.Entry) huh.Field {
-	const linesInView = 8
+	const linesInView = 5
 	var field huh.Field
 	switch {
 	case e.HasLines:
 		field = huh.NewText().Lines(linesInView).Value(&e.Text)
 	case e.Choices != nil:
-		options := []huh.Option[string]{huh.NewOption("keep", "")}
+		options := []huh.Option[string]{huh.NewOption(e.None, "")}
 		for _, choice := range e.Choices {
 			options = append(options, huh.NewOption(clip(preview.Safe(choice), widestLabel-len("<  >")), choice))
 		}

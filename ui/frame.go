@@ -62,7 +62,11 @@ func (m *model) tabs() string {
 	}
 	var tabs []string
 	for i, l := range m.lists {
-		tabs = append(tabs, fmt.Sprintf(" %d %s ", i, l.Name))
+		tab := " " + l.Name + " "
+		if i < digitKeys {
+			tab = fmt.Sprint(" ", i, tab)
+		}
+		tabs = append(tabs, tab)
 	}
 	// The first tabs give way, so that the current one is in view.
 	current := slices.Index(m.lists, m.current())
@@ -95,7 +99,7 @@ func (m *model) statusLines() []string {
 	case m.notice != "":
 		lines := wrap(" "+m.notice, m.width)
 		return lines[:min(len(lines), mostLines)]
-	case len(m.stack) == 1:
+	case m.top() == m.current():
 		return []string{" " + m.current().status(m)}
 	}
 	return nil

@@ -34,7 +34,7 @@ func (m *model) hints() string {
 		short := key.NewBinding(key.WithKeys(first), key.WithHelp(first, b.hint))
 		switch {
 		case b.hint == "":
-		case slices.Contains([]string{"esc", "?", "p"}, first):
+		case slices.Contains([]string{"esc", "?", "p", ":"}, first):
 			always = append(always, short)
 		default:
 			own = append(own, short)

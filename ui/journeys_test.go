@@ -95,7 +95,7 @@ func TestEditContext(t *testing.T) {
 		o.holds("db", "TEMPLATE/CONTEXT/"+key, want)
 	}
 	// The key does not say that it is a secret; the history does.
-	o.do("<esc><enter>", `DSN +\(secret\)`)
+	o.do("<esc><enter>"+"<pgdown>", `DSN +\(secret\)`)
 	o.neverShowed("s3cret")
 }
 

@@ -43,6 +43,9 @@ func hintIf(useful bool, hint string) string {
 
 const farAway = 1 << 30
 
+// digitKeys is how many lists have a key of their own.
+const digitKeys = 10
+
 // scrolling binds the keys that move through lines. page is how many are in view.
 func scrolling(move func(lines int), page int) []binding {
 	by := func(lines int) func() tea.Cmd { return act(func() { move(lines) }) }
@@ -75,8 +78,8 @@ func without(global, own []binding) []binding {
 
 func (m *model) globalBindings() []binding {
 	var all []binding
-	onList := len(m.stack) == 1
-	if !onList {
+	_, onList := m.top().(*list)
+	if len(m.stack) > 1 {
 		all = append(all, bind("esc q", "back", "back", m.pop))
 	}
 	all = append(all,
@@ -84,7 +87,7 @@ func (m *model) globalBindings() []binding {
 		bind("x", hintIf(onList && m.draft.Len() > 0, "staged"), "list what is staged, to drop some", m.openStaged),
 		bind("w", hintIf(onList && m.live != nil, "run"), "watch the run", m.watchRun),
 	)
-	const digitKeys = 10
+
 	for i, l := range m.lists[:min(len(m.lists), digitKeys)] {
 		all = append(all, bind(strconv.Itoa(i), "", l.Name, func() tea.Cmd { return m.switchTo(l) }))
 	}
@@ -95,11 +98,11 @@ func (m *model) globalBindings() []binding {
 		all = append(all, bind("@", hintIf(onList, "cloud"), "switch to another cloud", m.openClouds))
 	}
 	quitKeys := "ctrl+c"
-	if onList {
+	if len(m.stack) == 1 {
 		quitKeys = "q ctrl+c"
 	}
 	return append(all,
-		bind(":", "", "a command: "+strings.Join(m.commandNames(), ", "), m.askCommand),
+		bind(":", hintIf(onList, "search"), "search for any object, list or saved filter", m.openSearch),
 		bind("?", "help", "this help", m.openHelp), bind(quitKeys, "", "quit", m.quit),
 	)
 }

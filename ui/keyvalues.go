@@ -57,6 +57,21 @@ func (kv *keyValues) line(m *model, key core.Key, width int) string {
 	return clip(fit(preview.Safe(string(key)), keyWidth)+"  "+text, width)
 }
 
+func (kv *keyValues) conceal(m *model, key core.Key) tea.Cmd {
+	session := m.Session
+	return background(func() update {
+		told := kv.Conceal(m.ctx, session, key)
+		return func() tea.Cmd {
+			if told.Tone == core.Good {
+				kv.Held[key] = kv.Held[key].Concealed()
+				kv.list(m, key)
+			}
+			m.say(told.Tone, told.Text)
+			return m.outdateLists()
+		}
+	})
+}
+
 func (kv *keyValues) title(*model) string { return kv.heading }
 
 func (kv *keyValues) bindings(m *model) []binding {
@@ -77,6 +92,15 @@ func (kv *keyValues) bindings(m *model) []binding {
 			browse.Stage(&m.draft, kv.Rows, kv.Field(key), core.Value{})
 			kv.list(m, key)
 		})),
+		bind("s", "secret", "mask the value from now on", func() tea.Cmd {
+			if kv.cursor.block >= len(kv.keys) {
+				return nil
+			}
+			key := kv.keys[kv.cursor.block]
+			return m.confirm("Mask "+string(key)+" from now on, for all who share the history?", func() tea.Cmd {
+				return kv.conceal(m, key)
+			})
+		}),
 		bind("u", "unstage", "drop what is staged for the key", onKey(func(key core.Key) {
 			browse.Unstage(&m.draft, kv.Rows, kv.Field(key))
 			kv.list(m, key)

@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
 )
@@ -20,6 +21,13 @@ type list struct {
 	table
 
 	reading, loaded, isLate bool
+	// isOutdated says that a run has ended since the reading under way began.
+	isOutdated bool
+	// isOpened marks a list that a link has opened over another screen.
+	isOpened bool
+	// freshUntil is when the next reading is due.
+	freshUntil time.Time
+	census     app.Census
 	// readings tells the timer of the latest reading from older ones.
 	readings int
 	failure  error
@@ -35,6 +43,22 @@ func (l *list) needsCloud() bool { return !l.ofRuns() && l.View != browse.Plans 
 
 func (l *list) title(*model) string { return l.Name }
 
+func (l *list) refreshIfOld(m *model) tea.Cmd {
+	if time.Now().Before(l.freshUntil) {
+		return nil
+	}
+	return l.refresh(m)
+}
+
+// outdateLists has what is shown read anew at once, and all else before it is shown.
+func (m *model) outdateLists() tea.Cmd {
+	for _, l := range slices.Concat(m.lists, m.shownLists()) {
+		l.isOutdated = l.reading
+		l.freshUntil = time.Time{}
+	}
+	return m.refreshShown()
+}
+
 // refresh reads the rows. At first they show as they arrive; later, all at once, so that none flickers.
 func (l *list) refresh(m *model) tea.Cmd {
 	if l.reading {
@@ -45,12 +69,13 @@ func (l *list) refresh(m *model) tea.Cmd {
 	streams := !l.loaded
 	began := time.Now()
 	reading := l.readings
+	visit := m.visit
 	// A server that hangs would otherwise look well until the call times out.
 	overdue := after(max(m.Refresh, 5*time.Second), act(func() { l.isLate = l.readings == reading }))
 	return tea.Batch(overdue, func() tea.Msg {
 		var mu sync.Mutex
 		var rows []*browse.Row
-		err := l.Read(m.ctx, session, func(page []*browse.Row) {
+		census, err := l.Read(m.ctx, session, func(page []*browse.Row) {
 			mu.Lock()
 			defer mu.Unlock()
 			rows = append(rows, page...)
@@ -59,7 +84,15 @@ func (l *list) refresh(m *model) tea.Cmd {
 				m.post(act(func() { l.setRows(soFar, false) }))
 			}
 		})
-		m.post(func() tea.Cmd { return l.finishReading(m, rows, err, time.Since(began)) })
+		m.post(func() tea.Cmd {
+			if visit != m.visit {
+				return nil
+			}
+			if err == nil {
+				l.census = census
+			}
+			return l.finishReading(m, rows, err, time.Since(began))
+		})
 		return nil
 	})
 }
@@ -69,8 +102,7 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 	l.isLate = false
 	l.failure = nil
 	switch {
-	case !slices.Contains(m.lists, l): // of the zone before
-		return nil
+
 	case err == nil && l.needsCloud():
 		m.offline = nil
 		m.lastContact = time.Now()
@@ -93,8 +125,13 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 		// A large cloud is left in peace for most of the time.
 		pause = max(pause, 5*took)
 	}
+	if l.isOutdated {
+		l.isOutdated = false
+		pause = 0
+	}
+	l.freshUntil = time.Now().Add(pause)
 	return after(pause, func() tea.Cmd {
-		if reading != l.readings || m.current() != l {
+		if reading != l.readings || !slices.Contains(m.shownLists(), l) {
 			return nil
 		}
 		return l.refresh(m)
@@ -102,12 +139,16 @@ func (l *list) finishReading(m *model, rows []*browse.Row, err error, took time.
 }
 
 func (l *list) view(m *model, width, height int) []string {
-	l.height = height - 1
-	var trouble []string
-	if l.failure != nil {
-		trouble = wrap(" "+m.paint(core.Bad, preview.Safe("This list cannot be read: "+l.failure.Error())), width)
+	var above []string
+	if l.View == browse.Problems {
+		above = m.homeLines(l, width, height)
 	}
-	lines := slices.Concat(trouble, l.table.view(m, width, height-len(trouble)))
+	if l.failure != nil {
+		failure := m.paint(core.Bad, preview.Safe("This list cannot be read: "+l.failure.Error()))
+		above = append(above, wrap(" "+failure, width)...)
+	}
+	l.height = height - len(above) - 1
+	lines := slices.Concat(above, l.table.view(m, width, height-len(above)))
 	if len(l.shown) > 0 || l.failure != nil {
 		return lines
 	}
@@ -173,8 +214,17 @@ func (l *list) bindings(m *model) []binding {
 				act(func() { l.toggleMarks(l.shown...) })),
 		)
 	}
+	if l.CanCreate() {
+		all = append(all, bind("+", "new", "stage a new one", func() tea.Cmd { return m.openCreation(l.View) }))
+	}
+	if l.isOpened {
+		all = append(all, bind("esc", "back", "back", m.pop))
+	}
 	if l.ofObjects() {
 		all = append(all,
+			bind("F", hintIf(l.filter != "", "save filter"), "save the filter under a name", func() tea.Cmd {
+				return m.askToSaveFilter(l)
+			}),
 			bind("u", "", "drop what is staged for the row or the marked rows", l.onTargets(m.unstage)),
 			bind("enter", "details", "details", l.onRow(m.openDetails)),
 		)

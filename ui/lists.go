@@ -2,6 +2,8 @@ package ui
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/browse"
@@ -34,15 +36,17 @@ func (l *list) actions(m *model) (all []binding) {
 		return []binding{bind("enter", "preview", "preview the plan, to review or apply it", l.onRow(m.openSaved))}
 	}
 	if l.ofRuns() {
-		onRun := func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
-			return l.onRow(func(r *browse.Row) tea.Cmd { return do(r.Run) })
+		if l.row() == nil {
+			return nil
 		}
-		details := bind("enter", "details", "the run's values and steps", onRun(m.openReport))
-		if l.row() != nil && l.row().Run.Status.IsLive() {
-			return append([]binding{details}, m.signalBindings(l.row().Run)...)
-		}
-		return append([]binding{details}, m.runActions(l.row() != nil && l.row().Run.Succeeded(), onRun)...)
+		run := l.row().Run
+		details := bind("enter", "details", "the run's values and steps", func() tea.Cmd { return m.openReport(run) })
+		return append([]binding{details}, m.actionsOn(run)...)
 	}
+	return l.editorBindings(m)
+}
+
+func (l *list) editorBindings(m *model) (all []binding) {
 	for _, editor := range l.Editors {
 		open := func(rows []*browse.Row) tea.Cmd { return m.openEditor(editor, rows) }
 		all = append(all,
@@ -58,36 +62,40 @@ func (m *model) openEditor(editor browse.Editor, rows []*browse.Row) tea.Cmd {
 	case editor.Section != "":
 		return m.openKeys(editor.Section, rows)
 	}
-	return m.push(newForm(m, editor.Form(rows, &m.draft)))
-}
-
-func (m *model) runActions(succeeded bool, onRun func(func(*core.Run) tea.Cmd) func() tea.Cmd) []binding {
-	undo := func(run *core.Run) tea.Cmd { return m.openPreview(undoOf(run.ID)) }
-	resume := func(run *core.Run) tea.Cmd { return m.openPreview(resumeOf(run.ID)) }
-	destroy := func(run *core.Run) tea.Cmd { return m.openPreview(destructionOf(run.ID)) }
-	return []binding{
-		bind("D", "", "preview the deletion of what the run has created", onRun(destroy)),
-		bind("u", "undo", "preview the way back to the values from before", onRun(undo)),
-		bind("r", hintIf(!succeeded, "resume"), "preview what is missing of an unfinished run", onRun(resume)),
+	f := newForm(m, editor.Form(rows, &m.draft))
+	m.push(f)
+	if !f.NamesObjects() {
+		return nil
 	}
+	return m.withReferred(rows[0].Def, func(known *core.Snapshot) { f.Suggest(known, &m.draft) })
 }
 
-// actionsOn is runActions for one run.
+// actionsOn binds the keys for a run. The footer has only those that can work.
 func (m *model) actionsOn(run *core.Run) []binding {
 	if run.Status.IsLive() {
 		return m.signalBindings(run)
 	}
-	return m.runActions(run.Succeeded(), func(do func(*core.Run) tea.Cmd) func() tea.Cmd {
-		return func() tea.Cmd { return do(run) }
-	})
+	previewing := func(source func(core.RunID) *Source) func() tea.Cmd {
+		return func() tea.Cmd { return m.openPreview(source(run.ID)) }
+	}
+	return []binding{
+		bind("u", hintIf(run.CanUndo(), "undo"), "preview the way back to the values from before", previewing(undoOf)),
+		bind("r", hintIf(run.CanResume(), "resume"), "preview what is missing of an unfinished run",
+			previewing(resumeOf)),
+		bind("D", hintIf(run.CanDestroy(), "destroy"), "preview the deletion of what the run has created",
+			previewing(destructionOf)),
+	}
 }
 
 func (m *model) openReport(run *core.Run) tea.Cmd {
 	report := &page{heading: "Run " + preview.Safe(string(run.ID)), keys: m.actionsOn(run)}
 	paint := m.paint
+	width := m.width - 2
 	m.push(report)
 	return background(func() update {
-		text := textPager(preview.Report(run, func(core.Ref) bool { return true }, paint))
+		timeline := strings.Join(append(batchLines(paint, preview.Batches(run, time.Now()), width), "", ""), "\n")
+		steps := preview.Report(run, func(core.Ref) bool { return true }, paint)
+		text := textPager(strings.TrimLeft(timeline, "\n") + steps)
 		return act(func() { report.pager = text })
 	})
 }

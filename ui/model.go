@@ -11,6 +11,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -34,11 +35,14 @@ type model struct {
 	Options
 	ctx  context.Context
 	site core.Site
-
+	// visit tells the readings of this zone from those of the zone before.
+	visit         int
 	width, height int
 	paint         preview.Painter
 
-	lists []*list
+	lists   []*list
+	panels  panels
+	filters []core.SavedFilter
 	// stack holds the current list, and the screens that have been opened over it.
 	stack  []screen
 	prompt *prompt
@@ -69,7 +73,7 @@ func newModel(ctx context.Context, options Options, site core.Site) *model {
 }
 
 func (m *model) Init() tea.Cmd {
-	start := []tea.Cmd{tea.RequestBackgroundColor, m.readInbox, m.current().refresh(m)}
+	start := []tea.Cmd{tea.RequestBackgroundColor, m.readInbox, m.refreshShown()}
 	if m.Review != nil {
 		start = append(start, m.openPreview(m.Review))
 	}
@@ -133,7 +137,38 @@ func (m *model) typeText(msg tea.Msg) {
 
 func (m *model) top() screen { return m.stack[len(m.stack)-1] }
 
-func (m *model) current() *list { return m.stack[0].(*list) }
+// current gives the uppermost list.
+func (m *model) current() (current *list) {
+	for _, s := range m.stack {
+		if l, isList := s.(*list); isList {
+			current = l
+		}
+	}
+	return current
+}
+
+func (m *model) listOf(view *browse.View) *list {
+	return m.lists[slices.IndexFunc(m.lists, func(l *list) bool { return l.View == view })]
+}
+
+// shownLists gives those that are read anew now and then: the current one and, with the first screen, its panels.
+func (m *model) shownLists() []*list {
+	if m.current().View == browse.Problems {
+		return append(m.panels.all(), m.current())
+	}
+	return []*list{m.current()}
+}
+
+func (m *model) refreshShown() tea.Cmd {
+	var reads []tea.Cmd
+	for _, l := range m.shownLists() {
+		reads = append(reads, l.refresh(m))
+	}
+	return tea.Batch(reads...)
+}
+
+// backToList closes the screens over the current list.
+func (m *model) backToList() { m.stack = m.stack[:slices.Index(m.stack, screen(m.current()))+1] }
 
 func (m *model) push(s screen) tea.Cmd {
 	m.stack = append(m.stack, s)
@@ -141,7 +176,11 @@ func (m *model) push(s screen) tea.Cmd {
 }
 
 func (m *model) pop() tea.Cmd {
+	_, wasList := m.top().(*list)
 	m.stack = m.stack[:max(len(m.stack)-1, 1)]
+	if wasList {
+		return m.refreshShown()
+	}
 	return nil
 }
 
@@ -157,5 +196,16 @@ func (m *model) say(tone core.Tone, text string) tea.Cmd {
 
 func (m *model) switchTo(l *list) tea.Cmd {
 	m.stack = []screen{l}
+	return m.refreshShown()
+}
+
+// openFiltered shows some rows of a list over the screen that has led there.
+func (m *model) openFiltered(view *browse.View, filter string) tea.Cmd {
+	l := newList(view)
+	l.isOpened = true
+	l.filter = filter
+	l.loaded = m.listOf(view).loaded
+	l.setRows(slices.Clone(m.listOf(view).all), l.loaded)
+	m.push(l)
 	return l.refresh(m)
 }

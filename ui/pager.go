@@ -76,6 +76,15 @@ func (p *pager) move(lines int) {
 	}
 }
 
+// reveal scrolls just so far that a place is in view.
+func (p *pager) reveal(at place) {
+	if earliest := p.moved(at, 2-p.height); p.top.compare(earliest) < 0 {
+		p.top = earliest
+	} else if p.top.compare(at) > 0 {
+		p.top = p.moved(at, -1)
+	}
+}
+
 func (p *pager) bindings() []binding { return scrolling(p.move, p.height) }
 
 func (p *pager) view(m *model, width, height int) (lines []string) {
@@ -128,8 +137,8 @@ func (p *page) title(*model) string { return p.heading }
 func (p *page) bindings(*model) []binding { return append(p.pager.bindings(), p.keys...) }
 
 // setText keeps the place that the reader is at.
-func (p *page) setText(text string) {
+func (p *pager) setText(text string) {
 	top := p.top
-	p.pager = textPager(text)
+	*p = textPager(text)
 	p.top = top
 }

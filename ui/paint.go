@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"math"
 	"strings"
 
 	"charm.land/lipgloss/v2"
@@ -54,7 +53,10 @@ func InColour(colour, name string) string {
 	return name
 }
 
-var reversed = lipgloss.NewStyle().Reverse(true)
+var (
+	reversed   = lipgloss.NewStyle().Reverse(true)
+	underlined = lipgloss.NewStyle().Underline(true)
+)
 
 func clip(text string, width int) string { return ansi.Truncate(text, max(width, 0), "…") }
 
@@ -85,13 +87,4 @@ func wrap(text string, width int) (lines []string) {
 		}
 	}
 	return lines
-}
-
-// bar draws a share, in which any use at all shows and only all of it is full.
-func bar(share float64, width int) string {
-	filled := int(math.Round(min(max(share, 0), 1) * float64(width)))
-	if share > 0 && share < 1 {
-		filled = min(max(filled, 1), width-1)
-	}
-	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
 }

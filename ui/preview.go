@@ -26,6 +26,7 @@ type previewScreen struct {
 	proposal *app.Proposal
 	failure  error
 	shown    preview.Preview
+	outlook  app.Outlook
 	// texts holds each entry's text in lower case, and consents the VMs that lack each consent.
 	texts    []string
 	consents map[core.Code][]core.Ref
@@ -42,7 +43,7 @@ func (m *model) previewStaged() tea.Cmd {
 	if m.draft.Len() == 0 {
 		return m.say(core.Faint, nothingStaged)
 	}
-	m.stack = m.stack[:1]
+	m.backToList()
 	return m.openPreview(&Source{title: "what is staged", isStaged: true})
 }
 
@@ -101,9 +102,35 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Pro
 			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks && m.top() == p {
 				return p.supply(m, missing.Questions)
 			}
-			return nil
+			if err != nil {
+				return nil
+			}
+			return p.readOutlook(ctx, m)
 		}
 	})
+}
+
+// readOutlook comes after the preview, which need not wait for it. Without it, the preview only lacks a picture.
+func (p *previewScreen) readOutlook(ctx context.Context, m *model) tea.Cmd {
+	session := m.Session
+	plan := p.proposal.Plan
+	return background(func() update {
+		outlook, err := session.OutlookOf(ctx, plan)
+		return act(func() {
+			if err == nil && ctx.Err() == nil {
+				p.outlook = outlook
+			}
+		})
+	})
+}
+
+func (p *previewScreen) openRoom(m *model) tea.Cmd {
+	lines := roomLines(m.paint, p.outlook)
+	if lines == nil {
+		return m.say(core.Faint, "The plan changes the room on no host that you see.")
+	}
+	text := textPager("\n" + strings.Join(lines, "\n"))
+	return m.push(&page{heading: "Allotted on hosts, before and after", pager: text})
 }
 
 func (p *previewScreen) toggleEach(m *model) tea.Cmd {
@@ -178,6 +205,12 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 	}
 	if window := p.source.window; !window.IsZero() {
 		head = append(head, wrap(" It is to run "+window.String()+".", width)...)
+	}
+	if label := strings.Trim(p.source.name+": "+p.source.message, ": "); label != "" {
+		head = append(head, clip(" For the history: "+preview.Safe(label), width))
+	}
+	if room := roomLines(m.paint, p.outlook); len(room) <= height/5 {
+		head = append(head, room...)
 	}
 	for _, fact := range p.source.facts {
 		switch fact.Label {

@@ -63,17 +63,22 @@ func (p *previewScreen) reviewBindings(m *model) (all []binding) {
 func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 	proposal := p.proposal
 	staged := p.source.staged
+	replaced := p.source.replaces
 	session := m.Session
 	return m.ask(&prompt{label: "Comment for the reviewer: ", submit: func(comment string) tea.Cmd {
 		return background(func() update {
 			saved, err := session.Submit(m.ctx, proposal, core.Message{}, comment)
+			if err == nil && replaced != "" {
+				err = session.Replace(m.ctx, replaced)
+			}
 			return func() tea.Cmd {
 				if err != nil {
 					return m.say(core.Bad, "Not submitted: "+err.Error()+".")
 				}
 				m.handOver(staged)
 				m.close(p)
-				return m.say(core.Good, "Submitted as "+preview.ShortID(saved.ID)+". :plans lists it.")
+				m.say(core.Good, "Submitted as "+preview.ShortID(saved.ID)+". :plans lists it.")
+				return m.outdateLists()
 			}
 		})
 	}})
@@ -109,7 +114,7 @@ func (p *previewScreen) decide(m *model, decision core.Decision, comment string)
 				return m.say(core.Bad, "Not "+string(decision)+": "+err.Error()+".")
 			}
 			m.close(p)
-			return tea.Batch(m.current().refresh(m), m.say(core.Good, "The plan is "+string(decision)+"."))
+			return tea.Batch(m.outdateLists(), m.say(core.Good, "The plan is "+string(decision)+"."))
 		}
 	})
 }

@@ -19,6 +19,7 @@ type runView struct {
 	states      map[core.StepID]string
 	order       []core.Change
 	done, steps int
+	batches     []preview.Batch
 	tally       string
 	outputs     core.OutputValues
 	elapsed     time.Duration
@@ -38,10 +39,12 @@ func (l *liveRun) look() (view *runView, ended bool) {
 	}
 	view.order = preview.ByUrgency(view.run)
 	view.done, view.steps = preview.Progress(view.run)
+	view.batches = preview.Batches(view.run, time.Now())
 	if !ended {
 		return view, false
 	}
 	if run, _ := l.Wait(); run != nil {
+		view.run.Status = run.Status
 		view.tally = preview.Tally(run)
 		view.why = preview.WhyOf(*run.Last().LastAttempt())
 		view.outputs = run.LastAttempt().Outputs
@@ -90,7 +93,7 @@ func (m *model) watchRun() tea.Cmd {
 	if m.live == nil {
 		return m.say(core.Faint, "This session has started no run. The history has those of others.")
 	}
-	m.stack = m.stack[:1]
+	m.backToList()
 	return m.push(&runScreen{live: m.live})
 }
 
@@ -126,15 +129,11 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		}
 		s.forget()
 	}
-	share := 1.0
-	tone := core.Good
-	if view.steps > 0 {
-		share = float64(view.done) / float64(view.steps)
-	}
+
 	statusLine := "Running. You can leave this screen, and come back with w."
 	switch {
 	case s.live.isOver():
-		tone = preview.RunTone(s.live.run.Status)
+
 		statusLine = fmt.Sprintf("Run %s %s: %s.", s.live.run.ID, preview.RunStatus(s.live.run.Status, m.paint),
 			view.tally)
 		if last := s.live.run.Last(); last != s.live.run {
@@ -160,9 +159,12 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run " +
 			"can be resumed later."
 	}
-	progress := fmt.Sprintf(" %s  %d of %s  %s", m.paint(tone, bar(share, min(max(width/2, 10), 50))), view.done,
-		core.Count(view.steps, "step"), preview.Elapsed(view.elapsed))
+	progress := " " + ProgressLine(m.paint, view.run, view.elapsed, width)
 	head := slices.Concat([]string{"", progress}, wrap(" "+statusLine, width), []string{""})
+	if len(view.batches) > 0 {
+		head = append(head, batchLines(m.paint, preview.AroundNow(view.batches, max(height/4, 2)), width)...)
+		head = append(head, "")
+	}
 	return append(head, s.pager.view(m, width, max(height-len(head), 1))...)
 }
 

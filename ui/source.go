@@ -23,6 +23,10 @@ type Source struct {
 	saved *core.SavedPlan
 	// window is for a plan that exists already. That of a new one is among its amendments.
 	window core.Window
+	// name and message are for the run.
+	name, message string
+	// replaces is the saved plan that this one was made in place of.
+	replaces core.PlanID
 }
 
 // Specs previews what spec files ask for.
@@ -82,7 +86,11 @@ func (p *previewScreen) renew(m *model) tea.Cmd {
 		if err != nil {
 			return m.say(core.Bad, "There is no new plan: "+err.Error()+".")
 		}
-		p.source = &Source{Source: source, title: "a new plan for " + title}
+		old := p.source
+		p.source = &Source{Source: source, title: "a new plan for " + title, name: old.name, message: old.message}
+		if old.saved != nil {
+			p.source.replaces = old.saved.ID
+		}
 		return p.replan(m)
 	}
 	if p.source.Older != nil {

@@ -5,7 +5,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -35,15 +34,11 @@ func (m *model) openStaged() tea.Cmd {
 	}
 	s := &stagedList{pager: pager{selects: true}}
 	s.render = func(i, width int) []string {
-		setting := s.settings[i]
+		object, field, value := browse.Describe(s.settings[i])
 		column := max(width*3/10, 16)
-		return []string{
-			clip(fit(preview.Safe(setting.Object.String()), column)+"  "+
-				fit(preview.Safe(setting.Field.String()), column+4)+"  "+
-				m.paint(core.Careful, browse.StagedText(setting.Value)), width),
-		}
+		return []string{clip(fit(object, column)+"  "+fit(field, column+4)+"  "+m.paint(core.Careful, value), width)}
 	}
-	m.stack = m.stack[:1]
+	m.backToList()
 	return m.push(s)
 }
 
@@ -75,6 +70,20 @@ func (s *stagedList) bindings(m *model) []binding {
 			return m.confirm("Drop "+core.Count(m.draft.Len(), "staged change")+"?",
 				act(func() { m.draft = spec.Draft{} }))
 		}),
+		bind("v", "as spec, commands", "show all this as a spec file, and as commands", m.openStagedText),
 		bind("p", "preview", "preview what is staged", m.previewStaged),
 	}, s.pager.bindings()...)
+}
+
+func (m *model) openStagedText() tea.Cmd {
+	draft := m.draft.Clone()
+	shown := &page{heading: "Staged changes as text"}
+	paint := m.paint
+	m.push(shown)
+	return background(func() update {
+		asSpec, asCommands := browse.AsText(draft)
+		text := paint(core.Strong, "As commands") + "\n" + asCommands + "\n\n" +
+			paint(core.Strong, "As a spec") + "\n" + asSpec
+		return act(func() { shown.setText(text) })
+	})
 }

@@ -125,6 +125,9 @@ func (f *valueForm) submit(m *model) tea.Cmd {
 		return nil
 	case setting.Value.IsSecret() && f.text() == "":
 		return m.say(core.Bad, "Type the secret, or leave with esc to keep the one that is there.")
+	case f.of.OnlyConceals(setting):
+		m.pop()
+		return f.of.conceal(m, setting.Field.Key)
 	case f.verdict.Refuses:
 		return m.say(core.Bad, "Nothing was staged: correct the value first.")
 	}

@@ -29,7 +29,7 @@ func (m *model) openZones() tea.Cmd {
 			clip(fit(preview.Safe(zone.Name), 24)+fit("id "+zone.ID.String(), 10)+m.paint(core.Faint, remark), width),
 		}
 	}
-	m.stack = m.stack[:1]
+	m.backToList()
 	return m.push(menu)
 }
 

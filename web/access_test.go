@@ -227,7 +227,7 @@ func TestAllUsersShareOneLimitOnCalls(t *testing.T) {
 	var visits sync.WaitGroup
 	for _, credentials := range []string{admin, auditor, ann, admin, auditor, ann} {
 		person := d.as(credentials)
-		visits.Go(func() { person.Get("/").Shows("3 VMs") })
+		visits.Go(func() { person.Await("/", "3 VMs") })
 	}
 	visits.Wait()
 	if d.line.MostCalls() > 4 {

@@ -3,7 +3,6 @@ package web
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -14,7 +13,22 @@ import (
 	"oneplan/web/templates"
 )
 
-const longestMessage = 500
+// refusedPlan is a plan that was confirmed, with the reason why nothing was written.
+type refusedPlan struct {
+	plan core.PlanID
+	why  error
+}
+
+// takeRefusal gives, once, the reason why a plan did not run.
+func (v *visit) takeRefusal(plan core.PlanID) (why error) {
+	v.session.with(func(state *state) {
+		if state.refused.plan == plan {
+			why = state.refused.why
+			state.refused = refusedPlan{}
+		}
+	})
+	return why
+}
 
 var errWrongDigest = refusal{
 	http.StatusConflict,
@@ -82,7 +96,11 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 		Window:  window,
 		Answer:  new(v.value(templates.ChallengeName)),
 		Secrets: v.answers(proposal.Questions()),
-		Message: fmt.Sprintf("%.*s", longestMessage, v.value("message")),
+	}
+	labels := browse.RunForm(v.value("name"), v.value("message"))
+	confirmation.Name, confirmation.Message = labels.Run()
+	if err := app.CheckName(confirmation.Name); err != nil {
+		return refusal{http.StatusUnprocessableEntity, err.Error() + "; nothing was written"}
 	}
 	confirmation.Passwords = v.passwordsOf(proposal)
 	if confirmation.Passwords == nil && proposal.Plan.GeneratedFor() != nil {
@@ -92,6 +110,7 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 		v.dropPasswords(proposal)
 		v.server.Log.Info("run begun", "user", v.site.Caller.Name, "run", id, "plan", proposal.Plan.ID)
 		v.dropPlanned(staged)
+		v.server.rows.outdate(browse.OpenPlans, browse.Lately)
 	}
 	ended := func(run *core.Run, err error) {
 		v.server.rows.outdate()
@@ -108,6 +127,12 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 		id, err := live.AwaitBeginning(ctx)
 		if used, wasUsed := errors.AsType[*core.PlanUsedError](err); wasUsed {
 			return templates.RunPath(used.Run), nil
+		}
+		_, isStale := errors.AsType[*app.StaleError](err)
+		_, isHeld := errors.AsType[*core.HeldError](err)
+		if (isStale || isHeld) && proposal.Resumes() == nil {
+			v.session.with(func(state *state) { state.refused = refusedPlan{proposal.Plan.ID, err} })
+			return back, nil
 		}
 		return templates.RunPath(id), err
 	})

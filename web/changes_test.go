@@ -50,7 +50,8 @@ func TestARemedyIsStagedFromTheOverview(t *testing.T) {
 	d := newDashboard(t)
 	d.Must("one.user.quota", d.User, "VM=[VMS=3]")
 	person := d.as(admin)
-	key := regexp.MustCompile(`name="problem" value="(.*?)"`).FindStringSubmatch(person.Get("/").Body)[1]
+	overview := person.Await("/", "Stage the remedy")
+	key := regexp.MustCompile(`name="problem" value="(.*?)"`).FindStringSubmatch(overview.Body)[1]
 	person.Post("/problems/stage", "problem", key+"0").Shows("Nothing was staged")
 	person.Post("/problems/stage", "problem", html.UnescapeString(key)).Shows("Staged vm.vms=5")
 	d.wrote("")

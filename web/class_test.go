@@ -66,6 +66,7 @@ func TestNetworksHaveAListAndForms(t *testing.T) {
 	person.Get("/networks").Shows("xlan .* 192.0.2.10 .*3/100")
 	person.Post("/networks/edit/addresses", "rows", "0", "address_range.ip4", "192.0.2.50", "address_range.size", "5")
 	person.Post("/staged/plan").Shows("would overlap")
+	person.Post("/staged/drop", "all", "yes")
 	person.Post("/networks/edit/addresses", "rows", "0", "address_range.ip4", "192.0.2.200", "address_range.size", "5")
 	person.Post("/networks/edit/settings", "rows", "0", "mtu", "1400")
 	person.Post("/staged/plan").Shows("reaches 2 VMs").Apply().Ends("succeeded")

@@ -18,6 +18,9 @@ func watching(h handler) handler {
 			return refusal{http.StatusNotFound, "no folder is watched; start the dashboard with --watch DIR"}
 		case !v.site.Caller.IsAdmin():
 			return refusal{http.StatusForbidden, "only admins see the drift page"}
+		case v.site.Zone != v.session.home:
+			// The same names mean other objects in another zone.
+			return v.render(http.StatusOK, templates.DriftElsewhere(v.frame(), v.session.home))
 		}
 		return h(v)
 	}

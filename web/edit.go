@@ -29,12 +29,7 @@ func (v *visit) edit(view *browse.View) error {
 	if !known {
 		return core.ErrAbsent
 	}
-	keys := slices.Collect(maps.Keys(v.selection(view)))
-	if v.isPost() {
-		keys = splitList(v.value("rows"))
-	} else if v.value("row") != "" {
-		keys = []string{v.value("row")}
-	}
+	by, which, keys := v.targetsOf(view)
 	if err := v.requireSameZone(); err != nil {
 		return err
 	}
@@ -56,7 +51,7 @@ func (v *visit) edit(view *browse.View) error {
 		View: view,
 		Rows: rows,
 		Back: back,
-		Here: templates.EditPath(view, name, v.value("row"), back),
+		Here: templates.EditPath(view, name, by, which, back),
 	}
 	switch {
 	case editor.IsStates:
@@ -64,7 +59,36 @@ func (v *visit) edit(view *browse.View) error {
 	case editor.Section != "":
 		return v.editKeys(targets, editor.Section)
 	}
-	return v.editForm(targets, editor.Form(rows, v.session.staged()))
+	draft := v.session.staged()
+	form := editor.Form(rows, draft)
+	if form.NamesObjects() {
+		known, err := v.app.Referred(v.ctx, rows[0].Def)
+		if err != nil {
+			return err
+		}
+		form.Suggest(known, draft)
+	}
+	return v.editForm(targets, form)
+}
+
+// targetsOf gives the keys of a form's rows, and the parameter by which its address names them: one row, or a set.
+// An address that names neither takes the selection as it is now.
+func (v *visit) targetsOf(view *browse.View) (by, which string, keys []string) {
+	user := v.session.user.ID
+	switch {
+	case v.isPost():
+		keys = splitList(v.value("rows"))
+	case v.value("row") != "":
+		keys = []string{v.value("row")}
+	case v.value("set") != "":
+		keys = v.server.sets.find(user, v.value("set"))
+	default:
+		keys = slices.Collect(maps.Keys(v.selection(view)))
+	}
+	if len(keys) == 1 {
+		return "row", keys[0], keys
+	}
+	return "set", v.server.sets.keep(user, keys), keys
 }
 
 func (v *visit) editState(targets templates.Targets) error {
@@ -89,7 +113,12 @@ func (v *visit) editState(targets templates.Targets) error {
 
 func (v *visit) typeInto(form *browse.Form) {
 	for _, entry := range form.Entries {
-		entry.Text = v.value(entry.Field.String())
+		// A set can have a box to tick for each name.
+		texts := v.r.Form[templates.EntryName(entry)]
+		if v.r.Form.Has("reshape") && texts == nil {
+			continue
+		}
+		entry.Text = strings.ReplaceAll(strings.Join(texts, ","), "\r\n", "\n")
 	}
 }
 
@@ -116,6 +145,8 @@ func (v *visit) editKeys(targets templates.Targets, section core.Section) error 
 		return v.render(http.StatusOK, templates.Keys(v.frame(), page))
 	case v.r.PostForm.Has("remove"):
 		v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
+	case v.r.PostForm.Has("conceal"):
+		v.conceal(keys, core.Key(v.value("conceal")))
 	case v.r.PostForm.Has("unstage"):
 		v.session.with(func(state *state) {
 			browse.Unstage(&state.draft, keys.Rows, keys.Field(core.Key(v.value("unstage"))))
@@ -125,9 +156,18 @@ func (v *visit) editKeys(targets templates.Targets, section core.Section) error 
 		if page.KeyProblem+page.ValueProblem != "" {
 			return v.render(http.StatusUnprocessableEntity, templates.Keys(v.frame(), page))
 		}
-		v.stageKey(keys, setting.Field, setting.Value)
+		if keys.OnlyConceals(setting) {
+			v.conceal(keys, setting.Field.Key)
+		} else {
+			v.stageKey(keys, setting.Field, setting.Value)
+		}
 	}
 	return v.redirect(targets.Here)
+}
+
+func (v *visit) conceal(keys *browse.Keys, key core.Key) {
+	v.tell(keys.Conceal(v.ctx, v.app, key))
+	v.server.rows.outdate()
 }
 func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) {
 	v.session.with(func(state *state) {

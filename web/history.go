@@ -66,6 +66,8 @@ func onRun(h func(*visit, *core.Run) error) handler {
 // runPage is drawn from the journal, so it follows a run of any front end.
 func (v *visit) runPage(run *core.Run) (err error) {
 	page := templates.RunPage{Run: run, Paging: v.paging(len(run.Plan.Changes), entriesPerPage)}
+	page.Batches = preview.Batches(run, time.Now())
+	page.TimeLeft = preview.TimeLeft(run, app.DefaultParallelism)
 	page.Changes = templates.PageOf(preview.ByUrgency(run), page.Paging)
 	if live := v.app.Live(run.Plan.ID); live != nil {
 		progress := live.Progress()

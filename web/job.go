@@ -121,6 +121,9 @@ func problemOf(err error) *templates.Problem {
 		problem.Text = "This plan is stale: the cloud has changed since it was made."
 		problem.Drifts = stale.Drifts
 	}
+	if held, isHeld := errors.AsType[*core.HeldError](err); isHeld {
+		problem.Holder = held.Run
+	}
 	if faults, are := errors.AsType[app.SpecFaults](err); are {
 		problem.Faults = faults
 	}

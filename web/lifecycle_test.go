@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"oneplan/core/spec"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
@@ -91,4 +92,17 @@ func TestBrowserDeleteInAnotherZone(t *testing.T) {
 	if south.State(0) != "done" {
 		t.Error("it has not been deleted")
 	}
+}
+
+func TestTheWatchedFolderStaysWithItsZone(t *testing.T) {
+	d := newDashboard(t)
+	d.withSouth()
+	d.server.Watch = func() ([]spec.File, spec.Access, error) {
+		return []spec.File{{Name: "a.hcl", Data: []byte(tagWeb1)}}, spec.Access{}, nil
+	}
+	person := d.as(admin)
+	person.Get("/drift").Shows("tags.A")
+	person.Post("/zone", "zone", "100")
+	person.Get("/drift").Shows("for the zone OpenNebula").Lacks("xweb1")
+	person.Post("/drift/plan").Lacks("xweb1")
 }

@@ -1,17 +1,16 @@
 package web
 
 import (
+	"errors"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/go-chi/chi/v5"
-
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
-	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
 
@@ -45,11 +44,6 @@ func narrow(
 	return rows, order, problem
 }
 
-func (v *visit) selection(view *browse.View) (keys map[string]bool) {
-	v.session.with(func(state *state) { keys = maps.Clone(state.selected[view]) })
-	return keys
-}
-
 func (v *visit) list(view *browse.View) error {
 	all, isOld, err := v.listing(view)
 	if err != nil {
@@ -68,6 +62,13 @@ func (v *visit) list(view *browse.View) error {
 	page.Problem = problem
 	page.Selected = v.selection(view)
 	page.Rows = templates.PageOf(rows, page.Paging)
+	page.Elsewhere = selectedElsewhere(page.Selected, keysOf(page.Rows))
+	page.Matching = fingerprint(keysOf(rows))
+	page.Filter = filterOf(view, v.r.Form)
+	if page.Saved, err = v.app.SavedFilters(v.ctx); err != nil {
+		return err
+	}
+	page.Saved = slices.DeleteFunc(page.Saved, func(saved core.SavedFilter) bool { return saved.List != view.Word() })
 	page.Hidden = len(page.Selected)
 	for _, row := range rows {
 		if page.Selected[row.Key] {
@@ -87,76 +88,25 @@ func (v *visit) list(view *browse.View) error {
 	return v.render(http.StatusOK, templates.List(v.frame(), page))
 }
 
-// selectRows takes the ticks of one page into the selection, and then does what its button says.
-func (v *visit) selectRows(view *browse.View) error {
-	back := v.wayBack("back", templates.ListPath(view))
-	action := v.value("do")
-	if err := v.requireSameZone(); err != nil {
-		return err
-	}
-	all, _, err := v.listing(view)
-	if err != nil {
-		return err
-	}
-	ticks := map[string]bool{}
-	for key := range strings.SplitSeq(v.value("shown"), ",") {
-		ticks[key] = action == "page"
-	}
-	for _, key := range v.r.Form["row"] {
-		ticks[key] = true
-	}
-	if address, err := url.Parse(back); err == nil && action == "all" {
-		matching, _, _ := narrow(view, all.rows, address.Query())
-		for _, row := range matching {
-			ticks[row.Key] = true
+// filterOf gives the search and the menus of a list's address as one filter.
+func filterOf(view *browse.View, query url.Values) string {
+	words := []string{query.Get("q")}
+	for _, facet := range view.Facets {
+		if value := query.Get(facet); value != "" {
+			words = append(words, browse.Exactly(facet, value))
 		}
 	}
-	// Built from the rows, the selection loses what is gone, and holds nothing that a request has made up.
-	selected := map[string]bool{}
-	v.session.with(func(state *state) {
-		for _, row := range all.rows {
-			if tick, given := ticks[row.Key]; action != "none" && (tick || !given && state.selected[view][row.Key]) {
-				selected[row.Key] = true
-			}
-		}
-		state.selected[view] = selected
-	})
-	switch _, edits := view.Editor(action); {
-	case edits && len(selected) > 0:
-		return v.redirect(templates.EditPath(view, action, "", back))
-	case edits:
-		v.tell(browse.Remark{Text: "Tick some rows first.", Tone: core.Careful})
-	}
-	return v.redirect(back)
+	return strings.TrimSpace(strings.Join(words, " "))
 }
 
-func (v *visit) pick(view *browse.View, keys []string) ([]*browse.Row, error) {
-	if err := v.requireOned(); err != nil {
-		return nil, err
-	}
-	return view.Pick(v.ctx, v.app, keys)
-}
-
-func (v *visit) details(view *browse.View) error {
-
-	rows, err := v.pick(view, []string{chi.URLParam(v.r, "key")})
-	if err != nil {
+// saveFilter removes the name if the form has no filter.
+func (v *visit) saveFilter(view *browse.View) error {
+	saved := core.SavedFilter{List: view.Word(), Name: v.value("name"), Filter: v.value("filter")}
+	err := v.app.SaveFilter(v.ctx, saved)
+	if _, isWrong := errors.AsType[app.InputError](err); isWrong {
+		v.tell(browse.Remark{Text: sentence(err.Error()), Tone: core.Bad})
+	} else if err != nil {
 		return err
 	}
-	if len(rows) == 0 {
-		return core.ErrAbsent
-	}
-	row := rows[0]
-	timeline, err := v.app.Timeline(v.ctx, row.Listed)
-	if err != nil {
-		return err
-	}
-	page := templates.DetailsPage{
-		View:     view,
-		Row:      row,
-		Groups:   browse.Details(row),
-		Staged:   v.session.staged().Of(row.Ref),
-		Timeline: preview.Timeline(row.Ref, timeline.Runs, timeline.Outside),
-	}
-	return v.render(http.StatusOK, templates.Details(v.frame(), page))
+	return v.redirect(templates.FilterPath(view, saved.Filter))
 }

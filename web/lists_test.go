@@ -42,7 +42,7 @@ func TestAnErrorStandsBesideItsFieldAndKeepsWhatWasTyped(t *testing.T) {
 		Is(http.StatusUnprocessableEntity)
 	page.Shows(`memory now 128 MB memory cannot be "lots".* disk\[0\].size now 100 MB .*shrink`)
 	for _, kept := range []string{
-		`name="cpu" value="2"`, `name="memory" value="lots" .*?aria-describedby="field-2-problem"`,
+		`<input[^>]*value="2"[^>]*name="cpu"`, `<input[^>]*value="lots"[^>]*aria-describedby="[^"]*field-2-problem`,
 	} {
 		if !regexp.MustCompile(kept).MatchString(page.Body) {
 			t.Errorf("no %s", kept)
@@ -65,9 +65,9 @@ func TestEachFigureOfTheOverviewLinksToItsList(t *testing.T) {
 	down := d.Must("one.host.allocate", "xdown", "down", "dummy", -1)
 	d.Await("STATE", "3", "one.host.info", down)
 	person := d.as(admin)
-	overview := person.Get("/").Shows("host xdown failed it is in ERROR", "vm xlost failed it is in UNKNOWN",
-		"xann user 80% vms", "xnode 0.4/8")
-	figures := regexp.MustCompile(`<a href="(/vms[^"]*)"><strong[^>]*>(\d+)<`).FindAllStringSubmatch(overview.Body, -1)
+	overview := person.Await("/", "host xdown failed it is in ERROR.*vm xlost failed it is in UNKNOWN.*"+
+		"xann nearly-full vm.vms is at 4 of 5.*xnode 0.4/8")
+	figures := regexp.MustCompile(`href="(/vms[^"]*)"><strong[^>]*>(\d+)<`).FindAllStringSubmatch(overview.Body, -1)
 	if len(figures) != 4 {
 		t.Errorf("got %v", figures)
 	}
@@ -92,13 +92,13 @@ func TestWhileOnedIsDownPagesSaySoAndHistoryWorks(t *testing.T) {
 	for path, want := range map[string]string{
 		"/vms":     "xweb1 1 staged",
 		"/hosts":   "has not been read",
-		"/":        "succeeded",
+		"/":        "Recent changes vm xweb1",
 		"/history": "succeeded",
 		run.Path:   "1 changed",
 		plan.Path:  "tags.A",
 		"/staged":  "poweroff",
 	} {
-		person.Get(path).Is(http.StatusOK).Shows(outage, want)
+		person.Await(path, want).Is(http.StatusOK).Shows(outage)
 	}
 	person.Post("/staged/plan").Shows("Cannot reach")
 	person.Get("/healthz").Is(http.StatusOK)

@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/browse"
 	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
@@ -27,6 +28,8 @@ type origin struct {
 	staged *spec.Draft
 	// asked are the questions that have been answered for it.
 	asked app.Questions
+	// replaces is the saved plan that it is made in place of.
+	replaces core.PlanID
 	// plan is the outcome, with its secrets.
 	plan *core.Plan
 }
@@ -63,7 +66,12 @@ func (v *visit) plan(o origin) error {
 			v.session.with(func(state *state) {
 				state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
 			})
-			return v.showSaved(v.app.SavePlan(ctx, proposal, o.title))
+			saved, err := v.app.SavePlan(ctx, proposal, o.title)
+			if err == nil && o.replaces != "" {
+				err = v.app.Replace(ctx, o.replaces)
+				v.server.rows.outdate(browse.OpenPlans)
+			}
+			return v.showSaved(saved, err)
 		})
 }
 

@@ -5,53 +5,31 @@ import (
 	"net/http"
 	"slices"
 
-	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/web/templates"
 )
 
-func (v *visit) overview() (err error) {
-	page := templates.OverviewPage{IsRead: true}
-	if err := v.summarizeLists(&page); err != nil {
-		return err
-	}
-	page.Waiting, err = v.app.SavedPlans(v.ctx, core.SavedPlanFilter{Waiting: true})
-	if err != nil {
-		return err
-	}
-	const fewRuns = 6
-	page.Recent, err = v.app.Runs(v.ctx, core.RunFilter{Limit: fewRuns})
-	if err != nil {
-		return err
-	}
-
-	return v.render(http.StatusOK, templates.Overview(v.frame(), page))
-}
-
-func (v *visit) summarizeLists(page *templates.OverviewPage) error {
-	vms := templates.VMs
+// overview does not wait for what is slow to read. The page fills in as that arrives.
+func (v *visit) overview() error {
 	hosts := templates.Hosts
-	quotas := templates.Quotas
-	views := []*browse.View{vms, hosts, quotas, browse.Problems}
-	for _, view := range views {
-		v.startReading(view)
+	lists, isOld, err := v.listings(browse.Problems, browse.Capacity, browse.OpenPlans, browse.Lately, hosts)
+	if err != nil {
+		return err
 	}
-	rows := map[*browse.View][]*browse.Row{}
-	for _, view := range views {
-		all, isOld, err := v.listing(view)
-		if err != nil {
-			return err
-		}
-		rows[view] = all.rows
-		page.IsOld = page.IsOld || isOld
-		page.IsRead = page.IsRead && !all.began.IsZero()
+	part := func(view *browse.View) templates.Part {
+		return templates.Part{Rows: lists[view].rows, IsRead: lists[view].isRead()}
 	}
-	page.VMs = len(rows[vms])
-	page.VMsByState = vms.ByFacet(rows[vms], "state")
-	page.Hosts = fullestFirst(hosts, rows[hosts], "cpu", "memory")
-	page.Problems = rows[browse.Problems]
-	page.NearLimit = fullestFirst(quotas, quotas.ByFacet(rows[quotas], "usage")["near"], "fullest")
-	return nil
+	page := templates.OverviewPage{
+		IsOld:    isOld,
+		Census:   lists[browse.Problems].census,
+		Problems: part(browse.Problems),
+		Capacity: part(browse.Capacity),
+		Plans:    part(browse.OpenPlans),
+		Lately:   part(browse.Lately),
+		Hosts:    fullestFirst(hosts, lists[hosts].rows, "cpu", "memory"),
+	}
+	page.Plans.Rows = browse.WithoutStale(page.Plans.Rows)
+	return v.render(http.StatusOK, templates.Overview(v.frame(), page))
 }
 
 // fullestFirst orders a copy of the rows by the fullest of their cells under those headings.

@@ -33,12 +33,24 @@ func (v *visit) showPlans(status int, problem string) (err error) {
 		WaitingOnly:   v.value("show") == "waiting",
 		UploadProblem: problem,
 	}
-	filter := core.SavedPlanFilter{Waiting: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
+	open, _, err := v.listing(browse.OpenPlans)
+	if err != nil {
+		return err
+	}
+	isStale := map[core.PlanID]bool{}
+	for _, row := range open.rows {
+		isStale[row.Saved.ID] = row.Saved.IsStale
+	}
+	filter := core.SavedPlanFilter{Open: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
 	page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter)
 	if err != nil {
 		return err
 	}
 	page.SavedPlans = templates.Trim(page.SavedPlans, &page.Paging)
+	page.SavedPlans = slices.DeleteFunc(page.SavedPlans, func(saved *core.SavedPlan) bool {
+		saved.IsStale = isStale[saved.ID]
+		return page.WaitingOnly && saved.ReviewStatus() != core.PlanWaiting
+	})
 	return v.render(status, templates.Plans(v.frame(), page))
 }
 
@@ -104,6 +116,15 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	if err != nil {
 		return err
 	}
+	if why := v.takeRefusal(saved.ID); why != nil && page.Problem == nil {
+		page.Problem = problemOf(why)
+	}
+	if page.Problem != nil && page.Problem.Drifts != nil {
+		saved.IsStale = true
+	}
+	if page.Run == nil && page.Problem == nil && saved.Runnable && !saved.IsClosed() && v.outage() == nil {
+		page.Outlook = v.outlookOf(saved.Plan)
+	}
 	page.Changes = v.changesOf(proposal.Plan)
 	page.Changes.Path = templates.PlanPath(saved.ID)
 	page.Changes.ConsentForAll = saved.Plan.Undoes != ""
@@ -126,13 +147,25 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	page.Confirm.Problem = wrongAnswer
 	// Once it has run, a review is of use only to let the run be resumed.
 	if !v.app.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
-		isStale := page.Problem != nil && page.Problem.Drifts != nil
+
 		page.May = func(decision core.Decision) bool {
 			closes := decision == core.Rejected || decision == core.Withdrawn
-			return app.MayDecide(v.site.Caller, saved, decision) == nil && (closes || !isStale)
+			return app.MayDecide(v.site.Caller, saved, decision) == nil && (closes || !saved.IsStale)
 		}
 	}
 	return v.render(status, templates.Plan(v.frame(), page))
+}
+
+// outlookOf gives none if that cannot be had in a moment: the page then only lacks a picture.
+func (v *visit) outlookOf(plan *core.Plan) app.Outlook {
+	const patience = time.Second
+	brief, stop := context.WithTimeout(v.ctx, patience)
+	defer stop()
+	outlook, err := v.app.OutlookOf(brief, plan)
+	if err != nil {
+		return app.Outlook{}
+	}
+	return outlook
 }
 
 // recheck gives neither a proposal nor a problem for a plan that cannot run, or cannot be checked in a moment.
@@ -163,6 +196,7 @@ func (v *visit) decide(saved *core.SavedPlan) error {
 	if err != nil {
 		return err
 	}
+	v.server.rows.outdate(browse.OpenPlans)
 	v.server.Log.Info("plan "+string(decision), "user", v.site.Caller.Name, "plan", saved.ID, "digest", saved.Digest)
 	if o := v.originOf(saved); decision == core.Submitted && o != nil {
 		v.dropPlanned(o.staged)

@@ -31,7 +31,7 @@ func TestTheReviewsOfRelease01StillHold(t *testing.T) {
 	d.start(requireReview)
 
 	person := d.as(admin)
-	person.Get("/").Shows("waiting.json").Lacks("rejected.json", "withdrawn.json", "draft.json")
+	person.Await("/", "waiting.json").Lacks("rejected.json", "withdrawn.json", "draft.json")
 	for path, text := range map[string]string{
 		draft:     "draft",
 		waiting:   "for the exam",

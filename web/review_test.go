@@ -31,9 +31,9 @@ func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
 	d.as(admin).Get(plan.Path).Decide("approved", "").Is(http.StatusForbidden)
 	reviewer.Post(plan.Path+"/review", "decision", "approved", "digest", "sha256:other").Is(http.StatusForbidden)
 	plan.Apply().Is(http.StatusForbidden)
-	reviewer.Get("/").Shows("Waiting for review a.hcl")
+	reviewer.Await("/", "Waiting for review a.hcl")
 	reviewer.Get(plan.Path).Decide("approved", "fine").Shows("fine")
-	reviewer.Get("/").Shows("No plan is waiting")
+	reviewer.Await("/", "a.hcl .*approved by xauditor")
 
 	// The same change, planned anew, is another plan.
 	author.Post(plan.Path + "/renew").Shows("draft").Apply().Is(http.StatusForbidden)

@@ -54,6 +54,8 @@ type Server struct {
 	sessions sessions
 	door     *door
 	rows     *rowCache
+	sets     rowSets
+	forms    keptForms
 
 	// parsing lets one upload be read at a time, which bounds the memory that they take.
 	parsing chan struct{}
@@ -96,12 +98,19 @@ func (s *Server) routes() *chi.Mux {
 		path := templates.ListPath(view)
 		get(path, on((*visit).list))
 		post(path+"/select", on((*visit).selectRows))
+		post(path+"/filters", on((*visit).saveFilter))
+		if view.CanCreate() {
+			get(path+"/new", on((*visit).create))
+			post(path+"/new", on((*visit).create))
+		}
 		get(path+"/{key}", on((*visit).details))
 		get(path+"/edit/{editor}", on((*visit).edit))
 		post(path+"/edit/{editor}", on((*visit).edit))
 	}
+	get("/search", (*visit).search)
 	get("/export/{kind}.{format}", (*visit).export)
 	get("/staged", (*visit).stagedPage)
+	get("/staged/text", (*visit).stagedText)
 	post("/staged/drop", (*visit).dropStaged)
 	post("/staged/plan", (*visit).planStaged)
 	get("/wait/{job}", (*visit).jobPage)

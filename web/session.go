@@ -30,7 +30,9 @@ type session struct {
 	token       string
 	user        core.Named
 	credentials core.Value
-	idle        *time.Timer
+	// home is the zone of the dashboard's own endpoint.
+	home core.ID
+	idle *time.Timer
 
 	mu    sync.Mutex
 	state state
@@ -45,10 +47,12 @@ type state struct {
 	draft spec.Draft
 	// selected holds the keys of each list's selected rows.
 	selected map[*browse.View]map[string]bool
-	notice   browse.Remark
-	jobs     []*job
-	origins  []*origin
-	resumes  []*app.Proposal
+	// refused is why the plan that the user has confirmed last did not run, until its page has said so.
+	refused refusedPlan
+	notice  browse.Remark
+	jobs    []*job
+	origins []*origin
+	resumes []*app.Proposal
 	// passwords are those that the user has downloaded last, until their run has begun.
 	passwords downloadedPasswords
 }
@@ -88,7 +92,7 @@ func (s *Server) connect(
 }
 
 func (s *Server) beginSession(credentials core.Value, cloud app.Cloud, site core.Site) *session {
-	begun := &session{token: rand.Text(), user: site.Caller.Named, credentials: credentials}
+	begun := &session{token: rand.Text(), user: site.Caller.Named, credentials: credentials, home: site.Zone}
 	begun.state = state{cloud: cloud, site: site, checked: time.Now(), selected: map[*browse.View]map[string]bool{}}
 
 	s.sessions.mu.Lock()
@@ -118,7 +122,9 @@ func (s *Server) endSession(ended *session, why string) {
 	ended.idle.Stop()
 	s.sessions.mu.Unlock()
 
-	s.rows.forget(ended)
+	if len(s.sessionsLike(ended)) == 0 {
+		s.rows.forget(ended.credentials)
+	}
 	ended.with(func(state *state) {
 		for _, j := range state.jobs {
 			j.cancel()
@@ -127,6 +133,14 @@ func (s *Server) endSession(ended *session, why string) {
 	if wasOpen {
 		s.Log.Info("session ended", "user", ended.user.Name, "why", why)
 	}
+}
+
+// sessionsLike gives the open sessions that have the credentials of one. They share what is read, and their checks.
+func (s *Server) sessionsLike(one *session) []*session {
+	s.sessions.mu.Lock()
+	defer s.sessions.mu.Unlock()
+	differs := func(other *session) bool { return other.credentials != one.credentials }
+	return slices.DeleteFunc(slices.Clone(s.sessions.all), differs)
 }
 
 func (s *Server) cookie(r *http.Request, token string) *http.Cookie {
@@ -170,13 +184,15 @@ func (s *Server) recheck(ctx context.Context, checked *session) error {
 	if err == nil && site.Caller.ID != checked.user.ID {
 		err = core.ErrUnauthenticated
 	}
-	if errors.Is(err, core.ErrUnauthenticated) {
-		s.endSession(checked, "credentials refused")
-	} else if err == nil {
-		checked.with(func(state *state) {
-			if state.site.Zone == zone {
+	for _, like := range s.sessionsLike(checked) {
+		if errors.Is(err, core.ErrUnauthenticated) {
+			s.endSession(like, "credentials refused")
+		}
+		like.with(func(state *state) {
+			if err == nil && state.site.Zone == zone {
 				state.cloud = cloud
 				state.site = site
+				state.checked = time.Now()
 			}
 		})
 	}

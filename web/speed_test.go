@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -56,7 +57,7 @@ func largeServer(t testing.TB) *Server {
 
 // visitor gives a way to make requests in a new session.
 func visitor(t testing.TB, s *Server) func(method, address string) {
-	cookie := s.cookie(&http.Request{}, s.beginSession(core.Secret(""), largeCloud{}, core.Site{}).token)
+	cookie := s.cookie(&http.Request{}, s.beginSession(core.Secret(rand.Text()), largeCloud{}, core.Site{}).token)
 	return func(method, address string) {
 		request := httptest.NewRequestWithContext(t.Context(), method, "http://localhost"+address, nil)
 		reply := httptest.NewRecorder()

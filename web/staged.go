@@ -38,3 +38,8 @@ func (v *visit) planStaged() error {
 	}
 	return v.plan(origin{Source: app.FromDraft(draft), back: "/staged", staged: draft})
 }
+
+func (v *visit) stagedText() error {
+	asSpec, asCommands := browse.AsText(v.session.staged())
+	return v.render(http.StatusOK, templates.StagedText(v.frame(), asSpec, asCommands))
+}

@@ -53,6 +53,8 @@ func (s *Server) signedIn(maxBody int64, h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{server: s, w: w, r: r, ctx: r.Context()}
 		if !v.resumeSession() {
+			// A form that cannot be read is only not kept.
+			_ = v.readForm(largestKeptForm)
 			v.toLogin()
 			return
 		}
@@ -100,7 +102,19 @@ func (v *visit) paging(total, size int) templates.Paging {
 	return templates.NewPaging(v.r.URL, page, size, total)
 }
 
+// frame takes the notice out of the session: it is shown once.
 func (v *visit) frame() templates.Frame {
+	frame := v.frameWithoutNotice()
+	if v.session != nil && !isPoll(v.r) {
+		v.session.with(func(state *state) {
+			frame.Notice = state.notice
+			state.notice = browse.Remark{}
+		})
+	}
+	return frame
+}
+
+func (v *visit) frameWithoutNotice() templates.Frame {
 	s := v.server
 	frame := templates.Frame{
 		Site:     v.site,
@@ -115,11 +129,8 @@ func (v *visit) frame() templates.Frame {
 		v.session.with(func(state *state) {
 			frame.SignedIn = true
 			frame.Staged = state.draft.Len()
-			if !isPoll(v.r) {
-				frame.Notice = state.notice
-				state.notice = browse.Remark{}
-			}
 		})
+		frame.Typed = v.keptFields()
 	}
 	return frame
 }
@@ -163,10 +174,17 @@ func (v *visit) cameFrom() string {
 	return "/"
 }
 
+var downloadPath = regexp.MustCompile(`^/export/|/download/`)
+
 func (v *visit) toLogin() {
 	path := "/login"
-	if v.r.Method == http.MethodGet && v.r.URL.Path != "/" {
-		path += "?" + url.Values{"next": {v.r.URL.RequestURI()}}.Encode()
+	next := v.r.URL.RequestURI()
+	// After a download, the browser would stay on the sign-in page.
+	if v.isPost() || downloadPath.MatchString(v.r.URL.Path) {
+		next = v.backToForm()
+	}
+	if next != "/" {
+		path += "?" + url.Values{"next": {next}}.Encode()
 	}
 	if v.r.Header.Get("HX-Request") != "" {
 		v.w.Header().Set("HX-Redirect", path)
@@ -213,7 +231,7 @@ func (v *visit) fail(err error) {
 		return
 	}
 	// Which has no error.
-	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.cameFrom()))
+	_ = v.render(status, templates.Failure(v.frame(), http.StatusText(status), sentence(text), v.backToForm()))
 }
 
 // sentence makes an error's text fit for a page.

@@ -3,6 +3,7 @@ package access
 
 import (
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,8 +63,9 @@ var ACL = &kind.Def{
 			Internal: true,
 		},
 	},
-	HasNoName: true,
-	Deletion:  &kind.Deletion{Loses: kind.Always("the rights that it grants")},
+	HasNoName:  true,
+	BlockNamed: withValuesOfName,
+	Deletion:   &kind.Deletion{Loses: kind.Always("the rights that it grants")},
 	List: &kind.List{
 		Name:    "ACL rules",
 		Example: "user:@physics",
@@ -76,8 +78,9 @@ var ACL = &kind.Def{
 			kind.FieldColumn("ZONE", model.KeyZone, 2),
 			{Heading: "VDC", Expendable: 1, Cell: func(l kind.Listed) kind.Cell { return kind.Cell{Text: vdcOf(l)} }},
 		},
-		Forms: []kind.EditForm{
-			{Name: "delete", Key: "D", Heading: "Delete", Stages: "the deletion", Fields: []string{kind.Delete.Name}},
+		Creation: kind.CreationForm{
+			Attributes: []string{"user", "resource", "rights", "zone"},
+			Advice:     "For example: the user @physics, the resource VM+IMAGE/@physics, and the rights USE+MANAGE.",
 		},
 	},
 	Watch: kind.Watch{Fields: observedOfRule, ComesWith: comesWithAccount},
@@ -135,6 +138,19 @@ func nameBlock(block *core.Block) *kind.Fault {
 		block.Name = model.ACLName(texts)
 	}
 	return nil
+}
+
+// ruleName is the reverse of model.ACLName. The names of users, groups and objects may have blanks.
+var ruleName = regexp.MustCompile(`^(.+) ([A-Z+]+/.+) ([A-Z+]+) (\S+)$`)
+
+func withValuesOfName(block core.Block) core.Block {
+	block.Chosen = nil
+	if match := ruleName.FindStringSubmatch(block.Name); match != nil {
+		for i, key := range ruleKeys {
+			block.Set(core.Field{Key: key}, core.Plain(match[i+1]))
+		}
+	}
+	return block
 }
 
 // validateRule requires the grant: the name alone is only shown.

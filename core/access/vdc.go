@@ -26,8 +26,10 @@ var VDC = &kind.Def{
 		Check:       kind.OnlyAdmins,
 	},
 	List: &kind.List{
-		Name:    "VDCs",
-		Example: "name:default",
+		Name:     "VDCs",
+		Example:  "name:default",
+		Uses:     map[core.Kind]func(kind.Listed) []core.ID{model.KindGroup: kind.MembersOf(model.SectionGroups)},
+		Creation: kind.CreationForm{Attributes: []string{"groups.add", "clusters.add"}},
 		Reads: []core.Kind{
 			model.KindGroup, model.KindCluster, model.KindHost, model.KindNetwork, model.KindDatastore,
 		},

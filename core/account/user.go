@@ -99,6 +99,10 @@ var User = &kind.Def{
 		Example: "enabled:false",
 		Reads:   []core.Kind{model.KindGroup},
 		Facets:  []string{"group", "driver"},
+		Uses: map[core.Kind]func(kind.Listed) []core.ID{
+			model.KindGroup: func(l kind.Listed) []core.ID { return l.Object.(*model.User).Groups },
+		},
+		Creation: kind.CreationForm{Attributes: []string{"password", "primary_group", "groups.add", "ssh_keys.add"}},
 		Columns: []kind.Column{
 			kind.IDColumn(1), kind.NameColumn, kind.FieldColumn("GROUP", model.KeyPrimaryGroup, 0),
 			kind.FieldColumn("ENABLED", model.KeyEnabled, 0), kind.FieldColumn("DRIVER", model.KeyAuthDriver, 2),

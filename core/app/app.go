@@ -11,7 +11,11 @@ import (
 )
 
 // Cloud is one zone, as one caller sees it.
-type Cloud = engine.Cloud
+type Cloud interface {
+	engine.Cloud
+	// Load gives what the monitoring has kept of an object.
+	Load(ctx context.Context, ref core.Ref) (core.Load, error)
+}
 
 // Listener hears of progress. Calls to it never overlap.
 type Listener = engine.Listener
@@ -43,6 +47,11 @@ type Store interface {
 	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
 	// SavedPlans gives the selected saved plans, newest first.
 	SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error)
+	// SaveFilter keeps a user's filter in place of any of that name. An empty filter removes the name.
+	SaveFilter(ctx context.Context, cloud string, user core.ID, saved core.SavedFilter) error
+	SavedFilters(ctx context.Context, cloud string, user core.ID) ([]core.SavedFilter, error)
+	// MarkSecret has the values at some places masked, as if runs had written them as secrets.
+	MarkSecret(ctx context.Context, cloud string, zone core.ID, places []core.Place) error
 }
 
 // App is one history, with the runs that this process has going. It is safe for concurrent use.

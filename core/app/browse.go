@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/internal/panics"
 )
 
@@ -37,6 +38,30 @@ func (s Session) Look(ctx context.Context, def *kind.Def, ids []core.ID) ([]kind
 		items[i] = kind.Listed{Def: def, Ref: snapshot.Site.RefTo(def.Kind, core.Named{ID: id}), Cloud: snapshot}
 	}
 	return s.readEach(ctx, items)
+}
+
+// Whole reads a listed object by itself, with all that a list leaves out.
+func (s Session) Whole(ctx context.Context, item kind.Listed) (kind.Listed, error) {
+	if _, isPartial := item.Object.(core.Partial); !isPartial {
+		return item, nil
+	}
+	object, err := s.Cloud.Read(ctx, item.Ref)
+	if err == nil {
+		item.Object = object
+	}
+	return item, err
+}
+
+// Referred reads the kinds that a form for objects of a kind can name. It lacks those that are closed to the caller.
+func (s Session) Referred(ctx context.Context, def *kind.Def) (*core.Snapshot, error) {
+	snapshot, err := s.newSnapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	referred := slices.DeleteFunc(def.Referred(), func(of core.Kind) bool {
+		return kinds.Of(of) == nil || kinds.Of(of).Numerous
+	})
+	return snapshot, s.Cloud.Observe(ctx, core.NeedLists(referred...), snapshot)
 }
 
 // readEach reads the objects afresh, side by side. Those that are gone or forbidden are left out.

@@ -19,18 +19,30 @@ type Export struct {
 	Request core.Request
 	// Omissions say in sentences what it had to go without.
 	Omissions []string
+	// secrets gives, for each field, the objects that have a secret there.
+	secrets map[string][]string
+}
+
+// LeftOut gives the omissions, and then a sentence for each field whose secrets are left out.
+func (e *Export) LeftOut() []string {
+	sentences := slices.Clone(e.Omissions)
+	for field, names := range core.Sorted(e.secrets) {
+		sentences = append(sentences, fmt.Sprintf("%s is a secret, and is left out of %s.", field, core.Some(names)))
+	}
+	return sentences
 }
 
 // exported is one object's block.
 type exported struct {
-	ref        core.Ref
-	block      core.Block
-	unwritable []core.Setting
+	ref     core.Ref
+	block   core.Block
+	leftOut []core.Setting
 }
 
 // Export reads the objects of the kinds. A name may be an id or a pattern, and may end in a colon and one kind of
 // part, as in alice:image. With no names it has all the objects. An exact export also rules out additions to them.
 func (s Session) Export(ctx context.Context, of []core.Kind, names []string, exact bool) (export Export, err error) {
+	export.secrets = map[string][]string{}
 	unmet := slices.Clone(names)
 	for _, name := range of {
 		def := kinds.Of(name)
@@ -69,7 +81,11 @@ func (e *Export) add(def *kind.Def, object exported, names []string) {
 			return (p.part == "" || p.part == setting.Field.Section) && p.matches(object.ref)
 		})
 	}
-	for _, setting := range slices.DeleteFunc(object.unwritable, isUnasked) {
+	for _, setting := range slices.DeleteFunc(object.leftOut, isUnasked) {
+		if field := setting.Field.String(); setting.Value.IsSecret() {
+			e.secrets[field] = append(e.secrets[field], object.ref.Name)
+			continue
+		}
 		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
 			def.Show(setting.Field, setting.Value))
 	}
@@ -91,13 +107,13 @@ func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string, e
 	}
 	var mu sync.Mutex
 	err = s.eachWhole(ctx, def, snapshot, isWanted, func(item kind.Listed) {
-		block, unwritable := def.Export(item)
+		block, leftOut := def.Export(item)
 		if exact {
 			block = item.Exact(block)
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		all = append(all, exported{item.Ref, block, unwritable})
+		all = append(all, exported{item.Ref, block, leftOut})
 	})
 	slices.SortFunc(all, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))

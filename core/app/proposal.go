@@ -3,12 +3,11 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"oneplan/core"
 	"oneplan/core/engine"
-	"oneplan/core/kind"
-	"oneplan/core/kinds"
 	"oneplan/core/planfile"
 	"oneplan/core/planner"
 	"oneplan/core/spec"
@@ -128,17 +127,11 @@ func (p *Proposal) Spec() ([]byte, error) {
 		return nil, ErrNoRequest
 	case slices.ContainsFunc(plan.Request.Blocks, isWithheld):
 		return nil, errWithheld
-	case slices.ContainsFunc(plan.Request.Blocks, hasCommand):
-		return nil, errors.New("a spec cannot state what is done once, such as a restart or a revert; save a plan file")
+	}
+	if err := spec.CheckStatable(*plan.Request); err != nil {
+		return nil, fmt.Errorf("%w; save a plan file", err)
 	}
 	return spec.HCL(*plan.Request), nil
-}
-
-func hasCommand(block core.Block) bool {
-	def := kinds.Of(block.Kind)
-	return slices.ContainsFunc(kind.WithNewName(block).Settings, func(s core.Setting) bool {
-		return def.Field(s.Field).Command
-	})
 }
 
 // Questions lists the secrets that must be supplied before the proposal can run.

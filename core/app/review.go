@@ -62,8 +62,11 @@ func isAuthorOf(caller core.Caller, saved *core.SavedPlan) bool {
 }
 
 func closedAs(saved *core.SavedPlan) core.Decision {
-	if saved.Has(core.Rejected) {
+	switch {
+	case saved.Has(core.Rejected):
 		return core.Rejected
+	case saved.Has(core.Replaced):
+		return core.Replaced
 	}
 	return core.Withdrawn
 }

@@ -17,17 +17,21 @@ import (
 	"oneplan/core/spec"
 )
 
-// Troubles gives what needs attention among all that the caller sees, the most urgent first. If a kind cannot be read,
-// it gives the rest with the error.
-func (s Session) Troubles(ctx context.Context) ([]core.Trouble, error) {
+// Census counts VMs by their states.
+type Census map[core.PowerState]int
+
+// Troubles gives what needs attention among all that the caller sees, the most urgent first, and counts the VMs that
+// it has looked at. If a kind cannot be read, it gives the rest with the error.
+func (s Session) Troubles(ctx context.Context) ([]core.Trouble, Census, error) {
 	defs := slices.DeleteFunc(observedKinds(), func(def *kind.Def) bool { return def.Watch.Troubles == nil })
 	v, err := s.survey(ctx, defs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	census := Census{}
 	all, err := s.troublesOfRuns(ctx)
 	for _, def := range defs {
-		own, failure := v.troublesOf(ctx, def)
+		own, failure := v.troublesOf(ctx, def, census)
 		all = append(all, own...)
 		err = cmp.Or(err, failure)
 	}
@@ -40,10 +44,10 @@ func (s Session) Troubles(ctx context.Context) ([]core.Trouble, error) {
 			err = cmp.Or(err, failure)
 		}
 	}
-	return all, err
+	return all, census, err
 }
 
-func (v *survey) troublesOf(ctx context.Context, def *kind.Def) (all []core.Trouble, err error) {
+func (v *survey) troublesOf(ctx context.Context, def *kind.Def, census Census) (all []core.Trouble, err error) {
 	var auditor kind.Auditor
 	if def.Watch.Audit != nil {
 		auditor = def.Watch.Audit(&v.snapshot.Site)
@@ -58,6 +62,9 @@ func (v *survey) troublesOf(ctx context.Context, def *kind.Def) (all []core.Trou
 		own := def.Watch.Troubles(item)
 		mu.Lock()
 		defer mu.Unlock()
+		if def.Kind.RunsGuests() {
+			census[item.Object.Status().Power]++
+		}
 		all = append(all, own...)
 		err = cmp.Or(err, failure)
 	})

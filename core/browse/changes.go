@@ -24,7 +24,7 @@ func ChangesSince(when string) *View {
 		},
 	})
 	view.Since = when
-	view.read = func(ctx context.Context, session app.Session) ([]*Row, error) {
+	view.read = withoutCensus(func(ctx context.Context, session app.Session) ([]*Row, error) {
 		since, err := core.ParseSince(when, time.Now())
 		if err != nil {
 			return nil, err
@@ -46,7 +46,7 @@ func ChangesSince(when string) *View {
 			rows[i].Changes = changes
 		}
 		return rows, nil
-	}
+	})
 	return view
 }
 

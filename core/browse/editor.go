@@ -17,6 +17,8 @@ type Editor struct {
 	// IsStates marks the menu, and Section the keys.
 	IsStates bool
 	Section  core.Section
+	// hasAll marks the form with every attribute.
+	hasAll bool
 }
 
 func editorsOf(def *kind.Def) (editors []Editor) {
@@ -40,7 +42,34 @@ func editorsOf(def *kind.Def) (editors []Editor) {
 			editors = append(editors, Editor{EditForm: form, Section: core.Section(field.Name)})
 		}
 	}
-	return append(editors, rare...)
+	if def.Deletion == nil {
+		return append(editors, rare...)
+	}
+	if !def.HasNoName {
+		rare = append(rare, Editor{EditForm: allSettings, hasAll: true})
+	}
+	return slices.Concat(editors, rare, []Editor{{EditForm: deletion}})
+}
+
+var allSettings = kind.EditForm{
+	Name:    "settings-all",
+	Key:     "E",
+	Label:   "All settings",
+	Heading: "All settings",
+	Stages:  "any attribute",
+	Rare:    true,
+}
+
+var deletion = kind.EditForm{
+	Name:    "delete",
+	Key:     "D",
+	Heading: "Deletion",
+	Stages:  "the deletion",
+	Entries: func([]kind.Listed) []kind.FormEntry {
+		entry := kind.Ask(kind.Delete.Address(), "the preview says what is lost, and asks once more")
+		entry.Text = entry.Choices[0]
+		return []kind.FormEntry{entry}
+	},
 }
 
 // Editor gives the view's editor of that name.
@@ -55,102 +84,145 @@ func (v *View) Editor(name string) (Editor, bool) {
 
 // Form gives the editor's form for some rows, with what is staged for all of them filled in.
 func (e Editor) Form(rows []*Row, draft *spec.Draft) *Form {
-	f := &Form{
-		Heading: e.Heading,
-		Subject: SubjectOf(rows),
-		Advice:  strings.TrimSpace("An empty field keeps what there is. " + e.Advice),
-		Rows:    rows,
+	f := &Form{Heading: e.Heading, Subject: SubjectOf(rows), Rows: rows, def: rows[0].Def, cloud: rows[0].Cloud}
+	if e.Name != deletion.Name {
+		f.Advice = strings.TrimSpace("An empty field keeps what there is. " + e.Advice)
 	}
 	if e.Entries != nil {
 		for _, given := range e.Entries(objectsOf(rows)) {
-			entry := valueEntry(rows, given.Field)
-			entry.Now = cmp.Or(preview.Safe(given.Now), entry.Now)
-			entry.Usage = given.Usage
-			if given.Choices != nil {
-				entry.Choices = given.Choices
-			}
-			f.Entries = append(f.Entries, entry)
+			f.Entries = append(f.Entries, f.entryOf(given))
 		}
 	}
 	for _, name := range e.Fields {
-		f.Entries = append(f.Entries, entriesFor(rows, rows[0].Def.Line(name))...)
+		f.Entries = append(f.Entries, f.entriesFor(f.def.Line(name))...)
+	}
+	if e.hasAll {
+		f.Entries = f.attributeEntries(changesExisting)
 	}
 	f.fill(draft)
+	f.offer(f.cloud, draft, true)
 	return f
 }
 
-func entriesFor(rows []*Row, line *kind.Field) []*Entry {
-	switch t := line.Type.(type) {
-	case kind.Items:
-		return setEntries(line, t.Adds, t.Removes)
-	case kind.Members:
-		now := "between commas"
-		if len(rows) == 1 {
-			now = "now " + preview.Safe(rows[0].Fact(line).Text)
-		}
-		return setEntries(line, now, "between commas")
-	case kind.Records:
-		entry := &Entry{Field: line.Address(), Now: "now differs", HasLines: true}
-		if value, isCommon := commonValue(rows, entry.Field); isCommon {
-			entry.Now = "now " + core.Count(len(value.Records()), "line")
-			entry.held = strings.Join(t.Lines(value), "\n")
-		}
-		return []*Entry{entry}
+func (f *Form) entryOf(given kind.FormEntry) *Entry {
+	entry := f.valueEntry(given.Field)
+	entry.Now = cmp.Or(preview.Safe(given.Now), entry.Now)
+	entry.Usage = given.Usage
+	entry.Text = given.Text
+	entry.IsSecret = entry.IsSecret || given.IsSecret
+	entry.isEncoded = given.IsEncoded
+	entry.HasLines = given.IsEncoded && !entry.IsSecret
+	if given.Choices != nil {
+		entry.Choices = given.Choices
+		entry.refers = ""
 	}
-	entry := valueEntry(rows, line.Address())
-	if len(line.Write) == 0 && !line.Exported {
-		// It asks for something to be done, and holds no value.
-		entry.Now = line.Doc
-	}
-	return []*Entry{entry}
+	return entry
 }
 
-func setEntries(line *kind.Field, adds, removes string) (entries []*Entry) {
-	hints := map[core.Key]string{
-		spec.KeyAdd:     adds,
-		spec.KeyRemove:  removes,
-		spec.KeyOnly:    "exactly these; all others go",
-		spec.KeyReplace: "a fingerprint, a blank and the new key",
-	}
+func (f *Form) entriesFor(line *kind.Field) (entries []*Entry) {
 	for _, key := range spec.SetKeys(line.Type) {
-		field := spec.SetPart(core.Field{Section: core.Section(line.Name)}, key)
-		entries = append(entries, &Entry{Field: field, Now: hints[key], IsLong: true})
+		entries = append(entries, f.valueEntry(spec.SetPart(core.Field{Section: core.Section(line.Name)}, key)))
+	}
+	if entries == nil {
+		return []*Entry{f.valueEntry(line.Address())}
 	}
 	return entries
 }
 
-// valueEntry tells what the objects have now, if they agree.
-func valueEntry(rows []*Row, field core.Field) *Entry {
-	first := rows[0]
-	scalar, _ := first.Def.Scalar(field)
+// valueEntry gives the entry for any field that can be typed. It tells what the objects have now, if they agree.
+func (f *Form) valueEntry(field core.Field) *Entry {
+	line := f.def.Field(field)
+	inner := spec.LineOf(f.def, field)
+	scalar, _ := f.def.Scalar(field)
 	entry := &Entry{
 		Field:     field,
-		Now:       "now differs",
+		Now:       hintOf(inner),
 		Choices:   scalar.Choices,
 		IsSecret:  scalar.Secret,
+		label:     f.def.SpecName(field),
+		refers:    inner.Refers(),
 		takesNull: scalar.TakesNull(),
 	}
-	if entry.IsSecret {
-		entry.Now = "a new one; it is never shown"
+	entry.None = "none"
+	if len(f.Rows) > 0 {
+		entry.None = "keep"
+	}
+	holdsValue := len(f.Rows) > 0 && (len(line.Write) > 0 || line.Exported)
+	switch t := inner.Type.(type) {
+	case kind.Items:
+		f.describeSet(entry, t.Adds, t.Removes)
 		return entry
+	case kind.Members:
+		f.describeMembers(entry, line)
+		return entry
+	case kind.Records:
+		entry.HasLines = true
+		if value, isCommon := f.commonValue(field); isCommon {
+			entry.Now = "now " + core.Count(len(value.Records()), "line")
+			entry.held = strings.Join(t.Lines(value), "\n")
+		}
+		return entry
+	case kind.Texts:
+		entry.Now = ""
+		entry.IsLong = true
+		entry.IsSecret = f.masker().IsSecretKey(field, "text")
 	}
-	if value, isCommon := commonValue(rows, field); isCommon {
-		entry.Now = "now " + preview.Safe(first.Def.Show(field, value))
-	}
-	pool := first.Cloud.Pool(scalar.Refers)
-	for _, item := range pool.All() {
-		entry.Choices = append(entry.Choices, pool.NameOf(item.Identity().ID))
-	}
-	if scalar.Refers != "" && entry.Choices != nil {
-		slices.Sort(entry.Choices)
-		if entry.takesNull {
-			entry.Choices = append(entry.Choices, null)
+	switch {
+	case entry.IsSecret && len(f.Rows) > 0:
+		entry.Now = "a new one; it is never shown"
+	case entry.IsSecret:
+		entry.Now = "it is never shown"
+	case holdsValue && !isOfNewPart(f.def, field):
+		entry.Now = "now differs"
+		if value, isCommon := f.commonValue(field); isCommon {
+			entry.Now = "now " + InBrief(core.Plain(f.def.Show(field, value)))
 		}
 	}
 	return entry
 }
 
-func commonValue(rows []*Row, field core.Field) (core.Value, bool) {
-	first := rows[0].Object.Value(field)
-	return first, !slices.ContainsFunc(rows, func(r *Row) bool { return r.Object.Value(field) != first })
+// hintOf gives the first sentence of what the reference says of a field.
+func hintOf(line *kind.Field) string {
+	sentence, _, _ := strings.Cut(line.Doc, ". ")
+	return strings.TrimSuffix(strings.ReplaceAll(sentence, "`", ""), ".")
+}
+
+func (f *Form) describeSet(entry *Entry, adds, removes string) {
+	entry.IsLong = true
+	entry.Now = map[core.Key]string{
+		spec.KeyAdd:     adds,
+		spec.KeyRemove:  removes,
+		spec.KeyOnly:    "exactly these; all others go",
+		spec.KeyReplace: "a fingerprint, a blank and the new key",
+	}[spec.SetKeyOf(entry.Field)]
+}
+
+// BetweenCommas is the hint of an entry that takes several names.
+const BetweenCommas = "between commas"
+
+func (f *Form) describeMembers(entry *Entry, line *kind.Field) {
+	entry.IsSet = true
+	now := BetweenCommas
+	if _, isOwn := line.Type.(kind.Members); isOwn && len(f.Rows) == 1 {
+		now = "now " + preview.Safe(f.Rows[0].Fact(line).Text)
+	}
+	f.describeSet(entry, now, BetweenCommas)
+}
+
+// commonValue is masked.
+func (f *Form) commonValue(field core.Field) (core.Value, bool) {
+	if len(f.Rows) == 0 {
+		return core.Value{}, false
+	}
+	first := f.Rows[0].Object.Value(field)
+	differs := func(r *Row) bool { return r.Object.Value(field) != first }
+	return f.masker().Stored(field), !slices.ContainsFunc(f.Rows, differs)
+}
+
+// masker is that of the first object, or of one that does not exist yet.
+func (f *Form) masker() *core.Masker {
+	if len(f.Rows) > 0 {
+		return f.Rows[0].Masker()
+	}
+	return f.cloud.Masker(core.Ref{Kind: f.def.Kind, ID: core.NoID}, nil)
 }

@@ -48,14 +48,15 @@ func (v *View) filter(all []*Row, filter string, isWhole bool) (rows []*Row, pro
 	return rows, ""
 }
 
-// termOf takes a value as it is if some row has it, so that owner:ann leaves anna out.
+// termOf takes a value as it is if it stands in quotes, or if some row has it, so that owner:ann leaves anna out.
 // Otherwise the value is still being typed, and is taken as a start.
 func (v *View) termOf(all []*Row, name, values string, isWhole bool) core.Term {
 	term := core.Term{Property: core.Property{Name: name}}
 	for _, typed := range splitOutsideQuotes(values, func(r rune) bool { return r == ',' }) {
 		value := unquoted(typed)
 		exactly := core.Term{Property: term.Property, Values: []string{value}}
-		if !isWhole && !isPattern(value) && !slices.ContainsFunc(all, v.test(exactly)) {
+		isQuoted := len(typed) > 1 && strings.HasPrefix(typed, `"`) && strings.HasSuffix(typed, `"`)
+		if !isWhole && !isQuoted && !isPattern(value) && !slices.ContainsFunc(all, v.test(exactly)) {
 			value += "*"
 		}
 		term.Values = append(term.Values, value)
@@ -70,7 +71,7 @@ func (v *View) test(term core.Term) func(*Row) bool {
 	var values []string
 	properties := func(core.Property) []string { return values }
 	return func(r *Row) bool {
-		values = append(values[:0], r.more[term.Name]...)
+		values = r.appendValues(values[:0], term.Name)
 		if column >= 0 {
 			values = append(values, r.Cells[column].lower)
 		}
@@ -100,10 +101,14 @@ func splitOutsideQuotes(text string, isSeparator func(rune) bool) (parts []strin
 func (v *View) ByFacet(rows []*Row, facet string) map[string][]*Row {
 	column := v.ColumnUnder(facet)
 	groups := map[string][]*Row{}
+	var values []string
 	for _, r := range rows {
-		values := r.more[facet]
-		if values == nil && column >= 0 && r.Cells[column].Text != "" {
-			values = []string{r.Cells[column].Text}
+		values = r.appendValues(values[:0], facet)
+		// A cell that sums up several values, as "running, locked" does, is none itself.
+		if column >= 0 && !slices.Contains(values, r.Cells[column].lower) {
+			if first, _, _ := strings.Cut(r.Cells[column].Text, ", "); first != "" && !slices.Contains(values, first) {
+				values = append(values, first)
+			}
 		}
 		for _, value := range values {
 			groups[value] = append(groups[value], r)

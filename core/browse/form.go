@@ -1,78 +1,44 @@
 package browse
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
-	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
-// Form stages values for some fields of one object or of several.
+// Form stages values for some fields of one object or of several, or for new objects.
 type Form struct {
 	Heading, Subject, Advice string
-	// Rows is empty for the form of a rollout or a window.
+	// Rows is empty for the form of new objects, and for that of a rollout, a window or a run.
 	Rows    []*Row
 	Entries []*Entry
 	// Verdict is what the planner made of the values at the last Check.
-	Verdict  Verdict
-	isWindow bool
+	Verdict Verdict
+
+	def   *kind.Def
+	cloud *core.Snapshot
+	// check takes the place of the planner, for a form that is not about objects that exist.
+	check func() bool
 }
 
-// Entry is one line of a form. Left empty, it keeps what the objects have.
-type Entry struct {
-	Field core.Field
-	// Now tells what the objects have; Choices, if there are any, are all that it takes.
-	Now     string
-	Choices []string
-	// Usage has a bar if the field is a limit that is in force.
-	Usage kind.Cell
-	// IsLong asks for a wide field, and HasLines for one of several lines.
-	IsLong, HasLines bool
-	// IsSecret says that Text must not be shown.
-	IsSecret bool
-	// Text is what has been typed, and Problem what was wrong with it at the last Check.
-	Text, Problem string
-	// held is the text that stands for what the objects have, if an edit starts from that.
-	held                 string
-	wasStaged, takesNull bool
-}
-
-const null = "null"
-
-// value is false if the entry keeps what there is.
-func (e *Entry) value() (core.Value, bool) {
-	text := strings.TrimSpace(e.Text)
-	if e.IsSecret {
-		return core.Secret(e.Text), e.Text != ""
-	}
-	if text == null && (e.Choices == nil || e.takesNull) {
-		return core.Value{}, true
-	}
-	return core.Plain(text), text != "" && text != e.held
-}
-
-// Label gives the entry's name as a spec has it.
-func (e *Entry) Label() string {
-	if e.Field.Is(core.Key(kind.NewName.Name)) {
-		return kind.NewName.SpecName()
-	}
-	return preview.Safe(e.Field.String())
-}
+// Title names the form.
+func (f *Form) Title() string { return strings.TrimSuffix(f.Heading+" of "+f.Subject, " of ") }
 
 func (f *Form) fill(draft *spec.Draft) {
 	for _, e := range f.Entries {
 		var staged core.Value
 		staged, e.wasStaged = CommonlyStaged(draft, f.Rows, e.Field)
 		switch {
-		case e.IsSecret && e.wasStaged:
+		case e.wasStaged && (e.IsSecret || staged.IsSecret()):
 			// An empty field keeps it.
 			e.wasStaged = false
 			e.Now = "one is staged"
 		case !e.wasStaged:
-			e.Text = e.held
+			e.Text = cmp.Or(e.Text, e.held)
 		case staged.IsAbsent():
 			e.Text = null
 		default:
@@ -81,35 +47,48 @@ func (f *Form) fill(draft *spec.Draft) {
 	}
 }
 
+// settingOf gives what an entry asks for an object. It is false if the entry keeps what there is.
+func (f *Form) settingOf(e *Entry, object core.Ref) (spec.Setting, bool) {
+	value, isGiven := e.value()
+	if isGiven {
+		value = f.masker().Mask(e.Field, value)
+	}
+	return spec.Setting{Object: object, Field: e.Field, Value: value}, isGiven
+}
+
 // Check judges what has been typed, and reports whether it can be staged.
 func (f *Form) Check(draft *spec.Draft) bool {
-	if f.isWindow {
-		return f.Window().Given
+	if f.check != nil {
+		return f.check()
 	}
-	if len(f.Rows) == 0 {
-		return f.Rollout().Given
-	}
+	created := draft.NewObjects()
 	var sound []spec.Setting
+	var last *Entry
 	for _, e := range f.Entries {
 		e.Problem = ""
-		value, given := e.value()
-		if !given {
+		setting, isGiven := f.settingOf(e, f.Rows[0].Ref)
+		if !isGiven {
 			continue
 		}
-		setting := spec.Setting{Object: f.Rows[0].Ref, Field: e.Field, Value: value}
 		alone := judgeForm(setting)
-		// The values of a part that has no id yet mean something only together.
-		if !isOfNewPart(f.Rows[0].Def, e.Field) {
+		// The values of a part that has no id yet mean something only together. An object that is yet to be created
+		// is known only to the preview.
+		if !isOfNewPart(f.def, e.Field) && !e.namesAny(created) {
 			alone = Judge(draft, f.Rows, setting)
 		}
 		if alone.Refuses {
 			e.Problem = alone.Text
-		} else {
+		} else if !e.namesAny(created) {
 			sound = append(sound, setting)
+			last = e
 		}
 	}
-	f.Verdict = Judge(draft, f.Rows, sound...)
-	return !f.Verdict.Refuses && !f.HasProblem()
+	f.Verdict = Judge(draft, f.Rows, spec.WithPartLabels(sound)...)
+	if f.Verdict.Refuses && !f.HasProblem() {
+		last.Problem = f.Verdict.Text
+		f.Verdict = Verdict{}
+	}
+	return !f.HasProblem()
 }
 
 func isOfNewPart(def *kind.Def, field core.Field) bool {
@@ -122,21 +101,39 @@ func (f *Form) HasProblem() bool {
 	return slices.ContainsFunc(f.Entries, func(e *Entry) bool { return e.Problem != "" })
 }
 
+var notStaged = Remark{Text: "Nothing was staged: correct the value first.", Tone: core.Bad}
+
 // Stage stages the values if they pass Check, drops those that have been emptied, and tells of that.
 func (f *Form) Stage(draft *spec.Draft) (told Remark, ok bool) {
 	if !f.Check(draft) {
-		return Remark{Text: "Nothing was staged: correct the value first.", Tone: core.Bad}, false
+		return notStaged, false
 	}
-	staged := 0
+	var settings []spec.Setting
+	dropped := 0
 	for _, e := range f.Entries {
-		value, given := e.value()
-		differs := func(r *Row) bool { return r.Object.Value(e.Field) != value }
-		if given && (e.Choices == nil || slices.ContainsFunc(f.Rows, differs)) {
-			Stage(draft, f.Rows, e.Field, value)
-			staged++
-		} else if e.wasStaged || given {
+		setting, isGiven := f.settingOf(e, f.Rows[0].Ref)
+		_, isScalar := f.def.Field(e.Field).Type.(kind.Scalar)
+		differs := func(r *Row) bool { return r.Object.Value(e.Field) != setting.Value }
+		isNew := isGiven && (e.Choices == nil || !isScalar || slices.ContainsFunc(f.Rows, differs))
+		// What was shown is replaced. What was staged for only some of the rows is added to.
+		if e.wasStaged || isGiven && !isNew {
 			Unstage(draft, f.Rows, e.Field)
+			dropped++
+		}
+		if isNew {
+			settings = append(settings, setting)
 		}
 	}
-	return Remark{Text: "Staged " + core.Count(staged, "value") + " for " + f.Subject + ".", Tone: core.Good}, true
+	if len(settings) == 0 && dropped == 0 {
+		f.Entries[0].Problem = "Fill in at least one field."
+		return Remark{Text: "Nothing was staged: no field is filled in.", Tone: core.Bad}, false
+	}
+	for _, setting := range spec.WithPartLabels(settings) {
+		Stage(draft, f.Rows, setting.Field, setting.Value)
+	}
+	if len(settings) == 0 {
+		return Remark{Text: "Nothing is staged for those fields of " + f.Subject + ".", Tone: core.Faint}, true
+	}
+	staged := "Staged " + core.Count(len(settings), "value") + " for " + f.Subject + "."
+	return Remark{Text: staged, Tone: core.Good}, true
 }

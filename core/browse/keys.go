@@ -1,13 +1,17 @@
 package browse
 
 import (
+	"context"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -120,6 +124,23 @@ func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
 		value = value.Concealed()
 	}
 	return spec.Setting{Object: first.Ref, Field: field, Value: first.Masker().Mask(field, value)}
+}
+
+// OnlyConceals reports whether a setting makes a secret of the value that all the rows have, and so changes nothing in
+// the cloud. Conceal is for that.
+func (k *Keys) OnlyConceals(setting spec.Setting) bool {
+	differs := func(r *Row) bool { return !r.Object.Value(setting.Field).Equal(setting.Value) }
+	return setting.Value.IsWhollySecret() && !k.Held[setting.Field.Key].IsWhollySecret() &&
+		!slices.ContainsFunc(k.Rows, differs)
+}
+
+// Conceal has a key's value masked from now on, and tells of that.
+func (k *Keys) Conceal(ctx context.Context, session app.Session, key core.Key) Remark {
+	if err := session.MarkSecret(ctx, objectsOf(k.Rows), k.Field(key)); err != nil {
+		return Remark{Text: preview.Safe("It is not marked: " + err.Error() + "."), Tone: core.Bad}
+	}
+	text := fmt.Sprintf("%s of %s is masked from now on.", k.Field(key), SubjectOf(k.Rows))
+	return Remark{Text: preview.Safe(text), Tone: core.Good}
 }
 
 func (k *Keys) isSecretKey(field core.Field, text string) bool {

@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 
 	"oneplan/core"
@@ -25,12 +26,13 @@ func plansView() *View {
 		},
 	})
 	view.Order.Descending = true
-	view.read = readPlans
+	view.read = withoutCensus(readPlans)
 	return view
 }
 
 func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
 	plans, err := session.SavedPlans(ctx, core.SavedPlanFilter{Submitted: true, Limit: listedRuns})
+	err = cmp.Or(err, session.MarkStale(ctx, plans))
 	rows := make([]*Row, len(plans))
 	for i, saved := range plans {
 		rows[i] = PlanRow(saved)
@@ -42,7 +44,7 @@ func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
 func PlanRow(saved *core.SavedPlan) *Row {
 	status := preview.SavedStatus(saved)
 	return newRow(string(saved.ID), []kind.Cell{
-		{Text: saved.Saved.Local().Format("Jan _2 15:04"), Rank: float64(saved.Saved.UnixMicro())},
+		timeCell(saved.Saved),
 		{Text: preview.ShortID(saved.ID)},
 		{Text: saved.Author.Name},
 		{Text: status.Text, Tone: status.Tone},

@@ -12,13 +12,24 @@ import (
 )
 
 // Read hands over the rows, in as many pages as it likes and perhaps from several goroutines.
-func (v *View) Read(ctx context.Context, session app.Session, page func([]*Row)) error {
+// Problems also counts the VMs, because it has looked at all of them.
+func (v *View) Read(ctx context.Context, session app.Session, page func([]*Row)) (app.Census, error) {
 	if v.read != nil {
-		rows, err := v.read(ctx, session)
+		rows, census, err := v.read(ctx, session)
 		page(rows)
-		return err
+		return census, err
 	}
-	return session.List(ctx, v.Kinds, func(objects []kind.Listed) { page(v.rowsOf(objects)) })
+	return nil, session.List(ctx, v.Kinds, func(objects []kind.Listed) { page(v.rowsOf(objects)) })
+}
+
+// reader gives the rows of a list that is not of objects.
+type reader func(context.Context, app.Session) ([]*Row, app.Census, error)
+
+func withoutCensus(read func(context.Context, app.Session) ([]*Row, error)) reader {
+	return func(ctx context.Context, session app.Session) ([]*Row, app.Census, error) {
+		rows, err := read(ctx, session)
+		return rows, nil, err
+	}
 }
 
 func (v *View) rowsOf(objects []kind.Listed) []*Row {

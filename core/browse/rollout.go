@@ -15,6 +15,7 @@ func RolloutForm(current *core.Rollout) *Form {
 		Subject: "the plan",
 		Advice:  "With every field empty there is none: restarts go one at a time, and all else side by side.",
 	}
+	f.check = func() bool { return f.Rollout().Given }
 	values := spec.RolloutValues(*cmp.Or(current, &core.Rollout{}))
 	for _, field := range spec.RolloutFields {
 		f.Entries = append(f.Entries, &Entry{

@@ -2,9 +2,6 @@ package browse
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -19,24 +16,19 @@ import (
 type Cell struct {
 	kind.Cell
 	// Width is the text's on a terminal.
-	Width        int
-	lower, order string
+	Width int
+	lower string
 }
 
-var digits = regexp.MustCompile(`\d+`)
-
-// prepared sorts numbers within the text by their value, so that web-2 comes before web-10.
 func prepared(cell kind.Cell) Cell {
 	cell.Text = preview.Safe(cell.Text)
-	lower := folded(cell.Text)
-	order := digits.ReplaceAllStringFunc(lower, func(n string) string { return fmt.Sprintf("%012s", n) })
-	return Cell{Cell: cell, Width: ansi.StringWidth(cell.Text), lower: lower, order: order}
+	return Cell{Cell: cell, Width: ansi.StringWidth(cell.Text), lower: folded(cell.Text)}
 }
 
 // folded is the form in which a filter compares texts.
 func folded(text string) string { return strings.ToLower(core.Composed(text)) }
 
-// Row is one object, or else a run, a trouble or a difference.
+// Row is one object, or else a run, a plan, a trouble or a difference.
 type Row struct {
 	// Key tells it from the others of its view, and is fit for a URL.
 	Key   string
@@ -45,12 +37,31 @@ type Row struct {
 	kind.Listed
 	Run     *core.Run
 	Trouble *core.Trouble
+	Saved   *core.SavedPlan
 	// Difference comes with the Changes that it is one of.
 	Difference *core.Difference
 	Changes    *app.Changes
 	// more holds, folded, the values of terms that no cell shows.
-	more     map[string][]string
+	more     []termValue
 	haystack string
+}
+
+type termValue struct{ term, value string }
+
+func (r *Row) add(term, value string) {
+	if value != "" {
+		r.more = append(r.more, termValue{term, folded(value)})
+	}
+}
+
+// appendValues adds those of a term that no cell shows.
+func (r *Row) appendValues(values []string, term string) []string {
+	for _, own := range r.more {
+		if own.term == term {
+			values = append(values, own.value)
+		}
+	}
+	return values
 }
 
 // KeyOf gives the key of an object's row.
@@ -68,25 +79,33 @@ func KeyOf(ref core.Ref) string {
 
 // RowOf gives an object's row.
 func (v *View) RowOf(object kind.Listed) *Row {
+	r := v.cellsOf(object)
+	if v.Properties != nil {
+		r.addProperties(v, v.Properties(object))
+	}
+	r.addUses()
+	r.addTags()
+	return r
+}
+
+// cellsOf gives a row that can be shown, but not filtered by what no cell shows.
+func (v *View) cellsOf(object kind.Listed) *Row {
 	cells := make([]kind.Cell, len(v.Columns))
 	for i, column := range v.Columns {
 		cells[i] = column.CellOf(object)
 	}
 	r := newRow(KeyOf(object.Ref), cells)
 	r.Listed = object
-	if v.Properties != nil {
-		r.addProperties(v, v.Properties(object))
-	}
-	r.addTags()
 	return r
 }
 
 func newRow(key string, cells []kind.Cell) *Row {
-	r := &Row{Key: key, Cells: make([]Cell, len(cells)), more: map[string][]string{}}
+	r := &Row{Key: key, Cells: make([]Cell, len(cells))}
 	var haystack strings.Builder
 	for i, cell := range cells {
 		r.Cells[i] = prepared(cell)
-		haystack.WriteString(r.Cells[i].lower + "\n")
+		haystack.WriteString(r.Cells[i].lower)
+		haystack.WriteByte('\n')
 	}
 	r.haystack = haystack.String()
 	return r
@@ -94,15 +113,24 @@ func newRow(key string, cells []kind.Cell) *Row {
 
 func (r *Row) addProperties(view *View, properties core.Properties) {
 	for i, term := range view.terms {
-		var values []string
 		for _, value := range properties(core.Property{Name: term}) {
-			if value != "" && !slices.Contains(values, folded(value)) {
-				values = append(values, folded(value))
+			if i >= len(r.Cells) || folded(value) != r.Cells[i].lower {
+				r.add(term, value)
 			}
 		}
-		isShown := i < len(r.Cells) && len(values) == 1 && values[0] == r.Cells[i].lower
-		if values != nil && !isShown {
-			r.more[term] = values
+	}
+}
+
+// addUses makes other objects findable by their names and, where names repeat, as in network:#12.
+func (r *Row) addUses() {
+	for of, idsOf := range r.Def.List.Uses {
+		for _, id := range idsOf(r.Listed) {
+			if other, status := r.Cloud.Pool(of).Get(id); status == core.Seen {
+				r.add(string(of), other.Identity().Name)
+			}
+			if of.NamesRepeat() {
+				r.add(string(of), "#"+id.String())
+			}
 		}
 	}
 }
@@ -111,10 +139,9 @@ func (r *Row) addProperties(view *View, properties core.Properties) {
 func (r *Row) addTags() {
 	masker := r.Masker()
 	for _, field := range r.Object.FieldsIn(core.SectionTags) {
-		key := folded(string(field.Key))
-		r.more[core.PropertyTag] = append(r.more[core.PropertyTag], key)
+		r.add(core.PropertyTag, string(field.Key))
 		if value := masker.Stored(field); !value.IsSecret() {
-			r.more[core.PropertyTag] = append(r.more[core.PropertyTag], key+"="+folded(core.AsStored(value.String())))
+			r.add(core.PropertyTag, string(field.Key)+"="+core.AsStored(value.String()))
 		}
 	}
 }
@@ -128,12 +155,10 @@ func (r *Row) Strip() (size int) {
 	r.Cloud = nil
 	size = perRow + len(r.haystack) + len(r.Ref.Name)
 	for _, c := range r.Cells {
-		size += perCell + len(c.Text) + len(c.lower) + len(c.order)
+		size += perCell + len(c.Text) + len(c.lower)
 	}
-	for _, values := range r.more {
-		for _, value := range values {
-			size += perValue + len(value)
-		}
+	for _, own := range r.more {
+		size += perValue + len(own.value)
 	}
 	return size
 }

@@ -2,6 +2,7 @@ package browse
 
 import (
 	"context"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/app"
@@ -32,7 +33,7 @@ func runsView() *View {
 		},
 	})
 	view.Order.Descending = true
-	view.read = readRuns
+	view.read = withoutCensus(readRuns)
 	return view
 }
 
@@ -48,7 +49,7 @@ func readRuns(ctx context.Context, session app.Session) ([]*Row, error) {
 func runRow(run *core.Run) *Row {
 	by := run.BegunBy()
 	r := newRow(string(run.ID), []kind.Cell{
-		{Text: by.At.Local().Format("Jan _2 15:04"), Rank: float64(by.At.UnixMicro())},
+		timeCell(by.At),
 		{Text: string(run.ID)},
 		{Text: run.Name},
 		{Text: by.User},
@@ -58,9 +59,13 @@ func runRow(run *core.Run) *Row {
 		{Text: by.From},
 	})
 	r.Run = run
-	r.more["status"] = []string{string(run.Status)}
+	r.add("status", string(run.Status))
 	for _, change := range run.Plan.Changes {
-		r.more["object"] = append(r.more["object"], folded(change.Object.Name))
+		r.add("object", change.Object.Name)
 	}
 	return r
+}
+
+func timeCell(at time.Time) kind.Cell {
+	return kind.Cell{Text: at.Local().Format("Jan _2 15:04"), Rank: float64(at.UnixMicro())}
 }

@@ -31,10 +31,43 @@ func StagedText(value core.Value) string {
 	return InBrief(value)
 }
 
-// Stage sets a field for all the rows.
+// Describe gives a staged setting's object, field and value, each on one line.
+func Describe(setting spec.Setting) (object, field, value string) {
+	object = preview.Safe(setting.Object.String())
+	if setting.Object.ID == core.NoID && !setting.Object.Kind.IsSingle() {
+		object = "new " + object
+	}
+	if setting.Field.Is(core.KeyDelete) && setting.Value == core.Bool(false) {
+		return object, "exists", "true"
+	}
+	return object, preview.Safe(setting.Field.String()), StagedText(setting.Value)
+}
+
+// AsText gives what is staged as a spec file, and as commands. In the place of either it may say why there is none.
+func AsText(draft *spec.Draft) (asSpec, asCommands string) {
+	text, err := draft.HCL()
+	asSpec = string(text)
+	if err != nil {
+		asSpec = "# There is no spec for this: " + strings.TrimSuffix(err.Error(), ".") + "."
+	}
+	lines, err := draft.Commands()
+	asCommands = strings.Join(lines, "\n")
+	if err != nil {
+		asCommands = "# There is no command for this: " + err.Error() + "."
+	}
+	return preview.SafeLines(strings.TrimSpace(asSpec)), preview.SafeLines(asCommands)
+}
+
+// Stage sets a field for all the rows. What is added to a set, or removed from one, joins what is staged for that.
 func Stage(draft *spec.Draft, rows []*Row, field core.Field, value core.Value) {
+	key := spec.SetKeyOf(field)
+	joins := key == spec.KeyAdd || key == spec.KeyRemove || key == spec.KeyReplace
 	for _, r := range rows {
-		draft.Put(spec.Setting{Object: r.Ref, Field: field, Value: value})
+		setting := spec.Setting{Object: r.Ref, Field: field, Value: value}
+		if staged, has := draft.Get(r.Ref, field); has && joins && staged != value {
+			setting.Value, _ = spec.Joined(r.Def, field, staged, value)
+		}
+		draft.Put(setting)
 	}
 }
 

@@ -22,8 +22,8 @@ func problemsView() *View {
 		Example: "problem:failed",
 		Columns: []kind.Column{{Heading: "PROBLEM"}, {Heading: "OBJECT"}, {Heading: "WHAT", IsWide: true}},
 	})
-	view.read = func(ctx context.Context, session app.Session) ([]*Row, error) {
-		troubles, err := session.Troubles(ctx)
+	view.read = func(ctx context.Context, session app.Session) ([]*Row, app.Census, error) {
+		troubles, census, err := session.Troubles(ctx)
 		rows := make([]*Row, len(troubles))
 		for i, trouble := range troubles {
 			rows[i] = newRow(TroubleKey(trouble), []kind.Cell{
@@ -33,7 +33,7 @@ func problemsView() *View {
 			})
 			rows[i].Trouble = &trouble
 		}
-		return rows, err
+		return rows, census, err
 	}
 	return view
 }

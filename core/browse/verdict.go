@@ -23,7 +23,13 @@ type Verdict struct {
 }
 
 // FaultText gives a fault with its remedy.
-func FaultText(fault *kind.Fault) string { return preview.Safe(fault.Cause + " " + fault.Remedy) }
+func FaultText(fault *kind.Fault) string {
+	return preview.Safe(strings.TrimSpace(fault.Cause + " " + preview.ForForm(fault.Remedy)))
+}
+
+func findingText(finding core.Finding) string {
+	return FaultText(&kind.Fault{Cause: finding.Message.String(), Remedy: finding.Remedy.String()})
+}
 
 // judgeForm looks only at how a value is written.
 func judgeForm(setting spec.Setting) Verdict {
@@ -57,7 +63,7 @@ func Judge(draft *spec.Draft, rows []*Row, settings ...spec.Setting) Verdict {
 		namesAnother = namesAnother || scalar.Refers != ""
 	}
 	if _, faults := trial.Request(); len(faults) > 0 {
-		return Verdict{preview.Safe(core.Sentences(faults[0].Message, faults[0].Remedy).String()), core.Bad, true}
+		return Verdict{findingText(faults[0]), core.Bad, true}
 	}
 	plan := sketch(rows[:1], &trial)
 	verdict := verdictOnFindings(plan.Findings, len(rows) == 1)
@@ -87,7 +93,7 @@ func verdictOnFindings(findings []core.Finding, isOnlyRow bool) Verdict {
 		switch {
 		case f.Severity == core.Blocker && !asksConsent:
 			refuses := f.Code == core.CodeInvalidKey || isOnlyRow && !f.Code.IsAboutState()
-			verdict = Verdict{core.Sentences(f.Message, f.Remedy).String(), core.Bad, refuses}
+			verdict = Verdict{findingText(f), core.Bad, refuses}
 		case verdict.Tone == core.Bad:
 		case f.Severity == core.Blocker:
 			verdict = Verdict{Text: f.Message.String() + " The preview will ask for your consent.", Tone: core.Careful}

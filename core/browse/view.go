@@ -5,15 +5,14 @@ package browse
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"slices"
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/app"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/preview"
 )
 
 // View is one list.
@@ -27,10 +26,10 @@ type View struct {
 	Kinds []*kind.Def
 	// Since is set for a list of changes.
 	Since string
-	// read gives the rows of a list that is not of objects.
-	read func(context.Context, app.Session) ([]*Row, error)
-	// terms are what may stand before a colon in a filter.
-	terms []string
+	read  reader
+	// terms are what may stand before a colon in a filter. termsAbout are those that name objects of other kinds.
+	terms      []string
+	termsAbout map[core.Kind]string
 }
 
 // Views are the lists of objects, in the order of their places.
@@ -43,6 +42,12 @@ func viewsOf(catalog kind.Catalog) (views []*View) {
 		view := newView(list)
 		view.Kinds = defs
 		view.Editors = editorsOf(defs[0])
+		view.termsAbout = termsAbout(defs[0])
+		for _, term := range core.Sorted(view.termsAbout) {
+			if !slices.Contains(view.terms, term) {
+				view.terms = append(view.terms, term)
+			}
+		}
 		view.Order.Column = max(view.ColumnUnder("name"), 0)
 		if defs[0].Field(core.Field{Section: core.SectionTags}) != nil {
 			view.terms = append(view.terms, core.PropertyTag)
@@ -95,6 +100,14 @@ func (v *View) ColumnUnder(heading string) int {
 // Cell gives a row's cell under a heading.
 func (v *View) Cell(r *Row, heading string) Cell { return r.Cells[v.ColumnUnder(heading)] }
 
+// NameOf gives the name of a row's object as the list shows it, or as it is if the list does not.
+func (v *View) NameOf(r *Row) string {
+	if column := v.ColumnUnder("name"); column >= 0 {
+		return r.Cells[column].Text
+	}
+	return preview.Safe(r.Ref.Name)
+}
+
 // Order is a sorting by one column.
 type Order struct {
 	Column     int
@@ -117,8 +130,28 @@ func (o Order) compare(a, b *Row) int {
 	if x.Rank != y.Rank {
 		return cmp.Compare(x.Rank, y.Rank)
 	}
-	if order := cmp.Compare(x.order, y.order); order != 0 {
+	if order := compareWithNumbers(x.lower, y.lower); order != 0 {
 		return order
 	}
 	return cmp.Or(cmp.Compare(a.Ref.ID, b.Ref.ID), cmp.Compare(a.Key, b.Key))
+}
+
+// compareWithNumbers orders the numbers within texts by their values, so that web-2 comes before web-10.
+func compareWithNumbers(a, b string) int {
+	same := 0
+	for same < len(a) && same < len(b) && a[same] == b[same] {
+		same++
+	}
+	digitsAt := func(text string) (count int) {
+		for same+count < len(text) && '0' <= text[same+count] && text[same+count] <= '9' {
+			count++
+		}
+		return count
+	}
+	isInNumber := same > 0 && '0' <= a[same-1] && a[same-1] <= '9'
+	// Of two numbers that start alike, the longer one is the larger.
+	if x, y := digitsAt(a), digitsAt(b); x != y && (isInNumber || x > 0 && y > 0) {
+		return cmp.Compare(x, y)
+	}
+	return cmp.Compare(a[same:], b[same:])
 }

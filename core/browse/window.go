@@ -16,7 +16,7 @@ func WindowForm(current core.Window) *Form {
 		}
 		return e
 	}
-	return &Form{
+	f := &Form{
 		Heading: "Window",
 		Subject: "the plan",
 		Advice: "Give 02:00, a length from now such as 90m, or 2027-01-31 02:00. Times are in " +
@@ -25,8 +25,9 @@ func WindowForm(current core.Window) *Form {
 			entry("at", current.At, "when it starts"),
 			entry("until", current.Until, "nothing is begun after this"),
 		},
-		isWindow: true,
 	}
+	f.check = func() bool { return f.Window().Given }
+	return f
 }
 
 // Window reads a WindowForm. It is not Given if the form has a problem.

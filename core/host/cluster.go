@@ -54,6 +54,7 @@ func createCluster(s *kind.Subject) core.Object {
 
 func checkCluster(s *kind.Subject) {
 	warnOfRemovals(s)
+	checkClusterReservations(s)
 	s.WarnUnlessAdmin()
 }
 
@@ -82,7 +83,7 @@ func warnOfRemovals(s *kind.Subject) {
 
 // load is the sum of a cluster's hosts.
 type load struct {
-	hosts       []string
+	hosts       []core.ID
 	vms         int
 	cpu, memory model.Capacity
 }
@@ -90,7 +91,7 @@ type load struct {
 func loadOf(cloud *core.Snapshot, cluster core.ID) (sum load) {
 	for _, host := range model.Hosts.All(cloud) {
 		if host.Cluster.ID == cluster {
-			sum.hosts = append(sum.hosts, host.Name)
+			sum.hosts = append(sum.hosts, host.ID)
 			sum.vms += len(host.VMs)
 			sum.cpu = sum.cpu.Plus(host.CPU)
 			sum.memory = sum.memory.Plus(host.Memory)

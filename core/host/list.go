@@ -2,10 +2,12 @@ package host
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 )
@@ -45,6 +47,14 @@ var hostList = &kind.List{
 			string(core.KeyMaintain),
 		},
 	}},
+	Creation: kind.CreationForm{
+		Attributes: []string{"type", "cluster"},
+		Advice:     "The name is the one under which the front end reaches the host.",
+	},
+	Capacity: func(l kind.Listed) (cpu, memory float64) {
+		host := l.Object.(*model.Host)
+		return host.CPU.Total, host.Memory.Total
+	},
 	Details:       hostDetails,
 	TagsInDetails: []core.Key{"ERROR", "IM_MAD", "VM_MAD", "RESERVED_CPU", "RESERVED_MEM"},
 }
@@ -67,10 +77,14 @@ var clusterList = &kind.List{
 		Name:    "settings",
 		Key:     "e",
 		Heading: "Settings",
-		Stages:  "reservations",
+		Stages:  "reservations, datastores and networks",
 		Advice:  reservationAdvice,
-		Fields:  []string{reservedCPU.Name, reservedMemory.Name},
+		Fields: []string{
+			reservedCPU.Name, reservedMemory.Name, string(model.SectionDatastores), string(model.SectionNetworks),
+		},
 	}},
+	Creation:      kind.CreationForm{Attributes: []string{"datastores.add", "networks.add"}},
+	Gauges:        clusterGauges,
 	Details:       clusterDetails,
 	TagsInDetails: []core.Key{"RESERVED_CPU", "RESERVED_MEM"},
 }
@@ -96,32 +110,40 @@ func statusCell(host *model.Host) kind.Cell {
 }
 
 func loadCell(unit core.Unit, c model.Capacity) kind.Cell {
-	if c.Max <= 0 {
-		return kind.Cell{Text: "-", Tone: core.Faint}
-	}
-	return kind.BarCell(kind.Brief(unit, c.Used)+"/"+kind.Brief(unit, c.Max), c.Used/c.Max)
+	return capacity.Share{Resource: capacity.Resource{Unit: unit}, Used: c.Used, Max: c.Max}.Cell()
 }
 
 func hostDetails(l kind.Listed) []kind.FactGroup {
 	host := l.Object.(*model.Host)
-	allotted := func(unit core.Unit, c model.Capacity) string {
-		return unit.ShowNumber(c.Used) + " of " + unit.ShowNumber(c.Max) + " allotted"
-	}
 	facts := []kind.Fact{
 		{Label: "status", Text: strings.TrimSuffix(string(host.Setting)+", "+host.Monitor.State, ", ")},
 		{Label: "last error", Text: host.Monitor.Error},
-		{Label: "cluster", Text: host.Cluster.Name},
+		l.Fact(l.Def.Line(string(model.KeyCluster))),
 		{Label: "drivers", Text: host.IMDriver + " (monitor), " + host.VMDriver + " (VMs)"},
 		{Label: "VMs", Text: strconv.Itoa(len(host.VMs))},
-		{Label: "cpu", Text: allotted(core.UnitHundredths, host.CPU)},
-		{Label: "memory", Text: allotted(core.UnitKB, host.Memory)},
+		allotted("cpu", core.UnitHundredths, host.CPU),
+		allotted("memory", core.UnitKB, host.Memory),
 		l.Fact(&reservedCPU),
 		l.Fact(&reservedMemory),
 	}
 	return []kind.FactGroup{{Heading: "Host", Facts: facts}}
 }
 
+func allotted(label string, unit core.Unit, c model.Capacity) kind.Fact {
+	text := unit.ShowNumber(c.Used) + " of " + unit.ShowNumber(c.Max) + " allotted"
+	return kind.Fact{Label: label, Text: text, Usage: loadCell(unit, c)}
+}
+
+func clusterGauges(l kind.Listed) []kind.Fact {
+	sum := loadOf(l.Cloud, l.Ref.ID)
+	if len(sum.hosts) == 0 {
+		return nil
+	}
+	return []kind.Fact{allotted("cpu", core.UnitHundredths, sum.cpu), allotted("memory", core.UnitKB, sum.memory)}
+}
+
 func clusterDetails(l kind.Listed) []kind.FactGroup {
-	hosts := kind.Fact{Label: "hosts", Text: cmp.Or(strings.Join(loadOf(l.Cloud, l.Ref.ID).hosts, ", "), "none")}
-	return []kind.FactGroup{{Heading: "Cluster", Facts: append([]kind.Fact{hosts}, l.Facts()...)}}
+	hosts := l.Names("hosts", model.KindHost, loadOf(l.Cloud, l.Ref.ID).hosts...)
+	hosts.Text = cmp.Or(hosts.Text, "none")
+	return []kind.FactGroup{{Heading: "Cluster", Facts: slices.Concat([]kind.Fact{hosts}, clusterGauges(l), l.Facts())}}
 }

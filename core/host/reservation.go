@@ -85,6 +85,31 @@ func checkReservations(s *kind.Subject, host *model.Host) {
 	}
 }
 
+// checkClusterReservations is checkReservations for the hosts that have none of their own, and so take the cluster's.
+func checkClusterReservations(s *kind.Subject) {
+	for _, resource := range capacity.Resources {
+		wish := s.Want.Get(resource.Reserved)
+		if wish.Value.IsAbsent() || len(s.Diff(string(resource.Reserved))) == 0 || !s.HasAll(model.KindHost) {
+			continue
+		}
+		var filled []string
+		for _, host := range model.Hosts.All(s.Cloud) {
+			total := resource.On(host).Total
+			inherits := host.Cluster.ID == s.Ref.ID && host.Value(core.Field{Key: resource.Reserved}).IsAbsent()
+			if inherits && total > 0 && capacity.Reserved(wish.Value, total) >= total {
+				filled = append(filled, host.Name)
+			}
+		}
+		if filled != nil {
+			s.Warn(wish.Origin, msgReservesAllHosts.With(resource.Reserved, core.Some(filled)))
+		}
+	}
+}
+
+var msgReservesAllHosts = core.DefineProblem(core.CodeHostFull, "host.reserves-all-hosts",
+	"%s takes all that there is on %s, so no VM will fit.",
+	"A plain number counts whole CPUs, or MB.")
+
 var msgReservesAll = core.DefineProblem(core.CodeHostFull, "host.reserves-all",
 	"%s takes all of the host's %s, so no VM will fit.",
 	"A plain number counts whole CPUs, or MB.")

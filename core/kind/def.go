@@ -32,6 +32,8 @@ type Def struct {
 	CreatedByName bool
 	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
 	HasNoName bool
+	// BlockNamed is for such a kind. It gives a block that was picked from a list the values that its name is made of.
+	BlockNamed func(core.Block) core.Block
 	// BelongsTo is set for what comes with each object of another kind, and has its name and id.
 	BelongsTo core.Kind
 	// Zoned says that a plan can change its objects in other zones too.

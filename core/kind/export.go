@@ -7,8 +7,8 @@ import (
 )
 
 // Export gives the block that asks for an object as it is: no secret, and nothing that the server generates.
-// unwritable lists the values that no spec can say.
-func (d *Def) Export(listed Listed) (block core.Block, unwritable []core.Setting) {
+// leftOut lists the secrets, and the values that no spec can say.
+func (d *Def) Export(listed Listed) (block core.Block, leftOut []core.Setting) {
 	named := listed.Object.Identity()
 	block = core.Block{Kind: d.Kind, Name: named.Name}
 	if d.Kind.NamesRepeat() {
@@ -18,17 +18,17 @@ func (d *Def) Export(listed Listed) (block core.Block, unwritable []core.Setting
 	for _, field := range d.exportedFields(listed) {
 		setting := core.Setting{Field: field, Value: masker.Stored(field)}
 		switch {
-		case setting.Value.IsAbsent(), setting.Value.IsSecret(), setting.Value.IsOpaque():
-		case d.isWritable(setting):
+		case setting.Value.IsAbsent(), setting.Value.IsOpaque():
+		case !setting.Value.IsSecret() && d.isWritable(setting):
 			block.Settings = append(block.Settings, setting)
 		default:
-			unwritable = append(unwritable, setting)
+			leftOut = append(leftOut, setting)
 		}
 	}
 	if d.ExportsParts != nil {
 		block.Settings = append(block.Settings, d.ExportsParts(listed)...)
 	}
-	return block, unwritable
+	return block, leftOut
 }
 
 func (d *Def) exportedFields(listed Listed) (fields []core.Field) {

@@ -116,6 +116,30 @@ func (d *Def) Scalar(field core.Field) (Scalar, bool) {
 	return Scalar{}, false
 }
 
+// Refers gives the kind of the objects that a field names, or that it is a set of. It is "" for any other field.
+func (f *Field) Refers() core.Kind {
+	switch t := f.Type.(type) {
+	case Scalar:
+		return t.Refers
+	case Members:
+		return t.Kind
+	}
+	return ""
+}
+
+// Referred lists the kinds that the table's fields refer to, also within parts.
+func (d *Def) Referred() (all []core.Kind) {
+	for _, line := range d.Fields {
+		part, _ := line.Type.(Part)
+		for _, field := range append([]Field{line}, part.Fields...) {
+			if of := field.Refers(); of != "" {
+				all = append(all, of)
+			}
+		}
+	}
+	return core.Distinct(all)
+}
+
 // Unit gives the unit of a field's values.
 func (d *Def) Unit(field core.Field) core.Unit {
 	if field.HoldsText() {

@@ -1,7 +1,6 @@
 package kind
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -27,10 +26,19 @@ type List struct {
 	// those, and further ones for the columns.
 	Terms      []string
 	Properties func(Listed) core.Properties
+	// Uses gives, for other kinds, the ids of the objects that one has to do with. The name of each such kind is a
+	// term too, and the pages of those objects lead here.
+	Uses map[core.Kind]func(Listed) []core.ID
 	// Hides reports whether an object has no row.
 	Hides func(Listed) bool
 	// Forms come before those for the maps of texts, which every list has.
 	Forms []EditForm
+	// Creation is the form for a new object.
+	Creation CreationForm
+	// Gauges gives what the first screen shows of an object's room.
+	Gauges func(Listed) []Fact
+	// Capacity is set for objects that the server monitors. It is in the units of core.Load.
+	Capacity func(Listed) (cpu, memory float64)
 	// Details gives what is shown of one object, before its maps of texts. By default that is its other fields.
 	Details func(Listed) []FactGroup
 	// TagsInDetails are the tags that Details shows in another form.
@@ -61,6 +69,16 @@ func (l Listed) FieldsIn(line *Field) []core.Field {
 	return fields
 }
 
+// MembersOf gives an entry of List.Uses for one of the objects' sets.
+func MembersOf(section core.Section) func(Listed) []core.ID {
+	return func(l Listed) (ids []core.ID) {
+		for _, field := range l.Object.FieldsIn(section) {
+			ids = append(ids, field.Of[0].ID)
+		}
+		return ids
+	}
+}
+
 // Column is one column of a list. Its heading, in lower case, is also a filter term.
 type Column struct {
 	Heading string
@@ -80,6 +98,8 @@ type Cell struct {
 	// Rank sorts the cells before their texts do. With HasBar, it is how full the bar is, 1 being all.
 	Rank   float64
 	HasBar bool
+	// Link is the object that the text names, if the caller may open that.
+	Link core.Read
 }
 
 // NearlyFull is the share from which a limit or a host is worth a look.
@@ -147,92 +167,14 @@ func (c Column) CellOf(listed Listed) Cell {
 		return Cell{}
 	}
 	cell := Cell{Text: listed.Def.Show(c.Field, value)}
-	if scalar, _ := listed.Def.Scalar(c.Field); !scalar.Quoted {
+	scalar, _ := listed.Def.Scalar(c.Field)
+	if !scalar.Quoted {
 		cell.Rank = core.ParseNumber(value.Reveal())
 	}
+	for _, link := range listed.linkIn(c.Field, scalar.Refers) {
+		cell.Link = core.Read{Kind: link.Kind, ID: link.ID}
+	}
 	return cell
-}
-
-// EditForm is one form for the objects of a list.
-type EditForm struct {
-	// Name is in lower case, and fit for an address. Key opens it in the terminal UI.
-	Name, Key string
-	// Label is the word for its button, where that is not its name. Stages completes "stage ...".
-	Label, Heading, Stages, Advice string
-	// Rare keeps its key out of the terminal UI's footer.
-	Rare bool
-	// Fields name lines of the table. Entries takes their place where the entries depend on more than that.
-	Fields  []string
-	Entries func([]Listed) []FormEntry
-}
-
-// FormEntry is one field of a form. Without Now, it tells of the objects' value.
-type FormEntry struct {
-	Field core.Field
-	Now   string
-	// Choices, if there are any, take the place of those of the field's type.
-	Choices []string
-	// Usage has a bar if the field is a limit that is in force.
-	Usage Cell
-}
-
-// PartEntry is for an attribute of a part that is known by what is typed.
-func PartEntry(section core.Section, key core.Key, hint string) FormEntry {
-	return FormEntry{Field: core.Field{Section: section, Key: key}, Now: hint}
-}
-
-// Ask is for what is done if it is chosen.
-func Ask(field core.Field, hint string) FormEntry {
-	return FormEntry{Field: field, Now: hint, Choices: []string{core.Bool(true).Reveal()}}
-}
-
-// FactGroup is a heading with what stands under it in an object's details.
-type FactGroup struct {
-	Heading string
-	Facts   []Fact
-}
-
-// Fact is a label with a text, which may have several lines. One without a text is not shown.
-type Fact struct{ Label, Text string }
-
-// Fact gives the object's value for one line of the table, which is of the type Scalar, Records or Members.
-func (l Listed) Fact(line *Field) Fact {
-	fact := Fact{Label: line.SpecName()}
-	if line.HasSection() {
-		var names []string
-		for _, field := range l.FieldsIn(line) {
-			names = append(names, field.Of[0].Name)
-		}
-		fact.Text = cmp.Or(strings.Join(names, ", "), "none")
-		return fact
-	}
-	value := l.Object.Value(line.Address())
-	if lines, isList := l.Def.Lines(line.Address(), value); isList {
-		fact.Text = cmp.Or(strings.Join(lines, "\n"), "none")
-	} else if !value.IsAbsent() && !value.IsSecret() {
-		fact.Text = l.Def.Show(line.Address(), value)
-	}
-	return fact
-}
-
-// Facts gives the Fact of each such line that holds a value of the object.
-func (l Listed) Facts() (facts []Fact) {
-	for i := range l.Def.Fields {
-		line := &l.Def.Fields[i]
-		_, isSet := line.Type.(Members)
-		switch keyed, isKeyed := line.Type.(Keyed); {
-		case isKeyed:
-			for _, field := range l.FieldsIn(line) {
-				record := l.Object.Value(field).Record()
-				text := keyed.Line(record, keyed.mentionsIn(record, l.Cloud.RefTo))
-				facts = append(facts, Fact{line.Label + " " + string(field.Key), text})
-			}
-		case line.Internal, line.Command:
-		case (len(line.Write) > 0 || line.Exported) && (isSet || !line.HasSection()):
-			facts = append(facts, l.Fact(line))
-		}
-	}
-	return facts
 }
 
 // Brief gives an amount in few characters, rounded.

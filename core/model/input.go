@@ -29,8 +29,9 @@ const (
 // Input is a value that a template asks for: a tag, or CPU, VCPU or MEMORY. The server neither fills in nor checks
 // inputs; that is left to each client.
 type Input struct {
-	Mandatory bool
-	Type      InputType
+	Mandatory   bool
+	Type        InputType
+	Description string
 	// Options is a range such as "1..8", or a list between commas.
 	Options string
 	// Default is as the VM would hold it.
@@ -48,7 +49,13 @@ func ParseInputs(attrs core.Attrs) map[core.Key]Input {
 		for i, part := range strings.SplitN(text, "|", len(parts)) {
 			parts[i] = strings.TrimSpace(part)
 		}
-		input := Input{Mandatory: parts[0] == "M", Type: InputType(parts[1]), Options: parts[3], Default: parts[4]}
+		input := Input{
+			Mandatory:   parts[0] == "M",
+			Type:        InputType(parts[1]),
+			Description: parts[2],
+			Options:     parts[3],
+			Default:     parts[4],
+		}
 		if input.Type == InputText64 {
 			input.Default = base64.StdEncoding.EncodeToString([]byte(input.Default))
 		}

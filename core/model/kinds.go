@@ -9,8 +9,8 @@ var (
 	KindVM      = core.DefineKind("vm", core.Traits{Noun: "VM", Identity: core.ByID, RunsGuests: true})
 	KindHost    = core.DefineKind("host", core.Traits{})
 	KindCluster = core.DefineKind("cluster", core.Traits{})
-	KindUser    = core.DefineKind("user", core.Traits{Federated: true})
-	KindGroup   = core.DefineKind("group", core.Traits{Federated: true})
+	KindUser    = core.DefineKind(core.KindOfUsers, core.Traits{Federated: true})
+	KindGroup   = core.DefineKind(core.KindOfGroups, core.Traits{Federated: true})
 
 	KindUserQuotas         = core.DefineKind("user_quotas", core.Traits{Noun: "user"})
 	KindGroupQuotas        = core.DefineKind("group_quotas", core.Traits{Noun: "group"})

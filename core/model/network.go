@@ -79,6 +79,8 @@ type Lease struct {
 	// Addresses has its IP addresses first, and its hardware address last.
 	Addresses []string
 	IsHold    bool
+	// VM has the address. It is core.NoID for a hold, and for what a reservation or a router has.
+	VM core.ID
 }
 
 // Size counts all its addresses.

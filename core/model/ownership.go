@@ -32,6 +32,14 @@ func (o Ownership) Value(f core.Field) (core.Value, bool) {
 	return core.Value{}, false
 }
 
+// NamedIn implements core.Referrer.
+func (o Ownership) NamedIn(f core.Field) (core.Named, bool) {
+	if f.Is(KeyGroup) {
+		return o.Group, true
+	}
+	return o.Owner, f.Is(core.KeyOwner)
+}
+
 // Owned gives the Ownership of any type that embeds one.
 func (o Ownership) Owned() Ownership { return o }
 

@@ -25,11 +25,15 @@ var list = &kind.List{
 			}
 			return n.Ranges[0].First()
 		}),
-		kind.Column{Heading: "ADDRESSES", Cell: func(l kind.Listed) kind.Cell {
-			n := networkOf(l.Object)
-			return kind.BarCell(core.Number(n.Leased)+"/"+core.Number(n.Size()), n.Leased/max(n.Size(), 1))
-		}},
+		kind.Column{Heading: "ADDRESSES", Cell: addressCell},
 	),
+	Uses: map[core.Kind]func(kind.Listed) []core.ID{
+		model.KindSecurityGroup: kind.MembersOf(model.SectionSecurityGroups),
+	},
+	Creation: kind.CreationForm{
+		Attributes: strings.Fields("type bridge address_range.ip4 address_range.size gateway dns security_groups.add"),
+	},
+	Gauges:  func(l kind.Listed) []kind.Fact { return []kind.Fact{{Label: "addresses", Usage: addressCell(l)}} },
 	Details: details,
 	Forms: []kind.EditForm{
 		{
@@ -81,22 +85,41 @@ func rangeEntries(networks []kind.Listed) []kind.FormEntry {
 	return entries
 }
 
+func addressCell(l kind.Listed) kind.Cell {
+	n := networkOf(l.Object)
+	return kind.BarCell(core.Number(n.Leased)+"/"+core.Number(n.Size()), n.Leased/max(n.Size(), 1))
+}
+
 func details(l kind.Listed) []kind.FactGroup {
 	network := networkOf(l.Object)
-	facts := append([]kind.Fact{{Label: "state", Text: strings.ToLower(network.Status().State)}}, l.Facts()...)
+	used := core.Number(network.Leased) + " of " + core.Number(network.Size())
+	facts := append([]kind.Fact{
+		{Label: "state", Text: strings.ToLower(network.Status().State)},
+		{Label: "in use", Text: used, Usage: addressCell(l)},
+	}, l.Facts()...)
 	if network.Parent != core.NoID {
-		facts = append(facts, kind.Fact{
-			Label: "reserved from",
-			Text:  l.Cloud.Pool(model.KindNetwork).NameOf(network.Parent),
-		})
+		facts = append(facts, l.Names("reserved from", model.KindNetwork, network.Parent))
 	}
-	var held []string
-	for _, field := range network.FieldsIn(model.SectionHeld) {
-		held = append(held, string(field.Key))
+	return []kind.FactGroup{{Heading: "Network", Facts: facts}, {Heading: "Leases", Facts: leaseFacts(l)}}
+}
+
+// leaseFacts links to each VM: the server shows a caller only the leases of the VMs that they may see.
+func leaseFacts(l kind.Listed) (facts []kind.Fact) {
+	const most = 300
+	leases := networkOf(l.Object).Leases
+	for _, lease := range leases[:min(len(leases), most)] {
+		fact := kind.Fact{Label: lease.Addresses[0], Text: "a reservation or a router"}
+		switch {
+		case lease.IsHold:
+			fact.Text = "on hold"
+		case lease.VM != core.NoID:
+			fact.Text = "VM " + lease.VM.String()
+			fact.Links = []core.Ref{l.Cloud.Site.RefTo(model.KindVM, core.Named{ID: lease.VM, Name: fact.Text})}
+		}
+		facts = append(facts, fact)
 	}
-	return []kind.FactGroup{{Heading: "Network", Facts: append(facts,
-		kind.Fact{Label: "in use", Text: core.Number(network.Leased) + " of " + core.Number(network.Size())},
-		kind.Fact{Label: "on hold", Text: strings.Join(held, ", ")},
-		kind.Fact{Label: "VMs", Text: model.SomeIDs(network.VMs)},
-	)}}
+	if len(leases) > most {
+		facts = append(facts, kind.Fact{Label: "and", Text: core.Count(len(leases)-most, "more lease")})
+	}
+	return facts
 }

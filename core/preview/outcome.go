@@ -51,6 +51,8 @@ func SavedStatus(saved *core.SavedPlan) Sentence {
 		core.PlanApproved:   core.Good,
 		core.PlanRejected:   core.Bad,
 		core.PlanWithdrawn:  core.Faint,
+		core.PlanReplaced:   core.Faint,
+		core.PlanStale:      core.Faint,
 		core.PlanUnrunnable: core.Faint,
 	}
 	at := slices.IndexFunc(saved.Reviews, func(r core.Review) bool { return string(r.Decision) == string(status) })

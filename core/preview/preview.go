@@ -259,6 +259,6 @@ func FindingOf(f core.Finding) Finding {
 		Object:   f.Object,
 		Origin:   core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line, Instance: Safe(f.Origin.Instance)},
 		Message:  Safe(f.Message.String()),
-		Remedy:   Safe(f.Remedy.String()),
+		Remedy:   Safe(RemedyOf(f)),
 	}
 }

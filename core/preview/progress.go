@@ -12,7 +12,7 @@ func Progress(run *core.Run) (done, steps int) {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			steps++
-			if status := run.Results[step.ID].Status; status != "" && status != core.StepStarted {
+			if run.Results[step.ID].HasEnded() {
 				done++
 			}
 		}

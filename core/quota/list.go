@@ -39,6 +39,7 @@ var list = &kind.List{
 		Entries: limitEntries,
 		Advice:  "A limit is a number, a size such as 8GB, unlimited or default.",
 	}},
+	Gauges:  ownGauges,
 	Details: details,
 }
 
@@ -141,8 +142,20 @@ func details(l kind.Listed) []kind.FactGroup {
 	limits := kind.FactGroup{Heading: "Limits"}
 	for _, field := range model.LimitFields(l.Cloud, l.Object.(*model.Quotas)) {
 		if usage := usageOf(l, field); usage.Used != 0 || usage.Limit >= 0 || len(field.Of) == 0 {
-			limits.Facts = append(limits.Facts, kind.Fact{Label: field.String(), Text: usageText(l, field)})
+			fact := kind.Fact{Label: field.String(), Text: usageText(l, field), Usage: usageCell(l, field)}
+			limits.Facts = append(limits.Facts, fact)
 		}
 	}
 	return []kind.FactGroup{limits}
+}
+
+// ownGauges gives the limits that are in force for the caller.
+func ownGauges(l kind.Listed) []kind.Fact {
+	caller := l.Cloud.Site.Caller
+	isOwn := l.Ref.Kind == model.KindUserQuotas && l.Ref.ID == caller.ID ||
+		l.Ref.Kind == model.KindGroupQuotas && l.Ref.ID == caller.PrimaryGroup.ID
+	if !isOwn {
+		return nil
+	}
+	return details(l)[0].Facts
 }

@@ -176,6 +176,10 @@ func (j job) limitEdit(wish kind.Wish) (core.Edit, bool) {
 	if before == after {
 		return core.Edit{}, false
 	}
+	if wish.IsUnedited {
+		shown := j.Def.Show(field, before.Value())
+		j.Warn(wish.Origin, msgTakesBack.With(field, shown, wish.Origin.Line, shown))
+	}
 	if model.LimitUnit(field.Key) == core.UnitMB {
 		j.WarnIfTiny(field, float64(after), wish.Origin)
 	}
@@ -253,6 +257,10 @@ var (
 	msgNoDefault = core.DefineProblem(core.CodeInvalidValue, "quota.no-default",
 		"%s has no default to fall back on.",
 		`Give a number or "unlimited".`)
+	msgTakesBack = core.DefineProblem(core.CodeSideEffect, "quota.takes-back",
+		"somebody has made %s %s since the table was downloaded. "+
+			"Its cell in row %s was not edited, and takes that back.",
+		"To keep %s, empty that cell.")
 	msgInUse    = core.DefineMessage("quota.in-use", "%s in use")
 	msgExceeded = core.DefineProblem(core.CodeQuotaBelowUsage, "quota.exceeded",
 		"%s is exceeded: %s.",

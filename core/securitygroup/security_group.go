@@ -62,11 +62,14 @@ var SecurityGroup = &kind.Def{
 	Rules: kind.Rules{Create: create, Update: account.UpdateOwned, Check: check},
 }
 
+const ruleAdvice = "Each line is one rule, as in: protocol=tcp rule_type=inbound range=80,443 cidr=192.0.2.0/24."
+
 var list = &kind.List{
-	Name:    "Security groups",
-	Example: "owner:alice",
-	Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindNetwork},
-	Facets:  []string{"owner"},
+	Name:     "Security groups",
+	Example:  "owner:alice",
+	Reads:    []core.Kind{model.KindUser, model.KindGroup, model.KindNetwork},
+	Facets:   []string{"owner"},
+	Creation: kind.CreationForm{Attributes: []string{string(model.KeyRule)}, Advice: ruleAdvice},
 	Columns: account.Columns(
 		kind.NumberColumn("RULES", 0, func(g *model.SecurityGroup) int { return len(g.Rules.Records()) }),
 		kind.NumberColumn("VMS", 0, func(g *model.SecurityGroup) int { return len(g.VMs) }),
@@ -78,8 +81,7 @@ var list = &kind.List{
 			Heading: "Rules",
 			Stages:  "the rules",
 			Fields:  []string{string(model.KeyRule)},
-			Advice: "Each line is one rule, as in: protocol=tcp rule_type=inbound range=80,443 cidr=192.0.2.0/24. " +
-				"Type null to remove all.",
+			Advice:  ruleAdvice + " Type null to remove all.",
 		},
 		account.AccessForm(),
 	},

@@ -147,7 +147,7 @@ func nameIn(cell string) string {
 
 func (s *sheet) readRow(r record, comma rune) {
 	origin := s.row(r.line)
-	if !slices.ContainsFunc(r.cells, func(cell string) bool { return cell != "" }) {
+	if s.saysNothing(r) {
 		return
 	}
 	// With commas between the cells, even an empty one too many can come from a decimal comma.
@@ -160,7 +160,7 @@ func (s *sheet) readRow(r record, comma rune) {
 	block := core.Block{Origin: origin}
 	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
 		switch c := s.columns[i]; {
-		case cell == "", c.wrong, c.ignored:
+		case cell == "", c.wrong, c.ignored, c.isDownload:
 		case c.owner != "" && block.Name != "":
 			s.invalid(origin, kind.Faultf("the row names both a user and a group, so it is unclear whose limits "+
 				"these are.").Fix("Fill in one of the two."))
@@ -172,7 +172,7 @@ func (s *sheet) readRow(r record, comma rune) {
 			s.invalid(origin, kind.Faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).
 				Fix("Name the column, or empty it."))
 		default:
-			s.readLimit(&block, c, cell)
+			s.readLimit(&block, c, cell, s.downloadedIn(r, c))
 		}
 	}
 	if block.Name == "" {
@@ -180,6 +180,30 @@ func (s *sheet) readRow(r record, comma rune) {
 		return
 	}
 	s.request.Blocks = append(s.request.Blocks, block)
+}
+
+// saysNothing is true of an empty row, and of one that has only the remark of a download.
+func (s *sheet) saysNothing(r record) bool {
+	for i, cell := range r.cells {
+		if cell != "" && (i >= len(s.columns) || !strings.EqualFold(s.columns[i].heading, remarksHeading)) {
+			return false
+		}
+	}
+	return true
+}
+
+// downloadedIn gives the text that a row had in a column when it was downloaded, or "" if it does not say.
+func (s *sheet) downloadedIn(r record, of column) string {
+	at := slices.IndexFunc(s.columns, func(c column) bool { return c.isDownload })
+	if at < 0 || at >= len(r.cells) {
+		return ""
+	}
+	for pair := range strings.SplitSeq(r.cells[at], downloadJoint) {
+		if text, isOwn := strings.CutPrefix(pair, of.heading+"="); isOwn {
+			return text
+		}
+	}
+	return ""
 }
 
 var digitsOnly = regexp.MustCompile(`^\d+$`)
@@ -193,7 +217,7 @@ func hasSplitNumber(cells []string) bool {
 	return false
 }
 
-func (s *sheet) readLimit(block *core.Block, c column, cell string) {
+func (s *sheet) readLimit(block *core.Block, c column, cell, downloaded string) {
 	limit, f := c.limit(cell)
 	if f != nil {
 		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).
@@ -204,11 +228,13 @@ func (s *sheet) readLimit(block *core.Block, c column, cell string) {
 	for _, named := range c.of {
 		field.Of = append(field.Of, named.Ref(model.LimitedBy[c.family]))
 	}
+	was, _ := c.limit(downloaded) // a cell that was empty has no limit to compare
 	block.Settings = append(block.Settings, core.Setting{
-		Field:   field,
-		Value:   limit,
-		Line:    block.Origin.Line,
-		AnyCase: true,
+		Field:      field,
+		Value:      limit,
+		Line:       block.Origin.Line,
+		AnyCase:    true,
+		IsUnedited: downloaded != "" && was == limit,
 	})
 }
 

@@ -18,11 +18,12 @@ type column struct {
 	wrong   bool
 	// ignored marks a column that is for people, such as Remarks.
 	ignored bool
-	owner   core.Kind
-
-	family model.Family
-	of     []core.NameOrID
-	key    core.Key
+	// isDownload marks the column that says how the others were downloaded.
+	isDownload bool
+	owner      core.Kind
+	family     model.Family
+	of         []core.NameOrID
+	key        core.Key
 	// unit is for the cells that have none.
 	unit string
 }
@@ -30,6 +31,12 @@ type column struct {
 var ownerHeadings = map[string]core.Kind{"user": model.KindUserQuotas, "group": model.KindGroupQuotas}
 
 const (
+	// downloadHeading is that of a column whose cells repeat their rows, as in "vms=4/memory=8 GB".
+	downloadHeading = "as_downloaded"
+	// downloadJoint joins those limits: no name can hold it.
+	downloadJoint = "/"
+	// remarksHeading is that of a column which tells what a download has left out.
+	remarksHeading = "left_out"
 	clusterHeading = "cluster"
 	// clusterJoint joins the clusters of one entry: no name can hold it.
 	clusterJoint = "|"
@@ -43,7 +50,8 @@ var (
 
 func columnOf(heading string) (c column, ok bool) {
 	c = column{heading: heading, family: model.FamilyVM, owner: ownerHeadings[strings.ToLower(heading)]}
-	if heading == "" || c.owner != "" {
+	c.isDownload = strings.EqualFold(heading, downloadHeading)
+	if heading == "" || c.owner != "" || c.isDownload {
 		return c, true
 	}
 	if match := unitInHeading.FindStringSubmatch(heading); match != nil {
@@ -129,10 +137,13 @@ func (s *sheet) readHeader(header record) {
 	for _, heading := range header.cells {
 		c, ok := columnOf(heading)
 		isSame := func(other column) bool {
-			return other.owner == c.owner && other.family == c.family && other.key == c.key &&
+			return other.isDownload == c.isDownload && !other.ignored && other.owner == c.owner &&
+				other.family == c.family && other.key == c.key &&
 				slices.Equal(other.of, c.of)
 		}
 		switch {
+		case strings.EqualFold(heading, remarksHeading):
+			c = column{heading: heading, ignored: true}
 		case !ok && !looksLikeLimit(heading):
 			c = column{heading: heading, ignored: true}
 			s.request.Warnings = append(s.request.Warnings, core.Finding{

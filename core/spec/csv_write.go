@@ -60,12 +60,38 @@ func HasTable(of core.Kind) bool {
 }
 
 // CSV gives a request's quotas of one kind as a table that Load reads, and in which a spreadsheet finds no formula.
-func CSV(request core.Request, of core.Kind) []byte {
-	headings := []string{of.Noun()}
+func CSV(request core.Request, of core.Kind) []byte { return quotaTable(quotaRows(request, of)) }
+
+// CSVToEdit is CSV for a file that is edited and given back later. A further column repeats each row, so that a plan
+// can tell the cells that were edited from the limits that others have changed meanwhile. Another has the omissions.
+func CSVToEdit(request core.Request, of core.Kind, omissions []string) []byte {
+	headings, rows := quotaRows(request, of)
+	for _, row := range rows {
+		var pairs []string
+		for _, heading := range headings[1:] {
+			if row[heading] != "" {
+				pairs = append(pairs, heading+"="+row[heading])
+			}
+		}
+		row[downloadHeading] = strings.Join(pairs, downloadJoint)
+	}
+	headings = append(headings, downloadHeading)
+	if len(omissions) > 0 {
+		headings = append(headings, remarksHeading)
+	}
+	for _, omission := range omissions {
+		rows = append(rows, map[string]string{remarksHeading: omission})
+	}
+	return quotaTable(headings, rows)
+}
+
+// quotaRows gives each row's cells by their headings.
+func quotaRows(request core.Request, of core.Kind) (headings []string, rows []map[string]string) {
+	headings = []string{of.Noun()}
 	for _, key := range model.StockLimits[model.FamilyVM] {
 		headings = append(headings, string(key))
 	}
-	var rows []map[string]string
+
 	for _, block := range request.Blocks {
 		if block.Kind != of || len(block.Settings) == 0 {
 			continue
@@ -80,6 +106,10 @@ func CSV(request core.Request, of core.Kind) []byte {
 		}
 		rows = append(rows, row)
 	}
+	return headings, rows
+}
+
+func quotaTable(headings []string, rows []map[string]string) []byte {
 	// Without the mark, Excel does not take the file as UTF-8.
 	text := []byte("\ufeff")
 	line := func(of func(heading string) string) {

@@ -8,9 +8,6 @@ import (
 	"oneplan/core/kinds"
 )
 
-// DraftName stands for the file in the origins of a draft's request.
-const DraftName = "staged"
-
 // Setting is one thing that a form has staged. Its Value is as a person types it, such as "4GB"; an absent one is null.
 // A set has the fields that SetPart gives, whose values list items.
 type Setting struct {
@@ -27,7 +24,7 @@ func (s Setting) IsChange() bool { return !kinds.Of(s.Object.Kind).Field(s.Field
 // Draft is a request that is put together from forms. Its values pass through the same tables as those of a spec file.
 // The zero Draft is empty and usable.
 type Draft struct {
-	// Source takes the place of DraftName.
+	// Source takes the place of core.StagedSource.
 	Source   string
 	order    []string
 	settings map[string][]Setting
@@ -118,6 +115,17 @@ func (d *Draft) All() []Setting {
 		all = append(all, d.settings[key]...)
 	}
 	return all
+}
+
+// NewObjects gives the objects that have no id, and so are to be created.
+func (d *Draft) NewObjects() (objects []core.Ref) {
+	for _, key := range d.order {
+		settings := d.settings[key]
+		if len(settings) > 0 && settings[0].Object.ID == core.NoID && !settings[0].Object.Kind.IsSingle() {
+			objects = append(objects, settings[0].Object)
+		}
+	}
+	return objects
 }
 
 // Len counts the changes.

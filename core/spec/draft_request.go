@@ -11,7 +11,7 @@ import (
 
 // Request gives what the draft asks for, or its faults. Each object that has an id is followed by it.
 func (d *Draft) Request() (request core.Request, faults []core.Finding) {
-	origin := core.Origin{Source: cmp.Or(d.Source, DraftName)}
+	origin := core.Origin{Source: cmp.Or(d.Source, core.StagedSource)}
 	report := func(fault *kind.Fault) {
 		if fault != nil {
 			faults = append(faults, fault.Finding(core.CodeInvalidSpec, origin))

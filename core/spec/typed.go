@@ -32,6 +32,23 @@ func cutSetPart(field core.Field) (set core.Field, part core.Key) {
 	return field.With(core.Key(key[:max(dot, 0)])), core.Key(key[dot+1:])
 }
 
+// SetKeyOf gives the last part of a typed field's key, as the "add" of "nic[0].security_groups.add".
+func SetKeyOf(field core.Field) core.Key {
+	_, part := cutSetPart(field)
+	return part
+}
+
+// LineOf gives the line of the table for a typed field: the one within its part, if it is in one.
+func LineOf(def *kind.Def, field core.Field) *kind.Field {
+	set, _ := cutSetPart(field)
+	for _, inner := range []*kind.Field{def.Inner(set), def.Inner(field)} {
+		if inner.Type != nil {
+			return inner
+		}
+	}
+	return def.Field(field)
+}
+
 func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
 	setting := core.Setting{Field: field, Value: value}
 	set, part := cutSetPart(field)

@@ -5,6 +5,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds"
 )
 
 // labelParts gives the typed settings of each part that has no id the form of a block's: they have the label that
@@ -18,7 +19,8 @@ func labelParts(def *kind.Def, settings []core.Setting) (labelled []core.Setting
 			labelled = append(labelled, own...)
 			continue
 		}
-		if len(typed.Of) > 0 {
+		// A form has given the label already, and has its keys among the settings.
+		if len(typed.Of) > 0 && typed.Of[0].Name != t.LabelFor(own) {
 			key, unfit := keyNamedBy(t, typed)
 			if unfit != nil {
 				return nil, unfit
@@ -57,4 +59,27 @@ func keyNamedBy(t kind.Part, part core.Field) (core.Setting, *kind.Fault) {
 		return setting, fault.Of(string(t.Keys[0]))
 	}
 	return setting, nil
+}
+
+// WithPartLabels gives the settings that are typed for a new part the label of that part. In a draft, they then
+// stand beside those of other new parts, and do not replace them. The settings are for one object, and without faults.
+func WithPartLabels(settings []Setting) []Setting {
+	labelled := slices.Clone(settings)
+	for i, setting := range labelled {
+		def := kinds.Of(setting.Object.Kind)
+		t, _ := def.Field(setting.Field).Type.(kind.Part)
+		if t.By != kind.ByKeys || len(setting.Field.Of) > 0 {
+			continue
+		}
+		part := newTypedBlock(def.Kind)
+		for _, other := range settings {
+			if other.Field.Section == setting.Field.Section && len(other.Field.Of) == 0 {
+				_ = part.take(other.Field, other.Value) // which has been checked
+			}
+		}
+		if label := t.LabelFor(part.settings); label != "" {
+			labelled[i].Field.Of = kind.Labelled(setting.Field.Section, t.Of, label).Of
+		}
+	}
+	return labelled
 }

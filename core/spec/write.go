@@ -218,3 +218,15 @@ func (w *writer) records(name core.Key, t kind.Records, records []core.Record) {
 		w.line("}")
 	}
 }
+
+// Comments gives sentences as the lines with which a spec file can start.
+func Comments(sentences []string) []byte {
+	var lines []byte
+	for _, sentence := range sentences {
+		lines = fmt.Appendf(lines, "# %s\n", strings.Join(strings.Fields(sentence), " "))
+	}
+	if lines != nil {
+		lines = append(lines, '\n')
+	}
+	return lines
+}

@@ -77,10 +77,15 @@ var Datastore = &kind.Def{
 		Check:       kind.OnlyAdmins,
 	},
 	List: &kind.List{
-		Name:    "Datastores",
-		Example: "type:image",
-		Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindCluster},
-		Facets:  []string{"type"},
+		Name:     "Datastores",
+		Example:  "type:image",
+		Reads:    []core.Kind{model.KindUser, model.KindGroup, model.KindCluster},
+		Facets:   []string{"type"},
+		Creation: kind.CreationForm{Attributes: []string{"type", "ds_driver", "tm_driver", "clusters.add"}},
+		Gauges:   roomFacts,
+		Details: func(l kind.Listed) []kind.FactGroup {
+			return []kind.FactGroup{{Heading: "Datastore", Facts: append(roomFacts(l), l.Facts()...)}}
+		},
 		Columns: account.Columns(
 			kind.FieldColumn("TYPE", model.KeyType, 0),
 			kind.FieldColumn("DRIVER", model.KeyTMDriver, 4),
@@ -135,6 +140,10 @@ func roomCell(l kind.Listed) kind.Cell {
 	}
 	return kind.BarCell(kind.Brief(core.UnitMB, room.Used)+"/"+kind.Brief(core.UnitMB, room.Total),
 		room.Used/room.Total)
+}
+
+func roomFacts(l kind.Listed) []kind.Fact {
+	return []kind.Fact{{Label: "used", Text: roomCell(l).Text, Usage: roomCell(l)}}
 }
 
 func blankDatastore(p *kind.Planning) *model.Datastore {

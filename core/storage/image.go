@@ -83,6 +83,10 @@ var Image = &kind.Def{
 		Example: "type:os owner:alice",
 		Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindDatastore},
 		Facets:  []string{"owner", "type", "datastore"},
+		Creation: kind.CreationForm{
+			Attributes: []string{"datastore", "size", "path", "clone_from_image", "type", "persistent"},
+			Advice:     "Give a size for an empty image, or a path, or an image to copy.",
+		},
 		Columns: account.Columns(
 			kind.StatusColumn,
 			kind.FieldColumn("TYPE", model.KeyType, 4),

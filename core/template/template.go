@@ -37,6 +37,13 @@ var Template = &kind.Def{
 			model.KindVMGroup,
 		},
 		Facets: []string{"owner"},
+		Uses: map[core.Kind]func(kind.Listed) []core.ID{
+			model.KindImage:   usedAmong(model.KindImage),
+			model.KindNetwork: usedAmong(model.KindNetwork),
+		},
+		Creation: kind.CreationForm{
+			Attributes: []string{"cpu", "vcpu", "memory", "disk.image", "nic.network", "context"},
+		},
 		Columns: account.Columns(
 			kind.FieldColumn("CPU", model.KeyCPU, 0),
 			kind.FieldColumn("MEMORY", model.KeyMemory, 0),
@@ -110,6 +117,25 @@ func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
 }
 
 func templateOf(object core.Object) *model.Template { return object.(*model.Template) }
+
+// usedAmong gives the objects of a kind that a template's disks or NICs mean.
+func usedAmong(of core.Kind) func(kind.Listed) []core.ID {
+	return func(l kind.Listed) (ids []core.ID) {
+		template := templateOf(l.Object)
+		for section := range core.Sorted(model.TemplateLists) {
+			for _, record := range template.List(section) {
+				ids = append(ids, model.IDsIn(record[core.Key(of+"_id")])...)
+				for _, named := range (core.Objects[core.Object]{Kind: of}).Called(l.Cloud, record[core.Key(of)]) {
+					owner, _ := named.(core.Referrer).NamedIn(core.Field{Key: core.KeyOwner})
+					if model.RecordUses(record, of, named.Identity(), owner) {
+						ids = append(ids, named.Identity().ID)
+					}
+				}
+			}
+		}
+		return ids
+	}
+}
 
 func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
 	if now == nil {

@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,7 +16,9 @@ import (
 func details(l kind.Listed) []kind.FactGroup {
 	return []kind.FactGroup{
 		{Heading: "State", Facts: stateFacts(l)},
+		{Heading: "Last failure", Facts: failureFacts(l)},
 		{Heading: "Sizes", Facts: sizeFacts(vmOf(l))},
+		{Heading: "Disks", Facts: diskFacts(l)},
 		{Heading: "Addresses", Facts: addressFacts(l)},
 		{Heading: "Snapshots", Facts: snapshotFacts(vmOf(l))},
 		{Heading: "Scheduled actions", Facts: scheduleFacts(l)},
@@ -29,20 +32,45 @@ func stateFacts(l kind.Listed) []kind.Fact {
 		lock = fmt.Sprintf("level %s, by %s", vm.Lock.Level,
 			account.LockHolder(kind.NewReader(l.Cloud), vm.Owner, vm.Lock))
 	}
-	var group string
+	var group kind.Fact
 	if member, isMember := membershipOf(l.Cloud, vm); isMember {
-		group = fmt.Sprintf("%s, as %s", member.Of[0].Name, member.Key)
+		group = l.Names("VM group", model.KindVMGroup, member.Of[0].ID)
+		group.Text += ", as " + string(member.Key)
 	}
+	owners := slices.Concat(l.LinkTo(model.KindUser, vm.Owner), l.LinkTo(model.KindGroup, vm.Group))
 	return []kind.Fact{
 		{Label: "state", Text: fmt.Sprintf("%s (%s)", vm.State, vm.ServerState)},
-		{Label: "owner", Text: vm.Owner.Name + ", group " + vm.Group.Name},
-		{Label: "permissions", Text: vm.Permissions},
-		{Label: "host", Text: vm.Host()},
-		{Label: "VM group", Text: group},
+		{Label: "owner", Text: vm.Owner.Name + ", group " + vm.Group.Name, Links: owners},
+		{Label: "permissions", Text: permissionsText(vm.Permissions)},
+		l.Fact(l.Def.Line(string(model.KeyHost))),
+		{Label: "created", Text: core.Moment(vm.Created)},
+		group,
 		{Label: "lock", Text: lock},
 		{Label: "last backup", Text: vm.LastBackup},
-		{Label: "last error", Text: l.Masker().Scrub(vm.Error)},
-		{Label: "scheduler", Text: vm.Refusal.Reason},
+	}
+}
+
+// permissionsText gives the digits with their meaning, as in "640: owner use, manage; group use".
+func permissionsText(digits string) string {
+	var told []string
+	for i, digit := range digits {
+		var rights []string
+		for bit, right := range []string{"use", "manage", "admin"} {
+			if (digit-'0')&(4>>bit) != 0 {
+				rights = append(rights, right)
+			}
+		}
+		if rights != nil {
+			told = append(told, []string{"owner", "group", "others"}[i]+" "+strings.Join(rights, ", "))
+		}
+	}
+	return strings.TrimSuffix(digits+": "+strings.Join(told, "; "), ": ")
+}
+
+func failureFacts(l kind.Listed) []kind.Fact {
+	return []kind.Fact{
+		{Label: "last error", Text: l.Masker().Scrub(vmOf(l).Error)},
+		{Label: "scheduler", Text: vmOf(l).Refusal.Reason},
 	}
 }
 
@@ -53,41 +81,46 @@ func sizeFacts(vm *model.VM) []kind.Fact {
 		}
 		return ", live up to " + unit.Show(vm.Template.Value(ceiling))
 	}
-	facts := []kind.Fact{
+	return []kind.Fact{
 		{Label: "cpu", Text: vm.CPU.Value().Reveal()},
 		{Label: "vcpu", Text: strconv.Itoa(max(vm.VCPU, 1)) + live(vm.HotCPU, "VCPU_MAX", core.UnitWord)},
 		{Label: "memory", Text: vm.Memory.String() + live(vm.HotMemory, "MEMORY_MAX", core.UnitMB)},
 	}
-	for _, disk := range vm.Vectors["DISK"] {
-		text := core.UnitMB.Show(disk.Value("SIZE")) + ", " + cmp.Or(disk["IMAGE"], "volatile")
-		if disk["TARGET"] != "" {
-			text += ", as " + disk["TARGET"]
+}
+
+func diskFacts(l kind.Listed) (facts []kind.Fact) {
+	for _, disk := range vmOf(l).Devices(model.SectionDisk) {
+		image := core.Named{ID: disk.IDUnder("IMAGE_ID"), Name: cmp.Or(disk.Attrs["IMAGE"], "volatile")}
+		text := core.UnitMB.Show(disk.Value("SIZE")) + ", " + image.Name
+		if target := disk.Text(model.KeyTarget); target != "" {
+			text += ", as " + target
 		}
-		facts = append(facts, kind.Fact{Label: "disk " + disk["DISK_ID"], Text: text})
+		links := l.LinkTo(model.KindImage, image)
+		facts = append(facts, kind.Fact{Label: "disk " + disk.ID().String(), Text: text, Links: links})
 	}
 	return facts
 }
 
 func addressFacts(l kind.Listed) (facts []kind.Fact) {
 	for _, nic := range vmOf(l).Devices(model.SectionNIC, model.SectionAlias) {
-		text := strings.Join(append(model.AddressesOf(nic.Attrs), nic.Text(model.KeyMAC)), "  ")
-		if names := groupNames(l.Cloud, nic); names != "" {
-			text += "\nsecurity groups: " + names
+		network := core.Named{ID: nic.IDUnder("NETWORK_ID"), Name: nic.Text(model.KeyNetwork)}
+		words := slices.Concat([]string{network.Name}, model.AddressesOf(nic.Attrs), []string{nic.Text(model.KeyMAC)})
+		fact := kind.Fact{
+			Label: nic.Field().String(),
+			Text:  strings.TrimSpace(strings.Join(words, " ")),
+			Links: l.LinkTo(model.KindNetwork, network),
 		}
-		facts = append(facts, kind.Fact{
-			Label: strings.TrimSpace(nic.Field().String() + " " + nic.Text(model.KeyNetwork)),
-			Text:  text,
-		})
+		if groups := groupsOf(l, nic); groups.Text != "" {
+			fact.Text += "\nsecurity groups: " + groups.Text
+			fact.Links = append(fact.Links, groups.Links...)
+		}
+		facts = append(facts, fact)
 	}
 	return facts
 }
 
-func groupNames(cloud *core.Snapshot, nic model.Device) string {
-	var names []string
-	for _, id := range nic.SecurityGroups() {
-		names = append(names, cloud.Pool(model.KindSecurityGroup).NameOf(id))
-	}
-	return strings.Join(names, ", ")
+func groupsOf(l kind.Listed, nic model.Device) kind.Fact {
+	return l.Names("security groups", model.KindSecurityGroup, nic.SecurityGroups()...)
 }
 
 func snapshotFacts(vm *model.VM) (facts []kind.Fact) {

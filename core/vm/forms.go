@@ -189,7 +189,7 @@ func groupsNow(vms []kind.Listed, nic core.Field) string {
 	if len(vms) > 1 {
 		return "between commas"
 	}
-	return "now " + cmp.Or(groupNames(vms[0].Cloud, vmOf(vms[0]).Device(nic)), "none")
+	return "now " + cmp.Or(groupsOf(vms[0], vmOf(vms[0]).Device(nic)).Text, "none")
 }
 
 func diskEntries(vms []kind.Listed) []kind.FormEntry {

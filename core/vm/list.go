@@ -39,7 +39,19 @@ var list = &kind.List{
 			},
 		},
 	},
-	Terms:         []string{model.PropertyLabel, model.PropertyCluster},
+	Terms: []string{model.PropertyLabel},
+	Uses: map[core.Kind]func(kind.Listed) []core.ID{
+		model.KindCluster:       clusterOfVM,
+		model.KindNetwork:       idsUnder("NIC", "NETWORK_ID"),
+		model.KindSecurityGroup: idsUnder("NIC", "SECURITY_GROUPS"),
+		model.KindImage:         idsUnder("DISK", "IMAGE_ID"),
+		model.KindVMGroup:       idsUnder("VMGROUP", "VMGROUP_ID"),
+		model.KindTemplate:      func(l kind.Listed) []core.ID { return model.IDsIn(vmOf(l).Template["TEMPLATE_ID"]) },
+	},
+	Creation: creationForm,
+	Capacity: func(l kind.Listed) (cpu, memory float64) {
+		return 100 * float64(max(vmOf(l).VCPU, 1)), 1024 * float64(vmOf(l).Memory)
+	},
 	Properties:    listedProperties,
 	Forms:         forms,
 	Details:       details,
@@ -47,6 +59,28 @@ var list = &kind.List{
 }
 
 func vmOf(l kind.Listed) *model.VM { return l.Object.(*model.VM) }
+
+// idsUnder gives the ids that the VM's sections of one name have under a key.
+func idsUnder(section, key string) func(kind.Listed) []core.ID {
+	return func(l kind.Listed) (ids []core.ID) {
+		for _, attrs := range vmOf(l).Vectors[section] {
+			ids = append(ids, model.IDsIn(attrs[key])...)
+		}
+		return ids
+	}
+}
+
+// clusterOfVM is that of the VM's host, if it has one now.
+func clusterOfVM(l kind.Listed) []core.ID {
+	vm := vmOf(l)
+	if vm.Host() == "" {
+		return nil
+	}
+	if host, status := model.Hosts.Get(l.Cloud, vm.Placement.Host); status == core.Seen {
+		return []core.ID{host.Cluster.ID}
+	}
+	return []core.ID{vm.Placement.Cluster}
+}
 
 func stateCell(l kind.Listed) kind.Cell {
 	vm := vmOf(l)
@@ -83,7 +117,7 @@ func firstOf(texts []string) any {
 // listedProperties are those that a selector tests, and what people type for a column.
 func listedProperties(l kind.Listed) core.Properties {
 	vm := vmOf(l)
-	selectable := vm.PropertiesIn(l.Cloud)
+	selectable := vm.Property
 	return func(property core.Property) []string {
 		switch property.Name {
 		case "ip":

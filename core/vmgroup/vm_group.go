@@ -69,10 +69,11 @@ var VMGroup = &kind.Def{
 		Before: account.UnlockForDeletion,
 	},
 	List: &kind.List{
-		Name:    "VM groups",
-		Example: "owner:alice",
-		Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindHost},
-		Facets:  []string{"owner"},
+		Name:     "VM groups",
+		Example:  "owner:alice",
+		Reads:    []core.Kind{model.KindUser, model.KindGroup, model.KindHost},
+		Facets:   []string{"owner"},
+		Creation: kind.CreationForm{Attributes: []string{"role.name", "role.policy"}},
 		Columns: account.Columns(
 			kind.TextColumn("ROLES", 0, func(g *model.VMGroup) string { return strings.Join(roleNames(g), " ") }),
 			kind.NumberColumn("VMS", 0, func(g *model.VMGroup) int { return len(g.VMs()) }),

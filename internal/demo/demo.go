@@ -86,7 +86,7 @@ func Start(ctx context.Context) (*Demo, error) {
 		})
 	}
 	if err == nil {
-		err = cmp.Or(d.relivePast(ctx), d.submitPlan(ctx))
+		err = cmp.Or(d.relivePast(ctx), d.changeOutside(ctx, server), d.submitPlan(ctx))
 	}
 	if err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -146,6 +146,16 @@ func (d *Demo) relivePast(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// changeOutside edits a VM as another tool would, and observes that.
+func (d *Demo) changeOutside(ctx context.Context, server *sim.Server) error {
+	const lab2, merge = 7, 1
+	if _, err := server.Call("one.vm.update", "alice:alice", lab2, `COURSE="optics"`, merge); err != nil {
+		return err
+	}
+	_, err := app.Session{App: d.App, Cloud: d.Cloud}.Observe(ctx)
+	return err
 }
 
 // Close stops the cloud and removes the history.

@@ -55,6 +55,16 @@ DISK=[IMAGE_ID=0]
 NIC=[NETWORK=lan,NETWORK_UNAME=oneadmin]
 CONTEXT=[NETWORK=YES,TOKEN=YES,REPORT_READY=YES,SET_HOSTNAME="$NAME",SSH_PUBLIC_KEY="$USER[SSH_PUBLIC_KEY]"]`
 
+const demoDatabase = `NAME=postgres
+DESCRIPTION="Debian with PostgreSQL"
+CPU=1
+VCPU=2
+MEMORY=2048
+DISK=[IMAGE_ID=0]
+USER_INPUTS=[DB_NAME="M|text|Name of the first database||app",DB_PASSWORD="M|password|Password of its owner",
+VERSION="M|list|Version of PostgreSQL|16,17,18|17"]
+CONTEXT=[NETWORK=YES,DB_NAME="$DB_NAME",DB_PASSWORD="$DB_PASSWORD",VERSION="$VERSION"]`
+
 // populate turns a fresh installation into the demo's lived-in cloud.
 func (s *Server) populate() (err error) {
 	as := func(session, method string, params ...any) int {
@@ -81,8 +91,10 @@ func (s *Server) populate() (err error) {
 	admin("one.user.quota", alice, "VM=[VMS=6,MEMORY=6144]")
 	admin("one.group.quota", physics, "VM=[CPU=8,RUNNING_MEMORY=8192]")
 	admin("one.vn.allocate", "NAME=lan\nVN_MAD=dummy\nDNS=\"192.0.2.1\"\nAR=[TYPE=IP4,IP=\"192.0.2.10\",SIZE=200]", -1)
+	admin("one.vn.allocate", "NAME=dmz\nVN_MAD=dummy\nAR=[TYPE=IP4,IP=\"198.51.100.2\",SIZE=12]", -1)
 	admin("one.image.chmod", admin("one.image.allocate", "NAME=debian-12\nSIZE=10240", 1), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	admin("one.template.chmod", admin("one.template.allocate", demoBlank), 1, 1, 0, 0, 0, 0, 1, 0, 0)
+	admin("one.template.chmod", admin("one.template.allocate", demoDatabase), 1, 1, 0, 0, 0, 0, 1, 0, 0)
 	admin("one.vmgroup.allocate", "NAME=web\nROLE=[NAME=front,POLICY=ANTI_AFFINED]")
 	admin("one.secgroup.allocate", "NAME=web\nRULE=[PROTOCOL=TCP,RULE_TYPE=INBOUND,RANGE=\"80,443\"]")
 	for _, name := range []string{"kvm1", "kvm2", "kvm3"} {

@@ -32,12 +32,13 @@ var methods = map[string]method{
 	"one.userquota.update":  {"s", func(s *Server, c *call) (any, error) { return s.updateDefaults(c, "USER") }},
 	"one.groupquota.update": {"s", func(s *Server, c *call) (any, error) { return s.updateDefaults(c, "GROUP") }},
 
-	"one.host.allocate": {"sssi", (*Server).hostAllocate},
-	"one.host.info":     {"i|b", (*Server).hostInfo},
-	"one.host.update":   {"is|i", onHost((*Server).hostUpdate)},
-	"one.host.status":   {"ii", onHost((*Server).hostStatus)},
-	"one.host.delete":   {"i", onHost((*Server).hostDelete)},
-	"one.hostpool.info": {"", (*Server).hostPool},
+	"one.host.allocate":   {"sssi", (*Server).hostAllocate},
+	"one.host.info":       {"i|b", (*Server).hostInfo},
+	"one.host.update":     {"is|i", onHost((*Server).hostUpdate)},
+	"one.host.status":     {"ii", onHost((*Server).hostStatus)},
+	"one.host.delete":     {"i", onHost((*Server).hostDelete)},
+	"one.host.monitoring": {"i", (*Server).hostMonitoring},
+	"one.hostpool.info":   {"", (*Server).hostPool},
 
 	"one.cluster.allocate":     {"s", (*Server).clusterAllocate},
 	"one.cluster.info":         {"i|b", (*Server).clusterInfo},
@@ -154,6 +155,7 @@ var methods = map[string]method{
 
 	"one.vm.allocate":   {"s|b", (*Server).vmAllocate},
 	"one.vm.info":       {"i|b", (*Server).vmInfo},
+	"one.vm.monitoring": {"i", (*Server).vmMonitoring},
 	"one.vm.action":     {"si", (*Server).vmAction},
 	"one.vm.deploy":     {"ii|bis", onVM(administer, (*Server).vmDeploy)},
 	"one.vm.migrate":    {"iib|bii", onVM(administer, (*Server).vmMigrate)},

@@ -177,3 +177,13 @@ CREATE TABLE drift (
     place TEXT NOT NULL,
     PRIMARY KEY (cloud, zone, place)
 ) STRICT, WITHOUT ROWID;
+
+-- The filters that users have given names, for the lists of both UIs.
+CREATE TABLE saved_filters (
+    cloud   TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    list    TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    filter  TEXT NOT NULL,
+    PRIMARY KEY (cloud, user_id, list, name)
+) STRICT, WITHOUT ROWID;

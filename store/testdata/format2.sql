@@ -202,4 +202,13 @@ CREATE TABLE drift (
     place TEXT NOT NULL,
     PRIMARY KEY (cloud, zone, place)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE saved_filters (
+    cloud   TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    list    TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    filter  TEXT NOT NULL,
+    PRIMARY KEY (cloud, user_id, list, name)
+) STRICT, WITHOUT ROWID;
+INSERT INTO saved_filters VALUES('production',0,'vms','mine','owner:ops');
 COMMIT;

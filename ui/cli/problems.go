@@ -31,7 +31,7 @@ func (a *App) problemsCommand() *cobra.Command {
 		Short: "Show what needs attention; the exit status is 2 if anything does",
 		Args:  cobra.NoArgs,
 		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
-			troubles, unread := session.Troubles(ctx)
+			troubles, _, unread := session.Troubles(ctx)
 			if unread != nil && troubles == nil {
 				return unread
 			}

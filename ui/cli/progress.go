@@ -15,6 +15,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/preview"
+	"oneplan/ui"
 )
 
 const (
@@ -30,10 +31,11 @@ type progress struct {
 	live  bool
 	stop  func()
 
-	mu        sync.Mutex
-	active    map[core.StepID]*activeStep
-	toDo      map[core.StepID]bool
-	total     int
+	mu     sync.Mutex
+	active map[core.StepID]*activeStep
+	// run has the results so far.
+	run       *core.Run
+	began     time.Time
 	drawnRows int
 	finished  strings.Builder
 }
@@ -49,14 +51,9 @@ func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan)
 		paint:  a.painter(out),
 		live:   a.takesEscapes(out),
 		active: map[core.StepID]*activeStep{},
-		toDo:   map[core.StepID]bool{},
+		run:    &core.Run{Plan: plan, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{}},
+		began:  time.Now(),
 	}
-	for _, change := range plan.Changes {
-		for _, step := range change.Steps {
-			p.toDo[step.ID] = true
-		}
-	}
-	p.total = len(p.toDo)
 	stopping := make(chan struct{})
 	stopped := make(chan struct{})
 	p.stop = func() {
@@ -99,7 +96,7 @@ func (p *progress) hear(event core.Event) {
 	id := event.Step.ID
 	if event.Result != nil && event.Result.Status != core.StepStarted {
 		delete(p.active, id)
-		delete(p.toDo, id)
+		p.run.Results[id] = *event.Result
 		status := event.Result.Status
 		if status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero() {
 			p.finished.WriteString(object + preview.StepLine(event.Object, event.Step, *event.Result, p.paint) + "\n")
@@ -149,8 +146,7 @@ func (p *progress) activeRows() []string {
 		rows = append(rows, step.label+"... "+p.paint(core.Careful, step.state)+
 			p.paint(core.Faint, " "+preview.Elapsed(time.Since(step.since))))
 	}
-	rows = append(rows, p.paint(core.Faint,
-		fmt.Sprintf("%d of %s done, %d under way", p.total-len(p.toDo), core.Count(p.total, "step"), len(ids))))
+	rows = append(rows, ui.ProgressLine(p.paint, p.run, time.Since(p.began), width))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width-1, "…")
 	}

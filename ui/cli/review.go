@@ -90,6 +90,7 @@ func savedPlanDocumentsOf(plans []*core.SavedPlan) []savedPlanDocument {
 
 func (a *App) plansCommand() *cobra.Command {
 	var asJSON bool
+	var onlyWaiting bool
 	filter := core.SavedPlanFilter{Submitted: true}
 	cmd := &cobra.Command{
 		Use:   "plans [ID]",
@@ -108,7 +109,14 @@ func (a *App) plansCommand() *cobra.Command {
 				}
 				return a.showSaved(a.Stdout, saved)
 			}
+			filter.Open = onlyWaiting
 			plans, err := session.SavedPlans(ctx, filter)
+			err = cmp.Or(err, session.MarkStale(ctx, plans))
+			if onlyWaiting {
+				plans = slices.DeleteFunc(plans, func(p *core.SavedPlan) bool {
+					return p.ReviewStatus() != core.PlanWaiting
+				})
+			}
 			switch {
 			case err != nil:
 				return err
@@ -127,7 +135,7 @@ func (a *App) plansCommand() *cobra.Command {
 	}
 	a.addEach(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print an array, each with id")
-	cmd.Flags().BoolVar(&filter.Waiting, "waiting", false, "only those that wait for a review")
+	cmd.Flags().BoolVar(&onlyWaiting, "waiting", false, "only those that wait for a review")
 	return cmd
 }
 

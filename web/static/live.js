@@ -19,6 +19,13 @@ document.addEventListener("change", ({ target }) => {
   }
 });
 
+// Until the rows for a new search have come, those on the page must not be taken for them.
+document.addEventListener("input", ({ target }) => {
+  if (target.closest("#search")) {
+    document.getElementById("rows").inert = true;
+  }
+});
+
 document.addEventListener("htmx:beforeRequest", (event) => {
   if (event.detail.elt.id === "poll") {
     pollIsSound = ticksSaved;

@@ -571,7 +571,7 @@ func troublePath(trouble *core.Trouble) string {
 	if trouble.Object.Kind == core.KindRun {
 		return RunPath(core.RunID(trouble.Object.Name))
 	}
-	return objectPath(trouble.Object)
+	return ObjectPath(trouble.Object)
 }
 
 func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
@@ -716,7 +716,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 			}
 		}
 		if !isRead {
-			templ_7745c5c3_Err = empty("The cloud has not been read.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = empty("Reading...").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

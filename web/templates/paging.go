@@ -39,7 +39,7 @@ func Trim[T any](items []T, p *Paging) []T {
 }
 
 // With gives the page's address with other parameters, as names and values in turn.
-func (p Paging) With(pairs ...string) string { return withQuery(p.address.RequestURI(), pairs...) }
+func (p Paging) With(pairs ...string) string { return WithQuery(p.address.RequestURI(), pairs...) }
 
 func (p Paging) turned(by int) string {
 	if p.page+by == 1 {

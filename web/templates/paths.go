@@ -17,12 +17,13 @@ import (
 // ListPath gives the address of a list.
 func ListPath(view *browse.View) string { return "/" + view.Word() }
 
-// The lists that the overview sums up.
-var (
-	VMs    = browse.ViewOf(model.KindVM)
-	Hosts  = browse.ViewOf(model.KindHost)
-	Quotas = browse.ViewOf(model.KindUserQuotas)
-)
+// FilterPath gives the address of some rows of a list.
+func FilterPath(view *browse.View, filter string) string {
+	return WithQuery(ListPath(view), "q", filter)
+}
+
+// Hosts is the list whose fullest rows the overview shows.
+var Hosts = browse.ViewOf(model.KindHost)
 
 // PlanPath gives the address of a saved plan.
 func PlanPath(id core.PlanID) string { return "/plans/" + url.PathEscape(string(id)) }
@@ -30,9 +31,17 @@ func PlanPath(id core.PlanID) string { return "/plans/" + url.PathEscape(string(
 // RunPath gives the address of a run.
 func RunPath(id core.RunID) string { return "/runs/" + url.PathEscape(string(id)) }
 
-// EditPath gives the address of a form for one row or, without its key, for the selection.
-func EditPath(view *browse.View, editor, row, back string) string {
-	return withQuery(ListPath(view)+"/edit/"+editor, "row", row, "back", back)
+// EditPath gives the address of a form. by is the parameter that says which rows it is for: "row" or "set".
+func EditPath(view *browse.View, editor, by, which, back string) string {
+	return WithQuery(ListPath(view)+"/edit/"+editor, by, which, "back", back)
+}
+
+// EntryName gives the form field for an entry. That of a secret says so, unless it is a password's.
+func EntryName(entry *browse.Entry) string {
+	if entry.IsSecret && !entry.Field.Is(core.KeyPassword) {
+		return "secret-" + entry.Field.String()
+	}
+	return entry.Field.String()
 }
 
 type zoneKey struct{}
@@ -43,16 +52,16 @@ func InZone(ctx context.Context, zone core.ID) context.Context {
 	return context.WithValue(ctx, zoneKey{}, zone)
 }
 
-// objectPath gives the address of an object's details, or nothing if it has none.
-func objectPath(ref core.Ref) string {
+// ObjectPath gives the address of an object's details, or nothing if it has none.
+func ObjectPath(ref core.Ref) string {
 	if browse.ViewOf(ref.Kind) == nil || ref.ID == core.NoID && !ref.Kind.IsSingle() {
 		return ""
 	}
 	return ListPath(browse.ViewOf(ref.Kind)) + "/" + url.PathEscape(browse.KeyOf(ref))
 }
 
-// withQuery sets an address's parameters from names and values in turn. Empty ones are left out.
-func withQuery(address string, pairs ...string) string {
+// WithQuery sets an address's parameters from names and values in turn. Empty ones are left out.
+func WithQuery(address string, pairs ...string) string {
 	path, rest, _ := strings.Cut(address, "?")
 	query, _ := url.ParseQuery(rest)
 	for i := 0; i < len(pairs); i += 2 {

@@ -143,7 +143,8 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 		p.lagging--
 		return method, "", p.lastRead
 	}
-	if strings.Contains(method, ".info") || strings.HasPrefix(method, "one.system.") {
+	if strings.Contains(method, ".info") || strings.HasPrefix(method, "one.system.") ||
+		strings.HasSuffix(method, ".monitoring") {
 		p.reads++
 		return method, "", nil
 	}

@@ -79,9 +79,9 @@ func (t *Terminal) Ended() <-chan struct{} { return t.ended }
 // Escape is sent in its unambiguous form, so that it cannot run together with the next key.
 var namedKeys = strings.NewReplacer(
 	"<enter>", "\r", "<esc>", "\x1b[27u", "<tab>", "\t", "<space>", " ", "<bs>", "\x7f", "<right>", "\x1b[C",
-	"<ctrl+a>", "\x01", "<ctrl+c>", "\x03", "<ctrl+e>", "\x05", "<ctrl+r>", "\x12", "<ctrl+j>", "\n", "<ctrl+s>",
-	"\x13", "<ctrl+u>",
-	"\x15",
+	"<pgdown>", "\x1b[6~",
+	"<ctrl+a>", "\x01", "<ctrl+c>", "\x03", "<ctrl+e>", "\x05", "<ctrl+r>", "\x12", "<ctrl+j>", "\n",
+	"<ctrl+p>", "\x10", "<ctrl+s>", "\x13", "<ctrl+u>", "\x15",
 	"<paste>", "\x1b[200~", "</paste>", "\x1b[201~",
 )
 

@@ -192,6 +192,11 @@ func (b *Browser) Download(name string) {
 // Type presses keys.
 func (b *Browser) Type(keys string) { b.do(chromedp.KeyEvent(keys)) }
 
+// TypeWithCtrl presses keys while Ctrl is held.
+func (b *Browser) TypeWithCtrl(keys string) {
+	b.do(chromedp.KeyEvent(keys, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+}
+
 // SignIn fills in the sign-in page, to which any address leads.
 func (b *Browser) SignIn(url, name, password string) {
 	b.Open(url)

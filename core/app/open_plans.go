@@ -1,0 +1,65 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"oneplan/core"
+	"oneplan/internal/panics"
+)
+
+// OpenPlans gives the submitted plans that wait for a review or for their run, newest first. Each has been compared
+// with the cloud, so that those which can no longer run are marked as stale.
+func (s Session) OpenPlans(ctx context.Context) ([]*core.SavedPlan, error) {
+	const most = 100
+	plans, err := s.SavedPlans(ctx, core.SavedPlanFilter{Open: true, Limit: most})
+	if err != nil {
+		return nil, err
+	}
+	return plans, s.MarkStale(ctx, plans)
+}
+
+// MarkStale compares those of the plans that wait for a review or for their run with the cloud.
+func (s Session) MarkStale(ctx context.Context, plans []*core.SavedPlan) error {
+	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
+	for _, saved := range plans {
+		if !saved.Has(core.Submitted) || saved.IsClosed() || saved.Run != "" {
+			continue
+		}
+		group.Go(func() error {
+			whole, err := s.SavedPlanWithSteps(ctx, saved.ID)
+			if err != nil {
+				return err
+			}
+			// Any other obstacle shows when the plan is opened.
+			_, obstacle := s.Recheck(ctx, whole)
+			_, saved.IsStale = errors.AsType[*StaleError](obstacle)
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// WaitsFor reports whether a plan's next move is the caller's: a review or, for its author, the run.
+func WaitsFor(caller core.Caller, saved *core.SavedPlan) bool {
+	status := saved.ReviewStatus()
+	return status == core.PlanWaiting && MayDecide(caller, saved, core.Approved) == nil ||
+		status == core.PlanApproved && isAuthorOf(caller, saved)
+}
+
+// Replace takes a plan out of the review, because its author has made a new one for the same request.
+// Any other plan stays as it is.
+func (s Session) Replace(ctx context.Context, old core.PlanID) error {
+	site, err := s.Cloud.Site(ctx)
+	saved, unread := s.SavedPlan(ctx, old)
+	if err := cmp.Or(err, unread); err != nil {
+		return err
+	}
+	if s.ReadOnly || saved.ReviewStatus() != core.PlanWaiting || saved.Run != "" || !isAuthorOf(site.Caller, saved) {
+		return nil
+	}
+	review := core.Review{Decision: core.Replaced, Digest: saved.Digest, By: site.Caller.Named, At: time.Now().UTC()}
+	return s.store.AddReview(ctx, old, review)
+}

@@ -1,0 +1,281 @@
+package web_test
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"oneplan/core/browse"
+	"oneplan/internal/testkit/webtest"
+	"oneplan/web/templates"
+)
+
+const postgres = `NAME=xpostgres CPU=0.1 MEMORY=64 CONTEXT=[DB_PASSWORD="$DB_PASSWORD"]
+USER_INPUTS=[DB_PASSWORD="M|password|Password of the owner"]`
+
+// hidden gives the value of a form's field that people do not see.
+func hidden(page webtest.Page, name string) string {
+	found := regexp.MustCompile(`type="hidden" name="` + name + `" value="(.*?)"`).FindStringSubmatch(page.Body)
+	return html.UnescapeString(found[1])
+}
+
+func TestBrowserFromTheSearchAlongNamesToANewVM(t *testing.T) {
+	d := newDashboard(t)
+	d.Must("one.template.allocate", postgres)
+	b := d.browse(admin, "/", 1280)
+	b.TypeWithCtrl("k")
+	b.Type("xnode")
+	b.See(`xnode xhome, enabled`)
+	b.Type("\r")
+	b.See("CPU in use", "Hosts / xnode")
+	b.Click(`VMs \(3\)`)
+	b.Fill("A name for this filter", "on the node")
+	b.Click("Save the filter")
+	b.See("on the node")
+	b.Click("xweb1")
+	b.Click("xlan")
+	b.See("Leases")
+
+	b.Click("VMs")
+	b.Click("New VM")
+	b.Fill("name", "xnew")
+	b.Choose("template", "xpostgres")
+	b.See("Password of the owner")
+	b.Choose("nic.network", "xlan")
+	b.Fill("tags.DB_PASSWORD", "n0t-shown")
+	b.Click("Stage")
+	b.Click("Preview")
+	b.See("1 to add")
+	d.wrote("")
+	b.Click("Apply plan.*")
+	b.See("1 added")
+	d.check(b.Err)
+	d.holds(3, "TEMPLATE/NIC/NETWORK", "xlan")
+	d.holds(3, "TEMPLATE/CONTEXT/DB_PASSWORD", "n0t-shown")
+}
+
+func TestEveryLinkOfEveryListAndPageLeadsSomewhere(t *testing.T) {
+	d := newDashboard(t)
+	links := regexp.MustCompile(`href="(/[^"#]*)`)
+	for _, credentials := range []string{admin, ann} {
+		person := d.as(credentials)
+		seen := map[string]bool{}
+		for queue := []string{"/"}; len(queue) > 0; queue = queue[1:] {
+			for _, link := range links.FindAllStringSubmatch(person.Get(queue[0]).Is(http.StatusOK).Body, -1) {
+				address := html.UnescapeString(link[1])
+				if path, _, _ := strings.Cut(address, "?"); !seen[path] {
+					seen[path] = true
+					queue = append(queue, address)
+				}
+			}
+		}
+		if !seen["/networks/0"] || !seen["/vms/edit/delete"] {
+			t.Errorf("%s reaches only %v", credentials, seen)
+		}
+	}
+}
+
+func TestSavedFiltersAreTheirUsersOwn(t *testing.T) {
+	d := newDashboard(t)
+	d.as(ann).Post("/vms/filters", "name", "asleep", "filter", "state:poweroff").Shows("asleep", "1 of 3")
+	d.start()
+	d.as(ann).Get("/search?q=asl&go=1").Shows("asleep")
+	d.as(admin).Get("/vms").Lacks("asleep")
+	d.as(ann).Post("/vms/filters", "name", "asleep").Lacks("asleep")
+}
+
+func TestWhatIsStagedShowsAsCommandsAndAsASpecThatPlansTheSame(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Post("/vms/edit/tags", "rows", "1", "key", "NOTE", "value", `it's "${x}"`)
+	person.Post("/groups/new", "name", "xlab")
+	page := person.Get("/staged/text").Shows(`onetui set vm 1 'tags.NOTE=it'.*"\$\{x\}"'`, "onetui set group xlab")
+	texts := regexp.MustCompile(`(?s)<pre[^>]*>(.*?)</pre>`).FindAllStringSubmatch(page.Body, -1)
+	for _, plan := range []webtest.Page{
+		person.Upload("a.hcl", html.UnescapeString(texts[1][1])),
+		person.Post("/staged/plan"),
+	} {
+		plan.Shows("1 to add, 1 to change", `it's .*\$\{x\}`)
+	}
+}
+
+func TestManyDashboardsOfOneUserCostTheServerAsMuchAsOne(t *testing.T) {
+	d := newDashboard(t)
+	var people []*webtest.Person
+	for range 20 {
+		people = append(people, d.as(ann))
+	}
+	d.proxy.TakeReads()
+	people[0].Get("/vms").Shows("xweb1")
+	one := d.proxy.TakeReads()
+	for _, person := range people[1:] {
+		person.Get("/vms").Shows("xweb1")
+	}
+	// On a slow machine the list can be due for another reading meanwhile.
+	if more := d.proxy.TakeReads(); one == 0 || more > 4*one {
+		t.Errorf("one dashboard made %d calls, and 19 more made %d", one, more)
+	}
+}
+
+func TestAKeyForASelectionJoinsThatOfOneVM(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Post("/vms/edit/sets", "rows", "1", "labels.add", "gpu")
+	person.Post("/vms/edit/sets", "rows", "1,2", "labels.add", "prod")
+	person.Post("/staged/plan").Apply().Ends("succeeded")
+	d.holds(1, "USER_TEMPLATE/LABELS", "gpu,prod")
+	d.holds(2, "USER_TEMPLATE/LABELS", "prod")
+}
+
+func TestWhatIsSelectedIsWhatWasShown(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	all := person.Get("/vms")
+	person.Post("/vms/select", "do", "all", "back", "/vms?q=web", "matching", hidden(all, "matching")).
+		Shows("Other rows match by now", "0 selected")
+
+	form := person.Post("/vms/select", "do", "state", "shown", "0,1,2", "row", "1", "row", "2")
+	person.Post("/vms/select", "do", "none")
+	if rows := hidden(person.Get(form.Path), "rows"); rows != "1,2" {
+		t.Errorf("the form is for %s", rows)
+	}
+
+	firstTab := person.Get("/vms?q=xdb")
+	person.Post("/vms/select", "shown", "2", "row", "2")
+	person.Post("/vms/select", "do", "state", "shown", "0", "row", "0", "elsewhere", hidden(firstTab, "elsewhere")).
+		Shows("changed in another tab")
+}
+
+func TestFiltersFindWhatASelectorWould(t *testing.T) {
+	d := newDashboard(t)
+	d.Must("one.vm.update", 1, `LABELS="prod, gpu" DEPT="Human Resources"`, 1)
+	person := d.as(admin)
+	for filter, want := range map[string]string{
+		"label:gpu":                  "1 of 3",
+		`tag:dept="Human Resources"`: "1 of 3",
+		"xweb*":                      "2 of 3",
+		"cluster:xhome":              "3 of 3|3 in all",
+	} {
+		person.Get("/vms?q="+url.QueryEscape(filter)).Shows(want, "xweb1")
+	}
+}
+
+func TestBrowserTypedTextOutlastsASignInAndAnOutage(t *testing.T) {
+	d := newDashboard(t)
+	b := d.browse(admin, "/vms/edit/sizes?row=1", 1280)
+	const keeps = `document.querySelector("[name=memory]")?.value === "256"`
+	b.Fill("memory", "256")
+	b.Holds(`fetch("/logout", {method: "POST"}).then(() => { window.isOut = true; }) && window.isOut`)
+	b.Click("Stage")
+	b.Fill("User name", "oneadmin")
+	b.Fill("Password or login token", "oneadmin")
+	b.Click("Sign in")
+	b.Holds(keeps)
+	b.Click("Stage")
+	b.See("1 staged change")
+}
+
+func TestADownloadIsNeverTheSignInPage(t *testing.T) {
+	d := newDashboard(t)
+	d.as(admin).Get("/quotas").Shows("users as CSV").Lacks(" download>", " download ", " download=")
+	if page := d.stranger().Get("/export/vm.hcl"); page.Header.Get("Content-Disposition") != "" {
+		t.Errorf("%s is offered as a file", page.Path)
+	}
+}
+
+func TestEveryFormRefusesNothingAndNonsenseInItsOwnWords(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	specWords := []string{".hcl", "allow_stopping_for_update =", "create = true"}
+	for _, view := range browse.Views {
+		if view.CanCreate() {
+			page := person.Post(templates.ListPath(view) + "/new").Is(http.StatusUnprocessableEntity)
+			page.Shows("Fill this in").Lacks(specWords...)
+		}
+	}
+	person.Post("/vms/new", "name", "xnew", "create", "true").Is(http.StatusUnprocessableEntity).
+		Shows("cpu .*needs cpu").Lacks(specWords...)
+	person.Post("/networks/new", "name", "xlan").Is(http.StatusUnprocessableEntity).Shows("network xlan already")
+	person.Post("/vms/edit/sizes", "rows", "1").Is(http.StatusUnprocessableEntity).Shows("Nothing was staged")
+	person.Get("/staged").Shows("Nothing is staged")
+}
+
+func TestAStaleOrReplacedPlanLeavesTheQueue(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	author := d.as(ann)
+	reviewer := d.as(auditor)
+	author.Upload("stale.hcl", `vm "xdb" { memory = 256 }`).Decide("submitted", "")
+	old := author.Upload("replaced.hcl", tagWeb1).Decide("submitted", "")
+	reviewer.Await("/", "replaced.hcl.*stale.hcl")
+	d.Must("one.vm.resize", 0, "MEMORY=64", true)
+	author.Post(old.Path + "/renew")
+	reviewer.Await("/", "No plan is waiting")
+	reviewer.Get(old.Path).Shows("replaced").Lacks("Approve ")
+}
+
+func TestTheEndOfARunShowsAtOnce(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Get("/vms?q=state:poweroff").Shows("1 of 3")
+	person.Post("/vms/edit/state", "rows", "1", "state", "poweroff")
+	run := person.Post("/staged/plan").Apply().Ends("succeeded")
+	run.Shows("Preview the undo").Lacks("Cancel the run", "/resume", "/destroy")
+	person.Get("/vms?q=state:poweroff").Shows("2 of 3").Lacks("staged change")
+}
+
+func TestARunThatLeftAVMOffNeedsAttention(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	d.Must("sim.driver", "deploy", "failure", 0)
+	person.Upload("a.hcl", resizeWeb1).Apply().Ends("(failed|partial)")
+	person.Await("/", "Needs attention .*xweb1")
+}
+
+func TestOddValuesAreShownAsTheyWereMeant(t *testing.T) {
+	d := newDashboard(t, requireReview)
+	d.Must("one.vm.update", 1, `EMPTY="" SETUP_BASE64="ZWNobyBoZWxsbw=="`, 1)
+	person := d.as(ann)
+	person.Get("/vms/1").Shows("EMPTY", "echo hello")
+	person.Upload("a.hcl", tagWeb1).Decide("submitted", "one\r\ntwo").Shows("one two").Lacks("\r", `\r`)
+}
+
+func TestAValueThatIsMarkedAsSecretStaysMasked(t *testing.T) {
+	d := newDashboard(t)
+	d.Must("one.vm.update", 1, `DSN="plain-until-now"`, 1)
+	person := d.as(admin)
+	person.Get("/vms/1").Shows("plain-until-now")
+	person.Post("/vms/edit/tags", "rows", "1", "conceal", "DSN")
+	d.wrote("")
+	d.start()
+	person = d.as(admin)
+	for _, path := range []string{"/vms/1", "/vms/edit/tags?row=1", "/export/vm.hcl"} {
+		person.Get(path).Shows("DSN").Lacks("plain-until-now")
+	}
+	person.Get("/vms?q=tag:dsn=plain-until-now").Shows("Nothing matches")
+	person.Upload("a.hcl", `vm "xweb1" { tags = { DSN = "next" } }`).Shows("1 to change").Lacks("plain-until-now")
+}
+
+func TestAnEditedTablePointsOutWhatItTakesBack(t *testing.T) {
+	d := newDashboard(t)
+	d.Must("one.user.quota", d.User, "VM=[VMS=5,CPU=7]")
+	person := d.as(admin)
+	table := person.Get("/export/user_quotas.csv").Body
+	edited := regexp.MustCompile(`(?m)^(xann,(.*?,)?)5,`).ReplaceAllString(table, "${1}6,")
+	person.Upload("q.csv", edited).Shows("1 to change").Lacks("takes that back")
+	d.Must("one.user.quota", d.User, "VM=[CPU=9]")
+	person.Upload("q.csv", edited).Shows("somebody has made vm.cpu 9 since the table was downloaded")
+}
+
+func TestADownloadSaysWhatItLeavesOut(t *testing.T) {
+	d := newDashboard(t)
+	d.Must("one.vm.update", 1, `API_KEY="s3cret"`, 1)
+	d.as(admin).Get("/export/vm.hcl").Shows("^# .*API_KEY").Lacks("s3cret")
+}
+
+func TestAReservationThatFillsAClustersHostsIsWarnedOf(t *testing.T) {
+	d := newDashboard(t)
+	d.as(admin).Upload("a.hcl", `cluster "xhome" { reserved_cpu = "100%" }`).Shows("warning .*xnode")
+}
