@@ -30,7 +30,20 @@ var TextSections = []Section{
 }
 
 // ServerName is the section's name in a template.
-func (s Section) ServerName() string { return strings.ToUpper(string(s)) }
+func (s Section) ServerName() string {
+	if at := slices.Index(TextSections, s); at >= 0 {
+		return textSectionNames[at]
+	}
+	return strings.ToUpper(string(s))
+}
+
+// textSectionNames are made once: they are needed for every text of every object.
+var textSectionNames = func() (names []string) {
+	for _, section := range TextSections {
+		names = append(names, strings.ToUpper(string(section)))
+	}
+	return names
+}()
 
 // Key names a field within its section.
 type Key string
@@ -121,6 +134,9 @@ type Address struct {
 
 // Address gives the field's.
 func (f Field) Address() Address {
+	if len(f.Of) == 0 {
+		return Address{Section: f.Section, Key: f.Key}
+	}
 	var of strings.Builder
 	for _, ref := range f.Of {
 		if ref.ID == NoID {

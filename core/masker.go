@@ -18,6 +18,8 @@ type Masker struct {
 	// known are the object's secrets. They are gathered when the first value is masked.
 	known    []string
 	gathered bool
+	// isClean says that none of the object's own texts has a secret.
+	isClean bool
 }
 
 // maxKnown bounds the secrets that are looked for in each text. All texts of an object that has more are secret.
@@ -47,7 +49,14 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 
 // Stored gives what the object holds in a field, as people may see it.
 func (m *Masker) Stored(field Field) Value {
-	return m.Mask(field, m.written.Mask(m.ref, field, m.object.Value(field)))
+	value := m.written.Mask(m.ref, field, m.object.Value(field))
+	if field.Section != "" && field.HoldsText() {
+		m.gather()
+		if m.isClean && len(m.known) == 0 {
+			return value
+		}
+	}
+	return m.Mask(field, value)
 }
 
 // Mask gives a value for a field as people may see it: as it is, as a secret, or with the secrets within it masked.
@@ -87,6 +96,10 @@ func (m *Masker) Learn(field Field, value Value) {
 	if !value.IsSecret() {
 		value = m.mask(field, value, nil)
 	}
+	m.learnMasked(field, value)
+}
+
+func (m *Masker) learnMasked(field Field, value Value) {
 	if !value.IsSecret() || m.site.SecretKeys.Describes(string(field.Key)) {
 		return
 	}
@@ -109,8 +122,18 @@ func (m *Masker) gather() {
 		return
 	}
 	m.gathered = true
-	for _, field := range TextFields(m.object) {
-		m.Learn(field, m.written.Mask(m.ref, field, m.object.Value(field)))
+	m.isClean = true
+	for _, section := range TextSections {
+		for _, field := range m.object.FieldsIn(section) {
+			value := m.written.Mask(m.ref, field, m.object.Value(field))
+			if value.form == formPlain {
+				value = m.mask(field, value, nil)
+			}
+			m.isClean = m.isClean && !value.IsSecret()
+			if value.Reveal() != "" {
+				m.learnMasked(field, value)
+			}
+		}
 	}
 }
 

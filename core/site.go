@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"oneplan/core/secret"
@@ -127,7 +128,11 @@ func (s *Site) ReachableZones() []Zone {
 
 // Encrypts reports whether the server stores that field of such objects encrypted.
 func (s *Site) Encrypts(kind Kind, f Field) bool {
-	return slices.Contains(s.Encrypted[kind], templatePath(f))
+	// Every text of every object comes here, so the path is put together only where its end fits.
+	key := f.Key.ServerName()
+	return slices.ContainsFunc(s.Encrypted[kind], func(path string) bool {
+		return strings.HasSuffix(path, key) && path == templatePath(f)
+	})
 }
 
 // Restricts reports whether that field of a VM is closed to the caller.

@@ -176,7 +176,11 @@ func (n *node) attrs() core.Attrs { return n.settings().Tags }
 // settings flattens a template. A repeated key gives its values on lines of their own, and a nested
 // section only the names of its keys.
 func (n *node) settings() model.Settings {
-	settings := model.Settings{Tags: core.Attrs{}}
+	count := 0
+	for range n.children("") {
+		count++
+	}
+	settings := model.Settings{Tags: make(core.Attrs, count)}
 	for child := range n.children("") {
 		name := string(child.name)
 		text := child.text()

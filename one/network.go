@@ -20,8 +20,8 @@ var networkStates = strings.Fields("INIT READY LOCK_CREATE LOCK_DELETE DONE ERRO
 
 func init() {
 	own := networks.calls()
-	own.read = func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
-		network, err := readTwice(ctx, z, networks, id, func(n *model.Network) bool { return n.Leased > 0 })
+	own.read = func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
+		network, err := readTwice(ctx, z, networks, id, fields, func(n *model.Network) bool { return n.Leased > 0 })
 		if err == nil {
 			network.HasLeases = true
 		}

@@ -36,11 +36,36 @@ var successWithText = regexp.MustCompile(
 func (c *Client) textResult(body []byte) ([]byte, error) {
 	head := successWithText.Find(body[:min(len(body), 512)])
 	if escaped, _, whole := bytes.Cut(body[len(head):], []byte("</string>")); head != nil && whole {
-		return []byte(html.UnescapeString(string(escaped))), nil
+		return unescapeInPlace(escaped), nil
 	}
 	result, err := c.result(body)
 	text, _ := result.(string)
 	return []byte(text), err
+}
+
+// unescapeInPlace overwrites its text. A pool is XML within XML, so it has an escaped < or > in every ten bytes. The
+// library takes as long over those as the server takes to send them, and copies the reply four times.
+func unescapeInPlace(text []byte) []byte {
+	plain := text[:0]
+	for {
+		at := bytes.IndexByte(text, '&')
+		if at < 0 {
+			return append(plain, text...)
+		}
+		plain = append(plain, text[:at]...)
+		text = text[at:]
+		length := len("&lt;")
+		switch string(text[:min(length, len(text))]) {
+		case "&lt;":
+			plain = append(plain, '<')
+		case "&gt;":
+			plain = append(plain, '>')
+		default:
+			length = max(bytes.IndexByte(text[:min(len("&#x10FFFF;"), len(text))], ';')+1, 1)
+			plain = append(plain, html.UnescapeString(string(text[:length]))...)
+		}
+		text = text[length:]
+	}
 }
 
 // each reads a document and visits the children of its root. A node is valid only during its visit.

@@ -15,8 +15,8 @@ var securityGroups = tagged[*model.SecurityGroup]{
 
 func init() {
 	own := securityGroups.calls()
-	own.read = func(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
-		return readTwice(ctx, z, securityGroups, id, func(*model.SecurityGroup) bool { return true })
+	own.read = func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
+		return readTwice(ctx, z, securityGroups, id, fields, func(*model.SecurityGroup) bool { return true })
 	}
 	own.write = writeSecurityGroup
 	own.holdings = usersOfSecurityGroup

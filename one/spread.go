@@ -20,10 +20,13 @@ func (n *node) spread() model.Spread {
 
 // readTwice looks again at a network or a security group that may only seem to be at rest. While the server turns to
 // the next VM that is to get new values, it shows that VM in none of its lists.
-func readTwice[T core.Object](ctx context.Context, z zone, k tagged[T], id core.ID, isInDoubt func(T) bool) (T, error) {
+// A read that asks for no field is only for people to look at, and is made once.
+func readTwice[T core.Object](
+	ctx context.Context, z zone, k tagged[T], id core.ID, fields []core.Field, isInDoubt func(T) bool,
+) (T, error) {
 	const turn = 50 * time.Millisecond
 	first, err := k.read(ctx, z, id)
-	if err != nil || first.Status().Phase == core.Busy || !isInDoubt(first) {
+	if err != nil || fields != nil && len(fields) == 0 || first.Status().Phase == core.Busy || !isInDoubt(first) {
 		return first, err
 	}
 	time.Sleep(turn)

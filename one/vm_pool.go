@@ -8,7 +8,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
-	"oneplan/internal/panics"
 )
 
 // The parameters of pool calls.
@@ -20,8 +19,6 @@ const (
 	// twoRows asks for the smallest page that there is, at a row offset.
 	twoRows = -2
 )
-
-const vmsPerRange = 500
 
 // List hands over every VM that the caller sees, a page at a time and from several goroutines.
 // No other kind is so numerous.
@@ -123,50 +120,4 @@ func (c *Client) searchVMs(
 		found = append(found, vms...)
 	})
 	return found, names, err
-}
-
-// eachRange reads the pool in ranges, side by side, and hands over the wanted VMs of each.
-func (c *Client) eachRange(
-	ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*model.VM),
-) error {
-	starts, err := c.rangeStarts(ctx)
-	if err != nil {
-		return err
-	}
-	group, ctx := panics.NewGroup(ctx, c.settings.MaxCalls)
-	for i, start := range starts {
-		// The last range is open, so that every id is in one, whatever came or went meanwhile.
-		end := noBound
-		if i+1 < len(starts) {
-			end = starts[i+1] - 1
-		}
-		group.Go(func() error {
-			var vms []*model.VM
-			err := c.each(ctx, func(n *node) {
-				if wanted(n) {
-					vms = append(vms, decodeVM(n))
-					sealVM(site, vms[len(vms)-1])
-				}
-			}, "one.vmpool.infoextended", allVisible, start, end, notDone)
-			page(vms)
-			return err
-		})
-	}
-	return group.Wait()
-}
-
-// rangeStarts cuts the ids into ranges of about equal fill. Ids are sparse and a user may have
-// reversed their order, so it asks which id stands at every vmsPerRange-th row.
-func (c *Client) rangeStarts(ctx context.Context) ([]int, error) {
-	starts := []int{0}
-	for offset := vmsPerRange; ; offset += vmsPerRange {
-		cut := core.NoID
-		err := c.each(ctx, func(n *node) { cut = max(cut, n.id("ID")) }, "one.vmpool.info", allVisible, offset, twoRows,
-			notDone)
-		if err != nil || cut == core.NoID || slices.Contains(starts, int(cut)) {
-			slices.Sort(starts)
-			return starts, err
-		}
-		starts = append(starts, int(cut))
-	}
 }

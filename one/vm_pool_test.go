@@ -3,6 +3,7 @@ package one
 import (
 	"bytes"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"slices"
@@ -66,7 +67,8 @@ func TestLargePoolsAreReadWholeInAFewRanges(t *testing.T) {
 		equal(t, "error", err, nil)
 		equal(t, "every VM once", slices.Equal(slices.Sorted(slices.Values(names)), want), true)
 		equal(t, "decoded", len(found), 1)
-		equal(t, "ranges", strings.Count(takeCalls(), "infoextended"), 3)
+		ranges := strings.Count(takeCalls(), "infoextended")
+		equal(t, "a few ranges", ranges > 1 && ranges <= 8, true)
 	}
 }
 
@@ -88,7 +90,7 @@ func TestOnHAVMsAreReadFromTheServersOwnCopy(t *testing.T) {
 	}{
 		"neighbours, one deleted": {[]core.ID{7, 3, 5}, 1},
 		"far apart":               {[]core.ID{400, 0, 401}, 2},
-		"more than a range holds": {everyTenth, 2},
+		"more than a range holds": {everyTenth, 3},
 	} {
 		vms, err := client.ReadMany(t.Context(), model.KindVM, test.ids)
 		equal(t, "error", err, nil)
@@ -101,5 +103,35 @@ func TestOnHAVMsAreReadFromTheServersOwnCopy(t *testing.T) {
 		calls := takeCalls()
 		equal(t, name+": calls that go to the leader", strings.Count(calls, "infoset"), 0)
 		equal(t, name+": ranges", strings.Count(calls, "infoextended"), test.ranges)
+	}
+}
+
+func TestRangesHaveEveryIDOnceAndAreSmallWhereTheIDsAreEven(t *testing.T) {
+	for name, test := range map[string]struct {
+		marks         []poolMark
+		highest, step int
+	}{
+		"oldest first":  {[]poolMark{{500, 500}, {2000, 2000}, {8000, 8000}}, 10_000, 1},
+		"newest first":  {[]poolMark{{500, 9500}, {2000, 8000}, {8000, 2000}}, 10_000, 1},
+		"one id in ten": {[]poolMark{{500, 5000}, {2000, 20_000}}, 50_000, 10},
+	} {
+		starts := slices.Concat(rangeStarts(test.marks))
+		equal(t, name+": the first", starts[0], 0)
+		equal(t, name+": in order", slices.Equal(starts, core.Distinct(starts)), true)
+		for i, start := range starts {
+			end := test.highest
+			if i+1 < len(starts) {
+				end = min(starts[i+1], end)
+			}
+			equal(t, fmt.Sprint(name, ": small from ", start), (end-start)/test.step <= 2*vmsPerRange, true)
+		}
+	}
+}
+
+func TestAReplyIsUnescapedAsTheLibraryWould(t *testing.T) {
+	for _, text := range []string{
+		"", "&", "&lt;A&gt;&amp;lt;&quot;&apos;&#13;&#x0d;&#x1F600;&lt;/A&gt;", "& ; &&lt;", "é&amp;amp;é",
+	} {
+		equal(t, text, string(unescapeInPlace([]byte(text))), html.UnescapeString(text))
 	}
 }

@@ -59,13 +59,13 @@ func (m *model) censusLine(problems *list) string {
 	if !problems.loaded {
 		return " " + m.paint(core.Faint, "Counting the VMs...")
 	}
-	line := " " + m.paint(core.Strong, core.Count(browse.Total(problems.census), "VM"))
+	counts := []string{m.paint(core.Strong, core.Count(browse.Total(problems.census), "VM"))}
 	for _, state := range browse.ShownStates {
 		if count := problems.census[state]; count > 0 {
-			line += "  " + m.paint(state.Tone(), fmt.Sprint(count, " ", state))
+			counts = append(counts, m.paint(state.Tone(), fmt.Sprint(count, " ", state)))
 		}
 	}
-	return line
+	return " " + strings.Join(counts, "  ")
 }
 
 // panel gives a heading with at most so many lines, or with why there are none.

@@ -44,6 +44,10 @@ func (k Keys) Has(name string) bool {
 	if k.lists(name) {
 		return true
 	}
+	// Each of the built-in names has one of these, and most other names have none.
+	if !strings.ContainsAny(name, "PK") && !strings.Contains(name, "CRE") {
+		return false
+	}
 	for _, part := range secretParts {
 		if strings.Contains(name, part) {
 			return true

@@ -13,7 +13,11 @@ type Span struct{ Start, End int }
 
 // Find gives the places of the secrets in a text, in order and without overlaps. known are secrets from elsewhere.
 func (k Keys) Find(text string, known []string) []Span {
-	spans := slices.Concat(findKnown(text, known), findForms(text), k.findAssigned(text), k.findEncoded(text, known))
+	spans := append(findKnown(text, known), k.findEncoded(text, known)...)
+	// Most values are one word or one number. Every form and every assignment has one of these bytes.
+	if strings.ContainsAny(text, "=:$ \t\n\r\f") {
+		spans = slices.Concat(spans, findForms(text), k.findAssigned(text))
+	}
 	slices.SortFunc(spans, func(a, b Span) int { return a.Start - b.Start })
 	var merged []Span
 	for _, span := range spans {

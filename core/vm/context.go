@@ -17,7 +17,14 @@ var (
 
 func isGeneratedContext(key core.Key) bool {
 	isNamed := slices.Contains([]core.Key{model.KeyFiles, "ONEGATE_ENDPOINT", "VMID"}, key)
-	return isNamed || generatedKey.MatchString(string(key)) || networkKey.MatchString(string(key))
+	// Every key of every VM comes here, and a pattern takes long even to fail.
+	startsWith := func(start string) bool { return strings.HasPrefix(string(key), start) }
+	if rest, isOfNIC := strings.CutPrefix(string(key), "ETH"); isOfNIC {
+		name := strings.TrimLeft(rest, "0123456789")
+		return name != rest && len(name) > 1 && name[0] == '_'
+	}
+	return isNamed || key == "TARGET" || key == "DISK_ID" ||
+		(startsWith("PCI") || startsWith("DISK")) && generatedKey.MatchString(string(key))
 }
 
 // contextEditor compares a VM's context with what is wanted.
