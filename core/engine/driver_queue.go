@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"oneplan/core"
 )
@@ -14,6 +15,13 @@ const migrationsPerHost = 2
 
 // quickAhead is how many quick actions may wait in the driver, so that it never has to wait for the next.
 const quickAhead = 16
+
+// While a driver ends its actions within briskAction, briskAhead more may wait in it. Otherwise it would stand idle
+// for as long as it works, until the run has seen each end. No guest shuts down as fast as that.
+const (
+	briskAction = 300 * time.Millisecond
+	briskAhead  = 8
+)
 
 // isQuick reports whether a step takes the driver only a moment, and has no guest's time to keep.
 func isQuick(step core.Step) bool {
@@ -27,6 +35,8 @@ func isQuick(step core.Step) bool {
 type limit struct {
 	name string
 	most int
+	// isOfDriver says that the driver itself keeps to it, and holds back what is sent beyond it.
+	isOfDriver bool
 }
 
 // usesDriver reports whether a step goes straight to the hypervisor driver of the VM's host.
@@ -40,10 +50,10 @@ func driverLimits(site *core.Site, place core.Status) (limits []limit) {
 	driver := site.Drivers[place.Driver]
 	name := fmt.Sprint(site.Cloud, " ", site.Zone, " ", place.Driver)
 	if driver.Threads > 0 {
-		limits = append(limits, limit{name, driver.Threads})
+		limits = append(limits, limit{name, driver.Threads, true})
 	}
 	if driver.OnePerHost {
-		limits = append(limits, limit{name + " on " + place.Host, 1})
+		limits = append(limits, limit{name + " on " + place.Host, 1, true})
 	}
 	return limits
 }
@@ -55,8 +65,8 @@ func limitsOf(site *core.Site, step core.Step, place core.Status) (limits []limi
 	}
 	if step.Op == core.OpMigrate {
 		limits = append(limits, limit{
-			fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host),
-			migrationsPerHost,
+			name: fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host),
+			most: migrationsPerHost,
 		})
 	}
 	return limits
@@ -69,8 +79,11 @@ type driverQueue struct {
 	mu   sync.Mutex
 	used map[limit]int
 	// slow counts those of the used that are not quick.
-	slow    map[limit]int
-	ended   map[limit]int
+	slow  map[limit]int
+	ended map[limit]int
+	// isBrisk says that the last action that was not quick has ended within briskAction.
+	isBrisk map[limit]bool
+	lastEnd map[limit]time.Time
 	waiting []*turn
 }
 
@@ -81,7 +94,10 @@ type turn struct {
 	urgent, quick bool
 	// begun is closed when the action may be sent.
 	begun chan struct{}
+	began time.Time
 	over  bool
+	// mayWait is what hasWaited has found last.
+	mayWait bool
 }
 
 // join queues an action. An urgent one goes ahead of those that are not.
@@ -112,7 +128,10 @@ func (q *driverQueue) begin(t *turn) {
 		q.used = map[limit]int{}
 		q.slow = map[limit]int{}
 		q.ended = map[limit]int{}
+		q.isBrisk = map[limit]bool{}
+		q.lastEnd = map[limit]time.Time{}
 	}
+	t.began = time.Now()
 	for _, l := range t.limits {
 		q.used[l]++
 		if !t.quick {
@@ -129,6 +148,9 @@ func (q *driverQueue) admit() {
 		fits := !slices.ContainsFunc(t.limits, func(l limit) bool {
 			if t.quick && q.slow[l] == 0 && !awaited[l] {
 				return q.used[l] >= l.most+quickAhead
+			}
+			if q.isBrisk[l] && l.isOfDriver {
+				return q.used[l] >= l.most+briskAhead
 			}
 			return q.used[l] >= l.most
 		})
@@ -181,10 +203,28 @@ func (t *turn) end() {
 		q.used[l]--
 		if !t.quick {
 			q.slow[l]--
+			q.isBrisk[l] = time.Since(t.began) < briskAction
 		}
 		q.ended[l]++
+		q.lastEnd[l] = time.Now()
 	}
 	q.admit()
+}
+
+// hasWaited reports whether the action may have been waiting in the driver since this was last asked. Nothing tells
+// in which order the driver has got them, so that holds for all while it has more than it works on, and goes on.
+func (t *turn) hasWaited() bool {
+	if t == nil {
+		return false
+	}
+	q := t.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	before := t.mayWait
+	t.mayWait = slices.ContainsFunc(t.limits, func(l limit) bool {
+		return q.slow[l] > 0 && q.used[l] > l.most && time.Since(q.lastEnd[l]) < longestShutdown
+	})
+	return before || t.mayWait
 }
 
 // progress grows whenever an action ends that this one may have had to wait for in the driver.

@@ -91,3 +91,20 @@ func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 		}
 	})
 }
+
+func TestAGuestsTimeDoesNotRunWhileItsActionWaitsInABriskDriver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		plan := planOf(5, poweroff)
+		for _, change := range plan.Changes {
+			change.Steps[0].Timeout = core.Duration(90 * time.Second)
+		}
+		cloud := &herd{driver: core.Driver{Threads: 15, OnePerHost: true}}
+		// The first action ends at once, and each of the others takes a minute after the one before it.
+		cloud.done = func(id core.ID) bool {
+			return time.Since(cloud.began) >= time.Duration(slices.Index(cloud.order, id))*time.Minute
+		}
+		if got := inOrder(cloud.run(t, plan)); got != "0 0 0 0 0" || !cloud.last.Succeeded() {
+			t.Errorf("sent in the minutes %s; the run %s", got, cloud.last.Status)
+		}
+	})
+}

@@ -23,11 +23,14 @@ type herd struct {
 	refuses []core.ID
 	driver  core.Driver
 	last    *core.Run
+	// done, if it is set, tells whether the work on a VM has ended. Otherwise that takes a minute.
+	done func(core.ID) bool
 
 	mu sync.Mutex
 	// first is when each VM got its first write, and sent when it got its latest.
 	first, sent map[core.ID]time.Time
 	steps       map[core.ID]core.Step
+	order       []core.ID
 	reads       int
 }
 
@@ -59,7 +62,7 @@ func (h *herd) vm(id core.ID) *model.VM {
 		Placement: model.Placement{HostName: "from", Driver: "kvm"},
 	}
 	switch sent, was := h.sent[id]; {
-	case was && time.Since(sent) < time.Minute:
+	case was && h.done != nil && !h.done(id), was && h.done == nil && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
 	case was && h.steps[id].Op == core.OpMigrate:
 		vm.Placement.HostName = "to"
@@ -88,6 +91,7 @@ func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.I
 	h.first[target.ID] = cmp.Or(h.first[target.ID], time.Now())
 	h.sent[target.ID] = time.Now()
 	h.steps[target.ID] = step
+	h.order = append(h.order, target.ID)
 	return target.ID, nil
 }
 

@@ -132,6 +132,10 @@ func (w *watch) restartClock() { w.deadline = w.step.Timeout.From(time.Now()) }
 func (w *watch) followWork(status core.Status) {
 	switch state := status.State; {
 	case !w.object.Kind.RunsGuests():
+	case w.change.turn.hasWaited():
+		// The guest's time counts from when it is asked.
+		w.began = time.Now()
+		w.restartClock()
 	case w.step.Op == core.OpMigrate:
 		// A migration goes on whoever waits for it. Only one that a restart of oned has cut off never ends.
 		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
