@@ -17,9 +17,12 @@ func JSON[D any](document D) ([]byte, error) {
 		return nil, err
 	}
 	// The encoder leaves DEL, the C1 controls and the bidirectional overrides as they are.
+	if !bytes.ContainsFunc(encoded.Bytes(), isActive) {
+		return encoded.Bytes(), nil
+	}
 	inert.Grow(encoded.Len())
 	for _, r := range encoded.String() {
-		if r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+		if isActive(r) {
 			fmt.Fprintf(&inert, `\u%04x`, r)
 		} else {
 			inert.WriteRune(r)
@@ -27,3 +30,5 @@ func JSON[D any](document D) ([]byte, error) {
 	}
 	return inert.Bytes(), nil
 }
+
+func isActive(r rune) bool { return r > '~' && unicode.In(r, unicode.Cc, unicode.Bidi_Control) }

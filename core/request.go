@@ -59,9 +59,9 @@ func (b *Block) OriginOf(setting Setting) Origin {
 
 // Get gives the block's wish for a field that stands in no section.
 func (b *Block) Get(key Key) Wish[Value] {
-	for _, setting := range b.Settings {
-		if setting.Field.Is(key) {
-			return Want(setting.Value, b.OriginOf(setting))
+	for i := range b.Settings {
+		if setting := &b.Settings[i]; setting.Field.Key == key && setting.Field.Section == "" {
+			return Want(setting.Value, b.OriginOf(*setting))
 		}
 	}
 	return Wish[Value]{}

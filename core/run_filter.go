@@ -26,6 +26,8 @@ type RunFilter struct {
 	Since, Before time.Time
 	// ActiveSince, unless it is zero, selects the runs that had not ended by then.
 	ActiveSince time.Time
+	// Excerpts lets a large run come with only some of its changes: those of the Object or, without one, the first.
+	Excerpts bool
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
 	Limit, Offset int
 }

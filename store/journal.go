@@ -20,6 +20,9 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		if number == 0 {
 			insertRun(tx, run, plan)
+			if err := insertExcerpts(tx, run.Plan); err != nil {
+				return err
+			}
 		} else {
 			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
 				core.RunWaiting, core.RunMissed, core.RunInterrupted, run.ID, core.RunRunning)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"time"
 
 	"oneplan/core"
@@ -35,9 +36,21 @@ func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 
 // loadJournal gives a run its results, attempt by attempt as they happened.
 func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
+	where := &conditions{}
+	where.addIf(true, `run_id = ?`, run.ID)
+	if run.Plan.Omitted > 0 {
+		var ids []core.StepID
+		for _, change := range run.Plan.Changes {
+			for _, step := range change.Steps {
+				ids = append(ids, step.ID)
+			}
+		}
+		steps, _ := json.Marshal(ids) // numbers always encode
+		where.addIf(true, `step IN (SELECT value FROM json_each(?))`, string(steps))
+	}
 	rows, err := selectAll(ctx, db, scanJournalRow,
 		`SELECT attempt, step, status, started, finished, void, message, warning, made
-		FROM journal WHERE run_id = ? ORDER BY seq`, run.ID)
+		FROM journal WHERE `+where.String()+` ORDER BY seq`, where.args...)
 	attempts := run.Attempts
 	numberRowsOfFormat1(rows, attempts)
 	for n := range attempts {

@@ -20,6 +20,11 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 			return err
 		}
 		for _, run := range runs {
+			if run.Plan.Omitted > 0 {
+				if err := loadExcerpts(ctx, db, run.Plan, filter); err != nil {
+					return err
+				}
+			}
 			if err := s.loadOutcome(ctx, db, run); err != nil {
 				return err
 			}
@@ -42,17 +47,22 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) ([]*core
 	where := runConditions(filter)
 	scan := func(rows *sql.Rows) (_ *core.Run, err error) {
 		var plan storedPlan
-		run := &core.Run{Results: map[core.StepID]core.StepResult{}}
-		err = rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &plan.format, &plan.body)
-		if err != nil {
-			return nil, err
+		run := &core.Run{Plan: &core.Plan{}, Results: map[core.StepID]core.StepResult{}}
+		head := run.Plan
+		err = rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &head.ID, &head.Cloud, &head.Undoes,
+			&head.Zone, &head.Omitted, &plan.format, &plan.body)
+		if err == nil && head.Omitted == 0 {
+			run.Plan, err = plan.decode(run.Digest)
 		}
-		run.Plan, err = plan.decode(run.Digest)
 		return run, err
 	}
-	return selectAll(ctx, db, scan, `SELECT seq, runs.id, name, message, digest, format, body
-		FROM runs JOIN plans ON plans.id = plan_id
-		WHERE `+where.String()+` ORDER BY seq DESC LIMIT ? OFFSET ?`, where.paged(filter.Limit, filter.Offset)...)
+	// SQLite reads no column that it does not need, and would have to pass over the body for the format.
+	return selectAll(ctx, db, scan, `SELECT seq, runs.id, name, message, digest, plans.id, cloud, undoes,
+			coalesce(large.zone, 0), coalesce(large.changes, 0),
+			iif(large.id IS NULL, format, 0), iif(large.id IS NULL, body, '')
+		FROM runs JOIN plans ON plans.id = plan_id LEFT JOIN large_plans large ON ? AND large.id = plan_id
+		WHERE `+where.String()+` ORDER BY seq DESC LIMIT ? OFFSET ?`,
+		append([]any{filter.Excerpts}, where.paged(filter.Limit, filter.Offset)...)...)
 }
 
 // loadOutcome gives a run, of which only the id need be known, its attempts, its status and its undos.

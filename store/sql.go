@@ -27,11 +27,16 @@ type transaction struct {
 	ctx context.Context
 	tx  *sql.Tx
 	err error
+	// prepared holds its statements: one can run for each of 100,000 objects.
+	prepared map[string]*sql.Stmt
 }
 
 func (t *transaction) exec(query string, args ...any) {
+	if t.err == nil && t.prepared[query] == nil {
+		t.prepared[query], t.err = t.tx.PrepareContext(t.ctx, query) //nolint:sqlclosecheck // it ends with t.tx
+	}
 	if t.err == nil {
-		_, t.err = t.tx.ExecContext(t.ctx, query, args...)
+		_, t.err = t.prepared[query].ExecContext(t.ctx, args...)
 	}
 }
 
@@ -47,7 +52,7 @@ func (s *Store) transact(ctx context.Context, work func(*transaction) error) err
 			return err
 		}
 		defer tx.Rollback()
-		t := &transaction{ctx: ctx, tx: tx}
+		t := &transaction{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
 		if err := work(t); err != nil || t.err != nil {
 			return cmp.Or(t.err, err)
 		}

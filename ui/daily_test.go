@@ -11,7 +11,7 @@ func TestTheFirstScreenShowsTheCloudAtAGlance(t *testing.T) {
 	o.do("A<tab>1<enter><esc>p", "a apply")
 	o.do("S", "Comment")
 	o.do("please<enter>", "ubmitted")
-	o.do("<esc><esc>0", "4 VMs +3 running +1 poweroff", `xhome cpu +█*░+ 0.4/8`, "xweb1.* waits for a review")
+	o.do("<esc><esc>0", "4 VMs +3 running +1 poweroff", `xhome cpu +█*░+ 0.4/8`, "xweb1.* waiting for review")
 }
 
 func TestEveryNameOnAPageLeadsOn(t *testing.T) {
@@ -52,8 +52,8 @@ USER_INPUTS=[DB_PASSWORD="M|password|Password of the owner"]`)
 	o.vm["new"] = o.ID("vm", "new")
 	o.holds("new", "TEMPLATE/NIC/NETWORK", "xlan")
 	o.holds("new", "TEMPLATE/CONTEXT/DB_PASSWORD", "n0t-shown")
-	o.do("<esc>5", "first")
-	o.do("<enter>", "for the shop")
+	o.do("<esc>5", "for the shop")
+	o.do("<enter>", "Name +first")
 	o.neverShowed("n0t-shown")
 }
 

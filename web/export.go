@@ -33,8 +33,8 @@ func (v *visit) export() error {
 	case err != nil:
 		return err
 	case format == "csv":
-		return v.attach(string(kind)+".csv", "text/csv", spec.CSVToEdit(export.Request, kind, export.LeftOut()))
+		return v.attach(string(kind)+".csv", "text/csv", spec.CSVToEdit(export.Tables, kind, export.LeftOut()))
 	}
-	text := append(spec.Comments(export.LeftOut()), spec.HCL(export.Request)...)
+	text := append(spec.Comments(export.LeftOut()), export.HCL()...)
 	return v.attach(string(kind)+".hcl", "text/plain", text)
 }

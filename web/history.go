@@ -23,6 +23,7 @@ func (v *visit) history() (err error) {
 		User:       strings.TrimSpace(v.value("person")),
 		Object:     strings.TrimSpace(v.value("object")),
 		Unfinished: v.value("show") == "unfinished",
+		Excerpts:   true,
 		Offset:     page.Paging.Offset(),
 		Limit:      runsPerPage + 1,
 	}

@@ -233,6 +233,7 @@ func tryCall(ts *testscript.TestScript, w *world, args []string) (string, error)
 			params = append(params, strings.ReplaceAll(arg, `\n`, "\n"))
 		}
 	}
+	defer w.AwaitOwnCopy(args[0])
 	return server.Call(args[0], params...)
 }
 

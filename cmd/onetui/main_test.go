@@ -138,6 +138,14 @@ func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 		// No guest boots here. The scenarios that are about the delay set their own.
 		"ONEPLAN_BOOT_DELAY": "0s",
 	}
+	if w.proxy.Certificate != nil {
+		variables["ONE_CERT_DIR"] = filepath.Join(env.WorkDir, ".certs")
+		err := cmp.Or(os.Mkdir(variables["ONE_CERT_DIR"], 0o700),
+			os.WriteFile(filepath.Join(variables["ONE_CERT_DIR"], "proxy.pem"), w.proxy.Certificate, 0o600))
+		if err != nil {
+			return err
+		}
+	}
 	var placeholders []string
 	for name, value := range variables {
 		env.Setenv(name, value)

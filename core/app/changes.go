@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"oneplan/core"
@@ -50,6 +51,8 @@ type comparing struct {
 	series core.Series
 	// isBorrowed says that a user is shown what the admins have observed.
 	isBorrowed bool
+	// now gives the states of the cloud as it is. It reads them when it is first called.
+	now func() (map[core.Kind]core.States, error)
 }
 
 // Changes gives what has become of the objects that the caller may see now, and who has done that.
@@ -67,6 +70,7 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 		return nil, err
 	}
 	c.cloud = c.snapshot
+	c.now = sync.OnceValues(func() (map[core.Kind]core.States, error) { return c.allStates(ctx, defs) })
 	var found []kind.Comparison
 	for _, def := range defs {
 		own, err := c.compareKind(ctx, def)
@@ -164,8 +168,9 @@ func (c *comparing) statesOf(ctx context.Context, def *kind.Def) (before, after 
 		before, err = c.store.States(ctx, def.Kind, first, nil)
 		return err
 	})
-	after = c.states(ctx, def)
-	if err := stored.Wait(); err != nil || after == nil || c.isBorrowed || c.cloud.Site.Caller.IsAdmin() {
+	now, err := c.now()
+	after = now[def.Kind]
+	if err := cmp.Or(stored.Wait(), err); err != nil || after == nil || c.isBorrowed || c.cloud.Site.Caller.IsAdmin() {
 		return before, after, err
 	}
 	return before, after, c.keepHidden(ctx, def, before, after)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -12,16 +13,23 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/spec"
 )
 
-// Export is the request that asks for the cloud as it is.
+// Export is what asks for the cloud as it is.
 type Export struct {
-	Request core.Request
+	// Tables holds the blocks of those kinds that can be written as a table.
+	Tables core.Request
+	// blocks are all of them in HCL, which takes far less memory than their settings do.
+	blocks [][]byte
 	// Omissions say in sentences what it had to go without.
 	Omissions []string
 	// secrets gives, for each field, the objects that have a secret there.
 	secrets map[string][]string
 }
+
+// HCL gives the export as a spec file.
+func (e *Export) HCL() []byte { return bytes.Join(e.blocks, []byte("\n")) }
 
 // LeftOut gives the omissions, and then a sentence for each field whose secrets are left out.
 func (e *Export) LeftOut() []string {
@@ -34,8 +42,10 @@ func (e *Export) LeftOut() []string {
 
 // exported is one object's block.
 type exported struct {
-	ref     core.Ref
-	block   core.Block
+	ref core.Ref
+	// text is nil if the block says nothing. Only a kind that has a table keeps the block.
+	text    []byte
+	block   *core.Block
 	leftOut []core.Setting
 }
 
@@ -60,7 +70,7 @@ func (s Session) Export(ctx context.Context, of []core.Kind, names []string, exa
 				export.omit("%s (%s) is left out: a spec cannot tell it from another of its name.", object.ref,
 					object.ref.ID)
 			} else {
-				export.add(def, object, names)
+				export.add(def, object)
 			}
 		}
 	}
@@ -74,14 +84,34 @@ func (e *Export) omit(format string, args ...any) {
 	e.Omissions = append(e.Omissions, fmt.Sprintf(format, args...))
 }
 
-func (e *Export) add(def *kind.Def, object exported, names []string) {
+// exportOne gives the parts of an object that the names ask for.
+func exportOne(item kind.Listed, names []string, exact bool) exported {
+	def := item.Def
+	block, leftOut := def.Export(item)
+	if exact {
+		block = item.Exact(block)
+	}
 	isUnasked := func(setting core.Setting) bool {
 		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
 			p := patternOf(def, name)
-			return (p.part == "" || p.part == setting.Field.Section) && p.matches(object.ref)
+			return (p.part == "" || p.part == setting.Field.Section) && p.matches(item.Ref)
 		})
 	}
-	for _, setting := range slices.DeleteFunc(object.leftOut, isUnasked) {
+	object := exported{ref: item.Ref, leftOut: slices.DeleteFunc(leftOut, isUnasked)}
+	block.Settings = slices.DeleteFunc(block.Settings, isUnasked)
+	// A block that says nothing is of use only where it creates its object.
+	if len(block.Settings) == 0 && !def.CreatedByName {
+		return object
+	}
+	object.text = spec.HCL(core.Request{Blocks: []core.Block{block}})
+	if spec.HasTable(def.Kind) {
+		object.block = &block
+	}
+	return object
+}
+
+func (e *Export) add(def *kind.Def, object exported) {
+	for _, setting := range object.leftOut {
 		if field := setting.Field.String(); setting.Value.IsSecret() {
 			e.secrets[field] = append(e.secrets[field], object.ref.Name)
 			continue
@@ -89,10 +119,11 @@ func (e *Export) add(def *kind.Def, object exported, names []string) {
 		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
 			def.Show(setting.Field, setting.Value))
 	}
-	object.block.Settings = slices.DeleteFunc(object.block.Settings, isUnasked)
-	// A block that says nothing is of use only where it creates its object.
-	if len(object.block.Settings) > 0 || def.CreatedByName {
-		e.Request.Blocks = append(e.Request.Blocks, object.block)
+	if object.text != nil {
+		e.blocks = append(e.blocks, object.text)
+	}
+	if object.block != nil {
+		e.Tables.Blocks = append(e.Tables.Blocks, *object.block)
 	}
 }
 
@@ -107,13 +138,10 @@ func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string, e
 	}
 	var mu sync.Mutex
 	err = s.eachWhole(ctx, def, snapshot, isWanted, func(item kind.Listed) {
-		block, leftOut := def.Export(item)
-		if exact {
-			block = item.Exact(block)
-		}
+		object := exportOne(item, names, exact)
 		mu.Lock()
 		defer mu.Unlock()
-		all = append(all, exported{item.Ref, block, leftOut})
+		all = append(all, object)
 	})
 	slices.SortFunc(all, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))

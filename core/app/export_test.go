@@ -1,6 +1,7 @@
 package app_test
 
 import (
+	"bytes"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"pgregory.net/rapid"
 
 	"oneplan/core"
@@ -90,10 +92,13 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if formatted := hclwrite.Format(export.HCL()); !bytes.Equal(formatted, export.HCL()) {
+			t.Fatalf("HCL's formatter changes\n%s\ninto\n%s", export.HCL(), formatted)
+		}
 		for name, data := range map[string][]byte{
-			"all.hcl":    spec.HCL(export.Request),
-			"users.csv":  spec.CSV(export.Request, model.KindUserQuotas),
-			"groups.csv": spec.CSV(export.Request, model.KindGroupQuotas),
+			"all.hcl":    export.HCL(),
+			"users.csv":  spec.CSV(export.Tables, model.KindUserQuotas),
+			"groups.csv": spec.CSV(export.Tables, model.KindGroupQuotas),
 		} {
 			request, faults := spec.Load([]spec.File{{Name: name, Data: data}}, spec.Access{})
 			proposal, err := session.Propose(t.Context(), app.FromRequest(request), nil)

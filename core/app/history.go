@@ -105,6 +105,7 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, erro
 	const recent = 10
 	filter := core.RunsOn(object)
 	filter.Limit = recent
+	filter.Excerpts = true
 	runs, err := s.Runs(ctx, filter)
 	isAboutAnother := func(run *core.Run) bool {
 		_, isChanged := run.ChangeOf(object)

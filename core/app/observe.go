@@ -47,14 +47,17 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 	found.Series = core.SeriesOf(site)
 	found.By = site.Caller.ActingFrom(s.From)
 	found.By.At = v.snapshot.Now
-	seen := map[core.Kind]core.States{}
+	seen, err := v.allStates(ctx, observedKinds())
+	if err != nil {
+		return found, err
+	}
 	for _, def := range observedKinds() {
-		states := v.states(ctx, def)
+		states := seen[def.Kind]
 		if states == nil {
+			delete(seen, def.Kind)
 			continue
 		}
 		found.Objects += len(states)
-		seen[def.Kind] = states
 		if site.Caller.IsAdmin() {
 			continue
 		}

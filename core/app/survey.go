@@ -18,7 +18,8 @@ import (
 type survey struct {
 	Session
 	snapshot *core.Snapshot
-	// unread says why a kind could not be read.
+	// unread says why a kind could not be read. mu guards it while kinds are read side by side.
+	mu     sync.Mutex
 	unread map[core.Kind]error
 }
 
@@ -36,7 +37,7 @@ func (s Session) survey(ctx context.Context, defs []*kind.Def) (*survey, error) 
 	if err != nil {
 		return nil, err
 	}
-	v := &survey{s, snapshot, map[core.Kind]error{}}
+	v := &survey{Session: s, snapshot: snapshot, unread: map[core.Kind]error{}}
 	var reads []core.Kind
 	for _, def := range defs {
 		reads = append(reads, readsOf(def)...)
@@ -75,13 +76,34 @@ func readsOf(def *kind.Def) []core.Kind {
 
 // each visits every object of a kind whole, perhaps from several goroutines. It is false if the kind is unread.
 func (v *survey) each(ctx context.Context, def *kind.Def, visit func(kind.Listed)) bool {
-	if v.unread[def.Kind] != nil {
-		return false
+	v.mu.Lock()
+	err := v.unread[def.Kind]
+	v.mu.Unlock()
+	if err == nil {
+		err = v.eachWhole(ctx, def, v.snapshot, func(core.Ref) bool { return true }, visit)
 	}
-	if err := v.eachWhole(ctx, def, v.snapshot, func(core.Ref) bool { return true }, visit); err != nil {
+	if err != nil {
+		v.mu.Lock()
+		defer v.mu.Unlock()
 		v.unread[def.Kind] = err
 	}
-	return v.unread[def.Kind] == nil
+	return err == nil
+}
+
+// allStates reads the kinds side by side. It has nil for one that is unread.
+func (v *survey) allStates(ctx context.Context, defs []*kind.Def) (map[core.Kind]core.States, error) {
+	all := map[core.Kind]core.States{}
+	group, ctx := panics.NewGroup(ctx, len(defs))
+	for _, def := range defs {
+		group.Go(func() error {
+			states := v.states(ctx, def)
+			v.mu.Lock()
+			defer v.mu.Unlock()
+			all[def.Kind] = states
+			return nil
+		})
+	}
+	return all, group.Wait()
 }
 
 // states gives those of the objects of a kind as they are now, or nil if the kind is unread.

@@ -115,7 +115,7 @@ func WithoutStale(rows []*Row) []*Row {
 func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error) {
 	const most = 12
 	now := time.Now()
-	runs, err := session.Runs(ctx, core.RunFilter{Limit: most})
+	runs, err := session.Runs(ctx, core.RunFilter{Limit: most, Excerpts: true})
 	if err != nil {
 		return nil, err
 	}

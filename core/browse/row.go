@@ -33,6 +33,8 @@ type Row struct {
 	// Key tells it from the others of its view, and is fit for a URL.
 	Key   string
 	Cells []Cell
+	// Values are the cells for a program to read, numbers and texts. Only Select gives them.
+	Values []any
 	// The object may hold secrets.
 	kind.Listed
 	Run     *core.Run

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -15,7 +16,13 @@ func (d *Def) Export(listed Listed) (block core.Block, leftOut []core.Setting) {
 		block.Set(ID.Address(), core.Plain(named.ID.String()))
 	}
 	masker := listed.Masker()
-	for _, field := range d.exportedFields(listed) {
+	fields := d.exportedFields(listed)
+	var parts []core.Setting
+	if d.ExportsParts != nil {
+		parts = d.ExportsParts(listed)
+	}
+	block.Settings = slices.Grow(block.Settings, len(fields)+len(parts))
+	for _, field := range fields {
 		setting := core.Setting{Field: field, Value: masker.Stored(field)}
 		switch {
 		case setting.Value.IsAbsent(), setting.Value.IsOpaque():
@@ -25,9 +32,7 @@ func (d *Def) Export(listed Listed) (block core.Block, leftOut []core.Setting) {
 			leftOut = append(leftOut, setting)
 		}
 	}
-	if d.ExportsParts != nil {
-		block.Settings = append(block.Settings, d.ExportsParts(listed)...)
-	}
+	block.Settings = append(block.Settings, parts...)
 	return block, leftOut
 }
 
@@ -39,7 +44,8 @@ func (d *Def) exportedFields(listed Listed) (fields []core.Field) {
 }
 
 // StatedFields lists the fields of an object that a spec can set, and that are not the server's to write.
-func (d *Def) StatedFields(listed Listed) (fields []core.Field) {
+func (d *Def) StatedFields(listed Listed) []core.Field {
+	fields := make([]core.Field, 0, len(d.Fields))
 	for i := range d.Fields {
 		line := &d.Fields[i]
 		part, _ := line.Type.(Part)

@@ -57,7 +57,11 @@ func (s *Subject) MergeMembers(wishes []Wish) []Wish {
 	for _, wish := range wishes {
 		s.MergeWish(&merged, wish)
 	}
-	return merged.all
+	distinct := make([]Wish, len(merged.all))
+	for i, held := range merged.all {
+		distinct[i] = held.wish()
+	}
+	return distinct
 }
 
 // IsGone tells of an object that does not exist, and so is in no set: the same spec may have deleted it.

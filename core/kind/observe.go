@@ -50,7 +50,7 @@ func (l Listed) Observe() *core.ObjectState {
 	if len(own) == 0 && def.HasNoName {
 		return nil
 	}
-	state := &core.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object)}
+	state := &core.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object), Facts: make([]core.Fact, 0, len(own))}
 	if status := l.Object.Status(); status.Phase == core.Busy || status.Phase == core.Queued {
 		state.Busy = status.State
 	}

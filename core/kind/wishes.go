@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -34,14 +35,40 @@ func (w Wish) Of() (all []core.NameOrID) {
 
 // Wishes are all that the blocks say of one object, in the order of their first mention. The zero Wishes are empty.
 type Wishes struct {
-	all   []Wish
+	all []heldWish
+	// index is made once they are too many to go through.
 	index map[core.Address]int
+}
+
+// heldWish shares its setting with a block: a plan can be about 100,000 objects.
+type heldWish struct {
+	*core.Setting
+	origin core.Origin
+}
+
+func (h heldWish) wish() Wish { return Wish{*h.Setting, h.origin} }
+
+// placeOf gives that of the wish for a field, or -1.
+func (w *Wishes) placeOf(field core.Field) int {
+	if w.index != nil {
+		if at, has := w.index[field.Address()]; has {
+			return at
+		}
+		return -1
+	}
+	for at := range w.all {
+		own := &w.all[at].Field
+		if own.Key == field.Key && own.Section == field.Section && own.Address() == field.Address() {
+			return at
+		}
+	}
+	return -1
 }
 
 // Find gives the wish for a field.
 func (w *Wishes) Find(field core.Field) (Wish, bool) {
-	if at, has := w.index[field.Address()]; has {
-		return w.all[at], true
+	if at := w.placeOf(field); at >= 0 {
+		return w.all[at].wish(), true
 	}
 	return Wish{}, false
 }
@@ -59,7 +86,7 @@ func (w *Wishes) Get(key core.Key) core.Wish[core.Value] { return w.Value(core.F
 func (w *Wishes) In(section core.Section) (wishes []Wish) {
 	for _, wish := range w.all {
 		if wish.Field.Section == section {
-			wishes = append(wishes, wish)
+			wishes = append(wishes, wish.wish())
 		}
 	}
 	return wishes
@@ -74,23 +101,34 @@ func (w *Wishes) Texts(section core.Section) (texts core.AttrWishes) {
 		if texts == nil {
 			texts = core.AttrWishes{}
 		}
-		texts[wish.Field.Key] = core.Want(wish.Value, wish.Origin)
+		texts[wish.Field.Key] = core.Want(wish.Value, wish.origin)
 	}
 	return texts
 }
 
 // Put adds a wish, or replaces the one for its field.
 func (w *Wishes) Put(wish Wish) {
-	address := wish.Field.Address()
-	if at, has := w.index[address]; has {
-		w.all[at] = wish
+	held := heldWish{&wish.Setting, wish.Origin}
+	if at := w.placeOf(wish.Field); at >= 0 {
+		w.all[at] = held
+	} else {
+		w.add(held)
+	}
+}
+
+// add is for a field that has no wish yet.
+func (w *Wishes) add(wish heldWish) {
+	const few = 48
+	w.all = append(w.all, wish)
+	if len(w.all) <= few {
 		return
 	}
 	if w.index == nil {
 		w.index = map[core.Address]int{}
 	}
-	w.index[address] = len(w.all)
-	w.all = append(w.all, wish)
+	for at := len(w.index); at < len(w.all); at++ {
+		w.index[w.all[at].Field.Address()] = at
+	}
 }
 
 // Set is Put for a field that stands in no section.
@@ -104,9 +142,13 @@ func (s *Subject) Merge(blocks ...core.Block) {
 	s.blocks = append(s.blocks, blocks...)
 	standing := len(s.Want.all)
 	for _, block := range blocks {
-		for _, setting := range block.Settings {
-			if at, has := s.Want.index[setting.Field.Address()]; !has || at >= standing {
-				s.MergeWish(&s.Want, Wish{setting, block.OriginOf(setting)})
+		s.Want.all = slices.Grow(s.Want.all, len(block.Settings))
+		for i := range block.Settings {
+			wish := heldWish{&block.Settings[i], block.OriginOf(block.Settings[i])}
+			if at := s.Want.placeOf(wish.Field); at < 0 {
+				s.Want.add(wish)
+			} else if at >= standing {
+				s.MergeWish(&s.Want, wish.wish())
 			}
 		}
 	}

@@ -99,13 +99,42 @@ func Digest(plan *core.Plan) (string, error) {
 // digestOf detects damage, not forgery. It does not depend on blanks, escapes or the order of keys,
 // so a file survives jq and editors.
 func digestOf(encoded []byte) (string, error) {
-	var tree any
-	if err := json.Unmarshal(encoded, &tree); err != nil {
+	var plan map[string]json.RawMessage
+	if err := json.Unmarshal(encoded, &plan); err != nil {
 		return "", err
 	}
+	for key, value := range plan {
+		var err error
+		if plan[key], err = canonicalList(value); err != nil {
+			return "", err
+		}
+	}
 	hash := sha256.New()
-	err := json.NewEncoder(hash).Encode(tree)
+	err := json.NewEncoder(hash).Encode(plan)
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// canonicalList is canonical for what may be a long list. It takes that item by item, because decoded JSON is ten
+// times as large as its text.
+func canonicalList(value json.RawMessage) (_ json.RawMessage, err error) {
+	var items []json.RawMessage
+	if json.Unmarshal(value, &items) != nil || len(items) == 0 {
+		return canonical(value)
+	}
+	for i := 0; i < len(items) && err == nil; i++ {
+		items[i], err = canonical(items[i])
+	}
+	list, failure := json.Marshal(items)
+	return list, cmp.Or(err, failure)
+}
+
+// canonical gives the same text for all ways to write a value.
+func canonical(value json.RawMessage) (json.RawMessage, error) {
+	var tree any
+	if err := json.Unmarshal(value, &tree); err != nil {
+		return nil, err
+	}
+	return json.Marshal(tree)
 }
 
 // Decode reads a plan file of any format, or says why it cannot be trusted. The plan's secrets are sealed;

@@ -91,10 +91,10 @@ func PlanInBrief(plan *core.Plan) string { return Safe(Brief(plan).String()) }
 // Brief is PlanInBrief as the history keeps it.
 func Brief(plan *core.Plan) core.Message {
 	brief := msgNoChange.With()
-	if changes := plan.Changes; len(changes) == 1 {
-		brief = msgOneObject.With(changes[0].Object)
-	} else if len(changes) > 1 {
-		brief = msgSeveralObjects.With(changes[0].Object, len(changes)-1)
+	if count := len(plan.Changes) + plan.Omitted; count == 1 {
+		brief = msgOneObject.With(plan.Changes[0].Object)
+	} else if count > 1 {
+		brief = msgSeveralObjects.With(plan.Changes[0].Object, count-1)
 	}
 	if plan.Undoes != "" {
 		return msgUndoOf.With(brief, plan.Undoes)

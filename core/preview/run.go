@@ -82,6 +82,9 @@ func Elapsed(d time.Duration) string {
 
 // Tally counts a run's objects, as in "2 changed, 1 failed".
 func Tally(run *core.Run) string {
+	if run.Plan.Omitted > 0 {
+		return core.Count(len(run.Plan.Changes)+run.Plan.Omitted, "object") + " in all"
+	}
 	counts := map[string]int{}
 	wasOnlySent := func(step core.Step) bool { return run.Results[step.ID].Status == core.StepSent }
 	for _, change := range run.Plan.Changes {

@@ -109,3 +109,46 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 	}
 	return end, nil, at
 }
+
+// tidyPieces parses a large file ahead of its reader, in pieces that end with a brace on a line of its own, and gives
+// each with its end. Their size bounds what they can cost, so they need not be lexed beforehand. It stops before the
+// first piece that has no such end or does not parse, and leaves the rest to nextPiece.
+func (d *decoder) tidyPieces(yield func(*hclsyntax.Body, hcl.Pos) bool) {
+	const ahead = 2
+	const blockEnd = "\n}\n"
+	type piece struct {
+		// parsed gives nil if it has an error.
+		parsed chan *hclsyntax.Body
+		end    hcl.Pos
+	}
+	var queue []piece
+	for start := hcl.InitialPos; ; queue = queue[1:] {
+		for len(queue) <= ahead && len(d.source)-start.Byte > pieceSize {
+			length := bytes.LastIndex(d.source[start.Byte:start.Byte+pieceSize], []byte(blockEnd))
+			if length < 0 {
+				break
+			}
+			text := d.source[start.Byte : start.Byte+length+len(blockEnd)]
+			end := hcl.Pos{Byte: start.Byte + len(text), Line: start.Line + bytes.Count(text, []byte("\n")), Column: 1}
+			queue = append(queue, piece{parseAside(text, d.name, start), end})
+			start = end
+		}
+		if len(queue) == 0 {
+			return
+		}
+		if body := <-queue[0].parsed; body == nil || !yield(body, queue[0].end) {
+			return
+		}
+	}
+}
+
+func parseAside(text []byte, name string, start hcl.Pos) chan *hclsyntax.Body {
+	parsed := make(chan *hclsyntax.Body, 1)
+	go func() {
+		defer close(parsed)
+		if file, diagnostics := hclsyntax.ParseConfig(text, name, start); len(diagnostics) == 0 {
+			parsed <- file.Body.(*hclsyntax.Body)
+		}
+	}()
+	return parsed
+}

@@ -25,7 +25,17 @@ func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 			kind.Faultf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
 		return
 	}
-	for start := hcl.InitialPos; start.Byte < len(d.source); {
+	start := hcl.InitialPos
+	for body, end := range d.tidyPieces {
+		start = end
+		if !yield(body) {
+			return
+		}
+		if len(d.findings) >= maxFindings {
+			break
+		}
+	}
+	for start.Byte < len(d.source) {
 		if len(d.findings) >= maxFindings {
 			d.invalid(core.Origin{Source: d.name, Line: start.Line},
 				kind.Faultf("there are too many errors to read on.").Fix("Check that this file is a spec."))

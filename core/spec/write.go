@@ -24,7 +24,7 @@ var (
 
 // writer turns a request into HCL.
 type writer struct {
-	strings.Builder
+	layout
 	// def is the table of the block that is being written.
 	def *kind.Def
 	// variables gives the name that stands for each secret, and uses how often a key has been the name.
@@ -35,94 +35,101 @@ type writer struct {
 // HCL gives a request as a spec file, in which each secret is read from a variable.
 func HCL(request core.Request) []byte {
 	w := &writer{variables: map[string]string{}, uses: map[string]int{}}
-	var text []byte
-	// Block by block: the formatter holds every token of its input.
-	flush := func() {
-		text = append(text, hclwrite.Format([]byte(w.String()+"\n"))...)
-		w.Reset()
-	}
 	for _, block := range request.Blocks {
 		w.block(block)
-		flush()
+		w.line()
 	}
 	for _, rollout := range request.Rollouts {
 		w.rollout(rollout.Value)
-		flush()
+		w.line()
 	}
-	return bytes.TrimSuffix(text, []byte("\n"))
+	return bytes.TrimSuffix(w.text.Bytes(), []byte("\n"))
 }
 
-func quoted(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
-
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+func quoted(text string) string {
+	needsEscape := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '{' }
+	if !strings.ContainsFunc(text, needsEscape) {
+		// The library takes a microsecond to find that out, and an export has a million texts.
+		return `"` + text + `"`
+	}
+	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
+}
 
 func (w *writer) block(block core.Block) {
 	w.def = kinds.Of(block.Kind)
 	block = kind.WithNewName(block)
 	switch {
 	case block.IsFleet():
-		w.line("%s %s {", w.def.Fleet, quoted(block.Name))
+		w.open(w.def.Fleet, quoted(block.Name))
 		w.fleet(block)
 	case !isNamed(w.def):
-		w.line("%s {", block.Kind)
+		w.open(string(block.Kind))
 	default:
-		w.line("%s %s {", block.Kind, quoted(block.Name))
+		w.open(string(block.Kind), quoted(block.Name))
 	}
 	if block.Chosen != nil && block.Kind.NamesRepeat() {
 		block.Set(kind.ID.Address(), core.Plain(block.Chosen.String()))
 	}
 	// Sorted, the settings of one map or one part stand together. Parts keep their order, as NICs must.
-	var groups [][]core.Setting
-	for _, group := range core.Grouped(block.Settings, func(s core.Setting) (string, bool) {
-		return w.groupOf(s), true
-	}) {
+	var groups [][]*core.Setting
+	settings := make([]*core.Setting, len(block.Settings))
+	for i := range settings {
+		settings[i] = &block.Settings[i]
+	}
+	for _, group := range core.Grouped(settings, func(s *core.Setting) (groupKey, bool) { return w.groupOf(s), true }) {
 		groups = append(groups, group)
 	}
-	slices.SortStableFunc(groups, func(a, b []core.Setting) int {
-		return cmp.Compare(w.placeOf(a[0]), w.placeOf(b[0]))
+	slices.SortStableFunc(groups, func(a, b []*core.Setting) int {
+		return cmp.Compare(w.groupOf(a[0]).place, w.groupOf(b[0]).place)
 	})
+	var own []core.Setting
 	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b core.Setting) int {
+		slices.SortStableFunc(group, func(a, b *core.Setting) int {
 			return cmp.Compare(orderOf(a.Field), orderOf(b.Field))
 		})
-		w.group(group)
+		own = own[:0]
+		for _, setting := range group {
+			own = append(own, *setting)
+		}
+		w.group(own)
 	}
-	w.line("}")
+	w.close()
 }
 
-// placeOf orders the groups.
-func (w *writer) placeOf(setting core.Setting) string {
-	if len(setting.Field.Part().Of) > 0 {
-		return string(setting.Field.Section)
-	}
-	return w.groupOf(setting)
-}
-
-// orderOf puts the id first.
+// orderOf orders the settings of one group, the id first.
 func orderOf(field core.Field) string {
 	if field.Is(core.KeyID) {
 		return ""
 	}
-	return field.String()
+	if len(field.Of) == len(field.Part().Of) {
+		return string(field.Key)
+	}
+	return string(field.Key) + " " + field.String()
 }
 
-// groupOf is the same for the settings that are written as one attribute or one block, and is empty for all scalars.
-func (w *writer) groupOf(setting core.Setting) string {
+// groupKey is the same for the settings that are written as one attribute or one block, and is empty for all scalars.
+type groupKey struct {
+	// place orders the groups.
+	place string
+	part  core.Address
+}
+
+func (w *writer) groupOf(setting *core.Setting) groupKey {
 	field := setting.Field
 	if field.Section == "" && setting.Value.Shape() != core.ShapeRecords && !setting.Value.IsAbsent() ||
 		field.HoldsText() {
-		return string(field.Section)
+		return groupKey{place: string(field.Section)}
 	}
 	switch line := w.def.Field(field); line.Type.(type) {
 	case kind.Scalar:
-		return ""
+		return groupKey{}
 	case kind.Part:
 		if part := field.Part(); len(part.Of) > 0 {
-			return fmt.Sprint(part.Address())
+			return groupKey{string(field.Section), part.Address()}
 		}
-		return field.With("").String()
+		return groupKey{place: field.With("").String()}
 	default:
-		return line.Name
+		return groupKey{place: line.Name}
 	}
 }
 
@@ -132,9 +139,9 @@ func (w *writer) group(settings []core.Setting) {
 	case kind.Scalar:
 		w.attributes(settings)
 	case kind.Texts:
-		w.line("%s = {", field.Section)
+		w.open(string(field.Section), "=")
 		w.attributes(settings)
-		w.line("}")
+		w.close()
 	case kind.Part:
 		w.part(t, settings)
 	case kind.Records:
@@ -144,7 +151,7 @@ func (w *writer) group(settings []core.Setting) {
 		for _, setting := range settings {
 			refs = append(refs, setting.Field.Of...)
 		}
-		w.line("%s = %s", field.Section, writtenRefs(refs))
+		w.assign(string(field.Section), writtenRefs(refs))
 	case kind.Members, kind.Items:
 		w.set(string(field.Section), settings)
 	}
@@ -155,15 +162,15 @@ func (w *writer) part(t kind.Part, settings []core.Setting) {
 	label := slices.IndexFunc(settings, func(s core.Setting) bool { return t.IsLabelled && s.Field.Key == t.Keys[0] })
 	switch {
 	case t.IsMap && settings[0].Value.IsAbsent():
-		w.line("%s = null", field.Section)
+		w.assign(string(field.Section), "null")
 		return
 	case t.IsMap:
-		w.line("%s = {", field.Section)
+		w.open(string(field.Section), "=")
 	case label >= 0:
-		w.line("%s %s {", field.Section, quoted(settings[label].Value.Reveal()))
+		w.open(string(field.Section), quoted(settings[label].Value.Reveal()))
 		settings = slices.Delete(settings, label, label+1)
 	default:
-		w.line("%s {", field.Section)
+		w.open(string(field.Section))
 	}
 	w.identity(t, field.Of)
 	for key, own := range core.Grouped(settings, func(s core.Setting) (core.Key, bool) { return s.Field.Key, true }) {
@@ -173,18 +180,18 @@ func (w *writer) part(t kind.Part, settings []core.Setting) {
 			w.attributes(own)
 		}
 	}
-	w.line("}")
+	w.close()
 }
 
 func (w *writer) identity(t kind.Part, of []core.Ref) {
 	switch {
 	case len(of) == 0, t.By == kind.ByKeys && of[0].ID == core.NoID:
 	case t.By == kind.ByList:
-		w.line("%s = %s", t.List, writtenRefs(of))
+		w.assign(t.List, writtenRefs(of))
 	case of[0].ID == core.NoID:
-		w.line("name = %s", quoted(of[0].Name))
+		w.assign("name", quoted(of[0].Name))
 	default:
-		w.line("id = %d", of[0].ID)
+		w.assign("id", of[0].ID.String())
 	}
 }
 
@@ -207,15 +214,15 @@ func writtenRefs(refs []core.Ref) string {
 
 func (w *writer) records(name core.Key, t kind.Records, records []core.Record) {
 	if len(records) == 0 {
-		w.line("%s {}", name)
+		w.line(string(name), " {}")
 	}
 	for _, record := range records {
-		w.line("%s {", name)
+		w.open(string(name))
 		for _, key := range t.Keys(record) {
 			scalar, _ := t.Scalar(key)
-			w.line("%s = %s", key, writtenScalar(scalar, record[key]))
+			w.assign(string(key), writtenScalar(scalar, record[key]))
 		}
-		w.line("}")
+		w.close()
 	}
 }
 

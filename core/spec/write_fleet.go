@@ -15,7 +15,7 @@ func (w *writer) fleet(block core.Block) {
 		after = append(after, quoted(first.Name))
 	}
 	if len(after) > 0 {
-		w.line("after = [%s]", strings.Join(after, ", "))
+		w.assign("after", "["+strings.Join(after, ", ")+"]")
 	}
 	if block.Rollout.Given {
 		w.rollout(block.Rollout.Value)
@@ -42,13 +42,13 @@ func (w *writer) selector(name string, selector *core.Selector) {
 	if len(tags) > 0 {
 		terms = append(terms, selectorTags+" = { "+strings.Join(tags, ", ")+" }")
 	}
-	w.line("%s = { %s }", name, strings.Join(terms, ", "))
+	w.assign(name, "{ "+strings.Join(terms, ", ")+" }")
 }
 
 func (w *writer) rollout(rollout core.Rollout) {
-	w.line("%s {", core.KindRollout)
+	w.open(string(core.KindRollout))
 	for key, text := range core.Sorted(RolloutValues(rollout)) {
-		w.line("%s = %s", key, writtenScalar(kind.Scalar{Quoted: key == "revert_to"}, text))
+		w.assign(string(key), writtenScalar(kind.Scalar{Quoted: key == "revert_to"}, text))
 	}
-	w.line("}")
+	w.close()
 }

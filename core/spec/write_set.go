@@ -34,7 +34,7 @@ func (w *writer) set(name string, settings []core.Setting) {
 	if replaced != nil {
 		parts = append(parts, fmt.Sprintf("%s = { %s }", KeyReplace, strings.Join(replaced, ", ")))
 	}
-	w.line("%s = { %s }", name, strings.Join(parts, ", "))
+	w.assign(name, "{ "+strings.Join(parts, ", ")+" }")
 }
 
 func writtenItem(setting core.Setting) string {

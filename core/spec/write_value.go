@@ -14,10 +14,10 @@ func (w *writer) attributes(settings []core.Setting) {
 		name := string(setting.Field.Key)
 		if setting.Field.Section == "" {
 			name = w.def.SpecName(setting.Field)
-		} else if !bareKey.MatchString(name) {
+		} else if !setting.Field.Key.IsStorable() && !bareKey.MatchString(name) {
 			name = quoted(name)
 		}
-		w.line("%s = %s", name, w.value(setting))
+		w.assign(name, w.value(setting))
 	}
 }
 
@@ -49,7 +49,7 @@ func writtenScalar(t kind.Scalar, text string) string {
 	if t.IsList {
 		return "[" + strings.Join(quotedAll(strings.Split(text, ",")), ", ") + "]"
 	}
-	if bareForm.MatchString(text) && !t.Quoted {
+	if !t.Quoted && bareForm.MatchString(text) {
 		return text
 	}
 	return quoted(text)

@@ -11,11 +11,20 @@ import (
 )
 
 func planVMs(p *kind.Planning, blocks []core.Block) {
-	targets := gather(p, blocks)
-	for _, t := range targets {
+	// A target takes much memory, so one that has nothing to do is let go at once.
+	var targets []*target
+	all := gather(p, blocks)
+	for i, t := range all {
+		all[i] = nil
+		t.merge()
+		if t.IsLeftOut() || t.isUnforeseen {
+			continue
+		}
 		job{t}.plan()
+		if len(t.Steps) > 0 {
+			targets = append(targets, t)
+		}
 	}
-	targets = slices.DeleteFunc(targets, func(t *target) bool { return len(t.Steps) == 0 })
 	putInOrder(p, targets)
 	for _, t := range targets {
 		book(t)
@@ -55,7 +64,7 @@ func gather(p *kind.Planning, blocks []core.Block) []*target {
 	}
 	g := &gathering{p: p, byID: map[core.ID]*target{}}
 	var coming []*model.VM
-	unforeseen := map[*target]bool{}
+
 	for vm, blocks := range core.Grouped(own, newFinder(p, own).find) {
 		t := g.targetFor(vm, blocks[0].Origin)
 		t.own = blocks
@@ -66,7 +75,7 @@ func gather(p *kind.Planning, blocks []core.Block) []*target {
 		if likeness := (creation{t}).foresee(); likeness != nil {
 			coming = append(coming, likeness)
 		} else {
-			unforeseen[t] = true
+			t.isUnforeseen = true
 		}
 	}
 	for _, f := range matchFleets(p, fleets, coming) {
@@ -79,10 +88,7 @@ func gather(p *kind.Planning, blocks []core.Block) []*target {
 			g.targetFor(vm, drain.Origin).drain = drain
 		}
 	}
-	for _, t := range g.all {
-		t.merge()
-	}
-	return slices.DeleteFunc(g.all, func(t *target) bool { return t.IsLeftOut() || unforeseen[t] })
+	return g.all
 }
 
 // withOneState gives a VM's own blocks without "ignore", if another of them gives a state.

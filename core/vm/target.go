@@ -72,6 +72,8 @@ type target struct {
 	isNew    bool
 	template core.Ref
 	blank    *model.VM
+	// isUnforeseen marks a new VM of which too little is known to plan it.
+	isUnforeseen bool
 	// isOnlyDescribed marks a VM that stands for all those of a template, and is not itself created.
 	isOnlyDescribed bool
 	// holders are whose it is to be.

@@ -187,3 +187,23 @@ CREATE TABLE saved_filters (
     filter  TEXT NOT NULL,
     PRIMARY KEY (cloud, user_id, list, name)
 ) STRICT, WITHOUT ROWID;
+
+
+-- A large plan also has each of its changes by itself, with the findings about that object, as JSON.
+CREATE TABLE large_plans (
+    id      TEXT PRIMARY KEY REFERENCES plans (id),
+    zone    INTEGER NOT NULL,
+    changes INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE excerpts (
+    plan_id  TEXT NOT NULL REFERENCES large_plans (id),
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    body     TEXT NOT NULL,
+    PRIMARY KEY (plan_id, position)
+) STRICT;
+
+CREATE INDEX excerpts_by_name ON excerpts (plan_id, name);
+DROP INDEX journal_by_run;
+CREATE INDEX journal_by_step ON journal (run_id, step);

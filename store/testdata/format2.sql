@@ -211,4 +211,21 @@ CREATE TABLE saved_filters (
     PRIMARY KEY (cloud, user_id, list, name)
 ) STRICT, WITHOUT ROWID;
 INSERT INTO saved_filters VALUES('production',0,'vms','mine','owner:ops');
+CREATE TABLE large_plans (
+    id      TEXT PRIMARY KEY REFERENCES plans (id),
+    zone    INTEGER NOT NULL,
+    changes INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE excerpts (
+    plan_id  TEXT NOT NULL REFERENCES large_plans (id),
+    position INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    body     TEXT NOT NULL,
+    PRIMARY KEY (plan_id, position)
+) STRICT;
+
+CREATE INDEX excerpts_by_name ON excerpts (plan_id, name);
+DROP INDEX journal_by_run;
+CREATE INDEX journal_by_step ON journal (run_id, step);
 COMMIT;

@@ -82,6 +82,18 @@ func (b *bench) download(method string, args ...any) cost {
 	return timed(func() { check(b.Send(io.Discard, method, args...)) })
 }
 
+// downloadInRanges is the least that the pool can take. No client can do it so: it needs the ids beforehand.
+func (b *bench) downloadInRanges() cost {
+	const vmsPerRange = 500
+	ranges := slices.Collect(slices.Chunk(b.vms(-1), vmsPerRange))
+	return timed(func() {
+		eachAtOnce(len(ranges), func(n int) error {
+			ids := ranges[n]
+			return b.Send(io.Discard, "one.vmpool.infoextended", -2, ids[0], ids[len(ids)-1], -1)
+		})
+	})
+}
+
 // callEach makes one call for each VM, four at once, and waits until all VMs show each of the texts.
 func (b *bench) callEach(ids []int, call func(id int) (string, error), texts ...string) cost {
 	return timed(func() {

@@ -1,19 +1,10 @@
 package main
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
-
-	"oneplan/core"
-	"oneplan/core/planfile"
-	"oneplan/store"
 )
 
 const (
@@ -24,37 +15,36 @@ const (
 )
 
 func (b *bench) measureAll(size int, isLarge, isLargest bool) {
-	job := func(want string, args ...string) func() cost {
-		return func() cost { return b.run("history.db", want, args...) }
-	}
+	job := b.job
 	pool := func() cost { return b.download("one.vmpool.infoextended", -2, -1, -1, -1) }
 	first := b.vms(-1)[0]
 	b.write("one.hcl", fmt.Sprintf("vm \"vm-00000\" {\nid = %d\ntags = { A = 1 }\n}", first))
 	b.compare("plan one VM by id", size, job("1 to change", "plan", "one.hcl"), func() cost {
 		return b.download("one.vm.info", first)
 	})
+	b.measureOtherCommands(size)
+	b.measureScreens(size)
 	if !isLarge {
 		return
 	}
 	b.write("team.hcl", "vms \"team\" {\nmatch = { tags = { TEAM = \"team-7\" } }\ntags = { A = 1 }\n}")
 	b.compare("plan by tag", size, job(fmt.Sprint(size/teams, " to change"), "plan", "team.hcl"), pool)
+	b.overSlowLine("plan by tag", size, job(" to change", "plan", "team.hcl"))
+	b.compare("download in ranges of known ids", size, b.downloadInRanges, pool)
 	b.compare("export", size, job(fmt.Sprintf(`vm "vm-%05d"`, size-1), "export", "vm"), pool)
 	if b.only.MatchString("export") {
-		check(os.Rename(filepath.Join(b.dir, "out"), filepath.Join(b.dir, "export.hcl")))
+		b.keepOutput("export.hcl")
 	}
 	b.compare("list", size, job(fmt.Sprintf("vm-%05d", size-1), "list", "vm"), pool)
 	b.compare("plan the export", size, job("No changes", "plan", "export.hcl"), pool)
+	b.overSlowLine("plan the export", size, job("No changes", "plan", "export.hcl"))
 	b.measureObservations(size, pool)
 	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
 	all := fmt.Sprint(size, " to change")
 	b.compare("write a plan file for all", size, job(all, "plan", "all.hcl", "--out", "all.json"), pool)
 	b.compare("show that file", size, job(all, "show", "all.json"), nil)
-	history := sync.OnceValue(func() string { return b.pastOf("all.json", size) })
-	for _, args := range [][]string{{"history"}, {"history", "--object", "vm/vm-00007"}, {"history", "last"}} {
-		b.compare(strings.Join(args, " ")+", of ten such runs", size,
-			func() cost { return b.run(history(), "succeeded", args...) }, nil)
-	}
 	if isLargest {
+		b.measureHistory(size)
 		b.measureWrites(size)
 		b.measureAttaches(size)
 		b.measureCreations(size)
@@ -105,45 +95,4 @@ func (b *bench) measureWrites(size int) {
 				return b.Call("one.vm.updateconf", id, fmt.Sprintf("CONTEXT=[ROLE=%q]", role), merge)
 			}, role, isRunning)
 		})
-}
-
-// pastOf makes a history in which that plan has run ten times, and gives its path. No call goes to the cloud.
-func (b *bench) pastOf(planFile string, size int) string {
-	const runs = 10
-	const atOnce = 1000
-	ctx := context.Background()
-	path := filepath.Join(b.dir, fmt.Sprint("past", size, ".db"))
-	history := store.At(path)
-	plan, digest, err := planfile.Decode(must(os.ReadFile(filepath.Join(b.dir, planFile))))
-	check(err)
-	for n := range runs {
-		now := time.Now()
-		plan.ID = core.PlanID(fmt.Sprint("plan", n))
-		run := &core.Run{
-			ID:       core.RunID(fmt.Sprintf("%012x", n)),
-			Plan:     plan,
-			Digest:   digest,
-			Status:   core.RunSucceeded,
-			Finished: now,
-			Attempts: []core.Attempt{{By: core.Actor{User: "oneadmin", At: now}}},
-		}
-		check(history.Begin(ctx, run))
-		for _, status := range []core.StepStatus{core.StepStarted, core.StepSucceeded} {
-			var records errgroup.Group
-			records.SetLimit(atOnce)
-			for _, change := range plan.Changes {
-				records.Go(func() error {
-					return history.Record(ctx, run.ID, core.StepResult{
-						Step:    change.Last(),
-						Status:  status,
-						Started: now,
-					})
-				})
-			}
-			check(records.Wait())
-		}
-		check(history.Finish(ctx, run))
-	}
-	check(history.Close())
-	return path
 }

@@ -71,6 +71,7 @@ func main() {
 	fmt.Printf("Against %s %s, on %d cores. Medians of %d.\n\n", what, must(b.Call("one.system.version")),
 		runtime.NumCPU(), b.rounds)
 	fmt.Fprintln(b.table, "job\tVMs\tonetui\tbare calls\tratio\tpeak memory\tgrowth: count, time, memory")
+	b.measureShapes()
 	b.measureClass(*students/10, false)
 	b.measureClass(*students, true)
 	for _, size := range []int{*largest / 100, *largest / 10, *largest} {

@@ -58,6 +58,16 @@ func (b *bench) run(history, want string, args ...string) (took cost) {
 	return took
 }
 
+// job gives a run with the usual history.
+func (b *bench) job(want string, args ...string) func() cost {
+	return func() cost { return b.run("history.db", want, args...) }
+}
+
+// keepOutput makes that of the last run a file.
+func (b *bench) keepOutput(name string) {
+	check(os.Rename(filepath.Join(b.dir, "out"), filepath.Join(b.dir, name)))
+}
+
 // compare runs a job and its bare calls in turn, and adds a row. bare may be nil.
 func (b *bench) compare(name string, size int, job, bare func() cost) {
 	if !b.only.MatchString(name) {
@@ -80,7 +90,7 @@ func (b *bench) compare(name string, size int, job, bare func() cost) {
 	}
 	if before, ran := b.smaller[name]; ran {
 		growth = fmt.Sprintf("x%d, x%.1f, x%.1f", size/before.size, own.time.Seconds()/before.time.Seconds(),
-			float64(own.peakKB)/float64(before.peakKB))
+			float64(own.peakKB)/float64(max(before.peakKB, 1)))
 	}
 	b.smaller[name] = sized{own, size}
 	fmt.Fprintf(b.table, "%s\t%d\t%.3f s\t%s\t%d MiB\t%s\n", name, size, own.time.Seconds(), beside, own.peakKB>>10,

@@ -200,7 +200,7 @@ func (c *change) find(ctx context.Context, session app.Session, names []string) 
 	if c.where == "" {
 		return session.Find(ctx, c.def, names)
 	}
-	rows, err := browse.ViewOf(c.def.Kind).Select(ctx, session, []*kind.Def{c.def}, c.where)
+	rows, err := browse.ViewOf(c.def.Kind).Select(ctx, session, []*kind.Def{c.def}, c.where, false)
 	if err != nil {
 		return nil, err
 	}

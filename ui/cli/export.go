@@ -61,9 +61,9 @@ func (a *App) export(ctx context.Context, backend Backend, args []string, format
 		a.warn(omission)
 	}
 	if formatName == formatCSV {
-		_, err = a.Stdout.Write(spec.CSV(export.Request, of[0]))
+		_, err = a.Stdout.Write(spec.CSV(export.Tables, of[0]))
 	} else {
-		_, err = a.Stdout.Write(spec.HCL(export.Request))
+		_, err = a.Stdout.Write(export.HCL())
 	}
 	return err
 }

@@ -34,6 +34,8 @@ func (a *App) historyCommand() *cobra.Command {
 				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " +
 					core.List(kinds.All.Names(), "or"))
 			}
+			isList := len(args) == 0 && name == "" && chosen.name == formatText
+			filter.Excerpts = !asJSON && chosen.name == formatText && len(args) == 0
 			runs := make([]*core.Run, 1)
 			if len(args) == 1 {
 				runs[0], err = backend.FindRun(ctx, args[0], filter)
@@ -48,7 +50,7 @@ func (a *App) historyCommand() *cobra.Command {
 			case len(runs) == 0:
 				_, err = fmt.Fprintln(a.Stdout, "No runs.")
 				return err
-			case len(args) == 0 && name == "" && chosen.name == formatText:
+			case isList:
 				defer a.warnOfMissed(runs)
 				return a.listRuns(runs)
 			}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -84,7 +83,7 @@ func (a *App) list(ctx context.Context, backend Backend, word, filter, formatNam
 	if err != nil {
 		return err
 	}
-	rows, err := view.Select(ctx, session, defs, filter)
+	rows, err := view.Select(ctx, session, defs, filter, formatName == formatJSON)
 	switch {
 	case err != nil:
 		return err
@@ -137,28 +136,12 @@ func rowDocumentsOf(view *browse.View, rows []*browse.Row) []rowDocument {
 	documents := make([]rowDocument, len(rows))
 	for i, row := range rows {
 		document := rowDocument{}
-		for _, column := range view.Columns {
-			document[strings.ReplaceAll(strings.ToLower(column.Heading), " ", "_")] = plainValue(column, row)
+		for n, column := range view.Columns {
+			document[strings.ReplaceAll(strings.ToLower(column.Heading), " ", "_")] = row.Values[n]
 		}
 		document["id"] = row.Ref.ID
 		document["name"] = row.Ref.Name
 		documents[i] = document
 	}
 	return documents
-}
-
-func plainValue(column kind.Column, row *browse.Row) any {
-	cell := column.CellOf(row.Listed)
-	scalar, isValue := row.Def.Scalar(column.Field)
-	value := row.Object.Value(column.Field)
-	number, notNumber := strconv.ParseFloat(value.Reveal(), 64)
-	switch {
-	case isValue && !scalar.Quoted && notNumber == nil:
-		return number
-	case isValue && !value.IsAbsent():
-		return value.String()
-	case cell.Text == core.Number(cell.Rank):
-		return cell.Rank
-	}
-	return cell.Text
 }

@@ -20,6 +20,8 @@ type Fixture struct {
 	t      Cleaner
 
 	Cluster, Host, Datastore, Network, Group, User int
+	// isSlave says that the server is a federation's slave, which gets its accounts from the master.
+	isSlave bool
 }
 
 // NewFixture creates the objects, and deletes all that has the prefix when the test ends.
@@ -32,6 +34,7 @@ func NewFixture(t Cleaner, server Server, prefix string) *Fixture {
 	f.Host = f.Must("one.host.allocate", prefix+"node", "dummy", "dummy", f.Cluster)
 	f.Network = f.AddNetwork("lan", "192.0.2.10", "100")
 	f.Group = f.Must("one.group.allocate", prefix+"team")
+	f.joinFederation()
 	const usersGroup = 1 // which may create VMs
 	f.User = f.Must("one.user.allocate", prefix+"ann", "ann-password", "", []int{f.Group, usersGroup})
 	f.Await("STATE", "2", "one.host.info", f.Host)
@@ -60,6 +63,7 @@ func (f *Fixture) Must(method string, args ...any) int {
 	if err != nil {
 		f.t.Fatal(err)
 	}
+	f.AwaitOwnCopy(method)
 	id, _ := strconv.Atoi(result)
 	return id
 }

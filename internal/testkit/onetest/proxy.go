@@ -3,6 +3,7 @@ package onetest
 import (
 	"bytes"
 	"cmp"
+	"encoding/pem"
 	"fmt"
 	"html"
 	"io"
@@ -45,6 +46,8 @@ type Write struct {
 type Proxy struct {
 	URL    string
 	target string
+	// Certificate is the one to trust for a URL with https, in PEM.
+	Certificate []byte
 
 	mu     sync.Mutex
 	writes []Write
@@ -60,10 +63,16 @@ type Proxy struct {
 	lastRead []byte
 }
 
-// StartProxy serves a proxy until the test ends.
+// StartProxy serves a proxy until the test ends. It speaks https if its target does.
 func StartProxy(t Cleaner, target string) *Proxy {
 	p := &Proxy{target: target, faults: map[string]Fault{}, spared: map[string]int{}}
-	web := httptest.NewServer(p)
+	web := httptest.NewUnstartedServer(p)
+	if strings.HasPrefix(target, "https:") {
+		web.StartTLS()
+		p.Certificate = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw})
+	} else {
+		web.Start()
+	}
 	t.Cleanup(web.Close)
 	p.URL = web.URL + "/RPC2"
 	return p
