@@ -10,7 +10,7 @@ AXE := bin/node_modules/axe-core/axe.min.js
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build install dist demo demo-web generate picture test accept accept-guests load bench lint
+.PHONY: build install dist demo demo-web generate picture test sweep accept accept-guests load bench lint
 
 build:
 	go build $(BUILDFLAGS) -o bin/ ./cmd/onetui ./cmd/oneweb
@@ -42,10 +42,15 @@ picture:
 	go run ./tools/picture docs
 
 # go vet is in lint. SQLite takes a minute to optimise, which no test gets back.
+GO_TEST := ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -vet=off -timeout 45m $(PARALLEL)
+
 test: $(AXE)
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "There is no Chromium, so the dashboard's browser tests are skipped."
-	ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -race -vet=off -timeout 30m $(PARALLEL) ./...
+	$(GO_TEST) -short ./...
+
+sweep: $(AXE)
+	$(GO_TEST) -race ./...
 
 # Without npm, the accessibility test is skipped.
 $(AXE):

@@ -89,6 +89,8 @@ type Site struct {
 	HasOneGate       bool
 	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.
 	NamesIgnoreCase bool
+	// LastTime is the latest that the database can store for a scheduled action. It is zero if there is no limit.
+	LastTime time.Time
 	// VMLog is the path of a VM's log on the front end, with %d for its id.
 	VMLog string
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -104,6 +105,9 @@ func decodeConfig(config *node) core.Site {
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
 		NamesIgnoreCase:  strings.EqualFold(config.text("DB", "BACKEND"), "mysql"),
 		VMLog:            "/var/log/one/%d.log",
+	}
+	if strings.EqualFold(config.text("DB", "BACKEND"), "mysql") {
+		site.LastTime = time.Unix(math.MaxInt32, 0).UTC()
 	}
 	if config.yes("LOG", "USE_VMS_LOCATION") {
 		site.VMLog = "/var/lib/one/vms/%d/vm.log"

@@ -124,9 +124,10 @@ func mayCreateVMs(ts *testscript.TestScript, w *world, args []string) {
 	const aGroup = 0x200000000
 	const allVMs = "1400000000"
 	const create = "8"
+	const allZones = "400000000"
 	group, err := strconv.Atoi(args[0])
 	ts.Check(err)
-	w.Must("one.acl.addrule", strconv.FormatInt(aGroup+int64(group), 16), allVMs, create)
+	w.Must("one.acl.addrule", strconv.FormatInt(aGroup+int64(group), 16), allVMs, create, allZones)
 }
 
 // unusable requires that a VM from a template is blocked for a cause, and that a real server would refuse it.

@@ -74,7 +74,7 @@ vm "@web" {
   }
   schedule {
     action = "poweroff"
-    at     = "2090-01-01 10:00"
+    at     = "2037-01-01 10:00"
   }
 }
 vm "@data" {
@@ -106,6 +106,7 @@ var crashCases = map[string]crashCase{
 }
 
 func TestEveryWriteSurvivesACrashOrALostReply(t *testing.T) {
+	onetest.IsSweep(t)
 	t.Parallel()
 	tryEveryWrite(t, simulated(sim.Releases[0]))
 }

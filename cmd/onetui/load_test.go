@@ -20,6 +20,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/preview"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/internal/testkit/webtest"
@@ -42,6 +43,8 @@ type load struct {
 	t     *testing.T
 	dir   string
 	until time.Time
+	// wentAway and cameBack bound the outage of oned.
+	wentAway, cameBack time.Time
 	// lines has one for each terminal, and last the dashboard's.
 	lines []*onetest.Line
 
@@ -53,6 +56,7 @@ type load struct {
 // TestLoad is make load. By default it is brief, and against the simulator.
 // It is not parallel, because it counts goroutines.
 func TestLoad(t *testing.T) {
+	onetest.IsSweep(t)
 	length, err := time.ParseDuration(cmp.Or(os.Getenv("ONEPLAN_TEST_LOAD"), "8s"))
 	server, noServer := onetest.Named()
 	if err := cmp.Or(err, noServer); err != nil {
@@ -86,7 +90,9 @@ func TestLoad(t *testing.T) {
 		all.Go(person)
 	}
 	time.Sleep(length / 3)
+	l.wentAway = time.Now()
 	l.restartOned(length / 8)
+	l.cameBack = time.Now()
 	all.Wait()
 
 	l.checkHistory(history)
@@ -141,6 +147,7 @@ func (l *load) gather(url string) (people []func()) {
 		person := webtest.NewPerson(l.t, url).SignIn(l.Prefix + name + ":password")
 		people = append(people, func() { l.click(person, vm) })
 	}
+	l.AddNetwork("second", "198.51.100.10", "100")
 	for i := range loadTerminals {
 		for n := range vmsPerTerminal {
 			l.AddVMs(onetest.VM{Name: fmt.Sprintf("terminal%d-%d", i, n), State: "running"})
@@ -217,7 +224,7 @@ func (l *load) click(person *webtest.Person, vm int) {
 	succeeded := false
 	n := 0
 	for ; l.goesOn(succeeded); n++ {
-		for _, path := range []string{"/", "/vms", "/history", "/plans"} {
+		for _, path := range []string{"/", "/vms", "/history", "/plans", "/networks", "/search?q=user"} {
 			if page := person.Get(path); page.Status != http.StatusOK {
 				l.t.Errorf("%s: %d %s", path, page.Status, page.Text())
 			}
@@ -244,17 +251,27 @@ func (l *load) goesOn(succeeded bool) bool {
 	return time.Now().Before(l.until) || !succeeded && time.Since(l.until) < onetest.Patience
 }
 
-// typeIn applies a new context key to its VMs again and again.
+// typeIn applies a new context key to its VMs again and again, each time with another change to their parts.
 // One that a killed oned has left between states is recovered.
 func (l *load) typeIn(terminal int) {
 	const recoverAsSuccess = 1
 	succeeded := false
 	name := fmt.Sprintf("%sterminal%d-", l.Prefix, terminal)
 	vms := l.IDs("vm", func(found string) bool { return strings.HasPrefix(found, name) })
+	parts := []string{
+		fmt.Sprintf("nic { network = %q }", l.Prefix+"second"),
+		fmt.Sprintf("nic {\nnetwork = %q\ndelete = true\n}", l.Prefix+"second"),
+		`snapshot "load" {}`,
+		`snapshot "load" { delete = true }`,
+		"schedule {\naction = \"reboot\"\nat = \"2037-01-01 00:00\"\n}",
+		"schedule {\naction = \"reboot\"\ndelete = true\n}",
+	}
 	for n := 0; l.goesOn(succeeded); n++ {
 		l.write(name+".hcl", fmt.Sprintf(
-			"vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n}", name, n))
-		command := exec.CommandContext(l.t.Context(), "onetui", "apply", "--auto-approve", name+".hcl")
+			"vms \"own\" {\nmatch = { name = \"%s*\" }\ncontext = { N = %d }\ntimeout = \"15s\"\n%s\n}",
+			name, n, parts[n%len(parts)]))
+		command := exec.CommandContext(l.t.Context(), "onetui", "apply", "--auto-approve", "--allow-delete",
+			name+".hcl")
 		command.Dir = l.dir
 		command.Env = []string{
 			"HOME=" + l.dir, "ONE_XMLRPC=" + l.lines[terminal].URL, "ONE_AUTH=auth", "ONEPLAN_DB=history.db",
@@ -285,9 +302,23 @@ func (l *load) checkHistory(history *store.Store) {
 	ends := map[core.RunStatus]int{}
 	for _, run := range runs {
 		ends[run.Status]++
+		if !run.Succeeded() {
+			l.explain(run)
+		}
 		if string(run.Status) != l.told[run.ID] {
 			l.t.Errorf("run %s is %s, and was told as %q", run.ID, run.Status, l.told[run.ID])
 		}
 	}
 	l.t.Logf("runs: %v", ends)
+}
+
+// explain tells why a run has not succeeded. Only the outage may be the cause.
+func (l *load) explain(run *core.Run) {
+	tell := l.t.Logf
+	if run.Finished.Before(l.wentAway) || run.BegunBy().At.After(l.cameBack) {
+		tell = l.t.Errorf
+	}
+	all := func(core.Ref) bool { return true }
+	tell("oned was away from %s to %s.\n%s", l.wentAway.Format(time.TimeOnly), l.cameBack.Format(time.TimeOnly),
+		preview.Report(run, all, preview.Unpainted))
 }

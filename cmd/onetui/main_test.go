@@ -28,13 +28,18 @@ func simulated(release string) func(onetest.Cleaner) onetest.Server {
 
 // TestScenarios runs, on each simulated release, the scenarios that a real server runs too.
 func TestScenarios(t *testing.T) {
+	t.Parallel()
 	for _, release := range sim.Releases {
 		t.Run(release, func(t *testing.T) {
+			if release != sim.Releases[0] {
+				onetest.IsSweep(t)
+			}
 			t.Parallel()
 			runScripts(t, "testdata/anywhere", release, asAdmin, simulated(release))
 		})
 	}
 	t.Run(string(asUser), func(t *testing.T) {
+		onetest.IsSweep(t)
 		t.Parallel()
 		runScripts(t, "testdata/anywhere", sim.Releases[0], asUser, simulated(sim.Releases[0]))
 	})
@@ -137,6 +142,9 @@ func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 		"ONEPLAN_DB": filepath.Join(env.WorkDir, "state", "history.db"), "GORACE": "atexit_sleep_ms=0",
 		// No guest boots here. The scenarios that are about the delay set their own.
 		"ONEPLAN_BOOT_DELAY": "0s",
+	}
+	if w.Master != "" {
+		variables["ONEPLAN_ZONES"] = w.Master
 	}
 	if w.proxy.Certificate != nil {
 		variables["ONE_CERT_DIR"] = filepath.Join(env.WorkDir, ".certs")

@@ -115,7 +115,7 @@ func drawParts(t *rapid.T, prefix string, before parts) (string, parts) {
 	maybe(`snapshot "new" {}`, "snapshot", "new", true)
 	maybe(`snapshot "old" { delete = true }`, "snapshot", "old", false)
 	maybe(`snapshot "files" { disk = 0 }`, "disk snapshot", "files", true)
-	maybe(`schedule {; action = "poweroff"; at = "2090-01-01 10:00"; }`, "schedule", "poweroff", true)
+	maybe(`schedule {; action = "poweroff"; at = "2037-01-01 10:00"; }`, "schedule", "poweroff", true)
 	maybe(`schedule {; action = "stop"; delete = true; }`, "schedule", "stop", false)
 	if maybe(`permissions = "640"`, "group may use", "1", true) {
 		want.put("group may use", "0", false)

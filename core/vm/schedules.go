@@ -180,6 +180,10 @@ func checkIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) 
 	if !isAhead {
 		s.Block(origin, msgTimeHasPassed.With(schedule.Key()))
 	}
+	if last := s.Site.LastTime; !last.IsZero() && schedule.Time.After(last) {
+		s.Block(origin, msgTimeTooLate.With(schedule.Key(), last.Format(time.DateOnly)))
+		return false
+	}
 	return isAhead
 }
 
@@ -223,6 +227,9 @@ var (
 	msgTimeHasPassed = core.DefineProblem(core.CodePastTime, "vm.time-has-passed",
 		"the time of %s has passed or is less than a minute away, so the server would do it at once.",
 		"Give a later time.")
+	msgTimeTooLate = core.DefineProblem(core.CodeInvalidValue, "vm.time-too-late",
+		"the time of %s is after %s, which is the last day that this server's database can store.",
+		"Give an earlier time.")
 	msgOnceFailingIsGone = core.DefineMessage("vm.once-failing-is-gone", "once the failing action before it is gone")
 	msgOverdue           = core.DefineProblem(core.CodePastTime, "vm.overdue",
 		"the scheduled action %s is overdue, and the server does it %s.", "")

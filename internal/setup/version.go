@@ -6,7 +6,7 @@ import (
 )
 
 // Release is the one that this source is, or leads up to.
-const Release = "0.1.0"
+const Release = "0.2.0"
 
 // Version gives the release and, for a build from a clone, its commit.
 func Version() string {

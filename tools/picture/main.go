@@ -43,7 +43,7 @@ func draw(dir string) (err error) {
 	return nil
 }
 
-// drawDashboard gives the page of the plan that is waiting for review, as its reviewer sees it.
+// drawDashboard gives the first screen, as the reviewer of the waiting plan sees it.
 func drawDashboard(cloud *demo.Demo) ([]byte, error) {
 	cloud.App.RequiresReview = true
 	server := httptest.NewServer(web.New(web.Options{
@@ -53,14 +53,13 @@ func drawDashboard(cloud *demo.Demo) ([]byte, error) {
 		Log:        slog.New(slog.DiscardHandler),
 	}))
 	defer server.Close()
-	b, err := webtest.StartBrowser(context.Background(), 1280, 660)
+	b, err := webtest.StartBrowser(context.Background(), 1280, 800)
 	if err != nil {
 		return nil, err
 	}
 	defer b.Close()
 	b.SignIn(server.URL, "auditor", "auditor")
-	b.Click("more-memory.*")
-	b.See("Approve")
+	b.See("waits for your review", "Stage the remedy", "outside", "addresses")
 	png := b.Screenshot()
 	return png, b.Err
 }

@@ -13,10 +13,14 @@ func (f *Fixture) joinFederation() {
 		f.t.Fatal(err)
 	}
 	mode := config.SelectElement("FEDERATION/MODE")
-	f.isSlave = mode != nil && mode.InnerText() == "SLAVE"
-	if !f.isSlave {
+	if mode == nil || mode.InnerText() != "SLAVE" {
 		return
 	}
+	name, err := f.Text("NAME", "one.zone.info", 0)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	f.Master = name + "=" + config.SelectElement("FEDERATION/MASTER_ONED").InnerText()
 	const defaultVDC, allClusters = 0, -10
 	zone, _ := strconv.Atoi(config.SelectElement("FEDERATION/ZONE_ID").InnerText())
 	_, _ = f.Call("one.vdc.addcluster", defaultVDC, zone, allClusters) // refused if it is so already
@@ -30,7 +34,7 @@ var (
 
 // AwaitOwnCopy waits, after a call that a slave has passed on to its master, until the slave has the result too.
 func (f *Fixture) AwaitOwnCopy(method string) {
-	if !f.isSlave || !federatedCall.MatchString(method) || staysInZone.MatchString(method) {
+	if f.Master == "" || !federatedCall.MatchString(method) || staysInZone.MatchString(method) {
 		return
 	}
 	// The master sends its changes in order, so a later one that has arrived stands for all.

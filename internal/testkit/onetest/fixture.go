@@ -20,8 +20,8 @@ type Fixture struct {
 	t      Cleaner
 
 	Cluster, Host, Datastore, Network, Group, User int
-	// isSlave says that the server is a federation's slave, which gets its accounts from the master.
-	isSlave bool
+	// Master is set if the server is a federation's slave. It is the zone that has the accounts, as NAME=ENDPOINT.
+	Master string
 }
 
 // NewFixture creates the objects, and deletes all that has the prefix when the test ends.
@@ -102,11 +102,12 @@ func (f *Fixture) AwaitFollower() {
 	if f.Follower == "" {
 		return
 	}
-	const merge = 1
+	// A document is nothing that the product reads, so no scenario sees it come and go.
+	const unusedType = 9999
 	mark := NewPrefix()
-	f.Must("one.datastore.update", f.Datastore, fmt.Sprintf("MARK=%q", mark), merge)
-	Bare(f.t, Server{URL: f.Follower, Session: f.Session}).
-		Await("TEMPLATE/MARK", mark, "one.datastore.info", f.Datastore)
+	id := f.Must("one.document.allocate", "NAME="+mark, unusedType)
+	Bare(f.t, Server{URL: f.Follower, Session: f.Session}).Await("NAME", mark, "one.document.info", id)
+	f.Must("one.document.delete", id)
 }
 
 // pools gives each kind's listing, in an order in which the objects can be deleted.

@@ -41,3 +41,12 @@ func Disposable(t *testing.T) Server {
 
 // NewPrefix gives a start for names that no other test has.
 func NewPrefix() string { return "t" + strings.ToLower(rand.Text()[:6]) + "-" }
+
+// IsSweep marks a test that goes over the ground of others once more, in many variations. make test leaves it to
+// make sweep.
+func IsSweep(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("make sweep runs this")
+	}
+}
