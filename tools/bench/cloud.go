@@ -63,9 +63,10 @@ func (b *bench) growTo(size int) (had int) {
 	for n := had; n < size; n++ {
 		if n == had || n%vmsPerNetwork == 0 {
 			log.Printf("Making VM %d of %d", n, size)
+			subnet := n / vmsPerNetwork
 			network = f.Must("one.vn.allocate",
-				fmt.Sprintf("NAME=fill-%d\nVN_MAD=dummy\nBRIDGE=br0\nAR=[TYPE=IP4,IP=\"198.18.%d.1\",SIZE=%d]", n,
-					n/vmsPerNetwork, vmsPerNetwork), -1)
+				fmt.Sprintf("NAME=fill-%d\nVN_MAD=dummy\nBRIDGE=br0\nAR=[TYPE=IP4,IP=\"198.%d.%d.1\",SIZE=%d]", n,
+					18+subnet/256, subnet%256, vmsPerNetwork), -1)
 			f.Await("STATE", "1", "one.vn.info", network)
 		}
 		id := f.Must("one.vm.allocate", fmt.Sprintf(vmTemplate, n, network, strings.Repeat("A", 68), n%teams), true)

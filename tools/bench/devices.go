@@ -16,7 +16,7 @@ func (b *bench) spareNetwork() int {
 	if ids := f.IDs("vn", func(name string) bool { return name == "spare" }); len(ids) > 0 {
 		return ids[0]
 	}
-	id := f.Must("one.vn.allocate", "NAME=spare\nVN_MAD=dummy\nBRIDGE=br1\nAR=[TYPE=IP4,IP=\"198.19.0.1\",SIZE=1000]",
+	id := f.Must("one.vn.allocate", "NAME=spare\nVN_MAD=dummy\nBRIDGE=br1\nAR=[TYPE=IP4,IP=\"198.19.240.1\",SIZE=1000]",
 		-1)
 	f.Await("STATE", "1", "one.vn.info", id)
 	return id

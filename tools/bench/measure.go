@@ -32,7 +32,12 @@ func runMeasured(args []string) {
 	command := exec.Command(args[1], args[2:]...)
 	command.Stdout = must(os.Create(args[0]))
 	command.Stderr = os.Stderr
-	took := timed(func() { check(command.Run()) })
+	var err error
+	took := timed(func() { err = command.Run() })
+	const foundSomething = 2
+	if command.ProcessState.ExitCode() != foundSomething {
+		check(err)
+	}
 	fmt.Println(int64(took.time), command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 }
 

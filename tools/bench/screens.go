@@ -55,10 +55,11 @@ func (b *bench) measureTerminal(session app.Session, size int) {
 	}
 	reach("first screen")
 	reach("first screen, filled in", "", fmt.Sprint(size, " VMs"))
-	reach("first VMs", "1", "vm-0")
-	reach("a VM's page", "1", "vm-0", "<enter>", "Addresses")
+	const aVM = `vm-\d+ +(running|hold)`
+	reach("first VMs", "1", aVM)
+	reach("a VM's page", "1", aVM, "<enter>", "Addresses")
 	for _, view := range browse.Views {
-		reach("list "+view.Word(), ":"+view.Word()+"<enter>", `(?s)\A[^:]*:[^\n]*\n[^\n]*Overview.*\n \d+ of \d+ *\n`)
+		reach("list "+view.Word(), ":"+view.Word()+"<enter>", `(?s)(^ 1 of \d|There are none).*space mark`)
 	}
 }
 

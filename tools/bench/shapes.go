@@ -46,11 +46,11 @@ func (c *cleaner) Cleanup(chore func()) { c.chores = append(c.chores, chore) }
 
 // measureShapes deletes its objects afterwards.
 func (b *bench) measureShapes() {
+	if !b.only.MatchString("shapes") {
+		return
+	}
 	for _, shape := range shapes {
 		what := fmt.Sprint(", ", shape.count, " ", shape.name)
-		if !b.only.MatchString("shapes") {
-			continue
-		}
 		end := &cleaner{bench: b}
 		f := onetest.NewFixture(end, b.Server, "shape-")
 		for n := range shape.count {
