@@ -44,10 +44,10 @@ picture:
 # go vet is in lint. SQLite takes a minute to optimise, which no test gets back.
 GO_TEST := ONEPLAN_TEST_XMLRPC= CGO_CFLAGS=-O0 GOGC=300 go test -vet=off -timeout 45m $(PARALLEL)
 
-test: $(AXE)
+test:
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "There is no Chromium, so the dashboard's browser tests are skipped."
-	$(GO_TEST) -short ./...
+	$(GO_TEST) -short -gcflags=all=-dwarf=false -p 3 ./...
 
 sweep: $(AXE)
 	$(GO_TEST) -race ./...

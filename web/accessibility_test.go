@@ -5,16 +5,19 @@ import (
 	"io/fs"
 	"os"
 	"testing"
+
+	"oneplan/internal/testkit/onetest"
 )
 
 // axeSource is where make puts axe-core.
 const axeSource = "../bin/node_modules/axe-core/axe.min.js"
 
 func TestBrowserNoPageHasASeriousBarrier(t *testing.T) {
+	onetest.IsSweep(t)
 	d := newDashboard(t, requireReview)
 	axe, err := os.ReadFile(axeSource)
 	if errors.Is(err, fs.ErrNotExist) && os.Getenv("ONEPLAN_TEST_NEEDS_CHROMIUM") == "" {
-		t.Skip("axe-core is not installed; make test does that with npm")
+		t.Skip("axe-core is not installed; make sweep does that with npm")
 	}
 	d.check(err)
 	d.Must("one.user.quota", d.User, "VM=[VMS=3]")

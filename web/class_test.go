@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"oneplan/internal/testkit/onetest"
 )
 
 func TestBrowserAClassFromOneTable(t *testing.T) {
+	onetest.IsSweep(t)
 	d := newDashboard(t)
 	d.AddImageStore("images", false)
 	downloads := t.TempDir()

@@ -38,6 +38,7 @@ func (tr *trial) checkBothRunWith(memory string) {
 }
 
 func TestACrashWhileWaitingWritesNothing(t *testing.T) {
+	onetest.IsSweep(t)
 	tr := newCheckedTrial(t)
 	apply := tr.command("apply", "--auto-approve", "--at", "1h", "spec.hcl")
 	if err := apply.Start(); err != nil {
@@ -67,6 +68,7 @@ func (tr *trial) awaitHistory(text string) {
 }
 
 func TestACrashWhileCheckingIsResumed(t *testing.T) {
+	onetest.IsSweep(t)
 	for _, fault := range []onetest.Fault{onetest.LoseCall, onetest.LoseReply} {
 		// The first check is before the change, and the second after it.
 		for _, earlier := range []int{0, 1} {
@@ -81,6 +83,7 @@ func TestACrashWhileCheckingIsResumed(t *testing.T) {
 }
 
 func TestACrashWhileTakingBackIsResumed(t *testing.T) {
+	onetest.IsSweep(t)
 	for _, write := range []string{"vm.poweroff", "vm.resize", "vm.resume"} {
 		for _, fault := range []onetest.Fault{onetest.LoseCall, onetest.LoseReply} {
 			t.Run(fmt.Sprint(write, " ", fault), func(t *testing.T) {

@@ -55,6 +55,7 @@ func TestSimulatedScenarios(t *testing.T) {
 const releasedDir = "testdata/released"
 
 func TestWhatReleasesHaveStored(t *testing.T) {
+	onetest.IsSweep(t)
 	t.Parallel()
 	runScripts(t, releasedDir, sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
 }

@@ -124,16 +124,11 @@ func (d *decoder) tidyPieces(yield func(*hclsyntax.Body, hcl.Pos) bool) {
 	var queue []piece
 	for start := hcl.InitialPos; ; queue = queue[1:] {
 		for len(queue) <= ahead && len(d.source)-start.Byte > pieceSize {
-			rest := d.source[start.Byte:]
-			length := bytes.LastIndex(rest[:pieceSize], []byte(blockEnd))
-			if length < 0 {
-				// No block of this size can have too many tokens.
-				length = bytes.Index(rest[:min(len(rest), maxBlockTokens)], []byte(blockEnd))
-			}
+			length := bytes.LastIndex(d.source[start.Byte:start.Byte+pieceSize], []byte(blockEnd))
 			if length < 0 {
 				break
 			}
-			text := rest[:length+len(blockEnd)]
+			text := d.source[start.Byte : start.Byte+length+len(blockEnd)]
 			end := hcl.Pos{Byte: start.Byte + len(text), Line: start.Line + bytes.Count(text, []byte("\n")), Column: 1}
 			queue = append(queue, piece{parseAside(text, d.name, start), end})
 			start = end

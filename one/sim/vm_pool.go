@@ -96,9 +96,17 @@ func (s *Server) vmInfo(c *call) (any, error) {
 }
 
 func (s *Server) visibleVMs(c *call, wanted func(*vm) bool) []*vm {
-	return slices.DeleteFunc(s.vms.newestFirst(), func(v *vm) bool {
-		return !wanted(v) || !s.allows(c.caller, v.ownership, use)
-	})
+	return s.visibleVMsBetween(c, 0, s.vms.next, wanted)
+}
+
+// visibleVMsBetween gives the newest first. As in a database, a range of ids costs no more than what it holds.
+func (s *Server) visibleVMsBetween(c *call, first, last int, wanted func(*vm) bool) (found []*vm) {
+	for id := min(last, s.vms.next); id >= first; id-- {
+		if v := s.vms.items[id]; v != nil && wanted(v) && s.allows(c.caller, v.ownership, use) {
+			found = append(found, v)
+		}
+	}
+	return found
 }
 
 func (s *Server) renderVMs(vms []*vm, form vmForm) string {
@@ -113,7 +121,13 @@ func (s *Server) vmPool(c *call, form vmForm) (any, error) {
 	if c.text(4) != "" {
 		return nil, errors.New("JSON query search is not supported by the SQL backend")
 	}
-	visible := s.visibleVMs(c, func(v *vm) bool {
+	first := 0
+	last := s.vms.next
+	if c.int(1) >= 0 && c.int(2) >= 0 {
+		first = c.int(1)
+		last = c.int(2)
+	}
+	visible := s.visibleVMsBetween(c, first, last, func(v *vm) bool {
 		state, _ := v.state.numbers()
 		return c.int(3) == -2 || c.int(3) == state || c.int(3) == -1 && v.state != done
 	})

@@ -16,7 +16,7 @@ func (f *Fixture) joinFederation() {
 	if mode == nil || mode.InnerText() != "SLAVE" {
 		return
 	}
-	name, err := f.Text("NAME", "one.zone.info", 0)
+	name, err := f.Text("ZONE[ID=0]/NAME", "one.zonepool.info")
 	if err != nil {
 		f.t.Fatal(err)
 	}

@@ -42,8 +42,8 @@ func Disposable(t *testing.T) Server {
 // NewPrefix gives a start for names that no other test has.
 func NewPrefix() string { return "t" + strings.ToLower(rand.Text()[:6]) + "-" }
 
-// IsSweep marks a test that goes over the ground of others once more, in many variations. make test leaves it to
-// make sweep.
+// IsSweep marks a test that is slow because it goes through many variations or many objects.
+// make test leaves it to make sweep.
 func IsSweep(t *testing.T) {
 	t.Helper()
 	if testing.Short() {
