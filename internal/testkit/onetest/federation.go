@@ -12,15 +12,16 @@ func (f *Fixture) joinFederation() {
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	mode := config.SelectElement("FEDERATION/MODE")
-	if mode == nil || mode.InnerText() != "SLAVE" {
+	// A simulated zone has no master to wait for.
+	master := config.SelectElement("FEDERATION[MODE='SLAVE']/MASTER_ONED")
+	if master == nil {
 		return
 	}
 	name, err := f.Text("ZONE[ID=0]/NAME", "one.zonepool.info")
 	if err != nil {
 		f.t.Fatal(err)
 	}
-	f.Master = name + "=" + config.SelectElement("FEDERATION/MASTER_ONED").InnerText()
+	f.Master = name + "=" + master.InnerText()
 	const defaultVDC, allClusters = 0, -10
 	zone, _ := strconv.Atoi(config.SelectElement("FEDERATION/ZONE_ID").InnerText())
 	_, _ = f.Call("one.vdc.addcluster", defaultVDC, zone, allClusters) // refused if it is so already
