@@ -266,7 +266,10 @@ func TestAnEditedTablePointsOutWhatItTakesBack(t *testing.T) {
 	edited := regexp.MustCompile(`(?m)^(xann,(.*?,)?)5,`).ReplaceAllString(table, "${1}6,")
 	person.Upload("q.csv", edited).Shows("1 to change").Lacks("takes that back")
 	d.Must("one.user.quota", d.User, "VM=[CPU=9]")
-	person.Upload("q.csv", edited).Shows("somebody has made vm.cpu 9 since the table was downloaded")
+	retitled := strings.NewReplacer(",cpu,", ",CPU,", "as_downloaded", "As Downloaded").Replace(edited)
+	for _, table := range []string{edited, retitled} {
+		person.Upload("q.csv", table).Shows("somebody has made vm.cpu 9 since the table was downloaded")
+	}
 }
 
 func TestADownloadSaysWhatItLeavesOut(t *testing.T) {

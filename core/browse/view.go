@@ -133,7 +133,7 @@ func (o Order) compare(a, b *Row) int {
 	if order := compareWithNumbers(x.lower, y.lower); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(a.Ref.ID, b.Ref.ID), cmp.Compare(a.Key, b.Key))
+	return cmp.Or(cmp.Compare(a.Ref.ID, b.Ref.ID), compareWithNumbers(a.Key, b.Key))
 }
 
 // compareWithNumbers orders the numbers within texts by their values, so that web-2 comes before web-10.

@@ -199,8 +199,9 @@ func (s *sheet) downloadedIn(r record, of column) string {
 		return ""
 	}
 	for pair := range strings.SplitSeq(r.cells[at], downloadJoint) {
-		if text, isOwn := strings.CutPrefix(pair, of.heading+"="); isOwn {
-			return text
+		at := strings.LastIndex(pair, "=")
+		if then, ok := columnOf(pair[:max(at, 0)]); ok && then.isSameAs(of) {
+			return pair[at+1:]
 		}
 	}
 	return ""

@@ -50,7 +50,7 @@ var (
 
 func columnOf(heading string) (c column, ok bool) {
 	c = column{heading: heading, family: model.FamilyVM, owner: ownerHeadings[strings.ToLower(heading)]}
-	c.isDownload = strings.EqualFold(heading, downloadHeading)
+	c.isDownload = wordGaps.ReplaceAllString(strings.ToLower(heading), "_") == downloadHeading
 	if heading == "" || c.owner != "" || c.isDownload {
 		return c, true
 	}
@@ -85,6 +85,12 @@ func columnOf(heading string) (c column, ok bool) {
 		c.key = key
 	}
 	return c, ok
+}
+
+// isSameAs reports whether two headings mean the same, however they are written.
+func (c column) isSameAs(other column) bool {
+	return c.isDownload == other.isDownload && c.owner == other.owner && c.family == other.family &&
+		c.key == other.key && slices.Equal(c.of, other.of)
 }
 
 // limitWords are what people call the things that quotas limit.
@@ -136,11 +142,7 @@ func (s *sheet) readHeader(header record) {
 	stock := model.StockLimits[model.FamilyVM]
 	for _, heading := range header.cells {
 		c, ok := columnOf(heading)
-		isSame := func(other column) bool {
-			return other.isDownload == c.isDownload && !other.ignored && other.owner == c.owner &&
-				other.family == c.family && other.key == c.key &&
-				slices.Equal(other.of, c.of)
-		}
+		isSame := func(other column) bool { return !other.ignored && other.isSameAs(c) }
 		switch {
 		case strings.EqualFold(heading, remarksHeading):
 			c = column{heading: heading, ignored: true}
