@@ -40,7 +40,7 @@ func TestThePlanFilesOfRelease02OpenWholeAndHoldEveryKind(t *testing.T) {
 			seen[change.Object.Kind] = true
 		}
 	}
-	for _, name := range strings.Fields(`vm user_quotas group_quotas host cluster user group network security_group
+	for name := range strings.FieldsSeq(`vm user_quotas group_quotas host cluster user group network security_group
 		image template vm_group acl vdc datastore`) {
 		if !seen[core.Kind(name)] {
 			t.Errorf("no file has a %s", name)

@@ -71,7 +71,10 @@ func (b *bench) measureDashboard(program *app.App, cloud *one.Client, size int) 
 	defer front.Close()
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
 	name, password, _ := strings.Cut(b.Session, ":")
-	bodyOf := func(response *http.Response, err error) string {
+	ask := func(method, path string, form url.Values) string {
+		request := must(http.NewRequest(method, front.URL+path, strings.NewReader(form.Encode())))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		response, err := browser.Do(request)
 		check(err)
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
@@ -79,12 +82,12 @@ func (b *bench) measureDashboard(program *app.App, cloud *one.Client, size int) 
 		}
 		return string(must(io.ReadAll(response.Body)))
 	}
-	get := func(path string) string { return bodyOf(browser.Get(front.URL + path)) }
+	get := func(path string) string { return ask(http.MethodGet, path, nil) }
 	measure := func(name, path string) {
 		b.compare("dashboard: "+name, size, func() cost { return timed(func() { get(path) }) }, nil)
 	}
 	credentials := url.Values{"username": {name}, "password": {password}, "next": {"/staged"}}
-	bodyOf(browser.PostForm(front.URL+"/login", credentials))
+	ask(http.MethodPost, "/login", credentials)
 	first := timed(func() { get("/") })
 	b.compare("dashboard: first screen, once", size, func() cost { return first }, nil)
 	for _, view := range browse.Views {
