@@ -61,6 +61,9 @@ type Zone struct {
 	Reachable bool
 }
 
+// TimeZoneVariable is the environment variable that gives Site.TimeZone.
+const TimeZoneVariable = "ONEPLAN_SERVER_TIME_ZONE"
+
 // Site is one zone of a cloud: who is asking, and the server's settings that plans depend on.
 type Site struct {
 	// Cloud names the cloud that plans and runs belong to.
@@ -91,6 +94,9 @@ type Site struct {
 	NamesIgnoreCase bool
 	// LastTime is the latest that the database can store for a scheduled action. It is zero if there is no limit.
 	LastTime time.Time
+	// TimeZone is that of the front end's clock, by which the server counts the days of a scheduled action.
+	// It is nil unless the operator has given it.
+	TimeZone *time.Location
 	// VMLog is the path of a VM's log on the front end, with %d for its id.
 	VMLog string
 

@@ -44,6 +44,8 @@ type Settings struct {
 	// SecretKeys and BootDelay are passed on in the site. A nil BootDelay stands for core.DefaultBootDelay.
 	SecretKeys secret.Keys
 	BootDelay  *time.Duration
+	// TimeZone is that of the front end's clock, which the server does not tell. It is nil if it is not known.
+	TimeZone *time.Location
 }
 
 func pathsIn(dirs []string, name string) (paths []string) {
@@ -108,6 +110,13 @@ func LoadServer(getenv func(string) string, dirs ...string) (settings Settings, 
 			return settings, fmt.Errorf("ONEPLAN_BOOT_DELAY is %q: it must be a time with its unit, such as 90s", text)
 		}
 		settings.BootDelay = &delay
+	}
+	if name := strings.TrimSpace(getenv(core.TimeZoneVariable)); name != "" {
+		settings.TimeZone, err = time.LoadLocation(name)
+		if err != nil {
+			return settings, fmt.Errorf("%s is %q: it must be a name such as Europe/Madrid or UTC",
+				core.TimeZoneVariable, name)
+		}
 	}
 	if dir := getenv("ONE_CERT_DIR"); dir != "" {
 		settings.Roots, err = loadRoots(dir)

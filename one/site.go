@@ -57,6 +57,7 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 		site.Federation = "the federation of " + master
 	}
 	site.SecretKeys = c.settings.SecretKeys
+	site.TimeZone = c.settings.TimeZone
 	site.BootDelay = *cmp.Or(c.settings.BootDelay, new(core.DefaultBootDelay))
 	if version.AtLeast(core.Version{7, 2, 0}) {
 		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")

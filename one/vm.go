@@ -57,7 +57,7 @@ func (z zone) refsToVMs(ctx context.Context, ids []core.ID) (refs []core.Ref, er
 
 // readVM reads one VM, decrypted if the caller is an admin.
 func (c *Client) readVM(ctx context.Context, site *core.Site, id core.ID) (*model.VM, error) {
-	vm, err := object(ctx, c, decodeVM, "one.vm.info", int(id), site.Caller.IsAdmin())
+	vm, err := object(ctx, c, c.decodeWholeVM, "one.vm.info", int(id), site.Caller.IsAdmin())
 	if err == nil && !site.Caller.IsAdmin() {
 		sealVM(site, vm)
 	}

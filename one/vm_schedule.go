@@ -1,6 +1,7 @@
 package one
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -48,6 +49,23 @@ func decodeSchedule(n *node) model.Schedule {
 	return schedule
 }
 
+// serversClock gives the zone by which the server counts the days of an action.
+func (c *Client) serversClock() *time.Location { return cmp.Or(c.settings.TimeZone, time.UTC) }
+
+// decodeWholeVM is for a VM that was read by itself, and so has its scheduled actions. It gives their days in UTC.
+func (c *Client) decodeWholeVM(n *node) *model.VM {
+	vm := decodeVM(n)
+	for i, stored := range vm.Schedules {
+		stored.Time = stored.Time.In(c.serversClock())
+		inUTC, isKept := stored.InZone(time.UTC)
+		if !isKept {
+			inUTC.Repeat = model.RepeatOther
+		}
+		vm.Schedules[i] = inUTC
+	}
+	return vm
+}
+
 // addSchedule works the first time out now, however old the plan is. The server would do an overdue action at once.
 func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, error) {
 	schedule, _ := model.ScheduleOf(key) // the table has checked it
@@ -60,6 +78,11 @@ func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, e
 		action["ARGS"] = schedule.Args
 	}
 	if schedule.Repeat != model.RepeatNever {
+		schedule.Time = first
+		schedule, isKept := schedule.InZone(z.serversClock())
+		if !isKept {
+			return core.NoID, errors.New("the time is on another day of the month by the front end's clock")
+		}
 		var days []string
 		for _, day := range schedule.Days {
 			days = append(days, strconv.Itoa(day))
@@ -75,7 +98,7 @@ func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, e
 
 // deleteSchedules removes each action that has the key: the server accepts duplicates.
 func (z zone) deleteSchedules(ctx context.Context, id int, key core.Key) (core.ID, error) {
-	vm, err := object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
+	vm, err := object(ctx, z.Client, z.decodeWholeVM, "one.vm.info", id, false)
 	if err != nil {
 		return core.NoID, err
 	}

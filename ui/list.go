@@ -214,7 +214,7 @@ func (l *list) bindings(m *model) []binding {
 				act(func() { l.toggleMarks(l.shown...) })),
 		)
 	}
-	if l.CanCreate() {
+	if l.OffersCreation(m.site.Caller) {
 		all = append(all, bind("+", "new", "stage a new one", func() tea.Cmd { return m.openCreation(l.View) }))
 	}
 	if l.isOpened {

@@ -47,7 +47,7 @@ func (l *list) actions(m *model) (all []binding) {
 }
 
 func (l *list) editorBindings(m *model) (all []binding) {
-	for _, editor := range l.Editors {
+	for _, editor := range l.EditorsFor(m.site.Caller) {
 		open := func(rows []*browse.Row) tea.Cmd { return m.openEditor(editor, rows) }
 		all = append(all,
 			bind(editor.Key, hintIf(!editor.Rare, editor.Name), "stage "+editor.Stages, l.onTargets(open)))

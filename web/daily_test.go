@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"fmt"
 	"html"
 	"net/http"
 	"net/url"
@@ -37,7 +38,7 @@ func TestBrowserFromTheSearchAlongNamesToANewVM(t *testing.T) {
 	b.See("on the node")
 	b.Click("xweb1")
 	b.Click("xlan")
-	b.See("Leases")
+	b.See(`Leases\s+[\d.]+\s+xdb`)
 
 	b.Click("VMs")
 	b.Click("New VM")
@@ -163,7 +164,42 @@ func TestFiltersFindWhatASelectorWould(t *testing.T) {
 	}
 }
 
-func TestBrowserTypedTextOutlastsASignInAndAnOutage(t *testing.T) {
+func TestTypedTextOutlastsAnOutage(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Header.Set("Referer", d.url+"/vms/edit/sizes?row=1")
+	d.line.Unplugged.Store(true)
+	refused := person.Post("/vms/edit/sizes", "rows", "1", "memory", "2345MB").Is(http.StatusServiceUnavailable)
+	back := regexp.MustCompile(`href="([^"]*)">Back`).FindStringSubmatch(refused.Body)
+	d.line.Unplugged.Store(false)
+	form := person.Get(html.UnescapeString(back[1])).Shows("Sizes")
+	if !strings.Contains(form.Body, "2345MB") {
+		t.Errorf("%s lacks what was typed:\n%s", form.Path, form.Body)
+	}
+}
+
+func TestOnlyAdminsAreOfferedWhatOnlyTheyCanDo(t *testing.T) {
+	d := newDashboard(t)
+	datastore := fmt.Sprint("/datastores/", d.ID("datastore", "store"))
+	d.as(admin).Get("/hosts").Shows("New host")
+	d.as(admin).Get(datastore).Shows("Delete")
+	person := d.as(ann)
+	person.Get("/hosts").Lacks("New host")
+	person.Get(datastore).Is(http.StatusOK).Lacks("edit/delete")
+	person.Get("/vms").Shows("New VM", "Delete")
+}
+
+func TestTheLimitsFormAddsAnEntryForACluster(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	row := fmt.Sprint("user_", d.User)
+	const limit = "vm[xhome].vms"
+	person.Get("/quotas/edit/limits?row=" + row).Shows(regexp.QuoteMeta(limit))
+	person.Post("/quotas/edit/limits", "rows", row, limit, "7")
+	person.Post("/staged/plan").Apply().Ends("succeeded").Shows("1 changed")
+}
+
+func TestBrowserTypedTextOutlastsASignIn(t *testing.T) {
 	d := newDashboard(t)
 	b := d.browse(admin, "/vms/edit/sizes?row=1", 1280)
 	const keeps = `document.querySelector("[name=memory]")?.value === "256"`

@@ -79,6 +79,7 @@ var ACL = &kind.Def{
 			{Heading: "VDC", Expendable: 1, Cell: func(l kind.Listed) kind.Cell { return kind.Cell{Text: vdcOf(l)} }},
 		},
 		Creation: kind.CreationForm{
+			ForAdmins:  true,
 			Attributes: []string{"user", "resource", "rights", "zone"},
 			Advice:     "For example: the user @physics, the resource VM+IMAGE/@physics, and the rights USE+MANAGE.",
 		},

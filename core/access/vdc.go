@@ -23,13 +23,13 @@ var VDC = &kind.Def{
 	Deletion: &kind.Deletion{
 		Loses:       kind.Always("its tags, and the access that it grants in every zone"),
 		FirstFreeID: firstFreeID,
-		Check:       kind.OnlyAdmins,
+		OnlyAdmins:  true,
 	},
 	List: &kind.List{
 		Name:     "VDCs",
 		Example:  "name:default",
 		Uses:     map[core.Kind]func(kind.Listed) []core.ID{model.KindGroup: kind.MembersOf(model.SectionGroups)},
-		Creation: kind.CreationForm{Attributes: []string{"groups.add", "clusters.add"}},
+		Creation: kind.CreationForm{ForAdmins: true, Attributes: []string{"groups.add", "clusters.add"}},
 		Reads: []core.Kind{
 			model.KindGroup, model.KindCluster, model.KindHost, model.KindNetwork, model.KindDatastore,
 		},

@@ -38,12 +38,13 @@ var Group = &kind.Def{
 		Holds: core.DefineText("account.empty-the-group",
 			"Take its users out or delete them, and give the rest another group; users and VMs can be in this plan."),
 		FirstFreeID: firstFreeID,
-		Check:       kind.OnlyAdmins,
+		OnlyAdmins:  true,
 	},
 	List: &kind.List{
-		Name:    "Groups",
-		Example: "name:users",
-		Reads:   []core.Kind{model.KindUser},
+		Creation: kind.CreationForm{ForAdmins: true},
+		Name:     "Groups",
+		Example:  "name:users",
+		Reads:    []core.Kind{model.KindUser},
 		Columns: []kind.Column{
 			kind.IDColumn(1), kind.NameColumn,
 			{

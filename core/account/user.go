@@ -89,10 +89,12 @@ var User = &kind.Def{
 		},
 	},
 	Deletion: &kind.Deletion{
-		Loses:  kind.Always("password, login tokens, SSH keys, tags, quotas and access rules"),
-		Holds:  core.DefineText("account.empty-the-user", "Delete those or hand them over; VMs can be in this plan."),
-		Before: checkNoNewRole,
-		Check:  checkUserDeletion,
+		Loses: kind.Always("password, login tokens, SSH keys, tags, quotas and access rules"),
+		Holds: core.DefineText("account.empty-the-user",
+			"Delete those or hand them over; VMs can be in this plan."),
+		Before:     checkNoNewRole,
+		Check:      checkUserDeletion,
+		OnlyAdmins: true,
 	},
 	List: &kind.List{
 		Name:    "Users",
@@ -264,10 +266,7 @@ func checkNoNewRole(s *kind.Subject) {
 	}
 }
 
-func checkUserDeletion(s *kind.Subject) {
-	checkStaysIn(s, s.Origin, msgDeleted.With())
-	kind.OnlyAdmins(s)
-}
+func checkUserDeletion(s *kind.Subject) { checkStaysIn(s, s.Origin, msgDeleted.With()) }
 
 // checkStaysIn blocks what would shut out the caller, or one of the server's own users. what completes "... would be".
 func checkStaysIn(s *kind.Subject, origin core.Origin, what core.Message) {

@@ -40,16 +40,22 @@ func (s Session) Look(ctx context.Context, def *kind.Def, ids []core.ID) ([]kind
 	return s.readEach(ctx, items)
 }
 
-// Whole reads a listed object by itself, with all that a list leaves out.
-func (s Session) Whole(ctx context.Context, item kind.Listed) (kind.Listed, error) {
-	if _, isPartial := item.Object.(core.Partial); !isPartial {
+// Whole reads a listed object by itself, with all that a list leaves out and what its details name.
+func (s Session) Whole(ctx context.Context, item kind.Listed) (_ kind.Listed, err error) {
+	if _, isPartial := item.Object.(core.Partial); isPartial {
+		if item.Object, err = s.Cloud.Read(ctx, item.Ref); err != nil {
+			return item, err
+		}
+	}
+	named := item.Def.List.NamedInDetails
+	if named == nil {
 		return item, nil
 	}
-	object, err := s.Cloud.Read(ctx, item.Ref)
-	if err == nil {
-		item.Object = object
+	needs := core.NewNeeds()
+	for _, read := range named(item) {
+		needs.Glances[read] = true
 	}
-	return item, err
+	return item, s.Cloud.Observe(ctx, needs, item.Cloud)
 }
 
 // Referred reads the kinds that a form for objects of a kind can name. It lacks those that are closed to the caller.

@@ -19,6 +19,11 @@ import (
 // CanCreate reports whether the list has a form for new objects.
 func (v *View) CanCreate() bool { return len(v.Kinds) == 1 && v.Kinds[0].Deletion != nil }
 
+// OffersCreation reports whether that form is of use to the caller.
+func (v *View) OffersCreation(caller core.Caller) bool {
+	return v.CanCreate() && (caller.IsAdmin() || !v.Creation.ForAdmins)
+}
+
 // CreationForm gives the form for new objects. The snapshot is from app.Session.Referred.
 func (v *View) CreationForm(known *core.Snapshot, draft *spec.Draft) *Form {
 	def := v.Kinds[0]

@@ -19,6 +19,8 @@ type Editor struct {
 	Section  core.Section
 	// hasAll marks the form with every attribute.
 	hasAll bool
+	// onlyAdmins marks one whose change is blocked for all others.
+	onlyAdmins bool
 }
 
 func editorsOf(def *kind.Def) (editors []Editor) {
@@ -48,7 +50,7 @@ func editorsOf(def *kind.Def) (editors []Editor) {
 	if !def.HasNoName {
 		rare = append(rare, Editor{EditForm: allSettings, hasAll: true})
 	}
-	return slices.Concat(editors, rare, []Editor{{EditForm: deletion}})
+	return slices.Concat(editors, rare, []Editor{{EditForm: deletion, onlyAdmins: def.Deletion.OnlyAdmins}})
 }
 
 var allSettings = kind.EditForm{
@@ -70,6 +72,11 @@ var deletion = kind.EditForm{
 		entry.Text = entry.Choices[0]
 		return []kind.FormEntry{entry}
 	},
+}
+
+// EditorsFor gives the view's editors that are of use to the caller.
+func (v *View) EditorsFor(caller core.Caller) []Editor {
+	return slices.DeleteFunc(slices.Clone(v.Editors), func(e Editor) bool { return e.onlyAdmins && !caller.IsAdmin() })
 }
 
 // Editor gives the view's editor of that name.

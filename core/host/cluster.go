@@ -16,7 +16,7 @@ var Cluster = &kind.Def{
 	Kind: model.KindCluster,
 	Doc:  "A group of hosts, with the datastores and networks that they reach. It is created if it is missing.",
 	Fields: []kind.Field{
-		kind.Name, kind.Delete, kind.Contents,
+		kind.Renamable, kind.Delete, kind.Contents, kind.RenamedFrom, kind.NewName,
 		reservedCPU, reservedMemory, kind.Tags(reservationTags),
 		{
 			Name:  string(model.SectionDatastores),
@@ -40,7 +40,7 @@ var Cluster = &kind.Def{
 		FirstFreeID: firstFreeID,
 		Before:      removeMembers,
 		Emptied:     []core.Section{model.SectionDatastores, model.SectionNetworks},
-		Check:       kind.OnlyAdmins,
+		OnlyAdmins:  true,
 	},
 	List:  clusterList,
 	Rules: kind.Rules{Prepare: leaveMembersToTheirBlocks, Create: createCluster, Check: checkCluster},

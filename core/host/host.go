@@ -33,7 +33,7 @@ var Host = &kind.Def{
 	Kind: model.KindHost,
 	Doc:  "A hypervisor. With its drivers, it is created if it is missing.",
 	Fields: []kind.Field{
-		kind.Name, kind.Delete, kind.Contents,
+		kind.Renamable, kind.Delete, kind.Contents, kind.RenamedFrom, kind.NewName,
 		{Name: string(keyType), Type: kind.Driver, Identifies: true, Doc: "Stands for both drivers."},
 		{
 			Name:  string(model.KeyIMDriver),
@@ -78,8 +78,8 @@ var Host = &kind.Def{
 		Holds: core.DefineText("host.empty-the-host",
 			`Move, undeploy or delete its VMs in this plan. drain = true moves those that run, and drain = "all" `+
 				"the others too."),
-		Before: drainForGood,
-		Check:  kind.OnlyAdmins,
+		Before:     drainForGood,
+		OnlyAdmins: true,
 	},
 	List:  hostList,
 	Watch: kind.Watch{Troubles: troubles},
@@ -88,6 +88,7 @@ var Host = &kind.Def{
 		Create: createHost,
 		Update: updateHost,
 		Check:  (*kind.Subject).WarnUnlessAdmin,
+		Finish: checkRenames,
 	},
 }
 
@@ -186,6 +187,7 @@ func updateHost(s *kind.Subject) {
 		last.Timeout = monitorTimeout
 	}
 	checkReservations(s, host)
+	checkHostsNewName(s)
 }
 
 func wantedStatus(s *kind.Subject) core.Wish[model.HostStatus] {
@@ -245,7 +247,7 @@ var (
 	msgHowToCreateHost = core.DefineMessage("host.how-to-create-host",
 		`To create it, give its drivers, as in type = "kvm".`)
 	msgBadHostName = core.DefineProblem(core.CodeInvalidValue, "host.bad-host-name",
-		"the server does not allow this name for a new host.",
+		"the server does not allow this name for a host.",
 		"Use 2 to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end.")
 	msgMoveWithHost        = core.DefineMessage("host.move-with-host", "they move with it to cluster %s")
 	msgOfflineNotMonitored = core.DefineMessage("host.offline-not-monitored",

@@ -48,6 +48,7 @@ var hostList = &kind.List{
 		},
 	}},
 	Creation: kind.CreationForm{
+		ForAdmins:  true,
 		Attributes: []string{"type", "cluster"},
 		Advice:     "The name is the one under which the front end reaches the host.",
 	},
@@ -83,7 +84,7 @@ var clusterList = &kind.List{
 			reservedCPU.Name, reservedMemory.Name, string(model.SectionDatastores), string(model.SectionNetworks),
 		},
 	}},
-	Creation:      kind.CreationForm{Attributes: []string{"datastores.add", "networks.add"}},
+	Creation:      kind.CreationForm{ForAdmins: true, Attributes: []string{"datastores.add", "networks.add"}},
 	Gauges:        clusterGauges,
 	Details:       clusterDetails,
 	TagsInDetails: []core.Key{"RESERVED_CPU", "RESERVED_MEM"},

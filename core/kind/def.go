@@ -87,6 +87,8 @@ type Rules struct {
 	Exports func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.
 	ExportsParts func(Listed) []core.Setting
+	// PartsLeftOut gives, for each part that an export goes without, the value that no spec can say.
+	PartsLeftOut func(Listed) []core.Setting
 }
 
 // Command is something that is done once, and that no spec can state.
@@ -112,6 +114,8 @@ type Deletion struct {
 	Holds core.Message
 	// FirstFreeID is where the ids start that are not the server's own.
 	FirstFreeID core.ID
+	// OnlyAdmins is for an object whose holdings only an admin can list.
+	OnlyAdmins bool
 	// Takes, unless it is 0, is how long the server may be at work on the deletion.
 	Takes core.Duration
 	// Before adds the steps that come ahead of the deletion. Check blocks one that must not be made.

@@ -90,11 +90,7 @@ func (s *Subject) checkDeletable() {
 	if s.Def.Deletion.Check != nil {
 		s.Def.Deletion.Check(s)
 	}
-}
-
-// OnlyAdmins is a Deletion.Check for an object whose holdings only an admin can list.
-func OnlyAdmins(s *Subject) {
-	if !s.Site.Caller.IsAdmin() {
+	if s.Def.Deletion.OnlyAdmins && !s.Site.Caller.IsAdmin() {
 		s.Block(s.Origin, msgCannotSeeHoldings.With(s.Site.Caller.Name, s.Ref))
 	}
 }

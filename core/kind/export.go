@@ -33,6 +33,9 @@ func (d *Def) Export(listed Listed) (block core.Block, leftOut []core.Setting) {
 		}
 	}
 	block.Settings = append(block.Settings, parts...)
+	if d.PartsLeftOut != nil {
+		leftOut = append(leftOut, d.PartsLeftOut(listed)...)
+	}
 	return block, leftOut
 }
 

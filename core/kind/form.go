@@ -18,6 +18,8 @@ type EditForm struct {
 // CreationForm says what the form for a new object asks first, after the name. All other attributes follow.
 type CreationForm struct {
 	Advice string
+	// ForAdmins keeps the form from being offered to others, who could use it only with an ACL rule of their own.
+	ForAdmins bool
 	// Attributes are named as on a command line.
 	Attributes []string
 	// Entries gives further ones, which depend on the text that the first attribute has been given.

@@ -41,6 +41,8 @@ type List struct {
 	Capacity func(Listed) (cpu, memory float64)
 	// Details gives what is shown of one object, before its maps of texts. By default that is its other fields.
 	Details func(Listed) []FactGroup
+	// NamedInDetails gives the objects of numerous kinds that Details names. Only those are read for it.
+	NamedInDetails func(Listed) []core.Read
 	// TagsInDetails are the tags that Details shows in another form.
 	TagsInDetails []core.Key
 }

@@ -189,7 +189,9 @@ func (s *Subject) valueEdit(field *Field) (core.Edit, bool) {
 	}
 	if scalar, _ := field.Type.(Scalar); scalar.Refers != "" {
 		ref, ok := s.Resolve(scalar.Refers, wish.Names())
-		return RefEdit(wish.Field.Key, stored.Reveal(), ref), ok && ref.Name != stored.Reveal()
+		// The plan may give that object a new name.
+		isSame := ref.Name == stored.Reveal() || s.Cloud.Pool(scalar.Refers).NameOf(ref.ID) == stored.Reveal()
+		return RefEdit(wish.Field.Key, stored.Reveal(), ref), ok && !isSame
 	}
 	return core.Edit{Field: wish.Field, Before: stored, After: wish.Value}, true
 }

@@ -61,7 +61,7 @@ type Schedule struct {
 	ID           core.ID
 	Action, Args string
 	Repeat       Repeat
-	// Days are of the week or of the month, in UTC.
+	// Days are of the week or of the month, by the clock of Time. That is UTC in plans and in what has been read.
 	Days []int
 	// Time is when it is due next. Of one that repeats, only the time of day lasts.
 	Time time.Time
@@ -171,6 +171,23 @@ func (s Schedule) NextAfter(now time.Time) (time.Time, bool) {
 			return next, true
 		}
 	}
+}
+
+// InZone gives the same action with its Time and its Days by another clock. It is false for a monthly action that falls
+// on another day there, because months differ in length.
+func (s Schedule) InZone(zone *time.Location) (Schedule, bool) {
+	week := len(Weekdays)
+	shift := (int(s.Time.In(zone).Weekday()-s.Time.Weekday()) + week) % week
+	s.Time = s.Time.In(zone)
+	if s.Repeat != RepeatWeekly {
+		return s, shift == 0 || s.Repeat != RepeatMonthly
+	}
+	var days []int
+	for _, day := range s.Days {
+		days = append(days, (day+shift)%week)
+	}
+	s.Days = core.Distinct(days)
+	return s, true
 }
 
 // SchedulesLike gives the VM's scheduled actions that have that key.

@@ -33,8 +33,9 @@ var list = &kind.List{
 	Creation: kind.CreationForm{
 		Attributes: strings.Fields("type bridge address_range.ip4 address_range.size gateway dns security_groups.add"),
 	},
-	Gauges:  func(l kind.Listed) []kind.Fact { return []kind.Fact{{Label: "addresses", Usage: addressCell(l)}} },
-	Details: details,
+	Gauges:         func(l kind.Listed) []kind.Fact { return []kind.Fact{{Label: "addresses", Usage: addressCell(l)}} },
+	Details:        details,
+	NamedInDetails: leaseHolders,
 	Forms: []kind.EditForm{
 		{
 			Name:    "settings",
@@ -103,23 +104,40 @@ func details(l kind.Listed) []kind.FactGroup {
 	return []kind.FactGroup{{Heading: "Network", Facts: facts}, {Heading: "Leases", Facts: leaseFacts(l)}}
 }
 
-// leaseFacts links to each VM: the server shows a caller only the leases of the VMs that they may see.
-func leaseFacts(l kind.Listed) (facts []kind.Fact) {
+// shownLeases gives as many as a page has room for.
+func shownLeases(l kind.Listed) []model.Lease {
 	const most = 300
 	leases := networkOf(l.Object).Leases
-	for _, lease := range leases[:min(len(leases), most)] {
+	return leases[:min(len(leases), most)]
+}
+
+func leaseHolders(l kind.Listed) (vms []core.Read) {
+	for _, lease := range shownLeases(l) {
+		if lease.VM != core.NoID {
+			vms = append(vms, core.Read{Kind: model.KindVM, ID: lease.VM})
+		}
+	}
+	return vms
+}
+
+// leaseFacts links to each VM: the server shows a caller only the leases of the VMs that they may see.
+func leaseFacts(l kind.Listed) (facts []kind.Fact) {
+	for _, lease := range shownLeases(l) {
 		fact := kind.Fact{Label: lease.Addresses[0], Text: "a reservation or a router"}
 		switch {
 		case lease.IsHold:
 			fact.Text = "on hold"
 		case lease.VM != core.NoID:
 			fact.Text = "VM " + lease.VM.String()
+			if vm, status := model.VMs.Get(l.Cloud, lease.VM); status == core.Seen {
+				fact.Text = vm.Name
+			}
 			fact.Links = []core.Ref{l.Cloud.Site.RefTo(model.KindVM, core.Named{ID: lease.VM, Name: fact.Text})}
 		}
 		facts = append(facts, fact)
 	}
-	if len(leases) > most {
-		facts = append(facts, kind.Fact{Label: "and", Text: core.Count(len(leases)-most, "more lease")})
+	if more := len(networkOf(l.Object).Leases) - len(facts); more > 0 {
+		facts = append(facts, kind.Fact{Label: "and", Text: core.Count(more, "more lease")})
 	}
 	return facts
 }

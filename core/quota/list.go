@@ -2,6 +2,7 @@ package quota
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -114,12 +115,12 @@ func usageText(l kind.Listed, field core.Field) string {
 	return unit.ShowNumber(usage.Used) + " of " + text
 }
 
-// limitEntries offers the limits that the first owner has, and those on every datastore and network.
+// limitEntries offers the limits that the first owner has, and those on every other object that can have some.
 func limitEntries(owners []kind.Listed) (entries []kind.FormEntry) {
 	first := owners[0]
 	quotas := first.Object.(*model.Quotas)
 	fields := model.LimitFields(first.Cloud, quotas)
-	for _, family := range []model.Family{model.FamilyDatastore, model.FamilyNetwork} {
+	for _, family := range []model.Family{model.FamilyDatastore, model.FamilyNetwork, model.FamilyImage} {
 		for _, item := range first.Cloud.Pool(model.LimitedBy[family]).All() {
 			of := []core.ID{item.Identity().ID}
 			if _, isListed := quotas.Entry(family, of); !isListed {
@@ -127,7 +128,7 @@ func limitEntries(owners []kind.Listed) (entries []kind.FormEntry) {
 			}
 		}
 	}
-	for _, field := range fields {
+	for _, field := range append(fields, freeClusterFields(first.Cloud, quotas)...) {
 		entry := kind.FormEntry{Field: field}
 		if len(owners) == 1 {
 			entry.Now = usageText(first, field)
@@ -136,6 +137,24 @@ func limitEntries(owners []kind.Listed) (entries []kind.FormEntry) {
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// freeClusterFields gives the limits for each cluster that is in none of an owner's entries.
+// With a single cluster, those would only repeat the others.
+func freeClusterFields(cloud *core.Snapshot, quotas *model.Quotas) (fields []core.Field) {
+	clusters := model.Clusters.All(cloud)
+	if len(clusters) < 2 || !cloud.Site.Version.AtLeast(model.ClusterQuotasSince) {
+		return nil
+	}
+	for _, cluster := range clusters {
+		hasIt := func(entry model.QuotaEntry) bool {
+			return entry.Family == model.FamilyVM && slices.Contains(entry.Of, cluster.ID)
+		}
+		if !slices.ContainsFunc(quotas.Entries, hasIt) {
+			fields = append(fields, model.EntryFields(cloud, model.FamilyVM, []core.ID{cluster.ID})...)
+		}
+	}
+	return fields
 }
 
 func details(l kind.Listed) []kind.FactGroup {

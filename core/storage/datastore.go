@@ -74,15 +74,18 @@ var Datastore = &kind.Def{
 		Holds: core.DefineText("storage.datastore-in-use",
 			"Delete those images or VMs first; they can be in this plan."),
 		FirstFreeID: firstFreeID,
-		Check:       kind.OnlyAdmins,
+		OnlyAdmins:  true,
 	},
 	List: &kind.List{
-		Name:     "Datastores",
-		Example:  "type:image",
-		Reads:    []core.Kind{model.KindUser, model.KindGroup, model.KindCluster},
-		Facets:   []string{"type"},
-		Creation: kind.CreationForm{Attributes: []string{"type", "ds_driver", "tm_driver", "clusters.add"}},
-		Gauges:   roomFacts,
+		Name:    "Datastores",
+		Example: "type:image",
+		Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindCluster},
+		Facets:  []string{"type"},
+		Creation: kind.CreationForm{
+			ForAdmins:  true,
+			Attributes: []string{"type", "ds_driver", "tm_driver", "clusters.add"},
+		},
+		Gauges: roomFacts,
 		Details: func(l kind.Listed) []kind.FactGroup {
 			return []kind.FactGroup{{Heading: "Datastore", Facts: append(roomFacts(l), l.Facts()...)}}
 		},

@@ -319,48 +319,6 @@ func (ed *listEditor) complete(record core.Record) {
 	}
 }
 
-func exportLists(listed kind.Listed) (settings []core.Setting) {
-	for _, l := range lists {
-		t := listed.Def.Line(string(l.blocks)).Type.(kind.Part)
-		for place, record := range templateOf(listed.Object).List(l.records) {
-			part := core.Field{Section: l.blocks}
-			if !t.IsMap {
-				part = part.Member(core.Ref{Kind: t.Of, ID: core.ID(place)})
-			}
-			settings = append(settings, l.exportEntry(listed, part, record)...)
-		}
-	}
-	return settings
-}
-
-// exportEntry leaves out an entry whose network or image cannot be found.
-func (l list) exportEntry(listed kind.Listed, part core.Field, record core.Record) (settings []core.Setting) {
-	source := l.sourceIn(listed.Cloud, listed.Object, record)
-	if _, status := listed.Cloud.Pool(l.of).Get(source.ID); status == core.Seen {
-		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
-	} else if source != core.Unresolved("") {
-		return nil
-	}
-	for _, field := range listed.Def.Line(string(l.blocks)).Type.(kind.Part).Fields {
-		key := core.Key(field.Name)
-		text := record[recordKey(key, "")]
-		isOfVolatile := key == model.KeyVolatileType || key == model.KeyVolatileFormat
-		scalar, isScalar := field.Type.(kind.Scalar)
-		if isScalar && !field.Internal && key != l.source && text != "" && scalar.Keeps(text) &&
-			(!isOfVolatile || source.ID == core.NoID) {
-			settings = append(settings, core.Setting{Field: part.With(key), Value: core.Plain(text)})
-		}
-	}
-	for _, id := range model.IDsIn(record[model.KeySecurityGroups]) {
-		group := listed.Cloud.RefTo(model.KindSecurityGroup, id)
-		settings = append(settings, core.Setting{
-			Field: part.With(model.KeySecurityGroups).Member(group),
-			Value: core.Member,
-		})
-	}
-	return settings
-}
-
 func deviceEntries(templates []kind.Listed) []kind.FormEntry {
 	entries := []kind.FormEntry{
 		kind.PartEntry(model.SectionDisk, model.KeyImage, "a new disk"),

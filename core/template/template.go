@@ -70,7 +70,14 @@ var Template = &kind.Def{
 			account.AccessForm(account.Lock.Name),
 		},
 	},
-	Rules: kind.Rules{Create: create, Update: update, Check: check, Foresee: foresee, ExportsParts: exportLists},
+	Rules: kind.Rules{
+		Create:       create,
+		Update:       update,
+		Check:        check,
+		Foresee:      foresee,
+		ExportsParts: exportLists,
+		PartsLeftOut: entriesLeftOut,
+	},
 }
 
 // valueFields are those of a VM, as a template holds them.

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -157,18 +158,19 @@ func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
 		return wanted, true
 	}
 	wanted.Time, _ = wanted.NextAfter(ed.Cloud.Now)
-	shift := (int(wanted.Time.UTC().Weekday()-wanted.Time.Weekday()) + len(model.Weekdays)) % len(model.Weekdays)
-	if shift != 0 && wanted.Repeat == model.RepeatMonthly {
+	_, change := wanted.Time.ZoneBounds()
+	asGiven := wanted
+	wanted, isKept := wanted.InZone(time.UTC)
+	_, isStorable := wanted.InZone(cmp.Or(ed.Site.TimeZone, time.UTC))
+	switch {
+	case !isKept || !isStorable:
 		ed.Block(part.Origin, msgMonthDayShifts.With(part.Text(keyAt), zone))
 		return wanted, false
+	case ed.Site.TimeZone == nil && wanted.When() != asGiven.When():
+		// The front end's clock is most likely on one of these two, and they differ on which days are meant.
+		ed.Block(part.Origin, msgServersDayUnknown.With(part.Text(keyAt), zone, core.TimeZoneVariable, zone))
+		return wanted, false
 	}
-	for i, day := range wanted.Days {
-		if wanted.Repeat == model.RepeatWeekly {
-			wanted.Days[i] = (day + shift) % len(model.Weekdays)
-		}
-	}
-	slices.Sort(wanted.Days)
-	_, change := wanted.Time.ZoneBounds()
 	if !change.IsZero() && !part.Deletes() && len(ed.vm.SchedulesLike(wanted.Key())) == 0 {
 		ed.Warn(part.Origin, msgClocksChange.With(zone, change.Format(time.DateOnly)))
 	}
@@ -219,8 +221,11 @@ var (
 		`A disk's snapshot needs "DISK,NAME" or "DISK,ID", a revert or a deletion the snapshot's id, and a backup `+
 			`its datastore's id. Power actions take none.`)
 	msgMonthDayShifts = core.DefineProblem(core.CodeInvalidValue, "vm.month-day-shifts",
-		"%s in %s is on another day in UTC, by which the server counts the days of the month.",
-		"Give the days and the time in UTC.")
+		"%s in %s is on another day of the month in UTC or by the front end's clock.",
+		"Choose a time that is on the same day by all these clocks.")
+	msgServersDayUnknown = core.DefineProblem(core.CodeInvalidValue, "vm.servers-day-unknown",
+		"%s in %s is on another day in UTC. The server counts the days by its own clock, and does not tell its zone.",
+		"Set %s to the front end's time zone, such as UTC or %s. timedatectl shows it there.")
 	msgClocksChange = core.DefineProblem(core.CodeSideEffect, "vm.clocks-change",
 		"the server repeats the action by UTC, so it moves when the clocks in %s change on %s.",
 		"Apply this again after that day.")

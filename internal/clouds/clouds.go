@@ -37,6 +37,7 @@ type Cloud struct {
 	AuthFile string            `hcl:"auth_file"`
 	Zones    map[string]string `hcl:"zones,optional"`
 	History  string            `hcl:"history,optional"`
+	TimeZone string            `hcl:"time_zone,optional"`
 	ReadOnly bool              `hcl:"read_only,optional"`
 	Colour   string            `hcl:"colour,optional"`
 }
@@ -127,6 +128,8 @@ func (c Cloud) Getenv(getenv func(string) string) func(string) string {
 		"ONEPLAN_CLOUD": c.Name,
 		"ONEPLAN_DB":    c.History,
 		"ONEPLAN_ZONES": strings.Join(zones, ","),
+
+		core.TimeZoneVariable: c.TimeZone,
 	}
 	return func(name string) string {
 		if value, isOwn := own[name]; isOwn && c.Name != "" {

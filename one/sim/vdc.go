@@ -131,14 +131,6 @@ func (s *Server) vdcUpdate(c *call, v *vdc) (err error) {
 	return err
 }
 
-func (s *Server) vdcRename(c *call, v *vdc) error {
-	if err := s.vdcs.checkNewName(c.text(1)); err != nil {
-		return asActionRefusal(err)
-	}
-	v.name = c.text(1)
-	return nil
-}
-
 func (s *Server) vdcDelete(_ *call, v *vdc) error {
 	if v.id < firstFreeID {
 		return refuse(codeAction, "Cannot delete VDC. System VDCs (ID < 100) cannot be deleted.")
