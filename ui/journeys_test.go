@@ -63,7 +63,7 @@ func TestEditAHost(t *testing.T) {
 
 func TestEditContext(t *testing.T) {
 	o := newOperator(t)
-	o.env["EDITOR"] = `sh -c 'printf "%s\n" "$(cat "$0")" "echo \$HOME" > "$0"'`
+	o.env.Store("EDITOR", `sh -c 'printf "%s\n" "$(cat "$0")" "echo \$HOME" > "$0"'`)
 	o.Must("one.vm.updateconf", o.vm["db"], `CONTEXT=[PASSWORD=s3cret-old,OLD=1,START_SCRIPT_BASE64="IyEvYmluL3No"]`, 1)
 	o.sitDown().do("<enter>G", `PASSWORD +\(secret\)`)
 	o.do("c", "Context of vm xdb", `ROLE +web`)
@@ -219,7 +219,7 @@ func TestQuittingAsksAndBringsStoppedVMsBack(t *testing.T) {
 func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o := newOperator(t).sitDown()
 	dir := t.TempDir()
-	o.env["HOME"] = dir
+	o.env.Store("HOME", dir)
 	o.do("jcaDB_TOKEN<enter>s3cret<enter><esc>e<tab><tab>0.25GB<enter>p", "Blocked")
 	o.do("s~/plan.json<enter>", "a blocked plan cannot be a plan file")
 	o.do("c", "Plan: .* 1 VM restarts")
@@ -249,7 +249,7 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.check(err)
 	o.options.Review = ui.PlanFile("plan.json", plan, nil)
 	o.sitDown().do("", "Preview of plan.json", "1 VM restarts")
-	o.env["DB_TOKEN"] = "not the plan's"
+	o.env.Store("DB_TOKEN", "not the plan's")
 	o.do("<ctrl+r>", "Secret for context.DB_TOKEN of vm xweb1")
 	o.do("s3cret-anew<enter>", "a new plan for plan.json", "Plan: .* 1 VM restarts")
 	o.Close()

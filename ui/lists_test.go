@@ -83,7 +83,7 @@ func TestNoEscapeSequenceFromTheCloudReachesTheTerminal(t *testing.T) {
 
 func TestWithoutColourAndAtAnySize(t *testing.T) {
 	o := newOperator(t)
-	o.env["NO_COLOR"] = "yes"
+	o.env.Store("NO_COLOR", "yes")
 	o.sitDown()
 	for _, step := range [][2]string{
 		{"", "xweb3"},

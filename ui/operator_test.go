@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -26,9 +27,10 @@ type operator struct {
 	t       *testing.T
 	proxy   *onetest.Proxy
 	options ui.Options
-	env     map[string]string
-	vm      map[string]int
-	line    *onetest.Line
+	// env is read by the running UI.
+	env  sync.Map
+	vm   map[string]int
+	line *onetest.Line
 }
 
 func newOperator(t *testing.T) *operator {
@@ -39,7 +41,6 @@ func newOperator(t *testing.T) *operator {
 		Fixture: onetest.NewFixture(t, server, "x"),
 		t:       t,
 		proxy:   onetest.StartProxy(t, server.URL),
-		env:     map[string]string{},
 		vm:      map[string]int{},
 	}
 	vms := []onetest.VM{
@@ -63,10 +64,15 @@ func newOperator(t *testing.T) *operator {
 	o.options = ui.Options{
 		Place:   ui.Place{Session: app.Session{App: app.New(history), Cloud: cloud}},
 		Refresh: 100 * time.Millisecond,
-		Getenv:  func(name string) string { return o.env[name] },
+		Getenv:  o.getenv,
 	}
 	o.options.Session.From = "test"
 	return o
+}
+
+func (o *operator) getenv(name string) string {
+	value, _ := o.env.LoadOrStore(name, "")
+	return value.(string)
 }
 
 func (o *operator) check(err error) {

@@ -187,10 +187,16 @@ func (v *visit) listing(view *browse.View) (_ *listing, isOld bool, _ error) {
 // have no time.
 func (v *visit) listings(views ...*browse.View) (all map[*browse.View]*listing, isOld bool, _ error) {
 	const moment = 200 * time.Millisecond
+	return v.listingsWithin(moment, views)
+}
+
+func (v *visit) listingsWithin(
+	wait time.Duration, views []*browse.View,
+) (all map[*browse.View]*listing, isOld bool, _ error) {
 	for _, view := range views {
 		v.startReading(view)
 	}
-	brief, stop := context.WithTimeout(v.ctx, moment)
+	brief, stop := context.WithTimeout(v.ctx, wait)
 	defer stop()
 	all = map[*browse.View]*listing{}
 	for _, view := range views {

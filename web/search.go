@@ -34,7 +34,12 @@ func (v *visit) search() error {
 			page.Found = append(page.Found, templates.Found{Kind: "page", Name: entry.Name, Path: entry.Path})
 		}
 	}
+	goesToFirst := v.value("go") != ""
 	lists, _, err := v.listings(browse.Views...)
+	if goesToFirst && err == nil {
+		// Which result is the first is known only once every list has been read.
+		lists, _, err = v.listingsWithin(requestTimeout/2, browse.Views)
+	}
 	if err != nil {
 		return err
 	}
@@ -50,7 +55,7 @@ func (v *visit) search() error {
 		found := templates.Found{Kind: hit.Kind(), Name: ref.Name, About: hit.About(), Path: templates.ObjectPath(ref)}
 		page.Found = append(page.Found, found)
 	}
-	if v.value("go") != "" && len(page.Found) > 0 && !page.IsReading {
+	if goesToFirst && len(page.Found) > 0 && !page.IsReading {
 		return v.redirect(page.Found[0].Path)
 	}
 	return v.render(http.StatusOK, templates.Search(v.frame(), page))

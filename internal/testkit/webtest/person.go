@@ -120,12 +120,20 @@ func (p Page) Text() string {
 	return strings.Join(strings.Fields(html.UnescapeString(tags.ReplaceAllString(p.Body, " "))), " ")
 }
 
-// Shows fails the test unless the text matches each pattern.
+// fillsIn matches a page that a browser would ask for again in a moment, because more of it is on its way.
+var fillsIn = regexp.MustCompile(`hx-trigger="(every 1s|load delay:)`)
+
+// Shows fails the test unless the text matches each pattern. It follows a page that is still filling in.
 func (p Page) Shows(patterns ...string) Page {
 	p.by.t.Helper()
+	began := time.Now()
 	for _, pattern := range patterns {
-		if !regexp.MustCompile(pattern).MatchString(p.Text()) {
-			p.by.t.Fatalf("%s (%d) does not show %s:\n%.3000s", p.Path, p.Status, pattern, p.Text())
+		for !regexp.MustCompile(pattern).MatchString(p.Text()) {
+			if !fillsIn.MatchString(p.Body) || time.Since(began) > patience {
+				p.by.t.Fatalf("%s (%d) does not show %s:\n%.3000s", p.Path, p.Status, pattern, p.Text())
+			}
+			time.Sleep(20 * time.Millisecond)
+			p = p.by.Get(p.Path)
 		}
 	}
 	return p
