@@ -50,7 +50,7 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 // Stored gives what the object holds in a field, as people may see it.
 func (m *Masker) Stored(field Field) Value {
 	value := m.written.Mask(m.ref, field, m.object.Value(field))
-	if field.Section != "" && field.HoldsText() {
+	if field.Section != "" && field.HoldsText() && value.text != "" {
 		m.gather()
 		if m.isClean && len(m.known) == 0 {
 			return value
@@ -79,11 +79,11 @@ func (m *Masker) mask(field Field, value Value, known []string) Value {
 	}
 	if decoded, isEncoded := secret.Decode(text); isEncoded {
 		if spans := keys.Find(decoded, known); len(spans) > 0 {
-			return Value{text: text, form: formSecret, outline: outlineOf(decoded, spans, true)}
+			return Secret(text).outlined(outlineOf(decoded, spans, true))
 		}
 	}
 	if spans := keys.Find(text, known); len(spans) > 0 {
-		return Value{text: text, form: formSecret, shape: value.shape, outline: outlineOf(text, spans, false)}
+		return Value{text: text, form: formSecret, shape: value.shape}.outlined(outlineOf(text, spans, false))
 	}
 	return value
 }
@@ -126,13 +126,15 @@ func (m *Masker) gather() {
 	for _, section := range TextSections {
 		for _, field := range m.object.FieldsIn(section) {
 			value := m.written.Mask(m.ref, field, m.object.Value(field))
+			// The server adds some twenty empty keys for each NIC.
+			if value.text == "" {
+				continue
+			}
 			if value.form == formPlain {
 				value = m.mask(field, value, nil)
 			}
 			m.isClean = m.isClean && !value.IsSecret()
-			if value.Reveal() != "" {
-				m.learnMasked(field, value)
-			}
+			m.learnMasked(field, value)
 		}
 	}
 }
@@ -147,7 +149,7 @@ func (m *Masker) Scrub(text string) string {
 	if len(spans) == 0 {
 		return text
 	}
-	return Value{form: formSecret, outline: outlineOf(text, spans, false)}.String()
+	return Secret("").outlined(outlineOf(text, spans, false)).String()
 }
 
 // MaskEdit masks both values of an edit. A secret that replaces a value makes the old one a secret too.

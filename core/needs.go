@@ -78,3 +78,13 @@ func NeedLists(kinds ...Kind) Needs {
 func (n Needs) NothingToRead() bool {
 	return len(n.Reads)+len(n.Glances)+len(n.Searches)+len(n.Lookups)+len(n.Holdings)+len(n.Zones) == 0
 }
+
+// HasLists reports whether all objects of some kind are to be read.
+func (n Needs) HasLists() bool {
+	for read := range n.Reads {
+		if read.ID == NoID {
+			return true
+		}
+	}
+	return false
+}

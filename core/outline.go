@@ -72,7 +72,7 @@ func (o Outline) Fill(secrets []string) Value {
 	if o.Encoded {
 		text = base64.StdEncoding.EncodeToString([]byte(text))
 	}
-	return Value{text: text, form: formSecret, outline: o}
+	return Secret(text).outlined(o)
 }
 
 // SecretsIn is the reverse of Fill. It is false if the value's text has another outline.

@@ -2,6 +2,7 @@ package core
 
 import (
 	"strings"
+	"unique"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -18,12 +19,35 @@ const (
 // Value is what a field holds. The zero Value is an absent one. A secret's text leaves only
 // through Reveal: printing and encoding mask it, or the parts of it that its outline leaves out.
 type Value struct {
-	text    string
-	form    valueForm
-	shape   Shape
+	text  string
+	form  valueForm
+	shape Shape
+	// extra is zero for most values. A plan holds several for each field of each object, so they must be small.
+	extra unique.Handle[valueExtra]
+}
+
+// valueExtra holds no secret.
+type valueExtra struct {
 	source  Source
 	outline Outline
 }
+
+func (v Value) extras() valueExtra {
+	if v.extra == (unique.Handle[valueExtra]{}) {
+		return valueExtra{}
+	}
+	return v.extra.Value()
+}
+
+func (v Value) with(source Source, outline Outline) Value {
+	v.extra = unique.Handle[valueExtra]{}
+	if extra := (valueExtra{source, outline}); extra != (valueExtra{}) {
+		v.extra = unique.Make(extra)
+	}
+	return v
+}
+
+func (v Value) outlined(outline Outline) Value { return v.with(v.Source(), outline) }
 
 // Source says how a secret can be had again. The zero Source is one that must be asked for.
 type Source struct {
@@ -70,20 +94,20 @@ func (v Value) IsSealed() bool { return v.form == formSealed }
 func (v Value) Reveal() string { return v.text }
 
 // IsPartlySecret reports whether the value is a text with secrets within it, whose outline may be shown.
-func (v Value) IsPartlySecret() bool { return !v.outline.IsZero() }
+func (v Value) IsPartlySecret() bool { return !v.Outline().IsZero() }
 
 // IsWhollySecret reports whether nothing of the value may be shown.
-func (v Value) IsWhollySecret() bool { return v.IsSecret() && v.outline.IsZero() }
+func (v Value) IsWhollySecret() bool { return v.IsSecret() && v.Outline().IsZero() }
 
 // Outline gives what may be shown of a value that is partly secret.
-func (v Value) Outline() Outline { return v.outline }
+func (v Value) Outline() Outline { return v.extras().outline }
 
 // Secrets gives the texts that must not be shown: none, the whole, or the secrets within it.
 func (v Value) Secrets() []string {
 	if v.form != formSecret {
 		return nil
 	}
-	if secrets, fits := v.outline.SecretsIn(v); fits {
+	if secrets, fits := v.Outline().SecretsIn(v); fits {
 		return secrets
 	}
 	return []string{v.text}
@@ -94,18 +118,14 @@ func (v Value) Concealed() Value {
 	if v.form == formPlain {
 		v.form = formSecret
 	}
-	v.outline = Outline{}
-	return v
+	return v.outlined(Outline{})
 }
 
 // From is the same secret, with its source.
-func (v Value) From(source Source) Value {
-	v.source = source
-	return v
-}
+func (v Value) From(source Source) Value { return v.with(source, v.Outline()) }
 
 // Source says where a secret came from.
-func (v Value) Source() Source { return v.source }
+func (v Value) Source() Source { return v.extras().source }
 
 // WithText is a value computed from v: it is as secret as v.
 func (v Value) WithText(text string) Value {
@@ -126,7 +146,7 @@ func (v Value) Equal(other Value) bool {
 // Admits reports whether found can be v: it is equal as far as the two can be read.
 func (v Value) Admits(found Value) bool {
 	if v.IsSealed() && v.IsPartlySecret() && !found.IsSealed() {
-		_, fits := v.outline.SecretsIn(found)
+		_, fits := v.Outline().SecretsIn(found)
 		return fits
 	}
 	if v.IsSealed() || found.IsSealed() {
@@ -139,8 +159,8 @@ func (v Value) String() string {
 	switch {
 	case v.IsAbsent():
 		return "(none)"
-	case v.IsPartlySecret() && !v.outline.Encoded:
-		return v.outline.String()
+	case v.IsPartlySecret() && !v.Outline().Encoded:
+		return v.Outline().String()
 	case v.IsSecret():
 		return Masked
 	case v.shape == ShapeSection:

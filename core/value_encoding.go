@@ -25,9 +25,9 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	case v.IsSecret():
 		return json.Marshal(encodedValue{
 			Secret:  true,
-			Source:  v.source,
-			Around:  v.outline.Pieces(),
-			Encoded: v.outline.Encoded,
+			Source:  v.Source(),
+			Around:  v.Outline().Pieces(),
+			Encoded: v.Outline().Encoded,
 		})
 	case v.shape == ShapeSection:
 		return json.Marshal(encodedValue{Section: &v.text})
@@ -69,7 +69,7 @@ func (e encodedValue) value() Value {
 	}
 	value := Sealed().From(e.Source)
 	if len(e.Around) > 1 {
-		value.outline = Outline{text: strings.Join(e.Around, gap), Encoded: e.Encoded}
+		return value.outlined(Outline{text: strings.Join(e.Around, gap), Encoded: e.Encoded})
 	}
 	return value
 }
@@ -82,19 +82,19 @@ const (
 // GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
 func (v Value) GobEncode() ([]byte, error) {
 	var flags byte
-	if v.source.Base64 {
+	if v.Source().Base64 {
 		flags |= base64Flag
 	}
-	if v.source.Generated {
+	if v.Source().Generated {
 		flags |= generatedFlag
 	}
-	return slices.Concat([]byte{byte(v.form), byte(v.shape), flags}, []byte(v.source.Env+gap), []byte(v.text)), nil
+	return slices.Concat([]byte{byte(v.form), byte(v.shape), flags}, []byte(v.Source().Env+gap), []byte(v.text)), nil
 }
 
 // GobDecode reads what GobEncode wrote.
 func (v *Value) GobDecode(data []byte) error {
 	variable, text, _ := strings.Cut(string(data[3:]), gap)
 	source := Source{Env: variable, Base64: data[2]&base64Flag != 0, Generated: data[2]&generatedFlag != 0}
-	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1]), source: source}
+	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1])}.From(source)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/tdewolff/parse/v2"
 	"github.com/tdewolff/parse/v2/xml"
@@ -90,6 +91,9 @@ func (n *node) addText(text []byte, escaped bool) {
 }
 
 func (n *node) is(name string) bool { return n != nil && string(n.name) == name }
+
+// key gives the name. All objects have much the same keys, so they share one copy of each.
+func (n *node) key() string { return unique.Make(string(n.name)).Value() }
 
 // children gives the children of that name or, for "", all of them.
 func (n *node) children(name string) iter.Seq[*node] {
@@ -182,7 +186,7 @@ func (n *node) settings() model.Settings {
 	}
 	settings := model.Settings{Tags: make(core.Attrs, count)}
 	for child := range n.children("") {
-		name := string(child.name)
+		name := child.key()
 		text := child.text()
 		shape := core.ShapeText
 		if child.first != nil {

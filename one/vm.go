@@ -114,9 +114,10 @@ func decodeMachine(vm *model.VM, template *node) {
 	vm.Template = core.Attrs{}
 	vm.Vectors = map[string][]core.Attrs{}
 	for child := range template.children("") {
-		if name := string(child.name); child.first == nil {
+		switch name := child.key(); {
+		case child.first == nil:
 			vm.Template[name] = child.text()
-		} else {
+		case name != "SECURITY_GROUP_RULE": // copies of all rules of all its groups, which nothing here reads
 			vm.Vectors[name] = append(vm.Vectors[name], child.attrs())
 		}
 	}

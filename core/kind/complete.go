@@ -41,7 +41,7 @@ func (s *Subject) RemoveUnlisted() {
 	}
 	kept := strings.Split(strings.ToUpper(s.Want.Value(CompleteExcept.Address()).Value.Reveal()), ",")
 	for _, line := range s.Def.Fields {
-		if items, isSet := line.Type.(Items); isSet && s.Want.In(core.Section(line.Name)) != nil {
+		if items, isSet := line.Type.(Items); isSet && s.Want.HasAny(core.Section(line.Name)) {
 			kept = append(kept, strings.ToUpper(items.Whole.String()))
 		}
 	}

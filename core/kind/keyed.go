@@ -155,7 +155,7 @@ func (s *Subject) mergePart(part PartWishes, stored core.Record, keyed Keyed) co
 		case wish.Value.Reveal() == "":
 			delete(record, key)
 		case refers:
-			ids := s.idsOf(kind, wish, stored.Items(key))
+			ids := s.idsOf(kind, wish.wish(), stored.Items(key))
 			// The order means nothing, so the stored one stays.
 			if !slices.Equal(core.Distinct(ids), core.Distinct(stored.Items(key))) {
 				record[key] = strings.Join(ids, ",")

@@ -13,14 +13,19 @@ type PartWishes struct {
 	// Part is its field in the request.
 	Part   core.Field
 	Origin core.Origin
-	all    []Wish
+	all    []heldWish
 }
 
 // Parts gives the parts of a section, in the order of their first mention.
 func (w *Wishes) Parts(section core.Section) (parts []PartWishes) {
-	byPart := func(wish Wish) (core.Address, bool) { return wish.Field.Part().Address(), true }
-	for _, own := range core.Grouped(w.In(section), byPart) {
-		parts = append(parts, PartWishes{own[0].Field.Part(), own[0].Origin, own})
+	byPart := func(wish heldWish) (core.Address, bool) {
+		if wish.Field.Section != section {
+			return core.Address{}, false
+		}
+		return wish.Field.Part().Address(), true
+	}
+	for _, own := range core.Grouped(w.all, byPart) {
+		parts = append(parts, PartWishes{own[0].Field.Part(), own[0].origin, own})
 	}
 	return parts
 }
@@ -32,7 +37,7 @@ func (p PartWishes) ID() core.ID { return p.Part.Of[0].ID }
 func (p PartWishes) In(key core.Key) (wishes []Wish) {
 	for _, wish := range p.all {
 		if wish.Field.Key == key {
-			wishes = append(wishes, wish)
+			wishes = append(wishes, wish.wish())
 		}
 	}
 	return wishes
@@ -40,8 +45,10 @@ func (p PartWishes) In(key core.Key) (wishes []Wish) {
 
 // Find gives the wish for an attribute that has one value.
 func (p PartWishes) Find(key core.Key) (Wish, bool) {
-	if wishes := p.In(key); len(wishes) > 0 {
-		return wishes[0], true
+	for _, wish := range p.all {
+		if wish.Field.Key == key {
+			return wish.wish(), true
+		}
 	}
 	return Wish{}, false
 }
@@ -57,7 +64,7 @@ func (p PartWishes) Deletes() bool { return p.Text(core.KeyDelete) == core.Bool(
 
 // SaysMore reports whether there is a wish for any attribute but the keys.
 func (p PartWishes) SaysMore(keys []core.Key) bool {
-	return slices.ContainsFunc(p.all, func(wish Wish) bool { return !slices.Contains(keys, wish.Field.Key) })
+	return slices.ContainsFunc(p.all, func(wish heldWish) bool { return !slices.Contains(keys, wish.Field.Key) })
 }
 
 // Labelled gives the field of a part that a request knows by a label.

@@ -82,6 +82,18 @@ func (w *Wishes) Value(field core.Field) core.Wish[core.Value] {
 // Get gives the wish for a field that stands in no section.
 func (w *Wishes) Get(key core.Key) core.Wish[core.Value] { return w.Value(core.Field{Key: key}) }
 
+// HasAny reports whether there is a wish for a section.
+func (w *Wishes) HasAny(section core.Section) bool {
+	return slices.ContainsFunc(w.all, func(wish heldWish) bool { return wish.Field.Section == section })
+}
+
+// HasKeyIn reports whether there is a wish for that key of any part in a section.
+func (w *Wishes) HasKeyIn(section core.Section, key core.Key) bool {
+	return slices.ContainsFunc(w.all, func(wish heldWish) bool {
+		return wish.Field.Section == section && wish.Field.Key == key
+	})
+}
+
 // In gives the wishes for a section.
 func (w *Wishes) In(section core.Section) (wishes []Wish) {
 	for _, wish := range w.all {

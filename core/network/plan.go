@@ -68,7 +68,7 @@ func create(s *kind.Subject) core.Object {
 }
 
 func update(s *kind.Subject) {
-	isAboutAddresses := func(section core.Section) bool { return s.Want.In(section) != nil }
+	isAboutAddresses := s.Want.HasAny
 	if !s.IsNew() && slices.ContainsFunc(addressSections, isAboutAddresses) && !hasLeases(s) {
 		return
 	}

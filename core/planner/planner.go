@@ -3,8 +3,6 @@
 package planner
 
 import (
-	"maps"
-
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
@@ -33,9 +31,7 @@ func plan(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 		}
 	}
 	mergeRollouts(p, request.Rollouts)
-	blocks := maps.Collect(core.Grouped(request.Blocks, func(block core.Block) (core.Kind, bool) {
-		return block.Kind, true
-	}))
+	blocks := byKind(request.Blocks)
 	for _, def := range p.Kinds {
 		if def.Plan != nil {
 			def.Plan(p, blocks[def.Kind])
@@ -51,6 +47,22 @@ func plan(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 	p.PlanDeletions()
 	p.Close()
 	return Draft{p.Plan, func() *core.Request { return p.Masked(asked) }}, p.AllNeeds()
+}
+
+// byKind counts first, because blocks are large and can be many.
+func byKind(all []core.Block) map[core.Kind][]core.Block {
+	counts := map[core.Kind]int{}
+	for i := range all {
+		counts[all[i].Kind]++
+	}
+	blocks := map[core.Kind][]core.Block{}
+	for of, count := range counts {
+		blocks[of] = make([]core.Block, 0, count)
+	}
+	for _, block := range all {
+		blocks[block.Kind] = append(blocks[block.Kind], block)
+	}
+	return blocks
 }
 
 func mergeRollouts(p *kind.Planning, rollouts []core.Wish[core.Rollout]) {

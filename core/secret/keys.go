@@ -23,6 +23,7 @@ func ParseKeys(list string) Keys {
 }
 
 var (
+	secretHints = strings.Fields("PASS PW PSK PIN PRIV CRE KEY TOKEN")
 	// secretParts mark a secret anywhere in a name.
 	secretParts = strings.Fields(`PASSWORD PASSWD PASSPHRASE PASSCODE SECRET TOKEN PRIVATE CREDENTIAL
 		APIKEY API_KEY PRIVKEY ACCESSKEY ACCESS_KEY AUTHKEY`)
@@ -45,7 +46,7 @@ func (k Keys) Has(name string) bool {
 		return true
 	}
 	// Each of the built-in names has one of these, and most other names have none.
-	if !strings.ContainsAny(name, "PK") && !strings.Contains(name, "CRE") {
+	if !slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(name, hint) }) {
 		return false
 	}
 	for _, part := range secretParts {

@@ -120,7 +120,7 @@ func (l list) edits(s *kind.Subject) (edits []core.Edit) {
 		}
 		records[place] = wish.Value.Record()
 	}
-	if s.Want.In(l.blocks) != nil && s.HasAll(l.of) {
+	if s.Want.HasAny(l.blocks) && s.HasAll(l.of) {
 		records = (&listEditor{Subject: s, list: l, records: records, taken: map[int]bool{}}).edit()
 	}
 	l.checkBootOrder(s, records)

@@ -78,7 +78,7 @@ func (t *target) leaveOutOfTemplate(sections []core.Section) {
 	}
 	edit := kind.WordEdit(model.KeyWithout, "", strings.Join(names, ","))
 	edit.Remark = core.Clauses(shown...)
-	t.after.EditDevices([]core.Edit{edit})
+	t.ownAfter().EditDevices([]core.Edit{edit})
 	t.devices.atCreation = append(t.devices.atCreation, edit)
 	t.wishBootOrder(func(name string) string {
 		if device, isKnown := oldNames[name]; isKnown && !slices.Contains(names, name) {

@@ -31,10 +31,10 @@ type creation struct{ *target }
 
 // foresee fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
 func (c creation) foresee() *model.VM {
-	own := wishesOf(&c.Want)
-	if own.Template.Given {
+	c.want = wishesOf(&c.Want)
+	if c.want.Template.Given {
 		var ok bool
-		c.template, ok = c.Resolve(model.KindTemplate, own.Template.Value)
+		c.template, ok = c.Resolve(model.KindTemplate, c.want.Template.Value)
 		if !ok {
 			return nil
 		}
@@ -42,22 +42,22 @@ func (c creation) foresee() *model.VM {
 	if !c.startFromTemplate(c.vm.Named) {
 		return nil
 	}
-	c.resolveHolders(core.Want(c.Ref.Owner, c.Origin), own.Group)
+	c.resolveHolders(core.Want(c.Ref.Owner, c.Origin), c.want.Group)
 
 	likeness := c.vm.Clone()
 	likeness.Owner = c.holders.Owner.StandIn()
 	likeness.Group = c.holders.Group.StandIn()
-	likeness.State = endOfNew(own)
-	for key, wish := range own.Tags {
+	likeness.State = endOfNew(c.want)
+	for key, wish := range c.want.Tags {
 		likeness.Tags[string(key)] = wish.Value.Reveal()
 	}
-	for _, wish := range own.Labels {
+	for _, wish := range c.want.Labels {
 		likeness.Tags[string(model.KeyLabels)] += "," + wish.Value.Reveal()
 	}
 	return likeness
 }
 
-func endOfNew(want wishes) core.PowerState {
+func endOfNew(want *wishes) core.PowerState {
 	if want.Pending.Value {
 		return want.State.Or(core.Hold)
 	}

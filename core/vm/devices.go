@@ -40,14 +40,14 @@ type pairing struct {
 
 func (t *target) editDevices() {
 	wished := slices.DeleteFunc(slices.Clone(model.DeviceSections), func(s core.Section) bool {
-		return t.Want.In(s) == nil
+		return !t.Want.HasAny(s)
 	})
 	if len(wished) == 0 || !t.hasDeviceSources() {
 		return
 	}
-	t.after = t.vm.Clone()
 	t.devices.origins = map[core.Address]core.Origin{}
 	if t.isNew {
+		t.after = t.vm.Clone()
 		t.leaveOutOfTemplate(wished)
 	}
 
@@ -89,7 +89,7 @@ func (t *target) hasDeviceSources() bool {
 	isRead := true
 	for _, section := range model.DeviceSections {
 		key, of := sourceOf(section)
-		if slices.ContainsFunc(t.Want.In(section), func(wish kind.Wish) bool { return wish.Field.Key == key }) {
+		if t.Want.HasKeyIn(section, key) {
 			isRead = t.HasAll(of) && isRead
 		}
 	}
@@ -328,12 +328,20 @@ func (ed deviceEditor) attach(op core.Op, edits []core.Edit, next core.Key, orig
 	ed.devices.attaches = append(ed.devices.attaches, chore{op: op, edits: edits, states: pluggable, expects: expects})
 }
 
-// addToAfter makes edits of devices in the VM as it is to be, which must be a copy by now.
+// ownAfter gives the VM as it is to be, for an edit. It is copied only then, because most VMs need none.
+func (t *target) ownAfter() *model.VM {
+	if t.after == t.vm && !t.isNew {
+		t.after = t.vm.Clone()
+	}
+	return t.after
+}
+
+// addToAfter makes edits of devices in the VM as it is to be.
 func (t *target) addToAfter(edits []core.Edit) {
 	if t.isNew {
 		t.after.EditNewDevices(edits)
 	} else {
-		t.after.EditDevices(edits)
+		t.ownAfter().EditDevices(edits)
 	}
 	addSources(t.Planning, t.after, edits)
 }

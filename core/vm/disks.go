@@ -89,7 +89,7 @@ func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
 	if strings.HasPrefix(strings.ReplaceAll(disk.Attrs["TYPE"], "_", ""), "FILESYSTEM") {
 		ed.Block(origin, msgSharedFileSystemStays.With(disk.ID()))
 	}
-	ed.after.EditDevices(edits[:1])
+	ed.ownAfter().EditDevices(edits[:1])
 	ed.devices.detaches = append(ed.devices.detaches, detach)
 }
 

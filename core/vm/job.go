@@ -196,8 +196,7 @@ func (j job) canMove() bool {
 }
 
 func (j job) wantsParts() bool {
-	isWanted := func(section core.Section) bool { return j.Want.In(section) != nil }
-	return isWanted(model.SectionSnapshot) || slices.ContainsFunc(model.DeviceSections, isWanted)
+	return j.Want.HasAny(model.SectionSnapshot) || slices.ContainsFunc(model.DeviceSections, j.Want.HasAny)
 }
 
 // awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.

@@ -132,7 +132,9 @@ func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 		return
 	}
 	added, removed := ed.securityGroupEdits(part, nic.Field(), nic.SecurityGroups())
-	ed.changeGroups(append(added, removed...), storedAnywhere, conditionsOn(nic))
+	if edits := append(added, removed...); len(edits) > 0 {
+		ed.changeGroups(edits, storedAnywhere, conditionsOn(nic))
+	}
 }
 
 // groupsOfNew gives the security groups that a NIC has once the server has added its network's.
@@ -205,7 +207,7 @@ func (ed nicEditor) detach(nic model.Device) {
 			edits = append(edits, core.Edit{Field: field, Before: core.Member})
 		}
 	}
-	ed.after.EditDevices(edits[:1])
+	ed.ownAfter().EditDevices(edits[:1])
 	ed.devices.detaches = append(ed.devices.detaches, chore{op: core.OpDetachNIC, edits: edits, states: pluggable})
 }
 

@@ -15,6 +15,11 @@ func planVMs(p *kind.Planning, blocks []core.Block) {
 	var targets []*target
 	all := gather(p, blocks)
 	for i, t := range all {
+		// Lists that one VM needs, most others do too. So it is cheaper to read those and to begin again.
+		const enoughToTell = 100
+		if i == enoughToTell && p.Needs.HasLists() {
+			return
+		}
 		all[i] = nil
 		t.merge()
 		if t.IsLeftOut() || t.isUnforeseen {
@@ -54,7 +59,8 @@ func (g *gathering) targetFor(vm *model.VM, origin core.Origin) *target {
 
 // gather gives a target for each VM that a block names or matches, or that is on a host which is drained.
 func gather(p *kind.Planning, blocks []core.Block) []*target {
-	var own, fleets []core.Block
+	var fleets []core.Block
+	own := make([]core.Block, 0, len(blocks))
 	for _, block := range blocks {
 		if block.IsFleet() {
 			fleets = append(fleets, block)
@@ -68,10 +74,11 @@ func gather(p *kind.Planning, blocks []core.Block) []*target {
 	for vm, blocks := range core.Grouped(own, newFinder(p, own).find) {
 		t := g.targetFor(vm, blocks[0].Origin)
 		t.own = blocks
-		t.Merge(withOneState(blocks)...)
 		if !t.isNew || t.IsLeftOut() {
 			continue
 		}
+		// Fleets match a new VM by what its own blocks make of it.
+		t.Merge(withOneState(blocks)...)
 		if likeness := (creation{t}).foresee(); likeness != nil {
 			coming = append(coming, likeness)
 		} else {

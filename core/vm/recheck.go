@@ -16,6 +16,7 @@ func recheck(s *kind.Subject) {
 		t = recheckCreation(s)
 	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != core.Transient {
 		t = newTarget(s, vm)
+		t.want = &wishes{}
 		t.recheckDevices()
 	}
 	recheckSchedules(s)
@@ -30,7 +31,6 @@ func (t *target) recheckDevices() {
 	if !slices.ContainsFunc(t.Steps, isAttach) {
 		return
 	}
-	t.after = t.vm.Clone()
 	for _, step := range t.Steps {
 		if isAttach(step) {
 			t.addToAfter(step.Sets)
@@ -58,6 +58,7 @@ func recheckCreation(s *kind.Subject) *target {
 		owner = cmp.Or(step.Edit(core.KeyOwner).After.Reveal(), owner)
 	}
 	t := newTarget(s, model.BlankVM())
+	t.want = &wishes{}
 	if template.Names != nil {
 		t.template = *template.Names
 	}

@@ -63,7 +63,8 @@ type target struct {
 	vm *model.VM
 	// after is vm with the devices and the VM group that it is to have.
 	after *model.VM
-	want  wishes
+	// want is large, so it is nil until the VM's turn has come.
+	want *wishes
 	// own are the VM's own blocks. drain is that of its host, if there is one.
 	own    []core.Block
 	fleets []*fleet
@@ -105,6 +106,9 @@ func (t *target) setVM(vm *model.VM) {
 
 // merge joins what the blocks say of the VM. What a vm block says hides what vms blocks say of the same thing.
 func (t *target) merge() {
+	if !t.isNew {
+		t.Merge(withOneState(t.own)...)
+	}
 	hasOwnState := t.Want.Get(core.KeyState).Given
 	var blocks []core.Block
 	for _, f := range t.fleets {

@@ -39,8 +39,8 @@ type wishes struct {
 
 func waitField(key core.Key) core.Field { return core.Field{Section: sectionWaitFor, Key: key} }
 
-func wishesOf(all *kind.Wishes) wishes {
-	w := wishes{
+func wishesOf(all *kind.Wishes) *wishes {
+	w := &wishes{
 		Delete:          kind.AsBool(all.Get(core.KeyDelete)),
 		Owner:           kind.AsWord[string](all.Get(core.KeyOwner)),
 		Group:           kind.AsWord[string](all.Get(model.KeyGroup)),
@@ -83,8 +83,8 @@ func wishesOf(all *kind.Wishes) wishes {
 }
 
 // forDeletion keeps only what a deletion goes by.
-func (w *wishes) forDeletion() wishes {
-	return wishes{Delete: w.Delete, Shutdown: w.Shutdown, ShutdownGrace: w.ShutdownGrace, Timeout: w.Timeout}
+func (w *wishes) forDeletion() *wishes {
+	return &wishes{Delete: w.Delete, Shutdown: w.Shutdown, ShutdownGrace: w.ShutdownGrace, Timeout: w.Timeout}
 }
 
 // waitFor gives the wait_for block as a plan keeps it, or nil if there is none.

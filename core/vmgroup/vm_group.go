@@ -144,7 +144,7 @@ func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object 
 }
 
 func create(s *kind.Subject) core.Object {
-	if s.Want.In(sectionRole) == nil {
+	if !s.Want.HasAny(sectionRole) {
 		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
 		return nil
 	}
