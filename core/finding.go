@@ -119,6 +119,7 @@ const (
 	CodeLeftOut       Code = "left-out"
 	CodeChangedSince  Code = "changed-since"
 	CodeIrreversible  Code = "irreversible"
+	CodePartStays     Code = "part-stays"
 )
 
 // Finding is something that a user should know before confirming.

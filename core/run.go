@@ -169,10 +169,14 @@ func (r *Run) Existing(ref Ref) Ref {
 	return ref
 }
 
-// ChangeOf gives the run's change of an object that exists.
+// ChangeOf gives the run's change of an object that exists, also if that had another name then.
 func (r *Run) ChangeOf(object Ref) (Change, bool) {
 	for _, change := range r.Plan.Changes {
-		if r.Existing(change.Object).Key() == object.Key() {
+		own := r.Existing(change.Object)
+		if own.ID == object.ID && own.ID != NoID {
+			own.Name = object.Name
+		}
+		if own.Key() == object.Key() {
 			return change, true
 		}
 	}

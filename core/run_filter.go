@@ -46,4 +46,10 @@ type OpenObject struct {
 }
 
 // RunsOn selects the runs that planned to change an object.
-func RunsOn(object Ref) RunFilter { return RunFilter{Kind: object.Kind, Object: object.Handle()} }
+// The id finds those from before it was renamed too.
+func RunsOn(object Ref) RunFilter {
+	if object.ID == NoID {
+		return RunFilter{Kind: object.Kind, Object: object.Handle()}
+	}
+	return RunFilter{Kind: object.Kind, Object: object.ID.String()}
+}

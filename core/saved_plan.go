@@ -107,7 +107,7 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 type SavedPlanFilter struct {
 	ID    PlanID
 	Cloud string
-	// IDPrefix is a plan's id or the start of one.
+	// IDPrefix is the start of a plan's id, or of its digest: the dashboard shows that one.
 	IDPrefix string
 	// Submitted selects those that have been put up for review.
 	Submitted bool

@@ -39,6 +39,16 @@ type Client struct {
 
 	siteMu sync.Mutex
 	site   *core.Site
+
+	hostNames hostNames
+	// session is shared with the peers. It changes when the user changes their own password.
+	session *atomic.Pointer[core.Value]
+}
+
+func newSession(session core.Value) *atomic.Pointer[core.Value] {
+	held := &atomic.Pointer[core.Value]{}
+	held.Store(&session)
+	return held
 }
 
 // New checks the settings. It does not call the server.
@@ -52,6 +62,7 @@ func New(settings Settings) (*Client, error) {
 	c := &Client{
 		peers:    map[string]*Client{},
 		settings: settings,
+		session:  newSession(settings.Session),
 		shown:    shown,
 		slots:    semaphore.NewWeighted(int64(settings.MaxCalls)),
 		http: &http.Client{
@@ -71,18 +82,25 @@ func New(settings Settings) (*Client, error) {
 			return nil, err
 		}
 		c.peers[name].home = c
+		c.peers[name].session = c.session
 	}
 	return c, nil
 }
 
 // As gives a client for another user, which shares this one's limits on calls at once.
 func (c *Client) As(session core.Value) *Client {
-	settings := c.settings
-	settings.Session = session
-	other := &Client{settings: settings, shown: c.shown, http: c.http, slots: c.slots, peers: map[string]*Client{}}
+	other := &Client{
+		settings: c.settings,
+		session:  newSession(session),
+		shown:    c.shown,
+		http:     c.http,
+		slots:    c.slots,
+		peers:    map[string]*Client{},
+	}
 	for name, peer := range c.peers {
 		other.peers[name] = peer.As(session)
 		other.peers[name].home = other
+		other.peers[name].session = other.session
 	}
 	return other
 }
@@ -136,7 +154,7 @@ func retry[T any](ctx context.Context, attempt func() (T, error)) (T, error) {
 
 // post sends one request. sent is false if no byte of it can have reached the server.
 func (c *Client) post(ctx context.Context, method string, args []any) (body []byte, sent bool, err error) {
-	payload, err := xmlrpc.EncodeMethodCall(method, append([]any{c.settings.Session.Reveal()}, args...)...)
+	payload, err := xmlrpc.EncodeMethodCall(method, append([]any{c.session.Load().Reveal()}, args...)...)
 	if err != nil {
 		return nil, false, err
 	}

@@ -69,7 +69,7 @@ func withoutEcho(message string) string {
 
 func (c *Client) refusal(code int, message string) *Refusal {
 	if code == codeAuthentication {
-		user, _, _ := strings.Cut(c.settings.Session.Reveal(), ":")
+		user, _, _ := strings.Cut(c.session.Load().Reveal(), ":")
 		return &Refusal{
 			code,
 			fmt.Sprintf("%s refused the credentials of %q: wrong password, expired token or disabled user", c.shown,
@@ -78,7 +78,7 @@ func (c *Client) refusal(code int, message string) *Refusal {
 	}
 	message = withoutEcho(methodPrefix.ReplaceAllString(message, ""))
 	// A fault may quote the request.
-	return &Refusal{code, strings.ReplaceAll(message, c.settings.Session.Reveal(), core.Masked)}
+	return &Refusal{code, strings.ReplaceAll(message, c.session.Load().Reveal(), core.Masked)}
 }
 
 // failure is a call that got no answer from oned.

@@ -87,6 +87,9 @@ func writeHost(ctx context.Context, z zone, target core.Ref, step core.Step) (co
 			int(step.Edit(model.KeyCluster).Names.ID))
 	case core.OpSetStatus:
 		return z.write(ctx, "one.host.status", int(target.ID), statusCodes[model.HostStatus(first.After.Reveal())])
+	case core.OpRename:
+		defer z.hostNames.forget()
+		return z.writeUsual(ctx, "one.host.", target, step)
 	case core.OpMove:
 		return z.write(ctx, "one.cluster.addhost", int(first.Names.ID), int(target.ID))
 	}

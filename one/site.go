@@ -175,7 +175,7 @@ func (c *Client) decodeCaller(user *node) core.Caller {
 	key := cmp.Or(user.text("TEMPLATE", "SUNSTONE", secondFactor), user.text("TEMPLATE", "FIREEDGE", secondFactor))
 	caller.SecondFactor = core.Optional(key).Concealed()
 
-	_, password, _ := strings.Cut(c.settings.Session.Reveal(), ":")
+	_, password, _ := strings.Cut(c.session.Load().Reveal(), ":")
 	for token := range user.children("LOGIN_TOKEN") {
 		if token.text("TOKEN") != password {
 			continue

@@ -92,7 +92,11 @@ func writeUser(ctx context.Context, z zone, target core.Ref, step core.Step) (co
 		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(),
 			step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
 	case step.Op == core.OpSetPassword:
-		return z.write(ctx, "one.user.passwd", id, first.After.Reveal())
+		result, err := z.write(ctx, "one.user.passwd", id, first.After.Reveal())
+		if err == nil && target.ID == z.site.Caller.ID {
+			z.session.Store(new(core.Secret(z.site.Caller.Name + ":" + first.After.Reveal())))
+		}
+		return result, err
 	case step.Op == core.OpSetStatus:
 		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
 	case step.Op == core.OpSetPrimaryGroup:

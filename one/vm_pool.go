@@ -27,7 +27,11 @@ func (c *Client) List(ctx context.Context, _ core.Kind, page func([]core.Object)
 	if err != nil {
 		return err
 	}
-	return c.eachRange(ctx, &site, func(*node) bool { return true }, func(vms []*model.VM) {
+	decoder, err := c.newPoolDecoder(ctx, &site)
+	if err != nil {
+		return err
+	}
+	return c.eachRange(ctx, decoder, func(*node) bool { return true }, func(vms []*model.VM) {
 		objects := make([]core.Object, len(vms))
 		for i, vm := range vms {
 			objects[i] = vm
@@ -42,13 +46,15 @@ func (c *Client) ReadMany(ctx context.Context, _ core.Kind, ids []core.ID) (vms 
 	if err != nil {
 		return nil, err
 	}
+	decoder, err := c.newPoolDecoder(ctx, &site)
+	if err != nil {
+		return nil, err
+	}
 	ids = slices.Sorted(slices.Values(ids))
 	keep := func(n *node) {
 		// 6.10 can answer in the short form if another client asks for that at the same time.
 		if _, asked := slices.BinarySearch(ids, n.id("ID")); asked && n.at("PERMISSIONS") != nil {
-			vm := decodeVM(n)
-			sealVM(&site, vm)
-			vms = append(vms, vm)
+			vms = append(vms, decoder.decode(n))
 		}
 	}
 	if site.IsHA {
@@ -105,8 +111,13 @@ func (c *Client) searchVMs(
 			}
 		}
 	}
-	err = c.eachRange(ctx, site, func(n *node) bool {
+	decoder, err := c.newPoolDecoder(ctx, site)
+	if err != nil {
+		return nil, nil, err
+	}
+	err = c.eachRange(ctx, decoder, func(n *node) bool {
 		vm := skim(n, selectors, tags)
+		decoder.nameHost(vm)
 		mu.Lock()
 		names = append(names, vm.Name)
 		mu.Unlock()

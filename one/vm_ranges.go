@@ -15,7 +15,7 @@ const vmsPerRange = 250
 
 // eachRange reads the pool in ranges of ids, side by side, and hands over the wanted VMs of each.
 func (c *Client) eachRange(
-	ctx context.Context, site *core.Site, wanted func(*node) bool, page func([]*model.VM),
+	ctx context.Context, decoder poolDecoder, wanted func(*node) bool, page func([]*model.VM),
 ) error {
 	marks, err := c.poolMarks(ctx)
 	if err != nil {
@@ -32,7 +32,7 @@ func (c *Client) eachRange(
 			end = starts[i+1] - 1
 		}
 		group.Go(func() error {
-			vms, count, err := c.readRange(ctx, site, start, end, wanted)
+			vms, count, err := c.readRange(ctx, decoder, start, end, wanted)
 			if count == 0 && i >= len(known) {
 				hasPassedEnd.Store(true)
 			}
@@ -48,14 +48,12 @@ func (c *Client) eachRange(
 
 // readRange gives the wanted VMs between two ids, and counts all that are there.
 func (c *Client) readRange(
-	ctx context.Context, site *core.Site, first, last int, wanted func(*node) bool,
+	ctx context.Context, decoder poolDecoder, first, last int, wanted func(*node) bool,
 ) (vms []*model.VM, count int, err error) {
 	err = c.each(ctx, func(n *node) {
 		count++
 		if wanted(n) {
-			vm := decodeVM(n)
-			sealVM(site, vm)
-			vms = append(vms, vm)
+			vms = append(vms, decoder.decode(n))
 		}
 	}, "one.vmpool.infoextended", allVisible, first, last, notDone)
 	return vms, count, err

@@ -43,7 +43,8 @@ func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) 
 func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (all []*core.SavedPlan, err error) {
 	where := &conditions{}
 	where.addIf(filter.ID != "", `saved.id = ?`, filter.ID)
-	where.addIf(filter.IDPrefix != "", `substr(saved.id, 1, length(?)) = ?`, filter.IDPrefix, filter.IDPrefix)
+	where.addIf(filter.IDPrefix != "", `instr(saved.id, ?) = 1 OR instr(digest, 'sha256:' || ?) = 1`,
+		filter.IDPrefix, filter.IDPrefix)
 	where.addIf(filter.Submitted, `saved.id IN (SELECT plan_id FROM reviews)`)
 	where.addIf(filter.Cloud != "", `cloud = ?`, filter.Cloud)
 	where.addIf(filter.Author != nil, `author_id = ?`, filter.Author)

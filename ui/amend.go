@@ -34,6 +34,13 @@ func (p *previewScreen) amendments(m *model) (all []binding) {
 				return p.replan(m)
 			}))
 	}
+	if source.Undo != "" && (source.Amendments.UndoDeletes || app.LeavesParts(plan)) {
+		all = append(all, bind("D", "delete too", "also delete the disks and snapshots that the run has made, or not",
+			func() tea.Cmd {
+				source.Amendments.UndoDeletes = !source.Amendments.UndoDeletes
+				return p.replan(m)
+			}))
+	}
 	if app.CanPace(plan) {
 		all = append(all, bind("r", "rollout", "pace the VMs: canaries, batches, a pause and a limit on failures",
 			func() tea.Cmd {

@@ -58,7 +58,7 @@ func (p *previewScreen) challenge(m *model, proposal *app.Proposal) tea.Cmd {
 	if question == "" {
 		return answered("")
 	}
-	return m.ask(&prompt{above: question + ".", label: "Delete: ", submit: answered})
+	return m.ask(&prompt{above: question + ".", label: "To confirm: ", submit: answered})
 }
 
 // askForPasswordFile starts the run, once it is known where its new passwords go.

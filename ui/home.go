@@ -86,9 +86,13 @@ func (m *model) panel(l *list, heading, none string, lines []string, most int) [
 
 func (m *model) capacityLines(width int) (lines []string) {
 	const most = 12
-	const gaugeWidth = 16
 	rows := m.panels.capacity.all
-	for _, row := range rows[:min(len(rows), most)] {
+	rows = rows[:min(len(rows), most)]
+	gaugeWidth := 0
+	for _, row := range rows {
+		gaugeWidth = max(gaugeWidth, barWidth+1+row.Cells[2].Width)
+	}
+	for _, row := range rows {
 		what := " " + strings.TrimPrefix(row.Cells[1].Text, "vm.")
 		room := min(width-gaugeWidth-1, 40)
 		name := row.Cells[0].Text

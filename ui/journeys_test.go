@@ -28,7 +28,7 @@ func TestChangeAStateAndUndoIt(t *testing.T) {
 	o.Resize(80, 50)
 	o.do("<enter>", `state +running -> poweroff`)
 
-	o.do(":hist<enter>", `succeeded +vm xweb1`)
+	o.do(":hist<enter>", `succeeded +~ vm xweb1`)
 	o.do("<enter>", "by oneadmin, from test", "poweroff succeeded")
 	o.do("u", "Preview of the undo", `state +poweroff -> running`)
 	o.applies("succeeded")

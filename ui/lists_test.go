@@ -72,7 +72,7 @@ func TestNoEscapeSequenceFromTheCloudReachesTheTerminal(t *testing.T) {
 		{"<esc>t", "A +" + shown},
 		{"<enter>", "clear it with backspace"},
 		{"<bs>x<enter>x", "Staged changes"}, {"p", `"` + shown}, {"", "a apply"}, {"ayes<enter>", "✓ vm xdb" + shown},
-		{"5", "succeeded +vm xdb" + shown}, {"<enter>", "tags.A"}, {"3", "xnode"}, {"<enter>", "A +" + shown},
+		{"5", "succeeded +~ vm xdb" + shown}, {"<enter>", "tags.A"}, {"3", "xnode"}, {"<enter>", "A +" + shown},
 	} {
 		o.do(step[0], step[1])
 	}

@@ -195,7 +195,7 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 	}
 	head := wrap(" "+p.shown.Summary(m.paint), width)
 	if totals := p.shown.Totals; totals.Blockers > 0 && !totals.IsEmpty() {
-		head = append(head, wrap(" Without blockers: "+totals.String(), width)...)
+		head = append(head, wrap(" Once the blockers are solved: "+totals.String(), width)...)
 	}
 	for _, line := range p.shown.Pace {
 		head = append(head, wrap(" "+line, width)...)

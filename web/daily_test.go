@@ -318,3 +318,33 @@ func TestAReservationThatFillsAClustersHostsIsWarnedOf(t *testing.T) {
 	d := newDashboard(t)
 	d.as(admin).Upload("a.hcl", `cluster "xhome" { reserved_cpu = "100%" }`).Shows("warning .*xnode")
 }
+
+func TestAFormForANewDeviceNeverMeansAnOldOne(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Post("/vms/edit/nics", "rows", "1", "nic.network", "xlan").Is(http.StatusUnprocessableEntity).
+		Shows("There is a NIC on xlan already, in xweb1")
+	target := d.Values("vm", 1)["TEMPLATE/DISK/TARGET"]
+	person.Post("/vms/edit/disks", "rows", "1", "disk.target", target, "disk.size", "8GB").
+		Is(http.StatusUnprocessableEntity).Shows("There is a disk as " + target + " already")
+	person.Post("/vms/edit/nics", "rows", "1", "nic.network", "xlan", "nic.name", "second")
+	person.Post("/staged/plan").Shows("attach NIC second").Lacks("8 GB")
+}
+
+func TestWhatIsRenamedKeepsItsPastAndShowsItsNewName(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	const host = `host "xbig" { renamed_from = "xnode" }`
+	const network = `network "xwan" { renamed_from = "xlan" }`
+	person.Upload("a.hcl", host, "b.hcl", network).Apply().Ends("succeeded")
+	person.Get(fmt.Sprint("/hosts/", d.Host)).Shows("xnode.* xbig")
+	person.Get("/vms/1").Shows("xwan").Lacks("xlan")
+}
+
+func TestAnUndoCanDeleteWhatItsRunHasAttached(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	run := person.Upload("a.hcl", "vm \"xweb1\" {\nsnapshot \"old\" {}\n}").Apply().Ends("succeeded")
+	undo := person.Post(run.Path+"/undo").Shows("the snapshot old stays", "Also delete")
+	person.Post(undo.Path+"/renew", "delete", "yes").Shows("delete snapshot old").Lacks("Also delete")
+}

@@ -92,7 +92,7 @@ func TestWhileOnedIsDownPagesSaySoAndHistoryWorks(t *testing.T) {
 	for path, want := range map[string]string{
 		"/vms":     "xweb1 1 staged",
 		"/hosts":   "has not been read",
-		"/":        "Recent changes vm xweb1",
+		"/":        "Recent changes ~ vm xweb1",
 		"/history": "succeeded",
 		run.Path:   "1 changed",
 		plan.Path:  "tags.A",

@@ -87,7 +87,7 @@ func TestAPlanGoesBetweenTerminalAndBrowser(t *testing.T) {
 		t.Errorf("the terminal has %v", runs)
 	}
 	person.Get("/history").
-		Shows("succeeded vm xweb2 oneadmin a terminal .* succeeded vm xweb1 xauditor from the browser")
+		Shows("succeeded ~ vm xweb2 oneadmin a terminal .* succeeded ~ vm xweb1 xauditor from the browser")
 	today := time.Now().Format(time.DateOnly)
 	for query, want := range map[string]int{
 		"person=xauditor":             2,

@@ -44,6 +44,7 @@ func (v *visit) renew(saved *core.SavedPlan) error {
 		o.Amendments = o.Amendments.Consenting(code, consenting...)
 	}
 	o.Amendments.SkipBlocked = o.Amendments.SkipBlocked || v.r.PostForm.Has("skip")
+	o.Amendments.UndoDeletes = o.Amendments.UndoDeletes || v.r.PostForm.Has("delete")
 	if v.r.PostForm.Has("until") {
 		form := browse.WindowForm(core.Window{})
 		v.typeInto(form)

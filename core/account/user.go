@@ -104,7 +104,10 @@ var User = &kind.Def{
 		Uses: map[core.Kind]func(kind.Listed) []core.ID{
 			model.KindGroup: func(l kind.Listed) []core.ID { return l.Object.(*model.User).Groups },
 		},
-		Creation: kind.CreationForm{Attributes: []string{"password", "primary_group", "groups.add", "ssh_keys.add"}},
+		Creation: kind.CreationForm{
+			ForAdmins:  true,
+			Attributes: []string{"password", "primary_group", "groups.add", "ssh_keys.add"},
+		},
 		Columns: []kind.Column{
 			kind.IDColumn(1), kind.NameColumn, kind.FieldColumn("GROUP", model.KeyPrimaryGroup, 0),
 			kind.FieldColumn("ENABLED", model.KeyEnabled, 0), kind.FieldColumn("DRIVER", model.KeyAuthDriver, 2),
@@ -131,6 +134,7 @@ var User = &kind.Def{
 	Rules: kind.Rules{
 		Prepare: withStoredUserNames,
 		Plan:    planUsers,
+		Finish:  checkOwnPassword,
 		Create:  createUser,
 		Update:  updateUser,
 		Check:   (*kind.Subject).WarnUnlessAdmin,
@@ -255,7 +259,21 @@ func changePassword(s *kind.Subject) {
 	case !user.AcceptsPassword(password.Value):
 		s.Store(core.OpSetPassword, core.Edit{Field: field, Before: core.Sealed(), After: password.Value.Concealed()})
 		s.Note(msgPasswordRevokesTokens.With())
-		checkStaysIn(s, password.Origin, msgGivenNewPassword.With())
+		// The run reads back with the new password, which a server that only has a copy may not know yet.
+		isOwn := s.Ref.ID == s.Site.Caller.ID && s.Ref.ID > serverAdminID
+		if isOwn && !s.Site.IsHA && s.Site.Zone == 0 {
+			s.Warn(password.Origin, msgOwnPassword.With())
+		} else {
+			checkStaysIn(s, password.Origin, msgGivenNewPassword.With())
+		}
+	}
+}
+
+// checkOwnPassword blocks the caller's new password beside other changes, whose calls would have the old one.
+func checkOwnPassword(p *kind.Planning) {
+	caller := p.About(model.KindUser, p.Site.Caller.Named, core.Origin{})
+	if p.Planned(caller.Ref).Value(core.Field{Key: core.KeyPassword}).Given && len(p.Plan.Changes) > 1 {
+		caller.Block(core.Origin{}, msgOwnPasswordAndMore.With())
 	}
 }
 
@@ -323,6 +341,12 @@ var (
 		"Change it where that driver looks it up.")
 	msgPasswordRevokesTokens = core.DefineProblem(core.CodeSideEffect, "account.password-revokes-tokens",
 		"the user's login tokens are revoked.", "")
+	msgOwnPassword = core.DefineProblem(core.CodeSideEffect, "account.own-password",
+		"this is your own password, and the old one stops working at once.",
+		"Afterwards, put the new one into your one_auth file, and sign in to the dashboard again.")
+	msgOwnPasswordAndMore = core.DefineProblem(core.CodeConflict, "account.own-password-and-more",
+		"your own password changes, and the plan's other changes would be sent with the old one.",
+		"Change it in a plan of its own.")
 	msgGivenNewPassword = core.DefineMessage("account.given-new-password", "signed out by a new password")
 	msgDisabled         = core.DefineMessage("account.disabled", "disabled")
 	msgTokensRevoked    = core.DefineProblem(core.CodeSideEffect, "account.tokens-revoked",

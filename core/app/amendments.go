@@ -77,6 +77,11 @@ func CanSkip(plan *core.Plan) bool {
 	return plan.Blocked() && !slices.ContainsFunc(plan.Findings, blocksWholePlan)
 }
 
+// LeavesParts reports whether an undo leaves disks or snapshots that UndoDeletes would take away.
+func LeavesParts(plan *core.Plan) bool {
+	return slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodePartStays })
+}
+
 // CanPace reports whether a rollout would make a difference to a plan. An undo keeps the pace of its run.
 func CanPace(plan *core.Plan) bool {
 	guests := 0

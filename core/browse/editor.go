@@ -92,6 +92,7 @@ func (v *View) Editor(name string) (Editor, bool) {
 // Form gives the editor's form for some rows, with what is staged for all of them filled in.
 func (e Editor) Form(rows []*Row, draft *spec.Draft) *Form {
 	f := &Form{Heading: e.Heading, Subject: SubjectOf(rows), Rows: rows, def: rows[0].Def, cloud: rows[0].Cloud}
+	f.refuses = e.Refuses
 	if e.Name != deletion.Name {
 		f.Advice = strings.TrimSpace("An empty field keeps what there is. " + e.Advice)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -23,6 +24,8 @@ type Form struct {
 	cloud *core.Snapshot
 	// check takes the place of the planner, for a form that is not about objects that exist.
 	check func() bool
+	// refuses is kind.EditForm.Refuses.
+	refuses func([]kind.Listed, func(core.Field) string) (core.Field, string)
 }
 
 // Title names the form.
@@ -81,6 +84,14 @@ func (f *Form) Check(draft *spec.Draft) bool {
 		} else if !e.namesAny(created) {
 			sound = append(sound, setting)
 			last = e
+		}
+	}
+	if f.refuses != nil {
+		typed := func(field core.Field) string { return strings.TrimSpace(f.Entries[f.indexOf(field)].Text) }
+		if field, why := f.refuses(objectsOf(f.Rows), typed); why != "" {
+			f.Entries[f.indexOf(field)].Problem = preview.Safe(why)
+			f.Verdict = Verdict{}
+			return false
 		}
 	}
 	f.Verdict = Judge(draft, f.Rows, spec.WithPartLabels(sound)...)

@@ -11,6 +11,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/kind"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -29,7 +30,12 @@ func KeysOf(rows []*Row, section core.Section) *Keys {
 	holders := map[core.Key]int{}
 	for _, r := range rows {
 		masker := r.Masker()
+		reserved := r.Def.Line(string(section)).Type.(kind.Texts).Reserved
 		for _, field := range r.Object.FieldsIn(section) {
+			// These have attributes of their own, or are the server's.
+			if _, isReserved := reserved[field.Key]; isReserved {
+				continue
+			}
 			value := masker.Stored(field)
 			holders[field.Key]++
 			if holders[field.Key] > 1 && k.Held[field.Key] != value {

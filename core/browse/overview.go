@@ -132,7 +132,7 @@ func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error)
 		return nil, err
 	}
 	for _, run := range runs {
-		what := kind.Cell{Text: cmp.Or(run.Message, run.Name, preview.PlanInBrief(run.Plan))}
+		what := kind.Cell{Text: cmp.Or(run.Message, run.Name, preview.PlanAtWork(run.Plan))}
 		if !run.Succeeded() {
 			what = kind.Cell{Text: string(run.Status) + ": " + what.Text, Tone: preview.RunTone(run.Status)}
 		}

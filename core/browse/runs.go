@@ -23,12 +23,12 @@ func runsView() *View {
 		Terms:   []string{"object"},
 		Columns: []kind.Column{
 			{Heading: "STARTED"},
-			{Heading: "RUN", Expendable: 3},
-			{Heading: "NAME", Expendable: 4},
+			{Heading: "RUN", Expendable: 4},
+			{Heading: "NAME", Expendable: 2},
 			{Heading: "USER", Expendable: 1},
 			{Heading: "STATUS"},
 			{Heading: "OBJECTS"},
-			{Heading: "MESSAGE", Expendable: 2},
+			{Heading: "MESSAGE", Expendable: 3},
 			{Heading: "FROM", Expendable: 5},
 		},
 	})
@@ -54,7 +54,7 @@ func runRow(run *core.Run) *Row {
 		{Text: run.Name},
 		{Text: by.User},
 		{Text: preview.OutcomeText(run.Result()), Tone: preview.RunTone(run.Status)},
-		{Text: preview.PlanInBrief(run.Plan)},
+		{Text: preview.PlanAtWork(run.Plan)},
 		{Text: run.Message},
 		{Text: by.From},
 	})

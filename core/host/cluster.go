@@ -43,7 +43,13 @@ var Cluster = &kind.Def{
 		OnlyAdmins:  true,
 	},
 	List:  clusterList,
+	Watch: kind.Watch{ComesWith: joinsWhenCreated},
 	Rules: kind.Rules{Prepare: leaveMembersToTheirBlocks, Create: createCluster, Check: checkCluster},
+}
+
+// joinsWhenCreated knows that the server puts each new network and datastore into a cluster.
+func joinsWhenCreated(edit core.Edit, step core.Step) bool {
+	return step.Op == core.OpCreate && edit.After == core.Member
 }
 
 func createCluster(s *kind.Subject) core.Object {

@@ -14,6 +14,15 @@ import (
 
 const reservationAdvice = "A reservation is a number of CPUs, a size, a percentage, or null for none."
 
+var nameForm = kind.EditForm{
+	Name:    "name",
+	Key:     "o",
+	Heading: "Name",
+	Stages:  "a new name",
+	Rare:    true,
+	Fields:  []string{kind.NewName.Name},
+}
+
 var hostList = &kind.List{
 	Name:    "Hosts",
 	Place:   3,
@@ -46,7 +55,7 @@ var hostList = &kind.List{
 			status.Name, string(model.KeyCluster), string(keyDrain), reservedCPU.Name, reservedMemory.Name,
 			string(core.KeyMaintain),
 		},
-	}},
+	}, nameForm},
 	Creation: kind.CreationForm{
 		ForAdmins:  true,
 		Attributes: []string{"type", "cluster"},
@@ -83,7 +92,7 @@ var clusterList = &kind.List{
 		Fields: []string{
 			reservedCPU.Name, reservedMemory.Name, string(model.SectionDatastores), string(model.SectionNetworks),
 		},
-	}},
+	}, nameForm},
 	Creation:      kind.CreationForm{ForAdmins: true, Attributes: []string{"datastores.add", "networks.add"}},
 	Gauges:        clusterGauges,
 	Details:       clusterDetails,

@@ -13,6 +13,8 @@ type EditForm struct {
 	// Fields name lines of the table. Entries takes their place where the entries depend on more than that.
 	Fields  []string
 	Entries func([]Listed) []FormEntry
+	// Refuses, unless it is nil, finds an entry whose text would not do what the form says. typed gives the texts.
+	Refuses func(objects []Listed, typed func(core.Field) string) (entry core.Field, why string)
 }
 
 // CreationForm says what the form for a new object asks first, after the name. All other attributes follow.

@@ -29,6 +29,7 @@ type Subject struct {
 
 	blocks            []core.Block
 	isDeletionPlanned bool
+	isWarnedOfRights  bool
 }
 
 // SetObject makes an object the one that the subject compares with, and whose secrets it masks.
@@ -84,7 +85,8 @@ func (s *Subject) Report(severity core.Severity, origin core.Origin, problem *co
 
 // WarnUnlessAdmin is for rights that only an ACL rule could give, which a plain user cannot read.
 func (s *Subject) WarnUnlessAdmin() {
-	if len(s.Steps) > 0 && !s.Site.Caller.IsAdmin() {
+	if len(s.Steps) > 0 && !s.Site.Caller.IsAdmin() && !s.isWarnedOfRights {
+		s.isWarnedOfRights = true
 		s.Warn(s.Origin, msgNeedsACL.With(s.Site.Caller.Name))
 	}
 }

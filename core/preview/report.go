@@ -91,6 +91,9 @@ func PlanInBrief(plan *core.Plan) string { return Safe(Brief(plan).String()) }
 // Brief is PlanInBrief as the history keeps it.
 func Brief(plan *core.Plan) core.Message {
 	brief := msgNoChange.With()
+	if blocked := slices.IndexFunc(plan.Findings, isBlockerOfObject); blocked >= 0 {
+		brief = msgOneObject.With(plan.Findings[blocked].Object)
+	}
 	if count := len(plan.Changes) + plan.Omitted; count == 1 {
 		brief = msgOneObject.With(plan.Changes[0].Object)
 	} else if count > 1 {
@@ -100,6 +103,23 @@ func Brief(plan *core.Plan) core.Message {
 		return msgUndoOf.With(brief, plan.Undoes)
 	}
 	return brief
+}
+
+func isBlockerOfObject(f core.Finding) bool { return f.Severity == core.Blocker && f.Object.Kind != "" }
+
+// PlanAtWork is PlanInBrief with what the plan does to its first object, for lists of runs.
+func PlanAtWork(plan *core.Plan) string {
+	if len(plan.Changes) == 0 {
+		return PlanInBrief(plan)
+	}
+	first := plan.Changes[0]
+	switch {
+	case first.Creates():
+		return "+ " + PlanInBrief(plan)
+	case first.Deletes():
+		return "- " + PlanInBrief(plan)
+	}
+	return "~ " + PlanInBrief(plan)
 }
 
 var (

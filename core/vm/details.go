@@ -90,7 +90,8 @@ func sizeFacts(vm *model.VM) []kind.Fact {
 
 func diskFacts(l kind.Listed) (facts []kind.Fact) {
 	for _, disk := range vmOf(l).Devices(model.SectionDisk) {
-		image := core.Named{ID: disk.IDUnder("IMAGE_ID"), Name: cmp.Or(disk.Attrs["IMAGE"], "volatile")}
+		image := sourceNamed(l.Cloud, disk)
+		image.Name = cmp.Or(image.Name, "volatile")
 		text := core.UnitMB.Show(disk.Value("SIZE")) + ", " + image.Name
 		if target := disk.Text(model.KeyTarget); target != "" {
 			text += ", as " + target
@@ -103,7 +104,7 @@ func diskFacts(l kind.Listed) (facts []kind.Fact) {
 
 func addressFacts(l kind.Listed) (facts []kind.Fact) {
 	for _, nic := range vmOf(l).Devices(model.SectionNIC, model.SectionAlias) {
-		network := core.Named{ID: nic.IDUnder("NETWORK_ID"), Name: nic.Text(model.KeyNetwork)}
+		network := sourceNamed(l.Cloud, nic)
 		words := slices.Concat([]string{network.Name}, model.AddressesOf(nic.Attrs), []string{nic.Text(model.KeyMAC)})
 		fact := kind.Fact{
 			Label: nic.Field().String(),

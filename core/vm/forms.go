@@ -27,6 +27,7 @@ var forms = []kind.EditForm{
 		Stages:  "NICs, their security groups and their limits",
 		Rare:    true,
 		Entries: nicEntries,
+		Refuses: refusesNewNIC,
 		Advice:  "Choose a network to attach a NIC. Security groups are names between commas.",
 	},
 	{
@@ -36,6 +37,7 @@ var forms = []kind.EditForm{
 		Stages:  "a disk to attach or detach",
 		Rare:    true,
 		Entries: diskEntries,
+		Refuses: refusesNewDisk,
 		Advice:  "Choose an image or, for an empty disk, give a target and a size.",
 	},
 	{

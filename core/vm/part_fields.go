@@ -97,7 +97,7 @@ func partFields() []kind.Field {
 			Name:     string(model.SectionScheduled),
 			Type:     kind.Entries{Accepts: func(key core.Key) bool { return core.Unstorable(string(key)).IsZero() }},
 			Write:    kind.Ops(core.OpSchedule, core.OpScheduleLoss, core.OpUnschedule),
-			Label:    string(sectionSchedule),
+			Label:    "action",
 			Internal: true,
 		},
 		{
@@ -173,7 +173,7 @@ var addressFields = []kind.Field{
 		Name:  string(model.KeyNetwork),
 		Type:  kind.NameOrIDOf(model.KindNetwork),
 		Write: nicSteps,
-		Doc:   "Required for a new one.",
+		Doc:   "The network that it is on. A new NIC needs one.",
 	},
 	{Name: string(model.KeyIP), Type: kind.Address, Write: nicSteps, Doc: "The default is any free one."},
 	{Name: string(core.KeyName), Type: kind.Word, Write: nicSteps, Doc: "Tells it from others on the same network."},

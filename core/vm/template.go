@@ -23,7 +23,7 @@ func (c creation) readTemplate() *model.VM {
 		var status core.ReadStatus
 		stored, status = kind.Get(c.Reader, model.ExtendedTemplates, c.template.ID)
 		if status == core.Absent || status == core.Forbidden {
-			c.Block(c.Origin, msgTemplateUnreadable.With(c.Site.Caller.Name, c.template))
+			c.Block(c.Origin, c.whyUnreadable())
 		}
 		if status != core.Seen {
 			return nil
@@ -33,6 +33,24 @@ func (c creation) readTemplate() *model.VM {
 	after, _ := stored.Edited(planned.Edits)
 	after.Lock.Level = model.LockLevel(planned.Value(lockField).Or(stored.Value(lockField)).Reveal())
 	return describe(c.Planning, after, c.changesTemplatesDevices())
+}
+
+// whyUnreadable tells a template that is closed to the caller from one that has an image or a network which is.
+func (c creation) whyUnreadable() *core.Problem {
+	caller := c.Site.Caller.Name
+	template, status := model.Templates.Get(c.Cloud, c.template.ID)
+	if status != core.Seen || !c.HasAll(model.KindImage, model.KindNetwork) {
+		return msgTemplateUnreadable.With(caller, c.template)
+	}
+	for _, device := range template.VM().Devices(model.DeviceSections...) {
+		_, of := sourceOf(device.Section)
+		source := sourceNamed(c.Cloud, device)
+		_, seen := c.Cloud.Pool(of).Get(source.ID)
+		if source != core.Unresolved("") && seen != core.Seen && len(c.Cloud.Pool(of).Called(source.Name)) == 0 {
+			return msgSourceUnreadable.With(c.template, of.Noun(), cmp.Or(source.Name, "#"+source.ID.String()), caller)
+		}
+	}
+	return msgTemplateUnreadable.With(caller, c.template)
 }
 
 // changesTemplatesDevices reports whether the plan creates the template, or changes its disks or NICs.
@@ -157,8 +175,11 @@ func (c creation) checkTemplate() {
 
 var (
 	msgTemplateUnreadable = core.DefineProblem(core.CodeNotVisible, "vm.template-unreadable",
-		"%s cannot read %s, or an image of it.",
+		"%s cannot read %s, or something that it uses.",
 		"Have its owner share it.")
+	msgSourceUnreadable = core.DefineProblem(core.CodeNotVisible, "vm.source-unreadable",
+		"%s has the %s %s, which %s cannot see.",
+		"Have its owner share that too.")
 	msgNameExistsElsewhere = core.DefineProblem(core.CodeAmbiguousName, "vm.name-exists-elsewhere",
 		"a new VM is created for you, though there is one of this name: %s.",
 		"To mean that one, give its owner.")

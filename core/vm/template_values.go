@@ -73,6 +73,10 @@ func (c creation) noteRestricted() {
 		return
 	}
 	for _, path := range c.Site.Restricted {
+		// The template was read with what the images say of its disks, and these are among that.
+		if path == "DISK/ORIGINAL_SIZE" || path == "DISK/SIZE_PREV" {
+			continue
+		}
 		section, key, isNested := strings.Cut(path, "/")
 		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs core.Attrs) bool {
 			return !isNested || attrs[key] != ""

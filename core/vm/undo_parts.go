@@ -91,7 +91,7 @@ func (p *partsUndo) detachAgain(step core.Step) {
 		case keepsData || p.Consent.Deleting:
 			p.remove(device.Field())
 		default:
-			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field(), p.vm.ID, device.Field()))
+			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field()))
 		}
 	}
 }
@@ -187,13 +187,15 @@ var (
 		"the step %q cannot be taken back.", "")
 	msgOtherPart = core.DefineProblem(core.CodeChangedSince, "vm.other-part",
 		"%s is left alone: it is gone, or is another one by now.", "")
-	msgMadeByRunStays = core.DefineProblem(core.CodeIrreversible, "vm.made-by-run-stays",
+	msgMadeByRunStays = core.DefineProblem(core.CodePartStays, "vm.made-by-run-stays",
 		"%s stays: the run attached it, and detaching it would lose its data.",
-		"To delete it, undo with --allow-delete, or run onetui set vm %s '%s.delete=true'.")
-	msgSnapshotStays = core.DefineProblem(core.CodeIrreversible, "vm.snapshot-stays",
-		"the snapshot %s stays, unless the undo is given --allow-delete.", "")
+		deleteToo)
+	msgSnapshotStays = core.DefineProblem(core.CodePartStays, "vm.snapshot-stays",
+		"the snapshot %s stays.", deleteToo)
 	msgScheduleStaysGone = core.DefineProblem(core.CodeIrreversible, "vm.schedule-stays-gone",
 		"the scheduled action %s does not come back: its time has passed, it loses data, or no spec can state it.", "")
 	msgOtherVMGroup = core.DefineProblem(core.CodeChangedSince, "vm.other-vm-group",
 		"its VM group is left alone: that has been changed since.", "")
 )
+
+const deleteToo = "The undo can delete it too. On the command line, pass --allow-delete."

@@ -70,6 +70,10 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 				if form == fullForm {
 					record.began = cmp.Or(record.began, v.created)
 				}
+				// After a host has been renamed, the pools still have its old name.
+				if now, exists := s.hosts.items[record.host.id]; exists && form == fullForm && now.vms[v.id] {
+					record.host.name = now.name
+				}
 				d.element("HISTORY", func() {
 					d.fields("OID", v.id, "SEQ", seq, "HOSTNAME", record.host.name, "HID", record.host.id, "CID",
 						record.cluster, "DS_ID", record.datastore)

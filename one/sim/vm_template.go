@@ -38,8 +38,12 @@ func (s *Server) templateInfo(c *call) (any, error) {
 		shown.template = s.decrypted(shown.template)
 	}
 	for _, disk := range shown.template.vectors("DISK") {
-		if isExtended {
-			s.describeDisk(disk)
+		if !isExtended || !s.describeDisk(disk) || disk["IMAGE_ID"] == "" {
+			continue
+		}
+		// What an image says is told only to those who may use it.
+		if _, err := imageKind.findUnlocked(s, c, int(disk.number("IMAGE_ID")), use); err != nil {
+			return nil, err
 		}
 	}
 	var d document

@@ -233,7 +233,7 @@ func formEntries(form *browse.Form, back string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if slices.ContainsFunc(entries, isInUse) {
+				if entries[0] == form.Entries[0] || slices.ContainsFunc(entries, isInUse) {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, " open")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
