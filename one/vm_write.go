@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -68,19 +69,45 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step cor
 	case core.OpUpdateTags, core.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
 	case core.OpUpdateContext, core.OpUpdateHardware, core.OpSetBootOrder:
-		// Not decrypted: ciphertext that is echoed stays as it is.
-		stored, err := object(ctx, c, decodeVM, "one.vm.info", id, false)
-		if err != nil {
-			return core.NoID, err
-		}
-		if err := (zone{c, site}).nameFilesAgain(ctx, stored, step.Sets); err != nil {
-			return core.NoID, err
-		}
-		payload, kind := configuration(site, stored, step.Sets)
-		result, err := c.write(ctx, "one.vm.updateconf", id, payload, kind)
-		return result, withoutSecretsOf(site, stored, err)
+		return zone{c, site}.updateConfiguration(ctx, id, step.Sets)
 	}
 	return core.NoID, errUsual
+}
+
+func (z zone) updateConfiguration(ctx context.Context, id int, edits []core.Edit) (core.ID, error) {
+	// Not decrypted: ciphertext that is echoed stays as it is.
+	read := sync.OnceValues(func() (*model.VM, error) {
+		return object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
+	})
+	stored := &model.VM{}
+	if echoesStored(z.site, edits) {
+		var err error
+		if stored, err = read(); err != nil {
+			return core.NoID, err
+		}
+		if err := z.nameFilesAgain(ctx, stored, edits); err != nil {
+			return core.NoID, err
+		}
+	}
+	payload, kind := configuration(z.site, stored, edits)
+	result, err := z.write(ctx, "one.vm.updateconf", id, payload, kind)
+	refusal, isRefused := errors.AsType[*Refusal](err)
+	if !isRefused {
+		return result, err
+	}
+	stored, unread := read()
+	if unread != nil {
+		refusal.Message = "its words are left out, because the VM cannot be read to look for secrets in them"
+		return result, err
+	}
+	return result, withoutSecretsOf(z.site, stored, err)
+}
+
+// echoesStored reports whether some of what is stored must be sent along with the edits; see configuration.
+func echoesStored(site *core.Site, edits []core.Edit) bool {
+	return !site.Caller.IsAdmin() || slices.ContainsFunc(edits, func(edit core.Edit) bool {
+		return edit.After.IsAbsent() || edit.Field.Section == core.SectionRaw
+	})
 }
 
 // nameFilesAgain turns the paths in FILES_DS back into the images that they stand for, if a key is to be removed

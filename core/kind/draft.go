@@ -49,7 +49,8 @@ func (p *Planning) Aside() *Planning {
 // Planned is what the plan so far does to one object.
 type Planned struct {
 	// Edits are in the order in which they are made.
-	Edits  []core.Edit
+	Edits []core.Edit
+	// values is made at the first question: most objects of a large plan are never asked about.
 	values map[core.Address]core.Value
 	// Last is the step after which all that is so, or 0.
 	Last core.StepID
@@ -76,8 +77,28 @@ func (d *Draft) Planned(object core.Ref) *Planned {
 
 // Value gives what the plan puts into a field. It is not Given if the plan leaves the field alone.
 func (p *Planned) Value(field core.Field) core.Wish[core.Value] {
+	if len(p.Edits) > 0 {
+		p.index()
+	}
 	value, isSet := p.values[field.Address()]
 	return core.Wish[core.Value]{Value: value, Given: isSet}
+}
+
+func (p *Planned) index() {
+	if p.values != nil {
+		return
+	}
+	p.values = map[core.Address]core.Value{}
+	for _, edit := range p.Edits {
+		p.values[edit.Field.Address()] = edit.After
+	}
+}
+
+func (p *Planned) add(edit core.Edit) {
+	p.Edits = append(p.Edits, edit)
+	if p.values != nil {
+		p.values[edit.Field.Address()] = edit.After
+	}
 }
 
 // Names gives the object that the plan makes a field name, or nil.
@@ -92,13 +113,15 @@ func (p *Planned) Names(key core.Key) *core.Ref {
 
 // Assume has later changes count on a value, for which the object's own change may have no step.
 func (d *Draft) Assume(object core.Ref, field core.Field, value core.Value) {
-	d.planning(object).values[field.Address()] = value
+	planned := d.planning(object)
+	planned.index()
+	planned.values[field.Address()] = value
 }
 
 func (d *Draft) planning(object core.Ref) *Planned {
 	key := object.Key()
 	if d.changes[key] == nil {
-		d.changes[key] = &Planned{values: map[core.Address]core.Value{}}
+		d.changes[key] = &Planned{}
 	}
 	return d.changes[key]
 }
@@ -109,9 +132,8 @@ func (d *Draft) add(change core.Change) {
 	planned := d.planning(change.Object)
 	planned.Last = change.Last()
 	for _, step := range change.Steps {
-		planned.Edits = append(planned.Edits, step.Sets...)
 		for _, edit := range step.Sets {
-			planned.values[edit.Field.Address()] = edit.After
+			planned.add(edit)
 		}
 	}
 	if change.Creates() {
@@ -125,7 +147,13 @@ func (d *Draft) add(change core.Change) {
 
 // underNewName gives an object under the name that the plan so far gives it.
 func (d *Draft) underNewName(object core.Ref) core.Ref {
-	object.Name = cmp.Or(d.Planned(object).Value(Name.Address()).Value.Reveal(), object.Name)
+	name := object.Name
+	for _, edit := range d.Planned(object).Edits {
+		if edit.Field.Is(core.KeyName) {
+			name = cmp.Or(edit.After.Reveal(), object.Name)
+		}
+	}
+	object.Name = name
 	return object
 }
 

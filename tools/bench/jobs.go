@@ -36,19 +36,27 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 		b.keepOutput("export.hcl")
 	}
 	b.compare("list", size, job(fmt.Sprintf("vm-%05d", size-1), "list", "vm"), pool)
-	b.compare("plan the export", size, job("No changes", "plan", "export.hcl"), pool)
-	b.overSlowLine("plan the export", size, job("No changes", "plan", "export.hcl"))
 	b.measureObservations(size, pool)
-	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
-	all := fmt.Sprint(size, " to change")
-	b.compare("write a plan file for all", size, job(all, "plan", "all.hcl", "--out", "all.json"), pool)
-	b.compare("show that file", size, job(all, "show", "all.json"), nil)
+	// Beyond that, the export and the plan file are larger than a file may be.
+	const mostInOneFile = 75_000
+	if size <= mostInOneFile {
+		b.measureFiles(size, pool)
+	}
 	if isLargest {
 		b.measureHistory(size)
 		b.measureWrites(size)
 		b.measureAttaches(size)
 		b.measureCreations(size)
 	}
+}
+
+func (b *bench) measureFiles(size int, pool func() cost) {
+	b.compare("plan the export", size, b.job("No changes", "plan", "export.hcl"), pool)
+	b.overSlowLine("plan the export", size, b.job("No changes", "plan", "export.hcl"))
+	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
+	all := fmt.Sprint(size, " to change")
+	b.compare("write a plan file for all", size, b.job(all, "plan", "all.hcl", "--out", "all.json"), pool)
+	b.compare("show that file", size, b.job(all, "show", "all.json"), nil)
 }
 
 // measureObservations is of a cloud that has been observed before, and has not changed since.
