@@ -348,3 +348,15 @@ func TestAnUndoCanDeleteWhatItsRunHasAttached(t *testing.T) {
 	undo := person.Post(run.Path+"/undo").Shows("the snapshot old stays", "Also delete")
 	person.Post(undo.Path+"/renew", "delete", "yes").Shows("delete snapshot old").Lacks("Also delete")
 }
+
+func TestATeamAndItsQuotasComeInOneRun(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Post("/groups/new", "name", "xlab", "vm.vms", "many").Is(http.StatusUnprocessableEntity)
+	person.Post("/groups/new", "name", "xlab", "vm.vms", "20")
+	person.Post("/users/new", "name", "xeva, xian", "password", "a-password", "primary_group", "xlab",
+		"vm.memory", "8GB")
+	person.Get("/staged/text").Shows(`user_quotas "xeva"`, "onetui set group_quotas xlab vm.vms=20")
+	person.Post("/staged/plan").Shows("3 to add, 3 to change").Apply().Ends("succeeded")
+	d.Await("VM_QUOTA/VM/MEMORY", "8192", "one.user.info", d.ID("user", "ian"))
+}

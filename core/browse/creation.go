@@ -68,7 +68,7 @@ func (f *Form) Reshape(draft *spec.Draft) {
 			rest = append(rest, entry)
 		}
 	}
-	for _, entry := range rest {
+	for _, entry := range append(rest, f.belongingEntries()...) {
 		if f.indexOf(entry.Field) < 0 {
 			f.Entries = append(f.Entries, entry)
 		}
@@ -77,6 +77,23 @@ func (f *Form) Reshape(draft *spec.Draft) {
 		e.Text = cmp.Or(typed[e.Field.Address()], e.Text)
 	}
 	f.offer(f.cloud, draft, true)
+}
+
+// belongingEntries are for what comes with a new object, as its quotas do with a user.
+func (f *Form) belongingEntries() (entries []*Entry) {
+	for _, def := range kinds.All {
+		if def.BelongsTo != f.def.Kind {
+			continue
+		}
+		theirs := &Form{def: def, cloud: f.cloud}
+		for _, attribute := range def.List.Creation.Attributes {
+			entry := theirs.attributeEntry(attribute)
+			entry.Section = def.List.Name
+			entry.belongsIn = def.Kind
+			entries = append(entries, entry)
+		}
+	}
+	return entries
 }
 
 func (f *Form) attributeEntry(attribute string) *Entry {
@@ -102,7 +119,8 @@ func (f *Form) put(entry *Entry) {
 }
 
 // settingsOfNew gives what an entry asks for a new object, or what is wrong with it.
-func (f *Form) settingsOfNew(e *Entry, object core.Ref) (settings []spec.Setting, problem string) {
+func (f *Form) settingsOfNew(e *Entry) (settings []spec.Setting, problem string) {
+	object := core.Ref{Kind: cmp.Or(e.belongsIn, f.def.Kind)}
 	if setting, isGiven := f.settingOf(e, object); isGiven && !e.isMap && !e.Field.Is(core.KeyName) {
 		settings = append(settings, setting)
 	}
@@ -126,7 +144,7 @@ func (f *Form) settingsOfNew(e *Entry, object core.Ref) (settings []spec.Setting
 
 func (f *Form) checkCreation() bool {
 	for _, e := range f.Entries {
-		_, e.Problem = f.settingsOfNew(e, core.Ref{Kind: f.def.Kind})
+		_, e.Problem = f.settingsOfNew(e)
 	}
 	return !f.HasProblem()
 }
@@ -149,7 +167,7 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 	var own []spec.Setting
 	var values []string
 	for _, e := range f.Entries {
-		settings, _ := f.settingsOfNew(e, core.Ref{Kind: f.def.Kind})
+		settings, _ := f.settingsOfNew(e)
 		own = append(own, settings...)
 		values = append(values, strings.TrimSpace(e.Text))
 		c.fields = append(c.fields, e.Field)
@@ -162,9 +180,10 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 		f.Entries[0].Problem = "Fill this in."
 		return nil
 	}
-	if len(own) == 0 {
+	if !slices.ContainsFunc(own, func(s spec.Setting) bool { return s.Object.Kind == f.def.Kind }) {
 		// A draft knows an object only by a setting.
-		own = []spec.Setting{{Field: kind.Delete.Address(), Value: core.Bool(false)}}
+		keep := spec.Setting{Object: core.Ref{Kind: f.def.Kind}, Field: kind.Delete.Address(), Value: core.Bool(false)}
+		own = slices.Insert(own, 0, keep)
 	}
 	staged := draft.NewObjects()
 	for _, name := range core.Distinct(names) {
@@ -175,7 +194,7 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 		}
 		c.objects = append(c.objects, object)
 		for _, setting := range own {
-			setting.Object = object
+			setting.Object = f.cloud.Site.RefTo(setting.Object.Kind, core.Unresolved(object.Name))
 			c.settings = append(c.settings, setting)
 		}
 	}

@@ -16,6 +16,8 @@ type Entry struct {
 	Field core.Field
 	// Section, unless it is empty, is the heading that it stands under in a long form.
 	Section string
+	// belongsIn is the kind that has its field, if that is not the form's own.
+	belongsIn core.Kind
 	// Now tells what the objects have. Choices, if there are any, are all that it takes; Suggestions are only offered.
 	Now                  string
 	Choices, Suggestions []string

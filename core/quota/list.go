@@ -40,6 +40,10 @@ var list = &kind.List{
 		Entries: limitEntries,
 		Advice:  "A limit is a number, a size such as 8GB, unlimited or default.",
 	}},
+	// The form for a new user or group asks for these.
+	Creation: kind.CreationForm{
+		Attributes: strings.Fields("vm.vms vm.cpu vm.memory vm.running_vms vm.system_disk_size"),
+	},
 	Gauges:  ownGauges,
 	Details: details,
 }
