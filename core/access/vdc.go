@@ -58,7 +58,12 @@ var VDC = &kind.Def{
 			},
 		},
 	},
-	Watch: kind.Watch{HasAll: grantsAll, Fields: kind.Listed.StatedFields, ComesWith: comesWithAccount},
+	Watch: kind.Watch{
+		HasAll:    grantsAll,
+		TakesNew:  func(l kind.Listed, set core.Section) bool { return l.Ref.ID == 0 && set == model.SectionGroups },
+		Fields:    kind.Listed.StatedFields,
+		ComesWith: comesWithAccount,
+	},
 	Rules: kind.Rules{
 		Create:  createVDC,
 		Update:  updateVDC,

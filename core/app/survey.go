@@ -40,7 +40,7 @@ func (s Session) survey(ctx context.Context, defs []*kind.Def) (*survey, error) 
 	v := &survey{Session: s, snapshot: snapshot, unread: map[core.Kind]error{}}
 	var reads []core.Kind
 	for _, def := range defs {
-		reads = append(reads, readsOf(def)...)
+		reads = slices.Concat(reads, readsOf(def), def.Watch.Reads)
 	}
 	if s.Cloud.Observe(ctx, core.NeedLists(reads...), snapshot) == nil {
 		return v, nil

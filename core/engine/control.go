@@ -180,7 +180,7 @@ var (
 	msgPausedBy       = core.DefineMessage("engine.paused-by", "%s has paused it")
 	msgWaitsForWindow = core.DefineMessage("engine.waits-for-window", "it waits for its window, which starts at %s")
 	msgMissed         = core.DefineMessage("engine.missed",
-		"its program was not running when the window started, so nothing was written")
+		"its program has ended before the window, so nothing was written")
 	msgNotBegun   = core.DefineMessage("engine.not-begun", "when the window started, %s")
 	msgHostIsFree = core.DefineMessage("engine.host-is-free",
 		"the host %s is drained; continue the run when your work on it is done")

@@ -42,8 +42,11 @@ var Cluster = &kind.Def{
 		Emptied:     []core.Section{model.SectionDatastores, model.SectionNetworks},
 		OnlyAdmins:  true,
 	},
-	List:  clusterList,
-	Watch: kind.Watch{ComesWith: joinsWhenCreated},
+	List: clusterList,
+	Watch: kind.Watch{
+		ComesWith: joinsWhenCreated,
+		TakesNew:  func(l kind.Listed, _ core.Section) bool { return l.Ref.ID == 0 },
+	},
 	Rules: kind.Rules{Prepare: leaveMembersToTheirBlocks, Create: createCluster, Check: checkCluster},
 }
 

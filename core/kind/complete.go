@@ -8,12 +8,13 @@ import (
 	"oneplan/core"
 )
 
-// The fields by which a block says that it gives all the keys of a map. Every kind with tags has them.
+// The fields by which a block says that it gives all the keys of a map, or all parts of one sort.
+// Every kind with tags has them.
 var (
 	Complete = Field{
 		Name: "complete",
-		Type: ListOf("maps"),
-		Doc:  "`[\"tags\"]`, `[\"context\"]` or both: a key that the block does not give is removed.",
+		Type: ListOf("names"),
+		Doc:  "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, what this block does not give is removed.",
 	}
 	CompleteExcept = Field{
 		Name: "complete_except",
@@ -30,6 +31,23 @@ func (d *Def) freeMaps() (lines []*Field) {
 		}
 	}
 	return lines
+}
+
+// completeParts gives the names of the parts that may be complete.
+func (d *Def) completeParts() (names []string) {
+	for _, line := range d.Fields {
+		if part, _ := line.Type.(Part); part.MayBeComplete {
+			names = append(names, line.Name)
+		}
+	}
+	return names
+}
+
+// IsComplete reports whether the blocks give all parts of a section. The kind's rules then remove those that no block
+// means, but only such as a spec could have given.
+func (s *Subject) IsComplete(section core.Section) bool {
+	names := s.Want.Value(Complete.Address()).Value.Reveal()
+	return names != "" && slices.Contains(strings.Split(names, ","), string(section))
 }
 
 // RemoveUnlisted adds, for each map that is given as complete, the wish to remove every key that is not given.
@@ -49,7 +67,9 @@ func (s *Subject) RemoveUnlisted() {
 	for name := range strings.SplitSeq(complete.Value.Reveal(), ",") {
 		at := slices.IndexFunc(maps, func(line *Field) bool { return line.Name == name })
 		if at < 0 {
-			s.Block(complete.Origin, msgNoSuchMap.With(name))
+			if !slices.Contains(s.Def.completeParts(), name) {
+				s.Block(complete.Origin, msgNoSuchMap.With(name))
+			}
 			continue
 		}
 		for _, field := range s.Object.FieldsIn(core.Section(name)) {
@@ -64,6 +84,7 @@ func (s *Subject) RemoveUnlisted() {
 // Exact gives an exported block in the form in which an addition to its object is a difference too.
 func (l Listed) Exact(block core.Block) core.Block {
 	block.Settings = l.withOnly(block.Settings)
+	block.Settings = append(block.Settings, l.nulls()...)
 	var names, except []string
 	for _, line := range l.Def.freeMaps() {
 		names = append(names, line.Name)
@@ -77,6 +98,7 @@ func (l Listed) Exact(block core.Block) core.Block {
 		}
 	}
 	if names != nil {
+		names = append(names, l.Def.completeParts()...)
 		block.Set(Complete.Address(), core.Plain(strings.Join(names, ",")))
 	}
 	if except != nil {
@@ -85,19 +107,38 @@ func (l Listed) Exact(block core.Block) core.Block {
 	return block
 }
 
+// nulls says of each value that the object lacks, and that could be taken away again, that it is to lack it.
+func (l Listed) nulls() (settings []core.Setting) {
+	for _, field := range l.Def.exportedFields(l) {
+		scalar, isScalar := l.Def.Field(field).Type.(Scalar)
+		if isScalar && !scalar.Secret && scalar.TakesNull() && l.Object.Value(field).IsAbsent() {
+			settings = append(settings, core.Setting{Field: field})
+		}
+	}
+	return settings
+}
+
 // withOnly gives each set as one setting that lists all its members, also if there are none.
 func (l Listed) withOnly(settings []core.Setting) (exact []core.Setting) {
 	var sets []core.Field
 	members := map[core.Address][]core.NameOrID{}
+	var open []core.Section
 	for _, line := range l.Def.Fields {
-		hasAll := l.Def.Watch.HasAll != nil && l.Def.Watch.HasAll(l, core.Section(line.Name))
-		if _, isSet := line.Type.(Members); isSet && !line.Internal && !line.Unexported && !hasAll {
-			sets = append(sets, core.Field{Section: core.Section(line.Name)})
+		section := core.Section(line.Name)
+		set, isSet := line.Type.(Members)
+		switch watch := l.Def.Watch; {
+		case !isSet, line.Internal, line.Unexported, watch.HasAll != nil && watch.HasAll(l, section):
+		case watch.TakesNew != nil && watch.TakesNew(l, section):
+			open = append(open, section)
+			exact = append(exact, l.outsiders(section, set)...)
+		default:
+			sets = append(sets, core.Field{Section: section})
 		}
 	}
 	for _, setting := range settings {
 		field := setting.Field
-		if _, isSet := cmp.Or(l.Def.Inner(field).Type, l.Def.Field(field).Type).(Members); !isSet {
+		if _, isSet := cmp.Or(l.Def.Inner(field).Type, l.Def.Field(field).Type).(Members); !isSet ||
+			slices.Contains(open, field.Section) {
 			exact = append(exact, setting)
 			continue
 		}
@@ -114,5 +155,16 @@ func (l Listed) withOnly(settings []core.Setting) (exact []core.Setting) {
 	return exact
 }
 
+// outsiders asks that the objects which are not in a set stay out. It says nothing of those that are yet to come.
+func (l Listed) outsiders(section core.Section, set Members) (settings []core.Setting) {
+	for _, item := range l.Cloud.Pool(set.Kind).All() {
+		field := core.Field{Section: section}.Member(l.Cloud.RefTo(set.Kind, item.Identity().ID))
+		if l.Object.Value(field).IsAbsent() {
+			settings = append(settings, core.Setting{Field: field})
+		}
+	}
+	return settings
+}
+
 var msgNoSuchMap = core.DefineProblem(core.CodeInvalidValue, "kind.no-such-map",
-	"complete names %q, which is no map of free keys here.", `Write complete = ["tags"].`)
+	"complete names %q, which is nothing that can be complete here.", `Write complete = ["tags"].`)

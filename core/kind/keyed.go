@@ -142,6 +142,14 @@ func (s *Subject) RecordWishes(keyed, blocks core.Section) (wishes []RecordWish)
 		}
 		wishes = append(wishes, wish)
 	}
+	if !s.IsComplete(blocks) {
+		return wishes
+	}
+	for _, field := range s.Object.FieldsIn(keyed) {
+		if !slices.ContainsFunc(wishes, func(wish RecordWish) bool { return wish.Field.Key == field.Key }) {
+			wishes = append(wishes, RecordWish{Field: field, Origin: s.Origin})
+		}
+	}
 	return wishes
 }
 

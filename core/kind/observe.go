@@ -11,6 +11,8 @@ import (
 type Watch struct {
 	// Fields takes the place of those of an export. With none, the object is not observed.
 	Fields func(Listed) []core.Field
+	// Reads are the kinds that Complete looks at, beside those of the list.
+	Reads []core.Kind
 	// Complete adds what is no plain field of the object, such as its parts.
 	Complete func(Listed, *core.ObjectState)
 	// IsImplied reports whether an edit only follows from the others, and so is not worth a line.
@@ -22,6 +24,8 @@ type Watch struct {
 	WrittenOnMember map[core.Section]core.Section
 	// HasAll reports whether a set holds every object of its kind, so that no list can stand for it.
 	HasAll func(Listed, core.Section) bool
+	// TakesNew reports whether the server puts each new object into a set, so that such a member is no drift.
+	TakesNew func(Listed, core.Section) bool
 	// Revert takes back the edits that need more than their old values, and gives the others.
 	Revert func(*Reversal, []core.Edit) []core.Edit
 	// Troubles tells what needs attention about one object.

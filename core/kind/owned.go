@@ -51,7 +51,7 @@ func (s *Subject) identifyByID(block core.Block, id core.Wish[core.ID]) (core.Re
 
 // OtherName gives the problem of a block whose id is that of an object with another name.
 func OtherName(kind core.Kind, found core.Named, wanted string) *core.Problem {
-	return msgOtherName.With(kind.Noun(), found.ID, found.Name, wanted)
+	return msgOtherName.With(kind.Noun(), found.ID, found.Name, wanted, found.Name)
 }
 
 // ownedBy gives an owner's objects of a name. Without an owner it gives the caller's, or else anyone's.
@@ -92,5 +92,5 @@ var (
 	msgSayWhich  = core.DefineMessage("kind.say-which", "Say which, with id or owner.")
 	msgOtherName = core.DefineProblem(core.CodeNotFound, "kind.other-name",
 		"%s %s is called %q, not %q.",
-		"Correct the id or the name.")
+		"Correct the id or the name. To give it the block's name, add renamed_from = %q.")
 )

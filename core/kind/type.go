@@ -109,6 +109,8 @@ type Part struct {
 	// Keys are the attributes for ByKeys. With IsLabelled, the block's label is the first of them.
 	Keys       []core.Key
 	IsLabelled bool
+	// MayBeComplete says that a block can give all such parts, so that the others go; see Subject.IsComplete.
+	MayBeComplete bool
 	// HasNoID says that a spec cannot give a part's id.
 	HasNoID bool
 	// IsMap says that a spec writes it as an attribute: vm_group = { ... }. null then removes its first field.

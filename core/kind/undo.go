@@ -5,6 +5,8 @@ import "oneplan/core"
 // Consent is the disruption that an undo may cause beyond the kind that its run caused.
 type Consent struct {
 	Stopping, Starting, Deleting bool
+	// IsOfRollout says that a failed rollout takes itself back, so that nobody can be asked for more.
+	IsOfRollout bool
 	// RevertTo names a snapshot of the run's own that VMs are to go back to.
 	RevertTo string
 }

@@ -19,10 +19,11 @@ const (
 var addressSections = []core.Section{sectionRange, sectionHolds, model.SectionRanges, model.SectionHeld}
 
 var rangeBlock = kind.Part{
-	Of:      model.KindRange,
-	By:      kind.ByKeys,
-	HasNoID: true,
-	Keys:    []core.Key{model.KeyIP4, model.KeyIP6, model.KeyMAC},
+	Of:            model.KindRange,
+	By:            kind.ByKeys,
+	HasNoID:       true,
+	MayBeComplete: true,
+	Keys:          []core.Key{model.KeyIP4, model.KeyIP6, model.KeyMAC},
 	Fields: []kind.Field{
 		{Name: string(model.KeyIP4), Type: addressOf("IPv4", "192.0.2.100", netip.Addr.Is4), Doc: "Its first address."},
 		{

@@ -68,7 +68,7 @@ func create(s *kind.Subject) core.Object {
 }
 
 func update(s *kind.Subject) {
-	isAboutAddresses := s.Want.HasAny
+	isAboutAddresses := func(section core.Section) bool { return s.Want.HasAny(section) || s.IsComplete(section) }
 	if !s.IsNew() && slices.ContainsFunc(addressSections, isAboutAddresses) && !hasLeases(s) {
 		return
 	}

@@ -62,6 +62,7 @@ func Undo(
 	within, outside := scope.split(run)
 	for _, change := range within {
 		if scope.Rollouts != nil {
+			consent.IsOfRollout = true
 			consent.RevertTo = run.Plan.RolloutOf(change).RevertTo
 		}
 		blocks := kind.Undo{Run: run, Change: change, Later: later, Consent: consent}.Blocks(p)

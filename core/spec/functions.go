@@ -2,6 +2,7 @@ package spec
 
 import (
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"unicode/utf8"
@@ -114,7 +115,11 @@ func (d *decoder) readText(path string, isSecret bool) (cty.Value, error) {
 	data, err := d.read(path, isSecret)
 	text := textfile.Decode(data)
 	if !utf8.ValidString(text) {
-		err = kind.Faultf("a file that is read here is not UTF-8 text.").Fix("Save it as UTF-8, or use filebase64.")
+		which := fmt.Sprintf("the file %.200q", path)
+		if isSecret {
+			which = "a file that is read here"
+		}
+		err = kind.Faultf("%s is not UTF-8 text.", which).Fix("Save it as UTF-8, or use filebase64.")
 	}
 	return cty.StringVal(text), err
 }

@@ -31,6 +31,10 @@ func entriesLeftOut(listed kind.Listed) (settings []core.Setting) {
 	return settings
 }
 
+func (l list) isExported(listed kind.Listed, place int, record core.Record) bool {
+	return l.unusableSource(listed, record) == "" && l.exportEntry(listed, l.partAt(listed, place), record) != nil
+}
+
 func (l list) partAt(listed kind.Listed, place int) core.Field {
 	part := core.Field{Section: l.blocks}
 	if t := listed.Def.Line(string(l.blocks)).Type.(kind.Part); !t.IsMap {

@@ -120,7 +120,7 @@ func (l list) edits(s *kind.Subject) (edits []core.Edit) {
 		}
 		records[place] = wish.Value.Record()
 	}
-	if s.Want.HasAny(l.blocks) && s.HasAll(l.of) {
+	if (s.Want.HasAny(l.blocks) || s.IsComplete(l.blocks)) && s.HasAll(l.of) {
 		records = (&listEditor{Subject: s, list: l, records: records, taken: map[int]bool{}}).edit()
 	}
 	l.checkBootOrder(s, records)
@@ -200,7 +200,20 @@ func (ed *listEditor) edit() []core.Record {
 			ed.records = append(ed.records, ed.merged(part, source, nil))
 		}
 	}
+	if ed.IsComplete(ed.blocks) {
+		ed.removeUnlisted()
+	}
 	return ed.records
+}
+
+// removeUnlisted leaves the entries that an export goes without.
+func (ed *listEditor) removeUnlisted() {
+	listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
+	for place, record := range ed.records {
+		if record != nil && !ed.taken[place] && ed.isExported(listed, place, record) {
+			ed.records[place] = nil
+		}
+	}
 }
 
 func (ed *listEditor) sourceIDs() (ids []core.ID) {

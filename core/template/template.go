@@ -74,6 +74,7 @@ var Template = &kind.Def{
 		Create:       create,
 		Update:       update,
 		Check:        check,
+		Finish:       warnOfLostNames,
 		Foresee:      foresee,
 		ExportsParts: exportLists,
 		PartsLeftOut: entriesLeftOut,
@@ -86,6 +87,10 @@ func valueFields() (fields []kind.Field) {
 		model.KeyCPU, model.KeyVCPU, model.KeyMemory, model.KeyHostRequirements, model.KeyDatastoreRequirements,
 	} {
 		own := vm.VM.Line(string(key))
+		if key == model.KeyVCPU {
+			// Unlike a VM, a template can lose it again.
+			own = &kind.Field{Name: own.Name, Type: kind.OrNull(own.Type.(kind.Scalar)), Doc: own.Doc}
+		}
 		fields = append(fields, kind.Field{Name: own.Name, Type: own.Type, Write: valueSteps, Doc: own.Doc})
 	}
 	for _, section := range core.TextSections {

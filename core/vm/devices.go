@@ -40,7 +40,7 @@ type pairing struct {
 
 func (t *target) editDevices() {
 	wished := slices.DeleteFunc(slices.Clone(model.DeviceSections), func(s core.Section) bool {
-		return !t.Want.HasAny(s)
+		return !t.Want.HasAny(s) && !t.IsComplete(s)
 	})
 	if len(wished) == 0 || !t.hasDeviceSources() {
 		return
@@ -54,7 +54,9 @@ func (t *target) editDevices() {
 	var going []pairing
 	for _, section := range wished {
 		ed := deviceEditor{t, section}
-		for _, pair := range ed.pair() {
+		pairs := ed.pair()
+		going = append(going, ed.unlisted(pairs)...)
+		for _, pair := range pairs {
 			switch {
 			case pair.Deletes() && pair.device.Attrs != nil:
 				going = append(going, pair)
@@ -81,6 +83,22 @@ func (t *target) editDevices() {
 		t.dropDetachedFromBootOrder()
 		resourceCheck{target: t}.checkNewDevices()
 	}
+}
+
+// unlisted gives the devices that no block means, if the blocks are complete. A new VM keeps those of its template,
+// until it exists. No block could mean a NIC without a network.
+func (ed deviceEditor) unlisted(pairs []pairing) (going []pairing) {
+	if ed.isNew || !ed.IsComplete(ed.section) {
+		return nil
+	}
+	for _, device := range ed.vm.Devices(ed.section) {
+		isMeant := func(pair pairing) bool { return pair.device.Attrs != nil && pair.device.ID() == device.ID() }
+		canBeMeant := ed.section == model.SectionDisk || sourceNamed(ed.Cloud, device).ID != core.NoID
+		if canBeMeant && !slices.ContainsFunc(pairs, isMeant) {
+			going = append(going, pairing{kind.PartWishes{Origin: ed.Origin}, device})
+		}
+	}
+	return going
 }
 
 // hasDeviceSources asks for the networks and images, if a block names any. A VM keeps their names from when it

@@ -49,8 +49,7 @@ func exportParts(l kind.Listed) []core.Setting {
 		}
 	}
 	for i, schedule := range vm.Schedules {
-		if schedule.Repeat != model.RepeatOther && !schedule.IsDone && schedule.HasItsArgs() &&
-			!hasKeyOf(vm.Schedules[:i], schedule) {
+		if !isBeyondSpecs(schedule) && !hasKeyOf(vm.Schedules[:i], schedule) {
 			w.schedule(schedule)
 		}
 	}

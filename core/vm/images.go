@@ -53,7 +53,11 @@ func (c resourceCheck) refuseMissing(of core.Kind, device core.Attrs) {
 		return
 	}
 	owner := cmp.Or(device[key+"_UID"], device[key+"_UNAME"], caller)
-	c.refuse(msgTemplateMustNameOwner.With(key), msgNoUsableName.With(owner, of, device[key], caller))
+	remedy := msgShareOrCorrect.With()
+	if device[key+"_UID"]+device[key+"_UNAME"] == "" {
+		remedy = msgTemplateMustNameOwner.With(key)
+	}
+	c.refuse(remedy, msgNoUsableName.With(owner, of, device[key], caller))
 }
 
 // imageFor gives the image that a disk or a $FILE names. It is nil if that is unread, or missing and reported.

@@ -61,7 +61,8 @@ func parseTimeZone(literal kind.Literal) (core.Value, *kind.Fault) {
 // edit adds the steps. An action is known by what it does on which days, so one whose time of day differs is replaced.
 func (ed scheduleEditor) edit() {
 	parts := ed.Want.Parts(sectionSchedule)
-	if len(parts) == 0 || !ed.hasSchedules() {
+	isComplete := ed.IsComplete(sectionSchedule) && !ed.isNew
+	if len(parts) == 0 && !isComplete || !ed.hasSchedules() {
 		return
 	}
 	others := slices.Clone(ed.vm.Schedules)
@@ -87,6 +88,10 @@ func (ed scheduleEditor) edit() {
 			others = slices.Delete(others, at, at+1)
 		}
 	}
+	if isComplete {
+		going = append(going, slices.DeleteFunc(slices.Clone(others), isBeyondSpecs)...)
+		others = slices.DeleteFunc(others, func(s model.Schedule) bool { return !isBeyondSpecs(s) })
+	}
 	for i, schedule := range going {
 		if !hasKeyOf(going[:i], schedule) {
 			ed.Store(core.OpUnschedule, core.Edit{Field: scheduledField(schedule), Before: core.Member})
@@ -95,6 +100,11 @@ func (ed scheduleEditor) edit() {
 			ed.warnOfOverdue(others, msgOnceFailingIsGone.With())
 		}
 	}
+}
+
+// isBeyondSpecs reports whether no block could ask for an action as it is.
+func isBeyondSpecs(s model.Schedule) bool {
+	return s.Repeat == model.RepeatOther || s.IsDone || !s.HasItsArgs()
 }
 
 // hasSchedules reports whether the VM's scheduled actions have been read, and asks for that otherwise.

@@ -59,6 +59,12 @@ func (u undoing) revertIfAsked(block *core.Block) {
 	if !slices.ContainsFunc(u.Change.Steps, isLater) {
 		return
 	}
+	// The guest is as it was before its restart, so the next plan must restart it again.
+	for _, edit := range u.Change.Net() {
+		if edit.Field.Address() == restartField.Address() && u.vm.Value(restartField).Equal(edit.After) {
+			block.Set(restartField, edit.Before)
+		}
+	}
 	of := taking.Sets[0].Field.Of
 	block.Set(core.Field{Key: model.KeyRevert}, core.Plain("#"+of[len(of)-1].ID.String()))
 	if len(of) > 1 {

@@ -91,7 +91,7 @@ func (p *partsUndo) detachAgain(step core.Step) {
 		case keepsData || p.Consent.Deleting:
 			p.remove(device.Field())
 		default:
-			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field()))
+			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field()).Fix(p.howToDeleteToo()))
 		}
 	}
 }
@@ -134,7 +134,7 @@ func (p *partsUndo) deleteSnapshot(step core.Step) {
 		case p.Consent.Deleting:
 			p.removeSnapshot(snapshot)
 		default:
-			p.Note(msgSnapshotStays.With(snapshot))
+			p.Note(msgSnapshotStays.With(snapshot).Fix(p.howToDeleteToo()))
 		}
 	}
 }
@@ -182,20 +182,26 @@ func (p *partsUndo) rejoin(edit core.Edit) {
 	}
 }
 
+func (p *partsUndo) howToDeleteToo() core.Message {
+	if p.Consent.IsOfRollout {
+		return core.Message{}
+	}
+	return msgDeleteToo.With()
+}
+
 var (
 	msgStepStays = core.DefineProblem(core.CodeIrreversible, "vm.step-stays",
 		"the step %q cannot be taken back.", "")
 	msgOtherPart = core.DefineProblem(core.CodeChangedSince, "vm.other-part",
 		"%s is left alone: it is gone, or is another one by now.", "")
 	msgMadeByRunStays = core.DefineProblem(core.CodePartStays, "vm.made-by-run-stays",
-		"%s stays: the run attached it, and detaching it would lose its data.",
-		deleteToo)
+		"%s stays: the run attached it, and detaching it would lose its data.", "")
 	msgSnapshotStays = core.DefineProblem(core.CodePartStays, "vm.snapshot-stays",
-		"the snapshot %s stays.", deleteToo)
+		"the snapshot %s stays.", "")
+	msgDeleteToo = core.DefineMessage("vm.delete-too",
+		"The undo can delete it too. On the command line, pass --allow-delete.")
 	msgScheduleStaysGone = core.DefineProblem(core.CodeIrreversible, "vm.schedule-stays-gone",
 		"the scheduled action %s does not come back: its time has passed, it loses data, or no spec can state it.", "")
 	msgOtherVMGroup = core.DefineProblem(core.CodeChangedSince, "vm.other-vm-group",
 		"its VM group is left alone: that has been changed since.", "")
 )
-
-const deleteToo = "The undo can delete it too. On the command line, pass --allow-delete."

@@ -12,6 +12,7 @@ import (
 var watch = kind.Watch{
 	Fields:    observedFields,
 	Complete:  observeParts,
+	Reads:     []core.Kind{model.KindUser},
 	IsImplied: isImplied,
 	ComesWith: comesWith,
 	Revert:    revert,

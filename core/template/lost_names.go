@@ -1,0 +1,44 @@
+package template
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+)
+
+// warnOfLostNames tells of the templates that stop working because the plan renames, or hands over, something that
+// they know only by its name. Those that oneplan writes have ids.
+func warnOfLostNames(p *kind.Planning) {
+	for _, change := range p.ChangesOf(model.KindImage, model.KindNetwork, model.KindVMGroup) {
+		changesName := func(edit core.Edit) bool { return edit.Field.Is(core.KeyName) || edit.Field.Is(core.KeyOwner) }
+		if change.Creates() || change.Deletes() || !slices.ContainsFunc(change.Net(), changesName) ||
+			!p.HasAll(model.KindTemplate) {
+			continue
+		}
+		var names []string
+		for _, template := range model.Templates.All(p.Cloud) {
+			after, _ := template.Edited(p.Planned(p.Site.RefTo(model.KindTemplate, template.Named)).Edits)
+			if knowsByName(p.Cloud, after, change.Object) {
+				names = append(names, template.Name)
+			}
+		}
+		if names != nil {
+			s := p.About(change.Object.Kind, change.Object.StandIn(), core.Origin{})
+			s.Warn(core.Origin{}, msgKnownByName.With(core.Some(names)))
+		}
+	}
+}
+
+func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref) bool {
+	return slices.ContainsFunc(lists, func(l list) bool {
+		return l.of == object.Kind && slices.ContainsFunc(template.List(l.records), func(record core.Record) bool {
+			return record[l.idKey] == "" && l.sourceIn(cloud, template, record).ID == object.ID
+		})
+	})
+}
+
+var msgKnownByName = core.DefineProblem(core.CodeSideEffect, "template.known-by-name",
+	"these templates know it by its name and its owner, and will make no VM afterwards: %s.",
+	"Give them the device anew, in a plan that follows this one.")
