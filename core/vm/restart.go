@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"oneplan/core"
+	"oneplan/core/model"
 )
 
 // restartField is the tag that remembers the last text of restart.
@@ -36,6 +37,18 @@ func (r restarter) plan() {
 	}
 	if isNews && r.Accept(remembered, text.Origin) {
 		r.restartTag = []core.Edit{remembered}
+	}
+}
+
+// takeBackTag lets a revert give the tag the text from before a restart that it undoes. Nothing else may write the tag.
+func (r restarter) takeBackTag() {
+	wish := r.want.Tags[restartField.Key]
+	if !wish.Given || !r.Want.Get(model.KeyRevert).Given {
+		return
+	}
+	delete(r.want.Tags, restartField.Key)
+	if now := r.vm.Value(restartField); !now.Equal(wish.Value) {
+		r.restartTag = []core.Edit{{Field: restartField, Before: now, After: wish.Value}}
 	}
 }
 

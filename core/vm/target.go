@@ -193,6 +193,7 @@ func (t *target) fleetNames() (names []string) {
 // findEdits compares the VM with what is wanted.
 func (t *target) findEdits() {
 	t.wishRequirements()
+	restarter{t}.takeBackTag()
 	t.Learn(core.SectionContext, t.want.Context)
 	t.tags = t.TextEdits(core.SectionTags, t.want.Tags)
 	t.size = sizeEditor{t}.sizeEdits()
