@@ -49,7 +49,7 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 
 // Stored gives what the object holds in a field, as people may see it.
 func (m *Masker) Stored(field Field) Value {
-	value := m.written.Mask(m.ref, field, m.object.Value(field))
+	value := m.written.MaskOwn(m.ref, m.object, field)
 	if field.Section != "" && field.HoldsText() && value.text != "" {
 		m.gather()
 		if m.isClean && len(m.known) == 0 {
@@ -125,7 +125,7 @@ func (m *Masker) gather() {
 	m.isClean = true
 	for _, section := range TextSections {
 		for _, field := range m.object.FieldsIn(section) {
-			value := m.written.Mask(m.ref, field, m.object.Value(field))
+			value := m.written.MaskOwn(m.ref, m.object, field)
 			// The server adds some twenty empty keys for each NIC.
 			if value.text == "" {
 				continue

@@ -46,6 +46,12 @@ func Exists(object Object) bool { return object != nil && object.Status().Power 
 // OwnerOf gives the name of an object's owner, if objects of its kind have one.
 func OwnerOf(object Object) string { return object.Value(Field{Key: KeyOwner}).Reveal() }
 
+// OnlyUses reports whether an object has an owner, and is for the caller to use but not to change.
+func OnlyUses(caller Caller, object Object) bool {
+	owned, hasOwner := object.(interface{ IsOnlyUsedBy(Caller) bool })
+	return hasOwner && owned.IsOnlyUsedBy(caller)
+}
+
 // Phase says whether an object is at rest.
 type Phase uint8
 

@@ -45,6 +45,25 @@ func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
 	return found
 }
 
+// Copy is an object that the server has made from another, with all the texts of that.
+type Copy interface {
+	// Original gives the kind and the id of the other. The id is NoID if there is none.
+	Original() (Kind, ID)
+}
+
+// MaskOwn is Mask for what an object holds in a field. A copy has the secrets of its original too.
+func (s SecretFields) MaskOwn(ref Ref, object Object, field Field) Value {
+	value := s.Mask(ref, field, object.Value(field))
+	copied, isCopy := object.(Copy)
+	if len(s) == 0 || !isCopy {
+		return value
+	}
+	if kind, id := copied.Original(); id != NoID && s[PlaceOf(Ref{Zone: ref.Zone, Kind: kind, ID: id}, field)] {
+		return value.Concealed()
+	}
+	return value
+}
+
 // MaskSecrets masks what a stored plan holds in clear, and is a secret by today's rules and these keys.
 // The values keep their texts, and the plan its digest, so it can still be applied and undone.
 func (p *Plan) MaskSecrets(keys secret.Keys) {

@@ -251,6 +251,16 @@ func (s Step) IsHardStop() bool {
 	return s.Op == OpPoweroffHard || s.Op == OpUndeployHard || s.Op == OpTerminateHard
 }
 
+// Original gives the object whose texts a creation copies, or nil: a template, or another of the new object's kind.
+func (s Step) Original(created Kind) *Ref {
+	for _, edit := range s.Sets {
+		if s.Op == OpCreate && edit.Names != nil && (edit.Names.Kind == created || edit.Field.Is("template")) {
+			return edit.Names
+		}
+	}
+	return nil
+}
+
 // Deletes reports whether the step ends its object's existence.
 func (s Step) Deletes() bool {
 	return s.Op == OpDelete || s.Op == OpTerminate || s.Op == OpTerminateHard || s.Op == OpForceDelete

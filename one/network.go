@@ -60,6 +60,12 @@ func decodeNetwork(n *node, settings model.Settings) *model.Network {
 			})
 		}
 	}
+	for _, lease := range network.Leases {
+		if _, isKnown := slices.BinarySearch(network.VMs, lease.VM); lease.VM != core.NoID && !isKnown {
+			network.Forgotten = append(network.Forgotten, lease.VM)
+		}
+	}
+	network.VMs = core.Distinct(slices.Concat(network.VMs, network.Forgotten))
 	return network
 }
 

@@ -79,12 +79,12 @@ func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, e
 	}
 	if schedule.Repeat != model.RepeatNever {
 		schedule.Time = first
-		schedule, isKept := schedule.InZone(z.serversClock())
+		local, isKept := schedule.InZone(z.serversClock())
 		if !isKept {
 			return core.NoID, errors.New("the time is on another day of the month by the front end's clock")
 		}
 		var days []string
-		for _, day := range schedule.Days {
+		for _, day := range local.Days {
 			days = append(days, strconv.Itoa(day))
 		}
 		action["REPEAT"] = repeatNumbers[schedule.Repeat].String()

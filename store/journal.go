@@ -138,6 +138,7 @@ func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 		if slices.ContainsFunc(run.Plan.Changes, core.Change.Creates) {
 			forgetSecretsByName(tx, run)
 			rememberSecretFields(tx, run)
+			rememberCopiedSecrets(tx, run)
 		}
 		forgetOverwrittenSecrets(tx, run)
 		rememberTimings(tx, run)

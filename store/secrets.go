@@ -82,3 +82,16 @@ func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
 				isRecent
 		})
 }
+
+// rememberCopiedSecrets gives each object that the run has made from another the secret fields of that one.
+// The original may lose them later.
+func rememberCopiedSecrets(tx *transaction, run *core.Run) {
+	for _, change := range run.Plan.Changes {
+		made := run.Existing(change.Object)
+		if original := change.Steps[0].Original(made.Kind); original != nil && made.ID != core.NoID {
+			tx.exec(`INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field)
+				SELECT cloud, zone, ?, field FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ?`,
+				made.Key(), run.Plan.Cloud, run.Plan.Zone, run.Existing(*original).Key())
+		}
+	}
+}

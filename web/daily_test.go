@@ -360,3 +360,14 @@ func TestATeamAndItsQuotasComeInOneRun(t *testing.T) {
 	person.Post("/staged/plan").Shows("3 to add, 3 to change").Apply().Ends("succeeded")
 	d.Await("VM_QUOTA/VM/MEMORY", "8192", "one.user.info", d.ID("user", "ian"))
 }
+
+func TestAUserIsOfferedNoRemedyForWhatIsNotTheirs(t *testing.T) {
+	d := newDashboard(t)
+	full := d.Must("one.vn.allocate", `NAME=xfull VN_MAD=dummy BRIDGE=br1 AR=[TYPE=IP4,IP="203.0.113.1",SIZE=1]`, -1)
+	d.Await("STATE", "1", "one.vn.info", full)
+	d.Must("one.vn.hold", full, `LEASES=[IP="203.0.113.1"]`)
+	d.Must("one.vn.chmod", full, 1, 1, 0, 0, 0, 0, 1, 0, 0)
+	d.as(admin).Await("/", "network xfull .*Stage the remedy")
+	d.as(ann).Await("/", "network xfull .*Tell its owner, oneadmin").Lacks("Stage the remedy")
+	d.Must("one.vn.release", full, `LEASES=[IP="203.0.113.1"]`)
+}

@@ -13,7 +13,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
-	"oneplan/core/model"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -61,7 +60,7 @@ func (v *survey) troublesOf(ctx context.Context, def *kind.Def, census Census) (
 		var failure error
 		item.BusyFor, failure = v.busyFor(ctx, item)
 		own := def.Watch.Troubles(item)
-		if isOfOthers(item) {
+		if core.OnlyUses(item.Cloud.Site.Caller, item.Object) {
 			for i := range own {
 				own[i].Remedy = nil
 				own[i].Advice = "Tell its owner, " + core.OwnerOf(item.Object) + "."
@@ -80,13 +79,6 @@ func (v *survey) troublesOf(ctx context.Context, def *kind.Def, census Census) (
 	}
 	miscounted, failure := v.confirmed(ctx, auditor)
 	return append(all, miscounted...), cmp.Or(err, failure)
-}
-
-// isOfOthers reports whether the caller only uses an object. One of the caller's groups may be theirs to administer.
-func isOfOthers(item kind.Listed) bool {
-	caller := item.Cloud.Site.Caller
-	object, hasOwner := item.Object.(interface{ Owned() model.Ownership })
-	return hasOwner && !object.Owned().LetsManage(caller) && !slices.Contains(caller.Groups, object.Owned().Group.ID)
 }
 
 // busyFor asks the observations, because the server keeps no time for most of its states.

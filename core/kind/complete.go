@@ -14,7 +14,8 @@ var (
 	Complete = Field{
 		Name: "complete",
 		Type: ListOf("names"),
-		Doc:  "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, what this block does not give is removed.",
+		Doc: "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, what an export would have and this block " +
+			"does not give is removed.",
 	}
 	CompleteExcept = Field{
 		Name: "complete_except",
@@ -44,7 +45,7 @@ func (d *Def) completeParts() (names []string) {
 }
 
 // IsComplete reports whether the blocks give all parts of a section. The kind's rules then remove those that no block
-// means, but only such as a spec could have given.
+// means.
 func (s *Subject) IsComplete(section core.Section) bool {
 	names := s.Want.Value(Complete.Address()).Value.Reveal()
 	return names != "" && slices.Contains(strings.Split(names, ","), string(section))
@@ -64,6 +65,7 @@ func (s *Subject) RemoveUnlisted() {
 		}
 	}
 	maps := s.Def.freeMaps()
+	s.checkExceptions(maps)
 	for name := range strings.SplitSeq(complete.Value.Reveal(), ",") {
 		at := slices.IndexFunc(maps, func(line *Field) bool { return line.Name == name })
 		if at < 0 {
@@ -77,6 +79,18 @@ func (s *Subject) RemoveUnlisted() {
 			if maps[at].Type.(Texts).isFree(field.Key) && !isKept && !s.Want.Value(field).Given {
 				s.Want.Put(Wish{core.Setting{Field: field}, complete.Origin})
 			}
+		}
+	}
+}
+
+// checkExceptions blocks one that would protect nothing.
+func (s *Subject) checkExceptions(maps []*Field) {
+	except := s.Want.Value(CompleteExcept.Address())
+	for entry := range strings.SplitSeq(except.Value.Reveal(), ",") {
+		name, _, _ := strings.Cut(entry, ".")
+		isOfMap := func(line *Field) bool { return strings.EqualFold(line.Name, name) }
+		if entry != "" && !slices.ContainsFunc(maps, isOfMap) {
+			s.Block(except.Origin, msgBadException.With(entry))
 		}
 	}
 }
@@ -168,3 +182,7 @@ func (l Listed) outsiders(section core.Section, set Members) (settings []core.Se
 
 var msgNoSuchMap = core.DefineProblem(core.CodeInvalidValue, "kind.no-such-map",
 	"complete names %q, which is nothing that can be complete here.", `Write complete = ["tags"].`)
+
+var msgBadException = core.DefineProblem(core.CodeInvalidValue, "kind.bad-exception",
+	"complete_except names %q, which is no key of a map.",
+	`Write it as "tags.KEY". To keep a part such as a NIC, give it a block.`)

@@ -44,11 +44,11 @@ func (s *Subject) SetObject(object core.Object) {
 // Stored gives what the object holds in a field. What was written as a secret stays one.
 // Meeting a sealed value asks for the read that opens it.
 func (s *Subject) Stored(field core.Field) core.Value {
-	value := s.Object.Value(field)
+	value := s.Cloud.WrittenSecrets.MaskOwn(s.Ref, s.Object, field)
 	if value.IsSealed() && s.Site.Caller.IsAdmin() && s.Ref.ID != core.NoID {
 		s.Has(s.Ref.Kind, s.Ref.ID)
 	}
-	return s.Cloud.WrittenSecrets.Mask(s.Ref, field, value)
+	return value
 }
 
 // IsLeftOut reports whether the plan is to go without the subject.

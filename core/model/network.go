@@ -58,6 +58,9 @@ func EnforcesRules(driver string) bool {
 type Network struct {
 	Resource
 	Spread
+	// Forgotten are those of its VMs to which the server sends no new value. It forgets a VM when one of its NICs or
+	// aliases there is detached, even if others stay. Only the leases tell of them.
+	Forgotten []core.ID
 	// State is the server's word for how it stands.
 	State string
 	// Parent is the network that it is reserved from, or core.NoID.
@@ -238,3 +241,6 @@ func (n *Network) edit(edit core.Edit) {
 		n.Leased++
 	}
 }
+
+// Original implements core.Copy, for a reservation.
+func (n *Network) Original() (core.Kind, core.ID) { return KindNetwork, n.Parent }

@@ -64,3 +64,8 @@ func (o Ownership) LetsManage(caller core.Caller) bool {
 	const manage = 2
 	return caller.IsAdmin() || o.lets(manage, caller.ID, caller.Groups)
 }
+
+// IsOnlyUsedBy is for core.OnlyUses. An object of one of the caller's groups may be theirs to administer.
+func (o Ownership) IsOnlyUsedBy(caller core.Caller) bool {
+	return !o.LetsManage(caller) && !slices.Contains(caller.Groups, o.Group.ID)
+}

@@ -108,6 +108,14 @@ type VM struct {
 // IsSecretKey implements core.HasSecretKeys: it goes by the inputs that the template asked for as passwords.
 func (vm *VM) IsSecretKey(key core.Key) bool { return vm.Inputs[key].Type == InputPassword }
 
+// Original implements core.Copy.
+func (vm *VM) Original() (core.Kind, core.ID) {
+	if id, err := strconv.Atoi(vm.Template["TEMPLATE_ID"]); err == nil {
+		return KindTemplate, core.ID(id)
+	}
+	return KindTemplate, core.NoID
+}
+
 // Clone gives a VM whose tags and sections can be changed.
 func (vm *VM) Clone() *VM {
 	copied := *vm

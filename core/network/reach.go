@@ -90,7 +90,9 @@ func isSentToNICs(step core.Step) bool {
 
 // tellOfReach says which of the VMs on a network get each of its new values.
 func tellOfReach(s *kind.Subject, network *model.Network) {
-	if len(network.VMs) == 0 {
+	// A list of networks has no leases, and so lacks the VMs that the server has forgotten.
+	if len(s.Steps) == 0 || s.IsNew() || network.Leased == 0 || !s.Has(model.KindNetwork, network.ID) ||
+		len(network.VMs) == 0 {
 		return
 	}
 	var unsent []string
@@ -134,6 +136,10 @@ func tellOfSent(s *kind.Subject, network *model.Network, edit core.Edit) {
 		return status == core.Seen &&
 			!slices.ContainsFunc(vm.Devices(model.SectionNIC, model.SectionAlias), isConcerned)
 	})
+	isForgotten := func(id core.ID) bool { return slices.Contains(network.Forgotten, id) }
+	forgotten := slices.DeleteFunc(slices.Clone(concerned), func(id core.ID) bool { return !isForgotten(id) })
+	reachOf(s, forgotten, func(*model.VM) bool { return false }).tell(s, s.Origin, what, msgForgotten.With())
+	concerned = slices.DeleteFunc(concerned, isForgotten)
 	gets := func(vm *model.VM) bool {
 		return slices.ContainsFunc(vm.Devices(model.SectionNIC, model.SectionAlias), hasOldValue)
 	}
@@ -163,7 +169,9 @@ var (
 	msgMisses     = core.DefineProblem(core.CodeMissesVMs, "network.misses", "the change of %s does not reach %s.", "")
 	msgNoFirewall = core.DefineMessage("network.no-firewall",
 		"The driver of their network enforces no security group.")
-	msgOwnValue    = core.DefineMessage("network.own-value", "Their NICs have values of their own.")
+	msgOwnValue  = core.DefineMessage("network.own-value", "Their NICs have values of their own.")
+	msgForgotten = core.DefineMessage("network.forgotten",
+		"The server has lost track of them, since another of their NICs here was detached. Attach their NICs anew.")
 	msgOnlyNewNICs = core.DefineMessage("network.only-new-nics",
 		"Only new NICs get it, and a restart does not help. Change those VMs too, or attach their NICs anew.")
 	msgAtNextBoot = core.DefineProblem(core.CodeTakesEffect, "network.at-next-boot",

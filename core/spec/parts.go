@@ -35,6 +35,14 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	if t.By == kind.ByKeys && r.failures > faults {
 		return
 	}
+	if t.By == kind.ByKeys && given == 1 && len(own) == 0 {
+		// A request knows a part only by a setting, and complete would remove one that it does not know.
+		own = []core.Setting{{
+			Field: core.Field{Section: section, Key: core.KeyDelete},
+			Value: core.Bool(false),
+			Line:  origin.Line,
+		}}
+	}
 	if t.By == kind.ByKeys && given == 0 {
 		of = r.labelOfPart(section, t, own, origin)
 		given = 1

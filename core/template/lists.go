@@ -206,12 +206,18 @@ func (ed *listEditor) edit() []core.Record {
 	return ed.records
 }
 
-// removeUnlisted leaves the entries that an export goes without.
+// removeUnlisted removes the entries that no block has meant, but for those that an export goes without.
 func (ed *listEditor) removeUnlisted() {
 	listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
 	for place, record := range ed.records {
-		if record != nil && !ed.taken[place] && ed.isExported(listed, place, record) {
-			ed.records[place] = nil
+		if record == nil || ed.taken[place] || !ed.isExported(listed, place, record) {
+			continue
+		}
+		ed.records[place] = nil
+		// An id is a place, so the next plan would mean another entry by it.
+		isBehind := func(part kind.PartWishes) bool { return int(part.ID()) > place }
+		if slices.ContainsFunc(ed.Want.Parts(ed.blocks), isBehind) {
+			ed.Block(ed.Origin, msgIDsShift.With(ed.blocks, place))
 		}
 	}
 }
@@ -290,7 +296,7 @@ func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored core
 	}
 	ed.mergeSecurityGroups(part, record)
 	if stored == nil {
-		ed.complete(record)
+		ed.fillIn(record)
 	}
 	return record
 }
@@ -319,8 +325,8 @@ func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record core.Reco
 	maps.DeleteFunc(record, func(_ core.Key, text string) bool { return text == "" })
 }
 
-// complete gives a new record what the server needs and a block may leave out.
-func (ed *listEditor) complete(record core.Record) {
+// fillIn gives a new record what the server needs and a block may leave out.
+func (ed *listEditor) fillIn(record core.Record) {
 	if ed.blocks == model.SectionDisk && record[ed.idKey] == "" {
 		record[model.KeyType] = cmp.Or(record[model.KeyType], "fs")
 	}
@@ -361,6 +367,8 @@ var (
 	msgBootOrderShifts = core.DefineProblem(core.CodeBootDisk, "template.boot-order-shifts",
 		"the boot order names %s, which would be another device or none.",
 		`Give the new order too, as in os = { boot = "disk0" }.`)
+	msgIDsShift = core.DefineProblem(core.CodeConflict, "template.ids-shift",
+		"complete removes %s %d, and that changes the ids of those after it.", "Leave the ids out of their blocks.")
 	msgNoSuchEntry = core.DefineProblem(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
 		"To add one, give its %s.")
 )

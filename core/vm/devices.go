@@ -85,16 +85,20 @@ func (t *target) editDevices() {
 	}
 }
 
-// unlisted gives the devices that no block means, if the blocks are complete. A new VM keeps those of its template,
-// until it exists. No block could mean a NIC without a network.
+// unlisted gives the devices that no block means, if the blocks are complete.
+// No block could mean a NIC without a network.
 func (ed deviceEditor) unlisted(pairs []pairing) (going []pairing) {
-	if ed.isNew || !ed.IsComplete(ed.section) {
+	if !ed.IsComplete(ed.section) {
 		return nil
 	}
 	for _, device := range ed.vm.Devices(ed.section) {
 		isMeant := func(pair pairing) bool { return pair.device.Attrs != nil && pair.device.ID() == device.ID() }
-		canBeMeant := ed.section == model.SectionDisk || sourceNamed(ed.Cloud, device).ID != core.NoID
-		if canBeMeant && !slices.ContainsFunc(pairs, isMeant) {
+		hasSource := sourceNamed(ed.Cloud, device) != core.Unresolved("")
+		switch {
+		case slices.ContainsFunc(pairs, isMeant), ed.section != model.SectionDisk && !hasSource:
+		case ed.isNew:
+			ed.Block(ed.Origin, msgTemplateHasMore.With(ed.section, ed.template))
+		default:
 			going = append(going, pairing{kind.PartWishes{Origin: ed.Origin}, device})
 		}
 	}
@@ -434,6 +438,9 @@ func deviceSummary(device model.Device) string {
 var (
 	msgSeveralDevices = core.DefineProblem(core.CodeAmbiguousName, "vm.several-devices", "the VM has %s %ss of %s: %s.",
 		"Say which, with id, %s.")
+	msgTemplateHasMore = core.DefineProblem(core.CodeConflict, "vm.template-has-more",
+		"complete names %s, and %s has one that no block gives. The next plan would remove it.",
+		"Give it a block, or take that name out of complete.")
 	msgDeviceTwice = core.DefineProblem(core.CodeConflict, "vm.device-twice", "%s is meant both at %s and at %s.",
 		"Put all that is wanted of it into one block.")
 

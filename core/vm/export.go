@@ -69,6 +69,10 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 		keys = []core.Key{model.KeyTarget, model.KeySize}
 	case model.SectionNIC:
 		keys = slices.Concat([]core.Key{model.KeyIP, model.KeyModel}, model.BandwidthKeys)
+		// An alias names its NIC by this.
+		if !serversNICName.MatchString(device.Text(core.KeyName)) {
+			keys = append(keys, core.KeyName)
+		}
 		for _, id := range device.SecurityGroups() {
 			group := w.cloud.RefTo(model.KindSecurityGroup, id)
 			w.set(part.With(model.KeySecurityGroups).Member(group), core.Member.Reveal())

@@ -132,7 +132,7 @@ func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 		return
 	}
 	added, removed := ed.securityGroupEdits(part, nic.Field(), nic.SecurityGroups())
-	if edits := append(added, removed...); len(edits) > 0 {
+	if edits := slices.Concat(added, removed); len(edits) > 0 {
 		ed.changeGroups(edits, storedAnywhere, conditionsOn(nic))
 	}
 }

@@ -46,6 +46,9 @@ func recheckSchedules(s *kind.Subject) {
 		}
 		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
 		checkIsAhead(s, schedule, s.Origin)
+		if step.Sets[0].Remark != clockOf(s.Site, schedule) {
+			s.Block(s.Origin, msgOtherClock.With(schedule.Key(), core.TimeZoneVariable))
+		}
 	}
 }
 

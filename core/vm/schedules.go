@@ -61,7 +61,10 @@ func parseTimeZone(literal kind.Literal) (core.Value, *kind.Fault) {
 // edit adds the steps. An action is known by what it does on which days, so one whose time of day differs is replaced.
 func (ed scheduleEditor) edit() {
 	parts := ed.Want.Parts(sectionSchedule)
-	isComplete := ed.IsComplete(sectionSchedule) && !ed.isNew
+	isComplete := ed.IsComplete(sectionSchedule)
+	if isComplete && ed.isNew && ed.vm.Vector("SCHED_ACTION") != nil {
+		ed.Block(ed.Origin, msgTemplateHasMore.With(sectionSchedule, ed.template))
+	}
 	if len(parts) == 0 && !isComplete || !ed.hasSchedules() {
 		return
 	}
@@ -200,7 +203,17 @@ func checkIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) 
 }
 
 func (ed scheduleEditor) add(schedule model.Schedule) {
-	ed.Store(schedulingOf(schedule), core.Edit{Field: scheduledField(schedule), After: core.Member})
+	edit := core.Edit{Field: scheduledField(schedule), After: core.Member, Remark: clockOf(ed.Site, schedule)}
+	ed.Store(schedulingOf(schedule), edit)
+}
+
+// clockOf tells by which clock the days of an action are sent, unless that is UTC. A saved plan relies on it.
+func clockOf(site *core.Site, schedule model.Schedule) core.Message {
+	zone := cmp.Or(site.TimeZone, time.UTC).String()
+	if schedule.Repeat == model.RepeatNever || zone == time.UTC.String() {
+		return core.Message{}
+	}
+	return msgServersClock.With(zone)
 }
 
 func schedulingOf(schedule model.Schedule) core.Op {
@@ -236,6 +249,9 @@ var (
 	msgServersDayUnknown = core.DefineProblem(core.CodeInvalidValue, "vm.servers-day-unknown",
 		"%s in %s is on another day in UTC. The server counts the days by its own clock, and does not tell its zone.",
 		"Set %s to the front end's time zone, such as UTC or %s. timedatectl shows it there.")
+	msgServersClock = core.DefineMessage("vm.servers-clock", "for a front end in %s")
+	msgOtherClock   = core.DefineProblem(core.CodeInvalidValue, "vm.other-clock",
+		"the action %s was planned with another value of %s", "")
 	msgClocksChange = core.DefineProblem(core.CodeSideEffect, "vm.clocks-change",
 		"the server repeats the action by UTC, so it moves when the clocks in %s change on %s.",
 		"Apply this again after that day.")

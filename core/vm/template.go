@@ -85,6 +85,9 @@ func (c creation) startFromTemplate(named core.Named) bool {
 	vm := described.Clone()
 	vm.Named = named
 	vm.Ownership = account.OfCaller(c.Planning)
+	if c.hasTemplate() && c.template.ID != core.NoID {
+		vm.Template["TEMPLATE_ID"] = c.template.ID.String()
+	}
 	for _, nic := range leasingDevices(vm) {
 		if network, found := networkFor(c.Planning, nic); found {
 			nic["NETWORK_ID"] = network.ID.String()

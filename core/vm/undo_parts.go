@@ -3,6 +3,7 @@ package vm
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -88,6 +89,9 @@ func (p *partsUndo) detachAgain(step core.Step) {
 		keepsData := device.Section != model.SectionDisk || device.Text(model.KeyKeepsData) == core.Bool(true).Reveal()
 		switch {
 		case device.Text(model.KeyMark) != mark:
+			if step.Sets[0].Field.IsIn(device.Field()) && p.Run.Results[step.ID].Status == core.StepSucceeded {
+				p.Warn(p.Origin, msgOtherPart.With(device.Field()))
+			}
 		case keepsData || p.Consent.Deleting:
 			p.remove(device.Field())
 		default:
@@ -126,11 +130,16 @@ func (p *partsUndo) hasAllOf(order core.Value) bool {
 }
 
 func (p *partsUndo) deleteSnapshot(step core.Step) {
+	// The server keeps whole seconds. If its clock is further ahead, the run's own snapshot stays, which loses nothing.
+	const leeway = time.Second
+	ended := cmp.Or(p.Run.Results[step.ID].Finished, p.Run.Finished)
 	for _, snapshot := range p.vm.Snapshots {
-		// One that was taken after the run had ended only has the same id and name.
-		isLater := !p.Run.Finished.IsZero() && snapshot.Taken.After(p.Run.Finished.Add(model.ScheduleMargin))
+		// One that was taken after the step had ended only has the same id and name.
+		isLater := !ended.IsZero() && snapshot.Taken.After(ended.Add(leeway))
 		switch {
-		case !step.Sets[0].Field.IsIn(snapshot.Field()) || snapshot.Name != step.Sets[1].After.Reveal() || isLater:
+		case !step.Sets[0].Field.IsIn(snapshot.Field()):
+		case snapshot.Name != step.Sets[1].After.Reveal() || isLater:
+			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
 		case p.Consent.Deleting:
 			p.removeSnapshot(snapshot)
 		default:
@@ -199,7 +208,8 @@ var (
 	msgSnapshotStays = core.DefineProblem(core.CodePartStays, "vm.snapshot-stays",
 		"the snapshot %s stays.", "")
 	msgDeleteToo = core.DefineMessage("vm.delete-too",
-		"The undo can delete it too. On the command line, pass --allow-delete.")
+		"This undo can delete it too; on the command line, pass --allow-delete. "+
+			"Afterwards, it takes a plan of its own.")
 	msgScheduleStaysGone = core.DefineProblem(core.CodeIrreversible, "vm.schedule-stays-gone",
 		"the scheduled action %s does not come back: its time has passed, it loses data, or no spec can state it.", "")
 	msgOtherVMGroup = core.DefineProblem(core.CodeChangedSince, "vm.other-vm-group",

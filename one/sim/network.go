@@ -17,6 +17,8 @@ type network struct {
 	hasAutomaticVLAN bool
 	// updating holds the VMs that new values are on their way to, and failed those that they did not reach.
 	updating, failed set
+	// forgotten holds the VMs that have given back a lease since they last took one. They may have others.
+	forgotten set
 }
 
 var networkKind = resourceKind[*network]{
@@ -30,13 +32,13 @@ var (
 	fixedKeysOfNICs = []string{"VN_MAD", "BRIDGE"}
 )
 
-// holders gives the VMs that have an address, and counts all addresses that are taken.
+// holders gives the VMs that are known to have an address, and counts all addresses that are taken.
 func (n *network) holders() (vms set, leased int) {
 	vms = set{}
 	for _, r := range n.ranges {
 		leased += len(r.leased)
 		for _, by := range r.leased {
-			if by.element == "VM" && by != onHold {
+			if by.element == "VM" && by != onHold && !n.forgotten[by.id] {
 				vms[by.id] = true
 			}
 		}
@@ -200,6 +202,7 @@ func (n *network) lease(v *vm, nic vector, inTurn bool) (lease, error) {
 			continue
 		}
 		r.leased[offset] = holder{"VM", v.id}
+		delete(n.forgotten, v.id)
 		maps.Copy(nic, r.at(offset))
 		maps.Copy(nic, vector{"NETWORK": n.name, "NETWORK_ID": strconv.Itoa(n.id), "AR_ID": r.vector["AR_ID"]})
 		held := lease{network: n, addresses: r, offset: offset}

@@ -101,7 +101,12 @@ func (v *vm) releaseLeases() {
 
 func (v *vm) releaseLease(nic string) {
 	at := slices.IndexFunc(v.leases, func(held lease) bool { return held.nic == nic })
-	delete(v.leases[at].addresses.leased, v.leases[at].offset)
+	held := v.leases[at]
+	delete(held.addresses.leased, held.offset)
+	if held.network.forgotten == nil {
+		held.network.forgotten = set{}
+	}
+	held.network.forgotten[v.id] = true
 	v.leases = slices.Delete(v.leases, at, at+1)
 }
 
