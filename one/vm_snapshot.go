@@ -21,7 +21,7 @@ func decodeSnapshots(vm *model.VM, n *node) {
 			markBusy(vm, "SNAPSHOT_DELETE_POWEROFF")
 		}
 	}
-	vm.RefusesDiskSnapshots = vm.State == core.Poweroff && n.id("LCM_STATE") > 0
+	vm.HasStaleState = vm.State == core.Poweroff && n.id("LCM_STATE") > 0
 	for all := range n.children("SNAPSHOTS") {
 		disk := all.id("DISK_ID")
 		if vm.DiskSnapshots == nil {

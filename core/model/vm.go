@@ -93,8 +93,9 @@ type VM struct {
 	// Snapshots are those of the VM and of its disks.
 	Snapshots     []VMSnapshot
 	DiskSnapshots map[core.ID]DiskSnapshots
-	// RefusesDiskSnapshots is so from the deletion of a snapshot while the VM is off, until its state next changes.
-	RefusesDiskSnapshots bool
+	// HasStaleState is so from the deletion of a snapshot while the VM is off, until its state next changes.
+	// Meanwhile the server refuses to attach or detach a NIC, to grow a disk, and all work on the snapshots of a disk.
+	HasStaleState bool
 	// ScheduleCount is known of every VM, and Schedules only of one that was read by itself.
 	ScheduleCount int
 	Schedules     []Schedule

@@ -27,13 +27,20 @@ func (r router) chores(end core.PowerState) []chore {
 		return slices.Concat(r.devices.updates, r.snapshots.takes)
 	}
 	hardware, bootOrder := r.hardwareChores()
+	earlyDeletions, lateDeletions := r.deletions()
 	chores := slices.Concat(
-		r.snapshots.reverts, r.snapshots.deletes,
+		r.snapshots.reverts, earlyDeletions,
 		r.devices.attaches, []chore{bootOrder}, r.devices.detaches, r.devices.updates,
 		[]chore{r.resizeChore(), hardware}, r.growChores(), []chore{r.contextChore(end)},
-		r.snapshots.takes,
+		r.snapshots.takes, lateDeletions,
 	)
 	chores = slices.DeleteFunc(chores, func(c chore) bool { return len(c.edits) == 0 })
+	for i, c := range chores {
+		if r.vm.HasStaleState && end == core.Running && slices.Contains(refusedWhileStale, c.op) &&
+			slices.Contains(c.states, core.Running) {
+			chores[i].states = []core.PowerState{core.Running}
+		}
+	}
 	if r.restarts {
 		chores = append(chores, chore{states: r.offStates()})
 	}

@@ -48,10 +48,24 @@ func (ed snapshotEditor) edit() {
 	if wish := ed.Want.Get(model.KeyRevert); wish.Given {
 		ed.revert(wish)
 	}
-	// Those of disks first; see model.VM.RefusesDiskSnapshots.
-	slices.SortStableFunc(ed.snapshots.deletes, func(a, b chore) int {
-		return cmp.Compare(len(b.edits[0].Field.Of), len(a.edits[0].Field.Of))
-	})
+}
+
+// deletions gives those that come before the other edits, and those that must come after them: once a snapshot of the
+// whole VM has been deleted while it is off, the server refuses much else; see model.VM.HasStaleState.
+func (t *target) deletions() (early, late []chore) {
+	for _, deletion := range t.snapshots.deletes {
+		switch {
+		// A driver that keeps no snapshots through a stop deletes them only while the VM runs.
+		case deletion.edits[0].Field.Section != model.SectionSnapshot, !t.keepsSnapshots():
+			early = append(early, deletion)
+		case t.vm.State == core.Running && len(t.snapshots.reverts) == 0:
+			deletion.states = []core.PowerState{core.Running}
+			early = append(early, deletion)
+		default:
+			late = append(late, deletion)
+		}
+	}
+	return early, late
 }
 
 // isMeant reports whether a snapshot has the id and the name, as far as those are given.
@@ -252,15 +266,19 @@ func (t *target) keepsSnapshots() bool {
 	return driver.KeepsSnapshots || !isKnown
 }
 
-// checkDiskSteps blocks the work on a disk's snapshots that comes before anything has cleared the server's refusal.
+// refusedWhileStale are steps that a VM with a stale state takes only once it has been started.
+var refusedWhileStale = []core.Op{core.OpAttachNIC, core.OpDetachNIC, core.OpGrowDisk}
+
+// checkDiskSteps blocks the work that a stale state makes the server refuse, unless an earlier step clears that.
 func (ed snapshotEditor) checkDiskSteps() {
 	for _, step := range ed.Steps {
 		reverted, isRevert := model.RevertedTo(step)
 		switch {
-		case !ed.vm.RefusesDiskSnapshots, step.IsMove():
+		case !ed.vm.HasStaleState, step.IsMove():
 			return
-		case isRevert && reverted.Disk != core.NoID, step.Sets[0].Field.Section == model.SectionDiskSnapshot:
-			ed.Block(ed.Origin, msgRefusesDiskSnapshots.With())
+		case isRevert && reverted.Disk != core.NoID, step.Sets[0].Field.Section == model.SectionDiskSnapshot,
+			slices.Contains(refusedWhileStale, step.Op):
+			ed.Block(ed.Origin, msgStaleState.With())
 			return
 		}
 	}
@@ -318,8 +336,9 @@ var (
 	msgDiskTakesNoSnapshot = core.DefineProblem(core.CodeDeviceRefused, "vm.disk-takes-no-snapshot",
 		"disk %s has no image or is read-only, and the server takes no snapshot of such a disk.",
 		"Choose another disk, or take one of the whole VM.")
-	msgRefusesDiskSnapshots = core.DefineProblem(core.CodeNoRoute, "vm.refuses-disk-snapshots", "a snapshot was "+
-		"deleted while the VM was off, and the server now refuses all work on the snapshots of its disks.",
+	msgStaleState = core.DefineProblem(core.CodeNoRoute, "vm.refuses-disk-snapshots",
+		"a snapshot was deleted while the VM was off. The server now refuses to attach or detach its NICs, to grow "+
+			"its disks, and all work on their snapshots.",
 		"Start the VM once, in a plan of its own.")
 	msgRawDisk = core.DefineProblem(core.CodeDeviceRefused, "vm.raw-disk",
 		"disk %s is raw, and KVM takes a snapshot of a whole VM only if all its disks are qcow2.",

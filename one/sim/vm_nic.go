@@ -108,7 +108,7 @@ func (s *Server) vmAttachNIC(c *call, v *vm) error {
 		return cmp.Or(err, errParse)
 	case s.restrictedIn(c, sent, template{}) != "":
 		return refuse(codeAuthorization, "User [%d] : NIC includes a restricted attribute.", c.caller.id)
-	case v.mustBeIn(running, poweroff) != nil:
+	case v.mustBeIn(running, poweroff) != nil, v.hasStaleLCM:
 		return wrongState(v, "add a new NIC")
 	}
 	if err := s.connect(v, nic, nextID(nicsOf(v), "NIC_ID")); err != nil {
@@ -148,7 +148,7 @@ func nicWithID(v *vm, id int) vector {
 func (s *Server) vmDetachNIC(c *call, v *vm) error {
 	nic := nicWithID(v, c.int(1))
 	switch {
-	case v.mustBeIn(running, poweroff) != nil:
+	case v.mustBeIn(running, poweroff) != nil, v.hasStaleLCM:
 		return wrongState(v, "detach a NIC")
 	case nic == nil:
 		return refuse(codeAction, "Could not detach NIC with NIC_ID %d, it does not exist.", c.int(1))

@@ -109,6 +109,7 @@ func (s *Server) vmDiskResize(c *call) (any, error) {
 		poweroff:   "DISK_RESIZE_POWEROFF",
 		undeployed: "DISK_RESIZE_UNDEPLOYED",
 	}[v.state]
+	allowed = allowed && !v.hasStaleLCM
 	switch {
 	case notInt != nil:
 		return nil, refuse(codeAction, "Disk SIZE is not a valid integer")
