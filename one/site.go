@@ -85,6 +85,7 @@ func (c *Client) version(ctx context.Context) (v core.Version, err error) {
 }
 
 func decodeConfig(config *node) core.Site {
+	isMySQL := strings.EqualFold(config.text("DB", "BACKEND"), "mysql")
 	site := core.Site{
 		Zone: max(config.id("FEDERATION", "ZONE_ID"), 0),
 		IsHA: config.id("FEDERATION", "SERVER_ID") != core.NoID,
@@ -104,10 +105,10 @@ func decodeConfig(config *node) core.Site {
 		StorageDrivers:   map[string][]string{},
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
-		NamesIgnoreCase:  strings.EqualFold(config.text("DB", "BACKEND"), "mysql"),
+		NamesIgnoreCase:  isMySQL,
 		VMLog:            "/var/log/one/%d.log",
 	}
-	if strings.EqualFold(config.text("DB", "BACKEND"), "mysql") {
+	if isMySQL {
 		site.LastTime = time.Unix(math.MaxInt32, 0).UTC()
 	}
 	if config.yes("LOG", "USE_VMS_LOCATION") {

@@ -183,11 +183,13 @@ func (v *visit) listing(view *browse.View) (_ *listing, isOld bool, _ error) {
 	return v.listingBy(v.ctx, view)
 }
 
+// briefWait is how long a page of several lists waits for them before it shows what is there.
+const briefWait = 200 * time.Millisecond
+
 // listings gives the rows of several views as far as they are known within a moment. Those that are not are empty, and
 // have no time.
 func (v *visit) listings(views ...*browse.View) (all map[*browse.View]*listing, isOld bool, _ error) {
-	const moment = 200 * time.Millisecond
-	return v.listingsWithin(moment, views)
+	return v.listingsWithin(briefWait, views)
 }
 
 func (v *visit) listingsWithin(

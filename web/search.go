@@ -35,11 +35,12 @@ func (v *visit) search() error {
 		}
 	}
 	goesToFirst := v.value("go") != ""
-	lists, _, err := v.listings(browse.Views...)
-	if goesToFirst && err == nil {
+	wait := briefWait
+	if goesToFirst {
 		// Which result is the first is known only once every list has been read.
-		lists, _, err = v.listingsWithin(requestTimeout/2, browse.Views)
+		wait = requestTimeout / 2
 	}
+	lists, _, err := v.listingsWithin(wait, browse.Views)
 	if err != nil {
 		return err
 	}

@@ -159,9 +159,6 @@ func partsConverge(t *rapid.T, server onetest.Server, history app.Store) (outcom
 	undo := r.proposeFrom(app.Source{Undo: run.ID, Amendments: amendments})
 	shown := preview.Of(undo.Plan).Text(preview.Unpainted)
 	t.Log(shown)
-	if strings.Contains(shown, "a snapshot was deleted while the VM was off") {
-		return "the server would refuse the undo"
-	}
 	if undo.Plan.Blocked() {
 		t.Fatal("the undo is blocked")
 	}
