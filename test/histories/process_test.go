@@ -1,0 +1,94 @@
+package histories
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/app"
+	"oneplan/internal/testkit/onetest"
+	"oneplan/one"
+	"oneplan/store"
+)
+
+// fault is what happens to one write of a run.
+type fault string
+
+const (
+	killBefore fault = "killed before the write arrives"
+	killAfter  fault = "killed after the write"
+	loseCall   fault = "the call is lost"
+	loseReply  fault = "the reply is lost"
+)
+
+var errKilled = errors.New("the process is dead")
+
+// process is one start of the program, for one user and one history file. Once it has been killed, it reaches
+// neither the server nor the history.
+type process struct {
+	app.Session
+	ctx     context.Context
+	history *store.Store
+	cloud   *faultyCloud
+}
+
+func (h *history) start(credentials, file string) *process {
+	client, err := one.New(one.Settings{
+		BootDelay: onetest.NoBootDelay,
+		Endpoint:  h.URL,
+		Session:   core.Secret(credentials),
+	})
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	p := &process{ctx: h.t.Context(), history: store.At(file)}
+	p.cloud = &faultyCloud{Cloud: client, kill: p.end}
+	p.Session = app.Session{App: app.New(p.history), Cloud: p.cloud}
+	p.Engine.Grace = h.grace
+	return p
+}
+
+func (p *process) end() { _ = p.history.Close() }
+
+// faultyCloud spoils one write.
+type faultyCloud struct {
+	app.Cloud
+	kill func()
+
+	mu    sync.RWMutex
+	fault fault
+	// spared counts the writes that pass before the fault.
+	spared           int
+	hasFired, isDead bool
+}
+
+// Write lets one write through at a time, so that none is under way when the process dies.
+func (c *faultyCloud) Write(ctx context.Context, target core.Ref, step core.Step) (id core.ID, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spared--
+	switch {
+	case c.isDead:
+		return target.ID, errKilled
+	case c.fault == "" || c.spared != -1:
+		return c.Cloud.Write(ctx, target, step)
+	case c.fault == killAfter || c.fault == loseReply:
+		_, _ = c.Cloud.Write(ctx, target, step) // nobody hears the answer
+	}
+	c.hasFired = true
+	if c.fault == loseCall || c.fault == loseReply {
+		return target.ID, fmt.Errorf("%w: %s", core.ErrReplyLost, c.fault)
+	}
+	c.isDead = true
+	c.kill()
+	return target.ID, errKilled
+}
+
+// Grace of a simulator can be short, because it shows each write at once.
+const (
+	simulatedGrace = 150 * time.Millisecond
+	realGrace      = 2 * time.Second
+)
