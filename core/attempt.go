@@ -59,6 +59,8 @@ type UndoRun struct {
 	Attempts int
 	// TakenBack says that it has been undone itself.
 	TakenBack bool
+	// IsVoid says that it has ended early, before its first write. The run then counts as not undone.
+	IsVoid bool
 }
 
 // RunOutcome is how a run stands, and who has had a hand in that.
@@ -69,18 +71,26 @@ type RunOutcome struct {
 	CancelledBy *Actor
 	// Undo is the latest undo that has not been taken back, or nil.
 	Undo *UndoRun
+	// HasWritten says that a write may have reached the server.
+	HasWritten bool
 }
 
 // Result gives how the run stands.
 func (r *Run) Result() RunOutcome {
 	last := r.LastAttempt()
-	return RunOutcome{Status: r.Status, By: last.By, CancelledBy: last.CancelledBy, Undo: r.Undo()}
+	return RunOutcome{
+		Status:      r.Status,
+		By:          last.By,
+		CancelledBy: last.CancelledBy,
+		Undo:        r.Undo(),
+		HasWritten:  r.HasWritten,
+	}
 }
 
 // Undo gives the latest undo that has not been taken back, or nil.
 func (r *Run) Undo() *UndoRun {
 	for i, undo := range slices.Backward(r.Undos) {
-		if !undo.TakenBack {
+		if !undo.TakenBack && !undo.IsVoid {
 			return &r.Undos[i]
 		}
 	}
@@ -96,10 +106,23 @@ func (r *Run) AttemptCount() int {
 	return count
 }
 
+// IsDismissed reports whether somebody has said that its last attempt needs no more attention.
+func (r *Run) IsDismissed() bool {
+	return slices.ContainsFunc(r.LastAttempt().Signals, func(s Signal) bool { return s.Kind == SignalDismiss })
+}
+
+// Approval gives the review that has approved the run's plan, or nil.
+func (r *Run) Approval() *Review {
+	if at := slices.IndexFunc(r.Reviews, func(review Review) bool { return review.Decision == Approved }); at >= 0 {
+		return &r.Reviews[at]
+	}
+	return nil
+}
+
 // IsNewlyMissed reports whether the run was missed, and so lately that people are still to be told.
 func (r *Run) IsNewlyMissed() bool {
 	const week = 7 * 24 * time.Hour
-	return r.Status == RunMissed && time.Since(r.LastAttempt().Window.At) < week
+	return r.Status == RunMissed && time.Since(r.LastAttempt().Window.At) < week && !r.IsDismissed()
 }
 
 // IsOpen reports whether a later plan must know that the run has not finished with a change.

@@ -3,18 +3,55 @@ package core
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"strings"
 )
 
 // Checks tell whether the service in a guest is healthy. Those that are zero are not made.
 type Checks struct {
 	// TCP and HTTP are ports of the VM's own address. Path is what is asked for on the second.
-	TCP  int    `json:"tcp,omitempty"`
-	HTTP int    `json:"http,omitempty"`
-	Path string `json:"path,omitempty"`
+	TCP  int   `json:"tcp,omitempty"`
+	HTTP int   `json:"http,omitempty"`
+	Path Value `json:"path,omitzero"`
 	// Exec is a command that the guest's agent runs.
-	Exec string `json:"exec,omitempty"`
+	Exec Value `json:"exec,omitzero"`
 }
+
+// SectionWaitFor is the block in which a spec gives the checks.
+const SectionWaitFor Section = "wait_for"
+
+// The fields of the checks that can hold a secret.
+var (
+	HTTPCheck = Field{Section: SectionWaitFor, Key: "http"}
+	ExecCheck = Field{Section: SectionWaitFor, Key: "exec"}
+)
+
+// HasSecrets reports whether the path or the command holds one.
+func (c Checks) HasSecrets() bool { return c.Path.IsSecret() || c.Exec.IsSecret() }
+
+// EachText visits the values that can hold a secret.
+func (c *Checks) EachText(visit func(Field, *Value)) {
+	visit(HTTPCheck, &c.Path)
+	visit(ExecCheck, &c.Exec)
+}
+
+// AllChecks gives those of the change's steps and of its wait_for block.
+func (c Change) AllChecks() (all []*Checks) {
+	if c.WaitFor != nil {
+		all = append(all, &c.WaitFor.Checks)
+	}
+	for _, step := range c.Steps {
+		if step.Guest != nil {
+			all = append(all, &step.Guest.Checks)
+		}
+	}
+	return all
+}
+
+var pathForm = regexp.MustCompile(`^/[!-"$-~]{0,1000}$`)
+
+// IsHTTPPath reports whether an http check can ask for that path.
+func IsHTTPPath(text string) bool { return pathForm.MatchString(text) }
 
 // Connects reports whether a check opens a connection to the guest.
 func (c Checks) Connects() bool { return c.TCP != 0 || c.HTTP != 0 }
@@ -25,10 +62,10 @@ func (c Checks) Names() (names []string) {
 		names = append(names, fmt.Sprint("tcp ", c.TCP))
 	}
 	if c.HTTP != 0 {
-		names = append(names, fmt.Sprint("http ", c.HTTP, c.Path))
+		names = append(names, fmt.Sprintf("http %d%s", c.HTTP, c.Path))
 	}
-	if c.Exec != "" {
-		names = append(names, fmt.Sprintf("exec %q", c.Exec))
+	if !c.Exec.IsAbsent() {
+		names = append(names, "exec "+UnitText.Show(c.Exec))
 	}
 	return names
 }

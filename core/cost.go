@@ -16,6 +16,7 @@ const (
 	Pauses       Effect = "pauses"
 	LosesState   Effect = "loses its saved memory"
 	MovesLive    Effect = "moves live"
+	PausesToMove Effect = "is paused at the end of its move"
 	StopsHard    Effect = "is stopped hard"
 	MayStopHard  Effect = "may be stopped hard"
 	RerunsScript Effect = "runs its start script and network setup again"
@@ -70,6 +71,9 @@ func (c Change) Cost() []Effect {
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == OpMigrate && s.ExpectedState() == Running }) {
 		effects = append(effects, MovesLive)
 	}
+	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.PausesGuest }) {
+		effects = append(effects, PausesToMove)
+	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.RerunsScript }) {
 		effects = append(effects, RerunsScript)
 	}
@@ -96,3 +100,35 @@ func (c Change) Starts() bool {
 
 // Restarts reports whether the change shuts a guest down and boots it again. Such changes run one at a time.
 func (c Change) Restarts() bool { return slices.Contains(c.Cost(), Restarts) }
+
+// Disruption is what a change puts its guest through. A higher one disrupts more.
+type Disruption uint8
+
+const (
+	changesLive Disruption = 1 << iota
+	awaitsGuest
+	startsGuest
+	stopsGuest
+)
+
+// Disruption is derived from the steps alone. It is 0 for a change that the guest does not notice.
+func (c Change) Disruption() (sum Disruption) {
+	if c.StopsGuest() {
+		sum = stopsGuest
+	}
+	for _, step := range c.Steps {
+		switch {
+		case step.StartsGuest():
+			sum |= startsGuest
+		case step.Guest != nil:
+			sum |= awaitsGuest
+		case step.IsLive():
+			sum |= changesLive
+		}
+	}
+	// A change that starts or stops the guest proves more than any live edit beside that.
+	if sum >= startsGuest {
+		sum &^= changesLive
+	}
+	return sum
+}

@@ -2,19 +2,25 @@ package core
 
 import "fmt"
 
-// MarkField is the tag by which a new object is found again when the reply to its creation is lost, and its
-// name does not tell.
+// MarkField is the tag that is sent with a creation. It proves that an object is a run's own when the reply is lost.
+// It is never shown or exported.
 var MarkField = Field{Section: SectionTags, Key: "ONEPLAN_STEP"}
 
-// MarkOf gives the mark of an object that a plan creates.
+// MarkOf gives the mark of an object that a plan creates. That of a VM also names its owner. No other mark may do
+// that, because the server copies a template's tags to its VMs.
 func MarkOf(plan PlanID, object Ref) string {
-	return fmt.Sprintf("%s/%d/%s", plan, object.CreatedBy, object.Owner)
+	mark := MarkOfStep(plan, object.CreatedBy)
+	if object.Kind.RunsGuests() {
+		return mark + "/" + object.Owner
+	}
+	return mark
 }
 
 // MarkOfStep gives the mark of a part that a step adds. The server uses the ids of parts again.
 func MarkOfStep(plan PlanID, step StepID) string { return fmt.Sprintf("%s/%d", plan, step) }
 
-// OpenCreations are the objects that a run may have created, and has not finished with, by mark and by Ref.Key.
+// OpenCreations are the objects that runs may have created, and have not finished with. Each is there under its mark,
+// under the Ref.Key that its plan has for it and, once its id is known, under the Ref.Key with that.
 type OpenCreations map[string]bool
 
 // Add takes in those of a run.
@@ -22,6 +28,7 @@ func (o OpenCreations) Add(run *Run) {
 	for _, change := range run.Plan.Changes {
 		if run.HasOpenCreation(change) {
 			o[change.Object.Key()] = true
+			o[run.Existing(change.Object).Key()] = true
 			o[MarkOf(run.Plan.ID, change.Object)] = true
 		}
 	}
@@ -30,4 +37,12 @@ func (o OpenCreations) Add(run *Run) {
 // HasOpenCreation reports whether the run may have created the change's object, and has not finished with it.
 func (r *Run) HasOpenCreation(change Change) bool {
 	return change.Creates() && r.WasSent(change.Steps[0]) && !r.Outcome(change).Status.IsGood()
+}
+
+// Creation is what a run knows of an object that it has asked the server to create.
+type Creation struct {
+	// Made is the object's id, once that is known.
+	Made *ID
+	// IsAssumed says that the object was found by its name alone. The run uses it, and never deletes it.
+	IsAssumed bool
 }

@@ -69,7 +69,7 @@ func (p *Plan) Estimate(timings Timings, parallelism int) (estimate Estimate) {
 				continue
 			}
 			if step.Guest != nil {
-				length = max(length, time.Duration(step.Guest.Delay))
+				length = max(length, time.Duration(step.Guest.Delay+step.Guest.StableFor))
 			}
 			if !isKnown {
 				estimate.Unknown = append(estimate.Unknown, step.Op)

@@ -111,7 +111,10 @@ func (f Field) IsIn(parts ...Field) bool {
 }
 
 // HoldsText reports whether the field takes any text, and so can hold a secret.
-func (f Field) HoldsText() bool { return f.Is(KeyPassword) || slices.Contains(TextSections, f.Section) }
+func (f Field) HoldsText() bool {
+	isCheck := f.Section == SectionWaitFor && (f.Key == ExecCheck.Key || f.Key == HTTPCheck.Key)
+	return f.Is(KeyPassword) || isCheck || slices.Contains(TextSections, f.Section)
+}
 
 // IsEncoded reports whether the field's value is a text in base64, as its key says.
 func (f Field) IsEncoded() bool { return strings.HasSuffix(string(f.Key), "_BASE64") }

@@ -35,7 +35,7 @@ const (
 // IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
 func (c Code) IsAboutInput() bool {
 	return slices.Contains([]Code{
-		CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit,
+		CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit, CodeNameTaken,
 	}, c)
 }
 
@@ -110,6 +110,8 @@ const (
 	CodeCannotCheck      Code = "cannot-check"
 	CodeDuration         Code = "duration"
 	CodeWillNotFit       Code = "will-not-fit"
+	CodeWindowEnded      Code = "window-ended"
+	CodeNameTaken        Code = "name-taken"
 )
 
 // Findings about other runs.
@@ -120,6 +122,9 @@ const (
 	CodeChangedSince  Code = "changed-since"
 	CodeIrreversible  Code = "irreversible"
 	CodePartStays     Code = "part-stays"
+	CodeOtherObjects  Code = "other-objects"
+	CodeOtherRuns     Code = "other-runs"
+	CodeUnproven      Code = "unproven"
 )
 
 // Finding is something that a user should know before confirming.

@@ -15,18 +15,24 @@ func ShowsReady(guest Object) bool { return strings.EqualFold(guest.Value(ReadyF
 // DefaultBootDelay is how long a guest that reports nothing is given to boot.
 const DefaultBootDelay = 30 * time.Second
 
+// DefaultStableFor is how long the health checks must keep holding, unless a spec says otherwise.
+const DefaultStableFor = 10 * time.Second
+
 // GuestWait is what must hold before a guest counts as up.
 type GuestWait struct {
 	Ready bool     `json:"ready,omitempty"`
 	Delay Duration `json:"delay,omitempty"`
+	// StableFor is how long the checks must hold without a failure. It comes on top of the step's timeout.
+	StableFor Duration `json:"stable_for,omitempty"`
 	Checks
 }
 
 // WaitFor is a wait_for block as it was written. What it leaves out is nil.
 type WaitFor struct {
-	Ready   *bool     `json:"ready,omitempty"`
-	Delay   *Duration `json:"delay,omitempty"`
-	Timeout *Duration `json:"timeout,omitempty"`
+	Ready     *bool     `json:"ready,omitempty"`
+	Delay     *Duration `json:"delay,omitempty"`
+	Timeout   *Duration `json:"timeout,omitempty"`
+	StableFor *Duration `json:"stable_for,omitempty"`
 	Checks
 }
 
@@ -82,7 +88,7 @@ func (c Change) TimeToRestore(i int) time.Duration {
 	total := restoreMargin
 	for _, step := range c.Steps[i:last] {
 		if step.Guest != nil {
-			total += time.Duration(step.Guest.Delay)
+			total += time.Duration(step.Guest.Delay + step.Guest.StableFor)
 		}
 		if step.Op != OpClearReady && (step.Guest == nil || step.Guest.Ready || step.Guest.Checks != Checks{}) {
 			total += time.Duration(step.Timeout)

@@ -51,6 +51,7 @@ func DefineKind(name Kind, given Traits) Kind {
 const (
 	KindRun     Kind = "run"
 	KindRollout Kind = "rollout"
+	KindTask    Kind = "task"
 )
 
 // Noun gives the word for one object of the kind.

@@ -88,6 +88,26 @@ func (s *ObjectState) All() []Fact {
 	return all
 }
 
+// IsInGroup reports whether a user's state has the group, or another object's state has it as its own.
+func (s *ObjectState) IsInGroup(group ID) bool {
+	return slices.ContainsFunc(s.Facts, func(fact Fact) bool {
+		isOwn := (fact.Is("group") || fact.Is("primary_group")) && fact.Names != nil && *fact.Names == group
+		return isOwn || fact.Section == "groups" && slices.Contains(fact.IDs(), group)
+	})
+}
+
+// LetsUse reports whether an object's owner and permissions let a user of those groups read it.
+func (s *ObjectState) LetsUse(user string, groups []ID) bool {
+	at := slices.IndexFunc(s.Facts, func(fact Fact) bool { return fact.Is("permissions") })
+	if at < 0 {
+		return false
+	}
+	const ownerUse, groupUse, otherUse = 0o400, 0o040, 0o004
+	bits, _ := strconv.ParseUint(s.Facts[at].Value.Reveal(), 8, 16) // a text that is no number allows nothing
+	return bits&otherUse != 0 || bits&ownerUse != 0 && s.Owner == user ||
+		bits&groupUse != 0 && slices.ContainsFunc(groups, s.IsInGroup)
+}
+
 // EncodedState is an ObjectState in JSON. Equal states have equal texts, so most need never be decoded.
 // It is empty for an object that is not there.
 type EncodedState string
@@ -114,6 +134,8 @@ type Revision struct {
 	// Seen is the time of that observation, and Before that of the one before it. Before is zero for the first.
 	Seen, Before time.Time
 	State        EncodedState
+	// IsCurrent says that the object has just been read in this state.
+	IsCurrent bool
 }
 
 // Outcome is what has become of an object between two moments.
@@ -142,8 +164,8 @@ type Difference struct {
 	// Edits are all the values of an object that was added, and all those that a deleted one had.
 	Edits []Edit
 	Cause Cause
-	// Seen is when it was first observed, where that is known.
-	Seen time.Time
+	// It was made after the observation at After, and before that at Seen. Seen is zero if none has seen it yet.
+	After, Seen time.Time
 }
 
 // ParseSince reads a moment in the past as people type it: a length such as 24h or 7d, a date, or a date and a time.
@@ -166,4 +188,11 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	}
 	return now, fmt.Errorf("%.60q is no time; give a length such as 24h or 7d, a date such as 2027-01-31, or last",
 		strings.ToLower(text))
+}
+
+// Deed is a run's work on one object, as far as the object's owner may know it without seeing the run.
+type Deed struct {
+	By Actor
+	// Ops are the steps that were sent.
+	Ops []Op
 }

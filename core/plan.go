@@ -27,6 +27,8 @@ type Plan struct {
 	Created time.Time `json:"created,omitzero"`
 	// Undoes is the run that the plan takes back, if it is an undo.
 	Undoes RunID `json:"undoes,omitempty"`
+	// IsAutomatic marks an undo that has followed its run without a question.
+	IsAutomatic bool `json:"automatic,omitempty"`
 	// Rollout paces the VM changes that no fleet does.
 	Rollout *Rollout `json:"rollout,omitempty"`
 	Fleets  []Fleet  `json:"fleets,omitempty"`
@@ -101,6 +103,9 @@ func (p *Plan) GeneratedFor() (objects []Ref) {
 func (p *Plan) Secrets() []string {
 	var secrets []string
 	for _, change := range p.Changes {
+		for _, checks := range change.AllChecks() {
+			secrets = slices.Concat(secrets, checks.Path.Secrets(), checks.Exec.Secrets())
+		}
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
 				for _, value := range []Value{edit.Before, edit.After, edit.Formula} {
@@ -128,8 +133,11 @@ type Change struct {
 	Steps   []Step   `json:"steps"`
 }
 
-// HasSecrets reports whether the change writes or replaces a secret.
+// HasSecrets reports whether the change writes or replaces a secret, or has one in a health check.
 func (c Change) HasSecrets() bool {
+	if c.ChecksGuest(Checks.HasSecrets) {
+		return true
+	}
 	return slices.ContainsFunc(c.Steps, func(step Step) bool {
 		return slices.ContainsFunc(step.Sets, func(edit Edit) bool {
 			return edit.Before.IsSecret() || edit.After.IsSecret()

@@ -24,12 +24,18 @@ type Block struct {
 	// by then, and is never created.
 	Chosen   *ID       `json:"chosen,omitempty"`
 	Settings []Setting `json:"settings,omitempty"`
+	// MustBeNew is set by a form that creates an object. If one of that name exists, the plan is blocked.
+	MustBeNew bool `json:"must_be_new,omitempty"`
+	// IsDown marks a VM that a failed run has left down or unhealthy. No other VM is stopped before it is up again.
+	IsDown bool `json:"is_down,omitempty"`
 
 	// These are a fleet's. Its Name is the block's own, and After names the fleets that go first.
 	Match   *Selector     `json:"match,omitempty"`
 	Except  *Selector     `json:"except,omitempty"`
 	After   []NameOrID    `json:"after,omitempty"`
 	Rollout Wish[Rollout] `json:"rollout,omitzero"`
+	// Within, unless it is nil, narrows Match to the objects of a plan that is made anew.
+	Within *Selector `json:"within,omitempty"`
 }
 
 // Setting is one wanted value, in the form that the server stores. An absent Value removes what is there.

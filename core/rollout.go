@@ -62,8 +62,9 @@ type Schedule struct {
 	Rollout
 	// Fleet is empty for the plan's own rollout.
 	Fleet string
-	// Batches hold indexes into the plan's changes, in order. The canaries are the first.
-	Batches [][]int
+	// Batches hold indexes into the plan's changes, in order. AreCanaries has an entry for each batch.
+	Batches     [][]int
+	AreCanaries []bool
 }
 
 // Schedules derives the batches from the changes.
@@ -88,16 +89,63 @@ func (p *Plan) Schedules() (schedules []Schedule) {
 		if s.Batch == 0 && slices.ContainsFunc(rest, func(i int) bool { return p.Changes[i].Restarts() }) {
 			s.Batch = 1
 		}
-		s.Canary = min(s.Canary, len(rest))
-		if s.Canary > 0 {
-			s.Batches = [][]int{rest[:s.Canary]}
-			rest = rest[s.Canary:]
-		}
 		if s.Batch == 0 {
-			s.Batch = max(len(rest), 1)
+			s.Batch = len(rest)
 		}
-		s.Batches = slices.AppendSeq(s.Batches, slices.Chunk(rest, s.Batch))
+		waiting := make([]Disruption, len(rest))
+		for n, i := range rest {
+			waiting[n] = p.Changes[i].Disruption()
+		}
+		for batching := NewBatching(s.Rollout); len(rest) > 0; {
+			count, areCanaries := batching.Next(waiting)
+			s.Batches = append(s.Batches, rest[:count])
+			s.AreCanaries = append(s.AreCanaries, areCanaries)
+			rest = rest[count:]
+			waiting = waiting[count:]
+			if areCanaries {
+				batching.Pass(count)
+			}
+		}
 		schedules = append(schedules, s)
 	}
 	return schedules
 }
+
+// Batching cuts a rollout's changes into batches. A canary stands only for the changes that disrupt no more than its
+// own, so a change that disrupts more than all before it is a canary too.
+type Batching struct {
+	rollout Rollout
+	// level is the most disruption so far, and owed how many canaries must still pass at that level.
+	level Disruption
+	owed  int
+}
+
+// NewBatching is for a rollout whose Batch is not 0.
+func NewBatching(rollout Rollout) *Batching { return &Batching{rollout: rollout, owed: rollout.Canary} }
+
+// Next gives how many of the waiting changes go together next. It is at least one.
+func (b *Batching) Next(waiting []Disruption) (count int, areCanaries bool) {
+	if waiting[0] > b.level {
+		b.level = waiting[0]
+		b.owed = b.rollout.Canary
+	}
+	isUnproven := func(d Disruption) bool { return b.rollout.Canary > 0 && d > b.level || b.owed > 0 && d == b.level }
+	areCanaries = isUnproven(waiting[0])
+	most := b.rollout.Batch
+	isOther := isUnproven
+	if areCanaries {
+		most = b.owed
+		isOther = func(d Disruption) bool { return d != b.level }
+	}
+	batch := waiting[:min(most, len(waiting))]
+	if at := slices.IndexFunc(batch, isOther); at >= 0 {
+		return at, areCanaries
+	}
+	return len(batch), areCanaries
+}
+
+// Pass takes note of canaries that have succeeded.
+func (b *Batching) Pass(canaries int) { b.owed -= canaries }
+
+// NeedsCanary reports whether the change that is next would be a canary beside those of the last batch.
+func (b *Batching) NeedsCanary(next Disruption) bool { return b.owed > 0 && next == b.level }

@@ -12,28 +12,6 @@ type RunID string
 // NewRunID gives an id that is short enough to type.
 func NewRunID() RunID { return RunID(randomHex(6)) }
 
-// RunStatus is how a run stands.
-type RunStatus string
-
-// The statuses. RunPartial went well but left objects out; RunInterrupted is a run whose process died.
-const (
-	// RunWaiting waits for its window, and RunPaused for a person. Both are live, as RunRunning is.
-	RunWaiting RunStatus = "waiting"
-	RunPaused  RunStatus = "paused"
-	// RunMissed had no process any more when its window started. RunOutOfTime was not done when its window ended.
-	RunMissed      RunStatus = "missed"
-	RunOutOfTime   RunStatus = "out-of-time"
-	RunRunning     RunStatus = "running"
-	RunSucceeded   RunStatus = "succeeded"
-	RunPartial     RunStatus = "partial"
-	RunFailed      RunStatus = "failed"
-	RunCancelled   RunStatus = "cancelled"
-	RunInterrupted RunStatus = "interrupted"
-)
-
-// IsLive reports whether a process is seeing to the run.
-func (s RunStatus) IsLive() bool { return s == RunRunning || s == RunWaiting || s == RunPaused }
-
 // StepStatus is how a step stands.
 type StepStatus string
 
@@ -62,6 +40,9 @@ func (s StepStatus) IsGood() bool {
 	return s == StepSucceeded || s == StepSent || s == StepSuperseded || s == StepUnneeded
 }
 
+// IsBad reports whether the step itself went wrong, or may have.
+func (s StepStatus) IsBad() bool { return s == StepFailed || s == StepUnknown }
+
 // StepResult is what became of a step.
 type StepResult struct {
 	Step     StepID
@@ -72,8 +53,9 @@ type StepResult struct {
 	Void bool
 	// Sent is when the step was last sent, in this result or an earlier one, not counting void writes; zero if never.
 	Sent, sentBefore time.Time
-	// Made is the id of the object that a step has created, once that is known.
-	Made *ID
+	Creation
+	// Proof tells a part that the step has added from a later one with the same id and name. It may be empty.
+	Proof string
 	// Message is why the step failed, or what is worth knowing of its success.
 	Message Message
 	// Warning is trouble that does not make the step fail.
@@ -100,6 +82,10 @@ type Run struct {
 	Results map[StepID]StepResult
 	// Undos are the runs that were made to take this one back, oldest first.
 	Undos []UndoRun
+	// Reviews are those of its plan, oldest first.
+	Reviews []Review
+	// HasWritten says that a write may have reached the server. It is set for a run that is read from the history.
+	HasWritten bool
 	// Number is higher for a run that began later.
 	Number int64
 
@@ -120,7 +106,8 @@ func (r *Run) Last() *Run {
 // Record makes a result the step's latest.
 func (r *Run) Record(result StepResult) {
 	earlier := r.Results[result.Step]
-	result.Made = cmp.Or(result.Made, earlier.Made)
+	result.Creation = cmp.Or(result.Creation, earlier.Creation)
+	result.Proof = cmp.Or(result.Proof, earlier.Proof)
 	result.Sent = earlier.Sent
 	switch {
 	case result.Status == StepStarted:
@@ -220,7 +207,13 @@ func (r *Run) MayHaveStranded(change Change) bool {
 }
 
 // CanResume is false if the run has nothing left to do, or has been undone.
-func (r *Run) CanResume() bool { return !r.Status.IsLive() && !r.Succeeded() && r.Undo() == nil }
+func (r *Run) CanResume() bool { return r.Status.Allows(MoveStart) && r.Undo() == nil }
+
+// HasFailedAt reports whether a step of the change itself went wrong, or left its VM off.
+func (r *Run) HasFailedAt(change Change) bool {
+	isBad := func(step Step) bool { return r.Results[step.ID].Status.IsBad() }
+	return slices.ContainsFunc(change.Steps, isBad) || r.MayHaveStranded(change)
+}
 
 // CanUndo is false if the run has been undone, or has only created and deleted: an undo does neither.
 func (r *Run) CanUndo() bool {

@@ -19,6 +19,8 @@ type RunFilter struct {
 	Object string
 	// Recorded selects by the status on record, in which an interrupted run is still running.
 	Recorded RunStatus
+	// Undismissed leaves out the runs whose last attempt has been dismissed.
+	Undismissed bool
 	// User selects the runs that someone saved the plan of, began or resumed; Owner, if set, the first two.
 	User  string
 	Owner *ID

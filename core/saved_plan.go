@@ -25,6 +25,8 @@ type SavedPlan struct {
 	Attempts int
 	Author   Named
 	Saved    time.Time
+	// WindowEnd is zero unless the plan has a window with an end.
+	WindowEnd time.Time
 	// Reviews are in the order in which they were given.
 	Reviews []Review
 	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
@@ -38,7 +40,7 @@ type SavedPlan struct {
 // Decision is a move in a plan's review.
 type Decision string
 
-// The decisions. A rejection is a reviewer's, and a withdrawal or a replacement the author's; those are final.
+// The decisions. A rejection is a reviewer's, and a withdrawal the author's. Those and a replacement are final.
 const (
 	Submitted Decision = "submitted"
 	Approved  Decision = "approved"
@@ -64,6 +66,17 @@ func (f *SavedPlan) Has(decision Decision) bool {
 // IsClosed reports whether the plan has been rejected, withdrawn or replaced.
 func (f *SavedPlan) IsClosed() bool { return f.Has(Rejected) || f.Has(Withdrawn) || f.Has(Replaced) }
 
+// HasExpired reports whether the plan's window has ended without a run.
+func (f *SavedPlan) HasExpired() bool { return f.Run == "" && Window{Until: f.WindowEnd}.HasEnded() }
+
+// HasBegunToWrite reports whether the plan's run has written, or may do so at any moment.
+// Until then, its approval can be taken back.
+func (f *SavedPlan) HasBegunToWrite() bool {
+	status := f.Outcome.Status
+	isAtWork := status.IsLive() && status != RunWaiting
+	return f.Outcome.HasWritten || isAtWork || status == RunSucceeded
+}
+
 // ReviewStatus is how far a saved plan has come.
 type ReviewStatus string
 
@@ -77,13 +90,14 @@ const (
 	PlanWithdrawn  ReviewStatus = "withdrawn"
 	PlanReplaced   ReviewStatus = "replaced"
 	PlanStale      ReviewStatus = "stale"
+	PlanExpired    ReviewStatus = "window ended"
 	PlanApplied    ReviewStatus = "applied"
 )
 
 // ReviewStatus sums the reviews up.
 func (f *SavedPlan) ReviewStatus() ReviewStatus {
 	switch {
-	case f.Run != "" && (f.Has(Approved) || !f.Has(Submitted)):
+	case f.Run != "" && !f.IsClosed() && (f.Has(Approved) || !f.Has(Submitted)):
 		return PlanApplied
 	case !f.Runnable:
 		return PlanUnrunnable
@@ -93,6 +107,8 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 		return PlanWithdrawn
 	case f.Has(Replaced):
 		return PlanReplaced
+	case f.HasExpired():
+		return PlanExpired
 	case f.IsStale:
 		return PlanStale
 	case f.Has(Approved):

@@ -70,6 +70,9 @@ func (p *Plan) MaskSecrets(keys secret.Keys) {
 	site := &Site{SecretKeys: keys}
 	for _, change := range p.Changes {
 		masker := NewMasker(site, nil, change.Object, nil)
+		for _, checks := range change.AllChecks() {
+			checks.EachText(func(field Field, value *Value) { *value = masker.Mask(field, *value) })
+		}
 		for _, step := range change.Steps {
 			for _, edit := range step.Sets {
 				masker.Learn(edit.Field, edit.Before)

@@ -1,6 +1,6 @@
 package core
 
-// SignalKind is what a person can tell a live run, from any front end that shares its history.
+// SignalKind is what a person can tell a run, from any front end that shares its history.
 type SignalKind string
 
 // The kinds of signal.
@@ -9,6 +9,8 @@ const (
 	SignalPause    SignalKind = "pause"
 	SignalContinue SignalKind = "continue"
 	SignalCancel   SignalKind = "cancel"
+	// SignalDismiss takes a run that has ended badly off the list of problems.
+	SignalDismiss SignalKind = "dismiss"
 )
 
 // Signal is one that somebody has given.
@@ -19,12 +21,12 @@ type Signal struct {
 
 // Takes reports whether a run with this status can be given the signal.
 func (s RunStatus) Takes(signal SignalKind) bool {
-	switch signal {
-	case SignalPause:
-		return s == RunRunning
-	case SignalContinue:
-		return s == RunPaused
-	default:
-		return signal == SignalCancel && s.IsLive()
+	moves := map[SignalKind]Move{
+		SignalPause:    MovePause,
+		SignalContinue: MoveContinue,
+		SignalCancel:   MoveCancel,
+		// Only a run that could be resumed can be a problem.
+		SignalDismiss: MoveStart,
 	}
+	return s.Allows(moves[signal])
 }

@@ -224,6 +224,8 @@ type Step struct {
 	BootDelay Duration `json:"boot_delay,omitempty"`
 	// RerunsScript says that the guest's context agent runs again upon the step, and has a script to run.
 	RerunsScript bool `json:"reruns_script,omitempty"`
+	// PausesGuest, on a live migration, says that the guest stands still while the last of its disks' data is copied.
+	PausesGuest bool `json:"pauses_guest,omitempty"`
 	// Mark is set as the step is sent. A part that it adds keeps it, where the server allows that.
 	Mark string `json:"-"`
 }

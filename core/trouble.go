@@ -23,6 +23,7 @@ type TroubleCode string
 const (
 	TroubleFailed     TroubleCode = "failed"
 	TroubleRun        TroubleCode = "unfinished-run"
+	TroubleTask       TroubleCode = "task-fails"
 	TroubleStuck      TroubleCode = "stuck"
 	TroublePending    TroubleCode = "pending"
 	TroubleUnreached  TroubleCode = "not-reached"
@@ -34,8 +35,8 @@ const (
 // Urgency is 0 for the most urgent sort.
 func (c TroubleCode) Urgency() int {
 	return slices.Index([]TroubleCode{
-		TroubleFailed, TroubleRun, TroubleStuck, TroublePending, TroubleUnreached, TroubleSchedule, TroubleMiscounted,
-		TroubleFull,
+		TroubleFailed, TroubleRun, TroubleTask, TroubleStuck, TroublePending, TroubleUnreached, TroubleSchedule,
+		TroubleMiscounted, TroubleFull,
 	}, c)
 }
 
@@ -49,3 +50,23 @@ func (c TroubleCode) Tone() Tone {
 
 // StuckAfter is how long the server may be at one piece of work before that counts as trouble.
 const StuckAfter = 30 * time.Minute
+
+// Task is work that the dashboard does in the background.
+type Task string
+
+// The tasks.
+const (
+	TaskObserver      Task = "observer"
+	TaskWatchedFolder Task = "watched-folder"
+)
+
+// Tasks lists them.
+var Tasks = []Task{TaskObserver, TaskWatchedFolder}
+
+// FailingTask is a task whose last try has failed.
+type FailingTask struct {
+	Task  Task
+	Cause string
+	// Since is the first of the failures in a row.
+	Since time.Time
+}

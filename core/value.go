@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"strings"
 	"unique"
 
@@ -133,6 +134,26 @@ func (v Value) WithText(text string) Value {
 		return Secret(text)
 	}
 	return Plain(text)
+}
+
+// WithPrefix puts a text that is no secret before the value.
+func (v Value) WithPrefix(prefix string) Value {
+	if !v.IsSealed() {
+		v.text = prefix + v.text
+	}
+	if !v.IsSecret() {
+		return v
+	}
+	return v.with(Source{}, Outline{text: prefix + cmp.Or(v.Outline().text, gap)})
+}
+
+// WithoutPrefix is the reverse of WithPrefix.
+func (v Value) WithoutPrefix(prefix string) Value {
+	v.text = strings.TrimPrefix(v.text, prefix)
+	if outline := strings.TrimPrefix(v.Outline().text, prefix); outline != gap {
+		return v.outlined(Outline{text: outline})
+	}
+	return v.Concealed()
 }
 
 // Equal compares as the server stores, and under Unicode NFC. A sealed value equals nothing.

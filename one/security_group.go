@@ -50,6 +50,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.
 	switch {
 	case step.Op == core.OpCreate:
 		t.value("NAME", target.Name)
+		t.merge(tags)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
 	case step.Op == core.OpResendRules:
 		const onlyToUnreached = true

@@ -108,7 +108,7 @@ const actionStop = 9
 // actionEnds gives the state that a history record's ACTION leads to.
 var actionEnds = map[core.ID]core.PowerState{
 	5: core.Undeployed, 6: core.Undeployed, actionStop: core.Stopped, 10: core.Suspended, 19: core.Poweroff,
-	20: core.Poweroff,
+	20: core.Poweroff, 13: core.Done, 27: core.Done, 28: core.Done,
 }
 
 // decodePlacement reads a VM's last history record, which is nil if it has none.

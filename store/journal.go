@@ -25,7 +25,8 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 			}
 		} else {
 			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
-				core.RunWaiting, core.RunMissed, core.RunInterrupted, run.ID, core.RunRunning)
+				core.RunWaiting, core.RunWaiting.After(core.MoveDie), core.RunRunning.After(core.MoveDie),
+				run.ID, core.RunRunning)
 			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, core.RunRunning, run.ID)
 			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)
 		}
@@ -69,7 +70,7 @@ type batch struct {
 func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
 	row := []any{
 		run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void,
-		encodeMessage(result.Message), encodeMessage(result.Warning), result.Made,
+		encodeMessage(result.Message), encodeMessage(result.Warning), result.Made, result.IsAssumed, result.Proof,
 	}
 	s.mu.Lock()
 	isFirst := s.waiting == nil
@@ -96,8 +97,9 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 	b.err = s.transact(ctx, func(tx *transaction) error {
 		for _, row := range b.rows {
 			tx.exec(
-				`INSERT INTO journal (run_id, step, status, started, finished, void, message, warning, made, attempt)
-				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
+				`INSERT INTO journal
+				(run_id, step, status, started, finished, void, message, warning, made, assumed, proof, attempt)
+				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
 		}
 		return nil
 	})

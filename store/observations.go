@@ -151,6 +151,35 @@ func (s *Store) Revisions(
 	return all, err
 }
 
+// RevisionsAfter gives, oldest first, the states of a kind's objects that came after one observation, up to another.
+// The last revision of an object that was deleted in that time has no state.
+func (s *Store) RevisionsAfter(
+	ctx context.Context, kind core.Kind, first, last *core.Observation,
+) (map[core.ID][]core.Revision, error) {
+	all := map[core.ID][]core.Revision{}
+	scan := func(rows *sql.Rows) (_ struct{}, err error) {
+		var id core.ID
+		var r core.Revision
+		err = rows.Scan(&id, moment{&r.Seen}, moment{&r.Before}, &r.State)
+		all[id] = append(all[id], r)
+		return struct{}{}, err
+	}
+	return all, s.read(ctx, func(db *sql.DB) error {
+		_, err := selectAll(ctx, db, scan, `WITH
+			looks AS (
+				SELECT seq, at, lag(at) OVER (ORDER BY seq) AS before FROM observations
+				WHERE series = `+selectSeries+` AND seq BETWEEN ?5 AND ?6 AND NOT instr(unread, json_quote(?4))),
+			own AS (SELECT * FROM object_states WHERE series = `+selectSeries+` AND kind = ?4),
+			events AS (
+				SELECT id, since AS seq, state FROM own WHERE since > ?5 AND since <= ?6
+				UNION ALL
+				SELECT id, until, '' FROM own WHERE until > ?5 AND until <= ?6)
+			SELECT id, at, before, max(state) FROM events JOIN looks USING (seq) GROUP BY seq, id ORDER BY seq`,
+			inSeries(first.Series, kind, first.Number, last.Number)...)
+		return err
+	})
+}
+
 // Prune deletes the observations of a series that came before one, with the states that only they have seen.
 func (s *Store) Prune(ctx context.Context, kept *core.Observation) (count int, err error) {
 	args := inSeries(kept.Series, kept.Number)
@@ -177,4 +206,14 @@ func (s *Store) ReplaceDrift(ctx context.Context, series core.Series, places []s
 		return err
 	})
 	return added, err
+}
+
+// ForgetDrift makes places new again for ReplaceDrift.
+func (s *Store) ForgetDrift(ctx context.Context, series core.Series, places []string) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		for _, place := range places {
+			tx.exec(`DELETE FROM drift WHERE cloud = ? AND zone = ? AND place = ?`, series.Cloud, series.Zone, place)
+		}
+		return nil
+	})
 }

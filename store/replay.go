@@ -21,7 +21,7 @@ func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 	var message, warning string
 	r := &row.result
 	err = rows.Scan(&row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void, &message,
-		&warning, &r.Made)
+		&warning, &r.Made, &r.IsAssumed, &r.Proof)
 	if err != nil || !row.attempt.Valid {
 		r.Message = core.Verbatim(message)
 		r.Warning = core.Verbatim(warning)
@@ -49,7 +49,7 @@ func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
 		where.addIf(true, `step IN (SELECT value FROM json_each(?))`, string(steps))
 	}
 	rows, err := selectAll(ctx, db, scanJournalRow,
-		`SELECT attempt, step, status, started, finished, void, message, warning, made
+		`SELECT attempt, step, status, started, finished, void, message, warning, made, assumed, proof
 		FROM journal WHERE `+where.String()+` ORDER BY seq`, where.args...)
 	attempts := run.Attempts
 	numberRowsOfFormat1(rows, attempts)

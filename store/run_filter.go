@@ -42,6 +42,8 @@ func runConditions(f core.RunFilter) *conditions {
 	c.addIf(f.Unfinished, `status != ?`, core.RunSucceeded)
 	c.addIf(f.Recorded != "", `status = ?`, f.Recorded)
 
+	c.addIf(f.Undismissed, `NOT EXISTS (SELECT 1 FROM signals WHERE run_id = runs.id AND signal = ?
+	AND attempt = (SELECT max(attempt) FROM attempts WHERE run_id = runs.id))`, core.SignalDismiss)
 	objects := objectConditions(f)
 	c.addIf(len(objects.parts) > 0, `plan_id IN (SELECT plan_id FROM plan_objects o WHERE `+objects.String()+`)`,
 		objects.args...)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"oneplan/core"
 )
@@ -36,6 +37,10 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 			if err := loadJournal(ctx, db, run); err != nil {
 				return err
 			}
+			if run.Reviews, err = selectReviews(ctx, db, run.Plan.ID); err != nil {
+				return err
+			}
+			run.Reviews = slices.DeleteFunc(run.Reviews, func(r core.Review) bool { return r.Digest != run.Digest })
 			run.MaskSecrets(s.SecretKeys)
 		}
 		return nil
@@ -70,6 +75,12 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 	if err := s.loadAttempts(ctx, db, run); err != nil {
 		return err
 	}
+	// Each write has a row as it starts, and a second that is void if it has changed nothing.
+	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?
+	GROUP BY step HAVING sum(status = ?) > sum(void))`, run.ID, core.StepStarted).Scan(&run.HasWritten)
+	if err != nil {
+		return err
+	}
 	undos, err := selectAll(ctx, db, scanOne[core.RunID],
 		`SELECT runs.id FROM plans JOIN runs ON plan_id = plans.id WHERE undoes = ? ORDER BY seq`, run.ID)
 	for _, id := range undos {
@@ -83,6 +94,7 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 			Status:    undo.Status,
 			Attempts:  len(undo.Attempts),
 			TakenBack: undo.Undo() != nil,
+			IsVoid:    !undo.HasWritten && undo.Status.Allows(core.MoveStart) && undo.Status != core.RunPartial,
 		})
 	}
 	return err
@@ -102,10 +114,7 @@ func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) err
 		return err
 	}
 	last := run.LastAttempt()
-	last.Status = core.RunInterrupted
-	if run.Status == core.RunWaiting {
-		last.Status = core.RunMissed
-	}
+	last.Status = last.Status.After(core.MoveDie)
 	last.Why = core.Message{}
 	run.Status = last.Status
 	return nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"time"
 
 	"oneplan/core"
 )
@@ -19,12 +20,11 @@ func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO saved_plans
 			(id, cloud, digest, title, totals, summary, runnable, uploaded, attempts, author_id, author, saved,
-				format, body, request)
-			VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+				format, body, request, window_end)
+			VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 			saved.ID, saved.Cloud, saved.Digest, encodeMessage(saved.Title), string(totals), saved.Runnable,
 			saved.Uploaded,
-			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body,
-			plan.request)
+			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body, plan.request, micros(saved.WindowEnd))
 		return nil
 	})
 }
@@ -54,10 +54,11 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (al
 			AND (decision NOT IN (?, ?) OR decision = ? AND runs.id IS NOT NULL))
 		AND runs.status IS NOT ?`,
 		core.Submitted, core.Submitted, core.Approved, core.Approved, core.RunSucceeded)
+	where.addIf(filter.Open, `window_end IS NULL OR window_end > ? OR runs.id IS NOT NULL`, micros(time.Now()))
 	err = s.read(ctx, func(db *sql.DB) error {
 		all, err = selectAll(ctx, db, scanSavedPlan,
 			`SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,
-				runnable, uploaded, attempts, author_id, author, saved, coalesce(runs.id, '')
+				runnable, uploaded, attempts, author_id, author, saved, window_end, coalesce(runs.id, '')
 			FROM saved_plans saved
 			LEFT JOIN runs ON plan_id = saved.id AND digest = (SELECT digest FROM plans WHERE id = saved.id)
 			WHERE `+where.String()+` ORDER BY saved.seq DESC LIMIT ? OFFSET ?`,
@@ -78,7 +79,7 @@ func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
 	var title string
 	var totals []byte
 	err := rows.Scan(&p.ID, &p.Cloud, &p.Digest, &title, &totals, &p.Summary,
-		&p.Runnable, &p.Uploaded, &p.Attempts, &p.Author.ID, &p.Author.Name, moment{&p.Saved}, &p.Run)
+		&p.Runnable, &p.Uploaded, &p.Attempts, &p.Author.ID, &p.Author.Name, moment{&p.Saved}, moment{&p.WindowEnd}, &p.Run)
 	if err != nil {
 		return nil, err
 	}
@@ -86,15 +87,19 @@ func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
 	return &p, cmp.Or(err, json.Unmarshal(totals, &p.Totals))
 }
 
-// loadProgress gives a saved plan its reviews, and the outcome of its run.
-func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *core.SavedPlan) (err error) {
+func selectReviews(ctx context.Context, db *sql.DB, plan core.PlanID) ([]core.Review, error) {
 	scan := func(rows *sql.Rows) (core.Review, error) {
 		var r core.Review
 		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, moment{&r.At})
 		return r, err
 	}
-	saved.Reviews, err = selectAll(ctx, db, scan,
-		`SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, saved.ID)
+	return selectAll(ctx, db, scan,
+		`SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, plan)
+}
+
+// loadProgress gives a saved plan its reviews, and the outcome of its run.
+func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *core.SavedPlan) (err error) {
+	saved.Reviews, err = selectReviews(ctx, db, saved.ID)
 	if err != nil || saved.Run == "" {
 		return err
 	}

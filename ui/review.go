@@ -63,14 +63,12 @@ func (p *previewScreen) reviewBindings(m *model) (all []binding) {
 func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 	proposal := p.proposal
 	staged := p.source.staged
-	replaced := p.source.replaces
+
 	session := m.Session
 	return m.ask(&prompt{label: "Comment for the reviewer: ", submit: func(comment string) tea.Cmd {
 		return background(func() update {
 			saved, err := session.Submit(m.ctx, proposal, core.Message{}, comment)
-			if err == nil && replaced != "" {
-				err = session.Replace(m.ctx, replaced)
-			}
+
 			return func() tea.Cmd {
 				if err != nil {
 					return m.say(core.Bad, "Not submitted: "+err.Error()+".")
@@ -119,22 +117,29 @@ func (p *previewScreen) decide(m *model, decision core.Decision, comment string)
 	})
 }
 
+// signal gives what a key does that says something to a run.
+func (m *model) signal(run core.RunID, signal core.SignalKind) func() tea.Cmd {
+	session := m.Session
+	told := "The run is told to " + string(signal) + "."
+	if signal == core.SignalDismiss {
+		told = "The run is dismissed."
+	}
+	return func() tea.Cmd {
+		return background(func() update {
+			err := session.Signal(m.ctx, run, signal)
+			return func() tea.Cmd {
+				if err != nil {
+					return m.say(core.Bad, err.Error()+".")
+				}
+				return tea.Batch(m.outdateLists(), m.say(core.Good, told))
+			}
+		})
+	}
+}
+
 // signalBindings offers what can be said to a live run, whichever program has it.
 func (m *model) signalBindings(run *core.Run) (all []binding) {
-	send := func(signal core.SignalKind) func() tea.Cmd {
-		session := m.Session
-		return func() tea.Cmd {
-			return background(func() update {
-				err := session.Signal(m.ctx, run.ID, signal)
-				return func() tea.Cmd {
-					if err != nil {
-						return m.say(core.Bad, err.Error()+".")
-					}
-					return m.say(core.Good, "The run is told to "+string(signal)+".")
-				}
-			})
-		}
-	}
+	send := func(signal core.SignalKind) func() tea.Cmd { return m.signal(run.ID, signal) }
 	if run.Status.Takes(core.SignalPause) {
 		all = append(all,
 			bind("P", "pause", "begin no other change until the run is continued", send(core.SignalPause)))

@@ -25,8 +25,6 @@ type Source struct {
 	window core.Window
 	// name and message are for the run.
 	name, message string
-	// replaces is the saved plan that this one was made in place of.
-	replaces core.PlanID
 }
 
 // Specs previews what spec files ask for.
@@ -88,8 +86,8 @@ func (p *previewScreen) renew(m *model) tea.Cmd {
 		}
 		old := p.source
 		p.source = &Source{Source: source, title: "a new plan for " + title, name: old.name, message: old.message}
-		if old.saved != nil {
-			p.source.replaces = old.saved.ID
+		if !old.window.IsZero() {
+			p.source.Amendments.Window = old.window
 		}
 		return p.replan(m)
 	}

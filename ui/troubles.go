@@ -16,7 +16,14 @@ func (l *list) troubleActions(m *model) []binding {
 	isOfRun := row != nil && row.Trouble.Object.Kind == core.KindRun
 	details := func(r *browse.Row) tea.Cmd { return m.openTrouble(*r.Trouble) }
 	mend := func(r *browse.Row) tea.Cmd { return m.mend(*r.Trouble) }
+	dismiss := func(r *browse.Row) tea.Cmd {
+		if r.Trouble.Object.Kind != core.KindRun {
+			return m.say(core.Careful, "Only a run can be dismissed.")
+		}
+		return m.signal(core.RunID(r.Trouble.Object.Name), core.SignalDismiss)()
+	}
 	return []binding{
+		bind("x", hintIf(isOfRun, "dismiss"), "take a run off this list", l.onRow(dismiss)),
 		bind("enter", "details", "what is wrong, and what to do", l.onRow(details)),
 		bind("r", hintIf(isOfRun || row != nil && row.Trouble.Remedy != nil, "remedy"),
 			"stage the remedy; for a run, preview what is missing of it", l.onRow(mend)),

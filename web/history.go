@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/browse"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
@@ -85,6 +86,10 @@ func (v *visit) runPage(run *core.Run) (err error) {
 	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
 		page.SavedPlan = nil
 	}
+	page.Namesakes, err = v.app.Namesakes(v.ctx, run, (*core.Run).CanDestroy)
+	if err != nil {
+		return err
+	}
 	page.Undos, err = v.app.Runs(v.ctx, core.RunFilter{Undoes: run.ID})
 	if err != nil {
 		return err
@@ -112,6 +117,7 @@ func signalling(signal core.SignalKind) func(*visit, *core.Run) error {
 		if err != nil {
 			return err
 		}
+		v.server.rows.outdate(browse.Problems)
 		v.server.Log.Info("run told to "+string(signal), "user", v.site.Caller.Name, "run", run.ID)
 		return v.redirect(templates.RunPath(run.ID))
 	}
@@ -122,12 +128,26 @@ func (v *visit) planUndo(run *core.Run) error {
 	return v.plan(origin{Source: app.Source{Undo: run.ID}, title: title, back: templates.RunPath(run.ID)})
 }
 
+// planDestruction is for one run or, if the form asks for that, for all of its name.
 func (v *visit) planDestruction(run *core.Run) error {
-	source := app.Source{Destroy: []core.RunID{run.ID}}
-	return v.plan(origin{Source: source, title: msgDestructionOfRun.With(run.ID), back: templates.RunPath(run.ID)})
+	o := origin{
+		Source: app.Source{Destroy: []core.RunID{run.ID}},
+		title:  msgDestructionOfRun.With(run.ID),
+		back:   templates.RunPath(run.ID),
+	}
+	if v.r.URL.Query().Has("all") {
+		others, err := v.app.Namesakes(v.ctx, run, (*core.Run).CanDestroy)
+		if err != nil {
+			return err
+		}
+		o.Destroy = append(o.Destroy, others...)
+		o.title = msgDestructionOfRuns.With(run.Name)
+	}
+	return v.plan(o)
 }
 
 var (
-	msgUndoOfRun        = core.DefineMessage("web.undo-of-run", "Undo of run %s")
-	msgDestructionOfRun = core.DefineMessage("web.destruction-of-run", "Deletion of what run %s created")
+	msgDestructionOfRuns = core.DefineMessage("web.destruction-of-runs", "Deletion of what the runs called %s created")
+	msgUndoOfRun         = core.DefineMessage("web.undo-of-run", "Undo of run %s")
+	msgDestructionOfRun  = core.DefineMessage("web.destruction-of-run", "Deletion of what run %s created")
 )

@@ -28,8 +28,7 @@ type origin struct {
 	staged *spec.Draft
 	// asked are the questions that have been answered for it.
 	asked app.Questions
-	// replaces is the saved plan that it is made in place of.
-	replaces core.PlanID
+
 	// plan is the outcome, with its secrets.
 	plan *core.Plan
 }
@@ -67,8 +66,7 @@ func (v *visit) plan(o origin) error {
 				state.origins = append(slices.Clone(state.origins[max(len(state.origins)-originsKept+1, 0):]), &o)
 			})
 			saved, err := v.app.SavePlan(ctx, proposal, o.title)
-			if err == nil && o.replaces != "" {
-				err = v.app.Replace(ctx, o.replaces)
+			if o.Former != nil {
 				v.server.rows.outdate(browse.OpenPlans)
 			}
 			return v.showSaved(saved, err)

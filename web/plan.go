@@ -136,7 +136,7 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && app.CanPace(saved.Plan) {
 		page.Rollout = browse.RolloutForm(saved.Plan.Rollout)
 	}
-	if page.Window == nil && page.Changes.CanRenew && page.Run == nil && saved.Runnable {
+	if page.Window == nil && page.Changes.CanRenew && page.Run == nil && (saved.Runnable || saved.HasExpired()) {
 		page.Window = browse.WindowForm(saved.Plan.Window)
 	}
 	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets)
@@ -145,8 +145,8 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	wrongAnswer := page.Confirm.Problem
 	page.Confirm = v.confirmationForm(proposal, saved.Digest, heldBack)
 	page.Confirm.Problem = wrongAnswer
-	// Once it has run, a review is of use only to let the run be resumed.
-	if !v.app.ReadOnly && (page.Run == nil || heldBack != nil && !page.Run.Succeeded()) {
+	// Once its run has written, a review is of use only to let the run be resumed.
+	if !v.app.ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !page.Run.Succeeded()) {
 
 		page.May = func(decision core.Decision) bool {
 			closes := decision == core.Rejected || decision == core.Withdrawn

@@ -19,7 +19,7 @@ func (v *visit) renewalOf(saved *core.SavedPlan) (o origin, err error) {
 		o.title = saved.Title
 	}
 	o.back = templates.PlanPath(saved.ID)
-	o.replaces = saved.ID
+	o.Former = saved.Plan
 	return o, err
 }
 

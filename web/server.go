@@ -137,6 +137,7 @@ func (s *Server) routes() *chi.Mux {
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
 	post("/runs/{run}/pause", changing(onRun(signalling(core.SignalPause))))
 	post("/runs/{run}/continue", changing(onRun(signalling(core.SignalContinue))))
+	post("/runs/{run}/dismiss", changing(onRun(signalling(core.SignalDismiss))))
 	post("/runs/{run}/undo", onRun((*visit).planUndo))
 	post("/runs/{run}/destroy", onRun((*visit).planDestruction))
 	post("/runs/{run}/renew", onRun((*visit).renewRun))

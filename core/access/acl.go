@@ -178,6 +178,7 @@ func planRules(p *kind.Planning, blocks []core.Block) {
 		existing[rule.Grant] = rule
 	}
 	vdcs := vdcsAfter(p)
+	byServer := grantsByServer(p)
 	for grant, own := range core.Grouped(blocks, func(block core.Block) (model.Grant, bool) {
 		return grantOf(p, block)
 	}) {
@@ -193,11 +194,14 @@ func planRules(p *kind.Planning, blocks []core.Block) {
 			s.Ref = p.Site.RefTo(model.KindACL, rule.Named)
 		}
 		at := slices.IndexFunc(vdcs, func(vdc *model.VDC) bool { return vdc.Makes(grant) })
-		isOfNewGroup := grant.Who.ID < core.NoID && grant == model.CreationGrant(grant.Who.ID, p.Site.Zone)
+		isThere, isByServer := byServer[grant]
 		switch deletes := s.Deletes(own); {
-		case s.IsLeftOut(), deletes && rule == nil, !deletes && (rule != nil || at >= 0 || isOfNewGroup):
+		case s.IsLeftOut(), isByServer && isThere != deletes:
+		case isByServer:
+			s.Block(s.Origin, msgServerDoesOpposite.With())
 		case deletes && at >= 0:
 			s.Block(s.Origin, msgRuleOfVDC.With(vdcs[at].Name))
+		case deletes && rule == nil, !deletes && (rule != nil || at >= 0):
 		case deletes:
 			warnIfCallerLoses(s, []model.Grant{grant})
 			s.MarkForDeletion()
@@ -205,6 +209,33 @@ func planRules(p *kind.Planning, blocks []core.Block) {
 			createRule(s, grant)
 		}
 	}
+}
+
+// grantsByServer gives the rules that the server makes (true) or deletes (false) along with the plan's steps so far.
+func grantsByServer(p *kind.Planning) map[model.Grant]bool {
+	grants := map[model.Grant]bool{}
+	for _, change := range p.ChangesOf(model.KindGroup, model.KindUser) {
+		id := change.Object.StandIn().ID
+		for _, edit := range change.Net() {
+			switch {
+			case edit.Field.Is(model.KeyMayCreate):
+				grants[model.CreationGrant(id, p.Site.Zone)] = true
+			case edit.Field.Section == model.SectionAdminOf:
+				for _, grant := range model.AdminGrants(id, edit.Field.Of[0].StandIn().ID) {
+					grants[grant] = !edit.After.IsAbsent()
+				}
+			}
+		}
+	}
+	before := model.VDCs.All(p.Cloud)
+	after := vdcsAfter(p)
+	for _, rule := range model.ACLs.All(p.Cloud) {
+		makes := func(vdc *model.VDC) bool { return vdc.Makes(rule.Grant) }
+		if slices.ContainsFunc(before, makes) && !slices.ContainsFunc(after, makes) {
+			grants[rule.Grant] = false
+		}
+	}
+	return grants
 }
 
 func createRule(s *kind.Subject, grant model.Grant) {
@@ -308,6 +339,9 @@ var (
 	msgRuleOfVDC = core.DefineProblem(core.CodeServerOwned, "access.rule-of-vdc",
 		"the server has made this rule for the VDC %s, which would go on showing an access that is gone.",
 		"Change the VDC instead.")
+	msgServerDoesOpposite = core.DefineProblem(core.CodeConflict, "access.server-does-opposite",
+		"the server does the opposite to this rule when this plan changes a group, its admins or a VDC.",
+		"Remove this block, or apply it in a plan of its own afterwards.")
 	msgRuleLooksAlike = core.DefineProblem(core.CodeAmbiguousName, "access.rule-looks-alike",
 		"another rule reads the same, and is about another object of this name.",
 		"Give the two objects names of their own.")

@@ -20,6 +20,7 @@ var VDC = &kind.Def{
 	Doc:           "Lets groups use hosts, networks and datastores of this zone. It is created if it is missing.",
 	Fields:        vdcFields(),
 	CreatedByName: true,
+	CarriesMark:   kind.AnyCreation,
 	Deletion: &kind.Deletion{
 		Loses:       kind.Always("its tags, and the access that it grants in every zone"),
 		FirstFreeID: firstFreeID,

@@ -11,12 +11,8 @@ import (
 func CreateOwned(s *kind.Subject, edits ...core.Edit) {
 	s.Create(edits...)
 	s.CheckName(s.Ref.Name, true)
-	callers := core.Ref{Zone: s.Ref.Zone, Kind: s.Ref.Kind, ID: core.NoID, Name: s.Ref.Name, Owner: s.Site.Caller.Name}
-	if s.Ref != callers && (kind.FindNew(s.Cloud, callers) != nil || s.Planned(callers).Last != 0) {
-		s.Block(s.Origin, msgCallerHasName.With(s.Site.Caller.Name))
-	}
-	if earlier, isMade := s.Made(s.Ref.Kind, s.Ref.Name); isMade {
-		s.After = append(s.After, s.Planned(earlier).Last)
+	if caller := s.Site.Caller.Name; s.Ref.Owner != caller && !s.IsNameFree(s.Ref.Name, caller) {
+		s.Block(s.Origin, msgCallerHasName.With(caller))
 	}
 }
 
@@ -69,6 +65,9 @@ func UpdateOwnedBy(s *kind.Subject, writeOwn func()) {
 	group := kind.AsWord[string](s.Want.Get(model.KeyGroup))
 	handOver := ResolveHolders(s, now, owner, group, s.IsNew()).Edits(now)
 	s.Store(core.OpHandOver, handOver...)
+	if next := kind.EditedTo(handOver, Owner.Address()); next.Given && !s.IsNew() && s.Ref.Kind.NamesRepeat() {
+		s.ClaimName(s.Ref.Name, next.Value.Reveal())
+	}
 	permissions := s.Diff(Permissions.Name)
 	s.Store(core.OpSetPermissions, permissions...)
 	s.Rename(s.WantedName())
@@ -97,3 +96,20 @@ var (
 		"with these permissions, %s can no longer change it, and cannot undo this.",
 		`Keep 2 in the digit that applies to you, as in "600".`)
 )
+
+// CheckRightToDelete is a Deletion.Check for an object that has an owner. A user who is no admin cannot read the ACL
+// rules. So it blocks only where the permissions explain why the caller sees the object, and warns otherwise.
+func CheckRightToDelete(s *kind.Subject) {
+	object, hasOwner := s.Object.(interface{ Owned() model.Ownership })
+	if !hasOwner || MayManage(s.Planning, object.Owned()) {
+		return
+	}
+	if owned, caller := object.Owned(), s.Site.Caller; owned.LetsUse(caller.ID, caller.Groups) {
+		s.Block(s.Origin, msgMayNotDelete.With(caller.Name, owned.Owner.Name))
+	} else {
+		s.WarnOfUnreadRules()
+	}
+}
+
+var msgMayNotDelete = core.DefineProblem(core.CodeNotPermitted, "account.may-not-delete",
+	"its permissions let %s use it, but not delete it.", "Ask its owner, %s, or an admin.")

@@ -28,8 +28,9 @@ var (
 		Doc:   "Its group. With a new owner, the default is that user's primary group.",
 	}
 	Permissions = kind.Field{
-		Name:  string(model.KeyPermissions),
-		Write: kind.Ops(core.OpSetPermissions),
+		Name:             string(model.KeyPermissions),
+		Write:            kind.Ops(core.OpSetPermissions),
+		HasServerDefault: true,
 		Type: kind.Scalar{
 			Doc:    "three digits, such as `\"640\"`",
 			Parse:  parsePermissions,

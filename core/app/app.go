@@ -42,6 +42,10 @@ type Store interface {
 	RecordMissed(ctx context.Context, run core.RunID) (isFirst bool, err error)
 	Timings(ctx context.Context, cloud string) (core.Timings, error)
 
+	// RecordTask notes why a task fails. An empty cause says that it no longer does.
+	RecordTask(ctx context.Context, cloud string, task core.Task, cause string) error
+	FailingTasks(ctx context.Context, cloud string) ([]core.FailingTask, error)
+
 	// SavePlan keeps a plan, unless there is one with its id.
 	SavePlan(ctx context.Context, saved *core.SavedPlan) error
 	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error

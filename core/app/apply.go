@@ -47,21 +47,33 @@ type Observer struct {
 
 // MayApply gives the reason why the session cannot run a proposal whatever is confirmed, or nil.
 func (s Session) MayApply(ctx context.Context, p *Proposal) error {
-	if err := s.mayApplyAtAll(ctx, p); err != nil || p.Whole().Window.IsZero() {
-		return err
-	}
-	_, err := s.windowFor(ctx, p, core.Window{})
+	_, err := s.MayApplyIn(ctx, p, core.Window{})
 	return err
 }
 
-func (s Session) mayApplyAtAll(ctx context.Context, p *Proposal) error {
+// MayApplyIn is MayApply for a window that is asked for. It gives the window that the run would have.
+func (s Session) MayApplyIn(ctx context.Context, p *Proposal, asked core.Window) (core.Window, error) {
 	if s.ReadOnly {
-		return ErrReadOnly
+		return asked, ErrReadOnly
 	}
 	if s.lacksProber(p.Plan) {
-		return ErrNoProbing
+		return asked, ErrNoProbing
 	}
-	return s.checkReviews(ctx, p.Whole())
+	a, err := s.admissionOf(ctx, p)
+	if err != nil {
+		return asked, err
+	}
+	window, err := a.window(asked)
+	return window, cmp.Or(a.checkApproval(), err)
+}
+
+// checkAgain refuses an attempt whose basis or approval has gone since it was confirmed.
+func (s Session) checkAgain(ctx context.Context, p *Proposal, own *core.Run) error {
+	a, err := s.admissionOf(ctx, p)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(s.checkBasis(ctx, p.basis, own), a.checkApproval())
 }
 
 // Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new, but still brings back
@@ -105,8 +117,8 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		From:        s.From,
 		Name:        c.Name,
 		Message:     c.Message,
-		Check:       func() error { return cmp.Or(s.checkBasis(ctx, p.basis), s.checkReviews(ctx, p.Whole())) },
-		Prepare:     func(steps *core.Plan) error { return c.keep(passwords, steps) },
+		Check:       func(own *core.Run) error { return s.checkAgain(ctx, p, own) },
+		Prepare:     func(steps *core.Plan) error { return cmp.Or(c.keep(passwords, steps), s.replaceFormer(ctx, p)) },
 		Outputs: func(ctx context.Context) core.OutputValues {
 			values, err := s.resolve(ctx, outputs)
 			if err != nil {

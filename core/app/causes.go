@@ -16,30 +16,32 @@ const longestObservation = time.Minute
 // write is a step that a run has sent.
 type write struct {
 	core.Cause
-	object core.Read
-	step   core.Step
-	sent   time.Time
+	object      core.Read
+	step        core.Step
+	sent, ended time.Time
 }
 
-// writes holds those of some time by each object that they are for, or that they mention; the latest first.
+// writes holds them by each object that they are for, or that they mention; the latest first.
 type writes map[core.Read][]write
 
 func identityOf(object core.Ref) core.Read { return core.Read{Kind: object.Kind.Main(), ID: object.ID} }
 
-// writesOf gathers the steps that may have taken effect in a zone between two moments. until may be zero.
-func writesOf(runs []*core.Run, zone core.ID, since, until time.Time) writes {
+// writesOf gathers the steps that may have taken effect in a zone.
+func writesOf(runs []*core.Run, zone core.ID) writes {
 	all := writes{}
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
 			object := run.Existing(change.Object)
+			isHere := object.Zone == zone || object.Kind.IsFederated()
 			for _, step := range change.Steps {
-				result := run.Results[step.ID]
-				isInTime := !cmp.Or(result.Finished, time.Now()).Before(since) &&
-					(until.IsZero() || result.Sent.Before(until))
-				isHere := object.Zone == zone || object.Kind.IsFederated()
-				if run.WasSent(step) && step.Op.Writes() && isInTime && isHere {
-					cause := core.Cause{Run: run.ID, User: senderOf(run, result.Sent)}
-					all.add(write{cause, identityOf(object), step.Resolved(run.Existing), result.Sent})
+				if result := run.Results[step.ID]; run.WasSent(step) && step.Op.Writes() && isHere {
+					all.add(write{
+						Cause:  core.Cause{Run: run.ID, User: senderOf(run, result.Sent)},
+						object: identityOf(object),
+						step:   step.Resolved(run.Existing),
+						sent:   result.Sent,
+						ended:  cmp.Or(result.Finished, time.Now()),
+					})
 				}
 			}
 		}
@@ -77,22 +79,39 @@ func memberIn(edit core.Edit) (core.Read, bool) {
 	return identityOf(edit.Field.Of[0]), true
 }
 
-// explain splits what has become of an object by its causes.
-func (all writes) explain(comparison kind.Comparison) (differences []core.Difference) {
+// period is the time between two observations. seen is zero if it lasts until now.
+type period struct {
+	writes      writes
+	after, seen time.Time
+}
+
+// on gives the writes for an object that may have taken effect in the period.
+func (p period) on(object core.Read) []write {
+	return slices.DeleteFunc(slices.Clone(p.writes[object]), func(w write) bool {
+		return w.ended.Before(p.after) || !p.seen.IsZero() && !w.sent.Before(p.seen.Add(longestObservation))
+	})
+}
+
+// mayHaveMissed reports whether the observation at the period's end may have come before a write's effect.
+func (p period) mayHaveMissed(w write) bool { return !p.seen.IsZero() && w.ended.After(p.seen) }
+
+// explain splits what has become of an object in the period by its causes.
+func (p period) explain(comparison kind.Comparison) (differences []core.Difference) {
 	whole := comparison.Difference
+	whole.After = p.after
+	whole.Seen = p.seen
 	if whole.Outcome != core.Changed {
-		whole.Cause = all.causeOfLife(whole)
-		return []core.Difference{whole}
+		whole.Cause = p.causeOfLife(whole)
+		return p.splitOffOverwritten(whole)
 	}
 	causeOf := func(edit core.Edit) (core.Cause, bool) {
 		// The values of a part that has come or gone go with it.
-		if at := slices.IndexFunc(whole.Edits, func(other core.Edit) bool {
-			return other.Field.IsPart() && edit.Field.IsIn(other.Field)
-		}); at >= 0 {
+		isItsPart := func(other core.Edit) bool { return other.Field.IsPart() && edit.Field.IsIn(other.Field) }
+		if at := slices.IndexFunc(whole.Edits, isItsPart); at >= 0 {
 			edit = whole.Edits[at]
 		}
-		outsider := core.Cause{User: comparison.SetBy[edit.Field.Address()]}
-		return cmp.Or(all.causeOfEdit(whole.Object, edit), outsider), true
+		cause, _ := p.causeOfEdit(whole.Object, edit)
+		return cmp.Or(cause, core.Cause{User: comparison.SetBy[edit.Field.Address()]}), true
 	}
 	for cause, edits := range core.Grouped(whole.Edits, causeOf) {
 		part := whole
@@ -103,26 +122,60 @@ func (all writes) explain(comparison kind.Comparison) (differences []core.Differ
 	return differences
 }
 
-func (all writes) causeOfLife(d core.Difference) core.Cause {
-	for _, w := range all[identityOf(d.Object)] {
+// splitOffOverwritten takes out of a run's new object the values that somebody has put over those of the run.
+func (p period) splitOffOverwritten(whole core.Difference) []core.Difference {
+	if whole.Outcome != core.Added || whole.Cause.Run == "" {
+		return []core.Difference{whole}
+	}
+	outside := whole
+	outside.Outcome = core.Changed
+	outside.Cause = core.Cause{}
+	outside.Edits = nil
+	whole.Edits = slices.Clone(whole.Edits)
+	for i, edit := range whole.Edits {
+		if cause, written := p.causeOfEdit(whole.Object, edit); cause.Run == "" && !written.IsAbsent() {
+			whole.Edits[i].After = written
+			edit.Before = written
+			outside.Edits = append(outside.Edits, edit)
+		}
+	}
+	if outside.Edits == nil {
+		return []core.Difference{whole}
+	}
+	return []core.Difference{whole, outside}
+}
+
+func (p period) causeOfLife(d core.Difference) core.Cause {
+	for _, w := range p.on(identityOf(d.Object)) {
 		makes := w.step.Op == core.OpCreate && d.Outcome == core.Added || w.step.Deletes() && d.Outcome == core.Deleted
 		if w.object == identityOf(d.Object) && makes {
 			return w.Cause
 		}
 	}
-	if !kinds.Of(d.Object.Kind).HasNoName {
+	def := kinds.Of(d.Object.Kind)
+	if def.Watch.MadeBy != nil {
+		maker, op := def.Watch.MadeBy(d)
+		for _, w := range p.on(maker) {
+			if w.step.Op == op {
+				w.IsGuess = true
+				return w.Cause
+			}
+		}
+	}
+	if !def.HasNoName {
 		return core.Cause{}
 	}
 	// Such an object is no more than its one value.
-	return all.guess(d.Object, d.Edits[0])
+	return p.guess(d.Object, d.Edits[0])
 }
 
-// causeOfEdit goes by the last write to the field. If that has left another value, somebody has come after it.
-func (all writes) causeOfEdit(object core.Ref, edit core.Edit) core.Cause {
+// causeOfEdit goes by the last write to the field. If that has left another value, somebody has come after it, and
+// overwritten is that value.
+func (p period) causeOfEdit(object core.Ref, edit core.Edit) (_ core.Cause, overwritten core.Value) {
 	own := identityOf(object)
 	member, isOfSet := memberIn(edit)
 	otherSide, isMirrored := kinds.Of(object.Kind).Watch.WrittenOnMember[edit.Field.Section]
-	for _, w := range all[own] {
+	for _, w := range p.on(own) {
 		for _, set := range w.step.Sets {
 			other, _ := memberIn(set)
 			isSameField := w.object == own && set.Field.Address() == edit.Field.Address()
@@ -132,13 +185,13 @@ func (all writes) causeOfEdit(object core.Ref, edit core.Edit) core.Cause {
 			switch {
 			case !isSameField && !isOtherSide:
 			case hasLeft(set, edit):
-				return w.Cause
-			default:
-				return all.guess(object, edit)
+				return w.Cause, core.Value{}
+			case !p.mayHaveMissed(w):
+				return p.guess(object, edit), set.After
 			}
 		}
 	}
-	return all.guess(object, edit)
+	return p.guess(object, edit), core.Value{}
 }
 
 // hasLeft reports whether a write has left the value that is there.
@@ -151,11 +204,11 @@ func hasLeft(set, found core.Edit) bool {
 }
 
 // guess finds a step along with which the server may have made an edit.
-func (all writes) guess(object core.Ref, edit core.Edit) core.Cause {
+func (p period) guess(object core.Ref, edit core.Edit) core.Cause {
 	def := kinds.Of(object.Kind)
 	comesWith := func(w write) bool { return def.Watch.ComesWith != nil && def.Watch.ComesWith(edit, w.step) }
 	for _, ref := range append(def.Mentioned(edit), object) {
-		for _, w := range all[identityOf(ref)] {
+		for _, w := range p.on(identityOf(ref)) {
 			isGone := ref != object && w.object == identityOf(ref) && w.step.Deletes() && edit.After.IsAbsent()
 			if isGone || comesWith(w) && (ref != object || w.step.Op != core.OpCreate) {
 				w.IsGuess = true

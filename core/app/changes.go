@@ -34,7 +34,7 @@ type ChangeFilter struct {
 type Changes struct {
 	// Since and Until are the observations that were compared. Until is nil for the cloud as it is now.
 	Since, Until *core.Observation
-	// Differences are in the order of the kinds, and then of the names.
+	// Differences are newest first. Those of one time are in the order of the kinds, and then of the names.
 	Differences []core.Difference
 	// Notes say in sentences what could not be compared. IsWhole is false if a read has failed.
 	Notes   []string
@@ -51,6 +51,9 @@ type comparing struct {
 	series core.Series
 	// isBorrowed says that a user is shown what the admins have observed.
 	isBorrowed bool
+	// viewer is set if isBorrowed. hasClosed says that some values are kept from that user.
+	viewer    *viewer
+	hasClosed bool
 	// now gives the states of the cloud as it is. It reads them when it is first called.
 	now func() (map[core.Kind]core.States, error)
 }
@@ -71,7 +74,12 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 	}
 	c.cloud = c.snapshot
 	c.now = sync.OnceValues(func() (map[core.Kind]core.States, error) { return c.allStates(ctx, defs) })
-	var found []kind.Comparison
+	if c.isBorrowed {
+		if c.viewer, err = s.viewerSince(ctx, &c.cloud.Site, c.series, filter.Since); err != nil {
+			return nil, err
+		}
+	}
+	var found []course
 	for _, def := range defs {
 		own, err := c.compareKind(ctx, def)
 		if err != nil {
@@ -86,6 +94,9 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 	}
 	if c.Since.By.At.After(filter.Since) {
 		c.Notes = append(c.Notes, "No observation is that old, so this starts at the first.")
+	}
+	if c.hasClosed {
+		c.Notes = append(c.Notes, "Values from a time when an object may have been closed to you are left out.")
 	}
 	return c.Changes, cmp.Or(ctx.Err(), c.attribute(ctx, found))
 }
@@ -106,50 +117,50 @@ func (s Session) observedSeries(ctx context.Context) (_ core.Series, isBorrowed 
 	return own, false, ErrNotObserved
 }
 
-func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]kind.Comparison, error) {
-	before, after, err := c.statesOf(ctx, def)
+// compareKind gives the course of each object that differs, by name.
+func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, error) {
+	first, last, err := c.observationsOf(ctx, def)
+	if first == nil || err != nil {
+		return nil, err
+	}
+	before, after, err := c.statesOf(ctx, def, first, last)
 	if err != nil || after == nil {
 		return nil, err
 	}
-	var found []kind.Comparison
+	revisions, err := c.store.RevisionsAfter(ctx, def.Kind, first, last)
+	if err != nil {
+		return nil, err
+	}
+	var found []course
 	for _, id := range core.Distinct(slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))) {
 		if before[id] == after[id] || c.isBorrowed && after[id] == "" {
 			continue
 		}
-		object := c.cloud.Site.RefTo(def.Kind, core.Named{ID: id})
-		comparison, differs, err := compare(c.cloud, object, before[id], after[id])
-		if err != nil {
-			return nil, err
+		own := course{c.cloud, c.cloud.Site.RefTo(def.Kind, core.Named{ID: id}), []core.Revision{{State: before[id]}}}
+		own.revisions = append(own.revisions, revisions[id]...)
+		if c.filter.Until.IsZero() {
+			own = own.endingNow(after[id], last.By.At)
 		}
-		if differs && (c.filter.Names == nil || IsAmong(comparison.Object, c.filter.Names)) {
-			found = append(found, comparison)
+		state, _ := cmp.Or(after[id], before[id]).Decode() // a damaged state is reported when it is compared
+		own.object.Name = cmp.Or(state, &core.ObjectState{}).Name
+		if c.filter.Names == nil || IsAmong(own.object, c.filter.Names) {
+			found = append(found, own)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b kind.Comparison) int { return cmp.Compare(a.Object.Name, b.Object.Name) })
+	slices.SortStableFunc(found, func(a, b course) int { return cmp.Compare(a.object.Name, b.object.Name) })
 	if c.Until != nil && !c.cloud.Site.Caller.IsAdmin() {
-		return c.visibleAmong(ctx, def, found)
+		found, err = c.visibleAmong(ctx, def, found)
 	}
-	return found, nil
+	for i, own := range found {
+		found[i] = c.viewer.openPart(own)
+		c.hasClosed = c.hasClosed || len(found[i].revisions) < len(own.revisions)
+	}
+	return found, err
 }
 
-func compare(cloud *core.Snapshot, object core.Ref, before, after core.EncodedState) (kind.Comparison, bool, error) {
-	was, wasErr := before.Decode()
-	is, isErr := after.Decode()
-	if err := cmp.Or(wasErr, isErr); err != nil {
-		err = fmt.Errorf("an observation of %s %s is damaged: %w", object.Kind, object.ID, err)
-		return kind.Comparison{}, false, err
-	}
-	def := kinds.Of(object.Kind)
-	comparison, differs := def.Compare(object, was, is, cloud.WrittenSecrets)
-	for i, edit := range comparison.Edits {
-		comparison.Edits[i] = def.WithNames(edit, cloud)
-	}
-	return comparison, differs, nil
-}
-
-// statesOf gives no after if the kind cannot be compared.
-func (c *comparing) statesOf(ctx context.Context, def *kind.Def) (before, after core.States, err error) {
-	first, err := c.store.ObservationNear(ctx, c.series, def.Kind, c.filter.Since)
+// observationsOf gives the first and the last observation of a kind that the filter takes in, or nil.
+func (c *comparing) observationsOf(ctx context.Context, def *kind.Def) (first, last *core.Observation, err error) {
+	first, err = c.store.ObservationNear(ctx, c.series, def.Kind, c.filter.Since)
 	if first == nil {
 		if c.unread[def.Kind] == nil {
 			c.Notes = append(c.Notes, fmt.Sprintf("No observation has read the kind %s.", def.Kind))
@@ -159,8 +170,21 @@ func (c *comparing) statesOf(ctx context.Context, def *kind.Def) (before, after 
 	if c.Since == nil || first.Number < c.Since.Number {
 		c.Since = first
 	}
+	last, err = c.store.ObservationNear(ctx, c.series, def.Kind, cmp.Or(c.filter.Until, c.cloud.Now))
+	if err == nil && !c.filter.Until.IsZero() && (c.Until == nil || last.Number > c.Until.Number) {
+		c.Until = last
+	}
+	return first, last, err
+}
+
+// statesOf gives no after if the kind cannot be compared.
+func (c *comparing) statesOf(
+	ctx context.Context, def *kind.Def, first, last *core.Observation,
+) (before, after core.States, err error) {
 	if !c.filter.Until.IsZero() {
-		return c.storedStatesOf(ctx, def, first)
+		before, beforeErr := c.store.States(ctx, def.Kind, first, last)
+		after, afterErr := c.store.States(ctx, def.Kind, last, first)
+		return before, after, cmp.Or(beforeErr, afterErr)
 	}
 	// The history is read while the server answers.
 	stored, _ := panics.NewGroup(ctx, 1)
@@ -176,64 +200,73 @@ func (c *comparing) statesOf(ctx context.Context, def *kind.Def) (before, after 
 	return before, after, c.keepHidden(ctx, def, before, after)
 }
 
-func (c *comparing) storedStatesOf(
-	ctx context.Context, def *kind.Def, first *core.Observation,
-) (before, after core.States, err error) {
-	last, err := c.store.ObservationNear(ctx, c.series, def.Kind, c.filter.Until)
-	if err != nil {
-		return nil, nil, err
-	}
-	if c.Until == nil || last.Number > c.Until.Number {
-		c.Until = last
-	}
-	before, beforeErr := c.store.States(ctx, def.Kind, first, last)
-	after, afterErr := c.store.States(ctx, def.Kind, last, first)
-	return before, after, cmp.Or(beforeErr, afterErr)
-}
-
 // visibleAmong keeps the objects that the caller may read now, and those that they have seen deleted themselves.
-func (c *comparing) visibleAmong(
-	ctx context.Context, def *kind.Def, found []kind.Comparison,
-) ([]kind.Comparison, error) {
+func (c *comparing) visibleAmong(ctx context.Context, def *kind.Def, found []course) ([]course, error) {
 	items := make([]kind.Listed, len(found))
-	for i, comparison := range found {
-		items[i] = kind.Listed{Def: def, Ref: comparison.Object}
+	for i, own := range found {
+		items[i] = kind.Listed{Def: def, Ref: own.object}
 	}
 	items, err := c.readEach(ctx, items)
 	isVisible := map[core.ID]bool{}
 	for _, item := range items {
 		isVisible[item.Ref.ID] = true
 	}
-	return slices.DeleteFunc(found, func(comparison kind.Comparison) bool {
-		return !isVisible[comparison.Object.ID] && comparison.Outcome != core.Deleted
+	return slices.DeleteFunc(found, func(own course) bool {
+		return !isVisible[own.object.ID] && own.revisions[len(own.revisions)-1].State != ""
 	}), err
 }
 
-func (c *comparing) attribute(ctx context.Context, found []kind.Comparison) error {
+func (c *comparing) attribute(ctx context.Context, found []course) error {
 	if len(found) == 0 {
 		return nil
 	}
 	runs, err := c.store.Runs(ctx, core.RunFilter{Cloud: c.series.Cloud, ActiveSince: c.Since.By.At})
-	var until time.Time
-	if c.Until != nil {
-		until = c.Until.By.At.Add(longestObservation)
-	}
-	writes := writesOf(runs, c.series.Zone, c.Since.By.At, until)
-	for _, comparison := range found {
-		for _, difference := range writes.explain(comparison) {
+	all := writesOf(runs, c.series.Zone)
+	for _, own := range found {
+		differences, damaged := own.net(all)
+		err = cmp.Or(err, damaged)
+		for _, difference := range differences {
 			if !c.filter.OnlyOutside || difference.Cause.Run == "" {
 				c.Differences = append(c.Differences, difference)
 			}
 		}
 	}
-	return err
+	slices.SortStableFunc(c.Differences, func(a, b core.Difference) int {
+		return cmp.Or(b.Seen, c.cloud.Now).Compare(cmp.Or(a.Seen, c.cloud.Now))
+	})
+	return cmp.Or(err, c.nameDeleters(ctx))
+}
+
+// nameDeleters asks the server who has deleted an object from outside, where it keeps that.
+func (c *comparing) nameDeleters(ctx context.Context) error {
+	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
+	for i, d := range c.Differences {
+		def := kinds.Of(d.Object.Kind)
+		if d.Outcome != core.Deleted || d.Cause.Run != "" || def.Watch.DeletedBy == nil {
+			continue
+		}
+		group.Go(func() error {
+			object, err := c.Cloud.Read(ctx, d.Object)
+			if errors.Is(err, core.ErrAbsent) || errors.Is(err, core.ErrForbidden) {
+				return nil
+			}
+			if err == nil {
+				deleted := kind.Listed{Def: def, Ref: d.Object, Object: object, Cloud: c.cloud}
+				c.Differences[i].Cause.User = def.Watch.DeletedBy(deleted, d.Edits)
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // Reversal gives the source of the plan that takes some of the differences back. They must be those to the cloud
 // as it is now. With mayDelete it also deletes what has been added. Its VMs get the consents.
 func (c *Changes) Reversal(differences []core.Difference, mayDelete bool, consents ...core.Code) Source {
 	var request core.Request
-	byObject := func(d core.Difference) (core.Ref, bool) { return d.Object, true }
+	byObject := func(d core.Difference) (core.Read, bool) {
+		return core.Read{Kind: d.Object.Kind, ID: d.Object.ID}, true
+	}
 	for object, own := range core.Grouped(differences, byObject) {
 		reversal := kind.Reversal{Def: kinds.Of(object.Kind), Cloud: c.cloud, MayDelete: mayDelete}
 		reversal.Reverse(own)

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/planner"
 )
 
@@ -35,12 +37,43 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 // destroy offers the deletion of what runs have created.
 func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
 	var runs []*core.Run
+	var doubtful []core.Change
+	if listen == nil {
+		listen = func(core.Event) {}
+	}
 	for _, id := range source.Destroy {
 		run, err := s.endedRun(ctx, id)
 		if err != nil {
 			return nil, err
 		}
+		run, unproven, err := s.Engine.FindCreations(ctx, s.Cloud, run, listen)
+		if err != nil {
+			return nil, err
+		}
 		runs = append(runs, run)
+		doubtful = append(doubtful, unproven...)
 	}
-	return s.plan(ctx, source.Amendments.amend(planner.Destruction(runs)), source.Amendments.Window, listen)
+	request := planner.Destruction(runs, doubtful)
+	warnings, err := s.othersOfName(ctx, runs[0], source.Destroy)
+	if err != nil {
+		return nil, err
+	}
+	request.Warnings = append(request.Warnings, warnings...)
+	return s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
 }
+
+// othersOfName says which runs a plan covers, if others of the same name have created objects too.
+func (s Session) othersOfName(ctx context.Context, run *core.Run, covered []core.RunID) ([]core.Finding, error) {
+	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool {
+		return other.CanDestroy() && !slices.Contains(covered, other.ID)
+	})
+	if len(others) == 0 {
+		return nil, err
+	}
+	problem := msgOtherRunsCreated.With(run.ID, run.Name, core.Some(kind.Strings(others)), run.Name)
+	return []core.Finding{problem.About(core.Ref{}, core.Warning)}, err
+}
+
+var msgOtherRunsCreated = core.DefineProblem(core.CodeOtherRuns, "app.other-runs-created",
+	"this covers only run %s. Other runs called %s have created objects too: %s.",
+	"To cover all of them, use onetui destroy %s, or the button for all runs on the run's page.")

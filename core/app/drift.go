@@ -46,9 +46,12 @@ func (s Session) NotifyOfDrift(ctx context.Context, specs Load) error {
 		return err
 	}
 	places, _ := DriftOf(proposal.Plan)
-	added, err := s.store.ReplaceDrift(ctx, core.Series{Cloud: proposal.Plan.Cloud, Zone: proposal.Plan.Zone}, places)
+	series := core.Series{Cloud: proposal.Plan.Cloud, Zone: proposal.Plan.Zone}
+	added, err := s.store.ReplaceDrift(ctx, series, places)
+	// Places that are forgotten are told of again at the next call. If that fails too, there is nobody to tell.
+	forget := func() { _ = s.store.ForgetDrift(context.WithoutCancel(ctx), series, added) }
 	if len(added) > 0 {
-		s.notify(Notice{Drift: core.Distinct(added), Plan: proposal.Plan})
+		s.notify(Notice{Drift: core.Distinct(added), Plan: proposal.Plan, Lost: forget})
 	}
 	return err
 }

@@ -114,17 +114,16 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, erro
 	return slices.DeleteFunc(runs, isAboutAnother), err
 }
 
-// NeedingAPerson gives the runs that are paused, and those whose process has died and that nobody has resumed or
-// undone.
-func (s Session) NeedingAPerson(ctx context.Context) ([]*core.Run, error) {
-	live, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
-	if err != nil {
-		return nil, err
+// Namesakes gives, newest first, the other runs of a run's zone that have its name and pass the test.
+func (s Session) Namesakes(ctx context.Context, run *core.Run, test func(*core.Run) bool) (ids []core.RunID, _ error) {
+	if run.Name == "" {
+		return nil, nil
 	}
-	missed, err := s.Runs(ctx, core.RunFilter{Recorded: core.RunMissed})
-	isSeenTo := func(run *core.Run) bool {
-		isOld := run.Status == core.RunMissed && !run.IsNewlyMissed()
-		return run.Status == core.RunRunning || run.Status == core.RunWaiting || run.Undo() != nil || isOld
+	named, err := s.Runs(ctx, core.RunFilter{Name: run.Name})
+	for _, other := range named {
+		if other.ID != run.ID && other.Plan.Zone == run.Plan.Zone && test(other) {
+			ids = append(ids, other.ID)
+		}
 	}
-	return slices.DeleteFunc(append(live, missed...), isSeenTo), err
+	return ids, err
 }

@@ -25,7 +25,7 @@ func (s Session) OpenPlans(ctx context.Context) ([]*core.SavedPlan, error) {
 func (s Session) MarkStale(ctx context.Context, plans []*core.SavedPlan) error {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for _, saved := range plans {
-		if !saved.Has(core.Submitted) || saved.IsClosed() || saved.Run != "" {
+		if !saved.Has(core.Submitted) || saved.IsClosed() || saved.Run != "" || saved.HasExpired() {
 			continue
 		}
 		group.Go(func() error {
@@ -49,17 +49,21 @@ func WaitsFor(caller core.Caller, saved *core.SavedPlan) bool {
 		status == core.PlanApproved && isAuthorOf(caller, saved)
 }
 
-// Replace takes a plan out of the review, because its author has made a new one for the same request.
-// Any other plan stays as it is.
-func (s Session) Replace(ctx context.Context, old core.PlanID) error {
-	site, err := s.Cloud.Site(ctx)
-	saved, unread := s.SavedPlan(ctx, old)
-	if err := cmp.Or(err, unread); err != nil {
-		return err
-	}
-	if s.ReadOnly || saved.ReviewStatus() != core.PlanWaiting || saved.Run != "" || !isAuthorOf(site.Caller, saved) {
+// replaceFormer closes the submitted plan that a proposal has been made in place of. That ends its approval too.
+// A plan whose run has begun to write stays as it is.
+func (s Session) replaceFormer(ctx context.Context, p *Proposal) error {
+	if p.replaces == "" || s.ReadOnly {
 		return nil
 	}
+	site, err := s.Cloud.Site(ctx)
+	saved, unread := s.SavedPlan(ctx, p.replaces)
+	if errors.Is(unread, core.ErrAbsent) {
+		return nil
+	}
+	if err := cmp.Or(err, unread); err != nil || !saved.Has(core.Submitted) || saved.IsClosed() ||
+		saved.HasBegunToWrite() {
+		return err
+	}
 	review := core.Review{Decision: core.Replaced, Digest: saved.Digest, By: site.Caller.Named, At: time.Now().UTC()}
-	return s.store.AddReview(ctx, old, review)
+	return s.addReview(ctx, site.Caller, saved, review)
 }

@@ -58,9 +58,7 @@ func (s Session) MarkSecret(ctx context.Context, objects []kind.Listed, field co
 	site := &objects[0].Cloud.Site
 	var places []core.Place
 	for _, item := range objects {
-		isOwn := core.OwnerOf(item.Object) == site.Caller.Name ||
-			item.Ref.Kind == core.KindOfUsers && item.Ref.ID == site.Caller.ID
-		if !isOwn && !site.Caller.IsAdmin() {
+		if !isOwnedBy(item, site.Caller) && !site.Caller.IsAdmin() {
 			return InputError(fmt.Sprintf("only its owner or an admin marks a value of %s as a secret", item.Ref))
 		}
 		if !item.Object.Value(field).IsAbsent() {

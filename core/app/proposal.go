@@ -22,6 +22,8 @@ type Proposal struct {
 	basis basis
 	// skipsStale lets it go without what has changed since it was planned.
 	skipsStale bool
+	// replaces is the plan that it has been made in place of, if any.
+	replaces core.PlanID
 }
 
 // Propose gives what a source would do. It writes nothing. Objects that are between states are waited for, unless the
@@ -29,6 +31,15 @@ type Proposal struct {
 //
 // Among its errors are SpecFaults, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
 func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	proposal, err := s.propose(ctx, source, listen)
+	if err == nil && source.Former != nil && !proposal.IsPart() {
+		proposal.replaces = source.Former.ID
+		proposal.Plan.Findings = append(proposal.Plan.Findings, otherObjects(source.Former, proposal.Plan)...)
+	}
+	return proposal, err
+}
+
+func (s Session) propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
 	switch {
 	case source.Older != nil:
 		return s.review(ctx, source.Older, source.SkipStale)
@@ -45,6 +56,13 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 	}
 	if len(faults) > 0 {
 		return nil, s.withFaultsInNames(ctx, request, faults)
+	}
+	if source.Former != nil {
+		site, err := s.Cloud.Site(ctx)
+		if err != nil {
+			return nil, err
+		}
+		request = keepingObjectsOf(source.Former, request, site.Caller)
 	}
 	return s.plan(ctx, request, source.Amendments.Window, listen)
 }

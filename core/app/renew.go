@@ -17,12 +17,13 @@ var (
 	errWithheld = errors.New("this plan selects by a secret, which is not stored; plan again from its spec")
 )
 
-// Renewal gives the source of a new plan for what a stored plan was asked for.
+// Renewal gives the source of a new plan for what a stored plan was asked for. It keeps the plan's objects and its
+// window. A window that has ended blocks the new plan until another is given.
 func Renewal(plan *core.Plan) (Source, error) {
 	request := plan.Request
 	switch {
 	case plan.Undoes != "":
-		return Source{Undo: plan.Undoes}, nil
+		return Source{Undo: plan.Undoes, Former: plan, Amendments: Amendments{Window: plan.Window}}, nil
 	case request == nil:
 		return Source{}, ErrNoRequest
 	case slices.ContainsFunc(request.Blocks, isWithheld):
@@ -31,11 +32,8 @@ func Renewal(plan *core.Plan) (Source, error) {
 	load := func(answer func(Question) string) (core.Request, []core.Finding, error) {
 		return unsealed(*request, answer)
 	}
-	amendments := Amendments{SkipBlocked: request.SkipBlocked}
-	if !plan.Window.HasEnded() {
-		amendments.Window = plan.Window
-	}
-	return Source{Load: load, Amendments: amendments}, nil
+	amendments := Amendments{SkipBlocked: request.SkipBlocked, Window: plan.Window}
+	return Source{Load: load, Former: plan, Amendments: amendments}, nil
 }
 
 // RenewalOfRun is Renewal for the plan of a run.
@@ -44,7 +42,10 @@ func (a *App) RenewalOfRun(ctx context.Context, run *core.Run) (Source, error) {
 	if err != nil {
 		return Source{}, err
 	}
-	return Renewal(&core.Plan{Undoes: run.Plan.Undoes, Request: request})
+	plan := run.Plan.Copy()
+	plan.Request = request
+	plan.Window = run.LastAttempt().Window
+	return Renewal(plan)
 }
 
 func isWithheld(block core.Block) bool {

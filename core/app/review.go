@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"oneplan/core"
-	"oneplan/core/planfile"
 )
 
 // MaxComment is the most characters that a review's comment may have.
@@ -28,7 +27,9 @@ func MayDecide(caller core.Caller, saved *core.SavedPlan, decision core.Decision
 		return ReviewError("a plan that cannot run is not reviewed")
 	case saved.IsClosed():
 		return ReviewError(fmt.Sprintf("the plan has been %s; make a new one", closedAs(saved)))
-	case saved.Has(core.Approved) && saved.Run != "":
+	case saved.HasExpired() && (decision == core.Submitted || decision == core.Approved):
+		return ReviewError(fmt.Sprintf("the plan's window ended at %s; make a new plan", core.Moment(saved.WindowEnd)))
+	case saved.Has(core.Approved) && saved.HasBegunToWrite():
 		return ReviewError("the plan has been applied, and its approval stands for a resume")
 	case saved.Has(decision):
 		return ReviewError(fmt.Sprintf("the plan has already been %s", decision))
@@ -105,36 +106,21 @@ func (s Session) Decide(
 		Comment:  comment,
 		At:       time.Now().UTC(),
 	}
-	err = s.store.AddReview(ctx, id, review)
+	err = s.addReview(ctx, site.Caller, saved, review)
 	if err == nil && decision == core.Submitted {
 		s.notify(Notice{Submitted: saved})
 	}
 	return err
 }
 
-// checkReviews gives the reason why reviews hold a plan back, or nil. An approval is for the very steps that were
-// saved. A rejection, or a review that is waited for, also holds back a file that has the plan's id and another digest.
-func (a *App) checkReviews(ctx context.Context, plan *core.Plan) error {
-	const needsApproval = ReviewError("the plan needs the approval of an admin other than its author")
-	found, err := a.store.SavedPlans(ctx, core.SavedPlanFilter{ID: plan.ID, Limit: 1})
-	switch {
-	case err != nil:
+// addReview also cancels the run that waits for its window, if the review closes its plan.
+func (s Session) addReview(ctx context.Context, caller core.Caller, saved *core.SavedPlan, review core.Review) error {
+	if err := s.store.AddReview(ctx, saved.ID, review); err != nil {
 		return err
-	case len(found) == 0 && a.RequiresReview:
-		return needsApproval
-	case len(found) == 0:
+	}
+	saved.Reviews = append(saved.Reviews, review)
+	if !saved.IsClosed() || saved.Outcome.Status != core.RunWaiting {
 		return nil
 	}
-	saved := found[0]
-	if saved.IsClosed() {
-		return ReviewError(fmt.Sprintf("the plan has been %s", closedAs(saved)))
-	}
-	if !a.RequiresReview && (!saved.Has(core.Submitted) || saved.Has(core.Approved)) {
-		return nil
-	}
-	digest, err := planfile.Digest(plan)
-	if err == nil && (!saved.Has(core.Approved) || digest != saved.Digest) {
-		return needsApproval
-	}
-	return err
+	return s.store.AddSignal(ctx, saved.Run, core.Signal{Kind: core.SignalCancel, Actor: caller.ActingFrom(s.From)})
 }

@@ -24,7 +24,11 @@ func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) 
 		}
 		saved.Plan.Request = request
 	}
-	return s.save(ctx, saved, p.Resumes() != nil)
+	saved, err := s.save(ctx, saved, p.Resumes() != nil)
+	if err != nil {
+		return nil, err
+	}
+	return saved, s.replaceFormer(ctx, p)
 }
 
 // SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it
@@ -68,6 +72,7 @@ func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool
 	saved.Runnable = saved.Runnable && !plan.Blocked()
 	saved.Author = site.Caller.Named
 	saved.Saved = time.Now().UTC()
+	saved.WindowEnd = plan.Window.Until
 	saved.Digest, err = planfile.Digest(plan)
 	if err != nil {
 		return nil, err
@@ -164,7 +169,7 @@ func ProposalOf(saved *core.SavedPlan) *Proposal {
 // whose run has been resumed or undone since.
 func (s Session) Recheck(ctx context.Context, saved *core.SavedPlan) (*Proposal, error) {
 	then := ProposalOf(saved).basis
-	if err := s.checkBasis(ctx, then); err != nil {
+	if err := s.checkBasis(ctx, then, nil); err != nil {
 		return nil, err
 	}
 	proposal, err := s.review(ctx, saved.Plan, false)

@@ -29,6 +29,7 @@ func (s Session) runWithSequels(
 		if next == nil {
 			break
 		}
+		engine.TakeCheckSecrets(next, job.Plan)
 		if observer.Sequel != nil {
 			observer.Listen = observer.Sequel(last, next)
 		}
@@ -105,6 +106,12 @@ func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope
 	if err != nil {
 		return nil, fmt.Errorf("run %s cannot be taken back: %w", run.ID, err)
 	}
+	if down, isDown := staysDown(run, proposal.Plan); isDown && scope.Rollouts != nil && !scope.OnlyFailed {
+		scope.OnlyFailed = true
+		scope.StaysDown = down
+		return s.wayBack(ctx, run, scope)
+	}
+	proposal.Plan.IsAutomatic = true
 	for _, finding := range proposal.Plan.Findings {
 		if finding.Severity == core.Blocker {
 			return nil, fmt.Errorf("run %s cannot be taken back: %s: %s Then use onetui undo %[1]s", run.ID,
@@ -113,4 +120,26 @@ func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope
 		}
 	}
 	return proposal.Storable(), nil
+}
+
+// staysDown gives a VM that has failed in a run and that its way back leaves out, if that would stop other VMs.
+func staysDown(run *core.Run, back *core.Plan) (core.Ref, bool) {
+	interrupts := func(change core.Change) bool {
+		reverts := slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpRevert })
+		return change.StopsGuest() || reverts
+	}
+	if !slices.ContainsFunc(back.Changes, interrupts) {
+		return core.Ref{}, false
+	}
+	for _, finding := range back.Findings {
+		if finding.Code != core.CodeLeftOut {
+			continue
+		}
+		change, isOfRun := run.ChangeOf(finding.Object)
+		isTakenBack := func(c core.Change) bool { return c.Object.Key() == finding.Object.Key() }
+		if isOfRun && run.HasFailedAt(change) && !slices.ContainsFunc(back.Changes, isTakenBack) {
+			return finding.Object, true
+		}
+	}
+	return core.Ref{}, false
 }

@@ -12,7 +12,7 @@ type SignalError string
 
 func (e SignalError) Error() string { return string(e) }
 
-// Signal pauses, continues or cancels a live run, in whichever process that is.
+// Signal pauses, continues or cancels a live run, in whichever process that is, or dismisses one that has ended.
 func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKind) error {
 	if s.ReadOnly {
 		return ErrReadOnly
@@ -47,6 +47,8 @@ type Notice struct {
 	// Trouble, if there is any, is why the runs that were to follow the Run have not.
 	Run     *core.Run
 	Trouble error
+	// Lost, if set, is to be called if the notice cannot be delivered.
+	Lost func()
 }
 
 func (a *App) notify(notice Notice) {

@@ -23,6 +23,8 @@ type Source struct {
 	Destroy []core.RunID
 	// Amendments are for a Load, an Undo or a Destroy.
 	Amendments Amendments
+	// Former is the plan that the new one is made in place of, or nil. The new one keeps to its objects.
+	Former *core.Plan
 	// Secrets answers the questions of a Load.
 	Secrets Answers
 }

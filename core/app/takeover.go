@@ -64,23 +64,3 @@ func laterOf(runs []*core.Run) engine.Later {
 	}
 	return later
 }
-
-// basis is how far a run had come when its undo or its resume was planned. The zero basis is that of any other plan.
-type basis struct {
-	run      core.RunID
-	attempts int
-}
-
-func basisOf(run *core.Run) basis { return basis{run.ID, run.AttemptCount()} }
-
-// checkBasis refuses an undo or a resume if another has gone ahead while this one was being confirmed.
-func (a *App) checkBasis(ctx context.Context, then basis) error {
-	if then.run == "" {
-		return nil
-	}
-	now, err := a.store.Runs(ctx, core.RunFilter{ID: then.run})
-	if err == nil && (len(now) != 1 || basisOf(now[0]) != then) {
-		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.run)
-	}
-	return err
-}

@@ -11,56 +11,89 @@ import (
 	"oneplan/core/kind"
 )
 
-// Timeline is what has lately happened to one object.
+// Timeline is what has lately happened to one object. Each list is newest first.
 type Timeline struct {
-	// Runs and Outside are newest first. A difference that no observation has seen yet has no time.
-	Runs    []*core.Run
+	Runs []*core.Run
+	// Deeds are those of the runs that the caller may not see. Only the object's owner gets them.
+	Deeds   []core.Deed
 	Outside []core.Difference
 }
 
 // Timeline gives the runs that have changed an object which the caller has just read, and the changes that others
 // have made to it.
 func (s Session) Timeline(ctx context.Context, item kind.Listed) (timeline Timeline, err error) {
-	const recent = 20
 	if timeline.Runs, err = s.RunsOn(ctx, item.Ref); err != nil {
 		return timeline, err
 	}
-	series, _, err := s.observedSeries(ctx)
-	if errors.Is(err, ErrNotObserved) {
-		return timeline, nil
-	}
-	revisions, unread := s.store.Revisions(ctx, series, item.Ref, recent)
-	last, unknown := s.store.ObservationNear(ctx, series, item.Ref.Kind, time.Now())
-	if err := cmp.Or(err, unread, unknown); err != nil || len(revisions) == 0 {
+	if timeline.Deeds, err = s.deedsOfOthers(ctx, item, timeline.Runs); err != nil {
 		return timeline, err
 	}
-	if now := item.Observe(); now != nil {
-		revisions = slices.Insert(revisions, 0, core.Revision{Before: last.By.At, State: now.Encode()})
-	}
-	oldest := revisions[len(revisions)-1]
-	if len(revisions) <= recent && !oldest.Before.IsZero() {
-		// An observation has not had it, so it was added then.
-		revisions = append(revisions, core.Revision{})
-	}
-	runs, err := s.store.Runs(ctx, core.RunFilter{Cloud: series.Cloud, ActiveSince: cmp.Or(oldest.Before, oldest.Seen)})
-	for i, revision := range revisions[:len(revisions)-1] {
-		comparison, differs, damaged := compare(item.Cloud, item.Ref, revisions[i+1].State, revision.State)
-		if err = cmp.Or(err, damaged); differs {
-			timeline.addOutside(comparison, revision, runs)
-		}
+	timeline.Outside, err = s.changesOutside(ctx, item)
+	if errors.Is(err, ErrNotObserved) {
+		return timeline, nil
 	}
 	return timeline, err
 }
 
-func (t *Timeline) addOutside(comparison kind.Comparison, revision core.Revision, runs []*core.Run) {
-	until := revision.Seen
-	if !until.IsZero() {
-		until = until.Add(longestObservation)
+func (s Session) deedsOfOthers(ctx context.Context, item kind.Listed, seen []*core.Run) (deeds []core.Deed, _ error) {
+	caller := item.Cloud.Site.Caller
+	if !s.HidesOthers || caller.IsAdmin() || !isOwnedBy(item, caller) {
+		return nil, nil
 	}
-	for _, difference := range writesOf(runs, comparison.Object.Zone, revision.Before, until).explain(comparison) {
-		if difference.Cause.Run == "" {
-			difference.Seen = revision.Seen
-			t.Outside = append(t.Outside, difference)
+	s.HidesOthers = false
+	runs, err := s.RunsOn(ctx, item.Ref)
+	for _, run := range runs {
+		change, _ := run.ChangeOf(item.Ref)
+		deed := core.Deed{By: run.BegunBy()}
+		for _, step := range change.Steps {
+			if step.Op.Writes() && !step.IsAboutGuest() && run.WasSent(step) {
+				deed.Ops = append(deed.Ops, step.Op)
+			}
+		}
+		if deed.Ops != nil && !slices.ContainsFunc(seen, func(own *core.Run) bool { return own.ID == run.ID }) {
+			deeds = append(deeds, deed)
 		}
 	}
+	return deeds, err
+}
+
+// isOwnedBy also holds for a user's own account and quotas.
+func isOwnedBy(item kind.Listed, caller core.Caller) bool {
+	isAccount := cmp.Or(item.Def.BelongsTo, item.Ref.Kind) == core.KindOfUsers
+	return core.OwnerOf(item.Object) == caller.Name || isAccount && item.Ref.ID == caller.ID
+}
+
+func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.Difference, error) {
+	const recent = 20
+	series, isBorrowed, err := s.observedSeries(ctx)
+	if err != nil {
+		return nil, err
+	}
+	revisions, err := s.store.Revisions(ctx, series, item.Ref, recent)
+	last, unknown := s.store.ObservationNear(ctx, series, item.Ref.Kind, time.Now())
+	if err := cmp.Or(err, unknown); err != nil || len(revisions) == 0 {
+		return nil, err
+	}
+	oldest := revisions[len(revisions)-1]
+	since := cmp.Or(oldest.Before, oldest.Seen)
+	if len(revisions) < recent && !oldest.Before.IsZero() {
+		// An observation has not had it, so it was added then.
+		revisions = append(revisions, core.Revision{})
+	}
+	slices.Reverse(revisions)
+	own := course{item.Cloud, item.Ref, revisions}
+	if now := item.Observe(); now != nil {
+		own = own.endingNow(now.Encode(), last.By.At)
+	}
+	if isBorrowed {
+		viewer, err := s.viewerSince(ctx, &item.Cloud.Site, series, since)
+		if err != nil {
+			return nil, err
+		}
+		own = viewer.openPart(own)
+	}
+	runs, err := s.store.Runs(ctx, core.RunFilter{Cloud: series.Cloud, ActiveSince: since})
+	differences, damaged := own.steps(writesOf(runs, series.Zone))
+	slices.Reverse(differences)
+	return slices.DeleteFunc(differences, func(d core.Difference) bool { return d.Cause.Run != "" }), cmp.Or(err, damaged)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -13,7 +12,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
-	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
 
@@ -30,6 +28,9 @@ func (s Session) Troubles(ctx context.Context) ([]core.Trouble, Census, error) {
 	}
 	census := Census{}
 	all, err := s.troublesOfRuns(ctx)
+	ofTasks, unread := s.troublesOfTasks(ctx)
+	all = append(all, ofTasks...)
+	err = cmp.Or(err, unread)
 	for _, def := range defs {
 		own, failure := v.troublesOf(ctx, def, census)
 		all = append(all, own...)
@@ -113,65 +114,6 @@ func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Tr
 	}
 	hasMoved := func(trouble core.Trouble) bool { return texts[trouble.Object] != trouble.Text }
 	return slices.DeleteFunc(before, hasMoved), nil
-}
-
-// troublesOfRuns tells of those that wait for a person, or have left something half done.
-func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
-	runs, err := s.NeedingAPerson(ctx)
-	stranding, failure := s.runsThatLeftVMsOff(ctx)
-	for _, run := range append(runs, stranding...) {
-		trouble := core.Trouble{
-			Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
-			Code:   core.TroubleRun,
-			Text: fmt.Sprintf("it is %s: %s. It is about %s.",
-				run.Status, preview.Tally(run), preview.Brief(run.Plan)),
-			Advice: fmt.Sprintf("Use onetui resume %s, or onetui undo %[1]s.", run.ID),
-		}
-		switch {
-		case run.Status == core.RunPaused:
-			trouble.Text = fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why)
-			trouble.Advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
-		case slices.Contains(stranding, run):
-			trouble.Text = fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
-		}
-		all = append(all, trouble)
-	}
-	return all, cmp.Or(err, failure)
-}
-
-// runsThatLeftVMsOff gives those that have ended by themselves, and whose VM nobody has started since.
-func (s Session) runsThatLeftVMsOff(ctx context.Context) (stranding []*core.Run, _ error) {
-	site, err := s.Cloud.Site(ctx)
-	if err != nil {
-		return nil, err
-	}
-	open, err := s.openRuns(ctx, site.Cloud)
-	if err != nil {
-		return nil, err
-	}
-	runs, err := open.load(ctx, func(object core.Ref) bool { return object.Kind.RunsGuests() })
-	for _, run := range runs {
-		hasEnded := !run.Status.IsLive() && run.Status != core.RunInterrupted
-		if _, hidden := s.Run(ctx, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone {
-			continue
-		}
-		isOff := func(change core.Change) bool {
-			if !run.MayHaveStranded(change) {
-				return false
-			}
-			vm, unread := s.Cloud.Read(ctx, run.Existing(change.Object))
-			if unread != nil {
-				return false
-			}
-			isOpen, failure := open.isLeftOpen(ctx, run, change, vm.Status().Power)
-			err = cmp.Or(err, failure)
-			return isOpen
-		}
-		if slices.ContainsFunc(run.Plan.Changes, isOff) {
-			stranding = append(stranding, run)
-		}
-	}
-	return stranding, err
 }
 
 // StageRemedy puts the remedy of a trouble into a draft, as a form would.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/planner"
 )
 
@@ -44,30 +45,19 @@ func (s Session) undo(
 		return nil, err
 	}
 	proposal.basis = basisOf(run)
-	warnings, err := s.earlierTries(ctx, run)
+	warnings, err := s.othersNotUndone(ctx, run)
 	proposal.Plan.Findings = append(proposal.Plan.Findings, warnings...)
 	return proposal, cmp.Or(err, s.fitInto(ctx, proposal.Plan, amendments.Window))
 }
 
-// earlierTries warns of the unfinished runs of the same name that came just before a run: it may have only finished
-// their job.
-func (a *App) earlierTries(ctx context.Context, run *core.Run) (warnings []core.Finding, err error) {
-	if run.Name == "" {
-		return nil, nil
+// othersNotUndone says that an undo covers one run, if others of its name still stand.
+func (s Session) othersNotUndone(ctx context.Context, run *core.Run) ([]core.Finding, error) {
+	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool { return other.CanUndo() && other.Plan.Undoes == "" })
+	if len(others) == 0 {
+		return nil, err
 	}
-	const lookBack = 20
-	named, err := a.store.Runs(ctx, core.RunFilter{Name: run.Name, Cloud: run.Plan.Cloud, Limit: lookBack})
-	for _, earlier := range named {
-		switch {
-		case earlier.Number >= run.Number:
-		case earlier.Succeeded():
-			return warnings, nil
-		case earlier.Undo() == nil:
-			problem := msgEarlierTry.With(run.Name, earlier.Status, earlier.ID)
-			warnings = append(warnings, problem.About(core.Ref{}, core.Warning))
-		}
-	}
-	return warnings, err
+	problem := msgOthersNotUndone.With(run.ID, run.Name, core.Some(kind.Strings(others)), others[0])
+	return []core.Finding{problem.About(core.Ref{}, core.Warning)}, err
 }
 
 // resume offers the steps that are missing of a run.
@@ -87,13 +77,17 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	}
 	proposal := &Proposal{Job: job, basis: basisOf(run)}
 	// The preview shows the window that holds for the rest. If there can be none, the apply says why.
-	if window, err := s.windowFor(ctx, proposal, core.Window{}); err == nil && window != job.Plan.Window {
+	a, err := s.admissionOf(ctx, proposal)
+	if err != nil {
+		return nil, err
+	}
+	if window, err := a.window(core.Window{}); err == nil && window != job.Plan.Window {
 		job.Plan = job.Plan.Copy()
 		job.Plan.Window = window
 	}
 	return proposal, nil
 }
 
-var msgEarlierTry = core.DefineProblem(core.CodeUnfinishedRun, "app.earlier-try",
-	"the run before it of the name %s (%s) is not undone by this.",
-	"Use onetui undo %s too.")
+var msgOthersNotUndone = core.DefineProblem(core.CodeOtherRuns, "app.others-not-undone",
+	"this undoes only run %s. Other runs called %s are not undone by it: %s.",
+	"To undo those too, take each by its id, the newest first: onetui undo %s.")

@@ -1,6 +1,7 @@
 package browse
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -20,7 +21,8 @@ func ChangesSince(when string) *View {
 		Name:    "Changes",
 		Example: "by:outside*",
 		Columns: []kind.Column{
-			{Heading: "KIND", Expendable: 1}, {Heading: "NAME"}, {Heading: "BY"}, {Heading: "WHAT", IsWide: true},
+			{Heading: "KIND", Expendable: 1}, {Heading: "NAME"}, {Heading: "BY"}, {Heading: "WHEN", Expendable: 2},
+			{Heading: "WHAT", IsWide: true},
 		},
 	})
 	view.Since = when
@@ -40,7 +42,7 @@ func ChangesSince(when string) *View {
 				by.Tone = core.Careful
 			}
 			rows[i] = newRow(DifferenceKey(d), []kind.Cell{
-				{Text: string(d.Object.Kind)}, {Text: d.Object.Name}, by, {Text: preview.DifferenceInBrief(d)},
+				{Text: string(d.Object.Kind)}, {Text: d.Object.Name}, by, periodCell(d), {Text: preview.DifferenceInBrief(d)},
 			})
 			rows[i].Difference = &d
 			rows[i].Changes = changes
@@ -52,5 +54,13 @@ func ChangesSince(when string) *View {
 
 // DifferenceKey tells a difference from the others of its list.
 func DifferenceKey(d core.Difference) string {
-	return fmt.Sprintf("%s/%s/%s/%s/%t", d.Object.Kind, d.Object.ID, d.Cause.Run, d.Cause.User, d.Cause.IsGuess)
+	return fmt.Sprintf("%s/%s/%s/%d/%s/%s/%t",
+		d.Object.Kind, d.Object.ID, d.Outcome, d.After.UnixMicro(), d.Cause.Run, d.Cause.User, d.Cause.IsGuess)
+}
+
+// periodCell sorts as the time at which a difference was first seen.
+func periodCell(d core.Difference) kind.Cell {
+	cell := timeCell(cmp.Or(d.Seen, time.Now()))
+	cell.Text = preview.PeriodText(d.After, d.Seen)
+	return cell
 }

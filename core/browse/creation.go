@@ -195,6 +195,7 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 		c.objects = append(c.objects, object)
 		for _, setting := range own {
 			setting.Object = f.cloud.Site.RefTo(setting.Object.Kind, core.Unresolved(object.Name))
+			setting.IsOfCreation = setting.Object.Kind == f.def.Kind
 			c.settings = append(c.settings, setting)
 		}
 	}

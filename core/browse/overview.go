@@ -123,8 +123,11 @@ func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error)
 	changes, err := session.Changes(ctx, app.ChangeFilter{Since: now.AddDate(0, 0, -1), Until: now, OnlyOutside: true})
 	if err == nil {
 		for _, d := range changes.Differences[:min(len(changes.Differences), most/2)] {
-			row := latelyRow(DifferenceKey(d), changes.Until.By.At, kind.Cell{Text: "outside", Tone: core.Careful},
-				kind.Cell{Text: d.Object.String() + ": " + preview.DifferenceInBrief(d)})
+			row := newRow(DifferenceKey(d), []kind.Cell{
+				periodCell(d),
+				{Text: preview.CauseText(d.Cause), Tone: core.Careful},
+				{Text: d.Object.String() + ": " + preview.DifferenceInBrief(d)},
+			})
 			row.Difference = &d
 			rows = append(rows, row)
 		}
@@ -136,15 +139,11 @@ func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error)
 		if !run.Succeeded() {
 			what = kind.Cell{Text: string(run.Status) + ": " + what.Text, Tone: preview.RunTone(run.Status)}
 		}
-		row := latelyRow(string(run.ID), run.BegunBy().At, kind.Cell{Text: run.BegunBy().User}, what)
+		row := newRow(string(run.ID), []kind.Cell{timeCell(run.BegunBy().At), {Text: run.BegunBy().User}, what})
 		rows = append(rows, row)
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int { return cmp.Compare(b.Cells[0].Rank, a.Cells[0].Rank) })
 	return rows[:min(len(rows), most)], nil
-}
-
-func latelyRow(key string, at time.Time, who, what kind.Cell) *Row {
-	return newRow(key, []kind.Cell{timeCell(at), who, what})
 }
 
 // ShownStates are the states of VMs in the order in which the first screen counts them.

@@ -73,7 +73,7 @@ func (v *View) ReadPage(ctx context.Context, session app.Session, key string) (*
 	})
 	reads.Go(func() error {
 		timeline, err := session.Timeline(ctx, row.Listed)
-		page.Timeline = preview.Timeline(row.Ref, timeline.Runs, timeline.Outside)
+		page.Timeline = preview.Timeline(row.Ref, timeline.Runs, timeline.Deeds, timeline.Outside)
 		return err
 	})
 	err = reads.Wait()

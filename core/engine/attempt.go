@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kinds"
 	"oneplan/internal/panics"
 )
 
@@ -92,12 +93,9 @@ func (a *attempt) write() {
 	r := a.run
 	step := a.change.Steps[a.index]
 	a.step.Mark = core.MarkOfStep(r.reader.plan, step.ID)
-	switch {
-	case step.Op == core.OpCreate && isMarked(a.object.Kind):
-		a.step.Sets = append(a.step.Sets, core.Edit{
-			Field: core.MarkField,
-			After: core.Plain(core.MarkOf(r.reader.plan, a.object)),
-		})
+	switch mark := kinds.Of(a.object.Kind).MarkOf(r.reader.plan, a.change.Change); {
+	case step.Op == core.OpCreate && mark != "":
+		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(mark)})
 	case step.Op == core.OpClearReady:
 		a.step.Sets = []core.Edit{clearReady}
 	}
@@ -190,7 +188,7 @@ func (a *attempt) read() (core.Object, error) {
 	if a.sent && a.step.Sets[0].Field.Is(core.KeyContents) {
 		return readHoldings(a.ctx, a.cloud, a.target)
 	}
-	if a.step.Op == core.OpCreate && isMarked(a.object.Kind) && !a.sent && !a.wasSent(a.step) {
+	if a.step.Op == core.OpCreate && kinds.Of(a.object.Kind).Numerous && !a.sent && !a.wasSent(a.step) {
 		return a.findInTheWay(a.object)
 	}
 	if shown := a.change.shown; shown != nil && !a.sent {
@@ -203,8 +201,7 @@ func (a *attempt) read() (core.Object, error) {
 		since = since.Add(-namesKept)
 	}
 	object, err := a.reader.read(a.ctx, a.target, queryFor(a.change.Change, since))
-	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate &&
-		!isMadeBy(a.reader.plan, a.object, object) {
+	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate && !a.recognise(object) {
 		return nil, core.ErrAbsent
 	}
 	return object, err
@@ -326,7 +323,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 		a.failAsStale(drift)
 	case isSo && a.step.Op != core.OpCheckEmpty && a.step.Op != core.OpCreate && (a.sent || a.wasSent(a.step)):
 		a.end(core.StepSucceeded, foundDone)
-	case isSo && a.step.When != core.OnSuccess:
+	case isSo && (a.step.When != core.OnSuccess || hasServerDefault(a.object.Kind, a.step.Sets[0])):
 		a.end(core.StepUnneeded, msgAlready.With(a.step.Sets[0].After))
 	case drift.IsZero(), a.step.When == core.OnTimeout && a.before.Phase == core.Busy:
 	case a.step.When == core.Always:
@@ -368,6 +365,9 @@ func (a *attempt) send() (again bool) {
 		return errors.Is(err, core.ErrUnavailable)
 	}
 	a.sent = a.sent || !refused
+	if a.step.Op == core.OpCreate && err == nil {
+		a.keepID()
+	}
 	a.deadline = a.step.Timeout.From(time.Now())
 	if lost {
 		a.deadline = max(a.step.Timeout, core.Duration(a.Grace+2*longestPause)).From(time.Now())
@@ -389,8 +389,10 @@ func (a *attempt) send() (again bool) {
 	case refused && !succeeded:
 		a.fail(msgRefused.With(a.quote(err.Error())))
 	}
-	if a.step.Op == core.OpCreate && a.target.ID != core.NoID {
-		a.result.Made = &a.target.ID
+	if proofOf := kinds.Of(a.object.Kind).ProofOfPart; proofOf != nil && a.result.Status == core.StepSucceeded {
+		for _, part := range a.step.NewParts() {
+			a.result.Proof = proofOf(seen.last, part)
+		}
 	}
 	return again
 }

@@ -74,14 +74,18 @@ func (a *attempt) sicknessOf(ctx context.Context, vm core.Object) core.Message {
 			continue
 		}
 		to := netip.AddrPortFrom(address, uint16(probe.TCP+probe.HTTP))
-		if err := a.Prober.Probe(ctx, to, probe.Path); err != nil {
+		if err := a.Prober.Probe(ctx, to, probe.Path.Reveal()); err != nil {
 			return msgCheckFails.With(probe.Names()[0], address, err)
 		}
 	}
-	if checks.Exec != "" {
-		return a.execute(ctx, checks.Exec)
+	if checks.Exec.IsAbsent() {
+		return core.Message{}
 	}
-	return core.Message{}
+	command, err := core.GuestCommand(checks.Exec.Reveal())
+	if err != nil {
+		return msgBadCommand.With(err)
+	}
+	return a.execute(ctx, command)
 }
 
 // execute has the guest's agent run a command. The server has one place for the result, and no timeout of its own.
@@ -139,6 +143,7 @@ var (
 	msgNoAddressToCheck = core.DefineMessage("engine.no-address-to-check",
 		"it has no leased address that this program may connect to")
 	msgCheckFails   = core.DefineMessage("engine.check-fails", "%s at %s: %s")
+	msgBadCommand   = core.DefineMessage("engine.bad-command", "exec: the command %s")
 	msgExecNotSent  = core.DefineMessage("engine.exec-not-sent", "exec: %s")
 	msgExecRefused  = core.DefineMessage("engine.exec-refused", "exec: the server refused: %s")
 	msgOtherCommand = core.DefineMessage("engine.other-command",

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -55,6 +56,7 @@ func (r *run) obey(signal core.Signal, cancel context.CancelCauseFunc) {
 		r.hold(msgPausedBy.With(signal.User))
 	case core.SignalContinue:
 		r.release()
+	case core.SignalDismiss:
 	}
 }
 
@@ -65,14 +67,14 @@ func (r *run) hold(why core.Message) {
 	if r.brake.released == nil {
 		r.brake.released = make(chan struct{})
 	}
-	r.setStatus(core.RunPaused, why)
+	r.move(core.MovePause, why)
 }
 
 func (r *run) release() {
 	r.brake.mu.Lock()
 	defer r.brake.mu.Unlock()
 	if r.brake.released != nil {
-		r.setStatus(core.RunRunning, core.Message{})
+		r.move(core.MoveContinue, core.Message{})
 		close(r.brake.released)
 		r.brake.released = nil
 	}
@@ -103,8 +105,24 @@ func (r *run) awaitPerson(why core.Message) bool {
 	return r.awaitRelease()
 }
 
-// setStatus records and tells what a live run is waiting for.
-func (r *run) setStatus(status core.RunStatus, why core.Message) {
+// move takes the run to its next status. why says what it waits for, or why it ends where its steps do not tell.
+// A status that ends the run is recorded by finish.
+func (r *run) move(move core.Move, why core.Message) {
+	r.mu.Lock()
+	attempt := r.record.LastAttempt()
+	attempt.Status = attempt.Status.After(move)
+	status := attempt.Status
+	if !status.IsLive() {
+		attempt.Why = cmp.Or(attempt.Why, why)
+	}
+	r.mu.Unlock()
+	if status.IsLive() {
+		r.announce(status, why)
+	}
+}
+
+// announce records and tells what a live run is waiting for.
+func (r *run) announce(status core.RunStatus, why core.Message) {
 	err := r.journal.RecordWait(r.ctx, r.record.ID, status, why)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -126,51 +144,65 @@ func (r *run) whyStopped() core.Message {
 // It gives what is left of the job, and nil if the run ends here.
 func (r *run) awaitWindow(job *Job) *Job {
 	window := r.options.Window
-	r.setStatus(core.RunWaiting, msgWaitsForWindow.With(core.Moment(window.At)))
+	r.announce(core.RunWaiting, msgWaitsForWindow.With(core.Moment(window.At)))
 	// A timer does not count the time that the machine sleeps, so the wall clock is asked again and again.
 	for time.Now().Before(window.At) && r.wanted.Err() == nil {
 		sleepUntil(r.wanted, time.Now().Add(min(time.Until(window.At), longestPause)))
 	}
+	var err error
+	isInTime := r.wanted.Err() == nil && !window.HasEnded()
+	if isInTime {
+		job, err = r.enterWindow(job)
+	}
 	switch {
-	case r.wanted.Err() != nil && r.isStoppedByProgram(), window.HasEnded():
-		r.endEarly(core.RunMissed, msgMissed.With())
-		return nil
+	case r.wanted.Err() != nil && r.isStoppedByProgram():
+		r.move(core.MoveDie, msgMissed.With())
 	case r.wanted.Err() != nil:
-		r.endEarly(core.RunCancelled, core.Message{})
-		return nil
+		r.move(core.MoveCancel, core.Message{})
+	case !isInTime:
+		r.move(core.MoveEndWindow, msgSleptThroughWindow.With())
+	case errors.Is(err, core.ErrUnavailable):
+		r.move(core.MoveEndWindow, msgCloudStayedAway.With())
+	case err != nil:
+		r.move(core.MoveFail, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
+	default:
+		r.move(core.MoveOpenWindow, core.Message{})
+		return job
 	}
-	err := cmp.Or(r.journal.ClaimObjects(r.ctx, r.record), r.check())
-	if err == nil {
-		job, err = r.Narrow(r.ctx, r.cloud, job, r.options.SkipStale)
-	}
-	if err != nil {
-		r.endEarly(core.RunFailed, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
-		return nil
-	}
-	r.setStatus(core.RunRunning, core.Message{})
-	return job
+	return nil
 }
 
-// endEarly settles the status of a run whose steps do not tell it.
-func (r *run) endEarly(status core.RunStatus, why core.Message) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.record.LastAttempt().Status = status
-	r.record.LastAttempt().Why = why
+// enterWindow makes the checks before the first write. While the cloud is unavailable, it tries until the window ends.
+func (r *run) enterWindow(job *Job) (rest *Job, err error) {
+	if err := r.journal.ClaimObjects(r.ctx, r.record); err != nil {
+		return nil, err
+	}
+	end := cmp.Or(r.options.Window.Until, time.Now().Add(longestOutage))
+	isAnnounced := false
+	poll(r.wanted, end, func() bool {
+		rest, err = r.recheck(job)
+		isAway := errors.Is(err, core.ErrUnavailable)
+		if isAway && !isAnnounced {
+			isAnnounced = true
+			r.announce(core.RunWaiting, msgWaitsForCloud.With(core.Moment(end)))
+		}
+		return !isAway
+	})
+	return rest, err
 }
 
 // awaitMaintenance ends the run of a plan that ComesBack, once a person has said that the work on the host is done.
 func (r *run) awaitMaintenance() {
 	r.mu.Lock()
-	isDrained := statusOf(r.record) == core.RunSucceeded
+	isDrained := r.record.LastMove() == core.MoveSucceed
 	r.mu.Unlock()
 	host := r.record.Plan.Maintains
 	switch {
 	case !isDrained, r.awaitPerson(msgHostIsFree.With(host)):
 	case r.wanted.Err() != nil:
-		r.endEarly(core.RunCancelled, msgHostStaysDrained.With(host))
+		r.move(core.MoveCancel, msgHostStaysDrained.With(host))
 	default:
-		r.endEarly(core.RunOutOfTime, msgHostStaysDrained.With(host))
+		r.move(core.MoveEndWindow, msgHostStaysDrained.With(host))
 	}
 }
 
@@ -181,6 +213,12 @@ var (
 	msgWaitsForWindow = core.DefineMessage("engine.waits-for-window", "it waits for its window, which starts at %s")
 	msgMissed         = core.DefineMessage("engine.missed",
 		"its program has ended before the window, so nothing was written")
+	msgSleptThroughWindow = core.DefineMessage("engine.slept-through-window",
+		"its program was not running during the window, so nothing was written")
+	msgWaitsForCloud = core.DefineMessage("engine.waits-for-cloud",
+		"its window has started and the cloud is unavailable, so it tries again until %s")
+	msgCloudStayedAway = core.DefineMessage("engine.cloud-stayed-away",
+		"the cloud was unavailable for as long as the run could wait, so nothing was written")
 	msgNotBegun   = core.DefineMessage("engine.not-begun", "when the window started, %s")
 	msgHostIsFree = core.DefineMessage("engine.host-is-free",
 		"the host %s is drained; continue the run when your work on it is done")

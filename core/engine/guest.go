@@ -30,7 +30,9 @@ func (a *attempt) waitForGuest() {
 	if !wait.Ready {
 		sleepUntil(patience, wait.Delay.From(began))
 	}
-	a.deadline = max(a.step.Timeout, wait.Delay).From(began)
+	a.deadline = (max(a.step.Timeout, wait.Delay) + wait.StableFor).From(began)
+	// healthySince is when the checks began to hold, or zero. sickness is their last failure.
+	var healthySince time.Time
 	var vm core.Object
 	var sickness core.Message
 	a.await(patience, func() bool {
@@ -46,8 +48,14 @@ func (a *attempt) waitForGuest() {
 		case vm.Status().Power != core.Running && vm.Status().Power != core.Transient:
 			a.fail(msgGuestNotUp.With(whereIs(vm.Status()), a.logAdvice()))
 		case (core.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
-			sickness = a.sicknessOf(patience, vm)
-			if sickness.IsZero() {
+			checkedAt := a.lookedAt
+			if found := a.sicknessOf(patience, vm); !found.IsZero() {
+				sickness = found
+				healthySince = time.Time{}
+				return false
+			}
+			healthySince = cmp.Or(healthySince, checkedAt)
+			if !checkedAt.Before(wait.StableFor.From(healthySince)) {
 				a.end(core.StepSucceeded, core.Message{})
 			}
 		}
@@ -59,6 +67,8 @@ func (a *attempt) waitForGuest() {
 		a.end(core.StepSkipped, cancelled)
 	case vm == nil:
 		a.fail(msgOutage.With())
+	case !healthySince.IsZero():
+		a.fail(core.Clauses(msgNotStable.With(wait.StableFor, a.step.Timeout), sickness))
 	case !sickness.IsZero():
 		a.fail(msgNotHealthy.With(a.step.Timeout, sickness))
 	default:
@@ -95,6 +105,7 @@ var (
 	msgVMUnreadable = core.DefineMessage("engine.vm-unreadable", "the VM cannot be read: %s")
 	msgGuestNotUp   = core.DefineMessage("engine.guest-not-up", "the guest did not come up. %s %s")
 	msgNotHealthy   = core.DefineMessage("engine.not-healthy", "the guest is not healthy after %s: %s")
+	msgNotStable    = core.DefineMessage("engine.not-stable", "the guest has not stayed healthy for %s within %s")
 	msgOutage       = core.DefineMessage("engine.outage",
 		"the cloud is unavailable; when it is back, use onetui resume")
 	msgNotReady = core.DefineMessage("engine.not-ready",

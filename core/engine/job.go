@@ -17,6 +17,8 @@ type Job struct {
 	settled []core.Event
 	// midway holds, by Ref.Key, the VMs that an earlier part of the run has disrupted.
 	midway map[string]bool
+	// found holds the objects that a resume has recognised, by the steps that create them.
+	found map[core.StepID]core.Creation
 }
 
 // NewJob gives the job of a whole plan.
@@ -124,7 +126,10 @@ func (j *Job) hasOutcome(step core.Step) bool {
 func (j *Job) settle(object core.Ref, step core.Step, result core.StepResult) {
 	result.Step = step.ID
 	if step.Op == core.OpCreate && result.Status == core.StepSucceeded {
-		result.Made = &object.ID
+		result.Creation = j.found[step.ID]
+	}
+	if result.IsAssumed {
+		result.Warning = assumed
 	}
 	j.settled = append(j.settled, core.Event{Object: object, Step: step, Result: &result})
 }

@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -9,23 +11,15 @@ import (
 	"oneplan/core/kinds"
 )
 
-// isMarked reports whether the new objects of a kind carry core.MarkField.
-func isMarked(of core.Kind) bool { return kinds.Of(of).FindCreated != nil }
-
-// isMadeBy reports whether an object that was found for a creation can be its result.
-func isMadeBy(plan core.PlanID, ref core.Ref, object core.Object) bool {
-	return !isMarked(ref.Kind) || object.Value(core.MarkField).Reveal() == core.MarkOf(plan, ref)
-}
-
-// findMarked looks for objects of one kind that the plan creates. See kind.Rules.FindCreated.
-func (r *reader) findMarked(ctx context.Context, refs []core.Ref) (map[core.Ref]core.Object, error) {
+// findCreated looks for objects of one numerous kind that the plan creates. See kind.Rules.FindCreated.
+func (r *reader) findCreated(ctx context.Context, refs []core.Ref) (map[core.Ref]core.Object, error) {
 	site, err := r.cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
 	find := func(snapshot *core.Snapshot) (map[core.Ref]core.Object, core.Needs) {
 		lookingAt := kind.NewReader(snapshot)
-		found := kinds.Of(refs[0].Kind).FindCreated(lookingAt, r.plan, refs)
+		found := kinds.Of(refs[0].Kind).FindCreated(lookingAt, r.plan, refs, r.leaving)
 		return found, lookingAt.Needs
 	}
 	found, _, err := Observe(ctx, r.cloud, core.NewSnapshot(site), find)
@@ -51,7 +45,7 @@ func (r *run) findInTheWay(ref core.Ref) (core.Object, error) {
 				refs = append(refs, change.Object)
 			}
 		}
-		found, err := r.reader.findMarked(r.ctx, refs)
+		found, err := r.reader.findCreated(r.ctx, refs)
 		if err != nil {
 			return nil, err
 		}
@@ -65,13 +59,13 @@ func (r *run) findInTheWay(ref core.Ref) (core.Object, error) {
 
 // listing is all objects of a kind, from a call that began at a known time.
 type listing struct {
-	began    time.Time
-	snapshot *core.Snapshot
+	kind.Listing
+	began time.Time
 }
 
-// findByName gives the id of the object that has the name of one which the plan creates.
-// All who ask share a listing, if it began at or after since.
-func (r *reader) findByName(ctx context.Context, ref core.Ref, since time.Time) (core.ID, error) {
+// findListed is findCreated for one object of a kind that can be listed. All who ask share a listing, if it began at
+// or after since.
+func (r *reader) findListed(ctx context.Context, ref core.Ref, since time.Time) (core.ID, error) {
 	r.listing <- struct{}{}
 	defer func() { <-r.listing }()
 	if known, has := r.listings[ref.Kind]; !has || known.began.Before(since) {
@@ -80,11 +74,70 @@ func (r *reader) findByName(ctx context.Context, ref core.Ref, since time.Time) 
 		if err != nil {
 			return core.NoID, err
 		}
-		r.listings[ref.Kind] = listing{began, snapshot}
+		r.listings[ref.Kind] = listing{kind.NewListing(snapshot, ref.Kind), began}
 	}
-	found := kind.FindNew(r.listings[ref.Kind].snapshot, ref)
+	found := r.listings[ref.Kind].Find(r.plan, ref, r.leaving)
 	if found == nil {
 		return core.NoID, core.ErrAbsent
 	}
 	return found.Identity().ID, nil
 }
+
+// recognise reports whether an object that was found after a lost reply is the one that the step has created.
+func (a *attempt) recognise(object core.Object) (isOwn bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.result.Creation, isOwn = kinds.Of(a.object.Kind).Recognise(a.record, a.change.Change, object)
+	if a.result.IsAssumed {
+		a.result.Warning = assumed
+	}
+	return isOwn
+}
+
+// keepID writes the id from the server's reply down at once, because the step may wait for long.
+func (a *attempt) keepID() {
+	a.result.Made = new(a.target.ID)
+	// If this fails, so does the step's last result, and that stops the run.
+	_ = a.journal.Record(a.ctx, a.record.ID, a.result)
+}
+
+// FindCreations gives a run with the ids of the objects that it has created without learning their ids. doubtful are
+// the creations for which there is an object that cannot be proven to be the run's.
+func (e *Engine) FindCreations(
+	ctx context.Context, cloud Cloud, run *core.Run, listen Listener,
+) (_ *core.Run, doubtful []core.Change, _ error) {
+	unknown := *run
+	unknown.Plan = run.Plan.Copy()
+	unknown.Plan.Changes = slices.DeleteFunc(unknown.Plan.Changes, func(change core.Change) bool {
+		return !run.HasOpenCreation(change) || run.Resolve(change.Object).ID != core.NoID
+	})
+	objects, err := e.survey(ctx, cloud, &unknown, kind.LeavingIn(run.Plan), listen)
+	if err != nil {
+		return nil, nil, err
+	}
+	known := *run
+	known.Results = maps.Clone(run.Results)
+	for i, change := range unknown.Plan.Changes {
+		if objects[i] == nil {
+			continue
+		}
+		def := kinds.Of(change.Object.Kind)
+		result := known.Results[change.Object.CreatedBy]
+		var isOwn bool
+		result.Creation, isOwn = def.Recognise(run, change, objects[i])
+		known.Results[change.Object.CreatedBy] = result
+		// One that lacks a mark which it would have is known to be another's.
+		if mark := def.MarkOf(run.Plan.ID, change); !isOwn && objects[i].Value(core.MarkField).Reveal() == mark {
+			doubtful = append(doubtful, change)
+		}
+	}
+	return &known, doubtful, nil
+}
+
+var (
+	assumed = core.DefineText("engine.assumed",
+		"it was found by its name alone, so somebody else may have made it; onetui destroy leaves it")
+	msgAssumed = core.DefineProblem(core.CodeUnproven, "engine.assumed-at-resume",
+		"the run never heard whether it had created it. One of this name exists, and somebody else may have made that.",
+		"If you go on, the run uses it. onetui destroy will not delete it.")
+)

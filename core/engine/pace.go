@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"sync"
 	"time"
 
@@ -95,18 +94,25 @@ func (p *pacer) let(count int, found obstacle) (batch []*progress) {
 
 // pace takes the next VM as a canary in place of one that is left out.
 func (p *pacer) pace() error {
-	canaries := p.Canary
+	batching := core.NewBatching(p.Rollout)
 	failures := 0
+	disruptions := make([]core.Disruption, len(p.waiting))
+	for i, change := range p.waiting {
+		disruptions[i] = change.Disruption()
+	}
 	for len(p.waiting) > 0 {
-		areCanaries := canaries > 0
+		count, areCanaries := batching.Next(disruptions)
+		disruptions = disruptions[count:]
 		var ended obstacle
-		for _, change := range p.let(cmp.Or(canaries, p.Batch), obstacle{}) {
+		hasCanaryPassed := false
+		for _, change := range p.let(count, obstacle{}) {
 			<-change.finished
 			if change.failed {
 				failures++
 			}
 			if areCanaries && change.ended == (obstacle{}) {
-				canaries--
+				batching.Pass(1)
+				hasCanaryPassed = true
 			} else if areCanaries && change.ended.status != core.StepLeftOut {
 				ended = obstacle{core.StepSkipped, msgCanaryNotChanged.With()}
 			}
@@ -118,7 +124,7 @@ func (p *pacer) pace() error {
 		case ended != obstacle{}:
 			p.end(ended, failures)
 		case len(p.waiting) == 0:
-		case areCanaries && canaries == 0 && p.ConfirmCanary:
+		case hasCanaryPassed && p.ConfirmCanary && !batching.NeedsCanary(disruptions[0]):
 			p.awaitPerson(msgCanaryIsDone.With())
 		default:
 			p.pause(time.Duration(p.Pause), p.waiting[0])
@@ -172,9 +178,9 @@ func (r *run) pause(length time.Duration, next *progress) {
 
 var (
 	msgFleetNotChanged = core.DefineMessage("engine.fleet-not-changed",
-		"it goes after vms %s, and %s of those was not changed")
+		"it goes after vms %s, and the change of %s was not completed")
 	msgCanaryNotChanged = core.DefineMessage("engine.canary-not-changed",
-		"the rollout has ended, because a canary was not changed")
+		"the rollout has ended, because a canary did not succeed")
 	msgCanaryIsDone = core.DefineMessage("engine.canary-is-done",
 		"the canary has been changed; continue the run if it is well")
 	msgTooManyFailures = core.DefineMessage("engine.too-many-failures",

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/internal/panics"
 )
@@ -23,7 +24,8 @@ const (
 type reader struct {
 	cloud Cloud
 	// plan is the one whose new objects may be asked for.
-	plan core.PlanID
+	plan    core.PlanID
+	leaving kind.Leaving
 	// calling lets one round be under way; the next gathers meanwhile.
 	calling chan struct{}
 	mu      sync.Mutex
@@ -33,8 +35,9 @@ type reader struct {
 	listings map[core.Kind]listing
 }
 
-func newReader(cloud Cloud, plan core.PlanID) *reader {
+func newReader(cloud Cloud, plan core.PlanID, leaving kind.Leaving) *reader {
 	return &reader{
+		leaving:  leaving,
 		cloud:    cloud,
 		plan:     plan,
 		calling:  make(chan struct{}, 1),
@@ -84,7 +87,7 @@ func (r *reader) read(ctx context.Context, ref core.Ref, q query) (core.Object, 
 		return r.readInRound(ctx, ref, q)
 	}
 	if ref.ID == core.NoID && !ref.Kind.IsSingle() {
-		id, err := r.findByName(ctx, ref, q.since)
+		id, err := r.findListed(ctx, ref, q.since)
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +154,7 @@ func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 	}
 	r.mu.Unlock()
 	if len(own.pendingCreates) > 0 {
-		own.created, err = r.findMarked(ctx, own.pendingCreates)
+		own.created, err = r.findCreated(ctx, own.pendingCreates)
 	}
 	if len(own.ids) == 0 || err != nil {
 		return err
@@ -167,7 +170,7 @@ func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 func ReadAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
 	objects := make([]core.Object, len(plan.Changes))
 	group, ctx := panics.NewGroup(ctx, objectsPerRound)
-	reader := newReader(cloud, plan.ID)
+	reader := newReader(cloud, plan.ID, kind.LeavingIn(plan))
 	began := time.Now()
 	for i, change := range plan.Changes {
 		group.Go(func() (err error) {

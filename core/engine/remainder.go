@@ -55,7 +55,14 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		switch result := j.resumed.Results[step.ID]; {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
-		case result.Status.IsGood(), step.Await == core.AwaitRest && j.resumed.WasSent(step):
+		case result.Status.IsGood():
+		case step.Await == core.AwaitRest && j.resumed.WasSent(step):
+			problem := msgNotSentTwice.With(step.Op)
+			j.Plan.Findings = append(j.Plan.Findings, problem.About(change.Object, core.Warning))
+			j.settle(change.Object, step, core.StepResult{
+				Status:  core.StepLeftOut,
+				Message: core.Sentences(problem.Message, problem.Remedy).AsClause(),
+			})
 		case !j.resumed.WasSent(step), step.Guest != nil:
 			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
 		case result.Status == core.StepFailed && !step.IsMove():
@@ -84,6 +91,9 @@ func (j *Job) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
 	if steps[i].Op == core.OpCheckGuest {
 		// Once the change has begun, a guest that is sick may be so because of it.
 		return slices.Contains(missing, true) && !slices.ContainsFunc(steps[i+1:], j.resumed.WasSent)
+	}
+	if steps[i].Op == core.OpClearReady && steps[i+1].IsLive() {
+		return missing[i+1]
 	}
 	if steps[i].Op == core.OpClearReady {
 		return startsAgain && (stopsAgain || !isDone)
@@ -176,3 +186,7 @@ func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerS
 }
 
 var msgHadFailed = core.DefineMessage("engine.had-failed", "it had failed: %s")
+
+var msgNotSentTwice = core.DefineProblem(core.CodeLeftOut, "engine.not-sent-twice",
+	"the step %q may or may not have reached the server, which keeps no record of it. It is not sent twice.",
+	"Look at the guest. If it still needs that step, make a new plan for it.")

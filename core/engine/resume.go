@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 )
 
 // LongestCall is how long a write may yet take effect: the server goes on with a call after its client has died,
@@ -24,7 +26,7 @@ type Later struct {
 // Rest looks at each object of an unfinished run, and gives the job of the steps that are missing. Objects
 // that have changed since are left out, but a VM that the run has stopped is started in any case.
 func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *core.Run, later Later, listen Listener) (*Job, error) {
-	objects, err := e.survey(ctx, cloud, run, listen)
+	objects, err := e.survey(ctx, cloud, run, kind.LeavingIn(run.Plan), listen)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +34,10 @@ func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *core.Run, later Lat
 	remaining.Changes = []core.Change{}
 	remaining.Findings = stillToDo(run.Plan)
 	r := resumption{
-		Job:       &Job{Plan: remaining, whole: run.Plan, resumed: run, midway: map[string]bool{}},
+		Job: &Job{
+			Plan: remaining, whole: run.Plan, resumed: run, midway: map[string]bool{},
+			found: map[core.StepID]core.Creation{},
+		},
 		later:     later,
 		known:     &core.Run{Results: maps.Clone(run.Results)},
 		lastOf:    map[core.StepID]core.StepID{},
@@ -75,8 +80,9 @@ type resumption struct {
 func (r *resumption) take(change core.Change, object core.Object) {
 	run := r.resumed
 	wasCreateSent := change.Creates() && run.WasSent(change.Steps[0])
-	if wasCreateSent && object != nil && isMadeBy(run.Plan.ID, change.Object, object) {
-		r.known.Results[change.Object.CreatedBy] = core.StepResult{Made: new(object.Identity().ID)}
+	// A rule is nothing but its values, so one that is there will do, whoever has made it.
+	if change.Creates() && object != nil && (wasCreateSent || kinds.Of(change.Object.Kind).HasNoName) {
+		r.recognise(change, object)
 	}
 	if run.Outcome(change).Status.IsGood() {
 		return
@@ -108,6 +114,23 @@ func (r *resumption) take(change core.Change, object core.Object) {
 	if object != nil && object.Status().Phase == core.Busy {
 		state := object.Status().State
 		r.stuck[rest.Object] = msgBusyAtResume.With(state, core.AdviceWhileIn(state))
+	}
+}
+
+// recognise gives a creation whose reply never came the id of an object, if that is the run's.
+func (r *resumption) recognise(change core.Change, object core.Object) {
+	step := change.Object.CreatedBy
+	if r.known.Results[step].Made != nil {
+		return
+	}
+	creation, isOwn := kinds.Of(change.Object.Kind).Recognise(r.resumed, change, object)
+	if !isOwn {
+		return
+	}
+	r.found[step] = creation
+	r.known.Results[step] = core.StepResult{Creation: creation}
+	if creation.IsAssumed {
+		r.Plan.Findings = append(r.Plan.Findings, msgAssumed.With().About(r.known.Existing(change.Object), core.Warning))
 	}
 }
 

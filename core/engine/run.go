@@ -225,7 +225,7 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 				result.Status = core.StepLeftOut
 				found = obstacle{status: core.StepLeftOut}
 			}
-			failed = failed || result.Status == core.StepFailed || result.Status == core.StepUnknown
+			failed = failed || result.Status.IsBad()
 		}
 		previous = result.Status
 		result.Finished = time.Now().UTC()
@@ -279,7 +279,7 @@ var (
 	msgRestartsEnd = core.DefineMessage("engine.restarts-end",
 		"the restarts end with %s, which did not succeed")
 	msgFollowsUnchanged = core.DefineMessage("engine.follows-unchanged",
-		"it follows %s, which was not changed")
+		"it follows %s, whose change was not completed")
 	msgReadyStaysCleared = core.DefineMessage("engine.ready-stays-cleared",
 		"the guest was not restarted, so its READY stays cleared until it reports again")
 	msgNotOffInTime      = core.DefineMessage("engine.not-off-in-time", "the guest is not off after %s")

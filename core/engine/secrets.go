@@ -79,6 +79,11 @@ func (j *Job) MissingSecrets() (missing []MissingSecret) {
 			for _, edit := range step.Sets {
 				missing = append(missing, missingIn(change.Object, edit)...)
 			}
+			if step.Guest != nil {
+				step.Guest.EachText(func(field core.Field, value *core.Value) {
+					missing = append(missing, MissingIn(change.Object, field, *value)...)
+				})
+			}
 		}
 	}
 	return missing
@@ -97,7 +102,14 @@ func (j *Job) WithSecrets(textOf func(MissingSecret) string) (*Job, error) {
 	for c := range plan.Changes {
 		change := &plan.Changes[c]
 		change.Steps = slices.Clone(change.Steps)
-		for s := range change.Steps {
+		for s, step := range change.Steps {
+			if step.Guest != nil {
+				wait := *step.Guest
+				change.Steps[s].Guest = &wait
+				if err := supplyChecks(change.Object, &wait.Checks, textOf); err != nil {
+					return nil, err
+				}
+			}
 			edits := slices.Clone(change.Steps[s].Sets)
 			change.Steps[s].Sets = edits
 			for i, edit := range edits {
@@ -125,6 +137,47 @@ func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) string
 		return edit, fmt.Errorf("%s: %w", object, err)
 	}
 	return edit, nil
+}
+
+func supplyChecks(object core.Ref, checks *core.Checks, textOf func(MissingSecret) string) (err error) {
+	checks.EachText(func(field core.Field, value *core.Value) {
+		var secrets []string
+		for _, missing := range MissingIn(object, field, *value) {
+			secrets = append(secrets, textOf(missing))
+		}
+		if secrets != nil && err == nil {
+			*value, err = Unseal(field, *value, secrets)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", object, err)
+	}
+	if checks.HTTP != 0 && !core.IsHTTPPath(checks.Path.Reveal()) {
+		return fmt.Errorf("%s: the path of its http check must start with / and have no blank", object)
+	}
+	if _, err := core.GuestCommand(checks.Exec.Reveal()); err != nil && !checks.Exec.IsAbsent() {
+		return fmt.Errorf("%s: the command of its exec check %w", object, err)
+	}
+	return nil
+}
+
+// TakeCheckSecrets gives a new plan's health checks the secrets that an earlier plan has for the same VMs.
+func TakeCheckSecrets(plan, from *core.Plan) {
+	known := map[core.ID]*core.Checks{}
+	for _, change := range from.Changes {
+		for _, step := range change.Steps {
+			if step.Guest != nil && step.Guest.HasSecrets() {
+				known[change.Object.ID] = &step.Guest.Checks
+			}
+		}
+	}
+	for _, change := range plan.Changes {
+		for _, checks := range change.AllChecks() {
+			if earlier := known[change.Object.ID]; earlier != nil && checks.HasSecrets() {
+				*checks = *earlier
+			}
+		}
+	}
 }
 
 // keepSecrets completes the step's edits that leave the secrets within a value as the object has them.

@@ -55,7 +55,7 @@ func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(cor
 		switch {
 		case edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected):
 			details = append(details, msgOtherPassword.With())
-		case expected.Admits(found), edit.Field.IsIn(wrongParts...):
+		case expected.Admits(found), edit.Field.IsIn(wrongParts...), expected.IsAbsent() && hasServerDefault(of, edit):
 		case expected == core.Member && found.IsAbsent():
 			details = append(details, msgIsMissing.With(edit.Field))
 			wrongParts = append(wrongParts, edit.Field)
@@ -68,6 +68,12 @@ func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(cor
 		}
 	}
 	return core.Clauses(details...)
+}
+
+// hasServerDefault reports whether an edit replaces whatever the server has given a new object.
+func hasServerDefault(of core.Kind, edit core.Edit) bool {
+	line := kinds.Of(of).Field(edit.Field)
+	return line != nil && line.HasServerDefault && edit.Before.IsAbsent()
 }
 
 func valueBefore(edit core.Edit) core.Value { return edit.Before }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/planfile"
 )
 
@@ -28,8 +29,8 @@ type Options struct {
 	// From is the front end's account and machine. A resumed run keeps its name and message.
 	From, Name, Message string
 	// Check, if set, can refuse the run once no other can have its objects. It is asked before the cloud is
-	// compared with the plan and again afterwards, because that takes a while.
-	Check func() error
+	// compared with the plan and again afterwards, because that takes a while. It is given the run with this attempt.
+	Check func(*core.Run) error
 	// Prepare, if set, is given the steps that will run, after the last check. It can refuse the run too.
 	Prepare func(*core.Plan) error
 	// Outputs, if set, is asked for what is kept with the attempt, once its steps have ended.
@@ -74,7 +75,7 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 	r := &run{
 		Engine:   e,
 		cloud:    cloud,
-		reader:   newReader(cloud, record.Plan.ID),
+		reader:   newReader(cloud, record.Plan.ID, kind.LeavingIn(record.Plan)),
 		options:  options,
 		site:     site,
 		ctx:      lasting,
@@ -153,10 +154,7 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err err
 		record = *j.resumed
 		record.Results = maps.Clone(record.Results)
 	}
-	record.Status = core.RunRunning
-	if options.Window.At.After(time.Now()) {
-		record.Status = core.RunWaiting
-	}
+	record.Status = record.Status.After(core.FirstMove(options.Window, time.Now()))
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
 	attempt := core.Attempt{By: site.Caller.ActingFrom(options.From), Status: record.Status, Window: options.Window}
@@ -167,15 +165,8 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err err
 
 // begin makes the last checks and puts the attempt into the history. It gives what is left of the job.
 func (r *run) begin(job *Job) (*Job, error) {
-	if err := r.check(); err != nil {
-		return nil, err
-	}
-	job, err := r.Narrow(r.wanted, r.cloud, job, r.options.SkipStale)
+	job, err := r.recheck(job)
 	if err != nil {
-		return nil, err
-	}
-	r.secretFields, err = r.journal.SecretFields(r.wanted, r.site.Cloud, r.site.Zone)
-	if err := cmp.Or(err, r.check()); err != nil {
 		return nil, err
 	}
 	if r.options.Prepare != nil {
@@ -186,11 +177,24 @@ func (r *run) begin(job *Job) (*Job, error) {
 	return job, r.journal.Begin(r.wanted, r.record)
 }
 
+// recheck compares the plan with the cloud and the history as they are now. It gives what is left of the job.
+func (r *run) recheck(job *Job) (*Job, error) {
+	if err := r.check(); err != nil {
+		return nil, err
+	}
+	job, err := r.Narrow(r.wanted, r.cloud, job, r.options.SkipStale)
+	if err != nil {
+		return nil, err
+	}
+	r.secretFields, err = r.journal.SecretFields(r.wanted, r.site.Cloud, r.site.Zone)
+	return job, cmp.Or(err, r.check())
+}
+
 func (r *run) check() error {
 	if r.options.Check == nil {
 		return nil
 	}
-	return r.options.Check()
+	return r.options.Check(r.record)
 }
 
 // watchForCancel records a cancel when it comes, so that it is known even if the process dies before the run's end.
@@ -232,7 +236,7 @@ func (r *run) recordCancel() {
 func (r *run) finish() error {
 	attempt := r.record.LastAttempt()
 	if attempt.Status.IsLive() {
-		attempt.Status = statusOf(r.record)
+		attempt.Status = attempt.Status.After(r.record.LastMove())
 	}
 	if r.options.Outputs != nil {
 		attempt.Outputs = r.options.Outputs(r.wanted)
@@ -245,34 +249,4 @@ func (r *run) finish() error {
 		return r.journalErr
 	}
 	return r.journal.Finish(r.ctx, r.record)
-}
-
-func statusOf(run *core.Run) core.RunStatus {
-	status := core.RunSucceeded
-	if run.Plan.LeavesOut() {
-		status = core.RunPartial
-	}
-	for _, change := range run.Plan.Changes {
-		switch outcome := run.Outcome(change).Status; {
-		case outcome == core.StepSucceeded:
-		case outcome == core.StepLeftOut:
-			status = core.RunPartial
-		case run.LastAttempt().CancelledBy != nil:
-			return core.RunCancelled
-		case outcome == core.StepSkipped && run.LastAttempt().Window.HasEnded() && !hasFailedStep(run):
-			return core.RunOutOfTime
-		default:
-			return core.RunFailed
-		}
-	}
-	return status
-}
-
-func hasFailedStep(run *core.Run) bool {
-	for _, result := range run.LastAttempt().Results {
-		if result.Status == core.StepFailed || result.Status == core.StepUnknown {
-			return true
-		}
-	}
-	return false
 }

@@ -7,16 +7,19 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/internal/panics"
 )
 
 // survey reads the objects that the run has not finished with, each once it is at rest.
-func (e *Engine) survey(ctx context.Context, cloud Cloud, run *core.Run, listen Listener) ([]core.Object, error) {
+func (e *Engine) survey(
+	ctx context.Context, cloud Cloud, run *core.Run, leaving kind.Leaving, listen Listener,
+) ([]core.Object, error) {
 	var telling sync.Mutex
 	objects := make([]core.Object, len(run.Plan.Changes))
 	began := time.Now()
 	group, ctx := panics.NewGroup(ctx, objectsPerRound)
-	reader := newReader(cloud, run.Plan.ID)
+	reader := newReader(cloud, run.Plan.ID, leaving)
 	for i, change := range run.Plan.Changes {
 		if run.Outcome(change).Status.IsGood() {
 			continue

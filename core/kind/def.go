@@ -30,6 +30,8 @@ type Def struct {
 	Numerous bool
 	// CreatedByName says that a block needs no more than its name to create an object.
 	CreatedByName bool
+	// CarriesMark reports whether the call that creates an object can send core.MarkField along. If it is nil, none can.
+	CarriesMark func(creation core.Step) bool
 	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
 	HasNoName bool
 	// BlockNamed is for such a kind. It gives a block that was picked from a list the values that its name is made of.
@@ -80,9 +82,11 @@ type Rules struct {
 	Recheck func(*Subject)
 	// Undo gives the blocks that take a change back. The default asks for all of Undo.Revertible.
 	Undo func(*Undo) []core.Block
-	// FindCreated is for a kind whose new objects carry core.MarkField. It gives, for each that a plan creates, the one
-	// with its mark or else one that stands in its way.
-	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref) map[core.Ref]core.Object
+	// FindCreated is for a numerous kind. It gives, for each object that a plan creates, the one with its mark or else
+	// one that stands in its way. The objects that are leaving their names stand in nobody's way.
+	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref, leaving Leaving) map[core.Ref]core.Object
+	// ProofOfPart gives a value that no later part with the same id and name has, or "".
+	ProofOfPart func(object core.Object, part core.Field) string
 	// Exports takes the place of the fields that an export would have of an object.
 	Exports func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.

@@ -29,6 +29,9 @@ type Field struct {
 	Internal, OwnOnly bool
 	// An export has the fields that a step can set. Unexported keeps one of those out, and Exported adds another.
 	Unexported, Exported bool
+	// HasServerDefault says that the server's settings decide a new object's value. A value that is asked for is
+	// always planned for a new object, and sent if the run finds another.
+	HasServerDefault bool
 	// Option marks what says how a change is made, and is no change by itself.
 	Option bool
 	// Command marks what a command or a form can ask for once, and a spec cannot state.

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -35,39 +36,92 @@ func folded(name string) string {
 	}, norm.NFD.String(name))
 }
 
-// takenNames holds, for each kind, the names that are in use, by what the database makes of them and of their owners'.
-type takenNames map[core.Kind]map[[2]string]string
+// spellings holds, for each kind, the names that are in use or planned, by what the database makes of them.
+type spellings map[core.Kind]map[string][]string
 
-// checkNameIsFree blocks a new name that the server's database cannot tell from another's.
-func (s *Subject) checkNameIsFree(name string) {
-	if !s.Site.NamesIgnoreCase || s.Def.Numerous {
-		return
+// spellingsOf gives the names that the server's database takes for the same as a new one, and remembers that.
+func (p *Planning) spellingsOf(of core.Kind, name string) []string {
+	if !p.Site.NamesIgnoreCase {
+		return []string{name}
 	}
-	all := Shared(s.Planning, func(*Planning) takenNames { return takenNames{} })
-	taken := all[s.Ref.Kind]
-	if taken == nil {
-		taken = map[[2]string]string{}
-		for _, object := range (core.Objects[core.Object]{Kind: s.Ref.Kind}).All(s.Cloud) {
-			taken[[2]string{core.OwnerOf(object), folded(object.Identity().Name)}] = object.Identity().Name
+	all := Shared(p, func(*Planning) spellings { return spellings{} })
+	if all[of] == nil {
+		all[of] = map[string][]string{}
+		for _, other := range p.Cloud.Pool(of).Names() {
+			all[of][folded(other)] = append(all[of][folded(other)], other)
 		}
-		all[s.Ref.Kind] = taken
 	}
-	owner := s.Ref.Owner
-	if s.Object != nil {
-		owner = core.OwnerOf(s.Object)
+	all[of][folded(name)] = core.Distinct(append(all[of][folded(name)], name))
+	return all[of][folded(name)]
+}
+
+// ClaimName blocks the plan if the subject cannot have a name, because another object has it at that point of the plan.
+// Where each owner can have one of a name, only that owner's count.
+func (s *Subject) ClaimName(name, owner string) {
+	switch other, isTaken := s.holderOf(name, owner); {
+	case !isTaken:
+	case other.Name != name:
+		s.Block(s.Origin, msgSameNameInDatabase.With(other.Kind.Noun(), other.Name, other.Name))
+	case other.Kind.NamesRepeat():
+		s.Block(s.Origin, msgOwnerHasName.With(owner, other.Kind.Noun(), name))
+	default:
+		s.Block(s.Origin, msgNameIsTaken.With(name, other.Kind.Noun()))
 	}
-	key := [2]string{owner, folded(name)}
-	if other := taken[key]; other != "" && (s.Object == nil || other != s.Ref.Name) {
-		s.Block(s.Origin, msgSameNameInDatabase.With(s.Ref.Kind.Noun(), other, other))
-		return
+}
+
+// IsNameFree is ClaimName for a caller that reports the problem in its own words.
+func (s *Subject) IsNameFree(name, owner string) bool {
+	_, isTaken := s.holderOf(name, owner)
+	return !isTaken
+}
+
+// holderOf finds the object that has a name. The subject follows the changes of those that give the name up.
+func (s *Subject) holderOf(name, owner string) (_ core.Ref, isTaken bool) {
+	if s.Def.Numerous {
+		return core.Ref{}, false
 	}
-	taken[key] = name
+	for _, spelling := range s.spellingsOf(s.Ref.Kind, name) {
+		others := slices.Clone(s.made[label{s.Ref.Kind, spelling}])
+		for _, item := range s.Cloud.Pool(s.Ref.Kind).Called(spelling) {
+			others = append(others, s.Site.RefTo(s.Ref.Kind, item.Identity()))
+		}
+		for _, other := range others {
+			switch {
+			case other.ID == s.Ref.ID && other.ID != core.NoID:
+			case s.underNewName(other).Name == other.Name && (!other.Kind.NamesRepeat() || s.ownerOf(other) == owner):
+				return other, true
+			default:
+				s.After = append(s.After, s.Planned(other).Last)
+			}
+		}
+	}
+	return core.Ref{}, false
+}
+
+// ownerOf gives an object's owner once the plan so far has run.
+func (p *Planning) ownerOf(ref core.Ref) string {
+	owner := ref.Owner
+	if object, status := (core.Objects[core.Object]{Kind: ref.Kind}).Get(p.Cloud, ref.ID); status == core.Seen {
+		owner = core.OwnerOf(object)
+	}
+	return p.Planned(ref).Value(core.Field{Key: core.KeyOwner}).Or(core.Plain(owner)).Reveal()
+}
+
+// ownerAfterSteps gives the subject's owner once its steps so far have run.
+func (s *Subject) ownerAfterSteps() string {
+	owner := EditedTo(core.Change{Steps: s.Steps}.Net(), core.Field{Key: core.KeyOwner})
+	return owner.Or(core.Plain(core.OwnerOf(s.Object))).Reveal()
 }
 
 var (
 	msgBlanks      = core.DefineMessage("kind.blanks", "blanks")
 	msgOuterBlanks = core.DefineMessage("kind.outer-blanks", "outer blanks")
-	msgBadName     = core.DefineProblem(core.CodeInvalidValue, "kind.bad-name",
+	msgNameIsTaken = core.DefineProblem(core.CodeNameTaken, "kind.name-is-taken", "the name %q is taken by another %s.",
+		"Choose another name, or rename the other one first.")
+	msgOwnerHasName = core.DefineProblem(core.CodeNameTaken, "kind.owner-has-name",
+		"%s has another %s called %q, and the server allows each user only one of a name.",
+		"Choose another name, or rename the other one first.")
+	msgBadName = core.DefineProblem(core.CodeInvalidValue, "kind.bad-name",
 		"the server does not allow this name.",
 		"Use at most %s bytes, no %s, no emoji and none of %s")
 	msgSameNameInDatabase = core.DefineProblem(core.CodeConflict, "kind.same-name-in-database",

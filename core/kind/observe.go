@@ -20,6 +20,12 @@ type Watch struct {
 	// ComesWith reports whether the server may make an edit by itself upon a step. The step is one for the object, or
 	// for another that the edit mentions.
 	ComesWith func(edit core.Edit, step core.Step) bool
+	// MadeBy gives the step for another object along with which the server adds or deletes one of this kind.
+	// Its Op is empty if there is none.
+	MadeBy func(core.Difference) (core.Read, core.Op)
+	// DeletedBy is for a kind whose deleted objects can still be read. It names the user whom their record shows.
+	DeletedBy func(deleted Listed, had []core.Edit) string
+
 	// WrittenOnMember gives, for a set of the object, the section of a member in which a run writes the same.
 	WrittenOnMember map[core.Section]core.Section
 	// HasAll reports whether a set holds every object of its kind, so that no list can stand for it.
@@ -124,6 +130,11 @@ func (l Listed) idNamedBy(fact core.Fact) *core.ID {
 	scalar, _ := l.Def.Scalar(fact.Field)
 	if scalar.Refers == "" {
 		return nil
+	}
+	if referrer, hasIDs := l.Object.(core.Referrer); hasIDs {
+		if named, isKnown := referrer.NamedIn(fact.Field); isKnown {
+			return &named.ID
+		}
 	}
 	if named := l.Cloud.Pool(scalar.Refers).Called(fact.Value.Reveal()); len(named) == 1 {
 		return new(named[0].Identity().ID)

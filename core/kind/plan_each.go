@@ -2,7 +2,6 @@ package kind
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"oneplan/core"
@@ -12,24 +11,6 @@ import (
 func (p *Planning) PlanEach(def *Def, blocks []core.Block) {
 	for s, own := range p.Subjects(def, blocks) {
 		s.PlanBlocks(own)
-	}
-}
-
-// Subjects gives each object that the blocks name and that is not left out, with its blocks.
-func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, []core.Block] {
-	identify := func(block core.Block) (core.Ref, bool) {
-		return p.Site.RefTo(def.Kind, core.Unresolved(block.Name)), true
-	}
-	if def.Kind.NamesRepeat() {
-		identify = p.identifyOwned
-	}
-	return func(yield func(*Subject, []core.Block) bool) {
-		for ref, own := range core.Grouped(def.sourcesFirst(blocks), identify) {
-			s := &Subject{Planning: p, Def: def, Ref: ref, Origin: own[0].Origin}
-			if !s.IsLeftOut() && !yield(s, own) {
-				return
-			}
-		}
 	}
 }
 
@@ -62,6 +43,9 @@ func (d *Def) sourcesFirst(blocks []core.Block) []core.Block {
 func (s *Subject) PlanBlocks(blocks []core.Block) {
 	s.Merge(blocks...)
 	status := s.find()
+	if !s.CheckIsNew(blocks) {
+		return
+	}
 	if s.Deletes(blocks) {
 		if status == core.Seen {
 			s.MarkForDeletion()
@@ -83,6 +67,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 		s.WriteAll()
 	}
 	s.Rename(s.WantedName())
+	s.warnOfKeptOldName()
 	if s.Def.Check != nil {
 		s.Def.Check(s)
 	}
@@ -90,27 +75,34 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 	s.Needs.Named[s.Ref] = ""
 }
 
+// find reads the subject's object. A subject that Planning.Subjects has not given has only a name.
 func (s *Subject) find() core.ReadStatus {
 	var found core.Identified
-	var status core.ReadStatus
-	switch {
-	case !s.Ref.Kind.NamesRepeat():
-		old := s.Want.Get(KeyRenamedFrom).Value.Reveal()
-		if old != "" && s.Lacks(s.Ref.Kind, s.Ref.Name) && !s.Lacks(s.Ref.Kind, old) {
-			s.Ref.Name = old
-		}
-		found, status = s.ByName(s.Ref.Kind, s.Ref.Name, s.Origin)
-	case s.Ref.ID == core.NoID:
-		status = core.Absent
-	default:
+	status := core.Absent
+	if s.Ref.ID != core.NoID {
 		found, status = s.Cloud.Pool(s.Ref.Kind).Get(s.Ref.ID)
+	} else if !s.Ref.Kind.NamesRepeat() {
+		found, status = s.ByName(s.Ref.Kind, s.Ref.Name, s.Origin)
 	}
 	if status == core.Seen {
 		s.Ref.ID = found.Identity().ID
 		s.SetObject(found.(core.Object))
 	}
+	s.wantedName = s.NewNameIn(s.blocks)
 	return status
 }
+
+// warnOfKeptOldName tells of a block that changes the object of its name, while another object has its old name.
+func (s *Subject) warnOfKeptOldName() {
+	old := s.Want.Get(KeyRenamedFrom)
+	isKept := !s.IsNew() && s.wantedName == s.Ref.Name && old.Value.Reveal() != s.Ref.Name
+	if old.Given && isKept && len(s.Steps) > 0 && len(s.Cloud.Pool(s.Ref.Kind).Called(old.Value.Reveal())) > 0 {
+		s.Warn(old.Origin, msgBothNamesExist.With(s.Ref.Name, old.Value, s.Ref.Name))
+	}
+}
+
+var msgBothNamesExist = core.DefineProblem(core.CodeSideEffect, "kind.both-names-exist",
+	"both %q and %q exist, so nothing is renamed. This block changes %q.", "")
 
 // CheckFixed blocks each wish for another value of a field that cannot change once its object exists.
 func (s *Subject) CheckFixed(keys ...core.Key) {
@@ -131,7 +123,7 @@ var msgFixed = core.DefineProblem(core.CodeFixedValue, "kind.fixed", "%s is %s, 
 	"Correct it, or give a new one another name.")
 
 // WantedName gives the name that the subject's blocks have.
-func (s *Subject) WantedName() string { return s.blocks[0].Name }
+func (s *Subject) WantedName() string { return s.wantedName }
 
 // Rename adds the step that gives the subject a name, unless it has that. It comes late, so that the steps before it
 // find the object under the name that the plan shows.
@@ -139,7 +131,7 @@ func (s *Subject) Rename(name string) {
 	isRenamed := func(step core.Step) bool { return step.Op == core.OpRename }
 	if core.Composed(s.Ref.Name) != core.Composed(name) && !slices.ContainsFunc(s.Steps, isRenamed) {
 		s.CheckName(name, true)
-		s.checkNameIsFree(name)
+		s.ClaimName(name, s.ownerAfterSteps())
 		s.Store(core.OpRename, WordEdit(core.KeyName, s.Ref.Name, name))
 	}
 }
@@ -184,6 +176,10 @@ func (s *Subject) Diff(names ...string) (edits []core.Edit) {
 func (s *Subject) valueEdit(field *Field) (core.Edit, bool) {
 	wish, isWished := s.Want.Find(field.Address())
 	stored := s.Object.Value(wish.Field)
+	// Settings of the server, the group and the user decide what a new object gets. The run reads that.
+	if field.HasServerDefault && s.IsNew() && s.Steps[0].Edit(wish.Field.Key).After.IsAbsent() {
+		stored = core.Value{}
+	}
 	if !isWished || stored.Equal(wish.Value) {
 		return core.Edit{}, false
 	}

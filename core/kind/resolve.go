@@ -99,7 +99,10 @@ func (s *Subject) amongMadeAndOwn(kind core.Kind, named core.NameOrID) (core.Ref
 	}
 	all := slices.Clone(made)
 	for _, item := range s.Cloud.Pool(kind).Called(named.Name) {
-		all = append(all, s.Site.RefTo(kind, item.Identity()))
+		// A name that the plan passes on means the object that gets it.
+		if ref := s.Site.RefTo(kind, item.Identity()); len(made) == 0 || s.underNewName(ref) == ref {
+			all = append(all, ref)
+		}
 	}
 	if len(all) <= 1 {
 		return s.Made(kind, named.Name)
@@ -144,47 +147,6 @@ func (p *Planning) Current(kind core.Kind, id core.ID) (core.Object, core.ReadSt
 	return object, status
 }
 
-// FollowChosen gives the blocks with each object that was picked from a list under the name that it has now.
-// One that is gone is reported, and its block dropped.
-func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
-	followed := make([]core.Block, 0, len(blocks))
-	for _, block := range blocks {
-		if block.Chosen == nil {
-			followed = append(followed, WithNewName(block))
-			continue
-		}
-		s := p.About(block.Kind, core.Named{ID: *block.Chosen, Name: block.Name}, block.Origin)
-		switch object, status := p.Current(block.Kind, s.Ref.ID); status {
-		case core.Seen:
-			block.Name = object.Identity().Name
-			if block.Kind.NamesRepeat() {
-				block.Set(ID.Address(), core.Plain(s.Ref.ID.String()))
-			}
-			followed = append(followed, WithNewName(block))
-		case core.Absent:
-			if !block.Deletes() {
-				s.Block(s.Origin, msgDeletedSinceStaged.With())
-			}
-		case core.Forbidden:
-			s.Block(s.Origin, p.Hidden(block.Kind, core.NameOrID{ID: s.Ref.ID}))
-		case core.Unread:
-		}
-	}
-	return followed
-}
-
-// WithNewName gives a block that has NewName in the form that a spec has.
-func WithNewName(block core.Block) core.Block {
-	name := block.Get(core.Key(NewName.Name))
-	if name.Given {
-		isNewName := func(s core.Setting) bool { return s.Field.Is(core.Key(NewName.Name)) }
-		block.Settings = slices.DeleteFunc(slices.Clone(block.Settings), isNewName)
-		block.Set(RenamedFrom.Address(), core.Plain(block.Name))
-		block.Name = name.Value.Reveal()
-	}
-	return block
-}
-
 var (
 	msgAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.ambiguous",
 		"%s are called %q: ids %s.",
@@ -201,7 +163,4 @@ var (
 	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "kind.no-such-id",
 		"there is no %s with id %s.",
 		"Check the id, or give the name.")
-	msgDeletedSinceStaged = core.DefineProblem(core.CodeNotFound, "kind.deleted-since-staged",
-		"it has been deleted since this change was staged.",
-		"Drop what is staged for it.")
 )

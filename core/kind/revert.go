@@ -26,10 +26,14 @@ func (r *Reversal) Reverse(differences []core.Difference) {
 		r.Block.Chosen = &r.object.ID
 	}
 	var edits []core.Edit
+	outcome := core.Changed
 	for _, difference := range differences {
 		edits = append(edits, difference.Edits...)
+		if difference.Outcome != core.Changed {
+			outcome = difference.Outcome
+		}
 	}
-	switch outcome := differences[0].Outcome; {
+	switch {
 	case outcome == core.Deleted:
 		r.Warn(msgStaysDeleted.With())
 		return

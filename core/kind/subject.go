@@ -28,6 +28,7 @@ type Subject struct {
 	After []core.StepID
 
 	blocks            []core.Block
+	wantedName        string
 	isDeletionPlanned bool
 	isWarnedOfRights  bool
 }
@@ -85,7 +86,14 @@ func (s *Subject) Report(severity core.Severity, origin core.Origin, problem *co
 
 // WarnUnlessAdmin is for rights that only an ACL rule could give, which a plain user cannot read.
 func (s *Subject) WarnUnlessAdmin() {
-	if len(s.Steps) > 0 && !s.Site.Caller.IsAdmin() && !s.isWarnedOfRights {
+	if len(s.Steps) > 0 {
+		s.WarnOfUnreadRules()
+	}
+}
+
+// WarnOfUnreadRules is WarnUnlessAdmin for a subject whose steps are yet to come.
+func (s *Subject) WarnOfUnreadRules() {
+	if !s.Site.Caller.IsAdmin() && !s.isWarnedOfRights {
 		s.isWarnedOfRights = true
 		s.Warn(s.Origin, msgNeedsACL.With(s.Site.Caller.Name))
 	}
@@ -113,7 +121,7 @@ func (s *Subject) AwaitLast(await core.Await, timeout core.Duration) {
 
 // Create starts the steps of an object that does not exist.
 func (s *Subject) Create(edits ...core.Edit) {
-	s.checkNameIsFree(s.Ref.Name)
+	s.ClaimName(s.Ref.Name, s.Ref.Owner)
 	s.Store(core.OpCreate, append([]core.Edit{WordEdit(core.KeyName, "", s.Ref.Name)}, edits...)...)
 }
 

@@ -79,6 +79,10 @@ func (s *Subject) affords(before, after core.Value) bool {
 // Accept reports whether the server will store an edit of a text whole, and blocks the plan if not.
 func (s *Subject) Accept(edit core.Edit, origin core.Origin) bool {
 	texts := s.Def.Field(edit.Field).Type.(Texts)
+	if edit.Field.Address() == core.MarkField.Address() {
+		s.Block(origin, msgMarkIsReserved.With(edit.Field))
+		return false
+	}
 	if !texts.Accepts(edit.Field.Key) {
 		s.Block(origin, msgBadKey.With(edit.Field.Key))
 		return false
@@ -119,6 +123,8 @@ var (
 	msgReservedTag = core.DefineProblem(core.CodeServerOwned, "kind.reserved-tag",
 		"%s is not a free tag: the server gives it a meaning of its own.",
 		"")
+	msgMarkIsReserved = core.DefineProblem(core.CodeServerOwned, "kind.mark-is-reserved",
+		"oneplan uses %s to find the objects that it has created.", "Choose another key.")
 	msgSecretThat    = core.DefineMessage("kind.secret-that", "is a secret that %s")
 	msgTooManyValues = core.DefineProblem(core.CodeInvalidValue, "kind.too-many-values",
 		"the plan would hold more than %s MB of values.",

@@ -33,6 +33,8 @@ type Scalar struct {
 	IsList bool
 	// MapKeys, if there are any, are those of a map that a spec can give. Parse gets their values, between blanks.
 	MapKeys []string
+	// TakesSecret says that the value may be a secret, or hold one. The faults of Parse must not quote a text.
+	TakesSecret bool
 	// Secret says that the value is always a secret. Parse is not used.
 	Secret bool
 }
@@ -231,7 +233,7 @@ func fieldAmong(fields []Field, key core.Key) *Field {
 // Accepts reports whether a value has the form that the server stores.
 func (s Scalar) Accepts(value core.Value) bool {
 	isWellFormed := s.Stored == nil || s.Stored.MatchString(value.Reveal())
-	return value.Shape() == core.ShapeText && value.IsSecret() == s.Secret && isWellFormed
+	return value.Shape() == core.ShapeText && (s.TakesSecret || value.IsSecret() == s.Secret) && isWellFormed
 }
 
 // Accepts reports whether the map can have that key.

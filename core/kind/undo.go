@@ -80,8 +80,9 @@ func (u *Undo) BlockFor(edits []core.Edit) core.Block {
 	}
 	for _, edit := range edits {
 		if edit.Field.Is(core.KeyName) {
-			block.Name = edit.Before.Reveal()
-			block.Set(RenamedFrom.Address(), core.Plain(u.Ref.Name))
+			// By its id, because another object may have the old name by now.
+			block.Chosen = new(u.Ref.ID)
+			block.Set(NewName.Address(), edit.Before)
 		} else {
 			block.Settings = append(block.Settings, core.Setting{Field: edit.Field, Value: edit.Before})
 		}

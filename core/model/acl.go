@@ -196,3 +196,17 @@ func (a *ACL) Value(f core.Field) core.Value {
 	}
 	return core.Optional(a.Texts[f.Key])
 }
+
+// AdminGrants gives the rules that the server makes when a user becomes a group's admin, and deletes when that ends.
+func AdminGrants(user, group core.ID) []Grant {
+	const owned = "VM+NET+IMAGE+TEMPLATE+DOCUMENT+SECGROUP+VROUTER+VMGROUP+BACKUPJOB"
+	grant := func(resources string, which Scope, rights string) Grant {
+		return Grant{Who: Scope{SignOne, user}, Which: which, Zone: Everything, Resources: resources, Rights: rights}
+	}
+	return []Grant{
+		grant("USER", Scope{SignGroup, group}, "USE+MANAGE+ADMIN+CREATE"),
+		grant(owned, Scope{SignGroup, group}, "USE+MANAGE"),
+		grant("VROUTER", Everything, "CREATE"),
+		grant("GROUP", Scope{SignOne, group}, "MANAGE"),
+	}
+}

@@ -45,6 +45,9 @@ func keyFields(section core.Section, attrs core.Attrs) []core.Field {
 	fields := make([]core.Field, 0, len(attrs))
 	isHardware := slices.Contains(HardwareSections, section)
 	for key := range attrs {
+		if key == string(core.MarkField.Key) {
+			continue
+		}
 		if isHardware {
 			key = strings.ToLower(key)
 		}

@@ -35,7 +35,10 @@ var Network = &kind.Def{
 		"ar":          "Write address_range { ip4 = ..., size = ... }.",
 		"description": `Write tags = { DESCRIPTION = "..." }.`,
 	},
+	// The call that makes a reservation takes no tags.
+	CarriesMark: func(creation core.Step) bool { return creation.Edit(model.KeyReservedFrom).After.IsAbsent() },
 	Deletion: &kind.Deletion{
+		Check: account.CheckRightToDelete,
 		Loses: kind.Always("address ranges, settings and tags"),
 		Holds: core.DefineText("network.in-use",
 			"Detach those NICs, change those templates and rules, or delete them; all that can be in this plan."),

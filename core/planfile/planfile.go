@@ -19,7 +19,7 @@ import (
 
 const (
 	// Version is the newest format, and the one that is written.
-	Version = 2
+	Version = 3
 	// MaxSize is the most that a plan file may hold.
 	MaxSize = 64 << 20
 )

@@ -10,16 +10,20 @@ import (
 
 // Destruction asks for the deletion of the objects that the runs have created, each by its id. It lifts the locks
 // that the runs have set on those, and takes out the members that the runs have put in.
-func Destruction(runs []*core.Run) (request core.Request) {
+// An object that cannot be proven to be a run's stays: one that it has found by its name, and one of those that are
+// doubtful.
+func Destruction(runs []*core.Run, doubtful []core.Change) (request core.Request) {
+	for _, change := range doubtful {
+		request.Warnings = append(request.Warnings, msgNotProven.With().About(change.Object, core.Warning))
+	}
 	blockOf := map[string]int{}
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
 			made := run.Existing(change.Object)
 			switch {
-			case !change.Creates() || !run.WasSent(change.Steps[0]):
-			case made.ID == core.NoID:
-				warning := msgUnknownID.With(run.ID, run.ID).About(change.Object, core.Warning)
-				request.Warnings = append(request.Warnings, warning)
+			case !change.Creates() || made.ID == core.NoID:
+			case run.Results[change.Object.CreatedBy].IsAssumed:
+				request.Warnings = append(request.Warnings, msgNotProven.With().About(made, core.Warning))
 			default:
 				block := core.Block{
 					Kind:   made.Kind,
@@ -71,9 +75,9 @@ func takeBack(block *core.Block, run *core.Run, change core.Change) {
 }
 
 var (
-	msgUnknownID = core.DefineProblem(core.CodeUnfinishedRun, "planner.unknown-id",
-		"run %s may have created it, and never learnt its id, so it is not deleted.",
-		"Use onetui resume %s first, which finds it.")
+	msgNotProven = core.DefineProblem(core.CodeLeftOut, "planner.not-proven",
+		"it is not deleted: the run never heard whether it had created it, and somebody else may have made this one.",
+		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
 	msgChangesStay = core.DefineProblem(core.CodeSideEffect, "planner.changes-stay",
 		"what was changed of objects that were there before stays so: %s.", "onetui undo takes that back.")
 )

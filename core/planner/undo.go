@@ -13,6 +13,8 @@ type Scope struct {
 	// Rollouts go by the names of their fleets; the plan's own has none.
 	Rollouts   []string
 	OnlyFailed bool
+	// StaysDown, with OnlyFailed, is the VM for whose sake the others are spared. It is zero at the end of a window.
+	StaysDown core.Ref
 }
 
 // split gives the changes that may have been made: those to take back, in the order for that, and the others.
@@ -67,13 +69,17 @@ func Undo(
 		}
 		blocks := kind.Undo{Run: run, Change: change, Later: later, Consent: consent}.Blocks(p)
 		if len(blocks) > 0 {
+			blocks[0].IsDown = change.Object.Kind.RunsGuests() && run.HasFailedAt(change)
 			request.Blocks = append(request.Blocks, blocks...)
 			undone = append(undone, change)
 		}
 	}
 	for _, change := range outside {
-		request.Warnings = append(request.Warnings,
-			msgStaysChanged.With(run.ID).About(run.Existing(change.Object), core.Warning))
+		problem := msgStaysChanged.With(run.ID)
+		if scope.StaysDown != (core.Ref{}) {
+			problem = msgSparedForDown.With(scope.StaysDown, run.ID)
+		}
+		request.Warnings = append(request.Warnings, problem.About(run.Existing(change.Object), core.Warning))
 	}
 	if run.Plan.Rollout != nil {
 		request.Rollouts = []core.Wish[core.Rollout]{scope.pace(*run.Plan.Rollout)}
@@ -112,3 +118,7 @@ func reversedFleets(plan *core.Plan, scope Scope, undone []core.Change) (blocks 
 var msgStaysChanged = core.DefineProblem(core.CodeLeftOut, "planner.stays-changed",
 	"it stays changed: only a rollout that has failed takes back its VMs, and only within its window.",
 	"onetui undo %s takes it back too.")
+
+var msgSparedForDown = core.DefineProblem(core.CodeLeftOut, "planner.spared-for-down",
+	"it stays changed: %s is down, so no healthy VM is stopped.",
+	"Bring that VM back, and then use onetui undo %s.")

@@ -16,7 +16,7 @@ var planID = regexp.MustCompile(`^[\w-]{1,64}$`)
 // Validate holds a plan from outside to what the planner could have made, so that a preview drawn
 // from its steps tells all that they would do.
 func Validate(plan *core.Plan) error {
-	if !planID.MatchString(string(plan.ID)) || plan.Cloud == "" || plan.Undoes != "" {
+	if !planID.MatchString(string(plan.ID)) || plan.Cloud == "" || plan.Undoes != "" || plan.IsAutomatic {
 		return errors.New("it has no proper id or no cloud, or claims to undo a run")
 	}
 	v := validator{zone: plan.Zone, objects: map[string]bool{}, changeOf: map[core.StepID]core.Ref{}}

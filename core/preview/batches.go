@@ -28,8 +28,14 @@ type Batch struct {
 func Batches(run *core.Run, now time.Time) (batches []Batch) {
 	isPaced := map[int]bool{}
 	for _, schedule := range run.Plan.Schedules() {
+		number := 0
 		for n, members := range schedule.Batches {
-			batches = append(batches, batchOf(run, batchLabel(schedule, n), members, now))
+			label := "canary"
+			if !schedule.AreCanaries[n] {
+				number++
+				label = fmt.Sprint("batch ", number)
+			}
+			batches = append(batches, batchOf(run, strings.TrimSpace(schedule.Fleet+" "+label), members, now))
 			for _, i := range members {
 				isPaced[i] = true
 			}
@@ -56,14 +62,6 @@ func Batches(run *core.Run, now time.Time) (batches []Batch) {
 	return batches
 }
 
-func batchLabel(schedule core.Schedule, n int) string {
-	label := fmt.Sprint("batch ", n+1-min(schedule.Canary, 1))
-	if n == 0 && schedule.Canary > 0 {
-		label = "canary"
-	}
-	return strings.TrimSpace(schedule.Fleet + " " + label)
-}
-
 func batchOf(run *core.Run, label string, members []int, now time.Time) Batch {
 	batch := Batch{Label: Safe(label), Tone: core.Careful}
 	done := 0
@@ -73,7 +71,7 @@ func batchOf(run *core.Run, label string, members []int, now time.Time) Batch {
 		switch status := run.Outcome(change).Status; {
 		case status.IsGood():
 			done++
-		case status == core.StepFailed, status == core.StepUnknown:
+		case status.IsBad():
 			failed++
 		}
 		for _, step := range change.Steps {

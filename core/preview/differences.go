@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/kind"
 	"oneplan/core/kinds"
 )
 
@@ -52,8 +53,24 @@ func EntryOfDifference(d core.Difference) Entry {
 		Action: actionsOfOutcomes[d.Outcome],
 		Title:  title(d.Object, d.Owner),
 		Cost:   CauseText(d.Cause),
+		When:   PeriodText(d.After, d.Seen),
 		Rows:   rows,
 	}
+}
+
+// PeriodText says between which two observations a change was made, as in "between 11:00 and 11:15".
+// seen is zero if no observation has seen the change yet. A day is named unless it is today.
+func PeriodText(after, seen time.Time) string {
+	text := func(at, beside time.Time) string {
+		if at.Local().Format(time.DateOnly) == beside.Local().Format(time.DateOnly) {
+			return at.Local().Format("15:04")
+		}
+		return at.Local().Format("2006-01-02 15:04")
+	}
+	if seen.IsZero() {
+		return "since " + text(after, time.Now())
+	}
+	return "between " + text(after, time.Now()) + " and " + text(seen, after)
 }
 
 // OfDifferences gives the entries of changes that have been made.
@@ -86,17 +103,22 @@ func DifferencesSummary(differences []core.Difference) string {
 		return "Nothing has changed."
 	}
 	counts := map[core.Outcome]int{}
-	outside := 0
-	for i, d := range differences {
-		if i == 0 || differences[i-1].Object != d.Object {
-			counts[d.Outcome]++
+	outcomes := map[core.Read]core.Outcome{}
+	outside := map[core.Read]bool{}
+	for _, d := range differences {
+		object := core.Read{Kind: d.Object.Kind, ID: d.Object.ID}
+		if outcomes[object] == "" || d.Outcome != core.Changed {
+			outcomes[object] = d.Outcome
 		}
 		if d.Cause.Run == "" {
-			outside++
+			outside[object] = true
 		}
 	}
+	for _, outcome := range outcomes {
+		counts[outcome]++
+	}
 	return fmt.Sprintf("%d added, %d changed, %d deleted. Changed outside: %s.",
-		counts[core.Added], counts[core.Changed], counts[core.Deleted], core.Count(outside, "object"))
+		counts[core.Added], counts[core.Changed], counts[core.Deleted], core.Count(len(outside), "object"))
 }
 
 // PeriodFacts say which observations have been compared. until is nil for the cloud as it is now.
@@ -114,22 +136,24 @@ func PeriodFacts(since, until *core.Observation) []Fact {
 type Event struct {
 	// At is zero for a change that no observation has seen yet.
 	At time.Time
-	// Run is empty for a change from outside.
+	// After is set for a change from outside, which was made between then and At.
+	After time.Time
+	// Run is empty for a change from outside, and for a run that the reader may not see.
 	Run     core.RunID
 	Heading string
 	Lines   []string
 }
 
-// When gives its time. That of a change from outside is when it was first seen.
+// When gives its time.
 func (e Event) When() string {
-	if e.At.IsZero() {
-		return "lately"
+	if !e.After.IsZero() {
+		return PeriodText(e.After, e.At)
 	}
 	return e.At.Local().Format("2006-01-02 15:04")
 }
 
 // Timeline tells what runs and others have done to one object, newest first.
-func Timeline(object core.Ref, runs []*core.Run, outside []core.Difference) (events []Event) {
+func Timeline(object core.Ref, runs []*core.Run, deeds []core.Deed, outside []core.Difference) (events []Event) {
 	add := func(event Event, entry Entry) {
 		for _, row := range entry.Rows {
 			event.Lines = append(event.Lines, rowInBrief(row))
@@ -143,12 +167,16 @@ func Timeline(object core.Ref, runs []*core.Run, outside []core.Difference) (eve
 			add(Event{At: by.At, Run: run.ID, Heading: Safe(heading)}, EntryOf(change))
 		}
 	}
+	for _, deed := range deeds {
+		lines := []string{Safe(strings.Join(kind.Strings(deed.Ops), ", "))}
+		events = append(events, Event{At: deed.By.At, Heading: Safe("a run of " + deed.By.User), Lines: lines})
+	}
 	for _, d := range outside {
 		entry := EntryOfDifference(d)
 		if d.Outcome == core.Added {
 			entry.Rows = nil
 		}
-		add(Event{At: d.Seen, Heading: string(d.Outcome) + " " + CauseText(d.Cause)}, entry)
+		add(Event{At: d.Seen, After: d.After, Heading: string(d.Outcome) + " " + CauseText(d.Cause)}, entry)
 	}
 	now := time.Now()
 	slices.SortStableFunc(events, func(a, b Event) int { return cmp.Or(b.At, now).Compare(cmp.Or(a.At, now)) })

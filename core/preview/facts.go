@@ -44,6 +44,7 @@ func RunFacts(run *core.Run) []Fact {
 		{"Undoes", string(run.Plan.Undoes)},
 		cloudFact(run.Plan),
 	}
+	facts = append(facts, reviewFacts(run.Reviews)...)
 	for i, attempt := range run.Attempts {
 		label := "Resumed"
 		if i == 0 {
@@ -63,6 +64,9 @@ func RunFacts(run *core.Run) []Fact {
 		facts = append(facts, Fact{"Ended", endText(attempt, i == len(run.Attempts)-1)})
 	}
 	for _, undo := range run.Undos {
+		if undo.IsVoid {
+			continue
+		}
 		text := fmt.Sprintf("%s, in run %s (%s)", actorText(undo.By, "by "+undo.By.User), undo.Run, undo.Status)
 		if undo.TakenBack {
 			text += ", which has been undone"
@@ -72,7 +76,11 @@ func RunFacts(run *core.Run) []Fact {
 	return given(facts...)
 }
 
-var signalLabels = map[core.SignalKind]string{core.SignalPause: "Paused", core.SignalContinue: "Continued"}
+var signalLabels = map[core.SignalKind]string{
+	core.SignalPause:    "Paused",
+	core.SignalContinue: "Continued",
+	core.SignalDismiss:  "Dismissed",
+}
 
 var missed = core.DefineText("preview.missed", "its program ended before its window started, so nothing was written")
 

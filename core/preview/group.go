@@ -69,8 +69,8 @@ func (e Entry) gist() Entry {
 }
 
 func (e Entry) signature() string {
-	return fmt.Sprintf("%q %q %q %q %#v %q %#v %q", e.Object.Kind, e.Object.ZoneName, e.Action,
-		e.Cost, e.Rows, e.Steps, e.Findings, e.Turn)
+	return fmt.Sprintf("%q %q %q %q %#v %q %#v %q %q", e.Object.Kind, e.Object.ZoneName, e.Action,
+		e.Cost, e.Rows, e.Steps, e.Findings, e.Turn, e.When)
 }
 
 func groupOf(like []Entry) Entry {

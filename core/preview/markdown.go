@@ -85,7 +85,7 @@ func ReportMarkdown(run *core.Run, about func(core.Ref) bool) string {
 				cmp.Or(run.Outcome(change).Status, notReached))
 		}
 	}
-	if details := objectsOf(run, about, Unpainted); details != "" {
+	if details := causesText(run, about, Unpainted) + objectsOf(run, about, Unpainted); details != "" {
 		text.WriteString("\n" + codeBlock(details))
 	}
 	return text.String()

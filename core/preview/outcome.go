@@ -14,16 +14,21 @@ func OutcomeText(outcome core.RunOutcome) string {
 	if by := outcome.CancelledBy; by != nil && outcome.Status == core.RunCancelled {
 		text += " " + cancelledBy(by)
 	}
-	switch undo := outcome.Undo; {
-	case undo == nil:
-	case undo.Status == core.RunSucceeded:
-		text += ", undone by " + undo.By.User
-	case undo.Status.IsLive():
-		text += ", being undone by " + undo.By.User
-	default:
-		text += ", partly undone by " + undo.By.User
+	if outcome.Undo != nil {
+		text += ", " + UndoText(outcome.Undo)
 	}
 	return Safe(text)
+}
+
+// UndoText says how far a run has been undone, and by whom.
+func UndoText(undo *core.UndoRun) string {
+	switch {
+	case undo.Status == core.RunSucceeded:
+		return "undone by " + undo.By.User
+	case undo.Status.IsLive():
+		return "being undone by " + undo.By.User
+	}
+	return "partly undone by " + undo.By.User
 }
 
 func cancelledBy(by *core.Actor) string {
@@ -53,6 +58,7 @@ func SavedStatus(saved *core.SavedPlan) Sentence {
 		core.PlanWithdrawn:  core.Faint,
 		core.PlanReplaced:   core.Faint,
 		core.PlanStale:      core.Faint,
+		core.PlanExpired:    core.Faint,
 		core.PlanUnrunnable: core.Faint,
 	}
 	at := slices.IndexFunc(saved.Reviews, func(r core.Review) bool { return string(r.Decision) == string(status) })

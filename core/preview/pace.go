@@ -25,15 +25,24 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 	}
 	for _, s := range plan.Schedules() {
 		var parts []string
-		batches := s.Batches
-		if s.Canary > 0 {
-			parts = append(parts, fmt.Sprintf("%s first", core.Count(s.Canary, "VM")))
-			if s.ConfirmCanary && len(batches) > 1 {
-				parts = append(parts, "then a wait for a person")
+		var canaries []string
+		var batches [][]int
+		largest := 0
+		for n, batch := range s.Batches {
+			if !s.AreCanaries[n] {
+				batches = append(batches, batch)
+				largest = max(largest, len(batch))
+				continue
 			}
-			batches = batches[1:]
-			for _, i := range s.Batches[0] {
+			for _, i := range batch {
+				canaries = append(canaries, plan.Changes[i].Object.Name)
 				turns[i] = strings.TrimSuffix("canary, "+turns[i], ", ")
+			}
+		}
+		if canaries != nil {
+			parts = append(parts, fmt.Sprintf("%s first (%s)", core.Count(len(canaries), "VM"), core.Some(canaries)))
+			if s.ConfirmCanary && len(s.Batches) > 1 {
+				parts = append(parts, "then a wait for a person")
 			}
 		}
 		if len(batches) > 0 {
@@ -42,7 +51,7 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 				noun = "batch"
 			}
 			parts = append(parts,
-				fmt.Sprintf("%d %s of up to %s at once", len(batches), noun, core.Count(len(batches[0]), "VM")))
+				fmt.Sprintf("%d %s of up to %s at once", len(batches), noun, core.Count(largest, "VM")))
 		}
 		if s.Pause > 0 && len(s.Batches) > 1 {
 			parts = append(parts, "with a pause of "+s.Pause.String())

@@ -46,7 +46,9 @@ type Entry struct {
 	Steps   []string
 	Route   []Stop
 	// Turn is its part in the order of fleets, and in a rollout.
-	Turn     string
+	Turn string
+	// When says in which time a change that has been made was made.
+	When     string
 	Findings []Finding
 }
 
@@ -248,7 +250,11 @@ func waitName(wait core.GuestWait) string {
 	if wait.Delay > 0 {
 		things = append(things, wait.Delay.String())
 	}
-	return Safe("wait for " + core.List(things, "and"))
+	name := "wait for " + core.List(things, "and")
+	if wait.StableFor > 0 {
+		name += " (stable for " + wait.StableFor.String() + ")"
+	}
+	return Safe(name)
 }
 
 // FindingOf gives a finding in words.

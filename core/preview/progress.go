@@ -7,12 +7,12 @@ import (
 	"oneplan/core"
 )
 
-// Progress counts a run's steps, and those of them that have ended in whatever way.
+// Progress counts a run's steps, and those of them that are done. One that has failed or was skipped is not.
 func Progress(run *core.Run) (done, steps int) {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			steps++
-			if run.Results[step.ID].HasEnded() {
+			if run.Results[step.ID].Status.IsGood() {
 				done++
 			}
 		}

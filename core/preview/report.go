@@ -12,7 +12,28 @@ import (
 
 // Report gives all that is known of a run, for the objects that pass the test.
 func Report(run *core.Run, about func(core.Ref) bool, paint Painter) string {
-	return Heading(run, paint) + "\n" + OutputsText(run.LastAttempt().Outputs, paint) + objectsOf(run, about, paint)
+	outputs := OutputsText(run.LastAttempt().Outputs, paint)
+	return Heading(run, paint) + "\n" + causesText(run, about, paint) + outputs + objectsOf(run, about, paint)
+}
+
+// causesText gives the causes for the objects that pass the test, with a blank line after them.
+func causesText(run *core.Run, about func(core.Ref) bool, paint Painter) string {
+	part := *run
+	part.Plan = run.Plan.Copy()
+	part.Plan.Changes = slices.DeleteFunc(part.Plan.Changes, func(c core.Change) bool { return !about(run.Resolve(c.Object)) })
+	lines := Causes(&part, paint)
+	if lines == nil {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n\n"
+}
+
+// StepMessage gives a result's message, unless that is a reason which Causes tells.
+func StepMessage(run *core.Run, result core.StepResult) core.Message {
+	if IsHeldBack(result) && run.Results[result.Step].Message == result.Message {
+		return core.Message{}
+	}
+	return result.Message
 }
 
 // Heading says which run this is, and how it stands.
@@ -45,6 +66,7 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 		}
 		for _, step := range attempt.Steps {
 			result := attempt.Results[step.ID]
+			result.Message = StepMessage(run, result)
 			at := "--:--:--"
 			if began := cmp.Or(result.Started, result.Sent); !began.IsZero() {
 				at = began.Local().Format(time.TimeOnly)

@@ -10,10 +10,14 @@ import (
 func SavedFacts(saved *core.SavedPlan) []Fact {
 	facts := []Fact{{"Plan", ShortID(saved.ID)}, {"Title", saved.Title.String()}, {"Author", saved.Author.Name}}
 	facts = append(facts, PlanFacts(saved.Plan, saved.Digest)...)
-	for _, review := range saved.Reviews {
+	return given(append(facts, reviewFacts(saved.Reviews)...)...)
+}
+
+func reviewFacts(reviews []core.Review) (facts []Fact) {
+	for _, review := range reviews {
 		decision := string(review.Decision)
 		text := core.Moment(review.At) + " by " + review.By.Name + ": " + review.Comment
 		facts = append(facts, Fact{strings.ToUpper(decision[:1]) + decision[1:], strings.TrimSuffix(text, ": ")})
 	}
-	return given(facts...)
+	return facts
 }

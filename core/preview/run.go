@@ -87,6 +87,9 @@ func Tally(run *core.Run) string {
 	}
 	counts := map[string]int{}
 	wasOnlySent := func(step core.Step) bool { return run.Results[step.ID].Status == core.StepSent }
+	hasChanged := func(step core.Step) bool {
+		return step.Op.Writes() && run.WasSent(step) && run.Results[step.ID].Status.IsGood()
+	}
 	for _, change := range run.Plan.Changes {
 		switch status := run.Outcome(change).Status; {
 		case status == core.StepSucceeded && slices.ContainsFunc(change.Steps, wasOnlySent):
@@ -98,8 +101,12 @@ func Tally(run *core.Run) string {
 			counts["added"]++
 		case status == core.StepSucceeded:
 			counts[cmp.Or(kinds.Of(change.Object.Kind).Done, "changed")]++
-		case status == core.StepFailed, status == core.StepUnknown:
+		case status.IsBad():
 			counts[string(status)]++
+		case change.Creates() && run.Resolve(change.Object).ID != core.NoID:
+			counts["added but not finished"]++
+		case slices.ContainsFunc(change.Steps, hasChanged):
+			counts["partly changed"]++
 		case status == core.StepLeftOut:
 			counts["left out"]++
 		default:
@@ -111,44 +118,13 @@ func Tally(run *core.Run) string {
 	for _, def := range kinds.All {
 		words = append(words, def.Done)
 	}
-	for _, word := range append(words, "sent", "deleted", "failed", "unknown", "not done", "left out") {
+	words = append(words, "sent", "deleted", "added but not finished", "partly changed")
+	for _, word := range append(words, "failed", "unknown", "not done", "left out") {
 		if counts[word] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
 		}
 	}
 	return cmp.Or(strings.Join(parts, ", "), "nothing to change")
-}
-
-// Conclusion ends a run's output: what went wrong or needs a look, and then the totals.
-func Conclusion(run *core.Run, paint Painter) string {
-	var text strings.Builder
-	for _, change := range run.Plan.Changes {
-		outcome := run.Outcome(change)
-		for _, step := range change.Steps {
-			result := run.Results[step.ID]
-			if step.ID == outcome.Step && !outcome.Status.IsGood() && outcome.Status != "" ||
-				result.Status == core.StepFailed ||
-				!result.Warning.IsZero() {
-				fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
-					StepLine(change.Object, step, result, paint))
-			}
-		}
-		if made := run.Resolve(change.Object); change.Creates() && made.ID != core.NoID && made.Kind.NamesRepeat() {
-			fmt.Fprintf(&text, "%s has the id %d.\n", paint(core.Strong, title(change.Object, change.Owner)), made.ID)
-		}
-		if run.MayHaveStranded(change) {
-			fmt.Fprintf(&text, "%s: %s\n", paint(core.Strong, title(change.Object, "")),
-				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
-		}
-	}
-	if why := WhyOf(*run.LastAttempt()); !why.IsZero() {
-		text.WriteString(paint(core.Bad, SafeLines("Run "+string(run.ID)+": "+why.String())) + "\n")
-	}
-	outputs := OutputsText(run.LastAttempt().Outputs, paint)
-	if outputs != "" && text.Len() > 0 {
-		text.WriteString("\n")
-	}
-	return text.String() + outputs + headline(run, paint) + "\n"
 }
 
 func headline(run *core.Run, paint Painter) string {

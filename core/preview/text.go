@@ -84,6 +84,9 @@ func (e Entry) Text(paint Painter) string {
 	if len(e.Steps) > 0 {
 		line(paint(core.Faint, padded(indent+"steps", column))+strings.Join(e.Steps, ", "), core.Faint, "")
 	}
+	if e.When != "" {
+		line(paint(core.Faint, padded(indent+"when", column))+e.When, core.Faint, "")
+	}
 	if e.Turn != "" {
 		line(paint(core.Faint, padded(indent+"turn", column))+e.Turn, core.Faint, "")
 	}

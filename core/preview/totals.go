@@ -22,6 +22,7 @@ var effects = []struct {
 	{core.Restarts, "restart", true},
 	{core.ShutsDown, "shut down", true},
 	{core.Pauses, "pause", true},
+	{core.PausesToMove, "are paused at the end of their moves", true},
 	{core.LosesState, "lose their saved memory", true},
 	{core.StopsHard, "are stopped hard", true},
 	{core.MayStopHard, "may be stopped hard", true},

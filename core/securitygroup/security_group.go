@@ -51,7 +51,9 @@ var SecurityGroup = &kind.Def{
 		Doc:  "Send the rules of security groups again to the VMs that they did not reach",
 		Key:  model.KeyUnreached,
 	}},
+	CarriesMark: kind.AnyCreation,
 	Deletion: &kind.Deletion{
+		Check: account.CheckRightToDelete,
 		Loses: kind.Always("rules and tags"),
 		Holds: core.DefineText("security-group.in-use",
 			"Take it off those networks and NICs first, or delete the VMs in this plan."),

@@ -16,6 +16,8 @@ type Setting struct {
 	Value  core.Value
 	// InBulk says that it was staged for several objects at once. It then holds as in a fleet's block.
 	InBulk bool
+	// IsOfCreation says that a form for new objects has staged it.
+	IsOfCreation bool
 }
 
 // IsChange tells a value that is wanted from a consent, or a way to shut down.

@@ -38,13 +38,16 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 		if object.ID == core.NoID && !object.Kind.IsSingle() {
 			block.Chosen = nil
 		}
+		block.MustBeNew = slices.ContainsFunc(settings, func(setting Setting) bool { return setting.IsOfCreation })
 		var fault *kind.Fault
 		block.Settings, fault = typed.all()
 		if fault == nil && typed.def.Read != nil {
 			fault = typed.def.Read(&block)
 		}
 		report(fault)
-		request.Blocks = append(request.Blocks, block)
+		if fault == nil {
+			request.Blocks = append(request.Blocks, block)
+		}
 	}
 	if size > MaxFileSize {
 		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).

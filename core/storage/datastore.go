@@ -68,7 +68,8 @@ var Datastore = &kind.Def{
 		},
 		host.Clusters, account.Owner, account.OwningGroup, account.Permissions,
 	},
-	Hints: map[string]string{"ceph": "Give its keys as tags.", "custom": "Give ds_driver and tm_driver."},
+	Hints:       map[string]string{"ceph": "Give its keys as tags.", "custom": "Give ds_driver and tm_driver."},
+	CarriesMark: kind.AnyCreation,
 	Deletion: &kind.Deletion{
 		Loses: kind.Always("its settings and tags; its folder stays on the storage"),
 		Holds: core.DefineText("storage.datastore-in-use",

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -44,10 +45,11 @@ var Image = &kind.Def{
 			Doc:   "The default is `datablock` for an empty one, and else `os`.",
 		},
 		{
-			Name:  string(model.KeyPersistent),
-			Type:  kind.Boolean,
-			Write: kind.Ops(core.OpCreate, core.OpSetPersistence),
-			Doc:   "Whether it keeps what a VM writes. Only one VM can have it then.",
+			Name:             string(model.KeyPersistent),
+			Type:             kind.Boolean,
+			Write:            kind.Ops(core.OpCreate, core.OpSetPersistence),
+			HasServerDefault: true,
+			Doc:              "Whether it keeps what a VM writes. Only one VM can have it then.",
 		},
 		{
 			Name:  string(model.KeyDevPrefix),
@@ -71,7 +73,12 @@ var Image = &kind.Def{
 		},
 	},
 	Hints: map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	// The calls that copy an image or save a disk take no template.
+	CarriesMark: func(creation core.Step) bool {
+		return creation.Edit(model.KeyCloneFrom).After.IsAbsent() && creation.Edit(model.KeySavedVM).After.IsAbsent()
+	},
 	Deletion: &kind.Deletion{
+		Check: account.CheckRightToDelete,
 		Loses: kind.Always("all its data, and its snapshots"),
 		Holds: core.DefineText("storage.image-in-use",
 			"Detach those disks, change those templates, or delete them; all that can be in this plan."),
@@ -103,7 +110,7 @@ var Image = &kind.Def{
 			Fields:  strings.Fields("persistent enabled type dev_prefix"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
-	Watch: kind.Watch{Troubles: imageTroubles},
+	Watch: kind.Watch{Troubles: imageTroubles, MadeBy: backupOf},
 	Rules: kind.Rules{
 		Read:    checkImageBlock,
 		Plan:    planImages,
@@ -243,3 +250,15 @@ var (
 		"the image is in error, and no VM can use it. The server says: %s",
 		"Delete it, and create it anew with the next plan.")
 )
+
+// backupName is what the server calls a backup: the VM's id, and the time.
+var backupName = regexp.MustCompile(`^(\d+) \d+-\w+ \d+\.\d+\.\d+$`)
+
+// backupOf gives the VM whose backup makes an image, or deletes an older one.
+func backupOf(image core.Difference) (core.Read, core.Op) {
+	match := backupName.FindStringSubmatch(image.Object.Name)
+	if match == nil {
+		return core.Read{}, ""
+	}
+	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, core.OpBackUp
+}

@@ -56,7 +56,7 @@ func saveDisk(s *kind.Subject, vm *model.VM, id core.ID) {
 		s.Block(s.Origin, msgNoDiskToSave.With(vm.Name, id))
 	case !slices.Contains(savableStates, vm.State):
 		s.Block(s.Origin, msgCannotSaveIn.With(vm.Name, vm.ServerState))
-	case kind.FindNew(s.Cloud, s.Ref) != nil || s.Planned(s.Ref).Last != 0:
+	case !s.IsNameFree(s.Ref.Name, s.Ref.Owner):
 		s.Block(s.Origin, msgImageNameTaken.With())
 	default:
 		vmEdit := kind.WordEdit(model.KeySavedVM, "", vm.ID.String())

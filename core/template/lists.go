@@ -193,6 +193,8 @@ func (ed *listEditor) edit() []core.Record {
 		case place >= 0:
 			ed.records[place] = ed.merged(part, source, ed.records[place])
 		case part.Deletes():
+		case int(part.ID()) > len(ed.records):
+			ed.Block(part.Origin, msgPlaceBeyondEnd.With(ed.blocks, part.ID(), len(ed.records)))
 		case source == nil && (ed.blocks != model.SectionDisk || part.Text(model.KeySize) == ""):
 			ed.Block(part.Origin, msgNoSuchEntry.With(ed.blocks, ed.source))
 		default:
@@ -372,3 +374,7 @@ var (
 	msgNoSuchEntry = core.DefineProblem(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
 		"To add one, give its %s.")
 )
+
+var msgPlaceBeyondEnd = core.DefineProblem(core.CodeInvalidValue, "template.place-beyond-end",
+	"the template has no %s with id %s. An id is a place in the list, and a new one would get %s.",
+	"Correct the id, or leave it out.")

@@ -24,8 +24,10 @@ var Template = &kind.Def{
 		valueFields(), listFields(),
 		[]kind.Field{account.Owner, account.OwningGroup, account.Permissions, account.Lock},
 	),
-	Hints: map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	Hints:       map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	CarriesMark: kind.AnyCreation,
 	Deletion: &kind.Deletion{
+		Check:  account.CheckRightToDelete,
 		Loses:  kind.Always("all that it describes; its images and its VMs stay"),
 		Before: account.UnlockForDeletion,
 	},

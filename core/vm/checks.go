@@ -3,12 +3,10 @@ package vm
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -41,13 +39,15 @@ var checkFields = []kind.Field{
 
 var (
 	httpType = kind.Scalar{
-		Doc:     "`{ port = 8080, path = \"/health\" }`",
-		Parse:   parseHTTP,
-		MapKeys: []string{"port", "path"},
-		Quoted:  true,
+		Doc:         "`{ port = 8080, path = \"/health\" }`",
+		Parse:       parseHTTP,
+		MapKeys:     []string{"port", "path"},
+		TakesSecret: true,
+		Quoted:      true,
 	}
-	commandType = kind.Scalar{Doc: "a command", Parse: parseCommand, Quoted: true}
-	httpForm    = regexp.MustCompile(`^(\d*) ?(/[!-"$-~]{0,1000})?$`)
+	commandType = kind.Scalar{Doc: "a command", Parse: parseCommand, Quoted: true, TakesSecret: true}
+	httpForm    = regexp.MustCompile(`^(\d*) ?(/.*)?$`)
+	leadingPort = regexp.MustCompile(`^\d+`)
 )
 
 func parsePort(literal kind.Literal) (core.Value, *kind.Fault) {
@@ -61,58 +61,73 @@ func parsePort(literal kind.Literal) (core.Value, *kind.Fault) {
 // parseHTTP gives the port and the path as one text, as in 8080/health.
 func parseHTTP(literal kind.Literal) (core.Value, *kind.Fault) {
 	match := httpForm.FindStringSubmatch(literal.Text)
-	if match == nil || literal.Form != kind.FormText && literal.Form != kind.FormNumber {
-		return core.Value{}, kind.CannotBe(literal).
+	isText := literal.Form == kind.FormText || literal.Form == kind.FormNumber
+	if match == nil || !isText || !core.IsHTTPPath(cmp.Or(match[2], "/")) {
+		// The path is not quoted, because it may hold a secret.
+		return core.Value{}, kind.Faultf("is not a port with a path").
 			Fix(`Give a port, and a path that starts with / and has no blank, as in { port = 8080, path = "/health" }.`)
 	}
 	port, fault := parsePort(kind.Literal{Text: cmp.Or(match[1], "80")})
 	return core.Plain(port.Reveal() + cmp.Or(match[2], "/")), fault
 }
 
-// parseCommand refuses what would break the quoting in the host's driver.
+// parseCommand refuses what the guest would not run as it is meant.
 func parseCommand(literal kind.Literal) (core.Value, *kind.Fault) {
-	isSound := !strings.ContainsAny(literal.Text, "'\n") && core.Unstorable(literal.Text).IsZero()
-	if literal.Form != kind.FormText || literal.Text == "" || !isSound {
-		return core.Value{}, kind.CannotBe(literal).Fix("Give a command on one line, without a single quote.")
+	_, err := core.GuestCommand(literal.Text)
+	switch {
+	case literal.Form != kind.FormText:
+		return core.Value{}, kind.CannotBe(literal).Fix("Give a command, in quotes.")
+	case errors.Is(err, core.ErrNeedsShell):
+		return core.Value{}, kind.Faultf("%v", err).Fix(`Start a shell, as in sh -c "ps ax | grep nginx".`)
+	case err != nil:
+		return core.Value{}, kind.Faultf("%v", err).
+			Fix("Give a command on one line, without a single quote. Double quotes hold words together.")
 	}
 	return core.Plain(literal.Text), nil
 }
 
 func checksIn(all *kind.Wishes) (checks core.Checks) {
-	text := func(key core.Key) string { return all.Value(waitField(key)).Value.Reveal() }
-	checks.TCP = int(core.ParseNumber(text(keyTCP)))
-	checks.Exec = text(keyExec)
-	if port, path, isGiven := strings.Cut(text(keyHTTP), "/"); isGiven {
-		checks.HTTP = int(core.ParseNumber(port))
-		checks.Path = "/" + path
+	checks.TCP = int(core.ParseNumber(all.Value(waitField(keyTCP)).Value.Reveal()))
+	checks.Exec = all.Value(core.ExecCheck).Value
+	if http := all.Value(core.HTTPCheck).Value; !http.IsAbsent() {
+		port := leadingPort.FindString(cmp.Or(http.Reveal(), http.String()))
+		checks.HTTP = whole(port)
+		checks.Path = http.WithoutPrefix(port)
 	}
 	return checks
 }
 
-// textsOf is the reverse of checksIn.
-func textsOf(checks core.Checks) core.Record {
-	texts := core.Record{}
+// valuesOf is the reverse of checksIn.
+func valuesOf(checks core.Checks) map[core.Key]core.Value {
+	values := map[core.Key]core.Value{}
 	if checks.TCP != 0 {
-		texts[keyTCP] = strconv.Itoa(checks.TCP)
+		values[keyTCP] = core.Plain(strconv.Itoa(checks.TCP))
 	}
-	if checks.HTTP != 0 || checks.Path != "" {
-		texts[keyHTTP] = fmt.Sprint(checks.HTTP, checks.Path)
+	if !checks.Path.IsAbsent() {
+		values[keyHTTP] = checks.Path.WithPrefix(strconv.Itoa(checks.HTTP))
 	}
-	if checks.Exec != "" {
-		texts[keyExec] = checks.Exec
+	if !checks.Exec.IsAbsent() {
+		values[keyExec] = checks.Exec
 	}
-	return texts
+	return values
+}
+
+// maskChecks finds the secrets within the checks, as in any other text of the VM.
+func (w waiter) maskChecks() {
+	w.want.Checks.EachText(func(field core.Field, value *core.Value) { *value = w.Masker.Mask(field, *value) })
 }
 
 // validateChecks holds those of a plan file to what a spec can say.
 func validateChecks(checks core.Checks) error {
-	texts := textsOf(checks)
+	values := valuesOf(checks)
 	for _, field := range checkFields {
-		if text, has := texts[core.Key(field.Name)]; has && !field.Type.(kind.Scalar).Keeps(text) {
+		// A secret is checked when it is supplied.
+		value, has := values[core.Key(field.Name)]
+		if has && !value.IsSealed() && !field.Type.(kind.Scalar).Keeps(value.Reveal()) {
 			return errors.New("its health check is not one that a spec can give")
 		}
 	}
-	if checks.HTTP != 0 && !strings.HasPrefix(checks.Path, "/") {
+	if checks.HTTP != 0 && !checks.Path.IsSealed() && !core.IsHTTPPath(checks.Path.Reveal()) {
 		return errors.New("its health check has no path")
 	}
 	return nil
@@ -130,7 +145,10 @@ func (w waiter) addFirstCheck() {
 	if checks.Connects() && !getsLease {
 		w.Block(w.Origin, msgNoAddressForCheck.With())
 	}
-	if checks.Exec != "" && !w.Site.Version.AtLeast(execSince) {
+	if checks.Exec.IsSecret() {
+		w.Note(msgServerKeepsCommand.With())
+	}
+	if !checks.Exec.IsAbsent() && !w.Site.Version.AtLeast(execSince) {
 		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgExecTooNew.With(execSince, w.Site.Version))
 	}
 	if w.vm.State == core.Running && w.Plan.Undoes == "" && !w.Steps[0].Op.Recovers() {
@@ -149,6 +167,9 @@ var (
 	msgNoAddressForCheck = core.DefineProblem(core.CodeInvalidValue, "vm.no-address-for-check",
 		"a tcp or http check connects only to an address that the server has leased to the VM, and it has none.",
 		"Use ready or exec.")
+	msgServerKeepsCommand = core.DefineProblem(core.CodeSideEffect, "vm.server-keeps-command",
+		"the exec check holds a secret. The server keeps the last command in the VM's template, in clear.",
+		"To avoid that, run a script in the guest that has the secret.")
 	msgExecTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.exec-too-new",
 		"an exec check needs OpenNebula %s; this server runs %s.", "Use tcp or http.")
 )

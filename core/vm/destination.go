@@ -50,6 +50,7 @@ func (d destination) choose() bool {
 		d.aimAt(host)
 		reason := cmp.Or(d.unfit(host), d.overdrawn())
 		if reason.IsZero() {
+			d.notePause()
 			d.moves.Placed[d.vm.ID] = host.ID
 			return true
 		}
@@ -66,6 +67,22 @@ func (d destination) choose() bool {
 	why := cmp.Or(core.Clauses(reasons...), msgNoOtherHost.With())
 	d.Block(d.want.Host.Origin, msgNoDestination.With(why))
 	return false
+}
+
+// notePause tells of a live migration that has to copy the disks, because each host keeps them by itself.
+func (d destination) notePause() {
+	step := d.migration()
+	datastore, status := model.Datastores.Get(d.Cloud, d.vm.Placement.Datastore)
+	if !step.IsLive() || status != core.Seen || !strings.EqualFold(datastore.Tags["SHARED"], "no") {
+		return
+	}
+	step.PausesGuest = true
+	takesSnapshot := func(s core.Step) bool { return s.Op == core.OpTakeSnapshot }
+	if len(d.vm.Snapshots) > 0 || slices.ContainsFunc(d.Steps, takesSnapshot) {
+		d.Warn(d.Origin, msgPausesWithSnapshot.With(datastore.Name))
+	} else {
+		d.Note(msgPausesToMove.With(datastore.Name))
+	}
 }
 
 func (d destination) hasRulesRead() bool {
@@ -189,6 +206,12 @@ func (d destination) plannedTag(object core.Ref, stored core.Attrs, name string)
 }
 
 var (
+	msgPausesToMove = core.DefineProblem(core.CodeSideEffect, "vm.pauses-to-move",
+		"the datastore %s is local to each host, so the disks are copied and the guest is paused for some seconds.", "")
+	msgPausesWithSnapshot = core.DefineProblem(core.CodeSideEffect, "vm.pauses-with-snapshot",
+		"the datastore %s is local to each host and the VM has a snapshot, so the guest is paused while its whole "+
+			"disks are copied. The pause grows with their size.",
+		"To shorten it, delete the snapshots first.")
 	msgHostsAndReason = core.DefineMessage("vm.hosts-and-reason", "%s: %s")
 	msgNoOtherHost    = core.DefineMessage("vm.no-other-host", "there is no other host")
 	msgNoDestination  = core.DefineProblem(core.CodeNoDestination, "vm.no-destination",

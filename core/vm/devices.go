@@ -61,7 +61,7 @@ func (t *target) editDevices() {
 			case pair.Deletes() && pair.device.Attrs != nil:
 				going = append(going, pair)
 			case pair.Deletes():
-			case ed.contradictsTemplate(pair):
+			case ed.contradictsTemplate(pair), ed.contradictsID(pair):
 			case section == model.SectionDisk:
 				diskEditor(ed).edit(pair)
 			default:
@@ -214,7 +214,7 @@ func (ed deviceEditor) pair() []pairing {
 			})
 		}
 	}
-	ed.pairByNetwork(pairs, free)
+	ed.pairBySource(pairs, free)
 	ed.checkAgreement(pairs)
 	return pairs
 }
@@ -255,21 +255,42 @@ func (ed deviceEditor) isDeletedExactly(devices []model.Device) bool {
 	return !slices.ContainsFunc(devices, stays)
 }
 
-// pairByNetwork gives a block whose address the VM lacks the one NIC on its network that no other block means.
-func (ed deviceEditor) pairByNetwork(pairs []pairing, free []model.Device) {
+// pairBySource gives a block whose id or address the VM lacks a device of its network or image that no other block
+// means. The server chooses the id of a device, so one that was added for such a block has another.
+func (ed deviceEditor) pairBySource(pairs []pairing, free []model.Device) {
+	source, _ := sourceOf(ed.section)
 	for i, pair := range pairs {
-		if ed.section != model.SectionNIC || pair.device.Attrs != nil || pair.Deletes() ||
-			pair.Text(model.KeyNetwork) == "" {
+		keys := ed.keys()
+		switch {
+		case pair.device.Attrs != nil, pair.Deletes(), ed.hasOtherWithID(pair):
+			continue
+		case ed.section == model.SectionNIC && pair.Text(source) != "":
+			keys = []core.Key{source, core.KeyName}
+		case pair.ID() == core.NoID || pair.Text(source)+pair.Text(model.KeyTarget) == "":
 			continue
 		}
-		fits := func(device model.Device) bool {
-			return ed.fits(device, pair.PartWishes, model.KeyNetwork, core.KeyName)
-		}
+		fits := func(device model.Device) bool { return ed.fits(device, pair.PartWishes, keys...) }
 		if at := slices.IndexFunc(free, fits); at >= 0 {
 			pairs[i].device = free[at]
 			free = slices.Delete(free, at, at+1)
 		}
 	}
+}
+
+// hasOtherWithID reports whether a block that means none of the VM's devices has the id of one that stays.
+func (ed deviceEditor) hasOtherWithID(pair pairing) bool {
+	return pair.device.Attrs == nil && !ed.IsComplete(ed.section) &&
+		ed.vm.Device(model.DeviceField(ed.section, pair.ID())).Attrs != nil
+}
+
+// contradictsID blocks a block whose id names one device, and whose other keys describe another.
+func (ed deviceEditor) contradictsID(pair pairing) bool {
+	if !ed.hasOtherWithID(pair) {
+		return false
+	}
+	own := ed.vm.Device(model.DeviceField(ed.section, pair.ID()))
+	ed.Block(pair.Origin, msgOtherWithID.With(own.Field(), deviceSummary(own), own.ID()))
+	return true
 }
 
 // checkAgreement blocks two blocks that mean one device, if both would change it.
@@ -447,6 +468,9 @@ var (
 	msgOtherInTemplate = core.DefineProblem(core.CodeConflict, "vm.other-in-template",
 		"%s of the template is another: %s.",
 		"Leave the id out. To go without the template's, add a block with id = %s and delete = true.")
+	msgOtherWithID = core.DefineProblem(core.CodeConflict, "vm.other-with-id",
+		"%s is not the one that this block describes. It is: %s.",
+		"To add another, leave the id out. To replace it, also add a block with id = %s and delete = true.")
 	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
 	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
 		"%s holds %s, which the server cannot store.", "Leave that out.")

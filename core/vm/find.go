@@ -12,19 +12,18 @@ import (
 
 // identity is what a block says of which VM it means.
 type identity struct {
-	core.Block
+	kind.Naming
 	id        core.Wish[core.ID]
 	owner     core.Wish[string]
-	oldName   core.Wish[string]
 	mayCreate bool
 }
 
 func identityOf(block core.Block) identity {
 	return identity{
-		Block:     block,
-		id:        kind.AsNumber[core.ID](block.Get(core.KeyID)),
-		owner:     kind.AsWord[string](block.Get(core.KeyOwner)),
-		oldName:   kind.AsWord[string](block.Get(kind.KeyRenamedFrom)),
+		Naming: kind.NamingOf(block),
+		id:     kind.AsNumber[core.ID](block.Get(core.KeyID)),
+		owner:  kind.AsWord[string](block.Get(core.KeyOwner)),
+
 		mayCreate: mayCreate(&block),
 	}
 }
@@ -37,6 +36,7 @@ type finder struct {
 	newOwners   map[core.ID]string
 	newVMs      map[string][]*model.VM
 	suggestions int
+	renames     *kind.Renames
 }
 
 func newFinder(p *kind.Planning, blocks []core.Block) *finder {
@@ -46,12 +46,13 @@ func newFinder(p *kind.Planning, blocks []core.Block) *finder {
 			f.newOwners[which.id.Value] = which.owner.Value
 		}
 	}
+	f.renames = kind.RenamesIn(blocks, f.existing)
 	for i, block := range blocks {
 		which := identityOf(block)
 		if !which.mayCreate || which.id.Given || !f.hasSearched(which) {
 			continue
 		}
-		if _, owned := f.candidates(which); len(owned) == 0 {
+		if len(f.candidates(which)) == 0 {
 			standIn := &model.VM{Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, State: core.Hold}
 			standIn.Owner = core.Unresolved(which.owner.Or(p.Site.Caller.Name))
 			f.newVMs[block.Name] = append(f.newVMs[block.Name], standIn)
@@ -64,33 +65,49 @@ func newFinder(p *kind.Planning, blocks []core.Block) *finder {
 func isTerminated(vm *model.VM) bool { return vm.State == core.Done }
 
 func (f *finder) hasSearched(which identity) bool {
-	hasOld := !which.oldName.Given || f.HasNamed(model.KindVM, which.oldName.Value)
+	hasOld := which.OldName == "" || f.HasNamed(model.KindVM, which.OldName)
 	return f.HasNamed(model.KindVM, which.Name) && hasOld
 }
 
-// candidates gives the VMs of a block's name, or else of its old name, and those of them that its owner has.
-func (f *finder) candidates(which identity) (named, owned []*model.VM) {
-	named, owned = f.called(which.Name, which)
-	if len(owned) == 0 && which.oldName.Given {
-		return f.called(which.oldName.Value, which)
+// existing gives the VM that a block means, for kind.RenamesIn.
+func (f *finder) existing(naming kind.Naming, renames *kind.Renames) (core.Named, bool) {
+	f.renames = renames
+	which := identityOf(naming.Block)
+	found := f.candidates(which)
+	if vm, status := model.VMs.Get(f.Cloud, which.id.Value); which.id.Given && status == core.Seen {
+		found = []*model.VM{vm}
 	}
-	return named, owned
+	if len(found) != 1 {
+		return core.Named{}, false
+	}
+	return found[0].Named, true
 }
 
-// called includes new VMs. For a block that may create one, the owner is by default the caller.
-func (f *finder) called(name string, which identity) (named, owned []*model.VM) {
-	named = slices.DeleteFunc(slices.Concat(model.VMs.Called(f.Cloud, name), f.newVMs[name]), isTerminated)
+// candidates gives the VMs of the block's owner that it can mean.
+func (f *finder) candidates(which identity) []*model.VM {
+	return kind.Candidates(which.Naming, f.renames, func(name string) []*model.VM {
+		// A VM that is yet to be created has no old name.
+		return slices.DeleteFunc(f.called(name, which), func(vm *model.VM) bool {
+			return vm.ID < 0 && name != which.Name
+		})
+	})
+}
+
+// named includes new VMs.
+func (f *finder) named(name string) []*model.VM {
+	return slices.DeleteFunc(slices.Concat(model.VMs.Called(f.Cloud, name), f.newVMs[name]), isTerminated)
+}
+
+// called gives those of the block's owner. For a block that may create a VM, the owner is by default the caller.
+func (f *finder) called(name string, which identity) []*model.VM {
 	if !which.owner.Given && !which.mayCreate {
-		return named, named
+		return f.named(name)
 	}
 	owner := which.owner.Or(f.Site.Caller.Name)
-	for _, vm := range named {
-		if cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner ||
-			which.mayCreate && vm.IsToBeHandedTo(owner, f.Cloud) {
-			owned = append(owned, vm)
-		}
-	}
-	return named, owned
+	return slices.DeleteFunc(f.named(name), func(vm *model.VM) bool {
+		isOwners := cmp.Or(f.newOwners[vm.ID], vm.Owner.Name) == owner
+		return !isOwners && (!which.mayCreate || !vm.IsToBeHandedTo(owner, f.Cloud))
+	})
 }
 
 // find gives the VM that a block speaks of, or reports why there is not exactly one.
@@ -103,11 +120,15 @@ func (f *finder) find(block core.Block) (*model.VM, bool) {
 	if !f.hasSearched(which) {
 		return nil, false
 	}
-	switch named, owned := f.candidates(which); {
+	named := f.named(block.Name)
+	isRenamed := func(vm *model.VM) bool { return f.renames.Has(vm.ID) }
+	switch owned := f.candidates(which); {
 	case len(owned) == 1:
 		return owned[0], true
 	case len(owned) > 1:
 		s.Block(block.Origin, msgAmbiguousName.With(len(owned), owned[0].Name, describeVMs(owned)))
+	case slices.ContainsFunc(named, isRenamed):
+		s.Block(block.Origin, msgNameIsGivenUp.With(block.Name))
 	case len(named) > 0:
 		s.Block(which.owner.Origin, msgOwnerHasNone.With(which.owner.Value, block.Name, describeVMs(named)))
 	case f.Site.Caller.IsAdmin():
@@ -142,7 +163,7 @@ func findByID(s *kind.Subject, which identity) (*model.VM, bool) {
 	case isGone:
 		s.Block(which.id.Origin, msgTerminated.With(id))
 	case core.Composed(vm.Name) != core.Composed(which.Name) &&
-		core.Composed(vm.Name) != core.Composed(which.oldName.Value):
+		core.Composed(vm.Name) != core.Composed(which.OldName):
 		s.Block(which.id.Origin, kind.OtherName(model.KindVM, vm.Named, which.Name))
 	case which.Deletes() && which.owner.Or(vm.Owner.Name) != vm.Owner.Name:
 		s.Block(which.owner.Origin, msgOtherOwner.With(id, vm.Owner.Name, which.owner.Value))
@@ -166,7 +187,7 @@ func describeVMs(vms []*model.VM) string {
 
 // findCreated looks, in one pass over the pool, for VMs that a plan creates. For each it gives the VM
 // with its mark, whatever that is called now, or else one of its name that its owner has.
-func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref) map[core.Ref]core.Object {
+func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref, leaving kind.Leaving) map[core.Ref]core.Object {
 	marks := core.Term{Property: core.Property{Name: core.PropertyTag, Key: core.MarkField.Key}}
 	for _, ref := range refs {
 		r.HasNamed(model.KindVM, ref.Name)
@@ -174,14 +195,16 @@ func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref) map[core.Ref
 	}
 	r.HasSelected(model.KindVM, &core.Selector{Terms: []core.Term{marks}})
 	marked := map[string]*model.VM{}
-	for _, vm := range model.VMs.All(r.Cloud) {
+	for _, vm := range slices.Backward(model.VMs.All(r.Cloud)) {
+		// A copy has the mark of its original, and a higher id.
 		marked[vm.Mark()] = vm
 	}
+
 	found := map[core.Ref]core.Object{}
 	for _, ref := range refs {
 		named := model.VMs.Called(r.Cloud, ref.Name)
 		isInTheWay := func(vm *model.VM) bool {
-			return vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud)
+			return !leaving.Has(ref.Kind, vm) && (vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud))
 		}
 		if vm := marked[core.MarkOf(plan, ref)]; vm != nil {
 			found[ref] = vm
@@ -199,6 +222,9 @@ var (
 	msgOwnerHasNone = core.DefineProblem(core.CodeNotFound, "vm.owner-has-none",
 		"%s owns no VM called %q.",
 		"Check owner: of that name there is only %s.")
+	msgNameIsGivenUp = core.DefineProblem(core.CodeConflict, "vm.name-is-given-up",
+		"this plan renames the VM %q, and this block has its old name.",
+		"To change that VM, use its new name. To create another, give a template, or create = true.")
 	msgNoSuchName = core.DefineProblem(core.CodeNotFound, "vm.no-such-name",
 		"there is no VM called %q.",
 		"")

@@ -92,6 +92,26 @@ func (f *fleet) match(s *kind.Subject, coming []*model.VM) {
 	case f.Except != nil && len(f.vms) == len(candidates):
 		s.Warn(f.Except.Origin, msgExceptMatchesNone.With(f.Name))
 	}
+	if f.Within != nil {
+		f.keepToFormerPlan(s)
+	}
+}
+
+// keepToFormerPlan leaves out the VMs that match now, and were not in the plan that this one is made in place of.
+func (f *fleet) keepToFormerPlan(s *kind.Subject) {
+	former := f.Within.IDs()
+	var others []string
+	f.vms = slices.DeleteFunc(f.vms, func(vm *model.VM) bool {
+		_, wasThere := slices.BinarySearch(former, vm.ID)
+		isOther := !wasThere && vm.ID >= 0
+		if isOther {
+			others = append(others, vm.Name)
+		}
+		return isOther
+	})
+	if others != nil {
+		s.Note(msgFleetKeepsItsVMs.With(f.Name, core.Some(others)))
+	}
 }
 
 // named gives the VMs of a match that has only ids.
@@ -177,6 +197,9 @@ var (
 	msgFleetNamedTwice = core.DefineProblem(core.CodeConflict, "vm.fleet-named-twice",
 		"the vms block at %s is called %q too.",
 		"Rename one.")
+	msgFleetKeepsItsVMs = core.DefineProblem(core.CodeOtherObjects, "vm.fleet-keeps-its-vms",
+		"vms %q also matches %s. The former plan did not change those, so this one leaves them alone too.",
+		"To include them, plan again from the spec.")
 	msgNoSuchFleet = core.DefineProblem(core.CodeNotFound, "vm.no-such-fleet",
 		"there is no vms block %q for %q to go after.",
 		"")

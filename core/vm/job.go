@@ -29,6 +29,7 @@ func (j job) plan() {
 	}
 	if len(j.Steps) > 0 {
 		j.checkManager()
+		j.warnOfActionsAfterMove()
 		waiter(j).markReruns()
 		waiter(j).addWaits()
 	}
@@ -48,6 +49,7 @@ func (j job) planDeletion() {
 	router(j).planRoute()
 	j.checkPersistentDisks()
 	j.Steps[first].Expects = j.lostWithVM()
+	account.CheckRightToDelete(j.Subject)
 	j.checkAccess()
 }
 
@@ -93,21 +95,21 @@ func (j job) planChange() {
 func (j job) addLastSteps() {
 	j.Store(core.OpUpdateTags, j.restartTag...)
 	scheduleEditor(j).edit()
-	if !j.isNew && j.name() != j.vm.Name {
-		j.Rename(j.name())
-		j.warnIfNameRepeats()
+	if name := j.name(); !j.isNew && name != j.vm.Name {
+		j.Rename(name)
+		j.warnIfNameRepeats(name)
 	}
 	j.Store(core.OpSetPermissions, j.Diff(account.Permissions.Name)...)
 	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)
 	locker(j).set()
 }
 
-func (j job) warnIfNameRepeats() {
-	if !j.HasNamed(model.KindVM, j.name()) {
+func (j job) warnIfNameRepeats(name string) {
+	if !j.HasNamed(model.KindVM, name) {
 		return
 	}
-	if others := slices.DeleteFunc(model.VMs.Called(j.Cloud, j.name()), isTerminated); len(others) > 0 {
-		j.Warn(j.Origin, msgNameRepeats.With(j.name(), describeVMs(others)))
+	if others := slices.DeleteFunc(model.VMs.Called(j.Cloud, name), isTerminated); len(others) > 0 {
+		j.Warn(j.Origin, msgNameRepeats.With(name, describeVMs(others)))
 	}
 }
 

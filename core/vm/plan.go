@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"cmp"
 	"slices"
 
 	"oneplan/core"
@@ -22,7 +21,7 @@ func planVMs(p *kind.Planning, blocks []core.Block) {
 		}
 		all[i] = nil
 		t.merge()
-		if t.IsLeftOut() || t.isUnforeseen {
+		if t.IsLeftOut() || t.isUnforeseen || !t.CheckIsNew(t.own) {
 			continue
 		}
 		job{t}.plan()
@@ -31,8 +30,11 @@ func planVMs(p *kind.Planning, blocks []core.Block) {
 		}
 	}
 	putInOrder(p, targets)
+	var order sequence
 	for _, t := range targets {
+		order.holdBack(t)
 		book(t)
+		order.add(t)
 	}
 }
 
@@ -110,36 +112,6 @@ func withOneState(blocks []core.Block) []core.Block {
 		blocks[i].Settings = slices.DeleteFunc(slices.Clone(blocks[i].Settings), isIgnore)
 	}
 	return blocks
-}
-
-// putInOrder sorts the targets by their fleets' turns. Within a turn, what gives quota or room back goes first, so that
-// the others can count on it. Of the VMs that move, the largest choose their hosts first.
-func putInOrder(p *kind.Planning, targets []*target) {
-	const givesBack = 0
-	const migrates = 1
-	const takesFixedAddress = 2
-	const takes = 3
-	type rank struct{ turn, stage, size int }
-	turns := takeTurns(p, targets)
-	ranks := map[*target]rank{}
-	for _, t := range targets {
-		r := rank{turn: turns.of(t), stage: takes}
-		switch {
-		case t.migration() != nil:
-			r.stage = migrates
-			r.size = -int(t.vm.Memory)
-		case demandsOf(t).OnlyGiveBack():
-			r.stage = givesBack
-		case slices.ContainsFunc(t.newNICs(), hasFixedAddress):
-			r.stage = takesFixedAddress
-		}
-		ranks[t] = r
-	}
-	slices.SortStableFunc(targets, func(a, b *target) int {
-		x := ranks[a]
-		y := ranks[b]
-		return cmp.Or(cmp.Compare(x.turn, y.turn), cmp.Compare(x.stage, y.stage), cmp.Compare(x.size, y.size))
-	})
 }
 
 // book counts the VM's steps against the quotas and hosts, and adds them to the plan.

@@ -158,7 +158,7 @@ var (
 	msgRetryCutsPower = core.DefineMessage("vm.retry-cuts-power",
 		"cuts the guest's power; what it has not written to disk is lost")
 	msgSaysItFailed = core.DefineMessage("vm.says-it-failed",
-		"gives the work up, and shows the VM as it was before; it loses nothing")
+		"shows the VM as it was before, and does not stop the host's work; use it only if that has ended")
 	msgSaysItSucceeded = core.DefineMessage("vm.says-it-succeeded",
 		"takes the work as done, and checks nothing; use it only if the host shows that it is")
 	msgRecreates = core.DefineMessage("vm.recreates", "boots the VM from new disks, at the same addresses; "+

@@ -223,6 +223,16 @@ func schedulingOf(schedule model.Schedule) core.Op {
 	return core.OpSchedule
 }
 
+// warnOfActionsAfterMove tells of the overdue actions that the VM's state holds back. A new state can let them run.
+func (t *target) warnOfActionsAfterMove() {
+	changesState := func(step core.Step) bool { return step.IsMove() || step.Op.Recovers() }
+	isDeleted := core.Change{Steps: t.Steps}.Deletes()
+	isTold := t.vm.Lock.Blocks()
+	if !t.isNew && !isDeleted && !isTold && slices.ContainsFunc(t.Steps, changesState) && t.hasSchedules() {
+		t.warnOfOverdue(t.vm.Schedules, msgOnceStateAllows.With())
+	}
+}
+
 // warnOfOverdue tells of the actions that something holds back, and that the server does as soon as it can.
 func (t *target) warnOfOverdue(among []model.Schedule, when core.Message) {
 	for _, schedule := range among {
@@ -262,6 +272,8 @@ var (
 		"the time of %s is after %s, which is the last day that this server's database can store.",
 		"Give an earlier time.")
 	msgOnceFailingIsGone = core.DefineMessage("vm.once-failing-is-gone", "once the failing action before it is gone")
+	msgOnceStateAllows   = core.DefineMessage("vm.once-state-allows", "as soon as the VM's state allows it")
 	msgOverdue           = core.DefineProblem(core.CodePastTime, "vm.overdue",
-		"the scheduled action %s is overdue, and the server does it %s.", "")
+		"the scheduled action %s is overdue, and the server does it %s.",
+		"If that is not wanted, remove the action first.")
 )

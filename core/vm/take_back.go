@@ -59,6 +59,10 @@ func (u undoing) revertIfAsked(block *core.Block) {
 	if !slices.ContainsFunc(u.Change.Steps, isLater) {
 		return
 	}
+	if !slices.ContainsFunc(u.vm.Snapshots, func(own model.VMSnapshot) bool { return u.hasTaken(*taking, own) }) {
+		u.Warn(u.Origin, msgSnapshotIsGone.With(u.Consent.RevertTo))
+		return
+	}
 	// The guest is as it was before its restart, so the next plan must restart it again.
 	for _, edit := range u.Change.Net() {
 		if edit.Field.Address() == restartField.Address() && u.vm.Value(restartField).Equal(edit.After) {
@@ -76,6 +80,8 @@ var (
 	msgNoSnapshotToRevertTo = core.DefineProblem(core.CodeInvalidValue, "vm.no-snapshot-to-revert-to",
 		"the rollout would revert to %q, and this plan does not take that snapshot. An older one would lose more.",
 		"Give the VM a block snapshot %q {}, with a name that it does not have yet.")
+	msgSnapshotIsGone = core.DefineProblem(core.CodeLeftOut, "vm.snapshot-is-gone",
+		"it is not reverted, and its guest keeps the change: the snapshot %q that the run took has been deleted.", "")
 	msgCannotTakeBack = core.DefineProblem(core.CodeIrreversible, "vm.cannot-take-back",
 		"if the rollout fails, this cannot be taken back: %s.", "")
 )

@@ -147,14 +147,7 @@ func (t *target) hasEdits() bool {
 }
 
 // name gives the one that the VM is to have.
-func (t *target) name() string {
-	for _, block := range t.own {
-		if block.Get(kind.KeyRenamedFrom).Given {
-			return block.Name
-		}
-	}
-	return t.vm.Name
-}
+func (t *target) name() string { return t.NewNameIn(t.own) }
 
 // lostWithVM gives what a deletion shows as lost, and so relies on.
 func (t *target) lostWithVM() (conditions []core.Condition) {

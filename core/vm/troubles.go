@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,9 @@ import (
 
 // pendingTooLong is how long a VM may wait for a host.
 const pendingTooLong = 10 * time.Minute
+
+// quickWork are the states that copy no data. In any other, a recovery could meet a driver that is still at work.
+var quickWork = regexp.MustCompile(`^(BOOT|SHUTDOWN|HOTPLUG_NIC)(_(POWEROFF|UNDEPLOY|UNKNOWN))?$`)
 
 func troubles(l kind.Listed) (all []core.Trouble) {
 	vm := vmOf(l)
@@ -31,9 +35,14 @@ func troubles(l kind.Listed) (all []core.Trouble) {
 		advice, remedy := safestRecovery(vm)
 		add(core.TroubleFailed, fmt.Sprintf("it is in %s: %s", vm.ServerState, vm.Status().Complaint()), advice, remedy)
 	case vm.State == core.Transient && isStuck:
-		advice, remedy := safestRecovery(vm)
-		add(core.TroubleStuck, fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState,
-			core.Duration(core.StuckAfter)), advice, remedy)
+		text := fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState, core.Duration(core.StuckAfter))
+		if quickWork.MatchString(vm.ServerState) {
+			advice, remedy := safestRecovery(vm)
+			add(core.TroubleStuck, text, advice, remedy)
+		} else {
+			add(core.TroubleStuck, text, "This work can take hours, and its host may still be at it. "+
+				"Look at the host and at the VM's log, and change nothing while the work goes on.")
+		}
 	case vm.State == core.Pending && (isOld || vm.Refusal.Reason != "" && !vm.Refusal.Vague):
 		add(core.TroublePending, "it waits for a host: "+cmp.Or(vm.Refusal.Reason, "the scheduler gives no reason."),
 			"Make room, or change its size or requirements. On hold, it does not boot at a surprising time.",

@@ -103,8 +103,11 @@ func (u undoing) keepWaits(block *core.Block) {
 	if waits.Ready != nil && !silences {
 		block.Set(waitField(keyReady), core.Bool(*waits.Ready))
 	}
-	for key, text := range core.Sorted(textsOf(waits.Checks)) {
-		block.Set(waitField(key), core.Plain(text))
+	for key, value := range core.Sorted(valuesOf(waits.Checks)) {
+		block.Set(waitField(key), value)
+	}
+	if waits.StableFor != nil {
+		block.Set(waitField(keyStableFor), core.Plain(waits.StableFor.String()))
 	}
 	if waits.Delay != nil {
 		block.Set(waitField(keyDelay), core.Plain(waits.Delay.String()))

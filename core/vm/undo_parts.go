@@ -130,15 +130,10 @@ func (p *partsUndo) hasAllOf(order core.Value) bool {
 }
 
 func (p *partsUndo) deleteSnapshot(step core.Step) {
-	// The server keeps whole seconds. If its clock is further ahead, the run's own snapshot stays, which loses nothing.
-	const leeway = time.Second
-	ended := cmp.Or(p.Run.Results[step.ID].Finished, p.Run.Finished)
 	for _, snapshot := range p.vm.Snapshots {
-		// One that was taken after the step had ended only has the same id and name.
-		isLater := !ended.IsZero() && snapshot.Taken.After(ended.Add(leeway))
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()):
-		case snapshot.Name != step.Sets[1].After.Reveal() || isLater:
+		case !p.hasTaken(step, snapshot):
 			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
 		case p.Consent.Deleting:
 			p.removeSnapshot(snapshot)
@@ -147,6 +142,33 @@ func (p *partsUndo) deleteSnapshot(step core.Step) {
 		}
 	}
 }
+
+// proofOfPart gives the time of a snapshot. A disk and a NIC carry a mark instead.
+func proofOfPart(object core.Object, part core.Field) string {
+	if part.Section != model.SectionSnapshot && part.Section != model.SectionDiskSnapshot {
+		return ""
+	}
+	return object.Value(part.With(model.KeyTaken)).Reveal()
+}
+
+// hasTaken reports whether a snapshot is the very one that a step of the run has taken. The server gives the id of a
+// deleted snapshot to the next.
+func (u undoing) hasTaken(step core.Step, snapshot model.VMSnapshot) bool {
+	result := u.Run.Results[step.ID]
+	if !step.Sets[0].Field.IsIn(snapshot.Field()) || snapshot.Name != step.Sets[1].After.Reveal() {
+		return false
+	}
+	if result.Proof != "" {
+		return result.Proof == proofOfPart(u.vm, snapshot.Field())
+	}
+	// The run has not seen it. If the server's clock is further ahead than this, the snapshot counts as another's.
+	const leeway = time.Second
+	ended := cmp.Or(result.Finished, u.Run.Finished, result.Sent.Add(latestEffect))
+	return !snapshot.Taken.After(ended.Add(leeway))
+}
+
+// latestEffect is how long after it was sent a snapshot can still be that of a run which died then.
+const latestEffect = 10 * time.Second
 
 // removeSnapshot gives the id only where the name does not tell: each disk counts its snapshots from 0.
 func (p *partsUndo) removeSnapshot(snapshot model.VMSnapshot) {

@@ -124,7 +124,7 @@ func checkGuestStep(step core.Step) error {
 	isSound := step.When == core.OnSuccess && step.Await == core.AwaitSettled && step.Guest == nil
 	if step.Op == core.OpWaitForGuest {
 		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil &&
-			step.Guest.Delay >= 0
+			step.Guest.Delay >= 0 && step.Guest.StableFor >= 0
 	}
 	if step.Op == core.OpCheckGuest {
 		isSound = step.When == core.OnSuccess && step.Await == core.AwaitGuest && step.Guest != nil &&

@@ -21,9 +21,9 @@ const (
 	keyShutdownGrace core.Key = "shutdown_grace"
 	keyTimeout       core.Key = "timeout"
 
-	sectionWaitFor core.Section = "wait_for"
-	keyReady       core.Key     = "ready"
-	keyDelay       core.Key     = "delay"
+	keyStableFor core.Key = "stable_for"
+	keyReady     core.Key = "ready"
+	keyDelay     core.Key = "delay"
 )
 
 // What holds where nothing else is said.
@@ -34,18 +34,19 @@ const (
 
 // VM is the table of VMs.
 var VM = &kind.Def{
-	Kind:     model.KindVM,
-	Doc:      "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
-	Fields:   slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields, commandFields),
-	Commands: commands,
-	Actions:  kind.Ops(core.OpClearReady, core.OpWaitForGuest, core.OpCheckGuest),
-	Deletion: &kind.Deletion{Loses: losses},
-	Fleet:    "vms",
-	Selects:  selectables,
-	Numerous: true,
-	List:     list,
-	Outputs:  outputs,
-	Watch:    watch,
+	Kind:        model.KindVM,
+	Doc:         "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
+	Fields:      slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields, commandFields),
+	Commands:    commands,
+	Actions:     kind.Ops(core.OpClearReady, core.OpWaitForGuest, core.OpCheckGuest),
+	Deletion:    &kind.Deletion{Loses: losses},
+	Fleet:       "vms",
+	Selects:     selectables,
+	Numerous:    true,
+	CarriesMark: kind.AnyCreation,
+	List:        list,
+	Outputs:     outputs,
+	Watch:       watch,
 	Rules: kind.Rules{
 		Read:         checkBlock,
 		Plan:         planVMs,
@@ -53,6 +54,7 @@ var VM = &kind.Def{
 		Recheck:      recheck,
 		Undo:         undo,
 		FindCreated:  findCreated,
+		ProofOfPart:  proofOfPart,
 		Exports:      exports,
 		ExportsParts: exportParts,
 	},
@@ -202,13 +204,18 @@ var optionFields = []kind.Field{
 	},
 	{Name: string(keyTimeout), Type: kind.Time, Option: true, Doc: "How long each step may take. The default is 10m."},
 	{
-		Name:   string(sectionWaitFor),
+		Name:   string(core.SectionWaitFor),
 		Option: true,
 		Doc:    "What must hold before the guest counts as up.",
 		Type: kind.Part{Fields: append([]kind.Field{
 			{Name: string(keyReady), Type: kind.Boolean, Doc: "The guest has reported READY through OneGate."},
 			{Name: string(keyDelay), Type: kind.TimeOrZero, Doc: "This much time has passed."},
 			{Name: string(keyTimeout), Type: kind.Time, Doc: "How long to wait. The default is the VM's `timeout`."},
+			{
+				Name: string(keyStableFor),
+				Type: kind.TimeOrZero,
+				Doc:  "How long the checks must hold without a failure, on top of `timeout`. The default is 10s.",
+			},
 		}, checkFields...)},
 	},
 }
@@ -218,8 +225,7 @@ var reservedTags = map[core.Key]core.Message{
 	"SCHED_MESSAGE":  core.DefineText("vm.scheduler-tag", "Choose another key: the scheduler writes there."),
 	"SCHED_ACTION":   core.DefineText("vm.schedule-tag", "Use a schedule block."),
 	restartField.Key: core.DefineText("vm.restart-tag", "Use restart, which remembers its text there."),
-	core.MarkField.Key: core.DefineText("vm.mark-tag",
-		"Choose another key: oneplan finds the VMs that it has created by this one."),
+
 	"CPU":    core.DefineText("vm.cpu-tag", "Use cpu: as a tag it would have no effect."),
 	"VCPU":   core.DefineText("vm.vcpu-tag", "Use vcpu: as a tag it would have no effect."),
 	"MEMORY": core.DefineText("vm.memory-tag", "Use memory: as a tag it would have no effect."),

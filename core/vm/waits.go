@@ -13,37 +13,36 @@ type waiter struct{ *target }
 
 // addWaits adds to the VM's steps those that tell when its guest is up. RUNNING says only that it has been started.
 func (w waiter) addWaits() {
+	w.maskChecks()
 	boot := w.bootStep()
 	waitsForReady := w.want.WaitReady.Or(boot >= 0 && w.reportsReady() && w.needsToBeUp())
-	asked := core.GuestWait{
-		Ready:  w.want.WaitReady.Value,
-		Delay:  core.Duration(w.want.WaitDelay.Value),
-		Checks: w.want.Checks,
-	}
 	lastLive := core.Change{Steps: w.Steps}.LastIndex(core.Step.IsLive)
-	clearAt := -1
+	// A guest reports READY when it boots, and when its context agent runs again. No other report is news.
+	rerun := core.Change{Steps: w.Steps}.LastIndex(w.rerunsAgent)
+	reportsAgain := w.want.WaitReady.Value && rerun > boot
+	hasOldReady := core.ShowsReady(w.vm) || boot >= 0
+
+	var clears []int
 	if boot >= 0 && waitsForReady && (core.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
 		// A guest that is restored on the way does not report, so it keeps its READY until it is shut down.
-		clearAt = max(slices.IndexFunc(w.Steps[:boot], core.Step.ShutsDownGuest),
-			slices.IndexFunc(w.Steps, core.Step.IsMove))
+		clears = append(clears, max(slices.IndexFunc(w.Steps[:boot], core.Step.ShutsDownGuest),
+			slices.IndexFunc(w.Steps, core.Step.IsMove)))
+	}
+	if reportsAgain && hasOldReady {
+		clears = append(clears, rerun)
 	}
 
 	var steps []core.Step
 	for i, step := range w.Steps {
-		if i == clearAt {
+		if slices.Contains(clears, i) {
 			steps = append(steps, w.clearReady(step))
 		}
 		var wait core.GuestWait
 		if step.StartsGuest() || i == lastLive {
-			wait = asked
+			wait = w.askedWait(i)
+			wait.Ready = i > boot && w.want.WaitReady.Value && (!hasOldReady || reportsAgain && i == lastLive)
 		}
-		if i <= boot {
-			wait.Ready = waitsForReady && i == boot
-		}
-		// The service need be healthy only once the guest has all that it gets.
-		if slices.ContainsFunc(w.Steps[i+1:], core.Step.StartsGuest) {
-			wait.Checks = core.Checks{}
-		}
+		wait.Ready = wait.Ready || i == boot && waitsForReady
 		if i == boot && !waitsForReady && !w.want.WaitDelay.Given && wait.Checks == (core.Checks{}) {
 			// A guest that is still booting misses a request to shut down.
 			if slices.ContainsFunc(w.Steps[i:], core.Step.ShutsDownGuest) {
@@ -64,11 +63,20 @@ func (w waiter) addWaits() {
 			})
 		}
 	}
-	if slices.ContainsFunc(steps, func(step core.Step) bool { return step.Guest != nil && step.Guest.Ready }) {
-		w.checkWaitForReady(boot >= 0)
-	}
 	w.Steps = steps
+	w.checkWaits()
 	w.addFirstCheck()
+}
+
+// askedWait gives the delay and the checks for the wait after step i.
+func (w waiter) askedWait(i int) core.GuestWait {
+	wait := core.GuestWait{Delay: core.Duration(w.want.WaitDelay.Value)}
+	// The service need be healthy only once the guest has all that it gets.
+	if w.want.Checks != (core.Checks{}) && !slices.ContainsFunc(w.Steps[i+1:], core.Step.StartsGuest) {
+		wait.Checks = w.want.Checks
+		wait.StableFor = core.Duration(w.want.StableFor.Or(core.DefaultStableFor))
+	}
+	return wait
 }
 
 // bootStep gives the index of the step that boots the guest, or -1. One that restores its memory is no boot.
@@ -113,20 +121,34 @@ func (w waiter) clearReady(next core.Step) core.Step {
 	return step
 }
 
-// checkWaitForReady tells of a wait that may never end, or that ends at once.
-func (w waiter) checkWaitForReady(boots bool) {
+// checkWaits tells of a wait that may never end, and of one that was asked for and would prove nothing.
+func (w waiter) checkWaits() {
 	context := w.sectionAfter(core.SectionContext)
 	origin := cmp.Or(w.want.WaitReady.Origin, w.Origin)
 	timeout := core.Duration(w.want.WaitTimeout.Or(w.timeout()))
 	remedy := msgAskForReadyOrDelay.With()
+	waitsForReady := slices.ContainsFunc(w.Steps, func(s core.Step) bool { return s.Guest != nil && s.Guest.Ready })
+	reachesGuest := slices.ContainsFunc(w.Steps, func(s core.Step) bool { return s.IsLive() || s.StartsGuest() })
 	switch isAsked := context.IsYes("REPORT_READY"); {
+	case !waitsForReady && reachesGuest && w.want.WaitReady.Value:
+		w.Warn(origin, msgReadyIsOld.With())
+	case !waitsForReady:
 	case !core.ShowsReady(w.vm) && (!isAsked || !context.IsYes("TOKEN")):
 		w.Warn(origin, msgNeverReady.With(timeout).Fix(remedy))
-	case boots && !isAsked:
+	case !isAsked:
 		w.Warn(origin, msgReadyNoLongerAsked.With(timeout).Fix(remedy))
-	case !boots && core.ShowsReady(w.vm) && w.want.WaitDelay.Value == 0:
-		w.Warn(origin, msgReadyAlreadyShown.With())
 	}
+	if w.want.StableFor.Value > 0 && w.want.Checks == (core.Checks{}) {
+		w.Warn(w.want.StableFor.Origin, msgStableWithoutCheck.With())
+	}
+}
+
+// rerunsAgent reports whether the guest's context agent runs again upon a step.
+func (w waiter) rerunsAgent(step core.Step) bool {
+	if step.Op == core.OpUpdateContext {
+		return step.IsLive() && contextEditor(w).reachesGuest()
+	}
+	return step.IsLive() && slices.Contains([]core.Op{core.OpGrowDisk, core.OpAttachNIC, core.OpDetachNIC}, step.Op)
 }
 
 // scriptKeys are the context keys that the guest's agent runs whenever it runs.
@@ -136,14 +158,12 @@ var scriptKeys = []string{"START_SCRIPT", "START_SCRIPT_BASE64", "INIT_SCRIPTS"}
 func (w waiter) markReruns() {
 	var causes []string
 	for i, step := range w.Steps {
+		if !w.rerunsAgent(step) {
+			continue
+		}
 		context := w.vm.Section(core.SectionContext)
-		switch {
-		case !step.IsLive():
-			continue
-		case step.Op == core.OpUpdateContext && contextEditor(w).reachesGuest():
+		if step.Op == core.OpUpdateContext {
 			context = w.sectionAfter(core.SectionContext)
-		case step.Op != core.OpGrowDisk && step.Op != core.OpAttachNIC && step.Op != core.OpDetachNIC:
-			continue
 		}
 		if slices.ContainsFunc(scriptKeys, func(key string) bool { return context[key] != "" }) {
 			w.Steps[i].RerunsScript = true
@@ -165,9 +185,11 @@ var (
 		"the guest has reported READY, but its context does not ask it to any more. Unless it reports by "+
 			"itself, the wait fails after %s.",
 		"")
-	msgReadyAlreadyShown = core.DefineProblem(core.CodeSideEffect, "vm.ready-already-shown",
-		"the guest does not boot, so the READY that it shows already ends the wait at once.",
-		"Give wait_for a delay too.")
+	msgReadyIsOld = core.DefineProblem(core.CodeCannotCheck, "vm.ready-already-shown",
+		"the guest does not report again after this change, so the READY that it shows proves nothing about it.",
+		"Give wait_for a tcp, http or exec check.")
+	msgStableWithoutCheck = core.DefineProblem(core.CodeSideEffect, "vm.stable-without-check",
+		"stable_for has no effect.", "Give wait_for a tcp, http or exec check.")
 	msgRerunsScript = core.DefineProblem(core.CodeRerunsScript, "vm.reruns-script",
 		"the guest's start script and network setup run again, now: its context agent runs after %q.",
 		"If the script must not run twice, change it first, or make this change while the VM is off.")

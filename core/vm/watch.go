@@ -15,6 +15,7 @@ var watch = kind.Watch{
 	Reads:     []core.Kind{model.KindUser},
 	IsImplied: isImplied,
 	ComesWith: comesWith,
+	DeletedBy: terminatedBy,
 	Revert:    revert,
 	Troubles:  troubles,
 	Audit:     newAudit,
@@ -84,10 +85,24 @@ func stoppedBy(cloud *core.Snapshot, vm *model.VM) string {
 	if vm.Placement.EndedIn != vm.State || vm.Placement.EndedBy <= core.AdminID {
 		return ""
 	}
-	if user, status := model.Users.Get(cloud, vm.Placement.EndedBy); status == core.Seen {
+	return nameOfUser(cloud, vm.Placement.EndedBy)
+}
+
+// terminatedBy names the first admin only for a VM that had no scheduled action.
+func terminatedBy(l kind.Listed, had []core.Edit) string {
+	place := vmOf(l).Placement
+	hadSchedule := slices.ContainsFunc(had, func(edit core.Edit) bool { return edit.Field.Section == model.SectionScheduled })
+	if place.EndedIn != core.Done || place.EndedBy == core.NoID || place.EndedBy == core.AdminID && hadSchedule {
+		return ""
+	}
+	return nameOfUser(l.Cloud, place.EndedBy)
+}
+
+func nameOfUser(cloud *core.Snapshot, id core.ID) string {
+	if user, status := model.Users.Get(cloud, id); status == core.Seen {
 		return user.Name
 	}
-	return "user " + vm.Placement.EndedBy.String()
+	return "user " + id.String()
 }
 
 // isImplied leaves out that a VM has got or lost a host, which its state tells.

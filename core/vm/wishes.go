@@ -23,6 +23,7 @@ type wishes struct {
 	ShutdownGrace, Timeout                        core.Wish[time.Duration]
 	WaitReady                                     core.Wish[bool]
 	WaitDelay, WaitTimeout                        core.Wish[time.Duration]
+	StableFor                                     core.Wish[time.Duration]
 	Checks                                        core.Checks
 
 	CPU    core.Wish[core.CPU]
@@ -37,7 +38,7 @@ type wishes struct {
 	Host            core.Wish[string]
 }
 
-func waitField(key core.Key) core.Field { return core.Field{Section: sectionWaitFor, Key: key} }
+func waitField(key core.Key) core.Field { return core.Field{Section: core.SectionWaitFor, Key: key} }
 
 func wishesOf(all *kind.Wishes) *wishes {
 	w := &wishes{
@@ -55,6 +56,7 @@ func wishesOf(all *kind.Wishes) *wishes {
 		WaitReady:       kind.AsBool(all.Value(waitField(keyReady))),
 		WaitDelay:       kind.AsTime(all.Value(waitField(keyDelay))),
 		WaitTimeout:     kind.AsTime(all.Value(waitField(keyTimeout))),
+		StableFor:       kind.AsTime(all.Value(waitField(keyStableFor))),
 		Checks:          checksIn(all),
 		CPU:             kind.AsNumber[core.CPU](all.Get(model.KeyCPU)),
 		VCPU:            kind.AsNumber[int](all.Get(model.KeyVCPU)),
@@ -98,6 +100,9 @@ func (w *wishes) waitFor() *core.WaitFor {
 	}
 	if w.WaitTimeout.Given {
 		block.Timeout = new(core.Duration(w.WaitTimeout.Value))
+	}
+	if w.StableFor.Given {
+		block.StableFor = new(core.Duration(w.StableFor.Value))
 	}
 	if block == (core.WaitFor{}) {
 		return nil

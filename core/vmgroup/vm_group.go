@@ -62,7 +62,9 @@ var VMGroup = &kind.Def{
 		kind.Tags(map[core.Key]core.Message{"ROLE": useBlocks, "AFFINED": useBlocks, "ANTI_AFFINED": useBlocks}),
 		account.Owner, account.OwningGroup, account.Permissions, account.Lock,
 	},
+	CarriesMark: kind.AnyCreation,
 	Deletion: &kind.Deletion{
+		Check: account.CheckRightToDelete,
 		Loses: kind.Always("roles, rules and tags"),
 		Holds: core.DefineText("vm-group.in-use",
 			"Give those vm_group = null, or delete them; that can be in this plan."),

@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"oneplan/core/app"
 )
 
@@ -21,6 +23,9 @@ const (
 	// patience is how long one post may take, and lastPatience how long the end of the program waits for them all.
 	patience     = 10 * time.Second
 	lastPatience = 2 * time.Second
+	// A notice is tried again after firstPause, and then ever more slowly, until longestRetry has passed.
+	firstPause   = 200 * time.Millisecond
+	longestRetry = 15 * time.Minute
 	mostWaiting  = 100
 )
 
@@ -28,8 +33,16 @@ const (
 type Webhook struct {
 	address         string
 	complain        func(error)
-	waiting         chan string
+	waiting         chan message
 	closing, closed chan struct{}
+	// giveUp ends the post that is under way, and fails those after it.
+	giveUp context.CancelFunc
+}
+
+type message struct {
+	text string
+	// lost may be nil.
+	lost func()
 }
 
 // Open checks the address. complain hears of each notice that does not arrive.
@@ -38,37 +51,52 @@ func Open(address string, complain func(error)) (*Webhook, error) {
 	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("--notify takes an address that starts with https:// or http://")
 	}
-	w := &Webhook{address, complain, make(chan string, mostWaiting), make(chan struct{}), make(chan struct{})}
-	go w.postAll()
+	ctx, giveUp := context.WithCancel(context.Background())
+	w := &Webhook{
+		address:  address,
+		complain: complain,
+		waiting:  make(chan message, mostWaiting),
+		closing:  make(chan struct{}),
+		closed:   make(chan struct{}),
+		giveUp:   giveUp,
+	}
+	go w.postAll(ctx)
 	return w, nil
 }
 
-// Notify never waits.
+// Notify never waits for the webhook.
 func (w *Webhook) Notify(notice app.Notice) {
+	m := message{textOf(notice), notice.Lost}
 	select {
-	case w.waiting <- textOf(notice):
+	case w.waiting <- m:
 	default:
-		w.complain(errors.New("a notice was dropped, because the webhook is too slow"))
+		w.lose(m, errors.New("the webhook is too slow"))
+	}
+}
+
+func (w *Webhook) lose(m message, cause error) {
+	w.complain(fmt.Errorf("a notice did not arrive: %w", cause))
+	if m.lost != nil {
+		m.lost()
 	}
 }
 
 // Close gives the notices that are left a moment to arrive.
 func (w *Webhook) Close() {
 	close(w.closing)
-	select {
-	case <-w.closed:
-	case <-time.After(lastPatience):
-		w.complain(errors.New("a notice may not have arrived: the webhook does not answer"))
-	}
+	timer := time.AfterFunc(lastPatience, w.giveUp)
+	defer timer.Stop()
+	defer w.giveUp()
+	<-w.closed
 }
 
-func (w *Webhook) postAll() {
+func (w *Webhook) postAll(ctx context.Context) {
 	defer close(w.closed)
 	for {
 		select {
-		case text := <-w.waiting:
-			if err := w.post(text); err != nil {
-				w.complain(fmt.Errorf("a notice did not arrive: %w", err))
+		case m := <-w.waiting:
+			if err := w.deliver(ctx, m.text); err != nil {
+				w.lose(m, err)
 			}
 		case <-w.closing:
 			if len(w.waiting) == 0 {
@@ -78,26 +106,44 @@ func (w *Webhook) postAll() {
 	}
 }
 
+// deliver gives the last failure, if no try succeeds.
+func (w *Webhook) deliver(ctx context.Context, text string) (failure error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = firstPause
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		failure = w.post(ctx, text)
+		return struct{}{}, failure
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(longestRetry))
+	if err == nil {
+		return nil
+	}
+	return failure
+}
+
 var client = &http.Client{
 	Timeout:       patience,
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-func (w *Webhook) post(text string) error {
+func (w *Webhook) post(ctx context.Context, text string) error {
 	body, _ := json.Marshal(map[string]string{"text": text}) // a map of texts always encodes
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, w.address, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.address, bytes.NewReader(body))
 	if err != nil {
-		return errors.New("the webhook's address is not valid")
+		return backoff.Permanent(errors.New("the webhook's address is not valid"))
 	}
 	request.Header.Set("Content-Type", "application/json")
 	response, err := client.Do(request)
 	if err != nil {
 		// The error has the address in it.
-		return errors.New("the webhook cannot be reached")
+		return errors.New("the webhook cannot be reached, or does not answer")
 	}
 	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("the webhook answers with the status %d", response.StatusCode)
+	refusal := fmt.Errorf("the webhook answers with the status %d", response.StatusCode)
+	switch status := response.StatusCode; {
+	case status >= http.StatusInternalServerError, status == http.StatusTooManyRequests:
+		return refusal
+	case status >= http.StatusMultipleChoices:
+		return backoff.Permanent(refusal)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func textOf(notice app.Notice) string {
 	case notice.Trouble != nil:
 		return fmt.Sprintf("%s needs a person: what was to follow it has not begun.", nameOf(run))
 	case run.Status == core.RunMissed:
-		return fmt.Sprintf("%s was MISSED: its program ended before its window. Nothing was written.", nameOf(run))
+		return fmt.Sprintf("%s was MISSED: %s.", nameOf(run), preview.WhyOf(*run.LastAttempt()))
 	default:
 		return fmt.Sprintf("%s has ended, %s: %s. It is about %s.", nameOf(run), run.Status, preview.Tally(run),
 			code(preview.PlanInBrief(run.Plan)))

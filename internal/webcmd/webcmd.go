@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/internal/clouds"
@@ -146,9 +147,14 @@ func run(ctx context.Context, f flags) (err error) {
 		go repeat(ctx, f.observeEvery, f.Log, "the cloud cannot be observed", func() error {
 			credentials, err := readCredentials(f.observer)
 			if err != nil {
-				return err
+				return errors.Join(err, server.RecordTask(ctx, core.TaskObserver, err))
 			}
 			return server.Observe(ctx, credentials)
+		})
+	}
+	if f.Watch != nil {
+		go repeat(ctx, f.observeEvery, f.Log, "the watched folder cannot be checked", func() error {
+			return server.CheckWatched(ctx)
 		})
 	}
 	fmt.Printf("The dashboard for %s is at %s\n", f.Cloud, url)

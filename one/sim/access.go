@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -46,7 +48,16 @@ type ownership struct {
 	bits     [9]bool
 }
 
-func ownedBy(u *user) ownership { return ownership{u.id, u.gid, [9]bool{true, true}} }
+// ownedBy gives the ownership of what a user creates. The permissions follow from the user's umask.
+func ownedBy(u *user) ownership {
+	o := ownership{uid: u.id, gid: u.gid}
+	mask, _ := strconv.ParseUint(cmp.Or(u.template.text("UMASK"), "177"), 8, 9) // anything else counts as 0
+	for i := range o.bits {
+		isAdminBit := i%3 == 2
+		o.bits[i] = mask>>(8-i)&1 == 0 && (!isAdminBit || u.id == 0 || u.gid == 0)
+	}
+	return o
+}
 
 func (s *Server) allows(u *user, o ownership, needs right) bool {
 	owners, exists := s.groups.items[o.gid]

@@ -43,6 +43,8 @@ func (s *Server) addDatastore(r resource, kind int) *datastore {
 		r.template.set("CLONE_TARGET", "SYSTEM")
 		r.template.set("LN_TARGET", "NONE")
 	}
+	// Whatever the umask, the group may use a new datastore.
+	r.bits[3] = true
 	return s.datastores.add(r.name, &datastore{resource: r, kind: kind, images: set{}})
 }
 

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 )
 
 type group struct {
@@ -99,6 +100,9 @@ func (s *Server) groupAddAdmin(c *call, g *group) error {
 		return fmt.Errorf("User %d is already an administrator of Group %d.", uid, g.id)
 	}
 	g.admins[c.int(1)] = true
+	for _, rule := range adminGrants(c.int(1), g.id) {
+		s.addRule(rule)
+	}
 	return nil
 }
 
@@ -106,8 +110,27 @@ func (s *Server) groupDelAdmin(c *call, g *group) error {
 	if !g.admins[c.int(1)] {
 		return fmt.Errorf("User %d is not an administrator of Group %d.", c.int(1), g.id)
 	}
-	delete(g.admins, c.int(1))
+	s.dismissAdmin(g, c.int(1))
 	return nil
+}
+
+// adminGrants gives the rules that come and go with the role of a group's admin.
+func adminGrants(uid, gid int) []grant {
+	const aclDocument, aclRouter, aclBackupJob = 1 << 46, 1 << 50, 1 << 56
+	const owned = aclVM | aclNetwork | aclImage | aclTemplate | aclDocument | aclSecurityGroup | aclRouter |
+		aclVMGroup | aclBackupJob
+	user := aclOne | int64(uid)
+	return []grant{
+		{user, aclUser | aclGroup | int64(gid), aclUse | aclManage | 1<<administer | aclCreate, aclAll},
+		{user, owned | aclGroup | int64(gid), aclUse | aclManage, aclAll},
+		{user, aclRouter | aclAll, aclCreate, aclAll},
+		{user, aclGroups | aclOne | int64(gid), aclManage, aclAll},
+	}
+}
+
+func (s *Server) dismissAdmin(g *group, uid int) {
+	delete(g.admins, uid)
+	s.deleteRules(func(rule grant) bool { return slices.Contains(adminGrants(uid, g.id), rule) })
 }
 
 func (s *Server) groupDelete(_ *call, g *group) error {

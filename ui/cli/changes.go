@@ -188,13 +188,16 @@ type changesDocument struct {
 }
 
 type differenceDocument struct {
-	Object    core.Ref       `json:"object"`
-	Outcome   core.Outcome   `json:"change"`
-	IsOutside bool           `json:"outside"`
-	Run       core.RunID     `json:"run,omitempty"`
-	IsGuess   bool           `json:"guessed,omitempty"`
-	User      string         `json:"user,omitempty"`
-	Fields    []editDocument `json:"fields"`
+	Object    core.Ref     `json:"object"`
+	Outcome   core.Outcome `json:"change"`
+	IsOutside bool         `json:"outside"`
+	Run       core.RunID   `json:"run,omitempty"`
+	IsGuess   bool         `json:"guessed,omitempty"`
+	User      string       `json:"user,omitempty"`
+	// It was made after the observation at After, and before that at Seen, if there is one.
+	After  time.Time      `json:"after"`
+	Seen   time.Time      `json:"seen,omitzero"`
+	Fields []editDocument `json:"fields"`
 }
 
 type editDocument struct {
@@ -218,7 +221,7 @@ func changesDocumentOf(changes *app.Changes) changesDocument {
 			fields = append(fields, editDocument{edit.Field.String(), edit.Before, edit.After})
 		}
 		document.Changes = append(document.Changes, differenceDocument{
-			d.Object, d.Outcome, d.Cause.Run == "", d.Cause.Run, d.Cause.IsGuess, d.Cause.User, fields,
+			d.Object, d.Outcome, d.Cause.Run == "", d.Cause.Run, d.Cause.IsGuess, d.Cause.User, d.After, d.Seen, fields,
 		})
 	}
 	return document

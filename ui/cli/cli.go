@@ -116,6 +116,7 @@ func (a *App) Command() *cobra.Command {
 		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", core.Approved),
 		a.decisionCommand("reject", "Reject another person's plan", core.Rejected),
 		a.decisionCommand("withdraw", "Take your own plan out of review", core.Withdrawn),
+		a.dismissCommand(),
 		a.signalCommand(core.SignalPause, "Have a live run begin no other change"),
 		a.signalCommand(core.SignalContinue, "Let a run that is paused go on"),
 		a.signalCommand(core.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,13 @@ import (
 	"oneplan/core"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
+	"oneplan/core/spec"
 )
 
 func (a *App) historyCommand() *cobra.Command {
 	var chosen format
 	var asJSON bool
-	var object string
+	var object, since, user string
 	var limit int
 	cmd := &cobra.Command{
 		Use:   "history [RUN]",
@@ -29,7 +31,12 @@ func (a *App) historyCommand() *cobra.Command {
 			strings.TrimSpace(runHelp),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 			kind, name, _ := strings.Cut(object, "/")
-			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, Limit: max(limit, 0)}
+			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, User: user, Limit: max(limit, 0)}
+			if since != "" {
+				if filter.Since, err = core.ParseSince(since, time.Now()); err != nil {
+					return err
+				}
+			}
 			if object != "" && kinds.Of(filter.Kind) == nil {
 				return errors.New("--object takes KIND/NAME, as in vm/web-1; KIND is " +
 					core.List(kinds.All.Names(), "or"))
@@ -47,6 +54,9 @@ func (a *App) historyCommand() *cobra.Command {
 				return err
 			case asJSON || chosen.name == formatJSON:
 				return writeJSON(a.Stdout, runDocumentsOf(runs))
+			case chosen.name == formatCSV:
+				_, err = a.Stdout.Write(spec.Table(auditRows(runs, filter)))
+				return err
 			case len(runs) == 0:
 				_, err = fmt.Fprintln(a.Stdout, "No runs.")
 				return err
@@ -57,7 +67,9 @@ func (a *App) historyCommand() *cobra.Command {
 			return a.reportRuns(runs, filter, chosen.name)
 		}),
 	}
-	chosen.addTo(cmd, formatText, formatMarkdown, formatJSON)
+	chosen.addTo(cmd, formatText, formatMarkdown, formatJSON, formatCSV)
+	cmd.Flags().StringVar(&since, "since", "", "only the runs that began after `WHEN`: a length such as 7d, or a date")
+	cmd.Flags().StringVar(&user, "user", "", "only the runs that the user of this `NAME` planned, began or resumed")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json: an array of runs")
 	cmd.Flags().StringVar(&object, "object", "", "only what was done to `KIND/NAME`, as in vm/web-1, or KIND/ID")
 	cmd.Flags().IntVar(&limit, "limit", 0, "only the newest `N` runs")
@@ -116,4 +128,40 @@ func (a *App) listRuns(runs []*core.Run) error {
 		}
 	}
 	return writeTable(a.Stdout, lines)
+}
+
+// auditRows gives the headings, and then a row for each run.
+func auditRows(runs []*core.Run, filter core.RunFilter) [][]string {
+	rows := [][]string{
+		strings.Fields("run name started finished cloud user from approved_by resumed_by status result objects undoes message"),
+	}
+	moment := func(at time.Time) string {
+		if at.IsZero() {
+			return ""
+		}
+		return at.UTC().Format(time.RFC3339)
+	}
+	for _, run := range runs {
+		var resumers, objects []string
+		for _, attempt := range run.Attempts[1:] {
+			resumers = append(resumers, attempt.By.User)
+		}
+		for _, change := range run.Plan.Changes {
+			if filter.Covers(run.Resolve(change.Object)) {
+				objects = append(objects, change.Object.String())
+			}
+		}
+		by := run.BegunBy()
+		rows = append(rows, []string{
+			string(run.ID), run.Name, moment(by.At), moment(run.Finished), run.Plan.Cloud, by.User, by.From,
+			approverOf(run), strings.Join(resumers, ", "), preview.OutcomeText(run.Result()), preview.Tally(run),
+			strings.Join(objects, ", "), string(run.Plan.Undoes), run.Message,
+		})
+	}
+	return rows
+}
+
+// approverOf gives "" for a run whose plan nobody has approved.
+func approverOf(run *core.Run) string {
+	return cmp.Or(run.Approval(), &core.Review{}).By.Name
 }

@@ -22,15 +22,17 @@ func planDocumentOf(plan *core.Plan) planDocument {
 
 // runDocument is what apply --json prints, and history --json for each run.
 type runDocument struct {
-	ID       core.RunID     `json:"id,omitempty"`
-	Status   core.RunStatus `json:"status"`
-	Name     string         `json:"name,omitempty"`
-	Message  string         `json:"message,omitempty"`
-	User     string         `json:"user,omitempty"`
-	From     string         `json:"from,omitempty"`
-	Started  time.Time      `json:"started,omitzero"`
-	Finished time.Time      `json:"finished,omitzero"`
-	Resumes  []core.Actor   `json:"resumes,omitempty"`
+	ID         core.RunID       `json:"id,omitempty"`
+	Status     core.RunStatus   `json:"status"`
+	Name       string           `json:"name,omitempty"`
+	Message    string           `json:"message,omitempty"`
+	User       string           `json:"user,omitempty"`
+	From       string           `json:"from,omitempty"`
+	Started    time.Time        `json:"started,omitzero"`
+	Finished   time.Time        `json:"finished,omitzero"`
+	Resumes    []core.Actor     `json:"resumes,omitempty"`
+	ApprovedBy string           `json:"approved_by,omitempty"`
+	Reviews    []reviewDocument `json:"reviews,omitempty"`
 	// Steps have each step's latest result, and Attempts all of them.
 	Steps    []stepDocument    `json:"steps"`
 	Attempts []attemptDocument `json:"attempts,omitempty"`
@@ -71,13 +73,15 @@ type stepDocument struct {
 
 func runDocumentOf(run *core.Run) runDocument {
 	document := runDocument{
-		ID:       run.ID,
-		Status:   run.Status,
-		Name:     run.Name,
-		Message:  run.Message,
-		Finished: run.Finished,
-		Steps:    stepDocumentsOf(run, run.Results),
-		Plan:     planDocumentOf(run.Plan),
+		ID:         run.ID,
+		Status:     run.Status,
+		Name:       run.Name,
+		Message:    run.Message,
+		Finished:   run.Finished,
+		Steps:      stepDocumentsOf(run, run.Results),
+		Plan:       planDocumentOf(run.Plan),
+		ApprovedBy: approverOf(run),
+		Reviews:    reviewDocumentsOf(run.Reviews),
 	}
 	for i, a := range run.Attempts {
 		document.Outputs = a.Outputs

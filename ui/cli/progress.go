@@ -98,7 +98,8 @@ func (p *progress) hear(event core.Event) {
 		delete(p.active, id)
 		p.run.Results[id] = *event.Result
 		status := event.Result.Status
-		if status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero() {
+		isNews := status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero()
+		if isNews && !preview.IsHeldBack(*event.Result) {
 			p.finished.WriteString(object + preview.StepLine(event.Object, event.Step, *event.Result, p.paint) + "\n")
 		}
 		return

@@ -72,18 +72,23 @@ func savedPlanDocumentsOf(plans []*core.SavedPlan) []savedPlanDocument {
 	documents := make([]savedPlanDocument, len(plans))
 	for i, p := range plans {
 		documents[i] = savedPlanDocument{
-			ID:     p.ID,
-			Status: p.ReviewStatus(),
-			Title:  p.Title.String(),
-			Author: p.Author.Name,
-			Saved:  p.Saved,
-			Digest: p.Digest,
-			Totals: p.Totals,
-			Run:    p.Run,
+			ID:      p.ID,
+			Status:  p.ReviewStatus(),
+			Title:   p.Title.String(),
+			Author:  p.Author.Name,
+			Saved:   p.Saved,
+			Digest:  p.Digest,
+			Totals:  p.Totals,
+			Run:     p.Run,
+			Reviews: reviewDocumentsOf(p.Reviews),
 		}
-		for _, r := range p.Reviews {
-			documents[i].Reviews = append(documents[i].Reviews, reviewDocument{r.Decision, r.By.Name, r.At, r.Comment})
-		}
+	}
+	return documents
+}
+
+func reviewDocumentsOf(reviews []core.Review) (documents []reviewDocument) {
+	for _, r := range reviews {
+		documents = append(documents, reviewDocument{r.Decision, r.By.Name, r.At, r.Comment})
 	}
 	return documents
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -77,7 +78,8 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	flags.Window = a.window
 	if !a.window.IsZero() && plan.Window != a.window {
 		plan = plan.Copy()
-		plan.Window = a.window
+		// The preview shows the window that will hold. If there can be none, the confirmation says why.
+		plan.Window, _ = session.MayApplyIn(ctx, proposal, a.window)
 		if err := session.Estimate(ctx, plan); err != nil {
 			return err
 		}
@@ -106,7 +108,7 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	if run == nil {
 		return withAdvice(err)
 	}
-	if len(plan.GeneratedFor()) > 0 {
+	if slices.ContainsFunc(plan.GeneratedFor(), func(user core.Ref) bool { return !run.Results[user.CreatedBy].Sent.IsZero() }) {
 		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
 	}
 	if flags.asJSON {
@@ -117,19 +119,22 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		return err
 	case run.Status == core.RunPartial:
 		return exitSkipped
-	case run.Last().Status == core.RunSucceeded, run.Last().Status == core.RunPartial:
+	case run.Last().Status == core.RunPartial:
+		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back in part. For the rest, use onetui undo %[1]s.\n",
+			run.ID, run.Status, run.Last().ID)
+		return exitFailure
+	case run.Last().Status == core.RunSucceeded:
 		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back.\n", run.ID, run.Status, run.Last().ID)
 		return exitFailure
 	}
-	run = run.Last()
-	resume := "onetui resume " + string(run.ID)
+	var resume string
 	if len(plan.Losses()) > 0 {
 		resume += " --allow-delete"
 	}
 	if len(plan.GeneratedFor()) > 0 {
 		resume += " --secrets-out " + preview.Safe(flags.secretsOut)
 	}
-	fmt.Fprintf(out, "To go on, use %s; to go back, onetui undo %s.\n", resume, run.ID)
+	fmt.Fprintln(out, preview.NextSteps(run.Last(), resume))
 	return exitFailure
 }
 

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -52,4 +53,36 @@ func awaitChange(ctx context.Context, session app.Session, before *core.Run) (ru
 			return run, err
 		}
 	}
+}
+
+func (a *App) dismissCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "dismiss RUN",
+		Short: "Take a run that has ended badly off the list of problems",
+		Long: "Takes a run off the list of problems. It can still be resumed or undone.\n" + runHelp +
+			"In place of a run, name a task of the dashboard: " + core.List(core.Tasks, "or") + ".",
+		Args: exactlyOne("a run's id, its name, or last"),
+		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
+			dismissed, err := dismiss(ctx, session, args[0])
+			if err == nil {
+				_, err = fmt.Fprintf(a.Stdout, "%s is dismissed.\n", dismissed)
+			}
+			return err
+		}),
+	}
+}
+
+func dismiss(ctx context.Context, session app.Session, word string) (dismissed string, _ error) {
+	if task := core.Task(word); slices.Contains(core.Tasks, task) {
+		return "The task " + word, session.DismissTask(ctx, task)
+	}
+	site, err := session.Cloud.Site(ctx)
+	if err != nil {
+		return "", err
+	}
+	run, err := session.FindRun(ctx, word, core.RunFilter{Cloud: site.Cloud})
+	if err != nil {
+		return "", err
+	}
+	return "Run " + string(run.ID), session.Signal(ctx, run.ID, core.SignalDismiss)
 }

@@ -1,0 +1,185 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"oneplan/core"
+	"oneplan/core/planfile"
+)
+
+// admission is all that decides, beside the run's status and the cloud, whether an attempt may begin and when.
+// It is read anew before each move that lets a run write.
+type admission struct {
+	now            time.Time
+	caller         core.Caller
+	requiresReview bool
+
+	// planned is the window in the plan, and digest that plan's.
+	planned core.Window
+	digest  func() (string, error)
+	// saved is nil for a plan that is not in the history.
+	saved *core.SavedPlan
+
+	// resumed is nil for a first attempt. bringsBack says that a VM which it has stopped is still off.
+	resumed    *core.Run
+	bringsBack bool
+}
+
+func (s Session) admissionOf(ctx context.Context, p *Proposal) (admission, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return admission{}, err
+	}
+	a := admission{
+		now:            time.Now(),
+		caller:         site.Caller,
+		requiresReview: s.RequiresReview,
+		planned:        p.Whole().Window,
+		digest:         func() (string, error) { return planfile.Digest(p.Whole()) },
+		resumed:        p.Resumes(),
+		bringsBack:     p.BringsBack(),
+	}
+	found, err := s.store.SavedPlans(ctx, core.SavedPlanFilter{ID: p.Whole().ID, Limit: 1})
+	a.saved = cmp.Or(found...)
+	return a, err
+}
+
+const errNeedsApproval = ReviewError("the plan needs the approval of an admin other than its author")
+
+// checkApproval gives the reason why reviews hold the plan back, or nil. An approval is for the very steps that were
+// saved. A rejection, or a review that is waited for, also holds back a file that has the plan's id and another digest.
+func (a admission) checkApproval() error {
+	saved := a.saved
+	switch {
+	case saved == nil && a.requiresReview:
+		return errNeedsApproval
+	case saved == nil:
+		return nil
+	case saved.IsClosed():
+		return ReviewError(fmt.Sprintf("the plan has been %s", closedAs(saved)))
+	case a.isBoundByReview() && isCancelledByReviewer(saved):
+		return ReviewError(fmt.Sprintf("%s cancelled the run before its first write, which took the approval back; "+
+			"submit a new plan", saved.Outcome.CancelledBy.User))
+	case !a.requiresReview && (!saved.Has(core.Submitted) || saved.Has(core.Approved)):
+		return nil
+	}
+	digest, err := a.digest()
+	if err == nil && (!saved.Has(core.Approved) || digest != saved.Digest) {
+		return errNeedsApproval
+	}
+	return err
+}
+
+// isBoundByReview reports whether the plan has been approved, and the caller could not have approved it.
+func (a admission) isBoundByReview() bool {
+	return a.saved != nil && a.saved.Has(core.Approved) && (!a.caller.IsAdmin() || isAuthorOf(a.caller, a.saved))
+}
+
+func isCancelledByReviewer(saved *core.SavedPlan) bool {
+	by := saved.Outcome.CancelledBy
+	if by == nil || by.User == "" || saved.Outcome.HasWritten {
+		return false
+	}
+	return !isAuthorOf(core.Caller{Named: core.Named{ID: by.UserID}}, saved)
+}
+
+// WindowError refuses a run at that time.
+type WindowError string
+
+func (e WindowError) Error() string { return string(e) }
+
+// window gives that of the attempt: the plan's, narrowed by the one that is asked for now. A resume keeps the window
+// of the attempt before it. It may go beyond the plan's window, unless that would get around a review.
+func (a admission) window(asked core.Window) (core.Window, error) {
+	limit := a.planned
+	wanted := asked
+	if a.resumed != nil {
+		wanted = a.keepingFormer(asked)
+		switch {
+		case !a.isBoundByReview():
+			limit = core.Window{}
+		case !a.hasEnded(limit):
+		case a.bringsBack:
+			// That is all that a run does after its window.
+			return limit, nil
+		default:
+			return limit, ReviewError("the approval was for a window that has ended, so only an admin other than " +
+				"the plan's author can resume it")
+		}
+	}
+	window := limit.Within(wanted)
+	isEmpty := !window.Until.IsZero() && !window.Until.After(window.At)
+	switch {
+	case a.hasEnded(limit):
+		return window, WindowError(
+			fmt.Sprintf("the plan's window ended at %s, so it needs a new plan", core.Moment(limit.Until)))
+	case isEmpty && limit.IsZero():
+		return window, WindowError(fmt.Sprintf("the run waits until %s; give its window a new start too, "+
+			"such as 0s for now", core.Moment(window.At)))
+	case isEmpty,
+		!asked.At.IsZero() && !window.At.Equal(asked.At),
+		!asked.Until.IsZero() && !window.Until.Equal(asked.Until):
+		return window, WindowError(fmt.Sprintf("the plan may run only %s; another window needs a new plan", limit))
+	case window.At.After(a.now) && a.bringsBack:
+		return window, WindowError("a VM that the run has stopped is still off, so the resume cannot wait")
+	case !a.caller.Expires.IsZero() && a.caller.Expires.Before(window.At):
+		return window, WindowError(fmt.Sprintf("your login token ends at %s, before the window starts; "+
+			"sign in with one that lasts", core.Moment(a.caller.Expires)))
+	}
+	return window, nil
+}
+
+// keepingFormer fills in what is not asked for from the window of the last attempt. A new start makes a new window.
+func (a admission) keepingFormer(asked core.Window) core.Window {
+	former := a.resumed.LastAttempt().Window
+	if a.hasEnded(former) || !asked.At.IsZero() {
+		return asked
+	}
+	if former.At.After(a.now) {
+		asked.At = former.At
+	}
+	asked.Until = cmp.Or(asked.Until, former.Until)
+	return asked
+}
+
+func (a admission) hasEnded(window core.Window) bool {
+	return !window.Until.IsZero() && !a.now.Before(window.Until)
+}
+
+// basis is how far a run had come when its undo or its resume was planned. The zero basis is that of any other plan.
+type basis struct {
+	run      core.RunID
+	attempts int
+}
+
+func basisOf(run *core.Run) basis { return basis{run.ID, run.AttemptCount()} }
+
+// holds reports whether nobody else has resumed or undone the run since. own is the run that relies on the basis, or
+// nil if that has not been set going. Its attempt is in the history already if it has waited for its window.
+func (b basis) holds(now, own *core.Run) bool {
+	others := *now
+	if own != nil {
+		isOwn := func(undo core.UndoRun) bool { return undo.Run == own.ID }
+		others.Undos = slices.DeleteFunc(slices.Clone(now.Undos), isOwn)
+		if own.ID == now.ID && len(now.Attempts) == len(own.Attempts) {
+			others.Attempts = now.Attempts[:len(now.Attempts)-1]
+		}
+	}
+	return basisOf(&others) == b
+}
+
+// checkBasis refuses an undo or a resume if another has gone ahead since it was planned.
+func (a *App) checkBasis(ctx context.Context, then basis, own *core.Run) error {
+	if then.run == "" {
+		return nil
+	}
+	now, err := a.store.Runs(ctx, core.RunFilter{ID: then.run})
+	if err == nil && (len(now) != 1 || !then.holds(now[0], own)) {
+		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.run)
+	}
+	return err
+}

@@ -1,0 +1,131 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/preview"
+)
+
+// troublesOfRuns tells of the runs that wait for a person, or have ended badly. Such a run is a problem until somebody
+// resumes, undoes or dismisses it, or until later runs have changed all that it could not.
+func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stranding, err := s.runsThatLeftVMsOff(ctx, site)
+	for _, run := range stranding {
+		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
+		all = append(all, troubleOf(run, text))
+	}
+	for _, status := range []core.RunStatus{core.RunRunning, core.RunMissed, core.RunFailed, core.RunOutOfTime} {
+		runs, unread := s.Runs(ctx, core.RunFilter{Recorded: status, Undismissed: true})
+		err = cmp.Or(err, unread)
+		for _, run := range runs {
+			if slices.ContainsFunc(stranding, func(other *core.Run) bool { return other.ID == run.ID }) {
+				continue
+			}
+			text, unread := s.whatIsWrongWith(ctx, run)
+			err = cmp.Or(err, unread)
+			if text != "" {
+				all = append(all, troubleOf(run, text))
+			}
+		}
+	}
+	return all, err
+}
+
+func troubleOf(run *core.Run, text string) core.Trouble {
+	advice := strings.TrimSpace(fmt.Sprintf("%s If nothing more is needed, use onetui dismiss %s.",
+		preview.NextSteps(run, ""), run.ID))
+	if run.Status == core.RunPaused {
+		advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
+	}
+	return core.Trouble{
+		Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
+		Code:   core.TroubleRun,
+		Text:   text,
+		Advice: advice,
+	}
+}
+
+// whatIsWrongWith gives "" for a run that needs no attention.
+func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, error) {
+	switch {
+	case run.Status == core.RunPaused:
+		return fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why), nil
+	case run.Status.IsLive(), run.Status == core.RunMissed && !run.IsNewlyMissed():
+		return "", nil
+	}
+	later, err := s.runsAfter(ctx, run)
+	if err != nil || isMadeUpFor(run, later) {
+		return "", err
+	}
+	state := "it is " + string(run.Status)
+	if run.Status == core.RunFailed {
+		state = "it has failed"
+	}
+	if undo := run.Undo(); undo != nil {
+		// Nobody has seen to a run that has taken itself back. An undo that has failed is a problem of its own.
+		isAutomatic := func(other *core.Run) bool { return other.ID == undo.Run && other.Plan.IsAutomatic }
+		if !slices.ContainsFunc(later, isAutomatic) && undo.Status != core.RunPartial ||
+			undo.Status != core.RunSucceeded && undo.Status != core.RunPartial {
+			return "", nil
+		}
+		return fmt.Sprintf("%s, and is %s. It is about %s.", state, preview.UndoText(undo), preview.Brief(run.Plan)), nil
+	}
+	return fmt.Sprintf("%s: %s. It is about %s.", state, preview.Tally(run), preview.Brief(run.Plan)), nil
+}
+
+// isMadeUpFor reports whether later runs have changed each object that a run has not finished with.
+func isMadeUpFor(run *core.Run, later []*core.Run) bool {
+	changed := map[string]bool{}
+	for _, other := range later {
+		for _, change := range other.Plan.Changes {
+			if other.Plan.Undoes != run.ID && other.Outcome(change).Status.IsGood() {
+				changed[change.Object.Key()] = true
+			}
+		}
+	}
+	return len(changed) > 0 && !slices.ContainsFunc(run.Plan.Changes, func(change core.Change) bool {
+		isChanged := changed[change.Object.Key()] || changed[run.Existing(change.Object).Key()]
+		return !run.Outcome(change).Status.IsGood() && !isChanged
+	})
+}
+
+// runsThatLeftVMsOff gives those that have ended by themselves, and whose VM nobody has started since.
+func (s Session) runsThatLeftVMsOff(ctx context.Context, site core.Site) (stranding []*core.Run, _ error) {
+	open, err := s.openRuns(ctx, site.Cloud)
+	if err != nil {
+		return nil, err
+	}
+	runs, err := open.load(ctx, func(object core.Ref) bool { return object.Kind.RunsGuests() })
+	for _, run := range runs {
+		hasEnded := !run.Status.IsLive() && run.Status != core.RunInterrupted
+		if _, hidden := s.Run(ctx, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone ||
+			run.IsDismissed() {
+			continue
+		}
+		isOff := func(change core.Change) bool {
+			if !run.MayHaveStranded(change) {
+				return false
+			}
+			vm, unread := s.Cloud.Read(ctx, run.Existing(change.Object))
+			if unread != nil {
+				return false
+			}
+			isOpen, failure := open.isLeftOpen(ctx, run, change, vm.Status().Power)
+			err = cmp.Or(err, failure)
+			return isOpen
+		}
+		if slices.ContainsFunc(run.Plan.Changes, isOff) {
+			stranding = append(stranding, run)
+		}
+	}
+	return stranding, err
+}

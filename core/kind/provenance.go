@@ -1,0 +1,91 @@
+package kind
+
+import (
+	"slices"
+
+	"oneplan/core"
+)
+
+// This file decides whether an object is the one that a run has created. Only proof makes it so: the server's reply,
+// or the mark that was sent with the creation, together with the name and the owner.
+
+// AnyCreation is the Def.CarriesMark of a kind whose creations all take a template.
+func AnyCreation(core.Step) bool { return true }
+
+// MarkOf gives the mark that a change's creation sends, or "" if it can send none.
+func (d *Def) MarkOf(plan core.PlanID, change core.Change) string {
+	if d.CarriesMark == nil || !change.Creates() || !d.CarriesMark(change.Steps[0]) {
+		return ""
+	}
+	return core.MarkOf(plan, change.Object)
+}
+
+// Recognise says what an object is to a creation whose reply never came. It is false for an object that is not
+// the run's. One that can carry no mark is only assumed to be, unless it has no name and is nothing but its values.
+func (d *Def) Recognise(run *core.Run, change core.Change, object core.Object) (core.Creation, bool) {
+	owner := core.OwnerOf(object)
+	hasSent := func(attempt core.Attempt) bool { return attempt.By.User == owner }
+	hasOwner := owner == "" || owner == change.Object.Owner || slices.ContainsFunc(run.Attempts, hasSent)
+	mark := d.MarkOf(run.Plan.ID, change)
+	if !hasOwner || object.Identity().Name != change.Object.Name ||
+		mark != "" && object.Value(core.MarkField).Reveal() != mark {
+		return core.Creation{}, false
+	}
+	return core.Creation{Made: new(object.Identity().ID), IsAssumed: mark == ""}, true
+}
+
+// Leaving holds the objects that a plan renames or hands over. Their names are free for those that it creates.
+type Leaving map[core.Read]bool
+
+// LeavingIn gives those of a plan.
+func LeavingIn(plan *core.Plan) Leaving {
+	leaving := Leaving{}
+	leaves := func(step core.Step) bool {
+		return step.Op == core.OpRename || step.Edit(core.KeyOwner).Names != nil
+	}
+	for _, change := range plan.Changes {
+		if change.Object.CreatedBy == 0 && slices.ContainsFunc(change.Steps, leaves) {
+			leaving[core.Read{Kind: change.Object.Kind, ID: change.Object.ID}] = true
+		}
+	}
+	return leaving
+}
+
+// Has reports whether the object is one of them.
+func (l Leaving) Has(of core.Kind, object core.Identified) bool {
+	return l[core.Read{Kind: of, ID: object.Identity().ID}]
+}
+
+// Listing is all objects of one kind, in which those that a plan creates are looked for.
+type Listing struct {
+	cloud  *core.Snapshot
+	marked map[string]core.Object
+}
+
+// NewListing is for a snapshot in which the kind has been listed.
+func NewListing(cloud *core.Snapshot, of core.Kind) Listing {
+	l := Listing{cloud, map[string]core.Object{}}
+	for _, object := range slices.Backward(core.Objects[core.Object]{Kind: of}.All(cloud)) {
+		// A copy has the mark of its original, and a higher id.
+		l.marked[object.Value(core.MarkField).Reveal()] = object
+	}
+	return l
+}
+
+// Find gives the object with a creation's mark, or else one that stands in its way, or nil. The server first gives a
+// new object to the caller, so the caller's stands in the way too.
+func (l Listing) Find(plan core.PlanID, ref core.Ref, leaving Leaving) (found core.Object) {
+	if object := l.marked[core.MarkOf(plan, ref)]; object != nil {
+		return object
+	}
+	for _, object := range (core.Objects[core.Object]{Kind: ref.Kind}).Called(l.cloud, ref.Name) {
+		switch owner := core.OwnerOf(object); {
+		case leaving.Has(ref.Kind, object):
+		case owner == ref.Owner, !ref.Kind.NamesRepeat():
+			return object
+		case owner == l.cloud.Site.Caller.Name:
+			found = object
+		}
+	}
+	return found
+}

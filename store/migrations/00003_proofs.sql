@@ -1,0 +1,20 @@
+-- +goose Up
+
+-- 1 if the object that a step was to create was found by its name alone.
+ALTER TABLE journal ADD COLUMN assumed INTEGER NOT NULL DEFAULT 0;
+-- What tells a part that a step has added from a later one with the same id, or ''.
+ALTER TABLE journal ADD COLUMN proof TEXT NOT NULL DEFAULT '';
+
+-- The background work that fails at present, such as an observer's. A row goes when the work succeeds again.
+CREATE TABLE failing_tasks (
+    cloud  TEXT NOT NULL,
+    task   TEXT NOT NULL,
+    cause  TEXT NOT NULL,
+    since  INTEGER NOT NULL,
+    PRIMARY KEY (cloud, task)
+) STRICT, WITHOUT ROWID;
+
+-- When a saved plan's window ends, or NULL.
+ALTER TABLE saved_plans ADD COLUMN window_end INTEGER;
+UPDATE saved_plans
+SET window_end = CAST(unixepoch(json_extract(body, '$.window.until'), 'subsec') * 1000000 AS INTEGER);
