@@ -87,7 +87,9 @@ type Site struct {
 	Drivers     map[string]Driver
 	AuthDrivers map[string]AuthDriver
 	// StorageDrivers lists those that datastores can have, under DS_MAD and TM_MAD.
-	StorageDrivers   map[string][]string
+	StorageDrivers map[string][]string
+	// DatastoreDrivers holds what each DS_MAD requires.
+	DatastoreDrivers map[string]DatastoreDriver
 	AllowsETHUpdates bool
 	HasOneGate       bool
 	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.
@@ -153,4 +155,12 @@ func templatePath(f Field) string {
 		return f.Key.ServerName()
 	}
 	return f.Section.ServerName() + "/" + f.Key.ServerName()
+}
+
+// DatastoreDriver is what the server requires of the datastores that have one driver.
+type DatastoreDriver struct {
+	// RequiredKeys must be in a datastore's template.
+	RequiredKeys []string
+	// PersistentOnly says that all its images must be persistent.
+	PersistentOnly bool
 }

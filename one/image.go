@@ -31,17 +31,18 @@ func init() {
 
 func decodeImage(n *node, settings model.Settings) *model.Image {
 	return &model.Image{
-		Resource:   n.resource(settings),
-		Type:       wordFor(imageTypes, n.id("TYPE")),
-		State:      wordFor(imageStates, n.id("STATE")),
-		Size:       core.MB(n.number("SIZE")),
-		Persistent: n.text("PERSISTENT") == "1",
-		Shareable:  strings.EqualFold(settings.Tags["PERSISTENT_TYPE"], "shareable"),
-		VMs:        n.ids("VMS"),
-		Datastore:  core.Named{ID: n.id("DATASTORE_ID"), Name: n.text("DATASTORE")},
-		Source:     n.text("SOURCE"),
-		Path:       n.text("PATH"),
-		Format:     n.text("FORMAT"),
+		Resource:     n.resource(settings),
+		Type:         wordFor(imageTypes, n.id("TYPE")),
+		State:        wordFor(imageStates, n.id("STATE")),
+		Size:         core.MB(n.number("SIZE")),
+		Persistent:   n.text("PERSISTENT") == "1",
+		Shareable:    strings.EqualFold(settings.Tags["PERSISTENT_TYPE"], "shareable"),
+		HasSnapshots: n.at("SNAPSHOTS", "SNAPSHOT") != nil,
+		VMs:          n.ids("VMS"),
+		Datastore:    core.Named{ID: n.id("DATASTORE_ID"), Name: n.text("DATASTORE")},
+		Source:       n.text("SOURCE"),
+		Path:         n.text("PATH"),
+		Format:       n.text("FORMAT"),
 	}
 }
 
@@ -87,6 +88,10 @@ func usersOfImage(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, err
 	image, err := images.read(ctx, z, holder.ID)
 	if err != nil {
 		return nil, err
+	}
+	if image.Type == model.ImageBackup {
+		// The VM that a backup lists is the one that it was made of, which does not need it.
+		return nil, nil
 	}
 	return usersOf(ctx, z, holder.Kind, image.Named, image.Owner, image.VMs)
 }

@@ -103,6 +103,7 @@ func decodeConfig(config *node) core.Site {
 		Drivers:          map[string]core.Driver{},
 		AuthDrivers:      map[string]core.AuthDriver{},
 		StorageDrivers:   map[string][]string{},
+		DatastoreDrivers: map[string]core.DatastoreDriver{},
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
 		NamesIgnoreCase:  isMySQL,
@@ -124,6 +125,13 @@ func decodeConfig(config *node) core.Site {
 	for _, key := range []string{"DS_MAD", "TM_MAD"} {
 		for driver := range config.children(key + "_CONF") {
 			site.StorageDrivers[key] = append(site.StorageDrivers[key], driver.text("NAME"))
+		}
+	}
+	for driver := range config.children("DS_MAD_CONF") {
+		required := strings.ToUpper(strings.ReplaceAll(driver.text("REQUIRED_ATTRS"), ",", " "))
+		site.DatastoreDrivers[driver.text("NAME")] = core.DatastoreDriver{
+			RequiredKeys:   strings.Fields(required),
+			PersistentOnly: driver.yes("PERSISTENT_ONLY"),
 		}
 	}
 	for driver := range config.children("AUTH_MAD_CONF") {

@@ -47,6 +47,12 @@ func decodeSnapshots(vm *model.VM, n *node) {
 func decodeBackups(vm *model.VM, backups *node) {
 	settings := backups.at("BACKUP_CONFIG")
 	vm.HasIncrementalBackups = strings.EqualFold(settings.text("MODE"), "increment")
+	if vm.HasIncrementalBackups && settings.id("LAST_INCREMENT_ID") != core.NoID {
+		vm.BackupChain = settings.text("INCREMENTAL_BACKUP_ID")
+	}
+	if job := settings.id("BACKUP_JOB_ID"); job != core.NoID {
+		vm.BackupJob = job.String()
+	}
 	if images := backups.ids("BACKUP_IDS"); len(images) > 0 {
 		vm.LastBackup = "image " + slices.Max(images).String()
 	}

@@ -38,11 +38,12 @@ var errWrongDigest = refusal{
 // confirmationForm gives the form that sets a proposal going.
 func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack error) templates.Confirmation {
 	form := templates.Confirmation{
-		Cloud:     v.site.Cloud,
-		Digest:    digest,
-		Challenge: app.ChallengeOf(proposal.Plan),
-		Secrets:   proposal.Questions().All,
-		Passwords: len(proposal.Plan.GeneratedFor()),
+		Cloud:         v.site.Cloud,
+		Digest:        digest,
+		Challenge:     app.ChallengeOf(proposal.Plan),
+		Secrets:       proposal.Questions().All,
+		Passwords:     len(proposal.Plan.GeneratedFor()),
+		PasswordsFile: v.passwordsFileName(proposal),
 	}
 	if proposal.Resumes() != nil || proposal.Plan.Window.IsZero() {
 		form.Window = browse.WindowForm(core.Window{})

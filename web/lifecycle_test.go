@@ -69,7 +69,7 @@ func TestNothingOfOneZoneIsAppliedInAnother(t *testing.T) {
 	person.Post("/zone", "zone", "7").Is(http.StatusBadGateway)
 	person.Post("/zone", "zone", "100").Shows("zone south")
 	person.Get("/vms").Shows("sfar").Lacks("xdb")
-	person.Post("/vms/edit/state", "zone", "0", "rows", "0", "state", "running").Is(http.StatusConflict)
+	person.Post("/vms/edit/state", "of-zone", "0", "rows", "0", "state", "running").Is(http.StatusConflict)
 	plan.Apply().Shows("another cloud or zone")
 	d.wrote("")
 }

@@ -1,40 +1,59 @@
 package web
 
 import (
+	"crypto/rand"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
-	"oneplan/web/templates"
 )
 
 var errDownloadFirst = refusal{
-	http.StatusConflict, "download the new passwords first, because they cannot be had later; nothing was written",
+	http.StatusConflict, "download the new passwords on this page first: those from another sign-in do not count, and they cannot be " +
+		"had later; nothing was written",
 }
 
-// downloadedPasswords are made for one attempt at one plan. They live in the session only.
-type downloadedPasswords struct {
-	plan      core.PlanID
+// passwordsFile is the one download for an attempt at a plan. It lives in the session only.
+type passwordsFile struct {
+	// name differs from that of every other download, so that the page can say which file counts.
+	name string
+	// passwords is nil until it has been downloaded.
 	passwords app.Passwords
+}
+
+func (s *state) passwordsFileFor(plan core.PlanID) *passwordsFile {
+	if s.passwords == nil {
+		s.passwords = map[core.PlanID]*passwordsFile{}
+	}
+	if s.passwords[plan] == nil {
+		s.passwords[plan] = &passwordsFile{name: fmt.Sprintf("passwords-%.8s-%.6s.csv", plan, strings.ToLower(rand.Text()))}
+	}
+	return s.passwords[plan]
+}
+
+// passwordsFileName is empty for a proposal that makes no password.
+func (v *visit) passwordsFileName(proposal *app.Proposal) (name string) {
+	if proposal.Plan.GeneratedFor() != nil {
+		v.session.with(func(state *state) { name = state.passwordsFileFor(proposal.Plan.ID).name })
+	}
+	return name
 }
 
 // passwordsOf gives those that the user has downloaded for a proposal, or nil.
 func (v *visit) passwordsOf(proposal *app.Proposal) (passwords app.Passwords) {
 	v.session.with(func(state *state) {
-		if state.passwords.plan == proposal.Plan.ID {
-			passwords = state.passwords.passwords
+		if file := state.passwords[proposal.Plan.ID]; file != nil {
+			passwords = file.passwords
 		}
 	})
 	return passwords
 }
 
 func (v *visit) dropPasswords(proposal *app.Proposal) {
-	v.session.with(func(state *state) {
-		if state.passwords.plan == proposal.Plan.ID {
-			state.passwords = downloadedPasswords{}
-		}
-	})
+	v.session.with(func(state *state) { delete(state.passwords, proposal.Plan.ID) })
 }
 
 func (v *visit) planPasswords(saved *core.SavedPlan) error {
@@ -45,17 +64,17 @@ func (v *visit) planPasswords(saved *core.SavedPlan) error {
 }
 
 // downloadPasswords gives the same file until the run begins, so that a second click does not outdate the first.
-func (v *visit) downloadPasswords(proposal *app.Proposal, digest string) error {
+func (v *visit) downloadPasswords(proposal *app.Proposal, _ string) error {
 	if err := v.app.MayApply(v.ctx, proposal); err != nil {
 		return err
 	}
-	var passwords app.Passwords
+	var file passwordsFile
 	v.session.with(func(state *state) {
-		if state.passwords.plan != proposal.Plan.ID {
-			state.passwords = downloadedPasswords{proposal.Plan.ID, proposal.NewPasswords()}
+		own := state.passwordsFileFor(proposal.Plan.ID)
+		if own.passwords == nil {
+			own.passwords = proposal.NewPasswords()
 		}
-		passwords = state.passwords.passwords
+		file = *own
 	})
-	name := "passwords-" + templates.ShortDigest(digest) + ".csv"
-	return v.attach(name, "text/csv", append([]byte(spec.PasswordsHeader), passwords.Rows()...))
+	return v.attach(file.name, "text/csv", append([]byte(spec.PasswordsHeader), file.passwords.Rows()...))
 }

@@ -54,7 +54,7 @@ type state struct {
 	origins []*origin
 	resumes []*app.Proposal
 	// passwords are those that the user has downloaded last, until their run has begun.
-	passwords downloadedPasswords
+	passwords map[core.PlanID]*passwordsFile
 }
 
 func (s *session) with(use func(*state)) {

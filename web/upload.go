@@ -93,7 +93,7 @@ func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) app.Loa
 		getenv := func(name string) string { return answer(app.EnvQuestion(name)) }
 		variable := func(declared spec.Variable) (string, bool) {
 			text := answer(app.VariableQuestion(declared))
-			return text, text != "" && text != declared.Default
+			return text, text != declared.Default
 		}
 		access := spec.Access{Getenv: getenv, Variable: variable, ReadFile: func(_, named string) ([]byte, error) {
 			name := path.Base(named)

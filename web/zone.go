@@ -49,7 +49,7 @@ func (v *visit) switchZone() error {
 
 // requireSameZone refuses a form that was shown before another tab switched: its ids would mean other objects.
 func (v *visit) requireSameZone() error {
-	if zone := v.value("zone"); zone != "" && zone != v.site.Zone.String() {
+	if zone := v.value(templates.ZoneName); zone != "" && zone != v.site.Zone.String() {
 		return refusal{
 			http.StatusConflict, "that page was of another zone than the one that you are in now; open it again",
 		}

@@ -23,7 +23,7 @@ type Question struct {
 	Variable *spec.Variable
 }
 
-// VariableQuestion asks for a variable's value. An empty answer leaves the default.
+// VariableQuestion asks for a variable's value. Until it is put, its answer is the default.
 func VariableQuestion(variable spec.Variable) Question {
 	key := "var." + variable.Name
 	return Question{Key: key, Text: variable.Name, Likeness: key, Variable: &variable}
@@ -70,14 +70,19 @@ func (q *Questions) add(question Question) {
 type Answers map[string]string
 
 func (a Answers) to(question Question, among *Questions) string {
+	if _, wasPut := a[question.Key]; !wasPut && question.Variable != nil {
+		return question.Variable.Default
+	}
 	return cmp.Or(a[question.Key], a[among.first[question.Likeness]])
 }
 
 func (a Answers) lackAny(asked *Questions) bool {
 	return slices.ContainsFunc(asked.All, func(question Question) bool {
 		_, wasPut := a[question.Key]
-		mayStayEmpty := wasPut && question.Variable != nil && question.Variable.HasDefault
-		return a.to(question, asked) == "" && !mayStayEmpty
+		if question.Variable != nil && question.Variable.HasDefault {
+			return !wasPut
+		}
+		return a.to(question, asked) == ""
 	})
 }
 

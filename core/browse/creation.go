@@ -3,6 +3,7 @@ package browse
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
+	"oneplan/core/secret"
 	"oneplan/core/spec"
 )
 
@@ -133,7 +135,11 @@ func (f *Form) settingsOfNew(e *Entry) (settings []spec.Setting, problem string)
 			return nil, "Write each line as KEY=value."
 		}
 		field := e.Field.With(core.Key(strings.ToUpper(strings.TrimSpace(key))))
-		value := f.masker().Mask(field, core.Plain(strings.TrimSpace(text)))
+		text = strings.TrimSpace(text)
+		if _, isEncoded := secret.Decode(text); field.IsEncoded() && !isEncoded {
+			text = base64.StdEncoding.EncodeToString([]byte(text))
+		}
+		value := f.masker().Mask(field, core.Plain(text))
 		settings = append(settings, spec.Setting{Object: object, Field: field, Value: value})
 	}
 	for _, setting := range settings {
@@ -145,6 +151,9 @@ func (f *Form) settingsOfNew(e *Entry) (settings []spec.Setting, problem string)
 func (f *Form) checkCreation() bool {
 	for _, e := range f.Entries {
 		_, e.Problem = f.settingsOfNew(e)
+	}
+	if refuses := f.def.List.Creation.Refuses; refuses != nil {
+		f.refuse(refuses(f.cloud, f.typed))
 	}
 	return !f.HasProblem()
 }

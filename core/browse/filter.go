@@ -25,6 +25,10 @@ func (v *View) filter(all []*Row, filter string, isWhole bool) (rows []*Row, pro
 	for _, word := range splitOutsideQuotes(folded(filter), unicode.IsSpace) {
 		word, negated := strings.CutPrefix(word, "!")
 		name, values, hasColon := strings.Cut(word, ":")
+		// A comparison needs no colon, as in memory>4gb.
+		if at := strings.IndexAny(name, "<>"); at > 0 && slices.Contains(v.terms, name[:at]) {
+			name, values, hasColon = word[:at], word[at:], true
+		}
 		text := unquoted(word)
 		holds := func(r *Row) bool { return strings.Contains(r.haystack, text) }
 		switch isTerm := hasColon && slices.Contains(v.terms, name); {
@@ -33,7 +37,9 @@ func (v *View) filter(all []*Row, filter string, isWhole bool) (rows []*Row, pro
 		case text == "", isTerm && unquoted(values) == "":
 			continue
 		case isTerm:
-			holds = v.test(v.termOf(all, name, values, isWhole))
+			if holds, problem = v.termTest(all, name, values, isWhole); problem != "" {
+				return nil, problem
+			}
 		case isPattern(text):
 			holds = v.test(core.Term{
 				Property: core.Property{Name: core.PropertyName},

@@ -65,41 +65,64 @@ func (f *Form) Check(draft *spec.Draft) bool {
 		return f.check()
 	}
 	created := draft.NewObjects()
-	var sound []spec.Setting
-	var last *Entry
+	var entries []*Entry
+	var settings []spec.Setting
 	for _, e := range f.Entries {
 		e.Problem = ""
-		setting, isGiven := f.settingOf(e, f.Rows[0].Ref)
-		if !isGiven {
-			continue
-		}
-		alone := judgeForm(setting)
-		// The values of a part that has no id yet mean something only together. An object that is yet to be created
-		// is known only to the preview.
-		if !isOfNewPart(f.def, e.Field) && !e.namesAny(created) {
-			alone = Judge(draft, f.Rows, setting)
-		}
-		if alone.Refuses {
-			e.Problem = alone.Text
-		} else if !e.namesAny(created) {
-			sound = append(sound, setting)
-			last = e
+		if setting, isGiven := f.settingOf(e, f.Rows[0].Ref); isGiven {
+			e.Problem = judgeForm(setting).Text
+			// An object that is yet to be created is known only to the preview.
+			if e.Problem == "" && !e.namesAny(created) {
+				entries = append(entries, e)
+				settings = append(settings, setting)
+			}
 		}
 	}
-	if f.refuses != nil {
-		typed := func(field core.Field) string { return strings.TrimSpace(f.Entries[f.indexOf(field)].Text) }
-		if field, why := f.refuses(objectsOf(f.Rows), typed); why != "" {
-			f.Entries[f.indexOf(field)].Problem = preview.Safe(why)
-			f.Verdict = Verdict{}
-			return false
-		}
+	f.Verdict = Verdict{}
+	if f.refuses != nil && f.refuse(f.refuses(objectsOf(f.Rows), f.typed)) {
+		return false
 	}
-	f.Verdict = Judge(draft, f.Rows, spec.WithPartLabels(sound)...)
-	if f.Verdict.Refuses && !f.HasProblem() {
-		last.Problem = f.Verdict.Text
-		f.Verdict = Verdict{}
+	verdict := Judge(draft, f.Rows, spec.WithPartLabels(settings)...)
+	if verdict.Refuses {
+		f.blame(draft, entries, settings, verdict)
+	} else {
+		f.Verdict = verdict
 	}
 	return !f.HasProblem()
+}
+
+// blame finds the entries at fault in a form that is refused as a whole. Those are the ones that are refused for the
+// same reason by themselves and beside each other entry, or else the last.
+func (f *Form) blame(draft *spec.Draft, entries []*Entry, settings []spec.Setting, whole Verdict) {
+	for i, e := range entries {
+		// The values of a part that has no id yet mean something only together.
+		if isOfNewPart(f.def, e.Field) {
+			continue
+		}
+		alone := Judge(draft, f.Rows, settings[i])
+		mends := func(other spec.Setting) bool {
+			return !isOfNewPart(f.def, other.Field) && !Judge(draft, f.Rows, settings[i], other).Refuses
+		}
+		if alone.Refuses && !slices.ContainsFunc(settings, mends) {
+			e.Problem = alone.Text
+		}
+	}
+	if !f.HasProblem() {
+		entries[len(entries)-1].Problem = whole.Text
+	}
+}
+
+// typed gives the text of a field's entry.
+func (f *Form) typed(field core.Field) string {
+	return strings.TrimSpace(f.Entries[f.indexOf(field)].Text)
+}
+
+// refuse gives a field's entry a problem, unless why is empty. It reports whether it did.
+func (f *Form) refuse(field core.Field, why string) bool {
+	if why != "" {
+		f.Entries[f.indexOf(field)].Problem = preview.Safe(why)
+	}
+	return why != ""
 }
 
 func isOfNewPart(def *kind.Def, field core.Field) bool {

@@ -67,5 +67,5 @@ func runRow(run *core.Run) *Row {
 }
 
 func timeCell(at time.Time) kind.Cell {
-	return kind.Cell{Text: at.Local().Format("Jan _2 15:04"), Rank: float64(at.UnixMicro())}
+	return kind.Cell{Text: at.Local().Format("Jan _2 15:04"), Rank: float64(at.UnixMicro()), Time: at}
 }

@@ -26,6 +26,8 @@ type CreationForm struct {
 	Attributes []string
 	// Entries gives further ones, which depend on the text that the first attribute has been given.
 	Entries func(cloud *core.Snapshot, first string) []FormEntry
+	// Refuses, unless it is nil, finds an entry whose text would not do what the form says. typed gives the texts.
+	Refuses func(cloud *core.Snapshot, typed func(core.Field) string) (entry core.Field, why string)
 }
 
 // FormEntry is one field of a form. Without Now, it tells of the objects' value.

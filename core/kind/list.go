@@ -2,6 +2,7 @@ package kind
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -91,6 +92,8 @@ type Column struct {
 	// Field, if set, is the one whose staged value shows here. Without Cell, its value shows too.
 	Field core.Field
 	Cell  func(Listed) Cell
+	// Words, if set, matches all that a filter can find here, in lower case. By default those are the Field's choices.
+	Words *regexp.Regexp
 }
 
 // Cell is what a column shows of one object.
@@ -100,6 +103,8 @@ type Cell struct {
 	// Rank sorts the cells before their texts do. With HasBar, it is how full the bar is, 1 being all.
 	Rank   float64
 	HasBar bool
+	// Time is set if the text is a time. A filter compares its age.
+	Time time.Time
 	// Link is the object that the text names, if the caller may open that.
 	Link core.Read
 }

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,6 +25,17 @@ func (s *Subject) CheckName(name string, allowsBlanks bool) {
 		blanks = msgOuterBlanks.With()
 	}
 	s.Block(s.Origin, msgBadName.With(longest, blanks, forbidden))
+}
+
+// checkVisible blocks a new name that looks like another, because it has a character that nobody sees.
+func (s *Subject) checkVisible(name string) {
+	for _, r := range name {
+		if r > unicode.MaxASCII &&
+			unicode.In(r, unicode.C, unicode.Z, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			s.Block(s.Origin, msgInvisibleInName.With(fmt.Sprintf("%U", r)))
+			return
+		}
+	}
 }
 
 // folded is the same for the names that MySQL takes for one.
@@ -58,6 +70,7 @@ func (p *Planning) spellingsOf(of core.Kind, name string) []string {
 // ClaimName blocks the plan if the subject cannot have a name, because another object has it at that point of the plan.
 // Where each owner can have one of a name, only that owner's count.
 func (s *Subject) ClaimName(name, owner string) {
+	s.checkVisible(name)
 	switch other, isTaken := s.holderOf(name, owner); {
 	case !isTaken:
 	case other.Name != name:
@@ -121,6 +134,8 @@ var (
 	msgOwnerHasName = core.DefineProblem(core.CodeNameTaken, "kind.owner-has-name",
 		"%s has another %s called %q, and the server allows each user only one of a name.",
 		"Choose another name, or rename the other one first.")
+	msgInvisibleInName = core.DefineProblem(core.CodeInvalidValue, "kind.invisible-in-name",
+		"the name holds the invisible character %s.", "It often comes with pasted text. Type the name anew.")
 	msgBadName = core.DefineProblem(core.CodeInvalidValue, "kind.bad-name",
 		"the server does not allow this name.",
 		"Use at most %s bytes, no %s, no emoji and none of %s")

@@ -61,14 +61,18 @@ func serversIn(text string) string {
 // Size counts its addresses.
 func (r AddressRange) Size() float64 { return core.ParseNumber(r.Attrs["SIZE"]) }
 
-// Record gives the values that a spec can state, or nil. Beside an IP address, the hardware address is the server's.
+// givenMACMark is on a range with IP addresses whose hardware addresses were asked for. Nothing else tells those from
+// the ones that the server chooses.
+const givenMACMark = "ONEPLAN_GIVEN_MAC"
+
+// Record gives the values that a spec can state, or nil. It leaves out a hardware address that the server chose.
 func (r AddressRange) Record() core.Record {
 	if r.Attrs == nil {
 		return nil
 	}
 	record := core.Record{}
 	for key, name := range rangeKeys {
-		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First()) {
+		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First() || r.IsYes(givenMACMark)) {
 			record[key] = text
 		}
 	}
@@ -81,6 +85,9 @@ func (r AddressRange) Record() core.Record {
 // With gives the range with the values of a record in place of its own. A new one gets the type that those call for.
 func (r AddressRange) With(record core.Record) AddressRange {
 	attrs := core.Attrs{"TYPE": typeFor(record)}
+	if r.Attrs == nil && record[KeyMAC] != "" && record[KeyIP4]+record[KeyIP6] != "" {
+		attrs[givenMACMark] = "YES"
+	}
 	maps.Copy(attrs, r.Attrs)
 	for key, name := range rangeKeys {
 		if record[key] != "" {

@@ -64,6 +64,8 @@ type Image struct {
 	State                 ImageState
 	Size                  core.MB
 	Persistent, Shareable bool
+	// HasSnapshots is so for a persistent image of which a VM has taken snapshots.
+	HasSnapshots bool
 	// VMs are those that have it.
 	VMs       []core.ID
 	Datastore core.Named

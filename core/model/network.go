@@ -14,6 +14,7 @@ const (
 	KeyPhysicalDevice core.Key = "physical_device"
 	KeyVLAN           core.Key = "vlan_id"
 	KeyAutomaticVLAN  core.Key = "automatic_vlan_id"
+	KeyOuterVLAN      core.Key = "outer_vlan_id"
 	KeyMTU            core.Key = "mtu"
 	KeyGateway        core.Key = "gateway"
 	KeyDNS            core.Key = "dns"
@@ -34,6 +35,7 @@ var NetworkKeys = map[core.Key]string{
 	KeyBridge:         "BRIDGE",
 	KeyPhysicalDevice: "PHYDEV",
 	KeyVLAN:           "VLAN_ID",
+	KeyOuterVLAN:      "OUTER_VLAN_ID",
 	KeyMTU:            "MTU",
 	"guest_mtu":       "GUEST_MTU",
 	KeyGateway:        "GATEWAY",

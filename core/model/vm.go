@@ -102,6 +102,9 @@ type VM struct {
 	// LastBackup is another after each backup. With incremental backups, the server takes no snapshot.
 	LastBackup            string
 	HasIncrementalBackups bool
+	// BackupChain is the id of the image that its next incremental backup goes into, and BackupJob that of the job
+	// which makes its backups. Each is empty if there is none.
+	BackupChain, BackupJob string
 	// Sealed lists the encrypted fields that were not decrypted. Their texts are left empty.
 	Sealed []core.Field
 }

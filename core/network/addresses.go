@@ -1,6 +1,7 @@
 package network
 
 import (
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ var rangeBlock = kind.Part{
 		{
 			Name: string(model.KeyMAC),
 			Type: kind.HardwareAddress,
-			Doc:  "The first hardware address of a range without IP addresses.",
+			Doc:  "Its first hardware address. Beside IP addresses, the default is the server's choice.",
 		},
 		{Name: string(model.KeySize), Type: kind.Whole(1), Doc: "How many addresses it has. A new one needs that."},
 		{Name: string(model.KeyPrefixLength), Type: kind.Whole(1), Doc: "Required with `ip6`."},
@@ -115,7 +116,7 @@ func isRange(first core.Key, record core.Record) bool {
 func writeAddresses(s *kind.Subject) {
 	var edits []core.Edit
 	for _, wish := range s.RecordWishes(model.SectionRanges, sectionRange) {
-		if edit, differs := s.RecordEdit(wish.Field, wish.Record); differs && isSound(s, edit, wish.Origin) {
+		if edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record)); differs && isSound(s, edit, wish.Origin) {
 			edits = append(edits, edit)
 		}
 	}
@@ -134,6 +135,16 @@ func writeAddresses(s *kind.Subject) {
 	for _, edit := range edits {
 		s.Store(kind.OpFor(edit), edit)
 	}
+}
+
+// withoutPresentMAC drops a hardware address that the range has already, beside its IP addresses.
+func withoutPresentMAC(s *kind.Subject, field core.Field, wanted core.Record) core.Record {
+	now, _ := networkOf(s.Object).RangeFrom(field.Key)
+	if mac := wanted[model.KeyMAC]; mac != "" && mac == now.Attrs["MAC"] && mac != now.First() {
+		wanted = maps.Clone(wanted)
+		delete(wanted, model.KeyMAC)
+	}
+	return wanted
 }
 
 func holdEdits(s *kind.Subject) (edits []core.Edit) {
@@ -171,8 +182,8 @@ func isSound(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
 	var problem *core.Problem
 	switch {
 	case after == nil:
-	case after[model.KeyMAC] != "" && after[model.KeyMAC] != string(first):
-		problem = msgMACBesideIP.With(first)
+	case before != nil && before[model.KeyMAC] != after[model.KeyMAC]:
+		problem = msgRangeKeepsMAC.With(first)
 	case after[model.KeySize] == "":
 		problem = msgRangeNeeds.With(first, model.KeySize)
 	case after[model.KeyIP6] != "" && after[model.KeyPrefixLength] == "":
@@ -274,8 +285,9 @@ func warnOfNeighbours(s *kind.Subject, network *model.Network) {
 }
 
 var (
-	msgMACBesideIP = core.DefineProblem(core.CodeInvalidValue, "network.mac-beside-ip",
-		"the range from %s gets its hardware addresses from the server.", "Remove mac.")
+	msgRangeKeepsMAC = core.DefineProblem(core.CodeFixedValue, "network.range-keeps-mac",
+		"the range from %s keeps the hardware addresses that it was made with.",
+		"Remove mac. Or delete the range, and add it anew with the next plan.")
 	msgRangeNeeds = core.DefineProblem(core.CodeInvalidValue, "network.range-needs",
 		"the network has no range from %s, and a new one needs its %s.", "Give that, or correct the address.")
 	msgRangeKeepsType = core.DefineProblem(core.CodeFixedValue, "network.range-keeps-type",

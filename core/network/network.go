@@ -79,6 +79,7 @@ var settingFields = []kind.Field{
 		Write: kind.Ops(core.OpCreate),
 		Doc:   "Has the server choose a new network's `vlan_id`.",
 	},
+	setting(model.KeyOuterVLAN, kind.Whole(1), "The VXLAN id of an `ovswitch_vxlan` network, which needs one."),
 	setting(model.KeyMTU, kind.OrNull(kind.Whole(1)), "The largest packet on the hosts."),
 	setting("guest_mtu", kind.OrNull(kind.Whole(1)), "The same in the guests."),
 	setting(model.KeyGateway, kind.OrNull(kind.Address), "For the guests."),

@@ -120,7 +120,7 @@ func check(s *kind.Subject) {
 	now := networkOf(s.Object)
 	after := now.After(core.Change{Object: s.Ref, Steps: s.Steps})
 	if s.IsNew() || slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpUpdate }) {
-		checkDriver(s, after)
+		checkDriver(s, now, after)
 	}
 	checkAddresses(s, now)
 	warnOfNeighbours(s, after)
@@ -157,7 +157,7 @@ func recheck(s *kind.Subject) {
 }
 
 // checkDriver requires what the network's driver needs. The server checks that only at a creation.
-func checkDriver(s *kind.Subject, network *model.Network) {
+func checkDriver(s *kind.Subject, before, network *model.Network) {
 	driver := network.Tags["VN_MAD"]
 	lacks := func(key core.Key) bool { return network.Value(core.Field{Key: key}).IsAbsent() }
 	var missing core.Key
@@ -169,6 +169,8 @@ func checkDriver(s *kind.Subject, network *model.Network) {
 		missing = model.KeyPhysicalDevice
 	case isVLAN && lacks(model.KeyVLAN) && !network.HasAutomaticVLAN:
 		missing = model.KeyVLAN + " or " + model.KeyAutomaticVLAN
+	case driver == "ovswitch_vxlan" && lacks(model.KeyOuterVLAN) && (s.IsNew() || driver != before.Tags["VN_MAD"]):
+		missing = model.KeyOuterVLAN
 	}
 	if missing != "" {
 		s.Block(s.Origin, msgDriverNeeds.With(driver, missing))

@@ -178,7 +178,8 @@ func (j job) limitEdit(wish kind.Wish) (core.Edit, bool) {
 	}
 	if wish.IsUnedited {
 		shown := j.Def.Show(field, before.Value())
-		j.Warn(wish.Origin, msgTakesBack.With(field, shown, wish.Origin.Line, shown))
+		j.Report(core.Note, wish.Origin, msgStaysAsChanged.With(field, shown, wish.Origin.Line))
+		return core.Edit{}, false
 	}
 	if model.LimitUnit(field.Key) == core.UnitMB {
 		j.WarnIfTiny(field, float64(after), wish.Origin)
@@ -257,10 +258,13 @@ var (
 	msgNoDefault = core.DefineProblem(core.CodeInvalidValue, "quota.no-default",
 		"%s has no default to fall back on.",
 		`Give a number or "unlimited".`)
-	msgTakesBack = core.DefineProblem(core.CodeSideEffect, "quota.takes-back",
+	// Plans that release 0.2 has stored hold this one.
+	_ = core.DefineProblem(core.CodeSideEffect, "quota.takes-back",
 		"somebody has made %s %s since the table was downloaded. "+
 			"Its cell in row %s was not edited, and takes that back.",
 		"To keep %s, empty that cell.")
+	msgStaysAsChanged = core.DefineProblem(core.CodeChangedSince, "quota.stays-as-changed",
+		"somebody has made %s %s since the table was downloaded. Its cell in row %s was not edited, so that stays.", "")
 	msgInUse    = core.DefineMessage("quota.in-use", "%s in use")
 	msgExceeded = core.DefineProblem(core.CodeQuotaBelowUsage, "quota.exceeded",
 		"%s is exceeded: %s.",

@@ -1,7 +1,11 @@
 package spec
 
 import (
+	"regexp"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -54,6 +58,7 @@ func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *core.Block {
 func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 	s := newSchema("a " + written.Type + " block")
 	s.hints = r.def.Hints
+	s.leavesOutNulls = true
 	s.wholeLists = map[string]bool{}
 	// These have been read before.
 	s.attributes[keyForEach] = func(attribute) {}
@@ -124,6 +129,10 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 		r.add(field, r.secret(a), a.origin)
 		return
 	}
+	if t.TakesSecret && r.holdsSecret(a) {
+		r.secretScalar(field, t, a)
+		return
+	}
 	literal, isGiven := r.literal(a, t)
 	if !isGiven {
 		return
@@ -154,9 +163,42 @@ func (r *blockReader) secret(a attribute) core.Value {
 	return value.Concealed()
 }
 
-func isNull(a attribute) bool {
-	literal, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr)
-	return isLiteral && literal.Val.IsNull()
+// secretScalar reads a value that holds a secret, for a type that takes one.
+func (r *blockReader) secretScalar(field core.Field, t kind.Scalar, a attribute) {
+	marked, ok := r.evaluate(a)
+	if !ok {
+		return
+	}
+	// Of a map, the values stand between blanks.
+	if whole, _ := marked.Unmark(); t.MapKeys != nil && isMap(whole) {
+		literal, isGiven := r.mapLiteral(a, t.MapKeys, r.text)
+		if !isGiven {
+			return
+		}
+		marked = cty.StringVal(literal.Text).Mark(secretMark{})
+	}
+	secret, ok := r.textOf(a, marked)
+	if !ok {
+		return
+	}
+	value, fault := parseSecret(t, secret)
+	if fault != nil {
+		r.invalid(a.origin, fault.Of(a.name))
+		return
+	}
+	r.add(field, value, a.origin)
+}
+
+var leadingNumber = regexp.MustCompile(`^\d+`)
+
+// parseSecret keeps a value secret. The number with which the text of a map starts, such as a port, stays visible.
+func parseSecret(t kind.Scalar, secret core.Value) (core.Value, *kind.Fault) {
+	parsed, fault := t.Parse(kind.Typed(secret))
+	if fault != nil || t.MapKeys == nil {
+		return core.Secret(parsed.Reveal()).From(secret.Source()), fault
+	}
+	number := leadingNumber.FindString(parsed.Reveal())
+	return core.Secret(strings.TrimPrefix(parsed.Reveal(), number)).WithPrefix(number), nil
 }
 
 // texts reads a map, in which null removes a key. For a map with fixed keys, null in its place removes them all.
@@ -168,7 +210,7 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 		return
 	}
 	lines := map[core.Key]int{}
-	for _, entry := range r.entries(a, "KEY = ...") {
+	for _, entry := range r.givenEntries(a, "KEY = ...") {
 		key := t.Fold(entry.name)
 		entry.name = a.name + "." + string(key)
 		if line, isRepeated := lines[key]; isRepeated {

@@ -62,7 +62,9 @@ func (d *decoder) csv(text string) {
 		if err != nil {
 			return
 		}
-		s.readRow(r, reader.Comma)
+		if !repeatsHeader(header.cells, r.cells) {
+			s.readRow(r, reader.Comma)
+		}
 	}
 }
 
@@ -199,6 +201,11 @@ func (s *sheet) downloadedIn(r record, of column) string {
 		return ""
 	}
 	for pair := range strings.SplitSeq(r.cells[at], downloadJoint) {
+		// A row that has been copied for another owner is new as a whole.
+		heading, name, _ := strings.Cut(pair, "=")
+		if ownerHeadings[heading] != "" && !slices.ContainsFunc(r.cells, func(cell string) bool { return nameIn(cell) == name }) {
+			return ""
+		}
 		at := strings.LastIndex(pair, "=")
 		if then, ok := columnOf(pair[:max(at, 0)]); ok && then.isSameAs(of) {
 			return pair[at+1:]

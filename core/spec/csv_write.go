@@ -67,7 +67,7 @@ func CSV(request core.Request, of core.Kind) []byte { return quotaTable(quotaRow
 func CSVToEdit(request core.Request, of core.Kind, omissions []string) []byte {
 	headings, rows := quotaRows(request, of)
 	for _, row := range rows {
-		var pairs []string
+		pairs := []string{headings[0] + "=" + nameIn(row[headings[0]])}
 		for _, heading := range headings[1:] {
 			if row[heading] != "" {
 				pairs = append(pairs, heading+"="+row[heading])

@@ -37,6 +37,7 @@ func decodeCSV(text string, _ bool) (cty.Value, error) {
 		case err != nil:
 			return cty.NilVal, err
 		case strings.Join(r.cells, "") == "", names == nil && strings.HasPrefix(r.cells[0], "sep="):
+		case names != nil && repeatsHeader(names, r.cells):
 		case names == nil:
 			names = r.cells
 			named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
@@ -84,4 +85,10 @@ func rowOf(names []string, r record) (cty.Value, *kind.Fault) {
 		}
 	}
 	return cty.ObjectVal(cells), nil
+}
+
+// repeatsHeader reports whether a row names the columns again, as happens where two tables have been joined.
+func repeatsHeader(names, cells []string) bool {
+	joined := func(texts []string) string { return strings.Trim(strings.Join(texts, "\n"), "\n\ufeff") }
+	return strings.EqualFold(joined(names), joined(cells))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/big"
 	"net" //nolint:depguard // for its types of address, which the cidr package takes
 
 	"github.com/apparentlymart/go-cidr/cidr"
@@ -32,8 +33,8 @@ var dataFunctions = map[string]function.Function{
 	"lower":      stdlib.LowerFunc,
 	"upper":      stdlib.UpperFunc,
 	"title":      stdlib.TitleFunc,
-	"regex":      stdlib.RegexFunc,
-	"replace":    stdlib.ReplaceFunc,
+	"regex":      regex,
+	"replace":    replace,
 	"split":      stdlib.SplitFunc,
 	"substr":     stdlib.SubstrFunc,
 	"trim":       stdlib.TrimFunc,
@@ -43,7 +44,7 @@ var dataFunctions = map[string]function.Function{
 	"jsonencode": stdlib.JSONEncodeFunc,
 	"jsondecode": stdlib.JSONDecodeFunc,
 
-	"coalesce":    stdlib.CoalesceFunc,
+	"coalesce":    coalesce,
 	"compact":     stdlib.CompactFunc,
 	"concat":      stdlib.ConcatFunc,
 	"contains":    stdlib.ContainsFunc,
@@ -52,7 +53,7 @@ var dataFunctions = map[string]function.Function{
 	"flatten":     stdlib.FlattenFunc,
 	"keys":        stdlib.KeysFunc,
 	"length":      length,
-	"lookup":      stdlib.LookupFunc,
+	"lookup":      lookup,
 	"merge":       stdlib.MergeFunc,
 	"range":       stdlib.RangeFunc,
 	"reverse":     stdlib.ReverseListFunc,
@@ -94,7 +95,7 @@ var length = function.New(&function.Spec{
 })
 
 // onNetwork makes a function of a block of addresses and of whole numbers.
-func onNetwork(call func(*net.IPNet, ...int) (fmt.Stringer, error), numbers ...string) function.Function {
+func onNetwork(call func(*net.IPNet, ...*big.Int) (fmt.Stringer, error), numbers ...string) function.Function {
 	params := []function.Parameter{{Name: "prefix", Type: cty.String}}
 	for _, name := range numbers {
 		params = append(params, function.Parameter{Name: name, Type: cty.Number})
@@ -104,7 +105,7 @@ func onNetwork(call func(*net.IPNet, ...int) (fmt.Stringer, error), numbers ...s
 		Type:   function.StaticReturnType(cty.String),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			_, block, err := net.ParseCIDR(args[0].AsString())
-			whole := make([]int, len(numbers))
+			whole := make([]*big.Int, len(numbers))
 			for i := range whole {
 				err = cmp.Or(err, gocty.FromCtyValue(args[i+1], &whole[i]))
 			}
@@ -121,13 +122,16 @@ func onNetwork(call func(*net.IPNet, ...int) (fmt.Stringer, error), numbers ...s
 }
 
 var (
-	cidrHost = onNetwork(func(block *net.IPNet, n ...int) (fmt.Stringer, error) { return cidr.Host(block, n[0]) },
+	cidrHost = onNetwork(func(block *net.IPNet, n ...*big.Int) (fmt.Stringer, error) {
+		return cidr.HostBig(block, n[0])
+	},
 		"hostnum")
-	cidrSubnet = onNetwork(func(block *net.IPNet, n ...int) (fmt.Stringer, error) {
-		if min(n[0], n[1]) < 0 {
-			return nil, errors.New("it takes no negative number")
+	cidrSubnet = onNetwork(func(block *net.IPNet, n ...*big.Int) (fmt.Stringer, error) {
+		const mostBits = 128
+		if n[0].Sign() < 0 || n[1].Sign() < 0 || n[0].Cmp(big.NewInt(mostBits)) > 0 {
+			return nil, errors.New("it takes no negative number, and at most 128 new bits")
 		}
-		return cidr.Subnet(block, n[0], n[1])
+		return cidr.SubnetBig(block, int(n[0].Int64()), n[1])
 	}, "newbits", "netnum")
 )
 
@@ -135,6 +139,9 @@ func cidrNetmask(prefix string, _ bool) (cty.Value, error) {
 	_, block, err := net.ParseCIDR(prefix)
 	if err != nil {
 		return cty.NilVal, err
+	}
+	if block.IP.To4() == nil {
+		return cty.NilVal, errors.New("only an IPv4 network has a netmask")
 	}
 	return cty.StringVal(net.IP(block.Mask).String()), nil
 }

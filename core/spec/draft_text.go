@@ -25,9 +25,31 @@ func CheckStatable(request core.Request) error {
 	return nil
 }
 
+// concealed gives a draft in which each text that holds a secret is secret as a whole.
+func (d *Draft) concealed() *Draft {
+	concealed := d.Clone()
+	for key, settings := range d.settings {
+		if len(settings) == 0 {
+			continue
+		}
+		masker := core.NewMasker(&core.Site{}, nil, settings[0].Object, nil)
+		for _, setting := range settings {
+			masker.Learn(setting.Field, setting.Value)
+		}
+		settings = slices.Clone(settings)
+		for i, setting := range settings {
+			if masker.Mask(setting.Field, setting.Value).IsSecret() && !setting.Value.IsWhollySecret() {
+				settings[i].Value = core.Secret(core.Composed(core.AsStored(setting.Value.Reveal())))
+			}
+		}
+		concealed.settings[key] = settings
+	}
+	return concealed
+}
+
 // HCL gives the spec file that asks for the same as the draft.
 func (d *Draft) HCL() ([]byte, error) {
-	request, faults := d.Request()
+	request, faults := d.concealed().Request()
 	if len(faults) > 0 {
 		return nil, errors.New(faults[0].Message.String())
 	}
@@ -45,6 +67,7 @@ func (d *Draft) HCL() ([]byte, error) {
 // Commands gives the lines of onetui set that ask for the same as the draft, in the order of the kinds. Objects that
 // get the same values share one. Each secret is asked for.
 func (d *Draft) Commands() ([]string, error) {
+	d = d.concealed()
 	var lines []string
 	for _, def := range kinds.All {
 		var order [][]string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,13 +25,29 @@ func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
 	value, diagnostics := a.expr.Value(d.scope)
 	for _, diagnostic := range diagnostics[:min(len(diagnostics), mostFaultyInstances)] {
 		holdsSecret := d.secretsMade > secretsBefore || d.usesSecret(a.expr)
-		d.invalid(d.at(*diagnostic.Subject), d.explain(a, diagnostic, holdsSecret))
+		d.invalidOnce(d.at(*diagnostic.Subject), d.explain(a, diagnostic, holdsSecret))
 	}
 	if !diagnostics.HasErrors() && !value.IsWhollyKnown() {
 		d.failures++
 		return value, false
 	}
 	return value, !diagnostics.HasErrors()
+}
+
+// invalidOnce reports a fault that an expression meets for each of its items only once.
+func (d *decoder) invalidOnce(origin core.Origin, fault *kind.Fault) {
+	if slices.Contains(d.findings, fault.Finding(core.CodeInvalidSpec, origin)) {
+		d.failures++
+		return
+	}
+	d.invalid(origin, fault)
+}
+
+// holdsSecret reports whether an attribute's value has a secret in it.
+func (d *decoder) holdsSecret(a attribute) bool {
+	// An error is reported when the attribute is read.
+	value, _ := a.expr.Value(d.scope)
+	return value.ContainsMarked()
 }
 
 // usesSecret reports whether an expression refers to a variable, a local or an item that holds one.
@@ -87,8 +104,12 @@ func explainKey(a attribute, reference hcl.Traversal, diagnostic *hcl.Diagnostic
 		step, isAttribute := reference[n].(hcl.TraverseAttr)
 		if isAttribute && holder.Type().IsObjectType() && !holder.IsMarked() && !holder.Type().HasAttribute(step.Name) {
 			known := slices.Sorted(maps.Keys(holder.Type().AttributeTypes()))
-			return kind.Faultf("%s: there is no attribute or column %.60q.", a.name, step.Name).
-				Fix("%s", kind.Suggest(step.Name, known, "It has "+cmp.Or(core.Some(known), "none")+"."))
+			remedy := kind.Suggest(step.Name, known, "") + " It has " + cmp.Or(core.Some(known), "none") + "."
+			fault := kind.Faultf("%s: there is no attribute or column %.60q.", a.name, step.Name).
+				Fix("%s", strings.TrimSpace(remedy))
+			// Every instance of the block has this fault, so it is not told for each.
+			fault.At = core.Origin{Source: a.origin.Source, Line: diagnostic.Subject.Start.Line}
+			return fault
 		}
 	}
 	return nil
@@ -107,7 +128,15 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 		return kind.Faultf("there is no function %q.", name).
 			Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
-	for _, reference := range a.expr.Variables() {
+	// Variables lacks the names that a for expression gives to its items.
+	references := a.expr.Variables()
+	if own, isReference := diagnostic.Expression.(*hclsyntax.ScopeTraversalExpr); isReference {
+		if fault := explainKey(a, own.Traversal, diagnostic); fault != nil && !slices.ContainsFunc(references,
+			func(other hcl.Traversal) bool { return other.SourceRange() == own.SrcRange }) {
+			return fault
+		}
+	}
+	for _, reference := range references {
 		if !reference.SourceRange().Overlaps(*diagnostic.Subject) {
 			continue
 		}
@@ -133,7 +162,7 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 		d.invalid(a.origin, kind.Faultf(
 			"%s cannot hold a secret, and what comes from env(), sensitive() or a sensitive variable is one.",
 			a.name).
-			Fix("Write the value itself; only a password, context, tags and the hardware sections can hold secrets."))
+			Fix("Write the value itself; only a password, context, tags, hardware and health checks can hold secrets."))
 		return value, false
 	}
 	return value, ok

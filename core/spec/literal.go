@@ -47,33 +47,39 @@ func (d *decoder) value(a attribute, t kind.Scalar) (core.Value, bool) {
 	return d.parse(a, t, literalOf(value))
 }
 
-// literal reads an attribute of a block. A null that is worked out, and that the type does not take, leaves it out.
+// literal reads an attribute of a block.
 func (d *decoder) literal(a attribute, t kind.Scalar) (_ kind.Literal, isGiven bool) {
 	value, ok := d.public(a)
 	switch {
-	case !ok, value.IsNull() && !isNull(a) && !t.TakesNull():
+	case !ok:
 		return kind.Literal{}, false
-	case t.MapKeys != nil && !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType()):
-		return d.mapLiteral(a, t.MapKeys)
+	case t.MapKeys != nil && isMap(value):
+		return d.mapLiteral(a, t.MapKeys, func(entry attribute) (core.Value, bool) { return d.value(entry, anyText) })
 	case t.IsList && isList(value):
 		return kind.Literal{Text: strings.Join(d.each(a, anyText), ",")}, true
 	}
 	return literalOf(value), true
 }
 
-func (d *decoder) mapLiteral(a attribute, keys []string) (_ kind.Literal, isGiven bool) {
+func (d *decoder) mapLiteral(
+	a attribute, keys []string, read func(attribute) (core.Value, bool),
+) (_ kind.Literal, isGiven bool) {
 	texts := make([]string, len(keys))
-	for _, entry := range d.entries(a, keys[0]+" = ...") {
+	for _, entry := range d.givenEntries(a, keys[0]+" = ...") {
 		at := slices.Index(keys, entry.name)
 		if at < 0 {
 			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).
 				Fix("%s", kind.Suggest(entry.name, keys, "It can hold "+core.List(keys, "and")+".")))
 			return kind.Literal{}, false
 		}
-		value, _ := d.value(entry, anyText)
+		value, _ := read(entry)
 		texts[at] = value.Reveal()
 	}
 	return kind.Literal{Text: strings.TrimSpace(strings.Join(texts, " "))}, true
+}
+
+func isMap(value cty.Value) bool {
+	return !value.IsNull() && (value.Type().IsObjectType() || value.Type().IsMapType())
 }
 
 func isList(value cty.Value) bool {

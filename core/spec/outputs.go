@@ -160,6 +160,9 @@ func (l *loading) setOutputs() {
 		}
 		l.globals.Variables[of] = cty.ObjectVal(values)
 	}
+	if len(l.outputs.all) > 0 {
+		l.gatherSecrets()
+	}
 	for _, o := range l.outputs.all {
 		s := newSchema("an output block")
 		s.attributes["description"] = func(attribute) {}
@@ -187,6 +190,11 @@ func (o output) read(a attribute) {
 	if !ok {
 		return
 	}
+	if d.showsSecret(value) {
+		d.invalid(a.origin, kind.Faultf("%s holds a text that the specs also use as a secret.", a.name).
+			Fix("An output is shown and stored. Leave the secret out, such as a table's column of passwords."))
+		return
+	}
 	encoded, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
 	if err != nil {
 		d.invalid(a.origin, kind.Faultf("%s cannot be written as JSON: %v.", a.name, err))
@@ -196,6 +204,38 @@ func (o output) read(a attribute) {
 		d.request.Outputs.Values = core.OutputValues{}
 	}
 	d.request.Outputs.Values[o.name] = encoded
+}
+
+// gatherSecrets takes in the texts that are secrets by where they stand, such as a table's cell that is a password.
+func (l *loading) gatherSecrets() {
+	masked := l.request.Clone()
+	masked.MaskSecrets(&core.Site{})
+	for _, block := range masked.Blocks {
+		for _, setting := range block.Settings {
+			l.written = append(l.written, setting.Value.Secrets()...)
+		}
+	}
+}
+
+// showsSecret reports whether a text or a key within a value is one of those, or has a longer one in it.
+func (l *loading) showsSecret(value cty.Value) bool {
+	const shortestWithin = 4
+	isShort := func(text string) bool { return len(text) < shortestWithin }
+	within := core.Scrubber(slices.DeleteFunc(slices.Clone(l.written), isShort))
+	shows := func(text string) bool {
+		return within.Replace(text) != text || isShort(text) && text != "" && slices.Contains(l.written, text)
+	}
+	for path, inner := range cty.DeepValues(value) {
+		if shows(literalOf(inner).Text) {
+			return true
+		}
+		for _, step := range path {
+			if key, isKey := step.(cty.GetAttrStep); isKey && shows(key.Name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // carriers are the functions that pass their arguments on without looking into any text.

@@ -21,7 +21,8 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	start := len(r.block.Settings)
 	s := r.partSchema(section, t)
 	var of []core.Ref
-	given := r.addIdentitySchema(s, t, written, &of)
+	given := 0
+	r.addIdentitySchema(s, t, &of, &given)
 	if !t.IsLabelled {
 		r.noLabel(written)
 	} else if name, isNamed := r.label(written); isNamed {
@@ -61,6 +62,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 // partSchema reads a part's attributes into settings that do not say yet which part they are about.
 func (r *blockReader) partSchema(section core.Section, t kind.Part) schema {
 	s := newSchema("a " + string(section) + " block")
+	s.leavesOutNulls = true
 	read := func(a attribute) {
 		field := core.Field{Section: section, Key: core.Key(a.name)}
 		if set, isSet := r.def.Inner(field).Type.(kind.Members); isSet {
@@ -108,7 +110,7 @@ func (r *blockReader) partAsMap(section core.Section, t kind.Part, a attribute) 
 	}
 	s := r.partSchema(section, t)
 	s.name = a.name
-	for _, entry := range r.entries(a, t.Fields[0].Name+" = ...") {
+	for _, entry := range r.givenEntries(a, t.Fields[0].Name+" = ...") {
 		if read := s.attributes[entry.name]; read != nil {
 			read(entry)
 		} else {
@@ -117,12 +119,12 @@ func (r *blockReader) partAsMap(section core.Section, t kind.Part, a attribute) 
 	}
 }
 
-// addIdentitySchema adds the attributes that say which part is meant, and counts those of them that the block has.
-func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsyntax.Block, of *[]core.Ref) (given int) {
+// addIdentitySchema adds the attributes that say which part is meant. given counts those of them that are read.
+func (r *blockReader) addIdentitySchema(s schema, t kind.Part, of *[]core.Ref, given *int) {
 	add := func(name string, read func(attribute)) {
-		s.attributes[name] = read
-		if written.Body.Attributes[name] != nil {
-			given++
+		s.attributes[name] = func(a attribute) {
+			*given++
+			read(a)
 		}
 	}
 	if t.By == kind.ByKeys && !t.HasNoID || t.By == kind.ByIDOrName {
@@ -146,7 +148,6 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, written *hclsynta
 			}
 		})
 	}
-	return given
 }
 
 // record adds one block to the list that all such blocks of the object give together. An empty block stands for no
@@ -156,6 +157,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 	faults := r.failures
 	record := core.Record{}
 	s := newSchema("a " + written.Type + " block")
+	s.leavesOutNulls = true
 	for _, inner := range t.Fields {
 		s.attributes[inner.Name] = func(a attribute) {
 			scalar := inner.Type.(kind.Scalar)

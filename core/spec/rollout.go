@@ -73,6 +73,7 @@ func RolloutValues(rollout core.Rollout) core.Record {
 func (d *decoder) rollout(written *hclsyntax.Block) core.Wish[core.Rollout] {
 	values := core.Record{}
 	s := newSchema("a rollout block")
+	s.leavesOutNulls = true
 	for _, field := range RolloutFields {
 		s.attributes[field.Name] = func(a attribute) {
 			if value, ok := d.value(a, field.Type.(kind.Scalar)); ok {

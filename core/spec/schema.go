@@ -31,6 +31,8 @@ type schema struct {
 	// wholeLists names the blocks that give a list together, so that none of them means an empty one.
 	wholeLists map[string]bool
 	isTopLevel bool
+	// leavesOutNulls passes over each attribute that is a computed null.
+	leavesOutNulls bool
 }
 
 func newSchema(name string) schema {
@@ -44,11 +46,13 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 	for _, found := range slices.SortedFunc(maps.Values(body.Attributes), byPlace) {
 		a := attribute{found.Name, found.Expr, d.at(found.NameRange)}
 		switch {
+		case s.attributes[a.name] != nil && s.leavesOutNulls && d.isComputedNull(a):
 		case s.attributes[a.name] != nil:
 			s.attributes[a.name](a)
 		case s.blocks[a.name] != nil:
 			d.invalid(a.origin, kind.Faultf("%s is a block, not an attribute.", a.name).
 				Fix("Write it without =, as %s { ... }.", a.name))
+		case s.other != nil && s.leavesOutNulls && d.isComputedNull(a):
 		case s.other != nil:
 			s.other(a)
 		default:

@@ -42,7 +42,7 @@ func (d *decoder) setParts(a attribute, t kind.Type, take func(core.Key, attribu
 			Fix("Write %s = { add = [...] } or, for exactly these, { only = [...] }.", a.name))
 		return
 	}
-	for _, entry := range d.entries(a, "add = [...], remove = [...]") {
+	for _, entry := range d.givenEntries(a, "add = [...], remove = [...]") {
 		if key := core.Key(entry.name); slices.Contains(SetKeys(t), key) {
 			take(key, entry)
 		} else {

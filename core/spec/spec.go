@@ -57,6 +57,8 @@ type loading struct {
 	// secrets are the texts that are known to be secrets, and secretsMade counts the calls that have given one.
 	secrets     map[string]bool
 	secretsMade int
+	// written are the secrets that the blocks write. They are gathered only for the outputs.
+	written []string
 	// filesRead holds what the functions have read, by folder and path.
 	filesRead map[[2]string][]byte
 }

@@ -88,7 +88,9 @@ func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind
 		fault = kind.Faultf("cannot be empty").Fix("Give one.")
 	case t.Secret:
 		typed.Value, fault = typedText(typed.Value.Concealed())
-	case typed.Value.IsSecret():
+	case t.TakesSecret && typed.Value.IsWhollySecret():
+		typed.Value, fault = parseSecret(t, typed.Value)
+	case typed.Value.IsSecret() && !t.TakesSecret:
 		fault = kind.Faultf("cannot hold a secret").Fix("Give the value itself.")
 	case t.OrID && named.Name == "" && typed.Value.Reveal() != "":
 		typed.Value = core.Plain(named.ID.String())

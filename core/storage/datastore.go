@@ -218,7 +218,32 @@ func checkDatastore(s *kind.Subject) {
 			s.Warn(origin, msgDriverChanges.With(edit.Field))
 		}
 	}
+	checkRequiredKeys(s)
 	s.WarnUnlessAdmin()
+}
+
+// checkRequiredKeys requires what the datastore's driver needs. The server checks that at every update too.
+func checkRequiredKeys(s *kind.Subject) {
+	writesTemplate := func(step core.Step) bool { return step.Op == core.OpCreate || step.Op == core.OpUpdate }
+	if !slices.ContainsFunc(s.Steps, writesTemplate) {
+		return
+	}
+	after := datastoreOf(foreseeDatastore(s.Planning, s.Object, core.Change{Object: s.Ref, Steps: s.Steps}))
+	driver := after.Tags["DS_MAD"]
+
+	var missing []string
+	for _, key := range s.Site.DatastoreDrivers[driver].RequiredKeys {
+
+		isThere := after.Tags[key] != "" || slices.Contains(after.Sealed, core.Key(key))
+		if key == "BRIDGE_LIST" && !isThere {
+			missing = append(missing, "bridge_list")
+		} else if !isThere {
+			missing = append(missing, "the tag "+key)
+		}
+	}
+	if len(missing) > 0 {
+		s.Block(s.Origin, msgDriverNeedsKeys.With(driver, core.List(missing, "and")))
+	}
 }
 
 func datastoreExports(l kind.Listed) []core.Field {
@@ -234,6 +259,8 @@ var (
 		"To create one of the type %s, give its %s.")
 	msgHasNoSuchDriver = core.DefineProblem(core.CodeInvalidValue, "storage.has-no-such-driver",
 		"a datastore of the type %s has no %s.", "Remove it.")
+	msgDriverNeedsKeys = core.DefineProblem(core.CodeInvalidValue, "storage.driver-needs-keys",
+		"a datastore with the driver %s needs %s.", "Give that.")
 	msgOnlySystemIsDisabled = core.DefineProblem(core.CodeInvalidValue, "storage.only-system-is-disabled",
 		"only a system datastore can be disabled.", "Remove enabled.")
 	msgUnknownDriver = core.DefineProblem(core.CodeInvalidValue, "storage.unknown-driver",

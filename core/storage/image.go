@@ -193,13 +193,14 @@ func checkImage(s *kind.Subject) {
 		origin := s.Want.Value(edit.Field).Origin
 		switch {
 		case !slices.Contains([]core.Op{core.OpSetType, core.OpSetPersistence, core.OpSetStatus}, step.Op):
-		case len(image.VMs) > 0:
+		case len(image.VMs) > 0 && image.Type != model.ImageBackup:
 			s.Block(origin, msgImageInUse.With(edit.Field, model.SomeIDs(image.VMs)))
 		case image.Status().Phase == core.Busy:
 			s.Block(origin, msgImageBusy.With(image.State, edit.Field))
-		case step.Op == core.OpSetType &&
-			model.ImageType(strings.ToUpper(edit.After.Reveal())).IsFile() != image.Type.IsFile():
-			s.Block(origin, msgTypeNeedsOtherDatastore.With(edit.After, image.Datastore.Name))
+		case step.Op == core.OpSetType:
+			checkNewType(s, image, model.ImageType(strings.ToUpper(edit.After.Reveal())), origin)
+		case step.Op == core.OpSetPersistence:
+			checkNewPersistence(s, image, edit.After.IsTrue(), origin)
 		}
 	}
 	if image.State == model.ImageError {

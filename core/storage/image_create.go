@@ -78,6 +78,10 @@ func startImage(s *kind.Subject, edits []core.Edit) *model.Image {
 	s.AwaitLast(core.AwaitSettled, core.Duration(kind.AsTime(s.Want.Get(keyTimeout)).Or(copyTimeout)))
 	image := imageOf(foreseeImage(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps}))
 	checkPlace(s, image)
+	checkFirstPersistence(s, image)
+	if source := sourceOf(s.Planning, s.Steps[0]); source != nil {
+		checkCopyStaysWithDriver(s, source, image)
+	}
 	return image
 }
 
@@ -107,7 +111,12 @@ func freshEdits(s *kind.Subject) (edits []core.Edit, ok bool) {
 	s.WarnIfTiny(core.Field{Key: model.KeySize}, kind.AsNumber[float64](s.Want.Get(model.KeySize)).Value,
 		s.Want.Get(model.KeySize).Origin)
 	edits = []core.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.WordEdit(model.KeyType, "", wantedType)}
-	for _, key := range []core.Key{model.KeyPath, model.KeySize, model.KeyFormat, model.KeyDevPrefix} {
+	keys := []core.Key{model.KeyPath, model.KeySize, model.KeyFormat}
+	// For the other types the server drops the prefix at the creation, so a later step sets it.
+	if wantedType == "os" || wantedType == "datablock" {
+		keys = append(keys, model.KeyDevPrefix)
+	}
+	for _, key := range keys {
 		if wish := s.Want.Get(key); wish.Given {
 			edits = append(edits, kind.WordEdit(key, "", wish.Value.Reveal()))
 		}
@@ -138,6 +147,8 @@ func checkSource(s *kind.Subject, source *model.Image) {
 	switch {
 	case source.Type.IsFile() || source.Type == model.ImageBackup:
 		s.Block(s.Origin, msgCannotCopyType.With(source.Name, source.Type))
+	case source.HasSnapshots:
+		s.Block(s.Origin, msgImageHasSnapshots.With(source.Name, msgBeCopied.With()))
 	case source.Persistent && len(source.VMs) > 0:
 		s.Block(s.Origin, msgCannotCopyInUse.With(source.Name))
 	case !slices.Contains([]model.ImageState{model.ImageReady, "USED", "CLONE"}, source.State):
@@ -163,7 +174,7 @@ func checkPlace(s *kind.Subject, image *model.Image) {
 	free := datastore.Room.Total - datastore.Room.Used
 	switch {
 	case datastore.Type != wanted:
-		s.Block(s.Origin, msgTypeNeedsOtherDatastore.With(strings.ToLower(string(image.Type)), datastore.Name))
+		s.Block(s.Origin, msgTypeNeedsOtherDatastore.With(lower(image.Type), datastore.Name))
 	case datastore.Room.Total > 0 && taken[datastore.ID] > free &&
 		!strings.EqualFold(datastore.Tags["DATASTORE_CAPACITY_CHECK"], "no"):
 		s.Block(s.Origin, msgDatastoreFull.With(datastore.Name, core.MB(free), core.MB(taken[datastore.ID])))

@@ -151,6 +151,9 @@ func (w waiter) addFirstCheck() {
 	if !checks.Exec.IsAbsent() && !w.Site.Version.AtLeast(execSince) {
 		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgExecTooNew.With(execSince, w.Site.Version))
 	}
+	if !checks.Exec.IsAbsent() && w.isContainer() {
+		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgContainerRunsNoCommand.With())
+	}
 	if w.vm.State == core.Running && w.Plan.Undoes == "" && !w.Steps[0].Op.Recovers() {
 		w.Steps = slices.Insert(w.Steps, 0, core.Step{
 			Op:      core.OpCheckGuest,

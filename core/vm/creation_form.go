@@ -14,6 +14,37 @@ var creationForm = kind.CreationForm{
 	Attributes: strings.Fields("template cpu vcpu memory nic.network owner"),
 	Advice:     "An empty field takes the template's value.",
 	Entries:    templateEntries,
+	Refuses:    refusesTemplatesNIC,
+}
+
+// templateCalled gives the VM that the template of a form's choice describes, or nil.
+func templateCalled(cloud *core.Snapshot, chosen string) *model.VM {
+	for _, template := range model.Templates.All(cloud) {
+		if cloud.Pool(model.KindTemplate).NameOf(template.ID) == chosen {
+			return template.VM()
+		}
+	}
+	return nil
+}
+
+func networksOf(cloud *core.Snapshot, vm *model.VM) (names []string) {
+	for _, nic := range vm.Devices(model.SectionNIC) {
+		name := cloud.Pool(model.KindNetwork).NameOf(nic.IDUnder("NETWORK_ID"))
+		names = append(names, cmp.Or(nic.Text(model.KeyNetwork), name))
+	}
+	return names
+}
+
+// refusesTemplatesNIC refuses a new NIC that a request would take for one of the template's.
+func refusesTemplatesNIC(cloud *core.Snapshot, typed func(core.Field) string) (core.Field, string) {
+	nic := core.Field{Section: model.SectionNIC}
+	network := typed(nic.With(model.KeyNetwork))
+	vm := templateCalled(cloud, typed(core.Field{Key: model.KeyTemplate}))
+	if vm == nil || typed(nic.With(core.KeyName)) != "" || !slices.Contains(networksOf(cloud, vm), network) {
+		return nic, ""
+	}
+	return nic.With(model.KeyNetwork), "The template has a NIC on " + network +
+		" already. For another one there, fill in nic.name too. To keep only the template's, choose no network."
 }
 
 // templateEntries asks for the inputs of the template that has been chosen, and offers to leave out its NICs.
@@ -23,13 +54,10 @@ func templateEntries(cloud *core.Snapshot, chosen string) (entries []kind.FormEn
 		blank.Text = blank.Choices[0]
 		return []kind.FormEntry{blank}
 	}
-	at := slices.IndexFunc(model.Templates.All(cloud), func(t *model.Template) bool {
-		return cloud.Pool(model.KindTemplate).NameOf(t.ID) == chosen
-	})
-	if at < 0 {
+	vm := templateCalled(cloud, chosen)
+	if vm == nil {
 		return nil
 	}
-	vm := model.Templates.All(cloud)[at].VM()
 	listed := kind.Listed{Ref: core.Ref{Kind: model.KindVM, ID: core.NoID}, Object: vm, Cloud: cloud}
 	for _, key := range []core.Key{model.KeyCPU, model.KeyVCPU, model.KeyMemory} {
 		field := core.Field{Key: key}
@@ -42,10 +70,8 @@ func templateEntries(cloud *core.Snapshot, chosen string) (entries []kind.FormEn
 			entries = append(entries, inputEntry(listed, model.InputField(name), input))
 		}
 	}
-	var networks []string
-	for _, nic := range vm.Devices(model.SectionNIC) {
-		network := cmp.Or(nic.Text(model.KeyNetwork), cloud.Pool(model.KindNetwork).NameOf(nic.IDUnder("NETWORK_ID")))
-		networks = append(networks, network)
+	networks := networksOf(cloud, vm)
+	for _, network := range networks {
 		part := kind.Labelled(model.SectionNIC, model.KindNIC, network)
 		entries = append(entries, kind.Ask(part.With(core.KeyDelete), "leaves out this NIC of the template"))
 	}

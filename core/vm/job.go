@@ -29,6 +29,7 @@ func (j job) plan() {
 	}
 	if len(j.Steps) > 0 {
 		j.checkManager()
+		j.checkAbilities()
 		j.warnOfActionsAfterMove()
 		waiter(j).markReruns()
 		waiter(j).addWaits()

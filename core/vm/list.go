@@ -1,7 +1,10 @@
 package vm
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -19,7 +22,7 @@ var list = &kind.List{
 	Facets: []string{model.PropertyState, model.PropertyOwner, model.PropertyHost},
 	Columns: []kind.Column{
 		kind.IDColumn(1), kind.NameColumn,
-		{Heading: "STATE", Field: core.StateField, Cell: stateCell},
+		{Heading: "STATE", Field: core.StateField, Cell: stateCell, Words: stateWords},
 		kind.FieldColumn("OWNER", core.KeyOwner, 2),
 		kind.FieldColumn("GROUP", model.KeyGroup, 7),
 		kind.FieldColumn("CPU", model.KeyCPU, 4),
@@ -39,7 +42,7 @@ var list = &kind.List{
 			},
 		},
 	},
-	Terms: []string{model.PropertyLabel},
+	Terms: []string{model.PropertyLabel, propertyAge},
 	Uses: map[core.Kind]func(kind.Listed) []core.ID{
 		model.KindCluster:       clusterOfVM,
 		model.KindNetwork:       idsUnder("NIC", "NETWORK_ID"),
@@ -57,6 +60,13 @@ var list = &kind.List{
 	Details:       details,
 	TagsInDetails: []core.Key{"ERROR", "SCHED_MESSAGE"},
 }
+
+const propertyAge = "age"
+
+// stateWords are the states of a spec, those that can only be found, and the server's words for its work.
+var stateWords = regexp.MustCompile(`^(running|poweroff|suspended|stopped|undeployed|hold|pending|failed|unknown|` +
+	`transient|locked|(prolog|boot|migrate|save|epilog|shutdown|cleanup|hotplug|disk|backup|restore|cloning|init)\w*)` +
+	`(, locked)?$`)
 
 func vmOf(l kind.Listed) *model.VM { return l.Object.(*model.VM) }
 
@@ -122,6 +132,8 @@ func listedProperties(l kind.Listed) core.Properties {
 		switch property.Name {
 		case "ip":
 			return addressesOf(vm)
+		case propertyAge:
+			return []string{fmt.Sprintf("%.0fs", time.Since(vm.Created).Seconds())}
 		case "memory":
 			return []string{strings.ReplaceAll(vm.Memory.String(), " ", "")}
 		case model.PropertyState:

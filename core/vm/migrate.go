@@ -2,7 +2,6 @@ package vm
 
 import (
 	"slices"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -57,9 +56,9 @@ func (r router) boundToHost(state core.PowerState) core.Message {
 		return msgHasPassthrough.With()
 	case r.isPinned():
 		return msgPinnedToHost.With()
-	case state == core.Running && slices.ContainsFunc(r.vm.Vectors["DISK"], func(disk core.Attrs) bool {
-		return strings.HasPrefix(disk["TYPE"], "FILE") && disk["TYPE"] != "FILE"
-	}):
+	case state == core.Running && r.isContainer():
+		return msgContainerDoesNotMove.With()
+	case state == core.Running && r.sharesFileSystem():
 		return msgSharesFileSystem.With()
 	}
 	return core.Message{}

@@ -79,12 +79,19 @@ func (c resourceCheck) checkFixedAddress(nic core.Attrs, network *model.Network)
 	// Which addresses a new reservation gets is up to the server.
 	_, hasUnknownRange := network.RangeFrom("")
 	switch {
-	case nic["IP"] != "" && !isInside && !hasUnknownRange:
+	case !isInside && !hasUnknownRange && (nic["IP6"] == "" || !hasDerivedIP6(network)):
 		c.refuse(fixTemplate, msgAddressOutsideNetwork.With(wanted.address, network.Name))
 	case (c.takenLeases[wanted] || isTaken) && !c.isOnlyDescribed:
 		c.refuse(msgUseFreeAddress.With(), msgAddressTaken.With(wanted.address, network.Name))
 	}
 	c.takenLeases[wanted] = true
+}
+
+// hasDerivedIP6 reports whether a network makes IPv6 addresses from hardware addresses, so that no range lists them.
+func hasDerivedIP6(network *model.Network) bool {
+	return slices.ContainsFunc(network.Ranges, func(r model.AddressRange) bool {
+		return r.Attrs["TYPE"] == "IP6" || r.Attrs["TYPE"] == "IP4_6"
+	})
 }
 
 func (c resourceCheck) checkSecurityGroups(nic core.Attrs) {

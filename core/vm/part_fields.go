@@ -277,7 +277,7 @@ var scheduleFields = []kind.Field{
 		Name: string(keyArgs),
 		Type: kind.Word,
 
-		Doc: "What the action needs, between commas: a disk's id, a snapshot's name or id, or a backup's datastore id.",
+		Doc: "What the action needs, between commas: a disk's id, a snapshot's name or id, or a backup's datastore.",
 	},
 	{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Removes it."},
 }

@@ -128,27 +128,6 @@ func (r recovery) blockWithWays(wish core.Wish[way], offers []offer) {
 	}
 }
 
-// planBackup adds the step that makes a backup, before the plan's other edits.
-func (t *target) planBackup() {
-	wish, isAsked := t.Want.Find(core.Field{Key: model.KeyBackup})
-	if !isAsked {
-		return
-	}
-	ref, isFound := t.Resolve(model.KindDatastore, wish.Names())
-	datastore, _ := kind.Foreseen(t.Planning, model.Datastores, ref.StandIn().ID)
-	switch {
-	case !isFound:
-	case datastore == nil || datastore.Type != model.HoldsBackups:
-		t.Block(wish.Origin, msgNoBackupDatastore.With(ref.Name))
-	case !slices.Contains(pluggable, t.vm.State):
-		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
-	default:
-		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
-		router{t}.addChore(chore{op: core.OpBackUp, edits: []core.Edit{edit}, await: core.AwaitChanged}, t.vm.State,
-			nil)
-	}
-}
-
 var (
 	msgSaysItRuns = core.DefineMessage("vm.says-it-runs",
 		"shows the VM as running, and checks nothing; use it only if the guest does run")
@@ -177,9 +156,5 @@ var (
 		"%s is of no use, or is not safe, while the VM is in %s.", "")
 	msgPassHow = core.DefineMessage("vm.pass-how",
 		"Remove the cause, and choose one of these ways. On the command line, give it as --how.")
-	msgWay               = core.DefineProblem(core.CodeVMFailed, "vm.way", "%s %s.", "")
-	msgNoBackupDatastore = core.DefineProblem(core.CodeInvalidValue, "vm.no-backup-datastore",
-		"the datastore %s is not for backups.", "Give one of the type BACKUP_DS.")
-	msgBackupState = core.DefineProblem(core.CodeNoRoute, "vm.backup-state",
-		"a backup needs the VM running or powered off, and it is %s.", "Start it first.")
+	msgWay = core.DefineProblem(core.CodeVMFailed, "vm.way", "%s %s.", "")
 )

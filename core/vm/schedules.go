@@ -80,6 +80,7 @@ func (ed scheduleEditor) edit() {
 		case part.Deletes():
 			going = append(going, found...)
 		case len(found) == 0 && !hasKeyOf(missing, wanted) && checkIsAhead(ed.Subject, wanted, part.Origin):
+			ed.checkCanBeDone(wanted, part.Origin)
 			missing = append(missing, wanted)
 		}
 	}
@@ -133,9 +134,13 @@ func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wan
 		wanted, ok = ed.inUTC(part)
 		return ed.vm.SchedulesLike(wanted.Key()), wanted, ok
 	}
+	args, ok := ed.argsOf(part)
+	if !ok {
+		return nil, wanted, false
+	}
 	for _, schedule := range ed.vm.Schedules {
 		fits := func(key core.Key, text string) bool { return part.Text(key) == "" || part.Text(key) == text }
-		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) && fits(keyArgs, schedule.Args) &&
+		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) && (args == "" || args == schedule.Args) &&
 			(part.ID() == core.NoID || part.ID() == schedule.ID) {
 			found = append(found, schedule)
 		}
@@ -150,7 +155,11 @@ func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wan
 // inUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
 func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
 	zone, _ := time.LoadLocation(part.Text(keyTimeZone)) // the table has checked it, and "" is UTC
-	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: part.Text(keyArgs)}
+	args, ok := ed.argsOf(part)
+	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: args}
+	if !ok {
+		return wanted, false
+	}
 	layout := dateAndClock
 	var repeats bool
 	wanted.Repeat, wanted.Days, repeats = model.DaysIn(part.Text(keyDays))
@@ -252,7 +261,7 @@ var (
 	msgBadScheduleArgs = core.DefineProblem(core.CodeInvalidValue, "vm.bad-schedule-args", "the action %s does "+
 		"not have the args that it needs, so it would fail for ever and hold up the VM's other actions.",
 		`A disk's snapshot needs "DISK,NAME" or "DISK,ID", a revert or a deletion the snapshot's id, and a backup `+
-			`its datastore's id. Power actions take none.`)
+			`its datastore. Power actions take none.`)
 	msgMonthDayShifts = core.DefineProblem(core.CodeInvalidValue, "vm.month-day-shifts",
 		"%s in %s is on another day of the month in UTC or by the front end's clock.",
 		"Choose a time that is on the same day by all these clocks.")

@@ -137,6 +137,8 @@ func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.Problem {
 	case disk["IMAGE_ID"] == "" && disk["IMAGE"] == "", disk.IsYes("READONLY"),
 		strings.HasSuffix(disk["TYPE"], "CDROM"):
 		return msgDiskTakesNoSnapshot.With(snapshot.Disk)
+	case !takesSnapshots(disk):
+		return msgStorageTakesNoSnapshot.With(snapshot.Disk, disk["TM_MAD"])
 	}
 	return nil
 }
@@ -145,6 +147,9 @@ var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:+@=-]{0,127}$`)
 
 // cannotTakeWhole foresees libvirt's refusal: it keeps such a snapshot within the disks, which only qcow2 can.
 func (ed snapshotEditor) cannotTakeWhole() *core.Problem {
+	if ed.isContainer() {
+		return msgContainerTakesNoSnapshot.With()
+	}
 	if driver := ed.vm.Placement.Driver; driver != "kvm" && driver != "qemu" {
 		return nil
 	}

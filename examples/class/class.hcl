@@ -25,7 +25,9 @@ variable "subnet" {
 }
 
 locals {
-  students = { for row in csvdecode(file("students.csv")) : row.login => row }
+  rows = csvdecode(file("students.csv"))
+  # regex() refuses a login that is empty or has a character which does not belong in a name.
+  students = { for row in local.rows : regex("^[[:alnum:]][\\w.-]*$", row.login) => row }
 }
 
 group "class" {

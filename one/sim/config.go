@@ -49,8 +49,17 @@ func stockConfig() template {
 			"PASSWORD_REQUIRED":          "NO",
 		},
 	})
-	for name := range strings.FieldsSeq("dummy fs ceph dev iscsi_libvirt lvm restic rsync") {
-		config.add("DS_MAD_CONF", attribute{vector: vector{"NAME": name}})
+	for _, driver := range []vector{
+		{"NAME": "dummy"},
+		{"NAME": "fs"},
+		{"NAME": "lvm"},
+		{"NAME": "ceph", "REQUIRED_ATTRS": "DISK_TYPE,BRIDGE_LIST"},
+		{"NAME": "dev", "REQUIRED_ATTRS": "DISK_TYPE", "PERSISTENT_ONLY": "YES"},
+		{"NAME": "iscsi_libvirt", "REQUIRED_ATTRS": "DISK_TYPE,ISCSI_HOST", "PERSISTENT_ONLY": "YES"},
+		{"NAME": "restic", "REQUIRED_ATTRS": "RESTIC_PASSWORD", "PERSISTENT_ONLY": "YES"},
+		{"NAME": "rsync", "REQUIRED_ATTRS": "RSYNC_HOST,RSYNC_USER", "PERSISTENT_ONLY": "YES"},
+	} {
+		config.add("DS_MAD_CONF", attribute{vector: driver})
 	}
 	for name := range strings.FieldsSeq("dummy shared qcow2 ssh local ceph dev iscsi_libvirt fs_lvm fs_lvm_ssh") {
 		config.add("TM_MAD_CONF", attribute{vector: vector{"NAME": name}})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 const (
@@ -89,6 +90,12 @@ func (s *Server) checkStorageDriver(t template, key string, isNeeded bool) error
 		return fmt.Errorf("No %s in template.", key)
 	case s.config.vectorWith(key+"_CONF", "NAME", driver) == nil:
 		return fmt.Errorf("%s named %q is not defined in oned.conf", key, driver)
+	default:
+		for required := range strings.SplitSeq(s.config.vectorWith(key+"_CONF", "NAME", driver)["REQUIRED_ATTRS"], ",") {
+			if required != "" && t.text(required) == "" {
+				return fmt.Errorf("Datastore template is missing the %q attribute or it's empty.", required)
+			}
+		}
 	}
 	return nil
 }

@@ -65,9 +65,9 @@ func (i *image) charges() []charge {
 func (i *image) writeDetails(d *document) {
 	vms := i.vms()
 	state := i.state
-	if len(vms) > 0 && i.isPersistent {
+	if i.isUsed() && i.isPersistent {
 		state = imageUsedPersistent
-	} else if len(vms) > 0 {
+	} else if i.isUsed() {
 		state = imageUsed
 	}
 	d.fields("TYPE", slices.Index(imageKinds, i.kind), "PERSISTENT", bit(i.isPersistent), "STATE", state)
@@ -76,6 +76,25 @@ func (i *image) writeDetails(d *document) {
 	d.cdata("PATH", i.path)
 	d.cdata("FORMAT", i.format)
 	d.ids("VMS", vms)
+	d.element("SNAPSHOTS", func() {
+		for _, snapshot := range i.snapshots() {
+			d.vector("SNAPSHOT", snapshot)
+		}
+	})
+}
+
+// isUsed reports whether a VM has the image as a disk. A backup only lists the VM that it was made of.
+func (i *image) isUsed() bool { return len(i.vms()) > 0 && i.kind != "BACKUP" }
+
+// snapshots gives those that terminated VMs have left in a persistent image.
+func (i *image) snapshots() (all []vector) {
+	for v := range i.users {
+		disk := v.template.vectorWith("DISK", "IMAGE_ID", strconv.Itoa(i.id))
+		if own := v.diskSnapshots[int(disk.number("DISK_ID"))]; own != nil && v.state == done && disk.isYes("PERSISTENT") {
+			all = append(all, own.all...)
+		}
+	}
+	return all
 }
 
 func (s *Server) imageAllocate(c *call) (any, error) {
@@ -96,6 +115,10 @@ func (s *Server) imageAllocate(c *call) (any, error) {
 		format:       cmp.Or(take("FORMAT"), "raw"),
 		size:         int(leadingNumber(take("SIZE"))),
 		isPersistent: strings.EqualFold(take("PERSISTENT"), "yes"),
+	}
+	if isFile(fresh.kind) || fresh.kind == "CDROM" {
+		fresh.isPersistent = false
+		delete(r.template, "DEV_PREFIX")
 	}
 	switch {
 	case fresh.path != "":
@@ -158,7 +181,7 @@ func (s *Server) imageClone(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if source.state != imageReady || source.isPersistent && len(source.vms()) > 0 {
+	if source.state != imageReady || source.isPersistent && source.isUsed() || len(source.snapshots()) > 0 {
 		return nil, refuse(codeAllocate, "Error allocating a new image. Cannot clone image in this state")
 	}
 	copied := source.copyFor(c, c.text(1))
@@ -194,7 +217,7 @@ func (s *Server) vmDiskSaveAs(c *call) (any, error) {
 }
 
 func (i *image) mustBeUnused() error {
-	if len(i.vms()) > 0 {
+	if i.isUsed() {
 		return errors.New("Image cannot be in state USED.")
 	}
 	return nil
@@ -216,6 +239,9 @@ func (s *Server) imagePersistent(c *call, i *image) error {
 	if err := i.mustBeUnused(); err != nil {
 		return err
 	}
+	if isFile(i.kind) || !c.bool(1) && len(i.snapshots()) > 0 {
+		return refuse(codeAction, "Could not change the persistence of the image.")
+	}
 	i.isPersistent = c.bool(1)
 	return nil
 }
@@ -230,8 +256,11 @@ func (s *Server) imageChangeType(c *call, i *image) error {
 }
 
 func (s *Server) imageDelete(c *call, i *image) error {
-	if count := len(i.vms()); count > 0 {
-		return refuse(codeAction, "Cannot delete image. There are %d VMs using it.", count)
+	if i.isUsed() {
+		return refuse(codeAction, "Cannot delete image. There are %d VMs using it.", len(i.vms()))
+	}
+	for v := range i.users {
+		delete(v.backups, i.id)
 	}
 	delete(i.datastore.images, i.id)
 	return imageKind.delete(s, c, i)

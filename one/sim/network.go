@@ -108,6 +108,8 @@ func checkDriverKeys(t template) error {
 		return errors.New("PHYDEV is mandatory for driver " + driver)
 	case isVLAN && t.text("VLAN_ID") == "" && !strings.EqualFold(t.text("AUTOMATIC_VLAN_ID"), "yes"):
 		return errors.New("VLAN_ID (or AUTOMATIC_VLAN_ID) is mandatory for driver " + driver)
+	case driver == "ovswitch_vxlan" && t.text("OUTER_VLAN_ID")+t.text("AUTOMATIC_OUTER_VLAN_ID") == "":
+		return errors.New("OUTER_VLAN_ID (or AUTOMATIC) is mandatory for driver " + driver)
 	}
 	return nil
 }

@@ -166,7 +166,9 @@ func (s *Server) userEnable(c *call, u *user) error {
 
 func (s *Server) leave(u *user, gid int) {
 	delete(u.groups, gid)
-	delete(s.groups.items[gid].admins, u.id)
+	if g := s.groups.items[gid]; g.admins[u.id] {
+		s.dismissAdmin(g, u.id)
+	}
 }
 
 func (s *Server) userChgrp(c *call, u *user) error {

@@ -116,6 +116,7 @@ type vm struct {
 	diskSnapshots map[int]*diskSnapshots
 	schedules     map[int]vector
 	backups       set
+	backupConfig  vector
 	// hasStaleLCM says that a VM which is off shows the LCM_STATE of one that runs.
 	hasStaleLCM bool
 	// parkedAs is the state from which a pending VM was resumed, if it was.

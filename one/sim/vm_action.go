@@ -8,6 +8,9 @@ import (
 
 var errWrongState = errors.New("wrong state")
 
+// actionNumbers are those by which a history record tells who ended a stay, and how.
+var actionNumbers = map[string]int{"poweroff": 19, "poweroff-hard": 20, "terminate": 27, "terminate-hard": 28}
+
 func (s *Server) vmAction(c *call) (any, error) {
 	name := c.text(0)
 	v, err := s.findVM(c, c.int(1), manage)
@@ -17,11 +20,7 @@ func (s *Server) vmAction(c *call) (any, error) {
 	soft, hard := strings.CutSuffix(name, "-hard")
 	switch {
 	case soft == "poweroff":
-		if err = s.shutDown(v, hard, "SHUTDOWN_POWEROFF", poweroff); err == nil {
-			stay := &v.history[len(v.history)-1]
-			stay.action = map[bool]int{false: 19, true: 20}[hard]
-			stay.user = c.caller.id
-		}
+		err = s.shutDown(v, hard, "SHUTDOWN_POWEROFF", poweroff)
 	case soft == "undeploy" && v.state == poweroff:
 		s.queue(v, undeployed, stage{state: "EPILOG_UNDEPLOY"})
 	case soft == "undeploy":
@@ -44,6 +43,11 @@ func (s *Server) vmAction(c *call) (any, error) {
 	if errors.Is(err, errWrongState) {
 		return nil, refuse(codeAction, "Error performing action %q: This action is not available for state %s", name,
 			v.state)
+	}
+	if number, endsStay := actionNumbers[name]; endsStay && err == nil && len(v.history) > 0 {
+		stay := &v.history[len(v.history)-1]
+		stay.action = number
+		stay.user = c.caller.id
 	}
 	return v.id, asActionRefusal(err)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,7 +67,10 @@ func (s *Server) createVM(c *call, sent template, onHold bool) (any, error) {
 		diskSnapshots:  map[int]*diskSnapshots{},
 		schedules:      map[int]vector{},
 		backups:        set{},
+		backupConfig:   vector{},
 	}
+	maps.Copy(v.backupConfig, sent.vector("BACKUP_CONFIG"))
+	delete(sent, "BACKUP_CONFIG")
 	delete(sent, "NAME")
 	for _, name := range knownAttributes {
 		if all, ok := sent[name]; ok {

@@ -165,9 +165,7 @@ func (s *Server) act(v *vm, end vmState, stages []stage) {
 	outcome.fails = outcome.fails || now.action == "shutdown" && v.isBooting
 	s.unlessMoved(v, s.latency+outcome.takes, func() {
 		if !outcome.fails {
-			if now.action == "deploy" {
-				s.bootGuest(v)
-			}
+			s.tellGuest(v, now.action)
 			s.goOn(v, end, stages)
 			return
 		}

@@ -56,7 +56,10 @@ func (s *Server) writeVM(d *document, v *vm, form vmForm) {
 	d.template("USER_TEMPLATE", user)
 	if form != shortForm {
 		writeDiskSnapshots(d, v)
-		d.element("BACKUPS", func() { d.ids("BACKUP_IDS", v.backups) })
+		d.element("BACKUPS", func() {
+			d.vector("BACKUP_CONFIG", v.backupConfig)
+			d.ids("BACKUP_IDS", v.backups)
+		})
 		d.element("SCHED_ACTIONS", func() {
 			for _, id := range slices.Sorted(maps.Keys(v.schedules)) {
 				d.fields("ID", id)

@@ -2,10 +2,12 @@ package sim
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -218,21 +220,33 @@ func (s *Server) vmBackup(c *call, v *vm) error {
 	switch {
 	case err != nil:
 		return err
+	case v.backupConfig["BACKUP_JOB_ID"] != "":
+		return errors.New("Unable to start an individual backup for the Virtual Machine, it is part of Backup Job")
 	case ds.kind != backupDatastore:
 		return refuse(codeAction, "Datastore needs to be of type BACKUP")
 	case v.mustBeIn(running, poweroff) != nil:
 		return wrongState(v, "create a new backup")
 	}
 	addImage := func() {
+		// An increment goes into the image of its chain, whatever datastore was asked for.
+		if v.backupConfig["INCREMENTAL_BACKUP_ID"] != "" {
+			v.backupConfig["LAST_INCREMENT_ID"] = fmt.Sprint(v.backupConfig.number("LAST_INCREMENT_ID") + 1)
+			return
+		}
 		backup := s.images.add(fmt.Sprint(v.id, " ", now()), &image{
 			resource:  resource{ownership: v.ownership, template: template{}},
 			datastore: ds,
 			kind:      "BACKUP",
 			state:     imageReady,
+			users:     map[*vm]bool{v: true},
 		})
 		s.book(backup.ownership, 1, backup.charges()...)
 		ds.images[backup.id] = true
 		v.backups[backup.id] = true
+		if strings.EqualFold(v.backupConfig["MODE"], "increment") {
+			v.backupConfig["INCREMENTAL_BACKUP_ID"] = strconv.Itoa(backup.id)
+			v.backupConfig["LAST_INCREMENT_ID"] = "0"
+		}
 	}
 	s.hotplug(v, stage{state: "BACKUP", action: "backup", finish: addImage}, "BACKUP_POWEROFF")
 	return nil

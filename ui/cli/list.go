@@ -28,7 +28,8 @@ func (a *App) listCommand() *cobra.Command {
 		Long: "Prints the objects of a kind for which every word of the filter holds.\n" +
 			ansi.Wordwrap("KIND is "+core.List(kinds.All.Names(), "or")+".\n", helpWidth, "") +
 			"A word is COLUMN:VALUE, tag:KEY=VALUE, a name with * in it, or a text that stands in some column.\n" +
-			"Commas separate values of which any may hold, and ! before a word means not.",
+			"Commas separate values of which any may hold, and ! before a word means not.\n" +
+			"Numbers, sizes and ages compare, as in 'memory:>4GB' and 'age:<7d'.",
 		Example: "  onetui list vm\n  onetui list vm state:poweroff owner:alice,bob\n  onetui list " +
 			"user_quotas --format csv",
 		ValidArgsFunction: completeList,
