@@ -88,6 +88,7 @@ func TestARunComesBackWhole(t *testing.T) {
 	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
 	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
 	must(t, s.Finish(t.Context(), run))
+	run.HasWritten = true
 	run.Number = 1
 	run.Attempts[0] = core.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished, Results: run.Results}
 	if got := runs(t, open(t, path), core.RunFilter{}); !reflect.DeepEqual(got, []*core.Run{run}) {

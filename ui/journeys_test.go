@@ -159,7 +159,7 @@ func TestABulkEditLeavesABlockedVMOut(t *testing.T) {
 	o.sitDown().do("<ctrl+a>lexam, gpu<enter>p", "Blocked: 1 blocker", `~ 5 VMs\n +which +xdb, xweb1, xweb3`, `\+ exam`)
 	o.do("b", "Plan: .* 5 to change", "1 left out", `warning left-out: it is blocked \(locked\)`)
 	o.do("r1<tab>0", "Give a whole number from 1")
-	o.do("<bs>2<enter>", "Rollout: 1 VM first, 2 batches of up to 2 VMs", `turn +canary`)
+	o.do("<bs>2<enter>", "Rollout: 1 VM first .xdb., 2 batches of up to 2 VMs", `turn +canary`)
 	o.do("ez", `xweb3 .*\n.* xweb4 `)
 	o.applies("partial: 5 changed")
 	o.wrote("update:0 update:1 update:3 update:4 update:5")

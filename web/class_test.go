@@ -55,7 +55,7 @@ func TestAPlanThatMakesPasswordsWaitsForTheirDownload(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(admin)
 	plan := person.Upload("a.hcl", `user "xnew" { password = generated() }`).Shows("This makes 1 password")
-	plan.Apply().Is(http.StatusUnprocessableEntity).Shows("Download the new passwords first")
+	plan.Apply().Is(http.StatusUnprocessableEntity).Shows("Download the new passwords on this page first")
 	d.wrote("")
 	d.as(auditor).Get(plan.Path).Apply().Is(http.StatusUnprocessableEntity)
 	person.Post(plan.Path + "/apply/passwords").Shows(`xnew,\w{20}`)

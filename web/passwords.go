@@ -12,7 +12,8 @@ import (
 )
 
 var errDownloadFirst = refusal{
-	http.StatusConflict, "download the new passwords on this page first: those from another sign-in do not count, and they cannot be " +
+	http.StatusConflict,
+	"download the new passwords on this page first: those from another sign-in do not count, and they cannot be " +
 		"had later; nothing was written",
 }
 
@@ -60,11 +61,15 @@ func (v *visit) planPasswords(saved *core.SavedPlan) error {
 	if saved.Run != "" {
 		return refusal{http.StatusGone, "this plan has been applied, and its passwords were not kept"}
 	}
-	return v.downloadPasswords(app.ProposalOf(saved), saved.Digest)
+	return v.downloadPasswords(app.ProposalOf(saved))
+}
+
+func (v *visit) resumePasswords(proposal *app.Proposal, _ string) error {
+	return v.downloadPasswords(proposal)
 }
 
 // downloadPasswords gives the same file until the run begins, so that a second click does not outdate the first.
-func (v *visit) downloadPasswords(proposal *app.Proposal, _ string) error {
+func (v *visit) downloadPasswords(proposal *app.Proposal) error {
 	if err := v.app.MayApply(v.ctx, proposal); err != nil {
 		return err
 	}

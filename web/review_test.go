@@ -35,12 +35,17 @@ func TestNothingIsAppliedWithoutAnotherAdminsApproval(t *testing.T) {
 	reviewer.Get(plan.Path).Decide("approved", "fine").Shows("fine")
 	reviewer.Await("/", "a.hcl .*approved by xauditor")
 
-	// The same change, planned anew, is another plan.
-	author.Post(plan.Path + "/renew").Shows("draft").Apply().Is(http.StatusForbidden)
 	author.Post(plan.Path+"/apply", "digest", "sha256:other").Is(http.StatusConflict)
 	d.wrote("")
 	run := plan.Apply().Ends("succeeded").Shows("approved by xauditor")
 	d.wrote("update:1")
+
+	// The same change, planned anew, is another plan. It ends the approval of the one that it replaces.
+	replaced := author.Upload("b.hcl", `vm "xweb2" { tags = { A = 1 } }`)
+	approve(replaced, reviewer)
+	author.Post(replaced.Path + "/renew").Shows("draft").Apply().Is(http.StatusForbidden)
+	replaced.Apply().Is(http.StatusForbidden).Shows("The plan has been replaced")
+	d.wrote("")
 
 	undo := author.Post(run.Path + "/undo")
 	undo.Apply().Is(http.StatusForbidden)

@@ -144,7 +144,7 @@ func (s *Server) routes() *chi.Mux {
 	post("/runs/{run}/resume", onRun((*visit).planResume))
 	get("/runs/{run}/resume", onResume((*visit).resumePage))
 	post("/runs/{run}/resume/apply", changing(onResume((*visit).resume)))
-	post("/runs/{run}/resume/apply/passwords", onResume((*visit).downloadPasswords))
+	post("/runs/{run}/resume/apply/passwords", onResume((*visit).resumePasswords))
 	post("/runs/{run}/resume/submit", changing(onResume((*visit).submitRun)))
 
 	get("/drift", watching((*visit).drift))

@@ -53,7 +53,7 @@ type state struct {
 	jobs    []*job
 	origins []*origin
 	resumes []*app.Proposal
-	// passwords are those that the user has downloaded last, until their run has begun.
+	// passwords are the files for the plans that make some, until their run has begun.
 	passwords map[core.PlanID]*passwordsFile
 }
 

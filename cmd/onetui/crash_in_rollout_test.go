@@ -19,6 +19,7 @@ vms "all" {
   wait_for {
     exec    = "true"
     timeout = "2s"
+    stable_for = "0s"
   }
   rollout { on_failure = "undo" }
 }`
@@ -51,7 +52,7 @@ func TestACrashWhileWaitingWritesNothing(t *testing.T) {
 	if writes := tr.proxy.TakeWrites(); len(writes) > 0 {
 		t.Errorf("wrote %v", writes)
 	}
-	tr.must("resume", "last", "--auto-approve")
+	tr.must("resume", "last", "--auto-approve", "--at", "0s")
 	tr.checkBothRunWith("256")
 }
 

@@ -62,15 +62,25 @@ func beginDrain(s *kind.Subject, host *model.Host) *capacity.Drain {
 	if scope.Value == model.DrainNone {
 		return nil
 	}
-	if wanted := wantedStatus(s); wanted.Or(model.Disabled) != model.Disabled {
-		s.Block(wanted.Origin, msgDrainAndStatus.With(wanted.Value))
-	} else if host.Setting == model.Enabled {
-		s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), scope.Origin)
+	if host.Setting == model.Enabled || wantedStatus(s).Given {
+		wishDisabled(s, scope.Origin)
+	}
+	if core.Composed(s.WantedName()) != core.Composed(host.Name) {
+		s.Block(scope.Origin, msgDrainAndRename.With())
 	}
 	drain := &capacity.Drain{Host: host, Scope: scope.Value, Origin: scope.Origin, VMs: vmsOf(s, host)}
 	moves := capacity.MovesOf(s.Planning)
 	moves.Drains = append(moves.Drains, drain)
 	return drain
+}
+
+// wishDisabled asks for the status that a drain needs, and blocks a wish for another.
+func wishDisabled(s *kind.Subject, origin core.Origin) {
+	if wanted := wantedStatus(s); !wanted.Given {
+		s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), origin)
+	} else if wanted.Value != model.Disabled {
+		s.Block(wanted.Origin, msgDrainAndStatus.With(wanted.Value))
+	}
 }
 
 // drainForGood begins the drain of a host that is to be deleted.
@@ -143,6 +153,8 @@ var (
 	msgDrainAndStatus = core.DefineProblem(core.CodeConflict, "host.drain-and-status",
 		"drain disables the host, and status makes it %s.",
 		"Drain it first, and set its status in another plan.")
+	msgDrainAndRename = core.DefineProblem(core.CodeConflict, "host.drain-and-rename",
+		"the host is to be drained, and to get a new name.", "Drain it first, and rename it in another plan.")
 	msgNotEmptied = core.DefineProblem(core.CodeHostInUse, "host.not-emptied",
 		"the host will not be empty without %s.",
 		"")

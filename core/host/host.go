@@ -149,8 +149,8 @@ func createHost(s *kind.Subject) core.Object {
 		kind.RefEdit(model.KeyCluster, "", cluster),
 	)
 	checkDriver(s, driver)
-	if scope := drainScope(s); scope.Value != model.DrainNone && !s.Want.Get(model.KeyStatus).Given {
-		s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), scope.Origin)
+	if scope := drainScope(s); scope.Value != model.DrainNone {
+		wishDisabled(s, scope.Origin)
 	}
 	return &model.Host{
 		Cluster:  cluster.StandIn(),

@@ -31,7 +31,13 @@ func (w *Wishes) Parts(section core.Section) (parts []PartWishes) {
 }
 
 // ID gives the part's id, or core.NoID.
-func (p PartWishes) ID() core.ID { return p.Part.Of[0].ID }
+func (p PartWishes) ID() core.ID {
+	// A part of which an object has only one is not known by anything.
+	if len(p.Part.Of) == 0 {
+		return core.NoID
+	}
+	return p.Part.Of[0].ID
+}
 
 // In gives the wishes for one of its attributes. A set has several.
 func (p PartWishes) In(key core.Key) (wishes []Wish) {

@@ -2,6 +2,7 @@ package planfile_test
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,9 @@ func TestThePlanFilesOfRelease02OpenWholeAndHoldEveryKind(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
-		if again, err := planfile.Encode(plan); err != nil || !bytes.Equal(again, data) {
+		current := fmt.Appendf(nil, `"format_version": %d`, planfile.Version)
+		want := bytes.Replace(data, []byte(`"format_version": 2`), current, 1)
+		if again, err := planfile.Encode(plan); err != nil || !bytes.Equal(again, want) {
 			t.Errorf("%s has lost something, or the format has changed: %v\n%s", path, err, again)
 		}
 		// A message whose code has gone, or no longer fits its values, shows as that code.

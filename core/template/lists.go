@@ -174,6 +174,7 @@ type listEditor struct {
 }
 
 func (ed *listEditor) edit() []core.Record {
+	var blocks []resolvedBlock
 	for _, part := range ed.Want.Parts(ed.blocks) {
 		wish, namesSource := part.Find(ed.source)
 		if ed.blocks == sectionVMGroup && namesSource && wish.Value.IsAbsent() {
@@ -187,6 +188,7 @@ func (ed *listEditor) edit() []core.Record {
 			}
 			source = &found
 		}
+		blocks = append(blocks, resolvedBlock{part, source})
 		switch place := ed.find(part, source); {
 		case place >= 0 && part.Deletes():
 			ed.records[place] = nil
@@ -205,21 +207,40 @@ func (ed *listEditor) edit() []core.Record {
 	if ed.IsComplete(ed.blocks) {
 		ed.removeUnlisted()
 	}
+	ed.checkSecondApply(blocks)
 	return ed.records
+}
+
+// resolvedBlock is a block with the image, network or group that it names, if it names one.
+type resolvedBlock struct {
+	kind.PartWishes
+	source *core.Ref
+}
+
+// checkSecondApply blocks a spec that would mean other entries when it is applied again: an id is a place, and the
+// entries after one that goes move up. A command or a form, whose wishes have no line, is applied only once.
+func (ed *listEditor) checkSecondApply(blocks []resolvedBlock) {
+	isGone := func(record core.Record) bool { return record == nil }
+	gap := slices.IndexFunc(ed.records, isGone)
+	again := listEditor{ed.Subject, ed.list, slices.DeleteFunc(slices.Clone(ed.records), isGone), map[int]bool{}}
+	for _, block := range blocks {
+		place := again.find(block.PartWishes, block.source)
+		switch {
+		case block.Origin.Line == 0:
+		case block.Deletes() && place >= 0:
+			ed.Block(block.Origin, msgWouldDeleteNext.With(ed.blocks, ed.source))
+		case !block.Deletes() && gap >= 0 && int(block.ID()) > gap:
+			ed.Block(block.Origin, msgIDsShift.With(ed.blocks, gap))
+		}
+	}
 }
 
 // removeUnlisted removes the entries that no block has meant, but for those that an export goes without.
 func (ed *listEditor) removeUnlisted() {
 	listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
 	for place, record := range ed.records {
-		if record == nil || ed.taken[place] || !ed.isExported(listed, place, record) {
-			continue
-		}
-		ed.records[place] = nil
-		// An id is a place, so the next plan would mean another entry by it.
-		isBehind := func(part kind.PartWishes) bool { return int(part.ID()) > place }
-		if slices.ContainsFunc(ed.Want.Parts(ed.blocks), isBehind) {
-			ed.Block(ed.Origin, msgIDsShift.With(ed.blocks, place))
+		if record != nil && !ed.taken[place] && ed.isExported(listed, place, record) {
+			ed.records[place] = nil
 		}
 	}
 }
@@ -235,20 +256,21 @@ func (ed *listEditor) sourceIDs() (ids []core.ID) {
 // has its network or image, and that no other block has meant.
 func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 	defer func() { ed.taken[place] = true }()
-	switch {
-	case ed.blocks == sectionVMGroup:
-		return len(ed.records) - 1
-	case part.ID() != core.NoID && int(part.ID()) < len(ed.records):
-		return int(part.ID())
-	case part.ID() != core.NoID:
-		return -1
-	}
 	hasSource := func(record core.Record) bool {
 		own := ed.sourceIn(ed.Cloud, ed.Object, record)
 		if source == nil {
 			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
 		}
 		return own.ID == source.StandIn().ID
+	}
+	switch id := int(part.ID()); {
+	case ed.blocks == sectionVMGroup:
+		return len(ed.records) - 1
+	// What is to go must be all that its block says. Another entry may have moved up into that place.
+	case id >= len(ed.records), id >= 0 && part.Deletes() && !hasSource(ed.records[id]):
+		return -1
+	case id >= 0:
+		return id
 	}
 	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys[1:]
 	// mayLack lets an entry fit that does not have a key at all.
@@ -370,7 +392,10 @@ var (
 		"the boot order names %s, which would be another device or none.",
 		`Give the new order too, as in os = { boot = "disk0" }.`)
 	msgIDsShift = core.DefineProblem(core.CodeConflict, "template.ids-shift",
-		"complete removes %s %d, and that changes the ids of those after it.", "Leave the ids out of their blocks.")
+		"the plan removes %s %d, and that changes the ids of those after it.", "Leave the ids out of their blocks.")
+	msgWouldDeleteNext = core.DefineProblem(core.CodeConflict, "template.would-delete-next",
+		"this block also fits a %s that stays, so the next apply would delete that one too.",
+		"Give its %s and its id, or delete it once with onetui set.")
 	msgNoSuchEntry = core.DefineProblem(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
 		"To add one, give its %s.")
 )

@@ -70,7 +70,7 @@ func (w *Webhook) Notify(notice app.Notice) {
 	select {
 	case w.waiting <- m:
 	default:
-		w.lose(m, errors.New("the webhook is too slow"))
+		w.lose(m, errors.New("the webhook is too slow, so it was dropped"))
 	}
 }
 

@@ -82,12 +82,13 @@ var samples = []struct {
 // anyValues are tried on all other types.
 var anyValues = []string{
 	"1", "2", "0.5", "198.51.100.1", "198.51.100.2", "198.51.100.64", "02:00:00:00:77:01", "USE", "USE+MANAGE",
-	"IMAGE/*", "80", "22:00", "vdb",
+	"IMAGE/*", "NET+TEMPLATE/*", "80", "22:00", "vdb",
 }
 
 // scalar gives a value of the type, or "" if it knows none.
 func (d *drawer) scalar(t kind.Scalar) string {
 	values := slices.Concat(anyValues, []string{"@" + d.nameOf("group", false), "#" + d.nameOf("user", false)})
+	values = append(values, "IMAGE/@"+d.nameOf("group", false))
 	switch {
 	case t.Secret:
 		return "a-password"
@@ -180,12 +181,20 @@ func (d *drawer) wish(def *kind.Def) wish {
 		w.oldName = w.name
 		w.name = pick(d, d.names())
 	}
+	// Some wishes say much, and some are about one line, which few others then get in the way of.
+	usual := pick(d, []int{45, 60, 90})
+	share := pick(d, []int{150, 150, 400})
+	if exists && w.oldName == "" && d.chance(35) {
+		line := pick(d, lines)
+		w.assignments = d.line(line.SpecName(), line)
+		return w
+	}
 	for _, line := range lines {
 		isAskedFirst := slices.ContainsFunc(def.List.Creation.Attributes, func(attribute string) bool {
 			return strings.HasPrefix(attribute+".", line.SpecName()+".")
 		})
 		helpsCreate := isAskedFirst || line.Required || line.Identifies && line.Name != string(core.KeyOwner)
-		if helpsCreate && (!exists && d.chance(60) || d.chance(10)) || d.chance(1+150/len(lines)) {
+		if helpsCreate && (!exists && d.chance(usual) || d.chance(10)) || d.chance(1+share/len(lines)) {
 			w.assignments = append(w.assignments, d.line(line.SpecName(), line)...)
 		}
 	}

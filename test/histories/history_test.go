@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -31,6 +32,8 @@ type history struct {
 	file, othersFile string
 	// madeBy gives the run during which each object has appeared.
 	madeBy map[objectKey]core.RunID
+	// shown holds the previews of each run.
+	shown map[core.RunID]string
 	// runs holds the credentials with which each run was begun.
 	runs []pastRun
 	// seen counts what has happened, so that a test can tell that it has tried something.
@@ -47,7 +50,7 @@ func newHistory(t *testing.T, server onetest.Server, seed uint64, grace time.Dur
 	h := &history{
 		Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, grace: grace,
 		file: filepath.Join(dir, "own.db"), othersFile: filepath.Join(dir, "others.db"),
-		madeBy: map[objectKey]core.RunID{}, seen: map[string]int{},
+		madeBy: map[objectKey]core.RunID{}, seen: map[string]int{}, shown: map[core.RunID]string{},
 	}
 	h.drawer = &drawer{Rand: rand.New(rand.NewPCG(seed, 0)), prefix: h.Prefix}
 	names := kinds.All.Names()
@@ -203,7 +206,11 @@ func (h *history) apply(p *process, proposal *app.Proposal) (_ pastRun, isDone b
 	h.t.Log(ending)
 	hasEnded := err == nil && (run.Succeeded() || run.Status == core.RunPartial)
 	// A user who is no admin cannot read the ACL rules, and the preview says where that matters.
-	wasForetold := strings.Contains(shown, "warning unchecked") && strings.Contains(ending, "uthoriz")
+	// So it does where the scheduler has the last word. A resume does not say these things again.
+	h.shown[id] += shown
+	wasForetold := slices.ContainsFunc(foretellings, func(f foretelling) bool {
+		return f.finding.MatchString(h.shown[id]) && f.failure.MatchString(ending)
+	})
 	switch {
 	case p.cloud.hasFired:
 		h.t.Log("the fault: ", p.cloud.fault)
@@ -212,6 +219,15 @@ func (h *history) apply(p *process, proposal *app.Proposal) (_ pastRun, isDone b
 		h.t.Error("a clean plan has failed, and no fault was injected")
 	}
 	return pastRun{id: id}, hasEnded && run.Succeeded()
+}
+
+// foretelling is a finding by which a preview says that it cannot rule out a failure.
+type foretelling struct{ finding, failure *regexp.Regexp }
+
+var foretellings = []foretelling{
+	{regexp.MustCompile(`warning unchecked: .* ACL rule`), regexp.MustCompile(`uthoriz`)},
+	{regexp.MustCompile(`unchecked: .* cannot see whether host`), regexp.MustCompile(`Not enough`)},
+	{regexp.MustCompile(`no-host|scheduler-decides`), regexp.MustCompile(`The scheduler says`)},
 }
 
 // recover goes on after a fault, as a person might. It reports whether the request has been fulfilled.
@@ -368,14 +384,23 @@ func (h *history) requireValues(w wish, among []*object) {
 }
 
 func (h *history) requireEmptySecondPlan(r request, credentials string) {
-	// Only a spec can be applied again: the old name of a command is gone, and a form has been emptied.
-	if r.way != bySpec {
+	// A form has been emptied. A command cannot be given again for what it has renamed or deleted, and a second one
+	// with a password is a reset.
+	happensOnce := func(a assignment) bool {
+		return a.attribute == "name" || a.attribute == "password" || strings.HasSuffix(a.attribute, "delete")
+	}
+	first := r.wishes[0]
+	if r.way != bySpec && (r.way != byCommand || first.oldName != "" || slices.ContainsFunc(first.assignments, happensOnce)) {
 		return
 	}
 	p := h.start(credentials, h.file)
 	defer p.end()
-	second := h.plan(p, r).Plan
-	// A user may have given the object away.
+	// A user may have given the object away, and an admin may have given it to one who has another of its name.
+	proposal := h.plan(p, r)
+	if proposal == nil {
+		return
+	}
+	second := proposal.Plan
 	if len(second.Changes) > 0 || second.Blocked() && credentials == h.Session {
 		h.t.Errorf("the second plan is not empty:\n%s", preview.Of(second).Text(preview.Unpainted))
 	}

@@ -40,7 +40,7 @@ func (e entry) isAbout(o *object) bool {
 var wordsFor = map[string][]string{
 	`^(UID|UNAME)$`:                     {"owner"},
 	`^(GID|GNAME|GROUPS/.*)$`:           {"group"},
-	`^(LCM_)?STATE$`:                    {"state", "status", "enabled"},
+	`^(LCM_)?STATE$`:                    {"state", "status", "enabled", "poweroff", "resume"},
 	`^CLUSTER_ID$`:                      {"cluster"},
 	`IM_MAD$`:                           {"im_driver"},
 	`VM_MAD$`:                           {"vm_driver"},
@@ -56,6 +56,7 @@ var wordsFor = map[string][]string{
 	`SCHED_ACTION`:                      {"schedule"},
 	`SSH_PUBLIC_KEY$`:                   {"ssh"},
 	`VMGROUP`:                           {"vm_group"},
+	`_DIRS$`:                            {"directories"},
 	`VNETS/`:                            {"network"},
 }
 

@@ -41,7 +41,7 @@ var noise = regexp.MustCompile(`(^|/)(MONITORING|HISTORY_RECORDS|HOST_SHARE|LOGI
 	`RESCHED|[SE]TIME|REGTIME|MODTIME|NEXT_INDEX|(TOTAL|FREE|USED)_MB|USED_LEASES|\w+_USED|CLONING_OPS|` +
 	`(UPDATED|OUTDATED|UPDATING|ERROR)_VMS|DEFAULT_\w+_QUOTAS/DEFAULT|SCHED_MESSAGE|TOKEN_PASSWORD|ONEPLAN_\w+|` +
 	`AUTOMATIC_\w+|DEPLOY_ID|TM_MAD_SYSTEM)(\[[^\]]*\])?(/|$)|^(VMS|IMAGES|CLONES|RUNNING_VMS|DEFAULT_\w+_QUOTAS)(/|$)|` +
-	`^ROLES/ROLE[^/]*/VMS$|^TEMPLATE/(HYPERVISOR|CPUSPEED|SECURITY_GROUP_RULE.*)$`)
+	`^ROLES/ROLE[^/]*/VMS$|^TEMPLATE/(HYPERVISOR|HOSTNAME|ARCH|CPUSPEED|SECURITY_GROUP_RULE.*)$`)
 
 type objectKey struct {
 	pool string
@@ -168,6 +168,9 @@ func addValues(values map[string]string, node *xmlquery.Node, prefix string) {
 
 // labelOf tells an element from the others of its name, in a way that does not depend on their order.
 func labelOf(node *xmlquery.Node, prefix string) string {
+	if node.Data == "TEMPLATE" {
+		return ""
+	}
 	if node.Data == "ID" && prefix != "" && node.Parent.SelectElement("*[name()!='ID']") == nil {
 		return "[" + node.InnerText() + "]"
 	}

@@ -154,17 +154,36 @@ func (f *Fixture) remove() {
 	for _, pool := range pools {
 		// What is newer can depend on what is older, as a reservation does on its network.
 		ids := f.IDs(pool.kind, func(name string) bool { return strings.HasPrefix(name, f.Prefix) })
+		slices.Sort(ids)
 		for _, id := range slices.Backward(ids) {
 			if pool.kind == "vm" {
 				f.Must("one.vm.unlock", id)
 				f.Must("one.vm.recover", id, forcedDelete)
 				continue
 			}
+			f.letGo(pool.kind, id)
 			// The VMs take a moment to go.
 			err := Eventually(Patience, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err })
 			if err != nil {
 				f.t.Fatal(err)
 			}
 		}
+	}
+}
+
+// letGo lifts an object's lock, and releases the addresses that a network has on hold.
+func (f *Fixture) letGo(kind string, id int) {
+	if slices.Contains([]string{"vmgroup", "template", "vn", "image"}, kind) {
+		f.Must("one."+kind+".unlock", id)
+	}
+	if kind != "vn" {
+		return
+	}
+	network, err := f.Read("one.vn.info", id)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	for _, mac := range network.SelectElements("AR_POOL/AR/LEASES/LEASE[VM='-1']/MAC") {
+		f.Must("one.vn.release", id, "LEASES=[MAC="+mac.InnerText()+"]")
 	}
 }
