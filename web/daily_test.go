@@ -294,17 +294,21 @@ func TestAValueThatIsMarkedAsSecretStaysMasked(t *testing.T) {
 	person.Upload("a.hcl", `vm "xweb1" { tags = { DSN = "next" } }`).Shows("1 to change").Lacks("plain-until-now")
 }
 
-func TestAnEditedTablePointsOutWhatItTakesBack(t *testing.T) {
+func TestACellThatWasNotEditedChangesNothing(t *testing.T) {
 	d := newDashboard(t)
 	d.Must("one.user.quota", d.User, "VM=[VMS=5,CPU=7]")
 	person := d.as(admin)
 	table := person.Get("/export/user_quotas.csv").Body
 	edited := regexp.MustCompile(`(?m)^(xann,(.*?,)?)5,`).ReplaceAllString(table, "${1}6,")
-	person.Upload("q.csv", edited).Shows("1 to change").Lacks("takes that back")
+	person.Upload("q.csv", edited).Shows("1 to change").Lacks("since the table was downloaded")
 	d.Must("one.user.quota", d.User, "VM=[CPU=9]")
 	retitled := strings.NewReplacer(",cpu,", ",CPU,", "as_downloaded", "As Downloaded").Replace(edited)
 	for _, table := range []string{edited, retitled} {
 		person.Upload("q.csv", table).Shows("somebody has made vm.cpu 9 since the table was downloaded")
+	}
+	person.Upload("q.csv", edited).Apply().Ends("succeeded")
+	if limits := d.Values("user", d.User); limits["VM_QUOTA/VM/VMS"] != "6" || limits["VM_QUOTA/VM/CPU"] != "9" {
+		t.Errorf("got %v", limits)
 	}
 }
 

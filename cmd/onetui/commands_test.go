@@ -59,6 +59,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"unusable":       command(unusable),
 	"serves":         command(serves),
 	"chat":           command(chat),
+	"killed":         command(killed),
 	"soon":           command(soon),
 	"found":          command(found),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),

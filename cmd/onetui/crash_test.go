@@ -207,22 +207,7 @@ func (tr *trial) killAndResume(write string, fault onetest.Fault) {
 // killAfter applies the spec, lets so many of those writes pass, and kills the program at the next.
 func (tr *trial) killAfter(earlier int, write string, fault onetest.Fault) {
 	apply := tr.command("apply", "--auto-approve", "--allow-delete", "spec.hcl")
-	reached := make(chan struct{})
-	dead := make(chan struct{})
-	tr.proxy.OnFault = func() {
-		close(reached)
-		<-dead
-	}
-	tr.proxy.SpoilAfter(earlier, write, fault)
-	if err := apply.Start(); err != nil {
-		tr.t.Fatal(err)
-	}
-	go func() {
-		<-reached
-		_ = apply.Process.Kill()
-	}()
-	err := apply.Wait()
-	close(dead)
+	err := runUntilFault(apply, tr.proxy, func() { tr.proxy.SpoilAfter(earlier, write, fault) })
 	if fmt.Sprint(err) != "signal: killed" {
 		tr.t.Fatalf("it was not killed: %v", err)
 	}

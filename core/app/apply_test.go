@@ -141,7 +141,7 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 		`vm xweb: locked: expected (none), found manage`: func(r *rig, web, _ int) {
 			r.Must("one.vm.lock", web, 2)
 		},
-		`cluster xnew: expected none of this name, found one`: func(r *rig, _, _ int) {
+		`cluster xnew: an object has this name by now`: func(r *rig, _, _ int) {
 			r.Must("one.cluster.allocate", "xnew")
 		},
 		`user_quotas xann: vm.vms: expected default, found 3`: func(r *rig, _, _ int) {

@@ -46,6 +46,9 @@ func troubleOf(run *core.Run, text string) core.Trouble {
 	if run.Status == core.RunPaused {
 		advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
 	}
+	if run.Name != "" {
+		text += fmt.Sprintf(" Its name is %s.", run.Name)
+	}
 	return core.Trouble{
 		Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
 		Code:   core.TroubleRun,

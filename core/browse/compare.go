@@ -128,6 +128,8 @@ func (v *View) termTest(all []*Row, name, values string, isWhole bool) (holds fu
 			_, isComparable := c.test(amountsOf(r, name, column))
 			return isComparable
 		}
+		// The server may have a value that no spec can give.
+		showsIt := func(r *Row) bool { return strings.EqualFold(r.Cells[column].Text, unquoted(typed)) }
 		switch {
 		case c.operator != "" && typed == c.operator && !isWhole:
 			// It is still being typed.
@@ -137,7 +139,7 @@ func (v *View) termTest(all []*Row, name, values string, isWhole bool) (holds fu
 				"an age such as 7d or a share such as 80%%, whichever the column has.", name, typed[len(c.operator):])
 		case c.operator != "":
 			comparisons = append(comparisons, c)
-		case isWhole && !v.canHold(column, unquoted(typed)):
+		case isWhole && !v.canHold(column, unquoted(typed)) && !slices.ContainsFunc(all, showsIt):
 			return nil, fmt.Sprintf("%s is never %q.", name, unquoted(typed))
 		case v.isNumeric(column) && c.with != nil:
 			comparisons = append(comparisons, c)

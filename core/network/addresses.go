@@ -137,10 +137,10 @@ func writeAddresses(s *kind.Subject) {
 	}
 }
 
-// withoutPresentMAC drops a hardware address that the range has already, beside its IP addresses.
+// withoutPresentMAC drops a hardware address that the range has already, and that its record leaves out.
 func withoutPresentMAC(s *kind.Subject, field core.Field, wanted core.Record) core.Record {
 	now, _ := networkOf(s.Object).RangeFrom(field.Key)
-	if mac := wanted[model.KeyMAC]; mac != "" && mac == now.Attrs["MAC"] && mac != now.First() {
+	if mac := wanted[model.KeyMAC]; mac != "" && mac == now.Attrs["MAC"] && now.Record()[model.KeyMAC] == "" {
 		wanted = maps.Clone(wanted)
 		delete(wanted, model.KeyMAC)
 	}

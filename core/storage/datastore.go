@@ -171,19 +171,20 @@ func foreseeDatastore(p *kind.Planning, now core.Object, change core.Change) cor
 	return &after
 }
 
+// needsDriver reports whether a datastore of that type has the driver. The server drops one that it has not.
+func needsDriver(holds model.DatastoreType, driver core.Key) bool {
+	if driver == model.KeyDSDriver {
+		return holds != model.HoldsVMs
+	}
+	return holds != model.HoldsBackups
+}
+
 func createDatastore(s *kind.Subject) core.Object {
 	holds := kind.AsWord[model.DatastoreType](s.Want.Get(model.KeyType)).Or(model.HoldsImages)
-	needs := map[core.Key]bool{
-		model.KeyDSDriver: holds != model.HoldsVMs,
-		model.KeyTMDriver: holds != model.HoldsBackups,
-	}
-	for key, isNeeded := range core.Sorted(needs) {
-		switch wish := s.Want.Get(key); {
-		case isNeeded && !wish.Given:
+	for _, key := range []core.Key{model.KeyDSDriver, model.KeyTMDriver} {
+		if needsDriver(holds, key) && !s.Want.Get(key).Given {
 			s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreateDatastore.With(holds, key)))
 			return nil
-		case !isNeeded && wish.Given:
-			s.Block(wish.Origin, msgHasNoSuchDriver.With(holds, key))
 		}
 	}
 	s.SetObject(blankDatastore(s.Planning))
@@ -212,6 +213,8 @@ func checkDatastore(s *kind.Subject) {
 		switch driver := edit.After.Reveal(); {
 		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
 			s.Block(origin, msgOnlySystemIsDisabled.With())
+		case isDriver && !needsDriver(now.Type, edit.Field.Key):
+			s.Block(origin, msgHasNoSuchDriver.With(now.Type, edit.Field.Key))
 		case isDriver && len(known) > 0 && !slices.Contains(known, driver):
 			s.Block(origin, msgUnknownDriver.With(edit.Field, driver).Fix(core.OneOfThese(driver, known)))
 		case isDriver && !s.IsNew() && (len(now.Images) > 0 || now.Type == model.HoldsVMs):

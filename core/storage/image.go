@@ -26,6 +26,8 @@ func fromDisk(key core.Key) kind.Field {
 	return kind.Field{Name: string(key), Type: kind.ObjectID, Write: kind.Ops(core.OpCreate), Internal: true}
 }
 
+var imageTypes = []string{"os", "cdrom", "datablock", "kernel", "ramdisk", "context", "filesystem"}
+
 // Image is the table of images.
 var Image = &kind.Def{
 	Kind: model.KindImage,
@@ -40,7 +42,7 @@ var Image = &kind.Def{
 		fromDisk(model.KeySavedVM), fromDisk(model.KeySavedDisk), fromDisk(model.KeySavedImage),
 		{
 			Name:  string(model.KeyType),
-			Type:  kind.OneOf("os", "cdrom", "datablock", "kernel", "ramdisk", "context", "filesystem"),
+			Type:  kind.OneOf(imageTypes...),
 			Write: kind.Ops(core.OpCreate, core.OpSetType),
 			Doc:   "The default is `datablock` for an empty one, and else `os`.",
 		},
@@ -96,7 +98,7 @@ var Image = &kind.Def{
 		},
 		Columns: account.Columns(
 			kind.StatusColumn,
-			kind.FieldColumn("TYPE", model.KeyType, 4),
+			typeColumn(),
 			kind.FieldColumn("SIZE", model.KeySize, 0),
 			kind.FieldColumn("PERSISTENT", model.KeyPersistent, 5),
 			kind.FieldColumn("DATASTORE", model.KeyDatastore, 3),
@@ -122,6 +124,13 @@ var Image = &kind.Def{
 		Foresee: foreseeImage,
 		Exports: imageExports,
 	},
+}
+
+// typeColumn also knows the type of backups, which only the server makes.
+func typeColumn() kind.Column {
+	column := kind.FieldColumn("TYPE", model.KeyType, 4)
+	column.Words = regexp.MustCompile("^(" + strings.Join(imageTypes, "|") + "|backup)$")
+	return column
 }
 
 func imageTags() kind.Field {

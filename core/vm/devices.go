@@ -279,8 +279,21 @@ func (ed deviceEditor) pairBySource(pairs []pairing, free []model.Device) {
 
 // hasOtherWithID reports whether a block that means none of the VM's devices has the id of one that stays.
 func (ed deviceEditor) hasOtherWithID(pair pairing) bool {
-	return pair.device.Attrs == nil && !ed.IsComplete(ed.section) &&
-		ed.vm.Device(model.DeviceField(ed.section, pair.ID())).Attrs != nil
+	return pair.device.Attrs == nil && !ed.IsComplete(ed.section) && ed.withID(pair.ID()).Attrs != nil
+}
+
+// withID gives the VM's device that has an id. NICs and their aliases share their ids.
+func (ed deviceEditor) withID(id core.ID) model.Device {
+	sections := []core.Section{model.SectionNIC, model.SectionAlias}
+	if ed.section == model.SectionDisk {
+		sections = []core.Section{model.SectionDisk}
+	}
+	for _, device := range ed.vm.Devices(sections...) {
+		if id != core.NoID && device.ID() == id {
+			return device
+		}
+	}
+	return model.Device{}
 }
 
 // contradictsID blocks a block whose id names one device, and whose other keys describe another.
@@ -288,7 +301,7 @@ func (ed deviceEditor) contradictsID(pair pairing) bool {
 	if !ed.hasOtherWithID(pair) {
 		return false
 	}
-	own := ed.vm.Device(model.DeviceField(ed.section, pair.ID()))
+	own := ed.withID(pair.ID())
 	ed.Block(pair.Origin, msgOtherWithID.With(own.Field(), deviceSummary(own), own.ID()))
 	return true
 }

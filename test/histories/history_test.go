@@ -348,8 +348,10 @@ func (h *history) requireWishes(r request, before stored) {
 		pool := poolOf(string(w.def.Kind))
 		meant := h.cloud.called(pool, w.name)
 		// A command and a form begin at an object, and stay with it.
-		if began := before.called(pool, cmp.Or(w.oldName, w.name)); r.way != bySpec && r.way != byCreationForm &&
-			len(began) == 1 {
+		// One for a name that its user cannot see makes a new object.
+		began := before.called(pool, cmp.Or(w.oldName, w.name))
+		hasCreated := slices.ContainsFunc(meant, func(o *object) bool { return before[o.objectKey] == nil })
+		if r.way != bySpec && r.way != byCreationForm && len(began) == 1 && !hasCreated {
 			meant = slices.DeleteFunc(meant, func(o *object) bool { return o.id != began[0].id })
 		}
 		switch {

@@ -163,7 +163,7 @@ func (f *Fixture) remove() {
 			}
 			f.letGo(pool.kind, id)
 			// The VMs take a moment to go.
-			err := Eventually(Patience, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err })
+			err := Eventually(Patience/4, func() error { _, err := f.Call("one."+pool.kind+".delete", id); return err })
 			if err != nil {
 				f.t.Fatal(err)
 			}

@@ -214,3 +214,21 @@ func (b *Browser) Screenshot() (png []byte) {
 	}
 	return png
 }
+
+// Enter gives the entry with that label a value, whatever its control is. It ticks the box of that value in a set.
+func (b *Browser) Enter(label, value string) {
+	const script = `
+		const [name, value] = JSON.parse(text);
+		const label = [...document.querySelectorAll("main label, main .entry > span")].find(e => e.textContent.trim() === name);
+		const control = label?.control ?? label?.parentElement.querySelector("input[value=" + JSON.stringify(value) + "]");
+		if (!control) return false;
+		if (control.type === "checkbox") control.checked = true; else control.value = value;
+		return control.type === "checkbox" || control.value === value;`
+	both, _ := json.Marshal([]string{label, value}) // texts always encode
+	await[bool](b, "entry", script, string(both))
+}
+
+// Find gives the first group of a pattern in the page's text.
+func (b *Browser) Find(pattern string) string {
+	return await[string](b, "text", `return document.body.innerText.match(new RegExp(text))?.[1]`, pattern)
+}
