@@ -10,7 +10,7 @@ AXE := bin/node_modules/axe-core/axe.min.js
 # The scenarios mostly wait, so more of them run at once than there are cores.
 PARALLEL := -parallel 8
 
-.PHONY: build install dist demo demo-web generate picture test sweep accept accept-guests load bench lint
+.PHONY: build install dist demo demo-web generate picture test sweep accept accept-guests histories load bench lint
 
 build:
 	go build $(BUILDFLAGS) -o bin/ ./cmd/onetui ./cmd/oneweb
@@ -72,6 +72,12 @@ accept-guests:
 	@test -n "$(ONEPLAN_TEST_XMLRPC)" -a -n "$(ONEPLAN_TEST_GUEST_TEMPLATE)" || \
 		{ echo "Set ONEPLAN_TEST_XMLRPC and ONEPLAN_TEST_GUEST_TEMPLATE for a disposable cloud; see docs/testing.md." >&2; exit 1; }
 	go test ./cmd/onetui -run '^TestGuests' -count 1 -timeout 60m -v
+
+HISTORIES_FOR ?= 30m
+
+histories:
+	@test -n "$(ONEPLAN_TEST_XMLRPC)" || { echo "Set ONEPLAN_TEST_XMLRPC to a disposable oned; see docs/testing.md." >&2; exit 1; }
+	cd test/histories && go test -run RealServer -count 1 -timeout 0 -histories.for $(HISTORIES_FOR)
 
 load:
 	ONEPLAN_TEST_LOAD=$${ONEPLAN_TEST_LOAD:-3m} go test -race ./cmd/onetui -run '^TestLoad$$' -count 1 -timeout 60m -v

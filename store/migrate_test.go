@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
 	"os"
@@ -77,4 +78,21 @@ func requireCurrentSchema(t *testing.T, sample *sql.DB) {
 		}
 		return nil
 	}))
+}
+
+func TestWhatAnEarlierReleaseFoundByNameIsOnlyAssumed(t *testing.T) {
+	dump, err := os.ReadFile("testdata/format2.sql")
+	must(t, err)
+	path := newPath(t)
+	db, err := sql.Open("sqlite3", path)
+	must(t, err)
+	_, err = db.ExecContext(t.Context(), string(dump)+`
+		UPDATE journal SET made = 7 WHERE step IN (1, 2);
+		UPDATE journal SET message = '{"code":"engine.found-done"}' WHERE step = 1;`)
+	must(t, cmp.Or(err, db.Close()))
+
+	all := runs(t, open(t, path), core.RunFilter{})
+	if results := all[len(all)-1].Results; !results[1].IsAssumed || results[2].IsAssumed {
+		t.Errorf("got %+v", results)
+	}
 }

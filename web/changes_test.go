@@ -1,6 +1,8 @@
 package web_test
 
 import (
+	"cmp"
+	"fmt"
 	"html"
 	"regexp"
 	"slices"
@@ -81,4 +83,51 @@ func TestTheObserverGivesNoticeOnce(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestNobodySeesAValueFromWhenTheObjectWasClosedToThem(t *testing.T) {
+	d := newDashboard(t)
+	id := d.AddTemplate("small", `CONTEXT=[START_SCRIPT="echo private-words"]`)
+	d.Must("one.template.chmod", id, 1, 1, 0, 0, 0, 0, 0, 0, 0)
+	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.Must("one.template.update", id, "CPU=1\nMEMORY=64", 0)
+	d.Must("one.template.chmod", id, 1, 1, 0, 1, 0, 0, 1, 0, 0)
+	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+
+	for _, page := range []string{"/changes", fmt.Sprint("/templates/", id)} {
+		d.as(admin).Get(page).Shows("private-words")
+		d.as(ann).Get(page).Lacks("private-words")
+	}
+}
+
+func TestTheOverviewHasTheNewestChangesFirstWithTheirTime(t *testing.T) {
+	d := newDashboard(t)
+	observe := func() { d.check(d.server.Observe(t.Context(), core.Secret(admin))) }
+	observe()
+	d.Must("one.host.update", d.Host, "RACK=1", 1)
+	observe()
+	d.Must("one.vm.update", 2, "A=1", 1)
+	observe()
+	d.Must("one.cluster.update", d.Cluster, "ROOM=1", 1)
+	observe()
+	d.as(admin).Await("/", `xhome.*xweb2.*xnode`).Shows(`(?i)between \d`)
+}
+
+func TestBackgroundWorkThatFailsIsAProblem(t *testing.T) {
+	text := `vm "xweb1" {`
+	d := newDashboard(t, func(o *web.Options) {
+		o.Watch = func() ([]spec.File, spec.Access, error) {
+			return []spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{}, nil
+		}
+	})
+	if d.server.Observe(t.Context(), core.Secret("oneadmin:wrong")) == nil {
+		t.Fatal("the observer has read with a wrong password")
+	}
+	d.check(d.server.CheckWatched(t.Context()))
+	person := d.as(admin)
+	person.Await("/problems", "observer").Shows("a.hcl:1")
+
+	text += "}"
+	d.check(cmp.Or(d.server.Observe(t.Context(), core.Secret(admin)), d.server.CheckWatched(t.Context())))
+	person.Await("/problems", "Nothing needs attention")
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -75,4 +76,25 @@ func TestNetworksHaveAListAndForms(t *testing.T) {
 	person.Post("/staged/plan").Shows("reaches 2 VMs").Apply().Ends("succeeded")
 	d.Await("AR_POOL/AR[2]/IP", "192.0.2.200", "one.vn.info", 0)
 	d.holds(1, "TEMPLATE/NIC/MTU", "1400")
+}
+
+func TestThePageSaysWhichPasswordsCount(t *testing.T) {
+	d := newDashboard(t)
+	first := d.as(admin)
+	plan := first.Upload("a.hcl", `user "xnew" { password = generated() }`)
+	counting := regexp.MustCompile(`the passwords in (\S+) count`)
+	name := counting.FindStringSubmatch(plan.Text())[1]
+	passwords := first.Post(plan.Path + "/apply/passwords").Body
+	if again := first.Post(plan.Path + "/apply/passwords").Body; again != passwords {
+		t.Error("a second download has other passwords")
+	}
+
+	second := d.as(admin)
+	second.Post(plan.Path + "/apply/passwords")
+	if counting.FindStringSubmatch(second.Get(plan.Path).Text())[1] == name {
+		t.Errorf("two downloads with different passwords are both called %s", name)
+	}
+	first.Get(plan.Path).Apply().Ends("succeeded")
+	password := regexp.MustCompile(`xnew,(\w+)`).FindStringSubmatch(passwords)[1]
+	d.as("xnew:" + password).Get("/").Shows("xnew")
 }

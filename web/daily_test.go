@@ -307,8 +307,10 @@ func TestACellThatWasNotEditedChangesNothing(t *testing.T) {
 		person.Upload("q.csv", table).Shows("somebody has made vm.cpu 9 since the table was downloaded")
 	}
 	person.Upload("q.csv", edited).Apply().Ends("succeeded")
-	if limits := d.Values("user", d.User); limits["VM_QUOTA/VM/VMS"] != "6" || limits["VM_QUOTA/VM/CPU"] != "9" {
-		t.Errorf("got %v", limits)
+	for limit, want := range map[string]string{"VMS": "6", "CPU": "9"} {
+		if got, err := d.Text("VM_QUOTA/VM/"+limit, "one.user.info", d.User); got != want {
+			t.Errorf("%s is %s, want %s: %v", limit, got, want, err)
+		}
 	}
 }
 

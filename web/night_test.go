@@ -2,12 +2,14 @@ package web_test
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"net/netip"
 	"strings"
 	"testing"
 
 	"oneplan/internal/probe"
+	"oneplan/internal/testkit/onetest"
 	"oneplan/web"
 )
 
@@ -66,4 +68,20 @@ func TestARunThatWaitsWhenTheDashboardStopsIsMissed(t *testing.T) {
 	d.start()
 	d.as(admin).Get("/").Shows("missed")
 	d.wrote("")
+}
+
+func TestARunWaitsForAServerThatIsAwayWhenItsWindowOpens(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	run := person.Upload("a.hcl", tagWeb1).Apply("at", "2s", "until", "1h")
+	d.line.Unplugged.Store(true)
+	d.check(onetest.Eventually(onetest.Patience, func() error {
+		if d.line.Unanswered.Load() < 6 {
+			return errors.New("the run has not tried several times yet")
+		}
+		return nil
+	}))
+	d.line.Unplugged.Store(false)
+	person.Await(run.Path, "1 changed")
+	d.wrote("update:1")
 }

@@ -68,9 +68,10 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		App: app.New(d.newStore()),
-		Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		As:  setup.Connectors(d.client),
+		App:   app.New(d.newStore()),
+		Log:   slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		As:    setup.Connectors(d.client),
+		Cloud: d.client.Endpoint(),
 	}
 	options.App.From = "the test"
 	for _, change := range adjust {

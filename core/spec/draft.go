@@ -55,7 +55,24 @@ func (d *Draft) Put(setting Setting) {
 	if _, known := d.settings[key]; !known {
 		d.order = append(d.order, key)
 	}
-	d.replace(key, append(without(d.settings[key], setting.Field), setting))
+	settings := append(without(d.settings[key], setting.Field), setting)
+	if slices.ContainsFunc(settings, func(s Setting) bool { return s.Value.IsSecret() }) {
+		settings = masked(settings)
+	}
+	d.replace(key, settings)
+}
+
+// masked finds the secrets in one object's settings, also where one setting holds the secret of another.
+func masked(settings []Setting) []Setting {
+	masker := core.NewMasker(&core.Site{}, nil, settings[0].Object, nil)
+	for _, setting := range settings {
+		masker.Learn(setting.Field, setting.Value)
+	}
+	settings = slices.Clone(settings)
+	for i, setting := range settings {
+		settings[i].Value = masker.Mask(setting.Field, setting.Value)
+	}
+	return settings
 }
 
 // without gives a new slice, because clones share the old one.

@@ -32,13 +32,9 @@ func (d *Draft) concealed() *Draft {
 		if len(settings) == 0 {
 			continue
 		}
-		masker := core.NewMasker(&core.Site{}, nil, settings[0].Object, nil)
-		for _, setting := range settings {
-			masker.Learn(setting.Field, setting.Value)
-		}
-		settings = slices.Clone(settings)
+		settings = masked(settings)
 		for i, setting := range settings {
-			if masker.Mask(setting.Field, setting.Value).IsSecret() && !setting.Value.IsWhollySecret() {
+			if setting.Value.IsSecret() && !setting.Value.IsWhollySecret() {
 				settings[i].Value = core.Secret(core.Composed(core.AsStored(setting.Value.Reveal())))
 			}
 		}

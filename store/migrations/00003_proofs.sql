@@ -2,6 +2,8 @@
 
 -- 1 if the object that a step was to create was found by its name alone.
 ALTER TABLE journal ADD COLUMN assumed INTEGER NOT NULL DEFAULT 0;
+-- Earlier releases took any object of the name when the reply was lost.
+UPDATE journal SET assumed = 1 WHERE made IS NOT NULL AND message LIKE '%found_done%';
 -- What tells a part that a step has added from a later one with the same id, or ''.
 ALTER TABLE journal ADD COLUMN proof TEXT NOT NULL DEFAULT '';
 
