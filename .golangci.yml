@@ -61,7 +61,12 @@ linters:
         core:
           list-mode: strict
           files: ["**/core/*.go", "!$test"]
-          allow: [$gostd, oneplan/core/secret, github.com/agext/levenshtein, golang.org/x/text/unicode/norm]
+          allow:
+            - $gostd
+            - oneplan/core/secret
+            - github.com/agext/levenshtein
+            - github.com/kballard/go-shellquote
+            - golang.org/x/text/unicode/norm
         no-io-in-core:
           files: ["**/core/**", "!$test"]
           deny:

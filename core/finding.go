@@ -35,7 +35,8 @@ const (
 // IsAboutInput reports whether the code marks a fault that stands whatever else the spec says.
 func (c Code) IsAboutInput() bool {
 	return slices.Contains([]Code{
-		CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit, CodeNameTaken,
+		CodeConflict, CodeNotFound, CodeAmbiguousName, CodeInvalidValue, CodeInvalidKey, CodeUnknownLimit,
+		CodeNameTaken,
 	}, c)
 }
 

@@ -99,7 +99,8 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 			tx.exec(
 				`INSERT INTO journal
 				(run_id, step, status, started, finished, void, message, warning, made, assumed, proof, attempt)
-				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
+				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+				(SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
 		}
 		return nil
 	})

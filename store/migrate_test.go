@@ -83,11 +83,11 @@ func requireCurrentSchema(t *testing.T, sample *sql.DB) {
 func TestWhatAnEarlierReleaseFoundByNameIsOnlyAssumed(t *testing.T) {
 	dump, err := os.ReadFile("testdata/format2.sql")
 	must(t, err)
-	path := newPath(t)
+	path := filepath.Join(t.TempDir(), "history.db")
 	db, err := sql.Open("sqlite3", path)
 	must(t, err)
 	_, err = db.ExecContext(t.Context(), string(dump)+`
-		UPDATE journal SET made = 7 WHERE step IN (1, 2);
+				UPDATE journal SET made = 7 WHERE step IN (1, 2);
 		UPDATE journal SET message = '{"code":"engine.found-done"}' WHERE step = 1;`)
 	must(t, cmp.Or(err, db.Close()))
 

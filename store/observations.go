@@ -156,16 +156,17 @@ func (s *Store) Revisions(
 func (s *Store) RevisionsAfter(
 	ctx context.Context, kind core.Kind, first, last *core.Observation,
 ) (map[core.ID][]core.Revision, error) {
-	all := map[core.ID][]core.Revision{}
-	scan := func(rows *sql.Rows) (_ struct{}, err error) {
-		var id core.ID
-		var r core.Revision
-		err = rows.Scan(&id, moment{&r.Seen}, moment{&r.Before}, &r.State)
-		all[id] = append(all[id], r)
-		return struct{}{}, err
+	type row struct {
+		id core.ID
+		core.Revision
 	}
+	scan := func(rows *sql.Rows) (r row, err error) {
+		err = rows.Scan(&r.id, moment{&r.Seen}, moment{&r.Before}, &r.State)
+		return r, err
+	}
+	all := map[core.ID][]core.Revision{}
 	return all, s.read(ctx, func(db *sql.DB) error {
-		_, err := selectAll(ctx, db, scan, `WITH
+		found, err := selectAll(ctx, db, scan, `WITH
 			looks AS (
 				SELECT seq, at, lag(at) OVER (ORDER BY seq) AS before FROM observations
 				WHERE series = `+selectSeries+` AND seq BETWEEN ?5 AND ?6 AND NOT instr(unread, json_quote(?4))),
@@ -176,6 +177,9 @@ func (s *Store) RevisionsAfter(
 				SELECT id, until, '' FROM own WHERE until > ?5 AND until <= ?6)
 			SELECT id, at, before, max(state) FROM events JOIN looks USING (seq) GROUP BY seq, id ORDER BY seq`,
 			inSeries(first.Series, kind, first.Number, last.Number)...)
+		for _, r := range found {
+			all[r.id] = append(all[r.id], r.Revision)
+		}
 		return err
 	})
 }

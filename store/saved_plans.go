@@ -24,7 +24,8 @@ func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
 			VALUES (?, ?, ?, ?, ?, '', ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 			saved.ID, saved.Cloud, saved.Digest, encodeMessage(saved.Title), string(totals), saved.Runnable,
 			saved.Uploaded,
-			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body, plan.request, micros(saved.WindowEnd))
+			saved.Attempts, saved.Author.ID, saved.Author.Name, micros(saved.Saved), plan.format, plan.body,
+			plan.request, micros(saved.WindowEnd))
 		return nil
 	})
 }
@@ -79,7 +80,8 @@ func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
 	var title string
 	var totals []byte
 	err := rows.Scan(&p.ID, &p.Cloud, &p.Digest, &title, &totals, &p.Summary,
-		&p.Runnable, &p.Uploaded, &p.Attempts, &p.Author.ID, &p.Author.Name, moment{&p.Saved}, moment{&p.WindowEnd}, &p.Run)
+		&p.Runnable, &p.Uploaded, &p.Attempts, &p.Author.ID, &p.Author.Name, moment{&p.Saved}, moment{&p.WindowEnd},
+		&p.Run)
 	if err != nil {
 		return nil, err
 	}

@@ -110,7 +110,8 @@ func TestEveryFormHasItsFilling(t *testing.T) {
 			forms = append(forms, editor.Name)
 		}
 		for _, form := range forms {
-			if !slices.ContainsFunc(fillings[templates.ListPath(view)], func(f filling) bool { return f.form == form }) {
+			isForIt := func(f filling) bool { return f.form == form }
+			if !slices.ContainsFunc(fillings[templates.ListPath(view)], isForIt) {
 				t.Errorf("the form %s of %s is not filled in", form, templates.ListPath(view))
 			}
 		}

@@ -22,11 +22,12 @@ const secretWord = "s3cr3t"
 
 // secretForms are context keys, each with another form of secret.
 var secretForms = map[string]string{
-	"PASSWORD":            secretWord + "-encrypted",
-	"API_TOKEN":           secretWord + "-by-its-key",
-	"DSN":                 "postgres://app:" + secretWord + "-in-address@db/x",
-	"HOOK":                "https://example.org/h?token=" + secretWord + "-in-query",
-	"START_SCRIPT":        "#!/bin/sh\nexport DB_PASS=" + secretWord + "-in-script\nmysqladmin -p" + secretWord + "-in-option ping",
+	"PASSWORD":  secretWord + "-encrypted",
+	"API_TOKEN": secretWord + "-by-its-key",
+	"DSN":       "postgres://app:" + secretWord + "-in-address@db/x",
+	"HOOK":      "https://example.org/h?token=" + secretWord + "-in-query",
+	"START_SCRIPT": "#!/bin/sh\nexport DB_PASS=" + secretWord + "-in-script\nmysqladmin -p" + secretWord +
+		"-in-option ping",
 	"START_SCRIPT_BASE64": base64.StdEncoding.EncodeToString([]byte("export DB_PASS=" + secretWord + "-in-base64\n")),
 	"COPY":                "this has " + secretWord + "-by-its-key in it",
 }
@@ -86,7 +87,8 @@ func TestNoFormOfSecretReachesAnyOutput(t *testing.T) {
 	look("/", "/vms/0", "/vms/1", "/vms/2", "/history", "/plans", "/changes", "/problems", "/export/vm.hcl",
 		"/vms/edit/context?row=0", "/vms/edit/settings-all?row=0")
 
-	probed := strings.Replace(spec, "stable_for", `http = { port = 80, path = "/h?token=`+secretWord+`-in-path" }`+"\nstable_for", 1)
+	probed := strings.Replace(spec, "stable_for",
+		`http = { port = 80, path = "/h?token=`+secretWord+`-in-path" }`+"\nstable_for", 1)
 	probed = strings.Replace(probed, "context = {", "context = { MORE = 1,", 1)
 	// The plan is blocked, because no guest can be reached from here. It is shown all the same.
 	requireNoSecret(t, "plan", d.terminal(1, probed, "plan", "-")+d.terminal(1, probed, "plan", "--json", "-"))

@@ -30,7 +30,8 @@ func (s *state) passwordsFileFor(plan core.PlanID) *passwordsFile {
 		s.passwords = map[core.PlanID]*passwordsFile{}
 	}
 	if s.passwords[plan] == nil {
-		s.passwords[plan] = &passwordsFile{name: fmt.Sprintf("passwords-%.8s-%.6s.csv", plan, strings.ToLower(rand.Text()))}
+		name := fmt.Sprintf("passwords-%.8s-%.6s.csv", plan, strings.ToLower(rand.Text()))
+		s.passwords[plan] = &passwordsFile{name: name}
 	}
 	return s.passwords[plan]
 }

@@ -42,34 +42,41 @@ func TestTheWindowOfEachAttempt(t *testing.T) {
 	after := func(window core.Window) *core.Run { return &core.Run{Attempts: []core.Attempt{{Window: window}}} }
 	approved := reviewed(core.Submitted, core.Approved)
 	none := core.Window{}
+	past := hours(-3, -1)
 	now := core.Window{At: noon}
 	for name, c := range map[string]struct {
 		admission
 		asked, want core.Window
 		refusal     string
 	}{
-		"the plan's own":       {admission: admission{planned: hours(1, 3)}, want: hours(1, 3)},
-		"narrowed":             {admission: admission{planned: hours(1, 4)}, asked: hours(2, 3), want: hours(2, 3)},
-		"widened":              {admission: admission{planned: hours(1, 3)}, asked: hours(0, 4), refusal: "new plan"},
-		"ended":                {admission: admission{planned: hours(-3, -1)}, refusal: "window ended"},
-		"a resume keeps it":    {admission: admission{resumed: after(hours(2, 3))}, want: hours(2, 3)},
-		"and keeps its end":    {admission: admission{resumed: after(hours(-1, 3))}, want: hours(0, 3)},
-		"unless that is past":  {admission: admission{resumed: after(hours(-3, -1))}, want: none},
-		"or a start is given":  {admission: admission{resumed: after(hours(2, 3))}, asked: now, want: now},
-		"an end before it":     {admission: admission{resumed: after(hours(2, 3))}, asked: hours(0, 1), refusal: "new start"},
-		"a VM is off":          {admission: admission{resumed: after(hours(2, 3)), bringsBack: true}, refusal: "still off"},
-		"the token ends first": {admission: admission{planned: hours(2, 3), caller: core.Caller{Expires: noon}}, refusal: "token"},
+		"the plan's own":      {admission: admission{planned: hours(1, 3)}, want: hours(1, 3)},
+		"narrowed":            {admission: admission{planned: hours(1, 4)}, asked: hours(2, 3), want: hours(2, 3)},
+		"widened":             {admission: admission{planned: hours(1, 3)}, asked: hours(0, 4), refusal: "new plan"},
+		"ended":               {admission: admission{planned: hours(-3, -1)}, refusal: "window ended"},
+		"a resume keeps it":   {admission: admission{resumed: after(hours(2, 3))}, want: hours(2, 3)},
+		"and keeps its end":   {admission: admission{resumed: after(hours(-1, 3))}, want: hours(0, 3)},
+		"unless that is past": {admission: admission{resumed: after(hours(-3, -1))}, want: none},
+		"or a start is given": {admission: admission{resumed: after(hours(2, 3))}, asked: now, want: now},
+		"an end before it": {
+			admission: admission{resumed: after(hours(2, 3))}, asked: hours(0, 1), refusal: "new start",
+		},
+		"a VM is off": {
+			admission: admission{resumed: after(hours(2, 3)), bringsBack: true}, refusal: "still off",
+		},
+		"the token ends first": {
+			admission: admission{planned: hours(2, 3), caller: core.Caller{Expires: noon}}, refusal: "token",
+		},
 		"the author is held to the approval": {
 			admission: admission{planned: hours(2, 3), resumed: after(hours(2, 3)), saved: approved, caller: author},
 			asked:     now, refusal: "new plan",
 		},
 		"also when that has ended": {
-			admission: admission{planned: hours(-3, -1), resumed: after(hours(-3, -1)), saved: approved, caller: author},
+			admission: admission{planned: past, resumed: after(past), saved: approved, caller: author},
 			refusal:   "only an admin other than",
 		},
 		"but may bring a VM back": {
 			admission: admission{
-				planned: hours(-3, -1), resumed: after(hours(-3, -1)), saved: approved, caller: author, bringsBack: true,
+				planned: past, resumed: after(past), saved: approved, caller: author, bringsBack: true,
 			},
 			want: hours(-3, -1),
 		},

@@ -26,8 +26,10 @@ type Memory interface {
 	// ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.
 	ReplaceDrift(ctx context.Context, series core.Series, places []string) ([]string, error)
 	ForgetDrift(ctx context.Context, series core.Series, places []string) error
-	// RevisionsAfter gives, oldest first, the states of a kind's objects that came after one observation, up to another.
-	RevisionsAfter(ctx context.Context, kind core.Kind, first, last *core.Observation) (map[core.ID][]core.Revision, error)
+	// RevisionsAfter gives, oldest first, the states of a kind's objects that came after one
+	// observation, up to another.
+	RevisionsAfter(ctx context.Context, kind core.Kind, first, last *core.Observation) (map[core.ID][]core.Revision,
+		error)
 }
 
 // Observed is what an observation has found.

@@ -108,7 +108,8 @@ type viewer struct {
 	groups []core.ID
 }
 
-func (s Session) viewerSince(ctx context.Context, site *core.Site, series core.Series, since time.Time) (*viewer, error) {
+func (s Session) viewerSince(ctx context.Context, site *core.Site, series core.Series, since time.Time) (*viewer,
+	error) {
 	const most = 100
 	v := &viewer{site.Caller.Named, slices.Clone(site.Caller.Groups)}
 	revisions, err := s.store.Revisions(ctx, series, site.RefTo(core.KindOfUsers, v.Named), most)

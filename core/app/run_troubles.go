@@ -80,7 +80,8 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 			undo.Status != core.RunSucceeded && undo.Status != core.RunPartial {
 			return "", nil
 		}
-		return fmt.Sprintf("%s, and is %s. It is about %s.", state, preview.UndoText(undo), preview.Brief(run.Plan)), nil
+		return fmt.Sprintf("%s, and is %s. It is about %s.", state, preview.UndoText(undo), preview.Brief(run.Plan)),
+			nil
 	}
 	return fmt.Sprintf("%s: %s. It is about %s.", state, preview.Tally(run), preview.Brief(run.Plan)), nil
 }

@@ -95,5 +95,7 @@ func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.D
 	runs, err := s.store.Runs(ctx, core.RunFilter{Cloud: series.Cloud, ActiveSince: since})
 	differences, damaged := own.steps(writesOf(runs, series.Zone))
 	slices.Reverse(differences)
-	return slices.DeleteFunc(differences, func(d core.Difference) bool { return d.Cause.Run != "" }), cmp.Or(err, damaged)
+	return slices.DeleteFunc(differences, func(d core.Difference) bool {
+		return d.Cause.Run != ""
+	}), cmp.Or(err, damaged)
 }

@@ -52,7 +52,9 @@ func (s Session) undo(
 
 // othersNotUndone says that an undo covers one run, if others of its name still stand.
 func (s Session) othersNotUndone(ctx context.Context, run *core.Run) ([]core.Finding, error) {
-	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool { return other.CanUndo() && other.Plan.Undoes == "" })
+	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool {
+		return other.CanUndo() && other.Plan.Undoes == ""
+	})
 	if len(others) == 0 {
 		return nil, err
 	}

@@ -42,7 +42,8 @@ func ChangesSince(when string) *View {
 				by.Tone = core.Careful
 			}
 			rows[i] = newRow(DifferenceKey(d), []kind.Cell{
-				{Text: string(d.Object.Kind)}, {Text: d.Object.Name}, by, periodCell(d), {Text: preview.DifferenceInBrief(d)},
+				{Text: string(d.Object.Kind)}, {Text: d.Object.Name}, by, periodCell(d),
+				{Text: preview.DifferenceInBrief(d)},
 			})
 			rows[i].Difference = &d
 			rows[i].Changes = changes

@@ -168,7 +168,8 @@ func (v *View) scalarOf(column int) (scalar kind.Scalar) {
 func (v *View) isNumeric(column int) bool {
 	form := v.scalarOf(column).Stored
 	isID := column >= 0 && v.Columns[column].Heading == kind.IDColumn(0).Heading
-	return isID || form != nil && form.MatchString("1") && !form.MatchString("word") && v.scalarOf(column).Choices == nil
+	return isID || form != nil && form.MatchString("1") && !form.MatchString("word") &&
+		v.scalarOf(column).Choices == nil
 }
 
 // canHold is false for a text that no object can have in a column.

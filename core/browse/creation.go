@@ -14,7 +14,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
-	"oneplan/core/secret"
+
 	"oneplan/core/spec"
 )
 
@@ -136,7 +136,7 @@ func (f *Form) settingsOfNew(e *Entry) (settings []spec.Setting, problem string)
 		}
 		field := e.Field.With(core.Key(strings.ToUpper(strings.TrimSpace(key))))
 		text = strings.TrimSpace(text)
-		if _, isEncoded := secret.Decode(text); field.IsEncoded() && !isEncoded {
+		if field.IsEncoded() && !core.IsEncodedText(text) {
 			text = base64.StdEncoding.EncodeToString([]byte(text))
 		}
 		value := f.masker().Mask(field, core.Plain(text))

@@ -130,7 +130,8 @@ func (r *resumption) recognise(change core.Change, object core.Object) {
 	r.found[step] = creation
 	r.known.Results[step] = core.StepResult{Creation: creation}
 	if creation.IsAssumed {
-		r.Plan.Findings = append(r.Plan.Findings, msgAssumed.With().About(r.known.Existing(change.Object), core.Warning))
+		r.Plan.Findings = append(r.Plan.Findings,
+			msgAssumed.With().About(r.known.Existing(change.Object), core.Warning))
 	}
 }
 

@@ -174,7 +174,8 @@ var (
 	msgIsMissing  = core.DefineMessage("engine.is-missing", "%s is missing")
 	msgIsThere    = core.DefineMessage("engine.is-there", "%s is there")
 	msgFollows    = core.DefineMessage("engine.follows", "it follows %s")
-	msgNameTaken  = core.DefineMessage("engine.name-taken", "an object has this name by now, and this run did not make it")
-	msgGone       = core.DefineMessage("engine.gone", "it no longer exists")
-	msgRenamed    = core.DefineMessage("engine.renamed", "name: expected %q, found %q")
+	msgNameTaken  = core.DefineMessage("engine.name-taken",
+		"an object has this name by now, and this run did not make it")
+	msgGone    = core.DefineMessage("engine.gone", "it no longer exists")
+	msgRenamed = core.DefineMessage("engine.renamed", "name: expected %q, found %q")
 )

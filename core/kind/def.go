@@ -30,7 +30,8 @@ type Def struct {
 	Numerous bool
 	// CreatedByName says that a block needs no more than its name to create an object.
 	CreatedByName bool
-	// CarriesMark reports whether the call that creates an object can send core.MarkField along. If it is nil, none can.
+	// CarriesMark reports whether the call that creates an object can send core.MarkField along. If
+	// it is nil, none can.
 	CarriesMark func(creation core.Step) bool
 	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
 	HasNoName bool

@@ -128,14 +128,18 @@ func OtherName(kind core.Kind, found core.Named, wanted string) *core.Problem {
 func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames) []core.Identified {
 	all := p.Cloud.Pool(kind).Called(name)
 	where := func(test func(core.Object) bool) []core.Identified {
-		return slices.DeleteFunc(slices.Clone(all), func(item core.Identified) bool { return !test(item.(core.Object)) })
+		return slices.DeleteFunc(slices.Clone(all), func(item core.Identified) bool {
+			return !test(item.(core.Object))
+		})
 	}
 	own := where(func(object core.Object) bool { return core.OwnerOf(object) == cmp.Or(owner, p.Site.Caller.Name) })
 	open := p.Cloud.OpenCreations
 	switch {
 	case len(own) > 0:
 		return own
-	case owner == "" && slices.ContainsFunc(all, func(item core.Identified) bool { return renames.Has(item.Identity().ID) }):
+	case owner == "" && slices.ContainsFunc(all, func(item core.Identified) bool {
+		return renames.Has(item.Identity().ID)
+	}):
 		// The name was that of the object which is renamed. It does not pass on to another user's.
 		return where(func(object core.Object) bool { return renames.Has(object.Identity().ID) })
 	case owner == "":
@@ -169,7 +173,9 @@ func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, [
 		}) {
 			subjects = append(subjects, &Subject{Planning: p, Def: def, Ref: ref, Origin: own[0].Origin, blocks: own})
 		}
-		slices.SortStableFunc(subjects, func(a, b *Subject) int { return renames.rank(a.Ref.ID) - renames.rank(b.Ref.ID) })
+		slices.SortStableFunc(subjects, func(a, b *Subject) int {
+			return renames.rank(a.Ref.ID) - renames.rank(b.Ref.ID)
+		})
 		for _, s := range subjects {
 			own := s.blocks
 			s.blocks = nil

@@ -31,7 +31,8 @@ func (s *Subject) CheckName(name string, allowsBlanks bool) {
 func (s *Subject) checkVisible(name string) {
 	for _, r := range name {
 		if r > unicode.MaxASCII &&
-			unicode.In(r, unicode.C, unicode.Z, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+			unicode.In(r, unicode.C, unicode.Z, unicode.Variation_Selector,
+				unicode.Other_Default_Ignorable_Code_Point) {
 			s.Block(s.Origin, msgInvisibleInName.With(fmt.Sprintf("%U", r)))
 			return
 		}

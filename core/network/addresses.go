@@ -116,7 +116,8 @@ func isRange(first core.Key, record core.Record) bool {
 func writeAddresses(s *kind.Subject) {
 	var edits []core.Edit
 	for _, wish := range s.RecordWishes(model.SectionRanges, sectionRange) {
-		if edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record)); differs && isSound(s, edit, wish.Origin) {
+		edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record))
+		if differs && isSound(s, edit, wish.Origin) {
 			edits = append(edits, edit)
 		}
 	}

@@ -63,7 +63,8 @@ func Causes(run *core.Run, paint Painter) (lines []string) {
 }
 
 func causeLine(run *core.Run, change core.Change, step core.Step, paint Painter) string {
-	return paint(core.Strong, title(change.Object, "")) + ": " + StepLine(change.Object, step, run.Results[step.ID], paint)
+	return paint(core.Strong, title(change.Object, "")) + ": " +
+		StepLine(change.Object, step, run.Results[step.ID], paint)
 }
 
 func heldBackLine(run *core.Run, changes []core.Change, reason core.Message, paint Painter) string {
@@ -90,8 +91,9 @@ func unsetPasswords(run *core.Run, paint Painter) []string {
 	if names == nil || run.Status.IsLive() {
 		return nil
 	}
-	return []string{paint(core.Careful, Safe("The generated passwords of these users were not set, or may not have been: "+
-		core.List(names, "and")+"."))}
+	return []string{paint(core.Careful,
+		Safe("The generated passwords of these users were not set, or may not have been: "+
+			core.List(names, "and")+"."))}
 }
 
 // NextSteps names the commands that work for a run which has not succeeded. resumeFlags are those that a resume needs.

@@ -20,7 +20,9 @@ func Report(run *core.Run, about func(core.Ref) bool, paint Painter) string {
 func causesText(run *core.Run, about func(core.Ref) bool, paint Painter) string {
 	part := *run
 	part.Plan = run.Plan.Copy()
-	part.Plan.Changes = slices.DeleteFunc(part.Plan.Changes, func(c core.Change) bool { return !about(run.Resolve(c.Object)) })
+	part.Plan.Changes = slices.DeleteFunc(part.Plan.Changes, func(c core.Change) bool {
+		return !about(run.Resolve(c.Object))
+	})
 	lines := Causes(&part, paint)
 	if lines == nil {
 		return ""

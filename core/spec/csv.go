@@ -203,7 +203,8 @@ func (s *sheet) downloadedIn(r record, of column) string {
 	for pair := range strings.SplitSeq(r.cells[at], downloadJoint) {
 		// A row that has been copied for another owner is new as a whole.
 		heading, name, _ := strings.Cut(pair, "=")
-		if ownerHeadings[heading] != "" && !slices.ContainsFunc(r.cells, func(cell string) bool { return nameIn(cell) == name }) {
+		isThatHeading := func(cell string) bool { return nameIn(cell) == name }
+		if ownerHeadings[heading] != "" && !slices.ContainsFunc(r.cells, isThatHeading) {
 			return ""
 		}
 		at := strings.LastIndex(pair, "=")

@@ -21,7 +21,8 @@ func (t *target) planBackup() {
 		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
 	default:
 		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
-		router{t}.addChore(chore{op: core.OpBackUp, edits: []core.Edit{edit}, await: core.AwaitChanged}, t.vm.State, nil)
+		backup := chore{op: core.OpBackUp, edits: []core.Edit{edit}, await: core.AwaitChanged}
+		router{t}.addChore(backup, t.vm.State, nil)
 	}
 }
 

@@ -140,7 +140,8 @@ func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wan
 	}
 	for _, schedule := range ed.vm.Schedules {
 		fits := func(key core.Key, text string) bool { return part.Text(key) == "" || part.Text(key) == text }
-		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) && (args == "" || args == schedule.Args) &&
+		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) &&
+			(args == "" || args == schedule.Args) &&
 			(part.ID() == core.NoID || part.ID() == schedule.ID) {
 			found = append(found, schedule)
 		}

@@ -20,7 +20,8 @@ func checkRoute(steps []core.Step) error {
 		}
 		var wrong string
 		switch {
-		case step.BootDelay < 0, step.BootDelay > 0 && !step.StartsGuest(), (step.RerunsScript || step.PausesGuest) && !step.IsLive():
+		case step.BootDelay < 0, step.BootDelay > 0 && !step.StartsGuest(),
+			(step.RerunsScript || step.PausesGuest) && !step.IsLive():
 			wrong = "it tells of a guest that it neither boots nor changes"
 		case step.Op == core.OpWaitForGuest && (i == 0 || !steps[i-1].StartsGuest() && !steps[i-1].IsLive()):
 			wrong = "it waits for a guest that has been neither started nor changed"

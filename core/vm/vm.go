@@ -34,9 +34,10 @@ const (
 
 // VM is the table of VMs.
 var VM = &kind.Def{
-	Kind:        model.KindVM,
-	Doc:         "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
-	Fields:      slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields, commandFields),
+	Kind: model.KindVM,
+	Doc:  "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
+	Fields: slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields,
+		commandFields),
 	Commands:    commands,
 	Actions:     kind.Ops(core.OpClearReady, core.OpWaitForGuest, core.OpCheckGuest),
 	Deletion:    &kind.Deletion{Loses: losses},

@@ -91,7 +91,9 @@ func stoppedBy(cloud *core.Snapshot, vm *model.VM) string {
 // terminatedBy names the first admin only for a VM that had no scheduled action.
 func terminatedBy(l kind.Listed, had []core.Edit) string {
 	place := vmOf(l).Placement
-	hadSchedule := slices.ContainsFunc(had, func(edit core.Edit) bool { return edit.Field.Section == model.SectionScheduled })
+	hadSchedule := slices.ContainsFunc(had, func(edit core.Edit) bool {
+		return edit.Field.Section == model.SectionScheduled
+	})
 	if place.EndedIn != core.Done || place.EndedBy == core.NoID || place.EndedBy == core.AdminID && hadSchedule {
 		return ""
 	}

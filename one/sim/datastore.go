@@ -91,7 +91,8 @@ func (s *Server) checkStorageDriver(t template, key string, isNeeded bool) error
 	case s.config.vectorWith(key+"_CONF", "NAME", driver) == nil:
 		return fmt.Errorf("%s named %q is not defined in oned.conf", key, driver)
 	default:
-		for required := range strings.SplitSeq(s.config.vectorWith(key+"_CONF", "NAME", driver)["REQUIRED_ATTRS"], ",") {
+		settings := s.config.vectorWith(key+"_CONF", "NAME", driver)
+		for required := range strings.SplitSeq(settings["REQUIRED_ATTRS"], ",") {
 			if required != "" && t.text(required) == "" {
 				return fmt.Errorf("Datastore template is missing the %q attribute or it's empty.", required)
 			}

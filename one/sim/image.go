@@ -90,7 +90,8 @@ func (i *image) isUsed() bool { return len(i.vms()) > 0 && i.kind != "BACKUP" }
 func (i *image) snapshots() (all []vector) {
 	for v := range i.users {
 		disk := v.template.vectorWith("DISK", "IMAGE_ID", strconv.Itoa(i.id))
-		if own := v.diskSnapshots[int(disk.number("DISK_ID"))]; own != nil && v.state == done && disk.isYes("PERSISTENT") {
+		own := v.diskSnapshots[int(disk.number("DISK_ID"))]
+		if own != nil && v.state == done && disk.isYes("PERSISTENT") {
 			all = append(all, own.all...)
 		}
 	}

@@ -124,7 +124,8 @@ func (d *drawer) line(name string, line kind.Field) (all []assignment) {
 		all = []assignment{{name, d.scalar(t)}}
 	case kind.Texts:
 		if t.Keys == nil {
-			all = []assignment{{name + "." + pick(d, []string{"KEY_A", "KEY_B"}), pick(d, []string{"one", "two", "null"})}}
+			all = []assignment{{name + "." + pick(d, []string{"KEY_A", "KEY_B"}),
+				pick(d, []string{"one", "two", "null"})}}
 		}
 	case kind.Members:
 		all = []assignment{{name + "." + pick(d, []string{"add", "add", "remove", "only"}), d.nameOf(t.Kind, false)}}

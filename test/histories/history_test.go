@@ -392,7 +392,8 @@ func (h *history) requireEmptySecondPlan(r request, credentials string) {
 		return a.attribute == "name" || a.attribute == "password" || strings.HasSuffix(a.attribute, "delete")
 	}
 	first := r.wishes[0]
-	if r.way != bySpec && (r.way != byCommand || first.oldName != "" || slices.ContainsFunc(first.assignments, happensOnce)) {
+	if r.way != bySpec && (r.way != byCommand || first.oldName != "" ||
+		slices.ContainsFunc(first.assignments, happensOnce)) {
 		return
 	}
 	p := h.start(credentials, h.file)

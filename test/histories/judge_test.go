@@ -175,7 +175,8 @@ func valueOf(o *object, attribute string) (value string, isKnown bool) {
 	switch {
 	case section == "PERMISSIONS":
 		for _, who := range []string{"OWNER", "GROUP", "OTHER"} {
-			bits := o.values["PERMISSIONS/"+who+"_U"] + o.values["PERMISSIONS/"+who+"_M"] + o.values["PERMISSIONS/"+who+"_A"]
+			bits := o.values["PERMISSIONS/"+who+"_U"] + o.values["PERMISSIONS/"+who+"_M"] +
+				o.values["PERMISSIONS/"+who+"_A"]
 			digit, _ := strconv.ParseInt(bits, 2, 8) // the server has written them
 			value += fmt.Sprint(digit)
 		}

@@ -133,7 +133,8 @@ func (a *App) listRuns(runs []*core.Run) error {
 // auditRows gives the headings, and then a row for each run.
 func auditRows(runs []*core.Run, filter core.RunFilter) [][]string {
 	rows := [][]string{
-		strings.Fields("run name started finished cloud user from approved_by resumed_by status result objects undoes message"),
+		strings.Fields(`run name started finished cloud user from approved_by resumed_by status result objects undoes
+			message`),
 	}
 	moment := func(at time.Time) string {
 		if at.IsZero() {

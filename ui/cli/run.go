@@ -108,7 +108,8 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	if run == nil {
 		return withAdvice(err)
 	}
-	if slices.ContainsFunc(plan.GeneratedFor(), func(user core.Ref) bool { return !run.Results[user.CreatedBy].Sent.IsZero() }) {
+	wasSent := func(user core.Ref) bool { return !run.Results[user.CreatedBy].Sent.IsZero() }
+	if slices.ContainsFunc(plan.GeneratedFor(), wasSent) {
 		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
 	}
 	if flags.asJSON {

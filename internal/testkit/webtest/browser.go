@@ -219,8 +219,10 @@ func (b *Browser) Screenshot() (png []byte) {
 func (b *Browser) Enter(label, value string) {
 	const script = `
 		const [name, value] = JSON.parse(text);
-		const label = [...document.querySelectorAll("main label, main .entry > span")].find(e => e.textContent.trim() === name);
-		const control = label?.control ?? label?.parentElement.querySelector("input[value=" + JSON.stringify(value) + "]");
+				const labels = [...document.querySelectorAll("main label, main .entry > span")];
+		const label = labels.find(e => e.textContent.trim() === name);
+		const box = "input[value=" + JSON.stringify(value) + "]";
+		const control = label?.control ?? label?.parentElement.querySelector(box);
 		if (!control) return false;
 		if (control.type === "checkbox") control.checked = true; else control.value = value;
 		return control.type === "checkbox" || control.value === value;`
