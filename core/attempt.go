@@ -127,5 +127,7 @@ func (r *Run) IsNewlyMissed() bool {
 
 // IsOpen reports whether a later plan must know that the run has not finished with a change.
 func (r *Run) IsOpen(change Change) bool {
-	return r.Status.IsLive() || r.Status == RunMissed || r.HasOpenCreation(change) || r.MayHaveStranded(change)
+	atStart, atWait := r.HasFailedGuest(change)
+	return r.Status.IsLive() || r.Status == RunMissed || r.HasOpenCreation(change) || r.MayHaveStranded(change) ||
+		atStart || atWait
 }

@@ -206,6 +206,17 @@ func (r *Run) MayHaveStranded(change Change) bool {
 	return false
 }
 
+// HasFailedGuest reports whether the run could not start the guest, or has waited in vain for it to be healthy.
+func (r *Run) HasFailedGuest(change Change) (atStart, atWait bool) {
+	for _, step := range change.Steps {
+		if r.Results[step.ID].Status == StepFailed {
+			atStart = atStart || step.StartsGuest()
+			atWait = atWait || step.Op == OpWaitForGuest
+		}
+	}
+	return atStart, atWait
+}
+
 // CanResume is false if the run has nothing left to do, or has been undone.
 func (r *Run) CanResume() bool { return r.Status.Allows(MoveStart) && r.Undo() == nil }
 

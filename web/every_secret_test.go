@@ -29,6 +29,7 @@ var secretForms = map[string]string{
 	"START_SCRIPT": "#!/bin/sh\nexport DB_PASS=" + secretWord + "-in-script\nmysqladmin -p" + secretWord +
 		"-in-option ping",
 	"START_SCRIPT_BASE64": base64.StdEncoding.EncodeToString([]byte("export DB_PASS=" + secretWord + "-in-base64\n")),
+	"CACHE":               "redis-cli -h db -a " + secretWord + "-for-redis ping",
 	"COPY":                "this has " + secretWord + "-by-its-key in it",
 }
 
@@ -111,15 +112,20 @@ func TestNoFormOfSecretReachesAnyOutput(t *testing.T) {
 	}
 }
 
-func TestACellThatIsAPasswordIsNoOutput(t *testing.T) {
+func TestACellThatIsAPasswordIsASecretEverywhere(t *testing.T) {
 	d := newDashboard(t)
-	page := d.as(admin).Upload("a.hcl", `
-		locals { rows = csvdecode(file("people.csv")) }
-		user "all" {
-			for_each = { for row in local.rows : row.login => row }
-			name     = each.key
-			password = each.value.word
-		}
-		output "all" { value = local.rows }`, "people.csv", "login,word\nxnew,"+secretWord+"-in-a-cell\n")
-	requireNoSecret(t, "the page", page.Shows("output").Lacks("Apply plan").Body)
+	upload := func(more string) webtest.Page {
+		return d.as(admin).Upload("a.hcl", `
+			locals { row = csvdecode(file("people.csv"))[0] }
+			user "xnew" { password = local.row.word }
+			`+more, "people.csv", "login,word\nxnew,"+secretWord+"-in-a-cell\n")
+	}
+	for _, value := range []string{"local.row", "base64encode(local.row.word)"} {
+		page := upload(`output "all" { value = ` + value + ` }`).Shows("also use as a secret").Lacks("Apply plan")
+		requireNoSecret(t, value, page.Body)
+	}
+	page := upload(`vm "xweb1" { tags = { HELLO = "sign in with ${local.row.word}" } }`)
+	requireNoSecret(t, "a tag", page.Shows("tags.HELLO").Body)
+	page.Apply().Ends("succeeded")
+	d.holds(1, "USER_TEMPLATE/HELLO", "sign in with "+secretWord+"-in-a-cell")
 }

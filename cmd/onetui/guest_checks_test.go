@@ -41,18 +41,21 @@ func TestGuestsOfAPatchNightStopAfterOneThatRuns(t *testing.T) {
 		boots[g] = c.seen(g, "boot")
 	}
 
-	night := strings.NewReplacer("@", c.Prefix, "batch      = 1", "batch = 5", `on_failure = "undo"`, "")
+	night := strings.NewReplacer("@", c.Prefix, "batch      = 1", "batch = 5", `on_failure = "undo"`, "", "90s", "3m")
 	c.write("spec.hcl", night.Replace(fmt.Sprintf(patchNight, `SICK = "yes"`)))
-	if _, err := c.try("apply", "--auto-approve", "spec.hcl"); err == nil {
-		t.Error("the bad change has succeeded")
+	if output, _ := c.try("apply", "--auto-approve", "spec.hcl"); !strings.Contains(output, "the status is 404") {
+		t.Error("the run has not failed for the bad change")
 	}
-	for i, g := range c.guests[1:] {
-		if hasBooted := c.seen(g, "boot") != boots[g]; hasBooted != (i == 0) {
-			t.Errorf("%s has booted again: %t", g.name, hasBooted)
+	var booted []string
+	for g, boot := range boots {
+		if c.seen(g, "boot") != boot {
+			booted = append(booted, g.name)
+		} else if _, err := g.ask(t.Context(), "health"); err != nil {
+			t.Error(err)
 		}
 	}
-	if _, err := c.guests[2].ask(t.Context(), "health"); err != nil {
-		t.Error(err)
+	if len(booted) != 1 {
+		t.Errorf("%v have booted again, and only the canary should have", booted)
 	}
 	if sick := c.stored(off, "TEMPLATE/CONTEXT/SICK"); sick == "yes" {
 		t.Errorf("%s has got the bad change", off.name)

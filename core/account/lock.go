@@ -54,8 +54,14 @@ func ChangeLock(s *kind.Subject, now, wanted model.Lock) {
 	}
 }
 
-func checkLock(s *kind.Subject, isChanged bool) {
-	if now, wanted := locks(s); isChanged && now.Blocks() && !IsEased(now, wanted) {
+// checkLock blocks changes that the lock refuses. One at the level admin refuses only what needs that right.
+func checkLock(s *kind.Subject, isChanged, needsAdmin bool) {
+	now, wanted := locks(s)
+	during := now
+	if IsEased(now, wanted) {
+		during = wanted
+	}
+	if isChanged && during.Blocks() || needsAdmin && during.Level != model.Unlocked {
 		s.Block(s.Origin, Locked(s, now))
 	}
 }
@@ -63,7 +69,14 @@ func checkLock(s *kind.Subject, isChanged bool) {
 // UnlockForDeletion is a Deletion.Before for an object that can be locked.
 func UnlockForDeletion(s *kind.Subject) {
 	LiftLock(s)
-	checkLock(s, true)
+	checkLock(s, true, false)
+}
+
+// CheckUsable blocks the use of another object whose lock refuses that, as the source of a copy or a reservation.
+func CheckUsable(s *kind.Subject, of core.Kind, source *model.Resource) {
+	if source.Lock.Level == model.LockUse {
+		s.Block(s.Origin, msgSourceLocked.With(of.Noun(), source.Name))
+	}
 }
 
 // Locked gives the problem of a subject whose lock refuses its steps.
@@ -93,6 +106,9 @@ func LockHolder(r *kind.Reader, owner core.Named, lock model.Lock) string {
 var (
 	msgOthersLock = core.DefineProblem(core.CodeLocked, "account.others-lock",
 		"the %s was locked by %s, and only that user or an admin can change the lock.", "Ask %s.")
+	msgSourceLocked = core.DefineProblem(core.CodeLocked, "account.source-locked",
+		"the %s %s is locked at level use, so nothing can be made from it.",
+		"Give it lock = null, and lock it with a later plan.")
 	msgLocked = core.DefineProblem(core.CodeLocked, "account.locked", "the %s is locked at level %s by %s.",
 		"If the lock may go, give lock = null, or run onetui set %s %d lock=null.")
 )

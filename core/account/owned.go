@@ -1,6 +1,9 @@
 package account
 
 import (
+	"slices"
+	"strconv"
+
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
@@ -71,12 +74,25 @@ func UpdateOwnedBy(s *kind.Subject, writeOwn func()) {
 	permissions := s.Diff(Permissions.Name)
 	s.Store(core.OpSetPermissions, permissions...)
 	s.Rename(s.WantedName())
-	checkLock(s, len(s.Steps) > 0)
+	needsAdmin := slices.ContainsFunc(s.Steps, NeedsAdmin)
+	checkLock(s, len(s.Steps) > 0, needsAdmin)
 	setLock(s)
-	if len(handOver) > 0 || !MayManage(s.Planning, now) {
+	if len(handOver) > 0 || needsAdmin || !MayManage(s.Planning, now) {
 		s.WarnUnlessAdmin()
 	}
 	WarnIfLockedOut(s, now)
+}
+
+// NeedsAdmin reports whether the server asks for the right ADMIN on an object that has an owner: to change who has that
+// right, the object's clusters, or the address ranges of a network.
+func NeedsAdmin(step core.Step) bool {
+	edit := step.Sets[0]
+	adminBits := func(permissions core.Value) uint64 {
+		bits, _ := strconv.ParseUint(permissions.Reveal(), 8, 9) // a new object has none yet
+		return bits & 0o111
+	}
+	return edit.Field.Section == model.SectionClusters || edit.Field.Section == model.SectionRanges ||
+		step.Op == core.OpSetPermissions && adminBits(edit.Before) != adminBits(edit.After)
 }
 
 // WarnIfLockedOut tells of permissions that take away the caller's right to change the subject.

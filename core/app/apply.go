@@ -110,7 +110,7 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if observer.Listen == nil {
 		observer.Listen = func(core.Event) {}
 	}
-	return s.runWithSequels(ctx, job.Recording(plan), engine.Options{
+	run, err := s.runWithSequels(ctx, job.Recording(plan), engine.Options{
 		Window:      window,
 		Parallelism: c.Parallelism,
 		SkipStale:   c.SkipStale || p.skipsStale,
@@ -129,4 +129,11 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		},
 		Begun: observer.Begun,
 	}, observer)
+	if run != nil && run.Status == core.RunCancelled {
+		// What can follow depends on the reviews. Without them the advice is only less exact.
+		if a, unread := s.admissionOf(context.WithoutCancel(ctx), p); unread == nil && a.saved != nil {
+			run.Reviews = a.saved.Reviews
+		}
+	}
+	return run, err
 }

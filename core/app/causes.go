@@ -111,7 +111,11 @@ func (p period) explain(comparison kind.Comparison) (differences []core.Differen
 			edit = whole.Edits[at]
 		}
 		cause, _ := p.causeOfEdit(whole.Object, edit)
-		return cmp.Or(cause, core.Cause{User: comparison.SetBy[edit.Field.Address()]}), true
+		// The server's records have the last word: somebody may have set the same value again after the run.
+		if user := comparison.SetBy[edit.Field.Address()]; user != "" && user != cause.User {
+			cause = core.Cause{User: user}
+		}
+		return cause, true
 	}
 	for cause, edits := range core.Grouped(whole.Edits, causeOf) {
 		part := whole

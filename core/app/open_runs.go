@@ -127,7 +127,11 @@ func (o *openRuns) findings(
 				problem := msgAwaitsWindow.With(run.ID, core.Moment(run.LastAttempt().Window.At), run.ID)
 				findings = append(findings, problem.About(ref, core.Warning))
 			case run.Status == core.RunMissed:
-				if objects.toChange[ref.Key()] && run.IsNewlyMissed() {
+				later, err := o.laterThan(ctx, run)
+				if err != nil {
+					return nil, err
+				}
+				if objects.toChange[ref.Key()] && run.IsNewlyMissed() && !isMadeUpFor(run, later) {
 					findings = append(findings, msgWasMissed.With(run.ID).About(ref, core.Warning))
 				}
 			case run.Status.IsLive():
@@ -154,34 +158,40 @@ func isBeingCreated(run *core.Run, change core.Change) bool {
 	return change.Creates() && first.Status == core.StepUnknown && time.Since(first.Sent) < engine.LongestCall
 }
 
-// isLeftOpen reports whether a run died in the middle of a change, or is why a VM is off, and nobody has seen to that.
+// isLeftOpen reports whether a run died in the middle of a change, or is why a VM is off or not healthy, and nobody has
+// seen to that.
 func (o *openRuns) isLeftOpen(
 	ctx context.Context, run *core.Run, change core.Change, state core.PowerState,
 ) (bool, error) {
+	atStart, atWait := run.HasFailedGuest(change)
+	isOff := state == core.Poweroff && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
 	switch {
 	case run.Undo() != nil:
 		return false, nil
 	case run.Status == core.RunInterrupted:
 		return slices.ContainsFunc(change.Steps, run.WasSent) && !run.Outcome(change).Status.IsGood(), nil
-	case !run.MayHaveStranded(change) || state != core.Poweroff:
+	case !isOff && (!atWait || run.IsDismissed()):
 		return false, nil
 	}
-	if _, isRead := o.later[run.ID]; !isRead {
-		later, err := o.runsAfter(ctx, run)
-		if err != nil {
-			return false, err
-		}
+	// A later run that moved the VM, or found it healthy, has the last word.
+	later, err := o.laterThan(ctx, run)
+	return !slices.ContainsFunc(later, func(other *core.Run) bool { return hasMoved(other, change.Object) }), err
+}
+
+func (o *openRuns) laterThan(ctx context.Context, run *core.Run) (later []*core.Run, err error) {
+	later, isRead := o.later[run.ID]
+	if !isRead {
+		later, err = o.runsAfter(ctx, run)
 		o.later[run.ID] = later
 	}
-	// A later run that moved the VM has the last word on its state.
-	return !slices.ContainsFunc(o.later[run.ID], func(later *core.Run) bool {
-		return hasMoved(later, change.Object)
-	}), nil
+	return later, err
 }
 
 func hasMoved(run *core.Run, vm core.Ref) bool {
+	hasFoundHealthy := func(step core.Step) bool { return step.Guest != nil && run.Results[step.ID].Status.IsGood() }
 	return slices.ContainsFunc(run.Plan.Changes, func(c core.Change) bool {
-		return c.Object.ID == vm.ID && c.Object.Key() == vm.Key() && len(run.MayHaveLeft(c)) > 0
+		return c.Object.ID == vm.ID && c.Object.Key() == vm.Key() &&
+			(len(run.MayHaveLeft(c)) > 0 || slices.ContainsFunc(c.Steps, hasFoundHealthy))
 	})
 }
 
@@ -197,6 +207,9 @@ func held(run *core.Run, object core.Ref, isToChange bool) core.Finding {
 func unfinished(run *core.Run, change core.Change) *core.Problem {
 	user := run.LastAttempt().By.User
 	remedy := msgResumeOrUndo.With(run.ID, run.ID)
+	if _, atWait := run.HasFailedGuest(change); atWait {
+		return msgLeftUnhealthy.With(run.ID, user).Fix(remedy)
+	}
 	if run.MayHaveStranded(change) {
 		return msgMayHaveLeftStopped.With(run.ID, user, run.Status).Fix(remedy)
 	}
@@ -220,6 +233,8 @@ var (
 	msgMayHaveLeftStopped = core.DefineProblem(core.CodeUnfinishedRun, "app.may-have-left-stopped",
 		"run %s of %s (%s) did not finish changing it, and may have left it stopped.",
 		"")
+	msgLeftUnhealthy = core.DefineProblem(core.CodeUnfinishedRun, "app.left-unhealthy",
+		"its guest was not healthy after run %s of %s changed it. The same change may do that to other VMs.", "")
 	msgUnfinished = core.DefineProblem(core.CodeUnfinishedRun, "app.unfinished",
 		"run %s of %s (%s) did not finish changing it.",
 		"")

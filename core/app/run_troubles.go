@@ -12,7 +12,7 @@ import (
 )
 
 // troublesOfRuns tells of the runs that wait for a person, or have ended badly. Such a run is a problem until somebody
-// resumes, undoes or dismisses it, or until later runs have changed all that it could not.
+// resumes, undoes or dismisses it, or until later runs have set all that it could not.
 func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
@@ -86,20 +86,48 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 	return fmt.Sprintf("%s: %s. It is about %s.", state, preview.Tally(run), preview.Brief(run.Plan)), nil
 }
 
-// isMadeUpFor reports whether later runs have changed each object that a run has not finished with.
+// isMadeUpFor reports whether later runs have set each field that a run has not, or have made or deleted its object.
+// A wait for a guest counts as a step that sets the VM's state.
 func isMadeUpFor(run *core.Run, later []*core.Run) bool {
-	changed := map[string]bool{}
+	type place struct {
+		object string
+		field  core.Address
+	}
+	fieldsOf := func(step core.Step) (fields []core.Address) {
+		for _, edit := range step.Sets {
+			fields = append(fields, edit.Field.Address())
+		}
+		if step.Guest != nil {
+			fields = append(fields, core.StateField.Address())
+		}
+		return fields
+	}
+	set := map[place]bool{}
+	replaced := map[string]bool{}
 	for _, other := range later {
 		for _, change := range other.Plan.Changes {
-			if other.Plan.Undoes != run.ID && other.Outcome(change).Status.IsGood() {
-				changed[change.Object.Key()] = true
+			if other.Plan.Undoes == run.ID || !other.Outcome(change).Status.IsGood() {
+				continue
+			}
+			object := change.Object.Key()
+			replaced[object] = replaced[object] || change.Creates() || change.Deletes()
+			for _, step := range change.Steps {
+				for _, field := range fieldsOf(step) {
+					set[place{object, field}] = true
+				}
 			}
 		}
 	}
-	return len(changed) > 0 && !slices.ContainsFunc(run.Plan.Changes, func(change core.Change) bool {
-		isChanged := changed[change.Object.Key()] || changed[run.Existing(change.Object).Key()]
-		return !run.Outcome(change).Status.IsGood() && !isChanged
-	})
+
+	isOpen := func(change core.Change) bool {
+		object := run.Existing(change.Object).Key()
+		isMissing := func(step core.Step) bool {
+			isUnset := func(field core.Address) bool { return !set[place{object, field}] }
+			return !run.Results[step.ID].Status.IsGood() && slices.ContainsFunc(fieldsOf(step), isUnset)
+		}
+		return !replaced[object] && !replaced[change.Object.Key()] && slices.ContainsFunc(change.Steps, isMissing)
+	}
+	return len(replaced) > 0 && !slices.ContainsFunc(run.Plan.Changes, isOpen)
 }
 
 // runsThatLeftVMsOff gives those that have ended by themselves, and whose VM nobody has started since.

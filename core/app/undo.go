@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -45,9 +46,28 @@ func (s Session) undo(
 		return nil, err
 	}
 	proposal.basis = basisOf(run)
+	if amendments.Window.IsZero() {
+		if amendments.Window, err = s.windowOfMissedUndo(ctx, run); err != nil {
+			return nil, err
+		}
+	}
 	warnings, err := s.othersNotUndone(ctx, run)
 	proposal.Plan.Findings = append(proposal.Plan.Findings, warnings...)
 	return proposal, cmp.Or(err, s.fitInto(ctx, proposal.Plan, amendments.Window))
+}
+
+// windowOfMissedUndo gives the window for which the run's last undo waited when its process died, if that is ahead.
+func (s Session) windowOfMissedUndo(ctx context.Context, run *core.Run) (core.Window, error) {
+	if len(run.Undos) == 0 {
+		return core.Window{}, nil
+	}
+	found, err := s.store.Runs(ctx, core.RunFilter{ID: run.Undos[len(run.Undos)-1].Run})
+	for _, undo := range found {
+		if window := undo.LastAttempt().Window; undo.IsNewlyMissed() && window.At.After(time.Now()) {
+			return window, err
+		}
+	}
+	return core.Window{}, err
 }
 
 // othersNotUndone says that an undo covers one run, if others of its name still stand.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ var hostList = &kind.List{
 	Facets:  []string{"cluster", "status"},
 	Columns: []kind.Column{
 		kind.IDColumn(3), kind.NameColumn, kind.FieldColumn("CLUSTER", model.KeyCluster, 0),
-		{Heading: "STATUS", Field: status.Address(), Cell: ofHost(statusCell)},
+		{Heading: "STATUS", Field: status.Address(), Cell: ofHost(statusCell), Words: statusWords},
 		{
 			Heading:    "VMS",
 			Expendable: 2,
@@ -106,6 +107,8 @@ func ofHost(cell func(*model.Host) kind.Cell) func(kind.Listed) kind.Cell {
 func ofLoad(cell func(load) kind.Cell) func(kind.Listed) kind.Cell {
 	return func(l kind.Listed) kind.Cell { return cell(loadOf(l.Cloud, l.Ref.ID)) }
 }
+
+var statusWords = regexp.MustCompile(`^(enabled|disabled|offline|init|error|monitoring_\w+)$`)
 
 func statusCell(host *model.Host) kind.Cell {
 	switch {

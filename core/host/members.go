@@ -37,8 +37,13 @@ func WriteClusters(s *kind.Subject, section core.Section) {
 // the block that creates it. Clusters are planned first, and so cannot refer to those.
 func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Request {
 	blocksOf := map[core.Ref][]int{}
+	// passedOn holds the names that the plan takes from one object, so that they mean the one that gets them.
+	passedOn := map[core.Ref]bool{}
 	for i, block := range request.Blocks {
 		if block.Kind == model.KindNetwork || block.Kind == model.KindDatastore {
+			if old := kind.NamingOf(block).OldName; old != "" && p.Lacks(block.Kind, block.Name) {
+				passedOn[core.NameOrID{Name: old}.Ref(block.Kind)] = true
+			}
 			named := core.NameOrID{Name: block.Name}.Ref(block.Kind)
 			blocksOf[named] = append(blocksOf[named], i)
 		}
@@ -52,7 +57,7 @@ func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Requ
 			continue
 		}
 		move := func(member core.Ref, setting core.Setting) bool {
-			if blocksOf[member] == nil || !p.Lacks(member.Kind, member.Name) {
+			if blocksOf[member] == nil || !p.Lacks(member.Kind, member.Name) && !passedOn[member] {
 				return false
 			}
 			setting.Field = core.Field{Section: model.SectionClusters}.Member(

@@ -26,14 +26,14 @@ func NamingOf(block core.Block) Naming {
 // Renames holds the new name of each object that the blocks of one kind rename.
 type Renames struct {
 	names map[core.ID]string
-	// order has a rename before the one that takes over its old name.
-	order map[core.ID]int
+	// leaving gives the object that has each of the old names.
+	leaving map[string]core.ID
 }
 
 // RenamesIn follows the blocks' renames. A rename frees a name, so that another block can turn out to be one too.
 // find gives the existing object that a block means, as far as the renames are known.
 func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, bool)) *Renames {
-	renames := &Renames{map[core.ID]string{}, map[core.ID]int{}}
+	renames := &Renames{map[core.ID]string{}, map[string]core.ID{}}
 	var open []Naming
 	for _, block := range blocks {
 		if naming := NamingOf(block); naming.OldName != "" {
@@ -49,7 +49,7 @@ func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, boo
 			}
 			if !renames.Has(found.ID) {
 				renames.names[found.ID] = naming.Name
-				renames.order[found.ID] = len(renames.order)
+				renames.leaving[found.Name] = found.ID
 			}
 			return true
 		})
@@ -62,12 +62,33 @@ func (r *Renames) Has(id core.ID) bool { return r.names[id] != "" }
 
 // Candidates gives the objects that a block can mean: those that keep its name or, if there are none, those that have
 // its old name. called gives the objects of a name that suit the block in all else.
-func Candidates[T core.Identified](naming Naming, renames *Renames, called func(name string) []T) []T {
+func Candidates[T core.Identified](naming Naming, renames *Renames, caller string, called func(string) []T) []T {
 	isLeaving := func(object T) bool { return renames.Has(object.Identity().ID) }
-	if staying := slices.DeleteFunc(called(naming.Name), isLeaving); len(staying) > 0 || naming.OldName == "" {
+	staying := slices.DeleteFunc(called(naming.Name), isLeaving)
+	if naming.OldName == "" {
 		return staying
 	}
-	return called(naming.OldName)
+	former := called(naming.OldName)
+	if len(staying) == 0 {
+		return former
+	}
+
+	ownersOf := func(objects []T) (owners []string) {
+		for _, object := range objects {
+			owners = append(owners, core.OwnerOf(any(object).(core.Object)))
+		}
+		return owners
+	}
+	hasOldName := func(owner string) bool { return slices.Contains(ownersOf(former), owner) }
+	switch owners := ownersOf(staying); {
+	case len(former) == 0, !naming.Kind.NamesRepeat(), slices.Contains(owners, caller),
+		slices.ContainsFunc(owners, hasOldName):
+		return staying
+	case hasOldName(caller):
+		// That another user has the new name does not mean that the rename has been done.
+		return former
+	}
+	return append(staying, former...)
 }
 
 // identify gives the object that a block means, for a kind that can be listed. One that is to be created has no id.
@@ -79,8 +100,9 @@ func (p *Planning) identify(naming Naming, renames *Renames) (_ core.Ref, ok boo
 		return p.identifyByID(naming, *cmp.Or(naming.Chosen, &id.Value))
 	}
 	owner := naming.Get(core.KeyOwner).Value.Reveal()
-	found := Candidates(naming, renames, func(name string) []core.Identified {
-		if naming.Kind.NamesRepeat() {
+	found := Candidates(naming, renames, p.Site.Caller.Name, func(name string) []core.Identified {
+		// Once the caller's own is deleted, the same block would mean another user's.
+		if naming.Kind.NamesRepeat() && (owner != "" || !naming.Deletes()) {
 			return p.ownedBy(naming.Kind, owner, name, renames)
 		}
 		return pool.Called(name)
@@ -133,15 +155,14 @@ func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames)
 		})
 	}
 	own := where(func(object core.Object) bool { return core.OwnerOf(object) == cmp.Or(owner, p.Site.Caller.Name) })
+	renamed := where(func(object core.Object) bool { return renames.Has(object.Identity().ID) })
 	open := p.Cloud.OpenCreations
 	switch {
 	case len(own) > 0:
 		return own
-	case owner == "" && slices.ContainsFunc(all, func(item core.Identified) bool {
-		return renames.Has(item.Identity().ID)
-	}):
+	case owner == "" && len(renamed) > 0:
 		// The name was that of the object which is renamed. It does not pass on to another user's.
-		return where(func(object core.Object) bool { return renames.Has(object.Identity().ID) })
+		return renamed
 	case owner == "":
 		return all
 	case !open[core.Ref{Zone: p.Site.Zone, Kind: kind, ID: core.NoID, Name: name, Owner: owner}.Key()]:
@@ -186,11 +207,20 @@ func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, [
 	}
 }
 
-func (r *Renames) rank(id core.ID) int {
-	if r.Has(id) {
-		return r.order[id]
+// rank puts a rename before the one that takes over its old name, and all of them before the other objects.
+func (r *Renames) rank(id core.ID) (depth int) {
+	if !r.Has(id) {
+		return len(r.names) + 1
 	}
-	return len(r.order)
+	// The bound ends a circle.
+	for ; depth < len(r.names); depth++ {
+		next, isTaken := r.leaving[r.names[id]]
+		if !isTaken {
+			break
+		}
+		id = next
+	}
+	return depth
 }
 
 // NewNameIn gives the name that an object's blocks give it, or else the one that it has.

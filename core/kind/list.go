@@ -151,12 +151,15 @@ func NumberColumn[T core.Object](heading string, expendable int, count func(T) i
 	return Column{Heading: heading, Expendable: expendable, Cell: cell}
 }
 
-// StatusColumn shows the server's word for how an object is doing.
-var StatusColumn = Column{Heading: "STATE", Cell: func(l Listed) Cell {
-	status := l.Object.Status()
+// StatusColumn shows the server's word for how an object is doing. words is a pattern for all that it can be.
+func StatusColumn(words string) Column {
 	tones := map[core.Phase]core.Tone{core.Busy: core.Careful, core.Queued: core.Careful, core.Broken: core.Bad}
-	return Cell{Text: strings.ToLower(status.State), Tone: tones[status.Phase]}
-}}
+	cell := func(l Listed) Cell {
+		status := l.Object.Status()
+		return Cell{Text: strings.ToLower(status.State), Tone: tones[status.Phase]}
+	}
+	return Column{Heading: "STATE", Cell: cell, Words: regexp.MustCompile("^(" + words + ")$")}
+}
 
 // CountColumn counts the members of a set.
 func CountColumn(heading string, section core.Section, expendable int) Column {

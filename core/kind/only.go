@@ -96,7 +96,7 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 }
 
 // areSame reports whether two names or ids can mean one object.
-func (r *Reader) areSame(kind core.Kind, a, b core.NameOrID) bool {
+func (p *Planning) areSame(kind core.Kind, a, b core.NameOrID) bool {
 	if (a.Name == "") == (b.Name == "") {
 		return a.Name == b.Name && (a.Name != "" || a.ID == b.ID)
 	}
@@ -104,6 +104,6 @@ func (r *Reader) areSame(kind core.Kind, a, b core.NameOrID) bool {
 	if a.Name != "" {
 		id = b.ID
 	}
-	found, status := r.Cloud.Pool(kind).Get(id)
-	return status == core.Seen && found.Identity().Name == a.Name+b.Name
+	_, status := p.Cloud.Pool(kind).Get(id)
+	return status == core.Seen && p.RefTo(kind, id).Name == a.Name+b.Name
 }

@@ -28,23 +28,36 @@ func (d *Def) Recognise(run *core.Run, change core.Change, object core.Object) (
 	hasOwner := owner == "" || owner == change.Object.Owner || slices.ContainsFunc(run.Attempts, hasSent)
 	mark := d.MarkOf(run.Plan.ID, change)
 	if !hasOwner || object.Identity().Name != change.Object.Name ||
-		mark != "" && object.Value(core.MarkField).Reveal() != mark {
+		mark != "" && object.Value(core.MarkField).Reveal() != mark || mark == "" && !isAsCreated(change, object) {
 		return core.Creation{}, false
 	}
 	return core.Creation{Made: new(object.Identity().ID), IsAssumed: mark == ""}, true
 }
 
+// isAsCreated reports whether an object has the values of a creation, as far as they can be read.
+func isAsCreated(change core.Change, object core.Object) bool {
+	return !slices.ContainsFunc(change.Steps[0].Sets, func(edit core.Edit) bool {
+		found := object.Value(edit.Field)
+		isComparable := edit.Names == nil && edit.Mentions == nil && !edit.After.IsSecret() && !found.IsSealed()
+		return found.IsAbsent() && edit.Names != nil || isComparable && !found.Equal(edit.After)
+	})
+}
+
 // Leaving holds the objects that a plan renames or hands over. Their names are free for those that it creates.
 type Leaving map[core.Read]bool
+
+// GivesUpName reports whether a change renames an object that exists, or hands it over.
+func GivesUpName(change core.Change) bool {
+	leaves := func(step core.Step) bool { return step.Op == core.OpRename || step.Edit(core.KeyOwner).Names != nil }
+	return change.Object.CreatedBy == 0 && slices.ContainsFunc(change.Steps, leaves)
+}
 
 // LeavingIn gives those of a plan.
 func LeavingIn(plan *core.Plan) Leaving {
 	leaving := Leaving{}
-	leaves := func(step core.Step) bool {
-		return step.Op == core.OpRename || step.Edit(core.KeyOwner).Names != nil
-	}
+
 	for _, change := range plan.Changes {
-		if change.Object.CreatedBy == 0 && slices.ContainsFunc(change.Steps, leaves) {
+		if GivesUpName(change) {
 			leaving[core.Read{Kind: change.Object.Kind, ID: change.Object.ID}] = true
 		}
 	}

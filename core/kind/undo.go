@@ -40,11 +40,14 @@ func (u Undo) Blocks(p *Planning) []core.Block {
 // isReversible says what cannot be taken back: undo neither deletes nor creates.
 func (u *Undo) isReversible() bool {
 	isNew := u.Ref.CreatedBy != 0
+	isAssumed := isNew && u.Run.Results[u.Ref.CreatedBy].IsAssumed
 	u.Ref = u.Run.Existing(u.Ref)
 	remedy := msgDestroy.With(u.Run.ID)
 	switch {
 	case u.Change.Creates() && u.Ref.ID == core.NoID:
 		u.Warn(u.Origin, msgMayHaveBeenCreated.With().Fix(remedy))
+	case isAssumed:
+		u.Warn(u.Origin, msgWasAssumed.With(u.Run.ID))
 	case u.Change.Creates():
 		u.Warn(u.Origin, msgWasCreated.With().Fix(remedy))
 	case isNew:
@@ -186,6 +189,9 @@ var (
 	msgWasCreated = core.DefineProblem(core.CodeIrreversible, "kind.was-created",
 		"the run created it, and undo deletes nothing.",
 		"")
+	msgWasAssumed = core.DefineProblem(core.CodeLeftOut, "kind.was-assumed",
+		"the run found it by its name and treated it as new, so its values from before are not known.",
+		"onetui history %s shows what was set. Change that back with onetui set, or delete the object.")
 	msgLimitsStay = core.DefineProblem(core.CodeIrreversible, "kind.limits-stay",
 		"the limits stay: the run created their owner, who would be left without any.",
 		"")

@@ -220,3 +220,11 @@ func cloneVectors(vectors map[string][]core.Attrs) map[string][]core.Attrs {
 	}
 	return copied
 }
+
+// WithDisksOf gives the template with the disks of another.
+func (t *Template) WithDisksOf(other *Template) *Template {
+	copied := *t
+	copied.Vectors = maps.Clone(t.Vectors)
+	copied.Vectors["DISK"] = other.Vectors["DISK"]
+	return &copied
+}

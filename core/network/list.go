@@ -16,7 +16,7 @@ var list = &kind.List{
 	Reads:   []core.Kind{model.KindUser, model.KindGroup, model.KindCluster, model.KindSecurityGroup},
 	Facets:  []string{"owner", "type"},
 	Columns: account.Columns(
-		kind.StatusColumn,
+		kind.StatusColumn(`init|ready|lock_create|lock_delete|done|error|update_failure`),
 		kind.FieldColumn("TYPE", model.KeyType, 4),
 		kind.FieldColumn("BRIDGE", model.KeyBridge, 5),
 		kind.TextColumn("FIRST", 3, func(n *model.Network) string {

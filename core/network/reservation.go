@@ -63,7 +63,11 @@ func reserve(s *kind.Subject) bool {
 		edits = append(edits, kind.WordEdit(model.KeyReservedFirst, "", first.Value.Reveal()))
 	}
 	account.CreateOwned(s, edits...)
-	if source := parentIn(s.Planning, s.Steps[0]); source != nil && source.Parent != core.NoID {
+	source := parentIn(s.Planning, s.Steps[0])
+	if source != nil {
+		account.CheckUsable(s, model.KindNetwork, &source.Resource)
+	}
+	if source != nil && source.Parent != core.NoID {
 		s.Block(from.Origin, msgReservedTwice.With(parent.Name))
 	}
 	return true
@@ -89,6 +93,10 @@ func extendReservation(s *kind.Subject) {
 			s.Block(origin, msgReservationShrinks.With(edit.Before))
 		default:
 			s.Store(core.OpReserve, edit)
+			if parent, status := kind.Foreseen(s.Planning, model.Networks,
+				networkOf(s.Object).Parent); status == core.Seen {
+				account.CheckUsable(s, model.KindNetwork, &parent.Resource)
+			}
 		}
 	}
 }

@@ -44,7 +44,8 @@ func Destruction(runs []*core.Run, doubtful []core.Change) (request core.Request
 			at, isMade := blockOf[idOf(object)]
 			if isMade && request.Blocks[at].Kind == object.Kind {
 				takeBack(&request.Blocks[at], run, change)
-			} else if !isMade && object.ID != core.NoID && !change.Deletes() && run.WasSent(change.Steps[0]) {
+			} else if isAssumed := run.Results[change.Object.CreatedBy].IsAssumed; !isMade && !isAssumed &&
+				object.ID != core.NoID && !change.Deletes() && run.WasSent(change.Steps[0]) {
 				changed = append(changed, object.String())
 			}
 		}

@@ -2,6 +2,7 @@ package preview
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -101,12 +102,15 @@ func NextSteps(run *core.Run, resumeFlags string) string {
 	var ways []string
 	switch {
 	case !run.CanResume():
+	case hasLostApproval(run):
+		ways = append(ways, "its approval was taken back, so submit a new plan to go on")
 	case isBeyondResume(run):
 		ways = append(ways, "a resume has found nothing more to send, so make a new plan to go on")
 	default:
 		ways = append(ways, fmt.Sprintf("to go on, use onetui resume %s%s", run.ID, resumeFlags))
 	}
-	if run.CanUndo() {
+	// To undo an undo that has not succeeded would be no way back.
+	if run.CanUndo() && run.Plan.Undoes == "" {
 		ways = append(ways, fmt.Sprintf("to go back, use onetui undo %s", run.ID))
 	}
 	if run.CanDestroy() {
@@ -117,6 +121,15 @@ func NextSteps(run *core.Run, resumeFlags string) string {
 	}
 	sentence := strings.Join(ways, "; ")
 	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
+}
+
+// hasLostApproval reports whether a reviewer has ended an approved run before its first write.
+func hasLostApproval(run *core.Run) bool {
+	by := run.LastAttempt().CancelledBy
+	wasApproved := slices.ContainsFunc(run.Reviews, func(r core.Review) bool { return r.Decision == core.Approved })
+	wasSent := func(change core.Change) bool { return slices.ContainsFunc(change.Steps, run.WasSent) }
+	return wasApproved && !slices.ContainsFunc(run.Plan.Changes, wasSent) && by != nil && by.User != "" &&
+		by.UserID != run.BegunBy().UserID
 }
 
 // isBeyondResume reports whether the last attempt was a resume that only left objects out.

@@ -61,11 +61,15 @@ func EntryOfDifference(d core.Difference) Entry {
 // PeriodText says between which two observations a change was made, as in "between 11:00 and 11:15".
 // seen is zero if no observation has seen the change yet. A day is named unless it is today.
 func PeriodText(after, seen time.Time) string {
+	clock := "15:04"
+	if after.Truncate(time.Minute).Equal(seen.Truncate(time.Minute)) {
+		clock = time.TimeOnly
+	}
 	text := func(at, beside time.Time) string {
 		if at.Local().Format(time.DateOnly) == beside.Local().Format(time.DateOnly) {
-			return at.Local().Format("15:04")
+			return at.Local().Format(clock)
 		}
-		return at.Local().Format("2006-01-02 15:04")
+		return at.Local().Format(time.DateOnly + " " + clock)
 	}
 	if seen.IsZero() {
 		return "since " + text(after, time.Now())
@@ -123,7 +127,9 @@ func DifferencesSummary(differences []core.Difference) string {
 
 // PeriodFacts say which observations have been compared. until is nil for the cloud as it is now.
 func PeriodFacts(since, until *core.Observation) []Fact {
-	text := func(o *core.Observation) string { return actorText(o.By, "as observed by "+o.By.User) }
+	text := func(o *core.Observation) string {
+		return o.By.At.Local().Format(timeLayout) + " as observed by " + o.By.User
+	}
 	end := "now"
 	if until != nil {
 		end = text(until)

@@ -79,6 +79,7 @@ var forms = []struct {
 	{"curl", regexp.MustCompile(`curl\b(?:\\\n|[^\n])*?\s(?:-u *|--user[ =]+)["']?[^\s:]+:([^\s"']+)`)},
 	{"mysql", mysqlPassword},
 	{"mariadb", mysqlPassword},
+	{"redis-cli", regexp.MustCompile(`redis-cli\b[^\n|;&]*?\s-a +("[^"\n]+"|'[^'\n]+'|\S+)`)},
 	{"sshpass", regexp.MustCompile(`sshpass +-p *("[^"\n]+"|'[^'\n]+'|\S+)`)},
 	{"--", regexp.MustCompile(`--[a-z-]*(?:password|passwd|token|secret|api-key) +("[^"\n]+"|'[^'\n]+'|[^\s-]\S*)`)},
 	{" '", regexp.MustCompile(`(?i)(?:IDENTIFIED BY|PASSWORD) +'([^'\n]+)'`)},

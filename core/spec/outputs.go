@@ -223,7 +223,7 @@ func (l *loading) showsSecret(value cty.Value) bool {
 	isShort := func(text string) bool { return len(text) < shortestWithin }
 	within := core.Scrubber(slices.DeleteFunc(slices.Clone(l.written), isShort))
 	shows := func(text string) bool {
-		return within.Replace(text) != text || isShort(text) && text != "" && slices.Contains(l.written, text)
+		return holdsSecret(within, text) || isShort(text) && text != "" && slices.Contains(l.written, text)
 	}
 	for path, inner := range cty.DeepValues(value) {
 		if shows(literalOf(inner).Text) {

@@ -178,7 +178,8 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 	if !r.block.Get(core.Key(field.Name)).Given {
 		r.add(field.Address(), core.Value{}, origin)
 	}
-	if len(record) == 0 {
+	// A block whose values are all computed nulls is incomplete. It does not empty the list.
+	if len(written.Body.Attributes) == 0 {
 		return
 	}
 	record, fault := t.Complete(record)

@@ -87,6 +87,7 @@ func Load(files []File, access Access) (core.Request, []core.Finding) {
 	for _, d := range decoders {
 		d.readBlocks()
 	}
+	l.concealPasswords()
 	l.setOutputs()
 	hasFaults := slices.ContainsFunc(decoders, func(d *decoder) bool { return d.failures > 0 })
 	var findings []core.Finding

@@ -155,7 +155,8 @@ func blankDatastore(p *kind.Planning) *model.Datastore {
 }
 
 func foreseeDatastore(p *kind.Planning, now core.Object, change core.Change) core.Object {
-	if now == nil {
+	isNew := now == nil
+	if isNew {
 		now = blankDatastore(p)
 	}
 	after := *datastoreOf(now)
@@ -167,6 +168,12 @@ func foreseeDatastore(p *kind.Planning, now core.Object, change core.Change) cor
 		} else if name := model.DatastoreKeys[edit.Field.Key]; name != "" {
 			after.Tags[name] = strings.ReplaceAll(edit.After.Reveal(), ",", " ")
 		}
+	}
+	// The server restricts a new datastore for which neither list is given.
+	isGiven := func(key core.Key) bool { return kind.EditedTo(change.Net(), core.Field{Key: key}).Given }
+	if isNew && !isGiven("safe_directories") && !isGiven("restricted_directories") {
+		after.Tags["SAFE_DIRS"] = "/var/tmp"
+		after.Tags["RESTRICTED_DIRS"] = "/"
 	}
 	return &after
 }

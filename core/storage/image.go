@@ -97,7 +97,7 @@ var Image = &kind.Def{
 			Advice:     "Give a size for an empty image, or a path, or an image to copy.",
 		},
 		Columns: account.Columns(
-			kind.StatusColumn,
+			kind.StatusColumn(`init|ready|disabled|error|clone|delete|locked|(locked_)?used(_pers)?`),
 			typeColumn(),
 			kind.FieldColumn("SIZE", model.KeySize, 0),
 			kind.FieldColumn("PERSISTENT", model.KeyPersistent, 5),

@@ -144,6 +144,7 @@ func copyEdits(s *kind.Subject) ([]core.Edit, bool) {
 }
 
 func checkSource(s *kind.Subject, source *model.Image) {
+	account.CheckUsable(s, model.KindImage, &source.Resource)
 	switch {
 	case source.Type.IsFile() || source.Type == model.ImageBackup:
 		s.Block(s.Origin, msgCannotCopyType.With(source.Name, source.Type))

@@ -261,7 +261,9 @@ func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 		if source == nil {
 			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
 		}
-		return own.ID == source.StandIn().ID
+		// Where the plan gives the name to another object, the entry goes with the name.
+		hadName := ed.Cloud.Pool(ed.of).NameOf(own.ID) == source.Name && ed.RefTo(ed.of, own.ID).Name != source.Name
+		return own.ID == source.StandIn().ID || hadName
 	}
 	switch id := int(part.ID()); {
 	case ed.blocks == sectionVMGroup:

@@ -12,9 +12,7 @@ import (
 // they know only by its name. Those that oneplan writes have ids.
 func warnOfLostNames(p *kind.Planning) {
 	for _, change := range p.ChangesOf(model.KindImage, model.KindNetwork, model.KindVMGroup) {
-		changesName := func(edit core.Edit) bool { return edit.Field.Is(core.KeyName) || edit.Field.Is(core.KeyOwner) }
-		if change.Creates() || change.Deletes() || !slices.ContainsFunc(change.Net(), changesName) ||
-			!p.HasAll(model.KindTemplate) {
+		if !kind.GivesUpName(change) || !p.HasAll(model.KindTemplate) || isReplaced(p, change) {
 			continue
 		}
 		var names []string
@@ -29,6 +27,14 @@ func warnOfLostNames(p *kind.Planning) {
 			s.Warn(core.Origin{}, msgKnownByName.With(core.Some(names)))
 		}
 	}
+}
+
+// isReplaced reports whether the plan gives an object's old name to another of the same owner.
+func isReplaced(p *kind.Planning, change core.Change) bool {
+	among := core.Objects[core.Object]{Kind: change.Object.Kind}
+	old, status := among.Get(p.Cloud, change.Object.ID)
+	return status == core.Seen && slices.ContainsFunc(kind.CalledForeseen(p, among, change.Object.Name),
+		func(other core.Object) bool { return core.OwnerOf(other) == core.OwnerOf(old) })
 }
 
 func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref) bool {

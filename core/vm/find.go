@@ -85,7 +85,7 @@ func (f *finder) existing(naming kind.Naming, renames *kind.Renames) (core.Named
 
 // candidates gives the VMs of the block's owner that it can mean.
 func (f *finder) candidates(which identity) []*model.VM {
-	return kind.Candidates(which.Naming, f.renames, func(name string) []*model.VM {
+	return kind.Candidates(which.Naming, f.renames, f.Site.Caller.Name, func(name string) []*model.VM {
 		// A VM that is yet to be created has no old name.
 		return slices.DeleteFunc(f.called(name, which), func(vm *model.VM) bool {
 			return vm.ID < 0 && name != which.Name

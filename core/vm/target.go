@@ -265,7 +265,8 @@ func (t *target) needsScheduler() bool {
 // needsAdmin reports whether the server wants the ADMIN right for one of the steps.
 func (t *target) needsAdmin() bool {
 	return slices.ContainsFunc(t.Steps, func(step core.Step) bool {
-		return step.Op == core.OpMigrate || step.Op == core.OpBackUp || step.Op.Recovers()
+		return step.Op == core.OpMigrate || step.Op == core.OpBackUp || step.Op.Recovers() ||
+			step.Op == core.OpSetPermissions && account.NeedsAdmin(step)
 	})
 }
 

@@ -29,10 +29,22 @@ func (c creation) readTemplate() *model.VM {
 			return nil
 		}
 	}
+	// The server has added what the images say that have the names now. After a rename, those may be others.
+	if c.template.CreatedBy == 0 && c.movesImageNames() {
+		plain, status := model.Templates.Get(c.Cloud, c.template.ID)
+		if c.HasAll(model.KindTemplate) && status == core.Seen {
+			stored = stored.WithDisksOf(plain)
+		}
+	}
 	planned := c.Planned(c.template)
 	after, _ := stored.Edited(planned.Edits)
 	after.Lock.Level = model.LockLevel(planned.Value(lockField).Or(stored.Value(lockField)).Reveal())
-	return describe(c.Planning, after, c.changesTemplatesDevices())
+	return describe(c.Planning, after, c.changesTemplatesDevices() || c.movesImageNames())
+}
+
+// movesImageNames reports whether the plan renames an image, or hands one over.
+func (c creation) movesImageNames() bool {
+	return slices.ContainsFunc(c.ChangesOf(model.KindImage), kind.GivesUpName)
 }
 
 // whyUnreadable tells a template that is closed to the caller from one that has an image or a network which is.
@@ -115,7 +127,7 @@ func (c creation) checkCreation() {
 	resourceCheck{target: c.target}.checkResources()
 	c.checkTemplateValues()
 	others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool {
-		return vm.State == core.Done
+		return vm.State == core.Done || c.RefTo(model.KindVM, vm.ID).Name != vm.Name
 	})
 	if len(others) > 0 && !c.want.Owner.Given {
 		c.Warn(c.Origin, msgNameExistsElsewhere.With(describeVMs(others)))

@@ -77,6 +77,10 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 	if driver := r.template.text("TM_MAD"); driver == "local" || driver == "ssh" {
 		r.template.set("SHARED", "NO")
 	}
+	if r.template.text("SAFE_DIRS")+r.template.text("RESTRICTED_DIRS") == "" {
+		r.template.set("SAFE_DIRS", "/var/tmp")
+		r.template.set("RESTRICTED_DIRS", "/")
+	}
 	r.clusters = set{home.id: true}
 	ds := s.addDatastore(r, kind)
 	s.after(s.latency, func() { ds.isMeasured = true })

@@ -76,6 +76,11 @@ func (k resourceKind[T]) on(write edit[T]) func(*Server, *call) (any, error) {
 	return onObject(func(s *Server, c *call) (T, error) { return k.find(s, c, c.int(0), manage) }, write)
 }
 
+// onAsAdmin is on for a write that needs the right to administer the object.
+func (k resourceKind[T]) onAsAdmin(write edit[T]) func(*Server, *call) (any, error) {
+	return onObject(func(s *Server, c *call) (T, error) { return k.find(s, c, c.int(0), administer) }, write)
+}
+
 func (k resourceKind[T]) write(s *Server, d *document, object T) {
 	r := object.common()
 	d.element(k.element, func() {

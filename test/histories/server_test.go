@@ -2,6 +2,7 @@ package histories
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,7 +43,7 @@ var noise = regexp.MustCompile(`(^|/)(MONITORING|HISTORY_RECORDS|HOST_SHARE|LOGI
 	`(UPDATED|OUTDATED|UPDATING|ERROR)_VMS|DEFAULT_\w+_QUOTAS/DEFAULT|SCHED_MESSAGE|TOKEN_PASSWORD|ONEPLAN_\w+|` +
 	`AUTOMATIC_\w+|DEPLOY_ID|TM_MAD_SYSTEM)(\[[^\]]*\])?(/|$)|` +
 	`^(VMS|IMAGES|CLONES|RUNNING_VMS|DEFAULT_\w+_QUOTAS)(/|$)|` +
-	`^ROLES/ROLE[^/]*/VMS$|^TEMPLATE/(HYPERVISOR|HOSTNAME|ARCH|CPUSPEED|SECURITY_GROUP_RULE.*)$`)
+	`^ROLES/ROLE[^/]*/VMS$|^TEMPLATE/(HYPERVISOR|HOSTNAME|ARCH|TOTALCPU|TOTALMEMORY|CPUSPEED|SECURITY_GROUP_RULE.*)$`)
 
 type objectKey struct {
 	pool string
@@ -113,8 +114,9 @@ func readServer(server onetest.Server) (stored, error) {
 		o.name = o.values["NAME"]
 		all[o.objectKey] = o
 	}
-	for pool, args := range pools {
-		list, err := server.Read("one."+pool+"pool.info", args...)
+	// The VMs come first: while they are at rest, so are the images and addresses that they hold.
+	for _, pool := range append([]string{"vm"}, slices.Sorted(maps.Keys(pools))...) {
+		list, err := server.Read("one."+pool+"pool.info", pools[pool]...)
 		if err != nil {
 			return nil, err
 		}
@@ -161,7 +163,8 @@ func addValues(values map[string]string, node *xmlquery.Node, prefix string) {
 		case noise.MatchString(path):
 		case child.SelectElement("*") != nil:
 			addValues(values, child, path+"/")
-		case text != "" && !isUnsetLimit:
+			// A driver that a datastore does not have is a hyphen from its first update on.
+		case text != "" && text != "-" && !isUnsetLimit:
 			values[path] = text
 		}
 	}
