@@ -32,7 +32,7 @@ func TestAChangeFromOutsideIsListedAndTakenBack(t *testing.T) {
 	o.Must("one.vm.update", o.vm["web2"], "B=2", 1)
 	o.sitDown().Resize(80, 100)
 	o.do("/web1<enter><enter>", `since \d+:\d+ +changed outside\s+tags.A`)
-	o.do(":changes<enter>", `xweb1 +outside +tags.A`, `xweb2 +outside +tags.B`)
+	o.do(":changes<enter>", `xweb1 +outside +since \S+ +tags.A`, `xweb2 +outside +since \S+ +tags.B`)
 	o.do("slast<enter>", "1 of 2 +since last")
 	o.do("r", "the way back for 1 change")
 	o.applies("succeeded")

@@ -73,22 +73,18 @@ func Candidates[T core.Identified](naming Naming, renames *Renames, caller strin
 		return former
 	}
 
-	ownersOf := func(objects []T) (owners []string) {
-		for _, object := range objects {
-			owners = append(owners, core.OwnerOf(any(object).(core.Object)))
-		}
-		return owners
+	// Another user's object of the new name may be the one that was renamed, and the caller's its replacement.
+	// That cannot be so if the caller's is the older one.
+	ownerOf := func(object T) string { return core.OwnerOf(any(object).(core.Object)) }
+	isOwnAndOlder := func(old T) bool {
+		return ownerOf(old) == caller && !slices.ContainsFunc(staying, func(other T) bool {
+			return ownerOf(other) == caller || other.Identity().ID < old.Identity().ID
+		})
 	}
-	hasOldName := func(owner string) bool { return slices.Contains(ownersOf(former), owner) }
-	switch owners := ownersOf(staying); {
-	case len(former) == 0, !naming.Kind.NamesRepeat(), slices.Contains(owners, caller),
-		slices.ContainsFunc(owners, hasOldName):
-		return staying
-	case hasOldName(caller):
-		// That another user has the new name does not mean that the rename has been done.
+	if naming.Kind.NamesRepeat() && slices.ContainsFunc(former, isOwnAndOlder) {
 		return former
 	}
-	return append(staying, former...)
+	return staying
 }
 
 // identify gives the object that a block means, for a kind that can be listed. One that is to be created has no id.

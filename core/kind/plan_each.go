@@ -67,7 +67,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 		s.WriteAll()
 	}
 	s.Rename(s.WantedName())
-	s.warnOfKeptOldName()
+	s.CheckKeptOldName()
 	if s.Def.Check != nil {
 		s.Def.Check(s)
 	}
@@ -92,17 +92,42 @@ func (s *Subject) find() core.ReadStatus {
 	return status
 }
 
-// warnOfKeptOldName tells of a block that changes the object of its name, while another object has its old name.
-func (s *Subject) warnOfKeptOldName() {
+// CheckKeptOldName tells of a block that means the object of its name, while another object has its old name. If those
+// have different owners, the block may not be about that object at all, so it must not change it.
+func (s *Subject) CheckKeptOldName() {
 	old := s.Want.Get(KeyRenamedFrom)
-	isKept := !s.IsNew() && s.wantedName == s.Ref.Name && old.Value.Reveal() != s.Ref.Name
-	if old.Given && isKept && len(s.Steps) > 0 && len(s.Cloud.Pool(s.Ref.Kind).Called(old.Value.Reveal())) > 0 {
+	isRenamed := slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpRename })
+	if !old.Given || s.IsNew() || isRenamed || old.Value.Reveal() == s.Ref.Name {
+		return
+	}
+	var owners []string
+	for _, other := range (core.Objects[core.Object]{Kind: s.Ref.Kind}).Called(s.Cloud, old.Value.Reveal()) {
+		if core.Exists(other) {
+			owners = append(owners, core.OwnerOf(other))
+		}
+	}
+
+	owner := core.OwnerOf(s.Object)
+	isDoubtful := s.Ref.Kind.NamesRepeat() && !s.Want.Get(core.KeyOwner).Given && !s.Want.Get(core.KeyID).Given &&
+		owner != s.Site.Caller.Name && !slices.Contains(owners, owner)
+	switch {
+	case owners == nil:
+	case isDoubtful && len(s.Steps) > 0:
+		s.Block(old.Origin, msgNamesOfTwoOwners.With(s.Ref.Name, owner, old.Value, owners[0]))
+	case isDoubtful:
+		s.Warn(old.Origin, msgNamesOfTwoOwners.With(s.Ref.Name, owner, old.Value, owners[0]))
+	case len(s.Steps) > 0:
 		s.Warn(old.Origin, msgBothNamesExist.With(s.Ref.Name, old.Value, s.Ref.Name))
 	}
 }
 
-var msgBothNamesExist = core.DefineProblem(core.CodeSideEffect, "kind.both-names-exist",
-	"both %q and %q exist, so nothing is renamed. This block changes %q.", "")
+var (
+	msgBothNamesExist = core.DefineProblem(core.CodeSideEffect, "kind.both-names-exist",
+		"both %q and %q exist, so nothing is renamed. This block changes %q.", "")
+	msgNamesOfTwoOwners = core.DefineProblem(core.CodeAmbiguousName, "kind.names-of-two-owners",
+		"%q belongs to %s and %q to %s, so it is not clear whether the rename has been done. Nothing is renamed.",
+		"Give the block an owner.")
+)
 
 // CheckFixed blocks each wish for another value of a field that cannot change once its object exists.
 func (s *Subject) CheckFixed(keys ...core.Key) {

@@ -78,7 +78,7 @@ func TestDamagedFilesAreRefusedWithTheReason(t *testing.T) {
 		"does not match its digest": strings.Replace(text, `"4096"`, `"8192"`, 1),
 		"cut short":                 text[:len(text)/2],
 		"is empty":                  " \n",
-		"format 3, from a newer": strings.Replace(text, `"format_version": 2`, `"format_version": 3, "new": true`,
+		"format 4, from a newer": strings.Replace(text, `"format_version": 3`, `"format_version": 4, "new": true`,
 			1),
 		"plan --out writes those":  `{"changes": []}`,
 		"line 3 is not JSON":       "{\n\n<<<<<<< HEAD",

@@ -23,8 +23,12 @@ func (l *loading) concealPasswords() {
 
 	known := core.Scrubber(passwords)
 	for _, block := range l.request.Blocks {
+		own := block.Get(core.KeyPassword).Value.Reveal()
 		for i, setting := range block.Settings {
-			if setting.Field.HoldsText() && !setting.Value.IsSecret() && holdsSecret(known, setting.Value.Reveal()) {
+			// In the user's own block, the planner masks only the password within the text.
+			isOwn := own != "" && strings.Contains(setting.Value.Reveal(), own)
+			if setting.Field.HoldsText() && !setting.Value.IsSecret() && !isOwn &&
+				holdsSecret(known, setting.Value.Reveal()) {
 				block.Settings[i].Value = setting.Value.Concealed()
 			}
 		}

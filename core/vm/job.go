@@ -27,6 +27,7 @@ func (j job) plan() {
 	default:
 		j.planChange()
 	}
+	j.CheckKeptOldName()
 	if len(j.Steps) > 0 {
 		j.checkManager()
 		j.checkAbilities()
