@@ -43,6 +43,7 @@ func (r *Run) HasOpenCreation(change Change) bool {
 type Creation struct {
 	// Made is the object's id, once that is known.
 	Made *ID
-	// IsAssumed says that the object was found by its name alone. The run uses it, and never deletes it.
+	// IsAssumed says that the object, or the snapshot, was found by its name alone. The run uses it,
+	// and never deletes it.
 	IsAssumed bool
 }

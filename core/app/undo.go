@@ -88,6 +88,9 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	switch {
 	case err != nil:
 		return nil, err
+	case run.Undo() != nil && run.Undo().Status != core.RunSucceeded:
+		return nil, fmt.Errorf("%w, but only in part; to go on with that, use onetui undo %s",
+			&UndoneError{run.ID, run.Undo().Run}, run.ID)
 	case run.Undo() != nil:
 		return nil, &UndoneError{run.ID, run.Undo().Run}
 	case run.Succeeded():

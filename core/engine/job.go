@@ -128,7 +128,7 @@ func (j *Job) settle(object core.Ref, step core.Step, result core.StepResult) {
 	if step.Op == core.OpCreate && result.Status == core.StepSucceeded {
 		result.Creation = j.found[step.ID]
 	}
-	if result.IsAssumed {
+	if step.Op == core.OpCreate && result.IsAssumed {
 		result.Warning = assumed
 	}
 	j.settled = append(j.settled, core.Event{Object: object, Step: step, Result: &result})

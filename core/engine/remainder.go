@@ -56,8 +56,11 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood():
-		case step.Await == core.AwaitRest && j.resumed.WasSent(step):
+		case (step.Await == core.AwaitRest || step.Op == core.OpBackUp) && j.resumed.WasSent(step):
 			problem := msgNotSentTwice.With(step.Op)
+			if step.Op == core.OpBackUp {
+				problem = msgBackupUnproven.With()
+			}
 			j.Plan.Findings = append(j.Plan.Findings, problem.About(change.Object, core.Warning))
 			j.settle(change.Object, step, core.StepResult{
 				Status:  core.StepLeftOut,
@@ -72,7 +75,10 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 				Warning: msgHadFailed.With(result.Message),
 			})
 		default:
-			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+			// A part without a mark may be one that somebody else has added since.
+			unproven := core.Creation{IsAssumed: step.Op == core.OpTakeSnapshot}
+			j.settle(change.Object, step,
+				core.StepResult{Status: core.StepSucceeded, Message: foundDone, Creation: unproven})
 		}
 	}
 	return rest
@@ -190,3 +196,7 @@ var msgHadFailed = core.DefineMessage("engine.had-failed", "it had failed: %s")
 var msgNotSentTwice = core.DefineProblem(core.CodeLeftOut, "engine.not-sent-twice",
 	"the step %q may or may not have reached the server, which keeps no record of it. It is not sent twice.",
 	"Look at the guest. If it still needs that step, make a new plan for it.")
+
+var msgBackupUnproven = core.DefineProblem(core.CodeLeftOut, "engine.backup-unproven",
+	"the VM has a new backup, but the run never heard whether that is its own. It may be in another datastore.",
+	"onetui list image type:backup shows the backups. If this one is missing, make a new plan for it.")

@@ -80,7 +80,9 @@ func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]core.Mes
 	p.Recheck(changes)
 	reasons := map[core.Ref]core.Message{}
 	for _, finding := range p.Plan.Findings {
-		reasons[finding.Object] = finding.Message.AsClause()
+		if finding.Severity == core.Blocker {
+			reasons[finding.Object] = finding.Message.AsClause()
+		}
 	}
 	return reasons, p.AllNeeds()
 }

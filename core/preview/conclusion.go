@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,8 +98,16 @@ func unsetPasswords(run *core.Run, paint Painter) []string {
 			core.List(names, "and")+"."))}
 }
 
-// NextSteps names the commands that work for a run which has not succeeded. resumeFlags are those that a resume needs.
-func NextSteps(run *core.Run, resumeFlags string) string {
+// NextSteps names the commands that work for a run which has not succeeded. secretsFile is where new passwords go.
+func NextSteps(run *core.Run, secretsFile string) string {
+	var resumeFlags string
+	if len(run.Plan.Losses()) > 0 {
+		resumeFlags += " --allow-delete"
+	}
+	if len(run.Plan.GeneratedFor()) > 0 {
+		resumeFlags += " --secrets-out " + Safe(cmp.Or(secretsFile, "FILE"))
+	}
+
 	var ways []string
 	switch {
 	case !run.CanResume():
@@ -125,6 +134,9 @@ func NextSteps(run *core.Run, resumeFlags string) string {
 
 // hasLostApproval reports whether a reviewer has ended an approved run before its first write.
 func hasLostApproval(run *core.Run) bool {
+	if slices.ContainsFunc(run.Reviews, func(r core.Review) bool { return r.Decision == core.Rejected }) {
+		return true
+	}
 	by := run.LastAttempt().CancelledBy
 	wasApproved := slices.ContainsFunc(run.Reviews, func(r core.Review) bool { return r.Decision == core.Approved })
 	wasSent := func(change core.Change) bool { return slices.ContainsFunc(change.Steps, run.WasSent) }

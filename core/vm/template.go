@@ -126,8 +126,9 @@ func (c creation) checkCreation() {
 	inputCheck(c).checkInputsGiven()
 	resourceCheck{target: c.target}.checkResources()
 	c.checkTemplateValues()
+	// The caller's own VM of this name is one that the plan renames.
 	others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool {
-		return vm.State == core.Done || c.RefTo(model.KindVM, vm.ID).Name != vm.Name
+		return vm.State == core.Done || vm.Owner.ID == c.Site.Caller.ID
 	})
 	if len(others) > 0 && !c.want.Owner.Given {
 		c.Warn(c.Origin, msgNameExistsElsewhere.With(describeVMs(others)))

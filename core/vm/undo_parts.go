@@ -130,11 +130,14 @@ func (p *partsUndo) hasAllOf(order core.Value) bool {
 }
 
 func (p *partsUndo) deleteSnapshot(step core.Step) {
+	result := p.Run.Results[step.ID]
 	for _, snapshot := range p.vm.Snapshots {
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()):
 		case !p.hasTaken(step, snapshot):
 			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
+		case result.Status != core.StepSucceeded || result.IsAssumed:
+			p.Warn(p.Origin, msgSnapshotUnproven.With(snapshot))
 		case p.Consent.Deleting:
 			p.removeSnapshot(snapshot)
 		default:
@@ -223,6 +226,9 @@ func (p *partsUndo) howToDeleteToo() core.Message {
 var (
 	msgStepStays = core.DefineProblem(core.CodeIrreversible, "vm.step-stays",
 		"the step %q cannot be taken back.", "")
+	msgSnapshotUnproven = core.DefineProblem(core.CodeLeftOut, "vm.snapshot-unproven",
+		"the snapshot %s stays: the run never heard whether it had taken it, and somebody else may have.",
+		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
 	msgOtherPart = core.DefineProblem(core.CodeChangedSince, "vm.other-part",
 		"%s is left alone: it is gone, or is another one by now.", "")
 	msgMadeByRunStays = core.DefineProblem(core.CodePartStays, "vm.made-by-run-stays",

@@ -128,14 +128,7 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back.\n", run.ID, run.Status, run.Last().ID)
 		return exitFailure
 	}
-	var resume string
-	if len(plan.Losses()) > 0 {
-		resume += " --allow-delete"
-	}
-	if len(plan.GeneratedFor()) > 0 {
-		resume += " --secrets-out " + preview.Safe(flags.secretsOut)
-	}
-	fmt.Fprintln(out, preview.NextSteps(run.Last(), resume))
+	fmt.Fprintln(out, preview.NextSteps(run.Last(), flags.secretsOut))
 	return exitFailure
 }
 
