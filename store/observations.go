@@ -191,6 +191,8 @@ func (s *Store) Prune(ctx context.Context, kept *core.Observation) (count int, e
 		const older = ` FROM observations WHERE series = ` + selectSeries + ` AND seq < ?4`
 		err := tx.row(`SELECT count(*)`+older, args...).Scan(&count)
 		tx.exec(`DELETE`+older, args...)
+		tx.exec(`DELETE FROM first_states WHERE series = `+selectSeries+` AND at < ?4`,
+			inSeries(kept.Series, micros(kept.By.At))...)
 		tx.exec(`DELETE FROM object_states WHERE series = `+selectSeries+` AND until <= ?4`, args...)
 		return err
 	})

@@ -62,7 +62,7 @@ func TestAGroupIsCreatedAndDeleted(t *testing.T) {
 	o.do(":groups<enter>", "users")
 	o.do("+", "New group")
 	o.do("<enter>", "Fill this in")
-	o.do("users<enter>", "there is a group users already")
+	o.do("users<enter>", "the group users exists already")
 	o.do("<ctrl+u>xlab<enter>", "Staged the creation")
 	o.do("p")
 	o.applies("succeeded")

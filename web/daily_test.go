@@ -234,7 +234,7 @@ func TestEveryFormRefusesNothingAndNonsenseInItsOwnWords(t *testing.T) {
 	}
 	person.Post("/vms/new", "name", "xnew", "create", "true").Is(http.StatusUnprocessableEntity).
 		Shows("cpu .*needs cpu").Lacks(specWords...)
-	person.Post("/networks/new", "name", "xlan").Is(http.StatusUnprocessableEntity).Shows("network xlan already")
+	person.Post("/networks/new", "name", "xlan").Is(http.StatusUnprocessableEntity).Shows("network xlan exists already")
 	person.Post("/vms/edit/sizes", "rows", "1").Is(http.StatusUnprocessableEntity).Shows("Nothing was staged")
 	person.Get("/staged").Shows("Nothing is staged")
 }

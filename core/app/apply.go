@@ -129,6 +129,10 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		},
 		Begun: observer.Begun,
 	}, observer)
+	if run != nil {
+		// Without them, the first observation of each new object counts as the state that the run has left.
+		_ = s.recordFirstStates(ctx, run, &site)
+	}
 	if run != nil && run.Status == core.RunCancelled {
 		// What can follow depends on the reviews. Without them the advice is only less exact.
 		if a, unread := s.admissionOf(context.WithoutCancel(ctx), p); unread == nil && a.saved != nil {

@@ -19,6 +19,8 @@ type write struct {
 	object      core.Read
 	step        core.Step
 	sent, ended time.Time
+	// leftAt and backAt are set if the change has taken a VM out of its state, and has brought it back.
+	leftAt, backAt time.Time
 }
 
 // writes holds them by each object that they are for, or that they mention; the latest first.
@@ -33,6 +35,7 @@ func writesOf(runs []*core.Run, zone core.ID) writes {
 		for _, change := range run.Plan.Changes {
 			object := run.Existing(change.Object)
 			isHere := object.Zone == zone || object.Kind.IsFederated()
+			leftAt, backAt := roundTripOf(run, change)
 			for _, step := range change.Steps {
 				if result := run.Results[step.ID]; run.WasSent(step) && step.Op.Writes() && isHere {
 					all.add(write{
@@ -41,6 +44,8 @@ func writesOf(runs []*core.Run, zone core.ID) writes {
 						step:   step.Resolved(run.Existing),
 						sent:   result.Sent,
 						ended:  cmp.Or(result.Finished, time.Now()),
+						leftAt: leftAt,
+						backAt: backAt,
 					})
 				}
 			}
@@ -50,6 +55,22 @@ func writesOf(runs []*core.Run, zone core.ID) writes {
 		slices.SortStableFunc(own, func(a, b write) int { return b.sent.Compare(a.sent) })
 	}
 	return all
+}
+
+// roundTripOf gives the times at which a change took a VM out of its state and had it back, if it has done both.
+func roundTripOf(run *core.Run, change core.Change) (leftAt, backAt time.Time) {
+	moves := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool {
+		return !step.IsMove() || !run.WasSent(step)
+	})
+	if len(moves) == 0 {
+		return leftAt, backAt
+	}
+	from, _, _ := moves[0].Transition()
+	last := moves[len(moves)-1]
+	if _, to, _ := last.Transition(); from != to || !run.Results[last.ID].Status.IsGood() {
+		return leftAt, backAt
+	}
+	return run.Results[moves[0].ID].Sent, run.Results[last.ID].Finished
 }
 
 // senderOf names the user of the attempt that was going at a time.
@@ -188,6 +209,8 @@ func (p period) causeOfEdit(object core.Ref, edit core.Edit) (_ core.Cause, over
 				(!isMirrored || set.Field.Section == otherSide)
 			switch {
 			case !isSameField && !isOtherSide:
+			case w.step.IsMove() && w.leftAt.After(p.after) && (p.seen.IsZero() || w.backAt.Before(p.seen)):
+				// A restart within the period has changed no state.
 			case hasLeft(set, edit):
 				return w.Cause, core.Value{}
 			case !p.mayHaveMissed(w):

@@ -141,6 +141,9 @@ func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, e
 		if c.filter.Until.IsZero() {
 			own = own.endingNow(after[id], last.By.At)
 		}
+		if own, err = c.withFirstState(ctx, c.series, own); err != nil {
+			return nil, err
+		}
 		state, _ := cmp.Or(after[id], before[id]).Decode() // a damaged state is reported when it is compared
 		own.object.Name = cmp.Or(state, &core.ObjectState{}).Name
 		if c.filter.Names == nil || IsAmong(own.object, c.filter.Names) {

@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -10,6 +12,7 @@ import (
 )
 
 // RunsToDestroy gives the run that a word selects as for FindRun or, for a name, all of this zone that have it.
+// Where several users have runs of the name, it means only the caller's.
 func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.RunID, err error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
@@ -23,8 +26,17 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 		return []core.RunID{run.ID}, nil
 	}
 	named, err := s.Runs(ctx, core.RunFilter{Name: word})
+	named = slices.DeleteFunc(named, func(other *core.Run) bool { return other.Plan.Zone != site.Zone })
+	authors := map[string][]core.RunID{}
 	for _, other := range named {
-		if other.Plan.Zone == site.Zone {
+		authors[other.BegunBy().User] = append(authors[other.BegunBy().User], other.ID)
+	}
+	if len(authors) > 1 && authors[site.Caller.Name] == nil {
+		return nil, fmt.Errorf("%s have runs called %s, so give the id of one; onetui history lists them",
+			core.List(slices.Sorted(maps.Keys(authors)), "and"), word)
+	}
+	for _, other := range named {
+		if len(authors) == 1 || other.BegunBy().User == site.Caller.Name {
 			ids = append(ids, other.ID)
 		}
 	}
@@ -59,6 +71,14 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 		return nil, err
 	}
 	request.Warnings = append(request.Warnings, warnings...)
+	if len(runs) > 1 {
+		var covered []string
+		for _, run := range runs {
+			covered = append(covered, fmt.Sprintf("%s of %s", run.ID, run.BegunBy().User))
+		}
+		request.Warnings = append(request.Warnings,
+			msgCoversRuns.With(core.List(covered, "and")).About(core.Ref{}, core.Note))
+	}
 	return s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
 }
 
@@ -70,10 +90,13 @@ func (s Session) othersOfName(ctx context.Context, run *core.Run, covered []core
 	if len(others) == 0 {
 		return nil, err
 	}
-	problem := msgOtherRunsCreated.With(run.ID, run.Name, core.Some(kind.Strings(others)), run.Name)
+	problem := msgOtherRunsCreated.With(core.Some(kind.Strings(covered)), run.Name, core.Some(kind.Strings(others)),
+		run.Name)
 	return []core.Finding{problem.About(core.Ref{}, core.Warning)}, err
 }
 
 var msgOtherRunsCreated = core.DefineProblem(core.CodeOtherRuns, "app.other-runs-created",
 	"this covers only run %s. Other runs called %s have created objects too: %s.",
-	"To cover all of them, use onetui destroy %s, or the button for all runs on the run's page.")
+	"onetui destroy %s covers all of your own, and takes others by their ids. A run's page has a button for all.")
+
+var msgCoversRuns = core.DefineProblem(core.CodeOtherRuns, "app.covers-runs", "this covers the runs %s.", "")

@@ -21,6 +21,9 @@ type Memory interface {
 	States(ctx context.Context, kind core.Kind, o, other *core.Observation) (core.States, error)
 	// Revisions gives the latest states of an object, newest first.
 	Revisions(ctx context.Context, series core.Series, object core.Ref, limit int) ([]core.Revision, error)
+	// AddFirstStates records how new objects are at the end of their run, and FirstState gives that of one.
+	AddFirstStates(ctx context.Context, series core.Series, kind core.Kind, states core.States) error
+	FirstState(ctx context.Context, series core.Series, object core.Ref) (core.Revision, error)
 	// Prune deletes the observations before one, and counts them.
 	Prune(ctx context.Context, kept *core.Observation) (int, error)
 	// ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.

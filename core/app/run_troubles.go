@@ -104,6 +104,7 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 	}
 	set := map[place]bool{}
 	replaced := map[string]bool{}
+	deleted := map[core.Ref]bool{}
 	for _, other := range later {
 		for _, change := range other.Plan.Changes {
 			if other.Plan.Undoes == run.ID || !other.Outcome(change).Status.IsGood() {
@@ -111,6 +112,10 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 			}
 			object := change.Object.Key()
 			replaced[object] = replaced[object] || change.Creates() || change.Deletes()
+			if change.Deletes() {
+				// The run may know its new object only by the name.
+				deleted[core.Ref{Kind: change.Object.Kind, Name: change.Object.Name}] = true
+			}
 			for _, step := range change.Steps {
 				for _, field := range fieldsOf(step) {
 					set[place{object, field}] = true
@@ -125,7 +130,9 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 			isUnset := func(field core.Address) bool { return !set[place{object, field}] }
 			return !run.Results[step.ID].Status.IsGood() && slices.ContainsFunc(fieldsOf(step), isUnset)
 		}
-		return !replaced[object] && !replaced[change.Object.Key()] && slices.ContainsFunc(change.Steps, isMissing)
+		isDestroyed := change.Creates() && deleted[core.Ref{Kind: change.Object.Kind, Name: change.Object.Name}]
+		return !replaced[object] && !replaced[change.Object.Key()] && !isDestroyed &&
+			slices.ContainsFunc(change.Steps, isMissing)
 	}
 	return len(replaced) > 0 && !slices.ContainsFunc(run.Plan.Changes, isOpen)
 }

@@ -85,6 +85,9 @@ func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.D
 	if now := item.Observe(); now != nil {
 		own = own.endingNow(now.Encode(), last.By.At)
 	}
+	if own, err = s.withFirstState(ctx, series, own); err != nil {
+		return nil, err
+	}
 	if isBorrowed {
 		viewer, err := s.viewerSince(ctx, &item.Cloud.Site, series, since)
 		if err != nil {

@@ -304,6 +304,6 @@ var (
 		"there is no %s %q to rename.", "Check the name.")
 	msgDeletedSinceStaged = core.DefineProblem(core.CodeNotFound, "kind.deleted-since-staged",
 		"it has been deleted since this change was staged.", "Drop what is staged for it.")
-	msgExistsAlready = core.DefineProblem(core.CodeNameTaken, "kind.exists-already", "there is a %s already.",
+	msgExistsAlready = core.DefineProblem(core.CodeNameTaken, "kind.exists-already", "the %s exists already.",
 		"Choose another name.")
 )

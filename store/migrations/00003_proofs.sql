@@ -20,3 +20,13 @@ CREATE TABLE failing_tasks (
 ALTER TABLE saved_plans ADD COLUMN window_end INTEGER;
 UPDATE saved_plans
 SET window_end = CAST(unixepoch(json_extract(body, '$.window.until'), 'subsec') * 1000000 AS INTEGER);
+
+-- How each object was when the run that created it ended. It tells the server's defaults from later changes.
+CREATE TABLE first_states (
+    series INTEGER NOT NULL REFERENCES series (id),
+    kind   TEXT NOT NULL,
+    id     INTEGER NOT NULL,
+    at     INTEGER NOT NULL,
+    state  TEXT NOT NULL,
+    PRIMARY KEY (series, kind, id)
+) STRICT, WITHOUT ROWID;

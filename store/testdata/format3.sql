@@ -214,6 +214,14 @@ CREATE TABLE failing_tasks (
     since  INTEGER NOT NULL,
     PRIMARY KEY (cloud, task)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE first_states (
+    series INTEGER NOT NULL REFERENCES series (id),
+    kind   TEXT NOT NULL,
+    id     INTEGER NOT NULL,
+    at     INTEGER NOT NULL,
+    state  TEXT NOT NULL,
+    PRIMARY KEY (series, kind, id)
+) STRICT, WITHOUT ROWID;
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('goose_db_version',4);
 CREATE INDEX plans_by_undone_run ON plans (undoes);
