@@ -29,6 +29,8 @@ type Plan struct {
 	Undoes RunID `json:"undoes,omitempty"`
 	// IsAutomatic marks an undo that has followed its run without a question.
 	IsAutomatic bool `json:"automatic,omitempty"`
+	// Destroys are the runs whose objects the plan deletes.
+	Destroys []RunID `json:"destroys,omitempty"`
 	// Rollout paces the VM changes that no fleet does.
 	Rollout *Rollout `json:"rollout,omitempty"`
 	Fleets  []Fleet  `json:"fleets,omitempty"`

@@ -79,7 +79,37 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 		request.Warnings = append(request.Warnings,
 			msgCoversRuns.With(core.List(covered, "and")).About(core.Ref{}, core.Note))
 	}
-	return s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
+	proposal, err := s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
+	if err == nil {
+		proposal.Plan.Destroys = source.Destroy
+	}
+	return proposal, err
+}
+
+// destroyerOf gives the later run that has deleted what a run has created, or nil.
+func destroyerOf(run *core.Run, later []*core.Run) *core.Run {
+	for _, other := range later {
+		if slices.Contains(other.Plan.Destroys, run.ID) && (other.Succeeded() || other.Status == core.RunPartial) {
+			return other
+		}
+	}
+	return nil
+}
+
+// checkNotDestroyed refuses to build the rest of what has been destroyed, unless a VM may still have to be started.
+func (s Session) checkNotDestroyed(ctx context.Context, run *core.Run) error {
+	later, err := s.runsAfter(ctx, run)
+	if by := destroyerOf(run, later); by != nil && !slices.ContainsFunc(run.Plan.Changes, run.MayHaveStranded) {
+		return &DestroyedError{run.ID, by.ID}
+	}
+	return err
+}
+
+// DestroyedError refuses to resume a run whose objects have been deleted.
+type DestroyedError struct{ Run, By core.RunID }
+
+func (e *DestroyedError) Error() string {
+	return fmt.Sprintf("run %s has deleted what run %s had created, so make a new plan to build it again", e.By, e.Run)
 }
 
 // othersOfName says which runs a plan covers, if others of the same name have created objects too.

@@ -12,7 +12,7 @@ import (
 )
 
 // troublesOfRuns tells of the runs that wait for a person, or have ended badly. Such a run is a problem until somebody
-// resumes, undoes or dismisses it, or until later runs have set all that it could not.
+// resumes, undoes, destroys or dismisses it, or until later runs have set all that it could not.
 func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
@@ -66,7 +66,7 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 		return "", nil
 	}
 	later, err := s.runsAfter(ctx, run)
-	if err != nil || isMadeUpFor(run, later) {
+	if err != nil || isMadeUpFor(run, later) || destroyerOf(run, later) != nil {
 		return "", err
 	}
 	state := "it is " + string(run.Status)
@@ -104,7 +104,7 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 	}
 	set := map[place]bool{}
 	replaced := map[string]bool{}
-	deleted := map[core.Ref]bool{}
+
 	for _, other := range later {
 		for _, change := range other.Plan.Changes {
 			if other.Plan.Undoes == run.ID || !other.Outcome(change).Status.IsGood() {
@@ -112,10 +112,7 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 			}
 			object := change.Object.Key()
 			replaced[object] = replaced[object] || change.Creates() || change.Deletes()
-			if change.Deletes() {
-				// The run may know its new object only by the name.
-				deleted[core.Ref{Kind: change.Object.Kind, Name: change.Object.Name}] = true
-			}
+
 			for _, step := range change.Steps {
 				for _, field := range fieldsOf(step) {
 					set[place{object, field}] = true
@@ -130,8 +127,8 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 			isUnset := func(field core.Address) bool { return !set[place{object, field}] }
 			return !run.Results[step.ID].Status.IsGood() && slices.ContainsFunc(fieldsOf(step), isUnset)
 		}
-		isDestroyed := change.Creates() && deleted[core.Ref{Kind: change.Object.Kind, Name: change.Object.Name}]
-		return !replaced[object] && !replaced[change.Object.Key()] && !isDestroyed &&
+
+		return !replaced[object] && !replaced[change.Object.Key()] &&
 			slices.ContainsFunc(change.Steps, isMissing)
 	}
 	return len(replaced) > 0 && !slices.ContainsFunc(run.Plan.Changes, isOpen)

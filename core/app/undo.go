@@ -96,6 +96,9 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	case run.Succeeded():
 		return nil, ErrNothingToResume
 	}
+	if err := s.checkNotDestroyed(ctx, run); err != nil {
+		return nil, err
+	}
 	job, err := s.Engine.Rest(ctx, s.Cloud, run, later, listen)
 	if err != nil {
 		return nil, err

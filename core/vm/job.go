@@ -99,20 +99,12 @@ func (j job) addLastSteps() {
 	scheduleEditor(j).edit()
 	if name := j.name(); !j.isNew && name != j.vm.Name {
 		j.Rename(name)
-		j.warnIfNameRepeats(name)
+		// checkNewNames needs the VMs that have it.
+		j.HasNamed(model.KindVM, name)
 	}
 	j.Store(core.OpSetPermissions, j.Diff(account.Permissions.Name)...)
 	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)
 	locker(j).set()
-}
-
-func (j job) warnIfNameRepeats(name string) {
-	if !j.HasNamed(model.KindVM, name) {
-		return
-	}
-	if others := slices.DeleteFunc(model.VMs.Called(j.Cloud, name), isTerminated); len(others) > 0 {
-		j.Warn(j.Origin, msgNameRepeats.With(name, describeVMs(others)))
-	}
 }
 
 // guardUnmarkedDisks has the deletion of a disk without a mark rely on the VM's history. Nothing else would tell that
@@ -269,8 +261,7 @@ var (
 	msgLastError  = core.DefineMessage("vm.last-error", "Its last error: %s")
 	msgUseRecover = core.DefineMessage("vm.use-recover",
 		"Look at its host and its log. Then onetui do recover %s shows the ways out.")
-	msgNameRepeats = core.DefineProblem(core.CodeAmbiguousName, "vm.name-repeats", "there is another VM called %q: %s.",
-		"")
+
 	msgStillBusy = core.DefineProblem(core.CodeVMBusy, "vm.still-busy",
 		"the VM is still in %s.",
 		"Wait, or raise timeout; %s.")

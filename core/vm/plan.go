@@ -29,6 +29,7 @@ func planVMs(p *kind.Planning, blocks []core.Block) {
 			targets = append(targets, t)
 		}
 	}
+	checkNewNames(targets)
 	putInOrder(p, targets)
 	var order sequence
 	for _, t := range targets {

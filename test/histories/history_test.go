@@ -272,8 +272,9 @@ func (h *history) follow(run pastRun, source app.Source, what string) bool {
 	h.t.Log(what, " of ", run.id)
 	proposal, err := p.Propose(p.ctx, source, func(core.Event) {})
 	_, isUndone := errors.AsType[*app.UndoneError](err)
+	_, isDestroyed := errors.AsType[*app.DestroyedError](err)
 	switch {
-	case isUndone, errors.Is(err, app.ErrNothingToResume), errors.Is(err, core.ErrForbidden):
+	case isUndone, isDestroyed, errors.Is(err, app.ErrNothingToResume), errors.Is(err, core.ErrForbidden):
 		return false
 	case err != nil:
 		h.t.Fatal(err)

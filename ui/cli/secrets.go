@@ -27,6 +27,8 @@ func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Que
 		}
 	}
 	text := strings.Join(core.Distinct(lacking), "")
+	text += "\nRun this at a terminal, which asks for them. A secret is read again by itself only if env() or a " +
+		"variable gave the whole value"
 	if proposal.BringsBack() {
 		text += "\nA VM that the run has stopped is still off. onetui undo starts it, and needs no secret"
 	}
