@@ -59,7 +59,7 @@ type UndoRun struct {
 	Attempts int
 	// TakenBack says that it has been undone itself.
 	TakenBack bool
-	// IsVoid says that it has ended early, before its first write. The run then counts as not undone.
+	// IsVoid says that the run counts as not undone by it; see Run.IsUntouchedBy.
 	IsVoid bool
 }
 
@@ -95,6 +95,13 @@ func (r *Run) Undo() *UndoRun {
 		}
 	}
 	return nil
+}
+
+// IsUntouchedBy reports whether an undo has ended without a write, and so leaves the run as it was. One that has found
+// nothing to do still closes a run that went well, so that a later undo does not take back what others have done.
+func (r *Run) IsUntouchedBy(undo *Run) bool {
+	wentWell := func(run *Run) bool { return run.Status == RunSucceeded || run.Status == RunPartial }
+	return !undo.HasWritten && !undo.Status.IsLive() && (!wentWell(undo) || !wentWell(r))
 }
 
 // AttemptCount counts how often the run and its undos have been set going.

@@ -94,7 +94,7 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 			Status:    undo.Status,
 			Attempts:  len(undo.Attempts),
 			TakenBack: undo.Undo() != nil,
-			IsVoid:    !undo.HasWritten && undo.Status.Allows(core.MoveStart) && undo.Status != core.RunPartial,
+			IsVoid:    run.IsUntouchedBy(undo),
 		})
 	}
 	return err

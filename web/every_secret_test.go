@@ -30,6 +30,7 @@ var secretForms = map[string]string{
 		"-in-option ping",
 	"START_SCRIPT_BASE64": base64.StdEncoding.EncodeToString([]byte("export DB_PASS=" + secretWord + "-in-base64\n")),
 	"CACHE":               "redis-cli -h db -a " + secretWord + "-for-redis ping",
+	"PROBE":               "mysql '-p" + secretWord + "-quoted' -e x",
 	"COPY":                "this has " + secretWord + "-by-its-key in it",
 }
 
@@ -118,14 +119,15 @@ func TestACellThatIsAPasswordIsASecretEverywhere(t *testing.T) {
 		return d.as(admin).Upload("a.hcl", `
 			locals { row = csvdecode(file("people.csv"))[0] }
 			user "xnew" { password = local.row.word }
-			`+more, "people.csv", "login,word\nxnew,"+secretWord+"-in-a-cell\n")
+			`+more, "people.csv", "login,word\nxnew,"+secretWord+"-in&a-cell\n")
 	}
-	for _, value := range []string{"local.row", "base64encode(local.row.word)"} {
+	for _, value := range []string{"local.row", "base64encode(local.row.word)", "jsonencode(local.row)",
+		"upper(local.row.word)"} {
 		page := upload(`output "all" { value = ` + value + ` }`).Shows("also use as a secret").Lacks("Apply plan")
 		requireNoSecret(t, value, page.Body)
 	}
 	page := upload(`vm "xweb1" { tags = { HELLO = "sign in with ${local.row.word}" } }`)
 	requireNoSecret(t, "a tag", page.Shows("tags.HELLO").Body)
 	page.Apply().Ends("succeeded")
-	d.holds(1, "USER_TEMPLATE/HELLO", "sign in with "+secretWord+"-in-a-cell")
+	d.holds(1, "USER_TEMPLATE/HELLO", "sign in with "+secretWord+"-in&a-cell")
 }

@@ -365,8 +365,12 @@ func observedOfUser(l kind.Listed) []core.Field {
 	return append(l.StatedFields(), core.Field{Key: model.KeyAuthDriver})
 }
 
-// isOfPrimaryGroup leaves out that a group is no other group any more, once it is the primary one.
+// isOfPrimaryGroup leaves out that a group is no other group any more, once it is the primary one, and that the former
+// primary group is now one of the others. The user has been in those all along.
 func isOfPrimaryGroup(edit core.Edit, all []core.Edit) bool {
-	primary := kind.EditedTo(all, core.Field{Key: model.KeyPrimaryGroup})
-	return edit.Field.Section == model.SectionGroups && edit.Field.Of[0].Name == primary.Value.Reveal()
+	return edit.Field.Section == model.SectionGroups && slices.ContainsFunc(all, func(primary core.Edit) bool {
+		group := edit.Field.Of[0].Name
+		return primary.Field.Is(model.KeyPrimaryGroup) &&
+			(group == primary.After.Reveal() || group == primary.Before.Reveal())
+	})
 }

@@ -87,7 +87,7 @@ var forms = []struct {
 
 var (
 	authorization = regexp.MustCompile(`(?i)authorization: *(?:Bearer|Basic|Token) +([^\s"']+)`)
-	mysqlPassword = regexp.MustCompile(`(?:mysql|mariadb)\w*\b(?:\\\n|[^\n])*?\s-p("[^"\n]+"|'[^'\n]+'|\S+)`)
+	mysqlPassword = regexp.MustCompile(`(?:mysql|mariadb)\w*\b(?:\\\n|[^\n])*?\s["']?-p("[^"\n]+"|'[^'\n]+'|\S+)`)
 )
 
 func findForms(text string) (spans []Span) {

@@ -221,7 +221,7 @@ func (l *loading) gatherSecrets() {
 func (l *loading) showsSecret(value cty.Value) bool {
 	const shortestWithin = 4
 	isShort := func(text string) bool { return len(text) < shortestWithin }
-	within := core.Scrubber(slices.DeleteFunc(slices.Clone(l.written), isShort))
+	within := finderOf(slices.DeleteFunc(slices.Clone(l.written), isShort))
 	shows := func(text string) bool {
 		return holdsSecret(within, text) || isShort(text) && text != "" && slices.Contains(l.written, text)
 	}

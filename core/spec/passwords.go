@@ -2,6 +2,7 @@ package spec
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"strings"
 
 	"oneplan/core"
@@ -21,7 +22,7 @@ func (l *loading) concealPasswords() {
 		return
 	}
 
-	known := core.Scrubber(passwords)
+	known := finderOf(passwords)
 	for _, block := range l.request.Blocks {
 		own := block.Get(core.KeyPassword).Value.Reveal()
 		for i, setting := range block.Settings {
@@ -35,9 +36,19 @@ func (l *loading) concealPasswords() {
 	}
 }
 
-// holdsSecret reports whether a text has one of the secrets that a core.Scrubber knows, also if the text is in base64.
-func holdsSecret(known *strings.Replacer, text string) bool {
+// finderOf gives what holdsSecret needs to find the secrets in any case of letters, also with the escapes of JSON.
+func finderOf(secrets []string) *strings.Replacer {
+	var forms []string
+	for _, text := range secrets {
+		quoted, _ := json.Marshal(text) // a text always encodes
+		forms = append(forms, strings.ToLower(text), strings.ToLower(string(quoted[1:len(quoted)-1])))
+	}
+	return core.Scrubber(forms)
+}
+
+// holdsSecret reports whether a text has one of a finder's secrets, also if the text is in base64.
+func holdsSecret(finder *strings.Replacer, text string) bool {
 	decoded, _ := base64.StdEncoding.DecodeString(text) // what is no base64 gives nothing, or only its start
-	both := text + "\n" + string(decoded)
-	return known.Replace(both) != both
+	both := strings.ToLower(text + "\n" + string(decoded))
+	return finder.Replace(both) != both
 }

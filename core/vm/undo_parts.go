@@ -138,12 +138,20 @@ func (p *partsUndo) deleteSnapshot(step core.Step) {
 			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
 		case result.Status != core.StepSucceeded || result.IsAssumed:
 			p.Warn(p.Origin, msgSnapshotUnproven.With(snapshot))
+		case p.isWayBack(snapshot):
+			p.Note(msgWayBackStays.With(snapshot))
 		case p.Consent.Deleting:
 			p.removeSnapshot(snapshot)
 		default:
 			p.Note(msgSnapshotStays.With(snapshot).Fix(p.howToDeleteToo()))
 		}
 	}
+}
+
+// isWayBack reports whether a snapshot is the one that a rollout which has not succeeded was to go back to.
+func (p *partsUndo) isWayBack(snapshot model.VMSnapshot) bool {
+	rollout := p.Run.Plan.RolloutOf(p.Change)
+	return rollout != nil && rollout.RevertTo == snapshot.Name && !p.Run.Succeeded()
 }
 
 // proofOfPart gives the time of a snapshot. A disk and a NIC carry a mark instead.
@@ -226,6 +234,9 @@ func (p *partsUndo) howToDeleteToo() core.Message {
 var (
 	msgStepStays = core.DefineProblem(core.CodeIrreversible, "vm.step-stays",
 		"the step %q cannot be taken back.", "")
+	msgWayBackStays = core.DefineProblem(core.CodePartStays, "vm.way-back-stays",
+		"the snapshot %s stays, because the guest may still have to be reverted to it.",
+		"Once the guest is well, delete it with delete = true, in a spec or with onetui set.")
 	msgSnapshotUnproven = core.DefineProblem(core.CodeLeftOut, "vm.snapshot-unproven",
 		"the snapshot %s stays: the run never heard whether it had taken it, and somebody else may have.",
 		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
