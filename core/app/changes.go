@@ -108,13 +108,11 @@ func (s Session) observedSeries(ctx context.Context) (_ core.Series, isBorrowed 
 		return core.Series{}, false, err
 	}
 	own := core.SeriesOf(&site)
-	admins := core.Series{Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}
-	for _, series := range []core.Series{own, admins} {
-		if last, err := s.store.ObservationNear(ctx, series, "", time.Now()); last != nil || err != nil {
-			return series, series != own, err
-		}
+	observed, err := s.seriesThatSee(ctx, &site)
+	if len(observed) == 0 {
+		return own, false, cmp.Or(err, ErrNotObserved)
 	}
-	return own, false, ErrNotObserved
+	return observed[0], observed[0] != own, nil
 }
 
 // compareKind gives the course of each object that differs, by name.

@@ -10,7 +10,7 @@ import (
 	"oneplan/core/kind"
 )
 
-// recordFirstStates notes how the objects are that a run has created, if the caller's series has observations.
+// recordFirstStates notes how the objects are that a run has created, if anyone observes them.
 // Without that, nothing would tell what the server gave a new object from what somebody has changed since.
 func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *core.Site) error {
 	made := map[core.Kind][]core.ID{}
@@ -24,8 +24,8 @@ func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *cor
 	if len(defs) == 0 {
 		return nil
 	}
-	series := core.SeriesOf(site)
-	if last, err := s.store.ObservationNear(ctx, series, "", time.Now()); last == nil {
+	observed, err := s.seriesThatSee(ctx, site)
+	if len(observed) == 0 {
 		return err
 	}
 
@@ -39,9 +39,26 @@ func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *cor
 		for _, id := range ids {
 			states[id] = seen[of][id]
 		}
-		err = cmp.Or(err, s.store.AddFirstStates(ctx, series, of, states))
+		for _, series := range observed {
+			err = cmp.Or(err, s.store.AddFirstStates(ctx, series, of, states))
+		}
 	}
 	return err
+}
+
+// seriesThatSee gives those of the caller's series and the admins' that have observations.
+func (s Session) seriesThatSee(ctx context.Context, site *core.Site) (observed []core.Series, _ error) {
+	own := core.SeriesOf(site)
+	for _, series := range slices.Compact([]core.Series{own, {Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}}) {
+		last, err := s.store.ObservationNear(ctx, series, "", time.Now())
+		if err != nil {
+			return nil, err
+		}
+		if last != nil {
+			observed = append(observed, series)
+		}
+	}
+	return observed, nil
 }
 
 // withFirstState puts the state in which a run has left a new object before the first that an observation has seen.

@@ -46,6 +46,15 @@ func (s Session) undo(
 		return nil, err
 	}
 	proposal.basis = basisOf(run)
+	if len(proposal.Plan.Changes) == 0 && !run.Succeeded() && run.Status != core.RunPartial {
+		// Such an undo would close nothing, so it is no run.
+		proposal.Plan.Undoes = ""
+		problem := msgNothingToTakeBack.With(run.ID, run.ID)
+		if run.Undo() != nil {
+			problem = msgRestStays.With(run.Undo().Run, run.ID)
+		}
+		proposal.Plan.Findings = append(proposal.Plan.Findings, problem.About(core.Ref{}, core.Warning))
+	}
 	if amendments.Window.IsZero() {
 		if amendments.Window, err = s.windowOfMissedUndo(ctx, run); err != nil {
 			return nil, err
@@ -119,3 +128,11 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 var msgOthersNotUndone = core.DefineProblem(core.CodeOtherRuns, "app.others-not-undone",
 	"this undoes only run %s. Other runs called %s are not undone by it: %s.",
 	"To undo those too, take each by its id, the newest first: onetui undo %s.")
+
+var (
+	msgNothingToTakeBack = core.DefineProblem(core.CodeUnfinishedRun, "app.nothing-to-take-back",
+		"run %s has changed nothing that an undo can take back.", "If nothing more is needed, use onetui dismiss %s.")
+	msgRestStays = core.DefineProblem(core.CodeLeftOut, "app.rest-stays",
+		"what run %s has left out cannot be taken back by an undo.",
+		"Mend that with a plan of its own, and then use onetui dismiss %s.")
+)

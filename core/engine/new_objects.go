@@ -128,6 +128,10 @@ func (e *Engine) FindCreations(
 		known.Results[change.Object.CreatedBy] = result
 		// One that lacks a mark which it would have is known to be another's.
 		if mark := def.MarkOf(run.Plan.ID, change); !isOwn && objects[i].Value(core.MarkField).Reveal() == mark {
+			// It may have another name by now.
+			change.Object.ID = objects[i].Identity().ID
+			change.Object.Name = objects[i].Identity().Name
+			change.Object.CreatedBy = 0
 			doubtful = append(doubtful, change)
 		}
 	}

@@ -137,6 +137,9 @@ func withFollowers(changes []core.Change, details map[core.Ref]core.Message) (al
 // driftOf describes what has moved among the values that a change finds, as opposed to makes.
 func driftOf(change core.Change, object core.Object) core.Message {
 	switch {
+	case change.Creates() && object != nil && object.Identity().Name != change.Object.Name:
+		// It was found by the run's mark.
+		return msgRenamed.With(change.Object.Name, object.Identity().Name)
 	case change.Creates() && object != nil:
 		return msgNameTaken.With()
 	case change.Object.CreatedBy != 0:
