@@ -199,3 +199,11 @@ func BenchmarkPoolRange(b *testing.B) {
 		}
 	}
 }
+
+func TestRequirementsThatCannotBeReadAreAClearRefusal(t *testing.T) {
+	refusal := decodeRefusal("Sat Jan  2 14:37:59 2027: Cannot dispatch VM: Error in SCHED_DS_REQUIREMENTS: 'x', " +
+		"error: syntax error, unexpecte... see more details in VM log")
+	if refusal.Reason == "" || refusal.Vague {
+		t.Errorf("got %+v", refusal)
+	}
+}

@@ -148,7 +148,8 @@ func decodeRefusal(message string) core.Refusal {
 	return core.Refusal{
 		Time:   match[1],
 		Reason: strings.Join(strings.Fields(match[2]), " "),
-		Vague:  vagueRefusal.MatchString(match[2]),
+		// Requirements that the scheduler cannot read are a clear reason, also where the message is cut short.
+		Vague:  vagueRefusal.MatchString(match[2]) && !strings.Contains(match[2], "Error in SCHED_"),
 		InLine: strings.Contains(match[2], "Dispatch limit"),
 	}
 }
