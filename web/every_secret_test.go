@@ -31,6 +31,7 @@ var secretForms = map[string]string{
 	"START_SCRIPT_BASE64": base64.StdEncoding.EncodeToString([]byte("export DB_PASS=" + secretWord + "-in-base64\n")),
 	"CACHE":               "redis-cli -h db -a " + secretWord + "-for-redis ping",
 	"PROBE":               "mysql '-p" + secretWord + "-quoted' -e x",
+	"FEED":                "https://example.org/h?a=1&key=" + secretWord + "-as-key",
 	"COPY":                "this has " + secretWord + "-by-its-key in it",
 }
 

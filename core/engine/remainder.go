@@ -184,6 +184,9 @@ func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerS
 				j.resumed.Results[step.ID].Status == core.StepSuperseded)
 		}
 	}
+	if j.isRestartAhead(change.Steps[first:]) {
+		return point
+	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.
 	if at == state || at == core.Pending && state != core.Hold {
 		return len(change.Steps)
@@ -200,3 +203,15 @@ var msgNotSentTwice = core.DefineProblem(core.CodeLeftOut, "engine.not-sent-twic
 var msgBackupUnproven = core.DefineProblem(core.CodeLeftOut, "engine.backup-unproven",
 	"the VM has a new backup, but the run never heard whether that is its own. It may be in another datastore.",
 	"onetui list image type:backup shows the backups. If this one is missing, make a new plan for it.")
+
+// isRestartAhead reports whether a route is only there to restart a guest, and the run has not seen that guest stop.
+// Nothing in the VM tells whether it has been restarted, so only the journal can.
+func (j *Job) isRestartAhead(route []core.Step) bool {
+	isEdit := func(step core.Step) bool { return !step.IsMove() && !step.IsAboutGuest() }
+	hasBegun := func(step core.Step) bool {
+		hasStopped := step.ShutsDownGuest() && j.resumed.Results[step.ID].Status == core.StepSucceeded
+		return hasStopped || step.StartsGuest() && j.resumed.WasSent(step)
+	}
+	return route[0].ShutsDownGuest() && slices.ContainsFunc(route, core.Step.StartsGuest) &&
+		!slices.ContainsFunc(route, isEdit) && !slices.ContainsFunc(route, hasBegun)
+}

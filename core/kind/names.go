@@ -30,7 +30,8 @@ func (s *Subject) CheckName(name string, allowsBlanks bool) {
 // checkVisible blocks a new name that looks like another, because it has a character that nobody sees.
 func (s *Subject) checkVisible(name string) {
 	for _, r := range name {
-		if r > unicode.MaxASCII &&
+		const brailleBlank = '\u2800'
+		if r == brailleBlank || r > unicode.MaxASCII &&
 			unicode.In(r, unicode.C, unicode.Z, unicode.Variation_Selector,
 				unicode.Other_Default_Ignorable_Code_Point) {
 			s.Block(s.Origin, msgInvisibleInName.With(fmt.Sprintf("%U", r)))

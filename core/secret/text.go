@@ -80,6 +80,7 @@ var forms = []struct {
 	{"mysql", mysqlPassword},
 	{"mariadb", mysqlPassword},
 	{"redis-cli", regexp.MustCompile(`redis-cli\b[^\n|;&]*?\s-a +("[^"\n]+"|'[^'\n]+'|\S+)`)},
+	{"=", regexp.MustCompile(`[?&](?:key|auth)=([^\s&#"']+)`)},
 	{"sshpass", regexp.MustCompile(`sshpass +-p *("[^"\n]+"|'[^'\n]+'|\S+)`)},
 	{"--", regexp.MustCompile(`--[a-z-]*(?:password|passwd|token|secret|api-key) +("[^"\n]+"|'[^'\n]+'|[^\s-]\S*)`)},
 	{" '", regexp.MustCompile(`(?i)(?:IDENTIFIED BY|PASSWORD) +'([^'\n]+)'`)},
