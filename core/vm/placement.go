@@ -44,6 +44,12 @@ func (p placement) check() {
 		p.Block(p.Origin, barred)
 		return
 	}
+	resizesOnHost := func(step core.Step) bool { return step.Op == core.OpResize && step.ExpectedState().HoldsHost() }
+	if slices.ContainsFunc(p.Steps, resizesOnHost) {
+		// The server would refuse the resize, after the VM has been woken for it.
+		p.Block(p.Origin, msgNoHostForResize.With())
+		return
+	}
 	p.Warn(p.Origin, msgNoHostLargeEnough.With())
 }
 
@@ -118,6 +124,9 @@ var (
 		"")
 	msgNoHostLargeEnough = core.DefineProblem(core.CodeNoHost, "vm.no-host-large-enough",
 		"no enabled host is large enough for the VM; it would stay pending, and boot whenever one is.",
+		"Enable or add a host, or choose a smaller size.")
+	msgNoHostForResize = core.DefineProblem(core.CodeHostFull, "vm.no-host-for-resize",
+		"the VM is resized while it is on a host, and no enabled host is large enough for its new size.",
 		"Enable or add a host, or choose a smaller size.")
 	msgHostsTooFull = core.DefineProblem(core.CodeNoHost, "vm.hosts-too-full",
 		"with the VMs that start before it, the enabled hosts have too little %s left; it would stay "+
