@@ -100,8 +100,7 @@ func (r *Run) Undo() *UndoRun {
 // IsUntouchedBy reports whether an undo has ended without a write, and so leaves the run as it was. One that has found
 // nothing to do still closes a run that went well, so that a later undo does not take back what others have done.
 func (r *Run) IsUntouchedBy(undo *Run) bool {
-	wentWell := func(run *Run) bool { return run.Status == RunSucceeded || run.Status == RunPartial }
-	return !undo.HasWritten && !undo.Status.IsLive() && (!wentWell(undo) || !wentWell(r))
+	return !undo.HasWritten && !undo.Status.IsLive() && (!undo.Status.WentWell() || !r.Status.WentWell())
 }
 
 // AttemptCount counts how often the run and its undos have been set going.

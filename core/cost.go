@@ -101,6 +101,11 @@ func (c Change) Starts() bool {
 // Restarts reports whether the change shuts a guest down and boots it again. Such changes run one at a time.
 func (c Change) Restarts() bool { return slices.Contains(c.Cost(), Restarts) }
 
+// InterruptsGuest reports whether the change stops a guest, or reverts it to a snapshot.
+func (c Change) InterruptsGuest() bool {
+	return c.StopsGuest() || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Op == OpRevert })
+}
+
 // Disruption is what a change puts its guest through. A higher one disrupts more.
 type Disruption uint8
 

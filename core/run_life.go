@@ -103,6 +103,9 @@ func (s RunStatus) Allows(move Move) bool { return s.After(move) != s }
 // IsLive reports whether a process is seeing to the run.
 func (s RunStatus) IsLive() bool { return s.Allows(MoveDie) }
 
+// WentWell reports whether the run has ended with no failure, also if it has left objects out.
+func (s RunStatus) WentWell() bool { return s == RunSucceeded || s == RunPartial }
+
 // FirstMove gives the move with which an attempt in that window begins.
 func FirstMove(window Window, now time.Time) Move {
 	if window.At.After(now) {

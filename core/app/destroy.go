@@ -27,11 +27,11 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 	}
 	named, err := s.Runs(ctx, core.RunFilter{Name: word})
 	named = slices.DeleteFunc(named, func(other *core.Run) bool { return other.Plan.Zone != site.Zone })
-	authors := map[string][]core.RunID{}
+	authors := map[string]bool{}
 	for _, other := range named {
-		authors[other.BegunBy().User] = append(authors[other.BegunBy().User], other.ID)
+		authors[other.BegunBy().User] = true
 	}
-	if len(authors) > 1 && authors[site.Caller.Name] == nil {
+	if len(authors) > 1 && !authors[site.Caller.Name] {
 		return nil, fmt.Errorf("%s have runs called %s, so give the id of one; onetui history lists them",
 			core.List(slices.Sorted(maps.Keys(authors)), "and"), word)
 	}
@@ -89,7 +89,7 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 // destroyerOf gives the later run that has deleted what a run has created, or nil.
 func destroyerOf(run *core.Run, later []*core.Run) *core.Run {
 	for _, other := range later {
-		if slices.Contains(other.Plan.Destroys, run.ID) && (other.Succeeded() || other.Status == core.RunPartial) {
+		if slices.Contains(other.Plan.Destroys, run.ID) && other.Status.WentWell() {
 			return other
 		}
 	}

@@ -23,7 +23,8 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
 		all = append(all, troubleOf(run, text))
 	}
-	for _, status := range []core.RunStatus{core.RunRunning, core.RunMissed, core.RunFailed, core.RunOutOfTime} {
+	statuses := []core.RunStatus{core.RunRunning, core.RunMissed, core.RunFailed, core.RunOutOfTime, core.RunPartial}
+	for _, status := range statuses {
 		runs, unread := s.Runs(ctx, core.RunFilter{Recorded: status, Undismissed: true})
 		err = cmp.Or(err, unread)
 		for _, run := range runs {
@@ -64,6 +65,8 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 		return fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why), nil
 	case run.Status.IsLive(), run.Status == core.RunMissed && !run.IsNewlyMissed():
 		return "", nil
+	case run.Status == core.RunPartial && !hasLeftOutSickVM(run):
+		return "", nil
 	}
 	later, err := s.runsAfter(ctx, run)
 	if err != nil || isMadeUpFor(run, later) || destroyerOf(run, later) != nil {
@@ -76,14 +79,23 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 	if undo := run.Undo(); undo != nil {
 		// Nobody has seen to a run that has taken itself back. An undo that has failed is a problem of its own.
 		isAutomatic := func(other *core.Run) bool { return other.ID == undo.Run && other.Plan.IsAutomatic }
-		if !slices.ContainsFunc(later, isAutomatic) && undo.Status != core.RunPartial ||
-			undo.Status != core.RunSucceeded && undo.Status != core.RunPartial {
+		if !slices.ContainsFunc(later, isAutomatic) && undo.Status != core.RunPartial || !undo.Status.WentWell() {
 			return "", nil
 		}
 		return fmt.Sprintf("%s, and is %s. It is about %s.", state, preview.UndoText(undo), preview.Brief(run.Plan)),
 			nil
 	}
 	return fmt.Sprintf("%s: %s. It is about %s.", state, preview.Tally(run), preview.Brief(run.Plan)), nil
+}
+
+// hasLeftOutSickVM reports whether a run has left out a VM that has health checks. No preview can foresee that.
+func hasLeftOutSickVM(run *core.Run) bool {
+	isLeftOut := func(change core.Change) bool {
+		return slices.ContainsFunc(change.Steps, func(step core.Step) bool {
+			return step.Guest != nil && run.Results[step.ID].Status == core.StepLeftOut
+		})
+	}
+	return slices.ContainsFunc(run.Plan.Changes, isLeftOut)
 }
 
 // isMadeUpFor reports whether later runs have set each field that a run has not, or have made or deleted its object.

@@ -124,11 +124,7 @@ func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope
 
 // staysDown gives a VM that has failed in a run and that its way back leaves out, if that would stop other VMs.
 func staysDown(run *core.Run, back *core.Plan) (core.Ref, bool) {
-	interrupts := func(change core.Change) bool {
-		reverts := slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpRevert })
-		return change.StopsGuest() || reverts
-	}
-	if !slices.ContainsFunc(back.Changes, interrupts) {
+	if !slices.ContainsFunc(back.Changes, core.Change.InterruptsGuest) {
 		return core.Ref{}, false
 	}
 	for _, finding := range back.Findings {

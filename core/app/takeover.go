@@ -56,7 +56,7 @@ func laterOf(runs []*core.Run) engine.Later {
 		_, undoesLaterRun := stands[run.Plan.Undoes]
 		switch {
 		case !stands[run.ID]:
-		case undoesLaterRun && (run.Succeeded() || run.Status == core.RunPartial):
+		case undoesLaterRun && run.Status.WentWell():
 			stands[run.Plan.Undoes] = false
 		default:
 			later.Writes.Add(run)

@@ -46,7 +46,7 @@ func (s Session) undo(
 		return nil, err
 	}
 	proposal.basis = basisOf(run)
-	if len(proposal.Plan.Changes) == 0 && !run.Succeeded() && run.Status != core.RunPartial {
+	if len(proposal.Plan.Changes) == 0 && !run.Status.WentWell() {
 		// Such an undo would close nothing, so it is no run.
 		proposal.Plan.Undoes = ""
 		problem := msgNothingToTakeBack.With(run.ID, run.ID)

@@ -138,9 +138,8 @@ func hasLostApproval(run *core.Run) bool {
 		return true
 	}
 	by := run.LastAttempt().CancelledBy
-	wasApproved := slices.ContainsFunc(run.Reviews, func(r core.Review) bool { return r.Decision == core.Approved })
 	wasSent := func(change core.Change) bool { return slices.ContainsFunc(change.Steps, run.WasSent) }
-	return wasApproved && !slices.ContainsFunc(run.Plan.Changes, wasSent) && by != nil && by.User != "" &&
+	return run.Approval() != nil && !slices.ContainsFunc(run.Plan.Changes, wasSent) && by != nil && by.User != "" &&
 		by.UserID != run.BegunBy().UserID
 }
 

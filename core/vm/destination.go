@@ -73,7 +73,7 @@ func (d destination) choose() bool {
 func (d destination) notePause() {
 	step := d.migration()
 	datastore, status := model.Datastores.Get(d.Cloud, d.vm.Placement.Datastore)
-	if !step.IsLive() || status != core.Seen || !strings.EqualFold(datastore.Tags["SHARED"], "no") {
+	if !step.IsLive() || status != core.Seen || !datastore.IsLocal() {
 		return
 	}
 	step.PausesGuest = true

@@ -73,8 +73,7 @@ type sequence struct {
 // holdBack has a new VM wait for the one whose name it takes, and a healthy one for those that are down.
 func (q *sequence) holdBack(t *target) {
 	change := core.Change{Steps: t.Steps}
-	reverts := func(step core.Step) bool { return step.Op == core.OpRevert }
-	if !t.isDown() && (change.StopsGuest() || slices.ContainsFunc(t.Steps, reverts)) {
+	if !t.isDown() && change.InterruptsGuest() {
 		t.After = append(t.After, q.down...)
 	}
 	if t.isNew {

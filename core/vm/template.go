@@ -42,9 +42,12 @@ func (c creation) readTemplate() *model.VM {
 	return describe(c.Planning, after, c.changesTemplatesDevices() || c.movesImageNames())
 }
 
-// movesImageNames reports whether the plan renames an image, or hands one over.
+// movesImageNames reports whether the plan renames an image, or hands one over. Images are planned before VMs.
 func (c creation) movesImageNames() bool {
-	return slices.ContainsFunc(c.ChangesOf(model.KindImage), kind.GivesUpName)
+	type answer bool
+	return bool(kind.Shared(c.Planning, func(p *kind.Planning) answer {
+		return answer(slices.ContainsFunc(p.ChangesOf(model.KindImage), kind.GivesUpName))
+	}))
 }
 
 // whyUnreadable tells a template that is closed to the caller from one that has an image or a network which is.

@@ -162,7 +162,10 @@ func auditRows(runs []*core.Run, filter core.RunFilter) [][]string {
 	return rows
 }
 
-// approverOf gives "" for a run whose plan nobody has approved.
+// approverOf gives "" for a run whose plan nobody has approved, or whose approval was taken back.
 func approverOf(run *core.Run) string {
+	if slices.ContainsFunc(run.Reviews, func(review core.Review) bool { return review.Decision == core.Rejected }) {
+		return ""
+	}
 	return cmp.Or(run.Approval(), &core.Review{}).By.Name
 }
