@@ -237,9 +237,11 @@ func (r *Run) CanUndo() bool {
 	})
 }
 
-// CanDestroy is false if the run has created nothing.
+// CanDestroy is false if the run has created nothing, or has only found objects by their names.
 func (r *Run) CanDestroy() bool {
-	hasCreated := func(change Change) bool { return change.Creates() && r.WasSent(change.Steps[0]) }
+	hasCreated := func(change Change) bool {
+		return change.Creates() && r.WasSent(change.Steps[0]) && !r.Results[change.Steps[0].ID].IsAssumed
+	}
 	return !r.Status.IsLive() && slices.ContainsFunc(r.Plan.Changes, hasCreated)
 }
 

@@ -13,10 +13,18 @@ import (
 )
 
 // UndoneError refuses to undo or resume a run that has been undone.
-type UndoneError struct{ Run, By core.RunID }
+type UndoneError struct {
+	Run, By core.RunID
+	// Others are the runs of the same name that have not been undone, newest first.
+	Others []core.RunID
+}
 
 func (e *UndoneError) Error() string {
-	return fmt.Sprintf("run %s has already been undone, by run %s", e.Run, e.By)
+	text := fmt.Sprintf("run %s has already been undone, by run %s", e.Run, e.By)
+	if len(e.Others) > 0 {
+		text += "; to undo an older run of that name, give its id: " + core.Some(kind.Strings(e.Others))
+	}
+	return text
 }
 
 // ErrNothingToResume is for a run that has succeeded.
@@ -34,7 +42,11 @@ func (s Session) undo(
 	switch undo := run.Undo(); {
 	case undo == nil, undo.Status == core.RunPartial:
 	case undo.Status == core.RunSucceeded:
-		return nil, &UndoneError{run.ID, undo.Run}
+		others, err := s.Namesakes(ctx, run, isStanding)
+		if err != nil {
+			return nil, err
+		}
+		return nil, &UndoneError{Run: run.ID, By: undo.Run, Others: others}
 	default:
 		return s.resume(ctx, undo.Run, listen)
 	}
@@ -81,15 +93,16 @@ func (s Session) windowOfMissedUndo(ctx context.Context, run *core.Run) (core.Wi
 
 // othersNotUndone says that an undo covers one run, if others of its name still stand.
 func (s Session) othersNotUndone(ctx context.Context, run *core.Run) ([]core.Finding, error) {
-	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool {
-		return other.CanUndo() && other.Plan.Undoes == ""
-	})
+	others, err := s.Namesakes(ctx, run, isStanding)
 	if len(others) == 0 {
 		return nil, err
 	}
 	problem := msgOthersNotUndone.With(run.ID, run.Name, core.Some(kind.Strings(others)), others[0])
 	return []core.Finding{problem.About(core.Ref{}, core.Warning)}, err
 }
+
+// isStanding reports whether a run has changes that can still be undone, and is no undo itself.
+func isStanding(run *core.Run) bool { return run.CanUndo() && run.Plan.Undoes == "" }
 
 // resume offers the steps that are missing of a run.
 func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*Proposal, error) {
@@ -99,9 +112,9 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 		return nil, err
 	case run.Undo() != nil && run.Undo().Status != core.RunSucceeded:
 		return nil, fmt.Errorf("%w, but only in part; to go on with that, use onetui undo %s",
-			&UndoneError{run.ID, run.Undo().Run}, run.ID)
+			&UndoneError{Run: run.ID, By: run.Undo().Run}, run.ID)
 	case run.Undo() != nil:
-		return nil, &UndoneError{run.ID, run.Undo().Run}
+		return nil, &UndoneError{Run: run.ID, By: run.Undo().Run}
 	case run.Succeeded():
 		return nil, ErrNothingToResume
 	}
