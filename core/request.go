@@ -47,6 +47,8 @@ type Setting struct {
 	Line int `json:"line,omitempty"`
 	// IsID says that the value is the id of the object that the field names, not its name.
 	IsID bool `json:"is_id,omitempty"`
+	// Fingerprint is set if the field names a part by its id. The setting then holds for no other part with that id.
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// AnyCase lets the names in the field be in other letter case, if that leaves no doubt.
 	AnyCase bool `json:"any_case,omitempty"`
 	// IsUnedited says that the value is a table's cell which is as it was downloaded.

@@ -128,6 +128,14 @@ func (v *visit) editForm(targets templates.Targets, form *browse.Form) error {
 	if !v.isPost() {
 		return v.render(http.StatusOK, templates.Form(v.frame(), targets, form))
 	}
+	if v.r.Form.Has(templates.FingerprintName) && v.value(templates.FingerprintName) != form.Fingerprint() {
+		v.tell(browse.Remark{
+			Text: "Nothing was staged: the disks or NICs have changed since you opened this form. " +
+				"It shows them as they are now.",
+			Tone: core.Bad,
+		})
+		return v.render(http.StatusConflict, templates.Form(v.frame(), targets, form))
+	}
 	v.typeInto(form)
 	var staged bool
 	v.session.with(func(state *state) { state.notice, staged = form.Stage(&state.draft) })

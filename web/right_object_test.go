@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,6 +21,39 @@ func TestAFormThatCreatesNeverEdits(t *testing.T) {
 		person.Post("/vms/new", append(entries, "name", "xweb1")...).Is(http.StatusUnprocessableEntity).Shows("already")
 	}
 	person.Get("/staged").Lacks("xweb1")
+}
+
+func TestTheQuotasOfANewUserGoToNoOtherUser(t *testing.T) {
+	d := newDashboard(t)
+	person := d.as(admin)
+	person.Post("/users/new", "name", "xnew", "password", "a-password", "primary_group", "users", "vm.vms", "2")
+	d.Must("one.user.allocate", "xnew", "another-password", "core")
+	person.Post("/staged/plan").Shows("2 blockers", "another one has that name")
+}
+
+func TestAChangeOfAPartHoldsForNoOtherWithItsID(t *testing.T) {
+	d := newDashboard(t)
+	d.AddVMs(onetest.VM{Name: "off", State: "poweroff"})
+	id := d.ID("vm", "off")
+	replaceNIC := func(address string) {
+		d.Must("one.vm.detachnic", id, 0)
+		d.AwaitState(id, "poweroff")
+		d.Must("one.vm.attachnic", id, fmt.Sprintf("NIC=[NETWORK_ID=%d,IP=%s]", d.Network, address))
+		d.AwaitState(id, "poweroff")
+	}
+	person := d.as(admin)
+	form := "/vms/edit/nics?row=" + strconv.Itoa(id)
+	shown := regexp.MustCompile(`name="of-parts" value="(\w+)"`).FindStringSubmatch(person.Get(form).Body)[1]
+	detach := []string{"rows", strconv.Itoa(id), "nic[0].delete", "true"}
+	person.Post(form, append(detach, "of-parts", shown)...).Shows("Staged 1 value")
+	saved := person.Upload("a.hcl", "vm \"xoff\" {\n nic {\n id = 0\n delete = true\n }\n}").Shows("detach NIC 0")
+
+	replaceNIC("192.0.2.50")
+	person.Post("/staged/plan").Shows("another one has that id now")
+	person.Post(form, append(detach, "of-parts", shown)...).Is(http.StatusConflict)
+	// A new process knows only what the history has.
+	d.start()
+	d.as(admin).Post(saved.Path + "/renew").Shows("another one has that id now")
 }
 
 func TestANewVMGetsWhatWasTyped(t *testing.T) {

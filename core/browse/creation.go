@@ -204,7 +204,7 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 		c.objects = append(c.objects, object)
 		for _, setting := range own {
 			setting.Object = f.cloud.Site.RefTo(setting.Object.Kind, core.Unresolved(object.Name))
-			setting.IsOfCreation = setting.Object.Kind == f.def.Kind
+			setting.IsOfCreation = true
 			c.settings = append(c.settings, setting)
 		}
 	}
@@ -291,7 +291,7 @@ func (c *Creation) objectionTo(finding core.Finding) Objection {
 	words := strings.FieldsFunc(told, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
 	})
-	if at < 0 {
+	if at < 0 && finding.Code != core.CodeNameTaken {
 		at = slices.IndexFunc(c.fields, func(field core.Field) bool {
 			return !field.Is(core.KeyName) && c.trialLacks(field) && slices.Contains(words, string(field.Key))
 		})

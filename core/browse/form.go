@@ -28,6 +28,18 @@ type Form struct {
 	refuses func([]kind.Listed, func(core.Field) string) (core.Field, string)
 }
 
+// Fingerprint differs once another part has the id of one that the form shows. It is "" if the form shows none.
+func (f *Form) Fingerprint() string {
+	if len(f.Rows) != 1 {
+		return ""
+	}
+	var all []string
+	for _, e := range f.Entries {
+		all = append(all, f.def.Fingerprint(f.Rows[0].Object, e.Field))
+	}
+	return strings.Join(core.Distinct(all), "")
+}
+
 // Title names the form.
 func (f *Form) Title() string { return strings.TrimSuffix(f.Heading+" of "+f.Subject, " of ") }
 

@@ -64,6 +64,7 @@ func Stage(draft *spec.Draft, rows []*Row, field core.Field, value core.Value) {
 	joins := key == spec.KeyAdd || key == spec.KeyRemove || key == spec.KeyReplace
 	for _, r := range rows {
 		setting := spec.Setting{Object: r.Ref, Field: field, Value: value}
+		setting.Fingerprint = r.Def.Fingerprint(r.Object, field)
 		if staged, has := draft.Get(r.Ref, field); has && joins && staged != value {
 			setting.Value, _ = spec.Joined(r.Def, field, staged, value)
 		}

@@ -20,6 +20,8 @@ type Draft struct {
 	// made holds the objects that it creates or renames, under their new names, and standIns those that it creates.
 	made     map[label][]core.Ref
 	standIns map[core.ID]core.Ref
+	// mustBeNew holds the names for which a form has asked for a new object.
+	mustBeNew map[label]bool
 	// foreseen holds objects as their changes leave them, by their stand-ins.
 	foreseen map[core.Read]core.Object
 	// toDelete holds the objects that it is to delete, by Ref.Key.
@@ -58,13 +60,14 @@ type Planned struct {
 
 func newDraft(site *core.Site) *Draft {
 	return &Draft{
-		Plan:     &core.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
-		made:     map[label][]core.Ref{},
-		standIns: map[core.ID]core.Ref{},
-		foreseen: map[core.Read]core.Object{},
-		toDelete: map[string]*Subject{},
-		changes:  map[string]*Planned{},
-		blocked:  map[string]bool{},
+		Plan:      &core.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
+		made:      map[label][]core.Ref{},
+		mustBeNew: map[label]bool{},
+		standIns:  map[core.ID]core.Ref{},
+		foreseen:  map[core.Read]core.Object{},
+		toDelete:  map[string]*Subject{},
+		changes:   map[string]*Planned{},
+		blocked:   map[string]bool{},
 	}
 }
 

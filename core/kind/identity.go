@@ -243,6 +243,9 @@ func (s *Subject) NewNameIn(blocks []core.Block) string {
 func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 	followed := make([]core.Block, 0, len(blocks))
 	for _, block := range blocks {
+		if block.MustBeNew {
+			p.mustBeNew[label{block.Kind, block.Name}] = true
+		}
 		if block.Chosen == nil && !block.Get(core.Key(NewName.Name)).Given {
 			followed = append(followed, block)
 			continue

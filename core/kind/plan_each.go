@@ -60,6 +60,7 @@ func (s *Subject) PlanBlocks(blocks []core.Block) {
 	if s.Object == nil {
 		return
 	}
+	s.CheckFingerprints()
 	s.RemoveUnlisted()
 	if s.Def.Update != nil {
 		s.Def.Update(s)

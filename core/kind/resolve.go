@@ -42,6 +42,10 @@ func ambiguous(kind core.Kind, all []core.Identified) *core.Problem {
 // Existing is ByName for an object that must be there.
 func (s *Subject) Existing(kind core.Kind, name string, origin core.Origin) (core.Identified, bool) {
 	found, status := s.ByName(kind, name, origin)
+	if status == core.Seen && s.mustBeNew[label{kind, name}] {
+		s.Block(origin, msgMeantForNew.With(kind.Noun(), name))
+		return nil, false
+	}
 	if status == core.Absent {
 		remedy := msgCheckTheName.With()
 		if def := s.Kinds.Of(kind); def != nil && def.CreatedByName {
@@ -154,6 +158,8 @@ var (
 	msgGiveTheID       = core.DefineMessage("kind.give-the-id", "Give the id in place of the name.")
 	msgWillBeAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.will-be-ambiguous",
 		"after this plan, %s would be called %q.", "Give them names of their own.")
+	msgMeantForNew = core.DefineProblem(core.CodeNameTaken, "kind.meant-for-new",
+		"this is about the new %s %q, and another one has that name.", "Stage the new one with another name.")
 	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
 	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
 	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")

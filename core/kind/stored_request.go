@@ -21,6 +21,7 @@ func (p *Planning) Masked(request core.Request) *core.Request {
 		s.findSecretWishes(secrets)
 	}
 	masked := request.Clone()
+	p.addFingerprints(masked)
 	for b, block := range masked.Blocks {
 		for i, setting := range block.Settings {
 			value, isSecret := secrets[textWish{setting.Field.Section, setting.Field.Key, setting.Value.Reveal()}]

@@ -119,6 +119,9 @@ type Part struct {
 	IsMap bool
 	// Fields are of the type Scalar or, for ByKeys, Members.
 	Fields []Field
+	// Identity gives the values by which the part of a field differs from one that may get its id later, or nil if the
+	// object lacks that part. It is nil where the server never uses an id twice.
+	Identity func(core.Object, core.Field) []string
 	// Other, if set, gives the type of an attribute that is not listed.
 	Other func(core.Key) Scalar
 }

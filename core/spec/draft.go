@@ -18,6 +18,8 @@ type Setting struct {
 	InBulk bool
 	// IsOfCreation says that a form for new objects has staged it.
 	IsOfCreation bool
+	// Fingerprint is that of the part which the field names by id, as the form has shown it.
+	Fingerprint string
 }
 
 // IsChange tells a value that is wanted from a consent, or a way to shut down.

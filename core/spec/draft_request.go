@@ -31,7 +31,7 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 			if setting.InBulk {
 				fleets = joinFleet(fleets, setting, origin)
 			} else {
-				report(typed.take(setting.Field, setting.Value))
+				report(typed.takeStaged(setting))
 			}
 		}
 		block := core.Block{Kind: object.Kind, Name: object.Name, Origin: origin, Chosen: &object.ID}

@@ -81,6 +81,16 @@ func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
 	return nil
 }
 
+// takeStaged is take for a setting that may have a fingerprint.
+func (b *typedBlock) takeStaged(staged Setting) *kind.Fault {
+	first := len(b.settings)
+	fault := b.take(staged.Field, staged.Value)
+	for i := first; i < len(b.settings); i++ {
+		b.settings[i].Fingerprint = staged.Fingerprint
+	}
+	return fault
+}
+
 func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind.Fault) {
 	named := kind.NameOrIDIn(typed.Value.Reveal())
 	switch {

@@ -39,6 +39,7 @@ const mostEntries = 1000
 func listFields() (fields []kind.Field) {
 	for _, l := range lists {
 		part := vm.VM.Line(string(l.blocks)).Type.(kind.Part)
+		part.Identity = l.identity
 		part.Fields = slices.Clone(part.Fields)
 		for i, field := range part.Fields {
 			part.Fields[i].Write = nil
@@ -70,6 +71,23 @@ func listFields() (fields []kind.Field) {
 			})
 	}
 	return fields
+}
+
+// identity implements kind.Part.Identity. An entry gets the id of the one before it when that is removed.
+func (l list) identity(object core.Object, field core.Field) (values []string) {
+	records := templateOf(object).List(l.records)
+	place := int(field.Of[0].ID)
+	if place >= len(records) {
+		return nil
+	}
+	keys := []core.Key{l.idKey, l.source}
+	if field.Key == core.KeyDelete {
+		keys = append(keys, model.KeyTarget, model.KeySize, model.KeyIP, model.KeyMAC, core.KeyName)
+	}
+	for _, key := range keys {
+		values = append(values, records[place][key])
+	}
+	return values
 }
 
 func leaves(edit core.Edit, holder core.Ref) bool {

@@ -38,6 +38,11 @@ type pairing struct {
 	device model.Device
 }
 
+// hasOtherID reports whether the block has an id that the VM lacks, and was paired by its network or image.
+func (p pairing) hasOtherID() bool {
+	return p.device.Attrs != nil && p.ID() != core.NoID && p.ID() != p.device.ID()
+}
+
 func (t *target) editDevices() {
 	wished := slices.DeleteFunc(slices.Clone(model.DeviceSections), func(s core.Section) bool {
 		return !t.Want.HasAny(s) && !t.IsComplete(s)
@@ -62,6 +67,8 @@ func (t *target) editDevices() {
 				going = append(going, pair)
 			case pair.Deletes():
 			case ed.contradictsTemplate(pair), ed.contradictsID(pair):
+			case pair.hasOtherID() && !t.isNew:
+				ed.checkOtherID(pair)
 			case section == model.SectionDisk:
 				diskEditor(ed).edit(pair)
 			default:
@@ -178,7 +185,7 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
 			continue
 		}
-		if !core.Plain(text).Equal(wish.Value) {
+		if !core.Optional(text).Equal(wish.Value) {
 			return false
 		}
 	}
@@ -304,6 +311,25 @@ func (ed deviceEditor) contradictsID(pair pairing) bool {
 	own := ed.withID(pair.ID())
 	ed.Block(pair.Origin, msgOtherWithID.With(own.Field(), deviceSummary(own), own.ID()))
 	return true
+}
+
+// checkOtherID lets a device stand for a block with another id only if it needs no change. It may be the one that an
+// earlier apply has attached for the block, or the id may be mistyped.
+func (ed deviceEditor) checkOtherID(pair pairing) {
+	var keys []core.Key
+	for _, field := range ed.Def.Line(string(ed.section)).Type.(kind.Part).Fields {
+		if _, isScalar := field.Type.(kind.Scalar); isScalar && field.Name != kind.Delete.Name {
+			keys = append(keys, core.Key(field.Name))
+		}
+	}
+	added, removed := nicEditor(ed).securityGroupEdits(pair.PartWishes, pair.device.Field(),
+		pair.device.SecurityGroups())
+	problem := msgOtherID.With(ed.section, pair.ID(), pair.device.Field(), deviceSummary(pair.device), pair.device.ID())
+	if len(added)+len(removed) == 0 && ed.fits(pair.device, pair.PartWishes, keys...) {
+		ed.Warn(pair.Origin, problem)
+	} else {
+		ed.Block(pair.Origin, problem)
+	}
 }
 
 // checkAgreement blocks two blocks that mean one device, if both would change it.
@@ -484,6 +510,9 @@ var (
 	msgOtherWithID = core.DefineProblem(core.CodeConflict, "vm.other-with-id",
 		"%s is not the one that this block describes. It is: %s.",
 		"To add another, leave the id out. To replace it, also add a block with id = %s and delete = true.")
+	msgOtherID = core.DefineProblem(core.CodeNotFound, "vm.other-id",
+		"the VM has no %s with id %s. The one that is like this block is %s: %s.",
+		"If you mean that one, give id = %s or no id. To add another, give it a block without an id.")
 	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
 	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
 		"%s holds %s, which the server cannot store.", "Leave that out.")

@@ -57,6 +57,7 @@ func (j job) planDeletion() {
 
 func (j job) planChange() {
 	j.resolveHolders(j.want.Owner, j.want.Group)
+	j.CheckFingerprints()
 	creation(j).checkTemplate()
 	creation(j).finishCreation()
 	setEditor(j).wishSets(j.Stored)

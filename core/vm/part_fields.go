@@ -40,6 +40,7 @@ func partFields() []kind.Field {
 			Leaves:       leavesSource,
 			Type: kind.Part{
 				Of:            model.KindDisk,
+				Identity:      deviceIdentity,
 				By:            kind.ByKeys,
 				Keys:          []core.Key{model.KeyImage, model.KeyTarget},
 				Fields:        diskFields,
@@ -53,6 +54,7 @@ func partFields() []kind.Field {
 			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(core.OpUpdateNIC)),
 			Type: kind.Part{
 				Of:            model.KindNIC,
+				Identity:      deviceIdentity,
 				By:            kind.ByKeys,
 				Keys:          nicKeys,
 				Fields:        nicFields(),
@@ -66,6 +68,7 @@ func partFields() []kind.Field {
 			Write:  nicSteps,
 			Type: kind.Part{
 				Of:            model.KindNIC,
+				Identity:      deviceIdentity,
 				By:            kind.ByKeys,
 				Keys:          append(slices.Clone(nicKeys), model.KeyParent),
 				Fields:        aliasFields,
@@ -81,6 +84,7 @@ func partFields() []kind.Field {
 				By:         kind.ByKeys,
 				Keys:       []core.Key{core.KeyName, keyDisk},
 				IsLabelled: true,
+				Identity:   snapshotIdentity,
 				Fields:     snapshotFields,
 			},
 			Doc: "It is taken if it is missing, before the plan's other edits.",
@@ -175,7 +179,7 @@ var diskFields = []kind.Field{
 }
 
 // nicKeys are what a NIC or an alias can be found by.
-var nicKeys = []core.Key{model.KeyNetwork, model.KeyIP, core.KeyName}
+var nicKeys = []core.Key{model.KeyNetwork, model.KeyIP, core.KeyName, model.KeyMAC}
 
 var addressFields = []kind.Field{
 	{
@@ -280,4 +284,30 @@ var scheduleFields = []kind.Field{
 		Doc: "What the action needs, between commas: a disk's id, a snapshot's name or id, or a backup's datastore.",
 	},
 	{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Removes it."},
+}
+
+// deviceIdentity has the size of a disk only for its deletion, because other plans may grow the disk.
+func deviceIdentity(object core.Object, field core.Field) []string {
+	device := object.(*model.VM).Device(field)
+	if device.Attrs == nil {
+		return nil
+	}
+	values := []string{device.Attrs["IMAGE_ID"], device.Attrs["NETWORK_ID"]}
+	for _, key := range []core.Key{model.KeyTarget, model.KeyMAC, model.KeyMark} {
+		values = append(values, device.Text(key))
+	}
+	if field.Key == core.KeyDelete {
+		values = append(values, device.Text(model.KeySize))
+	}
+	return values
+}
+
+// snapshotIdentity covers the snapshots of the whole VM and of each disk, which all have ids of their own.
+func snapshotIdentity(object core.Object, field core.Field) (values []string) {
+	for _, snapshot := range object.(*model.VM).Snapshots {
+		if snapshot.ID == field.Of[0].ID {
+			values = append(values, snapshot.String(), snapshot.Value(model.KeyTaken).Reveal())
+		}
+	}
+	return values
 }

@@ -84,13 +84,24 @@ func readAtRest(server onetest.Server) (all stored, err error) {
 	err = onetest.Eventually(onetest.Patience, func() error {
 		all, err = readServer(server)
 		for _, o := range all {
-			if isBusy(o) {
+			if isBusy(o) || listsDeletedNetwork(o, all) {
 				return fmt.Errorf("%s is still busy: %v", o, o.values)
 			}
 		}
 		return err
 	})
 	return all, err
+}
+
+// listsDeletedNetwork is so for a moment, because the server deletes a network in the background.
+func listsDeletedNetwork(o *object, all stored) bool {
+	for path, text := range o.values {
+		id, _ := strconv.Atoi(text) // only the ids of networks matter
+		if o.pool == "cluster" && strings.HasPrefix(path, "VNETS/") && all[objectKey{"vn", id}] == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func isBusy(o *object) bool {
