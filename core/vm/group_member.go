@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/account"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 )
@@ -73,6 +74,9 @@ func (t *target) checkJoining(wanted core.Field, origin core.Origin) {
 		return
 	}
 
+	if !t.isNew {
+		account.CheckUsable(t.Subject, model.KindVMGroup, &group.Resource)
+	}
 	var roles []string
 	for _, role := range group.Roles {
 		roles = append(roles, role.Name)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/account"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 )
@@ -111,6 +112,7 @@ func (c resourceCheck) checkVMGroup() {
 	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP")
 	if found {
 		c.follow(model.KindVMGroup, group.ID)
+		account.CheckUsable(c.Subject, model.KindVMGroup, &group.Resource)
 	}
 	switch {
 	case !found:
