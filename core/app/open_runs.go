@@ -219,7 +219,7 @@ func unfinished(run *core.Run, change core.Change) *core.Problem {
 var (
 	msgBeingCreated = core.DefineProblem(core.CodeUnfinishedRun, "app.being-created",
 		"run %s has just asked for its creation, and the server may still be at that.",
-		"Use onetui resume %s, or plan again in a minute.")
+		"Plan again in a minute. Unless you have destroyed that run, onetui resume %s works at once.")
 	msgHeld = core.DefineProblem(core.CodeHeld, "app.held",
 		"%s is held by run %s of %s (%s), since %s.",
 		"Try again when that run has ended.")

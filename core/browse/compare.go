@@ -119,6 +119,9 @@ func (c comparison) test(amounts []amount) (holds, isComparable bool) {
 
 // termTest gives the test of a term with any of its values, or says why one of those cannot match anything.
 func (v *View) termTest(all []*Row, name, values string, isWhole bool) (holds func(*Row) bool, problem string) {
+	if decimalComma.MatchString(values) {
+		return nil, fmt.Sprintf("%s has a comma in a number. Write a fraction with a point, as in 0.5.", name)
+	}
 	column := v.ColumnUnder(name)
 	var comparisons []comparison
 	var texts []string
@@ -156,6 +159,9 @@ func (v *View) termTest(all []*Row, name, values string, isWhole bool) (holds fu
 		})
 	}, ""
 }
+
+// decimalComma matches a comparison such as <0,5. It would be read as "below 0, or 5".
+var decimalComma = regexp.MustCompile(`[<>]=?\d+,\d`)
 
 // scalarOf gives the type of the values in a column, as far as that is known.
 func (v *View) scalarOf(column int) (scalar kind.Scalar) {

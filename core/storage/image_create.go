@@ -20,6 +20,7 @@ func foreseeImage(p *kind.Planning, now core.Object, change core.Change) core.Ob
 		after.Settings = source.Settings
 		after.Type = source.Type
 		after.Size = source.Size
+		after.Format = source.Format
 		after.Persistent = source.Persistent
 	}
 	after.Resource = after.After(change)
@@ -32,6 +33,8 @@ func foreseeImage(p *kind.Planning, now core.Object, change core.Change) core.Ob
 			after.Type = model.ImageType(strings.ToUpper(text))
 		case field.Is(model.KeySize):
 			after.Size = core.MB(core.ParseNumber(text))
+		case field.Is(model.KeyFormat):
+			after.Format = text
 		case field.Is(model.KeyPersistent):
 			after.Persistent = edit.After.IsTrue()
 		case field.Is(model.KeyDevPrefix):
@@ -140,6 +143,9 @@ func copyEdits(s *kind.Subject) ([]core.Edit, bool) {
 		datastore, ok = wishedDatastore(s)
 	}
 	checkSource(s, source)
+	if format := s.Want.Get(model.KeyFormat); format.Given && format.Value.Reveal() != source.Format {
+		s.Block(format.Origin, msgFormatOfCopy.With())
+	}
 	return []core.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.RefEdit(model.KeyCloneFrom, "", named)}, ok
 }
 
@@ -204,6 +210,8 @@ var (
 		"Download the file to the front end, and give its path there.")
 	msgFormatOfPath = core.DefineProblem(core.CodeInvalidValue, "storage.format-of-path",
 		"the server finds the format of a file by itself.", "Remove format.")
+	msgFormatOfCopy = core.DefineProblem(core.CodeInvalidValue, "storage.format-of-copy",
+		"a copy has the format of its original.", "Remove format.")
 	msgCannotCopyType = core.DefineProblem(core.CodeInvalidValue, "storage.cannot-copy-type",
 		"the image %s is of the type %s, which the server cannot copy.", "Give a path instead.")
 	msgCannotCopyInUse = core.DefineProblem(core.CodeInUse, "storage.cannot-copy-in-use",

@@ -69,6 +69,9 @@ func (j job) planChange() {
 	if j.drain != nil && j.want.Host.Value == j.drain.Host.Name {
 		j.Block(j.want.Host.Origin, msgHostIsDrained.With(j.drain.Host.Name, j.drain.Origin))
 	}
+	if end := j.want.State; end.Given && !end.Value.HoldsHost() && j.want.Host.Given && !j.mustMove() {
+		j.Block(j.want.Host.Origin, msgNoHostToLeave.With(end.Value))
+	}
 	locker(j).lift()
 	canMove := j.canMove()
 	if canMove {

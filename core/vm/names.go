@@ -1,35 +1,40 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 
 	"oneplan/core"
 	"oneplan/core/model"
 )
 
-// checkNewNames blocks a rename to a name that another VM of the same owner has after the plan. The server allows that,
-// but no block could tell the two apart by name. Another owner's VM of the name is only warned of.
+// checkNewNames blocks a rename or a creation after which one owner has two VMs of a name. The server allows that,
+// but no block could tell the two apart by name. A rename to the name of another owner's VM is only warned of.
 func checkNewNames(targets []*target) {
-	isRenamed := func(t *target) bool { return !t.isNew && t.name() != t.vm.Name }
 	leaving := map[core.ID]bool{}
+	ownerAfter := map[core.ID]string{}
 	coming := map[string][]*target{}
 	for _, t := range targets {
-		leaving[t.vm.ID] = isRenamed(t) || core.Change{Steps: t.Steps}.Deletes()
-		if isRenamed(t) {
+		leaving[t.vm.ID] = t.isRenamed() || core.Change{Steps: t.Steps}.Deletes()
+		ownerAfter[t.vm.ID] = t.holders.Owner.Name
+		if t.isRenamed() || t.isNew {
 			coming[t.name()] = append(coming[t.name()], t)
 		}
 	}
-
-	for name, renamed := range core.Sorted(coming) {
-		others := slices.DeleteFunc(model.VMs.Called(renamed[0].Cloud, name), func(vm *model.VM) bool {
+	for name, claimants := range core.Sorted(coming) {
+		if !slices.ContainsFunc(claimants, (*target).isRenamed) {
+			continue
+		}
+		others := slices.DeleteFunc(model.VMs.Called(claimants[0].Cloud, name), func(vm *model.VM) bool {
 			return isTerminated(vm) || leaving[vm.ID]
 		})
-		for _, t := range renamed {
-			owner := t.want.Owner.Or(t.vm.Owner.Name)
+		for _, t := range claimants {
+			owner := t.holders.Owner.Name
+			isOwners := func(vm *model.VM) bool { return cmp.Or(ownerAfter[vm.ID], vm.Owner.Name) == owner }
 			switch {
-			case slices.ContainsFunc(others, func(vm *model.VM) bool { return vm.Owner.Name == owner }):
+			case slices.ContainsFunc(others, isOwners):
 				t.Block(t.Origin, msgOwnerHasVM.With(owner, name))
-			case len(others) > 0:
+			case len(others) > 0 && !t.isNew:
 				t.Warn(t.Origin, msgNameRepeats.With(name, describeVMs(others)))
 			}
 			others = append(others, t.vm)
@@ -38,7 +43,8 @@ func checkNewNames(targets []*target) {
 }
 
 var (
-	msgOwnerHasVM = core.DefineProblem(core.CodeNameTaken, "vm.owner-has-vm", "%s has another VM called %q.",
+	msgOwnerHasVM = core.DefineProblem(core.CodeNameTaken, "vm.owner-has-vm",
+		"%s would have another VM called %q.",
 		"Choose another name, or rename or delete the other one.")
 	msgNameRepeats = core.DefineProblem(core.CodeAmbiguousName, "vm.name-repeats",
 		"there is another VM called %q: %s.", "")
