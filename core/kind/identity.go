@@ -28,12 +28,14 @@ type Renames struct {
 	names map[core.ID]string
 	// leaving gives the object that has each of the old names.
 	leaving map[string]core.ID
+	// taken holds the new names.
+	taken map[string]bool
 }
 
 // RenamesIn follows the blocks' renames. A rename frees a name, so that another block can turn out to be one too.
 // find gives the existing object that a block means, as far as the renames are known.
 func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, bool)) *Renames {
-	renames := &Renames{map[core.ID]string{}, map[string]core.ID{}}
+	renames := &Renames{map[core.ID]string{}, map[string]core.ID{}, map[string]bool{}}
 	var open []Naming
 	for _, block := range blocks {
 		if naming := NamingOf(block); naming.OldName != "" {
@@ -50,6 +52,7 @@ func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, boo
 			if !renames.Has(found.ID) {
 				renames.names[found.ID] = naming.Name
 				renames.leaving[found.Name] = found.ID
+				renames.taken[naming.Name] = true
 			}
 			return true
 		})
@@ -110,6 +113,9 @@ func (p *Planning) identify(naming Naming, renames *Renames) (_ core.Ref, ok boo
 		return ref, false, ambiguous(naming.Kind, found).Fix(msgSayWhich.With())
 	case len(found) > 1:
 		return ref, false, ambiguous(naming.Kind, found)
+	case naming.Kind.NamesRepeat() && owner == "" && naming.OldName == "" && renames.taken[naming.Name]:
+		// At the next apply, the block that renames would mean the object that this one has created.
+		return ref, false, msgNewNameInUse.With(naming.Kind.Noun(), naming.Name)
 	case naming.Kind.NamesRepeat():
 		ref.Owner = cmp.Or(owner, p.Site.Caller.Name)
 	case len(pool.Called(naming.Name)) > 0:
@@ -303,6 +309,9 @@ var (
 	msgOldNameInUse = core.DefineProblem(core.CodeConflict, "kind.old-name-in-use",
 		"this plan renames the %s %q, and this block has its old name.",
 		"To change that object, use its new name. To create another, apply the rename first, in a plan of its own.")
+	msgNewNameInUse = core.DefineProblem(core.CodeNameTaken, "kind.new-name-in-use",
+		"this plan renames another %s to %q.",
+		"To change that object, put this into the block that renames it. To create one, choose another name.")
 	msgNothingToRename = core.DefineProblem(core.CodeNotFound, "kind.nothing-to-rename",
 		"there is no %s %q to rename.", "Check the name.")
 	msgDeletedSinceStaged = core.DefineProblem(core.CodeNotFound, "kind.deleted-since-staged",

@@ -38,8 +38,11 @@ func (d *Def) Recognise(run *core.Run, change core.Change, object core.Object) (
 func isAsCreated(change core.Change, object core.Object) bool {
 	return !slices.ContainsFunc(change.Steps[0].Sets, func(edit core.Edit) bool {
 		found := object.Value(edit.Field)
-		isComparable := edit.Names == nil && edit.Mentions == nil && !edit.After.IsSecret() && !found.IsSealed()
-		return found.IsAbsent() && edit.Names != nil || isComparable && !found.Equal(edit.After)
+		if account, hasPassword := object.(core.HasPassword); hasPassword && edit.Field.Is(core.KeyPassword) {
+			return !account.AcceptsPassword(edit.After)
+		}
+		isComparable := edit.Mentions == nil && !edit.After.IsSecret() && !found.IsSealed()
+		return isComparable && !found.Equal(edit.After)
 	})
 }
 

@@ -82,7 +82,7 @@ func heldBackLine(run *core.Run, changes []core.Change, reason core.Message, pai
 		paint(core.Careful, string(core.StepSkipped)), Safe(reason.String()))
 }
 
-// unsetPasswords names the users whose generated passwords may not be the ones that the server has.
+// unsetPasswords names the users whose new passwords may not be the ones that the server has.
 func unsetPasswords(run *core.Run, paint Painter) []string {
 	var names []string
 	for _, user := range run.Plan.GeneratedFor() {
@@ -90,11 +90,17 @@ func unsetPasswords(run *core.Run, paint Painter) []string {
 			names = append(names, user.Name)
 		}
 	}
+	for _, change := range run.Plan.Changes {
+		password := change.Steps[0].Edit(core.KeyPassword).After
+		if !password.IsAbsent() && !password.Source().Generated && run.Results[change.Object.CreatedBy].IsAssumed {
+			names = append(names, change.Object.Name)
+		}
+	}
 	if names == nil || run.Status.IsLive() {
 		return nil
 	}
 	return []string{paint(core.Careful,
-		Safe("The generated passwords of these users were not set, or may not have been: "+
+		Safe("The passwords of these users were not set, or may not have been: "+
 			core.List(names, "and")+"."))}
 }
 

@@ -26,6 +26,7 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 		}
 		object := settings[0].Object
 		typed := newTypedBlock(object.Kind)
+		typed.isNew = slices.ContainsFunc(settings, func(setting Setting) bool { return setting.IsOfCreation })
 		for _, setting := range settings {
 			size += len(setting.Value.Reveal())
 			if setting.InBulk {
@@ -38,7 +39,7 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 		if object.ID == core.NoID && !object.Kind.IsSingle() {
 			block.Chosen = nil
 		}
-		block.MustBeNew = slices.ContainsFunc(settings, func(setting Setting) bool { return setting.IsOfCreation })
+		block.MustBeNew = typed.isNew
 		var fault *kind.Fault
 		block.Settings, fault = typed.all()
 		if fault == nil && typed.def.Read != nil {

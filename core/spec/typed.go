@@ -14,6 +14,8 @@ type typedBlock struct {
 	def      *kind.Def
 	settings []core.Setting
 	sets     map[core.Section]*itemSet
+	// isNew says that a form for new objects has asked for it.
+	isNew bool
 }
 
 func newTypedBlock(of core.Kind) *typedBlock {
@@ -75,7 +77,7 @@ func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
 	}
 	b.settings = append(b.settings, setting)
 	// Nobody types a password for an account that exists but to change it.
-	if field.Is(core.KeyPassword) {
+	if field.Is(core.KeyPassword) && !b.isNew {
 		return b.take(core.Field{Key: core.KeyChangePassword}, core.Bool(true))
 	}
 	return nil

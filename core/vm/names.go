@@ -34,6 +34,8 @@ func checkNewNames(targets []*target) {
 			switch {
 			case slices.ContainsFunc(others, isOwners):
 				t.Block(t.Origin, msgOwnerHasVM.With(owner, name))
+			case len(others) > 0 && !t.isNew && slices.ContainsFunc(t.own, hasOnlyName):
+				t.Block(t.Origin, msgNameRepeats.With(name, describeVMs(others)).Fix(msgGiveOwner.With(owner)))
 			case len(others) > 0 && !t.isNew:
 				t.Warn(t.Origin, msgNameRepeats.With(name, describeVMs(others)))
 			}
@@ -42,7 +44,14 @@ func checkNewNames(targets []*target) {
 	}
 }
 
+// hasOnlyName reports whether a block has nothing but its name to tell its VM from others.
+func hasOnlyName(block core.Block) bool {
+	return !block.Get(core.KeyID).Given && !block.Get(core.KeyOwner).Given
+}
+
 var (
+	msgGiveOwner = core.DefineMessage("vm.give-owner",
+		"Add owner = %q to the block, so that the next plan knows which VM it means.")
 	msgOwnerHasVM = core.DefineProblem(core.CodeNameTaken, "vm.owner-has-vm",
 		"%s would have another VM called %q.",
 		"Choose another name, or rename or delete the other one.")

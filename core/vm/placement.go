@@ -18,6 +18,9 @@ func (p placement) check() {
 		return
 	}
 	p.Note(msgSchedulerDecides.With())
+	if p.addsHosts && slices.ContainsFunc(p.Steps, resizesOnHost) {
+		p.Warn(p.Origin, msgNewHostUnknown.With())
+	}
 	if !p.Site.Caller.IsAdmin() || p.addsHosts || !p.HasAll(model.KindHost) {
 		return
 	}
@@ -44,13 +47,16 @@ func (p placement) check() {
 		p.Block(p.Origin, barred)
 		return
 	}
-	resizesOnHost := func(step core.Step) bool { return step.Op == core.OpResize && step.ExpectedState().HoldsHost() }
 	if slices.ContainsFunc(p.Steps, resizesOnHost) {
 		// The server would refuse the resize, after the VM has been woken for it.
 		p.Block(p.Origin, msgNoHostForResize.With())
 		return
 	}
 	p.Warn(p.Origin, msgNoHostLargeEnough.With())
+}
+
+func resizesOnHost(step core.Step) bool {
+	return step.Op == core.OpResize && step.ExpectedState().HoldsHost()
 }
 
 // isLargeEnough reports whether a host is in use and, if it has reported its size, could take the VM when empty.
@@ -119,6 +125,9 @@ func (p placement) noteUnseenHost() {
 }
 
 var (
+	msgNewHostUnknown = core.DefineProblem(core.CodeUnchecked, "vm.new-host-unknown",
+		"the plan adds a host of unknown size, so oneplan cannot see whether hosts have room for the resize.",
+		"To have that checked, add the host in a plan of its own first.")
 	msgSchedulerDecides = core.DefineProblem(core.CodeSchedulerDecides, "vm.scheduler-decides",
 		"the scheduler decides on which host it starts, and whether one has room.",
 		"")

@@ -40,7 +40,7 @@ var imageKind = resourceKind[*image]{
 	element: "IMAGE", aclBit: aclImage, table: func(s *Server) *table[*image] { return &s.images },
 }
 
-var imageKinds = []string{"OS", "CDROM", "DATABLOCK", "KERNEL", "RAMDISK", "CONTEXT", "BACKUP"}
+var imageKinds = []string{"OS", "CDROM", "DATABLOCK", "KERNEL", "RAMDISK", "CONTEXT", "BACKUP", "FILESYSTEM"}
 
 func isFile(kind string) bool { return kind == "KERNEL" || kind == "RAMDISK" || kind == "CONTEXT" }
 
