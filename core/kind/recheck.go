@@ -24,6 +24,7 @@ func (p *Planning) Recheck(changes []core.Change) {
 		for _, step := range change.Steps {
 			s.checkReferences(step)
 		}
+		s.recheckNameAndLock()
 		if s.Def.Recheck != nil {
 			s.Def.Recheck(s)
 		}
@@ -35,6 +36,52 @@ func (p *Planning) Recheck(changes []core.Change) {
 		}
 		p.add(change)
 		others.add(change)
+	}
+}
+
+// recheckNameAndLock blocks a change of an object that has been locked since, or whose new name has been taken since.
+func (s *Subject) recheckNameAndLock() {
+	change := core.Change{Object: s.Ref, Steps: s.Steps}
+	hasLock := s.Def.Field(core.Field{Key: core.KeyLock}) != nil
+	if s.Ref.ID == core.NoID || !hasLock && !GivesUpName(change) {
+		return
+	}
+	object, status := s.Current(s.Ref.Kind, s.Ref.ID)
+	if status != core.Seen {
+		return
+	}
+	lock := core.Field{Key: core.KeyLock}
+	level := object.Value(lock).Reveal()
+	if (level == "use" || level == "manage") && !EditedTo(change.Net(), lock).Given {
+		s.Block(s.Origin, msgLockedSince.With(level))
+	}
+	if !GivesUpName(change) {
+		return
+	}
+	name := EditedTo(change.Net(), Name.Address()).Or(core.Plain(s.Ref.Name)).Reveal()
+	owner := EditedTo(change.Net(), core.Field{Key: core.KeyOwner}).Or(core.Plain(core.OwnerOf(object))).Reveal()
+	if !s.Def.Numerous {
+		s.ClaimName(name, owner)
+	} else if name != s.Ref.Name && s.HasNamed(s.Ref.Kind, name) {
+		s.recheckNumerousName(name, owner)
+	}
+}
+
+// recheckNumerousName is for a kind in which the server itself lets one owner have several objects of a name.
+func (s *Subject) recheckNumerousName(name, owner string) {
+	leaving := Shared(s.Planning, func(p *Planning) Leaving {
+		leaving := LeavingIn(&core.Plan{Changes: p.Older})
+		for _, change := range p.Older {
+			if change.Deletes() {
+				leaving[core.Read{Kind: change.Object.Kind, ID: change.Object.ID}] = true
+			}
+		}
+		return leaving
+	})
+	for _, other := range (core.Objects[core.Object]{Kind: s.Ref.Kind}).Called(s.Cloud, name) {
+		if core.Exists(other) && core.OwnerOf(other) == owner && !leaving.Has(s.Ref.Kind, other) {
+			s.Block(s.Origin, msgNameIsTaken.With(name, s.Ref.Kind.Noun()))
+		}
 	}
 }
 
@@ -62,6 +109,7 @@ func (s *Subject) checkReference(ref core.Ref) {
 }
 
 var (
+	msgLockedSince = core.DefineProblem(core.CodeLocked, "kind.locked-since", "it has been locked, at the level %s", "")
 	msgZoneRenamed = core.DefineProblem(core.CodeNotFound, "kind.zone-renamed",
 		"zone %s: expected %q, found %q",
 		"")

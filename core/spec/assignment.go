@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -147,7 +148,7 @@ func unknownAttribute(def *kind.Def, text string) *kind.Fault {
 }
 
 // ParseValue gives the value of a Setting for what a command line has after the = sign. There, null removes a value,
-// and a number that stands for another object is its id.
+// a number that stands for another object is its id, and plain text for a key that ends in _BASE64 is encoded.
 func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
 	set, _ := cutSetPart(field)
 	scalar, _ := def.Scalar(field)
@@ -163,8 +164,18 @@ func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
 		return core.Value{}
 	case scalar.OrID:
 		return core.Plain(withIDMarked(text))
+	case field.IsEncoded() && !isBase64(text) && !wholeVariable.MatchString(text):
+		return core.Plain(base64.StdEncoding.EncodeToString([]byte(text)))
 	}
 	return core.Plain(text)
+}
+
+// wholeVariable matches a value that the server fills in, such as $SCRIPT.
+var wholeVariable = regexp.MustCompile(`^\$\w+(\[[^\]]*\])?$`)
+
+func isBase64(text string) bool {
+	_, err := base64.StdEncoding.DecodeString(text)
+	return err == nil
 }
 
 // Joined gives the value of an attribute that a command line has twice. It is false unless that is a list.

@@ -139,7 +139,11 @@ func readServer(server onetest.Server) (stored, error) {
 					return nil, err
 				}
 			}
-			add(pool, id, node)
+			// A VM can end between the list and its own read.
+			const done = "6"
+			if pool != "vm" || node.SelectElement("STATE").InnerText() != done {
+				add(pool, id, node)
+			}
 		}
 	}
 	for _, pool := range []string{"userquota", "groupquota"} {

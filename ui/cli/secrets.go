@@ -30,7 +30,8 @@ func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Que
 	text += "\nRun this at a terminal, which asks for them. A secret is read again by itself only if env() or a " +
 		"variable gave the whole value"
 	if proposal.BringsBack() {
-		text += "\nA VM that the run has stopped is still off. onetui undo starts it, and needs no secret"
+		text += "\nA VM that the run has stopped is still off. To start it without a secret, use onetui set vm NAME " +
+			"desired_state=running"
 	}
 	return fmt.Errorf("secrets are missing and there is no terminal to ask at, so nothing was written:%s", text)
 }
