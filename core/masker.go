@@ -186,9 +186,3 @@ func TextFields(object Object) (fields []Field) {
 	}
 	return fields
 }
-
-// IsEncodedText reports whether a text is the base64 of another.
-func IsEncodedText(text string) bool {
-	_, isEncoded := secret.Decode(text)
-	return isEncoded
-}

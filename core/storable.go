@@ -1,9 +1,11 @@
 package core
 
 import (
+	"encoding/base64"
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -99,3 +101,12 @@ var (
 	msgOuterBlanks = DefineMessage("core.outer-blanks",
 		"starts or ends with blanks, which the server would drop")
 )
+
+// IsEncodedText reports whether what a person has typed is base64 already. A short word such as "poweroff" is valid
+// base64 too, so it counts only if it stands for a text. A long one may stand for any data, such as a gzip file.
+func IsEncodedText(text string) bool {
+	const longestWord = 31
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	isUnprintable := func(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r) && !unicode.IsSpace(r) }
+	return err == nil && (len(text) > longestWord || !strings.ContainsFunc(string(decoded), isUnprintable))
+}

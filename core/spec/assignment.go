@@ -48,6 +48,10 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 			field.Key = core.Key(t.Fields[0].Name)
 		}
 		field.Of = partsIn(t, which)
+		if t.HasNoID && len(field.Of) > 0 && field.Of[0].ID != core.NoID {
+			return field, kind.Faultf("%s cannot be given by an id.", line.Name).
+				Fix("Give its %s, in the brackets or as %s.%s.", t.FoundBy(), line.Name, t.Keys[0])
+		}
 		takesOne := t.By != kind.Once && (which != "" || t.By != kind.ByIDOrName)
 		isKnown = (takesOne || t.By == kind.Once && which == "") &&
 			(slices.Contains(keysOfPart(t), field.Key) || t.Other != nil && field.Key != "")
@@ -164,7 +168,7 @@ func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
 		return core.Value{}
 	case scalar.OrID:
 		return core.Plain(withIDMarked(text))
-	case field.IsEncoded() && !isBase64(text) && !wholeVariable.MatchString(text):
+	case field.IsEncoded() && !core.IsEncodedText(text) && !wholeVariable.MatchString(text):
 		return core.Plain(base64.StdEncoding.EncodeToString([]byte(text)))
 	}
 	return core.Plain(text)
@@ -172,11 +176,6 @@ func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
 
 // wholeVariable matches a value that the server fills in, such as $SCRIPT.
 var wholeVariable = regexp.MustCompile(`^\$\w+(\[[^\]]*\])?$`)
-
-func isBase64(text string) bool {
-	_, err := base64.StdEncoding.DecodeString(text)
-	return err == nil
-}
 
 // Joined gives the value of an attribute that a command line has twice. It is false unless that is a list.
 func Joined(def *kind.Def, field core.Field, first, second core.Value) (core.Value, bool) {

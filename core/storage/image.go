@@ -209,7 +209,9 @@ func checkImage(s *kind.Subject) {
 		case step.Op == core.OpSetType:
 			checkNewType(s, image, model.ImageType(strings.ToUpper(edit.After.Reveal())), origin)
 		case step.Op == core.OpSetPersistence:
-			checkNewPersistence(s, image, edit.After.IsTrue(), origin)
+			// The type is set first.
+			retyped := foreseeImage(s.Planning, image, core.Change{Object: s.Ref, Steps: s.Steps})
+			checkNewPersistence(s, imageOf(retyped), edit.After.IsTrue(), origin)
 		}
 	}
 	if image.State == model.ImageError {

@@ -154,6 +154,8 @@ func checkSource(s *kind.Subject, source *model.Image) {
 	switch {
 	case source.Type.IsFile() || source.Type == model.ImageBackup:
 		s.Block(s.Origin, msgCannotCopyType.With(source.Name, source.Type))
+	case source.Lock.Level != model.Unlocked && source.Lock.Level != model.LockUse:
+		s.Block(s.Origin, msgCopyWouldUnlock.With(source.Name, source.ID))
 	case source.HasSnapshots:
 		s.Block(s.Origin, msgImageHasSnapshots.With(source.Name, msgBeCopied.With()))
 	case source.Persistent && len(source.VMs) > 0:
@@ -212,6 +214,9 @@ var (
 		"the server finds the format of a file by itself.", "Remove format.")
 	msgFormatOfCopy = core.DefineProblem(core.CodeInvalidValue, "storage.format-of-copy",
 		"a copy has the format of its original.", "Remove format.")
+	msgCopyWouldUnlock = core.DefineProblem(core.CodeLocked, "storage.copy-would-unlock",
+		"the image %s is locked, and the server would remove that lock when it copies the image.",
+		"Unlock it with onetui set image %d lock=null, and lock it again after the copy.")
 	msgCannotCopyType = core.DefineProblem(core.CodeInvalidValue, "storage.cannot-copy-type",
 		"the image %s is of the type %s, which the server cannot copy.", "Give a path instead.")
 	msgCannotCopyInUse = core.DefineProblem(core.CodeInUse, "storage.cannot-copy-in-use",
