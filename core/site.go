@@ -81,7 +81,7 @@ type Site struct {
 
 	// Encrypted and Restricted hold template paths, as "KEY" or "SECTION/KEY".
 	Encrypted  map[Kind][]string
-	Restricted []string
+	Restricted map[Kind][]string
 	// ExtraLimits are the limits of VM quota entries beyond the stock ones.
 	ExtraLimits []Key
 	Drivers     map[string]Driver
@@ -145,9 +145,9 @@ func (s *Site) Encrypts(kind Kind, f Field) bool {
 	})
 }
 
-// Restricts reports whether that field of a VM is closed to the caller.
-func (s *Site) Restricts(f Field) bool {
-	return !s.Caller.IsAdmin() && slices.Contains(s.Restricted, templatePath(f))
+// Restricts reports whether that field of such objects is closed to the caller.
+func (s *Site) Restricts(kind Kind, f Field) bool {
+	return !s.Caller.IsAdmin() && slices.Contains(s.Restricted[kind], templatePath(f))
 }
 
 func templatePath(f Field) string {

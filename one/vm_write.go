@@ -163,7 +163,7 @@ func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string
 			sections[section] = core.Attrs{}
 			for name, text := range stored.Section(section) {
 				// The server validates RAW as it is sent, and wants restricted keys repeated even in a merge.
-				restricted := site.Restricts(core.Field{Section: section, Key: core.Key(strings.ToLower(name))})
+				restricted := site.Restricts(model.KindVM, core.Field{Section: section, Key: core.Key(strings.ToLower(name))})
 				if kind == replaceTemplate || section == core.SectionRaw || restricted {
 					sections[section][name] = text
 				}

@@ -63,6 +63,7 @@ func createCluster(s *kind.Subject) core.Object {
 
 func checkCluster(s *kind.Subject) {
 	warnOfRemovals(s)
+	checkNetworkLocks(s)
 	checkClusterReservations(s)
 	s.WarnUnlessAdmin()
 }
@@ -77,6 +78,19 @@ func removeMembers(s *kind.Subject) {
 		}
 	}
 	warnOfRemovals(s)
+	checkNetworkLocks(s)
+}
+
+// checkNetworkLocks blocks a change of the cluster's networks that a lock refuses, at any level.
+func checkNetworkLocks(s *kind.Subject) {
+	for _, step := range s.Steps {
+		if field := step.Sets[0].Field; field.Section == model.SectionNetworks {
+			network, status := model.Networks.Get(s.Cloud, field.Of[0].ID)
+			if status == core.Seen && network.Lock.Level != model.Unlocked {
+				s.Block(s.Origin, msgNetworkLocked.With(network.Name))
+			}
+		}
+	}
 }
 
 func warnOfRemovals(s *kind.Subject) {
@@ -112,3 +126,7 @@ func loadOf(cloud *core.Snapshot, cluster core.ID) (sum load) {
 var msgRemovalInUse = core.DefineProblem(core.CodeHostInUse, "host.removal-in-use",
 	"its hosts hold %s; any that use %s keep running, but cannot be placed or migrated here again.",
 	"")
+
+var msgNetworkLocked = core.DefineProblem(core.CodeLocked, "host.network-locked",
+	"the network %s is locked, so it cannot join or leave a cluster.",
+	"Give clusters and lock = null in the network's own block.")

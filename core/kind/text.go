@@ -94,10 +94,23 @@ func (s *Subject) Accept(edit core.Edit, origin core.Origin) bool {
 	if texts.Allows != nil && !texts.Allows(s, edit, origin) {
 		return false
 	}
+	if !s.MayEdit(s.Ref.Kind, edit.Field, origin) {
+		return false
+	}
 	if edit.Before.IsSealed() && !edit.After.IsAbsent() && s.Ref.ID != core.NoID {
 		s.Report(core.Note, origin, msgAlwaysWritten.With(edit.Field))
 	}
 	return true
+}
+
+// MayEdit blocks the edit of a key that the server's settings for a kind close to the caller. It reports whether the
+// key is open.
+func (s *Subject) MayEdit(of core.Kind, field core.Field, origin core.Origin) bool {
+	isClosed := s.Site.Restricts(of, field)
+	if isClosed {
+		s.Block(origin, msgRestricted.With(field, s.Site.Caller.Name))
+	}
+	return !isClosed
 }
 
 // Mangled gives the problem of a text that would not arrive as it is written. cause completes "FIELD ...".
@@ -120,6 +133,9 @@ func (s *Subject) WarnIfTiny(field core.Field, size float64, origin core.Origin)
 }
 
 var (
+	msgRestricted = core.DefineProblem(core.CodeNotPermitted, "vm.restricted",
+		"%s is a restricted attribute, which %s may not change.",
+		"Run this as a member of the oneadmin group.")
 	msgReservedTag = core.DefineProblem(core.CodeServerOwned, "kind.reserved-tag",
 		"%s is not a free tag: the server gives it a meaning of its own.",
 		"")

@@ -122,6 +122,7 @@ func check(s *kind.Subject) {
 	if s.IsNew() || slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpUpdate }) {
 		checkDriver(s, now, after)
 	}
+	checkRights(s)
 	checkAddresses(s, now)
 	warnOfNeighbours(s, after)
 	chargeReservation(s)
@@ -139,6 +140,25 @@ func check(s *kind.Subject) {
 		WarnIfAllIsAllowed(s, s.Origin, "the network", after.SecurityGroups)
 		if driver := after.Tags["VN_MAD"]; !model.EnforcesRules(driver) {
 			s.Warn(s.Origin, msgDriverIgnoresRules.With(driver))
+		}
+	}
+}
+
+// vlanKeys are those that a plain user may set only within the VLAN rules of their group.
+var vlanKeys = []string{"VLAN_ID", "OUTER_VLAN_ID", "CVLANS", "VLAN_TAGGED_ID"}
+
+// checkRights tells a plain user of the settings that the server keeps for admins.
+func checkRights(s *kind.Subject) {
+	for _, step := range s.Steps {
+		if step.Op != core.OpUpdate || s.Site.Caller.IsAdmin() {
+			continue
+		}
+		for _, edit := range step.Sets {
+			key := serverKeyOf(edit.Field)
+			origin := s.Want.Value(edit.Field).Origin
+			if s.MayEdit(model.KindNetwork, core.Field{Key: core.Key(key)}, origin) && slices.Contains(vlanKeys, key) {
+				s.Warn(origin, msgNeedsVLANRule.With(s.Site.Caller.Name, edit.Field))
+			}
 		}
 	}
 }
@@ -218,6 +238,9 @@ func exportParts(l kind.Listed) (settings []core.Setting) {
 }
 
 var (
+	msgNeedsVLANRule = core.DefineProblem(core.CodeUnchecked, "network.needs-vlan-rule",
+		"%s may set %s only if a VLAN rule of their group allows that value.",
+		"If the server refuses, run this as a member of the oneadmin group.")
 	msgHowToCreate = core.DefineMessage("network.how-to-create",
 		"To create it, give its type, or reservation_vnet.")
 	msgVLANIsAutomatic = core.DefineProblem(core.CodeFixedValue, "network.vlan-is-automatic",

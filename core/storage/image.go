@@ -197,6 +197,9 @@ func checkDatastoreStays(s *kind.Subject) {
 // checkImage blocks what the server refuses of an image that is in use, and what it allows and should not.
 func checkImage(s *kind.Subject) {
 	image := imageOf(s.Object)
+	// Any other level refuses the step itself.
+	staysLocked := image.Lock.Level == model.LockAdmin &&
+		!kind.EditedTo(core.Change{Steps: s.Steps}.Net(), account.Lock.Address()).Given
 	for _, step := range s.Steps {
 		edit := step.Sets[0]
 		origin := s.Want.Value(edit.Field).Origin
@@ -206,6 +209,8 @@ func checkImage(s *kind.Subject) {
 			s.Block(origin, msgImageInUse.With(edit.Field, model.SomeIDs(image.VMs)))
 		case image.Status().Phase == core.Busy:
 			s.Block(origin, msgImageBusy.With(image.State, edit.Field))
+		case step.Op == core.OpSetStatus && staysLocked:
+			s.Block(origin, msgStatusWouldUnlock.With())
 		case step.Op == core.OpSetType:
 			checkNewType(s, image, model.ImageType(strings.ToUpper(edit.After.Reveal())), origin)
 		case step.Op == core.OpSetPersistence:
@@ -248,6 +253,9 @@ func imageExports(l kind.Listed) []core.Field {
 }
 
 var (
+	msgStatusWouldUnlock = core.DefineProblem(core.CodeLocked, "storage.status-would-unlock",
+		"the server would remove the image's lock when it enables or disables the image.",
+		"Add lock = null, and lock it again with the next plan.")
 	msgOtherPath = core.DefineProblem(core.CodeFixedValue, "storage.other-path",
 		"the image exists, and was not made from this path. Its data stays as it is.",
 		"For an image from this path, choose another name.")

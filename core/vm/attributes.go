@@ -133,10 +133,7 @@ func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
 
 // MayEdit blocks the edit of a field that is closed to the caller, and reports whether it is open.
 func MayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
-	if s.Site.Restricts(field) {
-		s.Block(origin, msgRestricted.With(field, s.Site.Caller.Name))
-	}
-	return !s.Site.Restricts(field)
+	return s.MayEdit(model.KindVM, field, origin)
 }
 
 // deletingStep gives the first step of a deletion but an unlock.
@@ -172,7 +169,4 @@ func losses(change core.Change) (lines []string) {
 var (
 	msgBreaksContext = core.DefineMessage("vm.breaks-context",
 		"holds %q, which would break a context that takes this tag")
-	msgRestricted = core.DefineProblem(core.CodeNotPermitted, "vm.restricted",
-		"%s is a restricted attribute, which %s may not change.",
-		"Run this as a member of the oneadmin group.")
 )

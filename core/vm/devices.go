@@ -367,6 +367,9 @@ func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits 
 		field = model.DeviceField(ed.section, core.ID(len(ed.after.Devices(ed.section))))
 	}
 	edits = []core.Edit{{Field: field, After: core.Member}}
+	if id := part.ID(); id != core.NoID && id != field.Of[0].ID {
+		ed.Warn(part.Origin, msgGetsOtherID.With(ed.section, id, field.Of[0].ID))
+	}
 	key, of := sourceOf(ed.section)
 	if wish, isGiven := part.Find(key); isGiven {
 		source, isFound := ed.Resolve(of, wish.Names())
@@ -510,6 +513,9 @@ var (
 	msgOtherWithID = core.DefineProblem(core.CodeConflict, "vm.other-with-id",
 		"%s is not the one that this block describes. It is: %s.",
 		"To add another, leave the id out. To replace it, also add a block with id = %s and delete = true.")
+	msgGetsOtherID = core.DefineProblem(core.CodeNotFound, "vm.gets-other-id",
+		"the VM has no %s with id %s, so a new one is attached. The server gives it the id %s.",
+		"If you mean one that the VM has, correct the id. Otherwise leave it out.")
 	msgOtherID = core.DefineProblem(core.CodeNotFound, "vm.other-id",
 		"the VM has no %s with id %s. The one that is like this block is %s: %s.",
 		"If you mean that one, give id = %s or no id. To add another, give it a block without an id.")

@@ -102,7 +102,7 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []core.E
 				IsID:  true,
 			})
 		case def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
-			w.cloud.Site.Restricts(edit.Field):
+			w.cloud.Site.Restricts(model.KindVM, edit.Field):
 		default:
 			w.set(part.With(key), edit.Before.Reveal())
 		}

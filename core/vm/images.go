@@ -139,6 +139,9 @@ func (c resourceCheck) checkImage(disk core.Attrs, image *model.Image) {
 	case size > image.Size && (image.Persistent || image.Type == model.ImageCDROM):
 		c.Block(c.Origin, msgCannotGrowAtCreation.With(disk["DISK_ID"]))
 	}
+	if image.Lock.Level != model.Unlocked && image.State == model.ImageReady && !c.isOnlyDescribed {
+		c.Warn(c.Origin, msgUseUnlocksImage.With(image.Name))
+	}
 	if !image.Persistent || image.Shareable || c.isOnlyDescribed {
 		return
 	}
@@ -178,6 +181,8 @@ func (c resourceCheck) checkFiles(name, text string, wanted model.ImageType) (da
 }
 
 var (
+	msgUseUnlocksImage = core.DefineProblem(core.CodeSideEffect, "vm.use-unlocks-image",
+		"the server removes the lock of the image %s when its first VM takes it.", "Lock it again afterwards.")
 	msgShareOrCorrect = core.DefineMessage("vm.share-or-correct",
 		"Have its owner share it, or correct the template.")
 	msgNoUsableID            = core.DefineMessage("vm.no-usable-id", "%s can use no %s with id %s")

@@ -72,7 +72,7 @@ func (c creation) noteRestricted() {
 	if c.Site.Caller.IsAdmin() {
 		return
 	}
-	for _, path := range c.Site.Restricted {
+	for _, path := range c.Site.Restricted[model.KindVM] {
 		// The template was read with what the images say of its disks, and these are among that.
 		if path == "DISK/ORIGINAL_SIZE" || path == "DISK/SIZE_PREV" {
 			continue

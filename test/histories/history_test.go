@@ -225,7 +225,7 @@ func (h *history) apply(p *process, proposal *app.Proposal) (_ pastRun, isDone b
 type foretelling struct{ finding, failure *regexp.Regexp }
 
 var foretellings = []foretelling{
-	{regexp.MustCompile(`warning unchecked: .* ACL rule`), regexp.MustCompile(`uthoriz`)},
+	{regexp.MustCompile(`warning unchecked: .* (ACL|VLAN) rule`), regexp.MustCompile(`uthoriz`)},
 	{regexp.MustCompile(`unchecked: .* cannot see whether host`), regexp.MustCompile(`Not enough`)},
 	{regexp.MustCompile(`no-host|scheduler-decides`), regexp.MustCompile(`The scheduler says`)},
 }
