@@ -11,6 +11,8 @@ type Request struct {
 	Warnings []Finding `json:"warnings,omitempty"`
 	// SkipBlocked asks for a plan without the objects that have a blocker.
 	SkipBlocked bool `json:"skip_blocked,omitempty"`
+	// Destroys are the runs whose objects the blocks delete.
+	Destroys []RunID `json:"destroys,omitempty"`
 	// Outputs are what is shown once it has been applied.
 	Outputs Outputs `json:"outputs,omitzero"`
 }

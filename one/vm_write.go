@@ -163,8 +163,8 @@ func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string
 			sections[section] = core.Attrs{}
 			for name, text := range stored.Section(section) {
 				// The server validates RAW as it is sent, and wants restricted keys repeated even in a merge.
-				restricted := site.Restricts(model.KindVM, core.Field{Section: section, Key: core.Key(strings.ToLower(name))})
-				if kind == replaceTemplate || section == core.SectionRaw || restricted {
+				field := core.Field{Section: section, Key: core.Key(strings.ToLower(name))}
+				if kind == replaceTemplate || section == core.SectionRaw || site.Restricts(model.KindVM, field) {
 					sections[section][name] = text
 				}
 			}

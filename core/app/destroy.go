@@ -79,11 +79,7 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 		request.Warnings = append(request.Warnings,
 			msgCoversRuns.With(core.List(covered, "and")).About(core.Ref{}, core.Note))
 	}
-	proposal, err := s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
-	if err == nil {
-		proposal.Plan.Destroys = source.Destroy
-	}
-	return proposal, err
+	return s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
 }
 
 // destroyerOf gives the later run that has deleted what a run has created, or nil.

@@ -136,6 +136,7 @@ func (o *openRuns) findings(
 				}
 			case run.Status.IsLive():
 				findings = append(findings, held(run, ref, objects.toChange[ref.Key()]))
+			case change.Creates() && slices.Contains(plan.Destroys, run.ID):
 			case ref.CreatedBy != 0 && isBeingCreated(run, change):
 				problem := msgBeingCreated.With(run.ID, run.ID)
 				findings = append(findings, problem.About(ref, core.Blocker))
@@ -169,7 +170,11 @@ func (o *openRuns) isLeftOpen(
 	case run.Undo() != nil:
 		return false, nil
 	case run.Status == core.RunInterrupted:
-		return slices.ContainsFunc(change.Steps, run.WasSent) && !run.Outcome(change).Status.IsGood(), nil
+		if !slices.ContainsFunc(change.Steps, run.WasSent) || run.Outcome(change).Status.IsGood() {
+			return false, nil
+		}
+		later, err := o.laterThan(ctx, run)
+		return !change.Creates() || destroyerOf(run, later) == nil, err
 	case !isOff && (!atWait || run.IsDismissed()):
 		return false, nil
 	}

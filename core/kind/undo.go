@@ -46,6 +46,7 @@ func (u *Undo) isReversible() bool {
 	switch {
 	case u.Change.Creates() && u.Ref.ID == core.NoID:
 		u.Warn(u.Origin, msgMayHaveBeenCreated.With().Fix(remedy))
+	case isNew && u.isGone():
 	case isAssumed:
 		u.Warn(u.Origin, msgWasAssumed.With(u.Run.ID))
 	case u.Change.Creates():
@@ -58,6 +59,24 @@ func (u *Undo) isReversible() bool {
 		return true
 	}
 	return false
+}
+
+func (u *Undo) isGone() bool {
+	_, status := u.Current(u.Def.Kind, u.Ref.ID)
+	return status == core.Absent
+}
+
+// noteNameInUse explains how to undo a run that has renamed an object and then given its name to a new one.
+func (u *Undo) noteNameInUse(name string) {
+	for _, change := range u.Run.Plan.Changes {
+		made := u.Run.Existing(change.Object)
+		if !change.Creates() || made.Kind != u.Ref.Kind || made.Name != name || made.ID == core.NoID {
+			continue
+		}
+		if _, status := u.Current(made.Kind, made.ID); status == core.Seen {
+			u.Note(msgNameInUse.With(name, made, u.Run.ID, u.Run.ID, u.Run.ID))
+		}
+	}
 }
 
 func (u *Undo) findCurrent() bool {
@@ -86,6 +105,7 @@ func (u *Undo) BlockFor(edits []core.Edit) core.Block {
 			// By its id, because another object may have the old name by now.
 			block.Chosen = new(u.Ref.ID)
 			block.Set(NewName.Address(), edit.Before)
+			u.noteNameInUse(edit.Before.Reveal())
 		} else {
 			block.Settings = append(block.Settings, core.Setting{Field: edit.Field, Value: edit.Before})
 		}
@@ -189,6 +209,9 @@ var (
 	msgWasCreated = core.DefineProblem(core.CodeIrreversible, "kind.was-created",
 		"the run created it, and undo deletes nothing.",
 		"")
+	msgNameInUse = core.DefineProblem(core.CodeIrreversible, "kind.name-in-use",
+		"the run gave the name %s to the new %s, and undo deletes nothing.",
+		"Run onetui undo %s --skip-blocked, then onetui destroy %s, and then onetui undo %s again.")
 	msgWasAssumed = core.DefineProblem(core.CodeLeftOut, "kind.was-assumed",
 		"the run found it by its name and treated it as new, so its values from before are not known.",
 		"onetui history %s shows what was set. Change that back with onetui set, or delete the object.")

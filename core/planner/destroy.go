@@ -18,6 +18,7 @@ func Destruction(runs []*core.Run, doubtful []core.Change) (request core.Request
 	}
 	blockOf := map[string]int{}
 	for _, run := range runs {
+		request.Destroys = append(request.Destroys, run.ID)
 		for _, change := range run.Plan.Changes {
 			made := run.Existing(change.Object)
 			switch {

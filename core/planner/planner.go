@@ -23,6 +23,7 @@ func Plan(request core.Request, cloud *core.Snapshot) (Draft, core.Needs) {
 
 func plan(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 	p.Plan.Findings = append(p.Plan.Findings, asked.Warnings...)
+	p.Plan.Destroys = asked.Destroys
 	request := asked
 	request.Blocks = p.FollowChosen(request.Blocks)
 	for _, def := range p.Kinds {

@@ -81,8 +81,11 @@ func BlockedFirst(entries []Entry) {
 func Of(plan *core.Plan) Preview {
 	preview := Preview{Totals: Totals{plan.Totals()}, Idle: "The cloud matches the spec."}
 	stays := func(finding core.Finding) bool { return finding.Code == core.CodeIrreversible }
-	if plan.Undoes != "" || plan.LeavesOut() || slices.ContainsFunc(plan.Findings, stays) {
+	switch {
+	case plan.Undoes != "" || plan.LeavesOut() || slices.ContainsFunc(plan.Findings, stays):
 		preview.Idle = "Nothing is left to send."
+	case len(plan.Destroys) > 0:
+		preview.Idle = "Nothing is left to delete."
 	}
 	index := map[core.Ref]int{}
 	var turns map[int]string
