@@ -96,7 +96,8 @@ func Tally(run *core.Run) string {
 			counts["sent"]++
 		case status == core.StepSucceeded && change.Deletes():
 			counts["deleted"]++
-
+		case status == core.StepSucceeded && change.Creates() && run.Results[change.Steps[0].ID].IsAssumed:
+			counts["found by name"]++
 		case status == core.StepSucceeded && change.Creates():
 			counts["added"]++
 		case status == core.StepSucceeded:
@@ -114,7 +115,7 @@ func Tally(run *core.Run) string {
 		}
 	}
 	var parts []string
-	words := []string{"added", "changed"}
+	words := []string{"added", "found by name", "changed"}
 	for _, def := range kinds.All {
 		words = append(words, def.Done)
 	}

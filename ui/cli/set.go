@@ -27,7 +27,9 @@ func groupCommand(cmd *cobra.Command, what string) *cobra.Command {
 		if len(args) == 0 {
 			return fmt.Errorf("%s needs its %s. %s", cmd.Name(), what, all)
 		}
-		return fmt.Errorf("there is no %s %q. %s", what, args[0], kind.Suggest(args[0], known, all))
+		// An option that only the commands below know takes the word after it for its value.
+		return fmt.Errorf("there is no %s %q. %s Options go after the %[1]s.", what, args[0],
+			kind.Suggest(args[0], known, all))
 	}
 	return cmd
 }
