@@ -13,16 +13,20 @@ import (
 type reach struct {
 	// reached and missed are running VMs. later are the others that get the change.
 	reached, missed, later []string
+	// unseen counts the VMs that the caller cannot read. isForNone says that the change reaches no VM at all.
+	unseen    int
+	isForNone bool
 }
 
-// reachOf reads the VMs. gets reports whether the change is for a VM at all.
+// reachOf reads the VMs. gets reports whether the change is for a VM at all, and is nil if it is for none.
 func reachOf(s *kind.Subject, ids []core.ID, gets func(*model.VM) bool) (r reach) {
+	r.isForNone = gets == nil
 	for _, id := range ids {
 		switch vm, status := kind.Get(s.Reader, model.VMs, id); {
 		case status == core.Forbidden:
-			r.reached = append(r.reached, "another user's with the id "+id.String())
+			r.unseen++
 		case status != core.Seen:
-		case !gets(vm):
+		case r.isForNone || !gets(vm):
 			r.missed = append(r.missed, vm.Name)
 		case cmp.Or(vm.Resting, vm.State) == core.Running:
 			r.reached = append(r.reached, vm.Name)
@@ -41,6 +45,13 @@ func counted(names []string) core.Message {
 func (r reach) tell(s *kind.Subject, origin core.Origin, what string, whyMissed core.Message) {
 	if len(r.reached) > 0 {
 		s.Warn(origin, msgReaches.With(what, counted(r.reached)))
+	}
+	switch unseen := msgUnseen.With(core.Count(r.unseen, "VM"), s.Site.Caller.Name); {
+	case r.unseen == 0:
+	case r.isForNone:
+		s.Warn(origin, msgMisses.With(what, unseen).Fix(whyMissed))
+	default:
+		s.Warn(origin, msgMayReach.With(what, unseen))
 	}
 	if len(r.later) > 0 {
 		s.Report(core.Note, origin, msgReachesLater.With(what, counted(r.later)))
@@ -109,8 +120,7 @@ func tellOfReach(s *kind.Subject, network *model.Network) {
 		}
 	}
 	if len(unsent) > 0 {
-		none := func(*model.VM) bool { return false }
-		reachOf(s, network.VMs, none).tell(s, s.Origin, core.List(slices.Compact(unsent), "and"), msgOnlyNewNICs.With())
+		reachOf(s, network.VMs, nil).tell(s, s.Origin, core.List(slices.Compact(unsent), "and"), msgOnlyNewNICs.With())
 	}
 }
 
@@ -138,7 +148,7 @@ func tellOfSent(s *kind.Subject, network *model.Network, edit core.Edit) {
 	})
 	isForgotten := func(id core.ID) bool { return slices.Contains(network.Forgotten, id) }
 	forgotten := slices.DeleteFunc(slices.Clone(concerned), func(id core.ID) bool { return !isForgotten(id) })
-	reachOf(s, forgotten, func(*model.VM) bool { return false }).tell(s, s.Origin, what, msgForgotten.With())
+	reachOf(s, forgotten, nil).tell(s, s.Origin, what, msgForgotten.With())
 	concerned = slices.DeleteFunc(concerned, isForgotten)
 	gets := func(vm *model.VM) bool {
 		return slices.ContainsFunc(vm.Devices(model.SectionNIC, model.SectionAlias), hasOldValue)
@@ -164,6 +174,9 @@ var (
 	msgCounted = core.DefineMessage("network.counted", "%s (%s)")
 	msgReaches = core.DefineProblem(core.CodeReachesVMs, "network.reaches",
 		"the change of %s reaches %s at once, which can cut their traffic. The step waits until they have it.", "")
+	msgUnseen   = core.DefineMessage("network.unseen", "%s that %s cannot see")
+	msgMayReach = core.DefineProblem(core.CodeReachesVMs, "network.may-reach",
+		"the change of %s may reach %s at once, which can cut their traffic.", "")
 	msgReachesLater = core.DefineProblem(core.CodeTakesEffect, "network.reaches-later",
 		"the change of %s reaches %s when they next run.", "")
 	msgMisses     = core.DefineProblem(core.CodeMissesVMs, "network.misses", "the change of %s does not reach %s.", "")
