@@ -23,6 +23,9 @@ func Scrubber(secrets []string) *strings.Replacer {
 // Place is a field of an object, in a form that can key a map.
 type Place struct{ Object, Field string }
 
+// Former gives the place that remembers an overwritten secret. Objects that were made from this one may still have it.
+func (p Place) Former() Place { return Place{"copies of " + p.Object, p.Field} }
+
 // PlaceOf gives the place of that field.
 func PlaceOf(object Ref, field Field) Place { return Place{object.Key(), field.String()} }
 
@@ -58,10 +61,41 @@ func (s SecretFields) MaskOwn(ref Ref, object Object, field Field) Value {
 	if len(s) == 0 || !isCopy {
 		return value
 	}
-	if kind, id := copied.Original(); id != NoID && s[PlaceOf(Ref{Zone: ref.Zone, Kind: kind, ID: id}, field)] {
+	kind, id := copied.Original()
+	original := PlaceOf(Ref{Zone: ref.Zone, Kind: kind, ID: id}, field)
+	if id != NoID && (s[original] || s[original.Former()]) {
 		return value.Concealed()
 	}
 	return value
+}
+
+// MarkClones adds each place that has the same text as a secret in the same field of another of the objects.
+// The server does not record which object was cloned from which.
+func (s SecretFields) MarkClones(site *Site, kind Kind, objects []Identified) {
+	type content struct{ field, text string }
+	if len(s) == 0 {
+		return
+	}
+	holders := map[content][]Place{}
+	for _, item := range objects {
+		object, hasValues := item.(Object)
+		if !hasValues {
+			return
+		}
+		for _, field := range TextFields(object) {
+			if text := object.Value(field).Reveal(); text != "" {
+				place := PlaceOf(site.RefTo(kind, item.Identity()), field)
+				holders[content{place.Field, text}] = append(holders[content{place.Field, text}], place)
+			}
+		}
+	}
+	for _, places := range holders {
+		if slices.ContainsFunc(places, func(place Place) bool { return s[place] }) {
+			for _, place := range places {
+				s[place] = true
+			}
+		}
+	}
 }
 
 // MaskSecrets masks what a stored plan holds in clear, and is a secret by today's rules and these keys.

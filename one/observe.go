@@ -134,6 +134,7 @@ func (o *observation) fetchAll(ctx context.Context, kind core.Kind) error {
 			pool.Put(item)
 		}
 	}
+	o.into.WrittenSecrets.MarkClones(o.site, kind, all)
 	// The server filters lists for all but admins.
 	pool.Unlisted = core.Forbidden
 	if o.site.Caller.IsAdmin() {

@@ -39,48 +39,56 @@ func (s *Store) MarkSecret(ctx context.Context, cloud string, zone core.ID, plac
 
 const rememberPlace = `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`
 
-// execForEdits runs a statement for the place of each text that the plan sets and that passes the test.
-func execForEdits(tx *transaction, run *core.Run, query string, test func(core.Step, core.Edit) bool) {
-	plan := run.Plan
-	for _, change := range plan.Changes {
+// editedPlaces gives the place of each text that the plan sets and that passes the test.
+func editedPlaces(run *core.Run, test func(core.Step, core.Edit) bool) (places []core.Place) {
+	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			edits := slices.Clip(step.Sets)
 			for _, field := range step.Conceals {
 				edits = append(edits, core.Edit{Field: field, After: core.Sealed()})
 			}
 			for _, edit := range edits {
-				place := core.SecretPlaceOf(run.Existing(change.Object), edit.Field)
 				if edit.Field.HoldsText() && test(step, edit) {
-					tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
+					places = append(places, core.SecretPlaceOf(run.Existing(change.Object), edit.Field))
 				}
 			}
 		}
 	}
+	return places
+}
+
+func execForPlaces(tx *transaction, plan *core.Plan, query string, places ...core.Place) {
+	for _, place := range places {
+		tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
+	}
 }
 
 func rememberSecretFields(tx *transaction, run *core.Run) {
-	execForEdits(tx, run, rememberPlace,
-		func(_ core.Step, edit core.Edit) bool { return edit.After.IsWhollySecret() })
+	places := editedPlaces(run, func(_ core.Step, edit core.Edit) bool { return edit.After.IsWhollySecret() })
+	execForPlaces(tx, run.Plan, rememberPlace, places...)
 }
 
 const forgetPlace = `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`
 
 // forgetSecretsByName drops the places that stood in for those of new objects until their ids were known.
 func forgetSecretsByName(tx *transaction, run *core.Run) {
-	execForEdits(tx, &core.Run{Plan: run.Plan}, forgetPlace, func(step core.Step, edit core.Edit) bool {
+	places := editedPlaces(&core.Run{Plan: run.Plan}, func(step core.Step, edit core.Edit) bool {
 		return edit.After.IsSecret() && run.Results[step.ID].Made != nil
 	})
+	execForPlaces(tx, run.Plan, forgetPlace, places...)
 }
 
 func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
-	execForEdits(tx, run, forgetPlace,
-		func(step core.Step, edit core.Edit) bool {
-			// An earlier part of a resumed run may have been overwritten since.
-			result := run.Results[step.ID]
-			isRecent := !result.Sent.Before(run.LastAttempt().By.At)
-			return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded &&
-				isRecent
-		})
+	places := editedPlaces(run, func(step core.Step, edit core.Edit) bool {
+		// An earlier part of a resumed run may have been overwritten since.
+		result := run.Results[step.ID]
+		isRecent := !result.Sent.Before(run.LastAttempt().By.At)
+		return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded && isRecent
+	})
+	for _, place := range places {
+		execForPlaces(tx, run.Plan, rememberPlace, place.Former())
+		execForPlaces(tx, run.Plan, forgetPlace, place)
+	}
 }
 
 // rememberCopiedSecrets gives each object that the run has made from another the secret fields of that one.

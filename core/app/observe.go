@@ -74,7 +74,7 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 			return found, err
 		}
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), s.rememberClonedSecrets(ctx, v.snapshot)); err != nil {
 		return found, err
 	}
 	found.Unread = slices.Sorted(maps.Keys(v.unread))
@@ -115,4 +115,17 @@ func (s Session) Prune(ctx context.Context, before time.Time) (int, error) {
 		return 0, nil
 	}
 	return s.store.Prune(ctx, oldest)
+}
+
+// rememberClonedSecrets stores the secrets that reading has found in clones. Their originals may lose them later.
+func (s Session) rememberClonedSecrets(ctx context.Context, snapshot *core.Snapshot) error {
+	site := &snapshot.Site
+	stored, err := s.store.SecretFields(ctx, site.Cloud, site.Zone)
+	places := slices.DeleteFunc(slices.Collect(maps.Keys(snapshot.WrittenSecrets)), func(place core.Place) bool {
+		return stored[place]
+	})
+	if err != nil || len(places) == 0 {
+		return err
+	}
+	return s.store.MarkSecret(ctx, site.Cloud, site.Zone, places)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -58,7 +59,13 @@ func (s Session) undo(
 		return nil, err
 	}
 	proposal.basis = basisOf(run)
-	if len(proposal.Plan.Changes) == 0 && !run.Status.WentWell() {
+	stays := func(finding core.Finding) bool { return finding.Code == core.CodeIrreversible }
+	switch {
+	case len(proposal.Plan.Changes) > 0:
+	case run.Status.WentWell() && slices.ContainsFunc(proposal.Plan.Findings, stays):
+		// All that the run did stays, so the record must not call it undone.
+		proposal.Plan.Undoes = ""
+	case !run.Status.WentWell():
 		// Such an undo would close nothing, so it is no run.
 		proposal.Plan.Undoes = ""
 		problem := msgNothingToTakeBack.With(run.ID, run.ID)

@@ -28,7 +28,7 @@ func groupCommand(cmd *cobra.Command, what string) *cobra.Command {
 			return fmt.Errorf("%s needs its %s. %s", cmd.Name(), what, all)
 		}
 		// An option that only the commands below know takes the word after it for its value.
-		return fmt.Errorf("there is no %s %q. %s Options go after the %[1]s.", what, args[0],
+		return fmt.Errorf("there is no %s %q. Options go after the %[1]s. %[3]s", what, args[0],
 			kind.Suggest(args[0], known, all))
 	}
 	return cmd
