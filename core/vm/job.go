@@ -103,8 +103,6 @@ func (j job) addLastSteps() {
 	scheduleEditor(j).edit()
 	if name := j.name(); !j.isNew && name != j.vm.Name {
 		j.Rename(name)
-		// checkNewNames needs the VMs that have it.
-		j.HasNamed(model.KindVM, name)
 	}
 	j.Store(core.OpSetPermissions, j.Diff(account.Permissions.Name)...)
 	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)

@@ -8,21 +8,22 @@ import (
 	"oneplan/core/model"
 )
 
-// checkNewNames blocks a rename or a creation after which one owner has two VMs of a name. The server allows that,
-// but no block could tell the two apart by name. A rename to the name of another owner's VM is only warned of.
+// checkNewNames blocks a rename, a hand-over or a creation after which one owner has two VMs of a name. The server
+// allows that, but no block could tell the two apart by name. A rename to the name of another owner's VM is only
+// warned of.
 func checkNewNames(targets []*target) {
 	leaving := map[core.ID]bool{}
 	ownerAfter := map[core.ID]string{}
 	coming := map[string][]*target{}
 	for _, t := range targets {
-		leaving[t.vm.ID] = t.isRenamed() || core.Change{Steps: t.Steps}.Deletes()
+		leaving[t.vm.ID] = t.claimsName() || core.Change{Steps: t.Steps}.Deletes()
 		ownerAfter[t.vm.ID] = t.holders.Owner.Name
-		if t.isRenamed() || t.isNew {
+		if t.claimsName() || t.isNew {
 			coming[t.name()] = append(coming[t.name()], t)
 		}
 	}
 	for name, claimants := range core.Sorted(coming) {
-		if !slices.ContainsFunc(claimants, (*target).isRenamed) {
+		if !slices.ContainsFunc(claimants, (*target).claimsName) || !claimants[0].HasNamed(model.KindVM, name) {
 			continue
 		}
 		others := slices.DeleteFunc(model.VMs.Called(claimants[0].Cloud, name), func(vm *model.VM) bool {
@@ -34,14 +35,20 @@ func checkNewNames(targets []*target) {
 			switch {
 			case slices.ContainsFunc(others, isOwners):
 				t.Block(t.Origin, msgOwnerHasVM.With(owner, name))
-			case len(others) > 0 && !t.isNew && slices.ContainsFunc(t.own, hasOnlyName):
+			case len(others) == 0 || !t.isRenamed():
+			case slices.ContainsFunc(t.own, hasOnlyName):
 				t.Block(t.Origin, msgNameRepeats.With(name, describeVMs(others)).Fix(msgGiveOwner.With(owner)))
-			case len(others) > 0 && !t.isNew:
+			default:
 				t.Warn(t.Origin, msgNameRepeats.With(name, describeVMs(others)))
 			}
 			others = append(others, t.vm)
 		}
 	}
+}
+
+// claimsName reports whether a VM that exists gets a new name or a new owner.
+func (t *target) claimsName() bool {
+	return t.isRenamed() || !t.isNew && t.holders.Owner.ID != t.vm.Owner.ID
 }
 
 // hasOnlyName reports whether a block has nothing but its name to tell its VM from others.
