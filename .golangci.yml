@@ -129,7 +129,7 @@ linters:
             - oneplan/core/kind
             - oneplan/core/model
             - oneplan/core/planner
-            - oneplan/core/quota
+            - oneplan/core/kinds/quota
             - oneplan/core/secret
             - oneplan/internal/textfile
             - github.com/apparentlymart/go-cidr

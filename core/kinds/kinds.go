@@ -3,17 +3,17 @@ package kinds
 
 import (
 	"oneplan/core"
-	"oneplan/core/access"
-	"oneplan/core/account"
-	"oneplan/core/host"
 	"oneplan/core/kind"
-	"oneplan/core/network"
-	"oneplan/core/quota"
-	"oneplan/core/securitygroup"
-	"oneplan/core/storage"
-	"oneplan/core/template"
-	"oneplan/core/vm"
-	"oneplan/core/vmgroup"
+	"oneplan/core/kinds/access"
+	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/host"
+	"oneplan/core/kinds/network"
+	"oneplan/core/kinds/quota"
+	"oneplan/core/kinds/securitygroup"
+	"oneplan/core/kinds/storage"
+	"oneplan/core/kinds/template"
+	"oneplan/core/kinds/vm"
+	"oneplan/core/kinds/vmgroup"
 )
 
 // All are in the order in which they are planned: each may refer to those before it.

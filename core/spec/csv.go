@@ -12,8 +12,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/quota"
 	"oneplan/core/model"
-	"oneplan/core/quota"
 )
 
 // sheet reads a table of quotas: one owner a row, one limit a column.

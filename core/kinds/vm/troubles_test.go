@@ -5,7 +5,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
-	"oneplan/core/vm"
+	"oneplan/core/kinds/vm"
 )
 
 func TestNoRecoveryIsAdvisedForWorkThatMayStillGoOn(t *testing.T) {

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 )
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
-	"oneplan/core/vm"
 )
 
 var valueSteps = kind.Ops(core.OpCreate, core.OpUpdate)

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/account"
-	"oneplan/core/host"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/host"
 	"oneplan/core/model"
 )
 

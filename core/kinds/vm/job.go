@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 )
 

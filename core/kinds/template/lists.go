@@ -9,8 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
-	"oneplan/core/vm"
 )
 
 const sectionVMGroup core.Section = "vm_group"

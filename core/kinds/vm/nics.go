@@ -7,8 +7,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/network"
 	"oneplan/core/model"
-	"oneplan/core/network"
 )
 
 // nicEditor attaches, changes and detaches NICs and aliases.

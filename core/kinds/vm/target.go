@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 )
 

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"oneplan/core"
-	"oneplan/core/account"
-	"oneplan/core/host"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/host"
 	"oneplan/core/model"
 )
 

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 )
 

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"oneplan/core"
-	"oneplan/core/account"
 	"oneplan/core/kind"
+	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/network"
 	"oneplan/core/model"
-	"oneplan/core/network"
 )
 
 const (
