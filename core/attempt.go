@@ -14,8 +14,8 @@ type Actor struct {
 	At     time.Time `json:"at"`
 }
 
-// ActingFrom gives the caller as one who acts now, from that account and machine.
-func (c Caller) ActingFrom(from string) Actor {
+// ActorOf gives the caller as one who acts now, from that account and machine.
+func ActorOf(c Caller, from string) Actor {
 	return Actor{User: c.Name, UserID: c.ID, From: from, At: time.Now().UTC()}
 }
 

@@ -17,15 +17,6 @@ type Checks struct {
 	Exec Value `json:"exec,omitzero"`
 }
 
-// SectionWaitFor is the block in which a spec gives the checks.
-const SectionWaitFor Section = "wait_for"
-
-// The fields of the checks that can hold a secret.
-var (
-	HTTPCheck = Field{Section: SectionWaitFor, Key: "http"}
-	ExecCheck = Field{Section: SectionWaitFor, Key: "exec"}
-)
-
 // HasSecrets reports whether the path or the command holds one.
 func (c Checks) HasSecrets() bool { return c.Path.IsSecret() || c.Exec.IsSecret() }
 

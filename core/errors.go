@@ -1,10 +1,6 @@
 package core
 
-import (
-	"errors"
-	"fmt"
-	"time"
-)
+import "errors"
 
 // What can go wrong with a call to the cloud, for errors.Is. Any other error from a write means
 // that it was refused.
@@ -18,22 +14,3 @@ var (
 	// ErrReplyLost is a write that may or may not have been carried out.
 	ErrReplyLost = errors.New("reply lost")
 )
-
-// PlanUsedError refuses a second run of one plan.
-type PlanUsedError struct{ Run RunID }
-
-func (e *PlanUsedError) Error() string {
-	return fmt.Sprintf("this plan has already been applied, by run %s; a plan runs once", e.Run)
-}
-
-// HeldError refuses a run because another that is alive has one of its objects.
-type HeldError struct {
-	Object Ref
-	Run    RunID
-	By     Actor
-}
-
-func (e *HeldError) Error() string {
-	return fmt.Sprintf("%s is held by run %s of %s (%s), since %s", e.Object, e.Run, e.By.User, e.By.From,
-		e.By.At.UTC().Format(time.DateTime+" MST"))
-}

@@ -45,9 +45,6 @@ var textSectionNames = func() (names []string) {
 	return names
 }()
 
-// Key names a field within its section.
-type Key string
-
 // The keys that stand in no section, and mean the same for every kind that has them.
 const (
 	KeyID    Key = "id"
@@ -64,9 +61,6 @@ const (
 	// KeyChangePassword is the consent to replace a password.
 	KeyChangePassword Key = "change_password"
 )
-
-// ServerName is the key's name in a template.
-func (k Key) ServerName() string { return strings.ToUpper(string(k)) }
 
 // Field addresses one value of an object.
 type Field struct {
@@ -173,3 +167,12 @@ func (f Field) String() string {
 	}
 	return name + string(f.Key)
 }
+
+// SectionWaitFor is the block in which a spec gives the checks.
+const SectionWaitFor Section = "wait_for"
+
+// The fields of the checks that can hold a secret.
+var (
+	HTTPCheck = Field{Section: SectionWaitFor, Key: "http"}
+	ExecCheck = Field{Section: SectionWaitFor, Key: "exec"}
+)

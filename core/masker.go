@@ -50,7 +50,7 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 // Stored gives what the object holds in a field, as people may see it.
 func (m *Masker) Stored(field Field) Value {
 	value := m.written.MaskOwn(m.ref, m.object, field)
-	if field.Section != "" && field.HoldsText() && value.text != "" {
+	if field.Section != "" && field.HoldsText() && value.Reveal() != "" {
 		m.gather()
 		if m.isClean && len(m.known) == 0 {
 			return value
@@ -61,7 +61,7 @@ func (m *Masker) Stored(field Field) Value {
 
 // Mask gives a value for a field as people may see it: as it is, as a secret, or with the secrets within it masked.
 func (m *Masker) Mask(field Field, value Value) Value {
-	if !field.HoldsText() || value.form != formPlain {
+	if !field.HoldsText() || value.IsAbsent() || value.IsSecret() {
 		return value
 	}
 	m.gather()
@@ -72,18 +72,18 @@ func (m *Masker) Mask(field Field, value Value) Value {
 }
 
 func (m *Masker) mask(field Field, value Value, known []string) Value {
-	text := value.text
+	text := value.Reveal()
 	keys := m.site.SecretKeys
 	if m.IsSecretKey(field, text) {
 		return value.Concealed()
 	}
 	if decoded, isEncoded := secret.Decode(text); isEncoded {
 		if spans := keys.Find(decoded, known); len(spans) > 0 {
-			return Secret(text).outlined(outlineOf(decoded, spans, true))
+			return Secret(text).HidingOnly(decoded, spans, true)
 		}
 	}
 	if spans := keys.Find(text, known); len(spans) > 0 {
-		return Value{text: text, form: formSecret, shape: value.shape}.outlined(outlineOf(text, spans, false))
+		return Secret(text).Shaped(value.Shape()).HidingOnly(text, spans, false)
 	}
 	return value
 }
@@ -127,10 +127,10 @@ func (m *Masker) gather() {
 		for _, field := range m.object.FieldsIn(section) {
 			value := m.written.MaskOwn(m.ref, m.object, field)
 			// The server adds some twenty empty keys for each NIC.
-			if value.text == "" {
+			if value.Reveal() == "" {
 				continue
 			}
-			if value.form == formPlain {
+			if !value.IsSecret() {
 				value = m.mask(field, value, nil)
 			}
 			m.isClean = m.isClean && !value.IsSecret()
@@ -149,34 +149,7 @@ func (m *Masker) Scrub(text string) string {
 	if len(spans) == 0 {
 		return text
 	}
-	return Secret("").outlined(outlineOf(text, spans, false)).String()
-}
-
-// MaskEdit masks both values of an edit. A secret that replaces a value makes the old one a secret too.
-func (m *Masker) MaskEdit(edit Edit) Edit {
-	m.Learn(edit.Field, edit.Before)
-	m.Learn(edit.Field, edit.After)
-	edit.Before = m.Mask(edit.Field, edit.Before)
-	edit.After = m.Mask(edit.Field, edit.After)
-	if edit.After.IsWhollySecret() {
-		edit.Before = edit.Before.Concealed()
-	}
-	if edit.After.IsSecret() {
-		edit.Formula = edit.Formula.Concealed()
-	}
-	if edit.Before.IsPartlySecret() && edit.After.IsPartlySecret() && !edit.Before.IsSealed() &&
-		!edit.After.IsSealed() {
-		edit.KeepsSecrets = slices.Equal(edit.Before.Secrets(), edit.After.Secrets())
-	}
-	return edit
-}
-
-// MaskFound gives what was found in an edit's field as it may be told: as secret as the edit's own values.
-func (e Edit) MaskFound(found Value) Value {
-	if e.Before.IsWhollySecret() || e.After.IsSecret() && !found.IsSecret() {
-		return found.Concealed()
-	}
-	return found
+	return Secret("").HidingOnly(text, spans, false).String()
 }
 
 // TextFields lists the fields in which an object has a text.

@@ -130,7 +130,7 @@ func BenchmarkMaskingManyAssignments(b *testing.B) {
 		}
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			for b.Loop() {
-				newMasker("", nil).MaskEdit(core.Edit{Field: contextKey("DATA"), After: core.Plain(text.String())})
+				core.Edit{Field: contextKey("DATA"), After: core.Plain(text.String())}.Masked(newMasker("", nil))
 			}
 		})
 	}

@@ -64,7 +64,7 @@ func (s *ObjectState) Add(fact Fact) {
 	value := fact.Value
 	switch {
 	case value.IsAbsent():
-	case value.form != formPlain || value.shape != ShapeText || fact.Section == "" || !fact.HoldsText():
+	case value.IsSecret() || value.Shape() != ShapeText || fact.Section == "" || !fact.HoldsText():
 		s.Facts = append(s.Facts, fact)
 	default:
 		if s.Texts == nil {
@@ -73,7 +73,7 @@ func (s *ObjectState) Add(fact Fact) {
 		if s.Texts[fact.Section] == nil {
 			s.Texts[fact.Section] = map[Key]string{}
 		}
-		s.Texts[fact.Section][fact.Key] = value.text
+		s.Texts[fact.Section][fact.Key] = value.Reveal()
 	}
 }
 
@@ -178,7 +178,7 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 	if length, err := time.ParseDuration(strings.ToLower(text)); err == nil && length >= 0 {
 		return now.Add(-length), nil
 	}
-	for _, layout := range append([]string{time.DateOnly}, momentLayouts...) {
+	for _, layout := range append([]string{time.DateOnly}, MomentLayouts...) {
 		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return moment, nil
 		}

@@ -100,3 +100,9 @@ func (o Outline) SecretsIn(value Value) (secrets []string, fits bool) {
 	}
 	return append(secrets, text), true
 }
+
+// HidingOnly gives a secret of which all but the spans of the text may be shown. isEncoded says that the value is that
+// text in base64.
+func (v Value) HidingOnly(text string, secrets []secret.Span, isEncoded bool) Value {
+	return v.outlined(outlineOf(text, secrets, isEncoded))
+}

@@ -1,23 +1,9 @@
 package core
 
 import (
-	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"time"
 )
-
-// PlanID tells one plan from every other.
-type PlanID string
-
-// NewPlanID gives an id that no plan of any history has.
-func NewPlanID() PlanID { return PlanID(randomHex(16)) }
-
-func randomHex(bytes int) string {
-	id := make([]byte, bytes)
-	rand.Read(id)
-	return hex.EncodeToString(id)
-}
 
 // Plan is everything that a run will do. It never changes.
 type Plan struct {

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"crypto/rand"
+	"encoding/hex"
 	"strconv"
 	"strings"
 )
@@ -80,3 +82,24 @@ type Identified interface{ Identity() Named }
 
 // Identity implements Identified.
 func (n Named) Identity() Named { return n }
+
+// RunID tells one run from every other.
+type RunID string
+
+// NewRunID gives an id that is short enough to type.
+func NewRunID() RunID { return RunID(randomHex(6)) }
+
+// StepID numbers the steps of a plan from 1.
+type StepID int
+
+// PlanID tells one plan from every other.
+type PlanID string
+
+// NewPlanID gives an id that no plan of any history has.
+func NewPlanID() PlanID { return PlanID(randomHex(16)) }
+
+func randomHex(bytes int) string {
+	id := make([]byte, bytes)
+	rand.Read(id)
+	return hex.EncodeToString(id)
+}

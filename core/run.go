@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-// RunID tells one run from every other.
-type RunID string
-
-// NewRunID gives an id that is short enough to type.
-func NewRunID() RunID { return RunID(randomHex(6)) }
-
 // StepStatus is how a step stands.
 type StepStatus string
 

@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// StepID numbers the steps of a plan from 1.
-type StepID int
-
 // Op is a kind of write, in the words that previews and history use.
 type Op string
 

@@ -14,17 +14,6 @@ const PairSeparator = "@^_^"
 
 const longestPassword = 256
 
-// IsStorable reports whether a template can have the key.
-func (k Key) IsStorable() bool {
-	for i, c := range k {
-		isDigit := '0' <= c && c <= '9'
-		if (c < 'A' || c > 'Z') && c != '_' && (!isDigit || i == 0) {
-			return false
-		}
-	}
-	return k != "" && !strings.HasPrefix(string(k), "XML")
-}
-
 // A backslash shields the character after it, and stays.
 var literalText = regexp.MustCompile(`^(?s:[^$\\]|\\.|\\$)+`)
 

@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,7 +35,7 @@ func Records(records []Record) Value {
 		encoded, _ := json.Marshal(record) // a map of texts always encodes
 		items[i] = string(encoded)
 	}
-	return Plain("[" + strings.Join(Distinct(items), ",") + "]").Shaped(ShapeRecords)
+	return Plain("[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ",") + "]").Shaped(ShapeRecords)
 }
 
 // Records gives the items of a list, or nil for any other value.

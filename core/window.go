@@ -64,8 +64,6 @@ func ParseWindow(at, until string, now time.Time) (Window, error) {
 	return Window{start, end}, nil
 }
 
-var momentLayouts = []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04"}
-
 func parseMoment(text string, now, after time.Time) (time.Time, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
@@ -74,7 +72,7 @@ func parseMoment(text string, now, after time.Time) (time.Time, error) {
 	if length, err := time.ParseDuration(text); err == nil && length >= 0 {
 		return now.Add(length).UTC().Truncate(time.Millisecond), nil
 	}
-	for _, layout := range momentLayouts {
+	for _, layout := range MomentLayouts {
 		if moment, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
 			return moment.UTC(), nil
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/agext/levenshtein"
 )
@@ -83,3 +84,6 @@ var (
 	msgDidYouMean = DefineMessage("core.did-you-mean", "Did you mean %q?")
 	msgItHas      = DefineMessage("core.it-has", "It has %s.")
 )
+
+// MomentLayouts are the ways in which people type a date with a time.
+var MomentLayouts = []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04"}

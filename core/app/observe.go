@@ -53,7 +53,7 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 	}
 	site := &v.snapshot.Site
 	found.Series = core.SeriesOf(site)
-	found.By = site.Caller.ActingFrom(s.From)
+	found.By = core.ActorOf(site.Caller, s.From)
 	found.By.At = v.snapshot.Now
 	seen, err := v.allStates(ctx, observedKinds())
 	if err != nil {

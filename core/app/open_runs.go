@@ -55,7 +55,7 @@ func (o *openRuns) creations(ctx context.Context, blocks []core.Block) (core.Ope
 	}
 	runs, err := o.load(ctx, func(object core.Ref) bool { return named[object] })
 	for _, run := range runs {
-		creations.Add(run)
+		run.AddOpenCreations(creations)
 	}
 	return creations, err
 }

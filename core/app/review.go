@@ -122,5 +122,5 @@ func (s Session) addReview(ctx context.Context, caller core.Caller, saved *core.
 	if !saved.IsClosed() || saved.Outcome.Status != core.RunWaiting {
 		return nil
 	}
-	return s.store.AddSignal(ctx, saved.Run, core.Signal{Kind: core.SignalCancel, Actor: caller.ActingFrom(s.From)})
+	return s.store.AddSignal(ctx, saved.Run, core.Signal{Kind: core.SignalCancel, Actor: core.ActorOf(caller, s.From)})
 }

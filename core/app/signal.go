@@ -31,7 +31,7 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKi
 		return SignalError(fmt.Sprintf("run %s is %s's, and only an admin can %s another's", id,
 			run.LastAttempt().By.User, signal))
 	}
-	return s.store.AddSignal(ctx, id, core.Signal{Kind: signal, Actor: site.Caller.ActingFrom(s.From)})
+	return s.store.AddSignal(ctx, id, core.Signal{Kind: signal, Actor: core.ActorOf(site.Caller, s.From)})
 }
 
 // Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, a run

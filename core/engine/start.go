@@ -157,7 +157,7 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err err
 	record.Status = record.Status.After(core.FirstMove(options.Window, time.Now()))
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
-	attempt := core.Attempt{By: site.Caller.ActingFrom(options.From), Status: record.Status, Window: options.Window}
+	attempt := core.Attempt{By: core.ActorOf(site.Caller, options.From), Status: record.Status, Window: options.Window}
 	record.Attempts = append(slices.Clip(record.Attempts), attempt)
 	record.Digest, err = planfile.Digest(record.Plan)
 	return &record, err
@@ -220,7 +220,7 @@ func (r *run) isStoppedByProgram() bool {
 }
 
 func (r *run) recordCancel() {
-	by := r.site.Caller.ActingFrom(r.options.From)
+	by := core.ActorOf(r.site.Caller, r.options.From)
 	if cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted)); isKnown {
 		by.User = cause.By.User
 		by.UserID = cause.By.UserID

@@ -49,7 +49,7 @@ func (s *Subject) TextEdit(field core.Field, stored, wanted core.Value) (core.Ed
 	if stored.Equal(wanted) || !s.affords(stored, wanted) {
 		return core.Edit{}, false
 	}
-	edit := s.Masker.MaskEdit(core.Edit{Field: field, Before: stored, After: wanted})
+	edit := core.Edit{Field: field, Before: stored, After: wanted}.Masked(s.Masker)
 	if edit.After.IsWhollySecret() && !wanted.IsSecret() && !core.NotExact(given).IsZero() {
 		s.Block(s.Origin, Mangled(field, msgSecretThat.With(core.NotExact(given))))
 		return core.Edit{}, false

@@ -18,10 +18,10 @@ type Draft struct {
 
 // Plan gives the plan for a request.
 func Plan(request core.Request, cloud *core.Snapshot) (Draft, core.Needs) {
-	return plan(kind.NewPlanning(kinds.All, cloud), request)
+	return planRequest(kind.NewPlanning(kinds.All, cloud), request)
 }
 
-func plan(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
+func planRequest(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 	p.Plan.Findings = append(p.Plan.Findings, asked.Warnings...)
 	p.Plan.Destroys = asked.Destroys
 	request := asked

@@ -85,7 +85,7 @@ func Undo(
 		request.Rollouts = []core.Wish[core.Rollout]{scope.pace(*run.Plan.Rollout)}
 	}
 	request.Blocks = append(request.Blocks, reversedFleets(run.Plan, scope, undone)...)
-	return plan(p, request)
+	return planRequest(p, request)
 }
 
 // reversedFleets gives the blocks that pace the changes as the plan did, with the order of its fleets reversed.

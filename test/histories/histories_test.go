@@ -25,7 +25,7 @@ type tally struct {
 	seen map[string]int
 }
 
-func (all *tally) add(h *history) {
+func (all *tally) add(h *drawnHistory) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for what, count := range h.seen {

@@ -21,7 +21,7 @@ import (
 )
 
 // history is one drawn life of a corner of a cloud.
-type history struct {
+type drawnHistory struct {
 	*onetest.Fixture
 	*drawer
 	t     *testing.T
@@ -45,9 +45,9 @@ type pastRun struct {
 	credentials string
 }
 
-func newHistory(t *testing.T, server onetest.Server, seed uint64, grace time.Duration) *history {
+func newHistory(t *testing.T, server onetest.Server, seed uint64, grace time.Duration) *drawnHistory {
 	dir := t.TempDir()
-	h := &history{
+	h := &drawnHistory{
 		Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, grace: grace,
 		file: filepath.Join(dir, "own.db"), othersFile: filepath.Join(dir, "others.db"),
 		madeBy: map[objectKey]core.RunID{}, seen: map[string]int{}, shown: map[core.RunID]string{},
@@ -69,7 +69,7 @@ func newHistory(t *testing.T, server onetest.Server, seed uint64, grace time.Dur
 }
 
 // populate makes by hand what the drawn objects can refer to.
-func (h *history) populate() {
+func (h *drawnHistory) populate() {
 	images := h.AddImageStore("images", false)
 	base := h.AddImage("base", images, "TYPE=DATABLOCK", "SIZE=64")
 	h.AddImage("other", images, "TYPE=DATABLOCK", "SIZE=64")
@@ -78,7 +78,7 @@ func (h *history) populate() {
 }
 
 // look reads the server, and gives what it held at the look before.
-func (h *history) look() (before stored) {
+func (h *drawnHistory) look() (before stored) {
 	now, err := readAtRest(h.Server)
 	if err != nil {
 		h.t.Fatal(err)
@@ -87,7 +87,7 @@ func (h *history) look() (before stored) {
 	return before
 }
 
-func (h *history) live(moves int) {
+func (h *drawnHistory) live(moves int) {
 	for range moves {
 		switch n := h.IntN(100); {
 		case h.t.Failed():
@@ -105,7 +105,7 @@ func (h *history) live(moves int) {
 	}
 }
 
-func (h *history) drawRequest() request {
+func (h *drawnHistory) drawRequest() request {
 	r := request{way: pick(h.drawer, []way{bySpec, bySpec, bySpec, byCommand, byCommand, byEditForm, byCreationForm})}
 	for len(r.wishes) == 0 || r.way == bySpec && len(r.wishes) < 3 && h.chance(45) {
 		def := h.defs[0]
@@ -118,7 +118,7 @@ func (h *history) drawRequest() request {
 }
 
 // propose draws requests until one gives a plan that can run. Planning must write nothing, which the next look shows.
-func (h *history) propose(p *process) (request, *app.Proposal) {
+func (h *drawnHistory) propose(p *process) (request, *app.Proposal) {
 	const tries = 25
 	for range tries {
 		r := h.drawRequest()
@@ -131,7 +131,7 @@ func (h *history) propose(p *process) (request, *app.Proposal) {
 }
 
 // plan gives nil for a request that is refused before there is a plan.
-func (h *history) plan(p *process, r request) *app.Proposal {
+func (h *drawnHistory) plan(p *process, r request) *app.Proposal {
 	source, err := p.sourceOf(r)
 	if err != nil {
 		return nil
@@ -143,7 +143,7 @@ func (h *history) plan(p *process, r request) *app.Proposal {
 	return proposal
 }
 
-func (h *history) ask() {
+func (h *drawnHistory) ask() {
 	credentials := h.Session
 	if h.chance(20) {
 		credentials = h.UserSession()
@@ -181,7 +181,7 @@ func (h *history) ask() {
 }
 
 // apply runs a proposal, and holds what it does against its preview. It reports whether all was done.
-func (h *history) apply(p *process, proposal *app.Proposal) (_ pastRun, isDone bool) {
+func (h *drawnHistory) apply(p *process, proposal *app.Proposal) (_ pastRun, isDone bool) {
 	shown := preview.Of(proposal.Plan).Text(preview.Unpainted)
 	h.t.Log("\n" + shown)
 	var id core.RunID
@@ -231,7 +231,7 @@ var foretellings = []foretelling{
 }
 
 // recover goes on after a fault, as a person might. It reports whether the request has been fulfilled.
-func (h *history) recover(run pastRun, r request) bool {
+func (h *drawnHistory) recover(run pastRun, r request) bool {
 	isDisturbed := h.chance(45)
 	if isDisturbed {
 		h.editFromOutside(&r)
@@ -248,12 +248,12 @@ func (h *history) recover(run pastRun, r request) bool {
 	return isDone && !isDisturbed
 }
 
-func (h *history) undo(run pastRun) {
+func (h *drawnHistory) undo(run pastRun) {
 	consents := app.Amendments{}.Consenting(core.CodeNeedsStop).Consenting(core.CodeNeedsStart)
 	h.follow(run, app.Source{Undo: run.id, Amendments: consents}, "undo")
 }
 
-func (h *history) destroy(run pastRun) {
+func (h *drawnHistory) destroy(run pastRun) {
 	if !h.follow(run, app.Source{Destroy: []core.RunID{run.id}}, "destroy") {
 		return
 	}
@@ -266,7 +266,7 @@ func (h *history) destroy(run pastRun) {
 
 // follow resumes, undoes or destroys a run, which may delete nothing that others have made. It reports whether all was
 // done.
-func (h *history) follow(run pastRun, source app.Source, what string) bool {
+func (h *drawnHistory) follow(run pastRun, source app.Source, what string) bool {
 	p := h.start(run.credentials, h.file)
 	defer p.end()
 	h.t.Log(what, " of ", run.id)
@@ -294,7 +294,7 @@ func (h *history) follow(run pastRun, source app.Source, what string) bool {
 }
 
 // editFromOutside has a colleague change the cloud: with the same request, with one of their own, or with a bare call.
-func (h *history) editFromOutside(same *request) {
+func (h *drawnHistory) editFromOutside(same *request) {
 	defer h.look()
 	if same == nil && h.chance(40) {
 		h.callByHand()
@@ -317,7 +317,7 @@ func (h *history) editFromOutside(same *request) {
 	}
 }
 
-func (h *history) callByHand() {
+func (h *drawnHistory) callByHand() {
 	def := pick(h.drawer, h.defs)
 	pool := poolOf(string(def.Kind))
 	found := h.cloud.called(pool, pick(h.drawer, h.names()))
@@ -335,7 +335,7 @@ func (h *history) callByHand() {
 	h.t.Log("by hand: ", found[0], call, err)
 }
 
-func (h *history) requireOnlyCreations(proposal *app.Proposal, r request) {
+func (h *drawnHistory) requireOnlyCreations(proposal *app.Proposal, r request) {
 	for _, e := range entriesOf(preview.Of(proposal.Plan).Text(preview.Unpainted)) {
 		if e.pool == poolOf(string(r.wishes[0].def.Kind)) && e.sign != "+" {
 			h.t.Errorf("a form that creates has changed%s", e.heading)
@@ -344,7 +344,7 @@ func (h *history) requireOnlyCreations(proposal *app.Proposal, r request) {
 }
 
 // requireWishes looks for each value in the object that was meant. before is the server before the request.
-func (h *history) requireWishes(r request, before stored) {
+func (h *drawnHistory) requireWishes(r request, before stored) {
 	for _, w := range r.wishes {
 		pool := poolOf(string(w.def.Kind))
 		meant := h.cloud.called(pool, w.name)
@@ -370,7 +370,7 @@ func (h *history) requireWishes(r request, before stored) {
 }
 
 // requireValues passes if one of the objects has all the values: names can repeat.
-func (h *history) requireValues(w wish, among []*object) {
+func (h *drawnHistory) requireValues(w wish, among []*object) {
 	var faults []string
 	for _, o := range among {
 		faults = nil
@@ -386,7 +386,7 @@ func (h *history) requireValues(w wish, among []*object) {
 	h.t.Error(strings.Join(faults, "\n"))
 }
 
-func (h *history) requireEmptySecondPlan(r request, credentials string) {
+func (h *drawnHistory) requireEmptySecondPlan(r request, credentials string) {
 	// A form has been emptied. A command cannot be given again for what it has renamed or deleted, and a second one
 	// with a password is a reset.
 	happensOnce := func(a assignment) bool {

@@ -30,12 +30,12 @@ var errKilled = errors.New("the process is dead")
 // neither the server nor the history.
 type process struct {
 	app.Session
-	ctx     context.Context
-	history *store.Store
-	cloud   *faultyCloud
+	ctx          context.Context
+	drawnHistory *store.Store
+	cloud        *faultyCloud
 }
 
-func (h *history) start(credentials, file string) *process {
+func (h *drawnHistory) start(credentials, file string) *process {
 	client, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  h.URL,
@@ -44,14 +44,14 @@ func (h *history) start(credentials, file string) *process {
 	if err != nil {
 		h.t.Fatal(err)
 	}
-	p := &process{ctx: h.t.Context(), history: store.At(file)}
+	p := &process{ctx: h.t.Context(), drawnHistory: store.At(file)}
 	p.cloud = &faultyCloud{Cloud: client, kill: p.end}
-	p.Session = app.Session{App: app.New(p.history), Cloud: p.cloud}
+	p.Session = app.Session{App: app.New(p.drawnHistory), Cloud: p.cloud}
 	p.Engine.Grace = h.grace
 	return p
 }
 
-func (p *process) end() { _ = p.history.Close() }
+func (p *process) end() { _ = p.drawnHistory.Close() }
 
 // faultyCloud spoils one write.
 type faultyCloud struct {
