@@ -54,15 +54,18 @@ linters:
     exhaustive:
       default-signifies-exhaustive: true
       # Most switches over these pick a few special cases.
-      ignore-types: "core\\.(Kind|Key|Section|PowerState|Op|ReadStatus|Phase)$|model\\.Limit$|sim\\.vmState$"
+      ignore-types: "core\\.(Kind|Section|PowerState|ReadStatus|Phase)$|value\\.Key$|plan\\.Op$|model\\.Limit$|sim\\.vmState$"
     depguard:
       # Imports point inward. Each list is all that the package's own code may import.
       rules:
         core:
           list-mode: strict
-          files: ["**/core/*.go", "!$test"]
+          files: ["**/core/*.go", "**/core/value/*.go", "**/core/plan/*.go", "**/core/history/*.go", "!$test"]
           allow:
             - $gostd
+            - oneplan/core$
+            - oneplan/core/plan$
+            - oneplan/core/value
             - oneplan/core/secret
             - github.com/agext/levenshtein
             - github.com/kballard/go-shellquote
@@ -77,27 +80,30 @@ linters:
         kind:
           list-mode: strict
           files: ["**/core/kind/**", "!$test"]
-          allow: [$gostd, oneplan/core$, golang.org/x/text/unicode/norm]
+          allow: [$gostd, oneplan/core$, oneplan/core/history, oneplan/core/plan$, oneplan/core/value, golang.org/x/text/unicode/norm]
         model:
           list-mode: strict
           files: ["**/core/model/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/secret, golang.org/x/crypto/ssh]
+          allow: [$gostd, oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/secret, golang.org/x/crypto/ssh]
         # These reach a kind only through its table, so they import neither the model nor a kind's folder.
         planner:
           list-mode: strict
           files: ["**/core/planner/**", "!$test"]
-          allow: [$gostd, oneplan/core$, oneplan/core/kind]
+          allow: [$gostd, oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/history, oneplan/core/kind]
         preview:
           list-mode: strict
           files: ["**/core/preview/**", "!$test"]
           allow:
-            [$gostd, oneplan/core$, oneplan/core/kind, github.com/aymanbagabas/go-udiff, github.com/charmbracelet/x/ansi]
+            [$gostd, oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/history, oneplan/core/kind, github.com/aymanbagabas/go-udiff, github.com/charmbracelet/x/ansi]
         engine:
           list-mode: strict
           files: ["**/core/engine/**", "!$test"]
           allow:
             - $gostd
             - oneplan/core$
+            - oneplan/core/history
+            - oneplan/core/plan$
+            - oneplan/core/value
             - oneplan/core/kind
             - oneplan/core/planfile
             - oneplan/core/planner
@@ -109,6 +115,9 @@ linters:
           allow:
             - $gostd
             - oneplan/core$
+            - oneplan/core/history
+            - oneplan/core/plan$
+            - oneplan/core/value
             - oneplan/core/app
             - oneplan/core/capacity
             - oneplan/core/engine
@@ -126,6 +135,9 @@ linters:
           allow:
             - $gostd
             - oneplan/core$
+            - oneplan/core/history
+            - oneplan/core/plan$
+            - oneplan/core/value
             - oneplan/core/kind
             - oneplan/core/model
             - oneplan/core/planner
@@ -139,13 +151,13 @@ linters:
           list-mode: lax
           files: ["**/one/*.go", "!$test"]
           allow:
-            [oneplan/core$, oneplan/core/model, oneplan/core/secret, oneplan/internal/panics, oneplan/internal/textfile]
+            [oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/model, oneplan/core/secret, oneplan/internal/panics, oneplan/internal/textfile]
           deny:
             - { pkg: oneplan, desc: the client knows only the model }
         store:
           list-mode: lax
           files: ["**/store/**", "!$test"]
-          allow: [oneplan/core$, oneplan/core/planfile, oneplan/core/secret]
+          allow: [oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/history, oneplan/core/planfile, oneplan/core/secret]
           deny:
             - { pkg: oneplan, desc: the store knows only plans and runs }
         simulator:
@@ -157,6 +169,9 @@ linters:
           files: ["**/ui/**", "**/web/**", "!$test"]
           allow:
             - oneplan/core$
+            - oneplan/core/history
+            - oneplan/core/plan$
+            - oneplan/core/value
             - oneplan/core/app
             - oneplan/core/browse
             - oneplan/core/kind

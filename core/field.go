@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"oneplan/core/value"
 )
 
 // Section is a group of fields within an object, spelled as in spec files.
@@ -176,3 +178,6 @@ var (
 	HTTPCheck = Field{Section: SectionWaitFor, Key: "http"}
 	ExecCheck = Field{Section: SectionWaitFor, Key: "exec"}
 )
+
+// Key names a field within its section.
+type Key = value.Key

@@ -2,6 +2,8 @@ package core
 
 import (
 	"slices"
+
+	"oneplan/core/value"
 )
 
 // KeyContents is the one field of Holdings.
@@ -14,7 +16,7 @@ type Holdings struct {
 }
 
 // Value implements Object. It is absent if there are no items.
-func (h *Holdings) Value(Field) Value {
+func (h *Holdings) Value(Field) value.Value {
 	names := make([]string, len(h.Items))
 	for i, item := range h.Items {
 		names[i] = item.String()
@@ -29,4 +31,6 @@ func (h *Holdings) FieldsIn(Section) []Field { return nil }
 func (h *Holdings) Status() Status { return Status{} }
 
 // SomeNames gives the first few of the names as a value, which is absent if there are none.
-func SomeNames(names []string) Value { return Optional(Some(slices.Sorted(slices.Values(names)))) }
+func SomeNames(names []string) value.Value {
+	return value.Optional(Some(slices.Sorted(slices.Values(names))))
+}

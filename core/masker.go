@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"oneplan/core/secret"
+	"oneplan/core/value"
 )
 
 // Masker is the one place that decides which values of an object are secret. It goes by the key, the value, the
@@ -48,7 +49,7 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 }
 
 // Stored gives what the object holds in a field, as people may see it.
-func (m *Masker) Stored(field Field) Value {
+func (m *Masker) Stored(field Field) value.Value {
 	value := m.written.MaskOwn(m.ref, m.object, field)
 	if field.Section != "" && field.HoldsText() && value.Reveal() != "" {
 		m.gather()
@@ -60,7 +61,7 @@ func (m *Masker) Stored(field Field) Value {
 }
 
 // Mask gives a value for a field as people may see it: as it is, as a secret, or with the secrets within it masked.
-func (m *Masker) Mask(field Field, value Value) Value {
+func (m *Masker) Mask(field Field, value value.Value) value.Value {
 	if !field.HoldsText() || value.IsAbsent() || value.IsSecret() {
 		return value
 	}
@@ -71,25 +72,25 @@ func (m *Masker) Mask(field Field, value Value) Value {
 	return m.mask(field, value, m.known)
 }
 
-func (m *Masker) mask(field Field, value Value, known []string) Value {
-	text := value.Reveal()
+func (m *Masker) mask(field Field, val value.Value, known []string) value.Value {
+	text := val.Reveal()
 	keys := m.site.SecretKeys
 	if m.IsSecretKey(field, text) {
-		return value.Concealed()
+		return val.Concealed()
 	}
 	if decoded, isEncoded := secret.Decode(text); isEncoded {
 		if spans := keys.Find(decoded, known); len(spans) > 0 {
-			return Secret(text).HidingOnly(decoded, spans, true)
+			return value.Secret(text).HidingOnly(decoded, spans, true)
 		}
 	}
 	if spans := keys.Find(text, known); len(spans) > 0 {
-		return Secret(text).Shaped(value.Shape()).HidingOnly(text, spans, false)
+		return value.Secret(text).Shaped(val.Shape()).HidingOnly(text, spans, false)
 	}
-	return value
+	return val
 }
 
 // Learn takes in a value that the object has or is to get, so that its secrets are masked in other values too.
-func (m *Masker) Learn(field Field, value Value) {
+func (m *Masker) Learn(field Field, value value.Value) {
 	if value.Reveal() == "" || !field.HoldsText() {
 		return
 	}
@@ -99,14 +100,14 @@ func (m *Masker) Learn(field Field, value Value) {
 	m.learnMasked(field, value)
 }
 
-func (m *Masker) learnMasked(field Field, value Value) {
-	if !value.IsSecret() || m.site.SecretKeys.Describes(string(field.Key)) {
+func (m *Masker) learnMasked(field Field, val value.Value) {
+	if !val.IsSecret() || m.site.SecretKeys.Describes(string(field.Key)) {
 		return
 	}
-	for _, text := range value.Secrets() {
-		m.know(AsStored(text))
+	for _, text := range val.Secrets() {
+		m.know(value.AsStored(text))
 		if decoded, err := base64.StdEncoding.DecodeString(text); err == nil && field.IsEncoded() {
-			m.know(AsStored(string(decoded)))
+			m.know(value.AsStored(string(decoded)))
 		}
 	}
 }
@@ -149,7 +150,7 @@ func (m *Masker) Scrub(text string) string {
 	if len(spans) == 0 {
 		return text
 	}
-	return Secret("").HidingOnly(text, spans, false).String()
+	return value.Secret("").HidingOnly(text, spans, false).String()
 }
 
 // TextFields lists the fields in which an object has a text.

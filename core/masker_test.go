@@ -10,7 +10,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 	"oneplan/core/secret"
+	"oneplan/core/value"
 )
 
 func contextKey(key string) core.Field {
@@ -27,7 +29,7 @@ func TestWhichKeysAreSecret(t *testing.T) {
 	const ordinaryKeys = `SSH_PUBLIC_KEY KEYMAP BYPASS PROXY_BYPASS KEY KEYBOARD SORT_KEY PASSAGE PINNED VAULT`
 	for keys, want := range map[string]bool{secretKeys: true, ordinaryKeys: false} {
 		for key := range strings.FieldsSeq(keys) {
-			masked := newMasker("vault_*, JOIN_CODE", nil).Mask(contextKey(key), core.Plain("hunter2"))
+			masked := newMasker("vault_*, JOIN_CODE", nil).Mask(contextKey(key), value.Plain("hunter2"))
 			if masked.IsSecret() != want {
 				t.Errorf("%s is shown as %s", key, masked)
 			}
@@ -64,13 +66,13 @@ var secretsInTexts = map[string]string{
 
 func TestASecretWithinATextIsMaskedAndNotStored(t *testing.T) {
 	for text, want := range secretsInTexts {
-		masked := newMasker("", nil).Mask(contextKey("DATA"), core.Plain(text))
+		masked := newMasker("", nil).Mask(contextKey("DATA"), value.Plain(text))
 		if masked.String() != want || masked.Reveal() != text {
 			t.Errorf("%q is shown as %q", text, masked)
 		}
 		encoded := base64.StdEncoding.EncodeToString([]byte(text))
 		for _, form := range []string{text, encoded, "echo " + encoded + " | base64 -d"} {
-			stored, err := json.Marshal(newMasker("", nil).Mask(contextKey("DATA"), core.Plain(form)))
+			stored, err := json.Marshal(newMasker("", nil).Mask(contextKey("DATA"), value.Plain(form)))
 			if err != nil || strings.Contains(string(stored), "hunter2") ||
 				strings.Contains(string(stored), encoded[:len(encoded)-4]) {
 				t.Errorf("%q is stored as %s, %v", form, stored, err)
@@ -86,7 +88,7 @@ func TestWhatOnlyLooksLikeASecretIsShown(t *testing.T) {
 		"password: ${ROOT_PW}", "PASSWORD_FILE=/run/pw", "ssh_pwauth: true", "secrets:\n  - name: db",
 		"git@example.org:team/repo",
 	} {
-		if masked := newMasker("", nil).Mask(contextKey("DATA"), core.Plain(text)); masked.IsSecret() {
+		if masked := newMasker("", nil).Mask(contextKey("DATA"), value.Plain(text)); masked.IsSecret() {
 			t.Errorf("%q is shown as %q", text, masked)
 		}
 	}
@@ -94,7 +96,7 @@ func TestWhatOnlyLooksLikeASecretIsShown(t *testing.T) {
 
 func TestAVMsOwnSecretsAreMaskedInItsOtherValues(t *testing.T) {
 	vm := &model.VM{
-		Tags: core.Attrs{
+		Tags: value.Attrs{
 			"UNLOCK":      "open-sesame",
 			"DB_PASSWORD": "hunter2",
 			"DSN":         "db hunter2 5432",
@@ -116,7 +118,7 @@ func TestAVMsOwnSecretsAreMaskedInItsOtherValues(t *testing.T) {
 }
 
 func TestAValueThatDescribesASecretIsNotLookedForElsewhere(t *testing.T) {
-	vm := &model.VM{Tags: core.Attrs{"TOKEN_LIFETIME": "3600", "TIMEOUT": "3600"}}
+	vm := &model.VM{Tags: value.Attrs{"TOKEN_LIFETIME": "3600", "TIMEOUT": "3600"}}
 	if got := newMasker("", vm).Stored(core.Field{Section: core.SectionTags, Key: "TIMEOUT"}); got.IsSecret() {
 		t.Error("the timeout is masked")
 	}
@@ -130,7 +132,7 @@ func BenchmarkMaskingManyAssignments(b *testing.B) {
 		}
 		b.Run(strconv.Itoa(count), func(b *testing.B) {
 			for b.Loop() {
-				core.Edit{Field: contextKey("DATA"), After: core.Plain(text.String())}.Masked(newMasker("", nil))
+				plan.Edit{Field: contextKey("DATA"), After: value.Plain(text.String())}.Masked(newMasker("", nil))
 			}
 		})
 	}

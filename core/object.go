@@ -1,12 +1,16 @@
 package core
 
-import "slices"
+import (
+	"slices"
+
+	"oneplan/core/value"
+)
 
 // Object is something in the cloud, as far as running a step needs to know it.
 type Object interface {
 	Identified
 	// Value gives what the field holds now, in the form that the planner writes into Edits.
-	Value(Field) Value
+	Value(Field) value.Value
 	// FieldsIn lists the fields that the object has in a section: its keys, its members, or those of its parts.
 	// The references in them need no more than a kind and an id.
 	FieldsIn(Section) []Field
@@ -19,7 +23,7 @@ type HasSecretKeys interface{ IsSecretKey(Key) bool }
 // HasPassword is an object whose password cannot be read, and can perhaps be compared.
 type HasPassword interface {
 	// AcceptsPassword is false only if the object is known to have another password.
-	AcceptsPassword(Value) bool
+	AcceptsPassword(value.Value) bool
 }
 
 // Referrer is an object that has the ids of the objects which some of its fields name.

@@ -1,6 +1,10 @@
 package core
 
-import "slices"
+import (
+	"slices"
+
+	"oneplan/core/value"
+)
 
 // PowerState is how a guest stands, in the words of spec files. An object that runs no guest has none.
 type PowerState string
@@ -31,7 +35,7 @@ const (
 var StateField = Field{Key: KeyState}
 
 // Value gives the state as a field holds it.
-func (s PowerState) Value() Value { return Plain(string(s)) }
+func (s PowerState) Value() value.Value { return value.Plain(string(s)) }
 
 // HoldsMemory reports whether a guest in this state has memory, live or saved, to lose.
 func (s PowerState) HoldsMemory() bool { return s == Running || s == Suspended || s == Stopped }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"oneplan/core/secret"
+	"oneplan/core/value"
 )
 
 // Scrubber masks known secrets in text that others wrote, such as the server's errors.
@@ -14,7 +15,7 @@ func Scrubber(secrets []string) *strings.Replacer {
 	var pairs []string
 	for _, text := range slices.Compact(sorted) {
 		if text != "" {
-			pairs = append(pairs, text, Masked)
+			pairs = append(pairs, text, value.Masked)
 		}
 	}
 	return strings.NewReplacer(pairs...)
@@ -41,7 +42,7 @@ func SecretPlaceOf(object Ref, field Field) Place {
 type SecretFields map[Place]bool
 
 // Mask gives a value that was found in the cloud, as a secret if one was written there.
-func (s SecretFields) Mask(object Ref, field Field, found Value) Value {
+func (s SecretFields) Mask(object Ref, field Field, found value.Value) value.Value {
 	if len(s) > 0 && (s[PlaceOf(object, field)] || s[PlaceOf(object.ByName(), field)]) {
 		return found.Concealed()
 	}
@@ -55,7 +56,7 @@ type Copy interface {
 }
 
 // MaskOwn is Mask for what an object holds in a field. A copy has the secrets of its original too.
-func (s SecretFields) MaskOwn(ref Ref, object Object, field Field) Value {
+func (s SecretFields) MaskOwn(ref Ref, object Object, field Field) value.Value {
 	value := s.Mask(ref, field, object.Value(field))
 	copied, isCopy := object.(Copy)
 	if len(s) == 0 || !isCopy {
@@ -100,5 +101,5 @@ func (s SecretFields) MarkClones(site *Site, kind Kind, objects []Identified) {
 
 // MessageScrubber masks the known secrets in a message, and the values that it quotes of fields with secret keys.
 func MessageScrubber(known *strings.Replacer, keys secret.Keys) func(message string) string {
-	return func(message string) string { return keys.MaskQuoted(known.Replace(message), Masked) }
+	return func(message string) string { return keys.MaskQuoted(known.Replace(message), value.Masked) }
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"oneplan/core/secret"
+	"oneplan/core/value"
 )
 
 // Version is a release of OpenNebula: major, minor and patch.
@@ -29,7 +30,7 @@ type Caller struct {
 	// Expires is when the caller's login token ends. It is zero for a password, and for a token that never does.
 	Expires time.Time
 	// SecondFactor is the key of the one-time codes that Sunstone asks of this user. It is absent if there is none.
-	SecondFactor Value
+	SecondFactor value.Value
 	// NewPermissions are those that the server gives to what the caller creates.
 	NewPermissions string
 }

@@ -3,6 +3,8 @@ package core
 import (
 	"cmp"
 	"time"
+
+	"oneplan/core/value"
 )
 
 // Snapshot is as much of the cloud as one plan or one list needs.
@@ -21,7 +23,7 @@ type Snapshot struct {
 	// Holdings go by Ref.Key.
 	Holdings map[string]*Holdings
 	// Lookups holds a sealed value where the caller may not read the object.
-	Lookups map[Lookup]Value
+	Lookups map[Lookup]value.Value
 	// Zones holds what has been read of other zones, and Unreachable why one could not be.
 	Zones       map[ID]*Snapshot
 	Unreachable map[ID]error
@@ -37,7 +39,7 @@ func NewSnapshot(site Site) *Snapshot {
 		Made:        map[Read]bool{},
 		Searched:    map[Search]bool{},
 		Holdings:    map[string]*Holdings{},
-		Lookups:     map[Lookup]Value{},
+		Lookups:     map[Lookup]value.Value{},
 		Zones:       map[ID]*Snapshot{},
 		Unreachable: map[ID]error{},
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"oneplan/core/value"
 )
 
 // PairSeparator is what the server joins context keys with while it expands variables.
@@ -60,7 +62,7 @@ func NotLiteral(field Field, text string) Message {
 // NotExact says why a secret would not arrive as it is given, if it would not.
 // The line end after its last line does not count.
 func NotExact(text string) Message {
-	if Composed(text) != text {
+	if value.Composed(text) != text {
 		return msgSeparateAccents.With()
 	}
 	if trimmed := strings.TrimRight(text, "\r\n"); strings.Trim(trimmed, " \t\r\n") != trimmed {

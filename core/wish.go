@@ -1,6 +1,10 @@
 package core
 
-import "fmt"
+import (
+	"fmt"
+
+	"oneplan/core/value"
+)
 
 // Origin is where a wish was made: a line of a file, or a form's field.
 type Origin struct {
@@ -40,7 +44,7 @@ func (w Wish[T]) Or(fallback T) T {
 }
 
 // AttrWishes are wishes for the keys of a section. An absent Value removes its key.
-type AttrWishes map[Key]Wish[Value]
+type AttrWishes map[Key]Wish[value.Value]
 
 // NameOrID names another object: by name or, where Name is empty, by id.
 type NameOrID struct {

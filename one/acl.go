@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // The server keeps each part of a rule as a number: an id in the low half, then a bit for its sign, and then one for
@@ -24,8 +25,8 @@ func init() {
 	kinds[model.KindACL] = calls{
 		read: readRule,
 		list: func(ctx context.Context, z zone) ([]core.Identified, error) { return identified(listRules(ctx, z)) },
-		write: func(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
-			if step.Op == core.OpDelete {
+		write: func(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
+			if step.Op == plan.OpDelete {
 				return z.write(ctx, "one.acl.delrule", int(target.ID))
 			}
 			return z.addRule(ctx, model.GrantIn(step))

@@ -21,6 +21,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // maxReply is oned's own limit on a message.
@@ -42,11 +43,11 @@ type Client struct {
 
 	hostNames hostNames
 	// session is shared with the peers. It changes when the user changes their own password.
-	session *atomic.Pointer[core.Value]
+	session *atomic.Pointer[value.Value]
 }
 
-func newSession(session core.Value) *atomic.Pointer[core.Value] {
-	held := &atomic.Pointer[core.Value]{}
+func newSession(session value.Value) *atomic.Pointer[value.Value] {
+	held := &atomic.Pointer[value.Value]{}
 	held.Store(&session)
 	return held
 }
@@ -88,7 +89,7 @@ func New(settings Settings) (*Client, error) {
 }
 
 // As gives a client for another user, which shares this one's limits on calls at once.
-func (c *Client) As(session core.Value) *Client {
+func (c *Client) As(session value.Value) *Client {
 	other := &Client{
 		settings: c.settings,
 		session:  newSession(session),

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
@@ -140,7 +141,7 @@ func TestABadCloudGetsOneClearLine(t *testing.T) {
 			t.Parallel()
 			_, err := connect(t, Settings{
 				Endpoint: endpoint,
-				Session:  core.Secret("ann:s3cret"),
+				Session:  value.Secret("ann:s3cret"),
 				Timeout:  500 * time.Millisecond,
 			}).Site(t.Context())
 			got := fmt.Sprint(err)

@@ -5,6 +5,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 var clusters = tagged[*model.Cluster]{model.KindCluster, "cluster", "CLUSTER", decodeCluster}
@@ -24,22 +25,22 @@ func decodeCluster(n *node, settings model.Settings) *model.Cluster {
 	return &model.Cluster{Named: n.named(), Settings: settings, Members: members}
 }
 
-var memberCalls = map[core.Op]map[core.Section]string{
-	core.OpAddMember: {
+var memberCalls = map[plan.Op]map[core.Section]string{
+	plan.OpAddMember: {
 		model.SectionDatastores: "one.cluster.adddatastore",
 		model.SectionNetworks:   "one.cluster.addvnet",
 	},
-	core.OpRemoveMember: {
+	plan.OpRemoveMember: {
 		model.SectionDatastores: "one.cluster.deldatastore",
 		model.SectionNetworks:   "one.cluster.delvnet",
 	},
 }
 
-func writeCluster(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeCluster(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	switch field := step.Sets[0].Field; step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		return z.write(ctx, "one.cluster.allocate", target.Name)
-	case core.OpAddMember, core.OpRemoveMember:
+	case plan.OpAddMember, plan.OpRemoveMember:
 		return z.write(ctx, memberCalls[step.Op][field.Section], int(target.ID), int(field.Of[0].ID))
 	}
 	return core.NoID, errUsual

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 var datastores = tagged[*model.Datastore]{model.KindDatastore, "datastore", "DATASTORE", decodeDatastore}
@@ -28,23 +29,23 @@ func decodeDatastore(n *node, settings model.Settings) *model.Datastore {
 	}
 }
 
-func writeDatastore(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeDatastore(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	switch first := step.Sets[0]; step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		const defaultCluster = -1
 		return z.write(ctx, "one.datastore.allocate", datastoreTemplate(step.Sets), defaultCluster)
-	case core.OpUpdate:
+	case plan.OpUpdate:
 		return z.write(ctx, "one.datastore.update", id, datastoreTemplate(step.Sets), mergeTemplate)
-	case core.OpSetStatus:
+	case plan.OpSetStatus:
 		return z.write(ctx, "one.datastore.enable", id, first.After.IsTrue())
-	case core.OpAddMember, core.OpRemoveMember:
+	case plan.OpAddMember, plan.OpRemoveMember:
 		return z.write(ctx, memberCalls[step.Op][model.SectionDatastores], int(first.Field.Of[0].ID), id)
 	}
 	return core.NoID, errUsual
 }
 
-func datastoreTemplate(edits []core.Edit) string {
+func datastoreTemplate(edits []plan.Edit) string {
 	var t template
 	for _, edit := range edits {
 		text := edit.After.Reveal()
@@ -52,7 +53,7 @@ func datastoreTemplate(edits []core.Edit) string {
 		case edit.Field.Is(model.KeyType):
 			t.value("TYPE", strings.ToUpper(text)+"_DS")
 		case key == "":
-			t.merge([]core.Edit{edit})
+			t.merge([]plan.Edit{edit})
 		case text == "":
 			t.remove(key)
 		default:

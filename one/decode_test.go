@@ -16,6 +16,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 	"oneplan/one/sim"
 )
 
@@ -34,7 +35,7 @@ func envelope(ok bool, text string, code int) string {
 
 func connect(t testing.TB, settings Settings) *Client {
 	t.Helper()
-	settings.Session = cmp.Or(settings.Session, core.Secret(sim.AdminSession))
+	settings.Session = cmp.Or(settings.Session, value.Secret(sim.AdminSession))
 	client, err := New(settings)
 	if err != nil {
 		t.Fatal(err)
@@ -99,8 +100,8 @@ func TestRealRepliesDecode(t *testing.T) {
 			equal(t, "day of the placement", began.UTC().Format("2006-01-02"), "2026-12-31")
 			equal(t, "disk", vm.Disk(0)["SIZE"], "100")
 			equal(t, "empty context key", vm.Value(core.Field{Section: core.SectionContext, Key: "ETH0_DNS"}),
-				core.Plain(""))
-			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), core.Sealed())
+				value.Plain(""))
+			equal(t, "password", vm.Value(core.Field{Section: core.SectionContext, Key: "PASSWORD"}), value.Sealed())
 			equal(t, "ciphertext", vm.Section(core.SectionContext)["PASSWORD"], "")
 
 			working := model.Hosts.Called(cloud, "kvm1")[0]

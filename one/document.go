@@ -16,6 +16,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // node is an element of a reply. Its bytes point into the reply; what is kept must be copied.
@@ -175,7 +176,7 @@ func (n *node) ownership() model.Ownership {
 	}
 }
 
-func (n *node) attrs() core.Attrs { return n.settings().Tags }
+func (n *node) attrs() value.Attrs { return n.settings().Tags }
 
 // settings flattens a template. A repeated key gives its values on lines of their own, and a nested
 // section only the names of its keys.
@@ -184,29 +185,29 @@ func (n *node) settings() model.Settings {
 	for range n.children("") {
 		count++
 	}
-	settings := model.Settings{Tags: make(core.Attrs, count)}
+	settings := model.Settings{Tags: make(value.Attrs, count)}
 	for child := range n.children("") {
 		name := child.key()
 		text := child.text()
-		shape := core.ShapeText
+		shape := value.ShapeText
 		if child.first != nil {
 			var keys []string
 			for key := range child.children("") {
 				keys = append(keys, string(key.name))
 			}
 			text = strings.Join(keys, ", ")
-			shape = core.ShapeSection
+			shape = value.ShapeSection
 		}
 		if earlier, isRepeated := settings.Tags[name]; isRepeated {
 			text = earlier + "\n" + text
-			shape = core.ShapeRepeated
+			shape = value.ShapeRepeated
 		}
 		settings.Tags[name] = text
-		if shape == core.ShapeText {
+		if shape == value.ShapeText {
 			continue
 		}
 		if settings.Shapes == nil {
-			settings.Shapes = map[core.Key]core.Shape{}
+			settings.Shapes = map[core.Key]value.Shape{}
 		}
 		settings.Shapes[core.Key(name)] = shape
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The error codes of oned that mean the same in every release.
@@ -78,7 +79,7 @@ func (c *Client) refusal(code int, message string) *Refusal {
 	}
 	message = withoutEcho(methodPrefix.ReplaceAllString(message, ""))
 	// A fault may quote the request.
-	return &Refusal{code, strings.ReplaceAll(message, c.session.Load().Reveal(), core.Masked)}
+	return &Refusal{code, strings.ReplaceAll(message, c.session.Load().Reveal(), value.Masked)}
 }
 
 // failure is a call that got no answer from oned.

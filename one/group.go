@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 var groups = tagged[*model.Group]{model.KindGroup, "group", "GROUP", decodeGroup}
@@ -34,11 +35,11 @@ func readGroup(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Id
 	return group, err
 }
 
-func writeGroup(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	switch step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		return z.write(ctx, "one.group.allocate", target.Name)
-	case core.OpAllowCreating:
+	case plan.OpAllowCreating:
 		return z.addRule(ctx, model.CreationGrant(target.ID, z.site.Zone))
 	}
 	return core.NoID, errUsual

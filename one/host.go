@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // The numbers of a host's STATE.
@@ -79,18 +80,18 @@ func diskCapacity(total, free float64) model.Capacity {
 var statusCodes = map[model.HostStatus]int{model.Enabled: 0, model.Disabled: 1, model.Offline: 2}
 
 // writeHost moves hosts with addhost only: delhost ignores which cluster it is given.
-func writeHost(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeHost(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	switch first := step.Sets[0]; step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		return z.write(ctx, "one.host.allocate", target.Name, step.Edit(model.KeyIMDriver).After.Reveal(),
 			step.Edit(model.KeyVMDriver).After.Reveal(),
 			int(step.Edit(model.KeyCluster).Names.ID))
-	case core.OpSetStatus:
+	case plan.OpSetStatus:
 		return z.write(ctx, "one.host.status", int(target.ID), statusCodes[model.HostStatus(first.After.Reveal())])
-	case core.OpRename:
+	case plan.OpRename:
 		defer z.hostNames.forget()
 		return z.writeUsual(ctx, "one.host.", target, step)
-	case core.OpMove:
+	case plan.OpMove:
 		return z.write(ctx, "one.cluster.addhost", int(first.Names.ID), int(target.ID))
 	}
 	return core.NoID, errUsual

@@ -6,6 +6,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var images = tagged[*model.Image]{model.KindImage, "image", "IMAGE", decodeImage}
@@ -34,7 +36,7 @@ func decodeImage(n *node, settings model.Settings) *model.Image {
 		Resource:     n.resource(settings),
 		Type:         wordFor(imageTypes, n.id("TYPE")),
 		State:        wordFor(imageStates, n.id("STATE")),
-		Size:         core.MB(n.number("SIZE")),
+		Size:         value.MB(n.number("SIZE")),
 		Persistent:   n.text("PERSISTENT") == "1",
 		Shareable:    strings.EqualFold(settings.Tags["PERSISTENT_TYPE"], "shareable"),
 		HasSnapshots: n.at("SNAPSHOTS", "SNAPSHOT") != nil,
@@ -46,22 +48,22 @@ func decodeImage(n *node, settings model.Settings) *model.Image {
 	}
 }
 
-func writeImage(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeImage(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	switch value := step.Sets[0].After; step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		return createImage(ctx, z, target.Name, step)
-	case core.OpSetType:
+	case plan.OpSetType:
 		return z.write(ctx, "one.image.chtype", id, strings.ToUpper(value.Reveal()))
-	case core.OpSetPersistence:
+	case plan.OpSetPersistence:
 		return z.write(ctx, "one.image.persistent", id, value.IsTrue())
-	case core.OpSetStatus:
+	case plan.OpSetStatus:
 		return z.write(ctx, "one.image.enable", id, value.IsTrue())
 	}
 	return core.NoID, errUsual
 }
 
-func createImage(ctx context.Context, z zone, name string, step core.Step) (core.ID, error) {
+func createImage(ctx context.Context, z zone, name string, step plan.Step) (core.ID, error) {
 	datastore := int(step.Edit(model.KeyDatastore).Names.ID)
 	if source := step.Edit(model.KeyCloneFrom).Names; source != nil {
 		return z.write(ctx, "one.image.clone", int(source.ID), name, datastore)
@@ -73,7 +75,7 @@ func createImage(ctx context.Context, z zone, name string, step core.Step) (core
 		return z.write(ctx, "one.vm.disksaveas", int(core.ParseNumber(vm.Reveal())), int(disk), name, sameType,
 			asItIsNow)
 	}
-	attrs := core.Attrs{}
+	attrs := value.Attrs{}
 	for _, edit := range step.Sets {
 		attrs[edit.Field.Key.ServerName()] = edit.After.Reveal()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // calls are how the objects of one kind are read and written. Each kind's file registers its own.
@@ -21,7 +22,7 @@ type calls struct {
 	read func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error)
 	list func(ctx context.Context, z zone) ([]core.Identified, error)
 	// write sends any step that the server's usual methods cannot. It gives errUsual for the others.
-	write func(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error)
+	write func(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error)
 	// holdings gives what keeps an object from being deleted.
 	holdings func(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error)
 }
@@ -52,7 +53,7 @@ func (c *Client) Read(ctx context.Context, ref core.Ref, fields ...core.Field) (
 
 // Write sends a step's one call and gives the object's id, which is news only after a create.
 // Success means no more than that the server has accepted the call.
-func (c *Client) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+func (c *Client) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
 	z, err := c.zoneOf(ctx, target)
 	if err != nil {
 		return target.ID, err
@@ -62,34 +63,34 @@ func (c *Client) Write(ctx context.Context, target core.Ref, step core.Step) (co
 	if errors.Is(err, errUsual) {
 		result, err = z.writeUsual(ctx, "one."+own.name+".", target, step)
 	}
-	if step.Op == core.OpCreate && err == nil {
+	if step.Op == plan.OpCreate && err == nil {
 		return result, nil
 	}
 	return target.ID, err
 }
 
 // writeUsual sends the steps whose methods are alike for all kinds that have them.
-func (z zone) writeUsual(ctx context.Context, prefix string, target core.Ref, step core.Step) (core.ID, error) {
+func (z zone) writeUsual(ctx context.Context, prefix string, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	switch step.Op {
-	case core.OpUpdate:
+	case plan.OpUpdate:
 		return z.write(ctx, prefix+"update", id, mergeOf(step.Sets), mergeTemplate)
-	case core.OpDelete:
+	case plan.OpDelete:
 		return z.write(ctx, prefix+"delete", id)
-	case core.OpRename:
+	case plan.OpRename:
 		return z.write(ctx, prefix+"rename", id, step.Sets[0].After.Reveal())
-	case core.OpLock:
+	case plan.OpLock:
 		lock := step.Sets[0]
 		level := slices.Index([]model.LockLevel{model.Unlocked, model.LockUse, model.LockManage, model.LockAdmin},
 			model.LockLevel(lock.After.Reveal()))
 		onlyIfUnlocked := lock.Before.IsAbsent()
 		return z.write(ctx, prefix+"lock", id, level, onlyIfUnlocked)
-	case core.OpUnlock:
+	case plan.OpUnlock:
 		return z.write(ctx, prefix+"unlock", id)
-	case core.OpHandOver:
+	case plan.OpHandOver:
 		idOrKeep := func(key core.Key) int { return int(cmp.Or(step.Edit(key).Names, &core.Ref{ID: core.NoID}).ID) }
 		return z.write(ctx, prefix+"chown", id, idOrKeep(core.KeyOwner), idOrKeep(model.KeyGroup))
-	case core.OpSetPermissions:
+	case plan.OpSetPermissions:
 		args := []any{id}
 		for _, digit := range step.Sets[0].After.Reveal() {
 			bits := int(digit - '0')

@@ -12,6 +12,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var networks = tagged[*model.Network]{model.KindNetwork, "vn", "VNET", decodeNetwork}
@@ -69,32 +71,32 @@ func decodeNetwork(n *node, settings model.Settings) *model.Network {
 	return network
 }
 
-func writeNetwork(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeNetwork(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	switch first := step.Sets[0]; {
-	case step.Op == core.OpCreate && step.Edit(model.KeyReservedFrom).Names != nil:
-		return reserve(ctx, z, step.Edit(model.KeyReservedFrom).Names.ID, core.Attrs{"NAME": target.Name}, step)
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate && step.Edit(model.KeyReservedFrom).Names != nil:
+		return reserve(ctx, z, step.Edit(model.KeyReservedFrom).Names.ID, value.Attrs{"NAME": target.Name}, step)
+	case step.Op == plan.OpCreate:
 		const defaultCluster = -1
 		return z.write(ctx, "one.vn.allocate", networkTemplate(step.Sets), defaultCluster)
-	case step.Op == core.OpResendSettings:
+	case step.Op == plan.OpResendSettings:
 		const retry = 3
 		return z.write(ctx, "one.vn.recover", id, retry)
 	case first.Field.Section == model.SectionClusters:
 		return z.write(ctx, memberCalls[step.Op][model.SectionNetworks], int(first.Field.Of[0].ID), id)
 	case first.Field.Section == model.SectionHeld:
 		return writeHold(ctx, z, id, first)
-	case step.Op == core.OpReserve, first.Field.Section == model.SectionRanges,
+	case step.Op == plan.OpReserve, first.Field.Section == model.SectionRanges,
 		first.Field.Section == model.SectionSecurityGroups:
 		return rewriteNetwork(ctx, z, target.ID, step)
-	case step.Op == core.OpUpdate:
+	case step.Op == plan.OpUpdate:
 		return z.write(ctx, "one.vn.update", id, networkTemplate(step.Sets), mergeTemplate)
 	}
 	return core.NoID, errUsual
 }
 
 // networkTemplate empties a value that NICs have too. If its key were removed, they would keep it.
-func networkTemplate(edits []core.Edit) string {
+func networkTemplate(edits []plan.Edit) string {
 	var t template
 	for _, edit := range edits {
 		key := cmp.Or(model.NetworkKeys[edit.Field.Key], edit.Field.Key.ServerName())
@@ -111,9 +113,9 @@ func networkTemplate(edits []core.Edit) string {
 }
 
 // reserve takes addresses from a network for the reservation that into names.
-func reserve(ctx context.Context, z zone, parent core.ID, into core.Attrs, step core.Step) (core.ID, error) {
+func reserve(ctx context.Context, z zone, parent core.ID, into value.Attrs, step plan.Step) (core.ID, error) {
 	size := step.Edit(model.KeyReservedSize)
-	into["SIZE"] = core.Number(core.ParseNumber(size.After.Reveal()) - core.ParseNumber(size.Before.Reveal()))
+	into["SIZE"] = value.Number(core.ParseNumber(size.After.Reveal()) - core.ParseNumber(size.Before.Reveal()))
 	if first := step.Edit(model.KeyReservedFirst).After.Reveal(); first != "" {
 		network, err := readNetwork(ctx, z, parent)
 		if err != nil {
@@ -133,10 +135,10 @@ func addressKey(address string) string {
 	return model.ServerKeyOf(model.KeyIP, address)
 }
 
-func writeHold(ctx context.Context, z zone, id int, edit core.Edit) (core.ID, error) {
+func writeHold(ctx context.Context, z zone, id int, edit plan.Edit) (core.ID, error) {
 	address := string(edit.Field.Key)
 	var t template
-	t.section("LEASES", core.Attrs{addressKey(address): address})
+	t.section("LEASES", value.Attrs{addressKey(address): address})
 	if edit.After.IsAbsent() {
 		return z.write(ctx, "one.vn.release", id, t.String())
 	}
@@ -150,19 +152,19 @@ func readNetwork(ctx context.Context, z zone, id core.ID) (*model.Network, error
 }
 
 // rewriteNetwork sends the steps that go by a fresh read.
-func rewriteNetwork(ctx context.Context, z zone, id core.ID, step core.Step) (core.ID, error) {
+func rewriteNetwork(ctx context.Context, z zone, id core.ID, step plan.Step) (core.ID, error) {
 	network, err := readNetwork(ctx, z, id)
 	switch {
 	case err != nil:
 		return core.NoID, err
-	case step.Op == core.OpReserve:
-		return reserve(ctx, z, network.Parent, core.Attrs{"NETWORK_ID": id.String()}, step)
+	case step.Op == plan.OpReserve:
+		return reserve(ctx, z, network.Parent, value.Attrs{"NETWORK_ID": id.String()}, step)
 	case step.Sets[0].Field.Section == model.SectionRanges:
 		return writeRange(ctx, z, network, step.Sets[0])
 	}
 	var t template
 	groups := model.MembersAfter(network.SecurityGroups, model.SectionSecurityGroups,
-		core.Change{Steps: []core.Step{step}})
+		plan.Change{Steps: []plan.Step{step}})
 	if len(groups) == 0 {
 		t.remove("SECURITY_GROUPS")
 	} else {
@@ -174,7 +176,7 @@ func rewriteNetwork(ctx context.Context, z zone, id core.ID, step core.Step) (co
 // shownOnly are the keys of a range that the server adds when it shows one.
 var shownOnly = regexp.MustCompile(`^(USED_LEASES|\w+_END|IP6_ULA|IP6_GLOBAL)$`)
 
-func writeRange(ctx context.Context, z zone, network *model.Network, edit core.Edit) (core.ID, error) {
+func writeRange(ctx context.Context, z zone, network *model.Network, edit plan.Edit) (core.ID, error) {
 	id := int(network.ID)
 	old, exists := network.RangeFrom(edit.Field.Key)
 	after := old.With(edit.After.Record())
@@ -209,7 +211,7 @@ func usersOfNetwork(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, e
 		users = append(users, z.site.RefTo(kindRouter, core.Named{ID: router, Name: "#" + router.String()}))
 	}
 	reservations, noNetworks := networks.refsWhere(ctx, z, func(n *model.Network) bool { return n.Parent == holder.ID })
-	namesIt := func(rule core.Record) bool { return rule[model.KeyNetworkID] == holder.ID.String() }
+	namesIt := func(rule value.Record) bool { return rule[model.KeyNetworkID] == holder.ID.String() }
 	groups, noGroups := securityGroups.refsWhere(ctx, z, func(g *model.SecurityGroup) bool {
 		return slices.ContainsFunc(g.Rules.Records(), namesIt)
 	})

@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -159,7 +160,7 @@ var lookupCalls = map[core.Kind]string{
 
 // lookUp copies out the one key that is asked for: these templates hold other people's secrets.
 func (o *observation) lookUp(ctx context.Context, lookup core.Lookup) error {
-	value, err := object(ctx, o.Client, func(n *node) core.Value {
+	val, err := object(ctx, o.Client, func(n *node) value.Value {
 		text := n.text("TEMPLATE", lookup.Key)
 		for addresses := range n.at("AR_POOL").children("AR") {
 			if own := addresses.text(lookup.Key); addresses.text("AR_ID") == lookup.Range && own != "" {
@@ -167,17 +168,17 @@ func (o *observation) lookUp(ctx context.Context, lookup core.Lookup) error {
 			}
 		}
 		if text != "" && slices.Contains(o.site.Encrypted[lookup.Kind], lookup.Key) {
-			return core.Sealed()
+			return value.Sealed()
 		}
-		return core.Optional(text)
+		return value.Optional(text)
 	}, lookupCalls[lookup.Kind], int(lookup.ID))
 	if errors.Is(err, core.ErrForbidden) {
-		value = core.Sealed()
+		val = value.Sealed()
 	} else if err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.into.Lookups[lookup] = value
+	o.into.Lookups[lookup] = val
 	return nil
 }

@@ -9,6 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // quotaCalls are the methods for one kind of quotas.
@@ -34,7 +36,7 @@ func init() {
 			list: func(ctx context.Context, z zone) ([]core.Identified, error) {
 				return identified(z.listQuotas(ctx, kind))
 			},
-			write: func(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+			write: func(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 				return target.ID, z.setQuota(ctx, z.site, target, step)
 			},
 		}
@@ -123,22 +125,22 @@ func decodeEntry(family model.Family, n *node) (model.QuotaEntry, bool) {
 
 // setQuota writes one entry. The server resets each limit that is left out, so it sends them all,
 // those that oneplan does not know included, from a fresh read.
-func (c *Client) setQuota(ctx context.Context, site *core.Site, target core.Ref, step core.Step) error {
+func (c *Client) setQuota(ctx context.Context, site *core.Site, target core.Ref, step plan.Step) error {
 	field := step.Sets[0].Field
 	current, err := c.readQuotas(ctx, target.Kind, target.ID)
 	if err != nil {
 		return err
 	}
 	entry, _ := current.Entry(field.Section, field.IDs())
-	sent := core.Attrs{}
+	sent := value.Attrs{}
 	for key, limit := range entry.Limits {
-		sent[limitName(field.Section, key)] = core.Number(float64(limit))
+		sent[limitName(field.Section, key)] = value.Number(float64(limit))
 	}
 	for _, edit := range step.Sets {
 		text := edit.After.Reveal()
 		for _, word := range []model.Limit{model.DefaultLimit, model.Unlimited} {
 			if text == word.String() {
-				text = core.Number(float64(word))
+				text = value.Number(float64(word))
 			}
 		}
 		sent[limitName(field.Section, edit.Field.Key)] = text

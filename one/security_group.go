@@ -7,6 +7,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var securityGroups = tagged[*model.SecurityGroup]{
@@ -24,7 +26,7 @@ func init() {
 }
 
 func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup {
-	var rules []core.Record
+	var rules []value.Record
 	for rule := range n.at("TEMPLATE").children("RULE") {
 		if rule.first != nil {
 			rules = append(rules, model.RuleOf(rule.attrs()))
@@ -35,12 +37,12 @@ func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup 
 		Named:     n.named(),
 		Ownership: n.ownership(),
 		Settings:  settings,
-		Rules:     core.Records(rules),
+		Rules:     value.Records(rules),
 		Spread:    n.spread(),
 	}
 }
 
-func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	rules := step.Edit(model.KeyRule)
 	tags := tagsAmong(step.Sets)
 	var t template
@@ -48,11 +50,11 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.
 		t.section("RULE", model.RuleAttrs(rule))
 	}
 	switch {
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate:
 		t.value("NAME", target.Name)
 		t.merge(tags)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
-	case step.Op == core.OpResendRules:
+	case step.Op == plan.OpResendRules:
 		const onlyToUnreached = true
 		return z.write(ctx, "one.secgroup.commit", int(target.ID), onlyToUnreached)
 	case rules.Field.Key == "":
@@ -66,12 +68,12 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step core.
 }
 
 // removeAllRules has to replace the template: the server would take the empty section that removes a key for a rule.
-func removeAllRules(ctx context.Context, z zone, id core.ID, tags []core.Edit) (core.ID, error) {
+func removeAllRules(ctx context.Context, z zone, id core.ID, tags []plan.Edit) (core.ID, error) {
 	kept, err := object(ctx, z.Client, func(n *node) string {
 		var t template
 		for child := range n.at("TEMPLATE").children("") {
 			name := string(child.name)
-			isEdited := slices.ContainsFunc(tags, func(e core.Edit) bool { return e.Field.Key.ServerName() == name })
+			isEdited := slices.ContainsFunc(tags, func(e plan.Edit) bool { return e.Field.Key.ServerName() == name })
 			switch {
 			case name == "RULE" || isEdited:
 			case child.first != nil:

@@ -15,6 +15,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/secret"
+	"oneplan/core/value"
 	"oneplan/internal/textfile"
 )
 
@@ -32,7 +33,7 @@ const SystemDir = "/var/lib/one/.one"
 type Settings struct {
 	Endpoint string
 	// Session is "user:password" or "user:token".
-	Session core.Value
+	Session value.Value
 	// Cloud names the cloud in plans and history; by default the endpoint does.
 	Cloud string
 	// Zones gives the endpoints of other zones, by their names.
@@ -78,7 +79,7 @@ func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) 
 		return Settings{}, fmt.Errorf("%s must hold one line, user:password or user:token", path)
 	}
 	settings, err := LoadServer(getenv, dirs...)
-	settings.Session = core.Secret(session)
+	settings.Session = value.Secret(session)
 	return settings, err
 }
 

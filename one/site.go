@@ -13,6 +13,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var oldestRelease = core.Version{6, 10, 0}
@@ -58,7 +60,7 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 	}
 	site.SecretKeys = c.settings.SecretKeys
 	site.TimeZone = c.settings.TimeZone
-	site.BootDelay = *cmp.Or(c.settings.BootDelay, new(core.DefaultBootDelay))
+	site.BootDelay = *cmp.Or(c.settings.BootDelay, new(plan.DefaultBootDelay))
 	if version.AtLeast(core.Version{7, 2, 0}) {
 		site.ExtraLimits = append(site.ExtraLimits, "pci_dev", "pci_nic", "running_pci_dev", "running_pci_nic")
 	}
@@ -188,7 +190,7 @@ func (c *Client) decodeCaller(user *node) core.Caller {
 	}
 	const secondFactor = "TWO_FACTOR_AUTH_SECRET"
 	key := cmp.Or(user.text("TEMPLATE", "SUNSTONE", secondFactor), user.text("TEMPLATE", "FIREEDGE", secondFactor))
-	caller.SecondFactor = core.Optional(key).Concealed()
+	caller.SecondFactor = value.Optional(key).Concealed()
 
 	_, password, _ := strings.Cut(c.session.Load().Reveal(), ":")
 	for token := range user.children("LOGIN_TOKEN") {

@@ -8,6 +8,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The type parameter of update calls. Replace, the server's default, erases all that is not sent.
@@ -27,7 +29,7 @@ func (t *template) value(key, text string) {
 		">")
 }
 
-func (t *template) section(name string, attrs core.Attrs) {
+func (t *template) section(name string, attrs value.Attrs) {
 	t.body.WriteString("<" + name + ">")
 	for _, key := range slices.Sorted(maps.Keys(attrs)) {
 		t.value(key, attrs[key])
@@ -39,22 +41,22 @@ func (t *template) section(name string, attrs core.Attrs) {
 func (t *template) remove(key string) { t.body.WriteString("<" + key + "><X/></" + key + ">") }
 
 // wholeTemplate gives the template that has the single values and the sections.
-func wholeTemplate(singles core.Attrs, vectors map[string][]core.Attrs) string {
+func wholeTemplate(singles value.Attrs, vectors map[string][]value.Attrs) string {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(singles)), maps.Keys(vectors))
 	isEmpty := func(name string) bool {
 		_, isSingle := singles[name]
-		return !isSingle && !slices.ContainsFunc(vectors[name], func(attrs core.Attrs) bool { return len(attrs) > 0 })
+		return !isSingle && !slices.ContainsFunc(vectors[name], func(attrs value.Attrs) bool { return len(attrs) > 0 })
 	}
 	return attributesOf(singles, vectors, slices.DeleteFunc(names, isEmpty))
 }
 
 // attributesOf gives the template for a merge of the attributes that have those names. Each replaces all of its name,
 // so a section is sent whole, and so are all disks if one is.
-func attributesOf(singles core.Attrs, vectors map[string][]core.Attrs, names []string) string {
+func attributesOf(singles value.Attrs, vectors map[string][]value.Attrs, names []string) string {
 	var t template
 	for _, name := range core.Distinct(names) {
 		text, isSingle := singles[name]
-		sections := slices.DeleteFunc(slices.Clone(vectors[name]), func(attrs core.Attrs) bool {
+		sections := slices.DeleteFunc(slices.Clone(vectors[name]), func(attrs value.Attrs) bool {
 			return len(attrs) == 0
 		})
 		for _, section := range sections {
@@ -69,27 +71,27 @@ func attributesOf(singles core.Attrs, vectors map[string][]core.Attrs, names []s
 	return t.String()
 }
 
-func yesOrNo(value core.Value) string {
+func yesOrNo(value value.Value) string {
 	if value.IsTrue() {
 		return "YES"
 	}
 	return "NO"
 }
 
-func tagsAmong(edits []core.Edit) []core.Edit {
-	return slices.DeleteFunc(slices.Clone(edits), func(e core.Edit) bool { return e.Field.Section != core.SectionTags })
+func tagsAmong(edits []plan.Edit) []plan.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(e plan.Edit) bool { return e.Field.Section != core.SectionTags })
 }
 
 var driverKeys = map[core.Key]string{model.KeyIMDriver: "IM_MAD", model.KeyVMDriver: "VM_MAD"}
 
 // mergeOf gives the template that makes edits of top-level keys.
-func mergeOf(edits []core.Edit) string {
+func mergeOf(edits []plan.Edit) string {
 	var t template
 	t.merge(edits)
 	return t.String()
 }
 
-func (t *template) merge(edits []core.Edit) {
+func (t *template) merge(edits []plan.Edit) {
 	for _, edit := range edits {
 		key := edit.Field.Key
 		switch reservation := model.ReservationKeys[key]; {

@@ -9,6 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var (
@@ -36,7 +38,7 @@ func decodeUser(n *node, settings model.Settings) *model.User {
 func decodeUserWithHash(n *node, settings model.Settings) *model.User {
 	user := decodeUser(n, settings)
 	if text := n.text("PASSWORD"); user.AuthDriver == "core" && len(text) == hex.EncodedLen(sha256.Size) {
-		user.PasswordHash = core.Secret(text)
+		user.PasswordHash = value.Secret(text)
 	}
 	return user
 }
@@ -79,27 +81,27 @@ func listUsers(ctx context.Context, z zone) ([]core.Identified, error) {
 	return identified(all, err)
 }
 
-func writeUser(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeUser(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	first := step.Sets[0]
 	verb := "del"
-	if step.Op == core.OpAddMember {
+	if step.Op == plan.OpAddMember {
 		verb = "add"
 	}
 	switch {
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate:
 		primary := int(step.Edit(model.KeyPrimaryGroup).Names.ID)
 		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(),
 			step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
-	case step.Op == core.OpSetPassword:
+	case step.Op == plan.OpSetPassword:
 		result, err := z.write(ctx, "one.user.passwd", id, first.After.Reveal())
 		if err == nil && target.ID == z.site.Caller.ID {
-			z.session.Store(new(core.Secret(z.site.Caller.Name + ":" + first.After.Reveal())))
+			z.session.Store(new(value.Secret(z.site.Caller.Name + ":" + first.After.Reveal())))
 		}
 		return result, err
-	case step.Op == core.OpSetStatus:
+	case step.Op == plan.OpSetStatus:
 		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
-	case step.Op == core.OpSetPrimaryGroup:
+	case step.Op == plan.OpSetPrimaryGroup:
 		return z.write(ctx, "one.user.chgrp", id, int(first.Names.ID))
 	case first.Field.Section == model.SectionGroups:
 		return z.write(ctx, "one.user."+verb+"group", id, int(first.Field.Of[0].ID))

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // everyObject stands in a VDC for all objects of a kind.
@@ -55,18 +56,18 @@ func (z zone) decodeVDC(n *node) *model.VDC {
 	return vdc
 }
 
-func writeVDC(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeVDC(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	first := step.Sets[0]
 	method := "one.vdc.del"
-	if step.Op == core.OpAddMember || first.After.IsTrue() {
+	if step.Op == plan.OpAddMember || first.After.IsTrue() {
 		method = "one.vdc.add"
 	}
 	switch section := first.Field.Section; {
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate:
 		const noCluster = -1
 		return z.write(ctx, "one.vdc.allocate", mergeOf(step.Sets), noCluster)
-	case step.Op == core.OpGrantAll:
+	case step.Op == plan.OpGrantAll:
 		section, _ = model.SetOfAll(first.Field)
 		return z.write(ctx, method+grantedNames[section], id, int(z.site.Zone), int(everyObject))
 	case section == model.SectionGroups:

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 var lockLevels = map[string]model.LockLevel{
@@ -73,7 +74,7 @@ func skim(n *node, selectors []*core.Selector, tags []core.Key) *model.VM {
 	vm.Owner.Name = n.text("UNAME")
 	vm.Group.Name = n.text("GNAME")
 	decodeState(vm, n)
-	vm.Tags = core.Attrs{}
+	vm.Tags = value.Attrs{}
 	for _, key := range tags {
 		if tag := n.at("USER_TEMPLATE", string(key)); tag != nil {
 			vm.Tags[string(key)] = tag.text()
@@ -108,11 +109,11 @@ func decodeVM(n *node) *model.VM {
 }
 
 func decodeMachine(vm *model.VM, template *node) {
-	vm.CPU = core.CPU(template.number("CPU"))
+	vm.CPU = value.CPU(template.number("CPU"))
 	vm.VCPU = int(template.number("VCPU"))
-	vm.Memory = core.MB(template.number("MEMORY"))
-	vm.Template = core.Attrs{}
-	vm.Vectors = map[string][]core.Attrs{}
+	vm.Memory = value.MB(template.number("MEMORY"))
+	vm.Template = value.Attrs{}
+	vm.Vectors = map[string][]value.Attrs{}
 	for child := range template.children("") {
 		switch name := child.key(); {
 		case child.first == nil:
@@ -158,7 +159,7 @@ func decodeRefusal(message string) core.Refusal {
 func sealVM(site *core.Site, vm *model.VM) { vm.Sealed = seal(site, vm.Section) }
 
 // seal blanks the ciphertext in the sections of a VM or a template, and gives the fields that had some.
-func seal(site *core.Site, sectionOf func(core.Section) core.Attrs) (sealed []core.Field) {
+func seal(site *core.Site, sectionOf func(core.Section) value.Attrs) (sealed []core.Field) {
 	for _, path := range site.Encrypted[model.KindVM] {
 		field := core.Field{Section: core.SectionTags, Key: core.Key(path)}
 		if section, key, nested := strings.Cut(path, "/"); nested {

@@ -10,14 +10,16 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // createVM makes a VM on hold.
-func (c *Client) createVM(ctx context.Context, site *core.Site, name string, step core.Step) (core.ID, error) {
+func (c *Client) createVM(ctx context.Context, site *core.Site, name string, step plan.Step) (core.ID, error) {
 	const onHold = true
 	if step.Edit(model.KeyTemplate).Names == nil {
 		vm := model.BlankVM()
-		singles := core.Attrs{"NAME": name}
+		singles := value.Attrs{"NAME": name}
 		layOver(vm, singles, step.Sets)
 		return c.write(ctx, "one.vm.allocate", wholeTemplate(singles, vm.Vectors), onHold)
 	}
@@ -55,7 +57,7 @@ func (c *Client) createVM(ctx context.Context, site *core.Site, name string, ste
 }
 
 // layDevices makes the edits of devices and of the VM group, and gives the names of the sections that differ then.
-func layDevices(vm *model.VM, edits []core.Edit) (touched map[string]bool) {
+func layDevices(vm *model.VM, edits []plan.Edit) (touched map[string]bool) {
 	vm.NumberDevices()
 	before := vm.Clone()
 	vm.EditNewDevices(edits)
@@ -72,7 +74,7 @@ func layDevices(vm *model.VM, edits []core.Edit) (touched map[string]bool) {
 }
 
 // layOver makes the edits in a template's sections and single values, and gives the names that they touch.
-func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[string]bool) {
+func layOver(vm *model.VM, singles value.Attrs, edits []plan.Edit) (touched map[string]bool) {
 	touched = layDevices(vm, edits)
 	for _, edit := range edits {
 		field := edit.Field
@@ -86,7 +88,7 @@ func layOver(vm *model.VM, singles core.Attrs, edits []core.Edit) (touched map[s
 			name = key
 		case field.HoldsText():
 			if vm.Vectors[name] == nil {
-				vm.Vectors[name] = []core.Attrs{{}}
+				vm.Vectors[name] = []value.Attrs{{}}
 			}
 			attrs = vm.Vectors[name][0]
 		default:

@@ -7,26 +7,28 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // writeDevice sends the steps on a VM's disks and NICs.
-func (z zone) writeDevice(ctx context.Context, vm int, step core.Step) (core.ID, error) {
+func (z zone) writeDevice(ctx context.Context, vm int, step plan.Step) (core.ID, error) {
 	first := step.Sets[0]
 	device := int(first.Field.Of[0].ID)
 	switch step.Op {
-	case core.OpAttachNIC:
+	case plan.OpAttachNIC:
 		return z.write(ctx, "one.vm.attachnic", vm, newDevice(step))
-	case core.OpAttachDisk:
+	case plan.OpAttachDisk:
 		return z.write(ctx, "one.vm.attach", vm, newDevice(step))
-	case core.OpDetachNIC:
+	case plan.OpDetachNIC:
 		return z.write(ctx, "one.vm.detachnic", vm, device)
-	case core.OpDetachDisk, core.OpDeleteDisk:
+	case plan.OpDetachDisk, plan.OpDeleteDisk:
 		return z.write(ctx, "one.vm.detach", vm, device)
-	case core.OpGrowDisk:
+	case plan.OpGrowDisk:
 		return z.write(ctx, "one.vm.diskresize", vm, device, first.After.Reveal())
-	case core.OpAddMember:
+	case plan.OpAddMember:
 		return z.write(ctx, "one.vm.attachsg", vm, device, int(first.Field.Of[1].ID))
-	case core.OpRemoveMember:
+	case plan.OpRemoveMember:
 		return z.write(ctx, "one.vm.detachsg", vm, device, int(first.Field.Of[1].ID))
 	default:
 		return z.updateNIC(ctx, vm, step.Sets)
@@ -34,7 +36,7 @@ func (z zone) writeDevice(ctx context.Context, vm int, step core.Step) (core.ID,
 }
 
 // newDevice gives the template of the device that a step attaches.
-func newDevice(step core.Step) string {
+func newDevice(step plan.Step) string {
 	field := step.Sets[0].Field
 	scratch := model.BlankVM()
 	scratch.EditDevices(step.Sets)
@@ -56,14 +58,14 @@ func prepareDevice(device model.Device) {
 }
 
 // updateNIC sends all the limits, from a fresh read: only a replace can remove one.
-func (z zone) updateNIC(ctx context.Context, id int, edits []core.Edit) (core.ID, error) {
+func (z zone) updateNIC(ctx context.Context, id int, edits []plan.Edit) (core.ID, error) {
 	vm, err := object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
 	if err != nil {
 		return core.NoID, err
 	}
 	vm.EditDevices(edits)
 	nic := vm.Device(edits[0].Field)
-	limits := core.Attrs{"NIC_ID": nic.ID().String()}
+	limits := value.Attrs{"NIC_ID": nic.ID().String()}
 	for _, key := range model.BandwidthKeys {
 		if text := nic.Text(key); text != "" {
 			limits[key.ServerName()] = text

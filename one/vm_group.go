@@ -10,6 +10,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var vmGroups = tagged[*model.VMGroup]{model.KindVMGroup, "vmgroup", "VM_GROUP", decodeVMGroup}
@@ -35,7 +37,7 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 			VMs:     model.IDsIn(role.text("VMS")),
 		})
 	}
-	var rules []core.Record
+	var rules []value.Record
 	for key, affinity := range affinities {
 		delete(group.Tags, key)
 		for _, text := range n.at("TEMPLATE").texts(key) {
@@ -43,19 +45,19 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 			for i, role := range roles {
 				roles[i] = strings.TrimSpace(role)
 			}
-			rules = append(rules, core.Record{
+			rules = append(rules, value.Record{
 				model.KeyRoles:  strings.Join(core.Distinct(roles), ","),
 				model.KeyPolicy: string(affinity),
 			})
 		}
 	}
-	group.Between = core.Records(rules)
+	group.Between = value.Records(rules)
 	return group
 }
 
-func writeVMGroup(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeVMGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	switch {
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate:
 		return z.write(ctx, "one.vmgroup.allocate", mergeOf(step.Sets))
 	case step.Sets[0].Field.Section == model.SectionRoles:
 		return writeRole(ctx, z, target.ID, step.Sets[0])
@@ -65,7 +67,7 @@ func writeVMGroup(ctx context.Context, z zone, target core.Ref, step core.Step) 
 	var t template
 	t.merge(tagsAmong(step.Sets))
 	for key, affinity := range core.Sorted(affinities) {
-		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.Records(), func(rule core.Record) bool {
+		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.Records(), func(rule value.Record) bool {
 			return rule[model.KeyPolicy] != string(affinity)
 		})
 		for _, rule := range rules {
@@ -79,9 +81,9 @@ func writeVMGroup(ctx context.Context, z zone, target core.Ref, step core.Step) 
 }
 
 // writeRole looks the role's id up now: the server gives that of a deleted one to the next.
-func writeRole(ctx context.Context, z zone, id core.ID, edit core.Edit) (core.ID, error) {
+func writeRole(ctx context.Context, z zone, id core.ID, edit plan.Edit) (core.ID, error) {
 	// An update merges, so a list of hosts that goes is sent empty.
-	attrs := core.Attrs{}
+	attrs := value.Attrs{}
 	for key := range edit.Before.Record() {
 		attrs[key.ServerName()] = ""
 	}

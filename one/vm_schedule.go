@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // repeatNumbers are the server's.
@@ -73,7 +74,7 @@ func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, e
 	if !isAhead {
 		return core.NoID, errors.New("the time has passed, so the action would be done at once")
 	}
-	action := core.Attrs{"ACTION": schedule.Action, "TIME": strconv.FormatInt(first.Unix(), 10)}
+	action := value.Attrs{"ACTION": schedule.Action, "TIME": strconv.FormatInt(first.Unix(), 10)}
 	if schedule.Args != "" {
 		action["ARGS"] = schedule.Args
 	}

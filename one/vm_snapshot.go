@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 func decodeSnapshots(vm *model.VM, n *node) {
@@ -62,17 +63,17 @@ func decodeBackups(vm *model.VM, backups *node) {
 }
 
 // writeSnapshot takes or deletes a snapshot, or reverts to one.
-func (z zone) writeSnapshot(ctx context.Context, vm int, step core.Step) (core.ID, error) {
+func (z zone) writeSnapshot(ctx context.Context, vm int, step plan.Step) (core.ID, error) {
 	var snapshot model.VMSnapshot
 	verb := "delete"
-	if step.Op == core.OpRevert {
+	if step.Op == plan.OpRevert {
 		verb = "revert"
 		snapshot, _ = model.RevertedTo(step)
 	} else {
 		snapshot = model.SnapshotAt(step.Sets[0].Field)
 	}
 	var which any = int(snapshot.ID)
-	if step.Op == core.OpTakeSnapshot {
+	if step.Op == plan.OpTakeSnapshot {
 		verb = "create"
 		which = step.Sets[1].After.Reveal()
 	}

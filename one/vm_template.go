@@ -6,6 +6,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func init() {
@@ -25,7 +27,7 @@ func init() {
 }
 
 func decodeTemplate(n *node) *model.Template {
-	t := &model.Template{Resource: n.resource(n.at("TEMPLATE").settings()), Vectors: map[string][]core.Attrs{}}
+	t := &model.Template{Resource: n.resource(n.at("TEMPLATE").settings()), Vectors: map[string][]value.Attrs{}}
 	for child := range n.at("TEMPLATE").children("") {
 		if name := string(child.name); child.first != nil {
 			t.Vectors[name] = append(t.Vectors[name], child.attrs())
@@ -71,14 +73,14 @@ func (z zone) readExtendedTemplate(ctx context.Context, id core.ID) (*model.Temp
 	return decrypted, err
 }
 
-func writeTemplate(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeTemplate(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	switch step.Op {
-	case core.OpCreate:
+	case plan.OpCreate:
 		t, _ := new(model.Template).Edited(step.Sets)
 		t.Tags["NAME"] = target.Name
 		return z.write(ctx, "one.template.allocate", wholeTemplate(t.Tags, t.Vectors))
-	case core.OpUpdate, core.OpUpdateList:
+	case plan.OpUpdate, plan.OpUpdateList:
 		// Not decrypted: ciphertext that is echoed stays as it is.
 		stored, err := object(ctx, z.Client, decodeTemplate, "one.template.info", id)
 		if err != nil {
@@ -87,7 +89,7 @@ func writeTemplate(ctx context.Context, z zone, target core.Ref, step core.Step)
 		t, touched := stored.Edited(step.Sets)
 		result, err := z.write(ctx, "one.template.update", id, attributesOf(t.Tags, t.Vectors, touched), mergeTemplate)
 		return result, withoutSecretsOf(z.site, stored, err)
-	case core.OpDelete:
+	case plan.OpDelete:
 		const withItsImages = false
 		return z.write(ctx, "one.template.delete", id, withItsImages)
 	}

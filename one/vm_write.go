@@ -12,23 +12,25 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
-func writeVM(ctx context.Context, z zone, target core.Ref, step core.Step) (core.ID, error) {
+func writeVM(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	id := int(target.ID)
 	first := step.Sets[0]
 	switch section := first.Field.Section; {
-	case step.Op == core.OpCreate:
+	case step.Op == plan.OpCreate:
 		return z.createVM(ctx, z.site, target.Name, step)
 	case slices.Contains(model.DeviceSections, section):
 		return z.writeDevice(ctx, id, step)
-	case section == model.SectionSnapshot, section == model.SectionDiskSnapshot, step.Op == core.OpRevert:
+	case section == model.SectionSnapshot, section == model.SectionDiskSnapshot, step.Op == plan.OpRevert:
 		return z.writeSnapshot(ctx, id, step)
-	case step.Op == core.OpUnschedule:
+	case step.Op == plan.OpUnschedule:
 		return z.deleteSchedules(ctx, id, first.Field.Key)
 	case section == model.SectionScheduled:
 		return z.addSchedule(ctx, id, first.Field.Key)
-	case section == model.SectionInVMGroup && step.Op == core.OpAddMember:
+	case section == model.SectionInVMGroup && step.Op == plan.OpAddMember:
 		return z.write(ctx, "one.vm.vmgroupadd", id, int(first.Field.Of[0].ID), string(first.Field.Key))
 	case section == model.SectionInVMGroup:
 		return z.write(ctx, "one.vm.vmgroupdel", id)
@@ -39,42 +41,42 @@ func writeVM(ctx context.Context, z zone, target core.Ref, step core.Step) (core
 // recoveries are in the order of the server's numbers.
 var recoveries = []string{"failure", "success", "retry", "delete", "recreate"}
 
-func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step core.Step) (core.ID, error) {
+func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step plan.Step) (core.ID, error) {
 	switch step.Op {
-	case core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend, core.OpStop,
-		core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard:
+	case plan.OpPoweroff, plan.OpPoweroffHard, plan.OpUndeploy, plan.OpUndeployHard, plan.OpSuspend, plan.OpStop,
+		plan.OpResume, plan.OpHold, plan.OpRelease, plan.OpTerminate, plan.OpTerminateHard:
 		return c.write(ctx, "one.vm.action", string(step.Op), id)
-	case core.OpExec:
+	case plan.OpExec:
 		const noInput = ""
 		return c.write(ctx, "one.vm.exec", id, step.Sets[0].After.Reveal(), noInput)
-	case core.OpCancelExec:
+	case plan.OpCancelExec:
 		return c.write(ctx, "one.vm.cancelexec", id)
-	case core.OpResize:
+	case plan.OpResize:
 		const checkHostCapacity = true
 		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)
-	case core.OpMigrate:
+	case plan.OpMigrate:
 		const checkHostCapacity = true
 		const sameDatastore = -1
 		const keepingMemory = 0
 		live := step.ExpectedState() == core.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore,
 			keepingMemory)
-	case core.OpRecover, core.OpRecreate:
+	case plan.OpRecover, plan.OpRecreate:
 		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, step.Sets[0].After.Reveal()))
-	case core.OpForceDelete:
+	case plan.OpForceDelete:
 		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, "delete"))
-	case core.OpBackUp:
+	case plan.OpBackUp:
 		const startsNewChain = false
 		return c.write(ctx, "one.vm.backup", id, int(step.Sets[0].Names.ID), startsNewChain)
-	case core.OpUpdateTags, core.OpClearReady:
+	case plan.OpUpdateTags, plan.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
-	case core.OpUpdateContext, core.OpUpdateHardware, core.OpSetBootOrder:
+	case plan.OpUpdateContext, plan.OpUpdateHardware, plan.OpSetBootOrder:
 		return zone{c, site}.updateConfiguration(ctx, id, step.Sets)
 	}
 	return core.NoID, errUsual
 }
 
-func (z zone) updateConfiguration(ctx context.Context, id int, edits []core.Edit) (core.ID, error) {
+func (z zone) updateConfiguration(ctx context.Context, id int, edits []plan.Edit) (core.ID, error) {
 	// Not decrypted: ciphertext that is echoed stays as it is.
 	read := sync.OnceValues(func() (*model.VM, error) {
 		return object(ctx, z.Client, decodeVM, "one.vm.info", id, false)
@@ -104,19 +106,19 @@ func (z zone) updateConfiguration(ctx context.Context, id int, edits []core.Edit
 }
 
 // echoesStored reports whether some of what is stored must be sent along with the edits; see configuration.
-func echoesStored(site *core.Site, edits []core.Edit) bool {
-	return !site.Caller.IsAdmin() || slices.ContainsFunc(edits, func(edit core.Edit) bool {
+func echoesStored(site *core.Site, edits []plan.Edit) bool {
+	return !site.Caller.IsAdmin() || slices.ContainsFunc(edits, func(edit plan.Edit) bool {
 		return edit.After.IsAbsent() || edit.Field.Section == core.SectionRaw
 	})
 }
 
 // nameFilesAgain turns the paths in FILES_DS back into the images that they stand for, if a key is to be removed
 // from the context. The whole context is sent then, and the server cannot read the paths that it has written.
-func (z zone) nameFilesAgain(ctx context.Context, vm *model.VM, edits []core.Edit) error {
+func (z zone) nameFilesAgain(ctx context.Context, vm *model.VM, edits []plan.Edit) error {
 	attrs := vm.Section(core.SectionContext)
 	files := model.ContextFilesIn(attrs[string(model.KeyFiles)])
-	removes := func(edit core.Edit) bool { return edit.Field.Section == core.SectionContext && edit.After.IsAbsent() }
-	removesFiles := func(edit core.Edit) bool { return removes(edit) && edit.Field.Key == model.KeyFiles }
+	removes := func(edit plan.Edit) bool { return edit.Field.Section == core.SectionContext && edit.After.IsAbsent() }
+	removesFiles := func(edit plan.Edit) bool { return removes(edit) && edit.Field.Key == model.KeyFiles }
 	if len(files) == 0 || !slices.ContainsFunc(edits, removes) || slices.ContainsFunc(edits, removesFiles) {
 		return nil
 	}
@@ -147,10 +149,10 @@ func withoutSecretsOf(site *core.Site, stored core.Object, err error) error {
 // configuration gives the template and type for one.vm.updateconf. A merge sends little more than
 // the edits, but cannot remove a key. For that there is only replace, which erases each hardware
 // section that is not echoed.
-func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string, int) {
+func configuration(site *core.Site, stored *model.VM, edits []plan.Edit) (string, int) {
 	kind := mergeTemplate
-	sections := map[core.Section]core.Attrs{}
-	if slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() }) {
+	sections := map[core.Section]value.Attrs{}
+	if slices.ContainsFunc(edits, func(edit plan.Edit) bool { return edit.After.IsAbsent() }) {
 		kind = replaceTemplate
 		for _, section := range model.HardwareSections {
 			sections[section] = maps.Clone(stored.Section(section))
@@ -160,7 +162,7 @@ func configuration(site *core.Site, stored *model.VM, edits []core.Edit) (string
 		section := edit.Field.Section
 		key := edit.Field.Key.ServerName()
 		if sections[section] == nil {
-			sections[section] = core.Attrs{}
+			sections[section] = value.Attrs{}
 			for name, text := range stored.Section(section) {
 				// The server validates RAW as it is sent, and wants restricted keys repeated even in a merge.
 				field := core.Field{Section: section, Key: core.Key(strings.ToLower(name))}

@@ -13,11 +13,13 @@ import (
 	"github.com/gofrs/flock"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Claim makes a run alive and the only one to have its plan's objects, until Release or the death
 // of the process. Run locks are taken and removed only within a transaction, so never at once.
-func (s *Store) Claim(ctx context.Context, run *core.Run) error {
+func (s *Store) Claim(ctx context.Context, run *history.Run) error {
 	var lock *flock.Flock
 	err := s.transact(ctx, func(tx *transaction) (err error) {
 		if err := checkIsNext(tx, run); err != nil {
@@ -28,7 +30,7 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 		}
 		// A run that waits for its window keeps nobody from its objects. It checks them again when that starts.
 		objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
-		if run.Status != core.RunWaiting {
+		if run.Status != history.RunWaiting {
 			objects = append(objects, objectsOf(run.Plan)...)
 		}
 		if err := insertClaims(tx, run, objects); err != nil {
@@ -49,14 +51,14 @@ func (s *Store) Claim(ctx context.Context, run *core.Run) error {
 }
 
 // ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
-func (s *Store) ClaimObjects(ctx context.Context, run *core.Run) error {
+func (s *Store) ClaimObjects(ctx context.Context, run *history.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		return cmp.Or(s.dropDeadClaims(tx), insertClaims(tx, run, objectsOf(run.Plan)))
 	})
 }
 
 // checkIsNext refuses a plan that has had a run, and a resume that someone else was quicker with.
-func checkIsNext(tx *transaction, run *core.Run) error {
+func checkIsNext(tx *transaction, run *history.Run) error {
 	var earlier core.RunID
 	var attempts int
 	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?`,
@@ -67,7 +69,7 @@ func checkIsNext(tx *transaction, run *core.Run) error {
 	case err != nil:
 		return err
 	case earlier != run.ID:
-		return &core.PlanUsedError{Run: earlier}
+		return &history.PlanUsedError{Run: earlier}
 	case attempts != len(run.Attempts)-1:
 		return fmt.Errorf("run %s has been resumed meanwhile", run.ID)
 	}
@@ -103,7 +105,7 @@ func (s *Store) dropDeadClaims(tx *transaction) error {
 	return err
 }
 
-func objectsOf(plan *core.Plan) (objects []core.Ref) {
+func objectsOf(plan *plan.Plan) (objects []core.Ref) {
 	// A run and its undo exclude each other, whatever objects they have.
 	if plan.Undoes != "" {
 		objects = append(objects, core.Ref{Kind: core.KindRun, Name: string(plan.Undoes)})
@@ -114,11 +116,11 @@ func objectsOf(plan *core.Plan) (objects []core.Ref) {
 	return objects
 }
 
-func insertClaims(tx *transaction, run *core.Run, objects []core.Ref) error {
+func insertClaims(tx *transaction, run *history.Run, objects []core.Ref) error {
 	plan := run.Plan
 	actor := run.LastAttempt().By
 	for _, object := range objects {
-		held := core.HeldError{Object: object}
+		held := history.HeldError{Object: object}
 		// A claim holds in the whole federation, and its key has the zone where that matters.
 		cloud := cmp.Or(run.Federation, plan.Cloud)
 		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud,

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 )
 
@@ -15,7 +16,7 @@ type storedPlan struct {
 	request sql.NullString
 }
 
-func (s *storedPlan) encode(plan *core.Plan) error {
+func (s *storedPlan) encode(plan *plan.Plan) error {
 	format, body, err := planfile.Marshal(plan)
 	s.format = format
 	s.body = string(body)
@@ -27,7 +28,7 @@ func (s *storedPlan) encode(plan *core.Plan) error {
 	return err
 }
 
-func (s *storedPlan) decode(digest string) (*core.Plan, error) {
+func (s *storedPlan) decode(digest string) (*plan.Plan, error) {
 	plan, err := planfile.Unmarshal(s.format, []byte(s.body), digest)
 	if err != nil || !s.request.Valid {
 		return plan, err

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // mostWithoutExcerpts is the number of changes up to which a plan is as quickly read as a part of it.
@@ -13,13 +15,13 @@ const mostWithoutExcerpts = 20
 
 // excerpt is one change of a plan, with the findings about its object.
 type excerpt struct {
-	Change   core.Change    `json:"change"`
+	Change   plan.Change    `json:"change"`
 	Findings []core.Finding `json:"findings,omitempty"`
 }
 
 // insertExcerpts stores each change of a large plan by itself too, so that a list of runs and the history of one
 // object need not read the whole plan.
-func insertExcerpts(tx *transaction, plan *core.Plan) error {
+func insertExcerpts(tx *transaction, plan *plan.Plan) error {
 	if len(plan.Changes) <= mostWithoutExcerpts || plan.Then != nil {
 		return nil
 	}
@@ -41,7 +43,7 @@ func insertExcerpts(tx *transaction, plan *core.Plan) error {
 
 // loadExcerpts gives a plan the changes that a filter asks about, and perhaps others of the same name.
 // Until then, all its changes count as omitted.
-func loadExcerpts(ctx context.Context, db *sql.DB, plan *core.Plan, filter core.RunFilter) error {
+func loadExcerpts(ctx context.Context, db *sql.DB, plan *plan.Plan, filter history.RunFilter) error {
 	query := `SELECT body FROM excerpts WHERE plan_id = ?1 AND position = 0`
 	args := []any{plan.ID}
 	if filter.Object != "" {

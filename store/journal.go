@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Begin records the last attempt of a claimed run, new or resumed.
-func (s *Store) Begin(ctx context.Context, run *core.Run) error {
+func (s *Store) Begin(ctx context.Context, run *history.Run) error {
 	number := len(run.Attempts) - 1
 	var plan storedPlan
 	if number == 0 {
@@ -25,9 +27,9 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 			}
 		} else {
 			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
-				core.RunWaiting, core.RunWaiting.After(core.MoveDie), core.RunRunning.After(core.MoveDie),
-				run.ID, core.RunRunning)
-			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, core.RunRunning, run.ID)
+				history.RunWaiting, history.RunWaiting.After(history.MoveDie), history.RunRunning.After(history.MoveDie),
+				run.ID, history.RunRunning)
+			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, history.RunRunning, run.ID)
 			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)
 		}
 		rememberSecretFields(tx, run)
@@ -36,13 +38,13 @@ func (s *Store) Begin(ctx context.Context, run *core.Run) error {
 		tx.exec(`INSERT INTO attempts
 (run_id, attempt, user_id, user, origin, at, status, live_status, window_start, window_end)
 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			run.ID, number, by.UserID, by.User, by.From, micros(by.At), core.RunRunning, run.Status,
+			run.ID, number, by.UserID, by.User, by.From, micros(by.At), history.RunRunning, run.Status,
 			micros(window.At), micros(window.Until))
 		return nil
 	})
 }
 
-func insertRun(tx *transaction, run *core.Run, stored storedPlan) {
+func insertRun(tx *transaction, run *history.Run, stored storedPlan) {
 	plan := run.Plan
 	tx.exec(`INSERT INTO plans (id, cloud, digest, undoes, format, body, request) VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		plan.ID, plan.Cloud, run.Digest, plan.Undoes, stored.format, stored.body, stored.request)
@@ -50,7 +52,7 @@ func insertRun(tx *transaction, run *core.Run, stored storedPlan) {
 		indexObject(tx, plan.ID, change.Object, true)
 	}
 	tx.exec(`INSERT INTO runs (id, plan_id, name, message, status) VALUES (?, ?, ?, ?, ?)`,
-		run.ID, plan.ID, run.Name, run.Message, core.RunRunning)
+		run.ID, plan.ID, run.Name, run.Message, history.RunRunning)
 }
 
 func indexObject(tx *transaction, plan core.PlanID, object core.Ref, isOpen bool) {
@@ -67,7 +69,7 @@ type batch struct {
 }
 
 // Record adds to the last attempt of a run. What arrives while the disk is busy shares the next commit.
-func (s *Store) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
+func (s *Store) Record(ctx context.Context, run core.RunID, result history.StepResult) error {
 	row := []any{
 		run, result.Step, result.Status, micros(result.Started), micros(result.Finished), result.Void,
 		encodeMessage(result.Message), encodeMessage(result.Warning), result.Made, result.IsAssumed, result.Proof,
@@ -107,17 +109,17 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 }
 
 // RecordCancel notes who has cancelled the attempt that is going.
-func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by core.Actor) error {
+func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by history.Actor) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(
 			`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ? WHERE run_id = ? AND status = ?`,
-			micros(by.At), by.UserID, by.User, run, core.RunRunning)
+			micros(by.At), by.UserID, by.User, run, history.RunRunning)
 		return nil
 	})
 }
 
 // Finish records how the last attempt of a run ended.
-func (s *Store) Finish(ctx context.Context, run *core.Run) error {
+func (s *Store) Finish(ctx context.Context, run *history.Run) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		outputs, err := json.Marshal(run.LastAttempt().Outputs)
 		if err != nil {
@@ -125,7 +127,7 @@ func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 		}
 		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ?, why = ? WHERE run_id = ? AND status = ?`,
 			run.Status, micros(run.Finished), string(outputs), encodeMessage(run.LastAttempt().Why), run.ID,
-			core.RunRunning)
+			history.RunRunning)
 		tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
 		tx.exec(`UPDATE plan_objects SET open = 0 WHERE plan_id = ?`, run.Plan.ID)
 		for _, change := range run.Plan.Changes {
@@ -138,7 +140,7 @@ func (s *Store) Finish(ctx context.Context, run *core.Run) error {
 				indexObject(tx, run.Plan.ID, run.Resolve(change.Object), isOpen)
 			}
 		}
-		if slices.ContainsFunc(run.Plan.Changes, core.Change.Creates) {
+		if slices.ContainsFunc(run.Plan.Changes, plan.Change.Creates) {
 			forgetSecretsByName(tx, run)
 			rememberSecretFields(tx, run)
 			rememberCopiedSecrets(tx, run)

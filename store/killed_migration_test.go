@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/internal/testkit/onetest"
 )
 
@@ -31,9 +32,9 @@ func withRelease01(t *testing.T) (string, *sql.DB) {
 func everythingIn(t *testing.T, path string) string {
 	t.Helper()
 	s := open(t, path)
-	saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{WithSteps: true})
+	saved, err := s.SavedPlans(t.Context(), history.SavedPlanFilter{WithSteps: true})
 	must(t, err)
-	all, err := json.Marshal([]any{runs(t, s, core.RunFilter{}), saved})
+	all, err := json.Marshal([]any{runs(t, s, history.RunFilter{}), saved})
 	must(t, err)
 	return string(all)
 }
@@ -92,8 +93,8 @@ func TestAHistoryIsNotMigratedUnderARunOfTheOlderRelease(t *testing.T) {
 func TestTheAttemptsAndWithdrawalsOfRelease01AreTold(t *testing.T) {
 	path, _ := withRelease01(t)
 	s := open(t, path)
-	all := runs(t, s, core.RunFilter{})
-	at := slices.IndexFunc(all, func(run *core.Run) bool { return len(run.Attempts) > 1 })
+	all := runs(t, s, history.RunFilter{})
+	at := slices.IndexFunc(all, func(run *history.Run) bool { return len(run.Attempts) > 1 })
 	if at < 0 {
 		t.Fatal("no run was resumed")
 	}
@@ -102,13 +103,13 @@ func TestTheAttemptsAndWithdrawalsOfRelease01AreTold(t *testing.T) {
 	if first.Status != "" || last.Status != all[at].Status || len(first.Results) == 0 || len(last.Results) == 0 {
 		t.Errorf("got %+v", all[at].Attempts)
 	}
-	saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{})
+	saved, err := s.SavedPlans(t.Context(), history.SavedPlanFilter{})
 	must(t, err)
-	statuses := map[string]core.ReviewStatus{}
+	statuses := map[string]history.ReviewStatus{}
 	for _, plan := range saved {
 		statuses[plan.Title.String()] = plan.ReviewStatus()
 	}
-	if statuses["withdrawn.json"] != core.PlanWithdrawn || statuses["rejected.json"] != core.PlanRejected {
+	if statuses["withdrawn.json"] != history.PlanWithdrawn || statuses["rejected.json"] != history.PlanRejected {
 		t.Errorf("got %v", statuses)
 	}
 }

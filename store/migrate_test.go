@@ -10,6 +10,8 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/value"
 )
 
 // Each format's sample is a dump of the same story: a reviewed run, its undo, and a run that was killed.
@@ -30,7 +32,7 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		must(t, db.Close())
 
 		s := open(t, path)
-		all := runs(t, s, core.RunFilter{})
+		all := runs(t, s, history.RunFilter{})
 		if len(all) != 3 {
 			t.Fatalf("format %d: %d runs", i+1, len(all))
 		}
@@ -49,14 +51,14 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		if err != nil || !secret[core.Place{Object: "vm/0", Field: "context.PASSWORD"}] {
 			t.Errorf("format %d: %v, %v", i+1, secret, err)
 		}
-		saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{ID: first.Plan.ID, WithSteps: true})
+		saved, err := s.SavedPlans(t.Context(), history.SavedPlanFilter{ID: first.Plan.ID, WithSteps: true})
 		must(t, err)
 		f := saved[0]
-		if f.Run != first.ID || f.Author.Name != "ops" || !f.Has(core.Approved) || f.Reviews[1].Comment != "go ahead" ||
+		if f.Run != first.ID || f.Author.Name != "ops" || !f.Has(history.Approved) || f.Reviews[1].Comment != "go ahead" ||
 			len(f.Plan.Changes) != 1 {
 			t.Errorf("format %d: %+v", i+1, f)
 		}
-		next := newRun("r4", "web", core.Plain("x"))
+		next := newRun("r4", "web", value.Plain("x"))
 		must(t, s.Claim(t.Context(), next))
 		must(t, s.Begin(t.Context(), next))
 	}
@@ -91,7 +93,7 @@ func TestWhatAnEarlierReleaseFoundByNameIsOnlyAssumed(t *testing.T) {
 		UPDATE journal SET message = '{"code":"engine.found-done"}' WHERE step = 1;`)
 	must(t, cmp.Or(err, db.Close()))
 
-	all := runs(t, open(t, path), core.RunFilter{})
+	all := runs(t, open(t, path), history.RunFilter{})
 	if results := all[len(all)-1].Results; !results[1].IsAssumed || results[2].IsAssumed {
 		t.Errorf("got %+v", results)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // stillHolds is the end of a state that still holds.
@@ -17,14 +18,14 @@ const stillHolds = math.MaxInt64
 const selectSeries = `(SELECT id FROM series WHERE cloud = ?1 AND zone = ?2 AND viewer = ?3)`
 
 // inSeries gives the arguments of a query that has selectSeries.
-func inSeries(series core.Series, more ...any) []any {
+func inSeries(series history.Series, more ...any) []any {
 	return append([]any{series.Cloud, series.Zone, series.Viewer}, more...)
 }
 
 // AddObservation records the states of the kinds that an observation has read, and gives it its number. Only what
 // differs from the observation before is stored; that is what it counts.
 func (s *Store) AddObservation(
-	ctx context.Context, o *core.Observation, seen map[core.Kind]core.States,
+	ctx context.Context, o *history.Observation, seen map[core.Kind]history.States,
 ) (differing int, err error) {
 	unread, _ := json.Marshal(append([]core.Kind{}, o.Unread...)) // texts always encode
 	err = s.transact(ctx, func(tx *transaction) error {
@@ -48,7 +49,7 @@ func (s *Store) AddObservation(
 	return differing, err
 }
 
-func replaceStates(tx *transaction, series, number int64, kind core.Kind, states core.States) (differing int, _ error) {
+func replaceStates(tx *transaction, series, number int64, kind core.Kind, states history.States) (differing int, _ error) {
 	same := map[core.ID]bool{}
 	var ended []core.ID
 	err := eachState(tx.ctx, tx.tx, func(id core.ID, state sql.RawBytes) {
@@ -90,10 +91,10 @@ func eachState(ctx context.Context, from querier, visit func(core.ID, sql.RawByt
 // ObservationNear gives the last observation up to a time that has read a kind, or else the first that has.
 // It is nil if there is none.
 func (s *Store) ObservationNear(
-	ctx context.Context, series core.Series, kind core.Kind, at time.Time,
-) (found *core.Observation, err error) {
-	scan := func(rows *sql.Rows) (*core.Observation, error) {
-		o := &core.Observation{Series: series}
+	ctx context.Context, series history.Series, kind core.Kind, at time.Time,
+) (found *history.Observation, err error) {
+	scan := func(rows *sql.Rows) (*history.Observation, error) {
+		o := &history.Observation{Series: series}
 		var unread []byte
 		err := rows.Scan(&o.Number, moment{&o.By.At}, &o.By.UserID, &o.By.User, &o.By.From, &unread)
 		return o, cmp.Or(err, json.Unmarshal(unread, &o.Unread))
@@ -115,7 +116,7 @@ func (s *Store) ObservationNear(
 
 // States gives how an observation has found the objects of a kind. With another, it has only those that may have
 // been different at that one.
-func (s *Store) States(ctx context.Context, kind core.Kind, o, other *core.Observation) (core.States, error) {
+func (s *Store) States(ctx context.Context, kind core.Kind, o, other *history.Observation) (history.States, error) {
 	query := `SELECT id, state FROM object_states WHERE series = ` + selectSeries +
 		` AND kind = ?4 AND since <= ?5 AND until > ?5`
 	args := inSeries(o.Series, kind, o.Number)
@@ -123,18 +124,18 @@ func (s *Store) States(ctx context.Context, kind core.Kind, o, other *core.Obser
 		query += ` AND (since > ?6 OR until <= ?6)`
 		args = append(args, other.Number)
 	}
-	states := core.States{}
+	states := history.States{}
 	return states, s.read(ctx, func(db *sql.DB) error {
-		keep := func(id core.ID, state sql.RawBytes) { states[id] = core.EncodedState(state) }
+		keep := func(id core.ID, state sql.RawBytes) { states[id] = history.EncodedState(state) }
 		return eachState(ctx, db, keep, query, args...)
 	})
 }
 
 // Revisions gives the latest states of an object, newest first.
 func (s *Store) Revisions(
-	ctx context.Context, series core.Series, object core.Ref, limit int,
-) (all []core.Revision, err error) {
-	scan := func(rows *sql.Rows) (r core.Revision, err error) {
+	ctx context.Context, series history.Series, object core.Ref, limit int,
+) (all []history.Revision, err error) {
+	scan := func(rows *sql.Rows) (r history.Revision, err error) {
 		err = rows.Scan(moment{&r.Seen}, moment{&r.Before}, &r.State)
 		return r, err
 	}
@@ -154,17 +155,17 @@ func (s *Store) Revisions(
 // RevisionsAfter gives, oldest first, the states of a kind's objects that came after one observation, up to another.
 // The last revision of an object that was deleted in that time has no state.
 func (s *Store) RevisionsAfter(
-	ctx context.Context, kind core.Kind, first, last *core.Observation,
-) (map[core.ID][]core.Revision, error) {
+	ctx context.Context, kind core.Kind, first, last *history.Observation,
+) (map[core.ID][]history.Revision, error) {
 	type row struct {
 		id core.ID
-		core.Revision
+		history.Revision
 	}
 	scan := func(rows *sql.Rows) (r row, err error) {
 		err = rows.Scan(&r.id, moment{&r.Seen}, moment{&r.Before}, &r.State)
 		return r, err
 	}
-	all := map[core.ID][]core.Revision{}
+	all := map[core.ID][]history.Revision{}
 	return all, s.read(ctx, func(db *sql.DB) error {
 		found, err := selectAll(ctx, db, scan, `WITH
 			looks AS (
@@ -185,7 +186,7 @@ func (s *Store) RevisionsAfter(
 }
 
 // Prune deletes the observations of a series that came before one, with the states that only they have seen.
-func (s *Store) Prune(ctx context.Context, kept *core.Observation) (count int, err error) {
+func (s *Store) Prune(ctx context.Context, kept *history.Observation) (count int, err error) {
 	args := inSeries(kept.Series, kept.Number)
 	err = s.transact(ctx, func(tx *transaction) error {
 		const older = ` FROM observations WHERE series = ` + selectSeries + ` AND seq < ?4`
@@ -200,7 +201,7 @@ func (s *Store) Prune(ctx context.Context, kept *core.Observation) (count int, e
 }
 
 // ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.
-func (s *Store) ReplaceDrift(ctx context.Context, series core.Series, places []string) (added []string, err error) {
+func (s *Store) ReplaceDrift(ctx context.Context, series history.Series, places []string) (added []string, err error) {
 	encoded, _ := json.Marshal(append([]string{}, places...)) // texts always encode
 	args := []any{series.Cloud, series.Zone, string(encoded)}
 	err = s.transact(ctx, func(tx *transaction) error {
@@ -215,7 +216,7 @@ func (s *Store) ReplaceDrift(ctx context.Context, series core.Series, places []s
 }
 
 // ForgetDrift makes places new again for ReplaceDrift.
-func (s *Store) ForgetDrift(ctx context.Context, series core.Series, places []string) error {
+func (s *Store) ForgetDrift(ctx context.Context, series history.Series, places []string) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		for _, place := range places {
 			tx.exec(`DELETE FROM drift WHERE cloud = ? AND zone = ? AND place = ?`, series.Cloud, series.Zone, place)

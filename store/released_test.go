@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // The counts come from the dumps' own tables, before anything has been migrated.
@@ -23,7 +24,7 @@ func TestTheHistoriesOfRelease02OpenWhole(t *testing.T) {
 		_, err = db.ExecContext(t.Context(), string(statements))
 		must(t, err)
 		var want [5]int
-		series := core.Series{Viewer: core.NoID}
+		series := history.Series{Viewer: core.NoID}
 		must(t, db.QueryRowContext(t.Context(), `SELECT
 			(SELECT count(*) FROM attempts), (SELECT count(*) FROM (SELECT DISTINCT run_id, step FROM journal)),
 			(SELECT count(*) FROM signals), (SELECT count(*) FROM reviews),
@@ -44,17 +45,17 @@ func TestTheHistoriesOfRelease02OpenWhole(t *testing.T) {
 	}
 }
 
-func countAll(t *testing.T, s *Store, series core.Series) [5]int {
+func countAll(t *testing.T, s *Store, series history.Series) [5]int {
 	t.Helper()
 	var attempts, steps, signals, reviews, vms int
-	for _, run := range runs(t, s, core.RunFilter{}) {
+	for _, run := range runs(t, s, history.RunFilter{}) {
 		attempts += len(run.Attempts)
 		steps += len(run.Results)
 		for _, attempt := range run.Attempts {
 			signals += len(attempt.Signals)
 		}
 	}
-	saved, err := s.SavedPlans(t.Context(), core.SavedPlanFilter{WithSteps: true})
+	saved, err := s.SavedPlans(t.Context(), history.SavedPlanFilter{WithSteps: true})
 	must(t, err)
 	for _, plan := range saved {
 		reviews += len(plan.Reviews)

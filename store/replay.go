@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // journalRow is a step's result, with the attempt that it belongs to.
 type journalRow struct {
-	result core.StepResult
+	result history.StepResult
 	// attempt is not valid for a row of format 1.
 	attempt sql.Null[int]
 }
@@ -35,7 +36,7 @@ func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 }
 
 // loadJournal gives a run its results, attempt by attempt as they happened.
-func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
+func loadJournal(ctx context.Context, db *sql.DB, run *history.Run) error {
 	where := &conditions{}
 	where.addIf(true, `run_id = ?`, run.ID)
 	if run.Plan.Omitted > 0 {
@@ -59,7 +60,7 @@ func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
 			run.Record(rows[0].result)
 			rows = rows[1:]
 		}
-		if attempts[n].Status != core.RunRunning {
+		if attempts[n].Status != history.RunRunning {
 			closeStartedSteps(run)
 		}
 	}
@@ -67,17 +68,17 @@ func loadJournal(ctx context.Context, db *sql.DB, run *core.Run) error {
 }
 
 // closeStartedSteps is for an attempt that has ended: nobody knows what became of a step that it left under way.
-func closeStartedSteps(run *core.Run) {
+func closeStartedSteps(run *history.Run) {
 	for _, result := range run.Results {
-		if result.Status == core.StepStarted {
-			result.Status = core.StepUnknown
+		if result.Status == history.StepStarted {
+			result.Status = history.StepUnknown
 			run.Record(result)
 		}
 	}
 }
 
 // numberRowsOfFormat1 goes by the times. Rows without one are what an attempt wrote first.
-func numberRowsOfFormat1(rows []journalRow, attempts []core.Attempt) {
+func numberRowsOfFormat1(rows []journalRow, attempts []history.Attempt) {
 	n := 0
 	var previous time.Time
 	for i, row := range rows {

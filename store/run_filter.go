@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // conditions gathers a WHERE clause. Only what is asked for is in it, so that SQLite can use its indexes.
@@ -31,7 +31,7 @@ func (c *conditions) paged(limit, offset int) []any {
 }
 
 // runConditions are for runs joined with their plans.
-func runConditions(f core.RunFilter) *conditions {
+func runConditions(f history.RunFilter) *conditions {
 	c := &conditions{}
 	c.addIf(f.ID != "", `runs.id = ?`, f.ID)
 	c.addIf(f.IDPrefix != "", `runs.id BETWEEN ? AND ?`, f.IDPrefix, f.IDPrefix+"~")
@@ -39,11 +39,11 @@ func runConditions(f core.RunFilter) *conditions {
 	c.addIf(f.Cloud != "", `cloud = ?`, f.Cloud)
 	c.addIf(f.Plan != "", `plan_id = ?`, f.Plan)
 	c.addIf(f.Undoes != "", `undoes = ?`, f.Undoes)
-	c.addIf(f.Unfinished, `status != ?`, core.RunSucceeded)
+	c.addIf(f.Unfinished, `status != ?`, history.RunSucceeded)
 	c.addIf(f.Recorded != "", `status = ?`, f.Recorded)
 
 	c.addIf(f.Undismissed, `NOT EXISTS (SELECT 1 FROM signals WHERE run_id = runs.id AND signal = ?
-	AND attempt = (SELECT max(attempt) FROM attempts WHERE run_id = runs.id))`, core.SignalDismiss)
+	AND attempt = (SELECT max(attempt) FROM attempts WHERE run_id = runs.id))`, history.SignalDismiss)
 	objects := objectConditions(f)
 	c.addIf(len(objects.parts) > 0, `plan_id IN (SELECT plan_id FROM plan_objects o WHERE `+objects.String()+`)`,
 		objects.args...)
@@ -67,7 +67,7 @@ func runConditions(f core.RunFilter) *conditions {
 	return c
 }
 
-func objectConditions(f core.RunFilter) *conditions {
+func objectConditions(f history.RunFilter) *conditions {
 	c := &conditions{}
 	kinds, _ := json.Marshal(f.Kind.WithStages()) // texts always encode
 	// With an object, the + keeps SQLite from going through all of the kind.

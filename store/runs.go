@@ -10,11 +10,13 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Runs gives the selected runs, newest first. One whose process has died shows as interrupted.
 // Their plans come without a request; see Request.
-func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.Run, err error) {
+func (s *Store) Runs(ctx context.Context, filter history.RunFilter) (runs []*history.Run, err error) {
 	err = s.read(ctx, func(db *sql.DB) error {
 		runs, err = selectRuns(ctx, db, filter)
 		if err != nil {
@@ -40,7 +42,7 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 			if run.Reviews, err = selectReviews(ctx, db, run.Plan.ID); err != nil {
 				return err
 			}
-			run.Reviews = slices.DeleteFunc(run.Reviews, func(r core.Review) bool { return r.Digest != run.Digest })
+			run.Reviews = slices.DeleteFunc(run.Reviews, func(r history.Review) bool { return r.Digest != run.Digest })
 			run.MaskSecrets(s.SecretKeys)
 		}
 		return nil
@@ -48,16 +50,16 @@ func (s *Store) Runs(ctx context.Context, filter core.RunFilter) (runs []*core.R
 	return runs, err
 }
 
-func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) ([]*core.Run, error) {
+func selectRuns(ctx context.Context, db *sql.DB, filter history.RunFilter) ([]*history.Run, error) {
 	where := runConditions(filter)
-	scan := func(rows *sql.Rows) (_ *core.Run, err error) {
-		var plan storedPlan
-		run := &core.Run{Plan: &core.Plan{}, Results: map[core.StepID]core.StepResult{}}
+	scan := func(rows *sql.Rows) (_ *history.Run, err error) {
+		var p storedPlan
+		run := &history.Run{Plan: &plan.Plan{}, Results: map[core.StepID]history.StepResult{}}
 		head := run.Plan
 		err = rows.Scan(&run.Number, &run.ID, &run.Name, &run.Message, &run.Digest, &head.ID, &head.Cloud, &head.Undoes,
-			&head.Zone, &head.Omitted, &plan.format, &plan.body)
+			&head.Zone, &head.Omitted, &p.format, &p.body)
 		if err == nil && head.Omitted == 0 {
-			run.Plan, err = plan.decode(run.Digest)
+			run.Plan, err = p.decode(run.Digest)
 		}
 		return run, err
 	}
@@ -71,24 +73,24 @@ func selectRuns(ctx context.Context, db *sql.DB, filter core.RunFilter) ([]*core
 }
 
 // loadOutcome gives a run, of which only the id need be known, its attempts, its status and its undos.
-func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) error {
+func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *history.Run) error {
 	if err := s.loadAttempts(ctx, db, run); err != nil {
 		return err
 	}
 	// Each write has a row as it starts, and a second that is void if it has changed nothing.
 	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?
-	GROUP BY step HAVING sum(status = ?) > sum(void))`, run.ID, core.StepStarted).Scan(&run.HasWritten)
+	GROUP BY step HAVING sum(status = ?) > sum(void))`, run.ID, history.StepStarted).Scan(&run.HasWritten)
 	if err != nil {
 		return err
 	}
 	undos, err := selectAll(ctx, db, scanOne[core.RunID],
 		`SELECT runs.id FROM plans JOIN runs ON plan_id = plans.id WHERE undoes = ? ORDER BY seq`, run.ID)
 	for _, id := range undos {
-		undo := &core.Run{ID: id}
+		undo := &history.Run{ID: id}
 		if err := s.loadOutcome(ctx, db, undo); err != nil {
 			return err
 		}
-		run.Undos = append(run.Undos, core.UndoRun{
+		run.Undos = append(run.Undos, history.UndoRun{
 			Run:       id,
 			By:        undo.BegunBy(),
 			Status:    undo.Status,
@@ -101,7 +103,7 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *core.Run) erro
 }
 
 // loadAttempts marks an unfinished run as interrupted, or as missed, if nobody holds its lock.
-func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) error {
+func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *history.Run) error {
 	if err := selectAttempts(ctx, db, run); err != nil || !run.Status.IsLive() {
 		return err
 	}
@@ -114,13 +116,13 @@ func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *core.Run) err
 		return err
 	}
 	last := run.LastAttempt()
-	last.Status = last.Status.After(core.MoveDie)
+	last.Status = last.Status.After(history.MoveDie)
 	last.Why = core.Message{}
 	run.Status = last.Status
 	return nil
 }
 
-func selectAttempts(ctx context.Context, db *sql.DB, run *core.Run) (err error) {
+func selectAttempts(ctx context.Context, db *sql.DB, run *history.Run) (err error) {
 	run.Attempts, err = selectAll(ctx, db, scanAttempt,
 		`SELECT user_id, user, origin, at, iif(status = 'running', live_status, status), finished,
 cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why
@@ -133,9 +135,9 @@ cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why
 	return nil
 }
 
-func scanAttempt(rows *sql.Rows) (core.Attempt, error) {
-	var a core.Attempt
-	var canceller core.Actor
+func scanAttempt(rows *sql.Rows) (history.Attempt, error) {
+	var a history.Attempt
+	var canceller history.Actor
 	var outputs []byte
 	var why string
 	err := rows.Scan(&a.By.UserID, &a.By.User, &a.By.From, moment{&a.By.At}, &a.Status, moment{&a.Finished},
@@ -153,7 +155,7 @@ func scanAttempt(rows *sql.Rows) (core.Attempt, error) {
 }
 
 // Request gives what the plan of a run was made from, or nil if that was not stored.
-func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *core.Request, err error) {
+func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *plan.Request, err error) {
 	err = s.read(ctx, func(db *sql.DB) error {
 		var encoded []byte
 		err := db.QueryRowContext(ctx, `SELECT coalesce(request, 'null') FROM plans WHERE id = ?`, plan).Scan(&encoded)
@@ -169,9 +171,9 @@ func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *core.Re
 }
 
 // OpenObjects gives the objects that runs on the cloud are changing, or may have left half changed.
-func (s *Store) OpenObjects(ctx context.Context, cloud string) (objects []core.OpenObject, err error) {
-	scan := func(rows *sql.Rows) (core.OpenObject, error) {
-		var open core.OpenObject
+func (s *Store) OpenObjects(ctx context.Context, cloud string) (objects []history.OpenObject, err error) {
+	scan := func(rows *sql.Rows) (history.OpenObject, error) {
+		var open history.OpenObject
 		err := rows.Scan(&open.Run, &open.Object.Kind, &open.Object.Name, &open.Object.ID)
 		return open, err
 	}

@@ -5,10 +5,11 @@ import (
 	"database/sql"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // SaveFilter keeps a user's filter in place of any of that name. An empty filter removes the name.
-func (s *Store) SaveFilter(ctx context.Context, cloud string, user core.ID, saved core.SavedFilter) error {
+func (s *Store) SaveFilter(ctx context.Context, cloud string, user core.ID, saved history.SavedFilter) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`DELETE FROM saved_filters WHERE cloud = ? AND user_id = ? AND list = ? AND name = ?`,
 			cloud, user, saved.List, saved.Name)
@@ -21,8 +22,8 @@ func (s *Store) SaveFilter(ctx context.Context, cloud string, user core.ID, save
 }
 
 // SavedFilters gives those of a user, by name.
-func (s *Store) SavedFilters(ctx context.Context, cloud string, user core.ID) (all []core.SavedFilter, err error) {
-	scan := func(rows *sql.Rows) (saved core.SavedFilter, err error) {
+func (s *Store) SavedFilters(ctx context.Context, cloud string, user core.ID) (all []history.SavedFilter, err error) {
+	scan := func(rows *sql.Rows) (saved history.SavedFilter, err error) {
 		err = rows.Scan(&saved.List, &saved.Name, &saved.Filter)
 		return saved, err
 	}

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // SavePlan keeps a plan, unless there is one with its id.
-func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
+func (s *Store) SavePlan(ctx context.Context, saved *history.SavedPlan) error {
 	var plan storedPlan
 	totals, err := json.Marshal(saved.Plan.Totals())
 	if err := cmp.Or(err, plan.encode(saved.Plan)); err != nil {
@@ -31,7 +32,7 @@ func (s *Store) SavePlan(ctx context.Context, saved *core.SavedPlan) error {
 }
 
 // AddReview adds to a saved plan's reviews. Of two like decisions, the first stands.
-func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) error {
+func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r history.Review) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at)
 			VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
@@ -41,7 +42,7 @@ func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r core.Review) 
 }
 
 // SavedPlans gives the selected saved plans, newest first.
-func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (all []*core.SavedPlan, err error) {
+func (s *Store) SavedPlans(ctx context.Context, filter history.SavedPlanFilter) (all []*history.SavedPlan, err error) {
 	where := &conditions{}
 	where.addIf(filter.ID != "", `saved.id = ?`, filter.ID)
 	where.addIf(filter.IDPrefix != "", `instr(saved.id, ?) = 1 OR instr(digest, 'sha256:' || ?) = 1`,
@@ -54,7 +55,7 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (al
 		AND NOT EXISTS (SELECT 1 FROM reviews WHERE plan_id = saved.id
 			AND (decision NOT IN (?, ?) OR decision = ? AND runs.id IS NOT NULL))
 		AND runs.status IS NOT ?`,
-		core.Submitted, core.Submitted, core.Approved, core.Approved, core.RunSucceeded)
+		history.Submitted, history.Submitted, history.Approved, history.Approved, history.RunSucceeded)
 	where.addIf(filter.Open, `window_end IS NULL OR window_end > ? OR runs.id IS NOT NULL`, micros(time.Now()))
 	err = s.read(ctx, func(db *sql.DB) error {
 		all, err = selectAll(ctx, db, scanSavedPlan,
@@ -75,8 +76,8 @@ func (s *Store) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) (al
 	return all, err
 }
 
-func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
-	var p core.SavedPlan
+func scanSavedPlan(rows *sql.Rows) (*history.SavedPlan, error) {
+	var p history.SavedPlan
 	var title string
 	var totals []byte
 	err := rows.Scan(&p.ID, &p.Cloud, &p.Digest, &title, &totals, &p.Summary,
@@ -89,9 +90,9 @@ func scanSavedPlan(rows *sql.Rows) (*core.SavedPlan, error) {
 	return &p, cmp.Or(err, json.Unmarshal(totals, &p.Totals))
 }
 
-func selectReviews(ctx context.Context, db *sql.DB, plan core.PlanID) ([]core.Review, error) {
-	scan := func(rows *sql.Rows) (core.Review, error) {
-		var r core.Review
+func selectReviews(ctx context.Context, db *sql.DB, plan core.PlanID) ([]history.Review, error) {
+	scan := func(rows *sql.Rows) (history.Review, error) {
+		var r history.Review
 		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, moment{&r.At})
 		return r, err
 	}
@@ -100,12 +101,12 @@ func selectReviews(ctx context.Context, db *sql.DB, plan core.PlanID) ([]core.Re
 }
 
 // loadProgress gives a saved plan its reviews, and the outcome of its run.
-func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *core.SavedPlan) (err error) {
+func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *history.SavedPlan) (err error) {
 	saved.Reviews, err = selectReviews(ctx, db, saved.ID)
 	if err != nil || saved.Run == "" {
 		return err
 	}
-	run := &core.Run{ID: saved.Run}
+	run := &history.Run{ID: saved.Run}
 	if err := s.loadOutcome(ctx, db, run); err != nil {
 		return err
 	}
@@ -113,7 +114,7 @@ func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *core.SavedP
 	return nil
 }
 
-func (s *Store) loadSteps(ctx context.Context, db *sql.DB, saved *core.SavedPlan) error {
+func (s *Store) loadSteps(ctx context.Context, db *sql.DB, saved *history.SavedPlan) error {
 	var stored storedPlan
 	err := db.QueryRowContext(ctx, `SELECT format, body, request FROM saved_plans WHERE id = ?`, saved.ID).
 		Scan(&stored.format, &stored.body, &stored.request)

@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // SecretFields gives the fields of a zone into which the last write may have put a secret. Users and groups are the
@@ -40,12 +43,12 @@ func (s *Store) MarkSecret(ctx context.Context, cloud string, zone core.ID, plac
 const rememberPlace = `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`
 
 // editedPlaces gives the place of each text that the plan sets and that passes the test.
-func editedPlaces(run *core.Run, test func(core.Step, core.Edit) bool) (places []core.Place) {
+func editedPlaces(run *history.Run, test func(plan.Step, plan.Edit) bool) (places []core.Place) {
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
 			edits := slices.Clip(step.Sets)
 			for _, field := range step.Conceals {
-				edits = append(edits, core.Edit{Field: field, After: core.Sealed()})
+				edits = append(edits, plan.Edit{Field: field, After: value.Sealed()})
 			}
 			for _, edit := range edits {
 				if edit.Field.HoldsText() && test(step, edit) {
@@ -57,33 +60,33 @@ func editedPlaces(run *core.Run, test func(core.Step, core.Edit) bool) (places [
 	return places
 }
 
-func execForPlaces(tx *transaction, plan *core.Plan, query string, places ...core.Place) {
+func execForPlaces(tx *transaction, plan *plan.Plan, query string, places ...core.Place) {
 	for _, place := range places {
 		tx.exec(query, plan.Cloud, plan.Zone, place.Object, place.Field)
 	}
 }
 
-func rememberSecretFields(tx *transaction, run *core.Run) {
-	places := editedPlaces(run, func(_ core.Step, edit core.Edit) bool { return edit.After.IsWhollySecret() })
+func rememberSecretFields(tx *transaction, run *history.Run) {
+	places := editedPlaces(run, func(_ plan.Step, edit plan.Edit) bool { return edit.After.IsWhollySecret() })
 	execForPlaces(tx, run.Plan, rememberPlace, places...)
 }
 
 const forgetPlace = `DELETE FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ? AND field = ?`
 
 // forgetSecretsByName drops the places that stood in for those of new objects until their ids were known.
-func forgetSecretsByName(tx *transaction, run *core.Run) {
-	places := editedPlaces(&core.Run{Plan: run.Plan}, func(step core.Step, edit core.Edit) bool {
+func forgetSecretsByName(tx *transaction, run *history.Run) {
+	places := editedPlaces(&history.Run{Plan: run.Plan}, func(step plan.Step, edit plan.Edit) bool {
 		return edit.After.IsSecret() && run.Results[step.ID].Made != nil
 	})
 	execForPlaces(tx, run.Plan, forgetPlace, places...)
 }
 
-func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
-	places := editedPlaces(run, func(step core.Step, edit core.Edit) bool {
+func forgetOverwrittenSecrets(tx *transaction, run *history.Run) {
+	places := editedPlaces(run, func(step plan.Step, edit plan.Edit) bool {
 		// An earlier part of a resumed run may have been overwritten since.
 		result := run.Results[step.ID]
 		isRecent := !result.Sent.Before(run.LastAttempt().By.At)
-		return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == core.StepSucceeded && isRecent
+		return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == history.StepSucceeded && isRecent
 	})
 	for _, place := range places {
 		execForPlaces(tx, run.Plan, rememberPlace, place.Former())
@@ -93,7 +96,7 @@ func forgetOverwrittenSecrets(tx *transaction, run *core.Run) {
 
 // rememberCopiedSecrets gives each object that the run has made from another the secret fields of that one.
 // The original may lose them later.
-func rememberCopiedSecrets(tx *transaction, run *core.Run) {
+func rememberCopiedSecrets(tx *transaction, run *history.Run) {
 	for _, change := range run.Plan.Changes {
 		made := run.Existing(change.Object)
 		if original := change.Steps[0].Original(made.Kind); original != nil && made.ID != core.NoID {

@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // AddSignal says something to the last attempt of a run.
-func (s *Store) AddSignal(ctx context.Context, run core.RunID, signal core.Signal) error {
+func (s *Store) AddSignal(ctx context.Context, run core.RunID, signal history.Signal) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`INSERT INTO signals (run_id, attempt, signal, user_id, user, origin, at)
 VALUES (?1, (SELECT max(attempt) FROM attempts WHERE run_id = ?1), ?, ?, ?, ?, ?)`,
@@ -19,7 +21,7 @@ VALUES (?1, (SELECT max(attempt) FROM attempts WHERE run_id = ?1), ?, ?, ?, ?, ?
 }
 
 // Signals gives those of the last attempt of a run, oldest first.
-func (s *Store) Signals(ctx context.Context, run core.RunID) (signals []core.Signal, err error) {
+func (s *Store) Signals(ctx context.Context, run core.RunID) (signals []history.Signal, err error) {
 	err = s.read(ctx, func(db *sql.DB) error {
 		var attempt int
 		err = db.QueryRowContext(ctx, `SELECT max(attempt) FROM attempts WHERE run_id = ?`, run).Scan(&attempt)
@@ -32,9 +34,9 @@ func (s *Store) Signals(ctx context.Context, run core.RunID) (signals []core.Sig
 	return signals, err
 }
 
-func selectSignals(ctx context.Context, db *sql.DB, run core.RunID, attempt int) ([]core.Signal, error) {
-	scan := func(rows *sql.Rows) (core.Signal, error) {
-		var signal core.Signal
+func selectSignals(ctx context.Context, db *sql.DB, run core.RunID, attempt int) ([]history.Signal, error) {
+	scan := func(rows *sql.Rows) (history.Signal, error) {
+		var signal history.Signal
 		err := rows.Scan(&signal.Kind, &signal.UserID, &signal.User, &signal.From, moment{&signal.At})
 		return signal, err
 	}
@@ -44,10 +46,10 @@ func selectSignals(ctx context.Context, db *sql.DB, run core.RunID, attempt int)
 }
 
 // RecordWait notes what the attempt that is going waits for. With core.RunRunning, it waits for nothing.
-func (s *Store) RecordWait(ctx context.Context, run core.RunID, status core.RunStatus, why core.Message) error {
+func (s *Store) RecordWait(ctx context.Context, run core.RunID, status history.RunStatus, why core.Message) error {
 	return s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`UPDATE attempts SET live_status = ?, why = ? WHERE run_id = ? AND status = ?`,
-			status, encodeMessage(why), run, core.RunRunning)
+			status, encodeMessage(why), run, history.RunRunning)
 		return nil
 	})
 }
@@ -56,13 +58,13 @@ func (s *Store) RecordWait(ctx context.Context, run core.RunID, status core.RunS
 func (s *Store) RecordMissed(ctx context.Context, run core.RunID) (isFirst bool, err error) {
 	err = s.transact(ctx, func(tx *transaction) error {
 		err := tx.row(`SELECT count(*) FROM attempts WHERE run_id = ? AND status = ? AND live_status = ?`,
-			run, core.RunRunning, core.RunWaiting).Scan(&isFirst)
+			run, history.RunRunning, history.RunWaiting).Scan(&isFirst)
 		alive, _, unknown := s.isAlive(run)
 		isFirst = isFirst && !alive && unknown == nil
 		if isFirst {
-			tx.exec(`UPDATE attempts SET status = ?, why = '' WHERE run_id = ? AND status = ?`, core.RunMissed, run,
-				core.RunRunning)
-			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, core.RunMissed, run)
+			tx.exec(`UPDATE attempts SET status = ?, why = '' WHERE run_id = ? AND status = ?`, history.RunMissed, run,
+				history.RunRunning)
+			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, history.RunMissed, run)
 		}
 		return err
 	})
@@ -70,7 +72,7 @@ func (s *Store) RecordMissed(ctx context.Context, run core.RunID) (isFirst bool,
 }
 
 // rememberTimings gives the run's timings as much weight as all those before it.
-func rememberTimings(tx *transaction, run *core.Run) {
+func rememberTimings(tx *transaction, run *history.Run) {
 	for work, length := range run.Timings() {
 		tx.exec(`INSERT INTO timings (cloud, kind, op, micros) VALUES (?, ?, ?, ?)
 ON CONFLICT DO UPDATE SET micros = (micros + excluded.micros) / 2`,
@@ -79,9 +81,9 @@ ON CONFLICT DO UPDATE SET micros = (micros + excluded.micros) / 2`,
 }
 
 // Timings gives how long steps have lately taken on a cloud.
-func (s *Store) Timings(ctx context.Context, cloud string) (core.Timings, error) {
-	timings := core.Timings{}
-	scan := func(rows *sql.Rows) (work core.Work, err error) {
+func (s *Store) Timings(ctx context.Context, cloud string) (plan.Timings, error) {
+	timings := plan.Timings{}
+	scan := func(rows *sql.Rows) (work plan.Work, err error) {
 		var length int64
 		err = rows.Scan(&work.Kind, &work.Op, &length)
 		timings[work] = time.Duration(length) * time.Microsecond

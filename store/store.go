@@ -19,6 +19,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/secret"
 )
 
@@ -75,8 +76,8 @@ func (s *Store) with(ctx context.Context, work func(*sql.DB) error) error {
 	if err == nil {
 		err = work(db)
 	}
-	_, used := errors.AsType[*core.PlanUsedError](err)
-	if _, held := errors.AsType[*core.HeldError](err); err != nil && !used && !held {
+	_, used := errors.AsType[*history.PlanUsedError](err)
+	if _, held := errors.AsType[*history.HeldError](err); err != nil && !used && !held {
 		return fmt.Errorf("history %s: %w", s.path, err)
 	}
 	return err

@@ -16,7 +16,10 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func must(t *testing.T, err error) {
@@ -38,31 +41,31 @@ func open(t *testing.T, path string) *Store {
 
 var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 
-func newRun(id, vm string, value core.Value) *core.Run {
-	step := core.Step{
+func newRun(id, vm string, val value.Value) *history.Run {
+	step := plan.Step{
 		ID:      1,
-		Op:      core.OpUpdateTags,
-		Sets:    []core.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: value}},
-		Timeout: core.Duration(time.Minute),
+		Op:      plan.OpUpdateTags,
+		Sets:    []plan.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: val}},
+		Timeout: value.Duration(time.Minute),
 	}
-	return &core.Run{
+	return &history.Run{
 		ID:       core.RunID(id),
 		Name:     "n-" + id[:1],
 		Message:  "why",
-		Attempts: []core.Attempt{{By: core.Actor{User: "ann", From: "a@b", At: noon}}},
-		Status:   core.RunRunning,
-		Results:  map[core.StepID]core.StepResult{},
-		Plan: &core.Plan{
+		Attempts: []history.Attempt{{By: history.Actor{User: "ann", From: "a@b", At: noon}}},
+		Status:   history.RunRunning,
+		Results:  map[core.StepID]history.StepResult{},
+		Plan: &plan.Plan{
 			ID:    core.PlanID("plan-" + id),
 			Cloud: "c",
-			Changes: []core.Change{
-				{Object: core.Ref{Kind: model.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []core.Step{step}},
+			Changes: []plan.Change{
+				{Object: core.Ref{Kind: model.KindVM, ID: core.ID(len(vm)), Name: vm}, Steps: []plan.Step{step}},
 			},
 		},
 	}
 }
 
-func runs(t *testing.T, s *Store, filter core.RunFilter) []*core.Run {
+func runs(t *testing.T, s *Store, filter history.RunFilter) []*history.Run {
 	t.Helper()
 	found, err := s.Runs(t.Context(), filter)
 	must(t, err)
@@ -72,26 +75,26 @@ func runs(t *testing.T, s *Store, filter core.RunFilter) []*core.Run {
 func TestARunComesBackWhole(t *testing.T) {
 	path := newPath(t)
 	s := open(t, path)
-	run := newRun("r1", "web'; --", core.Plain("x\n\"y\""))
+	run := newRun("r1", "web'; --", value.Plain("x\n\"y\""))
 	must(t, s.Begin(t.Context(), run))
-	run.Results[1] = core.StepResult{
+	run.Results[1] = history.StepResult{
 		Step:     1,
-		Status:   core.StepFailed,
+		Status:   history.StepFailed,
 		Started:  noon,
 		Sent:     noon,
 		Finished: noon.Add(time.Second),
 		Message:  core.Quote("m"),
 		Warning:  core.Quote("w"),
 	}
-	run.Status = core.RunFailed
+	run.Status = history.RunFailed
 	run.Finished = noon.Add(time.Minute)
-	must(t, s.Record(t.Context(), run.ID, core.StepResult{Step: 1, Status: core.StepStarted, Started: noon}))
+	must(t, s.Record(t.Context(), run.ID, history.StepResult{Step: 1, Status: history.StepStarted, Started: noon}))
 	must(t, s.Record(t.Context(), run.ID, run.Results[1]))
 	must(t, s.Finish(t.Context(), run))
 	run.HasWritten = true
 	run.Number = 1
-	run.Attempts[0] = core.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished, Results: run.Results}
-	if got := runs(t, open(t, path), core.RunFilter{}); !reflect.DeepEqual(got, []*core.Run{run}) {
+	run.Attempts[0] = history.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished, Results: run.Results}
+	if got := runs(t, open(t, path), history.RunFilter{}); !reflect.DeepEqual(got, []*history.Run{run}) {
 		t.Errorf("got %+v, want %+v", got[0], run)
 	}
 }
@@ -99,9 +102,9 @@ func TestARunComesBackWhole(t *testing.T) {
 func TestFilters(t *testing.T) {
 	s := open(t, newPath(t))
 	for _, id := range []string{"b1", "a2", "a3"} {
-		must(t, s.Begin(t.Context(), newRun(id, "vm-"+id[:1], core.Plain("x"))))
+		must(t, s.Begin(t.Context(), newRun(id, "vm-"+id[:1], value.Plain("x"))))
 	}
-	for filter, want := range map[core.RunFilter]string{
+	for filter, want := range map[history.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
 		{Kind: model.KindVM, Object: "4"}:      "a3 a2 b1 ",
 		{AfterOnSame: "b1"}:                    "a3 a2 ",
@@ -127,8 +130,8 @@ func TestFilters(t *testing.T) {
 
 func TestAPlanRunsOnce(t *testing.T) {
 	path := newPath(t)
-	first := newRun("r1", "web", core.Plain("x"))
-	second := newRun("r2", "web", core.Plain("x"))
+	first := newRun("r1", "web", value.Plain("x"))
+	second := newRun("r2", "web", value.Plain("x"))
 	second.Plan = first.Plan
 	must(t, open(t, path).Begin(t.Context(), first))
 	err := open(t, path).Claim(t.Context(), second)
@@ -141,16 +144,16 @@ func TestARunWhoseOwnerIsGoneIsInterrupted(t *testing.T) {
 	path := newPath(t)
 	owner := At(path)
 	reader := open(t, path)
-	must(t, owner.Claim(t.Context(), newRun("r1", "web", core.Plain("x"))))
-	must(t, owner.Begin(t.Context(), newRun("r1", "web", core.Plain("x"))))
-	must(t, owner.Record(t.Context(), "r1", core.StepResult{Step: 1, Status: core.StepStarted}))
-	run := runs(t, reader, core.RunFilter{})[0]
-	if run.Status != core.RunRunning || run.Results[1].Status != core.StepStarted {
+	must(t, owner.Claim(t.Context(), newRun("r1", "web", value.Plain("x"))))
+	must(t, owner.Begin(t.Context(), newRun("r1", "web", value.Plain("x"))))
+	must(t, owner.Record(t.Context(), "r1", history.StepResult{Step: 1, Status: history.StepStarted}))
+	run := runs(t, reader, history.RunFilter{})[0]
+	if run.Status != history.RunRunning || run.Results[1].Status != history.StepStarted {
 		t.Errorf("while it lives: %+v", run)
 	}
 	must(t, owner.Close())
-	if run := runs(t, reader, core.RunFilter{})[0]; run.Status != core.RunInterrupted ||
-		run.Results[1].Status != core.StepUnknown {
+	if run := runs(t, reader, history.RunFilter{})[0]; run.Status != history.RunInterrupted ||
+		run.Results[1].Status != history.StepUnknown {
 		t.Errorf("afterwards: %+v", run)
 	}
 }
@@ -160,13 +163,13 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 	holder := At(path)
 	other := open(t, path)
 	claim := func(s *Store, id, vm, cloud string) error {
-		run := newRun(id, vm, core.Plain("x"))
+		run := newRun(id, vm, value.Plain("x"))
 		run.Plan.Cloud = cloud
 		return s.Claim(t.Context(), run)
 	}
 	must(t, claim(holder, "r1", "web", "c"))
 	for _, s := range []*Store{holder, other} {
-		held, _ := errors.AsType[*core.HeldError](claim(s, "r2", "web", "c"))
+		held, _ := errors.AsType[*history.HeldError](claim(s, "r2", "web", "c"))
 		if held == nil || held.Run != "r1" || held.By.From != "a@b" {
 			t.Errorf("got %v", held)
 		}
@@ -182,9 +185,9 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 
 func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
 	s := open(t, newPath(t))
-	run := newRun("r1", "web", core.Plain("x"))
+	run := newRun("r1", "web", value.Plain("x"))
 	must(t, s.Begin(t.Context(), run))
-	run.Attempts = append(run.Attempts, core.Attempt{By: core.Actor{User: "bob", At: noon}})
+	run.Attempts = append(run.Attempts, history.Attempt{By: history.Actor{User: "bob", At: noon}})
 	must(t, s.Claim(t.Context(), run))
 	must(t, s.Begin(t.Context(), run))
 	must(t, s.Release(t.Context(), run.ID))
@@ -195,7 +198,7 @@ func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
 
 func TestFilesArePrivateAndHoldNoSecret(t *testing.T) {
 	path := newPath(t)
-	must(t, open(t, path).Begin(t.Context(), newRun("r1", "web", core.Secret("s3cret"))))
+	must(t, open(t, path).Begin(t.Context(), newRun("r1", "web", value.Secret("s3cret"))))
 	entries, err := os.ReadDir(filepath.Dir(path))
 	must(t, err)
 	var all []byte
@@ -219,7 +222,7 @@ func TestAWidenedModeGoesForAllThatOthersMustOpen(t *testing.T) {
 	first := At(path)
 	must(t, cmp.Or(first.Open(t.Context()), first.Close(), os.Chmod(path, 0o660)))
 	second := open(t, path)
-	run := newRun("r1", "web", core.Plain("x"))
+	run := newRun("r1", "web", value.Plain("x"))
 	must(t, cmp.Or(second.Claim(t.Context(), run), second.Begin(t.Context(), run)))
 	files, err := filepath.Glob(path + "*")
 	if err != nil || !slices.Contains(files, path+"-r1.lock") {
@@ -238,13 +241,13 @@ func TestSeveralFirstUsersAtOnce(t *testing.T) {
 	for i := range 8 {
 		s := open(t, path)
 		users.Go(func() {
-			if err := s.Begin(t.Context(), newRun(fmt.Sprint("r", i), "web", core.Plain("x"))); err != nil {
+			if err := s.Begin(t.Context(), newRun(fmt.Sprint("r", i), "web", value.Plain("x"))); err != nil {
 				t.Error(err)
 			}
 		})
 	}
 	users.Wait()
-	if got := len(runs(t, open(t, path), core.RunFilter{})); got != 8 {
+	if got := len(runs(t, open(t, path), history.RunFilter{})); got != 8 {
 		t.Errorf("%d runs, want 8", got)
 	}
 }
@@ -255,7 +258,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 		_, err := db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 		return err
 	}))
-	_, err := open(t, path).Runs(t.Context(), core.RunFilter{})
+	_, err := open(t, path).Runs(t.Context(), history.RunFilter{})
 	if !strings.Contains(fmt.Sprint(err), "format 999, from a newer oneplan") {
 		t.Errorf("got %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/spec"
 
 	tea "charm.land/bubbletea/v2"
@@ -109,7 +110,7 @@ type liveRun struct {
 	view *runView
 	// told says that the event loop knows of the end, and so of run and err.
 	told bool
-	run  *core.Run
+	run  *history.Run
 	err  error
 }
 
@@ -120,7 +121,7 @@ func (m *model) start(from *previewScreen, proposal *app.Proposal, confirmation 
 	staged := from.source.staged
 	observer := app.Observer{
 		Begun: func(core.RunID) { m.post(act(func() { m.handOver(staged) })) },
-		Ended: func(*core.Run, error) { m.post(func() tea.Cmd { return m.finish(live, from) }) },
+		Ended: func(*history.Run, error) { m.post(func() tea.Cmd { return m.finish(live, from) }) },
 	}
 	var err error
 	live.LiveRun, err = m.Session.Start(proposal, confirmation, observer)

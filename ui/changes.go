@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 
 	tea "charm.land/bubbletea/v2"
@@ -26,7 +27,7 @@ func (l *list) changeActions(m *model) []binding {
 }
 
 func (m *model) previewReversal(rows []*browse.Row, mayDelete bool) tea.Cmd {
-	differences := make([]core.Difference, len(rows))
+	differences := make([]history.Difference, len(rows))
 	for i, r := range rows {
 		differences[i] = *r.Difference
 	}
@@ -55,7 +56,7 @@ func (m *model) askSince(old *list) tea.Cmd {
 		above: "Give a length such as 24h or 7d, a date, or last for the last observation.",
 		label: "Since: ",
 		submit: func(when string) tea.Cmd {
-			if _, err := core.ParseSince(when, time.Now()); err != nil {
+			if _, err := history.ParseSince(when, time.Now()); err != nil {
 				return m.say(core.Bad, err.Error()+".")
 			}
 			changes := newList(browse.ChangesSince(strings.TrimSpace(when)))

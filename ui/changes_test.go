@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
@@ -46,7 +46,7 @@ func TestAnotherCloudIsChosenAndNamed(t *testing.T) {
 	onetest.NewFixture(t, server, "y").AddVMs(onetest.VM{Name: "far", State: "running"})
 	o.options.Clouds = []string{"lab"}
 	o.options.OpenCloud = func(_ context.Context, name string) (ui.Place, error) {
-		cloud, err := one.New(one.Settings{Endpoint: server.URL, Session: core.Secret(server.Session), Cloud: name})
+		cloud, err := one.New(one.Settings{Endpoint: server.URL, Session: value.Secret(server.Session), Cloud: name})
 		return ui.Place{Session: app.Session{App: o.options.Session.App, Cloud: cloud}, Colour: "red"}, err
 	}
 	o.sitDown().do("/web1<enter>s", "poweroff")

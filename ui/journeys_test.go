@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
 	"oneplan/internal/testkit/onetest"
@@ -260,7 +260,7 @@ func TestAPreviewIsSavedInEachForm(t *testing.T) {
 	o.neverShowed("s3cret")
 }
 
-func (o *operator) request(text string) core.Request {
+func (o *operator) request(text string) plan.Request {
 	request, faults := spec.Load([]spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{})
 	if len(faults) > 0 {
 		o.t.Fatal(faults)

@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 )
 
 // keyValues lists the context or the tags of one object or of several, to stage edits.
@@ -89,7 +90,7 @@ func (kv *keyValues) bindings(m *model) []binding {
 		bind("enter e", "edit", "stage a new value", onKey(func(key core.Key) { m.push(newValueForm(m, kv, key)) })),
 		bind("a", "add", "stage a new key", func() tea.Cmd { return m.push(newValueForm(m, kv, "")) }),
 		bind("d", "remove", "stage the key's removal", onKey(func(key core.Key) {
-			browse.Stage(&m.draft, kv.Rows, kv.Field(key), core.Value{})
+			browse.Stage(&m.draft, kv.Rows, kv.Field(key), value.Value{})
 			kv.list(m, key)
 		})),
 		bind("s", "secret", "mask the value from now on", func() tea.Cmd {

@@ -3,7 +3,7 @@ package ui_test
 import (
 	"testing"
 
-	"oneplan/core"
+	"oneplan/core/value"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
@@ -31,7 +31,7 @@ func TestAnotherZoneHasItsOwnVMsAndNothingStaged(t *testing.T) {
 	client, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  o.proxy.URL,
-		Session:   core.Secret(o.Session),
+		Session:   value.Secret(o.Session),
 		Zones:     map[string]string{"south": south.URL},
 	})
 	o.check(err)

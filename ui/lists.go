@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 
 	tea "charm.land/bubbletea/v2"
@@ -71,7 +72,7 @@ func (m *model) openEditor(editor browse.Editor, rows []*browse.Row) tea.Cmd {
 }
 
 // actionsOn binds the keys for a run. The footer has only those that can work.
-func (m *model) actionsOn(run *core.Run) []binding {
+func (m *model) actionsOn(run *history.Run) []binding {
 	if run.Status.IsLive() {
 		return m.signalBindings(run)
 	}
@@ -87,7 +88,7 @@ func (m *model) actionsOn(run *core.Run) []binding {
 	}
 }
 
-func (m *model) openReport(run *core.Run) tea.Cmd {
+func (m *model) openReport(run *history.Run) tea.Cmd {
 	report := &page{heading: "Run " + preview.Safe(string(run.ID)), keys: m.actionsOn(run)}
 	paint := m.paint
 	width := m.width - 2

@@ -12,6 +12,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 )
@@ -42,7 +43,7 @@ type model struct {
 
 	lists   []*list
 	panels  panels
-	filters []core.SavedFilter
+	filters []history.SavedFilter
 	// stack holds the current list, and the screens that have been opened over it.
 	stack  []screen
 	prompt *prompt

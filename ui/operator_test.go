@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/internal/testkit/tuitest"
 	"oneplan/one"
@@ -56,7 +56,7 @@ func newOperator(t *testing.T) *operator {
 	cloud, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  o.line.URL,
-		Session:   core.Secret(server.Session),
+		Session:   value.Secret(server.Session),
 	})
 	o.check(err)
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))

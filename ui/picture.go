@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
@@ -37,7 +38,7 @@ func sparkline(chart browse.Chart, width int) string {
 }
 
 // ProgressLine draws how far a run has come, with the time that it has taken and the time that it still takes.
-func ProgressLine(paint preview.Painter, run *core.Run, elapsed time.Duration, width int) string {
+func ProgressLine(paint preview.Painter, run *history.Run, elapsed time.Duration, width int) string {
 	done, steps := preview.Progress(run)
 	tone := core.Good
 	if !run.Status.IsLive() {

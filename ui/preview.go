@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core/app"
+	"oneplan/core/history"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -69,7 +70,7 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 		if saved != nil && !source.SkipStale {
 			return session.Recheck(ctx, saved)
 		}
-		return session.Propose(ctx, source, func(event core.Event) {
+		return session.Propose(ctx, source, func(event history.Event) {
 			m.post(act(func() { p.waiting = preview.Waiting(event) }))
 		})
 	})

@@ -8,6 +8,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -25,7 +27,7 @@ func (m *model) openSaved(row *browse.Row) tea.Cmd {
 	})
 }
 
-func savedSource(saved *core.SavedPlan) *Source {
+func savedSource(saved *history.SavedPlan) *Source {
 	return &Source{
 		Source: app.Source{Older: saved.Plan},
 		title:  "plan " + preview.ShortID(saved.ID) + ", " + preview.SavedStatus(saved).Text,
@@ -46,17 +48,17 @@ func (p *previewScreen) reviewBindings(m *model) (all []binding) {
 		}
 		return []binding{bind("S", "submit", "put the plan up for review", func() tea.Cmd { return p.askToSubmit(m) })}
 	}
-	offer := func(key, word string, decision core.Decision, then func(core.Decision) tea.Cmd) {
+	offer := func(key, word string, decision history.Decision, then func(history.Decision) tea.Cmd) {
 		if app.MayDecide(m.site.Caller, saved, decision) == nil {
 			all = append(all, bind(key, word, word+" the plan", func() tea.Cmd { return then(decision) }))
 		}
 	}
-	withComment := func(decision core.Decision) tea.Cmd { return p.askForComment(m, decision) }
+	withComment := func(decision history.Decision) tea.Cmd { return p.askForComment(m, decision) }
 	if p.proposal != nil {
-		offer("A", "approve", core.Approved, func(core.Decision) tea.Cmd { return p.askToApprove(m) })
+		offer("A", "approve", history.Approved, func(history.Decision) tea.Cmd { return p.askToApprove(m) })
 	}
-	offer("R", "reject", core.Rejected, withComment)
-	offer("R", "withdraw", core.Withdrawn, withComment)
+	offer("R", "reject", history.Rejected, withComment)
+	offer("R", "withdraw", history.Withdrawn, withComment)
 	return all
 }
 
@@ -84,25 +86,25 @@ func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 
 func (p *previewScreen) askToApprove(m *model) tea.Cmd {
 	above := "On " + m.site.Cloud + ": " + p.shown.Totals.String()
-	if slices.ContainsFunc(p.proposal.Plan.Changes, core.Change.HasSecrets) {
+	if slices.ContainsFunc(p.proposal.Plan.Changes, plan.Change.HasSecrets) {
 		above += " An approval does not cover the values that show as (secret)."
 	}
 	return m.ask(&prompt{above: above, label: "Type yes to approve: ", submit: func(answer string) tea.Cmd {
 		if answer != "yes" {
 			return m.say(core.Careful, `Not approved: only "yes" is accepted.`)
 		}
-		return p.decide(m, core.Approved, "")
+		return p.decide(m, history.Approved, "")
 	}})
 }
 
-func (p *previewScreen) askForComment(m *model, decision core.Decision) tea.Cmd {
+func (p *previewScreen) askForComment(m *model, decision history.Decision) tea.Cmd {
 	return m.ask(&prompt{
 		label:  "Why: ",
 		submit: func(comment string) tea.Cmd { return p.decide(m, decision, comment) },
 	})
 }
 
-func (p *previewScreen) decide(m *model, decision core.Decision, comment string) tea.Cmd {
+func (p *previewScreen) decide(m *model, decision history.Decision, comment string) tea.Cmd {
 	saved := p.source.saved
 	session := m.Session
 	return background(func() update {
@@ -118,10 +120,10 @@ func (p *previewScreen) decide(m *model, decision core.Decision, comment string)
 }
 
 // signal gives what a key does that says something to a run.
-func (m *model) signal(run core.RunID, signal core.SignalKind) func() tea.Cmd {
+func (m *model) signal(run core.RunID, signal history.SignalKind) func() tea.Cmd {
 	session := m.Session
 	told := "The run is told to " + string(signal) + "."
-	if signal == core.SignalDismiss {
+	if signal == history.SignalDismiss {
 		told = "The run is dismissed."
 	}
 	return func() tea.Cmd {
@@ -138,19 +140,19 @@ func (m *model) signal(run core.RunID, signal core.SignalKind) func() tea.Cmd {
 }
 
 // signalBindings offers what can be said to a live run, whichever program has it.
-func (m *model) signalBindings(run *core.Run) (all []binding) {
-	send := func(signal core.SignalKind) func() tea.Cmd { return m.signal(run.ID, signal) }
-	if run.Status.Takes(core.SignalPause) {
+func (m *model) signalBindings(run *history.Run) (all []binding) {
+	send := func(signal history.SignalKind) func() tea.Cmd { return m.signal(run.ID, signal) }
+	if run.Status.Takes(history.SignalPause) {
 		all = append(all,
-			bind("P", "pause", "begin no other change until the run is continued", send(core.SignalPause)))
+			bind("P", "pause", "begin no other change until the run is continued", send(history.SignalPause)))
 	}
-	if run.Status.Takes(core.SignalContinue) {
+	if run.Status.Takes(history.SignalContinue) {
 		all = append(all, bind("C", "continue", "let the run go on", func() tea.Cmd {
-			return m.confirm("Continue the run?", send(core.SignalContinue))
+			return m.confirm("Continue the run?", send(history.SignalContinue))
 		}))
 	}
 	return append(all, bind("c", "cancel", cancelHelp, func() tea.Cmd {
-		return m.confirm(cancelQuestion, send(core.SignalCancel))
+		return m.confirm(cancelQuestion, send(history.SignalCancel))
 	}))
 }
 

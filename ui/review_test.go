@@ -3,7 +3,7 @@ package ui_test
 import (
 	"testing"
 
-	"oneplan/core"
+	"oneplan/core/value"
 	"oneplan/one"
 	"oneplan/ui"
 )
@@ -19,7 +19,7 @@ func TestAPlanIsSubmittedApprovedAndRunInItsWindow(t *testing.T) {
 	o.Close()
 
 	o.Must("one.user.allocate", "xauditor", "pw", "", []int{0})
-	auditor, err := one.New(one.Settings{Endpoint: o.line.URL, Session: core.Secret("xauditor:pw")})
+	auditor, err := one.New(one.Settings{Endpoint: o.line.URL, Session: value.Secret("xauditor:pw")})
 	o.check(err)
 	o.options = author
 	o.options.Session.Cloud = auditor

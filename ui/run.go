@@ -8,6 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -15,13 +17,13 @@ const redrawEvery = 100 * time.Millisecond
 
 // runView is a run as it stood a moment ago. It is worked out off the event loop.
 type runView struct {
-	run         *core.Run
+	run         *history.Run
 	states      map[core.StepID]string
-	order       []core.Change
+	order       []plan.Change
 	done, steps int
 	batches     []preview.Batch
 	tally       string
-	outputs     core.OutputValues
+	outputs     plan.OutputValues
 	elapsed     time.Duration
 	why         core.Message
 	cancelled   bool
@@ -75,7 +77,7 @@ func (m *model) runBadge() string {
 		return ""
 	case live.isOver():
 		return "run " + preview.RunStatus(live.run.Status, m.paint)
-	case live.view.run.Status != core.RunRunning:
+	case live.view.run.Status != history.RunRunning:
 		return "run " + preview.RunStatus(live.view.run.Status, m.paint)
 	default:
 		return m.paint(core.Careful, fmt.Sprintf("run %d/%d", live.view.done, live.view.steps))
@@ -169,19 +171,19 @@ func (s *runScreen) view(m *model, width, height int) []string {
 }
 
 // objectLines gives an object's current step, and below it whatever went wrong or is worth knowing.
-func (v *runView) objectLines(m *model, change core.Change, width int) []string {
+func (v *runView) objectLines(m *model, change plan.Change, width int) []string {
 	outcome := v.run.Outcome(change)
 	sign := m.paint(core.Faint, "·")
 	doing := m.paint(core.Faint, "waiting")
 	switch outcome.Status {
 	case "":
-		if v.states[change.Steps[0].ID] == core.Pausing {
-			doing = m.paint(core.Careful, "next; "+core.Pausing)
+		if v.states[change.Steps[0].ID] == history.Pausing {
+			doing = m.paint(core.Careful, "next; "+history.Pausing)
 		}
-	case core.StepSucceeded:
+	case history.StepSucceeded:
 		sign = m.paint(core.Good, "✓")
 		doing = m.paint(core.Good, "done")
-	case core.StepFailed, core.StepUnknown:
+	case history.StepFailed, history.StepUnknown:
 		sign = m.paint(core.Bad, "✗")
 		doing = m.paint(core.Bad, string(outcome.Status))
 	default:
@@ -191,7 +193,7 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 	var notes []string
 	for i, step := range change.Steps {
 		switch result := v.run.Results[step.ID]; {
-		case result.Status == core.StepStarted:
+		case result.Status == history.StepStarted:
 			sign = m.paint(core.Careful, "»")
 			doing = fmt.Sprintf("%s %s %s %s", preview.StepName(change.Object, step),
 				m.paint(core.Faint, fmt.Sprintf("(%d/%d)", i+1, len(change.Steps))),
@@ -207,12 +209,12 @@ func (v *runView) objectLines(m *model, change core.Change, width int) []string 
 }
 
 // isWorthALine picks the steps that have something to say and, of a change that has gone wrong, those that succeeded.
-func isWorthALine(result, outcome core.StepResult) bool {
-	hasGoneWrong := !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != core.StepStarted
+func isWorthALine(result, outcome history.StepResult) bool {
+	hasGoneWrong := !outcome.Status.IsGood() && outcome.Status != "" && outcome.Status != history.StepStarted
 	switch {
-	case result.Status == core.StepFailed, !result.Warning.IsZero():
+	case result.Status == history.StepFailed, !result.Warning.IsZero():
 		return true
-	case result.Status == core.StepSucceeded, result.Status == core.StepSent:
+	case result.Status == history.StepSucceeded, result.Status == history.StepSent:
 		return hasGoneWrong || !result.Message.IsZero()
 	}
 	return result.Step == outcome.Step && !result.Message.IsZero()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 
 	tea "charm.land/bubbletea/v2"
@@ -76,7 +77,7 @@ func render(proposal *app.Proposal, source *Source, ending string) ([]byte, erro
 	return nil, errors.New("the name must end in .json, .md or .hcl")
 }
 
-func factsOf(plan *core.Plan, source *Source) []preview.Fact {
+func factsOf(plan *plan.Plan, source *Source) []preview.Fact {
 	if source.facts != nil && !source.SkipStale {
 		return source.facts
 	}

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 )
 
@@ -68,7 +69,7 @@ func (m *model) search(text string) (items []pickable, remark string) {
 	return items, remark
 }
 
-func (m *model) savedFilterItem(view *browse.View, saved core.SavedFilter) pickable {
+func (m *model) savedFilterItem(view *browse.View, saved history.SavedFilter) pickable {
 	open := func() tea.Cmd {
 		l := m.listOf(view)
 		l.setFilter(saved.Filter)
@@ -80,7 +81,7 @@ func (m *model) savedFilterItem(view *browse.View, saved core.SavedFilter) picka
 		about: view.Name + ": " + preview.Safe(saved.Filter),
 		take:  open,
 		remove: func() tea.Cmd {
-			return m.saveFilter(core.SavedFilter{List: saved.List, Name: saved.Name}, "Removed.")
+			return m.saveFilter(history.SavedFilter{List: saved.List, Name: saved.Name}, "Removed.")
 		},
 	}
 }
@@ -104,12 +105,12 @@ func (m *model) askToSaveFilter(l *list) tea.Cmd {
 		return m.say(core.Faint, "Give a filter first, with /.")
 	}
 	return m.ask(&prompt{label: "Name of this filter: ", submit: func(name string) tea.Cmd {
-		return m.saveFilter(core.SavedFilter{List: l.Word(), Name: name, Filter: l.filter},
+		return m.saveFilter(history.SavedFilter{List: l.Word(), Name: name, Filter: l.filter},
 			"Saved. Press : and type its name to use it.")
 	}})
 }
 
-func (m *model) saveFilter(saved core.SavedFilter, done string) tea.Cmd {
+func (m *model) saveFilter(saved history.SavedFilter, done string) tea.Cmd {
 	session := m.Session
 	return background(func() update {
 		err := session.SaveFilter(m.ctx, saved)

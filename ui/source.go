@@ -5,8 +5,11 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -20,20 +23,20 @@ type Source struct {
 	staged   *spec.Draft
 	// facts are those of a plan file, or of a saved plan.
 	facts []preview.Fact
-	saved *core.SavedPlan
+	saved *history.SavedPlan
 	// window is for a plan that exists already. That of a new one is among its amendments.
-	window core.Window
+	window plan.Window
 	// name and message are for the run.
 	name, message string
 }
 
 // Specs previews what spec files ask for.
-func Specs(title string, request core.Request) *Source {
+func Specs(title string, request plan.Request) *Source {
 	return &Source{Source: app.FromRequest(request), title: title}
 }
 
 // PlanFile previews a plan that was read from a file.
-func PlanFile(title string, plan *core.Plan, facts []preview.Fact) *Source {
+func PlanFile(title string, plan *plan.Plan, facts []preview.Fact) *Source {
 	return &Source{Source: app.Source{Older: plan}, title: title, facts: facts}
 }
 
@@ -68,7 +71,7 @@ func (s *Source) allow(m *model, code core.Code, vms []core.Ref) {
 	var others []core.Ref
 	for _, vm := range vms {
 		if s.isStaged && len(m.draft.Of(vm)) > 0 {
-			m.draft.Put(spec.Setting{Object: vm, Field: core.Field{Key: core.Consents[code]}, Value: core.Bool(true)})
+			m.draft.Put(spec.Setting{Object: vm, Field: core.Field{Key: core.Consents[code]}, Value: value.Bool(true)})
 		} else {
 			others = append(others, vm)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 	"oneplan/store"
 
 	objects "oneplan/core/model"
@@ -30,9 +31,9 @@ func manyRows(count int) []*browse.Row {
 			Ownership: objects.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
 			State:     core.DesiredStates[i%5],
 			CPU:       1,
-			Memory:    core.MB(512 << (i % 4)),
-			Tags:      core.Attrs{"TEAM": fmt.Sprint("team", i%30)},
-			Vectors:   map[string][]core.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
+			Memory:    value.MB(512 << (i % 4)),
+			Tags:      value.Attrs{"TEAM": fmt.Sprint("team", i%30)},
+			Vectors:   map[string][]value.Attrs{"NIC": {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}}},
 		}
 		rows[i] = vms.RowOf(kind.Listed{
 			Def:    vms.Kinds[0],
@@ -119,7 +120,7 @@ func BenchmarkStroke(b *testing.B) {
 			m.current().setRows(rows, true)
 			if test.staged {
 				m.Update(markAll)
-				browse.Stage(&m.draft, rows, core.Field{Key: objects.KeyMemory}, core.Plain("4GB"))
+				browse.Stage(&m.draft, rows, core.Field{Key: objects.KeyMemory}, value.Plain("4GB"))
 			}
 			for _, r := range test.before {
 				m.Update(text(r))

@@ -5,6 +5,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 
 	tea "charm.land/bubbletea/v2"
@@ -20,7 +21,7 @@ func (l *list) troubleActions(m *model) []binding {
 		if r.Trouble.Object.Kind != core.KindRun {
 			return m.say(core.Careful, "Only a run can be dismissed.")
 		}
-		return m.signal(core.RunID(r.Trouble.Object.Name), core.SignalDismiss)()
+		return m.signal(core.RunID(r.Trouble.Object.Name), history.SignalDismiss)()
 	}
 	return []binding{
 		bind("x", hintIf(isOfRun, "dismiss"), "take a run off this list", l.onRow(dismiss)),

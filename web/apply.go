@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
@@ -46,7 +48,7 @@ func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack
 		PasswordsFile: v.passwordsFileName(proposal),
 	}
 	if proposal.Resumes() != nil || proposal.Plan.Window.IsZero() {
-		form.Window = browse.WindowForm(core.Window{})
+		form.Window = browse.WindowForm(plan.Window{})
 	}
 	if errors.Is(heldBack, app.ErrReadOnly) {
 		form.HeldBack = "This dashboard is read-only."
@@ -65,7 +67,7 @@ func (v *visit) answers(questions app.Questions) app.Answers {
 	return answers
 }
 
-func (v *visit) apply(saved *core.SavedPlan) error {
+func (v *visit) apply(saved *history.SavedPlan) error {
 	if v.value("digest") != saved.Digest {
 		return errWrongDigest
 	}
@@ -86,7 +88,7 @@ func (v *visit) apply(saved *core.SavedPlan) error {
 
 // run sets a run going as the form confirms it, and goes to its page. A second click meets the first one's run.
 func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) error {
-	window, err := core.ParseWindow(v.value("at"), v.value("until"), time.Now())
+	window, err := plan.ParseWindow(v.value("at"), v.value("until"), time.Now())
 	if err != nil {
 		return refusal{http.StatusUnprocessableEntity, err.Error() + "; nothing was written"}
 	}
@@ -113,7 +115,7 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 		v.dropPlanned(staged)
 		v.server.rows.outdate(browse.OpenPlans, browse.Lately)
 	}
-	ended := func(run *core.Run, err error) {
+	ended := func(run *history.Run, err error) {
 		v.server.rows.outdate()
 		if run != nil {
 			v.server.Log.Info("run ended", "user", v.site.Caller.Name, "run", run.ID, "status", run.Status, "error",
@@ -126,11 +128,11 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 	}
 	return v.start("Checking the plan", back, func(ctx context.Context, _ app.Listener) (string, error) {
 		id, err := live.AwaitBeginning(ctx)
-		if used, wasUsed := errors.AsType[*core.PlanUsedError](err); wasUsed {
+		if used, wasUsed := errors.AsType[*history.PlanUsedError](err); wasUsed {
 			return templates.RunPath(used.Run), nil
 		}
 		_, isStale := errors.AsType[*app.StaleError](err)
-		_, isHeld := errors.AsType[*core.HeldError](err)
+		_, isHeld := errors.AsType[*history.HeldError](err)
 		if (isStale || isHeld) && proposal.Resumes() == nil {
 			v.session.with(func(state *state) { state.refused = refusedPlan{proposal.Plan.ID, err} })
 			return back, nil

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -41,7 +42,7 @@ type slot struct {
 }
 
 type slotKey struct {
-	credentials core.Value
+	credentials value.Value
 	zone        core.ID
 	view        *browse.View
 }
@@ -59,7 +60,7 @@ func newRowCache(budget int) *rowCache {
 	return &rowCache{budget: budget, slots: map[slotKey]*slot{}, changed: map[*browse.View]time.Time{}}
 }
 
-func (c *rowCache) forget(credentials core.Value) {
+func (c *rowCache) forget(credentials value.Value) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for key := range c.slots {

@@ -10,12 +10,13 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/web/templates"
 )
 
 // changesSince gives no changes, and a sentence instead, if the visitor can mend the cause.
 func (v *visit) changesSince() (_ *app.Changes, problem string, _ error) {
-	since, err := core.ParseSince(v.since(), time.Now())
+	since, err := history.ParseSince(v.since(), time.Now())
 	if err != nil {
 		return nil, sentence(err.Error()), nil
 	}
@@ -56,7 +57,7 @@ func (v *visit) planReversal() error {
 	for _, key := range v.r.Form["change"] {
 		isTicked[key] = true
 	}
-	chosen := slices.DeleteFunc(changes.Differences, func(d core.Difference) bool {
+	chosen := slices.DeleteFunc(changes.Differences, func(d history.Difference) bool {
 		return !isTicked[browse.DifferenceKey(d)]
 	})
 	back := v.wayBack("back", "/changes")

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/web"
 )
 
 func TestBrowserAChangeFromOutsideIsTakenBack(t *testing.T) {
 	d := newDashboard(t)
 	d.as(admin).Get("/changes").Shows("has not been observed yet")
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 	d.as(admin).Upload("a.hcl", tagWeb1).Apply().Ends("succeeded")
 	d.Must("one.vm.update", 1, `B="<b>bold</b>"`, 1)
 	d.Must("one.vm.update", 2, "C=1", 1)
@@ -39,7 +39,7 @@ func TestBrowserAChangeFromOutsideIsTakenBack(t *testing.T) {
 
 func TestAUserSeesOnlyTheChangesOfWhatTheyMaySeeNow(t *testing.T) {
 	d := newDashboard(t)
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 	d.Must("one.vm.update", 1, "MINE=1", 1)
 	d.Must("one.vm.update", 2, "THEIRS=1", 1)
 	d.Must("one.vm.chown", 2, 0, 0)
@@ -73,10 +73,10 @@ func TestTheObserverGivesNoticeOnce(t *testing.T) {
 				o.Watch = specs
 				o.App.Notify = func(n app.Notice) { notices = slices.Concat(notices, n.Drift, n.Outside) }
 			})
-			d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+			d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 			d.Must("one.vm.update", 1, "A=1", 1)
 			for range 3 {
-				d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+				d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 			}
 			if len(notices) != 1 || !strings.Contains(notices[0], "xweb1") {
 				t.Errorf("got %q", notices)
@@ -89,10 +89,10 @@ func TestNobodySeesAValueFromWhenTheObjectWasClosedToThem(t *testing.T) {
 	d := newDashboard(t)
 	id := d.AddTemplate("small", `CONTEXT=[START_SCRIPT="echo private-words"]`)
 	d.Must("one.template.chmod", id, 1, 1, 0, 0, 0, 0, 0, 0, 0)
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 	d.Must("one.template.update", id, "CPU=1\nMEMORY=64", 0)
 	d.Must("one.template.chmod", id, 1, 1, 0, 1, 0, 0, 1, 0, 0)
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 
 	for _, page := range []string{"/changes", fmt.Sprint("/templates/", id)} {
 		d.as(admin).Get(page).Shows("private-words")
@@ -102,7 +102,7 @@ func TestNobodySeesAValueFromWhenTheObjectWasClosedToThem(t *testing.T) {
 
 func TestTheOverviewHasTheNewestChangesFirstWithTheirTime(t *testing.T) {
 	d := newDashboard(t)
-	observe := func() { d.check(d.server.Observe(t.Context(), core.Secret(admin))) }
+	observe := func() { d.check(d.server.Observe(t.Context(), value.Secret(admin))) }
 	observe()
 	d.Must("one.host.update", d.Host, "RACK=1", 1)
 	observe()
@@ -120,7 +120,7 @@ func TestBackgroundWorkThatFailsIsAProblem(t *testing.T) {
 			return []spec.File{{Name: "a.hcl", Data: []byte(text)}}, spec.Access{}, nil
 		}
 	})
-	if d.server.Observe(t.Context(), core.Secret("oneadmin:wrong")) == nil {
+	if d.server.Observe(t.Context(), value.Secret("oneadmin:wrong")) == nil {
 		t.Fatal("the observer has read with a wrong password")
 	}
 	d.check(d.server.CheckWatched(t.Context()))
@@ -128,6 +128,6 @@ func TestBackgroundWorkThatFailsIsAProblem(t *testing.T) {
 	person.Await("/problems", "observer").Shows("a.hcl:1")
 
 	text += "}"
-	d.check(cmp.Or(d.server.Observe(t.Context(), core.Secret(admin)), d.server.CheckWatched(t.Context())))
+	d.check(cmp.Or(d.server.Observe(t.Context(), value.Secret(admin)), d.server.CheckWatched(t.Context())))
 	person.Await("/problems", "Nothing needs attention")
 }

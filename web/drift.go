@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/internal/specworker"
 	"oneplan/web/templates"
 )
@@ -26,10 +27,10 @@ func watching(h handler) handler {
 	}
 }
 
-func (s *Server) watched(func(app.Question) string) (core.Request, []core.Finding, error) {
+func (s *Server) watched(func(app.Question) string) (plan.Request, []core.Finding, error) {
 	files, access, err := s.Watch()
 	if err != nil {
-		return core.Request{}, nil, err
+		return plan.Request{}, nil, err
 	}
 	return specworker.Load(s.ctx, files, access, specworker.ForOperator)
 }

@@ -13,6 +13,7 @@ import (
 	"oneplan/core/browse"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/web/templates"
 )
 
@@ -152,7 +153,7 @@ func (v *visit) editKeys(targets templates.Targets, section core.Section) error 
 		page.Value, page.Hide = keys.Current(page.Draft, core.Key(page.Key))
 		return v.render(http.StatusOK, templates.Keys(v.frame(), page))
 	case v.r.PostForm.Has("remove"):
-		v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), core.Value{})
+		v.stageKey(keys, keys.Field(core.Key(v.value("remove"))), value.Value{})
 	case v.r.PostForm.Has("conceal"):
 		v.conceal(keys, core.Key(v.value("conceal")))
 	case v.r.PostForm.Has("unstage"):
@@ -177,7 +178,7 @@ func (v *visit) conceal(keys *browse.Keys, key core.Key) {
 	v.tell(keys.Conceal(v.ctx, v.app, key))
 	v.server.rows.outdate()
 }
-func (v *visit) stageKey(keys *browse.Keys, field core.Field, value core.Value) {
+func (v *visit) stageKey(keys *browse.Keys, field core.Field, value value.Value) {
 	v.session.with(func(state *state) {
 		browse.Stage(&state.draft, keys.Rows, field, value)
 		state.notice = browse.Remark{
@@ -195,7 +196,7 @@ func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	text := page.Value + v.value("secret")
 	setting := page.Keys.Setting(page.Key, text, page.Hide || v.value("secret") != "")
 	sample := setting
-	sample.Value = core.Plain("x")
+	sample.Value = value.Plain("x")
 	switch fault := spec.Check(sample); {
 	case setting.Field.Key == "":
 		page.KeyProblem = "Give the key a name."

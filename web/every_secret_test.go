@@ -13,6 +13,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/webtest"
 	"oneplan/web"
 )
@@ -53,7 +54,7 @@ func TestNoFormOfSecretReachesAnyOutput(t *testing.T) {
 	d := newDashboard(t, func(o *web.Options) {
 		o.App.Notify = func(n app.Notice) { notices = slices.Concat(notices, n.Drift, n.Outside) }
 	})
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 	person := d.as(admin)
 	look := func(paths ...string) {
 		for _, path := range paths {
@@ -86,7 +87,7 @@ func TestNoFormOfSecretReachesAnyOutput(t *testing.T) {
 	}
 	d.holds(1, "TEMPLATE/CONTEXT/DSN", secretForms["DSN"])
 	d.holds(2, "TEMPLATE/CONTEXT/START_SCRIPT_BASE64", secretForms["START_SCRIPT_BASE64"])
-	d.check(d.server.Observe(t.Context(), core.Secret(admin)))
+	d.check(d.server.Observe(t.Context(), value.Secret(admin)))
 	look("/", "/vms/0", "/vms/1", "/vms/2", "/history", "/plans", "/changes", "/problems", "/export/vm.hcl",
 		"/vms/edit/context?row=0", "/vms/edit/settings-all?row=0")
 

@@ -11,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
@@ -20,7 +21,7 @@ const runsPerPage = 25
 
 func (v *visit) history() (err error) {
 	page := templates.HistoryPage{Paging: v.paging(templates.Uncounted, runsPerPage)}
-	filter := core.RunFilter{
+	filter := history.RunFilter{
 		User:       strings.TrimSpace(v.value("person")),
 		Object:     strings.TrimSpace(v.value("object")),
 		Unfinished: v.value("show") == "unfinished",
@@ -55,7 +56,7 @@ func (v *visit) history() (err error) {
 	return v.render(http.StatusOK, templates.History(v.frame(), page))
 }
 
-func onRun(h func(*visit, *core.Run) error) handler {
+func onRun(h func(*visit, *history.Run) error) handler {
 	return func(v *visit) error {
 		run, err := v.app.Run(v.ctx, core.RunID(chi.URLParam(v.r, "run")))
 		if err != nil {
@@ -66,7 +67,7 @@ func onRun(h func(*visit, *core.Run) error) handler {
 }
 
 // runPage is drawn from the journal, so it follows a run of any front end.
-func (v *visit) runPage(run *core.Run) (err error) {
+func (v *visit) runPage(run *history.Run) (err error) {
 	page := templates.RunPage{Run: run, Paging: v.paging(len(run.Plan.Changes), entriesPerPage)}
 	page.Batches = preview.Batches(run, time.Now())
 	page.TimeLeft = preview.TimeLeft(run, app.DefaultParallelism)
@@ -86,11 +87,11 @@ func (v *visit) runPage(run *core.Run) (err error) {
 	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
 		page.SavedPlan = nil
 	}
-	page.Namesakes, err = v.app.Namesakes(v.ctx, run, (*core.Run).CanDestroy)
+	page.Namesakes, err = v.app.Namesakes(v.ctx, run, (*history.Run).CanDestroy)
 	if err != nil {
 		return err
 	}
-	page.Undos, err = v.app.Runs(v.ctx, core.RunFilter{Undoes: run.ID})
+	page.Undos, err = v.app.Runs(v.ctx, history.RunFilter{Undoes: run.ID})
 	if err != nil {
 		return err
 	}
@@ -98,18 +99,18 @@ func (v *visit) runPage(run *core.Run) (err error) {
 }
 
 // cancelRun needs neither the cloud nor the history for a run of this process.
-func (v *visit) cancelRun(run *core.Run) error {
+func (v *visit) cancelRun(run *history.Run) error {
 	if live := v.app.Live(run.Plan.ID); live != nil {
 		v.server.Log.Info("run cancelled", "user", v.site.Caller.Name, "run", run.ID)
 		live.Cancel(v.site.Caller.Named)
 	} else if run.Status.IsLive() {
-		return signalling(core.SignalCancel)(v, run)
+		return signalling(history.SignalCancel)(v, run)
 	}
 	return v.redirect(templates.RunPath(run.ID))
 }
 
-func signalling(signal core.SignalKind) func(*visit, *core.Run) error {
-	return func(v *visit, run *core.Run) error {
+func signalling(signal history.SignalKind) func(*visit, *history.Run) error {
+	return func(v *visit, run *history.Run) error {
 		err := v.app.Signal(v.ctx, run.ID, signal)
 		if _, isTooLate := errors.AsType[app.SignalError](err); isTooLate {
 			return refusal{http.StatusConflict, err.Error()}
@@ -123,20 +124,20 @@ func signalling(signal core.SignalKind) func(*visit, *core.Run) error {
 	}
 }
 
-func (v *visit) planUndo(run *core.Run) error {
+func (v *visit) planUndo(run *history.Run) error {
 	title := msgUndoOfRun.With(run.ID)
 	return v.plan(origin{Source: app.Source{Undo: run.ID}, title: title, back: templates.RunPath(run.ID)})
 }
 
 // planDestruction is for one run or, if the form asks for that, for all of its name.
-func (v *visit) planDestruction(run *core.Run) error {
+func (v *visit) planDestruction(run *history.Run) error {
 	o := origin{
 		Source: app.Source{Destroy: []core.RunID{run.ID}},
 		title:  msgDestructionOfRun.With(run.ID),
 		back:   templates.RunPath(run.ID),
 	}
 	if v.r.URL.Query().Has("all") {
-		others, err := v.app.Namesakes(v.ctx, run, (*core.Run).CanDestroy)
+		others, err := v.app.Namesakes(v.ctx, run, (*history.Run).CanDestroy)
 		if err != nil {
 			return err
 		}

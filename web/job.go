@@ -13,6 +13,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 	"oneplan/internal/panics"
 	"oneplan/web/templates"
@@ -52,7 +53,7 @@ func (v *visit) start(title, back string, do work) error {
 		defer close(j.done)
 		defer cancel()
 		j.err = panics.Catch(func() (err error) {
-			j.next, err = do(ctx, func(event core.Event) { j.waiting.Store(new(preview.Waiting(event))) })
+			j.next, err = do(ctx, func(event history.Event) { j.waiting.Store(new(preview.Waiting(event))) })
 			return err
 		})
 	}()
@@ -121,7 +122,7 @@ func problemOf(err error) *templates.Problem {
 		problem.Text = "This plan is stale: the cloud has changed since it was made."
 		problem.Drifts = stale.Drifts
 	}
-	if held, isHeld := errors.AsType[*core.HeldError](err); isHeld {
+	if held, isHeld := errors.AsType[*history.HeldError](err); isHeld {
 		problem.Holder = held.Run
 	}
 	if faults, are := errors.AsType[app.SpecFaults](err); are {

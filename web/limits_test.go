@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/web"
 )
 
@@ -23,7 +23,7 @@ func TestAnUploadCanUseTheWholeLanguageWithinLimits(t *testing.T) {
 // faultyStore is a history with a fault in it.
 type faultyStore struct{ app.Store }
 
-func (faultyStore) Begin(context.Context, *core.Run) error { panic("a fault") }
+func (faultyStore) Begin(context.Context, *history.Run) error { panic("a fault") }
 
 func TestAPanicInARunDoesNotEndTheDashboard(t *testing.T) {
 	d := newDashboard(t)

@@ -11,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/web/templates"
 )
 
@@ -68,7 +69,7 @@ func (v *visit) list(view *browse.View) error {
 	if page.Saved, err = v.app.SavedFilters(v.ctx); err != nil {
 		return err
 	}
-	page.Saved = slices.DeleteFunc(page.Saved, func(saved core.SavedFilter) bool { return saved.List != view.Word() })
+	page.Saved = slices.DeleteFunc(page.Saved, func(saved history.SavedFilter) bool { return saved.List != view.Word() })
 	page.Hidden = len(page.Selected)
 	for _, row := range rows {
 		if page.Selected[row.Key] {
@@ -101,7 +102,7 @@ func filterOf(view *browse.View, query url.Values) string {
 
 // saveFilter removes the name if the form has no filter.
 func (v *visit) saveFilter(view *browse.View) error {
-	saved := core.SavedFilter{List: view.Word(), Name: v.value("name"), Filter: v.value("filter")}
+	saved := history.SavedFilter{List: view.Word(), Name: v.value("name"), Filter: v.value("filter")}
 	err := v.app.SaveFilter(v.ctx, saved)
 	if _, isWrong := errors.AsType[app.InputError](err); isWrong {
 		v.tell(browse.Remark{Text: sentence(err.Error()), Tone: core.Bad})

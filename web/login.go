@@ -10,6 +10,7 @@ import (
 	"github.com/go-chi/httprate"
 
 	"oneplan/core"
+	"oneplan/core/value"
 	"oneplan/web/templates"
 )
 
@@ -80,7 +81,7 @@ func (v *visit) signIn() error {
 		return v.showLogin(http.StatusTooManyRequests, "Too many sign-ins have failed. Try again in a minute.")
 	}
 	// The server takes no blank in a name, and its LDAP driver reads this in place of one.
-	credentials := core.Secret(strings.ReplaceAll(name, " ", "%20") + ":" + password)
+	credentials := value.Secret(strings.ReplaceAll(name, " ", "%20") + ":" + password)
 	// A client that hangs up must not get an uncounted try.
 	cloud, site, err := s.connect(s.ctx, credentials, core.NoID)
 	switch {

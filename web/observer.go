@@ -9,11 +9,12 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/value"
 )
 
 // Observe records, as one user, each zone that can be reached. Where notices are wanted, it gives one of new drift
 // from the watched specs or, without those, of what has been changed from outside.
-func (s *Server) Observe(ctx context.Context, credentials core.Value) error {
+func (s *Server) Observe(ctx context.Context, credentials value.Value) error {
 	err := s.observe(ctx, credentials)
 	return errors.Join(err, s.RecordTask(ctx, core.TaskObserver, err))
 }
@@ -36,7 +37,7 @@ func (s *Server) CheckWatched(ctx context.Context) error {
 	return s.RecordTask(ctx, core.TaskWatchedFolder, err)
 }
 
-func (s *Server) observe(ctx context.Context, credentials core.Value) error {
+func (s *Server) observe(ctx context.Context, credentials value.Value) error {
 	home, site, err := s.connect(ctx, credentials, core.NoID)
 	if err != nil {
 		return err

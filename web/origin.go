@@ -11,6 +11,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 	"oneplan/web/templates"
 )
@@ -30,7 +32,7 @@ type origin struct {
 	asked app.Questions
 
 	// plan is the outcome, with its secrets.
-	plan *core.Plan
+	plan *plan.Plan
 }
 
 // missingSecrets holds planning up until the user has answered.
@@ -81,7 +83,7 @@ func titleOf(names ...string) core.Message {
 }
 
 // showSaved gives the page of a plan that has just been saved.
-func (v *visit) showSaved(saved *core.SavedPlan, err error) (page string, _ error) {
+func (v *visit) showSaved(saved *history.SavedPlan, err error) (page string, _ error) {
 	if err != nil {
 		return "", err
 	}
@@ -105,7 +107,7 @@ func (v *visit) supplySecrets() error {
 }
 
 // originOf gives what this session made a plan from, or nil.
-func (v *visit) originOf(saved *core.SavedPlan) (found *origin) {
+func (v *visit) originOf(saved *history.SavedPlan) (found *origin) {
 	v.session.with(func(state *state) {
 		if at := slices.IndexFunc(state.origins, func(o *origin) bool { return o.plan.ID == saved.ID }); at >= 0 {
 			found = state.origins[at]

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/spec"
 )
 
@@ -58,7 +59,7 @@ func (v *visit) dropPasswords(proposal *app.Proposal) {
 	v.session.with(func(state *state) { delete(state.passwords, proposal.Plan.ID) })
 }
 
-func (v *visit) planPasswords(saved *core.SavedPlan) error {
+func (v *visit) planPasswords(saved *history.SavedPlan) error {
 	if saved.Run != "" {
 		return refusal{http.StatusGone, "this plan has been applied, and its passwords were not kept"}
 	}

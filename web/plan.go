@@ -14,6 +14,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
@@ -41,20 +43,20 @@ func (v *visit) showPlans(status int, problem string) (err error) {
 	for _, row := range open.rows {
 		isStale[row.Saved.ID] = row.Saved.IsStale
 	}
-	filter := core.SavedPlanFilter{Open: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
+	filter := history.SavedPlanFilter{Open: page.WaitingOnly, Offset: page.Paging.Offset(), Limit: rowsPerPage + 1}
 	page.SavedPlans, err = v.app.SavedPlans(v.ctx, filter)
 	if err != nil {
 		return err
 	}
 	page.SavedPlans = templates.Trim(page.SavedPlans, &page.Paging)
-	page.SavedPlans = slices.DeleteFunc(page.SavedPlans, func(saved *core.SavedPlan) bool {
+	page.SavedPlans = slices.DeleteFunc(page.SavedPlans, func(saved *history.SavedPlan) bool {
 		saved.IsStale = isStale[saved.ID]
-		return page.WaitingOnly && saved.ReviewStatus() != core.PlanWaiting
+		return page.WaitingOnly && saved.ReviewStatus() != history.PlanWaiting
 	})
 	return v.render(status, templates.Plans(v.frame(), page))
 }
 
-func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
+func onSavedPlan(h func(*visit, *history.SavedPlan) error) handler {
 	return func(v *visit) error {
 		saved, err := v.app.SavedPlanWithSteps(v.ctx, core.PlanID(chi.URLParam(v.r, "plan")))
 		if err != nil {
@@ -69,7 +71,7 @@ func onSavedPlan(h func(*visit, *core.SavedPlan) error) handler {
 }
 
 // changesOf gives the requested page of a plan's preview, with what is blocked first.
-func (v *visit) changesOf(plan *core.Plan) templates.Changes {
+func (v *visit) changesOf(plan *plan.Plan) templates.Changes {
 	changes := templates.Changes{
 		Preview: preview.Of(plan),
 		Search:  v.value("q"),
@@ -94,12 +96,12 @@ func (v *visit) changesOf(plan *core.Plan) templates.Changes {
 	return changes
 }
 
-func (v *visit) planPage(saved *core.SavedPlan) error {
+func (v *visit) planPage(saved *history.SavedPlan) error {
 	return v.showPlan(http.StatusOK, saved, templates.PlanPage{})
 }
 
 // showPlan fills in a page that has only what was typed, and what is wrong with that.
-func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanPage) (err error) {
+func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.PlanPage) (err error) {
 	v.r.URL.Path = templates.PlanPath(saved.ID)
 	page.SavedPlan = saved
 	page.Required = v.app.RequiresReview
@@ -139,7 +141,7 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	if page.Window == nil && page.Changes.CanRenew && page.Run == nil && (saved.Runnable || saved.HasExpired()) {
 		page.Window = browse.WindowForm(saved.Plan.Window)
 	}
-	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets)
+	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, plan.Change.HasSecrets)
 
 	heldBack := v.app.MayApply(v.ctx, proposal)
 	wrongAnswer := page.Confirm.Problem
@@ -148,8 +150,8 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 	// Once its run has written, a review is of use only to let the run be resumed.
 	if !v.app.ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !page.Run.Succeeded()) {
 
-		page.May = func(decision core.Decision) bool {
-			closes := decision == core.Rejected || decision == core.Withdrawn
+		page.May = func(decision history.Decision) bool {
+			closes := decision == history.Rejected || decision == history.Withdrawn
 			return app.MayDecide(v.site.Caller, saved, decision) == nil && (closes || !saved.IsStale)
 		}
 	}
@@ -157,7 +159,7 @@ func (v *visit) showPlan(status int, saved *core.SavedPlan, page templates.PlanP
 }
 
 // outlookOf gives none if that cannot be had in a moment: the page then only lacks a picture.
-func (v *visit) outlookOf(plan *core.Plan) app.Outlook {
+func (v *visit) outlookOf(plan *plan.Plan) app.Outlook {
 	const patience = time.Second
 	brief, stop := context.WithTimeout(v.ctx, patience)
 	defer stop()
@@ -169,7 +171,7 @@ func (v *visit) outlookOf(plan *core.Plan) app.Outlook {
 }
 
 // recheck gives neither a proposal nor a problem for a plan that cannot run, or cannot be checked in a moment.
-func (v *visit) recheck(saved *core.SavedPlan) (*app.Proposal, error) {
+func (v *visit) recheck(saved *history.SavedPlan) (*app.Proposal, error) {
 	if !saved.Runnable || saved.IsClosed() || len(saved.Plan.Changes) > checkedWhenOpened || v.outage() != nil {
 		return nil, nil
 	}
@@ -183,8 +185,8 @@ func (v *visit) recheck(saved *core.SavedPlan) (*app.Proposal, error) {
 	return proposal, err
 }
 
-func (v *visit) decide(saved *core.SavedPlan) error {
-	decision := core.Decision(v.value("decision"))
+func (v *visit) decide(saved *history.SavedPlan) error {
+	decision := history.Decision(v.value("decision"))
 	comment := core.Scrubber(saved.Plan.Secrets()).Replace(v.value("comment"))
 	err := v.app.Decide(v.ctx, saved.ID, v.value("digest"), decision, comment)
 	if _, byReview := errors.AsType[app.ReviewError](err); byReview {
@@ -198,13 +200,13 @@ func (v *visit) decide(saved *core.SavedPlan) error {
 	}
 	v.server.rows.outdate(browse.OpenPlans)
 	v.server.Log.Info("plan "+string(decision), "user", v.site.Caller.Name, "plan", saved.ID, "digest", saved.Digest)
-	if o := v.originOf(saved); decision == core.Submitted && o != nil {
+	if o := v.originOf(saved); decision == history.Submitted && o != nil {
 		v.dropPlanned(o.staged)
 	}
 	return v.redirect(templates.PlanPath(saved.ID))
 }
 
-func (v *visit) download(saved *core.SavedPlan) (err error) {
+func (v *visit) download(saved *history.SavedPlan) (err error) {
 	var data bytes.Buffer
 	var mediaType string
 	shown := preview.Of(saved.Plan).Grouped()

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/setup"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"
@@ -36,7 +36,7 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 		Open: func(context.Context, bool, func(string) string, []string) (cli.Backend, error) {
 			return cli.Backend{
 				App:     app.New(d.newStore()),
-				Connect: setup.Connector(d.client.As(core.Secret(admin))),
+				Connect: setup.Connector(d.client.As(value.Secret(admin))),
 				Close:   func() error { return nil },
 			}, nil
 		},

@@ -7,11 +7,13 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/web/templates"
 )
 
 // renewalOf gives the origin of a new plan for what a saved one was asked for.
-func (v *visit) renewalOf(saved *core.SavedPlan) (o origin, err error) {
+func (v *visit) renewalOf(saved *history.SavedPlan) (o origin, err error) {
 	if own := v.originOf(saved); own != nil {
 		o = *own
 	} else {
@@ -25,7 +27,7 @@ func (v *visit) renewalOf(saved *core.SavedPlan) (o origin, err error) {
 
 // renew makes a new plan from the cloud as it is now, amended as the form says: with consent for
 // some VMs or for all, without what is blocked, or with another rollout.
-func (v *visit) renew(saved *core.SavedPlan) error {
+func (v *visit) renew(saved *history.SavedPlan) error {
 	o, err := v.renewalOf(saved)
 	if err != nil {
 		return refusal{http.StatusConflict, err.Error()}
@@ -46,7 +48,7 @@ func (v *visit) renew(saved *core.SavedPlan) error {
 	o.Amendments.SkipBlocked = o.Amendments.SkipBlocked || v.r.PostForm.Has("skip")
 	o.Amendments.UndoDeletes = o.Amendments.UndoDeletes || v.r.PostForm.Has("delete")
 	if v.r.PostForm.Has("until") {
-		form := browse.WindowForm(core.Window{})
+		form := browse.WindowForm(plan.Window{})
 		v.typeInto(form)
 		window := form.Window()
 		if !window.Given {
@@ -66,7 +68,7 @@ func (v *visit) renew(saved *core.SavedPlan) error {
 }
 
 // renewRun makes a new plan for what a run was asked for. That has what the run went without.
-func (v *visit) renewRun(run *core.Run) error {
+func (v *visit) renewRun(run *history.Run) error {
 	source, err := v.app.RenewalOfRun(v.ctx, run)
 	if err != nil {
 		return refusal{http.StatusConflict, err.Error()}

@@ -7,11 +7,12 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/planfile"
 	"oneplan/web/templates"
 )
 
-func (v *visit) planResume(run *core.Run) error {
+func (v *visit) planResume(run *history.Run) error {
 	title := msgRestOfRun.With(run.ID)
 	return v.plan(origin{Source: app.Source{Resume: run.ID}, title: title, back: templates.RunPath(run.ID)})
 }
@@ -26,7 +27,7 @@ func (v *visit) offerResume(proposal *app.Proposal) (page string) {
 
 // onResume goes to the run's page unless the session has the rest of that run as it stands.
 func onResume(h func(v *visit, proposal *app.Proposal, digest string) error) handler {
-	return onRun(func(v *visit, run *core.Run) error {
+	return onRun(func(v *visit, run *history.Run) error {
 		var proposal *app.Proposal
 		v.session.with(func(state *state) {
 			at := slices.IndexFunc(state.resumes, func(p *app.Proposal) bool { return p.Resumes().ID == run.ID })

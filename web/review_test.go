@@ -7,9 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/webtest"
 )
 
@@ -70,8 +72,8 @@ func TestTheAppItselfRefusesWhatIsNotApproved(t *testing.T) {
 		t.Helper()
 		_, err := app.Session{
 			App:   d.server.App,
-			Cloud: d.client.As(core.Secret(ann)),
-		}.Apply(t.Context(), app.ProposalOf(&core.SavedPlan{Plan: plan}), app.Confirmation{}, app.Observer{})
+			Cloud: d.client.As(value.Secret(ann)),
+		}.Apply(t.Context(), app.ProposalOf(&history.SavedPlan{Plan: plan}), app.Confirmation{}, app.Observer{})
 		if _, byReview := errors.AsType[app.ReviewError](err); !byReview {
 			t.Errorf("%s: %v", what, err)
 		}
@@ -79,7 +81,7 @@ func TestTheAppItselfRefusesWhatIsNotApproved(t *testing.T) {
 	refuses("a draft")
 	approve(page, d.as(auditor))
 	plan = plan.Copy()
-	plan.Changes[0].Steps[0].Sets[0].After = core.Plain("forged")
+	plan.Changes[0].Steps[0].Sets[0].After = value.Plain("forged")
 	refuses("other steps under the approved id")
 	forged, err := planfile.Encode(plan)
 	d.check(err)
@@ -136,7 +138,7 @@ func TestARunThatBeganWithoutAnApprovalNeedsOneToBeResumed(t *testing.T) {
 func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
 	d := newDashboard(t, requireReview)
 	file, text := d.planInTerminal(tagWeb1)
-	forge := func(alter func(*core.Change)) string {
+	forge := func(alter func(*plan.Change)) string {
 		plan, _, err := planfile.Decode([]byte(text))
 		d.check(err)
 		plan = plan.Copy()
@@ -146,8 +148,8 @@ func TestAForgedFileBorrowsNeitherAnOwnerNorARun(t *testing.T) {
 		return string(forged)
 	}
 	forger := d.as(ann)
-	forger.Upload("a.json", forge(func(c *core.Change) { c.Owner = "xbob" })).Shows("is wrong about vm xweb1")
-	twin := forger.Upload("a.json", forge(func(c *core.Change) { c.Steps[0].Sets[0].After = core.Plain("other") })).
+	forger.Upload("a.json", forge(func(c *plan.Change) { c.Owner = "xbob" })).Shows("is wrong about vm xweb1")
+	twin := forger.Upload("a.json", forge(func(c *plan.Change) { c.Steps[0].Sets[0].After = value.Plain("other") })).
 		Shows("the file's own word")
 	approve(twin, d.as(auditor))
 	d.terminal(0, "", "apply", "--auto-approve", file)

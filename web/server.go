@@ -15,7 +15,9 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/web/templates"
 )
 
@@ -29,7 +31,7 @@ const DefaultIdleTimeout = time.Hour
 type Options struct {
 	App *app.App
 	// As gives the zones for "user:password". All that it gives for one zone must share one limit on calls.
-	As func(credentials core.Value) app.Connector
+	As func(credentials value.Value) app.Connector
 	// Cloud names the cloud on the sign-in page.
 	Cloud string
 	Log   *slog.Logger
@@ -135,9 +137,9 @@ func (s *Server) routes() *chi.Mux {
 	get("/history", (*visit).history)
 	get("/runs/{run}", onRun((*visit).runPage))
 	post("/runs/{run}/cancel", onRun((*visit).cancelRun))
-	post("/runs/{run}/pause", changing(onRun(signalling(core.SignalPause))))
-	post("/runs/{run}/continue", changing(onRun(signalling(core.SignalContinue))))
-	post("/runs/{run}/dismiss", changing(onRun(signalling(core.SignalDismiss))))
+	post("/runs/{run}/pause", changing(onRun(signalling(history.SignalPause))))
+	post("/runs/{run}/continue", changing(onRun(signalling(history.SignalContinue))))
+	post("/runs/{run}/dismiss", changing(onRun(signalling(history.SignalDismiss))))
 	post("/runs/{run}/undo", onRun((*visit).planUndo))
 	post("/runs/{run}/destroy", onRun((*visit).planDestruction))
 	post("/runs/{run}/renew", onRun((*visit).renewRun))

@@ -15,6 +15,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -29,7 +30,7 @@ const (
 type session struct {
 	token       string
 	user        core.Named
-	credentials core.Value
+	credentials value.Value
 	// home is the zone of the dashboard's own endpoint.
 	home core.ID
 	idle *time.Timer
@@ -77,7 +78,7 @@ type sessions struct {
 }
 
 func (s *Server) connect(
-	ctx context.Context, credentials core.Value, zone core.ID,
+	ctx context.Context, credentials value.Value, zone core.ID,
 ) (cloud app.Cloud, site core.Site, err error) {
 	cloud, err = s.As(credentials)(ctx, zone)
 	if err == nil {
@@ -91,7 +92,7 @@ func (s *Server) connect(
 	return cloud, site, err
 }
 
-func (s *Server) beginSession(credentials core.Value, cloud app.Cloud, site core.Site) *session {
+func (s *Server) beginSession(credentials value.Value, cloud app.Cloud, site core.Site) *session {
 	begun := &session{token: rand.Text(), user: site.Caller.Named, credentials: credentials, home: site.Zone}
 	begun.state = state{cloud: cloud, site: site, checked: time.Now(), selected: map[*browse.View]map[string]bool{}}
 

@@ -15,6 +15,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/model"
+	"oneplan/core/value"
 	"oneplan/store"
 )
 
@@ -33,10 +34,10 @@ func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object))
 			Ownership: model.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
 			State:     core.DesiredStates[i%5],
 			CPU:       1,
-			Memory:    core.MB(512 << (i % 4)),
+			Memory:    value.MB(512 << (i % 4)),
 			Placement: model.Placement{HostName: fmt.Sprint("kvm", i%200)},
-			Tags:      core.Attrs{"TEAM": fmt.Sprint("team", i%30), "API_KEY": "s3cret"},
-			Vectors: map[string][]core.Attrs{
+			Tags:      value.Attrs{"TEAM": fmt.Sprint("team", i%30), "API_KEY": "s3cret"},
+			Vectors: map[string][]value.Attrs{
 				"NIC":     {{"IP": fmt.Sprintf("10.0.%d.%d", i/256, i%256)}},
 				"CONTEXT": {{"PASSWORD": "s3cret"}},
 			},
@@ -49,7 +50,7 @@ func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object))
 func largeServer(t testing.TB) *Server {
 	return New(Options{
 		App: app.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
-		As: func(core.Value) app.Connector {
+		As: func(value.Value) app.Connector {
 			return func(context.Context, core.ID) (app.Cloud, error) { return largeCloud{}, nil }
 		},
 	})
@@ -57,7 +58,7 @@ func largeServer(t testing.TB) *Server {
 
 // visitor gives a way to make requests in a new session.
 func visitor(t testing.TB, s *Server) func(method, address string) {
-	cookie := s.cookie(&http.Request{}, s.beginSession(core.Secret(rand.Text()), largeCloud{}, core.Site{}).token)
+	cookie := s.cookie(&http.Request{}, s.beginSession(value.Secret(rand.Text()), largeCloud{}, core.Site{}).token)
 	return func(method, address string) {
 		request := httptest.NewRequestWithContext(t.Context(), method, "http://localhost"+address, nil)
 		reply := httptest.NewRecorder()

@@ -14,6 +14,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/secret"
 	"oneplan/core/spec"
@@ -85,7 +86,7 @@ func (v *visit) upload() error {
 
 // fromUploads reads specs that can reach nothing but the other uploaded files, and what the user types.
 func (s *Server) fromUploads(specs []spec.File, files map[string][]byte) app.Load {
-	return func(answer func(app.Question) string) (core.Request, []core.Finding, error) {
+	return func(answer func(app.Question) string) (plan.Request, []core.Finding, error) {
 		s.parsing <- struct{}{}
 		defer func() { <-s.parsing }()
 		// A browser sends no folders, so two paths with one last name could not be told apart.
@@ -120,7 +121,7 @@ func (v *visit) filePlanFile(name string, data []byte) error {
 	})
 }
 
-func (s *Server) decodePlan(data []byte, keys secret.Keys) (*core.Plan, error) {
+func (s *Server) decodePlan(data []byte, keys secret.Keys) (*plan.Plan, error) {
 	s.parsing <- struct{}{}
 	defer func() { <-s.parsing }()
 	plan, _, err := planfile.Decode(data, keys...)

@@ -20,6 +20,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/onetest"
@@ -216,7 +217,7 @@ func (l *load) hear(text string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.told[core.RunID(end[1])] = end[2]
-	return end[2] == string(core.RunSucceeded)
+	return end[2] == string(history.RunSucceeded)
 }
 
 // click browses, and sets a tag to the next number, until the time is up and the last try has succeeded.
@@ -294,12 +295,12 @@ func (l *load) typeIn(terminal int) {
 }
 
 // checkHistory requires the runs that people were told of, as they were told, and no other.
-func (l *load) checkHistory(history *store.Store) {
-	runs, err := history.Runs(l.t.Context(), core.RunFilter{})
+func (l *load) checkHistory(past *store.Store) {
+	runs, err := past.Runs(l.t.Context(), history.RunFilter{})
 	if err != nil || len(runs) != len(l.told) || len(runs) < loadUsers+loadTerminals {
 		l.t.Errorf("the history has %d runs, and people were told of %d: %v", len(runs), len(l.told), err)
 	}
-	ends := map[core.RunStatus]int{}
+	ends := map[history.RunStatus]int{}
 	for _, run := range runs {
 		ends[run.Status]++
 		if !run.Succeeded() {
@@ -313,7 +314,7 @@ func (l *load) checkHistory(history *store.Store) {
 }
 
 // explain tells why a run has not succeeded. Only the outage may be the cause.
-func (l *load) explain(run *core.Run) {
+func (l *load) explain(run *history.Run) {
 	tell := l.t.Logf
 	if run.Finished.Before(l.wentAway) || run.BegunBy().At.After(l.cameBack) {
 		tell = l.t.Errorf

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 )
 
@@ -19,13 +21,13 @@ type admission struct {
 	requiresReview bool
 
 	// planned is the window in the plan, and digest that plan's.
-	planned core.Window
+	planned plan.Window
 	digest  func() (string, error)
 	// saved is nil for a plan that is not in the history.
-	saved *core.SavedPlan
+	saved *history.SavedPlan
 
 	// resumed is nil for a first attempt. bringsBack says that a VM which it has stopped is still off.
-	resumed    *core.Run
+	resumed    *history.Run
 	bringsBack bool
 }
 
@@ -43,7 +45,7 @@ func (s Session) admissionOf(ctx context.Context, p *Proposal) (admission, error
 		resumed:        p.Resumes(),
 		bringsBack:     p.BringsBack(),
 	}
-	found, err := s.store.SavedPlans(ctx, core.SavedPlanFilter{ID: p.Whole().ID, Limit: 1})
+	found, err := s.store.SavedPlans(ctx, history.SavedPlanFilter{ID: p.Whole().ID, Limit: 1})
 	a.saved = cmp.Or(found...)
 	return a, err
 }
@@ -64,11 +66,11 @@ func (a admission) checkApproval() error {
 	case a.isBoundByReview() && isCancelledByReviewer(saved):
 		return ReviewError(fmt.Sprintf("%s cancelled the run before its first write, which took the approval back; "+
 			"submit a new plan", saved.Outcome.CancelledBy.User))
-	case !a.requiresReview && (!saved.Has(core.Submitted) || saved.Has(core.Approved)):
+	case !a.requiresReview && (!saved.Has(history.Submitted) || saved.Has(history.Approved)):
 		return nil
 	}
 	digest, err := a.digest()
-	if err == nil && (!saved.Has(core.Approved) || digest != saved.Digest) {
+	if err == nil && (!saved.Has(history.Approved) || digest != saved.Digest) {
 		return errNeedsApproval
 	}
 	return err
@@ -76,10 +78,10 @@ func (a admission) checkApproval() error {
 
 // isBoundByReview reports whether the plan has been approved, and the caller could not have approved it.
 func (a admission) isBoundByReview() bool {
-	return a.saved != nil && a.saved.Has(core.Approved) && (!a.caller.IsAdmin() || isAuthorOf(a.caller, a.saved))
+	return a.saved != nil && a.saved.Has(history.Approved) && (!a.caller.IsAdmin() || isAuthorOf(a.caller, a.saved))
 }
 
-func isCancelledByReviewer(saved *core.SavedPlan) bool {
+func isCancelledByReviewer(saved *history.SavedPlan) bool {
 	by := saved.Outcome.CancelledBy
 	if by == nil || by.User == "" || saved.Outcome.HasWritten {
 		return false
@@ -94,14 +96,14 @@ func (e WindowError) Error() string { return string(e) }
 
 // window gives that of the attempt: the plan's, narrowed by the one that is asked for now. A resume keeps the window
 // of the attempt before it. It may go beyond the plan's window, unless that would get around a review.
-func (a admission) window(asked core.Window) (core.Window, error) {
+func (a admission) window(asked plan.Window) (plan.Window, error) {
 	limit := a.planned
 	wanted := asked
 	if a.resumed != nil {
 		wanted = a.keepingFormer(asked)
 		switch {
 		case !a.isBoundByReview():
-			limit = core.Window{}
+			limit = plan.Window{}
 		case !a.hasEnded(limit):
 		case a.bringsBack:
 			// That is all that a run does after its window.
@@ -116,10 +118,10 @@ func (a admission) window(asked core.Window) (core.Window, error) {
 	switch {
 	case a.hasEnded(limit):
 		return window, WindowError(
-			fmt.Sprintf("the plan's window ended at %s, so it needs a new plan", core.Moment(limit.Until)))
+			fmt.Sprintf("the plan's window ended at %s, so it needs a new plan", plan.Moment(limit.Until)))
 	case isEmpty && limit.IsZero():
 		return window, WindowError(fmt.Sprintf("the run waits until %s; give its window a new start too, "+
-			"such as 0s for now", core.Moment(window.At)))
+			"such as 0s for now", plan.Moment(window.At)))
 	case isEmpty,
 		!asked.At.IsZero() && !window.At.Equal(asked.At),
 		!asked.Until.IsZero() && !window.Until.Equal(asked.Until):
@@ -128,13 +130,13 @@ func (a admission) window(asked core.Window) (core.Window, error) {
 		return window, WindowError("a VM that the run has stopped is still off, so the resume cannot wait")
 	case !a.caller.Expires.IsZero() && a.caller.Expires.Before(window.At):
 		return window, WindowError(fmt.Sprintf("your login token ends at %s, before the window starts; "+
-			"sign in with one that lasts", core.Moment(a.caller.Expires)))
+			"sign in with one that lasts", plan.Moment(a.caller.Expires)))
 	}
 	return window, nil
 }
 
 // keepingFormer fills in what is not asked for from the window of the last attempt. A new start makes a new window.
-func (a admission) keepingFormer(asked core.Window) core.Window {
+func (a admission) keepingFormer(asked plan.Window) plan.Window {
 	former := a.resumed.LastAttempt().Window
 	if a.hasEnded(former) || !asked.At.IsZero() {
 		return asked
@@ -146,7 +148,7 @@ func (a admission) keepingFormer(asked core.Window) core.Window {
 	return asked
 }
 
-func (a admission) hasEnded(window core.Window) bool {
+func (a admission) hasEnded(window plan.Window) bool {
 	return !window.Until.IsZero() && !a.now.Before(window.Until)
 }
 
@@ -156,14 +158,14 @@ type basis struct {
 	attempts int
 }
 
-func basisOf(run *core.Run) basis { return basis{run.ID, run.AttemptCount()} }
+func basisOf(run *history.Run) basis { return basis{run.ID, run.AttemptCount()} }
 
 // holds reports whether nobody else has resumed or undone the run since. own is the run that relies on the basis, or
 // nil if that has not been set going. Its attempt is in the history already if it has waited for its window.
-func (b basis) holds(now, own *core.Run) bool {
+func (b basis) holds(now, own *history.Run) bool {
 	others := *now
 	if own != nil {
-		isOwn := func(undo core.UndoRun) bool { return undo.Run == own.ID }
+		isOwn := func(undo history.UndoRun) bool { return undo.Run == own.ID }
 		others.Undos = slices.DeleteFunc(slices.Clone(now.Undos), isOwn)
 		if own.ID == now.ID && len(now.Attempts) == len(own.Attempts) {
 			others.Attempts = now.Attempts[:len(now.Attempts)-1]
@@ -173,11 +175,11 @@ func (b basis) holds(now, own *core.Run) bool {
 }
 
 // checkBasis refuses an undo or a resume if another has gone ahead since it was planned.
-func (a *App) checkBasis(ctx context.Context, then basis, own *core.Run) error {
+func (a *App) checkBasis(ctx context.Context, then basis, own *history.Run) error {
 	if then.run == "" {
 		return nil
 	}
-	now, err := a.store.Runs(ctx, core.RunFilter{ID: then.run})
+	now, err := a.store.Runs(ctx, history.RunFilter{ID: then.run})
 	if err == nil && (len(now) != 1 || !then.holds(now[0], own)) {
 		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.run)
 	}

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 var (
@@ -16,7 +18,7 @@ var (
 )
 
 // hours gives a window in hours from noon. 0 leaves that end open.
-func hours(from, to time.Duration) (window core.Window) {
+func hours(from, to time.Duration) (window plan.Window) {
 	if from != 0 {
 		window.At = noon.Add(from * time.Hour)
 	}
@@ -26,27 +28,29 @@ func hours(from, to time.Duration) (window core.Window) {
 	return window
 }
 
-func reviewed(decisions ...core.Decision) *core.SavedPlan {
-	saved := &core.SavedPlan{Author: author.Named, Digest: "same"}
+func reviewed(decisions ...history.Decision) *history.SavedPlan {
+	saved := &history.SavedPlan{Author: author.Named, Digest: "same"}
 	for _, decision := range decisions {
 		by := reviewer.Named
-		if decision == core.Submitted {
+		if decision == history.Submitted {
 			by = author.Named
 		}
-		saved.Reviews = append(saved.Reviews, core.Review{Decision: decision, By: by, Digest: saved.Digest})
+		saved.Reviews = append(saved.Reviews, history.Review{Decision: decision, By: by, Digest: saved.Digest})
 	}
 	return saved
 }
 
 func TestTheWindowOfEachAttempt(t *testing.T) {
-	after := func(window core.Window) *core.Run { return &core.Run{Attempts: []core.Attempt{{Window: window}}} }
-	approved := reviewed(core.Submitted, core.Approved)
-	none := core.Window{}
+	after := func(window plan.Window) *history.Run {
+		return &history.Run{Attempts: []history.Attempt{{Window: window}}}
+	}
+	approved := reviewed(history.Submitted, history.Approved)
+	none := plan.Window{}
 	past := hours(-3, -1)
-	now := core.Window{At: noon}
+	now := plan.Window{At: noon}
 	for name, c := range map[string]struct {
 		admission
-		asked, want core.Window
+		asked, want plan.Window
 		refusal     string
 	}{
 		"the plan's own":      {admission: admission{planned: hours(1, 3)}, want: hours(1, 3)},
@@ -98,27 +102,27 @@ func TestTheWindowOfEachAttempt(t *testing.T) {
 }
 
 func TestWhatReviewsLetRun(t *testing.T) {
-	cancelled := func(by core.Caller, hasWritten bool) *core.SavedPlan {
-		saved := reviewed(core.Submitted, core.Approved)
-		saved.Outcome = core.RunOutcome{CancelledBy: &core.Actor{User: by.Name, UserID: by.ID}, HasWritten: hasWritten}
+	cancelled := func(by core.Caller, hasWritten bool) *history.SavedPlan {
+		saved := reviewed(history.Submitted, history.Approved)
+		saved.Outcome = history.RunOutcome{CancelledBy: &history.Actor{User: by.Name, UserID: by.ID}, HasWritten: hasWritten}
 		return saved
 	}
-	other := reviewed(core.Submitted, core.Approved)
+	other := reviewed(history.Submitted, history.Approved)
 	other.Digest = "other"
 	for name, c := range map[string]struct {
-		saved *core.SavedPlan
+		saved *history.SavedPlan
 		// Each is whether the plan may run: where a review is a choice, and where it is required.
 		byChoice, whereRequired bool
 	}{
 		"not saved":                        {nil, true, false},
 		"a draft":                          {reviewed(), true, false},
-		"submitted":                        {reviewed(core.Submitted), false, false},
-		"approved":                         {reviewed(core.Submitted, core.Approved), true, true},
+		"submitted":                        {reviewed(history.Submitted), false, false},
+		"approved":                         {reviewed(history.Submitted, history.Approved), true, true},
 		"approved with other steps":        {other, true, false},
-		"rejected":                         {reviewed(core.Submitted, core.Rejected), false, false},
-		"rejected after its approval":      {reviewed(core.Submitted, core.Approved, core.Rejected), false, false},
-		"withdrawn":                        {reviewed(core.Submitted, core.Approved, core.Withdrawn), false, false},
-		"replaced":                         {reviewed(core.Submitted, core.Approved, core.Replaced), false, false},
+		"rejected":                         {reviewed(history.Submitted, history.Rejected), false, false},
+		"rejected after its approval":      {reviewed(history.Submitted, history.Approved, history.Rejected), false, false},
+		"withdrawn":                        {reviewed(history.Submitted, history.Approved, history.Withdrawn), false, false},
+		"replaced":                         {reviewed(history.Submitted, history.Approved, history.Replaced), false, false},
 		"cancelled by its author":          {cancelled(author, false), true, true},
 		"cancelled by a reviewer":          {cancelled(reviewer, false), false, false},
 		"cancelled by one after its write": {cancelled(reviewer, true), true, true},
@@ -136,16 +140,16 @@ func TestWhatReviewsLetRun(t *testing.T) {
 }
 
 func TestABasisHoldsUntilAnotherGoesAhead(t *testing.T) {
-	run := func(attempts int, undos ...core.RunID) *core.Run {
-		r := &core.Run{ID: "run", Attempts: make([]core.Attempt, attempts)}
+	run := func(attempts int, undos ...core.RunID) *history.Run {
+		r := &history.Run{ID: "run", Attempts: make([]history.Attempt, attempts)}
 		for _, id := range undos {
-			r.Undos = append(r.Undos, core.UndoRun{Run: id, Attempts: 1})
+			r.Undos = append(r.Undos, history.UndoRun{Run: id, Attempts: 1})
 		}
 		return r
 	}
-	undo := &core.Run{ID: "undo"}
+	undo := &history.Run{ID: "undo"}
 	for name, c := range map[string]struct {
-		now, own *core.Run
+		now, own *history.Run
 		want     bool
 	}{
 		"nothing has happened":       {run(1), nil, true},

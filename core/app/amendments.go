@@ -6,6 +6,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Amendments are what a person adds to a request from its preview. The zero Amendments add nothing.
@@ -16,9 +18,9 @@ type Amendments struct {
 	// UndoDeletes has an undo delete the disks and snapshots that its run has made.
 	UndoDeletes bool
 	// Rollout, once it is Given, takes the place of the request's own. Its Value is nil for none.
-	Rollout core.Wish[*core.Rollout]
+	Rollout core.Wish[*plan.Rollout]
 	// Window becomes a part of the plan.
-	Window core.Window
+	Window plan.Window
 }
 
 // Consenting gives the amendments with the consent that blockers of that code ask for.
@@ -30,7 +32,7 @@ func (a Amendments) Consenting(code core.Code, objects ...core.Ref) Amendments {
 	return a
 }
 
-func (a Amendments) amend(request core.Request) core.Request {
+func (a Amendments) amend(request plan.Request) plan.Request {
 	for code, objects := range core.Sorted(a.Consents) {
 		request = withConsent(request, core.Consents[code], objects)
 	}
@@ -39,27 +41,27 @@ func (a Amendments) amend(request core.Request) core.Request {
 		request.Rollouts = nil
 	}
 	if a.Rollout.Value != nil {
-		request.Rollouts = []core.Wish[core.Rollout]{core.Want(*a.Rollout.Value, core.Origin{})}
+		request.Rollouts = []core.Wish[plan.Rollout]{core.Want(*a.Rollout.Value, core.Origin{})}
 	}
 	return request
 }
 
-func withConsent(request core.Request, consent core.Key, objects []core.Ref) core.Request {
+func withConsent(request plan.Request, consent core.Key, objects []core.Ref) plan.Request {
 	request = request.Clone()
 	named := map[string]bool{}
 	for _, object := range objects {
 		named[object.Name] = true
 	}
 	// An express "false" would conflict. Without it, another object of the same name still has no consent.
-	isRefusal := func(s core.Setting) bool { return s.Field.Is(consent) && !s.Value.IsTrue() }
+	isRefusal := func(s plan.Setting) bool { return s.Field.Is(consent) && !s.Value.IsTrue() }
 	for i, block := range request.Blocks {
 		if named[block.Name] && !block.IsFleet() {
 			request.Blocks[i].Settings = slices.DeleteFunc(block.Settings, isRefusal)
 		}
 	}
 	for _, object := range objects {
-		block := core.Block{Kind: object.Kind, Name: object.Name, Chosen: &object.ID}
-		block.Set(core.Field{Key: consent}, core.Bool(true))
+		block := plan.Block{Kind: object.Kind, Name: object.Name, Chosen: &object.ID}
+		block.Set(core.Field{Key: consent}, value.Bool(true))
 		request.Blocks = append(request.Blocks, block)
 	}
 	return request
@@ -72,18 +74,18 @@ func (a Amendments) undoConsent() kind.Consent {
 }
 
 // CanSkip reports whether a plan is blocked by nothing but objects that it could go without.
-func CanSkip(plan *core.Plan) bool {
+func CanSkip(plan *plan.Plan) bool {
 	blocksWholePlan := func(f core.Finding) bool { return f.Severity == core.Blocker && f.Object.Kind == "" }
 	return plan.Blocked() && !slices.ContainsFunc(plan.Findings, blocksWholePlan)
 }
 
 // LeavesParts reports whether an undo leaves disks or snapshots that UndoDeletes would take away.
-func LeavesParts(plan *core.Plan) bool {
+func LeavesParts(plan *plan.Plan) bool {
 	return slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodePartStays })
 }
 
 // CanPace reports whether a rollout would make a difference to a plan. An undo keeps the pace of its run.
-func CanPace(plan *core.Plan) bool {
+func CanPace(plan *plan.Plan) bool {
 	guests := 0
 	for _, change := range plan.Changes {
 		if change.Object.Kind.RunsGuests() {

@@ -8,6 +8,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Cloud is one zone, as one caller sees it.
@@ -34,26 +36,26 @@ type Store interface {
 	engine.Journal
 	Memory
 	// Runs gives the selected runs, newest first. Request gives what a run's plan was made from, or nil.
-	Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error)
-	Request(ctx context.Context, plan core.PlanID) (*core.Request, error)
-	OpenObjects(ctx context.Context, cloud string) ([]core.OpenObject, error)
-	AddSignal(ctx context.Context, run core.RunID, signal core.Signal) error
+	Runs(ctx context.Context, filter history.RunFilter) ([]*history.Run, error)
+	Request(ctx context.Context, plan core.PlanID) (*plan.Request, error)
+	OpenObjects(ctx context.Context, cloud string) ([]history.OpenObject, error)
+	AddSignal(ctx context.Context, run core.RunID, signal history.Signal) error
 	// RecordMissed writes down that the process of a waiting run has died. Of several callers, just one is the first.
 	RecordMissed(ctx context.Context, run core.RunID) (isFirst bool, err error)
-	Timings(ctx context.Context, cloud string) (core.Timings, error)
+	Timings(ctx context.Context, cloud string) (plan.Timings, error)
 
 	// RecordTask notes why a task fails. An empty cause says that it no longer does.
 	RecordTask(ctx context.Context, cloud string, task core.Task, cause string) error
 	FailingTasks(ctx context.Context, cloud string) ([]core.FailingTask, error)
 
 	// SavePlan keeps a plan, unless there is one with its id.
-	SavePlan(ctx context.Context, saved *core.SavedPlan) error
-	AddReview(ctx context.Context, plan core.PlanID, review core.Review) error
+	SavePlan(ctx context.Context, saved *history.SavedPlan) error
+	AddReview(ctx context.Context, plan core.PlanID, review history.Review) error
 	// SavedPlans gives the selected saved plans, newest first.
-	SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error)
+	SavedPlans(ctx context.Context, filter history.SavedPlanFilter) ([]*history.SavedPlan, error)
 	// SaveFilter keeps a user's filter in place of any of that name. An empty filter removes the name.
-	SaveFilter(ctx context.Context, cloud string, user core.ID, saved core.SavedFilter) error
-	SavedFilters(ctx context.Context, cloud string, user core.ID) ([]core.SavedFilter, error)
+	SaveFilter(ctx context.Context, cloud string, user core.ID, saved history.SavedFilter) error
+	SavedFilters(ctx context.Context, cloud string, user core.ID) ([]history.SavedFilter, error)
 	// MarkSecret has the values at some places masked, as if runs had written them as secrets.
 	MarkSecret(ctx context.Context, cloud string, zone core.ID, places []core.Place) error
 }

@@ -7,6 +7,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // DefaultParallelism is how many objects are changed side by side.
@@ -27,7 +29,7 @@ type Confirmation struct {
 	SkipStale   bool
 	Parallelism int
 	// Window is for a plan that has none, or narrows the one that it has.
-	Window core.Window
+	Window plan.Window
 	// Name and Message are for the history. A resumed run keeps its own.
 	Name, Message string
 }
@@ -38,21 +40,21 @@ type Observer struct {
 	Begun  func(core.RunID)
 	Listen Listener
 	// Waits is told when the run waits for its window or for a person, and when it goes on.
-	Waits func(core.Wait)
+	Waits func(history.Wait)
 	// Sequel is told of each plan that is about to follow a run by itself, and gives the listener for that.
-	Sequel func(after *core.Run, next *core.Plan) Listener
+	Sequel func(after *history.Run, next *plan.Plan) Listener
 	// Ended is told last, by Start. Its run is nil if nothing was written.
-	Ended func(*core.Run, error)
+	Ended func(*history.Run, error)
 }
 
 // MayApply gives the reason why the session cannot run a proposal whatever is confirmed, or nil.
 func (s Session) MayApply(ctx context.Context, p *Proposal) error {
-	_, err := s.MayApplyIn(ctx, p, core.Window{})
+	_, err := s.MayApplyIn(ctx, p, plan.Window{})
 	return err
 }
 
 // MayApplyIn is MayApply for a window that is asked for. It gives the window that the run would have.
-func (s Session) MayApplyIn(ctx context.Context, p *Proposal, asked core.Window) (core.Window, error) {
+func (s Session) MayApplyIn(ctx context.Context, p *Proposal, asked plan.Window) (plan.Window, error) {
 	if s.ReadOnly {
 		return asked, ErrReadOnly
 	}
@@ -68,7 +70,7 @@ func (s Session) MayApplyIn(ctx context.Context, p *Proposal, asked core.Window)
 }
 
 // checkAgain refuses an attempt whose basis or approval has gone since it was confirmed.
-func (s Session) checkAgain(ctx context.Context, p *Proposal, own *core.Run) error {
+func (s Session) checkAgain(ctx context.Context, p *Proposal, own *history.Run) error {
 	a, err := s.admissionOf(ctx, p)
 	if err != nil {
 		return err
@@ -78,7 +80,7 @@ func (s Session) checkAgain(ctx context.Context, p *Proposal, own *core.Run) err
 
 // Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new, but still brings back
 // what it has stopped. If the run is nil, nothing was written.
-func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*core.Run, error) {
+func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*history.Run, error) {
 	window, err := s.MayApplyIn(ctx, p, c.Window)
 	if err := cmp.Or(err, p.CheckDeletions(c), CheckName(c.Name)); err != nil {
 		return nil, err
@@ -91,8 +93,8 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if blockers := engine.TokenBlockers(site.Caller, p.Plan); len(blockers) > 0 && p.Resumes() == nil {
 		return nil, fmt.Errorf("%s: %s %s", blockers[0].Object, blockers[0].Message, blockers[0].Remedy.AsClause())
 	}
-	plan := p.Storable()
-	outputs, err := s.outputsOf(ctx, plan)
+	planned := p.Storable()
+	outputs, err := s.outputsOf(ctx, planned)
 	passwords, nowhere := c.passwordsFor(p)
 	if err := cmp.Or(err, nowhere); err != nil {
 		return nil, err
@@ -108,18 +110,18 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
 	if observer.Listen == nil {
-		observer.Listen = func(core.Event) {}
+		observer.Listen = func(history.Event) {}
 	}
-	run, err := s.runWithSequels(ctx, job.Recording(plan), engine.Options{
+	run, err := s.runWithSequels(ctx, job.Recording(planned), engine.Options{
 		Window:      window,
 		Parallelism: c.Parallelism,
 		SkipStale:   c.SkipStale || p.skipsStale,
 		From:        s.From,
 		Name:        c.Name,
 		Message:     c.Message,
-		Check:       func(own *core.Run) error { return s.checkAgain(ctx, p, own) },
-		Prepare:     func(steps *core.Plan) error { return cmp.Or(c.keep(passwords, steps), s.replaceFormer(ctx, p)) },
-		Outputs: func(ctx context.Context) core.OutputValues {
+		Check:       func(own *history.Run) error { return s.checkAgain(ctx, p, own) },
+		Prepare:     func(steps *plan.Plan) error { return cmp.Or(c.keep(passwords, steps), s.replaceFormer(ctx, p)) },
+		Outputs: func(ctx context.Context) plan.OutputValues {
 			values, err := s.resolve(ctx, outputs)
 			if err != nil {
 				// The run is recorded without them. Applying the spec again shows them.
@@ -133,7 +135,7 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 		// Without them, the first observation of each new object counts as the state that the run has left.
 		_ = s.recordFirstStates(ctx, run, &site)
 	}
-	if run != nil && run.Status == core.RunCancelled {
+	if run != nil && run.Status == history.RunCancelled {
 		// What can follow depends on the reviews. Without them the advice is only less exact.
 		if a, unread := s.admissionOf(context.WithoutCancel(ctx), p); unread == nil && a.saved != nil {
 			run.Reviews = a.saved.Reviews

@@ -12,8 +12,11 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
@@ -49,7 +52,7 @@ func newRig(t onetest.Cleaner, server onetest.Server, prefix string, history app
 	cloud, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  r.proxy.URL,
-		Session:   core.Secret(server.Session),
+		Session:   value.Secret(server.Session),
 	})
 	r.cloud = cloud
 	if err != nil {
@@ -67,7 +70,7 @@ func withWeb(t *testing.T, history app.Store) (r *rig, web, db int) {
 	return r, ids[0], ids[1]
 }
 
-func unheard(core.Event) {}
+func unheard(history.Event) {}
 
 func (r *rig) session() app.Session { return app.Session{App: r.app, Cloud: r.cloud} }
 
@@ -89,12 +92,12 @@ func (r *rig) proposeFrom(source app.Source) *app.Proposal {
 	return proposal
 }
 
-func (r *rig) plan(text string) *core.Plan { return r.propose(text).Storable() }
+func (r *rig) plan(text string) *plan.Plan { return r.propose(text).Storable() }
 
 // asItIs offers a plan without comparing it with the cloud first.
-func asItIs(plan *core.Plan) *app.Proposal { return app.ProposalOf(&core.SavedPlan{Plan: plan}) }
+func asItIs(plan *plan.Plan) *app.Proposal { return app.ProposalOf(&history.SavedPlan{Plan: plan}) }
 
-func (r *rig) throughFile(plan *core.Plan) *core.Plan {
+func (r *rig) throughFile(plan *plan.Plan) *plan.Plan {
 	data, err := planfile.Encode(plan)
 	if err == nil {
 		plan, _, err = planfile.Decode(data)
@@ -105,7 +108,7 @@ func (r *rig) throughFile(plan *core.Plan) *core.Plan {
 	return plan
 }
 
-func (r *rig) apply(plan *core.Plan, listen app.Listener) (*core.Run, error) {
+func (r *rig) apply(plan *plan.Plan, listen app.Listener) (*history.Run, error) {
 	return r.session().Apply(context.Background(), asItIs(plan), app.Confirmation{}, app.Observer{Listen: listen})
 }
 
@@ -183,12 +186,12 @@ func TestAnUnrelatedEditIsNeitherStaleNorOverwritten(t *testing.T) {
 
 func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
 	r, web, _ := withWeb(t, newHistory(t))
-	run, err := r.apply(r.plan(resizeWeb), func(event core.Event) {
-		if event.Step.Op == core.OpPoweroff && event.Result != nil && event.Result.Status == core.StepSucceeded {
+	run, err := r.apply(r.plan(resizeWeb), func(event history.Event) {
+		if event.Step.Op == plan.OpPoweroff && event.Result != nil && event.Result.Status == history.StepSucceeded {
 			r.Must("one.vm.resize", web, "MEMORY=512", true)
 		}
 	})
-	if err != nil || run.Status != core.RunFailed ||
+	if err != nil || run.Status != history.RunFailed ||
 		!strings.Contains(run.Results[2].Message.String(), "memory: expected 128 MB, found 512 MB") {
 		t.Fatal(run, err)
 	}
@@ -198,14 +201,14 @@ func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
 }
 
 func TestAnObjectIsCheckedAgainBeforeItsFirstStep(t *testing.T) {
-	for skipStale, want := range map[bool]core.RunStatus{false: core.RunFailed, true: core.RunPartial} {
+	for skipStale, want := range map[bool]history.RunStatus{false: history.RunFailed, true: history.RunPartial} {
 		t.Run(string(want), func(t *testing.T) {
 			r, _, db := withWeb(t, newHistory(t))
-			plan := r.plan(resizeWeb +
+			p := r.plan(resizeWeb +
 				"vm \"xdb\" {\n os = { machine = \"q35\" }\n allow_stopping_for_update = true\n}")
-			run, err := r.session().Apply(t.Context(), asItIs(plan), app.Confirmation{SkipStale: skipStale},
-				app.Observer{Listen: func(event core.Event) {
-					if event.Step.Op == core.OpResize {
+			run, err := r.session().Apply(t.Context(), asItIs(p), app.Confirmation{SkipStale: skipStale},
+				app.Observer{Listen: func(event history.Event) {
+					if event.Step.Op == plan.OpResize {
 						r.Must("one.vm.updateconf", db, "OS=[MACHINE=pc]", 1)
 					}
 				}})
@@ -240,7 +243,7 @@ type fullDisk struct {
 	room int
 }
 
-func (d *fullDisk) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
+func (d *fullDisk) Record(ctx context.Context, run core.RunID, result history.StepResult) error {
 	d.room--
 	if d.room < 0 {
 		return errors.New("disk full")
@@ -263,7 +266,7 @@ func TestNothingIsSentUnjournalledButTheStartAfterAStop(t *testing.T) {
 // echoing refuses every write, and repeats the value as the server does.
 type echoing struct{ app.Cloud }
 
-func (echoing) Write(_ context.Context, _ core.Ref, step core.Step) (core.ID, error) {
+func (echoing) Write(_ context.Context, _ core.Ref, step plan.Step) (core.ID, error) {
 	return 0, errors.New("cannot take " + step.Sets[0].After.Reveal() + " for old-s3cret")
 }
 
@@ -286,7 +289,7 @@ type complaining struct {
 	rig *rig
 }
 
-func (c complaining) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+func (c complaining) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
 	c.rig.Must("one.vm.update", int(target.ID), `ERROR="UPDATECONF: no drive"`, 1)
 	return c.Cloud.Write(ctx, target, step)
 }
@@ -313,7 +316,7 @@ func TestAMigrationIsNotDoneBeforeItHasBegun(t *testing.T) {
 	r.AddVMs(onetest.VM{Name: "web", State: "running", Template: []string{"SCHED_REQUIREMENTS="}})
 	r.Must("sim.driver", "migrate", "failure", 0)
 	run, err := r.apply(r.plan(`vm "xweb" { host = "xspare" }`), unheard)
-	if err != nil || run.Status != core.RunFailed {
+	if err != nil || run.Status != history.RunFailed {
 		t.Errorf("a migration that fails gave %+v, %v", run, err)
 	}
 }
@@ -321,8 +324,8 @@ func TestAMigrationIsNotDoneBeforeItHasBegun(t *testing.T) {
 // panicking is a cloud whose resize has a fault.
 type panicking struct{ app.Cloud }
 
-func (p panicking) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
-	if step.Op == core.OpResize {
+func (p panicking) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
+	if step.Op == plan.OpResize {
 		panic("a fault")
 	}
 	return p.Cloud.Write(ctx, target, step)

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // longestObservation is how long after its beginning an observation may still see a write.
@@ -15,9 +18,9 @@ const longestObservation = time.Minute
 
 // write is a step that a run has sent.
 type write struct {
-	core.Cause
+	history.Cause
 	object      core.Read
-	step        core.Step
+	step        plan.Step
 	sent, ended time.Time
 	// leftAt and backAt are set if the change has taken a VM out of its state, and has brought it back.
 	leftAt, backAt time.Time
@@ -29,7 +32,7 @@ type writes map[core.Read][]write
 func identityOf(object core.Ref) core.Read { return core.Read{Kind: object.Kind.Main(), ID: object.ID} }
 
 // writesOf gathers the steps that may have taken effect in a zone.
-func writesOf(runs []*core.Run, zone core.ID) writes {
+func writesOf(runs []*history.Run, zone core.ID) writes {
 	all := writes{}
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
@@ -39,7 +42,7 @@ func writesOf(runs []*core.Run, zone core.ID) writes {
 			for _, step := range change.Steps {
 				if result := run.Results[step.ID]; run.WasSent(step) && step.Op.Writes() && isHere {
 					all.add(write{
-						Cause:  core.Cause{Run: run.ID, User: senderOf(run, result.Sent)},
+						Cause:  history.Cause{Run: run.ID, User: senderOf(run, result.Sent)},
 						object: identityOf(object),
 						step:   step.Resolved(run.Existing),
 						sent:   result.Sent,
@@ -58,8 +61,8 @@ func writesOf(runs []*core.Run, zone core.ID) writes {
 }
 
 // roundTripOf gives the times at which a change took a VM out of its state and had it back, if it has done both.
-func roundTripOf(run *core.Run, change core.Change) (leftAt, backAt time.Time) {
-	moves := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool {
+func roundTripOf(run *history.Run, change plan.Change) (leftAt, backAt time.Time) {
+	moves := slices.DeleteFunc(slices.Clone(change.Steps), func(step plan.Step) bool {
 		return !step.IsMove() || !run.WasSent(step)
 	})
 	if len(moves) == 0 {
@@ -74,7 +77,7 @@ func roundTripOf(run *core.Run, change core.Change) (leftAt, backAt time.Time) {
 }
 
 // senderOf names the user of the attempt that was going at a time.
-func senderOf(run *core.Run, sent time.Time) string {
+func senderOf(run *history.Run, sent time.Time) string {
 	for _, attempt := range slices.Backward(run.Attempts) {
 		if !attempt.By.At.After(sent) {
 			return attempt.By.User
@@ -93,8 +96,8 @@ func (all writes) add(w write) {
 }
 
 // memberIn gives the object that an edit puts into a set of another, or takes out.
-func memberIn(edit core.Edit) (core.Read, bool) {
-	if len(edit.Field.Of) != 1 || edit.Field.Of[0].Kind.IsPart() || cmp.Or(edit.After, edit.Before) != core.Member {
+func memberIn(edit plan.Edit) (core.Read, bool) {
+	if len(edit.Field.Of) != 1 || edit.Field.Of[0].Kind.IsPart() || cmp.Or(edit.After, edit.Before) != value.Member {
 		return core.Read{}, false
 	}
 	return identityOf(edit.Field.Of[0]), true
@@ -117,24 +120,24 @@ func (p period) on(object core.Read) []write {
 func (p period) mayHaveMissed(w write) bool { return !p.seen.IsZero() && w.ended.After(p.seen) }
 
 // explain splits what has become of an object in the period by its causes.
-func (p period) explain(comparison kind.Comparison) (differences []core.Difference) {
+func (p period) explain(comparison kind.Comparison) (differences []history.Difference) {
 	whole := comparison.Difference
 	whole.After = p.after
 	whole.Seen = p.seen
-	if whole.Outcome != core.Changed {
+	if whole.Outcome != history.Changed {
 		whole.Cause = p.causeOfLife(whole)
 		return p.splitOffOverwritten(whole)
 	}
-	causeOf := func(edit core.Edit) (core.Cause, bool) {
+	causeOf := func(edit plan.Edit) (history.Cause, bool) {
 		// The values of a part that has come or gone go with it.
-		isItsPart := func(other core.Edit) bool { return other.Field.IsPart() && edit.Field.IsIn(other.Field) }
+		isItsPart := func(other plan.Edit) bool { return other.Field.IsPart() && edit.Field.IsIn(other.Field) }
 		if at := slices.IndexFunc(whole.Edits, isItsPart); at >= 0 {
 			edit = whole.Edits[at]
 		}
 		cause, _ := p.causeOfEdit(whole.Object, edit)
 		// The server's records have the last word: somebody may have set the same value again after the run.
 		if user := comparison.SetBy[edit.Field.Address()]; user != "" && user != cause.User {
-			cause = core.Cause{User: user}
+			cause = history.Cause{User: user}
 		}
 		return cause, true
 	}
@@ -148,13 +151,13 @@ func (p period) explain(comparison kind.Comparison) (differences []core.Differen
 }
 
 // splitOffOverwritten takes out of a run's new object the values that somebody has put over those of the run.
-func (p period) splitOffOverwritten(whole core.Difference) []core.Difference {
-	if whole.Outcome != core.Added || whole.Cause.Run == "" {
-		return []core.Difference{whole}
+func (p period) splitOffOverwritten(whole history.Difference) []history.Difference {
+	if whole.Outcome != history.Added || whole.Cause.Run == "" {
+		return []history.Difference{whole}
 	}
 	outside := whole
-	outside.Outcome = core.Changed
-	outside.Cause = core.Cause{}
+	outside.Outcome = history.Changed
+	outside.Cause = history.Cause{}
 	outside.Edits = nil
 	whole.Edits = slices.Clone(whole.Edits)
 	for i, edit := range whole.Edits {
@@ -165,14 +168,14 @@ func (p period) splitOffOverwritten(whole core.Difference) []core.Difference {
 		}
 	}
 	if outside.Edits == nil {
-		return []core.Difference{whole}
+		return []history.Difference{whole}
 	}
-	return []core.Difference{whole, outside}
+	return []history.Difference{whole, outside}
 }
 
-func (p period) causeOfLife(d core.Difference) core.Cause {
+func (p period) causeOfLife(d history.Difference) history.Cause {
 	for _, w := range p.on(identityOf(d.Object)) {
-		makes := w.step.Op == core.OpCreate && d.Outcome == core.Added || w.step.Deletes() && d.Outcome == core.Deleted
+		makes := w.step.Op == plan.OpCreate && d.Outcome == history.Added || w.step.Deletes() && d.Outcome == history.Deleted
 		if w.object == identityOf(d.Object) && makes {
 			return w.Cause
 		}
@@ -188,7 +191,7 @@ func (p period) causeOfLife(d core.Difference) core.Cause {
 		}
 	}
 	if !def.HasNoName {
-		return core.Cause{}
+		return history.Cause{}
 	}
 	// Such an object is no more than its one value.
 	return p.guess(d.Object, d.Edits[0])
@@ -196,7 +199,7 @@ func (p period) causeOfLife(d core.Difference) core.Cause {
 
 // causeOfEdit goes by the last write to the field. If that has left another value, somebody has come after it, and
 // overwritten is that value.
-func (p period) causeOfEdit(object core.Ref, edit core.Edit) (_ core.Cause, overwritten core.Value) {
+func (p period) causeOfEdit(object core.Ref, edit plan.Edit) (_ history.Cause, overwritten value.Value) {
 	own := identityOf(object)
 	member, isOfSet := memberIn(edit)
 	otherSide, isMirrored := kinds.Of(object.Kind).Watch.WrittenOnMember[edit.Field.Section]
@@ -212,17 +215,17 @@ func (p period) causeOfEdit(object core.Ref, edit core.Edit) (_ core.Cause, over
 			case w.step.IsMove() && w.leftAt.After(p.after) && (p.seen.IsZero() || w.backAt.Before(p.seen)):
 				// A restart within the period has changed no state.
 			case hasLeft(set, edit):
-				return w.Cause, core.Value{}
+				return w.Cause, value.Value{}
 			case !p.mayHaveMissed(w):
 				return p.guess(object, edit), set.After
 			}
 		}
 	}
-	return p.guess(object, edit), core.Value{}
+	return p.guess(object, edit), value.Value{}
 }
 
 // hasLeft reports whether a write has left the value that is there.
-func hasLeft(set, found core.Edit) bool {
+func hasLeft(set, found plan.Edit) bool {
 	if found.After.IsAbsent() {
 		// A quota that has been set to its default is not observed.
 		return set.After.IsAbsent() || !set.Default.IsAbsent() && set.After.Reveal() == "default"
@@ -231,17 +234,17 @@ func hasLeft(set, found core.Edit) bool {
 }
 
 // guess finds a step along with which the server may have made an edit.
-func (p period) guess(object core.Ref, edit core.Edit) core.Cause {
+func (p period) guess(object core.Ref, edit plan.Edit) history.Cause {
 	def := kinds.Of(object.Kind)
 	comesWith := func(w write) bool { return def.Watch.ComesWith != nil && def.Watch.ComesWith(edit, w.step) }
 	for _, ref := range append(def.Mentioned(edit), object) {
 		for _, w := range p.on(identityOf(ref)) {
 			isGone := ref != object && w.object == identityOf(ref) && w.step.Deletes() && edit.After.IsAbsent()
-			if isGone || comesWith(w) && (ref != object || w.step.Op != core.OpCreate) {
+			if isGone || comesWith(w) && (ref != object || w.step.Op != plan.OpCreate) {
 				w.IsGuess = true
 				return w.Cause
 			}
 		}
 	}
-	return core.Cause{}
+	return history.Cause{}
 }

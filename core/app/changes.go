@@ -11,8 +11,11 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -33,9 +36,9 @@ type ChangeFilter struct {
 // Changes are how a zone differs between two moments.
 type Changes struct {
 	// Since and Until are the observations that were compared. Until is nil for the cloud as it is now.
-	Since, Until *core.Observation
+	Since, Until *history.Observation
 	// Differences are newest first. Those of one time are in the order of the kinds, and then of the names.
-	Differences []core.Difference
+	Differences []history.Difference
 	// Notes say in sentences what could not be compared. IsWhole is false if a read has failed.
 	Notes   []string
 	IsWhole bool
@@ -48,14 +51,14 @@ type comparing struct {
 	*survey
 	*Changes
 	filter ChangeFilter
-	series core.Series
+	series history.Series
 	// isBorrowed says that a user is shown what the admins have observed.
 	isBorrowed bool
 	// viewer is set if isBorrowed. hasClosed says that some values are kept from that user.
 	viewer    *viewer
 	hasClosed bool
 	// now gives the states of the cloud as it is. It reads them when it is first called.
-	now func() (map[core.Kind]core.States, error)
+	now func() (map[core.Kind]history.States, error)
 }
 
 // Changes gives what has become of the objects that the caller may see now, and who has done that.
@@ -73,7 +76,7 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 		return nil, err
 	}
 	c.cloud = c.snapshot
-	c.now = sync.OnceValues(func() (map[core.Kind]core.States, error) { return c.allStates(ctx, defs) })
+	c.now = sync.OnceValues(func() (map[core.Kind]history.States, error) { return c.allStates(ctx, defs) })
 	if c.isBorrowed {
 		if c.viewer, err = s.viewerSince(ctx, &c.cloud.Site, c.series, filter.Since); err != nil {
 			return nil, err
@@ -102,12 +105,12 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 }
 
 // observedSeries gives the caller's own or, if that is empty, that of the admins.
-func (s Session) observedSeries(ctx context.Context) (_ core.Series, isBorrowed bool, _ error) {
+func (s Session) observedSeries(ctx context.Context) (_ history.Series, isBorrowed bool, _ error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
-		return core.Series{}, false, err
+		return history.Series{}, false, err
 	}
-	own := core.SeriesOf(&site)
+	own := history.SeriesOf(&site)
 	observed, err := s.seriesThatSee(ctx, &site)
 	if len(observed) == 0 {
 		return own, false, cmp.Or(err, ErrNotObserved)
@@ -134,7 +137,7 @@ func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, e
 		if before[id] == after[id] || c.isBorrowed && after[id] == "" {
 			continue
 		}
-		own := course{c.cloud, c.cloud.Site.RefTo(def.Kind, core.Named{ID: id}), []core.Revision{{State: before[id]}}}
+		own := course{c.cloud, c.cloud.Site.RefTo(def.Kind, core.Named{ID: id}), []history.Revision{{State: before[id]}}}
 		own.revisions = append(own.revisions, revisions[id]...)
 		if c.filter.Until.IsZero() {
 			own = own.endingNow(after[id], last.By.At)
@@ -143,7 +146,7 @@ func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, e
 			return nil, err
 		}
 		state, _ := cmp.Or(after[id], before[id]).Decode() // a damaged state is reported when it is compared
-		own.object.Name = cmp.Or(state, &core.ObjectState{}).Name
+		own.object.Name = cmp.Or(state, &history.ObjectState{}).Name
 		if c.filter.Names == nil || IsAmong(own.object, c.filter.Names) {
 			found = append(found, own)
 		}
@@ -160,7 +163,7 @@ func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, e
 }
 
 // observationsOf gives the first and the last observation of a kind that the filter takes in, or nil.
-func (c *comparing) observationsOf(ctx context.Context, def *kind.Def) (first, last *core.Observation, err error) {
+func (c *comparing) observationsOf(ctx context.Context, def *kind.Def) (first, last *history.Observation, err error) {
 	first, err = c.store.ObservationNear(ctx, c.series, def.Kind, c.filter.Since)
 	if first == nil {
 		if c.unread[def.Kind] == nil {
@@ -180,8 +183,8 @@ func (c *comparing) observationsOf(ctx context.Context, def *kind.Def) (first, l
 
 // statesOf gives no after if the kind cannot be compared.
 func (c *comparing) statesOf(
-	ctx context.Context, def *kind.Def, first, last *core.Observation,
-) (before, after core.States, err error) {
+	ctx context.Context, def *kind.Def, first, last *history.Observation,
+) (before, after history.States, err error) {
 	if !c.filter.Until.IsZero() {
 		before, beforeErr := c.store.States(ctx, def.Kind, first, last)
 		after, afterErr := c.store.States(ctx, def.Kind, last, first)
@@ -221,7 +224,7 @@ func (c *comparing) attribute(ctx context.Context, found []course) error {
 	if len(found) == 0 {
 		return nil
 	}
-	runs, err := c.store.Runs(ctx, core.RunFilter{Cloud: c.series.Cloud, ActiveSince: c.Since.By.At})
+	runs, err := c.store.Runs(ctx, history.RunFilter{Cloud: c.series.Cloud, ActiveSince: c.Since.By.At})
 	all := writesOf(runs, c.series.Zone)
 	for _, own := range found {
 		differences, damaged := own.net(all)
@@ -232,7 +235,7 @@ func (c *comparing) attribute(ctx context.Context, found []course) error {
 			}
 		}
 	}
-	slices.SortStableFunc(c.Differences, func(a, b core.Difference) int {
+	slices.SortStableFunc(c.Differences, func(a, b history.Difference) int {
 		return cmp.Or(b.Seen, c.cloud.Now).Compare(cmp.Or(a.Seen, c.cloud.Now))
 	})
 	return cmp.Or(err, c.nameDeleters(ctx))
@@ -243,7 +246,7 @@ func (c *comparing) nameDeleters(ctx context.Context) error {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for i, d := range c.Differences {
 		def := kinds.Of(d.Object.Kind)
-		if d.Outcome != core.Deleted || d.Cause.Run != "" || def.Watch.DeletedBy == nil {
+		if d.Outcome != history.Deleted || d.Cause.Run != "" || def.Watch.DeletedBy == nil {
 			continue
 		}
 		group.Go(func() error {
@@ -263,9 +266,9 @@ func (c *comparing) nameDeleters(ctx context.Context) error {
 
 // Reversal gives the source of the plan that takes some of the differences back. They must be those to the cloud
 // as it is now. With mayDelete it also deletes what has been added. Its VMs get the consents.
-func (c *Changes) Reversal(differences []core.Difference, mayDelete bool, consents ...core.Code) Source {
-	var request core.Request
-	byObject := func(d core.Difference) (core.Read, bool) {
+func (c *Changes) Reversal(differences []history.Difference, mayDelete bool, consents ...core.Code) Source {
+	var request plan.Request
+	byObject := func(d history.Difference) (core.Read, bool) {
 		return core.Read{Kind: d.Object.Kind, ID: d.Object.ID}, true
 	}
 	for object, own := range core.Grouped(differences, byObject) {
@@ -277,7 +280,7 @@ func (c *Changes) Reversal(differences []core.Difference, mayDelete bool, consen
 		}
 		for _, code := range consents {
 			if object.Kind.RunsGuests() {
-				reversal.Block.Set(core.Field{Key: core.Consents[code]}, core.Bool(true))
+				reversal.Block.Set(core.Field{Key: core.Consents[code]}, value.Bool(true))
 			}
 		}
 		request.Blocks = append(request.Blocks, reversal.Block)

@@ -11,7 +11,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/model"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
@@ -71,8 +73,8 @@ func TestChangesListsTheEditsAndNoOther(t *testing.T) {
 	draws := 0
 	rapid.Check(t, func(t *rapid.T) {
 		draws++
-		history := store.At(filepath.Join(dir, fmt.Sprint(draws, ".db")))
-		t.Cleanup(func() { _ = history.Close() })
+		past := store.At(filepath.Join(dir, fmt.Sprint(draws, ".db")))
+		t.Cleanup(func() { _ = past.Close() })
 		release := pick(t, sim.Releases...)
 		f := onetest.NewFixture(t, onetest.StartSim(t, sim.Options{Release: release, Latency: time.Millisecond}), "x")
 		for range pick(t, 0, 1, 3) {
@@ -82,11 +84,11 @@ func TestChangesListsTheEditsAndNoOther(t *testing.T) {
 				Template: []string{"API_KEY=s3cret", "TEXT=" + awkward(t)},
 			})
 		}
-		cloud, err := one.New(one.Settings{Endpoint: f.URL, Session: core.Secret(f.Session)})
+		cloud, err := one.New(one.Settings{Endpoint: f.URL, Session: value.Secret(f.Session)})
 		if err != nil {
 			t.Fatal(err)
 		}
-		session := app.Session{App: app.New(history), Cloud: cloud}
+		session := app.Session{App: app.New(past), Cloud: cloud}
 		if _, err := session.Observe(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -111,7 +113,7 @@ func TestChangesListsTheEditsAndNoOther(t *testing.T) {
 		got := map[string]bool{}
 		for _, d := range changes.Differences {
 			for _, edit := range d.Edits {
-				got[fmt.Sprint(d.Object.Kind, " ", d.Object.ID, " ", edit.Field)] = d.Cause == core.Cause{}
+				got[fmt.Sprint(d.Object.Kind, " ", d.Object.ID, " ", edit.Field)] = d.Cause == history.Cause{}
 			}
 		}
 		if !maps.Equal(got, want) {

@@ -5,32 +5,33 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // ErrNoProbing refuses a plan whose health checks this program cannot make.
 var ErrNoProbing = errors.New("the plan has tcp or http checks, and this dashboard was started without --probe-network")
 
-func (a *App) lacksProber(plan *core.Plan) bool {
-	connects := func(change core.Change) bool { return change.ChecksGuest(core.Checks.Connects) }
-	return a.Engine.Prober == nil && slices.ContainsFunc(plan.Changes, connects)
+func (a *App) lacksProber(p *plan.Plan) bool {
+	connects := func(change plan.Change) bool { return change.ChecksGuest(plan.Checks.Connects) }
+	return a.Engine.Prober == nil && slices.ContainsFunc(p.Changes, connects)
 }
 
 // probeBlockers tells of the checks that this program may not make. The cloud may be nil.
-func (a *App) probeBlockers(plan *core.Plan, cloud *core.Snapshot) (findings []core.Finding) {
-	if a.lacksProber(plan) {
+func (a *App) probeBlockers(p *plan.Plan, cloud *core.Snapshot) (findings []core.Finding) {
+	if a.lacksProber(p) {
 		return []core.Finding{msgNoProbeNetwork.With().About(core.Ref{}, core.Blocker)}
 	}
-	for _, change := range plan.Changes {
-		if cloud == nil || !change.ChecksGuest(core.Checks.Connects) {
+	for _, change := range p.Changes {
+		if cloud == nil || !change.ChecksGuest(plan.Checks.Connects) {
 			continue
 		}
 		vm, status := core.Objects[core.Object]{Kind: change.Object.Kind}.Get(cloud, change.Object.ID)
-		if status != core.Seen || len(core.LeasesOf(vm)) == 0 {
+		if status != core.Seen || len(plan.LeasesOf(vm)) == 0 {
 			continue
 		}
 		if _, mayConnect := a.Engine.ProbeAddress(vm); !mayConnect {
 			findings = append(findings,
-				msgOutsideProbeNetwork.With(vm.Value(core.LeasesField)).About(change.Object, core.Blocker))
+				msgOutsideProbeNetwork.With(vm.Value(plan.LeasesField)).About(change.Object, core.Blocker))
 		}
 	}
 	return findings

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 )
 
 func TestCreationsOfOneNameExcludeEachOther(t *testing.T) {
@@ -18,7 +19,7 @@ func TestCreationsOfOneNameExcludeEachOther(t *testing.T) {
 	run, err := r.session().Apply(t.Context(), asItIs(first), app.Confirmation{}, app.Observer{Begun: func(core.RunID) {
 		_, lost = r.apply(second, unheard)
 	}})
-	if _, held := errors.AsType[*core.HeldError](lost); err != nil || !run.Succeeded() || !held {
+	if _, held := errors.AsType[*history.HeldError](lost); err != nil || !run.Succeeded() || !held {
 		t.Fatalf("the first: %v; the second: %v", err, lost)
 	}
 	if _, err := r.apply(second, unheard); err == nil || r.wrote() != "instantiate" {

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 )
 
 // Why a plan that deletes is not applied.
@@ -26,8 +28,8 @@ type Challenge struct {
 }
 
 // ChallengeOf asks for the name of the one object that is deleted or loses data, or for the count of several.
-func ChallengeOf(plan *core.Plan) Challenge {
-	losses := plan.Losses()
+func ChallengeOf(p *plan.Plan) Challenge {
+	losses := p.Losses()
 	if len(losses) == 0 {
 		return Challenge{}
 	}
@@ -36,13 +38,13 @@ func ChallengeOf(plan *core.Plan) Challenge {
 	objects := "this " + first.Kind.Noun()
 	if len(losses) > 1 {
 		noun := first.Kind.Noun()
-		if slices.ContainsFunc(losses, func(change core.Change) bool { return change.Object.Kind != first.Kind }) {
+		if slices.ContainsFunc(losses, func(change plan.Change) bool { return change.Object.Kind != first.Kind }) {
 			noun = "object"
 		}
 		answer = strconv.Itoa(len(losses))
 		objects = "these " + core.Count(len(losses), noun)
 	}
-	if slices.ContainsFunc(losses, func(change core.Change) bool { return !change.Deletes() }) {
+	if slices.ContainsFunc(losses, func(change plan.Change) bool { return !change.Deletes() }) {
 		return Challenge{fmt.Sprintf("Type %s to let %s lose data for good", answer, objects), answer}
 	}
 	return Challenge{fmt.Sprintf("Type %s to delete %s for good", answer, objects), answer}
@@ -51,7 +53,7 @@ func ChallengeOf(plan *core.Plan) Challenge {
 // CheckDeletions refuses a proposal that deletes without the confirmation's consent.
 func (p *Proposal) CheckDeletions(c Confirmation) error {
 	challenge := ChallengeOf(p.Plan)
-	asTyped := func(text string) string { return core.Composed(strings.TrimSpace(text)) }
+	asTyped := func(text string) string { return value.Composed(strings.TrimSpace(text)) }
 	switch {
 	case challenge == Challenge{}, c.AllowDelete:
 		return nil

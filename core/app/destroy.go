@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 )
 
@@ -18,15 +20,15 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.FindRun(ctx, word, core.RunFilter{Cloud: site.Cloud})
+	run, err := s.FindRun(ctx, word, history.RunFilter{Cloud: site.Cloud})
 	if err != nil {
 		return nil, err
 	}
 	if run.Name != word {
 		return []core.RunID{run.ID}, nil
 	}
-	named, err := s.Runs(ctx, core.RunFilter{Name: word})
-	named = slices.DeleteFunc(named, func(other *core.Run) bool { return other.Plan.Zone != site.Zone })
+	named, err := s.Runs(ctx, history.RunFilter{Name: word})
+	named = slices.DeleteFunc(named, func(other *history.Run) bool { return other.Plan.Zone != site.Zone })
 	authors := map[string]bool{}
 	for _, other := range named {
 		authors[other.BegunBy().User] = true
@@ -48,10 +50,10 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 
 // destroy offers the deletion of what runs have created.
 func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
-	var runs []*core.Run
-	var doubtful []core.Change
+	var runs []*history.Run
+	var doubtful []plan.Change
 	if listen == nil {
-		listen = func(core.Event) {}
+		listen = func(history.Event) {}
 	}
 	for _, id := range source.Destroy {
 		run, err := s.endedRun(ctx, id)
@@ -83,7 +85,7 @@ func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*
 }
 
 // destroyerOf gives the later run that has deleted what a run has created, or nil.
-func destroyerOf(run *core.Run, later []*core.Run) *core.Run {
+func destroyerOf(run *history.Run, later []*history.Run) *history.Run {
 	for _, other := range later {
 		if slices.Contains(other.Plan.Destroys, run.ID) && other.Status.WentWell() {
 			return other
@@ -93,7 +95,7 @@ func destroyerOf(run *core.Run, later []*core.Run) *core.Run {
 }
 
 // checkNotDestroyed refuses to build the rest of what has been destroyed, unless a VM may still have to be started.
-func (s Session) checkNotDestroyed(ctx context.Context, run *core.Run) error {
+func (s Session) checkNotDestroyed(ctx context.Context, run *history.Run) error {
 	later, err := s.runsAfter(ctx, run)
 	if by := destroyerOf(run, later); by != nil && !slices.ContainsFunc(run.Plan.Changes, run.MayHaveStranded) {
 		return &DestroyedError{run.ID, by.ID}
@@ -109,8 +111,8 @@ func (e *DestroyedError) Error() string {
 }
 
 // othersOfName says which runs a plan covers, if others of the same name have created objects too.
-func (s Session) othersOfName(ctx context.Context, run *core.Run, covered []core.RunID) ([]core.Finding, error) {
-	others, err := s.Namesakes(ctx, run, func(other *core.Run) bool {
+func (s Session) othersOfName(ctx context.Context, run *history.Run, covered []core.RunID) ([]core.Finding, error) {
+	others, err := s.Namesakes(ctx, run, func(other *history.Run) bool {
 		return other.CanDestroy() && !slices.Contains(covered, other.ID)
 	})
 	if len(others) == 0 {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // cannotTell are the blockers that say nothing about the cloud: the spec is at fault, or the object cannot be read.
@@ -17,7 +19,7 @@ var cannotTell = []core.Code{
 
 // DriftOf gives the places at which a plan shows the cloud to differ from its specs, also where their repair is
 // blocked. isSure is false if some object could not be compared.
-func DriftOf(plan *core.Plan) (places []string, isSure bool) {
+func DriftOf(plan *plan.Plan) (places []string, isSure bool) {
 	isSure = true
 	for _, change := range plan.Changes {
 		for _, edit := range change.Net() {
@@ -46,7 +48,7 @@ func (s Session) NotifyOfDrift(ctx context.Context, specs Load) error {
 		return err
 	}
 	places, _ := DriftOf(proposal.Plan)
-	series := core.Series{Cloud: proposal.Plan.Cloud, Zone: proposal.Plan.Zone}
+	series := history.Series{Cloud: proposal.Plan.Cloud, Zone: proposal.Plan.Zone}
 	added, err := s.store.ReplaceDrift(ctx, series, places)
 	// Places that are forgotten are told of again at the next call. If that fails too, there is nobody to tell.
 	forget := func() { _ = s.store.ForgetDrift(context.WithoutCancel(ctx), series, added) }
@@ -66,7 +68,7 @@ func (s Session) NotifyOfOutsiders(ctx context.Context, observed Observed) error
 	if err != nil || len(changes.Differences) == 0 {
 		return err
 	}
-	notice := Notice{Plan: &core.Plan{Cloud: observed.Cloud}}
+	notice := Notice{Plan: &plan.Plan{Cloud: observed.Cloud}}
 	for _, difference := range changes.Differences {
 		notice.Outside = append(notice.Outside, fmt.Sprintf("%s (%s)", difference.Object, difference.Outcome))
 	}

@@ -13,13 +13,15 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Export is what asks for the cloud as it is.
 type Export struct {
 	// Tables holds the blocks of those kinds that can be written as a table.
-	Tables core.Request
+	Tables plan.Request
 	// blocks are all of them in HCL, which takes far less memory than their settings do.
 	blocks [][]byte
 	// Omissions say in sentences what it had to go without.
@@ -45,8 +47,8 @@ type exported struct {
 	ref core.Ref
 	// text is nil if the block says nothing. Only a kind that has a table keeps the block.
 	text    []byte
-	block   *core.Block
-	leftOut []core.Setting
+	block   *plan.Block
+	leftOut []plan.Setting
 }
 
 // Export reads the objects of the kinds. A name may be an id or a pattern, and may end in a colon and one kind of
@@ -91,7 +93,7 @@ func exportOne(item kind.Listed, names []string, exact bool) exported {
 	if exact {
 		block = item.Exact(block)
 	}
-	isUnasked := func(setting core.Setting) bool {
+	isUnasked := func(setting plan.Setting) bool {
 		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
 			p := patternOf(def, name)
 			return (p.part == "" || p.part == setting.Field.Section) && p.matches(item.Ref)
@@ -103,7 +105,7 @@ func exportOne(item kind.Listed, names []string, exact bool) exported {
 	if len(block.Settings) == 0 && !def.CreatedByName {
 		return object
 	}
-	object.text = spec.HCL(core.Request{Blocks: []core.Block{block}})
+	object.text = spec.HCL(plan.Request{Blocks: []plan.Block{block}})
 	if spec.HasTable(def.Kind) {
 		object.block = &block
 	}
@@ -170,7 +172,7 @@ func IsAmong(ref core.Ref, names []string) bool {
 }
 
 func (p namePattern) matches(ref core.Ref) bool {
-	if p.text == ref.ID.String() || core.Glob(core.Composed(p.text), core.Composed(ref.Name)) {
+	if p.text == ref.ID.String() || core.Glob(value.Composed(p.text), value.Composed(ref.Name)) {
 		return true
 	}
 	// An LDAP user's name is stored with its blanks escaped.

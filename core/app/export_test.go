@@ -12,12 +12,13 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"pgregory.net/rapid"
 
-	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/kinds"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
@@ -82,7 +83,7 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 		drawAwkwardCloud(t, f, release)
 		cloud, err := one.New(one.Settings{
 			Endpoint: f.URL,
-			Session:  core.Secret(pick(t, f.Session, f.Session, f.UserSession())),
+			Session:  value.Secret(pick(t, f.Session, f.Session, f.UserSession())),
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -105,11 +106,11 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 			if err != nil || len(faults) > 0 {
 				t.Fatalf("%v %v\n%s", err, faults, data)
 			}
-			plan := proposal.Plan
-			vms := slices.DeleteFunc(request.Blocks, func(b core.Block) bool { return b.Kind != model.KindVM })
+			p := proposal.Plan
+			vms := slices.DeleteFunc(request.Blocks, func(b plan.Block) bool { return b.Kind != model.KindVM })
 			isWhole := name != "all.hcl" || len(vms) == len(f.IDs("vm", func(string) bool { return true }))
-			if len(plan.Changes) > 0 || plan.Blocked() || !isWhole || strings.Contains(string(data), "s3cret") {
-				t.Fatalf("%s\n%s", data, preview.Of(plan).Text(preview.Unpainted))
+			if len(p.Changes) > 0 || p.Blocked() || !isWhole || strings.Contains(string(data), "s3cret") {
+				t.Fatalf("%s\n%s", data, preview.Of(p).Text(preview.Unpainted))
 			}
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 // Find gives the objects that names, patterns and ids stand for, as Choose does.
@@ -47,7 +48,7 @@ func askForNamed(r *kind.Reader, def *kind.Def, names []string) {
 		if id, err := strconv.ParseUint(name, 10, 31); err == nil {
 			kind.Get(r, core.Objects[core.Object]{Kind: def.Kind}, core.ID(id))
 		} else {
-			byName.Values = append(byName.Values, core.Composed(name))
+			byName.Values = append(byName.Values, value.Composed(name))
 		}
 	}
 	if len(byName.Values) > 0 {
@@ -66,7 +67,7 @@ func IsPlainName(name string) bool {
 func Choose(def *kind.Def, candidates []core.Ref, names []string) (chosen []core.Ref, err error) {
 	isChosen := map[core.Ref]bool{}
 	for _, name := range names {
-		pattern := namePattern{text: core.Composed(name)}
+		pattern := namePattern{text: value.Composed(name)}
 		found := slices.DeleteFunc(slices.Clone(candidates), func(ref core.Ref) bool { return !pattern.matches(ref) })
 		switch {
 		case len(found) == 0 && IsPlainName(name):

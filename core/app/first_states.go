@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 )
 
 // recordFirstStates notes how the objects are that a run has created, if anyone observes them.
 // Without that, nothing would tell what the server gave a new object from what somebody has changed since.
-func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *core.Site) error {
+func (s Session) recordFirstStates(ctx context.Context, run *history.Run, site *core.Site) error {
 	made := map[core.Kind][]core.ID{}
 	for _, change := range run.Plan.Changes {
 		object := run.Existing(change.Object)
@@ -35,7 +36,7 @@ func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *cor
 	}
 	seen, err := v.allStates(ctx, defs)
 	for of, ids := range made {
-		states := core.States{}
+		states := history.States{}
 		for _, id := range ids {
 			states[id] = seen[of][id]
 		}
@@ -47,9 +48,9 @@ func (s Session) recordFirstStates(ctx context.Context, run *core.Run, site *cor
 }
 
 // seriesThatSee gives those of the caller's series and the admins' that have observations.
-func (s Session) seriesThatSee(ctx context.Context, site *core.Site) (observed []core.Series, _ error) {
-	own := core.SeriesOf(site)
-	for _, series := range slices.Compact([]core.Series{own, {Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}}) {
+func (s Session) seriesThatSee(ctx context.Context, site *core.Site) (observed []history.Series, _ error) {
+	own := history.SeriesOf(site)
+	for _, series := range slices.Compact([]history.Series{own, {Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}}) {
 		last, err := s.store.ObservationNear(ctx, series, "", time.Now())
 		if err != nil {
 			return nil, err
@@ -62,7 +63,7 @@ func (s Session) seriesThatSee(ctx context.Context, site *core.Site) (observed [
 }
 
 // withFirstState puts the state in which a run has left a new object before the first that an observation has seen.
-func (s Session) withFirstState(ctx context.Context, series core.Series, c course) (course, error) {
+func (s Session) withFirstState(ctx context.Context, series history.Series, c course) (course, error) {
 	if len(c.revisions) < 2 || c.revisions[0].State != "" {
 		return c, nil
 	}
@@ -74,6 +75,6 @@ func (s Session) withFirstState(ctx context.Context, series core.Series, c cours
 	}
 	first.Before = next.Before
 	next.Before = first.Seen
-	c.revisions = slices.Concat(c.revisions[:1], []core.Revision{first, next}, c.revisions[2:])
+	c.revisions = slices.Concat(c.revisions[:1], []history.Revision{first, next}, c.revisions[2:])
 	return c, err
 }

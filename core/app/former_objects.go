@@ -1,9 +1,13 @@
 package app
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
 
 // objectsIn gives those that a plan changes, and then those that it only has findings about.
-func objectsIn(plan *core.Plan) (objects []core.Ref) {
+func objectsIn(plan *plan.Plan) (objects []core.Ref) {
 	for _, change := range plan.Changes {
 		objects = append(objects, change.Object)
 	}
@@ -17,7 +21,7 @@ func objectsIn(plan *core.Plan) (objects []core.Ref) {
 
 // keepingObjectsOf makes a request mean the objects that it meant in a former plan. What a name or a match means
 // depends on who plans, and on when.
-func keepingObjectsOf(former *core.Plan, request core.Request, caller core.Caller) core.Request {
+func keepingObjectsOf(former *plan.Plan, request plan.Request, caller core.Caller) plan.Request {
 	ids := map[core.Kind][]core.ID{}
 	for _, object := range objectsIn(former) {
 		if object.ID != core.NoID {
@@ -39,14 +43,14 @@ func keepingObjectsOf(former *core.Plan, request core.Request, caller core.Calle
 		owner := owners[core.Ref{Kind: block.Kind, Name: block.Name}]
 		isExact := block.Chosen != nil || block.Get(core.KeyID).Given || block.Get(core.KeyOwner).Given
 		if !isExact && len(owner) == 1 && owner[0] != "" && owner[0] != caller.Name {
-			block.Set(core.Field{Key: core.KeyOwner}, core.Plain(owner[0]))
+			block.Set(core.Field{Key: core.KeyOwner}, value.Plain(owner[0]))
 		}
 	}
 	return request
 }
 
 // otherObjects names the objects that only one of two plans changes.
-func otherObjects(former, plan *core.Plan) (findings []core.Finding) {
+func otherObjects(former, plan *plan.Plan) (findings []core.Finding) {
 	if names := changedOnlyBy(plan, former); names != nil {
 		findings = append(findings, msgObjectsCome.With(core.List(names, "and")).About(core.Ref{}, core.Warning))
 	}
@@ -56,7 +60,7 @@ func otherObjects(former, plan *core.Plan) (findings []core.Finding) {
 	return findings
 }
 
-func changedOnlyBy(plan, other *core.Plan) (names []string) {
+func changedOnlyBy(plan, other *plan.Plan) (names []string) {
 	known := map[string]bool{}
 	for _, object := range objectsIn(other) {
 		known[object.Key()] = true

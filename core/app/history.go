@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // LastRun selects the newest run.
@@ -31,13 +32,13 @@ func CheckName(name string) error {
 
 // History gives the selected runs of every cloud and user, newest first.
 // It is for those who can read the history's file.
-func (a *App) History(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+func (a *App) History(ctx context.Context, filter history.RunFilter) ([]*history.Run, error) {
 	return a.store.Runs(ctx, filter)
 }
 
 // FindRun gives the one run of the History that a word selects among those of within: LastRun, the latest of that
 // name, or the one whose id starts so. The cloud of within narrows only the search by name.
-func (a *App) FindRun(ctx context.Context, word string, within core.RunFilter) (*core.Run, error) {
+func (a *App) FindRun(ctx context.Context, word string, within history.RunFilter) (*history.Run, error) {
 	for _, filter := range filtersFor(word, within) {
 		switch runs, err := a.store.Runs(ctx, filter); {
 		case err != nil:
@@ -51,7 +52,7 @@ func (a *App) FindRun(ctx context.Context, word string, within core.RunFilter) (
 	return nil, fmt.Errorf("there is no run %.70q; onetui history lists them", word)
 }
 
-func filtersFor(word string, within core.RunFilter) []core.RunFilter {
+func filtersFor(word string, within history.RunFilter) []history.RunFilter {
 	named := within
 	named.Name = word
 	named.Limit = 1
@@ -66,14 +67,14 @@ func filtersFor(word string, within core.RunFilter) []core.RunFilter {
 		named.Name = ""
 		named.Cloud = ""
 	case idForm.MatchString(word):
-		return []core.RunFilter{named, identified}
+		return []history.RunFilter{named, identified}
 	}
-	return []core.RunFilter{named}
+	return []history.RunFilter{named}
 }
 
 // Runs gives the selected runs of the session's cloud that the caller may see, newest first. Where others are hidden,
 // those are the runs that the caller began, or whose plan they saved.
-func (s Session) Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+func (s Session) Runs(ctx context.Context, filter history.RunFilter) ([]*history.Run, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -89,11 +90,11 @@ func (s Session) Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, 
 }
 
 // Run gives one run. One that the caller may not see is core.ErrAbsent too.
-func (s Session) Run(ctx context.Context, id core.RunID) (*core.Run, error) {
+func (s Session) Run(ctx context.Context, id core.RunID) (*history.Run, error) {
 	if id == "" {
 		return nil, core.ErrAbsent
 	}
-	runs, err := s.Runs(ctx, core.RunFilter{ID: id})
+	runs, err := s.Runs(ctx, history.RunFilter{ID: id})
 	if err != nil || len(runs) == 0 {
 		return nil, cmp.Or(err, core.ErrAbsent)
 	}
@@ -101,13 +102,13 @@ func (s Session) Run(ctx context.Context, id core.RunID) (*core.Run, error) {
 }
 
 // RunsOn gives the latest runs that have changed an object.
-func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, error) {
+func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*history.Run, error) {
 	const recent = 10
-	filter := core.RunsOn(object)
+	filter := history.RunsOn(object)
 	filter.Limit = recent
 	filter.Excerpts = true
 	runs, err := s.Runs(ctx, filter)
-	isAboutAnother := func(run *core.Run) bool {
+	isAboutAnother := func(run *history.Run) bool {
 		_, isChanged := run.ChangeOf(object)
 		return !isChanged
 	}
@@ -115,11 +116,11 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*core.Run, erro
 }
 
 // Namesakes gives, newest first, the other runs of a run's zone that have its name and pass the test.
-func (s Session) Namesakes(ctx context.Context, run *core.Run, test func(*core.Run) bool) (ids []core.RunID, _ error) {
+func (s Session) Namesakes(ctx context.Context, run *history.Run, test func(*history.Run) bool) (ids []core.RunID, _ error) {
 	if run.Name == "" {
 		return nil, nil
 	}
-	named, err := s.Runs(ctx, core.RunFilter{Name: run.Name})
+	named, err := s.Runs(ctx, history.RunFilter{Name: run.Name})
 	for _, other := range named {
 		if other.ID != run.ID && other.Plan.Zone == run.Plan.Zone && test(other) {
 			ids = append(ids, other.ID)

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/internal/panics"
 )
 
@@ -22,14 +24,14 @@ type LiveRun struct {
 	// id may be read once begun is closed; run and err once ended is.
 	begun, ended chan struct{}
 	id           core.RunID
-	run          *core.Run
+	run          *history.Run
 	err          error
 
 	mu sync.Mutex
 	// plan is that of the run, and then of each sequel.
-	plan      *core.Plan
-	wait      core.Wait
-	results   map[core.StepID]core.StepResult
+	plan      *plan.Plan
+	wait      history.Wait
+	results   map[core.StepID]history.StepResult
 	states    map[core.StepID]string
 	cancelled bool
 }
@@ -64,7 +66,7 @@ func (s Session) Start(p *Proposal, c Confirmation, observer Observer) (*LiveRun
 		cancel:  cancel,
 		begun:   make(chan struct{}),
 		ended:   make(chan struct{}),
-		results: map[core.StepID]core.StepResult{},
+		results: map[core.StepID]history.StepResult{},
 		states:  map[core.StepID]string{},
 	}
 	if runs.byPlan == nil {
@@ -100,7 +102,7 @@ func (l *LiveRun) following(observer Observer) Observer {
 		l.id = id
 		close(l.begun)
 	}
-	listen := func(event core.Event) {
+	listen := func(event history.Event) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.states[event.Step.ID] = event.State
@@ -108,16 +110,16 @@ func (l *LiveRun) following(observer Observer) Observer {
 			l.results[event.Step.ID] = *event.Result
 		}
 	}
-	waits := func(wait core.Wait) {
+	waits := func(wait history.Wait) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.wait = wait
 	}
-	sequel := func(_ *core.Run, next *core.Plan) Listener {
+	sequel := func(_ *history.Run, next *plan.Plan) Listener {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.plan = next
-		l.wait = core.Wait{}
+		l.wait = history.Wait{}
 		clear(l.results)
 		clear(l.states)
 		return listen
@@ -155,13 +157,13 @@ func (l *LiveRun) Cancel(by core.Named) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.cancelled = true
-	l.cancel(core.Cancellation{By: core.Actor{User: by.Name, UserID: by.ID}})
+	l.cancel(history.Cancellation{By: history.Actor{User: by.Name, UserID: by.ID}})
 }
 
 // Progress is how a live run stands.
 type Progress struct {
 	// Run has only the steps of this attempt, and their results.
-	Run *core.Run
+	Run *history.Run
 	// States holds the state in which each step is waiting.
 	States map[core.StepID]string
 	// Why is what it waits for.
@@ -173,10 +175,10 @@ type Progress struct {
 func (l *LiveRun) Progress() Progress {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	run := &core.Run{
+	run := &history.Run{
 		Plan:    l.plan,
 		ID:      l.wait.Run,
-		Status:  cmp.Or(l.wait.Status, core.RunRunning),
+		Status:  cmp.Or(l.wait.Status, history.RunRunning),
 		Results: maps.Clone(l.results),
 	}
 	return Progress{run, maps.Clone(l.states), l.wait.Why, l.cancelled}
@@ -208,7 +210,7 @@ func (l *LiveRun) HasEnded() bool {
 }
 
 // Wait gives what Apply gave, once it has.
-func (l *LiveRun) Wait() (*core.Run, error) {
+func (l *LiveRun) Wait() (*history.Run, error) {
 	<-l.ended
 	return l.run, l.err
 }

@@ -5,16 +5,17 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
-func isMaintenance(block core.Block) bool { return block.Get(core.KeyMaintain).Value.IsTrue() }
+func isMaintenance(block plan.Block) bool { return block.Get(core.KeyMaintain).Value.IsTrue() }
 
 // planMaintenance plans the drain of each host from the cloud as it is now. That is how each will find it, because the
 // VMs of the one before have come back by then.
 func (s Session) planMaintenance(
-	ctx context.Context, request core.Request, window core.Window, listen Listener,
+	ctx context.Context, request plan.Request, window plan.Window, listen Listener,
 ) (first *Proposal, _ error) {
-	if at := slices.IndexFunc(request.Blocks, func(block core.Block) bool { return !isMaintenance(block) }); at >= 0 {
+	if at := slices.IndexFunc(request.Blocks, func(block plan.Block) bool { return !isMaintenance(block) }); at >= 0 {
 		finding := msgMaintenanceAlone.With().About(core.Ref{}, core.Blocker)
 		finding.Origin = request.Blocks[at].Origin
 		return nil, SpecFaults{finding}
@@ -37,7 +38,7 @@ func (s Session) planMaintenance(
 		}
 		first.Plan.Then = append(first.Plan.Then, proposal.Plan)
 	}
-	first.request = func() *core.Request { return &request }
+	first.request = func() *plan.Request { return &request }
 	return first, s.fitInto(ctx, first.Plan, window)
 }
 

@@ -8,36 +8,37 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 )
 
 // Memory is the part of the history that holds observations.
 type Memory interface {
 	// AddObservation stores what differs from the observation before, and counts those objects.
-	AddObservation(ctx context.Context, o *core.Observation, seen map[core.Kind]core.States) (differing int, err error)
+	AddObservation(ctx context.Context, o *history.Observation, seen map[core.Kind]history.States) (differing int, err error)
 	// ObservationNear gives the last up to a time that has read a kind, or else the first that has, or nil.
-	ObservationNear(ctx context.Context, series core.Series, kind core.Kind, at time.Time) (*core.Observation, error)
+	ObservationNear(ctx context.Context, series history.Series, kind core.Kind, at time.Time) (*history.Observation, error)
 	// States gives how an observation has found objects. With another, it may lack those that were the same then.
-	States(ctx context.Context, kind core.Kind, o, other *core.Observation) (core.States, error)
+	States(ctx context.Context, kind core.Kind, o, other *history.Observation) (history.States, error)
 	// Revisions gives the latest states of an object, newest first.
-	Revisions(ctx context.Context, series core.Series, object core.Ref, limit int) ([]core.Revision, error)
+	Revisions(ctx context.Context, series history.Series, object core.Ref, limit int) ([]history.Revision, error)
 	// AddFirstStates records how new objects are at the end of their run, and FirstState gives that of one.
-	AddFirstStates(ctx context.Context, series core.Series, kind core.Kind, states core.States) error
-	FirstState(ctx context.Context, series core.Series, object core.Ref) (core.Revision, error)
+	AddFirstStates(ctx context.Context, series history.Series, kind core.Kind, states history.States) error
+	FirstState(ctx context.Context, series history.Series, object core.Ref) (history.Revision, error)
 	// Prune deletes the observations before one, and counts them.
-	Prune(ctx context.Context, kept *core.Observation) (int, error)
+	Prune(ctx context.Context, kept *history.Observation) (int, error)
 	// ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.
-	ReplaceDrift(ctx context.Context, series core.Series, places []string) ([]string, error)
-	ForgetDrift(ctx context.Context, series core.Series, places []string) error
+	ReplaceDrift(ctx context.Context, series history.Series, places []string) ([]string, error)
+	ForgetDrift(ctx context.Context, series history.Series, places []string) error
 	// RevisionsAfter gives, oldest first, the states of a kind's objects that came after one
 	// observation, up to another.
-	RevisionsAfter(ctx context.Context, kind core.Kind, first, last *core.Observation) (map[core.ID][]core.Revision,
+	RevisionsAfter(ctx context.Context, kind core.Kind, first, last *history.Observation) (map[core.ID][]history.Revision,
 		error)
 }
 
 // Observed is what an observation has found.
 type Observed struct {
-	core.Observation
+	history.Observation
 	// Objects counts all that it has seen, and Differing those that it had to store anew.
 	Objects, Differing int
 	// Failures say in sentences what it could not read, though the caller may.
@@ -52,8 +53,8 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 		return found, err
 	}
 	site := &v.snapshot.Site
-	found.Series = core.SeriesOf(site)
-	found.By = core.ActorOf(site.Caller, s.From)
+	found.Series = history.SeriesOf(site)
+	found.By = history.ActorOf(site.Caller, s.From)
 	found.By.At = v.snapshot.Now
 	seen, err := v.allStates(ctx, observedKinds())
 	if err != nil {
@@ -85,8 +86,8 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 
 // statesNear gives the states of a kind at the observation that is nearest before a time. That may be nil.
 func (a *App) statesNear(
-	ctx context.Context, series core.Series, def *kind.Def, at time.Time,
-) (core.States, *core.Observation, error) {
+	ctx context.Context, series history.Series, def *kind.Def, at time.Time,
+) (history.States, *history.Observation, error) {
 	observation, err := a.store.ObservationNear(ctx, series, def.Kind, at)
 	if observation == nil {
 		return nil, nil, err
@@ -101,9 +102,9 @@ func (s Session) Prune(ctx context.Context, before time.Time) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	var oldest *core.Observation
+	var oldest *history.Observation
 	for _, def := range observedKinds() {
-		needed, err := s.store.ObservationNear(ctx, core.SeriesOf(&site), def.Kind, before)
+		needed, err := s.store.ObservationNear(ctx, history.SeriesOf(&site), def.Kind, before)
 		if err != nil {
 			return 0, err
 		}

@@ -7,14 +7,15 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/internal/panics"
 )
 
 // OpenPlans gives the submitted plans that wait for a review or for their run, newest first. Each has been compared
 // with the cloud, so that those which can no longer run are marked as stale.
-func (s Session) OpenPlans(ctx context.Context) ([]*core.SavedPlan, error) {
+func (s Session) OpenPlans(ctx context.Context) ([]*history.SavedPlan, error) {
 	const most = 100
-	plans, err := s.SavedPlans(ctx, core.SavedPlanFilter{Open: true, Limit: most})
+	plans, err := s.SavedPlans(ctx, history.SavedPlanFilter{Open: true, Limit: most})
 	if err != nil {
 		return nil, err
 	}
@@ -22,10 +23,10 @@ func (s Session) OpenPlans(ctx context.Context) ([]*core.SavedPlan, error) {
 }
 
 // MarkStale compares those of the plans that wait for a review or for their run with the cloud.
-func (s Session) MarkStale(ctx context.Context, plans []*core.SavedPlan) error {
+func (s Session) MarkStale(ctx context.Context, plans []*history.SavedPlan) error {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for _, saved := range plans {
-		if !saved.Has(core.Submitted) || saved.IsClosed() || saved.Run != "" || saved.HasExpired() {
+		if !saved.Has(history.Submitted) || saved.IsClosed() || saved.Run != "" || saved.HasExpired() {
 			continue
 		}
 		group.Go(func() error {
@@ -43,10 +44,10 @@ func (s Session) MarkStale(ctx context.Context, plans []*core.SavedPlan) error {
 }
 
 // WaitsFor reports whether a plan's next move is the caller's: a review or, for its author, the run.
-func WaitsFor(caller core.Caller, saved *core.SavedPlan) bool {
+func WaitsFor(caller core.Caller, saved *history.SavedPlan) bool {
 	status := saved.ReviewStatus()
-	return status == core.PlanWaiting && MayDecide(caller, saved, core.Approved) == nil ||
-		status == core.PlanApproved && isAuthorOf(caller, saved)
+	return status == history.PlanWaiting && MayDecide(caller, saved, history.Approved) == nil ||
+		status == history.PlanApproved && isAuthorOf(caller, saved)
 }
 
 // replaceFormer closes the submitted plan that a proposal has been made in place of. That ends its approval too.
@@ -60,10 +61,10 @@ func (s Session) replaceFormer(ctx context.Context, p *Proposal) error {
 	if errors.Is(unread, core.ErrAbsent) {
 		return nil
 	}
-	if err := cmp.Or(err, unread); err != nil || !saved.Has(core.Submitted) || saved.IsClosed() ||
+	if err := cmp.Or(err, unread); err != nil || !saved.Has(history.Submitted) || saved.IsClosed() ||
 		saved.HasBegunToWrite() {
 		return err
 	}
-	review := core.Review{Decision: core.Replaced, Digest: saved.Digest, By: site.Caller.Named, At: time.Now().UTC()}
+	review := history.Review{Decision: history.Replaced, Digest: saved.Digest, By: site.Caller.Named, At: time.Now().UTC()}
 	return s.addReview(ctx, site.Caller, saved, review)
 }

@@ -8,24 +8,26 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // openRuns tells of the runs that are changing objects, or may have left them half changed. It reads only the runs
 // whose objects a plan has to do with, so a long history does not slow planning down.
 type openRuns struct {
 	*App
-	objects []core.OpenObject
+	objects []history.OpenObject
 	// later holds, for a run, those after it on the same objects.
-	later map[core.RunID][]*core.Run
+	later map[core.RunID][]*history.Run
 }
 
 func (a *App) openRuns(ctx context.Context, cloud string) (*openRuns, error) {
 	objects, err := a.store.OpenObjects(ctx, cloud)
-	return &openRuns{App: a, objects: objects, later: map[core.RunID][]*core.Run{}}, err
+	return &openRuns{App: a, objects: objects, later: map[core.RunID][]*history.Run{}}, err
 }
 
 // load gives, newest first, the runs that have an open object which passes the test.
-func (o *openRuns) load(ctx context.Context, test func(core.Ref) bool) (runs []*core.Run, err error) {
+func (o *openRuns) load(ctx context.Context, test func(core.Ref) bool) (runs []*history.Run, err error) {
 	ids := map[core.RunID]bool{}
 	for _, open := range o.objects {
 		if !ids[open.Run] && test(open.Object) {
@@ -33,18 +35,18 @@ func (o *openRuns) load(ctx context.Context, test func(core.Ref) bool) (runs []*
 		}
 	}
 	for id := range ids {
-		found, err := o.store.Runs(ctx, core.RunFilter{ID: id})
+		found, err := o.store.Runs(ctx, history.RunFilter{ID: id})
 		if err != nil {
 			return nil, err
 		}
 		runs = append(runs, found...)
 	}
-	slices.SortFunc(runs, func(a, b *core.Run) int { return cmp.Compare(b.Number, a.Number) })
+	slices.SortFunc(runs, func(a, b *history.Run) int { return cmp.Compare(b.Number, a.Number) })
 	return runs, nil
 }
 
 // creations gives the unfinished creations of objects that have the name of a block.
-func (o *openRuns) creations(ctx context.Context, blocks []core.Block) (core.OpenCreations, error) {
+func (o *openRuns) creations(ctx context.Context, blocks []plan.Block) (core.OpenCreations, error) {
 	creations := core.OpenCreations{}
 	if len(o.objects) == 0 {
 		return creations, nil
@@ -69,7 +71,7 @@ type concerns struct {
 	inIndex map[core.Ref]bool
 }
 
-func concernsOf(plan *core.Plan, needs core.Needs) concerns {
+func concernsOf(plan *plan.Plan, needs core.Needs) concerns {
 	c := concerns{map[string]core.Ref{}, map[string]bool{}, map[core.Ref]bool{}}
 	for ref := range needs.Named {
 		c.add(ref, false)
@@ -99,7 +101,7 @@ func (c concerns) mayInclude(open core.Ref) bool {
 }
 
 // find gives the plan's reference to the object of another run's change.
-func (c concerns) find(run *core.Run, change core.Change) (core.Ref, bool) {
+func (c concerns) find(run *history.Run, change plan.Change) (core.Ref, bool) {
 	ref, isFound := c.byKey[change.Object.Key()]
 	if !isFound {
 		made := run.Existing(change.Object)
@@ -111,22 +113,22 @@ func (c concerns) find(run *core.Run, change core.Change) (core.Ref, bool) {
 
 // findings tells of the runs that hold a plan's objects, or have left one half changed.
 func (o *openRuns) findings(
-	ctx context.Context, plan *core.Plan, needs core.Needs,
+	ctx context.Context, p *plan.Plan, needs core.Needs,
 ) (findings []core.Finding, err error) {
 	if len(o.objects) == 0 {
 		return nil, nil
 	}
-	objects := concernsOf(plan, needs)
+	objects := concernsOf(p, needs)
 	runs, err := o.load(ctx, objects.mayInclude)
 	for _, run := range runs {
 		for _, change := range run.Plan.Changes {
 			ref, isConcerned := objects.find(run, change)
 			switch {
-			case !isConcerned || run.ID == plan.Undoes:
-			case run.Status == core.RunWaiting:
-				problem := msgAwaitsWindow.With(run.ID, core.Moment(run.LastAttempt().Window.At), run.ID)
+			case !isConcerned || run.ID == p.Undoes:
+			case run.Status == history.RunWaiting:
+				problem := msgAwaitsWindow.With(run.ID, plan.Moment(run.LastAttempt().Window.At), run.ID)
 				findings = append(findings, problem.About(ref, core.Warning))
-			case run.Status == core.RunMissed:
+			case run.Status == history.RunMissed:
 				later, err := o.laterThan(ctx, run)
 				if err != nil {
 					return nil, err
@@ -136,7 +138,7 @@ func (o *openRuns) findings(
 				}
 			case run.Status.IsLive():
 				findings = append(findings, held(run, ref, objects.toChange[ref.Key()]))
-			case change.Creates() && slices.Contains(plan.Destroys, run.ID):
+			case change.Creates() && slices.Contains(p.Destroys, run.ID):
 			case ref.CreatedBy != 0 && isBeingCreated(run, change):
 				problem := msgBeingCreated.With(run.ID, run.ID)
 				findings = append(findings, problem.About(ref, core.Blocker))
@@ -154,22 +156,22 @@ func (o *openRuns) findings(
 	return findings, err
 }
 
-func isBeingCreated(run *core.Run, change core.Change) bool {
+func isBeingCreated(run *history.Run, change plan.Change) bool {
 	first := run.Results[change.Steps[0].ID]
-	return change.Creates() && first.Status == core.StepUnknown && time.Since(first.Sent) < engine.LongestCall
+	return change.Creates() && first.Status == history.StepUnknown && time.Since(first.Sent) < engine.LongestCall
 }
 
 // isLeftOpen reports whether a run died in the middle of a change, or is why a VM is off or not healthy, and nobody has
 // seen to that.
 func (o *openRuns) isLeftOpen(
-	ctx context.Context, run *core.Run, change core.Change, state core.PowerState,
+	ctx context.Context, run *history.Run, change plan.Change, state core.PowerState,
 ) (bool, error) {
 	atStart, atWait := run.HasFailedGuest(change)
 	isOff := state == core.Poweroff && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
 	switch {
 	case run.Undo() != nil:
 		return false, nil
-	case run.Status == core.RunInterrupted:
+	case run.Status == history.RunInterrupted:
 		if !slices.ContainsFunc(change.Steps, run.WasSent) || run.Outcome(change).Status.IsGood() {
 			return false, nil
 		}
@@ -180,10 +182,10 @@ func (o *openRuns) isLeftOpen(
 	}
 	// A later run that moved the VM, or found it healthy, has the last word.
 	later, err := o.laterThan(ctx, run)
-	return !slices.ContainsFunc(later, func(other *core.Run) bool { return hasMoved(other, change.Object) }), err
+	return !slices.ContainsFunc(later, func(other *history.Run) bool { return hasMoved(other, change.Object) }), err
 }
 
-func (o *openRuns) laterThan(ctx context.Context, run *core.Run) (later []*core.Run, err error) {
+func (o *openRuns) laterThan(ctx context.Context, run *history.Run) (later []*history.Run, err error) {
 	later, isRead := o.later[run.ID]
 	if !isRead {
 		later, err = o.runsAfter(ctx, run)
@@ -192,15 +194,15 @@ func (o *openRuns) laterThan(ctx context.Context, run *core.Run) (later []*core.
 	return later, err
 }
 
-func hasMoved(run *core.Run, vm core.Ref) bool {
-	hasFoundHealthy := func(step core.Step) bool { return step.Guest != nil && run.Results[step.ID].Status.IsGood() }
-	return slices.ContainsFunc(run.Plan.Changes, func(c core.Change) bool {
+func hasMoved(run *history.Run, vm core.Ref) bool {
+	hasFoundHealthy := func(step plan.Step) bool { return step.Guest != nil && run.Results[step.ID].Status.IsGood() }
+	return slices.ContainsFunc(run.Plan.Changes, func(c plan.Change) bool {
 		return c.Object.ID == vm.ID && c.Object.Key() == vm.Key() &&
 			(len(run.MayHaveLeft(c)) > 0 || slices.ContainsFunc(c.Steps, hasFoundHealthy))
 	})
 }
 
-func held(run *core.Run, object core.Ref, isToChange bool) core.Finding {
+func held(run *history.Run, object core.Ref, isToChange bool) core.Finding {
 	by := run.LastAttempt().By
 	problem := msgHeld.With(object, run.ID, by.User, by.From, by.At.UTC().Format(time.DateTime+" MST"))
 	if isToChange {
@@ -209,7 +211,7 @@ func held(run *core.Run, object core.Ref, isToChange bool) core.Finding {
 	return problem.About(object, core.Warning)
 }
 
-func unfinished(run *core.Run, change core.Change) *core.Problem {
+func unfinished(run *history.Run, change plan.Change) *core.Problem {
 	user := run.LastAttempt().By.User
 	remedy := msgResumeOrUndo.With(run.ID, run.ID)
 	if _, atWait := run.HasFailedGuest(change); atWait {

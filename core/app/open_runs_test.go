@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"testing"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // counting counts the runs that are read.
@@ -15,7 +16,7 @@ type counting struct {
 	read int
 }
 
-func (c *counting) Runs(ctx context.Context, filter core.RunFilter) ([]*core.Run, error) {
+func (c *counting) Runs(ctx context.Context, filter history.RunFilter) ([]*history.Run, error) {
 	runs, err := c.Store.Runs(ctx, filter)
 	c.read += len(runs)
 	return runs, err
@@ -33,7 +34,7 @@ func TestPlanningReadsOnlyTheRunsThatLeftItsObjectsHalfDone(t *testing.T) {
 		}
 	}
 	r.Must("one.vm.unlock", db)
-	r.dieAfter(core.OpPoweroff, r.propose(resizeWeb))
+	r.dieAfter(plan.OpPoweroff, r.propose(resizeWeb))
 	for name, want := range map[string]int{"xdb": 0, "xweb": 1} {
 		history.read = 0
 		r.propose(fmt.Sprintf("vm %q { tags = { B = 1 } }", name))

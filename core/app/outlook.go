@@ -6,13 +6,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/capacity"
 	"oneplan/core/engine"
+	"oneplan/core/plan"
 )
 
 // Outlook is what a plan does to the room on hosts.
 type Outlook = capacity.Outlook
 
 // OutlookOf reads the hosts, and the VMs that a plan moves, resizes, starts or stops.
-func (s Session) OutlookOf(ctx context.Context, plan *core.Plan) (Outlook, error) {
+func (s Session) OutlookOf(ctx context.Context, plan *plan.Plan) (Outlook, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil || site.Zone != plan.Zone {
 		return Outlook{}, err

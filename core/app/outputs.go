@@ -11,11 +11,12 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
 // Outputs gives the values of a proposal's outputs as the cloud has them now.
-func (s Session) Outputs(ctx context.Context, p *Proposal) (core.OutputValues, error) {
+func (s Session) Outputs(ctx context.Context, p *Proposal) (plan.OutputValues, error) {
 	outputs, err := s.outputsOf(ctx, p.Storable())
 	if err != nil {
 		return nil, err
@@ -24,16 +25,16 @@ func (s Session) Outputs(ctx context.Context, p *Proposal) (core.OutputValues, e
 }
 
 // outputsOf looks in the history for those of a plan that has come from there without its request.
-func (s Session) outputsOf(ctx context.Context, plan *core.Plan) (_ core.Outputs, err error) {
-	request := plan.Request
-	if request == nil && plan.Undoes == "" {
-		request, err = s.store.Request(ctx, plan.ID)
+func (s Session) outputsOf(ctx context.Context, p *plan.Plan) (_ plan.Outputs, err error) {
+	request := p.Request
+	if request == nil && p.Undoes == "" {
+		request, err = s.store.Request(ctx, p.ID)
 	}
-	return cmp.Or(request, &core.Request{}).Outputs, err
+	return cmp.Or(request, &plan.Request{}).Outputs, err
 }
 
 // resolve puts what the objects have in the place of each placeholder. An object that is missing has null.
-func (s Session) resolve(ctx context.Context, outputs core.Outputs) (core.OutputValues, error) {
+func (s Session) resolve(ctx context.Context, outputs plan.Outputs) (plan.OutputValues, error) {
 	if len(outputs.Objects) == 0 {
 		return outputs.Values, nil
 	}
@@ -49,7 +50,7 @@ func (s Session) resolve(ctx context.Context, outputs core.Outputs) (core.Output
 		return found, reader.Needs
 	}
 	objects, _, err := engine.Observe(ctx, s.Cloud, snapshot, find)
-	values := core.OutputValues{}
+	values := plan.OutputValues{}
 	for name, encoded := range outputs.Values {
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(encoded))
@@ -63,7 +64,7 @@ func (s Session) resolve(ctx context.Context, outputs core.Outputs) (core.Output
 }
 
 // findOutputObject gives nil unless just one object fits. Without an owner, the caller's comes before any other's.
-func findOutputObject(r *kind.Reader, wanted core.OutputObject) *kind.Listed {
+func findOutputObject(r *kind.Reader, wanted plan.OutputObject) *kind.Listed {
 	def := kinds.Of(wanted.Kind)
 	if def == nil || def.Numerous && !r.HasNamed(def.Kind, wanted.Name) || !def.Numerous && !r.HasAll(def.Kind) {
 		return nil
@@ -89,20 +90,20 @@ func findOutputObject(r *kind.Reader, wanted core.OutputObject) *kind.Listed {
 // fill gives a decoded JSON value without placeholders. One that stands alone keeps the type of what it stands for.
 func fill(value any, objects []*kind.Listed) any {
 	lookUp := func(placeholder string) any {
-		at, key := core.ReadPlaceholder(placeholder)
+		at, key := plan.ReadPlaceholder(placeholder)
 		if at >= len(objects) || objects[at] == nil {
 			return nil
 		}
 		return objects[at].Output(key)
 	}
 	inText := func(text string) string {
-		return core.Placeholders.ReplaceAllStringFunc(text, func(placeholder string) string {
+		return plan.Placeholders.ReplaceAllStringFunc(text, func(placeholder string) string {
 			return preview.OutputText(lookUp(placeholder))
 		})
 	}
 	switch value := value.(type) {
 	case string:
-		if value != "" && core.Placeholders.FindString(value) == value {
+		if value != "" && plan.Placeholders.FindString(value) == value {
 			return lookUp(value)
 		}
 		return inText(value)

@@ -12,6 +12,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 	"oneplan/internal/testkit/onetest"
 )
@@ -176,7 +177,7 @@ func partsConverge(t *rapid.T, server onetest.Server, history app.Store) (outcom
 	return "undone"
 }
 
-func (r *rig) mustSucceed(t *rapid.T, proposal *app.Proposal) *core.Run {
+func (r *rig) mustSucceed(t *rapid.T, proposal *app.Proposal) *history.Run {
 	run, err := r.session().Apply(t.Context(), proposal, app.Confirmation{AllowDelete: true}, app.Observer{})
 	if err != nil {
 		t.Fatal(err)

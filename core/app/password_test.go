@@ -9,16 +9,18 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // changingPasswords is a cloud that stores another password than it is sent.
 type changingPasswords struct{ app.Cloud }
 
-func (c changingPasswords) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+func (c changingPasswords) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
 	step.Sets = slices.Clone(step.Sets)
 	for i, edit := range step.Sets {
 		if edit.Field.Is(core.KeyPassword) {
-			step.Sets[i].After = core.Secret("another")
+			step.Sets[i].After = value.Secret("another")
 		}
 	}
 	return c.Cloud.Write(ctx, target, step)

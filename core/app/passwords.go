@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 )
 
@@ -47,7 +48,7 @@ func (c Confirmation) passwordsFor(p *Proposal) (Passwords, error) {
 }
 
 // keep hands over the passwords of the users that a plan is about to create.
-func (c Confirmation) keep(all Passwords, plan *core.Plan) error {
+func (c Confirmation) keep(all Passwords, plan *plan.Plan) error {
 	used := Passwords{}
 	for _, user := range plan.GeneratedFor() {
 		used[user.Name] = all[user.Name]

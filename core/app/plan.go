@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 )
 
@@ -20,13 +21,13 @@ type planJob struct {
 	Session
 	plan planning
 	// blocks are those that may ask for an object which an earlier run has half created.
-	blocks      []core.Block
+	blocks      []plan.Block
 	skipBlocked bool
 	listen      Listener
 }
 
 func (s Session) plan(
-	ctx context.Context, request core.Request, window core.Window, listen Listener,
+	ctx context.Context, request plan.Request, window plan.Window, listen Listener,
 ) (*Proposal, error) {
 	if slices.ContainsFunc(request.Blocks, isMaintenance) {
 		return s.planMaintenance(ctx, request, window, listen)
@@ -39,7 +40,7 @@ func (s Session) plan(
 }
 
 // planAtOnce makes one plan, which no other follows.
-func (s Session) planAtOnce(ctx context.Context, request core.Request, listen Listener) (*Proposal, error) {
+func (s Session) planAtOnce(ctx context.Context, request plan.Request, listen Listener) (*Proposal, error) {
 	job := planJob{
 		Session:     s,
 		plan:        planningOf(request),
@@ -50,7 +51,7 @@ func (s Session) planAtOnce(ctx context.Context, request core.Request, listen Li
 	return job.settle(ctx)
 }
 
-func planningOf(request core.Request) planning {
+func planningOf(request plan.Request) planning {
 	return func(snapshot *core.Snapshot) (planner.Draft, core.Needs) { return planner.Plan(request, snapshot) }
 }
 
@@ -84,7 +85,7 @@ func (j planJob) settle(ctx context.Context) (*Proposal, error) {
 	}
 }
 
-func (j planJob) isWorthWaiting(plan *core.Plan, busy map[core.Ref]time.Duration, began time.Time) bool {
+func (j planJob) isWorthWaiting(plan *plan.Plan, busy map[core.Ref]time.Duration, began time.Time) bool {
 	lasts := func(f core.Finding) bool { return f.Severity == core.Blocker && f.Code != core.CodeVMBusy }
 	if len(busy) == 0 || j.listen == nil || !j.skipBlocked && slices.ContainsFunc(plan.Findings, lasts) {
 		return false
@@ -136,7 +137,7 @@ func (j planJob) draft(
 
 // withFaultsInNames asks the cloud about a spec that has faults, so that all of them show at once.
 // A cloud that is down or slow must not keep the user from those that are known.
-func (s Session) withFaultsInNames(ctx context.Context, understood core.Request, faults SpecFaults) SpecFaults {
+func (s Session) withFaultsInNames(ctx context.Context, understood plan.Request, faults SpecFaults) SpecFaults {
 	const patience = 5 * time.Second
 	if s.Cloud == nil || len(understood.Blocks) == 0 {
 		return core.InOrderOfPlace(faults)

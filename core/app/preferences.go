@@ -8,7 +8,9 @@ import (
 	"unicode/utf8"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 // InputError refuses what a person has typed.
@@ -17,7 +19,7 @@ type InputError string
 func (e InputError) Error() string { return string(e) }
 
 // SavedFilters gives those of the caller, by name.
-func (s Session) SavedFilters(ctx context.Context) ([]core.SavedFilter, error) {
+func (s Session) SavedFilters(ctx context.Context) ([]history.SavedFilter, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -26,13 +28,13 @@ func (s Session) SavedFilters(ctx context.Context) ([]core.SavedFilter, error) {
 }
 
 // SaveFilter keeps a filter for the caller, in place of any of that name. An empty filter removes the name.
-func (s Session) SaveFilter(ctx context.Context, saved core.SavedFilter) error {
+func (s Session) SaveFilter(ctx context.Context, saved history.SavedFilter) error {
 	const mostFilters = 100
 	const longestName = 40
 	const longestFilter = 500
 	site, err := s.Cloud.Site(ctx)
 	all, unread := s.SavedFilters(ctx)
-	saved.Name = core.Composed(strings.TrimSpace(saved.Name))
+	saved.Name = value.Composed(strings.TrimSpace(saved.Name))
 	saved.Filter = strings.TrimSpace(saved.Filter)
 	switch {
 	case err != nil || unread != nil:

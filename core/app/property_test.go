@@ -15,8 +15,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
 )
@@ -104,15 +106,15 @@ func blockedOrConverges(t *rapid.T, server onetest.Server, history app.Store) (o
 	return outcome
 }
 
-func (r *rig) specOfPlanGivesThePlan(t *rapid.T, plan *core.Plan) {
+func (r *rig) specOfPlanGivesThePlan(t *rapid.T, plan *plan.Plan) {
 	text := string(spec.HCL(*plan.Request))
 	if again := r.plan(text); again.Blocked() || !reflect.DeepEqual(netEdits(again), netEdits(plan)) {
 		t.Fatalf("its spec\n%s\ngives\n%s", text, preview.Of(again).Text(preview.Unpainted))
 	}
 }
 
-func netEdits(plan *core.Plan) map[core.Place]core.Value {
-	edits := map[core.Place]core.Value{}
+func netEdits(plan *plan.Plan) map[core.Place]value.Value {
+	edits := map[core.Place]value.Value{}
 	for _, change := range plan.Changes {
 		for _, edit := range change.Net() {
 			edits[core.PlaceOf(change.Object, edit.Field)] = edit.After

@@ -8,6 +8,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/planner"
 	"oneplan/core/spec"
@@ -17,7 +19,7 @@ import (
 type Proposal struct {
 	*engine.Job
 	// request gives what a new plan was made from.
-	request func() *core.Request
+	request func() *plan.Request
 	// basis is set for an undo or a resume.
 	basis basis
 	// skipsStale lets it go without what has changed since it was planned.
@@ -69,7 +71,7 @@ func (s Session) propose(ctx context.Context, source Source, listen Listener) (*
 
 // review offers an older plan. It refuses one that is for another cloud, has had its run or, unless skipStale lets
 // the rest go ahead, is stale.
-func (s Session) review(ctx context.Context, plan *core.Plan, skipStale bool) (*Proposal, error) {
+func (s Session) review(ctx context.Context, plan *plan.Plan, skipStale bool) (*Proposal, error) {
 	site, err := s.siteOf(ctx, plan)
 	if err != nil {
 		return nil, err
@@ -98,7 +100,7 @@ func (s Session) review(ctx context.Context, plan *core.Plan, skipStale bool) (*
 }
 
 // siteOf gives the session's site, if a plan is for that.
-func (s Session) siteOf(ctx context.Context, plan *core.Plan) (core.Site, error) {
+func (s Session) siteOf(ctx context.Context, plan *plan.Plan) (core.Site, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return site, err
@@ -107,15 +109,15 @@ func (s Session) siteOf(ctx context.Context, plan *core.Plan) (core.Site, error)
 }
 
 func (a *App) checkUnused(ctx context.Context, plan core.PlanID) error {
-	used, err := a.store.Runs(ctx, core.RunFilter{Plan: plan})
+	used, err := a.store.Runs(ctx, history.RunFilter{Plan: plan})
 	if err == nil && len(used) > 0 {
-		return &core.PlanUsedError{Run: used[0].ID}
+		return &history.PlanUsedError{Run: used[0].ID}
 	}
 	return err
 }
 
 // Storable gives the whole plan with its request, as a file or the history keeps it.
-func (p *Proposal) Storable() *core.Plan {
+func (p *Proposal) Storable() *plan.Plan {
 	plan := *p.Whole()
 	if p.request != nil {
 		plan.Request = p.request()

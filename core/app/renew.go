@@ -7,7 +7,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
 // Why a stored plan cannot be made anew. Its steps say what was to change then, not what was wanted.
@@ -19,25 +21,25 @@ var (
 
 // Renewal gives the source of a new plan for what a stored plan was asked for. It keeps the plan's objects and its
 // window. A window that has ended blocks the new plan until another is given.
-func Renewal(plan *core.Plan) (Source, error) {
-	request := plan.Request
+func Renewal(p *plan.Plan) (Source, error) {
+	request := p.Request
 	switch {
-	case plan.Undoes != "":
-		return Source{Undo: plan.Undoes, Former: plan, Amendments: Amendments{Window: plan.Window}}, nil
+	case p.Undoes != "":
+		return Source{Undo: p.Undoes, Former: p, Amendments: Amendments{Window: p.Window}}, nil
 	case request == nil:
 		return Source{}, ErrNoRequest
 	case slices.ContainsFunc(request.Blocks, isWithheld):
 		return Source{}, errWithheld
 	}
-	load := func(answer func(Question) string) (core.Request, []core.Finding, error) {
+	load := func(answer func(Question) string) (plan.Request, []core.Finding, error) {
 		return unsealed(*request, answer)
 	}
-	amendments := Amendments{SkipBlocked: request.SkipBlocked, Window: plan.Window}
-	return Source{Load: load, Former: plan, Amendments: amendments}, nil
+	amendments := Amendments{SkipBlocked: request.SkipBlocked, Window: p.Window}
+	return Source{Load: load, Former: p, Amendments: amendments}, nil
 }
 
 // RenewalOfRun is Renewal for the plan of a run.
-func (a *App) RenewalOfRun(ctx context.Context, run *core.Run) (Source, error) {
+func (a *App) RenewalOfRun(ctx context.Context, run *history.Run) (Source, error) {
 	request, err := a.store.Request(ctx, run.Plan.ID)
 	if err != nil {
 		return Source{}, err
@@ -48,7 +50,7 @@ func (a *App) RenewalOfRun(ctx context.Context, run *core.Run) (Source, error) {
 	return Renewal(plan)
 }
 
-func isWithheld(block core.Block) bool {
+func isWithheld(block plan.Block) bool {
 	for _, selector := range []*core.Selector{block.Match, block.Except} {
 		if selector != nil && slices.ContainsFunc(selector.Terms, func(term core.Term) bool { return term.Withheld }) {
 			return true
@@ -58,7 +60,7 @@ func isWithheld(block core.Block) bool {
 }
 
 // unsealed gives a stored request its secrets back.
-func unsealed(request core.Request, answer func(Question) string) (core.Request, []core.Finding, error) {
+func unsealed(request plan.Request, answer func(Question) string) (plan.Request, []core.Finding, error) {
 	request = request.Clone()
 	var faults []core.Finding
 	for _, block := range request.Blocks {

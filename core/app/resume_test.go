@@ -9,6 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/internal/testkit/onetest"
 )
 
@@ -21,14 +23,14 @@ type mortal struct {
 
 var errDead = errors.New("dead")
 
-func (m *mortal) Record(ctx context.Context, run core.RunID, result core.StepResult) error {
+func (m *mortal) Record(ctx context.Context, run core.RunID, result history.StepResult) error {
 	if m.dead {
 		return errDead
 	}
 	return m.Store.Record(ctx, run, result)
 }
 
-func (m *mortal) Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error) {
+func (m *mortal) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
 	if m.dead {
 		return 0, errDead
 	}
@@ -36,11 +38,11 @@ func (m *mortal) Write(ctx context.Context, target core.Ref, step core.Step) (co
 }
 
 // dieAfter runs a proposal until a step of that kind has succeeded.
-func (r *rig) dieAfter(last core.Op, proposal *app.Proposal) core.RunID {
+func (r *rig) dieAfter(last plan.Op, proposal *app.Proposal) core.RunID {
 	m := &mortal{Store: r.history, Cloud: r.cloud}
 	run, err := app.Session{App: app.New(m), Cloud: m}.Apply(context.Background(), proposal,
-		app.Confirmation{Parallelism: 1}, app.Observer{Listen: func(event core.Event) {
-			m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == core.StepSucceeded
+		app.Confirmation{Parallelism: 1}, app.Observer{Listen: func(event history.Event) {
+			m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == history.StepSucceeded
 		}})
 	if !errors.Is(err, errDead) {
 		r.t.Fatal("it did not die: ", err)
@@ -72,40 +74,40 @@ func TestRunsThatDie(t *testing.T) {
 		"a resume that takes a route anew": {func(r *rig, _ int) string {
 			r.proxy.Spoil("resize", onetest.Echo)
 			failed, _ := r.apply(r.plan(resizeWeb), unheard)
-			r.dieAfter(core.OpResize, r.resuming(failed.ID))
+			r.dieAfter(plan.OpResize, r.resuming(failed.ID))
 			return r.outcome(r.resuming(failed.ID))
 		}, "succeeded resume"},
 		"an undo, which is then asked for again": {func(r *rig, _ int) string {
 			run, _ := r.apply(r.plan(resizeWeb), unheard)
-			r.dieAfter(core.OpPoweroff, r.undoing(run.ID))
+			r.dieAfter(plan.OpPoweroff, r.undoing(run.ID))
 			return r.outcome(r.undoing(run.ID))
 		}, "succeeded resize resume"},
 		"the VM is renamed": {func(r *rig, web int) string {
-			id := r.dieAfter(core.OpPoweroff, restart(r))
+			id := r.dieAfter(plan.OpPoweroff, restart(r))
 			r.Must("one.vm.rename", web, "xother")
 			return r.outcome(r.resuming(id))
 		}, "partial resume"},
 		"later runs start and stop the VM": {func(r *rig, _ int) string {
-			id := r.dieAfter(core.OpResize, restart(r))
+			id := r.dieAfter(plan.OpResize, restart(r))
 			r.outcome(r.propose(`vm "xweb" { desired_state = "running" }`))
 			r.outcome(r.propose(`vm "xweb" { desired_state = "poweroff" }`))
 			return r.outcome(r.resuming(id))
 		}, "partial"},
 		"an undo overtakes a resume": {func(r *rig, _ int) string {
-			id := r.dieAfter(core.OpPoweroff, r.propose(bothOff))
+			id := r.dieAfter(plan.OpPoweroff, r.propose(bothOff))
 			resume := r.resuming(id)
 			r.outcome(r.undoing(id))
 			return r.outcome(resume)
 		}, "resumed or undone meanwhile, so nothing was written"},
 		"a resume overtakes an undo": {func(r *rig, _ int) string {
-			id := r.dieAfter(core.OpPoweroff, r.propose(bothOff))
+			id := r.dieAfter(plan.OpPoweroff, r.propose(bothOff))
 			undo := r.undoing(id)
 			r.outcome(r.resuming(id))
 			return r.outcome(undo)
 		}, "resumed or undone meanwhile, so nothing was written"},
 		"a pending VM is left on hold": {func(r *rig, _ int) string {
 			r.AddVMs(onetest.VM{Name: "waiting", State: "pending"})
-			return r.outcome(r.undoing(r.dieAfter(core.OpResize, r.propose(`vm "xwaiting" { memory = 256 }`))))
+			return r.outcome(r.undoing(r.dieAfter(plan.OpResize, r.propose(`vm "xwaiting" { memory = 256 }`))))
 		}, "succeeded resize release"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 )
@@ -16,7 +17,7 @@ import (
 type course struct {
 	cloud     *core.Snapshot
 	object    core.Ref
-	revisions []core.Revision
+	revisions []history.Revision
 }
 
 // compare gives what differs between two of the revisions.
@@ -39,7 +40,7 @@ func (c course) compare(from, to int) (kind.Comparison, bool, error) {
 }
 
 // between explains what differs between two of the revisions, as if nothing had been seen between them.
-func (c course) between(all writes, from, to int) ([]core.Difference, error) {
+func (c course) between(all writes, from, to int) ([]history.Difference, error) {
 	comparison, differs, err := c.compare(from, to)
 	if !differs {
 		return nil, err
@@ -48,7 +49,7 @@ func (c course) between(all writes, from, to int) ([]core.Difference, error) {
 }
 
 // steps explains each revision by itself, oldest first.
-func (c course) steps(all writes) (differences []core.Difference, _ error) {
+func (c course) steps(all writes) (differences []history.Difference, _ error) {
 	for i := 1; i < len(c.revisions); i++ {
 		own, err := c.between(all, i-1, i)
 		if err != nil {
@@ -61,7 +62,7 @@ func (c course) steps(all writes) (differences []core.Difference, _ error) {
 
 // net gives what differs between the first revision and the last. Each field has the cause and the time of the last
 // step that has changed it.
-func (c course) net(all writes) ([]core.Difference, error) {
+func (c course) net(all writes) ([]history.Difference, error) {
 	last := len(c.revisions) - 1
 	switch {
 	case last <= 1:
@@ -76,17 +77,17 @@ func (c course) net(all writes) ([]core.Difference, error) {
 	}
 	wholes, err := c.between(all, 0, last)
 	steps, stepsErr := c.steps(all)
-	lastStep := map[core.Address]*core.Difference{}
+	lastStep := map[core.Address]*history.Difference{}
 	for i, step := range steps {
 		for _, edit := range step.Edits {
 			lastStep[edit.Field.Address()] = &steps[i]
 		}
 	}
-	var differences []core.Difference
+	var differences []history.Difference
 	for i, whole := range wholes {
 		for _, edit := range whole.Edits {
 			step := cmp.Or(lastStep[edit.Field.Address()], &wholes[i])
-			isSame := func(d core.Difference) bool { return d.Cause == step.Cause && d.Seen.Equal(step.Seen) }
+			isSame := func(d history.Difference) bool { return d.Cause == step.Cause && d.Seen.Equal(step.Seen) }
 			at := slices.IndexFunc(differences, isSame)
 			if at < 0 {
 				at = len(differences)
@@ -108,7 +109,7 @@ type viewer struct {
 	groups []core.ID
 }
 
-func (s Session) viewerSince(ctx context.Context, site *core.Site, series core.Series, since time.Time) (*viewer,
+func (s Session) viewerSince(ctx context.Context, site *core.Site, series history.Series, since time.Time) (*viewer,
 	error) {
 	const most = 100
 	v := &viewer{site.Caller.Named, slices.Clone(site.Caller.Groups)}
@@ -129,7 +130,7 @@ func (s Session) viewerSince(ctx context.Context, site *core.Site, series core.S
 }
 
 // mayHaveRead is true for an object that was not there.
-func (v *viewer) mayHaveRead(object core.Ref, revision core.Revision) bool {
+func (v *viewer) mayHaveRead(object core.Ref, revision history.Revision) bool {
 	state, damaged := revision.State.Decode()
 	switch of := cmp.Or(kinds.Of(object.Kind).BelongsTo, object.Kind); {
 	case damaged != nil:
@@ -150,7 +151,7 @@ func (v *viewer) openPart(c course) course {
 	if v == nil {
 		return c
 	}
-	isClosed := func(r core.Revision) bool { return !r.IsCurrent && !v.mayHaveRead(c.object, r) }
+	isClosed := func(r history.Revision) bool { return !r.IsCurrent && !v.mayHaveRead(c.object, r) }
 	for i, revision := range slices.Backward(c.revisions) {
 		if isClosed(revision) {
 			c.revisions = c.revisions[i+1:]
@@ -161,9 +162,9 @@ func (v *viewer) openPart(c course) course {
 }
 
 // endingNow adds the object's present state to a course, or marks its last revision as that.
-func (c course) endingNow(now core.EncodedState, lastObserved time.Time) course {
+func (c course) endingNow(now history.EncodedState, lastObserved time.Time) course {
 	if last := len(c.revisions) - 1; c.revisions[last].State != now {
-		c.revisions = append(c.revisions, core.Revision{Before: lastObserved, State: now})
+		c.revisions = append(c.revisions, history.Revision{Before: lastObserved, State: now})
 	}
 	c.revisions[len(c.revisions)-1].IsCurrent = true
 	return c

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -23,12 +25,12 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
 		all = append(all, troubleOf(run, text))
 	}
-	statuses := []core.RunStatus{core.RunRunning, core.RunMissed, core.RunFailed, core.RunOutOfTime, core.RunPartial}
+	statuses := []history.RunStatus{history.RunRunning, history.RunMissed, history.RunFailed, history.RunOutOfTime, history.RunPartial}
 	for _, status := range statuses {
-		runs, unread := s.Runs(ctx, core.RunFilter{Recorded: status, Undismissed: true})
+		runs, unread := s.Runs(ctx, history.RunFilter{Recorded: status, Undismissed: true})
 		err = cmp.Or(err, unread)
 		for _, run := range runs {
-			if slices.ContainsFunc(stranding, func(other *core.Run) bool { return other.ID == run.ID }) {
+			if slices.ContainsFunc(stranding, func(other *history.Run) bool { return other.ID == run.ID }) {
 				continue
 			}
 			text, unread := s.whatIsWrongWith(ctx, run)
@@ -41,10 +43,10 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 	return all, err
 }
 
-func troubleOf(run *core.Run, text string) core.Trouble {
+func troubleOf(run *history.Run, text string) core.Trouble {
 	advice := strings.TrimSpace(fmt.Sprintf("%s If nothing more is needed, use onetui dismiss %s.",
 		preview.NextSteps(run, ""), run.ID))
-	if run.Status == core.RunPaused {
+	if run.Status == history.RunPaused {
 		advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
 	}
 	if run.Name != "" {
@@ -59,13 +61,13 @@ func troubleOf(run *core.Run, text string) core.Trouble {
 }
 
 // whatIsWrongWith gives "" for a run that needs no attention.
-func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, error) {
+func (s Session) whatIsWrongWith(ctx context.Context, run *history.Run) (string, error) {
 	switch {
-	case run.Status == core.RunPaused:
+	case run.Status == history.RunPaused:
 		return fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why), nil
-	case run.Status.IsLive(), run.Status == core.RunMissed && !run.IsNewlyMissed():
+	case run.Status.IsLive(), run.Status == history.RunMissed && !run.IsNewlyMissed():
 		return "", nil
-	case run.Status == core.RunPartial && !hasLeftOutSickVM(run):
+	case run.Status == history.RunPartial && !hasLeftOutSickVM(run):
 		return "", nil
 	}
 	later, err := s.runsAfter(ctx, run)
@@ -73,13 +75,13 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 		return "", err
 	}
 	state := "it is " + string(run.Status)
-	if run.Status == core.RunFailed {
+	if run.Status == history.RunFailed {
 		state = "it has failed"
 	}
 	if undo := run.Undo(); undo != nil {
 		// Nobody has seen to a run that has taken itself back. An undo that has failed is a problem of its own.
-		isAutomatic := func(other *core.Run) bool { return other.ID == undo.Run && other.Plan.IsAutomatic }
-		if !slices.ContainsFunc(later, isAutomatic) && undo.Status != core.RunPartial || !undo.Status.WentWell() {
+		isAutomatic := func(other *history.Run) bool { return other.ID == undo.Run && other.Plan.IsAutomatic }
+		if !slices.ContainsFunc(later, isAutomatic) && undo.Status != history.RunPartial || !undo.Status.WentWell() {
 			return "", nil
 		}
 		return fmt.Sprintf("%s, and is %s. It is about %s.", state, preview.UndoText(undo), preview.Brief(run.Plan)),
@@ -89,10 +91,10 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *core.Run) (string, er
 }
 
 // hasLeftOutSickVM reports whether a run has left out a VM that has health checks. No preview can foresee that.
-func hasLeftOutSickVM(run *core.Run) bool {
-	isLeftOut := func(change core.Change) bool {
-		return slices.ContainsFunc(change.Steps, func(step core.Step) bool {
-			return step.Guest != nil && run.Results[step.ID].Status == core.StepLeftOut
+func hasLeftOutSickVM(run *history.Run) bool {
+	isLeftOut := func(change plan.Change) bool {
+		return slices.ContainsFunc(change.Steps, func(step plan.Step) bool {
+			return step.Guest != nil && run.Results[step.ID].Status == history.StepLeftOut
 		})
 	}
 	return slices.ContainsFunc(run.Plan.Changes, isLeftOut)
@@ -100,12 +102,12 @@ func hasLeftOutSickVM(run *core.Run) bool {
 
 // isMadeUpFor reports whether later runs have set each field that a run has not, or have made or deleted its object.
 // A wait for a guest counts as a step that sets the VM's state.
-func isMadeUpFor(run *core.Run, later []*core.Run) bool {
+func isMadeUpFor(run *history.Run, later []*history.Run) bool {
 	type place struct {
 		object string
 		field  core.Address
 	}
-	fieldsOf := func(step core.Step) (fields []core.Address) {
+	fieldsOf := func(step plan.Step) (fields []core.Address) {
 		for _, edit := range step.Sets {
 			fields = append(fields, edit.Field.Address())
 		}
@@ -133,9 +135,9 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 		}
 	}
 
-	isOpen := func(change core.Change) bool {
+	isOpen := func(change plan.Change) bool {
 		object := run.Existing(change.Object).Key()
-		isMissing := func(step core.Step) bool {
+		isMissing := func(step plan.Step) bool {
 			isUnset := func(field core.Address) bool { return !set[place{object, field}] }
 			return !run.Results[step.ID].Status.IsGood() && slices.ContainsFunc(fieldsOf(step), isUnset)
 		}
@@ -147,19 +149,19 @@ func isMadeUpFor(run *core.Run, later []*core.Run) bool {
 }
 
 // runsThatLeftVMsOff gives those that have ended by themselves, and whose VM nobody has started since.
-func (s Session) runsThatLeftVMsOff(ctx context.Context, site core.Site) (stranding []*core.Run, _ error) {
+func (s Session) runsThatLeftVMsOff(ctx context.Context, site core.Site) (stranding []*history.Run, _ error) {
 	open, err := s.openRuns(ctx, site.Cloud)
 	if err != nil {
 		return nil, err
 	}
 	runs, err := open.load(ctx, func(object core.Ref) bool { return object.Kind.RunsGuests() })
 	for _, run := range runs {
-		hasEnded := !run.Status.IsLive() && run.Status != core.RunInterrupted
+		hasEnded := !run.Status.IsLive() && run.Status != history.RunInterrupted
 		if _, hidden := s.Run(ctx, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone ||
 			run.IsDismissed() {
 			continue
 		}
-		isOff := func(change core.Change) bool {
+		isOff := func(change plan.Change) bool {
 			if !run.MayHaveStranded(change) {
 				return false
 			}

@@ -9,14 +9,16 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 )
 
 // SavePlan keeps a plan in the history, with the caller as its author. For a resume, that is the run's
 // whole plan. Saving a plan again gives the one that was saved. Without a title, it is named after its objects.
-func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) (*core.SavedPlan, error) {
-	saved := &core.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun(), Attempts: p.basis.attempts}
+func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) (*history.SavedPlan, error) {
+	saved := &history.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun(), Attempts: p.basis.attempts}
 	if p.Resumes() != nil {
 		request, err := s.store.Request(ctx, saved.Plan.ID)
 		if err != nil {
@@ -33,34 +35,34 @@ func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) 
 
 // SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it
 // is shown with.
-func (s Session) SaveUpload(ctx context.Context, plan *core.Plan, title core.Message) (*core.SavedPlan, error) {
-	site, err := s.siteOf(ctx, plan)
+func (s Session) SaveUpload(ctx context.Context, p *plan.Plan, title core.Message) (*history.SavedPlan, error) {
+	site, err := s.siteOf(ctx, p)
 	if err != nil {
 		return nil, err
 	}
 	// Outputs are read as whoever applies the plan, and could show the caller an object that is hidden from them.
-	if plan.Request != nil && !site.Caller.IsAdmin() {
-		plan.Request.Outputs = core.Outputs{}
+	if p.Request != nil && !site.Caller.IsAdmin() {
+		p.Request.Outputs = plan.Outputs{}
 	}
-	objects, err := engine.ReadAll(ctx, s.Cloud, plan)
+	objects, err := engine.ReadAll(ctx, s.Cloud, p)
 	if err != nil {
 		return nil, err
 	}
-	for i, change := range plan.Changes {
+	for i, change := range p.Changes {
 		if objects[i] != nil && !change.Creates() && change.Owner != core.OwnerOf(objects[i]) {
 			return nil, fmt.Errorf("the file is wrong about %s, which it shows with the owner %.100q; plan again",
 				change.Object, change.Owner)
 		}
 	}
-	return s.save(ctx, &core.SavedPlan{
-		Plan:     plan,
+	return s.save(ctx, &history.SavedPlan{
+		Plan:     p,
 		Title:    title,
-		Runnable: len(plan.Changes) > 0,
+		Runnable: len(p.Changes) > 0,
 		Uploaded: true,
 	}, false)
 }
 
-func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool) (*core.SavedPlan, error) {
+func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed bool) (*history.SavedPlan, error) {
 	plan := saved.Plan
 	site, err := s.siteOf(ctx, plan)
 	if err != nil {
@@ -95,7 +97,7 @@ func (s Session) save(ctx context.Context, saved *core.SavedPlan, isResumed bool
 }
 
 // SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own.
-func (s Session) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([]*core.SavedPlan, error) {
+func (s Session) SavedPlans(ctx context.Context, filter history.SavedPlanFilter) ([]*history.SavedPlan, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -108,19 +110,19 @@ func (s Session) SavedPlans(ctx context.Context, filter core.SavedPlanFilter) ([
 }
 
 // SavedPlan gives one saved plan, without its steps. One that the caller may not see is core.ErrAbsent too.
-func (s Session) SavedPlan(ctx context.Context, id core.PlanID) (*core.SavedPlan, error) {
-	return s.oneSavedPlan(ctx, core.SavedPlanFilter{ID: id})
+func (s Session) SavedPlan(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {
+	return s.oneSavedPlan(ctx, history.SavedPlanFilter{ID: id})
 }
 
 // SavedPlanWithSteps is SavedPlan with the plan and its request.
-func (s Session) SavedPlanWithSteps(ctx context.Context, id core.PlanID) (*core.SavedPlan, error) {
-	return s.oneSavedPlan(ctx, core.SavedPlanFilter{ID: id, WithSteps: true})
+func (s Session) SavedPlanWithSteps(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {
+	return s.oneSavedPlan(ctx, history.SavedPlanFilter{ID: id, WithSteps: true})
 }
 
 // FindPlan is SavedPlanWithSteps for the start of an id.
-func (s Session) FindPlan(ctx context.Context, start string) (*core.SavedPlan, error) {
+func (s Session) FindPlan(ctx context.Context, start string) (*history.SavedPlan, error) {
 	const shortest = 6
-	found, err := s.SavedPlans(ctx, core.SavedPlanFilter{IDPrefix: start, Limit: 2})
+	found, err := s.SavedPlans(ctx, history.SavedPlanFilter{IDPrefix: start, Limit: 2})
 	switch {
 	case err != nil:
 		return nil, err
@@ -133,7 +135,7 @@ func (s Session) FindPlan(ctx context.Context, start string) (*core.SavedPlan, e
 }
 
 // Submit saves a new plan, and puts it up for review.
-func (s Session) Submit(ctx context.Context, p *Proposal, title core.Message, comment string) (*core.SavedPlan, error) {
+func (s Session) Submit(ctx context.Context, p *Proposal, title core.Message, comment string) (*history.SavedPlan, error) {
 	if s.ReadOnly {
 		return nil, ErrReadOnly
 	}
@@ -141,11 +143,11 @@ func (s Session) Submit(ctx context.Context, p *Proposal, title core.Message, co
 	if err != nil {
 		return nil, err
 	}
-	return saved, s.Decide(ctx, saved.ID, saved.Digest, core.Submitted,
+	return saved, s.Decide(ctx, saved.ID, saved.Digest, history.Submitted,
 		core.Scrubber(p.Plan.Secrets()).Replace(comment))
 }
 
-func (s Session) oneSavedPlan(ctx context.Context, filter core.SavedPlanFilter) (*core.SavedPlan, error) {
+func (s Session) oneSavedPlan(ctx context.Context, filter history.SavedPlanFilter) (*history.SavedPlan, error) {
 	if filter.ID == "" {
 		return nil, core.ErrAbsent
 	}
@@ -157,7 +159,7 @@ func (s Session) oneSavedPlan(ctx context.Context, filter core.SavedPlanFilter) 
 }
 
 // ProposalOf gives a saved plan as it is. Whether it can still run shows when it is applied, or by Recheck.
-func ProposalOf(saved *core.SavedPlan) *Proposal {
+func ProposalOf(saved *history.SavedPlan) *Proposal {
 	proposal := &Proposal{Job: engine.NewJob(saved.Plan)}
 	if saved.Plan.Undoes != "" {
 		proposal.basis = basis{saved.Plan.Undoes, saved.Attempts}
@@ -167,7 +169,7 @@ func ProposalOf(saved *core.SavedPlan) *Proposal {
 
 // Recheck compares a saved plan with the cloud and the history, as Propose does an older one. It also refuses an undo
 // whose run has been resumed or undone since.
-func (s Session) Recheck(ctx context.Context, saved *core.SavedPlan) (*Proposal, error) {
+func (s Session) Recheck(ctx context.Context, saved *history.SavedPlan) (*Proposal, error) {
 	then := ProposalOf(saved).basis
 	if err := s.checkBasis(ctx, then, nil); err != nil {
 		return nil, err
@@ -181,13 +183,13 @@ func (s Session) Recheck(ctx context.Context, saved *core.SavedPlan) (*Proposal,
 }
 
 // SubmitResume puts the plan of a run that began without an approval up for one, so that the run can be resumed.
-func (s Session) SubmitResume(ctx context.Context, resume *Proposal) (*core.SavedPlan, error) {
+func (s Session) SubmitResume(ctx context.Context, resume *Proposal) (*history.SavedPlan, error) {
 	run := resume.Resumes()
 	saved, err := s.SavePlan(ctx, resume, cmp.Or(core.Quote(run.Name), msgPlanOfRun.With(run.ID)))
-	if err != nil || saved.Has(core.Submitted) {
+	if err != nil || saved.Has(history.Submitted) {
 		return saved, err
 	}
-	return saved, s.Decide(ctx, saved.ID, saved.Digest, core.Submitted, "")
+	return saved, s.Decide(ctx, saved.ID, saved.Digest, history.Submitted, "")
 }
 
 var msgPlanOfRun = core.DefineMessage("app.plan-of-run", "The plan of run %s")

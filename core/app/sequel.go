@@ -7,6 +7,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 )
 
@@ -16,15 +18,15 @@ import (
 // runWithSequels gives the first run, with those that have followed it.
 func (s Session) runWithSequels(
 	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
-) (*core.Run, error) {
+) (*history.Run, error) {
 	first, err := s.runOne(ctx, job, options, observer)
 	options = engine.Options{
 		Parallelism: options.Parallelism,
 		From:        options.From,
-		Window:      core.Window{Until: options.Window.Until},
+		Window:      plan.Window{Until: options.Window.Until},
 	}
 	for last := first; last != nil && err == nil && ctx.Err() == nil; {
-		var next *core.Plan
+		var next *plan.Plan
 		next, err = s.sequelOf(ctx, last, &options)
 		if next == nil {
 			break
@@ -39,7 +41,7 @@ func (s Session) runWithSequels(
 		}
 		first.Sequels = append(first.Sequels, last)
 		if next.Undoes == first.ID {
-			first.Undos = append(first.Undos, core.UndoRun{
+			first.Undos = append(first.Undos, history.UndoRun{
 				Run:      last.ID,
 				By:       last.BegunBy(),
 				Status:   last.Status,
@@ -55,17 +57,17 @@ func (s Session) runWithSequels(
 
 func (s Session) runOne(
 	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
-) (*core.Run, error) {
+) (*history.Run, error) {
 	options.Listen = observer.Listen
 	if options.Begun == nil && observer.Waits != nil {
 		// That is how the id of a sequel becomes known.
-		options.Begun = func(id core.RunID) { observer.Waits(core.Wait{Run: id, Status: core.RunRunning}) }
+		options.Begun = func(id core.RunID) { observer.Waits(history.Wait{Run: id, Status: history.RunRunning}) }
 	}
-	options.Waits = func(wait core.Wait) {
+	options.Waits = func(wait history.Wait) {
 		if observer.Waits != nil {
 			observer.Waits(wait)
 		}
-		if wait.Status != core.RunRunning {
+		if wait.Status != history.RunRunning {
 			s.notify(Notice{Plan: job.Whole(), Wait: &wait})
 		}
 	}
@@ -77,14 +79,14 @@ func (s Session) runOne(
 }
 
 // sequelOf gives the plan that follows a run, or nil. It may open the window of the options.
-func (s Session) sequelOf(ctx context.Context, run *core.Run, options *engine.Options) (*core.Plan, error) {
+func (s Session) sequelOf(ctx context.Context, run *history.Run, options *engine.Options) (*plan.Plan, error) {
 	switch {
-	case run.Status == core.RunFailed && len(run.ToTakeBack) > 0:
+	case run.Status == history.RunFailed && len(run.ToTakeBack) > 0:
 		scope := planner.Scope{Rollouts: run.ToTakeBack}
 		// Nothing new is begun after the window's end, but a guest that the run has made sick is not left so.
 		if options.Window.HasEnded() {
 			scope.OnlyFailed = true
-			options.Window = core.Window{}
+			options.Window = plan.Window{}
 		}
 		return s.wayBack(ctx, run, scope)
 	case !run.Succeeded():
@@ -99,10 +101,10 @@ func (s Session) sequelOf(ctx context.Context, run *core.Run, options *engine.Op
 	return nil, nil
 }
 
-func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope) (*core.Plan, error) {
+func (s Session) wayBack(ctx context.Context, run *history.Run, scope planner.Scope) (*plan.Plan, error) {
 	// A VM that has failed must not keep the others from going back.
 	amendments := Amendments{SkipBlocked: scope.Rollouts != nil}
-	proposal, err := s.undo(ctx, run.ID, amendments, scope, func(core.Event) {})
+	proposal, err := s.undo(ctx, run.ID, amendments, scope, func(history.Event) {})
 	if err != nil {
 		return nil, fmt.Errorf("run %s cannot be taken back: %w", run.ID, err)
 	}
@@ -123,8 +125,8 @@ func (s Session) wayBack(ctx context.Context, run *core.Run, scope planner.Scope
 }
 
 // staysDown gives a VM that has failed in a run and that its way back leaves out, if that would stop other VMs.
-func staysDown(run *core.Run, back *core.Plan) (core.Ref, bool) {
-	if !slices.ContainsFunc(back.Changes, core.Change.InterruptsGuest) {
+func staysDown(run *history.Run, back *plan.Plan) (core.Ref, bool) {
+	if !slices.ContainsFunc(back.Changes, plan.Change.InterruptsGuest) {
 		return core.Ref{}, false
 	}
 	for _, finding := range back.Findings {
@@ -132,7 +134,7 @@ func staysDown(run *core.Run, back *core.Plan) (core.Ref, bool) {
 			continue
 		}
 		change, isOfRun := run.ChangeOf(finding.Object)
-		isTakenBack := func(c core.Change) bool { return c.Object.Key() == finding.Object.Key() }
+		isTakenBack := func(c plan.Change) bool { return c.Object.Key() == finding.Object.Key() }
 		if isOfRun && run.HasFailedAt(change) && !slices.ContainsFunc(back.Changes, isTakenBack) {
 			return finding.Object, true
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // SignalError refuses a signal that does not suit a run's status.
@@ -13,7 +15,7 @@ type SignalError string
 func (e SignalError) Error() string { return string(e) }
 
 // Signal pauses, continues or cancels a live run, in whichever process that is, or dismisses one that has ended.
-func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKind) error {
+func (s Session) Signal(ctx context.Context, id core.RunID, signal history.SignalKind) error {
 	if s.ReadOnly {
 		return ErrReadOnly
 	}
@@ -31,7 +33,7 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal core.SignalKi
 		return SignalError(fmt.Sprintf("run %s is %s's, and only an admin can %s another's", id,
 			run.LastAttempt().By.User, signal))
 	}
-	return s.store.AddSignal(ctx, id, core.Signal{Kind: signal, Actor: core.ActorOf(site.Caller, s.From)})
+	return s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: history.ActorOf(site.Caller, s.From)})
 }
 
 // Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, a run
@@ -40,12 +42,12 @@ type Notice struct {
 	// Drift names the places that newly differ from the specs, and Outside the objects that others have changed.
 	// Each comes with a Plan that tells the cloud.
 	Drift, Outside []string
-	Submitted      *core.SavedPlan
+	Submitted      *history.SavedPlan
 	// Wait comes with the Plan of its run.
-	Wait *core.Wait
-	Plan *core.Plan
+	Wait *history.Wait
+	Plan *plan.Plan
 	// Trouble, if there is any, is why the runs that were to follow the Run have not.
-	Run     *core.Run
+	Run     *history.Run
 	Trouble error
 	// Lost, if set, is to be called if the notice cannot be delivered.
 	Lost func()
@@ -59,9 +61,9 @@ func (a *App) notify(notice Notice) {
 
 // NotifyOfMissed gives notice of each waiting run whose process has died, unless another process has done that.
 func (a *App) NotifyOfMissed(ctx context.Context) error {
-	runs, err := a.store.Runs(ctx, core.RunFilter{Recorded: core.RunRunning})
+	runs, err := a.store.Runs(ctx, history.RunFilter{Recorded: history.RunRunning})
 	for _, run := range runs {
-		if run.Status != core.RunMissed {
+		if run.Status != history.RunMissed {
 			continue
 		}
 		isFirst, err := a.store.RecordMissed(ctx, run.ID)

@@ -2,19 +2,20 @@ package app
 
 import (
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 )
 
 // Load reads a request, or gives its faults. It gets each secret that it needs from answer, which gives "" for one
 // that is not at hand. An error is one that lies outside the request.
-type Load func(answer func(Question) string) (core.Request, []core.Finding, error)
+type Load func(answer func(Question) string) (plan.Request, []core.Finding, error)
 
 // Source is what a proposal comes from. It can be used again, for a newer one.
 // It has one of Load, Older, Undo, Resume and Destroy.
 type Source struct {
 	Load Load
 	// Older is a plan that was made earlier, and runs as it is. With SkipStale, it runs without what has changed since.
-	Older     *core.Plan
+	Older     *plan.Plan
 	SkipStale bool
 	// Undo and Resume name a run.
 	Undo, Resume core.RunID
@@ -24,19 +25,19 @@ type Source struct {
 	// Amendments are for a Load, an Undo or a Destroy.
 	Amendments Amendments
 	// Former is the plan that the new one is made in place of, or nil. The new one keeps to its objects.
-	Former *core.Plan
+	Former *plan.Plan
 	// Secrets answers the questions of a Load.
 	Secrets Answers
 }
 
 // FromRequest gives the source of a request that has been read.
-func FromRequest(request core.Request) Source {
-	return Source{Load: func(func(Question) string) (core.Request, []core.Finding, error) { return request, nil, nil }}
+func FromRequest(request plan.Request) Source {
+	return Source{Load: func(func(Question) string) (plan.Request, []core.Finding, error) { return request, nil, nil }}
 }
 
 // FromDraft gives the source of what forms have staged. The draft must not change afterwards.
 func FromDraft(draft *spec.Draft) Source {
-	return Source{Load: func(func(Question) string) (core.Request, []core.Finding, error) {
+	return Source{Load: func(func(Question) string) (plan.Request, []core.Finding, error) {
 		request, faults := draft.Request()
 		return request, faults, nil
 	}}
@@ -52,7 +53,7 @@ func (f SpecFaults) Error() string { return "the spec has " + core.Count(len(f),
 
 // load gives the amended request. Its error can be MissingSecrets.
 // With faults, the request is what could be understood.
-func (s Source) load() (core.Request, SpecFaults, error) {
+func (s Source) load() (plan.Request, SpecFaults, error) {
 	var asked Questions
 	request, faults, err := s.Load(func(question Question) string {
 		asked.add(question)

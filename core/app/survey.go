@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/internal/panics"
@@ -91,8 +92,8 @@ func (v *survey) each(ctx context.Context, def *kind.Def, visit func(kind.Listed
 }
 
 // allStates reads the kinds side by side. It has nil for one that is unread.
-func (v *survey) allStates(ctx context.Context, defs []*kind.Def) (map[core.Kind]core.States, error) {
-	all := map[core.Kind]core.States{}
+func (v *survey) allStates(ctx context.Context, defs []*kind.Def) (map[core.Kind]history.States, error) {
+	all := map[core.Kind]history.States{}
 	group, ctx := panics.NewGroup(ctx, len(defs))
 	for _, def := range defs {
 		group.Go(func() error {
@@ -107,9 +108,9 @@ func (v *survey) allStates(ctx context.Context, defs []*kind.Def) (map[core.Kind
 }
 
 // states gives those of the objects of a kind as they are now, or nil if the kind is unread.
-func (v *survey) states(ctx context.Context, def *kind.Def) core.States {
+func (v *survey) states(ctx context.Context, def *kind.Def) history.States {
 	var mu sync.Mutex
-	states := core.States{}
+	states := history.States{}
 	isRead := v.each(ctx, def, func(item kind.Listed) {
 		if state := item.Observe(); state != nil {
 			encoded := state.Encode()
@@ -125,9 +126,9 @@ func (v *survey) states(ctx context.Context, def *kind.Def) core.States {
 }
 
 // keepHidden takes the objects that the caller may no longer see for unchanged, so that none seems deleted.
-func (v *survey) keepHidden(ctx context.Context, def *kind.Def, before, now core.States) error {
+func (v *survey) keepHidden(ctx context.Context, def *kind.Def, before, now history.States) error {
 	var mu sync.Mutex
-	hidden := core.States{}
+	hidden := history.States{}
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for id, state := range before {
 		if now[id] != "" {

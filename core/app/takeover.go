@@ -7,10 +7,11 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
 )
 
 // takeOver reads a run that is to be undone or resumed, and what has happened since.
-func (s Session) takeOver(ctx context.Context, id core.RunID) (*core.Run, engine.Later, error) {
+func (s Session) takeOver(ctx context.Context, id core.RunID) (*history.Run, engine.Later, error) {
 	run, err := s.endedRun(ctx, id)
 	if err != nil {
 		return nil, engine.Later{}, err
@@ -20,7 +21,7 @@ func (s Session) takeOver(ctx context.Context, id core.RunID) (*core.Run, engine
 }
 
 // endedRun refuses a run of another cloud, and one that is still going.
-func (s Session) endedRun(ctx context.Context, id core.RunID) (*core.Run, error) {
+func (s Session) endedRun(ctx context.Context, id core.RunID) (*history.Run, error) {
 	run, err := s.Run(ctx, id)
 	if err != nil {
 		return nil, err
@@ -35,13 +36,13 @@ func (s Session) endedRun(ctx context.Context, id core.RunID) (*core.Run, error)
 }
 
 // runsAfter gives, newest first, the later runs that have an object in common with a run.
-func (a *App) runsAfter(ctx context.Context, run *core.Run) ([]*core.Run, error) {
-	return a.store.Runs(ctx, core.RunFilter{Cloud: run.Plan.Cloud, AfterOnSame: run.ID})
+func (a *App) runsAfter(ctx context.Context, run *history.Run) ([]*history.Run, error) {
+	return a.store.Runs(ctx, history.RunFilter{Cloud: run.Plan.Cloud, AfterOnSame: run.ID})
 }
 
 // laterOf takes the runs newest first.
-func laterOf(runs []*core.Run) engine.Later {
-	later := engine.Later{Writes: core.Writes{}, Deleted: map[core.Ref]core.RunID{}}
+func laterOf(runs []*history.Run) engine.Later {
+	later := engine.Later{Writes: history.Writes{}, Deleted: map[core.Ref]core.RunID{}}
 	// A run and its undo cancel out. An undo is met before its run.
 	stands := map[core.RunID]bool{}
 	for _, run := range runs {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // RecordTask notes how a task in the background has ended, so that its failure is a problem until it succeeds again.
@@ -47,7 +48,7 @@ func (s Session) troublesOfTasks(ctx context.Context) (all []core.Trouble, _ err
 		all = append(all, core.Trouble{
 			Object: core.Ref{Kind: core.KindTask, ID: core.NoID, Name: string(task.Task)},
 			Code:   core.TroubleTask,
-			Text: fmt.Sprintf("it has been failing since %s: %s.", core.Moment(task.Since),
+			Text: fmt.Sprintf("it has been failing since %s: %s.", plan.Moment(task.Since),
 				strings.TrimSuffix(task.Cause, ".")),
 			Advice: fmt.Sprintf("Remove the cause. %s If the dashboard no longer has this task, use onetui dismiss %s.",
 				taskConsequences[task.Task], task.Task),

@@ -8,15 +8,16 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 )
 
 // Timeline is what has lately happened to one object. Each list is newest first.
 type Timeline struct {
-	Runs []*core.Run
+	Runs []*history.Run
 	// Deeds are those of the runs that the caller may not see. Only the object's owner gets them.
-	Deeds   []core.Deed
-	Outside []core.Difference
+	Deeds   []history.Deed
+	Outside []history.Difference
 }
 
 // Timeline gives the runs that have changed an object which the caller has just read, and the changes that others
@@ -35,7 +36,7 @@ func (s Session) Timeline(ctx context.Context, item kind.Listed) (timeline Timel
 	return timeline, err
 }
 
-func (s Session) deedsOfOthers(ctx context.Context, item kind.Listed, seen []*core.Run) (deeds []core.Deed, _ error) {
+func (s Session) deedsOfOthers(ctx context.Context, item kind.Listed, seen []*history.Run) (deeds []history.Deed, _ error) {
 	caller := item.Cloud.Site.Caller
 	if !s.HidesOthers || caller.IsAdmin() || !isOwnedBy(item, caller) {
 		return nil, nil
@@ -44,13 +45,13 @@ func (s Session) deedsOfOthers(ctx context.Context, item kind.Listed, seen []*co
 	runs, err := s.RunsOn(ctx, item.Ref)
 	for _, run := range runs {
 		change, _ := run.ChangeOf(item.Ref)
-		deed := core.Deed{By: run.BegunBy()}
+		deed := history.Deed{By: run.BegunBy()}
 		for _, step := range change.Steps {
 			if step.Op.Writes() && !step.IsAboutGuest() && run.WasSent(step) {
 				deed.Ops = append(deed.Ops, step.Op)
 			}
 		}
-		if deed.Ops != nil && !slices.ContainsFunc(seen, func(own *core.Run) bool { return own.ID == run.ID }) {
+		if deed.Ops != nil && !slices.ContainsFunc(seen, func(own *history.Run) bool { return own.ID == run.ID }) {
 			deeds = append(deeds, deed)
 		}
 	}
@@ -63,7 +64,7 @@ func isOwnedBy(item kind.Listed, caller core.Caller) bool {
 	return core.OwnerOf(item.Object) == caller.Name || isAccount && item.Ref.ID == caller.ID
 }
 
-func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.Difference, error) {
+func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]history.Difference, error) {
 	const recent = 20
 	series, isBorrowed, err := s.observedSeries(ctx)
 	if err != nil {
@@ -78,7 +79,7 @@ func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.D
 	since := cmp.Or(oldest.Before, oldest.Seen)
 	if len(revisions) < recent && !oldest.Before.IsZero() {
 		// An observation has not had it, so it was added then.
-		revisions = append(revisions, core.Revision{})
+		revisions = append(revisions, history.Revision{})
 	}
 	slices.Reverse(revisions)
 	own := course{item.Cloud, item.Ref, revisions}
@@ -95,10 +96,10 @@ func (s Session) changesOutside(ctx context.Context, item kind.Listed) ([]core.D
 		}
 		own = viewer.openPart(own)
 	}
-	runs, err := s.store.Runs(ctx, core.RunFilter{Cloud: series.Cloud, ActiveSince: since})
+	runs, err := s.store.Runs(ctx, history.RunFilter{Cloud: series.Cloud, ActiveSince: since})
 	differences, damaged := own.steps(writesOf(runs, series.Zone))
 	slices.Reverse(differences)
-	return slices.DeleteFunc(differences, func(d core.Difference) bool {
+	return slices.DeleteFunc(differences, func(d history.Difference) bool {
 		return d.Cause.Run != ""
 	}), cmp.Or(err, damaged)
 }

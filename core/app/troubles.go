@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/spec"
@@ -88,7 +89,7 @@ func (v *survey) busyFor(ctx context.Context, item kind.Listed) (time.Duration, 
 	if status.Phase != core.Busy && status.Phase != core.Queued {
 		return 0, nil
 	}
-	revisions, err := v.store.Revisions(ctx, core.SeriesOf(&v.snapshot.Site), item.Ref, 1)
+	revisions, err := v.store.Revisions(ctx, history.SeriesOf(&v.snapshot.Site), item.Ref, 1)
 	if len(revisions) == 0 {
 		return 0, err
 	}

@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 )
 
@@ -41,8 +43,8 @@ func (s Session) undo(
 		return nil, err
 	}
 	switch undo := run.Undo(); {
-	case undo == nil, undo.Status == core.RunPartial:
-	case undo.Status == core.RunSucceeded:
+	case undo == nil, undo.Status == history.RunPartial:
+	case undo.Status == history.RunSucceeded:
 		others, err := s.Namesakes(ctx, run, isStanding)
 		if err != nil {
 			return nil, err
@@ -85,21 +87,21 @@ func (s Session) undo(
 }
 
 // windowOfMissedUndo gives the window for which the run's last undo waited when its process died, if that is ahead.
-func (s Session) windowOfMissedUndo(ctx context.Context, run *core.Run) (core.Window, error) {
+func (s Session) windowOfMissedUndo(ctx context.Context, run *history.Run) (plan.Window, error) {
 	if len(run.Undos) == 0 {
-		return core.Window{}, nil
+		return plan.Window{}, nil
 	}
-	found, err := s.store.Runs(ctx, core.RunFilter{ID: run.Undos[len(run.Undos)-1].Run})
+	found, err := s.store.Runs(ctx, history.RunFilter{ID: run.Undos[len(run.Undos)-1].Run})
 	for _, undo := range found {
 		if window := undo.LastAttempt().Window; undo.IsNewlyMissed() && window.At.After(time.Now()) {
 			return window, err
 		}
 	}
-	return core.Window{}, err
+	return plan.Window{}, err
 }
 
 // othersNotUndone says that an undo covers one run, if others of its name still stand.
-func (s Session) othersNotUndone(ctx context.Context, run *core.Run) ([]core.Finding, error) {
+func (s Session) othersNotUndone(ctx context.Context, run *history.Run) ([]core.Finding, error) {
 	others, err := s.Namesakes(ctx, run, isStanding)
 	if len(others) == 0 {
 		return nil, err
@@ -109,7 +111,7 @@ func (s Session) othersNotUndone(ctx context.Context, run *core.Run) ([]core.Fin
 }
 
 // isStanding reports whether a run has changes that can still be undone, and is no undo itself.
-func isStanding(run *core.Run) bool { return run.CanUndo() && run.Plan.Undoes == "" }
+func isStanding(run *history.Run) bool { return run.CanUndo() && run.Plan.Undoes == "" }
 
 // resume offers the steps that are missing of a run.
 func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*Proposal, error) {
@@ -117,7 +119,7 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	switch {
 	case err != nil:
 		return nil, err
-	case run.Undo() != nil && run.Undo().Status != core.RunSucceeded:
+	case run.Undo() != nil && run.Undo().Status != history.RunSucceeded:
 		return nil, fmt.Errorf("%w, but only in part; to go on with that, use onetui undo %s",
 			&UndoneError{Run: run.ID, By: run.Undo().Run}, run.ID)
 	case run.Undo() != nil:
@@ -138,7 +140,7 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	if err != nil {
 		return nil, err
 	}
-	if window, err := a.window(core.Window{}); err == nil && window != job.Plan.Window {
+	if window, err := a.window(plan.Window{}); err == nil && window != job.Plan.Window {
 		job.Plan = job.Plan.Copy()
 		job.Plan.Window = window
 	}

@@ -7,42 +7,44 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // fitInto gives a new plan its window, and says how long it will take if that is of interest.
-func (s Session) fitInto(ctx context.Context, plan *core.Plan, window core.Window) error {
-	plan.Window = window
-	if window.HasEnded() && len(plan.Changes) > 0 {
-		problem := msgWindowEnded.With(core.Moment(window.Until))
-		plan.Findings = append(plan.Findings, problem.About(core.Ref{}, core.Blocker))
+func (s Session) fitInto(ctx context.Context, p *plan.Plan, window plan.Window) error {
+	p.Window = window
+	if window.HasEnded() && len(p.Changes) > 0 {
+		problem := msgWindowEnded.With(plan.Moment(window.Until))
+		p.Findings = append(p.Findings, problem.About(core.Ref{}, core.Blocker))
 		return nil
 	}
-	return s.Estimate(ctx, plan)
+	return s.Estimate(ctx, p)
 }
 
 // Estimate gives a plan the findings about how long it takes, in place of any that it has.
-func (s Session) Estimate(ctx context.Context, plan *core.Plan) error {
-	window := plan.Window
-	plan.Findings = slices.DeleteFunc(plan.Findings, func(f core.Finding) bool {
+func (s Session) Estimate(ctx context.Context, p *plan.Plan) error {
+	window := p.Window
+	p.Findings = slices.DeleteFunc(p.Findings, func(f core.Finding) bool {
 		return f.Code == core.CodeDuration || f.Code == core.CodeWillNotFit
 	})
-	if len(plan.Changes) == 0 || window.IsZero() && len(plan.Schedules()) == 0 {
+	if len(p.Changes) == 0 || window.IsZero() && len(p.Schedules()) == 0 {
 		return nil
 	}
-	timings, err := s.store.Timings(ctx, plan.Cloud)
-	estimate := plan.Estimate(timings, DefaultParallelism)
-	length := core.Duration(max(estimate.Length.Round(time.Second), time.Second))
+	timings, err := s.store.Timings(ctx, p.Cloud)
+	estimate := p.Estimate(timings, DefaultParallelism)
+	length := value.Duration(max(estimate.Length.Round(time.Second), time.Second))
 	add := func(problem *core.Problem, severity core.Severity) {
-		plan.Findings = append(plan.Findings, problem.About(core.Ref{}, severity))
+		p.Findings = append(p.Findings, problem.About(core.Ref{}, severity))
 	}
 	if len(estimate.Unknown) == 0 {
 		add(msgTakesAbout.With(length), core.Note)
 	} else if !window.IsZero() {
 		add(msgTakesAtLeast.With(length, core.Some(kind.Strings(estimate.Unknown))), core.Note)
 	}
-	room := window.Until.Sub(window.Within(core.Window{At: time.Now()}).At)
+	room := window.Until.Sub(window.Within(plan.Window{At: time.Now()}).At)
 	if !window.Until.IsZero() && estimate.Length > room {
-		add(msgWillNotFit.With(core.Duration(room.Round(time.Second))), core.Warning)
+		add(msgWillNotFit.With(value.Duration(room.Round(time.Second))), core.Warning)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
@@ -27,7 +28,7 @@ func ChangesSince(when string) *View {
 	})
 	view.Since = when
 	view.read = withoutCensus(func(ctx context.Context, session app.Session) ([]*Row, error) {
-		since, err := core.ParseSince(when, time.Now())
+		since, err := history.ParseSince(when, time.Now())
 		if err != nil {
 			return nil, err
 		}
@@ -54,13 +55,13 @@ func ChangesSince(when string) *View {
 }
 
 // DifferenceKey tells a difference from the others of its list.
-func DifferenceKey(d core.Difference) string {
+func DifferenceKey(d history.Difference) string {
 	return fmt.Sprintf("%s/%s/%s/%d/%s/%s/%t",
 		d.Object.Kind, d.Object.ID, d.Outcome, d.After.UnixMicro(), d.Cause.Run, d.Cause.User, d.Cause.IsGuess)
 }
 
 // periodCell sorts as the time at which a difference was first seen.
-func periodCell(d core.Difference) kind.Cell {
+func periodCell(d history.Difference) kind.Cell {
 	cell := timeCell(cmp.Or(d.Seen, time.Now()))
 	cell.Text = preview.PeriodText(d.After, d.Seen)
 	return cell

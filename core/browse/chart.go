@@ -11,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 // Chart is one resource's use over time.
@@ -36,15 +37,15 @@ func readCharts(ctx context.Context, session app.Session, row *Row) (charts []Ch
 	}
 	cpu, memory := row.Def.List.Capacity(row.Listed)
 	if len(load.CPU) > 1 {
-		charts = append(charts, chartOf("CPU", core.UnitHundredths, load.CPU, cpu))
+		charts = append(charts, chartOf("CPU", value.UnitHundredths, load.CPU, cpu))
 	}
 	if len(load.Memory) > 1 {
-		charts = append(charts, chartOf("Memory", core.UnitKB, load.Memory, memory))
+		charts = append(charts, chartOf("Memory", value.UnitKB, load.Memory, memory))
 	}
 	return charts, err
 }
 
-func chartOf(label string, unit core.Unit, samples []core.Sample, capacity float64) Chart {
+func chartOf(label string, unit value.Unit, samples []core.Sample, capacity float64) Chart {
 	latest := samples[len(samples)-1]
 	peak := slices.MaxFunc(samples, func(a, b core.Sample) int { return cmp.Compare(a.Amount, b.Amount) })
 	top := max(capacity, peak.Amount, 1)

@@ -13,7 +13,9 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 
 	"oneplan/core/spec"
 )
@@ -139,7 +141,7 @@ func (f *Form) settingsOfNew(e *Entry) (settings []spec.Setting, problem string)
 		if field.IsEncoded() && !core.IsEncodedText(text) {
 			text = base64.StdEncoding.EncodeToString([]byte(text))
 		}
-		value := f.masker().Mask(field, core.Plain(text))
+		value := f.masker().Mask(field, value.Plain(text))
 		settings = append(settings, spec.Setting{Object: object, Field: field, Value: value})
 	}
 	for _, setting := range settings {
@@ -191,12 +193,12 @@ func (f *Form) Creation(draft *spec.Draft) *Creation {
 	}
 	if !slices.ContainsFunc(own, func(s spec.Setting) bool { return s.Object.Kind == f.def.Kind }) {
 		// A draft knows an object only by a setting.
-		keep := spec.Setting{Object: core.Ref{Kind: f.def.Kind}, Field: kind.Delete.Address(), Value: core.Bool(false)}
+		keep := spec.Setting{Object: core.Ref{Kind: f.def.Kind}, Field: kind.Delete.Address(), Value: value.Bool(false)}
 		own = slices.Insert(own, 0, keep)
 	}
 	staged := draft.NewObjects()
 	for _, name := range core.Distinct(names) {
-		object := f.cloud.Site.RefTo(f.def.Kind, core.Unresolved(core.Composed(name)))
+		object := f.cloud.Site.RefTo(f.def.Kind, core.Unresolved(value.Composed(name)))
 		if slices.Contains(staged, object) {
 			f.Entries[0].Problem = preview.Safe(fmt.Sprintf("A new %s is staged already.", object))
 			return nil
@@ -267,7 +269,7 @@ func (c *Creation) Try(ctx context.Context, session app.Session) (objections []O
 		}
 	}
 	for _, object := range c.objects {
-		isCreated := func(change core.Change) bool {
+		isCreated := func(change plan.Change) bool {
 			return change.Creates() && isOwn(change.Object) &&
 				(change.Object.Name == object.Name || kinds.Of(object.Kind).HasNoName)
 		}

@@ -9,6 +9,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Editor is one way to stage changes for the rows of a list: a form, the menu of states, or the keys of a section.
@@ -182,8 +183,8 @@ func (f *Form) valueEntry(field core.Field) *Entry {
 		entry.Now = "it is never shown"
 	case holdsValue && !isOfNewPart(f.def, field):
 		entry.Now = "now differs"
-		if value, isCommon := f.commonValue(field); isCommon {
-			entry.Now = "now " + InBrief(core.Plain(f.def.Show(field, value)))
+		if val, isCommon := f.commonValue(field); isCommon {
+			entry.Now = "now " + InBrief(value.Plain(f.def.Show(field, val)))
 		}
 	}
 	return entry
@@ -218,9 +219,9 @@ func (f *Form) describeMembers(entry *Entry, line *kind.Field) {
 }
 
 // commonValue is masked.
-func (f *Form) commonValue(field core.Field) (core.Value, bool) {
+func (f *Form) commonValue(field core.Field) (value.Value, bool) {
 	if len(f.Rows) == 0 {
-		return core.Value{}, false
+		return value.Value{}, false
 	}
 	first := f.Rows[0].Object.Value(field)
 	differs := func(r *Row) bool { return r.Object.Value(field) != first }

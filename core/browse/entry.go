@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 )
 
 // Entry is one line of a form. Left empty, it keeps what the objects have.
@@ -45,7 +46,7 @@ type Entry struct {
 const null = "null"
 
 // value is false if the entry keeps what there is.
-func (e *Entry) value() (core.Value, bool) {
+func (e *Entry) value() (value.Value, bool) {
 	text := strings.TrimSpace(e.Text)
 	if e.IsSecret {
 		text = e.Text
@@ -55,11 +56,11 @@ func (e *Entry) value() (core.Value, bool) {
 	}
 	switch {
 	case e.IsSecret:
-		return core.Secret(text), text != ""
+		return value.Secret(text), text != ""
 	case text == null && (e.Choices == nil || e.takesNull):
-		return core.Value{}, true
+		return value.Value{}, true
 	}
-	return core.Plain(text), text != "" && text != e.held
+	return value.Plain(text), text != "" && text != e.held
 }
 
 // Label gives the entry's name as a spec has it.

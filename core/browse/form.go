@@ -9,6 +9,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Form stages values for some fields of one object or of several, or for new objects.
@@ -45,7 +46,7 @@ func (f *Form) Title() string { return strings.TrimSuffix(f.Heading+" of "+f.Sub
 
 func (f *Form) fill(draft *spec.Draft) {
 	for _, e := range f.Entries {
-		var staged core.Value
+		var staged value.Value
 		staged, e.wasStaged = CommonlyStaged(draft, f.Rows, e.Field)
 		switch {
 		case e.wasStaged && (e.IsSecret || staged.IsSecret()):

@@ -14,6 +14,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Keys are the context or the tags of one object or of several.
@@ -21,12 +22,12 @@ type Keys struct {
 	Section core.Section
 	Rows    []*Row
 	// Held gives each key's value, masked, where all the objects agree on it, and else an absent one.
-	Held map[core.Key]core.Value
+	Held map[core.Key]value.Value
 }
 
 // KeysOf compares the rows' keys.
 func KeysOf(rows []*Row, section core.Section) *Keys {
-	k := &Keys{Section: section, Rows: rows, Held: map[core.Key]core.Value{}}
+	k := &Keys{Section: section, Rows: rows, Held: map[core.Key]value.Value{}}
 	holders := map[core.Key]int{}
 	for _, r := range rows {
 		masker := r.Masker()
@@ -36,17 +37,17 @@ func KeysOf(rows []*Row, section core.Section) *Keys {
 			if _, isReserved := reserved[field.Key]; isReserved {
 				continue
 			}
-			value := masker.Stored(field)
+			val := masker.Stored(field)
 			holders[field.Key]++
-			if holders[field.Key] > 1 && k.Held[field.Key] != value {
-				value = core.Value{}
+			if holders[field.Key] > 1 && k.Held[field.Key] != val {
+				val = value.Value{}
 			}
-			k.Held[field.Key] = value
+			k.Held[field.Key] = val
 		}
 	}
 	for key, count := range holders {
 		if count < len(rows) {
-			k.Held[key] = core.Value{}
+			k.Held[key] = value.Value{}
 		}
 	}
 	return k
@@ -66,8 +67,8 @@ func (k *Keys) All(draft *spec.Draft) []core.Key {
 		}
 	}
 	var filled, empty []core.Key
-	for key, value := range core.Sorted(all) {
-		if value == core.Plain("") {
+	for key, val := range core.Sorted(all) {
+		if val == value.Plain("") {
 			empty = append(empty, key)
 		} else {
 			filled = append(filled, key)
@@ -125,7 +126,7 @@ func (k *Keys) Setting(key, text string, hidden bool) spec.Setting {
 	}
 	first := k.Rows[0]
 	field := k.Field(core.Key(strings.ToUpper(strings.TrimSpace(key))))
-	value := core.Plain(text)
+	value := value.Plain(text)
 	if hidden || k.isSecretKey(field, text) {
 		value = value.Concealed()
 	}

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Remark is one line about a choice.
@@ -27,7 +29,7 @@ type Move struct {
 	// Remarks has one for each route, and for each reason why some VMs take none.
 	Remarks []Remark
 	// changes are for the VMs that it would move; busy are those whose route is known once they are at rest.
-	changes []core.Change
+	changes []plan.Change
 	busy    []core.Ref
 	// leftOff are those that a state for several VMs does not boot.
 	leftOff  int
@@ -62,13 +64,13 @@ func Moves(rows []*Row, shutdown core.Shutdown) (moves []Move) {
 func (m *Move) put(draft *spec.Draft, vm core.Ref) {
 	draft.Put(spec.Setting{Object: vm, Field: core.StateField, Value: m.State.Value(), InBulk: len(m.rows) > 1})
 	if m.shutdown != core.ShutdownGraceful {
-		draft.Put(spec.Setting{Object: vm, Field: shutdownField, Value: core.Plain(string(m.shutdown))})
+		draft.Put(spec.Setting{Object: vm, Field: shutdownField, Value: value.Plain(string(m.shutdown))})
 	}
 }
 
-func (m *Move) sortOut(plan *core.Plan) {
+func (m *Move) sortOut(p *plan.Plan) {
 	isSorted := map[core.Ref]bool{}
-	for _, finding := range plan.Findings {
+	for _, finding := range p.Findings {
 		switch {
 		case isSorted[finding.Object]:
 			continue
@@ -83,7 +85,7 @@ func (m *Move) sortOut(plan *core.Plan) {
 		}
 		isSorted[finding.Object] = true
 	}
-	m.changes = slices.DeleteFunc(plan.Changes, func(change core.Change) bool { return isSorted[change.Object] })
+	m.changes = slices.DeleteFunc(p.Changes, func(change plan.Change) bool { return isSorted[change.Object] })
 }
 
 func (m *Move) leftOut() int { return m.leftOff + len(m.blockers) }

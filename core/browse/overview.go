@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 	"oneplan/internal/panics"
@@ -87,7 +88,7 @@ func readOpenPlans(ctx context.Context, session app.Session) ([]*Row, error) {
 		status := preview.SavedStatus(saved)
 		waitsForCaller := app.WaitsFor(site.Caller, saved)
 		switch {
-		case waitsForCaller && saved.Has(core.Approved):
+		case waitsForCaller && saved.Has(history.Approved):
 			status.Text = "approved: you can apply it"
 		case waitsForCaller:
 			status.Text = "waits for your review"
@@ -115,7 +116,7 @@ func WithoutStale(rows []*Row) []*Row {
 func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error) {
 	const most = 12
 	now := time.Now()
-	runs, err := session.Runs(ctx, core.RunFilter{Limit: most, Excerpts: true})
+	runs, err := session.Runs(ctx, history.RunFilter{Limit: most, Excerpts: true})
 	if err != nil {
 		return nil, err
 	}

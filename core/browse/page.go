@@ -13,6 +13,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -170,7 +171,7 @@ func textsOf(r *Row, section core.Section) kind.FactGroup {
 }
 
 // decoded gives the text that a value in base64 stands for. The masker has done that for one with a secret in it.
-func decoded(field core.Field, value core.Value) string {
+func decoded(field core.Field, value value.Value) string {
 	text, err := base64.StdEncoding.DecodeString(value.Reveal())
 	if !field.IsEncoded() || value.IsSecret() || err != nil || !utf8.Valid(text) {
 		return value.String()

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
@@ -31,7 +31,7 @@ func plansView() *View {
 }
 
 func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
-	plans, err := session.SavedPlans(ctx, core.SavedPlanFilter{Submitted: true, Limit: listedRuns})
+	plans, err := session.SavedPlans(ctx, history.SavedPlanFilter{Submitted: true, Limit: listedRuns})
 	err = cmp.Or(err, session.MarkStale(ctx, plans))
 	rows := make([]*Row, len(plans))
 	for i, saved := range plans {
@@ -41,7 +41,7 @@ func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
 }
 
 // PlanRow gives a saved plan's row of Plans.
-func PlanRow(saved *core.SavedPlan) *Row {
+func PlanRow(saved *history.SavedPlan) *Row {
 	status := preview.SavedStatus(saved)
 	return newRow(string(saved.ID), []kind.Cell{
 		timeCell(saved.Saved),

@@ -5,18 +5,20 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // RolloutForm is the form for a plan's rollout, filled in with the one that it has.
-func RolloutForm(current *core.Rollout) *Form {
+func RolloutForm(current *plan.Rollout) *Form {
 	f := &Form{
 		Heading: "Rollout",
 		Subject: "the plan",
 		Advice:  "With every field empty there is none: restarts go one at a time, and all else side by side.",
 	}
 	f.check = func() bool { return f.Rollout().Given }
-	values := spec.RolloutValues(*cmp.Or(current, &core.Rollout{}))
+	values := spec.RolloutValues(*cmp.Or(current, &plan.Rollout{}))
 	for _, field := range spec.RolloutFields {
 		f.Entries = append(f.Entries, &Entry{
 			Field: field.Address(),
@@ -28,8 +30,8 @@ func RolloutForm(current *core.Rollout) *Form {
 }
 
 // Rollout reads a RolloutForm. It is not Given if the form has a problem, and nil if the form is empty.
-func (f *Form) Rollout() core.Wish[*core.Rollout] {
-	values := core.Record{}
+func (f *Form) Rollout() core.Wish[*plan.Rollout] {
+	values := value.Record{}
 	for i, e := range f.Entries {
 		e.Problem = ""
 		typed, given := e.value()
@@ -47,9 +49,9 @@ func (f *Form) Rollout() core.Wish[*core.Rollout] {
 	}
 	switch {
 	case f.HasProblem():
-		return core.Wish[*core.Rollout]{}
+		return core.Wish[*plan.Rollout]{}
 	case len(values) == 0:
-		return core.Want[*core.Rollout](nil, core.Origin{})
+		return core.Want[*plan.Rollout](nil, core.Origin{})
 	}
 	return core.Want(new(spec.RolloutOf(values)), core.Origin{})
 }

@@ -8,8 +8,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 )
 
 // Cell is ready to be drawn, sorted and filtered, so that a keystroke need not do that work.
@@ -26,7 +28,7 @@ func prepared(cell kind.Cell) Cell {
 }
 
 // folded is the form in which a filter compares texts.
-func folded(text string) string { return strings.ToLower(core.Composed(text)) }
+func folded(text string) string { return strings.ToLower(value.Composed(text)) }
 
 // Row is one object, or else a run, a plan, a trouble or a difference.
 type Row struct {
@@ -37,11 +39,11 @@ type Row struct {
 	Values []any
 	// The object may hold secrets.
 	kind.Listed
-	Run     *core.Run
+	Run     *history.Run
 	Trouble *core.Trouble
-	Saved   *core.SavedPlan
+	Saved   *history.SavedPlan
 	// Difference comes with the Changes that it is one of.
-	Difference *core.Difference
+	Difference *history.Difference
 	Changes    *app.Changes
 	// more holds, folded, the values of terms that no cell shows.
 	more     []termValue
@@ -142,8 +144,8 @@ func (r *Row) addTags() {
 	masker := r.Masker()
 	for _, field := range r.Object.FieldsIn(core.SectionTags) {
 		r.add(core.PropertyTag, string(field.Key))
-		if value := masker.Stored(field); !value.IsSecret() {
-			r.add(core.PropertyTag, string(field.Key)+"="+core.AsStored(value.String()))
+		if val := masker.Stored(field); !val.IsSecret() {
+			r.add(core.PropertyTag, string(field.Key)+"="+value.AsStored(val.String()))
 		}
 	}
 }

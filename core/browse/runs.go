@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/preview"
 )
@@ -38,7 +38,7 @@ func runsView() *View {
 }
 
 func readRuns(ctx context.Context, session app.Session) ([]*Row, error) {
-	runs, err := session.Runs(ctx, core.RunFilter{Limit: listedRuns})
+	runs, err := session.Runs(ctx, history.RunFilter{Limit: listedRuns})
 	rows := make([]*Row, len(runs))
 	for i, run := range runs {
 		rows[i] = runRow(run)
@@ -46,7 +46,7 @@ func readRuns(ctx context.Context, session app.Session) ([]*Row, error) {
 	return rows, err
 }
 
-func runRow(run *core.Run) *Row {
+func runRow(run *history.Run) *Row {
 	by := run.BegunBy()
 	r := newRow(string(run.ID), []kind.Cell{
 		timeCell(by.At),

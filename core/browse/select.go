@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"sync"
 
-	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 // Select gives, in the view's order, the rows of some of its kinds for which every word of a filter holds.
@@ -59,14 +59,14 @@ func (v *View) plainValues(row *Row) []any {
 
 func plainValue(column kind.Column, row *Row, cell kind.Cell) any {
 	scalar, isValue := row.Def.Scalar(column.Field)
-	value := row.Object.Value(column.Field)
-	number, notNumber := strconv.ParseFloat(value.Reveal(), 64)
+	val := row.Object.Value(column.Field)
+	number, notNumber := strconv.ParseFloat(val.Reveal(), 64)
 	switch {
 	case isValue && !scalar.Quoted && notNumber == nil:
 		return number
-	case isValue && !value.IsAbsent():
-		return value.String()
-	case cell.Text == core.Number(cell.Rank):
+	case isValue && !val.IsAbsent():
+		return val.String()
+	case cell.Text == value.Number(cell.Rank):
 		return cell.Rank
 	}
 	return cell.Text

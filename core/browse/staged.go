@@ -7,10 +7,11 @@ import (
 	"oneplan/core"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // InBrief gives a value on one line.
-func InBrief(value core.Value) string {
+func InBrief(value value.Value) string {
 	const longest = 200
 	first, rest, several := strings.Cut(value.String(), "\n")
 	if several {
@@ -21,7 +22,7 @@ func InBrief(value core.Value) string {
 }
 
 // StagedText gives a staged value on one line.
-func StagedText(value core.Value) string {
+func StagedText(value value.Value) string {
 	switch {
 	case value.IsAbsent():
 		return "(remove)"
@@ -32,12 +33,12 @@ func StagedText(value core.Value) string {
 }
 
 // Describe gives a staged setting's object, field and value, each on one line.
-func Describe(setting spec.Setting) (object, field, value string) {
+func Describe(setting spec.Setting) (object, field, val string) {
 	object = preview.Safe(setting.Object.String())
 	if setting.Object.ID == core.NoID && !setting.Object.Kind.IsSingle() {
 		object = "new " + object
 	}
-	if setting.Field.Is(core.KeyDelete) && setting.Value == core.Bool(false) {
+	if setting.Field.Is(core.KeyDelete) && setting.Value == value.Bool(false) {
 		return object, "exists", "true"
 	}
 	return object, preview.Safe(setting.Field.String()), StagedText(setting.Value)
@@ -59,7 +60,7 @@ func AsText(draft *spec.Draft) (asSpec, asCommands string) {
 }
 
 // Stage sets a field for all the rows. What is added to a set, or removed from one, joins what is staged for that.
-func Stage(draft *spec.Draft, rows []*Row, field core.Field, value core.Value) {
+func Stage(draft *spec.Draft, rows []*Row, field core.Field, value value.Value) {
 	key := spec.SetKeyOf(field)
 	joins := key == spec.KeyAdd || key == spec.KeyRemove || key == spec.KeyReplace
 	for _, r := range rows {
@@ -80,11 +81,11 @@ func Unstage(draft *spec.Draft, rows []*Row, field core.Field) {
 }
 
 // CommonlyStaged gives the value that all the rows have staged for a field, if there is one.
-func CommonlyStaged(draft *spec.Draft, rows []*Row, field core.Field) (core.Value, bool) {
+func CommonlyStaged(draft *spec.Draft, rows []*Row, field core.Field) (value.Value, bool) {
 	first, staged := draft.Get(rows[0].Ref, field)
 	for _, r := range rows[1:] {
-		if value, also := draft.Get(r.Ref, field); !staged || !also || value != first {
-			return core.Value{}, false
+		if val, also := draft.Get(r.Ref, field); !staged || !also || val != first {
+			return value.Value{}, false
 		}
 	}
 	return first, staged

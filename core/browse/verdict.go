@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -104,7 +105,7 @@ func verdictOnFindings(findings []core.Finding, isOnlyRow bool) Verdict {
 	return verdict
 }
 
-func verdictOnRoute(plan *core.Plan) Verdict {
+func verdictOnRoute(plan *plan.Plan) Verdict {
 	if len(plan.Changes) == 0 {
 		return Verdict{Text: "No change.", Tone: core.Faint}
 	}
@@ -116,7 +117,7 @@ func verdictOnRoute(plan *core.Plan) Verdict {
 
 // sketch plans for rows as they were last listed, at once and without the cloud. It lacks whatever
 // else a plan would read, so only the preview has the last word.
-func sketch(rows []*Row, draft *spec.Draft) *core.Plan {
+func sketch(rows []*Row, draft *spec.Draft) *plan.Plan {
 	snapshot := rows[0].Cloud
 	if rows[0].Def.Numerous {
 		snapshot = core.NewSnapshot(snapshot.Site)

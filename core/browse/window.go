@@ -4,11 +4,12 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
 // WindowForm is the form for a window, filled in with the one that there is.
-func WindowForm(current core.Window) *Form {
+func WindowForm(current plan.Window) *Form {
 	entry := func(key core.Key, moment time.Time, hint string) *Entry {
 		e := &Entry{Field: core.Field{Key: key}, Now: hint, IsLong: true}
 		if !moment.IsZero() {
@@ -31,11 +32,11 @@ func WindowForm(current core.Window) *Form {
 }
 
 // Window reads a WindowForm. It is not Given if the form has a problem.
-func (f *Form) Window() core.Wish[core.Window] {
-	window, err := core.ParseWindow(f.Entries[0].Text, f.Entries[1].Text, time.Now())
+func (f *Form) Window() core.Wish[plan.Window] {
+	window, err := plan.ParseWindow(f.Entries[0].Text, f.Entries[1].Text, time.Now())
 	f.Entries[1].Problem = ""
 	if err != nil {
 		f.Entries[1].Problem = preview.Safe(err.Error()) + "."
 	}
-	return core.Wish[core.Window]{Value: window, Given: err == nil}
+	return core.Wish[plan.Window]{Value: window, Given: err == nil}
 }

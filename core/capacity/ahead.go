@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // chargedAhead holds what ChargeAhead has counted.
@@ -32,7 +33,7 @@ func ChargeAhead(s *kind.Subject, holders Holders, field core.Field, amount floa
 
 // HoldersAfter gives whose quotas the subject counts against, first now and then once its steps have run.
 func HoldersAfter(s *kind.Subject, now model.Ownership) []Holders {
-	after := (&model.Resource{Ownership: now}).After(core.Change{Steps: s.Steps})
+	after := (&model.Resource{Ownership: now}).After(plan.Change{Steps: s.Steps})
 	first := Holders{model.KindUserQuotas: now.Owner, model.KindGroupQuotas: now.Group}
 	second := Holders{model.KindUserQuotas: after.Owner, model.KindGroupQuotas: after.Group}
 	maps.DeleteFunc(second, func(of core.Kind, holder core.Named) bool { return holder == first[of] })

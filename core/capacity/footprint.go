@@ -7,6 +7,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // RunningPrefix starts the name of each limit that counts only the VMs which run.
@@ -52,11 +53,11 @@ func Footprint(site *core.Site, vm *model.VM) Size {
 }
 
 // DiskRoom gives what a disk counts for, with its snapshots.
-func DiskRoom(disk core.Attrs) float64 {
+func DiskRoom(disk value.Attrs) float64 {
 	return core.ParseNumber(disk["SIZE"]) + core.ParseNumber(disk["DISK_SNAPSHOT_TOTAL_SIZE"])
 }
 
-func cloneTarget(disk core.Attrs) string {
+func cloneTarget(disk value.Attrs) string {
 	if disk.IsYes("CLONE") {
 		return strings.ToUpper(disk["CLONE_TARGET"])
 	}
@@ -64,12 +65,12 @@ func cloneTarget(disk core.Attrs) string {
 }
 
 // OnSystemDatastore reports whether a disk counts as room in the system datastore.
-func OnSystemDatastore(disk core.Attrs) bool {
+func OnSystemDatastore(disk value.Attrs) bool {
 	return slices.Contains([]string{"FS", "SWAP"}, strings.ToUpper(disk["TYPE"])) || cloneTarget(disk) == "SYSTEM"
 }
 
 // OnImageDatastore reports whether a disk counts as room in the datastore of its image.
-func OnImageDatastore(disk core.Attrs) bool { return cloneTarget(disk) == "SELF" }
+func OnImageDatastore(disk value.Attrs) bool { return cloneTarget(disk) == "SELF" }
 
 // Rounded drops the noise of sums: the server counts in hundredths.
 func Rounded(n float64) float64 { return math.Round(n*100) / 100 }

@@ -7,6 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // meterKey names a limited resource: a limit of an owner, the room on a host, or a network's addresses.
@@ -100,7 +101,7 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 	field := core.Field{Section: model.FamilyDatastore, Of: []core.Ref{{ID: id}}}
 	return l.meter(model.KindHost, host.ID, field, func() *Meter {
 		exceeded := func(needed float64) *core.Problem {
-			return msgDatastoreFull.With(datastore.Name, core.MB(room.Max-room.Used), core.MB(needed-room.Used))
+			return msgDatastoreFull.With(datastore.Name, value.MB(room.Max-room.Used), value.MB(needed-room.Used))
 		}
 		return &Meter{limit: room.Max, used: room.Used, exceeded: exceeded}
 	})
@@ -110,8 +111,8 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 func (l *Ledger) Addresses(network *model.Network) *Meter {
 	return l.meter(model.KindNetwork, network.ID, core.Field{}, func() *Meter {
 		exceeded := func(needed float64) *core.Problem {
-			return msgNetworkFull.With(network.Name, core.Number(network.Size()-network.Leased),
-				core.Number(network.Size()), core.Number(needed-network.Leased))
+			return msgNetworkFull.With(network.Name, value.Number(network.Size()-network.Leased),
+				value.Number(network.Size()), value.Number(needed-network.Leased))
 		}
 		return &Meter{limit: network.Size(), used: network.Leased, exceeded: exceeded}
 	})

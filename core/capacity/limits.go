@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // Owner is the quotas of a user or a group, or the defaults for either.
@@ -70,7 +71,7 @@ func (l *Limits) Binding(holders Holders) (owners []Owner) {
 }
 
 // ClusterEntries lists the cluster entries that an owner has, or is given by the plan or by further edits.
-func (l *Limits) ClusterEntries(owner Owner, further ...core.Edit) (entries []core.Field) {
+func (l *Limits) ClusterEntries(owner Owner, further ...plan.Edit) (entries []core.Field) {
 	add := func(clusters []core.Ref) {
 		entry := core.Field{Section: model.FamilyVM, Of: clusters}
 		if !slices.ContainsFunc(entries, func(other core.Field) bool { return other.Address() == entry.Address() }) {

@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // Drain empties one host.
@@ -36,7 +37,7 @@ func MovesOf(p *kind.Planning) *Moves { return kind.Shared(p, newMoves) }
 func newMoves(p *kind.Planning) *Moves {
 	m := &Moves{cloud: p.Cloud, Leaving: map[core.ID]bool{}, Placed: map[core.ID]core.ID{}}
 	for _, change := range p.Older {
-		if slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpMigrate }) {
+		if slices.ContainsFunc(change.Steps, func(step plan.Step) bool { return step.Op == plan.OpMigrate }) {
 			m.Leaving[change.Object.ID] = true
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Platform tells how hosts and clusters are once the changes so far are made.
@@ -57,13 +59,13 @@ func (f Platform) IsIn(vm *model.VM, cluster core.Ref) bool {
 type Resource struct {
 	// Size is the VM's field, and Reserved the host's.
 	Size, Reserved core.Key
-	Unit           core.Unit
+	Unit           value.Unit
 }
 
 // The resources of a host.
 var (
-	CPU       = Resource{model.KeyCPU, model.KeyReservedCPU, core.UnitHundredths}
-	Memory    = Resource{model.KeyMemory, model.KeyReservedMemory, core.UnitKB}
+	CPU       = Resource{model.KeyCPU, model.KeyReservedCPU, value.UnitHundredths}
+	Memory    = Resource{model.KeyMemory, model.KeyReservedMemory, value.UnitKB}
 	Resources = []Resource{CPU, Memory}
 )
 
@@ -78,7 +80,7 @@ func (r Resource) On(host *model.Host) model.Capacity {
 // TakenBy gives how much of the resource a VM of that size takes.
 func (r Resource) TakenBy(size Size) float64 {
 	if r == CPU {
-		return core.CPU(size[model.KeyCPU]).Hundredths()
+		return value.CPU(size[model.KeyCPU]).Hundredths()
 	}
 	return size[model.KeyMemory] * 1024
 }
@@ -109,7 +111,7 @@ func (f Platform) RoomOn(host *model.Host, resource Resource) float64 {
 }
 
 // Reserved gives how much of a total a reservation takes.
-func Reserved(reservation core.Value, total float64) float64 {
+func Reserved(reservation value.Value, total float64) float64 {
 	text, isShare := strings.CutSuffix(reservation.Reveal(), "%")
 	if isShare {
 		return core.ParseNumber(text) * total / 100
@@ -127,8 +129,8 @@ func (f Platform) Steps() (last []core.StepID) {
 
 // ChangesMembers reports whether the plan adds a datastore or a network to a cluster, or takes one out.
 func (f Platform) ChangesMembers() bool {
-	changesMember := func(step core.Step) bool { return step.Op == core.OpAddMember || step.Op == core.OpRemoveMember }
-	return slices.ContainsFunc(f.p.ChangesOf(model.KindCluster), func(change core.Change) bool {
+	changesMember := func(step plan.Step) bool { return step.Op == plan.OpAddMember || step.Op == plan.OpRemoveMember }
+	return slices.ContainsFunc(f.p.ChangesOf(model.KindCluster), func(change plan.Change) bool {
 		return slices.ContainsFunc(change.Steps, changesMember)
 	})
 }
@@ -143,7 +145,7 @@ func (f Platform) Lacking(vm *model.VM, cluster core.Ref) (names []string) {
 		}
 		memberKind := model.MemberKinds[section]
 		field := core.Field{Section: section, Of: []core.Ref{{Kind: memberKind, ID: id}}}
-		var now core.Value
+		var now value.Value
 		if status == core.Seen {
 			now = stored.Value(field)
 		}

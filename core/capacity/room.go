@@ -7,6 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // Room is what is allotted on a host before a plan and after it, for each of Resources.
@@ -30,15 +31,15 @@ type Outlook struct {
 }
 
 // takesRoom reports whether a change can matter to the room on a host.
-func takesRoom(change core.Change) bool {
+func takesRoom(change plan.Change) bool {
 	keys := []core.Key{core.KeyState, model.KeyHost, model.KeyCPU, model.KeyMemory}
-	return change.Object.Kind == model.KindVM && slices.ContainsFunc(change.Net(), func(edit core.Edit) bool {
+	return change.Object.Kind == model.KindVM && slices.ContainsFunc(change.Net(), func(edit plan.Edit) bool {
 		return edit.Field.Section == "" && slices.Contains(keys, edit.Field.Key)
 	})
 }
 
 // OutlookOf lays the changes of VMs over the hosts as they are now. It has no hosts for a caller who sees none.
-func OutlookOf(plan *core.Plan, cloud *core.Snapshot) (outlook Outlook, _ core.Needs) {
+func OutlookOf(plan *plan.Plan, cloud *core.Snapshot) (outlook Outlook, _ core.Needs) {
 	reader := kind.NewReader(cloud)
 	// added holds, by the names of hosts, what comes and goes.
 	added := map[string][]float64{}
@@ -83,12 +84,12 @@ func OutlookOf(plan *core.Plan, cloud *core.Snapshot) (outlook Outlook, _ core.N
 	return outlook, reader.Needs
 }
 
-func valueAfter(vm *model.VM, edits []core.Edit, key core.Key) string {
+func valueAfter(vm *model.VM, edits []plan.Edit, key core.Key) string {
 	field := core.Field{Key: key}
 	return kind.EditedTo(edits, field).Or(vm.Value(field)).Reveal()
 }
 
-func sizeAfter(vm *model.VM, edits []core.Edit) Size {
+func sizeAfter(vm *model.VM, edits []plan.Edit) Size {
 	return Size{
 		model.KeyCPU:    core.ParseNumber(valueAfter(vm, edits, model.KeyCPU)),
 		model.KeyMemory: core.ParseNumber(valueAfter(vm, edits, model.KeyMemory)),

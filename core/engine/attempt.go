@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -28,7 +31,7 @@ type attempt struct {
 	index  int
 	// object is as the plan names it, target as the server does.
 	object, target core.Ref
-	step           core.Step
+	step           plan.Step
 
 	// precedesAlways says that a later step takes back what this one does.
 	precedesAlways bool
@@ -44,7 +47,7 @@ type attempt struct {
 	// secrets are those that the write replaces, as they were just read.
 	secrets []string
 
-	result core.StepResult
+	result history.StepResult
 	// sent says that the write may have been carried out, missed that it was and did not get there,
 	// and stale that it was not sent because the object had changed.
 	sent, missed, stale bool
@@ -67,14 +70,14 @@ func (r *run) attempt(p *progress, i int) *attempt {
 		step:   p.Steps[i].Resolved(r.resolve),
 	}
 	a.result.Step = a.step.ID
-	a.precedesAlways = slices.ContainsFunc(p.Steps[i+1:], func(later core.Step) bool {
-		return later.When == core.Always
+	a.precedesAlways = slices.ContainsFunc(p.Steps[i+1:], func(later plan.Step) bool {
+		return later.When == plan.Always
 	})
 	err := panics.Catch(func() error {
 		switch a.step.Op {
-		case core.OpWaitForGuest:
+		case plan.OpWaitForGuest:
 			a.waitForGuest()
-		case core.OpCheckGuest:
+		case plan.OpCheckGuest:
 			a.checkGuest()
 		default:
 			a.write()
@@ -83,7 +86,7 @@ func (r *run) attempt(p *progress, i int) *attempt {
 	})
 	if err != nil {
 		a.sent = a.sent || r.wasSent(a.step)
-		a.end(core.StepUnknown, core.Quote(err.Error()))
+		a.end(history.StepUnknown, core.Quote(err.Error()))
 	}
 	return a
 }
@@ -94,10 +97,10 @@ func (a *attempt) write() {
 	step := a.change.Steps[a.index]
 	a.step.Mark = core.MarkOfStep(r.reader.plan, step.ID)
 	switch mark := kinds.Of(a.object.Kind).MarkOf(r.reader.plan, a.change.Change); {
-	case step.Op == core.OpCreate && mark != "":
-		a.step.Sets = append(a.step.Sets, core.Edit{Field: core.MarkField, After: core.Plain(mark)})
-	case step.Op == core.OpClearReady:
-		a.step.Sets = []core.Edit{clearReady}
+	case step.Op == plan.OpCreate && mark != "":
+		a.step.Sets = append(a.step.Sets, plan.Edit{Field: core.MarkField, After: value.Plain(mark)})
+	case step.Op == plan.OpClearReady:
+		a.step.Sets = []plan.Edit{clearReady}
 	}
 	if _, to, _ := step.Transition(); to == core.Stopped || to == core.Undeployed {
 		r.vacating.Add(1)
@@ -106,7 +109,7 @@ func (a *attempt) write() {
 	}
 	for began := time.Now(); a.ready() && a.takeTurn(); {
 		// A VM that was stopped is started again even if the journal is failing.
-		if err := r.report(a.object, step, a.result); err != nil && step.When != core.Always {
+		if err := r.report(a.object, step, a.result); err != nil && step.When != plan.Always {
 			a.result.Void = !a.sent
 			a.fail(msgJournalFailed.With(err))
 			break
@@ -124,13 +127,13 @@ func (a *attempt) takeTurn() bool {
 		return true
 	}
 	// Bringing a VM back comes before stopping another.
-	a.change.turn = a.drivers.join(limits, a.step.When != core.OnSuccess, isQuick(a.step))
+	a.change.turn = a.drivers.join(limits, a.step.When != plan.OnSuccess, isQuick(a.step))
 	if a.change.turn.hasBegun() {
 		return true
 	}
-	a.tell(core.Event{Object: a.object, Step: a.step, State: core.AwaitingDriver})
+	a.tell(history.Event{Object: a.object, Step: a.step, State: history.AwaitingDriver})
 	if !a.change.turn.await(a.patience()) {
-		a.end(core.StepSkipped, a.whyStopped())
+		a.end(history.StepSkipped, a.whyStopped())
 		return false
 	}
 	return a.ready()
@@ -159,7 +162,7 @@ func (a *attempt) leaveDriver() {
 // patience ends when the step is no longer wanted. One that takes back a disruption always is.
 func (a *attempt) patience() context.Context {
 	switch {
-	case a.step.When != core.OnSuccess:
+	case a.step.When != plan.OnSuccess:
 		return a.ctx
 	case a.change.hasBegun || a.change.midway || a.sent:
 		return a.wanted
@@ -167,12 +170,12 @@ func (a *attempt) patience() context.Context {
 	return a.inWindow
 }
 
-func (a *attempt) end(status core.StepStatus, message core.Message) {
+func (a *attempt) end(status history.StepStatus, message core.Message) {
 	a.result.Status = status
 	a.result.Message = message
 }
 
-func (a *attempt) fail(message core.Message) { a.end(core.StepFailed, message) }
+func (a *attempt) fail(message core.Message) { a.end(history.StepFailed, message) }
 
 // quote makes the server's words safe to keep: they can repeat what was sent, and what it replaces.
 func (a *attempt) quote(text string) string {
@@ -188,7 +191,7 @@ func (a *attempt) read() (core.Object, error) {
 	if a.sent && a.step.Sets[0].Field.Is(core.KeyContents) {
 		return readHoldings(a.ctx, a.cloud, a.target)
 	}
-	if a.step.Op == core.OpCreate && kinds.Of(a.object.Kind).Numerous && !a.sent && !a.wasSent(a.step) {
+	if a.step.Op == plan.OpCreate && kinds.Of(a.object.Kind).Numerous && !a.sent && !a.wasSent(a.step) {
 		return a.findInTheWay(a.object)
 	}
 	if shown := a.change.shown; shown != nil && !a.sent {
@@ -201,7 +204,7 @@ func (a *attempt) read() (core.Object, error) {
 		since = since.Add(-namesKept)
 	}
 	object, err := a.reader.read(a.ctx, a.target, queryFor(a.change.Change, since))
-	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == core.OpCreate && !a.recognise(object) {
+	if err == nil && a.sent && a.target.ID == core.NoID && a.step.Op == plan.OpCreate && !a.recognise(object) {
 		return nil, core.ErrAbsent
 	}
 	return object, err
@@ -227,7 +230,7 @@ func (a *attempt) look() (core.Object, error) {
 		a.state = state
 		a.stateSince = time.Now()
 		if state != "" {
-			a.tell(core.Event{Object: a.object, Step: a.step, State: state})
+			a.tell(history.Event{Object: a.object, Step: a.step, State: state})
 		}
 	}
 	return masked(object, a.object, &a.site, a.secretFields), nil
@@ -251,37 +254,37 @@ func (a *attempt) await(ctx context.Context, done func() bool) bool {
 
 // ready waits until the step can be sent, and ends the attempt if it must not or need not be.
 func (a *attempt) ready() bool {
-	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}
+	a.result = history.StepResult{Step: a.step.ID, Status: history.StepStarted, Started: time.Now().UTC()}
 	a.missed = false
 	var object core.Object
 	var err error
-	needsRest := a.step.Await.IncludesRest() && a.step.When != core.OnTimeout && a.step.Op != core.OpWait &&
+	needsRest := a.step.Await.IncludesRest() && a.step.When != plan.OnTimeout && a.step.Op != plan.OpWait &&
 		!a.step.Op.Recovers()
 	patience := a.patience()
 	limit := a.step.Timeout
-	if a.step.When != core.OnSuccess {
+	if a.step.When != plan.OnSuccess {
 		// A shutdown that outlasted its step may still end, and the VM must not be left off then.
-		limit = max(limit, core.Duration(longestShutdown))
+		limit = max(limit, value.Duration(longestShutdown))
 	}
 	a.deadline = limit.From(time.Now())
 	inTime := a.await(patience, func() bool {
 		// Another zone gets its copy of a new user or group a moment later.
 		object, err = a.look()
-		if errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != core.OpCreate {
+		if errors.Is(err, core.ErrAbsent) && a.object.CreatedBy != 0 && a.step.Op != plan.OpCreate {
 			return a.lookedAt.Sub(a.result.Started) > a.Grace
 		}
 		return err != nil || object != nil && (!needsRest || object.Status().Phase != core.Busy)
 	})
 	switch {
 	case patience.Err() != nil:
-		a.end(core.StepSkipped, a.whyStopped())
+		a.end(history.StepSkipped, a.whyStopped())
 	case !inTime && a.state == unavailable:
 		a.fail(msgNotSentInOutage.With())
 	case !inTime:
-		a.fail(msgNotSentWhileBusy.With(a.state, limit, core.AdviceWhileIn(a.state)))
-	case a.step.Op == core.OpCreate && errors.Is(err, core.ErrAbsent):
-	case a.step.Op == core.OpDelete && errors.Is(err, core.ErrAbsent):
-		a.end(core.StepSucceeded, foundDone)
+		a.fail(msgNotSentWhileBusy.With(a.state, limit, plan.AdviceWhileIn(a.state)))
+	case a.step.Op == plan.OpCreate && errors.Is(err, core.ErrAbsent):
+	case a.step.Op == plan.OpDelete && errors.Is(err, core.ErrAbsent):
+		a.end(history.StepSucceeded, foundDone)
 	case err != nil:
 		a.fail(msgNotSent.With(a.quote(err.Error())))
 	default:
@@ -289,17 +292,17 @@ func (a *attempt) ready() bool {
 
 		a.checkPreconditions(object)
 	}
-	return a.result.Status == core.StepStarted
+	return a.result.Status == history.StepStarted
 }
 
 func (a *attempt) checkPreconditions(object core.Object) {
 	for _, edit := range a.step.Sets {
-		if edit.Before.IsSecret() && edit.Field.String() != core.ReadyField.String() {
+		if edit.Before.IsSecret() && edit.Field.String() != plan.ReadyField.String() {
 			a.secrets = append(a.secrets, object.Value(edit.Field).Concealed().Reveal())
 		}
 	}
 	notKept := a.keepSecrets(object)
-	isSo := !slices.ContainsFunc(a.step.Sets, func(edit core.Edit) bool {
+	isSo := !slices.ContainsFunc(a.step.Sets, func(edit plan.Edit) bool {
 		if edit.Field.Is(core.KeyPassword) {
 			return !acceptsPassword(object, edit.After)
 		}
@@ -307,7 +310,7 @@ func (a *attempt) checkPreconditions(object core.Object) {
 	})
 	planned := a.change.Steps[a.index].Resolved(a.resolve)
 	drift := mismatch(a.object.Kind, object, preconditions(planned), valueBefore)
-	if drift.IsZero() && a.change.IsFirstWrite(a.index) && a.step.When == core.OnSuccess {
+	if drift.IsZero() && a.change.IsFirstWrite(a.index) && a.step.When == plan.OnSuccess {
 		drift = driftOf(a.change.Change, object)
 	}
 	shortToken := tokenFallsShort(a.site.Caller, a.change.Change, a.index)
@@ -317,17 +320,17 @@ func (a *attempt) checkPreconditions(object core.Object) {
 	case drift.IsZero() && notKept != nil:
 		a.fail(msgNotSentBecause.With(notKept))
 
-	case drift.IsZero() && isSo && a.step.Op == core.OpClearReady:
-		a.end(core.StepUnneeded, core.Message{})
-	case !drift.IsZero() && a.step.Op == core.OpClearReady:
+	case drift.IsZero() && isSo && a.step.Op == plan.OpClearReady:
+		a.end(history.StepUnneeded, core.Message{})
+	case !drift.IsZero() && a.step.Op == plan.OpClearReady:
 		a.failAsStale(drift)
-	case isSo && a.step.Op != core.OpCheckEmpty && a.step.Op != core.OpCreate && (a.sent || a.wasSent(a.step)):
-		a.end(core.StepSucceeded, foundDone)
-	case isSo && (a.step.When != core.OnSuccess || hasServerDefault(a.object.Kind, a.step.Sets[0])):
-		a.end(core.StepUnneeded, msgAlready.With(a.step.Sets[0].After))
-	case drift.IsZero(), a.step.When == core.OnTimeout && a.before.Phase == core.Busy:
-	case a.step.When == core.Always:
-		a.end(core.StepSkipped, msgVMIsIn.With(a.before.State))
+	case isSo && a.step.Op != plan.OpCheckEmpty && a.step.Op != plan.OpCreate && (a.sent || a.wasSent(a.step)):
+		a.end(history.StepSucceeded, foundDone)
+	case isSo && (a.step.When != plan.OnSuccess || hasServerDefault(a.object.Kind, a.step.Sets[0])):
+		a.end(history.StepUnneeded, msgAlready.With(a.step.Sets[0].After))
+	case drift.IsZero(), a.step.When == plan.OnTimeout && a.before.Phase == core.Busy:
+	case a.step.When == plan.Always:
+		a.end(history.StepSkipped, msgVMIsIn.With(a.before.State))
 	default:
 		a.failAsStale(drift)
 	}
@@ -342,9 +345,9 @@ func (a *attempt) failAsStale(drift core.Message) {
 // nobody else knows of yet, and only between two steps that wait for nothing.
 func (a *attempt) keepForNextStep(seen *watch) {
 	steps := a.change.Steps
-	waitsForNothing := a.index+1 < len(steps) && steps[a.index+1].Await == core.AwaitStored
+	waitsForNothing := a.index+1 < len(steps) && steps[a.index+1].Await == plan.AwaitStored
 	if last, isRead := seen.last.(maskedObject); isRead && waitsForNothing && a.change.Creates() &&
-		a.result.Status == core.StepSucceeded {
+		a.result.Status == history.StepSucceeded {
 		a.change.shown = last.Object
 	}
 }
@@ -359,37 +362,37 @@ func (a *attempt) send() (again bool) {
 	lost := errors.Is(err, core.ErrReplyLost)
 	refused := err != nil && !lost
 	// A hard stop is refused if the guest has just gone down by itself, which is as good.
-	if refused && (a.step.When != core.OnTimeout || errors.Is(err, core.ErrUnavailable)) {
+	if refused && (a.step.When != plan.OnTimeout || errors.Is(err, core.ErrUnavailable)) {
 		a.fail(msgRefused.With(a.quote(err.Error())))
 		a.result.Void = !a.sent
 		return errors.Is(err, core.ErrUnavailable)
 	}
 	a.sent = a.sent || !refused
-	if a.step.Op == core.OpCreate && err == nil {
+	if a.step.Op == plan.OpCreate && err == nil {
 		a.keepID()
 	}
 	a.deadline = a.step.Timeout.From(time.Now())
 	if lost {
-		a.deadline = max(a.step.Timeout, core.Duration(a.Grace+2*longestPause)).From(time.Now())
+		a.deadline = max(a.step.Timeout, value.Duration(a.Grace+2*longestPause)).From(time.Now())
 	}
 	seen := a.readBack()
 	a.keepForNextStep(seen)
-	switch succeeded := a.result.Status == core.StepSucceeded; {
-	case lost && a.result.Status == core.StepSent && !seen.moved:
-		a.end(core.StepUnknown, msgNoTrace.With(a.quote(err.Error())))
-	case a.result.Status == core.StepSent:
+	switch succeeded := a.result.Status == history.StepSucceeded; {
+	case lost && a.result.Status == history.StepSent && !seen.moved:
+		a.end(history.StepUnknown, msgNoTrace.With(a.quote(err.Error())))
+	case a.result.Status == history.StepSent:
 	case lost && succeeded && seen.hidesOutcome():
-		a.end(core.StepUnknown, msgEffectEncrypted.With(a.quote(err.Error())))
+		a.end(history.StepUnknown, msgEffectEncrypted.With(a.quote(err.Error())))
 	case lost && !succeeded && !seen.moved:
 		// Having looked for the whole grace, it is safe to decide. A second create could make twins.
 		a.lost++
-		again = a.missed && a.lost == 1 && a.step.Op != core.OpCreate
+		again = a.missed && a.lost == 1 && a.step.Op != plan.OpCreate
 		a.missed = false
-		a.end(core.StepUnknown, msgNoEffectSeen.With(a.quote(err.Error())))
+		a.end(history.StepUnknown, msgNoEffectSeen.With(a.quote(err.Error())))
 	case refused && !succeeded:
 		a.fail(msgRefused.With(a.quote(err.Error())))
 	}
-	if proofOf := kinds.Of(a.object.Kind).ProofOfPart; proofOf != nil && a.result.Status == core.StepSucceeded {
+	if proofOf := kinds.Of(a.object.Kind).ProofOfPart; proofOf != nil && a.result.Status == history.StepSucceeded {
 		for _, part := range a.step.NewParts() {
 			a.result.Proof = proofOf(seen.last, part)
 		}

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Prober opens the connections of health checks.
@@ -20,7 +23,7 @@ type Prober interface {
 
 // ProbeAddress gives the first of a guest's leased addresses that the engine may connect to.
 func (e *Engine) ProbeAddress(guest core.Object) (netip.Addr, bool) {
-	leases := core.LeasesOf(guest)
+	leases := plan.LeasesOf(guest)
 	if e.Prober == nil {
 		return netip.Addr{}, false
 	}
@@ -32,7 +35,7 @@ func (e *Engine) ProbeAddress(guest core.Object) (netip.Addr, bool) {
 
 // checkGuest carries out an OpCheckGuest. A guest that is sick before its change is left out.
 func (a *attempt) checkGuest() {
-	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: time.Now().UTC()}
+	a.result = history.StepResult{Step: a.step.ID, Status: history.StepStarted, Started: time.Now().UTC()}
 	// A failure to journal is kept, and stops the next write.
 	_ = a.report(a.object, a.step, a.result)
 	a.deadline = a.step.Timeout.From(time.Now())
@@ -49,16 +52,16 @@ func (a *attempt) checkGuest() {
 	}
 	switch {
 	case a.patience().Err() != nil:
-		a.end(core.StepSkipped, a.whyStopped())
+		a.end(history.StepSkipped, a.whyStopped())
 	case err != nil:
 		a.fail(msgVMUnreadable.With(a.quote(err.Error())))
 	case vm == nil:
 		a.fail(msgOutage.With())
 	case !sickness.IsZero():
-		a.end(core.StepLeftOut, msgSickBefore.With(sickness))
+		a.end(history.StepLeftOut, msgSickBefore.With(sickness))
 	default:
 		// If it is no longer running, the next step finds that.
-		a.end(core.StepSucceeded, core.Message{})
+		a.end(history.StepSucceeded, core.Message{})
 	}
 }
 
@@ -69,7 +72,7 @@ func (a *attempt) sicknessOf(ctx context.Context, vm core.Object) core.Message {
 	if checks.Connects() && !mayConnect {
 		return msgNoAddressToCheck.With()
 	}
-	for _, probe := range []core.Checks{{TCP: checks.TCP}, {HTTP: checks.HTTP, Path: checks.Path}} {
+	for _, probe := range []plan.Checks{{TCP: checks.TCP}, {HTTP: checks.HTTP, Path: checks.Path}} {
 		if !probe.Connects() {
 			continue
 		}
@@ -81,7 +84,7 @@ func (a *attempt) sicknessOf(ctx context.Context, vm core.Object) core.Message {
 	if checks.Exec.IsAbsent() {
 		return core.Message{}
 	}
-	command, err := core.GuestCommand(checks.Exec.Reveal())
+	command, err := plan.GuestCommand(checks.Exec.Reveal())
 	if err != nil {
 		return msgBadCommand.With(err)
 	}
@@ -93,17 +96,17 @@ func (a *attempt) execute(ctx context.Context, command string) core.Message {
 	const executing = "EXECUTING"
 
 	var vm core.Object
-	value := func(field core.Field) string { return vm.Value(field).Reveal() }
+	val := func(field core.Field) string { return vm.Value(field).Reveal() }
 	isFree := func() bool {
 		seen, _ := a.look()
 		if seen == nil {
 			return false
 		}
 		vm = seen
-		return vm.Status().Phase != core.Busy && value(core.ExecStatus) != executing
+		return vm.Status().Phase != core.Busy && val(plan.ExecStatus) != executing
 	}
 	if a.await(ctx, isFree) {
-		step := core.Step{Op: core.OpExec, Sets: []core.Edit{{Field: core.ExecCommand, After: core.Plain(command)}}}
+		step := plan.Step{Op: plan.OpExec, Sets: []plan.Edit{{Field: plan.ExecCommand, After: value.Plain(command)}}}
 		if _, err := a.cloud.Write(a.ctx, a.target, step); errors.Is(err, core.ErrReplyLost) {
 			return msgExecNotSent.With(a.quote(err.Error()))
 		} else if err != nil {
@@ -120,19 +123,19 @@ func (a *attempt) execute(ctx context.Context, command string) core.Message {
 		a.deadline = deadline
 	}
 	switch {
-	case vm == nil || value(core.ExecCommand) != command:
+	case vm == nil || val(plan.ExecCommand) != command:
 		return msgOtherCommand.With()
-	case value(core.ExecStatus) == executing || vm.Status().Phase == core.Busy:
+	case val(plan.ExecStatus) == executing || vm.Status().Phase == core.Busy:
 		// If this fails, the next check waits for the command to end.
-		_, _ = a.cloud.Write(a.ctx, a.target, core.Step{
-			Op:   core.OpCancelExec,
-			Sets: []core.Edit{{Field: core.ExecStatus}},
+		_, _ = a.cloud.Write(a.ctx, a.target, plan.Step{
+			Op:   plan.OpCancelExec,
+			Sets: []plan.Edit{{Field: plan.ExecStatus}},
 		})
 		return msgExecUnanswered.With()
-	case value(core.ExecStatus) != "DONE":
-		return msgExecFailed.With(value(core.ExecStatus))
-	case value(core.ExecCode) != "0":
-		return msgExecExits.With(value(core.ExecCode))
+	case val(plan.ExecStatus) != "DONE":
+		return msgExecFailed.With(val(plan.ExecStatus))
+	case val(plan.ExecCode) != "0":
+		return msgExecExits.With(val(plan.ExecCode))
 	}
 	return core.Message{}
 }

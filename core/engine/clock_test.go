@@ -11,7 +11,10 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/engine"
+	"oneplan/core/history"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // scripted is a cloud of one VM, whose state is a function of the time since the first write.
@@ -36,7 +39,7 @@ func (s *scripted) ReadMany(context.Context, core.Kind, []core.ID) ([]core.Objec
 	return []core.Object{&vm}, err
 }
 
-func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) {
+func (s *scripted) Write(context.Context, core.Ref, plan.Step) (core.ID, error) {
 	s.writes++
 	if s.writes <= len(s.failures) {
 		return 0, s.failures[s.writes-1]
@@ -45,18 +48,18 @@ func (s *scripted) Write(context.Context, core.Ref, core.Step) (core.ID, error) 
 	return 0, nil
 }
 
-func unheard(core.Event) {}
+func unheard(history.Event) {}
 
 type forgetful struct{ app.Store }
 
 func (forgetful) SecretFields(context.Context, string, core.ID) (core.SecretFields, error) {
 	return nil, nil
 }
-func (forgetful) Claim(context.Context, *core.Run) error                    { return nil }
-func (forgetful) Release(context.Context, core.RunID) error                 { return nil }
-func (forgetful) Begin(context.Context, *core.Run) error                    { return nil }
-func (forgetful) Record(context.Context, core.RunID, core.StepResult) error { return nil }
-func (forgetful) Finish(context.Context, *core.Run) error                   { return nil }
+func (forgetful) Claim(context.Context, *history.Run) error                    { return nil }
+func (forgetful) Release(context.Context, core.RunID) error                    { return nil }
+func (forgetful) Begin(context.Context, *history.Run) error                    { return nil }
+func (forgetful) Record(context.Context, core.RunID, history.StepResult) error { return nil }
+func (forgetful) Finish(context.Context, *history.Run) error                   { return nil }
 
 // passing takes a VM from one state through another to a third, which it reaches after that long.
 func passing(from, through, to core.PowerState, after time.Duration) func(time.Duration) (model.VM, error) {
@@ -80,46 +83,46 @@ func passing(from, through, to core.PowerState, after time.Duration) func(time.D
 // TestWhatTakesMinutes runs on a simulated clock.
 func TestWhatTakesMinutes(t *testing.T) {
 	for name, test := range map[string]struct {
-		op                core.Op
+		op                plan.Op
 		from, through, to core.PowerState
 		after, timeout    time.Duration
 		want              string
 	}{
 		"a prompt shutdown": {
-			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
+			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
 		},
 		"a forced shutdown": {
-			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
+			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
 			"host cuts the power, and this one probably did|",
 		},
 		"a queued action": {
-			core.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
+			plan.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
 		},
 		"a dropped action": {
-			core.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
+			plan.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
 		},
 		"a restart of oned": {
-			core.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
+			plan.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
 		},
 		"an oned that is gone": {
-			core.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
+			plan.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
 			"unknown||sent, but the cloud has become unavailable",
 		},
 		"a stuck boot": {
-			core.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
+			plan.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
 			"after 10m; if it stays so, as after a restart of oned, use onetui do recover",
 		},
 		"a stuck shutdown": {
-			core.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
+			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
 		},
 		"a turn in the queue": {
-			core.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
+			plan.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
 		},
 		"a long queue": {
-			core.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
+			plan.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
 		},
 		"no turn in time": {
-			core.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
+			plan.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -132,21 +135,21 @@ func TestWhatTakesMinutes(t *testing.T) {
 	}
 }
 
-func (s *scripted) run(t *testing.T, op core.Op, from, to core.PowerState, timeout time.Duration) core.StepResult {
+func (s *scripted) run(t *testing.T, op plan.Op, from, to core.PowerState, timeout time.Duration) history.StepResult {
 	t.Helper()
-	return s.runEdit(t, op, core.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()},
+	return s.runEdit(t, op, plan.Edit{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()},
 		timeout)
 }
 
-func (s *scripted) runEdit(t *testing.T, op core.Op, edit core.Edit, timeout time.Duration) core.StepResult {
+func (s *scripted) runEdit(t *testing.T, op plan.Op, edit plan.Edit, timeout time.Duration) history.StepResult {
 	t.Helper()
-	plan := &core.Plan{Changes: []core.Change{{Object: core.Ref{Kind: model.KindVM}, Steps: []core.Step{{
+	plan := &plan.Plan{Changes: []plan.Change{{Object: core.Ref{Kind: model.KindVM}, Steps: []plan.Step{{
 		ID:      1,
 		Op:      op,
-		When:    core.OnSuccess,
-		Await:   core.AwaitSettled,
-		Timeout: core.Duration(timeout),
-		Sets:    []core.Edit{edit},
+		When:    plan.OnSuccess,
+		Await:   plan.AwaitSettled,
+		Timeout: value.Duration(timeout),
+		Sets:    []plan.Edit{edit},
 	}}}}}
 	run, err := engine.New(forgetful{}).Run(t.Context(), s, engine.NewJob(plan), engine.Options{Listen: unheard})
 	if err != nil {
@@ -159,16 +162,16 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 	for name, test := range map[string]struct {
 		failures []error
 		writes   int
-		want     core.StepStatus
+		want     history.StepStatus
 	}{
-		"oned is down": {[]error{core.ErrUnavailable, core.ErrUnavailable}, 3, core.StepSucceeded},
-		"lost once":    {[]error{core.ErrReplyLost}, 2, core.StepSucceeded},
-		"lost twice":   {[]error{core.ErrReplyLost, core.ErrReplyLost}, 2, core.StepUnknown},
-		"refused":      {[]error{core.ErrForbidden}, 1, core.StepFailed},
+		"oned is down": {[]error{core.ErrUnavailable, core.ErrUnavailable}, 3, history.StepSucceeded},
+		"lost once":    {[]error{core.ErrReplyLost}, 2, history.StepSucceeded},
+		"lost twice":   {[]error{core.ErrReplyLost, core.ErrReplyLost}, 2, history.StepUnknown},
+		"refused":      {[]error{core.ErrForbidden}, 1, history.StepFailed},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(core.Poweroff, core.Transient, core.Running, 0), failures: test.failures}
-			got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Second)
+			got := cloud.run(t, plan.OpResume, core.Poweroff, core.Running, time.Second)
 			if got.Status != test.want || cloud.writes != test.writes {
 				t.Errorf("%s: %d writes, %+v", name, cloud.writes, got)
 			}
@@ -178,9 +181,9 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 
 // A pass that is under way when a plan corrects a pending VM still judges the VM as it was.
 func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
-	for placed, want := range map[time.Duration]core.StepStatus{
-		30 * time.Second: core.StepSucceeded,
-		time.Hour:        core.StepFailed,
+	for placed, want := range map[time.Duration]history.StepStatus{
+		30 * time.Second: history.StepSucceeded,
+		time.Hour:        history.StepFailed,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
@@ -192,7 +195,7 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
 				return model.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
 			}}
-			got := cloud.run(t, core.OpWait, core.Pending, core.Running, 10*time.Minute)
+			got := cloud.run(t, plan.OpWait, core.Pending, core.Running, 10*time.Minute)
 			if got.Status != want || time.Since(began) > time.Minute {
 				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
 			}
@@ -206,15 +209,15 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 	for name, test := range map[string]struct {
 		complaint string
 		timeout   time.Duration
-		want      core.StepStatus
+		want      history.StepStatus
 	}{
-		"the hotplug fails":   {"no such device", time.Minute, core.StepFailed},
-		"it is never seen":    {"", time.Minute, core.StepSucceeded},
-		"the time is up soon": {"", 100 * time.Millisecond, core.StepSucceeded},
+		"the hotplug fails":   {"no such device", time.Minute, history.StepFailed},
+		"it is never seen":    {"", time.Minute, history.StepSucceeded},
+		"the time is up soon": {"", 100 * time.Millisecond, history.StepSucceeded},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{isHA: true, at: func(elapsed time.Duration) (model.VM, error) {
-				vm := model.VM{State: core.Running, Vectors: map[string][]core.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
+				vm := model.VM{State: core.Running, Vectors: map[string][]value.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
 				if elapsed > 0 {
 					vm.Vectors["CONTEXT"][0]["ROLE"] = "api"
 				}
@@ -223,12 +226,12 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 				}
 				return vm, nil
 			}}
-			edit := core.Edit{
+			edit := plan.Edit{
 				Field:  core.Field{Section: core.SectionContext, Key: "ROLE"},
-				Before: core.Plain("web"),
-				After:  core.Plain("api"),
+				Before: value.Plain("web"),
+				After:  value.Plain("api"),
 			}
-			if got := cloud.runEdit(t, core.OpUpdateContext, edit, test.timeout); got.Status != test.want {
+			if got := cloud.runEdit(t, plan.OpUpdateContext, edit, test.timeout); got.Status != test.want {
 				t.Errorf("%s: %+v", name, got)
 			}
 		})

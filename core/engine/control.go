@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/internal/panics"
 )
 
@@ -44,19 +46,19 @@ func (r *run) followSignals(cancel context.CancelCauseFunc) (stop func()) {
 	}
 }
 
-func (r *run) obey(signal core.Signal, cancel context.CancelCauseFunc) {
+func (r *run) obey(signal history.Signal, cancel context.CancelCauseFunc) {
 	r.mu.Lock()
 	attempt := r.record.LastAttempt()
 	attempt.Signals = append(attempt.Signals, signal)
 	r.mu.Unlock()
 	switch signal.Kind {
-	case core.SignalCancel:
-		cancel(core.Cancellation{By: signal.Actor})
-	case core.SignalPause:
+	case history.SignalCancel:
+		cancel(history.Cancellation{By: signal.Actor})
+	case history.SignalPause:
 		r.hold(msgPausedBy.With(signal.User))
-	case core.SignalContinue:
+	case history.SignalContinue:
 		r.release()
-	case core.SignalDismiss:
+	case history.SignalDismiss:
 	}
 }
 
@@ -67,14 +69,14 @@ func (r *run) hold(why core.Message) {
 	if r.brake.released == nil {
 		r.brake.released = make(chan struct{})
 	}
-	r.move(core.MovePause, why)
+	r.move(history.MovePause, why)
 }
 
 func (r *run) release() {
 	r.brake.mu.Lock()
 	defer r.brake.mu.Unlock()
 	if r.brake.released != nil {
-		r.move(core.MoveContinue, core.Message{})
+		r.move(history.MoveContinue, core.Message{})
 		close(r.brake.released)
 		r.brake.released = nil
 	}
@@ -107,7 +109,7 @@ func (r *run) awaitPerson(why core.Message) bool {
 
 // move takes the run to its next status. why says what it waits for, or why it ends where its steps do not tell.
 // A status that ends the run is recorded by finish.
-func (r *run) move(move core.Move, why core.Message) {
+func (r *run) move(move history.Move, why core.Message) {
 	r.mu.Lock()
 	attempt := r.record.LastAttempt()
 	attempt.Status = attempt.Status.After(move)
@@ -122,13 +124,13 @@ func (r *run) move(move core.Move, why core.Message) {
 }
 
 // announce records and tells what a live run is waiting for.
-func (r *run) announce(status core.RunStatus, why core.Message) {
+func (r *run) announce(status history.RunStatus, why core.Message) {
 	err := r.journal.RecordWait(r.ctx, r.record.ID, status, why)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.journalErr = cmp.Or(r.journalErr, err)
 	if r.options.Waits != nil {
-		r.options.Waits(core.Wait{Run: r.record.ID, Status: status, Why: why})
+		r.options.Waits(history.Wait{Run: r.record.ID, Status: status, Why: why})
 	}
 }
 
@@ -144,7 +146,7 @@ func (r *run) whyStopped() core.Message {
 // It gives what is left of the job, and nil if the run ends here.
 func (r *run) awaitWindow(job *Job) *Job {
 	window := r.options.Window
-	r.announce(core.RunWaiting, msgWaitsForWindow.With(core.Moment(window.At)))
+	r.announce(history.RunWaiting, msgWaitsForWindow.With(plan.Moment(window.At)))
 	// A timer does not count the time that the machine sleeps, so the wall clock is asked again and again.
 	for time.Now().Before(window.At) && r.wanted.Err() == nil {
 		sleepUntil(r.wanted, time.Now().Add(min(time.Until(window.At), longestPause)))
@@ -156,17 +158,17 @@ func (r *run) awaitWindow(job *Job) *Job {
 	}
 	switch {
 	case r.wanted.Err() != nil && r.isStoppedByProgram():
-		r.move(core.MoveDie, msgMissed.With())
+		r.move(history.MoveDie, msgMissed.With())
 	case r.wanted.Err() != nil:
-		r.move(core.MoveCancel, core.Message{})
+		r.move(history.MoveCancel, core.Message{})
 	case !isInTime:
-		r.move(core.MoveEndWindow, msgSleptThroughWindow.With())
+		r.move(history.MoveEndWindow, msgSleptThroughWindow.With())
 	case errors.Is(err, core.ErrUnavailable):
-		r.move(core.MoveEndWindow, msgCloudStayedAway.With())
+		r.move(history.MoveEndWindow, msgCloudStayedAway.With())
 	case err != nil:
-		r.move(core.MoveFail, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
+		r.move(history.MoveFail, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
 	default:
-		r.move(core.MoveOpenWindow, core.Message{})
+		r.move(history.MoveOpenWindow, core.Message{})
 		return job
 	}
 	return nil
@@ -184,7 +186,7 @@ func (r *run) enterWindow(job *Job) (rest *Job, err error) {
 		isAway := errors.Is(err, core.ErrUnavailable)
 		if isAway && !isAnnounced {
 			isAnnounced = true
-			r.announce(core.RunWaiting, msgWaitsForCloud.With(core.Moment(end)))
+			r.announce(history.RunWaiting, msgWaitsForCloud.With(plan.Moment(end)))
 		}
 		return !isAway
 	})
@@ -194,15 +196,15 @@ func (r *run) enterWindow(job *Job) (rest *Job, err error) {
 // awaitMaintenance ends the run of a plan that ComesBack, once a person has said that the work on the host is done.
 func (r *run) awaitMaintenance() {
 	r.mu.Lock()
-	isDrained := r.record.LastMove() == core.MoveSucceed
+	isDrained := r.record.LastMove() == history.MoveSucceed
 	r.mu.Unlock()
 	host := r.record.Plan.Maintains
 	switch {
 	case !isDrained, r.awaitPerson(msgHostIsFree.With(host)):
 	case r.wanted.Err() != nil:
-		r.move(core.MoveCancel, msgHostStaysDrained.With(host))
+		r.move(history.MoveCancel, msgHostStaysDrained.With(host))
 	default:
-		r.move(core.MoveEndWindow, msgHostStaysDrained.With(host))
+		r.move(history.MoveEndWindow, msgHostStaysDrained.With(host))
 	}
 }
 

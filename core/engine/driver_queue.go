@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // migrationsPerHost is how many VMs leave one host at a time: they share its network.
@@ -24,10 +25,10 @@ const (
 )
 
 // isQuick reports whether a step takes the driver only a moment, and has no guest's time to keep.
-func isQuick(step core.Step) bool {
-	return slices.Contains([]core.Op{
-		core.OpAttachNIC, core.OpDetachNIC, core.OpUpdateNIC, core.OpAddMember, core.OpRemoveMember,
-		core.OpUpdateContext, core.OpSetBootOrder, core.OpResize,
+func isQuick(step plan.Step) bool {
+	return slices.Contains([]plan.Op{
+		plan.OpAttachNIC, plan.OpDetachNIC, plan.OpUpdateNIC, plan.OpAddMember, plan.OpRemoveMember,
+		plan.OpUpdateContext, plan.OpSetBootOrder, plan.OpResize,
 	}, step.Op)
 }
 
@@ -40,7 +41,7 @@ type limit struct {
 }
 
 // usesDriver reports whether a step goes straight to the hypervisor driver of the VM's host.
-func usesDriver(step core.Step) bool {
+func usesDriver(step plan.Step) bool {
 	from, to, _ := step.Transition()
 	return step.IsLive() || from == core.Running || from.HoldsHost() && to == core.Running
 }
@@ -59,11 +60,11 @@ func driverLimits(site *core.Site, place core.Status) (limits []limit) {
 }
 
 // limitsOf gives the limits that a step counts against.
-func limitsOf(site *core.Site, step core.Step, place core.Status) (limits []limit) {
+func limitsOf(site *core.Site, step plan.Step, place core.Status) (limits []limit) {
 	if usesDriver(step) {
 		limits = driverLimits(site, place)
 	}
-	if step.Op == core.OpMigrate {
+	if step.Op == plan.OpMigrate {
 		limits = append(limits, limit{
 			name: fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host),
 			most: migrationsPerHost,

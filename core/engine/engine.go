@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Cloud is one zone, as one caller sees it, and the way to objects of other zones.
@@ -22,30 +24,30 @@ type Cloud interface {
 	// Unlike Read, it gives each one's state and host as of one moment, so a run follows them by this.
 	ReadMany(ctx context.Context, kind core.Kind, ids []core.ID) ([]core.Object, error)
 	// Write sends a step at most once, and gives the object's id. See core.ErrReplyLost.
-	Write(ctx context.Context, target core.Ref, step core.Step) (core.ID, error)
+	Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error)
 }
 
 // Journal is where runs are written down. What it has accepted survives a crash.
 type Journal interface {
 	// Claim makes the run alive and the only one to have its plan's objects, until Release or the
 	// death of the process. It fails with a core.PlanUsedError or a core.HeldError.
-	Claim(ctx context.Context, run *core.Run) error
+	Claim(ctx context.Context, run *history.Run) error
 	// ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
-	ClaimObjects(ctx context.Context, run *core.Run) error
+	ClaimObjects(ctx context.Context, run *history.Run) error
 	Release(ctx context.Context, run core.RunID) error
 	// Begin records the last attempt of a claimed run, new or resumed. The calls below add to that attempt.
-	Begin(ctx context.Context, run *core.Run) error
-	Record(ctx context.Context, run core.RunID, result core.StepResult) error
-	RecordCancel(ctx context.Context, run core.RunID, by core.Actor) error
-	RecordWait(ctx context.Context, run core.RunID, status core.RunStatus, why core.Message) error
+	Begin(ctx context.Context, run *history.Run) error
+	Record(ctx context.Context, run core.RunID, result history.StepResult) error
+	RecordCancel(ctx context.Context, run core.RunID, by history.Actor) error
+	RecordWait(ctx context.Context, run core.RunID, status history.RunStatus, why core.Message) error
 	// Signals gives those that people have given to that attempt, oldest first.
-	Signals(ctx context.Context, run core.RunID) ([]core.Signal, error)
-	Finish(ctx context.Context, run *core.Run) error
+	Signals(ctx context.Context, run core.RunID) ([]history.Signal, error)
+	Finish(ctx context.Context, run *history.Run) error
 	SecretFields(ctx context.Context, cloud string, zone core.ID) (core.SecretFields, error)
 }
 
 // Listener hears of progress. Calls to it never overlap.
-type Listener func(core.Event)
+type Listener func(history.Event)
 
 // Engine runs jobs. It is safe for concurrent use.
 type Engine struct {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // whereIs says in a sentence how a VM stands, and on which host.
@@ -41,11 +43,11 @@ func (a *attempt) logAdvice() core.Message {
 func (w *watch) driverFailure(difference core.Message, complaint string) core.Message {
 	status := w.last.Status()
 	what := msgFailed.With(w.whatFailed())
-	if !difference.IsZero() && !w.step.IsMove() && w.step.Op != core.OpMigrate {
+	if !difference.IsZero() && !w.step.IsMove() && w.step.Op != plan.OpMigrate {
 		what = msgFailedWithValues.With(w.whatFailed(), difference)
 	}
 	where := whereIs(status)
-	if status.Power == core.Running && w.step.Op == core.OpMigrate {
+	if status.Power == core.Running && w.step.Op == plan.OpMigrate {
 		where = msgStillRunningOn.With(status.Host)
 	}
 	var why core.Message
@@ -57,7 +59,7 @@ func (w *watch) driverFailure(difference core.Message, complaint string) core.Me
 
 func (w *watch) whatFailed() core.Message {
 	switch from, _, _ := w.step.Transition(); {
-	case w.step.Op == core.OpMigrate:
+	case w.step.Op == plan.OpMigrate:
 		return msgMigration.With(w.step.Sets[0].After)
 	case w.step.StartsGuest() && from.HoldsMemory():
 		return msgWaking.With()
@@ -78,9 +80,9 @@ func (w *watch) wayOn(state core.PowerState) core.Message {
 		return msgRecoverAgain.With(w.target.ID)
 	case state == core.Failed:
 		return msgRecoverThenResume.With(w.target.ID)
-	case w.step.Op == core.OpMigrate:
+	case w.step.Op == plan.OpMigrate:
 		return msgResumeOrOtherHost.With()
-	case w.step.When == core.Always && w.step.StartsGuest():
+	case w.step.When == plan.Always && w.step.StartsGuest():
 		return msgResumeOrUndo.With()
 	}
 	return msgResume.With()
@@ -91,7 +93,7 @@ func (w *watch) shortfall(difference core.Message, complaint string) core.Messag
 	switch {
 	case w.isGracefulShutdown() && w.last.Status().Power == core.Running:
 		return withComplaint(msgDidNotShutDown.With(), complaint)
-	case w.step.Op == core.OpCheckEmpty:
+	case w.step.Op == plan.OpCheckEmpty:
 		return msgStillHolds.With(w.object.Kind.Main().Noun(), w.last.Value(w.step.Sets[0].Field))
 	case w.object.Kind.RunsGuests() && (w.moved || complaint != ""):
 		return w.driverFailure(difference, complaint)
@@ -118,7 +120,7 @@ func withComplaint(message core.Message, complaint string) core.Message {
 func (w *watch) timeOut() {
 	after := w.step.Timeout
 	if w.last == nil || w.state == unavailable {
-		w.end(core.StepUnknown, msgOutageAfterSending.With())
+		w.end(history.StepUnknown, msgOutageAfterSending.With())
 		return
 	}
 	status := w.last.Status()
@@ -130,12 +132,12 @@ func (w *watch) timeOut() {
 	case status.Phase == core.Queued:
 		reason := cmp.Or(core.Quote(w.quote(status.Refusal.Reason)), msgSchedulerSilent.With())
 		w.fail(msgStillPending.With(after, reason))
-	case w.step.Op == core.OpMigrate:
-		w.end(core.StepUnknown, msgStillMigrating.With(w.step.Sets[0].After, w.logAdvice()))
+	case w.step.Op == plan.OpMigrate:
+		w.end(history.StepUnknown, msgStillMigrating.With(w.step.Sets[0].After, w.logAdvice()))
 	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
 		w.fail(msgStillShuttingDown.With(after, status.State))
 	default:
-		w.fail(msgStillBusy.With(status.State, after, core.AdviceWhileIn(status.State)))
+		w.fail(msgStillBusy.With(status.State, after, plan.AdviceWhileIn(status.State)))
 	}
 }
 

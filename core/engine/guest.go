@@ -6,24 +6,27 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // clearReady is the edit of an OpClearReady. A plan does not hold it: READY is the guest's, so a change of it
 // makes no plan stale, and is not undone.
-var clearReady = core.Edit{Field: core.ReadyField, Before: core.Sealed()}
+var clearReady = plan.Edit{Field: plan.ReadyField, Before: value.Sealed()}
 
 // waitForGuest carries out an OpWaitForGuest.
 func (a *attempt) waitForGuest() {
 	began := time.Now()
 	wait := *a.step.Guest
-	a.result = core.StepResult{Step: a.step.ID, Status: core.StepStarted, Started: began.UTC()}
+	a.result = history.StepResult{Step: a.step.ID, Status: history.StepStarted, Started: began.UTC()}
 	// A failure to journal is kept, and stops the next write.
 	_ = a.report(a.object, a.step, a.result)
 
 	// A guest that is still booting would miss the shutdown that puts it back, so a cancel does not end that wait.
 	patience := a.wanted
 	later := a.change.Steps[a.index+1:]
-	next := slices.IndexFunc(later, func(step core.Step) bool { return step.When == core.Always })
+	next := slices.IndexFunc(later, func(step plan.Step) bool { return step.When == plan.Always })
 	if next >= 0 && later[next].ShutsDownGuest() {
 		patience = a.ctx
 	}
@@ -47,7 +50,7 @@ func (a *attempt) waitForGuest() {
 		case vm == nil:
 		case vm.Status().Power != core.Running && vm.Status().Power != core.Transient:
 			a.fail(msgGuestNotUp.With(whereIs(vm.Status()), a.logAdvice()))
-		case (core.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
+		case (plan.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
 			checkedAt := a.lookedAt
 			if found := a.sicknessOf(patience, vm); !found.IsZero() {
 				sickness = found
@@ -56,15 +59,15 @@ func (a *attempt) waitForGuest() {
 			}
 			healthySince = cmp.Or(healthySince, checkedAt)
 			if !checkedAt.Before(wait.StableFor.From(healthySince)) {
-				a.end(core.StepSucceeded, core.Message{})
+				a.end(history.StepSucceeded, core.Message{})
 			}
 		}
-		return a.result.Status != core.StepStarted
+		return a.result.Status != history.StepStarted
 	})
 	switch {
-	case a.result.Status != core.StepStarted:
+	case a.result.Status != history.StepStarted:
 	case patience.Err() != nil:
-		a.end(core.StepSkipped, cancelled)
+		a.end(history.StepSkipped, cancelled)
 	case vm == nil:
 		a.fail(msgOutage.With())
 	case !healthySince.IsZero():
@@ -77,7 +80,7 @@ func (a *attempt) waitForGuest() {
 }
 
 // noteBoot takes in a step that may have booted a guest which reports nothing.
-func (r *run) noteBoot(step core.Step, result core.StepResult) {
+func (r *run) noteBoot(step plan.Step, result history.StepResult) {
 	if step.BootDelay == 0 || result.Sent.IsZero() || result.Void {
 		return
 	}
@@ -96,7 +99,7 @@ func (r *run) whenGuestsAreUp() time.Time {
 // awaitGuests holds a change that stops a guest back until the guests before it have had time to boot.
 func (r *run) awaitGuests(p *progress, up time.Time) {
 	if p.StopsGuest() && !p.midway && time.Now().Before(up) {
-		r.tell(core.Event{Object: p.Object, Step: p.Steps[0], State: core.AwaitingBoot})
+		r.tell(history.Event{Object: p.Object, Step: p.Steps[0], State: history.AwaitingBoot})
 		sleepUntil(r.inWindow, up)
 	}
 }

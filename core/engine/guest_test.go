@@ -8,7 +8,10 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func inOrder(minutes string) string {
@@ -25,7 +28,7 @@ func TestNoMoreIsSentThanTheDriverWorksOn(t *testing.T) {
 			plan := planOf(5, poweroff)
 			for _, change := range plan.Changes {
 				// A VM that waits for its turn does not use this up.
-				change.Steps[0].Timeout = core.Duration(90 * time.Second)
+				change.Steps[0].Timeout = value.Duration(90 * time.Second)
 			}
 			cloud := &herd{driver: driver}
 			if got := inOrder(cloud.run(t, plan)); got != want || !cloud.last.Succeeded() {
@@ -39,7 +42,7 @@ func TestAMigrationThatOutlastsItsTimeoutKeepsItsTurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		plan := planOf(5, migration)
 		for _, change := range plan.Changes {
-			change.Steps[0].Timeout = core.Duration(time.Second)
+			change.Steps[0].Timeout = value.Duration(time.Second)
 		}
 		cloud := &herd{}
 		if got := inOrder(cloud.run(t, plan)); got != "0 0 1 1 2" || !cloud.last.Succeeded() {
@@ -51,20 +54,20 @@ func TestAMigrationThatOutlastsItsTimeoutKeepsItsTurn(t *testing.T) {
 func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 	for delay, want := range map[time.Duration]string{0: "0 2 4", 3 * time.Minute: "0 5 10"} {
 		synctest.Test(t, func(t *testing.T) {
-			plan := planOf(3, poweroff)
-			plan.Rollout = &core.Rollout{Batch: 1}
-			for i := range plan.Changes {
-				start := plan.Changes[i].Steps[0]
+			p := planOf(3, poweroff)
+			p.Rollout = &plan.Rollout{Batch: 1}
+			for i := range p.Changes {
+				start := p.Changes[i].Steps[0]
 				start.ID += 10
-				start.Op = core.OpResume
-				start.BootDelay = core.Duration(delay)
-				start.Sets = []core.Edit{
+				start.Op = plan.OpResume
+				start.BootDelay = value.Duration(delay)
+				start.Sets = []plan.Edit{
 					{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()},
 				}
-				plan.Changes[i].Steps = append(plan.Changes[i].Steps, start)
+				p.Changes[i].Steps = append(p.Changes[i].Steps, start)
 			}
 			cloud := &herd{}
-			if got := cloud.run(t, plan); got != want {
+			if got := cloud.run(t, p); got != want {
 				t.Errorf("with %s: the guests were stopped in the minutes %s, want %s", delay, got, want)
 			}
 			// The last guest took two minutes to stop and start. Nothing waits for it to boot.
@@ -85,8 +88,8 @@ func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 			}
 			return vm, err
 		}}
-		got := cloud.run(t, core.OpResume, core.Poweroff, core.Running, time.Minute)
-		if got.Status != core.StepSucceeded {
+		got := cloud.run(t, plan.OpResume, core.Poweroff, core.Running, time.Minute)
+		if got.Status != history.StepSucceeded {
 			t.Errorf("got %+v", got)
 		}
 	})
@@ -96,7 +99,7 @@ func TestAGuestsTimeDoesNotRunWhileItsActionWaitsInABriskDriver(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		plan := planOf(5, poweroff)
 		for _, change := range plan.Changes {
-			change.Steps[0].Timeout = core.Duration(90 * time.Second)
+			change.Steps[0].Timeout = value.Duration(90 * time.Second)
 		}
 		cloud := &herd{driver: core.Driver{Threads: 15, OnePerHost: true}}
 		// The first action ends at once, and each of the others takes a minute after the one before it.

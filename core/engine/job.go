@@ -5,30 +5,32 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Job is the steps that would run now: a plan, or the part of one that is left.
 type Job struct {
 	// Plan holds those steps, and is what a user confirms.
-	Plan    *core.Plan
-	whole   *core.Plan
-	resumed *core.Run
+	Plan    *plan.Plan
+	whole   *plan.Plan
+	resumed *history.Run
 	// settled are the results of the steps that will not run: they are done, or left out.
-	settled []core.Event
+	settled []history.Event
 	// midway holds, by Ref.Key, the VMs that an earlier part of the run has disrupted.
 	midway map[string]bool
 	// found holds the objects that a resume has recognised, by the steps that create them.
-	found map[core.StepID]core.Creation
+	found map[core.StepID]history.Creation
 }
 
 // NewJob gives the job of a whole plan.
-func NewJob(plan *core.Plan) *Job { return &Job{Plan: plan, whole: plan} }
+func NewJob(plan *plan.Plan) *Job { return &Job{Plan: plan, whole: plan} }
 
 // Whole gives the plan that the job is all or a part of, as the history keeps it.
-func (j *Job) Whole() *core.Plan { return j.whole }
+func (j *Job) Whole() *plan.Plan { return j.whole }
 
 // Recording gives the job with the same whole plan in a fuller form, for the history.
-func (j *Job) Recording(whole *core.Plan) *Job {
+func (j *Job) Recording(whole *plan.Plan) *Job {
 	recording := *j
 	recording.whole = whole
 	return &recording
@@ -42,7 +44,7 @@ func (j *Job) NeedsRun() bool { return len(j.whole.Changes) > 0 || j.whole.Undoe
 func (j *Job) IsPart() bool { return j.resumed != nil || len(j.settled) > 0 }
 
 // Resumes gives the run that the job continues, or nil.
-func (j *Job) Resumes() *core.Run { return j.resumed }
+func (j *Job) Resumes() *history.Run { return j.resumed }
 
 // BringsBack reports whether a VM is waiting for this job to start it again.
 func (j *Job) BringsBack() bool {
@@ -58,47 +60,47 @@ func (e *Engine) Narrow(ctx context.Context, cloud Cloud, job *Job, skipStale bo
 	case len(found) > 0 && !skipStale:
 		return nil, &StaleError{found}
 	}
-	return job.without(found, core.StepLeftOut), nil
+	return job.without(found, history.StepLeftOut), nil
 }
 
 // without leaves objects out, but for the steps that bring back a VM which the run has disrupted.
-func (j *Job) without(drifts []Drift, status core.StepStatus) *Job {
+func (j *Job) without(drifts []Drift, status history.StepStatus) *Job {
 	if len(drifts) == 0 {
 		return j
 	}
 	narrowed := *j
 	narrowed.settled = slices.Clip(j.settled)
-	plan := j.Plan.Copy()
-	plan.Changes = []core.Change{}
-	narrowed.Plan = plan
+	p := j.Plan.Copy()
+	p.Changes = []plan.Change{}
+	narrowed.Plan = p
 	reasons := map[core.Ref]core.Message{}
 	for _, drift := range drifts {
 		reasons[drift.Object] = drift.Detail
 	}
 	for _, change := range j.Plan.Changes {
 		if reason, hasDrifted := reasons[change.Object]; hasDrifted {
-			kept := narrowed.leaveOut(change, core.StepResult{Status: status, Message: reason})
+			kept := narrowed.leaveOut(change, history.StepResult{Status: status, Message: reason})
 			if len(kept) < len(change.Steps) {
 				problem := msgLeftOut.With(reason)
-				plan.Findings = append(plan.Findings, problem.About(change.Object, core.Warning))
+				p.Findings = append(p.Findings, problem.About(change.Object, core.Warning))
 			}
 			change.Steps = kept
 		}
 		if len(change.Steps) > 0 {
-			plan.Changes = append(plan.Changes, change)
+			p.Changes = append(p.Changes, change)
 		}
 	}
 	return &narrowed
 }
 
-func (j *Job) leaveOut(change core.Change, result core.StepResult) (kept []core.Step) {
+func (j *Job) leaveOut(change plan.Change, result history.StepResult) (kept []plan.Step) {
 	shutdownLeftOut := false
 	for _, step := range change.Steps {
 		from, to, _ := step.Transition()
 		// Without the shutdown, the start after it has nothing to take back.
-		needed := j.midway[change.Object.Key()] && step.When == core.Always && (!shutdownLeftOut || to != core.Running)
+		needed := j.midway[change.Object.Key()] && step.When == plan.Always && (!shutdownLeftOut || to != core.Running)
 		followsKept := len(kept) > 0 &&
-			(step.When == core.OnTimeout || step.When == core.AfterStep && kept[len(kept)-1].ID == step.ID-1)
+			(step.When == plan.OnTimeout || step.When == plan.AfterStep && kept[len(kept)-1].ID == step.ID-1)
 		step.After = nil
 		if needed || followsKept {
 			kept = append(kept, step)
@@ -109,29 +111,29 @@ func (j *Job) leaveOut(change core.Change, result core.StepResult) (kept []core.
 			continue
 		}
 		j.settle(change.Object, step, result)
-		result = core.StepResult{Status: core.StepLeftOut}
+		result = history.StepResult{Status: history.StepLeftOut}
 	}
 	return kept
 }
 
 // hasOutcome reports whether the resumed run has seen a step succeed or fail. Leaving it out now does not change that.
-func (j *Job) hasOutcome(step core.Step) bool {
+func (j *Job) hasOutcome(step plan.Step) bool {
 	if j.resumed == nil {
 		return false
 	}
 	status := j.resumed.Results[step.ID].Status
-	return status.IsGood() && status != core.StepUnneeded || status == core.StepFailed
+	return status.IsGood() && status != history.StepUnneeded || status == history.StepFailed
 }
 
-func (j *Job) settle(object core.Ref, step core.Step, result core.StepResult) {
+func (j *Job) settle(object core.Ref, step plan.Step, result history.StepResult) {
 	result.Step = step.ID
-	if step.Op == core.OpCreate && result.Status == core.StepSucceeded {
+	if step.Op == plan.OpCreate && result.Status == history.StepSucceeded {
 		result.Creation = j.found[step.ID]
 	}
-	if step.Op == core.OpCreate && result.IsAssumed {
+	if step.Op == plan.OpCreate && result.IsAssumed {
 		result.Warning = assumed
 	}
-	j.settled = append(j.settled, core.Event{Object: object, Step: step, Result: &result})
+	j.settled = append(j.settled, history.Event{Object: object, Step: step, Result: &result})
 }
 
 var msgLeftOut = core.DefineProblem(core.CodeLeftOut, "engine.left-out",

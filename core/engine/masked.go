@@ -1,6 +1,9 @@
 package engine
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // maskedObject gives an object's values as people may see them, so that no message can hold a secret.
 type maskedObject struct {
@@ -8,7 +11,7 @@ type maskedObject struct {
 	masker *core.Masker
 }
 
-func (m maskedObject) Value(field core.Field) core.Value { return m.masker.Stored(field) }
+func (m maskedObject) Value(field core.Field) value.Value { return m.masker.Stored(field) }
 
 func (m maskedObject) Status() core.Status {
 	status := m.Object.Status()
@@ -17,11 +20,11 @@ func (m maskedObject) Status() core.Status {
 }
 
 // AcceptsPassword implements core.HasPassword.
-func (m maskedObject) AcceptsPassword(password core.Value) bool {
+func (m maskedObject) AcceptsPassword(password value.Value) bool {
 	return acceptsPassword(m.Object, password)
 }
 
-func acceptsPassword(object core.Object, password core.Value) bool {
+func acceptsPassword(object core.Object, password value.Value) bool {
 	account, hasPassword := object.(core.HasPassword)
 	return !hasPassword || account.AcceptsPassword(password)
 }

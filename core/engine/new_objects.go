@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // findCreated looks for objects of one numerous kind that the plan creates. See kind.Rules.FindCreated.
@@ -104,11 +106,11 @@ func (a *attempt) keepID() {
 // FindCreations gives a run with the ids of the objects that it has created without learning their ids. doubtful are
 // the creations for which there is an object that cannot be proven to be the run's.
 func (e *Engine) FindCreations(
-	ctx context.Context, cloud Cloud, run *core.Run, listen Listener,
-) (_ *core.Run, doubtful []core.Change, _ error) {
+	ctx context.Context, cloud Cloud, run *history.Run, listen Listener,
+) (_ *history.Run, doubtful []plan.Change, _ error) {
 	unknown := *run
 	unknown.Plan = run.Plan.Copy()
-	unknown.Plan.Changes = slices.DeleteFunc(unknown.Plan.Changes, func(change core.Change) bool {
+	unknown.Plan.Changes = slices.DeleteFunc(unknown.Plan.Changes, func(change plan.Change) bool {
 		return !run.HasOpenCreation(change) || run.Resolve(change.Object).ID != core.NoID
 	})
 	objects, err := e.survey(ctx, cloud, &unknown, kind.LeavingIn(run.Plan), listen)

@@ -5,11 +5,13 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/internal/panics"
 )
 
 // gateFleets has each VM wait for the fleets that its own go after. An object that was left out holds nobody up.
-func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
+func (r *run) gateFleets(plan *plan.Plan, changes []*progress) {
 	members := map[string][]*progress{}
 	gates := map[string]func() obstacle{}
 	for _, p := range changes {
@@ -21,8 +23,8 @@ func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
 		gates[name] = shared(func() (found obstacle) {
 			for _, p := range all {
 				<-p.finished
-				if p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut && found == (obstacle{}) {
-					found = obstacle{core.StepSkipped, msgFleetNotChanged.With(name, p.Object)}
+				if p.ended != (obstacle{}) && p.ended.status != history.StepLeftOut && found == (obstacle{}) {
+					found = obstacle{history.StepSkipped, msgFleetNotChanged.With(name, p.Object)}
 				}
 			}
 			return found
@@ -41,7 +43,7 @@ func (r *run) gateFleets(plan *core.Plan, changes []*progress) {
 
 // paceRollouts has each batch of a rollout wait for the one before it. It gives the changes that are in a rollout, and
 // a function that waits until each rollout has been judged.
-func (r *run) paceRollouts(plan *core.Plan, changes []*progress) (paced map[*progress]bool, wait func()) {
+func (r *run) paceRollouts(plan *plan.Plan, changes []*progress) (paced map[*progress]bool, wait func()) {
 	paced = map[*progress]bool{}
 	var verdicts []func()
 	for _, schedule := range plan.Schedules() {
@@ -63,7 +65,7 @@ func (r *run) paceRollouts(plan *core.Plan, changes []*progress) (paced map[*pro
 		go func() {
 			defer close(judged)
 			if err := panics.Catch(pacer.pace); err != nil {
-				pacer.let(len(pacer.waiting), obstacle{core.StepSkipped, core.Quote(err.Error())})
+				pacer.let(len(pacer.waiting), obstacle{history.StepSkipped, core.Quote(err.Error())})
 			}
 		}()
 	}
@@ -77,7 +79,7 @@ func (r *run) paceRollouts(plan *core.Plan, changes []*progress) (paced map[*pro
 // pacer lets the changes of one rollout go, batch by batch.
 type pacer struct {
 	*run
-	core.Schedule
+	plan.Schedule
 	waiting []*progress
 	turns   map[*progress]chan obstacle
 }
@@ -94,9 +96,9 @@ func (p *pacer) let(count int, found obstacle) (batch []*progress) {
 
 // pace takes the next VM as a canary in place of one that is left out.
 func (p *pacer) pace() error {
-	batching := core.NewBatching(p.Rollout)
+	batching := plan.NewBatching(p.Rollout)
 	failures := 0
-	disruptions := make([]core.Disruption, len(p.waiting))
+	disruptions := make([]plan.Disruption, len(p.waiting))
 	for i, change := range p.waiting {
 		disruptions[i] = change.Disruption()
 	}
@@ -113,12 +115,12 @@ func (p *pacer) pace() error {
 			if areCanaries && change.ended == (obstacle{}) {
 				batching.Pass(1)
 				hasCanaryPassed = true
-			} else if areCanaries && change.ended.status != core.StepLeftOut {
-				ended = obstacle{core.StepSkipped, msgCanaryNotChanged.With()}
+			} else if areCanaries && change.ended.status != history.StepLeftOut {
+				ended = obstacle{history.StepSkipped, msgCanaryNotChanged.With()}
 			}
 		}
 		if ended == (obstacle{}) && failures > p.MaxFailures {
-			ended = obstacle{core.StepSkipped, msgTooManyFailures.With(core.Count(failures, "failure"))}
+			ended = obstacle{history.StepSkipped, msgTooManyFailures.With(core.Count(failures, "failure"))}
 		}
 		switch {
 		case ended != obstacle{}:
@@ -159,7 +161,7 @@ func shared(work func() obstacle) func() obstacle {
 					return nil
 				})
 				if err != nil {
-					result = obstacle{core.StepSkipped, core.Quote(err.Error())}
+					result = obstacle{history.StepSkipped, core.Quote(err.Error())}
 				}
 			}()
 		})
@@ -172,7 +174,7 @@ func (r *run) pause(length time.Duration, next *progress) {
 	if length == 0 {
 		return
 	}
-	r.tell(core.Event{Object: next.Object, Step: next.Steps[0], State: core.Pausing})
+	r.tell(history.Event{Object: next.Object, Step: next.Steps[0], State: history.Pausing})
 	sleepUntil(r.inWindow, time.Now().Add(length))
 }
 

@@ -13,7 +13,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/history"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // herd is a cloud of running VMs on one host, in which every action takes a minute.
@@ -22,14 +25,14 @@ type herd struct {
 	began   time.Time
 	refuses []core.ID
 	driver  core.Driver
-	last    *core.Run
+	last    *history.Run
 	// done, if it is set, tells whether the work on a VM has ended. Otherwise that takes a minute.
 	done func(core.ID) bool
 
 	mu sync.Mutex
 	// first is when each VM got its first write, and sent when it got its latest.
 	first, sent map[core.ID]time.Time
-	steps       map[core.ID]core.Step
+	steps       map[core.ID]plan.Step
 	order       []core.ID
 	reads       int
 }
@@ -64,9 +67,9 @@ func (h *herd) vm(id core.ID) *model.VM {
 	switch sent, was := h.sent[id]; {
 	case was && h.done != nil && !h.done(id), was && h.done == nil && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
-	case was && h.steps[id].Op == core.OpMigrate:
+	case was && h.steps[id].Op == plan.OpMigrate:
 		vm.Placement.HostName = "to"
-	case was && h.steps[id].Op == core.OpPoweroff:
+	case was && h.steps[id].Op == plan.OpPoweroff:
 		vm.State = core.Poweroff
 	}
 	return vm
@@ -82,7 +85,7 @@ func (h *herd) ReadMany(_ context.Context, _ core.Kind, ids []core.ID) (vms []co
 	return vms, nil
 }
 
-func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.ID, error) {
+func (h *herd) Write(_ context.Context, target core.Ref, step plan.Step) (core.ID, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if slices.Contains(h.refuses, target.ID) {
@@ -96,58 +99,58 @@ func (h *herd) Write(_ context.Context, target core.Ref, step core.Step) (core.I
 }
 
 // run applies the plan, and gives the minute in which each VM got its first write, or "-".
-func (h *herd) run(t *testing.T, plan *core.Plan) string {
+func (h *herd) run(t *testing.T, p *plan.Plan) string {
 	t.Helper()
 	h.began = time.Now()
 	h.sent = map[core.ID]time.Time{}
-	h.steps = map[core.ID]core.Step{}
+	h.steps = map[core.ID]plan.Step{}
 	h.first = map[core.ID]time.Time{}
 	var err error
-	h.last, err = engine.New(forgetful{}).Run(t.Context(), h, engine.NewJob(plan), engine.Options{Listen: unheard})
+	h.last, err = engine.New(forgetful{}).Run(t.Context(), h, engine.NewJob(p), engine.Options{Listen: unheard})
 	if err != nil {
 		t.Fatal(err)
 	}
-	minutes := slices.Repeat([]string{"-"}, len(plan.Changes))
+	minutes := slices.Repeat([]string{"-"}, len(p.Changes))
 	for id, sent := range h.first {
 		minutes[id] = fmt.Sprint(int(sent.Sub(h.began).Minutes()))
 	}
 	return strings.Join(minutes, " ")
 }
 
-func planOf(count int, step core.Step) *core.Plan {
-	plan := &core.Plan{}
-	step.When = core.OnSuccess
-	step.Await = core.AwaitSettled
-	step.Timeout = core.Duration(time.Hour)
+func planOf(count int, step plan.Step) *plan.Plan {
+	p := &plan.Plan{}
+	step.When = plan.OnSuccess
+	step.Await = plan.AwaitSettled
+	step.Timeout = value.Duration(time.Hour)
 	for i := range count {
 		step.ID = core.StepID(i + 1)
-		plan.Changes = append(plan.Changes, core.Change{
+		p.Changes = append(p.Changes, plan.Change{
 			Object: core.Ref{Kind: model.KindVM, ID: core.ID(i)},
-			Steps:  []core.Step{step},
+			Steps:  []plan.Step{step},
 		})
 	}
-	return plan
+	return p
 }
 
-var poweroff = core.Step{
-	Op: core.OpPoweroff,
-	Sets: []core.Edit{
+var poweroff = plan.Step{
+	Op: plan.OpPoweroff,
+	Sets: []plan.Edit{
 		{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()},
 	},
 }
 
 func TestRollouts(t *testing.T) {
 	for _, test := range []struct {
-		rollout *core.Rollout
+		rollout *plan.Rollout
 		refuses []core.ID
 		want    string
 	}{
 		{nil, []core.ID{0}, "- 0 0 0 0 0 0"},
-		{&core.Rollout{Canary: 1}, nil, "0 1 1 1 1 1 1"},
-		{&core.Rollout{Canary: 1, Batch: 4, Pause: core.Duration(2 * time.Minute)}, nil, "0 3 3 3 3 6 6"},
-		{&core.Rollout{Canary: 2, Batch: 2, MaxFailures: 5}, []core.ID{1}, "0 - - - - - -"},
-		{&core.Rollout{Batch: 2}, []core.ID{2}, "0 0 - 1 - - -"},
-		{&core.Rollout{Batch: 2, MaxFailures: 1}, []core.ID{0, 4}, "- 0 1 1 - 2 -"},
+		{&plan.Rollout{Canary: 1}, nil, "0 1 1 1 1 1 1"},
+		{&plan.Rollout{Canary: 1, Batch: 4, Pause: value.Duration(2 * time.Minute)}, nil, "0 3 3 3 3 6 6"},
+		{&plan.Rollout{Canary: 2, Batch: 2, MaxFailures: 5}, []core.ID{1}, "0 - - - - - -"},
+		{&plan.Rollout{Batch: 2}, []core.ID{2}, "0 0 - 1 - - -"},
+		{&plan.Rollout{Batch: 2, MaxFailures: 1}, []core.ID{0, 4}, "- 0 1 1 - 2 -"},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			plan := planOf(7, poweroff)
@@ -162,29 +165,29 @@ func TestRollouts(t *testing.T) {
 func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 	for want, refuses := range map[string][]core.ID{"0 1 2 2 0": nil, "0 - - - 0": {1}} {
 		synctest.Test(t, func(t *testing.T) {
-			plan := planOf(5, poweroff)
-			plan.Fleets = []core.Fleet{
-				{Name: "apps", Rollout: &core.Rollout{Batch: 1}},
+			p := planOf(5, poweroff)
+			p.Fleets = []plan.Fleet{
+				{Name: "apps", Rollout: &plan.Rollout{Batch: 1}},
 				{Name: "empty"},
 				{Name: "dbs", After: []string{"apps", "empty"}},
 			}
 			for i, name := range []string{"apps", "apps", "dbs", "dbs"} {
-				plan.Changes[i].Fleets = []string{name}
+				p.Changes[i].Fleets = []string{name}
 			}
-			if got := (&herd{refuses: refuses}).run(t, plan); got != want {
+			if got := (&herd{refuses: refuses}).run(t, p); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})
 	}
 }
 
-var migration = core.Step{
-	Op: core.OpMigrate,
-	Sets: []core.Edit{
+var migration = plan.Step{
+	Op: plan.OpMigrate,
+	Sets: []plan.Edit{
 		{
 			Field:  core.Field{Key: model.KeyHost},
-			Before: core.Plain("from"),
-			After:  core.Plain("to"),
+			Before: value.Plain("from"),
+			After:  value.Plain("to"),
 			Names:  &core.Ref{Kind: model.KindHost, ID: 1, Name: "to"},
 		},
 	},

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 const (
@@ -70,7 +71,7 @@ func AwaitRest(
 			}
 			if now := object.Status().State; now != state {
 				state = now
-				listen(core.Event{Object: ref, State: state})
+				listen(history.Event{Object: ref, State: state})
 			}
 			return false
 		})

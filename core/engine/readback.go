@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const (
@@ -47,7 +50,7 @@ func (a *attempt) readBack() *watch {
 	if !a.await(a.ctx, w.check) {
 		w.timeOut()
 	}
-	if a.result.Status == core.StepSucceeded && a.step.Await == core.AwaitMonitored {
+	if a.result.Status == history.StepSucceeded && a.step.Await == plan.AwaitMonitored {
 		w.awaitMonitor()
 	}
 	return w
@@ -56,7 +59,7 @@ func (a *attempt) readBack() *watch {
 func (w *watch) check() (ended bool) {
 	object, err := w.look()
 	switch {
-	case errors.Is(err, core.ErrAbsent) && w.step.Op == core.OpDelete:
+	case errors.Is(err, core.ErrAbsent) && w.step.Op == plan.OpDelete:
 		w.succeed()
 	case errors.Is(err, core.ErrAbsent) && w.lookedAt.Sub(w.began) < w.Grace:
 	case err != nil:
@@ -68,7 +71,7 @@ func (w *watch) check() (ended bool) {
 		w.target.ID = object.Identity().ID
 		w.judge(object.Status())
 	}
-	return w.result.Status != core.StepStarted
+	return w.result.Status != history.StepStarted
 }
 
 func (w *watch) judge(status core.Status) {
@@ -87,7 +90,7 @@ func (w *watch) judge(status core.Status) {
 		w.restSince = time.Now()
 	}
 	switch {
-	case difference.IsZero() && w.step.Deletes(), w.step.Op == core.OpRecover && status.Power == core.Done:
+	case difference.IsZero() && w.step.Deletes(), w.step.Op == plan.OpRecover && status.Power == core.Done:
 		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince = time.Now()
@@ -102,7 +105,7 @@ func (w *watch) judge(status core.Status) {
 	case difference.IsZero() && w.mayBeHalfShown():
 	case difference.IsZero():
 		w.succeed()
-	case status.Phase == core.Queued && w.step.Op != core.OpHold:
+	case status.Phase == core.Queued && w.step.Op != plan.OpHold:
 		w.followScheduler(status.Refusal)
 	case w.moved && w.lookedAt.Sub(w.restSince) > fallBackGrace, w.lookedAt.Sub(w.restSince) > w.Grace:
 		w.missed = true
@@ -115,11 +118,11 @@ func (w *watch) judge(status core.Status) {
 func (w *watch) difference() core.Message {
 	hasLeft := func() bool { return !mismatch(w.object.Kind, w.last, w.step.Sets, valueBefore).IsZero() }
 	switch await := w.step.Await; {
-	case await == core.AwaitChanged && w.last.Status().Phase == core.Queued:
+	case await == plan.AwaitChanged && w.last.Status().Phase == core.Queued:
 		return msgNotPlaced.With()
-	case await == core.AwaitRest, (await == core.AwaitLeft || await == core.AwaitChanged) && hasLeft():
+	case await == plan.AwaitRest, (await == plan.AwaitLeft || await == plan.AwaitChanged) && hasLeft():
 		return core.Message{}
-	case await == core.AwaitChanged:
+	case await == plan.AwaitChanged:
 		return msgAsBefore.With()
 	}
 	return mismatch(w.object.Kind, w.last, w.step.Sets, valueAfter)
@@ -136,7 +139,7 @@ func (w *watch) followWork(status core.Status) {
 		// The guest's time counts from when it is asked.
 		w.began = time.Now()
 		w.restartClock()
-	case w.step.Op == core.OpMigrate:
+	case w.step.Op == plan.OpMigrate:
 		// A migration goes on whoever waits for it. Only one that a restart of oned has cut off never ends.
 		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
 			w.deadline = time.Now().Add(2 * longestPause)
@@ -162,7 +165,7 @@ var staysPending = core.DefineText("engine.stays-pending",
 
 func (w *watch) followScheduler(refusal core.Refusal) {
 	if w.wanted.Err() != nil && !w.precedesAlways {
-		w.end(core.StepSkipped, core.Clauses(cancelled, staysPending))
+		w.end(history.StepSkipped, core.Clauses(cancelled, staysPending))
 		return
 	}
 	switch w.scheduler.hear(refusal, w.shifts.Load(), w.vacating.Load() > 0) {
@@ -195,23 +198,23 @@ func (w *watch) newError(status core.Status) string {
 func (w *watch) isGracefulShutdown() bool {
 	from, _, _ := w.step.Transition()
 	return from == core.Running &&
-		slices.Contains([]core.Op{core.OpPoweroff, core.OpUndeploy, core.OpTerminate}, w.step.Op)
+		slices.Contains([]plan.Op{plan.OpPoweroff, plan.OpUndeploy, plan.OpTerminate}, w.step.Op)
 }
 
 func (w *watch) succeed() {
-	w.end(core.StepSucceeded, w.step.Note)
-	if w.step.Await == core.AwaitRest {
-		w.end(core.StepSent, msgOnlySent.With())
+	w.end(history.StepSucceeded, w.step.Note)
+	if w.step.Await == plan.AwaitRest {
+		w.end(history.StepSent, msgOnlySent.With())
 	}
 	if unread := w.unreadSecrets(); len(unread) > 0 {
-		w.end(core.StepSucceeded, msgSentEncrypted.With(core.List(unread, "and")))
+		w.end(history.StepSucceeded, msgSentEncrypted.With(core.List(unread, "and")))
 	}
-	if took := w.busyUntil.Sub(w.began); w.step.Op == core.OpMigrate && took > time.Duration(w.step.Timeout) {
-		w.result.Warning = msgSlowMigration.With(core.Duration(took.Round(time.Second)), w.step.Timeout)
+	if took := w.busyUntil.Sub(w.began); w.step.Op == plan.OpMigrate && took > time.Duration(w.step.Timeout) {
+		w.result.Warning = msgSlowMigration.With(value.Duration(took.Round(time.Second)), w.step.Timeout)
 	}
 	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {
-		w.result.Warning = msgProbablyForcedOff.With(core.Duration(took.Round(time.Second)),
-			core.Duration(forcedShutdown))
+		w.result.Warning = msgProbablyForcedOff.With(value.Duration(took.Round(time.Second)),
+			value.Duration(forcedShutdown))
 	}
 }
 
@@ -248,7 +251,7 @@ func (w *watch) awaitMonitor() {
 
 // hidesOutcome reports whether the object would look the same had the write not been carried out.
 func (w *watch) hidesOutcome() bool {
-	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit core.Edit) bool {
+	return !w.step.Deletes() && !slices.ContainsFunc(w.step.Sets, func(edit plan.Edit) bool {
 		return edit.Before.IsAbsent() || edit.Field.Is(core.KeyPassword) || !w.last.Value(edit.Field).IsSealed()
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/internal/panics"
 )
 
@@ -71,7 +72,7 @@ type query struct {
 }
 
 // queryFor asks for all that a change looks at, as of since.
-func queryFor(change core.Change, since time.Time) query {
+func queryFor(change plan.Change, since time.Time) query {
 	q := query{decrypted: change.HasSecrets(), since: since}
 	for _, step := range change.Steps {
 		for _, edit := range step.Sets {
@@ -167,7 +168,7 @@ func (r *reader) readRound(ctx context.Context, own *round) (err error) {
 }
 
 // ReadAll gives the object of each of a plan's changes, or nil where there is none.
-func ReadAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, error) {
+func ReadAll(ctx context.Context, cloud Cloud, plan *plan.Plan) ([]core.Object, error) {
 	objects := make([]core.Object, len(plan.Changes))
 	group, ctx := panics.NewGroup(ctx, objectsPerRound)
 	reader := newReader(cloud, plan.ID, kind.LeavingIn(plan))
@@ -181,7 +182,7 @@ func ReadAll(ctx context.Context, cloud Cloud, plan *core.Plan) ([]core.Object, 
 	return objects, group.Wait()
 }
 
-func (r *reader) readOrNil(ctx context.Context, change core.Change, since time.Time) (core.Object, error) {
+func (r *reader) readOrNil(ctx context.Context, change plan.Change, since time.Time) (core.Object, error) {
 	if change.Object.ID == core.NoID && change.Object.CreatedBy != 0 && !change.Creates() {
 		return nil, nil
 	}

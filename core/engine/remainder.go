@@ -4,11 +4,13 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // remainder gives the steps of a change that are missing, judging by the object, and settles the
 // others as done. Where the object fits no point of the change, the steps that it gives are stale.
-func (j *Job) remainder(change core.Change, object core.Object) core.Change {
+func (j *Job) remainder(change plan.Change, object core.Object) plan.Change {
 	if change.Deletes() && !core.Exists(object) {
 		return j.settleDeleted(change)
 	}
@@ -19,29 +21,29 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 	missing := make([]bool, len(steps))
 	var partsToCome []core.Field
 	for i, step := range change.Steps {
-		if step.IsMove() || step.Op == core.OpCheckGuest {
+		if step.IsMove() || step.Op == plan.OpCheckGuest {
 			continue
 		}
 		isOfPartToCome := len(step.Sets) > 0 && step.Sets[0].Field.IsIn(partsToCome...)
 		// What a deletion relies on is checked anew, whatever was found before.
-		isCheck := change.Deletes() && step.Op == core.OpCheckEmpty
+		isCheck := change.Deletes() && step.Op == plan.OpCheckEmpty
 		if !isOfPartToCome && !isCheck {
 			steps[i].Sets = j.missingEdits(step, object)
 		}
 		missing[i] = len(steps[i].Sets) > 0
 		partsToCome = append(partsToCome, steps[i].NewParts()...)
-		if step.Op == core.OpRename && !missing[i] {
+		if step.Op == plan.OpRename && !missing[i] {
 			change.Object.Name = step.Sets[0].After.Reveal()
 		}
 	}
 	start := 0
 	if state := object.Status().Power; change.Object.Kind.RunsGuests() {
 		start = j.pointOnRoute(change, missing, state)
-		j.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], core.Step.IsMove)
+		j.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], plan.Step.IsMove)
 		if start < len(steps) && state == core.Pending && j.isWaiting(steps[start]) {
 			j.midway[change.Object.Key()] = true
-			steps[start].Op = core.OpWait
-			steps[start].Sets = []core.Edit{
+			steps[start].Op = plan.OpWait
+			steps[start].Sets = []plan.Edit{
 				{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()},
 			}
 		}
@@ -56,29 +58,29 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood():
-		case (step.Await == core.AwaitRest || step.Op == core.OpBackUp) && j.resumed.WasSent(step):
+		case (step.Await == plan.AwaitRest || step.Op == plan.OpBackUp) && j.resumed.WasSent(step):
 			problem := msgNotSentTwice.With(step.Op)
-			if step.Op == core.OpBackUp {
+			if step.Op == plan.OpBackUp {
 				problem = msgBackupUnproven.With()
 			}
 			j.Plan.Findings = append(j.Plan.Findings, problem.About(change.Object, core.Warning))
-			j.settle(change.Object, step, core.StepResult{
-				Status:  core.StepLeftOut,
+			j.settle(change.Object, step, history.StepResult{
+				Status:  history.StepLeftOut,
 				Message: core.Sentences(problem.Message, problem.Remedy).AsClause(),
 			})
 		case !j.resumed.WasSent(step), step.Guest != nil:
-			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
-		case result.Status == core.StepFailed && !step.IsMove():
-			j.settle(change.Object, step, core.StepResult{
-				Status:  core.StepSucceeded,
+			j.settle(change.Object, step, history.StepResult{Status: history.StepUnneeded})
+		case result.Status == history.StepFailed && !step.IsMove():
+			j.settle(change.Object, step, history.StepResult{
+				Status:  history.StepSucceeded,
 				Message: foundDone,
 				Warning: msgHadFailed.With(result.Message),
 			})
 		default:
 			// A part without a mark may be one that somebody else has added since.
-			unproven := core.Creation{IsAssumed: step.Op == core.OpTakeSnapshot}
+			unproven := history.Creation{IsAssumed: step.Op == plan.OpTakeSnapshot}
 			j.settle(change.Object, step,
-				core.StepResult{Status: core.StepSucceeded, Message: foundDone, Creation: unproven})
+				history.StepResult{Status: history.StepSucceeded, Message: foundDone, Creation: unproven})
 		}
 	}
 	return rest
@@ -86,36 +88,36 @@ func (j *Job) remainder(change core.Change, object core.Object) core.Change {
 
 // needsGuestStep reports whether step i, which clears READY or waits, is still of use beside the steps that are
 // missing.
-func (j *Job) needsGuestStep(steps []core.Step, missing []bool, i int) bool {
+func (j *Job) needsGuestStep(steps []plan.Step, missing []bool, i int) bool {
 	var startsAgain, stopsAgain, hasMovedOn bool
 	for n := i + 1; n < len(steps); n++ {
-		startsAgain = startsAgain || missing[n] && steps[n].StartsGuest() && steps[n].Op != core.OpWait
+		startsAgain = startsAgain || missing[n] && steps[n].StartsGuest() && steps[n].Op != plan.OpWait
 		stopsAgain = stopsAgain || missing[n] && steps[n].ShutsDownGuest()
 		hasMovedOn = hasMovedOn || !missing[n] && steps[n].IsMove()
 	}
 	isDone := j.resumed.Results[steps[i].ID].Status.IsGood()
-	if steps[i].Op == core.OpCheckGuest {
+	if steps[i].Op == plan.OpCheckGuest {
 		// Once the change has begun, a guest that is sick may be so because of it.
 		return slices.Contains(missing, true) && !slices.ContainsFunc(steps[i+1:], j.resumed.WasSent)
 	}
-	if steps[i].Op == core.OpClearReady && steps[i+1].IsLive() {
+	if steps[i].Op == plan.OpClearReady && steps[i+1].IsLive() {
 		return missing[i+1]
 	}
-	if steps[i].Op == core.OpClearReady {
+	if steps[i].Op == plan.OpClearReady {
 		return startsAgain && (stopsAgain || !isDone)
 	}
 	return missing[i-1] || !isDone && !hasMovedOn
 }
 
 // settleDeleted leaves no step of a deletion whose object is gone, by whomever.
-func (j *Job) settleDeleted(change core.Change) core.Change {
+func (j *Job) settleDeleted(change plan.Change) plan.Change {
 	for _, step := range change.Steps {
 		switch {
 		case j.resumed.Results[step.ID].Status.IsGood():
 		case j.resumed.WasSent(step):
-			j.settle(change.Object, step, core.StepResult{Status: core.StepSucceeded, Message: foundDone})
+			j.settle(change.Object, step, history.StepResult{Status: history.StepSucceeded, Message: foundDone})
 		default:
-			j.settle(change.Object, step, core.StepResult{Status: core.StepUnneeded})
+			j.settle(change.Object, step, history.StepResult{Status: history.StepUnneeded})
 		}
 	}
 	change.Steps = nil
@@ -123,31 +125,31 @@ func (j *Job) settleDeleted(change core.Change) core.Change {
 }
 
 // isWaiting reports whether a start has been sent, so that a pending VM needs only the scheduler.
-func (j *Job) isWaiting(step core.Step) bool {
+func (j *Job) isWaiting(step plan.Step) bool {
 	_, to, _ := step.Transition()
 	return to == core.Running && j.resumed.WasSent(step)
 }
 
 // missingEdits gives the edits of a step that are not in place. A step that has succeeded is not
 // made again, whatever has become of its values.
-func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
-	if j.resumed.Results[step.ID].Status.IsGood() || step.Op == core.OpCreate {
+func (j *Job) missingEdits(step plan.Step, object core.Object) []plan.Edit {
+	if j.resumed.Results[step.ID].Status.IsGood() || step.Op == plan.OpCreate {
 		return nil
 	}
 	// A write that leaves no trace may have been carried out, and a second could lose what was written since.
-	hasFailed := j.resumed.Results[step.ID].Status == core.StepFailed
+	hasFailed := j.resumed.Results[step.ID].Status == history.StepFailed
 	switch wasSent := j.resumed.WasSent(step); {
-	case step.Await == core.AwaitRest && wasSent && !hasFailed:
+	case step.Await == plan.AwaitRest && wasSent && !hasFailed:
 		return nil
-	case step.Await == core.AwaitChanged && wasSent && !hasFailed &&
+	case step.Await == plan.AwaitChanged && wasSent && !hasFailed &&
 		!step.Sets[0].Before.Admits(object.Value(step.Sets[0].Field)):
 		return nil
 	}
 	// Where one secret replaces another, only the other edits of the same write can tell.
-	isHidden := func(edit core.Edit) bool {
+	isHidden := func(edit plan.Edit) bool {
 		return edit.After.IsSealed() && (!edit.Before.IsAbsent() || !j.resumed.WasSent(step))
 	}
-	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit core.Edit) bool {
+	missing := slices.DeleteFunc(slices.Clone(step.Sets), func(edit plan.Edit) bool {
 		return !isHidden(edit) && edit.After.Admits(object.Value(edit.Field))
 	})
 	if len(missing) > 0 && step.Sets[0].Field.IsPart() {
@@ -155,7 +157,7 @@ func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
 		return step.Sets
 	}
 	if j.resumed.WasSent(step) && len(missing) < len(step.Sets) &&
-		!slices.ContainsFunc(missing, func(e core.Edit) bool { return !isHidden(e) }) {
+		!slices.ContainsFunc(missing, func(e plan.Edit) bool { return !isHidden(e) }) {
 		return nil
 	}
 	return missing
@@ -163,8 +165,8 @@ func (j *Job) missingEdits(step core.Step, object core.Object) []core.Edit {
 
 // pointOnRoute gives the index of the step to go on from: the latest that starts in the VM's state,
 // with no missing edit and no unsent move before it. A state that is not the run's doing gives 0.
-func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerState) (point int) {
-	first := slices.IndexFunc(change.Steps, core.Step.IsMove)
+func (j *Job) pointOnRoute(change plan.Change, missing []bool, state core.PowerState) (point int) {
+	first := slices.IndexFunc(change.Steps, plan.Step.IsMove)
 	if first < 0 {
 		return 0
 	}
@@ -172,16 +174,16 @@ func (j *Job) pointOnRoute(change core.Change, missing []bool, state core.PowerS
 	isOwnDoing := state == at || at == core.Pending || slices.Contains(j.resumed.MayHaveLeft(change), state)
 	reachable := isOwnDoing
 	for i, step := range change.Steps {
-		if reachable && step.When != core.OnTimeout && (at == state || state == core.Pending && j.isWaiting(step)) {
+		if reachable && step.When != plan.OnTimeout && (at == state || state == core.Pending && j.isWaiting(step)) {
 			point = i
 		}
 		if missing[i] {
 			return point
 		}
-		if _, to, moves := step.Transition(); moves && step.When != core.OnTimeout {
+		if _, to, moves := step.Transition(); moves && step.When != plan.OnTimeout {
 			at = to
-			reachable = reachable && (step.Op == core.OpWait || j.resumed.WasSent(step) ||
-				j.resumed.Results[step.ID].Status == core.StepSuperseded)
+			reachable = reachable && (step.Op == plan.OpWait || j.resumed.WasSent(step) ||
+				j.resumed.Results[step.ID].Status == history.StepSuperseded)
 		}
 	}
 	if j.isRestartAhead(change.Steps[first:]) {
@@ -206,12 +208,12 @@ var msgBackupUnproven = core.DefineProblem(core.CodeLeftOut, "engine.backup-unpr
 
 // isRestartAhead reports whether a route is only there to restart a guest, and the run has not seen that guest stop.
 // Nothing in the VM tells whether it has been restarted, so only the journal can.
-func (j *Job) isRestartAhead(route []core.Step) bool {
-	isEdit := func(step core.Step) bool { return !step.IsMove() && !step.IsAboutGuest() }
-	hasBegun := func(step core.Step) bool {
-		hasStopped := step.ShutsDownGuest() && j.resumed.Results[step.ID].Status == core.StepSucceeded
+func (j *Job) isRestartAhead(route []plan.Step) bool {
+	isEdit := func(step plan.Step) bool { return !step.IsMove() && !step.IsAboutGuest() }
+	hasBegun := func(step plan.Step) bool {
+		hasStopped := step.ShutsDownGuest() && j.resumed.Results[step.ID].Status == history.StepSucceeded
 		return hasStopped || step.StartsGuest() && j.resumed.WasSent(step)
 	}
-	return route[0].ShutsDownGuest() && slices.ContainsFunc(route, core.Step.StartsGuest) &&
+	return route[0].ShutsDownGuest() && slices.ContainsFunc(route, plan.Step.StartsGuest) &&
 		!slices.ContainsFunc(route, isEdit) && !slices.ContainsFunc(route, hasBegun)
 }

@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // LongestCall is how long a write may yet take effect: the server goes on with a call after its client has died,
@@ -18,28 +20,28 @@ const LongestCall = time.Minute
 // Later is what other runs have done to the objects of a run since it began.
 type Later struct {
 	// Writes are those that still stand.
-	Writes core.Writes
+	Writes history.Writes
 	// Deleted gives the run that has deleted an object, by Ref.ByName.
 	Deleted map[core.Ref]core.RunID
 }
 
 // Rest looks at each object of an unfinished run, and gives the job of the steps that are missing. Objects
 // that have changed since are left out, but a VM that the run has stopped is started in any case.
-func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *core.Run, later Later, listen Listener) (*Job, error) {
+func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *history.Run, later Later, listen Listener) (*Job, error) {
 	objects, err := e.survey(ctx, cloud, run, kind.LeavingIn(run.Plan), listen)
 	if err != nil {
 		return nil, err
 	}
 	remaining := run.Plan.Copy()
-	remaining.Changes = []core.Change{}
+	remaining.Changes = []plan.Change{}
 	remaining.Findings = stillToDo(run.Plan)
 	r := resumption{
 		Job: &Job{
 			Plan: remaining, whole: run.Plan, resumed: run, midway: map[string]bool{},
-			found: map[core.StepID]core.Creation{},
+			found: map[core.StepID]history.Creation{},
 		},
 		later:     later,
-		known:     &core.Run{Results: maps.Clone(run.Results)},
+		known:     &history.Run{Results: maps.Clone(run.Results)},
 		lastOf:    map[core.StepID]core.StepID{},
 		overtaken: map[core.Ref]core.Message{},
 		stuck:     map[core.Ref]core.Message{},
@@ -47,13 +49,13 @@ func (e *Engine) Rest(ctx context.Context, cloud Cloud, run *core.Run, later Lat
 	for i, change := range run.Plan.Changes {
 		r.take(change, objects[i])
 	}
-	job := r.without(withFollowers(remaining.Changes, r.overtaken), core.StepLeftOut)
-	job = job.without(withFollowers(job.Plan.Changes, r.stuck), core.StepFailed)
+	job := r.without(withFollowers(remaining.Changes, r.overtaken), history.StepLeftOut)
+	job = job.without(withFollowers(job.Plan.Changes, r.stuck), history.StepFailed)
 	return e.Narrow(ctx, cloud, job, true)
 }
 
 // stillToDo names the objects that a plan went without. It has no steps for them, so no resume can change them.
-func stillToDo(plan *core.Plan) []core.Finding {
+func stillToDo(plan *plan.Plan) []core.Finding {
 	findings := []core.Finding{}
 	for _, finding := range plan.Findings {
 		if finding.Code == core.CodeLeftOut {
@@ -69,7 +71,7 @@ type resumption struct {
 	*Job
 	later Later
 	// known is the run with the ids of the objects that it turns out to have made.
-	known *core.Run
+	known *history.Run
 	// lastOf gives, for each step of a change that has a rest, the last step of that rest.
 	lastOf map[core.StepID]core.StepID
 	// overtaken and stuck say why an object cannot go on: another run has changed it, or the server is at work on it.
@@ -77,7 +79,7 @@ type resumption struct {
 }
 
 // take adds what is missing of one change. object is nil if there is none.
-func (r *resumption) take(change core.Change, object core.Object) {
+func (r *resumption) take(change plan.Change, object core.Object) {
 	run := r.resumed
 	wasCreateSent := change.Creates() && run.WasSent(change.Steps[0])
 	// A rule is nothing but its values, so one that is there will do, whoever has made it.
@@ -104,7 +106,7 @@ func (r *resumption) take(change core.Change, object core.Object) {
 	r.Plan.Changes = append(r.Plan.Changes, rest)
 
 	by := r.later.Writes.Since(run, change, core.StateField)
-	if by != "" && slices.ContainsFunc(rest.Steps, core.Step.IsMove) {
+	if by != "" && slices.ContainsFunc(rest.Steps, plan.Step.IsMove) {
 		r.overtaken[rest.Object] = msgStateSetSince.With(by)
 		r.midway[rest.Object.Key()] = false
 	}
@@ -113,12 +115,12 @@ func (r *resumption) take(change core.Change, object core.Object) {
 	}
 	if object != nil && object.Status().Phase == core.Busy {
 		state := object.Status().State
-		r.stuck[rest.Object] = msgBusyAtResume.With(state, core.AdviceWhileIn(state))
+		r.stuck[rest.Object] = msgBusyAtResume.With(state, plan.AdviceWhileIn(state))
 	}
 }
 
 // recognise gives a creation whose reply never came the id of an object, if that is the run's.
-func (r *resumption) recognise(change core.Change, object core.Object) {
+func (r *resumption) recognise(change plan.Change, object core.Object) {
 	step := change.Object.CreatedBy
 	if r.known.Results[step].Made != nil {
 		return
@@ -128,7 +130,7 @@ func (r *resumption) recognise(change core.Change, object core.Object) {
 		return
 	}
 	r.found[step] = creation
-	r.known.Results[step] = core.StepResult{Creation: creation}
+	r.known.Results[step] = history.StepResult{Creation: creation}
 	if creation.IsAssumed {
 		r.Plan.Findings = append(r.Plan.Findings,
 			msgAssumed.With().About(r.known.Existing(change.Object), core.Warning))
@@ -136,7 +138,7 @@ func (r *resumption) recognise(change core.Change, object core.Object) {
 }
 
 // withIDs gives a change in which the objects that the run has made are ordinary ones.
-func withIDs(change core.Change, run *core.Run) core.Change {
+func withIDs(change plan.Change, run *history.Run) plan.Change {
 	change.Object = run.Existing(change.Object)
 	change.Steps = slices.Clone(change.Steps)
 	for i, step := range change.Steps {

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/internal/panics"
 )
 
@@ -39,7 +41,7 @@ type run struct {
 	shifts, vacating atomic.Int64
 
 	mu         sync.Mutex
-	record     *core.Run
+	record     *history.Run
 	journalErr error
 	// guestsUp is when the last guest that the run has booted, and that reports nothing, counts as up.
 	guestsUp time.Time
@@ -51,13 +53,13 @@ type run struct {
 
 // obstacle is why a change goes no further, with the status that its remaining steps get. The zero obstacle is none.
 type obstacle struct {
-	status core.StepStatus
+	status history.StepStatus
 	reason core.Message
 }
 
 // progress is one change within a run.
 type progress struct {
-	core.Change
+	plan.Change
 	// midway says that an earlier part of the run has disrupted the VM.
 	midway bool
 	// follows are the changes that it needs, and lastRestart the restart before it.
@@ -130,7 +132,7 @@ func (r *run) carryOut(job *Job) {
 		all.Go(func() error {
 			defer close(p.finished)
 			// This stands if the change is cut short by a panic.
-			p.ended = obstacle{core.StepSkipped, core.Quote(panics.ErrInternal.Error())}
+			p.ended = obstacle{history.StepSkipped, core.Quote(panics.ErrInternal.Error())}
 			p.failed = true
 			defer func() { p.turn.end() }()
 			found := p.awaitEarlier()
@@ -155,9 +157,9 @@ func (r *run) carryOut(job *Job) {
 }
 
 func (p *progress) endRestartsUnlessChanged() {
-	if p.ended != (obstacle{}) && p.ended.status != core.StepLeftOut {
+	if p.ended != (obstacle{}) && p.ended.status != history.StepLeftOut {
 		reason := msgRestartsEnd.With(p.Object)
-		p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{core.StepSkipped, reason})
+		p.endsRestarts = cmp.Or(p.endsRestarts, obstacle{history.StepSkipped, reason})
 	}
 }
 
@@ -192,49 +194,49 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 	disrupted := p.midway
 	handedOver := false
 	// A resume may begin with the wait for a step that had succeeded.
-	previous := cmp.Or(found.status, core.StepSucceeded)
+	previous := cmp.Or(found.status, history.StepSucceeded)
 	for i, step := range p.Steps {
 		if !p.hasBegun && !p.midway && found == (obstacle{}) && (!r.awaitRelease() || r.inWindow.Err() != nil) ||
 			r.wanted.Err() != nil {
-			found = obstacle{core.StepSkipped, r.whyStopped()}
+			found = obstacle{history.StepSkipped, r.whyStopped()}
 		}
-		result := core.StepResult{Step: step.ID, Status: found.status, Message: found.reason}
+		result := history.StepResult{Step: step.ID, Status: found.status, Message: found.reason}
 		switch {
-		case step.When == core.OnTimeout && !handedOver:
-			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
-		case step.When == core.AfterStep && previous == core.StepUnneeded:
-			result = core.StepResult{Step: step.ID, Status: core.StepUnneeded}
+		case step.When == plan.OnTimeout && !handedOver:
+			result = history.StepResult{Step: step.ID, Status: history.StepUnneeded}
+		case step.When == plan.AfterStep && previous == history.StepUnneeded:
+			result = history.StepResult{Step: step.ID, Status: history.StepUnneeded}
 			if step.Guest.Ready {
 				result.Warning = msgReadyStaysCleared.With()
 			}
-		case found == obstacle{}, step.When == core.OnTimeout, step.When == core.Always && disrupted,
-			step.When == core.AfterStep && (previous == core.StepSucceeded || previous == core.StepSent):
+		case found == obstacle{}, step.When == plan.OnTimeout, step.When == plan.Always && disrupted,
+			step.When == plan.AfterStep && (previous == history.StepSucceeded || previous == history.StepSent):
 			a := r.attempt(p, i)
 			result = a.result
 			disrupted = disrupted || step.IsMove() && a.sent
 			p.hasBegun = p.hasBegun || a.sent
-			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == core.OnTimeout
+			handedOver = a.missed && r.wanted.Err() == nil && i+1 < len(p.Steps) && p.Steps[i+1].When == plan.OnTimeout
 			if handedOver {
-				result.Status = core.StepSuperseded
+				result.Status = history.StepSuperseded
 				result.Message = msgNotOffInTime.With(step.Timeout)
 			}
 			if !handedOver || !a.stillBusy {
 				a.leaveDriver()
 			}
-			if a.stale && p.IsFirstWrite(i) && r.options.SkipStale || result.Status == core.StepLeftOut {
-				result.Status = core.StepLeftOut
-				found = obstacle{status: core.StepLeftOut}
+			if a.stale && p.IsFirstWrite(i) && r.options.SkipStale || result.Status == history.StepLeftOut {
+				result.Status = history.StepLeftOut
+				found = obstacle{status: history.StepLeftOut}
 			}
 			failed = failed || result.Status.IsBad()
 		}
 		previous = result.Status
 		result.Finished = time.Now().UTC()
 		switch {
-		case result.Status == core.StepLeftOut:
+		case result.Status == history.StepLeftOut:
 			ended = cmp.Or(ended, found)
 		case !result.Status.IsGood():
-			found = cmp.Or(found, obstacle{core.StepSkipped, msgEarlierStepFailed.With()})
-			ended.status = core.StepSkipped
+			found = cmp.Or(found, obstacle{history.StepSkipped, msgEarlierStepFailed.With()})
+			ended.status = history.StepSkipped
 		}
 		// A failure to journal is kept, and stops the next write.
 		_ = r.report(p.Object, step, result)
@@ -243,26 +245,26 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 }
 
 // report journals a result and then tells of it. Once the journal has failed, so does every report.
-func (r *run) report(object core.Ref, step core.Step, result core.StepResult) error {
+func (r *run) report(object core.Ref, step plan.Step, result history.StepResult) error {
 	err := r.journal.Record(r.ctx, r.record.ID, result)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.record.Record(result)
-	if result.Status == core.StepSucceeded {
+	if result.Status == history.StepSucceeded {
 		r.noteBoot(step, r.record.Results[step.ID])
 	}
 	r.journalErr = cmp.Or(r.journalErr, err)
-	r.options.Listen(core.Event{Object: object, Step: step, Result: &result})
+	r.options.Listen(history.Event{Object: object, Step: step, Result: &result})
 	return r.journalErr
 }
 
-func (r *run) tell(event core.Event) {
+func (r *run) tell(event history.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.options.Listen(event)
 }
 
-func (r *run) wasSent(step core.Step) bool {
+func (r *run) wasSent(step plan.Step) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.record.WasSent(step)

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // MissingSecret is a value that a stored plan is to write and does not hold, or a part of one.
@@ -46,7 +48,7 @@ func (m MissingSecret) Question() string {
 }
 
 // missingIn lists what a person has to supply for an edit. Secrets that it keeps are read from the cloud.
-func missingIn(object core.Ref, edit core.Edit) []MissingSecret {
+func missingIn(object core.Ref, edit plan.Edit) []MissingSecret {
 	if edit.KeepsSecrets {
 		return nil
 	}
@@ -54,7 +56,7 @@ func missingIn(object core.Ref, edit core.Edit) []MissingSecret {
 }
 
 // MissingIn lists what a person has to supply for a value that was stored without its secrets.
-func MissingIn(object core.Ref, field core.Field, value core.Value) (missing []MissingSecret) {
+func MissingIn(object core.Ref, field core.Field, value value.Value) (missing []MissingSecret) {
 	if !value.IsSealed() {
 		return nil
 	}
@@ -80,7 +82,7 @@ func (j *Job) MissingSecrets() (missing []MissingSecret) {
 				missing = append(missing, missingIn(change.Object, edit)...)
 			}
 			if step.Guest != nil {
-				step.Guest.EachText(func(field core.Field, value *core.Value) {
+				step.Guest.EachText(func(field core.Field, value *value.Value) {
 					missing = append(missing, MissingIn(change.Object, field, *value)...)
 				})
 			}
@@ -124,7 +126,7 @@ func (j *Job) WithSecrets(textOf func(MissingSecret) string) (*Job, error) {
 	return &filled, nil
 }
 
-func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) string) (core.Edit, error) {
+func supplied(object core.Ref, edit plan.Edit, textOf func(MissingSecret) string) (plan.Edit, error) {
 	var secrets []string
 	for _, missing := range missingIn(object, edit) {
 		secrets = append(secrets, textOf(missing))
@@ -139,8 +141,8 @@ func supplied(object core.Ref, edit core.Edit, textOf func(MissingSecret) string
 	return edit, nil
 }
 
-func supplyChecks(object core.Ref, checks *core.Checks, textOf func(MissingSecret) string) (err error) {
-	checks.EachText(func(field core.Field, value *core.Value) {
+func supplyChecks(object core.Ref, checks *plan.Checks, textOf func(MissingSecret) string) (err error) {
+	checks.EachText(func(field core.Field, value *value.Value) {
 		var secrets []string
 		for _, missing := range MissingIn(object, field, *value) {
 			secrets = append(secrets, textOf(missing))
@@ -152,18 +154,18 @@ func supplyChecks(object core.Ref, checks *core.Checks, textOf func(MissingSecre
 	if err != nil {
 		return fmt.Errorf("%s: %w", object, err)
 	}
-	if checks.HTTP != 0 && !core.IsHTTPPath(checks.Path.Reveal()) {
+	if checks.HTTP != 0 && !plan.IsHTTPPath(checks.Path.Reveal()) {
 		return fmt.Errorf("%s: the path of its http check must start with / and have no blank", object)
 	}
-	if _, err := core.GuestCommand(checks.Exec.Reveal()); err != nil && !checks.Exec.IsAbsent() {
+	if _, err := plan.GuestCommand(checks.Exec.Reveal()); err != nil && !checks.Exec.IsAbsent() {
 		return fmt.Errorf("%s: the command of its exec check %w", object, err)
 	}
 	return nil
 }
 
 // TakeCheckSecrets gives a new plan's health checks the secrets that an earlier plan has for the same VMs.
-func TakeCheckSecrets(plan, from *core.Plan) {
-	known := map[core.ID]*core.Checks{}
+func TakeCheckSecrets(p, from *plan.Plan) {
+	known := map[core.ID]*plan.Checks{}
 	for _, change := range from.Changes {
 		for _, step := range change.Steps {
 			if step.Guest != nil && step.Guest.HasSecrets() {
@@ -171,7 +173,7 @@ func TakeCheckSecrets(plan, from *core.Plan) {
 			}
 		}
 	}
-	for _, change := range plan.Changes {
+	for _, change := range p.Changes {
 		for _, checks := range change.AllChecks() {
 			if earlier := known[change.Object.ID]; earlier != nil && checks.HasSecrets() {
 				*checks = *earlier

@@ -9,7 +9,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
+	"oneplan/core/value"
 )
 
 // Drift is something that a plan relies on and that has moved since.
@@ -31,10 +33,10 @@ func (e *StaleError) Error() string {
 }
 
 // preconditions lists, as edits' Before values, what a step relies on and what it overwrites.
-func preconditions(step core.Step) []core.Edit {
-	var all []core.Edit
+func preconditions(step plan.Step) []plan.Edit {
+	var all []plan.Edit
 	for _, condition := range step.Expects {
-		all = append(all, core.Edit{Field: condition.Field, Before: condition.Value})
+		all = append(all, plan.Edit{Field: condition.Field, Before: condition.Value})
 	}
 	if !step.Op.Writes() {
 		// It may have got there already.
@@ -44,7 +46,7 @@ func preconditions(step core.Step) []core.Edit {
 }
 
 // mismatch describes each field that does not hold the value which pick takes from its edit.
-func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(core.Edit) core.Value) core.Message {
+func mismatch(of core.Kind, object core.Object, edits []plan.Edit, pick func(plan.Edit) value.Value) core.Message {
 	var details []core.Message
 	def := kinds.Of(of)
 	// Of a part that is missing, or is there and should not be, no more is said than that.
@@ -56,10 +58,10 @@ func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(cor
 		case edit.Field.Is(core.KeyPassword) && !acceptsPassword(object, expected):
 			details = append(details, msgOtherPassword.With())
 		case expected.Admits(found), edit.Field.IsIn(wrongParts...), expected.IsAbsent() && hasServerDefault(of, edit):
-		case expected == core.Member && found.IsAbsent():
+		case expected == value.Member && found.IsAbsent():
 			details = append(details, msgIsMissing.With(edit.Field))
 			wrongParts = append(wrongParts, edit.Field)
-		case found == core.Member && expected.IsAbsent():
+		case found == value.Member && expected.IsAbsent():
 			details = append(details, msgIsThere.With(edit.Field))
 			wrongParts = append(wrongParts, edit.Field)
 		default:
@@ -71,23 +73,23 @@ func mismatch(of core.Kind, object core.Object, edits []core.Edit, pick func(cor
 }
 
 // hasServerDefault reports whether an edit replaces whatever the server has given a new object.
-func hasServerDefault(of core.Kind, edit core.Edit) bool {
+func hasServerDefault(of core.Kind, edit plan.Edit) bool {
 	line := kinds.Of(of).Field(edit.Field)
 	return line != nil && line.HasServerDefault && edit.Before.IsAbsent()
 }
 
-func valueBefore(edit core.Edit) core.Value { return edit.Before }
+func valueBefore(edit plan.Edit) value.Value { return edit.Before }
 
-func valueAfter(edit core.Edit) core.Value { return edit.After }
+func valueAfter(edit plan.Edit) value.Value { return edit.After }
 
 // drifts checks, for each change, all that it relies on and the plan does not itself bring about.
 // A change that follows one that has drifted has drifted too.
-func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Drift, error) {
+func (e *Engine) drifts(ctx context.Context, cloud Cloud, p *plan.Plan) ([]Drift, error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
-	objects, err := ReadAll(ctx, cloud, plan)
+	objects, err := ReadAll(ctx, cloud, p)
 	if err != nil {
 		return nil, err
 	}
@@ -97,8 +99,8 @@ func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Dr
 	}
 	snapshot := core.NewSnapshot(site)
 	details := map[core.Ref]core.Message{}
-	var intact []core.Change
-	for i, change := range plan.Changes {
+	var intact []plan.Change
+	for i, change := range p.Changes {
 		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, written))
 		if details[change.Object].IsZero() {
 			intact = append(intact, change)
@@ -110,11 +112,11 @@ func (e *Engine) drifts(ctx context.Context, cloud Cloud, plan *core.Plan) ([]Dr
 	recheck := func(s *core.Snapshot) (map[core.Ref]core.Message, core.Needs) { return planner.Recheck(intact, s) }
 	unfit, _, err := Observe(ctx, cloud, snapshot, recheck)
 	maps.Copy(details, unfit)
-	return withFollowers(plan.Changes, details), err
+	return withFollowers(p.Changes, details), err
 }
 
 // withFollowers lists the changes that have a detail, and those that follow one of them.
-func withFollowers(changes []core.Change, details map[core.Ref]core.Message) (all []Drift) {
+func withFollowers(changes []plan.Change, details map[core.Ref]core.Message) (all []Drift) {
 	drifted := map[core.StepID]core.Ref{}
 	for _, change := range changes {
 		detail := details[change.Object]
@@ -135,7 +137,7 @@ func withFollowers(changes []core.Change, details map[core.Ref]core.Message) (al
 }
 
 // driftOf describes what has moved among the values that a change finds, as opposed to makes.
-func driftOf(change core.Change, object core.Object) core.Message {
+func driftOf(change plan.Change, object core.Object) core.Message {
 	switch {
 	case change.Creates() && object != nil && object.Identity().Name != change.Object.Name:
 		// It was found by the run's mark.
@@ -152,10 +154,10 @@ func driftOf(change core.Change, object core.Object) core.Message {
 	// A busy object's state is checked once it has settled, just before its step.
 	state := core.StateField.Address()
 	seen := map[core.Address]bool{state: object.Status().Phase == core.Busy}
-	var first []core.Edit
+	var first []plan.Edit
 	var newParts []core.Field
 	for _, step := range change.Steps {
-		if step.When != core.OnSuccess || step.Op == core.OpWait {
+		if step.When != plan.OnSuccess || step.Op == plan.OpWait {
 			seen[state] = true
 		}
 		for _, edit := range preconditions(step) {

@@ -13,7 +13,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 )
 
@@ -30,18 +32,18 @@ type Options struct {
 	From, Name, Message string
 	// Check, if set, can refuse the run once no other can have its objects. It is asked before the cloud is
 	// compared with the plan and again afterwards, because that takes a while. It is given the run with this attempt.
-	Check func(*core.Run) error
+	Check func(*history.Run) error
 	// Prepare, if set, is given the steps that will run, after the last check. It can refuse the run too.
-	Prepare func(*core.Plan) error
+	Prepare func(*plan.Plan) error
 	// Outputs, if set, is asked for what is kept with the attempt, once its steps have ended.
-	Outputs func(context.Context) core.OutputValues
+	Outputs func(context.Context) plan.OutputValues
 	// Begun, if set, is told once the run is in the history, before its first write.
 	Begun  func(core.RunID)
 	Listen Listener
 	// Window is when changes may be begun. Waits, if set, is told when the run waits for that or for a person,
 	// and goes on.
-	Window core.Window
-	Waits  func(core.Wait)
+	Window plan.Window
+	Waits  func(history.Wait)
 }
 
 var runsUnderWay atomic.Int64
@@ -51,7 +53,7 @@ func RunsUnderWay() int { return int(runsUnderWay.Load()) }
 
 // Run carries out a job and gives the finished run. When ctx ends it starts nothing new, but still brings back
 // what it has stopped; see core.Cancellation. If the run is nil, nothing was written.
-func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options) (_ *core.Run, err error) {
+func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options) (_ *history.Run, err error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -96,7 +98,7 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 	}
 	stopWatching := r.watchForCancel()
 	stopFollowing := r.followSignals(cancel)
-	if record.Status == core.RunWaiting {
+	if record.Status == history.RunWaiting {
 		job = r.awaitWindow(job)
 	}
 	if job != nil {
@@ -121,7 +123,7 @@ func (r *run) carryOutInWindow(job *Job) {
 }
 
 // CheckSite refuses a plan that is for another cloud or zone.
-func CheckSite(plan *core.Plan, site core.Site) error {
+func CheckSite(plan *plan.Plan, site core.Site) error {
 	if plan.Cloud != site.Cloud || plan.Zone != site.Zone {
 		return fmt.Errorf("it was made for another cloud or zone: zone %d of %s, and this is zone %d of %s", plan.Zone,
 			plan.Cloud, site.Zone, site.Cloud)
@@ -142,22 +144,22 @@ func (j *Job) checkRunnable() error {
 }
 
 // nextAttempt gives the run that the job begins or continues, with the attempt for that.
-func (j *Job) nextAttempt(site core.Site, options Options) (_ *core.Run, err error) {
-	record := core.Run{
+func (j *Job) nextAttempt(site core.Site, options Options) (_ *history.Run, err error) {
+	record := history.Run{
 		ID:      core.NewRunID(),
 		Plan:    j.whole,
 		Name:    options.Name,
 		Message: core.Scrubber(j.Plan.Secrets()).Replace(options.Message),
-		Results: map[core.StepID]core.StepResult{},
+		Results: map[core.StepID]history.StepResult{},
 	}
 	if j.resumed != nil {
 		record = *j.resumed
 		record.Results = maps.Clone(record.Results)
 	}
-	record.Status = record.Status.After(core.FirstMove(options.Window, time.Now()))
+	record.Status = record.Status.After(history.FirstMove(options.Window, time.Now()))
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
-	attempt := core.Attempt{By: core.ActorOf(site.Caller, options.From), Status: record.Status, Window: options.Window}
+	attempt := history.Attempt{By: history.ActorOf(site.Caller, options.From), Status: record.Status, Window: options.Window}
 	record.Attempts = append(slices.Clip(record.Attempts), attempt)
 	record.Digest, err = planfile.Digest(record.Plan)
 	return &record, err
@@ -215,13 +217,13 @@ func (r *run) watchForCancel() (stop func()) {
 
 // isStoppedByProgram tells the end of the program from a person's cancel.
 func (r *run) isStoppedByProgram() bool {
-	cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted))
+	cause, isKnown := errors.AsType[history.Cancellation](context.Cause(r.wanted))
 	return isKnown && cause.By.User == ""
 }
 
 func (r *run) recordCancel() {
-	by := core.ActorOf(r.site.Caller, r.options.From)
-	if cause, isKnown := errors.AsType[core.Cancellation](context.Cause(r.wanted)); isKnown {
+	by := history.ActorOf(r.site.Caller, r.options.From)
+	if cause, isKnown := errors.AsType[history.Cancellation](context.Cause(r.wanted)); isKnown {
 		by.User = cause.By.User
 		by.UserID = cause.By.UserID
 		by.From = cmp.Or(cause.By.From, by.From)

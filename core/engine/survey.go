@@ -7,13 +7,16 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
 // survey reads the objects that the run has not finished with, each once it is at rest.
 func (e *Engine) survey(
-	ctx context.Context, cloud Cloud, run *core.Run, leaving kind.Leaving, listen Listener,
+	ctx context.Context, cloud Cloud, run *history.Run, leaving kind.Leaving, listen Listener,
 ) ([]core.Object, error) {
 	var telling sync.Mutex
 	objects := make([]core.Object, len(run.Plan.Changes))
@@ -25,7 +28,7 @@ func (e *Engine) survey(
 			continue
 		}
 		change.Object = run.Resolve(change.Object)
-		patience := core.Duration(e.Grace)
+		patience := value.Duration(e.Grace)
 		for _, step := range change.Steps {
 			patience = max(patience, step.Timeout)
 		}
@@ -42,7 +45,7 @@ func (e *Engine) survey(
 				if state != told && state != "" {
 					telling.Lock()
 					defer telling.Unlock()
-					listen(core.Event{Object: change.Object, State: state})
+					listen(history.Event{Object: change.Object, State: state})
 				}
 				told = state
 				return state == ""
@@ -54,27 +57,27 @@ func (e *Engine) survey(
 }
 
 // unsettledState says what an object is still being waited for in, if anything.
-func (e *Engine) unsettledState(run *core.Run, change core.Change, object core.Object, began time.Time) string {
+func (e *Engine) unsettledState(run *history.Run, change plan.Change, object core.Object, began time.Time) string {
 	if object != nil && object.Status().Phase == core.Busy {
 		return object.Status().State
 	}
 	for _, step := range change.Steps {
 		result := run.Results[step.ID]
 		isRecent := time.Since(began) < e.Grace && began.Sub(result.Sent) < LongestCall
-		if result.Status == core.StepUnknown && isRecent && showsNoEffect(change, step, object) {
-			return core.InDoubt
+		if result.Status == history.StepUnknown && isRecent && showsNoEffect(change, step, object) {
+			return history.InDoubt
 		}
 	}
 	return ""
 }
 
 // showsNoEffect reports whether an object is as it was before a step's write.
-func showsNoEffect(change core.Change, step core.Step, object core.Object) bool {
+func showsNoEffect(change plan.Change, step plan.Step, object core.Object) bool {
 	switch {
-	case !step.Op.Writes() || step.IsAboutGuest() || step.Await == core.AwaitRest:
+	case !step.Op.Writes() || step.IsAboutGuest() || step.Await == plan.AwaitRest:
 		return false
 	case object == nil:
 		return !change.Deletes()
 	}
-	return step.Op != core.OpCreate && mismatch(change.Object.Kind, object, step.Sets, valueBefore).IsZero()
+	return step.Op != plan.OpCreate && mismatch(change.Object.Kind, object, step.Sets, valueBefore).IsZero()
 }

@@ -5,26 +5,28 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // tokenFallsShort gives the problem of a login that may end between a change's step i and the step that takes
 // it back, or nil.
-func tokenFallsShort(caller core.Caller, change core.Change, i int) *core.Problem {
+func tokenFallsShort(caller core.Caller, change plan.Change, i int) *core.Problem {
 	needed := change.TimeToRestore(i)
 	left := time.Until(caller.Expires)
 	if caller.Expires.IsZero() || needed == 0 || left > needed {
 		return nil
 	}
-	return msgTokenEnds.With(core.Duration(max(left, 0).Round(time.Second)), core.Duration(needed))
+	return msgTokenEnds.With(value.Duration(max(left, 0).Round(time.Second)), value.Duration(needed))
 }
 
 // TokenBlockers tells of the VMs that the caller's login may not last to bring back.
-func TokenBlockers(caller core.Caller, plan *core.Plan) (findings []core.Finding) {
+func TokenBlockers(caller core.Caller, p *plan.Plan) (findings []core.Finding) {
 	if caller.Expires.IsZero() {
 		return nil
 	}
-	for _, change := range plan.Changes {
-		first := slices.IndexFunc(change.Steps, core.Step.IsMove)
+	for _, change := range p.Changes {
+		first := slices.IndexFunc(change.Steps, plan.Step.IsMove)
 		if first < 0 {
 			continue
 		}

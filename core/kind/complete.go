@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The fields by which a block says that it gives all the keys of a map, or all parts of one sort.
@@ -77,7 +79,7 @@ func (s *Subject) RemoveUnlisted() {
 		for _, field := range s.Object.FieldsIn(core.Section(name)) {
 			isKept := slices.Contains(kept, strings.ToUpper(field.String()))
 			if maps[at].Type.(Texts).isFree(field.Key) && !isKept && !s.Want.Value(field).Given {
-				s.Want.Put(Wish{core.Setting{Field: field}, complete.Origin})
+				s.Want.Put(Wish{plan.Setting{Field: field}, complete.Origin})
 			}
 		}
 	}
@@ -96,14 +98,14 @@ func (s *Subject) checkExceptions(maps []*Field) {
 }
 
 // Exact gives an exported block in the form in which an addition to its object is a difference too.
-func (l Listed) Exact(block core.Block) core.Block {
+func (l Listed) Exact(block plan.Block) plan.Block {
 	block.Settings = l.withOnly(block.Settings)
 	block.Settings = append(block.Settings, l.nulls()...)
 	var names, except []string
 	for _, line := range l.Def.freeMaps() {
 		names = append(names, line.Name)
 		for _, field := range l.FieldsIn(line) {
-			isGiven := slices.ContainsFunc(block.Settings, func(s core.Setting) bool {
+			isGiven := slices.ContainsFunc(block.Settings, func(s plan.Setting) bool {
 				return s.Field.Section == field.Section && s.Field.Key == field.Key
 			})
 			if !isGiven && line.Type.(Texts).isFree(field.Key) {
@@ -113,27 +115,27 @@ func (l Listed) Exact(block core.Block) core.Block {
 	}
 	if names != nil {
 		names = append(names, l.Def.completeParts()...)
-		block.Set(Complete.Address(), core.Plain(strings.Join(names, ",")))
+		block.Set(Complete.Address(), value.Plain(strings.Join(names, ",")))
 	}
 	if except != nil {
-		block.Set(CompleteExcept.Address(), core.Plain(strings.Join(core.Distinct(except), ",")))
+		block.Set(CompleteExcept.Address(), value.Plain(strings.Join(core.Distinct(except), ",")))
 	}
 	return block
 }
 
 // nulls says of each value that the object lacks, and that could be taken away again, that it is to lack it.
-func (l Listed) nulls() (settings []core.Setting) {
+func (l Listed) nulls() (settings []plan.Setting) {
 	for _, field := range l.Def.exportedFields(l) {
 		scalar, isScalar := l.Def.Field(field).Type.(Scalar)
 		if isScalar && !scalar.Secret && scalar.TakesNull() && l.Object.Value(field).IsAbsent() {
-			settings = append(settings, core.Setting{Field: field})
+			settings = append(settings, plan.Setting{Field: field})
 		}
 	}
 	return settings
 }
 
 // withOnly gives each set as one setting that lists all its members, also if there are none.
-func (l Listed) withOnly(settings []core.Setting) (exact []core.Setting) {
+func (l Listed) withOnly(settings []plan.Setting) (exact []plan.Setting) {
 	var sets []core.Field
 	members := map[core.Address][]core.NameOrID{}
 	var open []core.Section
@@ -164,17 +166,17 @@ func (l Listed) withOnly(settings []core.Setting) (exact []core.Setting) {
 		members[field.Address()] = append(members[field.Address()], NameOrIDIn(member.Name))
 	}
 	for _, set := range sets {
-		exact = append(exact, core.Setting{Field: set, Value: OnlyMembers(members[set.Address()])})
+		exact = append(exact, plan.Setting{Field: set, Value: OnlyMembers(members[set.Address()])})
 	}
 	return exact
 }
 
 // outsiders asks that the objects which are not in a set stay out. It says nothing of those that are yet to come.
-func (l Listed) outsiders(section core.Section, set Members) (settings []core.Setting) {
+func (l Listed) outsiders(section core.Section, set Members) (settings []plan.Setting) {
 	for _, item := range l.Cloud.Pool(set.Kind).All() {
 		field := core.Field{Section: section}.Member(l.Cloud.RefTo(set.Kind, item.Identity().ID))
 		if l.Object.Value(field).IsAbsent() {
-			settings = append(settings, core.Setting{Field: field})
+			settings = append(settings, plan.Setting{Field: field})
 		}
 	}
 	return settings

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Def is the table of one kind.
@@ -17,7 +19,7 @@ type Def struct {
 	// Fields are in the order in which they are written to the server.
 	Fields []Field
 	// Actions are the steps that change no value.
-	Actions []core.Op
+	Actions []plan.Op
 	// Commands are what onetui do offers for such objects.
 	Commands []Command
 	// Deletion is nil if a plan cannot delete such an object.
@@ -32,11 +34,11 @@ type Def struct {
 	CreatedByName bool
 	// CarriesMark reports whether the call that creates an object can send core.MarkField along. If
 	// it is nil, none can.
-	CarriesMark func(creation core.Step) bool
+	CarriesMark func(creation plan.Step) bool
 	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
 	HasNoName bool
 	// BlockNamed is for such a kind. It gives a block that was picked from a list the values that its name is made of.
-	BlockNamed func(core.Block) core.Block
+	BlockNamed func(plan.Block) plan.Block
 	// BelongsTo is set for what comes with each object of another kind, and has its name and id.
 	BelongsTo core.Kind
 	// Zoned says that a plan can change its objects in other zones too.
@@ -57,12 +59,12 @@ type Def struct {
 // Rules are the parts of a kind that are code. Each may be nil.
 type Rules struct {
 	// Read completes a block that has just been read, or says what is wrong with it as a whole.
-	Read func(*core.Block) *Fault
+	Read func(*plan.Block) *Fault
 	// Prepare rewrites the request before any kind is planned. It must not change the one that it is given.
-	Prepare func(*Planning, core.Request) core.Request
+	Prepare func(*Planning, plan.Request) plan.Request
 
 	// Plan takes the place of Planning.PlanEach, and so of Create, Update and Check.
-	Plan func(*Planning, []core.Block)
+	Plan func(*Planning, []plan.Block)
 	// Create adds the step that creates the subject, and gives the object as that leaves it.
 	// It gives nil once it has reported why it cannot.
 	Create func(*Subject) core.Object
@@ -72,17 +74,17 @@ type Rules struct {
 	Check func(*Subject)
 	// Foresee gives an object as a change leaves it, for the rules of later kinds. now is nil for a new one, and must
 	// not be changed.
-	Foresee func(p *Planning, now core.Object, change core.Change) core.Object
+	Foresee func(p *Planning, now core.Object, change plan.Change) core.Object
 	// Finish runs once all kinds are planned, and before the deletions.
 	Finish func(*Planning)
 
 	// Validate holds a change from a file to the rules that the fields cannot state. Without it, a step may only
 	// store values, on the success of those before it.
-	Validate func(core.Change) error
+	Validate func(plan.Change) error
 	// Recheck blocks a change of an older plan that can no longer be made. The subject has its steps.
 	Recheck func(*Subject)
 	// Undo gives the blocks that take a change back. The default asks for all of Undo.Revertible.
-	Undo func(*Undo) []core.Block
+	Undo func(*Undo) []plan.Block
 	// FindCreated is for a numerous kind. It gives, for each object that a plan creates, the one with its mark or else
 	// one that stands in its way. The objects that are leaving their names stand in nobody's way.
 	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref, leaving Leaving) map[core.Ref]core.Object
@@ -91,9 +93,9 @@ type Rules struct {
 	// Exports takes the place of the fields that an export would have of an object.
 	Exports func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.
-	ExportsParts func(Listed) []core.Setting
+	ExportsParts func(Listed) []plan.Setting
 	// PartsLeftOut gives, for each part that an export goes without, the value that no spec can say.
-	PartsLeftOut func(Listed) []core.Setting
+	PartsLeftOut func(Listed) []plan.Setting
 }
 
 // Command is something that is done once, and that no spec can state.
@@ -114,7 +116,7 @@ type Flag struct {
 // Deletion says how the objects of a kind are deleted.
 type Deletion struct {
 	// Loses tells what goes with the object, one thing a line.
-	Loses func(core.Change) []string
+	Loses func(plan.Change) []string
 	// Holds is the remedy for an object that still has something. The deletion is blocked unless the plan empties it.
 	Holds core.Message
 	// FirstFreeID is where the ids start that are not the server's own.
@@ -122,7 +124,7 @@ type Deletion struct {
 	// OnlyAdmins is for an object whose holdings only an admin can list.
 	OnlyAdmins bool
 	// Takes, unless it is 0, is how long the server may be at work on the deletion.
-	Takes core.Duration
+	Takes value.Duration
 	// Before adds the steps that come ahead of the deletion. Check blocks one that must not be made.
 	Before, Check func(*Subject)
 	// Emptied are the sets from which Before removes what the block says.
@@ -133,8 +135,8 @@ type Deletion struct {
 func (d *Deletion) Removes(set core.Section) bool { return slices.Contains(d.Emptied, set) }
 
 // Always gives a Deletion.Loses that is the same for every object.
-func Always(loses string) func(core.Change) []string {
-	return func(core.Change) []string { return []string{loses} }
+func Always(loses string) func(plan.Change) []string {
+	return func(plan.Change) []string { return []string{loses} }
 }
 
 // Selectable is one key of a fleet's match.

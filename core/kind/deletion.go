@@ -6,13 +6,15 @@ import (
 	"strconv"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Deletes reports whether the blocks delete their object. All else that such a block says is moot,
 // but no other block may speak of it: that one would bring it back with the next plan.
-func (s *Subject) Deletes(blocks []core.Block) bool {
-	at := slices.IndexFunc(blocks, func(block core.Block) bool { return block.Deletes() })
-	other := slices.IndexFunc(blocks, func(block core.Block) bool { return !block.Deletes() })
+func (s *Subject) Deletes(blocks []plan.Block) bool {
+	at := slices.IndexFunc(blocks, func(block plan.Block) bool { return block.Deletes() })
+	other := slices.IndexFunc(blocks, func(block plan.Block) bool { return !block.Deletes() })
 	if at >= 0 && other >= 0 {
 		s.Block(blocks[other].Origin, DeletedAndWanted(blocks[at].Origin, blocks[other].Origin))
 	}
@@ -65,11 +67,11 @@ func (s *Subject) planDeletion(others surroundings) {
 	if s.Def.Field(Contents.Address()) != nil {
 		s.deleteHeldFirst(others)
 		items := s.checkEmptied(others)
-		s.Store(core.OpCheckEmpty, core.Edit{Field: Contents.Address(), Before: core.Plain(strconv.Itoa(items))})
+		s.Store(plan.OpCheckEmpty, plan.Edit{Field: Contents.Address(), Before: value.Plain(strconv.Itoa(items))})
 	}
-	s.Store(core.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
+	s.Store(plan.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
 	if takes := s.Def.Deletion.Takes; takes > 0 {
-		s.AwaitLast(core.AwaitSettled, takes)
+		s.AwaitLast(plan.AwaitSettled, takes)
 	}
 	others.add(*s.Commit())
 }

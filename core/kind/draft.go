@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // label names an object that may not exist yet.
@@ -15,7 +17,7 @@ type label struct {
 
 // Draft is the plan so far. The plannings of all zones add to one.
 type Draft struct {
-	Plan *core.Plan
+	Plan *plan.Plan
 
 	// made holds the objects that it creates or renames, under their new names, and standIns those that it creates.
 	made     map[label][]core.Ref
@@ -39,7 +41,7 @@ type Draft struct {
 // Aside gives a planning that sees the plan so far, and whose findings stay its own. It must add no change.
 func (p *Planning) Aside() *Planning {
 	draft := *p.Draft
-	draft.Plan = &core.Plan{Changes: p.Plan.Changes}
+	draft.Plan = &plan.Plan{Changes: p.Plan.Changes}
 	draft.blocked = map[string]bool{}
 	draft.toDelete = nil
 	draft.subjects = nil
@@ -51,16 +53,16 @@ func (p *Planning) Aside() *Planning {
 // Planned is what the plan so far does to one object.
 type Planned struct {
 	// Edits are in the order in which they are made.
-	Edits []core.Edit
+	Edits []plan.Edit
 	// values is made at the first question: most objects of a large plan are never asked about.
-	values map[core.Address]core.Value
+	values map[core.Address]value.Value
 	// Last is the step after which all that is so, or 0.
 	Last core.StepID
 }
 
 func newDraft(site *core.Site) *Draft {
 	return &Draft{
-		Plan:      &core.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []core.Change{}, Findings: []core.Finding{}},
+		Plan:      &plan.Plan{Cloud: site.Cloud, Zone: site.Zone, Changes: []plan.Change{}, Findings: []core.Finding{}},
 		made:      map[label][]core.Ref{},
 		mustBeNew: map[label]bool{},
 		standIns:  map[core.ID]core.Ref{},
@@ -79,25 +81,25 @@ func (d *Draft) Planned(object core.Ref) *Planned {
 }
 
 // Value gives what the plan puts into a field. It is not Given if the plan leaves the field alone.
-func (p *Planned) Value(field core.Field) core.Wish[core.Value] {
+func (p *Planned) Value(field core.Field) core.Wish[value.Value] {
 	if len(p.Edits) > 0 {
 		p.index()
 	}
-	value, isSet := p.values[field.Address()]
-	return core.Wish[core.Value]{Value: value, Given: isSet}
+	val, isSet := p.values[field.Address()]
+	return core.Wish[value.Value]{Value: val, Given: isSet}
 }
 
 func (p *Planned) index() {
 	if p.values != nil {
 		return
 	}
-	p.values = map[core.Address]core.Value{}
+	p.values = map[core.Address]value.Value{}
 	for _, edit := range p.Edits {
 		p.values[edit.Field.Address()] = edit.After
 	}
 }
 
-func (p *Planned) add(edit core.Edit) {
+func (p *Planned) add(edit plan.Edit) {
 	p.Edits = append(p.Edits, edit)
 	if p.values != nil {
 		p.values[edit.Field.Address()] = edit.After
@@ -115,7 +117,7 @@ func (p *Planned) Names(key core.Key) *core.Ref {
 }
 
 // Assume has later changes count on a value, for which the object's own change may have no step.
-func (d *Draft) Assume(object core.Ref, field core.Field, value core.Value) {
+func (d *Draft) Assume(object core.Ref, field core.Field, value value.Value) {
 	planned := d.planning(object)
 	planned.index()
 	planned.values[field.Address()] = value
@@ -130,7 +132,7 @@ func (d *Draft) planning(object core.Ref) *Planned {
 }
 
 // add takes in a change whose steps have their numbers.
-func (d *Draft) add(change core.Change) {
+func (d *Draft) add(change plan.Change) {
 	d.Plan.Changes = append(d.Plan.Changes, change)
 	planned := d.planning(change.Object)
 	planned.Last = change.Last()
@@ -170,7 +172,7 @@ func (d *Draft) Made(kind core.Kind, name string) (core.Ref, bool) {
 }
 
 // ChangesOf gives the changes so far to objects of the kinds.
-func (d *Draft) ChangesOf(kinds ...core.Kind) (changes []core.Change) {
+func (d *Draft) ChangesOf(kinds ...core.Kind) (changes []plan.Change) {
 	for _, change := range d.Plan.Changes {
 		if slices.Contains(kinds, change.Object.Kind) {
 			changes = append(changes, change)

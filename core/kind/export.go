@@ -5,25 +5,27 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Export gives the block that asks for an object as it is: no secret, and nothing that the server generates.
 // leftOut lists the secrets, and the values that no spec can say.
-func (d *Def) Export(listed Listed) (block core.Block, leftOut []core.Setting) {
+func (d *Def) Export(listed Listed) (block plan.Block, leftOut []plan.Setting) {
 	named := listed.Object.Identity()
-	block = core.Block{Kind: d.Kind, Name: named.Name}
+	block = plan.Block{Kind: d.Kind, Name: named.Name}
 	if d.Kind.NamesRepeat() {
-		block.Set(ID.Address(), core.Plain(named.ID.String()))
+		block.Set(ID.Address(), value.Plain(named.ID.String()))
 	}
 	masker := listed.Masker()
 	fields := d.exportedFields(listed)
-	var parts []core.Setting
+	var parts []plan.Setting
 	if d.ExportsParts != nil {
 		parts = d.ExportsParts(listed)
 	}
 	block.Settings = slices.Grow(block.Settings, len(fields)+len(parts))
 	for _, field := range fields {
-		setting := core.Setting{Field: field, Value: masker.Stored(field)}
+		setting := plan.Setting{Field: field, Value: masker.Stored(field)}
 		switch {
 		case setting.Value.IsAbsent(), setting.Value.IsOpaque():
 		case !setting.Value.IsSecret() && d.isWritable(setting):
@@ -74,12 +76,12 @@ func (d *Def) StatedFields(listed Listed) []core.Field {
 func (l Listed) StatedFields() []core.Field { return l.Def.StatedFields(l) }
 
 // Naming gives the setting that names an object or, where a name would not tell which it is, has its id.
-func (l Listed) Naming(field core.Field, of core.Kind, id core.ID) core.Setting {
+func (l Listed) Naming(field core.Field, of core.Kind, id core.ID) plan.Setting {
 	name := l.Cloud.Pool(of).NameOf(id)
 	if strings.Contains(name, "#") {
-		return core.Setting{Field: field, Value: core.Plain(id.String()), IsID: true}
+		return plan.Setting{Field: field, Value: value.Plain(id.String()), IsID: true}
 	}
-	return core.Setting{Field: field, Value: core.Plain(name)}
+	return plan.Setting{Field: field, Value: value.Plain(name)}
 }
 
 func (t Texts) isFree(key core.Key) bool {
@@ -88,7 +90,7 @@ func (t Texts) isFree(key core.Key) bool {
 }
 
 // isWritable reports whether a spec that has the value as people type it can be read.
-func (d *Def) isWritable(setting core.Setting) bool {
+func (d *Def) isWritable(setting plan.Setting) bool {
 	if list, isList := d.Field(setting.Field).Type.(Records); isList {
 		return list.Accepts(setting.Value)
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Field is one line of a table: an attribute of a spec, a block within one, or a value that only plans have.
@@ -20,7 +22,7 @@ type Field struct {
 
 	// Write lists the steps that can set it. The first that is no creation is the usual one.
 	// A field without any says which object is meant, or how a change is made.
-	Write []core.Op
+	Write []plan.Op
 	// Required says that every creation sets it.
 	Required bool
 	// Identifies says that it is unclear which object a block means if this attribute has a fault.
@@ -41,24 +43,24 @@ type Field struct {
 	// Label is how a step names an entry of the field, as the "group" in "add group physics".
 	Label string
 	// Show gives a value for people, where its unit does not do that.
-	Show func(core.Value) string
+	Show func(value.Value) string
 	// Irreversible gives the reason why an edit cannot be undone, or nil.
-	Irreversible func(*Undo, core.Edit) *core.Problem
+	Irreversible func(*Undo, plan.Edit) *core.Problem
 	// Leaves reports whether an edit takes its object out of another that is to be deleted. By default that is so
 	// if it names another of that kind, or removes it from a set.
-	Leaves func(edit core.Edit, holder core.Ref) bool
+	Leaves func(edit plan.Edit, holder core.Ref) bool
 }
 
 // Ops lists the steps for Field.Write.
-func Ops(ops ...core.Op) []core.Op { return ops }
+func Ops(ops ...plan.Op) []plan.Op { return ops }
 
 // SpecName gives the field's name in a spec.
 func (f *Field) SpecName() string { return cmp.Or(f.Alias, f.Name) }
 
 // Usual gives the step that changes the field of an object which exists, or "".
-func (f *Field) Usual() core.Op {
+func (f *Field) Usual() plan.Op {
 	for _, op := range f.Write {
-		if op != core.OpCreate {
+		if op != plan.OpCreate {
 			return op
 		}
 	}
@@ -144,16 +146,16 @@ func (d *Def) Referred() (all []core.Kind) {
 }
 
 // Unit gives the unit of a field's values.
-func (d *Def) Unit(field core.Field) core.Unit {
+func (d *Def) Unit(field core.Field) value.Unit {
 	if field.HoldsText() {
-		return core.UnitText
+		return value.UnitText
 	}
 	scalar, _ := d.Scalar(field)
 	return scalar.Unit
 }
 
 // Show gives a field's value for people. It does not make control characters safe.
-func (d *Def) Show(field core.Field, value core.Value) string {
+func (d *Def) Show(field core.Field, value value.Value) string {
 	line := d.Field(field)
 	if line == nil || value.IsAbsent() || value.IsSecret() {
 		return d.Unit(field).Show(value)
@@ -171,11 +173,11 @@ func (d *Def) Show(field core.Field, value core.Value) string {
 }
 
 // Typed gives a value of the cloud's as a person would type it.
-func (d *Def) Typed(field core.Field, value core.Value) core.Value {
-	if _, isScalar := d.Scalar(field); !isScalar || value.IsAbsent() || field.HoldsText() {
-		return value
+func (d *Def) Typed(field core.Field, val value.Value) value.Value {
+	if _, isScalar := d.Scalar(field); !isScalar || val.IsAbsent() || field.HoldsText() {
+		return val
 	}
-	return core.Plain(strings.TrimSuffix(d.Unit(field).Show(value), " CPU"))
+	return value.Plain(strings.TrimSuffix(d.Unit(field).Show(val), " CPU"))
 }
 
 // SpecName gives a field's name as a spec has it.
@@ -187,7 +189,7 @@ func (d *Def) SpecName(field core.Field) string {
 }
 
 // Lines gives the items of a value that is a set or a list, or false for any other value.
-func (d *Def) Lines(field core.Field, value core.Value) ([]string, bool) {
+func (d *Def) Lines(field core.Field, value value.Value) ([]string, bool) {
 	for _, line := range d.Fields {
 		switch t := line.Type.(type) {
 		case Records:
@@ -214,7 +216,7 @@ var (
 		Type:     Word,
 		Internal: true,
 		Required: true,
-		Write:    Ops(core.OpCreate, core.OpDelete),
+		Write:    Ops(plan.OpCreate, plan.OpDelete),
 	}
 	// Renamable is Name for a kind that also has RenamedFrom.
 	Renamable = Field{
@@ -222,7 +224,7 @@ var (
 		Type:     Word,
 		Internal: true,
 		Required: true,
-		Write:    Ops(core.OpCreate, core.OpDelete, core.OpRename),
+		Write:    Ops(plan.OpCreate, plan.OpDelete, plan.OpRename),
 	}
 	// Delete asks for the deletion.
 	Delete = Field{
@@ -232,7 +234,7 @@ var (
 		Doc:        "Deletes it. Applying that needs a consent of its own.",
 	}
 	// Contents is what a deletion checks first.
-	Contents = Field{Name: string(core.KeyContents), Type: Word, Internal: true, Write: Ops(core.OpCheckEmpty)}
+	Contents = Field{Name: string(core.KeyContents), Type: Word, Internal: true, Write: Ops(plan.OpCheckEmpty)}
 	// ID is for a kind whose names repeat.
 	ID = Field{
 		Name:       string(core.KeyID),
@@ -261,7 +263,7 @@ func Tags(reserved map[core.Key]core.Message) Field {
 	return Field{
 		Name:  string(core.SectionTags),
 		Type:  Texts{Reserved: reserved},
-		Write: Ops(core.OpUpdate),
+		Write: Ops(plan.OpUpdate),
 		Doc:   "Keys of its template. A key that is left out stays, and null removes one.",
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // The server gives the id of a part that is gone to the next one. So a request that is planned later than it was made
@@ -52,7 +53,7 @@ type settingPlace struct {
 	field  core.Address
 }
 
-func placeOf(block core.Block, setting core.Setting) settingPlace {
+func placeOf(block plan.Block, setting plan.Setting) settingPlace {
 	object := core.Unresolved(block.Name)
 	if block.Chosen != nil {
 		object = core.Named{ID: *block.Chosen}
@@ -61,7 +62,7 @@ func placeOf(block core.Block, setting core.Setting) settingPlace {
 }
 
 // addFingerprints gives the settings of a request the fingerprints of the parts as this planning has found them.
-func (p *Planning) addFingerprints(request core.Request) {
+func (p *Planning) addFingerprints(request plan.Request) {
 	found := map[settingPlace]string{}
 	for _, s := range p.subjects {
 		for _, block := range s.blocks {

@@ -1,9 +1,12 @@
 package kind
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/plan"
+)
 
 // add takes a change into the plan, and foresees what it leaves.
-func (p *Planning) add(change core.Change) {
+func (p *Planning) add(change plan.Change) {
 	p.Draft.add(change)
 	def := p.Kinds.Of(change.Object.Kind)
 	if def.Foresee == nil || change.Deletes() {

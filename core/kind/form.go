@@ -1,6 +1,9 @@
 package kind
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // EditForm is one form for the objects of a list.
 type EditForm struct {
@@ -51,5 +54,5 @@ func PartEntry(section core.Section, key core.Key, hint string) FormEntry {
 
 // Ask is for what is done if it is chosen.
 func Ask(field core.Field, hint string) FormEntry {
-	return FormEntry{Field: field, Now: hint, Choices: []string{core.Bool(true).Reveal()}}
+	return FormEntry{Field: field, Now: hint, Choices: []string{value.Bool(true).Reveal()}}
 }

@@ -4,24 +4,26 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // surroundings are a plan's changes as a deletion sees them.
 type surroundings struct {
 	// of holds each object's changes, and wanted the objects that some change puts something into; both by Ref.Key.
-	of     map[string][]core.Change
+	of     map[string][]plan.Change
 	wanted map[string]bool
 }
 
-func newSurroundings(changes []core.Change) surroundings {
-	all := surroundings{map[string][]core.Change{}, map[string]bool{}}
+func newSurroundings(changes []plan.Change) surroundings {
+	all := surroundings{map[string][]plan.Change{}, map[string]bool{}}
 	for _, change := range changes {
 		all.add(change)
 	}
 	return all
 }
 
-func (all surroundings) add(change core.Change) {
+func (all surroundings) add(change plan.Change) {
 	object := change.Object
 	object.Kind = object.Kind.Main()
 	all.of[object.Key()] = append(all.of[object.Key()], change)
@@ -29,7 +31,7 @@ func (all surroundings) add(change core.Change) {
 		for _, ref := range edit.References() {
 			all.wanted[ref.Key()] = true
 		}
-		if edit.After.Equal(core.Member) && len(edit.Field.Of) > 0 {
+		if edit.After.Equal(value.Member) && len(edit.Field.Of) > 0 {
 			all.wanted[edit.Field.Of[len(edit.Field.Of)-1].Key()] = true
 		}
 	}
@@ -48,7 +50,7 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 	var staying []string
 	for _, item := range holdings.Items {
 		changes := others.of[item.Key()]
-		isTakenOut := func(step core.Step) bool { return removesMember(step.Sets[0], item) }
+		isTakenOut := func(step plan.Step) bool { return removesMember(step.Sets[0], item) }
 		if at := slices.IndexFunc(changes, s.isLeftBy); at >= 0 {
 			s.After = append(s.After, changes[at].Last())
 		} else if !slices.ContainsFunc(s.Steps, isTakenOut) {
@@ -81,15 +83,15 @@ func (s *Subject) holdings() *core.Holdings {
 	return s.Cloud.Holdings[s.Ref.Key()]
 }
 
-func removesMember(edit core.Edit, member core.Ref) bool {
+func removesMember(edit plan.Edit, member core.Ref) bool {
 	of := edit.Field.Of[len(edit.Field.Part().Of):]
 	return edit.After.IsAbsent() && len(of) == 1 && of[0].Kind == member.Kind && of[0].ID == member.ID
 }
 
 // isLeftBy reports whether a change takes its object out of the subject.
-func (s *Subject) isLeftBy(change core.Change) bool {
+func (s *Subject) isLeftBy(change plan.Change) bool {
 	def := s.Kinds.Of(change.Object.Kind)
-	return change.Deletes() || slices.ContainsFunc(change.Net(), func(edit core.Edit) bool {
+	return change.Deletes() || slices.ContainsFunc(change.Net(), func(edit plan.Edit) bool {
 		switch field := def.Field(edit.Field); {
 		case field.Leaves != nil:
 			return field.Leaves(edit, s.Ref)
@@ -101,7 +103,7 @@ func (s *Subject) isLeftBy(change core.Change) bool {
 }
 
 // NeverLeaves is a Field.Leaves for a field that says nothing of what holds its object.
-func NeverLeaves(core.Edit, core.Ref) bool { return false }
+func NeverLeaves(plan.Edit, core.Ref) bool { return false }
 
 var msgNotEmpty = core.DefineProblem(core.CodeNotEmpty, "kind.not-empty",
 	"it would still have %s.",

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // This file decides which object a block means. A name is looked up once, here; from then on an object is its id.
@@ -13,13 +15,13 @@ import (
 
 // Naming is what a block says of which object it means, beside an id.
 type Naming struct {
-	core.Block
+	plan.Block
 	// OldName is that of renamed_from, or "".
 	OldName string
 }
 
 // NamingOf reads a block.
-func NamingOf(block core.Block) Naming {
+func NamingOf(block plan.Block) Naming {
 	return Naming{block, block.Get(KeyRenamedFrom).Value.Reveal()}
 }
 
@@ -34,7 +36,7 @@ type Renames struct {
 
 // RenamesIn follows the blocks' renames. A rename frees a name, so that another block can turn out to be one too.
 // find gives the existing object that a block means, as far as the renames are known.
-func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, bool)) *Renames {
+func RenamesIn(blocks []plan.Block, find func(Naming, *Renames) (core.Named, bool)) *Renames {
 	renames := &Renames{map[core.ID]string{}, map[string]core.ID{}, map[string]bool{}}
 	var open []Naming
 	for _, block := range blocks {
@@ -46,7 +48,7 @@ func RenamesIn(blocks []core.Block, find func(Naming, *Renames) (core.Named, boo
 		before = len(open)
 		open = slices.DeleteFunc(open, func(naming Naming) bool {
 			found, isFound := find(naming, renames)
-			if !isFound || core.Composed(found.Name) == core.Composed(naming.Name) {
+			if !isFound || value.Composed(found.Name) == value.Composed(naming.Name) {
 				return false
 			}
 			if !renames.Has(found.ID) {
@@ -135,8 +137,8 @@ func (p *Planning) identifyByID(naming Naming, id core.ID) (ref core.Ref, ok boo
 	case status != core.Seen:
 		return ref, false, p.missingID(naming.Kind, id, status)
 	}
-	name := core.Composed(found.Identity().Name)
-	if name != core.Composed(naming.Name) && name != core.Composed(naming.OldName) {
+	name := value.Composed(found.Identity().Name)
+	if name != value.Composed(naming.Name) && name != value.Composed(naming.OldName) {
 		return ref, false, OtherName(naming.Kind, found.Identity(), naming.Name)
 	}
 	return p.Site.RefTo(naming.Kind, found.Identity()), true, nil
@@ -177,8 +179,8 @@ func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames)
 
 // Subjects gives each object that the blocks name and that is not left out, with its blocks. Those that are renamed
 // come first, so that others can take their names.
-func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, []core.Block] {
-	return func(yield func(*Subject, []core.Block) bool) {
+func (p *Planning) Subjects(def *Def, blocks []plan.Block) iter.Seq2[*Subject, []plan.Block] {
+	return func(yield func(*Subject, []plan.Block) bool) {
 		if len(blocks) == 0 || !p.HasAll(def.Kind) {
 			return
 		}
@@ -187,7 +189,7 @@ func (p *Planning) Subjects(def *Def, blocks []core.Block) iter.Seq2[*Subject, [
 			return ref.StandIn(), ok && ref.ID != core.NoID
 		})
 		var subjects []*Subject
-		for ref, own := range core.Grouped(def.sourcesFirst(blocks), func(block core.Block) (core.Ref, bool) {
+		for ref, own := range core.Grouped(def.sourcesFirst(blocks), func(block plan.Block) (core.Ref, bool) {
 			ref, ok, problem := p.identify(NamingOf(block), renames)
 			if s := p.About(def.Kind, core.Unresolved(block.Name), block.Origin); problem != nil && !s.IsLeftOut() {
 				s.Block(block.Get(core.KeyID).Origin, problem)
@@ -227,14 +229,14 @@ func (r *Renames) rank(id core.ID) (depth int) {
 
 // NewNameIn gives the name that an object's blocks give it, or else the one that it has.
 // It reports two blocks that give different names.
-func (s *Subject) NewNameIn(blocks []core.Block) string {
-	var first *core.Block
+func (s *Subject) NewNameIn(blocks []plan.Block) string {
+	var first *plan.Block
 	for i, block := range blocks {
 		switch {
 		case !block.Get(KeyRenamedFrom).Given:
 		case first == nil:
 			first = &blocks[i]
-		case core.Composed(first.Name) != core.Composed(block.Name):
+		case value.Composed(first.Name) != value.Composed(block.Name):
 			s.Conflict(string(core.KeyName), first.Origin, block.Origin)
 		}
 	}
@@ -246,8 +248,8 @@ func (s *Subject) NewNameIn(blocks []core.Block) string {
 
 // FollowChosen gives the blocks with each object that was picked from a list under the name that it has now.
 // One that is gone is reported, and its block dropped.
-func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
-	followed := make([]core.Block, 0, len(blocks))
+func (p *Planning) FollowChosen(blocks []plan.Block) []plan.Block {
+	followed := make([]plan.Block, 0, len(blocks))
 	for _, block := range blocks {
 		if block.MustBeNew {
 			p.mustBeNew[label{block.Kind, block.Name}] = true
@@ -265,7 +267,7 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 		case core.Seen:
 			block.Name = object.Identity().Name
 			if block.Kind.NamesRepeat() {
-				block.Set(ID.Address(), core.Plain(s.Ref.ID.String()))
+				block.Set(ID.Address(), value.Plain(s.Ref.ID.String()))
 			}
 			followed = append(followed, WithNewName(block))
 		case core.Absent:
@@ -281,20 +283,20 @@ func (p *Planning) FollowChosen(blocks []core.Block) []core.Block {
 }
 
 // WithNewName gives a block that has NewName in the form that a spec has.
-func WithNewName(block core.Block) core.Block {
+func WithNewName(block plan.Block) plan.Block {
 	name := block.Get(core.Key(NewName.Name))
 	if name.Given {
-		isNewName := func(s core.Setting) bool { return s.Field.Is(core.Key(NewName.Name)) }
+		isNewName := func(s plan.Setting) bool { return s.Field.Is(core.Key(NewName.Name)) }
 		block.Settings = slices.DeleteFunc(slices.Clone(block.Settings), isNewName)
-		block.Set(RenamedFrom.Address(), core.Plain(block.Name))
+		block.Set(RenamedFrom.Address(), value.Plain(block.Name))
 		block.Name = name.Value.Reveal()
 	}
 	return block
 }
 
 // CheckIsNew blocks the blocks of a form that creates, if their object exists. Such a form never edits.
-func (s *Subject) CheckIsNew(blocks []core.Block) (ok bool) {
-	at := slices.IndexFunc(blocks, func(block core.Block) bool { return block.MustBeNew })
+func (s *Subject) CheckIsNew(blocks []plan.Block) (ok bool) {
+	at := slices.IndexFunc(blocks, func(block plan.Block) bool { return block.MustBeNew })
 	if at >= 0 && s.Ref.ID != core.NoID {
 		s.Block(blocks[at].Origin, msgExistsAlready.With(s.Ref))
 		return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // ReplacePrefix stands before the key of an old item, in the field of the setting that gives the new one.
@@ -13,7 +14,7 @@ const ReplacePrefix = "replace "
 
 // WholeText turns the wishes for a set of texts into one for the text that holds them all. That keeps the other items
 // as they are. held gives what the object has. The wish is not Given if nothing is to change.
-func (s *Subject) WholeText(section core.Section, held func(core.Field) core.Value) (whole core.Wish[core.Value]) {
+func (s *Subject) WholeText(section core.Section, held func(core.Field) value.Value) (whole core.Wish[value.Value]) {
 	wishes := s.Want.Texts(section)
 	if len(wishes) == 0 {
 		return whole
@@ -34,13 +35,13 @@ func (s *Subject) WholeText(section core.Section, held func(core.Field) core.Val
 	if slices.Equal(items, had) {
 		return whole
 	}
-	text := core.AsStored(strings.Join(items, set.Separator))
+	text := value.AsStored(strings.Join(items, set.Separator))
 	if cause := core.NotLiteral(set.Whole, text); !cause.IsZero() {
 		s.Block(origin, msgSetWouldBeMangled.With(set.Whole, cause))
 		return whole
 	}
 	if text == "" {
-		return core.Want(core.Value{}, origin)
+		return core.Want(value.Value{}, origin)
 	}
 	return core.Want(stored.WithText(text), origin)
 }
@@ -48,7 +49,7 @@ func (s *Subject) WholeText(section core.Section, held func(core.Field) core.Val
 // itemWishes gives the wishes with what only and replace add and remove in their place.
 func (s *Subject) itemWishes(section core.Section, set Items, given core.AttrWishes, had []string) core.AttrWishes {
 	wishes := core.AttrWishes{}
-	put := func(key core.Key, wish core.Wish[core.Value]) {
+	put := func(key core.Key, wish core.Wish[value.Value]) {
 		if earlier, has := wishes[key]; has && earlier.Value.IsAbsent() != wish.Value.IsAbsent() {
 			s.Conflict(string(section), earlier.Origin, wish.Origin)
 		}
@@ -57,7 +58,7 @@ func (s *Subject) itemWishes(section core.Section, set Items, given core.AttrWis
 	add := func(text string, origin core.Origin) {
 		for _, item := range set.Split(text) {
 			if keys := set.Keys(item); len(keys) > 0 {
-				put(keys[0], core.Want(core.Plain(item), origin))
+				put(keys[0], core.Want(value.Plain(item), origin))
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func (s *Subject) itemWishes(section core.Section, set Items, given core.AttrWis
 		switch {
 		case key == "", replaces && !slices.ContainsFunc(had, hasOld):
 		case replaces:
-			put(core.Key(old), core.Want(core.Value{}, wish.Origin))
+			put(core.Key(old), core.Want(value.Value{}, wish.Origin))
 			add(wish.Value.Reveal(), wish.Origin)
 		default:
 			put(key, wish)
@@ -86,7 +87,7 @@ func (s *Subject) itemWishes(section core.Section, set Items, given core.AttrWis
 	}
 	for _, item := range had {
 		if keys := set.Keys(item); len(keys) > 0 && !listed[keys[0]].Given {
-			put(keys[0], core.Want(core.Value{}, only.Origin))
+			put(keys[0], core.Want(value.Value{}, only.Origin))
 		}
 	}
 	return wishes

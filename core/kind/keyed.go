@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Line gives a record on one line, with the names of the objects that are mentioned in place of their ids.
-func (k Keyed) Line(record core.Record, mentions map[core.Key][]core.Ref) string {
+func (k Keyed) Line(record value.Record, mentions map[core.Key][]core.Ref) string {
 	var pairs []string
 	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(record)), func(key core.Key) bool {
 		return slices.Contains(k.Order, key)
@@ -39,7 +41,7 @@ func namesIn(ids []string, refs []core.Ref) string {
 	return strings.Join(ids, ",")
 }
 
-func (k Keyed) mentionsIn(record core.Record, refTo func(core.Kind, core.ID) core.Ref) (all map[core.Key][]core.Ref) {
+func (k Keyed) mentionsIn(record value.Record, refTo func(core.Kind, core.ID) core.Ref) (all map[core.Key][]core.Ref) {
 	for key, kind := range k.Refers {
 		for _, item := range record.Items(key) {
 			id, err := strconv.Atoi(item)
@@ -55,7 +57,7 @@ func (k Keyed) mentionsIn(record core.Record, refTo func(core.Kind, core.ID) cor
 	return all
 }
 
-func (k Keyed) allows(key core.Key, value core.Value) bool {
+func (k Keyed) allows(key core.Key, value value.Value) bool {
 	record := value.Record()
 	for name, text := range record {
 		if !core.Key(name.ServerName()).IsStorable() || !core.Unstorable(text).IsZero() {
@@ -66,31 +68,31 @@ func (k Keyed) allows(key core.Key, value core.Value) bool {
 }
 
 // suits holds a step to what its name says.
-func (k Keyed) suits(op core.Op, edit core.Edit) bool {
+func (k Keyed) suits(op plan.Op, edit plan.Edit) bool {
 	for key, refs := range edit.Mentions {
 		if slices.ContainsFunc(refs, func(ref core.Ref) bool { return ref.Kind != k.Refers[key] }) {
 			return false
 		}
 	}
-	return op == core.OpCreate || op == core.OpUpdateList || op == OpFor(edit)
+	return op == plan.OpCreate || op == plan.OpUpdateList || op == OpFor(edit)
 }
 
 // OpFor gives the step for an edit of one record, or of one entry.
-func OpFor(edit core.Edit) core.Op {
+func OpFor(edit plan.Edit) plan.Op {
 	switch {
 	case edit.Before.IsAbsent():
-		return core.OpAddMember
+		return plan.OpAddMember
 	case edit.After.IsAbsent():
-		return core.OpRemoveMember
+		return plan.OpRemoveMember
 	}
-	return core.OpUpdate
+	return plan.OpUpdate
 }
 
 // RecordEdit gives the edit that makes one field of a Keyed line hold a record, or none for nil.
 // It is false if that is so already.
-func (s *Subject) RecordEdit(field core.Field, record core.Record) (core.Edit, bool) {
+func (s *Subject) RecordEdit(field core.Field, record value.Record) (plan.Edit, bool) {
 	keyed := s.Def.Field(field).Type.(Keyed)
-	edit := core.Edit{Field: field, Before: s.Object.Value(field), After: record.Value()}
+	edit := plan.Edit{Field: field, Before: s.Object.Value(field), After: record.Value()}
 	if edit.Before.Equal(edit.After) {
 		return edit, false
 	}
@@ -114,7 +116,7 @@ func (s *Subject) RecordEdit(field core.Field, record core.Record) (core.Edit, b
 // RecordWish is the record that is wanted under one key of a Keyed line. A nil Record is to go.
 type RecordWish struct {
 	Field  core.Field
-	Record core.Record
+	Record value.Record
 	Origin core.Origin
 }
 
@@ -153,8 +155,8 @@ func (s *Subject) RecordWishes(keyed, blocks core.Section) (wishes []RecordWish)
 	return wishes
 }
 
-func (s *Subject) mergePart(part PartWishes, stored core.Record, keyed Keyed) core.Record {
-	record := core.Record{}
+func (s *Subject) mergePart(part PartWishes, stored value.Record, keyed Keyed) value.Record {
+	record := value.Record{}
 	maps.Copy(record, stored)
 	for _, wish := range part.all {
 		key := wish.Field.Key
@@ -195,7 +197,7 @@ func (s *Subject) idsOf(kind core.Kind, wish Wish, stored []string) (ids []strin
 }
 
 // RecordsAsParts gives the settings of the blocks that ask for the records of a Keyed line as they are.
-func (l Listed) RecordsAsParts(keyed, blocks core.Section) (settings []core.Setting) {
+func (l Listed) RecordsAsParts(keyed, blocks core.Section) (settings []plan.Setting) {
 	line := l.Def.Line(string(keyed))
 	t := l.Def.Line(string(blocks)).Type.(Part)
 	for _, field := range l.FieldsIn(line) {
@@ -207,7 +209,7 @@ func (l Listed) RecordsAsParts(keyed, blocks core.Section) (settings []core.Sett
 				text = namesIn(record.Items(key), mentions[key])
 			}
 			if scalar, isKnown := t.Scalar(key); isKnown && scalar.Keeps(text) {
-				settings = append(settings, core.Setting{Field: part.With(key), Value: core.Plain(text)})
+				settings = append(settings, plan.Setting{Field: part.With(key), Value: value.Plain(text)})
 			}
 		}
 	}
@@ -222,9 +224,9 @@ func (s Scalar) Keeps(text string) bool {
 
 // ListOf is a list of names. Its value has commas between them, and is absent for an empty list.
 func ListOf(what string) Scalar {
-	parse := func(literal Literal) (core.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *Fault) {
 		if literal.Form == FormBool || literal.Form == FormOther {
-			return core.Value{}, CannotBe(literal).Fix("Give a list of %s.", what)
+			return value.Value{}, CannotBe(literal).Fix("Give a list of %s.", what)
 		}
 		var items []string
 		for item := range strings.SplitSeq(literal.Text, ",") {
@@ -232,7 +234,7 @@ func ListOf(what string) Scalar {
 				items = append(items, item)
 			}
 		}
-		return core.Optional(strings.Join(items, ",")), nil
+		return value.Optional(strings.Join(items, ",")), nil
 	}
 	return Scalar{Doc: "a list of " + what, Parse: parse, IsList: true, Quoted: true}
 }

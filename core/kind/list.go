@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // List is how the UIs show the objects of a kind, and which forms they offer for them.
@@ -188,14 +189,14 @@ func (c Column) CellOf(listed Listed) Cell {
 }
 
 // Brief gives an amount in few characters, rounded.
-func Brief(unit core.Unit, n float64) string {
+func Brief(unit value.Unit, n float64) string {
 	suffix := ""
 	switch unit {
-	case core.UnitHundredths:
+	case value.UnitHundredths:
 		n /= 100
-	case core.UnitKB:
-		return Brief(core.UnitMB, n/1024)
-	case core.UnitMB:
+	case value.UnitKB:
+		return Brief(value.UnitMB, n/1024)
+	case value.UnitMB:
 		for _, suffix = range []string{"M", "G", "T"} {
 			if n < 1000 || suffix == "T" {
 				break

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // Literal is a value as a spec or a form gives it. What is typed into a form is a text.
@@ -28,11 +29,11 @@ const (
 )
 
 // Typed gives the literal for what a person has typed. An absent value is null.
-func Typed(value core.Value) Literal {
-	if value.IsAbsent() {
+func Typed(val value.Value) Literal {
+	if val.IsAbsent() {
 		return Literal{Form: FormNull}
 	}
-	return Literal{Text: core.Composed(strings.TrimSpace(value.Reveal()))}
+	return Literal{Text: value.Composed(strings.TrimSpace(val.Reveal()))}
 }
 
 // Fault is what is wrong with a part of a spec or a form, and what to do about it. It is shown and never stored.

@@ -1,6 +1,10 @@
 package kind
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
 
 // Adds reports whether a wish for a set puts its member in.
 func (w Wish) Adds() bool { return !w.Value.IsAbsent() }
@@ -14,7 +18,7 @@ func (w Wish) NamesMember() core.NameOrID { return w.Of()[len(w.Field.Of)-1] }
 // WishMember makes a wish for a set.
 func WishMember(section core.Section, member core.Ref, adds bool, origin core.Origin) Wish {
 	field := core.Field{Section: section, Of: []core.Ref{member}}
-	return Wish{core.Setting{Field: field, Value: core.Membership(adds)}, origin}
+	return Wish{plan.Setting{Field: field, Value: value.Membership(adds)}, origin}
 }
 
 // MemberWishes gives what is wanted of one of the subject's sets, with each member looked up.
@@ -80,9 +84,9 @@ func (s *Subject) ChangeMember(wish Wish, isMember bool) bool {
 	case wish.Adds() == isMember:
 		return false
 	case isMember:
-		s.Store(core.OpRemoveMember, core.Edit{Field: wish.Field, Before: core.Member})
+		s.Store(plan.OpRemoveMember, plan.Edit{Field: wish.Field, Before: value.Member})
 	default:
-		s.Store(core.OpAddMember, core.Edit{Field: wish.Field, After: core.Member})
+		s.Store(plan.OpAddMember, plan.Edit{Field: wish.Field, After: value.Member})
 	}
 	return true
 }

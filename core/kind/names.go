@@ -9,13 +9,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // CheckName blocks a name that the server does not allow for most kinds.
 func (s *Subject) CheckName(name string, allowsBlanks bool) {
 	const forbidden = `&|:\";/'#{}$<>`
 	const longest = 128
-	hasBlanks := name != core.AsStored(name) || !allowsBlanks && strings.Contains(name, " ")
+	hasBlanks := name != value.AsStored(name) || !allowsBlanks && strings.Contains(name, " ")
 	if len(name) <= longest && !strings.ContainsAny(name, forbidden+"\t\n\r") && core.Unstorable(name).IsZero() &&
 		!hasBlanks {
 		return
@@ -119,13 +121,13 @@ func (p *Planning) ownerOf(ref core.Ref) string {
 	if object, status := (core.Objects[core.Object]{Kind: ref.Kind}).Get(p.Cloud, ref.ID); status == core.Seen {
 		owner = core.OwnerOf(object)
 	}
-	return p.Planned(ref).Value(core.Field{Key: core.KeyOwner}).Or(core.Plain(owner)).Reveal()
+	return p.Planned(ref).Value(core.Field{Key: core.KeyOwner}).Or(value.Plain(owner)).Reveal()
 }
 
 // ownerAfterSteps gives the subject's owner once its steps so far have run.
 func (s *Subject) ownerAfterSteps() string {
-	owner := EditedTo(core.Change{Steps: s.Steps}.Net(), core.Field{Key: core.KeyOwner})
-	return owner.Or(core.Plain(core.OwnerOf(s.Object))).Reveal()
+	owner := EditedTo(plan.Change{Steps: s.Steps}.Net(), core.Field{Key: core.KeyOwner})
+	return owner.Or(value.Plain(core.OwnerOf(s.Object))).Reveal()
 }
 
 var (

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Watch are the rules by which the objects of a kind are observed. Each may be nil.
@@ -14,17 +17,17 @@ type Watch struct {
 	// Reads are the kinds that Complete looks at, beside those of the list.
 	Reads []core.Kind
 	// Complete adds what is no plain field of the object, such as its parts.
-	Complete func(Listed, *core.ObjectState)
+	Complete func(Listed, *history.ObjectState)
 	// IsImplied reports whether an edit only follows from the others, and so is not worth a line.
-	IsImplied func(edit core.Edit, all []core.Edit) bool
+	IsImplied func(edit plan.Edit, all []plan.Edit) bool
 	// ComesWith reports whether the server may make an edit by itself upon a step. The step is one for the object, or
 	// for another that the edit mentions.
-	ComesWith func(edit core.Edit, step core.Step) bool
+	ComesWith func(edit plan.Edit, step plan.Step) bool
 	// MadeBy gives the step for another object along with which the server adds or deletes one of this kind.
 	// Its Op is empty if there is none.
-	MadeBy func(core.Difference) (core.Read, core.Op)
+	MadeBy func(history.Difference) (core.Read, plan.Op)
 	// DeletedBy is for a kind whose deleted objects can still be read. It names the user whom their record shows.
-	DeletedBy func(deleted Listed, had []core.Edit) string
+	DeletedBy func(deleted Listed, had []plan.Edit) string
 
 	// WrittenOnMember gives, for a set of the object, the section of a member in which a run writes the same.
 	WrittenOnMember map[core.Section]core.Section
@@ -33,7 +36,7 @@ type Watch struct {
 	// TakesNew reports whether the server puts each new object into a set, so that such a member is no drift.
 	TakesNew func(Listed, core.Section) bool
 	// Revert takes back the edits that need more than their old values, and gives the others.
-	Revert func(*Reversal, []core.Edit) []core.Edit
+	Revert func(*Reversal, []plan.Edit) []plan.Edit
 	// Troubles tells what needs attention about one object.
 	Troubles func(Listed) []core.Trouble
 	// Audit gives something that is shown every object of the kind, and then tells what does not add up.
@@ -50,7 +53,7 @@ type Auditor interface {
 }
 
 // Observe gives what an observation keeps of an object, or nil if it keeps nothing.
-func (l Listed) Observe() *core.ObjectState {
+func (l Listed) Observe() *history.ObjectState {
 	def := l.Def
 	fields := def.exportedFields
 	if def.Watch.Fields != nil {
@@ -60,13 +63,13 @@ func (l Listed) Observe() *core.ObjectState {
 	if len(own) == 0 && def.HasNoName {
 		return nil
 	}
-	state := &core.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object), Facts: make([]core.Fact, 0, len(own))}
+	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object), Facts: make([]history.Fact, 0, len(own))}
 	if status := l.Object.Status(); status.Phase == core.Busy || status.Phase == core.Queued {
 		state.Busy = status.State
 	}
 	masker := l.Masker()
 	for _, field := range append(own, l.keyedFields(state)...) {
-		fact := core.Fact{Field: field, Value: masker.Stored(field)}
+		fact := history.Fact{Field: field, Value: masker.Stored(field)}
 		if field.HoldsText() {
 			state.Add(fact)
 		} else if !fact.Value.IsSecret() {
@@ -76,7 +79,7 @@ func (l Listed) Observe() *core.ObjectState {
 		}
 	}
 	// Maps give their keys in any order.
-	slices.SortStableFunc(state.Facts, func(a, b core.Fact) int { return cmp.Compare(textOrder(a), textOrder(b)) })
+	slices.SortStableFunc(state.Facts, func(a, b history.Fact) int { return cmp.Compare(textOrder(a), textOrder(b)) })
 	if def.Watch.Complete != nil {
 		def.Watch.Complete(l, state)
 	}
@@ -84,7 +87,7 @@ func (l Listed) Observe() *core.ObjectState {
 }
 
 // textOrder puts the keys of maps after all other facts.
-func textOrder(fact core.Fact) string {
+func textOrder(fact history.Fact) string {
 	if !fact.HoldsText() {
 		return ""
 	}
@@ -92,7 +95,7 @@ func textOrder(fact core.Fact) string {
 }
 
 // keyedFields gives those of the lines that a spec speaks of in another form. It notes those that were not read.
-func (l Listed) keyedFields(state *core.ObjectState) (fields []core.Field) {
+func (l Listed) keyedFields(state *history.ObjectState) (fields []core.Field) {
 	for _, line := range l.Def.Fields {
 		section := core.Section(line.Name)
 		_, isKeyed := line.Type.(Keyed)
@@ -109,24 +112,24 @@ func (l Listed) keyedFields(state *core.ObjectState) (fields []core.Field) {
 }
 
 // withoutSecrets masks those within a record.
-func (l Listed) withoutSecrets(value core.Value) core.Value {
-	records := value.Records()
+func (l Listed) withoutSecrets(val value.Value) value.Value {
+	records := val.Records()
 	if records == nil {
-		return value
+		return val
 	}
 	for _, record := range records {
 		for key, text := range record {
 			field := core.Field{Section: core.SectionTags, Key: core.Key(key.ServerName())}
-			if l.Masker().Mask(field, core.Plain(text)).IsSecret() {
-				record[key] = core.Masked
+			if l.Masker().Mask(field, value.Plain(text)).IsSecret() {
+				record[key] = value.Masked
 			}
 		}
 	}
-	return core.Records(records)
+	return value.Records(records)
 }
 
 // idNamedBy lets a fact outlast the renaming of the object that it names.
-func (l Listed) idNamedBy(fact core.Fact) *core.ID {
+func (l Listed) idNamedBy(fact history.Fact) *core.ID {
 	scalar, _ := l.Def.Scalar(fact.Field)
 	if scalar.Refers == "" {
 		return nil
@@ -144,53 +147,53 @@ func (l Listed) idNamedBy(fact core.Fact) *core.ID {
 
 // Comparison is what differs between two states of one object.
 type Comparison struct {
-	core.Difference
+	history.Difference
 	// SetBy names, for some of the edits, the user whom the server's records show.
 	SetBy map[core.Address]string
 }
 
 // Compare gives the edits that lead from one state of an object to another. Either may be nil.
 // It is false if there is nothing to tell. secrets are the places that are known to hold one by now.
-func (d *Def) Compare(object core.Ref, before, after *core.ObjectState, secrets core.SecretFields) (Comparison, bool) {
+func (d *Def) Compare(object core.Ref, before, after *history.ObjectState, secrets core.SecretFields) (Comparison, bool) {
 	known := cmp.Or(after, before)
 	object.Name = known.Name
 	c := Comparison{SetBy: map[core.Address]string{}}
-	c.Difference = core.Difference{Object: object, Owner: known.Owner, Outcome: core.Changed}
+	c.Difference = history.Difference{Object: object, Owner: known.Owner, Outcome: history.Changed}
 	switch {
 	case after == nil && d.BelongsTo != "":
 		return c, false
 	case after == nil:
-		c.Outcome = core.Deleted
+		c.Outcome = history.Deleted
 	case before == nil && d.BelongsTo == "":
-		c.Outcome = core.Added
+		c.Outcome = history.Added
 	case before != nil && before.Name != after.Name && !d.HasNoName && d.BelongsTo == "":
-		c.Edits = []core.Edit{WordEdit(core.KeyName, before.Name, after.Name)}
+		c.Edits = []plan.Edit{WordEdit(core.KeyName, before.Name, after.Name)}
 	}
-	c.compareFacts(cmp.Or(before, &core.ObjectState{}), cmp.Or(after, &core.ObjectState{}))
+	c.compareFacts(cmp.Or(before, &history.ObjectState{}), cmp.Or(after, &history.ObjectState{}))
 	for i, edit := range c.Edits {
 		c.Edits[i].After = secrets.Mask(object, edit.Field, edit.After)
 		if c.Edits[i].After.IsWhollySecret() {
 			c.Edits[i].Before = edit.Before.Concealed()
 		}
 	}
-	if d.Watch.IsImplied != nil && c.Outcome == core.Changed {
+	if d.Watch.IsImplied != nil && c.Outcome == history.Changed {
 		all := slices.Clone(c.Edits)
-		c.Edits = slices.DeleteFunc(c.Edits, func(edit core.Edit) bool { return d.Watch.IsImplied(edit, all) })
+		c.Edits = slices.DeleteFunc(c.Edits, func(edit plan.Edit) bool { return d.Watch.IsImplied(edit, all) })
 	}
-	return c, len(c.Edits) > 0 || c.Outcome != core.Changed
+	return c, len(c.Edits) > 0 || c.Outcome != history.Changed
 }
 
-func (c *Comparison) compareFacts(before, after *core.ObjectState) {
-	old := map[core.Address]core.Fact{}
+func (c *Comparison) compareFacts(before, after *history.ObjectState) {
+	old := map[core.Address]history.Fact{}
 	for _, fact := range before.All() {
 		old[fact.Address()] = fact
 	}
-	add := func(field core.Field, was, is core.Fact) {
+	add := func(field core.Field, was, is history.Fact) {
 		isUnread := slices.Contains(before.Unread, field.Section) || slices.Contains(after.Unread, field.Section)
 		if isUnread || isSame(was, is) {
 			return
 		}
-		c.Edits = append(c.Edits, core.Edit{Field: field, Before: was.Value, After: is.Value, Was: was.Names})
+		c.Edits = append(c.Edits, plan.Edit{Field: field, Before: was.Value, After: is.Value, Was: was.Names})
 		if is.By != "" {
 			c.SetBy[field.Address()] = is.By
 		}
@@ -201,13 +204,13 @@ func (c *Comparison) compareFacts(before, after *core.ObjectState) {
 	}
 	for _, fact := range before.All() {
 		if _, isGone := old[fact.Address()]; isGone {
-			add(fact.Field, fact, core.Fact{})
+			add(fact.Field, fact, history.Fact{})
 		}
 	}
 }
 
 // isSame takes two secrets for the same, and also a text and the secret that it has been declared to be since.
-func isSame(was, is core.Fact) bool {
+func isSame(was, is history.Fact) bool {
 	switch {
 	case was.Names != nil && is.Names != nil:
 		return *was.Names == *is.Names
@@ -220,7 +223,7 @@ func isSame(was, is core.Fact) bool {
 }
 
 // Mentioned gives the other objects that an edit is about.
-func (d *Def) Mentioned(edit core.Edit) []core.Ref {
+func (d *Def) Mentioned(edit plan.Edit) []core.Ref {
 	refs := slices.Clone(edit.Field.Of[len(edit.Field.Part().Of):])
 	if keyed, isKeyed := d.Field(edit.Field).Type.(Keyed); isKeyed {
 		byID := func(of core.Kind, id core.ID) core.Ref { return core.Ref{Kind: of, ID: id} }
@@ -232,7 +235,7 @@ func (d *Def) Mentioned(edit core.Edit) []core.Ref {
 }
 
 // WithNames gives an edit of a record the names of the objects that the record has the ids of.
-func (d *Def) WithNames(edit core.Edit, cloud *core.Snapshot) core.Edit {
+func (d *Def) WithNames(edit plan.Edit, cloud *core.Snapshot) plan.Edit {
 	if keyed, isKeyed := d.Field(edit.Field).Type.(Keyed); isKeyed {
 		edit.Mentions = keyed.mentionsIn(edit.After.Record(), cloud.RefTo)
 	}

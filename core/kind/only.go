@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // A set's only is one setting. Its field is the set's own, without a member or an item, and its value lists those.
@@ -30,16 +32,16 @@ func (d *Def) memberKind(set core.Field) core.Kind {
 }
 
 // OnlyMembers gives the value of an only that lists objects.
-func OnlyMembers(members []core.NameOrID) core.Value {
+func OnlyMembers(members []core.NameOrID) value.Value {
 	var texts []string
 	for _, member := range members {
 		texts = append(texts, cmp.Or(member.Name, "#"+member.ID.String()))
 	}
-	return core.Plain(strings.Join(core.Distinct(texts), memberSeparator))
+	return value.Plain(strings.Join(core.Distinct(texts), memberSeparator))
 }
 
 // MembersOfOnly is the reverse of OnlyMembers.
-func MembersOfOnly(only core.Value) (members []core.NameOrID) {
+func MembersOfOnly(only value.Value) (members []core.NameOrID) {
 	for text := range strings.SplitSeq(only.Reveal(), memberSeparator) {
 		if text != "" {
 			members = append(members, NameOrIDIn(text))
@@ -75,7 +77,7 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 		return slices.ContainsFunc(listed, func(other core.NameOrID) bool { return s.areSame(kind, member, other) })
 	}
 	wishFor := func(member core.NameOrID, adds bool) Wish {
-		return Wish{core.Setting{Field: set.Member(member.Ref(kind)), Value: core.Membership(adds)}, only.Origin}
+		return Wish{plan.Setting{Field: set.Member(member.Ref(kind)), Value: value.Membership(adds)}, only.Origin}
 	}
 	all := others
 	for _, wish := range others {

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // PartWishes are all that the blocks say of one part that is ByKeys. In a request, such a part is known by its id
@@ -66,7 +68,7 @@ func (p PartWishes) Text(key core.Key) string {
 }
 
 // Deletes reports whether the part is to go.
-func (p PartWishes) Deletes() bool { return p.Text(core.KeyDelete) == core.Bool(true).Reveal() }
+func (p PartWishes) Deletes() bool { return p.Text(core.KeyDelete) == value.Bool(true).Reveal() }
 
 // SaysMore reports whether there is a wish for any attribute but the keys.
 func (p PartWishes) SaysMore(keys []core.Key) bool {
@@ -79,10 +81,10 @@ func Labelled(section core.Section, of core.Kind, label string) core.Field {
 }
 
 // LabelFor gives the label of a part that has these settings: the values of its keys.
-func (p Part) LabelFor(settings []core.Setting) string {
+func (p Part) LabelFor(settings []plan.Setting) string {
 	var values []string
 	for _, key := range p.Keys {
-		at := slices.IndexFunc(settings, func(s core.Setting) bool { return s.Field.Key == key })
+		at := slices.IndexFunc(settings, func(s plan.Setting) bool { return s.Field.Key == key })
 		if at >= 0 {
 			values = append(values, settings[at].Value.Reveal())
 		}

@@ -5,17 +5,19 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // PlanEach plans the objects that the blocks name, one after the other. It is for a kind that can be listed.
-func (p *Planning) PlanEach(def *Def, blocks []core.Block) {
+func (p *Planning) PlanEach(def *Def, blocks []plan.Block) {
 	for s, own := range p.Subjects(def, blocks) {
 		s.PlanBlocks(own)
 	}
 }
 
 // sourcesFirst puts each block after those that it names, as an image does the one that it is a copy of.
-func (d *Def) sourcesFirst(blocks []core.Block) []core.Block {
+func (d *Def) sourcesFirst(blocks []plan.Block) []plan.Block {
 	at := slices.IndexFunc(d.Fields, func(f Field) bool {
 		scalar, _ := f.Type.(Scalar)
 		return scalar.Refers == d.Kind
@@ -34,13 +36,13 @@ func (d *Def) sourcesFirst(blocks []core.Block) []core.Block {
 		}
 		return depth
 	}
-	return slices.SortedStableFunc(slices.Values(blocks), func(a, b core.Block) int {
+	return slices.SortedStableFunc(slices.Values(blocks), func(a, b plan.Block) int {
 		return depthOf(a.Name) - depthOf(b.Name)
 	})
 }
 
 // PlanBlocks finds the subject's object, and deletes, creates or changes it.
-func (s *Subject) PlanBlocks(blocks []core.Block) {
+func (s *Subject) PlanBlocks(blocks []plan.Block) {
 	s.Merge(blocks...)
 	status := s.find()
 	if !s.CheckIsNew(blocks) {
@@ -97,7 +99,7 @@ func (s *Subject) find() core.ReadStatus {
 // have different owners, the block may not be about that object at all, so it must not change it.
 func (s *Subject) CheckKeptOldName() {
 	old := s.Want.Get(KeyRenamedFrom)
-	isRenamed := slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpRename })
+	isRenamed := slices.ContainsFunc(s.Steps, func(step plan.Step) bool { return step.Op == plan.OpRename })
 	if !old.Given || s.IsNew() || isRenamed || old.Value.Reveal() == s.Ref.Name {
 		return
 	}
@@ -154,19 +156,19 @@ func (s *Subject) WantedName() string { return s.wantedName }
 // Rename adds the step that gives the subject a name, unless it has that. It comes late, so that the steps before it
 // find the object under the name that the plan shows.
 func (s *Subject) Rename(name string) {
-	isRenamed := func(step core.Step) bool { return step.Op == core.OpRename }
-	if core.Composed(s.Ref.Name) != core.Composed(name) && !slices.ContainsFunc(s.Steps, isRenamed) {
+	isRenamed := func(step plan.Step) bool { return step.Op == plan.OpRename }
+	if value.Composed(s.Ref.Name) != value.Composed(name) && !slices.ContainsFunc(s.Steps, isRenamed) {
 		s.CheckName(name, true)
 		s.ClaimName(name, s.ownerAfterSteps())
-		s.Store(core.OpRename, WordEdit(core.KeyName, s.Ref.Name, name))
+		s.Store(plan.OpRename, WordEdit(core.KeyName, s.Ref.Name, name))
 	}
 }
 
 // WriteAll adds the steps for every field that differs from its wish, in the order of the table.
 // Fields that follow each other and have the same step share one.
 func (s *Subject) WriteAll(except ...string) {
-	var op core.Op
-	var edits []core.Edit
+	var op plan.Op
+	var edits []plan.Edit
 	for i := range s.Def.Fields {
 		field := &s.Def.Fields[i]
 		if field.Internal || field.Command || field.Usual() == "" || slices.Contains(except, field.Name) {
@@ -187,7 +189,7 @@ func (s *Subject) WriteAll(except ...string) {
 }
 
 // Diff gives the edits that make the named fields as they are wanted. It is for the types Scalar, Records and Texts.
-func (s *Subject) Diff(names ...string) (edits []core.Edit) {
+func (s *Subject) Diff(names ...string) (edits []plan.Edit) {
 	for _, name := range names {
 		field := s.Def.Line(name)
 		if _, isMap := field.Type.(Texts); isMap {
@@ -199,15 +201,15 @@ func (s *Subject) Diff(names ...string) (edits []core.Edit) {
 	return edits
 }
 
-func (s *Subject) valueEdit(field *Field) (core.Edit, bool) {
+func (s *Subject) valueEdit(field *Field) (plan.Edit, bool) {
 	wish, isWished := s.Want.Find(field.Address())
 	stored := s.Object.Value(wish.Field)
 	// Settings of the server, the group and the user decide what a new object gets. The run reads that.
 	if field.HasServerDefault && s.IsNew() && s.Steps[0].Edit(wish.Field.Key).After.IsAbsent() {
-		stored = core.Value{}
+		stored = value.Value{}
 	}
 	if !isWished || stored.Equal(wish.Value) {
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	if scalar, _ := field.Type.(Scalar); scalar.Refers != "" {
 		ref, ok := s.Resolve(scalar.Refers, wish.Names())
@@ -215,5 +217,5 @@ func (s *Subject) valueEdit(field *Field) (core.Edit, bool) {
 		isSame := ref.Name == stored.Reveal() || s.Cloud.Pool(scalar.Refers).NameOf(ref.ID) == stored.Reveal()
 		return RefEdit(wish.Field.Key, stored.Reveal(), ref), ok && !isSame
 	}
-	return core.Edit{Field: wish.Field, Before: stored, After: wish.Value}, true
+	return plan.Edit{Field: wish.Field, Before: stored, After: wish.Value}, true
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // Planning is the making of one plan, as seen from one zone.
@@ -13,7 +14,7 @@ type Planning struct {
 	*Reader
 	Kinds Catalog
 	// Older holds the changes of the plan that is being checked again. It is nil while a plan is made.
-	Older []core.Change
+	Older []plan.Change
 
 	otherZones map[core.ID]*Planning
 	shared     map[reflect.Type]any

@@ -4,16 +4,18 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // This file decides whether an object is the one that a run has created. Only proof makes it so: the server's reply,
 // or the mark that was sent with the creation, together with the name and the owner.
 
 // AnyCreation is the Def.CarriesMark of a kind whose creations all take a template.
-func AnyCreation(core.Step) bool { return true }
+func AnyCreation(plan.Step) bool { return true }
 
 // MarkOf gives the mark that a change's creation sends, or "" if it can send none.
-func (d *Def) MarkOf(plan core.PlanID, change core.Change) string {
+func (d *Def) MarkOf(plan core.PlanID, change plan.Change) string {
 	if d.CarriesMark == nil || !change.Creates() || !d.CarriesMark(change.Steps[0]) {
 		return ""
 	}
@@ -22,21 +24,21 @@ func (d *Def) MarkOf(plan core.PlanID, change core.Change) string {
 
 // Recognise says what an object is to a creation whose reply never came. It is false for an object that is not
 // the run's. One that can carry no mark is only assumed to be, unless it has no name and is nothing but its values.
-func (d *Def) Recognise(run *core.Run, change core.Change, object core.Object) (core.Creation, bool) {
+func (d *Def) Recognise(run *history.Run, change plan.Change, object core.Object) (history.Creation, bool) {
 	owner := core.OwnerOf(object)
-	hasSent := func(attempt core.Attempt) bool { return attempt.By.User == owner }
+	hasSent := func(attempt history.Attempt) bool { return attempt.By.User == owner }
 	hasOwner := owner == "" || owner == change.Object.Owner || slices.ContainsFunc(run.Attempts, hasSent)
 	mark := d.MarkOf(run.Plan.ID, change)
 	if !hasOwner || object.Identity().Name != change.Object.Name ||
 		mark != "" && object.Value(core.MarkField).Reveal() != mark || mark == "" && !isAsCreated(change, object) {
-		return core.Creation{}, false
+		return history.Creation{}, false
 	}
-	return core.Creation{Made: new(object.Identity().ID), IsAssumed: mark == ""}, true
+	return history.Creation{Made: new(object.Identity().ID), IsAssumed: mark == ""}, true
 }
 
 // isAsCreated reports whether an object has the values of a creation, as far as they can be read.
-func isAsCreated(change core.Change, object core.Object) bool {
-	return !slices.ContainsFunc(change.Steps[0].Sets, func(edit core.Edit) bool {
+func isAsCreated(change plan.Change, object core.Object) bool {
+	return !slices.ContainsFunc(change.Steps[0].Sets, func(edit plan.Edit) bool {
 		found := object.Value(edit.Field)
 		if account, hasPassword := object.(core.HasPassword); hasPassword && edit.Field.Is(core.KeyPassword) {
 			return !account.AcceptsPassword(edit.After)
@@ -50,13 +52,13 @@ func isAsCreated(change core.Change, object core.Object) bool {
 type Leaving map[core.Read]bool
 
 // GivesUpName reports whether a change renames an object that exists, or hands it over.
-func GivesUpName(change core.Change) bool {
-	leaves := func(step core.Step) bool { return step.Op == core.OpRename || step.Edit(core.KeyOwner).Names != nil }
+func GivesUpName(change plan.Change) bool {
+	leaves := func(step plan.Step) bool { return step.Op == plan.OpRename || step.Edit(core.KeyOwner).Names != nil }
 	return change.Object.CreatedBy == 0 && slices.ContainsFunc(change.Steps, leaves)
 }
 
 // LeavingIn gives those of a plan.
-func LeavingIn(plan *core.Plan) Leaving {
+func LeavingIn(plan *plan.Plan) Leaving {
 	leaving := Leaving{}
 
 	for _, change := range plan.Changes {

@@ -1,6 +1,9 @@
 package kind
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // Reader looks into a snapshot. What is not there yet, it adds to its needs.
 type Reader struct {
@@ -55,7 +58,7 @@ func (r *Reader) Lacks(kind core.Kind, name string) bool {
 }
 
 // LookUp gives one key of an object's template.
-func (r *Reader) LookUp(lookup core.Lookup) core.Value {
+func (r *Reader) LookUp(lookup core.Lookup) value.Value {
 	value, isRead := r.Cloud.Lookups[lookup]
 	if !isRead {
 		r.Needs.Lookups[lookup] = true

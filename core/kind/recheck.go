@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Recheck blocks each change of an older plan that can no longer be made: an object that it refers to is not
 // what it was, or a rule of its kind no longer holds.
-func (p *Planning) Recheck(changes []core.Change) {
+func (p *Planning) Recheck(changes []plan.Change) {
 	p.Older = changes
 	others := newSurroundings(nil)
 	for _, change := range changes {
@@ -28,7 +30,7 @@ func (p *Planning) Recheck(changes []core.Change) {
 		if s.Def.Recheck != nil {
 			s.Def.Recheck(s)
 		}
-		if slices.ContainsFunc(change.Steps, func(step core.Step) bool { return step.Op == core.OpDelete }) {
+		if slices.ContainsFunc(change.Steps, func(step plan.Step) bool { return step.Op == plan.OpDelete }) {
 			s.checkDeletable()
 		}
 		if change.Deletes() && s.Def.Field(Contents.Address()) != nil {
@@ -41,7 +43,7 @@ func (p *Planning) Recheck(changes []core.Change) {
 
 // recheckNameAndLock blocks a change of an object that has been locked since, or whose new name has been taken since.
 func (s *Subject) recheckNameAndLock() {
-	change := core.Change{Object: s.Ref, Steps: s.Steps}
+	change := plan.Change{Object: s.Ref, Steps: s.Steps}
 	hasLock := s.Def.Field(core.Field{Key: core.KeyLock}) != nil
 	if s.Ref.ID == core.NoID || !hasLock && !GivesUpName(change) {
 		return
@@ -58,8 +60,8 @@ func (s *Subject) recheckNameAndLock() {
 	if !GivesUpName(change) {
 		return
 	}
-	name := EditedTo(change.Net(), Name.Address()).Or(core.Plain(s.Ref.Name)).Reveal()
-	owner := EditedTo(change.Net(), core.Field{Key: core.KeyOwner}).Or(core.Plain(core.OwnerOf(object))).Reveal()
+	name := EditedTo(change.Net(), Name.Address()).Or(value.Plain(s.Ref.Name)).Reveal()
+	owner := EditedTo(change.Net(), core.Field{Key: core.KeyOwner}).Or(value.Plain(core.OwnerOf(object))).Reveal()
 	if !s.Def.Numerous {
 		s.ClaimName(name, owner)
 	} else if name != s.Ref.Name && s.HasNamed(s.Ref.Kind, name) {
@@ -70,7 +72,7 @@ func (s *Subject) recheckNameAndLock() {
 // recheckNumerousName is for a kind in which the server itself lets one owner have several objects of a name.
 func (s *Subject) recheckNumerousName(name, owner string) {
 	leaving := Shared(s.Planning, func(p *Planning) Leaving {
-		leaving := LeavingIn(&core.Plan{Changes: p.Older})
+		leaving := LeavingIn(&plan.Plan{Changes: p.Older})
 		for _, change := range p.Older {
 			if change.Deletes() {
 				leaving[core.Read{Kind: change.Object.Kind, ID: change.Object.ID}] = true
@@ -85,7 +87,7 @@ func (s *Subject) recheckNumerousName(name, owner string) {
 	}
 }
 
-func (s *Subject) checkReferences(step core.Step) {
+func (s *Subject) checkReferences(step plan.Step) {
 	for _, edit := range step.Sets {
 		for _, ref := range append(edit.References(), edit.Field.Of[len(edit.Field.Part().Of):]...) {
 			s.checkReference(ref)

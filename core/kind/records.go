@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // Scalar gives the type of one of a record's attributes.
@@ -20,7 +21,7 @@ func (r Records) Names() (names []core.Key) {
 }
 
 // Keys gives those of one record: the known ones in the order of the table, and then any others.
-func (r Records) Keys(record core.Record) (keys []core.Key) {
+func (r Records) Keys(record value.Record) (keys []core.Key) {
 	for _, key := range append(r.Names(), slices.Sorted(maps.Keys(record))...) {
 		if _, has := record[key]; has && !slices.Contains(keys, key) {
 			keys = append(keys, key)
@@ -30,7 +31,7 @@ func (r Records) Keys(record core.Record) (keys []core.Key) {
 }
 
 // Line gives a record on one line, as in "protocol=tcp range=80".
-func (r Records) Line(record core.Record) string {
+func (r Records) Line(record value.Record) string {
 	var pairs []string
 	for _, key := range r.Keys(record) {
 		pairs = append(pairs, string(key)+"="+record[key])
@@ -39,7 +40,7 @@ func (r Records) Line(record core.Record) string {
 }
 
 // Lines gives the Line of each record of a value.
-func (r Records) Lines(value core.Value) (lines []string) {
+func (r Records) Lines(value value.Value) (lines []string) {
 	for _, record := range value.Records() {
 		lines = append(lines, r.Line(record))
 	}
@@ -48,8 +49,8 @@ func (r Records) Lines(value core.Value) (lines []string) {
 }
 
 // ParseLine reads what a person has typed in the form of Line.
-func (r Records) ParseLine(line string) (core.Record, *Fault) {
-	typed := core.Record{}
+func (r Records) ParseLine(line string) (value.Record, *Fault) {
+	typed := value.Record{}
 	for pair := range strings.FieldsSeq(line) {
 		name, text, _ := strings.Cut(pair, "=")
 		key := core.Key(strings.ToLower(name))
@@ -63,8 +64,8 @@ func (r Records) ParseLine(line string) (core.Record, *Fault) {
 }
 
 // Parse gives a record of typed texts in the form that the server stores.
-func (r Records) Parse(typed core.Record) (core.Record, *Fault) {
-	record := core.Record{}
+func (r Records) Parse(typed value.Record) (value.Record, *Fault) {
+	record := value.Record{}
 	for key, text := range core.Sorted(typed) {
 		scalar, isKnown := r.Scalar(key)
 		if !isKnown {
@@ -80,14 +81,14 @@ func (r Records) Parse(typed core.Record) (core.Record, *Fault) {
 }
 
 // Accepts reports whether a value is a list that a spec could have given.
-func (r Records) Accepts(value core.Value) bool {
-	var records []core.Record
-	for _, record := range value.Records() {
+func (r Records) Accepts(val value.Value) bool {
+	var records []value.Record
+	for _, record := range val.Records() {
 		parsed, fault := r.Parse(record)
 		if fault != nil {
 			return false
 		}
 		records = append(records, parsed)
 	}
-	return core.Records(records) == value
+	return value.Records(records) == val
 }

@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Reversal is the way back for one object that has been changed.
@@ -12,35 +15,35 @@ type Reversal struct {
 	Cloud *core.Snapshot
 	// MayDelete is the consent to lose the data of what has been added.
 	MayDelete bool
-	Block     core.Block
+	Block     plan.Block
 	Warnings  []core.Finding
 
 	object core.Ref
 }
 
 // Reverse asks for the values that an object had before its differences, and tells of those that cannot come back.
-func (r *Reversal) Reverse(differences []core.Difference) {
+func (r *Reversal) Reverse(differences []history.Difference) {
 	r.object = differences[0].Object
-	r.Block = core.Block{Kind: r.Def.Kind, Name: r.object.Name, Origin: core.Origin{Source: "changes"}}
+	r.Block = plan.Block{Kind: r.Def.Kind, Name: r.object.Name, Origin: core.Origin{Source: "changes"}}
 	if !r.Def.Kind.IsSingle() {
 		r.Block.Chosen = &r.object.ID
 	}
-	var edits []core.Edit
-	outcome := core.Changed
+	var edits []plan.Edit
+	outcome := history.Changed
 	for _, difference := range differences {
 		edits = append(edits, difference.Edits...)
-		if difference.Outcome != core.Changed {
+		if difference.Outcome != history.Changed {
 			outcome = difference.Outcome
 		}
 	}
 	switch {
-	case outcome == core.Deleted:
+	case outcome == history.Deleted:
 		r.Warn(msgStaysDeleted.With())
 		return
-	case outcome == core.Added && r.MayDelete && r.Def.Deletion != nil:
-		r.Block.Set(Delete.Address(), core.Bool(true))
+	case outcome == history.Added && r.MayDelete && r.Def.Deletion != nil:
+		r.Block.Set(Delete.Address(), value.Bool(true))
 		return
-	case outcome == core.Added:
+	case outcome == history.Added:
 		r.Warn(msgStaysAdded.With())
 		return
 	case r.Def.Watch.Revert != nil:
@@ -59,19 +62,19 @@ func (r *Reversal) Warn(problem *core.Problem) {
 // Stays is Warn for a field.
 func (r *Reversal) Stays(field core.Field) { r.Warn(msgCannotGoBack.With(field)) }
 
-func (r *Reversal) takeBack(edit core.Edit) {
+func (r *Reversal) takeBack(edit plan.Edit) {
 	field := edit.Field
 	line := r.Def.Field(field)
 	scalar, isScalar := r.Def.Scalar(field)
 	if edit.Was != nil {
 		if was, status := r.Cloud.Pool(scalar.Refers).Get(*edit.Was); status == core.Seen {
-			edit.Before = core.Plain(was.Identity().Name)
+			edit.Before = value.Plain(was.Identity().Name)
 		}
 	}
 	switch {
 	case field.Is(core.KeyName) && r.Def.Field(NewName.Address()) != nil:
 		r.Block.Set(NewName.Address(), edit.Before)
-	case edit.Before.IsSecret(), strings.Contains(edit.Before.Reveal(), core.Masked):
+	case edit.Before.IsSecret(), strings.Contains(edit.Before.Reveal(), value.Masked):
 		r.Warn(msgOldValueWasSecret.With(field))
 	case line.Internal, line.Usual() == "" && !line.Exported, !isWritable(line, edit), r.isMemberGone(line, field),
 		isScalar && edit.Before.IsAbsent() && !scalar.TakesNull():

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // Largest is the most that the server's 32-bit integers hold.
@@ -39,11 +40,11 @@ var (
 	// Time is a length of time that is more than 0.
 	Time = Scalar{
 		Doc:   "a time, such as `\"90s\"`",
-		Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 1) },
+		Parse: func(l Literal) (value.Value, *Fault) { return parseTime(l, 1) },
 	}
 	TimeOrZero = Scalar{
 		Doc:   "a time, or `\"0s\"`",
-		Parse: func(l Literal) (core.Value, *Fault) { return parseTime(l, 0) },
+		Parse: func(l Literal) (value.Value, *Fault) { return parseTime(l, 0) },
 	}
 )
 
@@ -61,11 +62,11 @@ func Strings[S ~string](words []S) []string {
 	return texts
 }
 
-func parseName(literal Literal) (core.Value, *Fault) {
+func parseName(literal Literal) (value.Value, *Fault) {
 	if literal.Text == "" || literal.Form == FormBool {
-		return core.Value{}, CannotBe(literal).Fix("Give a name, in quotes.")
+		return value.Value{}, CannotBe(literal).Fix("Give a name, in quotes.")
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
 // OrNull gives the type that also takes null, which removes the value.
@@ -75,9 +76,9 @@ func OrNull(scalar Scalar) Scalar {
 	if scalar.Choices != nil {
 		scalar.Choices = append(slices.Clone(scalar.Choices), "null")
 	}
-	scalar.Parse = func(literal Literal) (core.Value, *Fault) {
+	scalar.Parse = func(literal Literal) (value.Value, *Fault) {
 		if literal.Form == FormNull {
-			return core.Value{}, nil
+			return value.Value{}, nil
 		}
 		return parse(literal)
 	}
@@ -96,12 +97,12 @@ func (s Scalar) TakesNull() bool {
 // Matching takes the texts that fit a regular expression, in lower case. doc completes "Give ...".
 func Matching(form, doc, example string) Scalar {
 	pattern := regexp.MustCompile("^(" + form + ")$")
-	parse := func(literal Literal) (core.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *Fault) {
 		text := strings.ToLower(literal.Text)
 		if literal.Form != FormText || !pattern.MatchString(text) {
-			return core.Value{}, CannotBe(literal).Fix("Give %s, such as %q.", doc, example)
+			return value.Value{}, CannotBe(literal).Fix("Give %s, such as %q.", doc, example)
 		}
-		return core.Plain(text), nil
+		return value.Plain(text), nil
 	}
 	return Scalar{Doc: fmt.Sprintf("%s, such as `%q`", doc, example), Parse: parse, Stored: pattern, Quoted: true}
 }
@@ -112,12 +113,12 @@ var Address = Scalar{Doc: "an address", Parse: parseAddress, Quoted: true}
 // HardwareAddress is a NIC's.
 var HardwareAddress = Matching(`[0-9a-f]{2}(:[0-9a-f]{2}){5}`, "an address", "02:00:c0:00:02:0a")
 
-func parseAddress(literal Literal) (core.Value, *Fault) {
+func parseAddress(literal Literal) (value.Value, *Fault) {
 	address, err := netip.ParseAddr(literal.Text)
 	if err != nil || address.Zone() != "" {
-		return core.Value{}, CannotBe(literal).Fix(`Give one address, such as "192.0.2.1".`)
+		return value.Value{}, CannotBe(literal).Fix(`Give one address, such as "192.0.2.1".`)
 	}
-	return core.Plain(address.String()), nil
+	return value.Plain(address.String()), nil
 }
 
 // NameOf is the name of another object.
@@ -133,7 +134,7 @@ func NameOrIDOf(kind core.Kind) Scalar {
 	scalar := NameOf(kind)
 	scalar.Doc = "the " + kind.Noun() + "'s name or id"
 	scalar.OrID = true
-	scalar.Parse = func(literal Literal) (core.Value, *Fault) {
+	scalar.Parse = func(literal Literal) (value.Value, *Fault) {
 		if literal.Form == FormNumber {
 			return ObjectID.Parse(literal)
 		}
@@ -142,29 +143,29 @@ func NameOrIDOf(kind core.Kind) Scalar {
 	return scalar
 }
 
-func parseDriver(literal Literal) (core.Value, *Fault) {
+func parseDriver(literal Literal) (value.Value, *Fault) {
 	if literal.Form != FormText || !driverForm.MatchString(literal.Text) {
-		return core.Value{}, CannotBe(literal).Fix(`Give a driver's name, such as "kvm".`)
+		return value.Value{}, CannotBe(literal).Fix(`Give a driver's name, such as "kvm".`)
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
-func parseBoolean(literal Literal) (core.Value, *Fault) {
+func parseBoolean(literal Literal) (value.Value, *Fault) {
 	if literal.Text != "true" && literal.Text != "false" {
-		return core.Value{}, CannotBe(literal).Fix("Give true or false.")
+		return value.Value{}, CannotBe(literal).Fix("Give true or false.")
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
 // OneOf takes the words, in any case.
 func OneOf[S ~string](words ...S) Scalar {
 	choices := Strings(words)
-	parse := func(literal Literal) (core.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *Fault) {
 		if word := strings.ToLower(literal.Text); slices.Contains(choices, word) {
-			return core.Plain(word), nil
+			return value.Plain(word), nil
 		}
 		remedy := Suggest(literal.Text, choices, "") + " It takes " + core.List(choices, "or") + "."
-		return core.Value{}, CannotBe(literal).Fix("%s", strings.TrimSpace(remedy))
+		return value.Value{}, CannotBe(literal).Fix("%s", strings.TrimSpace(remedy))
 	}
 	return Scalar{Doc: core.List(choices, "or"), Parse: parse, Stored: Exactly(words...), Choices: choices}
 }
@@ -179,14 +180,14 @@ func NumberIn(literal Literal, lowest float64) (float64, bool) {
 
 // Whole is a whole number of at least lowest.
 func Whole(lowest int) Scalar {
-	parse := func(literal Literal) (core.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *Fault) {
 		if literal.Form == FormText && groupedDigits.MatchString(literal.Text) {
-			return core.Value{}, CannotBe(literal).Fix("Give a whole number, without separators.")
+			return value.Value{}, CannotBe(literal).Fix("Give a whole number, without separators.")
 		}
 		if n, ok := NumberIn(literal, float64(lowest)); ok && n == math.Trunc(n) {
-			return core.Plain(strconv.Itoa(int(n))), nil
+			return value.Plain(strconv.Itoa(int(n))), nil
 		}
-		return core.Value{}, CannotBe(literal).Fix("Give a whole number from %d to %d.", lowest, Largest)
+		return value.Value{}, CannotBe(literal).Fix("Give a whole number from %d to %d.", lowest, Largest)
 	}
 	return Scalar{Doc: "a whole number", Parse: parse, Stored: wholeForm}
 }
@@ -202,15 +203,15 @@ var (
 var Size = Scalar{
 	Doc:    "a number of MB, or a size such as `\"4GB\"`",
 	Stored: AmountForm,
-	Unit:   core.UnitMB,
-	Parse: func(literal Literal) (core.Value, *Fault) {
+	Unit:   value.UnitMB,
+	Parse: func(literal Literal) (value.Value, *Fault) {
 		size, fault := ParseSize(literal, 1)
 		return size.Value(), fault
 	},
 }
 
 // ParseSize reads a size of at least lowest.
-func ParseSize(literal Literal, lowest core.MB) (core.MB, *Fault) {
+func ParseSize(literal Literal, lowest value.MB) (value.MB, *Fault) {
 	text := strings.ToUpper(literal.Text)
 	match := sizeForm.FindStringSubmatch(text)
 	if match == nil || groupedDigits.MatchString(text) {
@@ -225,13 +226,13 @@ func ParseSize(literal Literal, lowest core.MB) (core.MB, *Fault) {
 	case n != math.Trunc(n):
 		return 0, Faultf("must be a whole number of MB, and this is %.6g", n).Fix(`Give "%.0fMB".`, math.Ceil(n))
 	}
-	return core.MB(n), nil
+	return value.MB(n), nil
 }
 
-func parseTime(literal Literal, shortest time.Duration) (core.Value, *Fault) {
+func parseTime(literal Literal, shortest time.Duration) (value.Value, *Fault) {
 	length, err := time.ParseDuration(strings.ReplaceAll(literal.Text, " ", ""))
 	if err != nil || length < shortest {
-		return core.Value{}, CannotBe(literal).Fix(`Give a time with its unit, such as "90s", "10m" or "1h".`)
+		return value.Value{}, CannotBe(literal).Fix(`Give a time with its unit, such as "90s", "10m" or "1h".`)
 	}
-	return core.Plain(core.Duration(length).String()), nil
+	return value.Plain(value.Duration(length).String()), nil
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // textWish is one text that a request gives for a key.
@@ -15,8 +17,8 @@ type textWish struct {
 
 // Masked gives a request as it may be stored beside the plan: each value is as secret as it is for any object that
 // it was compared with, whether or not the plan changes that object.
-func (p *Planning) Masked(request core.Request) *core.Request {
-	secrets := map[textWish]core.Value{}
+func (p *Planning) Masked(request plan.Request) *plan.Request {
+	secrets := map[textWish]value.Value{}
 	for _, s := range p.subjects {
 		s.findSecretWishes(secrets)
 	}
@@ -36,8 +38,8 @@ func (p *Planning) Masked(request core.Request) *core.Request {
 	return &masked
 }
 
-func (s *Subject) findSecretWishes(secrets map[textWish]core.Value) {
-	var settings []core.Setting
+func (s *Subject) findSecretWishes(secrets map[textWish]value.Value) {
+	var settings []plan.Setting
 	for _, block := range s.blocks {
 		for _, setting := range block.Settings {
 			if setting.Field.HoldsText() && setting.Value.Reveal() != "" {
@@ -71,7 +73,7 @@ func (p *Planning) maskedSelector(kind core.Kind, selector *core.Selector) *core
 	terms := slices.Clone(selector.Terms)
 	for i, term := range terms {
 		field := core.Field{Section: core.SectionTags, Key: term.Key}
-		isSecret := func(text string) bool { return masker.Mask(field, core.Plain(text)).IsSecret() }
+		isSecret := func(text string) bool { return masker.Mask(field, value.Plain(text)).IsSecret() }
 		if term.Name == core.PropertyTag && slices.ContainsFunc(term.Values, isSecret) {
 			terms[i] = core.Term{Property: term.Property, Values: []string{}, Withheld: true}
 		}

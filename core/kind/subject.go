@@ -6,10 +6,12 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // storeTimeout is for steps that only change the server's database.
-const storeTimeout = core.Duration(time.Minute)
+const storeTimeout = value.Duration(time.Minute)
 
 // Subject is the object that findings and steps are being gathered for.
 type Subject struct {
@@ -23,11 +25,11 @@ type Subject struct {
 	Object core.Object
 	Masker *core.Masker
 
-	Steps []core.Step
+	Steps []plan.Step
 	// After names steps of earlier changes that must have succeeded, beside those of the objects that it refers to.
 	After []core.StepID
 
-	blocks            []core.Block
+	blocks            []plan.Block
 	wantedName        string
 	isDeletionPlanned bool
 	isWarnedOfRights  bool
@@ -44,7 +46,7 @@ func (s *Subject) SetObject(object core.Object) {
 
 // Stored gives what the object holds in a field. What was written as a secret stays one.
 // Meeting a sealed value asks for the read that opens it.
-func (s *Subject) Stored(field core.Field) core.Value {
+func (s *Subject) Stored(field core.Field) value.Value {
 	value := s.Cloud.WrittenSecrets.MaskOwn(s.Ref, s.Object, field)
 	if value.IsSealed() && s.Site.Caller.IsAdmin() && s.Ref.ID != core.NoID {
 		s.Has(s.Ref.Kind, s.Ref.ID)
@@ -59,7 +61,7 @@ func (s *Subject) IsLeftOut() bool { return s.Cloud.LeftOut.Has(s.Ref) }
 func (s *Subject) IsBlocked() bool { return s.blocked[s.Ref.Key()] }
 
 // IsNew reports whether the steps so far create the subject.
-func (s *Subject) IsNew() bool { return len(s.Steps) > 0 && s.Steps[0].Op == core.OpCreate }
+func (s *Subject) IsNew() bool { return len(s.Steps) > 0 && s.Steps[0].Op == plan.OpCreate }
 
 // Block keeps the plan from running. An empty origin stands for the subject's.
 func (s *Subject) Block(origin core.Origin, problem *core.Problem) {
@@ -100,34 +102,34 @@ func (s *Subject) WarnOfUnreadRules() {
 }
 
 // Store adds a step that changes only the server's database, unless it has nothing to set.
-func (s *Subject) Store(op core.Op, edits ...core.Edit) {
+func (s *Subject) Store(op plan.Op, edits ...plan.Edit) {
 	if len(edits) > 0 {
-		s.Steps = append(s.Steps, core.Step{
+		s.Steps = append(s.Steps, plan.Step{
 			Op:      op,
 			Sets:    edits,
-			When:    core.OnSuccess,
-			Await:   core.AwaitStored,
+			When:    plan.OnSuccess,
+			Await:   plan.AwaitStored,
 			Timeout: storeTimeout,
 		})
 	}
 }
 
 // AwaitLast has the step that was added last wait for more than its values.
-func (s *Subject) AwaitLast(await core.Await, timeout core.Duration) {
+func (s *Subject) AwaitLast(await plan.Await, timeout value.Duration) {
 	last := &s.Steps[len(s.Steps)-1]
 	last.Await = await
 	last.Timeout = timeout
 }
 
 // Create starts the steps of an object that does not exist.
-func (s *Subject) Create(edits ...core.Edit) {
+func (s *Subject) Create(edits ...plan.Edit) {
 	s.ClaimName(s.Ref.Name, s.Ref.Owner)
-	s.Store(core.OpCreate, append([]core.Edit{WordEdit(core.KeyName, "", s.Ref.Name)}, edits...)...)
+	s.Store(plan.OpCreate, append([]plan.Edit{WordEdit(core.KeyName, "", s.Ref.Name)}, edits...)...)
 }
 
 // Commit numbers the steps and adds them to the plan, after the changes of all that they refer to.
 // It gives the change as the plan holds it, until the next one is added; or nil if there is no step.
-func (s *Subject) Commit() *core.Change {
+func (s *Subject) Commit() *plan.Change {
 	if len(s.Steps) == 0 {
 		return nil
 	}
@@ -144,7 +146,7 @@ func (s *Subject) Commit() *core.Change {
 		})
 	}
 	s.Steps[0].After = slices.DeleteFunc(core.Distinct(after), func(id core.StepID) bool { return id == 0 })
-	change := core.Change{Object: s.Ref, Owner: s.Ref.Owner, Steps: s.Steps}
+	change := plan.Change{Object: s.Ref, Owner: s.Ref.Owner, Steps: s.Steps}
 	if s.Object != nil && change.Owner == "" && s.Ref.Kind.NamesRepeat() {
 		change.Owner = core.OwnerOf(s.Object)
 	}
@@ -153,29 +155,29 @@ func (s *Subject) Commit() *core.Change {
 }
 
 // WordEdit sets a field that stands in no section. An empty word is an absent value.
-func WordEdit[T ~string](key core.Key, before, after T) core.Edit {
-	return core.Edit{
+func WordEdit[T ~string](key core.Key, before, after T) plan.Edit {
+	return plan.Edit{
 		Field:  core.Field{Key: key},
-		Before: core.Optional(string(before)),
-		After:  core.Optional(string(after)),
+		Before: value.Optional(string(before)),
+		After:  value.Optional(string(after)),
 	}
 }
 
 // RefEdit sets a field that names another object.
-func RefEdit(key core.Key, before string, after core.Ref) core.Edit {
+func RefEdit(key core.Key, before string, after core.Ref) plan.Edit {
 	edit := WordEdit(key, before, after.Name)
 	edit.Names = &after
 	return edit
 }
 
 // EditedTo gives what the edits put into a field. It is not Given if they leave it alone.
-func EditedTo(edits []core.Edit, field core.Field) core.Wish[core.Value] {
+func EditedTo(edits []plan.Edit, field core.Field) core.Wish[value.Value] {
 	for _, edit := range edits {
 		if edit.Field.Section == field.Section && edit.Field.Key == field.Key {
 			return core.Want(edit.After, core.Origin{})
 		}
 	}
-	return core.Wish[core.Value]{}
+	return core.Wish[value.Value]{}
 }
 
 var msgNeedsACL = core.DefineProblem(core.CodeUnchecked, "kind.needs-acl",

@@ -4,10 +4,12 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // TextEdits compares the keys of a section of the type Texts.
-func (s *Subject) TextEdits(section core.Section, wishes core.AttrWishes) (edits []core.Edit) {
+func (s *Subject) TextEdits(section core.Section, wishes core.AttrWishes) (edits []plan.Edit) {
 	reserved := s.Def.Field(core.Field{Section: section}).Type.(Texts).Reserved
 	s.Learn(section, wishes)
 	for key, wish := range core.Sorted(wishes) {
@@ -36,27 +38,27 @@ func (s *Subject) Learn(section core.Section, wishes core.AttrWishes) {
 }
 
 // TextEdit gives the edit that makes a wish for a text come true, unless it is true already.
-func (s *Subject) TextEdit(field core.Field, stored, wanted core.Value) (core.Edit, bool) {
+func (s *Subject) TextEdit(field core.Field, stored, wanted value.Value) (plan.Edit, bool) {
 	if wanted.IsPartlySecret() {
 		// Its outline is made anew, for the text as it is stored.
 		s.Masker.Learn(field, wanted)
-		wanted = core.Plain(wanted.Reveal())
+		wanted = value.Plain(wanted.Reveal())
 	}
 	given := wanted.Reveal()
 	if !wanted.IsAbsent() {
-		wanted = wanted.WithText(core.AsStored(wanted.Reveal())).From(wanted.Source())
+		wanted = wanted.WithText(value.AsStored(wanted.Reveal())).From(wanted.Source())
 	}
 	if stored.Equal(wanted) || !s.affords(stored, wanted) {
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
-	edit := core.Edit{Field: field, Before: stored, After: wanted}.Masked(s.Masker)
+	edit := plan.Edit{Field: field, Before: stored, After: wanted}.Masked(s.Masker)
 	if edit.After.IsWhollySecret() && !wanted.IsSecret() && !core.NotExact(given).IsZero() {
 		s.Block(s.Origin, Mangled(field, msgSecretThat.With(core.NotExact(given))))
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	// An outline is filled in without line ends within its base64, so it could not give this very value.
 	if edit.After.Outline().Encoded && strings.Contains(wanted.Reveal(), "\n") {
-		edit = core.Edit{Field: field, Before: stored.Concealed(), After: wanted.Concealed()}
+		edit = plan.Edit{Field: field, Before: stored.Concealed(), After: wanted.Concealed()}
 	}
 	return edit, true
 }
@@ -65,7 +67,7 @@ func (s *Subject) TextEdit(field core.Field, stored, wanted core.Value) (core.Ed
 const maxPlanText = 256 << 20
 
 // affords counts an edit's values. Once they are too many, the plan is blocked and takes no more.
-func (s *Subject) affords(before, after core.Value) bool {
+func (s *Subject) affords(before, after value.Value) bool {
 	if s.textBytes > maxPlanText {
 		return false
 	}
@@ -77,7 +79,7 @@ func (s *Subject) affords(before, after core.Value) bool {
 }
 
 // Accept reports whether the server will store an edit of a text whole, and blocks the plan if not.
-func (s *Subject) Accept(edit core.Edit, origin core.Origin) bool {
+func (s *Subject) Accept(edit plan.Edit, origin core.Origin) bool {
 	texts := s.Def.Field(edit.Field).Type.(Texts)
 	if edit.Field.Address() == core.MarkField.Address() {
 		s.Block(origin, msgMarkIsReserved.With(edit.Field))
@@ -128,7 +130,7 @@ const smallestSize = 64
 // WarnIfTiny tells of a size that may lack its unit.
 func (s *Subject) WarnIfTiny(field core.Field, size float64, origin core.Origin) {
 	if size > 0 && size < smallestSize {
-		s.Warn(origin, msgTinySize.With(field, core.MB(size), core.Number(size)))
+		s.Warn(origin, msgTinySize.With(field, value.MB(size), value.Number(size)))
 	}
 }
 

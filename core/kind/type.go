@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Type says what a field holds, and so how it is written in a spec. It is one of the types of this file.
@@ -18,10 +20,10 @@ type Type interface {
 type Scalar struct {
 	Doc string
 	// Parse gives the form that the server stores. Its fault's cause completes "NAME ...".
-	Parse func(Literal) (core.Value, *Fault)
+	Parse func(Literal) (value.Value, *Fault)
 	// Stored is what a value of that form looks like, unless it can be any text.
 	Stored *regexp.Regexp
-	Unit   core.Unit
+	Unit   value.Unit
 	// Choices, if there are any, are all that it takes.
 	Choices []string
 	// Refers is the kind of object that the value names. With OrID, a number is that object's id.
@@ -50,7 +52,7 @@ type Texts struct {
 	// KeepsVariables says that the server stores a $ as it is, even in a context.
 	KeepsVariables bool
 	// Allows, if set, blocks the edits that the kind's own rules refuse, and reports whether this one may be made.
-	Allows func(*Subject, core.Edit, core.Origin) bool
+	Allows func(*Subject, plan.Edit, core.Origin) bool
 }
 
 // Members is a set of other objects: groups = { add = ["physics"] }.
@@ -75,7 +77,7 @@ type Keyed struct {
 	// Refers gives, for each key of a record that lists ids, the kind of those objects.
 	Refers map[core.Key]core.Kind
 	// Accepts reports whether the server can be given a record under that key.
-	Accepts func(core.Key, core.Record) bool
+	Accepts func(core.Key, value.Record) bool
 }
 
 // References is a list of other objects that says where a block holds: zones = ["south"].
@@ -145,7 +147,7 @@ type Records struct {
 	// Fields are all of the type Scalar.
 	Fields []Field
 	// Complete gives a record in the form that the server stores, or says what is wrong with it as a whole.
-	Complete func(core.Record) (core.Record, *Fault)
+	Complete func(value.Record) (value.Record, *Fault)
 }
 
 // Takes implements Type.
@@ -234,9 +236,9 @@ func fieldAmong(fields []Field, key core.Key) *Field {
 }
 
 // Accepts reports whether a value has the form that the server stores.
-func (s Scalar) Accepts(value core.Value) bool {
-	isWellFormed := s.Stored == nil || s.Stored.MatchString(value.Reveal())
-	return value.Shape() == core.ShapeText && (s.TakesSecret || value.IsSecret() == s.Secret) && isWellFormed
+func (s Scalar) Accepts(val value.Value) bool {
+	isWellFormed := s.Stored == nil || s.Stored.MatchString(val.Reveal())
+	return val.Shape() == value.ShapeText && (s.TakesSecret || val.IsSecret() == s.Secret) && isWellFormed
 }
 
 // Accepts reports whether the map can have that key.

@@ -1,6 +1,11 @@
 package kind
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
 
 // Consent is the disruption that an undo may cause beyond the kind that its run caused.
 type Consent struct {
@@ -14,16 +19,16 @@ type Consent struct {
 // Undo takes back one change of a run. Its subject has the object as it is now.
 type Undo struct {
 	*Subject
-	Run    *core.Run
-	Change core.Change
+	Run    *history.Run
+	Change plan.Change
 	// Later holds the writes of later runs.
-	Later   core.Writes
+	Later   history.Writes
 	Consent Consent
 }
 
 // Blocks gives what asks for the values from before the change. What someone has changed since, and what
 // cannot come back, is left alone with a warning.
-func (u Undo) Blocks(p *Planning) []core.Block {
+func (u Undo) Blocks(p *Planning) []plan.Block {
 	object := u.Change.Object
 	u.Subject = &Subject{Planning: p, Def: p.Kinds.Of(object.Kind.Main()), Ref: object}
 	u.Origin = core.Origin{Source: "run " + string(u.Run.ID)}
@@ -34,7 +39,7 @@ func (u Undo) Blocks(p *Planning) []core.Block {
 	if u.Def.Undo != nil {
 		return u.Def.Undo(&u)
 	}
-	return []core.Block{u.BlockFor(u.Revertible())}
+	return []plan.Block{u.BlockFor(u.Revertible())}
 }
 
 // isReversible says what cannot be taken back: undo neither deletes nor creates.
@@ -53,7 +58,7 @@ func (u *Undo) isReversible() bool {
 		u.Warn(u.Origin, msgWasCreated.With().Fix(remedy))
 	case isNew:
 		u.Warn(u.Origin, msgLimitsStay.With())
-	case u.Change.Deletes() && u.Run.Outcome(u.Change).Status == core.StepSucceeded:
+	case u.Change.Deletes() && u.Run.Outcome(u.Change).Status == history.StepSucceeded:
 		u.Warn(u.Origin, msgWasDeleted.With(u.Run.ID))
 	default:
 		return true
@@ -95,10 +100,10 @@ func (u *Undo) findCurrent() bool {
 }
 
 // BlockFor gives the block that asks for the values from before the edits.
-func (u *Undo) BlockFor(edits []core.Edit) core.Block {
-	block := core.Block{Kind: u.Def.Kind, Name: u.Ref.Name, Origin: u.Origin}
+func (u *Undo) BlockFor(edits []plan.Edit) plan.Block {
+	block := plan.Block{Kind: u.Def.Kind, Name: u.Ref.Name, Origin: u.Origin}
 	if block.Kind.NamesRepeat() {
-		block.Set(ID.Address(), core.Plain(u.Ref.ID.String()))
+		block.Set(ID.Address(), value.Plain(u.Ref.ID.String()))
 	}
 	for _, edit := range edits {
 		if edit.Field.Is(core.KeyName) {
@@ -107,19 +112,19 @@ func (u *Undo) BlockFor(edits []core.Edit) core.Block {
 			block.Set(NewName.Address(), edit.Before)
 			u.noteNameInUse(edit.Before.Reveal())
 		} else {
-			block.Settings = append(block.Settings, core.Setting{Field: edit.Field, Value: edit.Before})
+			block.Settings = append(block.Settings, plan.Setting{Field: edit.Field, Value: edit.Before})
 		}
 	}
 	return block
 }
 
 // Revertible gives the run's edits that are still in place and can be taken back, but for those of the power state.
-func (u *Undo) Revertible() []core.Edit { return u.RevertibleIn(u.Change.Steps) }
+func (u *Undo) Revertible() []plan.Edit { return u.RevertibleIn(u.Change.Steps) }
 
 // RevertibleIn is Revertible for some of the change's steps.
-func (u *Undo) RevertibleIn(steps []core.Step) (edits []core.Edit) {
+func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 	for _, step := range steps {
-		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) || step.Await == core.AwaitChanged {
+		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) || step.Await == plan.AwaitChanged {
 			continue
 		}
 		for _, edit := range step.Resolved(u.Run.Existing).Sets {
@@ -141,7 +146,7 @@ func (u *Undo) RevertibleIn(steps []core.Step) (edits []core.Edit) {
 	return edits
 }
 
-func (u *Undo) obstacle(edit core.Edit, now core.Value) *core.Problem {
+func (u *Undo) obstacle(edit plan.Edit, now value.Value) *core.Problem {
 	field := edit.Field
 	old := edit.Before.Reveal()
 	line := u.Def.Field(field)
@@ -173,7 +178,7 @@ func (u *Undo) isMemberGone(line *Field, field core.Field) bool {
 	return status == core.Absent
 }
 
-func isWritable(line *Field, edit core.Edit) bool {
+func isWritable(line *Field, edit plan.Edit) bool {
 	switch t := line.Type.(type) {
 	case Records:
 		return t.Accepts(edit.Before)
@@ -191,7 +196,7 @@ func (u *Undo) Unwritable(field core.Field) *core.Problem {
 }
 
 // ChangedSince gives the problem of a field that no longer holds what the run left there.
-func (u *Undo) ChangedSince(field core.Field, left, now core.Value) *core.Problem {
+func (u *Undo) ChangedSince(field core.Field, left, now value.Value) *core.Problem {
 	return msgChangedSince.With(field, u.Def.Show(field, left), u.Def.Show(field, now))
 }
 

@@ -8,11 +8,13 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // ValidateStep holds a step from a file to the table: it may set only the fields that list it,
 // to values of their types.
-func (d *Def) ValidateStep(step core.Step) error {
+func (d *Def) ValidateStep(step plan.Step) error {
 	if slices.Contains(d.Actions, step.Op) {
 		if len(step.Sets) > 0 {
 			return fmt.Errorf("%.50q cannot set a value", step.Op)
@@ -26,13 +28,13 @@ func (d *Def) ValidateStep(step core.Step) error {
 	first := step.Sets[0].Field
 	for _, edit := range step.Sets {
 		// One call sets one member, or one part.
-		isOfOneEntry := step.Op == core.OpCreate || d.entryOf(edit.Field) == d.entryOf(first)
+		isOfOneEntry := step.Op == plan.OpCreate || d.entryOf(edit.Field) == d.entryOf(first)
 		if !isOfOneEntry || !d.allows(step.Op, edit) || !isShownWhole(edit) {
 			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
 		}
 	}
 	if d.Validate == nil &&
-		(len(step.Expects) > 0 || step.Guest != nil || step.When != core.OnSuccess || !isStoring(step.Await)) {
+		(len(step.Expects) > 0 || step.Guest != nil || step.When != plan.OnSuccess || !isStoring(step.Await)) {
 		return errors.New("it runs or waits in a way that such a step does not")
 	}
 	return nil
@@ -50,12 +52,12 @@ func (d *Def) entryOf(field core.Field) core.Address {
 	return field.Address()
 }
 
-func isStoring(await core.Await) bool {
-	return slices.Contains([]core.Await{core.AwaitStored, core.AwaitSettled, core.AwaitMonitored, core.AwaitChanged},
+func isStoring(await plan.Await) bool {
+	return slices.Contains([]plan.Await{plan.AwaitStored, plan.AwaitSettled, plan.AwaitMonitored, plan.AwaitChanged},
 		await)
 }
 
-func (d *Def) allows(op core.Op, edit core.Edit) bool {
+func (d *Def) allows(op plan.Op, edit plan.Edit) bool {
 	line := d.Field(edit.Field)
 	if line == nil || !slices.Contains(line.Write, op) || !line.isAddressedBy(edit.Field) || !d.namesWhatItShows(edit) {
 		return false
@@ -64,11 +66,11 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 	case Texts:
 		isWhole := t.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
 			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
-		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == core.ShapeText
+		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == value.ShapeText
 	case Members:
-		return edit.After == core.Membership(op != core.OpRemoveMember)
+		return edit.After == value.Membership(op != plan.OpRemoveMember)
 	case Entries:
-		return t.Accepts(edit.Field.Key) && edit.After == core.Membership(edit.Before.IsAbsent())
+		return t.Accepts(edit.Field.Key) && edit.After == value.Membership(edit.Before.IsAbsent())
 	case Keyed:
 		return t.allows(edit.Field.Key, edit.After) && t.suits(op, edit)
 	case Part:
@@ -81,14 +83,14 @@ func (d *Def) allows(op core.Op, edit core.Edit) bool {
 			return false
 		}
 	}
-	if op == core.OpDelete || op == core.OpCheckEmpty || op == core.OpUnlock {
+	if op == plan.OpDelete || op == plan.OpCheckEmpty || op == plan.OpUnlock {
 		return edit.After.IsAbsent()
 	}
 	return d.accepts(line, edit.Field, edit.After)
 }
 
 // allowsInPart is for a part that is ByKeys.
-func (d *Def) allowsInPart(op core.Op, edit core.Edit) bool {
+func (d *Def) allowsInPart(op plan.Op, edit plan.Edit) bool {
 	if slices.ContainsFunc(edit.Field.Part().Of, func(ref core.Ref) bool { return ref.Name != ref.ID.String() }) {
 		return false
 	}
@@ -99,11 +101,11 @@ func (d *Def) allowsInPart(op core.Op, edit core.Edit) bool {
 	if scalar, isScalar := inner.Type.(Scalar); isScalar {
 		return edit.After.IsAbsent() || scalar.Accepts(edit.After) && core.Unstorable(edit.After.Reveal()).IsZero()
 	}
-	return edit.After == core.Membership(edit.Before.IsAbsent())
+	return edit.After == value.Membership(edit.Before.IsAbsent())
 }
 
 // accepts is for any field but a map of texts.
-func (d *Def) accepts(line *Field, field core.Field, value core.Value) bool {
+func (d *Def) accepts(line *Field, field core.Field, value value.Value) bool {
 	if list, isList := line.Type.(Records); isList {
 		return list.Accepts(value)
 	}
@@ -131,7 +133,7 @@ func (f *Field) isAddressedBy(field core.Field) bool {
 }
 
 // namesWhatItShows reports whether an edit refers to an object just if its field names one, and then to that one.
-func (d *Def) namesWhatItShows(edit core.Edit) bool {
+func (d *Def) namesWhatItShows(edit plan.Edit) bool {
 	if _, isKeyed := d.Field(edit.Field).Type.(Keyed); !isKeyed && edit.Mentions != nil {
 		return false
 	}
@@ -143,7 +145,7 @@ func (d *Def) namesWhatItShows(edit core.Edit) bool {
 }
 
 // isShownWhole reports whether the edit's row tells all that it does.
-func isShownWhole(edit core.Edit) bool {
+func isShownWhole(edit plan.Edit) bool {
 	hidesValue := !edit.Field.HoldsText() && (edit.Before.IsSecret() || edit.After.IsSecret())
 	hasOddFormula := !edit.Formula.IsAbsent() &&
 		(edit.Field.Section != core.SectionContext || edit.Formula.IsSecret() != edit.After.IsSecret())
@@ -154,7 +156,7 @@ func isShownWhole(edit core.Edit) bool {
 }
 
 // ValidateCreation requires that a creation sets all that the table says it must.
-func (d *Def) ValidateCreation(step core.Step) error {
+func (d *Def) ValidateCreation(step plan.Step) error {
 	for _, field := range d.Fields {
 		if field.Required && step.Edit(core.Key(field.Name)).After.IsAbsent() {
 			return fmt.Errorf("it is created without its %s", field.Name)
@@ -164,7 +166,7 @@ func (d *Def) ValidateCreation(step core.Step) error {
 }
 
 // ValidateBlock holds a block of a stored request to what a spec could have said.
-func (d *Def) ValidateBlock(block core.Block) error {
+func (d *Def) ValidateBlock(block plan.Block) error {
 	if block.IsFleet() && d.Fleet == "" {
 		return errors.New("it selects objects of a kind that cannot be selected")
 	}
@@ -181,13 +183,13 @@ func (d *Def) ValidateBlock(block core.Block) error {
 	return nil
 }
 
-func (d *Def) canAskFor(setting core.Setting) bool {
+func (d *Def) canAskFor(setting plan.Setting) bool {
 	line := d.Field(setting.Field)
 	if line == nil || line.Internal {
 		return false
 	}
 	if d.IsOnly(setting.Field) {
-		return setting.Value.Shape() == core.ShapeText && !setting.Value.IsSecret()
+		return setting.Value.Shape() == value.ShapeText && !setting.Value.IsSecret()
 	}
 	if !line.isAddressedBy(setting.Field) || d.Inner(setting.Field).Internal {
 		return false
@@ -196,11 +198,11 @@ func (d *Def) canAskFor(setting core.Setting) bool {
 	case Keyed:
 		return t.allows(setting.Field.Key, setting.Value)
 	case Entries:
-		return t.Accepts(setting.Field.Key) && setting.Value == core.Membership(!setting.Value.IsAbsent())
+		return t.Accepts(setting.Field.Key) && setting.Value == value.Membership(!setting.Value.IsAbsent())
 	case Texts, Items:
-		return setting.Value.Shape() == core.ShapeText
+		return setting.Value.Shape() == value.ShapeText
 	case Members, References:
-		return setting.Value == core.Membership(!setting.Value.IsAbsent())
+		return setting.Value == value.Membership(!setting.Value.IsAbsent())
 	}
 	if scalar, isScalar := d.Scalar(setting.Field); isScalar && setting.Value.IsAbsent() && !scalar.Secret {
 		return scalar.TakesNull()

@@ -5,11 +5,13 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Wish is a setting with its place.
 type Wish struct {
-	core.Setting
+	plan.Setting
 	Origin core.Origin
 }
 
@@ -42,7 +44,7 @@ type Wishes struct {
 
 // heldWish shares its setting with a block: a plan can be about 100,000 objects.
 type heldWish struct {
-	*core.Setting
+	*plan.Setting
 	origin core.Origin
 }
 
@@ -74,13 +76,13 @@ func (w *Wishes) Find(field core.Field) (Wish, bool) {
 }
 
 // Value gives the wish for a field.
-func (w *Wishes) Value(field core.Field) core.Wish[core.Value] {
+func (w *Wishes) Value(field core.Field) core.Wish[value.Value] {
 	wish, has := w.Find(field)
-	return core.Wish[core.Value]{Value: wish.Value, Origin: wish.Origin, Given: has}
+	return core.Wish[value.Value]{Value: wish.Value, Origin: wish.Origin, Given: has}
 }
 
 // Get gives the wish for a field that stands in no section.
-func (w *Wishes) Get(key core.Key) core.Wish[core.Value] { return w.Value(core.Field{Key: key}) }
+func (w *Wishes) Get(key core.Key) core.Wish[value.Value] { return w.Value(core.Field{Key: key}) }
 
 // HasAny reports whether there is a wish for a section.
 func (w *Wishes) HasAny(section core.Section) bool {
@@ -144,13 +146,13 @@ func (w *Wishes) add(wish heldWish) {
 }
 
 // Set is Put for a field that stands in no section.
-func (w *Wishes) Set(key core.Key, value core.Value, origin core.Origin) {
-	w.Put(Wish{core.Setting{Field: core.Field{Key: key}, Value: value}, origin})
+func (w *Wishes) Set(key core.Key, value value.Value, origin core.Origin) {
+	w.Put(Wish{plan.Setting{Field: core.Field{Key: key}, Value: value}, origin})
 }
 
 // Merge takes in what blocks say of the subject, and reports where they contradict each other.
 // What earlier calls have taken in is not contradicted: it stands.
-func (s *Subject) Merge(blocks ...core.Block) {
+func (s *Subject) Merge(blocks ...plan.Block) {
 	s.blocks = append(s.blocks, blocks...)
 	standing := len(s.Want.all)
 	for _, block := range blocks {
@@ -187,22 +189,22 @@ func (s *Subject) Conflict(what string, first, second core.Origin) {
 }
 
 // AsWord gives a wish for a value of a type whose values are words.
-func AsWord[T ~string](wish core.Wish[core.Value]) core.Wish[T] {
+func AsWord[T ~string](wish core.Wish[value.Value]) core.Wish[T] {
 	return core.Wish[T]{Value: T(wish.Value.Reveal()), Origin: wish.Origin, Given: wish.Given}
 }
 
 // AsBool gives a wish for a value of the type Boolean.
-func AsBool(wish core.Wish[core.Value]) core.Wish[bool] {
+func AsBool(wish core.Wish[value.Value]) core.Wish[bool] {
 	return core.Wish[bool]{Value: wish.Value.IsTrue(), Origin: wish.Origin, Given: wish.Given}
 }
 
 // AsNumber gives a wish for a value of a type whose values are numbers.
-func AsNumber[T ~int | ~int64 | ~float64](wish core.Wish[core.Value]) core.Wish[T] {
+func AsNumber[T ~int | ~int64 | ~float64](wish core.Wish[value.Value]) core.Wish[T] {
 	return core.Wish[T]{Value: T(core.ParseNumber(wish.Value.Reveal())), Origin: wish.Origin, Given: wish.Given}
 }
 
 // AsTime gives a wish for a value of the type Time.
-func AsTime(wish core.Wish[core.Value]) core.Wish[time.Duration] {
+func AsTime(wish core.Wish[value.Value]) core.Wish[time.Duration] {
 	length, _ := time.ParseDuration(wish.Value.Reveal()) // a wish that is not given has no text
 	return core.Wish[time.Duration]{Value: length, Origin: wish.Origin, Given: wish.Given}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The sets of users and groups.
@@ -46,11 +47,11 @@ type User struct {
 	AuthDriver      string
 	Enabled         bool
 	// PasswordHash is the SHA-256 of the password in hex, where the server keeps that.
-	PasswordHash core.Value
+	PasswordHash value.Value
 }
 
 // AcceptsPassword is false only if the user is known to have another password.
-func (u *User) AcceptsPassword(password core.Value) bool {
+func (u *User) AcceptsPassword(password value.Value) bool {
 	if u.PasswordHash.IsAbsent() || password.Reveal() == "" {
 		return true
 	}
@@ -59,18 +60,18 @@ func (u *User) AcceptsPassword(password core.Value) bool {
 }
 
 // Value implements core.Object.
-func (u *User) Value(f core.Field) core.Value {
+func (u *User) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(u.Name)
+		return value.Optional(u.Name)
 	case f.Is(core.KeyPassword):
-		return core.Sealed()
+		return value.Sealed()
 	case f.Is(KeyAuthDriver):
-		return core.Optional(u.AuthDriver)
+		return value.Optional(u.AuthDriver)
 	case f.Is(KeyPrimaryGroup):
-		return core.Optional(u.PrimaryGroup.Name)
+		return value.Optional(u.PrimaryGroup.Name)
 	case f.Is(KeyEnabled):
-		return core.Bool(u.Enabled)
+		return value.Bool(u.Enabled)
 	case f.Section == SectionGroups:
 		return membership(u.Groups, f.Of[0].ID)
 	case f.Section == SectionAdminOf:
@@ -99,12 +100,12 @@ type Group struct {
 }
 
 // Value implements core.Object.
-func (g *Group) Value(f core.Field) core.Value {
+func (g *Group) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(g.Name)
+		return value.Optional(g.Name)
 	case f.Is(KeyMayCreate) && g.MayCreate:
-		return core.Bool(true)
+		return value.Bool(true)
 	case f.Section == SectionAdmins:
 		return membership(g.Admins, f.Of[0].ID)
 	}

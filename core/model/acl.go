@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The fields of an ACL rule.
@@ -79,8 +81,8 @@ type Grant struct {
 }
 
 // Texts gives the fields of a rule as a spec has them. nameOf gives "" for an object that is to go by its id.
-func (g Grant) Texts(nameOf func(core.Kind, core.ID) string) core.Record {
-	return core.Record{
+func (g Grant) Texts(nameOf func(core.Kind, core.ID) string) value.Record {
+	return value.Record{
 		KeyWho:      g.Who.text(KindUser, nameOf),
 		KeyResource: g.Resources + "/" + g.Which.text(ACLKinds[g.Resources], nameOf),
 		KeyRights:   g.Rights,
@@ -89,7 +91,7 @@ func (g Grant) Texts(nameOf func(core.Kind, core.ID) string) core.Record {
 }
 
 // ACLName gives the name of the rule that has those texts.
-func ACLName(texts core.Record) string {
+func ACLName(texts value.Record) string {
 	return strings.TrimSpace(strings.Join([]string{texts[KeyWho], texts[KeyResource], texts[KeyRights], texts[KeyZone]},
 		" "))
 }
@@ -119,8 +121,8 @@ func (g *Grant) eachScope(visit func(scope *Scope, prefix string, one core.Kind)
 }
 
 // Record gives the grant with its ids. Each is under a key that tells its kind, as "for_group_id" does.
-func (g Grant) Record() core.Record {
-	record := core.Record{KeyResource: g.Resources, KeyRights: g.Rights}
+func (g Grant) Record() value.Record {
+	record := value.Record{KeyResource: g.Resources, KeyRights: g.Rights}
 	g.eachScope(func(scope *Scope, prefix string, one core.Kind) {
 		if scope.Sign != SignAll {
 			record[keyFor(prefix, scope.Sign, one)] = scope.ID.String()
@@ -130,7 +132,7 @@ func (g Grant) Record() core.Record {
 }
 
 // GrantOf is the reverse of Grant.Record.
-func GrantOf(record core.Record) Grant {
+func GrantOf(record value.Record) Grant {
 	g := Grant{Resources: record[KeyResource], Rights: record[KeyRights]}
 	g.eachScope(func(scope *Scope, prefix string, one core.Kind) {
 		*scope = Everything
@@ -144,7 +146,7 @@ func GrantOf(record core.Record) Grant {
 }
 
 // GrantIn gives what the rule that a step creates allows.
-func GrantIn(creation core.Step) Grant {
+func GrantIn(creation plan.Step) Grant {
 	for _, edit := range creation.Sets {
 		if edit.Field.Section == SectionGrant {
 			return GrantOf(edit.After.Record())
@@ -183,18 +185,18 @@ type ACL struct {
 	core.Named
 	Settings
 	Grant Grant
-	Texts core.Record
+	Texts value.Record
 }
 
 // Value implements core.Object.
-func (a *ACL) Value(f core.Field) core.Value {
+func (a *ACL) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(a.Name)
+		return value.Optional(a.Name)
 	case f.Section == SectionGrant && a.Grant != (Grant{}):
 		return a.Grant.Record().Value()
 	}
-	return core.Optional(a.Texts[f.Key])
+	return value.Optional(a.Texts[f.Key])
 }
 
 // AdminGrants gives the rules that the server makes when a user becomes a group's admin, and deletes when that ends.

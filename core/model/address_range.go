@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The values of an address range, beside KeyMAC, KeySize, KeyGateway and KeyDNS.
@@ -35,7 +36,7 @@ var rangeKeys = map[core.Key]string{
 // AddressRange is a run of addresses, with the server's own keys. Its Attrs are nil if there is none.
 type AddressRange struct {
 	ID core.ID
-	core.Attrs
+	value.Attrs
 }
 
 // First gives the address that it is known by.
@@ -66,11 +67,11 @@ func (r AddressRange) Size() float64 { return core.ParseNumber(r.Attrs["SIZE"]) 
 const givenMACMark = "ONEPLAN_GIVEN_MAC"
 
 // Record gives the values that a spec can state, or nil. It leaves out a hardware address that the server chose.
-func (r AddressRange) Record() core.Record {
+func (r AddressRange) Record() value.Record {
 	if r.Attrs == nil {
 		return nil
 	}
-	record := core.Record{}
+	record := value.Record{}
 	for key, name := range rangeKeys {
 		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First() || r.IsYes(givenMACMark)) {
 			record[key] = text
@@ -83,8 +84,8 @@ func (r AddressRange) Record() core.Record {
 }
 
 // With gives the range with the values of a record in place of its own. A new one gets the type that those call for.
-func (r AddressRange) With(record core.Record) AddressRange {
-	attrs := core.Attrs{"TYPE": typeFor(record)}
+func (r AddressRange) With(record value.Record) AddressRange {
+	attrs := value.Attrs{"TYPE": typeFor(record)}
 	if r.Attrs == nil && record[KeyMAC] != "" && record[KeyIP4]+record[KeyIP6] != "" {
 		attrs[givenMACMark] = "YES"
 	}
@@ -99,7 +100,7 @@ func (r AddressRange) With(record core.Record) AddressRange {
 	return AddressRange{r.ID, attrs}
 }
 
-func typeFor(record core.Record) string {
+func typeFor(record value.Record) string {
 	switch hasIP4 := record[KeyIP4] != ""; {
 	case record[KeyIP6] != "" && hasIP4:
 		return "IP4_6_STATIC"

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // DatastoreType is what a datastore holds, in the words of spec files.
@@ -49,18 +50,18 @@ type Datastore struct {
 func (d *Datastore) IsLocal() bool { return strings.EqualFold(d.Tags["SHARED"], "no") }
 
 // Value implements core.Object.
-func (d *Datastore) Value(f core.Field) core.Value {
+func (d *Datastore) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(KeyType):
-		return core.Plain(string(d.Type))
+		return value.Plain(string(d.Type))
 	case f.Is(KeyEnabled):
-		return core.Bool(d.Enabled)
+		return value.Bool(d.Enabled)
 	case f.Section == SectionClusters:
 		return membership(d.Clusters, f.Of[0].StandIn().ID)
 	case f.Is(KeyDSDriver), f.Is(KeyTMDriver):
-		return core.Optional(d.Tags[DatastoreKeys[f.Key]])
+		return value.Optional(d.Tags[DatastoreKeys[f.Key]])
 	case f.Section == "" && DatastoreKeys[f.Key] != "":
-		return core.Optional(strings.Join(strings.Fields(d.Tags[DatastoreKeys[f.Key]]), ","))
+		return value.Optional(strings.Join(strings.Fields(d.Tags[DatastoreKeys[f.Key]]), ","))
 	}
 	return d.Resource.Value(f)
 }

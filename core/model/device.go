@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The sections of a VM's devices, beside SectionDisk. A NIC and an alias never have the same id.
@@ -78,7 +80,7 @@ func idKeyOf(section core.Section) string {
 
 // Device is a disk, a NIC or an alias, with the server's own keys.
 type Device struct {
-	core.Attrs
+	value.Attrs
 	Section core.Section
 }
 
@@ -169,18 +171,18 @@ func ServerKeyOf(key core.Key, text string) string {
 	return key.ServerName()
 }
 
-func (vm *VM) deviceValue(f core.Field) core.Value {
+func (vm *VM) deviceValue(f core.Field) value.Value {
 	switch device := vm.Device(f); {
 	case device.Attrs == nil:
-		return core.Value{}
+		return value.Value{}
 	case f.Key == "":
-		return core.Member
+		return value.Member
 	case f.Key == KeySecurityGroups:
 		return membership(device.SecurityGroups(), f.Of[len(f.Of)-1].ID)
 	case f.Key == KeyNextSnapshot:
-		return core.Plain(vm.NextSnapshot(device.ID()).String())
+		return value.Plain(vm.NextSnapshot(device.ID()).String())
 	default:
-		return core.Optional(device.Text(f.Key))
+		return value.Optional(device.Text(f.Key))
 	}
 }
 
@@ -216,7 +218,7 @@ func (vm *VM) RemoveDevices(test func(Device) bool) {
 	for _, section := range DeviceSections {
 		name := section.ServerName()
 		if all, has := vm.Vectors[name]; has {
-			vm.Vectors[name] = slices.DeleteFunc(all, func(attrs core.Attrs) bool {
+			vm.Vectors[name] = slices.DeleteFunc(all, func(attrs value.Attrs) bool {
 				return test(Device{attrs, section})
 			})
 		}
@@ -225,7 +227,7 @@ func (vm *VM) RemoveDevices(test func(Device) bool) {
 
 // EditDevices makes those of the edits that are about devices or the VM group. It is for a VM that is a copy.
 // A device that it adds names its network or image by id alone.
-func (vm *VM) EditDevices(edits []core.Edit) {
+func (vm *VM) EditDevices(edits []plan.Edit) {
 	for _, edit := range edits {
 		field := edit.Field
 		switch {
@@ -236,7 +238,7 @@ func (vm *VM) EditDevices(edits []core.Edit) {
 		case field.Section == SectionInVMGroup && edit.After.IsAbsent():
 			delete(vm.Vectors, "VMGROUP")
 		case field.Section == SectionInVMGroup:
-			vm.Vectors["VMGROUP"] = []core.Attrs{
+			vm.Vectors["VMGROUP"] = []value.Attrs{
 				{"VMGROUP_ID": field.Of[0].StandIn().ID.String(), "ROLE": string(field.Key)},
 			}
 		case !slices.Contains(DeviceSections, field.Section):
@@ -244,7 +246,7 @@ func (vm *VM) EditDevices(edits []core.Edit) {
 			vm.RemoveDevices(func(device Device) bool { return device.Field().IsIn(field) })
 		case field.IsPart():
 			name := field.Section.ServerName()
-			vm.Vectors[name] = append(vm.Vectors[name], core.Attrs{idKeyOf(field.Section): field.Of[0].ID.String()})
+			vm.Vectors[name] = append(vm.Vectors[name], value.Attrs{idKeyOf(field.Section): field.Of[0].ID.String()})
 		default:
 			vm.Device(field).edit(edit)
 		}
@@ -252,16 +254,16 @@ func (vm *VM) EditDevices(edits []core.Edit) {
 }
 
 // EditNewDevices is EditDevices for a VM that is yet to be created, whose devices are numbered without gaps.
-func (vm *VM) EditNewDevices(edits []core.Edit) {
+func (vm *VM) EditNewDevices(edits []plan.Edit) {
 	for _, edit := range edits {
-		vm.EditDevices([]core.Edit{edit})
+		vm.EditDevices([]plan.Edit{edit})
 		if edit.Field.IsPart() {
 			vm.NumberDevices()
 		}
 	}
 }
 
-func (d Device) edit(edit core.Edit) {
+func (d Device) edit(edit plan.Edit) {
 	key := ServerKeyOf(edit.Field.Key, edit.After.Reveal())
 	switch {
 	case d.Attrs == nil:

@@ -1,6 +1,9 @@
 package model
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // DrainScope says which VMs a drain moves, in the words of spec files.
 type DrainScope string
@@ -28,7 +31,7 @@ type Drain struct {
 }
 
 // Value implements core.Object. A list of VMs is absent when it is empty.
-func (d *Drain) Value(f core.Field) core.Value {
+func (d *Drain) Value(f core.Field) value.Value {
 	if !f.Is(KeyVMs) && !f.Is(KeyRunningVMs) {
 		return d.Host.Value(f)
 	}

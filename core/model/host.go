@@ -1,6 +1,9 @@
 package model
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // The fields of hosts and clusters.
 const (
@@ -49,22 +52,22 @@ type Host struct {
 	Disk       Capacity
 	LocalDisks map[core.ID]Capacity
 	// Figures are what placement requirements can test beside the tags.
-	Figures core.Attrs
+	Figures value.Attrs
 }
 
 // Value implements core.Object.
-func (h *Host) Value(f core.Field) core.Value {
+func (h *Host) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(h.Name)
+		return value.Optional(h.Name)
 	case f.Is(KeyCluster):
-		return core.Optional(h.Cluster.Name)
+		return value.Optional(h.Cluster.Name)
 	case f.Is(KeyStatus):
-		return core.Optional(string(h.Setting))
+		return value.Optional(string(h.Setting))
 	case f.Is(KeyIMDriver):
-		return core.Optional(h.IMDriver)
+		return value.Optional(h.IMDriver)
 	case f.Is(KeyVMDriver):
-		return core.Optional(h.VMDriver)
+		return value.Optional(h.VMDriver)
 	}
 	return h.Settings.Value(f)
 }
@@ -80,10 +83,10 @@ type Cluster struct {
 }
 
 // Value implements core.Object.
-func (c *Cluster) Value(f core.Field) core.Value {
+func (c *Cluster) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(c.Name)
+		return value.Optional(c.Name)
 	case len(f.Of) == 0:
 		return c.Settings.Value(f)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // ImageType is what an image is for, in the server's words.
@@ -62,7 +63,7 @@ type Image struct {
 	Resource
 	Type                  ImageType
 	State                 ImageState
-	Size                  core.MB
+	Size                  value.MB
 	Persistent, Shareable bool
 	// HasSnapshots is so for a persistent image of which a VM has taken snapshots.
 	HasSnapshots bool
@@ -74,27 +75,27 @@ type Image struct {
 }
 
 // Value implements core.Object.
-func (i *Image) Value(f core.Field) core.Value {
+func (i *Image) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(KeyDatastore):
-		return core.Optional(i.Datastore.Name)
+		return value.Optional(i.Datastore.Name)
 	case f.Is(KeyType):
-		return core.Optional(strings.ToLower(string(i.Type)))
+		return value.Optional(strings.ToLower(string(i.Type)))
 	case f.Is(KeySize):
 		return i.Size.Value()
 	case f.Is(KeyPersistent):
-		return core.Bool(i.Persistent)
+		return value.Bool(i.Persistent)
 	case f.Is(KeyEnabled):
-		return core.Bool(i.State != ImageDisabled)
+		return value.Bool(i.State != ImageDisabled)
 	case f.Is(KeyPath):
-		return core.Optional(i.Path)
+		return value.Optional(i.Path)
 	case f.Is(KeyFormat):
-		return core.Optional(i.Format)
+		return value.Optional(i.Format)
 	case f.Is(KeyCloneFrom):
 		// The server forgets that once the copy is made.
-		return core.Sealed()
+		return value.Sealed()
 	case f.Is(KeyDevPrefix), f.Is(KeySavedVM), f.Is(KeySavedDisk), f.Is(KeySavedImage):
-		return core.Optional(i.Tags[f.Key.ServerName()])
+		return value.Optional(i.Tags[f.Key.ServerName()])
 	}
 	return i.Resource.Value(f)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // InputType says which values an Input takes.
@@ -39,7 +40,7 @@ type Input struct {
 }
 
 // ParseInputs reads USER_INPUTS, each of which is written as "M|type|description|options|default".
-func ParseInputs(attrs core.Attrs) map[core.Key]Input {
+func ParseInputs(attrs value.Attrs) map[core.Key]Input {
 	if len(attrs) == 0 {
 		return nil
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The fields of a network, beside KeyType and those of NetworkKeys.
@@ -130,23 +132,23 @@ func (n *Network) WouldCrashServer(old, after AddressRange) bool {
 }
 
 // Value implements core.Object.
-func (n *Network) Value(f core.Field) core.Value {
+func (n *Network) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(KeyDNS):
-		return core.Optional(serversIn(n.Tags[NetworkKeys[KeyDNS]]))
+		return value.Optional(serversIn(n.Tags[NetworkKeys[KeyDNS]]))
 	case f.Section == "" && NetworkKeys[f.Key] != "":
-		return core.Optional(n.Tags[NetworkKeys[f.Key]])
+		return value.Optional(n.Tags[NetworkKeys[f.Key]])
 	case f.Is(KeyAutomaticVLAN):
-		return core.Bool(n.HasAutomaticVLAN)
+		return value.Bool(n.HasAutomaticVLAN)
 	case f.Is(KeyUnreached):
-		return core.Optional(SomeIDs(n.Failed))
+		return value.Optional(SomeIDs(n.Failed))
 	case f.Is(KeyReservedFrom) && n.Parent != core.NoID:
 		// A network has only its parent's id.
-		return core.Sealed()
+		return value.Sealed()
 	case f.Is(KeyReservedSize) && n.Parent != core.NoID:
-		return core.Plain(core.Number(n.Size()))
+		return value.Plain(value.Number(n.Size()))
 	case f.Is(KeyReservedFirst) && n.Parent != core.NoID && len(n.Ranges) > 0:
-		return core.Plain(n.Ranges[0].First())
+		return value.Plain(n.Ranges[0].First())
 	case f.Section == SectionClusters:
 		return membership(n.Clusters, f.Of[0].StandIn().ID)
 	case f.Section == SectionSecurityGroups:
@@ -156,7 +158,7 @@ func (n *Network) Value(f core.Field) core.Value {
 		return found.Record().Value()
 	case f.Section == SectionHeld:
 		lease, _ := n.LeaseOf(string(f.Key))
-		return core.Membership(lease.IsHold)
+		return value.Membership(lease.IsHold)
 	}
 	return n.Resource.Value(f)
 }
@@ -207,7 +209,7 @@ func (n *Network) Status() core.Status {
 }
 
 // After gives the network as a change leaves it. The ranges of a new reservation are not known.
-func (n *Network) After(change core.Change) *Network {
+func (n *Network) After(change plan.Change) *Network {
 	after := *n
 	after.Resource = n.Resource.After(change)
 	after.Clusters = MembersAfter(n.Clusters, SectionClusters, change)
@@ -220,14 +222,14 @@ func (n *Network) After(change core.Change) *Network {
 	return &after
 }
 
-func (n *Network) edit(edit core.Edit) {
+func (n *Network) edit(edit plan.Edit) {
 	key := string(edit.Field.Key)
 	switch field := edit.Field; {
 	case field.Section == "" && NetworkKeys[field.Key] != "":
 		n.Tags[NetworkKeys[field.Key]] = edit.After.Reveal()
 	case field.Is(KeyReservedSize):
 		more := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
-		n.Ranges = append(n.Ranges, AddressRange{ID: core.NoID, Attrs: core.Attrs{"SIZE": core.Number(more)}})
+		n.Ranges = append(n.Ranges, AddressRange{ID: core.NoID, Attrs: value.Attrs{"SIZE": value.Number(more)}})
 	case field.Section == SectionRanges:
 		old, _ := n.RangeFrom(field.Key)
 		n.Ranges = slices.DeleteFunc(n.Ranges, func(r AddressRange) bool { return r.First() == key })

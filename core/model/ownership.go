@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The fields of an Ownership, beside core.KeyOwner.
@@ -20,16 +21,16 @@ type Ownership struct {
 }
 
 // Value gives one of the three fields. It is false for any other.
-func (o Ownership) Value(f core.Field) (core.Value, bool) {
+func (o Ownership) Value(f core.Field) (value.Value, bool) {
 	switch {
 	case f.Is(core.KeyOwner):
-		return core.Optional(o.Owner.Name), true
+		return value.Optional(o.Owner.Name), true
 	case f.Is(KeyGroup):
-		return core.Optional(o.Group.Name), true
+		return value.Optional(o.Group.Name), true
 	case f.Is(KeyPermissions):
-		return core.Optional(o.Permissions), true
+		return value.Optional(o.Permissions), true
 	}
-	return core.Value{}, false
+	return value.Value{}, false
 }
 
 // NamedIn implements core.Referrer.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // Family is one of the four kinds of quota entry.
@@ -40,11 +41,11 @@ var StockLimits = map[Family][]core.Key{
 }
 
 // LimitUnit gives the unit in which a limit, or a size of that name, counts.
-func LimitUnit(key core.Key) core.Unit {
+func LimitUnit(key core.Key) value.Unit {
 	if slices.Contains([]core.Key{KeyMemory, KeyRunningMemory, KeySystemDiskSize, KeySize}, key) {
-		return core.UnitMB
+		return value.UnitMB
 	}
-	return core.UnitWord
+	return value.UnitWord
 }
 
 // Limit is an amount, or one of the two special values.
@@ -60,7 +61,7 @@ const (
 func (l Limit) Stored() Limit { return Limit(math.Round(float64(float32(l))*100) / 100) }
 
 // LimitOf reads what Limit.Value wrote.
-func LimitOf(value core.Value) Limit {
+func LimitOf(value value.Value) Limit {
 	if n, err := strconv.ParseFloat(value.Reveal(), 64); err == nil {
 		return Limit(n)
 	}
@@ -71,7 +72,7 @@ func LimitOf(value core.Value) Limit {
 }
 
 // Value gives the limit as a field holds it.
-func (l Limit) Value() core.Value { return core.Plain(l.String()) }
+func (l Limit) Value() value.Value { return value.Plain(l.String()) }
 
 func (l Limit) String() string {
 	switch l {
@@ -81,7 +82,7 @@ func (l Limit) String() string {
 		return "unlimited"
 
 	}
-	return core.Number(float64(l))
+	return value.Number(float64(l))
 }
 
 // QuotaEntry holds the limits on one thing. Of is a datastore, network or image; for the VM family
@@ -137,9 +138,9 @@ func (q *Quotas) Used(f core.Field) float64 {
 }
 
 // Value implements core.Object.
-func (q *Quotas) Value(f core.Field) core.Value {
+func (q *Quotas) Value(f core.Field) value.Value {
 	if f.Section == "" {
-		return core.Value{}
+		return value.Value{}
 	}
 	return q.Limit(f).Value()
 }

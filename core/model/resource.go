@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // SectionClusters is the set of the clusters that a network, a datastore or a VDC has.
@@ -20,15 +22,15 @@ type Resource struct {
 }
 
 // Value gives the name, the ownership, the lock or a tag.
-func (r *Resource) Value(f core.Field) core.Value {
+func (r *Resource) Value(f core.Field) value.Value {
 	if value, isOwnership := r.Ownership.Value(f); isOwnership {
 		return value
 	}
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(r.Name)
+		return value.Optional(r.Name)
 	case f.Is(core.KeyLock):
-		return core.Optional(string(r.Lock.Level))
+		return value.Optional(string(r.Lock.Level))
 	}
 	return r.Settings.Value(f)
 }
@@ -37,10 +39,10 @@ func (r *Resource) Value(f core.Field) core.Value {
 func (r *Resource) Locked() Lock { return r.Lock }
 
 // After gives the resource as a change leaves it.
-func (r *Resource) After(change core.Change) Resource {
+func (r *Resource) After(change plan.Change) Resource {
 	after := *r
 	after.Named = change.Object.StandIn()
-	after.Tags = core.Attrs{}
+	after.Tags = value.Attrs{}
 	maps.Copy(after.Tags, r.Tags)
 	for _, edit := range change.Net() {
 		text := edit.After.Reveal()
@@ -63,7 +65,7 @@ func (r *Resource) After(change core.Change) Resource {
 }
 
 // MembersAfter gives the ids that a set has after a change. New objects go by their stand-ins.
-func MembersAfter(now []core.ID, section core.Section, change core.Change) []core.ID {
+func MembersAfter(now []core.ID, section core.Section, change plan.Change) []core.ID {
 	after := slices.Clone(now)
 	for _, edit := range change.Net() {
 		if edit.Field.Section != section {
@@ -97,8 +99,8 @@ func (s Spread) Progress() core.Status {
 }
 
 // recordOf gives those of a section's values that are not empty, under keys in lower case.
-func recordOf(attrs core.Attrs) core.Record {
-	record := core.Record{}
+func recordOf(attrs value.Attrs) value.Record {
+	record := value.Record{}
 	for key, text := range attrs {
 		if text != "" {
 			record[core.Key(strings.ToLower(key))] = text
@@ -108,8 +110,8 @@ func recordOf(attrs core.Attrs) core.Record {
 }
 
 // AttrsOf gives a record with the keys that the server has.
-func AttrsOf(record core.Record) core.Attrs {
-	attrs := core.Attrs{}
+func AttrsOf(record value.Record) value.Attrs {
+	attrs := value.Attrs{}
 	for key, text := range record {
 		attrs[key.ServerName()] = text
 	}

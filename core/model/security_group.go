@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // KeyRule is the field that holds all of a security group's rules.
@@ -34,20 +35,20 @@ type SecurityGroup struct {
 	core.Named
 	Ownership
 	Settings
-	Rules core.Value
+	Rules value.Value
 	Spread
 }
 
 // Value implements core.Object.
-func (g *SecurityGroup) Value(f core.Field) core.Value {
+func (g *SecurityGroup) Value(f core.Field) value.Value {
 	if value, isOwnership := g.Ownership.Value(f); isOwnership {
 		return value
 	}
 	switch {
 	case f.Is(core.KeyName):
-		return core.Plain(g.Name)
+		return value.Plain(g.Name)
 	case f.Is(KeyUnreached):
-		return core.Optional(SomeIDs(g.Failed))
+		return value.Optional(SomeIDs(g.Failed))
 	case f.Is(KeyRule):
 		return g.Rules
 	}
@@ -62,8 +63,8 @@ const DefaultSecurityGroup core.ID = 0
 
 // LetsAllIn reports whether a rule lets in every protocol from every address.
 func (g *SecurityGroup) LetsAllIn() bool {
-	all := core.Record{KeyProtocol: "all", KeyRuleType: "inbound"}
-	return slices.ContainsFunc(g.Rules.Records(), func(rule core.Record) bool { return maps.Equal(rule, all) })
+	all := value.Record{KeyProtocol: "all", KeyRuleType: "inbound"}
+	return slices.ContainsFunc(g.Rules.Records(), func(rule value.Record) bool { return maps.Equal(rule, all) })
 }
 
 // SomeIDs names the first few of the ids.
@@ -73,7 +74,7 @@ func SomeIDs(ids []core.ID) string {
 
 // RuleOf gives a rule of the server's in the one form that all rules of the same meaning have.
 // It keeps the keys that it does not know: with one of those, a rule can let in more than it seems to.
-func RuleOf(attrs core.Attrs) core.Record {
+func RuleOf(attrs value.Attrs) value.Record {
 	rule := recordOf(attrs)
 	for _, key := range []core.Key{KeyProtocol, KeyRuleType} {
 		rule[key] = strings.ToLower(rule[key])
@@ -98,8 +99,8 @@ func RuleOf(attrs core.Attrs) core.Record {
 }
 
 // RuleAttrs is the reverse of RuleOf.
-func RuleAttrs(rule core.Record) core.Attrs {
-	attrs := core.Attrs{}
+func RuleAttrs(rule value.Record) value.Attrs {
+	attrs := value.Attrs{}
 	for key, text := range rule {
 		switch key {
 		case KeyProtocol, KeyRuleType:

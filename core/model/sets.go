@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The tag that holds a VM's labels, and the context key that holds its SSH keys.
@@ -35,4 +36,4 @@ func LabelsIn(text string) []string {
 }
 
 // LabelKey is the same for two spellings of one label.
-func LabelKey(label string) core.Key { return core.Key(strings.ToLower(core.Composed(label))) }
+func LabelKey(label string) core.Key { return core.Key(strings.ToLower(value.Composed(label))) }

@@ -5,13 +5,14 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // Settings are the template of an object that keeps only tags there, such as a host or a user.
 type Settings struct {
-	Tags core.Attrs
+	Tags value.Attrs
 	// Shapes holds the shape of each tag that is more than one text.
-	Shapes map[core.Key]core.Shape
+	Shapes map[core.Key]value.Shape
 	// Sealed lists the encrypted keys that were not decrypted. Their texts are left empty.
 	Sealed []core.Key
 }
@@ -20,12 +21,12 @@ type Settings struct {
 var ReservationKeys = map[core.Key]string{KeyReservedCPU: "RESERVED_CPU", KeyReservedMemory: "RESERVED_MEM"}
 
 // Value gives a tag or a reservation.
-func (s Settings) Value(f core.Field) core.Value {
+func (s Settings) Value(f core.Field) value.Value {
 	switch {
 	case f.Section != core.SectionTags:
-		return core.Optional(s.Tags[ReservationKeys[f.Key]])
+		return value.Optional(s.Tags[ReservationKeys[f.Key]])
 	case slices.Contains(s.Sealed, f.Key):
-		return core.Sealed()
+		return value.Sealed()
 	}
 	return s.Tags.Value(string(f.Key)).Shaped(s.Shapes[f.Key])
 }
@@ -41,7 +42,7 @@ func (s Settings) FieldsIn(section core.Section) []core.Field {
 // Status is that of an object which is always at rest.
 func (s Settings) Status() core.Status { return core.Status{} }
 
-func keyFields(section core.Section, attrs core.Attrs) []core.Field {
+func keyFields(section core.Section, attrs value.Attrs) []core.Field {
 	fields := make([]core.Field, 0, len(attrs))
 	isHardware := slices.Contains(HardwareSections, section)
 	for key := range attrs {
@@ -63,6 +64,6 @@ func memberFields(section core.Section, ids []core.ID) (fields []core.Field) {
 	return fields
 }
 
-func membership(members []core.ID, id core.ID) core.Value {
-	return core.Membership(slices.Contains(members, id))
+func membership(members []core.ID, id core.ID) value.Value {
+	return value.Membership(slices.Contains(members, id))
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The lists of a template. Each holds a record under its place, from "0" on.
@@ -32,13 +34,13 @@ var SizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
 // Template describes VMs. Its Tags are all its single values, and Vectors its sections by their names.
 type Template struct {
 	Resource
-	Vectors map[string][]core.Attrs
+	Vectors map[string][]value.Attrs
 	// SealedFields are encrypted and were not decrypted. Their texts are left empty.
 	SealedFields []core.Field
 }
 
 // List gives the records of one of TemplateLists.
-func (t *Template) List(section core.Section) (records []core.Record) {
+func (t *Template) List(section core.Section) (records []value.Record) {
 	for _, attrs := range t.Vectors[TemplateLists[section]] {
 		records = append(records, recordOf(attrs))
 	}
@@ -46,7 +48,7 @@ func (t *Template) List(section core.Section) (records []core.Record) {
 }
 
 // Section gives a section's keys, or nil if the template lacks it.
-func (t *Template) Section(section core.Section) core.Attrs {
+func (t *Template) Section(section core.Section) value.Attrs {
 	if section == core.SectionTags {
 		return t.Tags
 	}
@@ -57,31 +59,31 @@ func (t *Template) Section(section core.Section) core.Attrs {
 }
 
 // Value implements core.Object. A size that is no number stays as it is: the server stores any text.
-func (t *Template) Value(f core.Field) core.Value {
+func (t *Template) Value(f core.Field) value.Value {
 	key := f.Key.ServerName()
 	isSealed := func(other core.Field) bool { return other.Section == f.Section && other.Key.ServerName() == key }
 	switch {
 	case slices.ContainsFunc(t.SealedFields, isSealed):
-		return core.Sealed()
+		return value.Sealed()
 	case f.Is(KeyCPU), f.Is(KeyVCPU), f.Is(KeyMemory):
 		if number, err := strconv.ParseFloat(t.Tags[key], 64); err == nil {
-			return core.Plain(core.Number(number))
+			return value.Plain(value.Number(number))
 		}
-		return core.Optional(t.Tags[key])
+		return value.Optional(t.Tags[key])
 	case f.Is(KeyHostRequirements), f.Is(KeyDatastoreRequirements):
-		return core.Optional(t.Tags[key])
+		return value.Optional(t.Tags[key])
 	case TemplateLists[f.Section] != "":
 		list := t.List(f.Section)
 		if place, err := strconv.Atoi(key); err == nil && place >= 0 && place < len(list) {
 			return list[place].Value()
 		}
-		return core.Value{}
+		return value.Value{}
 	case f.Section == core.SectionContext:
 		return t.Section(f.Section).Value(key)
 	case slices.Contains(HardwareSections, f.Section):
-		return core.Optional(t.Section(f.Section)[key])
+		return value.Optional(t.Section(f.Section)[key])
 	case f.Section == core.SectionTags && t.Vectors[key] != nil:
-		return core.Plain(strings.Join(slices.Sorted(maps.Keys(t.Vectors[key][0])), ", ")).Shaped(core.ShapeSection)
+		return value.Plain(strings.Join(slices.Sorted(maps.Keys(t.Vectors[key][0])), ", ")).Shaped(value.ShapeSection)
 	}
 	return t.Resource.Value(f)
 }
@@ -106,9 +108,9 @@ func (t *Template) IsSecretKey(key core.Key) bool {
 }
 
 // Edited gives the template with the edits of what it describes made, and the names of the attributes that they touch.
-func (t *Template) Edited(edits []core.Edit) (after *Template, touched []string) {
+func (t *Template) Edited(edits []plan.Edit) (after *Template, touched []string) {
 	after = &Template{Resource: t.Resource, Vectors: cloneVectors(t.Vectors), SealedFields: t.SealedFields}
-	after.Tags = core.Attrs{}
+	after.Tags = value.Attrs{}
 	maps.Copy(after.Tags, t.Tags)
 	for _, edit := range edits {
 		if name := after.edit(edit); name != "" {
@@ -116,7 +118,7 @@ func (t *Template) Edited(edits []core.Edit) (after *Template, touched []string)
 		}
 	}
 	for _, name := range touched {
-		after.Vectors[name] = slices.DeleteFunc(after.Vectors[name], func(attrs core.Attrs) bool {
+		after.Vectors[name] = slices.DeleteFunc(after.Vectors[name], func(attrs value.Attrs) bool {
 			return len(attrs) == 0
 		})
 		if len(after.Vectors[name]) == 0 {
@@ -127,12 +129,12 @@ func (t *Template) Edited(edits []core.Edit) (after *Template, touched []string)
 }
 
 // edit leaves a section that is to go empty.
-func (t *Template) edit(edit core.Edit) (touched string) {
+func (t *Template) edit(edit plan.Edit) (touched string) {
 	field := edit.Field
 	key := field.Key.ServerName()
-	section := func(name string, place int) *core.Attrs {
+	section := func(name string, place int) *value.Attrs {
 		for len(t.Vectors[name]) <= place {
-			t.Vectors[name] = append(t.Vectors[name], core.Attrs{})
+			t.Vectors[name] = append(t.Vectors[name], value.Attrs{})
 		}
 		return &t.Vectors[name][place]
 	}
@@ -179,16 +181,16 @@ func (t *Template) VM() *VM {
 			delete(vm.Tags, key)
 		}
 	}
-	vm.CPU = core.CPU(core.ParseNumber(vm.Template["CPU"]))
+	vm.CPU = value.CPU(core.ParseNumber(vm.Template["CPU"]))
 	vm.VCPU = int(core.ParseNumber(vm.Template["VCPU"]))
-	vm.Memory = core.MB(core.ParseNumber(vm.Template["MEMORY"]))
+	vm.Memory = value.MB(core.ParseNumber(vm.Template["MEMORY"]))
 	return vm
 }
 
 // Uses reports whether a disk, a NIC or the VM group of the template means an object.
 func (t *Template) Uses(of core.Kind, object core.Named, owner core.Named) bool {
 	for section := range TemplateLists {
-		if slices.ContainsFunc(t.List(section), func(record core.Record) bool {
+		if slices.ContainsFunc(t.List(section), func(record value.Record) bool {
 			return RecordUses(record, of, object, owner)
 		}) {
 			return true
@@ -198,7 +200,7 @@ func (t *Template) Uses(of core.Kind, object core.Named, owner core.Named) bool 
 }
 
 // RecordUses is Template.Uses for one record. A name without an owner can mean anyone's object of that name.
-func RecordUses(record core.Record, of core.Kind, object core.Named, owner core.Named) bool {
+func RecordUses(record value.Record, of core.Kind, object core.Named, owner core.Named) bool {
 	if of == KindSecurityGroup {
 		return slices.Contains(IDsIn(record[KeySecurityGroups]), object.ID)
 	}
@@ -211,8 +213,8 @@ func RecordUses(record core.Record, of core.Kind, object core.Named, owner core.
 	return cmp.Or(record[key], record[key+"_name"]) == object.Name && (!isOthers || owner.Name == "")
 }
 
-func cloneVectors(vectors map[string][]core.Attrs) map[string][]core.Attrs {
-	copied := map[string][]core.Attrs{}
+func cloneVectors(vectors map[string][]value.Attrs) map[string][]value.Attrs {
+	copied := map[string][]value.Attrs{}
 	for name, all := range vectors {
 		for _, attrs := range all {
 			copied[name] = append(copied[name], maps.Clone(attrs))

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // SectionHosts is the set of a VDC's hosts.
@@ -37,13 +39,13 @@ type VDC struct {
 }
 
 // Value implements core.Object.
-func (v *VDC) Value(f core.Field) core.Value {
+func (v *VDC) Value(f core.Field) value.Value {
 	section, isAll := SetOfAll(f)
 	switch {
 	case f.Is(core.KeyName):
-		return core.Optional(v.Name)
+		return value.Optional(v.Name)
 	case isAll:
-		return core.Bool(v.HasAll[section])
+		return value.Bool(v.HasAll[section])
 	case len(f.Of) > 0:
 		return membership(v.Members[f.Section], f.Of[0].StandIn().ID)
 	}
@@ -56,7 +58,7 @@ func (v *VDC) FieldsIn(section core.Section) []core.Field {
 }
 
 // After gives the VDC as a change leaves it.
-func (v *VDC) After(change core.Change) *VDC {
+func (v *VDC) After(change plan.Change) *VDC {
 	after := &VDC{
 		Named:   change.Object.StandIn(),
 		Zone:    v.Zone,

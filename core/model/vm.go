@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The fields of a VM's size and place.
@@ -76,18 +78,18 @@ type VM struct {
 	Error     string
 	Refusal   core.Refusal
 
-	CPU    core.CPU
+	CPU    value.CPU
 	VCPU   int // 0 if not set, which gives the guest one
-	Memory core.MB
+	Memory value.MB
 	// HotCPU and HotMemory say whether the VM declares hot resize.
 	HotCPU, HotMemory bool
 
 	// Template holds the single values of the VM's template, Vectors its sections by their names there.
-	Template core.Attrs
-	Vectors  map[string][]core.Attrs
-	Tags     core.Attrs
+	Template value.Attrs
+	Vectors  map[string][]value.Attrs
+	Tags     value.Attrs
 	// TagShapes holds the shape of each tag that is more than one text.
-	TagShapes map[core.Key]core.Shape
+	TagShapes map[core.Key]value.Shape
 	// Inputs are what its template asked for.
 	Inputs map[core.Key]Input
 	// Snapshots are those of the VM and of its disks.
@@ -129,7 +131,7 @@ func (vm *VM) Clone() *VM {
 }
 
 // Section gives a section's keys, or nil if the VM lacks it.
-func (vm *VM) Section(section core.Section) core.Attrs {
+func (vm *VM) Section(section core.Section) value.Attrs {
 	if section == core.SectionTags {
 		return vm.Tags
 	}
@@ -137,7 +139,7 @@ func (vm *VM) Section(section core.Section) core.Attrs {
 }
 
 // Vector gives the first section of that name in the template, or nil.
-func (vm *VM) Vector(name string) core.Attrs {
+func (vm *VM) Vector(name string) value.Attrs {
 	if all := vm.Vectors[name]; len(all) > 0 {
 		return all[0]
 	}
@@ -145,7 +147,7 @@ func (vm *VM) Vector(name string) core.Attrs {
 }
 
 // VectorWith gives the first section of that name in which key holds text, or nil.
-func (vm *VM) VectorWith(name, key, text string) core.Attrs {
+func (vm *VM) VectorWith(name, key, text string) value.Attrs {
 	for _, vector := range vm.Vectors[name] {
 		if vector[key] == text {
 			return vector
@@ -163,7 +165,7 @@ func (vm *VM) Host() string {
 }
 
 // AddressesOf gives a NIC's IP addresses.
-func AddressesOf(nic core.Attrs) []string {
+func AddressesOf(nic value.Attrs) []string {
 	return slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["IP6_GLOBAL"], nic["IP6_ULA"]},
 		func(address string) bool { return address == "" })
 }
@@ -179,10 +181,10 @@ func (vm *VM) leasedAddresses() (addresses []string) {
 }
 
 // Disk gives the disk of that id, or nil.
-func (vm *VM) Disk(id core.ID) core.Attrs { return vm.VectorWith("DISK", "DISK_ID", id.String()) }
+func (vm *VM) Disk(id core.ID) value.Attrs { return vm.VectorWith("DISK", "DISK_ID", id.String()) }
 
 // Value implements core.Object.
-func (vm *VM) Value(f core.Field) core.Value {
+func (vm *VM) Value(f core.Field) value.Value {
 	if value, known := vm.lifeValue(f.Key); known && f.Section == "" {
 		return value
 	}
@@ -190,17 +192,17 @@ func (vm *VM) Value(f core.Field) core.Value {
 	case f.Is(core.KeyState):
 		return vm.State.Value()
 	case f.Is(core.KeyLock), f.Is(core.KeyLocked) && vm.Lock.Blocks():
-		return core.Optional(string(vm.Lock.Level))
-	case f.Is(core.LeasesField.Key):
-		return core.Optional(strings.Join(vm.leasedAddresses(), " "))
-	case f.Section == core.SectionExec:
+		return value.Optional(string(vm.Lock.Level))
+	case f.Is(plan.LeasesField.Key):
+		return value.Optional(strings.Join(vm.leasedAddresses(), " "))
+	case f.Section == plan.SectionExec:
 		return vm.Vector(f.Section.ServerName()).Value(string(f.Key))
 	case f.Is(KeyHost):
-		return core.Optional(vm.Host())
+		return value.Optional(vm.Host())
 	case f.Is(KeyCPU):
 		return vm.CPU.Value()
 	case f.Is(KeyVCPU) && vm.VCPU > 0:
-		return core.Plain(strconv.Itoa(vm.VCPU))
+		return value.Plain(strconv.Itoa(vm.VCPU))
 	case f.Is(KeyMemory):
 		return vm.Memory.Value()
 	case slices.Contains(DeviceSections, f.Section):
@@ -208,16 +210,16 @@ func (vm *VM) Value(f core.Field) core.Value {
 	case f.Section == SectionSnapshot, f.Section == SectionDiskSnapshot:
 		return vm.snapshotValue(f)
 	case f.Section == SectionScheduled:
-		return core.Membership(len(vm.SchedulesLike(f.Key)) > 0)
+		return value.Membership(len(vm.SchedulesLike(f.Key)) > 0)
 	case f.Section == SectionInVMGroup:
 		member := vm.Vector("VMGROUP")
-		return core.Membership(member["VMGROUP_ID"] == f.Of[0].ID.String() && member["ROLE"] == string(f.Key))
+		return value.Membership(member["VMGROUP_ID"] == f.Of[0].ID.String() && member["ROLE"] == string(f.Key))
 	case slices.ContainsFunc(vm.Sealed, func(s core.Field) bool {
 		return s.Section == f.Section && strings.EqualFold(string(s.Key), string(f.Key))
 	}):
-		return core.Sealed()
+		return value.Sealed()
 	case slices.Contains(HardwareSections, f.Section):
-		return core.Optional(vm.Section(f.Section)[f.Key.ServerName()])
+		return value.Optional(vm.Section(f.Section)[f.Key.ServerName()])
 	case f.Section == core.SectionTags:
 		return vm.Tags.Value(f.Key.ServerName()).Shaped(vm.TagShapes[f.Key])
 	}

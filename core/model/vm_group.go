@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Affinity says that VMs belong on one host, or on different ones, in the words of spec files.
@@ -38,8 +40,8 @@ type Role struct {
 }
 
 // Record gives the values that a spec can state.
-func (r Role) Record() core.Record {
-	return recordOf(core.Attrs{
+func (r Role) Record() value.Record {
+	return recordOf(value.Attrs{
 		"NAME":             r.Name,
 		"POLICY":           string(r.Policy),
 		string(KeyOnlyOn):  JoinIDs(r.OnlyOn),
@@ -52,7 +54,7 @@ type VMGroup struct {
 	Resource
 	Roles []Role
 	// Between holds a record for each set of roles that have an affinity towards each other.
-	Between core.Value
+	Between value.Value
 }
 
 // Role gives the role of that name.
@@ -82,7 +84,7 @@ func (g *VMGroup) AffinityBetween(one, other string) Affinity {
 }
 
 // Value implements core.Object.
-func (g *VMGroup) Value(f core.Field) core.Value {
+func (g *VMGroup) Value(f core.Field) value.Value {
 	if role, has := g.Role(string(f.Key)); has && f.Section == SectionRoles {
 		return role.Record().Value()
 	}
@@ -104,7 +106,7 @@ func (g *VMGroup) FieldsIn(section core.Section) (fields []core.Field) {
 }
 
 // After gives the group as a change leaves it.
-func (g *VMGroup) After(change core.Change) *VMGroup {
+func (g *VMGroup) After(change plan.Change) *VMGroup {
 	after := &VMGroup{Resource: g.Resource.After(change), Roles: slices.Clone(g.Roles), Between: g.Between}
 	for _, edit := range change.Net() {
 		if edit.Field.Is(KeyBetween) {

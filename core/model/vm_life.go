@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // The fields of a VM that its creation, its handing over and its deletion are about.
@@ -42,9 +43,9 @@ func BlankVM() *VM {
 		Named:     core.Named{ID: core.NoID},
 		State:     core.Hold,
 		Placement: Nowhere,
-		Template:  core.Attrs{},
-		Tags:      core.Attrs{},
-		Vectors:   map[string][]core.Attrs{},
+		Template:  value.Attrs{},
+		Tags:      value.Attrs{},
+		Vectors:   map[string][]value.Attrs{},
 	}
 }
 
@@ -61,39 +62,39 @@ func (vm *VM) IsToBeHandedTo(owner string, s *core.Snapshot) bool {
 	return vm.IsWaitingFor(owner) && (vm.Owner.ID == s.Site.Caller.ID || s.OpenCreations[vm.Mark()])
 }
 
-func (vm *VM) listed(vector string, describe func(core.Attrs) string) core.Value {
+func (vm *VM) listed(vector string, describe func(value.Attrs) string) value.Value {
 	var items []string
 	for _, attrs := range vm.Vectors[vector] {
 		items = append(items, describe(attrs))
 	}
-	return core.Optional(strings.Join(items, "; "))
+	return value.Optional(strings.Join(items, "; "))
 }
 
-func describeDisk(disk core.Attrs) string {
-	text := cmp.Or(disk["IMAGE"], "volatile") + ", " + core.UnitMB.Show(disk.Value("SIZE"))
+func describeDisk(disk value.Attrs) string {
+	text := cmp.Or(disk["IMAGE"], "volatile") + ", " + value.UnitMB.Show(disk.Value("SIZE"))
 	if disk.IsYes("PERSISTENT") {
 		text += " (persistent)"
 	}
 	return text
 }
 
-func describeNIC(nic core.Attrs) string {
+func describeNIC(nic value.Attrs) string {
 	return strings.Join(append([]string{cmp.Or(nic["NETWORK"], "network "+cmp.Or(nic["NETWORK_ID"], "auto"))},
 		AddressesOf(nic)...), " ")
 }
 
 // lifeValue gives the fields above; it is false for any other.
-func (vm *VM) lifeValue(key core.Key) (core.Value, bool) {
+func (vm *VM) lifeValue(key core.Key) (value.Value, bool) {
 	switch key {
 	case core.KeyName:
-		return core.Optional(vm.Name), true
+		return value.Optional(vm.Name), true
 	case KeyTemplate, KeyWithout:
 		// A VM has only its template's id.
-		return core.Sealed(), true
+		return value.Sealed(), true
 	case core.KeyOwner:
-		return core.Optional(vm.Owner.Name), true
+		return value.Optional(vm.Owner.Name), true
 	case KeyGroup:
-		return core.Optional(vm.Group.Name), true
+		return value.Optional(vm.Group.Name), true
 	case KeyDisks:
 		return vm.listed("DISK", describeDisk), true
 	case KeyNetworks:
@@ -103,25 +104,25 @@ func (vm *VM) lifeValue(key core.Key) (core.Value, bool) {
 		for _, snapshot := range vm.Snapshots {
 			names = append(names, snapshot.String())
 		}
-		return core.Optional(strings.Join(names, "; ")), true
+		return value.Optional(strings.Join(names, "; ")), true
 	case KeyPermissions:
-		return core.Optional(vm.Permissions), true
+		return value.Optional(vm.Permissions), true
 	case KeyHostRequirements, KeyDatastoreRequirements:
-		return core.Optional(vm.Tags[key.ServerName()]), true
+		return value.Optional(vm.Tags[key.ServerName()]), true
 	case KeyNextNIC:
-		return core.Plain(vm.NextID(SectionNIC).String()), true
+		return value.Plain(vm.NextID(SectionNIC).String()), true
 	case KeyNextDisk:
-		return core.Plain(vm.NextID(SectionDisk).String()), true
+		return value.Plain(vm.NextID(SectionDisk).String()), true
 	case KeyNextSnapshot:
-		return core.Plain(vm.NextSnapshot(core.NoID).String()), true
+		return value.Plain(vm.NextSnapshot(core.NoID).String()), true
 	case KeyHistory:
-		return core.Plain(strconv.Itoa(vm.Placement.Starts)), true
+		return value.Plain(strconv.Itoa(vm.Placement.Starts)), true
 	case KeyRecover:
-		return core.Plain(vm.ServerState), true
+		return value.Plain(vm.ServerState), true
 	case KeyBackup:
-		return core.Optional(vm.LastBackup), true
+		return value.Optional(vm.LastBackup), true
 	}
-	return core.Value{}, false
+	return value.Value{}, false
 }
 
 // Devices gives what a plan shows of a template, and relies on: the texts of its KeyDisks and KeyNetworks.

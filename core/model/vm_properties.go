@@ -1,6 +1,9 @@
 package model
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/value"
+)
 
 // The properties of a VM that selectors and filters test, beside those that every kind has.
 const (
@@ -19,7 +22,7 @@ func (vm *VM) Property(property core.Property) (values []string) {
 	case core.PropertyID:
 		return []string{vm.ID.String()}
 	case core.PropertyName:
-		return []string{core.Composed(vm.Name)}
+		return []string{value.Composed(vm.Name)}
 	case PropertyOwner:
 		return []string{vm.Owner.Name}
 	case PropertyGroup:
@@ -34,7 +37,7 @@ func (vm *VM) Property(property core.Property) (values []string) {
 		}
 	case core.PropertyTag:
 		if text, has := vm.Tags[string(property.Key)]; has {
-			return []string{core.Composed(core.AsStored(text))}
+			return []string{value.Composed(value.AsStored(text))}
 		}
 	}
 	return values

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The sections of a VM's snapshots. The field of a disk's has that disk before the snapshot.
@@ -55,14 +57,14 @@ func (s VMSnapshot) String() string {
 }
 
 // Value gives one of the snapshot's values or, without a key, that it is there.
-func (s VMSnapshot) Value(key core.Key) core.Value {
+func (s VMSnapshot) Value(key core.Key) value.Value {
 	switch key {
 	case core.KeyName:
-		return core.Optional(s.Name)
+		return value.Optional(s.Name)
 	case KeyTaken:
-		return core.Plain(s.Taken.UTC().Format(time.DateTime + " MST"))
+		return value.Plain(s.Taken.UTC().Format(time.DateTime + " MST"))
 	}
-	return core.Membership(key == "")
+	return value.Membership(key == "")
 }
 
 // SnapshotsOf gives the snapshots of a disk or, for core.NoID, those of the whole VM.
@@ -80,7 +82,7 @@ func (vm *VM) NextSnapshot(disk core.ID) core.ID {
 }
 
 // RevertedTo gives the snapshot that a revert goes back to, which is the one whose name the step relies on.
-func RevertedTo(step core.Step) (VMSnapshot, bool) {
+func RevertedTo(step plan.Step) (VMSnapshot, bool) {
 	for _, condition := range step.Expects {
 		if len(condition.Field.Of) == 0 || condition.Field.Key != core.KeyName {
 			continue
@@ -101,11 +103,11 @@ func SnapshotAt(field core.Field) VMSnapshot {
 	return snapshot
 }
 
-func (vm *VM) snapshotValue(f core.Field) core.Value {
+func (vm *VM) snapshotValue(f core.Field) value.Value {
 	for _, snapshot := range vm.Snapshots {
 		if f.IsIn(snapshot.Field()) {
 			return snapshot.Value(f.Key)
 		}
 	}
-	return core.Value{}
+	return value.Value{}
 }

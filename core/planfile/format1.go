@@ -6,30 +6,32 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // fromFormat1 converts a plan that release 0.1 has stored. Its sentences stay as they are, and it has no request.
 // Nothing outside this file knows how that format differs.
-func fromFormat1(body []byte) (*core.Plan, error) {
+func fromFormat1(body []byte) (*plan.Plan, error) {
 	var old Worded
 	err := decode(string(body), &old, true)
-	plan := &old.Plan
-	plan.Format1 = body
-	plan.Changes = []core.Change{}
-	plan.Findings = []core.Finding{}
+	p := &old.Plan
+	p.Format1 = body
+	p.Changes = []plan.Change{}
+	p.Findings = []core.Finding{}
 	for _, change := range old.Changes {
-		plan.Changes = append(plan.Changes, changeFromFormat1(change))
+		p.Changes = append(p.Changes, changeFromFormat1(change))
 	}
 	for _, worded := range old.Findings {
 		finding := worded.Finding
 		finding.Message = core.Verbatim(worded.Message)
 		finding.Remedy = core.Verbatim(worded.Remedy)
-		plan.Findings = append(plan.Findings, finding)
+		p.Findings = append(p.Findings, finding)
 	}
-	return plan, err
+	return p, err
 }
 
-func changeFromFormat1(old WordedChange) core.Change {
+func changeFromFormat1(old WordedChange) plan.Change {
 	change := old.Change
 	change.Owner = strings.TrimPrefix(old.Detail, ownerDetail)
 	for _, worded := range old.Steps {
@@ -44,7 +46,7 @@ func changeFromFormat1(old WordedChange) core.Change {
 			}
 			isDevices := condition.Field.Is(model.KeyDisks) || condition.Field.Is(model.KeyNetworks)
 			if isDevices && condition.Value.Reveal() != "" {
-				step.Expects[i].Value = core.Plain(deviceWords.Replace(condition.Value.Reveal()))
+				step.Expects[i].Value = value.Plain(deviceWords.Replace(condition.Value.Reveal()))
 			}
 		}
 		change.Steps = append(change.Steps, step)
@@ -59,18 +61,18 @@ var (
 	// devicesRemark is what format 1 kept of a template.
 	devicesRemark = regexp.MustCompile(`^disks: (.*); networks: (.*)$`)
 	// shapeMarks started the texts that stood for more than a text.
-	shapeMarks = map[string]core.Shape{"(section) ": core.ShapeSection, "(repeated) ": core.ShapeRepeated}
+	shapeMarks = map[string]value.Shape{"(section) ": value.ShapeSection, "(repeated) ": value.ShapeRepeated}
 )
 
-func editFromFormat1(op core.Op, old WordedEdit) core.Edit {
+func editFromFormat1(op plan.Op, old WordedEdit) plan.Edit {
 	edit := old.Edit
 	edit.Remark = core.Verbatim(old.Remark)
 	switch {
 	case edit.Field.Is(model.KeyMayCreate) && !edit.After.IsAbsent():
-		edit.After = core.Bool(true)
-	case op == core.OpCheckEmpty:
+		edit.After = value.Bool(true)
+	case op == plan.OpCheckEmpty:
 		count, _, _ := strings.Cut(edit.Before.Reveal(), " ")
-		edit.Before = core.Plain(count)
+		edit.Before = value.Plain(count)
 	case edit.Field.Is(model.KeyTemplate):
 		if lists := devicesRemark.FindStringSubmatch(deviceWords.Replace(old.Remark)); lists != nil {
 			edit.Remark = model.Devices(lists[1], lists[2])
@@ -78,7 +80,7 @@ func editFromFormat1(op core.Op, old WordedEdit) core.Edit {
 	case edit.Field.Section == core.SectionTags:
 		for mark, shape := range shapeMarks {
 			if text, isMarked := strings.CutPrefix(edit.Before.Reveal(), mark); isMarked {
-				edit.Before = core.Plain(text).Shaped(shape)
+				edit.Before = value.Plain(text).Shaped(shape)
 			}
 		}
 	}

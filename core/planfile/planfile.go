@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 	"oneplan/internal/textfile"
 )
@@ -28,11 +29,11 @@ type file[P any] struct {
 	Version int           `json:"format_version"`
 	Digest  string        `json:"digest"`
 	Plan    P             `json:"plan"`
-	Request *core.Request `json:"request,omitempty"`
+	Request *plan.Request `json:"request,omitempty"`
 }
 
 // Encode gives a plan's file. The same plan always gives the same bytes.
-func Encode(plan *core.Plan) ([]byte, error) {
+func Encode(plan *plan.Plan) ([]byte, error) {
 	version, body, err := Marshal(ordinary(plan))
 	if err != nil {
 		return nil, err
@@ -49,7 +50,7 @@ func Encode(plan *core.Plan) ([]byte, error) {
 }
 
 // Marshal gives a plan's JSON, and the format of that. A plan of format 1 stays in it, so that it keeps its digest.
-func Marshal(plan *core.Plan) (version int, body []byte, err error) {
+func Marshal(plan *plan.Plan) (version int, body []byte, err error) {
 	if plan.Format1 != nil {
 		return 1, plan.Format1, nil
 	}
@@ -61,21 +62,21 @@ func Marshal(plan *core.Plan) (version int, body []byte, err error) {
 }
 
 // Unmarshal is the reverse of Marshal. It converts a plan of format 1. The plan's secrets are sealed.
-func Unmarshal(version int, body []byte, digest string) (*core.Plan, error) {
-	var plan *core.Plan
+func Unmarshal(version int, body []byte, digest string) (*plan.Plan, error) {
+	var p *plan.Plan
 	var err error
 	if version == 1 {
-		plan, err = fromFormat1(body)
+		p, err = fromFormat1(body)
 	} else {
-		plan = &core.Plan{}
-		err = decode(string(body), plan, true)
+		p = &plan.Plan{}
+		err = decode(string(body), p, true)
 	}
-	plan.StoredDigest = digest
-	return plan, err
+	p.StoredDigest = digest
+	return p, err
 }
 
 // ordinary gives the plan as a file holds it. That it undoes a run is the history's to say.
-func ordinary(plan *core.Plan) *core.Plan {
+func ordinary(plan *plan.Plan) *plan.Plan {
 	if plan.Undoes == "" {
 		return plan
 	}
@@ -85,7 +86,7 @@ func ordinary(plan *core.Plan) *core.Plan {
 }
 
 // Digest gives the digest by which a plan is reviewed and known again: that of its file.
-func Digest(plan *core.Plan) (string, error) {
+func Digest(plan *plan.Plan) (string, error) {
 	if plan.StoredDigest != "" {
 		return plan.StoredDigest, nil
 	}
@@ -139,7 +140,7 @@ func canonical(value json.RawMessage) (json.RawMessage, error) {
 
 // Decode reads a plan file of any format, or says why it cannot be trusted. The plan's secrets are sealed;
 // what the file holds in clear and should not, by the built-in rules or by secretKeys, is masked.
-func Decode(data []byte, secretKeys ...string) (plan *core.Plan, digest string, err error) {
+func Decode(data []byte, secretKeys ...string) (plan *plan.Plan, digest string, err error) {
 	if len(data) > MaxSize {
 		return nil, "", fmt.Errorf("it is larger than %d MB, the most that a plan file may hold", MaxSize>>20)
 	}

@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -110,7 +110,7 @@ func compactPlan(t *testing.T) []byte {
 	return compact.Bytes()
 }
 
-func forge(t *testing.T, old, forged string) (*core.Plan, error) {
+func forge(t *testing.T, old, forged string) (*plan.Plan, error) {
 	t.Helper()
 	if !bytes.Contains(compactPlan(t), []byte(old)) {
 		t.Fatalf("the plan lacks %s", old)

@@ -1,17 +1,21 @@
 package planfile
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
 
 // Worded is a plan with sentences in place of its messages. That is what --json prints, and what format 1 stored.
 type Worded struct {
-	core.Plan
+	plan.Plan
 	Changes  []WordedChange  `json:"changes"`
 	Findings []WordedFinding `json:"findings"`
 }
 
 // WordedChange is a change of a Worded plan.
 type WordedChange struct {
-	core.Change
+	plan.Change
 	// Detail tells the object from others of its name, as in "owner ops".
 	Detail string       `json:"detail,omitempty"`
 	Steps  []WordedStep `json:"steps"`
@@ -19,14 +23,14 @@ type WordedChange struct {
 
 // WordedStep is a step of a Worded plan.
 type WordedStep struct {
-	core.Step
+	plan.Step
 	Sets []WordedEdit `json:"sets"`
 	Note string       `json:"note,omitempty"`
 }
 
 // WordedEdit is an edit of a Worded plan.
 type WordedEdit struct {
-	core.Edit
+	plan.Edit
 	Remark string `json:"remark,omitempty"`
 }
 
@@ -40,7 +44,7 @@ type WordedFinding struct {
 const ownerDetail = "owner "
 
 // InWords gives a plan with its sentences.
-func InWords(plan *core.Plan) Worded {
+func InWords(plan *plan.Plan) Worded {
 	worded := Worded{Plan: *plan, Changes: []WordedChange{}, Findings: []WordedFinding{}}
 	for _, change := range plan.Changes {
 		worded.Changes = append(worded.Changes, changeInWords(change))
@@ -53,7 +57,7 @@ func InWords(plan *core.Plan) Worded {
 	return worded
 }
 
-func changeInWords(change core.Change) WordedChange {
+func changeInWords(change plan.Change) WordedChange {
 	worded := WordedChange{Change: change}
 	if change.Owner != "" {
 		worded.Detail = ownerDetail + change.Owner
@@ -62,7 +66,7 @@ func changeInWords(change core.Change) WordedChange {
 		edits := []WordedEdit{}
 		for _, edit := range step.Sets {
 			if edit.Before.IsOpaque() && !edit.Before.IsSecret() {
-				edit.Before = core.Plain(edit.Before.String())
+				edit.Before = value.Plain(edit.Before.String())
 			}
 			edits = append(edits, WordedEdit{edit, edit.Remark.String()})
 		}

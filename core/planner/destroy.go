@@ -4,15 +4,18 @@ import (
 	"cmp"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Destruction asks for the deletion of the objects that the runs have created, each by its id. It lifts the locks
 // that the runs have set on those, and takes out the members that the runs have put in.
 // An object that cannot be proven to be a run's stays: one that it has found by its name, and one of those that are
 // doubtful.
-func Destruction(runs []*core.Run, doubtful []core.Change) (request core.Request) {
+func Destruction(runs []*history.Run, doubtful []plan.Change) (request plan.Request) {
 	for _, change := range doubtful {
 		request.Warnings = append(request.Warnings, msgNotProven.With().About(change.Object, core.Warning))
 	}
@@ -26,13 +29,13 @@ func Destruction(runs []*core.Run, doubtful []core.Change) (request core.Request
 			case run.Results[change.Object.CreatedBy].IsAssumed:
 				request.Warnings = append(request.Warnings, msgNotProven.With().About(made, core.Warning))
 			default:
-				block := core.Block{
+				block := plan.Block{
 					Kind:   made.Kind,
 					Name:   made.Name,
 					Chosen: &made.ID,
 					Origin: core.Origin{Source: "run " + string(run.ID)},
 				}
-				block.Set(kind.Delete.Address(), core.Bool(true))
+				block.Set(kind.Delete.Address(), value.Bool(true))
 				blockOf[idOf(made)] = len(request.Blocks)
 				request.Blocks = append(request.Blocks, block)
 			}
@@ -64,14 +67,14 @@ func idOf(object core.Ref) string {
 }
 
 // takeBack adds to an object's deletion what must be undone first of a change to it.
-func takeBack(block *core.Block, run *core.Run, change core.Change) {
+func takeBack(block *plan.Block, run *history.Run, change plan.Change) {
 	for _, step := range change.Steps {
 		switch {
 		case !run.WasSent(step):
-		case step.Op == core.OpLock:
-			block.Set(core.Field{Key: core.KeyLock}, core.Value{})
-		case step.Op == core.OpAddMember && kinds.Of(block.Kind).Deletion.Removes(step.Sets[0].Field.Section):
-			block.Set(step.Resolved(run.Existing).Sets[0].Field, core.Value{})
+		case step.Op == plan.OpLock:
+			block.Set(core.Field{Key: core.KeyLock}, value.Value{})
+		case step.Op == plan.OpAddMember && kinds.Of(block.Kind).Deletion.Removes(step.Sets[0].Field.Section):
+			block.Set(step.Resolved(run.Existing).Sets[0].Field, value.Value{})
 		}
 	}
 }

@@ -6,22 +6,23 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // Draft is a plan that is whole only if nothing is left to read.
 type Draft struct {
-	Plan *core.Plan
+	Plan *plan.Plan
 	// Request gives what was asked for without its secrets, to be stored beside the plan. That takes a pass over
 	// every text, so it is done only for a plan that is kept.
-	Request func() *core.Request
+	Request func() *plan.Request
 }
 
 // Plan gives the plan for a request.
-func Plan(request core.Request, cloud *core.Snapshot) (Draft, core.Needs) {
+func Plan(request plan.Request, cloud *core.Snapshot) (Draft, core.Needs) {
 	return planRequest(kind.NewPlanning(kinds.All, cloud), request)
 }
 
-func planRequest(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
+func planRequest(p *kind.Planning, asked plan.Request) (Draft, core.Needs) {
 	p.Plan.Findings = append(p.Plan.Findings, asked.Warnings...)
 	p.Plan.Destroys = asked.Destroys
 	request := asked
@@ -47,18 +48,18 @@ func planRequest(p *kind.Planning, asked core.Request) (Draft, core.Needs) {
 	}
 	p.PlanDeletions()
 	p.Close()
-	return Draft{p.Plan, func() *core.Request { return p.Masked(asked) }}, p.AllNeeds()
+	return Draft{p.Plan, func() *plan.Request { return p.Masked(asked) }}, p.AllNeeds()
 }
 
 // byKind counts first, because blocks are large and can be many.
-func byKind(all []core.Block) map[core.Kind][]core.Block {
+func byKind(all []plan.Block) map[core.Kind][]plan.Block {
 	counts := map[core.Kind]int{}
 	for i := range all {
 		counts[all[i].Kind]++
 	}
-	blocks := map[core.Kind][]core.Block{}
+	blocks := map[core.Kind][]plan.Block{}
 	for of, count := range counts {
-		blocks[of] = make([]core.Block, 0, count)
+		blocks[of] = make([]plan.Block, 0, count)
 	}
 	for _, block := range all {
 		blocks[block.Kind] = append(blocks[block.Kind], block)
@@ -66,7 +67,7 @@ func byKind(all []core.Block) map[core.Kind][]core.Block {
 	return blocks
 }
 
-func mergeRollouts(p *kind.Planning, rollouts []core.Wish[core.Rollout]) {
+func mergeRollouts(p *kind.Planning, rollouts []core.Wish[plan.Rollout]) {
 	for _, rollout := range rollouts {
 		if rollout.Value != rollouts[0].Value {
 			p.WholePlan(rollout.Origin).Conflict("the rollout", rollouts[0].Origin, rollout.Origin)
@@ -76,7 +77,7 @@ func mergeRollouts(p *kind.Planning, rollouts []core.Wish[core.Rollout]) {
 }
 
 // Recheck says, for each change of an older plan that can no longer be made, why.
-func Recheck(changes []core.Change, cloud *core.Snapshot) (map[core.Ref]core.Message, core.Needs) {
+func Recheck(changes []plan.Change, cloud *core.Snapshot) (map[core.Ref]core.Message, core.Needs) {
 	p := kind.NewPlanning(kinds.All, cloud)
 	p.Recheck(changes)
 	reasons := map[core.Ref]core.Message{}

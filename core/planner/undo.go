@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // Scope narrows an undo to the VMs of rollouts that have failed. The zero Scope is the whole run.
@@ -18,7 +20,7 @@ type Scope struct {
 }
 
 // split gives the changes that may have been made: those to take back, in the order for that, and the others.
-func (scope Scope) split(run *core.Run) (within, outside []core.Change) {
+func (scope Scope) split(run *history.Run) (within, outside []plan.Change) {
 	isWithin := map[int]bool{}
 	for _, schedule := range run.Plan.Schedules() {
 		for _, i := range slices.Concat(schedule.Batches...) {
@@ -27,7 +29,7 @@ func (scope Scope) split(run *core.Run) (within, outside []core.Change) {
 		}
 	}
 	for i, change := range run.Plan.Changes {
-		wasChanged := slices.ContainsFunc(change.Steps, func(step core.Step) bool {
+		wasChanged := slices.ContainsFunc(change.Steps, func(step plan.Step) bool {
 			return step.Guest == nil && run.WasSent(step)
 		})
 		if wasChanged && (scope.Rollouts == nil || isWithin[i]) {
@@ -43,7 +45,7 @@ func (scope Scope) split(run *core.Run) (within, outside []core.Change) {
 }
 
 // pace gives the rollout of the way back. That of a failure has no canary: its first VM is the one that is sick.
-func (scope Scope) pace(rollout core.Rollout) core.Wish[core.Rollout] {
+func (scope Scope) pace(rollout plan.Rollout) core.Wish[plan.Rollout] {
 	if scope.Rollouts != nil {
 		rollout.Canary = 0
 	}
@@ -52,15 +54,15 @@ func (scope Scope) pace(rollout core.Rollout) core.Wish[core.Rollout] {
 
 // Undo gives the plan back to the values from before a run, finished or not. later holds the writes of later runs.
 func Undo(
-	run *core.Run, scope Scope, later core.Writes, consent kind.Consent, cloud *core.Snapshot,
+	run *history.Run, scope Scope, later history.Writes, consent kind.Consent, cloud *core.Snapshot,
 ) (Draft, core.Needs) {
 	p := kind.NewPlanning(kinds.All, cloud)
 	p.Plan.Undoes = run.ID
 	if run.Succeeded() && run.Plan.Maintains != "" {
 		p.Plan.Then = run.Plan.Then
 	}
-	var request core.Request
-	var undone []core.Change
+	var request plan.Request
+	var undone []plan.Change
 	within, outside := scope.split(run)
 	for _, change := range within {
 		if scope.Rollouts != nil {
@@ -82,27 +84,27 @@ func Undo(
 		request.Warnings = append(request.Warnings, problem.About(run.Existing(change.Object), core.Warning))
 	}
 	if run.Plan.Rollout != nil {
-		request.Rollouts = []core.Wish[core.Rollout]{scope.pace(*run.Plan.Rollout)}
+		request.Rollouts = []core.Wish[plan.Rollout]{scope.pace(*run.Plan.Rollout)}
 	}
 	request.Blocks = append(request.Blocks, reversedFleets(run.Plan, scope, undone)...)
 	return planRequest(p, request)
 }
 
 // reversedFleets gives the blocks that pace the changes as the plan did, with the order of its fleets reversed.
-func reversedFleets(plan *core.Plan, scope Scope, undone []core.Change) (blocks []core.Block) {
-	at := slices.IndexFunc(plan.Changes, func(change core.Change) bool { return len(change.Fleets) > 0 })
+func reversedFleets(p *plan.Plan, scope Scope, undone []plan.Change) (blocks []plan.Block) {
+	at := slices.IndexFunc(p.Changes, func(change plan.Change) bool { return len(change.Fleets) > 0 })
 	if at < 0 {
 		return nil
 	}
-	for _, fleet := range plan.Fleets {
+	for _, fleet := range p.Fleets {
 		var ids []core.ID
 		for _, change := range undone {
 			if slices.Contains(change.Fleets, fleet.Name) {
 				ids = append(ids, change.Object.ID)
 			}
 		}
-		block := core.Block{Kind: plan.Changes[at].Object.Kind, Name: fleet.Name, Match: core.SelectIDs(ids...)}
-		for _, other := range plan.Fleets {
+		block := plan.Block{Kind: p.Changes[at].Object.Kind, Name: fleet.Name, Match: core.SelectIDs(ids...)}
+		for _, other := range p.Fleets {
 			if slices.Contains(other.After, fleet.Name) {
 				block.After = append(block.After, core.NameOrID{Name: other.Name})
 			}

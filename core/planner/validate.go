@@ -9,40 +9,41 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 var planID = regexp.MustCompile(`^[\w-]{1,64}$`)
 
 // Validate holds a plan from outside to what the planner could have made, so that a preview drawn
 // from its steps tells all that they would do.
-func Validate(plan *core.Plan) error {
-	if !planID.MatchString(string(plan.ID)) || plan.Cloud == "" || plan.Undoes != "" || plan.IsAutomatic {
+func Validate(p *plan.Plan) error {
+	if !planID.MatchString(string(p.ID)) || p.Cloud == "" || p.Undoes != "" || p.IsAutomatic {
 		return errors.New("it has no proper id or no cloud, or claims to undo a run")
 	}
-	v := validator{zone: plan.Zone, objects: map[string]bool{}, changeOf: map[core.StepID]core.Ref{}}
-	for _, change := range plan.Changes {
+	v := validator{zone: p.Zone, objects: map[string]bool{}, changeOf: map[core.StepID]core.Ref{}}
+	for _, change := range p.Changes {
 		if err := v.change(change); err != nil {
 			return fmt.Errorf("%.200s: %w", change.Object, err)
 		}
 	}
-	for _, later := range plan.Then {
-		if later == nil || later.Then != nil || later.Cloud != plan.Cloud || later.Zone != plan.Zone {
+	for _, later := range p.Then {
+		if later == nil || later.Then != nil || later.Cloud != p.Cloud || later.Zone != p.Zone {
 			return errors.New("a plan that is to follow it is empty, is nested or is for another cloud")
 		}
 		// The questions before a run are about the first plan only.
 		isHarmless := later.Maintains != "" && later.Losses() == nil &&
-			!slices.ContainsFunc(later.Changes, core.Change.HasSecrets)
+			!slices.ContainsFunc(later.Changes, plan.Change.HasSecrets)
 		if err := Validate(later); err != nil || !isHarmless {
 			return cmp.Or(err, errors.New("a plan that is to follow it is no maintenance"))
 		}
 	}
-	if err := checkPace(plan); err != nil || plan.Request == nil {
+	if err := checkPace(p); err != nil || p.Request == nil {
 		return err
 	}
-	return checkRequest(plan.Request)
+	return checkRequest(p.Request)
 }
 
-func checkRequest(request *core.Request) error {
+func checkRequest(request *plan.Request) error {
 	rollouts := slices.Clone(request.Rollouts)
 	for _, block := range request.Blocks {
 		if !slices.Contains(kinds.All.Names(), block.Kind) {
@@ -53,19 +54,19 @@ func checkRequest(request *core.Request) error {
 		}
 		rollouts = append(rollouts, block.Rollout)
 	}
-	if slices.ContainsFunc(rollouts, func(r core.Wish[core.Rollout]) bool { return isUnsound(&r.Value) }) {
+	if slices.ContainsFunc(rollouts, func(r core.Wish[plan.Rollout]) bool { return isUnsound(&r.Value) }) {
 		return errors.New("its request has a negative rollout")
 	}
 	return nil
 }
 
-func isUnsound(r *core.Rollout) bool {
+func isUnsound(r *plan.Rollout) bool {
 	return r != nil &&
 		(min(r.Canary, r.Batch, r.MaxFailures, int(r.Pause)) < 0 || r.OnFailure+r.RevertTo != "" && !r.Undoes())
 }
 
 // checkPace requires sound rollouts, and that each fleet's changes stand after those of the fleets that it follows.
-func checkPace(plan *core.Plan) error {
+func checkPace(plan *plan.Plan) error {
 	after := map[string][]string{}
 	for _, fleet := range plan.Fleets {
 		if _, twice := after[fleet.Name]; twice || fleet.Name == "" || isUnsound(fleet.Rollout) {

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // validator follows the changes of a plan from outside, in their order.
@@ -20,7 +21,7 @@ type validator struct {
 	lastStep core.StepID
 }
 
-func (v *validator) change(change core.Change) error {
+func (v *validator) change(change plan.Change) error {
 	object := change.Object
 	def := kinds.Of(object.Kind)
 	switch {
@@ -54,9 +55,9 @@ func (v *validator) change(change core.Change) error {
 
 // setsEachOnce requires that no field is among those that have been set. The preview shows a field once,
 // so a value in between would pass unseen.
-func setsEachOnce(step core.Step, set map[core.Address]bool) error {
+func setsEachOnce(step plan.Step, set map[core.Address]bool) error {
 	for _, edit := range step.Sets {
-		isPartOfRoute := edit.Field.Is(core.KeyState) && (step.IsMove() || step.Op == core.OpCreate)
+		isPartOfRoute := edit.Field.Is(core.KeyState) && (step.IsMove() || step.Op == plan.OpCreate)
 		if set[edit.Field.Address()] && !isPartOfRoute {
 			return fmt.Errorf("it sets %.200s a second time", edit.Field)
 		}
@@ -66,7 +67,7 @@ func setsEachOnce(step core.Step, set map[core.Address]bool) error {
 }
 
 // followsItsOwner requires that what comes with a new object, as its quotas do, follows that object's creation.
-func (v *validator) followsItsOwner(def *kind.Def, change core.Change) bool {
+func (v *validator) followsItsOwner(def *kind.Def, change plan.Change) bool {
 	object := change.Object
 	owner := core.Ref{Zone: v.zone, Kind: def.BelongsTo, ID: core.NoID, Name: object.Name, CreatedBy: object.CreatedBy}
 	return object.CreatedBy == 0 || change.Creates() ||
@@ -74,7 +75,7 @@ func (v *validator) followsItsOwner(def *kind.Def, change core.Change) bool {
 }
 
 // checkLife requires that a creation makes what its title says, and that a deletion comes last, after its check.
-func checkLife(def *kind.Def, change core.Change) error {
+func checkLife(def *kind.Def, change plan.Change) error {
 	object := change.Object
 	hasOwner := change.Creates() && object.Kind.NamesRepeat()
 	isAsShown := hasOwner == (object.Owner != "") && (!hasOwner || change.Owner == object.Owner)
@@ -86,21 +87,21 @@ func checkLife(def *kind.Def, change core.Change) error {
 	if !isAsShown {
 		return errors.New("it is not created as it is shown")
 	}
-	deletion := slices.IndexFunc(change.Steps, core.Step.Deletes)
+	deletion := slices.IndexFunc(change.Steps, plan.Step.Deletes)
 	if deletion < 0 {
 		return nil
 	}
 	isChecked := def.Field(kind.Contents.Address()) == nil ||
-		deletion > 0 && change.Steps[deletion-1].Op == core.OpCheckEmpty
+		deletion > 0 && change.Steps[deletion-1].Op == plan.OpCheckEmpty
 	if def.Deletion == nil || change.Creates() || !change.Deletes() || !isChecked {
 		return errors.New("it is deleted without the checks for that")
 	}
 	return nil
 }
 
-func (v *validator) order(change core.Change, i int) error {
+func (v *validator) order(change plan.Change, i int) error {
 	step := change.Steps[i]
-	if step.ID <= v.lastStep || step.Timeout <= 0 || (step.Op == core.OpCreate) != (i == 0 && change.Creates()) ||
+	if step.ID <= v.lastStep || step.Timeout <= 0 || (step.Op == plan.OpCreate) != (i == 0 && change.Creates()) ||
 		i > 0 && len(step.After) > 0 {
 		return errors.New("it is out of order, or has no timeout")
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // Batch is some changes of a run that go together, as a timeline shows them.
@@ -25,7 +26,7 @@ type Batch struct {
 
 // Batches gives those of a run's rollouts and, as one more, all other changes. A run of one batch has no timeline,
 // so that gives none.
-func Batches(run *core.Run, now time.Time) (batches []Batch) {
+func Batches(run *history.Run, now time.Time) (batches []Batch) {
 	isPaced := map[int]bool{}
 	for _, schedule := range run.Plan.Schedules() {
 		number := 0
@@ -62,7 +63,7 @@ func Batches(run *core.Run, now time.Time) (batches []Batch) {
 	return batches
 }
 
-func batchOf(run *core.Run, label string, members []int, now time.Time) Batch {
+func batchOf(run *history.Run, label string, members []int, now time.Time) Batch {
 	batch := Batch{Label: Safe(label), Tone: core.Careful}
 	done := 0
 	failed := 0
@@ -92,7 +93,7 @@ func batchOf(run *core.Run, label string, members []int, now time.Time) Batch {
 }
 
 // cover widens the batch's time by that of one of its steps.
-func (b *Batch) cover(result core.StepResult, now time.Time) {
+func (b *Batch) cover(result history.StepResult, now time.Time) {
 	if result.Started.IsZero() {
 		return
 	}
@@ -107,7 +108,7 @@ func (b *Batch) cover(result core.StepResult, now time.Time) {
 func placeInTime(batches []Batch) {
 	var whole Batch
 	for _, batch := range batches {
-		whole.cover(core.StepResult{Started: batch.began, Finished: batch.ended}, batch.ended)
+		whole.cover(history.StepResult{Started: batch.began, Finished: batch.ended}, batch.ended)
 	}
 	length := max(whole.ended.Sub(whole.began), time.Microsecond).Seconds()
 	for i, batch := range batches {
@@ -129,9 +130,9 @@ func AroundNow(batches []Batch, most int) []Batch {
 }
 
 // TimeLeft says how long a run that is at work still takes, or gives "" while that is unknown.
-func TimeLeft(run *core.Run, parallelism int) string {
+func TimeLeft(run *history.Run, parallelism int) string {
 	left, isKnown := run.TimeLeft(parallelism)
-	if !isKnown || run.Status != core.RunRunning {
+	if !isKnown || run.Status != history.RunRunning {
 		return ""
 	}
 	return "about " + max(left.Round(time.Second), time.Second).String() + " left"

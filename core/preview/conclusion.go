@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Conclusion ends a run's output: what went wrong or needs a look, and then the totals.
-func Conclusion(run *core.Run, paint Painter) string {
+func Conclusion(run *history.Run, paint Painter) string {
 	var text strings.Builder
 	for _, line := range Causes(run, paint) {
 		text.WriteString(line + "\n")
@@ -32,14 +34,14 @@ func Conclusion(run *core.Run, paint Painter) string {
 
 // IsHeldBack reports whether a step was never tried, because of another step, a cancel or the end of the window.
 // Causes tells why once for all such steps.
-func IsHeldBack(result core.StepResult) bool {
-	return result.Status == core.StepSkipped && result.Started.IsZero()
+func IsHeldBack(result history.StepResult) bool {
+	return result.Status == history.StepSkipped && result.Started.IsZero()
 }
 
 // Causes gives a line for each step that went wrong or needs a look, and then one for each reason for which
 // other objects were held back.
-func Causes(run *core.Run, paint Painter) (lines []string) {
-	var heldBack []core.Change
+func Causes(run *history.Run, paint Painter) (lines []string) {
+	var heldBack []plan.Change
 	for _, change := range run.Plan.Changes {
 		outcome := run.Outcome(change)
 		if IsHeldBack(outcome) {
@@ -48,7 +50,7 @@ func Causes(run *core.Run, paint Painter) (lines []string) {
 		for _, step := range change.Steps {
 			result := run.Results[step.ID]
 			endsChange := step.ID == outcome.Step && result.HasEnded() && !result.Status.IsGood() && !IsHeldBack(result)
-			if endsChange || result.Status == core.StepFailed || !result.Warning.IsZero() {
+			if endsChange || result.Status == history.StepFailed || !result.Warning.IsZero() {
 				lines = append(lines, causeLine(run, change, step, paint))
 			}
 		}
@@ -57,21 +59,21 @@ func Causes(run *core.Run, paint Painter) (lines []string) {
 				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
 		}
 	}
-	byReason := func(change core.Change) (core.Message, bool) { return run.Outcome(change).Message, true }
+	byReason := func(change plan.Change) (core.Message, bool) { return run.Outcome(change).Message, true }
 	for reason, changes := range core.Grouped(heldBack, byReason) {
 		lines = append(lines, heldBackLine(run, changes, reason, paint))
 	}
 	return append(lines, unsetPasswords(run, paint)...)
 }
 
-func causeLine(run *core.Run, change core.Change, step core.Step, paint Painter) string {
+func causeLine(run *history.Run, change plan.Change, step plan.Step, paint Painter) string {
 	return paint(core.Strong, title(change.Object, "")) + ": " +
 		StepLine(change.Object, step, run.Results[step.ID], paint)
 }
 
-func heldBackLine(run *core.Run, changes []core.Change, reason core.Message, paint Painter) string {
+func heldBackLine(run *history.Run, changes []plan.Change, reason core.Message, paint Painter) string {
 	if first := changes[0]; len(changes) == 1 {
-		at := first.LastIndex(func(step core.Step) bool { return step.ID == run.Outcome(first).Step })
+		at := first.LastIndex(func(step plan.Step) bool { return step.ID == run.Outcome(first).Step })
 		return causeLine(run, first, first.Steps[at], paint)
 	}
 	var names []string
@@ -79,11 +81,11 @@ func heldBackLine(run *core.Run, changes []core.Change, reason core.Message, pai
 		names = append(names, change.Object.String())
 	}
 	return fmt.Sprintf("%s: %s: %s", paint(core.Strong, Safe(core.Some(names))),
-		paint(core.Careful, string(core.StepSkipped)), Safe(reason.String()))
+		paint(core.Careful, string(history.StepSkipped)), Safe(reason.String()))
 }
 
 // unsetPasswords names the users whose new passwords may not be the ones that the server has.
-func unsetPasswords(run *core.Run, paint Painter) []string {
+func unsetPasswords(run *history.Run, paint Painter) []string {
 	var names []string
 	for _, user := range run.Plan.GeneratedFor() {
 		if result := run.Results[user.CreatedBy]; result.Made == nil || result.IsAssumed {
@@ -105,7 +107,7 @@ func unsetPasswords(run *core.Run, paint Painter) []string {
 }
 
 // NextSteps names the commands that work for a run which has not succeeded. secretsFile is where new passwords go.
-func NextSteps(run *core.Run, secretsFile string) string {
+func NextSteps(run *history.Run, secretsFile string) string {
 	var resumeFlags string
 	if len(run.Plan.Losses()) > 0 {
 		resumeFlags += " --allow-delete"
@@ -139,20 +141,20 @@ func NextSteps(run *core.Run, secretsFile string) string {
 }
 
 // hasLostApproval reports whether a reviewer has ended an approved run before its first write.
-func hasLostApproval(run *core.Run) bool {
-	if slices.ContainsFunc(run.Reviews, func(r core.Review) bool { return r.Decision == core.Rejected }) {
+func hasLostApproval(run *history.Run) bool {
+	if slices.ContainsFunc(run.Reviews, func(r history.Review) bool { return r.Decision == history.Rejected }) {
 		return true
 	}
 	by := run.LastAttempt().CancelledBy
-	wasSent := func(change core.Change) bool { return slices.ContainsFunc(change.Steps, run.WasSent) }
+	wasSent := func(change plan.Change) bool { return slices.ContainsFunc(change.Steps, run.WasSent) }
 	return run.Approval() != nil && !slices.ContainsFunc(run.Plan.Changes, wasSent) && by != nil && by.User != "" &&
 		by.UserID != run.BegunBy().UserID
 }
 
 // isBeyondResume reports whether the last attempt was a resume that only left objects out.
-func isBeyondResume(run *core.Run) bool {
+func isBeyondResume(run *history.Run) bool {
 	attempt := run.LastAttempt()
-	if len(run.Attempts) == 1 || run.Status != core.RunFailed || !attempt.Why.IsZero() {
+	if len(run.Attempts) == 1 || run.Status != history.RunFailed || !attempt.Why.IsZero() {
 		return false
 	}
 	for _, result := range attempt.Results {

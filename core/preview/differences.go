@@ -8,19 +8,21 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // SecretsUnseen is what every list of changes must say.
 const SecretsUnseen = "A new value of a secret cannot be seen, because no secret is stored."
 
-var actionsOfOutcomes = map[core.Outcome]Action{
-	core.Added: ActionAdd, core.Changed: ActionChange, core.Deleted: ActionDelete,
+var actionsOfOutcomes = map[history.Outcome]Action{
+	history.Added: ActionAdd, history.Changed: ActionChange, history.Deleted: ActionDelete,
 }
 
 // CauseText says who has made a change.
-func CauseText(cause core.Cause) string {
+func CauseText(cause history.Cause) string {
 	switch {
 	case cause.IsGuess:
 		return Safe(fmt.Sprintf("probably along with run %s of %s", cause.Run, cause.User))
@@ -34,16 +36,16 @@ func CauseText(cause core.Cause) string {
 
 // EntryOfDifference gives a change that has been made in the form of one that is planned. Its cause stands where the
 // cost would.
-func EntryOfDifference(d core.Difference) Entry {
+func EntryOfDifference(d history.Difference) Entry {
 	edits := d.Edits
-	if d.Outcome == core.Deleted {
+	if d.Outcome == history.Deleted {
 		// What it had is shown as a new object's values are.
 		edits = slices.Clone(edits)
 		for i, edit := range edits {
-			edits[i] = core.Edit{Field: edit.Field, After: edit.Before}
+			edits[i] = plan.Edit{Field: edit.Field, After: edit.Before}
 		}
 	}
-	rows := rowsOf(kinds.Of(d.Object.Kind), edits, d.Outcome != core.Changed)
+	rows := rowsOf(kinds.Of(d.Object.Kind), edits, d.Outcome != history.Changed)
 	for i := range rows {
 		// Nobody knows that of a change which has only been observed.
 		rows[i].Remark = strings.TrimSuffix(strings.TrimSuffix(rows[i].Remark, maskedPartChanges), "; ")
@@ -78,7 +80,7 @@ func PeriodText(after, seen time.Time) string {
 }
 
 // OfDifferences gives the entries of changes that have been made.
-func OfDifferences(differences []core.Difference) (p Preview) {
+func OfDifferences(differences []history.Difference) (p Preview) {
 	for _, difference := range differences {
 		p.Entries = append(p.Entries, EntryOfDifference(difference))
 	}
@@ -86,8 +88,8 @@ func OfDifferences(differences []core.Difference) (p Preview) {
 }
 
 // DifferenceInBrief names the fields that have changed.
-func DifferenceInBrief(d core.Difference) string {
-	if d.Outcome != core.Changed {
+func DifferenceInBrief(d history.Difference) string {
+	if d.Outcome != history.Changed {
 		return string(d.Outcome)
 	}
 	var parts []string
@@ -102,16 +104,16 @@ func rowInBrief(row Row) string {
 }
 
 // DifferencesSummary counts objects, as in "1 added, 2 changed, 0 deleted; 2 of these changes were made outside."
-func DifferencesSummary(differences []core.Difference) string {
+func DifferencesSummary(differences []history.Difference) string {
 	if len(differences) == 0 {
 		return "Nothing has changed."
 	}
-	counts := map[core.Outcome]int{}
-	outcomes := map[core.Read]core.Outcome{}
+	counts := map[history.Outcome]int{}
+	outcomes := map[core.Read]history.Outcome{}
 	outside := map[core.Read]bool{}
 	for _, d := range differences {
 		object := core.Read{Kind: d.Object.Kind, ID: d.Object.ID}
-		if outcomes[object] == "" || d.Outcome != core.Changed {
+		if outcomes[object] == "" || d.Outcome != history.Changed {
 			outcomes[object] = d.Outcome
 		}
 		if d.Cause.Run == "" {
@@ -122,12 +124,12 @@ func DifferencesSummary(differences []core.Difference) string {
 		counts[outcome]++
 	}
 	return fmt.Sprintf("%d added, %d changed, %d deleted. Changed outside: %s.",
-		counts[core.Added], counts[core.Changed], counts[core.Deleted], core.Count(len(outside), "object"))
+		counts[history.Added], counts[history.Changed], counts[history.Deleted], core.Count(len(outside), "object"))
 }
 
 // PeriodFacts say which observations have been compared. until is nil for the cloud as it is now.
-func PeriodFacts(since, until *core.Observation) []Fact {
-	text := func(o *core.Observation) string {
+func PeriodFacts(since, until *history.Observation) []Fact {
+	text := func(o *history.Observation) string {
 		return o.By.At.Local().Format(timeLayout) + " as observed by " + o.By.User
 	}
 	end := "now"
@@ -159,7 +161,7 @@ func (e Event) When() string {
 }
 
 // Timeline tells what runs and others have done to one object, newest first.
-func Timeline(object core.Ref, runs []*core.Run, deeds []core.Deed, outside []core.Difference) (events []Event) {
+func Timeline(object core.Ref, runs []*history.Run, deeds []history.Deed, outside []history.Difference) (events []Event) {
 	add := func(event Event, entry Entry) {
 		for _, row := range entry.Rows {
 			event.Lines = append(event.Lines, rowInBrief(row))
@@ -179,7 +181,7 @@ func Timeline(object core.Ref, runs []*core.Run, deeds []core.Deed, outside []co
 	}
 	for _, d := range outside {
 		entry := EntryOfDifference(d)
-		if d.Outcome == core.Added {
+		if d.Outcome == history.Added {
 			entry.Rows = nil
 		}
 		add(Event{At: d.Seen, After: d.After, Heading: string(d.Outcome) + " " + CauseText(d.Cause)}, entry)

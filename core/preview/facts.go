@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Fact is one line of what stands above a stored plan or a run.
@@ -17,7 +19,7 @@ const DigestLabel = "Digest"
 
 const timeLayout = time.DateTime + " MST"
 
-func cloudFact(plan *core.Plan) Fact {
+func cloudFact(plan *plan.Plan) Fact {
 	return Fact{"Cloud", Safe(fmt.Sprintf("%s, zone %d", plan.Cloud, plan.Zone))}
 }
 
@@ -31,13 +33,13 @@ func given(facts ...Fact) (kept []Fact) {
 }
 
 // PlanFacts say which plan this is. Its time is in UTC, so that every reviewer sees the same page.
-func PlanFacts(plan *core.Plan, digest string) []Fact {
+func PlanFacts(plan *plan.Plan, digest string) []Fact {
 	return given(cloudFact(plan), Fact{"Made", plan.Created.UTC().Format(timeLayout)},
 		Fact{"Undoes", string(plan.Undoes)}, Fact{DigestLabel, digest})
 }
 
 // RunFacts say who ran what, when and from where.
-func RunFacts(run *core.Run) []Fact {
+func RunFacts(run *history.Run) []Fact {
 	facts := []Fact{
 		{"Name", run.Name},
 		{"Message", run.Message},
@@ -76,28 +78,28 @@ func RunFacts(run *core.Run) []Fact {
 	return given(facts...)
 }
 
-var signalLabels = map[core.SignalKind]string{
-	core.SignalPause:    "Paused",
-	core.SignalContinue: "Continued",
-	core.SignalDismiss:  "Dismissed",
+var signalLabels = map[history.SignalKind]string{
+	history.SignalPause:    "Paused",
+	history.SignalContinue: "Continued",
+	history.SignalDismiss:  "Dismissed",
 }
 
 var missed = core.DefineText("preview.missed", "its program ended before its window started, so nothing was written")
 
 // WhyOf says what an attempt waits for, or why it has ended where its steps do not tell.
-func WhyOf(attempt core.Attempt) core.Message {
-	if attempt.Status == core.RunMissed {
+func WhyOf(attempt history.Attempt) core.Message {
+	if attempt.Status == history.RunMissed {
 		return cmp.Or(attempt.Why, missed)
 	}
 	return attempt.Why
 }
 
-func actorText(actor core.Actor, who string) string {
+func actorText(actor history.Actor, who string) string {
 	return fmt.Sprintf("%s %s, from %s", actor.At.Local().Format(timeLayout), who, actor.From)
 }
 
 // endText has the status of an attempt that another has followed. That of the last is the run's.
-func endText(attempt core.Attempt, isLast bool) string {
+func endText(attempt history.Attempt, isLast bool) string {
 	var parts []string
 	if !attempt.Finished.IsZero() {
 		parts = append(parts, attempt.Finished.Local().Format(timeLayout))

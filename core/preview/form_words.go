@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // specTalk matches a sentence that says what to write in a spec file.
@@ -19,7 +20,7 @@ func ForForm(remedy string) string {
 
 // RemedyOf gives a finding's remedy in the words of the place that it comes from.
 func RemedyOf(finding core.Finding) string {
-	if finding.Origin.Source == core.StagedSource {
+	if finding.Origin.Source == plan.StagedSource {
 		return ForForm(finding.Remedy.String())
 	}
 	return finding.Remedy.String()

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // Text from users or the cloud goes into Markdown only as code, where it can link, mention and format nothing.
@@ -73,7 +74,7 @@ func (p Preview) Markdown(facts []Fact) string {
 }
 
 // ReportMarkdown gives a run's report for a ticket.
-func ReportMarkdown(run *core.Run, about func(core.Ref) bool) string {
+func ReportMarkdown(run *history.Run, about func(core.Ref) bool) string {
 	text := markdownHead("Run "+code(Safe(string(run.ID))), fmt.Sprintf("%s: %s.", run.Status, Tally(run)),
 		RunFacts(run))
 	if len(run.Plan.Changes) > 0 {

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 )
 
 // OutcomeText says how a run stands and who has had a hand in that, as in "cancelled by ann" or
 // "succeeded, undone by bob".
-func OutcomeText(outcome core.RunOutcome) string {
+func OutcomeText(outcome history.RunOutcome) string {
 	text := string(outcome.Status)
-	if by := outcome.CancelledBy; by != nil && outcome.Status == core.RunCancelled {
+	if by := outcome.CancelledBy; by != nil && outcome.Status == history.RunCancelled {
 		text += " " + cancelledBy(by)
 	}
 	if outcome.Undo != nil {
@@ -21,9 +22,9 @@ func OutcomeText(outcome core.RunOutcome) string {
 }
 
 // UndoText says how far a run has been undone, and by whom.
-func UndoText(undo *core.UndoRun) string {
+func UndoText(undo *history.UndoRun) string {
 	switch {
-	case undo.Status == core.RunSucceeded:
+	case undo.Status == history.RunSucceeded:
 		return "undone by " + undo.By.User
 	case undo.Status.IsLive():
 		return "being undone by " + undo.By.User
@@ -31,7 +32,7 @@ func UndoText(undo *core.UndoRun) string {
 	return "partly undone by " + undo.By.User
 }
 
-func cancelledBy(by *core.Actor) string {
+func cancelledBy(by *history.Actor) string {
 	if by.User == "" {
 		return "as its program stopped"
 	}
@@ -42,26 +43,26 @@ func cancelledBy(by *core.Actor) string {
 func ShortID(id core.PlanID) string { return Safe(fmt.Sprintf("%.12s", id)) }
 
 // SavedStatus says how far a saved plan has come, and by whom.
-func SavedStatus(saved *core.SavedPlan) Sentence {
+func SavedStatus(saved *history.SavedPlan) Sentence {
 	status := saved.ReviewStatus()
-	if status == core.PlanApplied {
+	if status == history.PlanApplied {
 		outcome := saved.Outcome
-		if outcome.Status == core.RunSucceeded && outcome.Undo == nil {
+		if outcome.Status == history.RunSucceeded && outcome.Undo == nil {
 			return Sentence{Safe("applied by " + outcome.By.User), core.Normal}
 		}
 		return Sentence{Safe("run of "+outcome.By.User+" ") + OutcomeText(outcome), RunTone(outcome.Status)}
 	}
-	tones := map[core.ReviewStatus]core.Tone{
-		core.PlanWaiting:    core.Careful,
-		core.PlanApproved:   core.Good,
-		core.PlanRejected:   core.Bad,
-		core.PlanWithdrawn:  core.Faint,
-		core.PlanReplaced:   core.Faint,
-		core.PlanStale:      core.Faint,
-		core.PlanExpired:    core.Faint,
-		core.PlanUnrunnable: core.Faint,
+	tones := map[history.ReviewStatus]core.Tone{
+		history.PlanWaiting:    core.Careful,
+		history.PlanApproved:   core.Good,
+		history.PlanRejected:   core.Bad,
+		history.PlanWithdrawn:  core.Faint,
+		history.PlanReplaced:   core.Faint,
+		history.PlanStale:      core.Faint,
+		history.PlanExpired:    core.Faint,
+		history.PlanUnrunnable: core.Faint,
 	}
-	at := slices.IndexFunc(saved.Reviews, func(r core.Review) bool { return string(r.Decision) == string(status) })
+	at := slices.IndexFunc(saved.Reviews, func(r history.Review) bool { return string(r.Decision) == string(status) })
 	if at < 0 {
 		return Sentence{string(status), tones[status]}
 	}

@@ -6,35 +6,37 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // OutputText gives a value of an output on one line, without quotes.
-func OutputText(value any) string {
-	switch value := value.(type) {
+func OutputText(output any) string {
+	switch val := output.(type) {
 	case nil:
-		return core.Value{}.String()
+		return value.Value{}.String()
 	case float64:
-		return core.Number(value)
+		return value.Number(val)
 	case []string:
-		return strings.Join(value, ", ")
+		return strings.Join(val, ", ")
 	case []any:
 		var items []string
-		for _, item := range value {
+		for _, item := range val {
 			items = append(items, OutputText(item))
 		}
 		return strings.Join(items, ", ")
 	case map[string]any:
 		var pairs []string
-		for key, item := range core.Sorted(value) {
+		for key, item := range core.Sorted(val) {
 			pairs = append(pairs, key+"="+OutputText(item))
 		}
 		return strings.Join(pairs, " ")
 	}
-	return fmt.Sprint(value)
+	return fmt.Sprint(output)
 }
 
 // OutputFacts gives a line for each output or, for one that is a map, for each of its keys.
-func OutputFacts(values core.OutputValues) (facts []Fact) {
+func OutputFacts(values plan.OutputValues) (facts []Fact) {
 	for name, encoded := range core.Sorted(values) {
 		var value any
 		_ = json.Unmarshal(encoded, &value) // it is JSON, or it would not have been stored
@@ -50,7 +52,7 @@ func OutputFacts(values core.OutputValues) (facts []Fact) {
 }
 
 // OutputsText gives the outputs for a terminal, with a blank line after them. It is empty if there are none.
-func OutputsText(values core.OutputValues, paint Painter) string {
+func OutputsText(values plan.OutputValues, paint Painter) string {
 	facts := OutputFacts(values)
 	if len(facts) == 0 {
 		return ""

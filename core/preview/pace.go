@@ -6,10 +6,12 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // paceOf tells of a plan's rollouts and of the order of its fleets, and gives each change's part in them.
-func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
+func paceOf(plan *plan.Plan) (lines []string, turns map[int]string) {
 	turns = map[int]string{}
 	for i, change := range plan.Changes {
 		var firsts []string
@@ -74,7 +76,7 @@ func paceOf(plan *core.Plan) (lines []string, turns map[int]string) {
 }
 
 // SequelHeading says why a plan follows a run by itself.
-func SequelHeading(next *core.Plan) string {
+func SequelHeading(next *plan.Plan) string {
 	if next.Undoes != "" {
 		return Safe(fmt.Sprintf("Taking back run %s.", next.Undoes))
 	}
@@ -82,9 +84,9 @@ func SequelHeading(next *core.Plan) string {
 }
 
 // timesOf tells of a plan's window, and of the maintenance that it is a part of.
-func timesOf(plan *core.Plan) (lines []string) {
+func timesOf(p *plan.Plan) (lines []string) {
 	var hosts []string
-	for _, each := range append([]*core.Plan{plan}, plan.Then...) {
+	for _, each := range append([]*plan.Plan{p}, p.Then...) {
 		if each.Maintains != "" {
 			hosts = append(hosts, each.Maintains)
 		}
@@ -93,21 +95,21 @@ func timesOf(plan *core.Plan) (lines []string) {
 		lines = append(lines, Safe("Maintenance of "+strings.Join(hosts, ", then of ")+
 			": each is drained, waits for a person, is enabled, and gets its VMs back."))
 	}
-	if !plan.Window.IsZero() {
-		lines = append(lines, "Window: "+plan.Window.String()+".")
+	if !p.Window.IsZero() {
+		lines = append(lines, "Window: "+p.Window.String()+".")
 	}
 	return lines
 }
 
 // bootDelaysOf tells of the time that passes between one guest's boot and the next one's stop, if any does.
-func bootDelaysOf(plan *core.Plan) []string {
-	var delay core.Duration
+func bootDelaysOf(p *plan.Plan) []string {
+	var delay value.Duration
 	silent := 0
 	isStopHeldBack := false
 	restartsSoFar := 0
 	inFirstBatch := map[int]bool{}
 	inRollout := map[int]bool{}
-	for _, schedule := range plan.Schedules() {
+	for _, schedule := range p.Schedules() {
 		for n, batch := range schedule.Batches {
 			for _, i := range batch {
 				inRollout[i] = true
@@ -115,8 +117,8 @@ func bootDelaysOf(plan *core.Plan) []string {
 			}
 		}
 	}
-	for i, change := range plan.Changes {
-		followsFleet := slices.ContainsFunc(plan.Fleets, func(f core.Fleet) bool {
+	for i, change := range p.Changes {
+		followsFleet := slices.ContainsFunc(p.Fleets, func(f plan.Fleet) bool {
 			return len(f.After) > 0 && slices.Contains(change.Fleets, f.Name)
 		})
 		followsRestart := !inRollout[i] && change.Restarts() && restartsSoFar > 0
@@ -126,7 +128,7 @@ func bootDelaysOf(plan *core.Plan) []string {
 		if change.Restarts() && !inRollout[i] {
 			restartsSoFar++
 		}
-		if at := slices.IndexFunc(change.Steps, func(step core.Step) bool { return step.BootDelay > 0 }); at >= 0 {
+		if at := slices.IndexFunc(change.Steps, func(step plan.Step) bool { return step.BootDelay > 0 }); at >= 0 {
 			silent++
 			delay = max(delay, change.Steps[at].BootDelay)
 		}

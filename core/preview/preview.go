@@ -11,6 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // Action is what a plan does to an object.
@@ -78,7 +79,7 @@ func BlockedFirst(entries []Entry) {
 }
 
 // Of gives a plan's preview.
-func Of(plan *core.Plan) Preview {
+func Of(plan *plan.Plan) Preview {
 	preview := Preview{Totals: Totals{plan.Totals()}, Idle: "The cloud matches the spec."}
 	stays := func(finding core.Finding) bool { return finding.Code == core.CodeIrreversible }
 	switch {
@@ -119,7 +120,7 @@ func Of(plan *core.Plan) Preview {
 }
 
 // EntryOf gives one change's entry, without findings.
-func EntryOf(change core.Change) Entry {
+func EntryOf(change plan.Change) Entry {
 	def := kinds.Of(change.Object.Kind)
 	entry := Entry{Object: change.Object, Action: ActionChange, Title: title(change.Object, change.Owner)}
 	if change.Creates() {
@@ -135,7 +136,7 @@ func EntryOf(change core.Change) Entry {
 		effects = append(effects, string(effect))
 	}
 	entry.Cost = strings.Join(effects, ", ")
-	edits := slices.DeleteFunc(change.Net(), func(edit core.Edit) bool {
+	edits := slices.DeleteFunc(change.Net(), func(edit plan.Edit) bool {
 		return edit.Field.Is(core.KeyName) && change.Creates() || change.Deletes() && edit.Field.Section == ""
 	})
 	entry.Rows = append(entry.Rows, rowsOf(def, edits, change.Creates())...)
@@ -143,7 +144,7 @@ func EntryOf(change core.Change) Entry {
 	if change.Object.Kind.RunsGuests() {
 		for i, step := range change.Steps {
 			name := StepName(change.Object, step)
-			if step.When == core.OnTimeout && i > 0 {
+			if step.When == plan.OnTimeout && i > 0 {
 				name += " if not off after " + change.Steps[i-1].Timeout.String()
 			}
 			entry.Steps = append(entry.Steps, name)
@@ -154,7 +155,7 @@ func EntryOf(change core.Change) Entry {
 }
 
 // rowsOf has the state first, and one row for each part that comes or goes.
-func rowsOf(def *kind.Def, edits []core.Edit, isNew bool) (rows []Row) {
+func rowsOf(def *kind.Def, edits []plan.Edit, isNew bool) (rows []Row) {
 	var wholeParts []core.Field
 	for _, edit := range edits {
 		switch {
@@ -189,13 +190,13 @@ func title(object core.Ref, owner string) string {
 }
 
 // StepName tells a step from the others of its change.
-func StepName(object core.Ref, step core.Step) string {
+func StepName(object core.Ref, step plan.Step) string {
 	switch {
-	case step.Op == core.OpWaitForGuest:
+	case step.Op == plan.OpWaitForGuest:
 		return waitName(*step.Guest)
-	case step.Op == core.OpCheckGuest:
+	case step.Op == plan.OpCheckGuest:
 		return Safe("check " + core.List(step.Guest.Names(), "and"))
-	case step.Op == core.OpMigrate && step.IsLive():
+	case step.Op == plan.OpMigrate && step.IsLive():
 		return "migrate live"
 	case len(step.Sets) == 0:
 		return Safe(string(step.Op))
@@ -208,7 +209,7 @@ func StepName(object core.Ref, step core.Step) string {
 		entry = line.Label + " " + field.Of[0].Name
 	case kind.Keyed, kind.Entries:
 		entry = line.Label
-		if step.Op != core.OpUpdateList {
+		if step.Op != plan.OpUpdateList {
 			entry += " " + string(field.Key)
 		}
 	case kind.Part:
@@ -221,7 +222,7 @@ func StepName(object core.Ref, step core.Step) string {
 }
 
 // partName tells which part a step is about: by its name if it has one, or else by its id.
-func partName(def *kind.Def, step core.Step) string {
+func partName(def *kind.Def, step plan.Step) string {
 	field := step.Sets[0].Field
 	part := field.Part()
 	own := part.Of[len(part.Of)-1]
@@ -241,7 +242,7 @@ func partName(def *kind.Def, step core.Step) string {
 	return name
 }
 
-func waitName(wait core.GuestWait) string {
+func waitName(wait plan.GuestWait) string {
 	var things []string
 	if wait.Ready {
 		things = append(things, "READY")

@@ -8,48 +8,51 @@ import (
 	"unicode"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kinds"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
-func power(op core.Op, from, to core.PowerState) core.Step {
-	return core.Step{
+func power(op plan.Op, from, to core.PowerState) plan.Step {
+	return plan.Step{
 		Op:   op,
-		Sets: []core.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}},
+		Sets: []plan.Edit{{Field: core.Field{Key: core.KeyState}, Before: from.Value(), After: to.Value()}},
 	}
 }
 
-func context(key core.Key, before, after core.Value) core.Edit {
-	return core.Edit{Field: core.Field{Section: core.SectionContext, Key: key}, Before: before, After: after}
+func context(key core.Key, before, after value.Value) plan.Edit {
+	return plan.Edit{Field: core.Field{Section: core.SectionContext, Key: key}, Before: before, After: after}
 }
 
 func TestText(t *testing.T) {
 	alice := core.Ref{Kind: model.KindUserQuotas, ID: 5, Name: "alice"}
-	plan := &core.Plan{
-		Changes: []core.Change{
-			{Object: core.Ref{Kind: model.KindVM, ID: 12, Name: "web-1"}, Owner: "ops", Steps: []core.Step{
-				power(core.OpPoweroff, core.Running, core.Poweroff),
+	plan := &plan.Plan{
+		Changes: []plan.Change{
+			{Object: core.Ref{Kind: model.KindVM, ID: 12, Name: "web-1"}, Owner: "ops", Steps: []plan.Step{
+				power(plan.OpPoweroff, core.Running, core.Poweroff),
 				{
-					Op: core.OpResize,
-					Sets: []core.Edit{
+					Op: plan.OpResize,
+					Sets: []plan.Edit{
 						{
 							Field:  core.Field{Key: model.KeyMemory},
-							Before: core.Plain("2048"),
-							After:  core.Plain("4096"),
+							Before: value.Plain("2048"),
+							After:  value.Plain("4096"),
 						},
 					},
 				},
-				{Op: core.OpUpdateContext, Sets: []core.Edit{
-					context("ROLE", core.Plain("web"), core.Plain("api")),
-					context("PASSWORD", core.Secret("old\nlong"), core.Secret("new")),
+				{Op: plan.OpUpdateContext, Sets: []plan.Edit{
+					context("ROLE", value.Plain("web"), value.Plain("api")),
+					context("PASSWORD", value.Secret("old\nlong"), value.Secret("new")),
 				}},
-				power(core.OpResume, core.Poweroff, core.Running),
+				power(plan.OpResume, core.Poweroff, core.Running),
 			}},
-			{Object: alice, Steps: []core.Step{{Op: core.OpSetQuota, Sets: []core.Edit{{
+			{Object: alice, Steps: []plan.Step{{Op: plan.OpSetQuota, Sets: []plan.Edit{{
 				Field:   core.Field{Section: model.FamilyVM, Key: model.KeyRunningVMs},
 				Before:  model.DefaultLimit.Value(),
-				After:   core.Plain("4"),
-				Default: core.Plain("10"),
+				After:   value.Plain("4"),
+				Default: value.Plain("10"),
 				Remark:  core.Quote("6 in use"),
 			}}}}},
 		},
@@ -80,14 +83,14 @@ Plan: 0 to add, 2 to change, 0 to delete. 1 VM restarts.
 }
 
 func TestLongValuesShowAsDiffs(t *testing.T) {
-	encoded := func(text string) core.Value { return core.Plain(base64.StdEncoding.EncodeToString([]byte(text))) }
-	for want, edit := range map[string]core.Edit{
-		"| a|-b|+c":                    context("KEYS", core.Plain("a\nb"), core.Plain("a\nc")),
-		"removed|-a|-b":                context("KEYS", core.Plain("a\nb"), core.Value{}),
+	encoded := func(text string) value.Value { return value.Plain(base64.StdEncoding.EncodeToString([]byte(text))) }
+	for want, edit := range map[string]plan.Edit{
+		"| a|-b|+c":                    context("KEYS", value.Plain("a\nb"), value.Plain("a\nc")),
+		"removed|-a|-b":                context("KEYS", value.Plain("a\nb"), value.Value{}),
 		"decoded from base64|-x|+y":    context("SCRIPT_BASE64", encoded("x\n"), encoded("y\n")),
 		`"eA==" "eAo="`:                context("SCRIPT_BASE64", encoded("x"), encoded("x\n")),
 		"(secret) (secret)":            context("PASSWORD_BASE64", encoded("x").Concealed(), encoded("y").Concealed()),
-		"|+" + strings.Repeat("k", 60): context("KEY", core.Value{}, core.Plain(strings.Repeat("k", 60))),
+		"|+" + strings.Repeat("k", 60): context("KEY", value.Value{}, value.Plain(strings.Repeat("k", 60))),
 	} {
 		row := rowOf(kinds.Of(model.KindVM), edit, false)
 		got := strings.TrimSpace(row.Before+" "+row.After) +
@@ -110,24 +113,24 @@ func TestNoControlCharacterGetsThrough(t *testing.T) {
 		Message:  core.Quote(hostile),
 		Remedy:   core.Quote(hostile),
 	}
-	run := &core.Run{
+	run := &history.Run{
 		Name:     hostile,
 		Message:  hostile,
-		Attempts: []core.Attempt{{By: core.Actor{User: hostile, From: hostile}}},
-		Results: map[core.StepID]core.StepResult{
-			0: {Status: core.StepFailed, Message: core.Quote(hostile), Warning: core.Quote(hostile)},
+		Attempts: []history.Attempt{{By: history.Actor{User: hostile, From: hostile}}},
+		Results: map[core.StepID]history.StepResult{
+			0: {Status: history.StepFailed, Message: core.Quote(hostile), Warning: core.Quote(hostile)},
 		},
-		Plan: &core.Plan{
+		Plan: &plan.Plan{
 			Cloud:    hostile,
 			Findings: []core.Finding{finding},
-			Changes: []core.Change{{Object: object, Owner: hostile, Steps: []core.Step{{
-				Op: core.OpGrowDisk, Sets: []core.Edit{
+			Changes: []plan.Change{{Object: object, Owner: hostile, Steps: []plan.Step{{
+				Op: plan.OpGrowDisk, Sets: []plan.Edit{
 					{
 						Field:  core.Field{Section: model.SectionDisk, Of: []core.Ref{object}},
-						Before: core.Plain(hostile),
+						Before: value.Plain(hostile),
 						Remark: core.Quote(hostile),
 					},
-					context(hostile, core.Plain(hostile+"\n"+hostile), core.Plain(hostile)),
+					context(hostile, value.Plain(hostile+"\n"+hostile), value.Plain(hostile)),
 				},
 			}}}},
 		},
@@ -147,18 +150,18 @@ func TestNoControlCharacterGetsThrough(t *testing.T) {
 	}
 }
 
-func markupPlan() *core.Plan {
+func markupPlan() *plan.Plan {
 	const markup = "<script>x</script> | [a](b) @all ``` \"'"
 	object := core.Ref{Kind: model.KindVM, ID: 1, Name: markup}
-	return &core.Plan{
+	return &plan.Plan{
 		Cloud:    markup,
 		Findings: []core.Finding{{Code: markup, Severity: markup, Object: object, Message: core.Quote(markup)}},
-		Changes: []core.Change{{Object: object, Steps: []core.Step{
+		Changes: []plan.Change{{Object: object, Steps: []plan.Step{
 			{
-				Op:   core.OpUpdateContext,
-				Sets: []core.Edit{context("A", core.Plain(markup), core.Plain("x\n```\n"+markup))},
+				Op:   plan.OpUpdateContext,
+				Sets: []plan.Edit{context("A", value.Plain(markup), value.Plain("x\n```\n"+markup))},
 			},
-			power(core.OpPoweroffHard, core.Running, core.Poweroff),
+			power(plan.OpPoweroffHard, core.Running, core.Poweroff),
 		}}},
 	}
 }

@@ -8,19 +8,21 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // Report gives all that is known of a run, for the objects that pass the test.
-func Report(run *core.Run, about func(core.Ref) bool, paint Painter) string {
+func Report(run *history.Run, about func(core.Ref) bool, paint Painter) string {
 	outputs := OutputsText(run.LastAttempt().Outputs, paint)
 	return Heading(run, paint) + "\n" + causesText(run, about, paint) + outputs + objectsOf(run, about, paint)
 }
 
 // causesText gives the causes for the objects that pass the test, with a blank line after them.
-func causesText(run *core.Run, about func(core.Ref) bool, paint Painter) string {
+func causesText(run *history.Run, about func(core.Ref) bool, paint Painter) string {
 	part := *run
 	part.Plan = run.Plan.Copy()
-	part.Plan.Changes = slices.DeleteFunc(part.Plan.Changes, func(c core.Change) bool {
+	part.Plan.Changes = slices.DeleteFunc(part.Plan.Changes, func(c plan.Change) bool {
 		return !about(run.Resolve(c.Object))
 	})
 	lines := Causes(&part, paint)
@@ -31,7 +33,7 @@ func causesText(run *core.Run, about func(core.Ref) bool, paint Painter) string 
 }
 
 // StepMessage gives a result's message, unless that is a reason which Causes tells.
-func StepMessage(run *core.Run, result core.StepResult) core.Message {
+func StepMessage(run *history.Run, result history.StepResult) core.Message {
 	if IsHeldBack(result) && run.Results[result.Step].Message == result.Message {
 		return core.Message{}
 	}
@@ -39,11 +41,11 @@ func StepMessage(run *core.Run, result core.StepResult) core.Message {
 }
 
 // Heading says which run this is, and how it stands.
-func Heading(run *core.Run, paint Painter) string {
+func Heading(run *history.Run, paint Painter) string {
 	return headline(run, paint) + "\n" + FactsText(RunFacts(run), paint)
 }
 
-func objectsOf(run *core.Run, about func(core.Ref) bool, paint Painter) string {
+func objectsOf(run *history.Run, about func(core.Ref) bool, paint Painter) string {
 	var blocks []string
 	// A preview's first entries are the plan's changes, in order.
 	for i, entry := range Of(run.Plan).Entries {
@@ -60,7 +62,7 @@ func objectsOf(run *core.Run, about func(core.Ref) bool, paint Painter) string {
 	return strings.Join(blocks, "\n")
 }
 
-func stepsOf(run *core.Run, change core.Change, paint Painter) string {
+func stepsOf(run *history.Run, change plan.Change, paint Painter) string {
 	var text strings.Builder
 	for _, attempt := range AttemptsAt(run, change) {
 		if attempt.Heading != "" {
@@ -84,18 +86,18 @@ func stepsOf(run *core.Run, change core.Change, paint Painter) string {
 type Attempt struct {
 	// Heading is empty for a run that has not been resumed.
 	Heading string
-	Steps   []core.Step
-	Results map[core.StepID]core.StepResult
+	Steps   []plan.Step
+	Results map[core.StepID]history.StepResult
 }
 
 // AttemptsAt gives every attempt at a change as it happened.
 // The first has all the steps, and a resume those that it reached.
-func AttemptsAt(run *core.Run, change core.Change) (all []Attempt) {
+func AttemptsAt(run *history.Run, change plan.Change) (all []Attempt) {
 	if len(run.Attempts) <= 1 {
 		return []Attempt{{Steps: change.Steps, Results: run.Results}}
 	}
 	for i, attempt := range run.Attempts {
-		steps := slices.DeleteFunc(slices.Clone(change.Steps), func(step core.Step) bool {
+		steps := slices.DeleteFunc(slices.Clone(change.Steps), func(step plan.Step) bool {
 			return i > 0 && attempt.Results[step.ID].Status == ""
 		})
 		if len(steps) > 0 {
@@ -110,10 +112,10 @@ func AttemptsAt(run *core.Run, change core.Change) (all []Attempt) {
 }
 
 // PlanInBrief says in a few words what a plan is about.
-func PlanInBrief(plan *core.Plan) string { return Safe(Brief(plan).String()) }
+func PlanInBrief(plan *plan.Plan) string { return Safe(Brief(plan).String()) }
 
 // Brief is PlanInBrief as the history keeps it.
-func Brief(plan *core.Plan) core.Message {
+func Brief(plan *plan.Plan) core.Message {
 	brief := msgNoChange.With()
 	if blocked := slices.IndexFunc(plan.Findings, isBlockerOfObject); blocked >= 0 {
 		brief = msgOneObject.With(plan.Findings[blocked].Object)
@@ -132,7 +134,7 @@ func Brief(plan *core.Plan) core.Message {
 func isBlockerOfObject(f core.Finding) bool { return f.Severity == core.Blocker && f.Object.Kind != "" }
 
 // PlanAtWork is PlanInBrief with what the plan does to its first object, for lists of runs.
-func PlanAtWork(plan *core.Plan) string {
+func PlanAtWork(plan *plan.Plan) string {
 	if len(plan.Changes) == 0 {
 		return PlanInBrief(plan)
 	}

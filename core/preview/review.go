@@ -3,20 +3,21 @@ package preview
 import (
 	"strings"
 
-	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // SavedFacts say which saved plan this is, whose, and what its reviews say.
-func SavedFacts(saved *core.SavedPlan) []Fact {
+func SavedFacts(saved *history.SavedPlan) []Fact {
 	facts := []Fact{{"Plan", ShortID(saved.ID)}, {"Title", saved.Title.String()}, {"Author", saved.Author.Name}}
 	facts = append(facts, PlanFacts(saved.Plan, saved.Digest)...)
 	return given(append(facts, reviewFacts(saved.Reviews)...)...)
 }
 
-func reviewFacts(reviews []core.Review) (facts []Fact) {
+func reviewFacts(reviews []history.Review) (facts []Fact) {
 	for _, review := range reviews {
 		decision := string(review.Decision)
-		text := core.Moment(review.At) + " by " + review.By.Name + ": " + review.Comment
+		text := plan.Moment(review.At) + " by " + review.By.Name + ": " + review.Comment
 		facts = append(facts, Fact{strings.ToUpper(decision[:1]) + decision[1:], strings.TrimSuffix(text, ": ")})
 	}
 	return facts

@@ -1,6 +1,9 @@
 package preview
 
-import "oneplan/core"
+import (
+	"oneplan/core"
+	"oneplan/core/plan"
+)
 
 // Stop is one state on a VM's route.
 type Stop struct {
@@ -12,12 +15,12 @@ type Stop struct {
 }
 
 // routeOf gives the states that a change takes a VM through, or nil if it leaves the state alone. names are its steps'.
-func routeOf(change core.Change, names []string) []Stop {
+func routeOf(change plan.Change, names []string) []Stop {
 	route := []Stop{{}}
 	for i, step := range change.Steps {
 		last := &route[len(route)-1]
 		switch from, to, moves := step.Transition(); {
-		case step.When == core.OnTimeout:
+		case step.When == plan.OnTimeout:
 			last.Via += ", or " + names[i]
 		case moves:
 			if len(route) == 1 {

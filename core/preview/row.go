@@ -8,8 +8,9 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Row is one field that changes.
@@ -30,7 +31,7 @@ type Row struct {
 // longestInline is the most characters that a value has if it is shown beside its field.
 const longestInline = 48
 
-func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
+func rowOf(def *kind.Def, edit plan.Edit, isNew bool) Row {
 	row := Row{Field: Safe(edit.Field.String()), Remark: Safe(edit.Remark.String()), isText: edit.Field.HoldsText()}
 	line := def.Field(edit.Field)
 	switch t := line.Type.(type) {
@@ -57,7 +58,7 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 	isLong := func(text string) bool {
 		return strings.Contains(text, "\n") || utf8.RuneCountInString(text) > longestInline
 	}
-	isList := edit.Before.Shape() == core.ShapeRecords || edit.After.Shape() == core.ShapeRecords
+	isList := edit.Before.Shape() == value.ShapeRecords || edit.After.Shape() == value.ShapeRecords
 	if isList || edit.Field.HoldsText() && !edit.After.IsWhollySecret() && (!isNew || !edit.After.IsAbsent()) {
 		row.Diff = setDiff(def, edit)
 		if row.Diff != nil {
@@ -92,15 +93,15 @@ func rowOf(def *kind.Def, edit core.Edit, isNew bool) Row {
 	if from := sourceText(edit.After.Source()); from != "" {
 		row.Remark = Safe(strings.TrimSpace(from + " " + row.Remark))
 	} else if !edit.Formula.IsAbsent() && !edit.Formula.IsSecret() {
-		row.Remark = Safe(strings.TrimSpace("from " + core.UnitText.Show(edit.Formula) + " " + row.Remark))
+		row.Remark = Safe(strings.TrimSpace("from " + value.UnitText.Show(edit.Formula) + " " + row.Remark))
 	}
 	return row
 }
 
 const maskedPartChanges = "the masked part changes"
 
-func sourceText(source core.Source) string {
-	switch name, isVariable := strings.CutPrefix(source.Env, core.VariablePrefix); {
+func sourceText(source value.Source) string {
+	switch name, isVariable := strings.CutPrefix(source.Env, value.VariablePrefix); {
 	case source.Generated:
 		return "generated"
 	case isVariable:
@@ -112,7 +113,7 @@ func sourceText(source core.Source) string {
 }
 
 // recordRow gives one record of a kind.Keyed. A record that changes has a line for before, and one for after.
-func recordRow(label string, t kind.Keyed, edit core.Edit, isNew bool) Row {
+func recordRow(label string, t kind.Keyed, edit plan.Edit, isNew bool) Row {
 	row := Row{Field: label, Remark: Safe(edit.Remark.String())}
 	before := Safe(t.Line(edit.Before.Record(), nil))
 	after := Safe(t.Line(edit.After.Record(), edit.Mentions))
@@ -120,8 +121,8 @@ func recordRow(label string, t kind.Keyed, edit core.Edit, isNew bool) Row {
 	case isNew && before == "":
 		row.After = after
 	case before == "" || after == "":
-		row.Before = cmp.Or(before, core.Value{}.String())
-		row.After = cmp.Or(after, core.Value{}.String())
+		row.Before = cmp.Or(before, value.Value{}.String())
+		row.After = cmp.Or(after, value.Value{}.String())
 	default:
 		row.Diff = []string{"-" + before, "+" + after}
 	}
@@ -129,7 +130,7 @@ func recordRow(label string, t kind.Keyed, edit core.Edit, isNew bool) Row {
 }
 
 // partRow gives a part that comes or goes on one line, with its values among the edits.
-func partRow(def *kind.Def, whole core.Edit, edits []core.Edit, isNew bool) Row {
+func partRow(def *kind.Def, whole plan.Edit, edits []plan.Edit, isNew bool) Row {
 	var values []string
 	for _, edit := range edits {
 		if !edit.Field.IsIn(whole.Field) || edit.Field.IsPart() || def.Inner(edit.Field).Unshown {
@@ -151,7 +152,7 @@ func partRow(def *kind.Def, whole core.Edit, edits []core.Edit, isNew bool) Row 
 		After:  Safe(strings.Join(values, ", ")),
 		Remark: Safe(whole.Remark.String()),
 	}
-	none := core.Value{}.String()
+	none := value.Value{}.String()
 	if whole.After.IsAbsent() {
 		row.Before = row.After
 		row.After = none
@@ -161,7 +162,7 @@ func partRow(def *kind.Def, whole core.Edit, edits []core.Edit, isNew bool) Row 
 	return row
 }
 
-func show(def *kind.Def, edit core.Edit, value core.Value) string {
+func show(def *kind.Def, edit plan.Edit, value value.Value) string {
 	text := def.Show(edit.Field, value)
 	if !edit.Default.IsAbsent() && value.Reveal() == "default" {
 		text += " (" + def.Show(edit.Field, edit.Default) + ")"
@@ -170,7 +171,7 @@ func show(def *kind.Def, edit core.Edit, value core.Value) string {
 }
 
 // setDiff gives the entries of a set or a list that go, come and stay, or nil if none goes or comes.
-func setDiff(def *kind.Def, edit core.Edit) (lines []string) {
+func setDiff(def *kind.Def, edit plan.Edit) (lines []string) {
 	before, wasSet := def.Lines(edit.Field, edit.Before)
 	after, isSet := def.Lines(edit.Field, edit.After)
 	if !wasSet || !isSet {
@@ -202,7 +203,7 @@ func setDiff(def *kind.Def, edit core.Edit) (lines []string) {
 }
 
 // visibleText gives as much of a value as may be shown.
-func visibleText(value core.Value) string {
+func visibleText(value value.Value) string {
 	if value.IsAbsent() || value.IsWhollySecret() {
 		return ""
 	}
@@ -210,8 +211,8 @@ func visibleText(value core.Value) string {
 }
 
 // decoded gives the texts behind values in base64, which is how scripts are stored.
-func decoded(edit core.Edit) (before, after string, ok bool) {
-	behind := func(value core.Value) (string, bool) {
+func decoded(edit plan.Edit) (before, after string, ok bool) {
+	behind := func(value value.Value) (string, bool) {
 		if value.Outline().Encoded {
 			return value.Outline().String(), true
 		}

@@ -5,36 +5,38 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 )
 
 // effects are in the order in which they are told, each with its verb for several VMs.
 var effects = []struct {
-	effect     core.Effect
+	effect     plan.Effect
 	plural     string
 	interrupts bool
 }{
-	{core.IsDeleted, "are deleted", true},
-	{core.LosesData, "lose data", true},
-	{core.WillLoseData, "will lose data on a schedule", true},
-	{core.LosesNIC, "lose an address", true},
-	{core.LosesDisk, "lose a disk", true},
-	{core.IsRecovered, "are recovered", true},
-	{core.Restarts, "restart", true},
-	{core.ShutsDown, "shut down", true},
-	{core.Pauses, "pause", true},
-	{core.PausesToMove, "are paused at the end of their moves", true},
-	{core.LosesState, "lose their saved memory", true},
-	{core.StopsHard, "are stopped hard", true},
-	{core.MayStopHard, "may be stopped hard", true},
-	{core.RerunsScript, "run their start scripts and network setup again", true},
-	{core.MovesLive, "move live", false},
-	{core.Boots, "boot", false},
-	{core.BootsOnce, "boot once", false},
-	{core.Wakes, "wake", false},
+	{plan.IsDeleted, "are deleted", true},
+	{plan.LosesData, "lose data", true},
+	{plan.WillLoseData, "will lose data on a schedule", true},
+	{plan.LosesNIC, "lose an address", true},
+	{plan.LosesDisk, "lose a disk", true},
+	{plan.IsRecovered, "are recovered", true},
+	{plan.Restarts, "restart", true},
+	{plan.ShutsDown, "shut down", true},
+	{plan.Pauses, "pause", true},
+	{plan.PausesToMove, "are paused at the end of their moves", true},
+	{plan.LosesState, "lose their saved memory", true},
+	{plan.StopsHard, "are stopped hard", true},
+	{plan.MayStopHard, "may be stopped hard", true},
+	{plan.RerunsScript, "run their start scripts and network setup again", true},
+	{plan.MovesLive, "move live", false},
+	{plan.Boots, "boot", false},
+	{plan.BootsOnce, "boot once", false},
+	{plan.Wakes, "wake", false},
 }
 
 // Totals are a plan's, for people.
-type Totals struct{ core.Totals }
+type Totals struct{ plan.Totals }
 
 // Sentence is a text in its tone.
 type Sentence struct {
@@ -84,7 +86,7 @@ func (t Totals) leftOut() string {
 }
 
 // SavedSummary gives the last line of a saved plan's preview, for a list of them.
-func SavedSummary(saved *core.SavedPlan) string {
+func SavedSummary(saved *history.SavedPlan) string {
 	if saved.Totals == nil {
 		return Safe(saved.Summary)
 	}

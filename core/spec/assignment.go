@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 // attributeForm matches memory, context.ROLE, nic.network and nic[0].security_groups.add.
@@ -78,7 +79,7 @@ func partsIn(t kind.Part, which string) (parts []core.Ref) {
 	if t.By != kind.ByList {
 		separator = "]"
 	}
-	for _, text := range typedList(core.Plain(which), separator) {
+	for _, text := range typedList(value.Plain(which), separator) {
 		part := kind.NameOrIDIn(withIDMarked(text)).Ref(t.Of)
 		parts = append(parts, part)
 	}
@@ -153,7 +154,7 @@ func unknownAttribute(def *kind.Def, text string) *kind.Fault {
 
 // ParseValue gives the value of a Setting for what a command line has after the = sign. There, null removes a value,
 // a number that stands for another object is its id, and plain text for a key that ends in _BASE64 is encoded.
-func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
+func ParseValue(def *kind.Def, field core.Field, text string) value.Value {
 	set, _ := cutSetPart(field)
 	scalar, _ := def.Scalar(field)
 	_, isSet := cmp.Or(def.Inner(set).Type, def.Field(field).Type).(kind.Members)
@@ -163,22 +164,22 @@ func ParseValue(def *kind.Def, field core.Field, text string) core.Value {
 		for i, member := range members {
 			members[i] = withIDMarked(member)
 		}
-		return core.Plain(strings.Join(members, ","))
+		return value.Plain(strings.Join(members, ","))
 	case text == "null":
-		return core.Value{}
+		return value.Value{}
 	case scalar.OrID:
-		return core.Plain(withIDMarked(text))
+		return value.Plain(withIDMarked(text))
 	case field.IsEncoded() && !core.IsEncodedText(text) && !wholeVariable.MatchString(text):
-		return core.Plain(base64.StdEncoding.EncodeToString([]byte(text)))
+		return value.Plain(base64.StdEncoding.EncodeToString([]byte(text)))
 	}
-	return core.Plain(text)
+	return value.Plain(text)
 }
 
 // wholeVariable matches a value that the server fills in, such as $SCRIPT.
 var wholeVariable = regexp.MustCompile(`^\$\w+(\[[^\]]*\])?$`)
 
 // Joined gives the value of an attribute that a command line has twice. It is false unless that is a list.
-func Joined(def *kind.Def, field core.Field, first, second core.Value) (core.Value, bool) {
+func Joined(def *kind.Def, field core.Field, first, second value.Value) (value.Value, bool) {
 	set, _ := cutSetPart(field)
 	separator := ","
 	switch t := cmp.Or(def.Inner(set).Type, def.Field(field).Type).(type) {
@@ -190,5 +191,5 @@ func Joined(def *kind.Def, field core.Field, first, second core.Value) (core.Val
 	default:
 		return second, false
 	}
-	return core.Plain(first.Reveal() + separator + second.Reveal()), true
+	return value.Plain(first.Reveal() + separator + second.Reveal()), true
 }

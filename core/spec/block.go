@@ -9,23 +9,25 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // blockReader reads one block of a kind, by that kind's table.
 type blockReader struct {
 	*decoder
 	def   *kind.Def
-	block core.Block
+	block plan.Block
 	// isUnclear says that a fault leaves it open which object is meant. Looking for it would add a false complaint.
 	isUnclear bool
 	// records holds those of each list, by its name.
-	records map[string][]core.Record
+	records map[string][]value.Record
 }
 
 // object reads the block of one object, or of a fleet. It gives nil if it is unclear what that means.
-func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *core.Block {
-	r := &blockReader{decoder: d, def: def, block: core.Block{Kind: def.Kind, Origin: d.at(written.TypeRange)}}
-	r.records = map[string][]core.Record{}
+func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *plan.Block {
+	r := &blockReader{decoder: d, def: def, block: plan.Block{Kind: def.Kind, Origin: d.at(written.TypeRange)}}
+	r.records = map[string][]value.Record{}
 	isFleet := written.Type == def.Fleet
 	faults := d.failures
 	var hasItsLabel bool
@@ -97,8 +99,8 @@ func (r *blockReader) readName(a attribute) {
 	r.isUnclear = r.isUnclear || !ok
 }
 
-func (r *blockReader) add(field core.Field, value core.Value, origin core.Origin) *core.Setting {
-	r.block.Settings = append(r.block.Settings, core.Setting{Field: field, Value: value, Line: origin.Line})
+func (r *blockReader) add(field core.Field, value value.Value, origin core.Origin) *plan.Setting {
+	r.block.Settings = append(r.block.Settings, plan.Setting{Field: field, Value: value, Line: origin.Line})
 	return &r.block.Settings[len(r.block.Settings)-1]
 }
 
@@ -116,7 +118,7 @@ func (r *blockReader) attribute(field *kind.Field, a attribute) {
 		r.items(section, t, a)
 	case kind.References:
 		for _, named := range r.someOf(a, t.Without) {
-			r.add(core.Field{Section: section, Of: []core.Ref{named.Ref(t.Kind)}}, core.Member, a.origin)
+			r.add(core.Field{Section: section, Of: []core.Ref{named.Ref(t.Kind)}}, value.Member, a.origin)
 		}
 	}
 	if field.Identifies && r.failures > faults {
@@ -144,23 +146,23 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 
 // secret gives a sealed value for one that has a fault: the block still gives one,
 // and that may be what creates its object.
-func (r *blockReader) secret(a attribute) core.Value {
+func (r *blockReader) secret(a attribute) value.Value {
 	marked, ok := r.evaluate(a)
 	if ok && marked.RawEquals(generatedPassword) {
-		return core.Sealed().From(core.Source{Generated: true})
+		return value.Sealed().From(value.Source{Generated: true})
 	}
-	var value core.Value
+	var val value.Value
 	if ok {
-		value, ok = r.textOf(a, marked)
+		val, ok = r.textOf(a, marked)
 	}
-	if ok && value.Reveal() == "" {
+	if ok && val.Reveal() == "" {
 		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).
 			Fix("Leave it out; an existing %s stays in any case.", a.name))
 	}
-	if value.Reveal() == "" {
-		return core.Sealed()
+	if val.Reveal() == "" {
+		return value.Sealed()
 	}
-	return value.Concealed()
+	return val.Concealed()
 }
 
 // secretScalar reads a value that holds a secret, for a type that takes one.
@@ -192,20 +194,20 @@ func (r *blockReader) secretScalar(field core.Field, t kind.Scalar, a attribute)
 var leadingNumber = regexp.MustCompile(`^\d+`)
 
 // parseSecret keeps a value secret. The number with which the text of a map starts, such as a port, stays visible.
-func parseSecret(t kind.Scalar, secret core.Value) (core.Value, *kind.Fault) {
+func parseSecret(t kind.Scalar, secret value.Value) (value.Value, *kind.Fault) {
 	parsed, fault := t.Parse(kind.Typed(secret))
 	if fault != nil || t.MapKeys == nil {
-		return core.Secret(parsed.Reveal()).From(secret.Source()), fault
+		return value.Secret(parsed.Reveal()).From(secret.Source()), fault
 	}
 	number := leadingNumber.FindString(parsed.Reveal())
-	return core.Secret(strings.TrimPrefix(parsed.Reveal(), number)).WithPrefix(number), nil
+	return value.Secret(strings.TrimPrefix(parsed.Reveal(), number)).WithPrefix(number), nil
 }
 
 // texts reads a map, in which null removes a key. For a map with fixed keys, null in its place removes them all.
 func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 	if isNull(a) && t.Keys != nil {
 		for _, key := range t.Keys {
-			r.add(core.Field{Section: section, Key: key}, core.Value{}, a.origin)
+			r.add(core.Field{Section: section, Key: key}, value.Value{}, a.origin)
 		}
 		return
 	}

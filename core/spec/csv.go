@@ -14,6 +14,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/quota"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // sheet reads a table of quotas: one owner a row, one limit a column.
@@ -74,7 +76,7 @@ func next(reader *csv.Reader) (record, error) {
 		return record{}, err
 	}
 	for i, cell := range cells {
-		cells[i] = core.Composed(strings.TrimSpace(cell))
+		cells[i] = value.Composed(strings.TrimSpace(cell))
 	}
 	line, _ := reader.FieldPos(0)
 	return record{line, cells}, nil
@@ -159,7 +161,7 @@ func (s *sheet) readRow(r record, comma rune) {
 			Fix("If a number has a comma in it, put it in quotes or write it with a point."))
 		return
 	}
-	block := core.Block{Origin: origin}
+	block := plan.Block{Origin: origin}
 	for i, cell := range r.cells[:min(len(r.cells), len(s.columns))] {
 		switch c := s.columns[i]; {
 		case cell == "", c.wrong, c.ignored, c.isDownload:
@@ -226,7 +228,7 @@ func hasSplitNumber(cells []string) bool {
 	return false
 }
 
-func (s *sheet) readLimit(block *core.Block, c column, cell, downloaded string) {
+func (s *sheet) readLimit(block *plan.Block, c column, cell, downloaded string) {
 	limit, f := c.limit(cell)
 	if f != nil {
 		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).
@@ -238,7 +240,7 @@ func (s *sheet) readLimit(block *core.Block, c column, cell, downloaded string) 
 		field.Of = append(field.Of, named.Ref(model.LimitedBy[c.family]))
 	}
 	was, _ := c.limit(downloaded) // a cell that was empty has no limit to compare
-	block.Settings = append(block.Settings, core.Setting{
+	block.Settings = append(block.Settings, plan.Setting{
 		Field:      field,
 		Value:      limit,
 		Line:       block.Origin.Line,
@@ -263,20 +265,20 @@ var (
 )
 
 // limit reads a cell, with its number written as in any country.
-func (c column) limit(cell string) (core.Value, *kind.Fault) {
+func (c column) limit(cell string) (value.Value, *kind.Fault) {
 	parse := quota.Limit(c.key).Parse
 	if scientific.MatchString(cell) {
 		// It is parsed here, so 1.024 cannot be taken for a thousand and twenty-four.
 		number := core.ParseNumber(strings.Replace(cell, ",", ".", 1))
 		if c.unit == "" {
-			return parse(kind.Literal{Text: core.Number(number), Form: kind.FormNumber})
+			return parse(kind.Literal{Text: value.Number(number), Form: kind.FormNumber})
 		}
-		return parse(kind.Literal{Text: core.Number(number) + c.unit})
+		return parse(kind.Literal{Text: value.Number(number) + c.unit})
 	}
 	if match := amountForm.FindStringSubmatch(cell); match != nil {
 		number := strings.Replace(match[1], ",", ".", 1)
 		if eitherWay.MatchString(match[1]) {
-			return core.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell,
+			return value.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell,
 				notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
 				Fix("Write it without a separator between thousands, and with fewer than three decimals.")
 		}

@@ -10,6 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // column holds owners' names, or one limit. One with neither has no heading, or a wrong one.
@@ -80,7 +81,7 @@ func columnOf(heading string) (c column, ok bool) {
 		ok = slices.Contains(model.StockLimits[c.family], key) && len(c.of) == 1
 	}
 	isNamed := !slices.ContainsFunc(c.of, func(m core.NameOrID) bool { return m.Name == "" && m.AnyCase })
-	ok = ok && isNamed && (c.unit == "" || model.LimitUnit(key) == core.UnitMB)
+	ok = ok && isNamed && (c.unit == "" || model.LimitUnit(key) == value.UnitMB)
 	if ok {
 		c.key = key
 	}

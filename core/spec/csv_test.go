@@ -12,6 +12,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/model"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // table gives a file's limits on one line, or its first fault.
@@ -106,7 +107,7 @@ func TestADownloadedTableHoldsNoFormulaAndReadsBack(t *testing.T) {
 		draft.Put(spec.Setting{
 			Object: core.Ref{Kind: model.KindUserQuotas, ID: core.ID(id), Name: name},
 			Field:  core.Field{Section: model.FamilyVM, Key: "pci_dev"},
-			Value:  core.Plain("1"),
+			Value:  value.Plain("1"),
 		})
 		want = append(want, name+": pci_dev=1")
 	}

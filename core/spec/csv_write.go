@@ -10,6 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kinds"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 var (
@@ -60,11 +61,11 @@ func HasTable(of core.Kind) bool {
 }
 
 // CSV gives a request's quotas of one kind as a table that Load reads, and in which a spreadsheet finds no formula.
-func CSV(request core.Request, of core.Kind) []byte { return quotaTable(quotaRows(request, of)) }
+func CSV(request plan.Request, of core.Kind) []byte { return quotaTable(quotaRows(request, of)) }
 
 // CSVToEdit is CSV for a file that is edited and given back later. A further column repeats each row, so that a plan
 // can tell the cells that were edited from the limits that others have changed meanwhile. Another has the omissions.
-func CSVToEdit(request core.Request, of core.Kind, omissions []string) []byte {
+func CSVToEdit(request plan.Request, of core.Kind, omissions []string) []byte {
 	headings, rows := quotaRows(request, of)
 	for _, row := range rows {
 		pairs := []string{headings[0] + "=" + nameIn(row[headings[0]])}
@@ -86,7 +87,7 @@ func CSVToEdit(request core.Request, of core.Kind, omissions []string) []byte {
 }
 
 // quotaRows gives each row's cells by their headings.
-func quotaRows(request core.Request, of core.Kind) (headings []string, rows []map[string]string) {
+func quotaRows(request plan.Request, of core.Kind) (headings []string, rows []map[string]string) {
 	headings = []string{of.Noun()}
 	for _, key := range model.StockLimits[model.FamilyVM] {
 		headings = append(headings, string(key))

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kinds"
+	"oneplan/core/value"
 )
 
 // Setting is one thing that a form has staged. Its Value is as a person types it, such as "4GB"; an absent one is null.
@@ -13,7 +14,7 @@ import (
 type Setting struct {
 	Object core.Ref
 	Field  core.Field
-	Value  core.Value
+	Value  value.Value
 	// InBulk says that it was staged for several objects at once. It then holds as in a fleet's block.
 	InBulk bool
 	// IsOfCreation says that a form for new objects has staged it.
@@ -118,12 +119,12 @@ func (d *Draft) Drop(object core.Ref, field core.Field) {
 }
 
 // Get gives the value that is set for a field.
-func (d *Draft) Get(object core.Ref, field core.Field) (core.Value, bool) {
+func (d *Draft) Get(object core.Ref, field core.Field) (value.Value, bool) {
 	settings := d.Of(object)
 	if at := indexOf(settings, field); at >= 0 {
 		return settings[at].Value, true
 	}
-	return core.Value{}, false
+	return value.Value{}, false
 }
 
 // Of gives an object's settings, which must not be changed.

@@ -7,17 +7,18 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 )
 
 // Request gives what the draft asks for, or its faults. Each object that has an id is followed by it.
-func (d *Draft) Request() (request core.Request, faults []core.Finding) {
-	origin := core.Origin{Source: cmp.Or(d.Source, core.StagedSource)}
+func (d *Draft) Request() (request plan.Request, faults []core.Finding) {
+	origin := core.Origin{Source: cmp.Or(d.Source, plan.StagedSource)}
 	report := func(fault *kind.Fault) {
 		if fault != nil {
 			faults = append(faults, fault.Finding(core.CodeInvalidSpec, origin))
 		}
 	}
-	var fleets []core.Block
+	var fleets []plan.Block
 	size := 0
 	for _, key := range d.order {
 		settings := d.settings[key]
@@ -35,7 +36,7 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 				report(typed.takeStaged(setting))
 			}
 		}
-		block := core.Block{Kind: object.Kind, Name: object.Name, Origin: origin, Chosen: &object.ID}
+		block := plan.Block{Kind: object.Kind, Name: object.Name, Origin: origin, Chosen: &object.ID}
 		if object.ID == core.NoID && !object.Kind.IsSingle() {
 			block.Chosen = nil
 		}
@@ -53,20 +54,20 @@ func (d *Draft) Request() (request core.Request, faults []core.Finding) {
 	if size > MaxFileSize {
 		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).
 			Fix("Stage them for fewer objects at a time.")
-		return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, origin)}
+		return plan.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, origin)}
 	}
 	request.Blocks = append(request.Blocks, fleets...)
 	return request, faults
 }
 
 // joinFleet adds a setting's object to the fleet that has this very setting, or to a new one.
-func joinFleet(fleets []core.Block, setting Setting, origin core.Origin) []core.Block {
+func joinFleet(fleets []plan.Block, setting Setting, origin core.Origin) []plan.Block {
 	scalar, _ := kinds.Of(setting.Object.Kind).Scalar(setting.Field)
 	setting.Value, _ = scalar.Parse(kind.Typed(setting.Value)) // it has been checked as it was staged
 	name := "staged " + setting.Value.Reveal()
-	at := slices.IndexFunc(fleets, func(fleet core.Block) bool { return fleet.Name == name })
+	at := slices.IndexFunc(fleets, func(fleet plan.Block) bool { return fleet.Name == name })
 	if at < 0 {
-		fleet := core.Block{
+		fleet := plan.Block{
 			Kind:   setting.Object.Kind,
 			Name:   name,
 			Origin: origin,

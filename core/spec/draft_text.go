@@ -9,15 +9,17 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // ErrDoneOnce refuses to write as a spec what no spec can state.
 var ErrDoneOnce = errors.New("a spec cannot state what is done once, such as a restart or a revert")
 
 // CheckStatable refuses a request that has a command in it.
-func CheckStatable(request core.Request) error {
+func CheckStatable(request plan.Request) error {
 	for _, block := range request.Blocks {
-		isCommand := func(s core.Setting) bool { return kinds.Of(block.Kind).Field(s.Field).Command }
+		isCommand := func(s plan.Setting) bool { return kinds.Of(block.Kind).Field(s.Field).Command }
 		if slices.ContainsFunc(kind.WithNewName(block).Settings, isCommand) {
 			return ErrDoneOnce
 		}
@@ -35,7 +37,7 @@ func (d *Draft) concealed() *Draft {
 		settings = masked(settings)
 		for i, setting := range settings {
 			if setting.Value.IsSecret() && !setting.Value.IsWhollySecret() {
-				settings[i].Value = core.Secret(core.Composed(core.AsStored(setting.Value.Reveal())))
+				settings[i].Value = value.Secret(value.Composed(value.AsStored(setting.Value.Reveal())))
 			}
 		}
 		concealed.settings[key] = settings
@@ -55,7 +57,7 @@ func (d *Draft) HCL() ([]byte, error) {
 			request.Blocks[i] = def.BlockNamed(block)
 		}
 	}
-	isEmpty := func(block core.Block) bool { return len(block.Settings) == 0 && block.Chosen != nil }
+	isEmpty := func(block plan.Block) bool { return len(block.Settings) == 0 && block.Chosen != nil }
 	request.Blocks = slices.DeleteFunc(request.Blocks, isEmpty)
 	return HCL(request), CheckStatable(request)
 }

@@ -16,6 +16,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/secret"
+	"oneplan/core/value"
 )
 
 // evaluate gives an attribute's value, which is marked if it is a secret. One that is unknown is no fault here:
@@ -212,52 +213,52 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 }
 
 // text reads a value that may be a secret.
-func (d *decoder) text(a attribute) (core.Value, bool) {
+func (d *decoder) text(a attribute) (value.Value, bool) {
 	marked, ok := d.evaluate(a)
 	if !ok {
-		return core.Value{}, false
+		return value.Value{}, false
 	}
 	return d.textOf(a, marked)
 }
 
-func (d *decoder) textOf(a attribute, marked cty.Value) (core.Value, bool) {
-	value, marks := marked.UnmarkDeep()
+func (d *decoder) textOf(a attribute, marked cty.Value) (value.Value, bool) {
+	val, marks := marked.UnmarkDeep()
 	if marks.Has(generatedMark{}) {
 		d.invalid(a.origin, misplacedPassword(a))
-		return core.Value{}, false
+		return value.Value{}, false
 	}
-	if value.IsNull() {
-		return core.Value{}, true
+	if val.IsNull() {
+		return value.Value{}, true
 	}
-	converted, err := convert.Convert(value, cty.String)
+	converted, err := convert.Convert(val, cty.String)
 	if err != nil {
 		d.invalid(a.origin, kind.Faultf("%s must be a text, a number or null.", a.name).
 			Fix(`To store a list, use join("\n", [...]).`))
-		return core.Value{}, false
+		return value.Value{}, false
 	}
 	text := converted.AsString()
 	// 1.10 and 007 mean their digits here, not the numbers 1.1 and 7.
 	_, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr)
-	if isLiteral && value.Type() == cty.Number && !a.expr.Range().Empty() {
+	if isLiteral && val.Type() == cty.Number && !a.expr.Range().Empty() {
 		text = string(a.expr.Range().SliceBytes(d.source))
 	}
 	if len(marks) > 0 {
 		if cause := core.NotExact(text); !cause.IsZero() {
 			d.invalid(a.origin, kind.Faultf("%s is a secret that %s.", a.name, cause).
 				Fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
-			return core.Value{}, false
+			return value.Value{}, false
 		}
-		return core.Secret(text).From(d.sourceOf(a.expr)), true
+		return value.Secret(text).From(d.sourceOf(a.expr)), true
 	}
-	return core.Plain(text), true
+	return value.Plain(text), true
 }
 
 // sourceOf recognises env("X") and var.x, also within base64encode: the secrets that can be read again later.
-func (d *decoder) sourceOf(expr hclsyntax.Expression) core.Source {
+func (d *decoder) sourceOf(expr hclsyntax.Expression) value.Source {
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		if len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
-			return core.Source{Env: core.VariablePrefix + secondName(e.Traversal)}
+			return value.Source{Env: value.VariablePrefix + secondName(e.Traversal)}
 		}
 	case *hclsyntax.ParenthesesExpr:
 		return d.sourceOf(e.Expression)
@@ -268,14 +269,14 @@ func (d *decoder) sourceOf(expr hclsyntax.Expression) core.Source {
 			break
 		}
 		if name, _ := e.Args[0].Value(nil); e.Name == "env" && name.IsKnown() && name.Type() == cty.String {
-			return core.Source{Env: name.AsString()}
+			return value.Source{Env: name.AsString()}
 		}
 		switch inner := d.sourceOf(e.Args[0]); {
 		case e.Name == "sensitive":
 			return inner
 		case e.Name == "base64encode" && inner.Env != "" && !inner.Base64:
-			return core.Source{Env: inner.Env, Base64: true}
+			return value.Source{Env: inner.Env, Base64: true}
 		}
 	}
-	return core.Source{}
+	return value.Source{}
 }

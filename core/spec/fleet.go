@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 )
 
 func (r *blockReader) addFleetSchema(s schema) {
@@ -109,11 +110,11 @@ func (d *decoder) tagValues(a attribute) (values []string) {
 		items = list.Exprs
 	}
 	for _, item := range items {
-		value, ok := d.text(attribute{a.name, item, a.origin})
-		if ok && (value.IsAbsent() || value.IsSecret()) {
+		val, ok := d.text(attribute{a.name, item, a.origin})
+		if ok && (val.IsAbsent() || val.IsSecret()) {
 			d.invalid(a.origin, kind.Faultf("%s cannot be null or a secret.", a.name).Fix("Give the tag's value."))
 		} else if ok {
-			values = append(values, core.AsStored(value.Reveal()))
+			values = append(values, value.AsStored(val.Reveal()))
 		}
 	}
 	return values

@@ -14,6 +14,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 	"oneplan/internal/textfile"
 )
 
@@ -142,7 +143,7 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).
 			Fix("Export it before running this.")
 	}
-	if core.Composed(text) != text {
+	if value.Composed(text) != text {
 		return cty.NilVal, kind.Faultf("the environment variable %s %s.", name, core.NotExact(text)).
 			Fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
 	}

@@ -12,25 +12,27 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // literalOf gives an evaluated value as the types of the tables take it.
-func literalOf(value cty.Value) kind.Literal {
+func literalOf(val cty.Value) kind.Literal {
 	switch {
-	case value.IsNull():
+	case val.IsNull():
 		return kind.Literal{Form: kind.FormNull}
-	case value.Type() == cty.String:
-		return kind.Literal{Text: strings.TrimSpace(value.AsString())}
-	case value.Type() == cty.Bool:
-		return kind.Literal{Text: strconv.FormatBool(value.True()), Form: kind.FormBool}
-	case value.Type() == cty.Number:
-		n, _ := value.AsBigFloat().Float64()
-		return kind.Literal{Text: core.Number(n), Form: kind.FormNumber}
+	case val.Type() == cty.String:
+		return kind.Literal{Text: strings.TrimSpace(val.AsString())}
+	case val.Type() == cty.Bool:
+		return kind.Literal{Text: strconv.FormatBool(val.True()), Form: kind.FormBool}
+	case val.Type() == cty.Number:
+		n, _ := val.AsBigFloat().Float64()
+		return kind.Literal{Text: value.Number(n), Form: kind.FormNumber}
 	}
 	return kind.Literal{Form: kind.FormOther}
 }
 
-func (d *decoder) parse(a attribute, t kind.Scalar, literal kind.Literal) (core.Value, bool) {
+func (d *decoder) parse(a attribute, t kind.Scalar, literal kind.Literal) (value.Value, bool) {
 	value, fault := t.Parse(literal)
 	if fault != nil {
 		d.invalid(a.origin, fault.Of(a.name))
@@ -39,30 +41,30 @@ func (d *decoder) parse(a attribute, t kind.Scalar, literal kind.Literal) (core.
 }
 
 // value reads an attribute that is no secret.
-func (d *decoder) value(a attribute, t kind.Scalar) (core.Value, bool) {
-	value, ok := d.public(a)
+func (d *decoder) value(a attribute, t kind.Scalar) (value.Value, bool) {
+	val, ok := d.public(a)
 	if !ok {
-		return core.Value{}, false
+		return value.Value{}, false
 	}
-	return d.parse(a, t, literalOf(value))
+	return d.parse(a, t, literalOf(val))
 }
 
 // literal reads an attribute of a block.
 func (d *decoder) literal(a attribute, t kind.Scalar) (_ kind.Literal, isGiven bool) {
-	value, ok := d.public(a)
+	val, ok := d.public(a)
 	switch {
 	case !ok:
 		return kind.Literal{}, false
-	case t.MapKeys != nil && isMap(value):
-		return d.mapLiteral(a, t.MapKeys, func(entry attribute) (core.Value, bool) { return d.value(entry, anyText) })
-	case t.IsList && isList(value):
+	case t.MapKeys != nil && isMap(val):
+		return d.mapLiteral(a, t.MapKeys, func(entry attribute) (value.Value, bool) { return d.value(entry, anyText) })
+	case t.IsList && isList(val):
 		return kind.Literal{Text: strings.Join(d.each(a, anyText), ",")}, true
 	}
-	return literalOf(value), true
+	return literalOf(val), true
 }
 
 func (d *decoder) mapLiteral(
-	a attribute, keys []string, read func(attribute) (core.Value, bool),
+	a attribute, keys []string, read func(attribute) (value.Value, bool),
 ) (_ kind.Literal, isGiven bool) {
 	texts := make([]string, len(keys))
 	for _, entry := range d.givenEntries(a, keys[0]+" = ...") {
@@ -120,7 +122,7 @@ func (d *decoder) namesOrIDs(a attribute) (all []core.NameOrID) {
 		literal := literalOf(written)
 		if parsed, ok := d.parse(item, kind.NameOrIDOf(""), literal); ok {
 			wish := kind.Wish{
-				Setting: core.Setting{Value: parsed, IsID: literal.Form == kind.FormNumber},
+				Setting: plan.Setting{Value: parsed, IsID: literal.Form == kind.FormNumber},
 				Origin:  a.origin,
 			}
 			all = append(all, wish.Names())

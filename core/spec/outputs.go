@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -35,7 +36,7 @@ type output struct {
 type usedBlock struct {
 	isKeyed, isCounted bool
 	keys               []cty.Value
-	objects            []core.OutputObject
+	objects            []plan.OutputObject
 	// isMet says that there is such a block, isUnknown that it could not be read whole, and isUnclear that several
 	// blocks have the label and mean different objects.
 	isMet, isUnknown, isUnclear bool
@@ -89,7 +90,7 @@ func (o *outputs) watch(written *hclsyntax.Block, isKeyed, isCounted bool) *used
 }
 
 // add takes the block that was read for a key. block is nil if it has a fault.
-func (u *usedBlock) add(key cty.Value, block *core.Block) {
+func (u *usedBlock) add(key cty.Value, block *plan.Block) {
 	if u == nil {
 		return
 	}
@@ -97,7 +98,7 @@ func (u *usedBlock) add(key cty.Value, block *core.Block) {
 		u.isUnknown = true
 		return
 	}
-	object := core.OutputObject{
+	object := plan.OutputObject{
 		Kind:  block.Kind,
 		Name:  block.Name,
 		Owner: block.Get(core.KeyOwner).Value.Reveal(),
@@ -132,7 +133,7 @@ func (l *loading) valueOf(u *usedBlock) cty.Value {
 	for i, object := range u.objects {
 		attributes := map[string]cty.Value{}
 		for _, key := range kinds.Of(object.Kind).OutputKeys() {
-			attributes[string(key)] = cty.StringVal(core.Placeholder(len(l.request.Outputs.Objects), key))
+			attributes[string(key)] = cty.StringVal(plan.Placeholder(len(l.request.Outputs.Objects), key))
 		}
 		attributes[string(core.KeyName)] = cty.StringVal(object.Name)
 		l.request.Outputs.Objects = append(l.request.Outputs.Objects, object)
@@ -201,7 +202,7 @@ func (o output) read(a attribute) {
 		return
 	}
 	if d.request.Outputs.Values == nil {
-		d.request.Outputs.Values = core.OutputValues{}
+		d.request.Outputs.Values = plan.OutputValues{}
 	}
 	d.request.Outputs.Values[o.name] = encoded
 }
@@ -270,7 +271,7 @@ func refusingPlaceholders(plain function.Function) function.Function {
 		Type:     plain.ReturnTypeForValues,
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			for _, value := range cty.DeepValues(cty.TupleVal(args)) {
-				if text, isText := textIn(value); isText && strings.Contains(text, core.PlaceholderStart) {
+				if text, isText := textIn(value); isText && strings.Contains(text, plan.PlaceholderStart) {
 					return cty.NilVal, kind.Faultf(
 						"what an object has is known only after the run, so it can only be shown.").
 						Fix("Put it into a text, a list or a map as it is.")

@@ -7,12 +7,14 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // part reads a block within a block.
 func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
-	isOfSection := func(setting core.Setting) bool { return setting.Field.Section == section }
+	isOfSection := func(setting plan.Setting) bool { return setting.Field.Section == section }
 	if t.By == kind.Once && slices.ContainsFunc(r.block.Settings, isOfSection) {
 		r.invalid(origin, kind.Faultf("the block has a %s already.", section).Fix("Put all that they say into one."))
 		return
@@ -26,7 +28,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	if !t.IsLabelled {
 		r.noLabel(written)
 	} else if name, isNamed := r.label(written); isNamed {
-		r.add(core.Field{Section: section, Key: t.Keys[0]}, core.Plain(core.Composed(name)), origin)
+		r.add(core.Field{Section: section, Key: t.Keys[0]}, value.Plain(value.Composed(name)), origin)
 		delete(s.attributes, string(t.Keys[0]))
 	}
 	r.walk(written.Body, s)
@@ -38,9 +40,9 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	}
 	if t.By == kind.ByKeys && given == 1 && len(own) == 0 {
 		// A request knows a part only by a setting, and complete would remove one that it does not know.
-		own = []core.Setting{{
+		own = []plan.Setting{{
 			Field: core.Field{Section: section, Key: core.KeyDelete},
-			Value: core.Bool(false),
+			Value: value.Bool(false),
 			Line:  origin.Line,
 		}}
 	}
@@ -85,7 +87,7 @@ func (r *blockReader) partSchema(section core.Section, t kind.Part) schema {
 
 // labelOfPart gives what stands for a part that has no id, or nil if it has a fault.
 func (r *blockReader) labelOfPart(
-	section core.Section, t kind.Part, own []core.Setting, origin core.Origin,
+	section core.Section, t kind.Part, own []plan.Setting, origin core.Origin,
 ) []core.Ref {
 	part := core.Field{Section: section, Of: []core.Ref{{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}}}
 	keys := t.FoundBy()
@@ -93,7 +95,7 @@ func (r *blockReader) labelOfPart(
 	case part.Of[0].Name == "":
 		r.invalid(origin, kind.Faultf("this %s block must say which %s it means.", section, t.Of.Noun()).
 			Fix("Give its %s.", keys))
-	case slices.ContainsFunc(r.block.Settings, func(s core.Setting) bool { return s.Field.IsIn(part) }):
+	case slices.ContainsFunc(r.block.Settings, func(s plan.Setting) bool { return s.Field.IsIn(part) }):
 		r.invalid(origin, kind.Faultf("the block has the %s %q already.", section, part.Of[0].Name).
 			Fix("Put all that they say into one. If two are meant, tell them apart by %s.", keys))
 	default:
@@ -105,7 +107,7 @@ func (r *blockReader) labelOfPart(
 // partAsMap reads a part that is written as an attribute.
 func (r *blockReader) partAsMap(section core.Section, t kind.Part, a attribute) {
 	if isNull(a) {
-		r.add(core.Field{Section: section, Key: core.Key(t.Fields[0].Name)}, core.Value{}, a.origin)
+		r.add(core.Field{Section: section, Key: core.Key(t.Fields[0].Name)}, value.Value{}, a.origin)
 		return
 	}
 	s := r.partSchema(section, t)
@@ -155,7 +157,7 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, of *[]core.Ref, g
 func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
 	faults := r.failures
-	record := core.Record{}
+	record := value.Record{}
 	s := newSchema("a " + written.Type + " block")
 	s.leavesOutNulls = true
 	for _, inner := range t.Fields {
@@ -176,7 +178,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 		return
 	}
 	if !r.block.Get(core.Key(field.Name)).Given {
-		r.add(field.Address(), core.Value{}, origin)
+		r.add(field.Address(), value.Value{}, origin)
 	}
 	// A block whose values are all computed nulls is incomplete. It does not empty the list.
 	if len(written.Body.Attributes) == 0 {
@@ -194,7 +196,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 func (r *blockReader) closeRecords() {
 	for i, setting := range r.block.Settings {
 		if records := r.records[string(setting.Field.Key)]; records != nil && setting.Field.Section == "" {
-			r.block.Settings[i].Value = core.Records(records)
+			r.block.Settings[i].Value = value.Records(records)
 		}
 	}
 }

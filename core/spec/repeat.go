@@ -16,6 +16,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
 // The attributes that make several blocks of one.
@@ -89,7 +90,7 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 		items = []item{unknownItem}
 	}
 	label := strings.Join(append([]string{written.Type}, written.Labels...), ".")
-	var previous *core.Block
+	var previous *plan.Block
 	d.repeat(origin, items, func(i item) {
 		name := "each"
 		value := i.object()

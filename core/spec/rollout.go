@@ -11,6 +11,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // onFailureStop is the default.
@@ -23,18 +25,18 @@ var RolloutFields = []kind.Field{
 	{Name: "pause", Type: kind.TimeOrZero, Doc: "between batches, as in 30s"},
 	{Name: "max_failures", Type: kind.Whole(0), Doc: "it goes on through so many"},
 	{Name: "confirm_canary", Type: kind.Boolean, Doc: "true waits for a person after the canaries"},
-	{Name: "on_failure", Type: kind.OneOf(onFailureStop, core.OnFailureUndo), Doc: "stop, or undo what it has changed"},
+	{Name: "on_failure", Type: kind.OneOf(onFailureStop, plan.OnFailureUndo), Doc: "stop, or undo what it has changed"},
 	{Name: "revert_to", Type: kind.Word, Doc: "a snapshot of this plan, for the undo"},
 }
 
 // RolloutOf gives the rollout that has those values of RolloutFields.
-func RolloutOf(values core.Record) core.Rollout {
+func RolloutOf(values value.Record) plan.Rollout {
 	count := func(key core.Key) int { return int(core.ParseNumber(values[key])) }
 	pause, _ := time.ParseDuration(values["pause"]) // one that is not given has no text
-	return core.Rollout{
+	return plan.Rollout{
 		Canary:        count("canary"),
 		Batch:         count("batch"),
-		Pause:         core.Duration(pause),
+		Pause:         value.Duration(pause),
 		MaxFailures:   count("max_failures"),
 		ConfirmCanary: values["confirm_canary"] == "true",
 		OnFailure:     strings.TrimPrefix(values["on_failure"], onFailureStop),
@@ -43,7 +45,7 @@ func RolloutOf(values core.Record) core.Rollout {
 }
 
 // CheckRollout says what is wrong with a rollout as a whole, or gives nil.
-func CheckRollout(rollout core.Rollout) *kind.Fault {
+func CheckRollout(rollout plan.Rollout) *kind.Fault {
 	switch {
 	case rollout.RevertTo != "" && !rollout.Undoes():
 		return kind.Faultf("revert_to is a part of the undo.").Fix(`Give on_failure = "undo" too.`)
@@ -54,8 +56,8 @@ func CheckRollout(rollout core.Rollout) *kind.Fault {
 }
 
 // RolloutValues is the reverse of RolloutOf. It leaves out what is 0.
-func RolloutValues(rollout core.Rollout) core.Record {
-	values := core.Record{
+func RolloutValues(rollout plan.Rollout) value.Record {
+	values := value.Record{
 		"canary":         strconv.Itoa(rollout.Canary),
 		"batch":          strconv.Itoa(rollout.Batch),
 		"pause":          rollout.Pause.String(),
@@ -70,8 +72,8 @@ func RolloutValues(rollout core.Rollout) core.Record {
 	return values
 }
 
-func (d *decoder) rollout(written *hclsyntax.Block) core.Wish[core.Rollout] {
-	values := core.Record{}
+func (d *decoder) rollout(written *hclsyntax.Block) core.Wish[plan.Rollout] {
+	values := value.Record{}
 	s := newSchema("a rollout block")
 	s.leavesOutNulls = true
 	for _, field := range RolloutFields {

@@ -11,6 +11,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The parts of a set.
@@ -60,24 +62,24 @@ func (r *blockReader) members(set core.Field, t kind.Members, a attribute) {
 	})
 }
 
-func memberSettings(set core.Field, t kind.Members, key core.Key, members []core.NameOrID) (settings []core.Setting) {
+func memberSettings(set core.Field, t kind.Members, key core.Key, members []core.NameOrID) (settings []plan.Setting) {
 	if key == KeyOnly {
-		return []core.Setting{{Field: set, Value: kind.OnlyMembers(members)}}
+		return []plan.Setting{{Field: set, Value: kind.OnlyMembers(members)}}
 	}
 	for _, named := range members {
-		settings = append(settings, core.Setting{
+		settings = append(settings, plan.Setting{
 			Field: set.Member(named.Ref(t.Kind)),
-			Value: core.Membership(key == KeyAdd),
+			Value: value.Membership(key == KeyAdd),
 		})
 	}
 	return settings
 }
 
-var anyText = kind.Scalar{Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+var anyText = kind.Scalar{Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 	if literal.Form == kind.FormNull || literal.Form == kind.FormOther {
-		return core.Value{}, kind.CannotBe(literal).Fix("Give a list of texts.")
+		return value.Value{}, kind.CannotBe(literal).Fix("Give a list of texts.")
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }}
 
 func (r *blockReader) items(section core.Section, t kind.Items, a attribute) {
@@ -113,15 +115,15 @@ func (r *blockReader) items(section core.Section, t kind.Items, a attribute) {
 type itemSet struct {
 	section core.Section
 	t       kind.Items
-	byKey   map[core.Key]core.Setting
+	byKey   map[core.Key]plan.Setting
 }
 
 func newItemSet(section core.Section, t kind.Items) *itemSet {
-	return &itemSet{section, t, map[core.Key]core.Setting{}}
+	return &itemSet{section, t, map[core.Key]plan.Setting{}}
 }
 
-func (s *itemSet) put(key core.Key, value core.Value, line int) {
-	s.byKey[key] = core.Setting{Field: core.Field{Section: s.section, Key: key}, Value: value, Line: line}
+func (s *itemSet) put(key core.Key, value value.Value, line int) {
+	s.byKey[key] = plan.Setting{Field: core.Field{Section: s.section, Key: key}, Value: value, Line: line}
 }
 
 // read gives the items that the texts stand for. part is the one that they are given in.
@@ -137,8 +139,8 @@ func (s *itemSet) read(part core.Key, texts []string, areWhole bool) (map[core.K
 	return all, nil
 }
 
-func (s *itemSet) joined(items map[core.Key]string) core.Value {
-	return core.Plain(strings.Join(slices.Sorted(maps.Values(items)), s.t.Separator))
+func (s *itemSet) joined(items map[core.Key]string) value.Value {
+	return value.Plain(strings.Join(slices.Sorted(maps.Values(items)), s.t.Separator))
 }
 
 // take is for add, remove and only.
@@ -158,7 +160,7 @@ func (s *itemSet) take(part core.Key, texts []string, line int) (core.Code, *kin
 		if part == KeyRemove {
 			item = ""
 		}
-		s.put(key, core.Optional(item), line)
+		s.put(key, value.Optional(item), line)
 	}
 	return "", nil
 }
@@ -172,7 +174,7 @@ func (s *itemSet) replace(old, with string, line int) *kind.Fault {
 	return cmp.Or(badOld, badNew)
 }
 
-func (s *itemSet) settings() (all []core.Setting) {
+func (s *itemSet) settings() (all []plan.Setting) {
 	for _, setting := range core.Sorted(s.byKey) {
 		all = append(all, setting)
 	}

@@ -15,6 +15,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
 	"oneplan/internal/textfile"
 )
 
@@ -47,7 +48,7 @@ type Access struct {
 // loading is the reading of all files of one plan.
 type loading struct {
 	access  Access
-	request core.Request
+	request plan.Request
 	counts  counts
 	// globals has the variables and the locals.
 	globals   *hcl.EvalContext
@@ -65,7 +66,7 @@ type loading struct {
 
 // Load reads the files. With findings, the request holds what could be understood. An expression can ask
 // for any amount of memory and time, so files from people go through package specworker.
-func Load(files []File, access Access) (core.Request, []core.Finding) {
+func Load(files []File, access Access) (plan.Request, []core.Finding) {
 	l := &loading{
 		access:    access,
 		globals:   &hcl.EvalContext{},

@@ -11,6 +11,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var access = Access{
@@ -27,11 +29,11 @@ var access = Access{
 	},
 }
 
-func load(text string) (core.Request, []core.Finding) {
+func load(text string) (plan.Request, []core.Finding) {
 	return Load([]File{{Name: "specs/a.hcl", Data: []byte(text)}}, access)
 }
 
-func mustLoad(t *testing.T, text string) core.Request {
+func mustLoad(t *testing.T, text string) plan.Request {
 	t.Helper()
 	request, findings := load(text)
 	if len(findings) > 0 {
@@ -41,8 +43,8 @@ func mustLoad(t *testing.T, text string) core.Request {
 }
 
 // settingsOf gives a block's values by the names of their fields.
-func settingsOf(block core.Block) map[string]core.Value {
-	values := map[string]core.Value{}
+func settingsOf(block plan.Block) map[string]value.Value {
+	values := map[string]value.Value{}
 	for _, setting := range block.Settings {
 		values[setting.Field.String()] = setting.Value
 	}
@@ -52,7 +54,7 @@ func settingsOf(block core.Block) map[string]core.Value {
 func inVM(line string) string { return "vm \"web\" {\n" + line + "\n}" }
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]core.MB{
+	for text, want := range map[string]value.MB{
 		`512`:      512,
 		`"512"`:    512,
 		`"512M"`:   512,
@@ -70,27 +72,27 @@ func TestSizes(t *testing.T) {
 }
 
 func TestTexts(t *testing.T) {
-	for text, want := range map[string]core.Value{
-		`"x"`:                                   core.Plain("x"),
-		`""`:                                    core.Plain(""),
+	for text, want := range map[string]value.Value{
+		`"x"`:                                   value.Plain("x"),
+		`""`:                                    value.Plain(""),
 		`null`:                                  {},
-		`1.10`:                                  core.Plain("1.10"),
-		`007`:                                   core.Plain("007"),
-		`true`:                                  core.Plain("true"),
-		`file("boot.sh")`:                       core.Plain("a\nb\n"),
-		`filebase64("logo.png")`:                core.Plain("iVBOR/8="),
-		`join(",", sort(["b", "a"]))`:           core.Plain("a,b"),
-		`env("PW")`:                             core.Secret("s3cret").From(core.Source{Env: "PW"}),
-		`sensitive("x")`:                        core.Secret("x"),
-		`base64encode(env("PW"))`:               core.Secret("czNjcmV0").From(core.Source{Env: "PW", Base64: true}),
-		`"${env("PW")}"`:                        core.Secret("s3cret").From(core.Source{Env: "PW"}),
-		`base64encode(base64encode(env("PW")))`: core.Secret("Y3pOamNtVjA="),
-		`"a${upper(env("PW"))}"`:                core.Secret("aS3CRET"),
-		`join("", ["a", env("PW")])`:            core.Secret("as3cret"),
-		`format("%s!", env("PW"))`:              core.Secret("s3cret!"),
-		`env("PW") == "x" ? "a" : "b"`:          core.Secret("b"),
-		`jsonencode({ a = env("PW") })`:         core.Secret(`{"a":"s3cret"}`),
-		`lookup({ a = env("PW") }, "a", "")`:    core.Secret("s3cret"),
+		`1.10`:                                  value.Plain("1.10"),
+		`007`:                                   value.Plain("007"),
+		`true`:                                  value.Plain("true"),
+		`file("boot.sh")`:                       value.Plain("a\nb\n"),
+		`filebase64("logo.png")`:                value.Plain("iVBOR/8="),
+		`join(",", sort(["b", "a"]))`:           value.Plain("a,b"),
+		`env("PW")`:                             value.Secret("s3cret").From(value.Source{Env: "PW"}),
+		`sensitive("x")`:                        value.Secret("x"),
+		`base64encode(env("PW"))`:               value.Secret("czNjcmV0").From(value.Source{Env: "PW", Base64: true}),
+		`"${env("PW")}"`:                        value.Secret("s3cret").From(value.Source{Env: "PW"}),
+		`base64encode(base64encode(env("PW")))`: value.Secret("Y3pOamNtVjA="),
+		`"a${upper(env("PW"))}"`:                value.Secret("aS3CRET"),
+		`join("", ["a", env("PW")])`:            value.Secret("as3cret"),
+		`format("%s!", env("PW"))`:              value.Secret("s3cret!"),
+		`env("PW") == "x" ? "a" : "b"`:          value.Secret("b"),
+		`jsonencode({ a = env("PW") })`:         value.Secret(`{"a":"s3cret"}`),
+		`lookup({ a = env("PW") }, "a", "")`:    value.Secret("s3cret"),
 	} {
 		got, given := settingsOf(mustLoad(t, inVM("context = { key = "+text+" }")).Blocks[0])["context.KEY"]
 		if !given || got != want {
@@ -105,7 +107,7 @@ func TestComputedMapsKeepTheirSecrets(t *testing.T) {
 	a := vm["context.A"]
 	b := vm["context.B"]
 	c := vm["tags.C"]
-	if a != core.Plain("1") || b != core.Secret("s3cret") || c != core.Secret("x") {
+	if a != value.Plain("1") || b != value.Secret("s3cret") || c != value.Secret("x") {
 		t.Errorf("got %#v, %#v and %#v", a, b, c)
 	}
 }
@@ -300,7 +302,7 @@ func TestALargeFileReadsLikeItsBlocks(t *testing.T) {
 		if len(request.Blocks) != count+1 || len(findings) != 1 || findings[0].Origin.Line != count*lines+2 {
 			t.Fatalf("%s: %d VMs of %d, %.300v", name, len(request.Blocks), count+1, findings)
 		}
-		if got := settingsOf(request.Blocks[count-1])["tags.A"]; got != core.Plain("1.10") {
+		if got := settingsOf(request.Blocks[count-1])["tags.A"]; got != value.Plain("1.10") {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}

@@ -7,12 +7,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // typedBlock turns what was typed for one object, in a form or on a command line, into the settings of a block.
 type typedBlock struct {
 	def      *kind.Def
-	settings []core.Setting
+	settings []plan.Setting
 	sets     map[core.Section]*itemSet
 	// isNew says that a form for new objects has asked for it.
 	isNew bool
@@ -51,20 +53,20 @@ func LineOf(def *kind.Def, field core.Field) *kind.Field {
 	return def.Field(field)
 }
 
-func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
-	setting := core.Setting{Field: field, Value: value}
+func (b *typedBlock) take(field core.Field, val value.Value) *kind.Fault {
+	setting := plan.Setting{Field: field, Value: val}
 	set, part := cutSetPart(field)
 	var fault *kind.Fault
 	switch t := cmp.Or(b.def.Inner(set).Type, b.def.Field(field).Type).(type) {
 	case kind.Items:
-		return b.takeItems(t, field, value)
+		return b.takeItems(t, field, val)
 	case kind.Members:
-		b.settings = append(b.settings, memberSettings(set, t, part, typedMembers(value))...)
+		b.settings = append(b.settings, memberSettings(set, t, part, typedMembers(val))...)
 		return nil
 	case kind.Texts:
-		setting.Value, fault = typedText(value)
+		setting.Value, fault = typedText(val)
 	case kind.Records:
-		setting.Value, fault = typedRecords(t, value)
+		setting.Value, fault = typedRecords(t, val)
 	default:
 		scalar, _ := b.def.Scalar(field)
 		setting, fault = typedScalar(scalar, setting)
@@ -78,7 +80,7 @@ func (b *typedBlock) take(field core.Field, value core.Value) *kind.Fault {
 	b.settings = append(b.settings, setting)
 	// Nobody types a password for an account that exists but to change it.
 	if field.Is(core.KeyPassword) && !b.isNew {
-		return b.take(core.Field{Key: core.KeyChangePassword}, core.Bool(true))
+		return b.take(core.Field{Key: core.KeyChangePassword}, value.Bool(true))
 	}
 	return nil
 }
@@ -93,7 +95,7 @@ func (b *typedBlock) takeStaged(staged Setting) *kind.Fault {
 	return fault
 }
 
-func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind.Fault) {
+func typedScalar(t kind.Scalar, typed plan.Setting) (_ plan.Setting, fault *kind.Fault) {
 	named := kind.NameOrIDIn(typed.Value.Reveal())
 	switch {
 	case t.Secret && typed.Value.Reveal() == "":
@@ -105,7 +107,7 @@ func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind
 	case typed.Value.IsSecret() && !t.TakesSecret:
 		fault = kind.Faultf("cannot hold a secret").Fix("Give the value itself.")
 	case t.OrID && named.Name == "" && typed.Value.Reveal() != "":
-		typed.Value = core.Plain(named.ID.String())
+		typed.Value = value.Plain(named.ID.String())
 		typed.IsID = true
 	default:
 		typed.Value, fault = t.Parse(kind.Typed(typed.Value))
@@ -113,15 +115,15 @@ func typedScalar(t kind.Scalar, typed core.Setting) (_ core.Setting, fault *kind
 	return typed, fault
 }
 
-func typedMembers(value core.Value) (members []core.NameOrID) {
+func typedMembers(value value.Value) (members []core.NameOrID) {
 	for _, text := range typedList(value, ",") {
 		members = append(members, kind.NameOrIDIn(text))
 	}
 	return members
 }
 
-func typedList(value core.Value, separator string) (items []string) {
-	for item := range strings.SplitSeq(core.Composed(value.Reveal()), separator) {
+func typedList(val value.Value, separator string) (items []string) {
+	for item := range strings.SplitSeq(value.Composed(val.Reveal()), separator) {
 		if strings.TrimSpace(item) != "" {
 			items = append(items, strings.TrimSpace(item))
 		}
@@ -130,30 +132,30 @@ func typedList(value core.Value, separator string) (items []string) {
 }
 
 // typedText leaves it to the planner to find the secrets within a text again.
-func typedText(value core.Value) (core.Value, *kind.Fault) {
-	if !value.IsWhollySecret() && !value.IsAbsent() {
-		return core.Plain(core.Composed(value.Reveal())), nil
+func typedText(val value.Value) (value.Value, *kind.Fault) {
+	if !val.IsWhollySecret() && !val.IsAbsent() {
+		return value.Plain(value.Composed(val.Reveal())), nil
 	}
-	if cause := core.NotExact(value.Reveal()); !cause.IsZero() {
-		return value, kind.Faultf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
+	if cause := core.NotExact(val.Reveal()); !cause.IsZero() {
+		return val, kind.Faultf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
 	}
-	return value, nil
+	return val, nil
 }
 
 // typedRecords reads one record from each line.
-func typedRecords(t kind.Records, value core.Value) (core.Value, *kind.Fault) {
-	var records []core.Record
-	for _, line := range typedList(value, "\n") {
+func typedRecords(t kind.Records, val value.Value) (value.Value, *kind.Fault) {
+	var records []value.Record
+	for _, line := range typedList(val, "\n") {
 		record, fault := t.ParseLine(line)
 		if fault != nil {
-			return core.Value{}, fault
+			return value.Value{}, fault
 		}
 		records = append(records, record)
 	}
-	return core.Records(records), nil
+	return value.Records(records), nil
 }
 
-func (b *typedBlock) takeItems(t kind.Items, field core.Field, value core.Value) *kind.Fault {
+func (b *typedBlock) takeItems(t kind.Items, field core.Field, value value.Value) *kind.Fault {
 	if b.sets[field.Section] == nil {
 		b.sets[field.Section] = newItemSet(field.Section, t)
 	}
@@ -171,7 +173,7 @@ func (b *typedBlock) takeItems(t kind.Items, field core.Field, value core.Value)
 	return nil
 }
 
-func (b *typedBlock) all() ([]core.Setting, *kind.Fault) {
+func (b *typedBlock) all() ([]plan.Setting, *kind.Fault) {
 	for _, set := range core.Sorted(b.sets) {
 		b.settings = append(b.settings, set.settings()...)
 	}

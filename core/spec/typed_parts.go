@@ -6,12 +6,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // labelParts gives the typed settings of each part that has no id the form of a block's: they have the label that
 // their keys give. A name in brackets, as in nic[lan].ip, is the value of one of those keys.
-func labelParts(def *kind.Def, settings []core.Setting) (labelled []core.Setting, fault *kind.Fault) {
-	byPart := func(setting core.Setting) (core.Address, bool) { return setting.Field.Part().Address(), true }
+func labelParts(def *kind.Def, settings []plan.Setting) (labelled []plan.Setting, fault *kind.Fault) {
+	byPart := func(setting plan.Setting) (core.Address, bool) { return setting.Field.Part().Address(), true }
 	for _, own := range core.Grouped(settings, byPart) {
 		typed := own[0].Field.Part()
 		t, _ := def.Field(own[0].Field).Type.(kind.Part)
@@ -42,19 +44,19 @@ func labelParts(def *kind.Def, settings []core.Setting) (labelled []core.Setting
 
 // keyNamedBy takes a part's name in brackets for its first key, unless it has the form of a later one,
 // as an address has.
-func keyNamedBy(t kind.Part, part core.Field) (core.Setting, *kind.Fault) {
-	name := core.Plain(part.Of[0].Name)
+func keyNamedBy(t kind.Part, part core.Field) (plan.Setting, *kind.Fault) {
+	name := value.Plain(part.Of[0].Name)
 	for _, key := range t.Keys[1:] {
 		scalar, _ := t.Scalar(key)
 		_, wordFault := scalar.Parse(kind.Literal{Text: "word"})
 		takesWords := wordFault == nil
-		setting, fault := typedScalar(scalar, core.Setting{Field: part.With(key), Value: name})
+		setting, fault := typedScalar(scalar, plan.Setting{Field: part.With(key), Value: name})
 		if fault == nil && !takesWords {
 			return setting, nil
 		}
 	}
 	scalar, _ := t.Scalar(t.Keys[0])
-	setting, fault := typedScalar(scalar, core.Setting{Field: part.With(t.Keys[0]), Value: name})
+	setting, fault := typedScalar(scalar, plan.Setting{Field: part.With(t.Keys[0]), Value: name})
 	if fault != nil {
 		return setting, fault.Of(string(t.Keys[0]))
 	}

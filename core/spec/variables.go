@@ -15,6 +15,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/value"
 	"oneplan/internal/textfile"
 
 	hcljson "github.com/hashicorp/hcl/v2/json"
@@ -182,29 +183,29 @@ func (v *variable) settle() (cty.Value, *kind.Fault) {
 	if v.HasDefault && !v.IsSensitive && v.value.IsWhollyKnown() && !v.value.ContainsMarked() {
 		v.Default = typedForm(v.value)
 	}
-	value := v.value
+	val := v.value
 	if access.Variable != nil {
 		if text, isGiven := access.Variable(v.Variable); isGiven {
 			var fault *kind.Fault
-			if value, fault = v.parse(text); fault != nil {
-				return value, fault
+			if val, fault = v.parse(text); fault != nil {
+				return val, fault
 			}
 		}
 	}
 	switch {
-	case value == cty.NilVal && access.ChecksOnly:
+	case val == cty.NilVal && access.ChecksOnly:
 		return cty.DynamicVal, nil
-	case value == cty.NilVal:
-		return value, kind.Faultf("the variable %s has no value.", v.Name).
-			Fix("Give --var %s=VALUE or --var-file FILE, or set %s%[1]s.", v.Name, core.VariablePrefix)
+	case val == cty.NilVal:
+		return val, kind.Faultf("the variable %s has no value.", v.Name).
+			Fix("Give --var %s=VALUE or --var-file FILE, or set %s%[1]s.", v.Name, value.VariablePrefix)
 	case v.defaults != nil:
-		value = v.defaults.Apply(value)
+		val = v.defaults.Apply(val)
 	}
-	value, err := convert.Convert(value, v.wanted)
+	val, err := convert.Convert(val, v.wanted)
 	if err != nil {
-		return value, v.unfit(err.Error())
+		return val, v.unfit(err.Error())
 	}
-	return value, nil
+	return val, nil
 }
 
 // unfit gives the fault of a value that does not have the variable's type. detail can quote the value.
@@ -232,7 +233,7 @@ func (v *variable) parse(text string) (cty.Value, *kind.Fault) {
 	if like == cty.DynamicPseudoType && v.HasDefault {
 		like = v.value.Type()
 	}
-	if v.IsSensitive && core.Composed(text) != text {
+	if v.IsSensitive && value.Composed(text) != text {
 		return cty.NilVal, kind.Faultf("the variable %s %s.", v.Name, core.NotExact(text)).
 			Fix("Give the secret in base64, and use a key that ends in _BASE64.")
 	}
@@ -253,7 +254,7 @@ func (v *variable) parse(text string) (cty.Value, *kind.Fault) {
 
 func (v *variable) validate(written *hclsyntax.Block) {
 	d := v.in
-	holds := core.Bool(true)
+	holds := value.Bool(true)
 	remedy := "Give another."
 	s := newSchema("a validation block")
 	s.attributes["condition"] = func(a attribute) {
@@ -264,7 +265,7 @@ func (v *variable) validate(written *hclsyntax.Block) {
 	}
 	s.attributes["error_message"] = func(a attribute) { remedy = strings.Join(d.each(a, anyText), " ") }
 	d.walk(written.Body, s)
-	if holds == core.Bool(false) {
+	if holds == value.Bool(false) {
 		d.invalid(d.at(written.TypeRange),
 			kind.Faultf("the variable %s cannot have that value.", v.Name).Fix("%s", remedy))
 	}

@@ -14,6 +14,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var (
@@ -33,7 +35,7 @@ type writer struct {
 }
 
 // HCL gives a request as a spec file, in which each secret is read from a variable.
-func HCL(request core.Request) []byte {
+func HCL(request plan.Request) []byte {
 	w := &writer{variables: map[string]string{}, uses: map[string]int{}}
 	for _, block := range request.Blocks {
 		w.block(block)
@@ -55,7 +57,7 @@ func quoted(text string) string {
 	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
 }
 
-func (w *writer) block(block core.Block) {
+func (w *writer) block(block plan.Block) {
 	w.def = kinds.Of(block.Kind)
 	block = kind.WithNewName(block)
 	switch {
@@ -68,23 +70,23 @@ func (w *writer) block(block core.Block) {
 		w.open(string(block.Kind), quoted(block.Name))
 	}
 	if block.Chosen != nil && block.Kind.NamesRepeat() {
-		block.Set(kind.ID.Address(), core.Plain(block.Chosen.String()))
+		block.Set(kind.ID.Address(), value.Plain(block.Chosen.String()))
 	}
 	// Sorted, the settings of one map or one part stand together. Parts keep their order, as NICs must.
-	var groups [][]*core.Setting
-	settings := make([]*core.Setting, len(block.Settings))
+	var groups [][]*plan.Setting
+	settings := make([]*plan.Setting, len(block.Settings))
 	for i := range settings {
 		settings[i] = &block.Settings[i]
 	}
-	for _, group := range core.Grouped(settings, func(s *core.Setting) (groupKey, bool) { return w.groupOf(s), true }) {
+	for _, group := range core.Grouped(settings, func(s *plan.Setting) (groupKey, bool) { return w.groupOf(s), true }) {
 		groups = append(groups, group)
 	}
-	slices.SortStableFunc(groups, func(a, b []*core.Setting) int {
+	slices.SortStableFunc(groups, func(a, b []*plan.Setting) int {
 		return cmp.Compare(w.groupOf(a[0]).place, w.groupOf(b[0]).place)
 	})
-	var own []core.Setting
+	var own []plan.Setting
 	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b *core.Setting) int {
+		slices.SortStableFunc(group, func(a, b *plan.Setting) int {
 			return cmp.Compare(orderOf(a.Field), orderOf(b.Field))
 		})
 		own = own[:0]
@@ -114,9 +116,9 @@ type groupKey struct {
 	part  core.Address
 }
 
-func (w *writer) groupOf(setting *core.Setting) groupKey {
+func (w *writer) groupOf(setting *plan.Setting) groupKey {
 	field := setting.Field
-	if field.Section == "" && setting.Value.Shape() != core.ShapeRecords && !setting.Value.IsAbsent() ||
+	if field.Section == "" && setting.Value.Shape() != value.ShapeRecords && !setting.Value.IsAbsent() ||
 		field.HoldsText() {
 		return groupKey{place: string(field.Section)}
 	}
@@ -133,7 +135,7 @@ func (w *writer) groupOf(setting *core.Setting) groupKey {
 	}
 }
 
-func (w *writer) group(settings []core.Setting) {
+func (w *writer) group(settings []plan.Setting) {
 	field := settings[0].Field
 	switch t := w.def.Field(field).Type.(type) {
 	case kind.Scalar:
@@ -157,9 +159,9 @@ func (w *writer) group(settings []core.Setting) {
 	}
 }
 
-func (w *writer) part(t kind.Part, settings []core.Setting) {
+func (w *writer) part(t kind.Part, settings []plan.Setting) {
 	field := settings[0].Field
-	label := slices.IndexFunc(settings, func(s core.Setting) bool { return t.IsLabelled && s.Field.Key == t.Keys[0] })
+	label := slices.IndexFunc(settings, func(s plan.Setting) bool { return t.IsLabelled && s.Field.Key == t.Keys[0] })
 	switch {
 	case t.IsMap && settings[0].Value.IsAbsent():
 		w.assign(string(field.Section), "null")
@@ -173,7 +175,7 @@ func (w *writer) part(t kind.Part, settings []core.Setting) {
 		w.open(string(field.Section))
 	}
 	w.identity(t, field.Of)
-	for key, own := range core.Grouped(settings, func(s core.Setting) (core.Key, bool) { return s.Field.Key, true }) {
+	for key, own := range core.Grouped(settings, func(s plan.Setting) (core.Key, bool) { return s.Field.Key, true }) {
 		if _, isSet := w.def.Inner(own[0].Field).Type.(kind.Members); isSet {
 			w.set(string(key), own)
 		} else {
@@ -212,7 +214,7 @@ func writtenRefs(refs []core.Ref) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-func (w *writer) records(name core.Key, t kind.Records, records []core.Record) {
+func (w *writer) records(name core.Key, t kind.Records, records []value.Record) {
 	if len(records) == 0 {
 		w.line(string(name), " {}")
 	}

@@ -5,9 +5,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
-func (w *writer) fleet(block core.Block) {
+func (w *writer) fleet(block plan.Block) {
 	w.selector("match", block.Match)
 	w.selector("except", block.Except)
 	var after []string
@@ -45,7 +46,7 @@ func (w *writer) selector(name string, selector *core.Selector) {
 	w.assign(name, "{ "+strings.Join(terms, ", ")+" }")
 }
 
-func (w *writer) rollout(rollout core.Rollout) {
+func (w *writer) rollout(rollout plan.Rollout) {
 	w.open(string(core.KindRollout))
 	for key, text := range core.Sorted(RolloutValues(rollout)) {
 		w.assign(string(key), writtenScalar(kind.Scalar{Quoted: key == "revert_to"}, text))

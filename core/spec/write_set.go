@@ -7,9 +7,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
-func (w *writer) set(name string, settings []core.Setting) {
+func (w *writer) set(name string, settings []plan.Setting) {
 	lists := map[core.Key][]string{}
 	var replaced []string
 	for _, setting := range settings {
@@ -37,7 +38,7 @@ func (w *writer) set(name string, settings []core.Setting) {
 	w.assign(name, "{ "+strings.Join(parts, ", ")+" }")
 }
 
-func writtenItem(setting core.Setting) string {
+func writtenItem(setting plan.Setting) string {
 	if of := setting.Field.Of; len(of) > 0 {
 		return writtenRef(of[len(of)-1])
 	}
@@ -46,7 +47,7 @@ func writtenItem(setting core.Setting) string {
 	return quoted(cmp.Or(setting.Value.Reveal(), string(setting.Field.Key)))
 }
 
-func (w *writer) only(setting core.Setting) (items []string) {
+func (w *writer) only(setting plan.Setting) (items []string) {
 	if t, isTexts := w.def.Field(setting.Field).Type.(kind.Items); isTexts {
 		return quotedAll(typedList(setting.Value, t.Separator))
 	}

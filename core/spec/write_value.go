@@ -4,12 +4,12 @@ import (
 	"strconv"
 	"strings"
 
-	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/secret"
 )
 
-func (w *writer) attributes(settings []core.Setting) {
+func (w *writer) attributes(settings []plan.Setting) {
 	for _, setting := range settings {
 		name := string(setting.Field.Key)
 		if setting.Field.Section == "" {
@@ -21,7 +21,7 @@ func (w *writer) attributes(settings []core.Setting) {
 	}
 }
 
-func (w *writer) value(setting core.Setting) string {
+func (w *writer) value(setting plan.Setting) string {
 	field := setting.Field
 	value := setting.Value
 	scalar, _ := w.def.Scalar(field)
@@ -56,7 +56,7 @@ func writtenScalar(t kind.Scalar, text string) string {
 }
 
 // variable names a secret after its key. Objects that get the same secret share the name.
-func (w *writer) variable(setting core.Setting) string {
+func (w *writer) variable(setting plan.Setting) string {
 	name := notWord.ReplaceAllString(setting.Field.Key.ServerName(), "_")
 	identity := name + "=" + setting.Value.Reveal()
 	if w.variables[identity] == "" || setting.Value.IsSealed() {

@@ -19,6 +19,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
@@ -79,7 +80,7 @@ func Start(ctx context.Context) (*Demo, error) {
 		d.Cloud, err = one.New(one.Settings{
 			Endpoint: first,
 			Zones:    map[string]string{SecondZone: second},
-			Session:  core.Secret(sim.AdminSession),
+			Session:  value.Secret(sim.AdminSession),
 			Cloud:    Name,
 			// A new VM has not reported yet, and boots within this time.
 			BootDelay: new(2 * time.Second),
@@ -120,7 +121,7 @@ func propose(ctx context.Context, session app.Session, text string) (*app.Propos
 
 // submitPlan leaves a plan of ops waiting for review.
 func (d *Demo) submitPlan(ctx context.Context) error {
-	ops := app.Session{App: d.App, Cloud: d.Cloud.As(core.Secret("ops:ops"))}
+	ops := app.Session{App: d.App, Cloud: d.Cloud.As(value.Secret("ops:ops"))}
 	proposal, err := propose(ctx, ops, waitingPlan)
 	if err == nil {
 		_, err = ops.Submit(ctx, proposal, core.Quote("more-memory.hcl"), "The database swaps at night.")

@@ -10,6 +10,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/internal/notify"
 )
 
@@ -27,7 +28,7 @@ func TestTextFromTheCloudMentionsAndLinksNothing(t *testing.T) {
 	}
 	defer webhook.Close()
 
-	saved := &core.SavedPlan{ID: "0123456789abcdef", Title: core.Quote("` <!channel> @all\n[x](http://a)")}
+	saved := &history.SavedPlan{ID: "0123456789abcdef", Title: core.Quote("` <!channel> @all\n[x](http://a)")}
 	webhook.Notify(app.Notice{Submitted: saved})
 	text := <-bodies
 	if strings.ContainsAny(text, "<>@\n") || !regexp.MustCompile("review: `[^`]*\\(http://a\\)`").MatchString(text) {
@@ -47,7 +48,7 @@ func TestASilentReceiverHoldsNothingUp(t *testing.T) {
 	}
 	// These are more than can wait, and the receiver answers none until the test has ended.
 	for range 200 {
-		webhook.Notify(app.Notice{Submitted: &core.SavedPlan{ID: "0123456789abcdef"}})
+		webhook.Notify(app.Notice{Submitted: &history.SavedPlan{ID: "0123456789abcdef"}})
 	}
 	if text := (<-complaints).Error(); !strings.Contains(text, "dropped") || strings.Contains(text, "t0ken") {
 		t.Error(text)

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 )
 
@@ -38,7 +39,7 @@ func textOf(notice app.Notice) string {
 			code(notice.Wait.Why.String()), code(preview.PlanInBrief(notice.Plan)))
 	case notice.Trouble != nil:
 		return fmt.Sprintf("%s needs a person: what was to follow it has not begun.", nameOf(run))
-	case run.Status == core.RunMissed:
+	case run.Status == history.RunMissed:
 		return fmt.Sprintf("%s was MISSED: %s.", nameOf(run), preview.WhyOf(*run.LastAttempt()))
 	default:
 		return fmt.Sprintf("%s has ended, %s: %s. It is about %s.", nameOf(run), run.Status, preview.Tally(run),
@@ -46,7 +47,7 @@ func textOf(notice app.Notice) string {
 	}
 }
 
-func nameOf(run *core.Run) string {
+func nameOf(run *history.Run) string {
 	text := "Run " + string(run.ID)
 	if run.Name != "" {
 		text += " (" + code(run.Name) + ")"

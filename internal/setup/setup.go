@@ -15,7 +15,9 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/engine"
+	"oneplan/core/history"
 	"oneplan/core/secret"
+	"oneplan/core/value"
 	"oneplan/internal/clouds"
 	"oneplan/one"
 	"oneplan/store"
@@ -63,8 +65,8 @@ func Connector(client *one.Client) app.Connector {
 }
 
 // Connectors is Connector for any user's credentials.
-func Connectors(client *one.Client) func(core.Value) app.Connector {
-	return func(credentials core.Value) app.Connector { return Connector(client.As(credentials)) }
+func Connectors(client *one.Client) func(value.Value) app.Connector {
+	return func(credentials value.Value) app.Connector { return Connector(client.As(credentials)) }
 }
 
 // WhereFrom gives account@machine, as far as the system tells.
@@ -99,7 +101,7 @@ func UntilInterrupted() context.Context {
 		if <-signals == os.Interrupt {
 			cancel(nil)
 		} else {
-			cancel(core.Cancellation{})
+			cancel(history.Cancellation{})
 		}
 		for <-signals == syscall.SIGHUP {
 			continue

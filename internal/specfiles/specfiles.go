@@ -13,8 +13,10 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 	"oneplan/internal/specworker"
 )
@@ -24,9 +26,9 @@ const stdinName = "<stdin>"
 // Load reads the specs at the paths, within the limits for an operator's own files. It returns as soon as ctx ends.
 func Load(
 	ctx context.Context, stdin io.Reader, getenv func(string) string, in Inputs,
-) (core.Request, []core.Finding, error) {
+) (plan.Request, []core.Finding, error) {
 	type outcome struct {
-		request core.Request
+		request plan.Request
 		faults  []core.Finding
 	}
 	// Reading a pipe cannot be cancelled.
@@ -113,7 +115,7 @@ func fileError(path string, err error) error {
 // Access lets a spec read this machine's files, and variables through getenv.
 func Access(getenv func(string) string) spec.Access {
 	fromEnvironment := func(variable spec.Variable) (string, bool) {
-		text := getenv(core.VariablePrefix + variable.Name)
+		text := getenv(value.VariablePrefix + variable.Name)
 		return text, text != "" && !variable.IsInFile
 	}
 	return spec.Access{Getenv: getenv, Variable: fromEnvironment, ReadFile: func(dir, path string) ([]byte, error) {

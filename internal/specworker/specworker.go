@@ -19,7 +19,9 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // Limits bound the reading of one set of specs.
@@ -54,7 +56,7 @@ type report struct {
 	Variable       *spec.Variable
 
 	Done    bool
-	Request core.Request
+	Request plan.Request
 	Faults  []core.Finding
 }
 
@@ -70,7 +72,7 @@ type answer struct {
 // The error is that of ctx, or says that the worker could not be run.
 func Load(
 	ctx context.Context, files []spec.File, access spec.Access, limits Limits,
-) (core.Request, []core.Finding, error) {
+) (plan.Request, []core.Finding, error) {
 	size := 0
 	for _, file := range files {
 		size += len(file.Data)
@@ -92,7 +94,7 @@ func Load(
 	toWorker, noInput := worker.StdinPipe()
 	fromWorker, noOutput := worker.StdoutPipe()
 	if err := errors.Join(noInput, noOutput, worker.Start()); err != nil {
-		return core.Request{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
+		return plan.Request{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
 	}
 
 	result, err := serve(work, access, toWorker, fromWorker)
@@ -101,19 +103,19 @@ func Load(
 	ended := worker.Wait()
 	switch {
 	case ctx.Err() != nil:
-		return core.Request{}, nil, ctx.Err()
+		return plan.Request{}, nil, ctx.Err()
 	case err == nil:
 		return result.Request, result.Faults, nil
 	}
 	cause := limitPassed(work, worker, complaints.String())
 	if cause == "" {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
-		return core.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
+		return plan.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
 			errors.Join(err, ended), first)
 	}
 	fault := kind.Faultf("%s", cause).
 		Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
-	return core.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
+	return plan.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
 }
 
 // serve gives the worker its job, and answers its questions until it has the result.
@@ -153,10 +155,10 @@ func limitPassed(work job, worker *exec.Cmd, complaints string) string {
 	used := worker.ProcessState.UserTime() + worker.ProcessState.SystemTime()
 	switch {
 	case outOfMemory.MatchString(complaints):
-		return fmt.Sprintf("reading the specs needs more than %s of memory.", core.MB(work.Memory>>20))
+		return fmt.Sprintf("reading the specs needs more than %s of memory.", value.MB(work.Memory>>20))
 	case used > work.Time*9/10:
 		return fmt.Sprintf("reading the specs needs more than %s of processor time.",
-			core.Duration(work.Time.Round(time.Second)))
+			value.Duration(work.Time.Round(time.Second)))
 	}
 	return ""
 }

@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"oneplan/core"
+	"oneplan/core/value"
 	"oneplan/internal/panics"
 	"oneplan/one"
 )
@@ -25,7 +25,7 @@ func repeat(ctx context.Context, pause time.Duration, log *slog.Logger, failure 
 }
 
 // readCredentials reads the observer's file anew for each use, so that a token in it can be replaced.
-func readCredentials(path string) (core.Value, error) {
+func readCredentials(path string) (value.Value, error) {
 	settings, err := one.LoadSettings(func(name string) string {
 		if name == "ONE_AUTH" {
 			return path
@@ -33,7 +33,7 @@ func readCredentials(path string) (core.Value, error) {
 		return ""
 	})
 	if err != nil {
-		return core.Value{}, errors.New("--observer must name a file with one line, user:password or user:token")
+		return value.Value{}, errors.New("--observer must name a file with one line, user:password or user:token")
 	}
 	return settings.Session, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
@@ -136,7 +137,7 @@ func (h *drawnHistory) plan(p *process, r request) *app.Proposal {
 	if err != nil {
 		return nil
 	}
-	proposal, err := p.Propose(p.ctx, source, func(core.Event) {})
+	proposal, err := p.Propose(p.ctx, source, func(history.Event) {})
 	if _, hasFaults := errors.AsType[app.SpecFaults](err); err != nil && !hasFaults {
 		h.t.Fatalf("%s\ncannot be planned: %v", r, err)
 	}
@@ -204,7 +205,7 @@ func (h *drawnHistory) apply(p *process, proposal *app.Proposal) (_ pastRun, isD
 		ending = preview.Conclusion(run, preview.Unpainted)
 	}
 	h.t.Log(ending)
-	hasEnded := err == nil && (run.Succeeded() || run.Status == core.RunPartial)
+	hasEnded := err == nil && (run.Succeeded() || run.Status == history.RunPartial)
 	// A user who is no admin cannot read the ACL rules, and the preview says where that matters.
 	// So it does where the scheduler has the last word. A resume does not say these things again.
 	h.shown[id] += shown
@@ -270,7 +271,7 @@ func (h *drawnHistory) follow(run pastRun, source app.Source, what string) bool 
 	p := h.start(run.credentials, h.file)
 	defer p.end()
 	h.t.Log(what, " of ", run.id)
-	proposal, err := p.Propose(p.ctx, source, func(core.Event) {})
+	proposal, err := p.Propose(p.ctx, source, func(history.Event) {})
 	_, isUndone := errors.AsType[*app.UndoneError](err)
 	_, isDestroyed := errors.AsType[*app.DestroyedError](err)
 	switch {

@@ -9,6 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/store"
@@ -39,7 +41,7 @@ func (h *drawnHistory) start(credentials, file string) *process {
 	client, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  h.URL,
-		Session:   core.Secret(credentials),
+		Session:   value.Secret(credentials),
 	})
 	if err != nil {
 		h.t.Fatal(err)
@@ -66,7 +68,7 @@ type faultyCloud struct {
 }
 
 // Write lets one write through at a time, so that none is under way when the process dies.
-func (c *faultyCloud) Write(ctx context.Context, target core.Ref, step core.Step) (id core.ID, err error) {
+func (c *faultyCloud) Write(ctx context.Context, target core.Ref, step plan.Step) (id core.ID, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.spared--

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/planfile"
 	"oneplan/store"
 )
@@ -50,32 +51,32 @@ func (b *bench) pastOf(name string) string {
 	const atOnce = 5000
 	ctx := context.Background()
 	path := filepath.Join(b.dir, name+".db")
-	history := store.At(path)
+	past := store.At(path)
 	plan, digest, err := planfile.Decode(must(os.ReadFile(filepath.Join(b.dir, name+".json"))))
 	check(err)
 	for n := range pastRuns {
 		now := time.Now()
 		plan.ID = core.PlanID(fmt.Sprint("plan", n))
-		run := &core.Run{
+		run := &history.Run{
 			ID:       core.RunID(fmt.Sprintf("%012x", n)),
 			Plan:     plan,
 			Digest:   digest,
-			Status:   core.RunSucceeded,
+			Status:   history.RunSucceeded,
 			Finished: now,
-			Attempts: []core.Attempt{{By: core.Actor{User: "oneadmin", At: now}}},
+			Attempts: []history.Attempt{{By: history.Actor{User: "oneadmin", At: now}}},
 		}
-		check(history.Begin(ctx, run))
-		for _, status := range []core.StepStatus{core.StepStarted, core.StepSucceeded} {
+		check(past.Begin(ctx, run))
+		for _, status := range []history.StepStatus{history.StepStarted, history.StepSucceeded} {
 			var records errgroup.Group
 			records.SetLimit(atOnce)
 			for _, change := range plan.Changes {
-				result := core.StepResult{Step: change.Last(), Status: status, Started: now}
-				records.Go(func() error { return history.Record(ctx, run.ID, result) })
+				result := history.StepResult{Step: change.Last(), Status: status, Started: now}
+				records.Go(func() error { return past.Record(ctx, run.ID, result) })
 			}
 			check(records.Wait())
 		}
-		check(history.Finish(ctx, run))
+		check(past.Finish(ctx, run))
 	}
-	check(history.Close())
+	check(past.Close())
 	return path
 }

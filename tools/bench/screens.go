@@ -13,9 +13,9 @@ import (
 	"regexp"
 	"strings"
 
-	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/value"
 	"oneplan/internal/setup"
 	"oneplan/internal/testkit/tuitest"
 	"oneplan/one"
@@ -29,7 +29,7 @@ import (
 func (b *bench) measureScreens(size int) {
 	history := store.At(filepath.Join(b.dir, "history.db"))
 	defer func() { check(history.Close()) }()
-	cloud := must(one.New(one.Settings{Endpoint: b.URL, Session: core.Secret(b.Session)}))
+	cloud := must(one.New(one.Settings{Endpoint: b.URL, Session: value.Secret(b.Session)}))
 	b.measureTerminal(app.Session{App: app.New(history), Cloud: cloud}, size)
 	if b.only.MatchString("dashboard") {
 		b.measureDashboard(app.New(history), cloud, size)

@@ -15,6 +15,7 @@ import (
 	"oneplan/core/browse"
 	"oneplan/core/kind"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // change is a plan that a command line asks for, without a file.
@@ -129,7 +130,7 @@ func faultAsError(fault *kind.Fault) error {
 	return errors.New(strings.TrimSpace(fault.Cause + " " + fault.Remedy))
 }
 
-func (c *change) put(field core.Field, value core.Value) error {
+func (c *change) put(field core.Field, value value.Value) error {
 	setting := spec.Setting{Object: core.Ref{Kind: c.def.Kind}, Field: field, Value: value}
 	if fault := spec.Check(setting); fault != nil {
 		return faultAsError(fault)
@@ -148,7 +149,7 @@ func (c *change) put(field core.Field, value core.Value) error {
 }
 
 func (a *App) takeSecrets(ctx context.Context, c *change) error {
-	take := func(attribute string, read func() (core.Value, error)) error {
+	take := func(attribute string, read func() (value.Value, error)) error {
 		field, fault := spec.ParseAttribute(c.def, attribute)
 		if fault != nil {
 			return faultAsError(fault)
@@ -164,15 +165,15 @@ func (a *App) takeSecrets(ctx context.Context, c *change) error {
 	}
 	for _, pair := range c.fromEnv {
 		attribute, variable, _ := strings.Cut(pair, "=")
-		err := take(attribute, func() (core.Value, error) {
-			return core.Secret(a.Getenv(variable)).From(core.Source{Env: variable}), nil
+		err := take(attribute, func() (value.Value, error) {
+			return value.Secret(a.Getenv(variable)).From(value.Source{Env: variable}), nil
 		})
 		if err != nil {
 			return err
 		}
 	}
 	for _, attribute := range c.asked {
-		err := take(attribute, func() (core.Value, error) { return a.askTwice(ctx, attribute) })
+		err := take(attribute, func() (value.Value, error) { return a.askTwice(ctx, attribute) })
 		if err != nil {
 			return err
 		}
@@ -181,19 +182,19 @@ func (a *App) takeSecrets(ctx context.Context, c *change) error {
 }
 
 // askTwice keeps a slip of the fingers, which nobody can see, from becoming a password.
-func (a *App) askTwice(ctx context.Context, attribute string) (core.Value, error) {
+func (a *App) askTwice(ctx context.Context, attribute string) (value.Value, error) {
 	if _, isTerminal := descriptor(a.Stdin); !isTerminal {
-		return core.Value{}, fmt.Errorf("there is no terminal to ask at; use --env %s=VARIABLE", attribute)
+		return value.Value{}, fmt.Errorf("there is no terminal to ask at; use --env %s=VARIABLE", attribute)
 	}
 	first, err := a.askHidden(ctx, "Secret for "+attribute+": ")
 	if err != nil {
-		return core.Value{}, err
+		return value.Value{}, err
 	}
 	second, err := a.askHidden(ctx, "Once more: ")
 	if err == nil && first != second {
 		err = errors.New("the two differ, so nothing was written")
 	}
-	return core.Secret(first), err
+	return value.Secret(first), err
 }
 
 func (c *change) find(ctx context.Context, session app.Session, names []string) ([]core.Ref, error) {
@@ -220,7 +221,7 @@ func (c *change) draftFor(objects []core.Ref) *spec.Draft {
 	draft := &spec.Draft{Source: "command line"}
 	settings := slices.Clone(c.settings)
 	for _, code := range c.given() {
-		settings = append(settings, spec.Setting{Field: core.Field{Key: core.Consents[code]}, Value: core.Bool(true)})
+		settings = append(settings, spec.Setting{Field: core.Field{Key: core.Consents[code]}, Value: value.Bool(true)})
 	}
 	for _, object := range objects {
 		for _, setting := range settings {

@@ -15,7 +15,9 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
 	"oneplan/core/preview"
+	"oneplan/core/value"
 )
 
 const whenHelp = "a length such as 24h or 7d, a date, or last"
@@ -27,7 +29,7 @@ func (a *App) observeCommand() *cobra.Command {
 		Long: "Records how the cloud is, without secrets, monitoring figures or usage. Only what differs from the\n" +
 			"last observation is stored. The exit status is 3 if a kind could not be read.",
 		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
-			before, err := core.ParseSince(cmp.Or(prune, "last"), time.Now())
+			before, err := history.ParseSince(cmp.Or(prune, "last"), time.Now())
 			if err != nil {
 				return err
 			}
@@ -107,11 +109,11 @@ func (a *App) changesCommand() *cobra.Command {
 
 func (f changesFlags) filter(args []string, until string) (filter app.ChangeFilter, err error) {
 	filter.OnlyOutside = f.outside
-	if filter.Since, err = core.ParseSince(f.since, time.Now()); err != nil {
+	if filter.Since, err = history.ParseSince(f.since, time.Now()); err != nil {
 		return filter, err
 	}
 	if until != "" {
-		if filter.Until, err = core.ParseSince(until, time.Now()); err != nil || filter.Until.Before(filter.Since) {
+		if filter.Until, err = history.ParseSince(until, time.Now()); err != nil || filter.Until.Before(filter.Since) {
 			return filter, cmp.Or(err, errors.New("--until is before --since"))
 		}
 	}
@@ -181,19 +183,19 @@ func (a *App) revert(ctx context.Context, session app.Session, changes *app.Chan
 
 // changesDocument is what changes --json prints.
 type changesDocument struct {
-	Since   core.Actor           `json:"since"`
-	Until   *core.Actor          `json:"until,omitempty"`
+	Since   history.Actor        `json:"since"`
+	Until   *history.Actor       `json:"until,omitempty"`
 	Changes []differenceDocument `json:"changes"`
 	Notes   []string             `json:"notes"`
 }
 
 type differenceDocument struct {
-	Object    core.Ref     `json:"object"`
-	Outcome   core.Outcome `json:"change"`
-	IsOutside bool         `json:"outside"`
-	Run       core.RunID   `json:"run,omitempty"`
-	IsGuess   bool         `json:"guessed,omitempty"`
-	User      string       `json:"user,omitempty"`
+	Object    core.Ref        `json:"object"`
+	Outcome   history.Outcome `json:"change"`
+	IsOutside bool            `json:"outside"`
+	Run       core.RunID      `json:"run,omitempty"`
+	IsGuess   bool            `json:"guessed,omitempty"`
+	User      string          `json:"user,omitempty"`
 	// It was made after the observation at After, and before that at Seen, if there is one.
 	After  time.Time      `json:"after"`
 	Seen   time.Time      `json:"seen,omitzero"`
@@ -201,9 +203,9 @@ type differenceDocument struct {
 }
 
 type editDocument struct {
-	Field  string     `json:"field"`
-	Before core.Value `json:"before"`
-	After  core.Value `json:"after"`
+	Field  string      `json:"field"`
+	Before value.Value `json:"before"`
+	After  value.Value `json:"after"`
 }
 
 func changesDocumentOf(changes *app.Changes) changesDocument {

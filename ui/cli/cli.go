@@ -14,6 +14,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/internal/clouds"
 	"oneplan/internal/specfiles"
@@ -66,7 +68,7 @@ type App struct {
 	inputs            specfiles.Inputs
 	// window is what at and until say.
 	at, until, webhook string
-	window             core.Window
+	window             plan.Window
 }
 
 // exitStatus ends a command that has said all there is to say.
@@ -113,13 +115,13 @@ func (a *App) Command() *cobra.Command {
 	a.opensUI(root, nil).AddCommand(a.reviewCommand(), a.planCommand(), a.showCommand(), a.applyCommand(),
 		a.undoCommand(), a.resumeCommand(), a.historyCommand(), a.exportCommand(), a.simCommand(), a.listCommand(),
 		a.setCommand(), a.doCommand(), a.validateCommand(), a.destroyCommand(), a.plansCommand(),
-		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", core.Approved),
-		a.decisionCommand("reject", "Reject another person's plan", core.Rejected),
-		a.decisionCommand("withdraw", "Take your own plan out of review", core.Withdrawn),
+		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", history.Approved),
+		a.decisionCommand("reject", "Reject another person's plan", history.Rejected),
+		a.decisionCommand("withdraw", "Take your own plan out of review", history.Withdrawn),
 		a.dismissCommand(),
-		a.signalCommand(core.SignalPause, "Have a live run begin no other change"),
-		a.signalCommand(core.SignalContinue, "Let a run that is paused go on"),
-		a.signalCommand(core.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))
+		a.signalCommand(history.SignalPause, "Have a live run begin no other change"),
+		a.signalCommand(history.SignalContinue, "Let a run that is paused go on"),
+		a.signalCommand(history.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

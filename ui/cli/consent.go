@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // consentFlags say what a guest may be put through, where there is no spec to say that.
@@ -28,7 +29,7 @@ func (f *consentFlags) given() (codes []core.Code) {
 }
 
 // nameConsentFlags puts the remedies in the terms of the command. Such a plan is blocked, so it is never stored.
-func nameConsentFlags(plan *core.Plan) {
+func nameConsentFlags(plan *plan.Plan) {
 	for i, finding := range plan.Findings {
 		if flag, isConsent := consentFlagNames[finding.Code]; isConsent {
 			plan.Findings[i].Remedy = core.Verbatim("Pass --" + flag + ".")

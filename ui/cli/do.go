@@ -11,6 +11,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 func (a *App) doCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func (a *App) actionCommand(def *kind.Def, command kind.Command) *cobra.Command 
 	values := make([]string, len(command.Flags))
 	prepare := func() (err error) {
 		if command.Key != "" {
-			err = c.put(core.Field{Key: command.Key}, core.Bool(true))
+			err = c.put(core.Field{Key: command.Key}, value.Bool(true))
 		}
 		for i, flag := range command.Flags {
 			field := core.Field{Key: flag.Key}

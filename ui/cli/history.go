@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -31,9 +32,9 @@ func (a *App) historyCommand() *cobra.Command {
 			strings.TrimSpace(runHelp),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
 			kind, name, _ := strings.Cut(object, "/")
-			filter := core.RunFilter{Kind: core.Kind(kind), Object: name, User: user, Limit: max(limit, 0)}
+			filter := history.RunFilter{Kind: core.Kind(kind), Object: name, User: user, Limit: max(limit, 0)}
 			if since != "" {
-				if filter.Since, err = core.ParseSince(since, time.Now()); err != nil {
+				if filter.Since, err = history.ParseSince(since, time.Now()); err != nil {
 					return err
 				}
 			}
@@ -43,7 +44,7 @@ func (a *App) historyCommand() *cobra.Command {
 			}
 			isList := len(args) == 0 && name == "" && chosen.name == formatText
 			filter.Excerpts = !asJSON && chosen.name == formatText && len(args) == 0
-			runs := make([]*core.Run, 1)
+			runs := make([]*history.Run, 1)
 			if len(args) == 1 {
 				runs[0], err = backend.FindRun(ctx, args[0], filter)
 			} else {
@@ -77,7 +78,7 @@ func (a *App) historyCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName string) error {
+func (a *App) reportRuns(runs []*history.Run, filter history.RunFilter, formatName string) error {
 
 	reports := make([]string, len(runs))
 	for i, run := range runs {
@@ -91,7 +92,7 @@ func (a *App) reportRuns(runs []*core.Run, filter core.RunFilter, formatName str
 	return err
 }
 
-func (a *App) warnOfMissed(runs []*core.Run) {
+func (a *App) warnOfMissed(runs []*history.Run) {
 	for _, run := range runs {
 		if run.IsNewlyMissed() {
 			a.warn(fmt.Sprintf("run %s was MISSED: %s. onetui resume %[1]s runs it.", run.ID,
@@ -100,25 +101,25 @@ func (a *App) warnOfMissed(runs []*core.Run) {
 	}
 }
 
-func (a *App) listRuns(runs []*core.Run) error {
+func (a *App) listRuns(runs []*history.Run) error {
 	type column struct {
 		heading string
-		of      func(*core.Run) string
+		of      func(*history.Run) string
 	}
 	columns := []column{
-		{"RUN", func(r *core.Run) string { return string(r.ID) }},
-		{"NAME", func(r *core.Run) string { return r.Name }},
-		{"STARTED", func(r *core.Run) string { return r.BegunBy().At.Local().Format(time.DateTime) }},
-		{"CLOUD", func(r *core.Run) string { return r.Plan.Cloud }},
-		{"USER", func(r *core.Run) string { return r.BegunBy().User }},
-		{"STATUS", func(r *core.Run) string { return preview.OutcomeText(r.Result()) }},
-		{"OBJECTS", func(r *core.Run) string { return preview.PlanInBrief(r.Plan) }},
-		{"MESSAGE", func(r *core.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
+		{"RUN", func(r *history.Run) string { return string(r.ID) }},
+		{"NAME", func(r *history.Run) string { return r.Name }},
+		{"STARTED", func(r *history.Run) string { return r.BegunBy().At.Local().Format(time.DateTime) }},
+		{"CLOUD", func(r *history.Run) string { return r.Plan.Cloud }},
+		{"USER", func(r *history.Run) string { return r.BegunBy().User }},
+		{"STATUS", func(r *history.Run) string { return preview.OutcomeText(r.Result()) }},
+		{"OBJECTS", func(r *history.Run) string { return preview.PlanInBrief(r.Plan) }},
+		{"MESSAGE", func(r *history.Run) string { return fmt.Sprintf("%.60s", r.Message) }},
 	}
 	// A column that is empty, or a cloud that is always the same, says nothing.
 	columns = slices.DeleteFunc(columns, func(c column) bool {
 		usual := map[string]string{"CLOUD": runs[0].Plan.Cloud}[c.heading]
-		return !slices.ContainsFunc(runs, func(r *core.Run) bool { return c.of(r) != usual })
+		return !slices.ContainsFunc(runs, func(r *history.Run) bool { return c.of(r) != usual })
 	})
 	lines := make([][]string, len(runs)+1)
 	for _, c := range columns {
@@ -131,7 +132,7 @@ func (a *App) listRuns(runs []*core.Run) error {
 }
 
 // auditRows gives the headings, and then a row for each run.
-func auditRows(runs []*core.Run, filter core.RunFilter) [][]string {
+func auditRows(runs []*history.Run, filter history.RunFilter) [][]string {
 	rows := [][]string{
 		strings.Fields(`run name started finished cloud user from approved_by resumed_by status result objects undoes
 			message`),
@@ -163,9 +164,9 @@ func auditRows(runs []*core.Run, filter core.RunFilter) [][]string {
 }
 
 // approverOf gives "" for a run whose plan nobody has approved, or whose approval was taken back.
-func approverOf(run *core.Run) string {
-	if slices.ContainsFunc(run.Reviews, func(review core.Review) bool { return review.Decision == core.Rejected }) {
+func approverOf(run *history.Run) string {
+	if slices.ContainsFunc(run.Reviews, func(review history.Review) bool { return review.Decision == history.Rejected }) {
 		return ""
 	}
-	return cmp.Or(run.Approval(), &core.Review{}).By.Name
+	return cmp.Or(run.Approval(), &history.Review{}).By.Name
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 )
@@ -13,65 +15,65 @@ import (
 type planDocument struct {
 	planfile.Worded
 	Blocked bool        `json:"blocked"`
-	Totals  core.Totals `json:"totals"`
+	Totals  plan.Totals `json:"totals"`
 }
 
-func planDocumentOf(plan *core.Plan) planDocument {
+func planDocumentOf(plan *plan.Plan) planDocument {
 	return planDocument{planfile.InWords(plan), plan.Blocked(), plan.Totals()}
 }
 
 // runDocument is what apply --json prints, and history --json for each run.
 type runDocument struct {
-	ID         core.RunID       `json:"id,omitempty"`
-	Status     core.RunStatus   `json:"status"`
-	Name       string           `json:"name,omitempty"`
-	Message    string           `json:"message,omitempty"`
-	User       string           `json:"user,omitempty"`
-	From       string           `json:"from,omitempty"`
-	Started    time.Time        `json:"started,omitzero"`
-	Finished   time.Time        `json:"finished,omitzero"`
-	Resumes    []core.Actor     `json:"resumes,omitempty"`
-	ApprovedBy string           `json:"approved_by,omitempty"`
-	Reviews    []reviewDocument `json:"reviews,omitempty"`
+	ID         core.RunID        `json:"id,omitempty"`
+	Status     history.RunStatus `json:"status"`
+	Name       string            `json:"name,omitempty"`
+	Message    string            `json:"message,omitempty"`
+	User       string            `json:"user,omitempty"`
+	From       string            `json:"from,omitempty"`
+	Started    time.Time         `json:"started,omitzero"`
+	Finished   time.Time         `json:"finished,omitzero"`
+	Resumes    []history.Actor   `json:"resumes,omitempty"`
+	ApprovedBy string            `json:"approved_by,omitempty"`
+	Reviews    []reviewDocument  `json:"reviews,omitempty"`
 	// Steps have each step's latest result, and Attempts all of them.
 	Steps    []stepDocument    `json:"steps"`
 	Attempts []attemptDocument `json:"attempts,omitempty"`
 	Undos    []undoDocument    `json:"undos,omitempty"`
-	Outputs  core.OutputValues `json:"outputs,omitempty"`
+	Outputs  plan.OutputValues `json:"outputs,omitempty"`
 	// Sequels are the runs that have followed it without a new question.
 	Sequels []runDocument `json:"sequels,omitempty"`
 	Plan    planDocument  `json:"plan"`
 }
 
 type attemptDocument struct {
-	core.Actor
-	Status      core.RunStatus `json:"status,omitempty"`
-	Finished    time.Time      `json:"finished,omitzero"`
-	CancelledBy *core.Actor    `json:"cancelled_by,omitempty"`
-	Steps       []stepDocument `json:"steps"`
-	Window      core.Window    `json:"window,omitzero"`
-	Why         string         `json:"why,omitempty"`
-	Signals     []core.Signal  `json:"signals,omitempty"`
+	history.Actor
+	Status      history.RunStatus `json:"status,omitempty"`
+	Finished    time.Time         `json:"finished,omitzero"`
+	CancelledBy *history.Actor    `json:"cancelled_by,omitempty"`
+	Steps       []stepDocument    `json:"steps"`
+	Window      plan.Window       `json:"window,omitzero"`
+	Why         string            `json:"why,omitempty"`
+	Signals     []history.Signal  `json:"signals,omitempty"`
 }
 
 type undoDocument struct {
 	Run core.RunID `json:"run"`
-	core.Actor
-	Status core.RunStatus `json:"status"`
+	history.Actor
+	Status history.RunStatus `json:"status"`
 }
 
 type stepDocument struct {
-	ID       core.StepID     `json:"id"`
-	Object   core.Ref        `json:"object"`
-	Op       core.Op         `json:"op"`
-	Status   core.StepStatus `json:"status"`
-	Started  time.Time       `json:"started,omitzero"`
-	Finished time.Time       `json:"finished,omitzero"`
-	Message  string          `json:"message,omitempty"`
-	Warning  string          `json:"warning,omitempty"`
+	ID       core.StepID        `json:"id"`
+	Object   core.Ref           `json:"object"`
+	Op       plan.Op            `json:"op"`
+	Status   history.StepStatus `json:"status"`
+	Started  time.Time          `json:"started,omitzero"`
+	Finished time.Time          `json:"finished,omitzero"`
+	Message  string             `json:"message,omitempty"`
+	Warning  string             `json:"warning,omitempty"`
 }
 
-func runDocumentOf(run *core.Run) runDocument {
+func runDocumentOf(run *history.Run) runDocument {
 	document := runDocument{
 		ID:         run.ID,
 		Status:     run.Status,
@@ -107,7 +109,7 @@ func runDocumentOf(run *core.Run) runDocument {
 	return document
 }
 
-func stepDocumentsOf(run *core.Run, results map[core.StepID]core.StepResult) []stepDocument {
+func stepDocumentsOf(run *history.Run, results map[core.StepID]history.StepResult) []stepDocument {
 	documents := []stepDocument{}
 	for _, change := range run.Plan.Changes {
 		for _, step := range change.Steps {
@@ -130,7 +132,7 @@ func stepDocumentsOf(run *core.Run, results map[core.StepID]core.StepResult) []s
 	return documents
 }
 
-func runDocumentsOf(runs []*core.Run) []runDocument {
+func runDocumentsOf(runs []*history.Run) []runDocument {
 	documents := make([]runDocument, len(runs))
 	for i, run := range runs {
 		documents[i] = runDocumentOf(run)
@@ -139,8 +141,8 @@ func runDocumentsOf(runs []*core.Run) []runDocument {
 }
 
 // unrunDocumentOf stands for the run of a plan that has none, being blocked or empty.
-func unrunDocumentOf(plan *core.Plan, outputs core.OutputValues) runDocument {
-	run := &core.Run{Plan: plan, Status: "unchanged"}
+func unrunDocumentOf(plan *plan.Plan, outputs plan.OutputValues) runDocument {
+	run := &history.Run{Plan: plan, Status: "unchanged"}
 	if plan.Blocked() {
 		run.Status = "blocked"
 	}

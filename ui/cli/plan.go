@@ -11,6 +11,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/internal/privatefile"
 )
@@ -108,7 +110,7 @@ func (a *App) showPlan(
 	return err
 }
 
-func (a *App) printPlan(plan *core.Plan, asJSON bool) error {
+func (a *App) printPlan(plan *plan.Plan, asJSON bool) error {
 	if asJSON {
 		return writeJSON(a.Stdout, planDocumentOf(plan))
 	}
@@ -129,14 +131,14 @@ func (a *App) save(path string, proposal *app.Proposal) error {
 	return nil
 }
 
-func (a *App) previewOf(plan *core.Plan) preview.Preview {
+func (a *App) previewOf(plan *plan.Plan) preview.Preview {
 	if a.each {
 		return preview.Of(plan)
 	}
 	return preview.Of(plan).Grouped()
 }
 
-func (a *App) tellOfWaiting(event core.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
+func (a *App) tellOfWaiting(event history.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
 
 // planSpecs plans what the files ask for. Their faults, an app.SpecFaults, are told even if there is no cloud.
 func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (app.Session, *app.Proposal, error) {
@@ -145,7 +147,7 @@ func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (a
 		// The client keeps the site, so it is read while the specs are. A failure comes again when it is needed.
 		go func() { _, _ = session.Cloud.Site(ctx) }()
 	}
-	load := func(func(app.Question) string) (core.Request, []core.Finding, error) {
+	load := func(func(app.Question) string) (plan.Request, []core.Finding, error) {
 		request, faults, err := a.loadSpecs(ctx, paths)
 		if err != nil || len(faults) > 0 {
 			return request, faults, err
@@ -165,4 +167,4 @@ func (a *App) showFaults(faults []core.Finding) {
 }
 
 // planOfFaults stands, in JSON, for the plan of a spec that has none.
-func planOfFaults(faults []core.Finding) *core.Plan { return &core.Plan{Findings: faults} }
+func planOfFaults(faults []core.Finding) *plan.Plan { return &plan.Plan{Findings: faults} }

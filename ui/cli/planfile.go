@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 	"oneplan/core/secret"
@@ -17,7 +17,7 @@ import (
 
 func isPlanFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
 
-func (a *App) readPlan(path string) (*core.Plan, []preview.Fact, error) {
+func (a *App) readPlan(path string) (*plan.Plan, []preview.Fact, error) {
 	data, err := specfiles.ReadPath(a.Stdin, path)
 	if err != nil {
 		return nil, nil, err

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/ui"
 )
@@ -34,7 +36,7 @@ type progress struct {
 	mu     sync.Mutex
 	active map[core.StepID]*activeStep
 	// run has the results so far.
-	run       *core.Run
+	run       *history.Run
 	began     time.Time
 	drawnRows int
 	finished  strings.Builder
@@ -45,13 +47,13 @@ type activeStep struct {
 	since        time.Time
 }
 
-func (a *App) startProgress(ctx context.Context, out io.Writer, plan *core.Plan) *progress {
+func (a *App) startProgress(ctx context.Context, out io.Writer, plan *plan.Plan) *progress {
 	p := &progress{
 		out:    out,
 		paint:  a.painter(out),
 		live:   a.takesEscapes(out),
 		active: map[core.StepID]*activeStep{},
-		run:    &core.Run{Plan: plan, Status: core.RunRunning, Results: map[core.StepID]core.StepResult{}},
+		run:    &history.Run{Plan: plan, Status: history.RunRunning, Results: map[core.StepID]history.StepResult{}},
 		began:  time.Now(),
 	}
 	stopping := make(chan struct{})
@@ -89,16 +91,16 @@ func (p *progress) say(line string) {
 }
 
 // hear only takes note, so that a slow or stopped terminal holds no run back.
-func (p *progress) hear(event core.Event) {
+func (p *progress) hear(event history.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	object := p.paint(core.Strong, preview.Safe(event.Object.String())) + ": "
 	id := event.Step.ID
-	if event.Result != nil && event.Result.Status != core.StepStarted {
+	if event.Result != nil && event.Result.Status != history.StepStarted {
 		delete(p.active, id)
 		p.run.Results[id] = *event.Result
 		status := event.Result.Status
-		isNews := status != core.StepUnneeded && status != core.StepLeftOut || !event.Result.Message.IsZero()
+		isNews := status != history.StepUnneeded && status != history.StepLeftOut || !event.Result.Message.IsZero()
 		if isNews && !preview.IsHeldBack(*event.Result) {
 			p.finished.WriteString(object + preview.StepLine(event.Object, event.Step, *event.Result, p.paint) + "\n")
 		}
@@ -108,7 +110,7 @@ func (p *progress) hear(event core.Event) {
 		p.active[id] = &activeStep{label: object + preview.StepName(event.Object, event.Step), since: time.Now()}
 	}
 	p.active[id].state = preview.Safe(event.State)
-	if !p.live && (event.State != "" || event.Step.Await != core.AwaitStored) {
+	if !p.live && (event.State != "" || event.Step.Await != plan.AwaitStored) {
 		p.finished.WriteString(strings.TrimSpace(p.active[id].label+"... "+p.active[id].state) + "\n")
 	}
 }

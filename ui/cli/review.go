@@ -17,6 +17,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -50,25 +52,25 @@ func (a *App) submit(ctx context.Context, session app.Session, proposal *app.Pro
 
 // savedPlanDocument is what plans --json prints for each plan.
 type savedPlanDocument struct {
-	ID      core.PlanID       `json:"id"`
-	Status  core.ReviewStatus `json:"status"`
-	Title   string            `json:"title"`
-	Author  string            `json:"author"`
-	Saved   time.Time         `json:"saved"`
-	Digest  string            `json:"digest"`
-	Totals  *core.Totals      `json:"totals,omitempty"`
-	Reviews []reviewDocument  `json:"reviews"`
-	Run     core.RunID        `json:"run,omitempty"`
+	ID      core.PlanID          `json:"id"`
+	Status  history.ReviewStatus `json:"status"`
+	Title   string               `json:"title"`
+	Author  string               `json:"author"`
+	Saved   time.Time            `json:"saved"`
+	Digest  string               `json:"digest"`
+	Totals  *plan.Totals         `json:"totals,omitempty"`
+	Reviews []reviewDocument     `json:"reviews"`
+	Run     core.RunID           `json:"run,omitempty"`
 }
 
 type reviewDocument struct {
-	Decision core.Decision `json:"decision"`
-	User     string        `json:"user"`
-	At       time.Time     `json:"at"`
-	Comment  string        `json:"comment,omitempty"`
+	Decision history.Decision `json:"decision"`
+	User     string           `json:"user"`
+	At       time.Time        `json:"at"`
+	Comment  string           `json:"comment,omitempty"`
 }
 
-func savedPlanDocumentsOf(plans []*core.SavedPlan) []savedPlanDocument {
+func savedPlanDocumentsOf(plans []*history.SavedPlan) []savedPlanDocument {
 	documents := make([]savedPlanDocument, len(plans))
 	for i, p := range plans {
 		documents[i] = savedPlanDocument{
@@ -86,7 +88,7 @@ func savedPlanDocumentsOf(plans []*core.SavedPlan) []savedPlanDocument {
 	return documents
 }
 
-func reviewDocumentsOf(reviews []core.Review) (documents []reviewDocument) {
+func reviewDocumentsOf(reviews []history.Review) (documents []reviewDocument) {
 	for _, r := range reviews {
 		documents = append(documents, reviewDocument{r.Decision, r.By.Name, r.At, r.Comment})
 	}
@@ -96,7 +98,7 @@ func reviewDocumentsOf(reviews []core.Review) (documents []reviewDocument) {
 func (a *App) plansCommand() *cobra.Command {
 	var asJSON bool
 	var onlyWaiting bool
-	filter := core.SavedPlanFilter{Submitted: true}
+	filter := history.SavedPlanFilter{Submitted: true}
 	cmd := &cobra.Command{
 		Use:   "plans [ID]",
 		Short: "List the plans that have been put up for review, or show one",
@@ -110,7 +112,7 @@ func (a *App) plansCommand() *cobra.Command {
 					return err
 				}
 				if asJSON {
-					return writeJSON(a.Stdout, savedPlanDocumentsOf([]*core.SavedPlan{saved}))
+					return writeJSON(a.Stdout, savedPlanDocumentsOf([]*history.SavedPlan{saved}))
 				}
 				return a.showSaved(a.Stdout, saved)
 			}
@@ -118,8 +120,8 @@ func (a *App) plansCommand() *cobra.Command {
 			plans, err := session.SavedPlans(ctx, filter)
 			err = cmp.Or(err, session.MarkStale(ctx, plans))
 			if onlyWaiting {
-				plans = slices.DeleteFunc(plans, func(p *core.SavedPlan) bool {
-					return p.ReviewStatus() != core.PlanWaiting
+				plans = slices.DeleteFunc(plans, func(p *history.SavedPlan) bool {
+					return p.ReviewStatus() != history.PlanWaiting
 				})
 			}
 			switch {
@@ -144,7 +146,7 @@ func (a *App) plansCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *App) showSaved(out io.Writer, saved *core.SavedPlan) error {
+func (a *App) showSaved(out io.Writer, saved *history.SavedPlan) error {
 	paint := a.painter(out)
 	_, err := io.WriteString(out,
 		preview.FactsText(preview.SavedFacts(saved), paint)+"\n"+a.previewOf(saved.Plan).Text(paint))
@@ -152,7 +154,7 @@ func (a *App) showSaved(out io.Writer, saved *core.SavedPlan) error {
 }
 
 // decisionCommand gives the command for a decision. An approval shows the plan and asks.
-func (a *App) decisionCommand(name, short string, decision core.Decision) *cobra.Command {
+func (a *App) decisionCommand(name, short string, decision history.Decision) *cobra.Command {
 	var comment string
 
 	var approved bool
@@ -162,7 +164,7 @@ func (a *App) decisionCommand(name, short string, decision core.Decision) *cobra
 		Args:  exactlyOne("a plan's id, as onetui plans lists it"),
 		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
 			saved, err := session.FindPlan(ctx, args[0])
-			if err == nil && decision == core.Approved {
+			if err == nil && decision == history.Approved {
 				err = a.confirmApproval(ctx, session, saved, approved)
 			}
 			if err != nil {
@@ -181,9 +183,9 @@ func (a *App) decisionCommand(name, short string, decision core.Decision) *cobra
 	return cmd
 }
 
-func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *core.SavedPlan, asksNothing bool) error {
+func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *history.SavedPlan, asksNothing bool) error {
 	site, err := session.Cloud.Site(ctx)
-	if err := cmp.Or(err, app.MayDecide(site.Caller, saved, core.Approved)); err != nil {
+	if err := cmp.Or(err, app.MayDecide(site.Caller, saved, history.Approved)); err != nil {
 		return err
 	}
 	if err := a.showSaved(a.Stdout, saved); err != nil {
@@ -196,7 +198,7 @@ func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *c
 			return fmt.Errorf("%w\nThe plan was not approved", err)
 		}
 	}
-	if slices.ContainsFunc(saved.Plan.Changes, core.Change.HasSecrets) {
+	if slices.ContainsFunc(saved.Plan.Changes, plan.Change.HasSecrets) {
 		a.warn("an approval does not cover the values that show as (secret): whoever applies the plan chooses them.")
 	}
 	switch _, isTerminal := descriptor(a.Stdin); {

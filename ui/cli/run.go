@@ -13,6 +13,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/ui"
 )
@@ -118,13 +120,13 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	switch {
 	case err != nil, run.Succeeded() && run.Last().Succeeded():
 		return err
-	case run.Status == core.RunPartial:
+	case run.Status == history.RunPartial:
 		return exitSkipped
-	case run.Last().Status == core.RunPartial:
+	case run.Last().Status == history.RunPartial:
 		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back in part. For the rest, use onetui undo %[1]s.\n",
 			run.ID, run.Status, run.Last().ID)
 		return exitFailure
-	case run.Last().Status == core.RunSucceeded:
+	case run.Last().Status == history.RunSucceeded:
 		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back.\n", run.ID, run.Status, run.Last().ID)
 		return exitFailure
 	}
@@ -171,9 +173,9 @@ func (a *App) reportUnchanged(ctx context.Context, session app.Session, proposal
 }
 
 // reportUnrun ends a command whose plan is blocked or empty.
-func (a *App) reportUnrun(plan *core.Plan, flags runFlags) error { return a.endUnrun(plan, nil, flags) }
+func (a *App) reportUnrun(plan *plan.Plan, flags runFlags) error { return a.endUnrun(plan, nil, flags) }
 
-func (a *App) endUnrun(plan *core.Plan, outputs core.OutputValues, flags runFlags) (err error) {
+func (a *App) endUnrun(plan *plan.Plan, outputs plan.OutputValues, flags runFlags) (err error) {
 	if flags.asJSON {
 		err = writeJSON(a.Stdout, unrunDocumentOf(plan, outputs))
 	}
@@ -190,13 +192,13 @@ func withAdvice(err error) error {
 	if _, stale := errors.AsType[*app.StaleError](err); stale {
 		return fmt.Errorf("%w\nPlan again, or use apply --skip-stale to run the rest", err)
 	}
-	if _, held := errors.AsType[*core.HeldError](err); held {
+	if _, held := errors.AsType[*history.HeldError](err); held {
 		return fmt.Errorf("%w; nothing was written", err)
 	}
 	return err
 }
 
-func (a *App) approve(ctx context.Context, shownOn io.Writer, plan *core.Plan) error {
+func (a *App) approve(ctx context.Context, shownOn io.Writer, plan *plan.Plan) error {
 	if _, isTerminal := descriptor(a.Stdin); !isTerminal {
 		return errors.New(
 			"there is no terminal to ask at, so nothing was written; pass --auto-approve to apply without asking")

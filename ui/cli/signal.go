@@ -10,11 +10,12 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
 	"oneplan/core/preview"
 )
 
 // signalCommand gives the command that says something to a live run, and waits until the run has heard it.
-func (a *App) signalCommand(signal core.SignalKind, short string) *cobra.Command {
+func (a *App) signalCommand(signal history.SignalKind, short string) *cobra.Command {
 	return &cobra.Command{
 		Use:   string(signal) + " RUN",
 		Short: short,
@@ -25,7 +26,7 @@ func (a *App) signalCommand(signal core.SignalKind, short string) *cobra.Command
 			if err != nil {
 				return err
 			}
-			run, err := session.FindRun(ctx, args[0], core.RunFilter{Cloud: site.Cloud})
+			run, err := session.FindRun(ctx, args[0], history.RunFilter{Cloud: site.Cloud})
 			if err != nil {
 				return err
 			}
@@ -43,7 +44,7 @@ func (a *App) signalCommand(signal core.SignalKind, short string) *cobra.Command
 }
 
 // awaitChange gives the run once its status is another, or after a moment: a cancel lets steps under way end first.
-func awaitChange(ctx context.Context, session app.Session, before *core.Run) (run *core.Run, err error) {
+func awaitChange(ctx context.Context, session app.Session, before *history.Run) (run *history.Run, err error) {
 	const patience = 2 * time.Second
 
 	const pause = 50 * time.Millisecond
@@ -80,9 +81,9 @@ func dismiss(ctx context.Context, session app.Session, word string) (dismissed s
 	if err != nil {
 		return "", err
 	}
-	run, err := session.FindRun(ctx, word, core.RunFilter{Cloud: site.Cloud})
+	run, err := session.FindRun(ctx, word, history.RunFilter{Cloud: site.Cloud})
 	if err != nil {
 		return "", err
 	}
-	return "Run " + string(run.ID), session.Signal(ctx, run.ID, core.SignalDismiss)
+	return "Run " + string(run.ID), session.Signal(ctx, run.ID, history.SignalDismiss)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/internal/specfiles"
 )
@@ -21,7 +22,7 @@ func (a *App) addVariables(cmd *cobra.Command) {
 		"read the values of variables from a `FILE` in HCL or JSON; may be repeated")
 }
 
-func (a *App) loadSpecs(ctx context.Context, paths []string) (core.Request, []core.Finding, error) {
+func (a *App) loadSpecs(ctx context.Context, paths []string) (plan.Request, []core.Finding, error) {
 	inputs := a.inputs
 	inputs.Paths = paths
 	return specfiles.Load(ctx, a.Stdin, a.Getenv, inputs)

@@ -9,6 +9,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -33,7 +35,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 		if err != nil {
 			return err
 		}
-		run, err := session.FindRun(ctx, args[0], core.RunFilter{Cloud: site.Cloud})
+		run, err := session.FindRun(ctx, args[0], history.RunFilter{Cloud: site.Cloud})
 		if err != nil {
 			return err
 		}
@@ -45,7 +47,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 		_, undone := errors.AsType[*app.UndoneError](err)
 		if undone && source.Undo != "" || errors.Is(err, app.ErrNothingToResume) {
 			fmt.Fprintf(out, "No changes: %v.\n", err)
-			return a.reportUnrun(&core.Plan{}, *flags)
+			return a.reportUnrun(&plan.Plan{}, *flags)
 		}
 		if err != nil {
 			return err

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/plan"
 	"oneplan/internal/notify"
 )
 
@@ -23,7 +23,7 @@ func (a *App) addNotify(cmd *cobra.Command) {
 
 // takeTimesAndWebhook reads those flags, for a command that has them. done ends the notices.
 func (a *App) takeTimesAndWebhook(cmd *cobra.Command, backend Backend) (done func(), err error) {
-	a.window, err = core.ParseWindow(a.at, a.until, time.Now())
+	a.window, err = plan.ParseWindow(a.at, a.until, time.Now())
 	address := cmp.Or(a.webhook, a.Getenv(notify.Variable))
 	// The demo tells nobody unless it is expressly asked to.
 	if err != nil || address == "" || cmd.Flags().Lookup("notify") == nil || a.demo && a.webhook == "" {

@@ -11,6 +11,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // ACL is the table of ACL rules.
@@ -58,7 +60,7 @@ var ACL = &kind.Def{
 				Refers:  model.GrantReferences(),
 				Accepts: isGrant,
 			},
-			Write:    kind.Ops(core.OpCreate),
+			Write:    kind.Ops(plan.OpCreate),
 			Label:    "grants",
 			Internal: true,
 		},
@@ -117,13 +119,13 @@ func observedOfRule(l kind.Listed) []core.Field {
 }
 
 // comesWithAccount knows that the server gives rights to a new group, and to the admins of one.
-func comesWithAccount(_ core.Edit, step core.Step) bool {
+func comesWithAccount(_ plan.Edit, step plan.Step) bool {
 	isOfAdmin := len(step.Sets) > 0 && step.Sets[0].Field.Section == model.SectionAdminOf
-	return step.Op == core.OpCreate || step.Op == core.OpAllowCreating || isOfAdmin
+	return step.Op == plan.OpCreate || step.Op == plan.OpAllowCreating || isOfAdmin
 }
 
-func nameBlock(block *core.Block) *kind.Fault {
-	texts := core.Record{}
+func nameBlock(block *plan.Block) *kind.Fault {
+	texts := value.Record{}
 	for _, key := range ruleKeys {
 		if wish := block.Get(key); wish.Given {
 			texts[key] = wish.Value.Reveal()
@@ -144,28 +146,28 @@ func nameBlock(block *core.Block) *kind.Fault {
 // ruleName is the reverse of model.ACLName. The names of users, groups and objects may have blanks.
 var ruleName = regexp.MustCompile(`^(.+) ([A-Z+]+/.+) ([A-Z+]+) (\S+)$`)
 
-func withValuesOfName(block core.Block) core.Block {
+func withValuesOfName(block plan.Block) plan.Block {
 	block.Chosen = nil
 	if match := ruleName.FindStringSubmatch(block.Name); match != nil {
 		for i, key := range ruleKeys {
-			block.Set(core.Field{Key: key}, core.Plain(match[i+1]))
+			block.Set(core.Field{Key: key}, value.Plain(match[i+1]))
 		}
 	}
 	return block
 }
 
 // validateRule requires the grant: the name alone is only shown.
-func validateRule(change core.Change) error {
+func validateRule(change plan.Change) error {
 	step := change.Steps[0]
-	isPlain := len(change.Steps) == 1 && len(step.Expects) == 0 && step.When == core.OnSuccess &&
-		step.Await == core.AwaitStored
+	isPlain := len(change.Steps) == 1 && len(step.Expects) == 0 && step.When == plan.OnSuccess &&
+		step.Await == plan.AwaitStored
 	if !isPlain || change.Creates() && model.GrantIn(step).Rights == "" {
 		return errors.New("it is no plain creation or deletion of a rule")
 	}
 	return nil
 }
 
-func planRules(p *kind.Planning, blocks []core.Block) {
+func planRules(p *kind.Planning, blocks []plan.Block) {
 	if len(blocks) == 0 || !p.HasAll(model.KindACL, model.KindVDC) {
 		return
 	}
@@ -179,7 +181,7 @@ func planRules(p *kind.Planning, blocks []core.Block) {
 	}
 	vdcs := vdcsAfter(p)
 	byServer := grantsByServer(p)
-	for grant, own := range core.Grouped(blocks, func(block core.Block) (model.Grant, bool) {
+	for grant, own := range core.Grouped(blocks, func(block plan.Block) (model.Grant, bool) {
 		return grantOf(p, block)
 	}) {
 		nameOf := func(of core.Kind, id core.ID) string {
@@ -244,7 +246,7 @@ func createRule(s *kind.Subject, grant model.Grant) {
 	}
 	s.SetObject(&model.ACL{})
 	edit, _ := s.RecordEdit(core.Field{Section: model.SectionGrant, Key: model.KeyRule}, grant.Record())
-	s.Store(core.OpCreate, kind.WordEdit(core.KeyName, "", s.Ref.Name), edit)
+	s.Store(plan.OpCreate, kind.WordEdit(core.KeyName, "", s.Ref.Name), edit)
 	isAboutRules := slices.ContainsFunc(strings.Split(grant.Resources, "+"), func(sort string) bool {
 		return sort == "ACL" || sort == "USER"
 	})
@@ -255,7 +257,7 @@ func createRule(s *kind.Subject, grant model.Grant) {
 }
 
 // grantOf looks up the names in a block. It is false if one is missing, or unread.
-func grantOf(p *kind.Planning, block core.Block) (grant model.Grant, ok bool) {
+func grantOf(p *kind.Planning, block plan.Block) (grant model.Grant, ok bool) {
 	if block.Chosen != nil {
 		rule, status := model.ACLs.Get(p.Cloud, *block.Chosen)
 		if status != core.Seen {
@@ -306,8 +308,8 @@ func idsInRules(p *kind.Planning, scope model.Scope) []core.ID {
 	return nil
 }
 
-func zoneOf(s *kind.Subject, wish core.Wish[core.Value]) (model.Scope, bool) {
-	text := wish.Or(core.Plain(model.SignOne + s.Site.Zone.String())).Reveal()
+func zoneOf(s *kind.Subject, wish core.Wish[value.Value]) (model.Scope, bool) {
+	text := wish.Or(value.Plain(model.SignOne + s.Site.Zone.String())).Reveal()
 	if text == model.SignAll {
 		return model.Everything, true
 	}

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // The sorts of object that the server refuses with each sign, and those that are the same in all zones.
@@ -36,19 +37,19 @@ func scopeIn(text, signs string) (string, bool) {
 	return text, len(text) > 1 && strings.Contains(signs, text[:1])
 }
 
-func parseWho(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseWho(literal kind.Literal) (value.Value, *kind.Fault) {
 	if text, ok := scopeIn(literal.Text, "#@"); ok && literal.Form != kind.FormBool {
-		return core.Plain(text), nil
+		return value.Plain(text), nil
 	}
-	return core.Value{}, kind.CannotBe(literal).
+	return value.Value{}, kind.CannotBe(literal).
 		Fix(`Give "#NAME" for a user, "@NAME" for a group, or "*" for everyone.`)
 }
 
-func parseZone(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseZone(literal kind.Literal) (value.Value, *kind.Fault) {
 	if text, ok := scopeIn(literal.Text, "#"); ok {
-		return core.Plain(text), nil
+		return value.Plain(text), nil
 	}
-	return core.Value{}, kind.CannotBe(literal).Fix(`Give a zone's name or id, or "*".`)
+	return value.Value{}, kind.CannotBe(literal).Fix(`Give a zone's name or id, or "*".`)
 }
 
 // wordsIn gives the words of a text in upper case, and in the order of the known ones.
@@ -63,16 +64,16 @@ func wordsIn(literal kind.Literal, text string, known []string) ([]string, *kind
 	return slices.DeleteFunc(slices.Clone(known), func(word string) bool { return !slices.Contains(given, word) }), nil
 }
 
-func parseRights(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseRights(literal kind.Literal) (value.Value, *kind.Fault) {
 	rights, fault := wordsIn(literal, literal.Text, model.ACLRights)
-	return core.Plain(strings.Join(rights, "+")), fault
+	return value.Plain(strings.Join(rights, "+")), fault
 }
 
-func parseResource(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseResource(literal kind.Literal) (value.Value, *kind.Fault) {
 	text, which, _ := strings.Cut(literal.Text, "/")
 	sorts, fault := wordsIn(literal, text, model.ACLResources)
 	if fault != nil {
-		return core.Value{}, fault
+		return value.Value{}, fault
 	}
 	resources := strings.Join(sorts, "+")
 	which, ok := scopeIn(which, "#@%")
@@ -89,13 +90,13 @@ func parseResource(literal kind.Literal) (core.Value, *kind.Fault) {
 	case which[:1] == model.SignOne && isName != nil && model.ACLKinds[resources] == "":
 		remedy = "Give this object by its id."
 	default:
-		return core.Plain(resources + "/" + which), nil
+		return value.Plain(resources + "/" + which), nil
 	}
-	return core.Value{}, kind.CannotBe(literal).Fix("%s", remedy)
+	return value.Value{}, kind.CannotBe(literal).Fix("%s", remedy)
 }
 
 // isGrant requires a record that means just what it shows.
-func isGrant(key core.Key, record core.Record) bool {
+func isGrant(key core.Key, record value.Record) bool {
 	grant := model.GrantOf(record)
 	return key == model.KeyRule && maps.Equal(grant.Record(), record) &&
 		areAmong(strings.Split(grant.Resources, "+"), model.ACLResources) &&

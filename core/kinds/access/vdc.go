@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // firstFreeID is where the ids of VDCs start; lower ones are the server's own.
@@ -81,7 +83,7 @@ func vdcFields() []kind.Field {
 		return kind.Field{
 			Name:   string(section),
 			Type:   kind.Members{Kind: of},
-			Write:  kind.Ops(core.OpAddMember, core.OpRemoveMember),
+			Write:  kind.Ops(plan.OpAddMember, plan.OpRemoveMember),
 			Label:  of.Noun(),
 			Leaves: kind.NeverLeaves,
 			Doc:    doc,
@@ -97,7 +99,7 @@ func vdcFields() []kind.Field {
 			kind.Field{
 				Name:  string(model.AllOf(section).Key),
 				Type:  kind.Boolean,
-				Write: kind.Ops(core.OpGrantAll),
+				Write: kind.Ops(plan.OpGrantAll),
 				Doc:   "Whether it grants all " + string(section) + ", in place of those listed.",
 			},
 			set(section, "Those that it grants."))
@@ -126,7 +128,7 @@ func createVDC(s *kind.Subject) core.Object {
 	return &model.VDC{Named: core.Unresolved(s.Ref.Name), Zone: s.Site.Zone}
 }
 
-func foreseeVDC(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foreseeVDC(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
 		now = &model.VDC{Zone: p.Site.Zone}
 	}
@@ -172,7 +174,7 @@ func vdcsAfter(p *kind.Planning) (all []*model.VDC) {
 func updateVDC(s *kind.Subject) {
 	vdc := withNewGroups(s.Planning, s.Object.(*model.VDC))
 	s.SetObject(vdc)
-	s.Store(core.OpUpdate, s.Diff(string(core.SectionTags))...)
+	s.Store(plan.OpUpdate, s.Diff(string(core.SectionTags))...)
 	s.WriteMembers(model.SectionGroups)
 	if only := s.Want.Value(core.Field{Section: model.SectionGroups}); only.Given && vdc.ID == model.DefaultVDC {
 		for _, group := range newGroups(s.Planning) {
@@ -197,7 +199,7 @@ func writeGranted(s *kind.Subject, vdc *model.VDC, section core.Section) {
 	hasAll := kind.AsBool(s.Want.Value(field)).Or(vdc.HasAll[section] && !hasOnly)
 	setAll := func() {
 		if hasAll != vdc.HasAll[section] {
-			s.Store(core.OpGrantAll, core.Edit{Field: field, Before: core.Bool(!hasAll), After: core.Bool(hasAll)})
+			s.Store(plan.OpGrantAll, plan.Edit{Field: field, Before: value.Bool(!hasAll), After: value.Bool(hasAll)})
 		}
 	}
 	if !hasAll {

@@ -11,6 +11,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const ldapDriver = "ldap"
@@ -47,7 +49,7 @@ func (d *directory) storedName(name string) string {
 		for _, user := range model.Users.All(d.p.Cloud) {
 			known, err := url.PathUnescape(user.Name)
 			if err == nil && (known != user.Name || user.AuthDriver == ldapDriver) {
-				d.existing[strings.ToLower(core.Composed(known))] = user.Name
+				d.existing[strings.ToLower(value.Composed(known))] = user.Name
 			}
 		}
 	}
@@ -55,7 +57,7 @@ func (d *directory) storedName(name string) string {
 }
 
 // withStoredUserNames gives the request with each user called as the server does.
-func withStoredUserNames(p *kind.Planning, request core.Request) core.Request {
+func withStoredUserNames(p *kind.Planning, request plan.Request) plan.Request {
 	d := &directory{p: p, coming: map[string]string{}}
 	for _, block := range request.Blocks {
 		if block.Kind != model.KindUser || block.Get(model.KeyAuthDriver).Value.Reveal() != ldapDriver {
@@ -74,7 +76,7 @@ func withStoredUserNames(p *kind.Planning, request core.Request) core.Request {
 }
 
 // rename changes nothing that the block shares with its copies.
-func (d *directory) rename(block *core.Block) {
+func (d *directory) rename(block *plan.Block) {
 	def := d.p.Kinds.Of(block.Kind)
 	if block.Kind == model.KindUser || def.BelongsTo == model.KindUser {
 		block.Name = d.storedName(block.Name)
@@ -89,11 +91,11 @@ func (d *directory) rename(block *core.Block) {
 	block.Except = d.withStoredOwners(block.Except)
 }
 
-func (d *directory) renamedIn(setting core.Setting) (_ core.Setting, differs bool) {
+func (d *directory) renamedIn(setting plan.Setting) (_ plan.Setting, differs bool) {
 	switch of := setting.Field.Of; {
 	case setting.Field.Is(core.KeyOwner):
 		given := setting.Value.Reveal()
-		setting.Value = core.Plain(d.storedName(given))
+		setting.Value = value.Plain(d.storedName(given))
 		return setting, setting.Value.Reveal() != given
 	case len(of) == 1 && of[0].Kind == model.KindUser && of[0].ID == core.NoID:
 		stored := d.storedName(of[0].Name)

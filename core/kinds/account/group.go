@@ -4,6 +4,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // firstFreeID is where the ids of groups start; lower ones are the server's own.
@@ -19,8 +21,8 @@ var Group = &kind.Def{
 			Name:     string(model.KeyMayCreate),
 			Type:     kind.OneOf("true"),
 			Internal: true,
-			Write:    kind.Ops(core.OpAllowCreating),
-			Show:     func(core.Value) string { return "VMs, images, templates and the like" },
+			Write:    kind.Ops(plan.OpAllowCreating),
+			Show:     func(value.Value) string { return "VMs, images, templates and the like" },
 		},
 		kind.Tags(nil),
 		// A plan holds this as the admin_of of each user.
@@ -76,7 +78,7 @@ func createGroup(s *kind.Subject) core.Object {
 }
 
 func allowCreating(s *kind.Subject) {
-	s.Store(core.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
+	s.Store(plan.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
 }
 
 func updateGroup(s *kind.Subject) {

@@ -4,13 +4,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // Lock is the field of an object's lock.
 var Lock = kind.Field{
 	Name:  string(core.KeyLock),
 	Type:  kind.OrNull(kind.OneOf(model.LockUse, model.LockManage, model.LockAdmin)),
-	Write: kind.Ops(core.OpLock, core.OpUnlock),
+	Write: kind.Ops(plan.OpLock, plan.OpUnlock),
 	Doc:   "Makes the server refuse changes. It is set last, and null lifts it first.",
 }
 
@@ -43,9 +44,9 @@ func setLock(s *kind.Subject) {
 
 // ChangeLock adds the step from one lock to another.
 func ChangeLock(s *kind.Subject, now, wanted model.Lock) {
-	op := core.OpLock
+	op := plan.OpLock
 	if wanted.Level == model.Unlocked {
-		op = core.OpUnlock
+		op = plan.OpUnlock
 	}
 	s.Store(op, kind.WordEdit(core.KeyLock, now.Level, wanted.Level))
 	if caller := s.Site.Caller; now.Level != model.Unlocked && now.Owner != caller.ID && !caller.IsAdmin() {

@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // Belonging is a user's groups once the plan has run. New groups go by their stand-ins.
@@ -36,7 +37,7 @@ func storedBelonging(p *kind.Planning, user *model.User) Belonging {
 	return Belonging{primary, slices.Clone(user.Groups)}
 }
 
-func (b *Belonging) take(edit core.Edit) {
+func (b *Belonging) take(edit plan.Edit) {
 	switch {
 	case edit.Field.Is(model.KeyPrimaryGroup):
 		b.Primary = *edit.Names
@@ -72,11 +73,11 @@ func (m memberships) plan() {
 		case now.Has(wish.Member()):
 			leaving = append(leaving, wish)
 		}
-		now.take(core.Edit{Field: wish.Field, After: wish.Value})
+		now.take(plan.Edit{Field: wish.Field, After: wish.Value})
 	}
 	changesGroups := len(m.Steps)+len(leaving) > stepsBefore
 	if primary != now.Primary {
-		m.Store(core.OpSetPrimaryGroup, kind.RefEdit(model.KeyPrimaryGroup, now.Primary.Name, primary))
+		m.Store(plan.OpSetPrimaryGroup, kind.RefEdit(model.KeyPrimaryGroup, now.Primary.Name, primary))
 		m.checkPrimaryGroup(now)
 	}
 	m.checkDirectory(changesGroups, primary != now.Primary)

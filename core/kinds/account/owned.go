@@ -7,11 +7,13 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // CreateOwned starts the steps of a new object of a kind in which each owner can have one of a name.
 // The server gives it to the caller first, so the caller must have none of that name at that moment.
-func CreateOwned(s *kind.Subject, edits ...core.Edit) {
+func CreateOwned(s *kind.Subject, edits ...plan.Edit) {
 	s.Create(edits...)
 	s.CheckName(s.Ref.Name, true)
 	if caller := s.Site.Caller.Name; s.Ref.Owner != caller && !s.IsNameFree(s.Ref.Name, caller) {
@@ -67,12 +69,12 @@ func UpdateOwnedBy(s *kind.Subject, writeOwn func()) {
 	owner := kind.AsWord[string](s.Want.Get(core.KeyOwner))
 	group := kind.AsWord[string](s.Want.Get(model.KeyGroup))
 	handOver := ResolveHolders(s, now, owner, group, s.IsNew()).Edits(now)
-	s.Store(core.OpHandOver, handOver...)
+	s.Store(plan.OpHandOver, handOver...)
 	if next := kind.EditedTo(handOver, Owner.Address()); next.Given && !s.IsNew() && s.Ref.Kind.NamesRepeat() {
 		s.ClaimName(s.Ref.Name, next.Value.Reveal())
 	}
 	permissions := s.Diff(Permissions.Name)
-	s.Store(core.OpSetPermissions, permissions...)
+	s.Store(plan.OpSetPermissions, permissions...)
 	s.Rename(s.WantedName())
 	needsAdmin := slices.ContainsFunc(s.Steps, NeedsAdmin)
 	checkLock(s, len(s.Steps) > 0, needsAdmin)
@@ -85,20 +87,20 @@ func UpdateOwnedBy(s *kind.Subject, writeOwn func()) {
 
 // NeedsAdmin reports whether the server asks for the right ADMIN on an object that has an owner: to change who has that
 // right, the object's clusters, or the address ranges of a network.
-func NeedsAdmin(step core.Step) bool {
+func NeedsAdmin(step plan.Step) bool {
 	edit := step.Sets[0]
-	adminBits := func(permissions core.Value) uint64 {
+	adminBits := func(permissions value.Value) uint64 {
 		bits, _ := strconv.ParseUint(permissions.Reveal(), 8, 9) // a new object has none yet
 		return bits & 0o111
 	}
 	return edit.Field.Section == model.SectionClusters || edit.Field.Section == model.SectionRanges ||
-		step.Op == core.OpSetPermissions && adminBits(edit.Before) != adminBits(edit.After)
+		step.Op == plan.OpSetPermissions && adminBits(edit.Before) != adminBits(edit.After)
 }
 
 // WarnIfLockedOut tells of permissions that take away the caller's right to change the subject.
 func WarnIfLockedOut(s *kind.Subject, now model.Ownership) {
 	after := now
-	after.Permissions = s.Want.Get(model.KeyPermissions).Or(core.Plain(now.Permissions)).Reveal()
+	after.Permissions = s.Want.Get(model.KeyPermissions).Or(value.Plain(now.Permissions)).Reveal()
 	if now.LetsManage(s.Site.Caller) && !after.LetsManage(s.Site.Caller) {
 		s.Warn(s.Origin, msgPermissionsLockOut.With(s.Site.Caller.Name))
 	}

@@ -7,6 +7,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var permissionsForm = regexp.MustCompile(`^[0-7]{3}$`)
@@ -16,7 +18,7 @@ var (
 	Owner = kind.Field{
 		Name:       string(core.KeyOwner),
 		Type:       kind.NameOf(model.KindUser),
-		Write:      kind.Ops(core.OpHandOver),
+		Write:      kind.Ops(plan.OpHandOver),
 		Identifies: true,
 		OwnOnly:    true,
 		Doc:        "Whose it is. With `id`, it is handed over to that user.",
@@ -24,12 +26,12 @@ var (
 	OwningGroup = kind.Field{
 		Name:  string(model.KeyGroup),
 		Type:  kind.NameOf(model.KindGroup),
-		Write: kind.Ops(core.OpHandOver),
+		Write: kind.Ops(plan.OpHandOver),
 		Doc:   "Its group. With a new owner, the default is that user's primary group.",
 	}
 	Permissions = kind.Field{
 		Name:             string(model.KeyPermissions),
-		Write:            kind.Ops(core.OpSetPermissions),
+		Write:            kind.Ops(plan.OpSetPermissions),
 		HasServerDefault: true,
 		Type: kind.Scalar{
 			Doc:    "three digits, such as `\"640\"`",
@@ -41,11 +43,11 @@ var (
 	}
 )
 
-func parsePermissions(literal kind.Literal) (core.Value, *kind.Fault) {
+func parsePermissions(literal kind.Literal) (value.Value, *kind.Fault) {
 	if !permissionsForm.MatchString(literal.Text) {
-		return core.Value{}, kind.CannotBe(literal).Fix(`Give three digits from 0 to 7, in quotes, such as "640".`)
+		return value.Value{}, kind.CannotBe(literal).Fix(`Give three digits from 0 to 7, in quotes, such as "640".`)
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
 // Holders are whose an object is to be.
@@ -74,7 +76,7 @@ func ResolveHolders(s *kind.Subject, now model.Ownership, owner, group core.Wish
 }
 
 // Edits gives what hands an object over to the holders.
-func (h Holders) Edits(now model.Ownership) (edits []core.Edit) {
+func (h Holders) Edits(now model.Ownership) (edits []plan.Edit) {
 	if h.Owner.Name != now.Owner.Name {
 		edits = append(edits, kind.RefEdit(core.KeyOwner, now.Owner.Name, h.Owner))
 	}

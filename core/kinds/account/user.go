@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The accounts of a fresh installation, beside core.AdminID.
@@ -20,7 +22,7 @@ const (
 // usersKeys is the tag from which templates take a user's SSH keys.
 var usersKeys = core.Field{Section: core.SectionTags, Key: model.KeySSHKeys}
 
-var memberSteps = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+var memberSteps = kind.Ops(plan.OpAddMember, plan.OpRemoveMember)
 
 // User is the table of users.
 var User = &kind.Def{
@@ -31,7 +33,7 @@ var User = &kind.Def{
 		{
 			Name:       string(core.KeyPassword),
 			Type:       kind.Password,
-			Write:      kind.Ops(core.OpCreate, core.OpSetPassword),
+			Write:      kind.Ops(plan.OpCreate, plan.OpSetPassword),
 			Unexported: true,
 			Doc:        "A new user's. An existing one stays, unless `change_password` is set.",
 		},
@@ -44,14 +46,14 @@ var User = &kind.Def{
 		{
 			Name:       string(model.KeyAuthDriver),
 			Type:       kind.Driver,
-			Write:      kind.Ops(core.OpCreate),
+			Write:      kind.Ops(plan.OpCreate),
 			Unexported: true,
 			Doc:        "How a new user signs in. The default is `core`.",
 		},
 		{
 			Name:     string(model.KeyPrimaryGroup),
 			Type:     kind.NameOf(model.KindGroup),
-			Write:    kind.Ops(core.OpCreate, core.OpSetPrimaryGroup),
+			Write:    kind.Ops(plan.OpCreate, plan.OpSetPrimaryGroup),
 			Required: true,
 			Leaves:   kind.NeverLeaves,
 			Doc:      "The group of what the user creates.",
@@ -70,7 +72,7 @@ var User = &kind.Def{
 			Label:    "admin of",
 			Internal: true,
 			Leaves:   kind.NeverLeaves,
-			Show:     func(core.Value) string { return "admin" },
+			Show:     func(value.Value) string { return "admin" },
 		},
 		kind.Tags(map[core.Key]core.Message{
 			"TOKEN_PASSWORD": core.DefineText("account.token-password-tag",
@@ -84,7 +86,7 @@ var User = &kind.Def{
 		{
 			Name:  string(model.KeyEnabled),
 			Type:  kind.Boolean,
-			Write: kind.Ops(core.OpSetStatus),
+			Write: kind.Ops(plan.OpSetStatus),
 			Doc:   "Whether the user can sign in.",
 		},
 	},
@@ -143,7 +145,7 @@ var User = &kind.Def{
 }
 
 // planUsers also plans those of whom only a group's block speaks.
-func planUsers(p *kind.Planning, blocks []core.Block) {
+func planUsers(p *kind.Planning, blocks []plan.Block) {
 	named := map[string]bool{}
 	for _, block := range blocks {
 		named[block.Name] = true
@@ -156,7 +158,7 @@ func planUsers(p *kind.Planning, blocks []core.Block) {
 			continue
 		}
 		if slices.ContainsFunc(own, isAdded) || !s.IsGone(model.KindUser, core.NameOrID{Name: name}) {
-			s.PlanBlocks([]core.Block{{Kind: model.KindUser, Name: name, Origin: s.Origin}})
+			s.PlanBlocks([]plan.Block{{Kind: model.KindUser, Name: name, Origin: s.Origin}})
 		}
 	}
 }
@@ -191,12 +193,12 @@ func createUser(s *kind.Subject) core.Object {
 	if !ok {
 		return nil
 	}
-	edits := []core.Edit{
+	edits := []plan.Edit{
 		kind.WordEdit(model.KeyAuthDriver, "", driver),
 		kind.RefEdit(model.KeyPrimaryGroup, "", primary),
 	}
 	if password.Given {
-		edits = append(edits, core.Edit{Field: core.Field{Key: core.KeyPassword}, After: password.Value.Concealed()})
+		edits = append(edits, plan.Edit{Field: core.Field{Key: core.KeyPassword}, After: password.Value.Concealed()})
 	}
 	s.Create(edits...)
 	return &model.User{
@@ -216,7 +218,7 @@ func updateUser(s *kind.Subject) {
 	}
 	switched := s.Diff(string(model.KeyEnabled))
 	if user.Enabled && len(switched) > 0 {
-		s.Store(core.OpSetStatus, switched...)
+		s.Store(plan.OpSetStatus, switched...)
 		checkStaysIn(s, s.Want.Get(model.KeyEnabled).Origin, msgDisabled.With())
 		if !s.IsNew() {
 			s.Note(msgTokensRevoked.With())
@@ -225,12 +227,12 @@ func updateUser(s *kind.Subject) {
 	memberships{s, user}.plan()
 	s.Masker.Learn(core.Field{Section: core.SectionTags, Key: "PASSWORD"}, s.Want.Get(core.KeyPassword).Value)
 	if keys := s.WholeText(model.SectionSSHKeys, s.Stored); keys.Given {
-		s.Want.Put(kind.Wish{Setting: core.Setting{Field: usersKeys, Value: keys.Value}, Origin: keys.Origin})
+		s.Want.Put(kind.Wish{Setting: plan.Setting{Field: usersKeys, Value: keys.Value}, Origin: keys.Origin})
 	}
-	s.Store(core.OpUpdate, s.Diff(string(core.SectionTags))...)
+	s.Store(plan.OpUpdate, s.Diff(string(core.SectionTags))...)
 	changePassword(s)
 	if !user.Enabled {
-		s.Store(core.OpSetStatus, switched...)
+		s.Store(plan.OpSetStatus, switched...)
 	}
 	// A VM's context may take a tag, and must be as secret as the spec has that even if it does not change.
 	for _, wish := range s.Want.In(core.SectionTags) {
@@ -257,7 +259,7 @@ func changePassword(s *kind.Subject) {
 	case !cause.IsZero():
 		s.Block(password.Origin, msgBadPassword.With(cause))
 	case !user.AcceptsPassword(password.Value):
-		s.Store(core.OpSetPassword, core.Edit{Field: field, Before: core.Sealed(), After: password.Value.Concealed()})
+		s.Store(plan.OpSetPassword, plan.Edit{Field: field, Before: value.Sealed(), After: password.Value.Concealed()})
 		s.Note(msgPasswordRevokesTokens.With())
 		// The run reads back with the new password, which a server that only has a copy may not know yet.
 		isOwn := s.Ref.ID == s.Site.Caller.ID && s.Ref.ID > serverAdminID
@@ -298,9 +300,9 @@ func checkStaysIn(s *kind.Subject, origin core.Origin, what core.Message) {
 }
 
 // undoUser also gives the blocks of the groups whose admin the user is to be again, or no longer.
-func undoUser(u *kind.Undo) []core.Block {
-	var own []core.Edit
-	var groups []core.Block
+func undoUser(u *kind.Undo) []plan.Block {
+	var own []plan.Edit
+	var groups []plan.Block
 	for _, edit := range u.Revertible() {
 		if edit.Field.Section != model.SectionAdminOf {
 			own = append(own, edit)
@@ -308,7 +310,7 @@ func undoUser(u *kind.Undo) []core.Block {
 		}
 		// A block would create a group that is gone.
 		if group, ok := u.Resolve(model.KindGroup, core.NameOrID{ID: edit.Field.Of[0].ID}); ok {
-			block := core.Block{Kind: model.KindGroup, Name: group.Name, Origin: u.Origin}
+			block := plan.Block{Kind: model.KindGroup, Name: group.Name, Origin: u.Origin}
 			block.Set(core.Field{Section: model.SectionAdmins, Of: []core.Ref{u.Ref.ByName()}}, edit.Before)
 			groups = append(groups, block)
 		}
@@ -367,8 +369,8 @@ func observedOfUser(l kind.Listed) []core.Field {
 
 // isOfPrimaryGroup leaves out that a group is no other group any more, once it is the primary one, and that the former
 // primary group is now one of the others. The user has been in those all along.
-func isOfPrimaryGroup(edit core.Edit, all []core.Edit) bool {
-	return edit.Field.Section == model.SectionGroups && slices.ContainsFunc(all, func(primary core.Edit) bool {
+func isOfPrimaryGroup(edit plan.Edit, all []plan.Edit) bool {
+	return edit.Field.Section == model.SectionGroups && slices.ContainsFunc(all, func(primary plan.Edit) bool {
 		group := edit.Field.Of[0].Name
 		return primary.Field.Is(model.KeyPrimaryGroup) &&
 			(group == primary.After.Reveal() || group == primary.Before.Reveal())

@@ -4,12 +4,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // firstFreeID is where the ids of clusters start; lower ones are the server's own.
 const firstFreeID = 100
 
-var memberSteps = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+var memberSteps = kind.Ops(plan.OpAddMember, plan.OpRemoveMember)
 
 // Cluster is the table of clusters.
 var Cluster = &kind.Def{
@@ -51,8 +53,8 @@ var Cluster = &kind.Def{
 }
 
 // joinsWhenCreated knows that the server puts each new network and datastore into a cluster.
-func joinsWhenCreated(edit core.Edit, step core.Step) bool {
-	return step.Op == core.OpCreate && edit.After == core.Member
+func joinsWhenCreated(edit plan.Edit, step plan.Step) bool {
+	return step.Op == plan.OpCreate && edit.After == value.Member
 }
 
 func createCluster(s *kind.Subject) core.Object {
@@ -95,7 +97,7 @@ func checkNetworkLocks(s *kind.Subject) {
 
 func warnOfRemovals(s *kind.Subject) {
 	for _, step := range s.Steps {
-		if step.Op != core.OpRemoveMember || !s.HasAll(model.KindHost) {
+		if step.Op != plan.OpRemoveMember || !s.HasAll(model.KindHost) {
 			continue
 		}
 		if vms := loadOf(s.Cloud, s.Ref.ID).vms; vms > 0 {

@@ -8,6 +8,8 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Drain is the table of a host at the end of its drain. That end is a change of its own, because it follows the
@@ -16,15 +18,15 @@ var Drain = &kind.Def{
 	Kind: model.KindDrain,
 	Fields: []kind.Field{
 		status,
-		{Name: string(model.KeyCluster), Type: kind.NameOf(model.KindCluster), Write: kind.Ops(core.OpMove)},
-		{Name: string(model.KeyVMs), Type: kind.Word, Write: kind.Ops(core.OpCheckEmpty), Show: showCount},
-		{Name: string(model.KeyRunningVMs), Type: kind.Word, Write: kind.Ops(core.OpCheckEmpty), Show: showCount},
+		{Name: string(model.KeyCluster), Type: kind.NameOf(model.KindCluster), Write: kind.Ops(plan.OpMove)},
+		{Name: string(model.KeyVMs), Type: kind.Word, Write: kind.Ops(plan.OpCheckEmpty), Show: showCount},
+		{Name: string(model.KeyRunningVMs), Type: kind.Word, Write: kind.Ops(plan.OpCheckEmpty), Show: showCount},
 	},
 	Done:  "drained",
 	Rules: kind.Rules{Finish: finishDrains},
 }
 
-func showCount(value core.Value) string {
+func showCount(value value.Value) string {
 	if count, err := strconv.Atoi(value.Reveal()); err == nil {
 		return core.Count(count, "VM")
 	}
@@ -65,7 +67,7 @@ func beginDrain(s *kind.Subject, host *model.Host) *capacity.Drain {
 	if host.Setting == model.Enabled || wantedStatus(s).Given {
 		wishDisabled(s, scope.Origin)
 	}
-	if core.Composed(s.WantedName()) != core.Composed(host.Name) {
+	if value.Composed(s.WantedName()) != value.Composed(host.Name) {
 		s.Block(scope.Origin, msgDrainAndRename.With())
 	}
 	drain := &capacity.Drain{Host: host, Scope: scope.Value, Origin: scope.Origin, VMs: vmsOf(s, host)}
@@ -77,7 +79,7 @@ func beginDrain(s *kind.Subject, host *model.Host) *capacity.Drain {
 // wishDisabled asks for the status that a drain needs, and blocks a wish for another.
 func wishDisabled(s *kind.Subject, origin core.Origin) {
 	if wanted := wantedStatus(s); !wanted.Given {
-		s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), origin)
+		s.Want.Set(model.KeyStatus, value.Plain(string(model.Disabled)), origin)
 	} else if wanted.Value != model.Disabled {
 		s.Block(wanted.Origin, msgDrainAndStatus.With(wanted.Value))
 	}
@@ -88,14 +90,14 @@ func wishDisabled(s *kind.Subject, origin core.Origin) {
 func drainForGood(s *kind.Subject) {
 	host := s.Object.(*model.Host)
 	// A status in a block that deletes is moot.
-	s.Want.Set(model.KeyStatus, core.Plain(string(model.Disabled)), s.Origin)
+	s.Want.Set(model.KeyStatus, value.Plain(string(model.Disabled)), s.Origin)
 	drain := beginDrain(s, host)
 	if drain == nil || host.Setting != model.Enabled {
 		return
 	}
 	edit := kind.WordEdit(model.KeyStatus, model.Enabled, model.Disabled)
 	closing := s.About(model.KindDrain, host.Named, drain.Origin)
-	closing.Store(core.OpSetStatus, edit)
+	closing.Store(plan.OpSetStatus, edit)
 	closing.Commit()
 	s.Assume(s.Ref, edit.Field, edit.After)
 }
@@ -138,13 +140,13 @@ func endDrain(s *kind.Subject, drain *capacity.Drain) {
 	}
 	// VMs may still arrive on a host that is enabled.
 	if drain.Host.Setting == model.Enabled || len(drain.After) > 0 && leaving > 0 {
-		s.Store(core.OpCheckEmpty, core.Edit{Field: drain.Scope.Field(), Before: core.Plain(strconv.Itoa(leaving))})
+		s.Store(plan.OpCheckEmpty, plan.Edit{Field: drain.Scope.Field(), Before: value.Plain(strconv.Itoa(leaving))})
 		if len(staying) > 0 {
 			s.Steps[0].Note = msgOffVMsHaveStayed.With(core.Some(staying))
 		}
 	}
 	if drain.Into != nil {
-		s.Store(core.OpMove, kind.RefEdit(model.KeyCluster, drain.Host.Cluster.Name, *drain.Into))
+		s.Store(plan.OpMove, kind.RefEdit(model.KeyCluster, drain.Host.Cluster.Name, *drain.Into))
 	}
 	s.Commit()
 }

@@ -12,19 +12,21 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const (
 	keyType  core.Key = "type"
 	keyDrain core.Key = "drain"
 
-	monitorTimeout = core.Duration(2 * time.Minute)
+	monitorTimeout = value.Duration(2 * time.Minute)
 )
 
 var status = kind.Field{
 	Name:  string(model.KeyStatus),
 	Type:  kind.OneOf(model.Enabled, model.Disabled, model.Offline),
-	Write: kind.Ops(core.OpSetStatus),
+	Write: kind.Ops(plan.OpSetStatus),
 	Doc:   "The scheduler uses only an enabled host. An offline one is not monitored either.",
 }
 
@@ -38,20 +40,20 @@ var Host = &kind.Def{
 		{
 			Name:  string(model.KeyIMDriver),
 			Type:  kind.Driver,
-			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "The driver that monitors it.",
 		},
 		{
 			Name:  string(model.KeyVMDriver),
 			Type:  kind.Driver,
-			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "The driver that runs its VMs.",
 		},
 		reservedCPU, reservedMemory, hostTags(),
 		{
 			Name:     string(model.KeyCluster),
 			Type:     kind.NameOf(model.KindCluster),
-			Write:    kind.Ops(core.OpCreate, core.OpMove),
+			Write:    kind.Ops(plan.OpCreate, plan.OpMove),
 			Required: true,
 			Doc:      "The cluster that it is in.",
 		},
@@ -110,8 +112,8 @@ func hostTags() kind.Field {
 }
 
 // spellOutDrivers gives a block's type as the drivers that the block does not name.
-func spellOutDrivers(block *core.Block) *kind.Fault {
-	at := slices.IndexFunc(block.Settings, func(s core.Setting) bool { return s.Field.Is(keyType) })
+func spellOutDrivers(block *plan.Block) *kind.Fault {
+	at := slices.IndexFunc(block.Settings, func(s plan.Setting) bool { return s.Field.Is(keyType) })
 	if at < 0 {
 		return nil
 	}
@@ -164,26 +166,26 @@ func createHost(s *kind.Subject) core.Object {
 // never uses one that is half done.
 func updateHost(s *kind.Subject) {
 	host := s.Object.(*model.Host)
-	var move []core.Edit
+	var move []plan.Edit
 	if !s.IsNew() {
 		move = planMove(s, host, beginDrain(s, host))
 		warnOfChanges(s, host)
 	}
 	opens := wantedStatus(s).Or(host.Setting) == model.Enabled
 	if !opens {
-		s.Store(core.OpSetStatus, s.Diff(status.Name)...)
+		s.Store(plan.OpSetStatus, s.Diff(status.Name)...)
 	}
-	s.Store(core.OpUpdate, s.Diff(
+	s.Store(plan.OpUpdate, s.Diff(
 		string(model.KeyIMDriver), string(model.KeyVMDriver), reservedCPU.Name, reservedMemory.Name,
 		string(core.SectionTags),
 	)...)
-	s.Store(core.OpMove, move...)
+	s.Store(plan.OpMove, move...)
 	if opens {
-		s.Store(core.OpSetStatus, s.Diff(status.Name)...)
+		s.Store(plan.OpSetStatus, s.Diff(status.Name)...)
 	}
 	if opens && (s.IsNew() || host.Setting != model.Enabled) {
 		last := &s.Steps[len(s.Steps)-1]
-		last.Await = core.AwaitMonitored
+		last.Await = plan.AwaitMonitored
 		last.Timeout = monitorTimeout
 	}
 	checkReservations(s, host)
@@ -195,7 +197,7 @@ func wantedStatus(s *kind.Subject) core.Wish[model.HostStatus] {
 }
 
 // planMove gives the edit that puts the host into another cluster. With a drain, that is left to the drain's end.
-func planMove(s *kind.Subject, host *model.Host, drain *capacity.Drain) []core.Edit {
+func planMove(s *kind.Subject, host *model.Host, drain *capacity.Drain) []plan.Edit {
 	edits := s.Diff(string(model.KeyCluster))
 	if len(edits) == 0 {
 		return nil

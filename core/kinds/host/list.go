@@ -11,6 +11,7 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 const reservationAdvice = "A reservation is a number of CPUs, a size, a percentage, or null for none."
@@ -41,9 +42,9 @@ var hostList = &kind.List{
 		{
 			Heading:    "CPU",
 			Expendable: 1,
-			Cell:       ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitHundredths, h.CPU) }),
+			Cell:       ofHost(func(h *model.Host) kind.Cell { return loadCell(value.UnitHundredths, h.CPU) }),
 		},
-		{Heading: "MEMORY", Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(core.UnitKB, h.Memory) })},
+		{Heading: "MEMORY", Cell: ofHost(func(h *model.Host) kind.Cell { return loadCell(value.UnitKB, h.Memory) })},
 		kind.FieldColumn("DRIVER", model.KeyVMDriver, 4),
 	},
 	Forms: []kind.EditForm{{
@@ -79,8 +80,8 @@ var clusterList = &kind.List{
 		kind.IDColumn(1), kind.NameColumn,
 		{Heading: "HOSTS", Cell: ofLoad(func(l load) kind.Cell { return kind.CountCell(len(l.hosts)) })},
 		{Heading: "VMS", Cell: ofLoad(func(l load) kind.Cell { return kind.CountCell(l.vms) })},
-		{Heading: "CPU", Cell: ofLoad(func(l load) kind.Cell { return loadCell(core.UnitHundredths, l.cpu) })},
-		{Heading: "MEMORY", Cell: ofLoad(func(l load) kind.Cell { return loadCell(core.UnitKB, l.memory) })},
+		{Heading: "CPU", Cell: ofLoad(func(l load) kind.Cell { return loadCell(value.UnitHundredths, l.cpu) })},
+		{Heading: "MEMORY", Cell: ofLoad(func(l load) kind.Cell { return loadCell(value.UnitKB, l.memory) })},
 		kind.CountColumn("DATASTORES", model.SectionDatastores, 2),
 		kind.CountColumn("NETWORKS", model.SectionNetworks, 3),
 	},
@@ -122,7 +123,7 @@ func statusCell(host *model.Host) kind.Cell {
 	return kind.Cell{Text: string(host.Setting)}
 }
 
-func loadCell(unit core.Unit, c model.Capacity) kind.Cell {
+func loadCell(unit value.Unit, c model.Capacity) kind.Cell {
 	return capacity.Share{Resource: capacity.Resource{Unit: unit}, Used: c.Used, Max: c.Max}.Cell()
 }
 
@@ -134,15 +135,15 @@ func hostDetails(l kind.Listed) []kind.FactGroup {
 		l.Fact(l.Def.Line(string(model.KeyCluster))),
 		{Label: "drivers", Text: host.IMDriver + " (monitor), " + host.VMDriver + " (VMs)"},
 		{Label: "VMs", Text: strconv.Itoa(len(host.VMs))},
-		allotted("cpu", core.UnitHundredths, host.CPU),
-		allotted("memory", core.UnitKB, host.Memory),
+		allotted("cpu", value.UnitHundredths, host.CPU),
+		allotted("memory", value.UnitKB, host.Memory),
 		l.Fact(&reservedCPU),
 		l.Fact(&reservedMemory),
 	}
 	return []kind.FactGroup{{Heading: "Host", Facts: facts}}
 }
 
-func allotted(label string, unit core.Unit, c model.Capacity) kind.Fact {
+func allotted(label string, unit value.Unit, c model.Capacity) kind.Fact {
 	text := unit.ShowNumber(c.Used) + " of " + unit.ShowNumber(c.Max) + " allotted"
 	return kind.Fact{Label: label, Text: text, Usage: loadCell(unit, c)}
 }
@@ -152,7 +153,7 @@ func clusterGauges(l kind.Listed) []kind.Fact {
 	if len(sum.hosts) == 0 {
 		return nil
 	}
-	return []kind.Fact{allotted("cpu", core.UnitHundredths, sum.cpu), allotted("memory", core.UnitKB, sum.memory)}
+	return []kind.Fact{allotted("cpu", value.UnitHundredths, sum.cpu), allotted("memory", value.UnitKB, sum.memory)}
 }
 
 func clusterDetails(l kind.Listed) []kind.FactGroup {

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Clusters is the field of a network or a datastore that says which clusters it is in.
@@ -35,7 +37,7 @@ func WriteClusters(s *kind.Subject, section core.Section) {
 
 // leaveMembersToTheirBlocks moves what a cluster's block says of a network or a datastore that does not exist yet to
 // the block that creates it. Clusters are planned first, and so cannot refer to those.
-func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Request {
+func leaveMembersToTheirBlocks(p *kind.Planning, request plan.Request) plan.Request {
 	blocksOf := map[core.Ref][]int{}
 	// passedOn holds the names that the plan takes from one object, so that they mean the one that gets them.
 	passedOn := map[core.Ref]bool{}
@@ -56,7 +58,7 @@ func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Requ
 		if block.Kind != model.KindCluster {
 			continue
 		}
-		move := func(member core.Ref, setting core.Setting) bool {
+		move := func(member core.Ref, setting plan.Setting) bool {
 			if blocksOf[member] == nil || !p.Lacks(member.Kind, member.Name) && !passedOn[member] {
 				return false
 			}
@@ -74,14 +76,14 @@ func leaveMembersToTheirBlocks(p *kind.Planning, request core.Request) core.Requ
 
 // withoutMoved gives a cluster's settings without the members that move has taken.
 func withoutMoved(
-	def *kind.Def, settings []core.Setting, move func(core.Ref, core.Setting) bool,
-) (kept []core.Setting) {
+	def *kind.Def, settings []plan.Setting, move func(core.Ref, plan.Setting) bool,
+) (kept []plan.Setting) {
 	for _, setting := range settings {
 		if def.IsOnly(setting.Field) {
 			setting.Value = kind.OnlyMembers(
 				slices.DeleteFunc(kind.MembersOfOnly(setting.Value), func(m core.NameOrID) bool {
 					return move(m.Ref(model.MemberKinds[setting.Field.Section]),
-						core.Setting{Value: core.Member, Line: setting.Line})
+						plan.Setting{Value: value.Member, Line: setting.Line})
 				}))
 		}
 		if len(setting.Field.Of) == 0 || !move(setting.Field.Of[0], setting) {

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // checkRenames blocks a plan that renames a host or a cluster and also moves something to or from it.
@@ -18,11 +20,11 @@ func checkRenames(p *kind.Planning) {
 			continue
 		}
 		names := []string{renamed.Object.Name, newName}
-		namesIt := func(edit core.Edit) bool {
+		namesIt := func(edit plan.Edit) bool {
 			return edit.Field.Is(placedBy[renamed.Object.Kind]) &&
 				(slices.Contains(names, edit.Before.Reveal()) || slices.Contains(names, edit.After.Reveal()))
 		}
-		at := slices.IndexFunc(p.Plan.Changes, func(change core.Change) bool {
+		at := slices.IndexFunc(p.Plan.Changes, func(change plan.Change) bool {
 			return slices.ContainsFunc(change.Net(), namesIt)
 		})
 		if at >= 0 {
@@ -34,7 +36,7 @@ func checkRenames(p *kind.Planning) {
 
 // checkHostsNewName tells of what goes by a host's name. The server checks the name only when a host is created.
 func checkHostsNewName(s *kind.Subject) {
-	if s.IsNew() || core.Composed(s.WantedName()) == core.Composed(s.Ref.Name) {
+	if s.IsNew() || value.Composed(s.WantedName()) == value.Composed(s.Ref.Name) {
 		return
 	}
 	if !hostName.MatchString(s.WantedName()) {

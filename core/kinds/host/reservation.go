@@ -9,6 +9,8 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var reservationTags = map[core.Key]core.Message{
@@ -19,14 +21,14 @@ var reservationTags = map[core.Key]core.Message{
 var (
 	reservedCPU = kind.Field{
 		Name:  string(model.KeyReservedCPU),
-		Type:  reservation("a number of CPUs", core.UnitHundredths, hundredths),
-		Write: kind.Ops(core.OpUpdate),
+		Type:  reservation("a number of CPUs", value.UnitHundredths, hundredths),
+		Write: kind.Ops(plan.OpUpdate),
 		Doc:   "What VMs may not use. A negative amount overcommits. Without one, a host has its cluster's.",
 	}
 	reservedMemory = kind.Field{
 		Name:  string(model.KeyReservedMemory),
-		Type:  reservation("a size", core.UnitKB, kilobytes),
-		Write: kind.Ops(core.OpUpdate),
+		Type:  reservation("a size", value.UnitKB, kilobytes),
+		Write: kind.Ops(plan.OpUpdate),
 		Doc:   "The same for memory.",
 	}
 )
@@ -37,21 +39,21 @@ var (
 )
 
 // reservation is a share or an amount, in the server's units.
-func reservation(takes string, unit core.Unit, amount func(kind.Literal) (float64, *kind.Fault)) kind.Scalar {
-	parse := func(literal kind.Literal) (core.Value, *kind.Fault) {
+func reservation(takes string, unit value.Unit, amount func(kind.Literal) (float64, *kind.Fault)) kind.Scalar {
+	parse := func(literal kind.Literal) (value.Value, *kind.Fault) {
 		if literal.Form == kind.FormNull {
-			return core.Value{}, nil
+			return value.Value{}, nil
 		}
 		if match := percentage.FindStringSubmatch(literal.Text); match != nil {
 			if share, _ := strconv.Atoi(match[1]); share <= 100 {
-				return core.Plain(strconv.Itoa(share) + "%"), nil
+				return value.Plain(strconv.Itoa(share) + "%"), nil
 			}
 		}
 		n, fault := amount(literal)
 		if fault != nil {
 			fault.Remedy += ` It also takes a whole percentage up to "100%".`
 		}
-		return core.Plain(core.Number(n)), fault
+		return value.Plain(value.Number(n)), fault
 	}
 	return kind.Scalar{Doc: takes + ", a percentage, or null", Parse: parse, Stored: reservationForm, Unit: unit}
 }

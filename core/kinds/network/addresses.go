@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The blocks and the set by which a spec speaks of model.SectionRanges and model.SectionHeld.
@@ -55,7 +57,7 @@ var rangeFields = []kind.Field{
 	{
 		Name:    string(model.SectionRanges),
 		Type:    kind.Keyed{Order: append(slices.Clone(rangeBlock.Keys), model.KeySize), Accepts: isRange},
-		Write:   append(slices.Clone(memberSteps), core.OpUpdate),
+		Write:   append(slices.Clone(memberSteps), plan.OpUpdate),
 		Label:   "address range",
 		Command: true,
 	},
@@ -82,9 +84,9 @@ var rangeFields = []kind.Field{
 }
 
 func addressOf(version, example string, isOfVersion func(netip.Addr) bool) kind.Scalar {
-	parse := func(literal kind.Literal) (core.Value, *kind.Fault) {
+	parse := func(literal kind.Literal) (value.Value, *kind.Fault) {
 		if address, err := netip.ParseAddr(literal.Text); err != nil || !isOfVersion(address) {
-			return core.Value{}, kind.CannotBe(literal).Fix("Give an %s address, such as %q.", version, example)
+			return value.Value{}, kind.CannotBe(literal).Fix("Give an %s address, such as %q.", version, example)
 		}
 		return kind.Address.Parse(literal)
 	}
@@ -102,7 +104,7 @@ func readAddress(text string, _ bool) (map[core.Key]string, *kind.Fault) {
 	return map[core.Key]string{core.Key(address.Reveal()): address.Reveal()}, fault
 }
 
-func isRange(first core.Key, record core.Record) bool {
+func isRange(first core.Key, record value.Record) bool {
 	for key := range record {
 		if _, isKnown := rangeBlock.Scalar(key); !isKnown || key == core.KeyDelete {
 			return false
@@ -114,7 +116,7 @@ func isRange(first core.Key, record core.Record) bool {
 // writeAddresses releases first and holds last, so that a range is changed while it has the fewest holds. Ranges go
 // before others come, which may have their addresses.
 func writeAddresses(s *kind.Subject) {
-	var edits []core.Edit
+	var edits []plan.Edit
 	for _, wish := range s.RecordWishes(model.SectionRanges, sectionRange) {
 		edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record))
 		if differs && isSound(s, edit, wish.Origin) {
@@ -125,21 +127,21 @@ func writeAddresses(s *kind.Subject) {
 		defer s.WarnUnlessAdmin()
 	}
 	edits = append(edits, holdEdits(s)...)
-	turnOf := func(edit core.Edit) int {
-		turn := slices.Index([]core.Op{core.OpRemoveMember, core.OpUpdate, core.OpAddMember}, kind.OpFor(edit)) - 1
+	turnOf := func(edit plan.Edit) int {
+		turn := slices.Index([]plan.Op{plan.OpRemoveMember, plan.OpUpdate, plan.OpAddMember}, kind.OpFor(edit)) - 1
 		if edit.Field.Section == model.SectionHeld {
 			return 2 * turn
 		}
 		return turn
 	}
-	slices.SortStableFunc(edits, func(a, b core.Edit) int { return turnOf(a) - turnOf(b) })
+	slices.SortStableFunc(edits, func(a, b plan.Edit) int { return turnOf(a) - turnOf(b) })
 	for _, edit := range edits {
 		s.Store(kind.OpFor(edit), edit)
 	}
 }
 
 // withoutPresentMAC drops a hardware address that the range has already, and that its record leaves out.
-func withoutPresentMAC(s *kind.Subject, field core.Field, wanted core.Record) core.Record {
+func withoutPresentMAC(s *kind.Subject, field core.Field, wanted value.Record) value.Record {
 	now, _ := networkOf(s.Object).RangeFrom(field.Key)
 	if mac := wanted[model.KeyMAC]; mac != "" && mac == now.Attrs["MAC"] && now.Record()[model.KeyMAC] == "" {
 		wanted = maps.Clone(wanted)
@@ -148,13 +150,13 @@ func withoutPresentMAC(s *kind.Subject, field core.Field, wanted core.Record) co
 	return wanted
 }
 
-func holdEdits(s *kind.Subject) (edits []core.Edit) {
+func holdEdits(s *kind.Subject) (edits []plan.Edit) {
 	var held []string
 	for _, field := range s.Object.FieldsIn(model.SectionHeld) {
 		held = append(held, string(field.Key))
 	}
 	wanted := map[core.Key]bool{}
-	whole := s.WholeText(sectionHolds, func(core.Field) core.Value { return core.Optional(strings.Join(held, ",")) })
+	whole := s.WholeText(sectionHolds, func(core.Field) value.Value { return value.Optional(strings.Join(held, ",")) })
 	if whole.Given {
 		for _, address := range held {
 			wanted[core.Key(address)] = false
@@ -168,15 +170,15 @@ func holdEdits(s *kind.Subject) (edits []core.Edit) {
 	}
 	for address, isWanted := range core.Sorted(wanted) {
 		field := core.Field{Section: model.SectionHeld, Key: address}
-		if now := s.Object.Value(field); now != core.Membership(isWanted) {
-			edits = append(edits, core.Edit{Field: field, Before: now, After: core.Membership(isWanted)})
+		if now := s.Object.Value(field); now != value.Membership(isWanted) {
+			edits = append(edits, plan.Edit{Field: field, Before: now, After: value.Membership(isWanted)})
 		}
 	}
 	return edits
 }
 
 // isSound blocks a range that is incomplete, or that has a value which the server would ignore.
-func isSound(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
+func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	before := edit.Before.Record()
 	after := edit.After.Record()
 	first := edit.Field.Key
@@ -214,19 +216,19 @@ func checkAddresses(s *kind.Subject, network *model.Network) {
 		case model.SectionHeld:
 			problem = holdProblem(network, edit)
 		default:
-			if step.Op != core.OpCreate && step.Op != core.OpReserve ||
-				len(network.Ranges) > 0 && step.Op == core.OpCreate {
+			if step.Op != plan.OpCreate && step.Op != plan.OpReserve ||
+				len(network.Ranges) > 0 && step.Op == plan.OpCreate {
 				continue
 			}
 		}
 		if problem != nil {
 			s.Block(s.Origin, problem)
 		}
-		network = network.After(core.Change{Steps: []core.Step{step}})
+		network = network.After(plan.Change{Steps: []plan.Step{step}})
 	}
 }
 
-func rangeProblem(network *model.Network, edit core.Edit) *core.Problem {
+func rangeProblem(network *model.Network, edit plan.Edit) *core.Problem {
 	first := edit.Field.Key
 	old, _ := network.RangeFrom(first)
 	after := old.With(edit.After.Record())
@@ -251,7 +253,7 @@ func rangeProblem(network *model.Network, edit core.Edit) *core.Problem {
 	return nil
 }
 
-func holdProblem(network *model.Network, edit core.Edit) *core.Problem {
+func holdProblem(network *model.Network, edit plan.Edit) *core.Problem {
 	address := string(edit.Field.Key)
 	_, isInside := network.RangeOf(address)
 	_, hasUnknownRange := network.RangeFrom("")
@@ -267,8 +269,8 @@ func holdProblem(network *model.Network, edit core.Edit) *core.Problem {
 
 // warnOfNeighbours tells of another network that gives out the same addresses on the same wire.
 func warnOfNeighbours(s *kind.Subject, network *model.Network) {
-	addsAddresses := func(step core.Step) bool {
-		return step.Sets[0].Field.Section == model.SectionRanges && step.Op != core.OpRemoveMember
+	addsAddresses := func(step plan.Step) bool {
+		return step.Sets[0].Field.Section == model.SectionRanges && step.Op != plan.OpRemoveMember
 	}
 	bridge := network.Tags["BRIDGE"]
 	if bridge == "" || network.Parent != core.NoID || !slices.ContainsFunc(s.Steps, addsAddresses) {

@@ -8,6 +8,7 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/host"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 var list = &kind.List{
@@ -80,7 +81,7 @@ func rangeEntries(networks []kind.Listed) []kind.FormEntry {
 	for _, r := range networkOf(networks[0].Object).Ranges {
 		part := kind.Labelled(sectionRange, model.KindRange, r.First())
 		entries = append(entries,
-			kind.FormEntry{Field: part.With(model.KeySize), Now: "now " + core.Number(r.Size())},
+			kind.FormEntry{Field: part.With(model.KeySize), Now: "now " + value.Number(r.Size())},
 			kind.Ask(part.With(core.KeyDelete), "removes it"))
 	}
 	return entries
@@ -88,12 +89,12 @@ func rangeEntries(networks []kind.Listed) []kind.FormEntry {
 
 func addressCell(l kind.Listed) kind.Cell {
 	n := networkOf(l.Object)
-	return kind.BarCell(core.Number(n.Leased)+"/"+core.Number(n.Size()), n.Leased/max(n.Size(), 1))
+	return kind.BarCell(value.Number(n.Leased)+"/"+value.Number(n.Size()), n.Leased/max(n.Size(), 1))
 }
 
 func details(l kind.Listed) []kind.FactGroup {
 	network := networkOf(l.Object)
-	used := core.Number(network.Leased) + " of " + core.Number(network.Size())
+	used := value.Number(network.Leased) + " of " + value.Number(network.Size())
 	facts := append([]kind.Fact{
 		{Label: "state", Text: strings.ToLower(network.Status().State)},
 		{Label: "in use", Text: used, Usage: addressCell(l)},

@@ -11,14 +11,16 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/host"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Timeout is how long the server may take to set a network up on the hosts, or to send values to all its VMs.
-const Timeout = core.Duration(10 * time.Minute)
+const Timeout = value.Duration(10 * time.Minute)
 
 var (
-	settingSteps = kind.Ops(core.OpCreate, core.OpUpdate)
-	memberSteps  = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+	settingSteps = kind.Ops(plan.OpCreate, plan.OpUpdate)
+	memberSteps  = kind.Ops(plan.OpAddMember, plan.OpRemoveMember)
 )
 
 // Network is the table of virtual networks.
@@ -36,7 +38,7 @@ var Network = &kind.Def{
 		"description": `Write tags = { DESCRIPTION = "..." }.`,
 	},
 	// The call that makes a reservation takes no tags.
-	CarriesMark: func(creation core.Step) bool { return creation.Edit(model.KeyReservedFrom).After.IsAbsent() },
+	CarriesMark: func(creation plan.Step) bool { return creation.Edit(model.KeyReservedFrom).After.IsAbsent() },
 	Deletion: &kind.Deletion{
 		Check: account.CheckRightToDelete,
 		Loses: kind.Always("address ranges, settings and tags"),
@@ -76,7 +78,7 @@ var settingFields = []kind.Field{
 	{
 		Name:  string(model.KeyAutomaticVLAN),
 		Type:  kind.Boolean,
-		Write: kind.Ops(core.OpCreate),
+		Write: kind.Ops(plan.OpCreate),
 		Doc:   "Has the server choose a new network's `vlan_id`.",
 	},
 	setting(model.KeyOuterVLAN, kind.Whole(1), "The VXLAN id of an `ovswitch_vxlan` network, which needs one."),
@@ -114,7 +116,7 @@ var setFields = []kind.Field{
 		Doc:   "Those that each new NIC gets. A new network starts with `default`, which lets everything in.",
 	},
 	host.Clusters,
-	{Name: string(model.KeyUnreached), Type: kind.Boolean, Write: kind.Ops(core.OpResendSettings), Command: true},
+	{Name: string(model.KeyUnreached), Type: kind.Boolean, Write: kind.Ops(plan.OpResendSettings), Command: true},
 }
 
 var drivers = strings.Fields("bridge fw 802.1Q vxlan ovswitch ovswitch_vxlan dummy elastic nodeport")
@@ -124,12 +126,12 @@ var driverType = kind.Scalar{
 	Doc:     core.List(drivers, "or"),
 	Choices: drivers,
 	Quoted:  true,
-	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 		at := slices.IndexFunc(drivers, func(name string) bool { return strings.EqualFold(name, literal.Text) })
 		if at >= 0 {
-			return core.Plain(drivers[at]), nil
+			return value.Plain(drivers[at]), nil
 		}
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix("%s", kind.Suggest(literal.Text, drivers, "It takes "+core.List(drivers, "or")+"."))
 	},
 }
@@ -138,13 +140,13 @@ var driverType = kind.Scalar{
 var serversType = kind.Scalar{
 	Doc:    "addresses, with blanks between them",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 		addresses := strings.Fields(strings.ReplaceAll(literal.Text, ",", " "))
 		isWrong := func(text string) bool { return !kind.Address.Keeps(strings.ToLower(text)) }
 		if len(addresses) == 0 || slices.ContainsFunc(addresses, isWrong) {
-			return core.Value{}, kind.CannotBe(literal).Fix(`Give addresses, such as "192.0.2.1 192.0.2.2".`)
+			return value.Value{}, kind.CannotBe(literal).Fix(`Give addresses, such as "192.0.2.1 192.0.2.2".`)
 		}
-		return core.Plain(strings.Join(addresses, " ")), nil
+		return value.Plain(strings.Join(addresses, " ")), nil
 	},
 }
 

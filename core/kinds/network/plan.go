@@ -8,6 +8,8 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/host"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func networkOf(object core.Object) *model.Network { return object.(*model.Network) }
@@ -32,7 +34,7 @@ func blank(p *kind.Planning, parent *model.Network) *model.Network {
 	return network
 }
 
-func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
 		now = blank(p, parentIn(p, change.Steps[0]))
 	}
@@ -53,7 +55,7 @@ func create(s *kind.Subject) core.Object {
 		}
 		edits := s.Diff(names...)
 		for i := range edits {
-			edits[i].Before = core.Value{}
+			edits[i].Before = value.Value{}
 		}
 		account.CreateOwned(s, edits...)
 		s.WarnUnlessAdmin()
@@ -61,8 +63,8 @@ func create(s *kind.Subject) core.Object {
 		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
 		return nil
 	}
-	s.AwaitLast(core.AwaitSettled, Timeout)
-	created := networkOf(foresee(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps}))
+	s.AwaitLast(plan.AwaitSettled, Timeout)
+	created := networkOf(foresee(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps}))
 	created.HasAutomaticVLAN = created.HasAutomaticVLAN || s.Steps[0].Edit(model.KeyAutomaticVLAN).After.IsTrue()
 	return created
 }
@@ -106,8 +108,8 @@ func resend(s *kind.Subject) {
 	switch field := (core.Field{Key: model.KeyUnreached}); {
 	case len(network.Failed) == 0 || slices.ContainsFunc(s.Steps, isSentToNICs):
 	case s.Want.Value(field).Value.IsTrue():
-		s.Store(core.OpResendSettings, core.Edit{Field: field, Before: network.Value(field), After: core.Bool(true)})
-		s.AwaitLast(core.AwaitChanged, Timeout)
+		s.Store(plan.OpResendSettings, plan.Edit{Field: field, Before: network.Value(field), After: value.Bool(true)})
+		s.AwaitLast(plan.AwaitChanged, Timeout)
 	default:
 		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(network.Failed), network.ID))
 	}
@@ -118,8 +120,8 @@ func check(s *kind.Subject) {
 		return
 	}
 	now := networkOf(s.Object)
-	after := now.After(core.Change{Object: s.Ref, Steps: s.Steps})
-	if s.IsNew() || slices.ContainsFunc(s.Steps, func(step core.Step) bool { return step.Op == core.OpUpdate }) {
+	after := now.After(plan.Change{Object: s.Ref, Steps: s.Steps})
+	if s.IsNew() || slices.ContainsFunc(s.Steps, func(step plan.Step) bool { return step.Op == plan.OpUpdate }) {
 		checkDriver(s, now, after)
 	}
 	checkRights(s)
@@ -129,12 +131,12 @@ func check(s *kind.Subject) {
 	tellOfReach(s, now)
 	for i, step := range s.Steps {
 		if isSentToNICs(step) && len(now.VMs) > 0 {
-			s.Steps[i].Await = core.AwaitSettled
+			s.Steps[i].Await = plan.AwaitSettled
 			s.Steps[i].Timeout = Timeout
 		}
 	}
-	addsGroup := func(step core.Step) bool {
-		return step.Op == core.OpAddMember && step.Sets[0].Field.Section == model.SectionSecurityGroups
+	addsGroup := func(step plan.Step) bool {
+		return step.Op == plan.OpAddMember && step.Sets[0].Field.Section == model.SectionSecurityGroups
 	}
 	if slices.ContainsFunc(s.Steps, addsGroup) {
 		WarnIfAllIsAllowed(s, s.Origin, "the network", after.SecurityGroups)
@@ -150,7 +152,7 @@ var vlanKeys = []string{"VLAN_ID", "OUTER_VLAN_ID", "CVLANS", "VLAN_TAGGED_ID"}
 // checkRights tells a plain user of the settings that the server keeps for admins.
 func checkRights(s *kind.Subject) {
 	for _, step := range s.Steps {
-		if step.Op != core.OpUpdate || s.Site.Caller.IsAdmin() {
+		if step.Op != plan.OpUpdate || s.Site.Caller.IsAdmin() {
 			continue
 		}
 		for _, edit := range step.Sets {
@@ -208,7 +210,7 @@ func prepareDeletion(s *kind.Subject) {
 		return
 	}
 	for _, field := range s.Object.FieldsIn(model.SectionHeld) {
-		s.Store(core.OpRemoveMember, core.Edit{Field: field, Before: core.Member})
+		s.Store(plan.OpRemoveMember, plan.Edit{Field: field, Before: value.Member})
 	}
 }
 
@@ -218,13 +220,13 @@ func exports(l kind.Listed) []core.Field {
 	parent, status := model.Networks.Get(l.Cloud, network.Parent)
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
 		isInherited := status == core.Seen && model.NetworkKeys[f.Key] != "" && parent.Value(f) == network.Value(f)
-		isEmpty := network.Value(f) == core.Plain("") || f.Is(model.KeyAutomaticVLAN) && !network.HasAutomaticVLAN
+		isEmpty := network.Value(f) == value.Plain("") || f.Is(model.KeyAutomaticVLAN) && !network.HasAutomaticVLAN
 		isServers := f.Is(model.KeyReservedFirst) || f.Is(model.KeyVLAN) && network.HasAutomaticVLAN
 		return isInherited || isEmpty || isServers
 	})
 }
 
-func exportParts(l kind.Listed) (settings []core.Setting) {
+func exportParts(l kind.Listed) (settings []plan.Setting) {
 	if parent := networkOf(l.Object).Parent; parent == core.NoID {
 		settings = l.RecordsAsParts(model.SectionRanges, sectionRange)
 	} else {
@@ -232,7 +234,7 @@ func exportParts(l kind.Listed) (settings []core.Setting) {
 	}
 	for _, held := range l.Object.FieldsIn(model.SectionHeld) {
 		field := core.Field{Section: sectionHolds, Key: held.Key}
-		settings = append(settings, core.Setting{Field: field, Value: core.Plain(string(held.Key))})
+		settings = append(settings, plan.Setting{Field: field, Value: value.Plain(string(held.Key))})
 	}
 	return settings
 }

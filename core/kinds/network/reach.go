@@ -7,6 +7,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // reach sorts the VMs that use an object by what a change of it means to them.
@@ -79,8 +81,8 @@ func serverKeyOf(field core.Field) string {
 
 // sentKeys gives the keys of a NIC that the server sets upon an edit, each with its old value. It does so only where
 // the NIC still has that.
-func sentKeys(edit core.Edit) core.Attrs {
-	sent := core.Attrs{}
+func sentKeys(edit plan.Edit) value.Attrs {
+	sent := value.Attrs{}
 	if key := serverKeyOf(edit.Field); model.IsSentToNICs(key) {
 		sent[key] = edit.Before.Reveal()
 	}
@@ -94,9 +96,9 @@ func sentKeys(edit core.Edit) core.Attrs {
 	return sent
 }
 
-func isSentToNICs(step core.Step) bool {
-	return step.Op == core.OpUpdate &&
-		slices.ContainsFunc(step.Sets, func(edit core.Edit) bool { return len(sentKeys(edit)) > 0 })
+func isSentToNICs(step plan.Step) bool {
+	return step.Op == plan.OpUpdate &&
+		slices.ContainsFunc(step.Sets, func(edit plan.Edit) bool { return len(sentKeys(edit)) > 0 })
 }
 
 // tellOfReach says which of the VMs on a network get each of its new values.
@@ -107,7 +109,7 @@ func tellOfReach(s *kind.Subject, network *model.Network) {
 		return
 	}
 	var unsent []string
-	for _, edit := range (core.Change{Steps: s.Steps}).Net() {
+	for _, edit := range (plan.Change{Steps: s.Steps}).Net() {
 		switch field := edit.Field; {
 		case len(sentKeys(edit)) > 0:
 			tellOfSent(s, network, edit)
@@ -124,7 +126,7 @@ func tellOfReach(s *kind.Subject, network *model.Network) {
 	}
 }
 
-func tellOfSent(s *kind.Subject, network *model.Network, edit core.Edit) {
+func tellOfSent(s *kind.Subject, network *model.Network, edit plan.Edit) {
 	what := edit.Field.String()
 	within, isOfRange := network.RangeFrom(edit.Field.Key)
 	if isOfRange {

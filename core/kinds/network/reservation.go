@@ -8,33 +8,35 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var reservationFields = []kind.Field{
 	{
 		Name:       string(model.KeyReservedFrom),
 		Type:       kind.NameOrIDOf(model.KindNetwork),
-		Write:      kind.Ops(core.OpCreate),
+		Write:      kind.Ops(plan.OpCreate),
 		Identifies: true,
 		Doc:        "Makes it a reservation of addresses from that network. Any user may make one.",
 	},
 	{
 		Name:         string(model.KeyReservedSize),
 		Type:         kind.Whole(1),
-		Write:        kind.Ops(core.OpCreate, core.OpReserve),
-		Irreversible: func(*kind.Undo, core.Edit) *core.Problem { return msgReservationStays.With() },
+		Write:        kind.Ops(plan.OpCreate, plan.OpReserve),
+		Irreversible: func(*kind.Undo, plan.Edit) *core.Problem { return msgReservationStays.With() },
 		Doc:          "How many addresses a reservation has. It can only grow.",
 	},
 	{
 		Name:  string(model.KeyReservedFirst),
 		Type:  kind.Address,
-		Write: kind.Ops(core.OpCreate),
+		Write: kind.Ops(plan.OpCreate),
 		Doc:   "A new reservation's first address. By default the server chooses.",
 	},
 }
 
 // parentIn gives the network that a creation reserves from, or nil.
-func parentIn(p *kind.Planning, creation core.Step) *model.Network {
+func parentIn(p *kind.Planning, creation plan.Step) *model.Network {
 	named := creation.Edit(model.KeyReservedFrom).Names
 	if named == nil || !p.HasAll(model.KindNetwork) {
 		return nil
@@ -55,7 +57,7 @@ func reserve(s *kind.Subject) bool {
 	if !isFound {
 		return false
 	}
-	edits := []core.Edit{
+	edits := []plan.Edit{
 		kind.RefEdit(model.KeyReservedFrom, "", parent),
 		kind.WordEdit(model.KeyReservedSize, "", size.Value.Reveal()),
 	}
@@ -92,7 +94,7 @@ func extendReservation(s *kind.Subject) {
 		case sizeOf(edit) < 0:
 			s.Block(origin, msgReservationShrinks.With(edit.Before))
 		default:
-			s.Store(core.OpReserve, edit)
+			s.Store(plan.OpReserve, edit)
 			if parent, status := kind.Foreseen(s.Planning, model.Networks,
 				networkOf(s.Object).Parent); status == core.Seen {
 				account.CheckUsable(s, model.KindNetwork, &parent.Resource)
@@ -102,7 +104,7 @@ func extendReservation(s *kind.Subject) {
 }
 
 // sizeOf gives how many addresses an edit of model.KeyReservedSize takes.
-func sizeOf(edit core.Edit) float64 {
+func sizeOf(edit plan.Edit) float64 {
 	return core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
 }
 
@@ -118,7 +120,7 @@ func chargeReservation(s *kind.Subject) {
 		first := step.Edit(model.KeyReservedFirst).After.Reveal()
 		hasRoom := func(r model.AddressRange) bool { return r.Size() >= size && (first == "" || r.Has(first)) }
 		if !slices.ContainsFunc(parent.Ranges, hasRoom) {
-			s.Block(s.Origin, msgNoRangeFits.With(parent.Name, core.Number(size)))
+			s.Block(s.Origin, msgNoRangeFits.With(parent.Name, value.Number(size)))
 			continue
 		}
 		charge := capacity.Charge{Meter: capacity.LedgerOf(s.Planning).Addresses(parent), Amount: size, Tested: true}

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 func troubles(l kind.Listed) []core.Trouble {
@@ -23,21 +25,21 @@ func troubles(l kind.Listed) []core.Trouble {
 	case size == 0 || network.Leased/size < kind.NearlyFull:
 		return nil
 	}
-	text := fmt.Sprintf("%s of its %s addresses are taken.", core.Number(network.Leased), core.Number(size))
+	text := fmt.Sprintf("%s of its %s addresses are taken.", value.Number(network.Leased), value.Number(size))
 	more := kind.Roomier(network.Leased) - size
 	if network.Parent != core.NoID {
-		return l.Trouble(core.TroubleFull, text, "Reserve more.", "reservation_size="+core.Number(size+more))
+		return l.Trouble(core.TroubleFull, text, "Reserve more.", "reservation_size="+value.Number(size+more))
 	}
 	last := network.Ranges[len(network.Ranges)-1]
 	record := last.Record()
 	holdsFirst := func(key core.Key) bool { return record[key] == last.First() }
 	key := rangeBlock.Keys[slices.IndexFunc(rangeBlock.Keys, holdsFirst)]
 	return l.Trouble(core.TroubleFull, text, "Make its last range longer, if nothing else uses the addresses after it.",
-		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+core.Number(last.Size()+more))
+		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+value.Number(last.Size()+more))
 }
 
 // observeHolds marks them as unread for a user, to whom the server shows only some of the leases.
-func observeHolds(l kind.Listed, state *core.ObjectState) {
+func observeHolds(l kind.Listed, state *history.ObjectState) {
 	if !l.Cloud.Site.Caller.IsAdmin() {
 		state.Unread = append(state.Unread, model.SectionHeld)
 	}

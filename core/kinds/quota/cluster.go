@@ -7,6 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/capacity"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 func (j job) allowsClusterEntries(origin core.Origin) bool {
@@ -21,7 +22,7 @@ func (j job) allowsClusterEntries(origin core.Origin) bool {
 	return false
 }
 
-func (j job) edits() (all []core.Edit) {
+func (j job) edits() (all []plan.Edit) {
 	for _, step := range j.Steps {
 		all = append(all, step.Sets...)
 	}
@@ -55,7 +56,7 @@ func (j job) checkOverlaps(origins map[core.Address]core.Origin) {
 			}
 		}
 	}
-	var clearing, rest []core.Step
+	var clearing, rest []plan.Step
 	for _, step := range j.Steps {
 		if field := step.Sets[0].Field; field.Section == model.FamilyVM && len(field.Of) > 0 && !j.survives(field) {
 			clearing = append(clearing, step)

@@ -11,6 +11,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // job plans one owner's quotas, or one kind of defaults, in one zone.
@@ -19,7 +21,7 @@ type job struct {
 	owner capacity.Owner
 }
 
-func planQuotas(p *kind.Planning, blocks []core.Block) {
+func planQuotas(p *kind.Planning, blocks []plan.Block) {
 	for who, own := range core.Grouped(byZone(p, blocks), func(b zonedBlock) (core.Named, bool) {
 		return core.Named{ID: b.zone.ID, Name: b.Name}, true
 	}) {
@@ -150,7 +152,7 @@ func (j job) planEntry(wishes []kind.Wish) {
 		known = append(known, j.Site.ExtraLimits...)
 	}
 	slices.SortFunc(wishes, func(a, b kind.Wish) int { return cmp.Compare(a.Field.Key, b.Field.Key) })
-	var edits []core.Edit
+	var edits []plan.Edit
 	for _, wish := range wishes {
 		if key := wish.Field.Key; !slices.Contains(known, key) {
 			j.Block(wish.Origin, msgUnknownLimit.With(entry.Section, key).
@@ -159,10 +161,10 @@ func (j job) planEntry(wishes []kind.Wish) {
 			edits = append(edits, edit)
 		}
 	}
-	j.Store(core.OpSetQuota, edits...)
+	j.Store(plan.OpSetQuota, edits...)
 }
 
-func (j job) limitEdit(wish kind.Wish) (core.Edit, bool) {
+func (j job) limitEdit(wish kind.Wish) (plan.Edit, bool) {
 	field := wish.Field
 	before := j.owner.Limit(field)
 	after := model.LimitOf(wish.Value).Stored()
@@ -171,20 +173,20 @@ func (j job) limitEdit(wish kind.Wish) (core.Edit, bool) {
 	}
 	if after == model.DefaultLimit && j.owner.Unset(field) != model.DefaultLimit {
 		j.Block(wish.Origin, msgNoDefault.With(field))
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	if before == after {
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	if wish.IsUnedited {
 		shown := j.Def.Show(field, before.Value())
 		j.Report(core.Note, wish.Origin, msgStaysAsChanged.With(field, shown, wish.Origin.Line))
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
-	if model.LimitUnit(field.Key) == core.UnitMB {
+	if model.LimitUnit(field.Key) == value.UnitMB {
 		j.WarnIfTiny(field, float64(after), wish.Origin)
 	}
-	edit := core.Edit{Field: field, Before: before.Value(), After: after.Value()}
+	edit := plan.Edit{Field: field, Before: before.Value(), After: after.Value()}
 	if j.owner.AreDefaults {
 		j.warnOfOwnersAbove(field, after, wish.Origin)
 		return edit, true

@@ -7,6 +7,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const sectionZones core.Section = "zones"
@@ -56,16 +58,16 @@ func familyField(family model.Family) kind.Field {
 		doc = "The limits on all VMs or, from 7.0, on those in some clusters. It takes any further limit that the " +
 			"server has."
 	}
-	return kind.Field{Name: string(family), Type: part, Write: kind.Ops(core.OpSetQuota), Doc: doc}
+	return kind.Field{Name: string(family), Type: part, Write: kind.Ops(plan.OpSetQuota), Doc: doc}
 }
 
-func undoQuotas(u *kind.Undo) []core.Block {
+func undoQuotas(u *kind.Undo) []plan.Block {
 	block := u.BlockFor(u.Revertible())
 	if u.Ref.ZoneName != "" {
 		block.Set(core.Field{Section: sectionZones, Of: []core.Ref{{Kind: model.KindZone, ID: u.Ref.Zone}}},
-			core.Member)
+			value.Member)
 	}
-	return []core.Block{block}
+	return []plan.Block{block}
 }
 
 // exportedLimits has the stock limits on all of an owner's VMs, and the others that are set.

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // troubles tells of an owner's limits that are nearly used up. A limit of 0 that nothing counts against is a ban.
@@ -21,7 +23,7 @@ func troubles(l kind.Listed) []core.Trouble {
 		for _, id := range field.IDs() {
 			byID.Of = append(byID.Of, core.Ref{ID: id})
 		}
-		remedy = append(remedy, byID.String()+"="+core.Number(kind.Roomier(usage.Used)))
+		remedy = append(remedy, byID.String()+"="+value.Number(kind.Roomier(usage.Used)))
 	}
 	if full == nil {
 		return nil
@@ -30,6 +32,6 @@ func troubles(l kind.Listed) []core.Trouble {
 }
 
 // isUnsaid leaves out the limits that a new owner has without anybody's doing.
-func isUnsaid(edit core.Edit, _ []core.Edit) bool {
+func isUnsaid(edit plan.Edit, _ []plan.Edit) bool {
 	return edit.Before.IsAbsent() && edit.After.Equal(model.DefaultLimit.Value())
 }

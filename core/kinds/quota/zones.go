@@ -7,16 +7,17 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
 // zonedBlock is a block, for one of its zones. The zone has no name where the block gives none.
 type zonedBlock struct {
-	core.Block
+	plan.Block
 	zone core.Named
 }
 
 // byZone repeats each block for each of its zones.
-func byZone(p *kind.Planning, blocks []core.Block) (all []zonedBlock) {
+func byZone(p *kind.Planning, blocks []plan.Block) (all []zonedBlock) {
 	ids := map[string]core.ID{}
 	for _, zone := range p.Site.Zones {
 		ids[zone.Name] = zone.ID

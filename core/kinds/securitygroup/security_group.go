@@ -13,13 +13,15 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/network"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const (
 	// firstFreeID is where the ids start that are not the server's own.
 	firstFreeID = 100
 	// pushTimeout is how long the server may take to send new rules to all the VMs.
-	pushTimeout = core.Duration(10 * time.Minute)
+	pushTimeout = value.Duration(10 * time.Minute)
 )
 
 // SecurityGroup is the table of security groups.
@@ -31,7 +33,7 @@ var SecurityGroup = &kind.Def{
 		{
 			Name:  string(model.KeyRule),
 			Type:  kind.Records{Fields: ruleFields, Complete: completeRule},
-			Write: kind.Ops(core.OpCreate, core.OpUpdate),
+			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "What is let through. A block that has any rule gives all of them, and `rule {}` gives none.",
 		},
 		kind.Tags(map[core.Key]core.Message{
@@ -41,7 +43,7 @@ var SecurityGroup = &kind.Def{
 		{
 			Name:       string(model.KeyUnreached),
 			Type:       kind.Boolean,
-			Write:      kind.Ops(core.OpResendRules),
+			Write:      kind.Ops(plan.OpResendRules),
 			Command:    true,
 			Unexported: true,
 		},
@@ -100,7 +102,7 @@ func create(s *kind.Subject) core.Object {
 	if rules.Value.IsAbsent() {
 		account.CreateOwned(s)
 	} else {
-		account.CreateOwned(s, core.Edit{Field: core.Field{Key: model.KeyRule}, After: rules.Value})
+		account.CreateOwned(s, plan.Edit{Field: core.Field{Key: model.KeyRule}, After: rules.Value})
 	}
 	return &model.SecurityGroup{Ownership: account.OfCaller(s.Planning), Rules: rules.Value}
 }
@@ -120,8 +122,8 @@ func check(s *kind.Subject) {
 	isSent := false
 	for i, step := range s.Steps {
 		// The server sends the rules to the VMs upon any update.
-		if step.Op == core.OpUpdate && len(group.VMs) > 0 {
-			s.Steps[i].Await = core.AwaitSettled
+		if step.Op == plan.OpUpdate && len(group.VMs) > 0 {
+			s.Steps[i].Await = plan.AwaitSettled
 			s.Steps[i].Timeout = pushTimeout
 			isSent = true
 		}
@@ -139,8 +141,8 @@ func check(s *kind.Subject) {
 	switch field := (core.Field{Key: model.KeyUnreached}); {
 	case len(group.Failed) == 0 || isSent:
 	case s.Want.Value(field).Value.IsTrue():
-		s.Store(core.OpResendRules, core.Edit{Field: field, Before: group.Value(field), After: core.Bool(true)})
-		s.Steps[len(s.Steps)-1].Await = core.AwaitChanged
+		s.Store(plan.OpResendRules, plan.Edit{Field: field, Before: group.Value(field), After: value.Bool(true)})
+		s.Steps[len(s.Steps)-1].Await = plan.AwaitChanged
 		s.Steps[len(s.Steps)-1].Timeout = pushTimeout
 	default:
 		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(group.Failed), group.ID))
@@ -180,7 +182,7 @@ var ruleFields = []kind.Field{
 }
 
 // parsePorts also takes 1-5 for the server's 1:5.
-func parsePorts(literal kind.Literal) (core.Value, *kind.Fault) {
+func parsePorts(literal kind.Literal) (value.Value, *kind.Fault) {
 	const mostPorts = 15
 	text := strings.NewReplacer(" ", "", "-", ":").Replace(literal.Text)
 	count := 0
@@ -190,30 +192,30 @@ func parsePorts(literal kind.Literal) (core.Value, *kind.Fault) {
 			port, err := strconv.ParseUint(end, 10, 16)
 			count++
 			if err != nil || port < previous || count > mostPorts {
-				return core.Value{}, kind.CannotBe(literal).
+				return value.Value{}, kind.CannotBe(literal).
 					Fix(`Give up to %d ports from 0 to 65535, such as "22,8000:8099". A span counts as two.`, mostPorts)
 			}
 			previous = port
 		}
 	}
-	return core.Plain(text), nil
+	return value.Plain(text), nil
 }
 
-func parseCIDR(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseCIDR(literal kind.Literal) (value.Value, *kind.Fault) {
 	const mostFreeBits = 31
 	block, err := netip.ParsePrefix(literal.Text)
 	switch {
 	case err != nil:
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix(`Give an address with its prefix length, such as "192.0.2.0/24".`)
 	case block.Addr().BitLen()-block.Bits() > mostFreeBits:
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix("The server cannot count so many addresses. Leave cidr out to mean any address.")
 	case block != block.Masked():
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix("Give %q for all those addresses, or ip for the one.", block.Masked())
 	}
-	return core.Plain(block.String()), nil
+	return value.Plain(block.String()), nil
 }
 
 // protocolsOf gives the only protocols that can have an attribute.
@@ -223,7 +225,7 @@ var protocolsOf = map[core.Key][]string{
 	model.KeyICMPv6Type: {"icmpv6"},
 }
 
-func completeRule(rule core.Record) (core.Record, *kind.Fault) {
+func completeRule(rule value.Record) (value.Record, *kind.Fault) {
 	has := func(key core.Key) bool { return rule[key] != "" }
 	switch {
 	case !has(model.KeyProtocol) || !has(model.KeyRuleType):

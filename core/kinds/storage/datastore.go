@@ -11,15 +11,17 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/host"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // firstFreeID is where the ids of datastores start; lower ones are the server's own.
 const firstFreeID = 100
 
 // monitorTimeout is how long a new datastore's room is waited for.
-const monitorTimeout = core.Duration(time.Minute)
+const monitorTimeout = value.Duration(time.Minute)
 
-var settingSteps = kind.Ops(core.OpCreate, core.OpUpdate)
+var settingSteps = kind.Ops(plan.OpCreate, plan.OpUpdate)
 
 // Datastore is the table of datastores.
 var Datastore = &kind.Def{
@@ -30,7 +32,7 @@ var Datastore = &kind.Def{
 		{
 			Name:     string(model.KeyType),
 			Type:     kind.OneOf(model.DatastoreTypes...),
-			Write:    kind.Ops(core.OpCreate),
+			Write:    kind.Ops(plan.OpCreate),
 			Required: true,
 			Doc:      "What it holds. The default for a new one is `image`.",
 		},
@@ -63,7 +65,7 @@ var Datastore = &kind.Def{
 		{
 			Name:  string(model.KeyEnabled),
 			Type:  kind.Boolean,
-			Write: kind.Ops(core.OpSetStatus),
+			Write: kind.Ops(plan.OpSetStatus),
 			Doc:   "Whether a system datastore takes new VMs.",
 		},
 		host.Clusters, account.Owner, account.OwningGroup, account.Permissions,
@@ -142,7 +144,7 @@ func roomCell(l kind.Listed) kind.Cell {
 	if room.Total == 0 {
 		return kind.Cell{}
 	}
-	return kind.BarCell(kind.Brief(core.UnitMB, room.Used)+"/"+kind.Brief(core.UnitMB, room.Total),
+	return kind.BarCell(kind.Brief(value.UnitMB, room.Used)+"/"+kind.Brief(value.UnitMB, room.Total),
 		room.Used/room.Total)
 }
 
@@ -154,7 +156,7 @@ func blankDatastore(p *kind.Planning) *model.Datastore {
 	return &model.Datastore{Resource: account.NewResource(p), Enabled: true, Clusters: []core.ID{host.DefaultCluster}}
 }
 
-func foreseeDatastore(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foreseeDatastore(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	isNew := now == nil
 	if isNew {
 		now = blankDatastore(p)
@@ -197,10 +199,10 @@ func createDatastore(s *kind.Subject) core.Object {
 	s.SetObject(blankDatastore(s.Planning))
 	edits := s.Diff("ds_driver", "tm_driver", "bridge_list", "safe_directories", "restricted_directories",
 		string(core.SectionTags))
-	s.Create(append([]core.Edit{kind.WordEdit(model.KeyType, "", holds)}, edits...)...)
+	s.Create(append([]plan.Edit{kind.WordEdit(model.KeyType, "", holds)}, edits...)...)
 	s.CheckName(s.Ref.Name, true)
-	s.AwaitLast(core.AwaitMonitored, monitorTimeout)
-	return foreseeDatastore(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps})
+	s.AwaitLast(plan.AwaitMonitored, monitorTimeout)
+	return foreseeDatastore(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps})
 }
 
 func updateDatastore(s *kind.Subject) {
@@ -213,7 +215,7 @@ func updateDatastore(s *kind.Subject) {
 
 func checkDatastore(s *kind.Subject) {
 	now := datastoreOf(s.Object)
-	for _, edit := range (core.Change{Steps: s.Steps}).Net() {
+	for _, edit := range (plan.Change{Steps: s.Steps}).Net() {
 		origin := s.Want.Value(edit.Field).Origin
 		known := s.Site.StorageDrivers[model.DatastoreKeys[edit.Field.Key]]
 		isDriver := edit.Field.Is(model.KeyDSDriver) || edit.Field.Is(model.KeyTMDriver)
@@ -234,11 +236,11 @@ func checkDatastore(s *kind.Subject) {
 
 // checkRequiredKeys requires what the datastore's driver needs. The server checks that at every update too.
 func checkRequiredKeys(s *kind.Subject) {
-	writesTemplate := func(step core.Step) bool { return step.Op == core.OpCreate || step.Op == core.OpUpdate }
+	writesTemplate := func(step plan.Step) bool { return step.Op == plan.OpCreate || step.Op == plan.OpUpdate }
 	if !slices.ContainsFunc(s.Steps, writesTemplate) {
 		return
 	}
-	after := datastoreOf(foreseeDatastore(s.Planning, s.Object, core.Change{Object: s.Ref, Steps: s.Steps}))
+	after := datastoreOf(foreseeDatastore(s.Planning, s.Object, plan.Change{Object: s.Ref, Steps: s.Steps}))
 	driver := after.Tags["DS_MAD"]
 
 	var missing []string
@@ -259,7 +261,7 @@ func checkRequiredKeys(s *kind.Subject) {
 func datastoreExports(l kind.Listed) []core.Field {
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
 		return f.Is(model.KeyEnabled) && datastoreOf(l.Object).Type != model.HoldsVMs ||
-			f.Section == "" && l.Object.Value(f) == core.Plain("-")
+			f.Section == "" && l.Object.Value(f) == value.Plain("-")
 	})
 }
 

@@ -8,9 +8,12 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/capacity"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const keyTimeout core.Key = "timeout"
@@ -19,11 +22,11 @@ const keyTimeout core.Key = "timeout"
 const copyTimeout = time.Hour
 
 func atCreation(key core.Key, t kind.Scalar, doc string) kind.Field {
-	return kind.Field{Name: string(key), Type: t, Write: kind.Ops(core.OpCreate), Doc: doc}
+	return kind.Field{Name: string(key), Type: t, Write: kind.Ops(plan.OpCreate), Doc: doc}
 }
 
 func fromDisk(key core.Key) kind.Field {
-	return kind.Field{Name: string(key), Type: kind.ObjectID, Write: kind.Ops(core.OpCreate), Internal: true}
+	return kind.Field{Name: string(key), Type: kind.ObjectID, Write: kind.Ops(plan.OpCreate), Internal: true}
 }
 
 var imageTypes = []string{"os", "cdrom", "datablock", "kernel", "ramdisk", "context", "filesystem"}
@@ -43,13 +46,13 @@ var Image = &kind.Def{
 		{
 			Name:  string(model.KeyType),
 			Type:  kind.OneOf(imageTypes...),
-			Write: kind.Ops(core.OpCreate, core.OpSetType),
+			Write: kind.Ops(plan.OpCreate, plan.OpSetType),
 			Doc:   "The default is `datablock` for an empty one, and else `os`.",
 		},
 		{
 			Name:             string(model.KeyPersistent),
 			Type:             kind.Boolean,
-			Write:            kind.Ops(core.OpCreate, core.OpSetPersistence),
+			Write:            kind.Ops(plan.OpCreate, plan.OpSetPersistence),
 			HasServerDefault: true,
 			Doc:              "Whether it keeps what a VM writes. Only one VM can have it then.",
 		},
@@ -63,7 +66,7 @@ var Image = &kind.Def{
 		{
 			Name:  string(model.KeyEnabled),
 			Type:  kind.Boolean,
-			Write: kind.Ops(core.OpSetStatus),
+			Write: kind.Ops(plan.OpSetStatus),
 			Doc:   "Whether new VMs may have it.",
 		},
 		account.Owner, account.OwningGroup, account.Permissions, account.Lock,
@@ -76,7 +79,7 @@ var Image = &kind.Def{
 	},
 	Hints: map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
 	// The calls that copy an image or save a disk take no template.
-	CarriesMark: func(creation core.Step) bool {
+	CarriesMark: func(creation plan.Step) bool {
 		return creation.Edit(model.KeyCloneFrom).After.IsAbsent() && creation.Edit(model.KeySavedVM).After.IsAbsent()
 	},
 	Deletion: &kind.Deletion{
@@ -84,7 +87,7 @@ var Image = &kind.Def{
 		Loses: kind.Always("all its data, and its snapshots"),
 		Holds: core.DefineText("storage.image-in-use",
 			"Detach those disks, change those templates, or delete them; all that can be in this plan."),
-		Takes:  core.Duration(copyTimeout),
+		Takes:  value.Duration(copyTimeout),
 		Before: account.UnlockForDeletion,
 	},
 	List: &kind.List{
@@ -155,7 +158,7 @@ func imageTags() kind.Field {
 
 func imageOf(object core.Object) *model.Image { return object.(*model.Image) }
 
-func checkImageBlock(block *core.Block) *kind.Fault {
+func checkImageBlock(block *plan.Block) *kind.Fault {
 	var given []core.Key
 	for _, key := range []core.Key{model.KeyPath, model.KeyCloneFrom, model.KeySize} {
 		if block.Get(key).Given {
@@ -199,23 +202,23 @@ func checkImage(s *kind.Subject) {
 	image := imageOf(s.Object)
 	// Any other level refuses the step itself.
 	staysLocked := image.Lock.Level == model.LockAdmin &&
-		!kind.EditedTo(core.Change{Steps: s.Steps}.Net(), account.Lock.Address()).Given
+		!kind.EditedTo(plan.Change{Steps: s.Steps}.Net(), account.Lock.Address()).Given
 	for _, step := range s.Steps {
 		edit := step.Sets[0]
 		origin := s.Want.Value(edit.Field).Origin
 		switch {
-		case !slices.Contains([]core.Op{core.OpSetType, core.OpSetPersistence, core.OpSetStatus}, step.Op):
+		case !slices.Contains([]plan.Op{plan.OpSetType, plan.OpSetPersistence, plan.OpSetStatus}, step.Op):
 		case len(image.VMs) > 0 && image.Type != model.ImageBackup:
 			s.Block(origin, msgImageInUse.With(edit.Field, model.SomeIDs(image.VMs)))
 		case image.Status().Phase == core.Busy:
 			s.Block(origin, msgImageBusy.With(image.State, edit.Field))
-		case step.Op == core.OpSetStatus && staysLocked:
+		case step.Op == plan.OpSetStatus && staysLocked:
 			s.Block(origin, msgStatusWouldUnlock.With())
-		case step.Op == core.OpSetType:
+		case step.Op == plan.OpSetType:
 			checkNewType(s, image, model.ImageType(strings.ToUpper(edit.After.Reveal())), origin)
-		case step.Op == core.OpSetPersistence:
+		case step.Op == plan.OpSetPersistence:
 			// The type is set first.
-			retyped := foreseeImage(s.Planning, image, core.Change{Object: s.Ref, Steps: s.Steps})
+			retyped := foreseeImage(s.Planning, image, plan.Change{Object: s.Ref, Steps: s.Steps})
 			checkNewPersistence(s, imageOf(retyped), edit.After.IsTrue(), origin)
 		}
 	}
@@ -275,10 +278,10 @@ var (
 var backupName = regexp.MustCompile(`^(\d+) \d+-\w+ \d+\.\d+\.\d+$`)
 
 // backupOf gives the VM whose backup makes an image, or deletes an older one.
-func backupOf(image core.Difference) (core.Read, core.Op) {
+func backupOf(image history.Difference) (core.Read, plan.Op) {
 	match := backupName.FindStringSubmatch(image.Object.Name)
 	if match == nil {
 		return core.Read{}, ""
 	}
-	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, core.OpBackUp
+	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, plan.OpBackUp
 }

@@ -9,10 +9,12 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // foreseeImage leaves the size of an image from a path at 0.
-func foreseeImage(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foreseeImage(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	after := model.Image{Resource: account.NewResource(p), State: model.ImageReady}
 	if now != nil {
 		after = *imageOf(now)
@@ -32,7 +34,7 @@ func foreseeImage(p *kind.Planning, now core.Object, change core.Change) core.Ob
 		case field.Is(model.KeyType):
 			after.Type = model.ImageType(strings.ToUpper(text))
 		case field.Is(model.KeySize):
-			after.Size = core.MB(core.ParseNumber(text))
+			after.Size = value.MB(core.ParseNumber(text))
 		case field.Is(model.KeyFormat):
 			after.Format = text
 		case field.Is(model.KeyPersistent):
@@ -49,7 +51,7 @@ func foreseeImage(p *kind.Planning, now core.Object, change core.Change) core.Ob
 }
 
 // sourceOf gives the image that a creation copies, or nil.
-func sourceOf(p *kind.Planning, creation core.Step) *model.Image {
+func sourceOf(p *kind.Planning, creation plan.Step) *model.Image {
 	named := creation.Edit(model.KeyCloneFrom).Names
 	if named == nil || !p.HasAll(model.KindImage) {
 		return nil
@@ -59,7 +61,7 @@ func sourceOf(p *kind.Planning, creation core.Step) *model.Image {
 }
 
 func createImage(s *kind.Subject) core.Object {
-	var edits []core.Edit
+	var edits []plan.Edit
 	var ok bool
 	switch {
 	case s.Want.Get(model.KeyCloneFrom).Given:
@@ -76,10 +78,10 @@ func createImage(s *kind.Subject) core.Object {
 }
 
 // startImage adds the creation, and gives the image as that leaves it.
-func startImage(s *kind.Subject, edits []core.Edit) *model.Image {
+func startImage(s *kind.Subject, edits []plan.Edit) *model.Image {
 	account.CreateOwned(s, edits...)
-	s.AwaitLast(core.AwaitSettled, core.Duration(kind.AsTime(s.Want.Get(keyTimeout)).Or(copyTimeout)))
-	image := imageOf(foreseeImage(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps}))
+	s.AwaitLast(plan.AwaitSettled, value.Duration(kind.AsTime(s.Want.Get(keyTimeout)).Or(copyTimeout)))
+	image := imageOf(foreseeImage(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps}))
 	checkPlace(s, image)
 	checkFirstPersistence(s, image)
 	if source := sourceOf(s.Planning, s.Steps[0]); source != nil {
@@ -94,7 +96,7 @@ func wishedDatastore(s *kind.Subject) (core.Ref, bool) {
 }
 
 // freshEdits are for an image that is empty, or made from a path.
-func freshEdits(s *kind.Subject) (edits []core.Edit, ok bool) {
+func freshEdits(s *kind.Subject) (edits []plan.Edit, ok bool) {
 	datastore, ok := wishedDatastore(s)
 	path := s.Want.Get(model.KeyPath)
 	usualType := "os"
@@ -113,7 +115,7 @@ func freshEdits(s *kind.Subject) (edits []core.Edit, ok bool) {
 	}
 	s.WarnIfTiny(core.Field{Key: model.KeySize}, kind.AsNumber[float64](s.Want.Get(model.KeySize)).Value,
 		s.Want.Get(model.KeySize).Origin)
-	edits = []core.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.WordEdit(model.KeyType, "", wantedType)}
+	edits = []plan.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.WordEdit(model.KeyType, "", wantedType)}
 	keys := []core.Key{model.KeyPath, model.KeySize, model.KeyFormat}
 	// For the other types the server drops the prefix at the creation, so a later step sets it.
 	if wantedType == "os" || wantedType == "datablock" {
@@ -125,13 +127,13 @@ func freshEdits(s *kind.Subject) (edits []core.Edit, ok bool) {
 		}
 	}
 	// A user's or a group's own setting may make new images persistent.
-	return append(edits, core.Edit{
+	return append(edits, plan.Edit{
 		Field: core.Field{Key: model.KeyPersistent},
-		After: s.Want.Get(model.KeyPersistent).Or(core.Bool(false)),
+		After: s.Want.Get(model.KeyPersistent).Or(value.Bool(false)),
 	}), ok
 }
 
-func copyEdits(s *kind.Subject) ([]core.Edit, bool) {
+func copyEdits(s *kind.Subject) ([]plan.Edit, bool) {
 	wish, _ := s.Want.Find(core.Field{Key: model.KeyCloneFrom})
 	named, ok := s.Resolve(model.KindImage, wish.Names())
 	source, status := kind.Foreseen(s.Planning, model.Images, named.StandIn().ID)
@@ -146,7 +148,7 @@ func copyEdits(s *kind.Subject) ([]core.Edit, bool) {
 	if format := s.Want.Get(model.KeyFormat); format.Given && format.Value.Reveal() != source.Format {
 		s.Block(format.Origin, msgFormatOfCopy.With())
 	}
-	return []core.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.RefEdit(model.KeyCloneFrom, "", named)}, ok
+	return []plan.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.RefEdit(model.KeyCloneFrom, "", named)}, ok
 }
 
 func checkSource(s *kind.Subject, source *model.Image) {
@@ -186,7 +188,7 @@ func checkPlace(s *kind.Subject, image *model.Image) {
 		s.Block(s.Origin, msgTypeNeedsOtherDatastore.With(lower(image.Type), datastore.Name))
 	case datastore.Room.Total > 0 && taken[datastore.ID] > free &&
 		!strings.EqualFold(datastore.Tags["DATASTORE_CAPACITY_CHECK"], "no"):
-		s.Block(s.Origin, msgDatastoreFull.With(datastore.Name, core.MB(free), core.MB(taken[datastore.ID])))
+		s.Block(s.Origin, msgDatastoreFull.With(datastore.Name, value.MB(free), value.MB(taken[datastore.ID])))
 	}
 }
 
@@ -198,7 +200,7 @@ func recheckImage(s *kind.Subject) {
 		checkSource(s, source)
 	}
 	recheckSavedDisk(s)
-	checkPlace(s, imageOf(foreseeImage(s.Planning, nil, core.Change{Object: s.Ref, Steps: s.Steps[:1]})))
+	checkPlace(s, imageOf(foreseeImage(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps[:1]})))
 }
 
 var (

@@ -7,6 +7,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // diskToSave is a VM's disk that is to become a new image.
@@ -21,7 +23,7 @@ func disksToSave(p *kind.Planning) *[]diskToSave {
 }
 
 // takeDisksToSave finds the VMs' blocks that ask for that. It is the image that the plan makes.
-func takeDisksToSave(p *kind.Planning, request core.Request) core.Request {
+func takeDisksToSave(p *kind.Planning, request plan.Request) plan.Request {
 	for _, block := range request.Blocks {
 		disk := kind.AsNumber[core.ID](block.Get(model.KeySaveDisk))
 		name := kind.AsWord[string](block.Get(model.KeySaveAs))
@@ -34,7 +36,7 @@ func takeDisksToSave(p *kind.Planning, request core.Request) core.Request {
 	return request
 }
 
-func planImages(p *kind.Planning, blocks []core.Block) {
+func planImages(p *kind.Planning, blocks []plan.Block) {
 	p.PlanEach(p.Kinds.Of(model.KindImage), blocks)
 	for _, wanted := range *disksToSave(p) {
 		s := p.About(model.KindImage, core.Unresolved(wanted.name), wanted.origin)
@@ -63,11 +65,11 @@ func saveDisk(s *kind.Subject, vm *model.VM, id core.ID) {
 		vmEdit.Remark = core.Quote(vm.Name)
 		imageEdit := kind.WordEdit(model.KeySavedImage, "", disk.IDUnder("IMAGE_ID").String())
 		imageEdit.Remark = core.Quote(disk.Text(model.KeyImage))
-		s.SetObject(startImage(s, []core.Edit{
+		s.SetObject(startImage(s, []plan.Edit{
 			kind.RefEdit(model.KeyDatastore, "", s.RefTo(model.KindDatastore, disk.IDUnder("DATASTORE_ID"))),
 			vmEdit, kind.WordEdit(model.KeySavedDisk, "", id.String()), imageEdit,
 		}))
-		imageOf(s.Object).Size = core.MB(core.ParseNumber(disk.Attrs["SIZE"]))
+		imageOf(s.Object).Size = value.MB(core.ParseNumber(disk.Attrs["SIZE"]))
 		chargeImage(s)
 		if vm.State.HoldsMemory() {
 			s.Warn(s.Origin, msgSavedWhileInUse.With(vm.Name))

@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 func imageTroubles(l kind.Listed) []core.Trouble {
@@ -27,7 +28,7 @@ func datastoreTroubles(l kind.Listed) []core.Trouble {
 		return nil
 	}
 	text := fmt.Sprintf("it is %s full; %s are left.", kind.Percent(room.Used/room.Total),
-		kind.Brief(core.UnitMB, room.Total-room.Used))
+		kind.Brief(value.UnitMB, room.Total-room.Used))
 	if datastore.Type == model.HoldsVMs && datastore.Enabled {
 		return l.Trouble(core.TroubleFull, text, "Give it more room. If it is disabled, no new VM goes there.",
 			"enabled=false")

@@ -6,9 +6,11 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
-func exportLists(listed kind.Listed) (settings []core.Setting) {
+func exportLists(listed kind.Listed) (settings []plan.Setting) {
 	for _, l := range lists {
 		for place, record := range templateOf(listed.Object).List(l.records) {
 			if l.unusableSource(listed, record) == "" {
@@ -19,19 +21,19 @@ func exportLists(listed kind.Listed) (settings []core.Setting) {
 	return settings
 }
 
-func entriesLeftOut(listed kind.Listed) (settings []core.Setting) {
+func entriesLeftOut(listed kind.Listed) (settings []plan.Setting) {
 	for _, l := range lists {
 		for place, record := range templateOf(listed.Object).List(l.records) {
 			if source := l.unusableSource(listed, record); source != "" {
 				field := l.partAt(listed, place).With(l.source)
-				settings = append(settings, core.Setting{Field: field, Value: core.Plain(source)})
+				settings = append(settings, plan.Setting{Field: field, Value: value.Plain(source)})
 			}
 		}
 	}
 	return settings
 }
 
-func (l list) isExported(listed kind.Listed, place int, record core.Record) bool {
+func (l list) isExported(listed kind.Listed, place int, record value.Record) bool {
 	return l.unusableSource(listed, record) == "" && l.exportEntry(listed, l.partAt(listed, place), record) != nil
 }
 
@@ -44,7 +46,7 @@ func (l list) partAt(listed kind.Listed, place int) core.Field {
 }
 
 // unusableSource tells what an entry names if a spec cannot name that, and gives "" otherwise.
-func (l list) unusableSource(listed kind.Listed, record core.Record) string {
+func (l list) unusableSource(listed kind.Listed, record value.Record) string {
 	source := l.sourceIn(listed.Cloud, listed.Object, record)
 	_, status := listed.Cloud.Pool(l.of).Get(source.ID)
 	switch {
@@ -58,7 +60,7 @@ func (l list) unusableSource(listed kind.Listed, record core.Record) string {
 	return source.Name + ", which cannot be found"
 }
 
-func (l list) exportEntry(listed kind.Listed, part core.Field, record core.Record) (settings []core.Setting) {
+func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Record) (settings []plan.Setting) {
 	source := l.sourceIn(listed.Cloud, listed.Object, record)
 	if source.ID != core.NoID {
 		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
@@ -70,14 +72,14 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record core.Recor
 		scalar, isScalar := field.Type.(kind.Scalar)
 		if isScalar && !field.Internal && key != l.source && text != "" && scalar.Keeps(text) &&
 			(!isOfVolatile || source.ID == core.NoID) {
-			settings = append(settings, core.Setting{Field: part.With(key), Value: core.Plain(text)})
+			settings = append(settings, plan.Setting{Field: part.With(key), Value: value.Plain(text)})
 		}
 	}
 	for _, id := range model.IDsIn(record[model.KeySecurityGroups]) {
 		group := listed.Cloud.RefTo(model.KindSecurityGroup, id)
-		settings = append(settings, core.Setting{
+		settings = append(settings, plan.Setting{
 			Field: part.With(model.KeySecurityGroups).Member(group),
-			Value: core.Member,
+			Value: value.Member,
 		})
 	}
 	return settings

@@ -11,6 +11,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const sectionVMGroup core.Section = "vm_group"
@@ -54,7 +56,7 @@ func listFields() (fields []kind.Field) {
 		keyed := kind.Keyed{
 			Order:  []core.Key{l.idKey},
 			Refers: map[core.Key]core.Kind{l.idKey: l.of, model.KeySecurityGroups: model.KindSecurityGroup},
-			Accepts: func(key core.Key, _ core.Record) bool {
+			Accepts: func(key core.Key, _ value.Record) bool {
 				place, err := strconv.ParseUint(string(key), 10, 31)
 				return err == nil && place < mostEntries
 			},
@@ -64,7 +66,7 @@ func listFields() (fields []kind.Field) {
 			kind.Field{
 				Name:    string(l.records),
 				Type:    keyed,
-				Write:   kind.Ops(core.OpCreate, core.OpUpdateList),
+				Write:   kind.Ops(plan.OpCreate, plan.OpUpdateList),
 				Label:   string(l.blocks),
 				Command: true,
 				Leaves:  leaves,
@@ -90,8 +92,8 @@ func (l list) identity(object core.Object, field core.Field) (values []string) {
 	return values
 }
 
-func leaves(edit core.Edit, holder core.Ref) bool {
-	uses := func(value core.Value) bool {
+func leaves(edit plan.Edit, holder core.Ref) bool {
+	uses := func(value value.Value) bool {
 		return model.RecordUses(value.Record(), holder.Kind, holder.StandIn(), core.Named{})
 	}
 	return uses(edit.Before) && !uses(edit.After)
@@ -104,7 +106,7 @@ func recordKey(key core.Key, text string) core.Key {
 
 // sourceIn gives the object that a record of a template names. Where several have the name, it is that of the
 // template's owner. Its id is core.NoID if that cannot be told.
-func (l list) sourceIn(cloud *core.Snapshot, template core.Object, record core.Record) core.Named {
+func (l list) sourceIn(cloud *core.Snapshot, template core.Object, record value.Record) core.Named {
 	if id, err := strconv.Atoi(record[l.idKey]); err == nil {
 		return core.Named{ID: core.ID(id)}
 	}
@@ -128,7 +130,7 @@ func (l list) sourceIn(cloud *core.Snapshot, template core.Object, record core.R
 }
 
 // edits gives what makes the list as it is wanted.
-func (l list) edits(s *kind.Subject) (edits []core.Edit) {
+func (l list) edits(s *kind.Subject) (edits []plan.Edit) {
 	stored := templateOf(s.Object).List(l.records)
 	records := slices.Clone(stored)
 	for _, wish := range s.Want.In(l.records) {
@@ -142,9 +144,9 @@ func (l list) edits(s *kind.Subject) (edits []core.Edit) {
 		records = (&listEditor{Subject: s, list: l, records: records, taken: map[int]bool{}}).edit()
 	}
 	l.checkBootOrder(s, records)
-	records = slices.DeleteFunc(records, func(record core.Record) bool { return record == nil })
+	records = slices.DeleteFunc(records, func(record value.Record) bool { return record == nil })
 	for place := range max(len(stored), len(records)) {
-		var record core.Record
+		var record value.Record
 		if place < len(records) {
 			record = records[place]
 		}
@@ -157,7 +159,7 @@ func (l list) edits(s *kind.Subject) (edits []core.Edit) {
 }
 
 // mayShow blocks the edit of a record that has a secret: a plan shows and stores records whole.
-func (l list) mayShow(s *kind.Subject, record core.Record) bool {
+func (l list) mayShow(s *kind.Subject, record value.Record) bool {
 	for key, text := range core.Sorted(record) {
 		if s.Site.SecretKeys.Holds(key.ServerName(), text) {
 			s.Block(s.Origin, msgEntryHasSecret.With(l.blocks, key.ServerName()))
@@ -168,9 +170,9 @@ func (l list) mayShow(s *kind.Subject, record core.Record) bool {
 }
 
 // checkBootOrder blocks a removal that would make the boot order mean another device. Those that go are nil.
-func (l list) checkBootOrder(s *kind.Subject, records []core.Record) {
+func (l list) checkBootOrder(s *kind.Subject, records []value.Record) {
 	order := core.Field{Section: core.SectionOS, Key: "boot"}
-	gap := slices.IndexFunc(records, func(record core.Record) bool { return record == nil })
+	gap := slices.IndexFunc(records, func(record value.Record) bool { return record == nil })
 	if gap < 0 || l.bootName == "" || s.Want.Value(order).Given {
 		return
 	}
@@ -186,12 +188,12 @@ func (l list) checkBootOrder(s *kind.Subject, records []core.Record) {
 type listEditor struct {
 	*kind.Subject
 	list
-	records []core.Record
+	records []value.Record
 	// taken holds the places that a block has meant.
 	taken map[int]bool
 }
 
-func (ed *listEditor) edit() []core.Record {
+func (ed *listEditor) edit() []value.Record {
 	var blocks []resolvedBlock
 	for _, part := range ed.Want.Parts(ed.blocks) {
 		wish, namesSource := part.Find(ed.source)
@@ -238,7 +240,7 @@ type resolvedBlock struct {
 // checkSecondApply blocks a spec that would mean other entries when it is applied again: an id is a place, and the
 // entries after one that goes move up. A command or a form, whose wishes have no line, is applied only once.
 func (ed *listEditor) checkSecondApply(blocks []resolvedBlock) {
-	isGone := func(record core.Record) bool { return record == nil }
+	isGone := func(record value.Record) bool { return record == nil }
 	gap := slices.IndexFunc(ed.records, isGone)
 	again := listEditor{ed.Subject, ed.list, slices.DeleteFunc(slices.Clone(ed.records), isGone), map[int]bool{}}
 	for _, block := range blocks {
@@ -274,7 +276,7 @@ func (ed *listEditor) sourceIDs() (ids []core.ID) {
 // has its network or image, and that no other block has meant.
 func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 	defer func() { ed.taken[place] = true }()
-	hasSource := func(record core.Record) bool {
+	hasSource := func(record value.Record) bool {
 		own := ed.sourceIn(ed.Cloud, ed.Object, record)
 		if source == nil {
 			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
@@ -295,7 +297,7 @@ func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys[1:]
 	// mayLack lets an entry fit that does not have a key at all.
 	for _, mayLack := range []bool{false, true} {
-		differs := func(record core.Record) func(core.Key) bool {
+		differs := func(record value.Record) func(core.Key) bool {
 			return func(key core.Key) bool {
 				text := part.Text(key)
 				own := record[recordKey(key, text)]
@@ -313,8 +315,8 @@ func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
 }
 
 // merged gives a record with a block's values. stored is nil for a new one.
-func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored core.Record) core.Record {
-	record := core.Record{}
+func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored value.Record) value.Record {
+	record := value.Record{}
 	maps.Copy(record, stored)
 	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, ed.Object, stored).ID != source.StandIn().ID) {
 		start := strings.TrimSuffix(string(ed.idKey), "_id")
@@ -345,19 +347,19 @@ func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored core
 	return record
 }
 
-func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record core.Record) {
+func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record value.Record) {
 	wishes := part.In(model.KeySecurityGroups)
 	if wishes == nil {
 		return
 	}
 	present := model.IDsIn(record[model.KeySecurityGroups])
-	change := core.Change{Steps: []core.Step{{}}}
+	change := plan.Change{Steps: []plan.Step{{}}}
 	for _, wish := range ed.MemberWishesAmong(part.Part.With(model.KeySecurityGroups), wishes, present) {
 		if isPresent := slices.Contains(present, wish.Member().StandIn().ID); isPresent != wish.Adds() {
 			field := core.Field{Section: model.SectionSecurityGroups}.Member(wish.Member())
-			change.Steps[0].Sets = append(change.Steps[0].Sets, core.Edit{
+			change.Steps[0].Sets = append(change.Steps[0].Sets, plan.Edit{
 				Field:  field,
-				Before: core.Membership(isPresent),
+				Before: value.Membership(isPresent),
 				After:  wish.Value,
 			})
 		}
@@ -370,7 +372,7 @@ func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record core.Reco
 }
 
 // fillIn gives a new record what the server needs and a block may leave out.
-func (ed *listEditor) fillIn(record core.Record) {
+func (ed *listEditor) fillIn(record value.Record) {
 	if ed.blocks == model.SectionDisk && record[ed.idKey] == "" {
 		record[model.KeyType] = cmp.Or(record[model.KeyType], "fs")
 	}

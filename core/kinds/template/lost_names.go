@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // warnOfLostNames tells of the templates that stop working because the plan renames, or hands over, something that
@@ -30,7 +32,7 @@ func warnOfLostNames(p *kind.Planning) {
 }
 
 // isReplaced reports whether the plan gives an object's old name to another of the same owner.
-func isReplaced(p *kind.Planning, change core.Change) bool {
+func isReplaced(p *kind.Planning, change plan.Change) bool {
 	among := core.Objects[core.Object]{Kind: change.Object.Kind}
 	old, status := among.Get(p.Cloud, change.Object.ID)
 	return status == core.Seen && slices.ContainsFunc(kind.CalledForeseen(p, among, change.Object.Name),
@@ -39,7 +41,7 @@ func isReplaced(p *kind.Planning, change core.Change) bool {
 
 func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref) bool {
 	return slices.ContainsFunc(lists, func(l list) bool {
-		return l.of == object.Kind && slices.ContainsFunc(template.List(l.records), func(record core.Record) bool {
+		return l.of == object.Kind && slices.ContainsFunc(template.List(l.records), func(record value.Record) bool {
 			return record[l.idKey] == "" && l.sourceIn(cloud, template, record).ID == object.ID
 		})
 	})

@@ -10,9 +10,10 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
-var valueSteps = kind.Ops(core.OpCreate, core.OpUpdate)
+var valueSteps = kind.Ops(plan.OpCreate, plan.OpUpdate)
 
 // Template is the table of templates.
 var Template = &kind.Def{
@@ -122,7 +123,7 @@ func reservedTags() map[core.Key]core.Message {
 }
 
 // allowsText keeps a secret from being changed on its way into a VM.
-func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
+func allowsText(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	if cause := core.NotLiteral(edit.Field, edit.After.Reveal()); edit.After.IsWhollySecret() && !cause.IsZero() {
 		s.Block(origin, kind.Mangled(edit.Field, msgSecretHolds.With(cause)))
 		return false
@@ -151,7 +152,7 @@ func usedAmong(of core.Kind) func(kind.Listed) []core.ID {
 	}
 }
 
-func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
 		now = &model.Template{Resource: account.NewResource(p)}
 	}
@@ -162,7 +163,7 @@ func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object 
 	return after
 }
 
-func valueEdits(s *kind.Subject) (edits []core.Edit) {
+func valueEdits(s *kind.Subject) (edits []plan.Edit) {
 	for _, field := range s.Def.Fields {
 		if slices.Equal(field.Write, valueSteps) {
 			edits = append(edits, s.Diff(field.Name)...)
@@ -190,23 +191,23 @@ func update(s *kind.Subject) {
 		if s.IsNew() {
 			return
 		}
-		s.Store(core.OpUpdate, valueEdits(s)...)
+		s.Store(plan.OpUpdate, valueEdits(s)...)
 		for _, list := range lists {
-			s.Store(core.OpUpdateList, list.edits(s)...)
+			s.Store(plan.OpUpdateList, list.edits(s)...)
 		}
 	})
 }
 
 // check holds the template to what a VM needs, which the server does not. What was wrong with it before is a warning.
 func check(s *kind.Subject) {
-	changesContent := func(step core.Step) bool {
-		return step.Op == core.OpCreate || step.Op == core.OpUpdate || step.Op == core.OpUpdateList
+	changesContent := func(step plan.Step) bool {
+		return step.Op == plan.OpCreate || step.Op == plan.OpUpdate || step.Op == plan.OpUpdateList
 	}
 	if !slices.ContainsFunc(s.Steps, changesContent) {
 		return
 	}
 	now := templateOf(s.Object)
-	after, _ := now.Edited(core.Change{Steps: s.Steps}.Net())
+	after, _ := now.Edited(plan.Change{Steps: s.Steps}.Net())
 	old := faultsOf(s, now)
 	for _, fault := range faultsOf(s, after) {
 		severity := core.Blocker

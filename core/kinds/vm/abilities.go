@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // lxcLacks lists the steps for which the stock LXC driver has no code, where the container runs.
-var lxcLacks = []core.Op{
-	core.OpSuspend, core.OpStop, core.OpAttachDisk, core.OpDetachDisk, core.OpDeleteDisk, core.OpGrowDisk,
+var lxcLacks = []plan.Op{
+	plan.OpSuspend, plan.OpStop, plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk, plan.OpGrowDisk,
 }
 
 // isContainer reports whether the VM runs under LXC, or is to.
@@ -19,14 +21,14 @@ func (t *target) isContainer() bool {
 }
 
 func (t *target) sharesFileSystem() bool {
-	return slices.ContainsFunc(t.vm.Vectors["DISK"], func(disk core.Attrs) bool {
+	return slices.ContainsFunc(t.vm.Vectors["DISK"], func(disk value.Attrs) bool {
 		return disk["TYPE"] == "FILESYSTEM" || disk["TYPE"] == "FILE_SYSTEM"
 	})
 }
 
 // routerLacks lists the steps that the server refuses for the VM of a virtual router.
-var routerLacks = []core.Op{
-	core.OpAttachDisk, core.OpDetachDisk, core.OpDeleteDisk, core.OpAttachNIC, core.OpDetachNIC, core.OpUpdateNIC,
+var routerLacks = []plan.Op{
+	plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk, plan.OpAttachNIC, plan.OpDetachNIC, plan.OpUpdateNIC,
 }
 
 // checkAbilities blocks the first step that the VM's driver cannot do, or that is left to its virtual router.
@@ -47,7 +49,7 @@ func (t *target) checkAbilities() {
 }
 
 // takesSnapshots reports whether the stock transfer driver of a disk can take a snapshot of it.
-func takesSnapshots(disk core.Attrs) bool {
+func takesSnapshots(disk value.Attrs) bool {
 	switch disk["TM_MAD"] {
 	case "dev", "iscsi_libvirt", "fs_lvm":
 		return false

@@ -7,16 +7,18 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // ignore is the desired state that leaves the VM's alone, whatever a vms block says.
 const ignore core.PowerState = "ignore"
 
 var powerSteps = kind.Ops(
-	core.OpCreate, core.OpPoweroff, core.OpPoweroffHard, core.OpUndeploy, core.OpUndeployHard, core.OpSuspend,
-	core.OpStop,
-	core.OpResume, core.OpHold, core.OpRelease, core.OpTerminate, core.OpTerminateHard, core.OpWait,
-	core.OpForceDelete,
+	plan.OpCreate, plan.OpPoweroff, plan.OpPoweroffHard, plan.OpUndeploy, plan.OpUndeployHard, plan.OpSuspend,
+	plan.OpStop,
+	plan.OpResume, plan.OpHold, plan.OpRelease, plan.OpTerminate, plan.OpTerminateHard, plan.OpWait,
+	plan.OpForceDelete,
 )
 
 func stateType() kind.Scalar {
@@ -24,20 +26,20 @@ func stateType() kind.Scalar {
 	scalar := kind.OneOf(words...)
 	parseWord := scalar.Parse
 	scalar.Stored = kind.Exactly(append(words, core.Pending, core.Done)...)
-	scalar.Parse = func(literal kind.Literal) (core.Value, *kind.Fault) {
+	scalar.Parse = func(literal kind.Literal) (value.Value, *kind.Fault) {
 		switch strings.ToLower(literal.Text) {
 		case "terminated":
-			return core.Value{}, kind.CannotBe(literal).
+			return value.Value{}, kind.CannotBe(literal).
 				Fix(`Other clouds mean "off" by it, OpenNebula means "deleted". To turn the VM off, use "poweroff".`)
 		case "off", "shutdown", "halted":
-			return core.Value{}, kind.CannotBe(literal).Fix(`Did you mean "poweroff"?`)
+			return value.Value{}, kind.CannotBe(literal).Fix(`Did you mean "poweroff"?`)
 		}
 		return parseWord(literal)
 	}
 	return scalar
 }
 
-func leavesHost(state core.Edit, holder core.Ref) bool {
+func leavesHost(state plan.Edit, holder core.Ref) bool {
 	end := core.PowerState(state.After.Reveal())
 	return holder.Kind == model.KindHost && (end == core.Stopped || end == core.Undeployed)
 }
@@ -45,13 +47,13 @@ func leavesHost(state core.Edit, holder core.Ref) bool {
 var cpuType = kind.Scalar{
 	Doc:    "a number of CPUs",
 	Stored: kind.AmountForm,
-	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 		const least = 0.01
 		const most = 100_000
 		if n, ok := kind.NumberIn(literal, least); ok && n <= most {
-			return core.Plain(core.Number(n)), nil
+			return value.Plain(value.Number(n)), nil
 		}
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix("Give a number of CPUs from %v to %d, such as 0.5 or 2.", least, most)
 	},
 }
@@ -65,18 +67,18 @@ var expression = kind.OrNull(kind.Scalar{
 var restartText = kind.Scalar{
 	Doc:    "any text, such as `\"2030-01\"`",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 		if literal.Text == "" || literal.Form == kind.FormBool {
-			return core.Value{}, kind.CannotBe(literal).
+			return value.Value{}, kind.CannotBe(literal).
 				Fix(`Give a text that is new for each restart, such as "2030-01", or run onetui do restart.`)
 		}
-		return core.Plain(literal.Text), nil
+		return value.Plain(literal.Text), nil
 	},
 }
 
 // isGeneratedTag reports whether the guest writes a tag, or an attribute of its own stands for it.
 func isGeneratedTag(key core.Key) bool {
-	return key == core.ReadyField.Key || string(key) == model.KeyHostRequirements.ServerName() ||
+	return key == plan.ReadyField.Key || string(key) == model.KeyHostRequirements.ServerName() ||
 		string(key) == model.KeyDatastoreRequirements.ServerName()
 }
 
@@ -84,14 +86,14 @@ func isGeneratedTag(key core.Key) bool {
 var labelType = kind.Scalar{
 	Doc:    "a label",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (core.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
 		label, fault := kind.Word.Parse(literal)
-		return core.Plain(string(model.LabelKey(label.Reveal()))), fault
+		return value.Plain(string(model.LabelKey(label.Reveal()))), fault
 	},
 }
 
 // checkBlock holds a block to the rules between its attributes.
-func checkBlock(block *core.Block) *kind.Fault {
+func checkBlock(block *plan.Block) *kind.Fault {
 	const deletedByID = "a VM is deleted only by id: a name may come to mean another one."
 	var fault *kind.Fault
 	at := core.KeyDelete
@@ -118,12 +120,12 @@ func checkBlock(block *core.Block) *kind.Fault {
 }
 
 // mayCreate reports whether a block creates its VM if that is missing.
-func mayCreate(block *core.Block) bool {
+func mayCreate(block *plan.Block) bool {
 	return block.Get(model.KeyTemplate).Given || block.Get(keyCreate).Value.IsTrue()
 }
 
 // allowsText holds an edit of a text to what the server allows of a VM.
-func allowsText(s *kind.Subject, edit core.Edit, origin core.Origin) bool {
+func allowsText(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	if edit.Field.Section == core.SectionTags && strings.Contains(edit.After.Reveal(), core.PairSeparator) {
 		s.Block(origin, kind.Mangled(edit.Field, msgBreaksContext.With(core.PairSeparator)))
 		return false
@@ -137,7 +139,7 @@ func MayEdit(s *kind.Subject, field core.Field, origin core.Origin) bool {
 }
 
 // deletingStep gives the first step of a deletion but an unlock.
-func deletingStep(change core.Change) core.Step {
+func deletingStep(change plan.Change) plan.Step {
 	if len(change.Steps) > 1 && isAboutLock(change.Steps[0]) {
 		return change.Steps[1]
 	}
@@ -145,7 +147,7 @@ func deletingStep(change core.Change) core.Step {
 }
 
 // losses lists what goes with a VM that is deleted, which is what the deleting step relies on.
-func losses(change core.Change) (lines []string) {
+func losses(change plan.Change) (lines []string) {
 	nouns := map[core.Key]string{
 		model.KeyDisks:     "disk: ",
 		model.KeySnapshots: "snapshot: ",

@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // planBackup adds the step that makes a backup, before the plan's other edits.
@@ -21,7 +22,7 @@ func (t *target) planBackup() {
 		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
 	default:
 		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
-		backup := chore{op: core.OpBackUp, edits: []core.Edit{edit}, await: core.AwaitChanged}
+		backup := chore{op: plan.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
 		router{t}.addChore(backup, t.vm.State, nil)
 	}
 }

@@ -7,13 +7,15 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var bootField = core.Field{Section: core.SectionOS, Key: "boot"}
 
 func bootOrderOf(vm *model.VM) []string { return devicesIn(vm.Value(bootField)) }
 
-func devicesIn(order core.Value) []string {
+func devicesIn(order value.Value) []string {
 	return strings.FieldsFunc(strings.ToLower(order.Reveal()), func(r rune) bool { return r == ',' })
 }
 
@@ -33,7 +35,7 @@ func (t *target) wishBootOrder(renamed func(name string) string) {
 	if t.want.Hardware[bootField.Section] == nil {
 		t.want.Hardware[bootField.Section] = core.AttrWishes{}
 	}
-	t.want.Hardware[bootField.Section][bootField.Key] = core.Want(core.Optional(strings.Join(after, ",")), t.Origin)
+	t.want.Hardware[bootField.Section][bootField.Key] = core.Want(value.Optional(strings.Join(after, ",")), t.Origin)
 }
 
 // dropDetachedFromBootOrder is wishBootOrder for a VM that exists.
@@ -78,7 +80,7 @@ func (t *target) leaveOutOfTemplate(sections []core.Section) {
 	}
 	edit := kind.WordEdit(model.KeyWithout, "", strings.Join(names, ","))
 	edit.Remark = core.Clauses(shown...)
-	t.ownAfter().EditDevices([]core.Edit{edit})
+	t.ownAfter().EditDevices([]plan.Edit{edit})
 	t.devices.atCreation = append(t.devices.atCreation, edit)
 	t.wishBootOrder(func(name string) string {
 		if device, isKnown := oldNames[name]; isKnown && !slices.Contains(names, name) {

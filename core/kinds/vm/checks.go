@@ -11,6 +11,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // The health checks of a wait_for block.
@@ -50,43 +52,43 @@ var (
 	leadingPort = regexp.MustCompile(`^\d+`)
 )
 
-func parsePort(literal kind.Literal) (core.Value, *kind.Fault) {
+func parsePort(literal kind.Literal) (value.Value, *kind.Fault) {
 	port, err := strconv.ParseUint(literal.Text, 10, 16)
 	if err != nil || port == 0 {
-		return core.Value{}, kind.CannotBe(literal).Fix("Give a port from 1 to %d.", math.MaxUint16)
+		return value.Value{}, kind.CannotBe(literal).Fix("Give a port from 1 to %d.", math.MaxUint16)
 	}
-	return core.Plain(strconv.FormatUint(port, 10)), nil
+	return value.Plain(strconv.FormatUint(port, 10)), nil
 }
 
 // parseHTTP gives the port and the path as one text, as in 8080/health.
-func parseHTTP(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseHTTP(literal kind.Literal) (value.Value, *kind.Fault) {
 	match := httpForm.FindStringSubmatch(literal.Text)
 	isText := literal.Form == kind.FormText || literal.Form == kind.FormNumber
-	if match == nil || !isText || !core.IsHTTPPath(cmp.Or(match[2], "/")) {
+	if match == nil || !isText || !plan.IsHTTPPath(cmp.Or(match[2], "/")) {
 		// The path is not quoted, because it may hold a secret.
-		return core.Value{}, kind.Faultf("is not a port with a path").
+		return value.Value{}, kind.Faultf("is not a port with a path").
 			Fix(`Give a port, and a path that starts with / and has no blank, as in { port = 8080, path = "/health" }.`)
 	}
 	port, fault := parsePort(kind.Literal{Text: cmp.Or(match[1], "80")})
-	return core.Plain(port.Reveal() + cmp.Or(match[2], "/")), fault
+	return value.Plain(port.Reveal() + cmp.Or(match[2], "/")), fault
 }
 
 // parseCommand refuses what the guest would not run as it is meant.
-func parseCommand(literal kind.Literal) (core.Value, *kind.Fault) {
-	_, err := core.GuestCommand(literal.Text)
+func parseCommand(literal kind.Literal) (value.Value, *kind.Fault) {
+	_, err := plan.GuestCommand(literal.Text)
 	switch {
 	case literal.Form != kind.FormText:
-		return core.Value{}, kind.CannotBe(literal).Fix("Give a command, in quotes.")
-	case errors.Is(err, core.ErrNeedsShell):
-		return core.Value{}, kind.Faultf("%v", err).Fix(`Start a shell, as in sh -c "ps ax | grep nginx".`)
+		return value.Value{}, kind.CannotBe(literal).Fix("Give a command, in quotes.")
+	case errors.Is(err, plan.ErrNeedsShell):
+		return value.Value{}, kind.Faultf("%v", err).Fix(`Start a shell, as in sh -c "ps ax | grep nginx".`)
 	case err != nil:
-		return core.Value{}, kind.Faultf("%v", err).
+		return value.Value{}, kind.Faultf("%v", err).
 			Fix("Give a command on one line, without a single quote. Double quotes hold words together.")
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
-func checksIn(all *kind.Wishes) (checks core.Checks) {
+func checksIn(all *kind.Wishes) (checks plan.Checks) {
 	checks.TCP = int(core.ParseNumber(all.Value(waitField(keyTCP)).Value.Reveal()))
 	checks.Exec = all.Value(core.ExecCheck).Value
 	if http := all.Value(core.HTTPCheck).Value; !http.IsAbsent() {
@@ -98,10 +100,10 @@ func checksIn(all *kind.Wishes) (checks core.Checks) {
 }
 
 // valuesOf is the reverse of checksIn.
-func valuesOf(checks core.Checks) map[core.Key]core.Value {
-	values := map[core.Key]core.Value{}
+func valuesOf(checks plan.Checks) map[core.Key]value.Value {
+	values := map[core.Key]value.Value{}
 	if checks.TCP != 0 {
-		values[keyTCP] = core.Plain(strconv.Itoa(checks.TCP))
+		values[keyTCP] = value.Plain(strconv.Itoa(checks.TCP))
 	}
 	if !checks.Path.IsAbsent() {
 		values[keyHTTP] = checks.Path.WithPrefix(strconv.Itoa(checks.HTTP))
@@ -114,11 +116,11 @@ func valuesOf(checks core.Checks) map[core.Key]core.Value {
 
 // maskChecks finds the secrets within the checks, as in any other text of the VM.
 func (w waiter) maskChecks() {
-	w.want.Checks.EachText(func(field core.Field, value *core.Value) { *value = w.Masker.Mask(field, *value) })
+	w.want.Checks.EachText(func(field core.Field, value *value.Value) { *value = w.Masker.Mask(field, *value) })
 }
 
 // validateChecks holds those of a plan file to what a spec can say.
-func validateChecks(checks core.Checks) error {
+func validateChecks(checks plan.Checks) error {
 	values := valuesOf(checks)
 	for _, field := range checkFields {
 		// A secret is checked when it is supplied.
@@ -127,7 +129,7 @@ func validateChecks(checks core.Checks) error {
 			return errors.New("its health check is not one that a spec can give")
 		}
 	}
-	if checks.HTTP != 0 && !checks.Path.IsSealed() && !core.IsHTTPPath(checks.Path.Reveal()) {
+	if checks.HTTP != 0 && !checks.Path.IsSealed() && !plan.IsHTTPPath(checks.Path.Reveal()) {
 		return errors.New("its health check has no path")
 	}
 	return nil
@@ -136,11 +138,11 @@ func validateChecks(checks core.Checks) error {
 // addFirstCheck has a running guest checked before its change too. An undo is what a sick guest needs, so it has none.
 func (w waiter) addFirstCheck() {
 	checks := w.want.Checks
-	if checks == (core.Checks{}) ||
-		!slices.ContainsFunc(w.Steps, func(step core.Step) bool { return step.Guest != nil }) {
+	if checks == (plan.Checks{}) ||
+		!slices.ContainsFunc(w.Steps, func(step plan.Step) bool { return step.Guest != nil }) {
 		return
 	}
-	getsLease := len(w.newNICs()) > 0 || len(core.LeasesOf(w.vm)) > 0 ||
+	getsLease := len(w.newNICs()) > 0 || len(plan.LeasesOf(w.vm)) > 0 ||
 		w.isNew && len(w.vm.Devices(model.SectionNIC)) > 0
 	if checks.Connects() && !getsLease {
 		w.Block(w.Origin, msgNoAddressForCheck.With())
@@ -155,13 +157,13 @@ func (w waiter) addFirstCheck() {
 		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgContainerRunsNoCommand.With())
 	}
 	if w.vm.State == core.Running && w.Plan.Undoes == "" && !w.Steps[0].Op.Recovers() {
-		w.Steps = slices.Insert(w.Steps, 0, core.Step{
-			Op:      core.OpCheckGuest,
-			Sets:    []core.Edit{},
-			Guest:   &core.GuestWait{Checks: checks},
-			When:    core.OnSuccess,
-			Await:   core.AwaitGuest,
-			Timeout: core.Duration(w.want.WaitTimeout.Or(w.timeout())),
+		w.Steps = slices.Insert(w.Steps, 0, plan.Step{
+			Op:      plan.OpCheckGuest,
+			Sets:    []plan.Edit{},
+			Guest:   &plan.GuestWait{Checks: checks},
+			When:    plan.OnSuccess,
+			Await:   plan.AwaitGuest,
+			Timeout: value.Duration(w.want.WaitTimeout.Or(w.timeout())),
 		})
 	}
 }

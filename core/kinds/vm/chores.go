@@ -4,21 +4,22 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // chore is the edits of one call, with the states in which they take effect.
 // One without edits is only a stop on the way.
 type chore struct {
-	op     core.Op
-	edits  []core.Edit
+	op     plan.Op
+	edits  []plan.Edit
 	states []core.PowerState
 	// whyOff says why the chore cannot be done while the VM runs, if it cannot. With isAskedFor, the request for the
 	// chore is also the consent to that stop.
 	whyOff     core.Message
 	isAskedFor bool
 	// expects is what its step relies on beside the state. await is core.AwaitSettled by default.
-	expects []core.Condition
-	await   core.Await
+	expects []plan.Condition
+	await   plan.Await
 }
 
 // chores lists the edits in the order in which they are made. Context is last: it may refer to the rest.
@@ -57,7 +58,7 @@ func (r router) offStates() []core.PowerState {
 }
 
 func (r router) resizeChore() chore {
-	resize := chore{op: core.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
+	resize := chore{op: plan.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
 	if resize.whyOff.IsZero() {
 		resize.states = append(resize.states, core.Running)
 	}
@@ -67,8 +68,8 @@ func (r router) resizeChore() chore {
 // hardwareChores sets the boot order apart if devices come or go. It is then written between the attaches and the
 // detaches, so that it never names a device which the VM lacks.
 func (r router) hardwareChores() (hardware, bootOrder chore) {
-	hardware = chore{op: core.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
-	bootOrder = chore{op: core.OpSetBootOrder, states: pluggable}
+	hardware = chore{op: plan.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
+	bootOrder = chore{op: plan.OpSetBootOrder, states: pluggable}
 	for _, edit := range r.hardware {
 		if edit.Field.Address() == bootField.Address() && r.devices.changeWhichThereAre() {
 			bootOrder.edits = append(bootOrder.edits, edit)
@@ -82,8 +83,8 @@ func (r router) hardwareChores() (hardware, bootOrder chore) {
 func (r router) growChores() (chores []chore) {
 	for _, disk := range r.disks {
 		chores = append(chores, chore{
-			op:      core.OpGrowDisk,
-			edits:   []core.Edit{disk},
+			op:      plan.OpGrowDisk,
+			edits:   []plan.Edit{disk},
 			states:  []core.PowerState{core.Poweroff, core.Undeployed, core.Running},
 			expects: conditionsOn(r.vm.Device(disk.Field)),
 		})
@@ -92,7 +93,7 @@ func (r router) growChores() (chores []chore) {
 }
 
 func (r router) contextChore(end core.PowerState) chore {
-	update := chore{op: core.OpUpdateContext, edits: r.context, states: storedAnywhere}
+	update := chore{op: plan.OpUpdateContext, edits: r.context, states: storedAnywhere}
 	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
 		update.states = r.offStates()
 		update.whyOff = msgRestartIsAsked.With()

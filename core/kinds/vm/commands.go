@@ -4,6 +4,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // The fields of commands, beside those in package model.
@@ -17,7 +18,7 @@ var commandFields = []kind.Field{
 	{
 		Name:    string(model.KeyRevert),
 		Type:    kind.Word,
-		Write:   kind.Ops(core.OpRevert),
+		Write:   kind.Ops(plan.OpRevert),
 		Command: true,
 		Doc:     "The snapshot to go back to.",
 	},
@@ -25,14 +26,14 @@ var commandFields = []kind.Field{
 	{
 		Name:    string(model.KeyRecover),
 		Type:    kind.OneOf(listWays, byRetry, bySuccess, byFailure, byRecreate, byDelete),
-		Write:   kind.Ops(core.OpRecover, core.OpRecreate),
+		Write:   kind.Ops(plan.OpRecover, plan.OpRecreate),
 		Command: true,
 		Doc:     "The way out of a failure.",
 	},
 	{
 		Name:    string(model.KeyBackup),
 		Type:    kind.NameOrIDOf(model.KindDatastore),
-		Write:   kind.Ops(core.OpBackUp),
+		Write:   kind.Ops(plan.OpBackUp),
 		Command: true,
 		Doc:     "The datastore for a backup.",
 	},

@@ -8,6 +8,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var (
@@ -30,8 +32,8 @@ func isGeneratedContext(key core.Key) bool {
 // contextEditor compares a VM's context with what is wanted.
 type contextEditor struct{ *target }
 
-func (ed contextEditor) contextEdits() []core.Edit {
-	var edits []core.Edit
+func (ed contextEditor) contextEdits() []plan.Edit {
+	var edits []plan.Edit
 	for key, wish := range core.Sorted(ed.want.Context) {
 		field := core.Field{Section: core.SectionContext, Key: key}
 		stored := ed.Stored(field)
@@ -49,17 +51,17 @@ func (ed contextEditor) contextEdits() []core.Edit {
 	return edits
 }
 
-func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish core.Wish[core.Value]) (core.Edit, bool) {
+func (ed contextEditor) contextEdit(field core.Field, stored value.Value, wish core.Wish[value.Value]) (plan.Edit, bool) {
 	// What is given as a secret is meant letter for letter, and nobody could see what the server made of it.
 	if wish.Value.IsSecret() && core.HasVariable(wish.Value.Reveal()) {
 		ed.Block(wish.Origin, kind.Mangled(field, msgSecretWithDollar.With()))
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	formula := ed.Masker.Mask(field, wish.Value)
 	result, found := expander(ed).expand(field, formula, false)
 	if found != nil {
 		ed.Block(wish.Origin, found)
-		return core.Edit{}, false
+		return plan.Edit{}, false
 	}
 	edit, differs := ed.TextEdit(field, stored, result)
 	if !differs {
@@ -70,7 +72,7 @@ func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish co
 	}
 	// Sending the result leaves the server nothing to decide, unless it would expand that again.
 	if strings.Contains(result.Reveal(), "$") && !result.Equal(formula) {
-		edit.Formula = edit.After.WithText(core.AsStored(formula.Reveal()))
+		edit.Formula = edit.After.WithText(value.AsStored(formula.Reveal()))
 		if edit.After.IsSecret() {
 			edit.Before = edit.Before.Concealed()
 			edit.After = edit.After.Concealed()
@@ -86,7 +88,7 @@ func (ed contextEditor) contextEdit(field core.Field, stored core.Value, wish co
 	return edit, ed.Accept(edit, wish.Origin)
 }
 
-func (ed contextEditor) refusedInContext(edit core.Edit) *core.Problem {
+func (ed contextEditor) refusedInContext(edit plan.Edit) *core.Problem {
 	field := edit.Field
 	key := string(edit.Field.Key)
 	text := edit.After.Reveal()
@@ -119,7 +121,7 @@ func (ed contextEditor) rebuildsNetwork() bool {
 		Reveal(), "yes")
 }
 
-func (ed contextEditor) noteGeneratedKeys(edit core.Edit) {
+func (ed contextEditor) noteGeneratedKeys(edit plan.Edit) {
 	key := edit.Field.Key
 	isYes := strings.EqualFold(edit.After.Reveal(), "yes")
 	switch {
@@ -139,7 +141,7 @@ func (ed contextEditor) reachesGuest() bool {
 	for key := range ed.sectionAfter(core.SectionContext) {
 		lastKept = max(lastKept, key)
 	}
-	isNoticed := func(e core.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }
+	isNoticed := func(e plan.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }
 	return slices.ContainsFunc(ed.context, isNoticed) || ed.keepsFiles()
 }
 

@@ -10,6 +10,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // creationKeys are what the server takes out of the attributes of a new VM, and so would not keep as a tag.
@@ -70,7 +72,7 @@ func (c creation) inherited() core.AttrWishes {
 	wishes := core.AttrWishes{}
 	if !c.hasTemplate() {
 		// Without it, the guest would not learn its addresses.
-		wishes["NETWORK"] = core.Want(core.Plain("YES"), c.Origin)
+		wishes["NETWORK"] = core.Want(value.Plain("YES"), c.Origin)
 	}
 	remedy := func(key string) core.Message {
 		return msgOverrideOrOwnerApplies.With(key)
@@ -81,20 +83,20 @@ func (c creation) inherited() core.AttrWishes {
 			(field.Key != model.KeySSHKeys || len(c.want.SSHKeys) == 0) {
 			continue
 		}
-		switch value, found := expander(c).expand(field, core.Plain(text), true); {
+		switch val, found := expander(c).expand(field, value.Plain(text), true); {
 		case found != nil:
 			found.Message = msgInTemplate.With(found.Message)
 			c.Block(c.Origin, found.Fix(remedy(name)))
-		case core.HasVariable(value.Reveal()):
+		case core.HasVariable(val.Reveal()):
 			c.Block(c.Origin, msgOwnersValueHasDollar.With(field).
 				Fix(remedy(name)))
-		case core.AsStored(value.Reveal()) == "":
-			wishes[field.Key] = core.Want(core.Value{}, c.Origin)
-		case value.IsSecret():
+		case value.AsStored(val.Reveal()) == "":
+			wishes[field.Key] = core.Want(value.Value{}, c.Origin)
+		case val.IsSecret():
 			c.Note(msgOwnersSecret.With(field))
 			fallthrough
 		default:
-			wishes[field.Key] = core.Want(value, c.Origin)
+			wishes[field.Key] = core.Want(val, c.Origin)
 		}
 	}
 	return wishes
@@ -107,7 +109,7 @@ func (c creation) planCreation() {
 	c.editDevices()
 	c.checkOwnersValues()
 	inherited := c.inherited()
-	setEditor(c).wishSets(func(field core.Field) core.Value {
+	setEditor(c).wishSets(func(field core.Field) value.Value {
 		if wish := inherited[field.Key]; wish.Given && field.Section == core.SectionContext {
 			return wish.Value
 		}
@@ -124,14 +126,14 @@ func (c creation) planCreation() {
 	edits = slices.Concat(edits, c.pinned(edits), inputCheck(c).defaultEdits())
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
-			edits[i].Before = core.Value{}
+			edits[i].Before = value.Value{}
 			edits[i].KeepsSecrets = false
 		} else if ownersVariable.MatchString(edit.Before.Reveal()) {
 			edits[i].Remark = msgHasNone.With(c.holders.Owner.Name)
 		}
 	}
-	slices.SortStableFunc(edits, func(a, b core.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
-	first := []core.Edit{kind.WordEdit(core.KeyState, "", core.Hold)}
+	slices.SortStableFunc(edits, func(a, b plan.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
+	first := []plan.Edit{kind.WordEdit(core.KeyState, "", core.Hold)}
 	if c.hasTemplate() {
 		template := kind.RefEdit(model.KeyTemplate, "", c.template)
 		// A change of the template shows its devices, and relies on them, by itself.
@@ -141,8 +143,8 @@ func (c creation) planCreation() {
 		first = slices.Insert(first, 0, template)
 	}
 	c.Create(append(first, edits...)...)
-	c.Steps[0].Timeout = core.Duration(c.timeout())
-	c.Steps[0].Await = core.AwaitSettled
+	c.Steps[0].Timeout = value.Duration(c.timeout())
+	c.Steps[0].Await = plan.AwaitSettled
 	c.Steps[0].Conceals = c.filledFromSecrets()
 	c.handOver()
 
@@ -161,10 +163,10 @@ func (c creation) planCreation() {
 
 // pinned gives the sizes and wishes that the template has already.
 // They are sent all the same, in case it changes before the run.
-func (c creation) pinned(made []core.Edit) (edits []core.Edit) {
-	pin := func(field core.Field, value core.Value) {
-		edit, differs := c.TextEdit(field, core.Value{}, value)
-		if differs && !kind.EditedTo(made, field).Given && core.NotLiteral(field, value.Reveal()).IsZero() {
+func (c creation) pinned(made []plan.Edit) (edits []plan.Edit) {
+	pin := func(field core.Field, val value.Value) {
+		edit, differs := c.TextEdit(field, value.Value{}, val)
+		if differs && !kind.EditedTo(made, field).Given && core.NotLiteral(field, val.Reveal()).IsZero() {
 			edits = append(edits, edit)
 		}
 	}

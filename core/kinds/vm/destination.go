@@ -10,6 +10,8 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // destination chooses the host that a VM migrates to.
@@ -77,7 +79,7 @@ func (d destination) notePause() {
 		return
 	}
 	step.PausesGuest = true
-	takesSnapshot := func(s core.Step) bool { return s.Op == core.OpTakeSnapshot }
+	takesSnapshot := func(s plan.Step) bool { return s.Op == plan.OpTakeSnapshot }
 	if len(d.vm.Snapshots) > 0 || slices.ContainsFunc(d.Steps, takesSnapshot) {
 		d.Warn(d.Origin, msgPausesWithSnapshot.With(datastore.Name))
 	} else {
@@ -178,17 +180,17 @@ func (d destination) hostFacts(host *model.Host, name string) (values []string) 
 		d.Has(model.KindHost, host.ID)
 	}
 	cluster := d.platform.ClusterOf(host)
-	own := core.Attrs{
+	own := value.Attrs{
 		"ID":         host.ID.String(),
 		"NAME":       host.Name,
 		"CLUSTER":    cluster.Name,
 		"CLUSTER_ID": cluster.ID.String(),
 	}
-	var inherited core.Attrs
+	var inherited value.Attrs
 	if stored, status := model.Clusters.Get(d.Cloud, cluster.ID); status == core.Seen {
 		inherited = stored.Tags
 	}
-	for _, value := range []core.Value{
+	for _, value := range []value.Value{
 		d.plannedTag(d.Site.RefTo(model.KindHost, host.Named), host.Tags, name),
 		host.Figures.Value(name),
 		own.Value(name),
@@ -201,7 +203,7 @@ func (d destination) hostFacts(host *model.Host, name string) (values []string) 
 	return nil
 }
 
-func (d destination) plannedTag(object core.Ref, stored core.Attrs, name string) core.Value {
+func (d destination) plannedTag(object core.Ref, stored value.Attrs, name string) value.Value {
 	return d.Planned(object).Value(core.Field{Section: core.SectionTags, Key: core.Key(name)}).Or(stored.Value(name))
 }
 

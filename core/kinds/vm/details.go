@@ -7,10 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func details(l kind.Listed) []kind.FactGroup {
@@ -43,7 +44,7 @@ func stateFacts(l kind.Listed) []kind.Fact {
 		{Label: "owner", Text: vm.Owner.Name + ", group " + vm.Group.Name, Links: owners},
 		{Label: "permissions", Text: permissionsText(vm.Permissions)},
 		l.Fact(l.Def.Line(string(model.KeyHost))),
-		{Label: "created", Text: core.Moment(vm.Created)},
+		{Label: "created", Text: plan.Moment(vm.Created)},
 		group,
 		{Label: "lock", Text: lock},
 		{Label: "last backup", Text: vm.LastBackup},
@@ -75,7 +76,7 @@ func failureFacts(l kind.Listed) []kind.Fact {
 }
 
 func sizeFacts(vm *model.VM) []kind.Fact {
-	live := func(isDeclared bool, ceiling string, unit core.Unit) string {
+	live := func(isDeclared bool, ceiling string, unit value.Unit) string {
 		if !isDeclared || vm.Template[ceiling] == "" {
 			return ""
 		}
@@ -83,8 +84,8 @@ func sizeFacts(vm *model.VM) []kind.Fact {
 	}
 	return []kind.Fact{
 		{Label: "cpu", Text: vm.CPU.Value().Reveal()},
-		{Label: "vcpu", Text: strconv.Itoa(max(vm.VCPU, 1)) + live(vm.HotCPU, "VCPU_MAX", core.UnitWord)},
-		{Label: "memory", Text: vm.Memory.String() + live(vm.HotMemory, "MEMORY_MAX", core.UnitMB)},
+		{Label: "vcpu", Text: strconv.Itoa(max(vm.VCPU, 1)) + live(vm.HotCPU, "VCPU_MAX", value.UnitWord)},
+		{Label: "memory", Text: vm.Memory.String() + live(vm.HotMemory, "MEMORY_MAX", value.UnitMB)},
 	}
 }
 
@@ -92,7 +93,7 @@ func diskFacts(l kind.Listed) (facts []kind.Fact) {
 	for _, disk := range vmOf(l).Devices(model.SectionDisk) {
 		image := sourceNamed(l.Cloud, disk)
 		image.Name = cmp.Or(image.Name, "volatile")
-		text := core.UnitMB.Show(disk.Value("SIZE")) + ", " + image.Name
+		text := value.UnitMB.Show(disk.Value("SIZE")) + ", " + image.Name
 		if target := disk.Text(model.KeyTarget); target != "" {
 			text += ", as " + target
 		}

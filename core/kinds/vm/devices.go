@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // deviceChanges are what a plan does to a VM's disks and NICs. All attaches come before any detach: the guest keeps
@@ -16,7 +18,7 @@ import (
 type deviceChanges struct {
 	attaches, updates, detaches []chore
 	// atCreation holds the edits that a new VM is created with.
-	atCreation []core.Edit
+	atCreation []plan.Edit
 	// origins holds the place of each device that the request adds, or gives an address.
 	origins map[core.Address]core.Origin
 }
@@ -148,11 +150,11 @@ func (t *target) nameOfSource(device model.Device) string {
 	_, of := sourceOf(device.Section)
 	source := sourceNamed(t.Cloud, device)
 	renamed := t.Planned(t.Site.RefTo(of, source)).Value(kind.Name.Address())
-	return renamed.Or(core.Plain(source.Name)).Reveal()
+	return renamed.Or(value.Plain(source.Name)).Reveal()
 }
 
 // leavesSource is the Field.Leaves of devices.
-func leavesSource(edit core.Edit, holder core.Ref) bool {
+func leavesSource(edit plan.Edit, holder core.Ref) bool {
 	if holder.Kind == model.KindSecurityGroup {
 		return edit.After.IsAbsent() && len(edit.Field.Of) == 2 && edit.Field.Of[1].ID == holder.ID
 	}
@@ -185,7 +187,7 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
 			continue
 		}
-		if !core.Optional(text).Equal(wish.Value) {
+		if !value.Optional(text).Equal(wish.Value) {
 			return false
 		}
 	}
@@ -354,19 +356,19 @@ func (ed deviceEditor) contradictsTemplate(pair pairing) bool {
 	return true
 }
 
-func (ed deviceEditor) setAtCreation(edits ...core.Edit) {
+func (ed deviceEditor) setAtCreation(edits ...plan.Edit) {
 	ed.after.EditDevices(edits)
 	ed.devices.atCreation = append(ed.devices.atCreation, edits...)
 }
 
 // newDevice starts the edits of a device that is missing. It is false if that cannot be made.
-func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits []core.Edit, ok bool) {
+func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits []plan.Edit, ok bool) {
 	field := model.DeviceField(ed.section, ed.after.NextID(ed.section))
 	if ed.isNew && ed.section != model.SectionAlias {
 		// At a creation, all NICs are numbered before any alias, and all disks before that of the context.
 		field = model.DeviceField(ed.section, core.ID(len(ed.after.Devices(ed.section))))
 	}
-	edits = []core.Edit{{Field: field, After: core.Member}}
+	edits = []plan.Edit{{Field: field, After: value.Member}}
 	if id := part.ID(); id != core.NoID && id != field.Of[0].ID {
 		ed.Warn(part.Origin, msgGetsOtherID.With(ed.section, id, field.Of[0].ID))
 	}
@@ -376,17 +378,17 @@ func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits 
 		if !isFound {
 			return nil, false
 		}
-		edit := core.Edit{Field: field.With(key), Names: &source}
+		edit := plan.Edit{Field: field.With(key), Names: &source}
 		if name, hasID := strings.CutSuffix(source.Name, "#"+source.ID.String()); hasID {
 			source.Name = name
 			edits[0].Remark = msgSourceID.With(of.Noun(), source.ID)
 		}
-		edit.After = core.Plain(source.Name)
+		edit.After = value.Plain(source.Name)
 		edits = append(edits, edit)
 	}
 	for _, key := range keys {
 		if wish, _ := part.Find(key); !wish.Value.IsAbsent() && ed.maySet(field.With(key), wish) {
-			edits = append(edits, core.Edit{Field: field.With(key), After: wish.Value})
+			edits = append(edits, plan.Edit{Field: field.With(key), After: wish.Value})
 		}
 	}
 	return edits, true
@@ -401,7 +403,7 @@ func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
 }
 
 // attach adds a device.
-func (ed deviceEditor) attach(op core.Op, edits []core.Edit, next core.Key, origin core.Origin) {
+func (ed deviceEditor) attach(op plan.Op, edits []plan.Edit, next core.Key, origin core.Origin) {
 	relies := ed.after.Value(core.Field{Key: next})
 	ed.devices.origins[edits[0].Field.Address()] = origin
 	ed.addToAfter(edits)
@@ -409,7 +411,7 @@ func (ed deviceEditor) attach(op core.Op, edits []core.Edit, next core.Key, orig
 		ed.devices.atCreation = append(ed.devices.atCreation, edits...)
 		return
 	}
-	expects := []core.Condition{{Field: core.Field{Key: next}, Value: relies}}
+	expects := []plan.Condition{{Field: core.Field{Key: next}, Value: relies}}
 	ed.devices.attaches = append(ed.devices.attaches, chore{op: op, edits: edits, states: pluggable, expects: expects})
 }
 
@@ -422,7 +424,7 @@ func (t *target) ownAfter() *model.VM {
 }
 
 // addToAfter makes edits of devices in the VM as it is to be.
-func (t *target) addToAfter(edits []core.Edit) {
+func (t *target) addToAfter(edits []plan.Edit) {
 	if t.isNew {
 		t.after.EditNewDevices(edits)
 	} else {
@@ -432,7 +434,7 @@ func (t *target) addToAfter(edits []core.Edit) {
 }
 
 // addSources gives the devices that the edits have added what the server takes from their networks and images.
-func addSources(p *kind.Planning, vm *model.VM, edits []core.Edit) {
+func addSources(p *kind.Planning, vm *model.VM, edits []plan.Edit) {
 	for _, edit := range edits {
 		if edit.Names == nil || len(edit.Field.Of) == 0 {
 			continue
@@ -447,11 +449,11 @@ func addSources(p *kind.Planning, vm *model.VM, edits []core.Edit) {
 }
 
 // detachEdits has all that a device is known by, so that no other with its id is taken for it.
-func detachEdits(device model.Device, keys ...core.Key) []core.Edit {
+func detachEdits(device model.Device, keys ...core.Key) []plan.Edit {
 	source, _ := sourceOf(device.Section)
-	edits := []core.Edit{{Field: device.Field(), Before: core.Member}}
+	edits := []plan.Edit{{Field: device.Field(), Before: value.Member}}
 	for _, key := range keys {
-		edit := core.Edit{Field: device.Field().With(key), Before: core.Optional(device.Text(key))}
+		edit := plan.Edit{Field: device.Field().With(key), Before: value.Optional(device.Text(key))}
 		if id := device.IDUnder(key.ServerName() + "_ID"); id != core.NoID && key == source {
 			edit.Was = &id
 		}
@@ -463,15 +465,15 @@ func detachEdits(device model.Device, keys ...core.Key) []core.Edit {
 }
 
 // conditionsOn makes a step rely on a device being the very one that it is now.
-func conditionsOn(device model.Device) (conditions []core.Condition) {
+func conditionsOn(device model.Device) (conditions []plan.Condition) {
 	keys := []core.Key{model.KeyNetwork, model.KeyMAC, model.KeyMark}
 	if device.Section == model.SectionDisk {
 		keys = []core.Key{model.KeyImage, model.KeyTarget, model.KeyMark}
 	}
 	for _, key := range keys {
-		conditions = append(conditions, core.Condition{
+		conditions = append(conditions, plan.Condition{
 			Field: device.Field().With(key),
-			Value: core.Optional(device.Text(key)),
+			Value: value.Optional(device.Text(key)),
 		})
 	}
 	return conditions
@@ -492,7 +494,7 @@ func deviceSummary(device model.Device) string {
 		words = []string{
 			cmp.Or(device.Text(model.KeyImage), "volatile"),
 			device.Text(model.KeyTarget),
-			core.UnitMB.Show(device.Value("SIZE")),
+			value.UnitMB.Show(device.Value("SIZE")),
 		}
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")

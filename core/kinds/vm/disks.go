@@ -8,6 +8,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // diskEditor attaches and detaches disks. sizeEditor grows them.
@@ -17,13 +19,13 @@ func (ed diskEditor) edit(pair pairing) {
 	if target, isGiven := pair.Find(model.KeyTarget); isGiven && ed.isNew && pair.device.Attrs != nil {
 		field := pair.device.Field().With(model.KeyTarget)
 		if pair.device.Text(model.KeyTarget) == "" && deviceEditor(ed).maySet(field, target) {
-			deviceEditor(ed).setAtCreation(core.Edit{Field: field, After: target.Value})
+			deviceEditor(ed).setAtCreation(plan.Edit{Field: field, After: target.Value})
 		}
 	}
 	size, hasSize := pair.Find(model.KeySize)
 	switch {
 	case pair.device.Attrs != nil && hasSize:
-		ed.want.Disks[pair.device.ID()] = kind.AsNumber[core.MB](core.Want(size.Value, size.Origin))
+		ed.want.Disks[pair.device.ID()] = kind.AsNumber[value.MB](core.Want(size.Value, size.Origin))
 	case pair.device.Attrs != nil:
 	case pair.Text(model.KeyImage) != "", pair.Text(model.KeyTarget) != "" && hasSize:
 		ed.attach(pair.PartWishes)
@@ -48,10 +50,10 @@ func (ed diskEditor) attach(part kind.PartWishes) {
 	}
 	if isEmpty {
 		use := cmp.Or(part.Text(model.KeyVolatileType), "fs")
-		edits = append(edits, core.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: core.Plain(use)})
+		edits = append(edits, plan.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: value.Plain(use)})
 		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
 	}
-	deviceEditor(ed).attach(core.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
+	deviceEditor(ed).attach(plan.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
 }
 
 // describeImage gives a new disk what the server takes from its image and that image's datastore.
@@ -75,10 +77,10 @@ func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
 	disk = ed.vm.Device(disk.Field())
 	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
 		model.KeyKeepsData, model.KeyMark)
-	detach := chore{op: core.OpDetachDisk, edits: edits, states: pluggable}
+	detach := chore{op: plan.OpDetachDisk, edits: edits, states: pluggable}
 	edits[0].Remark = msgDataStays.With()
-	if disk.Text(model.KeyKeepsData) != core.Bool(true).Reveal() {
-		detach.op = core.OpDeleteDisk
+	if disk.Text(model.KeyKeepsData) != value.Bool(true).Reveal() {
+		detach.op = plan.OpDeleteDisk
 		edits[0].Remark = msgDataIsLost.With()
 		ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(disk.ID()), msgByDeletingDisk.With(disk.ID()))
 	}

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // exports leaves out where the VM is, and a state that no spec can ask for.
@@ -19,12 +21,12 @@ func exports(l kind.Listed) []core.Field {
 // partWriter gathers the settings that ask for some parts of a VM.
 type partWriter struct {
 	cloud    *core.Snapshot
-	settings []core.Setting
+	settings []plan.Setting
 }
 
 func (w *partWriter) set(field core.Field, text string) {
 	if text != "" {
-		w.settings = append(w.settings, core.Setting{Field: field, Value: core.Plain(text)})
+		w.settings = append(w.settings, plan.Setting{Field: field, Value: value.Plain(text)})
 	}
 }
 
@@ -35,7 +37,7 @@ func (w *partWriter) name(field core.Field, of core.Kind, id core.ID) {
 	}
 }
 
-func exportParts(l kind.Listed) []core.Setting {
+func exportParts(l kind.Listed) []plan.Setting {
 	vm := vmOf(l)
 	w := &partWriter{cloud: l.Cloud}
 	for _, device := range vm.Devices(model.DeviceSections...) {
@@ -75,7 +77,7 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 		}
 		for _, id := range device.SecurityGroups() {
 			group := w.cloud.RefTo(model.KindSecurityGroup, id)
-			w.set(part.With(model.KeySecurityGroups).Member(group), core.Member.Reveal())
+			w.set(part.With(model.KeySecurityGroups).Member(group), value.Member.Reveal())
 		}
 	}
 	for _, key := range keys {
@@ -86,7 +88,7 @@ func (w *partWriter) device(def *kind.Def, device model.Device) {
 }
 
 // attachAsItWas asks for a device that is gone, by the values that the edits have taken from it.
-func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []core.Edit) {
+func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []plan.Edit) {
 	source, _ := sourceOf(old.Section)
 	part := kind.Labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
 	hasAddress := kind.EditedTo(edits, old.With(model.KeyIP)).Given
@@ -96,9 +98,9 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []core.E
 		case key == model.KeySecurityGroups:
 			groups = append(groups, core.NameOrID{ID: edit.Field.Of[1].ID})
 		case key == source && edit.Was != nil:
-			w.settings = append(w.settings, core.Setting{
+			w.settings = append(w.settings, plan.Setting{
 				Field: part.With(key),
-				Value: core.Plain(edit.Was.String()),
+				Value: value.Plain(edit.Was.String()),
 				IsID:  true,
 			})
 		case def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
@@ -108,7 +110,7 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []core.E
 		}
 	}
 	if old.Section == model.SectionNIC {
-		w.settings = append(w.settings, core.Setting{
+		w.settings = append(w.settings, plan.Setting{
 			Field: part.With(model.KeySecurityGroups),
 			Value: kind.OnlyMembers(groups),
 		})

@@ -8,6 +8,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // identity is what a block says of which VM it means.
@@ -18,7 +20,7 @@ type identity struct {
 	mayCreate bool
 }
 
-func identityOf(block core.Block) identity {
+func identityOf(block plan.Block) identity {
 	return identity{
 		Naming: kind.NamingOf(block),
 		id:     kind.AsNumber[core.ID](block.Get(core.KeyID)),
@@ -39,7 +41,7 @@ type finder struct {
 	renames     *kind.Renames
 }
 
-func newFinder(p *kind.Planning, blocks []core.Block) *finder {
+func newFinder(p *kind.Planning, blocks []plan.Block) *finder {
 	f := &finder{Planning: p, newOwners: map[core.ID]string{}, newVMs: map[string][]*model.VM{}}
 	for _, block := range blocks {
 		if which := identityOf(block); which.id.Given && which.owner.Given {
@@ -111,7 +113,7 @@ func (f *finder) called(name string, which identity) []*model.VM {
 }
 
 // find gives the VM that a block speaks of, or reports why there is not exactly one.
-func (f *finder) find(block core.Block) (*model.VM, bool) {
+func (f *finder) find(block plan.Block) (*model.VM, bool) {
 	s := f.About(model.KindVM, core.Unresolved(block.Name), block.Origin)
 	which := identityOf(block)
 	if which.id.Given {
@@ -162,8 +164,8 @@ func findByID(s *kind.Subject, which identity) (*model.VM, bool) {
 		s.Block(which.id.Origin, msgNoSuchID.With(id))
 	case isGone:
 		s.Block(which.id.Origin, msgTerminated.With(id))
-	case core.Composed(vm.Name) != core.Composed(which.Name) &&
-		core.Composed(vm.Name) != core.Composed(which.OldName):
+	case value.Composed(vm.Name) != value.Composed(which.Name) &&
+		value.Composed(vm.Name) != value.Composed(which.OldName):
 		s.Block(which.id.Origin, kind.OtherName(model.KindVM, vm.Named, which.Name))
 	case which.Deletes() && which.owner.Or(vm.Owner.Name) != vm.Owner.Name:
 		s.Block(which.owner.Origin, msgOtherOwner.With(id, vm.Owner.Name, which.owner.Value))

@@ -7,11 +7,12 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // fleet is a vms block, with the VMs that it has matched.
 type fleet struct {
-	core.Block
+	plan.Block
 	vms []*model.VM
 	// after names all the fleets that go first. It is whole once ordered is set.
 	after            map[string]bool
@@ -19,7 +20,7 @@ type fleet struct {
 }
 
 // matchFleets also matches the VMs that are coming, so that the next plan finds nothing to add.
-func matchFleets(p *kind.Planning, blocks []core.Block, coming []*model.VM) (fleets []*fleet) {
+func matchFleets(p *kind.Planning, blocks []plan.Block, coming []*model.VM) (fleets []*fleet) {
 	byName := map[string]*fleet{}
 	for _, block := range blocks {
 		s := p.WholePlan(block.Origin)
@@ -38,7 +39,7 @@ func matchFleets(p *kind.Planning, blocks []core.Block, coming []*model.VM) (fle
 		maps.Copy(followed, f.after)
 	}
 	for _, f := range fleets {
-		kept := core.Fleet{Name: f.Name, After: slices.Sorted(maps.Keys(f.after))}
+		kept := plan.Fleet{Name: f.Name, After: slices.Sorted(maps.Keys(f.after))}
 		if f.Rollout.Given {
 			kept.Rollout = &f.Rollout.Value
 		}

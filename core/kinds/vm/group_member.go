@@ -8,6 +8,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // vmGroupsSince is the first release that can change the VM group of a VM which exists.
@@ -17,15 +19,15 @@ var vmGroupsSince = core.Version{7, 4, 0}
 func (t *target) changeVMGroup() {
 	for _, edit := range t.vmGroupEdits() {
 		if edit.After.IsAbsent() {
-			t.Store(core.OpRemoveMember, edit)
+			t.Store(plan.OpRemoveMember, edit)
 		} else {
-			t.Store(core.OpAddMember, edit)
+			t.Store(plan.OpAddMember, edit)
 		}
 	}
 }
 
 // vmGroupEdits gives what takes the VM out of its VM group and into the one that is wanted.
-func (t *target) vmGroupEdits() (edits []core.Edit) {
+func (t *target) vmGroupEdits() (edits []plan.Edit) {
 	name, hasName := t.Want.Find(core.Field{Section: sectionVMGroup, Key: core.KeyName})
 	role := t.Want.Value(core.Field{Section: sectionVMGroup, Key: keyRole})
 	if !hasName && !role.Given || !t.HasAll(model.KindVMGroup) {
@@ -37,7 +39,7 @@ func (t *target) vmGroupEdits() (edits []core.Edit) {
 	}
 	now, isMember := membershipOf(t.Cloud, t.vm)
 	if isMember && !t.isNew {
-		edits = append(edits, core.Edit{Field: now, Before: core.Member})
+		edits = append(edits, plan.Edit{Field: now, Before: value.Member})
 	}
 	if name.Value.IsAbsent() {
 		if t.isNew && t.vm.Vector("VMGROUP") != nil {
@@ -50,7 +52,7 @@ func (t *target) vmGroupEdits() (edits []core.Edit) {
 	if !isFound || isMember && wanted.Address() == now.Address() {
 		return nil
 	}
-	edits = append(edits, core.Edit{Field: wanted, After: core.Member})
+	edits = append(edits, plan.Edit{Field: wanted, After: value.Member})
 	t.after = t.after.Clone()
 	t.after.EditDevices(edits)
 	t.checkJoining(wanted, name.Origin)
@@ -94,7 +96,7 @@ func (t *target) checkJoining(wanted core.Field, origin core.Origin) {
 	}
 }
 
-func (t *target) allowedByRelease(edits []core.Edit, origin core.Origin) []core.Edit {
+func (t *target) allowedByRelease(edits []plan.Edit, origin core.Origin) []plan.Edit {
 	if len(edits) > 0 && !t.isNew && !t.Site.Version.AtLeast(vmGroupsSince) {
 		t.Block(origin, msgVMGroupsTooNew.With(vmGroupsSince, t.Site.Version))
 	}

@@ -8,6 +8,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // switches are the hardware keys that hold YES or NO. The server takes anything but "yes" as no.
@@ -42,8 +44,8 @@ func ignoresCase(f core.Field) bool {
 	return isSwitch(f) || f.Key == "boot" || f.Key == "gic" || f.Key == "type" && f.Section != core.SectionInput
 }
 
-func (ed hardwareEditor) hardwareEdits() []core.Edit {
-	var edits []core.Edit
+func (ed hardwareEditor) hardwareEdits() []plan.Edit {
+	var edits []plan.Edit
 	for _, section := range model.HardwareSections {
 		for key, wish := range core.Sorted(ed.want.Hardware[section]) {
 			field := core.Field{Section: section, Key: key}
@@ -68,11 +70,11 @@ func (ed hardwareEditor) hardwareEdits() []core.Edit {
 }
 
 // asHardwareStores gives a wished value in the form that the server will hold.
-func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[core.Value]) core.Value {
-	text := core.AsStored(wish.Value.Reveal())
+func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[value.Value]) value.Value {
+	text := value.AsStored(wish.Value.Reveal())
 	switch {
 	case text == "":
-		return core.Value{}
+		return value.Value{}
 	case isSwitch(field) && switchWords[strings.ToLower(text)] != "":
 		text = switchWords[strings.ToLower(text)]
 	case field.Key == "boot":
@@ -92,18 +94,18 @@ func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[core.
 func (ed hardwareEditor) longestPassword() int {
 	console := ed.want.Hardware[core.SectionGraphics]["type"].Or(
 		ed.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
-	return passwordLengths[strings.ToLower(core.AsStored(console.Reveal()))]
+	return passwordLengths[strings.ToLower(value.AsStored(console.Reveal()))]
 }
 
 // serverTakes blocks the values that the server would drop or replace without a word.
-func (ed hardwareEditor) serverTakes(edit core.Edit, origin core.Origin) bool {
+func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 	field := edit.Field
 	text := edit.After.Reveal()
 	oneOf := func(words ...string) *core.Problem {
 		if text == "" || slices.Contains(words, strings.ToLower(text)) {
 			return nil
 		}
-		return msgBadHardwareValue.With(field, core.UnitText.Show(edit.After), core.List(words, "or"))
+		return msgBadHardwareValue.With(field, value.UnitText.Show(edit.After), core.List(words, "or"))
 	}
 	var found *core.Problem
 	switch since := model.HardwareKeys[field.Section][field.Key]; {
@@ -129,8 +131,8 @@ func (ed hardwareEditor) originIn(section core.Section) core.Origin {
 	return ed.Origin
 }
 
-func removes(edits []core.Edit) bool {
-	return slices.ContainsFunc(edits, func(edit core.Edit) bool { return edit.After.IsAbsent() })
+func removes(edits []plan.Edit) bool {
+	return slices.ContainsFunc(edits, func(edit plan.Edit) bool { return edit.After.IsAbsent() })
 }
 
 // checkConfiguration foresees what the server checks, and does besides, in any update of context or hardware.
@@ -142,7 +144,7 @@ func (ed hardwareEditor) checkConfiguration() {
 	ed.checkBootOrder()
 	ed.checkVideo()
 	if ed.isNew || removes(edits) ||
-		slices.ContainsFunc(edits, func(e core.Edit) bool { return e.Field.Section == core.SectionRaw }) {
+		slices.ContainsFunc(edits, func(e plan.Edit) bool { return e.Field.Section == core.SectionRaw }) {
 		ed.checkRaw()
 	}
 	if removes(edits) && !ed.isNew {

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, or choose another.")
@@ -18,7 +19,7 @@ var fixTemplate = core.DefineText("vm.correct-template", "Correct the template, 
 func referredTo[T interface {
 	core.Identified
 	Owned() model.Ownership
-}](p *kind.Planning, among core.Objects[T], device core.Attrs, key string) (T, bool) {
+}](p *kind.Planning, among core.Objects[T], device value.Attrs, key string) (T, bool) {
 	if id := device[key+"_ID"]; id != "" {
 		found, status := kind.Foreseen(p, among, core.ID(core.ParseNumber(id)))
 		return found, status == core.Seen
@@ -45,7 +46,7 @@ func (c resourceCheck) follow(of core.Kind, id core.ID) {
 }
 
 // refuseMissing tells of an image or network that referredTo has not found.
-func (c resourceCheck) refuseMissing(of core.Kind, device core.Attrs) {
+func (c resourceCheck) refuseMissing(of core.Kind, device value.Attrs) {
 	key := strings.ToUpper(string(of))
 	caller := c.Site.Caller.Name
 	if id := device[key+"_ID"]; id != "" {
@@ -61,7 +62,7 @@ func (c resourceCheck) refuseMissing(of core.Kind, device core.Attrs) {
 }
 
 // imageFor gives the image that a disk or a $FILE names. It is nil if that is unread, or missing and reported.
-func (c resourceCheck) imageFor(device core.Attrs) *model.Image {
+func (c resourceCheck) imageFor(device value.Attrs) *model.Image {
 	if !c.HasAll(model.KindImage) {
 		return nil
 	}
@@ -113,17 +114,17 @@ func (c resourceCheck) checkDisks() (datastores []core.ID) {
 	return datastores
 }
 
-func (c resourceCheck) sizeOf(disk core.Attrs) core.MB {
-	return c.want.Disks[core.ID(whole(disk["DISK_ID"]))].Or(core.MB(core.ParseNumber(disk["SIZE"])))
+func (c resourceCheck) sizeOf(disk value.Attrs) value.MB {
+	return c.want.Disks[core.ID(whole(disk["DISK_ID"]))].Or(value.MB(core.ParseNumber(disk["SIZE"])))
 }
 
-func (c resourceCheck) checkVolatile(disk core.Attrs) {
+func (c resourceCheck) checkVolatile(disk value.Attrs) {
 	if use := strings.ToUpper(disk["TYPE"]); use != "FS" && use != "SWAP" || c.sizeOf(disk) <= 0 {
 		c.refuse(fixTemplate, msgVolatileDiskIncomplete.With(disk["DISK_ID"]))
 	}
 }
 
-func (c resourceCheck) checkImage(disk core.Attrs, image *model.Image) {
+func (c resourceCheck) checkImage(disk value.Attrs, image *model.Image) {
 	size := c.sizeOf(disk)
 	switch {
 	case !slices.Contains(diskTypes, image.Type):
@@ -162,7 +163,7 @@ func (c resourceCheck) checkFiles(name, text string, wanted model.ImageType) (da
 		c.refuse(fixTemplate, msgOnlyFileVariables.With(name))
 	}
 	for _, use := range fileUse.FindAllStringSubmatch(text, -1) {
-		file := core.Attrs{}
+		file := value.Attrs{}
 		for _, attribute := range fileAttribute.FindAllStringSubmatch(use[1], -1) {
 			file[strings.ToUpper(attribute[1])] = attribute[2] + attribute[3]
 		}

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // inputCheck holds a VM to the inputs that its template asks for.
@@ -25,15 +27,15 @@ func (c inputCheck) checkInputsGiven() {
 
 // defaultEdits shows the defaults of the inputs that the spec leaves out. One that is a secret stays out of the plan,
 // so that nobody is asked for it; the client sends it all the same.
-func (c inputCheck) defaultEdits() (edits []core.Edit) {
+func (c inputCheck) defaultEdits() (edits []plan.Edit) {
 	for name, input := range core.Sorted(c.vm.Inputs) {
 		field := model.InputField(name)
 		if input.Default == "" || field.Section != core.SectionTags || c.want.Tags[name].Given {
 			continue
 		}
-		edit := core.Edit{
+		edit := plan.Edit{
 			Field:  field,
-			After:  c.Masker.Mask(field, core.Plain(input.Default)),
+			After:  c.Masker.Mask(field, value.Plain(input.Default)),
 			Remark: msgInputDefault.With(),
 		}
 		if !edit.After.IsSecret() && isTagOfNewVM(name) && core.Unstorable(input.Default).IsZero() {
@@ -65,7 +67,7 @@ func (c inputCheck) checkInputValues() {
 }
 
 func (c inputCheck) allowedBy(input model.Input, field core.Field) core.Message {
-	show := func(text string) string { return c.Def.Show(field, c.Masker.Mask(field, core.Plain(text))) }
+	show := func(text string) string { return c.Def.Show(field, c.Masker.Mask(field, value.Plain(text))) }
 	var choices []string
 	for _, choice := range input.Choices() {
 		choices = append(choices, show(choice))
@@ -73,7 +75,7 @@ func (c inputCheck) allowedBy(input model.Input, field core.Field) core.Message 
 	switch input.Type {
 	case model.InputRange, model.InputRangeFloat:
 		ends := input.Choices()
-		if c.Def.Unit(field) == core.UnitMB {
+		if c.Def.Unit(field) == value.UnitMB {
 			ends[len(ends)-1] += " MB"
 		}
 		return msgInputRange.With(ends[0], ends[len(ends)-1])
@@ -108,7 +110,7 @@ func (c inputCheck) warnOfFilledContext() {
 }
 
 // isFilledFrom goes by the name, or by a value that is too long to be the same by chance.
-func (c inputCheck) isFilledFrom(key core.Key, text string, tag core.Edit) bool {
+func (c inputCheck) isFilledFrom(key core.Key, text string, tag plan.Edit) bool {
 	const shortest = 4
 	if key == tag.Field.Key {
 		return text != tag.After.Reveal()

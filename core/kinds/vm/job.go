@@ -9,6 +9,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // job adds the steps of one VM.
@@ -79,7 +80,7 @@ func (j job) planChange() {
 		snapshotEditor(j).takeFirst()
 	}
 	j.handOver()
-	j.Store(core.OpUpdateTags, j.tags...)
+	j.Store(plan.OpUpdateTags, j.tags...)
 	j.changeVMGroup()
 	if canMove {
 		router(j).planRoute()
@@ -99,12 +100,12 @@ func (j job) planChange() {
 
 // addLastSteps adds what follows the route. The permissions and the lock can take away the right to do the rest.
 func (j job) addLastSteps() {
-	j.Store(core.OpUpdateTags, j.restartTag...)
+	j.Store(plan.OpUpdateTags, j.restartTag...)
 	scheduleEditor(j).edit()
 	if name := j.name(); !j.isNew && name != j.vm.Name {
 		j.Rename(name)
 	}
-	j.Store(core.OpSetPermissions, j.Diff(account.Permissions.Name)...)
+	j.Store(plan.OpSetPermissions, j.Diff(account.Permissions.Name)...)
 	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)
 	locker(j).set()
 }
@@ -112,12 +113,12 @@ func (j job) addLastSteps() {
 // guardUnmarkedDisks has the deletion of a disk without a mark rely on the VM's history. Nothing else would tell that
 // disk from a like one that has since been attached in its place.
 func (j job) guardUnmarkedDisks() {
-	isUnguarded := func(step core.Step) bool {
-		return step.Op == core.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
+	isUnguarded := func(step plan.Step) bool {
+		return step.Op == plan.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
 	}
 	if slices.ContainsFunc(j.Steps, isUnguarded) {
 		field := core.Field{Key: model.KeyHistory}
-		j.Steps[0].Expects = append(j.Steps[0].Expects, core.Condition{Field: field, Value: j.vm.Value(field)})
+		j.Steps[0].Expects = append(j.Steps[0].Expects, plan.Condition{Field: field, Value: j.vm.Value(field)})
 	}
 }
 
@@ -200,13 +201,13 @@ func (j job) wantsParts() bool {
 // awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
 func awaitRest(s *kind.Subject, vm *model.VM, patience time.Duration) {
 	s.Needs.Unsettled[s.Ref] = patience
-	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, core.AdviceWhileIn(vm.ServerState)))
+	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, plan.AdviceWhileIn(vm.ServerState)))
 }
 
 // checkManager tells of a VM that a service or a virtual router looks after. That may replace it, or miss it.
 func (j job) checkManager() {
 	manager, remedy := managerOf(j.vm)
-	switch change := (core.Change{Steps: j.Steps}); {
+	switch change := (plan.Change{Steps: j.Steps}); {
 	case manager.IsZero():
 	case change.Deletes():
 		j.Block(j.Origin, msgManagedNotDeleted.With(manager).Fix(remedy))

@@ -7,6 +7,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 var lockField = core.Field{Key: core.KeyLock}
@@ -36,18 +37,18 @@ func (l locker) set() {
 	}
 }
 
-func isAboutLock(step core.Step) bool { return step.Op == core.OpLock || step.Op == core.OpUnlock }
+func isAboutLock(step plan.Step) bool { return step.Op == plan.OpLock || step.Op == plan.OpUnlock }
 
 // check blocks the steps that the lock would refuse, and has the others rely on there being none that does.
 func (l locker) check() {
-	if !slices.ContainsFunc(l.Steps, func(step core.Step) bool { return !isAboutLock(step) }) {
+	if !slices.ContainsFunc(l.Steps, func(step plan.Step) bool { return !isAboutLock(step) }) {
 		return
 	}
 	lock := l.vm.Lock
 	if l.isEased() {
 		lock.Level = l.wanted().Level
 	} else {
-		l.Steps[0].Expects = append(l.Steps[0].Expects, core.Condition{Field: core.Field{Key: core.KeyLocked}})
+		l.Steps[0].Expects = append(l.Steps[0].Expects, plan.Condition{Field: core.Field{Key: core.KeyLocked}})
 	}
 	// What takes an admin's rights is refused at every level, and so is the scheduler's deploy.
 	if lock.Blocks() || lock.Level != model.Unlocked && (l.needsScheduler() || l.needsAdmin()) {

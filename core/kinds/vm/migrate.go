@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // addMigration adds the step, still without a destination. The VM moves while it runs, if it ever does.
@@ -28,8 +30,8 @@ func (r router) addMigration() {
 		at = len(r.Steps)
 	}
 	// Its tags may be what lets it go there, and snapshots and backups come before all else.
-	for at < len(r.Steps) && (r.Steps[at].Await == core.AwaitStored || r.Steps[at].Op == core.OpTakeSnapshot ||
-		r.Steps[at].Op == core.OpBackUp) {
+	for at < len(r.Steps) && (r.Steps[at].Await == plan.AwaitStored || r.Steps[at].Op == plan.OpTakeSnapshot ||
+		r.Steps[at].Op == plan.OpBackUp) {
 		at++
 	}
 	if bound := r.boundToHost(state); !bound.IsZero() {
@@ -40,13 +42,13 @@ func (r router) addMigration() {
 		r.Warn(origin, msgColdMoveCorruptsUsage.With())
 	}
 	r.moves.Leaving[r.vm.ID] = true
-	r.Steps = slices.Insert(r.Steps, at, core.Step{
-		Op:      core.OpMigrate,
-		Sets:    []core.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")},
-		When:    core.OnSuccess,
-		Await:   core.AwaitSettled,
-		Timeout: core.Duration(r.timeout()),
-		Expects: []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
+	r.Steps = slices.Insert(r.Steps, at, plan.Step{
+		Op:      plan.OpMigrate,
+		Sets:    []plan.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")},
+		When:    plan.OnSuccess,
+		Await:   plan.AwaitSettled,
+		Timeout: value.Duration(r.timeout()),
+		Expects: []plan.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // checkNewNames blocks a rename, a hand-over or a creation after which one owner has two VMs of a name. The server
@@ -16,7 +17,7 @@ func checkNewNames(targets []*target) {
 	ownerAfter := map[core.ID]string{}
 	coming := map[string][]*target{}
 	for _, t := range targets {
-		leaving[t.vm.ID] = t.claimsName() || core.Change{Steps: t.Steps}.Deletes()
+		leaving[t.vm.ID] = t.claimsName() || plan.Change{Steps: t.Steps}.Deletes()
 		ownerAfter[t.vm.ID] = t.holders.Owner.Name
 		if t.claimsName() || t.isNew {
 			coming[t.name()] = append(coming[t.name()], t)
@@ -52,7 +53,7 @@ func (t *target) claimsName() bool {
 }
 
 // hasOnlyName reports whether a block has nothing but its name to tell its VM from others.
-func hasOnlyName(block core.Block) bool {
+func hasOnlyName(block plan.Block) bool {
 	return !block.Get(core.KeyID).Given && !block.Get(core.KeyOwner).Given
 }
 

@@ -7,15 +7,16 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // leasingDevices gives the VM's NICs, aliases and PCI NICs that take an address from a network which they name.
-func leasingDevices(vm *model.VM) []core.Attrs {
+func leasingDevices(vm *model.VM) []value.Attrs {
 	devices := slices.Concat(vm.Vectors["NIC"], vm.Vectors["NIC_ALIAS"], vm.Vectors["PCI"])
-	return slices.DeleteFunc(devices, func(device core.Attrs) bool { return !takesLease(device) })
+	return slices.DeleteFunc(devices, func(device value.Attrs) bool { return !takesLease(device) })
 }
 
-func takesLease(nic core.Attrs) bool {
+func takesLease(nic value.Attrs) bool {
 	mode := strings.ToUpper(nic["NETWORK_MODE"])
 	return nic["NETWORK_ID"]+nic["NETWORK"] != "" && mode != "AUTO" && mode != "DUMMY"
 }
@@ -31,7 +32,7 @@ func hasFixedAddress(nic model.Device) bool {
 	return nic.Text(model.KeyIP)+nic.Text(model.KeyMAC) != ""
 }
 
-func networkFor(p *kind.Planning, nic core.Attrs) (*model.Network, bool) {
+func networkFor(p *kind.Planning, nic value.Attrs) (*model.Network, bool) {
 	return referredTo(p, model.Networks, nic, "NETWORK")
 }
 
@@ -63,7 +64,7 @@ type lease struct {
 	address string
 }
 
-func (c resourceCheck) checkFixedAddress(nic core.Attrs, network *model.Network) {
+func (c resourceCheck) checkFixedAddress(nic value.Attrs, network *model.Network) {
 	given := slices.DeleteFunc([]string{nic["IP"], nic["IP6"], nic["MAC"]}, func(text string) bool {
 		return text == ""
 	})
@@ -94,7 +95,7 @@ func hasDerivedIP6(network *model.Network) bool {
 	})
 }
 
-func (c resourceCheck) checkSecurityGroups(nic core.Attrs) {
+func (c resourceCheck) checkSecurityGroups(nic value.Attrs) {
 	if nic["SECURITY_GROUPS"] == "" || c.Site.Caller.IsAdmin() || !c.HasAll(model.KindSecurityGroup) {
 		return
 	}

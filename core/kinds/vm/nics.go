@@ -9,6 +9,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/network"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // nicEditor attaches, changes and detaches NICs and aliases.
@@ -49,14 +51,14 @@ func (ed nicEditor) attach(part kind.PartWishes) {
 			ed.Block(part.Origin, msgNoParent.With(describeDevices(ed.after.Devices(model.SectionNIC))))
 			return
 		}
-		edits = append(edits, core.Edit{Field: field.With(model.KeyParent), After: core.Plain(parent)})
+		edits = append(edits, plan.Edit{Field: field.With(model.KeyParent), After: value.Plain(parent)})
 	}
 	onNetwork := model.Device{
-		Attrs:   core.Attrs{"NETWORK_ID": edits[1].Names.StandIn().ID.String()},
+		Attrs:   value.Attrs{"NETWORK_ID": edits[1].Names.StandIn().ID.String()},
 		Section: ed.section,
 	}
 	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(onNetwork))
-	deviceEditor(ed).attach(core.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
+	deviceEditor(ed).attach(plan.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
 	ed.takesAddresses = true
 	if ed.isNew {
 		ed.changeGroups(removed, storedAnywhere, nil)
@@ -95,21 +97,21 @@ func (ed nicEditor) setFixedValues(pair pairing) {
 		case deviceEditor(ed).fits(pair.device, pair.PartWishes, key):
 		case ed.isNew && deviceEditor(ed).maySet(field, wish):
 			ed.devices.origins[pair.device.Field().Address()] = pair.Origin
-			deviceEditor(ed).setAtCreation(core.Edit{Field: field, After: wish.Value})
+			deviceEditor(ed).setAtCreation(plan.Edit{Field: field, After: wish.Value})
 		case !ed.isNew:
-			now := core.Optional(pair.device.Text(key))
+			now := value.Optional(pair.device.Text(key))
 			ed.Block(wish.Origin, msgFixedNICValue.With(field, now, pair.device.ID()))
 		}
 	}
 }
 
 func (ed nicEditor) setBandwidth(pair pairing) {
-	var edits []core.Edit
+	var edits []plan.Edit
 	for _, key := range model.BandwidthKeys {
 		wish, isGiven := pair.Find(key)
-		edit := core.Edit{
+		edit := plan.Edit{
 			Field:  pair.device.Field().With(key),
-			Before: core.Optional(pair.device.Text(key)),
+			Before: value.Optional(pair.device.Text(key)),
 			After:  wish.Value,
 		}
 		if isGiven && !edit.Before.Equal(edit.After) && deviceEditor(ed).maySet(edit.Field, wish) {
@@ -119,7 +121,7 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 	if ed.isNew {
 		deviceEditor(ed).setAtCreation(edits...)
 	} else if len(edits) > 0 {
-		update := chore{op: core.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
+		update := chore{op: plan.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
 		ed.devices.updates = append(ed.devices.updates, update)
 	}
 }
@@ -148,7 +150,7 @@ func (ed nicEditor) groupsOfNew(nic model.Device) []core.ID {
 
 func (ed nicEditor) securityGroupEdits(
 	part kind.PartWishes, nic core.Field, present []core.ID,
-) (added, removed []core.Edit) {
+) (added, removed []plan.Edit) {
 	wishes := part.In(model.KeySecurityGroups)
 	if len(wishes) == 0 {
 		return nil, nil
@@ -157,9 +159,9 @@ func (ed nicEditor) securityGroupEdits(
 	for _, wish := range ed.MemberWishesAmong(nic.With(model.KeySecurityGroups), wishes, present) {
 		switch isMember := slices.Contains(present, wish.Member().StandIn().ID); {
 		case wish.Adds() && !isMember:
-			added = append(added, core.Edit{Field: wish.Field, After: core.Member})
+			added = append(added, plan.Edit{Field: wish.Field, After: value.Member})
 		case !wish.Adds() && isMember:
-			removed = append(removed, core.Edit{Field: wish.Field, Before: core.Member})
+			removed = append(removed, plan.Edit{Field: wish.Field, Before: value.Member})
 			left = slices.DeleteFunc(left, func(id core.ID) bool { return id == wish.Member().ID })
 		}
 	}
@@ -169,11 +171,11 @@ func (ed nicEditor) securityGroupEdits(
 	return added, removed
 }
 
-func (ed nicEditor) changeGroups(edits []core.Edit, states []core.PowerState, expects []core.Condition) {
+func (ed nicEditor) changeGroups(edits []plan.Edit, states []core.PowerState, expects []plan.Condition) {
 	for _, edit := range edits {
-		change := chore{op: core.OpAddMember, edits: []core.Edit{edit}, states: states, expects: expects}
+		change := chore{op: plan.OpAddMember, edits: []plan.Edit{edit}, states: states, expects: expects}
 		if edit.After.IsAbsent() {
-			change.op = core.OpRemoveMember
+			change.op = plan.OpRemoveMember
 		}
 		ed.devices.updates = append(ed.devices.updates, change)
 	}
@@ -204,11 +206,11 @@ func (ed nicEditor) detach(nic model.Device) {
 	if nic.Section == model.SectionNIC && ed.HasAll(model.KindSecurityGroup) {
 		for _, id := range nic.SecurityGroups() {
 			field := nic.Field().With(model.KeySecurityGroups).Member(ed.Cloud.RefTo(model.KindSecurityGroup, id))
-			edits = append(edits, core.Edit{Field: field, Before: core.Member})
+			edits = append(edits, plan.Edit{Field: field, Before: value.Member})
 		}
 	}
 	ed.ownAfter().EditDevices(edits[:1])
-	ed.devices.detaches = append(ed.devices.detaches, chore{op: core.OpDetachNIC, edits: edits, states: pluggable})
+	ed.devices.detaches = append(ed.devices.detaches, chore{op: plan.OpDetachNIC, edits: edits, states: pluggable})
 }
 
 var (

@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
 )
 
 // putInOrder sorts the targets by their fleets' turns. Within a turn, a VM that is down goes first, and then what gives
@@ -42,7 +43,7 @@ func putInOrder(p *kind.Planning, targets []*target) {
 		case slices.ContainsFunc(t.newNICs(), hasFixedAddress):
 			r.stage = takesFixedAddress
 		}
-		change := core.Change{Object: t.Ref, Fleets: t.fleetNames(), Steps: t.Steps}
+		change := plan.Change{Object: t.Ref, Fleets: t.fleetNames(), Steps: t.Steps}
 		if rollout := p.Plan.RolloutOf(change); rollout != nil && rollout.Canary > 0 {
 			r.disruption = -int(change.Disruption())
 		}
@@ -56,11 +57,11 @@ func putInOrder(p *kind.Planning, targets []*target) {
 }
 
 func (t *target) isRenamed() bool {
-	return slices.ContainsFunc(t.Steps, func(step core.Step) bool { return step.Op == core.OpRename })
+	return slices.ContainsFunc(t.Steps, func(step plan.Step) bool { return step.Op == plan.OpRename })
 }
 
 func (t *target) isDown() bool {
-	return slices.ContainsFunc(t.own, func(block core.Block) bool { return block.IsDown })
+	return slices.ContainsFunc(t.own, func(block plan.Block) bool { return block.IsDown })
 }
 
 // sequence holds the last steps of the VMs so far that later ones have to wait for. The zero sequence is empty.
@@ -72,7 +73,7 @@ type sequence struct {
 
 // holdBack has a new VM wait for the one whose name it takes, and a healthy one for those that are down.
 func (q *sequence) holdBack(t *target) {
-	change := core.Change{Steps: t.Steps}
+	change := plan.Change{Steps: t.Steps}
 	if !t.isDown() && change.InterruptsGuest() {
 		t.After = append(t.After, q.down...)
 	}

@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // The attributes of snapshots and scheduled actions.
@@ -25,17 +26,17 @@ const (
 )
 
 var (
-	nicSteps      = kind.Ops(core.OpCreate, core.OpAttachNIC, core.OpDetachNIC)
-	diskSteps     = kind.Ops(core.OpCreate, core.OpAttachDisk, core.OpDetachDisk, core.OpDeleteDisk)
-	snapshotSteps = kind.Ops(core.OpTakeSnapshot, core.OpDeleteSnapshot)
-	memberSteps   = kind.Ops(core.OpAddMember, core.OpRemoveMember)
+	nicSteps      = kind.Ops(plan.OpCreate, plan.OpAttachNIC, plan.OpDetachNIC)
+	diskSteps     = kind.Ops(plan.OpCreate, plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk)
+	snapshotSteps = kind.Ops(plan.OpTakeSnapshot, plan.OpDeleteSnapshot)
+	memberSteps   = kind.Ops(plan.OpAddMember, plan.OpRemoveMember)
 )
 
 func partFields() []kind.Field {
 	return []kind.Field{
 		{
 			Name:         string(model.SectionDisk),
-			Write:        append(slices.Clone(diskSteps), core.OpGrowDisk),
+			Write:        append(slices.Clone(diskSteps), plan.OpGrowDisk),
 			Irreversible: diskCannotShrink,
 			Leaves:       leavesSource,
 			Type: kind.Part{
@@ -51,7 +52,7 @@ func partFields() []kind.Field {
 		{
 			Name:   string(model.SectionNIC),
 			Leaves: leavesSource,
-			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(core.OpUpdateNIC)),
+			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(plan.OpUpdateNIC)),
 			Type: kind.Part{
 				Of:            model.KindNIC,
 				Identity:      deviceIdentity,
@@ -109,7 +110,7 @@ func partFields() []kind.Field {
 		{
 			Name:     string(model.SectionScheduled),
 			Type:     kind.Entries{Accepts: func(key core.Key) bool { return core.Unstorable(string(key)).IsZero() }},
-			Write:    kind.Ops(core.OpSchedule, core.OpScheduleLoss, core.OpUnschedule),
+			Write:    kind.Ops(plan.OpSchedule, plan.OpScheduleLoss, plan.OpUnschedule),
 			Label:    "action",
 			Internal: true,
 		},
@@ -130,11 +131,11 @@ func partFields() []kind.Field {
 		{
 			Name:     string(model.SectionInVMGroup),
 			Type:     kind.Members{Kind: model.KindVMGroup, HasRoles: true},
-			Write:    append(slices.Clone(memberSteps), core.OpCreate),
+			Write:    append(slices.Clone(memberSteps), plan.OpCreate),
 			Label:    "VM group",
 			Internal: true,
 		},
-		{Name: string(model.KeyWithout), Type: kind.Word, Write: kind.Ops(core.OpCreate), Internal: true},
+		{Name: string(model.KeyWithout), Type: kind.Word, Write: kind.Ops(plan.OpCreate), Internal: true},
 	}
 }
 
@@ -154,7 +155,7 @@ var diskFields = []kind.Field{
 	{
 		Name:  string(model.KeySize),
 		Type:  kind.Size,
-		Write: append(slices.Clone(diskSteps), core.OpGrowDisk),
+		Write: append(slices.Clone(diskSteps), plan.OpGrowDisk),
 		Doc:   "It can only grow.",
 	},
 	{
@@ -230,7 +231,7 @@ func nicFields() []kind.Field {
 		fields = append(fields, kind.Field{
 			Name:  string(key),
 			Type:  kind.OrNull(kind.Whole(0)),
-			Write: append(slices.Clone(nicSteps), core.OpUpdateNIC),
+			Write: append(slices.Clone(nicSteps), plan.OpUpdateNIC),
 			Doc:   doc,
 		})
 	}
@@ -244,7 +245,7 @@ var snapshotFields = []kind.Field{
 		Type: kind.ObjectID,
 		Doc:  "The id of the disk that it is of. Without one, it is of the whole running VM.",
 	},
-	{Name: string(model.KeyTaken), Type: kind.Word, Write: kind.Ops(core.OpDeleteSnapshot), Internal: true},
+	{Name: string(model.KeyTaken), Type: kind.Word, Write: kind.Ops(plan.OpDeleteSnapshot), Internal: true},
 	{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Deletes it. Applying that needs a consent of its own."},
 }
 

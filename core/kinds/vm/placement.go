@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/capacity"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // placement foresees whether the scheduler can find a host for a VM that starts.
@@ -55,8 +56,8 @@ func (p placement) check() {
 	p.Warn(p.Origin, msgNoHostLargeEnough.With())
 }
 
-func resizesOnHost(step core.Step) bool {
-	return step.Op == core.OpResize && step.ExpectedState().HoldsHost()
+func resizesOnHost(step plan.Step) bool {
+	return step.Op == plan.OpResize && step.ExpectedState().HoldsHost()
 }
 
 // isLargeEnough reports whether a host is in use and, if it has reported its size, could take the VM when empty.
@@ -114,7 +115,7 @@ func (p placement) checkTotalRoom(size capacity.Size) {
 
 // noteUnseenHost tells of a growth that the server may refuse, because the ledger has no meter for the host.
 func (p placement) noteUnseenHost() {
-	grows := slices.ContainsFunc(p.size, func(edit core.Edit) bool {
+	grows := slices.ContainsFunc(p.size, func(edit plan.Edit) bool {
 		return !edit.Field.Is(model.KeyVCPU) &&
 			core.ParseNumber(edit.After.Reveal()) > core.ParseNumber(edit.Before.Reveal())
 	})

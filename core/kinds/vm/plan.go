@@ -7,9 +7,10 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
-func planVMs(p *kind.Planning, blocks []core.Block) {
+func planVMs(p *kind.Planning, blocks []plan.Block) {
 	// A target takes much memory, so one that has nothing to do is let go at once.
 	var targets []*target
 	all := gather(p, blocks)
@@ -61,9 +62,9 @@ func (g *gathering) targetFor(vm *model.VM, origin core.Origin) *target {
 }
 
 // gather gives a target for each VM that a block names or matches, or that is on a host which is drained.
-func gather(p *kind.Planning, blocks []core.Block) []*target {
-	var fleets []core.Block
-	own := make([]core.Block, 0, len(blocks))
+func gather(p *kind.Planning, blocks []plan.Block) []*target {
+	var fleets []plan.Block
+	own := make([]plan.Block, 0, len(blocks))
 	for _, block := range blocks {
 		if block.IsFleet() {
 			fleets = append(fleets, block)
@@ -102,9 +103,9 @@ func gather(p *kind.Planning, blocks []core.Block) []*target {
 }
 
 // withOneState gives a VM's own blocks without "ignore", if another of them gives a state.
-func withOneState(blocks []core.Block) []core.Block {
-	isIgnore := func(s core.Setting) bool { return s.Field.Is(core.KeyState) && s.Value == ignore.Value() }
-	givesState := func(b core.Block) bool { return b.Get(core.KeyState).Or(ignore.Value()) != ignore.Value() }
+func withOneState(blocks []plan.Block) []plan.Block {
+	isIgnore := func(s plan.Setting) bool { return s.Field.Is(core.KeyState) && s.Value == ignore.Value() }
+	givesState := func(b plan.Block) bool { return b.Get(core.KeyState).Or(ignore.Value()) != ignore.Value() }
 	if len(blocks) == 1 || !slices.ContainsFunc(blocks, givesState) {
 		return blocks
 	}
@@ -150,8 +151,8 @@ func book(t *target) {
 }
 
 // dependsOnPlatform reports whether hosts and clusters have a say in a step.
-func dependsOnPlatform(step core.Step) bool {
+func dependsOnPlatform(step plan.Step) bool {
 	_, to, _ := step.Transition()
-	ops := []core.Op{core.OpCreate, core.OpResize, core.OpMigrate, core.OpAttachNIC, core.OpAttachDisk}
+	ops := []plan.Op{plan.OpCreate, plan.OpResize, plan.OpMigrate, plan.OpAttachNIC, plan.OpAttachDisk}
 	return slices.Contains(ops, step.Op) || to == core.Running || to == core.Pending
 }

@@ -7,6 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // recheck asks again what can change at any time: the template's resources, the destination, the quotas and the room.
@@ -27,7 +28,7 @@ func recheck(s *kind.Subject) {
 }
 
 func (t *target) recheckDevices() {
-	isAttach := func(step core.Step) bool { return step.Op == core.OpAttachNIC || step.Op == core.OpAttachDisk }
+	isAttach := func(step plan.Step) bool { return step.Op == plan.OpAttachNIC || step.Op == plan.OpAttachDisk }
 	if !slices.ContainsFunc(t.Steps, isAttach) {
 		return
 	}
@@ -41,7 +42,7 @@ func (t *target) recheckDevices() {
 
 func recheckSchedules(s *kind.Subject) {
 	for _, step := range s.Steps {
-		if step.Op != core.OpSchedule && step.Op != core.OpScheduleLoss {
+		if step.Op != plan.OpSchedule && step.Op != plan.OpScheduleLoss {
 			continue
 		}
 		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
@@ -95,7 +96,7 @@ func (d destination) recheck() {
 		return
 	}
 	for _, other := range d.Steps {
-		if other.Op == core.OpUpdateTags {
+		if other.Op == plan.OpUpdateTags {
 			d.tags = append(d.tags, other.Sets...)
 		}
 	}

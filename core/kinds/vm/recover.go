@@ -8,6 +8,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // way is one way to recover a VM, in the word of the command.
@@ -29,14 +31,14 @@ type offer struct {
 	means core.Message
 }
 
-func (w way) op() core.Op {
+func (w way) op() plan.Op {
 	switch w {
 	case byRecreate:
-		return core.OpRecreate
+		return plan.OpRecreate
 	case byDelete:
-		return core.OpForceDelete
+		return plan.OpForceDelete
 	default:
-		return core.OpRecover
+		return plan.OpRecover
 	}
 }
 
@@ -94,21 +96,21 @@ func (r recovery) plan(wish core.Wish[way]) {
 	}
 	edit := kind.WordEdit(model.KeyRecover, r.vm.ServerState, string(wish.Value))
 	edit.Remark = msgWayFrom.With(r.vm.ServerState, offers[at].means)
-	step := core.Step{
+	step := plan.Step{
 		Op:      wish.Value.op(),
-		Sets:    []core.Edit{edit},
-		When:    core.OnSuccess,
-		Await:   core.AwaitChanged,
-		Timeout: core.Duration(r.timeout()),
+		Sets:    []plan.Edit{edit},
+		When:    plan.OnSuccess,
+		Await:   plan.AwaitChanged,
+		Timeout: value.Duration(r.timeout()),
 	}
 	switch wish.Value {
 	case byRecreate:
 		r.warnOfLostSnapshots(r.vm.Snapshots, msgByRecreating.With())
 	case byDelete:
 		r.Warn(wish.Origin, msgForced.With(offers[at].means))
-		step.Sets = []core.Edit{kind.WordEdit(core.KeyState, r.vm.State, core.Done)}
-		step.Await = core.AwaitSettled
-		step.Expects = append(r.lostWithVM(), core.Condition{Field: edit.Field, Value: edit.Before})
+		step.Sets = []plan.Edit{kind.WordEdit(core.KeyState, r.vm.State, core.Done)}
+		step.Await = plan.AwaitSettled
+		step.Expects = append(r.lostWithVM(), plan.Condition{Field: edit.Field, Value: edit.Before})
 	default:
 	}
 	r.Steps = append(r.Steps, step)

@@ -5,6 +5,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // restartField is the tag that remembers the last text of restart.
@@ -16,7 +17,7 @@ type restarter struct{ *target }
 // plan settles whether the guest must pass through a state in which it is off, and what the tag is to remember.
 func (r restarter) plan() {
 	text := r.Want.Get(keyRestartOnce)
-	remembered := core.Edit{Field: restartField, Before: r.vm.Value(restartField), After: text.Value}
+	remembered := plan.Edit{Field: restartField, Before: r.vm.Value(restartField), After: text.Value}
 	isNews := text.Given && !remembered.Before.Equal(remembered.After)
 	if !isNews && !r.Want.Get(keyRestartNow).Value.IsTrue() {
 		return
@@ -36,7 +37,7 @@ func (r restarter) plan() {
 		r.Note(msgRestartNeedless.With(start))
 	}
 	if isNews && r.Accept(remembered, text.Origin) {
-		r.restartTag = []core.Edit{remembered}
+		r.restartTag = []plan.Edit{remembered}
 	}
 }
 
@@ -48,7 +49,7 @@ func (r restarter) takeBackTag() {
 	}
 	delete(r.want.Tags, restartField.Key)
 	if now := r.vm.Value(restartField); !now.Equal(wish.Value) {
-		r.restartTag = []core.Edit{{Field: restartField, Before: now, After: wish.Value}}
+		r.restartTag = []plan.Edit{{Field: restartField, Before: now, After: wish.Value}}
 	}
 }
 

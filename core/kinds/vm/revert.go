@@ -7,16 +7,18 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // reversal takes back what has been changed of a VM's state and parts.
 type reversal struct {
 	*kind.Reversal
 	partWriter
-	edits []core.Edit
+	edits []plan.Edit
 }
 
-func revert(base *kind.Reversal, edits []core.Edit) (plain []core.Edit) {
+func revert(base *kind.Reversal, edits []plan.Edit) (plain []plan.Edit) {
 	r := &reversal{Reversal: base, partWriter: partWriter{cloud: base.Cloud}, edits: edits}
 	var settled []core.Field
 	for _, edit := range edits {
@@ -35,7 +37,7 @@ func revert(base *kind.Reversal, edits []core.Edit) (plain []core.Edit) {
 		case field.Is(core.KeyState) && !canReturn(edit):
 			r.Stays(field)
 		case field.Is(model.KeyVCPU) && edit.Before.IsAbsent():
-			edit.Before = core.Plain("1")
+			edit.Before = value.Plain("1")
 			plain = append(plain, edit)
 		default:
 			plain = append(plain, edit)
@@ -44,7 +46,7 @@ func revert(base *kind.Reversal, edits []core.Edit) (plain []core.Edit) {
 	// A new owner would bring their own group.
 	owner := kind.EditedTo(edits, core.Field{Key: core.KeyOwner})
 	if vm, status := model.VMs.Get(base.Cloud, *base.Block.Chosen); owner.Given && status == core.Seen {
-		base.Block.Set(core.Field{Key: model.KeyGroup}, core.Plain(vm.Group.Name))
+		base.Block.Set(core.Field{Key: model.KeyGroup}, value.Plain(vm.Group.Name))
 	}
 	base.Block.Settings = append(base.Block.Settings, r.settings...)
 	return plain
@@ -55,13 +57,13 @@ func isChangeable(key core.Key) bool {
 	return key == model.KeySecurityGroups || slices.Contains(model.BandwidthKeys, key)
 }
 
-func canReturn(state core.Edit) bool {
+func canReturn(state plan.Edit) bool {
 	before := core.PowerState(state.Before.Reveal())
 	isDesired := func(state core.PowerState) bool { return slices.Contains(core.DesiredStates, state) }
 	return isDesired(before) && before != core.Hold && isDesired(core.PowerState(state.After.Reveal()))
 }
 
-func (r *reversal) valuesOf(part core.Field) (own []core.Edit) {
+func (r *reversal) valuesOf(part core.Field) (own []plan.Edit) {
 	for _, edit := range r.edits {
 		if edit.Field.IsIn(part) && !edit.Field.IsPart() {
 			own = append(own, edit)
@@ -70,7 +72,7 @@ func (r *reversal) valuesOf(part core.Field) (own []core.Edit) {
 	return own
 }
 
-func (r *reversal) revertPart(whole core.Edit) {
+func (r *reversal) revertPart(whole plan.Edit) {
 	part := whole.Field
 	text := func(key core.Key) string {
 		for _, edit := range r.valuesOf(part) {
@@ -81,7 +83,7 @@ func (r *reversal) revertPart(whole core.Edit) {
 		return ""
 	}
 	isSnapshot := !slices.Contains(model.DeviceSections, part.Section)
-	holdsData := isSnapshot || text(model.KeyKeepsData) == core.Bool(false).Reveal()
+	holdsData := isSnapshot || text(model.KeyKeepsData) == value.Bool(false).Reveal()
 	switch isNew := whole.Before.IsAbsent(); {
 	case holdsData && !isNew:
 		r.Stays(part)
@@ -90,18 +92,18 @@ func (r *reversal) revertPart(whole core.Edit) {
 	case isSnapshot:
 		snapshot := model.SnapshotAt(part)
 		snapshot.Name = text(core.KeyName)
-		r.set(r.snapshot(snapshot).With(core.KeyDelete), core.Bool(true).Reveal())
+		r.set(r.snapshot(snapshot).With(core.KeyDelete), value.Bool(true).Reveal())
 	case isNew:
-		r.set(part.With(core.KeyDelete), core.Bool(true).Reveal())
+		r.set(part.With(core.KeyDelete), value.Bool(true).Reveal())
 	default:
 		r.attachAsItWas(r.Def, part, r.valuesOf(part))
 	}
 }
 
-func (r *reversal) revertSchedule(edit core.Edit) {
+func (r *reversal) revertSchedule(edit plan.Edit) {
 	schedule, isWritable := model.ScheduleOf(edit.Field.Key)
 	if isWritable && edit.Before.IsAbsent() {
-		r.set(r.schedule(schedule).With(core.KeyDelete), core.Bool(true).Reveal())
+		r.set(r.schedule(schedule).With(core.KeyDelete), value.Bool(true).Reveal())
 		return
 	}
 	if isWritable {
@@ -114,14 +116,14 @@ func (r *reversal) revertSchedule(edit core.Edit) {
 	}
 }
 
-func (r *reversal) revertMembership(edit core.Edit) {
-	wasInOne := slices.ContainsFunc(r.edits, func(other core.Edit) bool {
+func (r *reversal) revertMembership(edit plan.Edit) {
+	wasInOne := slices.ContainsFunc(r.edits, func(other plan.Edit) bool {
 		return other.Field.Section == model.SectionInVMGroup && other.After.IsAbsent()
 	})
 	if edit.After.IsAbsent() {
 		r.membership(edit.Field)
 	} else if !wasInOne {
-		r.settings = append(r.settings, core.Setting{Field: core.Field{Section: sectionVMGroup, Key: core.KeyName}})
+		r.settings = append(r.settings, plan.Setting{Field: core.Field{Section: sectionVMGroup, Key: core.KeyName}})
 	}
 }
 

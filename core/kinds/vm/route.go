@@ -7,6 +7,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // router finds the states that a VM must pass for its edits, and adds the steps.
@@ -70,7 +72,7 @@ func fieldsOf(chores []chore, pick func(chore) bool) string {
 func (r router) checkConsent(route []move, chores []chore, end core.PowerState) {
 	needsConsent := func(c chore) bool {
 		// restart_on_change is a consent of its own, unless stopping is expressly refused.
-		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != core.OpUpdateContext || r.want.AllowStopping.Given)
+		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != plan.OpUpdateContext || r.want.AllowStopping.Given)
 	}
 	if at := slices.IndexFunc(chores, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
 		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value && !r.restarts {
@@ -115,14 +117,14 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 		}
 		m := route[i]
 		isLast := i == len(route)-1
-		when := core.OnSuccess
+		when := plan.OnSuccess
 		// These take back a disruption: the start after a stop, and the stop after a start.
 		if m.starts() && slices.ContainsFunc(route[:i], move.shutsDown) ||
 			isLast && m.from == core.Running && r.vm.State != core.Running ||
-			m.op == core.OpRelease && r.vm.State == core.Pending {
-			when = core.Always
+			m.op == plan.OpRelease && r.vm.State == core.Pending {
+			when = plan.Always
 		}
-		if m.op == core.OpRelease && end == core.Pending && isLast &&
+		if m.op == plan.OpRelease && end == core.Pending && isLast &&
 			!slices.ContainsFunc(chores, func(c chore) bool { return stationOf(c, states) > i }) {
 			m.to = core.Pending
 		}
@@ -131,46 +133,46 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 }
 
 func (r router) addChore(c chore, state core.PowerState, ahead []move) {
-	step := core.Step{
+	step := plan.Step{
 		Op:      c.op,
 		Sets:    c.edits,
-		When:    core.OnSuccess,
-		Await:   cmp.Or(c.await, core.AwaitSettled),
-		Timeout: core.Duration(r.timeout()),
-		Expects: append([]core.Condition{{Field: core.StateField, Value: state.Value()}}, c.expects...),
+		When:    plan.OnSuccess,
+		Await:   cmp.Or(c.await, plan.AwaitSettled),
+		Timeout: value.Duration(r.timeout()),
+		Expects: append([]plan.Condition{{Field: core.StateField, Value: state.Value()}}, c.expects...),
 	}
 	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
 	switch {
-	case c.op == core.OpUpdateContext && state == core.Running:
+	case c.op == plan.OpUpdateContext && state == core.Running:
 		whenSeen := contextEditor(r).whenGuestSees()
 		step.Note = stored(whenSeen)
 		r.Note(msgTakesEffect.With(whenSeen))
-	case c.op == core.OpUpdateContext && len(ahead) == 0:
+	case c.op == plan.OpUpdateContext && len(ahead) == 0:
 		step.Note = stored(nextBoot)
-	case c.op == core.OpUpdateContext:
+	case c.op == plan.OpUpdateContext:
 		step.Note = stored(msgSeenAtStart.With())
-	case c.op == core.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
+	case c.op == plan.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
 		r.Note(msgCPUAtNextBoot.With())
 	}
 	r.Steps = append(r.Steps, step)
 }
 
-var hardTwins = map[core.Op]core.Op{
-	core.OpPoweroff:  core.OpPoweroffHard,
-	core.OpUndeploy:  core.OpUndeployHard,
-	core.OpTerminate: core.OpTerminateHard,
+var hardTwins = map[plan.Op]plan.Op{
+	plan.OpPoweroff:  plan.OpPoweroffHard,
+	plan.OpUndeploy:  plan.OpUndeployHard,
+	plan.OpTerminate: plan.OpTerminateHard,
 }
 
-func (r router) addMove(m move, when core.When) {
-	step := core.Step{
+func (r router) addMove(m move, when plan.When) {
+	step := plan.Step{
 		Op:      m.op,
-		Sets:    []core.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
+		Sets:    []plan.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
 		When:    when,
-		Await:   core.AwaitSettled,
-		Timeout: core.Duration(r.timeout()),
+		Await:   plan.AwaitSettled,
+		Timeout: value.Duration(r.timeout()),
 	}
 	if m.to == core.Pending {
-		step.Await = core.AwaitLeft
+		step.Await = plan.AwaitLeft
 	}
 	way := r.want.Shutdown.Or(core.ShutdownGraceful)
 	if !m.shutsDown() || way == core.ShutdownGraceful {
@@ -181,8 +183,8 @@ func (r router) addMove(m move, when core.When) {
 	loss := msgPowerIsCut.With()
 	hard.Op = hardTwins[m.op]
 	if way == core.ShutdownGracefulThenHard {
-		step.Timeout = core.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace))
-		hard.When = core.OnTimeout
+		step.Timeout = value.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace))
+		hard.When = plan.OnTimeout
 		loss.Message = msgIfNotOff.With(step.Timeout, loss.Message)
 		r.Steps = append(r.Steps, step)
 	}

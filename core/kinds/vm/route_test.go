@@ -9,8 +9,10 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 	"oneplan/core/planner"
 	"oneplan/core/spec"
+	"oneplan/core/value"
 )
 
 // cloudWith gives a cloud of oneadmin's VMs in which all has been read.
@@ -30,8 +32,8 @@ func cloudWith(vms ...*model.VM) *core.Snapshot {
 
 func vmIn(state core.PowerState) *model.VM {
 	vm := &model.VM{
-		Named: core.Named{ID: 1, Name: "web"}, State: state, CPU: 1, VCPU: 2, Memory: 128, Template: core.Attrs{},
-		Vectors: map[string][]core.Attrs{"CONTEXT": {{"A": "1"}}, "DISK": {{"DISK_ID": "0", "SIZE": "10"}}},
+		Named: core.Named{ID: 1, Name: "web"}, State: state, CPU: 1, VCPU: 2, Memory: 128, Template: value.Attrs{},
+		Vectors: map[string][]value.Attrs{"CONTEXT": {{"A": "1"}}, "DISK": {{"DISK_ID": "0", "SIZE": "10"}}},
 	}
 	if state != core.Hold && state != core.Pending {
 		vm.Placement = model.Placement{Driver: "kvm", Starts: 1, Saved: state == core.Stopped}
@@ -40,7 +42,7 @@ func vmIn(state core.PowerState) *model.VM {
 }
 
 // requestFor gives the request of a block for the VM web that has those lines.
-func requestFor(t testing.TB, lines ...string) core.Request {
+func requestFor(t testing.TB, lines ...string) plan.Request {
 	t.Helper()
 	text := "vm \"web\" {\n" + strings.Join(lines, "\n") + "\n}"
 	request, faults := spec.Load([]spec.File{{Name: "test.hcl", Data: []byte(text)}}, spec.Access{})
@@ -50,7 +52,7 @@ func requestFor(t testing.TB, lines ...string) core.Request {
 	return request
 }
 
-func planFor(t *testing.T, vm *model.VM, request core.Request) *core.Plan {
+func planFor(t *testing.T, vm *model.VM, request plan.Request) *plan.Plan {
 	t.Helper()
 	draft, needs := planner.Plan(request, cloudWith(vm))
 	if !needs.NothingToRead() {
@@ -123,7 +125,7 @@ func TestEveryRouteKeepsThePromises(t *testing.T) {
 	}
 }
 
-func brokenPromise(start core.PowerState, w wish, steps []core.Step) string {
+func brokenPromise(start core.PowerState, w wish, steps []plan.Step) string {
 	state := start
 	var shutdowns, starts, edits int
 	for _, step := range steps {
@@ -131,7 +133,7 @@ func brokenPromise(start core.PowerState, w wish, steps []core.Step) string {
 		switch {
 		case moves && from != state:
 			return "a step starts from another state"
-		case moves && to == core.Running && shutdowns > 0 && step.When != core.Always:
+		case moves && to == core.Running && shutdowns > 0 && step.When != plan.Always:
 			return "a failure could leave the VM off"
 		case moves && to == core.Running:
 			starts++
@@ -139,7 +141,7 @@ func brokenPromise(start core.PowerState, w wish, steps []core.Step) string {
 			shutdowns++
 		case moves:
 		case state.HoldsMemory() &&
-			(state != core.Running || step.Op == core.OpResize || step.Op == core.OpUpdateHardware):
+			(state != core.Running || step.Op == plan.OpResize || step.Op == plan.OpUpdateHardware):
 			return fmt.Sprintf("%s would have no effect in %s", step.Op, state)
 		default:
 			edits++
@@ -163,7 +165,7 @@ func brokenPromise(start core.PowerState, w wish, steps []core.Step) string {
 	return ""
 }
 
-func hasFinding(plan *core.Plan, code core.Code) bool {
+func hasFinding(plan *plan.Plan, code core.Code) bool {
 	return slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == code })
 }
 
@@ -171,9 +173,9 @@ func TestSizesThatTheHypervisorRefuses(t *testing.T) {
 	for line, prepare := range map[string]func(*model.VM){
 		"vcpu = 5": func(vm *model.VM) { vm.Template["VCPU_MAX"] = "4" },
 		"vcpu = 3": func(vm *model.VM) {
-			vm.Vectors["TOPOLOGY"] = []core.Attrs{{"SOCKETS": "1", "CORES": "1", "THREADS": "2"}}
+			vm.Vectors["TOPOLOGY"] = []value.Attrs{{"SOCKETS": "1", "CORES": "1", "THREADS": "2"}}
 		},
-		"cpu = 3": func(vm *model.VM) { vm.Vectors["TOPOLOGY"] = []core.Attrs{{"PIN_POLICY": "CORE"}} },
+		"cpu = 3": func(vm *model.VM) { vm.Vectors["TOPOLOGY"] = []value.Attrs{{"PIN_POLICY": "CORE"}} },
 	} {
 		vm := vmIn(core.Poweroff)
 		if planFor(t, vm, requestFor(t, line)).Blocked() {
@@ -199,7 +201,7 @@ func BenchmarkPlanRestarts(b *testing.B) {
 	block := requestFor(b, "memory = 256", "allow_stopping_for_update = true").Blocks[0]
 	for _, count := range []int{1000, 10_000} {
 		var vms []*model.VM
-		var request core.Request
+		var request plan.Request
 		for id := range count {
 			vm := vmIn(core.Running)
 			vm.Named = core.Named{ID: core.ID(id), Name: fmt.Sprint("vm", id)}

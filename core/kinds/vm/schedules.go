@@ -9,6 +9,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 
 	_ "time/tzdata" // so that a time zone means the same on every machine
 )
@@ -16,7 +18,7 @@ import (
 // scheduleEditor adds and removes the server's own scheduled actions.
 type scheduleEditor struct{ *target }
 
-func parseDays(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseDays(literal kind.Literal) (value.Value, *kind.Fault) {
 	words := strings.FieldsFunc(strings.ToLower(literal.Text), func(r rune) bool { return r == ',' || r == ' ' })
 	if slices.Equal(words, []string{"daily"}) {
 		words = model.Weekdays
@@ -33,29 +35,29 @@ func parseDays(literal kind.Literal) (core.Value, *kind.Fault) {
 	}
 	repeat, days, ok := model.DaysIn(strings.Join(short, ","))
 	if !ok {
-		return core.Value{}, kind.CannotBe(literal).
+		return value.Value{}, kind.CannotBe(literal).
 			Fix(`Give weekdays such as ["mon", "fri"], days of the month such as [1, 15], or "daily".`)
 	}
-	return core.Plain(model.Schedule{Repeat: repeat, Days: days}.When()), nil
+	return value.Plain(model.Schedule{Repeat: repeat, Days: days}.When()), nil
 }
 
 const dateAndClock = time.DateOnly + " " + model.ClockLayout
 
-func parseAt(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseAt(literal kind.Literal) (value.Value, *kind.Fault) {
 	for _, layout := range []string{model.ClockLayout, dateAndClock} {
 		if moment, err := time.Parse(layout, strings.Replace(literal.Text, "T", " ", 1)); err == nil {
-			return core.Plain(moment.Format(layout)), nil
+			return value.Plain(moment.Format(layout)), nil
 		}
 	}
-	return core.Value{}, kind.CannotBe(literal).
+	return value.Value{}, kind.CannotBe(literal).
 		Fix(`Give a time such as "19:00" with days, or a date and a time such as "2030-01-31 19:00".`)
 }
 
-func parseTimeZone(literal kind.Literal) (core.Value, *kind.Fault) {
+func parseTimeZone(literal kind.Literal) (value.Value, *kind.Fault) {
 	if _, err := time.LoadLocation(literal.Text); err != nil || literal.Text == "" || literal.Text == "Local" {
-		return core.Value{}, kind.CannotBe(literal).Fix(`Give a name such as "Europe/Madrid" or "UTC".`)
+		return value.Value{}, kind.CannotBe(literal).Fix(`Give a name such as "Europe/Madrid" or "UTC".`)
 	}
-	return core.Plain(literal.Text), nil
+	return value.Plain(literal.Text), nil
 }
 
 // edit adds the steps. An action is known by what it does on which days, so one whose time of day differs is replaced.
@@ -98,7 +100,7 @@ func (ed scheduleEditor) edit() {
 	}
 	for i, schedule := range going {
 		if !hasKeyOf(going[:i], schedule) {
-			ed.Store(core.OpUnschedule, core.Edit{Field: scheduledField(schedule), Before: core.Member})
+			ed.Store(plan.OpUnschedule, plan.Edit{Field: scheduledField(schedule), Before: value.Member})
 		}
 		if schedule.Failure != "" {
 			ed.warnOfOverdue(others, msgOnceFailingIsGone.With())
@@ -213,7 +215,7 @@ func checkIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) 
 }
 
 func (ed scheduleEditor) add(schedule model.Schedule) {
-	edit := core.Edit{Field: scheduledField(schedule), After: core.Member, Remark: clockOf(ed.Site, schedule)}
+	edit := plan.Edit{Field: scheduledField(schedule), After: value.Member, Remark: clockOf(ed.Site, schedule)}
 	ed.Store(schedulingOf(schedule), edit)
 }
 
@@ -226,17 +228,17 @@ func clockOf(site *core.Site, schedule model.Schedule) core.Message {
 	return msgServersClock.With(zone)
 }
 
-func schedulingOf(schedule model.Schedule) core.Op {
+func schedulingOf(schedule model.Schedule) plan.Op {
 	if schedule.LosesData() {
-		return core.OpScheduleLoss
+		return plan.OpScheduleLoss
 	}
-	return core.OpSchedule
+	return plan.OpSchedule
 }
 
 // warnOfActionsAfterMove tells of the overdue actions that the VM's state holds back. A new state can let them run.
 func (t *target) warnOfActionsAfterMove() {
-	changesState := func(step core.Step) bool { return step.IsMove() || step.Op.Recovers() }
-	isDeleted := core.Change{Steps: t.Steps}.Deletes()
+	changesState := func(step plan.Step) bool { return step.IsMove() || step.Op.Recovers() }
+	isDeleted := plan.Change{Steps: t.Steps}.Deletes()
 	isTold := t.vm.Lock.Blocks()
 	if !t.isNew && !isDeleted && !isTold && slices.ContainsFunc(t.Steps, changesState) && t.hasSchedules() {
 		t.warnOfOverdue(t.vm.Schedules, msgOnceStateAllows.With())

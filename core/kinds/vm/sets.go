@@ -8,6 +8,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 var labels = kind.Items{
@@ -34,13 +35,13 @@ func readLabel(text string, _ bool) (map[core.Key]string, *kind.Fault) {
 type setEditor struct{ *target }
 
 // wishSets turns the wishes for both sets into wishes for their texts. held gives what the VM has.
-func (ed setEditor) wishSets(held func(core.Field) core.Value) {
+func (ed setEditor) wishSets(held func(core.Field) value.Value) {
 	ed.want.Tags = withWish(ed.want.Tags, model.KeyLabels, ed.WholeText(model.SectionLabels, held))
 	ed.want.Context = withWish(ed.want.Context, model.KeySSHKeys, ed.WholeText(model.SectionSSHKeys, held))
 }
 
 // withWish adds a wish that is given to a map that may be nil.
-func withWish(wishes core.AttrWishes, key core.Key, wish core.Wish[core.Value]) core.AttrWishes {
+func withWish(wishes core.AttrWishes, key core.Key, wish core.Wish[value.Value]) core.AttrWishes {
 	if !wish.Given {
 		return wishes
 	}
@@ -66,7 +67,7 @@ func (ed setEditor) warnOfRemovedKeys() {
 			if keys := sshKeys.Keys(line); keys != nil && !slices.Contains(left, keys[0]) {
 				name := string(keys[0])
 				if edit.Before.IsSecret() {
-					name = core.Masked
+					name = value.Masked
 				}
 				ed.Warn(ed.want.Context[model.KeySSHKeys].Origin, msgKeyRemains.With(name))
 			}

@@ -7,34 +7,36 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // sizeEditor compares a VM's processors, memory and disks with what is wanted.
 type sizeEditor struct{ *target }
 
-func (ed sizeEditor) sizeEdits() []core.Edit {
-	var edits []core.Edit
-	add := func(key core.Key, origin core.Origin, after core.Value) {
+func (ed sizeEditor) sizeEdits() []plan.Edit {
+	var edits []plan.Edit
+	add := func(key core.Key, origin core.Origin, after value.Value) {
 		field := core.Field{Key: key}
 		if before := ed.Stored(field); !before.Equal(after) && MayEdit(ed.Subject, field, origin) {
-			edits = append(edits, core.Edit{Field: field, Before: before, After: after})
+			edits = append(edits, plan.Edit{Field: field, Before: before, After: after})
 		}
 	}
 	want := ed.want
 	hadVCPU := max(ed.vm.VCPU, 1)
 	vcpu := want.VCPU.Or(hadVCPU)
 	if ed.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(ed.vm.CPU).Value().Equal(ed.vm.CPU.Value())) {
-		if want.CPU.Or(core.CPU(vcpu)) != core.CPU(vcpu) {
+		if want.CPU.Or(value.CPU(vcpu)) != value.CPU(vcpu) {
 			ed.Block(want.CPU.Origin, msgPinnedCPU.With())
 		}
-		want.CPU = core.Want(core.CPU(vcpu), want.VCPU.Origin)
+		want.CPU = core.Want(value.CPU(vcpu), want.VCPU.Origin)
 	}
 	if want.CPU.Given {
 		add(model.KeyCPU, want.CPU.Origin, want.CPU.Value.Value())
 	}
 	if vcpu != hadVCPU {
 		ed.checkVCPU(want.VCPU)
-		add(model.KeyVCPU, want.VCPU.Origin, core.Plain(strconv.Itoa(vcpu)))
+		add(model.KeyVCPU, want.VCPU.Origin, value.Plain(strconv.Itoa(vcpu)))
 	}
 	if want.Memory.Or(ed.vm.Memory) != ed.vm.Memory {
 		ed.WarnIfTiny(core.Field{Key: model.KeyMemory}, float64(want.Memory.Value), want.Memory.Origin)
@@ -85,12 +87,12 @@ func (ed sizeEditor) whyNotLive() core.Message {
 	return core.Message{}
 }
 
-func (ed sizeEditor) diskEdits() []core.Edit {
-	var edits []core.Edit
+func (ed sizeEditor) diskEdits() []plan.Edit {
+	var edits []plan.Edit
 	for id, size := range core.Sorted(ed.want.Disks) {
 		field := model.DiskSize(id)
 		disk := ed.vm.Disk(id)
-		switch had := core.MB(core.ParseNumber(disk["SIZE"])); {
+		switch had := value.MB(core.ParseNumber(disk["SIZE"])); {
 
 		case size.Value == had:
 		case size.Value < had:
@@ -100,7 +102,7 @@ func (ed sizeEditor) diskEdits() []core.Edit {
 			ed.Block(size.Origin,
 				msgDiskCannotGrow.With(id, disk["TYPE"], describeDevices(ed.vm.Devices(model.SectionDisk))))
 		default:
-			edits = append(edits, core.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})
+			edits = append(edits, plan.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})
 		}
 	}
 	return edits

@@ -10,6 +10,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // snapshotEditor takes, deletes and reverts to snapshots.
@@ -71,7 +73,7 @@ func (t *target) deletions() (early, late []chore) {
 // isMeant reports whether a snapshot has the id and the name, as far as those are given.
 func isMeant(snapshot model.VMSnapshot, named core.Named) bool {
 	return (named.ID == core.NoID || named.ID == snapshot.ID) &&
-		(named.Name == "" || named.Name == core.Composed(snapshot.Name))
+		(named.Name == "" || named.Name == value.Composed(snapshot.Name))
 }
 
 func (ed snapshotEditor) warnIfOfOtherDisk(wanted model.VMSnapshot, origin core.Origin) {
@@ -90,7 +92,7 @@ func statesFor(snapshot model.VMSnapshot) []core.PowerState {
 }
 
 // reliesOnDisk gives the conditions of a step that is about a snapshot of a disk.
-func (ed snapshotEditor) reliesOnDisk(snapshot model.VMSnapshot) []core.Condition {
+func (ed snapshotEditor) reliesOnDisk(snapshot model.VMSnapshot) []plan.Condition {
 	if snapshot.Disk == core.NoID || ed.isNew {
 		return nil
 	}
@@ -108,15 +110,15 @@ func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
 	}
 	field := snapshot.Field()
 	ed.snapshots.takes = append(ed.snapshots.takes, chore{
-		op: core.OpTakeSnapshot,
-		edits: []core.Edit{
-			{Field: field, After: core.Member},
-			{Field: field.With(core.KeyName), After: core.Plain(snapshot.Name)},
+		op: plan.OpTakeSnapshot,
+		edits: []plan.Edit{
+			{Field: field, After: value.Member},
+			{Field: field.With(core.KeyName), After: value.Plain(snapshot.Name)},
 		},
 		states: statesFor(snapshot),
-		expects: append(ed.reliesOnDisk(snapshot), core.Condition{
+		expects: append(ed.reliesOnDisk(snapshot), plan.Condition{
 			Field: next,
-			Value: core.Plain(snapshot.ID.String()),
+			Value: value.Plain(snapshot.ID.String()),
 		}),
 	})
 }
@@ -166,17 +168,17 @@ func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
 		ed.Block(origin, msgSnapshotIsNeeded.With(snapshot))
 	}
 
-	var edits []core.Edit
+	var edits []plan.Edit
 	for _, key := range []core.Key{"", core.KeyName, model.KeyTaken} {
 		if value := snapshot.Value(key); !value.IsAbsent() {
-			edits = append(edits, core.Edit{Field: snapshot.Field().With(key), Before: value})
+			edits = append(edits, plan.Edit{Field: snapshot.Field().With(key), Before: value})
 		}
 	}
 	states := statesFor(snapshot)
 	if snapshot.Disk == core.NoID && ed.keepsSnapshots() {
 		states = pluggable
 	}
-	ed.snapshots.deletes = append(ed.snapshots.deletes, chore{op: core.OpDeleteSnapshot, edits: edits, states: states})
+	ed.snapshots.deletes = append(ed.snapshots.deletes, chore{op: plan.OpDeleteSnapshot, edits: edits, states: states})
 }
 
 // isNeededByOthers reports whether the disk's datastore refuses to delete a snapshot, for what builds on it.
@@ -198,7 +200,7 @@ func (ed snapshotEditor) isNeededByOthers(snapshot model.VMSnapshot) bool {
 	return false
 }
 
-func (ed snapshotEditor) revert(wish core.Wish[core.Value]) {
+func (ed snapshotEditor) revert(wish core.Wish[value.Value]) {
 	named := kind.NameOrIDIn(wish.Value.Reveal())
 	wanted := core.Named{ID: named.ID, Name: named.Name}
 	if named.Name != "" {
@@ -228,9 +230,9 @@ func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
 	taken := snapshot.Value(model.KeyTaken)
 	edit := kind.WordEdit(model.KeyRevert, "", snapshot.String())
 	edit.Remark = msgAllSinceIsLost.With(taken)
-	revert := chore{op: core.OpRevert, edits: []core.Edit{edit}, states: statesFor(snapshot), await: core.AwaitRest}
+	revert := chore{op: plan.OpRevert, edits: []plan.Edit{edit}, states: statesFor(snapshot), await: plan.AwaitRest}
 	for _, key := range []core.Key{core.KeyName, model.KeyTaken} {
-		revert.expects = append(revert.expects, core.Condition{
+		revert.expects = append(revert.expects, plan.Condition{
 			Field: snapshot.Field().With(key),
 			Value: snapshot.Value(key),
 		})
@@ -272,7 +274,7 @@ func (t *target) keepsSnapshots() bool {
 }
 
 // refusedWhileStale are steps that a VM with a stale state takes only once it has been started.
-var refusedWhileStale = []core.Op{core.OpAttachNIC, core.OpDetachNIC, core.OpGrowDisk}
+var refusedWhileStale = []plan.Op{plan.OpAttachNIC, plan.OpDetachNIC, plan.OpGrowDisk}
 
 // checkDiskSteps blocks the work that a stale state makes the server refuse, unless an earlier step clears that.
 func (ed snapshotEditor) checkDiskSteps() {
@@ -291,16 +293,16 @@ func (ed snapshotEditor) checkDiskSteps() {
 
 // checkDiscards tells of a step upon which the VM's driver drops all snapshots of the whole VM.
 func (ed snapshotEditor) checkDiscards() {
-	at := slices.IndexFunc(ed.Steps, func(step core.Step) bool {
+	at := slices.IndexFunc(ed.Steps, func(step plan.Step) bool {
 		from, to, _ := step.Transition()
-		return step.Op == core.OpMigrate || from == core.Running && to != core.Done
+		return step.Op == plan.OpMigrate || from == core.Running && to != core.Done
 	})
 	if at < 0 || ed.keepsSnapshots() {
 		return
 	}
 	cause := msgByStepOnDriver.With(ed.Steps[at].Op, ed.vm.Placement.Driver)
-	isOfWhole := func(step core.Step) bool {
-		return step.Op == core.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
+	isOfWhole := func(step plan.Step) bool {
+		return step.Op == plan.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
 	}
 	if slices.ContainsFunc(ed.Steps[:at], isOfWhole) {
 		ed.Block(ed.Origin, msgNewSnapshotDiscarded.With(cause))

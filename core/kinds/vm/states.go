@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // move is one power action, from the state that it is accepted in to the one that it ends in.
 type move struct {
-	op       core.Op
+	op       plan.Op
 	from, to core.PowerState
 	cost     int
 }
@@ -25,29 +26,29 @@ const (
 
 // moves is the server's state graph. Hold cannot be reached dependably from any state but pending.
 var moves = []move{
-	{core.OpPoweroff, core.Running, core.Poweroff, costOfRebooting},
-	{core.OpUndeploy, core.Running, core.Undeployed, costOfRebooting + costOfLeaving},
-	{core.OpSuspend, core.Running, core.Suspended, costOfFreezing},
-	{core.OpStop, core.Running, core.Stopped, costOfFreezing + costOfLeaving},
-	{core.OpResume, core.Poweroff, core.Running, costOfRebooting},
-	{core.OpUndeploy, core.Poweroff, core.Undeployed, costOfAction + costOfLeaving},
-	{core.OpResume, core.Suspended, core.Running, costOfFreezing},
-	{core.OpStop, core.Suspended, core.Stopped, costOfAction + costOfLeaving},
-	{core.OpResume, core.Stopped, core.Running, costOfFreezing},
-	{core.OpResume, core.Undeployed, core.Running, costOfRebooting},
-	{core.OpRelease, core.Hold, core.Running, costOfRebooting},
-	{core.OpWait, core.Pending, core.Running, costOfRebooting},
+	{plan.OpPoweroff, core.Running, core.Poweroff, costOfRebooting},
+	{plan.OpUndeploy, core.Running, core.Undeployed, costOfRebooting + costOfLeaving},
+	{plan.OpSuspend, core.Running, core.Suspended, costOfFreezing},
+	{plan.OpStop, core.Running, core.Stopped, costOfFreezing + costOfLeaving},
+	{plan.OpResume, core.Poweroff, core.Running, costOfRebooting},
+	{plan.OpUndeploy, core.Poweroff, core.Undeployed, costOfAction + costOfLeaving},
+	{plan.OpResume, core.Suspended, core.Running, costOfFreezing},
+	{plan.OpStop, core.Suspended, core.Stopped, costOfAction + costOfLeaving},
+	{plan.OpResume, core.Stopped, core.Running, costOfFreezing},
+	{plan.OpResume, core.Undeployed, core.Running, costOfRebooting},
+	{plan.OpRelease, core.Hold, core.Running, costOfRebooting},
+	{plan.OpWait, core.Pending, core.Running, costOfRebooting},
 	holdPending,
-	{core.OpTerminate, core.Running, core.Done, costOfAction},
-	{core.OpTerminate, core.Poweroff, core.Done, costOfAction},
-	{core.OpTerminate, core.Suspended, core.Done, costOfAction},
-	{core.OpTerminate, core.Stopped, core.Done, costOfAction},
-	{core.OpTerminate, core.Undeployed, core.Done, costOfAction},
-	{core.OpTerminate, core.Hold, core.Done, costOfAction},
-	{core.OpTerminate, core.Pending, core.Done, costOfAction},
+	{plan.OpTerminate, core.Running, core.Done, costOfAction},
+	{plan.OpTerminate, core.Poweroff, core.Done, costOfAction},
+	{plan.OpTerminate, core.Suspended, core.Done, costOfAction},
+	{plan.OpTerminate, core.Stopped, core.Done, costOfAction},
+	{plan.OpTerminate, core.Undeployed, core.Done, costOfAction},
+	{plan.OpTerminate, core.Hold, core.Done, costOfAction},
+	{plan.OpTerminate, core.Pending, core.Done, costOfAction},
 }
 
-var holdPending = move{core.OpHold, core.Pending, core.Hold, costOfAction}
+var holdPending = move{plan.OpHold, core.Pending, core.Hold, costOfAction}
 
 func (m move) shutsDown() bool { return m.from == core.Running && !m.to.HoldsMemory() }
 func (m move) starts() bool    { return m.to == core.Running }

@@ -4,12 +4,15 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // checkTakingBack tells what a rollout that fails could not take back of the VM's change.
-func (t *target) checkTakingBack(change *core.Change) {
+func (t *target) checkTakingBack(change *plan.Change) {
 	rollout := t.Plan.RolloutOf(*change)
 	if rollout == nil || !rollout.Undoes() {
 		return
@@ -20,11 +23,11 @@ func (t *target) checkTakingBack(change *core.Change) {
 
 	var lasting []string
 	for _, step := range change.Steps {
-		if step.Op == core.OpCreate || step.Deletes() || step.Op == core.OpGrowDisk || step.Op.LosesData() ||
+		if step.Op == plan.OpCreate || step.Deletes() || step.Op == plan.OpGrowDisk || step.Op.LosesData() ||
 			step.Op.Recovers() {
 			lasting = append(lasting, "the step "+string(step.Op))
 		}
-		if step.Op == core.OpAttachDisk &&
+		if step.Op == plan.OpAttachDisk &&
 			!kind.EditedTo(step.Sets, step.Sets[0].Field.With(model.KeyKeepsData)).Value.IsTrue() {
 			lasting = append(lasting, "the new "+step.Sets[0].Field.String())
 		}
@@ -40,9 +43,9 @@ func (t *target) checkTakingBack(change *core.Change) {
 }
 
 // snapshotStep gives the step of a change that takes a snapshot of that name, or nil.
-func snapshotStep(change core.Change, name string) *core.Step {
+func snapshotStep(change plan.Change, name string) *plan.Step {
 	for i, step := range change.Steps {
-		if step.Op == core.OpTakeSnapshot && step.Sets[1].After.Reveal() == name {
+		if step.Op == plan.OpTakeSnapshot && step.Sets[1].After.Reveal() == name {
 			return &change.Steps[i]
 		}
 	}
@@ -50,12 +53,12 @@ func snapshotStep(change core.Change, name string) *core.Step {
 }
 
 // revertIfAsked goes back to the snapshot that the run has taken, if the run has changed the VM after that.
-func (u undoing) revertIfAsked(block *core.Block) {
+func (u undoing) revertIfAsked(block *plan.Block) {
 	taking := snapshotStep(u.Change, u.Consent.RevertTo)
-	if taking == nil || u.Run.Results[taking.ID].Status != core.StepSucceeded {
+	if taking == nil || u.Run.Results[taking.ID].Status != history.StepSucceeded {
 		return
 	}
-	isLater := func(step core.Step) bool { return step.ID > taking.ID && step.Op.Writes() && u.Run.WasSent(step) }
+	isLater := func(step plan.Step) bool { return step.ID > taking.ID && step.Op.Writes() && u.Run.WasSent(step) }
 	if !slices.ContainsFunc(u.Change.Steps, isLater) {
 		return
 	}
@@ -70,9 +73,9 @@ func (u undoing) revertIfAsked(block *core.Block) {
 		}
 	}
 	of := taking.Sets[0].Field.Of
-	block.Set(core.Field{Key: model.KeyRevert}, core.Plain("#"+of[len(of)-1].ID.String()))
+	block.Set(core.Field{Key: model.KeyRevert}, value.Plain("#"+of[len(of)-1].ID.String()))
 	if len(of) > 1 {
-		block.Set(core.Field{Key: keyRevertDisk}, core.Plain(of[0].ID.String()))
+		block.Set(core.Field{Key: keyRevertDisk}, value.Plain(of[0].ID.String()))
 	}
 }
 

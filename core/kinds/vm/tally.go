@@ -7,6 +7,8 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // tally follows a VM through its steps and lists what the server books at each.
@@ -37,24 +39,24 @@ func demandsOf(j *target) capacity.Demands {
 	}
 	for _, step := range j.Steps {
 		switch _, to, moves := step.Transition(); {
-		case step.When == core.OnTimeout:
+		case step.When == plan.OnTimeout:
 		case moves:
 			t.enter(to)
-		case step.Op == core.OpMigrate:
+		case step.Op == plan.OpMigrate:
 			t.migrate(step.Sets[0].Names)
-		case step.Op == core.OpCreate:
+		case step.Op == plan.OpCreate:
 			t.create(step.Sets)
-		case step.Op == core.OpHandOver:
+		case step.Op == plan.OpHandOver:
 			t.handOver(takersOf(step))
-		case step.Op == core.OpResize:
+		case step.Op == plan.OpResize:
 			t.resize(step.Sets)
-		case step.Op == core.OpGrowDisk:
+		case step.Op == plan.OpGrowDisk:
 			t.grow(step.Sets[0])
-		case step.Op == core.OpAttachNIC, step.Op == core.OpAttachDisk:
+		case step.Op == plan.OpAttachNIC, step.Op == plan.OpAttachDisk:
 			t.plug(t.after.Device(step.Sets[0].Field), 1)
-		case step.Op == core.OpDetachNIC, step.Op == core.OpDetachDisk, step.Op == core.OpDeleteDisk:
+		case step.Op == plan.OpDetachNIC, step.Op == plan.OpDetachDisk, step.Op == plan.OpDeleteDisk:
 			t.plug(t.vm.Device(step.Sets[0].Field), -1)
-		case step.Op == core.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionDiskSnapshot:
+		case step.Op == plan.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionDiskSnapshot:
 			disk := t.vm.Disk(step.Sets[0].Field.Of[0].ID)
 			t.takeRoom(disk, core.ParseNumber(disk["SIZE"]))
 		}
@@ -63,7 +65,7 @@ func demandsOf(j *target) capacity.Demands {
 }
 
 // takersOf gives those to whom a step hands the VM over.
-func takersOf(step core.Step) capacity.Holders {
+func takersOf(step plan.Step) capacity.Holders {
 	takers := capacity.Holders{}
 	if owner := step.Edit(core.KeyOwner).Names; owner != nil {
 		takers[model.KindUserQuotas] = owner.StandIn()
@@ -101,16 +103,16 @@ func (t *tally) enter(state core.PowerState) {
 	}
 }
 
-func (t *tally) create(edits []core.Edit) {
+func (t *tally) create(edits []plan.Edit) {
 	t.vm = t.vm.Clone()
 	for _, edit := range edits {
 		field := edit.Field
 		text := edit.After.Reveal()
 		switch {
 		case field.Is(model.KeyCPU):
-			t.vm.CPU = core.CPU(core.ParseNumber(text))
+			t.vm.CPU = value.CPU(core.ParseNumber(text))
 		case field.Is(model.KeyMemory):
-			t.vm.Memory = core.MB(core.ParseNumber(text))
+			t.vm.Memory = value.MB(core.ParseNumber(text))
 		case field.Is(model.KeyVCPU):
 			t.vm.Template = maps.Clone(t.vm.Template)
 			t.vm.Template[field.Key.ServerName()] = text
@@ -147,7 +149,7 @@ func (t *tally) bookAll(all capacity.Holders, sign float64) {
 
 // plug books a device that is attached or, with a sign of -1, gives back one that is detached.
 func (t *tally) plug(device model.Device, sign float64) {
-	alone := &model.VM{Vectors: map[string][]core.Attrs{device.Section.ServerName(): {device.Attrs}}}
+	alone := &model.VM{Vectors: map[string][]value.Attrs{device.Section.ServerName(): {device.Attrs}}}
 	if device.Section == model.SectionDisk && capacity.OnSystemDatastore(device.Attrs) {
 		t.quota(systemDiskSize, sign*capacity.DiskRoom(device.Attrs), sign > 0)
 	}
@@ -159,7 +161,7 @@ var systemDiskSize = core.Field{Section: model.FamilyVM, Key: model.KeySystemDis
 
 // bookDevices is for the limits on single networks, images and datastores.
 func (t *tally) bookDevices(all capacity.Holders, of *model.VM, sign float64) {
-	use := func(family model.Family, device core.Attrs, key core.Key, n float64) {
+	use := func(family model.Family, device value.Attrs, key core.Key, n float64) {
 		if field, uses := t.entryFor(family, device, key); uses {
 			t.charge(all, field, sign*n, sign > 0)
 		}
@@ -176,7 +178,7 @@ func (t *tally) bookDevices(all capacity.Holders, of *model.VM, sign float64) {
 }
 
 // entryFor gives the limit on the network, image or datastore that a NIC or a disk names, if it names one.
-func (t *tally) entryFor(family model.Family, device core.Attrs, key core.Key) (core.Field, bool) {
+func (t *tally) entryFor(family model.Family, device value.Attrs, key core.Key) (core.Field, bool) {
 	id := device[family.ServerName()+"_ID"]
 	of := t.Site.RefTo(model.LimitedBy[family], core.Named{
 		ID:   core.ID(core.ParseNumber(id)),
@@ -214,7 +216,7 @@ func (t *tally) migrate(into *core.Ref) {
 }
 
 // resize tests every size, changed or not, as the server does.
-func (t *tally) resize(edits []core.Edit) {
+func (t *tally) resize(edits []plan.Edit) {
 	t.room(-1, false)
 	for key, before := range core.Sorted(t.sizes) {
 		if key == model.KeyVMs {
@@ -232,14 +234,14 @@ func (t *tally) resize(edits []core.Edit) {
 	t.room(1, true)
 }
 
-func (t *tally) grow(edit core.Edit) {
+func (t *tally) grow(edit plan.Edit) {
 
 	growth := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
 	t.takeRoom(t.vm.Disk(edit.Field.Of[0].ID), growth)
 }
 
 // takeRoom books further MB for a disk, in the datastore that holds it.
-func (t *tally) takeRoom(disk core.Attrs, growth float64) {
+func (t *tally) takeRoom(disk value.Attrs, growth float64) {
 	if capacity.OnSystemDatastore(disk) {
 		t.quota(systemDiskSize, growth, true)
 	} else if field, uses := t.entryFor(model.FamilyDatastore, disk, model.KeySize); uses &&

@@ -12,6 +12,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // shared is what the VMs of one plan have in common.
@@ -36,8 +38,8 @@ type shared struct {
 
 func newShared(p *kind.Planning) *shared {
 	platform := capacity.PlatformOf(p)
-	takesAddress := func(change core.Change) bool {
-		attaches := func(step core.Step) bool { return step.Op == core.OpAttachNIC }
+	takesAddress := func(change plan.Change) bool {
+		attaches := func(step plan.Step) bool { return step.Op == plan.OpAttachNIC }
 		return change.Object.Kind == model.KindVM && (change.Creates() || slices.ContainsFunc(change.Steps, attaches))
 	}
 	return &shared{
@@ -46,7 +48,7 @@ func newShared(p *kind.Planning) *shared {
 		limits:         capacity.LimitsOf(p),
 		ledger:         capacity.LedgerOf(p),
 		platformSteps:  platform.Steps(),
-		addsHosts:      slices.ContainsFunc(p.ChangesOf(model.KindHost), core.Change.Creates),
+		addsHosts:      slices.ContainsFunc(p.ChangesOf(model.KindHost), plan.Change.Creates),
 		takesAddresses: slices.ContainsFunc(p.Older, takesAddress),
 		fixedOn:        map[core.ID][]core.StepID{},
 		takenImages:    map[core.ID]bool{},
@@ -66,7 +68,7 @@ type target struct {
 	// want is large, so it is nil until the VM's turn has come.
 	want *wishes
 	// own are the VM's own blocks. drain is that of its host, if there is one.
-	own    []core.Block
+	own    []plan.Block
 	fleets []*fleet
 	drain  *capacity.Drain
 	// isNew marks a VM that is to be created, perhaps from a template. blank is as that describes it.
@@ -80,12 +82,12 @@ type target struct {
 	// holders are whose it is to be.
 	holders account.Holders
 
-	tags, size, hardware, disks, context []core.Edit
+	tags, size, hardware, disks, context []plan.Edit
 	devices                              deviceChanges
 	snapshots                            snapshotChanges
 	// restarts says that the guest is to be off on the way, and restartTag remembers that afterwards.
 	restarts   bool
-	restartTag []core.Edit
+	restartTag []plan.Edit
 }
 
 func newTarget(s *kind.Subject, vm *model.VM) *target {
@@ -110,7 +112,7 @@ func (t *target) merge() {
 		t.Merge(withOneState(t.own)...)
 	}
 	hasOwnState := t.Want.Get(core.KeyState).Given
-	var blocks []core.Block
+	var blocks []plan.Block
 	for _, f := range t.fleets {
 		blocks = append(blocks, f.Block)
 	}
@@ -118,7 +120,7 @@ func (t *target) merge() {
 	t.RemoveUnlisted()
 	t.want = wishesOf(&t.Want)
 	if t.want.Delete.Value {
-		if at := slices.IndexFunc(t.own, func(block core.Block) bool { return !block.Deletes() }); at >= 0 {
+		if at := slices.IndexFunc(t.own, func(block plan.Block) bool { return !block.Deletes() }); at >= 0 {
 			t.Block(t.own[at].Origin, kind.DeletedAndWanted(t.want.Delete.Origin, t.own[at].Origin))
 		}
 		t.want = t.want.forDeletion()
@@ -150,10 +152,10 @@ func (t *target) hasEdits() bool {
 func (t *target) name() string { return t.NewNameIn(t.own) }
 
 // lostWithVM gives what a deletion shows as lost, and so relies on.
-func (t *target) lostWithVM() (conditions []core.Condition) {
+func (t *target) lostWithVM() (conditions []plan.Condition) {
 	for _, key := range model.LostWithVM {
 		field := core.Field{Key: key}
-		conditions = append(conditions, core.Condition{Field: field, Value: t.vm.Value(field)})
+		conditions = append(conditions, plan.Condition{Field: field, Value: t.vm.Value(field)})
 	}
 	return conditions
 }
@@ -168,7 +170,7 @@ func (t *target) changesHands() bool { return len(t.holders.Edits(t.vm.Ownership
 
 func (t *target) handOver() {
 	if t.changesHands() {
-		t.Store(core.OpHandOver, t.holders.Edits(t.vm.Ownership)...)
+		t.Store(plan.OpHandOver, t.holders.Edits(t.vm.Ownership)...)
 		t.WarnUnlessAdmin()
 	}
 }
@@ -201,8 +203,8 @@ func (t *target) findEdits() {
 }
 
 // sectionAfter gives a section of the VM with the planned edits made.
-func (t *target) sectionAfter(section core.Section) core.Attrs {
-	attrs := core.Attrs{}
+func (t *target) sectionAfter(section core.Section) value.Attrs {
+	attrs := value.Attrs{}
 	maps.Copy(attrs, t.vm.Section(section))
 	for _, edit := range slices.Concat(t.hardware, t.context) {
 		if edit.Field.Section != section {
@@ -247,8 +249,8 @@ func (t *target) mustMove() bool {
 	return t.drain != nil && (end.CountsAsRunning() || t.drain.Scope == model.DrainAll && end.HoldsHost())
 }
 
-func (t *target) migration() *core.Step {
-	if at := slices.IndexFunc(t.Steps, func(step core.Step) bool { return step.Op == core.OpMigrate }); at >= 0 {
+func (t *target) migration() *plan.Step {
+	if at := slices.IndexFunc(t.Steps, func(step plan.Step) bool { return step.Op == plan.OpMigrate }); at >= 0 {
 		return &t.Steps[at]
 	}
 	return nil
@@ -256,7 +258,7 @@ func (t *target) migration() *core.Step {
 
 // needsScheduler reports whether the steps start the VM from a state in which it has no host.
 func (t *target) needsScheduler() bool {
-	return slices.ContainsFunc(t.Steps, func(step core.Step) bool {
+	return slices.ContainsFunc(t.Steps, func(step plan.Step) bool {
 		from, to, _ := step.Transition()
 		return to == core.Running && !from.HoldsHost()
 	})
@@ -264,9 +266,9 @@ func (t *target) needsScheduler() bool {
 
 // needsAdmin reports whether the server wants the ADMIN right for one of the steps.
 func (t *target) needsAdmin() bool {
-	return slices.ContainsFunc(t.Steps, func(step core.Step) bool {
-		return step.Op == core.OpMigrate || step.Op == core.OpBackUp || step.Op.Recovers() ||
-			step.Op == core.OpSetPermissions && account.NeedsAdmin(step)
+	return slices.ContainsFunc(t.Steps, func(step plan.Step) bool {
+		return step.Op == plan.OpMigrate || step.Op == plan.OpBackUp || step.Op.Recovers() ||
+			step.Op == plan.OpSetPermissions && account.NeedsAdmin(step)
 	})
 }
 

@@ -9,6 +9,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func (t *target) hasTemplate() bool { return t.template.Kind != "" }
@@ -70,7 +72,7 @@ func (c creation) whyUnreadable() *core.Problem {
 
 // changesTemplatesDevices reports whether the plan creates the template, or changes its disks or NICs.
 func (c creation) changesTemplatesDevices() bool {
-	isOfDevice := func(edit core.Edit) bool { return model.TemplateLists[edit.Field.Section] != "" }
+	isOfDevice := func(edit plan.Edit) bool { return model.TemplateLists[edit.Field.Section] != "" }
 	return c.template.CreatedBy != 0 || slices.ContainsFunc(c.Planned(c.template).Edits, isOfDevice)
 }
 
@@ -110,7 +112,7 @@ func (c creation) startFromTemplate(named core.Named) bool {
 		}
 	}
 	if vm.Section(core.SectionContext) == nil {
-		vm.Vectors[core.SectionContext.ServerName()] = []core.Attrs{{}}
+		vm.Vectors[core.SectionContext.ServerName()] = []value.Attrs{{}}
 	}
 	c.blank = vm.Clone()
 	// That lock was the template's own.

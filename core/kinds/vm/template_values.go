@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // checkTemplateValues foresees the refusals of a creation that lie in the template's own values.
@@ -62,7 +63,7 @@ func (c creation) checkTemplateValues() {
 }
 
 // hasPassed reports whether a template's scheduled action is overdue. A time with + counts from the VM's creation.
-func (c creation) hasPassed(action core.Attrs) bool {
+func (c creation) hasPassed(action value.Attrs) bool {
 	due := time.Unix(int64(core.ParseNumber(action["TIME"])), 0)
 	return !strings.HasPrefix(action["TIME"], "+") && due.Before(c.Cloud.Now.Add(model.ScheduleMargin))
 }
@@ -78,7 +79,7 @@ func (c creation) noteRestricted() {
 			continue
 		}
 		section, key, isNested := strings.Cut(path, "/")
-		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs core.Attrs) bool {
+		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs value.Attrs) bool {
 			return !isNested || attrs[key] != ""
 		})
 		if hasIt || c.vm.Tags[path] != "" {

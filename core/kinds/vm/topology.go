@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/value"
 )
 
 // topology is a VM's TOPOLOGY with its NUMA nodes. A count that is not given is 0.
 type topology struct {
 	sockets, cores, threads int
 	pinned                  bool
-	nodes                   []core.Attrs
+	nodes                   []value.Attrs
 }
 
 func whole(text string) int { return int(core.ParseNumber(text)) }
@@ -70,7 +71,7 @@ func (t topology) misfit(vcpu, memory int) core.Message {
 	case len(t.nodes) == 0 && (vcpu%t.sockets != 0 || memory%t.sockets != 0):
 		return msgNotMultipleOfNodes.With(t.sockets)
 	case len(t.nodes) > 0 && (t.sum("TOTAL_CPUS") != vcpu || t.sum("MEMORY") != memory):
-		return msgNodesAddUp.With(t.sum("TOTAL_CPUS"), core.MB(t.sum("MEMORY")))
+		return msgNodesAddUp.With(t.sum("TOTAL_CPUS"), value.MB(t.sum("MEMORY")))
 	}
 	return core.Message{}
 }
@@ -90,7 +91,7 @@ func (t topology) sum(key string) (total int) {
 // warnOfLostLayout tells of NUMA nodes that the server would not make again by itself:
 // it makes a like one for each socket.
 func (ed sizeEditor) warnOfLostLayout(t topology) {
-	isByHand := func(node core.Attrs) bool {
+	isByHand := func(node value.Attrs) bool {
 		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != t.nodes[0]["TOTAL_CPUS"] ||
 			node["MEMORY"] != t.nodes[0]["MEMORY"]
 	}
@@ -100,7 +101,7 @@ func (ed sizeEditor) warnOfLostLayout(t topology) {
 	var layout []string
 	for _, node := range t.nodes {
 		layout = append(layout, fmt.Sprintf("%s with %s", core.Count(whole(node["TOTAL_CPUS"]), "CPU"),
-			core.MB(whole(node["MEMORY"])/1024)))
+			value.MB(whole(node["MEMORY"])/1024)))
 	}
 	ed.Warn(ed.Origin, msgDiscardsNUMANodes.With(core.List(layout, "and")))
 }

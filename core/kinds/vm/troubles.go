@@ -13,6 +13,8 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // pendingTooLong is how long a VM may wait for a host.
@@ -35,7 +37,7 @@ func troubles(l kind.Listed) (all []core.Trouble) {
 		advice, remedy := safestRecovery(vm)
 		add(core.TroubleFailed, fmt.Sprintf("it is in %s: %s", vm.ServerState, vm.Status().Complaint()), advice, remedy)
 	case vm.State == core.Transient && isStuck:
-		text := fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState, core.Duration(core.StuckAfter))
+		text := fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState, value.Duration(core.StuckAfter))
 		if quickWork.MatchString(vm.ServerState) {
 			advice, remedy := safestRecovery(vm)
 			add(core.TroubleStuck, text, advice, remedy)
@@ -62,7 +64,7 @@ func troubles(l kind.Listed) (all []core.Trouble) {
 // safestRecovery never offers a way that loses data.
 func safestRecovery(vm *model.VM) (advice, remedy string) {
 	first := offersFor(vm)[0]
-	if first.way.op() != core.OpRecover {
+	if first.way.op() != plan.OpRecover {
 		return "Remove the cause, and choose a way to recover it.", "recover=" + string(listWays)
 	}
 	advice = fmt.Sprintf("Remove the cause, and recover it: %s %s.", first.way, first.means)

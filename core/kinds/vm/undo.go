@@ -5,8 +5,11 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // undoing takes back the change of one VM.
@@ -15,7 +18,7 @@ type undoing struct {
 	vm *model.VM
 }
 
-func undo(base *kind.Undo) []core.Block {
+func undo(base *kind.Undo) []plan.Block {
 	u := undoing{base, base.Object.(*model.VM)}
 	if !u.isPossibleNow() {
 		return nil
@@ -24,28 +27,28 @@ func undo(base *kind.Undo) []core.Block {
 	parts := u.undoParts()
 	block := u.BlockFor(u.edits(parts))
 	block.Settings = append(block.Settings, parts.settings...)
-	set := func(key core.Key, value core.Value) { block.Set(core.Field{Key: key}, value) }
+	set := func(key core.Key, value value.Value) { block.Set(core.Field{Key: key}, value) }
 	if state != "" {
 		set(core.KeyState, state.Value())
 	}
-	set(keyTimeout, core.Plain(u.timeout().String()))
-	set(core.KeyAllowStopping, core.Bool(u.Consent.Stopping || u.Change.Restarts()))
-	set(core.KeyAllowStarting, core.Bool(u.Consent.Starting || u.Change.Starts()))
+	set(keyTimeout, value.Plain(u.timeout().String()))
+	set(core.KeyAllowStopping, value.Bool(u.Consent.Stopping || u.Change.Restarts()))
+	set(core.KeyAllowStarting, value.Bool(u.Consent.Starting || u.Change.Starts()))
 	// A guest that was restarted with the new context has read it, and must read the old one too.
-	set(keyRestart, core.Bool(u.Change.Restarts()))
+	set(keyRestart, value.Bool(u.Change.Restarts()))
 	// Unless the run changed it, the group stays, whatever becomes of the owner.
 	if !block.Get(model.KeyGroup).Given {
-		set(model.KeyGroup, core.Plain(u.vm.Group.Name))
+		set(model.KeyGroup, value.Plain(u.vm.Group.Name))
 	}
 	u.keepWaits(&block)
 	u.revertIfAsked(&block)
 	if slices.ContainsFunc(u.Change.Steps, u.endedGuest) {
 		u.Note(msgMemoryIsLost.With())
 	}
-	return []core.Block{block}
+	return []plan.Block{block}
 }
 
-func (u undoing) timeout() (longest core.Duration) {
+func (u undoing) timeout() (longest value.Duration) {
 	for _, step := range u.Change.Steps {
 		if step.Guest == nil {
 			longest = max(longest, step.Timeout)
@@ -55,8 +58,8 @@ func (u undoing) timeout() (longest core.Duration) {
 }
 
 func (u undoing) isPossibleNow() bool {
-	dependsOnState := slices.ContainsFunc(u.Change.Steps, func(step core.Step) bool {
-		return step.Await != core.AwaitStored
+	dependsOnState := slices.ContainsFunc(u.Change.Steps, func(step plan.Step) bool {
+		return step.Await != plan.AwaitStored
 	})
 	isOwnLock := kind.EditedTo(u.Change.Net(), lockField).Value.Equal(u.vm.Value(lockField))
 	switch {
@@ -74,7 +77,7 @@ func (u undoing) isPossibleNow() bool {
 	return false
 }
 
-func (u undoing) edits(parts *partsUndo) (edits []core.Edit) {
+func (u undoing) edits(parts *partsUndo) (edits []plan.Edit) {
 	for _, edit := range u.RevertibleIn(parts.plain) {
 		if edit.Field.Address() == bootField.Address() && !parts.hasAllOf(edit.Before) {
 			u.Warn(u.Origin, msgBootOrderStays.With(edit.Before))
@@ -85,7 +88,7 @@ func (u undoing) edits(parts *partsUndo) (edits []core.Edit) {
 			continue
 		}
 		if edit.Field.Is(model.KeyVCPU) && edit.Before.IsAbsent() {
-			edit.Before = core.Plain("1")
+			edit.Before = value.Plain("1")
 		}
 		edits = append(edits, edit)
 	}
@@ -93,39 +96,39 @@ func (u undoing) edits(parts *partsUndo) (edits []core.Edit) {
 }
 
 // keepWaits has the undo wait for the guest as the run did.
-func (u undoing) keepWaits(block *core.Block) {
+func (u undoing) keepWaits(block *plan.Block) {
 	waits := u.Change.WaitFor
 	if waits == nil {
 		return
 	}
 	// The run's wait for READY may have relied on the keys that are taken back.
-	silences := slices.ContainsFunc(block.Settings, func(s core.Setting) bool { return isNeededForReady(s.Field) })
+	silences := slices.ContainsFunc(block.Settings, func(s plan.Setting) bool { return isNeededForReady(s.Field) })
 	if waits.Ready != nil && !silences {
-		block.Set(waitField(keyReady), core.Bool(*waits.Ready))
+		block.Set(waitField(keyReady), value.Bool(*waits.Ready))
 	}
 	for key, value := range core.Sorted(valuesOf(waits.Checks)) {
 		block.Set(waitField(key), value)
 	}
 	if waits.StableFor != nil {
-		block.Set(waitField(keyStableFor), core.Plain(waits.StableFor.String()))
+		block.Set(waitField(keyStableFor), value.Plain(waits.StableFor.String()))
 	}
 	if waits.Delay != nil {
-		block.Set(waitField(keyDelay), core.Plain(waits.Delay.String()))
+		block.Set(waitField(keyDelay), value.Plain(waits.Delay.String()))
 	}
 	if waits.Timeout != nil {
-		block.Set(waitField(keyTimeout), core.Plain(waits.Timeout.String()))
+		block.Set(waitField(keyTimeout), value.Plain(waits.Timeout.String()))
 	}
 }
 
 // movedLive reports whether the run migrated a VM that was running, and left its state alone.
 func (u undoing) movedLive() bool {
-	isLiveMigration := func(step core.Step) bool { return step.Op == core.OpMigrate && step.IsLive() }
+	isLiveMigration := func(step plan.Step) bool { return step.Op == plan.OpMigrate && step.IsLive() }
 	return slices.ContainsFunc(u.Change.Steps, isLiveMigration) && u.firstState() == ""
 }
 
 // endedGuest reports whether a step shut down a guest that had been there before the run.
-func (u undoing) endedGuest(step core.Step) bool {
-	return step.ShutsDownGuest() && u.Run.WasSent(step) && u.Run.Results[step.ID].Status != core.StepFailed &&
+func (u undoing) endedGuest(step plan.Step) bool {
+	return step.ShutsDownGuest() && u.Run.WasSent(step) && u.Run.Results[step.ID].Status != history.StepFailed &&
 		u.firstState().HoldsMemory()
 }
 
@@ -164,11 +167,11 @@ func (u undoing) stateBack() core.PowerState {
 	return ""
 }
 
-func diskCannotShrink(_ *kind.Undo, edit core.Edit) *core.Problem {
-	return msgDiskStays.With(edit.Field.Of[0].Name, core.UnitMB.Show(edit.After))
+func diskCannotShrink(_ *kind.Undo, edit plan.Edit) *core.Problem {
+	return msgDiskStays.With(edit.Field.Of[0].Name, value.UnitMB.Show(edit.After))
 }
 
-func filesCannotReturn(u *kind.Undo, edit core.Edit) *core.Problem {
+func filesCannotReturn(u *kind.Undo, edit plan.Edit) *core.Problem {
 	if edit.Field.Key == model.KeyFiles {
 		return u.Unwritable(edit.Field)
 	}

@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // partsUndo takes back the steps that add or remove a part of a VM.
@@ -19,14 +22,14 @@ type partsUndo struct {
 	after *model.VM
 	moved []string
 	// plain are the steps whose values are taken back like any others.
-	plain []core.Step
+	plain []plan.Step
 }
 
 func (u undoing) undoParts() *partsUndo {
 	p := &partsUndo{undoing: u, partWriter: partWriter{cloud: u.Cloud}, after: u.vm.Clone()}
 	var ofRun []core.Field
 
-	var detaches []core.Step
+	var detaches []plan.Step
 	for _, step := range u.Change.Steps {
 		if !u.Run.WasSent(step) || len(step.Sets) == 0 {
 			continue
@@ -34,7 +37,7 @@ func (u undoing) undoParts() *partsUndo {
 		step = step.Resolved(u.Run.Existing)
 		switch field := step.Sets[0].Field; {
 		case field.IsIn(ofRun...), field.Address() == restartField.Address():
-		case step.Op == core.OpDetachNIC, step.Op == core.OpDetachDisk:
+		case step.Op == plan.OpDetachNIC, step.Op == plan.OpDetachDisk:
 			detaches = append(detaches, step)
 		default:
 			p.takeBack(step)
@@ -43,7 +46,7 @@ func (u undoing) undoParts() *partsUndo {
 	}
 
 	// The lowest first, so that they get their old ids where that can be.
-	slices.SortFunc(detaches, func(a, b core.Step) int {
+	slices.SortFunc(detaches, func(a, b plan.Step) int {
 		return cmp.Compare(a.Sets[0].Field.Of[0].ID, b.Sets[0].Field.Of[0].ID)
 	})
 	for _, step := range detaches {
@@ -52,18 +55,18 @@ func (u undoing) undoParts() *partsUndo {
 	return p
 }
 
-func (p *partsUndo) takeBack(step core.Step) {
+func (p *partsUndo) takeBack(step plan.Step) {
 	first := step.Sets[0]
 	switch {
-	case step.Op == core.OpAttachNIC, step.Op == core.OpAttachDisk:
+	case step.Op == plan.OpAttachNIC, step.Op == plan.OpAttachDisk:
 		p.detachAgain(step)
-	case step.Op == core.OpTakeSnapshot:
+	case step.Op == plan.OpTakeSnapshot:
 		p.deleteSnapshot(step)
 	case first.Field.Section == model.SectionScheduled:
 		p.reschedule(first)
 	case first.Field.Section == model.SectionInVMGroup:
 		p.rejoin(first)
-	case step.Op.LosesData(), step.Op.Recovers(), step.Op == core.OpBackUp:
+	case step.Op.LosesData(), step.Op.Recovers(), step.Op == plan.OpBackUp:
 		p.Warn(p.Origin, msgStepStays.With(step.Op))
 	case len(first.Field.Part().Of) > 0 && !p.isSamePart(step):
 		p.Warn(p.Origin, msgOtherPart.With(first.Field.Part()))
@@ -72,24 +75,24 @@ func (p *partsUndo) takeBack(step core.Step) {
 	}
 }
 
-func (p *partsUndo) isSamePart(step core.Step) bool {
-	return !slices.ContainsFunc(step.Expects, func(c core.Condition) bool {
+func (p *partsUndo) isSamePart(step plan.Step) bool {
+	return !slices.ContainsFunc(step.Expects, func(c plan.Condition) bool {
 		return c.Field.IsIn(step.Sets[0].Field.Part()) && !c.Value.Equal(p.vm.Value(c.Field))
 	})
 }
 
 func (p *partsUndo) remove(part core.Field) {
-	p.set(part.With(core.KeyDelete), core.Bool(true).Reveal())
+	p.set(part.With(core.KeyDelete), value.Bool(true).Reveal())
 }
 
 // detachAgain goes by the mark of the step: the id may be another device's by now.
-func (p *partsUndo) detachAgain(step core.Step) {
+func (p *partsUndo) detachAgain(step plan.Step) {
 	mark := core.MarkOfStep(p.Run.Plan.ID, step.ID)
 	for _, device := range p.vm.Devices(step.Sets[0].Field.Section) {
-		keepsData := device.Section != model.SectionDisk || device.Text(model.KeyKeepsData) == core.Bool(true).Reveal()
+		keepsData := device.Section != model.SectionDisk || device.Text(model.KeyKeepsData) == value.Bool(true).Reveal()
 		switch {
 		case device.Text(model.KeyMark) != mark:
-			if step.Sets[0].Field.IsIn(device.Field()) && p.Run.Results[step.ID].Status == core.StepSucceeded {
+			if step.Sets[0].Field.IsIn(device.Field()) && p.Run.Results[step.ID].Status == history.StepSucceeded {
 				p.Warn(p.Origin, msgOtherPart.With(device.Field()))
 			}
 		case keepsData || p.Consent.Deleting:
@@ -101,11 +104,11 @@ func (p *partsUndo) detachAgain(step core.Step) {
 }
 
 // attachAgain asks for the device as the step found it.
-func (p *partsUndo) attachAgain(step core.Step) {
+func (p *partsUndo) attachAgain(step plan.Step) {
 	old := step.Sets[0].Field
 	source, _ := sourceOf(old.Section)
 	isAsItWas := func(device model.Device) bool {
-		return !slices.ContainsFunc(step.Sets, func(edit core.Edit) bool {
+		return !slices.ContainsFunc(step.Sets, func(edit plan.Edit) bool {
 			key := edit.Field.Key
 			return (key == source || key == model.KeyMAC) && edit.Before.Reveal() != device.Text(key)
 		})
@@ -115,28 +118,28 @@ func (p *partsUndo) attachAgain(step core.Step) {
 	}
 	p.attachAsItWas(p.Def, old, step.Sets[1:])
 	back := model.DeviceField(old.Section, p.after.NextID(old.Section))
-	p.after.EditDevices([]core.Edit{{Field: back, After: core.Member}})
+	p.after.EditDevices([]plan.Edit{{Field: back, After: value.Member}})
 	if !back.IsIn(old) {
 		p.moved = append(p.moved, string(old.Of[0].Kind)+old.Of[0].Name)
 	}
 }
 
 // hasAllOf reports whether each device of an old boot order is there again, under its old id.
-func (p *partsUndo) hasAllOf(order core.Value) bool {
+func (p *partsUndo) hasAllOf(order value.Value) bool {
 	return !slices.ContainsFunc(devicesIn(order), func(name string) bool {
 		isNamed := func(device model.Device) bool { return device.BootName() == name }
 		return slices.Contains(p.moved, name) || !slices.ContainsFunc(p.after.Devices(model.DeviceSections...), isNamed)
 	})
 }
 
-func (p *partsUndo) deleteSnapshot(step core.Step) {
+func (p *partsUndo) deleteSnapshot(step plan.Step) {
 	result := p.Run.Results[step.ID]
 	for _, snapshot := range p.vm.Snapshots {
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()):
 		case !p.hasTaken(step, snapshot):
 			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
-		case result.Status != core.StepSucceeded || result.IsAssumed:
+		case result.Status != history.StepSucceeded || result.IsAssumed:
 			p.Warn(p.Origin, msgSnapshotUnproven.With(snapshot))
 		case p.isWayBack(snapshot):
 			p.Note(msgWayBackStays.With(snapshot))
@@ -164,7 +167,7 @@ func proofOfPart(object core.Object, part core.Field) string {
 
 // hasTaken reports whether a snapshot is the very one that a step of the run has taken. The server gives the id of a
 // deleted snapshot to the next.
-func (u undoing) hasTaken(step core.Step, snapshot model.VMSnapshot) bool {
+func (u undoing) hasTaken(step plan.Step, snapshot model.VMSnapshot) bool {
 	result := u.Run.Results[step.ID]
 	if !step.Sets[0].Field.IsIn(snapshot.Field()) || snapshot.Name != step.Sets[1].After.Reveal() {
 		return false
@@ -192,7 +195,7 @@ func (p *partsUndo) removeSnapshot(snapshot model.VMSnapshot) {
 	}
 }
 
-func (p *partsUndo) reschedule(edit core.Edit) {
+func (p *partsUndo) reschedule(edit plan.Edit) {
 	schedule, isWritable := model.ScheduleOf(edit.Field.Key)
 	if isWritable && edit.Before.IsAbsent() {
 		p.remove(p.schedule(schedule))
@@ -209,8 +212,8 @@ func (p *partsUndo) reschedule(edit core.Edit) {
 }
 
 // rejoin is called for the leaving before the joining, if a change has both.
-func (p *partsUndo) rejoin(edit core.Edit) {
-	isSaid := slices.ContainsFunc(p.settings, func(s core.Setting) bool { return s.Field.Section == sectionVMGroup })
+func (p *partsUndo) rejoin(edit plan.Edit) {
+	isSaid := slices.ContainsFunc(p.settings, func(s plan.Setting) bool { return s.Field.Section == sectionVMGroup })
 	now, isMember := membershipOf(p.Cloud, p.vm)
 	joined := kind.EditedTo(p.Change.Net(), now)
 	switch {
@@ -220,7 +223,7 @@ func (p *partsUndo) rejoin(edit core.Edit) {
 	case edit.After.IsAbsent():
 		p.membership(edit.Field)
 	default:
-		p.settings = append(p.settings, core.Setting{Field: core.Field{Section: sectionVMGroup, Key: core.KeyName}})
+		p.settings = append(p.settings, plan.Setting{Field: core.Field{Section: sectionVMGroup, Key: core.KeyName}})
 	}
 }
 

@@ -7,10 +7,11 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // validate holds a change from a file to what the planner could have made for a VM.
-func validate(change core.Change) error {
+func validate(change plan.Change) error {
 	for _, step := range change.Steps {
 		if err := checkStep(step); err != nil {
 			return fmt.Errorf("step %d: %w", step.ID, err)
@@ -23,10 +24,10 @@ func validate(change core.Change) error {
 }
 
 // hasDeletionChecks requires that a deletion is all that the change does, and relies on all that it shows as lost.
-func hasDeletionChecks(change core.Change) bool {
+func hasDeletionChecks(change plan.Change) bool {
 	first := deletingStep(change)
 	for _, key := range model.LostWithVM {
-		if !slices.ContainsFunc(first.Expects, func(c core.Condition) bool {
+		if !slices.ContainsFunc(first.Expects, func(c plan.Condition) bool {
 			return c.Field.Is(key) && !c.Value.IsSecret()
 		}) {
 			return false
@@ -35,7 +36,7 @@ func hasDeletionChecks(change core.Change) bool {
 	return first.Deletes()
 }
 
-func isUnknownCondition(c core.Condition) bool {
+func isUnknownCondition(c plan.Condition) bool {
 	keys := []core.Key{
 		core.KeyState, core.KeyLocked, model.KeyRecover, model.KeyHistory, model.KeyNextNIC, model.KeyNextDisk,
 		model.KeyNextSnapshot,
@@ -47,13 +48,13 @@ func isUnknownCondition(c core.Condition) bool {
 	return !isOfSnapshot && !slices.ContainsFunc(append(keys, model.LostWithVM...), c.Field.Is)
 }
 
-func checkStep(step core.Step) error {
+func checkStep(step plan.Step) error {
 	switch {
 	case slices.ContainsFunc(step.Expects, isUnknownCondition):
 		return errors.New("it expects what no step does")
 	case step.IsAboutGuest() || step.Guest != nil:
 		return checkGuestStep(step)
-	case step.Await != awaitFor(step), !step.IsMove() && step.When != core.OnSuccess:
+	case step.Await != awaitFor(step), !step.IsMove() && step.When != plan.OnSuccess:
 		return errors.New("it runs or waits in a way that such a step does not")
 	case !isAsItsNameSays(step):
 		return fmt.Errorf("%.50q is not as such a step is", step.Op)
@@ -61,7 +62,7 @@ func checkStep(step core.Step) error {
 	for _, edit := range step.Sets {
 		isWrongForNew := edit.Field.Section == core.SectionTags && !isTagOfNewVM(edit.Field.Key) ||
 			edit.Field.Is(core.KeyState) && edit.After != core.Hold.Value()
-		if step.Op == core.OpCreate && isWrongForNew {
+		if step.Op == plan.OpCreate && isWrongForNew {
 			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
 		}
 	}
@@ -69,66 +70,66 @@ func checkStep(step core.Step) error {
 }
 
 // isAsItsNameSays holds a step to what its name tells a reader, and to the consent that goes by that name.
-func isAsItsNameSays(step core.Step) bool {
+func isAsItsNameSays(step plan.Step) bool {
 	first := step.Sets[0]
 	switch step.Op {
-	case core.OpAttachNIC, core.OpAttachDisk, core.OpTakeSnapshot:
+	case plan.OpAttachNIC, plan.OpAttachDisk, plan.OpTakeSnapshot:
 		return first.Field.IsPart() && first.Before.IsAbsent() && len(step.Sets) > 1
-	case core.OpDetachNIC, core.OpDeleteDisk, core.OpDeleteSnapshot:
+	case plan.OpDetachNIC, plan.OpDeleteDisk, plan.OpDeleteSnapshot:
 		return first.Field.IsPart() && first.After.IsAbsent()
-	case core.OpDetachDisk:
-		keepsData := func(edit core.Edit) bool { return edit.Field.Key == model.KeyKeepsData && edit.Before.IsTrue() }
+	case plan.OpDetachDisk:
+		keepsData := func(edit plan.Edit) bool { return edit.Field.Key == model.KeyKeepsData && edit.Before.IsTrue() }
 		return first.Field.IsPart() && first.After.IsAbsent() && slices.ContainsFunc(step.Sets, keepsData)
-	case core.OpAddMember, core.OpRemoveMember:
+	case plan.OpAddMember, plan.OpRemoveMember:
 		return len(step.Sets) == 1 && first.Field.Key != "" &&
-			first.After.IsAbsent() == (step.Op == core.OpRemoveMember)
-	case core.OpSetBootOrder:
+			first.After.IsAbsent() == (step.Op == plan.OpRemoveMember)
+	case plan.OpSetBootOrder:
 		return len(step.Sets) == 1 && first.Field.Address() == bootField.Address()
-	case core.OpSchedule, core.OpScheduleLoss:
+	case plan.OpSchedule, plan.OpScheduleLoss:
 		schedule, isSound := model.ScheduleOf(first.Field.Key)
 		return isSound && step.Op == schedulingOf(schedule) && first.Before.IsAbsent()
-	case core.OpUnschedule:
+	case plan.OpUnschedule:
 		return first.After.IsAbsent()
-	case core.OpRevert:
+	case plan.OpRevert:
 		snapshot, isNamed := model.RevertedTo(step)
 		return isNamed && first.After.Reveal() == snapshot.String()
-	case core.OpRecover, core.OpRecreate:
+	case plan.OpRecover, plan.OpRecreate:
 		return step.Op == way(first.After.Reveal()).op()
 	default:
 		return true
 	}
 }
 
-var storingSteps = []core.Op{
-	core.OpUpdateTags, core.OpHandOver, core.OpRename, core.OpSetPermissions, core.OpLock, core.OpUnlock,
-	core.OpSchedule, core.OpScheduleLoss, core.OpUnschedule,
+var storingSteps = []plan.Op{
+	plan.OpUpdateTags, plan.OpHandOver, plan.OpRename, plan.OpSetPermissions, plan.OpLock, plan.OpUnlock,
+	plan.OpSchedule, plan.OpScheduleLoss, plan.OpUnschedule,
 }
 
-func awaitFor(step core.Step) core.Await {
+func awaitFor(step plan.Step) plan.Await {
 	switch _, to, _ := step.Transition(); {
 	case to == core.Pending:
-		return core.AwaitLeft
+		return plan.AwaitLeft
 	case slices.Contains(storingSteps, step.Op),
-		step.Sets[0].Field.Section == model.SectionInVMGroup && step.Op != core.OpCreate:
-		return core.AwaitStored
-	case step.Op == core.OpRecover, step.Op == core.OpRecreate, step.Op == core.OpBackUp:
-		return core.AwaitChanged
-	case step.Op == core.OpRevert:
-		return core.AwaitRest
+		step.Sets[0].Field.Section == model.SectionInVMGroup && step.Op != plan.OpCreate:
+		return plan.AwaitStored
+	case step.Op == plan.OpRecover, step.Op == plan.OpRecreate, step.Op == plan.OpBackUp:
+		return plan.AwaitChanged
+	case step.Op == plan.OpRevert:
+		return plan.AwaitRest
 	}
-	return core.AwaitSettled
+	return plan.AwaitSettled
 }
 
 // checkGuestStep is for the steps that tell when a guest is up.
-func checkGuestStep(step core.Step) error {
-	isSound := step.When == core.OnSuccess && step.Await == core.AwaitSettled && step.Guest == nil
-	if step.Op == core.OpWaitForGuest {
-		isSound = step.When == core.AfterStep && step.Await == core.AwaitGuest && step.Guest != nil &&
+func checkGuestStep(step plan.Step) error {
+	isSound := step.When == plan.OnSuccess && step.Await == plan.AwaitSettled && step.Guest == nil
+	if step.Op == plan.OpWaitForGuest {
+		isSound = step.When == plan.AfterStep && step.Await == plan.AwaitGuest && step.Guest != nil &&
 			step.Guest.Delay >= 0 && step.Guest.StableFor >= 0
 	}
-	if step.Op == core.OpCheckGuest {
-		isSound = step.When == core.OnSuccess && step.Await == core.AwaitGuest && step.Guest != nil &&
-			*step.Guest == core.GuestWait{Checks: step.Guest.Checks}
+	if step.Op == plan.OpCheckGuest {
+		isSound = step.When == plan.OnSuccess && step.Await == plan.AwaitGuest && step.Guest != nil &&
+			*step.Guest == plan.GuestWait{Checks: step.Guest.Checks}
 	}
 	if !isSound {
 		return fmt.Errorf("%.50q is not as such a step is", step.Op)

@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // checkRoute requires that power steps do what they say and join up, and that edits are made where they take effect.
-func checkRoute(steps []core.Step) error {
+func checkRoute(steps []plan.Step) error {
 	var state core.PowerState
 	shutDown := false
 	for i, step := range steps {
@@ -23,11 +24,11 @@ func checkRoute(steps []core.Step) error {
 		case step.BootDelay < 0, step.BootDelay > 0 && !step.StartsGuest(),
 			(step.RerunsScript || step.PausesGuest) && !step.IsLive():
 			wrong = "it tells of a guest that it neither boots nor changes"
-		case step.Op == core.OpWaitForGuest && (i == 0 || !steps[i-1].StartsGuest() && !steps[i-1].IsLive()):
+		case step.Op == plan.OpWaitForGuest && (i == 0 || !steps[i-1].StartsGuest() && !steps[i-1].IsLive()):
 			wrong = "it waits for a guest that has been neither started nor changed"
-		case step.Op == core.OpClearReady && i == len(steps)-1:
+		case step.Op == plan.OpClearReady && i == len(steps)-1:
 			wrong = "it clears READY, and nothing follows"
-		case step.Op == core.OpCheckGuest && i > 0:
+		case step.Op == plan.OpCheckGuest && i > 0:
 			wrong = "it checks the guest in the middle of its change"
 		case step.Guest != nil && validateChecks(step.Guest.Checks) != nil:
 			wrong = validateChecks(step.Guest.Checks).Error()
@@ -35,19 +36,19 @@ func checkRoute(steps []core.Step) error {
 			continue
 		case isMove && !isKnownMove(step.Op, from, to):
 			wrong = fmt.Sprintf("%.50q does not take a VM from %.50s to %.50s", step.Op, from, to)
-		case step.When == core.OnTimeout:
+		case step.When == plan.OnTimeout:
 			if i == 0 || hardTwins[steps[i-1].Op] != step.Op || from != core.Running {
 				return fmt.Errorf("step %d: it is not the hard form of the step before it", step.ID)
 			}
-		case step.When != core.OnSuccess && step.When != core.Always:
+		case step.When != plan.OnSuccess && step.When != plan.Always:
 			wrong = "it runs on an unknown condition"
 		case from == "" || state != "" && from != state:
 			wrong = "it does not start where the step before it ends"
-		case step.Op == core.OpMigrate && !from.HoldsHost():
+		case step.Op == plan.OpMigrate && !from.HoldsHost():
 			wrong = "it moves a VM that has no host"
-		case step.Op == core.OpUpdateHardware && from.HoldsMemory():
+		case step.Op == plan.OpUpdateHardware && from.HoldsMemory():
 			wrong = "it writes hardware while the VM is not off"
-		case isMove && to == core.Running && shutDown && step.When != core.Always:
+		case isMove && to == core.Running && shutDown && step.When != plan.Always:
 			wrong = "a failure would leave the VM off"
 		}
 		if wrong != "" {
@@ -59,9 +60,9 @@ func checkRoute(steps []core.Step) error {
 	return nil
 }
 
-func isKnownMove(op core.Op, from, to core.PowerState) bool {
+func isKnownMove(op plan.Op, from, to core.PowerState) bool {
 	return slices.ContainsFunc(moves, func(m move) bool {
 		sameOp := m.op == op || m.shutsDown() && hardTwins[m.op] == op
-		return sameOp && m.from == from && (m.to == to || op == core.OpRelease && to == core.Pending)
+		return sameOp && m.from == from && (m.to == to || op == plan.OpRelease && to == core.Pending)
 	})
 }

@@ -10,6 +10,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var (
@@ -44,14 +46,14 @@ func variablesIn(text string) string {
 
 // expand works out a context value as the server would, against the VM as the plan leaves it.
 // One that is inherited from a template may name what is not there.
-func (x expander) expand(field core.Field, formula core.Value, inherited bool) (core.Value, *core.Problem) {
-	rest := core.AsStored(formula.Reveal())
+func (x expander) expand(field core.Field, formula value.Value, inherited bool) (value.Value, *core.Problem) {
+	rest := value.AsStored(formula.Reveal())
 	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
 		return formula, nil
 	}
 	var text strings.Builder
 	// The masker finds the secrets within the result anew.
-	result := core.Plain(rest)
+	result := value.Plain(rest)
 	if formula.IsWhollySecret() {
 		result = formula
 	}
@@ -90,37 +92,37 @@ func (x expander) expand(field core.Field, formula core.Value, inherited bool) (
 			}
 		}
 	}
-	if text.String() == core.AsStored(formula.Reveal()) {
+	if text.String() == value.AsStored(formula.Reveal()) {
 		return formula, nil
 	}
 	return result.WithText(text.String()), nil
 }
 
 // valueOf gives a sealed value for what cannot be foreseen, and a secret for what looks like one.
-func (x expander) valueOf(v variable) core.Value {
-	var value core.Value
+func (x expander) valueOf(v variable) value.Value {
+	var val value.Value
 	switch {
 	case v.name == "TEMPLATE" || v.key == "TEMPLATE":
-		return core.Sealed()
+		return value.Sealed()
 	case x.isNew && (v.name == "VMID" || v.name == "NIC" && (v.key == "MAC" || strings.HasPrefix(v.key, "IP"))):
-		return core.Sealed()
+		return value.Sealed()
 	case v.key == "":
-		value = x.single(v.name)
+		val = x.single(v.name)
 	case v.name == "USER":
-		value = x.ownersTag(core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
+		val = x.ownersTag(core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
 	case v.name == "NETWORK" && slices.Contains([]string{"NETWORK", "NETWORK_ID", "NIC_ID"}, v.selector):
-		value = x.lookUpThrough(x.vm.VectorWith("NIC", v.selector, v.selected), model.KindNetwork, v.key)
+		val = x.lookUpThrough(x.vm.VectorWith("NIC", v.selector, v.selected), model.KindNetwork, v.key)
 	case v.name == "IMAGE" && slices.Contains([]string{"IMAGE", "IMAGE_ID"}, v.selector):
-		value = x.lookUpThrough(x.vm.VectorWith("DISK", v.selector, v.selected), model.KindImage, v.key)
+		val = x.lookUpThrough(x.vm.VectorWith("DISK", v.selector, v.selected), model.KindImage, v.key)
 	default:
-		value = x.inVector(v)
+		val = x.inVector(v)
 	}
-	return x.Masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, value)
+	return x.Masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, val)
 }
 
-func (x expander) single(name string) core.Value {
+func (x expander) single(name string) value.Value {
 	vm := x.vm
-	builtIn := core.Attrs{
+	builtIn := value.Attrs{
 		"NAME":  x.name(),
 		"UID":   x.holders.Owner.ID.String(),
 		"UNAME": x.holders.Owner.Name,
@@ -128,28 +130,28 @@ func (x expander) single(name string) core.Value {
 		"GNAME": x.holders.Group.Name,
 	}
 	if strings.HasSuffix(name, "ID") && builtIn[name] == core.NoID.String() {
-		return core.Sealed()
+		return value.Sealed()
 	}
 	text := cmp.Or(builtIn[name],
 		kind.EditedTo(x.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal())
 	if text != "" {
-		return core.Plain(text)
+		return value.Plain(text)
 	}
 	return x.finalValue(x.want.Tags, x.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
 }
 
-func (x expander) ownersTag(field core.Field) core.Value {
+func (x expander) ownersTag(field core.Field) value.Value {
 	if planned := x.Planned(x.holders.Owner).Value(field); planned.Given {
 		return planned.Value
 	}
 	if x.holders.Owner.ID == core.NoID {
-		return core.Value{}
+		return value.Value{}
 	}
 	return x.Cloud.WrittenSecrets.Mask(x.holders.Owner, field,
 		x.LookUp(core.Lookup{Kind: model.KindUser, ID: x.holders.Owner.ID, Key: string(field.Key)}))
 }
 
-func (x expander) inVector(v variable) core.Value {
+func (x expander) inVector(v variable) value.Value {
 	section := core.Section(strings.ToLower(v.name))
 	vector := x.vm.Vector(v.name)
 	if v.selector != "" {
@@ -157,14 +159,14 @@ func (x expander) inVector(v variable) core.Value {
 	}
 	switch {
 	case vector == nil && v.selector != "":
-		return core.Value{}
+		return value.Value{}
 	case section == core.SectionContext:
 		// The server would expand against the context from before, so a wished key must be literal.
 		field := core.Field{Section: section, Key: core.Key(v.key)}
 		if wish := x.want.Context[field.Key]; wish.Given && strings.Contains(wish.Value.Reveal(), "$") {
-			return core.Sealed()
+			return value.Sealed()
 		} else if wish.Given {
-			return wish.Value.WithText(core.AsStored(wish.Value.Reveal()))
+			return wish.Value.WithText(value.AsStored(wish.Value.Reveal()))
 		}
 		return x.finalValue(nil, nil, field)
 	case slices.Contains(model.HardwareSections, section):
@@ -174,13 +176,13 @@ func (x expander) inVector(v variable) core.Value {
 		})
 	case section == model.SectionDisk && v.key == "SIZE":
 		id := core.ID(core.ParseNumber(vector["DISK_ID"]))
-		return x.want.Disks[id].Or(core.MB(core.ParseNumber(vector["SIZE"]))).Value()
+		return x.want.Disks[id].Or(value.MB(core.ParseNumber(vector["SIZE"]))).Value()
 	}
 	return vector.Value(v.key)
 }
 
 // finalValue gives what a field holds after the edits, as secret as the spec or the server has it.
-func (x expander) finalValue(wishes core.AttrWishes, edits []core.Edit, field core.Field) core.Value {
+func (x expander) finalValue(wishes core.AttrWishes, edits []plan.Edit, field core.Field) value.Value {
 	value := kind.EditedTo(edits, field).Or(x.Stored(field))
 	if wishes[field.Key].Value.IsSecret() || x.Site.Encrypts(model.KindVM, field) {
 		return value.Concealed()
@@ -189,14 +191,14 @@ func (x expander) finalValue(wishes core.AttrWishes, edits []core.Edit, field co
 }
 
 // lookUpThrough reads from the network or image that a NIC or disk stands for.
-func (x expander) lookUpThrough(device core.Attrs, of core.Kind, key string) core.Value {
+func (x expander) lookUpThrough(device value.Attrs, of core.Kind, key string) value.Value {
 	id, err := strconv.Atoi(device[strings.ToUpper(string(of))+"_ID"])
 	if err != nil {
-		return core.Value{}
+		return value.Value{}
 	}
 	if core.ID(id) < core.NoID {
 		// The plan creates it, so the server alone will know.
-		return core.Sealed()
+		return value.Sealed()
 	}
 	return x.LookUp(core.Lookup{Kind: of, ID: core.ID(id), Range: device["AR_ID"], Key: key})
 }

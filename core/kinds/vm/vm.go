@@ -10,6 +10,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // The attributes that say how a change is made, beside those in package core.
@@ -39,7 +40,7 @@ var VM = &kind.Def{
 	Fields: slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields,
 		commandFields),
 	Commands:    commands,
-	Actions:     kind.Ops(core.OpClearReady, core.OpWaitForGuest, core.OpCheckGuest),
+	Actions:     kind.Ops(plan.OpClearReady, plan.OpWaitForGuest, plan.OpCheckGuest),
 	Deletion:    &kind.Deletion{Loses: losses},
 	Fleet:       "vms",
 	Selects:     selectables,
@@ -67,7 +68,7 @@ var identityFields = []kind.Field{
 	{
 		Name:       string(model.KeyTemplate),
 		Type:       kind.NameOrIDOf(model.KindTemplate),
-		Write:      kind.Ops(core.OpCreate),
+		Write:      kind.Ops(plan.OpCreate),
 		Identifies: true,
 		OwnOnly:    true,
 		Doc:        "What it is created from.",
@@ -95,27 +96,27 @@ var valueFields = []kind.Field{
 	{
 		Name:     string(model.KeyCPU),
 		Type:     cpuType,
-		Write:    kind.Ops(core.OpCreate, core.OpResize),
+		Write:    kind.Ops(plan.OpCreate, plan.OpResize),
 		Required: true,
 		Doc:      "Its share of a host's processors.",
 	},
 	{
 		Name:  string(model.KeyVCPU),
 		Type:  kind.Whole(1),
-		Write: kind.Ops(core.OpCreate, core.OpResize),
+		Write: kind.Ops(plan.OpCreate, plan.OpResize),
 		Doc:   "The processors that the guest sees.",
 	},
 	{
 		Name:     string(model.KeyMemory),
 		Type:     kind.Size,
-		Write:    kind.Ops(core.OpCreate, core.OpResize),
+		Write:    kind.Ops(plan.OpCreate, plan.OpResize),
 		Required: true,
 		Doc:      "The guest's memory.",
 	},
 	{
 		Name:  string(model.KeyHost),
 		Type:  kind.NameOf(model.KindHost),
-		Write: kind.Ops(core.OpMigrate),
+		Write: kind.Ops(plan.OpMigrate),
 		Doc:   "The host to migrate it to.",
 	},
 	{
@@ -139,13 +140,13 @@ var valueFields = []kind.Field{
 	{
 		Name:         string(core.SectionContext),
 		Type:         kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
-		Write:        kind.Ops(core.OpCreate, core.OpUpdateContext),
+		Write:        kind.Ops(plan.OpCreate, plan.OpUpdateContext),
 		Irreversible: filesCannotReturn,
 		Doc:          "What the guest's context agent reads. A key that is left out stays, and null removes one.",
 	},
 	{
 		Name:  string(core.SectionTags),
-		Write: kind.Ops(core.OpCreate, core.OpUpdateTags),
+		Write: kind.Ops(plan.OpCreate, plan.OpUpdateTags),
 		Type: kind.Texts{
 			Reserved:  reservedTags,
 			Generated: isGeneratedTag,
@@ -159,9 +160,9 @@ var valueFields = []kind.Field{
 
 func hardwareFields() (fields []kind.Field) {
 	for _, section := range model.HardwareSections {
-		steps := kind.Ops(core.OpCreate, core.OpUpdateHardware)
+		steps := kind.Ops(plan.OpCreate, plan.OpUpdateHardware)
 		if section == bootField.Section {
-			steps = append(steps, core.OpSetBootOrder)
+			steps = append(steps, plan.OpSetBootOrder)
 		}
 		fields = append(fields, kind.Field{
 			Name:  string(section),

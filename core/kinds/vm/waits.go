@@ -6,6 +6,8 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // waiter adds the steps that tell when a guest is up, and tells what the guest goes through.
@@ -16,50 +18,50 @@ func (w waiter) addWaits() {
 	w.maskChecks()
 	boot := w.bootStep()
 	waitsForReady := w.want.WaitReady.Or(boot >= 0 && w.reportsReady() && w.needsToBeUp())
-	lastLive := core.Change{Steps: w.Steps}.LastIndex(core.Step.IsLive)
+	lastLive := plan.Change{Steps: w.Steps}.LastIndex(plan.Step.IsLive)
 	// A guest reports READY when it boots, and when its context agent runs again. No other report is news.
-	rerun := core.Change{Steps: w.Steps}.LastIndex(w.rerunsAgent)
+	rerun := plan.Change{Steps: w.Steps}.LastIndex(w.rerunsAgent)
 	reportsAgain := w.want.WaitReady.Value && rerun > boot
-	hasOldReady := core.ShowsReady(w.vm) || boot >= 0
+	hasOldReady := plan.ShowsReady(w.vm) || boot >= 0
 
 	var clears []int
-	if boot >= 0 && waitsForReady && (core.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
+	if boot >= 0 && waitsForReady && (plan.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
 		// A guest that is restored on the way does not report, so it keeps its READY until it is shut down.
-		clears = append(clears, max(slices.IndexFunc(w.Steps[:boot], core.Step.ShutsDownGuest),
-			slices.IndexFunc(w.Steps, core.Step.IsMove)))
+		clears = append(clears, max(slices.IndexFunc(w.Steps[:boot], plan.Step.ShutsDownGuest),
+			slices.IndexFunc(w.Steps, plan.Step.IsMove)))
 	}
 	if reportsAgain && hasOldReady {
 		clears = append(clears, rerun)
 	}
 
-	var steps []core.Step
+	var steps []plan.Step
 	for i, step := range w.Steps {
 		if slices.Contains(clears, i) {
 			steps = append(steps, w.clearReady(step))
 		}
-		var wait core.GuestWait
+		var wait plan.GuestWait
 		if step.StartsGuest() || i == lastLive {
 			wait = w.askedWait(i)
 			wait.Ready = i > boot && w.want.WaitReady.Value && (!hasOldReady || reportsAgain && i == lastLive)
 		}
 		wait.Ready = wait.Ready || i == boot && waitsForReady
-		if i == boot && !waitsForReady && !w.want.WaitDelay.Given && wait.Checks == (core.Checks{}) {
+		if i == boot && !waitsForReady && !w.want.WaitDelay.Given && wait.Checks == (plan.Checks{}) {
 			// A guest that is still booting misses a request to shut down.
-			if slices.ContainsFunc(w.Steps[i:], core.Step.ShutsDownGuest) {
-				wait.Delay = core.Duration(w.Site.BootDelay)
+			if slices.ContainsFunc(w.Steps[i:], plan.Step.ShutsDownGuest) {
+				wait.Delay = value.Duration(w.Site.BootDelay)
 			} else {
-				step.BootDelay = core.Duration(w.Site.BootDelay)
+				step.BootDelay = value.Duration(w.Site.BootDelay)
 			}
 		}
 		steps = append(steps, step)
-		if wait != (core.GuestWait{}) {
-			steps = append(steps, core.Step{
-				Op:      core.OpWaitForGuest,
-				Sets:    []core.Edit{},
+		if wait != (plan.GuestWait{}) {
+			steps = append(steps, plan.Step{
+				Op:      plan.OpWaitForGuest,
+				Sets:    []plan.Edit{},
 				Guest:   &wait,
-				When:    core.AfterStep,
-				Await:   core.AwaitGuest,
-				Timeout: core.Duration(w.want.WaitTimeout.Or(w.timeout())),
+				When:    plan.AfterStep,
+				Await:   plan.AwaitGuest,
+				Timeout: value.Duration(w.want.WaitTimeout.Or(w.timeout())),
 			})
 		}
 	}
@@ -69,19 +71,19 @@ func (w waiter) addWaits() {
 }
 
 // askedWait gives the delay and the checks for the wait after step i.
-func (w waiter) askedWait(i int) core.GuestWait {
-	wait := core.GuestWait{Delay: core.Duration(w.want.WaitDelay.Value)}
+func (w waiter) askedWait(i int) plan.GuestWait {
+	wait := plan.GuestWait{Delay: value.Duration(w.want.WaitDelay.Value)}
 	// The service need be healthy only once the guest has all that it gets.
-	if w.want.Checks != (core.Checks{}) && !slices.ContainsFunc(w.Steps[i+1:], core.Step.StartsGuest) {
+	if w.want.Checks != (plan.Checks{}) && !slices.ContainsFunc(w.Steps[i+1:], plan.Step.StartsGuest) {
 		wait.Checks = w.want.Checks
-		wait.StableFor = core.Duration(w.want.StableFor.Or(core.DefaultStableFor))
+		wait.StableFor = value.Duration(w.want.StableFor.Or(plan.DefaultStableFor))
 	}
 	return wait
 }
 
 // bootStep gives the index of the step that boots the guest, or -1. One that restores its memory is no boot.
 func (w waiter) bootStep() int {
-	return slices.IndexFunc(w.Steps, func(step core.Step) bool {
+	return slices.IndexFunc(w.Steps, func(step plan.Step) bool {
 		from, _, _ := step.Transition()
 		restores := from.HoldsMemory() || w.vm.Placement.Saved && (from == core.Hold || from == core.Pending)
 		return step.StartsGuest() && !restores
@@ -90,33 +92,33 @@ func (w waiter) bootStep() int {
 
 // needsToBeUp reports whether the boot ends a restart, or something goes after it.
 func (w waiter) needsToBeUp() bool {
-	hasShutdown := slices.ContainsFunc(w.Steps, core.Step.ShutsDownGuest)
+	hasShutdown := slices.ContainsFunc(w.Steps, plan.Step.ShutsDownGuest)
 	return hasShutdown || w.Plan.Rollout != nil || len(w.fleetNames()) > 0
 }
 
 // reportsReady reports whether the guest has said READY before, and the plan leaves it able to say so again.
 func (w waiter) reportsReady() bool {
-	silences := slices.ContainsFunc(w.context, func(edit core.Edit) bool {
+	silences := slices.ContainsFunc(w.context, func(edit plan.Edit) bool {
 		return isNeededForReady(edit.Field) && !w.sectionAfter(core.SectionContext).IsYes(string(edit.Field.Key))
 	})
-	return !w.isNew && core.ShowsReady(w.vm) && !silences && !kind.EditedTo(w.tags, core.ReadyField).Given
+	return !w.isNew && plan.ShowsReady(w.vm) && !silences && !kind.EditedTo(w.tags, plan.ReadyField).Given
 }
 
 func isNeededForReady(field core.Field) bool {
 	return field.Section == core.SectionContext && (field.Key == "REPORT_READY" || field.Key == "TOKEN")
 }
 
-func (w waiter) clearReady(next core.Step) core.Step {
-	step := core.Step{
-		Op:      core.OpClearReady,
-		Sets:    []core.Edit{},
-		When:    core.OnSuccess,
-		Await:   core.AwaitSettled,
-		Timeout: core.Duration(w.timeout()),
+func (w waiter) clearReady(next plan.Step) plan.Step {
+	step := plan.Step{
+		Op:      plan.OpClearReady,
+		Sets:    []plan.Edit{},
+		When:    plan.OnSuccess,
+		Await:   plan.AwaitSettled,
+		Timeout: value.Duration(w.timeout()),
 	}
 	// A pending VM boots by itself, and a report from that boot must not be cleared.
-	if next.Op == core.OpWait {
-		step.Expects = []core.Condition{{Field: core.Field{Key: core.KeyState}, Value: core.Pending.Value()}}
+	if next.Op == plan.OpWait {
+		step.Expects = []plan.Condition{{Field: core.Field{Key: core.KeyState}, Value: core.Pending.Value()}}
 	}
 	return step
 }
@@ -125,30 +127,30 @@ func (w waiter) clearReady(next core.Step) core.Step {
 func (w waiter) checkWaits() {
 	context := w.sectionAfter(core.SectionContext)
 	origin := cmp.Or(w.want.WaitReady.Origin, w.Origin)
-	timeout := core.Duration(w.want.WaitTimeout.Or(w.timeout()))
+	timeout := value.Duration(w.want.WaitTimeout.Or(w.timeout()))
 	remedy := msgAskForReadyOrDelay.With()
-	waitsForReady := slices.ContainsFunc(w.Steps, func(s core.Step) bool { return s.Guest != nil && s.Guest.Ready })
-	reachesGuest := slices.ContainsFunc(w.Steps, func(s core.Step) bool { return s.IsLive() || s.StartsGuest() })
+	waitsForReady := slices.ContainsFunc(w.Steps, func(s plan.Step) bool { return s.Guest != nil && s.Guest.Ready })
+	reachesGuest := slices.ContainsFunc(w.Steps, func(s plan.Step) bool { return s.IsLive() || s.StartsGuest() })
 	switch isAsked := context.IsYes("REPORT_READY"); {
 	case !waitsForReady && reachesGuest && w.want.WaitReady.Value:
 		w.Warn(origin, msgReadyIsOld.With())
 	case !waitsForReady:
-	case !core.ShowsReady(w.vm) && (!isAsked || !context.IsYes("TOKEN")):
+	case !plan.ShowsReady(w.vm) && (!isAsked || !context.IsYes("TOKEN")):
 		w.Warn(origin, msgNeverReady.With(timeout).Fix(remedy))
 	case !isAsked:
 		w.Warn(origin, msgReadyNoLongerAsked.With(timeout).Fix(remedy))
 	}
-	if w.want.StableFor.Value > 0 && w.want.Checks == (core.Checks{}) {
+	if w.want.StableFor.Value > 0 && w.want.Checks == (plan.Checks{}) {
 		w.Warn(w.want.StableFor.Origin, msgStableWithoutCheck.With())
 	}
 }
 
 // rerunsAgent reports whether the guest's context agent runs again upon a step.
-func (w waiter) rerunsAgent(step core.Step) bool {
-	if step.Op == core.OpUpdateContext {
+func (w waiter) rerunsAgent(step plan.Step) bool {
+	if step.Op == plan.OpUpdateContext {
 		return step.IsLive() && contextEditor(w).reachesGuest()
 	}
-	return step.IsLive() && slices.Contains([]core.Op{core.OpGrowDisk, core.OpAttachNIC, core.OpDetachNIC}, step.Op)
+	return step.IsLive() && slices.Contains([]plan.Op{plan.OpGrowDisk, plan.OpAttachNIC, plan.OpDetachNIC}, step.Op)
 }
 
 // scriptKeys are the context keys that the guest's agent runs whenever it runs.
@@ -162,7 +164,7 @@ func (w waiter) markReruns() {
 			continue
 		}
 		context := w.vm.Section(core.SectionContext)
-		if step.Op == core.OpUpdateContext {
+		if step.Op == plan.OpUpdateContext {
 			context = w.sectionAfter(core.SectionContext)
 		}
 		if slices.ContainsFunc(scriptKeys, func(key string) bool { return context[key] != "" }) {

@@ -5,8 +5,11 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var watch = kind.Watch{
@@ -39,7 +42,7 @@ var observedKeys = map[core.Section][]core.Key{
 		[]core.Key{model.KeyNetwork, model.KeyIP, model.KeyMAC, model.KeyModel}, model.BandwidthKeys),
 }
 
-func observeParts(l kind.Listed, state *core.ObjectState) {
+func observeParts(l kind.Listed, state *history.ObjectState) {
 	vm := vmOf(l)
 	for i, fact := range state.Facts {
 		if fact.Is(core.KeyState) {
@@ -47,13 +50,13 @@ func observeParts(l kind.Listed, state *core.ObjectState) {
 			state.Facts[i].By = stoppedBy(l.Cloud, vm)
 		}
 	}
-	has := func(field core.Field) { state.Add(core.Fact{Field: field, Value: core.Member}) }
+	has := func(field core.Field) { state.Add(history.Fact{Field: field, Value: value.Member}) }
 	for _, device := range vm.Devices(model.DeviceSections...) {
 		part := device.Field()
 		has(part)
 		source, _ := sourceOf(device.Section)
 		for _, key := range observedKeys[device.Section] {
-			fact := core.Fact{Field: part.With(key), Value: core.Optional(device.Text(key))}
+			fact := history.Fact{Field: part.With(key), Value: value.Optional(device.Text(key))}
 			if key == source {
 				fact.Names = new(sourceNamed(l.Cloud, device).ID)
 			}
@@ -67,7 +70,7 @@ func observeParts(l kind.Listed, state *core.ObjectState) {
 	}
 	for _, snapshot := range vm.Snapshots {
 		has(snapshot.Field())
-		state.Add(core.Fact{Field: snapshot.Field().With(core.KeyName), Value: snapshot.Value(core.KeyName)})
+		state.Add(history.Fact{Field: snapshot.Field().With(core.KeyName), Value: snapshot.Value(core.KeyName)})
 	}
 	for i, schedule := range vm.Schedules {
 		if !hasKeyOf(vm.Schedules[:i], schedule) {
@@ -89,9 +92,9 @@ func stoppedBy(cloud *core.Snapshot, vm *model.VM) string {
 }
 
 // terminatedBy names the first admin only for a VM that had no scheduled action.
-func terminatedBy(l kind.Listed, had []core.Edit) string {
+func terminatedBy(l kind.Listed, had []plan.Edit) string {
 	place := vmOf(l).Placement
-	hadSchedule := slices.ContainsFunc(had, func(edit core.Edit) bool {
+	hadSchedule := slices.ContainsFunc(had, func(edit plan.Edit) bool {
 		return edit.Field.Section == model.SectionScheduled
 	})
 	if place.EndedIn != core.Done || place.EndedBy == core.NoID || place.EndedBy == core.AdminID && hadSchedule {
@@ -108,11 +111,11 @@ func nameOfUser(cloud *core.Snapshot, id core.ID) string {
 }
 
 // isImplied leaves out that a VM has got or lost a host, which its state tells.
-func isImplied(edit core.Edit, _ []core.Edit) bool {
+func isImplied(edit plan.Edit, _ []plan.Edit) bool {
 	return edit.Field.Is(model.KeyHost) && (edit.Before.IsAbsent() || edit.After.IsAbsent())
 }
 
-func comesWith(edit core.Edit, step core.Step) bool {
+func comesWith(edit plan.Edit, step plan.Step) bool {
 	field := edit.Field
 	switch {
 	case field.Is(model.KeyHost):
@@ -123,5 +126,5 @@ func comesWith(edit core.Edit, step core.Step) bool {
 		return step.Op.Recovers() || step.IsMove() && isOnItsWay
 	}
 	isLostSnapshot := field.Section == model.SectionSnapshot && edit.After.IsAbsent()
-	return isLostSnapshot && (step.IsMove() || step.Op == core.OpMigrate)
+	return isLostSnapshot && (step.IsMove() || step.Op == plan.OpMigrate)
 }

@@ -6,6 +6,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // wishes are what is wanted of one VM, by type.
@@ -24,13 +26,13 @@ type wishes struct {
 	WaitReady                                     core.Wish[bool]
 	WaitDelay, WaitTimeout                        core.Wish[time.Duration]
 	StableFor                                     core.Wish[time.Duration]
-	Checks                                        core.Checks
+	Checks                                        plan.Checks
 
-	CPU    core.Wish[core.CPU]
+	CPU    core.Wish[value.CPU]
 	VCPU   core.Wish[int]
-	Memory core.Wish[core.MB]
+	Memory core.Wish[value.MB]
 	// Disks are the sizes, once it is known which disk each block means.
-	Disks         map[core.ID]core.Wish[core.MB]
+	Disks         map[core.ID]core.Wish[value.MB]
 	Hardware      map[core.Section]core.AttrWishes
 	Context, Tags core.AttrWishes
 	// Labels go by model.LabelKey, and SSHKeys by fingerprint.
@@ -58,10 +60,10 @@ func wishesOf(all *kind.Wishes) *wishes {
 		WaitTimeout:     kind.AsTime(all.Value(waitField(keyTimeout))),
 		StableFor:       kind.AsTime(all.Value(waitField(keyStableFor))),
 		Checks:          checksIn(all),
-		CPU:             kind.AsNumber[core.CPU](all.Get(model.KeyCPU)),
+		CPU:             kind.AsNumber[value.CPU](all.Get(model.KeyCPU)),
 		VCPU:            kind.AsNumber[int](all.Get(model.KeyVCPU)),
-		Memory:          kind.AsNumber[core.MB](all.Get(model.KeyMemory)),
-		Disks:           map[core.ID]core.Wish[core.MB]{},
+		Memory:          kind.AsNumber[value.MB](all.Get(model.KeyMemory)),
+		Disks:           map[core.ID]core.Wish[value.MB]{},
 		Hardware:        map[core.Section]core.AttrWishes{},
 		Context:         all.Texts(core.SectionContext),
 		Tags:            all.Texts(core.SectionTags),
@@ -90,21 +92,21 @@ func (w *wishes) forDeletion() *wishes {
 }
 
 // waitFor gives the wait_for block as a plan keeps it, or nil if there is none.
-func (w *wishes) waitFor() *core.WaitFor {
-	block := core.WaitFor{Checks: w.Checks}
+func (w *wishes) waitFor() *plan.WaitFor {
+	block := plan.WaitFor{Checks: w.Checks}
 	if w.WaitReady.Given {
 		block.Ready = new(w.WaitReady.Value)
 	}
 	if w.WaitDelay.Given {
-		block.Delay = new(core.Duration(w.WaitDelay.Value))
+		block.Delay = new(value.Duration(w.WaitDelay.Value))
 	}
 	if w.WaitTimeout.Given {
-		block.Timeout = new(core.Duration(w.WaitTimeout.Value))
+		block.Timeout = new(value.Duration(w.WaitTimeout.Value))
 	}
 	if w.StableFor.Given {
-		block.StableFor = new(core.Duration(w.StableFor.Value))
+		block.StableFor = new(value.Duration(w.StableFor.Value))
 	}
-	if block == (core.WaitFor{}) {
+	if block == (plan.WaitFor{}) {
 		return nil
 	}
 	return &block

@@ -9,6 +9,8 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const sectionRole core.Section = "role"
@@ -46,7 +48,7 @@ var VMGroup = &kind.Def{
 				Refers:  map[core.Key]core.Kind{model.KeyOnlyOn: model.KindHost, model.KeyNeverOn: model.KindHost},
 				Accepts: isRole,
 			},
-			Write:   kind.Ops(core.OpAddMember, core.OpRemoveMember, core.OpUpdate),
+			Write:   kind.Ops(plan.OpAddMember, plan.OpRemoveMember, plan.OpUpdate),
 			Label:   "role",
 			Command: true,
 		},
@@ -56,7 +58,7 @@ var VMGroup = &kind.Def{
 				{Name: string(model.KeyRoles), Type: kind.ListOf("roles"), Doc: "At least two."},
 				{Name: string(model.KeyPolicy), Type: kind.OneOf(model.Together, model.Apart), Doc: "Required."},
 			}},
-			Write: kind.Ops(core.OpUpdate),
+			Write: kind.Ops(plan.OpUpdate),
 			Doc:   "Rules between roles. A block that has any gives all of them, and `between {}` gives none.",
 		},
 		kind.Tags(map[core.Key]core.Message{"ROLE": useBlocks, "AFFINED": useBlocks, "ANTI_AFFINED": useBlocks}),
@@ -95,7 +97,7 @@ var VMGroup = &kind.Def{
 		Update:       update,
 		Check:        check,
 		Foresee:      foresee,
-		ExportsParts: func(l kind.Listed) []core.Setting { return l.RecordsAsParts(model.SectionRoles, sectionRole) },
+		ExportsParts: func(l kind.Listed) []plan.Setting { return l.RecordsAsParts(model.SectionRoles, sectionRole) },
 	},
 }
 
@@ -110,7 +112,7 @@ func roleNames(group *model.VMGroup) (names []string) {
 	return names
 }
 
-func isRole(name core.Key, record core.Record) bool {
+func isRole(name core.Key, record value.Record) bool {
 	for key := range record {
 		if _, isKnown := roleBlock.Scalar(key); !isKnown || key == core.KeyDelete {
 			return false
@@ -119,7 +121,7 @@ func isRole(name core.Key, record core.Record) bool {
 	return record[core.KeyName] == string(name)
 }
 
-func completeRule(rule core.Record) (core.Record, *kind.Fault) {
+func completeRule(rule value.Record) (value.Record, *kind.Fault) {
 	roles := core.Distinct(strings.Split(rule[model.KeyRoles], ","))
 	if len(roles) < 2 || rule[model.KeyPolicy] == "" {
 		return nil, kind.Faultf("needs a policy and at least two roles").Fix("Give both.")
@@ -138,7 +140,7 @@ func roleEntries([]kind.Listed) []kind.FormEntry {
 	}
 }
 
-func foresee(p *kind.Planning, now core.Object, change core.Change) core.Object {
+func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
 		now = &model.VMGroup{Resource: account.NewResource(p)}
 	}
@@ -151,13 +153,13 @@ func create(s *kind.Subject) core.Object {
 		return nil
 	}
 	account.CreateOwned(s)
-	return foresee(s.Planning, nil, core.Change{Object: s.Ref})
+	return foresee(s.Planning, nil, plan.Change{Object: s.Ref})
 }
 
 // update removes roles last: a rule between roles can name only those that there are.
 func update(s *kind.Subject) {
 	account.UpdateOwnedBy(s, func() {
-		var going []core.Edit
+		var going []plan.Edit
 		for _, wish := range s.RecordWishes(model.SectionRoles, sectionRole) {
 			if wish.Record != nil {
 				wish.Record[model.KeyPolicy] = cmp.Or(wish.Record[model.KeyPolicy], string(model.Indifferent))
@@ -174,7 +176,7 @@ func update(s *kind.Subject) {
 		}
 		account.WriteOwn(s)
 		for _, edit := range going {
-			s.Store(core.OpRemoveMember, edit)
+			s.Store(plan.OpRemoveMember, edit)
 		}
 	})
 }
@@ -187,14 +189,14 @@ func check(s *kind.Subject) {
 		switch {
 		case field.Section == model.SectionRoles && len(role.VMs) > 0:
 			s.Block(s.Origin, msgHasMembers.With("the role "+role.Name, model.SomeIDs(role.VMs)))
-		case field.Section != model.SectionRoles && step.Op == core.OpUpdate && len(now.VMs()) > 0:
+		case field.Section != model.SectionRoles && step.Op == plan.OpUpdate && len(now.VMs()) > 0:
 			s.Block(s.Origin, msgHasMembers.With("the group's rules and tags", model.SomeIDs(now.VMs())))
 		}
 	}
 	if len(s.Steps) == 0 {
 		return
 	}
-	after := now.After(core.Change{Steps: s.Steps})
+	after := now.After(plan.Change{Steps: s.Steps})
 	for _, rule := range after.Between.Records() {
 		for name := range strings.SplitSeq(rule[model.KeyRoles], ",") {
 			switch role, has := after.Role(name); {

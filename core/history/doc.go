@@ -1,0 +1,2 @@
+// Package history holds what was done and seen: runs, reviews and observations, as plain data.
+package history
