@@ -23,12 +23,15 @@ const (
 	SectionVideo    Section = "video"
 	SectionInput    Section = "input"
 	SectionRaw      Section = "raw"
+	// SectionOther holds all that has no section or attribute of its own; see SectionKey.
+	SectionOther Section = "template_section"
 )
 
 // TextSections lists the sections above.
 var TextSections = []Section{
 	SectionTags, SectionContext,
 	SectionOS, SectionFeatures, SectionCPUModel, SectionGraphics, SectionVideo, SectionInput, SectionRaw,
+	SectionOther,
 }
 
 // ServerName is the section's name in a template.

@@ -41,7 +41,8 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 	if !field.HoldsText() {
 		return false
 	}
-	if m.site.Encrypts(m.ref.Kind, field) || m.site.SecretKeys.Holds(string(field.Key), text) {
+	name, canBeSecret := secretName(field, text)
+	if m.site.Encrypts(m.ref.Kind, field) || canBeSecret && m.site.SecretKeys.Holds(name, text) {
 		return true
 	}
 	object, hasOwn := m.object.(HasSecretKeys)

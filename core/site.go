@@ -141,6 +141,9 @@ func (s *Site) ReachableZones() []Zone {
 func (s *Site) Encrypts(kind Kind, f Field) bool {
 	// Every text of every object comes here, so the path is put together only where its end fits.
 	key := f.Key.ServerName()
+	if f.Section == SectionOther {
+		return slices.Contains(s.Encrypted[kind], templatePath(f))
+	}
 	return slices.ContainsFunc(s.Encrypted[kind], func(path string) bool {
 		return strings.HasSuffix(path, key) && path == templatePath(f)
 	})
@@ -148,10 +151,18 @@ func (s *Site) Encrypts(kind Kind, f Field) bool {
 
 // Restricts reports whether that field of such objects is closed to the caller.
 func (s *Site) Restricts(kind Kind, f Field) bool {
-	return !s.Caller.IsAdmin() && slices.Contains(s.Restricted[kind], templatePath(f))
+	path := templatePath(f)
+	section, _, _ := strings.Cut(path, "/")
+	isClosed := slices.Contains(s.Restricted[kind], path) ||
+		f.Section == SectionOther && slices.Contains(s.Restricted[kind], section)
+	return isClosed && !s.Caller.IsAdmin()
 }
 
 func templatePath(f Field) string {
+	if f.Section == SectionOther {
+		key, _ := ParseSectionKey(f.Key)
+		return strings.TrimSuffix(key.Name+"/"+key.Key, "/")
+	}
 	if f.Section == SectionTags || f.Section == "" {
 		return f.Key.ServerName()
 	}

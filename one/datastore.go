@@ -48,16 +48,10 @@ func writeDatastore(ctx context.Context, z zone, target core.Ref, step plan.Step
 func datastoreTemplate(edits []plan.Edit) string {
 	var t template
 	for _, edit := range edits {
-		text := edit.After.Reveal()
-		switch key := model.DatastoreKeys[edit.Field.Key]; {
-		case edit.Field.Is(model.KeyType):
-			t.value("TYPE", strings.ToUpper(text)+"_DS")
-		case key == "":
-			t.merge([]plan.Edit{edit})
-		case text == "":
-			t.remove(key)
-		default:
-			t.value(key, strings.ReplaceAll(text, ",", " "))
+		if edit.Field.Is(model.KeyType) {
+			t.value("TYPE", strings.ToUpper(edit.After.Reveal())+"_DS")
+		} else {
+			t.merge(model.KindDatastore, []plan.Edit{edit})
 		}
 	}
 	return t.String()

@@ -178,7 +178,7 @@ func (n *node) ownership() model.Ownership {
 
 func (n *node) attrs() value.Attrs { return n.settings().Tags }
 
-// settings flattens a template. A repeated key gives its values on lines of their own, and a nested
+// settings reads a template. Among its tags, a repeated key gives its values on lines of their own, and a nested
 // section only the names of its keys.
 func (n *node) settings() model.Settings {
 	count := 0
@@ -211,5 +211,23 @@ func (n *node) settings() model.Settings {
 		}
 		settings.Shapes[core.Key(name)] = shape
 	}
+	if settings.Shapes != nil {
+		settings.Sections = n.sections(settings.Shapes)
+	}
 	return settings
+}
+
+// sections reads the children that have one of the names.
+func (n *node) sections(names map[core.Key]value.Shape) model.Sections {
+	sections := model.Sections{}
+	for child := range n.children("") {
+		name := child.key()
+		switch _, isWanted := names[core.Key(name)]; {
+		case isWanted && child.first == nil:
+			sections[name] = append(sections[name], value.Attrs{"": child.text()})
+		case isWanted:
+			sections[name] = append(sections[name], child.attrs())
+		}
+	}
+	return sections
 }

@@ -59,6 +59,10 @@ func (c *Client) Write(ctx context.Context, target core.Ref, step plan.Step) (co
 		return target.ID, err
 	}
 	own := kinds[target.Kind]
+	if step.Op != plan.OpCreate && len(step.Sets) > 0 && step.Sets[0].Field.Section == core.SectionOther {
+		_, err := z.updateSections(ctx, "one."+own.name+".", target, step.Sets)
+		return target.ID, err
+	}
 	result, err := own.write(ctx, z, target, step)
 	if errors.Is(err, errUsual) {
 		result, err = z.writeUsual(ctx, "one."+own.name+".", target, step)
@@ -74,7 +78,7 @@ func (z zone) writeUsual(ctx context.Context, prefix string, target core.Ref, st
 	id := int(target.ID)
 	switch step.Op {
 	case plan.OpUpdate:
-		return z.write(ctx, prefix+"update", id, mergeOf(step.Sets), mergeTemplate)
+		return z.write(ctx, prefix+"update", id, mergeOf(target.Kind, step.Sets), mergeTemplate)
 	case plan.OpDelete:
 		return z.write(ctx, prefix+"delete", id)
 	case plan.OpRename:

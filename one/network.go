@@ -99,7 +99,7 @@ func writeNetwork(ctx context.Context, z zone, target core.Ref, step plan.Step) 
 func networkTemplate(edits []plan.Edit) string {
 	var t template
 	for _, edit := range edits {
-		key := cmp.Or(model.NetworkKeys[edit.Field.Key], edit.Field.Key.ServerName())
+		key := cmp.Or(model.KindNetwork.ServerKey(edit.Field).Name, edit.Field.Key.ServerName())
 		switch {
 		case edit.Field.Is(model.KeyAutomaticVLAN):
 			t.value(key, yesOrNo(edit.After))
@@ -147,7 +147,7 @@ func writeHold(ctx context.Context, z zone, id int, edit plan.Edit) (core.ID, er
 
 // readNetwork does not decrypt: ciphertext that is echoed stays as it is.
 func readNetwork(ctx context.Context, z zone, id core.ID) (*model.Network, error) {
-	decode := func(n *node) *model.Network { return decodeNetwork(n, n.at("TEMPLATE").settings()) }
+	decode := func(n *node) *model.Network { return decodeNetwork(n, n.settingsOf(model.KindNetwork)) }
 	return object(ctx, z.Client, decode, "one.vn.info", int(id))
 }
 

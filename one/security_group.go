@@ -32,7 +32,7 @@ func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup 
 			rules = append(rules, model.RuleOf(rule.attrs()))
 		}
 	}
-	delete(settings.Tags, "RULE")
+	settings.Forget("RULE")
 	return &model.SecurityGroup{
 		Named:     n.named(),
 		Ownership: n.ownership(),
@@ -52,7 +52,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.
 	switch {
 	case step.Op == plan.OpCreate:
 		t.value("NAME", target.Name)
-		t.merge(tags)
+		t.merge(model.KindSecurityGroup, tags)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
 	case step.Op == plan.OpResendRules:
 		const onlyToUnreached = true
@@ -63,7 +63,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.
 		return removeAllRules(ctx, z, target.ID, tags)
 	}
 	// The rules that are merged take the place of all others.
-	t.merge(tags)
+	t.merge(model.KindSecurityGroup, tags)
 	return z.write(ctx, "one.secgroup.update", int(target.ID), t.String(), mergeTemplate)
 }
 
@@ -82,7 +82,7 @@ func removeAllRules(ctx context.Context, z zone, id core.ID, tags []plan.Edit) (
 				t.value(name, child.text())
 			}
 		}
-		t.merge(tags)
+		t.merge(model.KindSecurityGroup, tags)
 		return t.String()
 	}, "one.secgroup.info", int(id))
 	if err != nil {

@@ -16,14 +16,26 @@ type tagged[T core.Object] struct {
 }
 
 func (k tagged[T]) decodeAs(site *core.Site, n *node, decrypted bool) T {
-	settings := n.at("TEMPLATE").settings()
+	settings := n.settingsOf(k.kind)
 	for _, key := range site.Encrypted[k.kind] {
 		if !decrypted && settings.Tags[key] != "" {
 			settings.Tags[key] = ""
 			settings.Sealed = append(settings.Sealed, core.Key(key))
 		}
 	}
+	if !decrypted {
+		for _, field := range settings.Sections.Seal(site.Encrypted[k.kind]) {
+			settings.Sealed = append(settings.Sealed, field.Key)
+		}
+	}
 	return k.decode(n, settings)
+}
+
+// settingsOf reads the template of an object.
+func (n *node) settingsOf(kind core.Kind) model.Settings {
+	settings := n.at("TEMPLATE").settings()
+	settings.Kind = kind
+	return settings
 }
 
 func (k tagged[T]) read(ctx context.Context, z zone, id core.ID) (T, error) {

@@ -2,6 +2,7 @@ package one
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -29,7 +30,12 @@ func (t *template) value(key, text string) {
 		">")
 }
 
+// section writes a vector, or the single value that stands under the empty key.
 func (t *template) section(name string, attrs value.Attrs) {
+	if text, isSingle := attrs[""]; isSingle {
+		t.value(name, text)
+		return
+	}
 	t.body.WriteString("<" + name + ">")
 	for _, key := range slices.Sorted(maps.Keys(attrs)) {
 		t.value(key, attrs[key])
@@ -82,26 +88,43 @@ func tagsAmong(edits []plan.Edit) []plan.Edit {
 	return slices.DeleteFunc(slices.Clone(edits), func(e plan.Edit) bool { return e.Field.Section != core.SectionTags })
 }
 
-var driverKeys = map[core.Key]string{model.KeyIMDriver: "IM_MAD", model.KeyVMDriver: "VM_MAD"}
-
 // mergeOf gives the template that makes edits of top-level keys.
-func mergeOf(edits []plan.Edit) string {
+func mergeOf(kind core.Kind, edits []plan.Edit) string {
 	var t template
-	t.merge(edits)
+	t.merge(kind, edits)
 	return t.String()
 }
 
-func (t *template) merge(edits []plan.Edit) {
+func (t *template) merge(kind core.Kind, edits []plan.Edit) {
 	for _, edit := range edits {
-		key := edit.Field.Key
-		switch reservation := model.ReservationKeys[key]; {
-		case reservation != "":
-			// An empty reservation is inherited, and is how the server itself leaves one unset.
-			t.value(reservation, edit.After.Reveal())
-		case edit.After.IsAbsent():
-			t.remove(key.ServerName())
-		default:
-			t.value(cmp.Or(driverKeys[key], key.ServerName()), edit.After.Reveal())
+		key := kind.ServerKey(edit.Field)
+		name := cmp.Or(key.Name, edit.Field.Key.ServerName())
+		if edit.After.IsAbsent() && !key.StaysEmpty {
+			t.remove(name)
+		} else {
+			t.value(name, key.Text(edit.After))
 		}
 	}
+}
+
+// updateSections sends each section that the edits touch whole, because a merge replaces all of a name. What the
+// model lacks of them stays as it is, and so does ciphertext.
+func (z zone) updateSections(ctx context.Context, prefix string, target core.Ref, edits []plan.Edit) (core.ID, error) {
+	element := "TEMPLATE"
+	if target.Kind == model.KindVM {
+		element = "USER_TEMPLATE"
+	}
+	decode := func(n *node) model.Settings { return n.at(element).settings() }
+	stored, err := object(ctx, z.Client, decode, prefix+"info", int(target.ID))
+	if err != nil {
+		return core.NoID, err
+	}
+	sections := model.Sections{}
+	maps.Copy(sections, stored.Sections)
+	var touched []string
+	for _, edit := range edits {
+		touched = append(touched, sections.Edit(edit))
+	}
+	result, err := z.write(ctx, prefix+"update", int(target.ID), attributesOf(nil, sections, touched), mergeTemplate)
+	return result, withoutSecretsOf(z.site, &model.Resource{Settings: stored}, err)
 }

@@ -23,7 +23,14 @@ func init() {
 }
 
 func decodeUser(n *node, settings model.Settings) *model.User {
-	delete(settings.Tags, "TOKEN_PASSWORD")
+	// What signs a user in is never read: the key of their tokens, and the second factors that Sunstone keeps.
+	settings.Forget("TOKEN_PASSWORD")
+	for _, sections := range settings.Sections {
+		for _, attrs := range sections {
+			delete(attrs, "TWO_FACTOR_AUTH_SECRET")
+			delete(attrs, "WEBAUTHN_CREDENTIALS")
+		}
+	}
 	return &model.User{
 		Named:        n.named(),
 		Settings:     settings,

@@ -36,7 +36,7 @@ func init() {
 func (z zone) decodeVDC(n *node) *model.VDC {
 	vdc := &model.VDC{
 		Named:    n.named(),
-		Settings: n.at("TEMPLATE").settings(),
+		Settings: n.settingsOf(model.KindVDC),
 		Zone:     z.site.Zone,
 		Members:  map[core.Section][]core.ID{model.SectionGroups: n.ids("GROUPS")},
 		HasAll:   map[core.Section]bool{},
@@ -66,7 +66,7 @@ func writeVDC(ctx context.Context, z zone, target core.Ref, step plan.Step) (cor
 	switch section := first.Field.Section; {
 	case step.Op == plan.OpCreate:
 		const noCluster = -1
-		return z.write(ctx, "one.vdc.allocate", mergeOf(step.Sets), noCluster)
+		return z.write(ctx, "one.vdc.allocate", mergeOf(target.Kind, step.Sets), noCluster)
 	case step.Op == plan.OpGrantAll:
 		section, _ = model.SetOfAll(first.Field)
 		return z.write(ctx, method+grantedNames[section], id, int(z.site.Zone), int(everyObject))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -87,15 +88,16 @@ func decodeVM(n *node) *model.VM {
 	tags := n.at("USER_TEMPLATE")
 	settings := tags.settings()
 	vm := &model.VM{
-		Named:     n.named(),
-		Ownership: n.ownership(),
-		Lock:      n.lock(),
-		Error:     decodeComplaint(tags.text("ERROR")),
-		Refusal:   decodeRefusal(tags.text("SCHED_MESSAGE")),
-		HotCPU:    tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
-		HotMemory: tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
-		Tags:      settings.Tags,
-		TagShapes: settings.Shapes,
+		Named:       n.named(),
+		Ownership:   n.ownership(),
+		Lock:        n.lock(),
+		Error:       decodeComplaint(tags.text("ERROR")),
+		Refusal:     decodeRefusal(tags.text("SCHED_MESSAGE")),
+		HotCPU:      tags.yes("HOT_RESIZE", "CPU_HOT_ADD_ENABLED"),
+		HotMemory:   tags.yes("HOT_RESIZE", "MEMORY_HOT_ADD_ENABLED"),
+		Tags:        settings.Tags,
+		TagShapes:   settings.Shapes,
+		TagSections: settings.Sections,
 	}
 	if inputs := tags.at("USER_INPUTS"); inputs != nil {
 		vm.Inputs = model.ParseInputs(inputs.attrs())
@@ -156,7 +158,10 @@ func decodeRefusal(message string) core.Refusal {
 }
 
 // sealVM blanks the ciphertext in a VM that was read without decryption.
-func sealVM(site *core.Site, vm *model.VM) { vm.Sealed = seal(site, vm.Section) }
+func sealVM(site *core.Site, vm *model.VM) {
+	paths := site.Encrypted[model.KindVM]
+	vm.Sealed = slices.Concat(seal(site, vm.Section), vm.Vectors.Seal(paths), vm.TagSections.Seal(paths))
+}
 
 // seal blanks the ciphertext in the sections of a VM or a template, and gives the fields that had some.
 func seal(site *core.Site, sectionOf func(core.Section) value.Attrs) (sealed []core.Field) {

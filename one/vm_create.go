@@ -86,6 +86,9 @@ func layOver(vm *model.VM, singles value.Attrs, edits []plan.Edit) (touched map[
 			continue
 		case field.Section == "", field.Section == core.SectionTags:
 			name = key
+		case field.Section == core.SectionOther:
+			touched[vm.Vectors.Edit(edit)] = true
+			continue
 		case field.HoldsText():
 			if vm.Vectors[name] == nil {
 				vm.Vectors[name] = []value.Attrs{{}}

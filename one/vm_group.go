@@ -39,7 +39,7 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 	}
 	var rules []value.Record
 	for key, affinity := range affinities {
-		delete(group.Tags, key)
+		group.Forget(key)
 		for _, text := range n.at("TEMPLATE").texts(key) {
 			roles := strings.Split(text, ",")
 			for i, role := range roles {
@@ -58,14 +58,14 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 func writeVMGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
 	switch {
 	case step.Op == plan.OpCreate:
-		return z.write(ctx, "one.vmgroup.allocate", mergeOf(step.Sets))
+		return z.write(ctx, "one.vmgroup.allocate", mergeOf(target.Kind, step.Sets))
 	case step.Sets[0].Field.Section == model.SectionRoles:
 		return writeRole(ctx, z, target.ID, step.Sets[0])
 	case step.Edit(model.KeyBetween).Field.Key == "":
 		return core.NoID, errUsual
 	}
 	var t template
-	t.merge(tagsAmong(step.Sets))
+	t.merge(target.Kind, tagsAmong(step.Sets))
 	for key, affinity := range core.Sorted(affinities) {
 		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.Records(), func(rule value.Record) bool {
 			return rule[model.KeyPolicy] != string(affinity)

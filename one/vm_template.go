@@ -3,11 +3,11 @@ package one
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	"oneplan/core"
 	"oneplan/core/model"
 	"oneplan/core/plan"
-	"oneplan/core/value"
 )
 
 func init() {
@@ -27,20 +27,19 @@ func init() {
 }
 
 func decodeTemplate(n *node) *model.Template {
-	t := &model.Template{Resource: n.resource(n.at("TEMPLATE").settings()), Vectors: map[string][]value.Attrs{}}
-	for child := range n.at("TEMPLATE").children("") {
-		if name := string(child.name); child.first != nil {
-			t.Vectors[name] = append(t.Vectors[name], child.attrs())
-			delete(t.Tags, name)
-		}
+	t := &model.Template{Resource: n.resource(n.settingsOf(model.KindTemplate)), Vectors: model.Sections{}}
+	maps.Copy(t.Vectors, t.Sections)
+	for name := range t.Vectors {
+		t.Forget(name)
 	}
+	t.Shapes = nil
 	return t
 }
 
 // decodeSealedTemplate is for a reply that is not decrypted.
 func (z zone) decodeSealedTemplate(n *node) *model.Template {
 	t := decodeTemplate(n)
-	t.SealedFields = seal(z.site, t.Section)
+	t.SealedFields = append(seal(z.site, t.Section), t.Vectors.Seal(z.site.Encrypted[model.KindVM])...)
 	return t
 }
 

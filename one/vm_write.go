@@ -53,7 +53,7 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step pla
 		return c.write(ctx, "one.vm.cancelexec", id)
 	case plan.OpResize:
 		const checkHostCapacity = true
-		return c.write(ctx, "one.vm.resize", id, mergeOf(step.Sets), checkHostCapacity)
+		return c.write(ctx, "one.vm.resize", id, mergeOf(model.KindVM, step.Sets), checkHostCapacity)
 	case plan.OpMigrate:
 		const checkHostCapacity = true
 		const sameDatastore = -1
@@ -69,7 +69,7 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step pla
 		const startsNewChain = false
 		return c.write(ctx, "one.vm.backup", id, int(step.Sets[0].Names.ID), startsNewChain)
 	case plan.OpUpdateTags, plan.OpClearReady:
-		return c.write(ctx, "one.vm.update", id, mergeOf(step.Sets), mergeTemplate)
+		return c.write(ctx, "one.vm.update", id, mergeOf(model.KindVM, step.Sets), mergeTemplate)
 	case plan.OpUpdateContext, plan.OpUpdateHardware, plan.OpSetBootOrder:
 		return zone{c, site}.updateConfiguration(ctx, id, step.Sets)
 	}

@@ -66,7 +66,7 @@ func (f *Form) Reshape(draft *spec.Draft) {
 	}
 	rest := f.attributeEntries(suitsCreation)
 	for _, line := range f.def.Fields {
-		if texts, isMap := line.Type.(kind.Texts); isMap && texts.Keys == nil {
+		if texts, isMap := line.Type.(kind.Texts); isMap && texts.IsKeyValueList() {
 			entry := f.attributeEntry(line.Name)
 			entry.Section = Title(line.Name)
 			rest = append(rest, entry)

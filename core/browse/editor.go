@@ -40,7 +40,7 @@ func editorsOf(def *kind.Def) (editors []Editor) {
 		}
 	}
 	for _, field := range def.Fields {
-		if texts, isMap := field.Type.(kind.Texts); isMap && texts.Keys == nil {
+		if texts, isMap := field.Type.(kind.Texts); isMap && texts.IsKeyValueList() {
 			form := kind.EditForm{Name: field.Name, Key: field.Name[:1], Stages: "keys of the " + field.Name}
 			editors = append(editors, Editor{EditForm: form, Section: core.Section(field.Name)})
 		}

@@ -152,7 +152,7 @@ func factOf(given kind.Fact) Fact {
 }
 
 func textsOf(r *Row, section core.Section) kind.FactGroup {
-	group := kind.FactGroup{Heading: Title(string(section))}
+	group := kind.FactGroup{Heading: Title(strings.ReplaceAll(string(section), "_", " "))}
 	masker := r.Masker()
 	var empty []string
 	for _, field := range r.Object.FieldsIn(section) {

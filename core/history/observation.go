@@ -42,8 +42,10 @@ type Observation struct {
 
 // ObjectState is what an observation keeps of one object. It has no secret, and no figure that changes by itself.
 type ObjectState struct {
-	Name  string `json:"name,omitempty"`
-	Owner string `json:"owner,omitempty"`
+	// HasAllKeys is false for a state of release 0.2, which saw only the keys that had an attribute.
+	HasAllKeys bool   `json:"all,omitempty"`
+	Name       string `json:"name,omitempty"`
+	Owner      string `json:"owner,omitempty"`
 	// Busy is the server's word for the work that it is doing on the object, if there is any.
 	Busy string `json:"busy,omitempty"`
 	// Unread are the sections that the observer could not see.

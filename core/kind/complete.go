@@ -29,7 +29,7 @@ var (
 // freeMaps gives the lines of the table that take any key.
 func (d *Def) freeMaps() (lines []*Field) {
 	for i, line := range d.Fields {
-		if texts, isMap := line.Type.(Texts); isMap && texts.Keys == nil {
+		if _, isMap := line.Type.(Texts); isMap {
 			lines = append(lines, &d.Fields[i])
 		}
 	}
@@ -60,12 +60,6 @@ func (s *Subject) RemoveUnlisted() {
 	if complete.Value.IsAbsent() {
 		return
 	}
-	kept := strings.Split(strings.ToUpper(s.Want.Value(CompleteExcept.Address()).Value.Reveal()), ",")
-	for _, line := range s.Def.Fields {
-		if items, isSet := line.Type.(Items); isSet && s.Want.HasAny(core.Section(line.Name)) {
-			kept = append(kept, strings.ToUpper(items.Whole.String()))
-		}
-	}
 	maps := s.Def.freeMaps()
 	s.checkExceptions(maps)
 	for name := range strings.SplitSeq(complete.Value.Reveal(), ",") {
@@ -77,12 +71,23 @@ func (s *Subject) RemoveUnlisted() {
 			continue
 		}
 		for _, field := range s.Object.FieldsIn(core.Section(name)) {
-			isKept := slices.Contains(kept, strings.ToUpper(field.String()))
-			if maps[at].Type.(Texts).isFree(field.Key) && !isKept && !s.Want.Value(field).Given {
+			if maps[at].Type.(Texts).isFree(field.Key) && !s.isKept(field) && !s.Want.Value(field).Given {
 				s.Want.Put(Wish{plan.Setting{Field: field}, complete.Origin})
 			}
 		}
 	}
+}
+
+// isKept reports whether a key stays although it is not listed: it is an exception, or a set stands for it.
+func (s *Subject) isKept(field core.Field) bool {
+	for _, line := range s.Def.Fields {
+		items, isSet := line.Type.(Items)
+		if isSet && items.Whole.Address() == field.Address() && s.Want.HasAny(core.Section(line.Name)) {
+			return true
+		}
+	}
+	except := s.Want.Value(CompleteExcept.Address()).Value.Reveal()
+	return except != "" && slices.Contains(strings.Split(strings.ToUpper(except), ","), strings.ToUpper(field.String()))
 }
 
 // checkExceptions blocks one that would protect nothing.
@@ -108,7 +113,7 @@ func (l Listed) Exact(block plan.Block) plan.Block {
 			isGiven := slices.ContainsFunc(block.Settings, func(s plan.Setting) bool {
 				return s.Field.Section == field.Section && s.Field.Key == field.Key
 			})
-			if !isGiven && line.Type.(Texts).isFree(field.Key) {
+			if !isGiven && line.Type.(Texts).isFree(field.Key) && !l.Object.Value(field).IsAbsent() {
 				except = append(except, field.String())
 			}
 		}

@@ -4,6 +4,7 @@
 package kind
 
 import (
+	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -169,3 +170,39 @@ func (c Catalog) Names() (kinds []core.Kind) {
 	}
 	return kinds
 }
+
+// NewCatalog completes the tables with the lines that follow from their others, and declares their server keys.
+func NewCatalog(defs ...*Def) Catalog {
+	for _, def := range defs {
+		line := def.Field(core.Field{Section: core.SectionTags})
+		if line == nil {
+			continue
+		}
+		tags := line.Type.(Texts)
+		tags.Reserved = def.declareServerKeys(tags.Reserved)
+		line.Type = tags
+		if def.Field(core.Field{Section: core.SectionOther}) == nil {
+			def.Fields = append(def.Fields, OtherSections(Texts{Reserved: tags.Reserved}, plan.OpUpdate))
+		}
+		def.Fields = append(def.Fields, Complete, CompleteExcept)
+	}
+	return defs
+}
+
+// declareServerKeys gives the reserved tags with the keys of the table's attributes.
+func (d *Def) declareServerKeys(reserved map[core.Key]core.Message) map[core.Key]core.Message {
+	all := map[core.Key]core.Message{}
+	for _, line := range d.Fields {
+		if line.Key.Name != "" {
+			core.DefineServerKey(d.Kind, core.Key(line.Name), line.Key)
+			all[core.Key(line.Key.Name)] = UseAttribute(line.SpecName())
+		}
+	}
+	maps.Copy(all, reserved)
+	return all
+}
+
+// UseAttribute gives the remedy for a key that has an attribute of its own.
+func UseAttribute(name string) core.Message { return msgUseAttribute.With(name) }
+
+var msgUseAttribute = core.DefineMessage("kind.use-attribute", "Use %s.")

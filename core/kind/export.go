@@ -35,6 +35,9 @@ func (d *Def) Export(listed Listed) (block plan.Block, leftOut []plan.Setting) {
 		}
 	}
 	block.Settings = append(block.Settings, parts...)
+	if line := d.Field(core.Field{Section: core.SectionOther}); line != nil {
+		line.Type.(Texts).wholeSections(&block, leftOut)
+	}
 	if d.PartsLeftOut != nil {
 		leftOut = append(leftOut, d.PartsLeftOut(listed)...)
 	}
@@ -85,12 +88,15 @@ func (l Listed) Naming(field core.Field, of core.Kind, id core.ID) plan.Setting 
 }
 
 func (t Texts) isFree(key core.Key) bool {
-	_, isReserved := t.Reserved[key]
+	_, isReserved := t.reservedFor(key)
 	return t.Accepts(key) && !isReserved && (t.Generated == nil || !t.Generated(key))
 }
 
 // isWritable reports whether a spec that has the value as people type it can be read.
 func (d *Def) isWritable(setting plan.Setting) bool {
+	if setting.Field.Section == core.SectionOther {
+		return core.Unstorable(setting.Value.Reveal()).IsZero()
+	}
 	if list, isList := d.Field(setting.Field).Type.(Records); isList {
 		return list.Accepts(setting.Value)
 	}

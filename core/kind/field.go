@@ -17,6 +17,9 @@ type Field struct {
 	// Alias is its name in a spec, where that is another.
 	Alias string
 	Type  Type
+	// Key is for a Scalar that the server keeps in the object's template. Reading, writing and comparing follow from
+	// it, and tags refuse that key.
+	Key core.ServerKey
 	// Doc says what it means, for the reference.
 	Doc string
 
@@ -265,5 +268,16 @@ func Tags(reserved map[core.Key]core.Message) Field {
 		Type:  Texts{Reserved: reserved},
 		Write: Ops(plan.OpUpdate),
 		Doc:   "Keys of its template. A key that is left out stays, and null removes one.",
+	}
+}
+
+// Setting gives the line for a plain attribute, which the server keeps under a key of the object's template.
+func Setting(name core.Key, key string, t Scalar, doc string) Field {
+	return Field{
+		Name:  string(name),
+		Key:   core.ServerKey{Name: key, IsList: t.IsList},
+		Type:  t,
+		Write: Ops(plan.OpCreate, plan.OpUpdate),
+		Doc:   doc,
 	}
 }

@@ -18,6 +18,8 @@ type Watch struct {
 	Reads []core.Kind
 	// Complete adds what is no plain field of the object, such as its parts.
 	Complete func(Listed, *history.ObjectState)
+	// AsFirstSeen gives a fact as release 0.2 would have observed it, or the zero Fact if that did not see it.
+	AsFirstSeen func(history.Fact) history.Fact
 	// IsImplied reports whether an edit only follows from the others, and so is not worth a line.
 	IsImplied func(edit plan.Edit, all []plan.Edit) bool
 	// ComesWith reports whether the server may make an edit by itself upon a step. The step is one for the object, or
@@ -64,6 +66,7 @@ func (l Listed) Observe() *history.ObjectState {
 		return nil
 	}
 	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object), Facts: make([]history.Fact, 0, len(own))}
+	state.HasAllKeys = true
 	if status := l.Object.Status(); status.Phase == core.Busy || status.Phase == core.Queued {
 		state.Busy = status.State
 	}
@@ -169,6 +172,10 @@ func (d *Def) Compare(object core.Ref, before, after *history.ObjectState, secre
 	case before != nil && before.Name != after.Name && !d.HasNoName && d.BelongsTo == "":
 		c.Edits = []plan.Edit{WordEdit(core.KeyName, before.Name, after.Name)}
 	}
+	if before != nil && after != nil && before.HasAllKeys != after.HasAllKeys {
+		before = d.asFirstSeen(before)
+		after = d.asFirstSeen(after)
+	}
 	c.compareFacts(cmp.Or(before, &history.ObjectState{}), cmp.Or(after, &history.ObjectState{}))
 	for i, edit := range c.Edits {
 		c.Edits[i].After = secrets.Mask(object, edit.Field, edit.After)
@@ -181,6 +188,23 @@ func (d *Def) Compare(object core.Ref, before, after *history.ObjectState, secre
 		c.Edits = slices.DeleteFunc(c.Edits, func(edit plan.Edit) bool { return d.Watch.IsImplied(edit, all) })
 	}
 	return c, len(c.Edits) > 0 || c.Outcome != history.Changed
+}
+
+// asFirstSeen leaves those facts of a state that every release has observed alike.
+func (d *Def) asFirstSeen(state *history.ObjectState) *history.ObjectState {
+	common := &history.ObjectState{Unread: state.Unread}
+	for _, fact := range state.All() {
+		texts, _ := d.Field(fact.Field).Type.(Texts)
+		isUnusualKey := texts.Keys != nil && !slices.Contains(texts.Keys, fact.Key)
+		if texts.HasPaths || isUnusualKey || fact.Value.IsOpaque() {
+			continue
+		}
+		if d.Watch.AsFirstSeen != nil {
+			fact = d.Watch.AsFirstSeen(fact)
+		}
+		common.Add(fact)
+	}
+	return common
 }
 
 func (c *Comparison) compareFacts(before, after *history.ObjectState) {

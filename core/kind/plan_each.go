@@ -181,6 +181,11 @@ func (s *Subject) WriteAll(except ...string) {
 		}
 		if _, isSet := field.Type.(Members); isSet {
 			s.WriteMembers(core.Section(field.Name))
+		} else if field.Name == string(core.SectionOther) {
+			// The call that writes sections takes nothing else.
+			s.Store(op, edits...)
+			edits = nil
+			s.WriteSections()
 		} else {
 			edits = append(edits, s.Diff(field.Name)...)
 		}
@@ -192,7 +197,9 @@ func (s *Subject) WriteAll(except ...string) {
 func (s *Subject) Diff(names ...string) (edits []plan.Edit) {
 	for _, name := range names {
 		field := s.Def.Line(name)
-		if _, isMap := field.Type.(Texts); isMap {
+		if name == string(core.SectionOther) {
+			edits = append(edits, s.SectionEdits()...)
+		} else if _, isMap := field.Type.(Texts); isMap {
 			edits = append(edits, s.TextEdits(core.Section(name), s.Want.Texts(core.Section(name)))...)
 		} else if edit, differs := s.valueEdit(field); differs {
 			edits = append(edits, edit)
@@ -218,4 +225,15 @@ func (s *Subject) valueEdit(field *Field) (plan.Edit, bool) {
 		return RefEdit(wish.Field.Key, stored.Reveal(), ref), ok && !isSame
 	}
 	return plan.Edit{Field: wish.Field, Before: stored, After: wish.Value}, true
+}
+
+// CreationEdits gives the wanted values of the plain attributes and the maps that a creation can set.
+func (s *Subject) CreationEdits() (edits []plan.Edit) {
+	for _, line := range s.Def.Fields {
+		_, isMap := line.Type.(Texts)
+		if slices.Contains(line.Write, plan.OpCreate) && (isMap || line.Key.Name != "") {
+			edits = append(edits, s.Diff(line.Name)...)
+		}
+	}
+	return edits
 }

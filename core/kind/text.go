@@ -10,7 +10,7 @@ import (
 
 // TextEdits compares the keys of a section of the type Texts.
 func (s *Subject) TextEdits(section core.Section, wishes core.AttrWishes) (edits []plan.Edit) {
-	reserved := s.Def.Field(core.Field{Section: section}).Type.(Texts).Reserved
+	texts := s.Def.Field(core.Field{Section: section}).Type.(Texts)
 	s.Learn(section, wishes)
 	for key, wish := range core.Sorted(wishes) {
 		field := core.Field{Section: section, Key: key}
@@ -18,7 +18,7 @@ func (s *Subject) TextEdits(section core.Section, wishes core.AttrWishes) (edits
 		if !differs {
 			continue
 		}
-		if remedy, isReserved := reserved[key]; isReserved {
+		if remedy, isReserved := texts.reservedFor(key); isReserved {
 			s.Block(wish.Origin, msgReservedTag.With(field).Fix(remedy))
 		} else if s.Accept(edit, wish.Origin) {
 			edits = append(edits, edit)

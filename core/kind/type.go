@@ -43,8 +43,11 @@ type Scalar struct {
 
 // Texts is a map of texts, which may be secrets: tags = { TEAM = "blue" }.
 type Texts struct {
-	// Keys, if there are any, are all that it can have. They are in lower case; free keys are in upper case.
+	// Keys, if there are any, are the usual ones. All keys of such a map are in lower case; others are in upper case.
 	Keys []core.Key
+	// HasPaths says that each key is that of a core.SectionKey. Blocks then lists the sections that a spec has blocks for.
+	HasPaths bool
+	Blocks   []SectionBlock
 	// Reserved gives the remedy for each key that is not a user's to set.
 	Reserved map[core.Key]core.Message
 	// Generated reports whether the server or the guest writes a key, so that an export leaves it out.
@@ -62,7 +65,7 @@ type Members struct {
 	HasRoles bool
 }
 
-// Entries is a set that only plans have. Each entry is a field's key, and its value is core.Member.
+// Entries is a set that only plans have. Each entry is a field's key, and its value is value.Member.
 type Entries struct {
 	// Accepts reports whether a key is one that the server can be given.
 	Accepts func(core.Key) bool
@@ -155,10 +158,13 @@ func (s Scalar) Takes() string { return s.Doc }
 
 // Takes implements Type.
 func (t Texts) Takes() string {
-	if t.Keys == nil {
+	switch {
+	case t.HasPaths:
+		return "blocks, each with a `name`, and a map of `elements` or a `value`"
+	case t.Keys == nil:
 		return "a map of texts"
 	}
-	return "a map with any of " + core.List(t.Keys, "and")
+	return "a map of texts, such as " + core.List(t.Keys, "and")
 }
 
 // Takes implements Type.
@@ -243,10 +249,33 @@ func (s Scalar) Accepts(val value.Value) bool {
 
 // Accepts reports whether the map can have that key.
 func (t Texts) Accepts(key core.Key) bool {
-	if t.Keys == nil {
-		return key.IsStorable()
+	if t.HasPaths {
+		_, isPath := core.ParseSectionKey(key)
+		return isPath
 	}
-	return slices.Contains(t.Keys, key)
+	return key == t.Fold(string(key)) && core.Key(key.ServerName()).IsStorable()
+}
+
+// IsKeyValueList reports whether the map has keys of the user's own choice, as tags do.
+func (t Texts) IsKeyValueList() bool { return t.Keys == nil && !t.HasPaths }
+
+// Misspells gives a question about the usual key that a typed one is close to, or "". A key in upper case is taken as
+// it is.
+func (t Texts) Misspells(typed string) string {
+	if slices.Contains(t.Keys, t.Fold(typed)) || typed == strings.ToUpper(typed) {
+		return ""
+	}
+	return Suggest(t.Fold(typed), t.Keys, "")
+}
+
+// reservedFor gives the remedy for a key that is not a user's to set.
+func (t Texts) reservedFor(key core.Key) (core.Message, bool) {
+	if t.HasPaths {
+		name, _, _ := strings.Cut(string(key), ".")
+		key = core.Key(name)
+	}
+	remedy, isReserved := t.Reserved[key]
+	return remedy, isReserved
 }
 
 // NotLiteral is core.NotLiteral for one of the map's fields.

@@ -42,6 +42,9 @@ func (d *Def) ValidateStep(step plan.Step) error {
 
 // entryOf is the same for the fields of one member or one part, and for all fields that are of neither.
 func (d *Def) entryOf(field core.Field) core.Address {
+	if field.Section == core.SectionOther {
+		return core.Address{Section: field.Section}
+	}
 	if field.Section == "" || field.HoldsText() {
 		return core.Address{}
 	}
@@ -66,7 +69,8 @@ func (d *Def) allows(op plan.Op, edit plan.Edit) bool {
 	case Texts:
 		isWhole := t.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
 			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
-		return t.Accepts(edit.Field.Key) && isWhole && edit.After.Shape() == value.ShapeText
+		_, isReserved := t.reservedFor(edit.Field.Key)
+		return t.Accepts(edit.Field.Key) && !(t.HasPaths && isReserved) && isWhole && edit.After.Shape() == value.ShapeText
 	case Members:
 		return edit.After == value.Membership(op != plan.OpRemoveMember)
 	case Entries:

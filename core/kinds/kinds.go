@@ -17,7 +17,7 @@ import (
 )
 
 // All are in the order in which they are planned: each may refer to those before it.
-var All = kind.Catalog{
+var All = kind.NewCatalog(
 	host.Cluster,
 	host.Host,
 	account.Group,
@@ -36,15 +36,7 @@ var All = kind.Catalog{
 	quota.Users,
 	vm.VM,
 	host.Drain,
-}
-
-func init() {
-	for _, def := range All {
-		if def.Field(core.Field{Section: core.SectionTags}) != nil {
-			def.Fields = append(def.Fields, kind.Complete, kind.CompleteExcept)
-		}
-	}
-}
+)
 
 // Of gives the table of a kind, or nil.
 func Of(name core.Kind) *kind.Def { return All.Of(name) }

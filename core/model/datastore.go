@@ -27,15 +27,6 @@ const (
 	KeyTMDriver core.Key = "tm_driver"
 )
 
-// DatastoreKeys gives the key of its template for each field that is kept there.
-var DatastoreKeys = map[core.Key]string{
-	KeyDSDriver:              "DS_MAD",
-	KeyTMDriver:              "TM_MAD",
-	"bridge_list":            "BRIDGE_LIST",
-	"safe_directories":       "SAFE_DIRS",
-	"restricted_directories": "RESTRICTED_DIRS",
-}
-
 // Datastore holds images, or the disks of running VMs.
 type Datastore struct {
 	Resource
@@ -58,10 +49,6 @@ func (d *Datastore) Value(f core.Field) value.Value {
 		return value.Bool(d.Enabled)
 	case f.Section == SectionClusters:
 		return membership(d.Clusters, f.Of[0].StandIn().ID)
-	case f.Is(KeyDSDriver), f.Is(KeyTMDriver):
-		return value.Optional(d.Tags[DatastoreKeys[f.Key]])
-	case f.Section == "" && DatastoreKeys[f.Key] != "":
-		return value.Optional(strings.Join(strings.Fields(d.Tags[DatastoreKeys[f.Key]]), ","))
 	}
 	return d.Resource.Value(f)
 }

@@ -10,7 +10,7 @@ import (
 	"oneplan/core/value"
 )
 
-// The fields of a network, beside KeyType and those of NetworkKeys.
+// The fields of a network, beside KeyType.
 const (
 	KeyBridge         core.Key = "bridge"
 	KeyPhysicalDevice core.Key = "physical_device"
@@ -30,22 +30,6 @@ const (
 	SectionRanges core.Section = "ranges"
 	SectionHeld   core.Section = "held"
 )
-
-// NetworkKeys gives the key of its template for each field that is kept there.
-var NetworkKeys = map[core.Key]string{
-	KeyType:           "VN_MAD",
-	KeyBridge:         "BRIDGE",
-	KeyPhysicalDevice: "PHYDEV",
-	KeyVLAN:           "VLAN_ID",
-	KeyOuterVLAN:      "OUTER_VLAN_ID",
-	KeyMTU:            "MTU",
-	"guest_mtu":       "GUEST_MTU",
-	KeyGateway:        "GATEWAY",
-	KeyDNS:            "DNS",
-	"network_address": "NETWORK_ADDRESS",
-	"network_mask":    "NETWORK_MASK",
-	KeySearchDomain:   "SEARCH_DOMAIN",
-}
 
 // IsSentToNICs reports whether the server gives a new value of a network's key to the NICs that exist.
 func IsSentToNICs(key string) bool {
@@ -135,9 +119,7 @@ func (n *Network) WouldCrashServer(old, after AddressRange) bool {
 func (n *Network) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(KeyDNS):
-		return value.Optional(serversIn(n.Tags[NetworkKeys[KeyDNS]]))
-	case f.Section == "" && NetworkKeys[f.Key] != "":
-		return value.Optional(n.Tags[NetworkKeys[f.Key]])
+		return value.Optional(serversIn(n.Resource.Value(f).Reveal()))
 	case f.Is(KeyAutomaticVLAN):
 		return value.Bool(n.HasAutomaticVLAN)
 	case f.Is(KeyUnreached):
@@ -225,8 +207,6 @@ func (n *Network) After(change plan.Change) *Network {
 func (n *Network) edit(edit plan.Edit) {
 	key := string(edit.Field.Key)
 	switch field := edit.Field; {
-	case field.Section == "" && NetworkKeys[field.Key] != "":
-		n.Tags[NetworkKeys[field.Key]] = edit.After.Reveal()
 	case field.Is(KeyReservedSize):
 		more := core.ParseNumber(edit.After.Reveal()) - core.ParseNumber(edit.Before.Reveal())
 		n.Ranges = append(n.Ranges, AddressRange{ID: core.NoID, Attrs: value.Attrs{"SIZE": value.Number(more)}})

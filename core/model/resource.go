@@ -59,6 +59,9 @@ func (r *Resource) After(change plan.Change) Resource {
 			after.Lock.Level = LockLevel(text)
 		case field.Section == core.SectionTags:
 			after.Tags[string(field.Key)] = text
+		case r.Kind.ServerKey(field).Name != "":
+			key := r.Kind.ServerKey(field)
+			after.Tags[key.Name] = key.Text(edit.After)
 		}
 	}
 	return after

@@ -34,7 +34,7 @@ var SizeKeys = []string{"CPU", "VCPU", "MEMORY", "VCPU_MAX", "MEMORY_MAX"}
 // Template describes VMs. Its Tags are all its single values, and Vectors its sections by their names.
 type Template struct {
 	Resource
-	Vectors map[string][]value.Attrs
+	Vectors Sections
 	// SealedFields are encrypted and were not decrypted. Their texts are left empty.
 	SealedFields []core.Field
 }
@@ -78,6 +78,8 @@ func (t *Template) Value(f core.Field) value.Value {
 			return list[place].Value()
 		}
 		return value.Value{}
+	case f.Section == core.SectionOther:
+		return t.Vectors.Value(f)
 	case f.Section == core.SectionContext:
 		return t.Section(f.Section).Value(key)
 	case slices.Contains(HardwareSections, f.Section):
@@ -93,6 +95,8 @@ func (t *Template) FieldsIn(section core.Section) (fields []core.Field) {
 	switch {
 	case section == core.SectionTags:
 		return t.Settings.FieldsIn(section)
+	case section == core.SectionOther:
+		return t.Vectors.Fields(isDeviceOrMap)
 	case TemplateLists[section] == "":
 		return keyFields(section, t.Section(section))
 	}
@@ -147,6 +151,8 @@ func (t *Template) edit(edit plan.Edit) (touched string) {
 		field.Is(KeyDatastoreRequirements):
 		touched = key
 		delete(t.Vectors, key)
+	case field.Section == core.SectionOther:
+		return t.Vectors.Edit(edit)
 	case field.HoldsText():
 		touched = field.Section.ServerName()
 		attrs = *section(touched, 0)
@@ -213,8 +219,8 @@ func RecordUses(record value.Record, of core.Kind, object core.Named, owner core
 	return cmp.Or(record[key], record[key+"_name"]) == object.Name && (!isOthers || owner.Name == "")
 }
 
-func cloneVectors(vectors map[string][]value.Attrs) map[string][]value.Attrs {
-	copied := map[string][]value.Attrs{}
+func cloneVectors(vectors Sections) Sections {
+	copied := Sections{}
 	for name, all := range vectors {
 		for _, attrs := range all {
 			copied[name] = append(copied[name], maps.Clone(attrs))

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -86,8 +87,10 @@ type VM struct {
 
 	// Template holds the single values of the VM's template, Vectors its sections by their names there.
 	Template value.Attrs
-	Vectors  map[string][]value.Attrs
+	Vectors  Sections
 	Tags     value.Attrs
+	// TagSections holds in full the tags that are more than one text.
+	TagSections Sections
 	// TagShapes holds the shape of each tag that is more than one text.
 	TagShapes map[core.Key]value.Shape
 	// Inputs are what its template asked for.
@@ -218,6 +221,8 @@ func (vm *VM) Value(f core.Field) value.Value {
 		return s.Section == f.Section && strings.EqualFold(string(s.Key), string(f.Key))
 	}):
 		return value.Sealed()
+	case f.Section == core.SectionOther:
+		return cmp.Or(vm.TagSections.Value(f), vm.Vectors.Value(f))
 	case slices.Contains(HardwareSections, f.Section):
 		return value.Optional(vm.Section(f.Section)[f.Key.ServerName()])
 	case f.Section == core.SectionTags:
@@ -228,7 +233,12 @@ func (vm *VM) Value(f core.Field) value.Value {
 
 // FieldsIn implements core.Object.
 func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
-	if section != SectionDisk {
+	switch {
+	case section == core.SectionTags:
+		return tagFields(vm.Tags, vm.TagShapes)
+	case section == core.SectionOther:
+		return append(vm.TagSections.Fields(nil), vm.Vectors.Fields(isShownElsewhere)...)
+	case section != SectionDisk:
 		return keyFields(section, vm.Section(section))
 	}
 	for _, disk := range vm.Devices(SectionDisk) {
@@ -264,4 +274,10 @@ func (vm *VM) Status() core.Status {
 		status.Phase = core.Broken
 	}
 	return status
+}
+
+// isShownElsewhere reports whether a section of a VM's own template has another field, or only records work.
+func isShownElsewhere(name string, place int) bool {
+	return isDeviceOrMap(name, place) || name == plan.SectionExec.ServerName() ||
+		slices.Contains([]string{"SNAPSHOT", "SCHED_ACTION", "RESIZE"}, name)
 }

@@ -43,7 +43,8 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 		field = line.Address()
 	case kind.Texts:
 		field.Key = t.Fold(match[3])
-		isKnown = isKnown && field.Key != "" && (t.Keys == nil || t.Accepts(field.Key))
+		isKnown = isKnown && field.Key != "" && t.Misspells(match[3]) == "" &&
+			(t.IsKeyValueList() || t.Accepts(field.Key))
 	case kind.Part:
 		if t.IsMap && field.Key == "" {
 			field.Key = core.Key(t.Fields[0].Name)
@@ -142,6 +143,8 @@ func unknownAttribute(def *kind.Def, text string) *kind.Fault {
 	})
 	remedy := cmp.Or(def.Hints[name], kind.Suggest(text, all, "onetui set "+string(def.Kind)+" --help lists them."))
 	switch {
+	case name == string(core.SectionOther):
+		remedy = "Give the section and the key, as in " + name + ".NAME.KEY=VALUE. NAME.1.KEY is in the second of that name."
 	case len(within) == 1 && strings.HasSuffix(within[0], "."):
 		remedy = "Give a key, as in " + within[0] + "KEY=VALUE."
 	case slices.Contains(within, text):

@@ -22,12 +22,15 @@ type blockReader struct {
 	isUnclear bool
 	// records holds those of each list, by its name.
 	records map[string][]value.Record
+	// sections counts those of each name that have been read.
+	sections map[string]int
 }
 
 // object reads the block of one object, or of a fleet. It gives nil if it is unclear what that means.
 func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *plan.Block {
 	r := &blockReader{decoder: d, def: def, block: plan.Block{Kind: def.Kind, Origin: d.at(written.TypeRange)}}
 	r.records = map[string][]value.Record{}
+	r.sections = map[string]int{}
 	isFleet := written.Type == def.Fleet
 	faults := d.failures
 	var hasItsLabel bool
@@ -71,6 +74,10 @@ func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
 	for i := range r.def.Fields {
 		field := &r.def.Fields[i]
 		if field.Internal || field.Command || isFleet && field.OwnOnly {
+			continue
+		}
+		if t, _ := field.Type.(kind.Texts); t.HasPaths {
+			r.addSectionSchema(s, t)
 			continue
 		}
 		switch t := field.Type.(type) {
@@ -214,6 +221,7 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 	lines := map[core.Key]int{}
 	for _, entry := range r.givenEntries(a, "KEY = ...") {
 		key := t.Fold(entry.name)
+		question := t.Misspells(entry.name)
 		entry.name = a.name + "." + string(key)
 		if line, isRepeated := lines[key]; isRepeated {
 			r.invalid(entry.origin, kind.Faultf("%s is also given at line %d.", entry.name, line).
@@ -225,10 +233,9 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 			continue
 		}
 		lines[key] = entry.origin.Line
-		if t.Keys != nil && !t.Accepts(key) {
-			r.invalid(entry.origin,
-				kind.Faultf("the server cannot change %s on a %s that exists.", entry.name, r.def.Kind.Noun()).
-					Fix("%s", kind.Suggest(key, t.Keys, "It can change "+core.List(t.Keys, "and")+".")))
+		if question != "" {
+			r.invalid(entry.origin, kind.Faultf("%s is not one of the usual keys.", entry.name).
+				Fix("%s If you mean this very key, write it in upper case.", question))
 			continue
 		}
 		r.add(core.Field{Section: section, Key: key}, value, entry.origin)

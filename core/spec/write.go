@@ -141,6 +141,10 @@ func (w *writer) group(settings []plan.Setting) {
 	case kind.Scalar:
 		w.attributes(settings)
 	case kind.Texts:
+		if t.HasPaths {
+			w.sections(t, settings)
+			return
+		}
 		w.open(string(field.Section), "=")
 		w.attributes(settings)
 		w.close()

@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
-	"oneplan/core/secret"
 )
 
 func (w *writer) attributes(settings []plan.Setting) {
@@ -14,6 +14,8 @@ func (w *writer) attributes(settings []plan.Setting) {
 		name := string(setting.Field.Key)
 		if setting.Field.Section == "" {
 			name = w.def.SpecName(setting.Field)
+		} else if t, _ := w.def.Field(setting.Field).Type.(kind.Texts); t.Misspells(name) != "" {
+			name = setting.Field.Key.ServerName()
 		} else if !setting.Field.Key.IsStorable() && !bareKey.MatchString(name) {
 			name = quoted(name)
 		}
@@ -23,26 +25,26 @@ func (w *writer) attributes(settings []plan.Setting) {
 
 func (w *writer) value(setting plan.Setting) string {
 	field := setting.Field
-	value := setting.Value
+	given := setting.Value
 	scalar, _ := w.def.Scalar(field)
-	switch source := value.Source(); {
-	case value.IsAbsent():
+	switch source := given.Source(); {
+	case given.IsAbsent():
 		return "null"
 	case setting.IsID:
-		return value.Reveal()
+		return given.Reveal()
 	case source.Generated:
 		return "generated()"
 	case !field.HoldsText():
 
-		return writtenScalar(scalar, w.def.Typed(field, value).Reveal())
+		return writtenScalar(scalar, w.def.Typed(field, given).Reveal())
 	case source.Base64:
 		return "base64encode(env(" + quoted(source.Env) + "))"
 	case source.Env != "":
 		return "env(" + quoted(source.Env) + ")"
-	case value.IsSecret(), secret.Keys{}.Holds(string(field.Key), value.Reveal()):
+	case given.IsSecret(), core.NewMasker(&core.Site{}, nil, core.Ref{}, nil).IsSecretKey(field, given.Reveal()):
 		return "env(" + quoted(w.variable(setting)) + ")"
 	}
-	return quoted(value.Reveal())
+	return quoted(given.Reveal())
 }
 
 func writtenScalar(t kind.Scalar, text string) string {

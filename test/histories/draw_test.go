@@ -123,7 +123,10 @@ func (d *drawer) line(name string, line kind.Field) (all []assignment) {
 	case kind.Scalar:
 		all = []assignment{{name, d.scalar(t)}}
 	case kind.Texts:
-		if t.Keys == nil {
+		if t.HasPaths {
+			all = []assignment{{name + ".PART." + pick(d, []string{"KEY_A", "KEY_B"}),
+				pick(d, []string{"one", "two", "null"})}}
+		} else if t.Keys == nil {
 			all = []assignment{{name + "." + pick(d, []string{"KEY_A", "KEY_B"}),
 				pick(d, []string{"one", "two", "null"})}}
 		}

@@ -175,6 +175,7 @@ func updateVDC(s *kind.Subject) {
 	vdc := withNewGroups(s.Planning, s.Object.(*model.VDC))
 	s.SetObject(vdc)
 	s.Store(plan.OpUpdate, s.Diff(string(core.SectionTags))...)
+	s.WriteSections()
 	s.WriteMembers(model.SectionGroups)
 	if only := s.Want.Value(core.Field{Section: model.SectionGroups}); only.Given && vdc.ID == model.DefaultVDC {
 		for _, group := range newGroups(s.Planning) {

@@ -22,8 +22,8 @@ func CreateOwned(s *kind.Subject, edits ...plan.Edit) {
 }
 
 // NewResource gives what an object is that the caller has just created.
-func NewResource(p *kind.Planning) model.Resource {
-	return model.Resource{Named: core.Named{ID: core.NoID}, Ownership: OfCaller(p)}
+func NewResource(p *kind.Planning, of core.Kind) model.Resource {
+	return model.Resource{Named: core.Named{ID: core.NoID}, Ownership: OfCaller(p), Settings: model.Settings{Kind: of}}
 }
 
 // AccessForm gives the form for an object's name and ownership, and for more fields.

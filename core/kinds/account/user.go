@@ -230,6 +230,7 @@ func updateUser(s *kind.Subject) {
 		s.Want.Put(kind.Wish{Setting: plan.Setting{Field: usersKeys, Value: keys.Value}, Origin: keys.Origin})
 	}
 	s.Store(plan.OpUpdate, s.Diff(string(core.SectionTags))...)
+	s.WriteSections()
 	changePassword(s)
 	if !user.Enabled {
 		s.Store(plan.OpSetStatus, switched...)

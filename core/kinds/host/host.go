@@ -39,12 +39,14 @@ var Host = &kind.Def{
 		{Name: string(keyType), Type: kind.Driver, Identifies: true, Doc: "Stands for both drivers."},
 		{
 			Name:  string(model.KeyIMDriver),
+			Key:   core.ServerKey{Name: "IM_MAD"},
 			Type:  kind.Driver,
 			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "The driver that monitors it.",
 		},
 		{
 			Name:  string(model.KeyVMDriver),
+			Key:   core.ServerKey{Name: "VM_MAD"},
 			Type:  kind.Driver,
 			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "The driver that runs its VMs.",
@@ -179,6 +181,7 @@ func updateHost(s *kind.Subject) {
 		string(model.KeyIMDriver), string(model.KeyVMDriver), reservedCPU.Name, reservedMemory.Name,
 		string(core.SectionTags),
 	)...)
+	s.WriteSections()
 	s.Store(plan.OpMove, move...)
 	if opens {
 		s.Store(plan.OpSetStatus, s.Diff(status.Name)...)

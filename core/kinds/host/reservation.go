@@ -18,15 +18,18 @@ var reservationTags = map[core.Key]core.Message{
 	"RESERVED_MEM": core.DefineText("host.use-reserved-memory", "Use reserved_memory."),
 }
 
+// An empty reservation is inherited, and is how the server itself leaves one unset.
 var (
 	reservedCPU = kind.Field{
 		Name:  string(model.KeyReservedCPU),
+		Key:   core.ServerKey{Name: "RESERVED_CPU", StaysEmpty: true},
 		Type:  reservation("a number of CPUs", value.UnitHundredths, hundredths),
 		Write: kind.Ops(plan.OpUpdate),
 		Doc:   "What VMs may not use. A negative amount overcommits. Without one, a host has its cluster's.",
 	}
 	reservedMemory = kind.Field{
 		Name:  string(model.KeyReservedMemory),
+		Key:   core.ServerKey{Name: "RESERVED_MEM", StaysEmpty: true},
 		Type:  reservation("a size", value.UnitKB, kilobytes),
 		Write: kind.Ops(plan.OpUpdate),
 		Doc:   "The same for memory.",

@@ -65,30 +65,28 @@ var identityFields = []kind.Field{
 	account.Owner, account.OwningGroup, account.Permissions, account.Lock,
 }
 
-func setting(key core.Key, t kind.Scalar, doc string) kind.Field {
-	return kind.Field{Name: string(key), Type: t, Write: settingSteps, Doc: doc}
-}
-
 var settingFields = []kind.Field{
-	setting(model.KeyType, driverType,
+	kind.Setting(model.KeyType, "VN_MAD", driverType,
 		"Its driver. `bridge` and `ovswitch` enforce no security group; `fw` is a bridge that does."),
-	setting(model.KeyBridge, kind.Word, "The bridge on the hosts. By default the server chooses a name."),
-	setting(model.KeyPhysicalDevice, kind.OrNull(kind.Word), "The hosts' interface that it runs on."),
-	setting(model.KeyVLAN, kind.OrNull(kind.Whole(1)), "For `802.1Q`, `vxlan` and `ovswitch`."),
+	kind.Setting(model.KeyBridge, "BRIDGE", kind.Word,
+		"The bridge on the hosts. By default the server chooses a name."),
+	kind.Setting(model.KeyPhysicalDevice, "PHYDEV", kind.OrNull(kind.Word), "The hosts' interface that it runs on."),
+	kind.Setting(model.KeyVLAN, "VLAN_ID", kind.OrNull(kind.Whole(1)), "For `802.1Q`, `vxlan` and `ovswitch`."),
 	{
 		Name:  string(model.KeyAutomaticVLAN),
 		Type:  kind.Boolean,
 		Write: kind.Ops(plan.OpCreate),
 		Doc:   "Has the server choose a new network's `vlan_id`.",
 	},
-	setting(model.KeyOuterVLAN, kind.Whole(1), "The VXLAN id of an `ovswitch_vxlan` network, which needs one."),
-	setting(model.KeyMTU, kind.OrNull(kind.Whole(1)), "The largest packet on the hosts."),
-	setting("guest_mtu", kind.OrNull(kind.Whole(1)), "The same in the guests."),
-	setting(model.KeyGateway, kind.OrNull(kind.Address), "For the guests."),
-	setting(model.KeyDNS, kind.OrNull(serversType), "For the guests."),
-	setting("network_address", kind.OrNull(kind.Address), "For the guests."),
-	setting("network_mask", kind.OrNull(kind.Address), "For the guests."),
-	setting(model.KeySearchDomain, kind.OrNull(kind.Word), "For the guests."),
+	kind.Setting(model.KeyOuterVLAN, "OUTER_VLAN_ID", kind.Whole(1),
+		"The VXLAN id of an `ovswitch_vxlan` network, which needs one."),
+	kind.Setting(model.KeyMTU, "MTU", kind.OrNull(kind.Whole(1)), "The largest packet on the hosts."),
+	kind.Setting("guest_mtu", "GUEST_MTU", kind.OrNull(kind.Whole(1)), "The same in the guests."),
+	kind.Setting(model.KeyGateway, "GATEWAY", kind.OrNull(kind.Address), "For the guests."),
+	kind.Setting(model.KeyDNS, "DNS", kind.OrNull(serversType), "For the guests."),
+	kind.Setting("network_address", "NETWORK_ADDRESS", kind.OrNull(kind.Address), "For the guests."),
+	kind.Setting("network_mask", "NETWORK_MASK", kind.OrNull(kind.Address), "For the guests."),
+	kind.Setting(model.KeySearchDomain, "SEARCH_DOMAIN", kind.OrNull(kind.Word), "For the guests."),
 	tags(),
 }
 
@@ -98,9 +96,6 @@ func tags() kind.Field {
 		"SECURITY_GROUPS": msgUseAttribute.With(model.SectionSecurityGroups),
 		"BRIDGE_TYPE":     msgUseAttribute.With(model.KeyType),
 		"ERROR":           core.DefineText("network.error-tag", "Choose another key: the server writes there."),
-	}
-	for key, name := range model.NetworkKeys {
-		reserved[core.Key(name)] = msgUseAttribute.With(key)
 	}
 	field := kind.Tags(reserved)
 	field.Write = settingSteps

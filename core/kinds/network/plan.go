@@ -18,7 +18,7 @@ func networkOf(object core.Object) *model.Network { return object.(*model.Networ
 // that is nil.
 func blank(p *kind.Planning, parent *model.Network) *model.Network {
 	network := &model.Network{
-		Resource:       account.NewResource(p),
+		Resource:       account.NewResource(p, model.KindNetwork),
 		Parent:         core.NoID,
 		Clusters:       []core.ID{host.DefaultCluster},
 		SecurityGroups: []core.ID{model.DefaultSecurityGroup},
@@ -219,7 +219,7 @@ func exports(l kind.Listed) []core.Field {
 	network := networkOf(l.Object)
 	parent, status := model.Networks.Get(l.Cloud, network.Parent)
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
-		isInherited := status == core.Seen && model.NetworkKeys[f.Key] != "" && parent.Value(f) == network.Value(f)
+		isInherited := status == core.Seen && l.Ref.Kind.ServerKey(f).Name != "" && parent.Value(f) == network.Value(f)
 		isEmpty := network.Value(f) == value.Plain("") || f.Is(model.KeyAutomaticVLAN) && !network.HasAutomaticVLAN
 		isServers := f.Is(model.KeyReservedFirst) || f.Is(model.KeyVLAN) && network.HasAutomaticVLAN
 		return isInherited || isEmpty || isServers

@@ -76,7 +76,7 @@ func serverKeyOf(field core.Field) string {
 	if field.Section == core.SectionTags {
 		return string(field.Key)
 	}
-	return model.NetworkKeys[field.Key]
+	return model.KindNetwork.ServerKey(field).Name
 }
 
 // sentKeys gives the keys of a NIC that the server sets upon an edit, each with its old value. It does so only where
@@ -117,7 +117,7 @@ func tellOfReach(s *kind.Subject, network *model.Network) {
 			s.Note(msgAtNextBoot.With(field, core.Count(len(network.VMs), "VM")))
 		case field.Section == model.SectionSecurityGroups:
 			unsent = append(unsent, string(field.Section))
-		case field.Section == "" && model.NetworkKeys[field.Key] != "":
+		case model.KindNetwork.ServerKey(field).Name != "":
 			unsent = append(unsent, field.String())
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/kinds/host"
@@ -36,31 +37,13 @@ var Datastore = &kind.Def{
 			Required: true,
 			Doc:      "What it holds. The default for a new one is `image`.",
 		},
-		{
-			Name:  string(model.KeyDSDriver),
-			Type:  kind.Driver,
-			Write: settingSteps,
-			Doc:   "Stores its images. A system datastore has none.",
-		},
-		{
-			Name:  string(model.KeyTMDriver),
-			Type:  kind.Driver,
-			Write: settingSteps,
-			Doc:   "Takes them to the hosts. A backup datastore has none.",
-		},
-		{
-			Name:  "bridge_list",
-			Type:  kind.ListOf("hosts"),
-			Write: settingSteps,
-			Doc:   "Those that the front end reaches it through.",
-		},
-		{Name: "safe_directories", Type: kind.ListOf("paths"), Write: settingSteps, Doc: "Images may come from these."},
-		{
-			Name:  "restricted_directories",
-			Type:  kind.ListOf("paths"),
-			Write: settingSteps,
-			Doc:   "Images may not come from these.",
-		},
+		kind.Setting(model.KeyDSDriver, "DS_MAD", kind.Driver, "Stores its images. A system datastore has none."),
+		kind.Setting(model.KeyTMDriver, "TM_MAD", kind.Driver, "Takes them to the hosts. A backup datastore has none."),
+		kind.Setting("bridge_list", "BRIDGE_LIST", kind.ListOf("hosts"),
+			"Those that the front end reaches it through."),
+		kind.Setting("safe_directories", "SAFE_DIRS", kind.ListOf("paths"), "Images may come from these."),
+		kind.Setting("restricted_directories", "RESTRICTED_DIRS", kind.ListOf("paths"),
+			"Images may not come from these."),
 		datastoreTags(),
 		{
 			Name:  string(model.KeyEnabled),
@@ -107,7 +90,7 @@ var Datastore = &kind.Def{
 			Fields:  strings.Fields("enabled bridge_list safe_directories restricted_directories clusters"),
 		}, account.AccessForm()},
 	},
-	Watch: kind.Watch{Troubles: datastoreTroubles},
+	Watch: kind.Watch{AsFirstSeen: withoutDiskType, Troubles: datastoreTroubles},
 	Rules: kind.Rules{
 		Create:  createDatastore,
 		Update:  updateDatastore,
@@ -123,9 +106,6 @@ var derivedKeys = strings.Fields(`ALLOW_ORPHANS CLONE_TARGET LN_TARGET DISK_TYPE
 
 func datastoreTags() kind.Field {
 	reserved := map[core.Key]core.Message{"TYPE": msgUseAttribute.With(model.KeyType)}
-	for key, name := range model.DatastoreKeys {
-		reserved[core.Key(name)] = msgUseAttribute.With(key)
-	}
 	isDerived := func(key core.Key) bool {
 		return slices.ContainsFunc(derivedKeys, func(start string) bool {
 			return strings.HasPrefix(string(key), start)
@@ -153,7 +133,11 @@ func roomFacts(l kind.Listed) []kind.Fact {
 }
 
 func blankDatastore(p *kind.Planning) *model.Datastore {
-	return &model.Datastore{Resource: account.NewResource(p), Enabled: true, Clusters: []core.ID{host.DefaultCluster}}
+	return &model.Datastore{
+		Resource: account.NewResource(p, model.KindDatastore),
+		Enabled:  true,
+		Clusters: []core.ID{host.DefaultCluster},
+	}
 }
 
 func foreseeDatastore(p *kind.Planning, now core.Object, change plan.Change) core.Object {
@@ -167,8 +151,6 @@ func foreseeDatastore(p *kind.Planning, now core.Object, change plan.Change) cor
 	for _, edit := range change.Net() {
 		if edit.Field.Is(model.KeyType) {
 			after.Type = model.DatastoreType(edit.After.Reveal())
-		} else if name := model.DatastoreKeys[edit.Field.Key]; name != "" {
-			after.Tags[name] = strings.ReplaceAll(edit.After.Reveal(), ",", " ")
 		}
 	}
 	// The server restricts a new datastore for which neither list is given.
@@ -197,8 +179,7 @@ func createDatastore(s *kind.Subject) core.Object {
 		}
 	}
 	s.SetObject(blankDatastore(s.Planning))
-	edits := s.Diff("ds_driver", "tm_driver", "bridge_list", "safe_directories", "restricted_directories",
-		string(core.SectionTags))
+	edits := s.CreationEdits()
 	s.Create(append([]plan.Edit{kind.WordEdit(model.KeyType, "", holds)}, edits...)...)
 	s.CheckName(s.Ref.Name, true)
 	s.AwaitLast(plan.AwaitMonitored, monitorTimeout)
@@ -217,7 +198,7 @@ func checkDatastore(s *kind.Subject) {
 	now := datastoreOf(s.Object)
 	for _, edit := range (plan.Change{Steps: s.Steps}).Net() {
 		origin := s.Want.Value(edit.Field).Origin
-		known := s.Site.StorageDrivers[model.DatastoreKeys[edit.Field.Key]]
+		known := s.Site.StorageDrivers[s.Ref.Kind.ServerKey(edit.Field).Name]
 		isDriver := edit.Field.Is(model.KeyDSDriver) || edit.Field.Is(model.KeyTMDriver)
 		switch driver := edit.After.Reveal(); {
 		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
@@ -258,8 +239,23 @@ func checkRequiredKeys(s *kind.Subject) {
 	}
 }
 
+// diskType is derived for most datastores, but one such as Ceph's has to be given it.
+var diskType = core.Field{Section: core.SectionTags, Key: "DISK_TYPE"}
+
+// withoutDiskType implements kind.Watch.AsFirstSeen.
+func withoutDiskType(fact history.Fact) history.Fact {
+	if fact.Address() == diskType.Address() {
+		return history.Fact{}
+	}
+	return fact
+}
+
 func datastoreExports(l kind.Listed) []core.Field {
-	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
+	fields := l.Def.StatedFields(l)
+	if datastoreOf(l.Object).Type == model.HoldsImages && l.Object.Value(diskType).Reveal() != "FILE" {
+		fields = append(fields, diskType)
+	}
+	return slices.DeleteFunc(fields, func(f core.Field) bool {
 		return f.Is(model.KeyEnabled) && datastoreOf(l.Object).Type != model.HoldsVMs ||
 			f.Section == "" && l.Object.Value(f) == value.Plain("-")
 	})

@@ -15,7 +15,7 @@ import (
 
 // foreseeImage leaves the size of an image from a path at 0.
 func foreseeImage(p *kind.Planning, now core.Object, change plan.Change) core.Object {
-	after := model.Image{Resource: account.NewResource(p), State: model.ImageReady}
+	after := model.Image{Resource: account.NewResource(p, model.KindImage), State: model.ImageReady}
 	if now != nil {
 		after = *imageOf(now)
 	} else if source := sourceOf(p, change.Steps[0]); source != nil {

@@ -103,6 +103,11 @@ func valueFields() (fields []kind.Field) {
 		switch section {
 		case core.SectionTags:
 			texts.Reserved = reservedTags()
+		case core.SectionOther:
+			texts.Reserved = vm.SectionsWithAttributes()
+			texts.Blocks = vm.SectionBlocks
+			fields = append(fields, kind.OtherSections(texts, valueSteps...))
+			continue
 		case core.SectionContext:
 			doc += " The server fills in variables such as `$NAME` for each VM."
 		}
@@ -112,13 +117,10 @@ func valueFields() (fields []kind.Field) {
 }
 
 func reservedTags() map[core.Key]core.Message {
-	reserved := map[core.Key]core.Message{}
-	for name := range strings.FieldsSeq(
-		`name cpu vcpu memory sched_requirements sched_ds_requirements disk nic nic_alias
-		context os features cpu_model graphics video input raw`) {
-		reserved[core.Key(strings.ToUpper(name))] = msgUseAttribute.With(name)
+	reserved := vm.SectionsWithAttributes()
+	for _, block := range vm.SectionBlocks {
+		reserved[core.Key(block.Section)] = kind.UseAttribute(block.Name)
 	}
-	reserved["VMGROUP"] = msgUseAttribute.With(sectionVMGroup)
 	return reserved
 }
 
@@ -154,7 +156,7 @@ func usedAmong(of core.Kind) func(kind.Listed) []core.ID {
 
 func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
-		now = &model.Template{Resource: account.NewResource(p)}
+		now = &model.Template{Resource: account.NewResource(p, model.KindTemplate)}
 	}
 	after, _ := templateOf(now).Edited(change.Net())
 	settings := after.Settings
@@ -165,7 +167,7 @@ func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object 
 
 func valueEdits(s *kind.Subject) (edits []plan.Edit) {
 	for _, field := range s.Def.Fields {
-		if slices.Equal(field.Write, valueSteps) {
+		if slices.Equal(field.Write, valueSteps) && field.Name != string(core.SectionOther) {
 			edits = append(edits, s.Diff(field.Name)...)
 		}
 	}
@@ -177,8 +179,8 @@ func create(s *kind.Subject) core.Object {
 		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
 		return nil
 	}
-	s.SetObject(&model.Template{Resource: account.NewResource(s.Planning)})
-	edits := valueEdits(s)
+	s.SetObject(&model.Template{Resource: account.NewResource(s.Planning, model.KindTemplate)})
+	edits := append(valueEdits(s), s.SectionEdits()...)
 	for _, list := range lists {
 		edits = append(edits, list.edits(s)...)
 	}
@@ -186,12 +188,30 @@ func create(s *kind.Subject) core.Object {
 	return s.Object
 }
 
+// removeWholeMaps lets null for a map remove its unusual keys too. A spec gives that as null for each usual one.
+func removeWholeMaps(s *kind.Subject) {
+	for _, section := range model.HardwareSections {
+		wishes := s.Want.Texts(section)
+		stays := func(key core.Key) bool { return !wishes[key].Given || !wishes[key].Value.IsAbsent() }
+		if slices.ContainsFunc(s.Def.Line(string(section)).Type.(kind.Texts).Keys, stays) {
+			continue
+		}
+		for _, field := range s.Object.FieldsIn(section) {
+			if !wishes[field.Key].Given {
+				s.Want.Put(kind.Wish{Setting: plan.Setting{Field: field}, Origin: s.Origin})
+			}
+		}
+	}
+}
+
 func update(s *kind.Subject) {
+	removeWholeMaps(s)
 	account.UpdateOwnedBy(s, func() {
 		if s.IsNew() {
 			return
 		}
 		s.Store(plan.OpUpdate, valueEdits(s)...)
+		s.WriteSections()
 		for _, list := range lists {
 			s.Store(plan.OpUpdateList, list.edits(s)...)
 		}

@@ -122,7 +122,8 @@ func (c creation) planCreation() {
 	c.vm = c.after
 	c.checkCreation()
 
-	edits := slices.Concat(c.size, c.devices.atCreation, c.disks, c.hardware, c.context, c.tags, membership)
+	edits := slices.Concat(c.size, c.devices.atCreation, c.disks, c.hardware, c.context, c.tags, c.sections,
+		membership)
 	edits = slices.Concat(edits, c.pinned(edits), inputCheck(c).defaultEdits())
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {

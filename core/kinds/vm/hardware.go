@@ -108,7 +108,9 @@ func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 		return msgBadHardwareValue.With(field, value.UnitText.Show(edit.After), core.List(words, "or"))
 	}
 	var found *core.Problem
-	switch since := model.HardwareKeys[field.Section][field.Key]; {
+	switch since, canChange := model.HardwareKeys[field.Section][field.Key]; {
+	case !canChange && !ed.isNew && !(edit.After.IsAbsent() && ed.removesSection(field.Section)):
+		found = msgFixedHardwareKey.With(field)
 	case !ed.Site.Version.AtLeast(since):
 		found = msgHardwareKeyTooNew.With(field, since, ed.Site.Version)
 	case isSwitch(field):
@@ -129,6 +131,16 @@ func (ed hardwareEditor) originIn(section core.Section) core.Origin {
 		return wish.Origin
 	}
 	return ed.Origin
+}
+
+// removesSection reports whether the blocks give null for a whole section.
+func (ed hardwareEditor) removesSection(section core.Section) bool {
+	for key := range model.HardwareKeys[section] {
+		if wish := ed.want.Hardware[section][key]; !wish.Given || !wish.Value.IsAbsent() {
+			return false
+		}
+	}
+	return true
 }
 
 func removes(edits []plan.Edit) bool {
@@ -221,8 +233,7 @@ func (ed hardwareEditor) checkReplace() {
 				atStake = append(atStake, key)
 			}
 		}
-		wantedGone := len(ed.want.Hardware[section]) == len(model.HardwareKeys[section])
-		if len(kept) == 0 && len(atStake) > 0 && !wantedGone {
+		if len(kept) == 0 && len(atStake) > 0 && !ed.removesSection(section) {
 			ed.Block(ed.originIn(section),
 				msgRemovalErasesMore.With(core.List(atStake, "and"), section, section, section))
 		}
@@ -239,6 +250,8 @@ var (
 	msgHardwareKeyTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.hardware-key-too-new",
 		"%s can be changed from OpenNebula %s on; this server runs %s.",
 		"Remove it.")
+	msgFixedHardwareKey = core.DefineProblem(core.CodeFixedValue, "vm.fixed-hardware-key",
+		"the server cannot change %s on a VM that exists.", "Correct the spec, or create a new VM.")
 	msgWillBeCut = core.DefineProblem(core.CodeSideEffect, "vm.will-be-cut",
 		"the server will cut %s to %d bytes.",
 		"")

@@ -81,6 +81,7 @@ func (j job) planChange() {
 	}
 	j.handOver()
 	j.Store(plan.OpUpdateTags, j.tags...)
+	j.Store(plan.OpUpdateTags, j.sections...)
 	j.changeVMGroup()
 	if canMove {
 		router(j).planRoute()

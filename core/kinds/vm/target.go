@@ -82,9 +82,9 @@ type target struct {
 	// holders are whose it is to be.
 	holders account.Holders
 
-	tags, size, hardware, disks, context []plan.Edit
-	devices                              deviceChanges
-	snapshots                            snapshotChanges
+	tags, sections, size, hardware, disks, context []plan.Edit
+	devices                                        deviceChanges
+	snapshots                                      snapshotChanges
 	// restarts says that the guest is to be off on the way, and restartTag remembers that afterwards.
 	restarts   bool
 	restartTag []plan.Edit
@@ -191,6 +191,7 @@ func (t *target) findEdits() {
 	restarter{t}.takeBackTag()
 	t.Learn(core.SectionContext, t.want.Context)
 	t.tags = t.TextEdits(core.SectionTags, t.want.Tags)
+	t.sections = t.SectionEdits()
 	t.size = sizeEditor{t}.sizeEdits()
 	t.disks = sizeEditor{t}.diskEdits()
 	t.hardware = hardwareEditor{t}.hardwareEdits()

@@ -37,8 +37,8 @@ const (
 var VM = &kind.Def{
 	Kind: model.KindVM,
 	Doc:  "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
-	Fields: slices.Concat(identityFields, valueFields, partFields(), hardwareFields(), optionFields,
-		commandFields),
+	Fields: slices.Concat(identityFields, valueFields, partFields(), hardwareFields(),
+		[]kind.Field{otherSections()}, optionFields, commandFields),
 	Commands:    commands,
 	Actions:     kind.Ops(plan.OpClearReady, plan.OpWaitForGuest, plan.OpCheckGuest),
 	Deletion:    &kind.Deletion{Loses: losses},
@@ -170,7 +170,7 @@ func hardwareFields() (fields []kind.Field) {
 			Type: kind.Texts{
 				Keys:      slices.Sorted(maps.Keys(model.HardwareKeys[section])),
 				Allows:    allowsText,
-				Generated: func(key core.Key) bool { return key == "uuid" },
+				Generated: func(key core.Key) bool { return key == "uuid" || key == "port" },
 			},
 			Doc: "Takes effect in a new boot. null removes a key, or all of them.",
 		})

@@ -142,7 +142,7 @@ func roleEntries([]kind.Listed) []kind.FormEntry {
 
 func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
 	if now == nil {
-		now = &model.VMGroup{Resource: account.NewResource(p)}
+		now = &model.VMGroup{Resource: account.NewResource(p, model.KindVMGroup)}
 	}
 	return groupOf(now).After(change)
 }

@@ -1,0 +1,142 @@
+package kind
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
+
+// SectionBlock is a block of a spec that stands for sections of one name, as pci does.
+type SectionBlock struct {
+	// Name is the block's, and Section the server's.
+	Name, Section, Doc string
+	// Keys are those that have an attribute, in lower case. Any other goes into extra.
+	Keys []core.Key
+	// Repeats says that the blocks give all such sections. Otherwise there is one, and keys that are left out stay.
+	Repeats bool
+}
+
+// OtherSections gives the line for the sections of a template that have no line of their own. Its Reserved goes by
+// their names.
+func OtherSections(t Texts, steps ...plan.Op) Field {
+	t.HasPaths = true
+	return Field{
+		Name:  string(core.SectionOther),
+		Type:  t,
+		Write: steps,
+		Doc:   "Any other section of its template. The blocks of one `name` give all sections of that name.",
+	}
+}
+
+// BlockFor gives the block of its own that the sections of a name have, or nil.
+func (t Texts) BlockFor(name string) *SectionBlock {
+	if at := slices.IndexFunc(t.Blocks, func(block SectionBlock) bool { return block.Section == name }); at >= 0 {
+		return &t.Blocks[at]
+	}
+	return nil
+}
+
+// WriteSections adds the step that makes the sections as they are wanted.
+func (s *Subject) WriteSections() { s.Store(plan.OpUpdate, s.SectionEdits()...) }
+
+// SectionEdits compares the texts of core.SectionOther. Of a name that is given whole, all others are removed.
+func (s *Subject) SectionEdits() []plan.Edit {
+	wishes := s.Want.Texts(core.SectionOther)
+	if wishes == nil {
+		return nil
+	}
+	t := s.Def.Line(string(core.SectionOther)).Type.(Texts)
+	for _, field := range s.Object.FieldsIn(core.SectionOther) {
+		key, _ := core.ParseSectionKey(field.Key)
+		whole := wishes[core.Key(key.Name)]
+		if whole.Given && !wishes[field.Key].Given && t.isFree(field.Key) && !s.isKept(field) {
+			wishes[field.Key] = core.Want(value.Value{}, whole.Origin)
+		}
+	}
+	maps.DeleteFunc(wishes, func(key core.Key, _ core.Wish[value.Value]) bool { return key.IsStorable() })
+	edits := s.TextEdits(core.SectionOther, wishes)
+	s.checkSections(edits)
+	return edits
+}
+
+// checkSections blocks the edits after which the server would hold something else than they say.
+func (s *Subject) checkSections(edits []plan.Edit) {
+	has := map[core.Key]bool{}
+	for _, field := range s.Object.FieldsIn(core.SectionOther) {
+		has[field.Key] = true
+	}
+	touched := map[string]bool{}
+	for _, edit := range edits {
+		has[edit.Field.Key] = !edit.After.IsAbsent()
+		key, _ := core.ParseSectionKey(edit.Field.Key)
+		touched[key.Name] = true
+	}
+	// For each name and place, isSingle tells whether that holds one value or keys.
+	isSingle := map[string]map[int]bool{}
+	for path, isThere := range core.Sorted(has) {
+		key, _ := core.ParseSectionKey(path)
+		if !isThere || !touched[key.Name] {
+			continue
+		}
+		if isSingle[key.Name] == nil {
+			isSingle[key.Name] = map[int]bool{}
+		}
+		if other, isMet := isSingle[key.Name][key.Place]; isMet && other != (key.Key == "") {
+			s.Block(s.Origin, msgValueAndKeys.With(key.Name))
+		}
+		isSingle[key.Name][key.Place] = key.Key == ""
+	}
+	for name, places := range core.Sorted(isSingle) {
+		tag := core.Field{Section: core.SectionTags, Key: core.Key(name)}
+		switch stored := s.Object.Value(tag); {
+		case slices.Max(slices.Collect(maps.Keys(places))) >= len(places):
+			s.Block(s.Origin, msgSectionsHaveGap.With(name))
+		case len(places) == 1 && places[0]:
+			s.Block(s.Origin, msgOneValueIsTag.With(name, name))
+		case !stored.IsAbsent() && !stored.IsOpaque(), s.Want.Value(tag).Given && !stored.IsOpaque():
+			s.Block(s.Origin, msgSectionIsTag.With(name))
+		}
+	}
+}
+
+// wholeSections says of each section among an export's settings that it is given whole. What is left out of those
+// is to stay.
+func (t Texts) wholeSections(block *plan.Block, leftOut []plan.Setting) {
+	names := map[string]bool{}
+	for _, setting := range block.Settings {
+		if key, _ := core.ParseSectionKey(setting.Field.Key); setting.Field.Section == core.SectionOther {
+			own := t.BlockFor(key.Name)
+			names[key.Name] = own == nil || own.Repeats
+		}
+	}
+	for name, isWhole := range core.Sorted(names) {
+		if isWhole {
+			block.Settings = append(block.Settings, plan.Setting{Field: core.WholeSection(name), Value: value.Member})
+		}
+	}
+	var kept []string
+	for _, setting := range leftOut {
+		if key, _ := core.ParseSectionKey(setting.Field.Key); setting.Field.Section == core.SectionOther && names[key.Name] {
+			kept = append(kept, setting.Field.String())
+		}
+	}
+	if kept != nil {
+		block.Set(CompleteExcept.Address(), value.Plain(strings.Join(core.Distinct(kept), ",")))
+	}
+}
+
+var (
+	msgSectionsHaveGap = core.DefineProblem(core.CodeInvalidValue, "kind.sections-have-gap",
+		"one of the sections called %s would be empty, and the server would number those after it anew.",
+		"Give all of that name in a spec, each with at least one element.")
+	msgValueAndKeys = core.DefineProblem(core.CodeInvalidValue, "kind.value-and-keys",
+		"one of the sections called %s would have both a value and elements.", "Give it only one of those.")
+	msgOneValueIsTag = core.DefineProblem(core.CodeInvalidValue, "kind.one-value-is-tag",
+		"%s would have only one value, which makes it a tag.", "Set tags.%s instead.")
+	msgSectionIsTag = core.DefineProblem(core.CodeConflict, "kind.section-is-tag",
+		"%s is a tag, and the section would take its place.", "Remove the tag first, or choose another name.")
+)

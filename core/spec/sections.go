@@ -1,0 +1,197 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/value"
+)
+
+// The attributes of the blocks that stand for sections.
+const (
+	keyElements   = "elements"
+	keyValue      = "value"
+	keyExtra      = "extra"
+	keyDefinition = "definition"
+)
+
+// inputParts are the attributes of a user_input after mandatory, in the order in which the server has them.
+var inputParts = []string{"type", "description", "options", "default"}
+
+// addSectionSchema adds template_section, and the blocks that stand for sections of one name.
+func (r *blockReader) addSectionSchema(s schema, t kind.Texts) {
+	s.blocks[string(core.SectionOther)] = func(written *hclsyntax.Block) { r.section(t, written) }
+	for _, own := range t.Blocks {
+		s.blocks[own.Name] = func(written *hclsyntax.Block) {
+			if own.Section == core.UserInputs {
+				r.userInput(written)
+			} else {
+				r.ownSection(own, written)
+			}
+		}
+	}
+}
+
+// element is one key of a section, as a block gives it.
+type element struct {
+	key    string
+	text   value.Value
+	origin core.Origin
+}
+
+// elements reads a map of any keys.
+func (r *blockReader) elements(a attribute) (all []element) {
+	for _, entry := range r.givenEntries(a, "KEY = ...") {
+		key := strings.ToUpper(entry.name)
+		entry.name = a.name + "." + key
+		text, ok := r.text(entry)
+		switch {
+		case !core.Key(key).IsStorable():
+			r.invalid(entry.origin, kind.Faultf("the server cannot store the key %.60q.", key).
+				Fix("Use letters, digits and _, and start with neither a digit nor XML."))
+		case slices.ContainsFunc(all, func(other element) bool { return other.key == key }):
+			r.invalid(entry.origin, kind.Faultf("%s is given twice.", entry.name).
+				Fix("Remove one; the case of a key does not matter."))
+		case ok:
+			all = append(all, element{key, text, entry.origin})
+		}
+	}
+	return all
+}
+
+// extra reads the keys that have no attribute. attributeFor gives the one that a key has, or "".
+func (r *blockReader) extra(a attribute, attributeFor func(key string) string) []element {
+	return slices.DeleteFunc(r.elements(a), func(e element) bool {
+		own := attributeFor(e.key)
+		if own != "" {
+			r.invalid(e.origin, kind.Faultf("%s cannot have %s.", a.name, e.key).Fix("Use %s.", own))
+		}
+		return own != ""
+	})
+}
+
+// addSection adds one more section of a name, and says that the block gives all of that name. One without
+// elements adds none, so that all can be removed.
+func (r *blockReader) addSection(name string, elements []element, origin core.Origin) {
+	place, isMet := r.sections[name]
+	if !isMet {
+		r.add(core.WholeSection(name), value.Member, origin)
+	}
+	for _, e := range elements {
+		r.add(core.SectionKey{Name: name, Place: place, Key: e.key}.Field(), e.text, e.origin)
+	}
+	r.sections[name] = place + min(len(elements), 1)
+}
+
+func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
+	origin := r.at(written.TypeRange)
+	faults := r.failures
+	var name string
+	var elements []element
+	s := newSchema("a " + written.Type + " block")
+	s.leavesOutNulls = true
+	s.attributes["name"] = func(a attribute) {
+		given, _ := r.value(a, kind.Word)
+		name = strings.ToUpper(given.Reveal())
+	}
+	s.attributes[keyElements] = func(a attribute) { elements = append(elements, r.elements(a)...) }
+	s.attributes[keyValue] = func(a attribute) {
+		if text, ok := r.text(a); ok {
+			elements = append(elements, element{"", text, a.origin})
+		}
+	}
+	r.noLabel(written)
+	r.walk(written.Body, s)
+	remedy, isReserved := t.Reserved[core.Key(name)]
+	if own := t.BlockFor(name); own != nil {
+		remedy = kind.UseAttribute(own.Name)
+		isReserved = true
+	}
+	switch {
+	case r.failures > faults:
+	case !core.Key(name).IsStorable():
+		r.invalid(origin, kind.Faultf("this %s block needs a name that the server can store.", written.Type).
+			Fix(`Give one such as name = "NIC_DEFAULT".`))
+	case isReserved:
+		r.invalid(origin, kind.Faultf("%s cannot give %s.", written.Type, name).Fix("%s", remedy))
+	case len(elements) > 0 || len(written.Body.Attributes) == 1:
+		// A block whose values are all computed nulls says nothing, and so removes nothing.
+		r.addSection(name, elements, origin)
+	}
+}
+
+func (r *blockReader) ownSection(own kind.SectionBlock, written *hclsyntax.Block) {
+	origin := r.at(written.TypeRange)
+	var elements []element
+	s := newSchema("a " + written.Type + " block")
+	s.leavesOutNulls = true
+	for _, key := range own.Keys {
+		s.attributes[string(key)] = func(a attribute) {
+			if text, ok := r.text(a); ok {
+				elements = append(elements, element{key.ServerName(), text, a.origin})
+			}
+		}
+	}
+	s.attributes[keyExtra] = func(a attribute) {
+		elements = append(elements, r.extra(a, func(key string) string {
+			if lower := strings.ToLower(key); slices.Contains(own.Keys, core.Key(lower)) {
+				return lower
+			}
+			return ""
+		})...)
+	}
+	r.noLabel(written)
+	r.walk(written.Body, s)
+	if own.Repeats && (len(elements) > 0 || len(written.Body.Attributes) == 0) {
+		r.addSection(own.Section, elements, origin)
+		return
+	}
+	for _, e := range elements {
+		r.add(core.SectionKey{Name: own.Section, Key: e.key}.Field(), e.text, e.origin)
+	}
+}
+
+// userInput reads a block into the server's "M|type|description|options|default".
+func (r *blockReader) userInput(written *hclsyntax.Block) {
+	origin := r.at(written.TypeRange)
+	name, isNamed := r.label(written)
+	parts := []string{"O", "text", ""}
+	var whole core.Wish[value.Value]
+	s := newSchema("a " + written.Type + " block")
+	s.leavesOutNulls = true
+	s.attributes["mandatory"] = func(a attribute) {
+		if is, _ := r.value(a, kind.Boolean); is.IsTrue() {
+			parts[0] = "M"
+		}
+	}
+	for i, attributeName := range inputParts {
+		s.attributes[attributeName] = func(a attribute) {
+			text, _ := r.value(a, anyText)
+			if strings.Contains(text.Reveal(), "|") && i < len(inputParts)-1 {
+				r.invalid(a.origin, kind.Faultf("%s cannot hold a |.", a.name).Fix("Leave that out."))
+			}
+			for len(parts) <= i+1 {
+				parts = append(parts, "")
+			}
+			parts[i+1] = text.Reveal()
+		}
+	}
+	s.attributes[keyDefinition] = func(a attribute) {
+		text, _ := r.text(a)
+		whole = core.Want(text, a.origin)
+	}
+	s.attributes[kind.Delete.Name] = func(a attribute) {
+		if deletes, _ := r.value(a, kind.Boolean); deletes.IsTrue() {
+			whole = core.Want(value.Value{}, a.origin)
+		}
+	}
+	r.walk(written.Body, s)
+	key := core.SectionKey{Name: core.UserInputs, Key: strings.ToUpper(name)}
+	if isNamed {
+		r.add(key.Field(), whole.Or(value.Plain(strings.Join(parts, "|"))), origin)
+	}
+}

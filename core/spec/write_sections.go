@@ -1,0 +1,102 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/plan"
+)
+
+// sections writes the settings of core.SectionOther as blocks.
+func (w *writer) sections(t kind.Texts, settings []plan.Setting) {
+	byName := map[string]map[int][]plan.Setting{}
+	for _, setting := range settings {
+		key, isText := core.ParseSectionKey(setting.Field.Key)
+		if byName[key.Name] == nil {
+			byName[key.Name] = map[int][]plan.Setting{}
+		}
+		if isText {
+			byName[key.Name][key.Place] = append(byName[key.Name][key.Place], setting)
+		}
+	}
+	for name, places := range core.Sorted(byName) {
+		own := t.BlockFor(name)
+		if len(places) == 0 {
+			places[0] = nil
+		}
+		for _, elements := range core.Sorted(places) {
+			switch {
+			case own == nil:
+				w.section(name, elements)
+			case name == core.UserInputs:
+				w.userInputs(own.Name, elements)
+			default:
+				w.ownSection(own, elements)
+			}
+		}
+	}
+}
+
+func elementKey(setting plan.Setting) string {
+	key, _ := core.ParseSectionKey(setting.Field.Key)
+	return key.Key
+}
+
+func (w *writer) section(name string, elements []plan.Setting) {
+	w.open(string(core.SectionOther))
+	w.assign("name", quoted(name))
+	if len(elements) == 1 && elementKey(elements[0]) == "" {
+		w.assign(keyValue, w.value(elements[0]))
+	} else {
+		w.elements(keyElements, elements)
+	}
+	w.close()
+}
+
+// elements writes a map, unless it would be empty.
+func (w *writer) elements(name string, elements []plan.Setting) {
+	if len(elements) == 0 {
+		return
+	}
+	w.open(name, "=")
+	for _, setting := range elements {
+		w.assign(elementKey(setting), w.value(setting))
+	}
+	w.close()
+}
+
+func (w *writer) ownSection(own *kind.SectionBlock, elements []plan.Setting) {
+	var extra []plan.Setting
+	w.open(own.Name)
+	for _, setting := range elements {
+		if name := strings.ToLower(elementKey(setting)); slices.Contains(own.Keys, core.Key(name)) {
+			w.assign(name, w.value(setting))
+		} else {
+			extra = append(extra, setting)
+		}
+	}
+	w.elements(keyExtra, extra)
+	w.close()
+}
+
+func (w *writer) userInputs(block string, inputs []plan.Setting) {
+	const shortest = 3
+	for _, input := range inputs {
+		w.open(block, quoted(elementKey(input)))
+		switch parts := strings.SplitN(input.Value.Reveal(), "|", len(inputParts)+1); {
+		case input.Value.IsAbsent():
+			w.assign(kind.Delete.Name, "true")
+		case input.Value.IsSecret(), len(parts) < shortest, parts[0] != "M" && parts[0] != "O":
+			w.assign(keyDefinition, w.value(input))
+		default:
+			w.assign("mandatory", strconv.FormatBool(parts[0] == "M"))
+			for i, text := range parts[1:] {
+				w.assign(inputParts[i], quoted(text))
+			}
+		}
+		w.close()
+	}
+}
