@@ -125,6 +125,7 @@ const (
 	CodePartStays     Code = "part-stays"
 	CodeOtherObjects  Code = "other-objects"
 	CodeOtherRuns     Code = "other-runs"
+	CodeUnmanaged     Code = "unmanaged"
 	CodeUnproven      Code = "unproven"
 )
 

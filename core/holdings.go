@@ -13,6 +13,8 @@ const KeyContents Key = "contents"
 type Holdings struct {
 	Named
 	Items []Ref
+	// Uses are all the objects that refer to it. Those that require it are among the Items too.
+	Uses []Use
 }
 
 // Value implements Object. It is absent if there are no items.

@@ -35,6 +35,8 @@ type Traits struct {
 	RunsGuests bool
 	// StageOf is set for a kind that is only a later stage in the change of an object of another kind.
 	StageOf Kind
+	// RefersTo lists the kinds that its objects can name; see HasReferences.
+	RefersTo []Kind
 	// IsPart says that it exists only within another object, which may give its id to another later.
 	IsPart bool
 }

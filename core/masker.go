@@ -2,7 +2,9 @@ package core
 
 import (
 	"encoding/base64"
+	"regexp"
 	"slices"
+	"strings"
 
 	"oneplan/core/secret"
 	"oneplan/core/value"
@@ -38,7 +40,7 @@ func (s *Snapshot) Masker(ref Ref, object Object) *Masker {
 
 // IsSecretKey reports whether a field makes a secret of all the text that it is given.
 func (m *Masker) IsSecretKey(field Field, text string) bool {
-	if !field.HoldsText() {
+	if !field.HoldsText() || m.isPlaceholder(field, text) {
 		return false
 	}
 	name, canBeSecret := secretName(field, text)
@@ -47,6 +49,19 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 	}
 	object, hasOwn := m.object.(HasSecretKeys)
 	return hasOwn && object.IsSecretKey(field.Key)
+}
+
+var wholeVariable = regexp.MustCompile(`^\$(?:USER\[\w+\]|([A-Z][A-Z0-9_]*))$`)
+
+// isPlaceholder reports whether a template's context only says where a secret is to come from, as PASSWORD = $PASSWORD
+// does. Any other text that starts with a $ may be a password itself.
+func (m *Masker) isPlaceholder(field Field, text string) bool {
+	if field.Section != SectionContext || !strings.HasPrefix(text, "$") || m.ref.Kind.RunsGuests() {
+		return false
+	}
+	match := wholeVariable.FindStringSubmatch(text)
+	object, hasInputs := m.object.(HasSecretKeys)
+	return match != nil && (match[1] == "" || match[1] == string(field.Key) || hasInputs && object.IsSecretKey(Key(match[1])))
 }
 
 // Stored gives what the object holds in a field, as people may see it.

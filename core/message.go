@@ -125,6 +125,18 @@ func (m Message) decodedValues() (values []messageValue) {
 	return values
 }
 
+// listCode is that of a list of names.
+const listCode = "list"
+
+// ListOf gives names as a message that keeps all of them. String shortens it as Some does, and Whole does not.
+func ListOf(names []string) Message {
+	values := make([]messageValue, len(names))
+	for i, name := range names {
+		values[i].text = name
+	}
+	return newMessage(listCode, values)
+}
+
 // clauseCode is that of a sentence which stands within another.
 const clauseCode = "clause"
 
@@ -135,10 +147,20 @@ func (m Message) AsClause() Message { return newMessage(clauseCode, []messageVal
 func (m Message) IsZero() bool { return m.code == "" }
 
 // String gives the sentence. A code that a newer oneplan has stored is shown with its values.
-func (m Message) String() string {
+func (m Message) String() string { return m.sentence(Some) }
+
+// Whole is String with all the names of each list.
+func (m Message) Whole() string {
+	return m.sentence(func(names []string) string { return List(names, "and") })
+}
+
+func (m Message) sentence(list func([]string) string) string {
 	var texts []string
 	for _, value := range m.decodedValues() {
-		texts = append(texts, value.text+value.message.String())
+		texts = append(texts, value.text+value.message.sentence(list))
+	}
+	if m.code == listCode {
+		return list(texts)
 	}
 	if m.code == clauseCode {
 		return strings.TrimSuffix(strings.Join(texts, ""), ".")

@@ -24,6 +24,8 @@ type Pool struct {
 	missing map[ID]ReadStatus
 	// Unlisted is what an object that is not in the pool counts as: Unread until the pool is listed.
 	Unlisted ReadStatus
+	// NamesOwners has NameOf tell objects of one name apart by their owners, as in alice/lan, and not by their ids.
+	NamesOwners bool
 	// Passed holds the names of all objects that a search has passed over.
 	Passed []string
 }
@@ -65,6 +67,9 @@ func (p *Pool) NameOf(id ID) string {
 		return "#" + id.String()
 	}
 	name := item.Identity().Name
+	if object, hasValues := item.(Object); p.NamesOwners && hasValues && len(p.byName[name]) > 1 {
+		return OwnerOf(object) + "/" + name
+	}
 	if len(p.byName[name]) > 1 {
 		return name + "#" + id.String()
 	}

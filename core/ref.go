@@ -103,3 +103,9 @@ func randomHex(bytes int) string {
 	rand.Read(id)
 	return hex.EncodeToString(id)
 }
+
+// BareName gives a name without the owner before it or the id after it, by which it may be told from another.
+func BareName(name string) string {
+	name, _, _ = strings.Cut(name[strings.LastIndex(name, "/")+1:], "#")
+	return name
+}

@@ -134,6 +134,12 @@ func (z zone) nameRules(ctx context.Context, rules []*model.ACL, readFor func(co
 			return model.NameInRule(cloud.Pool(of).NameOf(id))
 		})
 		rule.Name = model.ACLName(rule.Texts)
+		rule.UniqueResource = rule.Grant.Texts(func(of core.Kind, id core.ID) string {
+			if name := cloud.Pool(of).NameOf(id); !strings.Contains(name, "#") {
+				return model.NameInRule(name)
+			}
+			return ""
+		})[model.KeyResource]
 	}
 	return err
 }

@@ -57,12 +57,8 @@ func datastoreTemplate(edits []plan.Edit) string {
 	return t.String()
 }
 
-// heldByDatastore also gives the VMs that have their disks there. The server would delete it from under those.
-func heldByDatastore(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
-	held, err := images.refsWhere(ctx, z, func(image *model.Image) bool { return image.Datastore.ID == holder.ID })
-	if err != nil {
-		return nil, err
-	}
+// heldByDatastore gives the VMs that have their disks there. The server would delete it from under those.
+func heldByDatastore(ctx context.Context, z zone, holder core.Ref) (held []core.Ref, err error) {
 	err = z.each(ctx, func(n *node) {
 		var vm model.VM
 		if decodeState(&vm, n); vm.Placement.Datastore == holder.ID {

@@ -95,5 +95,5 @@ func usersOfImage(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, err
 		// The VM that a backup lists is the one that it was made of, which does not need it.
 		return nil, nil
 	}
-	return usersOf(ctx, z, holder.Kind, image.Named, image.Owner, image.VMs)
+	return z.refsToVMs(ctx, image.VMs)
 }

@@ -23,7 +23,7 @@ type calls struct {
 	list func(ctx context.Context, z zone) ([]core.Identified, error)
 	// write sends any step that the server's usual methods cannot. It gives errUsual for the others.
 	write func(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error)
-	// holdings gives what keeps an object from being deleted.
+	// holdings gives what the server itself lists as keeping an object from being deleted. References add to that.
 	holdings func(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error)
 }
 

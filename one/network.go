@@ -200,20 +200,14 @@ func writeRange(ctx context.Context, z zone, network *model.Network, edit plan.E
 	return z.write(ctx, "one.vn.update_ar", id, t.String())
 }
 
-// usersOfNetwork also gives the templates and the rules that name it. The server would delete it from under those.
 func usersOfNetwork(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
 	network, err := networks.read(ctx, z, holder.ID)
 	if err != nil {
 		return nil, err
 	}
-	users, err := usersOf(ctx, z, holder.Kind, network.Named, network.Owner, network.VMs)
+	users, err := z.refsToVMs(ctx, network.VMs)
 	for _, router := range network.Routers {
-		users = append(users, z.site.RefTo(kindRouter, core.Named{ID: router, Name: "#" + router.String()}))
+		users = append(users, z.site.RefTo(model.KindRouter, core.Named{ID: router, Name: "#" + router.String()}))
 	}
-	reservations, noNetworks := networks.refsWhere(ctx, z, func(n *model.Network) bool { return n.Parent == holder.ID })
-	namesIt := func(rule value.Record) bool { return rule[model.KeyNetworkID] == holder.ID.String() }
-	groups, noGroups := securityGroups.refsWhere(ctx, z, func(g *model.SecurityGroup) bool {
-		return slices.ContainsFunc(g.Rules.Records(), namesIt)
-	})
-	return slices.Concat(users, reservations, groups), cmp.Or(err, noNetworks, noGroups)
+	return users, err
 }

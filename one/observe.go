@@ -18,6 +18,8 @@ type observation struct {
 	zone
 	mu   sync.Mutex
 	into *core.Snapshot
+	// referrers holds, for each kind, the function that lists its objects once.
+	referrers sync.Map
 }
 
 // Observe reads what is needed into the snapshot. What is absent or forbidden is recorded as such.
@@ -41,8 +43,8 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	for lookup := range needs.Lookups {
 		group.Go(func() error { return o.lookUp(ctx, lookup) })
 	}
-	for holder := range needs.Holdings {
-		group.Go(func() error { return o.fetchHoldings(ctx, holder) })
+	for holder, isToDelete := range needs.Holdings {
+		group.Go(func() error { return o.fetchHoldings(ctx, holder, isToDelete) })
 	}
 	for id, theirs := range needs.Zones {
 		group.Go(func() error { return o.observeZone(ctx, id, theirs) })
@@ -142,14 +144,6 @@ func (o *observation) fetchAll(ctx context.Context, kind core.Kind) error {
 		pool.Unlisted = core.Absent
 	}
 	return nil
-}
-
-func (o *observation) fetchHoldings(ctx context.Context, holder core.Ref) error {
-	items, err := kinds[holder.Kind].holdings(ctx, o.zone, holder)
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.into.Holdings[holder.Key()] = &core.Holdings{Named: core.Named{ID: holder.ID, Name: holder.Name}, Items: items}
-	return err
 }
 
 var lookupCalls = map[core.Kind]string{

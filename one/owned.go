@@ -7,8 +7,6 @@ import (
 	"oneplan/core/model"
 )
 
-const kindRouter core.Kind = "virtual router"
-
 // ownedPools are the listings of all that a user or a group can own, but VMs.
 // Most take a filter and a range, and then more.
 var ownedPools = []struct {
@@ -22,12 +20,12 @@ var ownedPools = []struct {
 	{kind: model.KindNetwork, method: "one.vnpool.info"},
 	{kind: model.KindVMGroup, method: "one.vmgrouppool.info"},
 	{kind: model.KindSecurityGroup, method: "one.secgrouppool.info"},
-	{kind: kindRouter, method: "one.vrouterpool.info"},
-	{kind: "network template", method: "one.vntemplatepool.info"},
+	{kind: model.KindRouter, method: "one.vrouterpool.info"},
+	{kind: model.KindNetworkTemplate, method: "one.vntemplatepool.info"},
 	{kind: "backup job", method: "one.backupjobpool.info"},
 	{kind: "marketplace app", method: "one.marketapppool.info"},
-	{kind: "service", method: "one.documentpool.info", more: []any{100}},
-	{kind: "service template", method: "one.documentpool.info", more: []any{101}},
+	{kind: model.KindService, method: "one.documentpool.info", more: []any{serviceDocument}},
+	{kind: model.KindServiceTemplate, method: "one.documentpool.info", more: []any{serviceTemplateDocument}},
 	{kind: "marketplace", method: "one.marketpool.info", unfiltered: true},
 	{kind: model.KindDatastore, method: "one.datastorepool.info", unfiltered: true},
 }

@@ -1,7 +1,6 @@
 package one
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -23,6 +22,7 @@ func init() {
 	own.write = writeSecurityGroup
 	own.holdings = usersOfSecurityGroup
 	kinds[model.KindSecurityGroup] = own
+	kinds[model.KindNetworkRules] = own
 }
 
 func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup {
@@ -55,7 +55,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.
 		t.merge(model.KindSecurityGroup, tags)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
 	case step.Op == plan.OpResendRules:
-		const onlyToUnreached = true
+		onlyToUnreached := step.Sets[0].Field.Is(model.KeyUnreached)
 		return z.write(ctx, "one.secgroup.commit", int(target.ID), onlyToUnreached)
 	case rules.Field.Key == "":
 		return core.NoID, errUsual
@@ -91,15 +91,10 @@ func removeAllRules(ctx context.Context, z zone, id core.ID, tags []plan.Edit) (
 	return z.write(ctx, "one.secgroup.update", int(id), kept, replaceTemplate)
 }
 
-// usersOfSecurityGroup also gives the networks that name it. The server would delete it from under those.
 func usersOfSecurityGroup(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error) {
 	group, err := securityGroups.read(ctx, z, holder.ID)
 	if err != nil {
 		return nil, err
 	}
-	users, err := usersOf(ctx, z, holder.Kind, group.Named, group.Owner, group.VMs)
-	naming, noNetworks := networks.refsWhere(ctx, z, func(n *model.Network) bool {
-		return slices.Contains(n.SecurityGroups, holder.ID)
-	})
-	return append(users, naming...), cmp.Or(err, noNetworks)
+	return z.refsToVMs(ctx, group.VMs)
 }

@@ -58,17 +58,6 @@ func (k tagged[T]) list(ctx context.Context, z zone) (all []T, err error) {
 	return all, err
 }
 
-// refsWhere refers to each object that passes the test.
-func (k tagged[T]) refsWhere(ctx context.Context, z zone, test func(T) bool) (refs []core.Ref, err error) {
-	all, err := k.list(ctx, z)
-	for _, item := range all {
-		if test(item) {
-			refs = append(refs, z.site.RefTo(k.kind, item.Identity()))
-		}
-	}
-	return refs, err
-}
-
 // calls gives those that read such a kind.
 func (k tagged[T]) calls() calls {
 	return calls{

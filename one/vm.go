@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -23,6 +24,17 @@ func init() {
 	kinds[model.KindVM] = calls{
 		name:  "vm",
 		write: writeVM,
+		list: func(ctx context.Context, z zone) (all []core.Identified, err error) {
+			var mu sync.Mutex
+			err = z.List(ctx, model.KindVM, func(vms []core.Object) {
+				mu.Lock()
+				defer mu.Unlock()
+				for _, vm := range vms {
+					all = append(all, vm)
+				}
+			})
+			return all, err
+		},
 		read: func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
 			vm, err := z.readVM(ctx, z.site, id)
 			if err != nil {

@@ -91,6 +91,9 @@ func writeRole(ctx context.Context, z zone, id core.ID, edit plan.Edit) (core.ID
 	attrs["POLICY"] = strings.ToUpper(attrs["POLICY"])
 	var t template
 	if edit.Before.IsAbsent() {
+		if edit.After.Record()[model.KeyPolicy] == string(model.Indifferent) {
+			delete(attrs, "POLICY")
+		}
 		t.section("ROLE", attrs)
 		return z.write(ctx, "one.vmgroup.roleadd", int(id), t.String())
 	}
@@ -116,5 +119,5 @@ func usersOfVMGroup(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, e
 	if err != nil {
 		return nil, err
 	}
-	return usersOf(ctx, z, holder.Kind, group.Named, group.Owner, group.VMs())
+	return z.refsToVMs(ctx, group.VMs())
 }

@@ -56,20 +56,24 @@ func (c *Client) serversClock() *time.Location { return cmp.Or(c.settings.TimeZo
 // decodeWholeVM is for a VM that was read by itself, and so has its scheduled actions. It gives their days in UTC.
 func (c *Client) decodeWholeVM(n *node) *model.VM {
 	vm := decodeVM(n)
-	for i, stored := range vm.Schedules {
+	c.turnToUTC(vm.Schedules)
+	return vm
+}
+
+func (c *Client) turnToUTC(schedules []model.Schedule) {
+	for i, stored := range schedules {
 		stored.Time = stored.Time.In(c.serversClock())
 		inUTC, isKept := stored.InZone(time.UTC)
 		if !isKept {
 			inUTC.Repeat = model.RepeatOther
 		}
-		vm.Schedules[i] = inUTC
+		schedules[i] = inUTC
 	}
-	return vm
 }
 
 // addSchedule works the first time out now, however old the plan is. The server would do an overdue action at once.
-func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, error) {
-	schedule, _ := model.ScheduleOf(key) // the table has checked it
+func (z zone) addSchedule(ctx context.Context, method string, id int, key core.Key) (core.ID, error) {
+	schedule, _ := model.ParseScheduleKey(key) // the table has checked it
 	first, isAhead := schedule.NextAfter(time.Now())
 	if !isAhead {
 		return core.NoID, errors.New("the time has passed, so the action would be done at once")
@@ -94,7 +98,7 @@ func (z zone) addSchedule(ctx context.Context, vm int, key core.Key) (core.ID, e
 	}
 	var t template
 	t.section("SCHED_ACTION", action)
-	return z.write(ctx, "one.vm.schedadd", vm, t.String())
+	return z.write(ctx, method, id, t.String())
 }
 
 // deleteSchedules removes each action that has the key: the server accepts duplicates.

@@ -1,7 +1,6 @@
 package one
 
 import (
-	"cmp"
 	"context"
 	"maps"
 
@@ -93,16 +92,4 @@ func writeTemplate(ctx context.Context, z zone, target core.Ref, step plan.Step)
 		return z.write(ctx, "one.template.delete", id, withItsImages)
 	}
 	return core.NoID, errUsual
-}
-
-// usersOf refers to an object's VMs, and to the templates that name it. The server protects it only for the VMs.
-func usersOf(ctx context.Context, z zone, of core.Kind, object, owner core.Named, vms []core.ID) ([]core.Ref, error) {
-	users, err := z.refsToVMs(ctx, vms)
-	templates, noTemplates := z.listTemplates(ctx)
-	for _, t := range templates {
-		if t.Uses(of, object, owner) {
-			users = append(users, z.site.RefTo(model.KindTemplate, t.Named))
-		}
-	}
-	return users, cmp.Or(err, noTemplates)
 }

@@ -29,7 +29,7 @@ func writeVM(ctx context.Context, z zone, target core.Ref, step plan.Step) (core
 	case step.Op == plan.OpUnschedule:
 		return z.deleteSchedules(ctx, id, first.Field.Key)
 	case section == model.SectionScheduled:
-		return z.addSchedule(ctx, id, first.Field.Key)
+		return z.addSchedule(ctx, "one.vm.schedadd", id, first.Field.Key)
 	case section == model.SectionInVMGroup && step.Op == plan.OpAddMember:
 		return z.write(ctx, "one.vm.vmgroupadd", id, int(first.Field.Of[0].ID), string(first.Field.Key))
 	case section == model.SectionInVMGroup:

@@ -7,6 +7,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/kinds"
 	"oneplan/core/spec"
 )
@@ -28,7 +29,7 @@ func (v *visit) export() error {
 	if err := v.requireOned(); err != nil {
 		return err
 	}
-	export, err := v.app.Export(v.ctx, []core.Kind{kind}, nil, false)
+	export, err := v.app.Export(v.ctx, []core.Kind{kind}, nil, app.AsItIs)
 	switch {
 	case err != nil:
 		return err

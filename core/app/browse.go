@@ -157,3 +157,18 @@ func listed(def *kind.Def, snapshot *core.Snapshot, objects []core.Object) []kin
 	}
 	return all
 }
+
+// UsesOf finds the objects that refer to one.
+func (s Session) UsesOf(ctx context.Context, object core.Ref) ([]core.Use, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil || object.Zone != site.Zone {
+		return nil, err
+	}
+	snapshot := core.NewSnapshot(site)
+	needs := core.NewNeeds()
+	needs.Holdings[object] = false
+	if err := s.Cloud.Observe(ctx, needs, snapshot); err != nil {
+		return nil, err
+	}
+	return snapshot.Holdings[object.Key()].Uses, nil
+}

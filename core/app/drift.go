@@ -1,13 +1,17 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"oneplan/core"
 	"oneplan/core/history"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/core/plan"
 )
 
@@ -75,3 +79,66 @@ func (s Session) NotifyOfOutsiders(ctx context.Context, observed Observed) error
 	s.notify(notice)
 	return nil
 }
+
+// Unmanaged lists the objects of the kinds that no block of a proposal's specs names.
+func (s Session) Unmanaged(ctx context.Context, proposal *Proposal, of []core.Kind) (all []core.Ref, _ error) {
+	var mu sync.Mutex
+	named := proposal.namedKeys()
+	for _, name := range core.Distinct(of) {
+		def := kinds.Of(name)
+		snapshot, err := s.surroundings(ctx, []*kind.Def{def})
+		if err != nil {
+			return nil, err
+		}
+		isUnnamed := func(object core.Ref) bool { return !named[object.Key()] }
+		err = s.eachWhole(ctx, def, snapshot, isUnnamed, func(item kind.Listed) {
+			if needsBlock(item) {
+				mu.Lock()
+				defer mu.Unlock()
+				all = append(all, item.Ref)
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(all, func(a, b core.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID)) })
+	return all, nil
+}
+
+// needsBlock is false for the rules that a VDC makes, and for quotas that set no limit.
+func needsBlock(item kind.Listed) bool {
+	state := item.Observe()
+	if state == nil || item.Def.BelongsTo == "" && !item.Ref.Kind.IsSingle() {
+		return state != nil
+	}
+	_, differs := item.Def.Compare(item.Ref, &history.ObjectState{Name: state.Name, HasAllKeys: true}, state, nil)
+	return differs
+}
+
+// namedKeys gives the Ref.Key of each object that a plan is about, whether or not it changes.
+func (p *Proposal) namedKeys() map[string]bool {
+	named := map[string]bool{}
+	for ref := range p.named {
+		named[ref.Key()] = true
+	}
+	for _, change := range p.Plan.Changes {
+		named[change.Object.Key()] = true
+	}
+	for _, finding := range p.Plan.Findings {
+		named[finding.Object.Key()] = true
+	}
+	return named
+}
+
+// ReportUnmanaged adds a finding for each of those objects to a plan, and gives their places as DriftOf does.
+func ReportUnmanaged(planned *plan.Plan, objects []core.Ref) (places []string) {
+	for _, object := range objects {
+		planned.Findings = append(planned.Findings, msgUnmanaged.With().About(object, core.Warning))
+		places = append(places, object.String())
+	}
+	return places
+}
+
+var msgUnmanaged = core.DefineProblem(core.CodeUnmanaged, "app.unmanaged", "no block of the specs names it.",
+	"Give it a block, which onetui export writes, or delete it.")

@@ -28,7 +28,22 @@ type Export struct {
 	Omissions []string
 	// secrets gives, for each field, the objects that have a secret there.
 	secrets map[string][]string
+	// variables holds the names that a portable export has declared.
+	variables map[string]bool
 }
+
+// ExportForm says how much an export rules out.
+type ExportForm uint8
+
+// The forms. Each says all that the one before it does.
+const (
+	// AsItIs asks for the values that the objects have.
+	AsItIs ExportForm = iota
+	// Exact also rules out additions to them.
+	Exact
+	// Portable builds them on another cloud.
+	Portable
+)
 
 // HCL gives the export as a spec file.
 func (e *Export) HCL() []byte { return bytes.Join(e.blocks, []byte("\n")) }
@@ -45,20 +60,30 @@ func (e *Export) LeftOut() []string {
 // exported is one object's block.
 type exported struct {
 	ref core.Ref
-	// text is nil if the block says nothing. Only a kind that has a table keeps the block.
-	text    []byte
-	block   *plan.Block
-	leftOut []plan.Setting
+	// text is nil if the block says nothing, or has variables that are yet to be named.
+	text []byte
+	// Its Block keeps its settings only for such variables, and for a kind that has a table.
+	kind.Exported
 }
 
 // Export reads the objects of the kinds. A name may be an id or a pattern, and may end in a colon and one kind of
-// part, as in alice:image. With no names it has all the objects. An exact export also rules out additions to them.
-func (s Session) Export(ctx context.Context, of []core.Kind, names []string, exact bool) (export Export, err error) {
+// part, as in alice:image. With no names it has all the objects.
+func (s Session) Export(
+	ctx context.Context, of []core.Kind, names []string, form ExportForm,
+) (export Export, err error) {
+	export.variables = map[string]bool{}
 	export.secrets = map[string][]string{}
 	unmet := slices.Clone(names)
 	for _, name := range of {
 		def := kinds.Of(name)
-		objects, err := s.exportAll(ctx, def, names, exact)
+		if form == Portable && def.NotPortable != "" {
+			export.omit("%s", def.NotPortable)
+			export.blocks = append(export.blocks, spec.ExportedHCL(
+				kind.Exported{Comments: []string{def.NotPortable}, IsOmitted: true}, nil))
+			unmet = nil
+			continue
+		}
+		objects, err := s.exportAll(ctx, def, names, form)
 		if err != nil {
 			return export, err
 		}
@@ -87,11 +112,12 @@ func (e *Export) omit(format string, args ...any) {
 }
 
 // exportOne gives the parts of an object that the names ask for.
-func exportOne(item kind.Listed, names []string, exact bool) exported {
+func exportOne(item kind.Listed, names []string, form ExportForm) exported {
 	def := item.Def
-	block, leftOut := def.Export(item)
-	if exact {
-		block = item.Exact(block)
+	object := exported{ref: item.Ref}
+	object.Block, object.LeftOut = def.Export(item)
+	if form >= Exact {
+		object.Block = item.Exact(object.Block)
 	}
 	isUnasked := func(setting plan.Setting) bool {
 		return len(names) > 0 && !slices.ContainsFunc(names, func(name string) bool {
@@ -99,52 +125,98 @@ func exportOne(item kind.Listed, names []string, exact bool) exported {
 			return (p.part == "" || p.part == setting.Field.Section) && p.matches(item.Ref)
 		})
 	}
-	object := exported{ref: item.Ref, leftOut: slices.DeleteFunc(leftOut, isUnasked)}
-	block.Settings = slices.DeleteFunc(block.Settings, isUnasked)
-	// A block that says nothing is of use only where it creates its object.
-	if len(block.Settings) == 0 && !def.CreatedByName {
-		return object
+	object.LeftOut = slices.DeleteFunc(object.LeftOut, isUnasked)
+	object.Remove(isUnasked)
+	if form == Portable {
+		item.MakePortable(&object.Exported)
 	}
-	object.text = spec.HCL(plan.Request{Blocks: []plan.Block{block}})
-	if spec.HasTable(def.Kind) {
-		object.block = &block
+	for _, setting := range object.LeftOut {
+		switch {
+		case !setting.Value.IsSecret():
+			object.Comment("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
+				def.Show(setting.Field, setting.Value))
+		case form == Portable && setting.Field.Section != "":
+			object.Comment("%s of %s is left out: it is a secret that a plan cannot write.", setting.Field, object.ref)
+		}
+	}
+	// A block that says nothing is of use only where it creates its object.
+	saysNothing := len(object.Block.Settings) == 0 && !def.CreatedByName
+	object.IsOmitted = object.IsOmitted || saysNothing
+	if object.Variables == nil {
+		object.text = spec.ExportedHCL(object.Exported, nil)
+	}
+	if object.Variables == nil && !spec.HasTable(def.Kind) {
+		object.Block.Settings = nil
 	}
 	return object
 }
 
 func (e *Export) add(def *kind.Def, object exported) {
-	for _, setting := range object.leftOut {
+	for _, setting := range object.LeftOut {
 		if field := setting.Field.String(); setting.Value.IsSecret() {
 			e.secrets[field] = append(e.secrets[field], object.ref.Name)
-			continue
 		}
-		e.omit("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
-			def.Show(setting.Field, setting.Value))
 	}
-	if object.text != nil {
+	e.Omissions = append(e.Omissions, object.Comments...)
+	if object.Variables != nil {
+		object.text = spec.ExportedHCL(object.Exported, e.declare)
+	}
+	if len(object.text) > 0 {
 		e.blocks = append(e.blocks, object.text)
 	}
-	if object.block != nil {
-		e.Tables.Blocks = append(e.Tables.Blocks, *object.block)
+	if spec.HasTable(def.Kind) && !object.IsOmitted {
+		object.Remove(func(s plan.Setting) bool { return s.Field.Is(core.Key(kind.Complete.Name)) })
+		e.Tables.Blocks = append(e.Tables.Blocks, object.Block)
 	}
 }
 
-func (s Session) exportAll(ctx context.Context, def *kind.Def, names []string, exact bool) (all []exported, _ error) {
+// declare gives a name for a variable that no other has.
+func (e *Export) declare(wanted string) string {
+	name := wanted
+	for count := 2; e.variables[name]; count++ {
+		name = fmt.Sprintf("%s_%d", wanted, count)
+	}
+	e.variables[name] = true
+	return name
+}
+
+func (s Session) exportAll(
+	ctx context.Context, def *kind.Def, names []string, form ExportForm,
+) (all []exported, _ error) {
 	snapshot, err := s.surroundings(ctx, []*kind.Def{def})
 	if err != nil {
 		return nil, err
+	}
+	if form == Portable {
+		if err := s.Cloud.Observe(ctx, core.NeedLists(def.Kind.RefersTo()...), snapshot); err != nil {
+			return nil, err
+		}
+		for _, other := range kinds.All {
+			snapshot.Filling(other.Kind).NamesOwners = other.Kind.NamesRepeat()
+		}
 	}
 	isWanted := func(object core.Ref) bool {
 		return len(names) == 0 ||
 			slices.ContainsFunc(names, func(name string) bool { return patternOf(def, name).matches(object) })
 	}
 	var mu sync.Mutex
+	var sealed []kind.Listed
 	err = s.eachWhole(ctx, def, snapshot, isWanted, func(item kind.Listed) {
-		object := exportOne(item, names, exact)
+		if form == Portable && item.HasSealedTexts() {
+			// Only the object by itself is decrypted, and shows which of those are no secrets at all.
+			sealed = append(sealed, item)
+			return
+		}
+		object := exportOne(item, names, form)
 		mu.Lock()
 		defer mu.Unlock()
 		all = append(all, object)
 	})
+	sealed, unread := s.readEach(ctx, sealed)
+	err = cmp.Or(err, unread)
+	for _, item := range sealed {
+		all = append(all, exportOne(item, names, form))
+	}
 	slices.SortFunc(all, func(a, b exported) int {
 		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))
 	})

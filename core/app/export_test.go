@@ -89,7 +89,7 @@ func TestTheExportOfAnyCloudPlansEmpty(t *testing.T) {
 			t.Fatal(err)
 		}
 		session := app.Session{App: a, Cloud: cloud}
-		export, err := session.Export(t.Context(), kinds.All.Names(), nil, pick(t, false, true))
+		export, err := session.Export(t.Context(), kinds.All.Names(), nil, pick(t, app.AsItIs, app.Exact))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,6 +20,8 @@ type Proposal struct {
 	*engine.Job
 	// request gives what a new plan was made from.
 	request func() *plan.Request
+	// named holds the objects that the request speaks of.
+	named map[core.Ref]core.PowerState
 	// basis is set for an undo or a resume.
 	basis basis
 	// skipsStale lets it go without what has changed since it was planned.

@@ -43,6 +43,9 @@ func editorsOf(def *kind.Def) (editors []Editor) {
 		if texts, isMap := field.Type.(kind.Texts); isMap && texts.IsKeyValueList() {
 			form := kind.EditForm{Name: field.Name, Key: field.Name[:1], Stages: "keys of the " + field.Name}
 			editors = append(editors, Editor{EditForm: form, Section: core.Section(field.Name)})
+		} else if texts.HasPaths {
+			form := kind.EditForm{Name: field.Name, Key: "V", Label: "Sections", Stages: "keys of other sections"}
+			rare = append(rare, Editor{EditForm: form, Section: core.Section(field.Name)})
 		}
 	}
 	if def.Deletion == nil {

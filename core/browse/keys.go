@@ -34,7 +34,8 @@ func KeysOf(rows []*Row, section core.Section) *Keys {
 		reserved := r.Def.Line(string(section)).Type.(kind.Texts).Reserved
 		for _, field := range r.Object.FieldsIn(section) {
 			// These have attributes of their own, or are the server's.
-			if _, isReserved := reserved[field.Key]; isReserved {
+			name, _, _ := strings.Cut(string(field.Key), ".")
+			if _, isReserved := reserved[core.Key(name)]; isReserved {
 				continue
 			}
 			val := masker.Stored(field)

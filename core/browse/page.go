@@ -77,9 +77,31 @@ func (v *View) ReadPage(ctx context.Context, session app.Session, key string) (*
 		page.Timeline = preview.Timeline(row.Ref, timeline.Runs, timeline.Deeds, timeline.Outside)
 		return err
 	})
+	var uses []core.Use
+	reads.Go(func() (err error) {
+		uses, err = session.UsesOf(ctx, row.Ref)
+		return err
+	})
 	err = reads.Wait()
-	page.Groups = append(Details(row), belonging...)
+	page.Groups = slices.Concat(Details(row), usedBy(uses), belonging)
 	return page, err
+}
+
+// usedBy names the objects that refer to a page's own, with a line for each kind and attribute.
+func usedBy(uses []core.Use) []Group {
+	group := kind.FactGroup{Heading: "Used by"}
+	labelOf := func(use core.Use) (string, bool) { return use.By.Kind.Noun() + ", as " + use.Field.String(), true }
+	for label, own := range core.Grouped(uses, labelOf) {
+		fact := kind.Fact{Label: label}
+		var names []string
+		for _, use := range own {
+			names = append(names, use.By.Name)
+			fact.Links = append(fact.Links, use.By)
+		}
+		fact.Text = strings.Join(names, ", ")
+		group.Facts = append(group.Facts, fact)
+	}
+	return groupsOf([]kind.FactGroup{group})
 }
 
 // readBelonging gives the details of what comes with an object, as its quotas do with a user.

@@ -16,8 +16,8 @@ var (
 	Complete = Field{
 		Name: "complete",
 		Type: ListOf("names"),
-		Doc: "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, what an export would have and this block " +
-			"does not give is removed.",
+		Doc: "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, all that this block does not list is removed. " +
+			"`part_keys` does that for the keys within each disk, NIC and address range.",
 	}
 	CompleteExcept = Field{
 		Name: "complete_except",
@@ -42,6 +42,9 @@ func (d *Def) completeParts() (names []string) {
 		if part, _ := line.Type.(Part); part.MayBeComplete {
 			names = append(names, line.Name)
 		}
+	}
+	if names != nil && len(d.freeMaps()) > 0 {
+		names = append(names, string(PartKeys))
 	}
 	return names
 }
@@ -78,13 +81,18 @@ func (s *Subject) RemoveUnlisted() {
 	}
 }
 
-// isKept reports whether a key stays although it is not listed: it is an exception, or a set stands for it.
+// isKept reports whether a key stays although it is not listed: it is an exception, a set stands for it, or
+// another program needs it.
 func (s *Subject) isKept(field core.Field) bool {
 	for _, line := range s.Def.Fields {
 		items, isSet := line.Type.(Items)
 		if isSet && items.Whole.Address() == field.Address() && s.Want.HasAny(core.Section(line.Name)) {
 			return true
 		}
+	}
+	name, _, _ := strings.Cut(string(field.Key), ".")
+	if slices.Contains(s.Def.Field(field).Type.(Texts).OfOthers, core.Key(name)) {
+		return true
 	}
 	except := s.Want.Value(CompleteExcept.Address()).Value.Reveal()
 	return except != "" && slices.Contains(strings.Split(strings.ToUpper(except), ","), strings.ToUpper(field.String()))
@@ -118,8 +126,7 @@ func (l Listed) Exact(block plan.Block) plan.Block {
 			}
 		}
 	}
-	if names != nil {
-		names = append(names, l.Def.completeParts()...)
+	if names = append(names, l.Def.completeParts()...); names != nil {
 		block.Set(Complete.Address(), value.Plain(strings.Join(names, ",")))
 	}
 	if except != nil {

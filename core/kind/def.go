@@ -36,6 +36,8 @@ type Def struct {
 	// CarriesMark reports whether the call that creates an object can send core.MarkField along. If
 	// it is nil, none can.
 	CarriesMark func(creation plan.Step) bool
+	// NotPortable, unless it is empty, says why an export for another cloud goes without such objects.
+	NotPortable string
 	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
 	HasNoName bool
 	// BlockNamed is for such a kind. It gives a block that was picked from a list the values that its name is made of.
@@ -95,6 +97,8 @@ type Rules struct {
 	Exports func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.
 	ExportsParts func(Listed) []plan.Setting
+	// Portable completes the export of an object for another cloud.
+	Portable func(Listed, *Exported)
 	// PartsLeftOut gives, for each part that an export goes without, the value that no spec can say.
 	PartsLeftOut func(Listed) []plan.Setting
 }

@@ -34,7 +34,14 @@ func (d *Def) Export(listed Listed) (block plan.Block, leftOut []plan.Setting) {
 			leftOut = append(leftOut, setting)
 		}
 	}
-	block.Settings = append(block.Settings, parts...)
+	for _, setting := range parts {
+		scalar, isScalar := d.Scalar(setting.Field)
+		if setting.Value.IsSecret() || isScalar && !setting.IsID && !scalar.Keeps(setting.Value.Reveal()) {
+			leftOut = append(leftOut, setting)
+		} else {
+			block.Settings = append(block.Settings, setting)
+		}
+	}
 	if line := d.Field(core.Field{Section: core.SectionOther}); line != nil {
 		line.Type.(Texts).wholeSections(&block, leftOut)
 	}

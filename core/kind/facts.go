@@ -68,8 +68,12 @@ func (l Listed) linkIn(field core.Field, of core.Kind) []core.Ref {
 func (l Listed) Fact(line *Field) Fact {
 	fact := Fact{Label: line.SpecName()}
 	if line.HasSection() {
-		fact = l.Names(fact.Label, line.Type.(Members).Kind, MembersOf(core.Section(line.Name))(l)...)
-		fact.Text = cmp.Or(fact.Text, "none")
+		var names []string
+		for _, field := range l.FieldsIn(line) {
+			names = append(names, field.Of[0].Name)
+			fact.Links = append(fact.Links, l.LinkTo(field.Of[0].Kind, field.Of[0].StandIn())...)
+		}
+		fact.Text = cmp.Or(strings.Join(names, ", "), "none")
 		return fact
 	}
 	value := l.Object.Value(line.Address())
@@ -91,7 +95,7 @@ func (l Listed) Facts() (facts []Fact) {
 		switch keyed, isKeyed := line.Type.(Keyed); {
 		case isKeyed:
 			for _, field := range l.FieldsIn(line) {
-				record := l.Object.Value(field).Record()
+				record := l.withoutSecrets(l.Object.Value(field)).Record()
 				mentions := keyed.mentionsIn(record, l.Cloud.RefTo)
 				fact := Fact{Label: line.Label + " " + string(field.Key), Text: keyed.Line(record, mentions)}
 				for _, refs := range core.Sorted(mentions) {

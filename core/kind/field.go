@@ -105,6 +105,9 @@ func (d *Def) Inner(field core.Field) *Field {
 		if inner := fieldAmong(part.Fields, field.Key); inner != nil {
 			return inner
 		}
+		if part.IsExtra(field.Key) {
+			return &Field{Name: string(field.Key), Type: ExtraText, Write: line.Write}
+		}
 	}
 	return &Field{}
 }

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"fmt"
 	"slices"
 
 	"oneplan/core"
@@ -47,24 +48,87 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 	if holdings == nil {
 		return 0
 	}
+	s.checkNewUses(others)
+	s.warnOfUses(holdings, others)
+	required := map[string]bool{}
+	for _, use := range holdings.Uses {
+		required[use.By.Key()] = use.Tie == core.Requires
+	}
 	var staying []string
 	for _, item := range holdings.Items {
 		changes := others.of[item.Key()]
+		leaves := s.isLeftBy
+		if _, isForeseen := s.tieAfter(item); isForeseen && required[item.Key()] {
+			leaves = s.isNoLongerRequiredAfter
+		}
 		isTakenOut := func(step plan.Step) bool { return removesMember(step.Sets[0], item) }
-		if at := slices.IndexFunc(changes, s.isLeftBy); at >= 0 {
+		if at := slices.IndexFunc(changes, leaves); at >= 0 {
 			s.After = append(s.After, changes[at].Last())
 		} else if !slices.ContainsFunc(s.Steps, isTakenOut) {
 			staying = append(staying, item.String())
 		}
 	}
 	if len(staying) > 0 {
-		s.Block(s.Origin, msgNotEmpty.With(core.Some(staying)).Fix(s.Def.Deletion.Holds))
+		s.Block(s.Origin, msgNotEmpty.With(core.ListOf(staying)).Fix(s.Def.Deletion.Holds))
 	}
 	for _, own := range others.of[s.Ref.Key()] {
 		s.After = append(s.After, own.Last())
 	}
 	return len(holdings.Items)
 }
+
+// tieAfter tells how an object refers to the subject once the plan has changed it. It is false unless the plan does
+// change it, and the outcome can be foreseen.
+func (s *Subject) tieAfter(other core.Ref) (core.Tie, bool) {
+	after, isForeseen := s.foreseen[core.Read{Kind: other.Kind, ID: other.StandIn().ID}].(core.HasReferences)
+	if !isForeseen {
+		return core.Lists, false
+	}
+	reference, _ := core.StrongestTie(after.References(), s.Ref.Kind, s.Object)
+	return reference.Tie, true
+}
+
+func (s *Subject) isNoLongerRequiredAfter(change plan.Change) bool {
+	tie, _ := s.tieAfter(change.Object)
+	return change.Deletes() || tie != core.Requires
+}
+
+// checkNewUses blocks the deletion of what another change of the plan begins to name in a text.
+func (s *Subject) checkNewUses(others surroundings) {
+	if others.wanted[s.Ref.Key()] {
+		return
+	}
+	uses := s.Cloud.Holdings[s.Ref.Key()].Uses
+	for _, change := range s.ChangesOf(s.Ref.Kind.Referrers()...) {
+		after, _ := s.foreseen[core.Read{Kind: change.Object.Kind, ID: change.Object.StandIn().ID}].(core.HasReferences)
+		if after == nil || slices.ContainsFunc(uses, func(use core.Use) bool { return use.By.Key() == change.Object.Key() }) {
+			continue
+		}
+		if reference, _ := core.StrongestTie(after.References(), s.Ref.Kind, s.Object); reference.Tie == core.Requires &&
+			reference.IsInText {
+			s.ConflictWithDeletion(s.Origin)
+			return
+		}
+	}
+}
+
+// warnOfUses tells of the objects that go on naming the subject, and may work less well without it.
+func (s *Subject) warnOfUses(holdings *core.Holdings, others surroundings) {
+	var places []string
+	for _, use := range holdings.Uses {
+		tie, isForeseen := s.tieAfter(use.By)
+		isDeleted := slices.ContainsFunc(others.of[use.By.Key()], plan.Change.Deletes) || s.ToDelete(use.By) != nil
+		if use.Tie == core.Prefers && !isDeleted && (!isForeseen || tie == core.Prefers) {
+			places = append(places, fmt.Sprintf("%s (%s)", use.By, use.Field))
+		}
+	}
+	if places != nil {
+		s.Warn(s.Origin, msgStillNamed.With(core.ListOf(places)))
+	}
+}
+
+var msgStillNamed = core.DefineProblem(core.CodeSideEffect, "kind.still-named",
+	"these go on naming it by its id, and may not work as before: %s.", "Change them in this plan.")
 
 // holdings gives nil unless all of them are known. What is the same in every zone can hold things in each.
 func (s *Subject) holdings() *core.Holdings {

@@ -96,6 +96,14 @@ func (s *Subject) RecordEdit(field core.Field, record value.Record) (plan.Edit, 
 	if edit.Before.Equal(edit.After) {
 		return edit, false
 	}
+	for _, own := range []value.Record{edit.Before.Record(), record} {
+		for key, text := range core.Sorted(own) {
+			if HoldsSecret(s.Site, key, text) {
+				s.Block(s.Origin, SecretInPart(field, key))
+				return edit, false
+			}
+		}
+	}
 	refTo := func(kind core.Kind, id core.ID) core.Ref {
 		s.HasAll(kind) // for the name
 		return s.RefTo(kind, id)
@@ -135,6 +143,9 @@ func (s *Subject) RecordWishes(keyed, blocks core.Section) (wishes []RecordWish)
 		}
 		wish := RecordWish{Field: core.Field{Section: keyed, Key: core.Key(part.Text(t.Keys[at]))}, Origin: part.Origin}
 		if !part.Deletes() {
+			part = s.Completed(part, func() []plan.Setting {
+				return Listed{Def: s.Def, Object: s.Object, Cloud: s.Cloud}.recordAsPart(wish.Field, blocks)
+			})
 			wish.Record = s.mergePart(part, s.Object.Value(wish.Field).Record(), s.Def.Line(string(keyed)).Type.(Keyed))
 		}
 		if at := slices.IndexFunc(wishes, func(other RecordWish) bool {
@@ -159,7 +170,7 @@ func (s *Subject) mergePart(part PartWishes, stored value.Record, keyed Keyed) v
 	record := value.Record{}
 	maps.Copy(record, stored)
 	for _, wish := range part.all {
-		key := wish.Field.Key
+		key := RecordKey(wish.Field.Key)
 		switch kind, refers := keyed.Refers[key]; {
 		case key == core.KeyDelete:
 		case wish.Value.Reveal() == "":
@@ -198,20 +209,25 @@ func (s *Subject) idsOf(kind core.Kind, wish Wish, stored []string) (ids []strin
 
 // RecordsAsParts gives the settings of the blocks that ask for the records of a Keyed line as they are.
 func (l Listed) RecordsAsParts(keyed, blocks core.Section) (settings []plan.Setting) {
-	line := l.Def.Line(string(keyed))
+	for _, field := range l.FieldsIn(l.Def.Line(string(keyed))) {
+		settings = append(settings, l.recordAsPart(field, blocks)...)
+	}
+	return settings
+}
+
+func (l Listed) recordAsPart(field core.Field, blocks core.Section) (settings []plan.Setting) {
 	t := l.Def.Line(string(blocks)).Type.(Part)
-	for _, field := range l.FieldsIn(line) {
-		record := l.Object.Value(field).Record()
-		mentions := line.Type.(Keyed).mentionsIn(record, l.Cloud.RefTo)
-		part := Labelled(blocks, t.Of, string(field.Key))
-		for key, text := range core.Sorted(record) {
-			if mentions[key] != nil {
-				text = namesIn(record.Items(key), mentions[key])
-			}
-			if scalar, isKnown := t.Scalar(key); isKnown && scalar.Keeps(text) {
-				settings = append(settings, plan.Setting{Field: part.With(key), Value: value.Plain(text)})
-			}
+	record := l.Object.Value(field).Record()
+	mentions := l.Def.Field(field).Type.(Keyed).mentionsIn(record, l.Cloud.RefTo)
+	part := Labelled(blocks, t.Of, string(field.Key))
+	for key, text := range core.Sorted(record) {
+		if mentions[key] != nil {
+			text = namesIn(record.Items(key), mentions[key])
 		}
+		if extra := core.Key(key.ServerName()); t.IsExtra(extra) {
+			key = extra
+		}
+		settings = append(settings, l.PartSetting(part.With(key), text))
 	}
 	return settings
 }

@@ -67,7 +67,10 @@ func (l Listed) FieldsIn(line *Field) []core.Field {
 	fields := l.Object.FieldsIn(core.Section(line.Name))
 	if _, isSet := line.Type.(Members); isSet {
 		for _, field := range fields {
-			field.Of[0] = l.Cloud.RefTo(field.Of[0].Kind, field.Of[0].ID)
+			// An object brings the names of members that are too many to list.
+			if field.Of[0].Name == "" {
+				field.Of[0] = l.Cloud.RefTo(field.Of[0].Kind, field.Of[0].ID)
+			}
 		}
 	}
 	return fields

@@ -107,5 +107,9 @@ func (p *Planning) areSame(kind core.Kind, a, b core.NameOrID) bool {
 		id = b.ID
 	}
 	_, status := p.Cloud.Pool(kind).Get(id)
+	if owner, name, hasOwner := strings.Cut(a.Name+b.Name, "/"); hasOwner && kind.NamesRepeat() {
+		object, status := Foreseen(p, core.Objects[core.Object]{Kind: kind}, id)
+		return status == core.Seen && object.Identity().Name == name && core.OwnerOf(object) == owner
+	}
 	return status == core.Seen && p.RefTo(kind, id).Name == a.Name+b.Name
 }

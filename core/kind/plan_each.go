@@ -27,7 +27,8 @@ func (d *Def) sourcesFirst(blocks []plan.Block) []plan.Block {
 	}
 	sourceOf := map[string]string{}
 	for _, block := range blocks {
-		sourceOf[block.Name] = cmp.Or(sourceOf[block.Name], block.Get(core.Key(d.Fields[at].Name)).Value.Reveal())
+		source := core.BareName(block.Get(core.Key(d.Fields[at].Name)).Value.Reveal())
+		sourceOf[block.Name] = cmp.Or(sourceOf[block.Name], source)
 	}
 	depthOf := func(name string) (depth int) {
 		// The bound ends a circle.

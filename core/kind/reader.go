@@ -54,7 +54,8 @@ func (r *Reader) hasSearched(search core.Search, selector *core.Selector) bool {
 
 // Lacks reports whether there is known to be no object of that name.
 func (r *Reader) Lacks(kind core.Kind, name string) bool {
-	return name != "" && r.HasAll(kind) && r.Cloud.Pool(kind).Lacks(name)
+	return name != "" && r.HasAll(kind) && r.Cloud.Pool(kind).Lacks(name) &&
+		(!kind.NamesRepeat() || r.Cloud.Pool(kind).Lacks(core.BareName(name)))
 }
 
 // LookUp gives one key of an object's template.

@@ -84,11 +84,41 @@ func (r Records) Parse(typed value.Record) (value.Record, *Fault) {
 func (r Records) Accepts(val value.Value) bool {
 	var records []value.Record
 	for _, record := range val.Records() {
+		extra := r.ExtraOf(record)
+		maps.DeleteFunc(record, func(key core.Key, _ string) bool { return extra[key] != "" })
 		parsed, fault := r.Parse(record)
 		if fault != nil {
 			return false
 		}
+		maps.Copy(parsed, extra)
 		records = append(records, parsed)
 	}
 	return value.Records(records) == val
+}
+
+// ExtraOf gives those keys of a record that a spec has in extra.
+func (r Records) ExtraOf(record value.Record) value.Record {
+	extra := value.Record{}
+	for key, text := range record {
+		name := key.ServerName()
+		isFree := r.Extra != nil && key == RecordKey(key) && r.Extra.Refusal(r.Fields, name) == ""
+		if isFree && core.Key(name).IsStorable() && core.Unstorable(text).IsZero() {
+			extra[key] = text
+		}
+	}
+	return extra
+}
+
+// WithNames gives a list in which the objects that are mentioned have their names in place of their ids.
+func (r Records) WithNames(list value.Value, mentions map[core.Key][]core.Ref) value.Value {
+	records := list.Records()
+	for _, record := range records {
+		for key, refs := range mentions {
+			if record[key] != "" {
+				record[core.Key(strings.TrimSuffix(string(key), "_id"))] = namesIn(record.Items(key), refs)
+				delete(record, key)
+			}
+		}
+	}
+	return value.Records(records)
 }

@@ -65,6 +65,9 @@ func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *c
 // Resolve looks up an object of a kind that can be listed, also one that the plan has created. The ids in leftover
 // need not exist: the object that mentions them still holds them.
 func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.ID) (core.Ref, bool) {
+	if owner, name, hasOwner := strings.Cut(named.Name, "/"); hasOwner && kind.NamesRepeat() {
+		return s.ofOwner(kind, owner, name, named.Origin)
+	}
 	if ref, isFound := s.amongMadeAndOwn(kind, named); isFound {
 		return ref, true
 	}
@@ -90,6 +93,20 @@ func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.
 		return s.RefTo(kind, named.ID), true
 	}
 	s.Block(named.Origin, s.missingID(kind, named.ID, status))
+	return core.Ref{}, false
+}
+
+// ofOwner finds the object that an owner has of a name. No name can have a slash in it.
+func (s *Subject) ofOwner(kind core.Kind, owner, name string, origin core.Origin) (core.Ref, bool) {
+	if !s.HasAll(kind) {
+		return core.Ref{}, false
+	}
+	for _, object := range CalledForeseen(s.Planning, core.Objects[core.Object]{Kind: kind}, name) {
+		if core.OwnerOf(object) == owner {
+			return s.RefTo(kind, object.Identity().ID), true
+		}
+	}
+	s.Block(origin, s.Missing(kind, owner+"/"+name, msgCheckTheName.With()))
 	return core.Ref{}, false
 }
 

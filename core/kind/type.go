@@ -52,6 +52,8 @@ type Texts struct {
 	Reserved map[core.Key]core.Message
 	// Generated reports whether the server or the guest writes a key, so that an export leaves it out.
 	Generated func(core.Key) bool
+	// OfOthers are the keys by which other programs manage the object. Only a null removes one.
+	OfOthers []core.Key
 	// KeepsVariables says that the server stores a $ as it is, even in a context.
 	KeepsVariables bool
 	// Allows, if set, blocks the edits that the kind's own rules refuse, and reports whether this one may be made.
@@ -127,6 +129,8 @@ type Part struct {
 	// Identity gives the values by which the part of a field differs from one that may get its id later, or nil if the
 	// object lacks that part. It is nil where the server never uses an id twice.
 	Identity func(core.Object, core.Field) []string
+	// Extra is nil if the part has no keys beside its attributes.
+	Extra *Extra
 	// Other, if set, gives the type of an attribute that is not listed.
 	Other func(core.Key) Scalar
 }
@@ -149,6 +153,10 @@ const (
 type Records struct {
 	// Fields are all of the type Scalar.
 	Fields []Field
+	// Extra is nil if a record has no keys beside its attributes. It holds such keys in lower case.
+	Extra *Extra
+	// Refers gives, for each key of a record that has an id, the kind of that object.
+	Refers map[core.Key]core.Kind
 	// Complete gives a record in the form that the server stores, or says what is wrong with it as a whole.
 	Complete func(value.Record) (value.Record, *Fault)
 }
@@ -219,6 +227,9 @@ func (p Part) FoundBy() string {
 
 // Scalar gives the type of one of the part's attributes.
 func (p Part) Scalar(key core.Key) (Scalar, bool) {
+	if p.IsExtra(key) {
+		return ExtraText, true
+	}
 	if scalar, isListed := scalarAmong(p.Fields, key); isListed || p.Other == nil {
 		return scalar, isListed
 	}

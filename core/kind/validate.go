@@ -77,6 +77,13 @@ func (d *Def) allows(op plan.Op, edit plan.Edit) bool {
 		return t.Accepts(edit.Field.Key) && edit.After == value.Membership(edit.Before.IsAbsent())
 	case Keyed:
 		return t.allows(edit.Field.Key, edit.After) && t.suits(op, edit)
+	case Records:
+		// A new object has a stand-in below 0, which no spec could give as an id.
+		withID := func(ref core.Ref) core.Ref {
+			ref.ID = max(ref.ID, Largest-core.ID(ref.CreatedBy))
+			return ref
+		}
+		return t.Accepts(plan.Step{Sets: []plan.Edit{edit}}.Resolved(withID).Sets[0].After)
 	case Part:
 		if t.By == ByKeys {
 			return d.allowsInPart(op, edit)
@@ -138,8 +145,12 @@ func (f *Field) isAddressedBy(field core.Field) bool {
 
 // namesWhatItShows reports whether an edit refers to an object just if its field names one, and then to that one.
 func (d *Def) namesWhatItShows(edit plan.Edit) bool {
-	if _, isKeyed := d.Field(edit.Field).Type.(Keyed); !isKeyed && edit.Mentions != nil {
-		return false
+	list, _ := d.Field(edit.Field).Type.(Records)
+	_, isKeyed := d.Field(edit.Field).Type.(Keyed)
+	for key, refs := range edit.Mentions {
+		if !isKeyed && slices.ContainsFunc(refs, func(ref core.Ref) bool { return ref.Kind != list.Refers[key] }) {
+			return false
+		}
 	}
 	scalar, _ := d.Scalar(edit.Field)
 	if scalar.Refers == "" || edit.After.IsAbsent() {

@@ -25,6 +25,7 @@ var All = kind.NewCatalog(
 	securitygroup.SecurityGroup,
 	storage.Datastore,
 	network.Network,
+	securitygroup.NetworkRules,
 	storage.Image,
 	vmgroup.VMGroup,
 	template.Template,

@@ -186,6 +186,8 @@ type ACL struct {
 	Settings
 	Grant Grant
 	Texts value.Record
+	// UniqueResource is the resource among the Texts, with an id where a name could mean several objects.
+	UniqueResource string
 }
 
 // Value implements core.Object.

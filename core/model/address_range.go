@@ -6,10 +6,12 @@ import (
 	"maps"
 	"math/big"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/secret"
 	"oneplan/core/value"
 )
 
@@ -66,6 +68,25 @@ func (r AddressRange) Size() float64 { return core.ParseNumber(r.Attrs["SIZE"]) 
 // the ones that the server chooses.
 const givenMACMark = "ONEPLAN_GIVEN_MAC"
 
+// generatedRangeKeys are those that the server sets, or adds when it shows a range.
+var generatedRangeKeys = regexp.MustCompile(
+	`^(AR_ID|TYPE|NEXT_INDEX|PARENT_NETWORK_AR_ID|USED_LEASES|LEASES|ALLOCATED|\w+_END|IP6_ULA|IP6_GLOBAL|ONEPLAN_\w+)$`)
+
+// IsGeneratedInRange reports whether the server writes a key of a range.
+func IsGeneratedInRange(key string) bool { return generatedRangeKeys.MatchString(key) }
+
+// isFreeRangeKey reports whether a record has a key under its own name. It has no secret, because plans store it.
+func isFreeRangeKey(name, text string) bool {
+	_, hasOwnKey := rangeKeys[core.Key(strings.ToLower(name))]
+	return text != "" && name != "IP" && !hasOwnKey && !IsGeneratedInRange(name) && !secret.Keys{}.Holds(name, text)
+}
+
+// FirstRangeKeys gives a range's record with only the keys that every release has read.
+func FirstRangeKeys(record value.Record) value.Record {
+	maps.DeleteFunc(record, func(key core.Key, _ string) bool { return rangeKeys[key] == "" })
+	return record
+}
+
 // Record gives the values that a spec can state, or nil. It leaves out a hardware address that the server chose.
 func (r AddressRange) Record() value.Record {
 	if r.Attrs == nil {
@@ -75,6 +96,11 @@ func (r AddressRange) Record() value.Record {
 	for key, name := range rangeKeys {
 		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First() || r.IsYes(givenMACMark)) {
 			record[key] = text
+		}
+	}
+	for name, text := range r.Attrs {
+		if isFreeRangeKey(name, text) {
+			record[core.Key(strings.ToLower(name))] = text
 		}
 	}
 	if servers, has := record[KeyDNS]; has {
@@ -90,6 +116,12 @@ func (r AddressRange) With(record value.Record) AddressRange {
 		attrs[givenMACMark] = "YES"
 	}
 	maps.Copy(attrs, r.Attrs)
+	maps.DeleteFunc(attrs, isFreeRangeKey)
+	for key, text := range record {
+		if rangeKeys[key] == "" {
+			attrs[key.ServerName()] = text
+		}
+	}
 	for key, name := range rangeKeys {
 		if record[key] != "" {
 			attrs[name] = record[key]
@@ -106,9 +138,9 @@ func typeFor(record value.Record) string {
 		return "IP4_6_STATIC"
 	case record[KeyIP6] != "":
 		return "IP6_STATIC"
-	case record[KeyGlobalPrefix] != "" && hasIP4:
+	case record[KeyGlobalPrefix]+record["ula_prefix"] != "" && hasIP4:
 		return "IP4_6"
-	case record[KeyGlobalPrefix] != "":
+	case record[KeyGlobalPrefix]+record["ula_prefix"] != "":
 		return "IP6"
 	case hasIP4:
 		return "IP4"

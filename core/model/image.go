@@ -136,3 +136,8 @@ func (f ContextFile) Among(images []*Image) *Image {
 	}
 	return images[at]
 }
+
+// IsFile reports whether VMs have the image in their context or boot from it, and not as a disk.
+func (i *Image) IsFile() bool {
+	return i.Type == ImageContext || i.Type == ImageKernel || i.Type == ImageRamdisk
+}

@@ -6,7 +6,9 @@ import "oneplan/core"
 
 // The kinds that a plan can change.
 var (
-	KindVM      = core.DefineKind("vm", core.Traits{Noun: "VM", Identity: core.ByID, RunsGuests: true})
+	KindVM = core.DefineKind("vm", core.Traits{
+		Noun: "VM", Identity: core.ByID, RunsGuests: true, RefersTo: []core.Kind{"image", "datastore", "host", "cluster"},
+	})
 	KindHost    = core.DefineKind("host", core.Traits{})
 	KindCluster = core.DefineKind("cluster", core.Traits{})
 	KindUser    = core.DefineKind(core.KindOfUsers, core.Traits{Federated: true})
@@ -20,14 +22,35 @@ var (
 	// KindDrain is a host at the end of its drain; see Drain.
 	KindDrain = core.DefineKind("drain", core.Traits{Identity: core.ByID, StageOf: KindHost})
 
-	KindTemplate      = core.DefineKind("template", core.Traits{Identity: core.ByID})
-	KindDatastore     = core.DefineKind("datastore", core.Traits{})
-	KindNetwork       = core.DefineKind("network", core.Traits{Identity: core.ByID})
-	KindImage         = core.DefineKind("image", core.Traits{Identity: core.ByID})
-	KindSecurityGroup = core.DefineKind("security_group", core.Traits{Identity: core.ByID})
-	KindVMGroup       = core.DefineKind("vm_group", core.Traits{Noun: "VM group", Identity: core.ByID})
-	KindACL           = core.DefineKind("acl", core.Traits{Noun: "ACL rule", Federated: true})
-	KindVDC           = core.DefineKind("vdc", core.Traits{Noun: "VDC", Federated: true})
+	KindTemplate = core.DefineKind("template", core.Traits{Identity: core.ByID, RefersTo: []core.Kind{
+		"image", "network", "security_group", "vm_group", "datastore", "host", "cluster", "user", "group",
+	}})
+	KindDatastore = core.DefineKind("datastore", core.Traits{RefersTo: []core.Kind{"datastore"}})
+	KindNetwork   = core.DefineKind("network",
+		core.Traits{Identity: core.ByID, RefersTo: []core.Kind{"network", "security_group"}})
+	KindImage         = core.DefineKind("image", core.Traits{Identity: core.ByID, RefersTo: []core.Kind{"datastore"}})
+	KindSecurityGroup = core.DefineKind("security_group",
+		core.Traits{Identity: core.ByID, RefersTo: []core.Kind{"network"}})
+	// KindNetworkRules is a security group once the networks of a plan are made.
+	KindNetworkRules = core.DefineKind("security_group_rules",
+		core.Traits{Noun: "security group", Identity: core.ByID, StageOf: KindSecurityGroup})
+	KindVMGroup = core.DefineKind("vm_group",
+		core.Traits{Noun: "VM group", Identity: core.ByID, RefersTo: []core.Kind{"host"}})
+	KindACL = core.DefineKind("acl", core.Traits{Noun: "ACL rule", Federated: true, RefersTo: []core.Kind{
+		"user", "group", "cluster", "host", "datastore", "network", "image", "template", "security_group", "vm_group",
+	}})
+	KindVDC = core.DefineKind("vdc", core.Traits{
+		Noun: "VDC", Federated: true, RefersTo: []core.Kind{"group", "cluster", "host", "network", "datastore"},
+	})
+)
+
+// The kinds that no plan can change. Only their references are read.
+var (
+	KindRouter          = core.DefineKind("virtual router", core.Traits{RefersTo: []core.Kind{"network", "template"}})
+	KindNetworkTemplate = core.DefineKind("network template",
+		core.Traits{RefersTo: []core.Kind{"security_group", "cluster"}})
+	KindService         = core.DefineKind("service", core.Traits{RefersTo: []core.Kind{"template", "network"}})
+	KindServiceTemplate = core.DefineKind("service template", core.Traits{RefersTo: []core.Kind{"template", "network"}})
 )
 
 // KindZone is one that other objects only refer to.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -110,9 +111,14 @@ func (n *Network) LeaseOf(address string) (Lease, bool) {
 // WouldCrashServer reports whether oned dies of the update of a range. It does if a value that NICs inherit changes
 // while one of the range's addresses is on hold.
 func (n *Network) WouldCrashServer(old, after AddressRange) bool {
-	differs := func(key string) bool { return old.Attrs[key] != after.Attrs[key] }
+	// The server's settings say which keys are inherited, so only those that never are count as safe.
+	safe := strings.Fields("SIZE VLAN_ID NETWORK_MASK NETWORK_ADDRESS SECURITY_GROUPS GLOBAL_PREFIX PREFIX_LENGTH")
+	differs := func(key string) bool {
+		return old.Attrs[key] != after.Attrs[key] && !slices.Contains(safe, key) && !IsGeneratedInRange(key)
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(old.Attrs)), maps.Keys(after.Attrs))
 	isHeld := func(l Lease) bool { return l.IsHold && l.Range == old.ID }
-	return slices.ContainsFunc([]string{"GATEWAY", "DNS"}, differs) && slices.ContainsFunc(n.Leases, isHeld)
+	return slices.ContainsFunc(keys, differs) && slices.ContainsFunc(n.Leases, isHeld)
 }
 
 // Value implements core.Object.

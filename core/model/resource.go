@@ -44,6 +44,7 @@ func (r *Resource) After(change plan.Change) Resource {
 	after.Named = change.Object.StandIn()
 	after.Tags = value.Attrs{}
 	maps.Copy(after.Tags, r.Tags)
+	after.Sections = cloneVectors(r.Sections)
 	for _, edit := range change.Net() {
 		text := edit.After.Reveal()
 		switch field := edit.Field; {
@@ -59,6 +60,8 @@ func (r *Resource) After(change plan.Change) Resource {
 			after.Lock.Level = LockLevel(text)
 		case field.Section == core.SectionTags:
 			after.Tags[string(field.Key)] = text
+		case field.Section == core.SectionOther:
+			after.Sections.Edit(edit)
 		case r.Kind.ServerKey(field).Name != "":
 			key := r.Kind.ServerKey(field)
 			after.Tags[key.Name] = key.Text(edit.After)

@@ -100,6 +100,12 @@ func (s Schedule) Key() core.Key {
 
 // ScheduleOf is the reverse of Key. It is false for an action that cannot be scheduled so.
 func ScheduleOf(key core.Key) (Schedule, bool) {
+	s, isKey := ParseScheduleKey(key)
+	return s, isKey && s.HasItsArgs()
+}
+
+// ParseScheduleKey is ScheduleOf for any action, with any arguments.
+func ParseScheduleKey(key core.Key) (Schedule, bool) {
 	head, args, _ := strings.Cut(string(key), " UTC")
 	words := strings.Fields(head)
 	if len(words) != 3 {
@@ -115,7 +121,7 @@ func ScheduleOf(key core.Key) (Schedule, bool) {
 
 	var err error
 	s.Time, err = time.Parse(time.DateOnly+" "+ClockLayout, date+" "+words[2])
-	return s, err == nil && s.HasItsArgs() && s.Key() == key
+	return s, err == nil && s.Key() == key
 }
 
 // DaysIn reads days of the week or of the month, between commas.

@@ -18,6 +18,9 @@ const KeyRule core.Key = "rule"
 // KeyUnreached is the field that lists the VMs which the rules did not reach.
 const KeyUnreached core.Key = "resend"
 
+// KeyNewAddresses names the network for whose new addresses the rules are sent again. It is never stored.
+const KeyNewAddresses core.Key = "new_addresses_of"
+
 // The attributes of a rule. The server has each in upper case, but for KeyCIDR, which stands for KeyIP and KeySize.
 const (
 	KeyProtocol   core.Key = "protocol"

@@ -193,19 +193,7 @@ func (t *Template) VM() *VM {
 	return vm
 }
 
-// Uses reports whether a disk, a NIC or the VM group of the template means an object.
-func (t *Template) Uses(of core.Kind, object core.Named, owner core.Named) bool {
-	for section := range TemplateLists {
-		if slices.ContainsFunc(t.List(section), func(record value.Record) bool {
-			return RecordUses(record, of, object, owner)
-		}) {
-			return true
-		}
-	}
-	return false
-}
-
-// RecordUses is Template.Uses for one record. A name without an owner can mean anyone's object of that name.
+// RecordUses reports whether an entry of a template means an object. A name without an owner can mean anyone's.
 func RecordUses(record value.Record, of core.Kind, object core.Named, owner core.Named) bool {
 	if of == KindSecurityGroup {
 		return slices.Contains(IDsIn(record[KeySecurityGroups]), object.ID)

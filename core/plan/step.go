@@ -176,24 +176,26 @@ func (e Edit) References() (refs []core.Ref) {
 
 // resolveMentions gives the edit with the ids that resolve gives in place of stand-ins.
 func (e Edit) resolveMentions(resolve func(core.Ref) core.Ref) Edit {
-	record := e.After.Record()
-	if len(e.Mentions) == 0 || record == nil {
+	records := e.After.Records()
+	if len(e.Mentions) == 0 || records == nil {
 		return e
 	}
 	mentions := map[core.Key][]core.Ref{}
 	for key, refs := range e.Mentions {
-		ids := record.Items(key)
 		for _, ref := range refs {
 			resolved := resolve(ref)
 			mentions[key] = append(mentions[key], resolved)
-			if at := slices.Index(ids, ref.StandIn().ID.String()); at >= 0 && resolved.ID != ref.ID {
-				ids[at] = resolved.ID.String()
-				record[key] = strings.Join(ids, ",")
+			for _, record := range records {
+				ids := record.Items(key)
+				if at := slices.Index(ids, ref.StandIn().ID.String()); at >= 0 && resolved.ID != ref.ID {
+					ids[at] = resolved.ID.String()
+					record[key] = strings.Join(ids, ",")
+				}
 			}
 		}
 	}
 	e.Mentions = mentions
-	e.After = record.Value()
+	e.After = value.Records(records)
 	return e
 }
 

@@ -51,7 +51,7 @@ func InWords(plan *plan.Plan) Worded {
 	}
 	for _, finding := range plan.Findings {
 		worded.Findings = append(worded.Findings, WordedFinding{
-			finding, finding.Message.String(), finding.Remedy.String(),
+			finding, finding.Message.Whole(), finding.Remedy.String(),
 		})
 	}
 	return worded

@@ -70,6 +70,10 @@ func setsEachOnce(step plan.Step, set map[core.Address]bool) error {
 func (v *validator) followsItsOwner(def *kind.Def, change plan.Change) bool {
 	object := change.Object
 	owner := core.Ref{Zone: v.zone, Kind: def.BelongsTo, ID: core.NoID, Name: object.Name, CreatedBy: object.CreatedBy}
+	if main := object.Kind.Main(); main != object.Kind {
+		owner.Kind = main
+		owner.Owner = object.Owner
+	}
 	return object.CreatedBy == 0 || change.Creates() ||
 		slices.ContainsFunc(change.Steps[0].After, func(id core.StepID) bool { return v.changeOf[id] == owner })
 }

@@ -60,6 +60,8 @@ type Finding struct {
 	Object          core.Ref
 	Origin          core.Origin
 	Message, Remedy string
+	// whole is Message with all the names of each list.
+	whole string
 }
 
 // Blocked reports whether the object has a blocker.
@@ -85,6 +87,8 @@ func Of(plan *plan.Plan) Preview {
 	switch {
 	case plan.Undoes != "" || plan.LeavesOut() || slices.ContainsFunc(plan.Findings, stays):
 		preview.Idle = "Nothing is left to send."
+	case slices.ContainsFunc(plan.Findings, func(f core.Finding) bool { return f.Code == core.CodeUnmanaged }):
+		preview.Idle = "The cloud has objects that the specs do not name."
 	case len(plan.Destroys) > 0:
 		preview.Idle = "Nothing is left to delete."
 	}
@@ -261,6 +265,16 @@ func waitName(wait plan.GuestWait) string {
 	return Safe(name)
 }
 
+// WithWholeLists gives the preview in which no finding shortens a list of names.
+func (p Preview) WithWholeLists() Preview {
+	for _, entry := range p.Entries {
+		for i := range entry.Findings {
+			entry.Findings[i].Message = entry.Findings[i].whole
+		}
+	}
+	return p
+}
+
 // FindingOf gives a finding in words.
 func FindingOf(f core.Finding) Finding {
 	return Finding{
@@ -270,5 +284,6 @@ func FindingOf(f core.Finding) Finding {
 		Origin:   core.Origin{Source: Safe(f.Origin.Source), Line: f.Origin.Line, Instance: Safe(f.Origin.Instance)},
 		Message:  Safe(f.Message.String()),
 		Remedy:   Safe(RemedyOf(f)),
+		whole:    Safe(f.Message.Whole()),
 	}
 }

@@ -172,6 +172,10 @@ func show(def *kind.Def, edit plan.Edit, value value.Value) string {
 
 // setDiff gives the entries of a set or a list that go, come and stay, or nil if none goes or comes.
 func setDiff(def *kind.Def, edit plan.Edit) (lines []string) {
+	if list, isList := def.Field(edit.Field).Type.(kind.Records); isList && edit.Mentions != nil {
+		edit.Before = list.WithNames(edit.Before, edit.Mentions)
+		edit.After = list.WithNames(edit.After, edit.Mentions)
+	}
 	before, wasSet := def.Lines(edit.Field, edit.Before)
 	after, isSet := def.Lines(edit.Field, edit.After)
 	if !wasSet || !isSet {

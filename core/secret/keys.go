@@ -76,7 +76,7 @@ func (k Keys) Holds(name, text string) bool {
 	case k.lists(name):
 		return true
 	case isSwitch(text):
-		return !strings.HasSuffix(name, "TOKEN") && !k.Describes(name)
+		return !strings.HasSuffix(name, "TOKEN") && name != "RANDOM_PASSWD" && !k.Describes(name)
 	}
 	isPublicKey := strings.HasPrefix(text, "ssh-") && strings.Contains(text, " AAAA")
 	return !isPublicKey || !strings.HasSuffix(name, "_KEY")

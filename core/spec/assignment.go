@@ -49,6 +49,10 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 		if t.IsMap && field.Key == "" {
 			field.Key = core.Key(t.Fields[0].Name)
 		}
+		extra, isExtra := strings.CutPrefix(match[3], kind.ExtraName+".")
+		if isExtra {
+			field.Key = core.Key(strings.ToUpper(extra))
+		}
 		field.Of = partsIn(t, which)
 		if t.HasNoID && len(field.Of) > 0 && field.Of[0].ID != core.NoID {
 			return field, kind.Faultf("%s cannot be given by an id.", line.Name).
@@ -56,7 +60,8 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 		}
 		takesOne := t.By != kind.Once && (which != "" || t.By != kind.ByIDOrName)
 		isKnown = (takesOne || t.By == kind.Once && which == "") &&
-			(slices.Contains(keysOfPart(t), field.Key) || t.Other != nil && field.Key != "")
+			(slices.Contains(keysOfPart(t), field.Key) || t.Other != nil && field.Key != "" ||
+				isExtra && t.IsExtra(field.Key))
 	default:
 		isKnown = isKnown && slices.Contains(SetKeys(t), field.Key)
 	}

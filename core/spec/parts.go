@@ -79,6 +79,13 @@ func (r *blockReader) partSchema(section core.Section, t kind.Part) schema {
 			s.attributes[field.Name] = read
 		}
 	}
+	if t.Extra != nil {
+		s.attributes[kind.ExtraName] = func(a attribute) {
+			for _, e := range r.extraOfPart(a, t.Extra, t.Fields) {
+				r.add(core.Field{Section: section, Key: core.Key(e.key)}, e.text, e.origin)
+			}
+		}
+	}
 	if t.Other != nil {
 		s.other = read
 	}
@@ -169,6 +176,13 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 			}
 			if value, ok := r.parse(a, scalar, literal); ok {
 				record[core.Key(a.name)] = value.Reveal()
+			}
+		}
+	}
+	if t.Extra != nil {
+		s.attributes[kind.ExtraName] = func(a attribute) {
+			for _, e := range r.extraOfPart(a, t.Extra, t.Fields) {
+				record[kind.RecordKey(core.Key(e.key))] = e.text.Reveal()
 			}
 		}
 	}

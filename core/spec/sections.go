@@ -15,7 +15,6 @@ import (
 const (
 	keyElements   = "elements"
 	keyValue      = "value"
-	keyExtra      = "extra"
 	keyDefinition = "definition"
 )
 
@@ -63,15 +62,31 @@ func (r *blockReader) elements(a attribute) (all []element) {
 	return all
 }
 
-// extra reads the keys that have no attribute. attributeFor gives the one that a key has, or "".
-func (r *blockReader) extra(a attribute, attributeFor func(key string) string) []element {
+// extra reads the keys that have no attribute. refusal gives the remedy for a key that is not free, or "".
+func (r *blockReader) extra(a attribute, refusal func(key string) string) []element {
 	return slices.DeleteFunc(r.elements(a), func(e element) bool {
-		own := attributeFor(e.key)
-		if own != "" {
-			r.invalid(e.origin, kind.Faultf("%s cannot have %s.", a.name, e.key).Fix("Use %s.", own))
+		remedy := refusal(e.key)
+		if remedy != "" {
+			r.invalid(e.origin, kind.Faultf("%s cannot have %s.", a.name, e.key).Fix("%s", remedy))
 		}
-		return own != ""
+		return remedy != ""
 	})
+}
+
+// extraOfPart is extra for a part or a record, whose keys cannot hold secrets.
+func (r *blockReader) extraOfPart(a attribute, extra *kind.Extra, fields []kind.Field) (all []element) {
+	for _, e := range r.extra(a, func(key string) string { return extra.Refusal(fields, key) }) {
+		text, fault := kind.ExtraText.Parse(kind.Typed(e.text))
+		if e.text.IsSecret() {
+			fault = kind.Faultf("cannot be a secret").Fix("Keep secrets in the context, in tags or in a template_section.")
+		}
+		if fault != nil {
+			r.invalid(e.origin, fault.Of(a.name+"."+e.key))
+			continue
+		}
+		all = append(all, element{e.key, text, e.origin})
+	}
+	return all
 }
 
 // addSection adds one more section of a name, and says that the block gives all of that name. One without
@@ -136,10 +151,10 @@ func (r *blockReader) ownSection(own kind.SectionBlock, written *hclsyntax.Block
 			}
 		}
 	}
-	s.attributes[keyExtra] = func(a attribute) {
+	s.attributes[kind.ExtraName] = func(a attribute) {
 		elements = append(elements, r.extra(a, func(key string) string {
 			if lower := strings.ToLower(key); slices.Contains(own.Keys, core.Key(lower)) {
-				return lower
+				return "Use " + lower + "."
 			}
 			return ""
 		})...)
@@ -161,6 +176,7 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	name, isNamed := r.label(written)
 	parts := []string{"O", "text", ""}
 	var whole core.Wish[value.Value]
+	isSecret := false
 	s := newSchema("a " + written.Type + " block")
 	s.leavesOutNulls = true
 	s.attributes["mandatory"] = func(a attribute) {
@@ -170,7 +186,8 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	}
 	for i, attributeName := range inputParts {
 		s.attributes[attributeName] = func(a attribute) {
-			text, _ := r.value(a, anyText)
+			text, _ := r.text(a)
+			isSecret = isSecret || text.IsSecret()
 			if strings.Contains(text.Reveal(), "|") && i < len(inputParts)-1 {
 				r.invalid(a.origin, kind.Faultf("%s cannot hold a |.", a.name).Fix("Leave that out."))
 			}
@@ -191,7 +208,11 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	}
 	r.walk(written.Body, s)
 	key := core.SectionKey{Name: core.UserInputs, Key: strings.ToUpper(name)}
+	definition := value.Plain(strings.Join(parts, "|"))
+	if isSecret {
+		definition = definition.Concealed()
+	}
 	if isNamed {
-		r.add(key.Field(), whole.Or(value.Plain(strings.Join(parts, "|"))), origin)
+		r.add(key.Field(), whole.Or(definition), origin)
 	}
 }

@@ -216,7 +216,7 @@ func TestFaultsHaveLineCauseAndRemedy(t *testing.T) {
 		inVM(`context = { A = file("logo.png") }`):  `use filebase64`,
 		inVM(`context = { A = fil("x") }`):          `Did you mean "file"`,
 		inVM(`os = { machin = "q35" }`):             `Did you mean "machine"`,
-		inVM(`graphics = { port = 5900 }`):          `cannot change graphics.port`,
+		inVM(`graphics = { lisen = "0.0.0.0" }`):    `write it in upper case`,
 		inVM(`disk = { id = 0 }`):                   `without =`,
 		inVM(`disk { size = 5 }`):                   `Give its id`,
 		inVM("cpu\u00a0= 1"):                        `U+00A0`,

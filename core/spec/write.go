@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
@@ -32,6 +33,9 @@ type writer struct {
 	// variables gives the name that stands for each secret, and uses how often a key has been the name.
 	variables map[string]string
 	uses      map[string]int
+	// comments stand at the start of the block, and asked gives the variable for some of its fields.
+	comments []string
+	asked    map[core.Address]string
 }
 
 // HCL gives a request as a spec file, in which each secret is read from a variable.
@@ -46,6 +50,38 @@ func HCL(request plan.Request) []byte {
 		w.line()
 	}
 	return bytes.TrimSuffix(w.text.Bytes(), []byte("\n"))
+}
+
+// ExportedHCL gives one object of an export, after the variables that it needs. nameFor makes a variable's name unique.
+func ExportedHCL(exported kind.Exported, nameFor func(string) string) []byte {
+	w := &writer{variables: map[string]string{}, uses: map[string]int{}, comments: exported.Comments}
+	if exported.IsOmitted {
+		w.comment(exported.Comments)
+		return w.text.Bytes()
+	}
+	w.asked = map[core.Address]string{}
+	for _, variable := range exported.Variables {
+		words := fmt.Sprint(exported.Block.Kind, "_", exported.Block.Name, "_", variable.Field.Key)
+		name := nameFor(strings.ToLower(notWord.ReplaceAllString(words, "_")))
+		w.asked[variable.Field.Address()] = name
+		w.open("variable", quoted(name))
+		w.assign("description", quoted(variable.Description))
+		w.assign("type", "string")
+		if variable.IsSecret {
+			w.assign("sensitive", "true")
+		}
+		w.close()
+		w.line()
+	}
+	w.block(exported.Block)
+	return w.text.Bytes()
+}
+
+// comment writes each sentence on one line, so that no text of the cloud's can end the comment.
+func (w *writer) comment(sentences []string) {
+	for _, sentence := range sentences {
+		w.line("# ", strings.Join(strings.FieldsFunc(sentence, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
+	}
 }
 
 func quoted(text string) string {
@@ -69,6 +105,7 @@ func (w *writer) block(block plan.Block) {
 	default:
 		w.open(string(block.Kind), quoted(block.Name))
 	}
+	w.comment(w.comments)
 	if block.Chosen != nil && block.Kind.NamesRepeat() {
 		block.Set(kind.ID.Address(), value.Plain(block.Chosen.String()))
 	}
@@ -179,12 +216,20 @@ func (w *writer) part(t kind.Part, settings []plan.Setting) {
 		w.open(string(field.Section))
 	}
 	w.identity(t, field.Of)
+	isExtra := func(s plan.Setting) bool { return t.IsExtra(s.Field.Key) }
+	extra := slices.DeleteFunc(slices.Clone(settings), func(s plan.Setting) bool { return !isExtra(s) })
+	settings = slices.DeleteFunc(settings, isExtra)
 	for key, own := range core.Grouped(settings, func(s plan.Setting) (core.Key, bool) { return s.Field.Key, true }) {
 		if _, isSet := w.def.Inner(own[0].Field).Type.(kind.Members); isSet {
 			w.set(string(key), own)
 		} else {
 			w.attributes(own)
 		}
+	}
+	if len(extra) > 0 {
+		w.open(kind.ExtraName, "=")
+		w.attributes(extra)
+		w.close()
 	}
 	w.close()
 }
@@ -225,8 +270,16 @@ func (w *writer) records(name core.Key, t kind.Records, records []value.Record) 
 	for _, record := range records {
 		w.open(string(name))
 		for _, key := range t.Keys(record) {
-			scalar, _ := t.Scalar(key)
-			w.assign(string(key), writtenScalar(scalar, record[key]))
+			if scalar, isKnown := t.Scalar(key); isKnown {
+				w.assign(string(key), writtenScalar(scalar, record[key]))
+			}
+		}
+		if extra := t.ExtraOf(record); len(extra) > 0 {
+			w.open(kind.ExtraName, "=")
+			for key, text := range core.Sorted(extra) {
+				w.assign(key.ServerName(), quoted(text))
+			}
+			w.close()
 		}
 		w.close()
 	}

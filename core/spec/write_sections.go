@@ -78,7 +78,7 @@ func (w *writer) ownSection(own *kind.SectionBlock, elements []plan.Setting) {
 			extra = append(extra, setting)
 		}
 	}
-	w.elements(keyExtra, extra)
+	w.elements(kind.ExtraName, extra)
 	w.close()
 }
 

@@ -28,6 +28,8 @@ func (w *writer) value(setting plan.Setting) string {
 	given := setting.Value
 	scalar, _ := w.def.Scalar(field)
 	switch source := given.Source(); {
+	case w.asked[field.Address()] != "":
+		return "var." + w.asked[field.Address()]
 	case given.IsAbsent():
 		return "null"
 	case setting.IsID:

@@ -49,9 +49,25 @@ func writeFields(text *strings.Builder, prefix string, fields []kind.Field) {
 		switch t := field.Type.(type) {
 		case kind.Part:
 			writeFields(text, name+".", t.Fields)
+			writeExtra(text, name, t.Extra)
 		case kind.Records:
 			writeFields(text, name+".", t.Fields)
+			writeExtra(text, name, t.Extra)
+		case kind.Texts:
+			for _, block := range t.Blocks {
+				takes := "blocks, each with a name"
+				if block.Keys != nil {
+					takes = "a block with any of " + core.List(block.Keys, "and") + ", and `extra` for other keys"
+				}
+				fmt.Fprintf(text, "| `%s` | %s | %s |\n", block.Name, takes, block.Doc)
+			}
 		}
+	}
+}
+
+func writeExtra(text *strings.Builder, name string, extra *kind.Extra) {
+	if extra != nil {
+		fmt.Fprintf(text, "| `%s.%s` | a map of texts | Any key that has no attribute. |\n", name, kind.ExtraName)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/kinds"
 	"oneplan/core/spec"
 )
@@ -15,7 +16,7 @@ const formatHCL, formatCSV = "hcl", "csv"
 
 func (a *App) exportCommand() *cobra.Command {
 	var chosen format
-	var exact bool
+	var exact, portable bool
 	cmd := &cobra.Command{
 		Use:   "export [KIND [NAME...]]",
 		Short: "Print the cloud, or a part of it, as a spec",
@@ -27,16 +28,27 @@ func (a *App) exportCommand() *cobra.Command {
 			"onetui export user_quotas --format csv",
 		ValidArgsFunction: a.completeKindAndNames,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
-			return a.export(ctx, backend, args, chosen.name, exact)
+			form := app.AsItIs
+			switch {
+			case portable:
+				form = app.Portable
+			case exact:
+				form = app.Exact
+			}
+			return a.export(ctx, backend, args, chosen.name, form)
 		}),
 	}
 	chosen.addTo(cmd, formatHCL, formatCSV)
 	cmd.Flags().BoolVar(&exact, "exact", false,
 		"write sets with only, and tags and context as complete, so that onetui drift finds additions too")
+	cmd.Flags().BoolVar(&portable, "portable", false,
+		"write a spec that builds the same set-up on another cloud: no ids, and a variable for each secret and image")
 	return cmd
 }
 
-func (a *App) export(ctx context.Context, backend Backend, args []string, formatName string, exact bool) error {
+func (a *App) export(
+	ctx context.Context, backend Backend, args []string, formatName string, form app.ExportForm,
+) error {
 	of := kinds.All.Names()
 	if len(args) > 0 {
 		def, err := kindCalled(args[0])
@@ -53,7 +65,7 @@ func (a *App) export(ctx context.Context, backend Backend, args []string, format
 	if err != nil {
 		return err
 	}
-	export, err := session.Export(ctx, of, args, exact)
+	export, err := session.Export(ctx, of, args, form)
 	if err != nil {
 		return err
 	}

@@ -133,7 +133,7 @@ func (a *App) save(path string, proposal *app.Proposal) error {
 
 func (a *App) previewOf(plan *plan.Plan) preview.Preview {
 	if a.each {
-		return preview.Of(plan)
+		return preview.Of(plan).WithWholeLists()
 	}
 	return preview.Of(plan).Grouped()
 }

@@ -12,6 +12,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/kinds"
 	"oneplan/core/preview"
 )
 
@@ -72,6 +73,7 @@ func (a *App) showTroubles(troubles []core.Trouble, asJSON bool) error {
 
 func (a *App) driftCommand() *cobra.Command {
 	var asJSON bool
+	var unmanaged []string
 	cmd := &cobra.Command{
 		Use:   "drift PATH...",
 		Short: "Show how the cloud differs from the specs; the exit status is 2 if it does",
@@ -79,6 +81,10 @@ func (a *App) driftCommand() *cobra.Command {
 			"the repair is blocked, and 1 if that cannot be told. onetui export --exact writes specs for it.",
 		Args: needsPaths,
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
+			counted, err := kindsCalled(unmanaged)
+			if err != nil {
+				return err
+			}
 			session, proposal, err := a.planSpecs(ctx, backend, paths)
 			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
 				return a.showPlan(ctx, session, nil, faults, planFlags{asJSON: asJSON})
@@ -86,10 +92,16 @@ func (a *App) driftCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			places, isSure := app.DriftOf(proposal.Plan)
+			unnamed, err := session.Unmanaged(ctx, proposal, counted)
+			if err != nil {
+				return err
+			}
+			places = append(places, app.ReportUnmanaged(proposal.Plan, unnamed)...)
 			if err := a.printPlan(proposal.Plan, asJSON); err != nil {
 				return err
 			}
-			switch places, isSure := app.DriftOf(proposal.Plan); {
+			switch {
 			case len(places) > 0:
 				return exitChanges
 			case !isSure:
@@ -101,5 +113,22 @@ func (a *App) driftCommand() *cobra.Command {
 	a.addEach(cmd)
 	a.addVariables(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the plan that would repair it as JSON")
+	cmd.Flags().StringSliceVar(&unmanaged, "unmanaged", nil,
+		"also count the objects that no block names, of these `KINDS` between commas, or of all")
 	return cmd
+}
+
+func kindsCalled(names []string) (of []core.Kind, _ error) {
+	for _, name := range names {
+		if name == "all" {
+			of = append(of, kinds.All.Names()...)
+			continue
+		}
+		def, err := kindCalled(strings.TrimSpace(name))
+		if err != nil {
+			return nil, err
+		}
+		of = append(of, def.Kind)
+	}
+	return of, nil
 }

@@ -87,7 +87,14 @@ var ACL = &kind.Def{
 		},
 	},
 	Watch: kind.Watch{Fields: observedOfRule, ComesWith: comesWithAccount},
-	Rules: kind.Rules{Validate: validateRule, Read: nameBlock, Plan: planRules, Exports: exportsOfRule},
+	Rules: kind.Rules{
+		Validate:     validateRule,
+		Read:         nameBlock,
+		Plan:         planRules,
+		Exports:      exportsOfRule,
+		ExportsParts: exportResource,
+		Portable:     portableRule,
+	},
 }
 
 var ruleKeys = []core.Key{model.KeyWho, model.KeyResource, model.KeyRights, model.KeyZone}
@@ -107,7 +114,35 @@ func exportsOfRule(l kind.Listed) []core.Field {
 	if vdcOf(l) != "" {
 		return nil
 	}
-	return l.Def.StatedFields(l)
+	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool { return f.Is(model.KeyResource) })
+}
+
+func exportResource(l kind.Listed) []plan.Setting {
+	if vdcOf(l) != "" {
+		return nil
+	}
+	resource := value.Plain(l.Object.(*model.ACL).UniqueResource)
+	return []plan.Setting{{Field: core.Field{Key: model.KeyResource}, Value: resource}}
+}
+
+// portableRule names all that a rule is about. A rule for an object that has no such name is left out.
+func portableRule(l kind.Listed, e *kind.Exported) {
+	if len(e.Block.Settings) == 0 {
+		return
+	}
+	texts := l.Object.(*model.ACL).Grant.Texts(func(of core.Kind, id core.ID) string {
+		name := l.Cloud.Pool(of).NameOf(id)
+		e.IsOmitted = e.IsOmitted || of != "" && of != model.KindZone && model.NameInRule(name) == ""
+		return model.NameInRule(name)
+	})
+	grant := l.Object.(*model.ACL).Grant
+	if e.IsOmitted || grant.Which.Sign == model.SignOne && grant.Which.KindOf(model.ACLKinds[grant.Resources]) == "" {
+		e.IsOmitted = true
+		e.Comment("%s is left out, because it has an id that means another object on another cloud.", l.Ref)
+	}
+	for _, key := range []core.Key{model.KeyWho, model.KeyResource} {
+		e.Block.Set(core.Field{Key: key}, value.Plain(texts[key]))
+	}
 }
 
 // observedOfRule goes by ids, so that no new name changes a rule. Those of a VDC change with that.
@@ -194,6 +229,7 @@ func planRules(p *kind.Planning, blocks []plan.Block) {
 		rule := existing[grant]
 		if rule != nil {
 			s.Ref = p.Site.RefTo(model.KindACL, rule.Named)
+			p.Needs.Named[s.Ref] = ""
 		}
 		at := slices.IndexFunc(vdcs, func(vdc *model.VDC) bool { return vdc.Makes(grant) })
 		isThere, isByServer := byServer[grant]

@@ -68,12 +68,13 @@ var VDC = &kind.Def{
 		ComesWith: comesWithAccount,
 	},
 	Rules: kind.Rules{
-		Create:  createVDC,
-		Update:  updateVDC,
-		Check:   (*kind.Subject).WarnUnlessAdmin,
-		Foresee: foreseeVDC,
-		Finish:  checkSharedGrants,
-		Exports: exportsOfVDC,
+		Create:   createVDC,
+		Update:   updateVDC,
+		Check:    (*kind.Subject).WarnUnlessAdmin,
+		Foresee:  foreseeVDC,
+		Finish:   checkSharedGrants,
+		Exports:  exportsOfVDC,
+		Portable: portableVDC,
 	},
 }
 
@@ -261,3 +262,14 @@ var (
 		"this would take from %s the access to %s, which the VDC %s grants too: the server keeps one rule for both.",
 		"Take it out of both VDCs, and give it back to the other with the next plan.")
 )
+
+// portableVDC lists all groups of the default VDC. The server would put each new one there.
+func portableVDC(l kind.Listed, e *kind.Exported) {
+	l.ListAll(e, model.SectionGroups)
+	// The default VDC of a new cloud grants everything.
+	for _, field := range l.StatedFields() {
+		if field.Section == "" && l.Object.Value(field) == value.Bool(false) {
+			e.Block.Set(field, value.Bool(false))
+		}
+	}
+}

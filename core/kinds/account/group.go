@@ -24,6 +24,12 @@ var Group = &kind.Def{
 			Write:    kind.Ops(plan.OpAllowCreating),
 			Show:     func(value.Value) string { return "VMs, images, templates and the like" },
 		},
+		{
+			Name:   string(keyGrantsCreation),
+			Type:   kind.Boolean,
+			Option: true,
+			Doc:    "With `false`, a new group gets no ACL rule that lets its users create VMs, images and the like.",
+		},
 		kind.Tags(nil),
 		// A plan holds this as the admin_of of each user.
 		{
@@ -65,7 +71,12 @@ var Group = &kind.Def{
 		}},
 	},
 	Watch: kind.Watch{WrittenOnMember: map[core.Section]core.Section{model.SectionAdmins: model.SectionAdminOf}},
-	Rules: kind.Rules{Create: createGroup, Update: updateGroup, Check: (*kind.Subject).WarnUnlessAdmin},
+	Rules: kind.Rules{
+		Create:   createGroup,
+		Update:   updateGroup,
+		Check:    (*kind.Subject).WarnUnlessAdmin,
+		Portable: portableGroup,
+	},
 }
 
 const usersNameGroups = `Users name their groups: write groups = { add = [...] } in a user block.`
@@ -77,8 +88,19 @@ func createGroup(s *kind.Subject) core.Object {
 	return &model.Group{}
 }
 
+const keyGrantsCreation core.Key = "grant_creation"
+
+// portableGroup leaves the group's rights to the export's acl blocks.
+func portableGroup(l kind.Listed, e *kind.Exported) {
+	if l.Ref.ID >= firstFreeID {
+		e.Block.Set(core.Field{Key: keyGrantsCreation}, value.Bool(false))
+	}
+}
+
 func allowCreating(s *kind.Subject) {
-	s.Store(plan.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
+	if kind.AsBool(s.Want.Get(keyGrantsCreation)).Or(true) {
+		s.Store(plan.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
+	}
 }
 
 func updateGroup(s *kind.Subject) {

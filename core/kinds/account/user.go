@@ -134,13 +134,14 @@ var User = &kind.Def{
 	},
 	Watch: kind.Watch{Fields: observedOfUser, IsImplied: isOfPrimaryGroup},
 	Rules: kind.Rules{
-		Prepare: withStoredUserNames,
-		Plan:    planUsers,
-		Finish:  checkOwnPassword,
-		Create:  createUser,
-		Update:  updateUser,
-		Check:   (*kind.Subject).WarnUnlessAdmin,
-		Undo:    undoUser,
+		Prepare:  withStoredUserNames,
+		Plan:     planUsers,
+		Finish:   checkOwnPassword,
+		Create:   createUser,
+		Update:   updateUser,
+		Check:    (*kind.Subject).WarnUnlessAdmin,
+		Undo:     undoUser,
+		Portable: portableUser,
 	},
 }
 
@@ -363,6 +364,24 @@ var (
 		"%s is the server's own user, and cannot be %s.",
 		"Remove that from the spec.")
 )
+
+// portableUser adds what it takes to create a user. Every cloud has the server's own two, with secrets of its own.
+func portableUser(l kind.Listed, e *kind.Exported) {
+	user := l.Object.(*model.User)
+	if user.ID <= serverAdminID {
+		e.LeftOut = slices.DeleteFunc(e.LeftOut, func(s plan.Setting) bool {
+			if s.Value.IsSecret() {
+				e.Comment("%s is left out: it is a secret of a built-in user.", s.Field)
+			}
+			return s.Value.IsSecret()
+		})
+		return
+	}
+	e.Block.Set(core.Field{Key: model.KeyAuthDriver}, value.Plain(user.AuthDriver))
+	if rules, isKnown := l.Cloud.Site.AuthDrivers[user.AuthDriver]; rules.NeedsPassword || !isKnown {
+		e.Ask(core.Field{Key: core.KeyPassword}, true, "The password of "+l.Ref.String())
+	}
+}
 
 func observedOfUser(l kind.Listed) []core.Field {
 	return append(l.StatedFields(), core.Field{Key: model.KeyAuthDriver})

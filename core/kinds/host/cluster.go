@@ -49,7 +49,12 @@ var Cluster = &kind.Def{
 		ComesWith: joinsWhenCreated,
 		TakesNew:  func(l kind.Listed, _ core.Section) bool { return l.Ref.ID == 0 },
 	},
-	Rules: kind.Rules{Prepare: leaveMembersToTheirBlocks, Create: createCluster, Check: checkCluster},
+	Rules: kind.Rules{
+		Prepare:  leaveMembersToTheirBlocks,
+		Create:   createCluster,
+		Check:    checkCluster,
+		Portable: withoutMembers,
+	},
 }
 
 // joinsWhenCreated knows that the server puts each new network and datastore into a cluster.
@@ -132,3 +137,8 @@ var msgRemovalInUse = core.DefineProblem(core.CodeHostInUse, "host.removal-in-us
 var msgNetworkLocked = core.DefineProblem(core.CodeLocked, "host.network-locked",
 	"the network %s is locked, so it cannot join or leave a cluster.",
 	"Give clusters and lock = null in the network's own block.")
+
+// withoutMembers leaves it to the blocks of networks and datastores to name their clusters.
+func withoutMembers(_ kind.Listed, e *kind.Exported) {
+	e.Remove(func(s plan.Setting) bool { return model.MemberKinds[s.Field.Section] != "" })
+}

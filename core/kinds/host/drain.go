@@ -133,7 +133,7 @@ func endDrain(s *kind.Subject, drain *capacity.Drain) {
 		}
 	}
 	if len(leftOut) > 0 {
-		s.Block(drain.Origin, msgNotEmptied.With(core.Some(leftOut)))
+		s.Block(drain.Origin, msgNotEmptied.With(core.ListOf(leftOut)))
 	}
 	if len(staying) > 0 {
 		s.Note(msgOffVMsStay.With(core.List(staying, "and")))
@@ -142,7 +142,7 @@ func endDrain(s *kind.Subject, drain *capacity.Drain) {
 	if drain.Host.Setting == model.Enabled || len(drain.After) > 0 && leaving > 0 {
 		s.Store(plan.OpCheckEmpty, plan.Edit{Field: drain.Scope.Field(), Before: value.Plain(strconv.Itoa(leaving))})
 		if len(staying) > 0 {
-			s.Steps[0].Note = msgOffVMsHaveStayed.With(core.Some(staying))
+			s.Steps[0].Note = msgOffVMsHaveStayed.With(core.ListOf(staying))
 		}
 	}
 	if drain.Into != nil {

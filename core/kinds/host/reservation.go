@@ -106,7 +106,7 @@ func checkClusterReservations(s *kind.Subject) {
 			}
 		}
 		if filled != nil {
-			s.Warn(wish.Origin, msgReservesAllHosts.With(resource.Reserved, core.Some(filled)))
+			s.Warn(wish.Origin, msgReservesAllHosts.With(resource.Reserved, core.ListOf(filled)))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/model"
 	"oneplan/core/plan"
@@ -48,15 +49,28 @@ var rangeBlock = kind.Part{
 		},
 		{Name: string(model.KeyGateway), Type: kind.OrNull(kind.Address), Doc: "In place of the network's."},
 		{Name: string(model.KeyDNS), Type: kind.OrNull(serversType), Doc: "In place of the network's."},
+		{Name: string(model.KeyVLAN), Type: kind.OrNull(kind.Whole(1)), Doc: "In place of the network's."},
+		{Name: "network_address", Type: kind.OrNull(kind.Address), Doc: "In place of the network's."},
+		{Name: "network_mask", Type: kind.OrNull(kind.Address), Doc: "In place of the network's."},
+		{
+			Name: string(model.KeySecurityGroups),
+			Type: kind.ListOf("security groups"),
+			Doc:  "Those that each new NIC gets, beside the network's.",
+		},
 		{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Removes it."},
 	},
+	Extra: &kind.Extra{Attributes: map[string]string{"IP": string(model.KeyIP4)}, Generated: model.IsGeneratedInRange},
 }
 
 var rangeFields = []kind.Field{
 	{Name: string(sectionRange), Type: rangeBlock, Doc: "A run of addresses. It is added if it is missing."},
 	{
-		Name:    string(model.SectionRanges),
-		Type:    kind.Keyed{Order: append(slices.Clone(rangeBlock.Keys), model.KeySize), Accepts: isRange},
+		Name: string(model.SectionRanges),
+		Type: kind.Keyed{
+			Order:   append(slices.Clone(rangeBlock.Keys), model.KeySize),
+			Refers:  map[core.Key]core.Kind{model.KeySecurityGroups: model.KindSecurityGroup},
+			Accepts: isRange,
+		},
 		Write:   append(slices.Clone(memberSteps), plan.OpUpdate),
 		Label:   "address range",
 		Command: true,
@@ -106,7 +120,8 @@ func readAddress(text string, _ bool) (map[core.Key]string, *kind.Fault) {
 
 func isRange(first core.Key, record value.Record) bool {
 	for key := range record {
-		if _, isKnown := rangeBlock.Scalar(key); !isKnown || key == core.KeyDelete {
+		_, isKnown := rangeBlock.Scalar(key)
+		if !isKnown && !rangeBlock.IsExtra(core.Key(key.ServerName())) || key == core.KeyDelete {
 			return false
 		}
 	}
@@ -118,6 +133,11 @@ func isRange(first core.Key, record value.Record) bool {
 func writeAddresses(s *kind.Subject) {
 	var edits []plan.Edit
 	for _, wish := range s.RecordWishes(model.SectionRanges, sectionRange) {
+		// The ranges of a reservation follow from its size, so a complete block need not list them.
+		if networkOf(s.Object).Parent != core.NoID && wish.Record == nil && wish.Origin == s.Origin &&
+			s.IsComplete(sectionRange) && !s.Want.HasAny(sectionRange) {
+			continue
+		}
 		edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record))
 		if differs && isSound(s, edit, wish.Origin) {
 			edits = append(edits, edit)
@@ -246,7 +266,7 @@ func rangeProblem(network *model.Network, edit plan.Edit) *core.Problem {
 
 	switch {
 	case len(outside) > 0:
-		return msgRangeInUse.With(first, core.Some(outside))
+		return msgRangeInUse.With(first, core.ListOf(outside))
 	case old.Attrs != nil && network.WouldCrashServer(old, after):
 		return msgWouldCrash.With(first)
 	}
@@ -307,8 +327,8 @@ var (
 		"the range from %s would lose addresses that are taken: %s.",
 		"Release or detach those first. For NICs, that takes a plan of its own.")
 	msgWouldCrash = core.DefineProblem(core.CodeCrashesServer, "network.would-crash",
-		"the range from %s has an address on hold, and oned crashes if the gateway or the DNS of such a range is "+
-			"changed.",
+		"the range from %s has an address on hold, and oned crashes if a value that NICs inherit from such a range, "+
+			"like its gateway, is changed.",
 		"Release its holds in this plan, with hold_ips = { remove = [...] }, and add them again with the next.")
 	msgHoldOutside = core.DefineProblem(core.CodeInvalidValue, "network.hold-outside",
 		"%s is in none of the network's ranges, so it cannot be held.", "Correct the address, or add a range.")
@@ -318,3 +338,11 @@ var (
 		"the network %s has some of the same addresses on the bridge %s, so two VMs can get the same one.",
 		"Choose other addresses, unless no host has both networks.")
 )
+
+// withFirstRangeKeys implements kind.Watch.AsFirstSeen.
+func withFirstRangeKeys(fact history.Fact) history.Fact {
+	if fact.Section == model.SectionRanges {
+		fact.Value = model.FirstRangeKeys(fact.Value.Record()).Value()
+	}
+	return fact
+}

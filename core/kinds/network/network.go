@@ -47,16 +47,23 @@ var Network = &kind.Def{
 		Takes:  Timeout,
 		Before: prepareDeletion,
 	},
-	List:  list,
-	Watch: kind.Watch{Fields: kind.Listed.StatedFields, Complete: observeHolds, Troubles: troubles},
+	List: list,
+	Watch: kind.Watch{
+		Fields:      kind.Listed.StatedFields,
+		Complete:    observeHolds,
+		AsFirstSeen: withFirstRangeKeys,
+		Troubles:    troubles,
+	},
 	Rules: kind.Rules{
 		Create:       create,
 		Update:       update,
 		Check:        check,
 		Recheck:      recheck,
+		Finish:       checkReservationsFollow,
 		Foresee:      foresee,
 		Exports:      exports,
 		ExportsParts: exportParts,
+		Portable:     portable,
 	},
 }
 

@@ -40,7 +40,7 @@ func reachOf(s *kind.Subject, ids []core.ID, gets func(*model.VM) bool) (r reach
 }
 
 func counted(names []string) core.Message {
-	return msgCounted.With(core.Count(len(names), "VM"), core.SomeNames(names))
+	return msgCounted.With(core.Count(len(names), "VM"), core.ListOf(slices.Sorted(slices.Values(names))))
 }
 
 // tell reports on a change of what. whyMissed is a sentence.
@@ -61,6 +61,15 @@ func (r reach) tell(s *kind.Subject, origin core.Origin, what string, whyMissed 
 	if len(r.missed) > 0 {
 		s.Warn(origin, msgMisses.With(what, counted(r.missed)).Fix(whyMissed))
 	}
+}
+
+// tellAtNextBoot is tell for a value that guests read from their context, which the server makes anew only for a boot.
+func (r reach) tellAtNextBoot(s *kind.Subject, what string) {
+	if len(r.reached) > 0 {
+		s.Warn(s.Origin, msgAfterPowerCycle.With(what, counted(r.reached)))
+	}
+	r.reached = nil
+	r.tell(s, s.Origin, what, msgOwnValue.With())
 }
 
 // TellOfNewRules says which VMs get a security group's new rules, and which do not.
@@ -152,10 +161,17 @@ func tellOfSent(s *kind.Subject, network *model.Network, edit plan.Edit) {
 	forgotten := slices.DeleteFunc(slices.Clone(concerned), func(id core.ID) bool { return !isForgotten(id) })
 	reachOf(s, forgotten, nil).tell(s, s.Origin, what, msgForgotten.With())
 	concerned = slices.DeleteFunc(concerned, isForgotten)
-	gets := func(vm *model.VM) bool {
-		return slices.ContainsFunc(vm.Devices(model.SectionNIC, model.SectionAlias), hasOldValue)
+	if isOfRange {
+		gets := func(vm *model.VM) bool {
+			return slices.ContainsFunc(vm.Devices(model.SectionNIC, model.SectionAlias), hasOldValue)
+		}
+		reachOf(s, concerned, gets).tellAtNextBoot(s, what)
+		return
 	}
-	reachOf(s, concerned, gets).tell(s, s.Origin, what, msgOwnValue.With())
+	// The host has no device for an alias, and the dummy driver changes nothing there.
+	isOnHost := func(nic model.Device) bool { return hasOldValue(nic) && nic.Attrs["VN_MAD"] != "dummy" }
+	gets := func(vm *model.VM) bool { return slices.ContainsFunc(vm.Devices(model.SectionNIC), isOnHost) }
+	reachOf(s, concerned, gets).tell(s, s.Origin, what, msgOwnValueOrNoDevice.With())
 }
 
 // WarnIfAllIsAllowed tells of a NIC or a network that gets a security group, and keeps the one that lets everything in.
@@ -187,6 +203,11 @@ var (
 	msgOwnValue  = core.DefineMessage("network.own-value", "Their NICs have values of their own.")
 	msgForgotten = core.DefineMessage("network.forgotten",
 		"The server has lost track of them, since another of their NICs here was detached. Attach their NICs anew.")
+	msgOwnValueOrNoDevice = core.DefineMessage("network.own-value-or-no-device",
+		"Their NICs have values of their own, are aliases, or have the driver dummy.")
+	msgAfterPowerCycle = core.DefineProblem(core.CodeTakesEffect, "network.after-power-cycle",
+		"the change of %s reaches the guests of %s only when they are powered off and started again.",
+		"onetui do restart does that.")
 	msgOnlyNewNICs = core.DefineMessage("network.only-new-nics",
 		"Only new NICs get it, and a restart does not help. Change those VMs too, or attach their NICs anew.")
 	msgAtNextBoot = core.DefineProblem(core.CodeTakesEffect, "network.at-next-boot",

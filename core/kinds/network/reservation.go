@@ -151,3 +151,47 @@ var (
 		"no range of the network %s has %s such addresses, and a reservation is taken from one.",
 		"Reserve fewer, or others.")
 )
+
+// wireKeys say which wire a network's NICs are on. The server copies them to a reservation once, when it is made.
+var wireKeys = []core.Key{model.KeyType, model.KeyBridge, model.KeyPhysicalDevice, model.KeyVLAN, model.KeyOuterVLAN}
+
+// checkReservationsFollow blocks a change that would put a network and its reservations on different wires.
+func checkReservationsFollow(p *kind.Planning) {
+	for _, change := range p.ChangesOf(model.KindNetwork) {
+		for _, edit := range change.Net() {
+			if change.Creates() || edit.Field.Section != "" || !slices.Contains(wireKeys, edit.Field.Key) {
+				continue
+			}
+			var behind []string
+			for _, other := range kind.AllForeseen(p, model.Networks) {
+				isDeleted := p.ToDelete(p.Site.RefTo(model.KindNetwork, other.Named)) != nil
+				if other.Parent == change.Object.ID && !isDeleted && !other.Value(edit.Field).Equal(edit.After) {
+					behind = append(behind, other.Name)
+				}
+			}
+			if behind != nil {
+				s := p.About(model.KindNetwork, change.Object.StandIn(), core.Origin{})
+				s.Block(core.Origin{}, msgReservationsStayBehind.With(edit.Field, core.ListOf(behind), edit.Field))
+			}
+		}
+	}
+}
+
+var msgReservationsStayBehind = core.DefineProblem(core.CodeConflict, "network.reservations-stay-behind",
+	"its %s changes, and these reservations would keep the old one, which cuts their VMs off: %s.",
+	"Give each of them the same %s in this plan.")
+
+// portable names the network's clusters, and has a reservation take the same addresses.
+func portable(l kind.Listed, e *kind.Exported) {
+	l.ListAll(e, model.SectionClusters)
+	network := networkOf(l.Object)
+	if network.Parent == core.NoID {
+		return
+	}
+	first := core.Field{Key: model.KeyReservedFirst}
+	if address := network.Value(first); len(network.Ranges) == 1 && kind.Address.Keeps(address.Reveal()) {
+		e.Block.Set(first, address)
+	} else {
+		e.Comment("The server chooses the addresses of %s anew.", l.Ref)
+	}
+}

@@ -39,6 +39,7 @@ func planQuotas(p *kind.Planning, blocks []plan.Block) {
 		}
 		if quotas := findQuotas(s, p); quotas != nil {
 			job{s, capacity.Owner{Kind: s.Ref.Kind, Quotas: quotas}}.plan(own)
+			p.Needs.Named[s.Ref] = ""
 		}
 	}
 }
@@ -100,7 +101,7 @@ func (j job) resolvedWishes(blocks []zonedBlock) []kind.Wish {
 	entries := map[core.Address]*core.Field{}
 	for _, block := range blocks {
 		for _, setting := range block.Settings {
-			if setting.Field.Section == sectionZones {
+			if setting.Field.Section == sectionZones || setting.Field.Section == "" {
 				continue
 			}
 			wish := kind.Wish{Setting: setting, Origin: block.OriginOf(setting)}
@@ -114,8 +115,35 @@ func (j job) resolvedWishes(blocks []zonedBlock) []kind.Wish {
 			}
 		}
 	}
-	return j.MergeMembers(wishes)
+	return j.MergeMembers(append(wishes, j.unlisted(blocks, wishes)...))
 }
+
+// unlisted asks that the limits be unset which the blocks do not give, in the families that they give as complete.
+func (j job) unlisted(blocks []zonedBlock, given []kind.Wish) (wishes []kind.Wish) {
+	for _, block := range blocks {
+		complete := block.Get(core.Key(kind.Complete.Name))
+		for family := range strings.FieldsSeq(strings.ReplaceAll(complete.Value.Reveal(), ",", " ")) {
+			if !slices.Contains(model.Families, model.Family(family)) {
+				j.Block(complete.Origin, msgNoSuchFamily.With(family))
+				continue
+			}
+			for _, field := range model.LimitFields(j.Cloud, j.owner.Quotas) {
+				isGiven := func(wish kind.Wish) bool { return wish.Field.Address() == field.Address() }
+				unset := j.owner.Quotas.Unset(field)
+				if field.Section == core.Section(family) && j.owner.Quotas.Limit(field) != unset &&
+					!slices.ContainsFunc(given, isGiven) {
+					j.HasAll(model.LimitedBy[field.Section])
+					setting := plan.Setting{Field: field, Value: unset.Value()}
+					wishes = append(wishes, kind.Wish{Setting: setting, Origin: complete.Origin})
+				}
+			}
+		}
+	}
+	return wishes
+}
+
+var msgNoSuchFamily = core.DefineProblem(core.CodeInvalidValue, "quota.no-such-family",
+	"complete names %q, which is no family of limits.", "It can name vm, datastore, network and image.")
 
 func (j job) resolveEntry(wish kind.Wish) *core.Field {
 	entry := &core.Field{Section: wish.Field.Section}
@@ -229,7 +257,7 @@ func (j job) warnOfOwnersAbove(field core.Field, limit model.Limit, origin core.
 		}
 	}
 	if len(names) > 0 {
-		j.Warn(origin, msgBelowUsage.With(field, core.Some(names), belowUsage(field)))
+		j.Warn(origin, msgBelowUsage.With(field, core.ListOf(names), belowUsage(field)))
 	}
 }
 

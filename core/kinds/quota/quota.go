@@ -31,6 +31,9 @@ func table(name core.Kind, doc string) *kind.Def {
 	for _, family := range model.Families {
 		fields = append(fields, familyField(family))
 	}
+	complete := kind.Complete
+	complete.Doc = "Some of `vm`, `datastore`, `network` and `image`. Their limits that the block does not list are unset."
+	fields = append(fields, complete)
 	return &kind.Def{
 		Kind:      name,
 		Doc:       doc,
@@ -44,7 +47,7 @@ func table(name core.Kind, doc string) *kind.Def {
 }
 
 func familyField(family model.Family) kind.Field {
-	part := kind.Part{Of: model.LimitedBy[family], By: kind.ByIDOrName}
+	part := kind.Part{Of: model.LimitedBy[family], By: kind.ByIDOrName, MayBeComplete: true}
 	doc := "The limits on one " + part.Of.Noun() + "."
 	for _, key := range model.StockLimits[family] {
 		part.Fields = append(part.Fields, kind.Field{Name: string(key), Type: Limit(key)})

@@ -32,7 +32,7 @@ var SecurityGroup = &kind.Def{
 		kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom, kind.NewName,
 		{
 			Name:  string(model.KeyRule),
-			Type:  kind.Records{Fields: ruleFields, Complete: completeRule},
+			Type:  ruleList,
 			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "What is let through. A block that has any rule gives all of them, and `rule {}` gives none.",
 		},
@@ -63,7 +63,14 @@ var SecurityGroup = &kind.Def{
 	},
 	List:  list,
 	Watch: kind.Watch{Troubles: troubles},
-	Rules: kind.Rules{Create: create, Update: account.UpdateOwned, Check: check},
+	Rules: kind.Rules{
+		Prepare:  noteNetworkBlocks,
+		Create:   create,
+		Update:   update,
+		Check:    check,
+		Foresee:  foresee,
+		Portable: portable,
+	},
 }
 
 const ruleAdvice = "Each line is one rule, as in: protocol=tcp rule_type=inbound range=80,443 cidr=192.0.2.0/24."
@@ -99,12 +106,32 @@ func create(s *kind.Subject) core.Object {
 		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
 		return nil
 	}
-	if rules.Value.IsAbsent() {
-		account.CreateOwned(s)
-	} else {
-		account.CreateOwned(s, plan.Edit{Field: core.Field{Key: model.KeyRule}, After: rules.Value})
+	s.SetObject(&model.SecurityGroup{Ownership: account.OfCaller(s.Planning)})
+	account.CreateOwned(s, ruleEdits(s)...)
+	return foresee(s.Planning, s.Object, plan.Change{Object: s.Ref, Steps: s.Steps})
+}
+
+func update(s *kind.Subject) {
+	account.UpdateOwnedBy(s, func() {
+		var edits []plan.Edit
+		if !s.IsNew() {
+			edits = ruleEdits(s)
+		}
+		s.Store(plan.OpUpdate, append(edits, s.Diff(string(core.SectionTags))...)...)
+		s.WriteSections()
+	})
+}
+
+func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object {
+	after := model.SecurityGroup{Ownership: account.OfCaller(p)}
+	if now != nil {
+		after = *groupOf(now)
 	}
-	return &model.SecurityGroup{Ownership: account.OfCaller(s.Planning), Rules: rules.Value}
+	resource := (&model.Resource{Ownership: after.Ownership, Settings: after.Settings}).After(change)
+	after.Named = resource.Named
+	after.Ownership = resource.Ownership
+	after.Rules = kind.EditedTo(change.Net(), core.Field{Key: model.KeyRule}).Or(after.Rules)
+	return &after
 }
 
 func troubles(l kind.Listed) []core.Trouble {
@@ -130,12 +157,6 @@ func check(s *kind.Subject) {
 		edit := step.Edit(model.KeyRule)
 		if edit.Field.Key != "" {
 			network.TellOfNewRules(s, origin, group)
-		}
-		// The server would store a rule for a network that is not there, and give it to no VM.
-		for _, rule := range edit.After.Records() {
-			if id, namesOne := rule[model.KeyNetworkID]; namesOne {
-				s.Resolve(model.KindNetwork, core.NameOrID{ID: core.ID(core.ParseNumber(id)), Origin: origin})
-			}
 		}
 	}
 	switch field := (core.Field{Key: model.KeyUnreached}); {
@@ -176,7 +197,12 @@ var ruleFields = []kind.Field{
 		Type: kind.Whole(1),
 		Doc:  "How many addresses there are from `ip` on. The default is 1.",
 	},
-	{Name: string(model.KeyNetworkID), Type: kind.ObjectID, Doc: "In place of `cidr`: all addresses of that network."},
+	{
+		Name: string(model.KeyNetwork),
+		Type: kind.Word,
+		Doc:  "In place of `cidr`: all addresses of the network of that name.",
+	},
+	{Name: string(model.KeyNetworkID), Type: kind.ObjectID, Doc: "The same, by its id."},
 	{Name: string(model.KeyICMPType), Type: kind.Whole(0), Doc: "For icmp. The default is all types."},
 	{Name: string(model.KeyICMPv6Type), Type: kind.Whole(0), Doc: "The same for icmpv6."},
 }
@@ -227,13 +253,14 @@ var protocolsOf = map[core.Key][]string{
 
 func completeRule(rule value.Record) (value.Record, *kind.Fault) {
 	has := func(key core.Key) bool { return rule[key] != "" }
+	otherEnds := []core.Key{model.KeyCIDR, model.KeyIP, model.KeyNetwork, model.KeyNetworkID}
 	switch {
 	case !has(model.KeyProtocol) || !has(model.KeyRuleType):
 		return nil, kind.Faultf("lacks its protocol or its rule_type").Fix("Give both.")
 	case has(model.KeySize) && !has(model.KeyIP):
 		return nil, kind.Faultf("has a size and no ip").Fix("Give the first address as ip, or use cidr alone.")
-	case has(model.KeyCIDR) && has(model.KeyIP), has(model.KeyNetworkID) && (has(model.KeyCIDR) || has(model.KeyIP)):
-		return nil, kind.Faultf("has more than one of cidr, ip and network_id").Fix("Make one rule for each.")
+	case len(slices.DeleteFunc(otherEnds, func(key core.Key) bool { return !has(key) })) > 1:
+		return nil, kind.Faultf("has more than one of cidr, ip, network and network_id").Fix("Make one rule for each.")
 	case has(model.KeyIP) && !has(model.KeySize):
 		rule[model.KeySize] = "1"
 	}

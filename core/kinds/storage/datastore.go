@@ -92,11 +92,12 @@ var Datastore = &kind.Def{
 	},
 	Watch: kind.Watch{AsFirstSeen: withoutDiskType, Troubles: datastoreTroubles},
 	Rules: kind.Rules{
-		Create:  createDatastore,
-		Update:  updateDatastore,
-		Check:   checkDatastore,
-		Foresee: foreseeDatastore,
-		Exports: datastoreExports,
+		Create:   createDatastore,
+		Update:   updateDatastore,
+		Check:    checkDatastore,
+		Foresee:  foreseeDatastore,
+		Exports:  datastoreExports,
+		Portable: func(l kind.Listed, e *kind.Exported) { l.ListAll(e, model.SectionClusters) },
 	},
 }
 

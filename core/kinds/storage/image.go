@@ -117,15 +117,16 @@ var Image = &kind.Def{
 	},
 	Watch: kind.Watch{Troubles: imageTroubles, MadeBy: backupOf},
 	Rules: kind.Rules{
-		Read:    checkImageBlock,
-		Plan:    planImages,
-		Prepare: takeDisksToSave,
-		Create:  createImage,
-		Update:  updateImage,
-		Check:   checkImage,
-		Recheck: recheckImage,
-		Foresee: foreseeImage,
-		Exports: imageExports,
+		Read:     checkImageBlock,
+		Plan:     planImages,
+		Prepare:  takeDisksToSave,
+		Create:   createImage,
+		Update:   updateImage,
+		Check:    checkImage,
+		Recheck:  recheckImage,
+		Foresee:  foreseeImage,
+		Exports:  imageExports,
+		Portable: portableImage,
 	},
 }
 
@@ -284,4 +285,20 @@ func backupOf(image history.Difference) (core.Read, plan.Op) {
 		return core.Read{}, ""
 	}
 	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, plan.OpBackUp
+}
+
+// portableImage adds what it takes to create an image. Only one that was made empty needs no source.
+func portableImage(l kind.Listed, e *kind.Exported) {
+	image := imageOf(l.Object)
+	if image.Type == model.ImageBackup {
+		e.IsOmitted = true
+		e.Comment("%s is left out: only the server makes backups.", l.Ref)
+		return
+	}
+	e.Block.Set(core.Field{Key: model.KeyDatastore}, value.Plain(image.Datastore.Name))
+	if e.Block.Get(model.KeySize).Given {
+		e.Comment("%s is made empty: no spec can hold what has been written to it.", l.Ref)
+		return
+	}
+	e.Ask(core.Field{Key: model.KeyPath}, false, "The file or the URL that "+l.Ref.String()+" is made from")
 }

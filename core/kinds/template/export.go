@@ -1,6 +1,9 @@
 package template
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -50,8 +53,6 @@ func (l list) unusableSource(listed kind.Listed, record value.Record) string {
 	source := l.sourceIn(listed.Cloud, listed.Object, record)
 	_, status := listed.Cloud.Pool(l.of).Get(source.ID)
 	switch {
-	case strings.EqualFold(record["network_mode"], "auto"):
-		return "the scheduler's choice"
 	case status == core.Seen, source == core.Unresolved(""):
 		return ""
 	case source.Name == "":
@@ -65,14 +66,18 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Reco
 	if source.ID != core.NoID {
 		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
 	}
-	for _, field := range listed.Def.Line(string(l.blocks)).Type.(kind.Part).Fields {
-		key := core.Key(field.Name)
-		text := record[recordKey(key, "")]
-		isOfVolatile := key == model.KeyVolatileType || key == model.KeyVolatileFormat
-		scalar, isScalar := field.Type.(kind.Scalar)
-		if isScalar && !field.Internal && key != l.source && text != "" && scalar.Keeps(text) &&
-			(!isOfVolatile || source.ID == core.NoID) {
-			settings = append(settings, plan.Setting{Field: part.With(key), Value: value.Plain(text)})
+	t := listed.Def.Line(string(l.blocks)).Type.(kind.Part)
+	for key, text := range core.Sorted(record) {
+		attribute := core.Key(cmp.Or(t.Extra.Attributes[key.ServerName()], string(key)))
+		if t.IsExtra(core.Key(key.ServerName())) {
+			attribute = core.Key(key.ServerName())
+		}
+		if attribute != l.source && attribute != model.KeySecurityGroups {
+			// A template keeps a word in the letter case that it was given in.
+			if scalar, _ := t.Scalar(attribute); scalar.Choices != nil {
+				text = strings.ToLower(text)
+			}
+			settings = append(settings, listed.PartSetting(part.With(attribute), text))
 		}
 	}
 	for _, id := range model.IDsIn(record[model.KeySecurityGroups]) {
@@ -83,4 +88,75 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Reco
 		})
 	}
 	return settings
+}
+
+// portable keeps the names by which entries mean their objects, and names the images of files.
+func portable(l kind.Listed, e *kind.Exported) {
+	template := templateOf(l.Object)
+	for _, list := range lists {
+		for place, record := range template.List(list.records) {
+			if record[list.idKey] == "" && record[list.nameKey()] != "" && list.unusableSource(l, record) == "" {
+				e.Block.Set(list.partAt(l, place).With(core.Key(byName.Name)), value.Bool(true))
+			}
+		}
+	}
+	for i, setting := range e.Block.Settings {
+		text := setting.Value.Reveal()
+		if owner, isOwnersID := strings.CutSuffix(string(setting.Field.Key), "_UID"); isOwnersID &&
+			!setting.Field.HoldsText() {
+			e.Block.Settings[i].Field.Key = core.Key(owner + "_UNAME")
+			e.Block.Settings[i].Value = value.Plain(l.Cloud.Pool(model.KindUser).NameOf(core.ID(core.ParseNumber(text))))
+		}
+		if setting.Field.HoldsText() && model.FileUse.MatchString(text) {
+			named := model.FileUse.ReplaceAllStringFunc(text, func(use string) string { return fileByName(l.Cloud, use) })
+			e.Block.Settings[i].Value = value.Plain(named)
+		}
+	}
+	for _, list := range lists {
+		list.withoutPlaces(l.Def, e.Block.Settings)
+	}
+	e.Block.Set(core.Field{Key: keyCreate}, value.Bool(true))
+}
+
+// withoutPlaces lets each entry that its image or network tells from all others go without its id. The others are
+// numbered anew, because an entry before them may have been left out.
+func (l list) withoutPlaces(def *kind.Def, settings []plan.Setting) {
+	if def.Line(string(l.blocks)).Type.(kind.Part).IsMap {
+		return
+	}
+	var places []core.ID
+	sourceAt := map[core.ID]string{}
+	uses := map[string]int{}
+	for _, setting := range settings {
+		if field := setting.Field; field.Section == l.blocks {
+			places = append(places, field.Of[0].ID)
+			if field.Key == l.source {
+				sourceAt[field.Of[0].ID] = setting.Value.Reveal()
+				uses[setting.Value.Reveal()]++
+			}
+		}
+	}
+	places = core.Distinct(places)
+	for i, setting := range settings {
+		if setting.Field.Section != l.blocks {
+			continue
+		}
+		part := setting.Field.Of[0]
+		if source := sourceAt[part.ID]; uses[source] == 1 {
+			part = core.Ref{Kind: part.Kind, ID: core.NoID, Name: source}
+		} else {
+			part.ID = core.ID(slices.Index(places, part.ID))
+		}
+		settings[i].Field.Of = slices.Concat([]core.Ref{part}, setting.Field.Of[1:])
+	}
+}
+
+// fileByName gives a $FILE with its image's name and owner in place of the id.
+func fileByName(cloud *core.Snapshot, use string) string {
+	for _, reference := range model.FileReferences(core.Field{}, use) {
+		if image, status := model.Images.Get(cloud, reference.To.ID); status == core.Seen {
+			return fmt.Sprintf(`$FILE[IMAGE="%s", IMAGE_UNAME="%s"]`, image.Name, image.Owner.Name)
+		}
+	}
+	return use
 }

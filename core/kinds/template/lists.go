@@ -35,6 +35,12 @@ var lists = []list{
 	{sectionVMGroup, model.SectionVMGroupList, core.KeyName, "vmgroup_id", model.KindVMGroup, ""},
 }
 
+var byName = kind.Field{
+	Name: "by_name",
+	Type: kind.Boolean,
+	Doc:  "Stores the name of what a new entry names, and not its id. The server then looks that up for each VM.",
+}
+
 // mostEntries bounds the places of a list.
 const mostEntries = 1000
 
@@ -48,6 +54,17 @@ func listFields() (fields []kind.Field) {
 			if field.Name == kind.Delete.Name {
 				part.Fields[i].Doc = "Removes it."
 			}
+		}
+		part.Fields = append(part.Fields, byName)
+		part.Extra = &kind.Extra{Attributes: map[string]string{l.idKey.ServerName(): string(l.source)}}
+		switch l.blocks {
+		case model.SectionDisk:
+			part.Extra.Attributes["FORMAT"] = string(model.KeyVolatileFormat)
+			part.Extra.Attributes["TYPE"] = string(model.KeyVolatileType)
+		case sectionVMGroup:
+			part.Extra.Attributes["VMGROUP_NAME"] = string(l.source)
+		default:
+			part.Extra.Attributes["IP6"] = string(model.KeyIP)
 		}
 		doc := "As a VM's. It is added if it is missing, and its `id` is its place, from 0 on."
 		if part.IsMap {
@@ -97,6 +114,14 @@ func leaves(edit plan.Edit, holder core.Ref) bool {
 		return model.RecordUses(value.Record(), holder.Kind, holder.StandIn(), core.Named{})
 	}
 	return uses(edit.Before) && !uses(edit.After)
+}
+
+// nameKey is where a record has the name of the object that it means.
+func (l list) nameKey() core.Key {
+	if l.blocks == sectionVMGroup {
+		return "vmgroup_name"
+	}
+	return l.source
 }
 
 // recordKey gives the key under which a record has an attribute's value.
@@ -151,22 +176,11 @@ func (l list) edits(s *kind.Subject) (edits []plan.Edit) {
 			record = records[place]
 		}
 		edit, differs := s.RecordEdit(core.Field{Section: l.records, Key: core.Key(strconv.Itoa(place))}, record)
-		if differs && l.mayShow(s, edit.Before.Record()) {
+		if differs {
 			edits = append(edits, edit)
 		}
 	}
 	return edits
-}
-
-// mayShow blocks the edit of a record that has a secret: a plan shows and stores records whole.
-func (l list) mayShow(s *kind.Subject, record value.Record) bool {
-	for key, text := range core.Sorted(record) {
-		if s.Site.SecretKeys.Holds(key.ServerName(), text) {
-			s.Block(s.Origin, msgEntryHasSecret.With(l.blocks, key.ServerName()))
-			return false
-		}
-	}
-	return true
 }
 
 // checkBootOrder blocks a removal that would make the boot order mean another device. Those that go are nil.
@@ -213,11 +227,15 @@ func (ed *listEditor) edit() []value.Record {
 		case place >= 0 && part.Deletes():
 			ed.records[place] = nil
 		case place >= 0:
+			part = ed.Completed(part, func() []plan.Setting {
+				listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
+				return ed.exportEntry(listed, part.Part, ed.records[place])
+			})
 			ed.records[place] = ed.merged(part, source, ed.records[place])
 		case part.Deletes():
 		case int(part.ID()) > len(ed.records):
 			ed.Block(part.Origin, msgPlaceBeyondEnd.With(ed.blocks, part.ID(), len(ed.records)))
-		case source == nil && (ed.blocks != model.SectionDisk || part.Text(model.KeySize) == ""):
+		case source == nil && !ed.needsNoSource(part):
 			ed.Block(part.Origin, msgNoSuchEntry.With(ed.blocks, ed.source))
 		default:
 			ed.taken[len(ed.records)] = true
@@ -229,6 +247,14 @@ func (ed *listEditor) edit() []value.Record {
 	}
 	ed.checkSecondApply(blocks)
 	return ed.records
+}
+
+// needsNoSource reports whether a block describes an empty disk, or a NIC whose network is chosen later.
+func (l list) needsNoSource(part kind.PartWishes) bool {
+	if l.blocks == model.SectionDisk {
+		return part.Text(model.KeySize) != ""
+	}
+	return l.blocks == model.SectionNIC && strings.EqualFold(part.Text("NETWORK_MODE"), "auto")
 }
 
 // resolvedBlock is a block with the image, network or group that it names, if it names one.
@@ -325,6 +351,21 @@ func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored valu
 				slices.Contains([]string{"_name", "_uname", "_uid"}, strings.TrimPrefix(string(key), start))
 		})
 		record[ed.idKey] = source.StandIn().ID.String()
+		if part.Text(core.Key(byName.Name)) == value.Bool(true).Reveal() {
+			delete(record, ed.idKey)
+			record[ed.nameKey()] = core.BareName(source.Name)
+		}
+	}
+	for _, wish := range part.Extras() {
+		key := kind.RecordKey(wish.Field.Key)
+		field := core.Field{Section: ed.blocks, Key: key}
+		switch text := wish.Value.Reveal(); {
+		case record[key] == text, !vm.MayEdit(ed.Subject, field, wish.Origin):
+		case text == "":
+			delete(record, key)
+		default:
+			record[key] = text
+		}
 	}
 	for _, field := range ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Fields {
 		key := core.Key(field.Name)
@@ -332,7 +373,7 @@ func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored valu
 		text := wish.Value.Reveal()
 		switch {
 		case !isGiven, key == ed.source, key == core.KeyDelete, strings.EqualFold(record[recordKey(key, text)], text):
-		case key == model.KeySecurityGroups:
+		case key == model.KeySecurityGroups, field.Name == byName.Name:
 		case !vm.MayEdit(ed.Subject, core.Field{Section: ed.blocks, Key: key}, wish.Origin):
 		case text == "":
 			delete(record, recordKey(key, text))
@@ -373,11 +414,12 @@ func (ed *listEditor) mergeSecurityGroups(part kind.PartWishes, record value.Rec
 
 // fillIn gives a new record what the server needs and a block may leave out.
 func (ed *listEditor) fillIn(record value.Record) {
-	if ed.blocks == model.SectionDisk && record[ed.idKey] == "" {
+	isWhole := ed.IsComplete(kind.PartKeys)
+	if ed.blocks == model.SectionDisk && record[ed.idKey]+record[ed.nameKey()] == "" {
 		record[model.KeyType] = cmp.Or(record[model.KeyType], "fs")
 	}
-	if prefix := model.BusOf(record[model.KeyTarget]); prefix != "" {
-		record[model.KeyDevPrefix] = prefix
+	if prefix := model.BusOf(record[model.KeyTarget]); prefix != "" && !isWhole {
+		record[model.KeyDevPrefix] = cmp.Or(record[model.KeyDevPrefix], prefix)
 	}
 	if ed.blocks == model.SectionAlias {
 		record[model.KeyParent] = cmp.Or(record[model.KeyParent], "NIC0")
@@ -408,8 +450,6 @@ func deviceEntries(templates []kind.Listed) []kind.FormEntry {
 }
 
 var (
-	msgEntryHasSecret = core.DefineProblem(core.CodeNotSupported, "template.entry-has-secret",
-		"a %s that would change has the secret %s, and a plan stores no secret.", "Make a new template.")
 	msgBootOrderShifts = core.DefineProblem(core.CodeBootDisk, "template.boot-order-shifts",
 		"the boot order names %s, which would be another device or none.",
 		`Give the new order too, as in os = { boot = "disk0" }.`)

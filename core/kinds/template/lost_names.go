@@ -26,7 +26,7 @@ func warnOfLostNames(p *kind.Planning) {
 		}
 		if names != nil {
 			s := p.About(change.Object.Kind, change.Object.StandIn(), core.Origin{})
-			s.Warn(core.Origin{}, msgKnownByName.With(core.Some(names)))
+			s.Warn(core.Origin{}, msgKnownByName.With(core.ListOf(names)))
 		}
 	}
 }

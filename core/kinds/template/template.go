@@ -13,6 +13,8 @@ import (
 	"oneplan/core/plan"
 )
 
+const keyCreate core.Key = "create"
+
 var valueSteps = kind.Ops(plan.OpCreate, plan.OpUpdate)
 
 // Template is the table of templates.
@@ -21,7 +23,13 @@ var Template = &kind.Def{
 	Doc: "A description of VMs. With `cpu` and `memory`, it is created if it is missing. VMs that exist do not " +
 		"change with it.",
 	Fields: slices.Concat(
-		[]kind.Field{kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName},
+		[]kind.Field{kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom, kind.NewName},
+		[]kind.Field{{
+			Name:   string(keyCreate),
+			Type:   kind.Boolean,
+			Option: true,
+			Doc:    "Creates it although it lacks `cpu` or `memory`, or could make no VM.",
+		}},
 		valueFields(), listFields(),
 		[]kind.Field{account.Owner, account.OwningGroup, account.Permissions, account.Lock},
 	),
@@ -31,6 +39,7 @@ var Template = &kind.Def{
 		Check:  account.CheckRightToDelete,
 		Loses:  kind.Always("all that it describes; its images and its VMs stay"),
 		Before: account.UnlockForDeletion,
+		Holds:  core.DefineText("template.in-use", "Give those another template first, with the tools of OneFlow."),
 	},
 	List: &kind.List{
 		Name:    "Templates",
@@ -77,10 +86,11 @@ var Template = &kind.Def{
 		Create:       create,
 		Update:       update,
 		Check:        check,
-		Finish:       warnOfLostNames,
+		Finish:       finish,
 		Foresee:      foresee,
 		ExportsParts: exportLists,
 		PartsLeftOut: entriesLeftOut,
+		Portable:     portable,
 	},
 }
 
@@ -175,7 +185,8 @@ func valueEdits(s *kind.Subject) (edits []plan.Edit) {
 }
 
 func create(s *kind.Subject) core.Object {
-	if !s.Want.Get(model.KeyCPU).Given || !s.Want.Get(model.KeyMemory).Given {
+	hasSizes := s.Want.Get(model.KeyCPU).Given && s.Want.Get(model.KeyMemory).Given
+	if !hasSizes && !s.Want.Get(keyCreate).Value.IsTrue() {
 		s.Block(s.Origin, s.Missing(s.Ref.Kind, s.Ref.Name, msgHowToCreate.With()))
 		return nil
 	}
@@ -220,6 +231,7 @@ func update(s *kind.Subject) {
 
 // check holds the template to what a VM needs, which the server does not. What was wrong with it before is a warning.
 func check(s *kind.Subject) {
+	warnOfUnusable(s)
 	changesContent := func(step plan.Step) bool {
 		return step.Op == plan.OpCreate || step.Op == plan.OpUpdate || step.Op == plan.OpUpdateList
 	}
@@ -231,7 +243,7 @@ func check(s *kind.Subject) {
 	old := faultsOf(s, now)
 	for _, fault := range faultsOf(s, after) {
 		severity := core.Blocker
-		if slices.Contains(old, fault) {
+		if slices.Contains(old, fault) || s.IsNew() && s.Want.Get(keyCreate).Value.IsTrue() {
 			severity = core.Warning
 		}
 		s.Report(severity, s.Origin, &fault)

@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // checkKeptFiles requires that the server can still find the context's files, with the rights of the VM's owner.
@@ -49,3 +50,8 @@ var (
 		"removing a key makes the server look the context's files up again, and the image %s %s.",
 		`Correct that, or set the key to "" in place of null.`)
 )
+
+// dropsFiles is the Field.Leaves of the context.
+func dropsFiles(edit plan.Edit, holder core.Ref) bool {
+	return holder.Kind == model.KindImage && edit.Field.Key == model.KeyFiles && edit.After.IsAbsent()
+}

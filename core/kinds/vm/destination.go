@@ -64,7 +64,7 @@ func (d destination) choose() bool {
 	const mostReasons = 4
 	var reasons []core.Message
 	for _, reason := range order[:min(len(order), mostReasons)] {
-		reasons = append(reasons, msgHostsAndReason.With(core.Some(refusals[reason]), reason))
+		reasons = append(reasons, msgHostsAndReason.With(core.ListOf(refusals[reason]), reason))
 	}
 	why := cmp.Or(core.Clauses(reasons...), msgNoOtherHost.With())
 	d.Block(d.want.Host.Origin, msgNoDestination.With(why))

@@ -21,6 +21,7 @@ func details(l kind.Listed) []kind.FactGroup {
 		{Heading: "Sizes", Facts: sizeFacts(vmOf(l))},
 		{Heading: "Disks", Facts: diskFacts(l)},
 		{Heading: "Addresses", Facts: addressFacts(l)},
+		{Heading: "Options of disks and NICs", Facts: keyFacts(l)},
 		{Heading: "Snapshots", Facts: snapshotFacts(vmOf(l))},
 		{Heading: "Scheduled actions", Facts: scheduleFacts(l)},
 	}

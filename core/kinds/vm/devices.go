@@ -64,6 +64,10 @@ func (t *target) editDevices() {
 		pairs := ed.pair()
 		going = append(going, ed.unlisted(pairs)...)
 		for _, pair := range pairs {
+			if pair.device.Attrs != nil && !pair.Deletes() {
+				pair.PartWishes = ed.completed(pair)
+				ed.setFixedKeys(pair)
+			}
 			switch {
 			case pair.Deletes() && pair.device.Attrs != nil:
 				going = append(going, pair)
@@ -386,7 +390,11 @@ func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits 
 		edit.After = value.Plain(source.Name)
 		edits = append(edits, edit)
 	}
-	for _, key := range keys {
+	bus := model.BusOf(part.Text(model.KeyTarget))
+	if prefix := part.Text(model.KeyDevPrefix); bus != "" && prefix != "" && prefix != bus {
+		ed.Block(part.Origin, msgTargetOnOtherBus.With(part.Text(model.KeyTarget), prefix))
+	}
+	for _, key := range slices.Concat(keys, wishedFixedKeys(part)) {
 		if wish, _ := part.Find(key); !wish.Value.IsAbsent() && ed.maySet(field.With(key), wish) {
 			edits = append(edits, plan.Edit{Field: field.With(key), After: wish.Value})
 		}
@@ -397,6 +405,10 @@ func (ed deviceEditor) newDevice(part kind.PartWishes, keys ...core.Key) (edits 
 func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
 	if cause := core.Unstorable(wish.Value.Reveal()); !cause.IsZero() {
 		ed.Block(wish.Origin, msgUnstorableInPart.With(field, cause))
+		return false
+	}
+	if field.Key.IsStorable() && kind.HoldsSecret(ed.Site, field.Key, wish.Value.Reveal()) {
+		ed.Block(wish.Origin, kind.SecretInPart(field.Part(), field.Key))
 		return false
 	}
 	return MayEdit(ed.Subject, field, wish.Origin)
@@ -521,6 +533,8 @@ var (
 	msgOtherID = core.DefineProblem(core.CodeNotFound, "vm.other-id",
 		"the VM has no %s with id %s. The one that is like this block is %s: %s.",
 		"If you mean that one, give id = %s or no id. To add another, give it a block without an id.")
+	msgTargetOnOtherBus = core.DefineProblem(core.CodeConflict, "vm.target-on-other-bus",
+		"the target %s is not on the bus %s.", "Remove dev_prefix, which follows from the target.")
 	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
 	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
 		"%s holds %s, which the server cannot store.", "Leave that out.")

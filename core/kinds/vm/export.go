@@ -42,6 +42,7 @@ func exportParts(l kind.Listed) []plan.Setting {
 	w := &partWriter{cloud: l.Cloud}
 	for _, device := range vm.Devices(model.DeviceSections...) {
 		w.device(l.Def, device)
+		w.settings = append(w.settings, fixedSettings(l, device)...)
 	}
 	seen := map[string]bool{}
 	for _, snapshot := range vm.Snapshots {
@@ -132,12 +133,7 @@ func (w *partWriter) schedule(schedule model.Schedule) core.Field {
 	part := kind.Labelled(sectionSchedule, model.KindSchedule, string(schedule.Key()))
 	w.set(part.With(keyAction), schedule.Action)
 	w.set(part.With(keyArgs), schedule.Args)
-	if schedule.Repeat == model.RepeatNever {
-		w.set(part.With(keyAt), schedule.Time.UTC().Format(dateAndClock))
-	} else {
-		w.set(part.With(keyDays), schedule.When())
-		w.set(part.With(keyAt), schedule.Time.UTC().Format(model.ClockLayout))
-	}
+	w.settings = append(w.settings, TimeSettings(part, schedule)...)
 	return part
 }
 

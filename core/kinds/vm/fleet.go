@@ -111,7 +111,7 @@ func (f *fleet) keepToFormerPlan(s *kind.Subject) {
 		return isOther
 	})
 	if others != nil {
-		s.Note(msgFleetKeepsItsVMs.With(f.Name, core.Some(others)))
+		s.Note(msgFleetKeepsItsVMs.With(f.Name, core.ListOf(others)))
 	}
 }
 

@@ -217,6 +217,15 @@ func (j job) checkManager() {
 	}
 }
 
+// managerKeys are the tags by which OneFlow and OneKS know their VMs.
+var managerKeys = []core.Key{"SERVICE_ID", "SERVICE_NAME", "ROLE_NAME", "ONEKS"}
+
+var (
+	msgKubernetes = core.DefineMessage("vm.kubernetes", "a Kubernetes cluster of OneKS")
+	msgUseOneKS   = core.DefineMessage("vm.use-oneks",
+		"Use oneks to scale or delete the cluster. If that is gone, first remove the VM's section ONEKS.")
+)
+
 // managerOf gives what looks after a VM, if anything does, and how to delete the VM through that.
 func managerOf(vm *model.VM) (manager, remedy core.Message) {
 	if service := vm.Tags["SERVICE_ID"]; service != "" {
@@ -225,6 +234,9 @@ func managerOf(vm *model.VM) (manager, remedy core.Message) {
 			manager = msgWithRole.With(manager, role)
 		}
 		return manager, msgUseOneFlow.With()
+	}
+	if _, isOfKubernetes := vm.Tags["ONEKS"]; isOfKubernetes {
+		return msgKubernetes.With(), msgUseOneKS.With()
 	}
 	if router := vm.Template["VROUTER_ID"]; router != "" {
 		return msgRouter.With(router), msgUseRouterDelete.With(router)

@@ -46,7 +46,7 @@ func recheckSchedules(s *kind.Subject) {
 			continue
 		}
 		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
-		checkIsAhead(s, schedule, s.Origin)
+		CheckIsAhead(s, schedule, s.Origin)
 		if step.Sets[0].Remark != clockOf(s.Site, schedule) {
 			s.Block(s.Origin, msgOtherClock.With(schedule.Key(), core.TimeZoneVariable))
 		}

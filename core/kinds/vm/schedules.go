@@ -81,7 +81,7 @@ func (ed scheduleEditor) edit() {
 		case !ok:
 		case part.Deletes():
 			going = append(going, found...)
-		case len(found) == 0 && !hasKeyOf(missing, wanted) && checkIsAhead(ed.Subject, wanted, part.Origin):
+		case len(found) == 0 && !hasKeyOf(missing, wanted) && CheckIsAhead(ed.Subject, wanted, part.Origin):
 			ed.checkCanBeDone(wanted, part.Origin)
 			missing = append(missing, wanted)
 		}
@@ -157,12 +157,23 @@ func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wan
 
 // inUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
 func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
-	zone, _ := time.LoadLocation(part.Text(keyTimeZone)) // the table has checked it, and "" is UTC
 	args, ok := ed.argsOf(part)
 	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: args}
 	if !ok {
 		return wanted, false
 	}
+	if !wanted.HasItsArgs() || !core.Unstorable(wanted.Args).IsZero() {
+		ed.Block(part.Origin, msgBadScheduleArgs.With(wanted.Action))
+		return wanted, false
+	}
+	return WithTimeOf(ed.Subject, part, wanted, ed.vm.Schedules)
+}
+
+// WithTimeOf gives an action with the days and the time of a block, in UTC. existing are those that its object has.
+func WithTimeOf(
+	s *kind.Subject, part kind.PartWishes, wanted model.Schedule, existing []model.Schedule,
+) (model.Schedule, bool) {
+	zone, _ := time.LoadLocation(part.Text(keyTimeZone)) // the table has checked it, and "" is UTC
 	layout := dateAndClock
 	var repeats bool
 	wanted.Repeat, wanted.Days, repeats = model.DaysIn(part.Text(keyDays))
@@ -174,35 +185,33 @@ func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
 	wanted.Time, err = time.ParseInLocation(layout, part.Text(keyAt), zone)
 	switch {
 	case err != nil:
-		ed.Block(part.Origin, msgDaysOrDate.With())
-		return wanted, false
-	case !wanted.HasItsArgs() || !core.Unstorable(wanted.Args).IsZero():
-		ed.Block(part.Origin, msgBadScheduleArgs.With(wanted.Action))
+		s.Block(part.Origin, msgDaysOrDate.With())
 		return wanted, false
 	case !repeats:
 		return wanted, true
 	}
-	wanted.Time, _ = wanted.NextAfter(ed.Cloud.Now)
+	wanted.Time, _ = wanted.NextAfter(s.Cloud.Now)
 	_, change := wanted.Time.ZoneBounds()
 	asGiven := wanted
 	wanted, isKept := wanted.InZone(time.UTC)
-	_, isStorable := wanted.InZone(cmp.Or(ed.Site.TimeZone, time.UTC))
+	_, isStorable := wanted.InZone(cmp.Or(s.Site.TimeZone, time.UTC))
 	switch {
 	case !isKept || !isStorable:
-		ed.Block(part.Origin, msgMonthDayShifts.With(part.Text(keyAt), zone))
+		s.Block(part.Origin, msgMonthDayShifts.With(part.Text(keyAt), zone))
 		return wanted, false
-	case ed.Site.TimeZone == nil && wanted.When() != asGiven.When():
+	case s.Site.TimeZone == nil && wanted.When() != asGiven.When():
 		// The front end's clock is most likely on one of these two, and they differ on which days are meant.
-		ed.Block(part.Origin, msgServersDayUnknown.With(part.Text(keyAt), zone, core.TimeZoneVariable, zone))
+		s.Block(part.Origin, msgServersDayUnknown.With(part.Text(keyAt), zone, core.TimeZoneVariable, zone))
 		return wanted, false
 	}
-	if !change.IsZero() && !part.Deletes() && len(ed.vm.SchedulesLike(wanted.Key())) == 0 {
-		ed.Warn(part.Origin, msgClocksChange.With(zone, change.Format(time.DateOnly)))
+	if !change.IsZero() && !part.Deletes() && !hasKeyOf(existing, wanted) {
+		s.Warn(part.Origin, msgClocksChange.With(zone, change.Format(time.DateOnly)))
 	}
 	return wanted, true
 }
 
-func checkIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) bool {
+// CheckIsAhead blocks an action whose time has passed or cannot be stored, and reports whether it may be added.
+func CheckIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) bool {
 	_, isAhead := schedule.NextAfter(s.Cloud.Now)
 	if !isAhead {
 		s.Block(origin, msgTimeHasPassed.With(schedule.Key()))
@@ -289,3 +298,21 @@ var (
 		"the scheduled action %s is overdue, and the server does it %s.",
 		"If that is not wanted, remove the action first.")
 )
+
+// TimeFields gives the attributes of a schedule block that say when it is due, and delete.
+func TimeFields() []kind.Field {
+	return slices.DeleteFunc(slices.Clone(scheduleFields), func(f kind.Field) bool {
+		return f.Name == string(keyAction) || f.Name == string(keyArgs)
+	})
+}
+
+// TimeSettings gives those attributes for an action that there is.
+func TimeSettings(part core.Field, schedule model.Schedule) []plan.Setting {
+	if schedule.Repeat == model.RepeatNever {
+		return []plan.Setting{{Field: part.With(keyAt), Value: value.Plain(schedule.Time.UTC().Format(dateAndClock))}}
+	}
+	return []plan.Setting{
+		{Field: part.With(keyDays), Value: value.Plain(schedule.When())},
+		{Field: part.With(keyAt), Value: value.Plain(schedule.Time.UTC().Format(model.ClockLayout))},
+	}
+}

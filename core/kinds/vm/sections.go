@@ -53,6 +53,7 @@ func otherSections() kind.Field {
 	reserved["SCHED_ACTION"] = kind.UseAttribute(string(sectionSchedule))
 	reserved["SNAPSHOT"] = kind.UseAttribute(string(model.SectionSnapshot))
 	texts := kind.Texts{Reserved: reserved, Blocks: SectionBlocks, Generated: isChosenByServer, Allows: allowsSection}
+	texts.OfOthers = managerKeys
 	return kind.OtherSections(texts, plan.OpCreate, plan.OpUpdateTags)
 }
 

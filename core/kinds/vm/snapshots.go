@@ -22,6 +22,7 @@ type snapshotChanges struct{ takes, deletes, reverts []chore }
 
 func (ed snapshotEditor) edit() {
 	taken := map[core.ID]core.ID{}
+	listed := map[core.Address]bool{}
 	for _, part := range ed.Want.Parts(model.SectionSnapshot) {
 		wanted := model.VMSnapshot{Named: core.Named{ID: part.ID(), Name: part.Text(core.KeyName)}, Disk: core.NoID}
 		if disk := part.Text(keyDisk); disk != "" {
@@ -30,6 +31,9 @@ func (ed snapshotEditor) edit() {
 		found := slices.DeleteFunc(ed.vm.SnapshotsOf(wanted.Disk), func(s model.VMSnapshot) bool {
 			return !isMeant(s, wanted.Named)
 		})
+		for _, snapshot := range found {
+			listed[snapshot.Field().Address()] = true
+		}
 		switch {
 		case part.Deletes() && len(found) > 1:
 			ed.Block(part.Origin, msgSeveralSnapshots.With(len(found), wanted.Name, describeSnapshots(found)).
@@ -45,6 +49,12 @@ func (ed snapshotEditor) edit() {
 			wanted.ID = ed.vm.NextSnapshot(wanted.Disk) + taken[wanted.Disk]
 			taken[wanted.Disk]++
 			ed.take(wanted, part.Origin)
+		}
+	}
+	for _, snapshot := range ed.vm.Snapshots {
+		// No block could mean a snapshot without a name.
+		if !listed[snapshot.Field().Address()] && snapshot.Name != "" && ed.IsComplete(model.SectionSnapshot) {
+			ed.delete(snapshot, ed.Origin)
 		}
 	}
 	if wish := ed.Want.Get(model.KeyRevert); wish.Given {

@@ -38,7 +38,7 @@ func (t *target) checkTakingBack(change *plan.Change) {
 		}
 	}
 	if len(lasting) > 0 {
-		t.Warn(t.Origin, msgCannotTakeBack.With(core.Some(slices.Compact(lasting))))
+		t.Warn(t.Origin, msgCannotTakeBack.With(core.ListOf(slices.Compact(lasting))))
 	}
 }
 

@@ -45,6 +45,7 @@ var VM = &kind.Def{
 	Fleet:       "vms",
 	Selects:     selectables,
 	Numerous:    true,
+	NotPortable: "VMs are left out, because no spec can hold what is on their disks.",
 	CarriesMark: kind.AnyCreation,
 	List:        list,
 	Outputs:     outputs,
@@ -142,6 +143,7 @@ var valueFields = []kind.Field{
 		Type:         kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
 		Write:        kind.Ops(plan.OpCreate, plan.OpUpdateContext),
 		Irreversible: filesCannotReturn,
+		Leaves:       dropsFiles,
 		Doc:          "What the guest's context agent reads. A key that is left out stays, and null removes one.",
 	},
 	{
@@ -150,6 +152,7 @@ var valueFields = []kind.Field{
 		Type: kind.Texts{
 			Reserved:  reservedTags,
 			Generated: isGeneratedTag,
+			OfOthers:  managerKeys,
 			Allows:    allowsText,
 		},
 		Doc: "Keys of its user template. A key that is left out stays, and null removes one.",

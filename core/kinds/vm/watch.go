@@ -13,15 +13,16 @@ import (
 )
 
 var watch = kind.Watch{
-	Fields:    observedFields,
-	Complete:  observeParts,
-	Reads:     []core.Kind{model.KindUser},
-	IsImplied: isImplied,
-	ComesWith: comesWith,
-	DeletedBy: terminatedBy,
-	Revert:    revert,
-	Troubles:  troubles,
-	Audit:     newAudit,
+	Fields:      observedFields,
+	Complete:    observeParts,
+	Reads:       []core.Kind{model.KindUser},
+	AsFirstSeen: withoutFixedKeys,
+	IsImplied:   isImplied,
+	ComesWith:   comesWith,
+	DeletedBy:   terminatedBy,
+	Revert:      revert,
+	Troubles:    troubles,
+	Audit:       newAudit,
 }
 
 // observedFields has the requirements as the tags that a run writes them as.
@@ -61,6 +62,9 @@ func observeParts(l kind.Listed, state *history.ObjectState) {
 				fact.Names = new(sourceNamed(l.Cloud, device).ID)
 			}
 			state.Add(fact)
+		}
+		for _, setting := range fixedSettings(l, device) {
+			state.Add(history.Fact{Field: setting.Field, Value: setting.Value})
 		}
 		for _, id := range core.Distinct(device.SecurityGroups()) {
 			if device.Section == model.SectionNIC {

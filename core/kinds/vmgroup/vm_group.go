@@ -16,11 +16,12 @@ import (
 const sectionRole core.Section = "role"
 
 var roleBlock = kind.Part{
-	Of:         model.KindRole,
-	By:         kind.ByKeys,
-	HasNoID:    true,
-	IsLabelled: true,
-	Keys:       []core.Key{core.KeyName},
+	Of:            model.KindRole,
+	By:            kind.ByKeys,
+	HasNoID:       true,
+	IsLabelled:    true,
+	MayBeComplete: true,
+	Keys:          []core.Key{core.KeyName},
 	Fields: []kind.Field{
 		{Name: string(core.KeyName), Type: kind.Word, Doc: "The block's label."},
 		{
