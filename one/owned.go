@@ -22,7 +22,7 @@ var ownedPools = []struct {
 	{kind: model.KindSecurityGroup, method: "one.secgrouppool.info"},
 	{kind: model.KindRouter, method: "one.vrouterpool.info"},
 	{kind: model.KindNetworkTemplate, method: "one.vntemplatepool.info"},
-	{kind: "backup job", method: "one.backupjobpool.info"},
+	{kind: model.KindBackupJob, method: "one.backupjobpool.info"},
 	{kind: "marketplace app", method: "one.marketapppool.info"},
 	{kind: model.KindService, method: "one.documentpool.info", more: []any{serviceDocument}},
 	{kind: model.KindServiceTemplate, method: "one.documentpool.info", more: []any{serviceTemplateDocument}},

@@ -6,6 +6,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/access"
 	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/backupjob"
 	"oneplan/core/kinds/host"
 	"oneplan/core/kinds/network"
 	"oneplan/core/kinds/quota"
@@ -36,6 +37,7 @@ var All = kind.NewCatalog(
 	quota.Groups,
 	quota.Users,
 	vm.VM,
+	backupjob.BackupJob,
 	host.Drain,
 )
 

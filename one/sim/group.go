@@ -116,7 +116,7 @@ func (s *Server) groupDelAdmin(c *call, g *group) error {
 
 // adminGrants gives the rules that come and go with the role of a group's admin.
 func adminGrants(uid, gid int) []grant {
-	const aclDocument, aclRouter, aclBackupJob = 1 << 46, 1 << 50, 1 << 56
+	const aclDocument, aclRouter = 1 << 46, 1 << 50
 	const owned = aclVM | aclNetwork | aclImage | aclTemplate | aclDocument | aclSecurityGroup | aclRouter |
 		aclVMGroup | aclBackupJob
 	user := aclOne | int64(uid)

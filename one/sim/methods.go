@@ -200,7 +200,6 @@ var methods = map[string]method{
 
 	"one.vrouterpool.info":    {"iii", none("VROUTER")},
 	"one.vntemplatepool.info": {"iii", none("VNTEMPLATE")},
-	"one.backupjobpool.info":  {"iii", none("BACKUPJOB")},
 	"one.marketapppool.info":  {"iii", none("MARKETPLACEAPP")},
 	"one.documentpool.info":   {"iiii", none("DOCUMENT")},
 	"one.marketpool.info":     {"", none("MARKETPLACE")},

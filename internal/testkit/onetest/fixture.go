@@ -115,6 +115,7 @@ var pools = []struct {
 	kind string
 	args []any
 }{
+	{"backupjob", []any{-2, -1, -1}},
 	{"vm", []any{-2, -1, -1, -1}}, {"vmgroup", []any{-2, -1, -1}}, {"template", []any{-2, -1, -1}},
 	{"host", nil}, {"vn", []any{-2, -1, -1}}, {"secgroup", []any{-2, -1, -1}}, {"image", []any{-2, -1, -1}},
 	{"vdc", nil}, {"datastore", nil}, {"cluster", nil}, {"user", nil}, {"group", nil},
@@ -173,7 +174,7 @@ func (f *Fixture) remove() {
 
 // letGo lifts an object's lock, and releases the addresses that a network has on hold.
 func (f *Fixture) letGo(kind string, id int) {
-	if slices.Contains([]string{"vmgroup", "template", "vn", "image"}, kind) {
+	if slices.Contains([]string{"backupjob", "vmgroup", "template", "vn", "image"}, kind) {
 		f.Must("one."+kind+".unlock", id)
 	}
 	if kind != "vn" {

@@ -1,0 +1,108 @@
+package backupjob
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/kinds/vm"
+	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
+
+const backupAction = "backup"
+
+var scheduleBlock = kind.Field{
+	Name: "schedule",
+	Type: kind.Part{
+		Of:            model.KindSchedule,
+		By:            kind.ByKeys,
+		HasNoID:       true,
+		MayBeComplete: true,
+		Keys:          []core.Key{"at", "days"},
+		Fields:        vm.TimeFields(),
+	},
+	Doc: "When it runs. It is added if it is missing, in place of one that differs only in its time of day.",
+}
+
+// scheduled is how a plan holds those blocks.
+var scheduled = kind.Field{
+	Name: string(model.SectionScheduled),
+	Type: kind.Entries{Accepts: func(key core.Key) bool {
+		schedule, isKey := model.ParseScheduleKey(key)
+		return isKey && schedule.Action == backupAction && schedule.Args == ""
+	}},
+	Write:   kind.Ops(plan.OpSchedule, plan.OpUnschedule),
+	Label:   "schedule",
+	Command: true,
+}
+
+func fieldOf(schedule model.Schedule) core.Field {
+	return core.Field{Section: model.SectionScheduled, Key: schedule.Key()}
+}
+
+// statable gives the job's schedules that a block could ask for.
+func statable(object core.Object) []model.Schedule {
+	return slices.DeleteFunc(slices.Clone(jobOf(object).Schedules), func(s model.Schedule) bool {
+		return s.Repeat == model.RepeatOther || s.IsDone
+	})
+}
+
+// writeSchedules adds the new times before it removes the old ones, so that no backup is missed.
+func writeSchedules(s *kind.Subject) {
+	wanted := map[core.Key]bool{}
+	for _, wish := range s.Want.In(model.SectionScheduled) {
+		wanted[wish.Field.Key] = wish.Adds()
+	}
+	existing := statable(s.Object)
+	var added []model.Schedule
+	for _, part := range s.Want.Parts(core.Section(scheduleBlock.Name)) {
+		schedule, ok := vm.WithTimeOf(s, part, model.Schedule{ID: core.NoID, Action: backupAction}, existing)
+		if !ok {
+			continue
+		}
+		wanted[schedule.Key()] = !part.Deletes()
+		if !part.Deletes() && s.Object.Value(fieldOf(schedule)).IsAbsent() && vm.CheckIsAhead(s, schedule, part.Origin) {
+			added = append(added, schedule)
+		}
+	}
+	for _, old := range existing {
+		isReplaced := slices.ContainsFunc(added, func(other model.Schedule) bool { return other.When() == old.When() })
+		if _, isMeant := wanted[old.Key()]; !isMeant && (isReplaced || s.IsComplete(core.Section(scheduleBlock.Name))) {
+			wanted[old.Key()] = false
+		}
+	}
+	var going []plan.Edit
+	for key, isWanted := range core.Sorted(wanted) {
+		field := core.Field{Section: model.SectionScheduled, Key: key}
+		switch isThere := !s.Object.Value(field).IsAbsent(); {
+		case isWanted && !isThere:
+			s.Store(plan.OpSchedule, plan.Edit{Field: field, After: value.Member})
+		case isThere && !isWanted:
+			going = append(going, plan.Edit{Field: field, Before: value.Member})
+		}
+	}
+	for _, edit := range going {
+		s.Store(plan.OpUnschedule, edit)
+	}
+}
+
+func exportSchedules(l kind.Listed) (settings []plan.Setting) {
+	seen := map[core.Key]bool{}
+	for _, schedule := range statable(l.Object) {
+		if !seen[schedule.Key()] {
+			part := kind.Labelled(core.Section(scheduleBlock.Name), model.KindSchedule, string(schedule.Key()))
+			settings = append(settings, vm.TimeSettings(part, schedule)...)
+		}
+		seen[schedule.Key()] = true
+	}
+	return settings
+}
+
+func scheduleFacts(l kind.Listed) (facts []kind.Fact) {
+	for _, schedule := range jobOf(l.Object).Schedules {
+		facts = append(facts, kind.Fact{Label: scheduleBlock.Name, Text: string(schedule.Key())})
+	}
+	return facts
+}

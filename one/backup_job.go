@@ -1,0 +1,146 @@
+package one
+
+import (
+	"context"
+	"errors"
+
+	"oneplan/core"
+	"oneplan/core/model"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+	"oneplan/internal/panics"
+)
+
+var backupJobs = tagged[*model.BackupJob]{model.KindBackupJob, "backupjob", "BACKUPJOB", decodeBackupJob}
+
+func init() {
+	kinds[model.KindBackupJob] = calls{
+		name:  backupJobs.name,
+		write: writeBackupJob,
+		list:  listBackupJobs,
+		read: func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
+			job, err := readBackupJob(ctx, z, id)
+			if err != nil {
+				return nil, err
+			}
+			return job, nameInBackupJobs(ctx, z, fields == nil, job)
+		},
+	}
+}
+
+func decodeBackupJob(n *node, settings model.Settings) *model.BackupJob {
+	job := &model.BackupJob{
+		Resource:  n.resource(settings),
+		Datastore: core.Named{ID: n.id("TEMPLATE", "DATASTORE_ID")},
+		Priority:  int(n.number("PRIORITY")),
+	}
+	for _, id := range model.IDsIn(settings.Tags["BACKUP_VMS"]) {
+		job.VMs = append(job.VMs, core.Named{ID: id, Name: "#" + id.String()})
+	}
+	for action := range n.at("TEMPLATE").children("SCHED_ACTION") {
+		job.Schedules = append(job.Schedules, decodeSchedule(action))
+	}
+	for _, key := range []string{"BACKUP_VMS", "DATASTORE_ID", "SCHED_ACTION"} {
+		job.Forget(key)
+	}
+	return job
+}
+
+func readBackupJob(ctx context.Context, z zone, id core.ID) (*model.BackupJob, error) {
+	job, err := backupJobs.read(ctx, z, id)
+	if err == nil {
+		z.turnToUTC(job.Schedules)
+	}
+	return job, err
+}
+
+// listBackupJobs reads each job by itself too, because a pool has only the ids of their schedules.
+func listBackupJobs(ctx context.Context, z zone) ([]core.Identified, error) {
+	jobs, err := backupJobs.list(ctx, z)
+	if err != nil {
+		return nil, err
+	}
+	group, reading := panics.NewGroup(ctx, z.settings.MaxCalls)
+	for _, job := range jobs {
+		group.Go(func() error {
+			whole, err := readBackupJob(reading, z, job.ID)
+			if err == nil {
+				job.Schedules = whole.Schedules
+			}
+			if errors.Is(err, core.ErrAbsent) {
+				return nil
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil || len(jobs) == 0 {
+		return nil, err
+	}
+	return identified(jobs, nameInBackupJobs(ctx, z, true, jobs...))
+}
+
+// nameInBackupJobs looks up the names of the jobs' datastores and, if asked to, of their VMs.
+func nameInBackupJobs(ctx context.Context, z zone, withVMs bool, jobs ...*model.BackupJob) error {
+	var stores, vms core.Pool
+	err := z.each(ctx, func(n *node) { stores.Put(n.named()) }, "one.datastorepool.info")
+	if err == nil && withVMs {
+		err = z.each(ctx, func(n *node) { vms.Put(n.named()) }, "one.vmpool.info", allVisible, noBound, noBound, notDone)
+	}
+	for _, job := range jobs {
+		if job.Datastore.ID != core.NoID {
+			job.Datastore.Name = stores.NameOf(job.Datastore.ID)
+		}
+		for i, vm := range job.VMs {
+			job.VMs[i].Name = vms.NameOf(vm.ID)
+		}
+	}
+	return err
+}
+
+func writeBackupJob(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
+	id := int(target.ID)
+	switch first := step.Sets[0]; step.Op {
+	case plan.OpCreate:
+		return z.write(ctx, "one.backupjob.allocate", backupJobTemplate(step.Sets))
+	case plan.OpUpdate:
+		return z.write(ctx, "one.backupjob.update", id, backupJobTemplate(step.Sets), mergeTemplate)
+	case model.OpSetPriority:
+		return z.write(ctx, "one.backupjob.priority", id, int(core.ParseNumber(first.After.Reveal())))
+	case plan.OpSchedule:
+		return z.addSchedule(ctx, "one.backupjob.schedadd", id, first.Field.Key)
+	case plan.OpAddMember, plan.OpRemoveMember, plan.OpUnschedule:
+		return rewriteBackupJob(ctx, z, target.ID, step)
+	}
+	return core.NoID, errUsual
+}
+
+func backupJobTemplate(edits []plan.Edit) string {
+	var t template
+	for _, edit := range edits {
+		if edit.Field.Is(model.KeyDatastore) {
+			t.value("DATASTORE_ID", edit.Names.ID.String())
+		} else {
+			t.merge(model.KindBackupJob, []plan.Edit{edit})
+		}
+	}
+	return t.String()
+}
+
+// rewriteBackupJob sends the steps that go by a fresh read.
+func rewriteBackupJob(ctx context.Context, z zone, id core.ID, step plan.Step) (core.ID, error) {
+	job, err := readBackupJob(ctx, z, id)
+	if err != nil {
+		return core.NoID, err
+	}
+	if step.Op != plan.OpUnschedule {
+		vms := model.MembersAfter(job.VMIDs(), model.SectionVMs, plan.Change{Steps: []plan.Step{step}})
+		template := wholeTemplate(value.Attrs{"BACKUP_VMS": model.JoinIDs(vms)}, nil)
+		return z.write(ctx, "one.backupjob.update", int(id), template, mergeTemplate)
+	}
+	for _, schedule := range job.Schedules {
+		if schedule.Key() == step.Sets[0].Field.Key && err == nil {
+			_, err = z.write(ctx, "one.backupjob.scheddelete", int(id), int(schedule.ID))
+		}
+	}
+	return id, err
+}
