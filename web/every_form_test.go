@@ -27,6 +27,7 @@ const publicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAILoo5Rqrqlm6zHOksbrBNxzd5
 
 var (
 	tagging  = fill("tags", "Key", "A", "Value", "1")
+	sections = fill("template_section", "Key", "OWN.A", "Value", "1")
 	sharing  = fill("access", "permissions", "664")
 	renaming = fill("settings-all", "name", "xrenamed")
 	deleting = fill("delete", "delete", "true")
@@ -35,54 +36,66 @@ var (
 // fillings has every form of every list, in an order in which each changes something.
 var fillings = map[string][]filling{
 	"/clusters": {
-		fill("new", "name", "xnew", "networks.add", "xlan"), fill("settings", "reserved_cpu", "1"), tagging,
+		fill("new", "name", "xnew", "networks.add", "xlan"), fill("settings", "reserved_cpu", "1"), tagging, sections,
 		fill("name", "name", "xother"), fill("settings-all", "networks.remove", "xlan"), deleting,
 	},
 	"/hosts": {
-		fill("new", "name", "xnew", "type", "dummy"), fill("settings", "status", "disabled"), tagging,
+		fill("new", "name", "xnew", "type", "dummy"), fill("settings", "status", "disabled"), tagging, sections,
 		fill("name", "name", "xother"), renaming, deleting,
 	},
 	"/groups": {
-		fill("new", "name", "xnew"), tagging, deleting, fill("admins", "admins.add", "xann"),
+		fill("new", "name", "xnew"), tagging, sections,
+		deleting, fill("admins", "admins.add", "xann"),
 		fill("settings-all", "admins.remove", "xann"),
 	},
 	"/users": {
 		fill("new", "name", "xnew", "password", "a-password"),
 		// Each of these two would be refused by itself.
 		fill("settings", "primary_group", "xteam", "groups.remove", "users"),
-		fill("keys", "ssh_keys.add", publicKey), tagging, fill("settings-all", "enabled", "false"), deleting,
+		fill("keys", "ssh_keys.add", publicKey), tagging, sections,
+		fill("settings-all", "enabled", "false"), deleting,
 	},
 	"/security-groups": {
 		fill("new", "name", "xnew", "rule", "protocol=tcp rule_type=inbound range=22"),
-		fill("rules", "rule", "protocol=icmp rule_type=inbound"), sharing, tagging, renaming, deleting,
+		fill("rules", "rule", "protocol=icmp rule_type=inbound"), sharing, tagging, sections,
+		renaming, deleting,
 	},
 	"/datastores": {
 		fill("new", "name", "xnew", "ds_driver", "dummy", "tm_driver", "dummy"),
-		fill("settings", "safe_directories", "/srv"), sharing, tagging, renaming, deleting,
+		fill("settings", "safe_directories", "/srv"), sharing, tagging, sections,
+		renaming, deleting,
 	},
 	"/networks": {
 		fill("new", "name", "xnew", "type", "bridge"), fill("settings", "gateway", "198.51.100.1"),
-		fill("addresses", "address_range.ip4", "198.51.100.2", "address_range.size", "4"), sharing, tagging,
+		fill("addresses", "address_range.ip4", "198.51.100.2", "address_range.size", "4"), sharing, tagging, sections,
 		fill("groups", "clusters.add", "xhome"),
 		// The type would be refused without the device and the VLAN.
 		fill("settings-all", "type", "802.1Q", "physical_device", "eth0", "vlan_id", "7"), deleting,
 	},
 	"/images": {
 		fill("new", "name", "xnew", "datastore", "ximages", "size", "64"), fill("settings", "persistent", "true"),
-		sharing, tagging, renaming, deleting,
+		sharing, tagging, sections,
+		renaming, deleting,
 	},
 	"/vm-groups": {
-		fill("new", "name", "xnew", "role.name", "web"), fill("roles", "role.name", "db"), sharing, tagging, renaming,
+		fill("new", "name", "xnew", "role.name", "web"), fill("roles", "role.name", "db"), sharing, tagging, sections,
+		renaming,
 		deleting,
 	},
 	"/templates": {
 		fill("new", "name", "xnew", "cpu", "1", "memory", "128"), fill("sizes", "memory", "256"),
-		fill("devices", "nic.network", "xlan"), sharing, tagging, fill("context", "Key", "A", "Value", "1"), renaming,
+		fill("devices", "nic.network", "xlan"), sharing, tagging, sections,
+		fill("context", "Key", "A", "Value", "1"), renaming,
 		deleting,
 	},
 	"/vdcs": {
 		fill("new", "name", "xnew"), fill("groups", "groups.add", "xteam"), fill("resources", "hosts.add", "xnode"),
-		tagging, renaming, deleting,
+		tagging, sections,
+		renaming, deleting,
+	},
+	"/backup-jobs": {
+		fill("new", "name", "xnew", "datastore", "xbackups"), fill("settings", "keep_last", "3"), sharing, tagging,
+		sections, renaming, deleting,
 	},
 	"/acl-rules": {
 		fill("new", "user", "@xteam", "resource", "IMAGE/*", "rights", "USE", "zone", "*"), deleting,
@@ -91,7 +104,8 @@ var fillings = map[string][]filling{
 	"/vms": {
 		fill("new", "name", "xnew", "template", "xsmall"), fill("actions", "restart_now", "true"),
 		fill("snapshots", "snapshot.name", "one"), fill("state"), fill("sizes", "memory", "256"),
-		fill("context", "Key", "A", "Value", "1"), tagging, fill("nics", "nic.network", "xlan", "nic.name", "second"),
+		fill("context", "Key", "A", "Value", "1"), tagging, sections,
+		fill("nics", "nic.network", "xlan", "nic.name", "second"),
 		fill("disks", "disk.image", "xbase"),
 		fill("schedule", "schedule.action", "reboot", "schedule.days", "fri", "schedule.at", "12:00"),
 		fill("sets", "labels.add", "exam"), fill("host", "sched_requirements", "FREE_CPU > 1"), sharing, renaming,
@@ -125,6 +139,9 @@ func TestBrowserEveryFormIsFilledInAndApplied(t *testing.T) {
 			d := newDashboard(t)
 			d.AddImage("base", d.AddImageStore("images", false), "TYPE=DATABLOCK", "SIZE=64")
 			d.AddTemplate("small")
+			if list == "/backup-jobs" {
+				d.Must("one.datastore.allocate", "NAME=xbackups\nTYPE=BACKUP_DS\nDS_MAD=dummy", -1)
+			}
 			b := d.browse(admin, list, 1280)
 			for _, form := range forms {
 				d.stageInBrowser(b, list, form)

@@ -34,7 +34,7 @@ var scheduled = kind.Field{
 		return isKey && schedule.Action == backupAction && schedule.Args == ""
 	}},
 	Write:   kind.Ops(plan.OpSchedule, plan.OpUnschedule),
-	Label:   "schedule",
+	Label:   "action",
 	Command: true,
 }
 
