@@ -170,7 +170,7 @@ func TestTypedTextOutlastsAnOutage(t *testing.T) {
 	person.Header.Set("Referer", d.url+"/vms/edit/sizes?row=1")
 	d.line.Unplugged.Store(true)
 	refused := person.Post("/vms/edit/sizes", "rows", "1", "memory", "2345MB").Is(http.StatusServiceUnavailable)
-	back := regexp.MustCompile(`href="([^"]*)">Back`).FindStringSubmatch(refused.Body)
+	back := regexp.MustCompile(`href="([^"]*)">Back\b`).FindStringSubmatch(refused.Body)
 	d.line.Unplugged.Store(false)
 	form := person.Get(html.UnescapeString(back[1])).Shows("Sizes")
 	if !strings.Contains(form.Body, "2345MB") {

@@ -30,7 +30,7 @@ var keepers = []keeper{
 	{"cluster", "xhome"}, {"host", "xnode"}, {"group", "xteam"},
 	{"user", "xann"}, {"vn", "xlan"}, {"secgroup", "xrules"},
 	{"image", "xdata"}, {"template", "xsmall"}, {"vmgroup", "xtiers"},
-	{"vdc", "xsite"}, {"datastore", "xstore"},
+	{"vdc", "xsite"}, {"datastore", "ximages"},
 }
 
 var keeperOfVM = keeper{"vm", "xweb"}
@@ -62,7 +62,7 @@ func newSimulatedRig(t *rapid.T, history app.Store) *rig {
 // drawUnheardOfCloud gives each kind an object with keys that the product has never heard of, also in its parts.
 func drawUnheardOfCloud(t *rapid.T, r *rig) {
 	r.Must("one.cluster.allocate", "xspare")
-	store := r.Must("one.datastore.allocate", "NAME=xstore\nDS_MAD=dummy\nTM_MAD=dummy\nTYPE=IMAGE_DS", r.Cluster)
+	store := r.Must("one.datastore.allocate", "NAME=ximages\nDS_MAD=dummy\nTM_MAD=dummy\nTYPE=IMAGE_DS", r.Cluster)
 	image := r.Must("one.image.allocate", "NAME=xdata\nTYPE=DATABLOCK\nSIZE=64", store, true)
 	r.Await("STATE", "1", "one.image.info", image)
 	rules := r.Must("one.secgroup.allocate", fmt.Sprintf(

@@ -123,6 +123,7 @@ type Deletion struct {
 	// Loses tells what goes with the object, one thing a line.
 	Loses func(plan.Change) []string
 	// Holds is the remedy for an object that still has something. The deletion is blocked unless the plan empties it.
+	// If the table has Contents, the run checks that again.
 	Holds core.Message
 	// FirstFreeID is where the ids start that are not the server's own.
 	FirstFreeID core.ID

@@ -64,9 +64,12 @@ func (s *Subject) planDeletion(others surroundings) {
 	if s.IsBlocked() {
 		return
 	}
-	if s.Def.Field(Contents.Address()) != nil {
+	items := 0
+	if !s.Def.Deletion.Holds.IsZero() || s.Def.Field(Contents.Address()) != nil {
 		s.deleteHeldFirst(others)
-		items := s.checkEmptied(others)
+		items = s.checkEmptied(others)
+	}
+	if s.Def.Field(Contents.Address()) != nil {
 		s.Store(plan.OpCheckEmpty, plan.Edit{Field: Contents.Address(), Before: value.Plain(strconv.Itoa(items))})
 	}
 	s.Store(plan.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))

@@ -23,7 +23,7 @@ var Template = &kind.Def{
 	Doc: "A description of VMs. With `cpu` and `memory`, it is created if it is missing. VMs that exist do not " +
 		"change with it.",
 	Fields: slices.Concat(
-		[]kind.Field{kind.Renamable, kind.Delete, kind.Contents, kind.ID, kind.RenamedFrom, kind.NewName},
+		[]kind.Field{kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName},
 		[]kind.Field{{
 			Name:   string(keyCreate),
 			Type:   kind.Boolean,
