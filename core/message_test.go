@@ -64,7 +64,7 @@ func TestEveryMessageIsGivenAsManyValuesAsItTakes(t *testing.T) {
 
 var verb = regexp.MustCompile(`%[.\d]*[sqdv]`)
 
-// wordingOf gives the name of a variable that is set by DefineMessage or DefineProblem, and counts its verbs.
+// wordingOf gives the name of a variable that is set by DefineMessage or DefineFinding, and counts its verbs.
 func wordingOf(node ast.Node) (name string, count int, isWording bool) {
 	variable, isVariable := node.(*ast.ValueSpec)
 	if !isVariable || len(variable.Values) != 1 {

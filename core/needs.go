@@ -36,8 +36,8 @@ type Lookup struct {
 // Needs is what the planner lacked. Its plan is whole only when there is nothing left to read.
 type Needs struct {
 	Reads map[Read]bool
-	// Glances need not be decrypted, and so can be read many at a time.
-	Glances map[Read]bool
+	// BatchReads need not be decrypted, and so can be read many at a time.
+	BatchReads map[Read]bool
 	// Searches have their selectors; that of a search by name is nil.
 	Searches map[Search]*Selector
 	Lookups  map[Lookup]bool
@@ -54,14 +54,14 @@ type Needs struct {
 // NewNeeds gives an empty set of needs.
 func NewNeeds() Needs {
 	return Needs{
-		Reads:     map[Read]bool{},
-		Glances:   map[Read]bool{},
-		Searches:  map[Search]*Selector{},
-		Lookups:   map[Lookup]bool{},
-		Holdings:  map[Ref]bool{},
-		Zones:     map[ID]Needs{},
-		Unsettled: map[Ref]time.Duration{},
-		Named:     map[Ref]PowerState{},
+		Reads:      map[Read]bool{},
+		BatchReads: map[Read]bool{},
+		Searches:   map[Search]*Selector{},
+		Lookups:    map[Lookup]bool{},
+		Holdings:   map[Ref]bool{},
+		Zones:      map[ID]Needs{},
+		Unsettled:  map[Ref]time.Duration{},
+		Named:      map[Ref]PowerState{},
 	}
 }
 
@@ -76,7 +76,7 @@ func NeedLists(kinds ...Kind) Needs {
 
 // NothingToRead reports whether the snapshot held all that the planner asked for.
 func (n Needs) NothingToRead() bool {
-	return len(n.Reads)+len(n.Glances)+len(n.Searches)+len(n.Lookups)+len(n.Holdings)+len(n.Zones) == 0
+	return len(n.Reads)+len(n.BatchReads)+len(n.Searches)+len(n.Lookups)+len(n.Holdings)+len(n.Zones) == 0
 }
 
 // HasLists reports whether all objects of some kind are to be read.

@@ -1,39 +1,72 @@
 package core
 
-// Problem is a finding that has no object or severity yet.
+import (
+	"slices"
+	"time"
+)
+
+// Problem is something about the cloud, or about a run, that needs attention.
 type Problem struct {
-	Code            Code
-	Message, Remedy Message
+	// Object has the kind KindRun and the run's id for a name, if it is about a run.
+	Object Ref
+	Code   ProblemCode
+	// Text says what is wrong, and Advice what to do.
+	Text, Advice string
+	// Remedy is the change that does so, as the ATTRIBUTE=VALUE words of onetui set. It is nil if there is none.
+	Remedy []string
 }
 
-// Fix gives the problem another remedy.
-func (p *Problem) Fix(remedy Message) *Problem {
-	p.Remedy = remedy
-	return p
+// ProblemCode is the stable name of a sort of problem.
+type ProblemCode string
+
+// The sorts of problem, the most urgent first.
+const (
+	ProblemFailed     ProblemCode = "failed"
+	ProblemRun        ProblemCode = "unfinished-run"
+	ProblemTask       ProblemCode = "task-fails"
+	ProblemStuck      ProblemCode = "stuck"
+	ProblemPending    ProblemCode = "pending"
+	ProblemUnreached  ProblemCode = "not-reached"
+	ProblemSchedule   ProblemCode = "schedule-fails"
+	ProblemMiscounted ProblemCode = "miscounted"
+	ProblemFull       ProblemCode = "nearly-full"
+)
+
+// Urgency is 0 for the most urgent sort.
+func (c ProblemCode) Urgency() int {
+	return slices.Index([]ProblemCode{
+		ProblemFailed, ProblemRun, ProblemTask, ProblemStuck, ProblemPending, ProblemUnreached, ProblemSchedule,
+		ProblemMiscounted, ProblemFull,
+	}, c)
 }
 
-// About gives the finding.
-func (p *Problem) About(object Ref, severity Severity) Finding {
-	return Finding{Code: p.Code, Severity: severity, Object: object, Message: p.Message, Remedy: p.Remedy}
-}
-
-// ProblemWording is the words of one problem: what is wrong, and what to do.
-type ProblemWording struct {
-	code            Code
-	message, remedy Wording
-}
-
-// DefineProblem is DefineMessage for a finding of that code. The remedy may be empty.
-func DefineProblem(code Code, name, message, remedy string) ProblemWording {
-	wording := ProblemWording{code: code, message: DefineMessage(name, message)}
-	if remedy != "" {
-		wording.remedy = DefineMessage(name+".remedy", remedy)
+// Tone is Bad for what is broken now, and Careful for the rest.
+func (c ProblemCode) Tone() Tone {
+	if c.Urgency() <= ProblemStuck.Urgency() {
+		return Bad
 	}
-	return wording
+	return Careful
 }
 
-// With gives the problem. The values of the message come first, and then those of the remedy.
-func (w ProblemWording) With(values ...any) *Problem {
-	own := min(w.message.ValueCount(), len(values))
-	return &Problem{Code: w.code, Message: w.message.With(values[:own]...), Remedy: w.remedy.With(values[own:]...)}
+// StuckAfter is how long the server may be at one piece of work before that counts as problem.
+const StuckAfter = 30 * time.Minute
+
+// Task is work that the dashboard does in the background.
+type Task string
+
+// The tasks.
+const (
+	TaskObserver      Task = "observer"
+	TaskWatchedFolder Task = "watched-folder"
+)
+
+// Tasks lists them.
+var Tasks = []Task{TaskObserver, TaskWatchedFolder}
+
+// FailingTask is a task whose last try has failed.
+type FailingTask struct {
+	Task  Task
+	Cause string
+	// Since is the first of the failures in a row.
+	Since time.Time
 }

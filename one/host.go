@@ -102,7 +102,7 @@ func readDrain(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Id
 	if err != nil {
 		return nil, err
 	}
-	vms, err := z.glanceAtVMs(ctx, host.VMs)
+	vms, err := z.readVMsInBatches(ctx, host.VMs)
 	// The host lists a VM for a moment after it has left.
 	return &model.Drain{
 		Host: host,

@@ -30,7 +30,7 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 			return err
 		}
 	}
-	reads, err := o.glance(ctx, needs.Glances)
+	reads, err := o.readInBatches(ctx, needs.BatchReads)
 	if err != nil {
 		return err
 	}
@@ -52,12 +52,12 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	return group.Wait()
 }
 
-// glance reads VMs in sets, if they are more than a few. It gives what is left to be read one by one, which tells why
+// readInBatches reads VMs in sets, if they are more than a few. It gives what is left to be read one by one, which tells why
 // an object is missing.
-func (o *observation) glance(ctx context.Context, glances map[core.Read]bool) (left map[core.Read]bool, err error) {
+func (o *observation) readInBatches(ctx context.Context, reads map[core.Read]bool) (left map[core.Read]bool, err error) {
 	const few = 4
 	var ids []core.ID
-	for read := range glances {
+	for read := range reads {
 		if read.Kind == model.KindVM {
 			ids = append(ids, read.ID)
 		}
@@ -79,7 +79,7 @@ func (o *observation) glance(ctx context.Context, glances map[core.Read]bool) (l
 	}
 	err = group.Wait()
 	left = map[core.Read]bool{}
-	for read := range glances {
+	for read := range reads {
 		if _, status := o.into.Pool(read.Kind).Get(read.ID); status == core.Unread {
 			left[read] = true
 		}

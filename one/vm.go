@@ -45,12 +45,12 @@ func init() {
 	}
 }
 
-// glanceAtVMs gives those of the VMs that the caller can see.
-func (z zone) glanceAtVMs(ctx context.Context, ids []core.ID) ([]*model.VM, error) {
+// readVMsInBatches gives those of the VMs that the caller can see.
+func (z zone) readVMsInBatches(ctx context.Context, ids []core.ID) ([]*model.VM, error) {
 	cloud := core.NewSnapshot(*z.site)
 	needs := core.NewNeeds()
 	for _, id := range ids {
-		needs.Glances[core.Read{Kind: model.KindVM, ID: id}] = true
+		needs.BatchReads[core.Read{Kind: model.KindVM, ID: id}] = true
 	}
 	err := z.Observe(ctx, needs, cloud)
 	return model.VMs.All(cloud), err
@@ -58,7 +58,7 @@ func (z zone) glanceAtVMs(ctx context.Context, ids []core.ID) ([]*model.VM, erro
 
 // refsToVMs refers to each of the VMs. One that the caller cannot see is called by its id.
 func (z zone) refsToVMs(ctx context.Context, ids []core.ID) (refs []core.Ref, err error) {
-	vms, err := z.glanceAtVMs(ctx, ids)
+	vms, err := z.readVMsInBatches(ctx, ids)
 	names := map[core.ID]string{}
 	for _, vm := range vms {
 		names[vm.ID] = vm.Name

@@ -103,17 +103,17 @@ func (d *details) choose(by int) {
 }
 
 func (d *details) view(m *model, width, height int) []string {
-	var trouble []string
+	var problem []string
 	switch {
 	case errors.Is(d.failure, core.ErrAbsent):
-		trouble = []string{" " + m.paint(core.Bad, "It is gone, or you may not see it.")}
+		problem = []string{" " + m.paint(core.Bad, "It is gone, or you may not see it.")}
 	case d.failure != nil:
-		trouble = wrap(" "+m.paint(core.Bad, preview.Safe("It cannot be read: "+d.failure.Error())), width)
+		problem = wrap(" "+m.paint(core.Bad, preview.Safe("It cannot be read: "+d.failure.Error())), width)
 	case d.page == nil:
-		trouble = []string{"", " " + m.paint(core.Faint, "Reading...")}
+		problem = []string{"", " " + m.paint(core.Faint, "Reading...")}
 	}
 	if d.page == nil {
-		return trouble
+		return problem
 	}
 	staged := m.draft.Of(d.ref)
 	readings := 0
@@ -127,5 +127,5 @@ func (d *details) view(m *model, width, height int) []string {
 		d.links = text.links
 		d.setText(strings.Join(text.lines, "\n"))
 	}
-	return append(trouble, d.pager.view(m, width, height-len(trouble))...)
+	return append(problem, d.pager.view(m, width, height-len(problem))...)
 }

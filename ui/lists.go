@@ -30,7 +30,7 @@ func newList(view *browse.View) *list { return &list{table: table{View: view, or
 func (l *list) actions(m *model) (all []binding) {
 	switch {
 	case l.View == browse.Problems:
-		return l.troubleActions(m)
+		return l.problemActions(m)
 	case l.ofChanges():
 		return l.changeActions(m)
 	case l.View == browse.Plans:

@@ -71,9 +71,9 @@ func batchLines(paint preview.Painter, batches []preview.Batch, width int) (line
 }
 
 // roomLines draws what is allotted on each host before a plan and after it.
-func roomLines(paint preview.Painter, outlook app.Outlook) (lines []string) {
+func roomLines(paint preview.Painter, forecast app.RoomForecast) (lines []string) {
 	const nameWidth = 20
-	for _, room := range outlook.Hosts {
+	for _, room := range forecast.Hosts {
 		name := preview.Safe(room.Host.Name)
 		for i, before := range room.Before {
 			after := room.After[i]
@@ -82,8 +82,8 @@ func roomLines(paint preview.Painter, outlook app.Outlook) (lines []string) {
 			name = ""
 		}
 	}
-	if lines != nil && outlook.Unplaced > 0 {
-		lines = append(lines, paint(core.Faint, "  The scheduler places "+core.Count(outlook.Unplaced, "more VM")+"."))
+	if lines != nil && forecast.Unplaced > 0 {
+		lines = append(lines, paint(core.Faint, "  The scheduler places "+core.Count(forecast.Unplaced, "more VM")+"."))
 	}
 	return lines
 }

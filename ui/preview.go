@@ -27,7 +27,7 @@ type previewScreen struct {
 	proposal *app.Proposal
 	failure  error
 	shown    preview.Preview
-	outlook  app.Outlook
+	forecast app.RoomForecast
 	// texts holds each entry's text in lower case, and consents the VMs that lack each consent.
 	texts    []string
 	consents map[core.Code][]core.Ref
@@ -106,27 +106,27 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Pro
 			if err != nil {
 				return nil
 			}
-			return p.readOutlook(ctx, m)
+			return p.readRoomForecast(ctx, m)
 		}
 	})
 }
 
-// readOutlook comes after the preview, which need not wait for it. Without it, the preview only lacks a picture.
-func (p *previewScreen) readOutlook(ctx context.Context, m *model) tea.Cmd {
+// readRoomForecast comes after the preview, which need not wait for it. Without it, the preview only lacks a picture.
+func (p *previewScreen) readRoomForecast(ctx context.Context, m *model) tea.Cmd {
 	session := m.Session
 	plan := p.proposal.Plan
 	return background(func() update {
-		outlook, err := session.OutlookOf(ctx, plan)
+		forecast, err := session.RoomForecastOf(ctx, plan)
 		return act(func() {
 			if err == nil && ctx.Err() == nil {
-				p.outlook = outlook
+				p.forecast = forecast
 			}
 		})
 	})
 }
 
 func (p *previewScreen) openRoom(m *model) tea.Cmd {
-	lines := roomLines(m.paint, p.outlook)
+	lines := roomLines(m.paint, p.forecast)
 	if lines == nil {
 		return m.say(core.Faint, "The plan changes the room on no host that you see.")
 	}
@@ -210,7 +210,7 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 	if label := strings.Trim(p.source.name+": "+p.source.message, ": "); label != "" {
 		head = append(head, clip(" For the history: "+preview.Safe(label), width))
 	}
-	if room := roomLines(m.paint, p.outlook); len(room) <= height/5 {
+	if room := roomLines(m.paint, p.forecast); len(room) <= height/5 {
 		head = append(head, room...)
 	}
 	for _, fact := range p.source.facts {
@@ -228,7 +228,7 @@ func (p *previewScreen) view(m *model, width, height int) []string {
 func (p *previewScreen) whyNoPlan(m *model) string {
 	const mostDrifts = 12
 	stale, isStale := errors.AsType[*app.StaleError](p.failure)
-	faults, hasFaults := errors.AsType[app.SpecFaults](p.failure)
+	faults, hasFaults := errors.AsType[app.SpecErrors](p.failure)
 	switch {
 	case hasFaults:
 		return preview.Faults(faults, m.paint)

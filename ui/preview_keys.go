@@ -38,7 +38,7 @@ func (p *previewScreen) bindings(m *model) []binding {
 	}, p.amendments(m), p.reviewBindings(m), []binding{
 		bind("N", hintIf(p.proposal.NeedsRun() && p.proposal.Resumes() == nil && !p.proposal.Plan.Blocked(), "name"),
 			"give the run a name and a message", func() tea.Cmd { return p.askForName(m) }),
-		bind("H", hintIf(len(p.outlook.Hosts) > 0, "hosts"), "each host's room before and after", func() tea.Cmd {
+		bind("H", hintIf(len(p.forecast.Hosts) > 0, "hosts"), "each host's room before and after", func() tea.Cmd {
 			return p.openRoom(m)
 		}),
 		bind("W", "", "give it a window: when it starts, and when it begins nothing new", func() tea.Cmd {

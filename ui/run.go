@@ -152,7 +152,7 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		statusLine = m.paint(core.Careful,
 			preview.Safe(fmt.Sprintf("The run is %s: %s. Keep this program open.", view.run.Status, view.why)))
 	case view.run.Plan.Undoes != "" && !view.cancelled:
-		statusLine = preview.SequelHeading(view.run.Plan) + " " + statusLine
+		statusLine = preview.FollowUpHeading(view.run.Plan) + " " + statusLine
 	case view.cancelled:
 		statusLine = m.paint(core.Careful,
 			"Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")

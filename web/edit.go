@@ -201,7 +201,7 @@ func (v *visit) typedSetting(page *templates.KeysPage) spec.Setting {
 	case setting.Field.Key == "":
 		page.KeyProblem = "Give the key a name."
 	case fault != nil:
-		page.KeyProblem = browse.FaultText(fault)
+		page.KeyProblem = browse.SpecErrorText(fault)
 	case page.Value != "" && v.value("secret") != "":
 		page.ValueProblem = "Fill in the value or the secret, not both."
 	case text == "" && (setting.Value.IsSecret() || page.Keys.Held[setting.Field.Key].IsSecret()):

@@ -125,7 +125,7 @@ func problemOf(err error) *templates.Problem {
 	if held, isHeld := errors.AsType[*history.HeldError](err); isHeld {
 		problem.Holder = held.Run
 	}
-	if faults, are := errors.AsType[app.SpecFaults](err); are {
+	if faults, are := errors.AsType[app.SpecErrors](err); are {
 		problem.Faults = faults
 	}
 	return problem

@@ -32,7 +32,7 @@ func (s *Server) RecordTask(ctx context.Context, task core.Task, failure error) 
 func (s *Server) CheckWatched(ctx context.Context) error {
 	_, faults, err := s.watched(nil)
 	if err == nil && len(faults) > 0 {
-		err = fmt.Errorf("%w, the first at %s; the drift page shows them", app.SpecFaults(faults), faults[0].Origin)
+		err = fmt.Errorf("%w, the first at %s; the drift page shows them", app.SpecErrors(faults), faults[0].Origin)
 	}
 	return s.RecordTask(ctx, core.TaskWatchedFolder, err)
 }
@@ -56,7 +56,7 @@ func (s *Server) observe(ctx context.Context, credentials value.Value) error {
 	if s.App.Notify != nil && s.Watch != nil {
 		err := app.Session{App: s.App, Cloud: home}.NotifyOfDrift(ctx, s.watched)
 		// CheckWatched tells of errors in the specs.
-		if _, isOfSpecs := errors.AsType[app.SpecFaults](err); !isOfSpecs {
+		if _, isOfSpecs := errors.AsType[app.SpecErrors](err); !isOfSpecs {
 			failures = append(failures, err)
 		}
 	}

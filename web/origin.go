@@ -40,7 +40,7 @@ type missingSecrets struct {
 	*app.MissingSecrets
 	origin origin
 	// faults are what was wrong with the specs under the last answers.
-	faults app.SpecFaults
+	faults app.SpecErrors
 }
 
 // plan makes a plan, saves it, and goes to its page.
@@ -52,7 +52,7 @@ func (v *visit) plan(o origin) error {
 				return "", &missingSecrets{missing, o, nil}
 			}
 			// Another value may mend them, and spares the user the upload.
-			faults, has := errors.AsType[app.SpecFaults](err)
+			faults, has := errors.AsType[app.SpecErrors](err)
 			if has && slices.ContainsFunc(o.asked.All, isAboutVariable) {
 				return "", &missingSecrets{&app.MissingSecrets{Questions: o.asked}, o, faults}
 			}

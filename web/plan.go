@@ -125,7 +125,7 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 		saved.IsStale = true
 	}
 	if page.Run == nil && page.Problem == nil && saved.Runnable && !saved.IsClosed() && v.outage() == nil {
-		page.Outlook = v.outlookOf(saved.Plan)
+		page.RoomForecast = v.forecastOf(saved.Plan)
 	}
 	page.Changes = v.changesOf(proposal.Plan)
 	page.Changes.Path = templates.PlanPath(saved.ID)
@@ -158,16 +158,16 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 	return v.render(status, templates.Plan(v.frame(), page))
 }
 
-// outlookOf gives none if that cannot be had in a moment: the page then only lacks a picture.
-func (v *visit) outlookOf(plan *plan.Plan) app.Outlook {
+// forecastOf gives none if that cannot be had in a moment: the page then only lacks a picture.
+func (v *visit) forecastOf(plan *plan.Plan) app.RoomForecast {
 	const patience = time.Second
 	brief, stop := context.WithTimeout(v.ctx, patience)
 	defer stop()
-	outlook, err := v.app.OutlookOf(brief, plan)
+	forecast, err := v.app.RoomForecastOf(brief, plan)
 	if err != nil {
-		return app.Outlook{}
+		return app.RoomForecast{}
 	}
-	return outlook
+	return forecast
 }
 
 // recheck gives neither a proposal nor a problem for a plan that cannot run, or cannot be checked in a moment.

@@ -37,7 +37,7 @@ func (v *visit) stageRemedy() error {
 	if at < 0 {
 		v.tell(browse.Remark{Text: "That problem has changed or is gone. Nothing was staged.", Tone: core.Careful})
 	} else {
-		v.session.with(func(state *state) { state.notice = browse.StageRemedy(&state.draft, *all.rows[at].Trouble) })
+		v.session.with(func(state *state) { state.notice = browse.StageRemedy(&state.draft, *all.rows[at].Problem) })
 	}
 	return v.redirect(v.cameFrom())
 }

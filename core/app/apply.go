@@ -41,8 +41,8 @@ type Observer struct {
 	Listen Listener
 	// Waits is told when the run waits for its window or for a person, and when it goes on.
 	Waits func(history.Wait)
-	// Sequel is told of each plan that is about to follow a run by itself, and gives the listener for that.
-	Sequel func(after *history.Run, next *plan.Plan) Listener
+	// FollowUp is told of each plan that is about to follow a run by itself, and gives the listener for that.
+	FollowUp func(after *history.Run, next *plan.Plan) Listener
 	// Ended is told last, by Start. Its run is nil if nothing was written.
 	Ended func(*history.Run, error)
 }
@@ -112,7 +112,7 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 	if observer.Listen == nil {
 		observer.Listen = func(history.Event) {}
 	}
-	run, err := s.runWithSequels(ctx, job.Recording(planned), engine.Options{
+	run, err := s.runWithFollowUps(ctx, job.Recording(planned), engine.Options{
 		Window:      window,
 		Parallelism: c.Parallelism,
 		SkipStale:   c.SkipStale || p.skipsStale,

@@ -53,7 +53,7 @@ func (s Session) Whole(ctx context.Context, item kind.Listed) (_ kind.Listed, er
 	}
 	needs := core.NewNeeds()
 	for _, read := range named(item) {
-		needs.Glances[read] = true
+		needs.BatchReads[read] = true
 	}
 	return item, s.Cloud.Observe(ctx, needs, item.Cloud)
 }

@@ -38,10 +38,10 @@ func (a *App) probeBlockers(p *plan.Plan, cloud *core.Snapshot) (findings []core
 }
 
 var (
-	msgNoProbeNetwork = core.DefineProblem(core.CodeCannotCheck, "app.no-probe-network",
+	msgNoProbeNetwork = core.DefineFinding(core.CodeCannotCheck, "app.no-probe-network",
 		"it has tcp or http checks, and this dashboard connects to no guest.",
 		"Start oneweb with --probe-network, or apply the plan with onetui.")
-	msgOutsideProbeNetwork = core.DefineProblem(core.CodeCannotCheck, "app.outside-probe-network",
+	msgOutsideProbeNetwork = core.DefineFinding(core.CodeCannotCheck, "app.outside-probe-network",
 		"its health checks may not connect to %s.",
 		"The dashboard connects only within its --probe-network, and nothing connects to a link-local address.")
 )

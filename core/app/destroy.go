@@ -123,8 +123,8 @@ func (s Session) othersOfName(ctx context.Context, run *history.Run, covered []c
 	return []core.Finding{problem.About(core.Ref{}, core.Warning)}, err
 }
 
-var msgOtherRunsCreated = core.DefineProblem(core.CodeOtherRuns, "app.other-runs-created",
+var msgOtherRunsCreated = core.DefineFinding(core.CodeOtherRuns, "app.other-runs-created",
 	"this covers only run %s. Other runs called %s have created objects too: %s.",
 	"onetui destroy %s covers all of your own, and takes others by their ids. A run's page has a button for all.")
 
-var msgCoversRuns = core.DefineProblem(core.CodeOtherRuns, "app.covers-runs", "this covers the runs %s.", "")
+var msgCoversRuns = core.DefineFinding(core.CodeOtherRuns, "app.covers-runs", "this covers the runs %s.", "")

@@ -140,5 +140,5 @@ func ReportUnmanaged(planned *plan.Plan, objects []core.Ref) (places []string) {
 	return places
 }
 
-var msgUnmanaged = core.DefineProblem(core.CodeUnmanaged, "app.unmanaged", "no block of the specs names it.",
+var msgUnmanaged = core.DefineFinding(core.CodeUnmanaged, "app.unmanaged", "no block of the specs names it.",
 	"Give it a block, which onetui export writes, or delete it.")

@@ -75,8 +75,8 @@ func changedOnlyBy(plan, other *plan.Plan) (names []string) {
 }
 
 var (
-	msgObjectsCome = core.DefineProblem(core.CodeOtherObjects, "app.objects-come",
+	msgObjectsCome = core.DefineFinding(core.CodeOtherObjects, "app.objects-come",
 		"the former plan did not have %s.", "Read those changes before you confirm.")
-	msgObjectsGo = core.DefineProblem(core.CodeOtherObjects, "app.objects-go",
+	msgObjectsGo = core.DefineFinding(core.CodeOtherObjects, "app.objects-go",
 		"the former plan also changed %s.", "")
 )

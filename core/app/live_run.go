@@ -28,7 +28,7 @@ type LiveRun struct {
 	err          error
 
 	mu sync.Mutex
-	// plan is that of the run, and then of each sequel.
+	// plan is that of the run, and then of each followUp.
 	plan      *plan.Plan
 	wait      history.Wait
 	results   map[core.StepID]history.StepResult
@@ -115,7 +115,7 @@ func (l *LiveRun) following(observer Observer) Observer {
 		defer l.mu.Unlock()
 		l.wait = wait
 	}
-	sequel := func(_ *history.Run, next *plan.Plan) Listener {
+	followUp := func(_ *history.Run, next *plan.Plan) Listener {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.plan = next
@@ -124,7 +124,7 @@ func (l *LiveRun) following(observer Observer) Observer {
 		clear(l.states)
 		return listen
 	}
-	return Observer{Begun: begun, Listen: listen, Waits: waits, Sequel: sequel}
+	return Observer{Begun: begun, Listen: listen, Waits: waits, FollowUp: followUp}
 }
 
 // Live gives the run of a plan that this process has going, or nil.

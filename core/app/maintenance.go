@@ -18,7 +18,7 @@ func (s Session) planMaintenance(
 	if at := slices.IndexFunc(request.Blocks, func(block plan.Block) bool { return !isMaintenance(block) }); at >= 0 {
 		finding := msgMaintenanceAlone.With().About(core.Ref{}, core.Blocker)
 		finding.Origin = request.Blocks[at].Origin
-		return nil, SpecFaults{finding}
+		return nil, SpecErrors{finding}
 	}
 	for i, block := range request.Blocks {
 		own := request
@@ -43,9 +43,9 @@ func (s Session) planMaintenance(
 }
 
 var (
-	msgMaintenanceAlone = core.DefineProblem(core.CodeConflict, "app.maintenance-alone",
+	msgMaintenanceAlone = core.DefineFinding(core.CodeConflict, "app.maintenance-alone",
 		"the maintenance of hosts takes back all that its plan does, so the plan can hold nothing else.",
 		"Make two plans.")
-	msgDrainedAlready = core.DefineProblem(core.CodeHostInUse, "app.drained-already",
+	msgDrainedAlready = core.DefineFinding(core.CodeHostInUse, "app.drained-already",
 		"the host %s is drained already, so no VM would come back to it.", "Leave it out.")
 )

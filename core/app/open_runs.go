@@ -211,7 +211,7 @@ func held(run *history.Run, object core.Ref, isToChange bool) core.Finding {
 	return problem.About(object, core.Warning)
 }
 
-func unfinished(run *history.Run, change plan.Change) *core.Problem {
+func unfinished(run *history.Run, change plan.Change) *core.FindingText {
 	user := run.LastAttempt().By.User
 	remedy := msgResumeOrUndo.With(run.ID, run.ID)
 	if _, atWait := run.HasFailedGuest(change); atWait {
@@ -224,25 +224,25 @@ func unfinished(run *history.Run, change plan.Change) *core.Problem {
 }
 
 var (
-	msgBeingCreated = core.DefineProblem(core.CodeUnfinishedRun, "app.being-created",
+	msgBeingCreated = core.DefineFinding(core.CodeUnfinishedRun, "app.being-created",
 		"run %s has just asked for its creation, and the server may still be at that.",
 		"Plan again in a minute. Unless you have destroyed that run, onetui resume %s works at once.")
-	msgHeld = core.DefineProblem(core.CodeHeld, "app.held",
+	msgHeld = core.DefineFinding(core.CodeHeld, "app.held",
 		"%s is held by run %s of %s (%s), since %s.",
 		"Try again when that run has ended.")
-	msgAwaitsWindow = core.DefineProblem(core.CodeHeld, "app.awaits-window",
+	msgAwaitsWindow = core.DefineFinding(core.CodeHeld, "app.awaits-window",
 		"run %s is to change it at %s, and is refused then if its plan has become stale.",
 		"onetui cancel %s ends that run.")
-	msgWasMissed = core.DefineProblem(core.CodeUnfinishedRun, "app.was-missed",
+	msgWasMissed = core.DefineFinding(core.CodeUnfinishedRun, "app.was-missed",
 		"run %s was to change it, and was missed.", "")
 	msgResumeOrUndo = core.DefineMessage("app.resume-or-undo",
 		"Use onetui resume %s, or onetui undo %s.")
-	msgMayHaveLeftStopped = core.DefineProblem(core.CodeUnfinishedRun, "app.may-have-left-stopped",
+	msgMayHaveLeftStopped = core.DefineFinding(core.CodeUnfinishedRun, "app.may-have-left-stopped",
 		"run %s of %s (%s) did not finish changing it, and may have left it stopped.",
 		"")
-	msgLeftUnhealthy = core.DefineProblem(core.CodeUnfinishedRun, "app.left-unhealthy",
+	msgLeftUnhealthy = core.DefineFinding(core.CodeUnfinishedRun, "app.left-unhealthy",
 		"its guest was not healthy after run %s of %s changed it. The same change may do that to other VMs.", "")
-	msgUnfinished = core.DefineProblem(core.CodeUnfinishedRun, "app.unfinished",
+	msgUnfinished = core.DefineFinding(core.CodeUnfinishedRun, "app.unfinished",
 		"run %s of %s (%s) did not finish changing it.",
 		"")
 )

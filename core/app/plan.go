@@ -137,7 +137,7 @@ func (j planJob) draft(
 
 // withFaultsInNames asks the cloud about a spec that has faults, so that all of them show at once.
 // A cloud that is down or slow must not keep the user from those that are known.
-func (s Session) withFaultsInNames(ctx context.Context, understood plan.Request, faults SpecFaults) SpecFaults {
+func (s Session) withFaultsInNames(ctx context.Context, understood plan.Request, faults SpecErrors) SpecErrors {
 	const patience = 5 * time.Second
 	if s.Cloud == nil || len(understood.Blocks) == 0 {
 		return core.InOrderOfPlace(faults)

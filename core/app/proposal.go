@@ -33,7 +33,7 @@ type Proposal struct {
 // Propose gives what a source would do. It writes nothing. Objects that are between states are waited for, unless the
 // plan is blocked whatever becomes of them, or there is no listener to tell of that.
 //
-// Among its errors are SpecFaults, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
+// Among its errors are SpecErrors, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
 func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
 	proposal, err := s.propose(ctx, source, listen)
 	if err == nil && source.Former != nil && !proposal.IsPart() {

@@ -46,9 +46,9 @@ type Notice struct {
 	// Wait comes with the Plan of its run.
 	Wait *history.Wait
 	Plan *plan.Plan
-	// Trouble, if there is any, is why the runs that were to follow the Run have not.
+	// Problem, if there is any, is why the runs that were to follow the Run have not.
 	Run     *history.Run
-	Trouble error
+	Problem error
 	// Lost, if set, is to be called if the notice cannot be delivered.
 	Lost func()
 }

@@ -46,14 +46,14 @@ func FromDraft(draft *spec.Draft) Source {
 // CanAmend reports whether the source makes a new plan, and so takes amendments.
 func (s Source) CanAmend() bool { return s.Load != nil || s.Undo != "" || s.Destroy != nil }
 
-// SpecFaults are what is wrong with a spec itself, so that there is no plan.
-type SpecFaults []core.Finding
+// SpecErrors are what is wrong with a spec itself, so that there is no plan.
+type SpecErrors []core.Finding
 
-func (f SpecFaults) Error() string { return "the spec has " + core.Count(len(f), "error") }
+func (f SpecErrors) Error() string { return "the spec has " + core.Count(len(f), "error") }
 
 // load gives the amended request. Its error can be MissingSecrets.
 // With faults, the request is what could be understood.
-func (s Source) load() (plan.Request, SpecFaults, error) {
+func (s Source) load() (plan.Request, SpecErrors, error) {
 	var asked Questions
 	request, faults, err := s.Load(func(question Question) string {
 		asked.add(question)

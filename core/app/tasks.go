@@ -37,17 +37,17 @@ var taskConsequences = map[core.Task]string{
 	core.TaskWatchedFolder: "Until then, drift is not found.",
 }
 
-// troublesOfTasks are for admins only.
-func (s Session) troublesOfTasks(ctx context.Context) (all []core.Trouble, _ error) {
+// problemsOfTasks are for admins only.
+func (s Session) problemsOfTasks(ctx context.Context) (all []core.Problem, _ error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil || !site.Caller.IsAdmin() {
 		return nil, err
 	}
 	failing, err := s.store.FailingTasks(ctx, site.Cloud)
 	for _, task := range failing {
-		all = append(all, core.Trouble{
+		all = append(all, core.Problem{
 			Object: core.Ref{Kind: core.KindTask, ID: core.NoID, Name: string(task.Task)},
-			Code:   core.TroubleTask,
+			Code:   core.ProblemTask,
 			Text: fmt.Sprintf("it has been failing since %s: %s.", plan.Moment(task.Since),
 				strings.TrimSuffix(task.Cause, ".")),
 			Advice: fmt.Sprintf("Remove the cause. %s If the dashboard no longer has this task, use onetui dismiss %s.",

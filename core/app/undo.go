@@ -147,14 +147,14 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	return proposal, nil
 }
 
-var msgOthersNotUndone = core.DefineProblem(core.CodeOtherRuns, "app.others-not-undone",
+var msgOthersNotUndone = core.DefineFinding(core.CodeOtherRuns, "app.others-not-undone",
 	"this undoes only run %s. Other runs called %s are not undone by it: %s.",
 	"To undo those too, take each by its id, the newest first: onetui undo %s.")
 
 var (
-	msgNothingToTakeBack = core.DefineProblem(core.CodeUnfinishedRun, "app.nothing-to-take-back",
+	msgNothingToTakeBack = core.DefineFinding(core.CodeUnfinishedRun, "app.nothing-to-take-back",
 		"run %s has changed nothing that an undo can take back.", "If nothing more is needed, use onetui dismiss %s.")
-	msgRestStays = core.DefineProblem(core.CodeLeftOut, "app.rest-stays",
+	msgRestStays = core.DefineFinding(core.CodeLeftOut, "app.rest-stays",
 		"what run %s has left out cannot be taken back by an undo.",
 		"Mend that with a plan of its own, and then use onetui dismiss %s.")
 )

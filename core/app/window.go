@@ -34,7 +34,7 @@ func (s Session) Estimate(ctx context.Context, p *plan.Plan) error {
 	timings, err := s.store.Timings(ctx, p.Cloud)
 	estimate := p.Estimate(timings, DefaultParallelism)
 	length := value.Duration(max(estimate.Length.Round(time.Second), time.Second))
-	add := func(problem *core.Problem, severity core.Severity) {
+	add := func(problem *core.FindingText, severity core.Severity) {
 		p.Findings = append(p.Findings, problem.About(core.Ref{}, severity))
 	}
 	if len(estimate.Unknown) == 0 {
@@ -50,13 +50,13 @@ func (s Session) Estimate(ctx context.Context, p *plan.Plan) error {
 }
 
 var (
-	msgWindowEnded = core.DefineProblem(core.CodeWindowEnded, "app.window-ended",
+	msgWindowEnded = core.DefineFinding(core.CodeWindowEnded, "app.window-ended",
 		"its window ended at %s.", "Give it a new window, or empty both times to let it run at any time.")
-	msgTakesAbout = core.DefineProblem(core.CodeDuration, "app.takes-about",
+	msgTakesAbout = core.DefineFinding(core.CodeDuration, "app.takes-about",
 		"it takes about %s, by the timings in this history.", "")
-	msgTakesAtLeast = core.DefineProblem(core.CodeDuration, "app.takes-at-least",
+	msgTakesAtLeast = core.DefineFinding(core.CodeDuration, "app.takes-at-least",
 		"it takes at least %s; this history has no timing yet for %s.", "")
-	msgWillNotFit = core.DefineProblem(core.CodeWillNotFit, "app.will-not-fit",
+	msgWillNotFit = core.DefineFinding(core.CodeWillNotFit, "app.will-not-fit",
 		"it will not fit its window of %s. What is not begun by then can be resumed.",
 		"Give it a longer window, or larger batches.")
 )

@@ -40,12 +40,12 @@ func (f *Form) Rollout() core.Wish[*plan.Rollout] {
 		}
 		value, fault := spec.RolloutFields[i].Type.(kind.Scalar).Parse(kind.Typed(typed))
 		if fault != nil {
-			e.Problem = FaultText(fault.Of(e.Field.String()))
+			e.Problem = SpecErrorText(fault.Of(e.Field.String()))
 		}
 		values[e.Field.Key] = value.Reveal()
 	}
 	if fault := spec.CheckRollout(spec.RolloutOf(values)); fault != nil && !f.HasProblem() {
-		f.Entries[len(f.Entries)-1].Problem = FaultText(fault)
+		f.Entries[len(f.Entries)-1].Problem = SpecErrorText(fault)
 	}
 	switch {
 	case f.HasProblem():

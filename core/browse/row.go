@@ -30,7 +30,7 @@ func prepared(cell kind.Cell) Cell {
 // folded is the form in which a filter compares texts.
 func folded(text string) string { return strings.ToLower(value.Composed(text)) }
 
-// Row is one object, or else a run, a plan, a trouble or a difference.
+// Row is one object, or else a run, a plan, a problem or a difference.
 type Row struct {
 	// Key tells it from the others of its view, and is fit for a URL.
 	Key   string
@@ -40,7 +40,7 @@ type Row struct {
 	// The object may hold secrets.
 	kind.Listed
 	Run     *history.Run
-	Trouble *core.Trouble
+	Problem *core.Problem
 	Saved   *history.SavedPlan
 	// Difference comes with the Changes that it is one of.
 	Difference *history.Difference

@@ -23,19 +23,19 @@ type Verdict struct {
 	Refuses bool
 }
 
-// FaultText gives a fault with its remedy.
-func FaultText(fault *kind.Fault) string {
+// SpecErrorText gives a fault with its remedy.
+func SpecErrorText(fault *kind.SpecError) string {
 	return preview.Safe(strings.TrimSpace(fault.Cause + " " + preview.ForForm(fault.Remedy)))
 }
 
 func findingText(finding core.Finding) string {
-	return FaultText(&kind.Fault{Cause: finding.Message.String(), Remedy: finding.Remedy.String()})
+	return SpecErrorText(&kind.SpecError{Cause: finding.Message.String(), Remedy: finding.Remedy.String()})
 }
 
 // judgeForm looks only at how a value is written.
 func judgeForm(setting spec.Setting) Verdict {
 	if fault := spec.Check(setting); fault != nil {
-		return Verdict{FaultText(fault), core.Bad, true}
+		return Verdict{SpecErrorText(fault), core.Bad, true}
 	}
 	return Verdict{}
 }

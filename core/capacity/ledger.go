@@ -64,7 +64,7 @@ func (l *Ledger) Quota(owner Owner, field core.Field) *Meter {
 		if limit < 0 {
 			m.limit = math.Inf(1)
 		}
-		m.exceeded = func(needed float64) *core.Problem {
+		m.exceeded = func(needed float64) *core.FindingText {
 			return msgQuotaExceeded.With(owner.Kind.Noun(), owner.Name, field, Amount(field.Key, m.limit),
 				Amount(field.Key, needed), owner.Kind, owner.Name)
 		}
@@ -81,7 +81,7 @@ func (l *Ledger) Host(id core.ID, resource Resource) *Meter {
 	return l.meter(model.KindHost, id, core.Field{Key: resource.Size}, func() *Meter {
 		platform := PlatformOf(l.p)
 		m := &Meter{limit: platform.RoomOn(host, resource), used: resource.On(host).Used}
-		m.exceeded = func(needed float64) *core.Problem {
+		m.exceeded = func(needed float64) *core.FindingText {
 			if platform.Status(host) == model.Offline {
 				return msgHostOffline.With(host.Name)
 			}
@@ -100,7 +100,7 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 	}
 	field := core.Field{Section: model.FamilyDatastore, Of: []core.Ref{{ID: id}}}
 	return l.meter(model.KindHost, host.ID, field, func() *Meter {
-		exceeded := func(needed float64) *core.Problem {
+		exceeded := func(needed float64) *core.FindingText {
 			return msgDatastoreFull.With(datastore.Name, value.MB(room.Max-room.Used), value.MB(needed-room.Used))
 		}
 		return &Meter{limit: room.Max, used: room.Used, exceeded: exceeded}
@@ -110,7 +110,7 @@ func (l *Ledger) Disks(host *model.Host, id core.ID) *Meter {
 // Addresses gives the meter of a network's addresses.
 func (l *Ledger) Addresses(network *model.Network) *Meter {
 	return l.meter(model.KindNetwork, network.ID, core.Field{}, func() *Meter {
-		exceeded := func(needed float64) *core.Problem {
+		exceeded := func(needed float64) *core.FindingText {
 			return msgNetworkFull.With(network.Name, value.Number(network.Size()-network.Leased),
 				value.Number(network.Size()), value.Number(needed-network.Leased))
 		}
@@ -119,19 +119,19 @@ func (l *Ledger) Addresses(network *model.Network) *Meter {
 }
 
 var (
-	msgQuotaExceeded = core.DefineProblem(core.CodeQuotaExceeded, "capacity.quota-exceeded",
+	msgQuotaExceeded = core.DefineFinding(core.CodeQuotaExceeded, "capacity.quota-exceeded",
 		"%s %s has a %s limit of %s, and this would need %s.",
 		"Raise it in a %s %q block, or use less.")
-	msgHostOffline = core.DefineProblem(core.CodeHostFull, "capacity.host-offline",
+	msgHostOffline = core.DefineFinding(core.CodeHostFull, "capacity.host-offline",
 		"host %s is offline, or is set so by this plan, and then has no room for any size.",
 		"Resize the VM while its host is enabled or disabled.")
-	msgHostFull = core.DefineProblem(core.CodeHostFull, "capacity.host-full",
+	msgHostFull = core.DefineFinding(core.CodeHostFull, "capacity.host-full",
 		"host %s offers %s, and this would need %s.",
 		"Choose a smaller size, or migrate the VM first.")
-	msgDatastoreFull = core.DefineProblem(core.CodeNoDestination, "capacity.datastore-full",
+	msgDatastoreFull = core.DefineFinding(core.CodeNoDestination, "capacity.datastore-full",
 		"its local datastore %s has %s free, and the disks that move there need %s.",
 		"")
-	msgNetworkFull = core.DefineProblem(core.CodeNetworkFull, "capacity.network-full",
+	msgNetworkFull = core.DefineFinding(core.CodeNetworkFull, "capacity.network-full",
 		"the network %s has %s free of its %s addresses, and the plan would need %s.",
 		"Add addresses to it, or ask for fewer.")
 )

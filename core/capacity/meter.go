@@ -16,7 +16,7 @@ type Meter struct {
 	isQuota bool
 	// setBy are the steps after which the limit is as given.
 	setBy    []core.StepID
-	exceeded func(needed float64) *core.Problem
+	exceeded func(needed float64) *core.FindingText
 
 	// peaks is the most that the changes so far hold if they run side by side, and net what they keep.
 	peaks, net float64
@@ -32,7 +32,7 @@ func (m *Meter) Left() float64 {
 }
 
 // Refuses gives the problem if the usage from before the plan leaves no room for an amount, or nil.
-func (m *Meter) Refuses(amount float64) *core.Problem {
+func (m *Meter) Refuses(amount float64) *core.FindingText {
 	if Rounded(m.used+amount) > m.limit {
 		return m.exceeded(m.used + amount)
 	}
@@ -83,7 +83,7 @@ func DemandsOf(charges []Charge) (all Demands) {
 }
 
 // Excess gives one cause, or nil: a VM that is over one limit is often over its twins too.
-func (all Demands) Excess() *core.Problem {
+func (all Demands) Excess() *core.FindingText {
 	for _, d := range all {
 		if needed := d.used + d.net + d.needed; Rounded(needed) > d.limit {
 			return d.exceeded(needed)

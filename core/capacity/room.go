@@ -22,8 +22,8 @@ type Share struct {
 	Used, Max float64
 }
 
-// Outlook is what a plan does to the room on hosts.
-type Outlook struct {
+// RoomForecast is what a plan does to the room on hosts.
+type RoomForecast struct {
 	// Hosts are those whose room changes, by name.
 	Hosts []Room
 	// Unplaced counts the VMs that get their hosts from the scheduler.
@@ -38,8 +38,8 @@ func takesRoom(change plan.Change) bool {
 	})
 }
 
-// OutlookOf lays the changes of VMs over the hosts as they are now. It has no hosts for a caller who sees none.
-func OutlookOf(plan *plan.Plan, cloud *core.Snapshot) (outlook Outlook, _ core.Needs) {
+// RoomForecastOf lays the changes of VMs over the hosts as they are now. It has no hosts for a caller who sees none.
+func RoomForecastOf(plan *plan.Plan, cloud *core.Snapshot) (forecast RoomForecast, _ core.Needs) {
 	reader := kind.NewReader(cloud)
 	// added holds, by the names of hosts, what comes and goes.
 	added := map[string][]float64{}
@@ -72,16 +72,16 @@ func OutlookOf(plan *plan.Plan, cloud *core.Snapshot) (outlook Outlook, _ core.N
 		case host != "":
 			add(host, sizeAfter(vm, edits), 1)
 		case state.HoldsHost():
-			outlook.Unplaced++
+			forecast.Unplaced++
 		}
 	}
 	for name, amounts := range core.Sorted(added) {
 		isChange := func(amount float64) bool { return math.Abs(amount) >= 1 }
 		if hosts := model.Hosts.Called(cloud, name); len(hosts) == 1 && slices.ContainsFunc(amounts, isChange) {
-			outlook.Hosts = append(outlook.Hosts, roomOn(cloud, hosts[0], amounts))
+			forecast.Hosts = append(forecast.Hosts, roomOn(cloud, hosts[0], amounts))
 		}
 	}
-	return outlook, reader.Needs
+	return forecast, reader.Needs
 }
 
 func valueAfter(vm *model.VM, edits []plan.Edit, key core.Key) string {

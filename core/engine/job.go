@@ -136,6 +136,6 @@ func (j *Job) settle(object core.Ref, step plan.Step, result history.StepResult)
 	j.settled = append(j.settled, history.Event{Object: object, Step: step, Result: &result})
 }
 
-var msgLeftOut = core.DefineProblem(core.CodeLeftOut, "engine.left-out",
+var msgLeftOut = core.DefineFinding(core.CodeLeftOut, "engine.left-out",
 	"%s.",
 	"")

@@ -143,7 +143,7 @@ func (e *Engine) FindCreations(
 var (
 	assumed = core.DefineText("engine.assumed",
 		"it was found by its name alone, so somebody else may have made it; onetui destroy leaves it")
-	msgAssumed = core.DefineProblem(core.CodeUnproven, "engine.assumed-at-resume",
+	msgAssumed = core.DefineFinding(core.CodeUnproven, "engine.assumed-at-resume",
 		"the run never heard whether it had created it. One of this name exists, and somebody else may have made that.",
 		"If you go on, the run uses it. onetui destroy will not delete it.")
 )

@@ -198,11 +198,11 @@ func (j *Job) pointOnRoute(change plan.Change, missing []bool, state core.PowerS
 
 var msgHadFailed = core.DefineMessage("engine.had-failed", "it had failed: %s")
 
-var msgNotSentTwice = core.DefineProblem(core.CodeLeftOut, "engine.not-sent-twice",
+var msgNotSentTwice = core.DefineFinding(core.CodeLeftOut, "engine.not-sent-twice",
 	"the step %q may or may not have reached the server, which keeps no record of it. It is not sent twice.",
 	"Look at the guest. If it still needs that step, make a new plan for it.")
 
-var msgBackupUnproven = core.DefineProblem(core.CodeLeftOut, "engine.backup-unproven",
+var msgBackupUnproven = core.DefineFinding(core.CodeLeftOut, "engine.backup-unproven",
 	"the VM has a new backup, but the run never heard whether that is its own. It may be in another datastore.",
 	"onetui list image type:backup shows the backups. If this one is missing, make a new plan for it.")
 

@@ -148,7 +148,7 @@ func withIDs(change plan.Change, run *history.Run) plan.Change {
 }
 
 var (
-	msgStillToDo = core.DefineProblem(core.CodeLeftOut, "engine.still-to-do",
+	msgStillToDo = core.DefineFinding(core.CodeLeftOut, "engine.still-to-do",
 		"it is still to do: the run's plan has no steps for it. That plan says: %s",
 		"Make a new plan for it.")
 	msgStateSetSince = core.DefineMessage("engine.state-set-since", "run %s has set its state since")

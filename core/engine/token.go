@@ -11,7 +11,7 @@ import (
 
 // tokenFallsShort gives the problem of a login that may end between a change's step i and the step that takes
 // it back, or nil.
-func tokenFallsShort(caller core.Caller, change plan.Change, i int) *core.Problem {
+func tokenFallsShort(caller core.Caller, change plan.Change, i int) *core.FindingText {
 	needed := change.TimeToRestore(i)
 	left := time.Until(caller.Expires)
 	if caller.Expires.IsZero() || needed == 0 || left > needed {
@@ -37,6 +37,6 @@ func TokenBlockers(caller core.Caller, p *plan.Plan) (findings []core.Finding) {
 	return findings
 }
 
-var msgTokenEnds = core.DefineProblem(core.CodeTokenExpires, "engine.token-ends",
+var msgTokenEnds = core.DefineFinding(core.CodeTokenExpires, "engine.token-ends",
 	"your login token ends in %s, and it can take %s to bring the VM back.",
 	"Sign in again, for example with oneuser login --force, or set a shorter timeout.")

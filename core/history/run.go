@@ -55,7 +55,7 @@ type StepResult struct {
 	Proof string
 	// Message is why the step failed, or what is worth knowing of its success.
 	Message core.Message
-	// Warning is trouble that does not make the step fail.
+	// Warning is problem that does not make the step fail.
 	Warning core.Message
 }
 
@@ -87,17 +87,17 @@ type Run struct {
 	Number int64
 
 	// These are known only to the process that has run it. ToTakeBack are its rollouts that have failed and ask for
-	// that, by the names of their fleets. Sequels are the runs that have followed it without a new question.
+	// that, by the names of their fleets. FollowUps are the runs that have followed it without a new question.
 	ToTakeBack []string
-	Sequels    []*Run
+	FollowUps  []*Run
 }
 
-// Last gives the last of the run's Sequels, or else the run. It is nil for nil.
+// Last gives the last of the run's FollowUps, or else the run. It is nil for nil.
 func (r *Run) Last() *Run {
-	if r == nil || len(r.Sequels) == 0 {
+	if r == nil || len(r.FollowUps) == 0 {
 		return r
 	}
-	return r.Sequels[len(r.Sequels)-1]
+	return r.FollowUps[len(r.FollowUps)-1]
 }
 
 // Record makes a result the step's latest.

@@ -194,9 +194,9 @@ func (l Listed) outsiders(section core.Section, set Members) (settings []plan.Se
 	return settings
 }
 
-var msgNoSuchMap = core.DefineProblem(core.CodeInvalidValue, "kind.no-such-map",
+var msgNoSuchMap = core.DefineFinding(core.CodeInvalidValue, "kind.no-such-map",
 	"complete names %q, which is nothing that can be complete here.", `Write complete = ["tags"].`)
 
-var msgBadException = core.DefineProblem(core.CodeInvalidValue, "kind.bad-exception",
+var msgBadException = core.DefineFinding(core.CodeInvalidValue, "kind.bad-exception",
 	"complete_except names %q, which is no key of a map.",
 	`Write it as "tags.KEY". To keep a part such as a NIC, give it a block.`)

@@ -62,7 +62,7 @@ type Def struct {
 // Rules are the parts of a kind that are code. Each may be nil.
 type Rules struct {
 	// Read completes a block that has just been read, or says what is wrong with it as a whole.
-	Read func(*plan.Block) *Fault
+	Read func(*plan.Block) *SpecError
 	// Prepare rewrites the request before any kind is planned. It must not change the one that it is given.
 	Prepare func(*Planning, plan.Request) plan.Request
 

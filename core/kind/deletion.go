@@ -22,7 +22,7 @@ func (s *Subject) Deletes(blocks []plan.Block) bool {
 }
 
 // DeletedAndWanted gives the problem of an object that one block deletes and another speaks of.
-func DeletedAndWanted(deleted, wanted core.Origin) *core.Problem {
+func DeletedAndWanted(deleted, wanted core.Origin) *core.FindingText {
 	return msgDeletedAndWanted.With(deleted, wanted)
 }
 
@@ -101,16 +101,16 @@ func (s *Subject) checkDeletable() {
 }
 
 var (
-	msgDeletedAndWanted = core.DefineProblem(core.CodeConflict, "kind.deleted-and-wanted",
+	msgDeletedAndWanted = core.DefineFinding(core.CodeConflict, "kind.deleted-and-wanted",
 		"it is deleted at %s, and wanted at %s.",
 		"Remove one of the two blocks.")
-	msgDeletedAndUsed = core.DefineProblem(core.CodeConflict, "kind.deleted-and-used",
+	msgDeletedAndUsed = core.DefineFinding(core.CodeConflict, "kind.deleted-and-used",
 		"this plan deletes it, and also has a use for it.",
 		"Remove one of the two.")
-	msgServersOwn = core.DefineProblem(core.CodeServerOwned, "kind.servers-own",
+	msgServersOwn = core.DefineFinding(core.CodeServerOwned, "kind.servers-own",
 		"%s is the server's own, and cannot be deleted.",
 		"Remove delete.")
-	msgCannotSeeHoldings = core.DefineProblem(core.CodeNotPermitted, "kind.cannot-see-holdings",
+	msgCannotSeeHoldings = core.DefineFinding(core.CodeNotPermitted, "kind.cannot-see-holdings",
 		"%s cannot see all that %s holds.",
 		"Run this as a member of the oneadmin group.")
 )

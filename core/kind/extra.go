@@ -25,9 +25,9 @@ const ExtraName = "extra"
 const PartKeys core.Section = "part_keys"
 
 // ExtraText is the type of such a key.
-var ExtraText = OrNull(Scalar{Doc: "a text", Quoted: true, Parse: func(l Literal) (value.Value, *Fault) {
+var ExtraText = OrNull(Scalar{Doc: "a text", Quoted: true, Parse: func(l Literal) (value.Value, *SpecError) {
 	if cause := core.Unstorable(l.Text); !cause.IsZero() {
-		return value.Value{}, Faultf("holds %s, which the server cannot store", cause).Fix("Leave that out.")
+		return value.Value{}, SpecErrorf("holds %s, which the server cannot store", cause).Fix("Leave that out.")
 	}
 	return value.Optional(value.AsStored(l.Text)), nil
 }})
@@ -84,7 +84,7 @@ func HoldsSecret(site *core.Site, key core.Key, text string) bool {
 }
 
 // SecretInPart gives the problem of such a key in an edit.
-func SecretInPart(field core.Field, key core.Key) *core.Problem {
+func SecretInPart(field core.Field, key core.Key) *core.FindingText {
 	return msgSecretInPart.With(field, key.ServerName())
 }
 
@@ -96,6 +96,6 @@ func (l Listed) PartSetting(field core.Field, text string) plan.Setting {
 	return plan.Setting{Field: field, Value: value.Plain(text)}
 }
 
-var msgSecretInPart = core.DefineProblem(core.CodeNotSupported, "kind.secret-in-part",
+var msgSecretInPart = core.DefineFinding(core.CodeNotSupported, "kind.secret-in-part",
 	"%s would change and has the secret %s, and a plan stores no secret.",
 	"Change it with the server's own tools, or keep the secret in the context or in a tag.")

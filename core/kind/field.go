@@ -48,7 +48,7 @@ type Field struct {
 	// Show gives a value for people, where its unit does not do that.
 	Show func(value.Value) string
 	// Irreversible gives the reason why an edit cannot be undone, or nil.
-	Irreversible func(*Undo, plan.Edit) *core.Problem
+	Irreversible func(*Undo, plan.Edit) *core.FindingText
 	// Leaves reports whether an edit takes its object out of another that is to be deleted. By default that is so
 	// if it names another of that kind, or removes it from a set.
 	Leaves func(edit plan.Edit, holder core.Ref) bool

@@ -86,6 +86,6 @@ func (p *Planning) addFingerprints(request plan.Request) {
 	}
 }
 
-var msgPartReplaced = core.DefineProblem(core.CodeChangedSince, "kind.part-replaced",
+var msgPartReplaced = core.DefineFinding(core.CodeChangedSince, "kind.part-replaced",
 	"the %s that had the id %s when this was asked for is gone, and another one has that id now.",
 	"Look at the object again, and then ask for the change anew.")

@@ -127,7 +127,7 @@ func (s *Subject) warnOfUses(holdings *core.Holdings, others surroundings) {
 	}
 }
 
-var msgStillNamed = core.DefineProblem(core.CodeSideEffect, "kind.still-named",
+var msgStillNamed = core.DefineFinding(core.CodeSideEffect, "kind.still-named",
 	"these go on naming it by its id, and may not work as before: %s.", "Change them in this plan.")
 
 // holdings gives nil unless all of them are known. What is the same in every zone can hold things in each.
@@ -169,6 +169,6 @@ func (s *Subject) isLeftBy(change plan.Change) bool {
 // NeverLeaves is a Field.Leaves for a field that says nothing of what holds its object.
 func NeverLeaves(plan.Edit, core.Ref) bool { return false }
 
-var msgNotEmpty = core.DefineProblem(core.CodeNotEmpty, "kind.not-empty",
+var msgNotEmpty = core.DefineFinding(core.CodeNotEmpty, "kind.not-empty",
 	"it would still have %s.",
 	"")

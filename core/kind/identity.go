@@ -94,7 +94,7 @@ func Candidates[T core.Identified](naming Naming, renames *Renames, caller strin
 
 // identify gives the object that a block means, for a kind that can be listed. One that is to be created has no id.
 // The problem is nil for an object that is to be deleted, and is gone.
-func (p *Planning) identify(naming Naming, renames *Renames) (_ core.Ref, ok bool, _ *core.Problem) {
+func (p *Planning) identify(naming Naming, renames *Renames) (_ core.Ref, ok bool, _ *core.FindingText) {
 	ref := p.Site.RefTo(naming.Kind, core.Unresolved(naming.Name))
 	pool := p.Cloud.Pool(naming.Kind)
 	if id := AsNumber[core.ID](naming.Get(core.KeyID)); id.Given || naming.Chosen != nil {
@@ -129,7 +129,7 @@ func (p *Planning) identify(naming Naming, renames *Renames) (_ core.Ref, ok boo
 	return ref, true, nil
 }
 
-func (p *Planning) identifyByID(naming Naming, id core.ID) (ref core.Ref, ok bool, _ *core.Problem) {
+func (p *Planning) identifyByID(naming Naming, id core.ID) (ref core.Ref, ok bool, _ *core.FindingText) {
 	found, status := p.Cloud.Pool(naming.Kind).Get(id)
 	switch {
 	case status == core.Absent && naming.Deletes():
@@ -145,7 +145,7 @@ func (p *Planning) identifyByID(naming Naming, id core.ID) (ref core.Ref, ok boo
 }
 
 // OtherName gives the problem of a block whose id is that of an object with another name.
-func OtherName(kind core.Kind, found core.Named, wanted string) *core.Problem {
+func OtherName(kind core.Kind, found core.Named, wanted string) *core.FindingText {
 	return msgOtherName.With(kind.Noun(), found.ID, found.Name, wanted, found.Name)
 }
 
@@ -306,18 +306,18 @@ func (s *Subject) CheckIsNew(blocks []plan.Block) (ok bool) {
 
 var (
 	msgSayWhich  = core.DefineMessage("kind.say-which", "Say which, with id or owner.")
-	msgOtherName = core.DefineProblem(core.CodeNotFound, "kind.other-name", "%s %s is called %q, not %q.",
+	msgOtherName = core.DefineFinding(core.CodeNotFound, "kind.other-name", "%s %s is called %q, not %q.",
 		"Correct the id or the name. To give it the block's name, add renamed_from = %q.")
-	msgOldNameInUse = core.DefineProblem(core.CodeConflict, "kind.old-name-in-use",
+	msgOldNameInUse = core.DefineFinding(core.CodeConflict, "kind.old-name-in-use",
 		"this plan renames the %s %q, and this block has its old name.",
 		"To change that object, use its new name. To create another, apply the rename first, in a plan of its own.")
-	msgNewNameInUse = core.DefineProblem(core.CodeNameTaken, "kind.new-name-in-use",
+	msgNewNameInUse = core.DefineFinding(core.CodeNameTaken, "kind.new-name-in-use",
 		"this plan renames another %s to %q.",
 		"To change that object, put this into the block that renames it. To create one, choose another name.")
-	msgNothingToRename = core.DefineProblem(core.CodeNotFound, "kind.nothing-to-rename",
+	msgNothingToRename = core.DefineFinding(core.CodeNotFound, "kind.nothing-to-rename",
 		"there is no %s %q to rename.", "Check the name.")
-	msgDeletedSinceStaged = core.DefineProblem(core.CodeNotFound, "kind.deleted-since-staged",
+	msgDeletedSinceStaged = core.DefineFinding(core.CodeNotFound, "kind.deleted-since-staged",
 		"it has been deleted since this change was staged.", "Drop what is staged for it.")
-	msgExistsAlready = core.DefineProblem(core.CodeNameTaken, "kind.exists-already", "the %s exists already.",
+	msgExistsAlready = core.DefineFinding(core.CodeNameTaken, "kind.exists-already", "the %s exists already.",
 		"Choose another name.")
 )

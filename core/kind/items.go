@@ -111,10 +111,10 @@ func (set Items) apply(had []string, wishes core.AttrWishes) []string {
 }
 
 var (
-	msgSetAndWhole = core.DefineProblem(core.CodeConflict, "kind.set-and-whole",
+	msgSetAndWhole = core.DefineFinding(core.CodeConflict, "kind.set-and-whole",
 		"%s at %s and %s at %s both set %s.", "Use one of the two.")
-	msgSetUnreadable = core.DefineProblem(core.CodeInvalidValue, "kind.set-unreadable",
+	msgSetUnreadable = core.DefineFinding(core.CodeInvalidValue, "kind.set-unreadable",
 		"%s is encrypted, or is no single text, so its other entries cannot be kept.", "Set the whole of it.")
-	msgSetWouldBeMangled = core.DefineProblem(core.CodeInvalidValue, "kind.set-would-be-mangled",
+	msgSetWouldBeMangled = core.DefineFinding(core.CodeInvalidValue, "kind.set-would-be-mangled",
 		"%s would hold %s, and so would not arrive whole.", "Take that out of the entry's comment.")
 )

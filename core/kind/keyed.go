@@ -240,7 +240,7 @@ func (s Scalar) Keeps(text string) bool {
 
 // ListOf is a list of names. Its value has commas between them, and is absent for an empty list.
 func ListOf(what string) Scalar {
-	parse := func(literal Literal) (value.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *SpecError) {
 		if literal.Form == FormBool || literal.Form == FormOther {
 			return value.Value{}, CannotBe(literal).Fix("Give a list of %s.", what)
 		}
@@ -257,7 +257,7 @@ func ListOf(what string) Scalar {
 
 var (
 	msgIDIs        = core.DefineMessage("kind.id-is", "%s %s is %s")
-	msgPartHasNoID = core.DefineProblem(core.CodeInvalidValue, "kind.part-has-no-id",
+	msgPartHasNoID = core.DefineFinding(core.CodeInvalidValue, "kind.part-has-no-id",
 		"this %s block cannot have an id.",
 		"Give its %s.")
 )

@@ -55,7 +55,7 @@ type Listed struct {
 	Ref    core.Ref
 	Object core.Object
 	Cloud  *core.Snapshot
-	// BusyFor is how long observations have seen the server at its present work on the object. It is only for troubles.
+	// BusyFor is how long observations have seen the server at its present work on the object. It is only for problems.
 	BusyFor time.Duration
 }
 

@@ -36,27 +36,31 @@ func Typed(val value.Value) Literal {
 	return Literal{Text: value.Composed(strings.TrimSpace(val.Reveal()))}
 }
 
-// Fault is what is wrong with a part of a spec or a form, and what to do about it. It is shown and never stored.
-type Fault struct {
+// SpecError is what is wrong with a part of a spec or a form, and what to do about it. It is shown and never stored.
+type SpecError struct {
 	Cause, Remedy string
 	// At is set where the fault lies with one attribute of a block.
 	At core.Origin
 }
 
-// Faultf makes a fault.
-func Faultf(format string, args ...any) *Fault { return &Fault{Cause: fmt.Sprintf(format, args...)} }
+// SpecErrorf makes a fault.
+func SpecErrorf(format string, args ...any) *SpecError {
+	return &SpecError{Cause: fmt.Sprintf(format, args...)}
+}
 
 // Fix gives the fault its remedy.
-func (f *Fault) Fix(format string, args ...any) *Fault {
+func (f *SpecError) Fix(format string, args ...any) *SpecError {
 	f.Remedy = fmt.Sprintf(format, args...)
 	return f
 }
 
 // Of gives the fault as a whole sentence, if its cause completes "NAME ...".
-func (f *Fault) Of(name string) *Fault { return Faultf("%s %s.", name, f.Cause).Fix("%s", f.Remedy) }
+func (f *SpecError) Of(name string) *SpecError {
+	return SpecErrorf("%s %s.", name, f.Cause).Fix("%s", f.Remedy)
+}
 
 // Finding gives the blocker for the fault.
-func (f *Fault) Finding(code core.Code, origin core.Origin) core.Finding {
+func (f *SpecError) Finding(code core.Code, origin core.Origin) core.Finding {
 	return core.Finding{
 		Code:     code,
 		Severity: core.Blocker,
@@ -66,7 +70,7 @@ func (f *Fault) Finding(code core.Code, origin core.Origin) core.Finding {
 	}
 }
 
-func (f *Fault) Error() string { return f.Cause }
+func (f *SpecError) Error() string { return f.Cause }
 
 // Suggest gives the remedy for a wrong word: the closest of the known ones, or else otherwise.
 func Suggest[S ~string](word S, known []S, otherwise string) string {
@@ -74,16 +78,16 @@ func Suggest[S ~string](word S, known []S, otherwise string) string {
 }
 
 // CannotBe starts the fault for a value that is not what was wanted.
-func CannotBe(literal Literal) *Fault {
+func CannotBe(literal Literal) *SpecError {
 	const longest = 60
 	switch literal.Form {
 	case FormNull:
-		return Faultf("cannot be removed with null")
+		return SpecErrorf("cannot be removed with null")
 	case FormOther:
-		return Faultf("cannot be a list or a map")
+		return SpecErrorf("cannot be a list or a map")
 	case FormText:
-		return Faultf("cannot be %.*q", longest, literal.Text)
+		return SpecErrorf("cannot be %.*q", longest, literal.Text)
 	default:
-		return Faultf("cannot be %.*s", longest, literal.Text)
+		return SpecErrorf("cannot be %.*s", longest, literal.Text)
 	}
 }

@@ -98,6 +98,6 @@ func (s *Subject) WriteMembers(section core.Section) {
 	}
 }
 
-var msgNothingToRemove = core.DefineProblem(core.CodeNoMatch, "kind.nothing-to-remove",
+var msgNothingToRemove = core.DefineFinding(core.CodeNoMatch, "kind.nothing-to-remove",
 	"there is no %s %q to remove.",
 	"Check the name, unless it has been deleted.")

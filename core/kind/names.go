@@ -133,17 +133,17 @@ func (s *Subject) ownerAfterSteps() string {
 var (
 	msgBlanks      = core.DefineMessage("kind.blanks", "blanks")
 	msgOuterBlanks = core.DefineMessage("kind.outer-blanks", "outer blanks")
-	msgNameIsTaken = core.DefineProblem(core.CodeNameTaken, "kind.name-is-taken", "the name %q is taken by another %s.",
+	msgNameIsTaken = core.DefineFinding(core.CodeNameTaken, "kind.name-is-taken", "the name %q is taken by another %s.",
 		"Choose another name, or rename the other one first.")
-	msgOwnerHasName = core.DefineProblem(core.CodeNameTaken, "kind.owner-has-name",
+	msgOwnerHasName = core.DefineFinding(core.CodeNameTaken, "kind.owner-has-name",
 		"%s has another %s called %q, and the server allows each user only one of a name.",
 		"Choose another name, or rename the other one first.")
-	msgInvisibleInName = core.DefineProblem(core.CodeInvalidValue, "kind.invisible-in-name",
+	msgInvisibleInName = core.DefineFinding(core.CodeInvalidValue, "kind.invisible-in-name",
 		"the name holds the invisible character %s.", "It often comes with pasted text. Type the name anew.")
-	msgBadName = core.DefineProblem(core.CodeInvalidValue, "kind.bad-name",
+	msgBadName = core.DefineFinding(core.CodeInvalidValue, "kind.bad-name",
 		"the server does not allow this name.",
 		"Use at most %s bytes, no %s, no emoji and none of %s")
-	msgSameNameInDatabase = core.DefineProblem(core.CodeConflict, "kind.same-name-in-database",
+	msgSameNameInDatabase = core.DefineFinding(core.CodeConflict, "kind.same-name-in-database",
 		"there is already the %s %q, and the server's database takes the two names for the same.",
 		"Write %q to mean that one, or choose another name.")
 )

@@ -39,8 +39,8 @@ type Watch struct {
 	TakesNew func(Listed, core.Section) bool
 	// Revert takes back the edits that need more than their old values, and gives the others.
 	Revert func(*Reversal, []plan.Edit) []plan.Edit
-	// Troubles tells what needs attention about one object.
-	Troubles func(Listed) []core.Trouble
+	// Problems tells what needs attention about one object.
+	Problems func(Listed) []core.Problem
 	// Audit gives something that is shown every object of the kind, and then tells what does not add up.
 	Audit func(*core.Site) Auditor
 }
@@ -49,8 +49,8 @@ type Watch struct {
 type Auditor interface {
 	// Count may be called from several goroutines.
 	Count(Listed)
-	// Troubles compares the counts with a snapshot, in which Reads have been listed.
-	Troubles(*core.Snapshot) []core.Trouble
+	// Problems compares the counts with a snapshot, in which Reads have been listed.
+	Problems(*core.Snapshot) []core.Problem
 	Reads() []core.Kind
 }
 

@@ -126,9 +126,9 @@ func (s *Subject) CheckKeptOldName() {
 }
 
 var (
-	msgBothNamesExist = core.DefineProblem(core.CodeSideEffect, "kind.both-names-exist",
+	msgBothNamesExist = core.DefineFinding(core.CodeSideEffect, "kind.both-names-exist",
 		"both %q and %q exist, so nothing is renamed. This block changes %q.", "")
-	msgNamesOfTwoOwners = core.DefineProblem(core.CodeAmbiguousName, "kind.names-of-two-owners",
+	msgNamesOfTwoOwners = core.DefineFinding(core.CodeAmbiguousName, "kind.names-of-two-owners",
 		"%q belongs to %s and %q to %s, so it is not clear whether the rename has been done. Nothing is renamed.",
 		"Give the block an owner.")
 )
@@ -143,12 +143,12 @@ func (s *Subject) CheckFixed(keys ...core.Key) {
 }
 
 // Fixed gives the problem of such a field.
-func (s *Subject) Fixed(key core.Key) *core.Problem {
+func (s *Subject) Fixed(key core.Key) *core.FindingText {
 	field := core.Field{Key: key}
 	return msgFixed.With(key, s.Def.Show(field, s.Object.Value(field)), s.Ref.Kind.Noun())
 }
 
-var msgFixed = core.DefineProblem(core.CodeFixedValue, "kind.fixed", "%s is %s, and cannot change once the %s exists.",
+var msgFixed = core.DefineFinding(core.CodeFixedValue, "kind.fixed", "%s is %s, and cannot change once the %s exists.",
 	"Correct it, or give a new one another name.")
 
 // WantedName gives the name that the subject's blocks have.

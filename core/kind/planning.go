@@ -92,10 +92,10 @@ func (p *Planning) Close() {
 }
 
 var (
-	msgNoZoneEndpoint = core.DefineProblem(core.CodeZoneUnreachable, "kind.no-zone-endpoint",
+	msgNoZoneEndpoint = core.DefineFinding(core.CodeZoneUnreachable, "kind.no-zone-endpoint",
 		"zone %s has to be read, and no endpoint is given for it.",
 		"Pass --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.")
-	msgZoneUnreachable = core.DefineProblem(core.CodeZoneUnreachable, "kind.zone-unreachable",
+	msgZoneUnreachable = core.DefineFinding(core.CodeZoneUnreachable, "kind.zone-unreachable",
 		"%s.",
 		"Check the endpoint that is given for it, and that its oned runs.")
 )

@@ -71,13 +71,13 @@ func (r *Reader) LookUp(lookup core.Lookup) value.Value {
 func Get[T core.Identified](r *Reader, among core.Objects[T], id core.ID) (T, core.ReadStatus) {
 	found, status := among.Get(r.Cloud, id)
 	if status == core.Unread {
-		r.Needs.Glances[core.Read{Kind: among.Kind, ID: id}] = true
+		r.Needs.BatchReads[core.Read{Kind: among.Kind, ID: id}] = true
 	}
 	return found, status
 }
 
 // Hidden gives the problem of an object that the caller cannot see. which tells it from the others of its kind.
-func (r *Reader) Hidden(kind core.Kind, which core.NameOrID) *core.Problem {
+func (r *Reader) Hidden(kind core.Kind, which core.NameOrID) *core.FindingText {
 	remedy := msgRunAsAdmin.With()
 	if which.Name == "" {
 		return msgHiddenID.With(r.Site.Caller.Name, kind.Noun(), which.ID).Fix(remedy)
@@ -89,10 +89,10 @@ func (r *Reader) Hidden(kind core.Kind, which core.NameOrID) *core.Problem {
 var (
 	msgRunAsAdmin = core.DefineMessage("kind.run-as-admin",
 		"Run this as a member of the oneadmin group.")
-	msgHiddenID = core.DefineProblem(core.CodeNotVisible, "kind.hidden-id",
+	msgHiddenID = core.DefineFinding(core.CodeNotVisible, "kind.hidden-id",
 		"%s can see no %s with id %s; the server hides what a user may not use, so it may well exist.",
 		"")
-	msgHiddenName = core.DefineProblem(core.CodeNotVisible, "kind.hidden-name",
+	msgHiddenName = core.DefineFinding(core.CodeNotVisible, "kind.hidden-name",
 		"%s can see no %s %q; the server hides what a user may not use, so it may well exist.",
 		"")
 )

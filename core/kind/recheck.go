@@ -111,14 +111,14 @@ func (s *Subject) checkReference(ref core.Ref) {
 }
 
 var (
-	msgLockedSince = core.DefineProblem(core.CodeLocked, "kind.locked-since", "it has been locked, at the level %s", "")
-	msgZoneRenamed = core.DefineProblem(core.CodeNotFound, "kind.zone-renamed",
+	msgLockedSince = core.DefineFinding(core.CodeLocked, "kind.locked-since", "it has been locked, at the level %s", "")
+	msgZoneRenamed = core.DefineFinding(core.CodeNotFound, "kind.zone-renamed",
 		"zone %s: expected %q, found %q",
 		"")
-	msgReferenceGone = core.DefineProblem(core.CodeNotFound, "kind.reference-gone",
+	msgReferenceGone = core.DefineFinding(core.CodeNotFound, "kind.reference-gone",
 		"%s %s: expected %q, found none",
 		"")
-	msgReferenceRenamed = core.DefineProblem(core.CodeNotFound, "kind.reference-renamed",
+	msgReferenceRenamed = core.DefineFinding(core.CodeNotFound, "kind.reference-renamed",
 		"%s %s: expected %q, found %q",
 		"")
 )

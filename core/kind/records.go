@@ -49,13 +49,13 @@ func (r Records) Lines(value value.Value) (lines []string) {
 }
 
 // ParseLine reads what a person has typed in the form of Line.
-func (r Records) ParseLine(line string) (value.Record, *Fault) {
+func (r Records) ParseLine(line string) (value.Record, *SpecError) {
 	typed := value.Record{}
 	for pair := range strings.FieldsSeq(line) {
 		name, text, _ := strings.Cut(pair, "=")
 		key := core.Key(strings.ToLower(name))
 		if _, isRepeated := typed[key]; isRepeated || text == "" {
-			return nil, Faultf("has %.60q, which is no NAME=VALUE or is there twice", pair).
+			return nil, SpecErrorf("has %.60q, which is no NAME=VALUE or is there twice", pair).
 				Fix("Put blanks only between the pairs.")
 		}
 		typed[key] = text
@@ -64,16 +64,16 @@ func (r Records) ParseLine(line string) (value.Record, *Fault) {
 }
 
 // Parse gives a record of typed texts in the form that the server stores.
-func (r Records) Parse(typed value.Record) (value.Record, *Fault) {
+func (r Records) Parse(typed value.Record) (value.Record, *SpecError) {
 	record := value.Record{}
 	for key, text := range core.Sorted(typed) {
 		scalar, isKnown := r.Scalar(key)
 		if !isKnown {
-			return nil, Faultf("cannot have %.60q", key).Fix("It can have %s.", core.List(r.Names(), "and"))
+			return nil, SpecErrorf("cannot have %.60q", key).Fix("It can have %s.", core.List(r.Names(), "and"))
 		}
 		value, fault := scalar.Parse(Literal{Text: text})
 		if fault != nil {
-			return nil, Faultf("has a %s that %s", key, fault.Cause).Fix("%s", fault.Remedy)
+			return nil, SpecErrorf("has a %s that %s", key, fault.Cause).Fix("%s", fault.Remedy)
 		}
 		record[key] = value.Reveal()
 	}

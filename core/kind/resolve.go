@@ -27,7 +27,7 @@ func (s *Subject) ByName(kind core.Kind, name string, origin core.Origin) (core.
 	return nil, core.Forbidden
 }
 
-func ambiguous(kind core.Kind, all []core.Identified) *core.Problem {
+func ambiguous(kind core.Kind, all []core.Identified) *core.FindingText {
 	var ids []string
 	for _, item := range all {
 		ids = append(ids, item.Identity().ID.String())
@@ -57,7 +57,7 @@ func (s *Subject) Existing(kind core.Kind, name string, origin core.Origin) (cor
 }
 
 // Missing gives the problem of a name that no object has. Its remedy is a name that is close, or else otherwise.
-func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *core.Problem {
+func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *core.FindingText {
 	return msgNoSuchName.With(kind.Noun(), name).
 		Fix(core.DidYouMean(name, r.Cloud.Pool(kind).Names(), otherwise))
 }
@@ -144,7 +144,7 @@ func (s *Subject) amongMadeAndOwn(kind core.Kind, named core.NameOrID) (core.Ref
 	return s.Made(kind, named.Name)
 }
 
-func (r *Reader) missingID(kind core.Kind, id core.ID, status core.ReadStatus) *core.Problem {
+func (r *Reader) missingID(kind core.Kind, id core.ID, status core.ReadStatus) *core.FindingText {
 	if status == core.Absent {
 		return msgNoSuchID.With(kind.Noun(), id)
 	}
@@ -169,21 +169,21 @@ func (p *Planning) Current(kind core.Kind, id core.ID) (core.Object, core.ReadSt
 }
 
 var (
-	msgAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.ambiguous",
+	msgAmbiguous = core.DefineFinding(core.CodeAmbiguousName, "kind.ambiguous",
 		"%s are called %q: ids %s.",
 		"")
 	msgGiveTheID       = core.DefineMessage("kind.give-the-id", "Give the id in place of the name.")
-	msgWillBeAmbiguous = core.DefineProblem(core.CodeAmbiguousName, "kind.will-be-ambiguous",
+	msgWillBeAmbiguous = core.DefineFinding(core.CodeAmbiguousName, "kind.will-be-ambiguous",
 		"after this plan, %s would be called %q.", "Give them names of their own.")
-	msgMeantForNew = core.DefineProblem(core.CodeNameTaken, "kind.meant-for-new",
+	msgMeantForNew = core.DefineFinding(core.CodeNameTaken, "kind.meant-for-new",
 		"this is about the new %s %q, and another one has that name.", "Stage the new one with another name.")
 	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
 	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
 	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")
-	msgNoSuchName    = core.DefineProblem(core.CodeNotFound, "kind.no-such-name",
+	msgNoSuchName    = core.DefineFinding(core.CodeNotFound, "kind.no-such-name",
 		"there is no %s %q.",
 		"")
-	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "kind.no-such-id",
+	msgNoSuchID = core.DefineFinding(core.CodeNotFound, "kind.no-such-id",
 		"there is no %s with id %s.",
 		"Check the id, or give the name.")
 )

@@ -55,7 +55,7 @@ func (r *Reversal) Reverse(differences []history.Difference) {
 }
 
 // Warn tells of something that stays as it is now.
-func (r *Reversal) Warn(problem *core.Problem) {
+func (r *Reversal) Warn(problem *core.FindingText) {
 	r.Warnings = append(r.Warnings, problem.About(r.object, core.Warning))
 }
 
@@ -94,10 +94,10 @@ func (r *Reversal) isMemberGone(line *Field, field core.Field) bool {
 }
 
 var (
-	msgStaysDeleted = core.DefineProblem(core.CodeIrreversible, "kind.stays-deleted",
+	msgStaysDeleted = core.DefineFinding(core.CodeIrreversible, "kind.stays-deleted",
 		"it was deleted, and the way back creates nothing.", "")
-	msgStaysAdded = core.DefineProblem(core.CodeIrreversible, "kind.stays-added",
+	msgStaysAdded = core.DefineFinding(core.CodeIrreversible, "kind.stays-added",
 		"it is new, and stays.", "To delete it, use onetui changes --revert --allow-delete.")
-	msgCannotGoBack = core.DefineProblem(core.CodeIrreversible, "kind.cannot-go-back",
+	msgCannotGoBack = core.DefineFinding(core.CodeIrreversible, "kind.cannot-go-back",
 		"%s cannot go back to how it was.", "")
 )

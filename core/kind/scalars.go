@@ -40,11 +40,11 @@ var (
 	// Time is a length of time that is more than 0.
 	Time = Scalar{
 		Doc:   "a time, such as `\"90s\"`",
-		Parse: func(l Literal) (value.Value, *Fault) { return parseTime(l, 1) },
+		Parse: func(l Literal) (value.Value, *SpecError) { return parseTime(l, 1) },
 	}
 	TimeOrZero = Scalar{
 		Doc:   "a time, or `\"0s\"`",
-		Parse: func(l Literal) (value.Value, *Fault) { return parseTime(l, 0) },
+		Parse: func(l Literal) (value.Value, *SpecError) { return parseTime(l, 0) },
 	}
 )
 
@@ -62,7 +62,7 @@ func Strings[S ~string](words []S) []string {
 	return texts
 }
 
-func parseName(literal Literal) (value.Value, *Fault) {
+func parseName(literal Literal) (value.Value, *SpecError) {
 	if literal.Text == "" || literal.Form == FormBool {
 		return value.Value{}, CannotBe(literal).Fix("Give a name, in quotes.")
 	}
@@ -76,7 +76,7 @@ func OrNull(scalar Scalar) Scalar {
 	if scalar.Choices != nil {
 		scalar.Choices = append(slices.Clone(scalar.Choices), "null")
 	}
-	scalar.Parse = func(literal Literal) (value.Value, *Fault) {
+	scalar.Parse = func(literal Literal) (value.Value, *SpecError) {
 		if literal.Form == FormNull {
 			return value.Value{}, nil
 		}
@@ -97,7 +97,7 @@ func (s Scalar) TakesNull() bool {
 // Matching takes the texts that fit a regular expression, in lower case. doc completes "Give ...".
 func Matching(form, doc, example string) Scalar {
 	pattern := regexp.MustCompile("^(" + form + ")$")
-	parse := func(literal Literal) (value.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *SpecError) {
 		text := strings.ToLower(literal.Text)
 		if literal.Form != FormText || !pattern.MatchString(text) {
 			return value.Value{}, CannotBe(literal).Fix("Give %s, such as %q.", doc, example)
@@ -113,7 +113,7 @@ var Address = Scalar{Doc: "an address", Parse: parseAddress, Quoted: true}
 // HardwareAddress is a NIC's.
 var HardwareAddress = Matching(`[0-9a-f]{2}(:[0-9a-f]{2}){5}`, "an address", "02:00:c0:00:02:0a")
 
-func parseAddress(literal Literal) (value.Value, *Fault) {
+func parseAddress(literal Literal) (value.Value, *SpecError) {
 	address, err := netip.ParseAddr(literal.Text)
 	if err != nil || address.Zone() != "" {
 		return value.Value{}, CannotBe(literal).Fix(`Give one address, such as "192.0.2.1".`)
@@ -134,7 +134,7 @@ func NameOrIDOf(kind core.Kind) Scalar {
 	scalar := NameOf(kind)
 	scalar.Doc = "the " + kind.Noun() + "'s name or id"
 	scalar.OrID = true
-	scalar.Parse = func(literal Literal) (value.Value, *Fault) {
+	scalar.Parse = func(literal Literal) (value.Value, *SpecError) {
 		if literal.Form == FormNumber {
 			return ObjectID.Parse(literal)
 		}
@@ -143,14 +143,14 @@ func NameOrIDOf(kind core.Kind) Scalar {
 	return scalar
 }
 
-func parseDriver(literal Literal) (value.Value, *Fault) {
+func parseDriver(literal Literal) (value.Value, *SpecError) {
 	if literal.Form != FormText || !driverForm.MatchString(literal.Text) {
 		return value.Value{}, CannotBe(literal).Fix(`Give a driver's name, such as "kvm".`)
 	}
 	return value.Plain(literal.Text), nil
 }
 
-func parseBoolean(literal Literal) (value.Value, *Fault) {
+func parseBoolean(literal Literal) (value.Value, *SpecError) {
 	if literal.Text != "true" && literal.Text != "false" {
 		return value.Value{}, CannotBe(literal).Fix("Give true or false.")
 	}
@@ -160,7 +160,7 @@ func parseBoolean(literal Literal) (value.Value, *Fault) {
 // OneOf takes the words, in any case.
 func OneOf[S ~string](words ...S) Scalar {
 	choices := Strings(words)
-	parse := func(literal Literal) (value.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *SpecError) {
 		if word := strings.ToLower(literal.Text); slices.Contains(choices, word) {
 			return value.Plain(word), nil
 		}
@@ -180,7 +180,7 @@ func NumberIn(literal Literal, lowest float64) (float64, bool) {
 
 // Whole is a whole number of at least lowest.
 func Whole(lowest int) Scalar {
-	parse := func(literal Literal) (value.Value, *Fault) {
+	parse := func(literal Literal) (value.Value, *SpecError) {
 		if literal.Form == FormText && groupedDigits.MatchString(literal.Text) {
 			return value.Value{}, CannotBe(literal).Fix("Give a whole number, without separators.")
 		}
@@ -204,14 +204,14 @@ var Size = Scalar{
 	Doc:    "a number of MB, or a size such as `\"4GB\"`",
 	Stored: AmountForm,
 	Unit:   value.UnitMB,
-	Parse: func(literal Literal) (value.Value, *Fault) {
+	Parse: func(literal Literal) (value.Value, *SpecError) {
 		size, fault := ParseSize(literal, 1)
 		return size.Value(), fault
 	},
 }
 
 // ParseSize reads a size of at least lowest.
-func ParseSize(literal Literal, lowest value.MB) (value.MB, *Fault) {
+func ParseSize(literal Literal, lowest value.MB) (value.MB, *SpecError) {
 	text := strings.ToUpper(literal.Text)
 	match := sizeForm.FindStringSubmatch(text)
 	if match == nil || groupedDigits.MatchString(text) {
@@ -224,12 +224,12 @@ func ParseSize(literal Literal, lowest value.MB) (value.MB, *Fault) {
 	case n < float64(lowest) && lowest >= 0, math.Abs(n) > Largest:
 		return 0, CannotBe(literal).Fix("Give a size from %s to 2047 TB; a plain number counts MB.", max(lowest, 0))
 	case n != math.Trunc(n):
-		return 0, Faultf("must be a whole number of MB, and this is %.6g", n).Fix(`Give "%.0fMB".`, math.Ceil(n))
+		return 0, SpecErrorf("must be a whole number of MB, and this is %.6g", n).Fix(`Give "%.0fMB".`, math.Ceil(n))
 	}
 	return value.MB(n), nil
 }
 
-func parseTime(literal Literal, shortest time.Duration) (value.Value, *Fault) {
+func parseTime(literal Literal, shortest time.Duration) (value.Value, *SpecError) {
 	length, err := time.ParseDuration(strings.ReplaceAll(literal.Text, " ", ""))
 	if err != nil || length < shortest {
 		return value.Value{}, CannotBe(literal).Fix(`Give a time with its unit, such as "90s", "10m" or "1h".`)

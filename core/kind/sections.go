@@ -130,13 +130,13 @@ func (t Texts) wholeSections(block *plan.Block, leftOut []plan.Setting) {
 }
 
 var (
-	msgSectionsHaveGap = core.DefineProblem(core.CodeInvalidValue, "kind.sections-have-gap",
+	msgSectionsHaveGap = core.DefineFinding(core.CodeInvalidValue, "kind.sections-have-gap",
 		"one of the sections called %s would be empty, and the server would number those after it anew.",
 		"Give all of that name in a spec, each with at least one element.")
-	msgValueAndKeys = core.DefineProblem(core.CodeInvalidValue, "kind.value-and-keys",
+	msgValueAndKeys = core.DefineFinding(core.CodeInvalidValue, "kind.value-and-keys",
 		"one of the sections called %s would have both a value and elements.", "Give it only one of those.")
-	msgOneValueIsTag = core.DefineProblem(core.CodeInvalidValue, "kind.one-value-is-tag",
+	msgOneValueIsTag = core.DefineFinding(core.CodeInvalidValue, "kind.one-value-is-tag",
 		"%s would have only one value, which makes it a tag.", "Set tags.%s instead.")
-	msgSectionIsTag = core.DefineProblem(core.CodeConflict, "kind.section-is-tag",
+	msgSectionIsTag = core.DefineFinding(core.CodeConflict, "kind.section-is-tag",
 		"%s is a tag, and the section would take its place.", "Remove the tag first, or choose another name.")
 )

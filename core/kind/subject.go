@@ -64,20 +64,20 @@ func (s *Subject) IsBlocked() bool { return s.blocked[s.Ref.Key()] }
 func (s *Subject) IsNew() bool { return len(s.Steps) > 0 && s.Steps[0].Op == plan.OpCreate }
 
 // Block keeps the plan from running. An empty origin stands for the subject's.
-func (s *Subject) Block(origin core.Origin, problem *core.Problem) {
+func (s *Subject) Block(origin core.Origin, problem *core.FindingText) {
 	s.Report(core.Blocker, origin, problem)
 }
 
 // Warn tells of something that may not be wanted.
-func (s *Subject) Warn(origin core.Origin, problem *core.Problem) {
+func (s *Subject) Warn(origin core.Origin, problem *core.FindingText) {
 	s.Report(core.Warning, origin, problem)
 }
 
 // Note tells of something that is good to know.
-func (s *Subject) Note(problem *core.Problem) { s.Report(core.Note, s.Origin, problem) }
+func (s *Subject) Note(problem *core.FindingText) { s.Report(core.Note, s.Origin, problem) }
 
 // Report adds a finding.
-func (s *Subject) Report(severity core.Severity, origin core.Origin, problem *core.Problem) {
+func (s *Subject) Report(severity core.Severity, origin core.Origin, problem *core.FindingText) {
 	if severity == core.Blocker {
 		s.blocked[s.Ref.Key()] = true
 	}
@@ -180,6 +180,6 @@ func EditedTo(edits []plan.Edit, field core.Field) core.Wish[value.Value] {
 	return core.Wish[value.Value]{}
 }
 
-var msgNeedsACL = core.DefineProblem(core.CodeUnchecked, "kind.needs-acl",
+var msgNeedsACL = core.DefineFinding(core.CodeUnchecked, "kind.needs-acl",
 	"%s may change this only if an ACL rule says so, and only admins can read those rules.",
 	"If the server refuses, run this as a member of the oneadmin group.")

@@ -116,7 +116,7 @@ func (s *Subject) MayEdit(of core.Kind, field core.Field, origin core.Origin) bo
 }
 
 // Mangled gives the problem of a text that would not arrive as it is written. cause completes "FIELD ...".
-func Mangled(field core.Field, cause core.Message) *core.Problem {
+func Mangled(field core.Field, cause core.Message) *core.FindingText {
 	problem := msgMangled.With(field, cause)
 	if field.Section == core.SectionContext {
 		return problem.Fix(msgUseBase64Key.With(strings.TrimSuffix(string(field.Key), "_BASE64")))
@@ -135,34 +135,34 @@ func (s *Subject) WarnIfTiny(field core.Field, size float64, origin core.Origin)
 }
 
 var (
-	msgRestricted = core.DefineProblem(core.CodeNotPermitted, "vm.restricted",
+	msgRestricted = core.DefineFinding(core.CodeNotPermitted, "vm.restricted",
 		"%s is a restricted attribute, which %s may not change.",
 		"Run this as a member of the oneadmin group.")
-	msgReservedTag = core.DefineProblem(core.CodeServerOwned, "kind.reserved-tag",
+	msgReservedTag = core.DefineFinding(core.CodeServerOwned, "kind.reserved-tag",
 		"%s is not a free tag: the server gives it a meaning of its own.",
 		"")
-	msgMarkIsReserved = core.DefineProblem(core.CodeServerOwned, "kind.mark-is-reserved",
+	msgMarkIsReserved = core.DefineFinding(core.CodeServerOwned, "kind.mark-is-reserved",
 		"oneplan uses %s to find the objects that it has created.", "Choose another key.")
 	msgSecretThat    = core.DefineMessage("kind.secret-that", "is a secret that %s")
-	msgTooManyValues = core.DefineProblem(core.CodeInvalidValue, "kind.too-many-values",
+	msgTooManyValues = core.DefineFinding(core.CodeInvalidValue, "kind.too-many-values",
 		"the plan would hold more than %s MB of values.",
 		"Change fewer objects at a time.")
-	msgBadKey = core.DefineProblem(core.CodeInvalidKey, "kind.bad-key",
+	msgBadKey = core.DefineFinding(core.CodeInvalidKey, "kind.bad-key",
 		"the server cannot store the key %q.",
 		"Use letters, digits and _, and start with neither a digit nor XML.")
 	msgUnstorable    = core.DefineMessage("kind.unstorable", "holds %s, which the server cannot store")
-	msgAlwaysWritten = core.DefineProblem(core.CodeSecretUnreadable, "kind.always-written",
+	msgAlwaysWritten = core.DefineFinding(core.CodeSecretUnreadable, "kind.always-written",
 		"%s is encrypted and only admins can compare it, so every apply writes it, with all the steps that "+
 			"this takes.",
 		"")
-	msgMangled = core.DefineProblem(core.CodeInvalidValue, "kind.mangled",
+	msgMangled = core.DefineFinding(core.CodeInvalidValue, "kind.mangled",
 		"%s %s.",
 		"")
 	msgUseBase64Key = core.DefineMessage("kind.use-base64-key",
 		"For a script or a password, use the key %s_BASE64: in a spec, with base64encode(...).")
 	msgLeaveOutOrEncode = core.DefineMessage("kind.leave-out-or-encode",
 		"Leave that out, or store the value through base64encode(...).")
-	msgTinySize = core.DefineProblem(core.CodeSmallSize, "kind.tiny-size",
+	msgTinySize = core.DefineFinding(core.CodeSmallSize, "kind.tiny-size",
 		"%s is %s: a plain number counts MB.",
 		`For gigabytes, write "%sGB".`)
 )

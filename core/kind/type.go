@@ -20,7 +20,7 @@ type Type interface {
 type Scalar struct {
 	Doc string
 	// Parse gives the form that the server stores. Its fault's cause completes "NAME ...".
-	Parse func(Literal) (value.Value, *Fault)
+	Parse func(Literal) (value.Value, *SpecError)
 	// Stored is what a value of that form looks like, unless it can be any text.
 	Stored *regexp.Regexp
 	Unit   value.Unit
@@ -99,7 +99,7 @@ type Items struct {
 	Separator string
 	Split     func(text string) []string
 	// Read gives the items that one text stands for, each under the key by which it is the same as another.
-	Read func(text string, adds bool) (map[core.Key]string, *Fault)
+	Read func(text string, adds bool) (map[core.Key]string, *SpecError)
 	// Adds and Removes say what a form takes.
 	Adds, Removes string
 	// Keys gives the keys by which a wish can mean an item. The first is the one that Read gives.
@@ -158,7 +158,7 @@ type Records struct {
 	// Refers gives, for each key of a record that has an id, the kind of that object.
 	Refers map[core.Key]core.Kind
 	// Complete gives a record in the form that the server stores, or says what is wrong with it as a whole.
-	Complete func(value.Record) (value.Record, *Fault)
+	Complete func(value.Record) (value.Record, *SpecError)
 }
 
 // Takes implements Type.

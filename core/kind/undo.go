@@ -146,7 +146,7 @@ func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 	return edits
 }
 
-func (u *Undo) obstacle(edit plan.Edit, now value.Value) *core.Problem {
+func (u *Undo) obstacle(edit plan.Edit, now value.Value) *core.FindingText {
 	field := edit.Field
 	old := edit.Before.Reveal()
 	line := u.Def.Field(field)
@@ -191,60 +191,60 @@ func isWritable(line *Field, edit plan.Edit) bool {
 }
 
 // Unwritable gives the problem of an old value that no request can ask for.
-func (u *Undo) Unwritable(field core.Field) *core.Problem {
+func (u *Undo) Unwritable(field core.Field) *core.FindingText {
 	return msgOldValueUnwritable.With(field, u.Run.ID)
 }
 
 // ChangedSince gives the problem of a field that no longer holds what the run left there.
-func (u *Undo) ChangedSince(field core.Field, left, now value.Value) *core.Problem {
+func (u *Undo) ChangedSince(field core.Field, left, now value.Value) *core.FindingText {
 	return msgChangedSince.With(field, u.Def.Show(field, left), u.Def.Show(field, now))
 }
 
 // SetSince gives the problem of a field that a later run has written.
-func (u *Undo) SetSince(field core.Field) *core.Problem {
+func (u *Undo) SetSince(field core.Field) *core.FindingText {
 	return msgSetSince.With(field, u.Later.Since(u.Run, u.Change, field))
 }
 
 var (
 	msgDestroy = core.DefineMessage("kind.destroy",
 		"onetui destroy %s deletes all that the run has created.")
-	msgMayHaveBeenCreated = core.DefineProblem(core.CodeIrreversible, "kind.may-have-been-created",
+	msgMayHaveBeenCreated = core.DefineFinding(core.CodeIrreversible, "kind.may-have-been-created",
 		"the run may have created it, and undo deletes nothing.",
 		"")
-	msgWasCreated = core.DefineProblem(core.CodeIrreversible, "kind.was-created",
+	msgWasCreated = core.DefineFinding(core.CodeIrreversible, "kind.was-created",
 		"the run created it, and undo deletes nothing.",
 		"")
-	msgNameInUse = core.DefineProblem(core.CodeIrreversible, "kind.name-in-use",
+	msgNameInUse = core.DefineFinding(core.CodeIrreversible, "kind.name-in-use",
 		"the run gave the name %s to the new %s, and undo deletes nothing.",
 		"Run onetui undo %s --skip-blocked, then onetui destroy %s, and then onetui undo %s again.")
-	msgWasAssumed = core.DefineProblem(core.CodeLeftOut, "kind.was-assumed",
+	msgWasAssumed = core.DefineFinding(core.CodeLeftOut, "kind.was-assumed",
 		"the run found it by its name and treated it as new, so its values from before are not known.",
 		"onetui history %s shows what was set. Change that back with onetui set, or delete the object.")
-	msgLimitsStay = core.DefineProblem(core.CodeIrreversible, "kind.limits-stay",
+	msgLimitsStay = core.DefineFinding(core.CodeIrreversible, "kind.limits-stay",
 		"the limits stay: the run created their owner, who would be left without any.",
 		"")
-	msgWasDeleted = core.DefineProblem(core.CodeIrreversible, "kind.was-deleted",
+	msgWasDeleted = core.DefineFinding(core.CodeIrreversible, "kind.was-deleted",
 		"the run deleted it, and undo creates nothing.",
 		"onetui history %s shows what was lost.")
-	msgGoneSince = core.DefineProblem(core.CodeChangedSince, "kind.gone-since",
+	msgGoneSince = core.DefineFinding(core.CodeChangedSince, "kind.gone-since",
 		"it no longer exists, and undo creates nothing.",
 		"")
-	msgOldValueWasSecret = core.DefineProblem(core.CodeIrreversible, "kind.old-value-was-secret",
+	msgOldValueWasSecret = core.DefineFinding(core.CodeIrreversible, "kind.old-value-was-secret",
 		"the old value of %s was a secret, and was not stored.",
 		"Set it again with a spec.")
-	msgOldReferenceGone = core.DefineProblem(core.CodeIrreversible, "kind.old-reference-gone",
+	msgOldReferenceGone = core.DefineFinding(core.CodeIrreversible, "kind.old-reference-gone",
 		"%s stays %s: there is no %s %s any more.",
 		"")
-	msgOldMemberGone = core.DefineProblem(core.CodeIrreversible, "kind.old-member-gone",
+	msgOldMemberGone = core.DefineFinding(core.CodeIrreversible, "kind.old-member-gone",
 		"%s cannot come back: there is no %s any more.",
 		"")
-	msgOldValueUnwritable = core.DefineProblem(core.CodeIrreversible, "kind.old-value-unwritable",
+	msgOldValueUnwritable = core.DefineFinding(core.CodeIrreversible, "kind.old-value-unwritable",
 		"the old value of %s cannot be written back as it was.",
 		"onetui history %s shows it.")
-	msgChangedSince = core.DefineProblem(core.CodeChangedSince, "kind.changed-since",
+	msgChangedSince = core.DefineFinding(core.CodeChangedSince, "kind.changed-since",
 		"%s is left alone: the run made it %.200s, and it is now %.200s.",
 		"")
-	msgSetSince = core.DefineProblem(core.CodeChangedSince, "kind.set-since",
+	msgSetSince = core.DefineFinding(core.CodeChangedSince, "kind.set-since",
 		"%s is left alone: run %s has set it since.",
 		"")
 )

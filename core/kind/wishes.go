@@ -210,10 +210,10 @@ func AsTime(wish core.Wish[value.Value]) core.Wish[time.Duration] {
 }
 
 var (
-	msgGivenTwice = core.DefineProblem(core.CodeConflict, "kind.given-twice",
+	msgGivenTwice = core.DefineFinding(core.CodeConflict, "kind.given-twice",
 		"%s is given two different values.",
 		"Remove one.")
-	msgConflict = core.DefineProblem(core.CodeConflict, "kind.conflict",
+	msgConflict = core.DefineFinding(core.CodeConflict, "kind.conflict",
 		"%s has one value at %s and another at %s.",
 		"Remove one, or make them the same.")
 )

@@ -80,9 +80,9 @@ func takeBack(block *plan.Block, run *history.Run, change plan.Change) {
 }
 
 var (
-	msgNotProven = core.DefineProblem(core.CodeLeftOut, "planner.not-proven",
+	msgNotProven = core.DefineFinding(core.CodeLeftOut, "planner.not-proven",
 		"it is not deleted: the run never heard whether it had created it, and somebody else may have made this one.",
 		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
-	msgChangesStay = core.DefineProblem(core.CodeSideEffect, "planner.changes-stay",
+	msgChangesStay = core.DefineFinding(core.CodeSideEffect, "planner.changes-stay",
 		"what was changed of objects that were there before stays so: %s.", "onetui undo takes that back.")
 )

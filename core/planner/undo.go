@@ -117,10 +117,10 @@ func reversedFleets(p *plan.Plan, scope Scope, undone []plan.Change) (blocks []p
 	return blocks
 }
 
-var msgStaysChanged = core.DefineProblem(core.CodeLeftOut, "planner.stays-changed",
+var msgStaysChanged = core.DefineFinding(core.CodeLeftOut, "planner.stays-changed",
 	"it stays changed: only a rollout that has failed takes back its VMs, and only within its window.",
 	"onetui undo %s takes it back too.")
 
-var msgSparedForDown = core.DefineProblem(core.CodeLeftOut, "planner.spared-for-down",
+var msgSparedForDown = core.DefineFinding(core.CodeLeftOut, "planner.spared-for-down",
 	"it stays changed: %s is down, so no healthy VM is stopped.",
 	"Bring that VM back, and then use onetui undo %s.")

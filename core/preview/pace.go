@@ -75,8 +75,8 @@ func paceOf(plan *plan.Plan) (lines []string, turns map[int]string) {
 	return lines, turns
 }
 
-// SequelHeading says why a plan follows a run by itself.
-func SequelHeading(next *plan.Plan) string {
+// FollowUpHeading says why a plan follows a run by itself.
+func FollowUpHeading(next *plan.Plan) string {
 	if next.Undoes != "" {
 		return Safe(fmt.Sprintf("Taking back run %s.", next.Undoes))
 	}

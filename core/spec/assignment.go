@@ -23,7 +23,7 @@ func IsAssignment(word string) bool {
 }
 
 // ParseAttribute gives the field of a Setting for an attribute as a command line has it.
-func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
+func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.SpecError) {
 	var line *kind.Field
 	match := attributeForm.FindStringSubmatch(text)
 	for i, field := range def.Fields {
@@ -55,7 +55,7 @@ func ParseAttribute(def *kind.Def, text string) (core.Field, *kind.Fault) {
 		}
 		field.Of = partsIn(t, which)
 		if t.HasNoID && len(field.Of) > 0 && field.Of[0].ID != core.NoID {
-			return field, kind.Faultf("%s cannot be given by an id.", line.Name).
+			return field, kind.SpecErrorf("%s cannot be given by an id.", line.Name).
 				Fix("Give its %s, in the brackets or as %s.%s.", t.FoundBy(), line.Name, t.Keys[0])
 		}
 		takesOne := t.By != kind.Once && (which != "" || t.By != kind.ByIDOrName)
@@ -140,7 +140,7 @@ func Attributes(def *kind.Def) (names []string) {
 	return names
 }
 
-func unknownAttribute(def *kind.Def, text string) *kind.Fault {
+func unknownAttribute(def *kind.Def, text string) *kind.SpecError {
 	name := text[:strings.IndexAny(text+".", ".[")]
 	all := Attributes(def)
 	within := slices.DeleteFunc(slices.Clone(all), func(other string) bool {
@@ -157,7 +157,7 @@ func unknownAttribute(def *kind.Def, text string) *kind.Fault {
 	case len(within) > 0:
 		remedy = kind.Suggest(text, within, "There are "+core.List(within, "and")+".")
 	}
-	return kind.Faultf("there is no attribute %[2]q for %[1]ss.", def.Kind.Noun(), text).Fix("%s", remedy)
+	return kind.SpecErrorf("there is no attribute %[2]q for %[1]ss.", def.Kind.Noun(), text).Fix("%s", remedy)
 }
 
 // ParseValue gives the value of a Setting for what a command line has after the = sign. There, null removes a value,

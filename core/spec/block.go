@@ -163,7 +163,7 @@ func (r *blockReader) secret(a attribute) value.Value {
 		val, ok = r.textOf(a, marked)
 	}
 	if ok && val.Reveal() == "" {
-		r.invalid(a.origin, kind.Faultf("%s cannot be empty or null.", a.name).
+		r.invalid(a.origin, kind.SpecErrorf("%s cannot be empty or null.", a.name).
 			Fix("Leave it out; an existing %s stays in any case.", a.name))
 	}
 	if val.Reveal() == "" {
@@ -201,7 +201,7 @@ func (r *blockReader) secretScalar(field core.Field, t kind.Scalar, a attribute)
 var leadingNumber = regexp.MustCompile(`^\d+`)
 
 // parseSecret keeps a value secret. The number with which the text of a map starts, such as a port, stays visible.
-func parseSecret(t kind.Scalar, secret value.Value) (value.Value, *kind.Fault) {
+func parseSecret(t kind.Scalar, secret value.Value) (value.Value, *kind.SpecError) {
 	parsed, fault := t.Parse(kind.Typed(secret))
 	if fault != nil || t.MapKeys == nil {
 		return value.Secret(parsed.Reveal()).From(secret.Source()), fault
@@ -224,7 +224,7 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 		question := t.Misspells(entry.name)
 		entry.name = a.name + "." + string(key)
 		if line, isRepeated := lines[key]; isRepeated {
-			r.invalid(entry.origin, kind.Faultf("%s is also given at line %d.", entry.name, line).
+			r.invalid(entry.origin, kind.SpecErrorf("%s is also given at line %d.", entry.name, line).
 				Fix("Remove one; the case of a key does not matter."))
 			continue
 		}
@@ -234,7 +234,7 @@ func (r *blockReader) texts(section core.Section, t kind.Texts, a attribute) {
 		}
 		lines[key] = entry.origin.Line
 		if question != "" {
-			r.invalid(entry.origin, kind.Faultf("%s is not one of the usual keys.", entry.name).
+			r.invalid(entry.origin, kind.SpecErrorf("%s is not one of the usual keys.", entry.name).
 				Fix("%s If you mean this very key, write it in upper case.", question))
 			continue
 		}

@@ -36,12 +36,12 @@ func (d *decoder) csv(text string) {
 	if valid := strings.ToValidUTF8(text, "\x00"); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		before, _, _ := strings.Cut(valid, "\x00")
 		line := 1 + strings.Count(before, "\n")
-		s.invalid(s.row(line), kind.Faultf("the file is not UTF-8 text.").Fix("Save it as CSV UTF-8."))
+		s.invalid(s.row(line), kind.SpecErrorf("the file is not UTF-8 text.").Fix("Save it as CSV UTF-8."))
 		return
 	}
 	above, header, reader := findHeader(text)
 	if reader == nil {
-		s.invalid(s.row(0), kind.Faultf("no row names the columns.").
+		s.invalid(s.row(0), kind.SpecErrorf("no row names the columns.").
 			Fix("A table that no spec reads is one of quotas, and begins with a row such as: user,vms,cpu,memory"))
 		return
 	}
@@ -51,14 +51,14 @@ func (d *decoder) csv(text string) {
 	}
 	for _, title := range above {
 		if s.looksLikeData(title) {
-			s.invalid(s.row(title.line), kind.Faultf("this row has limits, and stands above the names of the columns.").
+			s.invalid(s.row(title.line), kind.SpecErrorf("this row has limits, and stands above the names of the columns.").
 				Fix("Move it below them."))
 		}
 	}
 	for len(s.findings) < maxFindings {
 		r, err := next(reader)
 		if wrong, isSyntax := errors.AsType[*csv.ParseError](err); isSyntax {
-			s.invalid(s.row(wrong.StartLine), kind.Faultf("a quote is not closed, or stands within a cell.").
+			s.invalid(s.row(wrong.StartLine), kind.SpecErrorf("a quote is not closed, or stands within a cell.").
 				Fix("Remove it, or put the whole cell in quotes and double the one within."))
 		}
 		if err != nil {
@@ -157,7 +157,7 @@ func (s *sheet) readRow(r record, comma rune) {
 	// With commas between the cells, even an empty one too many can come from a decimal comma.
 	extra := r.cells[min(len(s.columns), len(r.cells)):]
 	if strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
-		s.invalid(origin, kind.Faultf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).
+		s.invalid(origin, kind.SpecErrorf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).
 			Fix("If a number has a comma in it, put it in quotes or write it with a point."))
 		return
 	}
@@ -166,21 +166,21 @@ func (s *sheet) readRow(r record, comma rune) {
 		switch c := s.columns[i]; {
 		case cell == "", c.wrong, c.ignored, c.isDownload:
 		case c.owner != "" && block.Name != "":
-			s.invalid(origin, kind.Faultf("the row names both a user and a group, so it is unclear whose limits "+
+			s.invalid(origin, kind.SpecErrorf("the row names both a user and a group, so it is unclear whose limits "+
 				"these are.").Fix("Fill in one of the two."))
 			return
 		case c.owner != "":
 			block.Kind = c.owner
 			block.Name = nameIn(cell)
 		case c.key == "":
-			s.invalid(origin, kind.Faultf("cell %d holds %.60q, and its column has no name.", i+1, cell).
+			s.invalid(origin, kind.SpecErrorf("cell %d holds %.60q, and its column has no name.", i+1, cell).
 				Fix("Name the column, or empty it."))
 		default:
 			s.readLimit(&block, c, cell, s.downloadedIn(r, c))
 		}
 	}
 	if block.Name == "" {
-		s.invalid(origin, kind.Faultf("the row names no user or group.").Fix("Fill that in, or remove the row."))
+		s.invalid(origin, kind.SpecErrorf("the row names no user or group.").Fix("Fill that in, or remove the row."))
 		return
 	}
 	s.request.Blocks = append(s.request.Blocks, block)
@@ -231,7 +231,7 @@ func hasSplitNumber(cells []string) bool {
 func (s *sheet) readLimit(block *plan.Block, c column, cell, downloaded string) {
 	limit, f := c.limit(cell)
 	if f != nil {
-		s.invalid(block.Origin, kind.Faultf("%s %s.", c.heading, f.Cause).
+		s.invalid(block.Origin, kind.SpecErrorf("%s %s.", c.heading, f.Cause).
 			Fix("%s To keep the limit, leave the cell empty.", f.Remedy))
 		return
 	}
@@ -265,7 +265,7 @@ var (
 )
 
 // limit reads a cell, with its number written as in any country.
-func (c column) limit(cell string) (value.Value, *kind.Fault) {
+func (c column) limit(cell string) (value.Value, *kind.SpecError) {
 	parse := quota.Limit(c.key).Parse
 	if scientific.MatchString(cell) {
 		// It is parsed here, so 1.024 cannot be taken for a thousand and twenty-four.
@@ -278,7 +278,7 @@ func (c column) limit(cell string) (value.Value, *kind.Fault) {
 	if match := amountForm.FindStringSubmatch(cell); match != nil {
 		number := strings.Replace(match[1], ",", ".", 1)
 		if eitherWay.MatchString(match[1]) {
-			return value.Value{}, kind.Faultf("is %q, which can mean %s or %s", cell,
+			return value.Value{}, kind.SpecErrorf("is %q, which can mean %s or %s", cell,
 				notDigit.ReplaceAllString(number, ""), strings.TrimRight(strings.TrimRight(number, "0"), ".")).
 				Fix("Write it without a separator between thousands, and with fewer than three decimals.")
 		}

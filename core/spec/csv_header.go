@@ -157,18 +157,18 @@ func (s *sheet) readHeader(header record) {
 			})
 		case !ok:
 			c.wrong = true
-			s.invalid(origin, kind.Faultf("there is no column %.60q.", heading).
+			s.invalid(origin, kind.SpecErrorf("there is no column %.60q.", heading).
 				Fix("%s", kind.Suggest(core.Key(heading), stock,
 					"There are user, group, "+core.List(stock, "and")+
 						"; datastore:NAME:size and the like; and vm:LIMIT for any other that the server has.")))
 		case heading != "" && slices.ContainsFunc(s.columns, isSame):
 			c.wrong = true
-			s.invalid(origin, kind.Faultf("the column %.60q is there twice.", heading).Fix("Remove one."))
+			s.invalid(origin, kind.SpecErrorf("the column %.60q is there twice.", heading).Fix("Remove one."))
 		}
 		s.columns = append(s.columns, c)
 	}
 	if len(s.findings) == 0 && headerScore(header.cells) == 0 {
-		s.invalid(origin, kind.Faultf("no column is a limit.").Fix("Add one, such as vms or memory."))
+		s.invalid(origin, kind.SpecErrorf("no column is a limit.").Fix("Add one, such as vms or memory."))
 	}
 }
 

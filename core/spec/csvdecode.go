@@ -26,10 +26,10 @@ func decodeCSV(text string, _ bool) (cty.Value, error) {
 		wrong, isWrong := errors.AsType[*csv.ParseError](err)
 		switch {
 		case isWrong:
-			return cty.NilVal, kind.Faultf("in line %d of the table, a quote is not closed, or stands within a cell.",
+			return cty.NilVal, kind.SpecErrorf("in line %d of the table, a quote is not closed, or stands within a cell.",
 				wrong.StartLine).Fix("Remove it, or put the whole cell in quotes and double the one within.")
 		case errors.Is(err, io.EOF) && names == nil:
-			return cty.NilVal, kind.Faultf("the table is empty.").Fix("Its first row names the columns.")
+			return cty.NilVal, kind.SpecErrorf("the table is empty.").Fix("Its first row names the columns.")
 		case errors.Is(err, io.EOF) && rows == nil:
 			return cty.EmptyTupleVal, nil
 		case errors.Is(err, io.EOF):
@@ -42,7 +42,7 @@ func decodeCSV(text string, _ bool) (cty.Value, error) {
 			names = r.cells
 			named := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == "" })
 			if len(core.Distinct(named)) < len(named) {
-				return cty.NilVal, kind.Faultf("two columns of the table have the same name.").Fix("Rename one.")
+				return cty.NilVal, kind.SpecErrorf("two columns of the table have the same name.").Fix("Rename one.")
 			}
 		default:
 			row, fault := rowOf(names, r)
@@ -68,7 +68,7 @@ func delimiterOf(text string) rune {
 }
 
 // rowOf takes the cells that a row lacks at its end for empty.
-func rowOf(names []string, r record) (cty.Value, *kind.Fault) {
+func rowOf(names []string, r record) (cty.Value, *kind.SpecError) {
 	cells := map[string]cty.Value{}
 	for _, name := range names {
 		cells[name] = cty.StringVal("")
@@ -79,7 +79,7 @@ func rowOf(names []string, r record) (cty.Value, *kind.Fault) {
 		case i < len(names) && names[i] != "":
 			cells[names[i]] = cty.StringVal(cell)
 		case cell != "":
-			return cty.NilVal, kind.Faultf("in line %d of the table, cell %d is in no column that has a name.", r.line,
+			return cty.NilVal, kind.SpecErrorf("in line %d of the table, cell %d is in no column that has a name.", r.line,
 				i+1).
 				Fix("If a cell has a comma in it, put it in quotes. A title above the names of the columns must go.")
 		}

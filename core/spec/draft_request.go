@@ -13,7 +13,7 @@ import (
 // Request gives what the draft asks for, or its faults. Each object that has an id is followed by it.
 func (d *Draft) Request() (request plan.Request, faults []core.Finding) {
 	origin := core.Origin{Source: cmp.Or(d.Source, plan.StagedSource)}
-	report := func(fault *kind.Fault) {
+	report := func(fault *kind.SpecError) {
 		if fault != nil {
 			faults = append(faults, fault.Finding(core.CodeInvalidSpec, origin))
 		}
@@ -41,7 +41,7 @@ func (d *Draft) Request() (request plan.Request, faults []core.Finding) {
 			block.Chosen = nil
 		}
 		block.MustBeNew = typed.isNew
-		var fault *kind.Fault
+		var fault *kind.SpecError
 		block.Settings, fault = typed.all()
 		if fault == nil && typed.def.Read != nil {
 			fault = typed.def.Read(&block)
@@ -52,7 +52,7 @@ func (d *Draft) Request() (request plan.Request, faults []core.Finding) {
 		}
 	}
 	if size > MaxFileSize {
-		fault := kind.Faultf("the staged values are more than %d MB.", MaxFileSize>>20).
+		fault := kind.SpecErrorf("the staged values are more than %d MB.", MaxFileSize>>20).
 			Fix("Stage them for fewer objects at a time.")
 		return plan.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, origin)}
 	}

@@ -36,7 +36,7 @@ func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
 }
 
 // invalidOnce reports a fault that an expression meets for each of its items only once.
-func (d *decoder) invalidOnce(origin core.Origin, fault *kind.Fault) {
+func (d *decoder) invalidOnce(origin core.Origin, fault *kind.SpecError) {
 	if slices.Contains(d.findings, fault.Finding(core.CodeInvalidSpec, origin)) {
 		d.failures++
 		return
@@ -60,7 +60,7 @@ func (d *decoder) usesSecret(expr hclsyntax.Expression) bool {
 }
 
 // explainName tells what is wrong with a reference, or gives nil if it has no word on it.
-func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.Fault {
+func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.SpecError {
 	root := reference.RootName()
 	name := secondName(reference)
 	_, isWord := a.expr.(*hclsyntax.ScopeTraversalExpr)
@@ -70,43 +70,43 @@ func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.Fault 
 	case !unknownName.HasErrors():
 		return nil
 	case (root == "var" || root == "local") && unknownRoot.HasErrors():
-		return kind.Faultf("%s: a variable block cannot use a variable or a local.", a.name).
+		return kind.SpecErrorf("%s: a variable block cannot use a variable or a local.", a.name).
 			Fix("Work it out in locals.")
 	case root == "var":
 		return NoSuchVariable(name, slices.Sorted(maps.Keys(d.variables)))
 	case root == "local":
 		known := slices.Sorted(maps.Keys(d.locals))
-		return kind.Faultf("the specs have no local %.60q.", name).
+		return kind.SpecErrorf("the specs have no local %.60q.", name).
 			Fix("%s", kind.Suggest(name, known, "Add it to a locals block."))
 	case !unknownRoot.HasErrors() && kinds.Of(core.Kind(root)) != nil:
-		return kind.Faultf("the specs have no block %s %.60q.", root, name).Fix("An output names a block by its label.")
+		return kind.SpecErrorf("the specs have no block %s %.60q.", root, name).Fix("An output names a block by its label.")
 	case !unknownRoot.HasErrors():
 		return nil
 	case root == "each" || root == keyCount:
-		return kind.Faultf("%s: %s is only there in a block that has for_each, or count.", a.name, root).
+		return kind.SpecErrorf("%s: %s is only there in a block that has for_each, or count.", a.name, root).
 			Fix("Add that.")
 	case name != "" && kinds.Of(core.Kind(root)) != nil:
-		return kind.Faultf("%s: only an output can use what an object has.", a.name).
+		return kind.SpecErrorf("%s: only an output can use what an object has.", a.name).
 			Fix("To refer to the %s, give its name in quotes. The order of the changes follows from that.", root)
 	case isWord && secret.Keys{}.Has(a.name):
-		return kind.Faultf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
+		return kind.SpecErrorf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
 	case isWord:
-		return kind.Faultf("%s: a text needs quotes, and a variable is written as var.NAME.", a.name).
+		return kind.SpecErrorf("%s: a text needs quotes, and a variable is written as var.NAME.", a.name).
 			Fix("Write %q.", a.expr.Range().SliceBytes(d.source))
 	}
-	return kind.Faultf("%s: a name that is used here is not known.", a.name).
+	return kind.SpecErrorf("%s: a name that is used here is not known.", a.name).
 		Fix("A variable is written as var.NAME. Put a text in quotes, and within those write $${ for a literal ${.")
 }
 
 // explainKey tells of an attribute that an object lacks, such as a column of a table. It gives nil for other faults.
-func explainKey(a attribute, reference hcl.Traversal, diagnostic *hcl.Diagnostic) *kind.Fault {
+func explainKey(a attribute, reference hcl.Traversal, diagnostic *hcl.Diagnostic) *kind.SpecError {
 	for n := 1; n < len(reference) && diagnostic.EvalContext != nil; n++ {
 		holder, _ := reference[:n].TraverseAbs(diagnostic.EvalContext)
 		step, isAttribute := reference[n].(hcl.TraverseAttr)
 		if isAttribute && holder.Type().IsObjectType() && !holder.IsMarked() && !holder.Type().HasAttribute(step.Name) {
 			known := slices.Sorted(maps.Keys(holder.Type().AttributeTypes()))
 			remedy := kind.Suggest(step.Name, known, "") + " It has " + cmp.Or(core.Some(known), "none") + "."
-			fault := kind.Faultf("%s: there is no attribute or column %.60q.", a.name, step.Name).
+			fault := kind.SpecErrorf("%s: there is no attribute or column %.60q.", a.name, step.Name).
 				Fix("%s", strings.TrimSpace(remedy))
 			// Every instance of the block has this fault, so it is not told for each.
 			fault.At = core.Origin{Source: a.origin.Source, Line: diagnostic.Subject.Start.Line}
@@ -117,16 +117,16 @@ func explainKey(a attribute, reference hcl.Traversal, diagnostic *hcl.Diagnostic
 }
 
 // explain rewords the evaluator's complaint. Its details can quote values, so with a secret in play they are left out.
-func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret bool) *kind.Fault {
+func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret bool) *kind.SpecError {
 	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diagnostic); ok {
-		if own, ok := errors.AsType[*kind.Fault](call.FunctionCallError()); ok {
+		if own, ok := errors.AsType[*kind.SpecError](call.FunctionCallError()); ok {
 			return own
 		}
 	}
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
 		name := unknown.CalledFunctionName()
 		known := slices.Sorted(maps.Keys(d.functions()))
-		return kind.Faultf("there is no function %q.", name).
+		return kind.SpecErrorf("there is no function %q.", name).
 			Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
 	}
 	// Variables lacks the names that a for expression gives to its items.
@@ -146,10 +146,10 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 		}
 	}
 	if holdsSecret {
-		return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).
+		return kind.SpecErrorf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).
 			Fix("The details are withheld, because the expression holds a secret.")
 	}
-	return kind.Faultf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
+	return kind.SpecErrorf("%s: %s.", a.name, lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 }
 
 // public evaluates an attribute whose value every preview shows.
@@ -160,7 +160,7 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 		return value, false
 	}
 	if ok && value.ContainsMarked() {
-		d.invalid(a.origin, kind.Faultf(
+		d.invalid(a.origin, kind.SpecErrorf(
 			"%s cannot hold a secret, and what comes from env(), sensitive() or a sensitive variable is one.",
 			a.name).
 			Fix("Write the value itself; only a password, context, tags, hardware and health checks can hold secrets."))
@@ -169,8 +169,8 @@ func (d *decoder) public(a attribute) (cty.Value, bool) {
 	return value, ok
 }
 
-func misplacedPassword(a attribute) *kind.Fault {
-	return kind.Faultf("%s cannot use generated(), which stands only as a user's whole password.", a.name).
+func misplacedPassword(a attribute) *kind.SpecError {
+	return kind.SpecErrorf("%s cannot use generated(), which stands only as a user's whole password.", a.name).
 		Fix("Use a sensitive variable, or env().")
 }
 
@@ -195,13 +195,13 @@ func (d *decoder) entries(a attribute, example string) (entries []attribute) {
 		return nil
 	}
 	if value.IsNull() || !value.Type().IsObjectType() && !value.Type().IsMapType() {
-		d.invalid(a.origin, kind.Faultf("%s must be a map.", a.name).Fix(`Write %s = { %s }.`, a.name, example))
+		d.invalid(a.origin, kind.SpecErrorf("%s must be a map.", a.name).Fix(`Write %s = { %s }.`, a.name, example))
 		return nil
 	}
 	items := value.AsValueMap()
 	for _, key := range slices.Sorted(maps.Keys(items)) {
 		if len(marks) > 0 && d.secrets[key] {
-			d.invalid(a.origin, kind.Faultf("a key of %s is a secret, and keys are always shown.", a.name).
+			d.invalid(a.origin, kind.SpecErrorf("a key of %s is a secret, and keys are always shown.", a.name).
 				Fix("Write the key itself."))
 			continue
 		}
@@ -232,7 +232,7 @@ func (d *decoder) textOf(a attribute, marked cty.Value) (value.Value, bool) {
 	}
 	converted, err := convert.Convert(val, cty.String)
 	if err != nil {
-		d.invalid(a.origin, kind.Faultf("%s must be a text, a number or null.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s must be a text, a number or null.", a.name).
 			Fix(`To store a list, use join("\n", [...]).`))
 		return value.Value{}, false
 	}
@@ -244,7 +244,7 @@ func (d *decoder) textOf(a attribute, marked cty.Value) (value.Value, bool) {
 	}
 	if len(marks) > 0 {
 		if cause := core.NotExact(text); !cause.IsZero() {
-			d.invalid(a.origin, kind.Faultf("%s is a secret that %s.", a.name, cause).
+			d.invalid(a.origin, kind.SpecErrorf("%s is a secret that %s.", a.name, cause).
 				Fix("Remove those with trimspace(...), or keep them with base64encode(...)."))
 			return value.Value{}, false
 		}

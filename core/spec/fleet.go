@@ -21,7 +21,7 @@ func (r *blockReader) addFleetSchema(s schema) {
 	}
 	s.blocks[string(core.KindRollout)] = func(inner *hclsyntax.Block) {
 		if earlier := r.block.Rollout; earlier.Given {
-			r.invalid(r.at(inner.TypeRange), kind.Faultf("the %s block has a rollout at line %d already.", r.def.Fleet,
+			r.invalid(r.at(inner.TypeRange), kind.SpecErrorf("the %s block has a rollout at line %d already.", r.def.Fleet,
 				earlier.Origin.Line).Fix("Remove one."))
 		}
 		r.block.Rollout = r.rollout(inner)
@@ -33,10 +33,10 @@ func (r *blockReader) admitsFleet() bool {
 	r.counts.fleets++
 	switch {
 	case r.block.Match == nil:
-		r.invalid(r.block.Origin, kind.Faultf("this %s block must say which %ss it means.", r.def.Fleet,
+		r.invalid(r.block.Origin, kind.SpecErrorf("this %s block must say which %ss it means.", r.def.Fleet,
 			r.def.Kind.Noun()).Fix(`Add match = { name = "web-*" }, for one.`))
 	case r.counts.fleets > maxFleets:
-		r.invalid(r.block.Origin, kind.Faultf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).
+		r.invalid(r.block.Origin, kind.SpecErrorf("the specs have more than %d %s blocks.", maxFleets, r.def.Fleet).
 			Fix("Split them into several plans."))
 	default:
 		return true
@@ -52,14 +52,14 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 	faults := r.failures
 	requireSome := func(of attribute, count int) {
 		if count == 0 && r.failures == faults {
-			r.invalid(of.origin, kind.Faultf("%s cannot be empty.", of.name).
+			r.invalid(of.origin, kind.SpecErrorf("%s cannot be empty.", of.name).
 				Fix(`Say which %ss; for all of them, write name = "*".`, r.def.Kind.Noun()))
 		}
 	}
 	seen := map[core.Property]bool{}
 	add := func(of attribute, term core.Term) {
 		if seen[term.Property] {
-			r.invalid(of.origin, kind.Faultf("%s is given twice.", of.name).Fix("For any of several, give a list."))
+			r.invalid(of.origin, kind.SpecErrorf("%s is given twice.", of.name).Fix("For any of several, give a list."))
 		}
 		seen[term.Property] = true
 		selector.Terms = append(selector.Terms, term)
@@ -87,7 +87,7 @@ func (r *blockReader) selector(a attribute) *core.Selector {
 			requireSome(entry, len(tags))
 		default:
 			known := r.selectorKeys()
-			r.invalid(entry.origin, kind.Faultf("there is no %q in %s.", key, a.name).
+			r.invalid(entry.origin, kind.SpecErrorf("there is no %q in %s.", key, a.name).
 				Fix("%s", kind.Suggest(key, known, "It can hold "+core.List(known, "and")+".")))
 		}
 	}
@@ -112,7 +112,7 @@ func (d *decoder) tagValues(a attribute) (values []string) {
 	for _, item := range items {
 		val, ok := d.text(attribute{a.name, item, a.origin})
 		if ok && (val.IsAbsent() || val.IsSecret()) {
-			d.invalid(a.origin, kind.Faultf("%s cannot be null or a secret.", a.name).Fix("Give the tag's value."))
+			d.invalid(a.origin, kind.SpecErrorf("%s cannot be null or a secret.", a.name).Fix("Give the tag's value."))
 		} else if ok {
 			values = append(values, value.AsStored(val.Reveal()))
 		}

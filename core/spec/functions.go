@@ -68,12 +68,12 @@ func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
 	data, err := d.access.ReadFile(place[0], path)
 	switch {
 	case err != nil && isSecret:
-		return nil, kind.Faultf("cannot read a file whose path is a secret.").
+		return nil, kind.SpecErrorf("cannot read a file whose path is a secret.").
 			Fix("A path is relative to the spec file.")
 	case err != nil:
-		return nil, kind.Faultf("cannot read a file: %v.", err).Fix("A path is relative to the spec file.")
+		return nil, kind.SpecErrorf("cannot read a file: %v.", err).Fix("A path is relative to the spec file.")
 	case len(data) > MaxFileSize:
-		return nil, kind.Faultf("a file that is read here is larger than %d MB.", MaxFileSize>>20).
+		return nil, kind.SpecErrorf("a file that is read here is larger than %d MB.", MaxFileSize>>20).
 			Fix("Have the guest download it.")
 	}
 	d.filesRead[place] = data
@@ -120,7 +120,7 @@ func (d *decoder) readText(path string, isSecret bool) (cty.Value, error) {
 		if isSecret {
 			which = "a file that is read here"
 		}
-		err = kind.Faultf("%s is not UTF-8 text.", which).Fix("Save it as UTF-8, or use filebase64.")
+		err = kind.SpecErrorf("%s is not UTF-8 text.", which).Fix("Save it as UTF-8, or use filebase64.")
 	}
 	return cty.StringVal(text), err
 }
@@ -140,11 +140,11 @@ func (d *decoder) env(name string, isSecret bool) (cty.Value, error) {
 		return cty.UnknownVal(cty.String).Mark(secretMark{}), nil
 	}
 	if text == "" {
-		return cty.NilVal, kind.Faultf("the environment variable %s is not set, or is empty.", name).
+		return cty.NilVal, kind.SpecErrorf("the environment variable %s is not set, or is empty.", name).
 			Fix("Export it before running this.")
 	}
 	if value.Composed(text) != text {
-		return cty.NilVal, kind.Faultf("the environment variable %s %s.", name, core.NotExact(text)).
+		return cty.NilVal, kind.SpecErrorf("the environment variable %s %s.", name, core.NotExact(text)).
 			Fix("Put the secret in base64 into the variable, and use a key that ends in _BASE64.")
 	}
 	return d.asSecret(cty.StringVal(text)), nil

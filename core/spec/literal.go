@@ -70,7 +70,7 @@ func (d *decoder) mapLiteral(
 	for _, entry := range d.givenEntries(a, keys[0]+" = ...") {
 		at := slices.Index(keys, entry.name)
 		if at < 0 {
-			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).
+			d.invalid(entry.origin, kind.SpecErrorf("there is no %q in %s.", entry.name, a.name).
 				Fix("%s", kind.Suggest(entry.name, keys, "It can hold "+core.List(keys, "and")+".")))
 			return kind.Literal{}, false
 		}
@@ -114,7 +114,7 @@ func (d *decoder) namesOrIDs(a attribute) (all []core.NameOrID) {
 		return nil
 	}
 	if !isList(value) {
-		d.invalid(a.origin, kind.Faultf("%s must be a list.", a.name).Fix(`Write %s = ["NAME", ...].`, a.name))
+		d.invalid(a.origin, kind.SpecErrorf("%s must be a list.", a.name).Fix(`Write %s = ["NAME", ...].`, a.name))
 		return nil
 	}
 	item := attribute{name: "an item of " + a.name, origin: a.origin}
@@ -136,7 +136,7 @@ func (d *decoder) someOf(a attribute, without string) []core.NameOrID {
 	faults := d.failures
 	all := d.namesOrIDs(a)
 	if len(all) == 0 && d.failures == faults {
-		d.invalid(a.origin, kind.Faultf("%s cannot be empty.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s cannot be empty.", a.name).
 			Fix("Name some, or leave it out to %s.", without))
 	}
 	return all

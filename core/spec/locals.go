@@ -45,7 +45,7 @@ func (l *loading) setLocals() {
 func (own *local) settle() cty.Value {
 	d := own.in
 	if own.isUnderWay {
-		d.invalid(own.origin, kind.Faultf("%s depends on itself.", own.name).Fix("Work it out from other values."))
+		d.invalid(own.origin, kind.SpecErrorf("%s depends on itself.", own.name).Fix("Work it out from other values."))
 		return cty.DynamicVal
 	}
 	if own.value != cty.NilVal {

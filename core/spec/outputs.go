@@ -53,7 +53,7 @@ func (d *decoder) declareOutput(written *hclsyntax.Block) {
 		d.invalid(origin, declaredTwice("the output "+name, d.outputs.all[at].origin))
 		return
 	case !hasValue:
-		d.invalid(origin, kind.Faultf("an output needs its value.").Fix("Add value = ..."))
+		d.invalid(origin, kind.SpecErrorf("an output needs its value.").Fix("Add value = ..."))
 		return
 	}
 	d.outputs.all = append(d.outputs.all, output{d, name, origin, written})
@@ -178,7 +178,7 @@ func (o output) read(a attribute) {
 	a.name = "the output " + o.name
 	for _, reference := range a.expr.Variables() {
 		if used := d.outputs.used[reference.RootName()][secondName(reference)]; used != nil && used.isUnclear {
-			d.invalid(a.origin, kind.Faultf("several %s blocks have the label %q, and mean different objects.",
+			d.invalid(a.origin, kind.SpecErrorf("several %s blocks have the label %q, and mean different objects.",
 				reference.RootName(), secondName(reference)).
 				Fix("Give each a label of its own, and its name with name."))
 		}
@@ -192,13 +192,13 @@ func (o output) read(a attribute) {
 		return
 	}
 	if d.showsSecret(value) {
-		d.invalid(a.origin, kind.Faultf("%s holds a text that the specs also use as a secret.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s holds a text that the specs also use as a secret.", a.name).
 			Fix("An output is shown and stored. Leave the secret out, such as a table's column of passwords."))
 		return
 	}
 	encoded, err := ctyjson.SimpleJSONValue{Value: value}.MarshalJSON()
 	if err != nil {
-		d.invalid(a.origin, kind.Faultf("%s cannot be written as JSON: %v.", a.name, err))
+		d.invalid(a.origin, kind.SpecErrorf("%s cannot be written as JSON: %v.", a.name, err))
 		return
 	}
 	if d.request.Outputs.Values == nil {
@@ -272,7 +272,7 @@ func refusingPlaceholders(plain function.Function) function.Function {
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			for _, value := range cty.DeepValues(cty.TupleVal(args)) {
 				if text, isText := textIn(value); isText && strings.Contains(text, plan.PlaceholderStart) {
-					return cty.NilVal, kind.Faultf(
+					return cty.NilVal, kind.SpecErrorf(
 						"what an object has is known only after the run, so it can only be shown.").
 						Fix("Put it into a text, a list or a map as it is.")
 				}

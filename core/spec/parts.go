@@ -16,7 +16,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	origin := r.at(written.TypeRange)
 	isOfSection := func(setting plan.Setting) bool { return setting.Field.Section == section }
 	if t.By == kind.Once && slices.ContainsFunc(r.block.Settings, isOfSection) {
-		r.invalid(origin, kind.Faultf("the block has a %s already.", section).Fix("Put all that they say into one."))
+		r.invalid(origin, kind.SpecErrorf("the block has a %s already.", section).Fix("Put all that they say into one."))
 		return
 	}
 	faults := r.failures
@@ -51,7 +51,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 		given = 1
 	}
 	if t.By == kind.ByIDOrName && given != 1 {
-		r.invalid(origin, kind.Faultf("this %s block must say which %s it means, in one way.", section, t.Of.Noun()).
+		r.invalid(origin, kind.SpecErrorf("this %s block must say which %s it means, in one way.", section, t.Of.Noun()).
 			Fix("Give either id or name."))
 	} else if given == 0 || len(of) > 0 {
 		for _, setting := range own {
@@ -100,10 +100,10 @@ func (r *blockReader) labelOfPart(
 	keys := t.FoundBy()
 	switch {
 	case part.Of[0].Name == "":
-		r.invalid(origin, kind.Faultf("this %s block must say which %s it means.", section, t.Of.Noun()).
+		r.invalid(origin, kind.SpecErrorf("this %s block must say which %s it means.", section, t.Of.Noun()).
 			Fix("Give its %s.", keys))
 	case slices.ContainsFunc(r.block.Settings, func(s plan.Setting) bool { return s.Field.IsIn(part) }):
-		r.invalid(origin, kind.Faultf("the block has the %s %q already.", section, part.Of[0].Name).
+		r.invalid(origin, kind.SpecErrorf("the block has the %s %q already.", section, part.Of[0].Name).
 			Fix("Put all that they say into one. If two are meant, tell them apart by %s.", keys))
 	default:
 		return part.Of

@@ -50,7 +50,7 @@ func (d *decoder) nextPiece(start hcl.Pos) (end hcl.Pos, diagnostics hcl.Diagnos
 }
 
 // lastBoundary gives the end of the last line that is outside every block, or the first limit that is passed.
-func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.Fault, at hcl.Range) {
+func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.SpecError, at hcl.Range) {
 	var depth, operators, blockStart, textParts, textBytes int
 	unclosed := false
 	for i, token := range tokens {
@@ -97,13 +97,13 @@ func lastBoundary(tokens hclsyntax.Tokens, isWhole bool) (end hcl.Pos, f *kind.F
 		}
 		switch {
 		case depth > maxNesting || operators > maxOperators:
-			return end, kind.Faultf("an expression is nested more than %d deep, or has more than %d operators.",
+			return end, kind.SpecErrorf("an expression is nested more than %d deep, or has more than %d operators.",
 				maxNesting, maxOperators).Fix("Simplify it."), token.Range
 		case textParts*textBytes > maxTextCost:
-			return end, kind.Faultf("a text is too long to stand in a spec.").
+			return end, kind.SpecErrorf("a text is too long to stand in a spec.").
 				Fix("Put it in a file of its own, and use file() or filebase64()."), token.Range
 		case i-blockStart > maxBlockTokens:
-			return end, kind.Faultf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).
+			return end, kind.SpecErrorf("a block is not closed, or has more than %d words and signs.", maxBlockTokens).
 				Fix("Close it, or split it into several."), tokens[blockStart].Range
 		}
 	}

@@ -73,7 +73,7 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 	var items []item
 	switch {
 	case hasForEach && hasCount:
-		d.invalid(count.origin, kind.Faultf("a block has for_each or count, not both.").Fix("Remove one."))
+		d.invalid(count.origin, kind.SpecErrorf("a block has for_each or count, not both.").Fix("Remove one."))
 	case hasForEach:
 		items = d.keyedItems(forEach)
 	case hasCount:
@@ -85,7 +85,7 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 	origin := d.at(written.TypeRange)
 	_, hasName := d.attributeOf(written, string(core.KeyName))
 	if !hasName && isNamed(def) && (hasForEach || len(items) > 1) {
-		d.invalid(origin, kind.Faultf("a block with for_each or count needs a name for each %s.", def.Kind.Noun()).
+		d.invalid(origin, kind.SpecErrorf("a block with for_each or count needs a name for each %s.", def.Kind.Noun()).
 			Fix(`Add name = each.key, or one such as "web-${count.index}".`))
 		items = []item{unknownItem}
 	}
@@ -103,7 +103,7 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 			made.add(i.key, block)
 			if block != nil && previous != nil && block.Name == previous.Name && isNamed(def) &&
 				reflect.DeepEqual(block.Settings, previous.Settings) {
-				d.invalid(origin, kind.Faultf("two instances of the block are the same %s, %.60q.",
+				d.invalid(origin, kind.SpecErrorf("two instances of the block are the same %s, %.60q.",
 					def.Kind.Noun(), block.Name).
 					Fix("Make the name depend on each.key or count.index."))
 			}
@@ -124,7 +124,7 @@ func (d *decoder) repeat(origin core.Origin, items []item, read func(item)) {
 	for n, i := range items {
 		if faulty == mostFaultyInstances {
 			d.invalid(origin,
-				kind.Faultf("the block's other %s not read.", core.Count(len(items)-n, "instance")+" are").
+				kind.SpecErrorf("the block's other %s not read.", core.Count(len(items)-n, "instance")+" are").
 					Fix("Correct these errors first."))
 			return
 		}
@@ -142,10 +142,10 @@ func (d *decoder) collection(a attribute) (items []item, isMap bool) {
 	switch {
 	case !ok:
 	case value.IsMarked():
-		d.invalid(a.origin, kind.Faultf("%s cannot be a secret, because its keys are shown.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s cannot be a secret, because its keys are shown.", a.name).
 			Fix("Repeat over something else, and look the secrets up by each.key."))
 	case value.IsNull() || !value.CanIterateElements():
-		d.invalid(a.origin, kind.Faultf("%s must be a map or a list.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s must be a map or a list.", a.name).
 			Fix("For a number, use count or range()."))
 	default:
 		for key, element := range value.Elements() {
@@ -166,7 +166,7 @@ func (d *decoder) keyedItems(a attribute) []item {
 	for n, i := range items {
 		key, err := convert.Convert(i.value, cty.String)
 		if err != nil || key.IsNull() || key.IsMarked() || seen[key.AsString()] {
-			d.invalid(a.origin, kind.Faultf("item %d of for_each is no plain text, or is there twice.", n+1).
+			d.invalid(a.origin, kind.SpecErrorf("item %d of for_each is no plain text, or is there twice.", n+1).
 				Fix("Give a map, as in { for row in local.rows : row.login => row }."))
 			return []item{unknownItem}
 		}
@@ -181,7 +181,7 @@ func (d *decoder) countedItems(a attribute) (items []item) {
 	count := int(core.ParseNumber(value.Reveal()))
 	if !ok || count > mostCounted {
 		if ok {
-			d.invalid(a.origin, kind.Faultf("count is more than %d.", mostCounted).Fix("Split it into several plans."))
+			d.invalid(a.origin, kind.SpecErrorf("count is more than %d.", mostCounted).Fix("Split it into several plans."))
 		}
 		return []item{unknownItem}
 	}
@@ -209,10 +209,10 @@ func (d *decoder) dynamic(written *hclsyntax.Block, outer schema) {
 	switch _, hasForEach := d.attributeOf(written, keyForEach); {
 	case !isNamed:
 	case outer.blocks[of] == nil:
-		d.invalid(origin, kind.Faultf("there is no block %q in %s.", of, outer.name).
+		d.invalid(origin, kind.SpecErrorf("there is no block %q in %s.", of, outer.name).
 			Fix("It can hold %s.", cmp.Or(core.List(slices.Sorted(maps.Keys(outer.blocks)), "and"), "none")))
 	case !hasForEach || len(written.Body.Blocks) != 1 || content == nil || iterator == "":
-		d.invalid(origin, kind.Faultf("a dynamic block needs for_each and one content block.").
+		d.invalid(origin, kind.SpecErrorf("a dynamic block needs for_each and one content block.").
 			Fix("Write dynamic %q { for_each = ...  content { ... } }, on several lines.", of))
 	case len(items) == 0 && outer.wholeLists[of]:
 		outer.blocks[of](&hclsyntax.Block{Type: of, Body: &hclsyntax.Body{}, TypeRange: written.TypeRange})

@@ -45,12 +45,12 @@ func RolloutOf(values value.Record) plan.Rollout {
 }
 
 // CheckRollout says what is wrong with a rollout as a whole, or gives nil.
-func CheckRollout(rollout plan.Rollout) *kind.Fault {
+func CheckRollout(rollout plan.Rollout) *kind.SpecError {
 	switch {
 	case rollout.RevertTo != "" && !rollout.Undoes():
-		return kind.Faultf("revert_to is a part of the undo.").Fix(`Give on_failure = "undo" too.`)
+		return kind.SpecErrorf("revert_to is a part of the undo.").Fix(`Give on_failure = "undo" too.`)
 	case rollout.ConfirmCanary && rollout.Canary == 0:
-		return kind.Faultf("confirm_canary needs a canary.").Fix("Give canary = 1 too.")
+		return kind.SpecErrorf("confirm_canary needs a canary.").Fix("Give canary = 1 too.")
 	}
 	return nil
 }

@@ -50,7 +50,7 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case s.attributes[a.name] != nil:
 			s.attributes[a.name](a)
 		case s.blocks[a.name] != nil:
-			d.invalid(a.origin, kind.Faultf("%s is a block, not an attribute.", a.name).
+			d.invalid(a.origin, kind.SpecErrorf("%s is a block, not an attribute.", a.name).
 				Fix("Write it without =, as %s { ... }.", a.name))
 		case s.other != nil && s.leavesOutNulls && d.isComputedNull(a):
 		case s.other != nil:
@@ -66,7 +66,7 @@ func (d *decoder) walk(body *hclsyntax.Body, s schema) {
 		case block.Type == "dynamic" && !s.isTopLevel:
 			d.dynamic(block, s)
 		case s.attributes[block.Type] != nil:
-			d.invalid(origin, kind.Faultf("%s is an attribute, not a block.", block.Type).
+			d.invalid(origin, kind.SpecErrorf("%s is an attribute, not a block.", block.Type).
 				Fix("Write it with =, as %s = { ... }.", block.Type))
 		default:
 			d.unknown(s, block.Type, origin)
@@ -129,14 +129,14 @@ func (d *decoder) unknown(s schema, name string, origin core.Origin) {
 	case fromTerraform[name] != "":
 		remedy = fromTerraform[name]
 	}
-	d.invalid(origin, kind.Faultf("there is no %q in %s.", name, s.name).Fix("%s", remedy))
+	d.invalid(origin, kind.SpecErrorf("there is no %q in %s.", name, s.name).Fix("%s", remedy))
 }
 
 // label gives a block's name, and whether it has exactly one.
 func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 	if len(block.Labels) != 1 || block.Labels[0] == "" {
 		d.invalid(d.at(block.TypeRange),
-			kind.Faultf("this %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
+			kind.SpecErrorf("this %s block needs one name.", block.Type).Fix(`Write %s "NAME" { ... }.`, block.Type))
 		return "", false
 	}
 	return block.Labels[0], true
@@ -145,7 +145,7 @@ func (d *decoder) label(block *hclsyntax.Block) (string, bool) {
 func (d *decoder) noLabel(block *hclsyntax.Block) bool {
 	if len(block.Labels) > 0 {
 		d.invalid(d.at(block.TypeRange),
-			kind.Faultf("this %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
+			kind.SpecErrorf("this %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
 	}
 	return len(block.Labels) == 0
 }

@@ -50,10 +50,10 @@ func (r *blockReader) elements(a attribute) (all []element) {
 		text, ok := r.text(entry)
 		switch {
 		case !core.Key(key).IsStorable():
-			r.invalid(entry.origin, kind.Faultf("the server cannot store the key %.60q.", key).
+			r.invalid(entry.origin, kind.SpecErrorf("the server cannot store the key %.60q.", key).
 				Fix("Use letters, digits and _, and start with neither a digit nor XML."))
 		case slices.ContainsFunc(all, func(other element) bool { return other.key == key }):
-			r.invalid(entry.origin, kind.Faultf("%s is given twice.", entry.name).
+			r.invalid(entry.origin, kind.SpecErrorf("%s is given twice.", entry.name).
 				Fix("Remove one; the case of a key does not matter."))
 		case ok:
 			all = append(all, element{key, text, entry.origin})
@@ -67,7 +67,7 @@ func (r *blockReader) extra(a attribute, refusal func(key string) string) []elem
 	return slices.DeleteFunc(r.elements(a), func(e element) bool {
 		remedy := refusal(e.key)
 		if remedy != "" {
-			r.invalid(e.origin, kind.Faultf("%s cannot have %s.", a.name, e.key).Fix("%s", remedy))
+			r.invalid(e.origin, kind.SpecErrorf("%s cannot have %s.", a.name, e.key).Fix("%s", remedy))
 		}
 		return remedy != ""
 	})
@@ -78,7 +78,7 @@ func (r *blockReader) extraOfPart(a attribute, extra *kind.Extra, fields []kind.
 	for _, e := range r.extra(a, func(key string) string { return extra.Refusal(fields, key) }) {
 		text, fault := kind.ExtraText.Parse(kind.Typed(e.text))
 		if e.text.IsSecret() {
-			fault = kind.Faultf("cannot be a secret").Fix("Keep secrets in the context, in tags or in a template_section.")
+			fault = kind.SpecErrorf("cannot be a secret").Fix("Keep secrets in the context, in tags or in a template_section.")
 		}
 		if fault != nil {
 			r.invalid(e.origin, fault.Of(a.name+"."+e.key))
@@ -129,10 +129,10 @@ func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
 	switch {
 	case r.failures > faults:
 	case !core.Key(name).IsStorable():
-		r.invalid(origin, kind.Faultf("this %s block needs a name that the server can store.", written.Type).
+		r.invalid(origin, kind.SpecErrorf("this %s block needs a name that the server can store.", written.Type).
 			Fix(`Give one such as name = "NIC_DEFAULT".`))
 	case isReserved:
-		r.invalid(origin, kind.Faultf("%s cannot give %s.", written.Type, name).Fix("%s", remedy))
+		r.invalid(origin, kind.SpecErrorf("%s cannot give %s.", written.Type, name).Fix("%s", remedy))
 	case len(elements) > 0 || len(written.Body.Attributes) == 1:
 		// A block whose values are all computed nulls says nothing, and so removes nothing.
 		r.addSection(name, elements, origin)
@@ -189,7 +189,7 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 			text, _ := r.text(a)
 			isSecret = isSecret || text.IsSecret()
 			if strings.Contains(text.Reveal(), "|") && i < len(inputParts)-1 {
-				r.invalid(a.origin, kind.Faultf("%s cannot hold a |.", a.name).Fix("Leave that out."))
+				r.invalid(a.origin, kind.SpecErrorf("%s cannot hold a |.", a.name).Fix("Leave that out."))
 			}
 			for len(parts) <= i+1 {
 				parts = append(parts, "")

@@ -40,7 +40,7 @@ func SetKeys(t kind.Type) []core.Key {
 // setParts hands over each part of a set.
 func (d *decoder) setParts(a attribute, t kind.Type, take func(core.Key, attribute)) {
 	if _, isList := a.expr.(*hclsyntax.TupleConsExpr); isList {
-		d.invalid(a.origin, kind.Faultf("%s must say what to add and what to remove; all else stays.", a.name).
+		d.invalid(a.origin, kind.SpecErrorf("%s must say what to add and what to remove; all else stays.", a.name).
 			Fix("Write %s = { add = [...] } or, for exactly these, { only = [...] }.", a.name))
 		return
 	}
@@ -48,7 +48,7 @@ func (d *decoder) setParts(a attribute, t kind.Type, take func(core.Key, attribu
 		if key := core.Key(entry.name); slices.Contains(SetKeys(t), key) {
 			take(key, entry)
 		} else {
-			d.invalid(entry.origin, kind.Faultf("there is no %q in %s.", entry.name, a.name).
+			d.invalid(entry.origin, kind.SpecErrorf("there is no %q in %s.", entry.name, a.name).
 				Fix("It can hold %s.", core.List(SetKeys(t), "and")))
 		}
 	}
@@ -75,7 +75,7 @@ func memberSettings(set core.Field, t kind.Members, key core.Key, members []core
 	return settings
 }
 
-var anyText = kind.Scalar{Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+var anyText = kind.Scalar{Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 	if literal.Form == kind.FormNull || literal.Form == kind.FormOther {
 		return value.Value{}, kind.CannotBe(literal).Fix("Give a list of texts.")
 	}
@@ -84,7 +84,7 @@ var anyText = kind.Scalar{Parse: func(literal kind.Literal) (value.Value, *kind.
 
 func (r *blockReader) items(section core.Section, t kind.Items, a attribute) {
 	wanted := newItemSet(section, t)
-	report := func(origin core.Origin, code core.Code, fault *kind.Fault) {
+	report := func(origin core.Origin, code core.Code, fault *kind.SpecError) {
 		if fault != nil {
 			r.report(code, origin, fault)
 		}
@@ -127,7 +127,7 @@ func (s *itemSet) put(key core.Key, value value.Value, line int) {
 }
 
 // read gives the items that the texts stand for. part is the one that they are given in.
-func (s *itemSet) read(part core.Key, texts []string, areWhole bool) (map[core.Key]string, *kind.Fault) {
+func (s *itemSet) read(part core.Key, texts []string, areWhole bool) (map[core.Key]string, *kind.SpecError) {
 	all := map[core.Key]string{}
 	for _, text := range texts {
 		items, fault := s.t.Read(text, areWhole)
@@ -144,7 +144,7 @@ func (s *itemSet) joined(items map[core.Key]string) value.Value {
 }
 
 // take is for add, remove and only.
-func (s *itemSet) take(part core.Key, texts []string, line int) (core.Code, *kind.Fault) {
+func (s *itemSet) take(part core.Key, texts []string, line int) (core.Code, *kind.SpecError) {
 	items, fault := s.read(part, texts, part != KeyRemove)
 	if fault != nil {
 		return core.CodeInvalidSpec, fault
@@ -155,7 +155,7 @@ func (s *itemSet) take(part core.Key, texts []string, line int) (core.Code, *kin
 	}
 	for key, item := range core.Sorted(items) {
 		if earlier, has := s.byKey[key]; has && earlier.Value.IsAbsent() == (part == KeyAdd) {
-			return core.CodeConflict, kind.Faultf("%s both adds and removes %s.", s.section, key).Fix("Remove one.")
+			return core.CodeConflict, kind.SpecErrorf("%s both adds and removes %s.", s.section, key).Fix("Remove one.")
 		}
 		if part == KeyRemove {
 			item = ""
@@ -165,7 +165,7 @@ func (s *itemSet) take(part core.Key, texts []string, line int) (core.Code, *kin
 	return "", nil
 }
 
-func (s *itemSet) replace(old, with string, line int) *kind.Fault {
+func (s *itemSet) replace(old, with string, line int) *kind.SpecError {
 	going, badOld := s.read(KeyReplace, []string{old}, false)
 	coming, badNew := s.read(KeyReplace, []string{with}, true)
 	for key := range going {

@@ -40,7 +40,7 @@ func (d *decoder) admitsMore(count int, origin core.Origin) bool {
 	}
 	d.counts.isRefused = true
 	d.invalid(origin,
-		kind.Faultf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
+		kind.SpecErrorf("the specs have more than %d blocks and rows.", d.access.MaxBlocks).
 			Fix("Split them into several plans, or let one vms block stand for many VMs."))
 	return false
 }
@@ -63,7 +63,7 @@ func (d *decoder) hasShortRows(text string) bool {
 		number++
 		if len(line) > maxRowSize {
 			d.invalid(core.Origin{Source: d.name, Line: number},
-				kind.Faultf("the row is longer than %d MB.", maxRowSize>>20).
+				kind.SpecErrorf("the row is longer than %d MB.", maxRowSize>>20).
 					Fix("Check that this file is a table of quotas."))
 			return false
 		}

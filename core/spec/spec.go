@@ -121,12 +121,12 @@ func (d *decoder) at(place hcl.Range) core.Origin {
 	return core.Origin{Source: d.name, Line: place.Start.Line, Instance: d.instance}
 }
 
-func (d *decoder) report(code core.Code, origin core.Origin, f *kind.Fault) {
+func (d *decoder) report(code core.Code, origin core.Origin, f *kind.SpecError) {
 	d.failures++
 	d.findings = append(d.findings, f.Finding(code, origin))
 }
 
-func (d *decoder) invalid(origin core.Origin, f *kind.Fault) {
+func (d *decoder) invalid(origin core.Origin, f *kind.SpecError) {
 	d.report(core.CodeInvalidSpec, origin, f)
 }
 
@@ -141,14 +141,14 @@ func (l *loading) open(file File) *decoder {
 	whole := core.Origin{Source: d.name}
 	switch {
 	case len(file.Data) > MaxFileSize:
-		d.invalid(whole, kind.Faultf("the file is larger than %d MB.", MaxFileSize>>20).Fix("Split it into several."))
+		d.invalid(whole, kind.SpecErrorf("the file is larger than %d MB.", MaxFileSize>>20).Fix("Split it into several."))
 	case file.Unread, file.HasValues, d.hasEnding(".csv"):
 	case d.hasEnding(".json"):
-		d.invalid(whole, kind.Faultf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
+		d.invalid(whole, kind.SpecErrorf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
 	case IsTerraform(d.name):
-		d.report(core.CodeNotRead, whole, kind.Faultf("the file is not read.").Fix("%s", remedyForUnread(d.name)))
+		d.report(core.CodeNotRead, whole, kind.SpecErrorf("the file is not read.").Fix("%s", remedyForUnread(d.name)))
 	case d.hasEnding(".xlsx", ".xls", ".ods"):
-		d.invalid(whole, kind.Faultf("a spreadsheet's own format cannot be read.").Fix("Save it as CSV UTF-8."))
+		d.invalid(whole, kind.SpecErrorf("a spreadsheet's own format cannot be read.").Fix("Save it as CSV UTF-8."))
 	default:
 		if text := textfile.Decode(file.Data); d.admits(text, startsObject) {
 			// A heredoc or a comment needs its line ended.

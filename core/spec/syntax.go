@@ -22,7 +22,7 @@ const maxFindings = 1000
 func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 	if bytes.IndexByte(d.source, 0) >= 0 {
 		d.invalid(core.Origin{Source: d.name},
-			kind.Faultf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
+			kind.SpecErrorf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))
 		return
 	}
 	start := hcl.InitialPos
@@ -38,7 +38,7 @@ func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
 	for start.Byte < len(d.source) {
 		if len(d.findings) >= maxFindings {
 			d.invalid(core.Origin{Source: d.name, Line: start.Line},
-				kind.Faultf("there are too many errors to read on.").Fix("Check that this file is a spec."))
+				kind.SpecErrorf("there are too many errors to read on.").Fix("Check that this file is a spec."))
 			return
 		}
 		end, diagnostics, ok := d.nextPiece(start)
@@ -65,14 +65,14 @@ var unquotedUnit = regexp.MustCompile(`^\s*\w+\s*=\s*(-?[\d.]+ ?(?:[KMGTkmgt]i?[
 func (d *decoder) reportSyntax(diagnostics hcl.Diagnostics) {
 	for _, diagnostic := range diagnostics[:min(len(diagnostics), maxFindings)] {
 		place := *diagnostic.Subject
-		f := kind.Faultf("%s.", lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
+		f := kind.SpecErrorf("%s.", lowerFirst(diagnostic.Summary)).Fix("%s", oneLine(diagnostic.Detail))
 		first, _ := utf8.DecodeRune(d.source[min(place.Start.Byte, len(d.source)):])
 		amount := unquotedUnit.FindSubmatch(d.lineAt(place.Start.Byte))
 		if amount != nil && diagnostic.Summary != redefined {
-			f = kind.Faultf("a value with a unit needs quotes.").Fix("Write %q.", amount[1])
+			f = kind.SpecErrorf("a value with a unit needs quotes.").Fix("Write %q.", amount[1])
 		} else if diagnostic.Summary == "Invalid character" && first > unicode.MaxASCII &&
 			!unicode.Is(unicode.Quotation_Mark, first) {
-			f = kind.Faultf("the character %U is not part of HCL.", first).
+			f = kind.SpecErrorf("the character %U is not part of HCL.", first).
 				Fix("It often comes with pasted text: type this line anew.")
 		}
 		d.invalid(d.at(place), f)

@@ -53,10 +53,10 @@ func LineOf(def *kind.Def, field core.Field) *kind.Field {
 	return def.Field(field)
 }
 
-func (b *typedBlock) take(field core.Field, val value.Value) *kind.Fault {
+func (b *typedBlock) take(field core.Field, val value.Value) *kind.SpecError {
 	setting := plan.Setting{Field: field, Value: val}
 	set, part := cutSetPart(field)
-	var fault *kind.Fault
+	var fault *kind.SpecError
 	switch t := cmp.Or(b.def.Inner(set).Type, b.def.Field(field).Type).(type) {
 	case kind.Items:
 		return b.takeItems(t, field, val)
@@ -86,7 +86,7 @@ func (b *typedBlock) take(field core.Field, val value.Value) *kind.Fault {
 }
 
 // takeStaged is take for a setting that may have a fingerprint.
-func (b *typedBlock) takeStaged(staged Setting) *kind.Fault {
+func (b *typedBlock) takeStaged(staged Setting) *kind.SpecError {
 	first := len(b.settings)
 	fault := b.take(staged.Field, staged.Value)
 	for i := first; i < len(b.settings); i++ {
@@ -95,17 +95,17 @@ func (b *typedBlock) takeStaged(staged Setting) *kind.Fault {
 	return fault
 }
 
-func typedScalar(t kind.Scalar, typed plan.Setting) (_ plan.Setting, fault *kind.Fault) {
+func typedScalar(t kind.Scalar, typed plan.Setting) (_ plan.Setting, fault *kind.SpecError) {
 	named := kind.NameOrIDIn(typed.Value.Reveal())
 	switch {
 	case t.Secret && typed.Value.Reveal() == "":
-		fault = kind.Faultf("cannot be empty").Fix("Give one.")
+		fault = kind.SpecErrorf("cannot be empty").Fix("Give one.")
 	case t.Secret:
 		typed.Value, fault = typedText(typed.Value.Concealed())
 	case t.TakesSecret && typed.Value.IsWhollySecret():
 		typed.Value, fault = parseSecret(t, typed.Value)
 	case typed.Value.IsSecret() && !t.TakesSecret:
-		fault = kind.Faultf("cannot hold a secret").Fix("Give the value itself.")
+		fault = kind.SpecErrorf("cannot hold a secret").Fix("Give the value itself.")
 	case t.OrID && named.Name == "" && typed.Value.Reveal() != "":
 		typed.Value = value.Plain(named.ID.String())
 		typed.IsID = true
@@ -132,18 +132,18 @@ func typedList(val value.Value, separator string) (items []string) {
 }
 
 // typedText leaves it to the planner to find the secrets within a text again.
-func typedText(val value.Value) (value.Value, *kind.Fault) {
+func typedText(val value.Value) (value.Value, *kind.SpecError) {
 	if !val.IsWhollySecret() && !val.IsAbsent() {
 		return value.Plain(value.Composed(val.Reveal())), nil
 	}
 	if cause := core.NotExact(val.Reveal()); !cause.IsZero() {
-		return val, kind.Faultf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
+		return val, kind.SpecErrorf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
 	}
 	return val, nil
 }
 
 // typedRecords reads one record from each line.
-func typedRecords(t kind.Records, val value.Value) (value.Value, *kind.Fault) {
+func typedRecords(t kind.Records, val value.Value) (value.Value, *kind.SpecError) {
 	var records []value.Record
 	for _, line := range typedList(val, "\n") {
 		record, fault := t.ParseLine(line)
@@ -155,7 +155,7 @@ func typedRecords(t kind.Records, val value.Value) (value.Value, *kind.Fault) {
 	return value.Records(records), nil
 }
 
-func (b *typedBlock) takeItems(t kind.Items, field core.Field, value value.Value) *kind.Fault {
+func (b *typedBlock) takeItems(t kind.Items, field core.Field, value value.Value) *kind.SpecError {
 	if b.sets[field.Section] == nil {
 		b.sets[field.Section] = newItemSet(field.Section, t)
 	}
@@ -173,7 +173,7 @@ func (b *typedBlock) takeItems(t kind.Items, field core.Field, value value.Value
 	return nil
 }
 
-func (b *typedBlock) all() ([]plan.Setting, *kind.Fault) {
+func (b *typedBlock) all() ([]plan.Setting, *kind.SpecError) {
 	for _, set := range core.Sorted(b.sets) {
 		b.settings = append(b.settings, set.settings()...)
 	}
@@ -181,6 +181,6 @@ func (b *typedBlock) all() ([]plan.Setting, *kind.Fault) {
 }
 
 // Check gives what is wrong with a setting, or nil.
-func Check(setting Setting) *kind.Fault {
+func Check(setting Setting) *kind.SpecError {
 	return newTypedBlock(setting.Object.Kind).take(setting.Field, setting.Value)
 }

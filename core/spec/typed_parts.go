@@ -12,7 +12,7 @@ import (
 
 // labelParts gives the typed settings of each part that has no id the form of a block's: they have the label that
 // their keys give. A name in brackets, as in nic[lan].ip, is the value of one of those keys.
-func labelParts(def *kind.Def, settings []plan.Setting) (labelled []plan.Setting, fault *kind.Fault) {
+func labelParts(def *kind.Def, settings []plan.Setting) (labelled []plan.Setting, fault *kind.SpecError) {
 	byPart := func(setting plan.Setting) (core.Address, bool) { return setting.Field.Part().Address(), true }
 	for _, own := range core.Grouped(settings, byPart) {
 		typed := own[0].Field.Part()
@@ -31,7 +31,7 @@ func labelParts(def *kind.Def, settings []plan.Setting) (labelled []plan.Setting
 		}
 		part := core.Ref{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}
 		if part.Name == "" {
-			return nil, kind.Faultf("it is not said which %s is meant.", t.Of.Noun()).
+			return nil, kind.SpecErrorf("it is not said which %s is meant.", t.Of.Noun()).
 				Fix("Give its %s, or its id as in %s[0].", core.List(t.Keys, "or"), typed.Section)
 		}
 		for _, setting := range own {
@@ -44,7 +44,7 @@ func labelParts(def *kind.Def, settings []plan.Setting) (labelled []plan.Setting
 
 // keyNamedBy takes a part's name in brackets for its first key, unless it has the form of a later one,
 // as an address has.
-func keyNamedBy(t kind.Part, part core.Field) (plan.Setting, *kind.Fault) {
+func keyNamedBy(t kind.Part, part core.Field) (plan.Setting, *kind.SpecError) {
 	name := value.Plain(part.Of[0].Name)
 	for _, key := range t.Keys[1:] {
 		scalar, _ := t.Scalar(key)

@@ -41,10 +41,10 @@ func NotRead(name string) core.Finding {
 }
 
 var (
-	msgFolderNotRead = core.DefineProblem(core.CodeNotRead, "spec.folder-not-read",
+	msgFolderNotRead = core.DefineFinding(core.CodeNotRead, "spec.folder-not-read",
 		"the specs in %s are not read: folders within a folder are not searched.",
 		"To include them, give that folder too.")
-	msgFileNotRead = core.DefineProblem(core.CodeNotRead, "spec.file-not-read",
+	msgFileNotRead = core.DefineFinding(core.CodeNotRead, "spec.file-not-read",
 		"%s is not read.",
 		"")
 )

@@ -71,7 +71,7 @@ func (d *decoder) declareVariable(written *hclsyntax.Block) {
 	switch earlier := d.variables[name]; {
 	case !isNamed:
 	case !hclsyntax.ValidIdentifier(name):
-		d.invalid(v.origin, kind.Faultf("a variable cannot be called %.60q.", name).
+		d.invalid(v.origin, kind.SpecErrorf("a variable cannot be called %.60q.", name).
 			Fix("Use letters, digits, _ and -, and start with a letter."))
 	case earlier != nil:
 		d.invalid(v.origin, declaredTwice("the variable "+name, earlier.origin))
@@ -80,14 +80,14 @@ func (d *decoder) declareVariable(written *hclsyntax.Block) {
 	}
 }
 
-func declaredTwice(what string, first core.Origin) *kind.Fault {
-	return kind.Faultf("%s is also declared at %s.", what, first).Fix("Remove one, or rename it.")
+func declaredTwice(what string, first core.Origin) *kind.SpecError {
+	return kind.SpecErrorf("%s is also declared at %s.", what, first).Fix("Remove one, or rename it.")
 }
 
 func (v *variable) readType(a attribute) {
 	wanted, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(a.expr)
 	if diagnostics.HasErrors() {
-		v.in.invalid(a.origin, kind.Faultf("that is no type.").
+		v.in.invalid(a.origin, kind.SpecErrorf("that is no type.").
 			Fix("Write one such as string, number, bool, list(string) or map(number), without quotes."))
 		return
 	}
@@ -117,7 +117,7 @@ func (d *decoder) readValues() {
 	file, diagnostics := hcljson.Parse(d.source, d.name)
 	given, notFlat := file.Body.JustAttributes()
 	if diagnostics = append(diagnostics, notFlat...); diagnostics.HasErrors() {
-		d.invalid(d.at(*diagnostics[0].Subject), kind.Faultf("%s.", lowerFirst(diagnostics[0].Summary)).
+		d.invalid(d.at(*diagnostics[0].Subject), kind.SpecErrorf("%s.", lowerFirst(diagnostics[0].Summary)).
 			Fix("A file of values in JSON is one object, with a key for each variable."))
 	}
 	for name, found := range core.Sorted(given) {
@@ -135,7 +135,7 @@ func (d *decoder) setValue(name string, expr hcl.Expression, origin core.Origin)
 	keepDigits(expr, d.source)
 	value, diagnostics := expr.Value(nil)
 	if diagnostics.HasErrors() {
-		d.invalid(origin, kind.Faultf("%s is no plain value.", name).
+		d.invalid(origin, kind.SpecErrorf("%s is no plain value.", name).
 			Fix("Put a text in double quotes, and use no function."))
 		value = cty.DynamicVal
 	}
@@ -144,12 +144,12 @@ func (d *decoder) setValue(name string, expr hcl.Expression, origin core.Origin)
 }
 
 // NoSuchVariable gives the fault of a value for a variable that is not among those declared.
-func NoSuchVariable(name string, declared []string) *kind.Fault {
+func NoSuchVariable(name string, declared []string) *kind.SpecError {
 	otherwise := "They have none."
 	if len(declared) > 0 {
 		otherwise = "They have " + core.Some(declared) + "."
 	}
-	return kind.Faultf("the specs have no variable %.60q.", name).Fix("%s", kind.Suggest(name, declared, otherwise))
+	return kind.SpecErrorf("the specs have no variable %.60q.", name).Fix("%s", kind.Suggest(name, declared, otherwise))
 }
 
 // setVariables gives each variable its value. One that has a fault is unknown, and so is all that depends on it.
@@ -177,7 +177,7 @@ func (l *loading) setVariables() {
 	}
 }
 
-func (v *variable) settle() (cty.Value, *kind.Fault) {
+func (v *variable) settle() (cty.Value, *kind.SpecError) {
 	access := v.in.access
 	v.HasDefault = v.value != cty.NilVal
 	if v.HasDefault && !v.IsSensitive && v.value.IsWhollyKnown() && !v.value.ContainsMarked() {
@@ -186,7 +186,7 @@ func (v *variable) settle() (cty.Value, *kind.Fault) {
 	val := v.value
 	if access.Variable != nil {
 		if text, isGiven := access.Variable(v.Variable); isGiven {
-			var fault *kind.Fault
+			var fault *kind.SpecError
 			if val, fault = v.parse(text); fault != nil {
 				return val, fault
 			}
@@ -196,7 +196,7 @@ func (v *variable) settle() (cty.Value, *kind.Fault) {
 	case val == cty.NilVal && access.ChecksOnly:
 		return cty.DynamicVal, nil
 	case val == cty.NilVal:
-		return val, kind.Faultf("the variable %s has no value.", v.Name).
+		return val, kind.SpecErrorf("the variable %s has no value.", v.Name).
 			Fix("Give --var %s=VALUE or --var-file FILE, or set %s%[1]s.", v.Name, value.VariablePrefix)
 	case v.defaults != nil:
 		val = v.defaults.Apply(val)
@@ -209,11 +209,11 @@ func (v *variable) settle() (cty.Value, *kind.Fault) {
 }
 
 // unfit gives the fault of a value that does not have the variable's type. detail can quote the value.
-func (v *variable) unfit(detail string) *kind.Fault {
+func (v *variable) unfit(detail string) *kind.SpecError {
 	if v.IsSensitive {
 		detail = "the details are withheld, because it is sensitive"
 	}
-	fault := kind.Faultf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"), detail)
+	fault := kind.SpecErrorf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"), detail)
 	if v.wanted.IsPrimitiveType() {
 		return fault.Fix("Give a %s.", v.Type)
 	}
@@ -228,13 +228,13 @@ func typedForm(value cty.Value) string {
 }
 
 // parse reads a typed value. That is a text, unless the variable's type or its default says otherwise.
-func (v *variable) parse(text string) (cty.Value, *kind.Fault) {
+func (v *variable) parse(text string) (cty.Value, *kind.SpecError) {
 	like := v.wanted
 	if like == cty.DynamicPseudoType && v.HasDefault {
 		like = v.value.Type()
 	}
 	if v.IsSensitive && value.Composed(text) != text {
-		return cty.NilVal, kind.Faultf("the variable %s %s.", v.Name, core.NotExact(text)).
+		return cty.NilVal, kind.SpecErrorf("the variable %s %s.", v.Name, core.NotExact(text)).
 			Fix("Give the secret in base64, and use a key that ends in _BASE64.")
 	}
 	if like.IsPrimitiveType() || like == cty.DynamicPseudoType {
@@ -267,6 +267,6 @@ func (v *variable) validate(written *hclsyntax.Block) {
 	d.walk(written.Body, s)
 	if holds == value.Bool(false) {
 		d.invalid(d.at(written.TypeRange),
-			kind.Faultf("the variable %s cannot have that value.", v.Name).Fix("%s", remedy))
+			kind.SpecErrorf("the variable %s cannot have that value.", v.Name).Fix("%s", remedy))
 	}
 }

@@ -37,7 +37,7 @@ func textOf(notice app.Notice) string {
 		return fmt.Sprintf("Run %s on %s is %s: %s. It is about %s.", notice.Wait.Run, code(notice.Plan.Cloud),
 			notice.Wait.Status,
 			code(notice.Wait.Why.String()), code(preview.PlanInBrief(notice.Plan)))
-	case notice.Trouble != nil:
+	case notice.Problem != nil:
 		return fmt.Sprintf("%s needs a person: what was to follow it has not begun.", nameOf(run))
 	case run.Status == history.RunMissed:
 		return fmt.Sprintf("%s was MISSED: %s.", nameOf(run), preview.WhyOf(*run.LastAttempt()))

@@ -113,7 +113,7 @@ func Load(
 		return plan.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
 			errors.Join(err, ended), first)
 	}
-	fault := kind.Faultf("%s", cause).
+	fault := kind.SpecErrorf("%s", cause).
 		Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
 	return plan.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
 }

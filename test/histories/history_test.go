@@ -138,7 +138,7 @@ func (h *drawnHistory) plan(p *process, r request) *app.Proposal {
 		return nil
 	}
 	proposal, err := p.Propose(p.ctx, source, func(history.Event) {})
-	if _, hasFaults := errors.AsType[app.SpecFaults](err); err != nil && !hasFaults {
+	if _, hasFaults := errors.AsType[app.SpecErrors](err); err != nil && !hasFaults {
 		h.t.Fatalf("%s\ncannot be planned: %v", r, err)
 	}
 	return proposal

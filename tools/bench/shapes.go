@@ -39,10 +39,10 @@ var shapes = []shape{
 // cleaner runs what a fixture leaves to be done at its end.
 type cleaner struct {
 	*bench
-	chores []func()
+	calls []func()
 }
 
-func (c *cleaner) Cleanup(chore func()) { c.chores = append(c.chores, chore) }
+func (c *cleaner) Cleanup(plannedCall func()) { c.calls = append(c.calls, plannedCall) }
 
 // measureShapes deletes its objects afterwards.
 func (b *bench) measureShapes() {
@@ -63,8 +63,8 @@ func (b *bench) measureShapes() {
 		b.compare("shapes: plan that"+what, 0, b.job("No changes", "plan", "shape.hcl"), pool)
 		b.compare("shapes: observe"+what, 0, b.job("Observed", "observe"), pool)
 		b.overSlowLine("shapes: plan that"+what, 0, b.job("No changes", "plan", "shape.hcl"))
-		for _, chore := range slices.Backward(end.chores) {
-			chore()
+		for _, plannedCall := range slices.Backward(end.calls) {
+			plannedCall()
 		}
 	}
 }

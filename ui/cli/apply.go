@@ -32,7 +32,7 @@ func (a *App) applyCommand() *cobra.Command {
 				return a.applySaved(ctx, backend, paths[0], flags)
 			}
 			session, proposal, err := a.planSpecs(ctx, backend, paths)
-			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+			if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
 				a.showFaults(faults)
 				return a.reportUnrun(planOfFaults(faults), flags)
 			}

@@ -86,7 +86,7 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 	source := app.FromDraft(c.draftFor(objects))
 	source.Amendments = a.amendments()
 	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
-	if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+	if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
 		a.showFaults(faults[:1])
 		return a.reportUnrun(planOfFaults(faults[:1]), c.runFlags)
 	}
@@ -126,7 +126,7 @@ func (c *change) takeAssignments(args []string) (names []string, err error) {
 	return names, nil
 }
 
-func faultAsError(fault *kind.Fault) error {
+func faultAsError(fault *kind.SpecError) error {
 	return errors.New(strings.TrimSpace(fault.Cause + " " + fault.Remedy))
 }
 

@@ -40,9 +40,9 @@ type runDocument struct {
 	Attempts []attemptDocument `json:"attempts,omitempty"`
 	Undos    []undoDocument    `json:"undos,omitempty"`
 	Outputs  plan.OutputValues `json:"outputs,omitempty"`
-	// Sequels are the runs that have followed it without a new question.
-	Sequels []runDocument `json:"sequels,omitempty"`
-	Plan    planDocument  `json:"plan"`
+	// FollowUps are the runs that have followed it without a new question.
+	FollowUps []runDocument `json:"sequels,omitempty"`
+	Plan      planDocument  `json:"plan"`
 }
 
 type attemptDocument struct {
@@ -102,7 +102,7 @@ func runDocumentOf(run *history.Run) runDocument {
 			stepDocumentsOf(run, a.Results), a.Window, preview.WhyOf(a).String(), a.Signals,
 		})
 	}
-	document.Sequels = runDocumentsOf(run.Sequels)
+	document.FollowUps = runDocumentsOf(run.FollowUps)
 	for _, undo := range run.Undos {
 		document.Undos = append(document.Undos, undoDocument{undo.Run, undo.By, undo.Status})
 	}
@@ -154,7 +154,7 @@ func unrunDocumentOf(plan *plan.Plan, outputs plan.OutputValues) runDocument {
 // document is all that a command prints as JSON.
 type document interface {
 	planDocument | runDocument | changesDocument | []runDocument | []rowDocument | []savedPlanDocument |
-		[]troubleDocument | []cloudDocument
+		[]problemDocument | []cloudDocument
 }
 
 func writeJSON[D document](out io.Writer, document D) error {

@@ -57,7 +57,7 @@ func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags p
 	}
 	flags.title = strings.Join(paths, ", ")
 	session, proposal, err := a.planSpecs(ctx, backend, paths)
-	faults, hasFaults := errors.AsType[app.SpecFaults](err)
+	faults, hasFaults := errors.AsType[app.SpecErrors](err)
 	if err != nil && !hasFaults {
 		return err
 	}
@@ -73,7 +73,7 @@ func checkOutPath(path string) error {
 
 // showPlan prints a proposal or the faults that stand in its place, and saves or submits it if that is asked for.
 func (a *App) showPlan(
-	ctx context.Context, session app.Session, proposal *app.Proposal, faults app.SpecFaults, flags planFlags,
+	ctx context.Context, session app.Session, proposal *app.Proposal, faults app.SpecErrors, flags planFlags,
 ) (err error) {
 	hasFaults := len(faults) > 0
 	plan := planOfFaults(faults)
@@ -140,7 +140,7 @@ func (a *App) previewOf(plan *plan.Plan) preview.Preview {
 
 func (a *App) tellOfWaiting(event history.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
 
-// planSpecs plans what the files ask for. Their faults, an app.SpecFaults, are told even if there is no cloud.
+// planSpecs plans what the files ask for. Their faults, an app.SpecErrors, are told even if there is no cloud.
 func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (app.Session, *app.Proposal, error) {
 	session, noCloud := backend.session(ctx)
 	if noCloud == nil {

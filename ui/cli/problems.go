@@ -16,10 +16,10 @@ import (
 	"oneplan/core/preview"
 )
 
-// troubleDocument is what problems --json prints for each.
-type troubleDocument struct {
+// problemDocument is what problems --json prints for each.
+type problemDocument struct {
 	Object  core.Ref         `json:"object"`
-	Code    core.TroubleCode `json:"code"`
+	Code    core.ProblemCode `json:"code"`
 	Message string           `json:"message"`
 	Remedy  string           `json:"remedy"`
 	Command string           `json:"command,omitempty"`
@@ -32,12 +32,12 @@ func (a *App) problemsCommand() *cobra.Command {
 		Short: "Show what needs attention; the exit status is 2 if anything does",
 		Args:  cobra.NoArgs,
 		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
-			troubles, _, unread := session.Troubles(ctx)
-			if unread != nil && troubles == nil {
+			problems, _, unread := session.Problems(ctx)
+			if unread != nil && problems == nil {
 				return unread
 			}
-			err := cmp.Or(a.showTroubles(troubles, asJSON), unread)
-			if err == nil && len(troubles) > 0 {
+			err := cmp.Or(a.showProblems(problems, asJSON), unread)
+			if err == nil && len(problems) > 0 {
 				return exitChanges
 			}
 			return err
@@ -47,13 +47,13 @@ func (a *App) problemsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *App) showTroubles(troubles []core.Trouble, asJSON bool) error {
+func (a *App) showProblems(problems []core.Problem, asJSON bool) error {
 	paint := a.painter(a.Stdout)
-	documents := []troubleDocument{}
+	documents := []problemDocument{}
 	var text strings.Builder
-	for _, t := range troubles {
+	for _, t := range problems {
 		command := browse.RemedyCommand(t)
-		documents = append(documents, troubleDocument{t.Object, t.Code, t.Text, t.Advice, command})
+		documents = append(documents, problemDocument{t.Object, t.Code, t.Text, t.Advice, command})
 		fmt.Fprintf(&text, "%s %s: %s\n    %s\n", paint(t.Code.Tone(), string(t.Code)),
 			paint(core.Strong, preview.Safe(t.Object.String())), preview.Safe(t.Text), preview.Safe(t.Advice))
 		if command != "" {
@@ -64,8 +64,8 @@ func (a *App) showTroubles(troubles []core.Trouble, asJSON bool) error {
 		return writeJSON(a.Stdout, documents)
 	}
 	summary := "Nothing needs attention."
-	if len(troubles) > 0 {
-		summary = "\n" + core.Count(len(troubles), "problem") + "."
+	if len(problems) > 0 {
+		summary = "\n" + core.Count(len(problems), "problem") + "."
 	}
 	_, err := fmt.Fprintln(a.Stdout, text.String()+summary)
 	return err
@@ -86,7 +86,7 @@ func (a *App) driftCommand() *cobra.Command {
 				return err
 			}
 			session, proposal, err := a.planSpecs(ctx, backend, paths)
-			if faults, hasFaults := errors.AsType[app.SpecFaults](err); hasFaults {
+			if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
 				return a.showPlan(ctx, session, nil, faults, planFlags{asJSON: asJSON})
 			}
 			if err != nil {

@@ -156,7 +156,7 @@ func (a *App) confirmRun(ctx context.Context, session app.Session, proposal *app
 	return a.askSecrets(ctx, unanswered, flags.Secrets)
 }
 
-var msgNoSecretsOut = core.DefineProblem(core.CodeNewPasswords, "cli.no-secrets-out",
+var msgNoSecretsOut = core.DefineFinding(core.CodeNewPasswords, "cli.no-secrets-out",
 	"it makes %s, and there is nowhere to put them.", "Pass --secrets-out FILE.")
 
 // reportUnchanged ends a command that has nothing to do. The outputs are shown all the same.

@@ -568,7 +568,7 @@ func Problems(f Frame, p ProblemsPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = troubles(f, p.Rows, p.IsRead).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = problems(f, p.Rows, p.IsRead).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -594,17 +594,17 @@ func Problems(f Frame, p ProblemsPage) templ.Component {
 	})
 }
 
-func troublePath(trouble *core.Trouble) string {
-	if trouble.Object.Kind == core.KindRun {
-		return RunPath(core.RunID(trouble.Object.Name))
+func problemPath(problem *core.Problem) string {
+	if problem.Object.Kind == core.KindRun {
+		return RunPath(core.RunID(problem.Object.Name))
 	}
-	if trouble.Object.Kind == core.KindTask {
+	if problem.Object.Kind == core.KindTask {
 		return "/problems"
 	}
-	return ObjectPath(trouble.Object)
+	return ObjectPath(problem.Object)
 }
 
-func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
+func problems(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -627,7 +627,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var28 string
-			templ_7745c5c3_Var28, templ_7745c5c3_Err = templruntime.NewAttributeExpression(troublePath(row.Trouble)).ResolveURL(ctx)
+			templ_7745c5c3_Var28, templ_7745c5c3_Err = templruntime.NewAttributeExpression(problemPath(row.Problem)).ResolveURL(ctx)
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `observed.templ`, Line: 150, Col: 38}
 			}
@@ -640,7 +640,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var29 string
-			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Trouble.Object.String()))
+			templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Problem.Object.String()))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `observed.templ`, Line: 150, Col: 92}
 			}
@@ -661,7 +661,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tag(string(row.Trouble.Code), row.Trouble.Code.Tone()).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tag(string(row.Problem.Code), row.Problem.Code.Tone()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -670,7 +670,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var31 string
-			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Trouble.Text))
+			templ_7745c5c3_Var31, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Problem.Text))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `observed.templ`, Line: 153, Col: 43}
 			}
@@ -683,7 +683,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var32 string
-			templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Trouble.Advice))
+			templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(preview.Safe(row.Problem.Advice))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `observed.templ`, Line: 154, Col: 45}
 			}
@@ -695,7 +695,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if row.Trouble.Remedy != nil {
+			if row.Problem.Remedy != nil {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 48, "<input type=\"hidden\" name=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -740,7 +740,7 @@ func troubles(f Frame, rows []*browse.Row, isRead bool) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var36 string
-				templ_7745c5c3_Var36, templ_7745c5c3_Err = templruntime.NewAttributeExpression(preview.Safe(browse.RemedyCommand(*row.Trouble))).Resolve(ctx)
+				templ_7745c5c3_Var36, templ_7745c5c3_Err = templruntime.NewAttributeExpression(preview.Safe(browse.RemedyCommand(*row.Problem))).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `observed.templ`, Line: 158, Col: 115}
 				}

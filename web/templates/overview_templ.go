@@ -210,7 +210,7 @@ func Overview(f Frame, p OverviewPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = troubles(f, first(p.Problems.Rows, fewRows), p.Problems.IsRead).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = problems(f, first(p.Problems.Rows, fewRows), p.Problems.IsRead).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

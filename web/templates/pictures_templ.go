@@ -68,7 +68,7 @@ func gauge(c kind.Cell) templ.Component {
 	})
 }
 
-func hostRoom(outlook app.Outlook) templ.Component {
+func hostRoom(forecast app.RoomForecast) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -89,7 +89,7 @@ func hostRoom(outlook app.Outlook) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		for _, room := range first(outlook.Hosts, mostPictureRows) {
+		for _, room := range first(forecast.Hosts, mostPictureRows) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<div class=\"room\"><strong>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -142,7 +142,7 @@ func hostRoom(outlook app.Outlook) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if more := len(outlook.Hosts) - mostPictureRows; more > 0 {
+		if more := len(forecast.Hosts) - mostPictureRows; more > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<div class=\"line faint\">and ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -161,15 +161,15 @@ func hostRoom(outlook app.Outlook) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if outlook.Unplaced > 0 {
+		if forecast.Unplaced > 0 {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"line faint\">The scheduler places ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(core.Count(outlook.Unplaced, "more VM"))
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(core.Count(forecast.Unplaced, "more VM"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pictures.templ`, Line: 45, Col: 89}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `pictures.templ`, Line: 45, Col: 90}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {

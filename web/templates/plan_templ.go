@@ -292,10 +292,10 @@ type PlanPage struct {
 	SavedPlan *history.SavedPlan
 	Changes   Changes
 	// Problem is why it could not run now. Run is its run, if it has had one.
-	Problem *Problem
-	Run     *history.Run
-	Confirm Confirmation
-	Outlook app.Outlook
+	Problem      *Problem
+	Run          *history.Run
+	Confirm      Confirmation
+	RoomForecast app.RoomForecast
 	// May says which decisions are the visitor's to make; nil stands for none. Required says that every plan needs an approval.
 	May                    func(history.Decision) bool
 	Required               bool
@@ -466,8 +466,8 @@ func Plan(f Frame, p PlanPage) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if len(p.Outlook.Hosts) > 0 {
-				templ_7745c5c3_Err = hostRoom(p.Outlook).Render(ctx, templ_7745c5c3_Buffer)
+			if len(p.RoomForecast.Hosts) > 0 {
+				templ_7745c5c3_Err = hostRoom(p.RoomForecast).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -159,7 +159,7 @@ func comesWithAccount(_ plan.Edit, step plan.Step) bool {
 	return step.Op == plan.OpCreate || step.Op == plan.OpAllowCreating || isOfAdmin
 }
 
-func nameBlock(block *plan.Block) *kind.Fault {
+func nameBlock(block *plan.Block) *kind.SpecError {
 	texts := value.Record{}
 	for _, key := range ruleKeys {
 		if wish := block.Get(key); wish.Given {
@@ -168,10 +168,10 @@ func nameBlock(block *plan.Block) *kind.Fault {
 	}
 	switch {
 	case block.Chosen != nil && len(texts) > 0:
-		return kind.Faultf("a rule cannot change.").Fix("Add the new one, and delete this one.")
+		return kind.SpecErrorf("a rule cannot change.").Fix("Add the new one, and delete this one.")
 	case block.Chosen != nil:
 	case texts[model.KeyWho] == "" || texts[model.KeyResource] == "" || texts[model.KeyRights] == "":
-		return kind.Faultf("an acl block needs its user, its resource and its rights.").Fix("Give all three.")
+		return kind.SpecErrorf("an acl block needs its user, its resource and its rights.").Fix("Give all three.")
 	default:
 		block.Name = model.ACLName(texts)
 	}
@@ -372,23 +372,23 @@ func warnIfCallerLoses(s *kind.Subject, grants []model.Grant) {
 }
 
 var (
-	msgCannotReadRules = core.DefineProblem(core.CodeNotPermitted, "access.cannot-read-rules",
+	msgCannotReadRules = core.DefineFinding(core.CodeNotPermitted, "access.cannot-read-rules",
 		"%s may not read the ACL rules.", "Run this as a member of the oneadmin group.")
-	msgRuleOfVDC = core.DefineProblem(core.CodeServerOwned, "access.rule-of-vdc",
+	msgRuleOfVDC = core.DefineFinding(core.CodeServerOwned, "access.rule-of-vdc",
 		"the server has made this rule for the VDC %s, which would go on showing an access that is gone.",
 		"Change the VDC instead.")
-	msgServerDoesOpposite = core.DefineProblem(core.CodeConflict, "access.server-does-opposite",
+	msgServerDoesOpposite = core.DefineFinding(core.CodeConflict, "access.server-does-opposite",
 		"the server does the opposite to this rule when this plan changes a group, its admins or a VDC.",
 		"Remove this block, or apply it in a plan of its own afterwards.")
-	msgRuleLooksAlike = core.DefineProblem(core.CodeAmbiguousName, "access.rule-looks-alike",
+	msgRuleLooksAlike = core.DefineFinding(core.CodeAmbiguousName, "access.rule-looks-alike",
 		"another rule reads the same, and is about another object of this name.",
 		"Give the two objects names of their own.")
-	msgGrantsEverything = core.DefineProblem(core.CodeSideEffect, "access.grants-everything",
+	msgGrantsEverything = core.DefineFinding(core.CodeSideEffect, "access.grants-everything",
 		"whoever may manage all users or all rules can give themselves any right.", "")
-	msgOneObjectInAllZones = core.DefineProblem(core.CodeInvalidValue, "access.one-object-in-all-zones",
+	msgOneObjectInAllZones = core.DefineFinding(core.CodeInvalidValue, "access.one-object-in-all-zones",
 		"a rule for one object cannot hold in all zones.", "Remove zone.")
-	msgNoSuchZone = core.DefineProblem(core.CodeNotFound, "access.no-such-zone", "there is no zone %q.",
+	msgNoSuchZone = core.DefineFinding(core.CodeNotFound, "access.no-such-zone", "there is no zone %q.",
 		"Check the name.")
-	msgCallerLoses = core.DefineProblem(core.CodeLocksOut, "access.caller-loses",
+	msgCallerLoses = core.DefineFinding(core.CodeLocksOut, "access.caller-loses",
 		"%s, who runs this plan, loses rights by it, and may be unable to undo that.", "Have an admin run it.")
 )

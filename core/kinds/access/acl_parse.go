@@ -37,7 +37,7 @@ func scopeIn(text, signs string) (string, bool) {
 	return text, len(text) > 1 && strings.Contains(signs, text[:1])
 }
 
-func parseWho(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseWho(literal kind.Literal) (value.Value, *kind.SpecError) {
 	if text, ok := scopeIn(literal.Text, "#@"); ok && literal.Form != kind.FormBool {
 		return value.Plain(text), nil
 	}
@@ -45,7 +45,7 @@ func parseWho(literal kind.Literal) (value.Value, *kind.Fault) {
 		Fix(`Give "#NAME" for a user, "@NAME" for a group, or "*" for everyone.`)
 }
 
-func parseZone(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseZone(literal kind.Literal) (value.Value, *kind.SpecError) {
 	if text, ok := scopeIn(literal.Text, "#"); ok {
 		return value.Plain(text), nil
 	}
@@ -53,7 +53,7 @@ func parseZone(literal kind.Literal) (value.Value, *kind.Fault) {
 }
 
 // wordsIn gives the words of a text in upper case, and in the order of the known ones.
-func wordsIn(literal kind.Literal, text string, known []string) ([]string, *kind.Fault) {
+func wordsIn(literal kind.Literal, text string, known []string) ([]string, *kind.SpecError) {
 	given := strings.FieldsFunc(strings.ToUpper(text), func(r rune) bool { return r == '+' || r == ',' || r == ' ' })
 	for _, word := range append(given, make([]string, 1-min(len(given), 1))...) {
 		if !slices.Contains(known, word) {
@@ -64,12 +64,12 @@ func wordsIn(literal kind.Literal, text string, known []string) ([]string, *kind
 	return slices.DeleteFunc(slices.Clone(known), func(word string) bool { return !slices.Contains(given, word) }), nil
 }
 
-func parseRights(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseRights(literal kind.Literal) (value.Value, *kind.SpecError) {
 	rights, fault := wordsIn(literal, literal.Text, model.ACLRights)
 	return value.Plain(strings.Join(rights, "+")), fault
 }
 
-func parseResource(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseResource(literal kind.Literal) (value.Value, *kind.SpecError) {
 	text, which, _ := strings.Cut(literal.Text, "/")
 	sorts, fault := wordsIn(literal, text, model.ACLResources)
 	if fault != nil {

@@ -255,10 +255,10 @@ func checkSharedGrants(p *kind.Planning) {
 }
 
 var (
-	msgHasAll = core.DefineProblem(core.CodeConflict, "access.has-all",
+	msgHasAll = core.DefineFinding(core.CodeConflict, "access.has-all",
 		"the VDC grants all %s, so none can be left out.",
 		"Give %s = false, and list the %s that it is to grant.")
-	msgSharedGrant = core.DefineProblem(core.CodeSharedGrant, "access.shared-grant",
+	msgSharedGrant = core.DefineFinding(core.CodeSharedGrant, "access.shared-grant",
 		"this would take from %s the access to %s, which the VDC %s grants too: the server keeps one rule for both.",
 		"Take it out of both VDCs, and give it back to the other with the next plan.")
 )

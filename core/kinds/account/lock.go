@@ -81,7 +81,7 @@ func CheckUsable(s *kind.Subject, of core.Kind, source *model.Resource) {
 }
 
 // Locked gives the problem of a subject whose lock refuses its steps.
-func Locked(s *kind.Subject, lock model.Lock) *core.Problem {
+func Locked(s *kind.Subject, lock model.Lock) *core.FindingText {
 	return msgLocked.With(s.Ref.Kind.Noun(), lock.Level, holderOf(s, lock), s.Ref.Kind, s.Ref.ID)
 }
 
@@ -105,11 +105,11 @@ func LockHolder(r *kind.Reader, owner core.Named, lock model.Lock) string {
 }
 
 var (
-	msgOthersLock = core.DefineProblem(core.CodeLocked, "account.others-lock",
+	msgOthersLock = core.DefineFinding(core.CodeLocked, "account.others-lock",
 		"the %s was locked by %s, and only that user or an admin can change the lock.", "Ask %s.")
-	msgSourceLocked = core.DefineProblem(core.CodeLocked, "account.source-locked",
+	msgSourceLocked = core.DefineFinding(core.CodeLocked, "account.source-locked",
 		"the %s %s is locked at level use, so nothing can be made from it.",
 		"Give it lock = null, and lock it with a later plan.")
-	msgLocked = core.DefineProblem(core.CodeLocked, "account.locked", "the %s is locked at level %s by %s.",
+	msgLocked = core.DefineFinding(core.CodeLocked, "account.locked", "the %s is locked at level %s by %s.",
 		"If the lock may go, give lock = null, or run onetui set %s %d lock=null.")
 )

@@ -161,24 +161,24 @@ func (m memberships) checkLeaving(wish kind.Wish) {
 }
 
 var (
-	msgLeavesPrimaryGroup = core.DefineProblem(core.CodeConflict, "account.leaves-primary-group",
+	msgLeavesPrimaryGroup = core.DefineFinding(core.CodeConflict, "account.leaves-primary-group",
 		"a user cannot leave their primary group, %s.",
 		"Give another primary_group.")
-	msgDriverOwnsGroups = core.DefineProblem(core.CodeServerOwned, "account.driver-owns-groups",
+	msgDriverOwnsGroups = core.DefineFinding(core.CodeServerOwned, "account.driver-owns-groups",
 		"the driver %s sets this user's groups. The server refuses this change, and the next login would "+
 			"take it back.",
 		"Change them in the directory.")
 	msgGroups          = core.DefineMessage("account.groups", "groups")
-	msgDriverMayRevert = core.DefineProblem(core.CodeSideEffect, "account.driver-may-revert",
+	msgDriverMayRevert = core.DefineFinding(core.CodeSideEffect, "account.driver-may-revert",
 		"the driver %s sets this user's %s, so the next login can take this change back.",
 		"Make the same change in the directory.")
-	msgAdminPrimaryGroup = core.DefineProblem(core.CodeServerOwned, "account.admin-primary-group",
+	msgAdminPrimaryGroup = core.DefineFinding(core.CodeServerOwned, "account.admin-primary-group",
 		"the server keeps oneadmin's primary group as it is.",
 		"Remove primary_group.")
-	msgStaysMember = core.DefineProblem(core.CodeSideEffect, "account.stays-member",
+	msgStaysMember = core.DefineFinding(core.CodeSideEffect, "account.stays-member",
 		"the user stays a member of %s.",
 		"To leave it, add groups = { remove = [%q] }.")
-	msgAdminNotMember = core.DefineProblem(core.CodeInvalidValue, "account.admin-not-member",
+	msgAdminNotMember = core.DefineFinding(core.CodeInvalidValue, "account.admin-not-member",
 		"only a member of %s can be its admin.",
 		"Add user %q { groups = { add = [%q] } }.")
 	msgNoLongerAdmin = core.DefineMessage("account.no-longer-admin", "no admin of %s")

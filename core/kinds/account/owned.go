@@ -107,10 +107,10 @@ func WarnIfLockedOut(s *kind.Subject, now model.Ownership) {
 }
 
 var (
-	msgCallerHasName = core.DefineProblem(core.CodeConflict, "account.caller-has-name",
+	msgCallerHasName = core.DefineFinding(core.CodeConflict, "account.caller-has-name",
 		"the server would first create it for %s, who has one of this name.",
 		"Choose another name, or have its owner apply this.")
-	msgPermissionsLockOut = core.DefineProblem(core.CodeLocksOut, "account.permissions-lock-out",
+	msgPermissionsLockOut = core.DefineFinding(core.CodeLocksOut, "account.permissions-lock-out",
 		"with these permissions, %s can no longer change it, and cannot undo this.",
 		`Keep 2 in the digit that applies to you, as in "600".`)
 )
@@ -129,5 +129,5 @@ func CheckRightToDelete(s *kind.Subject) {
 	}
 }
 
-var msgMayNotDelete = core.DefineProblem(core.CodeNotPermitted, "account.may-not-delete",
+var msgMayNotDelete = core.DefineFinding(core.CodeNotPermitted, "account.may-not-delete",
 	"its permissions let %s use it, but not delete it.", "Ask its owner, %s, or an admin.")

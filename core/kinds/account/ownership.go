@@ -43,7 +43,7 @@ var (
 	}
 )
 
-func parsePermissions(literal kind.Literal) (value.Value, *kind.Fault) {
+func parsePermissions(literal kind.Literal) (value.Value, *kind.SpecError) {
 	if !permissionsForm.MatchString(literal.Text) {
 		return value.Value{}, kind.CannotBe(literal).Fix(`Give three digits from 0 to 7, in quotes, such as "640".`)
 	}

@@ -34,9 +34,9 @@ var fingerprint = regexp.MustCompile(
 	`(?i)(?:^|\s)(?:sha256:([a-z0-9+/]{43})=?|(?:md5:)?((?:[0-9a-f]{2}:){15}[0-9a-f]{2}))(?:\s|$)`)
 
 // readSSHKeys quotes nothing: the text may be a private key, given by mistake.
-func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.Fault) {
+func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.SpecError) {
 	if strings.Contains(text, "PRIVATE KEY") {
-		return nil, kind.Faultf("is a private key").Fix("Give the public one, whose file ends in .pub.")
+		return nil, kind.SpecErrorf("is a private key").Fix("Give the public one, whose file ends in .pub.")
 	}
 	items := map[core.Key]string{}
 	for _, line := range model.SplitSSHKeys(text) {
@@ -46,10 +46,10 @@ func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.Fault) {
 		case isKey:
 			items[key.SHA256] = line
 		case model.LooksLikeSSHKey(line):
-			return nil, kind.Faultf("is an SSH key that is cut short or damaged").
+			return nil, kind.SpecErrorf("is an SSH key that is cut short or damaged").
 				Fix("Copy the whole line of its .pub file, without line ends within it.")
 		case printed == nil || adds:
-			return nil, kind.Faultf("is not an OpenSSH public key").Fix(`Give the line of a .pub file, which starts ` +
+			return nil, kind.SpecErrorf("is not an OpenSSH public key").Fix(`Give the line of a .pub file, which starts ` +
 				`like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
 		case printed[1] != "":
 			items[core.Key("SHA256:"+printed[1])] = line
@@ -58,7 +58,7 @@ func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.Fault) {
 		}
 	}
 	if len(items) == 0 {
-		return nil, kind.Faultf("holds no key").Fix("Give the line of a .pub file.")
+		return nil, kind.SpecErrorf("holds no key").Fix("Give the line of a .pub file.")
 	}
 	return items, nil
 }

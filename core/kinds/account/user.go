@@ -323,44 +323,44 @@ func undoUser(u *kind.Undo) []plan.Block {
 var (
 	msgHowToCreateUser = core.DefineMessage("account.how-to-create-user",
 		"To create one, give a user block with password or auth_driver.")
-	msgBadPassword = core.DefineProblem(core.CodeInvalidValue, "account.bad-password",
+	msgBadPassword = core.DefineFinding(core.CodeInvalidValue, "account.bad-password",
 		"the password holds %s, which the server does not allow.",
 		"Choose another.")
-	msgNeedsPassword = core.DefineProblem(core.CodeInvalidValue, "account.needs-password",
+	msgNeedsPassword = core.DefineFinding(core.CodeInvalidValue, "account.needs-password",
 		"a new user of the driver %s needs a password.",
 		`Add password = env("NAME").`)
-	msgUnknownAuthDriver = core.DefineProblem(core.CodeSideEffect, "account.unknown-auth-driver",
+	msgUnknownAuthDriver = core.DefineFinding(core.CodeSideEffect, "account.unknown-auth-driver",
 		"the server has no settings for the driver %q, so the user may be unable to sign in.",
 		"")
-	msgOtherAuthDriver = core.DefineProblem(core.CodeNotSupported, "account.other-auth-driver",
+	msgOtherAuthDriver = core.DefineFinding(core.CodeNotSupported, "account.other-auth-driver",
 		"the user has the driver %s. Another would need another password, and an existing one stays.",
 		"Use oneuser chauth, or remove auth_driver.")
-	msgNoPasswordGiven = core.DefineProblem(core.CodeInvalidValue, "account.no-password-given",
+	msgNoPasswordGiven = core.DefineFinding(core.CodeInvalidValue, "account.no-password-given",
 		"change_password is set, and no password is given.", `Add password = env("NAME").`)
-	msgGeneratedEachTime = core.DefineProblem(core.CodeInvalidValue, "account.generated-each-time",
+	msgGeneratedEachTime = core.DefineFinding(core.CodeInvalidValue, "account.generated-each-time",
 		"with change_password, generated() would give the user another password at each apply.",
 		"Remove change_password. To reset one, use onetui set user NAME --ask password.")
-	msgPasswordElsewhere = core.DefineProblem(core.CodeNotSupported, "account.password-elsewhere",
+	msgPasswordElsewhere = core.DefineFinding(core.CodeNotSupported, "account.password-elsewhere",
 		"the user signs in with the driver %s, which does not use a password of the server's.",
 		"Change it where that driver looks it up.")
-	msgPasswordRevokesTokens = core.DefineProblem(core.CodeSideEffect, "account.password-revokes-tokens",
+	msgPasswordRevokesTokens = core.DefineFinding(core.CodeSideEffect, "account.password-revokes-tokens",
 		"the user's login tokens are revoked.", "")
-	msgOwnPassword = core.DefineProblem(core.CodeSideEffect, "account.own-password",
+	msgOwnPassword = core.DefineFinding(core.CodeSideEffect, "account.own-password",
 		"this is your own password, and the old one stops working at once.",
 		"Afterwards, put the new one into your one_auth file, and sign in to the dashboard again.")
-	msgOwnPasswordAndMore = core.DefineProblem(core.CodeConflict, "account.own-password-and-more",
+	msgOwnPasswordAndMore = core.DefineFinding(core.CodeConflict, "account.own-password-and-more",
 		"your own password changes, and the plan's other changes would be sent with the old one.",
 		"Change it in a plan of its own.")
 	msgGivenNewPassword = core.DefineMessage("account.given-new-password", "signed out by a new password")
 	msgDisabled         = core.DefineMessage("account.disabled", "disabled")
-	msgTokensRevoked    = core.DefineProblem(core.CodeSideEffect, "account.tokens-revoked",
+	msgTokensRevoked    = core.DefineFinding(core.CodeSideEffect, "account.tokens-revoked",
 		"the user's login tokens are revoked, and do not come back when the user is enabled.",
 		"")
 	msgDeleted        = core.DefineMessage("account.deleted", "deleted")
-	msgLocksOutCaller = core.DefineProblem(core.CodeLocksOut, "account.locks-out-caller",
+	msgLocksOutCaller = core.DefineFinding(core.CodeLocksOut, "account.locks-out-caller",
 		"%s, who runs this plan, would be %s.",
 		"Have another admin do that.")
-	msgServersOwnUser = core.DefineProblem(core.CodeServerOwned, "account.servers-own-user",
+	msgServersOwnUser = core.DefineFinding(core.CodeServerOwned, "account.servers-own-user",
 		"%s is the server's own user, and cannot be %s.",
 		"Remove that from the spec.")
 )

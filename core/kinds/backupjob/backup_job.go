@@ -192,13 +192,13 @@ func checkIsInNoOtherJob(s *kind.Subject, vm core.Ref) {
 
 var (
 	msgHowToCreate       = core.DefineMessage("backup-job.how-to-create", "To create it, give its datastore.")
-	msgNoBackupDatastore = core.DefineProblem(core.CodeInvalidValue, "backup-job.no-backup-datastore",
+	msgNoBackupDatastore = core.DefineFinding(core.CodeInvalidValue, "backup-job.no-backup-datastore",
 		"the datastore %s is not for backups.", `Name one that has type = "backup".`)
-	msgPriorityTooHigh = core.DefineProblem(core.CodeInvalidValue, "backup-job.priority-too-high",
+	msgPriorityTooHigh = core.DefineFinding(core.CodeInvalidValue, "backup-job.priority-too-high",
 		"no priority is above %s.", "Give a lower one.")
-	msgKeepsFewer = core.DefineProblem(core.CodeSideEffect, "backup-job.keeps-fewer",
+	msgKeepsFewer = core.DefineFinding(core.CodeSideEffect, "backup-job.keeps-fewer",
 		"each run of the job deletes all backups of its VMs but the last %s.", "")
-	msgInOtherJob = core.DefineProblem(core.CodeInUse, "backup-job.in-other-job",
+	msgInOtherJob = core.DefineFinding(core.CodeInUse, "backup-job.in-other-job",
 		"the VM %s is in the backup job %s, and can be in only one.",
 		"Take it out of that one first, in a block that comes before this one.")
 )

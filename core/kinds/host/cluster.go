@@ -130,11 +130,11 @@ func loadOf(cloud *core.Snapshot, cluster core.ID) (sum load) {
 	return sum
 }
 
-var msgRemovalInUse = core.DefineProblem(core.CodeHostInUse, "host.removal-in-use",
+var msgRemovalInUse = core.DefineFinding(core.CodeHostInUse, "host.removal-in-use",
 	"its hosts hold %s; any that use %s keep running, but cannot be placed or migrated here again.",
 	"")
 
-var msgNetworkLocked = core.DefineProblem(core.CodeLocked, "host.network-locked",
+var msgNetworkLocked = core.DefineFinding(core.CodeLocked, "host.network-locked",
 	"the network %s is locked, so it cannot join or leave a cluster.",
 	"Give clusters and lock = null in the network's own block.")
 

@@ -40,6 +40,6 @@ func (m clusterMove) check() {
 	}
 }
 
-var msgClusterLacks = core.DefineProblem(core.CodeClusterLacks, "host.cluster-lacks",
+var msgClusterLacks = core.DefineFinding(core.CodeClusterLacks, "host.cluster-lacks",
 	"cluster %s lacks %s, which is used by %s.",
 	"Add it to the cluster in this plan, or drain the host.")

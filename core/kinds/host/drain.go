@@ -152,15 +152,15 @@ func endDrain(s *kind.Subject, drain *capacity.Drain) {
 }
 
 var (
-	msgDrainAndStatus = core.DefineProblem(core.CodeConflict, "host.drain-and-status",
+	msgDrainAndStatus = core.DefineFinding(core.CodeConflict, "host.drain-and-status",
 		"drain disables the host, and status makes it %s.",
 		"Drain it first, and set its status in another plan.")
-	msgDrainAndRename = core.DefineProblem(core.CodeConflict, "host.drain-and-rename",
+	msgDrainAndRename = core.DefineFinding(core.CodeConflict, "host.drain-and-rename",
 		"the host is to be drained, and to get a new name.", "Drain it first, and rename it in another plan.")
-	msgNotEmptied = core.DefineProblem(core.CodeHostInUse, "host.not-emptied",
+	msgNotEmptied = core.DefineFinding(core.CodeHostInUse, "host.not-emptied",
 		"the host will not be empty without %s.",
 		"")
-	msgOffVMsStay = core.DefineProblem(core.CodeHostInUse, "host.off-vms-stay",
+	msgOffVMsStay = core.DefineFinding(core.CodeHostInUse, "host.off-vms-stay",
 		"what is off stays on the host: %s.",
 		`drain = "all" moves those too, which corrupts the server's count of running usage.`)
 	msgOffVMsHaveStayed = core.DefineMessage("host.off-vms-have-stayed",

@@ -86,7 +86,7 @@ var Host = &kind.Def{
 		OnlyAdmins: true,
 	},
 	List:  hostList,
-	Watch: kind.Watch{Troubles: troubles},
+	Watch: kind.Watch{Problems: problems},
 	Rules: kind.Rules{
 		Read:   spellOutDrivers,
 		Create: createHost,
@@ -114,7 +114,7 @@ func hostTags() kind.Field {
 }
 
 // spellOutDrivers gives a block's type as the drivers that the block does not name.
-func spellOutDrivers(block *plan.Block) *kind.Fault {
+func spellOutDrivers(block *plan.Block) *kind.SpecError {
 	at := slices.IndexFunc(block.Settings, func(s plan.Setting) bool { return s.Field.Is(keyType) })
 	if at < 0 {
 		return nil
@@ -251,7 +251,7 @@ var (
 		"Choose another key: monitoring overwrites this one.")
 	msgHowToCreateHost = core.DefineMessage("host.how-to-create-host",
 		`To create it, give its drivers, as in type = "kvm".`)
-	msgBadHostName = core.DefineProblem(core.CodeInvalidValue, "host.bad-host-name",
+	msgBadHostName = core.DefineFinding(core.CodeInvalidValue, "host.bad-host-name",
 		"the server does not allow this name for a host.",
 		"Use 2 to 63 letters, digits, dots, hyphens and underscores, with a letter or digit at each end.")
 	msgMoveWithHost        = core.DefineMessage("host.move-with-host", "they move with it to cluster %s")
@@ -259,13 +259,13 @@ var (
 		"they keep running, but an offline host is not monitored")
 	msgStartedByDriver = core.DefineMessage("host.started-by-driver",
 		"they were started by the driver %s")
-	msgNotMonitored = core.DefineProblem(core.CodeHostUnmonitored, "host.not-monitored",
+	msgNotMonitored = core.DefineFinding(core.CodeHostUnmonitored, "host.not-monitored",
 		"the host cannot be monitored: %s",
 		"Check its name, its drivers and oneadmin's ssh access to it.")
-	msgHoldsVMs = core.DefineProblem(core.CodeHostInUse, "host.holds-vms",
+	msgHoldsVMs = core.DefineFinding(core.CodeHostInUse, "host.holds-vms",
 		"the host holds %s; %s.",
 		"If that is not wanted, drain it.")
-	msgUnknownDriver = core.DefineProblem(core.CodeSideEffect, "host.unknown-driver",
+	msgUnknownDriver = core.DefineFinding(core.CodeSideEffect, "host.unknown-driver",
 		"the server has no VM driver %q, so no VM can run on this host.",
 		"")
 )

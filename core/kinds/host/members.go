@@ -93,5 +93,5 @@ func withoutMoved(
 	return kept
 }
 
-var msgClusterSaysOtherwise = core.DefineProblem(core.CodeConflict, "host.cluster-says-otherwise",
+var msgClusterSaysOtherwise = core.DefineFinding(core.CodeConflict, "host.cluster-says-otherwise",
 	"the block of the cluster %s says the opposite.", "Remove one of the two.")

@@ -46,10 +46,10 @@ func checkHostsNewName(s *kind.Subject) {
 }
 
 var (
-	msgRenamedAndUsed = core.DefineProblem(core.CodeConflict, "host.renamed-and-used",
+	msgRenamedAndUsed = core.DefineFinding(core.CodeConflict, "host.renamed-and-used",
 		"it gets a new name, and the same plan moves %s to it or from it.",
 		"Rename it first, in a plan of its own.")
-	msgReachedByName = core.DefineProblem(core.CodeSideEffect, "host.reached-by-name",
+	msgReachedByName = core.DefineFinding(core.CodeSideEffect, "host.reached-by-name",
 		"the front end and the other hosts will reach it as %s. Placement requirements that have its old name "+
 			"will no longer fit it.",
 		"Check first that oneadmin can reach it by ssh under the new name.")

@@ -42,8 +42,8 @@ var (
 )
 
 // reservation is a share or an amount, in the server's units.
-func reservation(takes string, unit value.Unit, amount func(kind.Literal) (float64, *kind.Fault)) kind.Scalar {
-	parse := func(literal kind.Literal) (value.Value, *kind.Fault) {
+func reservation(takes string, unit value.Unit, amount func(kind.Literal) (float64, *kind.SpecError)) kind.Scalar {
+	parse := func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		if literal.Form == kind.FormNull {
 			return value.Value{}, nil
 		}
@@ -61,14 +61,14 @@ func reservation(takes string, unit value.Unit, amount func(kind.Literal) (float
 	return kind.Scalar{Doc: takes + ", a percentage, or null", Parse: parse, Stored: reservationForm, Unit: unit}
 }
 
-func hundredths(literal kind.Literal) (float64, *kind.Fault) {
+func hundredths(literal kind.Literal) (float64, *kind.SpecError) {
 	if n, ok := kind.NumberIn(literal, -kind.Largest); ok {
 		return math.Round(n * 100), nil
 	}
 	return 0, kind.CannotBe(literal).Fix("Give a number of CPUs, such as 2.")
 }
 
-func kilobytes(literal kind.Literal) (float64, *kind.Fault) {
+func kilobytes(literal kind.Literal) (float64, *kind.SpecError) {
 	size, fault := kind.ParseSize(literal, -kind.Largest)
 	return float64(size) * 1024, fault
 }
@@ -111,10 +111,10 @@ func checkClusterReservations(s *kind.Subject) {
 	}
 }
 
-var msgReservesAllHosts = core.DefineProblem(core.CodeHostFull, "host.reserves-all-hosts",
+var msgReservesAllHosts = core.DefineFinding(core.CodeHostFull, "host.reserves-all-hosts",
 	"%s takes all that there is on %s, so no VM will fit.",
 	"A plain number counts whole CPUs, or MB.")
 
-var msgReservesAll = core.DefineProblem(core.CodeHostFull, "host.reserves-all",
+var msgReservesAll = core.DefineFinding(core.CodeHostFull, "host.reserves-all",
 	"%s takes all of the host's %s, so no VM will fit.",
 	"A plain number counts whole CPUs, or MB.")

@@ -98,7 +98,7 @@ var rangeFields = []kind.Field{
 }
 
 func addressOf(version, example string, isOfVersion func(netip.Addr) bool) kind.Scalar {
-	parse := func(literal kind.Literal) (value.Value, *kind.Fault) {
+	parse := func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		if address, err := netip.ParseAddr(literal.Text); err != nil || !isOfVersion(address) {
 			return value.Value{}, kind.CannotBe(literal).Fix("Give an %s address, such as %q.", version, example)
 		}
@@ -109,7 +109,7 @@ func addressOf(version, example string, isOfVersion func(netip.Addr) bool) kind.
 
 func isAddress(text string) bool { return kind.Address.Keeps(text) || kind.HardwareAddress.Keeps(text) }
 
-func readAddress(text string, _ bool) (map[core.Key]string, *kind.Fault) {
+func readAddress(text string, _ bool) (map[core.Key]string, *kind.SpecError) {
 	address, fault := kind.Address.Parse(kind.Literal{Text: text})
 	if hardware, isNone := kind.HardwareAddress.Parse(kind.Literal{Text: text}); isNone == nil {
 		address = hardware
@@ -202,7 +202,7 @@ func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	before := edit.Before.Record()
 	after := edit.After.Record()
 	first := edit.Field.Key
-	var problem *core.Problem
+	var problem *core.FindingText
 	switch {
 	case after == nil:
 	case before != nil && before[model.KeyMAC] != after[model.KeyMAC]:
@@ -229,7 +229,7 @@ func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 // checkAddresses follows the network through the subject's steps, and blocks those that would do harm or be refused.
 func checkAddresses(s *kind.Subject, network *model.Network) {
 	for _, step := range s.Steps {
-		var problem *core.Problem
+		var problem *core.FindingText
 		switch edit := step.Sets[0]; edit.Field.Section {
 		case model.SectionRanges:
 			problem = rangeProblem(network, edit)
@@ -248,7 +248,7 @@ func checkAddresses(s *kind.Subject, network *model.Network) {
 	}
 }
 
-func rangeProblem(network *model.Network, edit plan.Edit) *core.Problem {
+func rangeProblem(network *model.Network, edit plan.Edit) *core.FindingText {
 	first := edit.Field.Key
 	old, _ := network.RangeFrom(first)
 	after := old.With(edit.After.Record())
@@ -273,7 +273,7 @@ func rangeProblem(network *model.Network, edit plan.Edit) *core.Problem {
 	return nil
 }
 
-func holdProblem(network *model.Network, edit plan.Edit) *core.Problem {
+func holdProblem(network *model.Network, edit plan.Edit) *core.FindingText {
 	address := string(edit.Field.Key)
 	_, isInside := network.RangeOf(address)
 	_, hasUnknownRange := network.RangeFrom("")
@@ -308,33 +308,33 @@ func warnOfNeighbours(s *kind.Subject, network *model.Network) {
 }
 
 var (
-	msgRangeKeepsMAC = core.DefineProblem(core.CodeFixedValue, "network.range-keeps-mac",
+	msgRangeKeepsMAC = core.DefineFinding(core.CodeFixedValue, "network.range-keeps-mac",
 		"the range from %s keeps the hardware addresses that it was made with.",
 		"Remove mac. Or delete the range, and add it anew with the next plan.")
-	msgRangeNeeds = core.DefineProblem(core.CodeInvalidValue, "network.range-needs",
+	msgRangeNeeds = core.DefineFinding(core.CodeInvalidValue, "network.range-needs",
 		"the network has no range from %s, and a new one needs its %s.", "Give that, or correct the address.")
-	msgRangeKeepsType = core.DefineProblem(core.CodeFixedValue, "network.range-keeps-type",
+	msgRangeKeepsType = core.DefineFinding(core.CodeFixedValue, "network.range-keeps-type",
 		"the range from %s keeps the IPv6 addresses that it was made with.",
 		"Delete it, and add it anew with the next plan.")
-	msgRangeTooLong = core.DefineProblem(core.CodeInvalidValue, "network.range-too-long",
+	msgRangeTooLong = core.DefineFinding(core.CodeInvalidValue, "network.range-too-long",
 		"the range from %s would pass the last address that there is.", "Give a smaller size.")
-	msgRangesOfReservation = core.DefineProblem(core.CodeFixedValue, "network.ranges-of-reservation",
+	msgRangesOfReservation = core.DefineFinding(core.CodeFixedValue, "network.ranges-of-reservation",
 		"a reservation has its addresses from another network.", "For more of them, raise reservation_size.")
-	msgOverlap = core.DefineProblem(core.CodeOverlap, "network.overlap",
+	msgOverlap = core.DefineFinding(core.CodeOverlap, "network.overlap",
 		"the range from %s would overlap the one from %s, and the server would give one address to two VMs.",
 		"Choose another first address, or a smaller size.")
-	msgRangeInUse = core.DefineProblem(core.CodeInUse, "network.range-in-use",
+	msgRangeInUse = core.DefineFinding(core.CodeInUse, "network.range-in-use",
 		"the range from %s would lose addresses that are taken: %s.",
 		"Release or detach those first. For NICs, that takes a plan of its own.")
-	msgWouldCrash = core.DefineProblem(core.CodeCrashesServer, "network.would-crash",
+	msgWouldCrash = core.DefineFinding(core.CodeCrashesServer, "network.would-crash",
 		"the range from %s has an address on hold, and oned crashes if a value that NICs inherit from such a range, "+
 			"like its gateway, is changed.",
 		"Release its holds in this plan, with hold_ips = { remove = [...] }, and add them again with the next.")
-	msgHoldOutside = core.DefineProblem(core.CodeInvalidValue, "network.hold-outside",
+	msgHoldOutside = core.DefineFinding(core.CodeInvalidValue, "network.hold-outside",
 		"%s is in none of the network's ranges, so it cannot be held.", "Correct the address, or add a range.")
-	msgHoldTaken = core.DefineProblem(core.CodeInUse, "network.hold-taken",
+	msgHoldTaken = core.DefineFinding(core.CodeInUse, "network.hold-taken",
 		"%s is taken by a VM or a reservation, so it cannot be held.", "Leave it out.")
-	msgNeighbourOverlaps = core.DefineProblem(core.CodeOverlap, "network.neighbour-overlaps",
+	msgNeighbourOverlaps = core.DefineFinding(core.CodeOverlap, "network.neighbour-overlaps",
 		"the network %s has some of the same addresses on the bridge %s, so two VMs can get the same one.",
 		"Choose other addresses, unless no host has both networks.")
 )

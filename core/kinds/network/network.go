@@ -52,7 +52,7 @@ var Network = &kind.Def{
 		Fields:      kind.Listed.StatedFields,
 		Complete:    observeHolds,
 		AsFirstSeen: withFirstRangeKeys,
-		Troubles:    troubles,
+		Problems:    problems,
 	},
 	Rules: kind.Rules{
 		Create:       create,
@@ -128,7 +128,7 @@ var driverType = kind.Scalar{
 	Doc:     core.List(drivers, "or"),
 	Choices: drivers,
 	Quoted:  true,
-	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		at := slices.IndexFunc(drivers, func(name string) bool { return strings.EqualFold(name, literal.Text) })
 		if at >= 0 {
 			return value.Plain(drivers[at]), nil
@@ -142,7 +142,7 @@ var driverType = kind.Scalar{
 var serversType = kind.Scalar{
 	Doc:    "addresses, with blanks between them",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		addresses := strings.Fields(strings.ReplaceAll(literal.Text, ",", " "))
 		isWrong := func(text string) bool { return !kind.Address.Keeps(strings.ToLower(text)) }
 		if len(addresses) == 0 || slices.ContainsFunc(addresses, isWrong) {

@@ -240,21 +240,21 @@ func exportParts(l kind.Listed) (settings []plan.Setting) {
 }
 
 var (
-	msgNeedsVLANRule = core.DefineProblem(core.CodeUnchecked, "network.needs-vlan-rule",
+	msgNeedsVLANRule = core.DefineFinding(core.CodeUnchecked, "network.needs-vlan-rule",
 		"%s may set %s only if a VLAN rule of their group allows that value.",
 		"If the server refuses, run this as a member of the oneadmin group.")
 	msgHowToCreate = core.DefineMessage("network.how-to-create",
 		"To create it, give its type, or reservation_vnet.")
-	msgVLANIsAutomatic = core.DefineProblem(core.CodeFixedValue, "network.vlan-is-automatic",
+	msgVLANIsAutomatic = core.DefineFinding(core.CodeFixedValue, "network.vlan-is-automatic",
 		"the server chooses this network's VLAN, and would ignore vlan_id.", "Remove vlan_id.")
-	msgNotReached = core.DefineProblem(core.CodeMissesVMs, "network.not-reached",
+	msgNotReached = core.DefineFinding(core.CodeMissesVMs, "network.not-reached",
 		"the server has failed to send this network's settings to the VMs with the id %s.",
 		"Look at their logs, and then run onetui do resend-settings %s.")
-	msgDriverIgnoresRules = core.DefineProblem(core.CodeSideEffect, "network.driver-ignores-rules",
+	msgDriverIgnoresRules = core.DefineFinding(core.CodeSideEffect, "network.driver-ignores-rules",
 		"the driver %s enforces no security group, so these restrict nothing.",
 		`For a bridge with a firewall, use type = "fw".`)
-	msgDriverNeeds = core.DefineProblem(core.CodeInvalidValue, "network.driver-needs",
+	msgDriverNeeds = core.DefineFinding(core.CodeInvalidValue, "network.driver-needs",
 		"a network of the type %s needs %s.", "Give that.")
-	msgVLANTooHigh = core.DefineProblem(core.CodeInvalidValue, "network.vlan-too-high", "802.1Q has no VLAN above %s.",
+	msgVLANTooHigh = core.DefineFinding(core.CodeInvalidValue, "network.vlan-too-high", "802.1Q has no VLAN above %s.",
 		"Choose a lower one.")
 )

@@ -190,14 +190,14 @@ func WarnIfAllIsAllowed(s *kind.Subject, origin core.Origin, what string, groups
 
 var (
 	msgCounted = core.DefineMessage("network.counted", "%s (%s)")
-	msgReaches = core.DefineProblem(core.CodeReachesVMs, "network.reaches",
+	msgReaches = core.DefineFinding(core.CodeReachesVMs, "network.reaches",
 		"the change of %s reaches %s at once, which can cut their traffic. The step waits until they have it.", "")
 	msgUnseen   = core.DefineMessage("network.unseen", "%s that %s cannot see")
-	msgMayReach = core.DefineProblem(core.CodeReachesVMs, "network.may-reach",
+	msgMayReach = core.DefineFinding(core.CodeReachesVMs, "network.may-reach",
 		"the change of %s may reach %s at once, which can cut their traffic.", "")
-	msgReachesLater = core.DefineProblem(core.CodeTakesEffect, "network.reaches-later",
+	msgReachesLater = core.DefineFinding(core.CodeTakesEffect, "network.reaches-later",
 		"the change of %s reaches %s when they next run.", "")
-	msgMisses     = core.DefineProblem(core.CodeMissesVMs, "network.misses", "the change of %s does not reach %s.", "")
+	msgMisses     = core.DefineFinding(core.CodeMissesVMs, "network.misses", "the change of %s does not reach %s.", "")
 	msgNoFirewall = core.DefineMessage("network.no-firewall",
 		"The driver of their network enforces no security group.")
 	msgOwnValue  = core.DefineMessage("network.own-value", "Their NICs have values of their own.")
@@ -205,14 +205,14 @@ var (
 		"The server has lost track of them, since another of their NICs here was detached. Attach their NICs anew.")
 	msgOwnValueOrNoDevice = core.DefineMessage("network.own-value-or-no-device",
 		"Their NICs have values of their own, are aliases, or have the driver dummy.")
-	msgAfterPowerCycle = core.DefineProblem(core.CodeTakesEffect, "network.after-power-cycle",
+	msgAfterPowerCycle = core.DefineFinding(core.CodeTakesEffect, "network.after-power-cycle",
 		"the change of %s reaches the guests of %s only when they are powered off and started again.",
 		"onetui do restart does that.")
 	msgOnlyNewNICs = core.DefineMessage("network.only-new-nics",
 		"Only new NICs get it, and a restart does not help. Change those VMs too, or attach their NICs anew.")
-	msgAtNextBoot = core.DefineProblem(core.CodeTakesEffect, "network.at-next-boot",
+	msgAtNextBoot = core.DefineFinding(core.CodeTakesEffect, "network.at-next-boot",
 		"%s reaches the network's %s at their next boot.", "")
-	msgAllowsAllAnyway = core.DefineProblem(core.CodeSideEffect, "network.allows-all-anyway",
+	msgAllowsAllAnyway = core.DefineFinding(core.CodeSideEffect, "network.allows-all-anyway",
 		"%s also has the security group %s, which lets everything in, so another group restricts nothing.",
 		"To restrict it, give security_groups = { only = [...] }.")
 )

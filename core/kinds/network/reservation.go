@@ -24,7 +24,7 @@ var reservationFields = []kind.Field{
 		Name:         string(model.KeyReservedSize),
 		Type:         kind.Whole(1),
 		Write:        kind.Ops(plan.OpCreate, plan.OpReserve),
-		Irreversible: func(*kind.Undo, plan.Edit) *core.Problem { return msgReservationStays.With() },
+		Irreversible: func(*kind.Undo, plan.Edit) *core.FindingText { return msgReservationStays.With() },
 		Doc:          "How many addresses a reservation has. It can only grow.",
 	},
 	{
@@ -133,21 +133,21 @@ func chargeReservation(s *kind.Subject) {
 }
 
 var (
-	msgReservationStays = core.DefineProblem(core.CodeIrreversible, "network.reservation-stays",
+	msgReservationStays = core.DefineFinding(core.CodeIrreversible, "network.reservation-stays",
 		"the reservation keeps its new addresses: it cannot shrink.", "")
-	msgReservationNeedsSize = core.DefineProblem(core.CodeInvalidValue, "network.reservation-needs-size",
+	msgReservationNeedsSize = core.DefineFinding(core.CodeInvalidValue, "network.reservation-needs-size",
 		"a new reservation needs reservation_size.", "Say how many addresses it is to have.")
-	msgReservedTwice = core.DefineProblem(core.CodeInvalidValue, "network.reserved-twice",
+	msgReservedTwice = core.DefineFinding(core.CodeInvalidValue, "network.reserved-twice",
 		"%s is a reservation itself, and nothing can be reserved from one.",
 		"Name the network that it is reserved from.")
-	msgOtherParent = core.DefineProblem(core.CodeFixedValue, "network.other-parent",
+	msgOtherParent = core.DefineFinding(core.CodeFixedValue, "network.other-parent",
 		"the network exists, and is no reservation from %s.",
 		"Correct reservation_vnet, or give the new one another name.")
-	msgIsNoReservation = core.DefineProblem(core.CodeInvalidValue, "network.is-no-reservation",
+	msgIsNoReservation = core.DefineFinding(core.CodeInvalidValue, "network.is-no-reservation",
 		"reservation_size is for a reservation, and this network is none.", "Use an address_range block.")
-	msgReservationShrinks = core.DefineProblem(core.CodeFixedValue, "network.reservation-shrinks",
+	msgReservationShrinks = core.DefineFinding(core.CodeFixedValue, "network.reservation-shrinks",
 		"the reservation has %s addresses, and cannot shrink.", "Delete it, and make a smaller one with the next plan.")
-	msgNoRangeFits = core.DefineProblem(core.CodeNetworkFull, "network.no-range-fits",
+	msgNoRangeFits = core.DefineFinding(core.CodeNetworkFull, "network.no-range-fits",
 		"no range of the network %s has %s such addresses, and a reservation is taken from one.",
 		"Reserve fewer, or others.")
 )
@@ -177,7 +177,7 @@ func checkReservationsFollow(p *kind.Planning) {
 	}
 }
 
-var msgReservationsStayBehind = core.DefineProblem(core.CodeConflict, "network.reservations-stay-behind",
+var msgReservationsStayBehind = core.DefineFinding(core.CodeConflict, "network.reservations-stay-behind",
 	"its %s changes, and these reservations would keep the old one, which cuts their VMs off: %s.",
 	"Give each of them the same %s in this plan.")
 

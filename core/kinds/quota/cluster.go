@@ -68,14 +68,14 @@ func (j job) checkOverlaps(origins map[core.Address]core.Origin) {
 }
 
 var (
-	msgClusterQuotasTooOld = core.DefineProblem(core.CodeServerTooOld, "quota.cluster-quotas-too-old",
+	msgClusterQuotasTooOld = core.DefineFinding(core.CodeServerTooOld, "quota.cluster-quotas-too-old",
 		"quotas for single clusters need OpenNebula 7.0; this server runs %s and would overwrite the global "+
 			"limit.",
 		"Remove clusters, or upgrade the server.")
-	msgDefaultsPerCluster = core.DefineProblem(core.CodeInvalidValue, "quota.defaults-per-cluster",
+	msgDefaultsPerCluster = core.DefineFinding(core.CodeInvalidValue, "quota.defaults-per-cluster",
 		"default quotas cannot be limited to clusters.",
 		"Remove clusters, or set this in user_quotas or group_quotas.")
-	msgClustersOverlap = core.DefineProblem(core.CodeQuotaOverlap, "quota.clusters-overlap",
+	msgClustersOverlap = core.DefineFinding(core.CodeQuotaOverlap, "quota.clusters-overlap",
 		"%s shares a cluster with %s, and the server allows each cluster one entry.",
 		`Name the same clusters, or set each limit of %s to "unlimited", which removes it.`)
 )

@@ -26,11 +26,11 @@ func Limit(key core.Key) kind.Scalar {
 		Doc:    takes + ", `\"unlimited\"`, `\"default\"` or null",
 		Stored: limitForm,
 		Unit:   model.LimitUnit(key),
-		Parse:  func(literal kind.Literal) (value.Value, *kind.Fault) { return parseLimit(key, literal) },
+		Parse:  func(literal kind.Literal) (value.Value, *kind.SpecError) { return parseLimit(key, literal) },
 	}
 }
 
-func parseLimit(key core.Key, literal kind.Literal) (value.Value, *kind.Fault) {
+func parseLimit(key core.Key, literal kind.Literal) (value.Value, *kind.SpecError) {
 	isStock := slices.ContainsFunc(model.Families, func(f model.Family) bool {
 		return slices.Contains(model.StockLimits[f], key)
 	})
@@ -58,7 +58,7 @@ func parseLimit(key core.Key, literal kind.Literal) (value.Value, *kind.Fault) {
 		return value.Plain(value.Number(math.Abs(n))), nil // "-0" is 0
 	}
 	if remedy := kind.Suggest(key, model.StockLimits[model.FamilyVM], ""); !isStock && remedy != "" {
-		return value.Value{}, kind.Faultf("is not a limit that takes this value").Fix("%s", remedy)
+		return value.Value{}, kind.SpecErrorf("is not a limit that takes this value").Fix("%s", remedy)
 	}
 	return value.Value{}, kind.CannotBe(literal).Fix("Give a number, %s.", limitWords)
 }

@@ -142,7 +142,7 @@ func (j job) unlisted(blocks []zonedBlock, given []kind.Wish) (wishes []kind.Wis
 	return wishes
 }
 
-var msgNoSuchFamily = core.DefineProblem(core.CodeInvalidValue, "quota.no-such-family",
+var msgNoSuchFamily = core.DefineFinding(core.CodeInvalidValue, "quota.no-such-family",
 	"complete names %q, which is no family of limits.", "It can name vm, datastore, network and image.")
 
 func (j job) resolveEntry(wish kind.Wish) *core.Field {
@@ -279,37 +279,37 @@ func (j job) checkRights() {
 }
 
 var (
-	msgAdminExempt = core.DefineProblem(core.CodeQuotaExempt, "quota.admin-exempt",
+	msgAdminExempt = core.DefineFinding(core.CodeQuotaExempt, "quota.admin-exempt",
 		"the server keeps no quotas for the oneadmin %s.",
 		"Remove this block.")
-	msgUnknownLimit = core.DefineProblem(core.CodeUnknownLimit, "quota.unknown-limit",
+	msgUnknownLimit = core.DefineFinding(core.CodeUnknownLimit, "quota.unknown-limit",
 		"this server has no %s limit %q.",
 		"")
-	msgNoDefault = core.DefineProblem(core.CodeInvalidValue, "quota.no-default",
+	msgNoDefault = core.DefineFinding(core.CodeInvalidValue, "quota.no-default",
 		"%s has no default to fall back on.",
 		`Give a number or "unlimited".`)
 	// Plans that release 0.2 has stored hold this one.
-	_ = core.DefineProblem(core.CodeSideEffect, "quota.takes-back",
+	_ = core.DefineFinding(core.CodeSideEffect, "quota.takes-back",
 		"somebody has made %s %s since the table was downloaded. "+
 			"Its cell in row %s was not edited, and takes that back.",
 		"To keep %s, empty that cell.")
-	msgStaysAsChanged = core.DefineProblem(core.CodeChangedSince, "quota.stays-as-changed",
+	msgStaysAsChanged = core.DefineFinding(core.CodeChangedSince, "quota.stays-as-changed",
 		"somebody has made %s %s since the table was downloaded. Its cell in row %s was not edited, so that stays.", "")
 	msgInUse    = core.DefineMessage("quota.in-use", "%s in use")
-	msgExceeded = core.DefineProblem(core.CodeQuotaBelowUsage, "quota.exceeded",
+	msgExceeded = core.DefineFinding(core.CodeQuotaBelowUsage, "quota.exceeded",
 		"%s is exceeded: %s.",
 		"")
 	msgNoMoreStarts = core.DefineMessage("quota.no-more-starts",
 		"nothing is stopped, but no more VMs can start")
 	msgNoMoreAdded = core.DefineMessage("quota.no-more-added",
 		"nothing is taken away, but no more can be added")
-	msgBelowUsage = core.DefineProblem(core.CodeQuotaBelowUsage, "quota.below-usage",
+	msgBelowUsage = core.DefineFinding(core.CodeQuotaBelowUsage, "quota.below-usage",
 		"%s is below what is in use by %s: %s.",
 		"")
-	msgDefaultsForbidden = core.DefineProblem(core.CodeNotPermitted, "quota.defaults-forbidden",
+	msgDefaultsForbidden = core.DefineFinding(core.CodeNotPermitted, "quota.defaults-forbidden",
 		"%s may not change default quotas.",
 		"Run this as a user whose primary group is oneadmin.")
-	msgForbidden = core.DefineProblem(core.CodeNotPermitted, "quota.forbidden",
+	msgForbidden = core.DefineFinding(core.CodeNotPermitted, "quota.forbidden",
 		"%s may not change these quotas.",
 		"Run this as a member of the oneadmin group.")
 )

@@ -41,7 +41,7 @@ func table(name core.Kind, doc string) *kind.Def {
 		BelongsTo: model.AccountKinds[name],
 		Zoned:     true,
 		List:      list,
-		Watch:     kind.Watch{IsImplied: isUnsaid, Troubles: troubles},
+		Watch:     kind.Watch{IsImplied: isUnsaid, Problems: problems},
 		Rules:     kind.Rules{Plan: planQuotas, Undo: undoQuotas, Exports: exportedLimits},
 	}
 }

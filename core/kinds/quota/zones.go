@@ -48,7 +48,7 @@ func byZone(p *kind.Planning, blocks []plan.Block) (all []zonedBlock) {
 }
 
 var (
-	msgNoSuchZone = core.DefineProblem(core.CodeNotFound, "quota.no-such-zone",
+	msgNoSuchZone = core.DefineFinding(core.CodeNotFound, "quota.no-such-zone",
 		"there is no zone %q.",
 		"")
 	msgKnownZones = core.DefineMessage("quota.known-zones", "This cloud has %s.")

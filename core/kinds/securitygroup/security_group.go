@@ -62,7 +62,7 @@ var SecurityGroup = &kind.Def{
 		FirstFreeID: firstFreeID,
 	},
 	List:  list,
-	Watch: kind.Watch{Troubles: troubles},
+	Watch: kind.Watch{Problems: problems},
 	Rules: kind.Rules{
 		Prepare:  noteNetworkBlocks,
 		Create:   create,
@@ -134,12 +134,12 @@ func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object 
 	return &after
 }
 
-func troubles(l kind.Listed) []core.Trouble {
+func problems(l kind.Listed) []core.Problem {
 	failed := l.Object.(*model.SecurityGroup).Failed
 	if len(failed) == 0 {
 		return nil
 	}
-	return l.Trouble(core.TroubleUnreached, "its rules have not reached the VMs "+model.SomeIDs(failed)+".",
+	return l.Problem(core.ProblemUnreached, "its rules have not reached the VMs "+model.SomeIDs(failed)+".",
 		"Look at their logs, and send the rules again.", string(model.KeyUnreached)+"=true")
 }
 
@@ -208,7 +208,7 @@ var ruleFields = []kind.Field{
 }
 
 // parsePorts also takes 1-5 for the server's 1:5.
-func parsePorts(literal kind.Literal) (value.Value, *kind.Fault) {
+func parsePorts(literal kind.Literal) (value.Value, *kind.SpecError) {
 	const mostPorts = 15
 	text := strings.NewReplacer(" ", "", "-", ":").Replace(literal.Text)
 	count := 0
@@ -227,7 +227,7 @@ func parsePorts(literal kind.Literal) (value.Value, *kind.Fault) {
 	return value.Plain(text), nil
 }
 
-func parseCIDR(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseCIDR(literal kind.Literal) (value.Value, *kind.SpecError) {
 	const mostFreeBits = 31
 	block, err := netip.ParsePrefix(literal.Text)
 	switch {
@@ -251,22 +251,22 @@ var protocolsOf = map[core.Key][]string{
 	model.KeyICMPv6Type: {"icmpv6"},
 }
 
-func completeRule(rule value.Record) (value.Record, *kind.Fault) {
+func completeRule(rule value.Record) (value.Record, *kind.SpecError) {
 	has := func(key core.Key) bool { return rule[key] != "" }
 	otherEnds := []core.Key{model.KeyCIDR, model.KeyIP, model.KeyNetwork, model.KeyNetworkID}
 	switch {
 	case !has(model.KeyProtocol) || !has(model.KeyRuleType):
-		return nil, kind.Faultf("lacks its protocol or its rule_type").Fix("Give both.")
+		return nil, kind.SpecErrorf("lacks its protocol or its rule_type").Fix("Give both.")
 	case has(model.KeySize) && !has(model.KeyIP):
-		return nil, kind.Faultf("has a size and no ip").Fix("Give the first address as ip, or use cidr alone.")
+		return nil, kind.SpecErrorf("has a size and no ip").Fix("Give the first address as ip, or use cidr alone.")
 	case len(slices.DeleteFunc(otherEnds, func(key core.Key) bool { return !has(key) })) > 1:
-		return nil, kind.Faultf("has more than one of cidr, ip, network and network_id").Fix("Make one rule for each.")
+		return nil, kind.SpecErrorf("has more than one of cidr, ip, network and network_id").Fix("Make one rule for each.")
 	case has(model.KeyIP) && !has(model.KeySize):
 		rule[model.KeySize] = "1"
 	}
 	for key, protocols := range core.Sorted(protocolsOf) {
 		if has(key) && !slices.Contains(protocols, rule[model.KeyProtocol]) {
-			return nil, kind.Faultf("has %s, which is only for %s", key, core.List(protocols, "and")).
+			return nil, kind.SpecErrorf("has %s, which is only for %s", key, core.List(protocols, "and")).
 				Fix("Remove it, or change the protocol.")
 		}
 	}
@@ -275,7 +275,7 @@ func completeRule(rule value.Record) (value.Record, *kind.Fault) {
 
 var (
 	msgHowToCreate = core.DefineMessage("security-group.how-to-create", "To create it, give it a rule block.")
-	msgNotReached  = core.DefineProblem(core.CodeSideEffect, "security-group.not-reached",
+	msgNotReached  = core.DefineFinding(core.CodeSideEffect, "security-group.not-reached",
 		"the server has failed to send these rules to the VMs with the id %s.",
 		"Look at their logs, and then run onetui do resend-rules %s.")
 )

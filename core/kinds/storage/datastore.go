@@ -90,7 +90,7 @@ var Datastore = &kind.Def{
 			Fields:  strings.Fields("enabled bridge_list safe_directories restricted_directories clusters"),
 		}, account.AccessForm()},
 	},
-	Watch: kind.Watch{AsFirstSeen: withoutDiskType, Troubles: datastoreTroubles},
+	Watch: kind.Watch{AsFirstSeen: withoutDiskType, Problems: datastoreProblems},
 	Rules: kind.Rules{
 		Create:   createDatastore,
 		Update:   updateDatastore,
@@ -266,15 +266,15 @@ var (
 	msgUseAttribute         = core.DefineMessage("storage.use-attribute", "Use %s.")
 	msgHowToCreateDatastore = core.DefineMessage("storage.how-to-create-datastore",
 		"To create one of the type %s, give its %s.")
-	msgHasNoSuchDriver = core.DefineProblem(core.CodeInvalidValue, "storage.has-no-such-driver",
+	msgHasNoSuchDriver = core.DefineFinding(core.CodeInvalidValue, "storage.has-no-such-driver",
 		"a datastore of the type %s has no %s.", "Remove it.")
-	msgDriverNeedsKeys = core.DefineProblem(core.CodeInvalidValue, "storage.driver-needs-keys",
+	msgDriverNeedsKeys = core.DefineFinding(core.CodeInvalidValue, "storage.driver-needs-keys",
 		"a datastore with the driver %s needs %s.", "Give that.")
-	msgOnlySystemIsDisabled = core.DefineProblem(core.CodeInvalidValue, "storage.only-system-is-disabled",
+	msgOnlySystemIsDisabled = core.DefineFinding(core.CodeInvalidValue, "storage.only-system-is-disabled",
 		"only a system datastore can be disabled.", "Remove enabled.")
-	msgUnknownDriver = core.DefineProblem(core.CodeInvalidValue, "storage.unknown-driver",
+	msgUnknownDriver = core.DefineFinding(core.CodeInvalidValue, "storage.unknown-driver",
 		"the server has no %s %q.", "")
-	msgDriverChanges = core.DefineProblem(core.CodeSideEffect, "storage.driver-changes",
+	msgDriverChanges = core.DefineFinding(core.CodeSideEffect, "storage.driver-changes",
 		"what the datastore holds is not converted for the new %s, which may be unable to use it.",
 		"To move data, make a new datastore.")
 )

@@ -115,7 +115,7 @@ var Image = &kind.Def{
 			Fields:  strings.Fields("persistent enabled type dev_prefix"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
-	Watch: kind.Watch{Troubles: imageTroubles, MadeBy: backupOf},
+	Watch: kind.Watch{Problems: imageProblems, MadeBy: backupOf},
 	Rules: kind.Rules{
 		Read:     checkImageBlock,
 		Plan:     planImages,
@@ -159,7 +159,7 @@ func imageTags() kind.Field {
 
 func imageOf(object core.Object) *model.Image { return object.(*model.Image) }
 
-func checkImageBlock(block *plan.Block) *kind.Fault {
+func checkImageBlock(block *plan.Block) *kind.SpecError {
 	var given []core.Key
 	for _, key := range []core.Key{model.KeyPath, model.KeyCloneFrom, model.KeySize} {
 		if block.Get(key).Given {
@@ -167,7 +167,7 @@ func checkImageBlock(block *plan.Block) *kind.Fault {
 		}
 	}
 	if len(given) > 1 {
-		return kind.Faultf("an image has only one of %s.", core.List(given, "and")).
+		return kind.SpecErrorf("an image has only one of %s.", core.List(given, "and")).
 			Fix("One that is made from another has the size of that.")
 	}
 	return nil
@@ -257,20 +257,20 @@ func imageExports(l kind.Listed) []core.Field {
 }
 
 var (
-	msgStatusWouldUnlock = core.DefineProblem(core.CodeLocked, "storage.status-would-unlock",
+	msgStatusWouldUnlock = core.DefineFinding(core.CodeLocked, "storage.status-would-unlock",
 		"the server would remove the image's lock when it enables or disables the image.",
 		"Add lock = null, and lock it again with the next plan.")
-	msgOtherPath = core.DefineProblem(core.CodeFixedValue, "storage.other-path",
+	msgOtherPath = core.DefineFinding(core.CodeFixedValue, "storage.other-path",
 		"the image exists, and was not made from this path. Its data stays as it is.",
 		"For an image from this path, choose another name.")
-	msgImageInUse = core.DefineProblem(core.CodeInUse, "storage.image-has-vms",
+	msgImageInUse = core.DefineFinding(core.CodeInUse, "storage.image-has-vms",
 		"%s cannot change while VMs have the image: id %s.", "Detach it there first, in a plan of its own.")
-	msgImageBusy = core.DefineProblem(core.CodeInUse, "storage.image-busy",
+	msgImageBusy = core.DefineFinding(core.CodeInUse, "storage.image-busy",
 		"the image is %s, so %s cannot change.", "Wait until it is ready.")
-	msgTypeNeedsOtherDatastore = core.DefineProblem(core.CodeInvalidValue, "storage.type-needs-other-datastore",
+	msgTypeNeedsOtherDatastore = core.DefineFinding(core.CodeInvalidValue, "storage.type-needs-other-datastore",
 		"an image of the type %s cannot be in the datastore %s.",
 		"Kernels, ramdisks and context files go into a datastore for files, and no others do.")
-	msgImageFailed = core.DefineProblem(core.CodeSideEffect, "storage.image-failed",
+	msgImageFailed = core.DefineFinding(core.CodeSideEffect, "storage.image-failed",
 		"the image is in error, and no VM can use it. The server says: %s",
 		"Delete it, and create it anew with the next plan.")
 )

@@ -206,25 +206,25 @@ func recheckImage(s *kind.Subject) {
 var (
 	msgHowToCreateImage = core.DefineMessage("storage.how-to-create-image",
 		"To create it, give its datastore, or clone_from_image.")
-	msgImageNeedsData = core.DefineProblem(core.CodeInvalidValue, "storage.image-needs-data",
+	msgImageNeedsData = core.DefineFinding(core.CodeInvalidValue, "storage.image-needs-data",
 		"there is no such image, and a new one needs a path or, for an empty datablock, a size.",
 		"Give one of the two.")
-	msgPasswordInPath = core.DefineProblem(core.CodeInvalidValue, "storage.password-in-path",
+	msgPasswordInPath = core.DefineFinding(core.CodeInvalidValue, "storage.password-in-path",
 		"the path has a login in it, which the server would show to every user of the image.",
 		"Download the file to the front end, and give its path there.")
-	msgFormatOfPath = core.DefineProblem(core.CodeInvalidValue, "storage.format-of-path",
+	msgFormatOfPath = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-path",
 		"the server finds the format of a file by itself.", "Remove format.")
-	msgFormatOfCopy = core.DefineProblem(core.CodeInvalidValue, "storage.format-of-copy",
+	msgFormatOfCopy = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-copy",
 		"a copy has the format of its original.", "Remove format.")
-	msgCopyWouldUnlock = core.DefineProblem(core.CodeLocked, "storage.copy-would-unlock",
+	msgCopyWouldUnlock = core.DefineFinding(core.CodeLocked, "storage.copy-would-unlock",
 		"the image %s is locked, and the server would remove that lock when it copies the image.",
 		"Unlock it with onetui set image %d lock=null, and lock it again after the copy.")
-	msgCannotCopyType = core.DefineProblem(core.CodeInvalidValue, "storage.cannot-copy-type",
+	msgCannotCopyType = core.DefineFinding(core.CodeInvalidValue, "storage.cannot-copy-type",
 		"the image %s is of the type %s, which the server cannot copy.", "Give a path instead.")
-	msgCannotCopyInUse = core.DefineProblem(core.CodeInUse, "storage.cannot-copy-in-use",
+	msgCannotCopyInUse = core.DefineFinding(core.CodeInUse, "storage.cannot-copy-in-use",
 		"the image %s is persistent and a VM has it, so it cannot be copied.", "Use onetui do save-disk on that VM.")
-	msgCannotCopyState = core.DefineProblem(core.CodeInUse, "storage.cannot-copy-state",
+	msgCannotCopyState = core.DefineFinding(core.CodeInUse, "storage.cannot-copy-state",
 		"the image %s is in the state %s, so it cannot be copied.", "Plan again when it is ready.")
-	msgDatastoreFull = core.DefineProblem(core.CodeDatastoreFull, "storage.datastore-full",
+	msgDatastoreFull = core.DefineFinding(core.CodeDatastoreFull, "storage.datastore-full",
 		"the datastore %s has %s free, and the plan's images need %s.", "Choose another datastore, or a smaller size.")
 )

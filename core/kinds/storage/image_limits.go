@@ -67,21 +67,21 @@ func checkCopyStaysWithDriver(s *kind.Subject, source, copied *model.Image) {
 }
 
 var (
-	msgTypeIsFixed = core.DefineProblem(core.CodeFixedValue, "storage.type-is-fixed",
+	msgTypeIsFixed = core.DefineFinding(core.CodeFixedValue, "storage.type-is-fixed",
 		"the server cannot change an image from the type %s to %s.", "Remove type, or make a new image.")
-	msgImageHasSnapshots = core.DefineProblem(core.CodeInUse, "storage.image-has-snapshots",
+	msgImageHasSnapshots = core.DefineFinding(core.CodeInUse, "storage.image-has-snapshots",
 		"the image %s has snapshots, so it cannot %s.",
 		"First remove them, with oneimage snapshot-flatten.")
 	msgBecomeCD            = core.DefineMessage("storage.become-cd", "become a CD-ROM")
 	msgBeCopied            = core.DefineMessage("storage.be-copied", "be copied")
 	msgStopBeingPersistent = core.DefineMessage("storage.stop-being-persistent", "stop being persistent")
-	msgPersistenceOfType   = core.DefineProblem(core.CodeInvalidValue, "storage.persistence-of-type",
+	msgPersistenceOfType   = core.DefineFinding(core.CodeInvalidValue, "storage.persistence-of-type",
 		"persistent cannot be chosen for an image of the type %s.", "Remove persistent.")
-	msgPersistenceOfLVM = core.DefineProblem(core.CodeFixedValue, "storage.persistence-of-lvm",
+	msgPersistenceOfLVM = core.DefineFinding(core.CodeFixedValue, "storage.persistence-of-lvm",
 		"persistent cannot change in the LVM datastore %s.", "Remove persistent, or make a new image.")
-	msgPersistentOnly = core.DefineProblem(core.CodeInvalidValue, "storage.persistent-only",
+	msgPersistentOnly = core.DefineFinding(core.CodeInvalidValue, "storage.persistent-only",
 		"the datastore %s takes only persistent images.", "Give persistent = true, or choose another datastore.")
-	msgCopyToOtherDriver = core.DefineProblem(core.CodeInvalidValue, "storage.copy-to-other-driver",
+	msgCopyToOtherDriver = core.DefineFinding(core.CodeInvalidValue, "storage.copy-to-other-driver",
 		"the image %s is stored by the driver %s, and the datastore %s has the driver %s.",
 		"The server copies only between datastores of one driver. Choose such a datastore.")
 )

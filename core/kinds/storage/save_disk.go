@@ -93,14 +93,14 @@ func recheckSavedDisk(s *kind.Subject) {
 }
 
 var (
-	msgNoDiskToSave = core.DefineProblem(core.CodeInvalidValue, "storage.no-disk-to-save",
+	msgNoDiskToSave = core.DefineFinding(core.CodeInvalidValue, "storage.no-disk-to-save",
 		"the VM %s has no disk %s that was made from an image, and only those can be saved.", "Choose another disk.")
-	msgCannotSaveIn = core.DefineProblem(core.CodeVMBusy, "storage.cannot-save-in",
+	msgCannotSaveIn = core.DefineFinding(core.CodeVMBusy, "storage.cannot-save-in",
 		"the VM %s is in %s, where no disk can be saved.", "Try again when it is running or off.")
-	msgImageNameTaken = core.DefineProblem(core.CodeConflict, "storage.image-name-taken",
+	msgImageNameTaken = core.DefineFinding(core.CodeConflict, "storage.image-name-taken",
 		"you have an image of this name.", "Choose another name. For several VMs, give none.")
-	msgSavedWhileInUse = core.DefineProblem(core.CodeSideEffect, "storage.saved-while-in-use",
+	msgSavedWhileInUse = core.DefineFinding(core.CodeSideEffect, "storage.saved-while-in-use",
 		"the guest of %s has not shut down, so the image is like a disk after a power cut.",
 		"For a clean one, power the VM off first.")
-	msgOtherDisk = core.DefineProblem(core.CodeNotFound, "storage.other-disk", "the VM no longer has that disk", "")
+	msgOtherDisk = core.DefineFinding(core.CodeNotFound, "storage.other-disk", "the VM no longer has that disk", "")
 )

@@ -450,18 +450,18 @@ func deviceEntries(templates []kind.Listed) []kind.FormEntry {
 }
 
 var (
-	msgBootOrderShifts = core.DefineProblem(core.CodeBootDisk, "template.boot-order-shifts",
+	msgBootOrderShifts = core.DefineFinding(core.CodeBootDisk, "template.boot-order-shifts",
 		"the boot order names %s, which would be another device or none.",
 		`Give the new order too, as in os = { boot = "disk0" }.`)
-	msgIDsShift = core.DefineProblem(core.CodeConflict, "template.ids-shift",
+	msgIDsShift = core.DefineFinding(core.CodeConflict, "template.ids-shift",
 		"the plan removes %s %d, and that changes the ids of those after it.", "Leave the ids out of their blocks.")
-	msgWouldDeleteNext = core.DefineProblem(core.CodeConflict, "template.would-delete-next",
+	msgWouldDeleteNext = core.DefineFinding(core.CodeConflict, "template.would-delete-next",
 		"this block also fits a %s that stays, so the next apply would delete that one too.",
 		"Give its %s and its id, or delete it once with onetui set.")
-	msgNoSuchEntry = core.DefineProblem(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
+	msgNoSuchEntry = core.DefineFinding(core.CodeNotFound, "template.no-such-entry", "the template has no such %s.",
 		"To add one, give its %s.")
 )
 
-var msgPlaceBeyondEnd = core.DefineProblem(core.CodeInvalidValue, "template.place-beyond-end",
+var msgPlaceBeyondEnd = core.DefineFinding(core.CodeInvalidValue, "template.place-beyond-end",
 	"the template has no %s with id %s. An id is a place in the list, and a new one would get %s.",
 	"Correct the id, or leave it out.")

@@ -47,6 +47,6 @@ func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref
 	})
 }
 
-var msgKnownByName = core.DefineProblem(core.CodeSideEffect, "template.known-by-name",
+var msgKnownByName = core.DefineFinding(core.CodeSideEffect, "template.known-by-name",
 	"these templates know it by its name and its owner, and will make no VM afterwards: %s.",
 	"Give them the device anew, in a plan that follows this one.")

@@ -253,14 +253,14 @@ func check(s *kind.Subject) {
 	}
 }
 
-func faultsOf(s *kind.Subject, template *model.Template) (faults []core.Problem) {
+func faultsOf(s *kind.Subject, template *model.Template) (faults []core.FindingText) {
 	for _, key := range []core.Key{model.KeyCPU, model.KeyMemory} {
 		if value := template.Value(core.Field{Key: key}); !value.IsAbsent() && core.ParseNumber(value.Reveal()) <= 0 {
 			faults = append(faults, *msgNoAmount.With(key, value, key))
 		}
 	}
 	for _, finding := range vm.FaultsOf(s, template) {
-		faults = append(faults, core.Problem{Code: finding.Code, Message: finding.Message, Remedy: finding.Remedy})
+		faults = append(faults, core.FindingText{Code: finding.Code, Message: finding.Message, Remedy: finding.Remedy})
 	}
 	return faults
 }
@@ -269,6 +269,6 @@ var (
 	msgUseAttribute = core.DefineMessage("template.use-attribute", "Use %s.")
 	msgSecretHolds  = core.DefineMessage("template.secret-holds", "is a secret that holds %s")
 	msgHowToCreate  = core.DefineMessage("template.how-to-create", "To create it, give its cpu and memory.")
-	msgNoAmount     = core.DefineProblem(core.CodeTemplateRefused, "template.no-amount",
+	msgNoAmount     = core.DefineFinding(core.CodeTemplateRefused, "template.no-amount",
 		"its %s is %.50q, which is no amount.", "Give %s.")
 )

@@ -109,10 +109,10 @@ func (a audience) mayUse(p *kind.Planning, of core.Kind, object core.Object) boo
 }
 
 var (
-	msgRoleInUse = core.DefineProblem(core.CodeInUse, "template.role-in-use",
+	msgRoleInUse = core.DefineFinding(core.CodeInUse, "template.role-in-use",
 		"the role %s is removed, and these templates give it to their VMs: %s.",
 		"Give them another role in this plan, or keep this one.")
-	msgUsersCannotUse = core.DefineProblem(core.CodeSideEffect, "template.users-cannot-use",
+	msgUsersCannotUse = core.DefineFinding(core.CodeSideEffect, "template.users-cannot-use",
 		"%s can use the template, and may be unable to make a VM from it. No permission or readable ACL rule lets them "+
 			"use %s.", "Share those too.")
 )

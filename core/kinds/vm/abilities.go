@@ -60,18 +60,18 @@ func takesSnapshots(disk value.Attrs) bool {
 }
 
 var (
-	msgRouterHasDevices = core.DefineProblem(core.CodeManaged, "vm.router-has-devices",
+	msgRouterHasDevices = core.DefineFinding(core.CodeManaged, "vm.router-has-devices",
 		"the VM belongs to virtual router %s, so the server refuses the step %q.",
 		"Change the router itself, with onevrouter.")
-	msgContainerCannot = core.DefineProblem(core.CodeNoRoute, "vm.container-cannot",
+	msgContainerCannot = core.DefineFinding(core.CodeNoRoute, "vm.container-cannot",
 		"LXC cannot do the step %q for a container that runs.", "Power it off first, in a plan of its own.")
 	msgContainerDoesNotMove = core.DefineMessage("vm.container-does-not-move",
 		"LXC cannot migrate a container that runs")
-	msgContainerTakesNoSnapshot = core.DefineProblem(core.CodeDeviceRefused, "vm.container-takes-no-snapshot",
+	msgContainerTakesNoSnapshot = core.DefineFinding(core.CodeDeviceRefused, "vm.container-takes-no-snapshot",
 		"LXC takes no snapshot of a whole container.", "Take one of a disk, as in disk = 0.")
-	msgContainerRunsNoCommand = core.DefineProblem(core.CodeCannotCheck, "vm.container-runs-no-command",
+	msgContainerRunsNoCommand = core.DefineFinding(core.CodeCannotCheck, "vm.container-runs-no-command",
 		"LXC cannot run a command in a container.", "Use a tcp or http check in place of exec.")
-	msgStorageTakesNoSnapshot = core.DefineProblem(core.CodeDeviceRefused, "vm.storage-takes-no-snapshot",
+	msgStorageTakesNoSnapshot = core.DefineFinding(core.CodeDeviceRefused, "vm.storage-takes-no-snapshot",
 		"disk %s has the storage driver %s, which takes no snapshot of it.",
 		"Make a backup in its place, with onetui do backup.")
 )

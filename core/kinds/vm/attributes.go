@@ -26,7 +26,7 @@ func stateType() kind.Scalar {
 	scalar := kind.OneOf(words...)
 	parseWord := scalar.Parse
 	scalar.Stored = kind.Exactly(append(words, core.Pending, core.Done)...)
-	scalar.Parse = func(literal kind.Literal) (value.Value, *kind.Fault) {
+	scalar.Parse = func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		switch strings.ToLower(literal.Text) {
 		case "terminated":
 			return value.Value{}, kind.CannotBe(literal).
@@ -47,7 +47,7 @@ func leavesHost(state plan.Edit, holder core.Ref) bool {
 var cpuType = kind.Scalar{
 	Doc:    "a number of CPUs",
 	Stored: kind.AmountForm,
-	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		const least = 0.01
 		const most = 100_000
 		if n, ok := kind.NumberIn(literal, least); ok && n <= most {
@@ -67,7 +67,7 @@ var expression = kind.OrNull(kind.Scalar{
 var restartText = kind.Scalar{
 	Doc:    "any text, such as `\"2030-01\"`",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		if literal.Text == "" || literal.Form == kind.FormBool {
 			return value.Value{}, kind.CannotBe(literal).
 				Fix(`Give a text that is new for each restart, such as "2030-01", or run onetui do restart.`)
@@ -86,31 +86,31 @@ func isGeneratedTag(key core.Key) bool {
 var labelType = kind.Scalar{
 	Doc:    "a label",
 	Quoted: true,
-	Parse: func(literal kind.Literal) (value.Value, *kind.Fault) {
+	Parse: func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		label, fault := kind.Word.Parse(literal)
 		return value.Plain(string(model.LabelKey(label.Reveal()))), fault
 	},
 }
 
 // checkBlock holds a block to the rules between its attributes.
-func checkBlock(block *plan.Block) *kind.Fault {
+func checkBlock(block *plan.Block) *kind.SpecError {
 	const deletedByID = "a VM is deleted only by id: a name may come to mean another one."
-	var fault *kind.Fault
+	var fault *kind.SpecError
 	at := core.KeyDelete
 	switch {
 	case block.Get(core.KeyState).Value == core.Done.Value():
-		fault = kind.Faultf("a VM is deleted only with delete.")
+		fault = kind.SpecErrorf("a VM is deleted only with delete.")
 	case block.IsFleet() && block.Deletes() && len(block.Match.IDs()) == 0:
-		fault = kind.Faultf(deletedByID).Fix("Write match = { id = [...] }.")
+		fault = kind.SpecErrorf(deletedByID).Fix("Write match = { id = [...] }.")
 	case block.IsFleet():
 	case block.Deletes() && !block.Get(core.KeyID).Given && block.Chosen == nil:
-		fault = kind.Faultf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
+		fault = kind.SpecErrorf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
 	case block.Get(keyCreate).Value.IsTrue() && block.Get(model.KeyTemplate).Given:
 		at = keyCreate
-		fault = kind.Faultf("create is for a VM without a template.").Fix("Remove one: template creates it too.")
+		fault = kind.SpecErrorf("create is for a VM without a template.").Fix("Remove one: template creates it too.")
 	case block.Get(keyPending).Value.IsTrue() && !mayCreate(block):
 		at = keyPending
-		fault = kind.Faultf("pending is for a VM that is created, and this block has no template.").
+		fault = kind.SpecErrorf("pending is for a VM that is created, and this block has no template.").
 			Fix(`Add one or, for a VM that exists, use desired_state = "hold".`)
 	}
 	if fault != nil {

@@ -22,8 +22,8 @@ func (t *target) planBackup() {
 		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
 	default:
 		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
-		backup := chore{op: plan.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
-		router{t}.addChore(backup, t.vm.State, nil)
+		backup := plannedCall{op: plan.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
+		router{t}.addCall(backup, t.vm.State, nil)
 	}
 }
 
@@ -32,7 +32,7 @@ func (t *target) canBackUpTo(ref core.Ref, startsChain bool, origin core.Origin)
 	datastore, _ := kind.Foreseen(t.Planning, model.Datastores, ref.StandIn().ID)
 	chain := t.backupChain()
 
-	var problem *core.Problem
+	var problem *core.FindingText
 	switch {
 	case datastore == nil || datastore.Type != model.HoldsBackups:
 		problem = msgNoBackupDatastore.With(ref.Name)
@@ -60,16 +60,16 @@ func (t *target) backupChain() *model.Image {
 }
 
 var (
-	msgNoBackupDatastore = core.DefineProblem(core.CodeInvalidValue, "vm.no-backup-datastore",
+	msgNoBackupDatastore = core.DefineFinding(core.CodeInvalidValue, "vm.no-backup-datastore",
 		"the datastore %s is not for backups.", "Give one of the type backup.")
-	msgBackupState = core.DefineProblem(core.CodeNoRoute, "vm.backup-state",
+	msgBackupState = core.DefineFinding(core.CodeNoRoute, "vm.backup-state",
 		"a backup needs the VM running or powered off, and it is %s.", "Start it first.")
-	msgInBackupJob = core.DefineProblem(core.CodeManaged, "vm.in-backup-job",
+	msgInBackupJob = core.DefineFinding(core.CodeManaged, "vm.in-backup-job",
 		"the VM is in the backup job %s, and the server makes its backups only through that.",
 		"Run onebackupjob backup %s, or take the VM out of the job.")
-	msgBackupOfFileSystem = core.DefineProblem(core.CodeDeviceRefused, "vm.backup-of-file-system",
+	msgBackupOfFileSystem = core.DefineFinding(core.CodeDeviceRefused, "vm.backup-of-file-system",
 		"the server makes no backup of a VM that has a disk of the type filesystem.", "Detach that disk first.")
-	msgChainIsElsewhere = core.DefineProblem(core.CodeInvalidValue, "vm.chain-is-elsewhere",
+	msgChainIsElsewhere = core.DefineFinding(core.CodeInvalidValue, "vm.chain-is-elsewhere",
 		"the VM's incremental backups are in the datastore %s. The server would add this one there, and not to %s.",
 		"Give the datastore %s. Or start a new chain in the other one, with onevm backup --reset.")
 )

@@ -90,6 +90,6 @@ func (t *target) leaveOutOfTemplate(sections []core.Section) {
 	})
 }
 
-var msgTemplateDeviceByID = core.DefineProblem(core.CodeInvalidValue, "vm.template-device-by-id",
+var msgTemplateDeviceByID = core.DefineFinding(core.CodeInvalidValue, "vm.template-device-by-id",
 	"a new VM cannot go without its template's %s by id: the next device would get that id.",
 	"Give its network or its image.")

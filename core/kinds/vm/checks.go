@@ -52,7 +52,7 @@ var (
 	leadingPort = regexp.MustCompile(`^\d+`)
 )
 
-func parsePort(literal kind.Literal) (value.Value, *kind.Fault) {
+func parsePort(literal kind.Literal) (value.Value, *kind.SpecError) {
 	port, err := strconv.ParseUint(literal.Text, 10, 16)
 	if err != nil || port == 0 {
 		return value.Value{}, kind.CannotBe(literal).Fix("Give a port from 1 to %d.", math.MaxUint16)
@@ -61,12 +61,12 @@ func parsePort(literal kind.Literal) (value.Value, *kind.Fault) {
 }
 
 // parseHTTP gives the port and the path as one text, as in 8080/health.
-func parseHTTP(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseHTTP(literal kind.Literal) (value.Value, *kind.SpecError) {
 	match := httpForm.FindStringSubmatch(literal.Text)
 	isText := literal.Form == kind.FormText || literal.Form == kind.FormNumber
 	if match == nil || !isText || !plan.IsHTTPPath(cmp.Or(match[2], "/")) {
 		// The path is not quoted, because it may hold a secret.
-		return value.Value{}, kind.Faultf("is not a port with a path").
+		return value.Value{}, kind.SpecErrorf("is not a port with a path").
 			Fix(`Give a port, and a path that starts with / and has no blank, as in { port = 8080, path = "/health" }.`)
 	}
 	port, fault := parsePort(kind.Literal{Text: cmp.Or(match[1], "80")})
@@ -74,15 +74,15 @@ func parseHTTP(literal kind.Literal) (value.Value, *kind.Fault) {
 }
 
 // parseCommand refuses what the guest would not run as it is meant.
-func parseCommand(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseCommand(literal kind.Literal) (value.Value, *kind.SpecError) {
 	_, err := plan.GuestCommand(literal.Text)
 	switch {
 	case literal.Form != kind.FormText:
 		return value.Value{}, kind.CannotBe(literal).Fix("Give a command, in quotes.")
 	case errors.Is(err, plan.ErrNeedsShell):
-		return value.Value{}, kind.Faultf("%v", err).Fix(`Start a shell, as in sh -c "ps ax | grep nginx".`)
+		return value.Value{}, kind.SpecErrorf("%v", err).Fix(`Start a shell, as in sh -c "ps ax | grep nginx".`)
 	case err != nil:
-		return value.Value{}, kind.Faultf("%v", err).
+		return value.Value{}, kind.SpecErrorf("%v", err).
 			Fix("Give a command on one line, without a single quote. Double quotes hold words together.")
 	}
 	return value.Plain(literal.Text), nil
@@ -169,12 +169,12 @@ func (w waiter) addFirstCheck() {
 }
 
 var (
-	msgNoAddressForCheck = core.DefineProblem(core.CodeInvalidValue, "vm.no-address-for-check",
+	msgNoAddressForCheck = core.DefineFinding(core.CodeInvalidValue, "vm.no-address-for-check",
 		"a tcp or http check connects only to an address that the server has leased to the VM, and it has none.",
 		"Use ready or exec.")
-	msgServerKeepsCommand = core.DefineProblem(core.CodeSideEffect, "vm.server-keeps-command",
+	msgServerKeepsCommand = core.DefineFinding(core.CodeSideEffect, "vm.server-keeps-command",
 		"the exec check holds a secret. The server keeps the last command in the VM's template, in clear.",
 		"To avoid that, run a script in the guest that has the secret.")
-	msgExecTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.exec-too-new",
+	msgExecTooNew = core.DefineFinding(core.CodeServerTooOld, "vm.exec-too-new",
 		"an exec check needs OpenNebula %s; this server runs %s.", "Use tcp or http.")
 )

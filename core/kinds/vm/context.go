@@ -88,7 +88,7 @@ func (ed contextEditor) contextEdit(field core.Field, stored value.Value, wish c
 	return edit, ed.Accept(edit, wish.Origin)
 }
 
-func (ed contextEditor) refusedInContext(edit plan.Edit) *core.Problem {
+func (ed contextEditor) refusedInContext(edit plan.Edit) *core.FindingText {
 	field := edit.Field
 	key := string(edit.Field.Key)
 	text := edit.After.Reveal()
@@ -156,44 +156,44 @@ func (ed contextEditor) whenGuestSees() core.Message {
 var nextBoot = core.DefineText("vm.context-applies-at-boot", "the guest sees the new context at its next boot")
 
 var (
-	msgNoContext = core.DefineProblem(core.CodeNoContext, "vm.no-context",
+	msgNoContext = core.DefineFinding(core.CodeNoContext, "vm.no-context",
 		"the VM was created without a context, and the server cannot add one. Only a new VM could have it, "+
 			"and none is ever replaced to make an edit.",
 		"Create one under another name, with template and this context.")
 	msgSecretWithDollar = core.DefineMessage("vm.secret-with-dollar",
 		"is a secret with a $, which the server would take for a variable")
-	msgSecretIsExpanded = core.DefineProblem(core.CodeSideEffect, "vm.secret-is-expanded",
+	msgSecretIsExpanded = core.DefineFinding(core.CodeSideEffect, "vm.secret-is-expanded",
 		"%s is not stored as it is written: the server fills in %s.",
 		"If the $ belongs to the secret, use the key %s_BASE64 with base64encode(...).")
-	msgSetByServer = core.DefineProblem(core.CodeServerOwned, "vm.set-by-server",
+	msgSetByServer = core.DefineFinding(core.CodeServerOwned, "vm.set-by-server",
 		"the server sets %s itself and ignores any change.",
 		"Remove it from the spec.")
-	msgFilesNotComparable = core.DefineProblem(core.CodeServerOwned, "vm.files-not-comparable",
+	msgFilesNotComparable = core.DefineFinding(core.CodeServerOwned, "vm.files-not-comparable",
 		"the server turns %s into paths that cannot be compared with a spec.",
 		"Put it in the template, and create a new VM from that.")
-	msgNICKeyReturns = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-returns",
+	msgNICKeyReturns = core.DefineFinding(core.CodeNetworkContext, "vm.nic-key-returns",
 		`%s would come back: with NETWORK = "YES" the server writes it from NIC %s.`,
 		"Remove %s from that NIC or its network.")
-	msgNICKeyRefused = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-refused",
+	msgNICKeyRefused = core.DefineFinding(core.CodeNetworkContext, "vm.nic-key-refused",
 		"the server writes %s from NIC %s, and refuses a change here.",
 		"Set %s on that NIC or its network, or CONTEXT_ALLOW_ETH_UPDATES in oned.conf.")
-	msgOnlyYes = core.DefineProblem(core.CodeInvalidValue, "vm.only-yes",
+	msgOnlyYes = core.DefineFinding(core.CodeInvalidValue, "vm.only-yes",
 		`%s is switched on by "YES" alone; this value would switch it off.`,
 		`Write "YES".`)
-	msgNeedsOneGate = core.DefineProblem(core.CodeInvalidValue, "vm.needs-one-gate",
+	msgNeedsOneGate = core.DefineFinding(core.CodeInvalidValue, "vm.needs-one-gate",
 		"%s needs OneGate, and the server has no ONEGATE_ENDPOINT.",
 		"Set that in oned.conf first.")
 	msgEndsInBackslash = core.DefineMessage("vm.ends-in-backslash",
 		"ends in a backslash, which the server would drop")
 	msgHoldsSeparator = core.DefineMessage("vm.holds-separator",
 		"holds %q, which the server would take as the start of another key")
-	msgWritesNICKeys = core.DefineProblem(core.CodeSideEffect, "vm.writes-nic-keys",
+	msgWritesNICKeys = core.DefineFinding(core.CodeSideEffect, "vm.writes-nic-keys",
 		"the server will also write the ETH keys of the context, from the VM's NICs.",
 		"")
-	msgWritesOneGateKeys = core.DefineProblem(core.CodeSideEffect, "vm.writes-one-gate-keys",
+	msgWritesOneGateKeys = core.DefineFinding(core.CodeSideEffect, "vm.writes-one-gate-keys",
 		"the server will also write ONEGATE_ENDPOINT and VMID into the context.",
 		"")
-	msgNICKeyRewritten = core.DefineProblem(core.CodeNetworkContext, "vm.nic-key-rewritten",
+	msgNICKeyRewritten = core.DefineFinding(core.CodeNetworkContext, "vm.nic-key-rewritten",
 		`with NETWORK = "YES" the server writes %s anew from the NIC whenever it builds the context disk.`,
 		"To make it last, set it on the NIC or its network.")
 	msgContextAppliesNow = core.DefineMessage("vm.context-applies-now",

@@ -46,7 +46,7 @@ var (
 	msgFileImageState     = core.DefineMessage("vm.file-image-state", "is in the state %s")
 	msgFileImageNotShared = core.DefineMessage("vm.file-image-not-shared",
 		"is not shared with the VM's owner")
-	msgFilesLookedUpAgain = core.DefineProblem(core.CodeWouldErase, "vm.files-looked-up-again",
+	msgFilesLookedUpAgain = core.DefineFinding(core.CodeWouldErase, "vm.files-looked-up-again",
 		"removing a key makes the server look the context's files up again, and the image %s %s.",
 		`Correct that, or set the key to "" in place of null.`)
 )

@@ -198,14 +198,14 @@ var (
 	msgOverrideOrOwnerApplies = core.DefineMessage("vm.override-or-owner-applies",
 		"Give %s another value in this block's context, or have its owner apply this.")
 	msgInTemplate           = core.DefineMessage("vm.in-template", "in the template, %s")
-	msgOwnersValueHasDollar = core.DefineProblem(core.CodeInvalidValue, "vm.owners-value-has-dollar",
+	msgOwnersValueHasDollar = core.DefineFinding(core.CodeInvalidValue, "vm.owners-value-has-dollar",
 		"the owner's value for %s holds a $, which the server would take for a variable.",
 		"")
-	msgOwnersSecret = core.DefineProblem(core.CodeSideEffect, "vm.owners-secret",
+	msgOwnersSecret = core.DefineFinding(core.CodeSideEffect, "vm.owners-secret",
 		"%s is a secret of the owner's, so a saved plan asks for it when it is applied.",
 		"")
 	msgHasNone   = core.DefineMessage("vm.has-none", "%s has none")
-	msgBootsOnce = core.DefineProblem(core.CodeSideEffect, "vm.boots-once",
+	msgBootsOnce = core.DefineFinding(core.CodeSideEffect, "vm.boots-once",
 		"the server cannot create a VM that is %s, so it boots once on the way.",
 		"To create it without a boot, use pending = true.")
 )

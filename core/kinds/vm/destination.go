@@ -208,15 +208,15 @@ func (d destination) plannedTag(object core.Ref, stored value.Attrs, name string
 }
 
 var (
-	msgPausesToMove = core.DefineProblem(core.CodeSideEffect, "vm.pauses-to-move",
+	msgPausesToMove = core.DefineFinding(core.CodeSideEffect, "vm.pauses-to-move",
 		"the datastore %s is local to each host, so the disks are copied and the guest is paused for some seconds.", "")
-	msgPausesWithSnapshot = core.DefineProblem(core.CodeSideEffect, "vm.pauses-with-snapshot",
+	msgPausesWithSnapshot = core.DefineFinding(core.CodeSideEffect, "vm.pauses-with-snapshot",
 		"the datastore %s is local to each host and the VM has a snapshot, so the guest is paused while its whole "+
 			"disks are copied. The pause grows with their size.",
 		"To shorten it, delete the snapshots first.")
 	msgHostsAndReason = core.DefineMessage("vm.hosts-and-reason", "%s: %s")
 	msgNoOtherHost    = core.DefineMessage("vm.no-other-host", "there is no other host")
-	msgNoDestination  = core.DefineProblem(core.CodeNoDestination, "vm.no-destination",
+	msgNoDestination  = core.DefineFinding(core.CodeNoDestination, "vm.no-destination",
 		"the VM cannot be moved. %s.",
 		"Make room, enable a host or change what ties it; or stop it.")
 	msgHostHasNoRoom      = core.DefineMessage("vm.host-has-no-room", "it has no room")

@@ -151,6 +151,6 @@ func withoutFixedKeys(fact history.Fact) history.Fact {
 	return fact
 }
 
-var msgFixedDeviceKey = core.DefineProblem(core.CodeFixedValue, "vm.fixed-device-key",
+var msgFixedDeviceKey = core.DefineFinding(core.CodeFixedValue, "vm.fixed-device-key",
 	"%s differs, and cannot change while the device is attached.",
 	"Correct the spec. Or delete the device, and attach it anew with the next plan.")

@@ -16,7 +16,7 @@ import (
 // deviceChanges are what a plan does to a VM's disks and NICs. All attaches come before any detach: the guest keeps
 // its connections for as long as it can, and no id is used twice within one change.
 type deviceChanges struct {
-	attaches, updates, detaches []chore
+	attaches, updates, detaches []plannedCall
 	// atCreation holds the edits that a new VM is created with.
 	atCreation []plan.Edit
 	// origins holds the place of each device that the request adds, or gives an address.
@@ -424,7 +424,7 @@ func (ed deviceEditor) attach(op plan.Op, edits []plan.Edit, next core.Key, orig
 		return
 	}
 	expects := []plan.Condition{{Field: core.Field{Key: next}, Value: relies}}
-	ed.devices.attaches = append(ed.devices.attaches, chore{op: op, edits: edits, states: pluggable, expects: expects})
+	ed.devices.attaches = append(ed.devices.attaches, plannedCall{op: op, edits: edits, states: pluggable, expects: expects})
 }
 
 // ownAfter gives the VM as it is to be, for an edit. It is copied only then, because most VMs need none.
@@ -513,29 +513,29 @@ func deviceSummary(device model.Device) string {
 }
 
 var (
-	msgSeveralDevices = core.DefineProblem(core.CodeAmbiguousName, "vm.several-devices", "the VM has %s %ss of %s: %s.",
+	msgSeveralDevices = core.DefineFinding(core.CodeAmbiguousName, "vm.several-devices", "the VM has %s %ss of %s: %s.",
 		"Say which, with id, %s.")
-	msgTemplateHasMore = core.DefineProblem(core.CodeConflict, "vm.template-has-more",
+	msgTemplateHasMore = core.DefineFinding(core.CodeConflict, "vm.template-has-more",
 		"complete names %s, and %s has one that no block gives. The next plan would remove it.",
 		"Give it a block, or take that name out of complete.")
-	msgDeviceTwice = core.DefineProblem(core.CodeConflict, "vm.device-twice", "%s is meant both at %s and at %s.",
+	msgDeviceTwice = core.DefineFinding(core.CodeConflict, "vm.device-twice", "%s is meant both at %s and at %s.",
 		"Put all that is wanted of it into one block.")
 
-	msgOtherInTemplate = core.DefineProblem(core.CodeConflict, "vm.other-in-template",
+	msgOtherInTemplate = core.DefineFinding(core.CodeConflict, "vm.other-in-template",
 		"%s of the template is another: %s.",
 		"Leave the id out. To go without the template's, add a block with id = %s and delete = true.")
-	msgOtherWithID = core.DefineProblem(core.CodeConflict, "vm.other-with-id",
+	msgOtherWithID = core.DefineFinding(core.CodeConflict, "vm.other-with-id",
 		"%s is not the one that this block describes. It is: %s.",
 		"To add another, leave the id out. To replace it, also add a block with id = %s and delete = true.")
-	msgGetsOtherID = core.DefineProblem(core.CodeNotFound, "vm.gets-other-id",
+	msgGetsOtherID = core.DefineFinding(core.CodeNotFound, "vm.gets-other-id",
 		"the VM has no %s with id %s, so a new one is attached. The server gives it the id %s.",
 		"If you mean one that the VM has, correct the id. Otherwise leave it out.")
-	msgOtherID = core.DefineProblem(core.CodeNotFound, "vm.other-id",
+	msgOtherID = core.DefineFinding(core.CodeNotFound, "vm.other-id",
 		"the VM has no %s with id %s. The one that is like this block is %s: %s.",
 		"If you mean that one, give id = %s or no id. To add another, give it a block without an id.")
-	msgTargetOnOtherBus = core.DefineProblem(core.CodeConflict, "vm.target-on-other-bus",
+	msgTargetOnOtherBus = core.DefineFinding(core.CodeConflict, "vm.target-on-other-bus",
 		"the target %s is not on the bus %s.", "Remove dev_prefix, which follows from the target.")
 	msgSourceID         = core.DefineMessage("vm.source-id", "the %s with id %s")
-	msgUnstorableInPart = core.DefineProblem(core.CodeInvalidValue, "vm.unstorable-in-part",
+	msgUnstorableInPart = core.DefineFinding(core.CodeInvalidValue, "vm.unstorable-in-part",
 		"%s holds %s, which the server cannot store.", "Leave that out.")
 )

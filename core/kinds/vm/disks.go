@@ -77,7 +77,7 @@ func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
 	disk = ed.vm.Device(disk.Field())
 	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
 		model.KeyKeepsData, model.KeyMark)
-	detach := chore{op: plan.OpDetachDisk, edits: edits, states: pluggable}
+	detach := plannedCall{op: plan.OpDetachDisk, edits: edits, states: pluggable}
 	edits[0].Remark = msgDataStays.With()
 	if disk.Text(model.KeyKeepsData) != value.Bool(true).Reveal() {
 		detach.op = plan.OpDeleteDisk
@@ -116,18 +116,18 @@ func (ed diskEditor) checkBootDisk(disk model.Device, origin core.Origin) {
 }
 
 var (
-	msgEmptyDiskIncomplete = core.DefineProblem(core.CodeNotFound, "vm.empty-disk-incomplete",
+	msgEmptyDiskIncomplete = core.DefineFinding(core.CodeNotFound, "vm.empty-disk-incomplete",
 		"the VM has no such disk. Its disks: %s.",
 		"To attach one, give an image or, for an empty disk, a target and a size.")
-	msgVolatileWithImage = core.DefineProblem(core.CodeInvalidValue, "vm.volatile-with-image",
+	msgVolatileWithImage = core.DefineFinding(core.CodeInvalidValue, "vm.volatile-with-image",
 		"volatile_type and volatile_format are for a disk without an image.", "Remove them, or the image.")
 	msgDataStays             = core.DefineMessage("vm.data-stays", "its data stays in the image")
 	msgDataIsLost            = core.DefineMessage("vm.data-is-lost", "all that was written to it is lost")
 	msgByDeletingDisk        = core.DefineMessage("vm.by-deleting-disk", "deleting disk %s")
-	msgSharedFileSystemStays = core.DefineProblem(core.CodeDeviceRefused, "vm.shared-file-system-stays",
+	msgSharedFileSystemStays = core.DefineFinding(core.CodeDeviceRefused, "vm.shared-file-system-stays",
 		"disk %s is a shared file system, which the server cannot detach.", "Remove delete.")
-	msgBootDiskInUse = core.DefineProblem(core.CodeBootDisk, "vm.boot-disk-in-use",
+	msgBootDiskInUse = core.DefineFinding(core.CodeBootDisk, "vm.boot-disk-in-use",
 		"disk %s is the one that the guest has booted from.", `To detach it, also give desired_state = "poweroff".`)
-	msgBootDiskGoes = core.DefineProblem(core.CodeBootDisk, "vm.boot-disk-goes",
+	msgBootDiskGoes = core.DefineFinding(core.CodeBootDisk, "vm.boot-disk-goes",
 		"disk %s is the one that the guest boots from.", "")
 )

@@ -218,33 +218,33 @@ func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref, leaving kind
 }
 
 var (
-	msgAmbiguousName = core.DefineProblem(core.CodeAmbiguousName, "vm.ambiguous-name",
+	msgAmbiguousName = core.DefineFinding(core.CodeAmbiguousName, "vm.ambiguous-name",
 		"%s VMs are called %q: %s.",
 		"Say which, with id or owner.")
-	msgOwnerHasNone = core.DefineProblem(core.CodeNotFound, "vm.owner-has-none",
+	msgOwnerHasNone = core.DefineFinding(core.CodeNotFound, "vm.owner-has-none",
 		"%s owns no VM called %q.",
 		"Check owner: of that name there is only %s.")
-	msgNameIsGivenUp = core.DefineProblem(core.CodeConflict, "vm.name-is-given-up",
+	msgNameIsGivenUp = core.DefineFinding(core.CodeConflict, "vm.name-is-given-up",
 		"this plan renames the VM %q, and this block has its old name.",
 		"To change that VM, use its new name. To create another, give a template, or create = true.")
-	msgNoSuchName = core.DefineProblem(core.CodeNotFound, "vm.no-such-name",
+	msgNoSuchName = core.DefineFinding(core.CodeNotFound, "vm.no-such-name",
 		"there is no VM called %q.",
 		"")
-	msgHiddenName = core.DefineProblem(core.CodeNotFound, "vm.hidden-name",
+	msgHiddenName = core.DefineFinding(core.CodeNotFound, "vm.hidden-name",
 		"%s can see no VM called %q.",
 		"")
 	msgCheckNameOrCreate = core.DefineMessage("vm.check-name-or-create",
 		"Check the name with onetui list vm. To create it, give a template, or create = true.")
-	msgHiddenID = core.DefineProblem(core.CodeNotVisible, "vm.hidden-id",
+	msgHiddenID = core.DefineFinding(core.CodeNotVisible, "vm.hidden-id",
 		"%s may not see VM %s.",
 		"Check the id, or run this as its owner.")
-	msgNoSuchID = core.DefineProblem(core.CodeNotFound, "vm.no-such-id",
+	msgNoSuchID = core.DefineFinding(core.CodeNotFound, "vm.no-such-id",
 		"there is no VM with id %s.",
 		"Check the id with onetui list vm.")
-	msgTerminated = core.DefineProblem(core.CodeNotFound, "vm.terminated",
+	msgTerminated = core.DefineFinding(core.CodeNotFound, "vm.terminated",
 		"VM %s has been terminated.",
 		"Remove this block, or give the id of its successor.")
-	msgOtherOwner = core.DefineProblem(core.CodeNotFound, "vm.other-owner",
+	msgOtherOwner = core.DefineFinding(core.CodeNotFound, "vm.other-owner",
 		"VM %s belongs to %s, not to %s.",
 		"Correct the id or the owner.")
 )

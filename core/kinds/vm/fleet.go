@@ -195,38 +195,38 @@ func takeTurns(p *kind.Planning, targets []*target) turns {
 }
 
 var (
-	msgFleetNamedTwice = core.DefineProblem(core.CodeConflict, "vm.fleet-named-twice",
+	msgFleetNamedTwice = core.DefineFinding(core.CodeConflict, "vm.fleet-named-twice",
 		"the vms block at %s is called %q too.",
 		"Rename one.")
-	msgFleetKeepsItsVMs = core.DefineProblem(core.CodeOtherObjects, "vm.fleet-keeps-its-vms",
+	msgFleetKeepsItsVMs = core.DefineFinding(core.CodeOtherObjects, "vm.fleet-keeps-its-vms",
 		"vms %q also matches %s. The former plan did not change those, so this one leaves them alone too.",
 		"To include them, plan again from the spec.")
-	msgNoSuchFleet = core.DefineProblem(core.CodeNotFound, "vm.no-such-fleet",
+	msgNoSuchFleet = core.DefineFinding(core.CodeNotFound, "vm.no-such-fleet",
 		"there is no vms block %q for %q to go after.",
 		"")
 	msgNameAnotherFleet = core.DefineMessage("vm.name-another-fleet",
 		"Name another vms block of these specs.")
-	msgFleetsFollowEachOther = core.DefineProblem(core.CodeConflict, "vm.fleets-follow-each-other",
+	msgFleetsFollowEachOther = core.DefineFinding(core.CodeConflict, "vm.fleets-follow-each-other",
 		"the vms blocks %q and %q each go after the other.",
 		"Remove one after.")
-	msgFleetMatchesNone = core.DefineProblem(core.CodeNoMatch, "vm.fleet-matches-none",
+	msgFleetMatchesNone = core.DefineFinding(core.CodeNoMatch, "vm.fleet-matches-none",
 		"vms %q matches no VM that %s can see.",
 		"Check match and except: all keys of one must hold.")
-	msgExceptMatchesNone = core.DefineProblem(core.CodeNoMatch, "vm.except-matches-none",
+	msgExceptMatchesNone = core.DefineFinding(core.CodeNoMatch, "vm.except-matches-none",
 		"the except of vms %q leaves out none of its VMs.",
 		"Check it: all its keys must hold.")
-	msgFleetNamesHiddenVM = core.DefineProblem(core.CodeNoMatch, "vm.fleet-names-hidden-vm",
+	msgFleetNamesHiddenVM = core.DefineFinding(core.CodeNoMatch, "vm.fleet-names-hidden-vm",
 		"vms %q names VM %s, and %s can see no such VM.",
 		"")
 	msgLeaveOutOfOneFleet = core.DefineMessage("vm.leave-out-of-one-fleet",
 		"Leave it out of one, with except.")
-	msgInOrderedFleets = core.DefineProblem(core.CodeConflict, "vm.in-ordered-fleets",
+	msgInOrderedFleets = core.DefineFinding(core.CodeConflict, "vm.in-ordered-fleets",
 		"the VM is in the vms blocks %q and %q, and one of them goes after the other.",
 		"")
-	msgInTwoRollouts = core.DefineProblem(core.CodeConflict, "vm.in-two-rollouts",
+	msgInTwoRollouts = core.DefineFinding(core.CodeConflict, "vm.in-two-rollouts",
 		"the VM is in the vms blocks %q and %q, and each has a rollout.",
 		"")
-	msgFleetsShareVMs = core.DefineProblem(core.CodeConflict, "vm.fleets-share-vms",
+	msgFleetsShareVMs = core.DefineFinding(core.CodeConflict, "vm.fleets-share-vms",
 		"vms blocks share VMs so that each has to go after another.",
 		"Leave those VMs out of all blocks but one, with except.")
 )

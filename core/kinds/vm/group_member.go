@@ -104,16 +104,16 @@ func (t *target) allowedByRelease(edits []plan.Edit, origin core.Origin) []plan.
 }
 
 var (
-	msgVMGroupIncomplete = core.DefineProblem(core.CodeInvalidValue, "vm.vm-group-incomplete",
+	msgVMGroupIncomplete = core.DefineFinding(core.CodeInvalidValue, "vm.vm-group-incomplete",
 		"vm_group needs both its name and its role.", `Write vm_group = { name = "web", role = "front" }.`)
-	msgTemplateHasVMGroup = core.DefineProblem(core.CodeNotSupported, "vm.template-has-vm-group",
+	msgTemplateHasVMGroup = core.DefineFinding(core.CodeNotSupported, "vm.template-has-vm-group",
 		"a new VM cannot go without the VM group of its template.",
 		"Use another template, or give vm_group = null once the VM exists.")
-	msgUnknownRole = core.DefineProblem(core.CodeNotFound, "vm.unknown-role", "the VM group %s has no role %q.",
+	msgUnknownRole = core.DefineFinding(core.CodeNotFound, "vm.unknown-role", "the VM group %s has no role %q.",
 		"")
-	msgBreaksGroupRule = core.DefineProblem(core.CodeNoDestination, "vm.breaks-group-rule",
+	msgBreaksGroupRule = core.DefineFinding(core.CodeNoDestination, "vm.breaks-group-rule",
 		"the VM cannot join while it is on %s: %s.", "Move it first, in a plan of its own.")
-	msgVMGroupsTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.vm-groups-too-new",
+	msgVMGroupsTooNew = core.DefineFinding(core.CodeServerTooOld, "vm.vm-groups-too-new",
 		"the VM group of a VM that exists can be changed from OpenNebula %s on; this server runs %s.",
 		"Remove vm_group, or create a new VM with it.")
 )

@@ -101,13 +101,13 @@ func (ed hardwareEditor) longestPassword() int {
 func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 	field := edit.Field
 	text := edit.After.Reveal()
-	oneOf := func(words ...string) *core.Problem {
+	oneOf := func(words ...string) *core.FindingText {
 		if text == "" || slices.Contains(words, strings.ToLower(text)) {
 			return nil
 		}
 		return msgBadHardwareValue.With(field, value.UnitText.Show(edit.After), core.List(words, "or"))
 	}
-	var found *core.Problem
+	var found *core.FindingText
 	switch since, canChange := model.HardwareKeys[field.Section][field.Key]; {
 	case !canChange && !ed.isNew && !(edit.After.IsAbsent() && ed.removesSection(field.Section)):
 		found = msgFixedHardwareKey.With(field)
@@ -241,21 +241,21 @@ func (ed hardwareEditor) checkReplace() {
 }
 
 var (
-	msgKeepsFirstBytes = core.DefineProblem(core.CodeSideEffect, "vm.keeps-first-bytes",
+	msgKeepsFirstBytes = core.DefineFinding(core.CodeSideEffect, "vm.keeps-first-bytes",
 		"the server keeps only the first %d bytes of %s.",
 		"")
-	msgBadHardwareValue = core.DefineProblem(core.CodeInvalidValue, "vm.bad-hardware-value",
+	msgBadHardwareValue = core.DefineFinding(core.CodeInvalidValue, "vm.bad-hardware-value",
 		"%s cannot be %s.",
 		"Give %s.")
-	msgHardwareKeyTooNew = core.DefineProblem(core.CodeServerTooOld, "vm.hardware-key-too-new",
+	msgHardwareKeyTooNew = core.DefineFinding(core.CodeServerTooOld, "vm.hardware-key-too-new",
 		"%s can be changed from OpenNebula %s on; this server runs %s.",
 		"Remove it.")
-	msgFixedHardwareKey = core.DefineProblem(core.CodeFixedValue, "vm.fixed-hardware-key",
+	msgFixedHardwareKey = core.DefineFinding(core.CodeFixedValue, "vm.fixed-hardware-key",
 		"the server cannot change %s on a VM that exists.", "Correct the spec, or create a new VM.")
-	msgWillBeCut = core.DefineProblem(core.CodeSideEffect, "vm.will-be-cut",
+	msgWillBeCut = core.DefineFinding(core.CodeSideEffect, "vm.will-be-cut",
 		"the server will cut %s to %d bytes.",
 		"")
-	msgNoSuchBootDevice = core.DefineProblem(core.CodeInvalidValue, "vm.no-such-boot-device",
+	msgNoSuchBootDevice = core.DefineFinding(core.CodeInvalidValue, "vm.no-such-boot-device",
 		"os.boot names a device that the VM lacks.",
 		"Set it to some of %q, or to null.")
 	msgWantsVideoType = core.DefineMessage("vm.wants-video-type",
@@ -263,13 +263,13 @@ var (
 	msgWantsVirtio     = core.DefineMessage("vm.wants-virtio", "type to be virtio if iommu or ats is on")
 	msgWantsVRAM       = core.DefineMessage("vm.wants-vram", "vram to be a number of KB, at least 1024")
 	msgWantsResolution = core.DefineMessage("vm.wants-resolution", "a resolution such as 1920x1080")
-	msgBadVideo        = core.DefineProblem(core.CodeInvalidValue, "vm.bad-video",
+	msgBadVideo        = core.DefineFinding(core.CodeInvalidValue, "vm.bad-video",
 		"the server would refuse the video section that results.",
 		"It wants %s.")
-	msgBadRaw = core.DefineProblem(core.CodeInvalidValue, "vm.bad-raw",
+	msgBadRaw = core.DefineFinding(core.CodeInvalidValue, "vm.bad-raw",
 		"the server would refuse the raw section that results.",
 		"Set its type to one of the server's drivers: %s.")
-	msgRemovalErasesMore = core.DefineProblem(core.CodeWouldErase, "vm.removal-erases-more",
+	msgRemovalErasesMore = core.DefineFinding(core.CodeWouldErase, "vm.removal-erases-more",
 		"removing a key would also erase %s from the VM's %s section, which the server cannot keep alone.",
 		"Give %s another key, or set %s = null to let it go.")
 )

@@ -182,7 +182,7 @@ func (c resourceCheck) checkFiles(name, text string, wanted model.ImageType) (da
 }
 
 var (
-	msgUseUnlocksImage = core.DefineProblem(core.CodeSideEffect, "vm.use-unlocks-image",
+	msgUseUnlocksImage = core.DefineFinding(core.CodeSideEffect, "vm.use-unlocks-image",
 		"the server removes the lock of the image %s when its first VM takes it.", "Lock it again afterwards.")
 	msgShareOrCorrect = core.DefineMessage("vm.share-or-correct",
 		"Have its owner share it, or correct the template.")
@@ -207,10 +207,10 @@ var (
 	msgEnlargeDisk    = core.DefineMessage("vm.enlarge-disk", "Give the disk a larger size.")
 	msgDiskBelowImage = core.DefineMessage("vm.disk-below-image",
 		"disk %s has %s, and its image %s has %s")
-	msgCannotGrowAtCreation = core.DefineProblem(core.CodeInvalidValue, "vm.cannot-grow-at-creation",
+	msgCannotGrowAtCreation = core.DefineFinding(core.CodeInvalidValue, "vm.cannot-grow-at-creation",
 		"disk %s is a persistent image or a CD, which cannot grow as a VM gets it.",
 		"Give its size once the VM has it.")
-	msgPersistentImageTaken = core.DefineProblem(core.CodeInvalidValue, "vm.persistent-image-taken",
+	msgPersistentImageTaken = core.DefineFinding(core.CodeInvalidValue, "vm.persistent-image-taken",
 		"the image %s is persistent, and another VM has it.",
 		"Use an image of its own, or first detach it there, in a plan of its own.")
 	msgOnlyFileVariables = core.DefineMessage("vm.only-file-variables",

@@ -120,14 +120,14 @@ func (c inputCheck) isFilledFrom(key core.Key, text string, tag plan.Edit) bool 
 }
 
 var (
-	msgInputMissing = core.DefineProblem(core.CodeInvalidValue, "vm.input-missing",
+	msgInputMissing = core.DefineFinding(core.CodeInvalidValue, "vm.input-missing",
 		"%s needs the input %s.",
 		"Give it as a tag: tags = { %s = ... }.")
 	msgInputDefault     = core.DefineMessage("vm.input-default", "the template's default")
-	msgAdminBeyondInput = core.DefineProblem(core.CodeInputNotAllowed, "vm.admin-beyond-input",
+	msgAdminBeyondInput = core.DefineFinding(core.CodeInputNotAllowed, "vm.admin-beyond-input",
 		"%s is to be %s: the VM's template allows %s.",
 		"As an admin, you may go beyond that.")
-	msgInputNotAllowed = core.DefineProblem(core.CodeInputNotAllowed, "vm.input-not-allowed",
+	msgInputNotAllowed = core.DefineFinding(core.CodeInputNotAllowed, "vm.input-not-allowed",
 		"%s cannot be %s: the VM's template allows %s.",
 		"Choose such a value, or ask an admin.")
 	msgInputRange        = core.DefineMessage("vm.input-range", "%s to %s")
@@ -136,7 +136,7 @@ var (
 	msgInputYesOrNo      = core.DefineMessage("vm.input-yes-or-no", `"YES" or "NO"`)
 	msgInputWholeNumber  = core.DefineMessage("vm.input-whole-number", "a whole number")
 	msgInputNumber       = core.DefineMessage("vm.input-number", "a number")
-	msgInputKeepsContext = core.DefineProblem(core.CodeTakesEffect, "vm.input-keeps-context",
+	msgInputKeepsContext = core.DefineFinding(core.CodeTakesEffect, "vm.input-keeps-context",
 		"context.%s keeps its value, so the guest sees no change: it was filled from this input only when "+
 			"the VM was created.",
 		`To change it too, add context = { %s = "$%s" }.`)

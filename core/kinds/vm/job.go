@@ -262,13 +262,13 @@ func (j job) checkPersistentDisks() {
 }
 
 var (
-	msgGraceWithoutEffect = core.DefineProblem(core.CodeSideEffect, "vm.grace-without-effect",
+	msgGraceWithoutEffect = core.DefineFinding(core.CodeSideEffect, "vm.grace-without-effect",
 		"shutdown_grace has no effect.",
 		`Set shutdown = "graceful-then-hard", or use timeout.`)
-	msgHostIsDrained = core.DefineProblem(core.CodeConflict, "vm.host-is-drained",
+	msgHostIsDrained = core.DefineFinding(core.CodeConflict, "vm.host-is-drained",
 		"the VM is to be on host %s, which is drained at %s.",
 		"Remove one of the two.")
-	msgFailedTakesOnlyTags = core.DefineProblem(core.CodeVMFailed, "vm.failed-takes-only-tags",
+	msgFailedTakesOnlyTags = core.DefineFinding(core.CodeVMFailed, "vm.failed-takes-only-tags",
 		"the VM is in %s, where only its tags can be changed.",
 		"")
 	msgFailedNotDeleted = core.DefineMessage("vm.failed-not-deleted",
@@ -278,14 +278,14 @@ var (
 	msgUseRecover = core.DefineMessage("vm.use-recover",
 		"Look at its host and its log. Then onetui do recover %s shows the ways out.")
 
-	msgStillBusy = core.DefineProblem(core.CodeVMBusy, "vm.still-busy",
+	msgStillBusy = core.DefineFinding(core.CodeVMBusy, "vm.still-busy",
 		"the VM is still in %s.",
 		"Wait, or raise timeout; %s.")
 
-	msgManagedNotDeleted = core.DefineProblem(core.CodeManaged, "vm.managed-not-deleted",
+	msgManagedNotDeleted = core.DefineFinding(core.CodeManaged, "vm.managed-not-deleted",
 		"the VM belongs to %s, which would miss it or replace it.",
 		"")
-	msgManagedMayFail = core.DefineProblem(core.CodeManaged, "vm.managed-may-fail",
+	msgManagedMayFail = core.DefineFinding(core.CodeManaged, "vm.managed-may-fail",
 		"the VM belongs to %s, which may take its stop for a failure.",
 		"")
 	msgService    = core.DefineMessage("vm.service", "OneFlow service %s")
@@ -294,7 +294,7 @@ var (
 		"Use oneflow scale or oneflow delete. If the service is gone, first remove the VM's tag SERVICE_ID.")
 	msgRouter               = core.DefineMessage("vm.router", "virtual router %s")
 	msgUseRouterDelete      = core.DefineMessage("vm.use-router-delete", "Use onevrouter delete %s.")
-	msgDeletionDropsChanges = core.DefineProblem(core.CodeLosesData, "vm.deletion-drops-changes",
+	msgDeletionDropsChanges = core.DefineFinding(core.CodeLosesData, "vm.deletion-drops-changes",
 		"the VM has run, and is %s now. Deleting it in this state drops its changes to the persistent image %s.",
 		`First apply desired_state = "running" to it, and delete it then.`)
 )

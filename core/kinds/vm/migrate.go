@@ -67,13 +67,13 @@ func (r router) boundToHost(state core.PowerState) core.Message {
 }
 
 var (
-	msgNoHostToLeave = core.DefineProblem(core.CodeNoRoute, "vm.no-host-to-leave",
+	msgNoHostToLeave = core.DefineFinding(core.CodeNoRoute, "vm.no-host-to-leave",
 		"only a VM that has a host, and keeps it, can be moved; where one starts from %s, the scheduler decides.",
 		"Remove host, or give it once the VM runs.")
-	msgCannotBeMoved = core.DefineProblem(core.CodeNoDestination, "vm.cannot-be-moved",
+	msgCannotBeMoved = core.DefineFinding(core.CodeNoDestination, "vm.cannot-be-moved",
 		"the VM cannot be moved as it is: %s.",
 		`Give it desired_state = "undeployed", and start it again afterwards.`)
-	msgColdMoveCorruptsUsage = core.DefineProblem(core.CodeCorruptsUsage, "vm.cold-move-corrupts-usage",
+	msgColdMoveCorruptsUsage = core.DefineFinding(core.CodeCorruptsUsage, "vm.cold-move-corrupts-usage",
 		"moving a VM that is off makes the server count too little running usage for its owner and group, "+
 			"which lets them exceed their limits.",
 		"Run onedb fsck afterwards, or move it while it runs.")

@@ -60,9 +60,9 @@ func hasOnlyName(block plan.Block) bool {
 var (
 	msgGiveOwner = core.DefineMessage("vm.give-owner",
 		"Add owner = %q to the block, so that the next plan knows which VM it means.")
-	msgOwnerHasVM = core.DefineProblem(core.CodeNameTaken, "vm.owner-has-vm",
+	msgOwnerHasVM = core.DefineFinding(core.CodeNameTaken, "vm.owner-has-vm",
 		"%s would have another VM called %q.",
 		"Choose another name, or rename or delete the other one.")
-	msgNameRepeats = core.DefineProblem(core.CodeAmbiguousName, "vm.name-repeats",
+	msgNameRepeats = core.DefineFinding(core.CodeAmbiguousName, "vm.name-repeats",
 		"there is another VM called %q: %s.", "")
 )

@@ -121,7 +121,7 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 	if ed.isNew {
 		deviceEditor(ed).setAtCreation(edits...)
 	} else if len(edits) > 0 {
-		update := chore{op: plan.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
+		update := plannedCall{op: plan.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
 		ed.devices.updates = append(ed.devices.updates, update)
 	}
 }
@@ -173,7 +173,7 @@ func (ed nicEditor) securityGroupEdits(
 
 func (ed nicEditor) changeGroups(edits []plan.Edit, states []core.PowerState, expects []plan.Condition) {
 	for _, edit := range edits {
-		change := chore{op: plan.OpAddMember, edits: []plan.Edit{edit}, states: states, expects: expects}
+		change := plannedCall{op: plan.OpAddMember, edits: []plan.Edit{edit}, states: states, expects: expects}
 		if edit.After.IsAbsent() {
 			change.op = plan.OpRemoveMember
 		}
@@ -210,20 +210,20 @@ func (ed nicEditor) detach(nic model.Device) {
 		}
 	}
 	ed.ownAfter().EditDevices(edits[:1])
-	ed.devices.detaches = append(ed.devices.detaches, chore{op: plan.OpDetachNIC, edits: edits, states: pluggable})
+	ed.devices.detaches = append(ed.devices.detaches, plannedCall{op: plan.OpDetachNIC, edits: edits, states: pluggable})
 }
 
 var (
-	msgNoSuchNIC = core.DefineProblem(core.CodeNotFound, "vm.no-such-nic",
+	msgNoSuchNIC = core.DefineFinding(core.CodeNotFound, "vm.no-such-nic",
 		"the VM has no %s. Of that sort it has: %s.", "To attach one, give its network.")
-	msgServersNICName = core.DefineProblem(core.CodeInvalidValue, "vm.servers-nic-name",
+	msgServersNICName = core.DefineFinding(core.CodeInvalidValue, "vm.servers-nic-name",
 		"the server keeps names such as %s for itself, and the VM has no NIC of this one.", "Choose another name.")
-	msgNoParent = core.DefineProblem(core.CodeNotFound, "vm.no-parent",
+	msgNoParent = core.DefineFinding(core.CodeNotFound, "vm.no-parent",
 		"it is not clear which NIC the alias is to be on. The VM's NICs: %s.",
 		`Give that NIC's name or network as parent, as in parent = "NIC0".`)
-	msgParentGoes = core.DefineProblem(core.CodeConflict, "vm.parent-goes",
+	msgParentGoes = core.DefineFinding(core.CodeConflict, "vm.parent-goes",
 		"the alias is to be on %s, which this plan detaches.", "Give it another parent.")
-	msgFixedNICValue = core.DefineProblem(core.CodeDeviceRefused, "vm.fixed-nic-value",
+	msgFixedNICValue = core.DefineFinding(core.CodeDeviceRefused, "vm.fixed-nic-value",
 		"%s is %s, and cannot change while the NIC is attached.", "To replace the NIC, add a block with id = %s and "+
 			"delete = true. To keep it beside a new one, give the new one a name.")
 )

@@ -29,7 +29,7 @@ func (p placement) check() {
 	for _, edit := range p.size {
 		size[edit.Field.Key] = core.ParseNumber(edit.After.Reveal())
 	}
-	var barred *core.Problem
+	var barred *core.FindingText
 	for _, host := range model.Hosts.All(p.Cloud) {
 		if p.platform.NewStatus(host) == model.Enabled {
 			return // it has yet to report its size
@@ -72,7 +72,7 @@ func (p placement) isLargeEnough(host *model.Host, size capacity.Size) bool {
 }
 
 // barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
-func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.Problem {
+func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.FindingText {
 	holders := capacity.Holders{
 		model.KindUserQuotas:  p.holders.Owner.StandIn(),
 		model.KindGroupQuotas: p.holders.Group.StandIn(),
@@ -126,23 +126,23 @@ func (p placement) noteUnseenHost() {
 }
 
 var (
-	msgNewHostUnknown = core.DefineProblem(core.CodeUnchecked, "vm.new-host-unknown",
+	msgNewHostUnknown = core.DefineFinding(core.CodeUnchecked, "vm.new-host-unknown",
 		"the plan adds a host of unknown size, so oneplan cannot see whether hosts have room for the resize.",
 		"To have that checked, add the host in a plan of its own first.")
-	msgSchedulerDecides = core.DefineProblem(core.CodeSchedulerDecides, "vm.scheduler-decides",
+	msgSchedulerDecides = core.DefineFinding(core.CodeSchedulerDecides, "vm.scheduler-decides",
 		"the scheduler decides on which host it starts, and whether one has room.",
 		"")
-	msgNoHostLargeEnough = core.DefineProblem(core.CodeNoHost, "vm.no-host-large-enough",
+	msgNoHostLargeEnough = core.DefineFinding(core.CodeNoHost, "vm.no-host-large-enough",
 		"no enabled host is large enough for the VM; it would stay pending, and boot whenever one is.",
 		"Enable or add a host, or choose a smaller size.")
-	msgNoHostForResize = core.DefineProblem(core.CodeHostFull, "vm.no-host-for-resize",
+	msgNoHostForResize = core.DefineFinding(core.CodeHostFull, "vm.no-host-for-resize",
 		"the VM is resized while it is on a host, and no enabled host is large enough for its new size.",
 		"Enable or add a host, or choose a smaller size.")
-	msgHostsTooFull = core.DefineProblem(core.CodeNoHost, "vm.hosts-too-full",
+	msgHostsTooFull = core.DefineFinding(core.CodeNoHost, "vm.hosts-too-full",
 		"with the VMs that start before it, the enabled hosts have too little %s left; it would stay "+
 			"pending, and boot whenever there is room.",
 		"Enable or add a host, or start fewer VMs.")
-	msgRoomUnchecked = core.DefineProblem(core.CodeUnchecked, "vm.room-unchecked",
+	msgRoomUnchecked = core.DefineFinding(core.CodeUnchecked, "vm.room-unchecked",
 		"%s cannot see whether host %s has room for the new size. If it has none, the VM keeps its old one.",
 		"")
 )

@@ -112,13 +112,13 @@ func (d destination) recheck() {
 }
 
 var (
-	msgOtherValue = core.DefineProblem(core.CodeInvalidValue, "vm.other-value",
+	msgOtherValue = core.DefineFinding(core.CodeInvalidValue, "vm.other-value",
 		"%s: expected %s, found %s",
 		"")
-	msgOtherCreator = core.DefineProblem(core.CodeInvalidValue, "vm.other-creator",
+	msgOtherCreator = core.DefineFinding(core.CodeInvalidValue, "vm.other-creator",
 		"owner: expected %s, and it would be %s, who runs the plan",
 		"")
-	msgHostNoLongerSuits = core.DefineProblem(core.CodeNoDestination, "vm.host-no-longer-suits",
+	msgHostNoLongerSuits = core.DefineFinding(core.CodeNoDestination, "vm.host-no-longer-suits",
 		"host %s no longer suits it: %s",
 		"")
 )

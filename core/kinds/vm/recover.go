@@ -146,17 +146,17 @@ var (
 		"all on its disks that are not persistent is lost, and so are its snapshots")
 	msgDeletesByForce = core.DefineMessage("vm.deletes-by-force",
 		"deletes the VM; persistent disks are not written back, and their images go into the state ERROR")
-	msgNothingToRecover = core.DefineProblem(core.CodeNoMatch, "vm.nothing-to-recover",
+	msgNothingToRecover = core.DefineFinding(core.CodeNoMatch, "vm.nothing-to-recover",
 		"it is %s, so there is nothing to recover.", "")
-	msgMayBeAtWork = core.DefineProblem(core.CodeSideEffect, "vm.may-be-at-work",
+	msgMayBeAtWork = core.DefineFinding(core.CodeSideEffect, "vm.may-be-at-work",
 		"the VM is in %s, and its host may still be at that.", "Go on only if it is stuck, as after a restart of oned.")
 	msgWayFrom        = core.DefineMessage("vm.way-from", "from %s: it %s")
 	msgByRecreating   = core.DefineMessage("vm.by-recreating", "recreating it")
-	msgForced         = core.DefineProblem(core.CodeLosesData, "vm.forced", "this %s.", "")
-	msgChooseAWay     = core.DefineProblem(core.CodeVMFailed, "vm.choose-a-way", "the VM is in %s.", "")
-	msgWayDoesNotSuit = core.DefineProblem(core.CodeNoRoute, "vm.way-does-not-suit",
+	msgForced         = core.DefineFinding(core.CodeLosesData, "vm.forced", "this %s.", "")
+	msgChooseAWay     = core.DefineFinding(core.CodeVMFailed, "vm.choose-a-way", "the VM is in %s.", "")
+	msgWayDoesNotSuit = core.DefineFinding(core.CodeNoRoute, "vm.way-does-not-suit",
 		"%s is of no use, or is not safe, while the VM is in %s.", "")
 	msgPassHow = core.DefineMessage("vm.pass-how",
 		"Remove the cause, and choose one of these ways. On the command line, give it as --how.")
-	msgWay = core.DefineProblem(core.CodeVMFailed, "vm.way", "%s %s.", "")
+	msgWay = core.DefineFinding(core.CodeVMFailed, "vm.way", "%s %s.", "")
 )

@@ -130,9 +130,9 @@ func (t *target) wishRequirements() {
 }
 
 var (
-	msgUnclearExpression = core.DefineProblem(core.CodeUnchecked, "vm.unclear-expression",
+	msgUnclearExpression = core.DefineFinding(core.CodeUnchecked, "vm.unclear-expression",
 		"%s cannot be read as comparisons. If the scheduler cannot read it either, it never places the VM.",
 		`Write it as in "RACK = r7 & FREE_CPU > 100".`)
-	msgCountsAtNextPlacing = core.DefineProblem(core.CodeTakesEffect, "vm.counts-at-next-placing",
+	msgCountsAtNextPlacing = core.DefineFinding(core.CodeTakesEffect, "vm.counts-at-next-placing",
 		"%s counts when the VM is next placed or moved. It stays on %s now.", "")
 )

@@ -126,9 +126,9 @@ func (c resourceCheck) checkVMGroup() {
 var (
 	msgUnlockTemplate = core.DefineMessage("vm.unlock-template",
 		"Have its owner run onetui set template %d lock=null.")
-	msgDeviceRefused = core.DefineProblem(core.CodeDeviceRefused, "vm.device-refused",
+	msgDeviceRefused = core.DefineFinding(core.CodeDeviceRefused, "vm.device-refused",
 		"the VM cannot get this %s: %s.", "")
-	msgNotInHostsCluster = core.DefineProblem(core.CodeClusterLacks, "vm.not-in-hosts-cluster",
+	msgNotInHostsCluster = core.DefineFinding(core.CodeClusterLacks, "vm.not-in-hosts-cluster",
 		"%s is not in the cluster of the VM's host %s.", "Add it to that cluster, or move the VM first.")
 	msgTemplateLocked  = core.DefineMessage("vm.template-locked", "it is locked")
 	msgAddToACluster   = core.DefineMessage("vm.add-to-acluster", "Add what is missing to a cluster.")

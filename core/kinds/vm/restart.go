@@ -54,9 +54,9 @@ func (r restarter) takeBackTag() {
 }
 
 var (
-	msgNotRestarted = core.DefineProblem(core.CodeLeftOff, "vm.not-restarted",
+	msgNotRestarted = core.DefineFinding(core.CodeLeftOff, "vm.not-restarted",
 		"it is not restarted: it is %s, and would have to be woken for that.",
 		`Give desired_state = "running", or allow_starting_for_update = true.`)
-	msgRestartNeedless = core.DefineProblem(core.CodeLeftOff, "vm.restart-needless",
+	msgRestartNeedless = core.DefineFinding(core.CodeLeftOff, "vm.restart-needless",
 		"it is %s and stays so. Its next start is a new boot anyway.", "")
 )

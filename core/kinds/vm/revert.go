@@ -127,6 +127,6 @@ func (r *reversal) revertMembership(edit plan.Edit) {
 	}
 }
 
-var msgNewPartStays = core.DefineProblem(core.CodeIrreversible, "vm.new-part-stays",
+var msgNewPartStays = core.DefineFinding(core.CodeIrreversible, "vm.new-part-stays",
 	"%s is new, and stays: taking it away would lose data.",
 	"To delete it, use onetui changes --revert --allow-delete.")

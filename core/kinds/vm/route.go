@@ -21,24 +21,24 @@ func (r router) planRoute() {
 		r.Block(r.want.State.Origin, msgCannotHoldAgain.With())
 		return
 	}
-	chores := r.chores(end)
-	if end == start && len(chores) == 0 {
+	calls := r.calls(end)
+	if end == start && len(calls) == 0 {
 		return
 	}
-	route, found := r.route(start, end, chores)
+	route, found := r.route(start, end, calls)
 	if !found {
 		r.Block(r.Origin,
-			msgNotOnHold.With(fieldsOf(chores, func(c chore) bool { return !slices.Contains(c.states, core.Hold) })))
+			msgNotOnHold.With(fieldsOf(calls, func(c plannedCall) bool { return !slices.Contains(c.states, core.Hold) })))
 		return
 	}
-	r.checkConsent(route, chores, end)
-	r.addSteps(route, chores, end)
+	r.checkConsent(route, calls, end)
+	r.addSteps(route, calls, end)
 }
 
-func (r router) route(start, end core.PowerState, chores []chore) ([]move, bool) {
+func (r router) route(start, end core.PowerState, calls []plannedCall) ([]move, bool) {
 	var lead []move
 	var stops [][]core.PowerState
-	for _, c := range chores {
+	for _, c := range calls {
 		if !slices.ContainsFunc(stops, func(states []core.PowerState) bool { return slices.Equal(states, c.states) }) {
 			stops = append(stops, c.states)
 		}
@@ -55,9 +55,9 @@ func (r router) route(start, end core.PowerState, chores []chore) ([]move, bool)
 	return append(lead, route...), found
 }
 
-func fieldsOf(chores []chore, pick func(chore) bool) string {
+func fieldsOf(calls []plannedCall, pick func(plannedCall) bool) string {
 	var names []string
-	for _, c := range chores {
+	for _, c := range calls {
 		for _, edit := range c.edits {
 			isShown := edit.Field.IsPart() || !c.edits[0].Field.IsPart()
 			if pick(c) && isShown {
@@ -69,25 +69,25 @@ func fieldsOf(chores []chore, pick func(chore) bool) string {
 }
 
 // checkConsent blocks the disruption that the edits add to what the desired state asks for.
-func (r router) checkConsent(route []move, chores []chore, end core.PowerState) {
-	needsConsent := func(c chore) bool {
+func (r router) checkConsent(route []move, calls []plannedCall, end core.PowerState) {
+	needsConsent := func(c plannedCall) bool {
 		// restart_on_change is a consent of its own, unless stopping is expressly refused.
 		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != plan.OpUpdateContext || r.want.AllowStopping.Given)
 	}
-	if at := slices.IndexFunc(chores, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
+	if at := slices.IndexFunc(calls, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
 		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value && !r.restarts {
-		r.Block(r.Origin, msgNeedsStop.With(fieldsOf(chores, needsConsent), chores[at].whyOff))
+		r.Block(r.Origin, msgNeedsStop.With(fieldsOf(calls, needsConsent), calls[at].whyOff))
 	}
 	direct, _ := cheapestRoute(r.vm.State, end, nil)
 	if r.vm.State != core.Running && end != core.Running && end != core.Pending && !r.want.AllowStarting.Value &&
 		slices.ContainsFunc(route, move.starts) && !slices.ContainsFunc(direct, move.starts) {
-		r.Block(r.Origin, msgNeedsStart.With(fieldsOf(chores, func(chore) bool { return true }), r.vm.State))
+		r.Block(r.Origin, msgNeedsStart.With(fieldsOf(calls, func(plannedCall) bool { return true }), r.vm.State))
 	}
 }
 
-// stationOf gives the point of the route at which a chore is done: 0 is before the first move.
+// stationOf gives the point of the route at which a call is done: 0 is before the first move.
 // While the guest is off is best, and of those the last before it starts, when the least can still go wrong.
-func stationOf(c chore, states []core.PowerState) int {
+func stationOf(c plannedCall, states []core.PowerState) int {
 	best := -1
 	for i, state := range states {
 		switch {
@@ -101,15 +101,15 @@ func stationOf(c chore, states []core.PowerState) int {
 	return best
 }
 
-func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
+func (r router) addSteps(route []move, calls []plannedCall, end core.PowerState) {
 	states := []core.PowerState{r.vm.State}
 	for _, m := range route {
 		states = append(states, m.to)
 	}
 	for i, state := range states {
-		for _, c := range chores {
+		for _, c := range calls {
 			if stationOf(c, states) == i && len(c.edits) > 0 {
-				r.addChore(c, state, route[i:])
+				r.addCall(c, state, route[i:])
 			}
 		}
 		if i == len(route) {
@@ -125,14 +125,14 @@ func (r router) addSteps(route []move, chores []chore, end core.PowerState) {
 			when = plan.Always
 		}
 		if m.op == plan.OpRelease && end == core.Pending && isLast &&
-			!slices.ContainsFunc(chores, func(c chore) bool { return stationOf(c, states) > i }) {
+			!slices.ContainsFunc(calls, func(c plannedCall) bool { return stationOf(c, states) > i }) {
 			m.to = core.Pending
 		}
 		r.addMove(m, when)
 	}
 }
 
-func (r router) addChore(c chore, state core.PowerState, ahead []move) {
+func (r router) addCall(c plannedCall, state core.PowerState, ahead []move) {
 	step := plan.Step{
 		Op:      c.op,
 		Sets:    c.edits,
@@ -193,27 +193,27 @@ func (r router) addMove(m move, when plan.When) {
 }
 
 var (
-	msgCannotHoldAgain = core.DefineProblem(core.CodeNoRoute, "vm.cannot-hold-again",
+	msgCannotHoldAgain = core.DefineFinding(core.CodeNoRoute, "vm.cannot-hold-again",
 		"the VM has run, and only one that never has can be put on hold.",
 		`To keep it off and free its host, use desired_state = "undeployed".`)
-	msgNotOnHold = core.DefineProblem(core.CodeNoRoute, "vm.not-on-hold",
+	msgNotOnHold = core.DefineFinding(core.CodeNoRoute, "vm.not-on-hold",
 		"%s cannot be changed while the VM is on hold.",
 		`Give a desired_state that releases it, such as "poweroff".`)
-	msgNeedsStop = core.DefineProblem(core.CodeNeedsStop, "vm.needs-stop",
+	msgNeedsStop = core.DefineFinding(core.CodeNeedsStop, "vm.needs-stop",
 		"changing %s needs the guest shut down: %s.",
 		"Set allow_stopping_for_update = true.")
-	msgNeedsStart = core.DefineProblem(core.CodeNeedsStart, "vm.needs-start",
+	msgNeedsStart = core.DefineFinding(core.CodeNeedsStart, "vm.needs-start",
 		"changing %s needs the guest woken: the server allows no such edit while it is %s.",
 		"Set allow_starting_for_update = true.")
 	msgStored      = core.DefineMessage("vm.stored", "stored; %s")
-	msgTakesEffect = core.DefineProblem(core.CodeTakesEffect, "vm.takes-effect",
+	msgTakesEffect = core.DefineFinding(core.CodeTakesEffect, "vm.takes-effect",
 		"%s.",
 		"")
 	msgSeenAtStart   = core.DefineMessage("vm.seen-at-start", "the guest sees it when it starts")
-	msgCPUAtNextBoot = core.DefineProblem(core.CodeTakesEffect, "vm.cpuat-next-boot",
+	msgCPUAtNextBoot = core.DefineFinding(core.CodeTakesEffect, "vm.cpuat-next-boot",
 		"the new cpu share counts for quotas and scheduling at once, and for the guest from its next boot.",
 		"")
-	msgPowerIsCut = core.DefineProblem(core.CodeHardStop, "vm.power-is-cut",
+	msgPowerIsCut = core.DefineFinding(core.CodeHardStop, "vm.power-is-cut",
 		"its power is cut; what it has not written to disk is lost.",
 		"")
 	msgIfNotOff = core.DefineMessage("vm.if-not-off", "if the guest is not off after %s, %s")

@@ -43,7 +43,7 @@ func (ed scheduleEditor) checkCanBeDone(schedule model.Schedule, origin core.Ori
 		snapshot.Disk = id
 	}
 
-	var problem *core.Problem
+	var problem *core.FindingText
 	switch {
 	case schedule.Action == backupAction:
 		if ref, isFound := ed.Resolve(model.KindDatastore, core.NameOrID{ID: id, Origin: origin}); isFound {
@@ -69,11 +69,11 @@ func (ed scheduleEditor) checkCanBeDone(schedule model.Schedule, origin core.Ori
 }
 
 var (
-	msgBackupToNewDatastore = core.DefineProblem(core.CodeInvalidValue, "vm.backup-to-new-datastore",
+	msgBackupToNewDatastore = core.DefineFinding(core.CodeInvalidValue, "vm.backup-to-new-datastore",
 		"a scheduled backup needs the id of the datastore %s, which is not made yet.",
 		"Make the datastore first, in a plan of its own.")
 	msgSchedulePoweroff = core.DefineMessage("vm.schedule-poweroff", "Schedule a poweroff in its place.")
-	msgDayPastMonth     = core.DefineProblem(core.CodeSideEffect, "vm.day-past-month",
+	msgDayPastMonth     = core.DefineFinding(core.CodeSideEffect, "vm.day-past-month",
 		"after a month that has no day %d, the server does the action on one of the first days of the next month.",
 		"For the same day in every month, choose one from 1 to 28.")
 )

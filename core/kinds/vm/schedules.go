@@ -18,7 +18,7 @@ import (
 // scheduleEditor adds and removes the server's own scheduled actions.
 type scheduleEditor struct{ *target }
 
-func parseDays(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseDays(literal kind.Literal) (value.Value, *kind.SpecError) {
 	words := strings.FieldsFunc(strings.ToLower(literal.Text), func(r rune) bool { return r == ',' || r == ' ' })
 	if slices.Equal(words, []string{"daily"}) {
 		words = model.Weekdays
@@ -43,7 +43,7 @@ func parseDays(literal kind.Literal) (value.Value, *kind.Fault) {
 
 const dateAndClock = time.DateOnly + " " + model.ClockLayout
 
-func parseAt(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseAt(literal kind.Literal) (value.Value, *kind.SpecError) {
 	for _, layout := range []string{model.ClockLayout, dateAndClock} {
 		if moment, err := time.Parse(layout, strings.Replace(literal.Text, "T", " ", 1)); err == nil {
 			return value.Plain(moment.Format(layout)), nil
@@ -53,7 +53,7 @@ func parseAt(literal kind.Literal) (value.Value, *kind.Fault) {
 		Fix(`Give a time such as "19:00" with days, or a date and a time such as "2030-01-31 19:00".`)
 }
 
-func parseTimeZone(literal kind.Literal) (value.Value, *kind.Fault) {
+func parseTimeZone(literal kind.Literal) (value.Value, *kind.SpecError) {
 	if _, err := time.LoadLocation(literal.Text); err != nil || literal.Text == "" || literal.Text == "Local" {
 		return value.Value{}, kind.CannotBe(literal).Fix(`Give a name such as "Europe/Madrid" or "UTC".`)
 	}
@@ -264,37 +264,37 @@ func (t *target) warnOfOverdue(among []model.Schedule, when core.Message) {
 }
 
 var (
-	msgScheduleIncomplete = core.DefineProblem(core.CodeInvalidValue, "vm.schedule-incomplete",
+	msgScheduleIncomplete = core.DefineFinding(core.CodeInvalidValue, "vm.schedule-incomplete",
 		"a schedule block needs its action and its time.",
 		"Give action and at. To delete, the action or the id is enough.")
-	msgDaysOrDate = core.DefineProblem(core.CodeInvalidValue, "vm.days-or-date",
+	msgDaysOrDate = core.DefineFinding(core.CodeInvalidValue, "vm.days-or-date",
 		"a schedule has either days and a time of day, or a date and a time.",
 		`Write days = ["fri"] with at = "19:00", or at = "2030-01-31 19:00" alone.`)
-	msgBadScheduleArgs = core.DefineProblem(core.CodeInvalidValue, "vm.bad-schedule-args", "the action %s does "+
+	msgBadScheduleArgs = core.DefineFinding(core.CodeInvalidValue, "vm.bad-schedule-args", "the action %s does "+
 		"not have the args that it needs, so it would fail for ever and hold up the VM's other actions.",
 		`A disk's snapshot needs "DISK,NAME" or "DISK,ID", a revert or a deletion the snapshot's id, and a backup `+
 			`its datastore. Power actions take none.`)
-	msgMonthDayShifts = core.DefineProblem(core.CodeInvalidValue, "vm.month-day-shifts",
+	msgMonthDayShifts = core.DefineFinding(core.CodeInvalidValue, "vm.month-day-shifts",
 		"%s in %s is on another day of the month in UTC or by the front end's clock.",
 		"Choose a time that is on the same day by all these clocks.")
-	msgServersDayUnknown = core.DefineProblem(core.CodeInvalidValue, "vm.servers-day-unknown",
+	msgServersDayUnknown = core.DefineFinding(core.CodeInvalidValue, "vm.servers-day-unknown",
 		"%s in %s is on another day in UTC. The server counts the days by its own clock, and does not tell its zone.",
 		"Set %s to the front end's time zone, such as UTC or %s. timedatectl shows it there.")
 	msgServersClock = core.DefineMessage("vm.servers-clock", "for a front end in %s")
-	msgOtherClock   = core.DefineProblem(core.CodeInvalidValue, "vm.other-clock",
+	msgOtherClock   = core.DefineFinding(core.CodeInvalidValue, "vm.other-clock",
 		"the action %s was planned with another value of %s", "")
-	msgClocksChange = core.DefineProblem(core.CodeSideEffect, "vm.clocks-change",
+	msgClocksChange = core.DefineFinding(core.CodeSideEffect, "vm.clocks-change",
 		"the server repeats the action by UTC, so it moves when the clocks in %s change on %s.",
 		"Apply this again after that day.")
-	msgTimeHasPassed = core.DefineProblem(core.CodePastTime, "vm.time-has-passed",
+	msgTimeHasPassed = core.DefineFinding(core.CodePastTime, "vm.time-has-passed",
 		"the time of %s has passed or is less than a minute away, so the server would do it at once.",
 		"Give a later time.")
-	msgTimeTooLate = core.DefineProblem(core.CodeInvalidValue, "vm.time-too-late",
+	msgTimeTooLate = core.DefineFinding(core.CodeInvalidValue, "vm.time-too-late",
 		"the time of %s is after %s, which is the last day that this server's database can store.",
 		"Give an earlier time.")
 	msgOnceFailingIsGone = core.DefineMessage("vm.once-failing-is-gone", "once the failing action before it is gone")
 	msgOnceStateAllows   = core.DefineMessage("vm.once-state-allows", "as soon as the VM's state allows it")
-	msgOverdue           = core.DefineProblem(core.CodePastTime, "vm.overdue",
+	msgOverdue           = core.DefineFinding(core.CodePastTime, "vm.overdue",
 		"the scheduled action %s is overdue, and the server does it %s.",
 		"If that is not wanted, remove the action first.")
 )

@@ -79,5 +79,5 @@ func allowsSection(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	return MayEdit(s, edit.Field, origin)
 }
 
-var msgFixedSection = core.DefineProblem(core.CodeFixedValue, "vm.fixed-section",
+var msgFixedSection = core.DefineFinding(core.CodeFixedValue, "vm.fixed-section",
 	"%s differs, and oneplan sets %s only when it creates a VM.", "Correct the spec, or create a new VM.")

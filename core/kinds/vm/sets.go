@@ -23,9 +23,9 @@ var labels = kind.Items{
 
 var sshKeys = account.SSHKeysIn(model.SSHKeysField)
 
-func readLabel(text string, _ bool) (map[core.Key]string, *kind.Fault) {
+func readLabel(text string, _ bool) (map[core.Key]string, *kind.SpecError) {
 	if text == "" || strings.ContainsAny(text, ",\n") {
-		return nil, kind.Faultf("is empty, or holds a comma or a line end").
+		return nil, kind.SpecErrorf("is empty, or holds a comma or a line end").
 			Fix(`Give each label as a text of its own, as in ["exam", "gpu"].`)
 	}
 	return map[core.Key]string{model.LabelKey(text): text}, nil
@@ -75,6 +75,6 @@ func (ed setEditor) warnOfRemovedKeys() {
 	}
 }
 
-var msgKeyRemains = core.DefineProblem(core.CodeKeyRemains, "vm.key-remains",
+var msgKeyRemains = core.DefineFinding(core.CodeKeyRemains, "vm.key-remains",
 	"the key %s may still work inside the guest: its context agent adds keys, and removes none.",
 	"Take it out of the guest's authorized_keys too.")

@@ -109,10 +109,10 @@ func (ed sizeEditor) diskEdits() []plan.Edit {
 }
 
 var (
-	msgPinnedCPU = core.DefineProblem(core.CodeInvalidValue, "vm.pinned-cpu",
+	msgPinnedCPU = core.DefineFinding(core.CodeInvalidValue, "vm.pinned-cpu",
 		"the VM is pinned, so the server keeps cpu equal to vcpu.",
 		"Set only vcpu.")
-	msgBeyondVCPUMax = core.DefineProblem(core.CodeInvalidValue, "vm.beyond-vcpu-max",
+	msgBeyondVCPUMax = core.DefineFinding(core.CodeInvalidValue, "vm.beyond-vcpu-max",
 		"KVM cannot boot a VM with more than its VCPU_MAX of %d, which is fixed at creation.",
 		"Choose at most %d.")
 	msgNoHotResize   = core.DefineMessage("vm.no-hot-resize", "the VM declares no hot resize for %s")
@@ -120,13 +120,13 @@ var (
 	msgBeyondCeiling = core.DefineMessage("vm.beyond-ceiling", "%s goes beyond the VM's %s")
 	msgIsPinned      = core.DefineMessage("vm.is-pinned", "the VM is pinned")
 	msgNoLiveResize  = core.DefineMessage("vm.no-live-resize", "its driver cannot resize live")
-	msgNoSuchDisk    = core.DefineProblem(core.CodeNotFound, "vm.no-such-disk",
+	msgNoSuchDisk    = core.DefineFinding(core.CodeNotFound, "vm.no-such-disk",
 		"the VM has no disk %d.",
 		"Its disks: %s.")
-	msgDiskShrinks = core.DefineProblem(core.CodeDiskShrink, "vm.disk-shrinks",
+	msgDiskShrinks = core.DefineFinding(core.CodeDiskShrink, "vm.disk-shrinks",
 		"disk %d has %s, and a disk cannot shrink to %s.",
 		"Give %s or more.")
-	msgDiskCannotGrow = core.DefineProblem(core.CodeInvalidValue, "vm.disk-cannot-grow",
+	msgDiskCannotGrow = core.DefineFinding(core.CodeInvalidValue, "vm.disk-cannot-grow",
 		"disk %d is a %s, which cannot grow.",
 		"Its disks: %s.")
 )

@@ -18,7 +18,7 @@ import (
 type snapshotEditor struct{ *target }
 
 // snapshotChanges are what a plan does about a VM's snapshots.
-type snapshotChanges struct{ takes, deletes, reverts []chore }
+type snapshotChanges struct{ takes, deletes, reverts []plannedCall }
 
 func (ed snapshotEditor) edit() {
 	taken := map[core.ID]core.ID{}
@@ -64,7 +64,7 @@ func (ed snapshotEditor) edit() {
 
 // deletions gives those that come before the other edits, and those that must come after them: once a snapshot of the
 // whole VM has been deleted while it is off, the server refuses much else; see model.VM.HasStaleState.
-func (t *target) deletions() (early, late []chore) {
+func (t *target) deletions() (early, late []plannedCall) {
 	for _, deletion := range t.snapshots.deletes {
 		switch {
 		// A driver that keeps no snapshots through a stop deletes them only while the VM runs.
@@ -119,7 +119,7 @@ func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
 		next = model.DeviceField(model.SectionDisk, snapshot.Disk).With(next.Key)
 	}
 	field := snapshot.Field()
-	ed.snapshots.takes = append(ed.snapshots.takes, chore{
+	ed.snapshots.takes = append(ed.snapshots.takes, plannedCall{
 		op: plan.OpTakeSnapshot,
 		edits: []plan.Edit{
 			{Field: field, After: value.Member},
@@ -133,7 +133,7 @@ func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
 	})
 }
 
-func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.Problem {
+func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.FindingText {
 	disk := ed.vm.Disk(snapshot.Disk)
 
 	switch {
@@ -158,7 +158,7 @@ func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.Problem {
 var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:+@=-]{0,127}$`)
 
 // cannotTakeWhole foresees libvirt's refusal: it keeps such a snapshot within the disks, which only qcow2 can.
-func (ed snapshotEditor) cannotTakeWhole() *core.Problem {
+func (ed snapshotEditor) cannotTakeWhole() *core.FindingText {
 	if ed.isContainer() {
 		return msgContainerTakesNoSnapshot.With()
 	}
@@ -188,7 +188,7 @@ func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
 	if snapshot.Disk == core.NoID && ed.keepsSnapshots() {
 		states = pluggable
 	}
-	ed.snapshots.deletes = append(ed.snapshots.deletes, chore{op: plan.OpDeleteSnapshot, edits: edits, states: states})
+	ed.snapshots.deletes = append(ed.snapshots.deletes, plannedCall{op: plan.OpDeleteSnapshot, edits: edits, states: states})
 }
 
 // isNeededByOthers reports whether the disk's datastore refuses to delete a snapshot, for what builds on it.
@@ -240,7 +240,7 @@ func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
 	taken := snapshot.Value(model.KeyTaken)
 	edit := kind.WordEdit(model.KeyRevert, "", snapshot.String())
 	edit.Remark = msgAllSinceIsLost.With(taken)
-	revert := chore{op: plan.OpRevert, edits: []plan.Edit{edit}, states: statesFor(snapshot), await: plan.AwaitRest}
+	revert := plannedCall{op: plan.OpRevert, edits: []plan.Edit{edit}, states: statesFor(snapshot), await: plan.AwaitRest}
 	for _, key := range []core.Key{core.KeyName, model.KeyTaken} {
 		revert.expects = append(revert.expects, plan.Condition{
 			Field: snapshot.Field().With(key),
@@ -260,12 +260,12 @@ func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
 // takeFirst adds the steps of the snapshots that can be taken as the VM is. Another can wait for the VM to get to its
 // last state, if no edit comes before that.
 func (ed snapshotEditor) takeFirst() {
-	var later []chore
+	var later []plannedCall
 	for _, take := range ed.snapshots.takes {
 		end := ed.want.State.Or(ed.vm.State)
 		switch {
 		case !ed.isNew && slices.Contains(take.states, ed.vm.State):
-			router(ed).addChore(take, ed.vm.State, nil)
+			router(ed).addCall(take, ed.vm.State, nil)
 		case slices.Contains(take.states, end) && (ed.isNew || !ed.hasEdits()):
 			take.states = []core.PowerState{end}
 			later = append(later, take)
@@ -335,48 +335,48 @@ func describeSnapshots(snapshots []model.VMSnapshot) string {
 }
 
 var (
-	msgSeveralSnapshots = core.DefineProblem(core.CodeAmbiguousName, "vm.several-snapshots",
+	msgSeveralSnapshots = core.DefineFinding(core.CodeAmbiguousName, "vm.several-snapshots",
 		"%s snapshots fit %q: %s.", "")
 	msgGiveSnapshotID = core.DefineMessage("vm.give-snapshot-id", "Say which, with id.")
 	msgGiveIDOrDisk   = core.DefineMessage("vm.give-id-or-disk",
 		"Give its disk, or # and its id in place of the name.")
-	msgNoSuchSnapshot = core.DefineProblem(core.CodeNotFound, "vm.no-such-snapshot", "the VM has no snapshot %q.",
+	msgNoSuchSnapshot = core.DefineFinding(core.CodeNotFound, "vm.no-such-snapshot", "the VM has no snapshot %q.",
 		"Its snapshots: %s.")
-	msgSnapshotIsOfDisk = core.DefineProblem(core.CodeNoMatch, "vm.snapshot-is-of-disk",
+	msgSnapshotIsOfDisk = core.DefineFinding(core.CodeNoMatch, "vm.snapshot-is-of-disk",
 		"the snapshot %s stays: the block is about one of the whole VM.", "To delete it, give disk = %s.")
-	msgBadSnapshotName = core.DefineProblem(core.CodeInvalidValue, "vm.bad-snapshot-name",
+	msgBadSnapshotName = core.DefineFinding(core.CodeInvalidValue, "vm.bad-snapshot-name",
 		"a snapshot cannot have this name.",
 		"Use up to 128 letters, digits, blanks and _.:+@=-, and start with a letter or a digit.")
-	msgIncrementalBackups = core.DefineProblem(core.CodeDeviceRefused, "vm.incremental-backups",
+	msgIncrementalBackups = core.DefineFinding(core.CodeDeviceRefused, "vm.incremental-backups",
 		"the server takes no snapshot of a VM that has incremental backups.",
 		"Make a backup in its place, with onetui do backup.")
-	msgDiskTakesNoSnapshot = core.DefineProblem(core.CodeDeviceRefused, "vm.disk-takes-no-snapshot",
+	msgDiskTakesNoSnapshot = core.DefineFinding(core.CodeDeviceRefused, "vm.disk-takes-no-snapshot",
 		"disk %s has no image or is read-only, and the server takes no snapshot of such a disk.",
 		"Choose another disk, or take one of the whole VM.")
-	msgStaleState = core.DefineProblem(core.CodeNoRoute, "vm.refuses-disk-snapshots",
+	msgStaleState = core.DefineFinding(core.CodeNoRoute, "vm.refuses-disk-snapshots",
 		"a snapshot was deleted while the VM was off. The server now refuses to attach or detach its NICs, to grow "+
 			"its disks, and all work on their snapshots.",
 		"Start the VM once, in a plan of its own.")
-	msgRawDisk = core.DefineProblem(core.CodeDeviceRefused, "vm.raw-disk",
+	msgRawDisk = core.DefineFinding(core.CodeDeviceRefused, "vm.raw-disk",
 		"disk %s is raw, and KVM takes a snapshot of a whole VM only if all its disks are qcow2.",
 		"Take one of each disk, as in disk = 0.")
-	msgSnapshotIsNeeded = core.DefineProblem(core.CodeDeviceRefused, "vm.snapshot-is-needed",
+	msgSnapshotIsNeeded = core.DefineFinding(core.CodeDeviceRefused, "vm.snapshot-is-needed",
 		"the datastore cannot delete the snapshot %s, because the disk or other snapshots build on it.",
 		"Delete the later snapshots first, in a plan of their own.")
 	msgAllSinceIsLost     = core.DefineMessage("vm.all-since-is-lost", "all since %s is lost")
-	msgRevertLeavesRecord = core.DefineProblem(core.CodeSideEffect, "vm.revert-leaves-record", "the guest goes "+
+	msgRevertLeavesRecord = core.DefineFinding(core.CodeSideEffect, "vm.revert-leaves-record", "the guest goes "+
 		"back, and the server's record of it does not: sizes and devices that were changed since still show.", "")
 	msgDiskRevertNeedsOff = core.DefineMessage("vm.disk-revert-needs-off",
 		"a disk is reverted only while the VM is off")
-	msgSnapshotNeedsRunning = core.DefineProblem(core.CodeNoRoute, "vm.snapshot-needs-running",
+	msgSnapshotNeedsRunning = core.DefineFinding(core.CodeNoRoute, "vm.snapshot-needs-running",
 		"the snapshot %q comes before all other edits and needs the guest running, and the VM is %s.",
 		"Take one of a disk, as in disk = 0, or start the VM in a plan of its own.")
-	msgSnapshotNeedsHost = core.DefineProblem(core.CodeNoRoute, "vm.snapshot-needs-host",
+	msgSnapshotNeedsHost = core.DefineFinding(core.CodeNoRoute, "vm.snapshot-needs-host",
 		"the snapshot %q comes before all other edits and needs the disk on a host, and the VM is %s.",
 		"Start the VM in a plan of its own.")
 	msgByStepOnDriver       = core.DefineMessage("vm.by-step-on-driver", "the step %q, with the driver %s,")
-	msgNewSnapshotDiscarded = core.DefineProblem(core.CodeLosesSnapshots, "vm.new-snapshot-discarded",
+	msgNewSnapshotDiscarded = core.DefineFinding(core.CodeLosesSnapshots, "vm.new-snapshot-discarded",
 		"%s would discard the snapshot that this plan takes.", "Take one of a disk, as in disk = 0.")
-	msgDiscardsSnapshots = core.DefineProblem(core.CodeLosesSnapshots, "vm.discards-snapshots",
+	msgDiscardsSnapshots = core.DefineFinding(core.CodeLosesSnapshots, "vm.discards-snapshots",
 		"%s discards the snapshots %s.", "")
 )

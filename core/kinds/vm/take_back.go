@@ -80,11 +80,11 @@ func (u undoing) revertIfAsked(block *plan.Block) {
 }
 
 var (
-	msgNoSnapshotToRevertTo = core.DefineProblem(core.CodeInvalidValue, "vm.no-snapshot-to-revert-to",
+	msgNoSnapshotToRevertTo = core.DefineFinding(core.CodeInvalidValue, "vm.no-snapshot-to-revert-to",
 		"the rollout would revert to %q, and this plan does not take that snapshot. An older one would lose more.",
 		"Give the VM a block snapshot %q {}, with a name that it does not have yet.")
-	msgSnapshotIsGone = core.DefineProblem(core.CodeLeftOut, "vm.snapshot-is-gone",
+	msgSnapshotIsGone = core.DefineFinding(core.CodeLeftOut, "vm.snapshot-is-gone",
 		"it is not reverted, and its guest keeps the change: the snapshot %q that the run took has been deleted.", "")
-	msgCannotTakeBack = core.DefineProblem(core.CodeIrreversible, "vm.cannot-take-back",
+	msgCannotTakeBack = core.DefineFinding(core.CodeIrreversible, "vm.cannot-take-back",
 		"if the rollout fails, this cannot be taken back: %s.", "")
 )

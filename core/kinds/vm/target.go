@@ -279,12 +279,12 @@ func (t *target) isPinned() bool {
 }
 
 var (
-	msgLeftOff = core.DefineProblem(core.CodeLeftOff, "vm.left-off",
+	msgLeftOff = core.DefineFinding(core.CodeLeftOff, "vm.left-off",
 		"it is left %s: the way to %s would boot it.",
 		"To take that way, set allow_starting_for_update = true.")
-	msgCreationRefused = core.DefineProblem(core.CodeInvalidValue, "vm.creation-refused",
+	msgCreationRefused = core.DefineFinding(core.CodeInvalidValue, "vm.creation-refused",
 		"the VM cannot be created: %s.", "")
-	msgTemplateRefused = core.DefineProblem(core.CodeTemplateRefused, "vm.template-refused",
+	msgTemplateRefused = core.DefineFinding(core.CodeTemplateRefused, "vm.template-refused",
 		"%s cannot be used: %s.",
 		"")
 )

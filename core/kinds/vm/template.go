@@ -53,7 +53,7 @@ func (c creation) movesImageNames() bool {
 }
 
 // whyUnreadable tells a template that is closed to the caller from one that has an image or a network which is.
-func (c creation) whyUnreadable() *core.Problem {
+func (c creation) whyUnreadable() *core.FindingText {
 	caller := c.Site.Caller.Name
 	template, status := model.Templates.Get(c.Cloud, c.template.ID)
 	if status != core.Seen || !c.HasAll(model.KindImage, model.KindNetwork) {
@@ -195,27 +195,27 @@ func (c creation) checkTemplate() {
 }
 
 var (
-	msgTemplateUnreadable = core.DefineProblem(core.CodeNotVisible, "vm.template-unreadable",
+	msgTemplateUnreadable = core.DefineFinding(core.CodeNotVisible, "vm.template-unreadable",
 		"%s cannot read %s, or something that it uses.",
 		"Have its owner share it.")
-	msgSourceUnreadable = core.DefineProblem(core.CodeNotVisible, "vm.source-unreadable",
+	msgSourceUnreadable = core.DefineFinding(core.CodeNotVisible, "vm.source-unreadable",
 		"%s has the %s %s, which %s cannot see.",
 		"Have its owner share that too.")
-	msgNameExistsElsewhere = core.DefineProblem(core.CodeAmbiguousName, "vm.name-exists-elsewhere",
+	msgNameExistsElsewhere = core.DefineFinding(core.CodeAmbiguousName, "vm.name-exists-elsewhere",
 		"a new VM is created for you, though there is one of this name: %s.",
 		"To mean that one, give its owner.")
-	msgTemplateLacks = core.DefineProblem(core.CodeInvalidValue, "vm.template-lacks",
+	msgTemplateLacks = core.DefineFinding(core.CodeInvalidValue, "vm.template-lacks",
 		"%s has no %s, and a VM needs that.",
 		"Give %s in this block.")
-	msgNewVMLacks = core.DefineProblem(core.CodeInvalidValue, "vm.new-vm-lacks",
+	msgNewVMLacks = core.DefineFinding(core.CodeInvalidValue, "vm.new-vm-lacks",
 		"a VM without a template needs %s.", "Give %s in this block.")
-	msgReservedOnNewVM = core.DefineProblem(core.CodeServerOwned, "vm.reserved-on-new-vm",
+	msgReservedOnNewVM = core.DefineFinding(core.CodeServerOwned, "vm.reserved-on-new-vm",
 		"%s is not a free tag: on a new VM the server gives it a meaning of its own.",
 		"Put it in the template.")
-	msgMadeWithoutTemplate = core.DefineProblem(core.CodeNeedsNewVM, "vm.made-without-template",
+	msgMadeWithoutTemplate = core.DefineFinding(core.CodeNeedsNewVM, "vm.made-without-template",
 		"the VM exists, and was made without a template; only a new VM would come from this one.",
 		"")
-	msgMadeFromOtherTemplate = core.DefineProblem(core.CodeNeedsNewVM, "vm.made-from-other-template",
+	msgMadeFromOtherTemplate = core.DefineFinding(core.CodeNeedsNewVM, "vm.made-from-other-template",
 		"the VM was made from template %s. Only a new VM could have another, and none is ever replaced to "+
 			"make an edit.",
 		"Correct template, give the new VM another name, or first delete this one: id = %d, delete = true.")

@@ -133,7 +133,7 @@ func (c creation) checkOwnersValue(key core.Key, tag core.Field) {
 
 var (
 	portForm = regexp.MustCompile(`^\d+$`)
-	// refusedAfter is the part of troubleAfter that makes the server refuse the whole.
+	// refusedAfter is the part of unsafeAfter that makes the server refuse the whole.
 	refusedAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[])`)
 )
 
@@ -179,14 +179,14 @@ var (
 	msgCorrectIt               = core.DefineMessage("vm.correct-it", "Correct it.")
 	msgBadRequirementsVariable = core.DefineMessage("vm.bad-requirements-variable",
 		"SCHED_REQUIREMENTS has a $ that the server cannot read as a variable")
-	msgRestrictedInTemplate = core.DefineProblem(core.CodeUnchecked, "vm.restricted-in-template",
+	msgRestrictedInTemplate = core.DefineFinding(core.CodeUnchecked, "vm.restricted-in-template",
 		"%s has the restricted attribute %s, so %s needs the right to create templates (CREATE TEMPLATE). "+
 			"Only admins can read who has it.",
 		"")
-	msgTemplateValueEncrypted = core.DefineProblem(core.CodeSecretUnreadable, "vm.template-value-encrypted",
+	msgTemplateValueEncrypted = core.DefineFinding(core.CodeSecretUnreadable, "vm.template-value-encrypted",
 		"the template's %s is encrypted. If it names the owner, the VM would get the value of %s.",
 		"Give %s in this block's context, or have an admin apply this.")
-	msgOwnerLacksTag = core.DefineProblem(core.CodeInvalidValue, "vm.owner-lacks-tag",
+	msgOwnerLacksTag = core.DefineFinding(core.CodeInvalidValue, "vm.owner-lacks-tag",
 		"the template fills context.%s from its owner's tag %s, and %s has none.",
 		"Give the user that tag, or give %s in this block's context.")
 )

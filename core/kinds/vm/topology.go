@@ -110,14 +110,14 @@ var (
 	msgFitOrChangeTopology = core.DefineMessage("vm.fit-or-change-topology",
 		"Give sizes that fit it, or change the template's TOPOLOGY.")
 	msgFitTopology     = core.DefineMessage("vm.fit-topology", "Give sizes that fit it.")
-	msgVCPUNotMultiple = core.DefineProblem(core.CodeInvalidValue, "vm.vcpu-not-multiple",
+	msgVCPUNotMultiple = core.DefineFinding(core.CodeInvalidValue, "vm.vcpu-not-multiple",
 		"the VM's topology has %d threads for each core over all its sockets, and vcpu is %d.",
 		"Choose a multiple of %d.")
 	msgTopologyWithVCPUMax = core.DefineMessage("vm.topology-with-vcpu-max",
 		"a VM with a topology cannot have VCPU_MAX")
 	msgPinnedWithAffinity = core.DefineMessage("vm.pinned-with-affinity",
 		"a pinned VM cannot have NODE_AFFINITY")
-	msgBadTopology = core.DefineProblem(core.CodeInvalidValue, "vm.bad-topology",
+	msgBadTopology = core.DefineFinding(core.CodeInvalidValue, "vm.bad-topology",
 		"the server would refuse the VM's topology: %s.",
 		"")
 	msgTopologyProduct = core.DefineMessage("vm.topology-product",
@@ -130,7 +130,7 @@ var (
 		"vcpu and memory must be multiples of its %d NUMA nodes")
 	msgNodesAddUp = core.DefineMessage("vm.nodes-add-up",
 		"its NUMA nodes add up to vcpu %d and memory %s")
-	msgDiscardsNUMANodes = core.DefineProblem(core.CodeLosesData, "vm.discards-numa-nodes",
+	msgDiscardsNUMANodes = core.DefineFinding(core.CodeLosesData, "vm.discards-numa-nodes",
 		"the resize discards the NUMA nodes that were laid out by hand (%s), and makes equal ones.",
 		"Undo cannot bring them back. To keep a layout, create a new VM from a template that has it.")
 )

@@ -167,11 +167,11 @@ func (u undoing) stateBack() core.PowerState {
 	return ""
 }
 
-func diskCannotShrink(_ *kind.Undo, edit plan.Edit) *core.Problem {
+func diskCannotShrink(_ *kind.Undo, edit plan.Edit) *core.FindingText {
 	return msgDiskStays.With(edit.Field.Of[0].Name, value.UnitMB.Show(edit.After))
 }
 
-func filesCannotReturn(u *kind.Undo, edit plan.Edit) *core.Problem {
+func filesCannotReturn(u *kind.Undo, edit plan.Edit) *core.FindingText {
 	if edit.Field.Key == model.KeyFiles {
 		return u.Unwritable(edit.Field)
 	}
@@ -179,27 +179,27 @@ func filesCannotReturn(u *kind.Undo, edit plan.Edit) *core.Problem {
 }
 
 var (
-	msgMemoryIsLost = core.DefineProblem(core.CodeIrreversible, "vm.memory-is-lost",
+	msgMemoryIsLost = core.DefineFinding(core.CodeIrreversible, "vm.memory-is-lost",
 		"the run shut the guest down, and what was in its memory cannot come back.",
 		"")
-	msgLockedSince = core.DefineProblem(core.CodeLeftOut, "vm.locked-since",
+	msgLockedSince = core.DefineFinding(core.CodeLeftOut, "vm.locked-since",
 		"it has been locked since.",
 		"When it is unlocked, undo again.")
-	msgFailedSince = core.DefineProblem(core.CodeLeftOut, "vm.failed-since",
+	msgFailedSince = core.DefineFinding(core.CodeLeftOut, "vm.failed-since",
 		"it is in %s.",
 		"Run onetui do recover %s, and undo again.")
-	msgStaysOnHost = core.DefineProblem(core.CodeChangedSince, "vm.stays-on-host",
+	msgStaysOnHost = core.DefineFinding(core.CodeChangedSince, "vm.stays-on-host",
 		"it was moved while it ran, and is %s now, so it stays on %s.",
 		"")
-	msgCannotGoBack = core.DefineProblem(core.CodeIrreversible, "vm.cannot-go-back",
+	msgCannotGoBack = core.DefineFinding(core.CodeIrreversible, "vm.cannot-go-back",
 		"the VM stays %s: once it has run, it cannot go back to %s.",
 		"")
-	msgStaysPending = core.DefineProblem(core.CodeIrreversible, "vm.stays-pending",
+	msgStaysPending = core.DefineFinding(core.CodeIrreversible, "vm.stays-pending",
 		"the VM stays pending: it can only go back to %s by booting, and it has no host.",
 		"")
-	msgBootOrderStays = core.DefineProblem(core.CodeIrreversible, "vm.boot-order-stays",
+	msgBootOrderStays = core.DefineFinding(core.CodeIrreversible, "vm.boot-order-stays",
 		"os.boot does not go back to %q: one of those devices is gone, or comes back with another id.", "")
-	msgDiskStays = core.DefineProblem(core.CodeIrreversible, "vm.disk-stays",
+	msgDiskStays = core.DefineFinding(core.CodeIrreversible, "vm.disk-stays",
 		"disk %s stays at %s: a disk cannot shrink.",
 		"")
 )

@@ -235,25 +235,25 @@ func (p *partsUndo) howToDeleteToo() core.Message {
 }
 
 var (
-	msgStepStays = core.DefineProblem(core.CodeIrreversible, "vm.step-stays",
+	msgStepStays = core.DefineFinding(core.CodeIrreversible, "vm.step-stays",
 		"the step %q cannot be taken back.", "")
-	msgWayBackStays = core.DefineProblem(core.CodePartStays, "vm.way-back-stays",
+	msgWayBackStays = core.DefineFinding(core.CodePartStays, "vm.way-back-stays",
 		"the snapshot %s stays, because the guest may still have to be reverted to it.",
 		"Once the guest is well, delete it with delete = true, in a spec or with onetui set.")
-	msgSnapshotUnproven = core.DefineProblem(core.CodeLeftOut, "vm.snapshot-unproven",
+	msgSnapshotUnproven = core.DefineFinding(core.CodeLeftOut, "vm.snapshot-unproven",
 		"the snapshot %s stays: the run never heard whether it had taken it, and somebody else may have.",
 		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
-	msgOtherPart = core.DefineProblem(core.CodeChangedSince, "vm.other-part",
+	msgOtherPart = core.DefineFinding(core.CodeChangedSince, "vm.other-part",
 		"%s is left alone: it is gone, or is another one by now.", "")
-	msgMadeByRunStays = core.DefineProblem(core.CodePartStays, "vm.made-by-run-stays",
+	msgMadeByRunStays = core.DefineFinding(core.CodePartStays, "vm.made-by-run-stays",
 		"%s stays: the run attached it, and detaching it would lose its data.", "")
-	msgSnapshotStays = core.DefineProblem(core.CodePartStays, "vm.snapshot-stays",
+	msgSnapshotStays = core.DefineFinding(core.CodePartStays, "vm.snapshot-stays",
 		"the snapshot %s stays.", "")
 	msgDeleteToo = core.DefineMessage("vm.delete-too",
 		"This undo can delete it too; on the command line, pass --allow-delete. "+
 			"Afterwards, it takes a plan of its own.")
-	msgScheduleStaysGone = core.DefineProblem(core.CodeIrreversible, "vm.schedule-stays-gone",
+	msgScheduleStaysGone = core.DefineFinding(core.CodeIrreversible, "vm.schedule-stays-gone",
 		"the scheduled action %s does not come back: its time has passed, it loses data, or no spec can state it.", "")
-	msgOtherVMGroup = core.DefineProblem(core.CodeChangedSince, "vm.other-vm-group",
+	msgOtherVMGroup = core.DefineFinding(core.CodeChangedSince, "vm.other-vm-group",
 		"its VM group is left alone: that has been changed since.", "")
 )

@@ -20,7 +20,7 @@ var (
 	variableUse = regexp.MustCompile(
 		`^\$(\w+)(?:\[[ \t]*(\w+)(?:[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|([[:alnum:]]+)))?[ \t]*\])?`)
 	// After a variable the server's parser stumbles over these, or swallows them.
-	troubleAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[\n\\])`)
+	unsafeAfter = regexp.MustCompile(`^(?:[ \t]*[,=\]]|[\w\[\n\\])`)
 )
 
 // variable is $NAME, $NAME[KEY] or $NAME[KEY, SELECTOR=selected].
@@ -46,7 +46,7 @@ func variablesIn(text string) string {
 
 // expand works out a context value as the server would, against the VM as the plan leaves it.
 // One that is inherited from a template may name what is not there.
-func (x expander) expand(field core.Field, formula value.Value, inherited bool) (value.Value, *core.Problem) {
+func (x expander) expand(field core.Field, formula value.Value, inherited bool) (value.Value, *core.FindingText) {
 	rest := value.AsStored(formula.Reveal())
 	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
 		return formula, nil
@@ -72,7 +72,7 @@ func (x expander) expand(field core.Field, formula value.Value, inherited bool) 
 			shown = msgWordAfterDollar.With()
 		}
 		rest = rest[len(use[0]):]
-		if troubleAfter.MatchString(rest) {
+		if unsafeAfter.MatchString(rest) {
 			return result, kind.Mangled(field, msgBadCharacterAfterVariable.With(shown))
 		}
 		switch value := x.valueOf(variable{
@@ -209,10 +209,10 @@ var (
 	msgWordAfterDollar           = core.DefineMessage("vm.word-after-dollar", "a word after $")
 	msgBadCharacterAfterVariable = core.DefineMessage("vm.bad-character-after-variable",
 		"holds %s followed by a character that the server would refuse or drop there")
-	msgVariableUnknowable = core.DefineProblem(core.CodeInvalidValue, "vm.variable-unknowable",
+	msgVariableUnknowable = core.DefineFinding(core.CodeInvalidValue, "vm.variable-unknowable",
 		"%s holds %s, whose value cannot be known when planning.",
 		"Write the value itself.")
-	msgVariableHasNoKey = core.DefineProblem(core.CodeInvalidValue, "vm.variable-has-no-key",
+	msgVariableHasNoKey = core.DefineFinding(core.CodeInvalidValue, "vm.variable-has-no-key",
 		"%s holds %s, and the key %s is not set there.", "Set it first, or write the value itself.")
 	msgVariableIsEmpty = core.DefineMessage("vm.variable-is-empty",
 		"holds %s, which the server would replace with nothing")

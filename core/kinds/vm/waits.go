@@ -180,19 +180,19 @@ func (w waiter) markReruns() {
 var (
 	msgAskForReadyOrDelay = core.DefineMessage("vm.ask-for-ready-or-delay",
 		`Set context = { TOKEN = "YES", REPORT_READY = "YES" }, or give wait_for a delay and ready = false.`)
-	msgNeverReady = core.DefineProblem(core.CodeSideEffect, "vm.never-ready",
+	msgNeverReady = core.DefineFinding(core.CodeSideEffect, "vm.never-ready",
 		"the guest has never reported READY, and its context does not ask it to. The wait would fail after %s.",
 		"")
-	msgReadyNoLongerAsked = core.DefineProblem(core.CodeSideEffect, "vm.ready-no-longer-asked",
+	msgReadyNoLongerAsked = core.DefineFinding(core.CodeSideEffect, "vm.ready-no-longer-asked",
 		"the guest has reported READY, but its context does not ask it to any more. Unless it reports by "+
 			"itself, the wait fails after %s.",
 		"")
-	msgReadyIsOld = core.DefineProblem(core.CodeCannotCheck, "vm.ready-already-shown",
+	msgReadyIsOld = core.DefineFinding(core.CodeCannotCheck, "vm.ready-already-shown",
 		"the guest does not report again after this change, so the READY that it shows proves nothing about it.",
 		"Give wait_for a tcp, http or exec check.")
-	msgStableWithoutCheck = core.DefineProblem(core.CodeSideEffect, "vm.stable-without-check",
+	msgStableWithoutCheck = core.DefineFinding(core.CodeSideEffect, "vm.stable-without-check",
 		"stable_for has no effect.", "Give wait_for a tcp, http or exec check.")
-	msgRerunsScript = core.DefineProblem(core.CodeRerunsScript, "vm.reruns-script",
+	msgRerunsScript = core.DefineFinding(core.CodeRerunsScript, "vm.reruns-script",
 		"the guest's start script and network setup run again, now: its context agent runs after %q.",
 		"If the script must not run twice, change it first, or make this change while the VM is off.")
 )

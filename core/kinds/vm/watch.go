@@ -21,7 +21,7 @@ var watch = kind.Watch{
 	ComesWith:   comesWith,
 	DeletedBy:   terminatedBy,
 	Revert:      revert,
-	Troubles:    troubles,
+	Problems:    problems,
 	Audit:       newAudit,
 }
 

@@ -122,10 +122,10 @@ func isRole(name core.Key, record value.Record) bool {
 	return record[core.KeyName] == string(name)
 }
 
-func completeRule(rule value.Record) (value.Record, *kind.Fault) {
+func completeRule(rule value.Record) (value.Record, *kind.SpecError) {
 	roles := core.Distinct(strings.Split(rule[model.KeyRoles], ","))
 	if len(roles) < 2 || rule[model.KeyPolicy] == "" {
-		return nil, kind.Faultf("needs a policy and at least two roles").Fix("Give both.")
+		return nil, kind.SpecErrorf("needs a policy and at least two roles").Fix("Give both.")
 	}
 	rule[model.KeyRoles] = strings.Join(roles, ",")
 	return rule, nil
@@ -212,14 +212,14 @@ func check(s *kind.Subject) {
 
 var (
 	msgHowToCreate = core.DefineMessage("vm-group.how-to-create", "To create it, give it a role block.")
-	msgBadRoleName = core.DefineProblem(core.CodeInvalidValue, "vm-group.bad-role-name", "a role cannot be called %q.",
+	msgBadRoleName = core.DefineFinding(core.CodeInvalidValue, "vm-group.bad-role-name", "a role cannot be called %q.",
 		"Use no comma and no emoji.")
-	msgHasMembers = core.DefineProblem(core.CodeInUse, "vm-group.has-members",
+	msgHasMembers = core.DefineFinding(core.CodeInUse, "vm-group.has-members",
 		"the server refuses to change %s while VMs are in it: id %s.",
 		"Take them out first, in a plan of its own, or add a new role.")
-	msgRuleLacksRole = core.DefineProblem(core.CodeNotFound, "vm-group.rule-lacks-role",
+	msgRuleLacksRole = core.DefineFinding(core.CodeNotFound, "vm-group.rule-lacks-role",
 		"a between block names the role %q, which the group would not have.", "")
-	msgTogetherAndApart = core.DefineProblem(core.CodeConflict, "vm-group.together-and-apart",
+	msgTogetherAndApart = core.DefineFinding(core.CodeConflict, "vm-group.together-and-apart",
 		"the VMs of the role %s are to be apart, and a between block puts them on one host with others.",
 		"Change one of the two.")
 )

@@ -10,8 +10,8 @@ import (
 	"oneplan/core/value"
 )
 
-// troubles tells of an owner's limits that are nearly used up. A limit of 0 that nothing counts against is a ban.
-func troubles(l kind.Listed) []core.Trouble {
+// problems tells of an owner's limits that are nearly used up. A limit of 0 that nothing counts against is a ban.
+func problems(l kind.Listed) []core.Problem {
 	var full, remedy []string
 	for _, field := range model.LimitFields(l.Cloud, l.Object.(*model.Quotas)) {
 		usage := usageOf(l, field)
@@ -28,7 +28,7 @@ func troubles(l kind.Listed) []core.Trouble {
 	if full == nil {
 		return nil
 	}
-	return l.Trouble(core.TroubleFull, strings.Join(full, "; ")+".", "Raise the limit, or free something.", remedy...)
+	return l.Problem(core.ProblemFull, strings.Join(full, "; ")+".", "Raise the limit, or free something.", remedy...)
 }
 
 // isUnsaid leaves out the limits that a new owner has without anybody's doing.

@@ -16,7 +16,7 @@ func TestNoRecoveryIsAdvisedForWorkThatMayStillGoOn(t *testing.T) {
 		stuck := vmIn(core.Transient)
 		stuck.ServerState = state
 		listed := kind.Listed{Def: vm.VM, Object: stuck, Cloud: cloudWith(stuck), BusyFor: 2 * core.StuckAfter}
-		found := vm.VM.Watch.Troubles(listed)
+		found := vm.VM.Watch.Problems(listed)
 		if len(found) != 1 || (len(found[0].Remedy) > 0) != isRecovered {
 			t.Errorf("a VM that is stuck in %s has the problems %v", state, found)
 		}

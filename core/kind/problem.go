@@ -7,9 +7,9 @@ import (
 	"oneplan/core"
 )
 
-// Trouble gives one that is about the object.
-func (l Listed) Trouble(code core.TroubleCode, text, advice string, remedy ...string) []core.Trouble {
-	return []core.Trouble{{Object: l.Ref, Code: code, Text: l.Masker().Scrub(text), Advice: advice, Remedy: remedy}}
+// Problem gives one that is about the object.
+func (l Listed) Problem(code core.ProblemCode, text, advice string, remedy ...string) []core.Problem {
+	return []core.Problem{{Object: l.Ref, Code: code, Text: l.Masker().Scrub(text), Advice: advice, Remedy: remedy}}
 }
 
 // Roomier gives a limit of which an amount takes up clearly less than NearlyFull.

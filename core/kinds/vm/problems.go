@@ -23,10 +23,10 @@ const pendingTooLong = 10 * time.Minute
 // quickWork are the states that copy no data. In any other, a recovery could meet a driver that is still at work.
 var quickWork = regexp.MustCompile(`^(BOOT|SHUTDOWN|HOTPLUG_NIC)(_(POWEROFF|UNDEPLOY|UNKNOWN))?$`)
 
-func troubles(l kind.Listed) (all []core.Trouble) {
+func problems(l kind.Listed) (all []core.Problem) {
 	vm := vmOf(l)
-	add := func(code core.TroubleCode, text, advice string, remedy ...string) {
-		all = append(all, l.Trouble(code, text, advice, remedy...)...)
+	add := func(code core.ProblemCode, text, advice string, remedy ...string) {
+		all = append(all, l.Problem(code, text, advice, remedy...)...)
 	}
 	// These states begin with a new history record, so its time is theirs.
 	isTimed := strings.HasPrefix(vm.ServerState, "PROLOG") || strings.HasPrefix(vm.ServerState, "BOOT")
@@ -35,24 +35,24 @@ func troubles(l kind.Listed) (all []core.Trouble) {
 	switch {
 	case vm.State == core.Failed, vm.State == core.Unknown:
 		advice, remedy := safestRecovery(vm)
-		add(core.TroubleFailed, fmt.Sprintf("it is in %s: %s", vm.ServerState, vm.Status().Complaint()), advice, remedy)
+		add(core.ProblemFailed, fmt.Sprintf("it is in %s: %s", vm.ServerState, vm.Status().Complaint()), advice, remedy)
 	case vm.State == core.Transient && isStuck:
 		text := fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState, value.Duration(core.StuckAfter))
 		if quickWork.MatchString(vm.ServerState) {
 			advice, remedy := safestRecovery(vm)
-			add(core.TroubleStuck, text, advice, remedy)
+			add(core.ProblemStuck, text, advice, remedy)
 		} else {
-			add(core.TroubleStuck, text, "This work can take hours, and its host may still be at it. "+
+			add(core.ProblemStuck, text, "This work can take hours, and its host may still be at it. "+
 				"Look at the host and at the VM's log, and change nothing while the work goes on.")
 		}
 	case vm.State == core.Pending && (isOld || vm.Refusal.Reason != "" && !vm.Refusal.Vague):
-		add(core.TroublePending, "it waits for a host: "+cmp.Or(vm.Refusal.Reason, "the scheduler gives no reason."),
+		add(core.ProblemPending, "it waits for a host: "+cmp.Or(vm.Refusal.Reason, "the scheduler gives no reason."),
 			"Make room, or change its size or requirements. On hold, it does not boot at a surprising time.",
 			"desired_state=hold")
 	}
 	for _, schedule := range vm.Schedules {
 		if schedule.Failure != "" && !schedule.IsDone {
-			add(core.TroubleSchedule,
+			add(core.ProblemSchedule,
 				fmt.Sprintf("the scheduled action %s fails: %s", schedule.Key(), schedule.Failure),
 				"It holds up the VM's other scheduled actions. Remove the cause, or the action.",
 				fmt.Sprintf("schedule[%s].delete=true", schedule.ID))
@@ -114,7 +114,7 @@ var auditedLimits = []core.Key{
 	model.KeyVMs, model.KeyCPU, model.KeyMemory, model.KeyRunningVMs, model.KeyRunningCPU, model.KeyRunningMemory,
 }
 
-func (a *audit) Troubles(cloud *core.Snapshot) (all []core.Trouble) {
+func (a *audit) Problems(cloud *core.Snapshot) (all []core.Problem) {
 	// The server adds CPUs up with two decimals, in 32 bits.
 	const rounding = 0.05
 	for _, of := range a.Reads() {
@@ -130,9 +130,9 @@ func (a *audit) Troubles(cloud *core.Snapshot) (all []core.Trouble) {
 				}
 			}
 			if wrong != nil && quotas.ID != core.AdminID && !a.moving[owner] {
-				all = append(all, core.Trouble{
+				all = append(all, core.Problem{
 					Object: cloud.Site.RefTo(of, quotas.Named),
-					Code:   core.TroubleMiscounted,
+					Code:   core.ProblemMiscounted,
 					Text:   "the server counts " + strings.Join(wrong, "; ") + ".",
 					Advice: "No call corrects that. Stop oned, and run onedb fsck.",
 				})

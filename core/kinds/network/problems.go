@@ -11,15 +11,15 @@ import (
 	"oneplan/core/value"
 )
 
-func troubles(l kind.Listed) []core.Trouble {
+func problems(l kind.Listed) []core.Problem {
 	network := networkOf(l.Object)
 	size := network.Size()
 	switch {
 	case network.State == "ERROR":
-		return l.Trouble(core.TroubleFailed, "it is in ERROR: "+network.Status().Complaint().String(),
+		return l.Problem(core.ProblemFailed, "it is in ERROR: "+network.Status().Complaint().String(),
 			"Remove the cause, and run onevnet recover.")
 	case len(network.Failed) > 0:
-		return l.Trouble(core.TroubleUnreached,
+		return l.Problem(core.ProblemUnreached,
 			"its settings have not reached the VMs "+model.SomeIDs(network.Failed)+".",
 			"Look at their logs, and send the settings again.", string(model.KeyUnreached)+"=true")
 	case size == 0 || network.Leased/size < kind.NearlyFull:
@@ -28,13 +28,13 @@ func troubles(l kind.Listed) []core.Trouble {
 	text := fmt.Sprintf("%s of its %s addresses are taken.", value.Number(network.Leased), value.Number(size))
 	more := kind.Roomier(network.Leased) - size
 	if network.Parent != core.NoID {
-		return l.Trouble(core.TroubleFull, text, "Reserve more.", "reservation_size="+value.Number(size+more))
+		return l.Problem(core.ProblemFull, text, "Reserve more.", "reservation_size="+value.Number(size+more))
 	}
 	last := network.Ranges[len(network.Ranges)-1]
 	record := last.Record()
 	holdsFirst := func(key core.Key) bool { return record[key] == last.First() }
 	key := rangeBlock.Keys[slices.IndexFunc(rangeBlock.Keys, holdsFirst)]
-	return l.Trouble(core.TroubleFull, text, "Make its last range longer, if nothing else uses the addresses after it.",
+	return l.Problem(core.ProblemFull, text, "Make its last range longer, if nothing else uses the addresses after it.",
 		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+value.Number(last.Size()+more))
 }
 

@@ -19,25 +19,25 @@ import (
 // Census counts VMs by their states.
 type Census map[core.PowerState]int
 
-// Troubles gives what needs attention among all that the caller sees, the most urgent first, and counts the VMs that
+// Problems gives what needs attention among all that the caller sees, the most urgent first, and counts the VMs that
 // it has looked at. If a kind cannot be read, it gives the rest with the error.
-func (s Session) Troubles(ctx context.Context) ([]core.Trouble, Census, error) {
-	defs := slices.DeleteFunc(observedKinds(), func(def *kind.Def) bool { return def.Watch.Troubles == nil })
+func (s Session) Problems(ctx context.Context) ([]core.Problem, Census, error) {
+	defs := slices.DeleteFunc(observedKinds(), func(def *kind.Def) bool { return def.Watch.Problems == nil })
 	v, err := s.survey(ctx, defs)
 	if err != nil {
 		return nil, nil, err
 	}
 	census := Census{}
-	all, err := s.troublesOfRuns(ctx)
-	ofTasks, unread := s.troublesOfTasks(ctx)
+	all, err := s.problemsOfRuns(ctx)
+	ofTasks, unread := s.problemsOfTasks(ctx)
 	all = append(all, ofTasks...)
 	err = cmp.Or(err, unread)
 	for _, def := range defs {
-		own, failure := v.troublesOf(ctx, def, census)
+		own, failure := v.problemsOf(ctx, def, census)
 		all = append(all, own...)
 		err = cmp.Or(err, failure)
 	}
-	slices.SortStableFunc(all, func(a, b core.Trouble) int {
+	slices.SortStableFunc(all, func(a, b core.Problem) int {
 		return cmp.Or(cmp.Compare(a.Code.Urgency(), b.Code.Urgency()),
 			cmp.Compare(a.Object.String(), b.Object.String()))
 	})
@@ -49,7 +49,7 @@ func (s Session) Troubles(ctx context.Context) ([]core.Trouble, Census, error) {
 	return all, census, err
 }
 
-func (v *survey) troublesOf(ctx context.Context, def *kind.Def, census Census) (all []core.Trouble, err error) {
+func (v *survey) problemsOf(ctx context.Context, def *kind.Def, census Census) (all []core.Problem, err error) {
 	var auditor kind.Auditor
 	if def.Watch.Audit != nil {
 		auditor = def.Watch.Audit(&v.snapshot.Site)
@@ -61,7 +61,7 @@ func (v *survey) troublesOf(ctx context.Context, def *kind.Def, census Census) (
 		}
 		var failure error
 		item.BusyFor, failure = v.busyFor(ctx, item)
-		own := def.Watch.Troubles(item)
+		own := def.Watch.Problems(item)
 		if core.OnlyUses(item.Cloud.Site.Caller, item.Object) {
 			for i := range own {
 				own[i].Remedy = nil
@@ -100,8 +100,8 @@ func (v *survey) busyFor(ctx context.Context, item kind.Listed) (time.Duration, 
 }
 
 // confirmed gives the sums that are wrong both before and after the counting. Others have only moved meanwhile.
-func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Trouble, error) {
-	before := auditor.Troubles(v.snapshot)
+func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Problem, error) {
+	before := auditor.Problems(v.snapshot)
 	if len(before) == 0 {
 		return nil, nil
 	}
@@ -110,23 +110,23 @@ func (v *survey) confirmed(ctx context.Context, auditor kind.Auditor) ([]core.Tr
 		return nil, err
 	}
 	texts := map[core.Ref]string{}
-	for _, trouble := range auditor.Troubles(after) {
-		texts[trouble.Object] = trouble.Text
+	for _, problem := range auditor.Problems(after) {
+		texts[problem.Object] = problem.Text
 	}
-	hasMoved := func(trouble core.Trouble) bool { return texts[trouble.Object] != trouble.Text }
+	hasMoved := func(problem core.Problem) bool { return texts[problem.Object] != problem.Text }
 	return slices.DeleteFunc(before, hasMoved), nil
 }
 
-// StageRemedy puts the remedy of a trouble into a draft, as a form would.
-func StageRemedy(draft *spec.Draft, trouble core.Trouble) error {
-	def := kinds.Of(trouble.Object.Kind)
-	for _, assignment := range trouble.Remedy {
+// StageRemedy puts the remedy of a problem into a draft, as a form would.
+func StageRemedy(draft *spec.Draft, problem core.Problem) error {
+	def := kinds.Of(problem.Object.Kind)
+	for _, assignment := range problem.Remedy {
 		attribute, text, _ := strings.Cut(assignment, "=")
 		field, fault := spec.ParseAttribute(def, attribute)
 		if fault != nil {
 			return fault
 		}
-		draft.Put(spec.Setting{Object: trouble.Object, Field: field, Value: spec.ParseValue(def, field, text)})
+		draft.Put(spec.Setting{Object: problem.Object, Field: field, Value: spec.ParseValue(def, field, text)})
 	}
 	return nil
 }

@@ -12,11 +12,11 @@ import (
 	"oneplan/core/planner"
 )
 
-// A sequel is a run that follows another without a new question, because the first one's preview has shown it: the way
+// A followUp is a run that follows another without a new question, because the first one's preview has shown it: the way
 // back of a rollout that has failed or of a host's maintenance, and the maintenance of the next host.
 
-// runWithSequels gives the first run, with those that have followed it.
-func (s Session) runWithSequels(
+// runWithFollowUps gives the first run, with those that have followed it.
+func (s Session) runWithFollowUps(
 	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
 ) (*history.Run, error) {
 	first, err := s.runOne(ctx, job, options, observer)
@@ -27,19 +27,19 @@ func (s Session) runWithSequels(
 	}
 	for last := first; last != nil && err == nil && ctx.Err() == nil; {
 		var next *plan.Plan
-		next, err = s.sequelOf(ctx, last, &options)
+		next, err = s.followUpOf(ctx, last, &options)
 		if next == nil {
 			break
 		}
 		engine.TakeCheckSecrets(next, job.Plan)
-		if observer.Sequel != nil {
-			observer.Listen = observer.Sequel(last, next)
+		if observer.FollowUp != nil {
+			observer.Listen = observer.FollowUp(last, next)
 		}
 		last, err = s.runOne(ctx, engine.NewJob(next), options, observer)
 		if last == nil {
 			break
 		}
-		first.Sequels = append(first.Sequels, last)
+		first.FollowUps = append(first.FollowUps, last)
 		if next.Undoes == first.ID {
 			first.Undos = append(first.Undos, history.UndoRun{
 				Run:      last.ID,
@@ -50,7 +50,7 @@ func (s Session) runWithSequels(
 		}
 	}
 	if first != nil && err != nil {
-		s.notify(Notice{Run: first, Trouble: err})
+		s.notify(Notice{Run: first, Problem: err})
 	}
 	return first, err
 }
@@ -60,7 +60,7 @@ func (s Session) runOne(
 ) (*history.Run, error) {
 	options.Listen = observer.Listen
 	if options.Begun == nil && observer.Waits != nil {
-		// That is how the id of a sequel becomes known.
+		// That is how the id of a followUp becomes known.
 		options.Begun = func(id core.RunID) { observer.Waits(history.Wait{Run: id, Status: history.RunRunning}) }
 	}
 	options.Waits = func(wait history.Wait) {
@@ -78,8 +78,8 @@ func (s Session) runOne(
 	return run, err
 }
 
-// sequelOf gives the plan that follows a run, or nil. It may open the window of the options.
-func (s Session) sequelOf(ctx context.Context, run *history.Run, options *engine.Options) (*plan.Plan, error) {
+// followUpOf gives the plan that follows a run, or nil. It may open the window of the options.
+func (s Session) followUpOf(ctx context.Context, run *history.Run, options *engine.Options) (*plan.Plan, error) {
 	switch {
 	case run.Status == history.RunFailed && len(run.ToTakeBack) > 0:
 		scope := planner.Scope{Rollouts: run.ToTakeBack}

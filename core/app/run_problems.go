@@ -13,9 +13,9 @@ import (
 	"oneplan/core/preview"
 )
 
-// troublesOfRuns tells of the runs that wait for a person, or have ended badly. Such a run is a problem until somebody
+// problemsOfRuns tells of the runs that wait for a person, or have ended badly. Such a run is a problem until somebody
 // resumes, undoes, destroys or dismisses it, or until later runs have set all that it could not.
-func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ error) {
+func (s Session) problemsOfRuns(ctx context.Context) (all []core.Problem, _ error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 	stranding, err := s.runsThatLeftVMsOff(ctx, site)
 	for _, run := range stranding {
 		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
-		all = append(all, troubleOf(run, text))
+		all = append(all, problemOf(run, text))
 	}
 	statuses := []history.RunStatus{history.RunRunning, history.RunMissed, history.RunFailed, history.RunOutOfTime, history.RunPartial}
 	for _, status := range statuses {
@@ -36,14 +36,14 @@ func (s Session) troublesOfRuns(ctx context.Context) (all []core.Trouble, _ erro
 			text, unread := s.whatIsWrongWith(ctx, run)
 			err = cmp.Or(err, unread)
 			if text != "" {
-				all = append(all, troubleOf(run, text))
+				all = append(all, problemOf(run, text))
 			}
 		}
 	}
 	return all, err
 }
 
-func troubleOf(run *history.Run, text string) core.Trouble {
+func problemOf(run *history.Run, text string) core.Problem {
 	advice := strings.TrimSpace(fmt.Sprintf("%s If nothing more is needed, use onetui dismiss %s.",
 		preview.NextSteps(run, ""), run.ID))
 	if run.Status == history.RunPaused {
@@ -52,9 +52,9 @@ func troubleOf(run *history.Run, text string) core.Trouble {
 	if run.Name != "" {
 		text += fmt.Sprintf(" Its name is %s.", run.Name)
 	}
-	return core.Trouble{
+	return core.Problem{
 		Object: core.Ref{Kind: core.KindRun, ID: core.NoID, Name: string(run.ID)},
-		Code:   core.TroubleRun,
+		Code:   core.ProblemRun,
 		Text:   text,
 		Advice: advice,
 	}

@@ -7,14 +7,14 @@ import (
 	"oneplan/core/plan"
 )
 
-// chore is the edits of one call, with the states in which they take effect.
+// plannedCall is the edits of one call, with the states in which they take effect.
 // One without edits is only a stop on the way.
-type chore struct {
+type plannedCall struct {
 	op     plan.Op
 	edits  []plan.Edit
 	states []core.PowerState
-	// whyOff says why the chore cannot be done while the VM runs, if it cannot. With isAskedFor, the request for the
-	// chore is also the consent to that stop.
+	// whyOff says why the plannedCall cannot be done while the VM runs, if it cannot. With isAskedFor, the request for the
+	// plannedCall is also the consent to that stop.
 	whyOff     core.Message
 	isAskedFor bool
 	// expects is what its step relies on beside the state. await is core.AwaitSettled by default.
@@ -22,30 +22,30 @@ type chore struct {
 	await   plan.Await
 }
 
-// chores lists the edits in the order in which they are made. Context is last: it may refer to the rest.
-func (r router) chores(end core.PowerState) []chore {
+// calls lists the edits in the order in which they are made. Context is last: it may refer to the rest.
+func (r router) calls(end core.PowerState) []plannedCall {
 	if r.isNew {
 		return slices.Concat(r.devices.updates, r.snapshots.takes)
 	}
-	hardware, bootOrder := r.hardwareChores()
+	hardware, bootOrder := r.hardwareCalls()
 	earlyDeletions, lateDeletions := r.deletions()
-	chores := slices.Concat(
+	calls := slices.Concat(
 		r.snapshots.reverts, earlyDeletions,
-		r.devices.attaches, []chore{bootOrder}, r.devices.detaches, r.devices.updates,
-		[]chore{r.resizeChore(), hardware}, r.growChores(), []chore{r.contextChore(end)},
+		r.devices.attaches, []plannedCall{bootOrder}, r.devices.detaches, r.devices.updates,
+		[]plannedCall{r.resizeCall(), hardware}, r.growCalls(), []plannedCall{r.contextCall(end)},
 		r.snapshots.takes, lateDeletions,
 	)
-	chores = slices.DeleteFunc(chores, func(c chore) bool { return len(c.edits) == 0 })
-	for i, c := range chores {
+	calls = slices.DeleteFunc(calls, func(c plannedCall) bool { return len(c.edits) == 0 })
+	for i, c := range calls {
 		if r.vm.HasStaleState && end == core.Running && slices.Contains(refusedWhileStale, c.op) &&
 			slices.Contains(c.states, core.Running) {
-			chores[i].states = []core.PowerState{core.Running}
+			calls[i].states = []core.PowerState{core.Running}
 		}
 	}
 	if r.restarts {
-		chores = append(chores, chore{states: r.offStates()})
+		calls = append(calls, plannedCall{states: r.offStates()})
 	}
-	return chores
+	return calls
 }
 
 // offStates are those after which the guest boots anew.
@@ -57,19 +57,19 @@ func (r router) offStates() []core.PowerState {
 	return []core.PowerState{core.Poweroff, core.Undeployed, core.Hold}
 }
 
-func (r router) resizeChore() chore {
-	resize := chore{op: plan.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
+func (r router) resizeCall() plannedCall {
+	resize := plannedCall{op: plan.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
 	if resize.whyOff.IsZero() {
 		resize.states = append(resize.states, core.Running)
 	}
 	return resize
 }
 
-// hardwareChores sets the boot order apart if devices come or go. It is then written between the attaches and the
+// hardwareCalls sets the boot order apart if devices come or go. It is then written between the attaches and the
 // detaches, so that it never names a device which the VM lacks.
-func (r router) hardwareChores() (hardware, bootOrder chore) {
-	hardware = chore{op: plan.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
-	bootOrder = chore{op: plan.OpSetBootOrder, states: pluggable}
+func (r router) hardwareCalls() (hardware, bootOrder plannedCall) {
+	hardware = plannedCall{op: plan.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
+	bootOrder = plannedCall{op: plan.OpSetBootOrder, states: pluggable}
 	for _, edit := range r.hardware {
 		if edit.Field.Address() == bootField.Address() && r.devices.changeWhichThereAre() {
 			bootOrder.edits = append(bootOrder.edits, edit)
@@ -80,20 +80,20 @@ func (r router) hardwareChores() (hardware, bootOrder chore) {
 	return hardware, bootOrder
 }
 
-func (r router) growChores() (chores []chore) {
+func (r router) growCalls() (calls []plannedCall) {
 	for _, disk := range r.disks {
-		chores = append(chores, chore{
+		calls = append(calls, plannedCall{
 			op:      plan.OpGrowDisk,
 			edits:   []plan.Edit{disk},
 			states:  []core.PowerState{core.Poweroff, core.Undeployed, core.Running},
 			expects: conditionsOn(r.vm.Device(disk.Field)),
 		})
 	}
-	return chores
+	return calls
 }
 
-func (r router) contextChore(end core.PowerState) chore {
-	update := chore{op: plan.OpUpdateContext, edits: r.context, states: storedAnywhere}
+func (r router) contextCall(end core.PowerState) plannedCall {
+	update := plannedCall{op: plan.OpUpdateContext, edits: r.context, states: storedAnywhere}
 	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
 		update.states = r.offStates()
 		update.whyOff = msgRestartIsAsked.With()
