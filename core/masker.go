@@ -61,7 +61,8 @@ func (m *Masker) isPlaceholder(field Field, text string) bool {
 	}
 	match := wholeVariable.FindStringSubmatch(text)
 	object, hasInputs := m.object.(HasSecretKeys)
-	return match != nil && (match[1] == "" || match[1] == string(field.Key) || hasInputs && object.IsSecretKey(Key(match[1])))
+	return match != nil && (match[1] == "" || match[1] == string(field.Key) || hasInputs &&
+		object.IsSecretKey(Key(match[1])))
 }
 
 // Stored gives what the object holds in a field, as people may see it.

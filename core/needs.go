@@ -41,7 +41,8 @@ type Needs struct {
 	// Searches have their selectors; that of a search by name is nil.
 	Searches map[Search]*Selector
 	Lookups  map[Lookup]bool
-	// Holdings are asked for with true for what is to be deleted. With false, only the Uses are read that are quick to find.
+	// Holdings are asked for with true for what is to be deleted. With false, only the Uses are read that are quick to
+	// find.
 	Holdings map[Ref]bool
 	// Zones holds what is needed of other zones.
 	Zones map[ID]Needs

@@ -84,7 +84,8 @@ func nameInBackupJobs(ctx context.Context, z zone, withVMs bool, jobs ...*model.
 	var stores, vms core.Pool
 	err := z.each(ctx, func(n *node) { stores.Put(n.named()) }, "one.datastorepool.info")
 	if err == nil && withVMs {
-		err = z.each(ctx, func(n *node) { vms.Put(n.named()) }, "one.vmpool.info", allVisible, noBound, noBound, notDone)
+		err = z.each(ctx, func(n *node) { vms.Put(n.named()) }, "one.vmpool.info", allVisible, noBound, noBound,
+			notDone)
 	}
 	for _, job := range jobs {
 		if job.Datastore.ID != core.NoID {
@@ -106,9 +107,9 @@ func writeBackupJob(ctx context.Context, z zone, target core.Ref, step plan.Step
 		return z.write(ctx, "one.backupjob.update", id, backupJobTemplate(step.Sets), mergeTemplate)
 	case model.OpSetPriority:
 		return z.write(ctx, "one.backupjob.priority", id, int(core.ParseNumber(first.After.Reveal())))
-	case plan.OpSchedule:
+	case model.OpSchedule:
 		return z.addSchedule(ctx, "one.backupjob.schedadd", id, first.Field.Key)
-	case plan.OpAddMember, plan.OpRemoveMember, plan.OpUnschedule:
+	case plan.OpAddMember, plan.OpRemoveMember, model.OpUnschedule:
 		return rewriteBackupJob(ctx, z, target.ID, step)
 	}
 	return core.NoID, errUsual
@@ -132,7 +133,7 @@ func rewriteBackupJob(ctx context.Context, z zone, id core.ID, step plan.Step) (
 	if err != nil {
 		return core.NoID, err
 	}
-	if step.Op != plan.OpUnschedule {
+	if step.Op != model.OpUnschedule {
 		vms := model.MembersAfter(job.VMIDs(), model.SectionVMs, plan.Change{Steps: []plan.Step{step}})
 		template := wholeTemplate(value.Attrs{"BACKUP_VMS": model.JoinIDs(vms)}, nil)
 		return z.write(ctx, "one.backupjob.update", int(id), template, mergeTemplate)

@@ -39,7 +39,7 @@ func writeGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (c
 	switch step.Op {
 	case plan.OpCreate:
 		return z.write(ctx, "one.group.allocate", target.Name)
-	case plan.OpAllowCreating:
+	case model.OpAllowCreating:
 		return z.addRule(ctx, model.CreationGrant(target.ID, z.site.Zone))
 	}
 	return core.NoID, errUsual

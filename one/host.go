@@ -91,7 +91,7 @@ func writeHost(ctx context.Context, z zone, target core.Ref, step plan.Step) (co
 	case plan.OpRename:
 		defer z.hostNames.forget()
 		return z.writeUsual(ctx, "one.host.", target, step)
-	case plan.OpMove:
+	case model.OpMove:
 		return z.write(ctx, "one.cluster.addhost", int(first.Names.ID), int(target.ID))
 	}
 	return core.NoID, errUsual

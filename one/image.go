@@ -53,9 +53,9 @@ func writeImage(ctx context.Context, z zone, target core.Ref, step plan.Step) (c
 	switch value := step.Sets[0].After; step.Op {
 	case plan.OpCreate:
 		return createImage(ctx, z, target.Name, step)
-	case plan.OpSetType:
+	case model.OpSetType:
 		return z.write(ctx, "one.image.chtype", id, strings.ToUpper(value.Reveal()))
-	case plan.OpSetPersistence:
+	case model.OpSetPersistence:
 		return z.write(ctx, "one.image.persistent", id, value.IsTrue())
 	case plan.OpSetStatus:
 		return z.write(ctx, "one.image.enable", id, value.IsTrue())

@@ -79,14 +79,14 @@ func writeNetwork(ctx context.Context, z zone, target core.Ref, step plan.Step) 
 	case step.Op == plan.OpCreate:
 		const defaultCluster = -1
 		return z.write(ctx, "one.vn.allocate", networkTemplate(step.Sets), defaultCluster)
-	case step.Op == plan.OpResendSettings:
+	case step.Op == model.OpResendSettings:
 		const retry = 3
 		return z.write(ctx, "one.vn.recover", id, retry)
 	case first.Field.Section == model.SectionClusters:
 		return z.write(ctx, memberCalls[step.Op][model.SectionNetworks], int(first.Field.Of[0].ID), id)
 	case first.Field.Section == model.SectionHeld:
 		return writeHold(ctx, z, id, first)
-	case step.Op == plan.OpReserve, first.Field.Section == model.SectionRanges,
+	case step.Op == model.OpReserve, first.Field.Section == model.SectionRanges,
 		first.Field.Section == model.SectionSecurityGroups:
 		return rewriteNetwork(ctx, z, target.ID, step)
 	case step.Op == plan.OpUpdate:
@@ -157,7 +157,7 @@ func rewriteNetwork(ctx context.Context, z zone, id core.ID, step plan.Step) (co
 	switch {
 	case err != nil:
 		return core.NoID, err
-	case step.Op == plan.OpReserve:
+	case step.Op == model.OpReserve:
 		return reserve(ctx, z, network.Parent, value.Attrs{"NETWORK_ID": id.String()}, step)
 	case step.Sets[0].Field.Section == model.SectionRanges:
 		return writeRange(ctx, z, network, step.Sets[0])

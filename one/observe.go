@@ -52,9 +52,11 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	return group.Wait()
 }
 
-// readInBatches reads VMs in sets, if they are more than a few. It gives what is left to be read one by one, which tells why
-// an object is missing.
-func (o *observation) readInBatches(ctx context.Context, reads map[core.Read]bool) (left map[core.Read]bool, err error) {
+// readInBatches reads VMs in sets, if they are more than a few. It gives what is left to be read one by one, which
+// tells why an object is missing.
+func (o *observation) readInBatches(
+	ctx context.Context, reads map[core.Read]bool,
+) (left map[core.Read]bool, err error) {
 	const few = 4
 	var ids []core.ID
 	for read := range reads {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 
 	"oneplan/core"
@@ -120,7 +121,8 @@ func foreign(referencesIn func(template *node) []core.Reference, method string, 
 		return &model.Foreign{Named: n.named(), Refers: referencesIn(n.at("TEMPLATE"))}
 	}
 	return calls{list: func(ctx context.Context, z zone) ([]core.Identified, error) {
-		return identified(listOf(ctx, z.Client, decode, method, append([]any{allVisible, noBound, noBound}, more...)...))
+		return identified(listOf(ctx, z.Client, decode, method, append([]any{allVisible, noBound, noBound},
+			more...)...))
 	}}
 }
 
@@ -136,7 +138,8 @@ func networkTemplateReferences(template *node) []core.Reference {
 		groups = append(groups, model.IDsIn(addresses.text("SECURITY_GROUPS"))...)
 	}
 	return append(
-		core.RefersByID(core.Field{Section: model.SectionSecurityGroups}, model.KindSecurityGroup, core.Requires, groups...),
+		core.RefersByID(core.Field{Section: model.SectionSecurityGroups}, model.KindSecurityGroup, core.Requires,
+			groups...),
 		core.RefersByID(core.Field{Section: model.SectionClusters}, model.KindCluster, core.Requires,
 			model.IDsIn(template.text("CLUSTER_IDS"))...)...)
 }
@@ -146,6 +149,8 @@ func serviceReferences(template *node) (all []core.Reference) {
 	var body struct {
 		Roles    []map[string]any
 		Networks []map[string]map[string]any `json:"networks_values"`
+		// Asked holds texts such as "M|network|LAN| |id:3", which end in a default.
+		Asked map[string]string `json:"networks"`
 	}
 	_ = json.Unmarshal([]byte(template.text("BODY")), &body) // what cannot be read names nothing
 	add := func(section core.Section, kind core.Kind, values map[string]any, keys ...string) {
@@ -154,11 +159,17 @@ func serviceReferences(template *node) (all []core.Reference) {
 			if number, isNumber := values[key].(float64); isNumber && !isText {
 				text = value.Number(number)
 			}
-			all = append(all, core.RefersByID(core.Field{Section: section}, kind, core.Requires, model.IDsIn(text)...)...)
+			all = append(all, core.RefersByID(core.Field{Section: section}, kind, core.Requires,
+				model.IDsIn(text)...)...)
 		}
 	}
 	for _, role := range body.Roles {
 		add("role", model.KindTemplate, role, "template_id", "vm_template")
+	}
+	for _, asked := range core.Sorted(body.Asked) {
+		way, id, _ := strings.Cut(asked[strings.LastIndex(asked, "|")+1:], ":")
+		id, _, _ = strings.Cut(id, ":")
+		add(model.SectionNetworks, model.KindNetwork, map[string]any{way: id}, "id", "reserve_from")
 	}
 	for _, networks := range body.Networks {
 		for _, network := range networks {

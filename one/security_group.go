@@ -54,7 +54,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.
 		t.value("NAME", target.Name)
 		t.merge(model.KindSecurityGroup, tags)
 		return z.write(ctx, "one.secgroup.allocate", t.String())
-	case step.Op == plan.OpResendRules:
+	case step.Op == model.OpResendRules:
 		onlyToUnreached := step.Sets[0].Field.Is(model.KeyUnreached)
 		return z.write(ctx, "one.secgroup.commit", int(target.ID), onlyToUnreached)
 	case rules.Field.Key == "":

@@ -100,7 +100,7 @@ func writeUser(ctx context.Context, z zone, target core.Ref, step plan.Step) (co
 		primary := int(step.Edit(model.KeyPrimaryGroup).Names.ID)
 		return z.write(ctx, "one.user.allocate", target.Name, step.Edit(core.KeyPassword).After.Reveal(),
 			step.Edit(model.KeyAuthDriver).After.Reveal(), []int{primary})
-	case step.Op == plan.OpSetPassword:
+	case step.Op == model.OpSetPassword:
 		result, err := z.write(ctx, "one.user.passwd", id, first.After.Reveal())
 		if err == nil && target.ID == z.site.Caller.ID {
 			z.session.Store(new(value.Secret(z.site.Caller.Name + ":" + first.After.Reveal())))
@@ -108,7 +108,7 @@ func writeUser(ctx context.Context, z zone, target core.Ref, step plan.Step) (co
 		return result, err
 	case step.Op == plan.OpSetStatus:
 		return z.write(ctx, "one.user.enable", id, first.After.IsTrue())
-	case step.Op == plan.OpSetPrimaryGroup:
+	case step.Op == model.OpSetPrimaryGroup:
 		return z.write(ctx, "one.user.chgrp", id, int(first.Names.ID))
 	case first.Field.Section == model.SectionGroups:
 		return z.write(ctx, "one.user."+verb+"group", id, int(first.Field.Of[0].ID))

@@ -67,7 +67,7 @@ func writeVDC(ctx context.Context, z zone, target core.Ref, step plan.Step) (cor
 	case step.Op == plan.OpCreate:
 		const noCluster = -1
 		return z.write(ctx, "one.vdc.allocate", mergeOf(target.Kind, step.Sets), noCluster)
-	case step.Op == plan.OpGrantAll:
+	case step.Op == model.OpGrantAll:
 		section, _ = model.SetOfAll(first.Field)
 		return z.write(ctx, method+grantedNames[section], id, int(z.site.Zone), int(everyObject))
 	case section == model.SectionGroups:

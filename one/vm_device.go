@@ -16,15 +16,15 @@ func (z zone) writeDevice(ctx context.Context, vm int, step plan.Step) (core.ID,
 	first := step.Sets[0]
 	device := int(first.Field.Of[0].ID)
 	switch step.Op {
-	case plan.OpAttachNIC:
+	case model.OpAttachNIC:
 		return z.write(ctx, "one.vm.attachnic", vm, newDevice(step))
-	case plan.OpAttachDisk:
+	case model.OpAttachDisk:
 		return z.write(ctx, "one.vm.attach", vm, newDevice(step))
-	case plan.OpDetachNIC:
+	case model.OpDetachNIC:
 		return z.write(ctx, "one.vm.detachnic", vm, device)
-	case plan.OpDetachDisk, plan.OpDeleteDisk:
+	case model.OpDetachDisk, model.OpDeleteDisk:
 		return z.write(ctx, "one.vm.detach", vm, device)
-	case plan.OpGrowDisk:
+	case model.OpGrowDisk:
 		return z.write(ctx, "one.vm.diskresize", vm, device, first.After.Reveal())
 	case plan.OpAddMember:
 		return z.write(ctx, "one.vm.attachsg", vm, device, int(first.Field.Of[1].ID))

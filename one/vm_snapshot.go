@@ -66,14 +66,14 @@ func decodeBackups(vm *model.VM, backups *node) {
 func (z zone) writeSnapshot(ctx context.Context, vm int, step plan.Step) (core.ID, error) {
 	var snapshot model.VMSnapshot
 	verb := "delete"
-	if step.Op == plan.OpRevert {
+	if step.Op == model.OpRevert {
 		verb = "revert"
 		snapshot, _ = model.RevertedTo(step)
 	} else {
 		snapshot = model.SnapshotAt(step.Sets[0].Field)
 	}
 	var which any = int(snapshot.ID)
-	if step.Op == plan.OpTakeSnapshot {
+	if step.Op == model.OpTakeSnapshot {
 		verb = "create"
 		which = step.Sets[1].After.Reveal()
 	}

@@ -24,9 +24,9 @@ func writeVM(ctx context.Context, z zone, target core.Ref, step plan.Step) (core
 		return z.createVM(ctx, z.site, target.Name, step)
 	case slices.Contains(model.DeviceSections, section):
 		return z.writeDevice(ctx, id, step)
-	case section == model.SectionSnapshot, section == model.SectionDiskSnapshot, step.Op == plan.OpRevert:
+	case section == model.SectionSnapshot, section == model.SectionDiskSnapshot, step.Op == model.OpRevert:
 		return z.writeSnapshot(ctx, id, step)
-	case step.Op == plan.OpUnschedule:
+	case step.Op == model.OpUnschedule:
 		return z.deleteSchedules(ctx, id, first.Field.Key)
 	case section == model.SectionScheduled:
 		return z.addSchedule(ctx, "one.vm.schedadd", id, first.Field.Key)
@@ -43,34 +43,34 @@ var recoveries = []string{"failure", "success", "retry", "delete", "recreate"}
 
 func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step plan.Step) (core.ID, error) {
 	switch step.Op {
-	case plan.OpPoweroff, plan.OpPoweroffHard, plan.OpUndeploy, plan.OpUndeployHard, plan.OpSuspend, plan.OpStop,
-		plan.OpResume, plan.OpHold, plan.OpRelease, plan.OpTerminate, plan.OpTerminateHard:
+	case model.OpPoweroff, model.OpPoweroffHard, model.OpUndeploy, model.OpUndeployHard, model.OpSuspend, model.OpStop,
+		model.OpResume, model.OpHold, model.OpRelease, model.OpTerminate, model.OpTerminateHard:
 		return c.write(ctx, "one.vm.action", string(step.Op), id)
 	case plan.OpExec:
 		const noInput = ""
 		return c.write(ctx, "one.vm.exec", id, step.Sets[0].After.Reveal(), noInput)
 	case plan.OpCancelExec:
 		return c.write(ctx, "one.vm.cancelexec", id)
-	case plan.OpResize:
+	case model.OpResize:
 		const checkHostCapacity = true
 		return c.write(ctx, "one.vm.resize", id, mergeOf(model.KindVM, step.Sets), checkHostCapacity)
-	case plan.OpMigrate:
+	case model.OpMigrate:
 		const checkHostCapacity = true
 		const sameDatastore = -1
 		const keepingMemory = 0
 		live := step.ExpectedState() == core.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore,
 			keepingMemory)
-	case plan.OpRecover, plan.OpRecreate:
+	case model.OpRecover, model.OpRecreate:
 		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, step.Sets[0].After.Reveal()))
-	case plan.OpForceDelete:
+	case model.OpForceDelete:
 		return c.write(ctx, "one.vm.recover", id, slices.Index(recoveries, "delete"))
-	case plan.OpBackUp:
+	case model.OpBackUp:
 		const startsNewChain = false
 		return c.write(ctx, "one.vm.backup", id, int(step.Sets[0].Names.ID), startsNewChain)
-	case plan.OpUpdateTags, plan.OpClearReady:
+	case model.OpUpdateTags, plan.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(model.KindVM, step.Sets), mergeTemplate)
-	case plan.OpUpdateContext, plan.OpUpdateHardware, plan.OpSetBootOrder:
+	case model.OpUpdateContext, model.OpUpdateHardware, model.OpSetBootOrder:
 		return zone{c, site}.updateConfiguration(ctx, id, step.Sets)
 	}
 	return core.NoID, errUsual

@@ -12,7 +12,9 @@ import (
 
 // AddFirstStates records how objects of a kind are at the end of the run that has created them.
 // The series must have an observation.
-func (s *Store) AddFirstStates(ctx context.Context, series history.Series, kind core.Kind, states history.States) error {
+func (s *Store) AddFirstStates(
+	ctx context.Context, series history.Series, kind core.Kind, states history.States,
+) error {
 	now := micros(time.Now())
 	return s.transact(ctx, func(tx *transaction) error {
 		for id, state := range states {
@@ -24,7 +26,9 @@ func (s *Store) AddFirstStates(ctx context.Context, series history.Series, kind 
 }
 
 // FirstState gives what AddFirstStates has recorded of an object. Its State is empty if there is nothing.
-func (s *Store) FirstState(ctx context.Context, series history.Series, object core.Ref) (first history.Revision, err error) {
+func (s *Store) FirstState(
+	ctx context.Context, series history.Series, object core.Ref,
+) (first history.Revision, err error) {
 	scan := func(rows *sql.Rows) (r history.Revision, err error) {
 		err = rows.Scan(moment{&r.Seen}, &r.State)
 		return r, err

@@ -27,7 +27,8 @@ func (s *Store) Begin(ctx context.Context, run *history.Run) error {
 			}
 		} else {
 			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
-				history.RunWaiting, history.RunWaiting.After(history.MoveDie), history.RunRunning.After(history.MoveDie),
+				history.RunWaiting, history.RunWaiting.After(history.MoveDie),
+				history.RunRunning.After(history.MoveDie),
 				run.ID, history.RunRunning)
 			tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, history.RunRunning, run.ID)
 			tx.exec(`UPDATE plan_objects SET open = 1 WHERE plan_id = ?`, run.Plan.ID)

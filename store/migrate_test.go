@@ -54,7 +54,8 @@ func TestEveryFormatStillOpensWhole(t *testing.T) {
 		saved, err := s.SavedPlans(t.Context(), history.SavedPlanFilter{ID: first.Plan.ID, WithSteps: true})
 		must(t, err)
 		f := saved[0]
-		if f.Run != first.ID || f.Author.Name != "ops" || !f.Has(history.Approved) || f.Reviews[1].Comment != "go ahead" ||
+		if f.Run != first.ID || f.Author.Name != "ops" || !f.Has(history.Approved) ||
+			f.Reviews[1].Comment != "go ahead" ||
 			len(f.Plan.Changes) != 1 {
 			t.Errorf("format %d: %+v", i+1, f)
 		}

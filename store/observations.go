@@ -49,7 +49,9 @@ func (s *Store) AddObservation(
 	return differing, err
 }
 
-func replaceStates(tx *transaction, series, number int64, kind core.Kind, states history.States) (differing int, _ error) {
+func replaceStates(
+	tx *transaction, series, number int64, kind core.Kind, states history.States,
+) (differing int, _ error) {
 	same := map[core.ID]bool{}
 	var ended []core.ID
 	err := eachState(tx.ctx, tx.tx, func(id core.ID, state sql.RawBytes) {

@@ -86,7 +86,8 @@ func forgetOverwrittenSecrets(tx *transaction, run *history.Run) {
 		// An earlier part of a resumed run may have been overwritten since.
 		result := run.Results[step.ID]
 		isRecent := !result.Sent.Before(run.LastAttempt().By.At)
-		return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == history.StepSucceeded && isRecent
+		return edit.Before.IsSecret() && !edit.After.IsWhollySecret() && result.Status == history.StepSucceeded &&
+			isRecent
 	})
 	for _, place := range places {
 		execForPlaces(tx, run.Plan, rememberPlace, place.Former())

@@ -44,7 +44,7 @@ var noon = time.Date(2026, 1, 2, 12, 0, 0, 0, time.UTC)
 func newRun(id, vm string, val value.Value) *history.Run {
 	step := plan.Step{
 		ID:      1,
-		Op:      plan.OpUpdateTags,
+		Op:      model.OpUpdateTags,
 		Sets:    []plan.Edit{{Field: core.Field{Section: core.SectionTags, Key: "A"}, After: val}},
 		Timeout: value.Duration(time.Minute),
 	}
@@ -93,7 +93,8 @@ func TestARunComesBackWhole(t *testing.T) {
 	must(t, s.Finish(t.Context(), run))
 	run.HasWritten = true
 	run.Number = 1
-	run.Attempts[0] = history.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished, Results: run.Results}
+	run.Attempts[0] = history.Attempt{By: run.BegunBy(), Status: run.Status, Finished: run.Finished,
+		Results: run.Results}
 	if got := runs(t, open(t, path), history.RunFilter{}); !reflect.DeepEqual(got, []*history.Run{run}) {
 		t.Errorf("got %+v, want %+v", got[0], run)
 	}

@@ -69,7 +69,8 @@ func (v *visit) list(view *browse.View) error {
 	if page.Saved, err = v.app.SavedFilters(v.ctx); err != nil {
 		return err
 	}
-	page.Saved = slices.DeleteFunc(page.Saved, func(saved history.SavedFilter) bool { return saved.List != view.Word() })
+	page.Saved = slices.DeleteFunc(page.Saved,
+		func(saved history.SavedFilter) bool { return saved.List != view.Word() })
 	page.Hidden = len(page.Selected)
 	for _, row := range rows {
 		if page.Selected[row.Key] {

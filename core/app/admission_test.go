@@ -104,7 +104,8 @@ func TestTheWindowOfEachAttempt(t *testing.T) {
 func TestWhatReviewsLetRun(t *testing.T) {
 	cancelled := func(by core.Caller, hasWritten bool) *history.SavedPlan {
 		saved := reviewed(history.Submitted, history.Approved)
-		saved.Outcome = history.RunOutcome{CancelledBy: &history.Actor{User: by.Name, UserID: by.ID}, HasWritten: hasWritten}
+		saved.Outcome = history.RunOutcome{CancelledBy: &history.Actor{User: by.Name, UserID: by.ID},
+			HasWritten: hasWritten}
 		return saved
 	}
 	other := reviewed(history.Submitted, history.Approved)
@@ -114,15 +115,18 @@ func TestWhatReviewsLetRun(t *testing.T) {
 		// Each is whether the plan may run: where a review is a choice, and where it is required.
 		byChoice, whereRequired bool
 	}{
-		"not saved":                        {nil, true, false},
-		"a draft":                          {reviewed(), true, false},
-		"submitted":                        {reviewed(history.Submitted), false, false},
-		"approved":                         {reviewed(history.Submitted, history.Approved), true, true},
-		"approved with other steps":        {other, true, false},
-		"rejected":                         {reviewed(history.Submitted, history.Rejected), false, false},
-		"rejected after its approval":      {reviewed(history.Submitted, history.Approved, history.Rejected), false, false},
-		"withdrawn":                        {reviewed(history.Submitted, history.Approved, history.Withdrawn), false, false},
-		"replaced":                         {reviewed(history.Submitted, history.Approved, history.Replaced), false, false},
+		"not saved":                 {nil, true, false},
+		"a draft":                   {reviewed(), true, false},
+		"submitted":                 {reviewed(history.Submitted), false, false},
+		"approved":                  {reviewed(history.Submitted, history.Approved), true, true},
+		"approved with other steps": {other, true, false},
+		"rejected":                  {reviewed(history.Submitted, history.Rejected), false, false},
+		"rejected after its approval": {reviewed(history.Submitted, history.Approved, history.Rejected), false,
+			false},
+		"withdrawn": {reviewed(history.Submitted, history.Approved, history.Withdrawn), false,
+			false},
+		"replaced": {reviewed(history.Submitted, history.Approved, history.Replaced), false,
+			false},
 		"cancelled by its author":          {cancelled(author, false), true, true},
 		"cancelled by a reviewer":          {cancelled(reviewer, false), false, false},
 		"cancelled by one after its write": {cancelled(reviewer, true), true, true},

@@ -13,6 +13,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/engine"
 	"oneplan/core/history"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
@@ -187,7 +188,7 @@ func TestAnUnrelatedEditIsNeitherStaleNorOverwritten(t *testing.T) {
 func TestAVMThatChangesMidRunIsStillStartedAgain(t *testing.T) {
 	r, web, _ := withWeb(t, newHistory(t))
 	run, err := r.apply(r.plan(resizeWeb), func(event history.Event) {
-		if event.Step.Op == plan.OpPoweroff && event.Result != nil && event.Result.Status == history.StepSucceeded {
+		if event.Step.Op == model.OpPoweroff && event.Result != nil && event.Result.Status == history.StepSucceeded {
 			r.Must("one.vm.resize", web, "MEMORY=512", true)
 		}
 	})
@@ -208,7 +209,7 @@ func TestAnObjectIsCheckedAgainBeforeItsFirstStep(t *testing.T) {
 				"vm \"xdb\" {\n os = { machine = \"q35\" }\n allow_stopping_for_update = true\n}")
 			run, err := r.session().Apply(t.Context(), asItIs(p), app.Confirmation{SkipStale: skipStale},
 				app.Observer{Listen: func(event history.Event) {
-					if event.Step.Op == plan.OpResize {
+					if event.Step.Op == model.OpResize {
 						r.Must("one.vm.updateconf", db, "OS=[MACHINE=pc]", 1)
 					}
 				}})
@@ -325,7 +326,7 @@ func TestAMigrationIsNotDoneBeforeItHasBegun(t *testing.T) {
 type panicking struct{ app.Cloud }
 
 func (p panicking) Write(ctx context.Context, target core.Ref, step plan.Step) (core.ID, error) {
-	if step.Op == plan.OpResize {
+	if step.Op == model.OpResize {
 		panic("a fault")
 	}
 	return p.Cloud.Write(ctx, target, step)

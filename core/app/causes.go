@@ -175,7 +175,8 @@ func (p period) splitOffOverwritten(whole history.Difference) []history.Differen
 
 func (p period) causeOfLife(d history.Difference) history.Cause {
 	for _, w := range p.on(identityOf(d.Object)) {
-		makes := w.step.Op == plan.OpCreate && d.Outcome == history.Added || w.step.Deletes() && d.Outcome == history.Deleted
+		makes := w.step.Op == plan.OpCreate && d.Outcome == history.Added || w.step.Deletes() &&
+			d.Outcome == history.Deleted
 		if w.object == identityOf(d.Object) && makes {
 			return w.Cause
 		}

@@ -137,7 +137,8 @@ func (c *comparing) compareKind(ctx context.Context, def *kind.Def) ([]course, e
 		if before[id] == after[id] || c.isBorrowed && after[id] == "" {
 			continue
 		}
-		own := course{c.cloud, c.cloud.Site.RefTo(def.Kind, core.Named{ID: id}), []history.Revision{{State: before[id]}}}
+		own := course{c.cloud, c.cloud.Site.RefTo(def.Kind, core.Named{ID: id}),
+			[]history.Revision{{State: before[id]}}}
 		own.revisions = append(own.revisions, revisions[id]...)
 		if c.filter.Until.IsZero() {
 			own = own.endingNow(after[id], last.By.At)

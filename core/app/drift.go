@@ -102,7 +102,10 @@ func (s Session) Unmanaged(ctx context.Context, proposal *Proposal, of []core.Ki
 			return nil, err
 		}
 	}
-	slices.SortFunc(all, func(a, b core.Ref) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(all, func(a, b core.Ref) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind),
+			cmp.Compare(a.ID, b.ID))
+	})
 	return all, nil
 }
 

@@ -41,7 +41,8 @@ func unheardOf(t *rapid.T) string {
 	for i := range pick(t, 1, 2, 4) {
 		for range pick(t, 1, 1, 2) {
 			if i%2 == 0 {
-				lines = append(lines, fmt.Sprintf("ZED_%d=[%s=%s,OTHER=%s]", i, pick(t, "A", "FOR", "X_1"), odd(t), odd(t)))
+				lines = append(lines, fmt.Sprintf("ZED_%d=[%s=%s,OTHER=%s]", i, pick(t, "A", "FOR", "X_1"), odd(t),
+					odd(t)))
 			} else {
 				lines = append(lines, fmt.Sprintf("ZED_%d=%s", i, odd(t)))
 			}

@@ -50,7 +50,8 @@ func (s Session) recordFirstStates(ctx context.Context, run *history.Run, site *
 // seriesThatSee gives those of the caller's series and the admins' that have observations.
 func (s Session) seriesThatSee(ctx context.Context, site *core.Site) (observed []history.Series, _ error) {
 	own := history.SeriesOf(site)
-	for _, series := range slices.Compact([]history.Series{own, {Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}}) {
+	for _, series := range slices.Compact([]history.Series{own,
+		{Cloud: own.Cloud, Zone: own.Zone, Viewer: core.NoID}}) {
 		last, err := s.store.ObservationNear(ctx, series, "", time.Now())
 		if err != nil {
 			return nil, err

@@ -12,8 +12,8 @@ import (
 	"oneplan/core/planner"
 )
 
-// A followUp is a run that follows another without a new question, because the first one's preview has shown it: the way
-// back of a rollout that has failed or of a host's maintenance, and the maintenance of the next host.
+// A followUp is a run that follows another without a new question, because the first one's preview has shown it: the
+// way back of a rollout that has failed or of a host's maintenance, and the maintenance of the next host.
 
 // runWithFollowUps gives the first run, with those that have followed it.
 func (s Session) runWithFollowUps(

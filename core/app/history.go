@@ -116,7 +116,9 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*history.Run, e
 }
 
 // Namesakes gives, newest first, the other runs of a run's zone that have its name and pass the test.
-func (s Session) Namesakes(ctx context.Context, run *history.Run, test func(*history.Run) bool) (ids []core.RunID, _ error) {
+func (s Session) Namesakes(
+	ctx context.Context, run *history.Run, test func(*history.Run) bool,
+) (ids []core.RunID, _ error) {
 	if run.Name == "" {
 		return nil, nil
 	}

@@ -15,9 +15,11 @@ import (
 // Memory is the part of the history that holds observations.
 type Memory interface {
 	// AddObservation stores what differs from the observation before, and counts those objects.
-	AddObservation(ctx context.Context, o *history.Observation, seen map[core.Kind]history.States) (differing int, err error)
+	AddObservation(ctx context.Context, o *history.Observation, seen map[core.Kind]history.States) (differing int,
+		err error)
 	// ObservationNear gives the last up to a time that has read a kind, or else the first that has, or nil.
-	ObservationNear(ctx context.Context, series history.Series, kind core.Kind, at time.Time) (*history.Observation, error)
+	ObservationNear(ctx context.Context, series history.Series, kind core.Kind, at time.Time) (*history.Observation,
+		error)
 	// States gives how an observation has found objects. With another, it may lack those that were the same then.
 	States(ctx context.Context, kind core.Kind, o, other *history.Observation) (history.States, error)
 	// Revisions gives the latest states of an object, newest first.
@@ -32,7 +34,8 @@ type Memory interface {
 	ForgetDrift(ctx context.Context, series history.Series, places []string) error
 	// RevisionsAfter gives, oldest first, the states of a kind's objects that came after one
 	// observation, up to another.
-	RevisionsAfter(ctx context.Context, kind core.Kind, first, last *history.Observation) (map[core.ID][]history.Revision,
+	RevisionsAfter(ctx context.Context, kind core.Kind, first,
+		last *history.Observation) (map[core.ID][]history.Revision,
 		error)
 }
 

@@ -65,6 +65,7 @@ func (s Session) replaceFormer(ctx context.Context, p *Proposal) error {
 		saved.HasBegunToWrite() {
 		return err
 	}
-	review := history.Review{Decision: history.Replaced, Digest: saved.Digest, By: site.Caller.Named, At: time.Now().UTC()}
+	review := history.Review{Decision: history.Replaced, Digest: saved.Digest, By: site.Caller.Named,
+		At: time.Now().UTC()}
 	return s.addReview(ctx, site.Caller, saved, review)
 }

@@ -7,7 +7,7 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/history"
-	"oneplan/core/plan"
+	"oneplan/core/model"
 )
 
 // counting counts the runs that are read.
@@ -34,7 +34,7 @@ func TestPlanningReadsOnlyTheRunsThatLeftItsObjectsHalfDone(t *testing.T) {
 		}
 	}
 	r.Must("one.vm.unlock", db)
-	r.dieAfter(plan.OpPoweroff, r.propose(resizeWeb))
+	r.dieAfter(model.OpPoweroff, r.propose(resizeWeb))
 	for name, want := range map[string]int{"xdb": 0, "xweb": 1} {
 		history.read = 0
 		r.propose(fmt.Sprintf("vm %q { tags = { B = 1 } }", name))

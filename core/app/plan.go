@@ -81,7 +81,8 @@ func (j planJob) settle(ctx context.Context) (*Proposal, error) {
 		}
 		draft.Plan.ID = core.NewPlanID()
 		draft.Plan.Created = time.Now().UTC().Truncate(time.Second)
-		return &Proposal{Job: engine.NewJob(draft.Plan), request: sync.OnceValue(draft.Request), named: needs.Named}, nil
+		return &Proposal{Job: engine.NewJob(draft.Plan), request: sync.OnceValue(draft.Request), named: needs.Named},
+			nil
 	}
 }
 

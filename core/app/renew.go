@@ -86,7 +86,8 @@ func unsealed(request plan.Request, answer func(Question) string) (plan.Request,
 			}
 			value, err := engine.Unseal(setting.Field, setting.Value, texts)
 			if err != nil {
-				faults = append(faults, kind.SpecErrorf("%v.", err).Finding(core.CodeInvalidValue, block.OriginOf(setting)))
+				faults = append(faults, kind.SpecErrorf("%v.", err).Finding(core.CodeInvalidValue,
+					block.OriginOf(setting)))
 			}
 			block.Settings[i].Value = value
 		}

@@ -10,6 +10,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 	"oneplan/internal/testkit/onetest"
 )
@@ -42,7 +43,8 @@ func (r *rig) dieAfter(last plan.Op, proposal *app.Proposal) core.RunID {
 	m := &mortal{Store: r.history, Cloud: r.cloud}
 	run, err := app.Session{App: app.New(m), Cloud: m}.Apply(context.Background(), proposal,
 		app.Confirmation{Parallelism: 1}, app.Observer{Listen: func(event history.Event) {
-			m.dead = m.dead || event.Step.Op == last && event.Result != nil && event.Result.Status == history.StepSucceeded
+			m.dead = m.dead || event.Step.Op == last && event.Result != nil &&
+				event.Result.Status == history.StepSucceeded
 		}})
 	if !errors.Is(err, errDead) {
 		r.t.Fatal("it did not die: ", err)
@@ -74,40 +76,40 @@ func TestRunsThatDie(t *testing.T) {
 		"a resume that takes a route anew": {func(r *rig, _ int) string {
 			r.proxy.Spoil("resize", onetest.Echo)
 			failed, _ := r.apply(r.plan(resizeWeb), unheard)
-			r.dieAfter(plan.OpResize, r.resuming(failed.ID))
+			r.dieAfter(model.OpResize, r.resuming(failed.ID))
 			return r.outcome(r.resuming(failed.ID))
 		}, "succeeded resume"},
 		"an undo, which is then asked for again": {func(r *rig, _ int) string {
 			run, _ := r.apply(r.plan(resizeWeb), unheard)
-			r.dieAfter(plan.OpPoweroff, r.undoing(run.ID))
+			r.dieAfter(model.OpPoweroff, r.undoing(run.ID))
 			return r.outcome(r.undoing(run.ID))
 		}, "succeeded resize resume"},
 		"the VM is renamed": {func(r *rig, web int) string {
-			id := r.dieAfter(plan.OpPoweroff, restart(r))
+			id := r.dieAfter(model.OpPoweroff, restart(r))
 			r.Must("one.vm.rename", web, "xother")
 			return r.outcome(r.resuming(id))
 		}, "partial resume"},
 		"later runs start and stop the VM": {func(r *rig, _ int) string {
-			id := r.dieAfter(plan.OpResize, restart(r))
+			id := r.dieAfter(model.OpResize, restart(r))
 			r.outcome(r.propose(`vm "xweb" { desired_state = "running" }`))
 			r.outcome(r.propose(`vm "xweb" { desired_state = "poweroff" }`))
 			return r.outcome(r.resuming(id))
 		}, "partial"},
 		"an undo overtakes a resume": {func(r *rig, _ int) string {
-			id := r.dieAfter(plan.OpPoweroff, r.propose(bothOff))
+			id := r.dieAfter(model.OpPoweroff, r.propose(bothOff))
 			resume := r.resuming(id)
 			r.outcome(r.undoing(id))
 			return r.outcome(resume)
 		}, "resumed or undone meanwhile, so nothing was written"},
 		"a resume overtakes an undo": {func(r *rig, _ int) string {
-			id := r.dieAfter(plan.OpPoweroff, r.propose(bothOff))
+			id := r.dieAfter(model.OpPoweroff, r.propose(bothOff))
 			undo := r.undoing(id)
 			r.outcome(r.resuming(id))
 			return r.outcome(undo)
 		}, "resumed or undone meanwhile, so nothing was written"},
 		"a pending VM is left on hold": {func(r *rig, _ int) string {
 			r.AddVMs(onetest.VM{Name: "waiting", State: "pending"})
-			return r.outcome(r.undoing(r.dieAfter(plan.OpResize, r.propose(`vm "xwaiting" { memory = 256 }`))))
+			return r.outcome(r.undoing(r.dieAfter(model.OpResize, r.propose(`vm "xwaiting" { memory = 256 }`))))
 		}, "succeeded resize release"},
 	} {
 		t.Run(name, func(t *testing.T) {

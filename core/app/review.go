@@ -116,7 +116,9 @@ func (s Session) Decide(
 }
 
 // addReview also cancels the run that waits for its window, if the review closes its plan.
-func (s Session) addReview(ctx context.Context, caller core.Caller, saved *history.SavedPlan, review history.Review) error {
+func (s Session) addReview(
+	ctx context.Context, caller core.Caller, saved *history.SavedPlan, review history.Review,
+) error {
 	if err := s.store.AddReview(ctx, saved.ID, review); err != nil {
 		return err
 	}
@@ -124,5 +126,6 @@ func (s Session) addReview(ctx context.Context, caller core.Caller, saved *histo
 	if !saved.IsClosed() || saved.Outcome.Status != history.RunWaiting {
 		return nil
 	}
-	return s.store.AddSignal(ctx, saved.Run, history.Signal{Kind: history.SignalCancel, Actor: history.ActorOf(caller, s.From)})
+	return s.store.AddSignal(ctx, saved.Run, history.Signal{Kind: history.SignalCancel,
+		Actor: history.ActorOf(caller, s.From)})
 }

@@ -25,7 +25,8 @@ func (s Session) problemsOfRuns(ctx context.Context) (all []core.Problem, _ erro
 		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
 		all = append(all, problemOf(run, text))
 	}
-	statuses := []history.RunStatus{history.RunRunning, history.RunMissed, history.RunFailed, history.RunOutOfTime, history.RunPartial}
+	statuses := []history.RunStatus{history.RunRunning, history.RunMissed, history.RunFailed, history.RunOutOfTime,
+		history.RunPartial}
 	for _, status := range statuses {
 		runs, unread := s.Runs(ctx, history.RunFilter{Recorded: status, Undismissed: true})
 		err = cmp.Or(err, unread)

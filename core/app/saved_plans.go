@@ -135,7 +135,9 @@ func (s Session) FindPlan(ctx context.Context, start string) (*history.SavedPlan
 }
 
 // Submit saves a new plan, and puts it up for review.
-func (s Session) Submit(ctx context.Context, p *Proposal, title core.Message, comment string) (*history.SavedPlan, error) {
+func (s Session) Submit(
+	ctx context.Context, p *Proposal, title core.Message, comment string,
+) (*history.SavedPlan, error) {
 	if s.ReadOnly {
 		return nil, ErrReadOnly
 	}

@@ -36,7 +36,9 @@ func (s Session) Timeline(ctx context.Context, item kind.Listed) (timeline Timel
 	return timeline, err
 }
 
-func (s Session) deedsOfOthers(ctx context.Context, item kind.Listed, seen []*history.Run) (deeds []history.Deed, _ error) {
+func (s Session) deedsOfOthers(
+	ctx context.Context, item kind.Listed, seen []*history.Run,
+) (deeds []history.Deed, _ error) {
 	caller := item.Cloud.Site.Caller
 	if !s.HidesOthers || caller.IsAdmin() || !isOwnedBy(item, caller) {
 		return nil, nil

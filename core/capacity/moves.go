@@ -37,7 +37,7 @@ func MovesOf(p *kind.Planning) *Moves { return kind.Shared(p, newMoves) }
 func newMoves(p *kind.Planning) *Moves {
 	m := &Moves{cloud: p.Cloud, Leaving: map[core.ID]bool{}, Placed: map[core.ID]core.ID{}}
 	for _, change := range p.Older {
-		if slices.ContainsFunc(change.Steps, func(step plan.Step) bool { return step.Op == plan.OpMigrate }) {
+		if slices.ContainsFunc(change.Steps, func(step plan.Step) bool { return step.Op == model.OpMigrate }) {
 			m.Leaving[change.Object.ID] = true
 		}
 	}

@@ -89,40 +89,40 @@ func TestWhatTakesMinutes(t *testing.T) {
 		want              string
 	}{
 		"a prompt shutdown": {
-			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
+			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
 		},
 		"a forced shutdown": {
-			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
+			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
 			"host cuts the power, and this one probably did|",
 		},
 		"a queued action": {
-			plan.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
+			model.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
 		},
 		"a dropped action": {
-			plan.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
+			model.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
 		},
 		"a restart of oned": {
-			plan.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
+			model.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
 		},
 		"an oned that is gone": {
-			plan.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
+			model.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
 			"unknown||sent, but the cloud has become unavailable",
 		},
 		"a stuck boot": {
-			plan.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
+			model.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
 			"after 10m; if it stays so, as after a restart of oned, use onetui do recover",
 		},
 		"a stuck shutdown": {
-			plan.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
+			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
 		},
 		"a turn in the queue": {
-			plan.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
+			model.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
 		},
 		"a long queue": {
-			plan.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
+			model.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
 		},
 		"no turn in time": {
-			plan.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
+			model.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -171,7 +171,7 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{at: passing(core.Poweroff, core.Transient, core.Running, 0), failures: test.failures}
-			got := cloud.run(t, plan.OpResume, core.Poweroff, core.Running, time.Second)
+			got := cloud.run(t, model.OpResume, core.Poweroff, core.Running, time.Second)
 			if got.Status != test.want || cloud.writes != test.writes {
 				t.Errorf("%s: %d writes, %+v", name, cloud.writes, got)
 			}
@@ -231,7 +231,7 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 				Before: value.Plain("web"),
 				After:  value.Plain("api"),
 			}
-			if got := cloud.runEdit(t, plan.OpUpdateContext, edit, test.timeout); got.Status != test.want {
+			if got := cloud.runEdit(t, model.OpUpdateContext, edit, test.timeout); got.Status != test.want {
 				t.Errorf("%s: %+v", name, got)
 			}
 		})

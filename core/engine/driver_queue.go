@@ -26,10 +26,7 @@ const (
 
 // isQuick reports whether a step takes the driver only a moment, and has no guest's time to keep.
 func isQuick(step plan.Step) bool {
-	return slices.Contains([]plan.Op{
-		plan.OpAttachNIC, plan.OpDetachNIC, plan.OpUpdateNIC, plan.OpAddMember, plan.OpRemoveMember,
-		plan.OpUpdateContext, plan.OpSetBootOrder, plan.OpResize,
-	}, step.Op)
+	return step.Op.Traits().IsQuick
 }
 
 // limit is something that only so many actions can use at once.
@@ -64,7 +61,7 @@ func limitsOf(site *core.Site, step plan.Step, place core.Status) (limits []limi
 	if usesDriver(step) {
 		limits = driverLimits(site, place)
 	}
-	if step.Op == plan.OpMigrate {
+	if step.Op.Traits().Migrates {
 		limits = append(limits, limit{
 			name: fmt.Sprint(site.Cloud, " ", site.Zone, " leaving ", place.Host),
 			most: migrationsPerHost,

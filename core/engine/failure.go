@@ -43,11 +43,11 @@ func (a *attempt) logAdvice() core.Message {
 func (w *watch) driverFailure(difference core.Message, complaint string) core.Message {
 	status := w.last.Status()
 	what := msgFailed.With(w.whatFailed())
-	if !difference.IsZero() && !w.step.IsMove() && w.step.Op != plan.OpMigrate {
+	if !difference.IsZero() && !w.step.IsMove() && !w.step.Op.Traits().Migrates {
 		what = msgFailedWithValues.With(w.whatFailed(), difference)
 	}
 	where := whereIs(status)
-	if status.Power == core.Running && w.step.Op == plan.OpMigrate {
+	if status.Power == core.Running && w.step.Op.Traits().Migrates {
 		where = msgStillRunningOn.With(status.Host)
 	}
 	var why core.Message
@@ -59,7 +59,7 @@ func (w *watch) driverFailure(difference core.Message, complaint string) core.Me
 
 func (w *watch) whatFailed() core.Message {
 	switch from, _, _ := w.step.Transition(); {
-	case w.step.Op == plan.OpMigrate:
+	case w.step.Op.Traits().Migrates:
 		return msgMigration.With(w.step.Sets[0].After)
 	case w.step.StartsGuest() && from.HoldsMemory():
 		return msgWaking.With()
@@ -80,7 +80,7 @@ func (w *watch) wayOn(state core.PowerState) core.Message {
 		return msgRecoverAgain.With(w.target.ID)
 	case state == core.Failed:
 		return msgRecoverThenResume.With(w.target.ID)
-	case w.step.Op == plan.OpMigrate:
+	case w.step.Op.Traits().Migrates:
 		return msgResumeOrOtherHost.With()
 	case w.step.When == plan.Always && w.step.StartsGuest():
 		return msgResumeOrUndo.With()
@@ -132,7 +132,7 @@ func (w *watch) timeOut() {
 	case status.Phase == core.Queued:
 		reason := cmp.Or(core.Quote(w.quote(status.Refusal.Reason)), msgSchedulerSilent.With())
 		w.fail(msgStillPending.With(after, reason))
-	case w.step.Op == plan.OpMigrate:
+	case w.step.Op.Traits().Migrates:
 		w.end(history.StepUnknown, msgStillMigrating.With(w.step.Sets[0].After, w.logAdvice()))
 	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
 		w.fail(msgStillShuttingDown.With(after, status.State))

@@ -59,7 +59,7 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 			for i := range p.Changes {
 				start := p.Changes[i].Steps[0]
 				start.ID += 10
-				start.Op = plan.OpResume
+				start.Op = model.OpResume
 				start.BootDelay = value.Duration(delay)
 				start.Sets = []plan.Edit{
 					{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()},
@@ -88,7 +88,7 @@ func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 			}
 			return vm, err
 		}}
-		got := cloud.run(t, plan.OpResume, core.Poweroff, core.Running, time.Minute)
+		got := cloud.run(t, model.OpResume, core.Poweroff, core.Running, time.Minute)
 		if got.Status != history.StepSucceeded {
 			t.Errorf("got %+v", got)
 		}

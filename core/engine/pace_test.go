@@ -67,9 +67,9 @@ func (h *herd) vm(id core.ID) *model.VM {
 	switch sent, was := h.sent[id]; {
 	case was && h.done != nil && !h.done(id), was && h.done == nil && time.Since(sent) < time.Minute:
 		vm.State = core.Transient
-	case was && h.steps[id].Op == plan.OpMigrate:
+	case was && h.steps[id].Op == model.OpMigrate:
 		vm.Placement.HostName = "to"
-	case was && h.steps[id].Op == plan.OpPoweroff:
+	case was && h.steps[id].Op == model.OpPoweroff:
 		vm.State = core.Poweroff
 	}
 	return vm
@@ -133,7 +133,7 @@ func planOf(count int, step plan.Step) *plan.Plan {
 }
 
 var poweroff = plan.Step{
-	Op: plan.OpPoweroff,
+	Op: model.OpPoweroff,
 	Sets: []plan.Edit{
 		{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()},
 	},
@@ -182,7 +182,7 @@ func TestAFleetGoesAfterAnotherOrNotAtAll(t *testing.T) {
 }
 
 var migration = plan.Step{
-	Op: plan.OpMigrate,
+	Op: model.OpMigrate,
 	Sets: []plan.Edit{
 		{
 			Field:  core.Field{Key: model.KeyHost},

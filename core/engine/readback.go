@@ -90,7 +90,8 @@ func (w *watch) judge(status core.Status) {
 		w.restSince = time.Now()
 	}
 	switch {
-	case difference.IsZero() && w.step.Deletes(), w.step.Op == plan.OpRecover && status.Power == core.Done:
+	case difference.IsZero() && w.step.Deletes(), w.step.Op.Traits().Effect == plan.IsRecovered &&
+		status.Power == core.Done:
 		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince = time.Now()
@@ -105,7 +106,7 @@ func (w *watch) judge(status core.Status) {
 	case difference.IsZero() && w.mayBeHalfShown():
 	case difference.IsZero():
 		w.succeed()
-	case status.Phase == core.Queued && w.step.Op != plan.OpHold:
+	case status.Phase == core.Queued && !w.step.Op.Traits().EndsQueuing:
 		w.followScheduler(status.Refusal)
 	case w.moved && w.lookedAt.Sub(w.restSince) > fallBackGrace, w.lookedAt.Sub(w.restSince) > w.Grace:
 		w.missed = true
@@ -139,7 +140,7 @@ func (w *watch) followWork(status core.Status) {
 		// The guest's time counts from when it is asked.
 		w.began = time.Now()
 		w.restartClock()
-	case w.step.Op == plan.OpMigrate:
+	case w.step.Op.Traits().Migrates:
 		// A migration goes on whoever waits for it. Only one that a restart of oned has cut off never ends.
 		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
 			w.deadline = time.Now().Add(2 * longestPause)
@@ -197,8 +198,7 @@ func (w *watch) newError(status core.Status) string {
 
 func (w *watch) isGracefulShutdown() bool {
 	from, _, _ := w.step.Transition()
-	return from == core.Running &&
-		slices.Contains([]plan.Op{plan.OpPoweroff, plan.OpUndeploy, plan.OpTerminate}, w.step.Op)
+	return from == core.Running && w.step.Op.Traits().AsksGuestToStop
 }
 
 func (w *watch) succeed() {
@@ -209,7 +209,7 @@ func (w *watch) succeed() {
 	if unread := w.unreadSecrets(); len(unread) > 0 {
 		w.end(history.StepSucceeded, msgSentEncrypted.With(core.List(unread, "and")))
 	}
-	if took := w.busyUntil.Sub(w.began); w.step.Op == plan.OpMigrate && took > time.Duration(w.step.Timeout) {
+	if took := w.busyUntil.Sub(w.began); w.step.Op.Traits().Migrates && took > time.Duration(w.step.Timeout) {
 		w.result.Warning = msgSlowMigration.With(value.Duration(took.Round(time.Second)), w.step.Timeout)
 	}
 	if took := w.busyUntil.Sub(w.began) + longestPause; w.isGracefulShutdown() && took >= forcedShutdown {

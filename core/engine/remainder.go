@@ -58,9 +58,9 @@ func (j *Job) remainder(change plan.Change, object core.Object) plan.Change {
 		case missing[i], step.IsAboutGuest() && j.needsGuestStep(steps, missing, i):
 			rest.Steps = append(rest.Steps, steps[i])
 		case result.Status.IsGood():
-		case (step.Await == plan.AwaitRest || step.Op == plan.OpBackUp) && j.resumed.WasSent(step):
+		case (step.Await == plan.AwaitRest || step.Op.Traits().IsUnproven) && j.resumed.WasSent(step):
 			problem := msgNotSentTwice.With(step.Op)
-			if step.Op == plan.OpBackUp {
+			if step.Op.Traits().IsUnproven {
 				problem = msgBackupUnproven.With()
 			}
 			j.Plan.Findings = append(j.Plan.Findings, problem.About(change.Object, core.Warning))
@@ -78,7 +78,7 @@ func (j *Job) remainder(change plan.Change, object core.Object) plan.Change {
 			})
 		default:
 			// A part without a mark may be one that somebody else has added since.
-			unproven := history.Creation{IsAssumed: step.Op == plan.OpTakeSnapshot}
+			unproven := history.Creation{IsAssumed: step.Op.Traits().MakesUnmarkedPart}
 			j.settle(change.Object, step,
 				history.StepResult{Status: history.StepSucceeded, Message: foundDone, Creation: unproven})
 		}

@@ -159,7 +159,8 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *history.Run, err 
 	record.Status = record.Status.After(history.FirstMove(options.Window, time.Now()))
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
-	attempt := history.Attempt{By: history.ActorOf(site.Caller, options.From), Status: record.Status, Window: options.Window}
+	attempt := history.Attempt{By: history.ActorOf(site.Caller, options.From), Status: record.Status,
+		Window: options.Window}
 	record.Attempts = append(slices.Clip(record.Attempts), attempt)
 	record.Digest, err = planfile.Digest(record.Plan)
 	return &record, err

@@ -59,7 +59,7 @@ func (p PartWishes) Extras() (wishes []Wish) {
 }
 
 // Completed gives the wishes for a part with a null for each of its exported keys that they leave out, if the blocks
-// say that they give all keys of their parts.
+// say that they give all keys of their parts. Secrets stay.
 func (s *Subject) Completed(part PartWishes, exported func() []plan.Setting) PartWishes {
 	if !s.IsComplete(PartKeys) {
 		return part
@@ -68,7 +68,7 @@ func (s *Subject) Completed(part PartWishes, exported func() []plan.Setting) Par
 	for _, setting := range exported() {
 		key := setting.Field.Key
 		scalar, _ := s.Def.Scalar(setting.Field)
-		if _, isGiven := part.Find(key); !isGiven && scalar.TakesNull() {
+		if _, isGiven := part.Find(key); !isGiven && scalar.TakesNull() && !setting.Value.IsSecret() {
 			part.all = append(part.all, heldWish{&plan.Setting{Field: part.Part.With(key)}, part.Origin})
 		}
 	}
@@ -84,8 +84,8 @@ func HoldsSecret(site *core.Site, key core.Key, text string) bool {
 }
 
 // SecretInPart gives the problem of such a key in an edit.
-func SecretInPart(field core.Field, key core.Key) *core.FindingText {
-	return msgSecretInPart.With(field, key.ServerName())
+func SecretInPart(part string, key core.Key) *core.FindingText {
+	return msgSecretInPart.With(part, key.ServerName())
 }
 
 // PartSetting gives the setting for a key of a part as the server has it. Its value is secret if the key is.

@@ -101,10 +101,12 @@ func (s *Subject) checkNewUses(others surroundings) {
 	uses := s.Cloud.Holdings[s.Ref.Key()].Uses
 	for _, change := range s.ChangesOf(s.Ref.Kind.Referrers()...) {
 		after, _ := s.foreseen[core.Read{Kind: change.Object.Kind, ID: change.Object.StandIn().ID}].(core.HasReferences)
-		if after == nil || slices.ContainsFunc(uses, func(use core.Use) bool { return use.By.Key() == change.Object.Key() }) {
+		if after == nil || slices.ContainsFunc(uses,
+			func(use core.Use) bool { return use.By.Key() == change.Object.Key() }) {
 			continue
 		}
-		if reference, _ := core.StrongestTie(after.References(), s.Ref.Kind, s.Object); reference.Tie == core.Requires &&
+		if reference, _ := core.StrongestTie(after.References(), s.Ref.Kind,
+			s.Object); reference.Tie == core.Requires &&
 			reference.IsInText {
 			s.ConflictWithDeletion(s.Origin)
 			return

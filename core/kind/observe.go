@@ -65,7 +65,8 @@ func (l Listed) Observe() *history.ObjectState {
 	if len(own) == 0 && def.HasNoName {
 		return nil
 	}
-	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object), Facts: make([]history.Fact, 0, len(own))}
+	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object),
+		Facts: make([]history.Fact, 0, len(own))}
 	state.HasAllKeys = true
 	if status := l.Object.Status(); status.Phase == core.Busy || status.Phase == core.Queued {
 		state.Busy = status.State
@@ -157,7 +158,9 @@ type Comparison struct {
 
 // Compare gives the edits that lead from one state of an object to another. Either may be nil.
 // It is false if there is nothing to tell. secrets are the places that are known to hold one by now.
-func (d *Def) Compare(object core.Ref, before, after *history.ObjectState, secrets core.SecretFields) (Comparison, bool) {
+func (d *Def) Compare(
+	object core.Ref, before, after *history.ObjectState, secrets core.SecretFields,
+) (Comparison, bool) {
 	known := cmp.Or(after, before)
 	object.Name = known.Name
 	c := Comparison{SetBy: map[core.Address]string{}}

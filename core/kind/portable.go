@@ -59,6 +59,8 @@ func (l Listed) MakePortable(e *Exported) {
 	e.LeftOut = slices.DeleteFunc(e.LeftOut, func(s plan.Setting) bool {
 		if s.Value.IsSecret() && s.Field.HoldsText() {
 			e.Ask(s.Field, true, fmt.Sprintf("%s of %s", s.Field, l.Ref))
+			// The description of an input stays around its secret default.
+			e.Block.Set(s.Field, s.Value)
 			asked = append(asked, s.Field.String())
 		}
 		return s.Value.IsSecret() && s.Field.HoldsText()
@@ -80,7 +82,8 @@ func (l Listed) leaveOutIDsInTexts(e *Exported) {
 	}
 	for _, reference := range object.References() {
 		field := reference.Field
-		at := slices.IndexFunc(e.Block.Settings, func(s plan.Setting) bool { return s.Field.Address() == field.Address() })
+		at := slices.IndexFunc(e.Block.Settings,
+			func(s plan.Setting) bool { return s.Field.Address() == field.Address() })
 		if !reference.IsInText || reference.To.ID == core.NoID || at < 0 ||
 			!e.Block.Settings[at].Value.Equal(l.Object.Value(field)) {
 			continue
@@ -104,7 +107,8 @@ func (l Listed) nameParts(e *Exported) {
 		isNameless := setting.IsID
 		for i, ref := range setting.Field.Of {
 			if !ref.Kind.IsPart() && ref.ID != core.NoID {
-				setting.Field.Of[i] = core.Ref{Kind: ref.Kind, ID: core.NoID, Name: l.Cloud.Pool(ref.Kind).NameOf(ref.ID)}
+				setting.Field.Of[i] = core.Ref{Kind: ref.Kind, ID: core.NoID,
+					Name: l.Cloud.Pool(ref.Kind).NameOf(ref.ID)}
 				isNameless = isNameless || strings.Contains(setting.Field.Of[i].Name, "#")
 			}
 		}
@@ -127,7 +131,8 @@ func (l Listed) nameParts(e *Exported) {
 
 // HasSealedTexts reports whether the object has encrypted texts that were not decrypted.
 func (l Listed) HasSealedTexts() bool {
-	return slices.ContainsFunc(core.TextFields(l.Object), func(f core.Field) bool { return l.Object.Value(f).IsSealed() })
+	return slices.ContainsFunc(core.TextFields(l.Object),
+		func(f core.Field) bool { return l.Object.Value(f).IsSealed() })
 }
 
 // ListAll has an exported block give all members of one of the object's sets.

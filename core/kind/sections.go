@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -60,6 +61,7 @@ func (s *Subject) SectionEdits() []plan.Edit {
 	maps.DeleteFunc(wishes, func(key core.Key, _ core.Wish[value.Value]) bool { return key.IsStorable() })
 	edits := s.TextEdits(core.SectionOther, wishes)
 	s.checkSections(edits)
+	s.checkSecretsStayInPlace(edits)
 	return edits
 }
 
@@ -97,8 +99,38 @@ func (s *Subject) checkSections(edits []plan.Edit) {
 			s.Block(s.Origin, msgSectionsHaveGap.With(name))
 		case len(places) == 1 && places[0]:
 			s.Block(s.Origin, msgOneValueIsTag.With(name, name))
-		case !stored.IsAbsent() && !stored.IsOpaque(), s.Want.Value(tag).Given && !stored.IsOpaque():
+		case !stored.IsOpaque() && !s.Want.Value(tag).Or(stored).IsAbsent():
 			s.Block(s.Origin, msgSectionIsTag.With(name))
+		}
+	}
+}
+
+// checkSecretsStayInPlace blocks edits that move the sections of a name, if one has a secret that the blocks do not
+// give. Sections are told apart only by their places, so the secret would end up in another, or be lost.
+func (s *Subject) checkSecretsStayInPlace(edits []plan.Edit) {
+	edited := map[string]map[int]bool{}
+	for _, edit := range edits {
+		key, _ := core.ParseSectionKey(edit.Field.Key)
+		if edited[key.Name] == nil {
+			edited[key.Name] = map[int]bool{}
+		}
+		edited[key.Name][key.Place] = true
+	}
+	fields := s.Object.FieldsIn(core.SectionOther)
+	slices.SortFunc(fields, func(a, b core.Field) int { return cmp.Compare(a.Key, b.Key) })
+	for _, field := range fields {
+		key, _ := core.ParseSectionKey(field.Key)
+		places := edited[key.Name]
+		if len(places) < 2 || !places[key.Place] || s.Want.Value(field).Given || !s.Masker.Stored(field).IsSecret() {
+			continue
+		}
+		isMeantToStay := !EditedTo(edits, field).Given
+		for place := range places {
+			isMeantToStay = isMeantToStay || s.isKept(core.SectionKey{Name: key.Name, Place: place,
+				Key: key.Key}.Field())
+		}
+		if isMeantToStay {
+			s.Block(s.Origin, msgSecretWouldMove.With(key.Name, field))
 		}
 	}
 }
@@ -120,7 +152,8 @@ func (t Texts) wholeSections(block *plan.Block, leftOut []plan.Setting) {
 	}
 	var kept []string
 	for _, setting := range leftOut {
-		if key, _ := core.ParseSectionKey(setting.Field.Key); setting.Field.Section == core.SectionOther && names[key.Name] {
+		if key, _ := core.ParseSectionKey(setting.Field.Key); setting.Field.Section == core.SectionOther &&
+			names[key.Name] {
 			kept = append(kept, setting.Field.String())
 		}
 	}
@@ -133,6 +166,9 @@ var (
 	msgSectionsHaveGap = core.DefineFinding(core.CodeInvalidValue, "kind.sections-have-gap",
 		"one of the sections called %s would be empty, and the server would number those after it anew.",
 		"Give all of that name in a spec, each with at least one element.")
+	msgSecretWouldMove = core.DefineFinding(core.CodeConflict, "kind.secret-would-move",
+		"several sections called %s change, so it is not clear which of them is to have the secret %s.",
+		"Give the secret in each section that is to have one, or change one section at a time.")
 	msgValueAndKeys = core.DefineFinding(core.CodeInvalidValue, "kind.value-and-keys",
 		"one of the sections called %s would have both a value and elements.", "Give it only one of those.")
 	msgOneValueIsTag = core.DefineFinding(core.CodeInvalidValue, "kind.one-value-is-tag",

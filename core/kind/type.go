@@ -45,7 +45,8 @@ type Scalar struct {
 type Texts struct {
 	// Keys, if there are any, are the usual ones. All keys of such a map are in lower case; others are in upper case.
 	Keys []core.Key
-	// HasPaths says that each key is that of a core.SectionKey. Blocks then lists the sections that a spec has blocks for.
+	// HasPaths says that each key is that of a core.SectionKey. Blocks then lists the sections that a spec has blocks
+	// for.
 	HasPaths bool
 	Blocks   []SectionBlock
 	// Reserved gives the remedy for each key that is not a user's to set.

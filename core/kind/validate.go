@@ -70,7 +70,8 @@ func (d *Def) allows(op plan.Op, edit plan.Edit) bool {
 		isWhole := t.NotLiteral(edit.Field, edit.After.Reveal()).IsZero() ||
 			!edit.Formula.IsAbsent() && core.Unstorable(edit.Formula.Reveal()).IsZero()
 		_, isReserved := t.reservedFor(edit.Field.Key)
-		return t.Accepts(edit.Field.Key) && !(t.HasPaths && isReserved) && isWhole && edit.After.Shape() == value.ShapeText
+		return t.Accepts(edit.Field.Key) && (!t.HasPaths || !isReserved) && isWhole &&
+			edit.After.Shape() == value.ShapeText
 	case Members:
 		return edit.After == value.Membership(op != plan.OpRemoveMember)
 	case Entries:

@@ -63,7 +63,8 @@ func (j *BackupJob) FieldsIn(section core.Section) (fields []core.Field) {
 	switch section {
 	case SectionVMs:
 		for _, vm := range j.VMs {
-			fields = append(fields, core.Field{Section: section}.Member(core.Ref{Kind: KindVM, ID: vm.ID, Name: vm.Name}))
+			fields = append(fields, core.Field{Section: section}.Member(core.Ref{Kind: KindVM, ID: vm.ID,
+				Name: vm.Name}))
 		}
 	case SectionScheduled:
 		for _, schedule := range j.Schedules {

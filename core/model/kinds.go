@@ -7,7 +7,8 @@ import "oneplan/core"
 // The kinds that a plan can change.
 var (
 	KindVM = core.DefineKind("vm", core.Traits{
-		Noun: "VM", Identity: core.ByID, RunsGuests: true, RefersTo: []core.Kind{"image", "datastore", "host", "cluster"},
+		Noun: "VM", Identity: core.ByID, RunsGuests: true, RefersTo: []core.Kind{"image", "datastore", "host",
+			"cluster"},
 	})
 	KindHost    = core.DefineKind("host", core.Traits{})
 	KindCluster = core.DefineKind("cluster", core.Traits{})

@@ -173,7 +173,8 @@ func (n *Network) References() []core.Reference {
 			n.SecurityGroups...))
 	for _, r := range n.Ranges {
 		field := core.Field{Section: "address_range", Key: KeySecurityGroups}
-		all = append(all, core.RefersByID(field, KindSecurityGroup, core.Requires, IDsIn(r.Attrs["SECURITY_GROUPS"])...)...)
+		all = append(all, core.RefersByID(field, KindSecurityGroup, core.Requires,
+			IDsIn(r.Attrs["SECURITY_GROUPS"])...)...)
 	}
 	return all
 }

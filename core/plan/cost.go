@@ -31,18 +31,6 @@ const (
 	IsRecovered  Effect = "is recovered"
 )
 
-// effectsOfOps are the effects that a step has whatever the others are.
-var effectsOfOps = map[Op]Effect{
-	OpDeleteDisk:     LosesData,
-	OpDeleteSnapshot: LosesData,
-	OpRevert:         LosesData,
-	OpRecreate:       LosesData,
-	OpScheduleLoss:   WillLoseData,
-	OpDetachNIC:      LosesNIC,
-	OpDetachDisk:     LosesDisk,
-	OpRecover:        IsRecovered,
-}
-
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
 func (c Change) Cost() []Effect {
 	var effects []Effect
@@ -72,7 +60,10 @@ func (c Change) Cost() []Effect {
 			losesState = startedSaved
 		}
 	}
-	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Op == OpMigrate && s.ExpectedState() == core.Running }) {
+	if slices.ContainsFunc(c.Steps, func(s Step) bool {
+		return s.Op.Traits().Migrates &&
+			s.ExpectedState() == core.Running
+	}) {
 		effects = append(effects, MovesLive)
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool { return s.PausesGuest }) {
@@ -82,7 +73,7 @@ func (c Change) Cost() []Effect {
 		effects = append(effects, RerunsScript)
 	}
 	for _, step := range c.Steps {
-		if effect, has := effectsOfOps[step.Op]; has && !slices.Contains(effects, effect) {
+		if effect := step.Op.Traits().Effect; effect != "" && !slices.Contains(effects, effect) {
 			effects = append(effects, effect)
 		}
 	}
@@ -107,7 +98,8 @@ func (c Change) Restarts() bool { return slices.Contains(c.Cost(), Restarts) }
 
 // InterruptsGuest reports whether the change stops a guest, or reverts it to a snapshot.
 func (c Change) InterruptsGuest() bool {
-	return c.StopsGuest() || slices.ContainsFunc(c.Steps, func(step Step) bool { return step.Op == OpRevert })
+	return c.StopsGuest() || slices.ContainsFunc(c.Steps,
+		func(step Step) bool { return step.Op.Traits().InterruptsGuest })
 }
 
 // Disruption is what a change puts its guest through. A higher one disrupts more.

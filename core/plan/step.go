@@ -8,98 +8,6 @@ import (
 	"oneplan/core/value"
 )
 
-// Op is a kind of write, in the words that previews and history use.
-type Op string
-
-// The power actions, named as the server names them.
-const (
-	OpPoweroff      Op = "poweroff"
-	OpPoweroffHard  Op = "poweroff-hard"
-	OpUndeploy      Op = "undeploy"
-	OpUndeployHard  Op = "undeploy-hard"
-	OpSuspend       Op = "suspend"
-	OpStop          Op = "stop"
-	OpResume        Op = "resume"
-	OpHold          Op = "hold"
-	OpRelease       Op = "release"
-	OpTerminate     Op = "terminate"
-	OpTerminateHard Op = "terminate-hard"
-)
-
-// The other operations. The waits and the checks change nothing.
-const (
-	OpClearReady      Op = "clear READY"
-	OpWaitForGuest    Op = "wait for the guest"
-	OpCheckGuest      Op = "check the guest"
-	OpWait            Op = "wait for the scheduler"
-	OpCheckEmpty      Op = "check that it is empty"
-	OpMigrate         Op = "migrate"
-	OpResize          Op = "resize"
-	OpGrowDisk        Op = "grow disk"
-	OpUpdateHardware  Op = "update hardware"
-	OpUpdateContext   Op = "update context"
-	OpUpdateTags      Op = "update tags"
-	OpSetQuota        Op = "set quota"
-	OpCreate          Op = "create"
-	OpDelete          Op = "delete"
-	OpHandOver        Op = "hand over"
-	OpAllowCreating   Op = "allow creating"
-	OpSetPrimaryGroup Op = "set primary group"
-	OpUpdate          Op = "update"
-	OpSetStatus       Op = "set status"
-	OpMove            Op = "move"
-	OpAddMember       Op = "add"
-	OpRemoveMember    Op = "remove"
-	OpSetPermissions  Op = "set permissions"
-	OpRename          Op = "rename"
-	OpLock            Op = "lock"
-	OpUnlock          Op = "unlock"
-	OpSetPassword     Op = "set password"
-	OpResendRules     Op = "send the rules again"
-	OpResendSettings  Op = "send the settings again"
-	OpReserve         Op = "reserve"
-	OpSetType         Op = "set type"
-	OpSetPersistence  Op = "set persistence"
-	OpGrantAll        Op = "grant all"
-	OpUpdateList      Op = "update the list of"
-)
-
-// The operations on the parts of a VM, and those that only a command asks for.
-const (
-	OpAttachNIC  Op = "attach NIC"
-	OpDetachNIC  Op = "detach NIC"
-	OpUpdateNIC  Op = "update NIC"
-	OpAttachDisk Op = "attach disk"
-	// OpDetachDisk is for a disk whose data stays in its image, and OpDeleteDisk for any other.
-	OpDetachDisk     Op = "detach disk"
-	OpDeleteDisk     Op = "delete disk"
-	OpSetBootOrder   Op = "set boot order"
-	OpTakeSnapshot   Op = "take snapshot"
-	OpDeleteSnapshot Op = "delete snapshot"
-	OpRevert         Op = "revert"
-	// OpScheduleLoss is OpSchedule for an action that will lose data.
-	OpSchedule     Op = "schedule"
-	OpScheduleLoss Op = "schedule a deletion"
-	OpUnschedule   Op = "unschedule"
-	OpBackUp       Op = "back up"
-	OpRecover      Op = "recover"
-	OpRecreate     Op = "recreate"
-	OpForceDelete  Op = "delete by force"
-)
-
-// LosesData reports whether such a step needs the consent that a deletion does, though its object stays.
-func (o Op) LosesData() bool {
-	return slices.Contains([]Op{OpDeleteDisk, OpDeleteSnapshot, OpRevert, OpScheduleLoss, OpRecreate}, o)
-}
-
-// Recovers reports whether such a step is for an object that has failed or is stuck, and so waits for no rest.
-func (o Op) Recovers() bool { return o == OpRecover || o == OpRecreate || o == OpForceDelete }
-
-// Writes reports whether such a step sends anything.
-func (o Op) Writes() bool {
-	return o != OpWait && o != OpWaitForGuest && o != OpCheckGuest && o != OpCheckEmpty
-}
-
 // When says under which conditions a step runs.
 type When string
 
@@ -252,7 +160,7 @@ func (s Step) ExpectedState() core.PowerState {
 
 // IsHardStop reports whether the step cuts a guest's power.
 func (s Step) IsHardStop() bool {
-	return s.Op == OpPoweroffHard || s.Op == OpUndeployHard || s.Op == OpTerminateHard
+	return s.Op.Traits().CutsPower
 }
 
 // Original gives the object whose texts a creation copies, or nil: a template, or another of the new object's kind.
@@ -267,7 +175,7 @@ func (s Step) Original(created core.Kind) *core.Ref {
 
 // Deletes reports whether the step ends its object's existence.
 func (s Step) Deletes() bool {
-	return s.Op == OpDelete || s.Op == OpTerminate || s.Op == OpTerminateHard || s.Op == OpForceDelete
+	return s.Op.Traits().Deletes
 }
 
 // NewParts gives the fields that stand for the parts which the step adds to its object, such as NICs.

@@ -161,7 +161,9 @@ func (e Event) When() string {
 }
 
 // Timeline tells what runs and others have done to one object, newest first.
-func Timeline(object core.Ref, runs []*history.Run, deeds []history.Deed, outside []history.Difference) (events []Event) {
+func Timeline(
+	object core.Ref, runs []*history.Run, deeds []history.Deed, outside []history.Difference,
+) (events []Event) {
 	add := func(event Event, entry Entry) {
 		for _, row := range entry.Rows {
 			event.Lines = append(event.Lines, rowInBrief(row))

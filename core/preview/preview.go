@@ -200,7 +200,7 @@ func StepName(object core.Ref, step plan.Step) string {
 		return waitName(*step.Guest)
 	case step.Op == plan.OpCheckGuest:
 		return Safe("check " + core.List(step.Guest.Names(), "and"))
-	case step.Op == plan.OpMigrate && step.IsLive():
+	case step.Op.Traits().Migrates && step.IsLive():
 		return "migrate live"
 	case len(step.Sets) == 0:
 		return Safe(string(step.Op))

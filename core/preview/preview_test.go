@@ -31,9 +31,9 @@ func TestText(t *testing.T) {
 	plan := &plan.Plan{
 		Changes: []plan.Change{
 			{Object: core.Ref{Kind: model.KindVM, ID: 12, Name: "web-1"}, Owner: "ops", Steps: []plan.Step{
-				power(plan.OpPoweroff, core.Running, core.Poweroff),
+				power(model.OpPoweroff, core.Running, core.Poweroff),
 				{
-					Op: plan.OpResize,
+					Op: model.OpResize,
 					Sets: []plan.Edit{
 						{
 							Field:  core.Field{Key: model.KeyMemory},
@@ -42,13 +42,13 @@ func TestText(t *testing.T) {
 						},
 					},
 				},
-				{Op: plan.OpUpdateContext, Sets: []plan.Edit{
+				{Op: model.OpUpdateContext, Sets: []plan.Edit{
 					context("ROLE", value.Plain("web"), value.Plain("api")),
 					context("PASSWORD", value.Secret("old\nlong"), value.Secret("new")),
 				}},
-				power(plan.OpResume, core.Poweroff, core.Running),
+				power(model.OpResume, core.Poweroff, core.Running),
 			}},
-			{Object: alice, Steps: []plan.Step{{Op: plan.OpSetQuota, Sets: []plan.Edit{{
+			{Object: alice, Steps: []plan.Step{{Op: model.OpSetQuota, Sets: []plan.Edit{{
 				Field:   core.Field{Section: model.FamilyVM, Key: model.KeyRunningVMs},
 				Before:  model.DefaultLimit.Value(),
 				After:   value.Plain("4"),
@@ -124,7 +124,7 @@ func TestNoControlCharacterGetsThrough(t *testing.T) {
 			Cloud:    hostile,
 			Findings: []core.Finding{finding},
 			Changes: []plan.Change{{Object: object, Owner: hostile, Steps: []plan.Step{{
-				Op: plan.OpGrowDisk, Sets: []plan.Edit{
+				Op: model.OpGrowDisk, Sets: []plan.Edit{
 					{
 						Field:  core.Field{Section: model.SectionDisk, Of: []core.Ref{object}},
 						Before: value.Plain(hostile),
@@ -158,10 +158,10 @@ func markupPlan() *plan.Plan {
 		Findings: []core.Finding{{Code: markup, Severity: markup, Object: object, Message: core.Quote(markup)}},
 		Changes: []plan.Change{{Object: object, Steps: []plan.Step{
 			{
-				Op:   plan.OpUpdateContext,
+				Op:   model.OpUpdateContext,
 				Sets: []plan.Edit{context("A", value.Plain(markup), value.Plain("x\n```\n"+markup))},
 			},
-			power(plan.OpPoweroffHard, core.Running, core.Poweroff),
+			power(model.OpPoweroffHard, core.Running, core.Poweroff),
 		}}},
 	}
 }

@@ -157,7 +157,8 @@ func (s *sheet) readRow(r record, comma rune) {
 	// With commas between the cells, even an empty one too many can come from a decimal comma.
 	extra := r.cells[min(len(s.columns), len(r.cells)):]
 	if strings.Join(extra, "") != "" || len(extra) > 0 && comma == ',' && hasSplitNumber(r.cells) {
-		s.invalid(origin, kind.SpecErrorf("the row has %d cells, and there are %d columns.", len(r.cells), len(s.columns)).
+		s.invalid(origin, kind.SpecErrorf("the row has %d cells, and there are %d columns.", len(r.cells),
+			len(s.columns)).
 			Fix("If a number has a comma in it, put it in quotes or write it with a point."))
 		return
 	}

@@ -79,7 +79,8 @@ func rowOf(names []string, r record) (cty.Value, *kind.SpecError) {
 		case i < len(names) && names[i] != "":
 			cells[names[i]] = cty.StringVal(cell)
 		case cell != "":
-			return cty.NilVal, kind.SpecErrorf("in line %d of the table, cell %d is in no column that has a name.", r.line,
+			return cty.NilVal, kind.SpecErrorf("in line %d of the table, cell %d is in no column that has a name.",
+				r.line,
 				i+1).
 				Fix("If a cell has a comma in it, put it in quotes. A title above the names of the columns must go.")
 		}

@@ -79,7 +79,8 @@ func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.SpecEr
 		return kind.SpecErrorf("the specs have no local %.60q.", name).
 			Fix("%s", kind.Suggest(name, known, "Add it to a locals block."))
 	case !unknownRoot.HasErrors() && kinds.Of(core.Kind(root)) != nil:
-		return kind.SpecErrorf("the specs have no block %s %.60q.", root, name).Fix("An output names a block by its label.")
+		return kind.SpecErrorf("the specs have no block %s %.60q.", root,
+			name).Fix("An output names a block by its label.")
 	case !unknownRoot.HasErrors():
 		return nil
 	case root == "each" || root == keyCount:

@@ -21,7 +21,8 @@ func (r *blockReader) addFleetSchema(s schema) {
 	}
 	s.blocks[string(core.KindRollout)] = func(inner *hclsyntax.Block) {
 		if earlier := r.block.Rollout; earlier.Given {
-			r.invalid(r.at(inner.TypeRange), kind.SpecErrorf("the %s block has a rollout at line %d already.", r.def.Fleet,
+			r.invalid(r.at(inner.TypeRange), kind.SpecErrorf("the %s block has a rollout at line %d already.",
+				r.def.Fleet,
 				earlier.Origin.Line).Fix("Remove one."))
 		}
 		r.block.Rollout = r.rollout(inner)

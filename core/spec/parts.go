@@ -16,7 +16,8 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 	origin := r.at(written.TypeRange)
 	isOfSection := func(setting plan.Setting) bool { return setting.Field.Section == section }
 	if t.By == kind.Once && slices.ContainsFunc(r.block.Settings, isOfSection) {
-		r.invalid(origin, kind.SpecErrorf("the block has a %s already.", section).Fix("Put all that they say into one."))
+		r.invalid(origin, kind.SpecErrorf("the block has a %s already.",
+			section).Fix("Put all that they say into one."))
 		return
 	}
 	faults := r.failures
@@ -51,7 +52,8 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 		given = 1
 	}
 	if t.By == kind.ByIDOrName && given != 1 {
-		r.invalid(origin, kind.SpecErrorf("this %s block must say which %s it means, in one way.", section, t.Of.Noun()).
+		r.invalid(origin, kind.SpecErrorf("this %s block must say which %s it means, in one way.", section,
+			t.Of.Noun()).
 			Fix("Give either id or name."))
 	} else if given == 0 || len(of) > 0 {
 		for _, setting := range own {

@@ -181,7 +181,8 @@ func (d *decoder) countedItems(a attribute) (items []item) {
 	count := int(core.ParseNumber(value.Reveal()))
 	if !ok || count > mostCounted {
 		if ok {
-			d.invalid(a.origin, kind.SpecErrorf("count is more than %d.", mostCounted).Fix("Split it into several plans."))
+			d.invalid(a.origin, kind.SpecErrorf("count is more than %d.",
+				mostCounted).Fix("Split it into several plans."))
 		}
 		return []item{unknownItem}
 	}

@@ -141,7 +141,8 @@ func (l *loading) open(file File) *decoder {
 	whole := core.Origin{Source: d.name}
 	switch {
 	case len(file.Data) > MaxFileSize:
-		d.invalid(whole, kind.SpecErrorf("the file is larger than %d MB.", MaxFileSize>>20).Fix("Split it into several."))
+		d.invalid(whole, kind.SpecErrorf("the file is larger than %d MB.",
+			MaxFileSize>>20).Fix("Split it into several."))
 	case file.Unread, file.HasValues, d.hasEnding(".csv"):
 	case d.hasEnding(".json"):
 		d.invalid(whole, kind.SpecErrorf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))

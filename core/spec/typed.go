@@ -137,7 +137,8 @@ func typedText(val value.Value) (value.Value, *kind.SpecError) {
 		return value.Plain(value.Composed(val.Reveal())), nil
 	}
 	if cause := core.NotExact(val.Reveal()); !cause.IsZero() {
-		return val, kind.SpecErrorf("is a secret that %s", cause).Fix("Take that out, or use a key that ends in _BASE64.")
+		return val, kind.SpecErrorf("is a secret that %s",
+			cause).Fix("Take that out, or use a key that ends in _BASE64.")
 	}
 	return val, nil
 }

@@ -213,7 +213,8 @@ func (v *variable) unfit(detail string) *kind.SpecError {
 	if v.IsSensitive {
 		detail = "the details are withheld, because it is sensitive"
 	}
-	fault := kind.SpecErrorf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"), detail)
+	fault := kind.SpecErrorf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"),
+		detail)
 	if v.wanted.IsPrimitiveType() {
 		return fault.Fix("Give a %s.", v.Type)
 	}

@@ -80,7 +80,8 @@ func ExportedHCL(exported kind.Exported, nameFor func(string) string) []byte {
 // comment writes each sentence on one line, so that no text of the cloud's can end the comment.
 func (w *writer) comment(sentences []string) {
 	for _, sentence := range sentences {
-		w.line("# ", strings.Join(strings.FieldsFunc(sentence, func(r rune) bool { return !unicode.IsGraphic(r) }), " "))
+		w.line("# ", strings.Join(strings.FieldsFunc(sentence, func(r rune) bool { return !unicode.IsGraphic(r) }),
+			" "))
 	}
 }
 

@@ -86,15 +86,21 @@ func (w *writer) userInputs(block string, inputs []plan.Setting) {
 	const shortest = 3
 	for _, input := range inputs {
 		w.open(block, quoted(elementKey(input)))
+		isAsked := w.asked[input.Field.Address()] != ""
 		switch parts := strings.SplitN(input.Value.Reveal(), "|", len(inputParts)+1); {
 		case input.Value.IsAbsent():
 			w.assign(kind.Delete.Name, "true")
-		case input.Value.IsSecret(), len(parts) < shortest, parts[0] != "M" && parts[0] != "O":
+		case input.Value.IsSecret() && (!isAsked || len(parts) <= len(inputParts) || input.Value.IsPartlySecret()),
+			len(parts) < shortest, parts[0] != "M" && parts[0] != "O":
 			w.assign(keyDefinition, w.value(input))
 		default:
 			w.assign("mandatory", strconv.FormatBool(parts[0] == "M"))
 			for i, text := range parts[1:] {
-				w.assign(inputParts[i], quoted(text))
+				written := quoted(text)
+				if isAsked && i == len(inputParts)-1 {
+					written = w.value(input)
+				}
+				w.assign(inputParts[i], written)
 			}
 		}
 		w.close()

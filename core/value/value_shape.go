@@ -35,7 +35,8 @@ func Records(records []Record) Value {
 		encoded, _ := json.Marshal(record) // a map of texts always encodes
 		items[i] = string(encoded)
 	}
-	return Plain("[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(items))), ",") + "]").Shaped(ShapeRecords)
+	return Plain("[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(items))),
+		",") + "]").Shaped(ShapeRecords)
 }
 
 // Records gives the items of a list, or nil for any other value.

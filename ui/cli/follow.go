@@ -31,7 +31,8 @@ func (a *App) follow(
 	observer.Waits = func(wait history.Wait) { progress.say(paint(core.Careful, waitText(wait))) }
 	observer.FollowUp = func(after *history.Run, next *plan.Plan) app.Listener {
 		conclude(after)
-		fmt.Fprint(out, "\n"+paint(core.Strong, preview.FollowUpHeading(next))+"\n\n"+a.previewOf(next).Text(paint)+"\n")
+		fmt.Fprint(out, "\n"+paint(core.Strong,
+			preview.FollowUpHeading(next))+"\n\n"+a.previewOf(next).Text(paint)+"\n")
 		progress = a.startProgress(ctx, out, next)
 		return progress.hear
 	}

@@ -183,7 +183,9 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 	return cmd
 }
 
-func (a *App) confirmApproval(ctx context.Context, session app.Session, saved *history.SavedPlan, asksNothing bool) error {
+func (a *App) confirmApproval(
+	ctx context.Context, session app.Session, saved *history.SavedPlan, asksNothing bool,
+) error {
 	site, err := session.Cloud.Site(ctx)
 	if err := cmp.Or(err, app.MayDecide(site.Caller, saved, history.Approved)); err != nil {
 		return err

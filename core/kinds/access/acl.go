@@ -156,7 +156,7 @@ func observedOfRule(l kind.Listed) []core.Field {
 // comesWithAccount knows that the server gives rights to a new group, and to the admins of one.
 func comesWithAccount(_ plan.Edit, step plan.Step) bool {
 	isOfAdmin := len(step.Sets) > 0 && step.Sets[0].Field.Section == model.SectionAdminOf
-	return step.Op == plan.OpCreate || step.Op == plan.OpAllowCreating || isOfAdmin
+	return step.Op == plan.OpCreate || step.Op == model.OpAllowCreating || isOfAdmin
 }
 
 func nameBlock(block *plan.Block) *kind.SpecError {

@@ -100,7 +100,7 @@ func vdcFields() []kind.Field {
 			kind.Field{
 				Name:  string(model.AllOf(section).Key),
 				Type:  kind.Boolean,
-				Write: kind.Ops(plan.OpGrantAll),
+				Write: kind.Ops(model.OpGrantAll),
 				Doc:   "Whether it grants all " + string(section) + ", in place of those listed.",
 			},
 			set(section, "Those that it grants."))
@@ -201,7 +201,7 @@ func writeGranted(s *kind.Subject, vdc *model.VDC, section core.Section) {
 	hasAll := kind.AsBool(s.Want.Value(field)).Or(vdc.HasAll[section] && !hasOnly)
 	setAll := func() {
 		if hasAll != vdc.HasAll[section] {
-			s.Store(plan.OpGrantAll, plan.Edit{Field: field, Before: value.Bool(!hasAll), After: value.Bool(hasAll)})
+			s.Store(model.OpGrantAll, plan.Edit{Field: field, Before: value.Bool(!hasAll), After: value.Bool(hasAll)})
 		}
 	}
 	if !hasAll {

@@ -4,7 +4,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
-	"oneplan/core/plan"
 	"oneplan/core/value"
 )
 
@@ -21,7 +20,7 @@ var Group = &kind.Def{
 			Name:     string(model.KeyMayCreate),
 			Type:     kind.OneOf("true"),
 			Internal: true,
-			Write:    kind.Ops(plan.OpAllowCreating),
+			Write:    kind.Ops(model.OpAllowCreating),
 			Show:     func(value.Value) string { return "VMs, images, templates and the like" },
 		},
 		{
@@ -99,7 +98,7 @@ func portableGroup(l kind.Listed, e *kind.Exported) {
 
 func allowCreating(s *kind.Subject) {
 	if kind.AsBool(s.Want.Get(keyGrantsCreation)).Or(true) {
-		s.Store(plan.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
+		s.Store(model.OpAllowCreating, kind.WordEdit(model.KeyMayCreate, "", "true"))
 	}
 }
 

@@ -77,7 +77,7 @@ func (m memberships) plan() {
 	}
 	changesGroups := len(m.Steps)+len(leaving) > stepsBefore
 	if primary != now.Primary {
-		m.Store(plan.OpSetPrimaryGroup, kind.RefEdit(model.KeyPrimaryGroup, now.Primary.Name, primary))
+		m.Store(model.OpSetPrimaryGroup, kind.RefEdit(model.KeyPrimaryGroup, now.Primary.Name, primary))
 		m.checkPrimaryGroup(now)
 	}
 	m.checkDirectory(changesGroups, primary != now.Primary)

@@ -33,7 +33,7 @@ var User = &kind.Def{
 		{
 			Name:       string(core.KeyPassword),
 			Type:       kind.Password,
-			Write:      kind.Ops(plan.OpCreate, plan.OpSetPassword),
+			Write:      kind.Ops(plan.OpCreate, model.OpSetPassword),
 			Unexported: true,
 			Doc:        "A new user's. An existing one stays, unless `change_password` is set.",
 		},
@@ -53,7 +53,7 @@ var User = &kind.Def{
 		{
 			Name:     string(model.KeyPrimaryGroup),
 			Type:     kind.NameOf(model.KindGroup),
-			Write:    kind.Ops(plan.OpCreate, plan.OpSetPrimaryGroup),
+			Write:    kind.Ops(plan.OpCreate, model.OpSetPrimaryGroup),
 			Required: true,
 			Leaves:   kind.NeverLeaves,
 			Doc:      "The group of what the user creates.",
@@ -261,7 +261,7 @@ func changePassword(s *kind.Subject) {
 	case !cause.IsZero():
 		s.Block(password.Origin, msgBadPassword.With(cause))
 	case !user.AcceptsPassword(password.Value):
-		s.Store(plan.OpSetPassword, plan.Edit{Field: field, Before: value.Sealed(), After: password.Value.Concealed()})
+		s.Store(model.OpSetPassword, plan.Edit{Field: field, Before: value.Sealed(), After: password.Value.Concealed()})
 		s.Note(msgPasswordRevokesTokens.With())
 		// The run reads back with the new password, which a server that only has a copy may not know yet.
 		isOwn := s.Ref.ID == s.Site.Caller.ID && s.Ref.ID > serverAdminID

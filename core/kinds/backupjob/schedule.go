@@ -33,7 +33,7 @@ var scheduled = kind.Field{
 		schedule, isKey := model.ParseScheduleKey(key)
 		return isKey && schedule.Action == backupAction && schedule.Args == ""
 	}},
-	Write:   kind.Ops(plan.OpSchedule, plan.OpUnschedule),
+	Write:   kind.Ops(model.OpSchedule, model.OpUnschedule),
 	Label:   "action",
 	Command: true,
 }
@@ -63,7 +63,8 @@ func writeSchedules(s *kind.Subject) {
 			continue
 		}
 		wanted[schedule.Key()] = !part.Deletes()
-		if !part.Deletes() && s.Object.Value(fieldOf(schedule)).IsAbsent() && vm.CheckIsAhead(s, schedule, part.Origin) {
+		if !part.Deletes() && s.Object.Value(fieldOf(schedule)).IsAbsent() &&
+			vm.CheckIsAhead(s, schedule, part.Origin) {
 			added = append(added, schedule)
 		}
 	}
@@ -78,13 +79,13 @@ func writeSchedules(s *kind.Subject) {
 		field := core.Field{Section: model.SectionScheduled, Key: key}
 		switch isThere := !s.Object.Value(field).IsAbsent(); {
 		case isWanted && !isThere:
-			s.Store(plan.OpSchedule, plan.Edit{Field: field, After: value.Member})
+			s.Store(model.OpSchedule, plan.Edit{Field: field, After: value.Member})
 		case isThere && !isWanted:
 			going = append(going, plan.Edit{Field: field, Before: value.Member})
 		}
 	}
 	for _, edit := range going {
-		s.Store(plan.OpUnschedule, edit)
+		s.Store(model.OpUnschedule, edit)
 	}
 }
 

@@ -18,7 +18,7 @@ var Drain = &kind.Def{
 	Kind: model.KindDrain,
 	Fields: []kind.Field{
 		status,
-		{Name: string(model.KeyCluster), Type: kind.NameOf(model.KindCluster), Write: kind.Ops(plan.OpMove)},
+		{Name: string(model.KeyCluster), Type: kind.NameOf(model.KindCluster), Write: kind.Ops(model.OpMove)},
 		{Name: string(model.KeyVMs), Type: kind.Word, Write: kind.Ops(plan.OpCheckEmpty), Show: showCount},
 		{Name: string(model.KeyRunningVMs), Type: kind.Word, Write: kind.Ops(plan.OpCheckEmpty), Show: showCount},
 	},
@@ -146,7 +146,7 @@ func endDrain(s *kind.Subject, drain *capacity.Drain) {
 		}
 	}
 	if drain.Into != nil {
-		s.Store(plan.OpMove, kind.RefEdit(model.KeyCluster, drain.Host.Cluster.Name, *drain.Into))
+		s.Store(model.OpMove, kind.RefEdit(model.KeyCluster, drain.Host.Cluster.Name, *drain.Into))
 	}
 	s.Commit()
 }

@@ -55,7 +55,7 @@ var Host = &kind.Def{
 		{
 			Name:     string(model.KeyCluster),
 			Type:     kind.NameOf(model.KindCluster),
-			Write:    kind.Ops(plan.OpCreate, plan.OpMove),
+			Write:    kind.Ops(plan.OpCreate, model.OpMove),
 			Required: true,
 			Doc:      "The cluster that it is in.",
 		},
@@ -182,7 +182,7 @@ func updateHost(s *kind.Subject) {
 		string(core.SectionTags),
 	)...)
 	s.WriteSections()
-	s.Store(plan.OpMove, move...)
+	s.Store(model.OpMove, move...)
 	if opens {
 		s.Store(plan.OpSetStatus, s.Diff(status.Name)...)
 	}

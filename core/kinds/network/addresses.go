@@ -236,7 +236,7 @@ func checkAddresses(s *kind.Subject, network *model.Network) {
 		case model.SectionHeld:
 			problem = holdProblem(network, edit)
 		default:
-			if step.Op != plan.OpCreate && step.Op != plan.OpReserve ||
+			if step.Op != plan.OpCreate && step.Op != model.OpReserve ||
 				len(network.Ranges) > 0 && step.Op == plan.OpCreate {
 				continue
 			}

@@ -118,7 +118,7 @@ var setFields = []kind.Field{
 		Doc:   "Those that each new NIC gets. A new network starts with `default`, which lets everything in.",
 	},
 	host.Clusters,
-	{Name: string(model.KeyUnreached), Type: kind.Boolean, Write: kind.Ops(plan.OpResendSettings), Command: true},
+	{Name: string(model.KeyUnreached), Type: kind.Boolean, Write: kind.Ops(model.OpResendSettings), Command: true},
 }
 
 var drivers = strings.Fields("bridge fw 802.1Q vxlan ovswitch ovswitch_vxlan dummy elastic nodeport")

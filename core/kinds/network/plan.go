@@ -108,7 +108,7 @@ func resend(s *kind.Subject) {
 	switch field := (core.Field{Key: model.KeyUnreached}); {
 	case len(network.Failed) == 0 || slices.ContainsFunc(s.Steps, isSentToNICs):
 	case s.Want.Value(field).Value.IsTrue():
-		s.Store(plan.OpResendSettings, plan.Edit{Field: field, Before: network.Value(field), After: value.Bool(true)})
+		s.Store(model.OpResendSettings, plan.Edit{Field: field, Before: network.Value(field), After: value.Bool(true)})
 		s.AwaitLast(plan.AwaitChanged, Timeout)
 	default:
 		s.Warn(s.Origin, msgNotReached.With(model.SomeIDs(network.Failed), network.ID))

@@ -23,7 +23,7 @@ var reservationFields = []kind.Field{
 	{
 		Name:         string(model.KeyReservedSize),
 		Type:         kind.Whole(1),
-		Write:        kind.Ops(plan.OpCreate, plan.OpReserve),
+		Write:        kind.Ops(plan.OpCreate, model.OpReserve),
 		Irreversible: func(*kind.Undo, plan.Edit) *core.FindingText { return msgReservationStays.With() },
 		Doc:          "How many addresses a reservation has. It can only grow.",
 	},
@@ -94,7 +94,7 @@ func extendReservation(s *kind.Subject) {
 		case sizeOf(edit) < 0:
 			s.Block(origin, msgReservationShrinks.With(edit.Before))
 		default:
-			s.Store(plan.OpReserve, edit)
+			s.Store(model.OpReserve, edit)
 			if parent, status := kind.Foreseen(s.Planning, model.Networks,
 				networkOf(s.Object).Parent); status == core.Seen {
 				account.CheckUsable(s, model.KindNetwork, &parent.Resource)

@@ -129,8 +129,8 @@ func (j job) unlisted(blocks []zonedBlock, given []kind.Wish) (wishes []kind.Wis
 			}
 			for _, field := range model.LimitFields(j.Cloud, j.owner.Quotas) {
 				isGiven := func(wish kind.Wish) bool { return wish.Field.Address() == field.Address() }
-				unset := j.owner.Quotas.Unset(field)
-				if field.Section == core.Section(family) && j.owner.Quotas.Limit(field) != unset &&
+				unset := j.owner.Unset(field)
+				if field.Section == core.Section(family) && j.owner.Limit(field) != unset &&
 					!slices.ContainsFunc(given, isGiven) {
 					j.HasAll(model.LimitedBy[field.Section])
 					setting := plan.Setting{Field: field, Value: unset.Value()}
@@ -189,7 +189,7 @@ func (j job) planEntry(wishes []kind.Wish) {
 			edits = append(edits, edit)
 		}
 	}
-	j.Store(plan.OpSetQuota, edits...)
+	j.Store(model.OpSetQuota, edits...)
 }
 
 func (j job) limitEdit(wish kind.Wish) (plan.Edit, bool) {

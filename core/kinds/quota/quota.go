@@ -61,7 +61,7 @@ func familyField(family model.Family) kind.Field {
 		doc = "The limits on all VMs or, from 7.0, on those in some clusters. It takes any further limit that the " +
 			"server has."
 	}
-	return kind.Field{Name: string(family), Type: part, Write: kind.Ops(plan.OpSetQuota), Doc: doc}
+	return kind.Field{Name: string(family), Type: part, Write: kind.Ops(model.OpSetQuota), Doc: doc}
 }
 
 func undoQuotas(u *kind.Undo) []plan.Block {

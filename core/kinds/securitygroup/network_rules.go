@@ -26,7 +26,7 @@ var NetworkRules = &kind.Def{
 	Kind: model.KindNetworkRules,
 	Fields: []kind.Field{
 		{Name: string(model.KeyRule), Type: ruleList, Write: kind.Ops(plan.OpUpdate)},
-		{Name: string(model.KeyNewAddresses), Type: kind.Word, Write: kind.Ops(plan.OpResendRules)},
+		{Name: string(model.KeyNewAddresses), Type: kind.Word, Write: kind.Ops(model.OpResendRules)},
 	},
 	Rules: kind.Rules{Plan: planNetworkRules, Validate: validateNetworkRules},
 }
@@ -75,7 +75,7 @@ func resolvedRuleEdits(s *kind.Subject) []plan.Edit {
 	for _, rule := range rules {
 		for key, text := range core.Sorted(ruleList.ExtraOf(rule)) {
 			if kind.HoldsSecret(s.Site, key, text) {
-				s.Block(wish.Origin, kind.SecretInPart(edit.Field, key))
+				s.Block(wish.Origin, kind.SecretInPart("a rule", key))
 				return nil
 			}
 		}
@@ -161,7 +161,7 @@ func changesAddresses(edit plan.Edit) bool {
 func resend(s *kind.Subject, of plan.Change) {
 	s.After = append(s.After, of.Last())
 	if len(s.Steps) == 0 {
-		s.Store(plan.OpResendRules, kind.WordEdit(model.KeyNewAddresses, "", of.Object.Name))
+		s.Store(model.OpResendRules, kind.WordEdit(model.KeyNewAddresses, "", of.Object.Name))
 		s.AwaitLast(plan.AwaitRest, pushTimeout)
 		network.TellOfNewRules(s, s.Origin, groupOf(s.Object))
 		s.WarnUnlessAdmin()

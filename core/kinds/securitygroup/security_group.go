@@ -43,7 +43,7 @@ var SecurityGroup = &kind.Def{
 		{
 			Name:       string(model.KeyUnreached),
 			Type:       kind.Boolean,
-			Write:      kind.Ops(plan.OpResendRules),
+			Write:      kind.Ops(model.OpResendRules),
 			Command:    true,
 			Unexported: true,
 		},
@@ -162,7 +162,7 @@ func check(s *kind.Subject) {
 	switch field := (core.Field{Key: model.KeyUnreached}); {
 	case len(group.Failed) == 0 || isSent:
 	case s.Want.Value(field).Value.IsTrue():
-		s.Store(plan.OpResendRules, plan.Edit{Field: field, Before: group.Value(field), After: value.Bool(true)})
+		s.Store(model.OpResendRules, plan.Edit{Field: field, Before: group.Value(field), After: value.Bool(true)})
 		s.Steps[len(s.Steps)-1].Await = plan.AwaitChanged
 		s.Steps[len(s.Steps)-1].Timeout = pushTimeout
 	default:

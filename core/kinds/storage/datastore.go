@@ -58,7 +58,7 @@ var Datastore = &kind.Def{
 	Deletion: &kind.Deletion{
 		Loses: kind.Always("its settings and tags; its folder stays on the storage"),
 		Holds: core.DefineText("storage.datastore-in-use",
-			"Delete those images or VMs first; they can be in this plan."),
+			"Delete or change those first; they can be in this plan."),
 		FirstFreeID: firstFreeID,
 		OnlyAdmins:  true,
 	},

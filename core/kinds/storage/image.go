@@ -46,13 +46,13 @@ var Image = &kind.Def{
 		{
 			Name:  string(model.KeyType),
 			Type:  kind.OneOf(imageTypes...),
-			Write: kind.Ops(plan.OpCreate, plan.OpSetType),
+			Write: kind.Ops(plan.OpCreate, model.OpSetType),
 			Doc:   "The default is `datablock` for an empty one, and else `os`.",
 		},
 		{
 			Name:             string(model.KeyPersistent),
 			Type:             kind.Boolean,
-			Write:            kind.Ops(plan.OpCreate, plan.OpSetPersistence),
+			Write:            kind.Ops(plan.OpCreate, model.OpSetPersistence),
 			HasServerDefault: true,
 			Doc:              "Whether it keeps what a VM writes. Only one VM can have it then.",
 		},
@@ -208,16 +208,16 @@ func checkImage(s *kind.Subject) {
 		edit := step.Sets[0]
 		origin := s.Want.Value(edit.Field).Origin
 		switch {
-		case !slices.Contains([]plan.Op{plan.OpSetType, plan.OpSetPersistence, plan.OpSetStatus}, step.Op):
+		case !slices.Contains([]plan.Op{model.OpSetType, model.OpSetPersistence, plan.OpSetStatus}, step.Op):
 		case len(image.VMs) > 0 && image.Type != model.ImageBackup:
 			s.Block(origin, msgImageInUse.With(edit.Field, model.SomeIDs(image.VMs)))
 		case image.Status().Phase == core.Busy:
 			s.Block(origin, msgImageBusy.With(image.State, edit.Field))
 		case step.Op == plan.OpSetStatus && staysLocked:
 			s.Block(origin, msgStatusWouldUnlock.With())
-		case step.Op == plan.OpSetType:
+		case step.Op == model.OpSetType:
 			checkNewType(s, image, model.ImageType(strings.ToUpper(edit.After.Reveal())), origin)
-		case step.Op == plan.OpSetPersistence:
+		case step.Op == model.OpSetPersistence:
 			// The type is set first.
 			retyped := foreseeImage(s.Planning, image, plan.Change{Object: s.Ref, Steps: s.Steps})
 			checkNewPersistence(s, imageOf(retyped), edit.After.IsTrue(), origin)
@@ -284,7 +284,7 @@ func backupOf(image history.Difference) (core.Read, plan.Op) {
 	if match == nil {
 		return core.Read{}, ""
 	}
-	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, plan.OpBackUp
+	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, model.OpBackUp
 }
 
 // portableImage adds what it takes to create an image. Only one that was made empty needs no source.

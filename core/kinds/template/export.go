@@ -108,7 +108,8 @@ func portable(l kind.Listed, e *kind.Exported) {
 			e.Block.Settings[i].Value = value.Plain(l.Cloud.Pool(model.KindUser).NameOf(core.ID(core.ParseNumber(text))))
 		}
 		if setting.Field.HoldsText() && model.FileUse.MatchString(text) {
-			named := model.FileUse.ReplaceAllStringFunc(text, func(use string) string { return fileByName(l.Cloud, use) })
+			named := model.FileUse.ReplaceAllStringFunc(text,
+				func(use string) string { return fileByName(l.Cloud, use) })
 			e.Block.Settings[i].Value = value.Plain(named)
 		}
 	}

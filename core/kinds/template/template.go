@@ -266,9 +266,11 @@ func faultsOf(s *kind.Subject, template *model.Template) (faults []core.FindingT
 }
 
 var (
-	msgUseAttribute = core.DefineMessage("template.use-attribute", "Use %s.")
-	msgSecretHolds  = core.DefineMessage("template.secret-holds", "is a secret that holds %s")
-	msgHowToCreate  = core.DefineMessage("template.how-to-create", "To create it, give its cpu and memory.")
-	msgNoAmount     = core.DefineFinding(core.CodeTemplateRefused, "template.no-amount",
+	msgSecretHolds = core.DefineMessage("template.secret-holds", "is a secret that holds %s")
+	msgHowToCreate = core.DefineMessage("template.how-to-create", "To create it, give its cpu and memory.")
+	msgNoAmount    = core.DefineFinding(core.CodeTemplateRefused, "template.no-amount",
 		"its %s is %.50q, which is no amount.", "Give %s.")
 )
+
+// The findings of stored plans can have this code.
+var _ = core.DefineMessage("template.use-attribute", "Use %s.")

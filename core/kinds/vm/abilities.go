@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 	"oneplan/core/value"
 )
 
 // lxcLacks lists the steps for which the stock LXC driver has no code, where the container runs.
 var lxcLacks = []plan.Op{
-	plan.OpSuspend, plan.OpStop, plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk, plan.OpGrowDisk,
+	model.OpSuspend, model.OpStop, model.OpAttachDisk, model.OpDetachDisk, model.OpDeleteDisk, model.OpGrowDisk,
 }
 
 // isContainer reports whether the VM runs under LXC, or is to.
@@ -28,7 +29,7 @@ func (t *target) sharesFileSystem() bool {
 
 // routerLacks lists the steps that the server refuses for the VM of a virtual router.
 var routerLacks = []plan.Op{
-	plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk, plan.OpAttachNIC, plan.OpDetachNIC, plan.OpUpdateNIC,
+	model.OpAttachDisk, model.OpDetachDisk, model.OpDeleteDisk, model.OpAttachNIC, model.OpDetachNIC, model.OpUpdateNIC,
 }
 
 // checkAbilities blocks the first step that the VM's driver cannot do, or that is left to its virtual router.

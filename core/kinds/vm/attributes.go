@@ -15,10 +15,10 @@ import (
 const ignore core.PowerState = "ignore"
 
 var powerSteps = kind.Ops(
-	plan.OpCreate, plan.OpPoweroff, plan.OpPoweroffHard, plan.OpUndeploy, plan.OpUndeployHard, plan.OpSuspend,
-	plan.OpStop,
-	plan.OpResume, plan.OpHold, plan.OpRelease, plan.OpTerminate, plan.OpTerminateHard, plan.OpWait,
-	plan.OpForceDelete,
+	plan.OpCreate, model.OpPoweroff, model.OpPoweroffHard, model.OpUndeploy, model.OpUndeployHard, model.OpSuspend,
+	model.OpStop,
+	model.OpResume, model.OpHold, model.OpRelease, model.OpTerminate, model.OpTerminateHard, plan.OpWait,
+	model.OpForceDelete,
 )
 
 func stateType() kind.Scalar {

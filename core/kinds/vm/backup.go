@@ -22,7 +22,7 @@ func (t *target) planBackup() {
 		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
 	default:
 		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
-		backup := plannedCall{op: plan.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
+		backup := plannedCall{op: model.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
 		router{t}.addCall(backup, t.vm.State, nil)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 )
 
@@ -13,11 +14,11 @@ type plannedCall struct {
 	op     plan.Op
 	edits  []plan.Edit
 	states []core.PowerState
-	// whyOff says why the plannedCall cannot be done while the VM runs, if it cannot. With isAskedFor, the request for the
-	// plannedCall is also the consent to that stop.
+	// whyOff says why the plannedCall cannot be done while the VM runs, if it cannot. With isAskedFor, the request for
+	// the plannedCall is also the consent to that stop.
 	whyOff     core.Message
 	isAskedFor bool
-	// expects is what its step relies on beside the state. await is core.AwaitSettled by default.
+	// expects is what its step relies on beside the state. await is plan.AwaitSettled by default.
 	expects []plan.Condition
 	await   plan.Await
 }
@@ -58,7 +59,7 @@ func (r router) offStates() []core.PowerState {
 }
 
 func (r router) resizeCall() plannedCall {
-	resize := plannedCall{op: plan.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
+	resize := plannedCall{op: model.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
 	if resize.whyOff.IsZero() {
 		resize.states = append(resize.states, core.Running)
 	}
@@ -68,8 +69,8 @@ func (r router) resizeCall() plannedCall {
 // hardwareCalls sets the boot order apart if devices come or go. It is then written between the attaches and the
 // detaches, so that it never names a device which the VM lacks.
 func (r router) hardwareCalls() (hardware, bootOrder plannedCall) {
-	hardware = plannedCall{op: plan.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
-	bootOrder = plannedCall{op: plan.OpSetBootOrder, states: pluggable}
+	hardware = plannedCall{op: model.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
+	bootOrder = plannedCall{op: model.OpSetBootOrder, states: pluggable}
 	for _, edit := range r.hardware {
 		if edit.Field.Address() == bootField.Address() && r.devices.changeWhichThereAre() {
 			bootOrder.edits = append(bootOrder.edits, edit)
@@ -83,7 +84,7 @@ func (r router) hardwareCalls() (hardware, bootOrder plannedCall) {
 func (r router) growCalls() (calls []plannedCall) {
 	for _, disk := range r.disks {
 		calls = append(calls, plannedCall{
-			op:      plan.OpGrowDisk,
+			op:      model.OpGrowDisk,
 			edits:   []plan.Edit{disk},
 			states:  []core.PowerState{core.Poweroff, core.Undeployed, core.Running},
 			expects: conditionsOn(r.vm.Device(disk.Field)),
@@ -93,7 +94,7 @@ func (r router) growCalls() (calls []plannedCall) {
 }
 
 func (r router) contextCall(end core.PowerState) plannedCall {
-	update := plannedCall{op: plan.OpUpdateContext, edits: r.context, states: storedAnywhere}
+	update := plannedCall{op: model.OpUpdateContext, edits: r.context, states: storedAnywhere}
 	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
 		update.states = r.offStates()
 		update.whyOff = msgRestartIsAsked.With()

@@ -4,7 +4,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
-	"oneplan/core/plan"
 )
 
 // The fields of commands, beside those in package model.
@@ -18,7 +17,7 @@ var commandFields = []kind.Field{
 	{
 		Name:    string(model.KeyRevert),
 		Type:    kind.Word,
-		Write:   kind.Ops(plan.OpRevert),
+		Write:   kind.Ops(model.OpRevert),
 		Command: true,
 		Doc:     "The snapshot to go back to.",
 	},
@@ -26,14 +25,14 @@ var commandFields = []kind.Field{
 	{
 		Name:    string(model.KeyRecover),
 		Type:    kind.OneOf(listWays, byRetry, bySuccess, byFailure, byRecreate, byDelete),
-		Write:   kind.Ops(plan.OpRecover, plan.OpRecreate),
+		Write:   kind.Ops(model.OpRecover, model.OpRecreate),
 		Command: true,
 		Doc:     "The way out of a failure.",
 	},
 	{
 		Name:    string(model.KeyBackup),
 		Type:    kind.NameOrIDOf(model.KindDatastore),
-		Write:   kind.Ops(plan.OpBackUp),
+		Write:   kind.Ops(model.OpBackUp),
 		Command: true,
 		Doc:     "The datastore for a backup.",
 	},

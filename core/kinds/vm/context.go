@@ -51,7 +51,9 @@ func (ed contextEditor) contextEdits() []plan.Edit {
 	return edits
 }
 
-func (ed contextEditor) contextEdit(field core.Field, stored value.Value, wish core.Wish[value.Value]) (plan.Edit, bool) {
+func (ed contextEditor) contextEdit(
+	field core.Field, stored value.Value, wish core.Wish[value.Value],
+) (plan.Edit, bool) {
 	// What is given as a secret is meant letter for letter, and nobody could see what the server made of it.
 	if wish.Value.IsSecret() && core.HasVariable(wish.Value.Reveal()) {
 		ed.Block(wish.Origin, kind.Mangled(field, msgSecretWithDollar.With()))

@@ -79,7 +79,7 @@ func (d destination) notePause() {
 		return
 	}
 	step.PausesGuest = true
-	takesSnapshot := func(s plan.Step) bool { return s.Op == plan.OpTakeSnapshot }
+	takesSnapshot := func(s plan.Step) bool { return s.Op == model.OpTakeSnapshot }
 	if len(d.vm.Snapshots) > 0 || slices.ContainsFunc(d.Steps, takesSnapshot) {
 		d.Warn(d.Origin, msgPausesWithSnapshot.With(datastore.Name))
 	} else {

@@ -104,14 +104,14 @@ func wishedFixedKeys(part kind.PartWishes) (keys []core.Key) {
 	return keys
 }
 
-// completed adds a null for each key that the device has and a complete block lacks. Secrets stay.
+// completed adds a null for each key that the device has and a complete block lacks.
 func (ed deviceEditor) completed(pair pairing) kind.PartWishes {
 	return ed.Completed(pair.PartWishes, func() []plan.Setting {
 		settings := fixedSettings(kind.Listed{Def: ed.Def, Cloud: ed.Cloud}, pair.device)
 		for _, key := range model.BandwidthKeys {
 			settings = append(settings, plan.Setting{Field: pair.device.Field().With(key)})
 		}
-		return slices.DeleteFunc(settings, func(s plan.Setting) bool { return s.Value.IsSecret() })
+		return settings
 	})
 }
 

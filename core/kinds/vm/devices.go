@@ -408,7 +408,7 @@ func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
 		return false
 	}
 	if field.Key.IsStorable() && kind.HoldsSecret(ed.Site, field.Key, wish.Value.Reveal()) {
-		ed.Block(wish.Origin, kind.SecretInPart(field.Part(), field.Key))
+		ed.Block(wish.Origin, kind.SecretInPart(field.Part().String(), field.Key))
 		return false
 	}
 	return MayEdit(ed.Subject, field, wish.Origin)
@@ -424,7 +424,8 @@ func (ed deviceEditor) attach(op plan.Op, edits []plan.Edit, next core.Key, orig
 		return
 	}
 	expects := []plan.Condition{{Field: core.Field{Key: next}, Value: relies}}
-	ed.devices.attaches = append(ed.devices.attaches, plannedCall{op: op, edits: edits, states: pluggable, expects: expects})
+	ed.devices.attaches = append(ed.devices.attaches, plannedCall{op: op, edits: edits, states: pluggable,
+		expects: expects})
 }
 
 // ownAfter gives the VM as it is to be, for an edit. It is copied only then, because most VMs need none.

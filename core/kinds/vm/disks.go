@@ -53,7 +53,7 @@ func (ed diskEditor) attach(part kind.PartWishes) {
 		edits = append(edits, plan.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: value.Plain(use)})
 		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
 	}
-	deviceEditor(ed).attach(plan.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
+	deviceEditor(ed).attach(model.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
 }
 
 // describeImage gives a new disk what the server takes from its image and that image's datastore.
@@ -77,10 +77,10 @@ func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
 	disk = ed.vm.Device(disk.Field())
 	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
 		model.KeyKeepsData, model.KeyMark)
-	detach := plannedCall{op: plan.OpDetachDisk, edits: edits, states: pluggable}
+	detach := plannedCall{op: model.OpDetachDisk, edits: edits, states: pluggable}
 	edits[0].Remark = msgDataStays.With()
 	if disk.Text(model.KeyKeepsData) != value.Bool(true).Reveal() {
-		detach.op = plan.OpDeleteDisk
+		detach.op = model.OpDeleteDisk
 		edits[0].Remark = msgDataIsLost.With()
 		ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(disk.ID()), msgByDeletingDisk.With(disk.ID()))
 	}

@@ -109,7 +109,7 @@ func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 	}
 	var found *core.FindingText
 	switch since, canChange := model.HardwareKeys[field.Section][field.Key]; {
-	case !canChange && !ed.isNew && !(edit.After.IsAbsent() && ed.removesSection(field.Section)):
+	case !canChange && !ed.isNew && (!edit.After.IsAbsent() || !ed.removesSection(field.Section)):
 		found = msgFixedHardwareKey.With(field)
 	case !ed.Site.Version.AtLeast(since):
 		found = msgHardwareKeyTooNew.With(field, since, ed.Site.Version)

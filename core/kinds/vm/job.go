@@ -80,8 +80,8 @@ func (j job) planChange() {
 		snapshotEditor(j).takeFirst()
 	}
 	j.handOver()
-	j.Store(plan.OpUpdateTags, j.tags...)
-	j.Store(plan.OpUpdateTags, j.sections...)
+	j.Store(model.OpUpdateTags, j.tags...)
+	j.Store(model.OpUpdateTags, j.sections...)
 	j.changeVMGroup()
 	if canMove {
 		router(j).planRoute()
@@ -101,7 +101,7 @@ func (j job) planChange() {
 
 // addLastSteps adds what follows the route. The permissions and the lock can take away the right to do the rest.
 func (j job) addLastSteps() {
-	j.Store(plan.OpUpdateTags, j.restartTag...)
+	j.Store(model.OpUpdateTags, j.restartTag...)
 	scheduleEditor(j).edit()
 	if name := j.name(); !j.isNew && name != j.vm.Name {
 		j.Rename(name)
@@ -115,7 +115,7 @@ func (j job) addLastSteps() {
 // disk from a like one that has since been attached in its place.
 func (j job) guardUnmarkedDisks() {
 	isUnguarded := func(step plan.Step) bool {
-		return step.Op == plan.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
+		return step.Op == model.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
 	}
 	if slices.ContainsFunc(j.Steps, isUnguarded) {
 		field := core.Field{Key: model.KeyHistory}

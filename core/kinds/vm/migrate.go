@@ -30,8 +30,8 @@ func (r router) addMigration() {
 		at = len(r.Steps)
 	}
 	// Its tags may be what lets it go there, and snapshots and backups come before all else.
-	for at < len(r.Steps) && (r.Steps[at].Await == plan.AwaitStored || r.Steps[at].Op == plan.OpTakeSnapshot ||
-		r.Steps[at].Op == plan.OpBackUp) {
+	for at < len(r.Steps) && (r.Steps[at].Await == plan.AwaitStored || r.Steps[at].Op == model.OpTakeSnapshot ||
+		r.Steps[at].Op == model.OpBackUp) {
 		at++
 	}
 	if bound := r.boundToHost(state); !bound.IsZero() {
@@ -43,7 +43,7 @@ func (r router) addMigration() {
 	}
 	r.moves.Leaving[r.vm.ID] = true
 	r.Steps = slices.Insert(r.Steps, at, plan.Step{
-		Op:      plan.OpMigrate,
+		Op:      model.OpMigrate,
 		Sets:    []plan.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")},
 		When:    plan.OnSuccess,
 		Await:   plan.AwaitSettled,

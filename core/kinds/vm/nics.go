@@ -58,7 +58,7 @@ func (ed nicEditor) attach(part kind.PartWishes) {
 		Section: ed.section,
 	}
 	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(onNetwork))
-	deviceEditor(ed).attach(plan.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
+	deviceEditor(ed).attach(model.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
 	ed.takesAddresses = true
 	if ed.isNew {
 		ed.changeGroups(removed, storedAnywhere, nil)
@@ -121,7 +121,8 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 	if ed.isNew {
 		deviceEditor(ed).setAtCreation(edits...)
 	} else if len(edits) > 0 {
-		update := plannedCall{op: plan.OpUpdateNIC, edits: edits, states: storedAnywhere, expects: conditionsOn(pair.device)}
+		update := plannedCall{op: model.OpUpdateNIC, edits: edits, states: storedAnywhere,
+			expects: conditionsOn(pair.device)}
 		ed.devices.updates = append(ed.devices.updates, update)
 	}
 }
@@ -210,7 +211,8 @@ func (ed nicEditor) detach(nic model.Device) {
 		}
 	}
 	ed.ownAfter().EditDevices(edits[:1])
-	ed.devices.detaches = append(ed.devices.detaches, plannedCall{op: plan.OpDetachNIC, edits: edits, states: pluggable})
+	ed.devices.detaches = append(ed.devices.detaches, plannedCall{op: model.OpDetachNIC, edits: edits,
+		states: pluggable})
 }
 
 var (

@@ -26,9 +26,9 @@ const (
 )
 
 var (
-	nicSteps      = kind.Ops(plan.OpCreate, plan.OpAttachNIC, plan.OpDetachNIC)
-	diskSteps     = kind.Ops(plan.OpCreate, plan.OpAttachDisk, plan.OpDetachDisk, plan.OpDeleteDisk)
-	snapshotSteps = kind.Ops(plan.OpTakeSnapshot, plan.OpDeleteSnapshot)
+	nicSteps      = kind.Ops(plan.OpCreate, model.OpAttachNIC, model.OpDetachNIC)
+	diskSteps     = kind.Ops(plan.OpCreate, model.OpAttachDisk, model.OpDetachDisk, model.OpDeleteDisk)
+	snapshotSteps = kind.Ops(model.OpTakeSnapshot, model.OpDeleteSnapshot)
 	memberSteps   = kind.Ops(plan.OpAddMember, plan.OpRemoveMember)
 )
 
@@ -36,7 +36,7 @@ func partFields() []kind.Field {
 	return []kind.Field{
 		{
 			Name:         string(model.SectionDisk),
-			Write:        append(slices.Clone(diskSteps), plan.OpGrowDisk),
+			Write:        append(slices.Clone(diskSteps), model.OpGrowDisk),
 			Irreversible: diskCannotShrink,
 			Leaves:       leavesSource,
 			Type: kind.Part{
@@ -53,7 +53,7 @@ func partFields() []kind.Field {
 		{
 			Name:   string(model.SectionNIC),
 			Leaves: leavesSource,
-			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(plan.OpUpdateNIC)),
+			Write:  slices.Concat(nicSteps, memberSteps, kind.Ops(model.OpUpdateNIC)),
 			Type: kind.Part{
 				Of:            model.KindNIC,
 				Identity:      deviceIdentity,
@@ -114,7 +114,7 @@ func partFields() []kind.Field {
 		{
 			Name:     string(model.SectionScheduled),
 			Type:     kind.Entries{Accepts: func(key core.Key) bool { return core.Unstorable(string(key)).IsZero() }},
-			Write:    kind.Ops(plan.OpSchedule, plan.OpScheduleLoss, plan.OpUnschedule),
+			Write:    kind.Ops(model.OpSchedule, model.OpScheduleLoss, model.OpUnschedule),
 			Label:    "action",
 			Internal: true,
 		},
@@ -159,7 +159,7 @@ var diskFields = []kind.Field{
 	{
 		Name:  string(model.KeySize),
 		Type:  kind.Size,
-		Write: append(slices.Clone(diskSteps), plan.OpGrowDisk),
+		Write: append(slices.Clone(diskSteps), model.OpGrowDisk),
 		Doc:   "It can only grow.",
 	},
 	{
@@ -235,7 +235,7 @@ func nicFields() []kind.Field {
 		fields = append(fields, kind.Field{
 			Name:  string(key),
 			Type:  kind.OrNull(kind.Whole(0)),
-			Write: append(slices.Clone(nicSteps), plan.OpUpdateNIC),
+			Write: append(slices.Clone(nicSteps), model.OpUpdateNIC),
 			Doc:   doc,
 		})
 	}
@@ -249,7 +249,7 @@ var snapshotFields = []kind.Field{
 		Type: kind.ObjectID,
 		Doc:  "The id of the disk that it is of. Without one, it is of the whole running VM.",
 	},
-	{Name: string(model.KeyTaken), Type: kind.Word, Write: kind.Ops(plan.OpDeleteSnapshot), Internal: true},
+	{Name: string(model.KeyTaken), Type: kind.Word, Write: kind.Ops(model.OpDeleteSnapshot), Internal: true},
 	{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Deletes it. Applying that needs a consent of its own."},
 }
 

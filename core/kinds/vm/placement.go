@@ -57,7 +57,7 @@ func (p placement) check() {
 }
 
 func resizesOnHost(step plan.Step) bool {
-	return step.Op == plan.OpResize && step.ExpectedState().HoldsHost()
+	return step.Op == model.OpResize && step.ExpectedState().HoldsHost()
 }
 
 // isLargeEnough reports whether a host is in use and, if it has reported its size, could take the VM when empty.

@@ -153,6 +153,6 @@ func book(t *target) {
 // dependsOnPlatform reports whether hosts and clusters have a say in a step.
 func dependsOnPlatform(step plan.Step) bool {
 	_, to, _ := step.Transition()
-	ops := []plan.Op{plan.OpCreate, plan.OpResize, plan.OpMigrate, plan.OpAttachNIC, plan.OpAttachDisk}
+	ops := []plan.Op{plan.OpCreate, model.OpResize, model.OpMigrate, model.OpAttachNIC, model.OpAttachDisk}
 	return slices.Contains(ops, step.Op) || to == core.Running || to == core.Pending
 }

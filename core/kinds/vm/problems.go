@@ -13,7 +13,6 @@ import (
 	"oneplan/core/capacity"
 	"oneplan/core/kind"
 	"oneplan/core/model"
-	"oneplan/core/plan"
 	"oneplan/core/value"
 )
 
@@ -64,7 +63,7 @@ func problems(l kind.Listed) (all []core.Problem) {
 // safestRecovery never offers a way that loses data.
 func safestRecovery(vm *model.VM) (advice, remedy string) {
 	first := offersFor(vm)[0]
-	if first.way.op() != plan.OpRecover {
+	if first.way.op() != model.OpRecover {
 		return "Remove the cause, and choose a way to recover it.", "recover=" + string(listWays)
 	}
 	advice = fmt.Sprintf("Remove the cause, and recover it: %s %s.", first.way, first.means)

@@ -28,7 +28,7 @@ func recheck(s *kind.Subject) {
 }
 
 func (t *target) recheckDevices() {
-	isAttach := func(step plan.Step) bool { return step.Op == plan.OpAttachNIC || step.Op == plan.OpAttachDisk }
+	isAttach := func(step plan.Step) bool { return step.Op == model.OpAttachNIC || step.Op == model.OpAttachDisk }
 	if !slices.ContainsFunc(t.Steps, isAttach) {
 		return
 	}
@@ -42,7 +42,7 @@ func (t *target) recheckDevices() {
 
 func recheckSchedules(s *kind.Subject) {
 	for _, step := range s.Steps {
-		if step.Op != plan.OpSchedule && step.Op != plan.OpScheduleLoss {
+		if step.Op != model.OpSchedule && step.Op != model.OpScheduleLoss {
 			continue
 		}
 		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
@@ -96,7 +96,7 @@ func (d destination) recheck() {
 		return
 	}
 	for _, other := range d.Steps {
-		if other.Op == plan.OpUpdateTags {
+		if other.Op == model.OpUpdateTags {
 			d.tags = append(d.tags, other.Sets...)
 		}
 	}

@@ -34,11 +34,11 @@ type offer struct {
 func (w way) op() plan.Op {
 	switch w {
 	case byRecreate:
-		return plan.OpRecreate
+		return model.OpRecreate
 	case byDelete:
-		return plan.OpForceDelete
+		return model.OpForceDelete
 	default:
-		return plan.OpRecover
+		return model.OpRecover
 	}
 }
 

@@ -28,7 +28,10 @@ func (r router) planRoute() {
 	route, found := r.route(start, end, calls)
 	if !found {
 		r.Block(r.Origin,
-			msgNotOnHold.With(fieldsOf(calls, func(c plannedCall) bool { return !slices.Contains(c.states, core.Hold) })))
+			msgNotOnHold.With(fieldsOf(calls, func(c plannedCall) bool {
+				return !slices.Contains(c.states,
+					core.Hold)
+			})))
 		return
 	}
 	r.checkConsent(route, calls, end)
@@ -72,7 +75,7 @@ func fieldsOf(calls []plannedCall, pick func(plannedCall) bool) string {
 func (r router) checkConsent(route []move, calls []plannedCall, end core.PowerState) {
 	needsConsent := func(c plannedCall) bool {
 		// restart_on_change is a consent of its own, unless stopping is expressly refused.
-		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != plan.OpUpdateContext || r.want.AllowStopping.Given)
+		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != model.OpUpdateContext || r.want.AllowStopping.Given)
 	}
 	if at := slices.IndexFunc(calls, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
 		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value && !r.restarts {
@@ -121,10 +124,10 @@ func (r router) addSteps(route []move, calls []plannedCall, end core.PowerState)
 		// These take back a disruption: the start after a stop, and the stop after a start.
 		if m.starts() && slices.ContainsFunc(route[:i], move.shutsDown) ||
 			isLast && m.from == core.Running && r.vm.State != core.Running ||
-			m.op == plan.OpRelease && r.vm.State == core.Pending {
+			m.op == model.OpRelease && r.vm.State == core.Pending {
 			when = plan.Always
 		}
-		if m.op == plan.OpRelease && end == core.Pending && isLast &&
+		if m.op == model.OpRelease && end == core.Pending && isLast &&
 			!slices.ContainsFunc(calls, func(c plannedCall) bool { return stationOf(c, states) > i }) {
 			m.to = core.Pending
 		}
@@ -143,24 +146,24 @@ func (r router) addCall(c plannedCall, state core.PowerState, ahead []move) {
 	}
 	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
 	switch {
-	case c.op == plan.OpUpdateContext && state == core.Running:
+	case c.op == model.OpUpdateContext && state == core.Running:
 		whenSeen := contextEditor(r).whenGuestSees()
 		step.Note = stored(whenSeen)
 		r.Note(msgTakesEffect.With(whenSeen))
-	case c.op == plan.OpUpdateContext && len(ahead) == 0:
+	case c.op == model.OpUpdateContext && len(ahead) == 0:
 		step.Note = stored(nextBoot)
-	case c.op == plan.OpUpdateContext:
+	case c.op == model.OpUpdateContext:
 		step.Note = stored(msgSeenAtStart.With())
-	case c.op == plan.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
+	case c.op == model.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
 		r.Note(msgCPUAtNextBoot.With())
 	}
 	r.Steps = append(r.Steps, step)
 }
 
 var hardTwins = map[plan.Op]plan.Op{
-	plan.OpPoweroff:  plan.OpPoweroffHard,
-	plan.OpUndeploy:  plan.OpUndeployHard,
-	plan.OpTerminate: plan.OpTerminateHard,
+	model.OpPoweroff:  model.OpPoweroffHard,
+	model.OpUndeploy:  model.OpUndeployHard,
+	model.OpTerminate: model.OpTerminateHard,
 }
 
 func (r router) addMove(m move, when plan.When) {

@@ -141,7 +141,7 @@ func brokenPromise(start core.PowerState, w wish, steps []plan.Step) string {
 			shutdowns++
 		case moves:
 		case state.HoldsMemory() &&
-			(state != core.Running || step.Op == plan.OpResize || step.Op == plan.OpUpdateHardware):
+			(state != core.Running || step.Op == model.OpResize || step.Op == model.OpUpdateHardware):
 			return fmt.Sprintf("%s would have no effect in %s", step.Op, state)
 		default:
 			edits++

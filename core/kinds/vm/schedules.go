@@ -100,7 +100,7 @@ func (ed scheduleEditor) edit() {
 	}
 	for i, schedule := range going {
 		if !hasKeyOf(going[:i], schedule) {
-			ed.Store(plan.OpUnschedule, plan.Edit{Field: scheduledField(schedule), Before: value.Member})
+			ed.Store(model.OpUnschedule, plan.Edit{Field: scheduledField(schedule), Before: value.Member})
 		}
 		if schedule.Failure != "" {
 			ed.warnOfOverdue(others, msgOnceFailingIsGone.With())
@@ -239,9 +239,9 @@ func clockOf(site *core.Site, schedule model.Schedule) core.Message {
 
 func schedulingOf(schedule model.Schedule) plan.Op {
 	if schedule.LosesData() {
-		return plan.OpScheduleLoss
+		return model.OpScheduleLoss
 	}
-	return plan.OpSchedule
+	return model.OpSchedule
 }
 
 // warnOfActionsAfterMove tells of the overdue actions that the VM's state holds back. A new state can let them run.

@@ -54,7 +54,7 @@ func otherSections() kind.Field {
 	reserved["SNAPSHOT"] = kind.UseAttribute(string(model.SectionSnapshot))
 	texts := kind.Texts{Reserved: reserved, Blocks: SectionBlocks, Generated: isChosenByServer, Allows: allowsSection}
 	texts.OfOthers = managerKeys
-	return kind.OtherSections(texts, plan.OpCreate, plan.OpUpdateTags)
+	return kind.OtherSections(texts, plan.OpCreate, model.OpUpdateTags)
 }
 
 // placeOfDevice matches the keys of a PCI device that the server sets when it finds one on a host.

@@ -120,7 +120,7 @@ func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
 	}
 	field := snapshot.Field()
 	ed.snapshots.takes = append(ed.snapshots.takes, plannedCall{
-		op: plan.OpTakeSnapshot,
+		op: model.OpTakeSnapshot,
 		edits: []plan.Edit{
 			{Field: field, After: value.Member},
 			{Field: field.With(core.KeyName), After: value.Plain(snapshot.Name)},
@@ -188,7 +188,8 @@ func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
 	if snapshot.Disk == core.NoID && ed.keepsSnapshots() {
 		states = pluggable
 	}
-	ed.snapshots.deletes = append(ed.snapshots.deletes, plannedCall{op: plan.OpDeleteSnapshot, edits: edits, states: states})
+	ed.snapshots.deletes = append(ed.snapshots.deletes, plannedCall{op: model.OpDeleteSnapshot, edits: edits,
+		states: states})
 }
 
 // isNeededByOthers reports whether the disk's datastore refuses to delete a snapshot, for what builds on it.
@@ -240,7 +241,8 @@ func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
 	taken := snapshot.Value(model.KeyTaken)
 	edit := kind.WordEdit(model.KeyRevert, "", snapshot.String())
 	edit.Remark = msgAllSinceIsLost.With(taken)
-	revert := plannedCall{op: plan.OpRevert, edits: []plan.Edit{edit}, states: statesFor(snapshot), await: plan.AwaitRest}
+	revert := plannedCall{op: model.OpRevert, edits: []plan.Edit{edit}, states: statesFor(snapshot),
+		await: plan.AwaitRest}
 	for _, key := range []core.Key{core.KeyName, model.KeyTaken} {
 		revert.expects = append(revert.expects, plan.Condition{
 			Field: snapshot.Field().With(key),
@@ -284,7 +286,7 @@ func (t *target) keepsSnapshots() bool {
 }
 
 // refusedWhileStale are steps that a VM with a stale state takes only once it has been started.
-var refusedWhileStale = []plan.Op{plan.OpAttachNIC, plan.OpDetachNIC, plan.OpGrowDisk}
+var refusedWhileStale = []plan.Op{model.OpAttachNIC, model.OpDetachNIC, model.OpGrowDisk}
 
 // checkDiskSteps blocks the work that a stale state makes the server refuse, unless an earlier step clears that.
 func (ed snapshotEditor) checkDiskSteps() {
@@ -305,14 +307,14 @@ func (ed snapshotEditor) checkDiskSteps() {
 func (ed snapshotEditor) checkDiscards() {
 	at := slices.IndexFunc(ed.Steps, func(step plan.Step) bool {
 		from, to, _ := step.Transition()
-		return step.Op == plan.OpMigrate || from == core.Running && to != core.Done
+		return step.Op == model.OpMigrate || from == core.Running && to != core.Done
 	})
 	if at < 0 || ed.keepsSnapshots() {
 		return
 	}
 	cause := msgByStepOnDriver.With(ed.Steps[at].Op, ed.vm.Placement.Driver)
 	isOfWhole := func(step plan.Step) bool {
-		return step.Op == plan.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
+		return step.Op == model.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
 	}
 	if slices.ContainsFunc(ed.Steps[:at], isOfWhole) {
 		ed.Block(ed.Origin, msgNewSnapshotDiscarded.With(cause))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 )
 
@@ -26,29 +27,29 @@ const (
 
 // moves is the server's state graph. Hold cannot be reached dependably from any state but pending.
 var moves = []move{
-	{plan.OpPoweroff, core.Running, core.Poweroff, costOfRebooting},
-	{plan.OpUndeploy, core.Running, core.Undeployed, costOfRebooting + costOfLeaving},
-	{plan.OpSuspend, core.Running, core.Suspended, costOfFreezing},
-	{plan.OpStop, core.Running, core.Stopped, costOfFreezing + costOfLeaving},
-	{plan.OpResume, core.Poweroff, core.Running, costOfRebooting},
-	{plan.OpUndeploy, core.Poweroff, core.Undeployed, costOfAction + costOfLeaving},
-	{plan.OpResume, core.Suspended, core.Running, costOfFreezing},
-	{plan.OpStop, core.Suspended, core.Stopped, costOfAction + costOfLeaving},
-	{plan.OpResume, core.Stopped, core.Running, costOfFreezing},
-	{plan.OpResume, core.Undeployed, core.Running, costOfRebooting},
-	{plan.OpRelease, core.Hold, core.Running, costOfRebooting},
+	{model.OpPoweroff, core.Running, core.Poweroff, costOfRebooting},
+	{model.OpUndeploy, core.Running, core.Undeployed, costOfRebooting + costOfLeaving},
+	{model.OpSuspend, core.Running, core.Suspended, costOfFreezing},
+	{model.OpStop, core.Running, core.Stopped, costOfFreezing + costOfLeaving},
+	{model.OpResume, core.Poweroff, core.Running, costOfRebooting},
+	{model.OpUndeploy, core.Poweroff, core.Undeployed, costOfAction + costOfLeaving},
+	{model.OpResume, core.Suspended, core.Running, costOfFreezing},
+	{model.OpStop, core.Suspended, core.Stopped, costOfAction + costOfLeaving},
+	{model.OpResume, core.Stopped, core.Running, costOfFreezing},
+	{model.OpResume, core.Undeployed, core.Running, costOfRebooting},
+	{model.OpRelease, core.Hold, core.Running, costOfRebooting},
 	{plan.OpWait, core.Pending, core.Running, costOfRebooting},
 	holdPending,
-	{plan.OpTerminate, core.Running, core.Done, costOfAction},
-	{plan.OpTerminate, core.Poweroff, core.Done, costOfAction},
-	{plan.OpTerminate, core.Suspended, core.Done, costOfAction},
-	{plan.OpTerminate, core.Stopped, core.Done, costOfAction},
-	{plan.OpTerminate, core.Undeployed, core.Done, costOfAction},
-	{plan.OpTerminate, core.Hold, core.Done, costOfAction},
-	{plan.OpTerminate, core.Pending, core.Done, costOfAction},
+	{model.OpTerminate, core.Running, core.Done, costOfAction},
+	{model.OpTerminate, core.Poweroff, core.Done, costOfAction},
+	{model.OpTerminate, core.Suspended, core.Done, costOfAction},
+	{model.OpTerminate, core.Stopped, core.Done, costOfAction},
+	{model.OpTerminate, core.Undeployed, core.Done, costOfAction},
+	{model.OpTerminate, core.Hold, core.Done, costOfAction},
+	{model.OpTerminate, core.Pending, core.Done, costOfAction},
 }
 
-var holdPending = move{plan.OpHold, core.Pending, core.Hold, costOfAction}
+var holdPending = move{model.OpHold, core.Pending, core.Hold, costOfAction}
 
 func (m move) shutsDown() bool { return m.from == core.Running && !m.to.HoldsMemory() }
 func (m move) starts() bool    { return m.to == core.Running }

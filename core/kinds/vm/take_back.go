@@ -23,11 +23,11 @@ func (t *target) checkTakingBack(change *plan.Change) {
 
 	var lasting []string
 	for _, step := range change.Steps {
-		if step.Op == plan.OpCreate || step.Deletes() || step.Op == plan.OpGrowDisk || step.Op.LosesData() ||
+		if step.Op == plan.OpCreate || step.Deletes() || step.Op == model.OpGrowDisk || step.Op.LosesData() ||
 			step.Op.Recovers() {
 			lasting = append(lasting, "the step "+string(step.Op))
 		}
-		if step.Op == plan.OpAttachDisk &&
+		if step.Op == model.OpAttachDisk &&
 			!kind.EditedTo(step.Sets, step.Sets[0].Field.With(model.KeyKeepsData)).Value.IsTrue() {
 			lasting = append(lasting, "the new "+step.Sets[0].Field.String())
 		}
@@ -45,7 +45,7 @@ func (t *target) checkTakingBack(change *plan.Change) {
 // snapshotStep gives the step of a change that takes a snapshot of that name, or nil.
 func snapshotStep(change plan.Change, name string) *plan.Step {
 	for i, step := range change.Steps {
-		if step.Op == plan.OpTakeSnapshot && step.Sets[1].After.Reveal() == name {
+		if step.Op == model.OpTakeSnapshot && step.Sets[1].After.Reveal() == name {
 			return &change.Steps[i]
 		}
 	}

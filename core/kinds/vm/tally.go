@@ -42,21 +42,21 @@ func demandsOf(j *target) capacity.Demands {
 		case step.When == plan.OnTimeout:
 		case moves:
 			t.enter(to)
-		case step.Op == plan.OpMigrate:
+		case step.Op == model.OpMigrate:
 			t.migrate(step.Sets[0].Names)
 		case step.Op == plan.OpCreate:
 			t.create(step.Sets)
 		case step.Op == plan.OpHandOver:
 			t.handOver(takersOf(step))
-		case step.Op == plan.OpResize:
+		case step.Op == model.OpResize:
 			t.resize(step.Sets)
-		case step.Op == plan.OpGrowDisk:
+		case step.Op == model.OpGrowDisk:
 			t.grow(step.Sets[0])
-		case step.Op == plan.OpAttachNIC, step.Op == plan.OpAttachDisk:
+		case step.Op == model.OpAttachNIC, step.Op == model.OpAttachDisk:
 			t.plug(t.after.Device(step.Sets[0].Field), 1)
-		case step.Op == plan.OpDetachNIC, step.Op == plan.OpDetachDisk, step.Op == plan.OpDeleteDisk:
+		case step.Op == model.OpDetachNIC, step.Op == model.OpDetachDisk, step.Op == model.OpDeleteDisk:
 			t.plug(t.vm.Device(step.Sets[0].Field), -1)
-		case step.Op == plan.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionDiskSnapshot:
+		case step.Op == model.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionDiskSnapshot:
 			disk := t.vm.Disk(step.Sets[0].Field.Of[0].ID)
 			t.takeRoom(disk, core.ParseNumber(disk["SIZE"]))
 		}

@@ -39,7 +39,7 @@ type shared struct {
 func newShared(p *kind.Planning) *shared {
 	platform := capacity.PlatformOf(p)
 	takesAddress := func(change plan.Change) bool {
-		attaches := func(step plan.Step) bool { return step.Op == plan.OpAttachNIC }
+		attaches := func(step plan.Step) bool { return step.Op == model.OpAttachNIC }
 		return change.Object.Kind == model.KindVM && (change.Creates() || slices.ContainsFunc(change.Steps, attaches))
 	}
 	return &shared{
@@ -251,7 +251,7 @@ func (t *target) mustMove() bool {
 }
 
 func (t *target) migration() *plan.Step {
-	if at := slices.IndexFunc(t.Steps, func(step plan.Step) bool { return step.Op == plan.OpMigrate }); at >= 0 {
+	if at := slices.IndexFunc(t.Steps, func(step plan.Step) bool { return step.Op == model.OpMigrate }); at >= 0 {
 		return &t.Steps[at]
 	}
 	return nil
@@ -268,7 +268,7 @@ func (t *target) needsScheduler() bool {
 // needsAdmin reports whether the server wants the ADMIN right for one of the steps.
 func (t *target) needsAdmin() bool {
 	return slices.ContainsFunc(t.Steps, func(step plan.Step) bool {
-		return step.Op == plan.OpMigrate || step.Op == plan.OpBackUp || step.Op.Recovers() ||
+		return step.Op == model.OpMigrate || step.Op == model.OpBackUp || step.Op.Recovers() ||
 			step.Op == plan.OpSetPermissions && account.NeedsAdmin(step)
 	})
 }

@@ -122,7 +122,7 @@ func (u undoing) keepWaits(block *plan.Block) {
 
 // movedLive reports whether the run migrated a VM that was running, and left its state alone.
 func (u undoing) movedLive() bool {
-	isLiveMigration := func(step plan.Step) bool { return step.Op == plan.OpMigrate && step.IsLive() }
+	isLiveMigration := func(step plan.Step) bool { return step.Op == model.OpMigrate && step.IsLive() }
 	return slices.ContainsFunc(u.Change.Steps, isLiveMigration) && u.firstState() == ""
 }
 

@@ -37,7 +37,7 @@ func (u undoing) undoParts() *partsUndo {
 		step = step.Resolved(u.Run.Existing)
 		switch field := step.Sets[0].Field; {
 		case field.IsIn(ofRun...), field.Address() == restartField.Address():
-		case step.Op == plan.OpDetachNIC, step.Op == plan.OpDetachDisk:
+		case step.Op == model.OpDetachNIC, step.Op == model.OpDetachDisk:
 			detaches = append(detaches, step)
 		default:
 			p.takeBack(step)
@@ -58,15 +58,15 @@ func (u undoing) undoParts() *partsUndo {
 func (p *partsUndo) takeBack(step plan.Step) {
 	first := step.Sets[0]
 	switch {
-	case step.Op == plan.OpAttachNIC, step.Op == plan.OpAttachDisk:
+	case step.Op == model.OpAttachNIC, step.Op == model.OpAttachDisk:
 		p.detachAgain(step)
-	case step.Op == plan.OpTakeSnapshot:
+	case step.Op == model.OpTakeSnapshot:
 		p.deleteSnapshot(step)
 	case first.Field.Section == model.SectionScheduled:
 		p.reschedule(first)
 	case first.Field.Section == model.SectionInVMGroup:
 		p.rejoin(first)
-	case step.Op.LosesData(), step.Op.Recovers(), step.Op == plan.OpBackUp:
+	case step.Op.LosesData(), step.Op.Recovers(), step.Op == model.OpBackUp:
 		p.Warn(p.Origin, msgStepStays.With(step.Op))
 	case len(first.Field.Part().Of) > 0 && !p.isSamePart(step):
 		p.Warn(p.Origin, msgOtherPart.With(first.Field.Part()))

@@ -73,27 +73,27 @@ func checkStep(step plan.Step) error {
 func isAsItsNameSays(step plan.Step) bool {
 	first := step.Sets[0]
 	switch step.Op {
-	case plan.OpAttachNIC, plan.OpAttachDisk, plan.OpTakeSnapshot:
+	case model.OpAttachNIC, model.OpAttachDisk, model.OpTakeSnapshot:
 		return first.Field.IsPart() && first.Before.IsAbsent() && len(step.Sets) > 1
-	case plan.OpDetachNIC, plan.OpDeleteDisk, plan.OpDeleteSnapshot:
+	case model.OpDetachNIC, model.OpDeleteDisk, model.OpDeleteSnapshot:
 		return first.Field.IsPart() && first.After.IsAbsent()
-	case plan.OpDetachDisk:
+	case model.OpDetachDisk:
 		keepsData := func(edit plan.Edit) bool { return edit.Field.Key == model.KeyKeepsData && edit.Before.IsTrue() }
 		return first.Field.IsPart() && first.After.IsAbsent() && slices.ContainsFunc(step.Sets, keepsData)
 	case plan.OpAddMember, plan.OpRemoveMember:
 		return len(step.Sets) == 1 && first.Field.Key != "" &&
 			first.After.IsAbsent() == (step.Op == plan.OpRemoveMember)
-	case plan.OpSetBootOrder:
+	case model.OpSetBootOrder:
 		return len(step.Sets) == 1 && first.Field.Address() == bootField.Address()
-	case plan.OpSchedule, plan.OpScheduleLoss:
+	case model.OpSchedule, model.OpScheduleLoss:
 		schedule, isSound := model.ScheduleOf(first.Field.Key)
 		return isSound && step.Op == schedulingOf(schedule) && first.Before.IsAbsent()
-	case plan.OpUnschedule:
+	case model.OpUnschedule:
 		return first.After.IsAbsent()
-	case plan.OpRevert:
+	case model.OpRevert:
 		snapshot, isNamed := model.RevertedTo(step)
 		return isNamed && first.After.Reveal() == snapshot.String()
-	case plan.OpRecover, plan.OpRecreate:
+	case model.OpRecover, model.OpRecreate:
 		return step.Op == way(first.After.Reveal()).op()
 	default:
 		return true
@@ -101,8 +101,8 @@ func isAsItsNameSays(step plan.Step) bool {
 }
 
 var storingSteps = []plan.Op{
-	plan.OpUpdateTags, plan.OpHandOver, plan.OpRename, plan.OpSetPermissions, plan.OpLock, plan.OpUnlock,
-	plan.OpSchedule, plan.OpScheduleLoss, plan.OpUnschedule,
+	model.OpUpdateTags, plan.OpHandOver, plan.OpRename, plan.OpSetPermissions, plan.OpLock, plan.OpUnlock,
+	model.OpSchedule, model.OpScheduleLoss, model.OpUnschedule,
 }
 
 func awaitFor(step plan.Step) plan.Await {
@@ -112,9 +112,9 @@ func awaitFor(step plan.Step) plan.Await {
 	case slices.Contains(storingSteps, step.Op),
 		step.Sets[0].Field.Section == model.SectionInVMGroup && step.Op != plan.OpCreate:
 		return plan.AwaitStored
-	case step.Op == plan.OpRecover, step.Op == plan.OpRecreate, step.Op == plan.OpBackUp:
+	case step.Op == model.OpRecover, step.Op == model.OpRecreate, step.Op == model.OpBackUp:
 		return plan.AwaitChanged
-	case step.Op == plan.OpRevert:
+	case step.Op == model.OpRevert:
 		return plan.AwaitRest
 	}
 	return plan.AwaitSettled

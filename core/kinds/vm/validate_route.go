@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 )
 
@@ -44,9 +45,9 @@ func checkRoute(steps []plan.Step) error {
 			wrong = "it runs on an unknown condition"
 		case from == "" || state != "" && from != state:
 			wrong = "it does not start where the step before it ends"
-		case step.Op == plan.OpMigrate && !from.HoldsHost():
+		case step.Op == model.OpMigrate && !from.HoldsHost():
 			wrong = "it moves a VM that has no host"
-		case step.Op == plan.OpUpdateHardware && from.HoldsMemory():
+		case step.Op == model.OpUpdateHardware && from.HoldsMemory():
 			wrong = "it writes hardware while the VM is not off"
 		case isMove && to == core.Running && shutDown && step.When != plan.Always:
 			wrong = "a failure would leave the VM off"
@@ -63,6 +64,6 @@ func checkRoute(steps []plan.Step) error {
 func isKnownMove(op plan.Op, from, to core.PowerState) bool {
 	return slices.ContainsFunc(moves, func(m move) bool {
 		sameOp := m.op == op || m.shutsDown() && hardTwins[m.op] == op
-		return sameOp && m.from == from && (m.to == to || op == plan.OpRelease && to == core.Pending)
+		return sameOp && m.from == from && (m.to == to || op == model.OpRelease && to == core.Pending)
 	})
 }

@@ -97,27 +97,27 @@ var valueFields = []kind.Field{
 	{
 		Name:     string(model.KeyCPU),
 		Type:     cpuType,
-		Write:    kind.Ops(plan.OpCreate, plan.OpResize),
+		Write:    kind.Ops(plan.OpCreate, model.OpResize),
 		Required: true,
 		Doc:      "Its share of a host's processors.",
 	},
 	{
 		Name:  string(model.KeyVCPU),
 		Type:  kind.Whole(1),
-		Write: kind.Ops(plan.OpCreate, plan.OpResize),
+		Write: kind.Ops(plan.OpCreate, model.OpResize),
 		Doc:   "The processors that the guest sees.",
 	},
 	{
 		Name:     string(model.KeyMemory),
 		Type:     kind.Size,
-		Write:    kind.Ops(plan.OpCreate, plan.OpResize),
+		Write:    kind.Ops(plan.OpCreate, model.OpResize),
 		Required: true,
 		Doc:      "The guest's memory.",
 	},
 	{
 		Name:  string(model.KeyHost),
 		Type:  kind.NameOf(model.KindHost),
-		Write: kind.Ops(plan.OpMigrate),
+		Write: kind.Ops(model.OpMigrate),
 		Doc:   "The host to migrate it to.",
 	},
 	{
@@ -141,14 +141,14 @@ var valueFields = []kind.Field{
 	{
 		Name:         string(core.SectionContext),
 		Type:         kind.Texts{Generated: isGeneratedContext, Allows: allowsText},
-		Write:        kind.Ops(plan.OpCreate, plan.OpUpdateContext),
+		Write:        kind.Ops(plan.OpCreate, model.OpUpdateContext),
 		Irreversible: filesCannotReturn,
 		Leaves:       dropsFiles,
 		Doc:          "What the guest's context agent reads. A key that is left out stays, and null removes one.",
 	},
 	{
 		Name:  string(core.SectionTags),
-		Write: kind.Ops(plan.OpCreate, plan.OpUpdateTags),
+		Write: kind.Ops(plan.OpCreate, model.OpUpdateTags),
 		Type: kind.Texts{
 			Reserved:  reservedTags,
 			Generated: isGeneratedTag,
@@ -163,9 +163,9 @@ var valueFields = []kind.Field{
 
 func hardwareFields() (fields []kind.Field) {
 	for _, section := range model.HardwareSections {
-		steps := kind.Ops(plan.OpCreate, plan.OpUpdateHardware)
+		steps := kind.Ops(plan.OpCreate, model.OpUpdateHardware)
 		if section == bootField.Section {
-			steps = append(steps, plan.OpSetBootOrder)
+			steps = append(steps, model.OpSetBootOrder)
 		}
 		fields = append(fields, kind.Field{
 			Name:  string(section),

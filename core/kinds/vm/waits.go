@@ -6,6 +6,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/model"
 	"oneplan/core/plan"
 	"oneplan/core/value"
 )
@@ -147,10 +148,10 @@ func (w waiter) checkWaits() {
 
 // rerunsAgent reports whether the guest's context agent runs again upon a step.
 func (w waiter) rerunsAgent(step plan.Step) bool {
-	if step.Op == plan.OpUpdateContext {
+	if step.Op == model.OpUpdateContext {
 		return step.IsLive() && contextEditor(w).reachesGuest()
 	}
-	return step.IsLive() && slices.Contains([]plan.Op{plan.OpGrowDisk, plan.OpAttachNIC, plan.OpDetachNIC}, step.Op)
+	return step.IsLive() && slices.Contains([]plan.Op{model.OpGrowDisk, model.OpAttachNIC, model.OpDetachNIC}, step.Op)
 }
 
 // scriptKeys are the context keys that the guest's agent runs whenever it runs.
@@ -164,7 +165,7 @@ func (w waiter) markReruns() {
 			continue
 		}
 		context := w.vm.Section(core.SectionContext)
-		if step.Op == plan.OpUpdateContext {
+		if step.Op == model.OpUpdateContext {
 			context = w.sectionAfter(core.SectionContext)
 		}
 		if slices.ContainsFunc(scriptKeys, func(key string) bool { return context[key] != "" }) {

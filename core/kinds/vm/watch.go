@@ -130,5 +130,5 @@ func comesWith(edit plan.Edit, step plan.Step) bool {
 		return step.Op.Recovers() || step.IsMove() && isOnItsWay
 	}
 	isLostSnapshot := field.Section == model.SectionSnapshot && edit.After.IsAbsent()
-	return isLostSnapshot && (step.IsMove() || step.Op == plan.OpMigrate)
+	return isLostSnapshot && (step.IsMove() || step.Op == model.OpMigrate)
 }
