@@ -16,8 +16,8 @@ var (
 	Complete = Field{
 		Name: "complete",
 		Type: ListOf("names"),
-		Doc: "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, all that this block does not list is removed. " +
-			"`part_keys` does that for the keys within each disk, NIC and address range.",
+		Doc: "Maps and blocks, such as `[\"tags\", \"nic\"]`. Of those, all that this block does not list is " +
+			"removed. `part_keys` does that for the keys within each disk, NIC and address range.",
 	}
 	CompleteExcept = Field{
 		Name: "complete_except",

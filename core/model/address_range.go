@@ -70,7 +70,8 @@ const givenMACMark = "ONEPLAN_GIVEN_MAC"
 
 // generatedRangeKeys are those that the server sets, or adds when it shows a range.
 var generatedRangeKeys = regexp.MustCompile(
-	`^(AR_ID|TYPE|NEXT_INDEX|PARENT_NETWORK_AR_ID|USED_LEASES|LEASES|ALLOCATED|\w+_END|IP6_ULA|IP6_GLOBAL|ONEPLAN_\w+)$`)
+	`^(AR_ID|TYPE|NEXT_INDEX|PARENT_NETWORK_AR_ID|USED_LEASES|LEASES|ALLOCATED|\w+_END|` +
+		`IP6_ULA|IP6_GLOBAL|ONEPLAN_\w+)$`)
 
 // IsGeneratedInRange reports whether the server writes a key of a range.
 func IsGeneratedInRange(key string) bool { return generatedRangeKeys.MatchString(key) }

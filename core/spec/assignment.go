@@ -149,7 +149,8 @@ func unknownAttribute(def *kind.Def, text string) *kind.SpecError {
 	remedy := cmp.Or(def.Hints[name], kind.Suggest(text, all, "onetui set "+string(def.Kind)+" --help lists them."))
 	switch {
 	case name == string(core.SectionOther):
-		remedy = "Give the section and the key, as in " + name + ".NAME.KEY=VALUE. NAME.1.KEY is in the second of that name."
+		remedy = "Give the section and the key, as in " + name + ".NAME.KEY=VALUE. " +
+			"NAME.1.KEY is in the second of that name."
 	case len(within) == 1 && strings.HasSuffix(within[0], "."):
 		remedy = "Give a key, as in " + within[0] + "KEY=VALUE."
 	case slices.Contains(within, text):

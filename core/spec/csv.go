@@ -51,8 +51,9 @@ func (d *decoder) csv(text string) {
 	}
 	for _, title := range above {
 		if s.looksLikeData(title) {
-			s.invalid(s.row(title.line), kind.SpecErrorf("this row has limits, and stands above the names of the columns.").
-				Fix("Move it below them."))
+			s.invalid(s.row(title.line),
+				kind.SpecErrorf("this row has limits, and stands above the names of the columns.").
+					Fix("Move it below them."))
 		}
 	}
 	for len(s.findings) < maxFindings {

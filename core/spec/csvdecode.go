@@ -26,7 +26,8 @@ func decodeCSV(text string, _ bool) (cty.Value, error) {
 		wrong, isWrong := errors.AsType[*csv.ParseError](err)
 		switch {
 		case isWrong:
-			return cty.NilVal, kind.SpecErrorf("in line %d of the table, a quote is not closed, or stands within a cell.",
+			return cty.NilVal, kind.SpecErrorf(
+				"in line %d of the table, a quote is not closed, or stands within a cell.",
 				wrong.StartLine).Fix("Remove it, or put the whole cell in quotes and double the one within.")
 		case errors.Is(err, io.EOF) && names == nil:
 			return cty.NilVal, kind.SpecErrorf("the table is empty.").Fix("Its first row names the columns.")

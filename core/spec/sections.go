@@ -78,7 +78,8 @@ func (r *blockReader) extraOfPart(a attribute, extra *kind.Extra, fields []kind.
 	for _, e := range r.extra(a, func(key string) string { return extra.Refusal(fields, key) }) {
 		text, fault := kind.ExtraText.Parse(kind.Typed(e.text))
 		if e.text.IsSecret() {
-			fault = kind.SpecErrorf("cannot be a secret").Fix("Keep secrets in the context, in tags or in a template_section.")
+			fault = kind.SpecErrorf("cannot be a secret").
+				Fix("Keep secrets in the context, in tags or in a template_section.")
 		}
 		if fault != nil {
 			r.invalid(e.origin, fault.Of(a.name+"."+e.key))

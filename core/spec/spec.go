@@ -145,7 +145,8 @@ func (l *loading) open(file File) *decoder {
 			MaxFileSize>>20).Fix("Split it into several."))
 	case file.Unread, file.HasValues, d.hasEnding(".csv"):
 	case d.hasEnding(".json"):
-		d.invalid(whole, kind.SpecErrorf("a .json file is a plan, not a spec.").Fix("Give it, alone, to show or apply."))
+		d.invalid(whole, kind.SpecErrorf("a .json file is a plan, not a spec.").
+			Fix("Give it, alone, to show or apply."))
 	case IsTerraform(d.name):
 		d.report(core.CodeNotRead, whole, kind.SpecErrorf("the file is not read.").Fix("%s", remedyForUnread(d.name)))
 	case d.hasEnding(".xlsx", ".xls", ".ods"):

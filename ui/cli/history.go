@@ -165,7 +165,8 @@ func auditRows(runs []*history.Run, filter history.RunFilter) [][]string {
 
 // approverOf gives "" for a run whose plan nobody has approved, or whose approval was taken back.
 func approverOf(run *history.Run) string {
-	if slices.ContainsFunc(run.Reviews, func(review history.Review) bool { return review.Decision == history.Rejected }) {
+	rejects := func(review history.Review) bool { return review.Decision == history.Rejected }
+	if slices.ContainsFunc(run.Reviews, rejects) {
 		return ""
 	}
 	return cmp.Or(run.Approval(), &history.Review{}).By.Name

@@ -49,8 +49,9 @@ func readSSHKeys(text string, adds bool) (map[core.Key]string, *kind.SpecError) 
 			return nil, kind.SpecErrorf("is an SSH key that is cut short or damaged").
 				Fix("Copy the whole line of its .pub file, without line ends within it.")
 		case printed == nil || adds:
-			return nil, kind.SpecErrorf("is not an OpenSSH public key").Fix(`Give the line of a .pub file, which starts ` +
-				`like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
+			return nil, kind.SpecErrorf("is not an OpenSSH public key").
+				Fix(`Give the line of a .pub file, which starts ` +
+					`like "ssh-ed25519 AAAA". To remove one, its fingerprint will do: "SHA256:...".`)
 		case printed[1] != "":
 			items[core.Key("SHA256:"+printed[1])] = line
 		default:

@@ -32,7 +32,8 @@ func table(name core.Kind, doc string) *kind.Def {
 		fields = append(fields, familyField(family))
 	}
 	complete := kind.Complete
-	complete.Doc = "Some of `vm`, `datastore`, `network` and `image`. Their limits that the block does not list are unset."
+	complete.Doc = "Some of `vm`, `datastore`, `network` and `image`. " +
+		"Their limits that the block does not list are unset."
 	fields = append(fields, complete)
 	return &kind.Def{
 		Kind:      name,

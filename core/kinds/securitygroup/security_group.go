@@ -260,7 +260,8 @@ func completeRule(rule value.Record) (value.Record, *kind.SpecError) {
 	case has(model.KeySize) && !has(model.KeyIP):
 		return nil, kind.SpecErrorf("has a size and no ip").Fix("Give the first address as ip, or use cidr alone.")
 	case len(slices.DeleteFunc(otherEnds, func(key core.Key) bool { return !has(key) })) > 1:
-		return nil, kind.SpecErrorf("has more than one of cidr, ip, network and network_id").Fix("Make one rule for each.")
+		return nil, kind.SpecErrorf("has more than one of cidr, ip, network and network_id").
+			Fix("Make one rule for each.")
 	case has(model.KeyIP) && !has(model.KeySize):
 		rule[model.KeySize] = "1"
 	}

@@ -105,7 +105,8 @@ func portable(l kind.Listed, e *kind.Exported) {
 		if owner, isOwnersID := strings.CutSuffix(string(setting.Field.Key), "_UID"); isOwnersID &&
 			!setting.Field.HoldsText() {
 			e.Block.Settings[i].Field.Key = core.Key(owner + "_UNAME")
-			e.Block.Settings[i].Value = value.Plain(l.Cloud.Pool(model.KindUser).NameOf(core.ID(core.ParseNumber(text))))
+			name := l.Cloud.Pool(model.KindUser).NameOf(core.ID(core.ParseNumber(text)))
+			e.Block.Settings[i].Value = value.Plain(name)
 		}
 		if setting.Field.HoldsText() && model.FileUse.MatchString(text) {
 			named := model.FileUse.ReplaceAllStringFunc(text,

@@ -113,6 +113,6 @@ var (
 		"the role %s is removed, and these templates give it to their VMs: %s.",
 		"Give them another role in this plan, or keep this one.")
 	msgUsersCannotUse = core.DefineFinding(core.CodeSideEffect, "template.users-cannot-use",
-		"%s can use the template, and may be unable to make a VM from it. No permission or readable ACL rule lets them "+
-			"use %s.", "Share those too.")
+		"%s can use the template, and may be unable to make a VM from it. No permission or readable ACL rule "+
+			"lets them use %s.", "Share those too.")
 )

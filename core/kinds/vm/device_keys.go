@@ -31,7 +31,8 @@ func diskOption(key core.Key, t kind.Scalar, doc string) kind.Field {
 
 // The keys that the server gives to a VM's devices, by itself or from their images, datastores and networks.
 var (
-	generatedDiskKeys = regexp.MustCompile(`^(ALLOW_ORPHANS|CLONE\w*|CLUSTER_ID|DATASTORE\w*|DISK_(ID|TYPE|SNAPSHOT\w+)|` +
+	generatedDiskKeys = regexp.MustCompile(`^(ALLOW_ORPHANS|CLONE\w*|CLUSTER_ID|DATASTORE\w*|` +
+		`DISK_(ID|TYPE|SNAPSHOT\w+)|` +
 		`IMAGE_\w+|LN_TARGET\w*|ORIGINAL_SIZE|SIZE_PREV|PERSISTENT\w*|READONLY|SAVE\w*|SOURCE|TM_MAD\w*|SHAREABLE|` +
 		`(CEPH|GLUSTER|ISCSI|NFS|NETAPP|PUREFA|LINSTOR|VCENTER)_\w+|(EC_)?POOL_NAME|RBD_FORMAT|LVM_THIN_ENABLE|` +
 		`QCOW2_\w+|SPARSE|ATTACH|RESIZE|CLONING|OPENNEBULA_MANAGED|HOTPLUG_\w+|DISK_TYPE_\w+)$`)

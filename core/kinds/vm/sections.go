@@ -40,8 +40,8 @@ var SectionBlocks = []kind.SectionBlock{
 // SectionsWithAttributes gives the remedy for each name that template_section refuses in a VM or a template.
 func SectionsWithAttributes() map[core.Key]core.Message {
 	reserved := map[core.Key]core.Message{"VMGROUP": kind.UseAttribute(string(sectionVMGroup))}
-	for name := range strings.FieldsSeq(`name cpu vcpu memory sched_requirements sched_ds_requirements disk nic nic_alias
-		context os features cpu_model graphics video input raw`) {
+	for name := range strings.FieldsSeq(`name cpu vcpu memory sched_requirements sched_ds_requirements
+		disk nic nic_alias context os features cpu_model graphics video input raw`) {
 		reserved[core.Key(strings.ToUpper(name))] = kind.UseAttribute(name)
 	}
 	return reserved
