@@ -22,3 +22,6 @@ func MarkOfStep(plan PlanID, step StepID) string { return fmt.Sprintf("%s/%d", p
 // OpenCreations are the objects that runs may have created, and have not finished with. Each is there under its mark,
 // under the Ref.Key that its plan has for it and, once its id is known, under the Ref.Key with that.
 type OpenCreations map[string]bool
+
+// MarkFor is how OpenCreations say which object of its plan a mark stands for. Two owners can each get one of a name.
+func MarkFor(mark string, object Ref) string { return mark + " for " + object.Key() }

@@ -54,15 +54,18 @@ func (m *Masker) IsSecretKey(field Field, text string) bool {
 var wholeVariable = regexp.MustCompile(`^\$(?:USER\[\w+\]|([A-Z][A-Z0-9_]*))$`)
 
 // isPlaceholder reports whether a template's context only says where a secret is to come from, as PASSWORD = $PASSWORD
-// does. Any other text that starts with a $ may be a password itself.
+// does. The variable must be named like a secret, or be an input for one: any other text may be a password itself.
 func (m *Masker) isPlaceholder(field Field, text string) bool {
 	if field.Section != SectionContext || !strings.HasPrefix(text, "$") || m.ref.Kind.RunsGuests() {
 		return false
 	}
 	match := wholeVariable.FindStringSubmatch(text)
+	if match == nil {
+		return false
+	}
+	name := match[1]
 	object, hasInputs := m.object.(HasSecretKeys)
-	return match != nil && (match[1] == "" || match[1] == string(field.Key) || hasInputs &&
-		object.IsSecretKey(Key(match[1])))
+	return name == "" || m.site.SecretKeys.Has(name) || hasInputs && object.IsSecretKey(Key(name))
 }
 
 // Stored gives what the object holds in a field, as people may see it.

@@ -18,7 +18,7 @@ type observation struct {
 	zone
 	mu   sync.Mutex
 	into *core.Snapshot
-	// referrers holds, for each kind, the function that lists its objects once.
+	// referrers holds, for each referrerList, the function that lists its objects once.
 	referrers sync.Map
 }
 

@@ -12,6 +12,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/model"
 	"oneplan/core/value"
+	"oneplan/internal/panics"
 )
 
 // referrer is an object with all that it refers to.
@@ -20,9 +21,16 @@ type referrer struct {
 	references []core.Reference
 }
 
+// referrerList names one list of referrers. A list of VMs lacks their scheduled actions, unless withSchedules is set.
+type referrerList struct {
+	kind          core.Kind
+	withSchedules bool
+}
+
 // referrersOf lists the objects of a kind that refer to others. All deletions of one observation share each list.
-func (o *observation) referrersOf(ctx context.Context, kind core.Kind) ([]referrer, error) {
-	read, _ := o.referrers.LoadOrStore(kind, sync.OnceValues(func() (all []referrer, err error) {
+func (o *observation) referrersOf(ctx context.Context, list referrerList) ([]referrer, error) {
+	kind := list.kind
+	read, _ := o.referrers.LoadOrStore(list, sync.OnceValues(func() (all []referrer, err error) {
 		var mu sync.Mutex
 		add := func(item core.Identified) {
 			references := item.(core.HasReferences).References()
@@ -31,11 +39,7 @@ func (o *observation) referrersOf(ctx context.Context, kind core.Kind) ([]referr
 			all = append(all, referrer{o.site.RefTo(kind, item.Identity()), references})
 		}
 		if kind == model.KindVM {
-			err = o.List(ctx, kind, func(vms []core.Object) {
-				for _, vm := range vms {
-					add(vm)
-				}
-			})
+			err = o.eachVM(ctx, list.withSchedules, add)
 		} else {
 			var items []core.Identified
 			items, err = kinds[kind].list(ctx, o.zone)
@@ -47,6 +51,28 @@ func (o *observation) referrersOf(ctx context.Context, kind core.Kind) ([]referr
 		return all, err
 	}))
 	return read.(func() ([]referrer, error))()
+}
+
+// eachVM visits all VMs, perhaps from several goroutines.
+func (z zone) eachVM(ctx context.Context, withSchedules bool, visit func(core.Identified)) error {
+	group, reading := panics.NewGroup(ctx, z.settings.MaxCalls)
+	err := z.List(ctx, model.KindVM, func(vms []core.Object) {
+		for _, vm := range vms {
+			if !withSchedules || !core.Lacks(vm, core.Field{Section: model.SectionScheduled}) {
+				visit(vm)
+				continue
+			}
+			id := vm.Identity().ID
+			group.Go(func() error {
+				whole, err := z.readVM(reading, z.site, id)
+				if err == nil {
+					visit(whole)
+				}
+				return err
+			})
+		}
+	})
+	return cmp.Or(group.Wait(), err)
 }
 
 // usesOf finds the objects that refer to one. Without isThorough, it does not go through all VMs for the sake of their
@@ -65,7 +91,7 @@ func (o *observation) usesOf(ctx context.Context, used core.Ref, isThorough bool
 		if kind == model.KindVM && (isImage && !image.IsFile() || !isImage && !isThorough) {
 			continue
 		}
-		all, err := o.referrersOf(ctx, kind)
+		all, err := o.referrersOf(ctx, referrerList{kind, kind == model.KindVM && used.Kind == model.KindDatastore})
 		if err != nil && !errors.Is(err, core.ErrForbidden) {
 			return nil, err
 		}

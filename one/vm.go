@@ -26,12 +26,10 @@ func init() {
 		write: writeVM,
 		list: func(ctx context.Context, z zone) (all []core.Identified, err error) {
 			var mu sync.Mutex
-			err = z.List(ctx, model.KindVM, func(vms []core.Object) {
+			err = z.eachVM(ctx, false, func(vm core.Identified) {
 				mu.Lock()
 				defer mu.Unlock()
-				for _, vm := range vms {
-					all = append(all, vm)
-				}
+				all = append(all, vm)
 			})
 			return all, err
 		},

@@ -73,7 +73,7 @@ func TestNetworksHaveAListAndForms(t *testing.T) {
 	person.Post("/staged/drop", "all", "yes")
 	person.Post("/networks/edit/addresses", "rows", "0", "address_range.ip4", "192.0.2.200", "address_range.size", "5")
 	person.Post("/networks/edit/settings", "rows", "0", "mtu", "1400")
-	person.Post("/staged/plan").Shows("does not reach 2 VMs.*driver dummy").Apply().Ends("succeeded")
+	person.Post("/staged/plan").Shows("does not reach 3 VMs.*driver dummy").Apply().Ends("succeeded")
 	d.Await("AR_POOL/AR[2]/IP", "192.0.2.200", "one.vn.info", 0)
 	d.holds(1, "TEMPLATE/NIC/MTU", "1400")
 }

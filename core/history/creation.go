@@ -11,7 +11,9 @@ func (r *Run) AddOpenCreations(o core.OpenCreations) {
 		if r.HasOpenCreation(change) {
 			o[change.Object.Key()] = true
 			o[r.Existing(change.Object).Key()] = true
-			o[core.MarkOf(r.Plan.ID, change.Object)] = true
+			mark := core.MarkOf(r.Plan.ID, change.Object)
+			o[mark] = true
+			o[core.MarkFor(mark, change.Object)] = true
 		}
 	}
 }

@@ -158,9 +158,17 @@ func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames)
 			return !test(item.(core.Object))
 		})
 	}
-	own := where(func(object core.Object) bool { return core.OwnerOf(object) == cmp.Or(owner, p.Site.Caller.Name) })
-	renamed := where(func(object core.Object) bool { return renames.Has(object.Identity().ID) })
 	open := p.Cloud.OpenCreations
+	wanted := core.Ref{Zone: p.Site.Zone, Kind: kind, ID: core.NoID, Name: name, Owner: owner}
+	isMeantForOther := func(object core.Object) bool {
+		mark := object.Value(core.MarkField).Reveal()
+		return owner != "" && open[mark] && !open[core.MarkFor(mark, wanted)]
+	}
+	own := where(func(object core.Object) bool {
+		isCallers := core.OwnerOf(object) == p.Site.Caller.Name
+		return core.OwnerOf(object) == cmp.Or(owner, p.Site.Caller.Name) && (!isCallers || !isMeantForOther(object))
+	})
+	renamed := where(func(object core.Object) bool { return renames.Has(object.Identity().ID) })
 	switch {
 	case len(own) > 0:
 		return own
@@ -169,11 +177,12 @@ func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames)
 		return renamed
 	case owner == "":
 		return all
-	case !open[core.Ref{Zone: p.Site.Zone, Kind: kind, ID: core.NoID, Name: name, Owner: owner}.Key()]:
+	case !open[wanted.Key()]:
 		return nil
 	}
 	return where(func(object core.Object) bool {
-		return open[object.Value(core.MarkField).Reveal()] || open[p.Site.RefTo(kind, object.Identity()).Key()]
+		isOpen := open[object.Value(core.MarkField).Reveal()] || open[p.Site.RefTo(kind, object.Identity()).Key()]
+		return isOpen && !isMeantForOther(object)
 	})
 }
 

@@ -121,7 +121,8 @@ func (s *Subject) checkSecretsStayInPlace(edits []plan.Edit) {
 	for _, field := range fields {
 		key, _ := core.ParseSectionKey(field.Key)
 		places := edited[key.Name]
-		if len(places) < 2 || !places[key.Place] || s.Want.Value(field).Given || !s.Masker.Stored(field).IsSecret() {
+		isGiven := !s.Want.Value(field).Value.IsAbsent()
+		if len(places) < 2 || !places[key.Place] || isGiven || !s.Masker.Stored(field).IsSecret() {
 			continue
 		}
 		isMeantToStay := !EditedTo(edits, field).Given

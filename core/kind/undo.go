@@ -51,7 +51,7 @@ func (u *Undo) isReversible() bool {
 	switch {
 	case u.Change.Creates() && u.Ref.ID == core.NoID:
 		u.Warn(u.Origin, msgMayHaveBeenCreated.With().Fix(remedy))
-	case isNew && u.isGone():
+	case isNew && (u.Ref.Kind != u.Ref.Kind.Main() || u.isGone()):
 	case isAssumed:
 		u.Warn(u.Origin, msgWasAssumed.With(u.Run.ID))
 	case u.Change.Creates():

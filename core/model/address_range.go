@@ -79,7 +79,26 @@ func IsGeneratedInRange(key string) bool { return generatedRangeKeys.MatchString
 // isFreeRangeKey reports whether a record has a key under its own name. It has no secret, because plans store it.
 func isFreeRangeKey(name, text string) bool {
 	_, hasOwnKey := rangeKeys[core.Key(strings.ToLower(name))]
-	return text != "" && name != "IP" && !hasOwnKey && !IsGeneratedInRange(name) && !secret.Keys{}.Holds(name, text)
+	return text != "" && name != "IP" && !IsRangeDefault(name, text) && !hasOwnKey && !IsGeneratedInRange(name) &&
+		!secret.Keys{}.Holds(name, text)
+}
+
+// KeyShared is set once, when a range is made.
+const KeyShared core.Key = "shared"
+
+// IsRangeDefault reports whether a key of a range has the text that the server gives it where none is given.
+func IsRangeDefault(name, text string) bool {
+	return name == KeyShared.ServerName() && strings.EqualFold(text, "no")
+}
+
+// SecretKeys lists the keys of the range that its record goes without, because they hold secrets.
+func (r AddressRange) SecretKeys() (keys []core.Key) {
+	for name, text := range core.Sorted(r.Attrs) {
+		if text != "" && (secret.Keys{}).Holds(name, text) {
+			keys = append(keys, core.Key(name))
+		}
+	}
+	return keys
 }
 
 // FirstRangeKeys gives a range's record with only the keys that every release has read.

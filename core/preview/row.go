@@ -3,11 +3,13 @@ package preview
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
 	"oneplan/core/value"
@@ -115,7 +117,12 @@ func sourceText(source value.Source) string {
 // recordRow gives one record of a kind.Keyed. A record that changes has a line for before, and one for after.
 func recordRow(label string, t kind.Keyed, edit plan.Edit, isNew bool) Row {
 	row := Row{Field: label, Remark: Safe(edit.Remark.String())}
-	before := Safe(t.Line(edit.Before.Record(), nil))
+	// Only the ids that stay have names among the mentions.
+	staying := maps.Clone(edit.Mentions)
+	maps.DeleteFunc(staying, func(key core.Key, _ []core.Ref) bool {
+		return edit.Before.Record()[key] != edit.After.Record()[key]
+	})
+	before := Safe(t.Line(edit.Before.Record(), staying))
 	after := Safe(t.Line(edit.After.Record(), edit.Mentions))
 	switch {
 	case isNew && before == "":

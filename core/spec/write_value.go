@@ -43,7 +43,7 @@ func (w *writer) value(setting plan.Setting) string {
 		return "base64encode(env(" + quoted(source.Env) + "))"
 	case source.Env != "":
 		return "env(" + quoted(source.Env) + ")"
-	case given.IsSecret(), core.NewMasker(&core.Site{}, nil, core.Ref{}, nil).IsSecretKey(field, given.Reveal()):
+	case given.IsSecret(), w.looksSecret(setting):
 		return "env(" + quoted(w.variable(setting)) + ")"
 	}
 	return quoted(given.Reveal())
@@ -71,4 +71,11 @@ func (w *writer) variable(setting plan.Setting) string {
 		w.variables[identity] = name
 	}
 	return w.variables[identity]
+}
+
+// looksSecret reports whether a typed value has the key of a secret. An export has been masked already, and with more
+// knowledge of its object.
+func (w *writer) looksSecret(setting plan.Setting) bool {
+	return w.asked == nil &&
+		core.NewMasker(&core.Site{}, nil, core.Ref{}, nil).IsSecretKey(setting.Field, setting.Value.Reveal())
 }

@@ -137,6 +137,7 @@ func (n *network) addRange(sent vector) error {
 		id = max(id, int(other.number("AR_ID"))+1)
 	}
 	sent["AR_ID"] = strconv.Itoa(id)
+	sent["SHARED"] = cmp.Or(sent["SHARED"], "NO")
 	lowBytes := []byte{0xf0, byte(n.id), byte(id), 0}
 	if sent["IP"] != "" {
 		lowBytes = bytesOf(sent["IP"])

@@ -138,6 +138,9 @@ func writeAddresses(s *kind.Subject) {
 			s.IsComplete(sectionRange) && !s.Want.HasAny(sectionRange) {
 			continue
 		}
+		maps.DeleteFunc(wish.Record, func(key core.Key, text string) bool {
+			return model.IsRangeDefault(key.ServerName(), text)
+		})
 		edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record))
 		if differs && isSound(s, edit, wish.Origin) {
 			edits = append(edits, edit)
@@ -207,6 +210,8 @@ func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	case after == nil:
 	case before != nil && before[model.KeyMAC] != after[model.KeyMAC]:
 		problem = msgRangeKeepsMAC.With(first)
+	case before != nil && before[model.KeyShared] != after[model.KeyShared]:
+		problem = msgRangeKeepsSharing.With(first)
 	case after[model.KeySize] == "":
 		problem = msgRangeNeeds.With(first, model.KeySize)
 	case after[model.KeyIP6] != "" && after[model.KeyPrefixLength] == "":
@@ -311,6 +316,8 @@ var (
 	msgRangeKeepsMAC = core.DefineFinding(core.CodeFixedValue, "network.range-keeps-mac",
 		"the range from %s keeps the hardware addresses that it was made with.",
 		"Remove mac. Or delete the range, and add it anew with the next plan.")
+	msgRangeKeepsSharing = core.DefineFinding(core.CodeFixedValue, "network.range-keeps-sharing",
+		"the range from %s keeps the SHARED that it was made with.", "Delete it, and add it anew with the next plan.")
 	msgRangeNeeds = core.DefineFinding(core.CodeInvalidValue, "network.range-needs",
 		"the network has no range from %s, and a new one needs its %s.", "Give that, or correct the address.")
 	msgRangeKeepsType = core.DefineFinding(core.CodeFixedValue, "network.range-keeps-type",
@@ -345,4 +352,15 @@ func withFirstRangeKeys(fact history.Fact) history.Fact {
 		fact.Value = model.FirstRangeKeys(fact.Value.Record()).Value()
 	}
 	return fact
+}
+
+// secretsOfRanges names the secrets that an export of the ranges goes without.
+func secretsOfRanges(l kind.Listed) (settings []plan.Setting) {
+	for _, r := range networkOf(l.Object).Ranges {
+		for _, key := range r.SecretKeys() {
+			field := kind.Labelled(sectionRange, model.KindRange, r.First()).With(key)
+			settings = append(settings, plan.Setting{Field: field, Value: value.Sealed()})
+		}
+	}
+	return settings
 }

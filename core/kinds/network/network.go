@@ -63,6 +63,7 @@ var Network = &kind.Def{
 		Foresee:      foresee,
 		Exports:      exports,
 		ExportsParts: exportParts,
+		PartsLeftOut: secretsOfRanges,
 		Portable:     portable,
 	},
 }

@@ -191,7 +191,11 @@ func create(s *kind.Subject) core.Object {
 		return nil
 	}
 	s.SetObject(&model.Template{Resource: account.NewResource(s.Planning, model.KindTemplate)})
-	edits := append(valueEdits(s), s.SectionEdits()...)
+	sections := s.SectionEdits()
+	// Which of its texts are secret depends on the inputs that it is to have.
+	withInputs, _ := templateOf(s.Object).Edited(sections)
+	s.Masker = s.Cloud.Masker(s.Ref, withInputs)
+	edits := append(valueEdits(s), sections...)
 	for _, list := range lists {
 		edits = append(edits, list.edits(s)...)
 	}
