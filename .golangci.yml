@@ -181,18 +181,18 @@ linters:
             - oneplan/core/secret
             - oneplan/core/spec
             - oneplan/internal/clouds
-            - oneplan/internal/notify
+            - oneplan/notify
             - oneplan/internal/panics
             - oneplan/internal/privatefile
-            - oneplan/internal/specfiles
-            - oneplan/internal/specworker
+            - oneplan/specfiles
+            - oneplan/specfiles/specworker
             - oneplan/internal/textfile
             - oneplan/ui
             - oneplan/web
           deny:
             - { pkg: oneplan, desc: front ends reach the cloud and the history through core/app }
         xml:
-          files: ["$all", "!**/one/**", "!**/internal/testkit/onetest/**"]
+          files: ["$all", "!**/one/**", "!**/test/onetest/**"]
           deny:
             - { pkg: encoding/xml, desc: nothing outside one sees XML }
             - { pkg: github.com/kolo/xmlrpc, desc: nothing outside one sees XML }

@@ -23,6 +23,8 @@ const (
 	SectionVideo    Section = "video"
 	SectionInput    Section = "input"
 	SectionRaw      Section = "raw"
+	// SectionExtra holds the single values of a machine that have no attribute, and are no tags.
+	SectionExtra Section = "extra"
 	// SectionOther holds all that has no section or attribute of its own; see SectionKey.
 	SectionOther Section = "template_section"
 )
@@ -31,7 +33,7 @@ const (
 var TextSections = []Section{
 	SectionTags, SectionContext,
 	SectionOS, SectionFeatures, SectionCPUModel, SectionGraphics, SectionVideo, SectionInput, SectionRaw,
-	SectionOther,
+	SectionExtra, SectionOther,
 }
 
 // ServerName is the section's name in a template.

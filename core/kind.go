@@ -37,6 +37,8 @@ type Traits struct {
 	StageOf Kind
 	// RefersTo lists the kinds that its objects can name; see HasReferences.
 	RefersTo []Kind
+	// IsPattern says that objects of another kind are made from it, and get its texts.
+	IsPattern bool
 	// IsPart says that it exists only within another object, which may give its id to another later.
 	IsPart bool
 }
@@ -78,6 +80,9 @@ func (k Kind) RunsGuests() bool { return traits[k].RunsGuests }
 
 // IsPart reports whether the objects of the kind exist only within another.
 func (k Kind) IsPart() bool { return traits[k].IsPart }
+
+// IsPattern reports whether objects of another kind are made from those of this one.
+func (k Kind) IsPattern() bool { return traits[k].IsPattern }
 
 // Main gives the kind that this one is a stage of, or else the kind itself.
 func (k Kind) Main() Kind { return cmp.Or(traits[k].StageOf, k) }

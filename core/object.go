@@ -45,7 +45,7 @@ func Lacks(object Object, fields ...Field) bool {
 }
 
 // Exists is false for nil, and for a guest that has been terminated, which the server still shows.
-func Exists(object Object) bool { return object != nil && object.Status().Power != Done }
+func Exists(object Object) bool { return object != nil && !object.Status().Power.IsGone() }
 
 // OwnerOf gives the name of an object's owner, if objects of its kind have one.
 func OwnerOf(object Object) string { return object.Value(Field{Key: KeyOwner}).Reveal() }
@@ -80,8 +80,29 @@ type Status struct {
 	// These are for an object that runs a guest. Host is where that has its place now, and Driver the hypervisor's.
 	Power        PowerState
 	Host, Driver string
+	// Work says what the server is doing with a guest that is Busy.
+	Work GuestWork
 	// IsSealed says that the object has encrypted values which were not decrypted.
 	IsSealed bool
+}
+
+// GuestWork is a sort of work that the server does on a guest.
+type GuestWork uint8
+
+// The sorts of work that a run tells apart.
+const (
+	OtherWork  GuestWork = iota
+	Booting              // the hypervisor's driver starts the guest
+	CleaningUp           // the guest is down, and its disks are put away
+	Copying              // its disks or its memory are copied, which can rightly last for hours
+)
+
+// Advice says what to do about a guest that has been busy for too long.
+func (s Status) Advice() Message {
+	if s.Work == Copying {
+		return msgLetItFinish.With()
+	}
+	return msgRecoverIfStuck.With()
 }
 
 // Complaint gives the Error, or says that there is none.
@@ -101,4 +122,9 @@ type Refusal struct {
 	InLine bool
 }
 
-var msgNoReason = DefineMessage("core.no-reason", "the server gave no reason.")
+var (
+	msgNoReason       = DefineMessage("core.no-reason", "the server gave no reason.")
+	msgLetItFinish    = DefineMessage("core.let-it-finish", "this can take long for a large VM, so let it finish")
+	msgRecoverIfStuck = DefineMessage("core.recover-if-stuck",
+		"if it stays so, as after a restart of oned, use onetui do recover")
+)

@@ -163,7 +163,7 @@ func templatePath(f Field) string {
 		key, _ := ParseSectionKey(f.Key)
 		return strings.TrimSuffix(key.Name+"/"+key.Key, "/")
 	}
-	if f.Section == SectionTags || f.Section == "" {
+	if f.Section == SectionTags || f.Section == SectionExtra || f.Section == "" {
 		return f.Key.ServerName()
 	}
 	return f.Section.ServerName() + "/" + f.Key.ServerName()

@@ -12,8 +12,3 @@ const (
 	Careful
 	Bad
 )
-
-var stateTones = map[PowerState]Tone{Running: Good, Pending: Careful, Transient: Careful, Failed: Bad, Unknown: Bad}
-
-// Tone gives the state's.
-func (s PowerState) Tone() Tone { return stateTones[s] }

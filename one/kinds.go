@@ -59,7 +59,8 @@ func (c *Client) Write(ctx context.Context, target core.Ref, step plan.Step) (co
 		return target.ID, err
 	}
 	own := kinds[target.Kind]
-	if step.Op != plan.OpCreate && len(step.Sets) > 0 && step.Sets[0].Field.Section == core.SectionOther {
+	isUpdate := step.Op == plan.OpUpdate || step.Op == model.OpUpdateTags
+	if isUpdate && step.Sets[0].Field.Section == core.SectionOther {
 		_, err := z.updateSections(ctx, "one."+own.name+".", target, step.Sets)
 		return target.ID, err
 	}

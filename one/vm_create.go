@@ -84,7 +84,7 @@ func layOver(vm *model.VM, singles value.Attrs, edits []plan.Edit) (touched map[
 		switch {
 		case field.Section == "" && !slices.Contains(model.SizeKeys, key):
 			continue
-		case field.Section == "", field.Section == core.SectionTags:
+		case field.Section == "", field.Section == core.SectionTags, field.Section == core.SectionExtra:
 			name = key
 		case field.Section == core.SectionOther:
 			touched[vm.Vectors.Edit(edit)] = true

@@ -80,7 +80,7 @@ func (z zone) updateNIC(ctx context.Context, id int, edits []plan.Edit) (core.ID
 // to it, and gives it an error if they have not arrived. The VM's own record tells neither.
 func (z zone) followRules(ctx context.Context, vm *model.VM, fields []core.Field) error {
 	for _, field := range fields {
-		if field.Key != model.KeySecurityGroups || vm.State != core.Running {
+		if field.Key != model.KeySecurityGroups || vm.State != model.Running {
 			continue
 		}
 		group, err := securityGroups.read(ctx, z, field.Of[1].ID)

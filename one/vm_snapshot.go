@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/model"
 	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 func decodeSnapshots(vm *model.VM, n *node) {
@@ -18,11 +19,11 @@ func decodeSnapshots(vm *model.VM, n *node) {
 			Taken: snapshot.time("TIME"),
 		})
 		// A VM that is off keeps its state while a snapshot is deleted.
-		if snapshot.yes("ACTIVE") && vm.State == core.Poweroff {
+		if snapshot.yes("ACTIVE") && vm.State == model.Poweroff {
 			markBusy(vm, "SNAPSHOT_DELETE_POWEROFF")
 		}
 	}
-	vm.HasStaleState = vm.State == core.Poweroff && n.id("LCM_STATE") > 0
+	vm.HasStaleState = vm.State == model.Poweroff && n.id("LCM_STATE") > 0
 	for all := range n.children("SNAPSHOTS") {
 		disk := all.id("DISK_ID")
 		if vm.DiskSnapshots == nil {
@@ -47,6 +48,15 @@ func decodeSnapshots(vm *model.VM, n *node) {
 
 func decodeBackups(vm *model.VM, backups *node) {
 	settings := backups.at("BACKUP_CONFIG")
+	own := value.Attrs{}
+	for key, usual := range model.BackupDefaults {
+		if text := settings.text(key); text != "" && text != usual {
+			own[key] = text
+		}
+	}
+	if len(own) > 0 {
+		vm.Vectors[model.BackupSection] = []value.Attrs{own}
+	}
 	vm.HasIncrementalBackups = strings.EqualFold(settings.text("MODE"), "increment")
 	if vm.HasIncrementalBackups && settings.id("LAST_INCREMENT_ID") != core.NoID {
 		vm.BackupChain = settings.text("INCREMENTAL_BACKUP_ID")

@@ -29,27 +29,27 @@ var lcmStateNames = strings.Fields(`LCM_INIT PROLOG BOOT RUNNING MIGRATE SAVE_ST
 	HOTPLUG_SAVEAS_STOPPED BACKUP BACKUP_POWEROFF RESTORE`)
 
 var restingStates = map[string]core.PowerState{
-	"RUNNING":    core.Running,
-	"POWEROFF":   core.Poweroff,
-	"SUSPENDED":  core.Suspended,
-	"STOPPED":    core.Stopped,
-	"UNDEPLOYED": core.Undeployed,
-	"HOLD":       core.Hold,
-	"PENDING":    core.Pending,
-	"UNKNOWN":    core.Unknown,
-	"DONE":       core.Done,
-	"FAILED":     core.Failed,
+	"RUNNING":    model.Running,
+	"POWEROFF":   model.Poweroff,
+	"SUSPENDED":  model.Suspended,
+	"STOPPED":    model.Stopped,
+	"UNDEPLOYED": model.Undeployed,
+	"HOLD":       model.Hold,
+	"PENDING":    model.Pending,
+	"UNKNOWN":    model.Unknown,
+	"DONE":       model.Done,
+	"FAILED":     model.Failed,
 }
 
 // returnsTo holds the long operations that leave a VM's state and values as they were.
 var returnsTo = map[string]core.PowerState{
-	"BACKUP":                  core.Running,
-	"MIGRATE":                 core.Running,
-	"HOTPLUG_SAVEAS":          core.Running,
-	"DISK_SNAPSHOT":           core.Running,
-	"BACKUP_POWEROFF":         core.Poweroff,
-	"HOTPLUG_SAVEAS_POWEROFF": core.Poweroff,
-	"DISK_SNAPSHOT_POWEROFF":  core.Poweroff,
+	"BACKUP":                  model.Running,
+	"MIGRATE":                 model.Running,
+	"HOTPLUG_SAVEAS":          model.Running,
+	"DISK_SNAPSHOT":           model.Running,
+	"BACKUP_POWEROFF":         model.Poweroff,
+	"HOTPLUG_SAVEAS_POWEROFF": model.Poweroff,
+	"DISK_SNAPSHOT_POWEROFF":  model.Poweroff,
 }
 
 // stateName reads STATE first: LCM_STATE can be stale unless the VM is active.
@@ -71,9 +71,9 @@ func classify(name string) core.PowerState {
 		return state
 	}
 	if strings.HasSuffix(name, "FAILURE") {
-		return core.Failed
+		return model.Failed
 	}
-	return core.Transient
+	return model.Transient
 }
 
 // decodeState sets how a VM is doing, and where.
@@ -98,7 +98,7 @@ func decodeState(vm *model.VM, n *node) {
 // markBusy is for work on a VM that its state does not show.
 func markBusy(vm *model.VM, work string) {
 	vm.Resting = vm.State
-	vm.State = core.Transient
+	vm.State = model.Transient
 	vm.ServerState = work
 }
 
@@ -107,8 +107,8 @@ const actionStop = 9
 
 // actionEnds gives the state that a history record's ACTION leads to.
 var actionEnds = map[core.ID]core.PowerState{
-	5: core.Undeployed, 6: core.Undeployed, actionStop: core.Stopped, 10: core.Suspended, 19: core.Poweroff,
-	20: core.Poweroff, 13: core.Done, 27: core.Done, 28: core.Done,
+	5: model.Undeployed, 6: model.Undeployed, actionStop: model.Stopped, 10: model.Suspended, 19: model.Poweroff,
+	20: model.Poweroff, 13: model.Done, 27: model.Done, 28: model.Done,
 }
 
 // decodePlacement reads a VM's last history record, which is nil if it has none.

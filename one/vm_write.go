@@ -58,7 +58,7 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step pla
 		const checkHostCapacity = true
 		const sameDatastore = -1
 		const keepingMemory = 0
-		live := step.ExpectedState() == core.Running
+		live := step.ExpectedState() == model.Running
 		return c.write(ctx, "one.vm.migrate", id, int(step.Sets[0].Names.ID), live, checkHostCapacity, sameDatastore,
 			keepingMemory)
 	case model.OpRecover, model.OpRecreate:
@@ -70,10 +70,24 @@ func (c *Client) changeVM(ctx context.Context, site *core.Site, id int, step pla
 		return c.write(ctx, "one.vm.backup", id, int(step.Sets[0].Names.ID), startsNewChain)
 	case model.OpUpdateTags, plan.OpClearReady:
 		return c.write(ctx, "one.vm.update", id, mergeOf(model.KindVM, step.Sets), mergeTemplate)
+	case model.OpUpdateBackups, model.OpKeepFewerBackups:
+		return c.write(ctx, "one.vm.updateconf", id, backupSettings(step.Sets), mergeTemplate)
 	case model.OpUpdateContext, model.OpUpdateHardware, model.OpSetBootOrder:
 		return zone{c, site}.updateConfiguration(ctx, id, step.Sets)
 	}
 	return core.NoID, errUsual
+}
+
+// backupSettings sends the default for a key that is to go, because a merge removes nothing.
+func backupSettings(edits []plan.Edit) string {
+	attrs := value.Attrs{}
+	for _, edit := range edits {
+		key, _ := core.ParseSectionKey(edit.Field.Key)
+		attrs[key.Key] = cmp.Or(edit.After.Reveal(), model.BackupDefaults[key.Key])
+	}
+	var t template
+	t.section(model.BackupSection, attrs)
+	return t.String()
 }
 
 func (z zone) updateConfiguration(ctx context.Context, id int, edits []plan.Edit) (core.ID, error) {

@@ -14,7 +14,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/history"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // withRelease01 gives the path of the history that release 0.1 has written, and a connection that migrates nothing.

@@ -5,12 +5,13 @@ import (
 	"strings"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/history"
 	"oneplan/core/preview"
-
-	tea "charm.land/bubbletea/v2"
 )
 
 // changeActions binds the keys of the list of changes.
@@ -32,7 +33,7 @@ func (m *model) previewReversal(rows []*browse.Row, mayDelete bool) tea.Cmd {
 		differences[i] = *r.Difference
 	}
 	return m.openPreview(&Source{
-		Source: rows[0].Changes.Reversal(differences, mayDelete),
+		Source: app.FromDifferences(differences, mayDelete),
 		title:  "the way back for " + core.Count(len(rows), "change"),
 	})
 }

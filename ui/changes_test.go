@@ -7,9 +7,9 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 	"oneplan/ui"
 )
 

@@ -10,7 +10,7 @@ import (
 	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/spec"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 	"oneplan/ui"
 )
 

@@ -3,10 +3,10 @@ package ui_test
 import (
 	"testing"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core/value"
-	"oneplan/internal/setup"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
+	"oneplan/test/onetest"
 	"oneplan/ui"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 func TestARefreshLeavesTheCursorOnItsRow(t *testing.T) {

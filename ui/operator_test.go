@@ -12,11 +12,11 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/tuitest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
+	"oneplan/test/tuitest"
 	"oneplan/ui"
 )
 

@@ -29,7 +29,7 @@ func manyRows(count int) []*browse.Row {
 		vm := &objects.VM{
 			Named:     core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%count)},
 			Ownership: objects.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
-			State:     core.DesiredStates[i%5],
+			State:     core.DesiredStates()[i%5],
 			CPU:       1,
 			Memory:    value.MB(512 << (i % 4)),
 			Tags:      value.Attrs{"TEAM": fmt.Sprint("team", i%30)},

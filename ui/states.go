@@ -53,8 +53,8 @@ func (s *stateMenu) bindings(m *model) []binding {
 			s.shutdown = core.Shutdowns[(slices.Index(core.Shutdowns, s.shutdown)+1)%len(core.Shutdowns)]
 			return s.work()
 		}),
-	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates)-1) },
-		len(core.DesiredStates))...)
+	}, scrolling(func(by int) { s.cursor = min(max(s.cursor+by, 0), len(core.DesiredStates())-1) },
+		len(core.DesiredStates()))...)
 }
 
 func (s *stateMenu) choose(m *model) tea.Cmd {

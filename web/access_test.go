@@ -11,7 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"oneplan/core/spec"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/webtest"
 	"oneplan/web"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // axeSource is where make puts axe-core.

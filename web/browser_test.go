@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 )
 
 // browse signs in with a browser of that width, whose console must stay empty.

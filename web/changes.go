@@ -65,7 +65,7 @@ func (v *visit) planReversal() error {
 		v.tell(browse.Remark{Text: "Tick some changes first.", Tone: core.Careful})
 		return v.redirect(back)
 	}
-	source := changes.Reversal(chosen, v.value("delete") != "")
+	source := app.FromDifferences(chosen, v.value("delete") != "")
 	return v.plan(origin{Source: source, title: msgWayBack.With(), back: back})
 }
 

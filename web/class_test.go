@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 func TestBrowserAClassFromOneTable(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"oneplan/core/browse"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/webtest"
 	"oneplan/web/templates"
 )
 

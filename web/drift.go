@@ -7,7 +7,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/plan"
-	"oneplan/internal/specworker"
+	"oneplan/specfiles/specworker"
 	"oneplan/web/templates"
 )
 

@@ -103,7 +103,7 @@ func (v *visit) editState(targets templates.Targets) error {
 	}
 	chosen := slices.IndexFunc(moves, func(m browse.Move) bool { return string(m.State) == v.value("state") })
 	if chosen < 0 {
-		return refusal{http.StatusUnprocessableEntity, "a state is " + core.List(core.DesiredStates, "or")}
+		return refusal{http.StatusUnprocessableEntity, "a state is " + core.List(core.DesiredStates(), "or")}
 	}
 	v.session.with(func(state *state) { state.notice = moves[chosen].Stage(&state.draft) })
 	if !moves[chosen].Possible() {

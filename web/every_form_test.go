@@ -10,8 +10,8 @@ import (
 	"oneplan/core"
 	"oneplan/core/browse"
 	"oneplan/core/kinds"
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 	"oneplan/web/templates"
 )
 

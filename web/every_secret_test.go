@@ -14,7 +14,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/webtest"
 	"oneplan/web"
 )
 

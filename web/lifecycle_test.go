@@ -4,10 +4,10 @@ import (
 	"net/http"
 	"testing"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core/spec"
-	"oneplan/internal/setup"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
+	"oneplan/test/onetest"
 	"oneplan/web"
 )
 

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 func TestASelectionSpansPagesAndFilters(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"oneplan/internal/probe"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 	"oneplan/web"
 )
 

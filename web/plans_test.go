@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/core/value"
-	"oneplan/internal/setup"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"
 	"oneplan/web"

@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
+	"oneplan/test/onetest"
 )
 
 func TestTheReviewsOfRelease01StillHold(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/webtest"
 )
 
 func approve(plan webtest.Page, reviewer *webtest.Person) {

@@ -10,13 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core/app"
-	"oneplan/internal/setup"
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 	"oneplan/web"
 )
 

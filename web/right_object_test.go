@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 )
 
 func TestAFormThatCreatesNeverEdits(t *testing.T) {

@@ -32,7 +32,7 @@ func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object))
 		vms[i] = &model.VM{
 			Named:     core.Named{ID: core.ID(i), Name: fmt.Sprint("web-", i*7919%len(vms))},
 			Ownership: model.Ownership{Owner: core.Named{Name: fmt.Sprint("user", i%400)}},
-			State:     core.DesiredStates[i%5],
+			State:     core.DesiredStates()[i%5],
 			CPU:       1,
 			Memory:    value.MB(512 << (i % 4)),
 			Placement: model.Placement{HostName: fmt.Sprint("kvm", i%200)},

@@ -18,7 +18,7 @@ import (
 	"oneplan/core/planfile"
 	"oneplan/core/secret"
 	"oneplan/core/spec"
-	"oneplan/internal/specworker"
+	"oneplan/specfiles/specworker"
 )
 
 func readUploads(form *multipart.Form) (map[string][]byte, error) {

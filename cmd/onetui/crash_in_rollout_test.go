@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 // These crashes are those of a run that waits, checks or takes back.

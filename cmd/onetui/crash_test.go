@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 const crashSpec = `

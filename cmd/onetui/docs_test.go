@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"oneplan/core/spec"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 func read(t *testing.T, path string) string {

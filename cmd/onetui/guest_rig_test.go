@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // guestScript is the guests' start script. It serves what the guest itself sees, one file for each fact.

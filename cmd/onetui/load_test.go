@@ -18,16 +18,16 @@ import (
 	"testing"
 	"time"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
 	"oneplan/core/preview"
-	"oneplan/internal/setup"
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 	"oneplan/web"
 )
 

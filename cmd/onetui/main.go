@@ -6,11 +6,11 @@ import (
 	"context"
 	"os"
 
+	"oneplan/cmd/shared/demo"
+	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
-	"oneplan/internal/demo"
 	"oneplan/internal/probe"
-	"oneplan/internal/setup"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"

@@ -14,8 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"oneplan/core"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"onetui": main}) }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 
+	"oneplan/cmd/shared/setup"
+	"oneplan/cmd/shared/webcmd"
 	"oneplan/core/preview"
-	"oneplan/internal/setup"
-	"oneplan/internal/webcmd"
 )
 
 func main() {

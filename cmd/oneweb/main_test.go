@@ -19,9 +19,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"oneplan/internal/testkit/onetest"
-	"oneplan/internal/testkit/webtest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
+	"oneplan/test/webtest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"oneweb": main}) }

@@ -12,10 +12,10 @@ import (
 
 // Amendments are what a person adds to a request from its preview. The zero Amendments add nothing.
 type Amendments struct {
-	// Consents gives the objects that have each consent. For an undo, a consent is for all objects.
+	// Consents gives the objects that have each consent. For an undo or a revert, a consent is for all objects.
 	Consents    map[core.Code][]core.Ref
 	SkipBlocked bool
-	// UndoDeletes has an undo delete the disks and snapshots that its run has made.
+	// UndoDeletes has an undo delete the disks and snapshots that its run has made, and a revert all that is new.
 	UndoDeletes bool
 	// Rollout, once it is Given, takes the place of the request's own. Its Value is nil for none.
 	Rollout core.Wish[*plan.Rollout]

@@ -19,10 +19,10 @@ import (
 	"oneplan/core/spec"
 	"oneplan/core/value"
 	"oneplan/internal/panics"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
 )
 
 // rig is an app with a corner of a cloud, and a record of the writes to it.

@@ -182,8 +182,7 @@ func (p period) causeOfLife(d history.Difference) history.Cause {
 		}
 	}
 	def := kinds.Of(d.Object.Kind)
-	if def.Watch.MadeBy != nil {
-		maker, op := def.Watch.MadeBy(d)
+	if maker, op, isMade := plan.MakerOf(d.Object); isMade {
 		for _, w := range p.on(maker) {
 			if w.step.Op == op {
 				w.IsGuess = true
@@ -203,14 +202,15 @@ func (p period) causeOfLife(d history.Difference) history.Cause {
 func (p period) causeOfEdit(object core.Ref, edit plan.Edit) (_ history.Cause, overwritten value.Value) {
 	own := identityOf(object)
 	member, isOfSet := memberIn(edit)
-	otherSide, isMirrored := kinds.Of(object.Kind).Watch.WrittenOnMember[edit.Field.Section]
+	members, _ := kinds.Of(object.Kind).Field(edit.Field).Type.(kind.Members)
+	otherSide := members.WrittenOnMember
 	for _, w := range p.on(own) {
 		for _, set := range w.step.Sets {
 			other, _ := memberIn(set)
 			isSameField := w.object == own && set.Field.Address() == edit.Field.Address()
 			// A membership can be written on either side, as a group's admins are on the user.
 			isOtherSide := isOfSet && w.object == member && other == own &&
-				(!isMirrored || set.Field.Section == otherSide)
+				(otherSide == "" || set.Field.Section == otherSide)
 			switch {
 			case !isSameField && !isOtherSide:
 			case w.step.IsMove() && w.leftAt.After(p.after) && (p.seen.IsZero() || w.backAt.Before(p.seen)):

@@ -14,8 +14,6 @@ import (
 	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
-	"oneplan/core/plan"
-	"oneplan/core/value"
 	"oneplan/internal/panics"
 )
 
@@ -246,8 +244,7 @@ func (c *comparing) attribute(ctx context.Context, found []course) error {
 func (c *comparing) nameDeleters(ctx context.Context) error {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for i, d := range c.Differences {
-		def := kinds.Of(d.Object.Kind)
-		if d.Outcome != history.Deleted || d.Cause.Run != "" || def.Watch.DeletedBy == nil {
+		if d.Outcome != history.Deleted || d.Cause.Run != "" || !d.Object.Kind.RunsGuests() {
 			continue
 		}
 		group.Go(func() error {
@@ -255,36 +252,11 @@ func (c *comparing) nameDeleters(ctx context.Context) error {
 			if errors.Is(err, core.ErrAbsent) || errors.Is(err, core.ErrForbidden) {
 				return nil
 			}
-			if err == nil {
-				deleted := kind.Listed{Def: def, Ref: d.Object, Object: object, Cloud: c.cloud}
-				c.Differences[i].Cause.User = def.Watch.DeletedBy(deleted, d.Edits)
+			if remains, isKept := object.(history.Remains); isKept && err == nil {
+				c.Differences[i].Cause.User = remains.DeletedBy(c.cloud, d.Edits)
 			}
 			return err
 		})
 	}
 	return group.Wait()
-}
-
-// Reversal gives the source of the plan that takes some of the differences back. They must be those to the cloud
-// as it is now. With mayDelete it also deletes what has been added. Its VMs get the consents.
-func (c *Changes) Reversal(differences []history.Difference, mayDelete bool, consents ...core.Code) Source {
-	var request plan.Request
-	byObject := func(d history.Difference) (core.Read, bool) {
-		return core.Read{Kind: d.Object.Kind, ID: d.Object.ID}, true
-	}
-	for object, own := range core.Grouped(differences, byObject) {
-		reversal := kind.Reversal{Def: kinds.Of(object.Kind), Cloud: c.cloud, MayDelete: mayDelete}
-		reversal.Reverse(own)
-		request.Warnings = append(request.Warnings, reversal.Warnings...)
-		if len(reversal.Block.Settings) == 0 {
-			continue
-		}
-		for _, code := range consents {
-			if object.Kind.RunsGuests() {
-				reversal.Block.Set(core.Field{Key: core.Consents[code]}, value.Bool(true))
-			}
-		}
-		request.Blocks = append(request.Blocks, reversal.Block)
-	}
-	return FromRequest(request)
 }

@@ -14,10 +14,10 @@ import (
 	"oneplan/core/history"
 	"oneplan/core/model"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
 )
 
 // outsideEdit is a call that changes one field of one object. n makes its value a new one.

@@ -6,7 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 func pick[T any](t *rapid.T, options ...T) T { return rapid.SampledFrom(options).Draw(t, "") }

@@ -19,8 +19,8 @@ import (
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 // keeper is an object with a template.

@@ -100,6 +100,11 @@ func (s Session) Export(
 				export.add(def, object)
 			}
 		}
+		for _, stock := range def.Stock {
+			if form == Portable && len(names) == 0 && called[stock] == 0 {
+				export.blocks = append(export.blocks, spec.ExportedHCL(def.DeletionOf(stock), nil))
+			}
+		}
 	}
 	if len(unmet) > 0 {
 		return export, fmt.Errorf("there is no %s %s that you may see", of[0], core.List(unmet, "or"))

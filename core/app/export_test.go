@@ -19,10 +19,10 @@ import (
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
+	"oneplan/test/onetest"
 )
 
 // awkward gives a quoted text for a template.

@@ -75,8 +75,10 @@ func concernsOf(plan *plan.Plan, needs core.Needs) concerns {
 	c := concerns{map[string]core.Ref{}, map[string]bool{}, map[core.Ref]bool{}}
 	for ref := range needs.Named {
 		c.add(ref, false)
-		// A run that has created the object may know it only by its name.
-		c.byKey[ref.ByName().Key()] = ref
+		// A run that has created the object may know it only by its name. Of two, it is the one that exists.
+		if _, isTaken := c.byKey[ref.ByName().Key()]; !isTaken || ref.ID != core.NoID {
+			c.byKey[ref.ByName().Key()] = ref
+		}
 	}
 	for ref := range needs.Unsettled {
 		c.add(ref, true)
@@ -167,7 +169,7 @@ func (o *openRuns) isLeftOpen(
 	ctx context.Context, run *history.Run, change plan.Change, state core.PowerState,
 ) (bool, error) {
 	atStart, atWait := run.HasFailedGuest(change)
-	isOff := state == core.Poweroff && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
+	isOff := state.Traits().IsOff && state.HoldsHost() && !state.HoldsMemory() && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
 	switch {
 	case run.Undo() != nil:
 		return false, nil

@@ -14,7 +14,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/history"
 	"oneplan/core/preview"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 func TestAPlanOfPartsIsBlockedOrConvergesAndUndoes(t *testing.T) {

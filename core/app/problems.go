@@ -50,13 +50,15 @@ func (s Session) Problems(ctx context.Context) ([]core.Problem, Census, error) {
 }
 
 func (v *survey) problemsOf(ctx context.Context, def *kind.Def, census Census) (all []core.Problem, err error) {
-	var auditor kind.Auditor
-	if def.Watch.Audit != nil {
-		auditor = def.Watch.Audit(&v.snapshot.Site)
+	var auditors []kind.Auditor
+	for _, audit := range kinds.Audits {
+		if auditor := audit.Begin(&v.snapshot.Site); audit.Of == def.Kind && auditor != nil {
+			auditors = append(auditors, auditor)
+		}
 	}
 	var mu sync.Mutex
 	isRead := v.each(ctx, def, func(item kind.Listed) {
-		if auditor != nil {
+		for _, auditor := range auditors {
 			auditor.Count(item)
 		}
 		var failure error
@@ -76,11 +78,15 @@ func (v *survey) problemsOf(ctx context.Context, def *kind.Def, census Census) (
 		all = append(all, own...)
 		err = cmp.Or(err, failure)
 	})
-	if !isRead || auditor == nil {
+	if !isRead {
 		return all, err
 	}
-	miscounted, failure := v.confirmed(ctx, auditor)
-	return append(all, miscounted...), cmp.Or(err, failure)
+	for _, auditor := range auditors {
+		miscounted, failure := v.confirmed(ctx, auditor)
+		all = append(all, miscounted...)
+		err = cmp.Or(err, failure)
+	}
+	return all, err
 }
 
 // busyFor asks the observations, because the server keeps no time for most of its states.

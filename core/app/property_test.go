@@ -19,8 +19,8 @@ import (
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 // TestMain fixes the seed; -rapid.seed and -rapid.checks on the command line still win.

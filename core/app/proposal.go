@@ -51,6 +51,8 @@ func (s Session) propose(ctx context.Context, source Source, listen Listener) (*
 		return s.undo(ctx, source.Undo, source.Amendments, planner.Scope{}, listen)
 	case source.Destroy != nil:
 		return s.destroy(ctx, source, listen)
+	case source.Revert != nil:
+		return s.revert(ctx, source, listen)
 	case source.Resume != "":
 		return s.resume(ctx, source.Resume, listen)
 	}

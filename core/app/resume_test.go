@@ -12,7 +12,7 @@ import (
 	"oneplan/core/history"
 	"oneplan/core/model"
 	"oneplan/core/plan"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // mortal is a history and a cloud that stop working together, as they do for a process that dies.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/plan"
 	"oneplan/core/spec"
 )
@@ -11,7 +12,7 @@ import (
 type Load func(answer func(Question) string) (plan.Request, []core.Finding, error)
 
 // Source is what a proposal comes from. It can be used again, for a newer one.
-// It has one of Load, Older, Undo, Resume and Destroy.
+// It has one of Load, Older, Undo, Resume, Destroy and Revert.
 type Source struct {
 	Load Load
 	// Older is a plan that was made earlier, and runs as it is. With SkipStale, it runs without what has changed since.
@@ -22,7 +23,9 @@ type Source struct {
 
 	// Destroy names the runs whose objects are to be deleted.
 	Destroy []core.RunID
-	// Amendments are for a Load, an Undo or a Destroy.
+	// Revert holds the differences that are to be taken back. They must be those to the cloud as it is now.
+	Revert []history.Difference
+	// Amendments are for a Load, an Undo, a Destroy or a Revert.
 	Amendments Amendments
 	// Former is the plan that the new one is made in place of, or nil. The new one keeps to its objects.
 	Former *plan.Plan
@@ -43,8 +46,15 @@ func FromDraft(draft *spec.Draft) Source {
 	}}
 }
 
+// FromDifferences gives the source of a revert. With mayDelete it also deletes what has been added.
+func FromDifferences(differences []history.Difference, mayDelete bool) Source {
+	return Source{Revert: append([]history.Difference{}, differences...), Amendments: Amendments{UndoDeletes: mayDelete}}
+}
+
 // CanAmend reports whether the source makes a new plan, and so takes amendments.
-func (s Source) CanAmend() bool { return s.Load != nil || s.Undo != "" || s.Destroy != nil }
+func (s Source) CanAmend() bool {
+	return s.Load != nil || s.Undo != "" || s.Destroy != nil || s.Revert != nil
+}
 
 // SpecErrors are what is wrong with a spec itself, so that there is no plan.
 type SpecErrors []core.Finding

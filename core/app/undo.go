@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"oneplan/core"
+	"oneplan/core/engine"
 	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
@@ -84,6 +85,22 @@ func (s Session) undo(
 	warnings, err := s.othersNotUndone(ctx, run)
 	proposal.Plan.Findings = append(proposal.Plan.Findings, warnings...)
 	return proposal, cmp.Or(err, s.fitInto(ctx, proposal.Plan, amendments.Window))
+}
+
+// revert offers an undo of what has been observed.
+func (s Session) revert(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	snapshot, err := s.newSnapshot(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ask := func(cloud *core.Snapshot) (plan.Request, core.Needs) {
+		return planner.Revert(source.Revert, source.Amendments.undoConsent(), cloud)
+	}
+	request, _, err := engine.Observe(ctx, s.Cloud, snapshot, ask)
+	if err != nil {
+		return nil, err
+	}
+	return s.plan(ctx, source.Amendments.amend(request), source.Amendments.Window, listen)
 }
 
 // windowOfMissedUndo gives the window for which the run's last undo waited when its process died, if that is ahead.

@@ -48,7 +48,7 @@ func StagedShutdown(draft *spec.Draft, rows []*Row) core.Shutdown {
 
 // Moves gives the menu of states for the rows of some VMs.
 func Moves(rows []*Row, shutdown core.Shutdown) (moves []Move) {
-	for _, state := range core.DesiredStates {
+	for _, state := range core.DesiredStates() {
 		move := Move{State: state, rows: rows, shutdown: shutdown}
 		var trial spec.Draft
 		for _, r := range rows {

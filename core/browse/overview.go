@@ -148,8 +148,7 @@ func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error)
 }
 
 // ShownStates are the states of VMs in the order in which the first screen counts them.
-var ShownStates = slices.Concat(core.DesiredStates,
-	[]core.PowerState{core.Pending, core.Transient, core.Failed, core.Unknown})
+var ShownStates = core.PowerStates()
 
 // Total counts all the VMs of a census.
 func Total(census app.Census) (total int) {

@@ -44,7 +44,7 @@ func (f Platform) ClusterOf(host *model.Host) core.Ref {
 
 // IsIn reports whether a VM counts for a cluster.
 func (f Platform) IsIn(vm *model.VM, cluster core.Ref) bool {
-	if vm.State == core.Done || vm.Placement.Host == core.NoID {
+	if vm.State == model.Done || vm.Placement.Host == core.NoID {
 		return false
 	}
 	host, status := kind.Get(f.p.Reader, model.Hosts, vm.Placement.Host)

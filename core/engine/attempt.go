@@ -102,7 +102,7 @@ func (a *attempt) write() {
 	case step.Op == plan.OpClearReady:
 		a.step.Sets = []plan.Edit{clearReady}
 	}
-	if _, to, _ := step.Transition(); to == core.Stopped || to == core.Undeployed {
+	if _, to, _ := step.Transition(); to.Traits().IsOff && !to.HoldsHost() {
 		r.vacating.Add(1)
 		defer r.vacating.Add(-1)
 		defer r.shifts.Add(1)
@@ -278,10 +278,10 @@ func (a *attempt) ready() bool {
 	switch {
 	case patience.Err() != nil:
 		a.end(history.StepSkipped, a.whyStopped())
-	case !inTime && a.state == unavailable:
+	case !inTime && object == nil:
 		a.fail(msgNotSentInOutage.With())
 	case !inTime:
-		a.fail(msgNotSentWhileBusy.With(a.state, limit, plan.AdviceWhileIn(a.state)))
+		a.fail(msgNotSentWhileBusy.With(a.state, limit, object.Status().Advice()))
 	case a.step.Op == plan.OpCreate && errors.Is(err, core.ErrAbsent):
 	case a.step.Op == plan.OpDelete && errors.Is(err, core.ErrAbsent):
 		a.end(history.StepSucceeded, foundDone)
@@ -392,9 +392,9 @@ func (a *attempt) send() (again bool) {
 	case refused && !succeeded:
 		a.fail(msgRefused.With(a.quote(err.Error())))
 	}
-	if proofOf := kinds.Of(a.object.Kind).ProofOfPart; proofOf != nil && a.result.Status == history.StepSucceeded {
+	if a.result.Status == history.StepSucceeded {
 		for _, part := range a.step.NewParts() {
-			a.result.Proof = proofOf(seen.last, part)
+			a.result.Proof = kinds.Of(a.object.Kind).ProofOf(seen.last, part)
 		}
 	}
 	return again

@@ -47,7 +47,7 @@ func (a *attempt) checkGuest() {
 		return err != nil || vm != nil && vm.Status().Phase != core.Busy
 	})
 	var sickness core.Message
-	if vm != nil && vm.Status().Power == core.Running {
+	if vm != nil && vm.Status().Power.Runs() {
 		sickness = a.sicknessOf(a.patience(), vm)
 	}
 	switch {

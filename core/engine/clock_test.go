@@ -73,7 +73,7 @@ func passing(from, through, to core.PowerState, after time.Duration) func(time.D
 			return model.VM{}, core.ErrUnavailable
 		}
 		vm := model.VM{State: through, ServerState: strings.ToUpper(string(through))}
-		if through == core.Pending {
+		if through == model.Pending {
 			vm.Refusal = core.Refusal{Reason: "no turn", Time: elapsed.Truncate(time.Minute).String(), Vague: true}
 		}
 		return vm, nil
@@ -89,40 +89,40 @@ func TestWhatTakesMinutes(t *testing.T) {
 		want              string
 	}{
 		"a prompt shutdown": {
-			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Minute, 0, "succeeded||",
+			model.OpPoweroff, model.Running, model.Transient, model.Poweroff, time.Minute, 0, "succeeded||",
 		},
 		"a forced shutdown": {
-			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, 182 * time.Second, 0,
+			model.OpPoweroff, model.Running, model.Transient, model.Poweroff, 182 * time.Second, 0,
 			"host cuts the power, and this one probably did|",
 		},
 		"a queued action": {
-			model.OpPoweroff, core.Running, core.Running, core.Poweroff, 8 * time.Second, 0, "succeeded||",
+			model.OpPoweroff, model.Running, model.Running, model.Poweroff, 8 * time.Second, 0, "succeeded||",
 		},
 		"a dropped action": {
-			model.OpPoweroff, core.Running, core.Running, core.Poweroff, time.Hour, 0, "did not shut down",
+			model.OpPoweroff, model.Running, model.Running, model.Poweroff, time.Hour, 0, "did not shut down",
 		},
 		"a restart of oned": {
-			model.OpPoweroff, core.Running, "", core.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
+			model.OpPoweroff, model.Running, "", model.Poweroff, 5 * time.Minute, time.Second, "succeeded||",
 		},
 		"an oned that is gone": {
-			model.OpPoweroff, core.Running, "", core.Poweroff, time.Hour, 0,
+			model.OpPoweroff, model.Running, "", model.Poweroff, time.Hour, 0,
 			"unknown||sent, but the cloud has become unavailable",
 		},
 		"a stuck boot": {
-			model.OpResume, core.Poweroff, core.Transient, core.Running, time.Hour, 0,
+			model.OpResume, model.Poweroff, model.Transient, model.Running, time.Hour, 0,
 			"after 10m; if it stays so, as after a restart of oned, use onetui do recover",
 		},
 		"a stuck shutdown": {
-			model.OpPoweroff, core.Running, core.Transient, core.Poweroff, time.Hour, 0, "use onetui do recover",
+			model.OpPoweroff, model.Running, model.Transient, model.Poweroff, time.Hour, 0, "use onetui do recover",
 		},
 		"a turn in the queue": {
-			model.OpResume, core.Undeployed, core.Pending, core.Running, time.Minute, 0, "succeeded||",
+			model.OpResume, model.Undeployed, model.Pending, model.Running, time.Minute, 0, "succeeded||",
 		},
 		"a long queue": {
-			model.OpResume, core.Undeployed, core.Pending, core.Running, 5 * time.Minute, 0, "succeeded||",
+			model.OpResume, model.Undeployed, model.Pending, model.Running, 5 * time.Minute, 0, "succeeded||",
 		},
 		"no turn in time": {
-			model.OpResume, core.Undeployed, core.Pending, core.Running, time.Hour, 0, "The scheduler says: no turn",
+			model.OpResume, model.Undeployed, model.Pending, model.Running, time.Hour, 0, "The scheduler says: no turn",
 		},
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -170,8 +170,8 @@ func TestAWriteIsSentAgainOnlyIfItWasNotCarriedOut(t *testing.T) {
 		"refused":      {[]error{core.ErrForbidden}, 1, history.StepFailed},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			cloud := &scripted{at: passing(core.Poweroff, core.Transient, core.Running, 0), failures: test.failures}
-			got := cloud.run(t, model.OpResume, core.Poweroff, core.Running, time.Second)
+			cloud := &scripted{at: passing(model.Poweroff, model.Transient, model.Running, 0), failures: test.failures}
+			got := cloud.run(t, model.OpResume, model.Poweroff, model.Running, time.Second)
 			if got.Status != test.want || cloud.writes != test.writes {
 				t.Errorf("%s: %d writes, %+v", name, cloud.writes, got)
 			}
@@ -190,12 +190,12 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 			cloud := &scripted{at: func(time.Duration) (model.VM, error) {
 				elapsed := time.Since(began)
 				if elapsed >= placed {
-					return model.VM{State: core.Running}, nil
+					return model.VM{State: model.Running}, nil
 				}
 				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
-				return model.VM{State: core.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
+				return model.VM{State: model.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
 			}}
-			got := cloud.run(t, plan.OpWait, core.Pending, core.Running, 10*time.Minute)
+			got := cloud.run(t, plan.OpWait, model.Pending, model.Running, 10*time.Minute)
 			if got.Status != want || time.Since(began) > time.Minute {
 				t.Errorf("placed after %s: %+v after %s", placed, got, time.Since(began))
 			}
@@ -217,7 +217,7 @@ func TestOnHAStoredValuesAreNotYetASuccess(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			cloud := &scripted{isHA: true, at: func(elapsed time.Duration) (model.VM, error) {
-				vm := model.VM{State: core.Running, Vectors: map[string][]value.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
+				vm := model.VM{State: model.Running, Vectors: map[string][]value.Attrs{"CONTEXT": {{"ROLE": "web"}}}}
 				if elapsed > 0 {
 					vm.Vectors["CONTEXT"][0]["ROLE"] = "api"
 				}

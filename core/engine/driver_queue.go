@@ -40,7 +40,7 @@ type limit struct {
 // usesDriver reports whether a step goes straight to the hypervisor driver of the VM's host.
 func usesDriver(step plan.Step) bool {
 	from, to, _ := step.Transition()
-	return step.IsLive() || from == core.Running || from.HoldsHost() && to == core.Running
+	return step.IsLive() || from.Runs() || from.HoldsHost() && to.Runs()
 }
 
 // driverLimits gives the limits of the hypervisor driver that a VM's host has.

@@ -12,18 +12,7 @@ import (
 
 // whereIs says in a sentence how a VM stands, and on which host.
 func whereIs(status core.Status) core.Message {
-	state := core.Quote(string(status.Power))
-	switch status.Power {
-	case core.Poweroff:
-		state = msgPoweredOff.With()
-	case core.Hold:
-		state = msgOnHold.With()
-	case core.Done:
-		state = msgDeleted.With()
-	case core.Failed, core.Unknown, core.Transient:
-		state = msgInState.With(status.State)
-	default:
-	}
+	state := cmp.Or(status.Power.Traits().Words, msgInState.With(status.State))
 	if status.Host == "" {
 		return msgVMState.With(state)
 	}
@@ -47,7 +36,7 @@ func (w *watch) driverFailure(difference core.Message, complaint string) core.Me
 		what = msgFailedWithValues.With(w.whatFailed(), difference)
 	}
 	where := whereIs(status)
-	if status.Power == core.Running && w.step.Op.Traits().Migrates {
+	if status.Power.Runs() && w.step.Op.Traits().Migrates {
 		where = msgStillRunningOn.With(status.Host)
 	}
 	var why core.Message
@@ -72,13 +61,13 @@ func (w *watch) whatFailed() core.Message {
 // wayOn names only what works from the VM's state: resume and undo take no VM that is in a failure state.
 func (w *watch) wayOn(state core.PowerState) core.Message {
 	switch {
-	case state == core.Done:
+	case state.IsGone():
 		return msgTerminated.With()
-	case state == core.Unknown:
+	case state.Traits().IsOutOfReach:
 		return msgCheckHost.With()
-	case state == core.Failed && w.step.Op.Recovers():
+	case state.Traits().NeedsRecovery && w.step.Op.Recovers():
 		return msgRecoverAgain.With(w.target.ID)
-	case state == core.Failed:
+	case state.Traits().NeedsRecovery:
 		return msgRecoverThenResume.With(w.target.ID)
 	case w.step.Op.Traits().Migrates:
 		return msgResumeOrOtherHost.With()
@@ -91,7 +80,7 @@ func (w *watch) wayOn(state core.PowerState) core.Message {
 // shortfall tells of an object that is at rest and lacks the step's values.
 func (w *watch) shortfall(difference core.Message, complaint string) core.Message {
 	switch {
-	case w.isGracefulShutdown() && w.last.Status().Power == core.Running:
+	case w.isGracefulShutdown() && w.last.Status().Power.Runs():
 		return withComplaint(msgDidNotShutDown.With(), complaint)
 	case w.step.Op == plan.OpCheckEmpty:
 		return msgStillHolds.With(w.object.Kind.Main().Noun(), w.last.Value(w.step.Sets[0].Field))
@@ -134,17 +123,14 @@ func (w *watch) timeOut() {
 		w.fail(msgStillPending.With(after, reason))
 	case w.step.Op.Traits().Migrates:
 		w.end(history.StepUnknown, msgStillMigrating.With(w.step.Sets[0].After, w.logAdvice()))
-	case w.isGracefulShutdown() && !strings.HasPrefix(status.State, "EPILOG"):
+	case w.isGracefulShutdown() && status.Work != core.CleaningUp:
 		w.fail(msgStillShuttingDown.With(after, status.State))
 	default:
-		w.fail(msgStillBusy.With(status.State, after, plan.AdviceWhileIn(status.State)))
+		w.fail(msgStillBusy.With(status.State, after, status.Advice()))
 	}
 }
 
 var (
-	msgPoweredOff       = core.DefineMessage("engine.powered-off", "powered off")
-	msgOnHold           = core.DefineMessage("engine.on-hold", "on hold")
-	msgDeleted          = core.DefineMessage("engine.deleted", "deleted")
 	msgInState          = core.DefineMessage("engine.in-state", "in %s")
 	msgVMState          = core.DefineMessage("engine.vm-state", "The VM is %s.")
 	msgVMStateOnHost    = core.DefineMessage("engine.vm-state-on-host", "The VM is %s on %s.")

@@ -48,7 +48,7 @@ func (a *attempt) waitForGuest() {
 
 		switch {
 		case vm == nil:
-		case vm.Status().Power != core.Running && vm.Status().Power != core.Transient:
+		case !vm.Status().Power.Runs() && vm.Status().Phase != core.Busy:
 			a.fail(msgGuestNotUp.With(whereIs(vm.Status()), a.logAdvice()))
 		case (plan.ShowsReady(vm) || !wait.Ready) && !a.lookedAt.Before(wait.Delay.From(began)):
 			checkedAt := a.lookedAt

@@ -62,7 +62,7 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 				start.Op = model.OpResume
 				start.BootDelay = value.Duration(delay)
 				start.Sets = []plan.Edit{
-					{Field: core.Field{Key: core.KeyState}, Before: core.Poweroff.Value(), After: core.Running.Value()},
+					{Field: core.Field{Key: core.KeyState}, Before: model.Poweroff.Value(), After: model.Running.Value()},
 				}
 				p.Changes[i].Steps = append(p.Changes[i].Steps, start)
 			}
@@ -80,15 +80,15 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 
 func TestAStepThatFinishedWhileTheClientSleptHasSucceeded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		state := passing(core.Poweroff, core.Transient, core.Running, 30*time.Second)
+		state := passing(model.Poweroff, model.Transient, model.Running, 30*time.Second)
 		cloud := &scripted{at: func(elapsed time.Duration) (model.VM, error) {
 			vm, err := state(elapsed)
-			if vm.State == core.Transient {
+			if vm.State == model.Transient {
 				time.Sleep(time.Hour) // the reply is an hour old when it is read
 			}
 			return vm, err
 		}}
-		got := cloud.run(t, model.OpResume, core.Poweroff, core.Running, time.Minute)
+		got := cloud.run(t, model.OpResume, model.Poweroff, model.Running, time.Minute)
 		if got.Status != history.StepSucceeded {
 			t.Errorf("got %+v", got)
 		}

@@ -98,7 +98,7 @@ func (j *Job) leaveOut(change plan.Change, result history.StepResult) (kept []pl
 	for _, step := range change.Steps {
 		from, to, _ := step.Transition()
 		// Without the shutdown, the start after it has nothing to take back.
-		needed := j.midway[change.Object.Key()] && step.When == plan.Always && (!shutdownLeftOut || to != core.Running)
+		needed := j.midway[change.Object.Key()] && step.When == plan.Always && (!shutdownLeftOut || !to.Runs())
 		followsKept := len(kept) > 0 &&
 			(step.When == plan.OnTimeout || step.When == plan.AfterStep && kept[len(kept)-1].ID == step.ID-1)
 		step.After = nil
@@ -106,7 +106,7 @@ func (j *Job) leaveOut(change plan.Change, result history.StepResult) (kept []pl
 			kept = append(kept, step)
 			continue
 		}
-		shutdownLeftOut = shutdownLeftOut || from == core.Running
+		shutdownLeftOut = shutdownLeftOut || from.Runs()
 		if j.hasOutcome(step) {
 			continue
 		}

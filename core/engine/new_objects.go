@@ -13,7 +13,7 @@ import (
 	"oneplan/core/plan"
 )
 
-// findCreated looks for objects of one numerous kind that the plan creates. See kind.Rules.FindCreated.
+// findCreated looks for objects of one numerous kind that the plan creates. See kind.FindAmongMany.
 func (r *reader) findCreated(ctx context.Context, refs []core.Ref) (map[core.Ref]core.Object, error) {
 	site, err := r.cloud.Site(ctx)
 	if err != nil {
@@ -21,7 +21,7 @@ func (r *reader) findCreated(ctx context.Context, refs []core.Ref) (map[core.Ref
 	}
 	find := func(snapshot *core.Snapshot) (map[core.Ref]core.Object, core.Needs) {
 		lookingAt := kind.NewReader(snapshot)
-		found := kinds.Of(refs[0].Kind).FindCreated(lookingAt, r.plan, refs, r.leaving)
+		found := kind.FindAmongMany(lookingAt, r.plan, refs, r.leaving)
 		return found, lookingAt.Needs
 	}
 	found, _, err := Observe(ctx, r.cloud, core.NewSnapshot(site), find)

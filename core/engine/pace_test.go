@@ -61,16 +61,16 @@ func (h *herd) Observe(_ context.Context, needs core.Needs, into *core.Snapshot)
 func (h *herd) vm(id core.ID) *model.VM {
 	vm := &model.VM{
 		Named:     core.Named{ID: id},
-		State:     core.Running,
+		State:     model.Running,
 		Placement: model.Placement{HostName: "from", Driver: "kvm"},
 	}
 	switch sent, was := h.sent[id]; {
 	case was && h.done != nil && !h.done(id), was && h.done == nil && time.Since(sent) < time.Minute:
-		vm.State = core.Transient
+		vm.State = model.Transient
 	case was && h.steps[id].Op == model.OpMigrate:
 		vm.Placement.HostName = "to"
 	case was && h.steps[id].Op == model.OpPoweroff:
-		vm.State = core.Poweroff
+		vm.State = model.Poweroff
 	}
 	return vm
 }
@@ -135,7 +135,7 @@ func planOf(count int, step plan.Step) *plan.Plan {
 var poweroff = plan.Step{
 	Op: model.OpPoweroff,
 	Sets: []plan.Edit{
-		{Field: core.Field{Key: core.KeyState}, Before: core.Running.Value(), After: core.Poweroff.Value()},
+		{Field: core.Field{Key: core.KeyState}, Before: model.Running.Value(), After: model.Poweroff.Value()},
 	},
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"oneplan/core"
@@ -91,7 +90,7 @@ func (w *watch) judge(status core.Status) {
 	}
 	switch {
 	case difference.IsZero() && w.step.Deletes(), w.step.Op.Traits().Effect == plan.IsRecovered &&
-		status.Power == core.Done:
+		status.Power.IsGone():
 		w.succeed()
 	case status.Phase == core.Busy:
 		w.restSince = time.Now()
@@ -134,7 +133,7 @@ func (w *watch) restartClock() { w.deadline = w.step.Timeout.From(time.Now()) }
 
 // followWork keeps the driver's queue and the deadline in step with what the server is doing.
 func (w *watch) followWork(status core.Status) {
-	switch state := status.State; {
+	switch {
 	case !w.object.Kind.RunsGuests():
 	case w.change.turn.hasWaited():
 		// The guest's time counts from when it is asked.
@@ -145,10 +144,10 @@ func (w *watch) followWork(status core.Status) {
 		if !w.hadOutage && w.wanted.Err() == nil && time.Until(w.deadline) < longestPause {
 			w.deadline = time.Now().Add(2 * longestPause)
 		}
-	case strings.HasPrefix(state, "EPILOG"):
+	case status.Work == core.CleaningUp:
 		// The guest is down. Its disks are another driver's work.
 		w.change.turn.end()
-	case usesDriver(w.step) || !strings.HasPrefix(state, "BOOT"):
+	case usesDriver(w.step) || status.Work != core.Booting:
 	case w.change.turn == nil:
 		// The scheduler has sent this boot, perhaps with more than the driver works on at once.
 		w.change.turn = w.drivers.occupy(driverLimits(&w.site, status))
@@ -198,7 +197,7 @@ func (w *watch) newError(status core.Status) string {
 
 func (w *watch) isGracefulShutdown() bool {
 	from, _, _ := w.step.Transition()
-	return from == core.Running && w.step.Op.Traits().AsksGuestToStop
+	return from.Runs() && w.step.Op.Traits().AsksGuestToStop
 }
 
 func (w *watch) succeed() {

@@ -116,7 +116,7 @@ func (r *reader) readInRound(ctx context.Context, ref core.Ref, q query) (core.O
 		return r.cloud.Read(ctx, ref, q.fields...)
 	}
 	status := object.Status()
-	if status.Power != core.Transient && (q.decrypted && status.IsSealed || core.Lacks(object, q.fields...)) {
+	if status.Phase != core.Busy && (q.decrypted && status.IsSealed || core.Lacks(object, q.fields...)) {
 		return r.cloud.Read(ctx, ref, q.fields...)
 	}
 	return object, nil

@@ -40,12 +40,11 @@ func (j *Job) remainder(change plan.Change, object core.Object) plan.Change {
 	if state := object.Status().Power; change.Object.Kind.RunsGuests() {
 		start = j.pointOnRoute(change, missing, state)
 		j.midway[change.Object.Key()] = slices.ContainsFunc(steps[:start], plan.Step.IsMove)
-		if start < len(steps) && state == core.Pending && j.isWaiting(steps[start]) {
+		if start < len(steps) && state.IsQueued() && j.isWaiting(steps[start]) {
 			j.midway[change.Object.Key()] = true
 			steps[start].Op = plan.OpWait
-			steps[start].Sets = []plan.Edit{
-				{Field: core.StateField, Before: core.Pending.Value(), After: core.Running.Value()},
-			}
+			_, end, _ := steps[start].Transition()
+			steps[start].Sets = []plan.Edit{{Field: core.StateField, Before: state.Value(), After: end.Value()}}
 		}
 	}
 	rest := change
@@ -127,7 +126,7 @@ func (j *Job) settleDeleted(change plan.Change) plan.Change {
 // isWaiting reports whether a start has been sent, so that a pending VM needs only the scheduler.
 func (j *Job) isWaiting(step plan.Step) bool {
 	_, to, _ := step.Transition()
-	return to == core.Running && j.resumed.WasSent(step)
+	return to.Runs() && j.resumed.WasSent(step)
 }
 
 // missingEdits gives the edits of a step that are not in place. A step that has succeeded is not
@@ -171,10 +170,10 @@ func (j *Job) pointOnRoute(change plan.Change, missing []bool, state core.PowerS
 		return 0
 	}
 	at, _, _ := change.Steps[first].Transition()
-	isOwnDoing := state == at || at == core.Pending || slices.Contains(j.resumed.MayHaveLeft(change), state)
+	isOwnDoing := state == at || at.IsQueued() || slices.Contains(j.resumed.MayHaveLeft(change), state)
 	reachable := isOwnDoing
 	for i, step := range change.Steps {
-		if reachable && step.When != plan.OnTimeout && (at == state || state == core.Pending && j.isWaiting(step)) {
+		if reachable && step.When != plan.OnTimeout && (at == state || state.IsQueued() && j.isWaiting(step)) {
 			point = i
 		}
 		if missing[i] {
@@ -190,7 +189,7 @@ func (j *Job) pointOnRoute(change plan.Change, missing []bool, state core.PowerS
 		return point
 	}
 	// However it got there, a VM that has all its edits and its last state needs nothing.
-	if at == state || at == core.Pending && state != core.Hold {
+	if at == state || at.IsQueued() && !state.Traits().IsHeld {
 		return len(change.Steps)
 	}
 	return point

@@ -114,8 +114,7 @@ func (r *resumption) take(change plan.Change, object core.Object) {
 		r.overtaken[rest.Object] = msgDeletedSince.With(by)
 	}
 	if object != nil && object.Status().Phase == core.Busy {
-		state := object.Status().State
-		r.stuck[rest.Object] = msgBusyAtResume.With(state, plan.AdviceWhileIn(state))
+		r.stuck[rest.Object] = msgBusyAtResume.With(object.Status().State, object.Status().Advice())
 	}
 }
 

@@ -202,3 +202,9 @@ type Deed struct {
 	// Ops are the steps that were sent.
 	Ops []plan.Op
 }
+
+// Remains is what the server still shows of a deleted guest.
+type Remains interface {
+	// DeletedBy names the user whom its record shows, or gives "". had are the values that went with it.
+	DeletedBy(cloud *core.Snapshot, had []plan.Edit) string
+}

@@ -184,8 +184,8 @@ func (r *Run) MayHaveLeft(change plan.Change) (states []core.PowerState) {
 		if result.Status != StepSucceeded {
 			states = append(states, from)
 		}
-		if result.Status != StepSucceeded && to == core.Running {
-			states = append(states, core.Pending)
+		if result.Status != StepSucceeded && to.Traits().Through != "" {
+			states = append(states, to.Traits().Through)
 		}
 	}
 	return states

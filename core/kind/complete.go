@@ -154,9 +154,13 @@ func (l Listed) withOnly(settings []plan.Setting) (exact []plan.Setting) {
 	for _, line := range l.Def.Fields {
 		section := core.Section(line.Name)
 		set, isSet := line.Type.(Members)
-		switch watch := l.Def.Watch; {
-		case !isSet, line.Internal, line.Unexported, watch.HasAll != nil && watch.HasAll(l, section):
-		case watch.TakesNew != nil && watch.TakesNew(l, section):
+		reach := HasListed
+		if set.Reach != nil {
+			reach = set.Reach(l)
+		}
+		switch {
+		case !isSet, line.Internal, line.Unexported, reach == HasAll:
+		case reach == TakesNew:
 			open = append(open, section)
 			exact = append(exact, l.outsiders(section, set)...)
 		default:

@@ -38,10 +38,12 @@ type Def struct {
 	CarriesMark func(creation plan.Step) bool
 	// NotPortable, unless it is empty, says why an export for another cloud goes without such objects.
 	NotPortable string
-	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the block.
+	// Stock names the objects that a new cloud comes with, and that can be deleted. An export for another cloud deletes
+	// those that its own has lost.
+	Stock []string
+	// HasNoName says that an object is known by its values, so that its block has no label. Rules.Read names the
+	// block, and gives one that has only a name the values that this is made of.
 	HasNoName bool
-	// BlockNamed is for such a kind. It gives a block that was picked from a list the values that its name is made of.
-	BlockNamed func(plan.Block) plan.Block
 	// BelongsTo is set for what comes with each object of another kind, and has its name and id.
 	BelongsTo core.Kind
 	// Zoned says that a plan can change its objects in other zones too.
@@ -88,11 +90,6 @@ type Rules struct {
 	Recheck func(*Subject)
 	// Undo gives the blocks that take a change back. The default asks for all of Undo.Revertible.
 	Undo func(*Undo) []plan.Block
-	// FindCreated is for a numerous kind. It gives, for each object that a plan creates, the one with its mark or else
-	// one that stands in its way. The objects that are leaving their names stand in nobody's way.
-	FindCreated func(r *Reader, plan core.PlanID, objects []core.Ref, leaving Leaving) map[core.Ref]core.Object
-	// ProofOfPart gives a value that no later part with the same id and name has, or "".
-	ProofOfPart func(object core.Object, part core.Field) string
 	// Exports takes the place of the fields that an export would have of an object.
 	Exports func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.

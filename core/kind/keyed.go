@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -135,31 +136,43 @@ func (s *Subject) RecordWishes(keyed, blocks core.Section) (wishes []RecordWish)
 		wishes = append(wishes, RecordWish{wish.Field, wish.Value.Record(), wish.Origin})
 	}
 	t := s.Def.Line(string(blocks)).Type.(Part)
-	for _, part := range s.Want.Parts(blocks) {
-		at := slices.IndexFunc(t.Keys, func(key core.Key) bool { return part.Text(key) != "" })
-		if at < 0 {
+	nameOf := func(block PartWishes) (name core.Key) {
+		for _, key := range t.Keys {
+			name = cmp.Or(name, core.Key(block.Text(key)))
+		}
+		return name
+	}
+	stored := s.Object.FieldsIn(keyed)
+	compare := func(place int, block PartWishes, _ core.Key) Fit { return SameIf(stored[place].Key == nameOf(block)) }
+	matches, unlisted := Matcher{Parts: len(stored), Keys: t.Keys, Compare: compare}.Match(s.Want.Parts(blocks))
+	origins := map[core.Key]core.Origin{}
+	for _, wish := range wishes {
+		origins[wish.Field.Key] = wish.Origin
+	}
+	for _, match := range matches {
+		part := match.PartWishes
+		if nameOf(part) == "" {
 			s.Block(part.Origin, msgPartHasNoID.With(blocks, t.FoundBy()))
 			continue
 		}
-		wish := RecordWish{Field: core.Field{Section: keyed, Key: core.Key(part.Text(t.Keys[at]))}, Origin: part.Origin}
+		wish := RecordWish{Field: core.Field{Section: keyed, Key: nameOf(part)}, Origin: part.Origin}
 		if !part.Deletes() {
 			part = s.Completed(part, func() []plan.Setting {
 				return Listed{Def: s.Def, Object: s.Object, Cloud: s.Cloud}.recordAsPart(wish.Field, blocks)
 			})
 			wish.Record = s.mergePart(part, s.Object.Value(wish.Field).Record(), s.Def.Line(string(keyed)).Type.(Keyed))
 		}
-		if at := slices.IndexFunc(wishes, func(other RecordWish) bool {
-			return other.Field.Key == wish.Field.Key
-		}); at >= 0 {
-			s.Conflict(string(blocks)+" "+string(wish.Field.Key), wishes[at].Origin, wish.Origin)
+		if other, isTwice := origins[wish.Field.Key]; isTwice {
+			s.Conflict(string(blocks)+" "+string(wish.Field.Key), other, wish.Origin)
 		}
+		origins[wish.Field.Key] = wish.Origin
 		wishes = append(wishes, wish)
 	}
 	if !s.IsComplete(blocks) {
 		return wishes
 	}
-	for _, field := range s.Object.FieldsIn(keyed) {
-		if !slices.ContainsFunc(wishes, func(wish RecordWish) bool { return wish.Field.Key == field.Key }) {
+	for _, field := range At(stored, unlisted) {
+		if _, isWished := origins[field.Key]; !isWished {
 			wishes = append(wishes, RecordWish{Field: field, Origin: s.Origin})
 		}
 	}

@@ -25,24 +25,16 @@ type Watch struct {
 	// ComesWith reports whether the server may make an edit by itself upon a step. The step is one for the object, or
 	// for another that the edit mentions.
 	ComesWith func(edit plan.Edit, step plan.Step) bool
-	// MadeBy gives the step for another object along with which the server adds or deletes one of this kind.
-	// Its Op is empty if there is none.
-	MadeBy func(history.Difference) (core.Read, plan.Op)
-	// DeletedBy is for a kind whose deleted objects can still be read. It names the user whom their record shows.
-	DeletedBy func(deleted Listed, had []plan.Edit) string
-
-	// WrittenOnMember gives, for a set of the object, the section of a member in which a run writes the same.
-	WrittenOnMember map[core.Section]core.Section
-	// HasAll reports whether a set holds every object of its kind, so that no list can stand for it.
-	HasAll func(Listed, core.Section) bool
-	// TakesNew reports whether the server puts each new object into a set, so that such a member is no drift.
-	TakesNew func(Listed, core.Section) bool
-	// Revert takes back the edits that need more than their old values, and gives the others.
-	Revert func(*Reversal, []plan.Edit) []plan.Edit
 	// Problems tells what needs attention about one object.
 	Problems func(Listed) []core.Problem
-	// Audit gives something that is shown every object of the kind, and then tells what does not add up.
-	Audit func(*core.Site) Auditor
+}
+
+// Audit compares a sum that the server keeps with the objects that it is the sum of.
+type Audit struct {
+	// Of is the kind of those objects.
+	Of core.Kind
+	// Begin gives nil if the caller cannot see them all.
+	Begin func(*core.Site) Auditor
 }
 
 // Auditor checks the server's own sums.
@@ -199,7 +191,7 @@ func (d *Def) asFirstSeen(state *history.ObjectState) *history.ObjectState {
 	for _, fact := range state.All() {
 		texts, _ := d.Field(fact.Field).Type.(Texts)
 		isUnusualKey := texts.Keys != nil && !slices.Contains(texts.Keys, fact.Key)
-		if texts.HasPaths || isUnusualKey || fact.Value.IsOpaque() {
+		if texts.HasPaths || fact.Section == core.SectionExtra || isUnusualKey || fact.Value.IsOpaque() {
 			continue
 		}
 		if d.Watch.AsFirstSeen != nil {

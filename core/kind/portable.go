@@ -73,6 +73,17 @@ func (l Listed) MakePortable(e *Exported) {
 	}
 }
 
+// DeletionOf gives the part of an export that deletes one of the Stock.
+func (d *Def) DeletionOf(stock string) (e Exported) {
+	e.Block = plan.Block{Kind: d.Kind, Name: stock}
+	e.Block.Set(Delete.Address(), value.Bool(true))
+	if d.Read != nil {
+		_ = d.Read(&e.Block) // a test holds the tables' own names to be sound
+	}
+	e.Comment("A new cloud has this %s, and the exported one does not.", d.Kind.Noun())
+	return e
+}
+
 // leaveOutIDsInTexts removes each value that has an id within it. Another cloud gives that id to another object.
 // A section goes with all of its name, because the rest of it would mean something else.
 func (l Listed) leaveOutIDsInTexts(e *Exported) {

@@ -90,20 +90,60 @@ func NewListing(cloud *core.Snapshot, of core.Kind) Listing {
 	return l
 }
 
+// sharesName is an object of which the server lets one owner have several with one name.
+type sharesName interface {
+	// IsToBeHandedTo reports whether its creation for that owner has stopped short of handing it over.
+	IsToBeHandedTo(owner string, cloud *core.Snapshot) bool
+}
+
 // Find gives the object with a creation's mark, or else one that stands in its way, or nil. The server first gives a
-// new object to the caller, so the caller's stands in the way too.
+// new object to the caller, so the caller's stands in the way too, unless the two can share the name.
 func (l Listing) Find(plan core.PlanID, ref core.Ref, leaving Leaving) (found core.Object) {
 	if object := l.marked[core.MarkOf(plan, ref)]; object != nil {
 		return object
 	}
 	for _, object := range (core.Objects[core.Object]{Kind: ref.Kind}).Called(l.cloud, ref.Name) {
+		twin, canShareName := object.(sharesName)
 		switch owner := core.OwnerOf(object); {
 		case leaving.Has(ref.Kind, object):
 		case owner == ref.Owner, !ref.Kind.NamesRepeat():
 			return object
+		case canShareName:
+			if twin.IsToBeHandedTo(ref.Owner, l.cloud) {
+				return object
+			}
 		case owner == l.cloud.Site.Caller.Name:
 			found = object
 		}
 	}
 	return found
+}
+
+// FindAmongMany is Listing.Find for a numerous kind. It searches once, for the marks and the names of all the objects.
+func FindAmongMany(r *Reader, plan core.PlanID, refs []core.Ref, leaving Leaving) map[core.Ref]core.Object {
+	of := refs[0].Kind
+	marks := core.Term{Property: core.Property{Name: core.PropertyTag, Key: core.MarkField.Key}}
+	for _, ref := range refs {
+		r.HasNamed(of, ref.Name)
+		marks.Values = append(marks.Values, core.MarkOf(plan, ref))
+	}
+	r.HasSelected(of, &core.Selector{Terms: []core.Term{marks}})
+
+	listing := NewListing(r.Cloud, of)
+	found := map[core.Ref]core.Object{}
+	for _, ref := range refs {
+		if object := listing.Find(plan, ref, leaving); object != nil {
+			found[ref] = object
+		}
+	}
+	return found
+}
+
+// ProofOf gives the value that tells a part from any later one with the same id and name, or "".
+func (d *Def) ProofOf(object core.Object, part core.Field) string {
+	t, _ := d.Field(part).Type.(Part)
+	if t.Proof == "" {
+		return ""
+	}
+	return object.Value(part.With(t.Proof)).Reveal()
 }

@@ -66,12 +66,28 @@ type Members struct {
 	Kind core.Kind
 	// HasRoles says that a field's key is the role in which the object is a member.
 	HasRoles bool
+	// WrittenOnMember names the set of a member in which a run writes the same membership, if it does.
+	WrittenOnMember core.Section
+	// Reach tells how far an object's set goes. If it is nil, the set has what it lists.
+	Reach func(Listed) Reach
 }
+
+// Reach says whether a set has more than it lists.
+type Reach uint8
+
+// The reaches.
+const (
+	HasListed Reach = iota
+	TakesNew        // the server puts each new object into it, so such a member is no drift
+	HasAll          // it has every object of its kind, so no list can stand for it
+)
 
 // Entries is a set that only plans have. Each entry is a field's key, and its value is value.Member.
 type Entries struct {
 	// Accepts reports whether a key is one that the server can be given.
 	Accepts func(core.Key) bool
+	// Refers is the kind of the new object that an entry may name; see plan.Edit.KeyWithID.
+	Refers core.Kind
 }
 
 // Keyed is a map of records that only plans and undos have, such as a network's address ranges by their first
@@ -130,6 +146,8 @@ type Part struct {
 	// Identity gives the values by which the part of a field differs from one that may get its id later, or nil if the
 	// object lacks that part. It is nil where the server never uses an id twice.
 	Identity func(core.Object, core.Field) []string
+	// Proof names the value that no later part with the same id and name has, for a part that can carry no mark.
+	Proof core.Key
 	// Extra is nil if the part has no keys beside its attributes.
 	Extra *Extra
 	// Other, if set, gives the type of an attribute that is not listed.

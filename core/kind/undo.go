@@ -1,6 +1,8 @@
 package kind
 
 import (
+	"strings"
+
 	"oneplan/core"
 	"oneplan/core/history"
 	"oneplan/core/plan"
@@ -16,9 +18,10 @@ type Consent struct {
 	RevertTo string
 }
 
-// Undo takes back one change of a run. Its subject has the object as it is now.
+// Undo takes back one change. Its subject has the object as it is now.
 type Undo struct {
 	*Subject
+	// Run has made the change. It is nil for one that has just been observed; see ObservedChange.
 	Run    *history.Run
 	Change plan.Change
 	// Later holds the writes of later runs.
@@ -31,15 +34,40 @@ type Undo struct {
 func (u Undo) Blocks(p *Planning) []plan.Block {
 	object := u.Change.Object
 	u.Subject = &Subject{Planning: p, Def: p.Kinds.Of(object.Kind.Main()), Ref: object}
-	u.Origin = core.Origin{Source: "run " + string(u.Run.ID)}
+	u.Origin = core.Origin{Source: "changes"}
+	if !u.IsObserved() {
+		u.Origin.Source = "run " + string(u.Run.ID)
+	}
 	u.Planning = u.InZone(object.Zone)
-	if u.Planning == nil || !u.isReversible() || !u.findCurrent() {
+	switch {
+	case u.Planning == nil:
+		return nil
+	case u.IsObserved() && (u.Change.Steps[0].Op == plan.OpCreate || u.Change.Deletes()):
+		return u.deleteIfAsked()
+	case !u.IsObserved() && !u.isReversible(), !u.findCurrent():
 		return nil
 	}
 	if u.Def.Undo != nil {
 		return u.Def.Undo(&u)
 	}
 	return []plan.Block{u.BlockFor(u.Revertible())}
+}
+
+// IsObserved reports whether no run is known to have made the change. Its values and its ids are then those that the
+// cloud has just shown, so they need no proof.
+func (u *Undo) IsObserved() bool { return u.Run == nil }
+
+// SentSteps gives the steps of the change that may have taken effect, with the ids of what the run has created.
+func (u *Undo) SentSteps() (steps []plan.Step) {
+	if u.IsObserved() {
+		return u.Change.Steps
+	}
+	for _, step := range u.Change.Steps {
+		if u.Run.WasSent(step) {
+			steps = append(steps, step.Resolved(u.Run.Existing))
+		}
+	}
+	return steps
 }
 
 // isReversible says what cannot be taken back: undo neither deletes nor creates.
@@ -73,6 +101,9 @@ func (u *Undo) isGone() bool {
 
 // noteNameInUse explains how to undo a run that has renamed an object and then given its name to a new one.
 func (u *Undo) noteNameInUse(name string) {
+	if u.IsObserved() {
+		return
+	}
 	for _, change := range u.Run.Plan.Changes {
 		made := u.Run.Existing(change.Object)
 		if !change.Creates() || made.Kind != u.Ref.Kind || made.Name != name || made.ID == core.NoID {
@@ -102,7 +133,9 @@ func (u *Undo) findCurrent() bool {
 // BlockFor gives the block that asks for the values from before the edits.
 func (u *Undo) BlockFor(edits []plan.Edit) plan.Block {
 	block := plan.Block{Kind: u.Def.Kind, Name: u.Ref.Name, Origin: u.Origin}
-	if block.Kind.NamesRepeat() {
+	if u.IsObserved() && !block.Kind.IsSingle() {
+		block.Chosen = new(u.Ref.ID)
+	} else if block.Kind.NamesRepeat() {
 		block.Set(ID.Address(), value.Plain(u.Ref.ID.String()))
 	}
 	for _, edit := range edits {
@@ -118,21 +151,18 @@ func (u *Undo) BlockFor(edits []plan.Edit) plan.Block {
 	return block
 }
 
-// Revertible gives the run's edits that are still in place and can be taken back, but for those of the power state.
-func (u *Undo) Revertible() []plan.Edit { return u.RevertibleIn(u.Change.Steps) }
+// Revertible gives the edits that are still in place and can be taken back, but for those of the power state.
+func (u *Undo) Revertible() []plan.Edit { return u.RevertibleIn(u.SentSteps()) }
 
-// RevertibleIn is Revertible for some of the change's steps.
+// RevertibleIn is Revertible for some of the SentSteps.
 func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 	for _, step := range steps {
-		if step.IsMove() || !step.Op.Writes() || !u.Run.WasSent(step) || step.Await == plan.AwaitChanged {
+		if step.IsMove() || !step.Op.Writes() || step.Await == plan.AwaitChanged {
 			continue
 		}
-		for _, edit := range step.Resolved(u.Run.Existing).Sets {
+		for _, edit := range step.Sets {
 			now := u.Masker.Stored(edit.Field)
-			// The history lacks the secrets within the old value, but the edit left them as they were.
-			if secrets, fits := edit.After.Outline().SecretsIn(now); fits && edit.KeepsSecrets {
-				edit.Before = edit.Before.Outline().Fill(secrets)
-			}
+			edit.Before = u.oldValue(edit, now)
 			if edit.Before.Equal(now) {
 				continue
 			}
@@ -146,16 +176,33 @@ func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 	return edits
 }
 
+// oldValue gives an edit's Before as a block has to ask for it now.
+func (u *Undo) oldValue(edit plan.Edit, now value.Value) value.Value {
+	// The history lacks the secrets within the old value, but the edit left them as they were.
+	if secrets, fits := edit.After.Outline().SecretsIn(now); fits && edit.KeepsSecrets {
+		return edit.Before.Outline().Fill(secrets)
+	}
+	// The object that it names may have been renamed since.
+	if scalar, _ := u.Def.Scalar(edit.Field); edit.Was != nil && scalar.Refers != "" {
+		if was, status := u.Current(scalar.Refers, *edit.Was); status == core.Seen {
+			return value.Plain(was.Identity().Name)
+		}
+	}
+	return edit.Before
+}
+
 func (u *Undo) obstacle(edit plan.Edit, now value.Value) *core.FindingText {
 	field := edit.Field
 	old := edit.Before.Reveal()
 	line := u.Def.Field(field)
 	switch {
-	case edit.Before.IsSealed():
+	case edit.Before.IsSealed(), u.IsObserved() && strings.Contains(edit.Before.String(), value.Masked):
 		return msgOldValueWasSecret.With(field)
-	case !edit.After.Admits(now):
+	case u.IsObserved() && !u.canBeAskedFor(edit):
+		return u.Unwritable(field)
+	case !u.IsObserved() && !edit.After.Admits(now):
 		return u.ChangedSince(field, edit.After, now)
-	case u.Later.Since(u.Run, u.Change, field) != "":
+	case !u.IsObserved() && u.Later.Since(u.Run, u.Change, field) != "":
 		return u.SetSince(field)
 	case edit.Names != nil && u.Lacks(edit.Names.Kind, old):
 		return msgOldReferenceGone.With(field, now, edit.Names.Kind.Noun(), old)
@@ -192,6 +239,9 @@ func isWritable(line *Field, edit plan.Edit) bool {
 
 // Unwritable gives the problem of an old value that no request can ask for.
 func (u *Undo) Unwritable(field core.Field) *core.FindingText {
+	if u.IsObserved() {
+		return msgCannotGoBack.With(field)
+	}
 	return msgOldValueUnwritable.With(field, u.Run.ID)
 }
 

@@ -153,6 +153,9 @@ func (d *Def) namesWhatItShows(edit plan.Edit) bool {
 			return false
 		}
 	}
+	if entries, isEntry := d.Field(edit.Field).Type.(Entries); isEntry && edit.Names != nil {
+		return edit.Names.Kind == entries.Refers && edit.Names.CreatedBy != 0 && edit.KeyWithID(0) != edit.Field.Key
+	}
 	scalar, _ := d.Scalar(edit.Field)
 	if scalar.Refers == "" || edit.After.IsAbsent() {
 		return edit.Names == nil

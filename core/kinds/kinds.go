@@ -53,3 +53,6 @@ func Listed(list *kind.List) (defs []*kind.Def) {
 	}
 	return defs
 }
+
+// Audits are the checks of the server's own sums.
+var Audits = []kind.Audit{vm.QuotaAudit}

@@ -141,3 +141,15 @@ func (f ContextFile) Among(images []*Image) *Image {
 func (i *Image) IsFile() bool {
 	return i.Type == ImageContext || i.Type == ImageKernel || i.Type == ImageRamdisk
 }
+
+// backupName is what the server calls a backup: the VM's id, and the time.
+var backupName = regexp.MustCompile(`^(\d+) \d+-\w+ \d+\.\d+\.\d+$`)
+
+// vmOfBackup gives the VM whose backup an image is, by the image's name.
+func vmOfBackup(image core.Ref) (core.Read, bool) {
+	match := backupName.FindStringSubmatch(image.Name)
+	if image.Kind != KindImage || match == nil {
+		return core.Read{}, false
+	}
+	return core.Read{Kind: KindVM, ID: core.ID(core.ParseNumber(match[1]))}, true
+}

@@ -15,15 +15,15 @@ var (
 	KindUser    = core.DefineKind(core.KindOfUsers, core.Traits{Federated: true})
 	KindGroup   = core.DefineKind(core.KindOfGroups, core.Traits{Federated: true})
 
-	KindUserQuotas         = core.DefineKind("user_quotas", core.Traits{Noun: "user"})
-	KindGroupQuotas        = core.DefineKind("group_quotas", core.Traits{Noun: "group"})
+	KindUserQuotas         = core.DefineKind("user_quotas", core.Traits{Noun: "user", RefersTo: limited})
+	KindGroupQuotas        = core.DefineKind("group_quotas", core.Traits{Noun: "group", RefersTo: limited})
 	KindDefaultUserQuotas  = core.DefineKind("default_user_quotas", core.Traits{Identity: core.Single})
 	KindDefaultGroupQuotas = core.DefineKind("default_group_quotas", core.Traits{Identity: core.Single})
 
 	// KindDrain is a host at the end of its drain; see Drain.
 	KindDrain = core.DefineKind("drain", core.Traits{Identity: core.ByID, StageOf: KindHost})
 
-	KindTemplate = core.DefineKind("template", core.Traits{Identity: core.ByID, RefersTo: []core.Kind{
+	KindTemplate = core.DefineKind("template", core.Traits{Identity: core.ByID, IsPattern: true, RefersTo: []core.Kind{
 		"image", "network", "security_group", "vm_group", "datastore", "host", "cluster", "user", "group",
 	}})
 	KindDatastore = core.DefineKind("datastore", core.Traits{RefersTo: []core.Kind{"datastore"}})
@@ -92,3 +92,6 @@ var (
 
 // QuotasOf gives the objects of one of the four kinds of quotas.
 func QuotasOf(kind core.Kind) core.Objects[*Quotas] { return core.Objects[*Quotas]{Kind: kind} }
+
+// limited are the kinds that an entry of a quota can be about.
+var limited = []core.Kind{"network", "image", "datastore", "cluster"}

@@ -17,6 +17,12 @@ var (
 	OpTerminateHard = plan.DefineOp("terminate-hard", plan.OpTraits{CutsPower: true, Deletes: true})
 )
 
+// What a VM can lose beside its data.
+var (
+	losesNIC  = plan.DefineEffect("loses an address", "lose an address", plan.TakesAway)
+	losesDisk = plan.DefineEffect("loses a disk", "lose a disk", plan.TakesAway)
+)
+
 // The other operations on VMs and their parts.
 var (
 	OpMigrate        = plan.DefineOp("migrate", plan.OpTraits{Migrates: true})
@@ -26,11 +32,11 @@ var (
 	OpUpdateContext  = plan.DefineOp("update context", plan.OpTraits{IsQuick: true})
 	OpUpdateTags     = plan.DefineOp("update tags", plan.OpTraits{})
 	OpAttachNIC      = plan.DefineOp("attach NIC", plan.OpTraits{IsQuick: true})
-	OpDetachNIC      = plan.DefineOp("detach NIC", plan.OpTraits{Effect: plan.LosesNIC, IsQuick: true})
+	OpDetachNIC      = plan.DefineOp("detach NIC", plan.OpTraits{Effect: losesNIC, IsQuick: true})
 	OpUpdateNIC      = plan.DefineOp("update NIC", plan.OpTraits{IsQuick: true})
 	OpAttachDisk     = plan.DefineOp("attach disk", plan.OpTraits{})
 	// OpDetachDisk is for a disk whose data stays in its image, and OpDeleteDisk for any other.
-	OpDetachDisk     = plan.DefineOp("detach disk", plan.OpTraits{Effect: plan.LosesDisk})
+	OpDetachDisk     = plan.DefineOp("detach disk", plan.OpTraits{Effect: losesDisk})
 	OpDeleteDisk     = plan.DefineOp("delete disk", plan.OpTraits{Effect: plan.LosesData})
 	OpSetBootOrder   = plan.DefineOp("set boot order", plan.OpTraits{IsQuick: true})
 	OpTakeSnapshot   = plan.DefineOp("take snapshot", plan.OpTraits{MakesUnmarkedPart: true})
@@ -40,10 +46,13 @@ var (
 	OpSchedule     = plan.DefineOp("schedule", plan.OpTraits{})
 	OpScheduleLoss = plan.DefineOp("schedule a deletion", plan.OpTraits{Effect: plan.WillLoseData})
 	OpUnschedule   = plan.DefineOp("unschedule", plan.OpTraits{})
-	OpBackUp       = plan.DefineOp("back up", plan.OpTraits{IsUnproven: true})
-	OpRecover      = plan.DefineOp("recover", plan.OpTraits{Effect: plan.IsRecovered, Recovers: true})
-	OpRecreate     = plan.DefineOp("recreate", plan.OpTraits{Effect: plan.LosesData, Recovers: true})
-	OpForceDelete  = plan.DefineOp("delete by force", plan.OpTraits{Deletes: true, Recovers: true})
+	// OpKeepFewerBackups is OpUpdateBackups for settings under which the next backup deletes older ones.
+	OpUpdateBackups    = plan.DefineOp("update backup settings", plan.OpTraits{})
+	OpKeepFewerBackups = plan.DefineOp("keep fewer backups", plan.OpTraits{Effect: plan.WillLoseData})
+	OpBackUp           = plan.DefineOp("back up", plan.OpTraits{IsUnproven: true, AlsoMakes: vmOfBackup})
+	OpRecover          = plan.DefineOp("recover", plan.OpTraits{Effect: plan.IsRecovered, Recovers: true})
+	OpRecreate         = plan.DefineOp("recreate", plan.OpTraits{Effect: plan.LosesData, Recovers: true})
+	OpForceDelete      = plan.DefineOp("delete by force", plan.OpTraits{Deletes: true, Recovers: true})
 )
 
 // The operations of the other kinds, which only store values.

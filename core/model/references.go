@@ -219,3 +219,17 @@ func (a *ACL) References() []core.Reference {
 		core.RefersByID(core.Field{Key: KeyResource}, grant.Which.KindOf(ACLKinds[grant.Resources]), core.Lists,
 			grant.Which.ID)...)
 }
+
+// References implements core.HasReferences. An entry without a limit only counts what is used.
+func (q *Quotas) References() (all []core.Reference) {
+	for _, entry := range q.Entries {
+		for key, limit := range entry.Limits {
+			if field := (core.Field{Section: entry.Family, Key: key}); limit != q.Unset(field) {
+				of := cmp.Or(LimitedBy[entry.Family], KindCluster)
+				all = append(all, core.RefersByID(core.Field{Section: entry.Family}, of, core.Prefers, entry.Of...)...)
+				break
+			}
+		}
+	}
+	return all
+}

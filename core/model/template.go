@@ -181,7 +181,7 @@ func (t *Template) VM() *VM {
 			vm.Tags[string(name)] = input.Default
 		}
 	}
-	for _, key := range SizeKeys {
+	for _, key := range slices.Concat(SizeKeys, ExtraKeys) {
 		if text, has := vm.Tags[key]; has {
 			vm.Template[key] = text
 			delete(vm.Tags, key)

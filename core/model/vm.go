@@ -24,6 +24,21 @@ const (
 	SectionDisk core.Section = "disk"
 )
 
+// ExtraKeys are the single values that the server takes into a VM's own template when it creates the VM, beside the
+// sizes that have attributes.
+var ExtraKeys = []string{
+	"VCPU_MAX", "MEMORY_MAX", "MEMORY_SLOTS", "MEMORY_RESIZE_MODE", "CPU_COST", "MEMORY_COST", "DISK_COST", "EMULATOR",
+}
+
+// BackupSection is the section that says how a VM is backed up.
+const BackupSection = "BACKUP_CONFIG"
+
+// BackupDefaults gives, for each key of BackupSection that a user can set, the value that means the same as none.
+var BackupDefaults = value.Attrs{
+	"MODE": "FULL", "INCREMENT_MODE": "CBT", "FS_FREEZE": "NONE", "KEEP_LAST": "0", "BACKUP_VOLATILE": "NO",
+	"INTERACTIVE": "NO", "DISK_IDS": "",
+}
+
 // LockLevel says which calls a lock refuses.
 type LockLevel string
 
@@ -138,7 +153,16 @@ func (vm *VM) Section(section core.Section) value.Attrs {
 	if section == core.SectionTags {
 		return vm.Tags
 	}
-	return vm.Vector(section.ServerName())
+	if section != core.SectionExtra {
+		return vm.Vector(section.ServerName())
+	}
+	extra := value.Attrs{}
+	for _, key := range ExtraKeys {
+		if text := vm.Template[key]; text != "" {
+			extra[key] = text
+		}
+	}
+	return extra
 }
 
 // Vector gives the first section of that name in the template, or nil.
@@ -161,7 +185,7 @@ func (vm *VM) VectorWith(name, key, text string) value.Attrs {
 
 // Host gives the name of the host on which the VM has its place, if it has one now.
 func (vm *VM) Host() string {
-	if slices.Contains([]core.PowerState{core.Stopped, core.Undeployed, core.Hold, core.Pending, core.Done}, vm.State) {
+	if slices.Contains([]core.PowerState{Stopped, Undeployed, Hold, Pending, Done}, vm.State) {
 		return ""
 	}
 	return vm.Placement.HostName
@@ -222,7 +246,7 @@ func (vm *VM) Value(f core.Field) value.Value {
 	}):
 		return value.Sealed()
 	case f.Section == core.SectionOther:
-		return cmp.Or(vm.TagSections.Value(f), vm.Vectors.Value(f))
+		return cmp.Or(vm.Vectors.Value(f), vm.TagSections.Value(f))
 	case slices.Contains(HardwareSections, f.Section):
 		return value.Optional(vm.Section(f.Section)[f.Key.ServerName()])
 	case f.Section == core.SectionTags:
@@ -250,7 +274,7 @@ func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
 // Lacks implements core.Partial. Only a security group tells whether its rules have reached a VM that runs.
 func (vm *VM) Lacks(f core.Field) bool {
 	return f.Section == SectionScheduled && len(vm.Schedules) < vm.ScheduleCount ||
-		f.Key == KeySecurityGroups && vm.State == core.Running
+		f.Key == KeySecurityGroups && vm.State == Running
 }
 
 // Status implements core.Object.
@@ -266,11 +290,12 @@ func (vm *VM) Status() core.Status {
 		IsSealed: len(vm.Sealed) > 0,
 	}
 	switch vm.State {
-	case core.Transient:
+	case Transient:
 		status.Phase = core.Busy
-	case core.Pending:
+		status.Work = workIn(vm.ServerState)
+	case Pending:
 		status.Phase = core.Queued
-	case core.Failed, core.Unknown, core.Done:
+	case Failed, Unknown, Done:
 		status.Phase = core.Broken
 	}
 	return status

@@ -2,10 +2,13 @@ package model
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 	"oneplan/core/value"
 )
 
@@ -41,7 +44,7 @@ var LostWithVM = []core.Key{core.KeyOwner, KeyDisks, KeySnapshots, KeyNetworks}
 func BlankVM() *VM {
 	return &VM{
 		Named:     core.Named{ID: core.NoID},
-		State:     core.Hold,
+		State:     Hold,
 		Placement: Nowhere,
 		Template:  value.Attrs{},
 		Tags:      value.Attrs{},
@@ -131,3 +134,45 @@ func Devices(disks, networks string) core.Message {
 }
 
 var msgDevices = core.DefineMessage("model.devices", "disks: %s; networks: %s")
+
+// DeletedBy implements history.Remains. It names the first admin only for a VM that had no scheduled action, because
+// those pass for that user's.
+func (vm *VM) DeletedBy(cloud *core.Snapshot, had []plan.Edit) string {
+	place := vm.Placement
+	hadSchedule := slices.ContainsFunc(had, func(edit plan.Edit) bool { return edit.Field.Section == SectionScheduled })
+	if place.EndedIn != Done || place.EndedBy == core.NoID || place.EndedBy == core.AdminID && hadSchedule {
+		return ""
+	}
+	return NameOfUser(cloud, place.EndedBy)
+}
+
+// NameOfUser gives "user" and the id for one that has not been read.
+func NameOfUser(cloud *core.Snapshot, id core.ID) string {
+	if user, status := Users.Get(cloud, id); status == core.Seen {
+		return user.Name
+	}
+	return "user " + id.String()
+}
+
+// WithSections gives a new VM as its creation leaves it, if that has those edits of core.SectionOther and
+// core.SectionExtra.
+func (vm *VM) WithSections(edits []plan.Edit) *VM {
+	if len(edits) == 0 {
+		return vm
+	}
+	after := vm.Clone()
+	after.Template = maps.Clone(vm.Template)
+	for _, edit := range edits {
+		if edit.Field.Section == core.SectionExtra {
+			after.Template[string(edit.Field.Key)] = edit.After.Reveal()
+		} else {
+			after.Vectors.Edit(edit)
+		}
+	}
+	for name, all := range after.Vectors {
+		if !slices.ContainsFunc(all, func(attrs value.Attrs) bool { return len(attrs) > 0 }) && name != "CONTEXT" {
+			delete(after.Vectors, name)
+		}
+	}
+	return after
+}

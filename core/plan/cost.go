@@ -1,34 +1,63 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
-
-	"oneplan/core"
 )
 
 // Effect is something that happens to a guest.
 type Effect string
 
-// The effects.
+// EffectTraits say how an effect is told.
+type EffectTraits struct {
+	Effect Effect
+	// Plural is its words for several guests.
+	Plural string
+	Harm   Harm
+}
+
+// Harm says how bad an effect is. A lower one is worse, and is told first.
+type Harm uint8
+
+// The degrees of harm.
 const (
-	Boots        Effect = "boots"
-	BootsOnce    Effect = "boots once"
-	IsDeleted    Effect = "is deleted"
-	Wakes        Effect = "wakes"
-	Restarts     Effect = "restarts"
-	ShutsDown    Effect = "shuts down"
-	Pauses       Effect = "pauses"
-	LosesState   Effect = "loses its saved memory"
-	MovesLive    Effect = "moves live"
-	PausesToMove Effect = "is paused at the end of its move"
-	StopsHard    Effect = "is stopped hard"
-	MayStopHard  Effect = "may be stopped hard"
-	RerunsScript Effect = "runs its start script and network setup again"
-	LosesData    Effect = "loses data"
-	WillLoseData Effect = "will lose data on a schedule"
-	LosesNIC     Effect = "loses an address"
-	LosesDisk    Effect = "loses a disk"
-	IsRecovered  Effect = "is recovered"
+	Destroys Harm = iota
+	TakesAway
+	Interrupts
+	Harmless
+)
+
+var declaredEffects []EffectTraits
+
+// DefineEffect declares an effect. It is for package-level variables.
+func DefineEffect(effect Effect, plural string, harm Harm) Effect {
+	declaredEffects = append(declaredEffects, EffectTraits{effect, plural, harm})
+	slices.SortStableFunc(declaredEffects, func(a, b EffectTraits) int { return cmp.Compare(a.Harm, b.Harm) })
+	return effect
+}
+
+// Effects lists all that are declared, the worst first.
+func Effects() []EffectTraits { return declaredEffects }
+
+// The effects that any guest can meet. Those that concern a part are declared with the operations of its kind.
+var (
+	IsDeleted    = DefineEffect("is deleted", "are deleted", Destroys)
+	LosesData    = DefineEffect("loses data", "lose data", Destroys)
+	WillLoseData = DefineEffect("will lose data on a schedule", "will lose data on a schedule", Destroys)
+	IsRecovered  = DefineEffect("is recovered", "are recovered", Interrupts)
+	Restarts     = DefineEffect("restarts", "restart", Interrupts)
+	ShutsDown    = DefineEffect("shuts down", "shut down", Interrupts)
+	Pauses       = DefineEffect("pauses", "pause", Interrupts)
+	PausesToMove = DefineEffect("is paused at the end of its move", "are paused at the end of their moves", Interrupts)
+	LosesState   = DefineEffect("loses its saved memory", "lose their saved memory", Interrupts)
+	StopsHard    = DefineEffect("is stopped hard", "are stopped hard", Interrupts)
+	MayStopHard  = DefineEffect("may be stopped hard", "may be stopped hard", Interrupts)
+	RerunsScript = DefineEffect("runs its start script and network setup again",
+		"run their start scripts and network setup again", Interrupts)
+	MovesLive = DefineEffect("moves live", "move live", Harmless)
+	Boots     = DefineEffect("boots", "boot", Harmless)
+	BootsOnce = DefineEffect("boots once", "boot once", Harmless)
+	Wakes     = DefineEffect("wakes", "wake", Harmless)
 )
 
 // Cost lists what a change does to its guest, in order. It is derived from the steps alone.
@@ -42,27 +71,27 @@ func (c Change) Cost() []Effect {
 			continue
 		}
 		switch last := len(effects) - 1; {
-		case to == core.Done:
+		case to.IsGone():
 			effects = append(effects, IsDeleted)
-		case from == core.Running && c.Creates():
+		case from.Runs() && c.Creates():
 			effects = []Effect{BootsOnce}
-		case to == core.Running && last >= 0 && effects[last] == ShutsDown:
+		case to.Runs() && last >= 0 && effects[last] == ShutsDown:
 			effects[last] = Restarts
-		case to == core.Running && from.HoldsMemory():
+		case to.Runs() && from.HoldsMemory():
 			effects = append(effects, Wakes)
 			startedSaved = true
-		case to == core.Running:
+		case to.Runs():
 			effects = append(effects, Boots)
-		case from == core.Running && to.HoldsMemory():
+		case from.Runs() && to.HoldsMemory():
 			effects = append(effects, Pauses)
-		case from == core.Running:
+		case from.Runs():
 			effects = append(effects, ShutsDown)
 			losesState = startedSaved
 		}
 	}
 	if slices.ContainsFunc(c.Steps, func(s Step) bool {
 		return s.Op.Traits().Migrates &&
-			s.ExpectedState() == core.Running
+			s.ExpectedState().Runs()
 	}) {
 		effects = append(effects, MovesLive)
 	}

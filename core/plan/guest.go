@@ -55,25 +55,25 @@ func (s Step) IsMove() bool {
 // StartsGuest reports whether the step boots or wakes a guest.
 func (s Step) StartsGuest() bool {
 	_, to, _ := s.Transition()
-	return to == core.Running
+	return to.Runs()
 }
 
 // ShutsDownGuest reports whether the step ends a guest that is running.
 func (s Step) ShutsDownGuest() bool {
 	from, to, _ := s.Transition()
-	return from == core.Running && !to.HoldsMemory()
+	return from.Runs() && !to.HoldsMemory()
 }
 
 // IsLive reports whether the step changes a guest while that runs.
 func (s Step) IsLive() bool {
-	return !s.IsMove() && !s.IsAboutGuest() && s.ExpectedState() == core.Running
+	return !s.IsMove() && !s.IsAboutGuest() && s.ExpectedState().Runs()
 }
 
 // StopsGuest reports whether the change takes a running guest out of service, for good or for a while.
 func (c Change) StopsGuest() bool {
 	for _, step := range c.Steps {
 		if from, _, moves := step.Transition(); moves {
-			return from == core.Running
+			return from.Runs()
 		}
 	}
 	return false
@@ -114,21 +114,3 @@ func (c Change) LastIndex(test func(Step) bool) int {
 	}
 	return -1
 }
-
-// longWork are parts of the names of the server's states that can rightly last for hours.
-var longWork = []string{"MIGRATE", "BACKUP", "SAVEAS"}
-
-// AdviceWhileIn says what to do about a VM that has been between states for too long. state is the server's word.
-func AdviceWhileIn(state string) core.Message {
-	if slices.ContainsFunc(longWork, func(part string) bool { return strings.Contains(state, part) }) {
-		return msgLetItFinish.With()
-	}
-	return msgRecoverIfStuck.With()
-}
-
-var (
-	msgLetItFinish = core.DefineMessage("core.let-it-finish",
-		"this can take long for a large VM, so let it finish")
-	msgRecoverIfStuck = core.DefineMessage("core.recover-if-stuck",
-		"if it stays so, as after a restart of oned, use onetui do recover")
-)

@@ -1,5 +1,7 @@
 package plan
 
+import "oneplan/core"
+
 // Op is a kind of write. It is stored as it is, so a released one keeps its text for good.
 type Op string
 
@@ -27,6 +29,9 @@ type OpTraits struct {
 	IsUnproven bool
 	// MakesUnmarkedPart says that the part which it adds can carry no mark.
 	MakesUnmarkedPart bool
+	// AlsoMakes is for an operation along with which the server adds or deletes other objects. Given such an object,
+	// it tells which one the step was for.
+	AlsoMakes func(other core.Ref) (core.Read, bool)
 }
 
 var opTraits = map[Op]OpTraits{}
@@ -39,6 +44,19 @@ func DefineOp(op Op, traits OpTraits) Op {
 
 // Traits gives the operation's. Those of one that only stores values are all zero.
 func (o Op) Traits() OpTraits { return opTraits[o] }
+
+// MakerOf gives the object and the operation along with which the server adds or deletes an object, if it does.
+func MakerOf(object core.Ref) (core.Read, Op, bool) {
+	for op, traits := range opTraits {
+		if traits.AlsoMakes == nil {
+			continue
+		}
+		if maker, isMade := traits.AlsoMakes(object); isMade {
+			return maker, op, true
+		}
+	}
+	return core.Read{}, "", false
+}
 
 // LosesData reports whether such a step needs the consent that a deletion does, though its object stays.
 func (o Op) LosesData() bool {

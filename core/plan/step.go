@@ -82,6 +82,17 @@ func (e Edit) References() (refs []core.Ref) {
 	return refs
 }
 
+// KeyWithID is for an entry whose key has the name of an object that the plan creates. It gives the key with an id
+// in the place of that name.
+func (e Edit) KeyWithID(id core.ID) core.Key {
+	key := string(e.Field.Key)
+	at := strings.LastIndex(key, " "+e.Names.Name)
+	if at < 0 {
+		return e.Field.Key
+	}
+	return core.Key(key[:at] + " " + id.String() + key[at+len(" "+e.Names.Name):])
+}
+
 // resolveMentions gives the edit with the ids that resolve gives in place of stand-ins.
 func (e Edit) resolveMentions(resolve func(core.Ref) core.Ref) Edit {
 	records := e.After.Records()
@@ -166,7 +177,7 @@ func (s Step) IsHardStop() bool {
 // Original gives the object whose texts a creation copies, or nil: a template, or another of the new object's kind.
 func (s Step) Original(created core.Kind) *core.Ref {
 	for _, edit := range s.Sets {
-		if s.Op == OpCreate && edit.Names != nil && (edit.Names.Kind == created || edit.Field.Is("template")) {
+		if s.Op == OpCreate && edit.Names != nil && (edit.Names.Kind == created || edit.Names.Kind.IsPattern()) {
 			return edit.Names
 		}
 	}
@@ -209,7 +220,11 @@ func (s Step) Resolved(resolve func(core.Ref) core.Ref) Step {
 		s.Sets[i].Field.Of = of
 		s.Sets[i] = s.Sets[i].resolveMentions(resolve)
 		if s.Sets[i].Names != nil {
-			s.Sets[i].Names = new(resolve(*s.Sets[i].Names))
+			named := resolve(*s.Sets[i].Names)
+			if s.Sets[i].After == value.Member && named.ID != s.Sets[i].Names.ID {
+				s.Sets[i].Field.Key = s.Sets[i].KeyWithID(named.ID)
+			}
+			s.Sets[i].Names = &named
 		}
 	}
 	return s

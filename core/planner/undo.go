@@ -90,6 +90,22 @@ func Undo(
 	return planRequest(p, request)
 }
 
+// Revert gives the request for the values from before some differences. Those must be to the cloud as it is now.
+func Revert(differences []history.Difference, consent kind.Consent, cloud *core.Snapshot) (plan.Request, core.Needs) {
+	p := kind.NewPlanning(kinds.All, cloud)
+	byObject := func(d history.Difference) (core.Read, bool) {
+		return core.Read{Kind: d.Object.Kind, ID: d.Object.ID}, true
+	}
+	var request plan.Request
+	for _, own := range core.Grouped(differences, byObject) {
+		blocks := kind.Undo{Change: kind.ObservedChange(own), Consent: consent}.Blocks(p)
+		isEmpty := func(block plan.Block) bool { return len(block.Settings) == 0 }
+		request.Blocks = append(request.Blocks, slices.DeleteFunc(blocks, isEmpty)...)
+	}
+	request.Warnings = p.Plan.Findings
+	return request, p.AllNeeds()
+}
+
 // reversedFleets gives the blocks that pace the changes as the plan did, with the order of its fleets reversed.
 func reversedFleets(p *plan.Plan, scope Scope, undone []plan.Change) (blocks []plan.Block) {
 	at := slices.IndexFunc(p.Changes, func(change plan.Change) bool { return len(change.Fleets) > 0 })

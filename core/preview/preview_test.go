@@ -31,7 +31,7 @@ func TestText(t *testing.T) {
 	plan := &plan.Plan{
 		Changes: []plan.Change{
 			{Object: core.Ref{Kind: model.KindVM, ID: 12, Name: "web-1"}, Owner: "ops", Steps: []plan.Step{
-				power(model.OpPoweroff, core.Running, core.Poweroff),
+				power(model.OpPoweroff, model.Running, model.Poweroff),
 				{
 					Op: model.OpResize,
 					Sets: []plan.Edit{
@@ -46,7 +46,7 @@ func TestText(t *testing.T) {
 					context("ROLE", value.Plain("web"), value.Plain("api")),
 					context("PASSWORD", value.Secret("old\nlong"), value.Secret("new")),
 				}},
-				power(model.OpResume, core.Poweroff, core.Running),
+				power(model.OpResume, model.Poweroff, model.Running),
 			}},
 			{Object: alice, Steps: []plan.Step{{Op: model.OpSetQuota, Sets: []plan.Edit{{
 				Field:   core.Field{Section: model.FamilyVM, Key: model.KeyRunningVMs},
@@ -161,7 +161,7 @@ func markupPlan() *plan.Plan {
 				Op:   model.OpUpdateContext,
 				Sets: []plan.Edit{context("A", value.Plain(markup), value.Plain("x\n```\n"+markup))},
 			},
-			power(model.OpPoweroffHard, core.Running, core.Poweroff),
+			power(model.OpPoweroffHard, model.Running, model.Poweroff),
 		}}},
 	}
 }

@@ -9,32 +9,6 @@ import (
 	"oneplan/core/plan"
 )
 
-// effects are in the order in which they are told, each with its verb for several VMs.
-var effects = []struct {
-	effect     plan.Effect
-	plural     string
-	interrupts bool
-}{
-	{plan.IsDeleted, "are deleted", true},
-	{plan.LosesData, "lose data", true},
-	{plan.WillLoseData, "will lose data on a schedule", true},
-	{plan.LosesNIC, "lose an address", true},
-	{plan.LosesDisk, "lose a disk", true},
-	{plan.IsRecovered, "are recovered", true},
-	{plan.Restarts, "restart", true},
-	{plan.ShutsDown, "shut down", true},
-	{plan.Pauses, "pause", true},
-	{plan.PausesToMove, "are paused at the end of their moves", true},
-	{plan.LosesState, "lose their saved memory", true},
-	{plan.StopsHard, "are stopped hard", true},
-	{plan.MayStopHard, "may be stopped hard", true},
-	{plan.RerunsScript, "run their start scripts and network setup again", true},
-	{plan.MovesLive, "move live", false},
-	{plan.Boots, "boot", false},
-	{plan.BootsOnce, "boot once", false},
-	{plan.Wakes, "wake", false},
-}
-
 // Totals are a plan's, for people.
 type Totals struct{ plan.Totals }
 
@@ -47,15 +21,15 @@ type Sentence struct {
 // Disruption says what happens to the guests, as in "1 VM restarts."
 func (t Totals) Disruption() (sentences []Sentence) {
 	interrupted := false
-	for _, e := range effects {
-		n := t.Guests[e.effect]
-		verb := e.plural
+	for _, e := range plan.Effects() {
+		n := t.Guests[e.Effect]
+		verb := e.Plural
 		if n == 1 {
-			verb = string(e.effect)
+			verb = string(e.Effect)
 		}
 		if n > 0 {
 			sentences = append(sentences, Sentence{fmt.Sprintf("%s %s.", core.Count(n, "VM"), verb), core.Careful})
-			interrupted = interrupted || e.interrupts
+			interrupted = interrupted || e.Harm != plan.Harmless
 		}
 	}
 	if !interrupted {

@@ -54,7 +54,10 @@ func (d *Draft) HCL() ([]byte, error) {
 	for i, block := range request.Blocks {
 		// A rule has no name by which a block could mean it, but its name is made of its values.
 		if def := kinds.Of(block.Kind); def.HasNoName && block.Chosen != nil {
-			request.Blocks[i] = def.BlockNamed(block)
+			request.Blocks[i].Chosen = nil
+			if fault := def.Read(&request.Blocks[i]); fault != nil {
+				return nil, fault
+			}
 		}
 	}
 	isEmpty := func(block plan.Block) bool { return len(block.Settings) == 0 && block.Chosen != nil }

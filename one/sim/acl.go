@@ -34,7 +34,7 @@ const (
 	aclMarkets       = 3 << 51
 	aclVMGroup       = 1 << 53
 	// aclUsual are the kinds that a fresh installation lets its users create.
-	aclUsual = 0x125429000000000
+	aclUsual = 0x121429000000000
 
 	aclUse    = 1 << use
 	aclManage = 1 << manage

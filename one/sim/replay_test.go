@@ -15,8 +15,8 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 // line is one line of a recording; testdata/README.md describes them.

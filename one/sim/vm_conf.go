@@ -75,6 +75,11 @@ func (s *Server) vmUpdateConf(c *call, v *vm) error {
 	}
 	s.recode(draft.template, s.encrypt)
 	v.template = draft.template
+	for key := range strings.FieldsSeq("MODE INCREMENT_MODE FS_FREEZE KEEP_LAST BACKUP_VOLATILE") {
+		if text := parsed.vector("BACKUP_CONFIG")[key]; text != "" {
+			v.backupConfig[key] = strings.ToUpper(text)
+		}
+	}
 	if swapCD && v.state == running {
 		s.occupy(v, s.hostOf(v))
 		s.pass(v, running, stage{state: "HOTPLUG", action: "update_conf", onFailure: running})

@@ -15,7 +15,7 @@ import (
 // knownAttributes go to a new VM's TEMPLATE; all others, typos too, to its USER_TEMPLATE.
 var knownAttributes = strings.Fields(`CPU VCPU MEMORY VCPU_MAX MEMORY_MAX MEMORY_SLOTS MEMORY_RESIZE_MODE TOPOLOGY
 	OS FEATURES CPU_MODEL GRAPHICS VIDEO INPUT RAW CONTEXT DISK NIC NIC_ALIAS PCI VMGROUP TEMPLATE_ID
-	NUMA_NODE VROUTER_ID`)
+	NUMA_NODE VROUTER_ID CPU_COST MEMORY_COST DISK_COST EMULATOR`)
 
 // templateInstantiate lets each extra attribute replace the template's whole attribute of that name.
 func (s *Server) templateInstantiate(c *call) (any, error) {

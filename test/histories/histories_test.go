@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // history is one drawn life of a corner of a cloud.

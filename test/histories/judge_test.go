@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // This file holds what a server stores against the text of a preview, and against what was asked for.

@@ -11,9 +11,9 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/plan"
 	"oneplan/core/value"
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one"
 	"oneplan/store"
+	"oneplan/test/onetest"
 )
 
 // fault is what happens to one write of a run.

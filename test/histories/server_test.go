@@ -10,7 +10,7 @@ import (
 
 	"github.com/antchfx/xmlquery"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // This file reads all that a server stores. It uses nothing of the product.

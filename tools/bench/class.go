@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // classExample is relative to the checkout, where the benchmark runs.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // spareNetwork gives the id of a network that no VM of the cloud is on.

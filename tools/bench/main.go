@@ -15,8 +15,8 @@ import (
 	"runtime"
 	"text/tabwriter"
 
-	"oneplan/internal/testkit/onetest"
 	"oneplan/one/sim"
+	"oneplan/test/onetest"
 )
 
 // bench is one run of the benchmark. It ends the program at the first error.

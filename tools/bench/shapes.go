@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"oneplan/core/kinds"
-	"oneplan/internal/testkit/onetest"
+	"oneplan/test/onetest"
 )
 
 // shape is a cloud that is large in another way than by the count of its VMs.

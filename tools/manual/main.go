@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"oneplan/internal/setup"
-	"oneplan/internal/webcmd"
+	"oneplan/cmd/shared/setup"
+	"oneplan/cmd/shared/webcmd"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"
 )

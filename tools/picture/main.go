@@ -10,9 +10,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"oneplan/internal/demo"
-	"oneplan/internal/setup"
-	"oneplan/internal/testkit/webtest"
+	"oneplan/cmd/shared/demo"
+	"oneplan/cmd/shared/setup"
+	"oneplan/test/webtest"
 	"oneplan/web"
 )
 

@@ -3,9 +3,9 @@ package main
 import (
 	"cmp"
 
+	"oneplan/cmd/shared/demo"
 	"oneplan/core/app"
-	"oneplan/internal/demo"
-	"oneplan/internal/testkit/tuitest"
+	"oneplan/test/tuitest"
 	"oneplan/ui"
 )
 

@@ -168,8 +168,12 @@ func (a *App) revert(ctx context.Context, session app.Session, changes *app.Chan
 	for _, note := range changes.Notes {
 		a.warn(note)
 	}
-	source := changes.Reversal(changes.Differences, flags.AllowDelete, flags.given()...)
-	source.Amendments = a.amendments()
+	source := app.FromDifferences(changes.Differences, flags.AllowDelete)
+	source.Amendments.SkipBlocked = a.skipBlocked
+	source.Amendments.Window = a.window
+	for _, code := range flags.given() {
+		source.Amendments = source.Amendments.Consenting(code)
+	}
 	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ import (
 	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/internal/clouds"
-	"oneplan/internal/specfiles"
+	"oneplan/specfiles"
 )
 
 // Backend is the cloud and the history that a command works on.

@@ -12,7 +12,7 @@ import (
 	"oneplan/core/planfile"
 	"oneplan/core/preview"
 	"oneplan/core/secret"
-	"oneplan/internal/specfiles"
+	"oneplan/specfiles"
 )
 
 func isPlanFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }

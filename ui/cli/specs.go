@@ -11,7 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/plan"
 	"oneplan/core/preview"
-	"oneplan/internal/specfiles"
+	"oneplan/specfiles"
 )
 
 // addVariables adds the flags that give the variables of specs their values.

@@ -8,7 +8,7 @@ import (
 
 	"oneplan/core/app"
 	"oneplan/core/plan"
-	"oneplan/internal/notify"
+	"oneplan/notify"
 )
 
 func (a *App) addWindow(cmd *cobra.Command) {

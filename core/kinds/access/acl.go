@@ -65,9 +65,13 @@ var ACL = &kind.Def{
 			Internal: true,
 		},
 	},
-	HasNoName:  true,
-	BlockNamed: withValuesOfName,
-	Deletion:   &kind.Deletion{Loses: kind.Always("the rights that it grants")},
+	Stock: []string{
+		"@users VM+IMAGE+TEMPLATE+DOCUMENT+SECGROUP+VMGROUP+BACKUPJOB/* CREATE *",
+		"* ZONE/* USE *",
+		"* MARKETPLACE+MARKETPLACEAPP/* USE *",
+	},
+	HasNoName: true,
+	Deletion:  &kind.Deletion{Loses: kind.Always("the rights that it grants")},
 	List: &kind.List{
 		Name:    "ACL rules",
 		Example: "user:@physics",
@@ -166,7 +170,11 @@ func nameBlock(block *plan.Block) *kind.SpecError {
 			texts[key] = wish.Value.Reveal()
 		}
 	}
-	switch {
+	switch match := ruleName.FindStringSubmatch(block.Name); {
+	case block.Chosen == nil && len(texts) == 0 && match != nil:
+		for i, key := range ruleKeys {
+			block.Set(core.Field{Key: key}, value.Plain(match[i+1]))
+		}
 	case block.Chosen != nil && len(texts) > 0:
 		return kind.SpecErrorf("a rule cannot change.").Fix("Add the new one, and delete this one.")
 	case block.Chosen != nil:
@@ -180,16 +188,6 @@ func nameBlock(block *plan.Block) *kind.SpecError {
 
 // ruleName is the reverse of model.ACLName. The names of users, groups and objects may have blanks.
 var ruleName = regexp.MustCompile(`^(.+) ([A-Z+]+/.+) ([A-Z+]+) (\S+)$`)
-
-func withValuesOfName(block plan.Block) plan.Block {
-	block.Chosen = nil
-	if match := ruleName.FindStringSubmatch(block.Name); match != nil {
-		for i, key := range ruleKeys {
-			block.Set(core.Field{Key: key}, value.Plain(match[i+1]))
-		}
-	}
-	return block
-}
 
 // validateRule requires the grant: the name alone is only shown.
 func validateRule(change plan.Change) error {

@@ -62,8 +62,6 @@ var VDC = &kind.Def{
 		},
 	},
 	Watch: kind.Watch{
-		HasAll:    grantsAll,
-		TakesNew:  func(l kind.Listed, set core.Section) bool { return l.Ref.ID == 0 && set == model.SectionGroups },
 		Fields:    kind.Listed.StatedFields,
 		ComesWith: comesWithAccount,
 	},
@@ -83,7 +81,7 @@ func vdcFields() []kind.Field {
 		of := model.MemberKinds[section]
 		return kind.Field{
 			Name:   string(section),
-			Type:   kind.Members{Kind: of},
+			Type:   kind.Members{Kind: of, Reach: reachOf(section)},
 			Write:  kind.Ops(plan.OpAddMember, plan.OpRemoveMember),
 			Label:  of.Noun(),
 			Leaves: kind.NeverLeaves,
@@ -190,8 +188,17 @@ func updateVDC(s *kind.Subject) {
 	}
 }
 
-func grantsAll(l kind.Listed, section core.Section) bool {
-	return l.Object.(*model.VDC).HasAll[section]
+// reachOf tells how far a set of a VDC goes. The server puts each new group into the first VDC.
+func reachOf(set core.Section) func(kind.Listed) kind.Reach {
+	return func(l kind.Listed) kind.Reach {
+		switch {
+		case l.Object.(*model.VDC).HasAll[set]:
+			return kind.HasAll
+		case l.Ref.ID == 0 && set == model.SectionGroups:
+			return kind.TakesNew
+		}
+		return kind.HasListed
+	}
 }
 
 // writeGranted never sends one object to a VDC that has all of its kind: the server would take the others away.

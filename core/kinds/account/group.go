@@ -33,7 +33,7 @@ var Group = &kind.Def{
 		// A plan holds this as the admin_of of each user.
 		{
 			Name:     string(model.SectionAdmins),
-			Type:     kind.Members{Kind: model.KindUser},
+			Type:     kind.Members{Kind: model.KindUser, WrittenOnMember: model.SectionAdminOf},
 			Exported: true,
 			Doc:      "Its admins, who must be its members.",
 		},
@@ -69,7 +69,6 @@ var Group = &kind.Def{
 			Advice:  "An admin must be a member. Members are added in the list of users.",
 		}},
 	},
-	Watch: kind.Watch{WrittenOnMember: map[core.Section]core.Section{model.SectionAdmins: model.SectionAdminOf}},
 	Rules: kind.Rules{
 		Create:   createGroup,
 		Update:   updateGroup,

@@ -56,24 +56,20 @@ func writeSchedules(s *kind.Subject) {
 		wanted[wish.Field.Key] = wish.Adds()
 	}
 	existing := statable(s.Object)
-	var added []model.Schedule
+	var blocks []vm.ScheduleBlock
 	for _, part := range s.Want.Parts(core.Section(scheduleBlock.Name)) {
-		schedule, ok := vm.WithTimeOf(s, part, model.Schedule{ID: core.NoID, Action: backupAction}, existing)
-		if !ok {
-			continue
-		}
-		wanted[schedule.Key()] = !part.Deletes()
-		if !part.Deletes() && s.Object.Value(fieldOf(schedule)).IsAbsent() &&
-			vm.CheckIsAhead(s, schedule, part.Origin) {
-			added = append(added, schedule)
+		if schedule, ok := vm.WithTimeOf(s, part, model.Schedule{ID: core.NoID, Action: backupAction}, existing); ok {
+			blocks = append(blocks, vm.ScheduleBlock{PartWishes: part, Wanted: schedule})
 		}
 	}
-	for _, old := range existing {
-		isReplaced := slices.ContainsFunc(added, func(other model.Schedule) bool { return other.When() == old.When() })
-		if _, isMeant := wanted[old.Key()]; !isMeant && (isReplaced || s.IsComplete(core.Section(scheduleBlock.Name))) {
-			wanted[old.Key()] = false
-		}
+	missing, replaced := vm.CompareSchedules(s, blocks, existing)
+	for _, block := range missing {
+		wanted[block.Wanted.Key()] = true
 	}
+	for _, old := range replaced {
+		wanted[old.Key()] = false
+	}
+
 	var going []plan.Edit
 	for key, isWanted := range core.Sorted(wanted) {
 		field := core.Field{Section: model.SectionScheduled, Key: key}

@@ -22,13 +22,13 @@ var Cluster = &kind.Def{
 		reservedCPU, reservedMemory, kind.Tags(reservationTags),
 		{
 			Name:  string(model.SectionDatastores),
-			Type:  kind.Members{Kind: model.KindDatastore},
+			Type:  kind.Members{Kind: model.KindDatastore, Reach: reachOfMembers},
 			Write: memberSteps,
 			Doc:   "Its datastores.",
 		},
 		{
 			Name:  string(model.SectionNetworks),
-			Type:  kind.Members{Kind: model.KindNetwork},
+			Type:  kind.Members{Kind: model.KindNetwork, Reach: reachOfMembers},
 			Write: memberSteps,
 			Doc:   "Its networks.",
 		},
@@ -47,7 +47,6 @@ var Cluster = &kind.Def{
 	List: clusterList,
 	Watch: kind.Watch{
 		ComesWith: joinsWhenCreated,
-		TakesNew:  func(l kind.Listed, _ core.Section) bool { return l.Ref.ID == 0 },
 	},
 	Rules: kind.Rules{
 		Prepare:  leaveMembersToTheirBlocks,
@@ -141,4 +140,12 @@ var msgNetworkLocked = core.DefineFinding(core.CodeLocked, "host.network-locked"
 // withoutMembers leaves it to the blocks of networks and datastores to name their clusters.
 func withoutMembers(_ kind.Listed, e *kind.Exported) {
 	e.Remove(func(s plan.Setting) bool { return model.MemberKinds[s.Field.Section] != "" })
+}
+
+// reachOfMembers tells that the server puts each new datastore and network into the first cluster.
+func reachOfMembers(l kind.Listed) kind.Reach {
+	if l.Ref.ID == 0 {
+		return kind.TakesNew
+	}
+	return kind.HasListed
 }

@@ -50,8 +50,8 @@ func vmsOf(s *kind.Subject, host *model.Host) (vms []*model.VM) {
 		case status == core.Forbidden:
 			s.Block(s.Origin, s.Hidden(model.KindVM, core.NameOrID{ID: id}))
 		// A VM that is migrating is on both its hosts for a while.
-		case status == core.Seen && vm.State != core.Done &&
-			(vm.Placement.Host == host.ID || vm.State == core.Transient):
+		case status == core.Seen && vm.State != model.Done &&
+			(vm.Placement.Host == host.ID || vm.State == model.Transient):
 			vms = append(vms, vm)
 		}
 	}

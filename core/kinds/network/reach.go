@@ -30,7 +30,7 @@ func reachOf(s *kind.Subject, ids []core.ID, gets func(*model.VM) bool) (r reach
 		case status != core.Seen:
 		case r.isForNone || !gets(vm):
 			r.missed = append(r.missed, vm.Name)
-		case cmp.Or(vm.Resting, vm.State) == core.Running:
+		case cmp.Or(vm.Resting, vm.State) == model.Running:
 			r.reached = append(r.reached, vm.Name)
 		default:
 			r.later = append(r.later, vm.Name)

@@ -8,7 +8,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/capacity"
-	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
@@ -115,7 +114,7 @@ var Image = &kind.Def{
 			Fields:  strings.Fields("persistent enabled type dev_prefix"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
-	Watch: kind.Watch{Problems: imageProblems, MadeBy: backupOf},
+	Watch: kind.Watch{Problems: imageProblems},
 	Rules: kind.Rules{
 		Read:     checkImageBlock,
 		Plan:     planImages,
@@ -274,18 +273,6 @@ var (
 		"the image is in error, and no VM can use it. The server says: %s",
 		"Delete it, and create it anew with the next plan.")
 )
-
-// backupName is what the server calls a backup: the VM's id, and the time.
-var backupName = regexp.MustCompile(`^(\d+) \d+-\w+ \d+\.\d+\.\d+$`)
-
-// backupOf gives the VM whose backup makes an image, or deletes an older one.
-func backupOf(image history.Difference) (core.Read, plan.Op) {
-	match := backupName.FindStringSubmatch(image.Object.Name)
-	if match == nil {
-		return core.Read{}, ""
-	}
-	return core.Read{Kind: model.KindVM, ID: core.ID(core.ParseNumber(match[1]))}, model.OpBackUp
-}
 
 // portableImage adds what it takes to create an image. Only one that was made empty needs no source.
 func portableImage(l kind.Listed, e *kind.Exported) {

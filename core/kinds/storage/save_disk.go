@@ -49,7 +49,7 @@ func planImages(p *kind.Planning, blocks []plan.Block) {
 }
 
 // savableStates are those in which the server saves a disk.
-var savableStates = []core.PowerState{core.Running, core.Poweroff, core.Suspended, core.Stopped, core.Undeployed}
+var savableStates = []core.PowerState{model.Running, model.Poweroff, model.Suspended, model.Stopped, model.Undeployed}
 
 func saveDisk(s *kind.Subject, vm *model.VM, id core.ID) {
 	disk := vm.Device(model.DeviceField(model.SectionDisk, id))

@@ -166,7 +166,7 @@ func (l list) edits(s *kind.Subject) (edits []plan.Edit) {
 		records[place] = wish.Value.Record()
 	}
 	if (s.Want.HasAny(l.blocks) || s.IsComplete(l.blocks)) && s.HasAll(l.of) {
-		records = (&listEditor{Subject: s, list: l, records: records, taken: map[int]bool{}}).edit()
+		records = (&listEditor{Subject: s, list: l, records: records}).edit()
 	}
 	l.checkBootOrder(s, records)
 	records = slices.DeleteFunc(records, func(record value.Record) bool { return record == nil })
@@ -203,50 +203,89 @@ type listEditor struct {
 	*kind.Subject
 	list
 	records []value.Record
-	// taken holds the places that a block has meant.
-	taken map[int]bool
+	// sources holds the image, network or group that each block names, by the block's part.
+	sources map[core.Address]*core.Ref
 }
 
 func (ed *listEditor) edit() []value.Record {
-	var blocks []resolvedBlock
-	for _, part := range ed.Want.Parts(ed.blocks) {
-		wish, namesSource := part.Find(ed.source)
+	var blocks []kind.PartWishes
+	ed.sources = map[core.Address]*core.Ref{}
+	for _, block := range ed.Want.Parts(ed.blocks) {
+		wish, namesSource := block.Find(ed.source)
 		if ed.blocks == sectionVMGroup && namesSource && wish.Value.IsAbsent() {
 			return nil
 		}
-		var source *core.Ref
-		if namesSource && (!part.Deletes() || !ed.Lacks(ed.of, wish.Names().Name)) {
-			found, isFound := ed.Resolve(ed.of, wish.Names(), ed.sourceIDs()...)
+		if namesSource && (!block.Deletes() || !ed.Lacks(ed.of, wish.Names().Name)) {
+			source, isFound := ed.Resolve(ed.of, wish.Names(), ed.sourceIDs()...)
 			if !isFound {
 				continue
 			}
-			source = &found
+			ed.sources[block.Part.Address()] = &source
 		}
-		blocks = append(blocks, resolvedBlock{part, source})
-		switch place := ed.find(part, source); {
-		case place >= 0 && part.Deletes():
+		blocks = append(blocks, block)
+	}
+
+	listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
+	matches, unlisted := ed.matcherOf(ed.records).Match(blocks)
+	for _, match := range matches {
+		block := match.PartWishes
+		source := ed.sources[block.Part.Address()]
+		switch place := match.Place(); {
+		case place >= 0 && block.Deletes():
 			ed.records[place] = nil
 		case place >= 0:
-			part = ed.Completed(part, func() []plan.Setting {
-				listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
-				return ed.exportEntry(listed, part.Part, ed.records[place])
+			block = ed.Completed(block, func() []plan.Setting {
+				return ed.exportEntry(listed, block.Part, ed.records[place])
 			})
-			ed.records[place] = ed.merged(part, source, ed.records[place])
-		case part.Deletes():
-		case int(part.ID()) > len(ed.records):
-			ed.Block(part.Origin, msgPlaceBeyondEnd.With(ed.blocks, part.ID(), len(ed.records)))
-		case source == nil && !ed.needsNoSource(part):
-			ed.Block(part.Origin, msgNoSuchEntry.With(ed.blocks, ed.source))
+			ed.records[place] = ed.merged(block, source, ed.records[place])
+		case block.Deletes():
+		case block.ID() != core.NoID && int(block.ID()) != len(ed.records):
+			ed.Block(block.Origin, msgPlaceBeyondEnd.With(ed.blocks, block.ID(), len(ed.records)))
+		case source == nil && !ed.needsNoSource(block):
+			ed.Block(block.Origin, msgNoSuchEntry.With(ed.blocks, ed.source))
 		default:
-			ed.taken[len(ed.records)] = true
-			ed.records = append(ed.records, ed.merged(part, source, nil))
+			ed.records = append(ed.records, ed.merged(block, source, nil))
 		}
 	}
-	if ed.IsComplete(ed.blocks) {
-		ed.removeUnlisted()
+	for _, place := range unlisted {
+		// No block could mean an entry that an export goes without.
+		if record := ed.records[place]; record != nil && ed.IsComplete(ed.blocks) && ed.isExported(listed, place, record) {
+			ed.records[place] = nil
+		}
 	}
 	ed.checkSecondApply(blocks)
 	return ed.records
+}
+
+// matcherOf matches blocks with those records. An id is a place, and beside it the other keys say what is to be there.
+func (ed *listEditor) matcherOf(records []value.Record) kind.Matcher {
+	compare := func(place int, block kind.PartWishes, key core.Key) kind.Fit {
+		record := records[place]
+		own := record[recordKey(key, block.Text(key))]
+		switch {
+		case record == nil, key == core.KeyID:
+			return kind.SameIf(record != nil && int(block.ID()) == place)
+		case key == ed.source && ed.hasSource(record, block), key != ed.source && own == block.Text(key):
+			return kind.Same
+		case int(block.ID()) == place, key != ed.source && own == "":
+			return kind.Changeable
+		}
+		return kind.Other
+	}
+	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys
+	return kind.Matcher{Parts: len(records), Keys: keys, Vague: []core.Key{ed.source, model.KeyParent}, Compare: compare}
+}
+
+// hasSource reports whether a record names the image or the network that a block does.
+func (ed *listEditor) hasSource(record value.Record, block kind.PartWishes) bool {
+	own := ed.sourceIn(ed.Cloud, ed.Object, record)
+	source := ed.sources[block.Part.Address()]
+	if source == nil {
+		return own.Name == block.Text(ed.source)
+	}
+	// Where the plan gives the name to another object, the entry goes with the name.
+	hadName := ed.Cloud.Pool(ed.of).NameOf(own.ID) == source.Name && ed.RefTo(ed.of, own.ID).Name != source.Name
+	return own.ID == source.StandIn().ID || hadName
 }
 
 // needsNoSource reports whether a block describes an empty disk, or a NIC whose network is chosen later.
@@ -257,36 +296,19 @@ func (l list) needsNoSource(part kind.PartWishes) bool {
 	return l.blocks == model.SectionNIC && strings.EqualFold(part.Text("NETWORK_MODE"), "auto")
 }
 
-// resolvedBlock is a block with the image, network or group that it names, if it names one.
-type resolvedBlock struct {
-	kind.PartWishes
-	source *core.Ref
-}
-
 // checkSecondApply blocks a spec that would mean other entries when it is applied again: an id is a place, and the
 // entries after one that goes move up. A command or a form, whose wishes have no line, is applied only once.
-func (ed *listEditor) checkSecondApply(blocks []resolvedBlock) {
+func (ed *listEditor) checkSecondApply(blocks []kind.PartWishes) {
 	isGone := func(record value.Record) bool { return record == nil }
 	gap := slices.IndexFunc(ed.records, isGone)
-	again := listEditor{ed.Subject, ed.list, slices.DeleteFunc(slices.Clone(ed.records), isGone), map[int]bool{}}
-	for _, block := range blocks {
-		place := again.find(block.PartWishes, block.source)
+	again, _ := ed.matcherOf(slices.DeleteFunc(slices.Clone(ed.records), isGone)).Match(blocks)
+	for _, block := range again {
 		switch {
 		case block.Origin.Line == 0:
-		case block.Deletes() && place >= 0:
+		case block.Deletes() && block.Place() >= 0:
 			ed.Block(block.Origin, msgWouldDeleteNext.With(ed.blocks, ed.source))
 		case !block.Deletes() && gap >= 0 && int(block.ID()) > gap:
 			ed.Block(block.Origin, msgIDsShift.With(ed.blocks, gap))
-		}
-	}
-}
-
-// removeUnlisted removes the entries that no block has meant, but for those that an export goes without.
-func (ed *listEditor) removeUnlisted() {
-	listed := kind.Listed{Def: ed.Def, Object: ed.Object, Cloud: ed.Cloud}
-	for place, record := range ed.records {
-		if record != nil && !ed.taken[place] && ed.isExported(listed, place, record) {
-			ed.records[place] = nil
 		}
 	}
 }
@@ -296,48 +318,6 @@ func (ed *listEditor) sourceIDs() (ids []core.ID) {
 		ids = append(ids, ed.sourceIn(ed.Cloud, ed.Object, record).ID)
 	}
 	return ids
-}
-
-// find gives the place of the entry that a block means, or -1. A block whose other keys fit no entry means one that
-// has its network or image, and that no other block has meant.
-func (ed *listEditor) find(part kind.PartWishes, source *core.Ref) (place int) {
-	defer func() { ed.taken[place] = true }()
-	hasSource := func(record value.Record) bool {
-		own := ed.sourceIn(ed.Cloud, ed.Object, record)
-		if source == nil {
-			return own.Name == part.Text(ed.source) || part.Text(ed.source) == ""
-		}
-		// Where the plan gives the name to another object, the entry goes with the name.
-		hadName := ed.Cloud.Pool(ed.of).NameOf(own.ID) == source.Name && ed.RefTo(ed.of, own.ID).Name != source.Name
-		return own.ID == source.StandIn().ID || hadName
-	}
-	switch id := int(part.ID()); {
-	case ed.blocks == sectionVMGroup:
-		return len(ed.records) - 1
-	// What is to go must be all that its block says. Another entry may have moved up into that place.
-	case id >= len(ed.records), id >= 0 && part.Deletes() && !hasSource(ed.records[id]):
-		return -1
-	case id >= 0:
-		return id
-	}
-	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys[1:]
-	// mayLack lets an entry fit that does not have a key at all.
-	for _, mayLack := range []bool{false, true} {
-		differs := func(record value.Record) func(core.Key) bool {
-			return func(key core.Key) bool {
-				text := part.Text(key)
-				own := record[recordKey(key, text)]
-				return text != "" && own != text && (!mayLack || own != "")
-			}
-		}
-		for place, record := range ed.records {
-			isFree := record != nil && !ed.taken[place] && (!mayLack || source != nil && !part.Deletes())
-			if isFree && hasSource(record) && !slices.ContainsFunc(keys, differs(record)) {
-				return place
-			}
-		}
-	}
-	return -1
 }
 
 // merged gives a record with a block's values. stored is nil for a new one.

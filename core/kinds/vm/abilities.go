@@ -37,7 +37,7 @@ func (t *target) checkAbilities() {
 	router := t.vm.Template["VROUTER_ID"]
 	for _, step := range t.Steps {
 		from, _, isMove := step.Transition()
-		isOnRunning := step.IsLive() || isMove && from == core.Running
+		isOnRunning := step.IsLive() || isMove && from == model.Running
 		switch {
 		case router != "" && slices.Contains(routerLacks, step.Op):
 			t.Block(t.Origin, msgRouterHasDevices.With(router, step.Op))

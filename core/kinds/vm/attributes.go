@@ -22,10 +22,10 @@ var powerSteps = kind.Ops(
 )
 
 func stateType() kind.Scalar {
-	words := append(slices.Clone(core.DesiredStates), ignore)
+	words := append(slices.Clone(core.DesiredStates()), ignore)
 	scalar := kind.OneOf(words...)
 	parseWord := scalar.Parse
-	scalar.Stored = kind.Exactly(append(words, core.Pending, core.Done)...)
+	scalar.Stored = kind.Exactly(append(words, model.Pending, model.Done)...)
 	scalar.Parse = func(literal kind.Literal) (value.Value, *kind.SpecError) {
 		switch strings.ToLower(literal.Text) {
 		case "terminated":
@@ -41,7 +41,7 @@ func stateType() kind.Scalar {
 
 func leavesHost(state plan.Edit, holder core.Ref) bool {
 	end := core.PowerState(state.After.Reveal())
-	return holder.Kind == model.KindHost && (end == core.Stopped || end == core.Undeployed)
+	return holder.Kind == model.KindHost && (end == model.Stopped || end == model.Undeployed)
 }
 
 var cpuType = kind.Scalar{
@@ -98,7 +98,7 @@ func checkBlock(block *plan.Block) *kind.SpecError {
 	var fault *kind.SpecError
 	at := core.KeyDelete
 	switch {
-	case block.Get(core.KeyState).Value == core.Done.Value():
+	case block.Get(core.KeyState).Value == model.Done.Value():
 		fault = kind.SpecErrorf("a VM is deleted only with delete.")
 	case block.IsFleet() && block.Deletes() && len(block.Match.IDs()) == 0:
 		fault = kind.SpecErrorf(deletedByID).Fix("Write match = { id = [...] }.")

@@ -10,20 +10,20 @@ import (
 )
 
 // planBackup adds the step that makes a backup, before the plan's other edits.
-func (t *target) planBackup() {
-	wish, isAsked := t.Want.Find(core.Field{Key: model.KeyBackup})
+func (d draft) planBackup() {
+	wish, isAsked := d.Want.Find(core.Field{Key: model.KeyBackup})
 	if !isAsked {
 		return
 	}
-	ref, isFound := t.Resolve(model.KindDatastore, wish.Names())
+	ref, isFound := d.Resolve(model.KindDatastore, wish.Names())
 	switch {
-	case !isFound || !t.canBackUpTo(ref, false, wish.Origin):
-	case !slices.Contains(pluggable, t.vm.State):
-		t.Block(wish.Origin, msgBackupState.With(t.vm.State))
+	case !isFound || !d.canBackUpTo(ref, false, wish.Origin):
+	case !slices.Contains(pluggable, d.vm.State):
+		d.Block(wish.Origin, msgBackupState.With(d.vm.State))
 	default:
-		edit := kind.RefEdit(model.KeyBackup, t.vm.LastBackup, ref)
+		edit := kind.RefEdit(model.KeyBackup, d.vm.LastBackup, ref)
 		backup := plannedCall{op: model.OpBackUp, edits: []plan.Edit{edit}, await: plan.AwaitChanged}
-		router{t}.addCall(backup, t.vm.State, nil)
+		addCall(d, backup, d.vm.State, nil)
 	}
 }
 

@@ -21,31 +21,27 @@ func devicesIn(order value.Value) []string {
 
 // wishBootOrder asks for a boot order in which each device has its name from after the change, unless the request
 // gives one. The server leaves a device that is gone in there, and then refuses every update of the VM's configuration.
-func (t *target) wishBootOrder(renamed func(name string) string) {
-	before := bootOrderOf(t.vm)
+func (ed deviceEditor) wishBootOrder(renamed func(name string) string) {
+	before := bootOrderOf(ed.vm)
 	var after []string
 	for _, name := range before {
 		if renamed(name) != "" {
 			after = append(after, renamed(name))
 		}
 	}
-	if slices.Equal(before, after) || t.want.Hardware[bootField.Section][bootField.Key].Given {
-		return
+	if !slices.Equal(before, after) {
+		ed.bootOrder = core.Want(value.Optional(strings.Join(after, ",")), ed.Origin)
 	}
-	if t.want.Hardware[bootField.Section] == nil {
-		t.want.Hardware[bootField.Section] = core.AttrWishes{}
-	}
-	t.want.Hardware[bootField.Section][bootField.Key] = core.Want(value.Optional(strings.Join(after, ",")), t.Origin)
 }
 
 // dropDetachedFromBootOrder is wishBootOrder for a VM that exists.
-func (t *target) dropDetachedFromBootOrder() {
-	if len(t.devices.detaches) == 0 {
+func (ed deviceEditor) dropDetachedFromBootOrder() {
+	if ed.isNew || len(ed.detaches) == 0 {
 		return
 	}
-	t.wishBootOrder(func(name string) string {
+	ed.wishBootOrder(func(name string) string {
 		isNamed := func(device model.Device) bool { return device.BootName() == name }
-		if slices.ContainsFunc(t.after.Devices(model.DeviceSections...), isNamed) {
+		if slices.ContainsFunc(ed.after.Devices(model.DeviceSections...), isNamed) {
 			return name
 		}
 		return ""
@@ -53,19 +49,21 @@ func (t *target) dropDetachedFromBootOrder() {
 }
 
 // leaveOutOfTemplate has a new VM go without the devices of its template that its blocks delete. The others move up.
-func (t *target) leaveOutOfTemplate(sections []core.Section) {
+func (ed deviceEditor) leaveOutOfTemplate(sections []core.Section) {
 	var names []string
 
 	var shown []core.Message
 	for _, section := range sections {
-		for _, pair := range (deviceEditor{t, section}).pair() {
+		ed.section = section
+		pairs, _ := ed.pair()
+		for _, pair := range pairs {
 			if !pair.Deletes() || pair.device.Attrs == nil {
 				continue
 			}
 
 			// The next plan would find another device under that id.
 			if pair.ID() != core.NoID {
-				t.Block(pair.Origin, msgTemplateDeviceByID.With(pair.Part))
+				ed.Block(pair.Origin, msgTemplateDeviceByID.With(pair.Part))
 			}
 			names = append(names, pair.device.BootName())
 			shown = append(shown, core.Quote(deviceSummary(pair.device)))
@@ -74,15 +72,16 @@ func (t *target) leaveOutOfTemplate(sections []core.Section) {
 	if len(names) == 0 {
 		return
 	}
+	after := ed.ownAfter()
 	oldNames := map[string]model.Device{}
-	for _, device := range t.after.Devices(model.DeviceSections...) {
+	for _, device := range after.Devices(model.DeviceSections...) {
 		oldNames[device.BootName()] = device
 	}
 	edit := kind.WordEdit(model.KeyWithout, "", strings.Join(names, ","))
 	edit.Remark = core.Clauses(shown...)
-	t.ownAfter().EditDevices([]plan.Edit{edit})
-	t.devices.atCreation = append(t.devices.atCreation, edit)
-	t.wishBootOrder(func(name string) string {
+	after.EditDevices([]plan.Edit{edit})
+	ed.atCreation = append(ed.atCreation, edit)
+	ed.wishBootOrder(func(name string) string {
 		if device, isKnown := oldNames[name]; isKnown && !slices.Contains(names, name) {
 			return device.BootName()
 		}

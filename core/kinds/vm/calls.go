@@ -23,56 +23,56 @@ type plannedCall struct {
 	await   plan.Await
 }
 
-// calls lists the edits in the order in which they are made. Context is last: it may refer to the rest.
-func (r router) calls(end core.PowerState) []plannedCall {
-	if r.isNew {
-		return slices.Concat(r.devices.updates, r.snapshots.takes)
+// callsInOrder lists the edits in the order in which they are made. Context is last: it may refer to the rest.
+func callsInOrder(d draft, end core.PowerState) []plannedCall {
+	if d.isNew {
+		return slices.Concat(d.devices.updates, d.snapshots.takes)
 	}
-	hardware, bootOrder := r.hardwareCalls()
-	earlyDeletions, lateDeletions := r.deletions()
+	hardware, bootOrder := hardwareCalls(d)
+	earlyDeletions, lateDeletions := d.deletions()
 	calls := slices.Concat(
-		r.snapshots.reverts, earlyDeletions,
-		r.devices.attaches, []plannedCall{bootOrder}, r.devices.detaches, r.devices.updates,
-		[]plannedCall{r.resizeCall(), hardware}, r.growCalls(), []plannedCall{r.contextCall(end)},
-		r.snapshots.takes, lateDeletions,
+		d.snapshots.reverts, earlyDeletions,
+		d.devices.attaches, []plannedCall{bootOrder}, d.devices.detaches, d.devices.updates,
+		[]plannedCall{resizeCall(d), hardware}, growCalls(d), []plannedCall{backupCall(d), contextCall(d, end)},
+		d.snapshots.takes, lateDeletions,
 	)
 	calls = slices.DeleteFunc(calls, func(c plannedCall) bool { return len(c.edits) == 0 })
 	for i, c := range calls {
-		if r.vm.HasStaleState && end == core.Running && slices.Contains(refusedWhileStale, c.op) &&
-			slices.Contains(c.states, core.Running) {
-			calls[i].states = []core.PowerState{core.Running}
+		if d.vm.HasStaleState && end == model.Running && slices.Contains(refusedWhileStale, c.op) &&
+			slices.Contains(c.states, model.Running) {
+			calls[i].states = []core.PowerState{model.Running}
 		}
 	}
-	if r.restarts {
-		calls = append(calls, plannedCall{states: r.offStates()})
+	if d.restart.stopsGuest {
+		calls = append(calls, plannedCall{states: offStates(d.target)})
 	}
 	return calls
 }
 
 // offStates are those after which the guest boots anew.
-func (r router) offStates() []core.PowerState {
+func offStates(t *target) []core.PowerState {
 	// A held VM that was stopped will be restored, not booted.
-	if r.vm.Placement.Saved {
-		return []core.PowerState{core.Poweroff, core.Undeployed}
+	if t.vm.Placement.Saved {
+		return []core.PowerState{model.Poweroff, model.Undeployed}
 	}
-	return []core.PowerState{core.Poweroff, core.Undeployed, core.Hold}
+	return []core.PowerState{model.Poweroff, model.Undeployed, model.Hold}
 }
 
-func (r router) resizeCall() plannedCall {
-	resize := plannedCall{op: model.OpResize, edits: r.size, states: r.offStates(), whyOff: sizeEditor(r).whyNotLive()}
+func resizeCall(d draft) plannedCall {
+	resize := plannedCall{op: model.OpResize, edits: d.size, states: offStates(d.target), whyOff: whyNotLive(d)}
 	if resize.whyOff.IsZero() {
-		resize.states = append(resize.states, core.Running)
+		resize.states = append(resize.states, model.Running)
 	}
 	return resize
 }
 
 // hardwareCalls sets the boot order apart if devices come or go. It is then written between the attaches and the
 // detaches, so that it never names a device which the VM lacks.
-func (r router) hardwareCalls() (hardware, bootOrder plannedCall) {
-	hardware = plannedCall{op: model.OpUpdateHardware, states: r.offStates(), whyOff: msgHardwareNeedsBoot.With()}
+func hardwareCalls(d draft) (hardware, bootOrder plannedCall) {
+	hardware = plannedCall{op: model.OpUpdateHardware, states: offStates(d.target), whyOff: msgHardwareNeedsBoot.With()}
 	bootOrder = plannedCall{op: model.OpSetBootOrder, states: pluggable}
-	for _, edit := range r.hardware {
-		if edit.Field.Address() == bootField.Address() && r.devices.changeWhichThereAre() {
+	for _, edit := range d.hardware {
+		if edit.Field.Address() == bootField.Address() && d.devices.changeWhichThereAre() {
 			bootOrder.edits = append(bootOrder.edits, edit)
 		} else {
 			hardware.edits = append(hardware.edits, edit)
@@ -81,22 +81,22 @@ func (r router) hardwareCalls() (hardware, bootOrder plannedCall) {
 	return hardware, bootOrder
 }
 
-func (r router) growCalls() (calls []plannedCall) {
-	for _, disk := range r.disks {
+func growCalls(d draft) (calls []plannedCall) {
+	for _, disk := range d.disks {
 		calls = append(calls, plannedCall{
 			op:      model.OpGrowDisk,
 			edits:   []plan.Edit{disk},
-			states:  []core.PowerState{core.Poweroff, core.Undeployed, core.Running},
-			expects: conditionsOn(r.vm.Device(disk.Field)),
+			states:  []core.PowerState{model.Poweroff, model.Undeployed, model.Running},
+			expects: conditionsOn(d.vm.Device(disk.Field)),
 		})
 	}
 	return calls
 }
 
-func (r router) contextCall(end core.PowerState) plannedCall {
-	update := plannedCall{op: model.OpUpdateContext, edits: r.context, states: storedAnywhere}
-	if r.want.RestartOnChange.Value && r.vm.State.HoldsMemory() && end.HoldsMemory() {
-		update.states = r.offStates()
+func contextCall(d draft, end core.PowerState) plannedCall {
+	update := plannedCall{op: model.OpUpdateContext, edits: d.context, states: storedAnywhere}
+	if d.want.RestartOnChange.Value && d.vm.State.HoldsMemory() && end.HoldsMemory() {
+		update.states = offStates(d.target)
 		update.whyOff = msgRestartIsAsked.With()
 	}
 	return update

@@ -115,8 +115,8 @@ func valuesOf(checks plan.Checks) map[core.Key]value.Value {
 }
 
 // maskChecks finds the secrets within the checks, as in any other text of the VM.
-func (w waiter) maskChecks() {
-	w.want.Checks.EachText(func(field core.Field, value *value.Value) { *value = w.Masker.Mask(field, *value) })
+func maskChecks(t *target) {
+	t.want.Checks.EachText(func(field core.Field, value *value.Value) { *value = t.Masker.Mask(field, *value) })
 }
 
 // validateChecks holds those of a plan file to what a spec can say.
@@ -136,34 +136,34 @@ func validateChecks(checks plan.Checks) error {
 }
 
 // addFirstCheck has a running guest checked before its change too. An undo is what a sick guest needs, so it has none.
-func (w waiter) addFirstCheck() {
-	checks := w.want.Checks
+func addFirstCheck(d draft) {
+	checks := d.want.Checks
 	if checks == (plan.Checks{}) ||
-		!slices.ContainsFunc(w.Steps, func(step plan.Step) bool { return step.Guest != nil }) {
+		!slices.ContainsFunc(d.Steps, func(step plan.Step) bool { return step.Guest != nil }) {
 		return
 	}
-	getsLease := len(w.newNICs()) > 0 || len(plan.LeasesOf(w.vm)) > 0 ||
-		w.isNew && len(w.vm.Devices(model.SectionNIC)) > 0
+	getsLease := len(d.newNICs()) > 0 || len(plan.LeasesOf(d.vm)) > 0 ||
+		d.isNew && len(d.vm.Devices(model.SectionNIC)) > 0
 	if checks.Connects() && !getsLease {
-		w.Block(w.Origin, msgNoAddressForCheck.With())
+		d.Block(d.Origin, msgNoAddressForCheck.With())
 	}
 	if checks.Exec.IsSecret() {
-		w.Note(msgServerKeepsCommand.With())
+		d.Note(msgServerKeepsCommand.With())
 	}
-	if !checks.Exec.IsAbsent() && !w.Site.Version.AtLeast(execSince) {
-		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgExecTooNew.With(execSince, w.Site.Version))
+	if !checks.Exec.IsAbsent() && !d.Site.Version.AtLeast(execSince) {
+		d.Block(d.Want.Value(waitField(keyExec)).Origin, msgExecTooNew.With(execSince, d.Site.Version))
 	}
-	if !checks.Exec.IsAbsent() && w.isContainer() {
-		w.Block(w.Want.Value(waitField(keyExec)).Origin, msgContainerRunsNoCommand.With())
+	if !checks.Exec.IsAbsent() && d.isContainer() {
+		d.Block(d.Want.Value(waitField(keyExec)).Origin, msgContainerRunsNoCommand.With())
 	}
-	if w.vm.State == core.Running && w.Plan.Undoes == "" && !w.Steps[0].Op.Recovers() {
-		w.Steps = slices.Insert(w.Steps, 0, plan.Step{
+	if d.vm.State == model.Running && d.Plan.Undoes == "" && !d.Steps[0].Op.Recovers() {
+		d.Steps = slices.Insert(d.Steps, 0, plan.Step{
 			Op:      plan.OpCheckGuest,
 			Sets:    []plan.Edit{},
 			Guest:   &plan.GuestWait{Checks: checks},
 			When:    plan.OnSuccess,
 			Await:   plan.AwaitGuest,
-			Timeout: value.Duration(w.want.WaitTimeout.Or(w.timeout())),
+			Timeout: value.Duration(d.want.WaitTimeout.Or(d.timeout())),
 		})
 	}
 }

@@ -29,48 +29,45 @@ func isGeneratedContext(key core.Key) bool {
 		(startsWith("PCI") || startsWith("DISK")) && generatedKey.MatchString(string(key))
 }
 
-// contextEditor compares a VM's context with what is wanted.
-type contextEditor struct{ *target }
-
-func (ed contextEditor) contextEdits() []plan.Edit {
+func contextEdits(d draft) []plan.Edit {
 	var edits []plan.Edit
-	for key, wish := range core.Sorted(ed.want.Context) {
+	for key, wish := range core.Sorted(d.want.Context) {
 		field := core.Field{Section: core.SectionContext, Key: key}
-		stored := ed.Stored(field)
+		stored := d.Stored(field)
 		if stored.Equal(wish.Value) {
 			continue
 		}
-		if ed.vm.Section(core.SectionContext) == nil {
-			ed.Block(wish.Origin, msgNoContext.With())
+		if d.vm.Section(core.SectionContext) == nil {
+			d.Block(wish.Origin, msgNoContext.With())
 			return nil
 		}
-		if edit, ok := ed.contextEdit(field, stored, wish); ok {
+		if edit, ok := contextEdit(d, field, stored, wish); ok {
 			edits = append(edits, edit)
 		}
 	}
 	return edits
 }
 
-func (ed contextEditor) contextEdit(
-	field core.Field, stored value.Value, wish core.Wish[value.Value],
+func contextEdit(
+	d draft, field core.Field, stored value.Value, wish core.Wish[value.Value],
 ) (plan.Edit, bool) {
 	// What is given as a secret is meant letter for letter, and nobody could see what the server made of it.
 	if wish.Value.IsSecret() && core.HasVariable(wish.Value.Reveal()) {
-		ed.Block(wish.Origin, kind.Mangled(field, msgSecretWithDollar.With()))
+		d.Block(wish.Origin, kind.Mangled(field, msgSecretWithDollar.With()))
 		return plan.Edit{}, false
 	}
-	formula := ed.Masker.Mask(field, wish.Value)
-	result, found := expander(ed).expand(field, formula, false)
+	formula := d.Masker.Mask(field, wish.Value)
+	result, found := expandVariables(d, field, formula, false)
 	if found != nil {
-		ed.Block(wish.Origin, found)
+		d.Block(wish.Origin, found)
 		return plan.Edit{}, false
 	}
-	edit, differs := ed.TextEdit(field, stored, result)
+	edit, differs := d.TextEdit(field, stored, result)
 	if !differs {
 		return edit, false
 	}
 	if formula.IsSecret() && !result.Equal(formula) {
-		ed.Warn(wish.Origin, msgSecretIsExpanded.With(field, variablesIn(formula.Reveal()), field.Key))
+		d.Warn(wish.Origin, msgSecretIsExpanded.With(field, variablesIn(formula.Reveal()), field.Key))
 	}
 	// Sending the result leaves the server nothing to decide, unless it would expand that again.
 	if strings.Contains(result.Reveal(), "$") && !result.Equal(formula) {
@@ -81,16 +78,16 @@ func (ed contextEditor) contextEdit(
 			edit.KeepsSecrets = false
 		}
 	}
-	found = ed.refusedInContext(edit)
+	found = refusedInContext(d.target, edit)
 	if found != nil {
-		ed.Block(wish.Origin, found)
+		d.Block(wish.Origin, found)
 		return edit, false
 	}
-	ed.noteGeneratedKeys(edit)
-	return edit, ed.Accept(edit, wish.Origin)
+	noteGeneratedKeys(d.target, edit)
+	return edit, d.Accept(edit, wish.Origin)
 }
 
-func (ed contextEditor) refusedInContext(edit plan.Edit) *core.FindingText {
+func refusedInContext(t *target, edit plan.Edit) *core.FindingText {
 	field := edit.Field
 	key := string(edit.Field.Key)
 	text := edit.After.Reveal()
@@ -100,14 +97,14 @@ func (ed contextEditor) refusedInContext(edit plan.Edit) *core.FindingText {
 		return msgSetByServer.With(field)
 	case key == "FILES_DS" && !edit.After.IsAbsent():
 		return msgFilesNotComparable.With(field)
-	case nic != nil && edit.After.IsAbsent() && ed.rebuildsNetwork():
+	case nic != nil && edit.After.IsAbsent() && rebuildsNetwork(t):
 		return msgNICKeyReturns.With(field, nic[1], nic[2])
-	case nic != nil && !edit.After.IsAbsent() && !ed.Site.AllowsETHUpdates:
+	case nic != nil && !edit.After.IsAbsent() && !t.Site.AllowsETHUpdates:
 		return msgNICKeyRefused.With(field, nic[1], nic[2])
 	case slices.Contains([]string{"NETWORK", "TOKEN", "REPORT_READY"}, key) && !isYes &&
 		switchWords[strings.ToLower(text)] == "YES":
 		return msgOnlyYes.With(field)
-	case key == "TOKEN" && isYes && !ed.Site.HasOneGate:
+	case key == "TOKEN" && isYes && !t.Site.HasOneGate:
 		return msgNeedsOneGate.With(field)
 	case strings.HasSuffix(text, `\`):
 		return kind.Mangled(field, msgEndsInBackslash.With())
@@ -118,38 +115,38 @@ func (ed contextEditor) refusedInContext(edit plan.Edit) *core.FindingText {
 }
 
 // rebuildsNetwork reports whether the VM's context will have NETWORK switched on.
-func (ed contextEditor) rebuildsNetwork() bool {
-	return strings.EqualFold(ed.want.Context["NETWORK"].Or(ed.vm.Section(core.SectionContext).Value("NETWORK")).
+func rebuildsNetwork(t *target) bool {
+	return strings.EqualFold(t.want.Context["NETWORK"].Or(t.vm.Section(core.SectionContext).Value("NETWORK")).
 		Reveal(), "yes")
 }
 
-func (ed contextEditor) noteGeneratedKeys(edit plan.Edit) {
+func noteGeneratedKeys(t *target, edit plan.Edit) {
 	key := edit.Field.Key
 	isYes := strings.EqualFold(edit.After.Reveal(), "yes")
 	switch {
 	case key == "NETWORK" && isYes:
-		ed.Note(msgWritesNICKeys.With())
+		t.Note(msgWritesNICKeys.With())
 	case key == "TOKEN" && isYes:
-		ed.Note(msgWritesOneGateKeys.With())
-	case networkKey.MatchString(string(key)) && ed.rebuildsNetwork():
-		ed.Warn(ed.want.Context[key].Origin, msgNICKeyRewritten.With(edit.Field))
+		t.Note(msgWritesOneGateKeys.With())
+	case networkKey.MatchString(string(key)) && rebuildsNetwork(t):
+		t.Warn(t.want.Context[key].Origin, msgNICKeyRewritten.With(edit.Field))
 	}
 }
 
 // reachesGuest reports whether the server hands the new context to a running guest.
 // It overlooks a removal if the key sorts after all that are left.
-func (ed contextEditor) reachesGuest() bool {
+func reachesGuest(d draft) bool {
 	var lastKept string
-	for key := range ed.sectionAfter(core.SectionContext) {
+	for key := range d.sectionAfter(core.SectionContext) {
 		lastKept = max(lastKept, key)
 	}
 	isNoticed := func(e plan.Edit) bool { return !e.After.IsAbsent() || string(e.Field.Key) < lastKept }
-	return slices.ContainsFunc(ed.context, isNoticed) || ed.keepsFiles()
+	return slices.ContainsFunc(d.context, isNoticed) || d.keepsFiles()
 }
 
 // whenGuestSees says what it means that the context of a running VM has been stored.
-func (ed contextEditor) whenGuestSees() core.Message {
-	if ed.reachesGuest() {
+func whenGuestSees(d draft) core.Message {
+	if reachesGuest(d) {
 		return msgContextAppliesNow.With()
 	}
 	return nextBoot

@@ -10,32 +10,32 @@ import (
 )
 
 // checkKeptFiles requires that the server can still find the context's files, with the rights of the VM's owner.
-func (ed contextEditor) checkKeptFiles() {
-	if !ed.keepsFiles() || !ed.HasAll(model.KindImage) {
+func checkKeptFiles(d draft) {
+	if !d.keepsFiles() || !d.HasAll(model.KindImage) {
 		return
 	}
-	for _, file := range model.ContextFilesIn(ed.vm.Section(core.SectionContext)[string(model.KeyFiles)]) {
+	for _, file := range model.ContextFilesIn(d.vm.Section(core.SectionContext)[string(model.KeyFiles)]) {
 		var cause core.Message
-		switch image := file.Among(model.Images.Called(ed.Cloud, file.Name)); {
+		switch image := file.Among(model.Images.Called(d.Cloud, file.Name)); {
 		case image == nil:
-			cause = msgFileImageMissing.With(ed.Site.Caller.Name)
+			cause = msgFileImageMissing.With(d.Site.Caller.Name)
 		case image.State != model.ImageReady:
 			cause = msgFileImageState.With(image.State)
-		case !ed.ownerMayUse(image):
+		case !ownerMayUse(d.target, image):
 			cause = msgFileImageNotShared.With()
 		default:
 			continue
 		}
-		ed.Block(ed.Origin, msgFilesLookedUpAgain.With(file.Name, cause))
+		d.Block(d.Origin, msgFilesLookedUpAgain.With(file.Name, cause))
 	}
 }
 
-func (ed contextEditor) ownerMayUse(image *model.Image) bool {
-	if image.LetsUse(core.NoID, nil) || ed.holders.Owner.ID == image.Owner.ID ||
-		ed.holders.Owner.ID == ed.Site.Caller.ID {
+func ownerMayUse(t *target, image *model.Image) bool {
+	if image.LetsUse(core.NoID, nil) || t.holders.Owner.ID == image.Owner.ID ||
+		t.holders.Owner.ID == t.Site.Caller.ID {
 		return true
 	}
-	owner, status := kind.Get(ed.Reader, model.Users, ed.holders.Owner.ID)
+	owner, status := kind.Get(t.Reader, model.Users, t.holders.Owner.ID)
 	return status != core.Seen || slices.Contains(owner.Groups, core.AdminID) ||
 		image.LetsUse(owner.ID, owner.Groups)
 }

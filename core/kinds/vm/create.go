@@ -28,32 +28,29 @@ func isTagOfNewVM(key core.Key) bool {
 	return key.IsStorable() && !isReserved && !slices.Contains(creationKeys, string(key))
 }
 
-// creation plans a VM that does not exist yet.
-type creation struct{ *target }
-
-// foresee fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
-func (c creation) foresee() *model.VM {
-	c.want = wishesOf(&c.Want)
-	if c.want.Template.Given {
+// foreseeNewVM fills in a new VM from its own blocks. It gives the VM as vms blocks will find it, or nil.
+func foreseeNewVM(t *target) *model.VM {
+	t.want = wishesOf(&t.Want)
+	if t.want.Template.Given {
 		var ok bool
-		c.template, ok = c.Resolve(model.KindTemplate, c.want.Template.Value)
+		t.template, ok = t.Resolve(model.KindTemplate, t.want.Template.Value)
 		if !ok {
 			return nil
 		}
 	}
-	if !c.startFromTemplate(c.vm.Named) {
+	if !startFromTemplate(t, t.vm.Named) {
 		return nil
 	}
-	c.resolveHolders(core.Want(c.Ref.Owner, c.Origin), c.want.Group)
+	t.resolveHolders(core.Want(t.Ref.Owner, t.Origin), t.want.Group)
 
-	likeness := c.vm.Clone()
-	likeness.Owner = c.holders.Owner.StandIn()
-	likeness.Group = c.holders.Group.StandIn()
-	likeness.State = endOfNew(c.want)
-	for key, wish := range c.want.Tags {
+	likeness := t.vm.Clone()
+	likeness.Owner = t.holders.Owner.StandIn()
+	likeness.Group = t.holders.Group.StandIn()
+	likeness.State = endOfNew(t.want)
+	for key, wish := range t.want.Tags {
 		likeness.Tags[string(key)] = wish.Value.Reveal()
 	}
-	for _, wish := range c.want.Labels {
+	for _, wish := range t.want.Labels {
 		likeness.Tags[string(model.KeyLabels)] += "," + wish.Value.Reveal()
 	}
 	return likeness
@@ -61,122 +58,135 @@ func (c creation) foresee() *model.VM {
 
 func endOfNew(want *wishes) core.PowerState {
 	if want.Pending.Value {
-		return want.State.Or(core.Hold)
+		return want.State.Or(model.Hold)
 	}
-	return want.State.Or(core.Running)
+	return want.State.Or(model.Running)
 }
 
-// inherited works out the template's context values that the plan has to know: those that name the owner, for which the
+// inheritedContext works out the template's context values that the plan has to know: those that name the owner, for which the
 // server would put in the caller, and the SSH keys that the blocks add to.
-func (c creation) inherited() core.AttrWishes {
+func inheritedContext(d draft) core.AttrWishes {
 	wishes := core.AttrWishes{}
-	if !c.hasTemplate() {
+	if !d.hasTemplate() {
 		// Without it, the guest would not learn its addresses.
-		wishes["NETWORK"] = core.Want(value.Plain("YES"), c.Origin)
+		wishes["NETWORK"] = core.Want(value.Plain("YES"), d.Origin)
 	}
 	remedy := func(key string) core.Message {
 		return msgOverrideOrOwnerApplies.With(key)
 	}
-	for name, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
+	for name, text := range core.Sorted(d.vm.Section(core.SectionContext)) {
 		field := core.Field{Section: core.SectionContext, Key: core.Key(name)}
-		if c.want.Context[field.Key].Given || (!c.changesHands() || !ownersVariable.MatchString(text)) &&
-			(field.Key != model.KeySSHKeys || len(c.want.SSHKeys) == 0) {
+		if d.want.Context[field.Key].Given || (!d.changesHands() || !ownersVariable.MatchString(text)) &&
+			(field.Key != model.KeySSHKeys || len(d.want.SSHKeys) == 0) {
 			continue
 		}
-		switch val, found := expander(c).expand(field, value.Plain(text), true); {
+		switch val, found := expandVariables(d, field, value.Plain(text), true); {
 		case found != nil:
 			found.Message = msgInTemplate.With(found.Message)
-			c.Block(c.Origin, found.Fix(remedy(name)))
+			d.Block(d.Origin, found.Fix(remedy(name)))
 		case core.HasVariable(val.Reveal()):
-			c.Block(c.Origin, msgOwnersValueHasDollar.With(field).
+			d.Block(d.Origin, msgOwnersValueHasDollar.With(field).
 				Fix(remedy(name)))
 		case value.AsStored(val.Reveal()) == "":
-			wishes[field.Key] = core.Want(value.Value{}, c.Origin)
+			wishes[field.Key] = core.Want(value.Value{}, d.Origin)
 		case val.IsSecret():
-			c.Note(msgOwnersSecret.With(field))
+			d.Note(msgOwnersSecret.With(field))
 			fallthrough
 		default:
-			wishes[field.Key] = core.Want(val, c.Origin)
+			wishes[field.Key] = core.Want(val, d.Origin)
 		}
 	}
 	return wishes
 }
 
-// planCreation makes the VM on hold with all its values in one call, so that it never boots without one of them.
-func (c creation) planCreation() {
-	c.CheckName(c.Ref.Name, true)
-	c.takesAddresses = true
-	c.editDevices()
-	c.checkOwnersValues()
-	inherited := c.inherited()
-	setEditor(c).wishSets(func(field core.Field) value.Value {
+// compareNew finds what a new VM is to have beside its template's values. Each comparison leaves the target's VM as
+// the next one finds it.
+func compareNew(t *target) draft {
+	devices := deviceEdits(t)
+	t.SetObject(devices.after)
+	sections := sectionEdits(t)
+	devices.after = devices.after.WithSections(sections)
+	t.vm = devices.after
+
+	checkOwnersValues(t)
+	inherited := inheritedContext(draft{target: t, devices: devices, after: t.vm})
+	wishSets(t, func(field core.Field) value.Value {
 		if wish := inherited[field.Key]; wish.Given && field.Section == core.SectionContext {
 			return wish.Value
 		}
-		return c.vm.Value(field)
+		return t.vm.Value(field)
 	})
-	maps.Copy(inherited, c.want.Context)
-	c.want.Context = inherited
-	c.findEdits()
-	membership := c.vmGroupEdits()
-	c.vm = c.after
-	c.checkCreation()
+	maps.Copy(inherited, t.want.Context)
+	t.want.Context = inherited
+	t.wishRequirements()
 
-	edits := slices.Concat(c.size, c.devices.atCreation, c.disks, c.hardware, c.context, c.tags, c.sections,
-		membership)
-	edits = slices.Concat(edits, c.pinned(edits), inputCheck(c).defaultEdits())
+	d := compare(t, devices, sections)
+	t.vm = d.after
+	checkEdits(d)
+	checkCreation(d)
+	return d
+}
+
+// planCreation makes the VM on hold with all its values in one call, so that it never boots without one of them.
+func planCreation(t *target) draft {
+	t.CheckName(t.Ref.Name, true)
+	t.takesAddresses = true
+	d := compareNew(t)
+	edits := slices.Concat(d.size, d.devices.atCreation, d.disks, d.hardware, d.context, d.tags, d.sections, d.membership)
+	edits = slices.Concat(edits, pinnedEdits(t, edits), defaultEdits(t))
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {
 			edits[i].Before = value.Value{}
 			edits[i].KeepsSecrets = false
 		} else if ownersVariable.MatchString(edit.Before.Reveal()) {
-			edits[i].Remark = msgHasNone.With(c.holders.Owner.Name)
+			edits[i].Remark = msgHasNone.With(t.holders.Owner.Name)
 		}
 	}
 	slices.SortStableFunc(edits, func(a, b plan.Edit) int { return cmp.Compare(a.Field.Section, b.Field.Section) })
-	first := []plan.Edit{kind.WordEdit(core.KeyState, "", core.Hold)}
-	if c.hasTemplate() {
-		template := kind.RefEdit(model.KeyTemplate, "", c.template)
+	first := []plan.Edit{kind.WordEdit(core.KeyState, "", model.Hold)}
+	if t.hasTemplate() {
+		template := kind.RefEdit(model.KeyTemplate, "", t.template)
 		// A change of the template shows its devices, and relies on them, by itself.
-		if !c.changesTemplatesDevices() {
-			template.Remark = devicesOf(c.blank)
+		if !changesTemplatesDevices(t) {
+			template.Remark = devicesOf(t.blank)
 		}
 		first = slices.Insert(first, 0, template)
 	}
-	c.Create(append(first, edits...)...)
-	c.Steps[0].Timeout = value.Duration(c.timeout())
-	c.Steps[0].Await = plan.AwaitSettled
-	c.Steps[0].Conceals = c.filledFromSecrets()
-	c.handOver()
+	t.Create(append(first, edits...)...)
+	t.Steps[0].Timeout = value.Duration(t.timeout())
+	t.Steps[0].Await = plan.AwaitSettled
+	t.Steps[0].Conceals = filledFromSecrets(t)
+	t.handOver()
 
-	end := endOfNew(c.want)
-	c.want.State = core.Want(end, c.want.State.Origin)
-	if end != core.Hold && end != core.Running {
-		c.Note(msgBootsOnce.With(end))
+	end := endOfNew(t.want)
+	t.want.State = core.Want(end, t.want.State.Origin)
+	if end != model.Hold && end != model.Running {
+		t.Note(msgBootsOnce.With(end))
 	}
-	snapshotEditor(c).takeFirst()
-	router(c).planRoute()
-	if c.mustMove() {
-		router(c).addMigration()
+	d.snapshots.takes = takeSnapshotsFirst(d)
+	planRoute(d)
+	if t.mustMove() {
+		addMigration(t)
 	}
-	job(c).addLastSteps()
+	addLastSteps(d)
+	return d
 }
 
-// pinned gives the sizes and wishes that the template has already.
+// pinnedEdits gives the sizes and wishes that the template has already.
 // They are sent all the same, in case it changes before the run.
-func (c creation) pinned(made []plan.Edit) (edits []plan.Edit) {
+func pinnedEdits(t *target, made []plan.Edit) (edits []plan.Edit) {
 	pin := func(field core.Field, val value.Value) {
-		edit, differs := c.TextEdit(field, value.Value{}, val)
+		edit, differs := t.TextEdit(field, value.Value{}, val)
 		if differs && !kind.EditedTo(made, field).Given && core.NotLiteral(field, val.Reveal()).IsZero() {
 			edits = append(edits, edit)
 		}
 	}
 	for _, key := range []core.Key{model.KeyCPU, model.KeyVCPU, model.KeyMemory} {
-		pin(core.Field{Key: key}, c.vm.Value(core.Field{Key: key}))
+		pin(core.Field{Key: key}, t.vm.Value(core.Field{Key: key}))
 	}
 	for section, wishes := range core.Sorted(map[core.Section]core.AttrWishes{
-		core.SectionContext: c.want.Context,
-		core.SectionTags:    c.want.Tags,
+		core.SectionContext: t.want.Context,
+		core.SectionTags:    t.want.Tags,
 	}) {
 		for key, wish := range core.Sorted(wishes) {
 			pin(core.Field{Section: section, Key: key}, wish.Value)
@@ -186,11 +196,11 @@ func (c creation) pinned(made []plan.Edit) (edits []plan.Edit) {
 }
 
 // finishCreation takes a VM that an earlier run has created, and left on hold, where its creation would have.
-func (c creation) finishCreation() {
-	if (c.want.Template.Given || c.Want.Get(keyCreate).Value.IsTrue()) && c.vm.State == core.Hold &&
-		c.vm.Placement.Starts == 0 &&
-		(c.Cloud.OpenCreations[c.vm.Mark()] || c.vm.IsWaitingFor(c.holders.Owner.Name)) {
-		c.want.State = core.Want(endOfNew(c.want), c.want.State.Origin)
+func finishCreation(t *target) {
+	if (t.want.Template.Given || t.Want.Get(keyCreate).Value.IsTrue()) && t.vm.State == model.Hold &&
+		t.vm.Placement.Starts == 0 &&
+		(t.Cloud.OpenCreations[t.vm.Mark()] || t.vm.IsWaitingFor(t.holders.Owner.Name)) {
+		t.want.State = core.Want(endOfNew(t.want), t.want.State.Origin)
 	}
 }
 

@@ -14,16 +14,13 @@ import (
 	"oneplan/core/value"
 )
 
-// destination chooses the host that a VM migrates to.
-type destination struct{ *target }
-
-// choose settles where the VM goes, or says why it can go nowhere.
-func (d destination) choose() bool {
-	if !d.hasRulesRead() {
+// chooseDestination settles where the VM goes, or says why it can go nowhere.
+func chooseDestination(d draft) bool {
+	if !hasPlacementRules(d.target) {
 		return false
 	}
 	candidates := model.Hosts.All(d.Cloud)
-	if deleted := d.deletionOf(d.want.Host.Value); deleted != nil {
+	if deleted := deletionOfHost(d.target, d.want.Host.Value); deleted != nil {
 		deleted.ConflictWithDeletion(d.want.Host.Origin)
 		return false
 	}
@@ -49,10 +46,10 @@ func (d destination) choose() bool {
 	refusals := map[core.Message][]string{}
 	var order []core.Message
 	for _, host := range candidates {
-		d.aimAt(host)
-		reason := cmp.Or(d.unfit(host), d.overdrawn())
+		aimMigrationAt(d.target, host)
+		reason := cmp.Or(whyUnfit(d, host), exceededLimit(d))
 		if reason.IsZero() {
-			d.notePause()
+			notePause(d.target)
 			d.moves.Placed[d.vm.ID] = host.ID
 			return true
 		}
@@ -72,36 +69,36 @@ func (d destination) choose() bool {
 }
 
 // notePause tells of a live migration that has to copy the disks, because each host keeps them by itself.
-func (d destination) notePause() {
-	step := d.migration()
-	datastore, status := model.Datastores.Get(d.Cloud, d.vm.Placement.Datastore)
+func notePause(t *target) {
+	step := t.migration()
+	datastore, status := model.Datastores.Get(t.Cloud, t.vm.Placement.Datastore)
 	if !step.IsLive() || status != core.Seen || !datastore.IsLocal() {
 		return
 	}
 	step.PausesGuest = true
 	takesSnapshot := func(s plan.Step) bool { return s.Op == model.OpTakeSnapshot }
-	if len(d.vm.Snapshots) > 0 || slices.ContainsFunc(d.Steps, takesSnapshot) {
-		d.Warn(d.Origin, msgPausesWithSnapshot.With(datastore.Name))
+	if len(t.vm.Snapshots) > 0 || slices.ContainsFunc(t.Steps, takesSnapshot) {
+		t.Warn(t.Origin, msgPausesWithSnapshot.With(datastore.Name))
 	} else {
-		d.Note(msgPausesToMove.With(datastore.Name))
+		t.Note(msgPausesToMove.With(datastore.Name))
 	}
 }
 
-func (d destination) hasRulesRead() bool {
-	return d.HasAll(model.KindHost, model.KindCluster, model.KindVMGroup, model.KindDatastore)
+func hasPlacementRules(t *target) bool {
+	return t.HasAll(model.KindHost, model.KindCluster, model.KindVMGroup, model.KindDatastore)
 }
 
-func (d destination) deletionOf(host string) *kind.Subject {
-	return d.ToDelete(d.Site.RefTo(model.KindHost, core.Unresolved(host)))
+func deletionOfHost(t *target, host string) *kind.Subject {
+	return t.ToDelete(t.Site.RefTo(model.KindHost, core.Unresolved(host)))
 }
 
-func (d destination) aimAt(host *model.Host) {
-	d.migration().Sets[0] = kind.RefEdit(model.KeyHost, d.vm.Host(), d.Site.RefTo(model.KindHost, host.Named))
+func aimMigrationAt(t *target, host *model.Host) {
+	t.migration().Sets[0] = kind.RefEdit(model.KeyHost, t.vm.Host(), t.Site.RefTo(model.KindHost, host.Named))
 }
 
-// overdrawn tells of a limit that the VM's steps would exceed, if there is one.
-func (d destination) overdrawn() core.Message {
-	switch excess := demandsOf(d.target).Excess(); {
+// exceededLimit tells of a limit that the VM's steps would exceed, if there is one.
+func exceededLimit(d draft) core.Message {
+	switch excess := demandsOf(d).Excess(); {
 	case excess == nil:
 		return core.Message{}
 	case excess.Code == core.CodeHostFull && !d.want.Host.Given:
@@ -111,13 +108,13 @@ func (d destination) overdrawn() core.Message {
 	}
 }
 
-// unfit gives what the server would not check, and that speaks against a host; all but its room.
-func (d destination) unfit(host *model.Host) core.Message {
+// whyUnfit gives what the server would not check, and that speaks against a host; all but its room.
+func whyUnfit(d draft, host *model.Host) core.Message {
 	status := d.platform.Status(host)
 	cluster := d.platform.ClusterOf(host)
 	switch lacking := core.Distinct(
 		slices.Concat(d.platform.Lacking(d.vm, cluster), d.platform.Lacking(d.after, cluster))); {
-	case d.deletionOf(host.Name) != nil:
+	case deletionOfHost(d.target, host.Name) != nil:
 		return msgHostIsDeleted.With()
 	case status != model.Enabled:
 		return msgHostStatus.With(status)
@@ -130,16 +127,16 @@ func (d destination) unfit(host *model.Host) core.Message {
 	case len(lacking) > 0:
 		return msgHostsClusterLacks.With(core.List(lacking, "and"))
 	}
-	return cmp.Or(d.unmetRequirements(host), d.brokenGroupRule(host))
+	return cmp.Or(unmetRequirements(d, host), brokenGroupRule(d, host))
 }
 
-func (d destination) unmetRequirements(host *model.Host) core.Message {
+func unmetRequirements(d draft, host *model.Host) core.Message {
 	const key = "SCHED_REQUIREMENTS"
 	text := d.vm.Tags[key]
 	if edited := kind.EditedTo(d.tags, core.Field{Section: core.SectionTags, Key: key}); edited.Given {
 		text = edited.Value.Reveal()
 	}
-	return cmp.Or(d.unmet(host, key, text), d.unmet(host, automaticKey, d.automaticRequirements()))
+	return cmp.Or(unmetExpression(d.target, host, key, text), unmetExpression(d.target, host, automaticKey, automaticRequirements(d.target)))
 }
 
 const automaticKey = "AUTOMATIC_REQUIREMENTS"
@@ -149,16 +146,16 @@ var clusterClause = regexp.MustCompile(`^\s*\((?:CLUSTER_ID = \d+(?: \| )?)+\) &
 // automaticRequirements gives what the server has derived from the VM's devices. Its list of clusters is as of the
 // VM's last move, so it gives way where the operator has named the host or is changing the clusters:
 // lacking judges those.
-func (d destination) automaticRequirements() string {
-	text := d.vm.Template[automaticKey]
-	if d.want.Host.Given || d.platform.ChangesMembers() {
+func automaticRequirements(t *target) string {
+	text := t.vm.Template[automaticKey]
+	if t.want.Host.Given || t.platform.ChangesMembers() {
 		return clusterClause.ReplaceAllString(text, "")
 	}
 	return text
 }
 
-func (d destination) unmet(host *model.Host, key, text string) core.Message {
-	switch met, understood := meets(text, func(name string) []string { return d.hostFacts(host, name) }); {
+func unmetExpression(t *target, host *model.Host, key, text string) core.Message {
+	switch met, understood := meets(text, func(name string) []string { return hostFacts(t, host, name) }); {
 	case !understood:
 		return msgRequirementUnclear.With(key, text)
 	case !met:
@@ -168,18 +165,18 @@ func (d destination) unmet(host *model.Host, key, text string) core.Message {
 }
 
 // hostFacts gives what the scheduler finds under a name, looking where it does.
-func (d destination) hostFacts(host *model.Host, name string) (values []string) {
+func hostFacts(t *target, host *model.Host, name string) (values []string) {
 	if name == "CURRENT_VMS" {
-		for _, id := range d.moves.VMsOn(host) {
+		for _, id := range t.moves.VMsOn(host) {
 			values = append(values, id.String())
 		}
 		return values
 	}
 	// The list of hosts lacks what the monitor measures.
 	if slices.Contains([]string{"FREE_CPU", "USED_CPU", "FREE_MEMORY", "USED_MEMORY", "NETRX", "NETTX"}, name) {
-		d.Has(model.KindHost, host.ID)
+		t.Has(model.KindHost, host.ID)
 	}
-	cluster := d.platform.ClusterOf(host)
+	cluster := t.platform.ClusterOf(host)
 	own := value.Attrs{
 		"ID":         host.ID.String(),
 		"NAME":       host.Name,
@@ -187,14 +184,14 @@ func (d destination) hostFacts(host *model.Host, name string) (values []string) 
 		"CLUSTER_ID": cluster.ID.String(),
 	}
 	var inherited value.Attrs
-	if stored, status := model.Clusters.Get(d.Cloud, cluster.ID); status == core.Seen {
+	if stored, status := model.Clusters.Get(t.Cloud, cluster.ID); status == core.Seen {
 		inherited = stored.Tags
 	}
 	for _, value := range []value.Value{
-		d.plannedTag(d.Site.RefTo(model.KindHost, host.Named), host.Tags, name),
+		plannedTag(t, t.Site.RefTo(model.KindHost, host.Named), host.Tags, name),
 		host.Figures.Value(name),
 		own.Value(name),
-		d.plannedTag(cluster, inherited, name),
+		plannedTag(t, cluster, inherited, name),
 	} {
 		if !value.IsAbsent() {
 			return []string{value.Reveal()}
@@ -203,8 +200,8 @@ func (d destination) hostFacts(host *model.Host, name string) (values []string) 
 	return nil
 }
 
-func (d destination) plannedTag(object core.Ref, stored value.Attrs, name string) value.Value {
-	return d.Planned(object).Value(core.Field{Section: core.SectionTags, Key: core.Key(name)}).Or(stored.Value(name))
+func plannedTag(t *target, object core.Ref, stored value.Attrs, name string) value.Value {
+	return t.Planned(object).Value(core.Field{Section: core.SectionTags, Key: core.Key(name)}).Or(stored.Value(name))
 }
 
 var (

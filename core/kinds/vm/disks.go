@@ -12,23 +12,20 @@ import (
 	"oneplan/core/value"
 )
 
-// diskEditor attaches and detaches disks. sizeEditor grows them.
-type diskEditor deviceEditor
-
-func (ed diskEditor) edit(pair pairing) {
+func (ed deviceEditor) editDisk(pair pairing) {
 	if target, isGiven := pair.Find(model.KeyTarget); isGiven && ed.isNew && pair.device.Attrs != nil {
 		field := pair.device.Field().With(model.KeyTarget)
-		if pair.device.Text(model.KeyTarget) == "" && deviceEditor(ed).maySet(field, target) {
-			deviceEditor(ed).setAtCreation(plan.Edit{Field: field, After: target.Value})
+		if pair.device.Text(model.KeyTarget) == "" && ed.maySet(field, target) {
+			ed.setAtCreation(plan.Edit{Field: field, After: target.Value})
 		}
 	}
 	size, hasSize := pair.Find(model.KeySize)
 	switch {
 	case pair.device.Attrs != nil && hasSize:
-		ed.want.Disks[pair.device.ID()] = kind.AsNumber[value.MB](core.Want(size.Value, size.Origin))
+		ed.diskSizes[pair.device.ID()] = kind.AsNumber[value.MB](core.Want(size.Value, size.Origin))
 	case pair.device.Attrs != nil:
 	case pair.Text(model.KeyImage) != "", pair.Text(model.KeyTarget) != "" && hasSize:
-		ed.attach(pair.PartWishes)
+		ed.attachDisk(pair.PartWishes)
 	case pair.ID() != core.NoID:
 		ed.Block(pair.Origin, msgNoSuchDisk.With(pair.ID(), describeDevices(ed.vm.Devices(ed.section))))
 	default:
@@ -36,7 +33,7 @@ func (ed diskEditor) edit(pair pairing) {
 	}
 }
 
-func (ed diskEditor) attach(part kind.PartWishes) {
+func (ed deviceEditor) attachDisk(part kind.PartWishes) {
 	keys := []core.Key{model.KeyTarget, model.KeySize}
 	isEmpty := part.Text(model.KeyImage) == ""
 	if isEmpty {
@@ -44,7 +41,7 @@ func (ed diskEditor) attach(part kind.PartWishes) {
 	} else if part.Text(model.KeyVolatileType)+part.Text(model.KeyVolatileFormat) != "" {
 		ed.Block(part.Origin, msgVolatileWithImage.With())
 	}
-	edits, ok := deviceEditor(ed).newDevice(part, keys...)
+	edits, ok := ed.newDevice(part, keys...)
 	if !ok || !ed.HasAll(model.KindDatastore) {
 		return
 	}
@@ -53,7 +50,7 @@ func (ed diskEditor) attach(part kind.PartWishes) {
 		edits = append(edits, plan.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: value.Plain(use)})
 		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
 	}
-	deviceEditor(ed).attach(model.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
+	ed.attach(model.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
 }
 
 // describeImage gives a new disk what the server takes from its image and that image's datastore.
@@ -72,7 +69,7 @@ func describeImage(p *kind.Planning, disk model.Device, image *model.Image) {
 	}
 }
 
-func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
+func (ed deviceEditor) detachDisk(disk model.Device, origin core.Origin) {
 	// A copy's attributes may have been changed by now.
 	disk = ed.vm.Device(disk.Field())
 	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
@@ -85,14 +82,14 @@ func (ed diskEditor) detach(disk model.Device, origin core.Origin) {
 		ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(disk.ID()), msgByDeletingDisk.With(disk.ID()))
 	}
 	if disk.ID() == bootDiskOf(ed.vm) {
-		detach.states = []core.PowerState{core.Poweroff}
+		detach.states = []core.PowerState{model.Poweroff}
 		ed.checkBootDisk(disk, origin)
 	}
 	if strings.HasPrefix(strings.ReplaceAll(disk.Attrs["TYPE"], "_", ""), "FILESYSTEM") {
 		ed.Block(origin, msgSharedFileSystemStays.With(disk.ID()))
 	}
 	ed.ownAfter().EditDevices(edits[:1])
-	ed.devices.detaches = append(ed.devices.detaches, detach)
+	ed.detaches = append(ed.detaches, detach)
 }
 
 // bootDiskOf gives the first disk of the boot order, or else the first that the VM has.
@@ -107,7 +104,7 @@ func bootDiskOf(vm *model.VM) core.ID {
 }
 
 // checkBootDisk blocks what the server would do: pull the system's disk from under a guest.
-func (ed diskEditor) checkBootDisk(disk model.Device, origin core.Origin) {
+func (ed deviceEditor) checkBootDisk(disk model.Device, origin core.Origin) {
 	if ed.vm.State.HoldsMemory() && ed.want.State.Or(ed.vm.State).HoldsMemory() {
 		ed.Block(origin, msgBootDiskInUse.With(disk.ID()))
 	} else {

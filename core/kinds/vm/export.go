@@ -12,7 +12,7 @@ import (
 
 // exports leaves out where the VM is, and a state that no spec can ask for.
 func exports(l kind.Listed) []core.Field {
-	hasDesiredState := slices.Contains(core.DesiredStates, l.Object.Status().Power)
+	hasDesiredState := slices.Contains(core.DesiredStates(), l.Object.Status().Power)
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
 		return f.Is(model.KeyHost) || f.Is(core.KeyState) && !hasDesiredState
 	})

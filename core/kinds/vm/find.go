@@ -55,7 +55,7 @@ func newFinder(p *kind.Planning, blocks []plan.Block) *finder {
 			continue
 		}
 		if len(f.candidates(which)) == 0 {
-			standIn := &model.VM{Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, State: core.Hold}
+			standIn := &model.VM{Named: core.Named{ID: core.NoID - 1 - core.ID(i), Name: block.Name}, State: model.Hold}
 			standIn.Owner = core.Unresolved(which.owner.Or(p.Site.Caller.Name))
 			f.newVMs[block.Name] = append(f.newVMs[block.Name], standIn)
 
@@ -64,7 +64,7 @@ func newFinder(p *kind.Planning, blocks []plan.Block) *finder {
 	return f
 }
 
-func isTerminated(vm *model.VM) bool { return vm.State == core.Done }
+func isTerminated(vm *model.VM) bool { return vm.State == model.Done }
 
 func (f *finder) hasSearched(which identity) bool {
 	hasOld := which.OldName == "" || f.HasNamed(model.KindVM, which.OldName)
@@ -185,36 +185,6 @@ func describeVMs(vms []*model.VM) string {
 		descriptions = append(descriptions, fmt.Sprintf("%s (owner %s)", which, vm.Owner.Name))
 	}
 	return core.Some(descriptions)
-}
-
-// findCreated looks, in one pass over the pool, for VMs that a plan creates. For each it gives the VM
-// with its mark, whatever that is called now, or else one of its name that its owner has.
-func findCreated(r *kind.Reader, plan core.PlanID, refs []core.Ref, leaving kind.Leaving) map[core.Ref]core.Object {
-	marks := core.Term{Property: core.Property{Name: core.PropertyTag, Key: core.MarkField.Key}}
-	for _, ref := range refs {
-		r.HasNamed(model.KindVM, ref.Name)
-		marks.Values = append(marks.Values, core.MarkOf(plan, ref))
-	}
-	r.HasSelected(model.KindVM, &core.Selector{Terms: []core.Term{marks}})
-	marked := map[string]*model.VM{}
-	for _, vm := range slices.Backward(model.VMs.All(r.Cloud)) {
-		// A copy has the mark of its original, and a higher id.
-		marked[vm.Mark()] = vm
-	}
-
-	found := map[core.Ref]core.Object{}
-	for _, ref := range refs {
-		named := model.VMs.Called(r.Cloud, ref.Name)
-		isInTheWay := func(vm *model.VM) bool {
-			return !leaving.Has(ref.Kind, vm) && (vm.Owner.Name == ref.Owner || vm.IsToBeHandedTo(ref.Owner, r.Cloud))
-		}
-		if vm := marked[core.MarkOf(plan, ref)]; vm != nil {
-			found[ref] = vm
-		} else if at := slices.IndexFunc(named, isInTheWay); at >= 0 {
-			found[ref] = named[at]
-		}
-	}
-	return found
 }
 
 var (

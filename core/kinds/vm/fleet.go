@@ -168,13 +168,13 @@ func (all turns) of(t *target) (turn int) {
 }
 
 // takeTurns numbers the fleets. One that shares a VM with a later one is as late as that, for those that follow it.
-func takeTurns(p *kind.Planning, targets []*target) turns {
+func takeTurns(p *kind.Planning, drafts []draft) turns {
 	all := turns{}
 	latest := turns{}
 	for range len(p.Plan.Fleets) + 2 {
-		for _, t := range targets {
+		for _, t := range drafts {
 			for _, f := range t.fleets {
-				latest[f.Name] = max(latest[f.Name], all.of(t))
+				latest[f.Name] = max(latest[f.Name], all.of(t.target))
 			}
 		}
 		changed := false

@@ -16,18 +16,18 @@ import (
 var vmGroupsSince = core.Version{7, 4, 0}
 
 // changeVMGroup adds the steps for a VM that exists.
-func (t *target) changeVMGroup() {
-	for _, edit := range t.vmGroupEdits() {
+func changeVMGroup(d draft) {
+	for _, edit := range d.membership {
 		if edit.After.IsAbsent() {
-			t.Store(plan.OpRemoveMember, edit)
+			d.Store(plan.OpRemoveMember, edit)
 		} else {
-			t.Store(plan.OpAddMember, edit)
+			d.Store(plan.OpAddMember, edit)
 		}
 	}
 }
 
 // vmGroupEdits gives what takes the VM out of its VM group and into the one that is wanted.
-func (t *target) vmGroupEdits() (edits []plan.Edit) {
+func vmGroupEdits(t *target) (edits []plan.Edit) {
 	name, hasName := t.Want.Find(core.Field{Section: sectionVMGroup, Key: core.KeyName})
 	role := t.Want.Value(core.Field{Section: sectionVMGroup, Key: keyRole})
 	if !hasName && !role.Given || !t.HasAll(model.KindVMGroup) {
@@ -53,9 +53,6 @@ func (t *target) vmGroupEdits() (edits []plan.Edit) {
 		return nil
 	}
 	edits = append(edits, plan.Edit{Field: wanted, After: value.Member})
-	t.after = t.after.Clone()
-	t.after.EditDevices(edits)
-	t.checkJoining(wanted, name.Origin)
 	return t.allowedByRelease(edits, name.Origin)
 }
 
@@ -70,29 +67,36 @@ func membershipOf(cloud *core.Snapshot, vm *model.VM) (core.Field, bool) {
 	return core.Field{Section: model.SectionInVMGroup, Of: []core.Ref{group}, Key: core.Key(member.Attrs["ROLE"])}, true
 }
 
-func (t *target) checkJoining(wanted core.Field, origin core.Origin) {
-	group, status := kind.Foreseen(t.Planning, model.VMGroups, wanted.Of[0].StandIn().ID)
+// checkJoining blocks a VM that cannot have the role which it is to get.
+func checkJoining(d draft) {
+	at := slices.IndexFunc(d.membership, func(edit plan.Edit) bool { return !edit.After.IsAbsent() })
+	if at < 0 {
+		return
+	}
+	wanted := d.membership[at].Field
+	origin := d.Want.Value(core.Field{Section: sectionVMGroup, Key: core.KeyName}).Origin
+	group, status := kind.Foreseen(d.Planning, model.VMGroups, wanted.Of[0].StandIn().ID)
 	if status != core.Seen {
 		return
 	}
 
-	if !t.isNew {
-		account.CheckUsable(t.Subject, model.KindVMGroup, &group.Resource)
+	if !d.isNew {
+		account.CheckUsable(d.Subject, model.KindVMGroup, &group.Resource)
 	}
 	var roles []string
 	for _, role := range group.Roles {
 		roles = append(roles, role.Name)
 	}
 	if !slices.Contains(roles, string(wanted.Key)) {
-		t.Block(origin, msgUnknownRole.With(group.Name, wanted.Key).Fix(core.OneOfThese(string(wanted.Key), roles)))
+		d.Block(origin, msgUnknownRole.With(group.Name, wanted.Key).Fix(core.OneOfThese(string(wanted.Key), roles)))
 		return
 	}
-	if !t.vm.State.HoldsHost() || !t.HasAll(model.KindHost) {
+	if !d.vm.State.HoldsHost() || !d.HasAll(model.KindHost) {
 		return
 	}
-	host := &model.Host{Named: core.Named{ID: t.vm.Placement.Host}}
-	if broken := (destination{t}).brokenGroupRule(host); !broken.IsZero() {
-		t.Block(origin, msgBreaksGroupRule.With(t.vm.Host(), broken))
+	host := &model.Host{Named: core.Named{ID: d.vm.Placement.Host}}
+	if broken := brokenGroupRule(d, host); !broken.IsZero() {
+		d.Block(origin, msgBreaksGroupRule.With(d.vm.Host(), broken))
 	}
 }
 

@@ -35,33 +35,35 @@ var (
 	consolePassword = core.Field{Section: core.SectionGraphics, Key: "passwd"}
 )
 
-// hardwareEditor compares the sections that take effect in a new boot, and foresees what the server checks of them.
-type hardwareEditor struct{ *target }
-
 func isSwitch(f core.Field) bool { return slices.Contains(switches[f.Section], f.Key) }
 
 func ignoresCase(f core.Field) bool {
 	return isSwitch(f) || f.Key == "boot" || f.Key == "gic" || f.Key == "type" && f.Section != core.SectionInput
 }
 
-func (ed hardwareEditor) hardwareEdits() []plan.Edit {
+// hardwareEdits compares the sections that take effect in a new boot. The bootOrder counts unless the blocks give one.
+func hardwareEdits(t *target, bootOrder core.Wish[value.Value]) []plan.Edit {
 	var edits []plan.Edit
 	for _, section := range model.HardwareSections {
-		for key, wish := range core.Sorted(ed.want.Hardware[section]) {
+		wishes := t.want.Hardware[section]
+		if section == bootField.Section && !wishes[bootField.Key].Given {
+			wishes = withWish(maps.Clone(wishes), bootField.Key, bootOrder)
+		}
+		for key, wish := range core.Sorted(wishes) {
 			field := core.Field{Section: section, Key: key}
-			stored := ed.Stored(field)
+			stored := t.Stored(field)
 			if stored.Equal(wish.Value) {
 				continue
 			}
-			wanted := ed.asHardwareStores(field, wish)
+			wanted := asHardwareStores(t, field, wish)
 			if ignoresCase(field) && strings.EqualFold(stored.Reveal(), wanted.Reveal()) {
 				continue
 			}
-			edit, differs := ed.TextEdit(field, stored, wanted)
+			edit, differs := t.TextEdit(field, stored, wanted)
 			if key == consolePassword.Key && !wanted.IsAbsent() {
-				edit.CutAt = ed.longestPassword()
+				edit.CutAt = longestPassword(t)
 			}
-			if differs && ed.serverTakes(edit, wish.Origin) && ed.Accept(edit, wish.Origin) {
+			if differs && serverTakes(t, edit, wish.Origin) && t.Accept(edit, wish.Origin) {
 				edits = append(edits, edit)
 			}
 		}
@@ -70,7 +72,7 @@ func (ed hardwareEditor) hardwareEdits() []plan.Edit {
 }
 
 // asHardwareStores gives a wished value in the form that the server will hold.
-func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[value.Value]) value.Value {
+func asHardwareStores(t *target, field core.Field, wish core.Wish[value.Value]) value.Value {
 	text := value.AsStored(wish.Value.Reveal())
 	switch {
 	case text == "":
@@ -83,22 +85,22 @@ func (ed hardwareEditor) asHardwareStores(field core.Field, wish core.Wish[value
 		(field.Section == core.SectionVideo || field.Section == core.SectionRaw):
 		text = strings.ToLower(text)
 	case field.Key == consolePassword.Key:
-		if longest := ed.longestPassword(); longest > 0 && len(text) > longest {
+		if longest := longestPassword(t); longest > 0 && len(text) > longest {
 			text = text[:longest]
-			ed.Warn(wish.Origin, msgKeepsFirstBytes.With(longest, field))
+			t.Warn(wish.Origin, msgKeepsFirstBytes.With(longest, field))
 		}
 	}
 	return wish.Value.WithText(text).From(wish.Value.Source())
 }
 
-func (ed hardwareEditor) longestPassword() int {
-	console := ed.want.Hardware[core.SectionGraphics]["type"].Or(
-		ed.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
+func longestPassword(t *target) int {
+	console := t.want.Hardware[core.SectionGraphics]["type"].Or(
+		t.Stored(core.Field{Section: core.SectionGraphics, Key: "type"}))
 	return passwordLengths[strings.ToLower(value.AsStored(console.Reveal()))]
 }
 
 // serverTakes blocks the values that the server would drop or replace without a word.
-func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
+func serverTakes(t *target, edit plan.Edit, origin core.Origin) bool {
 	field := edit.Field
 	text := edit.After.Reveal()
 	oneOf := func(words ...string) *core.FindingText {
@@ -109,10 +111,10 @@ func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 	}
 	var found *core.FindingText
 	switch since, canChange := model.HardwareKeys[field.Section][field.Key]; {
-	case !canChange && !ed.isNew && (!edit.After.IsAbsent() || !ed.removesSection(field.Section)):
+	case !canChange && !t.isNew && (!edit.After.IsAbsent() || !removesSection(t, field.Section)):
 		found = msgFixedHardwareKey.With(field)
-	case !ed.Site.Version.AtLeast(since):
-		found = msgHardwareKeyTooNew.With(field, since, ed.Site.Version)
+	case !t.Site.Version.AtLeast(since):
+		found = msgHardwareKeyTooNew.With(field, since, t.Site.Version)
 	case isSwitch(field):
 		found = oneOf("yes", "no")
 	case field.Key == "gic":
@@ -121,22 +123,22 @@ func (ed hardwareEditor) serverTakes(edit plan.Edit, origin core.Origin) bool {
 		found = oneOf("vnc", "spice", "sdl", "none")
 	}
 	if found != nil {
-		ed.Block(origin, found)
+		t.Block(origin, found)
 	}
 	return found == nil
 }
 
-func (ed hardwareEditor) originIn(section core.Section) core.Origin {
-	for _, wish := range core.Sorted(ed.want.Hardware[section]) {
+func originIn(t *target, section core.Section) core.Origin {
+	for _, wish := range core.Sorted(t.want.Hardware[section]) {
 		return wish.Origin
 	}
-	return ed.Origin
+	return t.Origin
 }
 
 // removesSection reports whether the blocks give null for a whole section.
-func (ed hardwareEditor) removesSection(section core.Section) bool {
+func removesSection(t *target, section core.Section) bool {
 	for key := range model.HardwareKeys[section] {
-		if wish := ed.want.Hardware[section][key]; !wish.Given || !wish.Value.IsAbsent() {
+		if wish := t.want.Hardware[section][key]; !wish.Given || !wish.Value.IsAbsent() {
 			return false
 		}
 	}
@@ -148,22 +150,22 @@ func removes(edits []plan.Edit) bool {
 }
 
 // checkConfiguration foresees what the server checks, and does besides, in any update of context or hardware.
-func (ed hardwareEditor) checkConfiguration() {
-	edits := slices.Concat(ed.hardware, ed.context)
-	if len(edits) == 0 && !ed.isNew {
+func checkConfiguration(d draft) {
+	edits := slices.Concat(d.hardware, d.context)
+	if len(edits) == 0 && !d.isNew {
 		return
 	}
-	ed.checkBootOrder()
-	ed.checkVideo()
-	if ed.isNew || removes(edits) ||
+	checkBootOrder(d)
+	checkVideo(d)
+	if d.isNew || removes(edits) ||
 		slices.ContainsFunc(edits, func(e plan.Edit) bool { return e.Field.Section == core.SectionRaw }) {
-		ed.checkRaw()
+		checkRaw(d)
 	}
-	if removes(edits) && !ed.isNew {
-		ed.checkReplace()
+	if removes(edits) && !d.isNew {
+		checkReplace(d)
 	}
-	if longest := ed.longestPassword(); longest > 0 && len(ed.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {
-		ed.Warn(ed.originIn(core.SectionGraphics), msgWillBeCut.With(consolePassword, longest))
+	if longest := longestPassword(d.target); longest > 0 && len(d.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {
+		d.Warn(originIn(d.target, core.SectionGraphics), msgWillBeCut.With(consolePassword, longest))
 	}
 }
 
@@ -172,25 +174,25 @@ var (
 	resolution = regexp.MustCompile(`^(\d+x\d+)?$`)
 )
 
-func (ed hardwareEditor) checkBootOrder() {
-	order := ed.sectionAfter(core.SectionOS)["BOOT"]
+func checkBootOrder(d draft) {
+	order := d.sectionAfter(core.SectionOS)["BOOT"]
 	for name := range strings.SplitSeq(strings.ToUpper(order), ",") {
 		match := bootDevice.FindStringSubmatch(name)
-		if order != "" && (match == nil || ed.after.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
+		if order != "" && (match == nil || d.after.VectorWith(match[1], match[1]+"_ID", match[2]) == nil) {
 			var devices []string
 			for _, vector := range []string{"DISK", "NIC"} {
-				for _, device := range ed.after.Vectors[vector] {
+				for _, device := range d.after.Vectors[vector] {
 					devices = append(devices, strings.ToLower(vector)+device[vector+"_ID"])
 				}
 			}
-			ed.Block(ed.originIn(core.SectionOS), msgNoSuchBootDevice.With(strings.Join(devices, ",")))
+			d.Block(originIn(d.target, core.SectionOS), msgNoSuchBootDevice.With(strings.Join(devices, ",")))
 			return
 		}
 	}
 }
 
-func (ed hardwareEditor) checkVideo() {
-	video := ed.sectionAfter(core.SectionVideo)
+func checkVideo(d draft) {
+	video := d.sectionAfter(core.SectionVideo)
 	card := strings.ToLower(video["TYPE"])
 	var rule core.Message
 	switch {
@@ -205,36 +207,36 @@ func (ed hardwareEditor) checkVideo() {
 		rule = msgWantsResolution.With()
 	}
 	if !rule.IsZero() {
-		ed.Block(ed.originIn(core.SectionVideo), msgBadVideo.With(rule))
+		d.Block(originIn(d.target, core.SectionVideo), msgBadVideo.With(rule))
 	}
 }
 
-func (ed hardwareEditor) checkRaw() {
-	raw := ed.sectionAfter(core.SectionRaw)
-	_, known := ed.Site.Drivers[strings.ToLower(raw["TYPE"])]
+func checkRaw(d draft) {
+	raw := d.sectionAfter(core.SectionRaw)
+	_, known := d.Site.Drivers[strings.ToLower(raw["TYPE"])]
 	if len(raw) > 0 && !known && (raw["VALIDATE"] == "" || raw.IsYes("VALIDATE")) {
-		ed.Block(ed.originIn(core.SectionRaw),
-			msgBadRaw.With(core.List(slices.Sorted(maps.Keys(ed.Site.Drivers)), "or")))
+		d.Block(originIn(d.target, core.SectionRaw),
+			msgBadRaw.With(core.List(slices.Sorted(maps.Keys(d.Site.Drivers)), "or")))
 	}
 }
 
 // checkReplace guards the only call that can remove a key. It erases a hardware section in which
 // no key that it accepts is left, and with it the keys that it does not accept.
-func (ed hardwareEditor) checkReplace() {
+func checkReplace(d draft) {
 	for _, section := range model.HardwareSections {
 		var kept, atStake []string
-		for key, text := range core.Sorted(ed.sectionAfter(section)) {
+		for key, text := range core.Sorted(d.sectionAfter(section)) {
 			since, accepted := model.HardwareKeys[section][core.Key(strings.ToLower(key))]
 			switch {
 			case text == "" || key == "PORT":
-			case accepted && ed.Site.Version.AtLeast(since):
+			case accepted && d.Site.Version.AtLeast(since):
 				kept = append(kept, key)
 			default:
 				atStake = append(atStake, key)
 			}
 		}
-		if len(kept) == 0 && len(atStake) > 0 && !ed.removesSection(section) {
-			ed.Block(ed.originIn(section),
+		if len(kept) == 0 && len(atStake) > 0 && !removesSection(d.target, section) {
+			d.Block(originIn(d.target, section),
 				msgRemovalErasesMore.With(core.List(atStake, "and"), section, section, section))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"oneplan/core"
+	"oneplan/core/model"
 	"oneplan/core/planner"
 )
 
@@ -22,7 +23,7 @@ func TestHardwareKeysNeedTheReleaseThatTakesThem(t *testing.T) {
 	} {
 		request := requestFor(t, fmt.Sprintf("%s = { %s = %q }", test.section, test.key, test.value))
 		for release, tooOld := range map[core.Version]bool{test.last: true, test.first: false} {
-			cloud := cloudWith(vmIn(core.Poweroff))
+			cloud := cloudWith(vmIn(model.Poweroff))
 			cloud.Site.Version = release
 			draft, _ := planner.Plan(request, cloud)
 			plan := draft.Plan

@@ -115,7 +115,7 @@ func (c resourceCheck) checkDisks() (datastores []core.ID) {
 }
 
 func (c resourceCheck) sizeOf(disk value.Attrs) value.MB {
-	return c.want.Disks[core.ID(whole(disk["DISK_ID"]))].Or(value.MB(core.ParseNumber(disk["SIZE"])))
+	return c.devices.diskSizes[core.ID(whole(disk["DISK_ID"]))].Or(value.MB(core.ParseNumber(disk["SIZE"])))
 }
 
 func (c resourceCheck) checkVolatile(disk value.Attrs) {

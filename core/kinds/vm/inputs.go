@@ -10,32 +10,29 @@ import (
 	"oneplan/core/value"
 )
 
-// inputCheck holds a VM to the inputs that its template asks for.
-type inputCheck struct{ *target }
-
 // checkInputsGiven requires what the official tools would ask for: the server takes a missing input as empty.
-func (c inputCheck) checkInputsGiven() {
-	for name, input := range core.Sorted(c.vm.Inputs) {
+func checkInputsGiven(d draft) {
+	for name, input := range core.Sorted(d.vm.Inputs) {
 		field := model.InputField(name)
-		value := kind.EditedTo(c.tags, field).Or(c.Stored(field))
-		isGiven := value.Reveal() != "" || value.IsSealed() || c.want.Context[name].Given
+		value := kind.EditedTo(d.tags, field).Or(d.Stored(field))
+		isGiven := value.Reveal() != "" || value.IsSealed() || d.want.Context[name].Given
 		if input.Mandatory && field.Section == core.SectionTags && !isGiven {
-			c.Block(c.Origin, msgInputMissing.With(c.template, name, name))
+			d.Block(d.Origin, msgInputMissing.With(d.template, name, name))
 		}
 	}
 }
 
 // defaultEdits shows the defaults of the inputs that the spec leaves out. One that is a secret stays out of the plan,
 // so that nobody is asked for it; the client sends it all the same.
-func (c inputCheck) defaultEdits() (edits []plan.Edit) {
-	for name, input := range core.Sorted(c.vm.Inputs) {
+func defaultEdits(t *target) (edits []plan.Edit) {
+	for name, input := range core.Sorted(t.vm.Inputs) {
 		field := model.InputField(name)
-		if input.Default == "" || field.Section != core.SectionTags || c.want.Tags[name].Given {
+		if input.Default == "" || field.Section != core.SectionTags || t.want.Tags[name].Given {
 			continue
 		}
 		edit := plan.Edit{
 			Field:  field,
-			After:  c.Masker.Mask(field, value.Plain(input.Default)),
+			After:  t.Masker.Mask(field, value.Plain(input.Default)),
 			Remark: msgInputDefault.With(),
 		}
 		if !edit.After.IsSecret() && isTagOfNewVM(name) && core.Unstorable(input.Default).IsZero() {
@@ -46,28 +43,28 @@ func (c inputCheck) defaultEdits() (edits []plan.Edit) {
 }
 
 // checkInputValues holds edits to what the VM's template allows. Only the official tools do; the server does not.
-func (c inputCheck) checkInputValues() {
-	for name, input := range core.Sorted(c.vm.Inputs) {
+func checkInputValues(d draft) {
+	for name, input := range core.Sorted(d.vm.Inputs) {
 		field := model.InputField(name)
-		value := kind.EditedTo(slices.Concat(c.size, c.tags), field).Value
+		value := kind.EditedTo(slices.Concat(d.size, d.tags), field).Value
 		if field.Section == core.SectionTags && value.IsAbsent() {
-			value = kind.EditedTo(c.context, core.Field{Section: core.SectionContext, Key: name}).Value
+			value = kind.EditedTo(d.context, core.Field{Section: core.SectionContext, Key: name}).Value
 		}
 		if value.Reveal() == "" || input.Allows(value.Reveal()) {
 			continue
 		}
-		shown := c.Def.Show(field, value)
-		allowed := c.allowedBy(input, field)
-		if c.Site.Caller.IsAdmin() {
-			c.Warn(c.Origin, msgAdminBeyondInput.With(field, shown, allowed))
+		shown := d.Def.Show(field, value)
+		allowed := allowedBy(d.target, input, field)
+		if d.Site.Caller.IsAdmin() {
+			d.Warn(d.Origin, msgAdminBeyondInput.With(field, shown, allowed))
 		} else {
-			c.Block(c.Origin, msgInputNotAllowed.With(field, shown, allowed))
+			d.Block(d.Origin, msgInputNotAllowed.With(field, shown, allowed))
 		}
 	}
 }
 
-func (c inputCheck) allowedBy(input model.Input, field core.Field) core.Message {
-	show := func(text string) string { return c.Def.Show(field, c.Masker.Mask(field, value.Plain(text))) }
+func allowedBy(t *target, input model.Input, field core.Field) core.Message {
+	show := func(text string) string { return t.Def.Show(field, t.Masker.Mask(field, value.Plain(text))) }
 	var choices []string
 	for _, choice := range input.Choices() {
 		choices = append(choices, show(choice))
@@ -75,7 +72,7 @@ func (c inputCheck) allowedBy(input model.Input, field core.Field) core.Message 
 	switch input.Type {
 	case model.InputRange, model.InputRangeFloat:
 		ends := input.Choices()
-		if c.Def.Unit(field) == value.UnitMB {
+		if t.Def.Unit(field) == value.UnitMB {
 			ends[len(ends)-1] += " MB"
 		}
 		return msgInputRange.With(ends[0], ends[len(ends)-1])
@@ -95,27 +92,27 @@ func (c inputCheck) allowedBy(input model.Input, field core.Field) core.Message 
 }
 
 // warnOfFilledContext tells that a context key does not follow the input that it was filled from.
-func (c inputCheck) warnOfFilledContext() {
-	for _, edit := range c.tags {
-		if _, isInput := c.vm.Inputs[edit.Field.Key]; !isInput {
+func warnOfFilledContext(d draft) {
+	for _, edit := range d.tags {
+		if _, isInput := d.vm.Inputs[edit.Field.Key]; !isInput {
 			continue
 		}
-		for key, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
-			if c.want.Context[core.Key(key)].Given || !c.isFilledFrom(core.Key(key), text, edit) {
+		for key, text := range core.Sorted(d.vm.Section(core.SectionContext)) {
+			if d.want.Context[core.Key(key)].Given || !isFilledFrom(d.target, core.Key(key), text, edit) {
 				continue
 			}
-			c.Warn(c.want.Tags[edit.Field.Key].Origin, msgInputKeepsContext.With(key, key, edit.Field.Key))
+			d.Warn(d.want.Tags[edit.Field.Key].Origin, msgInputKeepsContext.With(key, key, edit.Field.Key))
 		}
 	}
 }
 
 // isFilledFrom goes by the name, or by a value that is too long to be the same by chance.
-func (c inputCheck) isFilledFrom(key core.Key, text string, tag plan.Edit) bool {
+func isFilledFrom(t *target, key core.Key, text string, tag plan.Edit) bool {
 	const shortest = 4
 	if key == tag.Field.Key {
 		return text != tag.After.Reveal()
 	}
-	_, isOtherInput := c.vm.Inputs[key]
+	_, isOtherInput := t.vm.Inputs[key]
 	return !isOtherInput && len(text) >= shortest && text == tag.Before.Reveal() && !isGeneratedContext(key)
 }
 

@@ -12,121 +12,134 @@ import (
 	"oneplan/core/plan"
 )
 
-// job adds the steps of one VM.
-type job struct{ *target }
-
-func (j job) plan() {
+// planVM adds the steps of one VM to its Subject.
+func planVM(t *target) draft {
+	d := unchanged(t)
 	switch {
-	case j.isNew:
-		creation(j).planCreation()
-	case j.want.Delete.Value:
-		j.planDeletion()
-	case j.Want.Get(model.KeyRecover).Given:
-		locker(j).lift()
-		recovery(j).plan(kind.AsWord[way](j.Want.Get(model.KeyRecover)))
-		j.checkAccess()
+	case t.isNew:
+		d = planCreation(t)
+	case t.want.Delete.Value:
+		planDeletion(d)
+	case t.Want.Get(model.KeyRecover).Given:
+		liftLock(t)
+		planRecovery(t, kind.AsWord[way](t.Want.Get(model.KeyRecover)))
+		checkAccess(t)
 	default:
-		j.planChange()
+		d = compareExisting(t)
+		planChange(d)
 	}
-	j.CheckKeptOldName()
-	if len(j.Steps) > 0 {
-		j.checkManager()
-		j.checkAbilities()
-		j.warnOfActionsAfterMove()
-		waiter(j).markReruns()
-		waiter(j).addWaits()
+	t.CheckKeptOldName()
+	if len(t.Steps) > 0 {
+		checkManager(t)
+		t.checkAbilities()
+		t.warnOfActionsAfterMove()
+		markReruns(d)
+		addWaits(d)
 	}
-	if j.want.ShutdownGrace.Given && j.want.Shutdown.Value != core.ShutdownGracefulThenHard && len(j.Steps) > 0 {
-		j.Warn(j.want.ShutdownGrace.Origin, msgGraceWithoutEffect.With())
+	if t.want.ShutdownGrace.Given && t.want.Shutdown.Value != core.ShutdownGracefulThenHard && len(t.Steps) > 0 {
+		t.Warn(t.want.ShutdownGrace.Origin, msgGraceWithoutEffect.With())
 	}
+	return d
 }
 
 // planDeletion never sends terminate in a failure state, where the server would not write persistent disks back.
-func (j job) planDeletion() {
-	j.want.State = core.Want(core.Done, j.want.Delete.Origin)
-	if !j.canMove() {
+func planDeletion(d draft) {
+	t := d.target
+	if !canMove(d) {
 		return
 	}
-	locker(j).lift()
-	first := len(j.Steps)
-	router(j).planRoute()
-	j.checkPersistentDisks()
-	j.Steps[first].Expects = j.lostWithVM()
-	account.CheckRightToDelete(j.Subject)
-	j.checkAccess()
+	liftLock(t)
+	first := len(t.Steps)
+	planRoute(d)
+	checkPersistentDisks(t)
+	t.Steps[first].Expects = t.lostWithVM()
+	account.CheckRightToDelete(t.Subject)
+	checkAccess(t)
 }
 
-func (j job) planChange() {
-	j.resolveHolders(j.want.Owner, j.want.Group)
-	j.CheckFingerprints()
-	creation(j).checkTemplate()
-	creation(j).finishCreation()
-	setEditor(j).wishSets(j.Stored)
-	j.editDevices()
-	j.findEdits()
-	setEditor(j).warnOfRemovedKeys()
-	inputCheck(j).warnOfFilledContext()
-	contextEditor(j).checkKeptFiles()
-	if j.drain != nil && j.want.Host.Value == j.drain.Host.Name {
-		j.Block(j.want.Host.Origin, msgHostIsDrained.With(j.drain.Host.Name, j.drain.Origin))
+// compareExisting settles the wishes for a VM that exists, and finds its edits.
+func compareExisting(t *target) draft {
+	t.resolveHolders(t.want.Owner, t.want.Group)
+	t.CheckFingerprints()
+	checkTemplate(t)
+	finishCreation(t)
+	wishSets(t, t.Stored)
+	t.wishRequirements()
+
+	d := compare(t, deviceEdits(t), sectionEdits(t))
+	if len(d.devices.attaches) > 0 {
+		resourceCheck{draft: d}.checkNewDevices()
 	}
-	if end := j.want.State; end.Given && !end.Value.HoldsHost() && j.want.Host.Given && !j.mustMove() {
-		j.Block(j.want.Host.Origin, msgNoHostToLeave.With(end.Value))
+	checkEdits(d)
+	warnOfRemovedKeys(d)
+	warnOfFilledContext(d)
+	checkKeptFiles(d)
+	return d
+}
+
+// planChange adds the steps that make the edits of a VM that exists.
+func planChange(d draft) {
+	t := d.target
+	if t.drain != nil && t.want.Host.Value == t.drain.Host.Name {
+		t.Block(t.want.Host.Origin, msgHostIsDrained.With(t.drain.Host.Name, t.drain.Origin))
 	}
-	locker(j).lift()
-	canMove := j.canMove()
-	if canMove {
-		j.planBackup()
-		snapshotEditor(j).takeFirst()
+	if end := t.want.State; end.Given && !end.Value.HoldsHost() && t.want.Host.Given && !t.mustMove() {
+		t.Block(t.want.Host.Origin, msgNoHostToLeave.With(end.Value))
 	}
-	j.handOver()
-	j.Store(model.OpUpdateTags, j.tags...)
-	j.Store(model.OpUpdateTags, j.sections...)
-	j.changeVMGroup()
-	if canMove {
-		router(j).planRoute()
-		if j.mustMove() {
-			router(j).addMigration()
+	liftLock(t)
+	isMovable := canMove(d)
+	if isMovable {
+		d.planBackup()
+		d.snapshots.takes = takeSnapshotsFirst(d)
+	}
+	t.handOver()
+	t.Store(model.OpUpdateTags, d.tags...)
+	t.Store(model.OpUpdateTags, slices.DeleteFunc(slices.Clone(d.sections), isBackupSetting)...)
+	changeVMGroup(d)
+	if isMovable {
+		planRoute(d)
+		if t.mustMove() {
+			addMigration(t)
 		}
 	}
-	j.addLastSteps()
-	if len(j.Steps) > 0 {
-		j.Steps[0].Conceals = j.holdersOfOldSecrets()
-		snapshotEditor(j).checkDiscards()
-		snapshotEditor(j).checkDiskSteps()
-		j.guardUnmarkedDisks()
-		j.checkAccess()
+	addLastSteps(d)
+	if len(t.Steps) > 0 {
+		t.Steps[0].Conceals = holdersOfOldSecrets(d)
+		checkDiscards(t)
+		checkDiskSteps(t)
+		guardUnmarkedDisks(t)
+		checkAccess(t)
 	}
 }
 
 // addLastSteps adds what follows the route. The permissions and the lock can take away the right to do the rest.
-func (j job) addLastSteps() {
-	j.Store(model.OpUpdateTags, j.restartTag...)
-	scheduleEditor(j).edit()
-	if name := j.name(); !j.isNew && name != j.vm.Name {
-		j.Rename(name)
+func addLastSteps(d draft) {
+	d.Store(model.OpUpdateTags, d.restart.tag...)
+	planSchedules(d)
+	if name := d.name(); !d.isNew && name != d.vm.Name {
+		d.Rename(name)
 	}
-	j.Store(plan.OpSetPermissions, j.Diff(account.Permissions.Name)...)
-	account.WarnIfLockedOut(j.Subject, j.vm.Ownership)
-	locker(j).set()
+	d.Store(plan.OpSetPermissions, d.Diff(account.Permissions.Name)...)
+	account.WarnIfLockedOut(d.Subject, d.vm.Ownership)
+	setLock(d.target)
 }
 
 // guardUnmarkedDisks has the deletion of a disk without a mark rely on the VM's history. Nothing else would tell that
 // disk from a like one that has since been attached in its place.
-func (j job) guardUnmarkedDisks() {
+func guardUnmarkedDisks(t *target) {
 	isUnguarded := func(step plan.Step) bool {
-		return step.Op == model.OpDeleteDisk && j.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
+		return step.Op == model.OpDeleteDisk && t.vm.Device(step.Sets[0].Field).Text(model.KeyMark) == ""
 	}
-	if slices.ContainsFunc(j.Steps, isUnguarded) {
+	if slices.ContainsFunc(t.Steps, isUnguarded) {
 		field := core.Field{Key: model.KeyHistory}
-		j.Steps[0].Expects = append(j.Steps[0].Expects, plan.Condition{Field: field, Value: j.vm.Value(field)})
+		t.Steps[0].Expects = append(t.Steps[0].Expects, plan.Condition{Field: field, Value: t.vm.Value(field)})
 	}
 }
 
 // holdersOfOldSecrets lists the fields that are masked only because they hold a secret which the plan replaces.
 // Afterwards nothing in the cloud would tell.
-func (j job) holdersOfOldSecrets() (fields []core.Field) {
-	edits := slices.Concat(j.tags, j.context, j.hardware)
+func holdersOfOldSecrets(d draft) (fields []core.Field) {
+	edits := slices.Concat(d.tags, d.context, d.hardware)
 	var replaced []string
 	for _, edit := range edits {
 		if edit.Before.IsSecret() && !edit.KeepsSecrets {
@@ -136,12 +149,12 @@ func (j job) holdersOfOldSecrets() (fields []core.Field) {
 	if len(replaced) == 0 {
 		return nil
 	}
-	alone := core.NewMasker(j.Site, nil, j.Ref, nil)
-	for _, field := range core.TextFields(j.vm) {
-		secrets := j.Masker.Stored(field).Secrets()
+	alone := core.NewMasker(d.Site, nil, d.Ref, nil)
+	for _, field := range core.TextFields(d.vm) {
+		secrets := d.Masker.Stored(field).Secrets()
 		holdsOne := slices.ContainsFunc(secrets, func(text string) bool { return slices.Contains(replaced, text) })
 		if holdsOne && !kind.EditedTo(edits, field).Given &&
-			!slices.Equal(secrets, alone.Mask(field, j.vm.Value(field)).Secrets()) {
+			!slices.Equal(secrets, alone.Mask(field, d.vm.Value(field)).Secrets()) {
 			fields = append(fields, field)
 		}
 	}
@@ -149,45 +162,45 @@ func (j job) holdersOfOldSecrets() (fields []core.Field) {
 	return fields
 }
 
-func (j job) checkAccess() {
-	locker(j).check()
-	if j.needsAdmin() {
-		j.WarnUnlessAdmin()
+func checkAccess(t *target) {
+	checkLock(t)
+	if t.needsAdmin() {
+		t.WarnUnlessAdmin()
 	} else {
-		j.checkRights()
+		checkRights(t)
 	}
 }
 
-func (j job) checkRights() {
-	if !account.MayManage(j.Planning, j.vm.Ownership) {
-		j.WarnUnlessAdmin()
+func checkRights(t *target) {
+	if !account.MayManage(t.Planning, t.vm.Ownership) {
+		t.WarnUnlessAdmin()
 	}
 }
 
 // canMove reports whether the VM is in a state that a route can start from, and says why not if one is needed.
-func (j job) canMove() bool {
-	vm := j.vm
-	want := j.want
-	hasWork := j.hasEdits() || len(j.snapshots.takes) > 0 || j.Want.Get(model.KeyBackup).Given
+func canMove(d draft) bool {
+	vm := d.vm
+	want := d.want
+	hasWork := d.hasEdits() || len(d.snapshots.takes) > 0 || d.Want.Get(model.KeyBackup).Given
 	switch vm.State {
-	case core.Failed, core.Unknown:
-		if want.State.Given || hasWork || j.mustMove() || j.changesHands() {
+	case model.Failed, model.Unknown:
+		if want.State.Given || hasWork || d.mustMove() || d.changesHands() {
 			found := msgFailedTakesOnlyTags.With(vm.ServerState)
 			if want.Delete.Value {
 				found.Message = msgFailedNotDeleted.With(vm.ServerState)
 			}
 			if vm.Error != "" {
-				found.Message = core.Sentences(found.Message, msgLastError.With(j.Masker.Scrub(vm.Error)))
+				found.Message = core.Sentences(found.Message, msgLastError.With(d.Masker.Scrub(vm.Error)))
 			}
-			j.Block(j.Origin, found.Fix(msgUseRecover.With(vm.ID)))
+			d.Block(d.Origin, found.Fix(msgUseRecover.With(vm.ID)))
 		}
-	case core.Transient:
+	case model.Transient:
 		// Mid-action, a VM can show values that it is about to lose again.
 		readsValues := want.CPU.Given || want.VCPU.Given || want.Memory.Given ||
-			len(want.Hardware)+len(want.Context) > 0 || hasWork || j.wantsParts()
+			len(want.Hardware)+len(want.Context) > 0 || hasWork || wantsParts(d.target)
 		harmless := vm.Resting != "" && !hasWork && want.State.Or(vm.Resting) == vm.Resting
-		if (want.State.Given || readsValues) && !harmless || want.Host.Given || j.drain != nil {
-			awaitRest(j.Subject, vm, j.timeout())
+		if (want.State.Given || readsValues) && !harmless || want.Host.Given || d.drain != nil {
+			awaitRest(d.Subject, vm, d.timeout())
 		}
 	default:
 		return true
@@ -195,25 +208,25 @@ func (j job) canMove() bool {
 	return false
 }
 
-func (j job) wantsParts() bool {
-	return j.Want.HasAny(model.SectionSnapshot) || slices.ContainsFunc(model.DeviceSections, j.Want.HasAny)
+func wantsParts(t *target) bool {
+	return t.Want.HasAny(model.SectionSnapshot) || slices.ContainsFunc(model.DeviceSections, t.Want.HasAny)
 }
 
 // awaitRest asks for the plan to be made anew when the VM is at rest, and blocks this one.
 func awaitRest(s *kind.Subject, vm *model.VM, patience time.Duration) {
 	s.Needs.Unsettled[s.Ref] = patience
-	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, plan.AdviceWhileIn(vm.ServerState)))
+	s.Block(s.Origin, msgStillBusy.With(vm.ServerState, vm.Status().Advice()))
 }
 
 // checkManager tells of a VM that a service or a virtual router looks after. That may replace it, or miss it.
-func (j job) checkManager() {
-	manager, remedy := managerOf(j.vm)
-	switch change := (plan.Change{Steps: j.Steps}); {
+func checkManager(t *target) {
+	manager, remedy := managerOf(t.vm)
+	switch change := (plan.Change{Steps: t.Steps}); {
 	case manager.IsZero():
 	case change.Deletes():
-		j.Block(j.Origin, msgManagedNotDeleted.With(manager).Fix(remedy))
+		t.Block(t.Origin, msgManagedNotDeleted.With(manager).Fix(remedy))
 	case change.StopsGuest():
-		j.Warn(j.Origin, msgManagedMayFail.With(manager))
+		t.Warn(t.Origin, msgManagedMayFail.With(manager))
 	}
 }
 
@@ -246,18 +259,18 @@ func managerOf(vm *model.VM) (manager, remedy core.Message) {
 
 // checkPersistentDisks blocks a deletion that would drop what the guest has written to a persistent image.
 // The server writes such a disk back when it terminates a VM, but not one that is pending or on hold.
-func (j job) checkPersistentDisks() {
-	if j.vm.State != core.Pending && j.vm.State != core.Hold || j.vm.Placement.Starts == 0 {
+func checkPersistentDisks(t *target) {
+	if t.vm.State != model.Pending && t.vm.State != model.Hold || t.vm.Placement.Starts == 0 {
 		return
 	}
 	var images []string
-	for _, disk := range j.vm.Vectors["DISK"] {
+	for _, disk := range t.vm.Vectors["DISK"] {
 		if disk.IsYes("PERSISTENT") {
 			images = append(images, disk["IMAGE"])
 		}
 	}
 	if len(images) > 0 {
-		j.Block(j.Origin, msgDeletionDropsChanges.With(j.vm.State, core.List(images, "and")))
+		t.Block(t.Origin, msgDeletionDropsChanges.With(t.vm.State, core.List(images, "and")))
 	}
 }
 

@@ -95,7 +95,7 @@ func clusterOfVM(l kind.Listed) []core.ID {
 func stateCell(l kind.Listed) kind.Cell {
 	vm := vmOf(l)
 	text := string(vm.State)
-	if vm.State == core.Transient {
+	if vm.State == model.Transient {
 		text = strings.ToLower(vm.ServerState)
 	}
 	if vm.Lock.Level != model.Unlocked {

@@ -12,47 +12,44 @@ import (
 
 var lockField = core.Field{Key: core.KeyLock}
 
-// locker plans a VM's lock. It is lifted first and set last, and only when that is asked for.
-type locker struct{ *target }
-
-func (l locker) wanted() model.Lock {
-	return model.Lock{Level: kind.AsWord[model.LockLevel](l.Want.Value(lockField)).Or(l.vm.Lock.Level)}
+func wantedLock(t *target) model.Lock {
+	return model.Lock{Level: kind.AsWord[model.LockLevel](t.Want.Value(lockField)).Or(t.vm.Lock.Level)}
 }
 
-func (l locker) isEased() bool { return account.IsEased(l.vm.Lock, l.wanted()) }
+func isLockEased(t *target) bool { return account.IsEased(t.vm.Lock, wantedLock(t)) }
 
-func (l locker) lift() {
-	if !l.isEased() {
+func liftLock(t *target) {
+	if !isLockEased(t) {
 		return
 	}
-	account.ChangeLock(l.Subject, l.vm.Lock, l.wanted())
-	if l.vm.Lock.Blocks() && l.hasSchedules() {
-		l.warnOfOverdue(l.vm.Schedules, msgOnceUnlocked.With())
+	account.ChangeLock(t.Subject, t.vm.Lock, wantedLock(t))
+	if t.vm.Lock.Blocks() && t.hasSchedules() {
+		t.warnOfOverdue(t.vm.Schedules, msgOnceUnlocked.With())
 	}
 }
 
-func (l locker) set() {
-	if l.wanted().Level != l.vm.Lock.Level && !l.isEased() {
-		account.ChangeLock(l.Subject, l.vm.Lock, l.wanted())
+func setLock(t *target) {
+	if wantedLock(t).Level != t.vm.Lock.Level && !isLockEased(t) {
+		account.ChangeLock(t.Subject, t.vm.Lock, wantedLock(t))
 	}
 }
 
 func isAboutLock(step plan.Step) bool { return step.Op == plan.OpLock || step.Op == plan.OpUnlock }
 
-// check blocks the steps that the lock would refuse, and has the others rely on there being none that does.
-func (l locker) check() {
-	if !slices.ContainsFunc(l.Steps, func(step plan.Step) bool { return !isAboutLock(step) }) {
+// checkLock blocks the steps that the lock would refuse, and has the others rely on there being none that does.
+func checkLock(t *target) {
+	if !slices.ContainsFunc(t.Steps, func(step plan.Step) bool { return !isAboutLock(step) }) {
 		return
 	}
-	lock := l.vm.Lock
-	if l.isEased() {
-		lock.Level = l.wanted().Level
+	lock := t.vm.Lock
+	if isLockEased(t) {
+		lock.Level = wantedLock(t).Level
 	} else {
-		l.Steps[0].Expects = append(l.Steps[0].Expects, plan.Condition{Field: core.Field{Key: core.KeyLocked}})
+		t.Steps[0].Expects = append(t.Steps[0].Expects, plan.Condition{Field: core.Field{Key: core.KeyLocked}})
 	}
 	// What takes an admin's rights is refused at every level, and so is the scheduler's deploy.
-	if lock.Blocks() || lock.Level != model.Unlocked && (l.needsScheduler() || l.needsAdmin()) {
-		l.Block(l.Origin, account.Locked(l.Subject, lock))
+	if lock.Blocks() || lock.Level != model.Unlocked && (t.needsScheduler() || t.needsAdmin()) {
+		t.Block(t.Origin, account.Locked(t.Subject, lock))
 	}
 }
 

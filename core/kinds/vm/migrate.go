@@ -11,56 +11,56 @@ import (
 )
 
 // addMigration adds the step, still without a destination. The VM moves while it runs, if it ever does.
-func (r router) addMigration() {
-	start := r.vm.State
-	end := r.want.State.Or(r.vm.State)
-	origin := r.want.Host.Origin
+func addMigration(t *target) {
+	start := t.vm.State
+	end := t.want.State.Or(t.vm.State)
+	origin := t.want.Host.Origin
 	if !start.HoldsHost() || !end.HoldsHost() {
 		hostless := start
 		if start.HoldsHost() {
 			hostless = end
 		}
-		r.Block(origin, msgNoHostToLeave.With(hostless))
+		t.Block(origin, msgNoHostToLeave.With(hostless))
 		return
 	}
 	state := start
 	at := 0
-	if start != core.Running && end == core.Running {
+	if start != model.Running && end == model.Running {
 		state = end
-		at = len(r.Steps)
+		at = len(t.Steps)
 	}
 	// Its tags may be what lets it go there, and snapshots and backups come before all else.
-	for at < len(r.Steps) && (r.Steps[at].Await == plan.AwaitStored || r.Steps[at].Op == model.OpTakeSnapshot ||
-		r.Steps[at].Op == model.OpBackUp) {
+	for at < len(t.Steps) && (t.Steps[at].Await == plan.AwaitStored || t.Steps[at].Op == model.OpTakeSnapshot ||
+		t.Steps[at].Op == model.OpBackUp) {
 		at++
 	}
-	if bound := r.boundToHost(state); !bound.IsZero() {
-		r.Block(origin, msgCannotBeMoved.With(bound))
+	if bound := boundToHost(t, state); !bound.IsZero() {
+		t.Block(origin, msgCannotBeMoved.With(bound))
 		return
 	}
-	if state != core.Running {
-		r.Warn(origin, msgColdMoveCorruptsUsage.With())
+	if state != model.Running {
+		t.Warn(origin, msgColdMoveCorruptsUsage.With())
 	}
-	r.moves.Leaving[r.vm.ID] = true
-	r.Steps = slices.Insert(r.Steps, at, plan.Step{
+	t.moves.Leaving[t.vm.ID] = true
+	t.Steps = slices.Insert(t.Steps, at, plan.Step{
 		Op:      model.OpMigrate,
-		Sets:    []plan.Edit{kind.WordEdit(model.KeyHost, r.vm.Host(), "")},
+		Sets:    []plan.Edit{kind.WordEdit(model.KeyHost, t.vm.Host(), "")},
 		When:    plan.OnSuccess,
 		Await:   plan.AwaitSettled,
-		Timeout: value.Duration(r.timeout()),
+		Timeout: value.Duration(t.timeout()),
 		Expects: []plan.Condition{{Field: core.Field{Key: core.KeyState}, Value: state.Value()}},
 	})
 }
 
-func (r router) boundToHost(state core.PowerState) core.Message {
+func boundToHost(t *target, state core.PowerState) core.Message {
 	switch {
-	case len(r.vm.Vectors["PCI"]) > 0:
+	case len(t.vm.Vectors["PCI"]) > 0:
 		return msgHasPassthrough.With()
-	case r.isPinned():
+	case t.isPinned():
 		return msgPinnedToHost.With()
-	case state == core.Running && r.isContainer():
+	case state == model.Running && t.isContainer():
 		return msgContainerDoesNotMove.With()
-	case state == core.Running && r.sharesFileSystem():
+	case state == model.Running && t.sharesFileSystem():
 		return msgSharesFileSystem.With()
 	}
 	return core.Message{}

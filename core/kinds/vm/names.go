@@ -12,15 +12,15 @@ import (
 // checkNewNames blocks a rename, a hand-over or a creation after which one owner has two VMs of a name. The server
 // allows that, but no block could tell the two apart by name. A rename to the name of another owner's VM is only
 // warned of.
-func checkNewNames(targets []*target) {
+func checkNewNames(drafts []draft) {
 	leaving := map[core.ID]bool{}
 	ownerAfter := map[core.ID]string{}
 	coming := map[string][]*target{}
-	for _, t := range targets {
+	for _, t := range drafts {
 		leaving[t.vm.ID] = t.claimsName() || plan.Change{Steps: t.Steps}.Deletes()
 		ownerAfter[t.vm.ID] = t.holders.Owner.Name
 		if t.claimsName() || t.isNew {
-			coming[t.name()] = append(coming[t.name()], t)
+			coming[t.name()] = append(coming[t.name()], t.target)
 		}
 	}
 	for name, claimants := range core.Sorted(coming) {

@@ -22,9 +22,9 @@ func takesLease(nic value.Attrs) bool {
 }
 
 // newNICs gives the devices for which the plan takes an address.
-func (t *target) newNICs() []model.Device {
+func (d draft) newNICs() []model.Device {
 	const passedThrough core.Section = "pci"
-	devices := t.newDevices(model.SectionNIC, model.SectionAlias, passedThrough)
+	devices := d.newDevices(model.SectionNIC, model.SectionAlias, passedThrough)
 	return slices.DeleteFunc(devices, func(device model.Device) bool { return !takesLease(device.Attrs) })
 }
 

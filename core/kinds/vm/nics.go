@@ -13,30 +13,27 @@ import (
 	"oneplan/core/value"
 )
 
-// nicEditor attaches, changes and detaches NICs and aliases.
-type nicEditor deviceEditor
-
 // fixedNICKeys are the values that a NIC keeps for as long as it is attached.
 var fixedNICKeys = []core.Key{model.KeyIP, core.KeyName, model.KeyMAC, model.KeyModel}
 
 // storedAnywhere are the states in which an edit that needs no new boot is in effect once the guest runs.
-var storedAnywhere = []core.PowerState{core.Poweroff, core.Undeployed, core.Running, core.Hold}
+var storedAnywhere = []core.PowerState{model.Poweroff, model.Undeployed, model.Running, model.Hold}
 
-func (ed nicEditor) edit(pair pairing) {
+func (ed deviceEditor) editNIC(pair pairing) {
 	switch {
 	case pair.device.Attrs != nil:
 		ed.setFixedValues(pair)
 		ed.setBandwidth(pair)
 		ed.setSecurityGroups(pair.PartWishes, pair.device)
 	case pair.Text(model.KeyNetwork) != "":
-		ed.attach(pair.PartWishes)
+		ed.attachNIC(pair.PartWishes)
 	default:
 		ed.Block(pair.Origin, msgNoSuchNIC.With(pair.Part, describeDevices(ed.vm.Devices(ed.section))))
 	}
 }
 
-func (ed nicEditor) attach(part kind.PartWishes) {
-	edits, ok := deviceEditor(ed).newDevice(part, slices.Concat(fixedNICKeys, model.BandwidthKeys)...)
+func (ed deviceEditor) attachNIC(part kind.PartWishes) {
+	edits, ok := ed.newDevice(part, slices.Concat(fixedNICKeys, model.BandwidthKeys)...)
 	if !ok {
 		return
 	}
@@ -58,7 +55,7 @@ func (ed nicEditor) attach(part kind.PartWishes) {
 		Section: ed.section,
 	}
 	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(onNetwork))
-	deviceEditor(ed).attach(model.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
+	ed.attach(model.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
 	ed.takesAddresses = true
 	if ed.isNew {
 		ed.changeGroups(removed, storedAnywhere, nil)
@@ -71,7 +68,7 @@ func (ed nicEditor) attach(part kind.PartWishes) {
 var serversNICName = regexp.MustCompile(`^NIC\d+(_ALIAS\d+)?$`)
 
 // parentNamed gives the name of the one NIC that has that name or network, or "". Any NIC fits the empty name.
-func (ed nicEditor) parentNamed(name string) string {
+func (ed deviceEditor) parentNamed(name string) string {
 	var found []string
 	for _, nic := range ed.after.Devices(model.SectionNIC) {
 		own := cmp.Or(nic.Text(core.KeyName), "NIC"+nic.ID().String())
@@ -89,15 +86,15 @@ func (ed nicEditor) parentNamed(name string) string {
 }
 
 // setFixedValues can give a new VM other values than its template has.
-func (ed nicEditor) setFixedValues(pair pairing) {
+func (ed deviceEditor) setFixedValues(pair pairing) {
 	for _, key := range fixedNICKeys {
 		wish, _ := pair.Find(key)
 		field := pair.device.Field().With(key)
 		switch {
-		case deviceEditor(ed).fits(pair.device, pair.PartWishes, key):
-		case ed.isNew && deviceEditor(ed).maySet(field, wish):
-			ed.devices.origins[pair.device.Field().Address()] = pair.Origin
-			deviceEditor(ed).setAtCreation(plan.Edit{Field: field, After: wish.Value})
+		case ed.fits(pair.device, pair.PartWishes, key):
+		case ed.isNew && ed.maySet(field, wish):
+			ed.origins[pair.device.Field().Address()] = pair.Origin
+			ed.setAtCreation(plan.Edit{Field: field, After: wish.Value})
 		case !ed.isNew:
 			now := value.Optional(pair.device.Text(key))
 			ed.Block(wish.Origin, msgFixedNICValue.With(field, now, pair.device.ID()))
@@ -105,7 +102,7 @@ func (ed nicEditor) setFixedValues(pair pairing) {
 	}
 }
 
-func (ed nicEditor) setBandwidth(pair pairing) {
+func (ed deviceEditor) setBandwidth(pair pairing) {
 	var edits []plan.Edit
 	for _, key := range model.BandwidthKeys {
 		wish, isGiven := pair.Find(key)
@@ -114,23 +111,23 @@ func (ed nicEditor) setBandwidth(pair pairing) {
 			Before: value.Optional(pair.device.Text(key)),
 			After:  wish.Value,
 		}
-		if isGiven && !edit.Before.Equal(edit.After) && deviceEditor(ed).maySet(edit.Field, wish) {
+		if isGiven && !edit.Before.Equal(edit.After) && ed.maySet(edit.Field, wish) {
 			edits = append(edits, edit)
 		}
 	}
 	if ed.isNew {
-		deviceEditor(ed).setAtCreation(edits...)
+		ed.setAtCreation(edits...)
 	} else if len(edits) > 0 {
 		update := plannedCall{op: model.OpUpdateNIC, edits: edits, states: storedAnywhere,
 			expects: conditionsOn(pair.device)}
-		ed.devices.updates = append(ed.devices.updates, update)
+		ed.updates = append(ed.updates, update)
 	}
 }
 
-func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
+func (ed deviceEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 	if ed.isNew {
 		added, removed := ed.securityGroupEdits(part, nic.Field(), ed.groupsOfNew(nic))
-		deviceEditor(ed).setAtCreation(added...)
+		ed.setAtCreation(added...)
 		ed.changeGroups(removed, storedAnywhere, nil)
 		return
 	}
@@ -141,7 +138,7 @@ func (ed nicEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 }
 
 // groupsOfNew gives the security groups that a NIC has once the server has added its network's.
-func (ed nicEditor) groupsOfNew(nic model.Device) []core.ID {
+func (ed deviceEditor) groupsOfNew(nic model.Device) []core.ID {
 	groups := nic.SecurityGroups()
 	if own, status := kind.Foreseen(ed.Planning, model.Networks, nic.IDUnder("NETWORK_ID")); status == core.Seen {
 		groups = append(groups, own.SecurityGroups...)
@@ -149,7 +146,7 @@ func (ed nicEditor) groupsOfNew(nic model.Device) []core.ID {
 	return core.Distinct(groups)
 }
 
-func (ed nicEditor) securityGroupEdits(
+func (ed deviceEditor) securityGroupEdits(
 	part kind.PartWishes, nic core.Field, present []core.ID,
 ) (added, removed []plan.Edit) {
 	wishes := part.In(model.KeySecurityGroups)
@@ -172,18 +169,18 @@ func (ed nicEditor) securityGroupEdits(
 	return added, removed
 }
 
-func (ed nicEditor) changeGroups(edits []plan.Edit, states []core.PowerState, expects []plan.Condition) {
+func (ed deviceEditor) changeGroups(edits []plan.Edit, states []core.PowerState, expects []plan.Condition) {
 	for _, edit := range edits {
 		change := plannedCall{op: plan.OpAddMember, edits: []plan.Edit{edit}, states: states, expects: expects}
 		if edit.After.IsAbsent() {
 			change.op = plan.OpRemoveMember
 		}
-		ed.devices.updates = append(ed.devices.updates, change)
+		ed.updates = append(ed.updates, change)
 	}
 }
 
-// detach takes a NIC's aliases off first, each by a step: the server would drop them without a word.
-func (ed nicEditor) detach(nic model.Device) {
+// detachNIC takes a NIC's aliases off first, each by a step: the server would drop them without a word.
+func (ed deviceEditor) detachNIC(nic model.Device) {
 	if ed.after.Device(nic.Field()).Attrs == nil {
 		return
 	}
@@ -191,10 +188,10 @@ func (ed nicEditor) detach(nic model.Device) {
 		if nic.Section != model.SectionNIC || alias.Text(model.KeyParent) != nic.Text(core.KeyName) {
 			continue
 		}
-		if origin, isNew := ed.devices.origins[alias.Field().Address()]; isNew {
+		if origin, isNew := ed.origins[alias.Field().Address()]; isNew {
 			ed.Block(origin, msgParentGoes.With(nic.Field()))
 		}
-		ed.detach(alias)
+		ed.detachNIC(alias)
 	}
 	keys := []core.Key{model.KeyNetwork, model.KeyIP, model.KeyMAC, model.KeyParent}
 	if !serversNICName.MatchString(nic.Text(core.KeyName)) {
@@ -211,7 +208,7 @@ func (ed nicEditor) detach(nic model.Device) {
 		}
 	}
 	ed.ownAfter().EditDevices(edits[:1])
-	ed.devices.detaches = append(ed.devices.detaches, plannedCall{op: model.OpDetachNIC, edits: edits,
+	ed.detaches = append(ed.detaches, plannedCall{op: model.OpDetachNIC, edits: edits,
 		states: pluggable})
 }
 

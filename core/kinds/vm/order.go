@@ -9,10 +9,10 @@ import (
 	"oneplan/core/plan"
 )
 
-// putInOrder sorts the targets by their fleets' turns. Within a turn, a VM that is down goes first, and then what gives
+// putInOrder sorts the drafts by their fleets' turns. Within a turn, a VM that is down goes first, and then what gives
 // a name, quota or room back, so that the others can count on it. Of the VMs that move, the largest choose their hosts
 // first. Where there is a canary, the changes that disrupt most come first, so that it is one of those.
-func putInOrder(p *kind.Planning, targets []*target) {
+func putInOrder(p *kind.Planning, drafts []draft) {
 	const (
 		isDown = iota
 		givesBack
@@ -22,14 +22,14 @@ func putInOrder(p *kind.Planning, targets []*target) {
 		takesName
 	)
 	type rank struct{ turn, stage, disruption, size int }
-	turns := takeTurns(p, targets)
+	turns := takeTurns(p, drafts)
 	freed := map[string]bool{}
-	for _, t := range targets {
+	for _, t := range drafts {
 		freed[t.vm.Name] = freed[t.vm.Name] || t.isRenamed()
 	}
 	ranks := map[*target]rank{}
-	for _, t := range targets {
-		r := rank{turn: turns.of(t), stage: takes}
+	for _, t := range drafts {
+		r := rank{turn: turns.of(t.target), stage: takes}
 		switch {
 		case t.isDown():
 			r.stage = isDown
@@ -47,11 +47,11 @@ func putInOrder(p *kind.Planning, targets []*target) {
 		if rollout := p.Plan.RolloutOf(change); rollout != nil && rollout.Canary > 0 {
 			r.disruption = -int(change.Disruption())
 		}
-		ranks[t] = r
+		ranks[t.target] = r
 	}
-	slices.SortStableFunc(targets, func(a, b *target) int {
-		x := ranks[a]
-		y := ranks[b]
+	slices.SortStableFunc(drafts, func(a, b draft) int {
+		x := ranks[a.target]
+		y := ranks[b.target]
 		return cmp.Or(x.turn-y.turn, x.stage-y.stage, x.disruption-y.disruption, x.size-y.size)
 	})
 }

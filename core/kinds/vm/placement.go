@@ -9,51 +9,48 @@ import (
 	"oneplan/core/plan"
 )
 
-// placement foresees whether the scheduler can find a host for a VM that starts.
-type placement struct{ *target }
-
-// check tells when no host can take the VM, however empty, or all together have too little left.
+// checkPlacement tells when no host can take the VM, however empty, or all together have too little left.
 // All else is the scheduler's to decide.
-func (p placement) check() {
-	if !p.needsScheduler() {
+func checkPlacement(d draft) {
+	if !d.needsScheduler() {
 		return
 	}
-	p.Note(msgSchedulerDecides.With())
-	if p.addsHosts && slices.ContainsFunc(p.Steps, resizesOnHost) {
-		p.Warn(p.Origin, msgNewHostUnknown.With())
+	d.Note(msgSchedulerDecides.With())
+	if d.addsHosts && slices.ContainsFunc(d.Steps, resizesOnHost) {
+		d.Warn(d.Origin, msgNewHostUnknown.With())
 	}
-	if !p.Site.Caller.IsAdmin() || p.addsHosts || !p.HasAll(model.KindHost) {
+	if !d.Site.Caller.IsAdmin() || d.addsHosts || !d.HasAll(model.KindHost) {
 		return
 	}
-	size := capacity.CountedSize(p.Site, p.vm)
-	for _, edit := range p.size {
+	size := capacity.CountedSize(d.Site, d.vm)
+	for _, edit := range d.size {
 		size[edit.Field.Key] = core.ParseNumber(edit.After.Reveal())
 	}
 	var barred *core.FindingText
-	for _, host := range model.Hosts.All(p.Cloud) {
-		if p.platform.NewStatus(host) == model.Enabled {
+	for _, host := range model.Hosts.All(d.Cloud) {
+		if d.platform.NewStatus(host) == model.Enabled {
 			return // it has yet to report its size
 		}
-		if !p.isLargeEnough(host, size) {
+		if !isLargeEnough(d.target, host, size) {
 			continue
 		}
-		barred = p.barredFrom(p.platform.ClusterOf(host), size)
+		barred = barredFrom(d.target, d.platform.ClusterOf(host), size)
 		if barred == nil {
-			p.checkTotalRoom(size)
+			checkTotalRoom(d.target, size)
 			return
 		}
 	}
 	if barred != nil {
 		// The scheduler would leave the VM pending without a word.
-		p.Block(p.Origin, barred)
+		d.Block(d.Origin, barred)
 		return
 	}
-	if slices.ContainsFunc(p.Steps, resizesOnHost) {
+	if slices.ContainsFunc(d.Steps, resizesOnHost) {
 		// The server would refuse the resize, after the VM has been woken for it.
-		p.Block(p.Origin, msgNoHostForResize.With())
+		d.Block(d.Origin, msgNoHostForResize.With())
 		return
 	}
-	p.Warn(p.Origin, msgNoHostLargeEnough.With())
+	d.Warn(d.Origin, msgNoHostLargeEnough.With())
 }
 
 func resizesOnHost(step plan.Step) bool {
@@ -61,28 +58,28 @@ func resizesOnHost(step plan.Step) bool {
 }
 
 // isLargeEnough reports whether a host is in use and, if it has reported its size, could take the VM when empty.
-func (p placement) isLargeEnough(host *model.Host, size capacity.Size) bool {
-	if p.platform.Status(host) != model.Enabled || host.Monitor.Phase == core.Broken {
+func isLargeEnough(t *target, host *model.Host, size capacity.Size) bool {
+	if t.platform.Status(host) != model.Enabled || host.Monitor.Phase == core.Broken {
 		return false
 	}
 	isTooSmall := func(resource capacity.Resource) bool {
-		return p.platform.RoomOn(host, resource) < resource.TakenBy(size)
+		return t.platform.RoomOn(host, resource) < resource.TakenBy(size)
 	}
 	return host.Monitor.Phase != core.Settled || !slices.ContainsFunc(capacity.Resources, isTooSmall)
 }
 
 // barredFrom gives the cluster quota that the VM would exceed by arriving there, if there is one.
-func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.FindingText {
+func barredFrom(t *target, cluster core.Ref, size capacity.Size) *core.FindingText {
 	holders := capacity.Holders{
-		model.KindUserQuotas:  p.holders.Owner.StandIn(),
-		model.KindGroupQuotas: p.holders.Group.StandIn(),
+		model.KindUserQuotas:  t.holders.Owner.StandIn(),
+		model.KindGroupQuotas: t.holders.Group.StandIn(),
 	}
-	for _, owner := range p.limits.Binding(holders) {
-		for _, entry := range p.limits.EntriesOnArrival(owner, p.vm, cluster) {
+	for _, owner := range t.limits.Binding(holders) {
+		for _, entry := range t.limits.EntriesOnArrival(owner, t.vm, cluster) {
 			// Running limits are left out: other VMs of the plan may stop.
 			for key, n := range core.Sorted(size) {
 				entry.Key = key
-				if problem := p.ledger.Quota(owner, entry).Refuses(n); problem != nil {
+				if problem := t.ledger.Quota(owner, entry).Refuses(n); problem != nil {
 					return problem
 				}
 			}
@@ -91,37 +88,37 @@ func (p placement) barredFrom(cluster core.Ref, size capacity.Size) *core.Findin
 	return nil
 }
 
-func (p placement) checkTotalRoom(size capacity.Size) {
+func checkTotalRoom(t *target, size capacity.Size) {
 	var short []core.Key
 	for _, resource := range capacity.Resources {
 		var left float64
-		for _, host := range model.Hosts.All(p.Cloud) {
+		for _, host := range model.Hosts.All(t.Cloud) {
 			if host.Monitor.Phase == core.Queued {
 				return // it has yet to report its size
 			}
-			if p.platform.Status(host) == model.Enabled && host.Monitor.Phase == core.Settled {
-				left += max(p.ledger.Host(host.ID, resource).Left(), 0)
+			if t.platform.Status(host) == model.Enabled && host.Monitor.Phase == core.Settled {
+				left += max(t.ledger.Host(host.ID, resource).Left(), 0)
 			}
 		}
-		p.unplaced[resource] += resource.TakenBy(size)
-		if p.unplaced[resource] > left {
+		t.unplaced[resource] += resource.TakenBy(size)
+		if t.unplaced[resource] > left {
 			short = append(short, resource.Size)
 		}
 	}
 	if len(short) > 0 {
-		p.Warn(p.Origin, msgHostsTooFull.With(core.List(short, "and")))
+		t.Warn(t.Origin, msgHostsTooFull.With(core.List(short, "and")))
 	}
 }
 
 // noteUnseenHost tells of a growth that the server may refuse, because the ledger has no meter for the host.
-func (p placement) noteUnseenHost() {
-	grows := slices.ContainsFunc(p.size, func(edit plan.Edit) bool {
+func noteUnseenHost(d draft) {
+	grows := slices.ContainsFunc(d.size, func(edit plan.Edit) bool {
 		return !edit.Field.Is(model.KeyVCPU) &&
 			core.ParseNumber(edit.After.Reveal()) > core.ParseNumber(edit.Before.Reveal())
 	})
-	if grows && p.vm.State.HoldsHost() && !p.Site.Caller.IsAdmin() &&
-		p.ledger.Host(p.vm.Placement.Host, capacity.Memory) == nil {
-		p.Note(msgRoomUnchecked.With(p.Site.Caller.Name, p.vm.Host()))
+	if grows && d.vm.State.HoldsHost() && !d.Site.Caller.IsAdmin() &&
+		d.ledger.Host(d.vm.Placement.Host, capacity.Memory) == nil {
+		d.Note(msgRoomUnchecked.With(d.Site.Caller.Name, d.vm.Host()))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 func planVMs(p *kind.Planning, blocks []plan.Block) {
 	// A target takes much memory, so one that has nothing to do is let go at once.
-	var targets []*target
+	var drafts []draft
 	all := gather(p, blocks)
 	for i, t := range all {
 		// Lists that one VM needs, most others do too. So it is cheaper to read those and to begin again.
@@ -25,18 +25,17 @@ func planVMs(p *kind.Planning, blocks []plan.Block) {
 		if t.IsLeftOut() || t.isUnforeseen || !t.CheckIsNew(t.own) {
 			continue
 		}
-		job{t}.plan()
-		if len(t.Steps) > 0 {
-			targets = append(targets, t)
+		if d := planVM(t); len(t.Steps) > 0 {
+			drafts = append(drafts, d)
 		}
 	}
-	checkNewNames(targets)
-	putInOrder(p, targets)
+	checkNewNames(drafts)
+	putInOrder(p, drafts)
 	var order sequence
-	for _, t := range targets {
-		order.holdBack(t)
-		book(t)
-		order.add(t)
+	for _, d := range drafts {
+		order.holdBack(d.target)
+		book(d)
+		order.add(d.target)
 	}
 }
 
@@ -83,7 +82,7 @@ func gather(p *kind.Planning, blocks []plan.Block) []*target {
 		}
 		// Fleets match a new VM by what its own blocks make of it.
 		t.Merge(withOneState(blocks)...)
-		if likeness := (creation{t}).foresee(); likeness != nil {
+		if likeness := foreseeNewVM(t); likeness != nil {
 			coming = append(coming, likeness)
 		} else {
 			t.isUnforeseen = true
@@ -117,36 +116,36 @@ func withOneState(blocks []plan.Block) []plan.Block {
 }
 
 // book counts the VM's steps against the quotas and hosts, and adds them to the plan.
-func book(t *target) {
-	if t.migration() != nil && !(destination{t}).choose() {
+func book(d draft) {
+	if d.migration() != nil && !chooseDestination(d) {
 		return
 	}
-	drawn := demandsOf(t).Book(t.Subject)
-	placement{t}.check()
-	placement{t}.noteUnseenHost()
-	if slices.ContainsFunc(t.Steps, dependsOnPlatform) {
-		t.After = append(t.After, t.platformSteps...)
+	drawn := demandsOf(d).Book(d.Subject)
+	checkPlacement(d)
+	noteUnseenHost(d)
+	if slices.ContainsFunc(d.Steps, dependsOnPlatform) {
+		d.After = append(d.After, d.platformSteps...)
 	}
 	// The server would give one of these addresses to a NIC that asks for any.
-	for _, nic := range slices.DeleteFunc(t.newNICs(), hasFixedAddress) {
-		t.After = append(t.After, t.fixedOn[nic.IDUnder("NETWORK_ID")]...)
+	for _, nic := range slices.DeleteFunc(d.newNICs(), hasFixedAddress) {
+		d.After = append(d.After, d.fixedOn[nic.IDUnder("NETWORK_ID")]...)
 	}
-	change := t.Commit()
-	for _, nic := range t.newNICs() {
+	change := d.Commit()
+	for _, nic := range d.newNICs() {
 		if network := nic.IDUnder("NETWORK_ID"); hasFixedAddress(nic) {
-			t.fixedOn[network] = append(t.fixedOn[network], change.Last())
+			d.fixedOn[network] = append(d.fixedOn[network], change.Last())
 		}
 	}
-	change.Fleets = t.fleetNames()
-	change.WaitFor = t.want.waitFor()
-	t.checkTakingBack(change)
+	change.Fleets = d.fleetNames()
+	change.WaitFor = d.want.waitFor()
+	d.checkTakingBack(change)
 	drawn.Until(change.Last())
-	if t.drain != nil {
-		t.drain.After = append(t.drain.After, change.Last())
+	if d.drain != nil {
+		d.drain.After = append(d.drain.After, change.Last())
 	}
-	end := t.want.State.Or(t.vm.State)
-	if !end.HoldsHost() && end != core.Failed && end != core.Unknown && end != core.Transient {
-		t.moves.Placed[t.vm.ID] = core.NoID
+	end := d.want.State.Or(d.vm.State)
+	if !end.HoldsHost() && end != model.Failed && end != model.Unknown && end != model.Transient {
+		d.moves.Placed[d.vm.ID] = core.NoID
 	}
 }
 
@@ -154,5 +153,5 @@ func book(t *target) {
 func dependsOnPlatform(step plan.Step) bool {
 	_, to, _ := step.Transition()
 	ops := []plan.Op{plan.OpCreate, model.OpResize, model.OpMigrate, model.OpAttachNIC, model.OpAttachDisk}
-	return slices.Contains(ops, step.Op) || to == core.Running || to == core.Pending
+	return slices.Contains(ops, step.Op) || to == model.Running || to == model.Pending
 }

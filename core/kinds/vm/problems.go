@@ -32,10 +32,10 @@ func problems(l kind.Listed) (all []core.Problem) {
 	isStuck := l.BusyFor > core.StuckAfter || isTimed && l.Cloud.Now.Sub(vm.Placement.Began) > core.StuckAfter
 	isOld := l.BusyFor > pendingTooLong || vm.Placement.Starts == 0 && l.Cloud.Now.Sub(vm.Created) > pendingTooLong
 	switch {
-	case vm.State == core.Failed, vm.State == core.Unknown:
+	case vm.State == model.Failed, vm.State == model.Unknown:
 		advice, remedy := safestRecovery(vm)
 		add(core.ProblemFailed, fmt.Sprintf("it is in %s: %s", vm.ServerState, vm.Status().Complaint()), advice, remedy)
-	case vm.State == core.Transient && isStuck:
+	case vm.State == model.Transient && isStuck:
 		text := fmt.Sprintf("it has been in %s for more than %s.", vm.ServerState, value.Duration(core.StuckAfter))
 		if quickWork.MatchString(vm.ServerState) {
 			advice, remedy := safestRecovery(vm)
@@ -44,7 +44,7 @@ func problems(l kind.Listed) (all []core.Problem) {
 			add(core.ProblemStuck, text, "This work can take hours, and its host may still be at it. "+
 				"Look at the host and at the VM's log, and change nothing while the work goes on.")
 		}
-	case vm.State == core.Pending && (isOld || vm.Refusal.Reason != "" && !vm.Refusal.Vague):
+	case vm.State == model.Pending && (isOld || vm.Refusal.Reason != "" && !vm.Refusal.Vague):
 		add(core.ProblemPending, "it waits for a host: "+cmp.Or(vm.Refusal.Reason, "the scheduler gives no reason."),
 			"Make room, or change its size or requirements. On hold, it does not boot at a surprising time.",
 			"desired_state=hold")
@@ -80,6 +80,9 @@ type audit struct {
 	moving map[core.Read]bool
 }
 
+// QuotaAudit compares the usage that quotas count with the VMs that there are.
+var QuotaAudit = kind.Audit{Of: model.KindVM, Begin: newAudit}
+
 // newAudit gives nil unless the caller sees all VMs.
 func newAudit(site *core.Site) kind.Auditor {
 	if !site.Caller.IsAdmin() {
@@ -103,7 +106,7 @@ func (a *audit) Count(l kind.Listed) {
 		for key, amount := range footprint {
 			a.sums[owner][key] += amount
 		}
-		if vm.State == core.Transient || vm.State == core.Failed {
+		if vm.State == model.Transient || vm.State == model.Failed {
 			a.moving[owner] = true
 		}
 	}

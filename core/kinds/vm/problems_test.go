@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/vm"
+	"oneplan/core/model"
 )
 
 func TestNoRecoveryIsAdvisedForWorkThatMayStillGoOn(t *testing.T) {
@@ -13,7 +14,7 @@ func TestNoRecoveryIsAdvisedForWorkThatMayStillGoOn(t *testing.T) {
 		"BOOT": true, "SHUTDOWN_POWEROFF": true,
 		"MIGRATE": false, "BACKUP": false, "BACKUP_POWEROFF": false, "PROLOG": false, "SAVE_MIGRATE": false,
 	} {
-		stuck := vmIn(core.Transient)
+		stuck := vmIn(model.Transient)
 		stuck.ServerState = state
 		listed := kind.Listed{Def: vm.VM, Object: stuck, Cloud: cloudWith(stuck), BusyFor: 2 * core.StuckAfter}
 		found := vm.VM.Watch.Problems(listed)

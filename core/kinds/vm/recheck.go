@@ -2,42 +2,44 @@ package vm
 
 import (
 	"cmp"
-	"slices"
 
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
-	"oneplan/core/plan"
 )
 
 // recheck asks again what can change at any time: the template's resources, the destination, the quotas and the room.
 func recheck(s *kind.Subject) {
-	var t *target
+	var d draft
 	if s.IsNew() {
-		t = recheckCreation(s)
-	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != core.Transient {
-		t = newTarget(s, vm)
-		t.want = &wishes{}
-		t.recheckDevices()
+		d = recheckCreation(s)
+	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != model.Transient {
+		d = recheckChange(s, vm)
 	}
 	recheckSchedules(s)
-	if t != nil {
-		destination{t}.recheck()
-		demandsOf(t).Book(s)
+	if d.target != nil {
+		recheckDestination(d)
+		demandsOf(d).Book(s)
 	}
 }
 
-func (t *target) recheckDevices() {
-	isAttach := func(step plan.Step) bool { return step.Op == model.OpAttachNIC || step.Op == model.OpAttachDisk }
-	if !slices.ContainsFunc(t.Steps, isAttach) {
-		return
-	}
-	for _, step := range t.Steps {
-		if isAttach(step) {
-			t.addToAfter(step.Sets)
+// recheckChange gives the draft that the steps of a VM which exists stand for.
+func recheckChange(s *kind.Subject, vm *model.VM) draft {
+	d := unchanged(newTarget(s, vm))
+	d.want = &wishes{}
+	for _, step := range s.Steps {
+		switch step.Op {
+		case model.OpAttachNIC, model.OpAttachDisk:
+			d.after = d.after.Clone()
+			addDevices(d.target, d.after, step.Sets)
+		case model.OpUpdateTags:
+			d.tags = append(d.tags, step.Sets...)
 		}
 	}
-	resourceCheck{target: t}.checkNewDevices()
+	if d.after != vm {
+		resourceCheck{draft: d}.checkNewDevices()
+	}
+	return d
 }
 
 func recheckSchedules(s *kind.Subject) {
@@ -45,7 +47,7 @@ func recheckSchedules(s *kind.Subject) {
 		if step.Op != model.OpSchedule && step.Op != model.OpScheduleLoss {
 			continue
 		}
-		schedule, _ := model.ScheduleOf(step.Sets[0].Field.Key)
+		schedule, _ := scheduleOf(step.Sets[0])
 		CheckIsAhead(s, schedule, s.Origin)
 		if step.Sets[0].Remark != clockOf(s.Site, schedule) {
 			s.Block(s.Origin, msgOtherClock.With(schedule.Key(), core.TimeZoneVariable))
@@ -53,8 +55,8 @@ func recheckSchedules(s *kind.Subject) {
 	}
 }
 
-// recheckCreation gives the target for the VM that the template would make now, or nil.
-func recheckCreation(s *kind.Subject) *target {
+// recheckCreation gives the draft of the VM that the template would make now, or the zero draft.
+func recheckCreation(s *kind.Subject) draft {
 	create := s.Steps[0]
 	template := create.Edit(model.KeyTemplate)
 	owner := s.Site.Caller.Name
@@ -67,45 +69,41 @@ func recheckCreation(s *kind.Subject) *target {
 		t.template = *template.Names
 	}
 	switch {
-	case !(creation{t}).startFromTemplate(core.Unresolved(s.Ref.Name)):
-		return nil
+	case !startFromTemplate(t, core.Unresolved(s.Ref.Name)):
+		return draft{}
 	case !template.Remark.IsZero() && devicesOf(t.blank) != template.Remark:
 		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(t.blank)))
-		return nil
+		return draft{}
 	case owner != s.Ref.Owner:
 		s.Block(s.Origin, msgOtherCreator.With(s.Ref.Owner, owner))
 	}
-	t.addToAfter(create.Sets)
+	addDevices(t, t.vm, create.Sets)
+	d := unchanged(t)
 	for _, edit := range create.Sets {
 		switch edit.Field.Section {
 		case core.SectionContext:
-			t.context = append(t.context, edit)
+			d.context = append(d.context, edit)
 		case core.SectionOS:
-			t.hardware = append(t.hardware, edit)
+			d.hardware = append(d.hardware, edit)
 		default:
 		}
 	}
-	resourceCheck{target: t}.checkResources()
-	return t
+	resourceCheck{draft: d}.checkResources()
+	return d
 }
 
-// recheck asks again what the server will not: the host may have been disabled since, for one.
-func (d destination) recheck() {
+// recheckDestination asks again what the server will not: the host may have been disabled since, for one.
+func recheckDestination(d draft) {
 	step := d.migration()
-	if step == nil || !d.hasRulesRead() {
+	if step == nil || !hasPlacementRules(d.target) {
 		return
-	}
-	for _, other := range d.Steps {
-		if other.Op == model.OpUpdateTags {
-			d.tags = append(d.tags, other.Sets...)
-		}
 	}
 	host, status := model.Hosts.Get(d.Cloud, step.Sets[0].Names.ID)
 	if status != core.Seen {
 		return
 	}
 	d.want.Host = core.Want(host.Name, d.Origin)
-	if reason := d.unfit(host); !reason.IsZero() {
+	if reason := whyUnfit(d, host); !reason.IsZero() {
 		d.Block(d.Origin, msgHostNoLongerSuits.With(host.Name, reason))
 	}
 	d.moves.Placed[d.vm.ID] = host.ID

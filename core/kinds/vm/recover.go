@@ -55,7 +55,7 @@ var (
 func offersFor(vm *model.VM) (offers []offer) {
 	state := vm.ServerState
 	switch {
-	case vm.State == core.Unknown:
+	case vm.State == model.Unknown:
 		offers = append(offers, offer{bySuccess, msgSaysItRuns.With()})
 	case state == "EPILOG" || state == "EPILOG_FAILURE":
 		offers = append(offers, offer{byRetry, msgFinishesDeletion.With()})
@@ -64,69 +64,66 @@ func offersFor(vm *model.VM) (offers []offer) {
 	case strings.HasPrefix(state, "SHUTDOWN_"):
 		offers = append(offers, offer{byRetry, msgRetryCutsPower.With()})
 	}
-	if vm.State == core.Transient && fallingBack.MatchString(state) {
+	if vm.State == model.Transient && fallingBack.MatchString(state) {
 		offers = slices.Insert(offers, 0, offer{byFailure, msgSaysItFailed.With()})
 	}
-	if vm.State == core.Transient && state != "SHUTDOWN" && state != "EPILOG" {
+	if vm.State == model.Transient && state != "SHUTDOWN" && state != "EPILOG" {
 		offers = append(offers, offer{bySuccess, msgSaysItSucceeded.With()})
 	}
 	return append(offers, offer{byRecreate, msgRecreates.With()}, offer{byDelete, msgDeletesByForce.With()})
 }
 
 func needsRecovery(vm *model.VM) bool {
-	return vm.State == core.Failed || vm.State == core.Unknown || vm.State == core.Transient
+	return vm.State == model.Failed || vm.State == model.Unknown || vm.State == model.Transient
 }
 
-// recovery plans the way out for a VM that has failed or is stuck.
-type recovery struct{ *target }
-
-func (r recovery) plan(wish core.Wish[way]) {
-	if !needsRecovery(r.vm) {
-		r.Note(msgNothingToRecover.With(r.vm.State))
+func planRecovery(t *target, wish core.Wish[way]) {
+	if !needsRecovery(t.vm) {
+		t.Note(msgNothingToRecover.With(t.vm.State))
 		return
 	}
-	offers := offersFor(r.vm)
+	offers := offersFor(t.vm)
 	at := slices.IndexFunc(offers, func(o offer) bool { return o.way == wish.Value })
 	if at < 0 {
-		r.blockWithWays(wish, offers)
+		blockWithWays(t, wish, offers)
 		return
 	}
-	if r.vm.State == core.Transient {
-		r.Warn(wish.Origin, msgMayBeAtWork.With(r.vm.ServerState))
+	if t.vm.State == model.Transient {
+		t.Warn(wish.Origin, msgMayBeAtWork.With(t.vm.ServerState))
 	}
-	edit := kind.WordEdit(model.KeyRecover, r.vm.ServerState, string(wish.Value))
-	edit.Remark = msgWayFrom.With(r.vm.ServerState, offers[at].means)
+	edit := kind.WordEdit(model.KeyRecover, t.vm.ServerState, string(wish.Value))
+	edit.Remark = msgWayFrom.With(t.vm.ServerState, offers[at].means)
 	step := plan.Step{
 		Op:      wish.Value.op(),
 		Sets:    []plan.Edit{edit},
 		When:    plan.OnSuccess,
 		Await:   plan.AwaitChanged,
-		Timeout: value.Duration(r.timeout()),
+		Timeout: value.Duration(t.timeout()),
 	}
 	switch wish.Value {
 	case byRecreate:
-		r.warnOfLostSnapshots(r.vm.Snapshots, msgByRecreating.With())
+		t.warnOfLostSnapshots(t.vm.Snapshots, msgByRecreating.With())
 	case byDelete:
-		r.Warn(wish.Origin, msgForced.With(offers[at].means))
-		step.Sets = []plan.Edit{kind.WordEdit(core.KeyState, r.vm.State, core.Done)}
+		t.Warn(wish.Origin, msgForced.With(offers[at].means))
+		step.Sets = []plan.Edit{kind.WordEdit(core.KeyState, t.vm.State, model.Done)}
 		step.Await = plan.AwaitSettled
-		step.Expects = append(r.lostWithVM(), plan.Condition{Field: edit.Field, Value: edit.Before})
+		step.Expects = append(t.lostWithVM(), plan.Condition{Field: edit.Field, Value: edit.Before})
 	default:
 	}
-	r.Steps = append(r.Steps, step)
+	t.Steps = append(t.Steps, step)
 }
 
-func (r recovery) blockWithWays(wish core.Wish[way], offers []offer) {
-	problem := msgChooseAWay.With(r.vm.ServerState)
+func blockWithWays(t *target, wish core.Wish[way], offers []offer) {
+	problem := msgChooseAWay.With(t.vm.ServerState)
 	if wish.Value != listWays {
-		problem = msgWayDoesNotSuit.With(wish.Value, r.vm.ServerState)
+		problem = msgWayDoesNotSuit.With(wish.Value, t.vm.ServerState)
 	}
-	if r.vm.Error != "" {
-		problem.Message = core.Sentences(problem.Message, msgLastError.With(r.Masker.Scrub(r.vm.Error)))
+	if t.vm.Error != "" {
+		problem.Message = core.Sentences(problem.Message, msgLastError.With(t.Masker.Scrub(t.vm.Error)))
 	}
-	r.Block(wish.Origin, problem.Fix(msgPassHow.With()))
+	t.Block(wish.Origin, problem.Fix(msgPassHow.With()))
 	for _, offered := range offers {
-		r.Note(msgWay.With(offered.way, offered.means))
+		t.Note(msgWay.With(offered.way, offered.means))
 	}
 }
 

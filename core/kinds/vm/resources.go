@@ -12,15 +12,15 @@ import (
 
 // resourceCheck foresees the refusals that lie in the images, networks and VM group which a VM is to get.
 type resourceCheck struct {
-	*target
+	draft
 	// device is the one that is being checked, if any is.
 	device model.Device
 }
 
 // newDevices gives those that the VM does not have yet.
-func (t *target) newDevices(sections ...core.Section) []model.Device {
-	return slices.DeleteFunc(t.after.Devices(sections...), func(device model.Device) bool {
-		return !t.isNew && t.vm.Device(device.Field()).Attrs != nil || !t.isNew && device.ID() == core.NoID
+func (d draft) newDevices(sections ...core.Section) []model.Device {
+	return slices.DeleteFunc(d.after.Devices(sections...), func(device model.Device) bool {
+		return !d.isNew && d.vm.Device(device.Field()).Attrs != nil || !d.isNew && device.ID() == core.NoID
 	})
 }
 

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"cmp"
+	"maps"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -11,46 +12,57 @@ import (
 // restartField is the tag that remembers the last text of restart.
 var restartField = core.Field{Section: core.SectionTags, Key: "ONEPLAN_RESTART"}
 
-// restarter plans a restart as a stop and a start. The server's own reboot leaves nothing that could be read back.
-type restarter struct{ *target }
-
-// plan settles whether the guest must pass through a state in which it is off, and what the tag is to remember.
-func (r restarter) plan() {
-	text := r.Want.Get(keyRestartOnce)
-	remembered := plan.Edit{Field: restartField, Before: r.vm.Value(restartField), After: text.Value}
-	isNews := text.Given && !remembered.Before.Equal(remembered.After)
-	if !isNews && !r.Want.Get(keyRestartNow).Value.IsTrue() {
-		return
-	}
-	start := cmp.Or(r.vm.Resting, r.vm.State)
-	end := r.want.State.Or(start)
-	switch {
-	case start == core.Transient, start == core.Failed, start == core.Unknown:
-		// canMove says why not.
-		r.restarts = true
-	case start.HoldsMemory() && start != core.Running && end == start && !r.want.AllowStarting.Value:
-		r.Warn(text.Origin, msgNotRestarted.With(start))
-		return
-	case start.HoldsMemory() && end.HoldsMemory():
-		r.restarts = true
-	case !r.isNew && end == start:
-		r.Note(msgRestartNeedless.With(start))
-	}
-	if isNews && r.Accept(remembered, text.Origin) {
-		r.restartTag = []plan.Edit{remembered}
-	}
+// restart is planned as a stop and a start. The server's own reboot leaves nothing that could be read back.
+type restart struct {
+	// stopsGuest says that the guest must pass through a state in which it is off.
+	stopsGuest bool
+	// tag remembers that afterwards.
+	tag []plan.Edit
 }
 
-// takeBackTag lets a revert give the tag the text from before a restart that it undoes. Nothing else may write the tag.
-func (r restarter) takeBackTag() {
-	wish := r.want.Tags[restartField.Key]
-	if !wish.Given || !r.Want.Get(model.KeyRevert).Given {
-		return
+func restartOf(t *target) (r restart) {
+	if wish := t.want.Tags[restartField.Key]; revertsRestart(t) && !t.vm.Value(restartField).Equal(wish.Value) {
+		r.tag = []plan.Edit{{Field: restartField, Before: t.vm.Value(restartField), After: wish.Value}}
 	}
-	delete(r.want.Tags, restartField.Key)
-	if now := r.vm.Value(restartField); !now.Equal(wish.Value) {
-		r.restartTag = []plan.Edit{{Field: restartField, Before: now, After: wish.Value}}
+	text := t.Want.Get(keyRestartOnce)
+	remembered := plan.Edit{Field: restartField, Before: t.vm.Value(restartField), After: text.Value}
+	isNews := text.Given && !remembered.Before.Equal(remembered.After)
+	if !isNews && !t.Want.Get(keyRestartNow).Value.IsTrue() {
+		return r
 	}
+	start := cmp.Or(t.vm.Resting, t.vm.State)
+	end := t.want.State.Or(start)
+	switch {
+	case start == model.Transient, start == model.Failed, start == model.Unknown:
+		// canMove says why not.
+		r.stopsGuest = true
+	case start.HoldsMemory() && start != model.Running && end == start && !t.want.AllowStarting.Value:
+		t.Warn(text.Origin, msgNotRestarted.With(start))
+		return r
+	case start.HoldsMemory() && end.HoldsMemory():
+		r.stopsGuest = true
+	case !t.isNew && end == start:
+		t.Note(msgRestartNeedless.With(start))
+	}
+	if isNews && t.Accept(remembered, text.Origin) {
+		r.tag = []plan.Edit{remembered}
+	}
+	return r
+}
+
+// revertsRestart reports whether a revert gives the tag the text from before a restart. Nothing else may write the tag.
+func revertsRestart(t *target) bool {
+	return t.want.Tags[restartField.Key].Given && t.Want.Get(model.KeyRevert).Given
+}
+
+// tagEdits compares the tags, but for the one that restartOf sees to.
+func tagEdits(t *target) []plan.Edit {
+	wishes := t.want.Tags
+	if revertsRestart(t) {
+		wishes = maps.Clone(wishes)
+		delete(wishes, restartField.Key)
+	}
+	return t.TextEdits(core.SectionTags, wishes)
 }
 
 var (

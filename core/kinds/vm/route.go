@@ -11,34 +11,31 @@ import (
 	"oneplan/core/value"
 )
 
-// router finds the states that a VM must pass for its edits, and adds the steps.
-type router struct{ *target }
-
-func (r router) planRoute() {
-	start := r.vm.State
-	end := r.want.State.Or(start)
-	if end == core.Hold && start != core.Hold && r.vm.Placement.Starts > 0 {
-		r.Block(r.want.State.Origin, msgCannotHoldAgain.With())
+func planRoute(d draft) {
+	start := d.vm.State
+	end := d.want.State.Or(start)
+	if end == model.Hold && start != model.Hold && d.vm.Placement.Starts > 0 {
+		d.Block(d.want.State.Origin, msgCannotHoldAgain.With())
 		return
 	}
-	calls := r.calls(end)
+	calls := callsInOrder(d, end)
 	if end == start && len(calls) == 0 {
 		return
 	}
-	route, found := r.route(start, end, calls)
+	route, found := findRoute(d.target, start, end, calls)
 	if !found {
-		r.Block(r.Origin,
+		d.Block(d.Origin,
 			msgNotOnHold.With(fieldsOf(calls, func(c plannedCall) bool {
 				return !slices.Contains(c.states,
-					core.Hold)
+					model.Hold)
 			})))
 		return
 	}
-	r.checkConsent(route, calls, end)
-	r.addSteps(route, calls, end)
+	checkConsent(d, route, calls, end)
+	addSteps(d, route, calls, end)
 }
 
-func (r router) route(start, end core.PowerState, calls []plannedCall) ([]move, bool) {
+func findRoute(t *target, start, end core.PowerState, calls []plannedCall) ([]move, bool) {
 	var lead []move
 	var stops [][]core.PowerState
 	for _, c := range calls {
@@ -46,13 +43,13 @@ func (r router) route(start, end core.PowerState, calls []plannedCall) ([]move, 
 			stops = append(stops, c.states)
 		}
 		// A pending VM may be placed at any moment, or never: hold it for what can be done there.
-		if start == core.Pending && slices.Contains(c.states, core.Hold) {
-			start = core.Hold
+		if start == model.Pending && slices.Contains(c.states, model.Hold) {
+			start = model.Hold
 			lead = []move{holdPending}
 		}
 	}
-	if end == core.Pending {
-		end = core.Running
+	if end == model.Pending {
+		end = model.Running
 	}
 	route, found := cheapestRoute(start, end, stops)
 	return append(lead, route...), found
@@ -72,19 +69,19 @@ func fieldsOf(calls []plannedCall, pick func(plannedCall) bool) string {
 }
 
 // checkConsent blocks the disruption that the edits add to what the desired state asks for.
-func (r router) checkConsent(route []move, calls []plannedCall, end core.PowerState) {
+func checkConsent(d draft, route []move, calls []plannedCall, end core.PowerState) {
 	needsConsent := func(c plannedCall) bool {
 		// restart_on_change is a consent of its own, unless stopping is expressly refused.
-		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != model.OpUpdateContext || r.want.AllowStopping.Given)
+		return !c.whyOff.IsZero() && !c.isAskedFor && (c.op != model.OpUpdateContext || d.want.AllowStopping.Given)
 	}
 	if at := slices.IndexFunc(calls, needsConsent); at >= 0 && slices.ContainsFunc(route, move.shutsDown) &&
-		(end.HoldsMemory() || end == core.Pending) && !r.want.AllowStopping.Value && !r.restarts {
-		r.Block(r.Origin, msgNeedsStop.With(fieldsOf(calls, needsConsent), calls[at].whyOff))
+		(end.HoldsMemory() || end == model.Pending) && !d.want.AllowStopping.Value && !d.restart.stopsGuest {
+		d.Block(d.Origin, msgNeedsStop.With(fieldsOf(calls, needsConsent), calls[at].whyOff))
 	}
-	direct, _ := cheapestRoute(r.vm.State, end, nil)
-	if r.vm.State != core.Running && end != core.Running && end != core.Pending && !r.want.AllowStarting.Value &&
+	direct, _ := cheapestRoute(d.vm.State, end, nil)
+	if d.vm.State != model.Running && end != model.Running && end != model.Pending && !d.want.AllowStarting.Value &&
 		slices.ContainsFunc(route, move.starts) && !slices.ContainsFunc(direct, move.starts) {
-		r.Block(r.Origin, msgNeedsStart.With(fieldsOf(calls, func(plannedCall) bool { return true }), r.vm.State))
+		d.Block(d.Origin, msgNeedsStart.With(fieldsOf(calls, func(plannedCall) bool { return true }), d.vm.State))
 	}
 }
 
@@ -95,24 +92,24 @@ func stationOf(c plannedCall, states []core.PowerState) int {
 	for i, state := range states {
 		switch {
 		case !slices.Contains(c.states, state):
-		case best < 0, states[best] == core.Running && state != core.Running:
+		case best < 0, states[best] == model.Running && state != model.Running:
 			best = i
-		case state != core.Running && !slices.Contains(states[:i], core.Running):
+		case state != model.Running && !slices.Contains(states[:i], model.Running):
 			best = i
 		}
 	}
 	return best
 }
 
-func (r router) addSteps(route []move, calls []plannedCall, end core.PowerState) {
-	states := []core.PowerState{r.vm.State}
+func addSteps(d draft, route []move, calls []plannedCall, end core.PowerState) {
+	states := []core.PowerState{d.vm.State}
 	for _, m := range route {
 		states = append(states, m.to)
 	}
 	for i, state := range states {
 		for _, c := range calls {
 			if stationOf(c, states) == i && len(c.edits) > 0 {
-				r.addCall(c, state, route[i:])
+				addCall(d, c, state, route[i:])
 			}
 		}
 		if i == len(route) {
@@ -123,41 +120,41 @@ func (r router) addSteps(route []move, calls []plannedCall, end core.PowerState)
 		when := plan.OnSuccess
 		// These take back a disruption: the start after a stop, and the stop after a start.
 		if m.starts() && slices.ContainsFunc(route[:i], move.shutsDown) ||
-			isLast && m.from == core.Running && r.vm.State != core.Running ||
-			m.op == model.OpRelease && r.vm.State == core.Pending {
+			isLast && m.from == model.Running && d.vm.State != model.Running ||
+			m.op == model.OpRelease && d.vm.State == model.Pending {
 			when = plan.Always
 		}
-		if m.op == model.OpRelease && end == core.Pending && isLast &&
+		if m.op == model.OpRelease && end == model.Pending && isLast &&
 			!slices.ContainsFunc(calls, func(c plannedCall) bool { return stationOf(c, states) > i }) {
-			m.to = core.Pending
+			m.to = model.Pending
 		}
-		r.addMove(m, when)
+		addMove(d.target, m, when)
 	}
 }
 
-func (r router) addCall(c plannedCall, state core.PowerState, ahead []move) {
+func addCall(d draft, c plannedCall, state core.PowerState, ahead []move) {
 	step := plan.Step{
 		Op:      c.op,
 		Sets:    c.edits,
 		When:    plan.OnSuccess,
 		Await:   cmp.Or(c.await, plan.AwaitSettled),
-		Timeout: value.Duration(r.timeout()),
+		Timeout: value.Duration(d.timeout()),
 		Expects: append([]plan.Condition{{Field: core.StateField, Value: state.Value()}}, c.expects...),
 	}
 	stored := func(whenSeen core.Message) core.Message { return msgStored.With(whenSeen) }
 	switch {
-	case c.op == model.OpUpdateContext && state == core.Running:
-		whenSeen := contextEditor(r).whenGuestSees()
+	case c.op == model.OpUpdateContext && state == model.Running:
+		whenSeen := whenGuestSees(d)
 		step.Note = stored(whenSeen)
-		r.Note(msgTakesEffect.With(whenSeen))
+		d.Note(msgTakesEffect.With(whenSeen))
 	case c.op == model.OpUpdateContext && len(ahead) == 0:
 		step.Note = stored(nextBoot)
 	case c.op == model.OpUpdateContext:
 		step.Note = stored(msgSeenAtStart.With())
-	case c.op == model.OpResize && state == core.Running && c.edits[0].Field.Is(model.KeyCPU):
-		r.Note(msgCPUAtNextBoot.With())
+	case c.op == model.OpResize && state == model.Running && c.edits[0].Field.Is(model.KeyCPU):
+		d.Note(msgCPUAtNextBoot.With())
 	}
-	r.Steps = append(r.Steps, step)
+	d.Steps = append(d.Steps, step)
 }
 
 var hardTwins = map[plan.Op]plan.Op{
@@ -166,33 +163,33 @@ var hardTwins = map[plan.Op]plan.Op{
 	model.OpTerminate: model.OpTerminateHard,
 }
 
-func (r router) addMove(m move, when plan.When) {
+func addMove(t *target, m move, when plan.When) {
 	step := plan.Step{
 		Op:      m.op,
 		Sets:    []plan.Edit{kind.WordEdit(core.KeyState, m.from, m.to)},
 		When:    when,
 		Await:   plan.AwaitSettled,
-		Timeout: value.Duration(r.timeout()),
+		Timeout: value.Duration(t.timeout()),
 	}
-	if m.to == core.Pending {
+	if m.to == model.Pending {
 		step.Await = plan.AwaitLeft
 	}
-	way := r.want.Shutdown.Or(core.ShutdownGraceful)
+	way := t.want.Shutdown.Or(core.ShutdownGraceful)
 	if !m.shutsDown() || way == core.ShutdownGraceful {
-		r.Steps = append(r.Steps, step)
+		t.Steps = append(t.Steps, step)
 		return
 	}
 	hard := step
 	loss := msgPowerIsCut.With()
 	hard.Op = hardTwins[m.op]
 	if way == core.ShutdownGracefulThenHard {
-		step.Timeout = value.Duration(r.want.ShutdownGrace.Or(defaultShutdownGrace))
+		step.Timeout = value.Duration(t.want.ShutdownGrace.Or(defaultShutdownGrace))
 		hard.When = plan.OnTimeout
 		loss.Message = msgIfNotOff.With(step.Timeout, loss.Message)
-		r.Steps = append(r.Steps, step)
+		t.Steps = append(t.Steps, step)
 	}
-	r.Steps = append(r.Steps, hard)
-	r.Warn(r.want.Shutdown.Origin, loss)
+	t.Steps = append(t.Steps, hard)
+	t.Warn(t.want.Shutdown.Origin, loss)
 }
 
 var (

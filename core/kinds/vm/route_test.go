@@ -35,8 +35,8 @@ func vmIn(state core.PowerState) *model.VM {
 		Named: core.Named{ID: 1, Name: "web"}, State: state, CPU: 1, VCPU: 2, Memory: 128, Template: value.Attrs{},
 		Vectors: map[string][]value.Attrs{"CONTEXT": {{"A": "1"}}, "DISK": {{"DISK_ID": "0", "SIZE": "10"}}},
 	}
-	if state != core.Hold && state != core.Pending {
-		vm.Placement = model.Placement{Driver: "kvm", Starts: 1, Saved: state == core.Stopped}
+	if state != model.Hold && state != model.Pending {
+		vm.Placement = model.Placement{Driver: "kvm", Starts: 1, Saved: state == model.Stopped}
 	}
 	return vm
 }
@@ -73,7 +73,7 @@ func everyWish() (wishes []wish) {
 	edits := []string{
 		"memory = 256", "context = { A = 2 }", "disk {\nid = 0\nsize = 100\n}", `os = { machine = "q35" }`,
 	}
-	for _, end := range append([]core.PowerState{""}, core.DesiredStates...) {
+	for _, end := range append([]core.PowerState{""}, core.DesiredStates()...) {
 		for bits := range 1 << 7 {
 			on := func(bit int) bool { return bits>>bit&1 == 1 }
 			w := wish{end: end, mayStop: on(4), mayStart: on(5), restartsOnChange: on(6)}
@@ -104,7 +104,7 @@ func TestEveryRouteKeepsThePromises(t *testing.T) {
 	routes := 0
 	for _, w := range everyWish() {
 		request := requestFor(t, w.lines()...)
-		for _, start := range append([]core.PowerState{core.Pending}, core.DesiredStates...) {
+		for _, start := range append([]core.PowerState{model.Pending}, core.DesiredStates()...) {
 			plan := planFor(t, vmIn(start), request)
 			if plan.Blocked() || len(plan.Changes) == 0 {
 				continue
@@ -133,15 +133,15 @@ func brokenPromise(start core.PowerState, w wish, steps []plan.Step) string {
 		switch {
 		case moves && from != state:
 			return "a step starts from another state"
-		case moves && to == core.Running && shutdowns > 0 && step.When != plan.Always:
+		case moves && to == model.Running && shutdowns > 0 && step.When != plan.Always:
 			return "a failure could leave the VM off"
-		case moves && to == core.Running:
+		case moves && to == model.Running:
 			starts++
-		case moves && from == core.Running && !to.HoldsMemory():
+		case moves && from == model.Running && !to.HoldsMemory():
 			shutdowns++
 		case moves:
 		case state.HoldsMemory() &&
-			(state != core.Running || step.Op == model.OpResize || step.Op == model.OpUpdateHardware):
+			(state != model.Running || step.Op == model.OpResize || step.Op == model.OpUpdateHardware):
 			return fmt.Sprintf("%s would have no effect in %s", step.Op, state)
 		default:
 			edits++
@@ -153,13 +153,13 @@ func brokenPromise(start core.PowerState, w wish, steps []plan.Step) string {
 	switch end := cmp.Or(w.end, start); {
 	case edits != len(w.edits):
 		return "an edit is missing"
-	case state != end && (end != core.Pending || state != core.Running):
+	case state != end && (end != model.Pending || state != model.Running):
 		return "it ends in " + string(state)
 	case shutdowns > 1:
 		return "the guest shuts down twice"
 	case shutdowns > 0 && end.HoldsMemory() && !w.mayStop:
 		return "it stops without consent"
-	case starts > 0 && end == start && start != core.Running && start != core.Pending && !w.mayStart:
+	case starts > 0 && end == start && start != model.Running && start != model.Pending && !w.mayStart:
 		return "it starts without consent"
 	}
 	return ""
@@ -177,7 +177,7 @@ func TestSizesThatTheHypervisorRefuses(t *testing.T) {
 		},
 		"cpu = 3": func(vm *model.VM) { vm.Vectors["TOPOLOGY"] = []value.Attrs{{"PIN_POLICY": "CORE"}} },
 	} {
-		vm := vmIn(core.Poweroff)
+		vm := vmIn(model.Poweroff)
 		if planFor(t, vm, requestFor(t, line)).Blocked() {
 			t.Errorf("%s: blocked on a plain VM", line)
 		}
@@ -189,7 +189,7 @@ func TestSizesThatTheHypervisorRefuses(t *testing.T) {
 }
 
 func TestAValueEqualUnderNFCIsNoChange(t *testing.T) {
-	vm := vmIn(core.Running)
+	vm := vmIn(model.Running)
 	vm.Vectors["CONTEXT"][0]["A"] = "cafe\u0301 $UNKNOWN"
 	plan := planFor(t, vm, requestFor(t, `context = { A = "caf\u00e9 $UNKNOWN\n" }`))
 	if len(plan.Changes)+len(plan.Findings) > 0 {
@@ -203,7 +203,7 @@ func BenchmarkPlanRestarts(b *testing.B) {
 		var vms []*model.VM
 		var request plan.Request
 		for id := range count {
-			vm := vmIn(core.Running)
+			vm := vmIn(model.Running)
 			vm.Named = core.Named{ID: core.ID(id), Name: fmt.Sprint("vm", id)}
 			vms = append(vms, vm)
 			block.Name = vm.Name

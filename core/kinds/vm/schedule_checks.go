@@ -8,13 +8,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 const backupAction = "backup"
 
-// argsOf gives the args of a block as the server has them: a backup's datastore by its id. It is false while the
-// datastores are unread, and if the datastore is missing.
-func (ed scheduleEditor) argsOf(part kind.PartWishes) (string, bool) {
+// scheduleArgsOf gives the args of a block as the server has them: a backup's datastore by its id, or by its name if the plan creates it.
+// It is false while the datastores are unread, and if the datastore is missing.
+func scheduleArgsOf(t *target, part kind.PartWishes) (string, bool) {
 	args := part.Text(keyArgs)
 	name, reset, hasReset := strings.Cut(args, ",")
 	named := kind.NameOrIDIn(strings.TrimSpace(name))
@@ -23,19 +24,36 @@ func (ed scheduleEditor) argsOf(part kind.PartWishes) (string, bool) {
 		return args, true
 	}
 
-	ref, isFound := ed.Resolve(model.KindDatastore, named)
-	if isFound && ref.StandIn().ID < 0 {
-		ed.Block(part.Origin, msgBackupToNewDatastore.With(ref.Name))
-		return "", false
+	ref, isFound := t.Resolve(model.KindDatastore, named)
+	args = ref.ID.String()
+	if ref.CreatedBy != 0 {
+		args = ref.Name
 	}
 	if hasReset {
-		return ref.ID.String() + "," + strings.TrimSpace(reset), isFound
+		args += "," + strings.TrimSpace(reset)
 	}
-	return ref.ID.String(), isFound
+	return args, isFound
+}
+
+// newDatastoreOf gives the datastore of a backup, if the plan creates that.
+func newDatastoreOf(t *target, schedule model.Schedule) *core.Ref {
+	name, _, _ := strings.Cut(schedule.Args, ",")
+	if ref, isMade := t.Made(model.KindDatastore, name); isMade && schedule.Action == backupAction {
+		return &ref
+	}
+	return nil
+}
+
+// scheduleOf gives the action that an edit adds or removes, with a stand-in for the id of a new datastore.
+func scheduleOf(edit plan.Edit) (model.Schedule, bool) {
+	if edit.Names != nil && edit.Names.CreatedBy != 0 {
+		return model.ScheduleOf(edit.KeyWithID(0))
+	}
+	return model.ScheduleOf(edit.Field.Key)
 }
 
 // checkCanBeDone blocks a new action that would fail whenever it is due, and so hold up the VM's other actions.
-func (ed scheduleEditor) checkCanBeDone(schedule model.Schedule, origin core.Origin) {
+func checkCanBeDone(d draft, schedule model.Schedule, origin core.Origin) {
 	first, rest, _ := strings.Cut(schedule.Args, ",")
 	id := core.ID(whole(first))
 	snapshot := model.VMSnapshot{Named: core.Named{Name: "scheduled"}, Disk: core.NoID}
@@ -44,34 +62,33 @@ func (ed scheduleEditor) checkCanBeDone(schedule model.Schedule, origin core.Ori
 	}
 
 	var problem *core.FindingText
-	switch {
+	switch made := newDatastoreOf(d.target, schedule); {
+	case made != nil:
+		d.canBackUpTo(*made, rest == "1", origin)
 	case schedule.Action == backupAction:
-		if ref, isFound := ed.Resolve(model.KindDatastore, core.NameOrID{ID: id, Origin: origin}); isFound {
-			ed.canBackUpTo(ref, rest == "1", origin)
+		if ref, isFound := d.Resolve(model.KindDatastore, core.NameOrID{ID: id, Origin: origin}); isFound {
+			d.canBackUpTo(ref, rest == "1", origin)
 		}
-	case snapshot.Disk != core.NoID && ed.after.Disk(id) == nil:
-		problem = msgNoSuchDisk.With(id, describeDevices(ed.after.Devices(model.SectionDisk)))
-	case snapshot.Disk != core.NoID && ed.vm.Disk(id) == nil:
+	case snapshot.Disk != core.NoID && d.after.Disk(id) == nil:
+		problem = msgNoSuchDisk.With(id, describeDevices(d.after.Devices(model.SectionDisk)))
+	case snapshot.Disk != core.NoID && d.vm.Disk(id) == nil:
 		// The disk comes with this plan, so its storage is not known yet.
 	case strings.HasSuffix(schedule.Action, "snapshot-create"):
-		problem = snapshotEditor(ed).cannotTake(snapshot)
-	case ed.isContainer() && (schedule.Action == "suspend" || schedule.Action == "stop"):
+		problem = cannotTake(d.target, snapshot)
+	case d.isContainer() && (schedule.Action == "suspend" || schedule.Action == "stop"):
 		problem = msgContainerCannot.With(schedule.Action).Fix(msgSchedulePoweroff.With())
 	}
 	if problem != nil {
-		ed.Block(origin, problem)
+		d.Block(origin, problem)
 	}
 
 	const shortestMonth = 28
 	if schedule.Repeat == model.RepeatMonthly && slices.Max(schedule.Days) > shortestMonth {
-		ed.Warn(origin, msgDayPastMonth.With(slices.Max(schedule.Days)))
+		d.Warn(origin, msgDayPastMonth.With(slices.Max(schedule.Days)))
 	}
 }
 
 var (
-	msgBackupToNewDatastore = core.DefineFinding(core.CodeInvalidValue, "vm.backup-to-new-datastore",
-		"a scheduled backup needs the id of the datastore %s, which is not made yet.",
-		"Make the datastore first, in a plan of its own.")
 	msgSchedulePoweroff = core.DefineMessage("vm.schedule-poweroff", "Schedule a poweroff in its place.")
 	msgDayPastMonth     = core.DefineFinding(core.CodeSideEffect, "vm.day-past-month",
 		"after a month that has no day %d, the server does the action on one of the first days of the next month.",

@@ -1,10 +1,7 @@
 package vm
 
 import (
-	"cmp"
 	"slices"
-	"strings"
-	"time"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -15,95 +12,34 @@ import (
 	_ "time/tzdata" // so that a time zone means the same on every machine
 )
 
-// scheduleEditor adds and removes the server's own scheduled actions.
-type scheduleEditor struct{ *target }
-
-func parseDays(literal kind.Literal) (value.Value, *kind.SpecError) {
-	words := strings.FieldsFunc(strings.ToLower(literal.Text), func(r rune) bool { return r == ',' || r == ' ' })
-	if slices.Equal(words, []string{"daily"}) {
-		words = model.Weekdays
+// planSchedules adds the steps that add and remove the server's own scheduled actions.
+func planSchedules(d draft) {
+	parts := d.Want.Parts(sectionSchedule)
+	isComplete := d.IsComplete(sectionSchedule)
+	if isComplete && d.isNew && d.vm.Vector("SCHED_ACTION") != nil {
+		d.Block(d.Origin, msgTemplateHasMore.With(sectionSchedule, d.template))
 	}
-
-	var short []string
-	for _, word := range words {
-		for day := range time.Weekday(len(model.Weekdays)) {
-			if strings.EqualFold(word, day.String()) {
-				word = model.Weekdays[day]
-			}
-		}
-		short = append(short, word)
-	}
-	repeat, days, ok := model.DaysIn(strings.Join(short, ","))
-	if !ok {
-		return value.Value{}, kind.CannotBe(literal).
-			Fix(`Give weekdays such as ["mon", "fri"], days of the month such as [1, 15], or "daily".`)
-	}
-	return value.Plain(model.Schedule{Repeat: repeat, Days: days}.When()), nil
-}
-
-const dateAndClock = time.DateOnly + " " + model.ClockLayout
-
-func parseAt(literal kind.Literal) (value.Value, *kind.SpecError) {
-	for _, layout := range []string{model.ClockLayout, dateAndClock} {
-		if moment, err := time.Parse(layout, strings.Replace(literal.Text, "T", " ", 1)); err == nil {
-			return value.Plain(moment.Format(layout)), nil
-		}
-	}
-	return value.Value{}, kind.CannotBe(literal).
-		Fix(`Give a time such as "19:00" with days, or a date and a time such as "2030-01-31 19:00".`)
-}
-
-func parseTimeZone(literal kind.Literal) (value.Value, *kind.SpecError) {
-	if _, err := time.LoadLocation(literal.Text); err != nil || literal.Text == "" || literal.Text == "Local" {
-		return value.Value{}, kind.CannotBe(literal).Fix(`Give a name such as "Europe/Madrid" or "UTC".`)
-	}
-	return value.Plain(literal.Text), nil
-}
-
-// edit adds the steps. An action is known by what it does on which days, so one whose time of day differs is replaced.
-func (ed scheduleEditor) edit() {
-	parts := ed.Want.Parts(sectionSchedule)
-	isComplete := ed.IsComplete(sectionSchedule)
-	if isComplete && ed.isNew && ed.vm.Vector("SCHED_ACTION") != nil {
-		ed.Block(ed.Origin, msgTemplateHasMore.With(sectionSchedule, ed.template))
-	}
-	if len(parts) == 0 && !isComplete || !ed.hasSchedules() {
+	if len(parts) == 0 && !isComplete || !d.hasSchedules() {
 		return
 	}
-	others := slices.Clone(ed.vm.Schedules)
-	var missing []model.Schedule
-
-	var going []model.Schedule
+	var blocks []ScheduleBlock
 	for _, part := range parts {
-		found, wanted, ok := ed.find(part)
-		others = slices.DeleteFunc(others, func(s model.Schedule) bool { return hasKeyOf(found, s) })
-		switch {
-		case !ok:
-		case part.Deletes():
-			going = append(going, found...)
-		case len(found) == 0 && !hasKeyOf(missing, wanted) && CheckIsAhead(ed.Subject, wanted, part.Origin):
-			ed.checkCanBeDone(wanted, part.Origin)
-			missing = append(missing, wanted)
+		if block, ok := scheduleIn(d.target, part); ok {
+			blocks = append(blocks, block)
 		}
 	}
-	for _, wanted := range missing {
-		ed.add(wanted)
-		at := slices.IndexFunc(others, func(s model.Schedule) bool { return differsOnlyInTime(s, wanted) })
-		if at >= 0 {
-			going = append(going, others[at])
-			others = slices.Delete(others, at, at+1)
-		}
+	missing, going := CompareSchedules(d.Subject, blocks, d.vm.Schedules)
+	for _, block := range missing {
+		checkCanBeDone(d, block.Wanted, block.Origin)
+		addSchedule(d.target, block.Wanted)
 	}
-	if isComplete {
-		going = append(going, slices.DeleteFunc(slices.Clone(others), isBeyondSpecs)...)
-		others = slices.DeleteFunc(others, func(s model.Schedule) bool { return !isBeyondSpecs(s) })
-	}
+	others := slices.DeleteFunc(slices.Clone(d.vm.Schedules), func(s model.Schedule) bool { return hasKeyOf(going, s) })
 	for i, schedule := range going {
 		if !hasKeyOf(going[:i], schedule) {
-			ed.Store(model.OpUnschedule, plan.Edit{Field: scheduledField(schedule), Before: value.Member})
+			d.Store(model.OpUnschedule, plan.Edit{Field: scheduledField(schedule), Before: value.Member})
 		}
 		if schedule.Failure != "" {
-			ed.warnOfOverdue(others, msgOnceFailingIsGone.With())
+			d.warnOfOverdue(others, msgOnceFailingIsGone.With())
 		}
 	}
 }
@@ -130,111 +66,110 @@ func differsOnlyInTime(a, b model.Schedule) bool {
 	return a.Action == b.Action && a.Args == b.Args && a.Repeat == b.Repeat && a.When() == b.When() && !a.IsDone
 }
 
-// find gives the actions that a block means, and the one that it asks for. One that deletes need not say all.
-func (ed scheduleEditor) find(part kind.PartWishes) (found []model.Schedule, wanted model.Schedule, ok bool) {
-	if part.Text(keyAt) != "" && part.Text(keyAction) != "" {
-		wanted, ok = ed.inUTC(part)
-		return ed.vm.SchedulesLike(wanted.Key()), wanted, ok
-	}
-	args, ok := ed.argsOf(part)
-	if !ok {
-		return nil, wanted, false
-	}
-	for _, schedule := range ed.vm.Schedules {
-		fits := func(key core.Key, text string) bool { return part.Text(key) == "" || part.Text(key) == text }
-		if fits(keyAction, schedule.Action) && fits(keyDays, schedule.When()) &&
-			(args == "" || args == schedule.Args) &&
-			(part.ID() == core.NoID || part.ID() == schedule.ID) {
-			found = append(found, schedule)
-		}
-	}
-	if !part.Deletes() || part.Text(keyAt) != "" || part.Text(keyAction) == "" && part.ID() == core.NoID {
-		ed.Block(part.Origin, msgScheduleIncomplete.With())
-		return nil, wanted, false
-	}
-	return found, wanted, true
+// ScheduleBlock is a schedule block with the action that it asks for. One that deletes need not give a time; its
+// Wanted then has only the args.
+type ScheduleBlock struct {
+	kind.PartWishes
+	Wanted model.Schedule
 }
 
-// inUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
-func (ed scheduleEditor) inUTC(part kind.PartWishes) (model.Schedule, bool) {
-	args, ok := ed.argsOf(part)
+func scheduleIn(t *target, part kind.PartWishes) (block ScheduleBlock, ok bool) {
+	block.PartWishes = part
+	if part.Text(keyAt) != "" && part.Text(keyAction) != "" {
+		block.Wanted, ok = scheduleInUTC(t, part)
+		return block, ok
+	}
+	if !part.Deletes() || part.Text(keyAt) != "" || part.Text(keyAction) == "" && part.ID() == core.NoID {
+		t.Block(part.Origin, msgScheduleIncomplete.With())
+		return block, false
+	}
+	block.Wanted.Args, ok = scheduleArgsOf(t, part)
+	return block, ok
+}
+
+// CompareSchedules gives the blocks whose actions are missing, and the actions that are to go. An action is known by
+// what it does on which days, so one whose time of day differs is replaced.
+func CompareSchedules(
+	s *kind.Subject, blocks []ScheduleBlock, existing []model.Schedule,
+) (missing []ScheduleBlock, going []model.Schedule) {
+	var parts []kind.PartWishes
+	wanted := map[core.Address]model.Schedule{}
+	isAsked := map[core.Key]bool{}
+	for _, block := range blocks {
+		if block.Deletes() || !isAsked[block.Wanted.Key()] {
+			parts = append(parts, block.PartWishes)
+			wanted[block.Part.Address()] = block.Wanted
+		}
+		isAsked[block.Wanted.Key()] = isAsked[block.Wanted.Key()] || !block.Deletes()
+	}
+	compare := func(place int, block kind.PartWishes, key core.Key) kind.Fit {
+		return compareSchedule(existing[place], ScheduleBlock{block, wanted[block.Part.Address()]}, key)
+	}
+	matcher := kind.Matcher{Parts: len(existing), Keys: scheduleKeys, Compare: compare, MeansAll: true}
+	matches, unlisted := matcher.Match(parts)
+
+	for _, match := range matches {
+		block := ScheduleBlock{match.PartWishes, wanted[match.Part.Address()]}
+		isMissing := !match.Deletes() && (match.Places == nil || match.IsSecondChoice)
+		if isMissing && CheckIsAhead(s, block.Wanted, block.Origin) {
+			missing = append(missing, block)
+		}
+		if isMissing || match.Deletes() {
+			going = append(going, kind.At(existing, match.Places)...)
+		}
+	}
+	if s.IsComplete(sectionSchedule) {
+		going = append(going, slices.DeleteFunc(kind.At(existing, unlisted), isBeyondSpecs)...)
+	}
+	return missing, going
+}
+
+var scheduleKeys = []core.Key{keyAction, keyDays, keyAt, keyArgs}
+
+// compareSchedule implements kind.Matcher.Compare.
+func compareSchedule(own model.Schedule, block ScheduleBlock, key core.Key) kind.Fit {
+	if block.Text(keyAt) == "" {
+		isSame := map[core.Key]bool{
+			core.KeyID: block.ID() == own.ID,
+			keyAction:  block.Text(keyAction) == own.Action,
+			keyDays:    block.Text(keyDays) == own.When(),
+			keyArgs:    block.Wanted.Args == own.Args,
+		}
+		return kind.SameIf(isSame[key])
+	}
+	switch {
+	case own.Key() == block.Wanted.Key():
+		return kind.Same
+	case !differsOnlyInTime(own, block.Wanted):
+		return kind.Other
+	case key == keyAt, key == core.KeyID:
+		return kind.Changeable
+	}
+	return kind.Same
+}
+
+// scheduleInUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
+func scheduleInUTC(t *target, part kind.PartWishes) (model.Schedule, bool) {
+	args, ok := scheduleArgsOf(t, part)
 	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: args}
 	if !ok {
 		return wanted, false
 	}
-	if !wanted.HasItsArgs() || !core.Unstorable(wanted.Args).IsZero() {
-		ed.Block(part.Origin, msgBadScheduleArgs.With(wanted.Action))
+	isSound := wanted.HasItsArgs()
+	if made := newDatastoreOf(t, wanted); made != nil {
+		_, isSound = scheduleOf(plan.Edit{Field: scheduledField(wanted), Names: made})
+	}
+	if !isSound || !core.Unstorable(wanted.Args).IsZero() {
+		t.Block(part.Origin, msgBadScheduleArgs.With(wanted.Action))
 		return wanted, false
 	}
-	return WithTimeOf(ed.Subject, part, wanted, ed.vm.Schedules)
+	return WithTimeOf(t.Subject, part, wanted, t.vm.Schedules)
 }
 
-// WithTimeOf gives an action with the days and the time of a block, in UTC. existing are those that its object has.
-func WithTimeOf(
-	s *kind.Subject, part kind.PartWishes, wanted model.Schedule, existing []model.Schedule,
-) (model.Schedule, bool) {
-	zone, _ := time.LoadLocation(part.Text(keyTimeZone)) // the table has checked it, and "" is UTC
-	layout := dateAndClock
-	var repeats bool
-	wanted.Repeat, wanted.Days, repeats = model.DaysIn(part.Text(keyDays))
-	if repeats {
-		layout = model.ClockLayout
-	}
-
-	var err error
-	wanted.Time, err = time.ParseInLocation(layout, part.Text(keyAt), zone)
-	switch {
-	case err != nil:
-		s.Block(part.Origin, msgDaysOrDate.With())
-		return wanted, false
-	case !repeats:
-		return wanted, true
-	}
-	wanted.Time, _ = wanted.NextAfter(s.Cloud.Now)
-	_, change := wanted.Time.ZoneBounds()
-	asGiven := wanted
-	wanted, isKept := wanted.InZone(time.UTC)
-	_, isStorable := wanted.InZone(cmp.Or(s.Site.TimeZone, time.UTC))
-	switch {
-	case !isKept || !isStorable:
-		s.Block(part.Origin, msgMonthDayShifts.With(part.Text(keyAt), zone))
-		return wanted, false
-	case s.Site.TimeZone == nil && wanted.When() != asGiven.When():
-		// The front end's clock is most likely on one of these two, and they differ on which days are meant.
-		s.Block(part.Origin, msgServersDayUnknown.With(part.Text(keyAt), zone, core.TimeZoneVariable, zone))
-		return wanted, false
-	}
-	if !change.IsZero() && !part.Deletes() && !hasKeyOf(existing, wanted) {
-		s.Warn(part.Origin, msgClocksChange.With(zone, change.Format(time.DateOnly)))
-	}
-	return wanted, true
-}
-
-// CheckIsAhead blocks an action whose time has passed or cannot be stored, and reports whether it may be added.
-func CheckIsAhead(s *kind.Subject, schedule model.Schedule, origin core.Origin) bool {
-	_, isAhead := schedule.NextAfter(s.Cloud.Now)
-	if !isAhead {
-		s.Block(origin, msgTimeHasPassed.With(schedule.Key()))
-	}
-	if last := s.Site.LastTime; !last.IsZero() && schedule.Time.After(last) {
-		s.Block(origin, msgTimeTooLate.With(schedule.Key(), last.Format(time.DateOnly)))
-		return false
-	}
-	return isAhead
-}
-
-func (ed scheduleEditor) add(schedule model.Schedule) {
-	edit := plan.Edit{Field: scheduledField(schedule), After: value.Member, Remark: clockOf(ed.Site, schedule)}
-	ed.Store(schedulingOf(schedule), edit)
-}
-
-// clockOf tells by which clock the days of an action are sent, unless that is UTC. A saved plan relies on it.
-func clockOf(site *core.Site, schedule model.Schedule) core.Message {
-	zone := cmp.Or(site.TimeZone, time.UTC).String()
-	if schedule.Repeat == model.RepeatNever || zone == time.UTC.String() {
-		return core.Message{}
-	}
-	return msgServersClock.With(zone)
+func addSchedule(t *target, schedule model.Schedule) {
+	edit := plan.Edit{Field: scheduledField(schedule), After: value.Member, Remark: clockOf(t.Site, schedule)}
+	edit.Names = newDatastoreOf(t, schedule)
+	t.Store(schedulingOf(schedule), edit)
 }
 
 func schedulingOf(schedule model.Schedule) plan.Op {
@@ -298,21 +233,3 @@ var (
 		"the scheduled action %s is overdue, and the server does it %s.",
 		"If that is not wanted, remove the action first.")
 )
-
-// TimeFields gives the attributes of a schedule block that say when it is due, and delete.
-func TimeFields() []kind.Field {
-	return slices.DeleteFunc(slices.Clone(scheduleFields), func(f kind.Field) bool {
-		return f.Name == string(keyAction) || f.Name == string(keyArgs)
-	})
-}
-
-// TimeSettings gives those attributes for an action that there is.
-func TimeSettings(part core.Field, schedule model.Schedule) []plan.Setting {
-	if schedule.Repeat == model.RepeatNever {
-		return []plan.Setting{{Field: part.With(keyAt), Value: value.Plain(schedule.Time.UTC().Format(dateAndClock))}}
-	}
-	return []plan.Setting{
-		{Field: part.With(keyDays), Value: value.Plain(schedule.When())},
-		{Field: part.With(keyAt), Value: value.Plain(schedule.Time.UTC().Format(model.ClockLayout))},
-	}
-}

@@ -54,7 +54,33 @@ func otherSections() kind.Field {
 	reserved["SNAPSHOT"] = kind.UseAttribute(string(model.SectionSnapshot))
 	texts := kind.Texts{Reserved: reserved, Blocks: SectionBlocks, Generated: isChosenByServer, Allows: allowsSection}
 	texts.OfOthers = managerKeys
-	return kind.OtherSections(texts, plan.OpCreate, model.OpUpdateTags)
+	return kind.OtherSections(texts, plan.OpCreate, model.OpUpdateTags, model.OpUpdateBackups, model.OpKeepFewerBackups)
+}
+
+var extraValues = kind.Field{
+	Name:     string(core.SectionExtra),
+	Type:     kind.Texts{Allows: allowsExtra},
+	Write:    kind.Ops(plan.OpCreate),
+	Exported: true,
+	Doc:      "The values that it gets only when it is created: `" + strings.Join(model.ExtraKeys, "`, `") + "`.",
+}
+
+func allowsExtra(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
+	switch {
+	case !slices.Contains(model.ExtraKeys, string(edit.Field.Key)):
+		s.Block(origin, msgNoExtraKey.With(edit.Field.Key, core.List(model.ExtraKeys, "and"), edit.Field.Key))
+	case s.Ref.ID != core.NoID:
+		s.Block(origin, msgFixedSection.With(edit.Field, edit.Field.Key))
+	default:
+		return MayEdit(s, edit.Field, origin)
+	}
+	return false
+}
+
+// sectionEdits compares the sections and the extra values.
+func sectionEdits(t *target) []plan.Edit {
+	edits := asBackupsStore(t, t.SectionEdits())
+	return append(edits, t.TextEdits(core.SectionExtra, t.Want.Texts(core.SectionExtra))...)
 }
 
 // placeOfDevice matches the keys of a PCI device that the server sets when it finds one on a host.
@@ -72,12 +98,15 @@ func allowsSection(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	key, _ := core.ParseSectionKey(edit.Field.Key)
 	isOfMachine := slices.Contains(creationKeys, key.Name) || key.Name == "TPM" ||
 		s.Object.(*model.VM).Vectors[key.Name] != nil
-	if isOfMachine && s.Ref.ID != core.NoID {
+	if isOfMachine && key.Name != model.BackupSection && s.Ref.ID != core.NoID {
 		s.Block(origin, msgFixedSection.With(edit.Field, key.Name))
 		return false
 	}
 	return MayEdit(s, edit.Field, origin)
 }
+
+var msgNoExtraKey = core.DefineFinding(core.CodeInvalidValue, "vm.no-extra-key",
+	"extra cannot have %s. The server takes only %s into a VM's own template.", "Set tags.%s instead.")
 
 var msgFixedSection = core.DefineFinding(core.CodeFixedValue, "vm.fixed-section",
 	"%s differs, and oneplan sets %s only when it creates a VM.", "Correct the spec, or create a new VM.")

@@ -31,13 +31,10 @@ func readLabel(text string, _ bool) (map[core.Key]string, *kind.SpecError) {
 	return map[core.Key]string{model.LabelKey(text): text}, nil
 }
 
-// setEditor plans the changes of a VM's labels and SSH keys.
-type setEditor struct{ *target }
-
 // wishSets turns the wishes for both sets into wishes for their texts. held gives what the VM has.
-func (ed setEditor) wishSets(held func(core.Field) value.Value) {
-	ed.want.Tags = withWish(ed.want.Tags, model.KeyLabels, ed.WholeText(model.SectionLabels, held))
-	ed.want.Context = withWish(ed.want.Context, model.KeySSHKeys, ed.WholeText(model.SectionSSHKeys, held))
+func wishSets(t *target, held func(core.Field) value.Value) {
+	t.want.Tags = withWish(t.want.Tags, model.KeyLabels, t.WholeText(model.SectionLabels, held))
+	t.want.Context = withWish(t.want.Context, model.KeySSHKeys, t.WholeText(model.SectionSSHKeys, held))
 }
 
 // withWish adds a wish that is given to a map that may be nil.
@@ -53,8 +50,8 @@ func withWish(wishes core.AttrWishes, key core.Key, wish core.Wish[value.Value])
 }
 
 // warnOfRemovedKeys holds however the keys were changed: the context agent only ever adds to authorized_keys.
-func (ed setEditor) warnOfRemovedKeys() {
-	for _, edit := range ed.context {
+func warnOfRemovedKeys(d draft) {
+	for _, edit := range d.context {
 		if edit.Field.Key != model.KeySSHKeys {
 			continue
 		}
@@ -69,7 +66,7 @@ func (ed setEditor) warnOfRemovedKeys() {
 				if edit.Before.IsSecret() {
 					name = value.Masked
 				}
-				ed.Warn(ed.want.Context[model.KeySSHKeys].Origin, msgKeyRemains.With(name))
+				d.Warn(d.want.Context[model.KeySSHKeys].Origin, msgKeyRemains.With(name))
 			}
 		}
 	}

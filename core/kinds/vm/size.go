@@ -11,23 +11,20 @@ import (
 	"oneplan/core/value"
 )
 
-// sizeEditor compares a VM's processors, memory and disks with what is wanted.
-type sizeEditor struct{ *target }
-
-func (ed sizeEditor) sizeEdits() []plan.Edit {
+func sizeEdits(t *target) []plan.Edit {
 	var edits []plan.Edit
 	add := func(key core.Key, origin core.Origin, after value.Value) {
 		field := core.Field{Key: key}
-		if before := ed.Stored(field); !before.Equal(after) && MayEdit(ed.Subject, field, origin) {
+		if before := t.Stored(field); !before.Equal(after) && MayEdit(t.Subject, field, origin) {
 			edits = append(edits, plan.Edit{Field: field, Before: before, After: after})
 		}
 	}
-	want := ed.want
-	hadVCPU := max(ed.vm.VCPU, 1)
+	want := *t.want
+	hadVCPU := max(t.vm.VCPU, 1)
 	vcpu := want.VCPU.Or(hadVCPU)
-	if ed.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(ed.vm.CPU).Value().Equal(ed.vm.CPU.Value())) {
+	if t.isPinned() && (vcpu != hadVCPU || !want.CPU.Or(t.vm.CPU).Value().Equal(t.vm.CPU.Value())) {
 		if want.CPU.Or(value.CPU(vcpu)) != value.CPU(vcpu) {
-			ed.Block(want.CPU.Origin, msgPinnedCPU.With())
+			t.Block(want.CPU.Origin, msgPinnedCPU.With())
 		}
 		want.CPU = core.Want(value.CPU(vcpu), want.VCPU.Origin)
 	}
@@ -35,11 +32,11 @@ func (ed sizeEditor) sizeEdits() []plan.Edit {
 		add(model.KeyCPU, want.CPU.Origin, want.CPU.Value.Value())
 	}
 	if vcpu != hadVCPU {
-		ed.checkVCPU(want.VCPU)
+		checkVCPU(t, want.VCPU)
 		add(model.KeyVCPU, want.VCPU.Origin, value.Plain(strconv.Itoa(vcpu)))
 	}
-	if want.Memory.Or(ed.vm.Memory) != ed.vm.Memory {
-		ed.WarnIfTiny(core.Field{Key: model.KeyMemory}, float64(want.Memory.Value), want.Memory.Origin)
+	if want.Memory.Or(t.vm.Memory) != t.vm.Memory {
+		t.WarnIfTiny(core.Field{Key: model.KeyMemory}, float64(want.Memory.Value), want.Memory.Origin)
 	}
 	if want.Memory.Given {
 		add(model.KeyMemory, want.Memory.Origin, want.Memory.Value.Value())
@@ -47,26 +44,26 @@ func (ed sizeEditor) sizeEdits() []plan.Edit {
 	return edits
 }
 
-func (ed sizeEditor) checkVCPU(vcpu core.Wish[int]) {
-	if most := int(core.ParseNumber(ed.vm.Template["VCPU_MAX"])); most > 0 && vcpu.Value > most {
+func checkVCPU(t *target, vcpu core.Wish[int]) {
+	if most := int(core.ParseNumber(t.vm.Template["VCPU_MAX"])); most > 0 && vcpu.Value > most {
 		// The server would store it, and libvirt would then refuse every boot.
 		severity := core.Warning
-		if driver := ed.vm.Placement.Driver; driver == "kvm" || driver == "qemu" {
+		if driver := t.vm.Placement.Driver; driver == "kvm" || driver == "qemu" {
 			severity = core.Blocker
 		}
-		ed.Report(severity, vcpu.Origin, msgBeyondVCPUMax.With(most, most))
+		t.Report(severity, vcpu.Origin, msgBeyondVCPUMax.With(most, most))
 	}
 }
 
 // whyNotLive gives what keeps the new size from being set on the running VM, if anything does.
-func (ed sizeEditor) whyNotLive() core.Message {
-	for _, edit := range ed.size {
+func whyNotLive(d draft) core.Message {
+	for _, edit := range d.size {
 		key := edit.Field.Key
 		after := core.ParseNumber(edit.After.Reveal())
-		declared := ed.vm.HotCPU
+		declared := d.vm.HotCPU
 		ceiling := "VCPU_MAX"
 		if key == model.KeyMemory {
-			declared = ed.vm.HotMemory
+			declared = d.vm.HotMemory
 			ceiling = "MEMORY_MAX"
 		}
 		switch {
@@ -74,35 +71,35 @@ func (ed sizeEditor) whyNotLive() core.Message {
 			return msgNoHotResize.With(key)
 		case after < core.ParseNumber(edit.Before.Reveal()):
 			return msgShrinks.With(key)
-		case key != model.KeyCPU && after > core.ParseNumber(ed.vm.Template[ceiling]):
+		case key != model.KeyCPU && after > core.ParseNumber(d.vm.Template[ceiling]):
 			return msgBeyondCeiling.With(key, ceiling)
 		}
 	}
 	switch {
-	case ed.isPinned():
+	case d.isPinned():
 		return msgIsPinned.With()
-	case !ed.Site.Drivers[ed.vm.Placement.Driver].LiveResize:
+	case !d.Site.Drivers[d.vm.Placement.Driver].LiveResize:
 		return msgNoLiveResize.With()
 	}
 	return core.Message{}
 }
 
-func (ed sizeEditor) diskEdits() []plan.Edit {
+func diskSizeEdits(t *target, sizes map[core.ID]core.Wish[value.MB]) []plan.Edit {
 	var edits []plan.Edit
-	for id, size := range core.Sorted(ed.want.Disks) {
+	for id, size := range core.Sorted(sizes) {
 		field := model.DiskSize(id)
-		disk := ed.vm.Disk(id)
+		disk := t.vm.Disk(id)
 		switch had := value.MB(core.ParseNumber(disk["SIZE"])); {
 
 		case size.Value == had:
 		case size.Value < had:
-			ed.Block(size.Origin, msgDiskShrinks.With(id, had, size.Value, had))
+			t.Block(size.Origin, msgDiskShrinks.With(id, had, size.Value, had))
 		case strings.HasSuffix(disk["TYPE"], "CDROM") ||
 			slices.Contains([]string{"FILESYSTEM", "FILE_SYSTEM"}, disk["TYPE"]):
-			ed.Block(size.Origin,
-				msgDiskCannotGrow.With(id, disk["TYPE"], describeDevices(ed.vm.Devices(model.SectionDisk))))
+			t.Block(size.Origin,
+				msgDiskCannotGrow.With(id, disk["TYPE"], describeDevices(t.vm.Devices(model.SectionDisk))))
 		default:
-			edits = append(edits, plan.Edit{Field: field, Before: ed.Stored(field), After: size.Value.Value()})
+			edits = append(edits, plan.Edit{Field: field, Before: t.Stored(field), After: size.Value.Value()})
 		}
 	}
 	return edits

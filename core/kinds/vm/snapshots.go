@@ -14,64 +14,77 @@ import (
 	"oneplan/core/value"
 )
 
-// snapshotEditor takes, deletes and reverts to snapshots.
-type snapshotEditor struct{ *target }
-
 // snapshotChanges are what a plan does about a VM's snapshots.
 type snapshotChanges struct{ takes, deletes, reverts []plannedCall }
 
-func (ed snapshotEditor) edit() {
+// snapshotEdits compares the snapshots of the VM and of its disks with what is wanted.
+func snapshotEdits(t *target) (changes snapshotChanges) {
+	if wish := t.Want.Get(model.KeyRevert); wish.Given {
+		changes.reverts = revertCalls(t, wish)
+	}
+	isComplete := t.IsComplete(model.SectionSnapshot)
+	if !t.Want.HasAny(model.SectionSnapshot) && !isComplete {
+		return changes
+	}
+	compare := func(place int, block kind.PartWishes, _ core.Key) kind.Fit {
+		wanted := snapshotIn(block)
+		return kind.SameIf(t.vm.Snapshots[place].Disk == wanted.Disk && isMeant(t.vm.Snapshots[place], wanted.Named))
+	}
+	matcher := kind.Matcher{Parts: len(t.vm.Snapshots), Keys: snapshotKeys, Compare: compare, MeansAll: true}
+	matches, unlisted := matcher.Match(t.Want.Parts(model.SectionSnapshot))
+
 	taken := map[core.ID]core.ID{}
-	listed := map[core.Address]bool{}
-	for _, part := range ed.Want.Parts(model.SectionSnapshot) {
-		wanted := model.VMSnapshot{Named: core.Named{ID: part.ID(), Name: part.Text(core.KeyName)}, Disk: core.NoID}
-		if disk := part.Text(keyDisk); disk != "" {
-			wanted.Disk = core.ID(whole(disk))
-		}
-		found := slices.DeleteFunc(ed.vm.SnapshotsOf(wanted.Disk), func(s model.VMSnapshot) bool {
-			return !isMeant(s, wanted.Named)
-		})
-		for _, snapshot := range found {
-			listed[snapshot.Field().Address()] = true
-		}
-		switch {
-		case part.Deletes() && len(found) > 1:
-			ed.Block(part.Origin, msgSeveralSnapshots.With(len(found), wanted.Name, describeSnapshots(found)).
+	for _, block := range matches {
+		wanted := snapshotIn(block.PartWishes)
+		switch found := kind.At(t.vm.Snapshots, block.Places); {
+		case block.Deletes() && len(found) > 1:
+			t.Block(block.Origin, msgSeveralSnapshots.With(len(found), wanted.Name, describeSnapshots(found)).
 				Fix(msgGiveSnapshotID.With()))
-		case part.Deletes() && len(found) == 1:
-			ed.delete(found[0], part.Origin)
-		case part.Deletes():
-			ed.warnIfOfOtherDisk(wanted, part.Origin)
+		case block.Deletes() && len(found) == 1:
+			changes.deletes = append(changes.deletes, deleteSnapshot(t, found[0], block.Origin))
+		case block.Deletes():
+			warnIfOfOtherDisk(t, wanted, block.Origin)
 		case len(found) > 0:
 		case wanted.ID != core.NoID || wanted.Name == "":
-			ed.Block(part.Origin, msgNoSuchSnapshot.With(part.Part.Of[0].Name, describeSnapshots(ed.vm.Snapshots)))
+			t.Block(block.Origin, msgNoSuchSnapshot.With(block.Part.Of[0].Name, describeSnapshots(t.vm.Snapshots)))
+		case cannotTake(t, wanted) != nil:
+			t.Block(block.Origin, cannotTake(t, wanted))
 		default:
-			wanted.ID = ed.vm.NextSnapshot(wanted.Disk) + taken[wanted.Disk]
+			wanted.ID = t.vm.NextSnapshot(wanted.Disk) + taken[wanted.Disk]
 			taken[wanted.Disk]++
-			ed.take(wanted, part.Origin)
+			changes.takes = append(changes.takes, takeSnapshot(t, wanted))
 		}
 	}
-	for _, snapshot := range ed.vm.Snapshots {
+	for _, snapshot := range kind.At(t.vm.Snapshots, unlisted) {
 		// No block could mean a snapshot without a name.
-		if !listed[snapshot.Field().Address()] && snapshot.Name != "" && ed.IsComplete(model.SectionSnapshot) {
-			ed.delete(snapshot, ed.Origin)
+		if isComplete && snapshot.Name != "" {
+			changes.deletes = append(changes.deletes, deleteSnapshot(t, snapshot, t.Origin))
 		}
 	}
-	if wish := ed.Want.Get(model.KeyRevert); wish.Given {
-		ed.revert(wish)
+	return changes
+}
+
+var snapshotKeys = []core.Key{core.KeyName, keyDisk}
+
+// snapshotIn gives the snapshot that a block describes. Without a disk, it is of the whole VM.
+func snapshotIn(block kind.PartWishes) model.VMSnapshot {
+	wanted := model.VMSnapshot{Named: core.Named{ID: block.ID(), Name: block.Text(core.KeyName)}, Disk: core.NoID}
+	if disk := block.Text(keyDisk); disk != "" {
+		wanted.Disk = core.ID(whole(disk))
 	}
+	return wanted
 }
 
 // deletions gives those that come before the other edits, and those that must come after them: once a snapshot of the
 // whole VM has been deleted while it is off, the server refuses much else; see model.VM.HasStaleState.
-func (t *target) deletions() (early, late []plannedCall) {
-	for _, deletion := range t.snapshots.deletes {
+func (d draft) deletions() (early, late []plannedCall) {
+	for _, deletion := range d.snapshots.deletes {
 		switch {
 		// A driver that keeps no snapshots through a stop deletes them only while the VM runs.
-		case deletion.edits[0].Field.Section != model.SectionSnapshot, !t.keepsSnapshots():
+		case deletion.edits[0].Field.Section != model.SectionSnapshot, !d.keepsSnapshots():
 			early = append(early, deletion)
-		case t.vm.State == core.Running && len(t.snapshots.reverts) == 0:
-			deletion.states = []core.PowerState{core.Running}
+		case d.vm.State == model.Running && len(d.snapshots.reverts) == 0:
+			deletion.states = []core.PowerState{model.Running}
 			early = append(early, deletion)
 		default:
 			late = append(late, deletion)
@@ -86,66 +99,62 @@ func isMeant(snapshot model.VMSnapshot, named core.Named) bool {
 		(named.Name == "" || named.Name == value.Composed(snapshot.Name))
 }
 
-func (ed snapshotEditor) warnIfOfOtherDisk(wanted model.VMSnapshot, origin core.Origin) {
-	at := slices.IndexFunc(ed.vm.Snapshots, func(s model.VMSnapshot) bool { return s.Name == wanted.Name })
-	if at >= 0 && wanted.Disk == core.NoID && ed.vm.Snapshots[at].Disk != core.NoID {
-		ed.Warn(origin, msgSnapshotIsOfDisk.With(ed.vm.Snapshots[at], ed.vm.Snapshots[at].Disk))
+func warnIfOfOtherDisk(t *target, wanted model.VMSnapshot, origin core.Origin) {
+	at := slices.IndexFunc(t.vm.Snapshots, func(s model.VMSnapshot) bool { return s.Name == wanted.Name })
+	if at >= 0 && wanted.Disk == core.NoID && t.vm.Snapshots[at].Disk != core.NoID {
+		t.Warn(origin, msgSnapshotIsOfDisk.With(t.vm.Snapshots[at], t.vm.Snapshots[at].Disk))
 	}
 }
 
 // statesFor gives the states in which the server takes such a snapshot.
 func statesFor(snapshot model.VMSnapshot) []core.PowerState {
 	if snapshot.Disk == core.NoID {
-		return []core.PowerState{core.Running}
+		return []core.PowerState{model.Running}
 	}
-	return []core.PowerState{core.Running, core.Poweroff, core.Suspended}
+	return []core.PowerState{model.Running, model.Poweroff, model.Suspended}
 }
 
 // reliesOnDisk gives the conditions of a step that is about a snapshot of a disk.
-func (ed snapshotEditor) reliesOnDisk(snapshot model.VMSnapshot) []plan.Condition {
-	if snapshot.Disk == core.NoID || ed.isNew {
+func reliesOnDisk(t *target, snapshot model.VMSnapshot) []plan.Condition {
+	if snapshot.Disk == core.NoID || t.isNew {
 		return nil
 	}
-	return conditionsOn(ed.vm.Device(model.DeviceField(model.SectionDisk, snapshot.Disk)))
+	return conditionsOn(t.vm.Device(model.DeviceField(model.SectionDisk, snapshot.Disk)))
 }
 
-func (ed snapshotEditor) take(snapshot model.VMSnapshot, origin core.Origin) {
-	if problem := ed.cannotTake(snapshot); problem != nil {
-		ed.Block(origin, problem)
-		return
-	}
+func takeSnapshot(t *target, snapshot model.VMSnapshot) plannedCall {
 	next := core.Field{Key: model.KeyNextSnapshot}
 	if snapshot.Disk != core.NoID {
 		next = model.DeviceField(model.SectionDisk, snapshot.Disk).With(next.Key)
 	}
 	field := snapshot.Field()
-	ed.snapshots.takes = append(ed.snapshots.takes, plannedCall{
+	return plannedCall{
 		op: model.OpTakeSnapshot,
 		edits: []plan.Edit{
 			{Field: field, After: value.Member},
 			{Field: field.With(core.KeyName), After: value.Plain(snapshot.Name)},
 		},
 		states: statesFor(snapshot),
-		expects: append(ed.reliesOnDisk(snapshot), plan.Condition{
+		expects: append(reliesOnDisk(t, snapshot), plan.Condition{
 			Field: next,
 			Value: value.Plain(snapshot.ID.String()),
 		}),
-	})
+	}
 }
 
-func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.FindingText {
-	disk := ed.vm.Disk(snapshot.Disk)
+func cannotTake(t *target, snapshot model.VMSnapshot) *core.FindingText {
+	disk := t.vm.Disk(snapshot.Disk)
 
 	switch {
 	// The drivers put the name into a shell's command.
 	case !snapshotName.MatchString(snapshot.Name):
 		return msgBadSnapshotName.With()
-	case ed.vm.HasIncrementalBackups:
+	case t.vm.HasIncrementalBackups:
 		return msgIncrementalBackups.With()
 	case snapshot.Disk == core.NoID:
-		return ed.cannotTakeWhole()
+		return cannotTakeWhole(t)
 	case disk == nil:
-		return msgNoSuchDisk.With(snapshot.Disk, describeDevices(ed.vm.Devices(model.SectionDisk)))
+		return msgNoSuchDisk.With(snapshot.Disk, describeDevices(t.vm.Devices(model.SectionDisk)))
 	case disk["IMAGE_ID"] == "" && disk["IMAGE"] == "", disk.IsYes("READONLY"),
 		strings.HasSuffix(disk["TYPE"], "CDROM"):
 		return msgDiskTakesNoSnapshot.With(snapshot.Disk)
@@ -158,14 +167,14 @@ func (ed snapshotEditor) cannotTake(snapshot model.VMSnapshot) *core.FindingText
 var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN _.:+@=-]{0,127}$`)
 
 // cannotTakeWhole foresees libvirt's refusal: it keeps such a snapshot within the disks, which only qcow2 can.
-func (ed snapshotEditor) cannotTakeWhole() *core.FindingText {
-	if ed.isContainer() {
+func cannotTakeWhole(t *target) *core.FindingText {
+	if t.isContainer() {
 		return msgContainerTakesNoSnapshot.With()
 	}
-	if driver := ed.vm.Placement.Driver; driver != "kvm" && driver != "qemu" {
+	if driver := t.vm.Placement.Driver; driver != "kvm" && driver != "qemu" {
 		return nil
 	}
-	for _, disk := range ed.vm.Devices(model.SectionDisk) {
+	for _, disk := range t.vm.Devices(model.SectionDisk) {
 		if strings.EqualFold(disk.Attrs["DRIVER"], "raw") && !disk.IsYes("READONLY") {
 			return msgRawDisk.With(disk.ID())
 		}
@@ -173,9 +182,9 @@ func (ed snapshotEditor) cannotTakeWhole() *core.FindingText {
 	return nil
 }
 
-func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
-	if ed.isNeededByOthers(snapshot) {
-		ed.Block(origin, msgSnapshotIsNeeded.With(snapshot))
+func deleteSnapshot(t *target, snapshot model.VMSnapshot, origin core.Origin) plannedCall {
+	if isNeededByOthers(t, snapshot) {
+		t.Block(origin, msgSnapshotIsNeeded.With(snapshot))
 	}
 
 	var edits []plan.Edit
@@ -185,19 +194,18 @@ func (ed snapshotEditor) delete(snapshot model.VMSnapshot, origin core.Origin) {
 		}
 	}
 	states := statesFor(snapshot)
-	if snapshot.Disk == core.NoID && ed.keepsSnapshots() {
+	if snapshot.Disk == core.NoID && t.keepsSnapshots() {
 		states = pluggable
 	}
-	ed.snapshots.deletes = append(ed.snapshots.deletes, plannedCall{op: model.OpDeleteSnapshot, edits: edits,
-		states: states})
+	return plannedCall{op: model.OpDeleteSnapshot, edits: edits, states: states}
 }
 
 // isNeededByOthers reports whether the disk's datastore refuses to delete a snapshot, for what builds on it.
-func (ed snapshotEditor) isNeededByOthers(snapshot model.VMSnapshot) bool {
-	all := ed.vm.SnapshotsOf(snapshot.Disk)
+func isNeededByOthers(t *target, snapshot model.VMSnapshot) bool {
+	all := t.vm.SnapshotsOf(snapshot.Disk)
 	// A snapshot is a fork if the disk, or more than one other, goes on from it.
 	isFork := func(s model.VMSnapshot) bool { return len(s.Children) > 1 || len(s.Children) == 1 && s.IsActive }
-	switch ed.vm.DiskSnapshots[snapshot.Disk].Orphans {
+	switch t.vm.DiskSnapshots[snapshot.Disk].Orphans {
 	case "MIXED":
 		return snapshot.IsActive || len(snapshot.Children) > 0
 	case "NO", "LINEAR":
@@ -205,20 +213,20 @@ func (ed snapshotEditor) isNeededByOthers(snapshot model.VMSnapshot) bool {
 			return slices.Contains(snapshot.Children, s.ID) && isFork(s) ||
 				s.ID == snapshot.Parent && len(s.Children) > 1
 		})
-		isOfImage := snapshot.ID == 0 && ed.vm.Disk(snapshot.Disk).IsYes("PERSISTENT")
+		isOfImage := snapshot.ID == 0 && t.vm.Disk(snapshot.Disk).IsYes("PERSISTENT")
 		return isOfImage || isFork(snapshot) || len(snapshot.Children) > 0 && isBesideFork
 	}
 	return false
 }
 
-func (ed snapshotEditor) revert(wish core.Wish[value.Value]) {
+func revertCalls(t *target, wish core.Wish[value.Value]) []plannedCall {
 	named := kind.NameOrIDIn(wish.Value.Reveal())
 	wanted := core.Named{ID: named.ID, Name: named.Name}
 	if named.Name != "" {
 		wanted.ID = core.NoID
 	}
-	disk := kind.AsNumber[core.ID](ed.Want.Get(keyRevertDisk))
-	found := slices.DeleteFunc(slices.Clone(ed.vm.Snapshots), func(s model.VMSnapshot) bool {
+	disk := kind.AsNumber[core.ID](t.Want.Get(keyRevertDisk))
+	found := slices.DeleteFunc(slices.Clone(t.vm.Snapshots), func(s model.VMSnapshot) bool {
 		return !isMeant(s, wanted) || disk.Given && disk.Value != s.Disk
 	})
 	// Without a disk, a snapshot of the whole VM is meant if there is one.
@@ -228,16 +236,17 @@ func (ed snapshotEditor) revert(wish core.Wish[value.Value]) {
 	}
 	switch len(found) {
 	case 0:
-		ed.Block(wish.Origin, msgNoSuchSnapshot.With(wish.Value, describeSnapshots(ed.vm.Snapshots)))
+		t.Block(wish.Origin, msgNoSuchSnapshot.With(wish.Value, describeSnapshots(t.vm.Snapshots)))
 	case 1:
-		ed.revertTo(found[0])
+		return []plannedCall{revertTo(t, found[0])}
 	default:
-		ed.Block(wish.Origin, msgSeveralSnapshots.With(len(found), wish.Value, describeSnapshots(found)).
+		t.Block(wish.Origin, msgSeveralSnapshots.With(len(found), wish.Value, describeSnapshots(found)).
 			Fix(msgGiveIDOrDisk.With()))
 	}
+	return nil
 }
 
-func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
+func revertTo(t *target, snapshot model.VMSnapshot) plannedCall {
 	taken := snapshot.Value(model.KeyTaken)
 	edit := kind.WordEdit(model.KeyRevert, "", snapshot.String())
 	edit.Remark = msgAllSinceIsLost.With(taken)
@@ -250,34 +259,33 @@ func (ed snapshotEditor) revertTo(snapshot model.VMSnapshot) {
 		})
 	}
 	if snapshot.Disk == core.NoID {
-		ed.Note(msgRevertLeavesRecord.With())
+		t.Note(msgRevertLeavesRecord.With())
 	} else {
-		revert.states = []core.PowerState{core.Poweroff}
+		revert.states = []core.PowerState{model.Poweroff}
 		revert.whyOff = msgDiskRevertNeedsOff.With()
 		revert.isAskedFor = true
 	}
-	ed.snapshots.reverts = append(ed.snapshots.reverts, revert)
+	return revert
 }
 
-// takeFirst adds the steps of the snapshots that can be taken as the VM is. Another can wait for the VM to get to its
-// last state, if no edit comes before that.
-func (ed snapshotEditor) takeFirst() {
-	var later []plannedCall
-	for _, take := range ed.snapshots.takes {
-		end := ed.want.State.Or(ed.vm.State)
+// takeSnapshotsFirst adds the steps of the snapshots that can be taken as the VM is. It gives those that wait for the VM
+// to get to its last state, which they can if no edit comes before that.
+func takeSnapshotsFirst(d draft) (later []plannedCall) {
+	for _, take := range d.snapshots.takes {
+		end := d.want.State.Or(d.vm.State)
 		switch {
-		case !ed.isNew && slices.Contains(take.states, ed.vm.State):
-			router(ed).addCall(take, ed.vm.State, nil)
-		case slices.Contains(take.states, end) && (ed.isNew || !ed.hasEdits()):
+		case !d.isNew && slices.Contains(take.states, d.vm.State):
+			addCall(d, take, d.vm.State, nil)
+		case slices.Contains(take.states, end) && (d.isNew || !d.hasEdits()):
 			take.states = []core.PowerState{end}
 			later = append(later, take)
 		case take.edits[0].Field.Section == model.SectionSnapshot:
-			ed.Block(ed.Origin, msgSnapshotNeedsRunning.With(take.edits[1].After, ed.vm.State))
+			d.Block(d.Origin, msgSnapshotNeedsRunning.With(take.edits[1].After, d.vm.State))
 		default:
-			ed.Block(ed.Origin, msgSnapshotNeedsHost.With(take.edits[1].After, ed.vm.State))
+			d.Block(d.Origin, msgSnapshotNeedsHost.With(take.edits[1].After, d.vm.State))
 		}
 	}
-	ed.snapshots.takes = later
+	return later
 }
 
 func (t *target) keepsSnapshots() bool {
@@ -289,37 +297,37 @@ func (t *target) keepsSnapshots() bool {
 var refusedWhileStale = []plan.Op{model.OpAttachNIC, model.OpDetachNIC, model.OpGrowDisk}
 
 // checkDiskSteps blocks the work that a stale state makes the server refuse, unless an earlier step clears that.
-func (ed snapshotEditor) checkDiskSteps() {
-	for _, step := range ed.Steps {
+func checkDiskSteps(t *target) {
+	for _, step := range t.Steps {
 		reverted, isRevert := model.RevertedTo(step)
 		switch {
-		case !ed.vm.HasStaleState, step.IsMove():
+		case !t.vm.HasStaleState, step.IsMove():
 			return
 		case isRevert && reverted.Disk != core.NoID, step.Sets[0].Field.Section == model.SectionDiskSnapshot,
 			slices.Contains(refusedWhileStale, step.Op):
-			ed.Block(ed.Origin, msgStaleState.With())
+			t.Block(t.Origin, msgStaleState.With())
 			return
 		}
 	}
 }
 
 // checkDiscards tells of a step upon which the VM's driver drops all snapshots of the whole VM.
-func (ed snapshotEditor) checkDiscards() {
-	at := slices.IndexFunc(ed.Steps, func(step plan.Step) bool {
+func checkDiscards(t *target) {
+	at := slices.IndexFunc(t.Steps, func(step plan.Step) bool {
 		from, to, _ := step.Transition()
-		return step.Op == model.OpMigrate || from == core.Running && to != core.Done
+		return step.Op == model.OpMigrate || from == model.Running && to != model.Done
 	})
-	if at < 0 || ed.keepsSnapshots() {
+	if at < 0 || t.keepsSnapshots() {
 		return
 	}
-	cause := msgByStepOnDriver.With(ed.Steps[at].Op, ed.vm.Placement.Driver)
+	cause := msgByStepOnDriver.With(t.Steps[at].Op, t.vm.Placement.Driver)
 	isOfWhole := func(step plan.Step) bool {
 		return step.Op == model.OpTakeSnapshot && step.Sets[0].Field.Section == model.SectionSnapshot
 	}
-	if slices.ContainsFunc(ed.Steps[:at], isOfWhole) {
-		ed.Block(ed.Origin, msgNewSnapshotDiscarded.With(cause))
+	if slices.ContainsFunc(t.Steps[:at], isOfWhole) {
+		t.Block(t.Origin, msgNewSnapshotDiscarded.With(cause))
 	}
-	ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(core.NoID), cause)
+	t.warnOfLostSnapshots(t.vm.SnapshotsOf(core.NoID), cause)
 }
 
 func (t *target) warnOfLostSnapshots(lost []model.VMSnapshot, cause core.Message) {

@@ -27,32 +27,32 @@ const (
 
 // moves is the server's state graph. Hold cannot be reached dependably from any state but pending.
 var moves = []move{
-	{model.OpPoweroff, core.Running, core.Poweroff, costOfRebooting},
-	{model.OpUndeploy, core.Running, core.Undeployed, costOfRebooting + costOfLeaving},
-	{model.OpSuspend, core.Running, core.Suspended, costOfFreezing},
-	{model.OpStop, core.Running, core.Stopped, costOfFreezing + costOfLeaving},
-	{model.OpResume, core.Poweroff, core.Running, costOfRebooting},
-	{model.OpUndeploy, core.Poweroff, core.Undeployed, costOfAction + costOfLeaving},
-	{model.OpResume, core.Suspended, core.Running, costOfFreezing},
-	{model.OpStop, core.Suspended, core.Stopped, costOfAction + costOfLeaving},
-	{model.OpResume, core.Stopped, core.Running, costOfFreezing},
-	{model.OpResume, core.Undeployed, core.Running, costOfRebooting},
-	{model.OpRelease, core.Hold, core.Running, costOfRebooting},
-	{plan.OpWait, core.Pending, core.Running, costOfRebooting},
+	{model.OpPoweroff, model.Running, model.Poweroff, costOfRebooting},
+	{model.OpUndeploy, model.Running, model.Undeployed, costOfRebooting + costOfLeaving},
+	{model.OpSuspend, model.Running, model.Suspended, costOfFreezing},
+	{model.OpStop, model.Running, model.Stopped, costOfFreezing + costOfLeaving},
+	{model.OpResume, model.Poweroff, model.Running, costOfRebooting},
+	{model.OpUndeploy, model.Poweroff, model.Undeployed, costOfAction + costOfLeaving},
+	{model.OpResume, model.Suspended, model.Running, costOfFreezing},
+	{model.OpStop, model.Suspended, model.Stopped, costOfAction + costOfLeaving},
+	{model.OpResume, model.Stopped, model.Running, costOfFreezing},
+	{model.OpResume, model.Undeployed, model.Running, costOfRebooting},
+	{model.OpRelease, model.Hold, model.Running, costOfRebooting},
+	{plan.OpWait, model.Pending, model.Running, costOfRebooting},
 	holdPending,
-	{model.OpTerminate, core.Running, core.Done, costOfAction},
-	{model.OpTerminate, core.Poweroff, core.Done, costOfAction},
-	{model.OpTerminate, core.Suspended, core.Done, costOfAction},
-	{model.OpTerminate, core.Stopped, core.Done, costOfAction},
-	{model.OpTerminate, core.Undeployed, core.Done, costOfAction},
-	{model.OpTerminate, core.Hold, core.Done, costOfAction},
-	{model.OpTerminate, core.Pending, core.Done, costOfAction},
+	{model.OpTerminate, model.Running, model.Done, costOfAction},
+	{model.OpTerminate, model.Poweroff, model.Done, costOfAction},
+	{model.OpTerminate, model.Suspended, model.Done, costOfAction},
+	{model.OpTerminate, model.Stopped, model.Done, costOfAction},
+	{model.OpTerminate, model.Undeployed, model.Done, costOfAction},
+	{model.OpTerminate, model.Hold, model.Done, costOfAction},
+	{model.OpTerminate, model.Pending, model.Done, costOfAction},
 }
 
-var holdPending = move{model.OpHold, core.Pending, core.Hold, costOfAction}
+var holdPending = move{model.OpHold, model.Pending, model.Hold, costOfAction}
 
-func (m move) shutsDown() bool { return m.from == core.Running && !m.to.HoldsMemory() }
-func (m move) starts() bool    { return m.to == core.Running }
+func (m move) shutsDown() bool { return m.from == model.Running && !m.to.HoldsMemory() }
+func (m move) starts() bool    { return m.to == model.Running }
 
 // cheapestRoute gives the moves that lead to a state and pass, for each of stops, one of its states.
 func cheapestRoute(from, to core.PowerState, stops [][]core.PowerState) ([]move, bool) {

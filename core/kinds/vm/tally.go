@@ -13,7 +13,7 @@ import (
 
 // tally follows a VM through its steps and lists what the server books at each.
 type tally struct {
-	*target
+	draft
 	// vm is as it has been created, if the steps do that.
 	vm      *model.VM
 	holders capacity.Holders
@@ -25,19 +25,19 @@ type tally struct {
 }
 
 // demandsOf gives what a VM's steps do to the meters.
-func demandsOf(j *target) capacity.Demands {
+func demandsOf(d draft) capacity.Demands {
 	t := &tally{
-		target:  j,
-		vm:      j.vm,
-		holders: capacity.HoldersOf(j.vm),
-		state:   j.vm.State,
-		sizes:   capacity.CountedSize(j.Site, j.vm),
+		draft:   d,
+		vm:      d.vm,
+		holders: capacity.HoldersOf(d.vm),
+		state:   d.vm.State,
+		sizes:   capacity.CountedSize(d.Site, d.vm),
 		host:    core.NoID,
 	}
 	if t.state.HoldsHost() {
-		t.host = j.vm.Placement.Host
+		t.host = d.vm.Placement.Host
 	}
-	for _, step := range j.Steps {
+	for _, step := range d.Steps {
 		switch _, to, moves := step.Transition(); {
 		case step.When == plan.OnTimeout:
 		case moves:
@@ -97,7 +97,7 @@ func (t *tally) enter(state core.PowerState) {
 		t.host = core.NoID
 	}
 	t.state = state
-	if state == core.Done {
+	if state == model.Done {
 		t.bookAll(t.holders, -1)
 		t.bookAddresses(t.vm, -1)
 	}

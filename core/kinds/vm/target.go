@@ -2,7 +2,6 @@ package vm
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,58 +12,13 @@ import (
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
 	"oneplan/core/plan"
-	"oneplan/core/value"
 )
 
-// shared is what the VMs of one plan have in common.
-type shared struct {
-	platform capacity.Platform
-	moves    *capacity.Moves
-	limits   *capacity.Limits
-	ledger   *capacity.Ledger
-	// platformSteps end the changes of hosts and clusters, and addsHosts says that one of those is a new host.
-	platformSteps []core.StepID
-	addsHosts     bool
-
-	// takesAddresses says that the plan needs free addresses, so that those which it gives back count too.
-	takesAddresses bool
-	// fixedOn holds, for each network, the ends of the changes that take addresses of their own choice there.
-	fixedOn     map[core.ID][]core.StepID
-	takenImages map[core.ID]bool
-	takenLeases map[lease]bool
-	// unplaced is what the VMs so far take that the scheduler is to find hosts for.
-	unplaced map[capacity.Resource]float64
-}
-
-func newShared(p *kind.Planning) *shared {
-	platform := capacity.PlatformOf(p)
-	takesAddress := func(change plan.Change) bool {
-		attaches := func(step plan.Step) bool { return step.Op == model.OpAttachNIC }
-		return change.Object.Kind == model.KindVM && (change.Creates() || slices.ContainsFunc(change.Steps, attaches))
-	}
-	return &shared{
-		platform:       platform,
-		moves:          capacity.MovesOf(p),
-		limits:         capacity.LimitsOf(p),
-		ledger:         capacity.LedgerOf(p),
-		platformSteps:  platform.Steps(),
-		addsHosts:      slices.ContainsFunc(p.ChangesOf(model.KindHost), plan.Change.Creates),
-		takesAddresses: slices.ContainsFunc(p.Older, takesAddress),
-		fixedOn:        map[core.ID][]core.StepID{},
-		takenImages:    map[core.ID]bool{},
-		takenLeases:    map[lease]bool{},
-		unplaced:       map[capacity.Resource]float64{},
-	}
-}
-
-// target is one VM that is being planned: how it is, what is wanted of it, and the edits that have been found.
-// Each part of the work is a small type around it.
+// target is one VM as it is, with what is wanted of it. Its findings and its steps go to the Subject.
 type target struct {
 	*kind.Subject
 	*shared
 	vm *model.VM
-	// after is vm with the devices and the VM group that it is to have.
-	after *model.VM
 	// want is large, so it is nil until the VM's turn has come.
 	want *wishes
 	// own are the VM's own blocks. drain is that of its host, if there is one.
@@ -81,13 +35,6 @@ type target struct {
 	isOnlyDescribed bool
 	// holders are whose it is to be.
 	holders account.Holders
-
-	tags, sections, size, hardware, disks, context []plan.Edit
-	devices                                        deviceChanges
-	snapshots                                      snapshotChanges
-	// restarts says that the guest is to be off on the way, and restartTag remembers that afterwards.
-	restarts   bool
-	restartTag []plan.Edit
 }
 
 func newTarget(s *kind.Subject, vm *model.VM) *target {
@@ -98,7 +45,6 @@ func newTarget(s *kind.Subject, vm *model.VM) *target {
 
 func (t *target) setVM(vm *model.VM) {
 	t.vm = vm
-	t.after = vm
 	t.SetObject(vm)
 	t.holders = account.Holders{
 		Owner: t.Site.RefTo(model.KindUser, vm.Owner),
@@ -133,20 +79,13 @@ func (t *target) merge() {
 func (t *target) leaveOff() {
 	end := t.want.State.Value
 	direct, _ := cheapestRoute(t.vm.State, end, nil)
-	if end != core.Running && !t.want.AllowStarting.Value && slices.ContainsFunc(direct, move.starts) {
+	if end != model.Running && !t.want.AllowStarting.Value && slices.ContainsFunc(direct, move.starts) {
 		t.Note(msgLeftOff.With(t.vm.State, end))
 		t.want.State = core.Wish[core.PowerState]{}
 	}
 }
 
 func (t *target) timeout() time.Duration { return t.want.Timeout.Or(defaultTimeout) }
-
-// hasEdits reports whether there is anything to do on the way that depends on the VM's state, but to take a snapshot.
-func (t *target) hasEdits() bool {
-	values := len(t.size) + len(t.hardware) + len(t.disks) + len(t.context)
-	parts := len(t.devices.updates) + len(t.snapshots.deletes) + len(t.snapshots.reverts)
-	return values+parts > 0 || t.devices.changeWhichThereAre() || t.restarts
-}
 
 // name gives the one that the VM is to have.
 func (t *target) name() string { return t.NewNameIn(t.own) }
@@ -185,40 +124,6 @@ func (t *target) fleetNames() (names []string) {
 	return names
 }
 
-// findEdits compares the VM with what is wanted.
-func (t *target) findEdits() {
-	t.wishRequirements()
-	restarter{t}.takeBackTag()
-	t.Learn(core.SectionContext, t.want.Context)
-	t.tags = t.TextEdits(core.SectionTags, t.want.Tags)
-	t.sections = t.SectionEdits()
-	t.size = sizeEditor{t}.sizeEdits()
-	t.disks = sizeEditor{t}.diskEdits()
-	t.hardware = hardwareEditor{t}.hardwareEdits()
-	t.context = contextEditor{t}.contextEdits()
-	hardwareEditor{t}.checkConfiguration()
-	sizeEditor{t}.checkTopology()
-	inputCheck{t}.checkInputValues()
-	snapshotEditor{t}.edit()
-	restarter{t}.plan()
-}
-
-// sectionAfter gives a section of the VM with the planned edits made.
-func (t *target) sectionAfter(section core.Section) value.Attrs {
-	attrs := value.Attrs{}
-	maps.Copy(attrs, t.vm.Section(section))
-	for _, edit := range slices.Concat(t.hardware, t.context) {
-		if edit.Field.Section != section {
-			continue
-		}
-		attrs[edit.Field.Key.ServerName()] = edit.After.Reveal()
-		if edit.After.IsAbsent() {
-			delete(attrs, edit.Field.Key.ServerName())
-		}
-	}
-	return attrs
-}
-
 // refuse blocks a creation that the server would refuse because of the template.
 func (t *target) refuse(remedy, cause core.Message) {
 	if t.hasTemplate() {
@@ -234,11 +139,6 @@ func withoutTemplate(remedy core.Message) core.Message {
 		return msgCorrectIt.With()
 	}
 	return remedy
-}
-
-// keepsFiles reports whether a key is removed from a context that has files. Those are then named to the server again.
-func (t *target) keepsFiles() bool {
-	return !t.isNew && removes(t.context) && t.sectionAfter(core.SectionContext)[string(model.KeyFiles)] != ""
 }
 
 // mustMove reports whether the VM is to end up on another host than it has.
@@ -261,7 +161,7 @@ func (t *target) migration() *plan.Step {
 func (t *target) needsScheduler() bool {
 	return slices.ContainsFunc(t.Steps, func(step plan.Step) bool {
 		from, to, _ := step.Transition()
-		return to == core.Running && !from.HoldsHost()
+		return to == model.Running && !from.HoldsHost()
 	})
 }
 

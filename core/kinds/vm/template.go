@@ -16,64 +16,64 @@ import (
 func (t *target) hasTemplate() bool { return t.template.Kind != "" }
 
 // readTemplate gives the VM that the template describes, or nil.
-func (c creation) readTemplate() *model.VM {
-	if !c.hasTemplate() {
+func readTemplate(t *target) *model.VM {
+	if !t.hasTemplate() {
 		return model.BlankVM()
 	}
 	stored := &model.Template{}
-	if c.template.CreatedBy == 0 {
+	if t.template.CreatedBy == 0 {
 		var status core.ReadStatus
-		stored, status = kind.Get(c.Reader, model.ExtendedTemplates, c.template.ID)
+		stored, status = kind.Get(t.Reader, model.ExtendedTemplates, t.template.ID)
 		if status == core.Absent || status == core.Forbidden {
-			c.Block(c.Origin, c.whyUnreadable())
+			t.Block(t.Origin, whyUnreadable(t))
 		}
 		if status != core.Seen {
 			return nil
 		}
 	}
 	// The server has added what the images say that have the names now. After a rename, those may be others.
-	if c.template.CreatedBy == 0 && c.movesImageNames() {
-		plain, status := model.Templates.Get(c.Cloud, c.template.ID)
-		if c.HasAll(model.KindTemplate) && status == core.Seen {
+	if t.template.CreatedBy == 0 && movesImageNames(t) {
+		plain, status := model.Templates.Get(t.Cloud, t.template.ID)
+		if t.HasAll(model.KindTemplate) && status == core.Seen {
 			stored = stored.WithDisksOf(plain)
 		}
 	}
-	planned := c.Planned(c.template)
+	planned := t.Planned(t.template)
 	after, _ := stored.Edited(planned.Edits)
 	after.Lock.Level = model.LockLevel(planned.Value(lockField).Or(stored.Value(lockField)).Reveal())
-	return describe(c.Planning, after, c.changesTemplatesDevices() || c.movesImageNames())
+	return describe(t.Planning, after, changesTemplatesDevices(t) || movesImageNames(t))
 }
 
 // movesImageNames reports whether the plan renames an image, or hands one over. Images are planned before VMs.
-func (c creation) movesImageNames() bool {
+func movesImageNames(t *target) bool {
 	type answer bool
-	return bool(kind.Shared(c.Planning, func(p *kind.Planning) answer {
+	return bool(kind.Shared(t.Planning, func(p *kind.Planning) answer {
 		return answer(slices.ContainsFunc(p.ChangesOf(model.KindImage), kind.GivesUpName))
 	}))
 }
 
 // whyUnreadable tells a template that is closed to the caller from one that has an image or a network which is.
-func (c creation) whyUnreadable() *core.FindingText {
-	caller := c.Site.Caller.Name
-	template, status := model.Templates.Get(c.Cloud, c.template.ID)
-	if status != core.Seen || !c.HasAll(model.KindImage, model.KindNetwork) {
-		return msgTemplateUnreadable.With(caller, c.template)
+func whyUnreadable(t *target) *core.FindingText {
+	caller := t.Site.Caller.Name
+	template, status := model.Templates.Get(t.Cloud, t.template.ID)
+	if status != core.Seen || !t.HasAll(model.KindImage, model.KindNetwork) {
+		return msgTemplateUnreadable.With(caller, t.template)
 	}
 	for _, device := range template.VM().Devices(model.DeviceSections...) {
 		_, of := sourceOf(device.Section)
-		source := sourceNamed(c.Cloud, device)
-		_, seen := c.Cloud.Pool(of).Get(source.ID)
-		if source != core.Unresolved("") && seen != core.Seen && len(c.Cloud.Pool(of).Called(source.Name)) == 0 {
-			return msgSourceUnreadable.With(c.template, of.Noun(), cmp.Or(source.Name, "#"+source.ID.String()), caller)
+		source := sourceNamed(t.Cloud, device)
+		_, seen := t.Cloud.Pool(of).Get(source.ID)
+		if source != core.Unresolved("") && seen != core.Seen && len(t.Cloud.Pool(of).Called(source.Name)) == 0 {
+			return msgSourceUnreadable.With(t.template, of.Noun(), cmp.Or(source.Name, "#"+source.ID.String()), caller)
 		}
 	}
-	return msgTemplateUnreadable.With(caller, c.template)
+	return msgTemplateUnreadable.With(caller, t.template)
 }
 
 // changesTemplatesDevices reports whether the plan creates the template, or changes its disks or NICs.
-func (c creation) changesTemplatesDevices() bool {
+func changesTemplatesDevices(t *target) bool {
 	isOfDevice := func(edit plan.Edit) bool { return model.TemplateLists[edit.Field.Section] != "" }
-	return c.template.CreatedBy != 0 || slices.ContainsFunc(c.Planned(c.template).Edits, isOfDevice)
+	return t.template.CreatedBy != 0 || slices.ContainsFunc(t.Planned(t.template).Edits, isOfDevice)
 }
 
 // describe gives the VM that a template would make. withImages adds what the images say of the disks that lack it.
@@ -94,19 +94,19 @@ func describe(p *kind.Planning, template *model.Template, withImages bool) *mode
 }
 
 // startFromTemplate makes the target's VM the one that the server would make for the caller, if that can be told.
-func (c creation) startFromTemplate(named core.Named) bool {
-	described := c.readTemplate()
-	if hasNetworks := c.HasAll(model.KindNetwork); described == nil || !hasNetworks {
+func startFromTemplate(t *target, named core.Named) bool {
+	described := readTemplate(t)
+	if hasNetworks := t.HasAll(model.KindNetwork); described == nil || !hasNetworks {
 		return false
 	}
 	vm := described.Clone()
 	vm.Named = named
-	vm.Ownership = account.OfCaller(c.Planning)
-	if c.hasTemplate() && c.template.ID != core.NoID {
-		vm.Template["TEMPLATE_ID"] = c.template.ID.String()
+	vm.Ownership = account.OfCaller(t.Planning)
+	if t.hasTemplate() && t.template.ID != core.NoID {
+		vm.Template["TEMPLATE_ID"] = t.template.ID.String()
 	}
 	for _, nic := range leasingDevices(vm) {
-		if network, found := networkFor(c.Planning, nic); found {
+		if network, found := networkFor(t.Planning, nic); found {
 			nic["NETWORK_ID"] = network.ID.String()
 			nic["NETWORK"] = network.Name
 		}
@@ -114,10 +114,10 @@ func (c creation) startFromTemplate(named core.Named) bool {
 	if vm.Section(core.SectionContext) == nil {
 		vm.Vectors[core.SectionContext.ServerName()] = []value.Attrs{{}}
 	}
-	c.blank = vm.Clone()
+	t.blank = vm.Clone()
 	// That lock was the template's own.
 	vm.Lock = model.Lock{}
-	c.setVM(vm)
+	t.setVM(vm)
 	return true
 }
 
@@ -127,45 +127,45 @@ func devicesOf(vm *model.VM) core.Message {
 		vm.Value(core.Field{Key: model.KeyNetworks}).String())
 }
 
-func (c creation) checkCreation() {
-	inputCheck(c).checkInputsGiven()
-	resourceCheck{target: c.target}.checkResources()
-	c.checkTemplateValues()
+func checkCreation(d draft) {
+	checkInputsGiven(d)
+	resourceCheck{draft: d}.checkResources()
+	checkTemplateValues(d)
 	// The caller's own VM of this name is one that the plan renames.
-	others := slices.DeleteFunc(model.VMs.Called(c.Cloud, c.vm.Name), func(vm *model.VM) bool {
-		return vm.State == core.Done || vm.Owner.ID == c.Site.Caller.ID
+	others := slices.DeleteFunc(model.VMs.Called(d.Cloud, d.vm.Name), func(vm *model.VM) bool {
+		return vm.State == model.Done || vm.Owner.ID == d.Site.Caller.ID
 	})
-	if len(others) > 0 && !c.want.Owner.Given {
-		c.Warn(c.Origin, msgNameExistsElsewhere.With(describeVMs(others)))
+	if len(others) > 0 && !d.want.Owner.Given {
+		d.Warn(d.Origin, msgNameExistsElsewhere.With(describeVMs(others)))
 	}
 	for key, isSet := range core.Sorted(map[core.Key]bool{
-		model.KeyCPU:    c.want.CPU.Or(c.vm.CPU) > 0,
-		model.KeyMemory: c.want.Memory.Or(c.vm.Memory) > 0,
+		model.KeyCPU:    d.want.CPU.Or(d.vm.CPU) > 0,
+		model.KeyMemory: d.want.Memory.Or(d.vm.Memory) > 0,
 	}) {
 		switch {
 		case isSet:
-		case c.hasTemplate():
-			c.Block(c.Origin, msgTemplateLacks.With(c.template, key, key))
+		case d.hasTemplate():
+			d.Block(d.Origin, msgTemplateLacks.With(d.template, key, key))
 		default:
-			c.Block(c.Origin, msgNewVMLacks.With(key, key))
+			d.Block(d.Origin, msgNewVMLacks.With(key, key))
 		}
 	}
-	for _, edit := range c.tags {
+	for _, edit := range d.tags {
 		if slices.Contains(creationKeys, string(edit.Field.Key)) {
-			c.Block(c.want.Tags[edit.Field.Key].Origin, msgReservedOnNewVM.With(edit.Field))
+			d.Block(d.want.Tags[edit.Field.Key].Origin, msgReservedOnNewVM.With(edit.Field))
 		}
 	}
 }
 
 // filledFromSecrets lists the template's context keys into which the server will put a secret, such as a password that
 // is given as a tag.
-func (c creation) filledFromSecrets() (fields []core.Field) {
-	for name, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
-		if !c.want.Context[core.Key(name)].Given &&
+func filledFromSecrets(t *target) (fields []core.Field) {
+	for name, text := range core.Sorted(t.vm.Section(core.SectionContext)) {
+		if !t.want.Context[core.Key(name)].Given &&
 			slices.ContainsFunc(anyVariable.FindAllStringSubmatch(text, -1), func(use []string) bool {
 				key := strings.ToUpper(cmp.Or(use[2], use[1]))
-				return c.Masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") ||
-					c.want.Tags[core.Key(key)].Value.IsSecret() || c.want.Context[core.Key(key)].Value.IsSecret()
+				return t.Masker.IsSecretKey(core.Field{Section: core.SectionTags, Key: core.Key(key)}, "") ||
+					t.want.Tags[core.Key(key)].Value.IsSecret() || t.want.Context[core.Key(key)].Value.IsSecret()
 			}) {
 			fields = append(fields, core.Field{Section: core.SectionContext, Key: core.Key(name)})
 		}
@@ -174,23 +174,23 @@ func (c creation) filledFromSecrets() (fields []core.Field) {
 }
 
 // checkTemplate holds a VM that exists to the template that its blocks name, as far as that can still be told.
-func (c creation) checkTemplate() {
-	wish := c.want.Template
-	madeFrom := c.vm.Template["TEMPLATE_ID"]
-	if !wish.Given || !c.HasAll(model.KindTemplate) {
+func checkTemplate(t *target) {
+	wish := t.want.Template
+	madeFrom := t.vm.Template["TEMPLATE_ID"]
+	if !wish.Given || !t.HasAll(model.KindTemplate) {
 		return
 	}
 	var template core.Named
-	found, status := kind.Foreseen(c.Planning, model.Templates, core.ID(core.ParseNumber(madeFrom)))
+	found, status := kind.Foreseen(t.Planning, model.Templates, core.ID(core.ParseNumber(madeFrom)))
 	if status == core.Seen {
 		template = found.Named
 	}
 	switch {
 	case madeFrom == "":
-		c.Warn(wish.Origin, msgMadeWithoutTemplate.With())
+		t.Warn(wish.Origin, msgMadeWithoutTemplate.With())
 	case status == core.Seen && wish.Value.Name != template.Name &&
 		(wish.Value.Name != "" || wish.Value.ID != template.ID):
-		c.Block(wish.Origin, msgMadeFromOtherTemplate.With(template.Name, c.vm.ID))
+		t.Block(wish.Origin, msgMadeFromOtherTemplate.With(template.Name, t.vm.ID))
 	}
 }
 

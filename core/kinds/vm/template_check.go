@@ -23,10 +23,11 @@ func FaultsOf(s *kind.Subject, template *model.Template) []core.Finding {
 	t.blank = vm
 	t.isOnlyDescribed = true
 	t.want = wishesOf(&t.Want)
-	hardwareEditor{t}.checkConfiguration()
-	sizeEditor{t}.checkTopology()
-	resourceCheck{target: t}.checkResources()
-	creation{t}.checkTemplateValues()
+	d := unchanged(t)
+	checkConfiguration(d)
+	checkTopology(d)
+	resourceCheck{draft: d}.checkResources()
+	checkTemplateValues(d)
 	s.After = append(s.After, t.After...)
 	return slices.DeleteFunc(aside.Plan.Findings, func(f core.Finding) bool { return f.Severity != core.Blocker })
 }

@@ -14,95 +14,95 @@ import (
 
 // checkTemplateValues foresees the refusals of a creation that lie in the template's own values.
 // The server checks none of them when a template is saved.
-func (c creation) checkTemplateValues() {
-	tags := c.vm.Tags
-	context := c.sectionAfter(core.SectionContext)
+func checkTemplateValues(d draft) {
+	tags := d.vm.Tags
+	context := d.sectionAfter(core.SectionContext)
 	if tags.IsYes("VROUTER") {
-		c.refuse(msgUseRouterInstantiate.With(), msgRouterTemplate.With())
+		d.refuse(msgUseRouterInstantiate.With(), msgRouterTemplate.With())
 	}
-	if len(c.vm.Vectors["OS"]) > 1 {
-		c.refuse(fixTemplate, msgSeveralOSSections.With())
+	if len(d.vm.Vectors["OS"]) > 1 {
+		d.refuse(fixTemplate, msgSeveralOSSections.With())
 	}
-	if mode := strings.ToUpper(tags["MEMORY_RESIZE_MODE"]); mode != "" && mode != "BALLOONING" && mode != "HOTPLUG" {
-		c.refuse(fixTemplate, msgBadResizeMode.With())
+	if mode := strings.ToUpper(d.vm.Template["MEMORY_RESIZE_MODE"]); mode != "" && mode != "BALLOONING" && mode != "HOTPLUG" {
+		d.refuse(fixTemplate, msgBadResizeMode.With())
 	}
 	for _, key := range []string{"CPU_COST", "MEMORY_COST", "DISK_COST"} {
-		if core.ParseNumber(tags[key]) < 0 {
-			c.refuse(fixTemplate, msgNegative.With(key))
+		if core.ParseNumber(d.vm.Template[key]) < 0 {
+			d.refuse(fixTemplate, msgNegative.With(key))
 		}
 	}
-	if text := c.vm.Template["VCPU"]; text != "" && c.want.VCPU.Or(c.vm.VCPU) <= 0 {
-		c.refuse(msgGiveVCPU.With(), msgBadVCPU.With())
+	if text := d.vm.Template["VCPU"]; text != "" && d.want.VCPU.Or(d.vm.VCPU) <= 0 {
+		d.refuse(msgGiveVCPU.With(), msgBadVCPU.With())
 	}
 	const highestPort = 65535
-	port := c.vm.Section(core.SectionGraphics)["PORT"]
+	port := d.vm.Section(core.SectionGraphics)["PORT"]
 	if port != "" && (!portForm.MatchString(port) || core.ParseNumber(port) > highestPort) {
-		c.refuse(fixTemplate, msgBadGraphicsPort.With())
+		d.refuse(fixTemplate, msgBadGraphicsPort.With())
 	}
-	for _, device := range c.vm.Vectors["PCI"] {
+	for _, device := range d.vm.Vectors["PCI"] {
 		if device["VENDOR"]+device["DEVICE"]+device["CLASS"]+device["SHORT_ADDRESS"] == "" {
-			c.refuse(fixTemplate, msgBadPCI.With())
+			d.refuse(fixTemplate, msgBadPCI.With())
 		}
 	}
-	if context.IsYes("TOKEN") && !c.Site.HasOneGate && !c.want.Context["TOKEN"].Given {
-		c.refuse(msgSetUpOneGate.With(), msgTokenWithoutOneGate.With())
+	if context.IsYes("TOKEN") && !d.Site.HasOneGate && !d.want.Context["TOKEN"].Given {
+		d.refuse(msgSetUpOneGate.With(), msgTokenWithoutOneGate.With())
 	}
 	for key, text := range core.Sorted(context) {
-		if key != string(model.KeyFiles) && !c.want.Context[core.Key(key)].Given && !parses(text) {
-			c.refuse(msgOverrideOrCorrect.With(key), msgBadContextVariable.With(key))
+		if key != string(model.KeyFiles) && !d.want.Context[core.Key(key)].Given && !parses(text) {
+			d.refuse(msgOverrideOrCorrect.With(key), msgBadContextVariable.With(key))
 		}
 	}
 	requirements := core.Field{Section: core.SectionTags, Key: "SCHED_REQUIREMENTS"}
-	if !parses(kind.EditedTo(c.tags, requirements).Or(c.Stored(requirements)).Reveal()) {
-		c.refuse(msgCorrectIt.With(), msgBadRequirementsVariable.With())
+	if !parses(kind.EditedTo(d.tags, requirements).Or(d.Stored(requirements)).Reveal()) {
+		d.refuse(msgCorrectIt.With(), msgBadRequirementsVariable.With())
 	}
-	if slices.ContainsFunc(c.vm.Vectors["SCHED_ACTION"], c.hasPassed) {
-		c.refuse(fixTemplate, msgActionHasPassed.With())
+	if slices.ContainsFunc(d.vm.Vectors["SCHED_ACTION"], func(action value.Attrs) bool { return hasPassed(d.target, action) }) {
+		d.refuse(fixTemplate, msgActionHasPassed.With())
 	}
-	c.noteRestricted()
+	noteRestricted(d.target)
 }
 
 // hasPassed reports whether a template's scheduled action is overdue. A time with + counts from the VM's creation.
-func (c creation) hasPassed(action value.Attrs) bool {
+func hasPassed(t *target, action value.Attrs) bool {
 	due := time.Unix(int64(core.ParseNumber(action["TIME"])), 0)
-	return !strings.HasPrefix(action["TIME"], "+") && due.Before(c.Cloud.Now.Add(model.ScheduleMargin))
+	return !strings.HasPrefix(action["TIME"], "+") && due.Before(t.Cloud.Now.Add(model.ScheduleMargin))
 }
 
 // noteRestricted tells of the one right that a creation can need and that no plain user can read.
-func (c creation) noteRestricted() {
-	if c.Site.Caller.IsAdmin() {
+func noteRestricted(t *target) {
+	if t.Site.Caller.IsAdmin() {
 		return
 	}
-	for _, path := range c.Site.Restricted[model.KindVM] {
+	for _, path := range t.Site.Restricted[model.KindVM] {
 		// The template was read with what the images say of its disks, and these are among that.
 		if path == "DISK/ORIGINAL_SIZE" || path == "DISK/SIZE_PREV" {
 			continue
 		}
 		section, key, isNested := strings.Cut(path, "/")
-		hasIt := slices.ContainsFunc(c.vm.Vectors[section], func(attrs value.Attrs) bool {
+		hasIt := slices.ContainsFunc(t.vm.Vectors[section], func(attrs value.Attrs) bool {
 			return !isNested || attrs[key] != ""
 		})
-		if hasIt || c.vm.Tags[path] != "" {
-			c.Note(msgRestrictedInTemplate.With(c.template, path, c.Site.Caller.Name))
+		if hasIt || t.vm.Tags[path] != "" {
+			t.Note(msgRestrictedInTemplate.With(t.template, path, t.Site.Caller.Name))
 			return
 		}
 	}
 }
 
 // checkOwnersValues tells of each $USER[KEY] in the template's context for which the owner has no value.
-func (c creation) checkOwnersValues() {
-	for _, field := range c.vm.Sealed {
-		if c.changesHands() && field.Section == core.SectionContext && !c.want.Context[field.Key].Given {
-			c.Block(c.Origin, msgTemplateValueEncrypted.With(field, c.Site.Caller.Name, field.Key))
+func checkOwnersValues(t *target) {
+	for _, field := range t.vm.Sealed {
+		if t.changesHands() && field.Section == core.SectionContext && !t.want.Context[field.Key].Given {
+			t.Block(t.Origin, msgTemplateValueEncrypted.With(field, t.Site.Caller.Name, field.Key))
 		}
 	}
-	for key, text := range core.Sorted(c.vm.Section(core.SectionContext)) {
-		if c.want.Context[core.Key(key)].Given {
+	for key, text := range core.Sorted(t.vm.Section(core.SectionContext)) {
+		if t.want.Context[core.Key(key)].Given {
 			continue
 		}
 		for _, use := range anyVariable.FindAllStringSubmatch(text, -1) {
 			if strings.EqualFold(use[1], "USER") && use[2] != "" && !strings.EqualFold(use[2], "TEMPLATE") {
-				c.checkOwnersValue(core.Key(key), core.Field{
+				checkOwnersValue(t, core.Key(key), core.Field{
 					Section: core.SectionTags,
 					Key:     core.Key(strings.ToUpper(use[2])),
 				})
@@ -111,23 +111,23 @@ func (c creation) checkOwnersValues() {
 	}
 }
 
-func (c creation) checkOwnersValue(key core.Key, tag core.Field) {
-	isSecret := c.Masker.IsSecretKey(tag, "") ||
-		c.Masker.IsSecretKey(core.Field{Section: core.SectionContext, Key: key}, "")
-	if !isSecret && !c.changesHands() {
+func checkOwnersValue(t *target, key core.Key, tag core.Field) {
+	isSecret := t.Masker.IsSecretKey(tag, "") ||
+		t.Masker.IsSecretKey(core.Field{Section: core.SectionContext, Key: key}, "")
+	if !isSecret && !t.changesHands() {
 		return
 	}
-	if value := expander(c).ownersTag(tag); value.Reveal() != "" || value.IsSealed() {
+	if value := ownersTag(t, tag); value.Reveal() != "" || value.IsSealed() {
 		return
 	}
-	found := msgOwnerLacksTag.With(key, tag.Key, c.holders.Owner.Name, key)
+	found := msgOwnerLacksTag.With(key, tag.Key, t.holders.Owner.Name, key)
 	switch {
-	case isSecret && c.changesHands():
-		c.Block(c.Origin, found)
-	case isSecret, !strings.EqualFold(c.vm.Section(core.SectionContext)[string(key)], "$USER["+string(tag.Key)+"]"):
+	case isSecret && t.changesHands():
+		t.Block(t.Origin, found)
+	case isSecret, !strings.EqualFold(t.vm.Section(core.SectionContext)[string(key)], "$USER["+string(tag.Key)+"]"):
 		// Where the variable is the whole value, the key's own row tells.
 		found.Code = core.CodeSideEffect
-		c.Warn(c.Origin, found)
+		t.Warn(t.Origin, found)
 	}
 }
 

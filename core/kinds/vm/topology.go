@@ -18,24 +18,24 @@ type topology struct {
 func whole(text string) int { return int(core.ParseNumber(text)) }
 
 // checkTopology foresees what the server checks of the topology at a creation and at a resize.
-func (ed sizeEditor) checkTopology() {
-	given := ed.vm.Vector("TOPOLOGY")
-	nodes := ed.vm.Vectors["NUMA_NODE"]
-	if given == nil && nodes == nil || !ed.isNew && len(ed.size) == 0 {
+func checkTopology(d draft) {
+	given := d.vm.Vector("TOPOLOGY")
+	nodes := d.vm.Vectors["NUMA_NODE"]
+	if given == nil && nodes == nil || !d.isNew && len(d.size) == 0 {
 		return
 	}
-	t := topology{whole(given["SOCKETS"]), whole(given["CORES"]), whole(given["THREADS"]), ed.isPinned(), nodes}
-	vcpu := ed.want.VCPU.Or(max(ed.vm.VCPU, 1))
-	memory := int(ed.want.Memory.Or(ed.vm.Memory))
+	t := topology{whole(given["SOCKETS"]), whole(given["CORES"]), whole(given["THREADS"]), d.isPinned(), nodes}
+	vcpu := d.want.VCPU.Or(max(d.vm.VCPU, 1))
+	memory := int(d.want.Memory.Or(d.vm.Memory))
 	remedy := msgFitOrChangeTopology.With()
-	if !ed.isNew {
-		ed.warnOfLostLayout(t)
+	if !d.isNew {
+		warnOfLostLayout(d.target, t)
 		// A resize adjusts the cores, and lays the nodes out anew.
 		t.nodes = nil
 		remedy = msgFitTopology.With()
 		if perCore := t.sockets * t.threads; perCore > 0 && t.cores > 0 {
 			if vcpu%perCore != 0 {
-				ed.Block(ed.want.VCPU.Origin, msgVCPUNotMultiple.With(perCore, vcpu, perCore))
+				d.Block(d.want.VCPU.Origin, msgVCPUNotMultiple.With(perCore, vcpu, perCore))
 				return
 			}
 			t.cores = vcpu / perCore
@@ -43,13 +43,13 @@ func (ed sizeEditor) checkTopology() {
 	}
 	cause := t.misfit(vcpu, memory)
 	switch {
-	case ed.vm.Template["VCPU_MAX"] != "":
+	case d.vm.Template["VCPU_MAX"] != "":
 		cause = msgTopologyWithVCPUMax.With()
 	case t.pinned && given["NODE_AFFINITY"] != "" && whole(given["NODE_AFFINITY"]) >= 0:
 		cause = msgPinnedWithAffinity.With()
 	}
 	if !cause.IsZero() {
-		ed.Block(ed.want.VCPU.Origin, msgBadTopology.With(cause).Fix(remedy))
+		d.Block(d.want.VCPU.Origin, msgBadTopology.With(cause).Fix(remedy))
 	}
 }
 
@@ -90,20 +90,20 @@ func (t topology) sum(key string) (total int) {
 
 // warnOfLostLayout tells of NUMA nodes that the server would not make again by itself:
 // it makes a like one for each socket.
-func (ed sizeEditor) warnOfLostLayout(t topology) {
+func warnOfLostLayout(t *target, own topology) {
 	isByHand := func(node value.Attrs) bool {
-		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != t.nodes[0]["TOTAL_CPUS"] ||
-			node["MEMORY"] != t.nodes[0]["MEMORY"]
+		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != own.nodes[0]["TOTAL_CPUS"] ||
+			node["MEMORY"] != own.nodes[0]["MEMORY"]
 	}
-	if !t.pinned || len(t.nodes) == 0 || len(t.nodes) == t.sockets && !slices.ContainsFunc(t.nodes, isByHand) {
+	if !own.pinned || len(own.nodes) == 0 || len(own.nodes) == own.sockets && !slices.ContainsFunc(own.nodes, isByHand) {
 		return
 	}
 	var layout []string
-	for _, node := range t.nodes {
+	for _, node := range own.nodes {
 		layout = append(layout, fmt.Sprintf("%s with %s", core.Count(whole(node["TOTAL_CPUS"]), "CPU"),
 			value.MB(whole(node["MEMORY"])/1024)))
 	}
-	ed.Warn(ed.Origin, msgDiscardsNUMANodes.With(core.List(layout, "and")))
+	t.Warn(t.Origin, msgDiscardsNUMANodes.With(core.List(layout, "and")))
 }
 
 var (

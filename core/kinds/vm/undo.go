@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -31,14 +32,24 @@ func undo(base *kind.Undo) []plan.Block {
 	if state != "" {
 		set(core.KeyState, state.Value())
 	}
-	set(keyTimeout, value.Plain(u.timeout().String()))
-	set(core.KeyAllowStopping, value.Bool(u.Consent.Stopping || u.Change.Restarts()))
-	set(core.KeyAllowStarting, value.Bool(u.Consent.Starting || u.Change.Starts()))
+	allow := func(key core.Key, isAllowed bool) {
+		if isAllowed {
+			set(key, value.Bool(true))
+		}
+	}
+	if timeout := u.timeout(); timeout > 0 {
+		set(keyTimeout, value.Plain(timeout.String()))
+	}
+	allow(core.KeyAllowStopping, u.Consent.Stopping || u.Change.Restarts())
+	allow(core.KeyAllowStarting, u.Consent.Starting || !u.IsObserved() && u.Change.Starts())
 	// A guest that was restarted with the new context has read it, and must read the old one too.
-	set(keyRestart, value.Bool(u.Change.Restarts()))
-	// Unless the run changed it, the group stays, whatever becomes of the owner.
-	if !block.Get(model.KeyGroup).Given {
+	allow(keyRestart, u.Change.Restarts())
+	// A new owner would bring their own group.
+	if block.Get(core.KeyOwner).Given && !block.Get(model.KeyGroup).Given {
 		set(model.KeyGroup, value.Plain(u.vm.Group.Name))
+	}
+	if u.IsObserved() {
+		return []plan.Block{block}
 	}
 	u.keepWaits(&block)
 	u.revertIfAsked(&block)
@@ -67,9 +78,9 @@ func (u undoing) isPossibleNow() bool {
 		u.Warn(u.Origin, msgLockedSince.With())
 	case !dependsOnState:
 		return true
-	case u.vm.State == core.Failed, u.vm.State == core.Unknown:
+	case u.vm.State == model.Failed, u.vm.State == model.Unknown:
 		u.Warn(u.Origin, msgFailedSince.With(u.vm.ServerState, u.vm.ID))
-	case u.vm.State == core.Transient:
+	case u.vm.State == model.Transient:
 		awaitRest(u.Subject, u.vm, time.Duration(u.timeout()))
 	default:
 		return true
@@ -83,12 +94,9 @@ func (u undoing) edits(parts *partsUndo) (edits []plan.Edit) {
 			u.Warn(u.Origin, msgBootOrderStays.With(edit.Before))
 			continue
 		}
-		if edit.Field.Is(model.KeyHost) && u.movedLive() && u.vm.State != core.Running {
+		if edit.Field.Is(model.KeyHost) && u.movedLive() && u.vm.State != model.Running {
 			u.Warn(u.Origin, msgStaysOnHost.With(u.vm.State, u.vm.Host()))
 			continue
-		}
-		if edit.Field.Is(model.KeyVCPU) && edit.Before.IsAbsent() {
-			edit.Before = value.Plain("1")
 		}
 		edits = append(edits, edit)
 	}
@@ -145,25 +153,38 @@ func (u undoing) firstState() core.PowerState {
 func (u undoing) stateBack() core.PowerState {
 	now := u.vm.State
 	first := u.firstState()
+	if u.IsObserved() {
+		return u.observedStateBack(first)
+	}
 	left := u.Run.MayHaveLeft(u.Change)
 	isSetSince := u.Later.Since(u.Run, u.Change, core.StateField) != ""
 	switch {
 	case len(left) > 0 && now == first && isSetSince && !u.Change.Restarts():
 		u.Warn(u.Origin, u.SetSince(core.StateField))
-	case len(left) == 0, now == first, first == core.Pending && left[0] == core.Pending && now != core.Hold:
+	case len(left) == 0, now == first, first == model.Pending && left[0] == model.Pending && now != model.Hold:
 	case !slices.Contains(left, now):
 		u.Warn(u.Origin, u.ChangedSince(core.StateField, left[0].Value(), now.Value()))
 	case isSetSince:
 		u.Warn(u.Origin, u.SetSince(core.StateField))
-	case first == core.Pending && now == core.Hold:
-		return core.Pending
-	case first == core.Pending, first == core.Hold && (now != core.Pending || u.vm.Placement.Starts > 0):
+	case first == model.Pending && now == model.Hold:
+		return model.Pending
+	case first == model.Pending, first == model.Hold && (now != model.Pending || u.vm.Placement.Starts > 0):
 		u.Warn(u.Origin, msgCannotGoBack.With(now, first))
-	case now == core.Pending && first != core.Hold:
+	case now == model.Pending && first != model.Hold:
 		u.Warn(u.Origin, msgStaysPending.With(first))
 	default:
 		return first
 	}
+	return ""
+}
+
+// observedStateBack is stateBack where it is not known how the VM has got into its state.
+func (u undoing) observedStateBack(first core.PowerState) core.PowerState {
+	isDesired := func(state core.PowerState) bool { return slices.Contains(core.DesiredStates(), state) }
+	if first == "" || first != model.Hold && isDesired(first) && isDesired(cmp.Or(u.vm.Resting, u.vm.State)) {
+		return first
+	}
+	u.Warn(u.Origin, u.Unwritable(core.StateField))
 	return ""
 }
 

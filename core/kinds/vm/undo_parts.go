@@ -27,24 +27,24 @@ type partsUndo struct {
 
 func (u undoing) undoParts() *partsUndo {
 	p := &partsUndo{undoing: u, partWriter: partWriter{cloud: u.Cloud}, after: u.vm.Clone()}
-	var ofRun []core.Field
-
+	var settled []core.Field
 	var detaches []plan.Step
-	for _, step := range u.Change.Steps {
-		if !u.Run.WasSent(step) || len(step.Sets) == 0 {
+	for _, step := range u.SentSteps() {
+		if len(step.Sets) == 0 {
 			continue
 		}
-		step = step.Resolved(u.Run.Existing)
-		switch field := step.Sets[0].Field; {
-		case field.IsIn(ofRun...), field.Address() == restartField.Address():
-		case step.Op == model.OpDetachNIC, step.Op == model.OpDetachDisk:
+		switch first := step.Sets[0]; {
+		case first.Field.IsIn(settled...), first.Field.Address() == restartField.Address():
+		case first.Field.IsPart() && first.After.IsAbsent() && !losesData(step):
 			detaches = append(detaches, step)
+		case !first.Field.IsPart() && len(first.Field.Part().Of) > 0 && !p.isSamePart(step):
+			p.Warn(p.Origin, msgOtherPart.With(first.Field.Part()))
+			settled = append(settled, first.Field.Part())
 		default:
 			p.takeBack(step)
 		}
-		ofRun = append(ofRun, step.NewParts()...)
+		settled = append(settled, step.NewParts()...)
 	}
-
 	// The lowest first, so that they get their old ids where that can be.
 	slices.SortFunc(detaches, func(a, b plan.Step) int {
 		return cmp.Compare(a.Sets[0].Field.Of[0].ID, b.Sets[0].Field.Of[0].ID)
@@ -55,29 +55,55 @@ func (u undoing) undoParts() *partsUndo {
 	return p
 }
 
+func isSnapshot(part core.Field) bool { return !slices.Contains(model.DeviceSections, part.Section) }
+
+// losesData reports whether the part that a step removes takes data with it.
+func losesData(removal plan.Step) bool {
+	part := removal.Sets[0].Field
+	keepsData := func(edit plan.Edit) bool { return edit.Field.Key == model.KeyKeepsData && edit.Before.IsTrue() }
+	return isSnapshot(part) || part.Section == model.SectionDisk && !slices.ContainsFunc(removal.Sets, keepsData)
+}
+
 func (p *partsUndo) takeBack(step plan.Step) {
 	first := step.Sets[0]
+	isNewPart := first.Field.IsPart() && first.Before.IsAbsent()
 	switch {
-	case step.Op == model.OpAttachNIC, step.Op == model.OpAttachDisk:
-		p.detachAgain(step)
-	case step.Op == model.OpTakeSnapshot:
+	case isNewPart && isSnapshot(first.Field):
 		p.deleteSnapshot(step)
+	case isNewPart:
+		p.detachAgain(step)
 	case first.Field.Section == model.SectionScheduled:
 		p.reschedule(first)
 	case first.Field.Section == model.SectionInVMGroup:
 		p.rejoin(first)
 	case step.Op.LosesData(), step.Op.Recovers(), step.Op == model.OpBackUp:
 		p.Warn(p.Origin, msgStepStays.With(step.Op))
-	case len(first.Field.Part().Of) > 0 && !p.isSamePart(step):
-		p.Warn(p.Origin, msgOtherPart.With(first.Field.Part()))
+	case first.Field.IsPart():
+		p.Warn(p.Origin, p.Unwritable(first.Field))
 	default:
-		p.plain = append(p.plain, step)
+		p.plain = append(p.plain, withOneVCPU(step))
 	}
 }
 
+// withOneVCPU gives a VM that had no vcpu the one that its guest saw: the key cannot be removed.
+func withOneVCPU(step plan.Step) plan.Step {
+	step.Sets = slices.Clone(step.Sets)
+	for i, edit := range step.Sets {
+		if edit.Field.Is(model.KeyVCPU) && edit.Before.IsAbsent() {
+			step.Sets[i].Before = value.Plain("1")
+		}
+	}
+	return step
+}
+
+// isSamePart reports whether the part that a step has edited is still the one with that id. A part that differs in a
+// value which it keeps for life is another.
 func (p *partsUndo) isSamePart(step plan.Step) bool {
-	return !slices.ContainsFunc(step.Expects, func(c plan.Condition) bool {
-		return c.Field.IsIn(step.Sets[0].Field.Part()) && !c.Value.Equal(p.vm.Value(c.Field))
+	field := step.Sets[0].Field
+	canChange := field.Key == model.KeySecurityGroups || field.Key == model.KeySize ||
+		slices.Contains(model.BandwidthKeys, field.Key)
+	return canChange && !slices.ContainsFunc(step.Expects, func(c plan.Condition) bool {
+		return c.Field.IsIn(field.Part()) && !c.Value.Equal(p.vm.Value(c.Field))
 	})
 }
 
@@ -85,18 +111,21 @@ func (p *partsUndo) remove(part core.Field) {
 	p.set(part.With(core.KeyDelete), value.Bool(true).Reveal())
 }
 
-// detachAgain goes by the mark of the step: the id may be another device's by now.
+// detachAgain goes by the mark of a run's step: the id may be another device's by now.
 func (p *partsUndo) detachAgain(step plan.Step) {
-	mark := core.MarkOfStep(p.Run.Plan.ID, step.ID)
 	for _, device := range p.vm.Devices(step.Sets[0].Field.Section) {
+		hasID := step.Sets[0].Field.IsIn(device.Field())
 		keepsData := device.Section != model.SectionDisk || device.Text(model.KeyKeepsData) == value.Bool(true).Reveal()
 		switch {
-		case device.Text(model.KeyMark) != mark:
-			if step.Sets[0].Field.IsIn(device.Field()) && p.Run.Results[step.ID].Status == history.StepSucceeded {
+		case p.IsObserved() && !hasID:
+		case !p.IsObserved() && device.Text(model.KeyMark) != core.MarkOfStep(p.Run.Plan.ID, step.ID):
+			if hasID && p.Run.Results[step.ID].Status == history.StepSucceeded {
 				p.Warn(p.Origin, msgOtherPart.With(device.Field()))
 			}
 		case keepsData || p.Consent.Deleting:
 			p.remove(device.Field())
+		case p.IsObserved():
+			p.Warn(p.Origin, msgNewPartStays.With(device.Field()))
 		default:
 			p.Warn(p.Origin, msgMadeByRunStays.With(device.Field()).Fix(p.howToDeleteToo()))
 		}
@@ -133,13 +162,16 @@ func (p *partsUndo) hasAllOf(order value.Value) bool {
 }
 
 func (p *partsUndo) deleteSnapshot(step plan.Step) {
-	result := p.Run.Results[step.ID]
 	for _, snapshot := range p.vm.Snapshots {
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()):
+		case p.IsObserved() && p.Consent.Deleting:
+			p.removeSnapshot(snapshot)
+		case p.IsObserved():
+			p.Warn(p.Origin, msgNewPartStays.With(snapshot.Field()))
 		case !p.hasTaken(step, snapshot):
 			p.Warn(p.Origin, msgOtherPart.With(snapshot.Field()))
-		case result.Status != history.StepSucceeded || result.IsAssumed:
+		case p.Run.Results[step.ID].Status != history.StepSucceeded || p.Run.Results[step.ID].IsAssumed:
 			p.Warn(p.Origin, msgSnapshotUnproven.With(snapshot))
 		case p.isWayBack(snapshot):
 			p.Note(msgWayBackStays.With(snapshot))
@@ -157,14 +189,6 @@ func (p *partsUndo) isWayBack(snapshot model.VMSnapshot) bool {
 	return rollout != nil && rollout.RevertTo == snapshot.Name && !p.Run.Succeeded()
 }
 
-// proofOfPart gives the time of a snapshot. A disk and a NIC carry a mark instead.
-func proofOfPart(object core.Object, part core.Field) string {
-	if part.Section != model.SectionSnapshot && part.Section != model.SectionDiskSnapshot {
-		return ""
-	}
-	return object.Value(part.With(model.KeyTaken)).Reveal()
-}
-
 // hasTaken reports whether a snapshot is the very one that a step of the run has taken. The server gives the id of a
 // deleted snapshot to the next.
 func (u undoing) hasTaken(step plan.Step, snapshot model.VMSnapshot) bool {
@@ -173,7 +197,7 @@ func (u undoing) hasTaken(step plan.Step, snapshot model.VMSnapshot) bool {
 		return false
 	}
 	if result.Proof != "" {
-		return result.Proof == proofOfPart(u.vm, snapshot.Field())
+		return result.Proof == u.Def.ProofOf(u.vm, snapshot.Field())
 	}
 	// The run has not seen it. If the server's clock is further ahead than this, the snapshot counts as another's.
 	const leeway = time.Second
@@ -211,11 +235,16 @@ func (p *partsUndo) reschedule(edit plan.Edit) {
 	}
 }
 
-// rejoin is called for the leaving before the joining, if a change has both.
+// rejoin is called for the leaving and for the joining, if a change has both.
 func (p *partsUndo) rejoin(edit plan.Edit) {
 	isSaid := slices.ContainsFunc(p.settings, func(s plan.Setting) bool { return s.Field.Section == sectionVMGroup })
 	now, isMember := membershipOf(p.Cloud, p.vm)
 	joined := kind.EditedTo(p.Change.Net(), now)
+	for _, step := range p.SentSteps() {
+		if len(step.Sets) > 0 && step.Sets[0].Field.Section == model.SectionInVMGroup && step.Sets[0].After.IsAbsent() {
+			edit = step.Sets[0]
+		}
+	}
 	switch {
 	case isSaid || !p.HasAll(model.KindVMGroup):
 	case isMember && !joined.Given:
@@ -243,6 +272,9 @@ var (
 	msgSnapshotUnproven = core.DefineFinding(core.CodeLeftOut, "vm.snapshot-unproven",
 		"the snapshot %s stays: the run never heard whether it had taken it, and somebody else may have.",
 		"If it is yours, delete it with delete = true, in a spec or with onetui set.")
+	msgNewPartStays = core.DefineFinding(core.CodeIrreversible, "vm.new-part-stays",
+		"%s is new, and stays: taking it away would lose data.",
+		"To delete it, use onetui changes --revert --allow-delete.")
 	msgOtherPart = core.DefineFinding(core.CodeChangedSince, "vm.other-part",
 		"%s is left alone: it is gone, or is another one by now.", "")
 	msgMadeByRunStays = core.DefineFinding(core.CodePartStays, "vm.made-by-run-stays",

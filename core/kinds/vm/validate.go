@@ -61,7 +61,7 @@ func checkStep(step plan.Step) error {
 	}
 	for _, edit := range step.Sets {
 		isWrongForNew := edit.Field.Section == core.SectionTags && !isTagOfNewVM(edit.Field.Key) ||
-			edit.Field.Is(core.KeyState) && edit.After != core.Hold.Value()
+			edit.Field.Is(core.KeyState) && edit.After != model.Hold.Value()
 		if step.Op == plan.OpCreate && isWrongForNew {
 			return fmt.Errorf("%.50q cannot set %.200s so", step.Op, edit.Field)
 		}
@@ -83,10 +83,14 @@ func isAsItsNameSays(step plan.Step) bool {
 	case plan.OpAddMember, plan.OpRemoveMember:
 		return len(step.Sets) == 1 && first.Field.Key != "" &&
 			first.After.IsAbsent() == (step.Op == plan.OpRemoveMember)
+	case model.OpUpdateBackups, model.OpKeepFewerBackups:
+		return step.Op == backupOpFor(step.Sets) && !slices.ContainsFunc(step.Sets, isNoBackupSetting)
+	case model.OpUpdateTags:
+		return !slices.ContainsFunc(step.Sets, isBackupSetting)
 	case model.OpSetBootOrder:
 		return len(step.Sets) == 1 && first.Field.Address() == bootField.Address()
 	case model.OpSchedule, model.OpScheduleLoss:
-		schedule, isSound := model.ScheduleOf(first.Field.Key)
+		schedule, isSound := scheduleOf(first)
 		return isSound && step.Op == schedulingOf(schedule) && first.Before.IsAbsent()
 	case model.OpUnschedule:
 		return first.After.IsAbsent()
@@ -107,7 +111,7 @@ var storingSteps = []plan.Op{
 
 func awaitFor(step plan.Step) plan.Await {
 	switch _, to, _ := step.Transition(); {
-	case to == core.Pending:
+	case to == model.Pending:
 		return plan.AwaitLeft
 	case slices.Contains(storingSteps, step.Op),
 		step.Sets[0].Field.Section == model.SectionInVMGroup && step.Op != plan.OpCreate:

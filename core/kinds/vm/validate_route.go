@@ -38,7 +38,7 @@ func checkRoute(steps []plan.Step) error {
 		case isMove && !isKnownMove(step.Op, from, to):
 			wrong = fmt.Sprintf("%.50q does not take a VM from %.50s to %.50s", step.Op, from, to)
 		case step.When == plan.OnTimeout:
-			if i == 0 || hardTwins[steps[i-1].Op] != step.Op || from != core.Running {
+			if i == 0 || hardTwins[steps[i-1].Op] != step.Op || from != model.Running {
 				return fmt.Errorf("step %d: it is not the hard form of the step before it", step.ID)
 			}
 		case step.When != plan.OnSuccess && step.When != plan.Always:
@@ -49,7 +49,7 @@ func checkRoute(steps []plan.Step) error {
 			wrong = "it moves a VM that has no host"
 		case step.Op == model.OpUpdateHardware && from.HoldsMemory():
 			wrong = "it writes hardware while the VM is not off"
-		case isMove && to == core.Running && shutDown && step.When != plan.Always:
+		case isMove && to == model.Running && shutDown && step.When != plan.Always:
 			wrong = "a failure would leave the VM off"
 		}
 		if wrong != "" {
@@ -64,6 +64,6 @@ func checkRoute(steps []plan.Step) error {
 func isKnownMove(op plan.Op, from, to core.PowerState) bool {
 	return slices.ContainsFunc(moves, func(m move) bool {
 		sameOp := m.op == op || m.shutsDown() && hardTwins[m.op] == op
-		return sameOp && m.from == from && (m.to == to || op == model.OpRelease && to == core.Pending)
+		return sameOp && m.from == from && (m.to == to || op == model.OpRelease && to == model.Pending)
 	})
 }

@@ -26,9 +26,6 @@ var (
 // variable is $NAME, $NAME[KEY] or $NAME[KEY, SELECTOR=selected].
 type variable struct{ name, key, selector, selected string }
 
-// expander works out the server's variables in context values.
-type expander struct{ *target }
-
 var anyVariable = regexp.MustCompile(`\$(\w+)(?:\[\s*(\w+))?`)
 
 // variablesIn names the variables of a value as the server knows them, and nothing else of the value.
@@ -44,9 +41,9 @@ func variablesIn(text string) string {
 	return core.List(slices.Compact(names), "and")
 }
 
-// expand works out a context value as the server would, against the VM as the plan leaves it.
+// expandVariables works out a context value as the server would, against the VM as the plan leaves it.
 // One that is inherited from a template may name what is not there.
-func (x expander) expand(field core.Field, formula value.Value, inherited bool) (value.Value, *core.FindingText) {
+func expandVariables(d draft, field core.Field, formula value.Value, inherited bool) (value.Value, *core.FindingText) {
 	rest := value.AsStored(formula.Reveal())
 	if !strings.Contains(rest, "$") || field.Key == "FILES_DS" {
 		return formula, nil
@@ -75,7 +72,7 @@ func (x expander) expand(field core.Field, formula value.Value, inherited bool) 
 		if unsafeAfter.MatchString(rest) {
 			return result, kind.Mangled(field, msgBadCharacterAfterVariable.With(shown))
 		}
-		switch value := x.valueOf(variable{
+		switch value := valueOfVariable(d, variable{
 			strings.ToUpper(use[1]), strings.ToUpper(use[2]), strings.ToUpper(use[3]), use[4] + use[5],
 		}); {
 		case value.IsSealed():
@@ -98,64 +95,64 @@ func (x expander) expand(field core.Field, formula value.Value, inherited bool) 
 	return result.WithText(text.String()), nil
 }
 
-// valueOf gives a sealed value for what cannot be foreseen, and a secret for what looks like one.
-func (x expander) valueOf(v variable) value.Value {
+// valueOfVariable gives a sealed value for what cannot be foreseen, and a secret for what looks like one.
+func valueOfVariable(d draft, v variable) value.Value {
 	var val value.Value
 	switch {
 	case v.name == "TEMPLATE" || v.key == "TEMPLATE":
 		return value.Sealed()
-	case x.isNew && (v.name == "VMID" || v.name == "NIC" && (v.key == "MAC" || strings.HasPrefix(v.key, "IP"))):
+	case d.isNew && (v.name == "VMID" || v.name == "NIC" && (v.key == "MAC" || strings.HasPrefix(v.key, "IP"))):
 		return value.Sealed()
 	case v.key == "":
-		val = x.single(v.name)
+		val = singleVariable(d, v.name)
 	case v.name == "USER":
-		val = x.ownersTag(core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
+		val = ownersTag(d.target, core.Field{Section: core.SectionTags, Key: core.Key(v.key)})
 	case v.name == "NETWORK" && slices.Contains([]string{"NETWORK", "NETWORK_ID", "NIC_ID"}, v.selector):
-		val = x.lookUpThrough(x.vm.VectorWith("NIC", v.selector, v.selected), model.KindNetwork, v.key)
+		val = lookUpThrough(d.target, d.vm.VectorWith("NIC", v.selector, v.selected), model.KindNetwork, v.key)
 	case v.name == "IMAGE" && slices.Contains([]string{"IMAGE", "IMAGE_ID"}, v.selector):
-		val = x.lookUpThrough(x.vm.VectorWith("DISK", v.selector, v.selected), model.KindImage, v.key)
+		val = lookUpThrough(d.target, d.vm.VectorWith("DISK", v.selector, v.selected), model.KindImage, v.key)
 	default:
-		val = x.inVector(v)
+		val = variableInSection(d, v)
 	}
-	return x.Masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, val)
+	return d.Masker.Mask(core.Field{Section: core.SectionTags, Key: core.Key(cmp.Or(v.key, v.name))}, val)
 }
 
-func (x expander) single(name string) value.Value {
-	vm := x.vm
+func singleVariable(d draft, name string) value.Value {
+	vm := d.vm
 	builtIn := value.Attrs{
-		"NAME":  x.name(),
-		"UID":   x.holders.Owner.ID.String(),
-		"UNAME": x.holders.Owner.Name,
-		"GID":   x.holders.Group.ID.String(),
-		"GNAME": x.holders.Group.Name,
+		"NAME":  d.name(),
+		"UID":   d.holders.Owner.ID.String(),
+		"UNAME": d.holders.Owner.Name,
+		"GID":   d.holders.Group.ID.String(),
+		"GNAME": d.holders.Group.Name,
 	}
 	if strings.HasSuffix(name, "ID") && builtIn[name] == core.NoID.String() {
 		return value.Sealed()
 	}
 	text := cmp.Or(builtIn[name],
-		kind.EditedTo(x.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal())
+		kind.EditedTo(d.size, core.Field{Key: core.Key(strings.ToLower(name))}).Or(vm.Template.Value(name)).Reveal())
 	if text != "" {
 		return value.Plain(text)
 	}
-	return x.finalValue(x.want.Tags, x.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
+	return finalValue(d.target, d.want.Tags, d.tags, core.Field{Section: core.SectionTags, Key: core.Key(name)})
 }
 
-func (x expander) ownersTag(field core.Field) value.Value {
-	if planned := x.Planned(x.holders.Owner).Value(field); planned.Given {
+func ownersTag(t *target, field core.Field) value.Value {
+	if planned := t.Planned(t.holders.Owner).Value(field); planned.Given {
 		return planned.Value
 	}
-	if x.holders.Owner.ID == core.NoID {
+	if t.holders.Owner.ID == core.NoID {
 		return value.Value{}
 	}
-	return x.Cloud.WrittenSecrets.Mask(x.holders.Owner, field,
-		x.LookUp(core.Lookup{Kind: model.KindUser, ID: x.holders.Owner.ID, Key: string(field.Key)}))
+	return t.Cloud.WrittenSecrets.Mask(t.holders.Owner, field,
+		t.LookUp(core.Lookup{Kind: model.KindUser, ID: t.holders.Owner.ID, Key: string(field.Key)}))
 }
 
-func (x expander) inVector(v variable) value.Value {
+func variableInSection(d draft, v variable) value.Value {
 	section := core.Section(strings.ToLower(v.name))
-	vector := x.vm.Vector(v.name)
+	vector := d.vm.Vector(v.name)
 	if v.selector != "" {
-		vector = x.vm.VectorWith(v.name, v.selector, v.selected)
+		vector = d.vm.VectorWith(v.name, v.selector, v.selected)
 	}
 	switch {
 	case vector == nil && v.selector != "":
@@ -163,35 +160,35 @@ func (x expander) inVector(v variable) value.Value {
 	case section == core.SectionContext:
 		// The server would expand against the context from before, so a wished key must be literal.
 		field := core.Field{Section: section, Key: core.Key(v.key)}
-		if wish := x.want.Context[field.Key]; wish.Given && strings.Contains(wish.Value.Reveal(), "$") {
+		if wish := d.want.Context[field.Key]; wish.Given && strings.Contains(wish.Value.Reveal(), "$") {
 			return value.Sealed()
 		} else if wish.Given {
 			return wish.Value.WithText(value.AsStored(wish.Value.Reveal()))
 		}
-		return x.finalValue(nil, nil, field)
+		return finalValue(d.target, nil, nil, field)
 	case slices.Contains(model.HardwareSections, section):
-		return x.finalValue(x.want.Hardware[section], x.hardware, core.Field{
+		return finalValue(d.target, d.want.Hardware[section], d.hardware, core.Field{
 			Section: section,
 			Key:     core.Key(strings.ToLower(v.key)),
 		})
 	case section == model.SectionDisk && v.key == "SIZE":
 		id := core.ID(core.ParseNumber(vector["DISK_ID"]))
-		return x.want.Disks[id].Or(value.MB(core.ParseNumber(vector["SIZE"]))).Value()
+		return d.devices.diskSizes[id].Or(value.MB(core.ParseNumber(vector["SIZE"]))).Value()
 	}
 	return vector.Value(v.key)
 }
 
 // finalValue gives what a field holds after the edits, as secret as the spec or the server has it.
-func (x expander) finalValue(wishes core.AttrWishes, edits []plan.Edit, field core.Field) value.Value {
-	value := kind.EditedTo(edits, field).Or(x.Stored(field))
-	if wishes[field.Key].Value.IsSecret() || x.Site.Encrypts(model.KindVM, field) {
+func finalValue(t *target, wishes core.AttrWishes, edits []plan.Edit, field core.Field) value.Value {
+	value := kind.EditedTo(edits, field).Or(t.Stored(field))
+	if wishes[field.Key].Value.IsSecret() || t.Site.Encrypts(model.KindVM, field) {
 		return value.Concealed()
 	}
 	return value
 }
 
 // lookUpThrough reads from the network or image that a NIC or disk stands for.
-func (x expander) lookUpThrough(device value.Attrs, of core.Kind, key string) value.Value {
+func lookUpThrough(t *target, device value.Attrs, of core.Kind, key string) value.Value {
 	id, err := strconv.Atoi(device[strings.ToUpper(string(of))+"_ID"])
 	if err != nil {
 		return value.Value{}
@@ -200,7 +197,7 @@ func (x expander) lookUpThrough(device value.Attrs, of core.Kind, key string) va
 		// The plan creates it, so the server alone will know.
 		return value.Sealed()
 	}
-	return x.LookUp(core.Lookup{Kind: of, ID: core.ID(id), Range: device["AR_ID"], Key: key})
+	return t.LookUp(core.Lookup{Kind: of, ID: core.ID(id), Range: device["AR_ID"], Key: key})
 }
 
 var (

@@ -38,7 +38,7 @@ var VM = &kind.Def{
 	Kind: model.KindVM,
 	Doc:  "A virtual machine. With a template or `create`, it is created if its owner has none of the name.",
 	Fields: slices.Concat(identityFields, valueFields, partFields(), hardwareFields(),
-		[]kind.Field{otherSections()}, optionFields, commandFields),
+		[]kind.Field{extraValues, otherSections()}, optionFields, commandFields),
 	Commands:    commands,
 	Actions:     kind.Ops(plan.OpClearReady, plan.OpWaitForGuest, plan.OpCheckGuest),
 	Deletion:    &kind.Deletion{Loses: losses},
@@ -56,8 +56,6 @@ var VM = &kind.Def{
 		Validate:     validate,
 		Recheck:      recheck,
 		Undo:         undo,
-		FindCreated:  findCreated,
-		ProofOfPart:  proofOfPart,
 		Exports:      exports,
 		ExportsParts: exportParts,
 	},
@@ -247,6 +245,6 @@ var selectables = []kind.Selectable{
 	{
 		Name: model.PropertyState,
 
-		Type: kind.OneOf(append(slices.Clone(core.DesiredStates), core.Pending, core.Failed, core.Unknown)...),
+		Type: kind.OneOf(append(slices.Clone(core.DesiredStates()), model.Pending, model.Failed, model.Unknown)...),
 	},
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // brokenGroupRule gives the rule of the VM's group that its being on that host would break, if there is one.
-func (d destination) brokenGroupRule(host *model.Host) core.Message {
+func brokenGroupRule(d draft, host *model.Host) core.Message {
 	membership := d.after.Vector("VMGROUP")
 	if membership["VMGROUP_ID"] == "" {
 		return core.Message{}

@@ -11,47 +11,44 @@ import (
 	"oneplan/core/value"
 )
 
-// waiter adds the steps that tell when a guest is up, and tells what the guest goes through.
-type waiter struct{ *target }
-
 // addWaits adds to the VM's steps those that tell when its guest is up. RUNNING says only that it has been started.
-func (w waiter) addWaits() {
-	w.maskChecks()
-	boot := w.bootStep()
-	waitsForReady := w.want.WaitReady.Or(boot >= 0 && w.reportsReady() && w.needsToBeUp())
-	lastLive := plan.Change{Steps: w.Steps}.LastIndex(plan.Step.IsLive)
+func addWaits(d draft) {
+	maskChecks(d.target)
+	boot := bootStep(d.target)
+	waitsForReady := d.want.WaitReady.Or(boot >= 0 && reportsReady(d) && needsToBeUp(d.target))
+	lastLive := plan.Change{Steps: d.Steps}.LastIndex(plan.Step.IsLive)
 	// A guest reports READY when it boots, and when its context agent runs again. No other report is news.
-	rerun := plan.Change{Steps: w.Steps}.LastIndex(w.rerunsAgent)
-	reportsAgain := w.want.WaitReady.Value && rerun > boot
-	hasOldReady := plan.ShowsReady(w.vm) || boot >= 0
+	rerun := plan.Change{Steps: d.Steps}.LastIndex(func(step plan.Step) bool { return rerunsAgent(d, step) })
+	reportsAgain := d.want.WaitReady.Value && rerun > boot
+	hasOldReady := plan.ShowsReady(d.vm) || boot >= 0
 
 	var clears []int
-	if boot >= 0 && waitsForReady && (plan.ShowsReady(w.vm) || w.vm.Placement.Starts > 0) {
+	if boot >= 0 && waitsForReady && (plan.ShowsReady(d.vm) || d.vm.Placement.Starts > 0) {
 		// A guest that is restored on the way does not report, so it keeps its READY until it is shut down.
-		clears = append(clears, max(slices.IndexFunc(w.Steps[:boot], plan.Step.ShutsDownGuest),
-			slices.IndexFunc(w.Steps, plan.Step.IsMove)))
+		clears = append(clears, max(slices.IndexFunc(d.Steps[:boot], plan.Step.ShutsDownGuest),
+			slices.IndexFunc(d.Steps, plan.Step.IsMove)))
 	}
 	if reportsAgain && hasOldReady {
 		clears = append(clears, rerun)
 	}
 
 	var steps []plan.Step
-	for i, step := range w.Steps {
+	for i, step := range d.Steps {
 		if slices.Contains(clears, i) {
-			steps = append(steps, w.clearReady(step))
+			steps = append(steps, clearReady(d.target, step))
 		}
 		var wait plan.GuestWait
 		if step.StartsGuest() || i == lastLive {
-			wait = w.askedWait(i)
-			wait.Ready = i > boot && w.want.WaitReady.Value && (!hasOldReady || reportsAgain && i == lastLive)
+			wait = askedWait(d.target, i)
+			wait.Ready = i > boot && d.want.WaitReady.Value && (!hasOldReady || reportsAgain && i == lastLive)
 		}
 		wait.Ready = wait.Ready || i == boot && waitsForReady
-		if i == boot && !waitsForReady && !w.want.WaitDelay.Given && wait.Checks == (plan.Checks{}) {
+		if i == boot && !waitsForReady && !d.want.WaitDelay.Given && wait.Checks == (plan.Checks{}) {
 			// A guest that is still booting misses a request to shut down.
-			if slices.ContainsFunc(w.Steps[i:], plan.Step.ShutsDownGuest) {
-				wait.Delay = value.Duration(w.Site.BootDelay)
+			if slices.ContainsFunc(d.Steps[i:], plan.Step.ShutsDownGuest) {
+				wait.Delay = value.Duration(d.Site.BootDelay)
 			} else {
-				step.BootDelay = value.Duration(w.Site.BootDelay)
+				step.BootDelay = value.Duration(d.Site.BootDelay)
 			}
 		}
 		steps = append(steps, step)
@@ -62,94 +59,94 @@ func (w waiter) addWaits() {
 				Guest:   &wait,
 				When:    plan.AfterStep,
 				Await:   plan.AwaitGuest,
-				Timeout: value.Duration(w.want.WaitTimeout.Or(w.timeout())),
+				Timeout: value.Duration(d.want.WaitTimeout.Or(d.timeout())),
 			})
 		}
 	}
-	w.Steps = steps
-	w.checkWaits()
-	w.addFirstCheck()
+	d.Steps = steps
+	checkWaits(d)
+	addFirstCheck(d)
 }
 
 // askedWait gives the delay and the checks for the wait after step i.
-func (w waiter) askedWait(i int) plan.GuestWait {
-	wait := plan.GuestWait{Delay: value.Duration(w.want.WaitDelay.Value)}
+func askedWait(t *target, i int) plan.GuestWait {
+	wait := plan.GuestWait{Delay: value.Duration(t.want.WaitDelay.Value)}
 	// The service need be healthy only once the guest has all that it gets.
-	if w.want.Checks != (plan.Checks{}) && !slices.ContainsFunc(w.Steps[i+1:], plan.Step.StartsGuest) {
-		wait.Checks = w.want.Checks
-		wait.StableFor = value.Duration(w.want.StableFor.Or(plan.DefaultStableFor))
+	if t.want.Checks != (plan.Checks{}) && !slices.ContainsFunc(t.Steps[i+1:], plan.Step.StartsGuest) {
+		wait.Checks = t.want.Checks
+		wait.StableFor = value.Duration(t.want.StableFor.Or(plan.DefaultStableFor))
 	}
 	return wait
 }
 
 // bootStep gives the index of the step that boots the guest, or -1. One that restores its memory is no boot.
-func (w waiter) bootStep() int {
-	return slices.IndexFunc(w.Steps, func(step plan.Step) bool {
+func bootStep(t *target) int {
+	return slices.IndexFunc(t.Steps, func(step plan.Step) bool {
 		from, _, _ := step.Transition()
-		restores := from.HoldsMemory() || w.vm.Placement.Saved && (from == core.Hold || from == core.Pending)
+		restores := from.HoldsMemory() || t.vm.Placement.Saved && (from == model.Hold || from == model.Pending)
 		return step.StartsGuest() && !restores
 	})
 }
 
 // needsToBeUp reports whether the boot ends a restart, or something goes after it.
-func (w waiter) needsToBeUp() bool {
-	hasShutdown := slices.ContainsFunc(w.Steps, plan.Step.ShutsDownGuest)
-	return hasShutdown || w.Plan.Rollout != nil || len(w.fleetNames()) > 0
+func needsToBeUp(t *target) bool {
+	hasShutdown := slices.ContainsFunc(t.Steps, plan.Step.ShutsDownGuest)
+	return hasShutdown || t.Plan.Rollout != nil || len(t.fleetNames()) > 0
 }
 
 // reportsReady reports whether the guest has said READY before, and the plan leaves it able to say so again.
-func (w waiter) reportsReady() bool {
-	silences := slices.ContainsFunc(w.context, func(edit plan.Edit) bool {
-		return isNeededForReady(edit.Field) && !w.sectionAfter(core.SectionContext).IsYes(string(edit.Field.Key))
+func reportsReady(d draft) bool {
+	silences := slices.ContainsFunc(d.context, func(edit plan.Edit) bool {
+		return isNeededForReady(edit.Field) && !d.sectionAfter(core.SectionContext).IsYes(string(edit.Field.Key))
 	})
-	return !w.isNew && plan.ShowsReady(w.vm) && !silences && !kind.EditedTo(w.tags, plan.ReadyField).Given
+	return !d.isNew && plan.ShowsReady(d.vm) && !silences && !kind.EditedTo(d.tags, plan.ReadyField).Given
 }
 
 func isNeededForReady(field core.Field) bool {
 	return field.Section == core.SectionContext && (field.Key == "REPORT_READY" || field.Key == "TOKEN")
 }
 
-func (w waiter) clearReady(next plan.Step) plan.Step {
+func clearReady(t *target, next plan.Step) plan.Step {
 	step := plan.Step{
 		Op:      plan.OpClearReady,
 		Sets:    []plan.Edit{},
 		When:    plan.OnSuccess,
 		Await:   plan.AwaitSettled,
-		Timeout: value.Duration(w.timeout()),
+		Timeout: value.Duration(t.timeout()),
 	}
 	// A pending VM boots by itself, and a report from that boot must not be cleared.
 	if next.Op == plan.OpWait {
-		step.Expects = []plan.Condition{{Field: core.Field{Key: core.KeyState}, Value: core.Pending.Value()}}
+		step.Expects = []plan.Condition{{Field: core.Field{Key: core.KeyState}, Value: model.Pending.Value()}}
 	}
 	return step
 }
 
 // checkWaits tells of a wait that may never end, and of one that was asked for and would prove nothing.
-func (w waiter) checkWaits() {
-	context := w.sectionAfter(core.SectionContext)
-	origin := cmp.Or(w.want.WaitReady.Origin, w.Origin)
-	timeout := value.Duration(w.want.WaitTimeout.Or(w.timeout()))
+func checkWaits(d draft) {
+	context := d.sectionAfter(core.SectionContext)
+	origin := cmp.Or(d.want.WaitReady.Origin, d.Origin)
+	timeout := value.Duration(d.want.WaitTimeout.Or(d.timeout()))
 	remedy := msgAskForReadyOrDelay.With()
-	waitsForReady := slices.ContainsFunc(w.Steps, func(s plan.Step) bool { return s.Guest != nil && s.Guest.Ready })
-	reachesGuest := slices.ContainsFunc(w.Steps, func(s plan.Step) bool { return s.IsLive() || s.StartsGuest() })
+	waitsForReady := slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return s.Guest != nil && s.Guest.Ready })
+	reachesGuest := slices.ContainsFunc(d.Steps, func(s plan.Step) bool { return s.IsLive() || s.StartsGuest() })
 	switch isAsked := context.IsYes("REPORT_READY"); {
-	case !waitsForReady && reachesGuest && w.want.WaitReady.Value:
-		w.Warn(origin, msgReadyIsOld.With())
+	case !waitsForReady && reachesGuest && d.want.WaitReady.Value:
+		d.Warn(origin, msgReadyIsOld.With())
 	case !waitsForReady:
-	case !plan.ShowsReady(w.vm) && (!isAsked || !context.IsYes("TOKEN")):
-		w.Warn(origin, msgNeverReady.With(timeout).Fix(remedy))
+	case !plan.ShowsReady(d.vm) && (!isAsked || !context.IsYes("TOKEN")):
+		d.Warn(origin, msgNeverReady.With(timeout).Fix(remedy))
 	case !isAsked:
-		w.Warn(origin, msgReadyNoLongerAsked.With(timeout).Fix(remedy))
+		d.Warn(origin, msgReadyNoLongerAsked.With(timeout).Fix(remedy))
 	}
-	if w.want.StableFor.Value > 0 && w.want.Checks == (plan.Checks{}) {
-		w.Warn(w.want.StableFor.Origin, msgStableWithoutCheck.With())
+	if d.want.StableFor.Value > 0 && d.want.Checks == (plan.Checks{}) {
+		d.Warn(d.want.StableFor.Origin, msgStableWithoutCheck.With())
 	}
 }
 
 // rerunsAgent reports whether the guest's context agent runs again upon a step.
-func (w waiter) rerunsAgent(step plan.Step) bool {
+func rerunsAgent(d draft, step plan.Step) bool {
 	if step.Op == model.OpUpdateContext {
-		return step.IsLive() && contextEditor(w).reachesGuest()
+		return step.IsLive() && reachesGuest(d)
 	}
 	return step.IsLive() && slices.Contains([]plan.Op{model.OpGrowDisk, model.OpAttachNIC, model.OpDetachNIC}, step.Op)
 }
@@ -158,23 +155,23 @@ func (w waiter) rerunsAgent(step plan.Step) bool {
 var scriptKeys = []string{"START_SCRIPT", "START_SCRIPT_BASE64", "INIT_SCRIPTS"}
 
 // markReruns marks the live steps upon which the guest's context agent runs again, if it has a script to run.
-func (w waiter) markReruns() {
+func markReruns(d draft) {
 	var causes []string
-	for i, step := range w.Steps {
-		if !w.rerunsAgent(step) {
+	for i, step := range d.Steps {
+		if !rerunsAgent(d, step) {
 			continue
 		}
-		context := w.vm.Section(core.SectionContext)
+		context := d.vm.Section(core.SectionContext)
 		if step.Op == model.OpUpdateContext {
-			context = w.sectionAfter(core.SectionContext)
+			context = d.sectionAfter(core.SectionContext)
 		}
 		if slices.ContainsFunc(scriptKeys, func(key string) bool { return context[key] != "" }) {
-			w.Steps[i].RerunsScript = true
+			d.Steps[i].RerunsScript = true
 			causes = append(causes, string(step.Op))
 		}
 	}
 	if len(causes) > 0 {
-		w.Warn(w.Origin, msgRerunsScript.With(causes[0]))
+		d.Warn(d.Origin, msgRerunsScript.With(causes[0]))
 	}
 }
 

@@ -19,10 +19,7 @@ var watch = kind.Watch{
 	AsFirstSeen: withoutFixedKeys,
 	IsImplied:   isImplied,
 	ComesWith:   comesWith,
-	DeletedBy:   terminatedBy,
-	Revert:      revert,
 	Problems:    problems,
-	Audit:       newAudit,
 }
 
 // observedFields has the requirements as the tags that a run writes them as.
@@ -92,26 +89,7 @@ func stoppedBy(cloud *core.Snapshot, vm *model.VM) string {
 	if vm.Placement.EndedIn != vm.State || vm.Placement.EndedBy <= core.AdminID {
 		return ""
 	}
-	return nameOfUser(cloud, vm.Placement.EndedBy)
-}
-
-// terminatedBy names the first admin only for a VM that had no scheduled action.
-func terminatedBy(l kind.Listed, had []plan.Edit) string {
-	place := vmOf(l).Placement
-	hadSchedule := slices.ContainsFunc(had, func(edit plan.Edit) bool {
-		return edit.Field.Section == model.SectionScheduled
-	})
-	if place.EndedIn != core.Done || place.EndedBy == core.NoID || place.EndedBy == core.AdminID && hadSchedule {
-		return ""
-	}
-	return nameOfUser(l.Cloud, place.EndedBy)
-}
-
-func nameOfUser(cloud *core.Snapshot, id core.ID) string {
-	if user, status := model.Users.Get(cloud, id); status == core.Seen {
-		return user.Name
-	}
-	return "user " + id.String()
+	return model.NameOfUser(cloud, vm.Placement.EndedBy)
 }
 
 // isImplied leaves out that a VM has got or lost a host, which its state tells.
@@ -126,7 +104,7 @@ func comesWith(edit plan.Edit, step plan.Step) bool {
 		from, _, _ := step.Transition()
 		return step.Op.Recovers() || step.StartsGuest() && !from.HoldsHost()
 	case field.Is(core.KeyState):
-		isOnItsWay := !slices.Contains(core.DesiredStates, core.PowerState(edit.After.Reveal()))
+		isOnItsWay := !slices.Contains(core.DesiredStates(), core.PowerState(edit.After.Reveal()))
 		return step.Op.Recovers() || step.IsMove() && isOnItsWay
 	}
 	isLostSnapshot := field.Section == model.SectionSnapshot && edit.After.IsAbsent()

@@ -28,11 +28,9 @@ type wishes struct {
 	StableFor                                     core.Wish[time.Duration]
 	Checks                                        plan.Checks
 
-	CPU    core.Wish[value.CPU]
-	VCPU   core.Wish[int]
-	Memory core.Wish[value.MB]
-	// Disks are the sizes, once it is known which disk each block means.
-	Disks         map[core.ID]core.Wish[value.MB]
+	CPU           core.Wish[value.CPU]
+	VCPU          core.Wish[int]
+	Memory        core.Wish[value.MB]
 	Hardware      map[core.Section]core.AttrWishes
 	Context, Tags core.AttrWishes
 	// Labels go by model.LabelKey, and SSHKeys by fingerprint.
@@ -63,7 +61,6 @@ func wishesOf(all *kind.Wishes) *wishes {
 		CPU:             kind.AsNumber[value.CPU](all.Get(model.KeyCPU)),
 		VCPU:            kind.AsNumber[int](all.Get(model.KeyVCPU)),
 		Memory:          kind.AsNumber[value.MB](all.Get(model.KeyMemory)),
-		Disks:           map[core.ID]core.Wish[value.MB]{},
 		Hardware:        map[core.Section]core.AttrWishes{},
 		Context:         all.Texts(core.SectionContext),
 		Tags:            all.Texts(core.SectionTags),
@@ -88,7 +85,13 @@ func wishesOf(all *kind.Wishes) *wishes {
 
 // forDeletion keeps only what a deletion goes by.
 func (w *wishes) forDeletion() *wishes {
-	return &wishes{Delete: w.Delete, Shutdown: w.Shutdown, ShutdownGrace: w.ShutdownGrace, Timeout: w.Timeout}
+	return &wishes{
+		Delete:        w.Delete,
+		State:         core.Want(model.Done, w.Delete.Origin),
+		Shutdown:      w.Shutdown,
+		ShutdownGrace: w.ShutdownGrace,
+		Timeout:       w.Timeout,
+	}
 }
 
 // waitFor gives the wait_for block as a plan keeps it, or nil if there is none.

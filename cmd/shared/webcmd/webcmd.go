@@ -13,16 +13,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"oneplan/cmd/shared/demo"
+	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/internal/clouds"
-	"oneplan/internal/demo"
-	"oneplan/internal/notify"
 	"oneplan/internal/probe"
-	"oneplan/internal/setup"
-	"oneplan/internal/specfiles"
+	"oneplan/notify"
 	"oneplan/one"
+	"oneplan/specfiles"
 	"oneplan/web"
 )
 

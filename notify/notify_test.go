@@ -11,7 +11,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
-	"oneplan/internal/notify"
+	"oneplan/notify"
 )
 
 func TestTextFromTheCloudMentionsAndLinksNothing(t *testing.T) {

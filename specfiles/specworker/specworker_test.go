@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"oneplan/core/spec"
-	"oneplan/internal/specworker"
+	"oneplan/specfiles/specworker"
 )
 
 var (

@@ -18,7 +18,7 @@ import (
 	"oneplan/core/spec"
 	"oneplan/core/value"
 	"oneplan/internal/panics"
-	"oneplan/internal/specworker"
+	"oneplan/specfiles/specworker"
 )
 
 const stdinName = "<stdin>"

@@ -1,0 +1,173 @@
+package vm
+
+import (
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/kind"
+	"oneplan/core/model"
+	"oneplan/core/value"
+)
+
+// pairing is a device that is wanted, with the VM's own that is meant. That has no Attrs if there is none.
+type pairing struct {
+	kind.PartWishes
+	device model.Device
+}
+
+// hasOtherID reports whether the block has an id that the VM lacks, and was paired by its network or image.
+func (p pairing) hasOtherID() bool {
+	return p.device.Attrs != nil && p.ID() != core.NoID && p.ID() != p.device.ID()
+}
+
+func (ed deviceEditor) keys() []core.Key {
+	return ed.Def.Line(string(ed.section)).Type.(kind.Part).Keys
+}
+
+// pair finds the device that each block means, and those that no block does.
+func (ed deviceEditor) pair() (pairs []pairing, unlisted []model.Device) {
+	source, _ := sourceOf(ed.section)
+	devices := ed.after.Devices(ed.section)
+	matches, others := kind.Matcher{
+		Parts: len(devices),
+		Keys:  ed.keys(),
+		Vague: []core.Key{source, model.KeyParent},
+		Compare: func(place int, block kind.PartWishes, key core.Key) kind.Fit {
+			return ed.compare(devices[place], block, key)
+		},
+		// A vm block and a vms block can speak of one device in different ways.
+		MayShare: true,
+	}.Match(ed.Want.Parts(ed.section))
+	for _, match := range matches {
+		pair := pairing{PartWishes: match.PartWishes}
+		found := kind.At(devices, match.Places)
+		if len(found) > 1 && pair.SaysMore(ed.keys()) {
+			part := pair.Part.Of[0]
+			ed.Block(pair.Origin, msgSeveralDevices.With(len(found), part.Kind.Noun(), part.Name,
+				describeDevices(found), core.List(ed.keys()[1:], "or")))
+		}
+		if len(found) > 0 {
+			pair.device = found[0]
+		}
+		pairs = append(pairs, pair)
+	}
+	ed.checkAgreement(pairs)
+	return pairs, kind.At(devices, others)
+}
+
+// compare implements kind.Matcher.Compare. The server chooses the id of a new device, so one that was attached for a
+// block may have another than that block says. Beside an id or a network, an address is what a NIC is to have.
+func (ed deviceEditor) compare(device model.Device, block kind.PartWishes, key core.Key) kind.Fit {
+	source, _ := sourceOf(ed.section)
+	hasID := block.ID() == device.ID()
+	isAddress := key == model.KeyIP || key == model.KeyMAC
+	switch {
+	case key == core.KeyID && !hasID && !ed.staysWithID(block.ID()):
+		return kind.Changeable
+	case key == core.KeyID:
+		return kind.SameIf(hasID)
+	case ed.fits(device, block, key):
+		return kind.Same
+	case ed.section != model.SectionDisk && key != source && hasID, ed.section == model.SectionNIC && isAddress:
+		return kind.Changeable
+	}
+	return kind.Other
+}
+
+// fits reports whether a device has the values that a block gives for those keys.
+func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...core.Key) bool {
+	source, _ := sourceOf(ed.section)
+	for _, key := range keys {
+		wish, isGiven := part.Find(key)
+		text := device.Text(key)
+		switch {
+		case !isGiven:
+			continue
+		case key == source && wish.IsID:
+			text = sourceNamed(ed.Cloud, device).ID.String()
+		case key == source:
+			text = ed.nameOfSource(device)
+		case key == model.KeyParent && ed.parentNamed(wish.Value.Reveal()) == text:
+			continue
+		case key == model.KeyTarget && text == "" && (part.ID() != core.NoID || part.Text(source) != ""):
+			// A template can leave the target of a disk to the server, or to the block.
+			continue
+		case key == model.KeyIP && slices.Contains(model.AddressesOf(device.Attrs), wish.Value.Reveal()):
+			continue
+		}
+		if !value.Optional(text).Equal(wish.Value) {
+			return false
+		}
+	}
+	return true
+}
+
+// staysWithID reports whether the VM has a device of that id, and keeps it if no block means it.
+func (ed deviceEditor) staysWithID(id core.ID) bool {
+	return !ed.IsComplete(ed.section) && ed.withID(id).Attrs != nil
+}
+
+// withID gives the VM's device that has an id. NICs and their aliases share their ids.
+func (ed deviceEditor) withID(id core.ID) model.Device {
+	sections := []core.Section{model.SectionNIC, model.SectionAlias}
+	if ed.section == model.SectionDisk {
+		sections = []core.Section{model.SectionDisk}
+	}
+	for _, device := range ed.vm.Devices(sections...) {
+		if id != core.NoID && device.ID() == id {
+			return device
+		}
+	}
+	return model.Device{}
+}
+
+// contradictsID blocks a block whose id names one device, and whose other keys describe another.
+func (ed deviceEditor) contradictsID(pair pairing) bool {
+	if pair.device.Attrs != nil || !ed.staysWithID(pair.ID()) {
+		return false
+	}
+	own := ed.withID(pair.ID())
+	ed.Block(pair.Origin, msgOtherWithID.With(own.Field(), deviceSummary(own), own.ID()))
+	return true
+}
+
+// checkOtherID lets a device stand for a block with another id only if it needs no change. It may be the one that an
+// earlier apply has attached for the block, or the id may be mistyped.
+func (ed deviceEditor) checkOtherID(pair pairing) {
+	var keys []core.Key
+	for _, field := range ed.Def.Line(string(ed.section)).Type.(kind.Part).Fields {
+		if _, isScalar := field.Type.(kind.Scalar); isScalar && field.Name != kind.Delete.Name {
+			keys = append(keys, core.Key(field.Name))
+		}
+	}
+	added, removed := ed.securityGroupEdits(pair.PartWishes, pair.device.Field(),
+		pair.device.SecurityGroups())
+	problem := msgOtherID.With(ed.section, pair.ID(), pair.device.Field(), deviceSummary(pair.device), pair.device.ID())
+	if len(added)+len(removed) == 0 && ed.fits(pair.device, pair.PartWishes, keys...) {
+		ed.Warn(pair.Origin, problem)
+	} else {
+		ed.Block(pair.Origin, problem)
+	}
+}
+
+// checkAgreement blocks two blocks that mean one device, if both would change it.
+func (ed deviceEditor) checkAgreement(pairs []pairing) {
+	for i, pair := range pairs {
+		for _, other := range pairs[:i] {
+			isSame := pair.device.Attrs != nil && other.device.Attrs != nil && pair.device.ID() == other.device.ID()
+			if isSame && (pair.Deletes() != other.Deletes() || pair.SaysMore(ed.keys()) && other.SaysMore(ed.keys())) {
+				ed.Block(pair.Origin, msgDeviceTwice.With(pair.device.Field(), other.Origin, pair.Origin))
+			}
+		}
+	}
+}
+
+// contradictsTemplate blocks a block that has the id of a template's device, and describes another.
+func (ed deviceEditor) contradictsTemplate(pair pairing) bool {
+	own := ed.vm.Device(model.DeviceField(ed.section, pair.ID()))
+	if !ed.isNew || pair.device.Attrs != nil || own.Attrs == nil {
+		return false
+	}
+	ed.Block(pair.Origin, msgOtherInTemplate.With(own.Field(), deviceSummary(own), own.ID()))
+	return true
+}
