@@ -169,7 +169,8 @@ func (o *openRuns) isLeftOpen(
 	ctx context.Context, run *history.Run, change plan.Change, state core.PowerState,
 ) (bool, error) {
 	atStart, atWait := run.HasFailedGuest(change)
-	isOff := state.Traits().IsOff && state.HoldsHost() && !state.HoldsMemory() && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
+	isPoweredOff := state.Traits().IsOff && state.HoldsHost() && !state.HoldsMemory()
+	isOff := isPoweredOff && (run.MayHaveStranded(change) || atStart && !run.IsDismissed())
 	switch {
 	case run.Undo() != nil:
 		return false, nil

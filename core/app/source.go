@@ -48,7 +48,8 @@ func FromDraft(draft *spec.Draft) Source {
 
 // FromDifferences gives the source of a revert. With mayDelete it also deletes what has been added.
 func FromDifferences(differences []history.Difference, mayDelete bool) Source {
-	return Source{Revert: append([]history.Difference{}, differences...), Amendments: Amendments{UndoDeletes: mayDelete}}
+	return Source{Revert: append([]history.Difference{}, differences...),
+		Amendments: Amendments{UndoDeletes: mayDelete}}
 }
 
 // CanAmend reports whether the source makes a new plan, and so takes amendments.

@@ -40,7 +40,7 @@ func editorsOf(def *kind.Def) (editors []Editor) {
 		}
 	}
 	for _, field := range def.Fields {
-		if texts, isMap := field.Type.(kind.Texts); isMap && texts.IsKeyValueList() {
+		if texts, isMap := field.Type.(kind.Texts); isMap && texts.IsKeyValueList() && field.Usual() != "" {
 			form := kind.EditForm{Name: field.Name, Key: field.Name[:1], Stages: "keys of the " + field.Name}
 			editors = append(editors, Editor{EditForm: form, Section: core.Section(field.Name)})
 		} else if texts.HasPaths {

@@ -193,7 +193,8 @@ func TestTheSchedulersFirstWordOnAVMThatWasPendingIsNoVerdict(t *testing.T) {
 					return model.VM{State: model.Running}, nil
 				}
 				pass := (elapsed + 29*time.Second).Truncate(30 * time.Second)
-				return model.VM{State: model.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}}, nil
+				return model.VM{State: model.Pending, Refusal: core.Refusal{Reason: "no host", Time: pass.String()}},
+					nil
 			}}
 			got := cloud.run(t, plan.OpWait, model.Pending, model.Running, 10*time.Minute)
 			if got.Status != want || time.Since(began) > time.Minute {

@@ -62,7 +62,8 @@ func TestAGuestThatReportsNothingGetsTimeToBoot(t *testing.T) {
 				start.Op = model.OpResume
 				start.BootDelay = value.Duration(delay)
 				start.Sets = []plan.Edit{
-					{Field: core.Field{Key: core.KeyState}, Before: model.Poweroff.Value(), After: model.Running.Value()},
+					{Field: core.Field{Key: core.KeyState}, Before: model.Poweroff.Value(),
+						After: model.Running.Value()},
 				}
 				p.Changes[i].Steps = append(p.Changes[i].Steps, start)
 			}

@@ -38,10 +38,6 @@ var scheduled = kind.Field{
 	Command: true,
 }
 
-func fieldOf(schedule model.Schedule) core.Field {
-	return core.Field{Section: model.SectionScheduled, Key: schedule.Key()}
-}
-
 // statable gives the job's schedules that a block could ask for.
 func statable(object core.Object) []model.Schedule {
 	return slices.DeleteFunc(slices.Clone(jobOf(object).Schedules), func(s model.Schedule) bool {

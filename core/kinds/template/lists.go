@@ -249,7 +249,8 @@ func (ed *listEditor) edit() []value.Record {
 	}
 	for _, place := range unlisted {
 		// No block could mean an entry that an export goes without.
-		if record := ed.records[place]; record != nil && ed.IsComplete(ed.blocks) && ed.isExported(listed, place, record) {
+		if record := ed.records[place]; record != nil && ed.IsComplete(ed.blocks) &&
+			ed.isExported(listed, place, record) {
 			ed.records[place] = nil
 		}
 	}
@@ -273,7 +274,8 @@ func (ed *listEditor) matcherOf(records []value.Record) kind.Matcher {
 		return kind.Other
 	}
 	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys
-	return kind.Matcher{Parts: len(records), Keys: keys, Vague: []core.Key{ed.source, model.KeyParent}, Compare: compare}
+	return kind.Matcher{Parts: len(records), Keys: keys, Vague: []core.Key{ed.source, model.KeyParent},
+		Compare: compare}
 }
 
 // hasSource reports whether a record names the image or the network that a block does.

@@ -111,6 +111,9 @@ func valueFields() (fields []kind.Field) {
 		texts := kind.Texts{Keys: own.Type.(kind.Texts).Keys, KeepsVariables: true, Allows: allowsText}
 		doc := "A key that is left out stays, and null removes one."
 		switch section {
+		case core.SectionExtra:
+			// A template has those keys among its tags.
+			continue
 		case core.SectionTags:
 			texts.Reserved = reservedTags()
 		case core.SectionOther:

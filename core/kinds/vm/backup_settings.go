@@ -104,7 +104,8 @@ func checkIncrements(d draft) {
 		isThick := strings.HasPrefix(driver, "fs_lvm") && !disk.IsYes("LVM_THIN_ENABLE")
 		return !disk.IsVolatile() && (isRawFile || isThick)
 	}
-	if len(d.vm.Snapshots)+len(d.snapshots.takes) > 0 || slices.ContainsFunc(d.after.Devices(model.SectionDisk), isRaw) {
+	if len(d.vm.Snapshots)+len(d.snapshots.takes) > 0 ||
+		slices.ContainsFunc(d.after.Devices(model.SectionDisk), isRaw) {
 		d.Block(d.Origin, msgNoIncrements.With())
 	}
 }

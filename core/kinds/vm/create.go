@@ -63,8 +63,8 @@ func endOfNew(want *wishes) core.PowerState {
 	return want.State.Or(model.Running)
 }
 
-// inheritedContext works out the template's context values that the plan has to know: those that name the owner, for which the
-// server would put in the caller, and the SSH keys that the blocks add to.
+// inheritedContext works out the template's context values that the plan has to know: those that name the owner, for
+// which the server would put in the caller, and the SSH keys that the blocks add to.
 func inheritedContext(d draft) core.AttrWishes {
 	wishes := core.AttrWishes{}
 	if !d.hasTemplate() {
@@ -132,7 +132,8 @@ func planCreation(t *target) draft {
 	t.CheckName(t.Ref.Name, true)
 	t.takesAddresses = true
 	d := compareNew(t)
-	edits := slices.Concat(d.size, d.devices.atCreation, d.disks, d.hardware, d.context, d.tags, d.sections, d.membership)
+	edits := slices.Concat(d.size, d.devices.atCreation, d.disks, d.hardware, d.context, d.tags, d.sections,
+		d.membership)
 	edits = slices.Concat(edits, pinnedEdits(t, edits), defaultEdits(t))
 	for i, edit := range edits {
 		if !edit.After.IsAbsent() {

@@ -136,7 +136,8 @@ func unmetRequirements(d draft, host *model.Host) core.Message {
 	if edited := kind.EditedTo(d.tags, core.Field{Section: core.SectionTags, Key: key}); edited.Given {
 		text = edited.Value.Reveal()
 	}
-	return cmp.Or(unmetExpression(d.target, host, key, text), unmetExpression(d.target, host, automaticKey, automaticRequirements(d.target)))
+	return cmp.Or(unmetExpression(d.target, host, key, text), unmetExpression(d.target, host, automaticKey,
+		automaticRequirements(d.target)))
 }
 
 const automaticKey = "AUTOMATIC_REQUIREMENTS"

@@ -164,7 +164,8 @@ func checkConfiguration(d draft) {
 	if removes(edits) && !d.isNew {
 		checkReplace(d)
 	}
-	if longest := longestPassword(d.target); longest > 0 && len(d.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {
+	if longest := longestPassword(d.target); longest > 0 &&
+		len(d.sectionAfter(core.SectionGraphics)["PASSWD"]) > longest {
 		d.Warn(originIn(d.target, core.SectionGraphics), msgWillBeCut.With(consolePassword, longest))
 	}
 }

@@ -13,7 +13,8 @@ func recheck(s *kind.Subject) {
 	var d draft
 	if s.IsNew() {
 		d = recheckCreation(s)
-	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen && vm.State != model.Transient {
+	} else if vm, status := kind.Get(s.Reader, model.VMs, s.Ref.ID); status == core.Seen &&
+		vm.State != model.Transient {
 		d = recheckChange(s, vm)
 	}
 	recheckSchedules(s)

@@ -22,7 +22,7 @@ func planRoute(d draft) {
 	if end == start && len(calls) == 0 {
 		return
 	}
-	route, found := findRoute(d.target, start, end, calls)
+	route, found := findRoute(start, end, calls)
 	if !found {
 		d.Block(d.Origin,
 			msgNotOnHold.With(fieldsOf(calls, func(c plannedCall) bool {
@@ -35,7 +35,7 @@ func planRoute(d draft) {
 	addSteps(d, route, calls, end)
 }
 
-func findRoute(t *target, start, end core.PowerState, calls []plannedCall) ([]move, bool) {
+func findRoute(start, end core.PowerState, calls []plannedCall) ([]move, bool) {
 	var lead []move
 	var stops [][]core.PowerState
 	for _, c := range calls {

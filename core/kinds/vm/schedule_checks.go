@@ -13,8 +13,8 @@ import (
 
 const backupAction = "backup"
 
-// scheduleArgsOf gives the args of a block as the server has them: a backup's datastore by its id, or by its name if the plan creates it.
-// It is false while the datastores are unread, and if the datastore is missing.
+// scheduleArgsOf gives the args of a block as the server has them: a backup's datastore by its id, or by its name if
+// the plan creates it. It is false while the datastores are unread, and if the datastore is missing.
 func scheduleArgsOf(t *target, part kind.PartWishes) (string, bool) {
 	args := part.Text(keyArgs)
 	name, reset, hasReset := strings.Cut(args, ",")

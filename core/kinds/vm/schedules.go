@@ -148,7 +148,8 @@ func compareSchedule(own model.Schedule, block ScheduleBlock, key core.Key) kind
 	return kind.Same
 }
 
-// scheduleInUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first time.
+// scheduleInUTC gives the action that a block asks for, as the server has it. The server adds whole days to its first
+// time.
 func scheduleInUTC(t *target, part kind.PartWishes) (model.Schedule, bool) {
 	args, ok := scheduleArgsOf(t, part)
 	wanted := model.Schedule{ID: core.NoID, Action: part.Text(keyAction), Args: args}

@@ -69,6 +69,7 @@ func allowsExtra(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	switch {
 	case !slices.Contains(model.ExtraKeys, string(edit.Field.Key)):
 		s.Block(origin, msgNoExtraKey.With(edit.Field.Key, core.List(model.ExtraKeys, "and"), edit.Field.Key))
+	case removesDefault(edit):
 	case s.Ref.ID != core.NoID:
 		s.Block(origin, msgFixedSection.With(edit.Field, edit.Field.Key))
 	default:
@@ -77,10 +78,16 @@ func allowsExtra(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	return false
 }
 
+// removesDefault reports whether an edit removes a value that the server gives to a new VM which is sent without it.
+func removesDefault(edit plan.Edit) bool {
+	defaults := map[core.Key]string{"TOPOLOGY.PIN_POLICY": "NONE", "MEMORY_RESIZE_MODE": "BALLOONING"}
+	return edit.After.IsAbsent() && !edit.Before.IsAbsent() && edit.Before.Reveal() == defaults[edit.Field.Key]
+}
+
 // sectionEdits compares the sections and the extra values.
 func sectionEdits(t *target) []plan.Edit {
-	edits := asBackupsStore(t, t.SectionEdits())
-	return append(edits, t.TextEdits(core.SectionExtra, t.Want.Texts(core.SectionExtra))...)
+	return append(asBackupsStore(t, t.SectionEdits()),
+		t.TextEdits(core.SectionExtra, t.Want.Texts(core.SectionExtra))...)
 }
 
 // placeOfDevice matches the keys of a PCI device that the server sets when it finds one on a host.
@@ -96,6 +103,9 @@ func isChosenByServer(path core.Key) bool {
 // among the tags, where it means nothing.
 func allowsSection(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	key, _ := core.ParseSectionKey(edit.Field.Key)
+	if removesDefault(edit) {
+		return false
+	}
 	isOfMachine := slices.Contains(creationKeys, key.Name) || key.Name == "TPM" ||
 		s.Object.(*model.VM).Vectors[key.Name] != nil
 	if isOfMachine && key.Name != model.BackupSection && s.Ref.ID != core.NoID {

@@ -268,8 +268,8 @@ func revertTo(t *target, snapshot model.VMSnapshot) plannedCall {
 	return revert
 }
 
-// takeSnapshotsFirst adds the steps of the snapshots that can be taken as the VM is. It gives those that wait for the VM
-// to get to its last state, which they can if no edit comes before that.
+// takeSnapshotsFirst adds the steps of the snapshots that can be taken as the VM is. It gives those that wait for the
+// VM to get to its last state, which they can if no edit comes before that.
 func takeSnapshotsFirst(d draft) (later []plannedCall) {
 	for _, take := range d.snapshots.takes {
 		end := d.want.State.Or(d.vm.State)

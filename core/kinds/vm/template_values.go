@@ -23,7 +23,8 @@ func checkTemplateValues(d draft) {
 	if len(d.vm.Vectors["OS"]) > 1 {
 		d.refuse(fixTemplate, msgSeveralOSSections.With())
 	}
-	if mode := strings.ToUpper(d.vm.Template["MEMORY_RESIZE_MODE"]); mode != "" && mode != "BALLOONING" && mode != "HOTPLUG" {
+	if mode := strings.ToUpper(d.vm.Template["MEMORY_RESIZE_MODE"]); mode != "" && mode != "BALLOONING" &&
+		mode != "HOTPLUG" {
 		d.refuse(fixTemplate, msgBadResizeMode.With())
 	}
 	for _, key := range []string{"CPU_COST", "MEMORY_COST", "DISK_COST"} {
@@ -56,7 +57,8 @@ func checkTemplateValues(d draft) {
 	if !parses(kind.EditedTo(d.tags, requirements).Or(d.Stored(requirements)).Reveal()) {
 		d.refuse(msgCorrectIt.With(), msgBadRequirementsVariable.With())
 	}
-	if slices.ContainsFunc(d.vm.Vectors["SCHED_ACTION"], func(action value.Attrs) bool { return hasPassed(d.target, action) }) {
+	if slices.ContainsFunc(d.vm.Vectors["SCHED_ACTION"],
+		func(action value.Attrs) bool { return hasPassed(d.target, action) }) {
 		d.refuse(fixTemplate, msgActionHasPassed.With())
 	}
 	noteRestricted(d.target)

@@ -95,7 +95,8 @@ func warnOfLostLayout(t *target, own topology) {
 		return node["DISTANCE"] != "" || node["TOTAL_CPUS"] != own.nodes[0]["TOTAL_CPUS"] ||
 			node["MEMORY"] != own.nodes[0]["MEMORY"]
 	}
-	if !own.pinned || len(own.nodes) == 0 || len(own.nodes) == own.sockets && !slices.ContainsFunc(own.nodes, isByHand) {
+	if !own.pinned || len(own.nodes) == 0 || len(own.nodes) == own.sockets &&
+		!slices.ContainsFunc(own.nodes, isByHand) {
 		return
 	}
 	var layout []string
