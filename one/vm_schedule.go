@@ -34,6 +34,7 @@ func decodeSchedule(n *node) model.Schedule {
 		Action:  n.text("ACTION"),
 		Args:    n.text("ARGS"),
 		Repeat:  model.RepeatOther,
+		Rule:    ruleOf(n),
 		Time:    n.time("TIME"),
 		IsDone:  n.number("DONE") >= n.number("TIME"),
 		Failure: n.text("MESSAGE"),
@@ -48,6 +49,25 @@ func decodeSchedule(n *node) model.Schedule {
 		schedule.Days = append(schedule.Days, int(day))
 	}
 	return schedule
+}
+
+// ruleOf gives the model.Schedule.Rule of an action. The server moves TIME, and counts a number of runs down.
+func ruleOf(n *node) string {
+	const hourly, afterRuns, onDate = 3, 1, 2
+	periods := map[core.ID]string{0: "weekly on days", 1: "monthly on days", 2: "yearly on days", hourly: "every"}
+	rule := periods[n.id("REPEAT")] + " " + strings.ReplaceAll(n.text("DAYS"), ",", " ")
+	if n.id("REPEAT") == hourly {
+		rule += " hours"
+	} else {
+		rule += " at " + n.time("TIME").UTC().Format(model.ClockLayout) + " UTC"
+	}
+	switch n.id("END_TYPE") {
+	case afterRuns:
+		rule += " for a number of runs"
+	case onDate:
+		rule += " until " + n.time("END_VALUE").UTC().Format(time.DateOnly)
+	}
+	return rule
 }
 
 // serversClock gives the zone by which the server counts the days of an action.

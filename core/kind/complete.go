@@ -94,6 +94,11 @@ func (s *Subject) isKept(field core.Field) bool {
 	if slices.Contains(s.Def.Field(field).Type.(Texts).OfOthers, core.Key(name)) {
 		return true
 	}
+	return s.IsExcepted(field)
+}
+
+// IsExcepted reports whether complete_except names a field.
+func (s *Subject) IsExcepted(field core.Field) bool {
 	except := s.Want.Value(CompleteExcept.Address()).Value.Reveal()
 	return except != "" && slices.Contains(strings.Split(strings.ToUpper(except), ","), strings.ToUpper(field.String()))
 }
@@ -104,7 +109,11 @@ func (s *Subject) checkExceptions(maps []*Field) {
 	for entry := range strings.SplitSeq(except.Value.Reveal(), ",") {
 		name, _, _ := strings.Cut(entry, ".")
 		isOfMap := func(line *Field) bool { return strings.EqualFold(line.Name, name) }
-		if entry != "" && !slices.ContainsFunc(maps, isOfMap) {
+		isOfPart := func(line Field) bool {
+			part, _ := line.Type.(Part)
+			return part.TakesExceptions && line.Name == name
+		}
+		if entry != "" && !slices.ContainsFunc(maps, isOfMap) && !slices.ContainsFunc(s.Def.Fields, isOfPart) {
 			s.Block(except.Origin, msgBadException.With(entry))
 		}
 	}
@@ -112,7 +121,7 @@ func (s *Subject) checkExceptions(maps []*Field) {
 
 // Exact gives an exported block in the form in which an addition to its object is a difference too.
 func (l Listed) Exact(block plan.Block) plan.Block {
-	block.Settings = l.withOnly(block.Settings)
+	block.Settings = l.withOnlyItems(l.withOnly(block.Settings))
 	block.Settings = append(block.Settings, l.nulls()...)
 	var names, except []string
 	for _, line := range l.Def.freeMaps() {
@@ -123,6 +132,13 @@ func (l Listed) Exact(block plan.Block) plan.Block {
 			})
 			if !isGiven && line.Type.(Texts).isFree(field.Key) && !l.Object.Value(field).IsAbsent() {
 				except = append(except, field.String())
+			}
+		}
+	}
+	if l.Def.PartsLeftOut != nil {
+		for _, setting := range l.Def.PartsLeftOut(l) {
+			if part, _ := l.Def.Field(setting.Field).Type.(Part); part.TakesExceptions {
+				except = append(except, setting.Field.String())
 			}
 		}
 	}
@@ -185,6 +201,27 @@ func (l Listed) withOnly(settings []plan.Setting) (exact []plan.Setting) {
 		exact = append(exact, plan.Setting{Field: set, Value: OnlyMembers(members[set.Address()])})
 	}
 	return exact
+}
+
+// withOnlyItems is withOnly for the sets of texts that no other attribute holds.
+func (l Listed) withOnlyItems(settings []plan.Setting) []plan.Setting {
+	for _, line := range l.Def.Fields {
+		set, isSet := line.Type.(Items)
+		if !isSet || !set.Whole.Is(core.Key(line.Name)) {
+			continue
+		}
+		section := core.Section(line.Name)
+		var items []string
+		settings = slices.DeleteFunc(settings, func(setting plan.Setting) bool {
+			if setting.Field.Section == section {
+				items = append(items, setting.Value.Reveal())
+			}
+			return setting.Field.Section == section
+		})
+		only := value.Plain(strings.Join(items, set.Separator))
+		settings = append(settings, plan.Setting{Field: core.Field{Section: section}, Value: only})
+	}
+	return settings
 }
 
 // outsiders asks that the objects which are not in a set stay out. It says nothing of those that are yet to come.

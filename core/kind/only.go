@@ -89,8 +89,12 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 		all = append(all, wishFor(member, true))
 	}
 	for _, id := range present {
-		// One that the plan creates has no id yet, and is in no set but by the plan.
-		if member := (core.NameOrID{ID: id}); id >= 0 && !isListed(member) {
+		member := core.NameOrID{ID: id}
+		// One that the plan creates has no id yet. A new object can inherit it from another.
+		if made, isNew := s.standIns[id]; isNew {
+			member = core.NameOrID{Name: made.Name}
+		}
+		if (member.ID >= 0 || member.Name != "") && !isListed(member) {
 			all = append(all, wishFor(member, false))
 		}
 	}

@@ -137,6 +137,8 @@ type Part struct {
 	IsLabelled bool
 	// MayBeComplete says that a block can give all such parts, so that the others go; see Subject.IsComplete.
 	MayBeComplete bool
+	// TakesExceptions says that complete_except can keep a part which no block can state.
+	TakesExceptions bool
 	// HasNoID says that a spec cannot give a part's id.
 	HasNoID bool
 	// IsMap says that a spec writes it as an attribute: vm_group = { ... }. null then removes its first field.

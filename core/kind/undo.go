@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"slices"
 	"strings"
 
 	"oneplan/core"
@@ -121,6 +122,10 @@ func (u *Undo) findCurrent() bool {
 	case core.Seen:
 		u.Ref.Name = object.Identity().Name
 		u.SetObject(object)
+		isUnread := func(edit plan.Edit) bool { return core.Lacks(object, edit.Field) }
+		if slices.ContainsFunc(u.Change.Net(), isUnread) && !u.Has(u.Def.Kind, u.Ref.ID) {
+			return false
+		}
 	case core.Absent:
 		u.Warn(u.Origin, msgGoneSince.With())
 	case core.Forbidden:

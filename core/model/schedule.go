@@ -65,6 +65,8 @@ type Schedule struct {
 	Days []int
 	// Time is when it is due next. Of one that repeats, only the time of day lasts.
 	Time time.Time
+	// Rule says in words how an action with RepeatOther repeats. It has no comma, and nothing that changes by itself.
+	Rule string
 	// IsDone says that it will not be due again. Failure is why its last try failed; the server keeps trying.
 	IsDone  bool
 	Failure string
@@ -92,7 +94,7 @@ const ClockLayout = "15:04"
 // Key is the same for two actions that do the same at the same times, as in "poweroff mon,fri 19:00 UTC".
 func (s Schedule) Key() core.Key {
 	if s.Repeat == RepeatOther {
-		return core.Key(s.Action + " #" + s.ID.String())
+		return core.Key(strings.TrimSpace(fmt.Sprintf("%s #%s %s %s", s.Action, s.ID, s.Rule, s.Args)))
 	}
 	return core.Key(
 		strings.TrimSpace(fmt.Sprintf("%s %s %s UTC %s", s.Action, s.When(), s.Time.UTC().Format(ClockLayout), s.Args)))

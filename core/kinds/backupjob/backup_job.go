@@ -87,7 +87,14 @@ var BackupJob = &kind.Def{
 			Fields:  strings.Fields("vms datastore keep_last mode fs_freeze execution priority"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
-	Rules: kind.Rules{Create: create, Update: update, Check: check, Foresee: foresee, ExportsParts: exportSchedules},
+	Rules: kind.Rules{
+		Create:       create,
+		Update:       update,
+		Check:        check,
+		Foresee:      foresee,
+		ExportsParts: exportSchedules,
+		PartsLeftOut: schedulesLeftOut,
+	},
 }
 
 func tags() kind.Field {

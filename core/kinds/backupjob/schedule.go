@@ -2,6 +2,7 @@ package backupjob
 
 import (
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -16,12 +17,13 @@ const backupAction = "backup"
 var scheduleBlock = kind.Field{
 	Name: "schedule",
 	Type: kind.Part{
-		Of:            model.KindSchedule,
-		By:            kind.ByKeys,
-		HasNoID:       true,
-		MayBeComplete: true,
-		Keys:          []core.Key{"at", "days"},
-		Fields:        vm.TimeFields(),
+		Of:              model.KindSchedule,
+		By:              kind.ByKeys,
+		HasNoID:         true,
+		MayBeComplete:   true,
+		TakesExceptions: true,
+		Keys:            []core.Key{"at", "days"},
+		Fields:          vm.TimeFields(),
 	},
 	Doc: "When it runs. It is added if it is missing, in place of one that differs only in its time of day.",
 }
@@ -31,7 +33,8 @@ var scheduled = kind.Field{
 	Name: string(model.SectionScheduled),
 	Type: kind.Entries{Accepts: func(key core.Key) bool {
 		schedule, isKey := model.ParseScheduleKey(key)
-		return isKey && schedule.Action == backupAction && schedule.Args == ""
+		return strings.HasPrefix(string(key), backupAction+" #") || isKey && schedule.Action == backupAction &&
+			schedule.Args == ""
 	}},
 	Write:   kind.Ops(model.OpSchedule, model.OpUnschedule),
 	Label:   "action",
@@ -51,7 +54,7 @@ func writeSchedules(s *kind.Subject) {
 	for _, wish := range s.Want.In(model.SectionScheduled) {
 		wanted[wish.Field.Key] = wish.Adds()
 	}
-	existing := statable(s.Object)
+	existing := jobOf(s.Object).Schedules
 	var blocks []vm.ScheduleBlock
 	for _, part := range s.Want.Parts(core.Section(scheduleBlock.Name)) {
 		if schedule, ok := vm.WithTimeOf(s, part, model.Schedule{ID: core.NoID, Action: backupAction}, existing); ok {
@@ -91,6 +94,12 @@ func exportSchedules(l kind.Listed) (settings []plan.Setting) {
 		seen[schedule.Key()] = true
 	}
 	return settings
+}
+
+func schedulesLeftOut(l kind.Listed) []plan.Setting {
+	return vm.SchedulesLeftOut(jobOf(l.Object).Schedules, func(s model.Schedule) bool {
+		return s.Repeat != model.RepeatOther
+	})
 }
 
 func scheduleFacts(l kind.Listed) (facts []kind.Fact) {

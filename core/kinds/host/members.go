@@ -28,7 +28,7 @@ func WriteClusters(s *kind.Subject, section core.Section) {
 	for _, wish := range s.MemberWishes(model.SectionClusters) {
 		byCluster := s.Planned(wish.Member()).Value(core.Field{Section: section}.Member(s.Ref))
 		if !byCluster.Given {
-			s.ChangeMember(wish, !s.Object.Value(wish.Field).IsAbsent())
+			s.ChangeMember(wish, slices.Contains(s.MembersIn(model.SectionClusters), wish.Member().StandIn().ID))
 		} else if byCluster.Value.IsAbsent() == wish.Adds() {
 			s.Block(wish.Origin, msgClusterSaysOtherwise.With(wish.Member().Name))
 		}

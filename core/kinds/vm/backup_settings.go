@@ -113,10 +113,12 @@ func checkIncrements(d draft) {
 var (
 	msgNoBackupSetting = core.DefineFinding(core.CodeInvalidValue, "vm.no-backup-setting",
 		"%s is no backup setting that this server has, so it would be dropped.",
-		"Use MODE, INCREMENT_MODE, FS_FREEZE, KEEP_LAST or BACKUP_VOLATILE. From 7.4 there are also INTERACTIVE and DISK_IDS.")
+		"Use MODE, INCREMENT_MODE, FS_FREEZE, KEEP_LAST or BACKUP_VOLATILE. "+
+			"From 7.4 there are also INTERACTIVE and DISK_IDS.")
 	msgBadBackupSetting = core.DefineFinding(core.CodeInvalidValue, "vm.bad-backup-setting",
 		"%s cannot be %q. The server would store another value.",
-		"MODE is FULL or INCREMENT, FS_FREEZE is NONE, AGENT or SUSPEND, and KEEP_LAST is a number. DISK_IDS lists ids.")
+		"MODE is FULL or INCREMENT, FS_FREEZE is NONE, AGENT or SUSPEND, and KEEP_LAST is a number. "+
+			"DISK_IDS lists ids.")
 	msgJobHasBackupSettings = core.DefineFinding(core.CodeConflict, "vm.job-has-backup-settings",
 		"it is in backup job %s, which replaces its backup settings at each run.", "Change the settings of that job.")
 	msgNeedsIncrements = core.DefineFinding(core.CodeInvalidValue, "vm.needs-increments",

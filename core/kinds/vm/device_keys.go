@@ -144,8 +144,12 @@ func keyFacts(l kind.Listed) (facts []kind.Fact) {
 	return facts
 }
 
-// withoutFixedKeys implements kind.Watch.AsFirstSeen.
-func withoutFixedKeys(fact history.Fact) history.Fact {
+// asFirstSeen implements kind.Watch.AsFirstSeen. Release 0.2 knew an action that no spec can state by its id alone.
+func asFirstSeen(fact history.Fact) history.Fact {
+	words := strings.Fields(string(fact.Key))
+	if fact.Section == model.SectionScheduled && len(words) > 1 && strings.HasPrefix(words[1], "#") {
+		fact.Key = core.Key(words[0] + " " + words[1])
+	}
 	if slices.Contains(model.DeviceSections, fact.Section) && isFixedKey(fact.Key) {
 		return history.Fact{}
 	}

@@ -44,11 +44,9 @@ func exportParts(l kind.Listed) []plan.Setting {
 		w.device(l.Def, device)
 		w.settings = append(w.settings, fixedSettings(l, device)...)
 	}
-	seen := map[string]bool{}
 	for _, snapshot := range vm.Snapshots {
-		if !seen[snapshot.String()] && snapshot.Name != "" {
-			seen[snapshot.String()] = true
-			w.snapshot(snapshot)
+		if snapshot.Name != "" {
+			w.snapshot(vm, snapshot)
 		}
 	}
 	for i, schedule := range vm.Schedules {
@@ -60,6 +58,10 @@ func exportParts(l kind.Listed) []plan.Setting {
 		w.membership(member)
 	}
 	return w.settings
+}
+
+func partsLeftOut(l kind.Listed) []plan.Setting {
+	return SchedulesLeftOut(vmOf(l).Schedules, func(s model.Schedule) bool { return !isBeyondSpecs(s) })
 }
 
 func (w *partWriter) device(def *kind.Def, device model.Device) {
@@ -118,9 +120,14 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []plan.E
 	}
 }
 
-// snapshot gives the field of the part that it has written.
-func (w *partWriter) snapshot(snapshot model.VMSnapshot) core.Field {
+// snapshot gives the field of the part that it has written. That has an id only where the name does not tell, because
+// each disk counts its snapshots from 0.
+func (w *partWriter) snapshot(vm *model.VM, snapshot model.VMSnapshot) core.Field {
 	part := kind.Labelled(model.SectionSnapshot, model.KindSnapshot, snapshot.String())
+	isTwin := func(other model.VMSnapshot) bool { return other.Name == snapshot.Name && other.ID != snapshot.ID }
+	if slices.ContainsFunc(vm.SnapshotsOf(snapshot.Disk), isTwin) {
+		part.Of[0].ID = snapshot.ID
+	}
 	w.set(part.With(core.KeyName), snapshot.Name)
 	if snapshot.Disk != core.NoID {
 		w.set(part.With(keyDisk), snapshot.Disk.String())

@@ -104,11 +104,12 @@ func partFields() []kind.Field {
 		{
 			Name: string(sectionSchedule),
 			Type: kind.Part{
-				Of:            model.KindSchedule,
-				By:            kind.ByKeys,
-				Keys:          scheduleKeys,
-				Fields:        scheduleFields,
-				MayBeComplete: true,
+				Of:              model.KindSchedule,
+				TakesExceptions: true,
+				By:              kind.ByKeys,
+				Keys:            scheduleKeys,
+				Fields:          scheduleFields,
+				MayBeComplete:   true,
 			},
 			Doc: "An action that the server does by itself. It is added if it is missing.",
 		},

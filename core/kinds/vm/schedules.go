@@ -2,6 +2,7 @@ package vm
 
 import (
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -47,6 +48,21 @@ func planSchedules(d draft) {
 // isBeyondSpecs reports whether no block could ask for an action as it is.
 func isBeyondSpecs(s model.Schedule) bool {
 	return s.Repeat == model.RepeatOther || s.IsDone || !s.HasItsArgs()
+}
+
+// exceptionFor gives the entry of complete_except that keeps an action.
+func exceptionFor(s model.Schedule) core.Field {
+	return core.Field{Section: sectionSchedule, Key: core.Key(strings.ReplaceAll(string(s.Key()), ",", " "))}
+}
+
+// SchedulesLeftOut gives, for an export, the actions that are still to come and that no block can state.
+func SchedulesLeftOut(schedules []model.Schedule, isStated func(model.Schedule) bool) (leftOut []plan.Setting) {
+	for _, schedule := range schedules {
+		if !schedule.IsDone && !isStated(schedule) {
+			leftOut = append(leftOut, plan.Setting{Field: exceptionFor(schedule), Value: value.Plain(schedule.Rule)})
+		}
+	}
+	return leftOut
 }
 
 // hasSchedules reports whether the VM's scheduled actions have been read, and asks for that otherwise.
@@ -118,8 +134,9 @@ func CompareSchedules(
 			going = append(going, kind.At(existing, match.Places)...)
 		}
 	}
+	stays := func(schedule model.Schedule) bool { return schedule.IsDone || s.IsExcepted(exceptionFor(schedule)) }
 	if s.IsComplete(sectionSchedule) {
-		going = append(going, slices.DeleteFunc(kind.At(existing, unlisted), isBeyondSpecs)...)
+		going = append(going, slices.DeleteFunc(kind.At(existing, unlisted), stays)...)
 	}
 	return missing, going
 }

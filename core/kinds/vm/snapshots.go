@@ -30,7 +30,7 @@ func snapshotEdits(t *target) (changes snapshotChanges) {
 		wanted := snapshotIn(block)
 		return kind.SameIf(t.vm.Snapshots[place].Disk == wanted.Disk && isMeant(t.vm.Snapshots[place], wanted.Named))
 	}
-	matcher := kind.Matcher{Parts: len(t.vm.Snapshots), Keys: snapshotKeys, Compare: compare, MeansAll: true}
+	matcher := kind.Matcher{Parts: len(t.vm.Snapshots), Keys: snapshotKeys, Compare: compare, MayShare: true}
 	matches, unlisted := matcher.Match(t.Want.Parts(model.SectionSnapshot))
 
 	taken := map[core.ID]core.ID{}

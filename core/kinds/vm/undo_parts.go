@@ -145,12 +145,22 @@ func (p *partsUndo) attachAgain(step plan.Step) {
 	if slices.ContainsFunc(p.vm.Devices(old.Section), isAsItWas) {
 		return
 	}
+	// Blocks for the NICs that are there keep the new block from meaning one of those.
+	for _, other := range p.vm.Devices(old.Section) {
+		if old.Section == model.SectionNIC && !slices.ContainsFunc(p.settings, isAbout(other.Field())) {
+			p.set(other.Field().With(model.KeyMAC), other.Text(model.KeyMAC))
+		}
+	}
 	p.attachAsItWas(p.Def, old, step.Sets[1:])
 	back := model.DeviceField(old.Section, p.after.NextID(old.Section))
 	p.after.EditDevices([]plan.Edit{{Field: back, After: value.Member}})
 	if !back.IsIn(old) {
 		p.moved = append(p.moved, string(old.Of[0].Kind)+old.Of[0].Name)
 	}
+}
+
+func isAbout(part core.Field) func(plan.Setting) bool {
+	return func(setting plan.Setting) bool { return setting.Field.IsIn(part) }
 }
 
 // hasAllOf reports whether each device of an old boot order is there again, under its old id.
@@ -166,7 +176,7 @@ func (p *partsUndo) deleteSnapshot(step plan.Step) {
 		switch {
 		case !step.Sets[0].Field.IsIn(snapshot.Field()):
 		case p.IsObserved() && p.Consent.Deleting:
-			p.removeSnapshot(snapshot)
+			p.remove(p.snapshot(p.vm, snapshot))
 		case p.IsObserved():
 			p.Warn(p.Origin, msgNewPartStays.With(snapshot.Field()))
 		case !p.hasTaken(step, snapshot):
@@ -176,7 +186,7 @@ func (p *partsUndo) deleteSnapshot(step plan.Step) {
 		case p.isWayBack(snapshot):
 			p.Note(msgWayBackStays.With(snapshot))
 		case p.Consent.Deleting:
-			p.removeSnapshot(snapshot)
+			p.remove(p.snapshot(p.vm, snapshot))
 		default:
 			p.Note(msgSnapshotStays.With(snapshot).Fix(p.howToDeleteToo()))
 		}
@@ -207,17 +217,6 @@ func (u undoing) hasTaken(step plan.Step, snapshot model.VMSnapshot) bool {
 
 // latestEffect is how long after it was sent a snapshot can still be that of a run which died then.
 const latestEffect = 10 * time.Second
-
-// removeSnapshot gives the id only where the name does not tell: each disk counts its snapshots from 0.
-func (p *partsUndo) removeSnapshot(snapshot model.VMSnapshot) {
-	part := p.snapshot(snapshot)
-	p.remove(part)
-	isTwin := func(other model.VMSnapshot) bool { return other.Name == snapshot.Name && other.ID != snapshot.ID }
-	if slices.ContainsFunc(p.vm.SnapshotsOf(snapshot.Disk), isTwin) {
-		// All the part's settings share this reference.
-		part.Of[0].ID = snapshot.ID
-	}
-}
 
 func (p *partsUndo) reschedule(edit plan.Edit) {
 	schedule, isWritable := model.ScheduleOf(edit.Field.Key)

@@ -16,7 +16,7 @@ var watch = kind.Watch{
 	Fields:      observedFields,
 	Complete:    observeParts,
 	Reads:       []core.Kind{model.KindUser},
-	AsFirstSeen: withoutFixedKeys,
+	AsFirstSeen: asFirstSeen,
 	IsImplied:   isImplied,
 	ComesWith:   comesWith,
 	Problems:    problems,
