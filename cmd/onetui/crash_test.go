@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -216,6 +217,19 @@ func (tr *trial) killAfter(earlier int, write string, fault onetest.Fault) {
 	}
 }
 
+var foundByName = regexp.MustCompile(`(?:(\d) added, )?(\d) found by name`)
+
+// withFoundAsAdded counts the objects that a report has as found by name among the added ones. A cluster, a host, a user
+// or a group is counted so if the kill comes while its creation is under way, which depends on the timing.
+func withFoundAsAdded(report string) string {
+	return foundByName.ReplaceAllStringFunc(report, func(text string) string {
+		counts := foundByName.FindStringSubmatch(text)
+		added, _ := strconv.Atoi(counts[1]) // it is empty if none was added
+		found, _ := strconv.Atoi(counts[2]) // it is a digit
+		return fmt.Sprint(added+found, " added")
+	})
+}
+
 func (tr *trial) checkOutcome() {
 	var written []string
 	for _, write := range tr.proxy.TakeWrites() {
@@ -226,7 +240,8 @@ func (tr *trial) checkOutcome() {
 	if strings.Join(written, " ") != tr.writes {
 		tr.t.Errorf("wrote %v\n%s", written, report)
 	}
-	if bytes.Count(report, []byte("## Run")) != 1 || !bytes.Contains(report, []byte("**succeeded: "+tr.outcome+".**")) {
+	if bytes.Count(report, []byte("## Run")) != 1 ||
+		!strings.Contains(withFoundAsAdded(string(report)), "**succeeded: "+tr.outcome+".**") {
 		tr.t.Errorf("history:\n%s", report)
 	}
 	tr.must("plan", "--detailed-exitcode", "spec.hcl")

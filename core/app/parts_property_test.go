@@ -163,7 +163,10 @@ func partsConverge(t *rapid.T, server onetest.Server, history app.Store) (outcom
 	if undo.Plan.Blocked() {
 		t.Fatal("the undo is blocked")
 	}
-	r.mustSucceed(t, undo)
+	// The undo of a restart alone has nothing to send.
+	if len(undo.Plan.Changes) > 0 {
+		r.mustSucceed(t, undo)
+	}
 	// All comes back but what was deleted, and the undo says so of that.
 	for sort, item := range map[string]string{"disk": "vdb", "snapshot": "old"} {
 		if slices.Contains(before[sort], item) && !slices.Contains(want[sort], item) {
