@@ -33,6 +33,8 @@ type Client struct {
 	shown    string
 	http     *http.Client
 	slots    *semaphore.Weighted
+	// creating is held by each call that makes a VM, and by itself by each call that sends rules or settings to VMs.
+	creating *sync.RWMutex
 
 	// peers are the clients for other zones, by name. Each of those has this one as its home.
 	peers map[string]*Client
@@ -65,6 +67,7 @@ func New(settings Settings) (*Client, error) {
 		settings: settings,
 		session:  newSession(settings.Session),
 		shown:    shown,
+		creating: &sync.RWMutex{},
 		slots:    semaphore.NewWeighted(int64(settings.MaxCalls)),
 		http: &http.Client{
 			// An idle connection would hold one of oned's few slots.
@@ -96,6 +99,7 @@ func (c *Client) As(session value.Value) *Client {
 		shown:    c.shown,
 		http:     c.http,
 		slots:    c.slots,
+		creating: c.creating,
 		peers:    map[string]*Client{},
 	}
 	for name, peer := range c.peers {
@@ -122,6 +126,15 @@ func (c *Client) read(ctx context.Context, method string, args ...any) ([]byte, 
 
 // write makes a call that changes something. It is repeated only if it is certain not to have run.
 func (c *Client) write(ctx context.Context, method string, args ...any) (core.ID, error) {
+	// oned 7.4 crashes if it sends the rules of a security group to a VM that it is still creating.
+	switch method {
+	case "one.vm.allocate", "one.template.instantiate":
+		c.creating.RLock()
+		defer c.creating.RUnlock()
+	case "one.secgroup.update", "one.secgroup.commit", "one.vn.update":
+		c.creating.Lock()
+		defer c.creating.Unlock()
+	}
 	return retry(ctx, func() (core.ID, error) {
 		body, sent, err := c.post(ctx, method, args)
 		var result any

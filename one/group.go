@@ -3,10 +3,12 @@ package one
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/model"
 	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 var groups = tagged[*model.Group]{model.KindGroup, "group", "GROUP", decodeGroup}
@@ -14,13 +16,45 @@ var groups = tagged[*model.Group]{model.KindGroup, "group", "GROUP", decodeGroup
 func init() {
 	own := groups.calls()
 	own.read = readGroup
+	own.list = listGroups
 	own.write = writeGroup
 	own.holdings = heldByGroup
 	kinds[model.KindGroup] = own
 }
 
 func decodeGroup(n *node, settings model.Settings) *model.Group {
-	return &model.Group{Named: n.named(), Settings: settings, Users: n.ids("USERS"), Admins: n.ids("ADMINS")}
+	return &model.Group{
+		Named:     n.named(),
+		Settings:  settings,
+		Users:     n.ids("USERS"),
+		Admins:    n.ids("ADMINS"),
+		VLANRules: decodeVLANRules(n.at("VLAN_RULES")),
+	}
+}
+
+func decodeVLANRules(n *node) value.Value {
+	var rules []value.Record
+	for rule := range n.children("RULE") {
+		rules = append(rules, model.VLANRuleOf(rule.attrs()))
+	}
+	return value.Records(rules)
+}
+
+// listGroups joins each group with its VLAN rules, which the pool has beside it.
+func listGroups(ctx context.Context, z zone) ([]core.Identified, error) {
+	var all []*model.Group
+	rules := map[core.ID]value.Value{}
+	err := z.each(ctx, func(n *node) {
+		if n.is(groups.element) {
+			all = append(all, groups.decodeAs(z.site, n, false))
+		} else if n.is("VLAN_RULES") {
+			rules[n.id("ID")] = decodeVLANRules(n)
+		}
+	}, "one.grouppool.info")
+	for _, group := range all {
+		group.VLANRules = rules[group.ID]
+	}
+	return identified(all, err)
 }
 
 func readGroup(ctx context.Context, z zone, id core.ID, _ []core.Field) (core.Identified, error) {
@@ -39,6 +73,17 @@ func writeGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (c
 	switch step.Op {
 	case plan.OpCreate:
 		return z.write(ctx, "one.group.allocate", target.Name)
+	case model.OpSetVLANRules:
+		var t template
+		for _, rule := range step.Sets[0].After.Records() {
+			attrs := value.Attrs{"VNTEMPLATE": "-1"}
+			for key, text := range rule {
+				attrs[key.ServerName()] = text
+			}
+			attrs["SCOPE"] = strings.ToUpper(attrs["SCOPE"])
+			t.section("RULE", attrs)
+		}
+		return z.write(ctx, "one.group.vlan", int(target.ID), t.String())
 	case model.OpAllowCreating:
 		return z.addRule(ctx, model.CreationGrant(target.ID, z.site.Zone))
 	}

@@ -61,7 +61,7 @@ func ruleOf(n *node) string {
 	} else {
 		rule += " at " + n.time("TIME").UTC().Format(model.ClockLayout) + " UTC"
 	}
-	switch n.id("END_TYPE") {
+	switch int(n.id("END_TYPE")) {
 	case afterRuns:
 		rule += " for a number of runs"
 	case onDate:

@@ -219,8 +219,8 @@ func (tr *trial) killAfter(earlier int, write string, fault onetest.Fault) {
 
 var foundByName = regexp.MustCompile(`(?:(\d) added, )?(\d) found by name`)
 
-// withFoundAsAdded counts the objects that a report has as found by name among the added ones. A cluster, a host, a user
-// or a group is counted so if the kill comes while its creation is under way, which depends on the timing.
+// withFoundAsAdded counts the objects that a report has as found by name among the added ones. A cluster, a host,
+// a user or a group is counted so if the kill comes while its creation is under way, which depends on the timing.
 func withFoundAsAdded(report string) string {
 	return foundByName.ReplaceAllStringFunc(report, func(text string) string {
 		counts := foundByName.FindStringSubmatch(text)

@@ -166,6 +166,10 @@ func driftOf(change plan.Change, object core.Object) core.Message {
 				seen[address] = true
 				first = append(first, edit)
 			}
+			if key, _ := core.ParseSectionKey(edit.Field.Key); edit.Field.Section == core.SectionOther {
+				// The tag of a name stands for its sections, so the change itself brings about what it holds later.
+				seen[core.Field{Section: core.SectionTags, Key: core.Key(key.Name)}.Address()] = true
+			}
 		}
 		newParts = append(newParts, step.NewParts()...)
 	}

@@ -155,7 +155,8 @@ func (l Listed) Exact(block plan.Block) plan.Block {
 func (l Listed) nulls() (settings []plan.Setting) {
 	for _, field := range l.Def.exportedFields(l) {
 		scalar, isScalar := l.Def.Field(field).Type.(Scalar)
-		if isScalar && !scalar.Secret && scalar.TakesNull() && l.Object.Value(field).IsAbsent() {
+		_, isList := l.Def.Field(field).Type.(Records)
+		if (isList || isScalar && !scalar.Secret && scalar.TakesNull()) && l.Object.Value(field).IsAbsent() {
 			settings = append(settings, plan.Setting{Field: field})
 		}
 	}
@@ -166,7 +167,6 @@ func (l Listed) nulls() (settings []plan.Setting) {
 func (l Listed) withOnly(settings []plan.Setting) (exact []plan.Setting) {
 	var sets []core.Field
 	members := map[core.Address][]core.NameOrID{}
-	var open []core.Section
 	for _, line := range l.Def.Fields {
 		section := core.Section(line.Name)
 		set, isSet := line.Type.(Members)
@@ -174,19 +174,13 @@ func (l Listed) withOnly(settings []plan.Setting) (exact []plan.Setting) {
 		if set.Reach != nil {
 			reach = set.Reach(l)
 		}
-		switch {
-		case !isSet, line.Internal, line.Unexported, reach == HasAll:
-		case reach == TakesNew:
-			open = append(open, section)
-			exact = append(exact, l.outsiders(section, set)...)
-		default:
+		if isSet && !line.Internal && !line.Unexported && reach != HasAll {
 			sets = append(sets, core.Field{Section: section})
 		}
 	}
 	for _, setting := range settings {
 		field := setting.Field
-		if _, isSet := cmp.Or(l.Def.Inner(field).Type, l.Def.Field(field).Type).(Members); !isSet ||
-			slices.Contains(open, field.Section) {
+		if _, isSet := cmp.Or(l.Def.Inner(field).Type, l.Def.Field(field).Type).(Members); !isSet {
 			exact = append(exact, setting)
 			continue
 		}
@@ -220,17 +214,6 @@ func (l Listed) withOnlyItems(settings []plan.Setting) []plan.Setting {
 		})
 		only := value.Plain(strings.Join(items, set.Separator))
 		settings = append(settings, plan.Setting{Field: core.Field{Section: section}, Value: only})
-	}
-	return settings
-}
-
-// outsiders asks that the objects which are not in a set stay out. It says nothing of those that are yet to come.
-func (l Listed) outsiders(section core.Section, set Members) (settings []plan.Setting) {
-	for _, item := range l.Cloud.Pool(set.Kind).All() {
-		field := core.Field{Section: section}.Member(l.Cloud.RefTo(set.Kind, item.Identity().ID))
-		if l.Object.Value(field).IsAbsent() {
-			settings = append(settings, plan.Setting{Field: field})
-		}
 	}
 	return settings
 }

@@ -65,6 +65,49 @@ func (s *Subject) SectionEdits() []plan.Edit {
 	return edits
 }
 
+// removeSectionsBeforeTags orders the steps where a tag takes the place of the sections of its name. Writing the tag
+// would remove them too, and the step that removes them would then find its object changed.
+func (s *Subject) removeSectionsBeforeTags() {
+	for i := 0; i < len(s.Steps); i++ {
+		var removals []plan.Edit
+		for n, tag := range s.Steps[i].Sets {
+			if tag.Field.Section != core.SectionTags || !tag.Before.IsOpaque() {
+				continue
+			}
+			if own := s.takeRemovals(string(tag.Field.Key), i+1); own != nil {
+				removals = append(removals, own...)
+				s.Steps[i].Sets[n].Before = value.Value{}
+			}
+		}
+		if removals != nil {
+			first := s.Steps[i]
+			first.Op = s.Def.Line(string(core.SectionOther)).Usual()
+			first.Sets = removals
+			s.Steps = slices.Insert(s.Steps, i, first)
+		}
+	}
+}
+
+// takeRemovals takes the edits that remove the sections of a name out of the steps from one on.
+func (s *Subject) takeRemovals(name string, from int) (removals []plan.Edit) {
+	for i := len(s.Steps) - 1; i >= from; i-- {
+		step := &s.Steps[i]
+		earlier := len(removals)
+		step.Sets = slices.DeleteFunc(step.Sets, func(edit plan.Edit) bool {
+			key, _ := core.ParseSectionKey(edit.Field.Key)
+			isRemoval := edit.Field.Section == core.SectionOther && key.Name == name && edit.After.IsAbsent()
+			if isRemoval {
+				removals = append(removals, edit)
+			}
+			return isRemoval
+		})
+		if len(step.Sets) == 0 && len(removals) > earlier {
+			s.Steps = slices.Delete(s.Steps, i, i+1)
+		}
+	}
+	return removals
+}
+
 // checkSections blocks the edits after which the server would hold something else than they say.
 func (s *Subject) checkSections(edits []plan.Edit) {
 	has := map[core.Key]bool{}

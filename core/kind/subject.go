@@ -133,6 +133,7 @@ func (s *Subject) Commit() *plan.Change {
 	if len(s.Steps) == 0 {
 		return nil
 	}
+	s.removeSectionsBeforeTags()
 	if s.IsNew() {
 		s.Ref.CreatedBy = s.lastStep + 1
 	}

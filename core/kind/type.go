@@ -78,7 +78,6 @@ type Reach uint8
 // The reaches.
 const (
 	HasListed Reach = iota
-	TakesNew        // the server puts each new object into it, so such a member is no drift
 	HasAll          // it has every object of its kind, so no list can stand for it
 )
 

@@ -167,6 +167,10 @@ func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 		}
 		for _, edit := range step.Sets {
 			now := u.Masker.Stored(edit.Field)
+			if now.IsOpaque() && u.hasMadeSections(edit.Field) {
+				// The undo removes those again.
+				now = value.Value{}
+			}
 			edit.Before = u.oldValue(edit, now)
 			if edit.Before.Equal(now) {
 				continue
@@ -179,6 +183,19 @@ func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 		}
 	}
 	return edits
+}
+
+// hasMadeSections reports whether the change has put sections in the place of a tag, and they are still as it left
+// them.
+func (u *Undo) hasMadeSections(tag core.Field) bool {
+	made := u.Change.Net()
+	isLeft := func(field core.Field) bool {
+		key, _ := core.ParseSectionKey(field.Key)
+		own := EditedTo(made, field)
+		return key.Name != string(tag.Key) || own.Given && own.Value.Admits(u.Object.Value(field))
+	}
+	isChanged := func(field core.Field) bool { return !isLeft(field) }
+	return tag.Section == core.SectionTags && !slices.ContainsFunc(u.Object.FieldsIn(core.SectionOther), isChanged)
 }
 
 // oldValue gives an edit's Before as a block has to ask for it now.

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/value"
@@ -97,6 +98,28 @@ type Group struct {
 	// MayCreate says that its users may create VMs, images and the like.
 	// It is known only of a group that an admin has read by itself.
 	MayCreate bool
+	// VLANRules are records, each of which lets its users give networks some VLAN ids.
+	VLANRules value.Value
+}
+
+// KeyVLANRule is the field that holds all of a group's VLAN rules.
+const KeyVLANRule core.Key = "vlan_rule"
+
+// The attributes of a VLAN rule.
+const (
+	KeyVLANRange     core.Key = "id"
+	KeyVLANScope     core.Key = "scope"
+	KeyVLANTemplates core.Key = "vntemplate"
+)
+
+// VLANRuleOf gives a rule of the server's in the one form that all rules of the same meaning have.
+func VLANRuleOf(attrs value.Attrs) value.Record {
+	rule := recordOf(attrs)
+	rule[KeyVLANScope] = strings.ToLower(rule[KeyVLANScope])
+	if rule[KeyVLANTemplates] == "-1" {
+		delete(rule, KeyVLANTemplates)
+	}
+	return rule
 }
 
 // Value implements core.Object.
@@ -104,6 +127,8 @@ func (g *Group) Value(f core.Field) value.Value {
 	switch {
 	case f.Is(core.KeyName):
 		return value.Optional(g.Name)
+	case f.Is(KeyVLANRule):
+		return g.VLANRules
 	case f.Is(KeyMayCreate) && g.MayCreate:
 		return value.Bool(true)
 	case f.Section == SectionAdmins:

@@ -59,6 +59,7 @@ var (
 const (
 	OpSetQuota        plan.Op = "set quota"
 	OpAllowCreating   plan.Op = "allow creating"
+	OpSetVLANRules    plan.Op = "set VLAN rules"
 	OpSetPrimaryGroup plan.Op = "set primary group"
 	OpMove            plan.Op = "move"
 	OpSetPassword     plan.Op = "set password"

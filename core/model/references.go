@@ -85,6 +85,20 @@ func FileReferences(field core.Field, text string) (all []core.Reference) {
 	return inText(all)
 }
 
+// variableByID matches $NETWORK[DNS, NETWORK_ID=0], $DISK[TARGET, IMAGE_ID="3"] and the like.
+var variableByID = regexp.MustCompile(`\$\w+\[[^\]]*,\s*(NETWORK|IMAGE)_ID\s*=\s*\\?"?(\d+)`)
+
+// variableReferences gives the objects whose values a text of a context asks for by their ids.
+func variableReferences(field core.Field, text string) (all []core.Reference) {
+	if !strings.Contains(text, "_ID") {
+		return nil
+	}
+	for _, use := range variableByID.FindAllStringSubmatch(text, -1) {
+		all = append(all, core.RefersByID(field, core.Kind(strings.ToLower(use[1])), core.Prefers, IDsIn(use[2])...)...)
+	}
+	return inText(all)
+}
+
 // requirementReferences gives the objects that an expression tests the ids of. A plain ID is that of the kind.
 func requirementReferences(key core.Key, kind core.Kind, tags value.Attrs) (all []core.Reference) {
 	for _, test := range idTest.FindAllStringSubmatch(tags[key.ServerName()], -1) {
@@ -112,6 +126,11 @@ func machineReferences(tags value.Attrs, sections Sections) []core.Reference {
 	for _, field := range fileFields {
 		for _, attrs := range sections[field.Section.ServerName()] {
 			all = append(all, FileReferences(field, attrs[field.Key.ServerName()])...)
+		}
+	}
+	for _, context := range sections["CONTEXT"] {
+		for key, text := range core.Sorted(context) {
+			all = append(all, variableReferences(core.Field{Section: core.SectionContext, Key: core.Key(key)}, text)...)
 		}
 	}
 	for place, action := range sections["SCHED_ACTION"] {

@@ -2,13 +2,17 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 )
 
 type group struct {
 	identity
 	admins   set
 	template template
+	// vlans holds its VLAN rules.
+	vlans template
 }
 
 func (s *federation) addGroup(name string) *group {
@@ -71,8 +75,24 @@ func (s *Server) groupInfo(c *call) (any, error) {
 	return render("GROUP", func(d *document) {
 		s.writeGroup(d, g)
 		s.writeQuotas(d, s.accountOf("group", g.self()))
+		s.writeVLANRules(d, g)
 		d.WriteString(s.defaultsXML("GROUP"))
 	}), nil
+}
+
+func (s *Server) writeVLANRules(d *document, g *group) {
+	if s.release < "7.4" {
+		return
+	}
+	rules := template{}
+	maps.Copy(rules, g.vlans)
+	rules.set("ID", strconv.Itoa(g.id))
+	d.template("VLAN_RULES", rules)
+}
+
+func (s *Server) groupVLAN(c *call, g *group) (err error) {
+	g.vlans, err = s.parse(c.text(1))
+	return err
 }
 
 func (s *Server) groupPool(c *call) (any, error) {
@@ -81,6 +101,7 @@ func (s *Server) groupPool(c *call) (any, error) {
 			if g.allows(c.caller, use) {
 				d.element("GROUP", func() { s.writeGroup(d, g) })
 				s.writeSiblingQuotas(d, s.accountOf("group", g.self()))
+				s.writeVLANRules(d, g)
 			}
 		}
 		d.WriteString(s.defaultsXML("GROUP"))

@@ -24,6 +24,7 @@ var methods = map[string]method{
 	"one.group.addadmin": {"ii", onGroup((*Server).groupAddAdmin)},
 	"one.group.deladmin": {"ii", onGroup((*Server).groupDelAdmin)},
 	"one.group.quota":    {"is", onGroup((*Server).groupQuota)},
+	"one.group.vlan":     {"is", onGroup((*Server).groupVLAN)},
 	"one.group.delete":   {"i", onGroup((*Server).groupDelete)},
 	"one.grouppool.info": {"", (*Server).groupPool},
 

@@ -176,26 +176,16 @@ func updateVDC(s *kind.Subject) {
 	s.Store(plan.OpUpdate, s.Diff(string(core.SectionTags))...)
 	s.WriteSections()
 	s.WriteMembers(model.SectionGroups)
-	if only := s.Want.Value(core.Field{Section: model.SectionGroups}); only.Given && vdc.ID == model.DefaultVDC {
-		for _, group := range newGroups(s.Planning) {
-			if !slices.Contains(kind.MembersOfOnly(only.Value), core.NameOrID{Name: group.Name}) {
-				s.ChangeMember(kind.WishMember(model.SectionGroups, group, false, only.Origin), true)
-			}
-		}
-	}
 	for _, section := range model.VDCSections {
 		writeGranted(s, vdc, section)
 	}
 }
 
-// reachOf tells how far a set of a VDC goes. The server puts each new group into the first VDC.
+// reachOf tells how far a set of a VDC goes.
 func reachOf(set core.Section) func(kind.Listed) kind.Reach {
 	return func(l kind.Listed) kind.Reach {
-		switch {
-		case l.Object.(*model.VDC).HasAll[set]:
+		if l.Object.(*model.VDC).HasAll[set] {
 			return kind.HasAll
-		case l.Ref.ID == 0 && set == model.SectionGroups:
-			return kind.TakesNew
 		}
 		return kind.HasListed
 	}
@@ -270,10 +260,8 @@ var (
 		"Take it out of both VDCs, and give it back to the other with the next plan.")
 )
 
-// portableVDC lists all groups of the default VDC. The server would put each new one there.
+// portableVDC says what a VDC does not grant, because the default VDC of a new cloud grants everything.
 func portableVDC(l kind.Listed, e *kind.Exported) {
-	l.ListAll(e, model.SectionGroups)
-	// The default VDC of a new cloud grants everything.
 	for _, field := range l.StatedFields() {
 		if field.Section == "" && l.Object.Value(field) == value.Bool(false) {
 			e.Block.Set(field, value.Bool(false))

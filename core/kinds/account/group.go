@@ -30,6 +30,7 @@ var Group = &kind.Def{
 			Doc:    "With `false`, a new group gets no ACL rule that lets its users create VMs, images and the like.",
 		},
 		kind.Tags(nil),
+		vlanRules,
 		// A plan holds this as the admin_of of each user.
 		{
 			Name:     string(model.SectionAdmins),
@@ -69,6 +70,7 @@ var Group = &kind.Def{
 			Advice:  "An admin must be a member. Members are added in the list of users.",
 		}},
 	},
+	Watch: kind.Watch{AsFirstSeen: withoutVLANRules},
 	Rules: kind.Rules{
 		Create:   createGroup,
 		Update:   updateGroup,
@@ -90,6 +92,7 @@ const keyGrantsCreation core.Key = "grant_creation"
 
 // portableGroup leaves the group's rights to the export's acl blocks.
 func portableGroup(l kind.Listed, e *kind.Exported) {
+	withoutRulesForTemplates(e)
 	if l.Ref.ID >= firstFreeID {
 		e.Block.Set(core.Field{Key: keyGrantsCreation}, value.Bool(false))
 	}
@@ -107,6 +110,7 @@ func updateGroup(s *kind.Subject) {
 	if isUnfinished && s.Has(model.KindGroup, s.Ref.ID) && !s.Object.(*model.Group).MayCreate {
 		allowCreating(s)
 	}
+	checkVLANRules(s)
 	s.WriteAll()
 	roles := rolesOf(s.Planning)
 	admins := core.Field{Section: model.SectionAdmins}

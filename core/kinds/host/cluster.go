@@ -22,13 +22,13 @@ var Cluster = &kind.Def{
 		reservedCPU, reservedMemory, kind.Tags(reservationTags),
 		{
 			Name:  string(model.SectionDatastores),
-			Type:  kind.Members{Kind: model.KindDatastore, Reach: reachOfMembers},
+			Type:  kind.Members{Kind: model.KindDatastore},
 			Write: memberSteps,
 			Doc:   "Its datastores.",
 		},
 		{
 			Name:  string(model.SectionNetworks),
-			Type:  kind.Members{Kind: model.KindNetwork, Reach: reachOfMembers},
+			Type:  kind.Members{Kind: model.KindNetwork},
 			Write: memberSteps,
 			Doc:   "Its networks.",
 		},
@@ -140,12 +140,4 @@ var msgNetworkLocked = core.DefineFinding(core.CodeLocked, "host.network-locked"
 // withoutMembers leaves it to the blocks of networks and datastores to name their clusters.
 func withoutMembers(_ kind.Listed, e *kind.Exported) {
 	e.Remove(func(s plan.Setting) bool { return model.MemberKinds[s.Field.Section] != "" })
-}
-
-// reachOfMembers tells that the server puts each new datastore and network into the first cluster.
-func reachOfMembers(l kind.Listed) kind.Reach {
-	if l.Ref.ID == 0 {
-		return kind.TakesNew
-	}
-	return kind.HasListed
 }

@@ -180,18 +180,23 @@ func checkTemplate(t *target) {
 	if !wish.Given || !t.HasAll(model.KindTemplate) {
 		return
 	}
-	var template core.Named
 	found, status := kind.Foreseen(t.Planning, model.Templates, core.ID(core.ParseNumber(madeFrom)))
-	if status == core.Seen {
-		template = found.Named
-	}
 	switch {
 	case madeFrom == "":
 		t.Warn(wish.Origin, msgMadeWithoutTemplate.With())
-	case status == core.Seen && wish.Value.Name != template.Name &&
-		(wish.Value.Name != "" || wish.Value.ID != template.ID):
-		t.Block(wish.Origin, msgMadeFromOtherTemplate.With(template.Name, t.vm.ID))
+	case status == core.Seen && !canMean(wish.Value, found):
+		t.Block(wish.Origin, msgMadeFromOtherTemplate.With(found.Name, t.vm.ID))
 	}
+}
+
+// canMean reports whether a name, perhaps with an owner before it or an id after it, or an id fits a template.
+func canMean(wanted core.NameOrID, template *model.Template) bool {
+	if wanted.Name == "" {
+		return wanted.ID == template.ID
+	}
+	names := []string{template.Name, template.Owner.Name + "/" + template.Name,
+		template.Name + "#" + template.ID.String()}
+	return slices.Contains(names, wanted.Name)
 }
 
 var (
