@@ -96,6 +96,9 @@ func (m *Masker) mask(field Field, val value.Value, known []string) value.Value 
 	text := val.Reveal()
 	keys := m.site.SecretKeys
 	if m.IsSecretKey(field, text) {
+		if span, hasDefault := defaultOfInput(field, text); hasDefault && keys.Find(text[:span.Start], known) == nil {
+			return value.Secret(text).HidingOnly(text, []secret.Span{span}, false)
+		}
 		return val.Concealed()
 	}
 	if decoded, isEncoded := secret.Decode(text); isEncoded {

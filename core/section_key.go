@@ -48,9 +48,6 @@ func ParseSectionKey(key Key) (SectionKey, bool) {
 // WholeSection gives the field by which a block says that it gives all sections of a name.
 func WholeSection(name string) Field { return Field{Section: SectionOther, Key: Key(name)} }
 
-// UserInputs is the section in which a template describes the values that it asks for.
-const UserInputs = "USER_INPUTS"
-
 // secretName gives the name by which a field is told to be secret. Of an input's description, only the
 // default can be one.
 func secretName(f Field, text string) (name string, canBeSecret bool) {
@@ -63,7 +60,7 @@ func secretName(f Field, text string) (name string, canBeSecret bool) {
 	}
 	const typeAt, defaultAt = 1, 4
 	parts := strings.SplitN(text, "|", defaultAt+1)
-	if len(parts) <= defaultAt || strings.TrimSpace(parts[defaultAt]) == "" {
+	if len(parts) <= defaultAt || strings.TrimSpace(parts[defaultAt]) == "" || parts[defaultAt] == UnsaidPart {
 		return key.Key, false
 	}
 	if parts[typeAt] == "password" {

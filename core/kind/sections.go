@@ -59,10 +59,27 @@ func (s *Subject) SectionEdits() []plan.Edit {
 		}
 	}
 	maps.DeleteFunc(wishes, func(key core.Key, _ core.Wish[value.Value]) bool { return key.IsStorable() })
+	s.completeInputs(wishes)
 	edits := s.TextEdits(core.SectionOther, wishes)
 	s.checkSections(edits)
 	s.checkSecretsStayInPlace(edits)
 	return edits
+}
+
+// completeInputs has what a user_input block leaves out stay as it is, unless the sections are given in full.
+func (s *Subject) completeInputs(wishes core.AttrWishes) {
+	complete := strings.Split(s.Want.Get(core.Key(Complete.Name)).Value.Reveal(), ",")
+	for key, wish := range wishes {
+		if !strings.Contains(wish.Value.Reveal(), core.UnsaidPart) {
+			continue
+		}
+		var kept value.Value
+		if !slices.Contains(complete, string(core.SectionOther)) {
+			kept = s.Stored(core.Field{Section: core.SectionOther, Key: key})
+		}
+		wish.Value = core.CompleteInput(wish.Value, kept)
+		wishes[key] = wish
+	}
 }
 
 // removeSectionsBeforeTags orders the steps where a tag takes the place of the sections of its name. Writing the tag

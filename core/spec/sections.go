@@ -175,12 +175,14 @@ func (r *blockReader) ownSection(own kind.SectionBlock, written *hclsyntax.Block
 func (r *blockReader) userInput(written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
 	name, isNamed := r.label(written)
-	parts := []string{"O", "text", ""}
+	parts := slices.Repeat([]string{core.UnsaidPart}, core.InputParts)
 	var whole core.Wish[value.Value]
-	isSecret := false
+	// secretPart is the first part that is a secret.
+	secretPart := len(parts)
 	s := newSchema("a " + written.Type + " block")
 	s.leavesOutNulls = true
 	s.attributes["mandatory"] = func(a attribute) {
+		parts[0] = "O"
 		if is, _ := r.value(a, kind.Boolean); is.IsTrue() {
 			parts[0] = "M"
 		}
@@ -188,12 +190,11 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	for i, attributeName := range inputParts {
 		s.attributes[attributeName] = func(a attribute) {
 			text, _ := r.text(a)
-			isSecret = isSecret || text.IsSecret()
+			if text.IsSecret() {
+				secretPart = min(secretPart, i+1)
+			}
 			if strings.Contains(text.Reveal(), "|") && i < len(inputParts)-1 {
 				r.invalid(a.origin, kind.SpecErrorf("%s cannot hold a |.", a.name).Fix("Leave that out."))
-			}
-			for len(parts) <= i+1 {
-				parts = append(parts, "")
 			}
 			parts[i+1] = text.Reveal()
 		}
@@ -210,7 +211,9 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	r.walk(written.Body, s)
 	key := core.SectionKey{Name: core.UserInputs, Key: strings.ToUpper(name)}
 	definition := value.Plain(strings.Join(parts, "|"))
-	if isSecret {
+	if last := len(parts) - 1; secretPart == last {
+		definition = value.Secret(parts[last]).WithPrefix(strings.Join(parts[:last], "|") + "|")
+	} else if secretPart < last {
 		definition = definition.Concealed()
 	}
 	if isNamed {

@@ -87,20 +87,28 @@ func (w *writer) userInputs(block string, inputs []plan.Setting) {
 	for _, input := range inputs {
 		w.open(block, quoted(elementKey(input)))
 		isAsked := w.asked[input.Field.Address()] != ""
-		switch parts := strings.SplitN(input.Value.Reveal(), "|", len(inputParts)+1); {
+		parts := strings.SplitN(input.Value.Reveal(), "|", core.InputParts)
+		// The variable that is asked for then holds the default alone.
+		hidesDefault := len(parts) == core.InputParts && input.Value.Secrets() != nil &&
+			(input.Value.IsWhollySecret() || slices.Equal(input.Value.Secrets(), parts[len(parts)-1:]))
+		switch {
 		case input.Value.IsAbsent():
 			w.assign(kind.Delete.Name, "true")
-		case input.Value.IsSecret() && (!isAsked || len(parts) <= len(inputParts) || input.Value.IsPartlySecret()),
-			len(parts) < shortest, parts[0] != "M" && parts[0] != "O":
+		case input.Value.IsSecret() && (!isAsked || !hidesDefault),
+			len(parts) < shortest, !slices.Contains([]string{"M", "O", core.UnsaidPart}, parts[0]):
 			w.assign(keyDefinition, w.value(input))
 		default:
-			w.assign("mandatory", strconv.FormatBool(parts[0] == "M"))
+			if parts[0] != core.UnsaidPart {
+				w.assign("mandatory", strconv.FormatBool(parts[0] == "M"))
+			}
 			for i, text := range parts[1:] {
 				written := quoted(text)
 				if isAsked && i == len(inputParts)-1 {
 					written = w.value(input)
 				}
-				w.assign(inputParts[i], written)
+				if text != core.UnsaidPart {
+					w.assign(inputParts[i], written)
+				}
 			}
 		}
 		w.close()

@@ -1,8 +1,8 @@
 package value
 
 import (
+	"encoding/binary"
 	"encoding/json"
-	"slices"
 	"strings"
 )
 
@@ -77,6 +77,7 @@ func (e encodedValue) value() Value {
 const (
 	base64Flag = 1 << iota
 	generatedFlag
+	encodedFlag
 )
 
 // GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
@@ -88,13 +89,20 @@ func (v Value) GobEncode() ([]byte, error) {
 	if v.Source().Generated {
 		flags |= generatedFlag
 	}
-	return slices.Concat([]byte{byte(v.form), byte(v.shape), flags}, []byte(v.Source().Env+gap), []byte(v.text)), nil
+	if v.Outline().Encoded {
+		flags |= encodedFlag
+	}
+	head := binary.AppendUvarint([]byte{byte(v.form), byte(v.shape), flags}, uint64(len(v.Outline().text)))
+	return append(head, v.Outline().text+v.Source().Env+gap+v.text...), nil
 }
 
 // GobDecode reads what GobEncode wrote.
 func (v *Value) GobDecode(data []byte) error {
-	variable, text, _ := strings.Cut(string(data[3:]), gap)
+	length, size := binary.Uvarint(data[3:])
+	rest := string(data[3+size:])
+	outline := Outline{text: rest[:length], Encoded: data[2]&encodedFlag != 0}
+	variable, text, _ := strings.Cut(rest[length:], gap)
 	source := Source{Env: variable, Base64: data[2]&base64Flag != 0, Generated: data[2]&generatedFlag != 0}
-	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1])}.From(source)
+	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1])}.with(source, outline)
 	return nil
 }

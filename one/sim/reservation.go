@@ -75,6 +75,7 @@ func (s *Server) reservationFor(c *call, parent *network, sent template) (*netwo
 		template:  parent.template.clone(),
 		clusters:  maps.Clone(parent.clusters),
 	}
+	fresh.template.set("SECURITY_GROUPS", idSet(fresh.template.text("SECURITY_GROUPS")+",0").String())
 	return &network{resource: fresh, parent: parent, updating: set{}, failed: set{}},
 		cmp.Or(checkName(name), networkKind.checkFree(s, name, c.caller.id))
 }

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	keyKeepLast core.Key = "keep_last"
+	keyKeepLast      core.Key = "keep_last"
+	keyIncrementMode core.Key = "increment_mode"
 	// usualPriority is a new job's. It takes an admin to give one that is not below it.
 	usualPriority   = 50
 	highestPriority = 99
@@ -39,6 +40,7 @@ var BackupJob = &kind.Def{
 		},
 		kind.Setting(keyKeepLast, "KEEP_LAST", kind.Whole(0), "How many backups of each VM stay. 0 keeps all."),
 		word("mode", "Whether each backup is whole.", "full", "increment"),
+		word(keyIncrementMode, "How an incremental backup finds what has changed.", "cbt", "snapshot"),
 		word("fs_freeze", "How the guest's file systems are kept still.", "none", "agent", "suspend"),
 		word("execution", "Whether its VMs are backed up one after the other.", "sequential", "parallel"),
 		tags(),
@@ -86,6 +88,12 @@ var BackupJob = &kind.Def{
 			Stages:  "its VMs and its settings",
 			Fields:  strings.Fields("vms datastore keep_last mode fs_freeze execution priority"),
 		}, account.AccessForm(account.Lock.Name)},
+	},
+	Watch: kind.Watch{
+		// The server sets it when the mode becomes increment.
+		ComesWith: func(edit plan.Edit, step plan.Step) bool {
+			return edit.Field.Is(keyIncrementMode) && !step.Edit("mode").After.IsAbsent()
+		},
 	},
 	Rules: kind.Rules{
 		Create:       create,

@@ -29,7 +29,8 @@ func blank(p *kind.Planning, parent *model.Network) *model.Network {
 		network.Settings = parent.Settings
 		network.HasAutomaticVLAN = parent.HasAutomaticVLAN
 		network.Clusters = parent.Clusters
-		network.SecurityGroups = parent.SecurityGroups
+		// The server gives a reservation the default group even if its parent lacks that.
+		network.SecurityGroups = core.Distinct(slices.Concat(network.SecurityGroups, parent.SecurityGroups))
 	}
 	return network
 }

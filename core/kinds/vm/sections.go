@@ -33,7 +33,8 @@ var SectionBlocks = []kind.SectionBlock{
 		Name:    "user_input",
 		Section: core.UserInputs,
 		Doc: "A value that is asked for when a VM is made, with its name as the label. It takes `mandatory`, " +
-			"`type`, `description`, `options` and `default`; or `definition`, as the server has it; or `delete`.",
+			"`type`, `description`, `options` and `default`; or `definition`, as the server has it; or `delete`. " +
+			"What it leaves out stays as it is.",
 	},
 }
 
