@@ -48,6 +48,7 @@ linters:
         # These release what has only been read, or follow a commit.
         - (io.ReadCloser).Close
         - (*os.File).Close
+        - (*database/sql.Conn).Close
         - (*database/sql.Rows).Close
         - (*database/sql.Tx).Rollback
         - (*github.com/gofrs/flock.Flock).Close
@@ -160,6 +161,13 @@ linters:
           allow: [oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/history, oneplan/core/planfile, oneplan/core/secret]
           deny:
             - { pkg: oneplan, desc: the store knows only plans and runs }
+        api:
+          list-mode: lax
+          files: ["**/api/*.go", "!$test"]
+          allow:
+            [oneplan/core$, oneplan/core/app, oneplan/core/history, oneplan/core/kind, oneplan/core/model, oneplan/core/plan, oneplan/core/value, oneplan/internal/panics]
+          deny:
+            - { pkg: oneplan, desc: the API reaches the cloud and the history through core/app }
         simulator:
           files: ["**/one/sim/**", "!$test"]
           deny:
@@ -172,6 +180,7 @@ linters:
             - oneplan/core/history
             - oneplan/core/plan$
             - oneplan/core/value
+            - oneplan/api
             - oneplan/core/app
             - oneplan/core/browse
             - oneplan/core/kind

@@ -62,7 +62,7 @@ accept:
 	@echo "Running the scenarios against ONEPLAN_TEST_XMLRPC; the log is bin/accept.log."
 	@go test ./cmd/onetui -run '^TestAcceptance$$' -count 1 -parallel 4 -timeout 60m -v > bin/accept.log 2>&1; status=$$?; \
 	grep -E '^ *(--- FAIL|FAIL|panic|main_test.go)' bin/accept.log; \
-	for role in admin user; do \
+	for role in admin user admin-through-server user-through-server; do \
 		count() { grep -c "^ *--- $$1: TestAcceptance/$$role/" bin/accept.log; }; \
 		echo "As $$role: $$(count PASS) scenarios passed, $$(count FAIL) failed, $$(count SKIP) are not for this role or release."; \
 	done; \

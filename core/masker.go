@@ -30,7 +30,11 @@ const maxKnown = 200
 
 // NewMasker gives the masker for an object, which is nil if only values of it are at hand.
 func NewMasker(site *Site, written SecretFields, ref Ref, object Object) *Masker {
-	return &Masker{site: site, written: written, ref: ref, object: object}
+	m := &Masker{site: site, written: written, ref: ref, object: object}
+	if site.IsMasked {
+		m.known = []string{value.Masked}
+	}
+	return m
 }
 
 // Masker gives the masker for an object of the snapshot.

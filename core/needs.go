@@ -7,8 +7,8 @@ import (
 
 // Read asks for one object or, with NoID, for all of its kind.
 type Read struct {
-	Kind Kind
-	ID   ID
+	Kind Kind `json:"kind,omitzero"`
+	ID   ID   `json:"id"`
 }
 
 // Search asks for the objects of a name, or for those that a selector picks, where a kind has too many to keep all.

@@ -51,6 +51,9 @@ func (p *Pool) Miss(id ID, why ReadStatus) {
 	p.missing[id] = why
 }
 
+// Misses gives all that Miss has recorded. It must not be changed.
+func (p *Pool) Misses() map[ID]ReadStatus { return p.missing }
+
 // Get finds an object by id.
 func (p *Pool) Get(id ID) (Identified, ReadStatus) {
 	item, ok := p.items[id]

@@ -8,12 +8,13 @@ import (
 // Problem is something about the cloud, or about a run, that needs attention.
 type Problem struct {
 	// Object has the kind KindRun and the run's id for a name, if it is about a run.
-	Object Ref
-	Code   ProblemCode
+	Object Ref         `json:"object,omitzero"`
+	Code   ProblemCode `json:"code,omitzero"`
 	// Text says what is wrong, and Advice what to do.
-	Text, Advice string
+	Text   string `json:"text,omitzero"`
+	Advice string `json:"advice,omitzero"`
 	// Remedy is the change that does so, as the ATTRIBUTE=VALUE words of onetui set. It is nil if there is none.
-	Remedy []string
+	Remedy []string `json:"remedy,omitzero"`
 }
 
 // ProblemCode is the stable name of a sort of problem.

@@ -70,8 +70,8 @@ func (r Ref) String() string {
 
 // Named is an object of which only its identity matters.
 type Named struct {
-	ID   ID
-	Name string
+	ID   ID     `json:"id"`
+	Name string `json:"name"`
 }
 
 // Unresolved gives the identity of an object of which only the name is known.

@@ -74,9 +74,9 @@ func StrongestTie(references []Reference, kind Kind, object Object) (strongest R
 
 // Use is an object that refers to another.
 type Use struct {
-	By    Ref
-	Field Field
-	Tie   Tie
+	By    Ref   `json:"by,omitzero"`
+	Field Field `json:"field,omitzero"`
+	Tie   Tie   `json:"tie,omitzero"`
 }
 
 // RefersTo lists the kinds that the objects of this one can name.

@@ -25,14 +25,14 @@ const AdminID ID = 0
 type Caller struct {
 	Named
 	// PrimaryGroup has no name if a token has chosen it.
-	PrimaryGroup Named
-	Groups       []ID
+	PrimaryGroup Named `json:"primary_group,omitzero"`
+	Groups       []ID  `json:"groups,omitzero"`
 	// Expires is when the caller's login token ends. It is zero for a password, and for a token that never does.
-	Expires time.Time
+	Expires time.Time `json:"expires,omitzero"`
 	// SecondFactor is the key of the one-time codes that Sunstone asks of this user. It is absent if there is none.
-	SecondFactor value.Value
+	SecondFactor value.Value `json:"second_factor,omitzero"`
 	// NewPermissions are those that the server gives to what the caller creates.
-	NewPermissions string
+	NewPermissions string `json:"new_permissions,omitzero"`
 }
 
 // IsAdmin reports whether the caller may see and do everything.
@@ -40,26 +40,27 @@ func (c Caller) IsAdmin() bool { return c.ID == AdminID || slices.Contains(c.Gro
 
 // Driver is a hypervisor driver of the server.
 type Driver struct {
-	LiveResize bool
+	LiveResize bool `json:"live_resize,omitzero"`
 	// KeepsSnapshots says that a VM's system snapshots outlast a stop and a migration.
-	KeepsSnapshots bool
+	KeepsSnapshots bool `json:"keeps_snapshots,omitzero"`
 	// Threads is how many actions it works on at once in the whole zone; 0 stands for any number.
-	Threads int
+	Threads int `json:"threads,omitzero"`
 	// OnePerHost says that it works on one action at a time on each host.
-	OnePerHost bool
+	OnePerHost bool `json:"one_per_host,omitzero"`
 }
 
 // AuthDriver is a way in which the server lets users sign in.
 type AuthDriver struct {
-	NeedsPassword bool
+	NeedsPassword bool `json:"needs_password,omitzero"`
 	// ManagesGroups says that the driver sets a user's groups at each login, and ManagesAdmins whose admin the user is.
-	ManagesGroups, ManagesAdmins bool
+	ManagesGroups bool `json:"manages_groups,omitzero"`
+	ManagesAdmins bool `json:"manages_admins,omitzero"`
 }
 
 // Zone is a zone of the cloud. It is reachable if the operator has given its endpoint.
 type Zone struct {
 	Named
-	Reachable bool
+	Reachable bool `json:"reachable,omitzero"`
 }
 
 // TimeZoneVariable is the environment variable that gives Site.TimeZone.
@@ -68,45 +69,47 @@ const TimeZoneVariable = "ONEPLAN_SERVER_TIME_ZONE"
 // Site is one zone of a cloud: who is asking, and the server's settings that plans depend on.
 type Site struct {
 	// Cloud names the cloud that plans and runs belong to.
-	Cloud    string
-	Endpoint string
+	Cloud    string `json:"cloud,omitzero"`
+	Endpoint string `json:"endpoint,omitzero"`
 	// Federation is the same in all zones of one cloud, whatever they are called here.
-	Federation string
-	Zone       ID
+	Federation string `json:"federation,omitzero"`
+	Zone       ID     `json:"zone"`
 	// Zones lists all of them, this one too.
-	Zones   []Zone
-	Version Version
-	Caller  Caller
+	Zones   []Zone  `json:"zones,omitzero"`
+	Version Version `json:"version,omitzero"`
+	Caller  Caller  `json:"caller,omitzero"`
 	// IsHA says that the zone has several servers, of which the endpoint may be a follower.
-	IsHA bool
+	IsHA bool `json:"is_ha,omitzero"`
 
 	// Encrypted and Restricted hold template paths, as "KEY" or "SECTION/KEY".
-	Encrypted  map[Kind][]string
-	Restricted map[Kind][]string
+	Encrypted  map[Kind][]string `json:"encrypted,omitzero"`
+	Restricted map[Kind][]string `json:"restricted,omitzero"`
 	// ExtraLimits are the limits of VM quota entries beyond the stock ones.
-	ExtraLimits []Key
-	Drivers     map[string]Driver
-	AuthDrivers map[string]AuthDriver
+	ExtraLimits []Key                 `json:"extra_limits,omitzero"`
+	Drivers     map[string]Driver     `json:"drivers,omitzero"`
+	AuthDrivers map[string]AuthDriver `json:"auth_drivers,omitzero"`
 	// StorageDrivers lists those that datastores can have, under DS_MAD and TM_MAD.
-	StorageDrivers map[string][]string
+	StorageDrivers map[string][]string `json:"storage_drivers,omitzero"`
 	// DatastoreDrivers holds what each DS_MAD requires.
-	DatastoreDrivers map[string]DatastoreDriver
-	AllowsETHUpdates bool
-	HasOneGate       bool
+	DatastoreDrivers map[string]DatastoreDriver `json:"datastore_drivers,omitzero"`
+	AllowsETHUpdates bool                       `json:"allows_eth_updates,omitzero"`
+	HasOneGate       bool                       `json:"has_one_gate,omitzero"`
 	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.
-	NamesIgnoreCase bool
+	NamesIgnoreCase bool `json:"names_ignore_case,omitzero"`
 	// LastTime is the latest that the database can store for a scheduled action. It is zero if there is no limit.
-	LastTime time.Time
+	LastTime time.Time `json:"last_time,omitzero"`
 	// TimeZone is that of the front end's clock, by which the server counts the days of a scheduled action.
 	// It is nil unless the operator has given it.
-	TimeZone *time.Location
+	TimeZone *time.Location `json:"-"`
 	// VMLog is the path of a VM's log on the front end, with %d for its id.
-	VMLog string
+	VMLog string `json:"vm_log,omitzero"`
 
+	// IsMasked says that the objects have come from a server which has put value.Masked in the place of each secret.
+	IsMasked bool `json:"-"`
 	// SecretKeys and BootDelay are the operator's settings, not the server's.
-	SecretKeys secret.Keys
+	SecretKeys secret.Keys `json:"secret_keys,omitzero"`
 	// BootDelay is how long a guest that reports nothing is given to boot.
-	BootDelay time.Duration
+	BootDelay time.Duration `json:"boot_delay,omitzero"`
 }
 
 // RefTo refers to an object of this zone.
@@ -172,7 +175,7 @@ func templatePath(f Field) string {
 // DatastoreDriver is what the server requires of the datastores that have one driver.
 type DatastoreDriver struct {
 	// RequiredKeys must be in a datastore's template.
-	RequiredKeys []string
+	RequiredKeys []string `json:"required_keys,omitzero"`
 	// PersistentOnly says that all its images must be persistent.
-	PersistentOnly bool
+	PersistentOnly bool `json:"persistent_only,omitzero"`
 }

@@ -2,6 +2,8 @@ package core
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"time"
 
 	"oneplan/core/value"
@@ -62,3 +64,6 @@ func (s *Snapshot) Filling(kind Kind) *Pool {
 func (s *Snapshot) RefTo(kind Kind, id ID) Ref {
 	return s.Site.RefTo(kind, Named{ID: id, Name: s.Pool(kind).NameOf(id)})
 }
+
+// Kinds lists those of which anything has been read.
+func (s *Snapshot) Kinds() []Kind { return slices.Sorted(maps.Keys(s.pools)) }

@@ -59,6 +59,20 @@ func pathsIn(dirs []string, name string) (paths []string) {
 // LoadSettings finds the settings where the official CLI does. dirs are the folders that may hold
 // one_auth and one_endpoint, best first.
 func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) {
+	session, err := LoadCredentials(getenv, dirs...)
+	if err != nil {
+		return Settings{}, err
+	}
+	settings, err := LoadServer(getenv, dirs...)
+	settings.Session = session
+	return settings, err
+}
+
+// ErrNoCredentials says that ONE_AUTH is not set, and that none of the usual files exists.
+var ErrNoCredentials = errors.New("no credentials")
+
+// LoadCredentials gives only the Session of LoadSettings.
+func LoadCredentials(getenv func(string) string, dirs ...string) (none value.Value, _ error) {
 	paths := pathsIn(dirs, "one_auth")
 	// The official CLI passes over a ONE_AUTH that is mistyped, and may then act as a mightier user.
 	if named := getenv("ONE_AUTH"); named != "" {
@@ -67,20 +81,18 @@ func LoadSettings(getenv func(string) string, dirs ...string) (Settings, error) 
 	session, path, err := firstFile(paths)
 	switch {
 	case err != nil:
-		return Settings{}, err
+		return none, err
 	case path == "" && getenv("ONE_AUTH") != "":
 		// ONE_AUTH is not shown: it is sometimes set to the credentials themselves.
-		return Settings{}, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, " +
+		return none, errors.New("no credentials: ONE_AUTH must be the path of a file that holds user:password, " +
 			"and there is no file at that path")
 	case path == "":
-		return Settings{}, errors.New(
-			"no credentials: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file")
+		return none, fmt.Errorf(
+			"%w: put user:password in ~/.one/one_auth, or set ONE_AUTH to the path of such a file", ErrNoCredentials)
 	case !strings.Contains(session, ":") || strings.ContainsAny(session, "\r\n"):
-		return Settings{}, fmt.Errorf("%s must hold one line, user:password or user:token", path)
+		return none, fmt.Errorf("%s must hold one line, user:password or user:token", path)
 	}
-	settings, err := LoadServer(getenv, dirs...)
-	settings.Session = value.Secret(session)
-	return settings, err
+	return value.Secret(session), nil
 }
 
 // LoadServer is LoadSettings without the credentials.

@@ -6,11 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-
-	"github.com/gofrs/flock"
 
 	"oneplan/core"
 	"oneplan/core/history"
@@ -20,7 +15,7 @@ import (
 // Claim makes a run alive and the only one to have its plan's objects, until Release or the death
 // of the process. Run locks are taken and removed only within a transaction, so never at once.
 func (s *Store) Claim(ctx context.Context, run *history.Run) error {
-	var lock *flock.Flock
+	isTaken := false
 	err := s.transact(ctx, func(tx *transaction) (err error) {
 		if err := checkIsNext(tx, run); err != nil {
 			return err
@@ -29,30 +24,43 @@ func (s *Store) Claim(ctx context.Context, run *history.Run) error {
 			return err
 		}
 		// A run that waits for its window keeps nobody from its objects. It checks them again when that starts.
-		objects := []core.Ref{{Kind: core.KindRun, Name: string(run.ID)}}
+		objects := []core.Ref{runAsObject(run.ID)}
 		if run.Status != history.RunWaiting {
 			objects = append(objects, objectsOf(run.Plan)...)
 		}
 		if err := insertClaims(tx, run, objects); err != nil {
 			return err
 		}
-		lock, err = s.lock(run.ID)
-		return err
+		isTaken = true
+		return s.backend.take(tx, string(run.ID))
 	})
-	if err != nil && lock != nil {
-		return errors.Join(err, lock.Close())
-	}
-	if err == nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.alive[run.ID] = lock
+	if err != nil && isTaken {
+		s.backend.release(nil, string(run.ID))
 	}
 	return err
 }
 
+// Reclaim takes over a run whose attempt is in a server's queue. That has kept its objects.
+func (s *Store) Reclaim(ctx context.Context, run core.RunID) error {
+	return s.transact(ctx, func(tx *transaction) error {
+		var login string
+		err := tx.row(`SELECT login FROM attempts JOIN queue ON queue.id = attempts.queue WHERE run_id = ? AND status
+			= ?`,
+			run, history.RunRunning).Scan(&login)
+		if err != nil {
+			return err
+		}
+		if s.backend.check(tx, loginLease(login)); tx.err != nil {
+			return tx.err
+		}
+		return s.backend.take(tx, string(run))
+	})
+}
+
 // ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
 func (s *Store) ClaimObjects(ctx context.Context, run *history.Run) error {
-	return s.transact(ctx, func(tx *transaction) error {
+	return s.transactAs(ctx, string(run.ID), func(tx *transaction) error {
+		tx.exec(`DELETE FROM claims WHERE run_id = ? AND object != ?`, run.ID, runAsObject(run.ID).Key())
 		return cmp.Or(s.dropDeadClaims(tx), insertClaims(tx, run, objectsOf(run.Plan)))
 	})
 }
@@ -61,7 +69,8 @@ func (s *Store) ClaimObjects(ctx context.Context, run *history.Run) error {
 func checkIsNext(tx *transaction, run *history.Run) error {
 	var earlier core.RunID
 	var attempts int
-	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?`,
+	err := tx.row(`SELECT id, (SELECT count(*) FROM attempts WHERE run_id = id) FROM runs WHERE plan_id = ?1
+		UNION ALL SELECT run_id, -1 FROM used_plans WHERE id = ?1`,
 		run.Plan.ID).Scan(&earlier, &attempts)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
@@ -78,37 +87,31 @@ func checkIsNext(tx *transaction, run *history.Run) error {
 
 const selectHolders = `SELECT DISTINCT run_id FROM claims`
 
-// checkNoneAlive refuses while any run is going.
-func (s *Store) checkNoneAlive(ctx context.Context, db *sql.DB) error {
-	holders, err := selectAll(ctx, db, scanOne[core.RunID], selectHolders)
-	for _, holder := range holders {
-		if alive, _, _ := s.isAlive(holder); alive {
-			return fmt.Errorf("run %s of an older oneplan is still going, and the file cannot be upgraded under it; "+
-				"try again when it has ended", holder)
-		}
-	}
-	return err
-}
+// selectQueued gives the runs that are in a server's queue. They keep their objects while no process has them.
+const selectQueued = `SELECT run_id FROM attempts WHERE queue IN (SELECT id FROM queue WHERE ended IS NULL)
+	AND status = 'running'`
 
 func (s *Store) dropDeadClaims(tx *transaction) error {
-	holders, err := selectAll(tx.ctx, tx.tx, scanOne[core.RunID], selectHolders)
+	holders, err := selectAll(tx.ctx, tx, scanOne[string], selectHolders+` WHERE run_id NOT IN (`+selectQueued+`)`)
 	for _, holder := range holders {
-		alive, path, err := s.isAlive(holder)
+		alive, err := s.backend.isTaken(tx.ctx, tx, holder)
 		if err != nil {
 			return err
 		}
 		if !alive {
 			tx.exec(`DELETE FROM claims WHERE run_id = ?`, holder)
-			_ = os.Remove(path) // it may be gone, or a colleague's; it holds nothing either way
+			s.backend.release(tx, holder)
 		}
 	}
 	return err
 }
 
+func runAsObject(run core.RunID) core.Ref { return core.Ref{Kind: core.KindRun, Name: string(run)} }
+
 func objectsOf(plan *plan.Plan) (objects []core.Ref) {
 	// A run and its undo exclude each other, whatever objects they have.
 	if plan.Undoes != "" {
-		objects = append(objects, core.Ref{Kind: core.KindRun, Name: string(plan.Undoes)})
+		objects = append(objects, runAsObject(plan.Undoes))
 	}
 	for _, change := range plan.Changes {
 		objects = append(objects, change.Object)
@@ -123,7 +126,7 @@ func insertClaims(tx *transaction, run *history.Run, objects []core.Ref) error {
 		held := history.HeldError{Object: object}
 		// A claim holds in the whole federation, and its key has the zone where that matters.
 		cloud := cmp.Or(run.Federation, plan.Cloud)
-		err := tx.row(`SELECT run_id, user, origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud,
+		err := tx.row(`SELECT run_id, "user", origin, at FROM claims WHERE cloud = ? AND object = ?`, cloud,
 			object.Key()).
 			Scan(&held.Run, &held.By.User, &held.By.From, moment{&held.By.At})
 		if err == nil {
@@ -132,59 +135,26 @@ func insertClaims(tx *transaction, run *history.Run, objects []core.Ref) error {
 		if !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		tx.exec(`INSERT INTO claims (cloud, object, run_id, user, origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
+		tx.exec(`INSERT INTO claims (cloud, object, run_id, "user", origin, at) VALUES (?, ?, ?, ?, ?, ?)`,
 			cloud, object.Key(), run.ID, actor.User, actor.From, micros(actor.At))
 	}
 	return nil
 }
 
-// Release gives up a claim. Even if that cannot be written down, the run holds nothing afterwards.
+// Release gives up a claim. Even if that cannot be written down, this process holds nothing afterwards.
 func (s *Store) Release(ctx context.Context, run core.RunID) error {
-	s.mu.Lock()
-	lock := s.alive[run]
-	delete(s.alive, run)
-	s.mu.Unlock()
-	defer lock.Close()
-	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`DELETE FROM claims WHERE run_id = ?`, run)
-		_ = os.Remove(lock.Path()) // one that stays holds nothing once it is closed
-		return lock.Close()
+	err := s.transactAs(ctx, string(run), func(tx *transaction) error {
+		tx.exec(`DELETE FROM claims WHERE run_id = ? AND run_id NOT IN (`+selectQueued+`)`, run)
+		s.backend.release(tx, string(run))
+		return nil
 	})
-}
-
-// isAlive reports whether some process holds a run's lock, and where that is.
-func (s *Store) isAlive(run core.RunID) (alive bool, path string, err error) {
-	path, err = s.lockPath(run)
 	if err != nil {
-		return false, "", err
+		s.backend.release(nil, string(run))
+		return err
 	}
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	defer probe.Close()
-	free, err := probe.TryRLock()
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, path, nil
-	}
-	return !free, path, err
+	return s.settle(ctx)
 }
 
-// lockPath gives the place of a run's lock, beside the history.
-func (s *Store) lockPath(run core.RunID) (string, error) {
-	path, err := filepath.EvalSymlinks(s.path)
-	return path + "-" + string(run) + ".lock", err
-}
-
-// lock takes a run's lock, and makes it as open to others as the history is, whatever the umask.
-func (s *Store) lock(run core.RunID) (*flock.Flock, error) {
-	path, err := s.lockPath(run)
-	history, noHistory := os.Stat(s.path)
-	if err := cmp.Or(err, noHistory); err != nil {
-		return nil, err
-	}
-	// Read access is all that a lock needs.
-	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
-		return nil, err
-	}
-	_ = os.Chmod(path, history.Mode().Perm()) // refused for one that another's dead run has left, which is open already
-	return lock, nil
+func (s *Store) settle(ctx context.Context) error {
+	return s.with(ctx, func(db *database) error { return s.backend.settle(ctx, db) })
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 
 	"oneplan/core"
@@ -43,12 +42,13 @@ func insertExcerpts(tx *transaction, plan *plan.Plan) error {
 
 // loadExcerpts gives a plan the changes that a filter asks about, and perhaps others of the same name.
 // Until then, all its changes count as omitted.
-func loadExcerpts(ctx context.Context, db *sql.DB, plan *plan.Plan, filter history.RunFilter) error {
+func loadExcerpts(ctx context.Context, db *database, plan *plan.Plan, filter history.RunFilter) error {
 	query := `SELECT body FROM excerpts WHERE plan_id = ?1 AND position = 0`
 	args := []any{plan.ID}
 	if filter.Object != "" {
 		query = `SELECT body FROM excerpts INDEXED BY excerpts_by_name WHERE plan_id = ?1 AND name IN (
-			SELECT ?2 UNION SELECT name FROM plan_objects INDEXED BY plan_objects_by_id WHERE id = ?2 AND plan_id = ?1
+			SELECT CAST(?2 AS TEXT) UNION SELECT name FROM plan_objects INDEXED BY plan_objects_by_id WHERE id = ?2
+				AND plan_id = ?1
 		) ORDER BY position`
 		args = append(args, filter.Object)
 	}

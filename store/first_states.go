@@ -18,8 +18,10 @@ func (s *Store) AddFirstStates(
 	now := micros(time.Now())
 	return s.transact(ctx, func(tx *transaction) error {
 		for id, state := range states {
-			tx.exec(`INSERT OR REPLACE INTO first_states (series, kind, id, at, state)
-				VALUES (`+selectSeries+`, ?4, ?5, ?6, ?7)`, inSeries(series, kind, id, now, state)...)
+			tx.exec(`INSERT INTO first_states (series, kind, id, at, state)
+				VALUES (`+selectSeries+`, ?4, ?5, ?6, ?7)
+				ON CONFLICT (series, kind, id) DO UPDATE SET at = excluded.at, state = excluded.state`,
+				inSeries(series, kind, id, now, state)...)
 		}
 		return nil
 	})
@@ -33,7 +35,7 @@ func (s *Store) FirstState(
 		err = rows.Scan(moment{&r.Seen}, &r.State)
 		return r, err
 	}
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		found, err := selectAll(ctx, db, scan,
 			`SELECT at, state FROM first_states WHERE series = `+selectSeries+` AND kind = ?4 AND id = ?5`,
 			inSeries(series, object.Kind, object.ID)...)

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"oneplan/core"
@@ -19,14 +21,15 @@ func (s *Store) Begin(ctx context.Context, run *history.Run) error {
 			return err
 		}
 	}
-	return s.transact(ctx, func(tx *transaction) error {
+	return s.transactAs(ctx, string(run.ID), func(tx *transaction) error {
 		if number == 0 {
 			insertRun(tx, run, plan)
 			if err := insertExcerpts(tx, run.Plan); err != nil {
 				return err
 			}
 		} else {
-			tx.exec(`UPDATE attempts SET status = iif(live_status = ?, ?, ?), why = '' WHERE run_id = ? AND status = ?`,
+			tx.exec(`UPDATE attempts SET status = CASE WHEN live_status = ? THEN ? ELSE ? END, why = ''
+				WHERE run_id = ? AND status = ?`,
 				history.RunWaiting, history.RunWaiting.After(history.MoveDie),
 				history.RunRunning.After(history.MoveDie),
 				run.ID, history.RunRunning)
@@ -37,10 +40,13 @@ func (s *Store) Begin(ctx context.Context, run *history.Run) error {
 		by := run.LastAttempt().By
 		window := run.LastAttempt().Window
 		tx.exec(`INSERT INTO attempts
-(run_id, attempt, user_id, user, origin, at, status, live_status, window_start, window_end)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+(run_id, attempt, user_id, "user", origin, at, status, live_status, window_start, window_end, queue)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			run.ID, number, by.UserID, by.User, by.From, micros(by.At), history.RunRunning, run.Status,
-			micros(window.At), micros(window.Until))
+			micros(window.At), micros(window.Until), run.LastAttempt().Queue)
+		if entry := run.LastAttempt().Queue; entry != "" {
+			s.checkEntry(tx, entry)
+		}
 		return nil
 	})
 }
@@ -58,15 +64,17 @@ func insertRun(tx *transaction, run *history.Run, stored storedPlan) {
 
 func indexObject(tx *transaction, plan core.PlanID, object core.Ref, isOpen bool) {
 	tx.exec(`INSERT INTO plan_objects (plan_id, kind, name, id, open) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT DO UPDATE SET open = max(open, excluded.open)`,
+		ON CONFLICT (kind, name, id, plan_id) DO UPDATE SET open = plan_objects.open | excluded.open`,
 		plan, object.Kind, object.Name, object.ID.String(), isOpen)
 }
 
-// batch is the journal's rows that go to disk together. err may be read once done is closed.
+// batch is the journal's rows that go to disk together. err and lost may be read once done is closed.
 type batch struct {
-	rows [][]any
+	rows map[core.RunID][][]any
 	done chan struct{}
 	err  error
+	// lost holds the runs that this process no longer has. Their rows are not written.
+	lost map[core.RunID]error
 }
 
 // Record adds to the last attempt of a run. What arrives while the disk is busy shares the next commit.
@@ -78,16 +86,16 @@ func (s *Store) Record(ctx context.Context, run core.RunID, result history.StepR
 	s.mu.Lock()
 	isFirst := s.waiting == nil
 	if isFirst {
-		s.waiting = &batch{done: make(chan struct{})}
+		s.waiting = &batch{rows: map[core.RunID][][]any{}, done: make(chan struct{}), lost: map[core.RunID]error{}}
 	}
 	own := s.waiting
-	own.rows = append(own.rows, row)
+	own.rows[run] = append(own.rows[run], row)
 	s.mu.Unlock()
 	if isFirst {
 		s.commit(context.WithoutCancel(ctx), own)
 	}
 	<-own.done
-	return own.err
+	return cmp.Or(own.err, own.lost[run])
 }
 
 func (s *Store) commit(ctx context.Context, b *batch) {
@@ -98,12 +106,18 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 	s.waiting = nil
 	s.mu.Unlock()
 	b.err = s.transact(ctx, func(tx *transaction) error {
-		for _, row := range b.rows {
-			tx.exec(
-				`INSERT INTO journal
-				(run_id, step, status, started, finished, void, message, warning, made, assumed, proof, attempt)
-				VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
-				(SELECT max(attempt) FROM attempts WHERE run_id = ?1))`, row...)
+		for run, rows := range b.rows {
+			if s.backend.check(tx, string(run)); errors.Is(tx.err, history.ErrLeaseLost) {
+				b.lost[run] = tx.err
+				tx.err = nil
+				continue
+			}
+			for _, row := range rows {
+				tx.exec(`INSERT INTO journal
+					(run_id, step, status, started, finished, void, message, warning, made, assumed, proof, attempt)
+					VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(attempt) FROM attempts WHERE run_id = ?1))`,
+					row...)
+			}
 		}
 		return nil
 	})
@@ -111,7 +125,7 @@ func (s *Store) commit(ctx context.Context, b *batch) {
 
 // RecordCancel notes who has cancelled the attempt that is going.
 func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by history.Actor) error {
-	return s.transact(ctx, func(tx *transaction) error {
+	return s.transactAs(ctx, string(run), func(tx *transaction) error {
 		tx.exec(
 			`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ? WHERE run_id = ? AND status = ?`,
 			micros(by.At), by.UserID, by.User, run, history.RunRunning)
@@ -121,14 +135,16 @@ func (s *Store) RecordCancel(ctx context.Context, run core.RunID, by history.Act
 
 // Finish records how the last attempt of a run ended.
 func (s *Store) Finish(ctx context.Context, run *history.Run) error {
-	return s.transact(ctx, func(tx *transaction) error {
+	return s.transactAs(ctx, string(run.ID), func(tx *transaction) error {
+		toTakeBack, _ := json.Marshal(run.ToTakeBack) // names always encode
 		outputs, err := json.Marshal(run.LastAttempt().Outputs)
 		if err != nil {
 			return err
 		}
-		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ?, why = ? WHERE run_id = ? AND status = ?`,
-			run.Status, micros(run.Finished), string(outputs), encodeMessage(run.LastAttempt().Why), run.ID,
-			history.RunRunning)
+		tx.exec(`UPDATE attempts SET status = ?, finished = ?, outputs = ?, why = ?, to_take_back = ?
+			WHERE run_id = ? AND status = ?`,
+			run.Status, micros(run.Finished), string(outputs), encodeMessage(run.LastAttempt().Why),
+			string(toTakeBack), run.ID, history.RunRunning)
 		tx.exec(`UPDATE runs SET status = ? WHERE id = ?`, run.Status, run.ID)
 		tx.exec(`UPDATE plan_objects SET open = 0 WHERE plan_id = ?`, run.Plan.ID)
 		for _, change := range run.Plan.Changes {

@@ -81,12 +81,12 @@ func TestAHistoryIsNotMigratedUnderARunOfTheOlderRelease(t *testing.T) {
 	path, db := withRelease01(t)
 	var id core.RunID
 	must(t, db.QueryRowContext(t.Context(), "SELECT run_id FROM claims").Scan(&id))
-	alive, err := At(path).lock(id)
-	must(t, err)
+	alive := newSQLite(path)
+	must(t, alive.take(nil, string(id)))
 	if err := open(t, path).Open(t.Context()); !strings.Contains(fmt.Sprint(err), string(id)) {
 		t.Errorf("got %v", err)
 	}
-	must(t, alive.Close())
+	alive.releaseAll()
 	must(t, open(t, path).Open(t.Context()))
 }
 

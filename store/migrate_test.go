@@ -16,7 +16,7 @@ import (
 
 // Each format's sample is a dump of the same story: a reviewed run, its undo, and a run that was killed.
 func TestEveryFormatStillOpensWhole(t *testing.T) {
-	formats, err := migrations.ReadDir("migrations")
+	formats, err := migrations.ReadDir("migrations/sqlite")
 	must(t, err)
 	for i := range formats {
 		dump, err := os.ReadFile(fmt.Sprintf("testdata/format%d.sql", i+1))
@@ -73,8 +73,8 @@ func requireCurrentSchema(t *testing.T, sample *sql.DB) {
 			`SELECT group_concat(sql, ';') FROM (SELECT sql FROM sqlite_schema ORDER BY name)`).Scan(&schema))
 		return strings.Join(strings.Fields(schema), " ")
 	}
-	must(t, open(t, newPath(t)).with(t.Context(), func(fresh *sql.DB) error {
-		got := schemaOf(fresh)
+	must(t, open(t, newPath(t)).with(t.Context(), func(fresh *database) error {
+		got := schemaOf(fresh.pool)
 		want := schemaOf(sample)
 		if got != want {
 			t.Errorf("a new file has\n%s\nthe newest sample has\n%s", got, want)

@@ -17,6 +17,9 @@ const stillHolds = math.MaxInt64
 
 const selectSeries = `(SELECT id FROM series WHERE cloud = ?1 AND zone = ?2 AND viewer = ?3)`
 
+// hasRead holds for an observation that has read the kind of the fourth argument.
+const hasRead = `replace(unread, '"' || CAST(?4 AS TEXT) || '"', '') = unread`
+
 // inSeries gives the arguments of a query that has selectSeries.
 func inSeries(series history.Series, more ...any) []any {
 	return append([]any{series.Cloud, series.Zone, series.Viewer}, more...)
@@ -27,9 +30,9 @@ func inSeries(series history.Series, more ...any) []any {
 func (s *Store) AddObservation(
 	ctx context.Context, o *history.Observation, seen map[core.Kind]history.States,
 ) (differing int, err error) {
-	unread, _ := json.Marshal(append([]core.Kind{}, o.Unread...)) // texts always encode
 	err = s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT OR IGNORE INTO series (cloud, zone, viewer) VALUES (?, ?, ?)`, inSeries(o.Series)...)
+		tx.exec(`INSERT INTO series (cloud, zone, viewer) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`,
+			inSeries(o.Series)...)
 		var series, later int64
 		err := tx.row(`SELECT id, (SELECT count(*) FROM observations WHERE series = id AND at > ?4)
 			FROM series WHERE id = `+selectSeries, inSeries(o.Series, micros(o.By.At))...).Scan(&series, &later)
@@ -37,8 +40,9 @@ func (s *Store) AddObservation(
 			// Another observer has read the cloud since, and has been quicker.
 			return err
 		}
-		err = tx.row(`INSERT INTO observations (series, at, user_id, user, origin, unread) VALUES (?, ?, ?, ?, ?, ?)
-			RETURNING seq`, series, micros(o.By.At), o.By.UserID, o.By.User, o.By.From, string(unread)).Scan(&o.Number)
+		err = tx.row(`INSERT INTO observations (series, at, user_id, "user", origin, unread) VALUES (?, ?, ?, ?, ?, ?)
+			RETURNING seq`, series, micros(o.By.At), o.By.UserID, o.By.User, o.By.From,
+			jsonList(o.Unread)).Scan(&o.Number)
 		for kind, states := range seen {
 			count, failure := replaceStates(tx, series, o.Number, kind, states)
 			differing += count
@@ -54,7 +58,7 @@ func replaceStates(
 ) (differing int, _ error) {
 	same := map[core.ID]bool{}
 	var ended []core.ID
-	err := eachState(tx.ctx, tx.tx, func(id core.ID, state sql.RawBytes) {
+	err := eachState(tx.ctx, tx, func(id core.ID, state sql.RawBytes) {
 		same[id] = string(states[id]) == string(state)
 		if !same[id] {
 			ended = append(ended, id)
@@ -101,9 +105,9 @@ func (s *Store) ObservationNear(
 		err := rows.Scan(&o.Number, moment{&o.By.At}, &o.By.UserID, &o.By.User, &o.By.From, &unread)
 		return o, cmp.Or(err, json.Unmarshal(unread, &o.Unread))
 	}
-	const query = `SELECT seq, at, user_id, user, origin, unread FROM observations
-		WHERE series = ` + selectSeries + ` AND NOT instr(unread, json_quote(?4)) AND `
-	err = s.read(ctx, func(db *sql.DB) error {
+	const query = `SELECT seq, at, user_id, "user", origin, unread FROM observations
+		WHERE series = ` + selectSeries + ` AND ` + hasRead + ` AND `
+	err = s.read(ctx, func(db *database) error {
 		for _, which := range []string{`at <= ?5 ORDER BY at DESC LIMIT 1`, `at > ?5 ORDER BY at LIMIT 1`} {
 			all, err := selectAll(ctx, db, scan, query+which, inSeries(series, kind, micros(at))...)
 			if err != nil || len(all) > 0 {
@@ -127,7 +131,7 @@ func (s *Store) States(ctx context.Context, kind core.Kind, o, other *history.Ob
 		args = append(args, other.Number)
 	}
 	states := history.States{}
-	return states, s.read(ctx, func(db *sql.DB) error {
+	return states, s.read(ctx, func(db *database) error {
 		keep := func(id core.ID, state sql.RawBytes) { states[id] = history.EncodedState(state) }
 		return eachState(ctx, db, keep, query, args...)
 	})
@@ -141,7 +145,7 @@ func (s *Store) Revisions(
 		err = rows.Scan(moment{&r.Seen}, moment{&r.Before}, &r.State)
 		return r, err
 	}
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		all, err = selectAll(ctx, db, scan, `SELECT
 				(SELECT min(at) FROM observations WHERE series = o.series AND seq >= since),
 				(SELECT at FROM observations WHERE series = o.series AND seq < since ORDER BY seq DESC LIMIT 1),
@@ -168,17 +172,18 @@ func (s *Store) RevisionsAfter(
 		return r, err
 	}
 	all := map[core.ID][]history.Revision{}
-	return all, s.read(ctx, func(db *sql.DB) error {
+	return all, s.read(ctx, func(db *database) error {
 		found, err := selectAll(ctx, db, scan, `WITH
 			looks AS (
 				SELECT seq, at, lag(at) OVER (ORDER BY seq) AS before FROM observations
-				WHERE series = `+selectSeries+` AND seq BETWEEN ?5 AND ?6 AND NOT instr(unread, json_quote(?4))),
+				WHERE series = `+selectSeries+` AND seq BETWEEN ?5 AND ?6 AND `+hasRead+`),
 			own AS (SELECT * FROM object_states WHERE series = `+selectSeries+` AND kind = ?4),
 			events AS (
 				SELECT id, since AS seq, state FROM own WHERE since > ?5 AND since <= ?6
 				UNION ALL
 				SELECT id, until, '' FROM own WHERE until > ?5 AND until <= ?6)
-			SELECT id, at, before, max(state) FROM events JOIN looks USING (seq) GROUP BY seq, id ORDER BY seq`,
+			SELECT id, at, before, max(state) FROM events JOIN looks USING (seq)
+			GROUP BY seq, id, at, before ORDER BY seq`,
 			inSeries(first.Series, kind, first.Number, last.Number)...)
 		for _, r := range found {
 			all[r.id] = append(all[r.id], r.Revision)
@@ -204,14 +209,13 @@ func (s *Store) Prune(ctx context.Context, kept *history.Observation) (count int
 
 // ReplaceDrift remembers the places at which a zone differs from its specs, and gives those that are new.
 func (s *Store) ReplaceDrift(ctx context.Context, series history.Series, places []string) (added []string, err error) {
-	encoded, _ := json.Marshal(append([]string{}, places...)) // texts always encode
-	args := []any{series.Cloud, series.Zone, string(encoded)}
+	args := []any{series.Cloud, series.Zone, jsonList(places)}
 	err = s.transact(ctx, func(tx *transaction) error {
 		tx.exec(`DELETE FROM drift WHERE cloud = ? AND zone = ?
 			AND place NOT IN (SELECT value FROM json_each(?))`, args...)
-		added, err = selectAll(ctx, tx.tx, scanOne[string],
-			`INSERT OR IGNORE INTO drift (cloud, zone, place)
-			SELECT ?, ?, value FROM json_each(?) RETURNING place`, args...)
+		added, err = selectAll(ctx, tx, scanOne[string],
+			`INSERT INTO drift (cloud, zone, place)
+			SELECT ?, ?, value FROM json_each(?) WHERE true ON CONFLICT DO NOTHING RETURNING place`, args...)
 		return err
 	})
 	return added, err

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/json"
 	"time"
 
 	"oneplan/core"
@@ -16,12 +15,17 @@ type journalRow struct {
 	result history.StepResult
 	// attempt is not valid for a row of format 1.
 	attempt sql.Null[int]
+	seq     int64
 }
+
+const selectJournal = `SELECT seq, attempt, step, status, started, finished, void, message, warning, made, assumed,
+	proof FROM journal WHERE `
 
 func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 	var message, warning string
 	r := &row.result
-	err = rows.Scan(&row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void, &message,
+	err = rows.Scan(&row.seq, &row.attempt, &r.Step, &r.Status, moment{&r.Started}, moment{&r.Finished}, &r.Void,
+		&message,
 		&warning, &r.Made, &r.IsAssumed, &r.Proof)
 	if err != nil || !row.attempt.Valid {
 		r.Message = core.Verbatim(message)
@@ -36,7 +40,7 @@ func scanJournalRow(rows *sql.Rows) (row journalRow, err error) {
 }
 
 // loadJournal gives a run its results, attempt by attempt as they happened.
-func loadJournal(ctx context.Context, db *sql.DB, run *history.Run) error {
+func loadJournal(ctx context.Context, db *database, run *history.Run) error {
 	where := &conditions{}
 	where.addIf(true, `run_id = ?`, run.ID)
 	if run.Plan.Omitted > 0 {
@@ -46,12 +50,10 @@ func loadJournal(ctx context.Context, db *sql.DB, run *history.Run) error {
 				ids = append(ids, step.ID)
 			}
 		}
-		steps, _ := json.Marshal(ids) // numbers always encode
-		where.addIf(true, `step IN (SELECT value FROM json_each(?))`, string(steps))
+		where.addIf(true, `step IN (SELECT CAST(value AS BIGINT) FROM json_each(?))`, jsonList(ids))
 	}
 	rows, err := selectAll(ctx, db, scanJournalRow,
-		`SELECT attempt, step, status, started, finished, void, message, warning, made, assumed, proof
-		FROM journal WHERE `+where.String()+` ORDER BY seq`, where.args...)
+		selectJournal+where.String()+` ORDER BY seq`, where.args...)
 	attempts := run.Attempts
 	numberRowsOfFormat1(rows, attempts)
 	for n := range attempts {
@@ -95,4 +97,21 @@ func numberRowsOfFormat1(rows []journalRow, attempts []history.Attempt) {
 		rows[i].attempt.V = n
 		previous = at
 	}
+}
+
+// ResultsAfter gives, oldest first, what the last attempt of a run has recorded after a place in the journal, and the
+// place up to which that goes. The first place is 0.
+func (s *Store) ResultsAfter(
+	ctx context.Context, run core.RunID, place int64,
+) (results []history.StepResult, _ int64, err error) {
+	err = s.read(ctx, func(db *database) error {
+		rows, err := selectAll(ctx, db, scanJournalRow, selectJournal+`run_id = ?1 AND seq > ?2
+			AND attempt = (SELECT max(attempt) FROM attempts WHERE run_id = ?1) ORDER BY seq`, run, place)
+		for _, row := range rows {
+			results = append(results, row.result)
+			place = row.seq
+		}
+		return err
+	})
+	return results, place, err
 }

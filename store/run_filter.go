@@ -2,7 +2,7 @@ package store
 
 import (
 	"cmp"
-	"encoding/json"
+	"math"
 	"strings"
 
 	"oneplan/core/history"
@@ -26,15 +26,14 @@ func (c *conditions) String() string { return cmp.Or(strings.Join(c.parts, " AND
 
 // paged gives the arguments with those of LIMIT and OFFSET after them.
 func (c *conditions) paged(limit, offset int) []any {
-	const noLimit = -1
-	return append(c.args, cmp.Or(limit, noLimit), offset)
+	return append(c.args, cmp.Or(max(limit, 0), math.MaxInt32), max(offset, 0))
 }
 
 // runConditions are for runs joined with their plans.
 func runConditions(f history.RunFilter) *conditions {
 	c := &conditions{}
 	c.addIf(f.ID != "", `runs.id = ?`, f.ID)
-	c.addIf(f.IDPrefix != "", `runs.id BETWEEN ? AND ?`, f.IDPrefix, f.IDPrefix+"~")
+	c.addIf(f.IDPrefix != "", `substr(runs.id, 1, ?) = ?`, len(f.IDPrefix), f.IDPrefix)
 	c.addIf(f.Name != "", `name = ?`, f.Name)
 	c.addIf(f.Cloud != "", `cloud = ?`, f.Cloud)
 	c.addIf(f.Plan != "", `plan_id = ?`, f.Plan)
@@ -54,7 +53,7 @@ func runConditions(f history.RunFilter) *conditions {
 		SELECT other.plan_id FROM own CROSS JOIN plan_objects other INDEXED BY plan_objects_by_id USING (kind, id)
 		WHERE own.id != '-1')`, f.AfterOnSame, f.AfterOnSame)
 
-	c.addIf(f.User != "", `runs.id IN (SELECT run_id FROM attempts WHERE user = ?)
+	c.addIf(f.User != "", `runs.id IN (SELECT run_id FROM attempts WHERE "user" = ?)
 		OR (plan_id, digest) IN (SELECT id, digest FROM saved_plans WHERE author = ?)`, f.User, f.User)
 	c.addIf(f.Owner != nil, `runs.id IN (SELECT run_id FROM attempts WHERE user_id = ? AND attempt = 0)
 		OR (plan_id, digest) IN (SELECT id, digest FROM saved_plans WHERE author_id = ?)`, f.Owner, f.Owner)
@@ -69,10 +68,10 @@ func runConditions(f history.RunFilter) *conditions {
 
 func objectConditions(f history.RunFilter) *conditions {
 	c := &conditions{}
-	kinds, _ := json.Marshal(f.Kind.WithStages()) // texts always encode
+	kinds := jsonList(f.Kind.WithStages())
 	// With an object, the + keeps SQLite from going through all of the kind.
-	c.addIf(f.Kind != "" && f.Object == "", `o.kind IN (SELECT value FROM json_each(?))`, string(kinds))
-	c.addIf(f.Kind != "" && f.Object != "", `+o.kind IN (SELECT value FROM json_each(?))`, string(kinds))
+	c.addIf(f.Kind != "" && f.Object == "", `o.kind IN (SELECT value FROM json_each(?))`, kinds)
+	c.addIf(f.Kind != "" && f.Object != "", `+o.kind IN (SELECT value FROM json_each(?))`, kinds)
 	c.addIf(f.Object != "", `o.name = ? OR o.id = ?`, f.Object, f.Object)
 	return c
 }

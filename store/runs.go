@@ -17,7 +17,7 @@ import (
 // Runs gives the selected runs, newest first. One whose process has died shows as interrupted.
 // Their plans come without a request; see Request.
 func (s *Store) Runs(ctx context.Context, filter history.RunFilter) (runs []*history.Run, err error) {
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		runs, err = selectRuns(ctx, db, filter)
 		if err != nil {
 			return err
@@ -50,7 +50,7 @@ func (s *Store) Runs(ctx context.Context, filter history.RunFilter) (runs []*his
 	return runs, err
 }
 
-func selectRuns(ctx context.Context, db *sql.DB, filter history.RunFilter) ([]*history.Run, error) {
+func selectRuns(ctx context.Context, db *database, filter history.RunFilter) ([]*history.Run, error) {
 	where := runConditions(filter)
 	scan := func(rows *sql.Rows) (_ *history.Run, err error) {
 		var p storedPlan
@@ -66,20 +66,21 @@ func selectRuns(ctx context.Context, db *sql.DB, filter history.RunFilter) ([]*h
 	// SQLite reads no column that it does not need, and would have to pass over the body for the format.
 	return selectAll(ctx, db, scan, `SELECT seq, runs.id, name, message, digest, plans.id, cloud, undoes,
 			coalesce(large.zone, 0), coalesce(large.changes, 0),
-			iif(large.id IS NULL, format, 0), iif(large.id IS NULL, body, '')
-		FROM runs JOIN plans ON plans.id = plan_id LEFT JOIN large_plans large ON ? AND large.id = plan_id
+			CASE WHEN large.id IS NULL THEN format ELSE 0 END, CASE WHEN large.id IS NULL THEN body ELSE '' END
+		FROM runs JOIN plans ON plans.id = plan_id LEFT JOIN large_plans large ON ? = 1 AND large.id = plan_id
 		WHERE `+where.String()+` ORDER BY seq DESC LIMIT ? OFFSET ?`,
 		append([]any{filter.Excerpts}, where.paged(filter.Limit, filter.Offset)...)...)
 }
 
 // loadOutcome gives a run, of which only the id need be known, its attempts, its status and its undos.
-func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *history.Run) error {
+func (s *Store) loadOutcome(ctx context.Context, db *database, run *history.Run) error {
 	if err := s.loadAttempts(ctx, db, run); err != nil {
 		return err
 	}
 	// Each write has a row as it starts, and a second that is void if it has changed nothing.
-	err := db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?
-	GROUP BY step HAVING sum(status = ?) > sum(void))`, run.ID, history.StepStarted).Scan(&run.HasWritten)
+	err := db.queryRow(ctx, `SELECT EXISTS (SELECT 1 FROM journal WHERE run_id = ?
+	GROUP BY step HAVING count(*) FILTER (WHERE status = ?) > sum(void))`, run.ID,
+		history.StepStarted).Scan(&run.HasWritten)
 	if err != nil {
 		return err
 	}
@@ -102,12 +103,15 @@ func (s *Store) loadOutcome(ctx context.Context, db *sql.DB, run *history.Run) e
 	return err
 }
 
-// loadAttempts marks an unfinished run as interrupted, or as missed, if nobody holds its lock.
-func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *history.Run) error {
+// loadAttempts marks an unfinished run as interrupted, or as missed, if nobody holds its lease and it is not queued.
+func (s *Store) loadAttempts(ctx context.Context, db *database, run *history.Run) error {
 	if err := selectAttempts(ctx, db, run); err != nil || !run.Status.IsLive() {
 		return err
 	}
-	if alive, _, err := s.isAlive(run.ID); alive || err != nil {
+	if run.LastAttempt().Queue != "" {
+		return nil
+	}
+	if alive, err := s.backend.isTaken(ctx, db, string(run.ID)); alive || err != nil {
 		return err
 	}
 	// It may have finished since it was read.
@@ -122,10 +126,11 @@ func (s *Store) loadAttempts(ctx context.Context, db *sql.DB, run *history.Run) 
 	return nil
 }
 
-func selectAttempts(ctx context.Context, db *sql.DB, run *history.Run) (err error) {
-	run.Attempts, err = selectAll(ctx, db, scanAttempt,
-		`SELECT user_id, user, origin, at, iif(status = 'running', live_status, status), finished,
-cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why
+func selectAttempts(ctx context.Context, db *database, run *history.Run) (err error) {
+	scan := func(rows *sql.Rows) (history.Attempt, error) { return scanAttempt(rows, &run.ToTakeBack) }
+	run.Attempts, err = selectAll(ctx, db, scan,
+		`SELECT user_id, "user", origin, at, CASE WHEN status = 'running' THEN live_status ELSE status END, finished,
+cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why, queue, to_take_back
 		FROM attempts WHERE run_id = ? ORDER BY attempt`, run.ID)
 	if err != nil || len(run.Attempts) == 0 {
 		return cmp.Or(err, fmt.Errorf("run %s has no attempt", run.ID))
@@ -135,14 +140,14 @@ cancelled, cancelled_by_id, cancelled_by, outputs, window_start, window_end, why
 	return nil
 }
 
-func scanAttempt(rows *sql.Rows) (history.Attempt, error) {
+func scanAttempt(rows *sql.Rows, toTakeBack *[]string) (history.Attempt, error) {
 	var a history.Attempt
 	var canceller history.Actor
-	var outputs []byte
+	var outputs, fleets []byte
 	var why string
 	err := rows.Scan(&a.By.UserID, &a.By.User, &a.By.From, moment{&a.By.At}, &a.Status, moment{&a.Finished},
 		moment{&canceller.At}, &canceller.UserID, &canceller.User, &outputs, moment{&a.Window.At},
-		moment{&a.Window.Until}, &why)
+		moment{&a.Window.Until}, &why, &a.Queue, &fleets)
 	if err == nil {
 		a.Why, err = decodeMessage(why)
 	}
@@ -151,14 +156,14 @@ func scanAttempt(rows *sql.Rows) (history.Attempt, error) {
 		canceller.From = a.By.From
 		a.CancelledBy = &canceller
 	}
-	return a, cmp.Or(err, json.Unmarshal(outputs, &a.Outputs))
+	return a, cmp.Or(err, json.Unmarshal(outputs, &a.Outputs), json.Unmarshal(fleets, toTakeBack))
 }
 
 // Request gives what the plan of a run was made from, or nil if that was not stored.
 func (s *Store) Request(ctx context.Context, plan core.PlanID) (request *plan.Request, err error) {
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		var encoded []byte
-		err := db.QueryRowContext(ctx, `SELECT coalesce(request, 'null') FROM plans WHERE id = ?`, plan).Scan(&encoded)
+		err := db.queryRow(ctx, `SELECT coalesce(request, 'null') FROM plans WHERE id = ?`, plan).Scan(&encoded)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil
 		}
@@ -177,7 +182,7 @@ func (s *Store) OpenObjects(ctx context.Context, cloud string) (objects []histor
 		err := rows.Scan(&open.Run, &open.Object.Kind, &open.Object.Name, &open.Object.ID)
 		return open, err
 	}
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		objects, err = selectAll(ctx, db, scan, `SELECT runs.id, kind, o.name, o.id
 			FROM plan_objects o CROSS JOIN runs USING (plan_id) CROSS JOIN plans ON plans.id = o.plan_id
 			WHERE open = 1 AND cloud = ?`, cloud)

@@ -27,7 +27,7 @@ func (s *Store) SavedFilters(ctx context.Context, cloud string, user core.ID) (a
 		err = rows.Scan(&saved.List, &saved.Name, &saved.Filter)
 		return saved, err
 	}
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		all, err = selectAll(ctx, db, scan,
 			`SELECT list, name, filter FROM saved_filters WHERE cloud = ? AND user_id = ? ORDER BY name`, cloud, user)
 		return err

@@ -34,7 +34,7 @@ func (s *Store) SavePlan(ctx context.Context, saved *history.SavedPlan) error {
 // AddReview adds to a saved plan's reviews. Of two like decisions, the first stands.
 func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r history.Review) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, user, comment, at)
+		tx.exec(`INSERT INTO reviews (plan_id, decision, digest, user_id, "user", comment, at)
 			VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 			plan, r.Decision, r.Digest, r.By.ID, r.By.Name, r.Comment, micros(r.At))
 		return nil
@@ -45,8 +45,8 @@ func (s *Store) AddReview(ctx context.Context, plan core.PlanID, r history.Revie
 func (s *Store) SavedPlans(ctx context.Context, filter history.SavedPlanFilter) (all []*history.SavedPlan, err error) {
 	where := &conditions{}
 	where.addIf(filter.ID != "", `saved.id = ?`, filter.ID)
-	where.addIf(filter.IDPrefix != "", `instr(saved.id, ?) = 1 OR instr(digest, 'sha256:' || ?) = 1`,
-		filter.IDPrefix, filter.IDPrefix)
+	where.addIf(filter.IDPrefix != "", `substr(saved.id, 1, ?) = ? OR substr(digest, length('sha256:') + 1, ?) = ?`,
+		len(filter.IDPrefix), filter.IDPrefix, len(filter.IDPrefix), filter.IDPrefix)
 	where.addIf(filter.Submitted, `saved.id IN (SELECT plan_id FROM reviews)`)
 	where.addIf(filter.Cloud != "", `cloud = ?`, filter.Cloud)
 	where.addIf(filter.Author != nil, `author_id = ?`, filter.Author)
@@ -54,10 +54,10 @@ func (s *Store) SavedPlans(ctx context.Context, filter history.SavedPlanFilter) 
 	where.addIf(filter.Open, `saved.id IN (SELECT plan_id FROM reviews WHERE decision = ?)
 		AND NOT EXISTS (SELECT 1 FROM reviews WHERE plan_id = saved.id
 			AND (decision NOT IN (?, ?) OR decision = ? AND runs.id IS NOT NULL))
-		AND runs.status IS NOT ?`,
+		AND coalesce(runs.status, '') != ?`,
 		history.Submitted, history.Submitted, history.Approved, history.Approved, history.RunSucceeded)
 	where.addIf(filter.Open, `window_end IS NULL OR window_end > ? OR runs.id IS NOT NULL`, micros(time.Now()))
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		all, err = selectAll(ctx, db, scanSavedPlan,
 			`SELECT saved.id, cloud, digest, title, coalesce(totals, 'null'), summary,
 				runnable, uploaded, attempts, author_id, author, saved, window_end, coalesce(runs.id, '')
@@ -90,18 +90,18 @@ func scanSavedPlan(rows *sql.Rows) (*history.SavedPlan, error) {
 	return &p, cmp.Or(err, json.Unmarshal(totals, &p.Totals))
 }
 
-func selectReviews(ctx context.Context, db *sql.DB, plan core.PlanID) ([]history.Review, error) {
+func selectReviews(ctx context.Context, db *database, plan core.PlanID) ([]history.Review, error) {
 	scan := func(rows *sql.Rows) (history.Review, error) {
 		var r history.Review
 		err := rows.Scan(&r.Decision, &r.Digest, &r.By.ID, &r.By.Name, &r.Comment, moment{&r.At})
 		return r, err
 	}
 	return selectAll(ctx, db, scan,
-		`SELECT decision, digest, user_id, user, comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, plan)
+		`SELECT decision, digest, user_id, "user", comment, at FROM reviews WHERE plan_id = ? ORDER BY at`, plan)
 }
 
 // loadProgress gives a saved plan its reviews, and the outcome of its run.
-func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *history.SavedPlan) (err error) {
+func (s *Store) loadProgress(ctx context.Context, db *database, saved *history.SavedPlan) (err error) {
 	saved.Reviews, err = selectReviews(ctx, db, saved.ID)
 	if err != nil || saved.Run == "" {
 		return err
@@ -114,9 +114,9 @@ func (s *Store) loadProgress(ctx context.Context, db *sql.DB, saved *history.Sav
 	return nil
 }
 
-func (s *Store) loadSteps(ctx context.Context, db *sql.DB, saved *history.SavedPlan) error {
+func (s *Store) loadSteps(ctx context.Context, db *database, saved *history.SavedPlan) error {
 	var stored storedPlan
-	err := db.QueryRowContext(ctx, `SELECT format, body, request FROM saved_plans WHERE id = ?`, saved.ID).
+	err := db.queryRow(ctx, `SELECT format, body, request FROM saved_plans WHERE id = ?`, saved.ID).
 		Scan(&stored.format, &stored.body, &stored.request)
 	if err != nil {
 		return err

@@ -19,9 +19,9 @@ func (s *Store) SecretFields(ctx context.Context, cloud string, zone core.ID) (c
 		err = rows.Scan(&place.Object, &place.Field)
 		return place, err
 	}
-	err := s.read(ctx, func(db *sql.DB) error {
+	err := s.read(ctx, func(db *database) error {
 		places, err := selectAll(ctx, db, scan, `SELECT object, field FROM secret_fields
-			WHERE cloud = ? AND zone = ? OR object GLOB 'user/*' OR object GLOB 'group/*'`, cloud, zone)
+			WHERE cloud = ? AND zone = ? OR object LIKE 'user/%' OR object LIKE 'group/%'`, cloud, zone)
 		for _, place := range places {
 			fields[place] = true
 		}
@@ -40,7 +40,8 @@ func (s *Store) MarkSecret(ctx context.Context, cloud string, zone core.ID, plac
 	})
 }
 
-const rememberPlace = `INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)`
+const rememberPlace = `INSERT INTO secret_fields (cloud, zone, object, field) VALUES (?, ?, ?, ?)
+	ON CONFLICT DO NOTHING`
 
 // editedPlaces gives the place of each text that the plan sets and that passes the test.
 func editedPlaces(run *history.Run, test func(plan.Step, plan.Edit) bool) (places []core.Place) {
@@ -101,8 +102,9 @@ func rememberCopiedSecrets(tx *transaction, run *history.Run) {
 	for _, change := range run.Plan.Changes {
 		made := run.Existing(change.Object)
 		if original := change.Steps[0].Original(made.Kind); original != nil && made.ID != core.NoID {
-			tx.exec(`INSERT OR IGNORE INTO secret_fields (cloud, zone, object, field)
-				SELECT cloud, zone, ?, field FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ?`,
+			tx.exec(`INSERT INTO secret_fields (cloud, zone, object, field)
+				SELECT cloud, zone, ?, field FROM secret_fields WHERE cloud = ? AND zone = ? AND object = ?
+				ON CONFLICT DO NOTHING`,
 				made.Key(), run.Plan.Cloud, run.Plan.Zone, run.Existing(*original).Key())
 		}
 	}

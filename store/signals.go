@@ -13,7 +13,7 @@ import (
 // AddSignal says something to the last attempt of a run.
 func (s *Store) AddSignal(ctx context.Context, run core.RunID, signal history.Signal) error {
 	return s.transact(ctx, func(tx *transaction) error {
-		tx.exec(`INSERT INTO signals (run_id, attempt, signal, user_id, user, origin, at)
+		tx.exec(`INSERT INTO signals (run_id, attempt, signal, user_id, "user", origin, at)
 VALUES (?1, (SELECT max(attempt) FROM attempts WHERE run_id = ?1), ?, ?, ?, ?, ?)`,
 			run, signal.Kind, signal.UserID, signal.User, signal.From, micros(signal.At))
 		return nil
@@ -22,9 +22,9 @@ VALUES (?1, (SELECT max(attempt) FROM attempts WHERE run_id = ?1), ?, ?, ?, ?, ?
 
 // Signals gives those of the last attempt of a run, oldest first.
 func (s *Store) Signals(ctx context.Context, run core.RunID) (signals []history.Signal, err error) {
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		var attempt int
-		err = db.QueryRowContext(ctx, `SELECT max(attempt) FROM attempts WHERE run_id = ?`, run).Scan(&attempt)
+		err = db.queryRow(ctx, `SELECT max(attempt) FROM attempts WHERE run_id = ?`, run).Scan(&attempt)
 		if err != nil {
 			return err
 		}
@@ -34,20 +34,20 @@ func (s *Store) Signals(ctx context.Context, run core.RunID) (signals []history.
 	return signals, err
 }
 
-func selectSignals(ctx context.Context, db *sql.DB, run core.RunID, attempt int) ([]history.Signal, error) {
+func selectSignals(ctx context.Context, db *database, run core.RunID, attempt int) ([]history.Signal, error) {
 	scan := func(rows *sql.Rows) (history.Signal, error) {
 		var signal history.Signal
 		err := rows.Scan(&signal.Kind, &signal.UserID, &signal.User, &signal.From, moment{&signal.At})
 		return signal, err
 	}
 	return selectAll(ctx, db, scan,
-		`SELECT signal, user_id, user, origin, at FROM signals WHERE run_id = ? AND attempt = ? ORDER BY seq`, run,
+		`SELECT signal, user_id, "user", origin, at FROM signals WHERE run_id = ? AND attempt = ? ORDER BY seq`, run,
 		attempt)
 }
 
-// RecordWait notes what the attempt that is going waits for. With core.RunRunning, it waits for nothing.
+// RecordWait notes what the attempt that is going waits for. With history.RunRunning, it waits for nothing.
 func (s *Store) RecordWait(ctx context.Context, run core.RunID, status history.RunStatus, why core.Message) error {
-	return s.transact(ctx, func(tx *transaction) error {
+	return s.transactAs(ctx, string(run), func(tx *transaction) error {
 		tx.exec(`UPDATE attempts SET live_status = ?, why = ? WHERE run_id = ? AND status = ?`,
 			status, encodeMessage(why), run, history.RunRunning)
 		return nil
@@ -57,9 +57,10 @@ func (s *Store) RecordWait(ctx context.Context, run core.RunID, status history.R
 // RecordMissed writes down that the process of a waiting run has died. Of several callers, just one is the first.
 func (s *Store) RecordMissed(ctx context.Context, run core.RunID) (isFirst bool, err error) {
 	err = s.transact(ctx, func(tx *transaction) error {
-		err := tx.row(`SELECT count(*) FROM attempts WHERE run_id = ? AND status = ? AND live_status = ?`,
+		err := tx.row(`SELECT count(*) FROM attempts WHERE run_id = ? AND status = ? AND live_status = ? AND queue =
+			''`,
 			run, history.RunRunning, history.RunWaiting).Scan(&isFirst)
-		alive, _, unknown := s.isAlive(run)
+		alive, unknown := s.backend.isTaken(ctx, tx, string(run))
 		isFirst = isFirst && !alive && unknown == nil
 		if isFirst {
 			tx.exec(`UPDATE attempts SET status = ?, why = '' WHERE run_id = ? AND status = ?`, history.RunMissed, run,
@@ -75,7 +76,7 @@ func (s *Store) RecordMissed(ctx context.Context, run core.RunID) (isFirst bool,
 func rememberTimings(tx *transaction, run *history.Run) {
 	for work, length := range run.Timings() {
 		tx.exec(`INSERT INTO timings (cloud, kind, op, micros) VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET micros = (micros + excluded.micros) / 2`,
+ON CONFLICT (cloud, kind, op) DO UPDATE SET micros = (timings.micros + excluded.micros) / 2`,
 			run.Plan.Cloud, work.Kind, work.Op, length.Microseconds())
 	}
 }
@@ -89,7 +90,7 @@ func (s *Store) Timings(ctx context.Context, cloud string) (plan.Timings, error)
 		timings[work] = time.Duration(length) * time.Microsecond
 		return work, err
 	}
-	return timings, s.read(ctx, func(db *sql.DB) error {
+	return timings, s.read(ctx, func(db *database) error {
 		_, err := selectAll(ctx, db, scan, `SELECT kind, op, micros FROM timings WHERE cloud = ?`, cloud)
 		return err
 	})

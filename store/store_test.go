@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -65,6 +64,10 @@ func newRun(id, vm string, val value.Value) *history.Run {
 	}
 }
 
+func begin(t *testing.T, s *Store, run *history.Run) error {
+	return cmp.Or(s.Claim(t.Context(), run), s.Begin(t.Context(), run))
+}
+
 func runs(t *testing.T, s *Store, filter history.RunFilter) []*history.Run {
 	t.Helper()
 	found, err := s.Runs(t.Context(), filter)
@@ -76,7 +79,7 @@ func TestARunComesBackWhole(t *testing.T) {
 	path := newPath(t)
 	s := open(t, path)
 	run := newRun("r1", "web'; --", value.Plain("x\n\"y\""))
-	must(t, s.Begin(t.Context(), run))
+	must(t, begin(t, s, run))
 	run.Results[1] = history.StepResult{
 		Step:     1,
 		Status:   history.StepFailed,
@@ -103,7 +106,8 @@ func TestARunComesBackWhole(t *testing.T) {
 func TestFilters(t *testing.T) {
 	s := open(t, newPath(t))
 	for _, id := range []string{"b1", "a2", "a3"} {
-		must(t, s.Begin(t.Context(), newRun(id, "vm-"+id[:1], value.Plain("x"))))
+		must(t, begin(t, s, newRun(id, "vm-"+id[:1], value.Plain("x"))))
+		must(t, s.Release(t.Context(), core.RunID(id)))
 	}
 	for filter, want := range map[history.RunFilter]string{
 		{}: "a3 a2 b1 ", {Limit: 1}: "a3 ", {IDPrefix: "a"}: "a3 a2 ", {IDPrefix: "%"}: "",
@@ -134,7 +138,7 @@ func TestAPlanRunsOnce(t *testing.T) {
 	first := newRun("r1", "web", value.Plain("x"))
 	second := newRun("r2", "web", value.Plain("x"))
 	second.Plan = first.Plan
-	must(t, open(t, path).Begin(t.Context(), first))
+	must(t, begin(t, open(t, path), first))
 	err := open(t, path).Claim(t.Context(), second)
 	if !strings.Contains(fmt.Sprint(err), "already been applied, by run r1") {
 		t.Errorf("got %v", err)
@@ -187,10 +191,10 @@ func TestRunsOnOneObjectExcludeEachOther(t *testing.T) {
 func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
 	s := open(t, newPath(t))
 	run := newRun("r1", "web", value.Plain("x"))
-	must(t, s.Begin(t.Context(), run))
+	must(t, begin(t, s, run))
+	must(t, s.Release(t.Context(), run.ID))
 	run.Attempts = append(run.Attempts, history.Attempt{By: history.Actor{User: "bob", At: noon}})
-	must(t, s.Claim(t.Context(), run))
-	must(t, s.Begin(t.Context(), run))
+	must(t, begin(t, s, run))
 	must(t, s.Release(t.Context(), run.ID))
 	if err := s.Claim(t.Context(), run); !strings.Contains(fmt.Sprint(err), "resumed meanwhile") {
 		t.Errorf("got %v", err)
@@ -199,7 +203,7 @@ func TestOnlyOneOfTwoResumesGoesAhead(t *testing.T) {
 
 func TestFilesArePrivateAndHoldNoSecret(t *testing.T) {
 	path := newPath(t)
-	must(t, open(t, path).Begin(t.Context(), newRun("r1", "web", value.Secret("s3cret"))))
+	must(t, begin(t, open(t, path), newRun("r1", "web", value.Secret("s3cret"))))
 	entries, err := os.ReadDir(filepath.Dir(path))
 	must(t, err)
 	var all []byte
@@ -242,7 +246,7 @@ func TestSeveralFirstUsersAtOnce(t *testing.T) {
 	for i := range 8 {
 		s := open(t, path)
 		users.Go(func() {
-			if err := s.Begin(t.Context(), newRun(fmt.Sprint("r", i), "web", value.Plain("x"))); err != nil {
+			if err := begin(t, s, newRun(fmt.Sprint("r", i), strings.Repeat("w", i), value.Plain("x"))); err != nil {
 				t.Error(err)
 			}
 		})
@@ -255,9 +259,8 @@ func TestSeveralFirstUsersAtOnce(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	path := newPath(t)
-	must(t, open(t, path).with(t.Context(), func(db *sql.DB) error {
-		_, err := db.ExecContext(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
-		return err
+	must(t, open(t, path).with(t.Context(), func(db *database) error {
+		return db.exec(t.Context(), `INSERT INTO goose_db_version (version_id, is_applied) VALUES (999, 1)`)
 	}))
 	_, err := open(t, path).Runs(t.Context(), history.RunFilter{})
 	if !strings.Contains(fmt.Sprint(err), "format 999, from a newer oneplan") {

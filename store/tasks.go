@@ -16,7 +16,7 @@ func (s *Store) RecordTask(ctx context.Context, cloud string, task core.Task, ca
 			return nil
 		}
 		tx.exec(`INSERT INTO failing_tasks (cloud, task, cause, since) VALUES (?, ?, ?, ?)
-			ON CONFLICT DO UPDATE SET cause = excluded.cause`, cloud, task, cause, micros(time.Now()))
+			ON CONFLICT (cloud, task) DO UPDATE SET cause = excluded.cause`, cloud, task, cause, micros(time.Now()))
 		return nil
 	})
 }
@@ -27,7 +27,7 @@ func (s *Store) FailingTasks(ctx context.Context, cloud string) (all []core.Fail
 		err = rows.Scan(&task.Task, &task.Cause, moment{&task.Since})
 		return task, err
 	}
-	err = s.read(ctx, func(db *sql.DB) error {
+	err = s.read(ctx, func(db *database) error {
 		all, err = selectAll(ctx, db, scan, `SELECT task, cause, since FROM failing_tasks WHERE cloud = ?`, cloud)
 		return err
 	})

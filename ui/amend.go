@@ -16,7 +16,7 @@ import (
 func (p *previewScreen) amendments(m *model) (all []binding) {
 	plan := p.proposal.Plan
 	source := p.source
-	if !source.CanAmend() || p.proposal.Resumes() != nil {
+	if !source.CanAmend() || p.proposal.Resumes != nil {
 		return nil
 	}
 	if len(p.consents) > 0 {
@@ -69,7 +69,7 @@ func (p *previewScreen) askForWindow(m *model) tea.Cmd {
 			return m.say(core.Bad, "Correct the time first.")
 		}
 		m.pop()
-		if !p.source.CanAmend() || p.proposal.Resumes() != nil {
+		if !p.source.CanAmend() || p.proposal.Resumes != nil {
 			p.source.window = window.Value
 			return nil
 		}

@@ -15,11 +15,11 @@ import (
 
 func (p *previewScreen) askToApply(m *model) tea.Cmd {
 	switch {
-	case m.Session.ReadOnly:
+	case m.Service.Rules().ReadOnly:
 		return m.say(core.Bad, "This session is read-only. You can save the plan, with s.")
 	case p.shown.Totals.Blockers > 0:
 		return m.say(core.Bad, "A plan with a blocker cannot be applied.")
-	case !p.proposal.NeedsRun():
+	case !p.proposal.NeedsRun:
 		return m.say(core.Faint, "There is nothing to apply.")
 	case m.isRunning():
 		return m.say(core.Bad, "A run is still going. Press w to watch it.")
@@ -66,7 +66,7 @@ func (p *previewScreen) challenge(m *model, proposal *app.Proposal) tea.Cmd {
 func (p *previewScreen) askForPasswordFile(m *model, proposal *app.Proposal, confirmation app.Confirmation) tea.Cmd {
 	count := len(proposal.Plan.GeneratedFor())
 	if count == 0 {
-		return m.start(p, proposal, confirmation)
+		return m.start(p, proposal, confirmation, nil)
 	}
 	return m.ask(&prompt{
 		above: "This makes " + core.Count(count, "password") + ", for a CSV file that only you can read.",
@@ -75,8 +75,7 @@ func (p *previewScreen) askForPasswordFile(m *model, proposal *app.Proposal, con
 			if strings.TrimSpace(path) == "" {
 				return m.say(core.Careful, "Not applied: the passwords need a file.")
 			}
-			confirmation.KeepPasswords = AppendingTo(m.pathOf(path))
-			return m.start(p, proposal, confirmation)
+			return m.start(p, proposal, confirmation, AppendingTo(m.pathOf(path)))
 		},
 	})
 }
@@ -116,18 +115,17 @@ type liveRun struct {
 
 func (m *model) isRunning() bool { return m.live != nil && !m.live.told }
 
-func (m *model) start(from *previewScreen, proposal *app.Proposal, confirmation app.Confirmation) tea.Cmd {
+func (m *model) start(
+	from *previewScreen, proposal *app.Proposal, confirmation app.Confirmation, keep func(app.Passwords) error,
+) tea.Cmd {
 	live := &liveRun{}
 	staged := from.source.staged
 	observer := app.Observer{
-		Begun: func(core.RunID) { m.post(act(func() { m.handOver(staged) })) },
-		Ended: func(*history.Run, error) { m.post(func() tea.Cmd { return m.finish(live, from) }) },
+		KeepPasswords: keep,
+		Begun:         func(core.RunID) { m.post(act(func() { m.handOver(staged) })) },
+		Ended:         func(*history.Run, error) { m.post(func() tea.Cmd { return m.finish(live, from) }) },
 	}
-	var err error
-	live.LiveRun, err = m.Session.Start(proposal, confirmation, observer)
-	if err != nil {
-		return m.say(core.Bad, "Not applied: "+err.Error()+".")
-	}
+	live.LiveRun = app.StartLive(m.Service, proposal, confirmation, observer)
 	m.live = live
 	m.close(from)
 	return tea.Batch(m.watchRun(), m.followRun(live))
@@ -139,8 +137,12 @@ func (m *model) finish(live *liveRun, from *previewScreen) tea.Cmd {
 	if live.run != nil {
 		return m.outdateLists()
 	}
-	// Nothing was written, so the preview says why.
 	m.live = nil
+	if id := live.Progress().Run.ID; id != "" {
+		m.backToList()
+		return m.say(core.Bad, live.err.Error()+".")
+	}
+	// Nothing was written, so the preview says why.
 	from.proposal = nil
 	from.failure = live.err
 	m.stack = slices.DeleteFunc(m.stack, func(s screen) bool {

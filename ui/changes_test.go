@@ -26,7 +26,7 @@ func TestTheFirstScreenStagesARemedy(t *testing.T) {
 
 func TestAChangeFromOutsideIsListedAndTakenBack(t *testing.T) {
 	o := newOperator(t)
-	_, err := o.options.Session.Observe(t.Context())
+	_, err := o.session.Observe(t.Context())
 	o.check(err)
 	o.Must("one.vm.update", o.vm["web1"], "A=1", 1)
 	o.Must("one.vm.update", o.vm["web2"], "B=2", 1)
@@ -47,7 +47,7 @@ func TestAnotherCloudIsChosenAndNamed(t *testing.T) {
 	o.options.Clouds = []string{"lab"}
 	o.options.OpenCloud = func(_ context.Context, name string) (ui.Place, error) {
 		cloud, err := one.New(one.Settings{Endpoint: server.URL, Session: value.Secret(server.Session), Cloud: name})
-		return ui.Place{Session: app.Session{App: o.options.Session.App, Cloud: cloud}, Colour: "red"}, err
+		return ui.Place{Service: app.Session{App: o.session.App, Cloud: cloud}, Colour: "red"}, err
 	}
 	o.sitDown().do("/web1<enter>s", "poweroff")
 	o.do("j<enter>@<enter>", "1 staged change will be dropped")

@@ -58,7 +58,7 @@ func (m *model) switchPlace(name string, reach func() (Place, error)) tea.Cmd {
 		var site core.Site
 		place, err := reach()
 		if err == nil {
-			site, err = place.Session.Cloud.Site(m.ctx)
+			site, err = place.Service.Site(m.ctx)
 		}
 		return func() tea.Cmd {
 			switch {

@@ -33,7 +33,7 @@ func (m *model) commands() (all []command) {
 
 func (m *model) quit() tea.Cmd {
 	var losses []string
-	if m.isRunning() {
+	if m.isRunning() && !m.Service.Rules().HasQueue {
 		losses = append(losses, "The run is cancelled, and stopped VMs are brought back.")
 	}
 	if staged := m.draft.Len(); staged > 0 {

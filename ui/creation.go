@@ -10,9 +10,9 @@ import (
 
 // withReferred reads what the forms of a kind can name, and then uses that on the event loop.
 func (m *model) withReferred(def *kind.Def, use func(*core.Snapshot)) tea.Cmd {
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		known, err := session.Referred(m.ctx, def)
+		known, err := service.Referred(m.ctx, def)
 		return func() tea.Cmd {
 			if err != nil {
 				return m.say(core.Bad, "There is nothing to pick from: "+err.Error()+".")
@@ -54,10 +54,10 @@ func (m *model) tryCreation(f *form) tea.Cmd {
 	if creation == nil {
 		return f.refuse(m, f.Object(nil))
 	}
-	session := m.Session
+	service := m.Service
 	m.say(core.Faint, "Checking...")
 	return background(func() update {
-		objections, err := creation.Try(m.ctx, session)
+		objections, err := creation.Try(m.ctx, service)
 		return func() tea.Cmd {
 			switch {
 			case m.top() != f:

@@ -57,10 +57,10 @@ func (d *details) refresh(m *model) tea.Cmd {
 	if m.top() != d {
 		return again()
 	}
-	session := m.Session
+	service := m.Service
 	key := browse.KeyOf(d.ref)
 	return background(func() update {
-		page, err := d.list.ReadPage(m.ctx, session, key)
+		page, err := d.list.ReadPage(m.ctx, service, key)
 		return func() tea.Cmd {
 			d.failure = err
 			if err == nil {

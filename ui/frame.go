@@ -35,7 +35,7 @@ func (m *model) header() string {
 	if m.Demo {
 		badges = append(badges, m.paint(core.Faint, "simulated"))
 	}
-	if m.Session.ReadOnly {
+	if m.Service.Rules().ReadOnly {
 		badges = append(badges, m.paint(core.Careful, "read-only"))
 	}
 	tone := core.Faint

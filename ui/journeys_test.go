@@ -284,7 +284,7 @@ func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
 	for keys, want := range map[string]string{"k": "update:2", "n": "update:1 update:2"} {
 		t.Run(keys, func(t *testing.T) {
 			o := newOperator(t)
-			proposal, err := o.options.Session.Propose(t.Context(),
+			proposal, err := o.session.Propose(t.Context(),
 				app.FromRequest(o.request("vm \"xweb1\" { tags = { A = 1 } }\nvm \"xweb2\" { tags = { A = 1 } }")), nil)
 			o.check(err)
 			o.Must("one.vm.update", o.vm["web1"], "A=theirs", 1)
@@ -299,7 +299,7 @@ func TestAStalePlanFileCanBeNarrowedOrMadeAnew(t *testing.T) {
 
 func TestReadOnlyAppliesNothing(t *testing.T) {
 	o := newOperator(t)
-	o.options.Session.ReadOnly = true
+	o.session.ReadOnly = true
 	o.sitDown().do("s<enter>p", "read-only", "1 VM boots")
 	o.do("a", "This session is read-only")
 	o.wrote("")

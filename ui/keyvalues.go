@@ -59,9 +59,9 @@ func (kv *keyValues) line(m *model, key core.Key, width int) string {
 }
 
 func (kv *keyValues) conceal(m *model, key core.Key) tea.Cmd {
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		told := kv.Conceal(m.ctx, session, key)
+		told := kv.Conceal(m.ctx, service, key)
 		return func() tea.Cmd {
 			if told.Tone == core.Good {
 				kv.Held[key] = kv.Held[key].Concealed()

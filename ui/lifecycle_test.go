@@ -35,8 +35,8 @@ func TestAnotherZoneHasItsOwnVMsAndNothingStaged(t *testing.T) {
 		Zones:     map[string]string{"south": south.URL},
 	})
 	o.check(err)
-	o.options.Session.Cloud = client
-	o.options.Connect = setup.Connector(client)
+	o.session.Cloud = client
+	o.session.Connect = setup.Connector(client)
 	o.sitDown().do("s<enter>", "zone OpenNebula", "1 staged")
 	o.do("Zjj<enter>", "--zone-endpoint west=URL")
 	o.do("k<enter>", "1 staged change will be dropped")

@@ -65,7 +65,7 @@ func (l *list) refresh(m *model) tea.Cmd {
 		return nil
 	}
 	l.reading = true
-	session := m.Session
+	service := m.Service
 	streams := !l.loaded
 	began := time.Now()
 	reading := l.readings
@@ -75,7 +75,7 @@ func (l *list) refresh(m *model) tea.Cmd {
 	return tea.Batch(overdue, func() tea.Msg {
 		var mu sync.Mutex
 		var rows []*browse.Row
-		census, err := l.Read(m.ctx, session, func(page []*browse.Row) {
+		census, err := l.Read(m.ctx, service, func(page []*browse.Row) {
 			mu.Lock()
 			defer mu.Unlock()
 			rows = append(rows, page...)

@@ -27,6 +27,8 @@ type operator struct {
 	t       *testing.T
 	proxy   *onetest.Proxy
 	options ui.Options
+	// session is the service of the next UI, unless the options have one.
+	session app.Session
 	// env is read by the running UI.
 	env  sync.Map
 	vm   map[string]int
@@ -62,11 +64,12 @@ func newOperator(t *testing.T) *operator {
 	history := store.At(filepath.Join(t.TempDir(), "history.db"))
 	t.Cleanup(func() { _ = history.Close() })
 	o.options = ui.Options{
-		Place:   ui.Place{Session: app.Session{App: app.New(history), Cloud: cloud}},
+
 		Refresh: 100 * time.Millisecond,
 		Getenv:  o.getenv,
 	}
-	o.options.Session.From = "test"
+	o.session = app.Session{App: app.New(history), Cloud: cloud}
+	o.session.From = "test"
 	return o
 }
 
@@ -86,7 +89,11 @@ func (o *operator) check(err error) {
 func (o *operator) sitDown() *operator {
 	o.t.Helper()
 	var err error
-	o.Terminal, err = tuitest.Start(o.options, 80, 24)
+	options := o.options
+	if options.Service == nil {
+		options.Service = o.session
+	}
+	o.Terminal, err = tuitest.Start(options, 80, 24)
 	o.check(err)
 	o.t.Cleanup(o.Close)
 	if o.options.Review == nil {

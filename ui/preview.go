@@ -63,14 +63,15 @@ func (p *previewScreen) replan(m *model) tea.Cmd {
 	p.stop()
 	ctx, stop := context.WithCancel(m.ctx)
 	*p = previewScreen{source: p.source, stop: stop, folded: p.folded, search: p.search, each: p.each}
-	source := p.source.current(m)
-	session := m.Session
+	current := p.source.current(m)
+	service := m.Service
 	saved := p.source.saved
 	return p.show(ctx, m, func() (*app.Proposal, error) {
+		source := current()
 		if saved != nil && !source.SkipStale {
-			return session.Recheck(ctx, saved)
+			return service.Recheck(ctx, saved)
 		}
-		return session.Propose(ctx, source, func(event history.Event) {
+		return service.Propose(ctx, source, func(event history.Event) {
 			m.post(act(func() { p.waiting = preview.Waiting(event) }))
 		})
 	})
@@ -113,10 +114,10 @@ func (p *previewScreen) show(ctx context.Context, m *model, get func() (*app.Pro
 
 // readRoomForecast comes after the preview, which need not wait for it. Without it, the preview only lacks a picture.
 func (p *previewScreen) readRoomForecast(ctx context.Context, m *model) tea.Cmd {
-	session := m.Session
-	plan := p.proposal.Plan
+	service := m.Service
+	proposal := p.proposal
 	return background(func() update {
-		forecast, err := session.RoomForecastOf(ctx, plan)
+		forecast, err := service.RoomForecastOf(ctx, proposal)
 		return act(func() {
 			if err == nil && ctx.Err() == nil {
 				p.forecast = forecast

@@ -32,11 +32,11 @@ func (p *previewScreen) bindings(m *model) []binding {
 			"make a new plan", renew))
 	}
 	return slices.Concat([]binding{
-		bind("a", hintIf(!m.Session.ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun(), "apply"),
+		bind("a", hintIf(!m.Service.Rules().ReadOnly && p.shown.Totals.Blockers == 0 && p.proposal.NeedsRun, "apply"),
 			"apply, after typing yes", func() tea.Cmd { return p.askToApply(m) }),
 		bind("ctrl+r", hintIf(p.leavesWorkToDo(), "new plan"), "make a new plan", renew),
 	}, p.amendments(m), p.reviewBindings(m), []binding{
-		bind("N", hintIf(p.proposal.NeedsRun() && p.proposal.Resumes() == nil && !p.proposal.Plan.Blocked(), "name"),
+		bind("N", hintIf(p.proposal.NeedsRun && p.proposal.Resumes == nil && !p.proposal.Plan.Blocked(), "name"),
 			"give the run a name and a message", func() tea.Cmd { return p.askForName(m) }),
 		bind("H", hintIf(len(p.forecast.Hosts) > 0, "hosts"), "each host's room before and after", func() tea.Cmd {
 			return p.openRoom(m)

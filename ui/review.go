@@ -15,9 +15,9 @@ import (
 
 // openSaved previews a plan of the list of plans.
 func (m *model) openSaved(row *browse.Row) tea.Cmd {
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		saved, err := session.SavedPlanWithSteps(m.ctx, core.PlanID(row.Key))
+		saved, err := app.SavedPlanWithSteps(m.ctx, service, core.PlanID(row.Key))
 		return func() tea.Cmd {
 			if err != nil {
 				return m.say(core.Bad, "The plan cannot be read: "+err.Error()+".")
@@ -39,11 +39,11 @@ func savedSource(saved *history.SavedPlan) *Source {
 // reviewBindings offers the decisions that the caller may make.
 func (p *previewScreen) reviewBindings(m *model) (all []binding) {
 	saved := p.source.saved
-	if m.Session.ReadOnly {
+	if m.Service.Rules().ReadOnly {
 		return nil
 	}
 	if saved == nil {
-		if p.proposal == nil || p.proposal.IsPart() || !p.proposal.NeedsRun() || p.proposal.Plan.Blocked() {
+		if p.proposal == nil || p.proposal.IsPart || !p.proposal.NeedsRun || p.proposal.Plan.Blocked() {
 			return nil
 		}
 		return []binding{bind("S", "submit", "put the plan up for review", func() tea.Cmd { return p.askToSubmit(m) })}
@@ -66,10 +66,10 @@ func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 	proposal := p.proposal
 	staged := p.source.staged
 
-	session := m.Session
+	service := m.Service
 	return m.ask(&prompt{label: "Comment for the reviewer: ", submit: func(comment string) tea.Cmd {
 		return background(func() update {
-			saved, err := session.Submit(m.ctx, proposal, core.Message{}, comment)
+			saved, err := service.Submit(m.ctx, proposal, core.Message{}, comment)
 
 			return func() tea.Cmd {
 				if err != nil {
@@ -106,9 +106,9 @@ func (p *previewScreen) askForComment(m *model, decision history.Decision) tea.C
 
 func (p *previewScreen) decide(m *model, decision history.Decision, comment string) tea.Cmd {
 	saved := p.source.saved
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		err := session.Decide(m.ctx, saved.ID, saved.Digest, decision, comment)
+		err := service.Decide(m.ctx, saved.ID, saved.Digest, decision, comment)
 		return func() tea.Cmd {
 			if err != nil {
 				return m.say(core.Bad, "Not "+string(decision)+": "+err.Error()+".")
@@ -121,14 +121,14 @@ func (p *previewScreen) decide(m *model, decision history.Decision, comment stri
 
 // signal gives what a key does that says something to a run.
 func (m *model) signal(run core.RunID, signal history.SignalKind) func() tea.Cmd {
-	session := m.Session
+	service := m.Service
 	told := "The run is told to " + string(signal) + "."
 	if signal == history.SignalDismiss {
 		told = "The run is dismissed."
 	}
 	return func() tea.Cmd {
 		return background(func() update {
-			err := session.Signal(m.ctx, run, signal)
+			err := service.Signal(m.ctx, run, signal)
 			return func() tea.Cmd {
 				if err != nil {
 					return m.say(core.Bad, err.Error()+".")

@@ -10,7 +10,7 @@ import (
 
 func TestAPlanIsSubmittedApprovedAndRunInItsWindow(t *testing.T) {
 	o := newOperator(t)
-	author := o.options
+	author := o.session
 	o.options.Review = ui.Specs("a.hcl", o.request(`vm "xweb1" { tags = { A = 1 } }`))
 	o.sitDown().do("", "1 to change")
 	o.do("W", "nothing is begun after this")
@@ -21,14 +21,13 @@ func TestAPlanIsSubmittedApprovedAndRunInItsWindow(t *testing.T) {
 	o.Must("one.user.allocate", "xauditor", "pw", "", []int{0})
 	auditor, err := one.New(one.Settings{Endpoint: o.line.URL, Session: value.Secret("xauditor:pw")})
 	o.check(err)
-	o.options = author
-	o.options.Session.Cloud = auditor
+	o.session.Cloud = auditor
 	o.sitDown().do(":plans<enter>", "waiting for review")
 	o.do("<enter>", "It is urgent", "A approve")
 	o.do("Ayes<enter>", "The plan is approved")
 	o.Close()
 
-	o.options = author
+	o.session = author
 	o.sitDown().do(":plans<enter>", "approved")
 	o.do("<enter>", "Window: from")
 	o.do("ayes<enter>", "waits for its window")

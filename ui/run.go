@@ -27,6 +27,7 @@ type runView struct {
 	elapsed     time.Duration
 	why         core.Message
 	cancelled   bool
+	outage      error
 }
 
 func (l *liveRun) look() (view *runView, ended bool) {
@@ -37,6 +38,7 @@ func (l *liveRun) look() (view *runView, ended bool) {
 		states:    progress.States,
 		cancelled: progress.Cancelled,
 		why:       progress.Why,
+		outage:    progress.Outage,
 		elapsed:   time.Since(l.Started),
 	}
 	view.order = preview.ByUrgency(view.run)
@@ -148,16 +150,23 @@ func (s *runScreen) view(m *model, width, height int) []string {
 		if s.live.err != nil {
 			statusLine += " " + m.paint(core.Bad, preview.Safe(s.live.err.Error()))
 		}
+	case view.outage != nil:
+		statusLine = m.paint(core.Careful, preview.Safe(fmt.Sprintf("Connecting again: %v. The run is the server's, "+
+			"and does not need this terminal.", view.outage)))
 	case !view.why.IsZero() && !view.cancelled:
+		advice := "Keep this program open."
+		if m.Service.Rules().HasQueue {
+			advice = "The server has it, so you can quit."
+		}
 		statusLine = m.paint(core.Careful,
-			preview.Safe(fmt.Sprintf("The run is %s: %s. Keep this program open.", view.run.Status, view.why)))
+			preview.Safe(fmt.Sprintf("The run is %s: %s. %s", view.run.Status, view.why, advice)))
 	case view.run.Plan.Undoes != "" && !view.cancelled:
 		statusLine = preview.FollowUpHeading(view.run.Plan) + " " + statusLine
 	case view.cancelled:
 		statusLine = m.paint(core.Careful,
 			"Cancelling: nothing new starts, steps under way are seen through, and stopped VMs are brought back.")
 	}
-	if m.offline != nil && !s.live.isOver() {
+	if m.offline != nil && !s.live.isOver() && !m.Service.Rules().HasQueue {
 		statusLine += " Each step waits for the cloud until its timeout. If you quit and press Ctrl-C twice, the run " +
 			"can be resumed later."
 	}

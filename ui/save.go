@@ -31,7 +31,7 @@ func (p *previewScreen) askToSave(m *model) tea.Cmd {
 	})
 }
 
-// AppendingTo gives an app.Confirmation.KeepPasswords that adds them to a file which only its owner can read.
+// AppendingTo gives an app.Observer.KeepPasswords that adds them to a file which only its owner can read.
 func AppendingTo(path string) func(app.Passwords) error {
 	return func(p app.Passwords) error { return privatefile.Append(path, []byte(spec.PasswordsHeader), p.Rows()) }
 }

@@ -87,9 +87,9 @@ func (m *model) savedFilterItem(view *browse.View, saved history.SavedFilter) pi
 }
 
 func (m *model) readFilters() tea.Cmd {
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		filters, err := session.SavedFilters(m.ctx)
+		filters, err := service.SavedFilters(m.ctx)
 		return func() tea.Cmd {
 			if err != nil {
 				return m.say(core.Bad, "The saved filters cannot be read: "+err.Error()+".")
@@ -111,9 +111,9 @@ func (m *model) askToSaveFilter(l *list) tea.Cmd {
 }
 
 func (m *model) saveFilter(saved history.SavedFilter, done string) tea.Cmd {
-	session := m.Session
+	service := m.Service
 	return background(func() update {
-		err := session.SaveFilter(m.ctx, saved)
+		err := service.SaveFilter(m.ctx, saved)
 		return func() tea.Cmd {
 			if err != nil {
 				return m.say(core.Bad, "Not saved: "+err.Error()+".")

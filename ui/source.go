@@ -55,15 +55,22 @@ func resumeOf(id core.RunID) *Source {
 	return &Source{Source: app.Source{Resume: id}, title: "the rest of run " + string(id)}
 }
 
-// current gives a copy for planning, which goes on off the event loop.
-func (s *Source) current(m *model) app.Source {
+// current gives what makes the source for planning, which goes on off the event loop.
+func (s *Source) current(m *model) func() app.Source {
 	if s.isStaged {
 		s.staged = m.draft.Clone()
-		s.Load = app.FromDraft(s.staged).Load
 	}
 	source := s.Source
 	source.Secrets = maps.Clone(s.Secrets)
-	return source
+	staged := s.staged
+	return func() app.Source {
+		if staged != nil {
+			request, faults := staged.Request()
+			source.Request = &request
+			source.Faults = faults
+		}
+		return source
+	}
 }
 
 // allow gives VMs the consent that blockers of that code ask for. It is staged with what is staged.
@@ -101,15 +108,15 @@ func (p *previewScreen) renew(m *model) tea.Cmd {
 	if !p.leavesWorkToDo() {
 		return p.replan(m)
 	}
-	run := p.proposal.Resumes()
-	session := m.Session
+	run := p.proposal.Resumes
+	service := m.Service
 	return background(func() update {
-		source, err := session.RenewalOfRun(m.ctx, run)
+		source, err := service.RenewalOfRun(m.ctx, run.ID)
 		return func() tea.Cmd { return use(source, err, "run "+string(run.ID)) }
 	})
 }
 
 // leavesWorkToDo reports whether the preview is of a resume that only a new plan can complete.
 func (p *previewScreen) leavesWorkToDo() bool {
-	return p.proposal != nil && p.proposal.Resumes() != nil && p.proposal.Plan.LeavesOut()
+	return p.proposal != nil && p.proposal.Resumes != nil && p.proposal.Plan.LeavesOut()
 }

@@ -77,7 +77,7 @@ func (c slowCloud) List(_ context.Context, _ core.Kind, page func([]core.Object)
 func TestRowsShowAsPagesArrive(t *testing.T) {
 	m := largeModel(t.Context())
 	secondPage := make(chan struct{})
-	m.Session = app.Session{App: app.New(store.At(t.TempDir() + "/none.db")), Cloud: slowCloud{secondPage: secondPage}}
+	m.Service = app.Session{App: app.New(store.At(t.TempDir() + "/none.db")), Cloud: slowCloud{secondPage: secondPage}}
 	for _, work := range m.current().refresh(m)().(tea.BatchMsg) {
 		go work()
 	}

@@ -17,9 +17,7 @@ import (
 
 // Place is one zone of one cloud.
 type Place struct {
-	// Session is in that zone, and Connect is the way to the cloud's others.
-	Session app.Session
-	Connect app.Connector
+	Service app.Service
 	// Colour is that of the cloud's name, if it has one.
 	Colour string
 }
@@ -48,7 +46,7 @@ type Session struct {
 
 // Open reaches the cloud, so that a wrong address or password is told before the screen is taken over.
 func Open(ctx context.Context, options Options, program ...tea.ProgramOption) (*Session, error) {
-	site, err := options.Session.Cloud.Site(ctx)
+	site, err := options.Service.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +57,7 @@ func Open(ctx context.Context, options Options, program ...tea.ProgramOption) (*
 }
 
 // Run shows the UI until the user quits or the context of Open ends. A run that is still going is
-// then cancelled and seen through, and told of on out.
+// then cancelled and seen through, unless a server has it. Either is told on out.
 func (s *Session) Run(out io.Writer) error {
 	_, err := s.Program.Run()
 	s.stop()
@@ -70,6 +68,9 @@ func (s *Session) Run(out io.Writer) error {
 	}
 	if !s.model.isRunning() {
 		return err
+	}
+	if s.model.Service.Rules().HasQueue {
+		return errors.Join(err, s.leaveRun(out))
 	}
 	fmt.Fprintln(out, "Cancelling the run: nothing new starts, and stopped VMs are brought back. Press Ctrl-C twice "+
 		"to leave at once.")
@@ -83,4 +84,18 @@ func (s *Session) Run(out io.Writer) error {
 		}
 	}
 	return errors.Join(err, runErr)
+}
+
+// leaveRun stops following the run that a server has.
+func (s *Session) leaveRun(out io.Writer) error {
+	s.model.live.Leave()
+	run, err := s.model.live.Wait()
+	if left, goesOn := errors.AsType[*app.LeftError](err); goesOn {
+		fmt.Fprintf(out, "The %v.\n", left)
+		return nil
+	}
+	if run != nil {
+		fmt.Fprint(out, preview.Conclusion(run, preview.Unpainted))
+	}
+	return err
 }

@@ -47,13 +47,15 @@ func (m *model) askToSwitch(zone core.Zone) tea.Cmd {
 	switch {
 	case zone.ID == m.site.Zone:
 		return m.pop()
+	case !zone.Reachable && m.Service.Rules().HasQueue:
+		return m.say(core.Bad, fmt.Sprintf("The server must be started with --zone-endpoint %s=URL.", zone.Name))
 	case !zone.Reachable:
 		return m.say(core.Bad,
 			fmt.Sprintf("Start with --zone-endpoint %s=URL, or put that in ONEPLAN_ZONES.", zone.Name))
 	}
 	place := m.Place
 	return m.leaveFor("zone "+zone.Name, func() (_ Place, err error) {
-		place.Session.Cloud, err = place.Connect(m.ctx, zone.ID)
+		place.Service, err = place.Service.InZone(m.ctx, zone.ID)
 		return place, err
 	})
 }

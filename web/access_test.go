@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
+	"oneplan/api"
 	"oneplan/core/spec"
 	"oneplan/test/webtest"
 	"oneplan/web"
@@ -30,6 +31,10 @@ func (d *dashboard) eachRoute(try func(pattern string, ask func(*webtest.Person)
 	routes := 0
 	d.check(chi.Walk(d.server.Handler.(chi.Routes),
 		func(method, pattern string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+			if strings.HasPrefix(pattern, api.Prefix) {
+				// The API has a test of its own for each operation.
+				return nil
+			}
 			routes++
 			try(method+" "+pattern, func(p *webtest.Person) webtest.Page {
 				if method == http.MethodGet {

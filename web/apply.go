@@ -47,7 +47,7 @@ func (v *visit) confirmationForm(proposal *app.Proposal, digest string, heldBack
 		Passwords:     len(proposal.Plan.GeneratedFor()),
 		PasswordsFile: v.passwordsFileName(proposal),
 	}
-	if proposal.Resumes() != nil || proposal.Plan.Window.IsZero() {
+	if proposal.Resumes != nil || proposal.Plan.Window.IsZero() {
 		form.Window = browse.WindowForm(plan.Window{})
 	}
 	if errors.Is(heldBack, app.ErrReadOnly) {
@@ -92,7 +92,7 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 	if err != nil {
 		return refusal{http.StatusUnprocessableEntity, err.Error() + "; nothing was written"}
 	}
-	if _, err := v.app.MayApplyIn(v.ctx, proposal, window); err != nil {
+	if _, err := v.app.MayApply(v.ctx, proposal, window); err != nil {
 		return err
 	}
 	confirmation := app.Confirmation{
@@ -109,31 +109,22 @@ func (v *visit) run(proposal *app.Proposal, back string, staged *spec.Draft) err
 	if confirmation.Passwords == nil && proposal.Plan.GeneratedFor() != nil {
 		return errDownloadFirst
 	}
-	begun := func(id core.RunID) {
-		v.dropPasswords(proposal)
-		v.server.Log.Info("run begun", "user", v.site.Caller.Name, "run", id, "plan", proposal.Plan.ID)
-		v.dropPlanned(staged)
-		v.server.rows.outdate(browse.OpenPlans, browse.Lately)
-	}
-	ended := func(run *history.Run, err error) {
-		v.server.rows.outdate()
-		if run != nil {
-			v.server.Log.Info("run ended", "user", v.site.Caller.Name, "run", run.ID, "status", run.Status, "error",
-				err)
-		}
-	}
-	live, err := v.app.Start(proposal, confirmation, app.Observer{Begun: begun, Ended: ended})
-	if err != nil {
+	if err := proposal.CheckDeletions(confirmation); err != nil {
 		return err
 	}
 	return v.start("Checking the plan", back, func(ctx context.Context, _ app.Listener) (string, error) {
-		id, err := live.AwaitBeginning(ctx)
+		// The run begins even if the session ends meanwhile.
+		id, err := v.app.Start(context.WithoutCancel(ctx), proposal, confirmation)
+		if err == nil {
+			v.dropPasswords(proposal)
+			v.dropPlanned(staged)
+		}
 		if used, wasUsed := errors.AsType[*history.PlanUsedError](err); wasUsed {
 			return templates.RunPath(used.Run), nil
 		}
 		_, isStale := errors.AsType[*app.StaleError](err)
 		_, isHeld := errors.AsType[*history.HeldError](err)
-		if (isStale || isHeld) && proposal.Resumes() == nil {
+		if (isStale || isHeld) && proposal.Resumes == nil {
 			v.session.with(func(state *state) { state.refused = refusedPlan{proposal.Plan.ID, err} })
 			return back, nil
 		}

@@ -54,10 +54,17 @@ type rowCache struct {
 	slots  map[slotKey]*slot
 	// changed is when the dashboard last knew of a change to each view. That for nil is of all views.
 	changed map[*browse.View]time.Time
+	// lastRunChange gives the time at which a run last began, waited or ended.
+	lastRunChange func() time.Time
 }
 
-func newRowCache(budget int) *rowCache {
-	return &rowCache{budget: budget, slots: map[slotKey]*slot{}, changed: map[*browse.View]time.Time{}}
+func newRowCache(budget int, lastRunChange func() time.Time) *rowCache {
+	return &rowCache{
+		budget:        budget,
+		slots:         map[slotKey]*slot{},
+		changed:       map[*browse.View]time.Time{},
+		lastRunChange: lastRunChange,
+	}
 }
 
 func (c *rowCache) forget(credentials value.Value) {
@@ -84,7 +91,7 @@ func (c *rowCache) outdate(views ...*browse.View) {
 
 // predatesChange needs the lock.
 func (c *rowCache) predatesChange(view *browse.View, l *listing) bool {
-	return l.began.Before(c.changed[nil]) || l.began.Before(c.changed[view])
+	return l.began.Before(c.changed[nil]) || l.began.Before(c.changed[view]) || l.began.Before(c.lastRunChange())
 }
 
 // reading gives a view's rows page by page.
@@ -166,10 +173,10 @@ func (c *rowCache) measure() (size int, oldest *slot) {
 // startReading is rowCache.get for the visitor.
 func (v *visit) startReading(view *browse.View) (latest, coming *listing) {
 	s := v.server
-	session := v.app
+	service := v.app
 	zone := v.site.Zone
 	return s.rows.get(slotKey{v.session.credentials, zone, view}, func(page func([]*browse.Row)) (app.Census, error) {
-		census, err := view.Read(s.ctx, session, page)
+		census, err := view.Read(s.ctx, service, page)
 		// Some views read only the history, and so tell nothing of the server unless they fail.
 		if err != nil || view.Kinds != nil || view == browse.Problems {
 			s.outages.note(zone, err)

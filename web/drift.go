@@ -40,7 +40,7 @@ func (v *visit) drift() error {
 	if err := v.requireOned(); err != nil {
 		return err
 	}
-	proposal, err := v.app.Propose(v.ctx, app.Source{Load: v.server.watched}, nil)
+	proposal, err := origin{load: v.server.watched}.propose(v.ctx, v.app, nil)
 	v.noteContact(err)
 	switch {
 	case errors.Is(err, core.ErrUnauthenticated):
@@ -52,7 +52,7 @@ func (v *visit) drift() error {
 }
 
 func (v *visit) planDrift() error {
-	return v.plan(origin{Source: app.Source{Load: v.server.watched}, title: msgWatchedSpecs.With(), back: "/drift"})
+	return v.plan(origin{load: v.server.watched, title: msgWatchedSpecs.With(), back: "/drift"})
 }
 
 var msgWatchedSpecs = core.DefineMessage("web.watched-specs", "The watched specs")

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"oneplan/api"
+
 	"github.com/go-chi/chi/v5/middleware"
 )
 
@@ -53,6 +55,15 @@ func (s *Server) hardened(next http.Handler) http.Handler {
 				http.StatusMisdirectedRequest)
 			return
 		}
+		if strings.HasPrefix(r.URL.Path, api.Prefix) {
+			// The API has limits of its own.
+			next.ServeHTTP(w, r)
+			return
+		}
+		if r.Method == http.MethodPost {
+			// A page may have changed what terminals list.
+			defer s.api.Outdate()
+		}
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
 		next.ServeHTTP(w, r.WithContext(ctx))
@@ -67,6 +78,9 @@ func isLoopbackName(host string) bool {
 
 type userKey struct{}
 
+// logUser names the user of a request in its line of the log.
+func logUser(r *http.Request, user string) { *r.Context().Value(userKey{}).(*string) = user }
+
 // logged leaves out the query and the body, where anything may have been typed.
 func (s *Server) logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -75,7 +89,8 @@ func (s *Server) logged(next http.Handler) http.Handler {
 		counted := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
 		next.ServeHTTP(counted, r.WithContext(context.WithValue(r.Context(), userKey{}, &user)))
 		level := slog.LevelInfo
-		if isPoll(r) || r.URL.Path == "/healthz" || strings.HasPrefix(r.URL.Path, "/static/") {
+		isQuiet := isPoll(r) || api.IsPoll(r) && counted.Status() == http.StatusOK
+		if isQuiet || r.URL.Path == "/healthz" || strings.HasPrefix(r.URL.Path, "/static/") {
 			level = slog.LevelDebug
 		}
 		s.Log.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "status", counted.Status(),

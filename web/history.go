@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,13 +53,16 @@ func (v *visit) history() (err error) {
 			return err
 		}
 	}
+	if page.Prunings, err = v.app.Prunings(v.ctx); err != nil {
+		return err
+	}
 	page.Runs = templates.Trim(page.Runs, &page.Paging)
 	return v.render(http.StatusOK, templates.History(v.frame(), page))
 }
 
 func onRun(h func(*visit, *history.Run) error) handler {
 	return func(v *visit) error {
-		run, err := v.app.Run(v.ctx, core.RunID(chi.URLParam(v.r, "run")))
+		run, err := app.RunOf(v.ctx, v.app, core.RunID(chi.URLParam(v.r, "run")))
 		if err != nil {
 			return err
 		}
@@ -72,22 +76,20 @@ func (v *visit) runPage(run *history.Run) (err error) {
 	page.Batches = preview.Batches(run, time.Now())
 	page.TimeLeft = preview.TimeLeft(run, app.DefaultParallelism)
 	page.Changes = templates.PageOf(preview.ByUrgency(run), page.Paging)
-	if live := v.app.Live(run.Plan.ID); live != nil {
-		progress := live.Progress()
-		page.IsOurs = true
-		if progress.Run.Plan.ID == run.Plan.ID {
-			page.States = progress.States
-		}
-		page.Cancelled = progress.Cancelled
+	progress, err := v.app.Progress(v.ctx, run.ID, app.LastMark)
+	if err != nil {
+		return err
 	}
-	page.SavedPlan, err = v.app.SavedPlan(v.ctx, run.Plan.ID)
+	page.States = progress.States
+	page.Cancelled = run.LastAttempt().IsToldToCancel()
+	page.SavedPlan, err = app.SavedPlan(v.ctx, v.app, run.Plan.ID)
 	if err != nil && !errors.Is(err, core.ErrAbsent) {
 		return err
 	}
 	if page.SavedPlan != nil && page.SavedPlan.Run != run.ID {
 		page.SavedPlan = nil
 	}
-	page.Namesakes, err = v.app.Namesakes(v.ctx, run, (*history.Run).CanDestroy)
+	page.Namesakes, err = app.Namesakes(v.ctx, v.app, run, (*history.Run).CanDestroy)
 	if err != nil {
 		return err
 	}
@@ -95,18 +97,17 @@ func (v *visit) runPage(run *history.Run) (err error) {
 	if err != nil {
 		return err
 	}
+	isLive := func(other *history.Run) bool { return other.Status.IsLive() }
+	page.GoesOn = isLive(run) || !progress.IsOver && progress.Next == "" || slices.ContainsFunc(page.Undos, isLive)
 	return v.render(http.StatusOK, templates.Run(v.frame(), page))
 }
 
-// cancelRun needs neither the cloud nor the history for a run of this process.
+// cancelRun takes a click that comes after the run's end for no error.
 func (v *visit) cancelRun(run *history.Run) error {
-	if live := v.app.Live(run.Plan.ID); live != nil {
-		v.server.Log.Info("run cancelled", "user", v.site.Caller.Name, "run", run.ID)
-		live.Cancel(v.site.Caller.Named)
-	} else if run.Status.IsLive() {
-		return signalling(history.SignalCancel)(v, run)
+	if !run.Status.IsLive() {
+		return v.redirect(templates.RunPath(run.ID))
 	}
-	return v.redirect(templates.RunPath(run.ID))
+	return signalling(history.SignalCancel)(v, run)
 }
 
 func signalling(signal history.SignalKind) func(*visit, *history.Run) error {
@@ -137,7 +138,7 @@ func (v *visit) planDestruction(run *history.Run) error {
 		back:   templates.RunPath(run.ID),
 	}
 	if v.r.URL.Query().Has("all") {
-		others, err := v.app.Namesakes(v.ctx, run, (*history.Run).CanDestroy)
+		others, err := app.Namesakes(v.ctx, v.app, run, (*history.Run).CanDestroy)
 		if err != nil {
 			return err
 		}

@@ -46,7 +46,7 @@ func (a Address) Open(ctx context.Context, behindProxy bool) (_ net.Listener, ur
 		listener.Addr().String(), nil
 }
 
-// Serve answers until ctx ends, and then until the runs have brought their VMs back.
+// Serve answers until ctx ends, and then until the runs have finished the changes that they had begun.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	const lastAnswers = 3 * time.Second
 	server := &http.Server{
@@ -65,7 +65,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	case err = <-failed:
 	}
-	s.Log.Info("stopping: runs start nothing new, and bring stopped VMs back")
+	s.Log.Info("stopping: runs finish the changes that they have begun, and go on when a server is back")
 	s.Close()
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastAnswers)
 	defer cancel()

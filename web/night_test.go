@@ -58,16 +58,17 @@ func TestChecksConnectOnlyWithinTheProbeNetwork(t *testing.T) {
 	d.wrote("")
 }
 
-func TestARunThatWaitsWhenTheDashboardStopsIsMissed(t *testing.T) {
+func TestARunThatWaitsWhenTheDashboardStopsWaitsAgain(t *testing.T) {
 	d := newDashboard(t)
 	person := d.as(admin)
-	run := person.Upload("a.hcl", tagWeb1).Apply("at", "1h")
+	run := person.Upload("a.hcl", tagWeb1).Apply("at", "3s")
 	person.Await(run.Path, "waits for its window")
 	d.as(bob).Post(run.Path + "/cancel").Is(http.StatusNotFound)
 	d.server.Close()
-	d.start()
-	d.as(admin).Get("/").Shows("missed")
 	d.wrote("")
+	d.start()
+	d.as(admin).Await(run.Path, "1 changed")
+	d.wrote("update:1")
 }
 
 func TestARunWaitsForAServerThatIsAwayWhenItsWindowOpens(t *testing.T) {

@@ -53,7 +53,7 @@ func (s *Server) observe(ctx context.Context, credentials value.Value) error {
 		}
 		failures = append(failures, err)
 	}
-	if s.App.Notify != nil && s.Watch != nil {
+	if s.Watch != nil {
 		err := app.Session{App: s.App, Cloud: home}.NotifyOfDrift(ctx, s.watched)
 		// CheckWatched tells of errors in the specs.
 		if _, isOfSpecs := errors.AsType[app.SpecErrors](err); !isOfSpecs {

@@ -23,6 +23,8 @@ const originsKept = 8
 // origin is what a plan is made from. It may hold secrets, so it stays in the session.
 type origin struct {
 	app.Source
+	// load, if set, reads the request anew for each plan.
+	load app.Load
 	// Without a title, the plan is named after its objects.
 	title core.Message
 	back  string
@@ -33,6 +35,15 @@ type origin struct {
 
 	// plan is the outcome, with its secrets.
 	plan *plan.Plan
+}
+
+func (o origin) propose(ctx context.Context, service app.Service, listen app.Listener) (_ *app.Proposal, err error) {
+	if o.load != nil {
+		if o.Source, err = o.Loading(o.load); err != nil {
+			return nil, err
+		}
+	}
+	return service.Propose(ctx, o.Source, listen)
 }
 
 // missingSecrets holds planning up until the user has answered.
@@ -47,7 +58,7 @@ type missingSecrets struct {
 func (v *visit) plan(o origin) error {
 	return v.start(cmp.Or(o.title.String(), "Staged changes"), o.back,
 		func(ctx context.Context, listen app.Listener) (string, error) {
-			proposal, err := v.app.Propose(ctx, o.Source, listen)
+			proposal, err := o.propose(ctx, v.app, listen)
 			if missing, asks := errors.AsType[*app.MissingSecrets](err); asks {
 				return "", &missingSecrets{missing, o, nil}
 			}
@@ -60,7 +71,7 @@ func (v *visit) plan(o origin) error {
 				return "", err
 			}
 			// The undo of a run whose earlier undo has not finished is a resume too.
-			if proposal.Resumes() != nil {
+			if proposal.Resumes != nil {
 				return v.offerResume(proposal), nil
 			}
 			o.plan = proposal.Storable()

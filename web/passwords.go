@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/spec"
 )
 
@@ -72,7 +73,7 @@ func (v *visit) resumePasswords(proposal *app.Proposal, _ string) error {
 
 // downloadPasswords gives the same file until the run begins, so that a second click does not outdate the first.
 func (v *visit) downloadPasswords(proposal *app.Proposal) error {
-	if err := v.app.MayApply(v.ctx, proposal); err != nil {
+	if _, err := v.app.MayApply(v.ctx, proposal, plan.Window{}); err != nil {
 		return err
 	}
 	var file passwordsFile

@@ -58,7 +58,7 @@ func (v *visit) showPlans(status int, problem string) (err error) {
 
 func onSavedPlan(h func(*visit, *history.SavedPlan) error) handler {
 	return func(v *visit) error {
-		saved, err := v.app.SavedPlanWithSteps(v.ctx, core.PlanID(chi.URLParam(v.r, "plan")))
+		saved, err := app.SavedPlanWithSteps(v.ctx, v.app, core.PlanID(chi.URLParam(v.r, "plan")))
 		if err != nil {
 			return err
 		}
@@ -104,10 +104,10 @@ func (v *visit) planPage(saved *history.SavedPlan) error {
 func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.PlanPage) (err error) {
 	v.r.URL.Path = templates.PlanPath(saved.ID)
 	page.SavedPlan = saved
-	page.Required = v.app.RequiresReview
+	page.Required = v.app.Rules().RequiresReview
 	proposal := app.ProposalOf(saved)
 	if saved.Run != "" {
-		page.Run, err = v.app.Run(v.ctx, saved.Run)
+		page.Run, err = app.RunOf(v.ctx, v.app, saved.Run)
 	} else if rechecked, problem := v.recheck(saved); rechecked != nil {
 		proposal = rechecked
 	} else if errors.Is(problem, core.ErrUnauthenticated) {
@@ -125,7 +125,7 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 		saved.IsStale = true
 	}
 	if page.Run == nil && page.Problem == nil && saved.Runnable && !saved.IsClosed() && v.outage() == nil {
-		page.RoomForecast = v.forecastOf(saved.Plan)
+		page.RoomForecast = v.forecastOf(proposal)
 	}
 	page.Changes = v.changesOf(proposal.Plan)
 	page.Changes.Path = templates.PlanPath(saved.ID)
@@ -143,12 +143,12 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 	}
 	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, plan.Change.HasSecrets)
 
-	heldBack := v.app.MayApply(v.ctx, proposal)
+	_, heldBack := v.app.MayApply(v.ctx, proposal, plan.Window{})
 	wrongAnswer := page.Confirm.Problem
 	page.Confirm = v.confirmationForm(proposal, saved.Digest, heldBack)
 	page.Confirm.Problem = wrongAnswer
 	// Once its run has written, a review is of use only to let the run be resumed.
-	if !v.app.ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !page.Run.Succeeded()) {
+	if !v.app.Rules().ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !page.Run.Succeeded()) {
 
 		page.May = func(decision history.Decision) bool {
 			closes := decision == history.Rejected || decision == history.Withdrawn
@@ -159,11 +159,11 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 }
 
 // forecastOf gives none if that cannot be had in a moment: the page then only lacks a picture.
-func (v *visit) forecastOf(plan *plan.Plan) app.RoomForecast {
+func (v *visit) forecastOf(proposal *app.Proposal) app.RoomForecast {
 	const patience = time.Second
 	brief, stop := context.WithTimeout(v.ctx, patience)
 	defer stop()
-	forecast, err := v.app.RoomForecastOf(brief, plan)
+	forecast, err := v.app.RoomForecastOf(brief, proposal)
 	if err != nil {
 		return app.RoomForecast{}
 	}

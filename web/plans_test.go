@@ -13,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/cmd/shared/setup"
 	"oneplan/core/app"
 	"oneplan/core/spec"
 	"oneplan/core/value"
@@ -33,10 +32,11 @@ func (d *dashboard) terminal(wantStatus int, stdin string, args ...string) strin
 		From:     "a terminal",
 		Releases: sim.Releases,
 		Getenv:   func(name string) string { return map[string]string{"PATH": "s3cret-of-the-terminal"}[name] },
-		Open: func(context.Context, bool, func(string) string, []string) (cli.Backend, error) {
+		Open: func(context.Context, cli.Target) (cli.Backend, error) {
+			session := app.Session{App: app.New(d.newStore()), Cloud: d.client.As(value.Secret(admin))}
 			return cli.Backend{
-				App:     app.New(d.newStore()),
-				Connect: setup.Connector(d.client.As(value.Secret(admin))),
+				Local:   session.App,
+				Connect: func(context.Context, bool) (app.Service, error) { return session, nil },
 				Close:   func() error { return nil },
 			}, nil
 		},

@@ -69,7 +69,7 @@ func (v *visit) renew(saved *history.SavedPlan) error {
 
 // renewRun makes a new plan for what a run was asked for. That has what the run went without.
 func (v *visit) renewRun(run *history.Run) error {
-	source, err := v.app.RenewalOfRun(v.ctx, run)
+	source, err := v.app.RenewalOfRun(v.ctx, run.ID)
 	if err != nil {
 		return refusal{http.StatusConflict, err.Error()}
 	}

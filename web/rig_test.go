@@ -3,15 +3,14 @@ package web_test
 import (
 	"fmt"
 	"log/slog"
-	"net/http/httptest"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"oneplan/cmd/shared/setup"
 	"oneplan/core/app"
+	"oneplan/internal/sealing"
 	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/store"
@@ -35,7 +34,8 @@ type dashboard struct {
 	proxy   *onetest.Proxy
 	client  *one.Client
 	history string
-	server  *web.Server
+	server  *webtest.Server
+	key     app.Key
 	url     string
 	log     onetest.Log
 	line    *onetest.Line
@@ -61,6 +61,8 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 	var err error
 	d.client, err = one.New(one.Settings{BootDelay: onetest.NoBootDelay, Endpoint: d.line.URL})
 	d.check(err)
+	d.key, err = sealing.New()
+	d.check(err)
 	d.start(adjust...)
 	return d
 }
@@ -68,20 +70,16 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		App:   app.New(d.newStore()),
-		Log:   slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
-		As:    setup.Connectors(d.client),
-		Cloud: d.client.Endpoint(),
+		App: app.New(d.newStore()),
+		Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Key: d.key,
 	}
 	options.App.From = "the test"
 	for _, change := range adjust {
 		change(&options)
 	}
-	d.server = web.New(options)
-	front := httptest.NewServer(d.server)
-	d.t.Cleanup(d.server.Close)
-	d.t.Cleanup(front.Close)
-	d.url = front.URL
+	d.server = webtest.Serve(d.t, d.client, options)
+	d.url = d.server.URL
 }
 
 func (d *dashboard) newStore() *store.Store {

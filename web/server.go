@@ -8,10 +8,12 @@ import (
 	"embed"
 	"log/slog"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-chi/chi/v5"
 
+	"oneplan/api"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
@@ -32,7 +34,9 @@ type Options struct {
 	App *app.App
 	// As gives the zones for "user:password". All that it gives for one zone must share one limit on calls.
 	As func(credentials value.Value) app.Connector
-	// Cloud names the cloud on the sign-in page.
+	// Key seals what queued runs need, and the tokens that the API issues.
+	Key app.Key
+	// Cloud is the name of the cloud in the history, and on the sign-in page.
 	Cloud string
 	Log   *slog.Logger
 	// TLS and BehindProxy say that browsers come by https. With neither, only loopback names are served.
@@ -53,8 +57,10 @@ type Server struct {
 	ctx  context.Context
 	stop context.CancelFunc
 
+	stopping atomic.Bool
 	sessions sessions
-	door     *door
+	door     *api.Door
+	api      *api.Server
 	rows     *rowCache
 	sets     rowSets
 	forms    keptForms
@@ -64,26 +70,46 @@ type Server struct {
 	outages outages
 }
 
-// New gives a dashboard that is ready to serve.
-func New(options Options) *Server {
+// New gives a server that is ready to serve. Unless it is read-only, it goes on with the runs in the history's queue.
+func New(ctx context.Context, options Options) (*Server, error) {
 	options.IdleTimeout = cmp.Or(options.IdleTimeout, DefaultIdleTimeout)
-	s := &Server{Options: options, door: newDoor(), rows: newRowCache(cacheBudget), parsing: make(chan struct{}, 1)}
+	if !options.ReadOnly {
+		queue := app.QueueOptions{Cloud: options.Cloud, As: options.As, Key: options.Key, Log: options.Log}
+		if err := options.App.OpenQueue(ctx, queue); err != nil {
+			return nil, err
+		}
+	}
+	s := &Server{Options: options, door: api.NewDoor(), parsing: make(chan struct{}, 1)}
+	s.rows = newRowCache(cacheBudget, options.App.Queue.LastChange)
+	s.api = api.New(api.Options{
+		App:      options.App,
+		As:       options.As,
+		Door:     s.door,
+		Key:      options.Key,
+		ReadOnly: options.ReadOnly,
+		SignedIn: logUser,
+		Changed:  func() { s.rows.outdate() },
+	})
 	s.outages.of = map[core.ID]*templates.Outage{}
-	s.ctx, s.stop = context.WithCancel(context.Background())
+	s.ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.Handler = s.routes()
-	return s
+	return s, nil
 }
 
-// Close starts no more runs, cancels those that are going, and returns when they have brought their VMs back.
-// Pages are served meanwhile.
+// Close starts no more runs, and returns when those that are going have finished the changes that they had begun.
+// The next server goes on with them. Pages are served meanwhile.
 func (s *Server) Close() {
-	s.App.Close()
+	s.stopping.Store(true)
+	s.App.Queue.Close()
 	s.stop()
 }
+
+func (s *Server) isStopping() bool { return s.stopping.Load() }
 
 func (s *Server) routes() *chi.Mux {
 	r := chi.NewRouter()
 	r.Use(s.guards()...)
+	r.Handle(api.Prefix+"*", s.api)
 	r.Get("/healthz", s.health)
 	r.Get("/static/*", http.FileServerFS(static).ServeHTTP)
 	r.Get("/login", s.open(maxLogin, (*visit).loginPage))
@@ -156,7 +182,7 @@ func (s *Server) routes() *chi.Mux {
 
 // health does not depend on oned: a dashboard that shows its outage is working.
 func (s *Server) health(w http.ResponseWriter, _ *http.Request) {
-	if s.App.IsClosed() {
+	if s.isStopping() {
 		http.Error(w, "stopping", http.StatusServiceUnavailable)
 		return
 	}

@@ -233,7 +233,7 @@ func (v *visit) resumeSession() bool {
 
 func (v *visit) adopt(s *session) {
 	v.session = s
-	*v.ctx.Value(userKey{}).(*string) = s.user.Name
+	logUser(v.r, s.user.Name)
 	s.with(func(state *state) {
 		v.app = app.Session{App: v.server.App, Cloud: state.cloud, ReadOnly: v.server.ReadOnly, HidesOthers: true}
 		v.site = state.site

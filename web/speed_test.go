@@ -48,12 +48,17 @@ func (largeCloud) List(_ context.Context, _ core.Kind, page func([]core.Object))
 }
 
 func largeServer(t testing.TB) *Server {
-	return New(Options{
-		App: app.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
+	server, err := New(t.Context(), Options{
+		ReadOnly: true,
+		App:      app.New(store.At(t.TempDir() + "/none.db")), Log: slog.New(slog.DiscardHandler),
 		As: func(value.Value) app.Connector {
 			return func(context.Context, core.ID) (app.Cloud, error) { return largeCloud{}, nil }
 		},
 	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return server
 }
 
 // visitor gives a way to make requests in a new session.

@@ -73,9 +73,9 @@ func (v *visit) upload() error {
 			specs = append(specs, file)
 		}
 		return v.plan(origin{
-			Source: app.Source{Load: v.server.fromUploads(specs, files)},
-			title:  titleOf(specNames...),
-			back:   "/plans",
+			load:  v.server.fromUploads(specs, files),
+			title: titleOf(specNames...),
+			back:  "/plans",
 		})
 	case len(files) == 1 && strings.EqualFold(path.Ext(names[0]), ".json"):
 		return v.filePlanFile(names[0], files[names[0]])

@@ -27,7 +27,7 @@ type visit struct {
 	ctx    context.Context
 
 	session *session
-	app     app.Session
+	app     app.Service
 	site    core.Site
 }
 
@@ -123,7 +123,7 @@ func (v *visit) frameWithoutNotice() templates.Frame {
 		ReadOnly: s.ReadOnly,
 		Demo:     s.DemoLogins != "",
 		HasDrift: s.Watch != nil && v.site.Caller.IsAdmin(),
-		Stopping: s.App.IsClosed(),
+		Stopping: s.isStopping(),
 	}
 	if v.session != nil {
 		v.session.with(func(state *state) {

@@ -20,7 +20,10 @@ type worldKey struct{}
 // world is what a scenario's commands share.
 type world struct {
 	*onetest.Fixture
-	proxy *onetest.Proxy
+	proxy   *onetest.Proxy
+	cleaner onetest.Cleaner
+	// oneweb is the server that the scenario has started last.
+	oneweb *oneweb
 	// isReal is false for the simulator.
 	isReal bool
 	// imageStore is the datastore of the last store command.
@@ -61,6 +64,8 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"chat":           command(chat),
 	"killed":         command(killed),
 	"soon":           command(soon),
+	"server":         command(serverCommand),
+	"tokens":         command(tokens),
 	"found":          command(found),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),
 }

@@ -89,19 +89,23 @@ func TestACrashWhileTakingBackIsResumed(t *testing.T) {
 		for _, fault := range []onetest.Fault{onetest.LoseCall, onetest.LoseReply} {
 			t.Run(fmt.Sprint(write, " ", fault), func(t *testing.T) {
 				tr := newCheckedTrial(t)
-				// The first guest is sick from its resize until that is taken back.
-				outcomes := make(chan string, 2)
-				outcomes <- "failure"
-				outcomes <- "success"
-				tr.proxy.OnWrite = func(seen onetest.Write) {
-					if seen.Op == "resize" && len(outcomes) > 0 {
-						tr.Must("sim.driver", "exec", <-outcomes, 0.0)
-					}
-				}
+				tr.makeFirstGuestSickUntilRollback()
 				tr.killAfter(1, write, fault)
 				tr.must("resume", "last", "--auto-approve")
 				tr.checkBothRunWith("128")
 			})
+		}
+	}
+}
+
+// makeFirstGuestSickUntilRollback fails its checks from its resize until that is taken back.
+func (tr *trial) makeFirstGuestSickUntilRollback() {
+	outcomes := make(chan string, 2)
+	outcomes <- "failure"
+	outcomes <- "success"
+	tr.proxy.OnWrite = func(seen onetest.Write) {
+		if seen.Op == "resize" && len(outcomes) > 0 {
+			tr.Must("sim.driver", "exec", <-outcomes, 0.0)
 		}
 	}
 }

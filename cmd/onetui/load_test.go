@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,7 +17,6 @@ import (
 	"testing"
 	"time"
 
-	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
@@ -119,7 +117,7 @@ func TestLoad(t *testing.T) {
 	}
 }
 
-func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.Server {
+func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *webtest.Server {
 	client, err := one.New(one.Settings{
 		BootDelay: onetest.NoBootDelay,
 		Endpoint:  l.lines[loadTerminals].URL,
@@ -128,15 +126,11 @@ func (l *load) serveDashboard(history *store.Store, log *onetest.Log) *httptest.
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	dashboard := web.New(web.Options{
-		App: app.New(history),
-		As:  setup.Connectors(client),
-		Log: slog.New(slog.NewJSONHandler(log, nil)),
+	return webtest.Serve(l.t, client, web.Options{
+		App:   app.New(history),
+		Cloud: loadCloud,
+		Log:   slog.New(slog.NewJSONHandler(log, nil)),
 	})
-	front := httptest.NewServer(dashboard)
-	l.t.Cleanup(dashboard.Close)
-	l.t.Cleanup(front.Close)
-	return front
 }
 
 // gather gives each person's work.
@@ -167,8 +161,8 @@ func (l *load) write(name, text string) {
 
 // idle counts what is left once the test's own connections have closed.
 // Those of the dashboard to oned are not among them.
-func (l *load) idle(front *httptest.Server) (goroutines, sockets int) {
-	front.CloseClientConnections()
+func (l *load) idle(front *webtest.Server) (goroutines, sockets int) {
+	front.Front.CloseClientConnections()
 	http.DefaultClient.CloseIdleConnections()
 	time.Sleep(200 * time.Millisecond)
 	open, _ := filepath.Glob("/proc/self/fd/*") // the pattern is sound

@@ -2,21 +2,18 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 
 	"oneplan/cmd/shared/demo"
 	"oneplan/cmd/shared/setup"
-	"oneplan/core"
-	"oneplan/core/app"
-	"oneplan/internal/probe"
-	"oneplan/one"
 	"oneplan/one/sim"
 	"oneplan/ui/cli"
 )
 
-func main() {
+func main() { os.Exit(run(open)) }
+
+func run(open func(context.Context, cli.Target) (cli.Backend, error)) int {
 	program := &cli.App{
 		Stdin:    os.Stdin,
 		Stdout:   os.Stdout,
@@ -28,7 +25,7 @@ func main() {
 		Releases: sim.Releases,
 		Simulate: simulate,
 	}
-	os.Exit(program.Run(setup.UntilInterrupted(), os.Args[1:]))
+	return program.Run(setup.UntilInterrupted("A VM may be left stopped: use onetui resume last."), os.Args[1:])
 }
 
 func simulate(release string, livedIn bool, zones []string) ([]cli.Simulator, error) {
@@ -41,36 +38,4 @@ func simulate(release string, livedIn bool, zones []string) ([]cli.Simulator, er
 		servers = append(servers, first.AddZone(name))
 	}
 	return servers, nil
-}
-
-func open(ctx context.Context, isDemo bool, getenv func(string) string, zones []string) (cli.Backend, error) {
-	if isDemo {
-		d, err := demo.Start(ctx)
-		if err != nil {
-			return cli.Backend{}, err
-		}
-		return cli.Backend{App: d.App, Close: d.Close, Connect: setup.Connector(d.Cloud)}, nil
-	}
-	places, err := setup.FindPlaces(getenv)
-	if err != nil {
-		return cli.Backend{}, err
-	}
-	history := setup.OpenHistory(places)
-	program := app.New(history)
-	program.Engine.Prober = probe.Anywhere
-	return cli.Backend{
-		App:   program,
-		Close: history.Close,
-		Connect: func(ctx context.Context, zone core.ID) (app.Cloud, error) {
-			settings, err := one.LoadSettings(getenv, places.Settings...)
-			if err := cmp.Or(err, settings.AddZones(zones...)); err != nil {
-				return nil, err
-			}
-			client, err := one.New(settings)
-			if err != nil {
-				return nil, err
-			}
-			return setup.Connector(client)(ctx, zone)
-		},
-	}, nil
 }

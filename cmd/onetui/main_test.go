@@ -13,12 +13,18 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"oneplan/cmd/shared/webcmd"
 	"oneplan/core"
 	"oneplan/one/sim"
 	"oneplan/test/onetest"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"onetui": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"onetui": onetuiForScenarios,
+		"oneweb": webcmd.Main,
+	})
+}
 
 func simulated(release string) func(onetest.Cleaner) onetest.Server {
 	return func(t onetest.Cleaner) onetest.Server {
@@ -38,11 +44,16 @@ func TestScenarios(t *testing.T) {
 			runScripts(t, "testdata/anywhere", release, asAdmin, simulated(release))
 		})
 	}
-	t.Run(string(asUser), func(t *testing.T) {
-		onetest.IsSweep(t)
-		t.Parallel()
-		runScripts(t, "testdata/anywhere", sim.Releases[0], asUser, simulated(sim.Releases[0]))
-	})
+	for _, as := range []role{asUser, asAdminThroughServer, asUserThroughServer, asAdminWithPostgres} {
+		t.Run(string(as), func(t *testing.T) {
+			onetest.IsSweep(t)
+			t.Parallel()
+			runScripts(t, "testdata/anywhere", sim.Releases[0], as, simulated(sim.Releases[0]))
+			if !as.isUser() {
+				runScripts(t, "testdata/simulated", sim.Releases[0], as, simulated(sim.Releases[0]))
+			}
+		})
+	}
 }
 
 // TestSimulatedScenarios runs those that need a simulated fault, or change the whole server.
@@ -50,6 +61,14 @@ func TestSimulatedScenarios(t *testing.T) {
 	t.Parallel()
 	runScripts(t, "testdata/simulated", sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
 }
+
+// TestServerScenarios runs those that start, kill and stop a server of their own.
+func TestServerScenarios(t *testing.T) {
+	t.Parallel()
+	runScripts(t, serverDir, sim.Releases[0], asAdmin, simulated(sim.Releases[0]))
+}
+
+const serverDir = "testdata/server"
 
 // releasedDir has the scenarios for what releases have stored. Their samples hold names, so the prefix is fixed.
 const releasedDir = "testdata/released"
@@ -67,9 +86,12 @@ func TestAcceptance(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, as := range []role{asAdmin, asUser} {
+	for _, as := range []role{asAdmin, asUser, asAdminThroughServer, asUserThroughServer} {
 		t.Run(string(as), func(t *testing.T) {
 			runScripts(t, "testdata/anywhere", release, as, func(onetest.Cleaner) onetest.Server { return server })
+			if as == asAdmin {
+				runScripts(t, serverDir, release, as, func(onetest.Cleaner) onetest.Server { return server })
+			}
 		})
 	}
 }
@@ -80,7 +102,15 @@ type role string
 const (
 	asAdmin role = "admin"
 	asUser  role = "user"
+
+	asAdminThroughServer role = "admin-through-server"
+	asUserThroughServer  role = "user-through-server"
+	asAdminWithPostgres  role = "admin-with-postgres"
 )
+
+func (r role) isUser() bool { return r == asUser || r == asUserThroughServer }
+
+func (r role) usesServer() bool { return r == asAdminThroughServer || r == asUserThroughServer }
 
 // scriptT lets the fixture clean up, and fail, within a script.
 type scriptT struct{ env *testscript.Env }
@@ -94,11 +124,21 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 	if err != nil {
 		t.Fatal(err)
 	}
+	var postgres *onetest.Postgres
+	if as == asAdminWithPostgres {
+		postgres = onetest.StartPostgres(t)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: dir, Cmds: commands, RequireExplicitExec: true, RequireUniqueNames: true,
 		Condition: func(name string) (bool, error) {
 			if name == string(asUser) {
-				return as == asUser, nil
+				return as.isUser(), nil
+			}
+			if name == "postgres" {
+				return postgres != nil, nil
+			}
+			if name == "server" {
+				return as.usesServer(), nil
 			}
 			if name == "real" {
 				return strings.HasPrefix(t.Name(), "TestAcceptance"), nil
@@ -117,7 +157,13 @@ func runScripts(t *testing.T, dir, release string, as role, serve func(onetest.C
 				prefix = "x-"
 			}
 			err := setUp(env, serve(scriptT{env}), prefix)
-			if as == asUser {
+			if postgres != nil {
+				env.Setenv("ONEPLAN_DB", postgres.NewDatabase(scriptT{env}))
+			}
+			if as.usesServer() {
+				env.Setenv(ownServerVariable, "yes")
+			}
+			if as.isUser() {
 				env.Setenv("ONE_AUTH", env.Getenv("ANN_AUTH"))
 			}
 			return err
@@ -130,6 +176,7 @@ func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 		Fixture:    onetest.NewFixture(scriptT{env}, server, prefix),
 		proxy:      onetest.StartProxy(scriptT{env}, cmp.Or(server.Follower, server.URL)),
 		remembered: map[string]map[string]string{},
+		cleaner:    scriptT{env},
 		isReal:     server.AddZone == nil,
 	}
 	w.AwaitFollower()
@@ -143,6 +190,8 @@ func setUp(env *testscript.Env, server onetest.Server, prefix string) error {
 		"ONEPLAN_DB": filepath.Join(env.WorkDir, "state", "history.db"), "GORACE": "atexit_sleep_ms=0",
 		// No guest boots here. The scenarios that are about the delay set their own.
 		"ONEPLAN_BOOT_DELAY": "0s",
+		// A scenario that kills a terminal is about that terminal's own run.
+		"NO_SERVER": ownServerVariable + "=",
 	}
 	if w.Master != "" {
 		variables["ONEPLAN_ZONES"] = w.Master

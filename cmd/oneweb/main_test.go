@@ -71,7 +71,7 @@ func TestSIGTERMBringsStoppedVMsBackFirst(t *testing.T) {
 	run := person.Upload("a.hcl", "vm \"xweb\" {\n memory = 256\n allow_stopping_for_update = true\n}").Apply()
 	person.Await(run.Path, "SHUTDOWN_POWEROFF")
 	log := terminate()
-	if f.State(vm) != "running" || !strings.Contains(log, `"status":"cancelled"`) ||
+	if f.State(vm) != "running" || !strings.Contains(log, "run suspended") ||
 		strings.Contains(log, "ann-password") {
 		t.Errorf("the VM is %s\n%s", f.State(vm), log)
 	}

@@ -32,6 +32,13 @@ type admission struct {
 }
 
 func (s Session) admissionOf(ctx context.Context, p *Proposal) (admission, error) {
+	a, err := s.admissionOfPlan(ctx, p.job.Whole())
+	a.resumed = p.Resumes
+	a.bringsBack = p.BringsBack
+	return a, err
+}
+
+func (s Session) admissionOfPlan(ctx context.Context, whole *plan.Plan) (admission, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return admission{}, err
@@ -40,12 +47,14 @@ func (s Session) admissionOf(ctx context.Context, p *Proposal) (admission, error
 		now:            time.Now(),
 		caller:         site.Caller,
 		requiresReview: s.RequiresReview,
-		planned:        p.Whole().Window,
-		digest:         func() (string, error) { return planfile.Digest(p.Whole()) },
-		resumed:        p.Resumes(),
-		bringsBack:     p.BringsBack(),
+		planned:        whole.Window,
+		digest:         func() (string, error) { return planfile.Digest(whole) },
 	}
-	found, err := s.store.SavedPlans(ctx, history.SavedPlanFilter{ID: p.Whole().ID, Limit: 1})
+	if s.Queue != nil {
+		// The run has a token of its own.
+		a.caller.Expires = time.Time{}
+	}
+	found, err := s.store.SavedPlans(ctx, history.SavedPlanFilter{ID: whole.ID, Limit: 1})
 	a.saved = cmp.Or(found...)
 	return a, err
 }
@@ -154,8 +163,8 @@ func (a admission) hasEnded(window plan.Window) bool {
 
 // basis is how far a run had come when its undo or its resume was planned. The zero basis is that of any other plan.
 type basis struct {
-	run      core.RunID
-	attempts int
+	Run      core.RunID
+	Attempts int
 }
 
 func basisOf(run *history.Run) basis { return basis{run.ID, run.AttemptCount()} }
@@ -176,12 +185,12 @@ func (b basis) holds(now, own *history.Run) bool {
 
 // checkBasis refuses an undo or a resume if another has gone ahead since it was planned.
 func (a *App) checkBasis(ctx context.Context, then basis, own *history.Run) error {
-	if then.run == "" {
+	if then.Run == "" {
 		return nil
 	}
-	now, err := a.store.Runs(ctx, history.RunFilter{ID: then.run})
+	now, err := a.store.Runs(ctx, history.RunFilter{ID: then.Run})
 	if err == nil && (len(now) != 1 || !then.holds(now[0], own)) {
-		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.run)
+		return fmt.Errorf("run %s has been resumed or undone meanwhile, so nothing was written", then.Run)
 	}
 	return err
 }

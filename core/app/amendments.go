@@ -13,14 +13,14 @@ import (
 // Amendments are what a person adds to a request from its preview. The zero Amendments add nothing.
 type Amendments struct {
 	// Consents gives the objects that have each consent. For an undo or a revert, a consent is for all objects.
-	Consents    map[core.Code][]core.Ref
-	SkipBlocked bool
+	Consents    map[core.Code][]core.Ref `json:"consents,omitzero"`
+	SkipBlocked bool                     `json:"skip_blocked,omitzero"`
 	// UndoDeletes has an undo delete the disks and snapshots that its run has made, and a revert all that is new.
-	UndoDeletes bool
+	UndoDeletes bool `json:"undo_deletes,omitzero"`
 	// Rollout, once it is Given, takes the place of the request's own. Its Value is nil for none.
-	Rollout core.Wish[*plan.Rollout]
+	Rollout core.Wish[*plan.Rollout] `json:"rollout,omitzero"`
 	// Window becomes a part of the plan.
-	Window plan.Window
+	Window plan.Window `json:"window,omitzero"`
 }
 
 // Consenting gives the amendments with the consent that blockers of that code ask for.

@@ -5,11 +5,13 @@ package app
 import (
 	"context"
 	"errors"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/engine"
 	"oneplan/core/history"
 	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Cloud is one zone, as one caller sees it.
@@ -17,6 +19,10 @@ type Cloud interface {
 	engine.Cloud
 	// Load gives what the monitoring has kept of an object.
 	Load(ctx context.Context, ref core.Ref) (core.Load, error)
+	// AddToken lets the caller sign in with a token until a time, in the same groups. The server may end it sooner.
+	AddToken(ctx context.Context, token value.Value, until time.Time) error
+	// RevokeToken ends one token of the caller's.
+	RevokeToken(ctx context.Context, token value.Value) error
 }
 
 // Listener hears of progress. Calls to it never overlap.
@@ -35,9 +41,15 @@ type Connector func(ctx context.Context, zone core.ID) (Cloud, error)
 type Store interface {
 	engine.Journal
 	Memory
+	QueueStore
+	Upkeep
 	// Runs gives the selected runs, newest first. Request gives what a run's plan was made from, or nil.
 	Runs(ctx context.Context, filter history.RunFilter) ([]*history.Run, error)
 	Request(ctx context.Context, plan core.PlanID) (*plan.Request, error)
+	// RunOfPlan gives the run that a plan has had, also if that has been pruned, or "".
+	RunOfPlan(ctx context.Context, plan core.PlanID) (core.RunID, error)
+	// ResultsAfter gives what the last attempt of a run has recorded after a place in the journal, and the next place.
+	ResultsAfter(ctx context.Context, run core.RunID, place int64) ([]history.StepResult, int64, error)
 	OpenObjects(ctx context.Context, cloud string) ([]history.OpenObject, error)
 	AddSignal(ctx context.Context, run core.RunID, signal history.Signal) error
 	// RecordMissed writes down that the process of a waiting run has died. Of several callers, just one is the first.
@@ -60,7 +72,7 @@ type Store interface {
 	MarkSecret(ctx context.Context, cloud string, zone core.ID, places []core.Place) error
 }
 
-// App is one history, with the runs that this process has going. It is safe for concurrent use.
+// App is one history, and what holds for all who use it through this process. It is safe for concurrent use.
 type App struct {
 	Engine *engine.Engine
 	// From names this program's account and machine in the history.
@@ -70,17 +82,23 @@ type App struct {
 	// Notify, if set, must not wait.
 	Notify func(Notice)
 
+	// Queue is nil but in a server; see OpenQueue.
+	Queue *Queue
+
 	store Store
-	live  liveRuns
 }
 
 // New gives the use cases for a history.
 func New(store Store) *App { return &App{Engine: engine.New(store), store: store} }
 
-// Session is one caller's use of one zone.
+// Session is one caller's use of one zone. It is the Service that works in this process.
 type Session struct {
 	*App
-	Cloud Cloud
+	// Cloud may be nil for a caller who only reads the History. Connect is needed for InZone.
+	Cloud   Cloud
+	Connect Connector
+	// Address is that of a caller who has come through the API.
+	Address string
 	// ReadOnly refuses every run and every review.
 	ReadOnly bool
 	// HidesOthers shows a caller who is no admin only their own runs.

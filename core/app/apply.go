@@ -3,7 +3,11 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
+	"time"
+	"unicode/utf8"
 
 	"oneplan/core"
 	"oneplan/core/engine"
@@ -17,25 +21,30 @@ const DefaultParallelism = engine.DefaultParallelism
 // Confirmation is what a person has said to have a proposal run.
 type Confirmation struct {
 	// A proposal that deletes needs AllowDelete, or the Answer to its Challenge.
-	AllowDelete bool
-	Answer      *string
+	AllowDelete bool    `json:"allow_delete,omitzero"`
+	Answer      *string `json:"answer,omitzero"`
 	// Secrets answers the proposal's Questions.
-	Secrets Answers
-	// A proposal that makes passwords needs KeepPasswords, which gets them before the run's first write, or else the
-	// Passwords that the person has been given.
-	KeepPasswords func(Passwords) error
-	Passwords     Passwords
+	Secrets Answers `json:"secrets,omitzero"`
+	// A proposal that makes passwords needs these, which the person has been given, or an Observer that keeps new ones.
+	Passwords Passwords `json:"passwords,omitzero"`
 	// SkipStale leaves out the objects that have changed, where otherwise the whole plan is refused.
-	SkipStale   bool
-	Parallelism int
+	SkipStale   bool `json:"skip_stale,omitzero"`
+	Parallelism int  `json:"parallelism,omitzero"`
 	// Window is for a plan that has none, or narrows the one that it has.
-	Window plan.Window
+	Window plan.Window `json:"window,omitzero"`
 	// Name and Message are for the history. A resumed run keeps its own.
-	Name, Message string
+	Name    string `json:"name,omitzero"`
+	Message string `json:"message,omitzero"`
+	// WhenApproved has the run of a submitted plan wait for its approval. It needs a server.
+	WhenApproved bool `json:"when_approved,omitzero"`
 }
 
 // Observer follows a run. Each part may be nil.
 type Observer struct {
+	// KeepPasswords gets the passwords that the run makes, before its first write. An error refuses the run.
+	KeepPasswords func(Passwords) error
+	// Connection is told with an error when the server cannot be reached, and with nil when it answers again.
+	Connection func(error)
 	// Begun is told once the run is in the history, before its first write.
 	Begun  func(core.RunID)
 	Listen Listener
@@ -43,84 +52,130 @@ type Observer struct {
 	Waits func(history.Wait)
 	// FollowUp is told of each plan that is about to follow a run by itself, and gives the listener for that.
 	FollowUp func(after *history.Run, next *plan.Plan) Listener
-	// Ended is told last, by Start. Its run is nil if nothing was written.
+	// Ended is told last, by StartLive. Its run is nil if nothing was written.
 	Ended func(*history.Run, error)
 }
 
-// MayApply gives the reason why the session cannot run a proposal whatever is confirmed, or nil.
-func (s Session) MayApply(ctx context.Context, p *Proposal) error {
-	_, err := s.MayApplyIn(ctx, p, plan.Window{})
-	return err
+// MayApply gives the window that a run would have if one is asked for, which may be the zero one. Its error is the
+// reason why the session cannot run the proposal, whatever is confirmed.
+func (s Session) MayApply(ctx context.Context, p *Proposal, asked plan.Window) (plan.Window, error) {
+	return s.mayApply(ctx, p, Confirmation{Window: asked})
 }
 
-// MayApplyIn is MayApply for a window that is asked for. It gives the window that the run would have.
-func (s Session) MayApplyIn(ctx context.Context, p *Proposal, asked plan.Window) (plan.Window, error) {
+func (s Session) mayApply(ctx context.Context, p *Proposal, c Confirmation) (plan.Window, error) {
 	if s.ReadOnly {
-		return asked, ErrReadOnly
+		return c.Window, ErrReadOnly
 	}
 	if s.lacksProber(p.Plan) {
-		return asked, ErrNoProbing
+		return c.Window, ErrNoProbing
 	}
 	a, err := s.admissionOf(ctx, p)
 	if err != nil {
-		return asked, err
+		return c.Window, err
 	}
-	window, err := a.window(asked)
-	return window, cmp.Or(a.checkApproval(), err)
+	window, err := a.window(c.Window)
+	unapproved := a.checkApproval()
+	switch {
+	case c.WhenApproved && (a.saved == nil || !a.saved.Has(history.Submitted) || p.IsPart):
+		return window, ReviewError("only a whole plan that has been submitted can wait for its approval")
+	case c.WhenApproved && errors.Is(unapproved, errNeedsApproval) && !a.saved.Has(history.Approved):
+		return window, err
+	}
+	return window, cmp.Or(unapproved, err)
 }
 
-// checkAgain refuses an attempt whose basis or approval has gone since it was confirmed.
-func (s Session) checkAgain(ctx context.Context, p *Proposal, own *history.Run) error {
-	a, err := s.admissionOf(ctx, p)
-	if err != nil {
-		return err
-	}
-	return cmp.Or(s.checkBasis(ctx, p.basis, own), a.checkApproval())
+// order is what a run has been confirmed with. A server's queue stores it, sealed.
+type order struct {
+	Zone          core.ID
+	Window        plan.Window
+	Parallelism   int
+	SkipStale     bool
+	WhenApproved  bool
+	From          string
+	Name, Message string
+	Basis         basis
+	// Expires and Secrets are set only for the queue.
+	Expires time.Time
+	Secrets engine.Secrets
 }
 
-// Apply carries out a proposal and gives the finished run. When ctx ends it starts nothing new, but still brings back
-// what it has stopped. If the run is nil, nothing was written.
-func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*history.Run, error) {
-	window, err := s.MayApplyIn(ctx, p, c.Window)
-	if err := cmp.Or(err, p.CheckDeletions(c), CheckName(c.Name)); err != nil {
-		return nil, err
+// admit makes the checks that need no lock. It gives the job with its secrets.
+func (s Session) admit(ctx context.Context, p *Proposal, c Confirmation) (*engine.Job, order, error) {
+	window, err := s.mayApply(ctx, p, c)
+	if err := cmp.Or(err, p.CheckDeletions(c), c.check(p)); err != nil {
+		return nil, order{}, err
 	}
-	site, err := s.siteOf(ctx, p.Whole())
+	site, err := s.siteOf(ctx, p.job.Whole())
 	if err != nil {
-		return nil, err
+		return nil, order{}, err
 	}
 	// A resume may be all that can bring a VM back, so it is held to the login only step by step.
-	if blockers := engine.TokenBlockers(site.Caller, p.Plan); len(blockers) > 0 && p.Resumes() == nil {
-		return nil, fmt.Errorf("%s: %s %s", blockers[0].Object, blockers[0].Message, blockers[0].Remedy.AsClause())
-	}
-	planned := p.Storable()
-	outputs, err := s.outputsOf(ctx, planned)
-	passwords, nowhere := c.passwordsFor(p)
-	if err := cmp.Or(err, nowhere); err != nil {
-		return nil, err
+	if blockers := engine.TokenBlockers(site.Caller, p.Plan); len(blockers) > 0 && p.Resumes == nil {
+		first := blockers[0]
+		return nil, order{}, fmt.Errorf("%s: %s %s", first.Object, first.Message, first.Remedy.AsClause())
 	}
 	questions := p.Questions()
-	job, err := p.WithSecrets(func(secret engine.MissingSecret) string {
+	job, err := p.job.WithSecrets(func(secret engine.MissingSecret) string {
 		if secret.IsGenerated {
-			return passwords[secret.Object.Name]
+			return c.Passwords[secret.Object.Name]
 		}
 		return c.Secrets.to(questionFor(secret), &questions)
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%w; nothing was written", err)
+		return nil, order{}, InputError(err.Error() + "; nothing was written")
 	}
-	if observer.Listen == nil {
-		observer.Listen = func(history.Event) {}
+	return job.Recording(p.Storable()), order{
+		Zone:         site.Zone,
+		Window:       window,
+		Parallelism:  c.Parallelism,
+		SkipStale:    c.SkipStale || p.skipsStale,
+		WhenApproved: c.WhenApproved,
+		From:         s.from(),
+		Name:         c.Name,
+		Message:      c.Message,
+		Basis:        p.basis,
+	}, nil
+}
+
+func (c Confirmation) check(p *Proposal) error {
+	isLacking := func(user core.Ref) bool { return c.Passwords[user.Name] == "" }
+	switch {
+	case slices.ContainsFunc(p.Plan.GeneratedFor(), isLacking):
+		return ErrNowhereForPasswords
+	case c.Parallelism < 0:
+		return InputError("the parallelism must be at least 1")
+	case utf8.RuneCountInString(c.Message) > MaxComment:
+		return InputError(fmt.Sprintf("a message may have %d characters", MaxComment))
 	}
-	run, err := s.runWithFollowUps(ctx, job.Recording(planned), engine.Options{
-		Window:      window,
-		Parallelism: c.Parallelism,
-		SkipStale:   c.SkipStale || p.skipsStale,
-		From:        s.From,
-		Name:        c.Name,
-		Message:     c.Message,
-		Check:       func(own *history.Run) error { return s.checkAgain(ctx, p, own) },
-		Prepare:     func(steps *plan.Plan) error { return cmp.Or(c.keep(passwords, steps), s.replaceFormer(ctx, p)) },
+	return CheckName(c.Name)
+}
+
+// optionsFor gives those for the run of a whole plan.
+func (s Session) optionsFor(ctx context.Context, whole *plan.Plan, o order) (engine.Options, error) {
+	outputs, err := s.outputsOf(ctx, whole)
+	checkApproval := func() error {
+		a, err := s.admissionOfPlan(ctx, whole)
+		if err != nil {
+			return err
+		}
+		return a.checkApproval()
+	}
+	// isApproved is set once the run has stopped waiting for its approval. From then on, it needs one.
+	isApproved := !o.WhenApproved
+	options := engine.Options{
+		Window:      o.Window,
+		Parallelism: o.Parallelism,
+		SkipStale:   o.SkipStale,
+		From:        o.From,
+		Name:        o.Name,
+		Message:     o.Message,
+		Expires:     o.Expires,
+		Check: func(own *history.Run) error {
+			if err := s.checkBasis(ctx, o.Basis, own); err != nil || !isApproved {
+				return err
+			}
+			return checkApproval()
+		},
 		Outputs: func(ctx context.Context) plan.OutputValues {
 			values, err := s.resolve(ctx, outputs)
 			if err != nil {
@@ -129,12 +184,39 @@ func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observe
 			}
 			return values
 		},
-		Begun: observer.Begun,
-	}, observer)
-	if run != nil {
-		// Without them, the first observation of each new object counts as the state that the run has left.
-		_ = s.recordFirstStates(ctx, run, &site)
 	}
+	if o.WhenApproved {
+		options.AwaitsApproval = func() bool {
+			// A plan that is closed cancels its run.
+			isApproved = isApproved || checkApproval() == nil
+			return !isApproved
+		}
+	}
+	return options, err
+}
+
+// Apply carries out a proposal in this process, and gives the finished run. When ctx ends it starts nothing new, but
+// still brings back what it has stopped. If the run is nil, nothing was written.
+func (s Session) Apply(ctx context.Context, p *Proposal, c Confirmation, observer Observer) (*history.Run, error) {
+	if c.WhenApproved {
+		return nil, ErrNoQueue
+	}
+	if observer.KeepPasswords != nil {
+		c.Passwords = p.NewPasswords()
+	}
+	job, confirmed, err := s.admit(ctx, p, c)
+	if err != nil {
+		return nil, err
+	}
+	options, err := s.optionsFor(ctx, job.Whole(), confirmed)
+	if err != nil {
+		return nil, err
+	}
+	options.Begun = observer.Begun
+	options.Prepare = func(steps *plan.Plan) error {
+		return cmp.Or(observer.keep(c.Passwords, steps), s.replaceFormer(ctx, p))
+	}
+	run, err := s.runWithFollowUps(ctx, job, options, observer)
 	if run != nil && run.Status == history.RunCancelled {
 		// What can follow depends on the reviews. Without them the advice is only less exact.
 		if a, unread := s.admissionOf(context.WithoutCancel(ctx), p); unread == nil && a.saved != nil {

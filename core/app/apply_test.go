@@ -257,7 +257,8 @@ func TestNothingIsSentUnjournalledButTheStartAfterAStop(t *testing.T) {
 		t.Run(fmt.Sprint(room), func(t *testing.T) {
 			r, web, _ := withWeb(t, &fullDisk{newHistory(t), room})
 			_, err := r.apply(r.plan(resizeWeb), unheard)
-			if got := r.wrote(); got != want || fmt.Sprint(err) != "disk full" || r.State(web) != "running" {
+			if got := r.wrote(); got != want || !strings.HasSuffix(fmt.Sprint(err), "disk full") ||
+				r.State(web) != "running" {
 				t.Errorf("wrote %q, want %q; %v", got, want, err)
 			}
 		})

@@ -23,23 +23,25 @@ var ErrNotObserved = errors.New("this history has no observation of the cloud ye
 // ChangeFilter says which changes are wanted.
 type ChangeFilter struct {
 	// The observations nearest before Since and Until are compared. Without Until, the cloud is read now.
-	Since, Until time.Time
+	Since time.Time `json:"since,omitzero"`
+	Until time.Time `json:"until,omitzero"`
 	// Kind and Names narrow the objects, unless they are empty. A name may be an id or a pattern.
-	Kind  core.Kind
-	Names []string
+	Kind  core.Kind `json:"kind,omitzero"`
+	Names []string  `json:"names,omitzero"`
 	// OnlyOutside leaves out what runs have done.
-	OnlyOutside bool
+	OnlyOutside bool `json:"only_outside,omitzero"`
 }
 
 // Changes are how a zone differs between two moments.
 type Changes struct {
 	// Since and Until are the observations that were compared. Until is nil for the cloud as it is now.
-	Since, Until *history.Observation
+	Since *history.Observation `json:"since,omitzero"`
+	Until *history.Observation `json:"until,omitzero"`
 	// Differences are newest first. Those of one time are in the order of the kinds, and then of the names.
-	Differences []history.Difference
+	Differences []history.Difference `json:"differences,omitzero"`
 	// Notes say in sentences what could not be compared. IsWhole is false if a read has failed.
-	Notes   []string
-	IsWhole bool
+	Notes   []string `json:"notes,omitzero"`
+	IsWhole bool     `json:"is_whole,omitzero"`
 
 	cloud *core.Snapshot
 }

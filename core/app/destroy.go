@@ -15,19 +15,19 @@ import (
 
 // RunsToDestroy gives the run that a word selects as for FindRun or, for a name, all of this zone that have it.
 // Where several users have runs of the name, it means only the caller's.
-func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.RunID, err error) {
-	site, err := s.Cloud.Site(ctx)
+func RunsToDestroy(ctx context.Context, service Service, word string) (ids []core.RunID, err error) {
+	site, err := service.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
-	run, err := s.FindRun(ctx, word, history.RunFilter{Cloud: site.Cloud})
+	run, err := FindRun(ctx, service, word, history.RunFilter{Cloud: site.Cloud})
 	if err != nil {
 		return nil, err
 	}
 	if run.Name != word {
 		return []core.RunID{run.ID}, nil
 	}
-	named, err := s.Runs(ctx, history.RunFilter{Name: word})
+	named, err := service.Runs(ctx, history.RunFilter{Name: word})
 	named = slices.DeleteFunc(named, func(other *history.Run) bool { return other.Plan.Zone != site.Zone })
 	authors := map[string]bool{}
 	for _, other := range named {
@@ -50,6 +50,9 @@ func (s Session) RunsToDestroy(ctx context.Context, word string) (ids []core.Run
 
 // destroy offers the deletion of what runs have created.
 func (s Session) destroy(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	if len(source.Destroy) == 0 {
+		return nil, InputError("no run is named")
+	}
 	var runs []*history.Run
 	var doubtful []plan.Change
 	if listen == nil {
@@ -104,7 +107,10 @@ func (s Session) checkNotDestroyed(ctx context.Context, run *history.Run) error 
 }
 
 // DestroyedError refuses to resume a run whose objects have been deleted.
-type DestroyedError struct{ Run, By core.RunID }
+type DestroyedError struct {
+	Run core.RunID `json:"run"`
+	By  core.RunID `json:"by"`
+}
 
 func (e *DestroyedError) Error() string {
 	return fmt.Sprintf("run %s has deleted what run %s had created, so make a new plan to build it again", e.By, e.Run)
@@ -112,7 +118,7 @@ func (e *DestroyedError) Error() string {
 
 // othersOfName says which runs a plan covers, if others of the same name have created objects too.
 func (s Session) othersOfName(ctx context.Context, run *history.Run, covered []core.RunID) ([]core.Finding, error) {
-	others, err := s.Namesakes(ctx, run, func(other *history.Run) bool {
+	others, err := Namesakes(ctx, s, run, func(other *history.Run) bool {
 		return other.CanDestroy() && !slices.Contains(covered, other.ID)
 	})
 	if len(others) == 0 {

@@ -47,7 +47,11 @@ func DriftOf(plan *plan.Plan) (places []string, isSure bool) {
 
 // NotifyOfDrift gives notice of the places at which the cloud differs from specs, and did not at the last call.
 func (s Session) NotifyOfDrift(ctx context.Context, specs Load) error {
-	proposal, err := s.Propose(ctx, Source{Load: specs}, nil)
+	source, err := Source{}.Loading(specs)
+	if err != nil {
+		return err
+	}
+	proposal, err := s.Propose(ctx, source, nil)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -21,13 +20,13 @@ import (
 // Export is what asks for the cloud as it is.
 type Export struct {
 	// Tables holds the blocks of those kinds that can be written as a table.
-	Tables plan.Request
-	// blocks are all of them in HCL, which takes far less memory than their settings do.
-	blocks [][]byte
+	Tables plan.Request `json:"tables"`
+	// Blocks are all of them in HCL, which takes far less memory than their settings do.
+	Blocks []string `json:"blocks"`
 	// Omissions say in sentences what it had to go without.
-	Omissions []string
-	// secrets gives, for each field, the objects that have a secret there.
-	secrets map[string][]string
+	Omissions []string `json:"omissions"`
+	// Secrets gives, for each field, the names of the objects that have a secret there.
+	Secrets map[string][]string `json:"secrets"`
 	// variables holds the names that a portable export has declared.
 	variables map[string]bool
 }
@@ -46,12 +45,12 @@ const (
 )
 
 // HCL gives the export as a spec file.
-func (e *Export) HCL() []byte { return bytes.Join(e.blocks, []byte("\n")) }
+func (e *Export) HCL() []byte { return []byte(strings.Join(e.Blocks, "\n")) }
 
 // LeftOut gives the omissions, and then a sentence for each field whose secrets are left out.
 func (e *Export) LeftOut() []string {
 	sentences := slices.Clone(e.Omissions)
-	for field, names := range core.Sorted(e.secrets) {
+	for field, names := range core.Sorted(e.Secrets) {
 		sentences = append(sentences, fmt.Sprintf("%s is a secret, and is left out of %s.", field, core.Some(names)))
 	}
 	return sentences
@@ -72,14 +71,13 @@ func (s Session) Export(
 	ctx context.Context, of []core.Kind, names []string, form ExportForm,
 ) (export Export, err error) {
 	export.variables = map[string]bool{}
-	export.secrets = map[string][]string{}
+	export.Secrets = map[string][]string{}
 	unmet := slices.Clone(names)
 	for _, name := range of {
 		def := kinds.Of(name)
 		if form == Portable && def.NotPortable != "" {
 			export.omit("%s", def.NotPortable)
-			export.blocks = append(export.blocks, spec.ExportedHCL(
-				kind.Exported{Comments: []string{def.NotPortable}, IsOmitted: true}, nil))
+			export.addText(spec.ExportedHCL(kind.Exported{Comments: []string{def.NotPortable}, IsOmitted: true}, nil))
 			unmet = nil
 			continue
 		}
@@ -102,7 +100,7 @@ func (s Session) Export(
 		}
 		for _, stock := range def.Stock {
 			if form == Portable && len(names) == 0 && called[stock] == 0 {
-				export.blocks = append(export.blocks, spec.ExportedHCL(def.DeletionOf(stock), nil))
+				export.addText(spec.ExportedHCL(def.DeletionOf(stock), nil))
 			}
 		}
 	}
@@ -110,6 +108,12 @@ func (s Session) Export(
 		return export, fmt.Errorf("there is no %s %s that you may see", of[0], core.List(unmet, "or"))
 	}
 	return export, nil
+}
+
+func (e *Export) addText(block []byte) {
+	if len(block) > 0 {
+		e.Blocks = append(e.Blocks, string(block))
+	}
 }
 
 func (e *Export) omit(format string, args ...any) {
@@ -159,16 +163,14 @@ func exportOne(item kind.Listed, names []string, form ExportForm) exported {
 func (e *Export) add(def *kind.Def, object exported) {
 	for _, setting := range object.LeftOut {
 		if field := setting.Field.String(); setting.Value.IsSecret() {
-			e.secrets[field] = append(e.secrets[field], object.ref.Name)
+			e.Secrets[field] = append(e.Secrets[field], object.ref.Name)
 		}
 	}
 	e.Omissions = append(e.Omissions, object.Comments...)
 	if object.Variables != nil {
 		object.text = spec.ExportedHCL(object.Exported, e.declare)
 	}
-	if len(object.text) > 0 {
-		e.blocks = append(e.blocks, object.text)
-	}
+	e.addText(object.text)
 	if spec.HasTable(def.Kind) && !object.IsOmitted {
 		object.Remove(func(s plan.Setting) bool { return s.Field.Is(core.Key(kind.Complete.Name)) })
 		e.Tables.Blocks = append(e.Tables.Blocks, object.Block)

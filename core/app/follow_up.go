@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"oneplan/core"
 	"oneplan/core/engine"
@@ -20,23 +21,29 @@ func (s Session) runWithFollowUps(
 	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
 ) (*history.Run, error) {
 	first, err := s.runOne(ctx, job, options, observer)
-	options = engine.Options{
-		Parallelism: options.Parallelism,
-		From:        options.From,
-		Window:      plan.Window{Until: options.Window.Until},
+	if first == nil || err != nil {
+		return first, err
 	}
-	for last := first; last != nil && err == nil && ctx.Err() == nil; {
+	return first, s.runFollowUps(ctx, first, job.Plan, options, observer)
+}
+
+// runFollowUps adds to a run that has ended those that follow it, or the last of its FollowUps.
+// withSecrets is its plan with the secrets of the health checks.
+func (s Session) runFollowUps(
+	ctx context.Context, first *history.Run, withSecrets *plan.Plan, given engine.Options, observer Observer,
+) (err error) {
+	for err == nil && ctx.Err() == nil {
+		last := first.Last()
+		options := optionsOfFollowUp(given, plan.Window{Until: last.LastAttempt().Window.Until})
 		var next *plan.Plan
-		next, err = s.followUpOf(ctx, last, &options)
-		if next == nil {
+		if next, err = s.followUpOf(ctx, last, &options); next == nil {
 			break
 		}
-		engine.TakeCheckSecrets(next, job.Plan)
+		engine.TakeCheckSecrets(next, withSecrets)
 		if observer.FollowUp != nil {
 			observer.Listen = observer.FollowUp(last, next)
 		}
-		last, err = s.runOne(ctx, engine.NewJob(next), options, observer)
-		if last == nil {
+		if last, err = s.runOne(ctx, engine.NewJob(next), options, observer); last == nil {
 			break
 		}
 		first.FollowUps = append(first.FollowUps, last)
@@ -49,16 +56,31 @@ func (s Session) runWithFollowUps(
 			})
 		}
 	}
-	if first != nil && err != nil {
+	if err != nil && (given.Queue == "" || !canGoOnAfter(err)) {
 		s.notify(Notice{Run: first, Problem: err})
 	}
-	return first, err
+	return err
+}
+
+// optionsOfFollowUp keeps those options of the first run that are not about its own plan.
+func optionsOfFollowUp(first engine.Options, window plan.Window) engine.Options {
+	return engine.Options{
+		Parallelism: first.Parallelism,
+		From:        first.From,
+		Window:      window,
+		Queue:       first.Queue,
+		Expires:     first.Expires,
+		Serving:     first.Serving,
+	}
 }
 
 func (s Session) runOne(
 	ctx context.Context, job *engine.Job, options engine.Options, observer Observer,
 ) (*history.Run, error) {
 	options.Listen = observer.Listen
+	if options.Listen == nil {
+		options.Listen = func(history.Event) {}
+	}
 	if options.Begun == nil && observer.Waits != nil {
 		// That is how the id of a followUp becomes known.
 		options.Begun = func(id core.RunID) { observer.Waits(history.Wait{Run: id, Status: history.RunRunning}) }
@@ -72,8 +94,13 @@ func (s Session) runOne(
 		}
 	}
 	run, err := s.Engine.Run(ctx, s.Cloud, job, options)
-	if run != nil {
-		s.notify(Notice{Run: run})
+	if run == nil || options.Queue != "" && canGoOnAfter(err) {
+		return run, err
+	}
+	s.notify(Notice{Run: run, Problem: err})
+	if site, unread := s.Cloud.Site(ctx); unread == nil {
+		// Without them, the first observation of each new object counts as the state that the run has left.
+		_ = s.recordFirstStates(ctx, run, &site)
 	}
 	return run, err
 }
@@ -83,6 +110,7 @@ func (s Session) followUpOf(ctx context.Context, run *history.Run, options *engi
 	switch {
 	case run.Status == history.RunFailed && len(run.ToTakeBack) > 0:
 		scope := planner.Scope{Rollouts: run.ToTakeBack}
+		options.Expires = time.Time{}
 		// Nothing new is begun after the window's end, but a guest that the run has made sick is not left so.
 		if options.Window.HasEnded() {
 			scope.OnlyFailed = true

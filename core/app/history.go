@@ -24,23 +24,26 @@ var (
 // CheckName refuses a name by which a run could not be found again. The empty name is none.
 func CheckName(name string) error {
 	if name != "" && (!nameForm.MatchString(name) || utf8.RuneCountInString(name) > 64 || name == LastRun) {
-		return fmt.Errorf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and "+
-			"underscores, and not %q", name, LastRun)
+		return InputError(fmt.Sprintf("a run cannot be called %.70q: use up to 64 letters, digits, dots, hyphens and "+
+			"underscores, and not %q", name, LastRun))
 	}
 	return nil
 }
 
-// History gives the selected runs of every cloud and user, newest first.
-// It is for those who can read the history's file.
-func (a *App) History(ctx context.Context, filter history.RunFilter) ([]*history.Run, error) {
-	return a.store.Runs(ctx, filter)
+// History is Runs for the history as a whole. It has those of every cloud and user, unless the session hides others.
+// It then needs no cloud.
+func (s Session) History(ctx context.Context, filter history.RunFilter) ([]*history.Run, error) {
+	if s.HidesOthers {
+		return s.Runs(ctx, filter)
+	}
+	return s.store.Runs(ctx, filter)
 }
 
 // FindRun gives the one run of the History that a word selects among those of within: LastRun, the latest of that
 // name, or the one whose id starts so. The cloud of within narrows only the search by name.
-func (a *App) FindRun(ctx context.Context, word string, within history.RunFilter) (*history.Run, error) {
+func FindRun(ctx context.Context, service Service, word string, within history.RunFilter) (*history.Run, error) {
 	for _, filter := range filtersFor(word, within) {
-		switch runs, err := a.store.Runs(ctx, filter); {
+		switch runs, err := service.History(ctx, filter); {
 		case err != nil:
 			return nil, err
 		case len(runs) > 1:
@@ -89,12 +92,16 @@ func (s Session) Runs(ctx context.Context, filter history.RunFilter) ([]*history
 	return s.store.Runs(ctx, filter)
 }
 
-// Run gives one run. One that the caller may not see is core.ErrAbsent too.
-func (s Session) Run(ctx context.Context, id core.RunID) (*history.Run, error) {
-	if id == "" {
+// RunOf gives one run. One that the caller may not see is core.ErrAbsent too.
+func RunOf(ctx context.Context, service Service, id core.RunID) (*history.Run, error) {
+	return oneRun(ctx, service, history.RunFilter{ID: id})
+}
+
+func oneRun(ctx context.Context, service Service, filter history.RunFilter) (*history.Run, error) {
+	if filter.ID == "" {
 		return nil, core.ErrAbsent
 	}
-	runs, err := s.Runs(ctx, history.RunFilter{ID: id})
+	runs, err := service.Runs(ctx, filter)
 	if err != nil || len(runs) == 0 {
 		return nil, cmp.Or(err, core.ErrAbsent)
 	}
@@ -116,13 +123,13 @@ func (s Session) RunsOn(ctx context.Context, object core.Ref) ([]*history.Run, e
 }
 
 // Namesakes gives, newest first, the other runs of a run's zone that have its name and pass the test.
-func (s Session) Namesakes(
-	ctx context.Context, run *history.Run, test func(*history.Run) bool,
+func Namesakes(
+	ctx context.Context, service Service, run *history.Run, test func(*history.Run) bool,
 ) (ids []core.RunID, _ error) {
 	if run.Name == "" {
 		return nil, nil
 	}
-	named, err := s.Runs(ctx, history.RunFilter{Name: run.Name})
+	named, err := service.Runs(ctx, history.RunFilter{Name: run.Name})
 	for _, other := range named {
 		if other.ID != run.ID && other.Plan.Zone == run.Plan.Zone && test(other) {
 			ids = append(ids, other.ID)

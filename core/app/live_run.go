@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -14,18 +13,14 @@ import (
 	"oneplan/internal/panics"
 )
 
-// ErrStopping refuses a run once the app is being closed.
-var ErrStopping = errors.New("this program is stopping, and starts no more runs")
-
 // LiveRun is a run that goes on in the background, from its checks to its end.
 type LiveRun struct {
 	Started time.Time
 	cancel  context.CancelCauseFunc
-	// id may be read once begun is closed; run and err once ended is.
-	begun, ended chan struct{}
-	id           core.RunID
-	run          *history.Run
-	err          error
+	// run and err may be read once ended is closed.
+	ended chan struct{}
+	run   *history.Run
+	err   error
 
 	mu sync.Mutex
 	// plan is that of the run, and then of each followUp.
@@ -34,60 +29,33 @@ type LiveRun struct {
 	results   map[core.StepID]history.StepResult
 	states    map[core.StepID]string
 	cancelled bool
+	// outage is why the server that has the run cannot be reached.
+	outage error
 }
 
-// liveRuns go by their plans.
-type liveRuns struct {
-	mu       sync.Mutex
-	byPlan   map[core.PlanID]*LiveRun
-	isClosed bool
-	all      sync.WaitGroup
-}
-
-// Start is Apply in the background, where only a cancel or Close ends it. If the plan's run is going already, as after
-// a second click, it gives that one.
-func (s Session) Start(p *Proposal, c Confirmation, observer Observer) (*LiveRun, error) {
-	if err := p.CheckDeletions(c); err != nil {
-		return nil, err
-	}
-	runs := &s.live
-	runs.mu.Lock()
-	defer runs.mu.Unlock()
-	if runs.isClosed {
-		return nil, ErrStopping
-	}
-	if going := runs.byPlan[p.Plan.ID]; going != nil {
-		return going, nil
-	}
+// StartLive is a service's Apply in the background, where only Cancel ends it.
+func StartLive(service Service, p *Proposal, c Confirmation, observer Observer) *LiveRun {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	live := &LiveRun{
 		Started: time.Now(),
 		plan:    p.Plan,
 		cancel:  cancel,
-		begun:   make(chan struct{}),
 		ended:   make(chan struct{}),
 		results: map[core.StepID]history.StepResult{},
 		states:  map[core.StepID]string{},
 	}
-	if runs.byPlan == nil {
-		runs.byPlan = map[core.PlanID]*LiveRun{}
-	}
-	runs.byPlan[p.Plan.ID] = live
-	runs.all.Go(func() {
+	go func() {
 		defer cancel(nil)
 		live.err = panics.Catch(func() (err error) {
-			live.run, err = s.Apply(ctx, p, c, live.following(observer))
+			live.run, err = service.Apply(ctx, p, c, live.following(observer))
 			return err
 		})
-		runs.mu.Lock()
-		delete(runs.byPlan, p.Plan.ID)
-		runs.mu.Unlock()
 		close(live.ended)
 		if observer.Ended != nil {
 			observer.Ended(live.run, live.err)
 		}
-	})
-	return live, nil
+	}()
+	return live
 }
 
 // following gives an observer that keeps the live run up to date too.
@@ -99,8 +67,6 @@ func (l *LiveRun) following(observer Observer) Observer {
 		l.mu.Lock()
 		l.wait.Run = id
 		l.mu.Unlock()
-		l.id = id
-		close(l.begun)
 	}
 	listen := func(event history.Event) {
 		l.mu.Lock()
@@ -124,35 +90,23 @@ func (l *LiveRun) following(observer Observer) Observer {
 		clear(l.states)
 		return listen
 	}
-	return Observer{Begun: begun, Listen: listen, Waits: waits, FollowUp: followUp}
-}
-
-// Live gives the run of a plan that this process has going, or nil.
-func (a *App) Live(plan core.PlanID) *LiveRun {
-	a.live.mu.Lock()
-	defer a.live.mu.Unlock()
-	return a.live.byPlan[plan]
-}
-
-// IsClosed reports whether Close has been called.
-func (a *App) IsClosed() bool {
-	a.live.mu.Lock()
-	defer a.live.mu.Unlock()
-	return a.live.isClosed
-}
-
-// Close starts no more runs, cancels those that are going, and returns when they have brought their VMs back.
-func (a *App) Close() {
-	a.live.mu.Lock()
-	a.live.isClosed = true
-	for _, live := range a.live.byPlan {
-		live.Cancel(core.Named{})
+	connection := func(outage error) {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.outage = outage
 	}
-	a.live.mu.Unlock()
-	a.live.all.Wait()
+	return Observer{
+		KeepPasswords: observer.KeepPasswords,
+		Connection:    connection,
+		Begun:         begun,
+		Listen:        listen,
+		Waits:         waits,
+		FollowUp:      followUp,
+	}
 }
 
 // Cancel starts nothing new, and brings stopped VMs back. The history names the user; the first cancel counts.
+// Without a user it says that the program is ending.
 func (l *LiveRun) Cancel(by core.Named) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -160,8 +114,11 @@ func (l *LiveRun) Cancel(by core.Named) {
 	l.cancel(history.Cancellation{By: history.Actor{User: by.Name, UserID: by.ID}})
 }
 
-// Progress is how a live run stands.
-type Progress struct {
+// Leave stops following a run that a server has. It goes on, unless it has been cancelled.
+func (l *LiveRun) Leave() { l.cancel(history.Cancellation{}) }
+
+// LiveProgress is how a live run stands.
+type LiveProgress struct {
 	// Run has only the steps of this attempt, and their results.
 	Run *history.Run
 	// States holds the state in which each step is waiting.
@@ -169,10 +126,12 @@ type Progress struct {
 	// Why is what it waits for.
 	Why       core.Message
 	Cancelled bool
+	// Outage is set while the server that has the run cannot be reached.
+	Outage error
 }
 
 // Progress gives how the run stands now.
-func (l *LiveRun) Progress() Progress {
+func (l *LiveRun) Progress() LiveProgress {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	run := &history.Run{
@@ -181,22 +140,7 @@ func (l *LiveRun) Progress() Progress {
 		Status:  cmp.Or(l.wait.Status, history.RunRunning),
 		Results: maps.Clone(l.results),
 	}
-	return Progress{run, maps.Clone(l.states), l.wait.Why, l.cancelled}
-}
-
-// AwaitBeginning gives the run's id, or the reason why nothing was written.
-func (l *LiveRun) AwaitBeginning(ctx context.Context) (core.RunID, error) {
-	select {
-	case <-l.begun:
-		return l.id, nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case <-l.ended:
-		if l.id != "" {
-			return l.id, nil
-		}
-		return "", l.err
-	}
+	return LiveProgress{run, maps.Clone(l.states), l.wait.Why, l.cancelled, l.outage}
 }
 
 // HasEnded reports whether Wait would return at once.

@@ -43,9 +43,10 @@ type Memory interface {
 type Observed struct {
 	history.Observation
 	// Objects counts all that it has seen, and Differing those that it had to store anew.
-	Objects, Differing int
+	Objects   int `json:"objects,omitzero"`
+	Differing int `json:"differing,omitzero"`
 	// Failures say in sentences what it could not read, though the caller may.
-	Failures []string
+	Failures []string `json:"failures,omitzero"`
 }
 
 // Observe records how the zone is now.
@@ -57,7 +58,7 @@ func (s Session) Observe(ctx context.Context) (Observed, error) {
 	}
 	site := &v.snapshot.Site
 	found.Series = history.SeriesOf(site)
-	found.By = history.ActorOf(site.Caller, s.From)
+	found.By = history.ActorOf(site.Caller, s.from())
 	found.By.At = v.snapshot.Now
 	seen, err := v.allStates(ctx, observedKinds())
 	if err != nil {
@@ -99,8 +100,11 @@ func (a *App) statesNear(
 	return states, observation, err
 }
 
-// Prune deletes those of the caller's observations that no question about the time since a moment needs.
-func (s Session) Prune(ctx context.Context, before time.Time) (int, error) {
+// PruneObservations deletes those of the caller's observations that no question about the time since a moment needs.
+func (s Session) PruneObservations(ctx context.Context, before time.Time) (int, error) {
+	if s.ReadOnly && s.HidesOthers {
+		return 0, ErrReadOnly
+	}
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return 0, err

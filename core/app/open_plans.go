@@ -13,24 +13,20 @@ import (
 
 // OpenPlans gives the submitted plans that wait for a review or for their run, newest first. Each has been compared
 // with the cloud, so that those which can no longer run are marked as stale.
-func (s Session) OpenPlans(ctx context.Context) ([]*history.SavedPlan, error) {
+func OpenPlans(ctx context.Context, service Service) ([]*history.SavedPlan, error) {
 	const most = 100
-	plans, err := s.SavedPlans(ctx, history.SavedPlanFilter{Open: true, Limit: most})
-	if err != nil {
-		return nil, err
-	}
-	return plans, s.MarkStale(ctx, plans)
+	return service.SavedPlans(ctx, history.SavedPlanFilter{Open: true, Limit: most, MarksStale: true})
 }
 
-// MarkStale compares those of the plans that wait for a review or for their run with the cloud.
-func (s Session) MarkStale(ctx context.Context, plans []*history.SavedPlan) error {
+// markStale compares those of the plans that wait for a review or for their run with the cloud.
+func (s Session) markStale(ctx context.Context, plans []*history.SavedPlan) error {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for _, saved := range plans {
 		if !saved.Has(history.Submitted) || saved.IsClosed() || saved.Run != "" || saved.HasExpired() {
 			continue
 		}
 		group.Go(func() error {
-			whole, err := s.SavedPlanWithSteps(ctx, saved.ID)
+			whole, err := SavedPlanWithSteps(ctx, s, saved.ID)
 			if err != nil {
 				return err
 			}
@@ -57,7 +53,7 @@ func (s Session) replaceFormer(ctx context.Context, p *Proposal) error {
 		return nil
 	}
 	site, err := s.Cloud.Site(ctx)
-	saved, unread := s.SavedPlan(ctx, p.replaces)
+	saved, unread := SavedPlan(ctx, s, p.replaces)
 	if errors.Is(unread, core.ErrAbsent) {
 		return nil
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 
 	"oneplan/core"
 	"oneplan/core/plan"
@@ -35,28 +34,16 @@ func (p Passwords) Rows() []byte {
 	return spec.Table(rows)
 }
 
-// passwordsFor gives those for a run: the ones that the person has already, or new ones.
-func (c Confirmation) passwordsFor(p *Proposal) (Passwords, error) {
-	if c.KeepPasswords != nil {
-		return p.NewPasswords(), nil
-	}
-	isLacking := func(user core.Ref) bool { return c.Passwords[user.Name] == "" }
-	if slices.ContainsFunc(p.Plan.GeneratedFor(), isLacking) {
-		return nil, ErrNowhereForPasswords
-	}
-	return c.Passwords, nil
-}
-
 // keep hands over the passwords of the users that a plan is about to create.
-func (c Confirmation) keep(all Passwords, plan *plan.Plan) error {
+func (o Observer) keep(all Passwords, plan *plan.Plan) error {
 	used := Passwords{}
 	for _, user := range plan.GeneratedFor() {
 		used[user.Name] = all[user.Name]
 	}
-	if c.KeepPasswords == nil || len(used) == 0 {
+	if o.KeepPasswords == nil || len(used) == 0 {
 		return nil
 	}
-	if err := c.KeepPasswords(used); err != nil {
+	if err := o.KeepPasswords(used); err != nil {
 		return fmt.Errorf("the new passwords cannot be saved, so nothing was written: %w", err)
 	}
 	return nil

@@ -81,8 +81,10 @@ func (j planJob) settle(ctx context.Context) (*Proposal, error) {
 		}
 		draft.Plan.ID = core.NewPlanID()
 		draft.Plan.Created = time.Now().UTC().Truncate(time.Second)
-		return &Proposal{Job: engine.NewJob(draft.Plan), request: sync.OnceValue(draft.Request), named: needs.Named},
-			nil
+		proposal := proposalFor(engine.NewJob(draft.Plan))
+		proposal.request = sync.OnceValue(draft.Request)
+		proposal.named = needs.Named
+		return proposal, nil
 	}
 }
 
@@ -140,7 +142,7 @@ func (j planJob) draft(
 // A cloud that is down or slow must not keep the user from those that are known.
 func (s Session) withFaultsInNames(ctx context.Context, understood plan.Request, faults SpecErrors) SpecErrors {
 	const patience = 5 * time.Second
-	if s.Cloud == nil || len(understood.Blocks) == 0 {
+	if len(understood.Blocks) == 0 {
 		return core.InOrderOfPlace(faults)
 	}
 	ctx, stop := context.WithTimeout(ctx, patience)

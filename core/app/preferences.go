@@ -43,6 +43,8 @@ func (s Session) SaveFilter(ctx context.Context, saved history.SavedFilter) erro
 		return InputError(fmt.Sprintf("give the filter a name of up to %d characters", longestName))
 	case utf8.RuneCountInString(saved.Filter) > longestFilter:
 		return InputError(fmt.Sprintf("a saved filter may have %d characters", longestFilter))
+	case utf8.RuneCountInString(saved.List) > longestName:
+		return InputError("there is no such list")
 	case len(site.SecretKeys.Find(saved.Filter, nil)) > 0:
 		return InputError("the filter holds a secret, and no secret is stored")
 	case len(all) >= mostFilters && saved.Filter != "":
@@ -56,6 +58,9 @@ func (s Session) SaveFilter(ctx context.Context, saved history.SavedFilter) erro
 func (s Session) MarkSecret(ctx context.Context, objects []kind.Listed, field core.Field) error {
 	if s.ReadOnly {
 		return ErrReadOnly
+	}
+	if len(objects) == 0 {
+		return core.ErrAbsent
 	}
 	site := &objects[0].Cloud.Site
 	var places []core.Place

@@ -17,7 +17,25 @@ import (
 
 // Proposal is what would run now, for a person to read and confirm.
 type Proposal struct {
-	*engine.Job
+	// ID is set by a server, which keeps the proposal under it for a while.
+	ID string `json:"id"`
+	// Plan holds the steps, and is what a user confirms.
+	Plan *plan.Plan `json:"plan"`
+	// Request is what the plan was made from, if a server has told that; see Storable.
+	Request *plan.Request `json:"request,omitzero"`
+	// Resumes is the run that it continues, or nil.
+	Resumes *history.Run `json:"resumes,omitzero"`
+	// NeedsRun says that there is something to send or to record.
+	NeedsRun bool `json:"needs_run"`
+	// IsPart says that it is only the rest of a plan, and so cannot be stored as one.
+	IsPart bool `json:"is_part"`
+	// BringsBack says that a VM is waiting for it to be started again.
+	BringsBack bool `json:"brings_back"`
+	// MissingSecrets must be supplied before it can run.
+	MissingSecrets []engine.MissingSecret `json:"missing_secrets,omitzero"`
+
+	// The rest is known only to the process that has made it.
+	job *engine.Job
 	// request gives what a new plan was made from.
 	request func() *plan.Request
 	// named holds the objects that the request speaks of.
@@ -26,9 +44,24 @@ type Proposal struct {
 	basis basis
 	// skipsStale lets it go without what has changed since it was planned.
 	skipsStale bool
+	// isUpload says that the plan has come from a caller who is not trusted.
+	isUpload bool
 	// replaces is the plan that it has been made in place of, if any.
 	replaces core.PlanID
 }
+
+// describe fills in what front ends read of the job. It is called once the job no longer changes.
+func (p *Proposal) describe() *Proposal {
+	p.Plan = p.job.Plan
+	p.Resumes = p.job.Resumes()
+	p.NeedsRun = p.job.NeedsRun()
+	p.IsPart = p.job.IsPart()
+	p.BringsBack = p.job.BringsBack()
+	p.MissingSecrets = p.job.MissingSecrets()
+	return p
+}
+
+func proposalFor(job *engine.Job) *Proposal { return (&Proposal{job: job}).describe() }
 
 // Propose gives what a source would do. It writes nothing. Objects that are between states are waited for, unless the
 // plan is blocked whatever becomes of them, or there is no listener to tell of that.
@@ -36,11 +69,14 @@ type Proposal struct {
 // Among its errors are SpecErrors, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
 func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
 	proposal, err := s.propose(ctx, source, listen)
-	if err == nil && source.Former != nil && !proposal.IsPart() {
+	if err != nil {
+		return nil, err
+	}
+	if source.Former != nil && !proposal.IsPart {
 		proposal.replaces = source.Former.ID
 		proposal.Plan.Findings = append(proposal.Plan.Findings, otherObjects(source.Former, proposal.Plan)...)
 	}
-	return proposal, err
+	return proposal.describe(), nil
 }
 
 func (s Session) propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
@@ -55,13 +91,21 @@ func (s Session) propose(ctx context.Context, source Source, listen Listener) (*
 		return s.revert(ctx, source, listen)
 	case source.Resume != "":
 		return s.resume(ctx, source.Resume, listen)
+	case source.Request == nil:
+		return nil, InputError("nothing is asked for")
+	case len(source.Faults) > 0:
+		return nil, s.withFaultsInNames(ctx, source.Amendments.amend(*source.Request), source.Faults)
 	}
-	request, faults, err := source.load()
+	stored := *source.Request
+	source, err := source.Loading(func(answer func(Question) string) (plan.Request, []core.Finding, error) {
+		return unsealed(stored, answer)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if len(faults) > 0 {
-		return nil, s.withFaultsInNames(ctx, request, faults)
+	request := source.Amendments.amend(*source.Request)
+	if len(source.Faults) > 0 {
+		return nil, s.withFaultsInNames(ctx, request, source.Faults)
 	}
 	if source.Former != nil {
 		site, err := s.Cloud.Site(ctx)
@@ -98,9 +142,13 @@ func (s Session) review(ctx context.Context, plan *plan.Plan, skipStale bool) (*
 	job.Plan.Findings = slices.Concat(slices.DeleteFunc(job.Plan.Findings, isAboutRuns), others,
 		engine.TokenBlockers(site.Caller, plan), s.probeBlockers(plan, nil))
 	if !job.Plan.Blocked() {
-		job, err = s.Engine.Narrow(ctx, s.Cloud, job, skipStale)
+		if job, err = s.Engine.Narrow(ctx, s.Cloud, job, skipStale); err != nil {
+			return nil, err
+		}
 	}
-	return &Proposal{Job: job, skipsStale: skipStale}, err
+	proposal := proposalFor(job)
+	proposal.skipsStale = skipStale
+	return proposal, nil
 }
 
 // siteOf gives the session's site, if a plan is for that.
@@ -113,16 +161,21 @@ func (s Session) siteOf(ctx context.Context, plan *plan.Plan) (core.Site, error)
 }
 
 func (a *App) checkUnused(ctx context.Context, plan core.PlanID) error {
-	used, err := a.store.Runs(ctx, history.RunFilter{Plan: plan})
-	if err == nil && len(used) > 0 {
-		return &history.PlanUsedError{Run: used[0].ID}
+	used, err := a.store.RunOfPlan(ctx, plan)
+	if used != "" {
+		return &history.PlanUsedError{Run: used}
 	}
 	return err
 }
 
 // Storable gives the whole plan with its request, as a file or the history keeps it.
 func (p *Proposal) Storable() *plan.Plan {
-	plan := *p.Whole()
+	if p.job == nil {
+		plan := *p.Plan
+		plan.Request = p.Request
+		return &plan
+	}
+	plan := *p.job.Whole()
 	if p.request != nil {
 		plan.Request = p.request()
 	}
@@ -134,7 +187,7 @@ func (p *Proposal) PlanFile() ([]byte, error) {
 	switch {
 	case p.Plan.Blocked():
 		return nil, errors.New("a blocked plan cannot be a plan file")
-	case p.IsPart():
+	case p.IsPart:
 		return nil, errors.New("a part of a plan cannot be a plan file")
 	}
 	return planfile.Encode(p.Storable())
@@ -142,7 +195,7 @@ func (p *Proposal) PlanFile() ([]byte, error) {
 
 // Spec gives what was asked for as a spec file.
 func (p *Proposal) Spec() ([]byte, error) {
-	if p.Resumes() != nil {
+	if p.Resumes != nil {
 		return nil, errors.New("the rest of a run cannot be a spec")
 	}
 	plan := p.Storable()
@@ -160,7 +213,7 @@ func (p *Proposal) Spec() ([]byte, error) {
 
 // Questions lists the secrets that must be supplied before the proposal can run.
 func (p *Proposal) Questions() (questions Questions) {
-	for _, secret := range p.MissingSecrets() {
+	for _, secret := range p.MissingSecrets {
 		if !secret.IsGenerated {
 			questions.add(questionFor(secret))
 		}

@@ -12,15 +12,16 @@ import (
 // Question asks for a secret that is not stored, or for the value of a spec's variable.
 type Question struct {
 	// Key tells it from the others. Text is for people, and may hold any character.
-	Key, Text string
+	Key  string `json:"key,omitzero"`
+	Text string `json:"text,omitzero"`
 	// Env is the environment variable that the secret came from, if it did.
-	Env string
+	Env string `json:"env,omitzero"`
 	// Repeats says that, left without an answer, it has that of an earlier question for the same key of another object.
-	Repeats bool
+	Repeats bool `json:"repeats,omitzero"`
 	// Likeness is the same for the secrets that are probably one.
-	Likeness string
+	Likeness string `json:"likeness,omitzero"`
 	// Variable is the one that it asks about, or nil.
-	Variable *spec.Variable
+	Variable *spec.Variable `json:"-"`
 }
 
 // VariableQuestion asks for a variable's value. Until it is put, its answer is the default.
@@ -44,7 +45,7 @@ func questionFor(secret engine.MissingSecret) Question {
 
 // Questions lists each secret once, however many objects get it. The zero Questions are empty.
 type Questions struct {
-	All []Question
+	All []Question `json:"all"`
 	has map[string]bool
 	// first gives the key of the first question of each likeness.
 	first map[string]string

@@ -7,7 +7,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
-	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
 )
@@ -31,16 +30,17 @@ func Renewal(p *plan.Plan) (Source, error) {
 	case slices.ContainsFunc(request.Blocks, isWithheld):
 		return Source{}, errWithheld
 	}
-	load := func(answer func(Question) string) (plan.Request, []core.Finding, error) {
-		return unsealed(*request, answer)
-	}
 	amendments := Amendments{SkipBlocked: request.SkipBlocked, Window: p.Window}
-	return Source{Load: load, Former: p, Amendments: amendments}, nil
+	return Source{Request: request, Former: p, Amendments: amendments}, nil
 }
 
 // RenewalOfRun is Renewal for the plan of a run.
-func (a *App) RenewalOfRun(ctx context.Context, run *history.Run) (Source, error) {
-	request, err := a.store.Request(ctx, run.Plan.ID)
+func (s Session) RenewalOfRun(ctx context.Context, id core.RunID) (Source, error) {
+	run, err := RunOf(ctx, s, id)
+	if err != nil {
+		return Source{}, err
+	}
+	request, err := s.store.Request(ctx, run.Plan.ID)
 	if err != nil {
 		return Source{}, err
 	}
@@ -61,6 +61,11 @@ func isWithheld(block plan.Block) bool {
 
 // unsealed gives a stored request its secrets back.
 func unsealed(request plan.Request, answer func(Question) string) (plan.Request, []core.Finding, error) {
+	isSealed := func(setting plan.Setting) bool { return setting.Value.IsSealed() }
+	if !slices.ContainsFunc(request.Blocks,
+		func(b plan.Block) bool { return slices.ContainsFunc(b.Settings, isSealed) }) {
+		return request, nil, nil
+	}
 	request = request.Clone()
 	var faults []core.Finding
 	for _, block := range request.Blocks {

@@ -85,7 +85,7 @@ func (s Session) Decide(
 	if err != nil {
 		return err
 	}
-	saved, err := s.SavedPlan(ctx, id)
+	saved, err := SavedPlan(ctx, s, id)
 	if err != nil {
 		return err
 	}
@@ -127,5 +127,5 @@ func (s Session) addReview(
 		return nil
 	}
 	return s.store.AddSignal(ctx, saved.Run, history.Signal{Kind: history.SignalCancel,
-		Actor: history.ActorOf(caller, s.From)})
+		Actor: history.ActorOf(caller, s.from())})
 }

@@ -6,14 +6,14 @@ import (
 	"oneplan/core"
 	"oneplan/core/capacity"
 	"oneplan/core/engine"
-	"oneplan/core/plan"
 )
 
 // RoomForecast is what a plan does to the room on hosts.
 type RoomForecast = capacity.RoomForecast
 
 // RoomForecastOf reads the hosts, and the VMs that a plan moves, resizes, starts or stops.
-func (s Session) RoomForecastOf(ctx context.Context, plan *plan.Plan) (RoomForecast, error) {
+func (s Session) RoomForecastOf(ctx context.Context, p *Proposal) (RoomForecast, error) {
+	plan := p.Plan
 	site, err := s.Cloud.Site(ctx)
 	if err != nil || site.Zone != plan.Zone {
 		return RoomForecast{}, err

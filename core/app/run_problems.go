@@ -25,16 +25,26 @@ func (s Session) problemsOfRuns(ctx context.Context) (all []core.Problem, _ erro
 		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
 		all = append(all, problemOf(run, text))
 	}
+	others, unread := s.problemsAmong(ctx, func(filter history.RunFilter) ([]*history.Run, error) {
+		runs, err := s.Runs(ctx, filter)
+		return slices.DeleteFunc(runs, func(run *history.Run) bool {
+			return slices.ContainsFunc(stranding, func(other *history.Run) bool { return other.ID == run.ID })
+		}), err
+	})
+	return append(all, others...), cmp.Or(err, unread)
+}
+
+// problemsAmong gives those problems of the runs that the history alone can tell.
+func (a *App) problemsAmong(
+	ctx context.Context, runsFor func(history.RunFilter) ([]*history.Run, error),
+) (all []core.Problem, err error) {
 	statuses := []history.RunStatus{history.RunRunning, history.RunMissed, history.RunFailed, history.RunOutOfTime,
 		history.RunPartial}
 	for _, status := range statuses {
-		runs, unread := s.Runs(ctx, history.RunFilter{Recorded: status, Undismissed: true})
+		runs, unread := runsFor(history.RunFilter{Recorded: status, Undismissed: true})
 		err = cmp.Or(err, unread)
 		for _, run := range runs {
-			if slices.ContainsFunc(stranding, func(other *history.Run) bool { return other.ID == run.ID }) {
-				continue
-			}
-			text, unread := s.whatIsWrongWith(ctx, run)
+			text, unread := a.whatIsWrongWith(ctx, run)
 			err = cmp.Or(err, unread)
 			if text != "" {
 				all = append(all, problemOf(run, text))
@@ -47,7 +57,7 @@ func (s Session) problemsOfRuns(ctx context.Context) (all []core.Problem, _ erro
 func problemOf(run *history.Run, text string) core.Problem {
 	advice := strings.TrimSpace(fmt.Sprintf("%s If nothing more is needed, use onetui dismiss %s.",
 		preview.NextSteps(run, ""), run.ID))
-	if run.Status == history.RunPaused {
+	if run.Status.IsLive() {
 		advice = fmt.Sprintf("Use onetui continue %s, or onetui cancel %[1]s.", run.ID)
 	}
 	if run.Name != "" {
@@ -62,8 +72,16 @@ func problemOf(run *history.Run, text string) core.Problem {
 }
 
 // whatIsWrongWith gives "" for a run that needs no attention.
-func (s Session) whatIsWrongWith(ctx context.Context, run *history.Run) (string, error) {
+func (a *App) whatIsWrongWith(ctx context.Context, run *history.Run) (string, error) {
+	entry, err := a.entryOf(ctx, run)
 	switch {
+	case err != nil:
+		return "", err
+	case run.Status.IsLive() && entry.IsHeld:
+		return "the history has been restored or copied, so the run is held. Another server may have it, or have " +
+			"finished it.", nil
+	case run.Status.IsLive() && entry.ID != "" && !entry.IsServed:
+		return fmt.Sprintf("it is %s in the queue, and no server has it. Start oneweb.", run.Status), nil
 	case run.Status == history.RunPaused:
 		return fmt.Sprintf("it is paused: %s.", run.LastAttempt().Why), nil
 	case run.Status.IsLive(), run.Status == history.RunMissed && !run.IsNewlyMissed():
@@ -71,13 +89,16 @@ func (s Session) whatIsWrongWith(ctx context.Context, run *history.Run) (string,
 	case run.Status == history.RunPartial && !hasLeftOutSickVM(run):
 		return "", nil
 	}
-	later, err := s.runsAfter(ctx, run)
+	later, err := a.runsAfter(ctx, run)
 	if err != nil || isMadeUpFor(run, later) || destroyerOf(run, later) != nil {
 		return "", err
 	}
 	state := "it is " + string(run.Status)
 	if run.Status == history.RunFailed {
 		state = "it has failed"
+	}
+	if why := run.LastAttempt().Why; !why.IsZero() && entry.ID != "" {
+		state += " (" + why.String() + ")"
 	}
 	if undo := run.Undo(); undo != nil {
 		// Nobody has seen to a run that has taken itself back. An undo that has failed is a problem of its own.
@@ -158,7 +179,7 @@ func (s Session) runsThatLeftVMsOff(ctx context.Context, site core.Site) (strand
 	runs, err := open.load(ctx, func(object core.Ref) bool { return object.Kind.RunsGuests() })
 	for _, run := range runs {
 		hasEnded := !run.Status.IsLive() && run.Status != history.RunInterrupted
-		if _, hidden := s.Run(ctx, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone ||
+		if _, hidden := RunOf(ctx, s, run.ID); hidden != nil || !hasEnded || run.Plan.Zone != site.Zone ||
 			run.IsDismissed() {
 			continue
 		}

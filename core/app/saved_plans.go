@@ -18,41 +18,26 @@ import (
 // SavePlan keeps a plan in the history, with the caller as its author. For a resume, that is the run's
 // whole plan. Saving a plan again gives the one that was saved. Without a title, it is named after its objects.
 func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) (*history.SavedPlan, error) {
-	saved := &history.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun(), Attempts: p.basis.attempts}
-	if p.Resumes() != nil {
+	saved := &history.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun, Attempts: p.basis.Attempts}
+	saved.Uploaded = p.isUpload
+	if p.Resumes != nil {
 		request, err := s.store.Request(ctx, saved.Plan.ID)
 		if err != nil {
 			return nil, err
 		}
 		saved.Plan.Request = request
 	}
-	saved, err := s.save(ctx, saved, p.Resumes() != nil)
+	saved, err := s.save(ctx, saved, p.Resumes != nil)
 	if err != nil {
 		return nil, err
 	}
 	return saved, s.replaceFormer(ctx, p)
 }
 
-// SaveUpload is SavePlan for a plan from outside. The caller must see its objects, and each must have the owner that it
-// is shown with.
+// SaveUpload is SavePlan for a plan from outside.
 func (s Session) SaveUpload(ctx context.Context, p *plan.Plan, title core.Message) (*history.SavedPlan, error) {
-	site, err := s.siteOf(ctx, p)
-	if err != nil {
+	if err := s.checkUpload(ctx, p); err != nil {
 		return nil, err
-	}
-	// Outputs are read as whoever applies the plan, and could show the caller an object that is hidden from them.
-	if p.Request != nil && !site.Caller.IsAdmin() {
-		p.Request.Outputs = plan.Outputs{}
-	}
-	objects, err := engine.ReadAll(ctx, s.Cloud, p)
-	if err != nil {
-		return nil, err
-	}
-	for i, change := range p.Changes {
-		if objects[i] != nil && !change.Creates() && change.Owner != core.OwnerOf(objects[i]) {
-			return nil, fmt.Errorf("the file is wrong about %s, which it shows with the owner %.100q; plan again",
-				change.Object, change.Owner)
-		}
 	}
 	return s.save(ctx, &history.SavedPlan{
 		Plan:     p,
@@ -86,7 +71,7 @@ func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed b
 			return nil, err
 		}
 	}
-	switch kept, err := s.SavedPlan(ctx, plan.ID); {
+	switch kept, err := SavedPlan(ctx, s, plan.ID); {
 	case err != nil && !errors.Is(err, core.ErrAbsent):
 		return nil, err
 	case err == nil && kept.Digest == saved.Digest:
@@ -106,23 +91,27 @@ func (s Session) SavedPlans(ctx context.Context, filter history.SavedPlanFilter)
 	if !site.Caller.IsAdmin() {
 		filter.Author = &site.Caller.ID
 	}
-	return s.store.SavedPlans(ctx, filter)
+	plans, err := s.store.SavedPlans(ctx, filter)
+	if err != nil || !filter.MarksStale {
+		return plans, err
+	}
+	return plans, s.markStale(ctx, plans)
 }
 
 // SavedPlan gives one saved plan, without its steps. One that the caller may not see is core.ErrAbsent too.
-func (s Session) SavedPlan(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {
-	return s.oneSavedPlan(ctx, history.SavedPlanFilter{ID: id})
+func SavedPlan(ctx context.Context, service Service, id core.PlanID) (*history.SavedPlan, error) {
+	return oneSavedPlan(ctx, service, history.SavedPlanFilter{ID: id})
 }
 
 // SavedPlanWithSteps is SavedPlan with the plan and its request.
-func (s Session) SavedPlanWithSteps(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {
-	return s.oneSavedPlan(ctx, history.SavedPlanFilter{ID: id, WithSteps: true})
+func SavedPlanWithSteps(ctx context.Context, service Service, id core.PlanID) (*history.SavedPlan, error) {
+	return oneSavedPlan(ctx, service, history.SavedPlanFilter{ID: id, WithSteps: true})
 }
 
 // FindPlan is SavedPlanWithSteps for the start of an id.
-func (s Session) FindPlan(ctx context.Context, start string) (*history.SavedPlan, error) {
+func FindPlan(ctx context.Context, service Service, start string) (*history.SavedPlan, error) {
 	const shortest = 6
-	found, err := s.SavedPlans(ctx, history.SavedPlanFilter{IDPrefix: start, Limit: 2})
+	found, err := service.SavedPlans(ctx, history.SavedPlanFilter{IDPrefix: start, Limit: 2})
 	switch {
 	case err != nil:
 		return nil, err
@@ -131,7 +120,7 @@ func (s Session) FindPlan(ctx context.Context, start string) (*history.SavedPlan
 	case len(found) == 0:
 		return nil, fmt.Errorf("there is no plan %.70q that you may see; onetui plans lists them", start)
 	}
-	return s.SavedPlanWithSteps(ctx, found[0].ID)
+	return SavedPlanWithSteps(ctx, service, found[0].ID)
 }
 
 // Submit saves a new plan, and puts it up for review.
@@ -149,11 +138,11 @@ func (s Session) Submit(
 		core.Scrubber(p.Plan.Secrets()).Replace(comment))
 }
 
-func (s Session) oneSavedPlan(ctx context.Context, filter history.SavedPlanFilter) (*history.SavedPlan, error) {
+func oneSavedPlan(ctx context.Context, service Service, filter history.SavedPlanFilter) (*history.SavedPlan, error) {
 	if filter.ID == "" {
 		return nil, core.ErrAbsent
 	}
-	found, err := s.SavedPlans(ctx, filter)
+	found, err := service.SavedPlans(ctx, filter)
 	if err != nil || len(found) == 0 {
 		return nil, cmp.Or(err, core.ErrAbsent)
 	}
@@ -162,7 +151,7 @@ func (s Session) oneSavedPlan(ctx context.Context, filter history.SavedPlanFilte
 
 // ProposalOf gives a saved plan as it is. Whether it can still run shows when it is applied, or by Recheck.
 func ProposalOf(saved *history.SavedPlan) *Proposal {
-	proposal := &Proposal{Job: engine.NewJob(saved.Plan)}
+	proposal := proposalFor(engine.NewJob(saved.Plan))
 	if saved.Plan.Undoes != "" {
 		proposal.basis = basis{saved.Plan.Undoes, saved.Attempts}
 	}
@@ -185,13 +174,13 @@ func (s Session) Recheck(ctx context.Context, saved *history.SavedPlan) (*Propos
 }
 
 // SubmitResume puts the plan of a run that began without an approval up for one, so that the run can be resumed.
-func (s Session) SubmitResume(ctx context.Context, resume *Proposal) (*history.SavedPlan, error) {
-	run := resume.Resumes()
-	saved, err := s.SavePlan(ctx, resume, cmp.Or(core.Quote(run.Name), msgPlanOfRun.With(run.ID)))
+func SubmitResume(ctx context.Context, service Service, resume *Proposal) (*history.SavedPlan, error) {
+	run := resume.Resumes
+	saved, err := service.SavePlan(ctx, resume, cmp.Or(core.Quote(run.Name), msgPlanOfRun.With(run.ID)))
 	if err != nil || saved.Has(history.Submitted) {
 		return saved, err
 	}
-	return saved, s.Decide(ctx, saved.ID, saved.Digest, history.Submitted, "")
+	return saved, service.Decide(ctx, saved.ID, saved.Digest, history.Submitted, "")
 }
 
 var msgPlanOfRun = core.DefineMessage("app.plan-of-run", "The plan of run %s")

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -19,22 +20,35 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal history.Signa
 	if s.ReadOnly {
 		return ErrReadOnly
 	}
-	run, err := s.Run(ctx, id)
+	run, err := RunOf(ctx, s, id)
 	if err != nil {
 		return err
 	}
 	site, err := s.siteOf(ctx, run.Plan)
+	entry, unread := s.entryOf(ctx, run)
 	switch {
-	case err != nil:
-		return err
-	case !run.Status.Takes(signal):
+	case err != nil || unread != nil:
+		return cmp.Or(err, unread)
+	case !run.Status.Takes(signal) && (!entry.IsHeld || signal != history.SignalContinue):
 		return SignalError(fmt.Sprintf("run %s is %s, so there is nothing to %s", id, run.Status, signal))
 	case !site.Caller.IsAdmin() && site.Caller.ID != run.LastAttempt().By.UserID && !s.HidesOthers:
 		return SignalError(fmt.Sprintf("run %s is %s's, and only an admin can %s another's", id,
 			run.LastAttempt().By.User, signal))
 	}
-	return s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: history.ActorOf(site.Caller, s.From)})
+	if entry.IsHeld && signal == history.SignalContinue {
+		// A run that was paused stays so.
+		return s.store.ReleaseEntry(ctx, entry.ID)
+	}
+	err = s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: history.ActorOf(site.Caller, s.from())})
+	if err != nil || signal != history.SignalCancel || !entry.IsHeld && (entry.ID == "" || s.Queue != nil) {
+		return err
+	}
+	end := history.QueueEnd{Status: history.RunCancelled, Why: msgCancelledUnserved.With(site.Caller.Name)}
+	return s.store.EndUnservedEntry(ctx, entry.ID, end)
 }
+
+var msgCancelledUnserved = core.DefineMessage("app.cancelled-unserved",
+	"%s has cancelled it while no server had it, so nothing more was sent")
 
 // Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, a run
 // that has ended, or changes from outside.

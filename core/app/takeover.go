@@ -22,7 +22,7 @@ func (s Session) takeOver(ctx context.Context, id core.RunID) (*history.Run, eng
 
 // endedRun refuses a run of another cloud, and one that is still going.
 func (s Session) endedRun(ctx context.Context, id core.RunID) (*history.Run, error) {
-	run, err := s.Run(ctx, id)
+	run, err := RunOf(ctx, s, id)
 	if err != nil {
 		return nil, err
 	}

@@ -14,10 +14,10 @@ import (
 
 // Timeline is what has lately happened to one object. Each list is newest first.
 type Timeline struct {
-	Runs []*history.Run
+	Runs []*history.Run `json:"runs,omitzero"`
 	// Deeds are those of the runs that the caller may not see. Only the object's owner gets them.
-	Deeds   []history.Deed
-	Outside []history.Difference
+	Deeds   []history.Deed       `json:"deeds,omitzero"`
+	Outside []history.Difference `json:"outside,omitzero"`
 }
 
 // Timeline gives the runs that have changed an object which the caller has just read, and the changes that others

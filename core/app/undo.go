@@ -18,9 +18,10 @@ import (
 
 // UndoneError refuses to undo or resume a run that has been undone.
 type UndoneError struct {
-	Run, By core.RunID
+	Run core.RunID `json:"run,omitzero"`
+	By  core.RunID `json:"by,omitzero"`
 	// Others are the runs of the same name that have not been undone, newest first.
-	Others []core.RunID
+	Others []core.RunID `json:"others,omitzero"`
 }
 
 func (e *UndoneError) Error() string {
@@ -46,7 +47,7 @@ func (s Session) undo(
 	switch undo := run.Undo(); {
 	case undo == nil, undo.Status == history.RunPartial:
 	case undo.Status == history.RunSucceeded:
-		others, err := s.Namesakes(ctx, run, isStanding)
+		others, err := Namesakes(ctx, s, run, isStanding)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +120,7 @@ func (s Session) windowOfMissedUndo(ctx context.Context, run *history.Run) (plan
 
 // othersNotUndone says that an undo covers one run, if others of its name still stand.
 func (s Session) othersNotUndone(ctx context.Context, run *history.Run) ([]core.Finding, error) {
-	others, err := s.Namesakes(ctx, run, isStanding)
+	others, err := Namesakes(ctx, s, run, isStanding)
 	if len(others) == 0 {
 		return nil, err
 	}
@@ -151,7 +152,8 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	if err != nil {
 		return nil, err
 	}
-	proposal := &Proposal{Job: job, basis: basisOf(run)}
+	proposal := proposalFor(job)
+	proposal.basis = basisOf(run)
 	// The preview shows the window that holds for the rest. If there can be none, the apply says why.
 	a, err := s.admissionOf(ctx, proposal)
 	if err != nil {
@@ -161,7 +163,7 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 		job.Plan = job.Plan.Copy()
 		job.Plan.Window = window
 	}
-	return proposal, nil
+	return proposal.describe(), nil
 }
 
 var msgOthersNotUndone = core.DefineFinding(core.CodeOtherRuns, "app.others-not-undone",

@@ -19,11 +19,19 @@ func (s Session) fitInto(ctx context.Context, p *plan.Plan, window plan.Window) 
 		p.Findings = append(p.Findings, problem.About(core.Ref{}, core.Blocker))
 		return nil
 	}
-	return s.Estimate(ctx, p)
+	return s.estimate(ctx, p)
 }
 
-// Estimate gives a plan the findings about how long it takes, in place of any that it has.
-func (s Session) Estimate(ctx context.Context, p *plan.Plan) error {
+// Estimate gives the findings that a proposal's plan has in another window.
+func (s Session) Estimate(ctx context.Context, p *Proposal, window plan.Window) ([]core.Finding, error) {
+	moved := p.Plan.Copy()
+	moved.Window = window
+	err := s.estimate(ctx, moved)
+	return moved.Findings, err
+}
+
+// estimate gives a plan the findings about how long it takes, in place of any that it has.
+func (s Session) estimate(ctx context.Context, p *plan.Plan) error {
 	window := p.Window
 	p.Findings = slices.DeleteFunc(p.Findings, func(f core.Finding) bool {
 		return f.Code == core.CodeDuration || f.Code == core.CodeWillNotFit

@@ -27,12 +27,17 @@ func ChangesSince(when string) *View {
 		},
 	})
 	view.Since = when
-	view.read = withoutCensus(func(ctx context.Context, session app.Session) ([]*Row, error) {
-		since, err := history.ParseSince(when, time.Now())
+	view.read = withoutCensus(func(ctx context.Context, service app.Service) ([]*Row, error) {
+		now := nextMinute()
+		since, err := history.ParseSince(when, now)
 		if err != nil {
 			return nil, err
 		}
-		changes, err := session.Changes(ctx, app.ChangeFilter{Since: since})
+		if length, isLength := time.ParseDuration(when); isLength == nil && length < time.Hour {
+			// A minute matters to so short a time.
+			since = time.Now().Add(-length)
+		}
+		changes, err := service.Changes(ctx, app.ChangeFilter{Since: since})
 		if err != nil {
 			return nil, err
 		}

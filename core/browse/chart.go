@@ -27,11 +27,11 @@ type Chart struct {
 type Point struct{ X, Y float64 }
 
 // readCharts gives none for an object that the monitoring has too little of, or that is closed to the caller.
-func readCharts(ctx context.Context, session app.Session, row *Row) (charts []Chart, _ error) {
+func readCharts(ctx context.Context, service app.Service, row *Row) (charts []Chart, _ error) {
 	if row.Def.List.Capacity == nil {
 		return nil, nil
 	}
-	load, err := session.Cloud.Load(ctx, row.Ref)
+	load, err := service.LoadOf(ctx, row.Ref)
 	if errors.Is(err, core.ErrForbidden) {
 		return nil, nil
 	}

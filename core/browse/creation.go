@@ -28,7 +28,7 @@ func (v *View) OffersCreation(caller core.Caller) bool {
 	return v.CanCreate() && (caller.IsAdmin() || !v.Creation.ForAdmins)
 }
 
-// CreationForm gives the form for new objects. The snapshot is from app.Session.Referred.
+// CreationForm gives the form for new objects. The snapshot is from app.Service.Referred.
 func (v *View) CreationForm(known *core.Snapshot, draft *spec.Draft) *Form {
 	def := v.Kinds[0]
 	f := &Form{Heading: "New " + def.Kind.Noun(), Advice: v.Creation.Advice, def: def, cloud: known}
@@ -239,7 +239,7 @@ type Objection struct {
 
 // Try plans the creation. It gives the objections that another value in the form can mend; a full quota, for one, is
 // left to the preview.
-func (c *Creation) Try(ctx context.Context, session app.Session) (objections []Objection, _ error) {
+func (c *Creation) Try(ctx context.Context, service app.Service) (objections []Objection, _ error) {
 	request, faults := c.trial.Request()
 	if len(faults) > 0 {
 		return []Objection{{Text: findingText(faults[0])}}, nil
@@ -250,7 +250,7 @@ func (c *Creation) Try(ctx context.Context, session app.Session) (objections []O
 			block.Settings[i].Line = c.entryFor(setting.Field) + 1
 		}
 	}
-	proposal, err := session.Propose(ctx, app.FromRequest(request), nil)
+	proposal, err := service.Propose(ctx, app.FromRequest(request), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -143,8 +143,8 @@ func (k *Keys) OnlyConceals(setting spec.Setting) bool {
 }
 
 // Conceal has a key's value masked from now on, and tells of that.
-func (k *Keys) Conceal(ctx context.Context, session app.Session, key core.Key) Remark {
-	if err := session.MarkSecret(ctx, objectsOf(k.Rows), k.Field(key)); err != nil {
+func (k *Keys) Conceal(ctx context.Context, service app.Service, key core.Key) Remark {
+	if err := service.MarkSecret(ctx, objectsOf(k.Rows), k.Field(key)); err != nil {
 		return Remark{Text: preview.Safe("It is not marked: " + err.Error() + "."), Tone: core.Bad}
 	}
 	text := fmt.Sprintf("%s of %s is masked from now on.", k.Field(key), SubjectOf(k.Rows))

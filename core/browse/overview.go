@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"oneplan/core"
 	"oneplan/core/app"
@@ -26,14 +25,14 @@ var (
 )
 
 // overviewPart keeps its rows in the order in which read gives them.
-func overviewPart(name string, read func(context.Context, app.Session) ([]*Row, error), headings ...string) *View {
+func overviewPart(name string, read func(context.Context, app.Service) ([]*Row, error), headings ...string) *View {
 	list := &kind.List{Name: name}
 	for _, heading := range headings {
 		list.Columns = append(list.Columns, kind.Column{Heading: heading})
 	}
 	view := newView(list)
-	view.read = withoutCensus(func(ctx context.Context, session app.Session) ([]*Row, error) {
-		rows, err := read(ctx, session)
+	view.read = withoutCensus(func(ctx context.Context, service app.Service) ([]*Row, error) {
+		rows, err := read(ctx, service)
 		for i, row := range rows {
 			row.Cells[0].Rank = float64(i)
 		}
@@ -42,7 +41,7 @@ func overviewPart(name string, read func(context.Context, app.Session) ([]*Row, 
 	return view
 }
 
-func readCapacity(ctx context.Context, session app.Session) ([]*Row, error) {
+func readCapacity(ctx context.Context, service app.Service) ([]*Row, error) {
 	var gauged []*View
 	for _, view := range Views {
 		if view.Gauges != nil {
@@ -53,7 +52,7 @@ func readCapacity(ctx context.Context, session app.Session) ([]*Row, error) {
 	reads, ctx := panics.NewGroup(ctx, app.DefaultParallelism)
 	for i, view := range gauged {
 		reads.Go(func() error {
-			return session.List(ctx, view.Kinds, func(objects []kind.Listed) {
+			return service.List(ctx, view.Kinds, func(objects []kind.Listed) {
 				for _, object := range objects {
 					rows[i] = append(rows[i], gaugeRows(object)...)
 				}
@@ -80,9 +79,9 @@ func gaugeRows(object kind.Listed) (rows []*Row) {
 	return rows
 }
 
-func readOpenPlans(ctx context.Context, session app.Session) ([]*Row, error) {
-	site, unread := session.Cloud.Site(ctx)
-	plans, err := session.OpenPlans(ctx)
+func readOpenPlans(ctx context.Context, service app.Service) ([]*Row, error) {
+	site, unread := service.Site(ctx)
+	plans, err := app.OpenPlans(ctx, service)
 	var mine, others []*Row
 	for _, saved := range plans {
 		status := preview.SavedStatus(saved)
@@ -113,15 +112,15 @@ func WithoutStale(rows []*Row) []*Row {
 	return slices.DeleteFunc(slices.Clone(rows), func(r *Row) bool { return r.Saved.IsStale })
 }
 
-func readLately(ctx context.Context, session app.Session) (rows []*Row, _ error) {
+func readLately(ctx context.Context, service app.Service) (rows []*Row, _ error) {
 	const most = 12
-	now := time.Now()
-	runs, err := session.Runs(ctx, history.RunFilter{Limit: most, Excerpts: true})
+	now := nextMinute()
+	runs, err := service.Runs(ctx, history.RunFilter{Limit: most, Excerpts: true})
 	if err != nil {
 		return nil, err
 	}
 	// Two observations are compared, because a comparison with the cloud would read all of it.
-	changes, err := session.Changes(ctx, app.ChangeFilter{Since: now.AddDate(0, 0, -1), Until: now, OnlyOutside: true})
+	changes, err := service.Changes(ctx, app.ChangeFilter{Since: now.AddDate(0, 0, -1), Until: now, OnlyOutside: true})
 	if err == nil {
 		for _, d := range changes.Differences[:min(len(changes.Differences), most/2)] {
 			row := newRow(DifferenceKey(d), []kind.Cell{

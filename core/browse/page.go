@@ -50,36 +50,36 @@ type Span struct {
 func PlainFact(label, text string) Fact { return factOf(kind.Fact{Label: label, Text: text}) }
 
 // ReadPage reads an object afresh, with its monitoring and its past. One that is gone or hidden is core.ErrAbsent.
-func (v *View) ReadPage(ctx context.Context, session app.Session, key string) (*Page, error) {
-	rows, err := v.Pick(ctx, session, []string{key})
+func (v *View) ReadPage(ctx context.Context, service app.Service, key string) (*Page, error) {
+	rows, err := v.Pick(ctx, service, []string{key})
 	if err != nil || len(rows) == 0 {
 		return nil, cmp.Or(err, core.ErrAbsent)
 	}
 	page := &Page{Row: rows[0]}
 	row := page.Row
 	if !row.Def.Numerous {
-		if row.Listed, err = session.Whole(ctx, row.Listed); err != nil {
+		if row.Listed, err = service.Whole(ctx, row.Listed); err != nil {
 			return nil, err
 		}
 	}
 	var belonging []Group
 	reads, ctx := panics.NewGroup(ctx, app.DefaultParallelism)
 	reads.Go(func() (err error) {
-		page.Charts, err = readCharts(ctx, session, row)
+		page.Charts, err = readCharts(ctx, service, row)
 		return err
 	})
 	reads.Go(func() (err error) {
-		belonging, err = readBelonging(ctx, session, row)
+		belonging, err = readBelonging(ctx, service, row)
 		return err
 	})
 	reads.Go(func() error {
-		timeline, err := session.Timeline(ctx, row.Listed)
+		timeline, err := service.Timeline(ctx, row.Listed)
 		page.Timeline = preview.Timeline(row.Ref, timeline.Runs, timeline.Deeds, timeline.Outside)
 		return err
 	})
 	var uses []core.Use
 	reads.Go(func() (err error) {
-		uses, err = session.UsesOf(ctx, row.Ref)
+		uses, err = service.UsesOf(ctx, row.Ref)
 		return err
 	})
 	err = reads.Wait()
@@ -105,7 +105,7 @@ func usedBy(uses []core.Use) []Group {
 }
 
 // readBelonging gives the details of what comes with an object, as its quotas do with a user.
-func readBelonging(ctx context.Context, session app.Session, row *Row) (groups []Group, _ error) {
+func readBelonging(ctx context.Context, service app.Service, row *Row) (groups []Group, _ error) {
 	for _, def := range kinds.All {
 		if def.BelongsTo != row.Ref.Kind {
 			continue
@@ -113,7 +113,7 @@ func readBelonging(ctx context.Context, session app.Session, row *Row) (groups [
 		own := row.Ref
 		own.Kind = def.Kind
 		view := ViewOf(def.Kind)
-		rows, err := view.Pick(ctx, session, []string{KeyOf(own)})
+		rows, err := view.Pick(ctx, service, []string{KeyOf(own)})
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package browse
 
 import (
-	"cmp"
 	"context"
 
 	"oneplan/core/app"
@@ -30,9 +29,8 @@ func plansView() *View {
 	return view
 }
 
-func readPlans(ctx context.Context, session app.Session) ([]*Row, error) {
-	plans, err := session.SavedPlans(ctx, history.SavedPlanFilter{Submitted: true, Limit: listedRuns})
-	err = cmp.Or(err, session.MarkStale(ctx, plans))
+func readPlans(ctx context.Context, service app.Service) ([]*Row, error) {
+	plans, err := service.SavedPlans(ctx, history.SavedPlanFilter{Submitted: true, Limit: listedRuns, MarksStale: true})
 	rows := make([]*Row, len(plans))
 	for i, saved := range plans {
 		rows[i] = PlanRow(saved)

@@ -22,8 +22,8 @@ func problemsView() *View {
 		Example: "problem:failed",
 		Columns: []kind.Column{{Heading: "PROBLEM"}, {Heading: "OBJECT"}, {Heading: "WHAT", IsWide: true}},
 	})
-	view.read = func(ctx context.Context, session app.Session) ([]*Row, app.Census, error) {
-		problems, census, err := session.Problems(ctx)
+	view.read = func(ctx context.Context, service app.Service) ([]*Row, app.Census, error) {
+		problems, census, err := service.Problems(ctx)
 		rows := make([]*Row, len(problems))
 		for i, problem := range problems {
 			rows[i] = newRow(ProblemKey(problem), []kind.Cell{

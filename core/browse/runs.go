@@ -37,8 +37,8 @@ func runsView() *View {
 	return view
 }
 
-func readRuns(ctx context.Context, session app.Session) ([]*Row, error) {
-	runs, err := session.Runs(ctx, history.RunFilter{Limit: listedRuns})
+func readRuns(ctx context.Context, service app.Service) ([]*Row, error) {
+	runs, err := service.Runs(ctx, history.RunFilter{Limit: listedRuns})
 	rows := make([]*Row, len(runs))
 	for i, run := range runs {
 		rows[i] = runRow(run)

@@ -15,11 +15,11 @@ import (
 // The filter is whole, so no value is taken as the start of another.
 // The rows are stripped, and have their Values if those are wanted.
 func (v *View) Select(
-	ctx context.Context, session app.Session, defs []*kind.Def, filter string, wantsValues bool,
+	ctx context.Context, service app.Service, defs []*kind.Def, filter string, wantsValues bool,
 ) ([]*Row, error) {
 	var mu sync.Mutex
 	var all []*Row
-	err := session.List(ctx, defs, func(objects []kind.Listed) {
+	err := service.List(ctx, defs, func(objects []kind.Listed) {
 		rows := make([]*Row, len(objects))
 		for i, object := range objects {
 			// Only a filter needs what no cell shows.

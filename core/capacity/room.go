@@ -12,22 +12,24 @@ import (
 
 // Room is what is allotted on a host before a plan and after it, for each of Resources.
 type Room struct {
-	Host          core.Ref
-	Before, After []Share
+	Host   core.Ref `json:"host,omitzero"`
+	Before []Share  `json:"before,omitzero"`
+	After  []Share  `json:"after,omitzero"`
 }
 
 // Share is an amount of a resource, and how much there is.
 type Share struct {
 	Resource
-	Used, Max float64
+	Used float64 `json:"used,omitzero"`
+	Max  float64 `json:"max,omitzero"`
 }
 
 // RoomForecast is what a plan does to the room on hosts.
 type RoomForecast struct {
 	// Hosts are those whose room changes, by name.
-	Hosts []Room
+	Hosts []Room `json:"hosts,omitzero"`
 	// Unplaced counts the VMs that get their hosts from the scheduler.
-	Unplaced int
+	Unplaced int `json:"unplaced,omitzero"`
 }
 
 // takesRoom reports whether a change can matter to the room on a host.

@@ -27,10 +27,11 @@ type brake struct {
 func (r *run) followSignals(cancel context.CancelCauseFunc) (stop func()) {
 	following, end := context.WithCancel(r.ctx)
 	ended := make(chan struct{})
+	heard := len(r.record.LastAttempt().Signals)
 	go func() {
 		defer close(ended)
 		_ = panics.Catch(func() error {
-			for heard := 0; sleepUntil(following, time.Now().Add(signalsEvery)); {
+			for sleepUntil(following, time.Now().Add(signalsEvery)) {
 				// A history that cannot be read stops the run at its next write.
 				signals, _ := r.journal.Signals(following, r.record.ID)
 				for ; heard < len(signals); heard++ {
@@ -58,7 +59,7 @@ func (r *run) obey(signal history.Signal, cancel context.CancelCauseFunc) {
 		r.hold(msgPausedBy.With(signal.User))
 	case history.SignalContinue:
 		r.release()
-	case history.SignalDismiss:
+	case history.SignalDismiss, history.SignalTakeOver:
 	}
 }
 
@@ -98,8 +99,11 @@ func (r *run) awaitRelease() bool {
 	}
 }
 
-// awaitPerson pauses the run, and reports whether somebody has continued it.
-func (r *run) awaitPerson(why core.Message) bool {
+// awaitPerson pauses the run after some changes, and reports whether somebody has continued it.
+func (r *run) awaitPerson(why core.Message, after ...plan.Change) bool {
+	if r.wasContinuedAfter(after) {
+		return true
+	}
 	if r.inWindow.Err() != nil {
 		return false
 	}
@@ -125,12 +129,20 @@ func (r *run) move(move history.Move, why core.Message) {
 
 // announce records and tells what a live run is waiting for.
 func (r *run) announce(status history.RunStatus, why core.Message) {
+	wait := history.Wait{Run: r.record.ID, Status: status, Why: why}
+	r.mu.Lock()
+	isNews := wait != r.announced
+	r.announced = wait
+	r.mu.Unlock()
+	if !isNews {
+		return
+	}
 	err := r.journal.RecordWait(r.ctx, r.record.ID, status, why)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.journalErr = cmp.Or(r.journalErr, err)
 	if r.options.Waits != nil {
-		r.options.Waits(history.Wait{Run: r.record.ID, Status: status, Why: why})
+		r.options.Waits(wait)
 	}
 }
 
@@ -139,6 +151,9 @@ func (r *run) whyStopped() core.Message {
 	if r.wanted.Err() != nil {
 		return cancelled
 	}
+	if r.hasExpired() {
+		return expired
+	}
 	return windowEnded
 }
 
@@ -146,21 +161,29 @@ func (r *run) whyStopped() core.Message {
 // It gives what is left of the job, and nil if the run ends here.
 func (r *run) awaitWindow(job *Job) *Job {
 	window := r.options.Window
-	r.announce(history.RunWaiting, msgWaitsForWindow.With(plan.Moment(window.At)))
 	// A timer does not count the time that the machine sleeps, so the wall clock is asked again and again.
-	for time.Now().Before(window.At) && r.wanted.Err() == nil {
-		sleepUntil(r.wanted, time.Now().Add(min(time.Until(window.At), longestPause)))
+	why := r.whyWaiting()
+	for ; !why.IsZero() && r.inWindow.Err() == nil && !window.HasEnded(); why = r.whyWaiting() {
+		r.announce(history.RunWaiting, why)
+		pause := longestPause
+		if left := time.Until(window.At); left > 0 {
+			pause = min(left, pause)
+		}
+		sleepUntil(r.inWindow, time.Now().Add(pause))
 	}
 	var err error
-	isInTime := r.wanted.Err() == nil && !window.HasEnded()
+	isInTime := why.IsZero() && r.inWindow.Err() == nil && !window.HasEnded()
 	if isInTime {
 		job, err = r.enterWindow(job)
 	}
 	switch {
-	case r.wanted.Err() != nil && r.isStoppedByProgram():
+	case r.wanted.Err() != nil && history.IsEndOfProgram(r.wanted):
 		r.move(history.MoveDie, msgMissed.With())
 	case r.wanted.Err() != nil:
 		r.move(history.MoveCancel, core.Message{})
+	case r.isSuspended():
+	case why == waitsForApproval:
+		r.move(history.MoveEndWindow, notApprovedInTime)
 	case !isInTime:
 		r.move(history.MoveEndWindow, msgSleptThroughWindow.With())
 	case errors.Is(err, core.ErrUnavailable):
@@ -174,6 +197,21 @@ func (r *run) awaitWindow(job *Job) *Job {
 	return nil
 }
 
+// whyWaiting gives the zero message once the run may begin.
+func (r *run) whyWaiting() core.Message {
+	switch at := r.options.Window.At; {
+	case r.options.AwaitsApproval != nil && r.options.AwaitsApproval():
+		return waitsForApproval
+	case time.Now().Before(at):
+		return msgWaitsForWindow.With(plan.Moment(at))
+	}
+	return core.Message{}
+}
+
+func (r *run) hasExpired() bool {
+	return r.options.Window.Until.IsZero() && plan.Window{Until: r.options.Expires}.HasEnded()
+}
+
 // enterWindow makes the checks before the first write. While the cloud is unavailable, it tries until the window ends.
 func (r *run) enterWindow(job *Job) (rest *Job, err error) {
 	if err := r.journal.ClaimObjects(r.ctx, r.record); err != nil {
@@ -183,7 +221,7 @@ func (r *run) enterWindow(job *Job) (rest *Job, err error) {
 	isAnnounced := false
 	poll(r.wanted, end, func() bool {
 		rest, err = r.recheck(job)
-		isAway := errors.Is(err, core.ErrUnavailable)
+		isAway := errors.Is(err, core.ErrUnavailable) && !r.isSuspended()
 		if isAway && !isAnnounced {
 			isAnnounced = true
 			r.announce(history.RunWaiting, msgWaitsForCloud.With(plan.Moment(end)))
@@ -200,7 +238,7 @@ func (r *run) awaitMaintenance() {
 	r.mu.Unlock()
 	host := r.record.Plan.Maintains
 	switch {
-	case !isDrained, r.awaitPerson(msgHostIsFree.With(host)):
+	case !isDrained, r.awaitPerson(msgHostIsFree.With(host), r.record.Plan.Changes...), r.isSuspended():
 	case r.wanted.Err() != nil:
 		r.move(history.MoveCancel, msgHostStaysDrained.With(host))
 	default:
@@ -209,6 +247,11 @@ func (r *run) awaitMaintenance() {
 }
 
 var (
+	waitsForApproval  = core.DefineText("engine.waits-for-approval", "it waits for an approval")
+	notApprovedInTime = core.DefineText("engine.not-approved-in-time",
+		"nobody has approved it in time, so nothing was written")
+	expired = core.DefineText("engine.expired",
+		"the run had no end of its own, and has expired in the server's queue")
 	windowEnded = core.DefineText("engine.window-ended", "the window has ended")
 
 	msgPausedBy       = core.DefineMessage("engine.paused-by", "%s has paused it")

@@ -30,10 +30,12 @@ type Cloud interface {
 // Journal is where runs are written down. What it has accepted survives a crash.
 type Journal interface {
 	// Claim makes the run alive and the only one to have its plan's objects, until Release or the
-	// death of the process. It fails with a core.PlanUsedError or a core.HeldError.
+	// death of the process. It fails with a history.PlanUsedError or a history.HeldError.
 	Claim(ctx context.Context, run *history.Run) error
 	// ClaimObjects is for a run that was claimed while it was waiting, and so has not taken its objects yet.
 	ClaimObjects(ctx context.Context, run *history.Run) error
+	// Reclaim takes over a run whose attempt is in a server's queue. That has kept its objects.
+	Reclaim(ctx context.Context, run core.RunID) error
 	Release(ctx context.Context, run core.RunID) error
 	// Begin records the last attempt of a claimed run, new or resumed. The calls below add to that attempt.
 	Begin(ctx context.Context, run *history.Run) error

@@ -21,6 +21,14 @@ type Job struct {
 	midway map[string]bool
 	// found holds the objects that a resume has recognised, by the steps that create them.
 	found map[core.StepID]history.Creation
+	// continues says that the job goes on with the last attempt of resumed, and begins no new one.
+	continues bool
+	// wasWaiting says that that attempt has not begun its changes.
+	wasWaiting bool
+	// failed holds the changes that had failed in that attempt, by their first steps.
+	failed map[core.StepID]bool
+	// stop, if set, is why the job only starts the VMs that the attempt has stopped.
+	stop core.Message
 }
 
 // NewJob gives the job of a whole plan.

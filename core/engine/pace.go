@@ -100,14 +100,15 @@ func (p *pacer) pace() error {
 	failures := 0
 	disruptions := make([]plan.Disruption, len(p.waiting))
 	for i, change := range p.waiting {
-		disruptions[i] = change.Disruption()
+		disruptions[i] = change.paced.Disruption()
 	}
 	for len(p.waiting) > 0 {
 		count, areCanaries := batching.Next(disruptions)
 		disruptions = disruptions[count:]
 		var ended obstacle
 		hasCanaryPassed := false
-		for _, change := range p.let(count, obstacle{}) {
+		batch := p.let(count, obstacle{})
+		for _, change := range batch {
 			<-change.finished
 			if change.failed {
 				failures++
@@ -125,9 +126,9 @@ func (p *pacer) pace() error {
 		switch {
 		case ended != obstacle{}:
 			p.end(ended, failures)
-		case len(p.waiting) == 0:
+		case len(p.waiting) == 0, p.waiting[0].isFromBefore:
 		case hasCanaryPassed && p.ConfirmCanary && !batching.NeedsCanary(disruptions[0]):
-			p.awaitPerson(msgCanaryIsDone.With())
+			p.awaitPerson(msgCanaryIsDone.With(), batch[len(batch)-1].paced)
 		default:
 			p.pause(time.Duration(p.Pause), p.waiting[0])
 		}
@@ -174,7 +175,7 @@ func (r *run) pause(length time.Duration, next *progress) {
 	if length == 0 {
 		return
 	}
-	r.tell(history.Event{Object: next.Object, Step: next.Steps[0], State: history.Pausing})
+	r.tell(history.Event{Object: next.Object, Step: next.paced.Steps[0], State: history.Pausing})
 	sleepUntil(r.inWindow, time.Now().Add(length))
 }
 

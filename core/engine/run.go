@@ -43,6 +43,8 @@ type run struct {
 	mu         sync.Mutex
 	record     *history.Run
 	journalErr error
+	// announced is what the run was last said to wait for.
+	announced history.Wait
 	// guestsUp is when the last guest that the run has booted, and that reports nothing, counts as up.
 	guestsUp time.Time
 
@@ -60,6 +62,11 @@ type obstacle struct {
 // progress is one change within a run.
 type progress struct {
 	plan.Change
+	// paced is the change as the order and the pace of the run go by it. After a takeover it has the steps that are
+	// done
+	// too, and isFromBefore says that there are such steps.
+	paced        plan.Change
+	isFromBefore bool
 	// midway says that an earlier part of the run has disrupted the VM.
 	midway bool
 	// follows are the changes that it needs, and lastRestart the restart before it.
@@ -101,17 +108,14 @@ func (r *run) carryOut(job *Job) {
 	}
 	upFromBefore := r.guestsUp
 	var lastRestart *progress
-	all, _ := panics.NewGroup(r.ctx, len(job.Plan.Changes))
+	paced, changes := r.progressOf(job)
+	all, _ := panics.NewGroup(r.ctx, len(changes))
 	ownerOf := map[core.StepID]*progress{}
-	changes := make([]*progress, len(job.Plan.Changes))
-	for i, change := range job.Plan.Changes {
-		changes[i] = &progress{Change: change, midway: job.midway[change.Object.Key()], finished: make(chan struct{})}
-	}
-	r.gateFleets(job.Plan, changes)
-	inRollout, awaitRollouts := r.paceRollouts(job.Plan, changes)
+	r.gateFleets(paced, changes)
+	inRollout, awaitRollouts := r.paceRollouts(paced, changes)
 	defer awaitRollouts()
 	for _, p := range changes {
-		change := p.Change
+		change := p.paced
 		for _, id := range change.Steps[0].After {
 			if earlier := ownerOf[id]; earlier != nil {
 				p.follows = append(p.follows, earlier)
@@ -140,7 +144,7 @@ func (r *run) carryOut(job *Job) {
 			if p.lastRestart != nil || len(p.gates) > 0 {
 				up = r.whenGuestsAreUp()
 			}
-			if found == (obstacle{}) {
+			if found == (obstacle{}) && len(p.Steps) > 0 {
 				r.awaitGuests(p, up)
 			}
 			if !free {
@@ -149,6 +153,9 @@ func (r *run) carryOut(job *Job) {
 			defer r.slots.Release(1)
 			defer p.endRestartsUnlessChanged()
 			p.ended, p.failed = r.change(p, found)
+			if job.keepsPace() {
+				p.ended, p.failed = r.outcomeOf(p.paced, job)
+			}
 			return nil
 		})
 	}
@@ -246,6 +253,10 @@ func (r *run) change(p *progress, found obstacle) (ended obstacle, failed bool) 
 
 // report journals a result and then tells of it. Once the journal has failed, so does every report.
 func (r *run) report(object core.Ref, step plan.Step, result history.StepResult) error {
+	if result.Status == history.StepSkipped && r.isSuspended() && !r.wasSent(step) {
+		// Whoever goes on with the run decides anew.
+		return nil
+	}
 	err := r.journal.Record(r.ctx, r.record.ID, result)
 	r.mu.Lock()
 	defer r.mu.Unlock()

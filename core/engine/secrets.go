@@ -11,14 +11,14 @@ import (
 
 // MissingSecret is a value that a stored plan is to write and does not hold, or a part of one.
 type MissingSecret struct {
-	Object core.Ref
-	Field  core.Field
+	Object core.Ref   `json:"object,omitzero"`
+	Field  core.Field `json:"field,omitzero"`
 	// Env is the environment variable that it came from, if it did.
-	Env string
+	Env string `json:"env,omitzero"`
 	// Part says which secret within the value is meant. It is empty for a value that is secret as a whole.
-	Part string
+	Part string `json:"part,omitzero"`
 	// IsGenerated says that nobody is asked for it.
-	IsGenerated bool
+	IsGenerated bool `json:"is_generated,omitzero"`
 }
 
 // Name tells the secret from the others of its object.

@@ -16,12 +16,14 @@ import (
 
 // Drift is something that a plan relies on and that has moved since.
 type Drift struct {
-	Object core.Ref
-	Detail core.Message
+	Object core.Ref     `json:"object,omitzero"`
+	Detail core.Message `json:"detail,omitzero"`
 }
 
 // StaleError refuses a plan before its first write.
-type StaleError struct{ Drifts []Drift }
+type StaleError struct {
+	Drifts []Drift `json:"drifts"`
+}
 
 func (e *StaleError) Error() string {
 	var text strings.Builder

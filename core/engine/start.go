@@ -44,7 +44,22 @@ type Options struct {
 	// and goes on.
 	Window plan.Window
 	Waits  func(history.Wait)
+
+	// The rest is for a server's queue. Queue is the id of the run's entry there.
+	Queue string
+	// Expires, unless it is zero, ends the run as the end of a window would.
+	Expires time.Time
+	// AwaitsApproval, if set, keeps the run waiting for as long as it is true.
+	AwaitsApproval func() bool
+	// Serving, if set, suspends the run when it ends: changes that have begun are seen through, and no other begins.
+	Serving context.Context
 }
+
+// Why Run has left an attempt unfinished in the history, so that it can be continued.
+var (
+	ErrSuspended  = errors.New("the server is stopping, and the run goes on when it is back")
+	ErrUnrecorded = errors.New("the run could not be recorded")
+)
 
 var runsUnderWay atomic.Int64
 
@@ -52,7 +67,7 @@ var runsUnderWay atomic.Int64
 func RunsUnderWay() int { return int(runsUnderWay.Load()) }
 
 // Run carries out a job and gives the finished run. When ctx ends it starts nothing new, but still brings back
-// what it has stopped; see core.Cancellation. If the run is nil, nothing was written.
+// what it has stopped; see history.Cancellation. If the run is nil, nothing was written.
 func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options) (_ *history.Run, err error) {
 	site, err := cloud.Site(ctx)
 	if err != nil {
@@ -65,7 +80,12 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 	if err != nil {
 		return nil, err
 	}
-	if err := e.journal.Claim(ctx, record); err != nil {
+	if job.continues {
+		err = e.journal.Reclaim(ctx, record.ID)
+	} else {
+		err = e.journal.Claim(ctx, record)
+	}
+	if err != nil {
 		return nil, err
 	}
 	lasting := context.WithoutCancel(ctx)
@@ -73,7 +93,10 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 	defer cancel(nil)
 	defer func() { err = cmp.Or(err, e.journal.Release(lasting, record.ID)) }()
 
-	options.SkipStale = options.SkipStale || job.resumed != nil
+	options.SkipStale = options.SkipStale || len(record.Attempts) > 1
+	if options.Serving == nil {
+		options.Serving = lasting
+	}
 	r := &run{
 		Engine:   e,
 		cloud:    cloud,
@@ -97,7 +120,11 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 		options.Begun(record.ID)
 	}
 	stopWatching := r.watchForCancel()
+	if job.continues {
+		r.takeUpSignals(cancel)
+	}
 	stopFollowing := r.followSignals(cancel)
+	defer r.limitToWindow()()
 	if record.Status == history.RunWaiting {
 		job = r.awaitWindow(job)
 	}
@@ -109,14 +136,30 @@ func (e *Engine) Run(ctx context.Context, cloud Cloud, job *Job, options Options
 	return record, r.finish()
 }
 
-func (r *run) carryOutInWindow(job *Job) {
-	r.inWindow = r.wanted
-	if until := r.options.Window.Until; !until.IsZero() {
-		var end context.CancelFunc
-		r.inWindow, end = context.WithDeadline(r.wanted, until)
-		defer end()
+// limitToWindow sets inWindow, which lasts until end is called.
+func (r *run) limitToWindow() (end func()) {
+	inWindow, cancel := context.WithCancel(r.wanted)
+	keepServing := context.AfterFunc(r.options.Serving, cancel)
+	r.inWindow = inWindow
+	endDeadline := cancel
+	if until := cmp.Or(r.options.Window.Until, r.options.Expires); !until.IsZero() {
+		r.inWindow, endDeadline = context.WithDeadline(inWindow, until)
 	}
+	return func() {
+		keepServing()
+		endDeadline()
+		cancel()
+	}
+}
+
+func (r *run) isSuspended() bool { return r.options.Serving.Err() != nil }
+
+func (r *run) carryOutInWindow(job *Job) {
 	r.carryOut(job)
+	if !job.stop.IsZero() {
+		r.stopFor(job.stop)
+		return
+	}
 	if r.record.Plan.Maintains != "" {
 		r.awaitMaintenance()
 	}
@@ -145,6 +188,9 @@ func (j *Job) checkRunnable() error {
 
 // nextAttempt gives the run that the job begins or continues, with the attempt for that.
 func (j *Job) nextAttempt(site core.Site, options Options) (_ *history.Run, err error) {
+	if j.continues {
+		return j.resumed, nil
+	}
 	record := history.Run{
 		ID:      core.NewRunID(),
 		Plan:    j.whole,
@@ -156,19 +202,32 @@ func (j *Job) nextAttempt(site core.Site, options Options) (_ *history.Run, err 
 		record = *j.resumed
 		record.Results = maps.Clone(record.Results)
 	}
-	record.Status = record.Status.After(history.FirstMove(options.Window, time.Now()))
+	first := history.FirstMove(options.Window, time.Now())
+	if options.AwaitsApproval != nil {
+		first = history.MoveSchedule
+	}
+	record.Status = record.Status.After(first)
+	record.ToTakeBack = nil
 	record.Finished = time.Time{}
 	record.Federation = site.Federation
 	attempt := history.Attempt{By: history.ActorOf(site.Caller, options.From), Status: record.Status,
-		Window: options.Window}
+		Window: options.Window, Queue: options.Queue}
 	record.Attempts = append(slices.Clip(record.Attempts), attempt)
 	record.Digest, err = planfile.Digest(record.Plan)
 	return &record, err
 }
 
 // begin makes the last checks and puts the attempt into the history. It gives what is left of the job.
-func (r *run) begin(job *Job) (*Job, error) {
-	job, err := r.recheck(job)
+func (r *run) begin(job *Job) (_ *Job, err error) {
+	if job.continues {
+		// Continuation has compared it with the cloud, or the start of the window will.
+		r.record.Federation = r.site.Federation
+		r.announced = history.Wait{Run: r.record.ID, Status: r.record.Status, Why: r.record.LastAttempt().Why}
+		r.record.LastAttempt().Why = core.Message{}
+		r.secretFields, err = r.journal.SecretFields(r.wanted, r.site.Cloud, r.site.Zone)
+		return job, err
+	}
+	job, err = r.recheck(job)
 	if err != nil {
 		return nil, err
 	}
@@ -216,12 +275,6 @@ func (r *run) watchForCancel() (stop func()) {
 	}
 }
 
-// isStoppedByProgram tells the end of the program from a person's cancel.
-func (r *run) isStoppedByProgram() bool {
-	cause, isKnown := errors.AsType[history.Cancellation](context.Cause(r.wanted))
-	return isKnown && cause.By.User == ""
-}
-
 func (r *run) recordCancel() {
 	by := history.ActorOf(r.site.Caller, r.options.From)
 	if cause, isKnown := errors.AsType[history.Cancellation](context.Cause(r.wanted)); isKnown {
@@ -238,6 +291,9 @@ func (r *run) recordCancel() {
 
 func (r *run) finish() error {
 	attempt := r.record.LastAttempt()
+	if attempt.Status.IsLive() && r.isSuspended() {
+		return ErrSuspended
+	}
 	if attempt.Status.IsLive() {
 		attempt.Status = attempt.Status.After(r.record.LastMove())
 	}
@@ -249,7 +305,10 @@ func (r *run) finish() error {
 	r.record.Finished = attempt.Finished
 	if r.journalErr != nil {
 		// The run stays unfinished in a history that lacks some of its steps, so that it is resumed.
-		return r.journalErr
+		return fmt.Errorf("%w: %w", ErrUnrecorded, r.journalErr)
 	}
-	return r.journal.Finish(r.ctx, r.record)
+	if err := r.journal.Finish(r.ctx, r.record); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnrecorded, err)
+	}
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 type Actor struct {
 	// User is the caller in the cloud; From is the front end's account and machine.
 	User   string    `json:"user"`
-	UserID core.ID   `json:"-"`
+	UserID core.ID   `json:"user_id"`
 	From   string    `json:"from"`
 	At     time.Time `json:"at"`
 }
@@ -24,21 +24,24 @@ func ActorOf(c core.Caller, from string) Actor {
 
 // Attempt is one go at a run: its beginning, or a resume. Nothing that comes later changes it.
 type Attempt struct {
-	By Actor
+	By Actor `json:"by,omitzero"`
 	// Status is how the attempt ended. It is empty where release 0.1 kept only that of a later attempt.
-	Status   RunStatus
-	Finished time.Time
+	Status   RunStatus `json:"status,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
 	// CancelledBy is nil unless it was cancelled. Its User is empty if the program that ran it was stopped.
-	CancelledBy *Actor
+	CancelledBy *Actor `json:"cancelled_by,omitzero"`
 	// Results holds what became of the steps that this attempt reached.
-	Results map[core.StepID]StepResult
+	Results map[core.StepID]StepResult `json:"results,omitzero"`
 	// Outputs are the request's, as they were when it ended.
-	Outputs plan.OutputValues
+	Outputs plan.OutputValues `json:"outputs,omitzero"`
 	// Window is when it may run. Why says what it waits for, or why it has ended where its steps do not tell.
-	Window plan.Window
-	Why    core.Message
+	Window plan.Window  `json:"window,omitzero"`
+	Why    core.Message `json:"why,omitzero"`
+	// Queue is the id of the entry by which a server's queue has the attempt, or "". Such an attempt outlasts its
+	// process.
+	Queue string `json:"queue,omitzero"`
 	// Signals are in the order in which they were given.
-	Signals []Signal
+	Signals []Signal `json:"signals,omitzero"`
 }
 
 func (a *Attempt) record(result StepResult) {
@@ -56,26 +59,26 @@ func (r *Run) LastAttempt() *Attempt { return &r.Attempts[len(r.Attempts)-1] }
 
 // UndoRun is a run that was made to take another back.
 type UndoRun struct {
-	Run      core.RunID
-	By       Actor
-	Status   RunStatus
-	Attempts int
+	Run      core.RunID `json:"run,omitzero"`
+	By       Actor      `json:"by,omitzero"`
+	Status   RunStatus  `json:"status,omitzero"`
+	Attempts int        `json:"attempts,omitzero"`
 	// TakenBack says that it has been undone itself.
-	TakenBack bool
+	TakenBack bool `json:"taken_back,omitzero"`
 	// IsVoid says that the run counts as not undone by it; see Run.IsUntouchedBy.
-	IsVoid bool
+	IsVoid bool `json:"is_void,omitzero"`
 }
 
 // RunOutcome is how a run stands, and who has had a hand in that.
 type RunOutcome struct {
-	Status RunStatus
+	Status RunStatus `json:"status,omitzero"`
 	// By began the last attempt.
-	By          Actor
-	CancelledBy *Actor
+	By          Actor  `json:"by,omitzero"`
+	CancelledBy *Actor `json:"cancelled_by,omitzero"`
 	// Undo is the latest undo that has not been taken back, or nil.
-	Undo *UndoRun
+	Undo *UndoRun `json:"undo,omitzero"`
 	// HasWritten says that a write may have reached the server.
-	HasWritten bool
+	HasWritten bool `json:"has_written,omitzero"`
 }
 
 // Result gives how the run stands.

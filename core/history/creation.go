@@ -26,8 +26,8 @@ func (r *Run) HasOpenCreation(change plan.Change) bool {
 // Creation is what a run knows of an object that it has asked the server to create.
 type Creation struct {
 	// Made is the object's id, once that is known.
-	Made *core.ID
+	Made *core.ID `json:"made"`
 	// IsAssumed says that the object, or the snapshot, was found by its name alone. The run uses it,
 	// and never deletes it.
-	IsAssumed bool
+	IsAssumed bool `json:"is_assumed,omitzero"`
 }

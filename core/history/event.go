@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"oneplan/core"
 	"oneplan/core/plan"
@@ -33,15 +34,22 @@ func (c Cancellation) Unwrap() error { return context.Canceled }
 
 // Wait is news of a live run's status. Why says what it waits for, unless it is running again.
 type Wait struct {
-	Run    core.RunID
-	Status RunStatus
-	Why    core.Message
+	Run    core.RunID   `json:"run,omitzero"`
+	Status RunStatus    `json:"status,omitzero"`
+	Why    core.Message `json:"why,omitzero"`
 }
 
 // Event is news of a plan or run in progress: a step's Result or, without one, the State waited in.
 type Event struct {
-	Object core.Ref
-	Step   plan.Step
-	Result *StepResult
-	State  string
+	Object core.Ref    `json:"object,omitzero"`
+	Step   plan.Step   `json:"step,omitzero"`
+	Result *StepResult `json:"result,omitzero"`
+	State  string      `json:"state,omitzero"`
+}
+
+// IsEndOfProgram reports whether a context has ended because the program is being stopped, and not by a person's
+// cancel.
+func IsEndOfProgram(ctx context.Context) bool {
+	cause, isKnown := errors.AsType[Cancellation](context.Cause(ctx))
+	return isKnown && cause.By.User == ""
 }

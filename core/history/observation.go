@@ -15,10 +15,10 @@ import (
 
 // Series is the observations of one zone by those who see the same things.
 type Series struct {
-	Cloud string
-	Zone  core.ID
+	Cloud string  `json:"cloud,omitzero"`
+	Zone  core.ID `json:"zone"`
 	// Viewer is NoID for the admins, who see all.
-	Viewer core.ID
+	Viewer core.ID `json:"viewer"`
 }
 
 // SeriesOf gives the one that the caller's observations go into.
@@ -33,11 +33,11 @@ func SeriesOf(site *core.Site) Series {
 type Observation struct {
 	Series
 	// Number is higher for a later one.
-	Number int64
+	Number int64 `json:"number,omitzero"`
 	// By.At is when the reading began.
-	By Actor
+	By Actor `json:"by,omitzero"`
 	// Unread are the kinds that it could not read. It says nothing of those.
-	Unread []core.Kind
+	Unread []core.Kind `json:"unread,omitzero"`
 }
 
 // ObjectState is what an observation keeps of one object. It has no secret, and no figure that changes by itself.
@@ -156,22 +156,23 @@ const (
 
 // Cause is who has made a change. The zero Cause is that of one from outside, by nobody knows whom.
 type Cause struct {
-	Run  core.RunID
-	User string
+	Run  core.RunID `json:"run,omitzero"`
+	User string     `json:"user,omitzero"`
 	// IsGuess says that the run has no step for the change, but that the server makes such a one along with its steps.
-	IsGuess bool
+	IsGuess bool `json:"is_guess,omitzero"`
 }
 
 // Difference is what one cause has changed of one object.
 type Difference struct {
-	Object  core.Ref
-	Owner   string
-	Outcome Outcome
+	Object  core.Ref `json:"object,omitzero"`
+	Owner   string   `json:"owner,omitzero"`
+	Outcome Outcome  `json:"outcome,omitzero"`
 	// Edits are all the values of an object that was added, and all those that a deleted one had.
-	Edits []plan.Edit
-	Cause Cause
+	Edits []plan.Edit `json:"edits,omitzero"`
+	Cause Cause       `json:"cause,omitzero"`
 	// It was made after the observation at After, and before that at Seen. Seen is zero if none has seen it yet.
-	After, Seen time.Time
+	After time.Time `json:"after,omitzero"`
+	Seen  time.Time `json:"seen,omitzero"`
 }
 
 // ParseSince reads a moment in the past as people type it: a length such as 24h or 7d, a date, or a date and a time.
@@ -198,9 +199,9 @@ func ParseSince(text string, now time.Time) (time.Time, error) {
 
 // Deed is a run's work on one object, as far as the object's owner may know it without seeing the run.
 type Deed struct {
-	By Actor
+	By Actor `json:"by,omitzero"`
 	// Ops are the steps that were sent.
-	Ops []plan.Op
+	Ops []plan.Op `json:"ops,omitzero"`
 }
 
 // Remains is what the server still shows of a deleted guest.

@@ -42,21 +42,22 @@ func (s StepStatus) IsBad() bool { return s == StepFailed || s == StepUnknown }
 
 // StepResult is what became of a step.
 type StepResult struct {
-	Step     core.StepID
-	Status   StepStatus
-	Started  time.Time
-	Finished time.Time
+	Step     core.StepID `json:"step,omitzero"`
+	Status   StepStatus  `json:"status,omitzero"`
+	Started  time.Time   `json:"started,omitzero"`
+	Finished time.Time   `json:"finished,omitzero"`
 	// Void says that the write is known to have changed nothing: it was refused, or the VM fell back.
-	Void bool
+	Void bool `json:"void,omitzero"`
 	// Sent is when the step was last sent, in this result or an earlier one, not counting void writes; zero if never.
-	Sent, sentBefore time.Time
+	Sent       time.Time `json:"sent,omitzero"`
+	sentBefore time.Time
 	Creation
 	// Proof tells a part that the step has added from a later one with the same id and name. It may be empty.
-	Proof string
+	Proof string `json:"proof,omitzero"`
 	// Message is why the step failed, or what is worth knowing of its success.
-	Message core.Message
+	Message core.Message `json:"message,omitzero"`
 	// Warning is problem that does not make the step fail.
-	Warning core.Message
+	Warning core.Message `json:"warning,omitzero"`
 }
 
 // HasEnded is false for a step that has not been reached, or is under way.
@@ -64,32 +65,33 @@ func (r StepResult) HasEnded() bool { return r.Status != "" && r.Status != StepS
 
 // Run is the carrying out of a plan. Resuming continues the same run.
 type Run struct {
-	ID   core.RunID
-	Plan *plan.Plan
+	ID   core.RunID `json:"id,omitzero"`
+	Plan *plan.Plan `json:"plan,omitzero"`
 	// Digest is the plan's.
-	Digest string
+	Digest string `json:"digest,omitzero"`
 	// Federation is that of the site. It is not stored with the run, only with its claims.
-	Federation    string
-	Name, Message string
+	Federation string `json:"federation,omitzero"`
+	Name       string `json:"name,omitzero"`
+	Message    string `json:"message,omitzero"`
 	// Attempts holds the run's beginning, and then each resume. Status and Finished are those of the last.
-	Attempts []Attempt
-	Status   RunStatus
-	Finished time.Time
+	Attempts []Attempt `json:"attempts,omitzero"`
+	Status   RunStatus `json:"status,omitzero"`
+	Finished time.Time `json:"finished,omitzero"`
 	// Results holds each step's latest. It lacks the steps that the run has not reached.
-	Results map[core.StepID]StepResult
+	Results map[core.StepID]StepResult `json:"results,omitzero"`
 	// Undos are the runs that were made to take this one back, oldest first.
-	Undos []UndoRun
+	Undos []UndoRun `json:"undos,omitzero"`
 	// Reviews are those of its plan, oldest first.
-	Reviews []Review
+	Reviews []Review `json:"reviews,omitzero"`
 	// HasWritten says that a write may have reached the server. It is set for a run that is read from the history.
-	HasWritten bool
+	HasWritten bool `json:"has_written,omitzero"`
 	// Number is higher for a run that began later.
-	Number int64
+	Number int64 `json:"number,omitzero"`
 
-	// These are known only to the process that has run it. ToTakeBack are its rollouts that have failed and ask for
-	// that, by the names of their fleets. FollowUps are the runs that have followed it without a new question.
-	ToTakeBack []string
-	FollowUps  []*Run
+	// ToTakeBack are the rollouts of its last attempt that have failed and ask for a rollback, by their fleets' names.
+	ToTakeBack []string `json:"to_take_back,omitzero"`
+	// FollowUps are the runs that have followed it without a new question. Only whoever has followed it knows them.
+	FollowUps []*Run `json:"follow_ups,omitzero"`
 }
 
 // Last gives the last of the run's FollowUps, or else the run. It is nil for nil.

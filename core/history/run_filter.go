@@ -8,34 +8,37 @@ import (
 
 // RunFilter selects runs. The zero filter selects all.
 type RunFilter struct {
-	ID core.RunID
+	ID core.RunID `json:"id,omitzero"`
 	// IDPrefix is a run's id or the start of one.
-	IDPrefix    string
-	Name, Cloud string
-	Plan        core.PlanID
-	Undoes      core.RunID
+	IDPrefix string      `json:"id_prefix,omitzero"`
+	Name     string      `json:"name,omitzero"`
+	Cloud    string      `json:"cloud,omitzero"`
+	Plan     core.PlanID `json:"plan,omitzero"`
+	Undoes   core.RunID  `json:"undoes,omitzero"`
 	// AfterOnSame selects the runs that began after that one, and planned to change one of its objects.
-	AfterOnSame core.RunID
+	AfterOnSame core.RunID `json:"after_on_same,omitzero"`
 	// Unfinished selects the runs that have not succeeded.
-	Unfinished bool
+	Unfinished bool `json:"unfinished,omitzero"`
 	// Kind and Object select the runs that planned to change the object of that name or id; either may be left out.
-	Kind   core.Kind
-	Object string
+	Kind   core.Kind `json:"kind,omitzero"`
+	Object string    `json:"object,omitzero"`
 	// Recorded selects by the status on record, in which an interrupted run is still running.
-	Recorded RunStatus
+	Recorded RunStatus `json:"recorded,omitzero"`
 	// Undismissed leaves out the runs whose last attempt has been dismissed.
-	Undismissed bool
+	Undismissed bool `json:"undismissed,omitzero"`
 	// User selects the runs that someone saved the plan of, began or resumed; Owner, if set, the first two.
-	User  string
-	Owner *core.ID
+	User  string   `json:"user,omitzero"`
+	Owner *core.ID `json:"owner"`
 	// Since and Before bound the time at which a run began, unless they are zero.
-	Since, Before time.Time
+	Since  time.Time `json:"since,omitzero"`
+	Before time.Time `json:"before,omitzero"`
 	// ActiveSince, unless it is zero, selects the runs that had not ended by then.
-	ActiveSince time.Time
+	ActiveSince time.Time `json:"active_since,omitzero"`
 	// Excerpts lets a large run come with only some of its changes: those of the Object or, without one, the first.
-	Excerpts bool
+	Excerpts bool `json:"excerpts,omitzero"`
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
-	Limit, Offset int
+	Limit  int `json:"limit,omitzero"`
+	Offset int `json:"offset,omitzero"`
 }
 
 // Covers reports whether an object is one that the filter's Kind and Object ask about.

@@ -33,6 +33,12 @@ const (
 	RunOutOfTime RunStatus = "out-of-time"
 )
 
+// RunStatuses are all that a run in the history can have.
+var RunStatuses = []RunStatus{
+	RunWaiting, RunPaused, RunRunning, RunSucceeded, RunPartial, RunFailed, RunCancelled, RunInterrupted, RunMissed,
+	RunOutOfTime,
+}
+
 // Move is something that happens in a run's life.
 type Move string
 

@@ -11,33 +11,33 @@ import (
 // SavedPlan is a plan that is kept in the history for people to read, review and apply.
 type SavedPlan struct {
 	// Plan is nil unless it was asked for.
-	Plan   *plan.Plan
-	ID     core.PlanID
-	Cloud  string
-	Digest string
+	Plan   *plan.Plan  `json:"plan,omitzero"`
+	ID     core.PlanID `json:"id,omitzero"`
+	Cloud  string      `json:"cloud,omitzero"`
+	Digest string      `json:"digest,omitzero"`
 	// Title says what it was made from.
-	Title core.Message
+	Title core.Message `json:"title,omitzero"`
 	// Totals are its plan's. They are nil for a plan that release 0.1 has saved, which has a Summary in their place.
-	Totals  *plan.Totals
-	Summary string
+	Totals  *plan.Totals `json:"totals,omitzero"`
+	Summary string       `json:"summary,omitzero"`
 	// Runnable is false for a plan that is blocked, or has nothing to do.
-	Runnable bool
+	Runnable bool `json:"runnable,omitzero"`
 	// Uploaded marks a plan that came as a file, so that its findings and remarks are the file's word.
-	Uploaded bool
+	Uploaded bool `json:"uploaded,omitzero"`
 	// Attempts counts, for an undo, those of its run and of that run's other undos when it was planned.
-	Attempts int
-	Author   core.Named
-	Saved    time.Time
+	Attempts int        `json:"attempts,omitzero"`
+	Author   core.Named `json:"author,omitzero"`
+	Saved    time.Time  `json:"saved,omitzero"`
 	// WindowEnd is zero unless the plan has a window with an end.
-	WindowEnd time.Time
+	WindowEnd time.Time `json:"window_end,omitzero"`
 	// Reviews are in the order in which they were given.
-	Reviews []Review
+	Reviews []Review `json:"reviews,omitzero"`
 	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
-	Run core.RunID
+	Run core.RunID `json:"run,omitzero"`
 	// Outcome is how that run stands.
-	Outcome RunOutcome
+	Outcome RunOutcome `json:"outcome,omitzero"`
 	// IsStale is set once the plan has been compared with the cloud, and can no longer run. It is not stored.
-	IsStale bool
+	IsStale bool `json:"is_stale,omitzero"`
 }
 
 // Decision is a move in a plan's review.
@@ -54,11 +54,11 @@ const (
 
 // Review is somebody's decision on the plan that has that digest.
 type Review struct {
-	Decision Decision
-	Digest   string
-	By       core.Named
-	Comment  string
-	At       time.Time
+	Decision Decision   `json:"decision,omitzero"`
+	Digest   string     `json:"digest,omitzero"`
+	By       core.Named `json:"by,omitzero"`
+	Comment  string     `json:"comment,omitzero"`
+	At       time.Time  `json:"at,omitzero"`
 }
 
 // Has reports whether that decision has been made on the saved plan.
@@ -126,18 +126,21 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 
 // SavedPlanFilter selects saved plans.
 type SavedPlanFilter struct {
-	ID    core.PlanID
-	Cloud string
+	ID    core.PlanID `json:"id,omitzero"`
+	Cloud string      `json:"cloud,omitzero"`
 	// IDPrefix is the start of a plan's id, or of its digest: the dashboard shows that one.
-	IDPrefix string
+	IDPrefix string `json:"id_prefix,omitzero"`
 	// Submitted selects those that have been put up for review.
-	Submitted bool
+	Submitted bool `json:"submitted,omitzero"`
 	// Author, if set, selects that user's.
-	Author *core.ID
+	Author *core.ID `json:"author"`
 	// Open selects those that have been submitted, and wait for a review or for their run.
-	Open bool
+	Open bool `json:"open,omitzero"`
+	// MarksStale has those that wait for a review or for their run compared with the cloud; see IsStale.
+	MarksStale bool `json:"marks_stale,omitzero"`
 	// WithSteps has each come with its Plan.
-	WithSteps bool
+	WithSteps bool `json:"with_steps,omitzero"`
 	// Limit keeps only so many of the newest, unless it is 0, after passing over Offset.
-	Limit, Offset int
+	Limit  int `json:"limit,omitzero"`
+	Offset int `json:"offset,omitzero"`
 }

@@ -1,5 +1,7 @@
 package history
 
+import "slices"
+
 // SignalKind is what a person can tell a run, from any front end that shares its history.
 type SignalKind string
 
@@ -11,6 +13,8 @@ const (
 	SignalCancel   SignalKind = "cancel"
 	// SignalDismiss takes a run that has ended badly off the list of problems.
 	SignalDismiss SignalKind = "dismiss"
+	// SignalTakeOver is no person's. It records that a server has gone on with the run after its process had ended.
+	SignalTakeOver SignalKind = "take-over"
 )
 
 // Signal is one that somebody has given.
@@ -29,4 +33,9 @@ func (s RunStatus) Takes(signal SignalKind) bool {
 		SignalDismiss: MoveStart,
 	}
 	return s.Allows(moves[signal])
+}
+
+// IsToldToCancel reports whether somebody has cancelled the attempt, whether or not its process has heard that yet.
+func (a *Attempt) IsToldToCancel() bool {
+	return a.CancelledBy != nil || slices.ContainsFunc(a.Signals, func(s Signal) bool { return s.Kind == SignalCancel })
 }

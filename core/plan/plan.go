@@ -37,7 +37,7 @@ type Plan struct {
 	// A plan of format 1 has none.
 	Request *Request `json:"-"`
 	// Omitted counts the changes that an excerpt from the history lacks. Such a plan is only to be shown.
-	Omitted int `json:"-"`
+	Omitted int `json:"omitted,omitempty"`
 	// StoredDigest is set for a plan that has been read from a file or the history. Reviews go by it, also if
 	// the plan has been converted or masked since.
 	StoredDigest string `json:"-"`

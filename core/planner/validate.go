@@ -17,7 +17,7 @@ var planID = regexp.MustCompile(`^[\w-]{1,64}$`)
 // Validate holds a plan from outside to what the planner could have made, so that a preview drawn
 // from its steps tells all that they would do.
 func Validate(p *plan.Plan) error {
-	if !planID.MatchString(string(p.ID)) || p.Cloud == "" || p.Undoes != "" || p.IsAutomatic {
+	if !planID.MatchString(string(p.ID)) || p.Cloud == "" || p.Undoes != "" || p.IsAutomatic || p.Omitted != 0 {
 		return errors.New("it has no proper id or no cloud, or claims to undo a run")
 	}
 	v := validator{zone: p.Zone, objects: map[string]bool{}, changeOf: map[core.StepID]core.Ref{}}
@@ -40,10 +40,11 @@ func Validate(p *plan.Plan) error {
 	if err := checkPace(p); err != nil || p.Request == nil {
 		return err
 	}
-	return checkRequest(p.Request)
+	return ValidateRequest(p.Request)
 }
 
-func checkRequest(request *plan.Request) error {
+// ValidateRequest holds a request from outside to what a spec or a form could have asked for.
+func ValidateRequest(request *plan.Request) error {
 	rollouts := slices.Clone(request.Rollouts)
 	for _, block := range request.Blocks {
 		if !slices.Contains(kinds.All.Names(), block.Kind) {

@@ -79,6 +79,7 @@ func RunFacts(run *history.Run) []Fact {
 }
 
 var signalLabels = map[history.SignalKind]string{
+	history.SignalTakeOver: "Taken over",
 	history.SignalPause:    "Paused",
 	history.SignalContinue: "Continued",
 	history.SignalDismiss:  "Dismissed",

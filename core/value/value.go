@@ -213,3 +213,10 @@ func (a Attrs) Value(key string) Value {
 
 // IsYes reports whether the server takes the value under key as true.
 func (a Attrs) IsYes(key string) bool { return strings.EqualFold(a[key], "yes") }
+
+// Opened gives a sealed value the text that it had before it was encoded. It keeps its source and its outline.
+func (v Value) Opened(text string) Value {
+	v.text = text
+	v.form = formSecret
+	return v
+}

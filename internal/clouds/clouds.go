@@ -27,13 +27,17 @@ const Example = `cloud "production" {
 }
 `
 
+// ServerVariable names the oneweb that onetui works through.
+const ServerVariable = "ONEPLAN_SERVER"
+
 // Colours are those that a cloud can have.
 var Colours = []string{"red", "green", "yellow", "blue", "magenta", "cyan"}
 
 // Cloud is one block of the file. The zero Cloud stands for the one that the environment gives.
 type Cloud struct {
 	Name     string            `hcl:"name,label"`
-	Endpoint string            `hcl:"endpoint"`
+	Endpoint string            `hcl:"endpoint,optional"`
+	Server   string            `hcl:"server,optional"`
 	AuthFile string            `hcl:"auth_file"`
 	Zones    map[string]string `hcl:"zones,optional"`
 	History  string            `hcl:"history,optional"`
@@ -78,7 +82,9 @@ func Load(getenv func(string) string) (File, error) {
 		}
 		cloud.AuthFile = absolute(cloud.AuthFile)
 		usualHistory := filepath.Join(StateFolder(getenv, home), "clouds", cloud.Name+".db")
-		cloud.History = absolute(cmp.Or(cloud.History, usualHistory))
+		if cloud.Endpoint != "" && !strings.Contains(cloud.History, "://") {
+			cloud.History = absolute(cmp.Or(cloud.History, usualHistory))
+		}
 	}
 	return file, nil
 }
@@ -94,9 +100,9 @@ func (c Cloud) check(earlier []Cloud) error {
 		return errors.New("a name has up to 64 letters, digits, dots, hyphens and underscores")
 	case slices.ContainsFunc(earlier, func(other Cloud) bool { return other.Name == c.Name }):
 		return errors.New("there are two of this name")
-	case strings.TrimSpace(c.Endpoint) == "" || c.AuthFile == "":
+	case strings.TrimSpace(c.Endpoint+c.Server) == "" || c.AuthFile == "":
 		// Either would be taken from the environment, and so be another cloud's.
-		return errors.New("endpoint and auth_file cannot be empty")
+		return errors.New("it needs an auth_file, and an endpoint or a server; these cannot be empty")
 	case c.Colour != "" && !slices.Contains(Colours, c.Colour):
 		return errors.New("a colour is " + core.List(Colours, "or"))
 	}
@@ -130,6 +136,7 @@ func (c Cloud) Getenv(getenv func(string) string) func(string) string {
 		"ONEPLAN_ZONES": strings.Join(zones, ","),
 
 		core.TimeZoneVariable: c.TimeZone,
+		ServerVariable:        c.Server,
 	}
 	return func(name string) string {
 		if value, isOwn := own[name]; isOwn && c.Name != "" {
@@ -139,11 +146,16 @@ func (c Cloud) Getenv(getenv func(string) string) func(string) string {
 	}
 }
 
-// ShownEndpoint gives the endpoint without a password in it.
-func (c Cloud) ShownEndpoint() string {
-	address, err := url.Parse(c.Endpoint)
+// WithoutPassword gives an address as it may be shown. A path stays as it is.
+func WithoutPassword(place string) string {
+	if !strings.Contains(place, "://") {
+		return place
+	}
+	address, err := url.Parse(place)
 	if err != nil {
 		return "(not an address)"
 	}
+	// PostgreSQL takes a password there too.
+	address.RawQuery = ""
 	return address.Redacted()
 }

@@ -18,20 +18,40 @@ import (
 
 // Write leaves a whole new file at path, or else whatever was there.
 func Write(path string, data []byte) error {
-	if err := replace(path, data); err != nil {
-		// The user knows nothing of the draft that the error names.
-		return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
+	return Stream(path, func(to io.Writer) error {
+		_, err := to.Write(data)
+		return err
+	})
+}
+
+// Stream is Write for what fill writes.
+func Stream(path string, fill func(io.Writer) error) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), ".oneplan-*")
+	if err != nil {
+		return about(path, err)
 	}
-	return nil
+	err = cmp.Or(fill(draft), draft.Sync(), draft.Close())
+	if err == nil {
+		err = about(path, os.Rename(draft.Name(), path))
+	}
+	if err != nil {
+		_ = os.Remove(draft.Name()) // the first error is the one to tell
+	}
+	return err
+}
+
+// about names path in an error, and not the draft, of which the user knows nothing.
+func about(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
 }
 
 // Append adds to the file at path, which gets the header if it is new or empty. All of it is on the disk when
 // Append returns. It refuses a link, and makes a file that others could read its owner's alone.
 func Append(path string, header, data []byte) error {
-	if err := appendTo(path, header, data); err != nil {
-		return fmt.Errorf("%s: %w", path, cmp.Or(errors.Unwrap(err), err))
-	}
-	return nil
+	return about(path, appendTo(path, header, data))
 }
 
 func appendTo(path string, header, data []byte) error {
@@ -68,20 +88,4 @@ func appendTo(path string, header, data []byte) error {
 	}
 	_, err = file.Write(data)
 	return cmp.Or(err, file.Sync(), folder.Sync(), folder.Close())
-}
-
-func replace(path string, data []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".oneplan-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(data)
-	err = cmp.Or(err, draft.Sync(), draft.Close())
-	if err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // the first error is the one to tell
-	}
-	return err
 }

@@ -91,12 +91,12 @@ CREATE TABLE attempts (
     live_status     TEXT NOT NULL DEFAULT 'running',
     window_start    INTEGER,
     window_end      INTEGER,
-    why             TEXT NOT NULL DEFAULT '',
+    why             TEXT NOT NULL DEFAULT '', queue TEXT NOT NULL DEFAULT '', to_take_back TEXT NOT NULL DEFAULT 'null',
     PRIMARY KEY (run_id, attempt)
 ) STRICT, WITHOUT ROWID;
-INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'','null','running',NULL,NULL,'');
-INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'','null','running',NULL,NULL,'');
-INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'','null','running',NULL,NULL,'');
+INSERT INTO attempts VALUES('06b359cb6889',0,0,'oneadmin','ops@desk',1798784397513677,'failed',1798784399007978,NULL,0,'','null','running',NULL,NULL,'','','null');
+INSERT INTO attempts VALUES('0e04826a552c',0,0,'oneadmin','ops@desk',1798784399014997,'running',NULL,NULL,0,'','null','running',NULL,NULL,'','','null');
+INSERT INTO attempts VALUES('d830672d2edc',0,0,'oneadmin','ops@desk',1798784395140269,'succeeded',1798784397505077,NULL,0,'','null','running',NULL,NULL,'','','null');
 CREATE TABLE saved_plans (
     seq       INTEGER PRIMARY KEY,
     id        TEXT NOT NULL UNIQUE, -- the plan's
@@ -222,6 +222,42 @@ CREATE TABLE first_states (
     state  TEXT NOT NULL,
     PRIMARY KEY (series, kind, id)
 ) STRICT, WITHOUT ROWID;
+CREATE TABLE logins (
+    id     TEXT PRIMARY KEY,
+    cloud  TEXT NOT NULL,
+    sealed TEXT NOT NULL,
+    held   INTEGER NOT NULL -- 1 once the history has been restored or copied
+) STRICT;
+CREATE TABLE queue (
+    id      TEXT PRIMARY KEY,
+    cloud   TEXT NOT NULL,
+    login   TEXT NOT NULL,
+    sealed  TEXT NOT NULL,
+    held    INTEGER NOT NULL,
+    crashes TEXT NOT NULL, -- a JSON object of counts
+    ended   INTEGER,
+    problem TEXT NOT NULL
+) STRICT;
+CREATE TABLE queue_place (
+    place  TEXT NOT NULL,
+    writes INTEGER NOT NULL
+) STRICT;
+INSERT INTO queue_place VALUES('',0);
+CREATE TABLE used_plans (
+    id     TEXT PRIMARY KEY,
+    run_id TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE prunings (
+    at      INTEGER NOT NULL,
+    cloud   TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    user    TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    until   INTEGER NOT NULL,
+    runs    INTEGER NOT NULL,
+    plans   INTEGER NOT NULL,
+    masked  INTEGER NOT NULL
+) STRICT;
 DELETE FROM sqlite_sequence;
 INSERT INTO sqlite_sequence VALUES('goose_db_version',4);
 CREATE INDEX plans_by_undone_run ON plans (undoes);
@@ -240,4 +276,6 @@ CREATE INDEX object_states_by_object ON object_states (series, kind, id, since);
 CREATE INDEX object_states_by_end ON object_states (series, kind, until, since);
 CREATE INDEX excerpts_by_name ON excerpts (plan_id, name);
 CREATE INDEX journal_by_step ON journal (run_id, step);
+CREATE INDEX open_queue ON queue (cloud) WHERE ended IS NULL;
+CREATE INDEX attempts_by_queue ON attempts (queue);
 COMMIT;

@@ -123,7 +123,7 @@ func (p *process) stageCreationForm(draft *spec.Draft, w wish) error {
 	if creation == nil {
 		return errRefused
 	}
-	if objections, err := creation.Try(p.ctx, p.Session); err != nil || len(objections) > 0 {
+	if objections, err := creation.Try(p.ctx, p.Service); err != nil || len(objections) > 0 {
 		return errRefused
 	}
 	creation.Stage(draft)

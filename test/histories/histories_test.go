@@ -33,7 +33,14 @@ func (all *tally) add(h *drawnHistory) {
 	}
 }
 
-func TestHistoriesOnTheSimulator(t *testing.T) {
+func TestHistoriesOnTheSimulator(t *testing.T) { drawOnTheSimulator(t, false) }
+
+func TestHistoriesThroughAServer(t *testing.T) {
+	onetest.IsSweep(t)
+	drawOnTheSimulator(t, true)
+}
+
+func drawOnTheSimulator(t *testing.T, usesServer bool) {
 	histories := *count
 	if histories == 0 {
 		histories = 34
@@ -56,6 +63,7 @@ func TestHistoriesOnTheSimulator(t *testing.T) {
 			release := sim.Releases[seed%uint64(len(sim.Releases))]
 			server := onetest.StartSim(t, sim.Options{Release: release, Latency: time.Millisecond})
 			h := newHistory(t, server, seed, simulatedGrace)
+			h.usesServer = usesServer
 			h.live(movesPerHistory)
 			all.add(h)
 		})
@@ -63,6 +71,7 @@ func TestHistoriesOnTheSimulator(t *testing.T) {
 }
 
 // The histories go one after the other, because the judge sees all that happens on the server.
+// Every second one goes through a oneweb.
 func TestHistoriesOnARealServer(t *testing.T) {
 	server := onetest.Disposable(t)
 	all := &tally{seen: map[string]int{}}
@@ -71,6 +80,7 @@ func TestHistoriesOnARealServer(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Cleanup(func() { resetDefaultQuotas(t, server) })
 			h := newHistory(t, server, seed, realGrace)
+			h.usesServer = seed%2 == 0
 			h.live(movesPerHistory)
 			all.add(h)
 		})

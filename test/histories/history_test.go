@@ -18,6 +18,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
+	"oneplan/internal/sealing"
 	"oneplan/test/onetest"
 )
 
@@ -27,6 +28,9 @@ type drawnHistory struct {
 	*drawer
 	t     *testing.T
 	grace time.Duration
+	// usesServer has every request go through a server, which seals with key.
+	usesServer bool
+	key        app.Key
 	// defs are the few kinds that this history is mostly about.
 	defs []*kind.Def
 	// file is the history file of the user under test, and othersFile that of the colleague who edits from outside.
@@ -52,6 +56,10 @@ func newHistory(t *testing.T, server onetest.Server, seed uint64, grace time.Dur
 		Fixture: onetest.NewFixture(t, server, onetest.NewPrefix()), t: t, grace: grace,
 		file: filepath.Join(dir, "own.db"), othersFile: filepath.Join(dir, "others.db"),
 		madeBy: map[objectKey]core.RunID{}, seen: map[string]int{}, shown: map[core.RunID]string{},
+	}
+	var err error
+	if h.key, err = sealing.New(); err != nil {
+		t.Fatal(err)
 	}
 	h.drawer = &drawer{Rand: rand.New(rand.NewPCG(seed, 0)), prefix: h.Prefix}
 	names := kinds.All.Names()
@@ -279,7 +287,7 @@ func (h *drawnHistory) follow(run pastRun, source app.Source, what string) bool 
 		return false
 	case err != nil:
 		h.t.Fatal(err)
-	case proposal.Plan.Blocked() || !proposal.NeedsRun():
+	case proposal.Plan.Blocked() || !proposal.NeedsRun:
 		h.t.Log("\n" + preview.Of(proposal.Plan).Text(preview.Unpainted))
 		return !proposal.Plan.Blocked() && !proposal.Plan.LeavesOut()
 	}

@@ -31,10 +31,10 @@ var errKilled = errors.New("the process is dead")
 // process is one start of the program, for one user and one history file. Once it has been killed, it reaches
 // neither the server nor the history.
 type process struct {
-	app.Session
-	ctx          context.Context
-	drawnHistory *store.Store
-	cloud        *faultyCloud
+	app.Service
+	ctx   context.Context
+	end   func()
+	cloud *faultyCloud
 }
 
 func (h *drawnHistory) start(credentials, file string) *process {
@@ -46,18 +46,33 @@ func (h *drawnHistory) start(credentials, file string) *process {
 	if err != nil {
 		h.t.Fatal(err)
 	}
-	p := &process{ctx: h.t.Context(), drawnHistory: store.At(file)}
-	p.cloud = &faultyCloud{Cloud: client, kill: p.end}
-	p.Session = app.Session{App: app.New(p.drawnHistory), Cloud: p.cloud}
-	p.Engine.Grace = h.grace
+	p := &process{ctx: h.t.Context(), cloud: &faultyCloud{Cloud: client, mishap: &mishap{}}}
+	if h.usesServer {
+		h.serve(p, client, value.Secret(credentials), file)
+		return p
+	}
+	program, end := h.open(file)
+	p.Service = app.Session{App: program, Cloud: p.cloud}
+	p.end = end
+	p.cloud.kill = end
 	return p
 }
 
-func (p *process) end() { _ = p.drawnHistory.Close() }
+func (h *drawnHistory) open(file string) (_ *app.App, end func()) {
+	history := store.At(file)
+	program := app.New(history)
+	program.Engine.Grace = h.grace
+	return program, func() { _ = history.Close() }
+}
 
 // faultyCloud spoils one write.
 type faultyCloud struct {
 	app.Cloud
+	*mishap
+}
+
+// mishap is shared by all the clients of one process.
+type mishap struct {
 	kill func()
 
 	mu    sync.RWMutex

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,6 +26,8 @@ const (
 	LoseReply Fault = "lose-reply"
 	// LoseCall hangs up without passing the call on.
 	LoseCall Fault = "lose-call"
+	// Delay passes the call on once OnFault has returned.
+	Delay Fault = "delay"
 	// Swallow reports success without passing the call on.
 	Swallow Fault = "swallow"
 	// Lag passes the call on, and answers the next reads of VMs as it did before.
@@ -50,11 +53,13 @@ type Proxy struct {
 	Certificate []byte
 
 	mu     sync.Mutex
-	writes []Write
+	writes []*Write
 	reads  int
 	faults map[string]Fault
 	// spared counts the writes that pass before a fault of that name.
 	spared map[string]int
+	// CountsLogins takes the making and the revoking of a token for writes too.
+	CountsLogins bool
 	// OnWrite, if set, is called before a write is passed on.
 	OnWrite func(Write)
 	// OnFault, if set, is called before the client can notice a lost call or reply.
@@ -90,12 +95,21 @@ func (p *Proxy) SpoilAfter(earlier int, op string, fault Fault) {
 }
 
 // TakeWrites gives the writes since it was last called.
-func (p *Proxy) TakeWrites() []Write {
+func (p *Proxy) TakeWrites() (writes []Write) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	writes := p.writes
+	for _, write := range p.writes {
+		writes = append(writes, *write)
+	}
 	p.writes = nil
 	return writes
+}
+
+// forget takes a call off the writes, because the server has not taken its credentials.
+func (p *Proxy) forget(write *Write) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.writes = slices.DeleteFunc(p.writes, func(other *Write) bool { return other == write })
 }
 
 // TakeReads counts the other calls since it was last called.
@@ -115,7 +129,10 @@ func reply(ok int, value string, code int) []byte {
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request, _ := io.ReadAll(r.Body)
-	method, fault, answer := p.inspect(request)
+	method, write, fault, answer := p.inspect(request)
+	if fault == Delay {
+		p.OnFault()
+	}
 	if answer == nil && fault != LoseCall {
 		response, err := http.Post(p.target, "text/xml", bytes.NewReader(request))
 		if err != nil {
@@ -124,6 +141,9 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		defer response.Body.Close()
 		answer, _ = io.ReadAll(response.Body)
+	}
+	if bytes.Contains(answer, []byte("be authenticated")) {
+		p.forget(write)
 	}
 	if fault == LoseCall || fault == LoseReply {
 		if p.OnFault != nil {
@@ -140,7 +160,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 // inspect notes a call. It gives a reply if the call is not to be passed on.
-func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []byte) {
+func (p *Proxy) inspect(request []byte) (method string, write *Write, fault Fault, answer []byte) {
 	call, err := xmlquery.Parse(bytes.NewReader(request))
 	if err != nil {
 		panic(err)
@@ -150,16 +170,19 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 	defer p.mu.Unlock()
 	if method == readOfVMs && p.lagging > 0 {
 		p.lagging--
-		return method, "", p.lastRead
+		return method, nil, "", p.lastRead
 	}
 	if strings.Contains(method, ".info") || strings.HasPrefix(method, "one.system.") ||
 		strings.HasSuffix(method, ".monitoring") {
 		p.reads++
-		return method, "", nil
+		return method, nil, "", nil
+	}
+	if method == "one.user.login" && !p.CountsLogins {
+		return method, nil, "", nil
 	}
 	words := strings.Split(method, ".")
 	params := call.SelectElements("//param")[1:]
-	write := Write{Kind: words[1], Op: words[2]}
+	write = &Write{Kind: words[1], Op: words[2]}
 	if write.Op == "action" {
 		write.Op = params[0].InnerText()
 		params = params[1:]
@@ -176,7 +199,7 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 	if fault != LoseCall {
 		p.writes = append(p.writes, write)
 		if p.OnWrite != nil {
-			p.OnWrite(write)
+			p.OnWrite(*write)
 		}
 	}
 	switch fault {
@@ -187,7 +210,7 @@ func (p *Proxy) inspect(request []byte) (method string, fault Fault, answer []by
 		answer = reply(0, "<string>Cannot take "+html.EscapeString(texts[len(texts)-1].InnerText())+"</string>", 8192)
 	case Lag:
 		p.lagging = 6
-	case LoseCall, LoseReply:
+	case LoseCall, LoseReply, Delay:
 	}
-	return method, fault, answer
+	return method, write, fault, answer
 }

@@ -43,6 +43,7 @@ func (b *bench) measureAll(size int, isLarge, isLargest bool) {
 		b.measureFiles(size, pool)
 	}
 	if isLargest {
+		b.measureServer(size)
 		b.measureHistory(size)
 		b.measureWrites(size)
 		b.measureAttaches(size)

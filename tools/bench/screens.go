@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -17,6 +18,7 @@ import (
 	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/value"
+	"oneplan/internal/sealing"
 	"oneplan/one"
 	"oneplan/store"
 	"oneplan/test/tuitest"
@@ -24,6 +26,9 @@ import (
 	"oneplan/web"
 	"oneplan/web/templates"
 )
+
+// aVM matches a row of the list of VMs.
+const aVM = `vm-\d+ +(running|hold)`
 
 // measureScreens runs both UIs within this program, so they have no memory of their own to show.
 func (b *bench) measureScreens(size int) {
@@ -43,7 +48,7 @@ func (b *bench) measureTerminal(session app.Session, size int) {
 			var terminal *tuitest.Terminal
 			defer func() { terminal.Close() }()
 			return timed(func() {
-				options := ui.Options{Place: ui.Place{Session: session}, Getenv: func(string) string { return "" }}
+				options := ui.Options{Place: ui.Place{Service: session}, Getenv: func(string) string { return "" }}
 				terminal = must(tuitest.Start(options, 160, 50))
 				check(terminal.Await("Needs attention"))
 				for i := 0; i < len(keysAndPatterns); i += 2 {
@@ -55,7 +60,7 @@ func (b *bench) measureTerminal(session app.Session, size int) {
 	}
 	reach("first screen")
 	reach("first screen, filled in", "", fmt.Sprint(size, " VMs"))
-	const aVM = `vm-\d+ +(running|hold)`
+
 	reach("first VMs", "1", aVM)
 	reach("a VM's page", "1", aVM, "<enter>", "Addresses")
 	for _, view := range browse.Views {
@@ -65,7 +70,7 @@ func (b *bench) measureTerminal(session app.Session, size int) {
 
 // measureDashboard times each list and the page of its first row, once what they show has been read.
 func (b *bench) measureDashboard(program *app.App, cloud *one.Client, size int) {
-	dashboard := web.New(web.Options{App: program, As: setup.Connectors(cloud), Log: slog.New(slog.DiscardHandler)})
+	dashboard := newServer(program, cloud)
 	defer dashboard.Close()
 	front := httptest.NewServer(dashboard)
 	defer front.Close()
@@ -102,4 +107,14 @@ func (b *bench) measureDashboard(program *app.App, cloud *one.Client, size int) 
 		get(path)
 		measure(path, path)
 	}
+}
+
+func newServer(program *app.App, cloud *one.Client) *web.Server {
+	return must(web.New(context.Background(), web.Options{
+		App:   program,
+		As:    setup.Connectors(cloud),
+		Cloud: cloud.Endpoint(),
+		Key:   must(sealing.New()),
+		Log:   slog.New(slog.DiscardHandler),
+	}))
 }

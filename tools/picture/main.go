@@ -12,6 +12,7 @@ import (
 
 	"oneplan/cmd/shared/demo"
 	"oneplan/cmd/shared/setup"
+	"oneplan/internal/sealing"
 	"oneplan/test/webtest"
 	"oneplan/web"
 )
@@ -46,12 +47,23 @@ func draw(dir string) (err error) {
 // drawDashboard gives the first screen, as the reviewer of the waiting plan sees it.
 func drawDashboard(cloud *demo.Demo) ([]byte, error) {
 	cloud.App.RequiresReview = true
-	server := httptest.NewServer(web.New(web.Options{
+	key, err := sealing.New()
+	if err != nil {
+		return nil, err
+	}
+	dashboard, err := web.New(context.Background(), web.Options{
+		Cloud:      demo.Name,
+		Key:        key,
 		App:        cloud.App,
 		As:         setup.Connectors(cloud.Cloud),
 		DemoLogins: demo.Logins,
 		Log:        slog.New(slog.DiscardHandler),
-	}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer dashboard.Close()
+	server := httptest.NewServer(dashboard)
 	defer server.Close()
 	b, err := webtest.StartBrowser(context.Background(), 1280, 800)
 	if err != nil {

@@ -22,7 +22,7 @@ var script = [][2]string{
 // drawTerminal stages some changes in the terminal UI, and gives its preview screen as SVG.
 func drawTerminal(cloud *demo.Demo) ([]byte, error) {
 	terminal, err := tuitest.Start(ui.Options{
-		Place:  ui.Place{Session: app.Session{App: cloud.App, Cloud: cloud.Cloud}},
+		Place:  ui.Place{Service: app.Session{App: cloud.App, Cloud: cloud.Cloud}},
 		Demo:   true,
 		Getenv: func(string) string { return "" },
 	}, 100, 22)

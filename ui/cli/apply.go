@@ -31,7 +31,7 @@ func (a *App) applyCommand() *cobra.Command {
 			if len(paths) == 1 && isPlanID(paths[0]) {
 				return a.applySaved(ctx, backend, paths[0], flags)
 			}
-			session, proposal, err := a.planSpecs(ctx, backend, paths)
+			service, proposal, err := a.planSpecs(ctx, backend, paths)
 			if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
 				a.showFaults(faults)
 				return a.reportUnrun(planOfFaults(faults), flags)
@@ -39,7 +39,7 @@ func (a *App) applyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.carryOut(ctx, session, proposal, flags)
+			return a.carryOut(ctx, service, proposal, flags)
 		}),
 	}
 	a.addRunFlags(cmd, &flags)
@@ -59,15 +59,15 @@ func (a *App) applyFile(ctx context.Context, backend Backend, path string, flags
 	if err := cmp.Or(err, a.refuseVariables()); err != nil {
 		return err
 	}
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err != nil {
 		return err
 	}
-	proposal, err := session.Propose(ctx, app.Source{Older: plan, SkipStale: flags.SkipStale}, a.tellOfWaiting)
+	proposal, err := service.Propose(ctx, app.Source{Older: plan, SkipStale: flags.SkipStale}, a.tellOfWaiting)
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, withAdvice(err))
 	}
 	out := a.humanOutput(flags)
 	fmt.Fprintln(out, preview.FactsText(facts, a.painter(out)))
-	return a.carryOut(ctx, session, proposal, flags)
+	return a.carryOut(ctx, service, proposal, flags)
 }

@@ -45,6 +45,7 @@ func (a *App) changeCommand(cmd *cobra.Command, c *change, prepare func() error)
 	cmd.Flags().StringVar(&c.where, "where", "", "only, or without names all, that fit the `FILTER`, as in onetui list")
 	addOutTo(cmd, &c.outPath)
 	cmd.Flags().BoolVar(&c.submits, "submit", false, "change nothing, and put the plan up for review")
+	addWhenApproved(cmd, &c.runFlags)
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 		if cmd.Flags().Changed("where") && strings.TrimSpace(c.where) == "" {
 			return errors.New("--where is empty; to mean all, give the name '*'")
@@ -75,17 +76,17 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 	if !slices.ContainsFunc(c.settings, c.isChange) {
 		return errors.New("say what is to change, as ATTRIBUTE=VALUE; --help lists the attributes")
 	}
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err != nil {
 		return err
 	}
-	objects, err := c.find(ctx, session, names)
+	objects, err := c.find(ctx, service, names)
 	if err != nil {
 		return err
 	}
 	source := app.FromDraft(c.draftFor(objects))
 	source.Amendments = a.amendments()
-	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
+	proposal, err := service.Propose(ctx, source, a.tellOfWaiting)
 	if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
 		a.showFaults(faults[:1])
 		return a.reportUnrun(planOfFaults(faults[:1]), c.runFlags)
@@ -94,11 +95,11 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 		return err
 	}
 	nameConsentFlags(proposal.Plan)
-	if c.outPath != "" || c.submits {
-		flags := planFlags{asJSON: c.asJSON, outPath: c.outPath, submits: c.submits, comment: c.Message}
-		return a.showPlan(ctx, session, proposal, nil, flags)
+	if c.outPath != "" || c.submits || c.WhenApproved {
+		flags := planFlags{asJSON: c.asJSON, outPath: c.outPath, submits: c.submits, run: c.runFlags}
+		return a.showPlan(ctx, service, proposal, nil, flags)
 	}
-	return a.carryOut(ctx, session, proposal, c.runFlags)
+	return a.carryOut(ctx, service, proposal, c.runFlags)
 }
 
 func (c *change) isChange(setting spec.Setting) bool { return !c.def.Field(setting.Field).Option }
@@ -197,11 +198,11 @@ func (a *App) askTwice(ctx context.Context, attribute string) (value.Value, erro
 	return value.Secret(first), err
 }
 
-func (c *change) find(ctx context.Context, session app.Session, names []string) ([]core.Ref, error) {
+func (c *change) find(ctx context.Context, service app.Service, names []string) ([]core.Ref, error) {
 	if c.where == "" {
-		return session.Find(ctx, c.def, names)
+		return service.Find(ctx, c.def, names)
 	}
-	rows, err := browse.ViewOf(c.def.Kind).Select(ctx, session, []*kind.Def{c.def}, c.where, false)
+	rows, err := browse.ViewOf(c.def.Kind).Select(ctx, service, []*kind.Def{c.def}, c.where, false)
 	if err != nil {
 		return nil, err
 	}

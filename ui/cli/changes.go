@@ -28,19 +28,19 @@ func (a *App) observeCommand() *cobra.Command {
 		Use: "observe", Short: "Record in the history how the cloud is now", Args: cobra.NoArgs,
 		Long: "Records how the cloud is, without secrets, monitoring figures or usage. Only what differs from the\n" +
 			"last observation is stored. The exit status is 3 if a kind could not be read.",
-		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
+		RunE: a.withService(func(ctx context.Context, service app.Service, _ []string) error {
 			before, err := history.ParseSince(cmp.Or(prune, "last"), time.Now())
 			if err != nil {
 				return err
 			}
-			observed, err := session.Observe(ctx)
+			observed, err := service.Observe(ctx)
 			if err != nil {
 				return err
 			}
 			fmt.Fprintln(a.Stdout, preview.Safe(fmt.Sprintf("Observed %s of %s as %s; %d had to be stored.",
 				core.Count(observed.Objects, "object"), observed.Cloud, observed.By.User, observed.Differing)))
 			if prune != "" {
-				count, err := session.Prune(ctx, before)
+				count, err := service.PruneObservations(ctx, before)
 				if err != nil {
 					return err
 				}
@@ -74,17 +74,17 @@ func (a *App) changesCommand() *cobra.Command {
 		Example: "  onetui changes --since 24h\n  onetui changes vm 'web-*' --since 2027-01-31 --outside\n" +
 			"  onetui changes vm web-1 --since last --revert",
 		ValidArgsFunction: a.completeKindAndNames,
-		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
+		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
 			filter, err := flags.filter(args, until)
 			if err := cmp.Or(err, flags.check(), checkOutPath(flags.outPath)); err != nil {
 				return err
 			}
-			changes, err := session.Changes(ctx, filter)
+			changes, err := service.Changes(ctx, filter)
 			if err != nil {
 				return err
 			}
 			if flags.reverts {
-				return a.revert(ctx, session, changes, flags)
+				return a.revert(ctx, service, changes, flags)
 			}
 			return a.showChanges(changes, flags)
 		}),
@@ -164,7 +164,7 @@ func (a *App) changesText(changes *app.Changes) string {
 	return text.String() + paint(core.Strong, preview.DifferencesSummary(changes.Differences)) + "\n"
 }
 
-func (a *App) revert(ctx context.Context, session app.Session, changes *app.Changes, flags changesFlags) error {
+func (a *App) revert(ctx context.Context, service app.Service, changes *app.Changes, flags changesFlags) error {
 	for _, note := range changes.Notes {
 		a.warn(note)
 	}
@@ -174,15 +174,15 @@ func (a *App) revert(ctx context.Context, session app.Session, changes *app.Chan
 	for _, code := range flags.given() {
 		source.Amendments = source.Amendments.Consenting(code)
 	}
-	proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
+	proposal, err := service.Propose(ctx, source, a.tellOfWaiting)
 	if err != nil {
 		return err
 	}
 	nameConsentFlags(proposal.Plan)
 	if flags.outPath != "" {
-		return a.showPlan(ctx, session, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: flags.outPath})
+		return a.showPlan(ctx, service, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: flags.outPath})
 	}
-	return a.carryOut(ctx, session, proposal, flags.runFlags)
+	return a.carryOut(ctx, service, proposal, flags.runFlags)
 }
 
 // changesDocument is what changes --json prints.

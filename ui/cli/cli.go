@@ -13,31 +13,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
-	"oneplan/core/app"
 	"oneplan/core/history"
 	"oneplan/core/plan"
 	"oneplan/core/preview"
 	"oneplan/internal/clouds"
 	"oneplan/specfiles"
 )
-
-// Backend is the cloud and the history that a command works on.
-type Backend struct {
-	*app.App
-	// Connect finds the endpoint and the credentials, which history does without.
-	Connect app.Connector
-	// Close releases the history.
-	Close func() error
-
-	// named is zero unless the cloud has been chosen by its name.
-	named clouds.Cloud
-}
-
-// session is in the zone of the configured endpoint.
-func (b Backend) session(ctx context.Context) (app.Session, error) {
-	cloud, err := b.Connect(ctx, core.NoID)
-	return app.Session{App: b.App, Cloud: cloud, ReadOnly: b.named.ReadOnly}, err
-}
 
 // Simulator is a simulated oned that is ready to serve.
 type Simulator interface {
@@ -53,15 +34,15 @@ type App struct {
 	From    string
 	Version string
 
-	// Open finds the cloud and the history in the environment that getenv gives.
-	Open func(ctx context.Context, demo bool, getenv func(string) string, zoneEndpoints []string) (Backend, error)
+	// Open finds the cloud and the history, or the server that has them.
+	Open func(ctx context.Context, target Target) (Backend, error)
 	// Simulate makes a server of one of Releases: fresh, or with the demo's cloud.
 	// After it comes one for each further zone.
 	Simulate func(release string, demo bool, zones []string) ([]Simulator, error)
 	Releases []string
 
 	demo          bool
-	cloud         string
+	cloud, server string
 	zoneEndpoints []string
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
@@ -93,7 +74,7 @@ func (a *App) Command() *cobra.Command {
 			"where the\n" +
 			"official CLI does: in ONE_XMLRPC and ONE_AUTH, or in ~/.one/. The history is the file ONEPLAN_DB, by " +
 			"default\n" +
-			"~/.local/state/oneplan/history.db.\n\n" +
+			"~/.local/state/oneplan/history.db. With --server it needs neither: that oneweb has both.\n\n" +
 			"The exit status is 1 for an error, a blocker or a failed step, and 3 if all went well but objects were " +
 			"left out.",
 		Example:       "  onetui --demo\n  onetui apply web.hcl\n  onetui undo last",
@@ -106,6 +87,8 @@ func (a *App) Command() *cobra.Command {
 	root.PersistentFlags().StringArrayVar(&a.zoneEndpoints, "zone-endpoint", nil,
 		"reach another zone, given as `NAME=URL`; may be repeated, and adds to ONEPLAN_ZONES")
 	root.PersistentFlags().StringVar(&a.cloud, "cloud", "", "use the cloud of this `NAME`; onetui clouds lists them")
+	root.PersistentFlags().StringVar(&a.server, "server", "",
+		"work through the oneweb at this `URL`, which has the history and the runs; or set "+clouds.ServerVariable)
 	// It fails only for a flag that is not there.
 	_ = root.RegisterFlagCompletionFunc("cloud",
 		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -118,7 +101,7 @@ func (a *App) Command() *cobra.Command {
 		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", history.Approved),
 		a.decisionCommand("reject", "Reject another person's plan", history.Rejected),
 		a.decisionCommand("withdraw", "Take your own plan out of review", history.Withdrawn),
-		a.dismissCommand(),
+		a.dismissCommand(), a.watchCommand(), a.loginCommand(),
 		a.signalCommand(history.SignalPause, "Have a live run begin no other change"),
 		a.signalCommand(history.SignalContinue, "Let a run that is paused go on"),
 		a.signalCommand(history.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))
@@ -154,45 +137,4 @@ func (a *App) complain(err error) {
 		lines[i] = preview.Safe(line)
 	}
 	fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Bad, "Error:"), strings.Join(lines, "\n"))
-}
-
-// withSession is withBackend for a command that always needs the cloud.
-func (a *App) withSession(
-	run func(ctx context.Context, session app.Session, args []string) error,
-) func(*cobra.Command, []string) error {
-	return a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
-		session, err := backend.session(ctx)
-		if err != nil {
-			return err
-		}
-		return run(ctx, session, args)
-	})
-}
-
-// withBackend opens the backend for the length of a command.
-func (a *App) withBackend(
-	run func(ctx context.Context, backend Backend, args []string) error,
-) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		backend, err := a.open(cmd.Context(), a.cloud)
-		if err != nil {
-			return err
-		}
-		if _, changes := cmd.Flags().GetBool("auto-approve"); changes == nil && a.cloud != "" {
-			fmt.Fprintf(a.Stderr, "Cloud: %s\n\n", a.cloudLabel(backend.named))
-		}
-		if a.demo {
-			fmt.Fprintln(a.Stderr, a.painter(a.Stderr)(core.Faint,
-				"Demo: a simulated cloud and history, which start afresh each time.")+"\n")
-		}
-		endNotices, err := a.takeTimesAndWebhook(cmd, backend)
-		if err == nil {
-			err = run(cmd.Context(), backend, args)
-		}
-		endNotices()
-		if closeErr := backend.Close(); closeErr != nil {
-			a.complain(closeErr)
-		}
-		return err
-	}
 }

@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"context"
-	"errors"
+	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -16,6 +15,7 @@ import (
 type cloudDocument struct {
 	Name     string `json:"name"`
 	Endpoint string `json:"endpoint"`
+	Server   string `json:"server,omitempty"`
 	AuthFile string `json:"auth_file"`
 	History  string `json:"history"`
 	ReadOnly bool   `json:"read_only"`
@@ -36,11 +36,15 @@ func (a *App) cloudsCommand() *cobra.Command {
 			documents := []cloudDocument{}
 			lines := [][]string{{"NAME", "ENDPOINT", "ACCESS", "COLOUR", "HISTORY"}}
 			for _, c := range file.Clouds {
+				c.Endpoint = clouds.WithoutPassword(c.Endpoint)
+				c.Server = clouds.WithoutPassword(c.Server)
+				c.History = clouds.WithoutPassword(c.History)
 				documents = append(documents,
-					cloudDocument{c.Name, c.ShownEndpoint(), c.AuthFile, c.History, c.ReadOnly, c.Colour})
+					cloudDocument{c.Name, c.Endpoint, c.Server, c.AuthFile, c.History, c.ReadOnly, c.Colour})
 				access := map[bool]string{true: "read-only", false: "read and write"}[c.ReadOnly]
 				lines = append(lines,
-					[]string{c.Name, preview.Safe(c.ShownEndpoint()), access, c.Colour, preview.Safe(c.History)})
+					[]string{c.Name, preview.Safe(cmp.Or(c.Server, c.Endpoint)), access, c.Colour,
+						preview.Safe(cmp.Or(c.History, "on the server"))})
 			}
 			switch {
 			case asJSON:
@@ -72,21 +76,4 @@ func (a *App) cloudLabel(cloud clouds.Cloud) string {
 		return cloud.Name
 	}
 	return ui.InColour(cloud.Colour, cloud.Name)
-}
-
-// open gives the backend for the cloud of a name or, for none, the one that the environment gives.
-func (a *App) open(ctx context.Context, name string) (Backend, error) {
-	if a.demo && name != "" {
-		return Backend{}, errors.New("--demo and --cloud each choose a cloud; give one of them")
-	}
-	cloud, err := clouds.Choose(a.Getenv, name)
-	if err != nil {
-		return Backend{}, err
-	}
-	backend, err := a.Open(ctx, a.demo, cloud.Getenv(a.Getenv), a.zoneEndpoints)
-	if err == nil {
-		backend.From = a.From
-		backend.named = cloud
-	}
-	return backend, err
 }

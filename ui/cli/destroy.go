@@ -20,22 +20,22 @@ func (a *App) destroyCommand() *cobra.Command {
 			"RUN is an id or its first six characters, last, or a name that was given with --name (all its runs).",
 		Args: exactlyOne("a run's id, its name, or last"),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
-			session, err := backend.session(ctx)
+			service, err := backend.service(ctx)
 			if err := cmp.Or(flags.check(), checkOutPath(outPath), err); err != nil {
 				return err
 			}
 			source := app.Source{Amendments: a.amendments()}
-			if source.Destroy, err = session.RunsToDestroy(ctx, args[0]); err != nil {
+			if source.Destroy, err = app.RunsToDestroy(ctx, service, args[0]); err != nil {
 				return err
 			}
-			proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
+			proposal, err := service.Propose(ctx, source, a.tellOfWaiting)
 			switch {
 			case err != nil:
 				return err
 			case outPath != "":
-				return a.showPlan(ctx, session, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: outPath})
+				return a.showPlan(ctx, service, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: outPath})
 			}
-			return a.carryOut(ctx, session, proposal, flags)
+			return a.carryOut(ctx, service, proposal, flags)
 		}),
 	}
 	a.addRunFlags(cmd, &flags)

@@ -61,11 +61,11 @@ func (a *App) export(
 	if formatName == formatCSV && !spec.HasTable(of[0]) {
 		return errors.New("CSV is for user_quotas or group_quotas")
 	}
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err != nil {
 		return err
 	}
-	export, err := session.Export(ctx, of, args, form)
+	export, err := service.Export(ctx, of, args, form)
 	if err != nil {
 		return err
 	}

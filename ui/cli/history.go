@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/history"
+	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
@@ -24,6 +26,7 @@ func (a *App) historyCommand() *cobra.Command {
 	var asJSON bool
 	var object, since, user string
 	var limit int
+	var upkeep upkeepFlags
 	cmd := &cobra.Command{
 		Use:   "history [RUN]",
 		Short: "List the runs, or show one",
@@ -31,8 +34,11 @@ func (a *App) historyCommand() *cobra.Command {
 		Long: "Lists the runs, newest first, or reports on one with all its values and steps.\n" +
 			strings.TrimSpace(runHelp),
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, args []string) (err error) {
-			kind, name, _ := strings.Cut(object, "/")
-			filter := history.RunFilter{Kind: core.Kind(kind), Object: name, User: user, Limit: max(limit, 0)}
+			if upkeep != (upkeepFlags{}) {
+				return a.keepUp(ctx, backend, upkeep, args)
+			}
+			of, name, _ := strings.Cut(object, "/")
+			filter := history.RunFilter{Kind: core.Kind(of), Object: name, User: user, Limit: max(limit, 0)}
 			if since != "" {
 				if filter.Since, err = history.ParseSince(since, time.Now()); err != nil {
 					return err
@@ -44,11 +50,24 @@ func (a *App) historyCommand() *cobra.Command {
 			}
 			isList := len(args) == 0 && name == "" && chosen.name == formatText
 			filter.Excerpts = !asJSON && chosen.name == formatText && len(args) == 0
+			service, err := backend.history(ctx)
+			if err != nil {
+				return err
+			}
 			runs := make([]*history.Run, 1)
 			if len(args) == 1 {
-				runs[0], err = backend.FindRun(ctx, args[0], filter)
+				runs[0], err = app.FindRun(ctx, service, args[0], filter)
 			} else {
-				runs, err = backend.History(ctx, filter)
+				runs, err = service.History(ctx, filter)
+			}
+			if len(args) == 0 && err == nil {
+				defer a.tellOfPrunings(ctx, service)
+			}
+			var others string
+			if name != "" && len(args) == 0 && backend.Local == nil && chosen.name == formatText && !asJSON &&
+				err == nil {
+				others, err = runsOfOthers(ctx, service, kinds.Of(filter.Kind), name)
+				defer fmt.Fprint(a.Stdout, others)
 			}
 			switch {
 			case err != nil:
@@ -58,7 +77,7 @@ func (a *App) historyCommand() *cobra.Command {
 			case chosen.name == formatCSV:
 				_, err = a.Stdout.Write(spec.Table(auditRows(runs, filter)))
 				return err
-			case len(runs) == 0:
+			case len(runs) == 0 && others == "":
 				_, err = fmt.Fprintln(a.Stdout, "No runs.")
 				return err
 			case isList:
@@ -75,7 +94,23 @@ func (a *App) historyCommand() *cobra.Command {
 	cmd.Flags().StringVar(&object, "object", "", "only what was done to `KIND/NAME`, as in vm/web-1, or KIND/ID")
 	cmd.Flags().IntVar(&limit, "limit", 0, "only the newest `N` runs")
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
+	upkeep.addTo(cmd)
 	return cmd
+}
+
+// runsOfOthers tells the owner of an object what has been done to it by runs that a server does not show them.
+func runsOfOthers(ctx context.Context, service app.Service, def *kind.Def, name string) (string, error) {
+	// An object that is gone, or that has namesakes, has no owner to tell.
+	found, _ := service.Find(ctx, def, []string{name})
+	if len(found) != 1 || found[0].ID == core.NoID {
+		return "", nil
+	}
+	timeline, err := service.Timeline(ctx, kind.Listed{Def: def, Ref: found[0]})
+	var text strings.Builder
+	for _, event := range preview.Timeline(found[0], nil, timeline.Deeds, nil) {
+		fmt.Fprintf(&text, "%s  %s: %s\n", event.When(), event.Heading, strings.Join(event.Lines, " "))
+	}
+	return text.String(), err
 }
 
 func (a *App) reportRuns(runs []*history.Run, filter history.RunFilter, formatName string) error {

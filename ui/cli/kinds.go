@@ -56,11 +56,11 @@ func (a *App) completeNames(ctx context.Context, of core.Kind, start string) (na
 	}
 	// Nothing was written, and a shell has no place for an error.
 	defer func() { _ = backend.Close() }()
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err != nil {
 		return nil
 	}
-	found, _ := session.Find(ctx, def, []string{start + "*"})
+	found, _ := service.Find(ctx, def, []string{start + "*"})
 	for _, ref := range found {
 		// A shell would take a control character for the end of the name, or pass it on to the terminal.
 		if ref.Name == preview.Safe(ref.Name) {

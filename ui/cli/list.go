@@ -80,11 +80,11 @@ func (a *App) list(ctx context.Context, backend Backend, word, filter, formatNam
 	if err != nil {
 		return err
 	}
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err != nil {
 		return err
 	}
-	rows, err := view.Select(ctx, session, defs, filter, formatName == formatJSON)
+	rows, err := view.Select(ctx, service, defs, filter, formatName == formatJSON)
 	switch {
 	case err != nil:
 		return err

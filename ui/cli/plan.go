@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -35,8 +36,13 @@ func (a *App) planCommand() *cobra.Command {
 	a.addWindow(cmd)
 	a.addNotify(cmd)
 	cmd.Flags().BoolVar(&flags.submits, "submit", false, "put the plan up for review, in the history")
-	addComment(cmd, &flags.comment, "with --submit: a `TEXT` for the reviewer")
-	cmd.Flags().String(secretsOutFlag, "", "has no effect: passwords are made when a plan is applied")
+	addComment(cmd, &flags.run.Message, "with --submit: a `TEXT` for the reviewer")
+	addWhenApproved(cmd, &flags.run)
+	const then = "with --" + whenApprovedFlag + ": "
+	cmd.Flags().StringVar(&flags.run.Name, "name", "", then+"a `NAME` by which the run is found")
+	cmd.Flags().BoolVar(&flags.run.AllowDelete, "allow-delete", false, then+"let the plan delete objects")
+	cmd.Flags().StringVar(&flags.run.secretsOut, secretsOutFlag, "",
+		then+"add the passwords from generated() to this CSV `FILE`")
 	cmd.Flags().StringVar(&flags.outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the plan as JSON")
 	cmd.Flags().BoolVar(&flags.detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
@@ -46,9 +52,11 @@ func (a *App) planCommand() *cobra.Command {
 type planFlags struct {
 	asJSON, detailed bool
 	outPath          string
-	// submits puts the plan up for review, under the title and with the comment.
-	submits        bool
-	title, comment string
+	// submits puts the plan up for review, under the title and with the message of run.
+	submits bool
+	title   string
+	// run has the confirmation of a plan that is to run once it is approved.
+	run runFlags
 }
 
 func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags planFlags) error {
@@ -56,12 +64,12 @@ func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags p
 		return err
 	}
 	flags.title = strings.Join(paths, ", ")
-	session, proposal, err := a.planSpecs(ctx, backend, paths)
+	service, proposal, err := a.planSpecs(ctx, backend, paths)
 	faults, hasFaults := errors.AsType[app.SpecErrors](err)
 	if err != nil && !hasFaults {
 		return err
 	}
-	return a.showPlan(ctx, session, proposal, faults, flags)
+	return a.showPlan(ctx, service, proposal, faults, flags)
 }
 
 func checkOutPath(path string) error {
@@ -73,7 +81,7 @@ func checkOutPath(path string) error {
 
 // showPlan prints a proposal or the faults that stand in its place, and saves or submits it if that is asked for.
 func (a *App) showPlan(
-	ctx context.Context, session app.Session, proposal *app.Proposal, faults app.SpecErrors, flags planFlags,
+	ctx context.Context, service app.Service, proposal *app.Proposal, faults app.SpecErrors, flags planFlags,
 ) (err error) {
 	hasFaults := len(faults) > 0
 	plan := planOfFaults(faults)
@@ -85,7 +93,7 @@ func (a *App) showPlan(
 	} else if err := a.printPlan(plan, flags.asJSON); err != nil {
 		return err
 	}
-	if count := len(plan.GeneratedFor()); count > 0 && !plan.Blocked() {
+	if count := len(plan.GeneratedFor()); count > 0 && !plan.Blocked() && !flags.run.WhenApproved {
 		fmt.Fprintf(a.Stderr, "\nApplying this makes %s, so it needs --secrets-out FILE.\n",
 			core.Count(count, "password"))
 	}
@@ -95,11 +103,12 @@ func (a *App) showPlan(
 		}
 		return exitFailure
 	}
-	if flags.outPath != "" {
+	err = checkSubmission(service, proposal, flags)
+	if flags.outPath != "" && err == nil {
 		err = a.save(flags.outPath, proposal)
 	}
 	if flags.submits && err == nil {
-		err = a.submit(ctx, session, proposal, flags.title, flags.comment)
+		err = a.submit(ctx, service, proposal, flags)
 	}
 	switch {
 	case err == nil && flags.detailed && len(plan.Changes) > 0:
@@ -141,25 +150,30 @@ func (a *App) previewOf(plan *plan.Plan) preview.Preview {
 func (a *App) tellOfWaiting(event history.Event) { fmt.Fprintln(a.Stderr, preview.Waiting(event)) }
 
 // planSpecs plans what the files ask for. Their faults, an app.SpecErrors, are told even if there is no cloud.
-func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (app.Session, *app.Proposal, error) {
-	session, noCloud := backend.session(ctx)
-	if noCloud == nil {
-		// The client keeps the site, so it is read while the specs are. A failure comes again when it is needed.
-		go func() { _, _ = session.Cloud.Site(ctx) }()
-	}
-	load := func(func(app.Question) string) (plan.Request, []core.Finding, error) {
-		request, faults, err := a.loadSpecs(ctx, paths)
-		if err != nil || len(faults) > 0 {
-			return request, faults, err
+func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (app.Service, *app.Proposal, error) {
+	// The cloud is reached while the specs are read.
+	connect := sync.OnceValues(func() (app.Service, error) { return backend.service(ctx) })
+	go func() {
+		if service, err := connect(); err == nil {
+			_, _ = service.Site(ctx) // it is kept, and a failure comes again when it is needed
 		}
-		if noCloud == nil && len(request.Blocks)+len(request.Outputs.Values) == 0 {
-			a.warn("the spec is empty, so it asks for nothing.")
-		}
-		return request, nil, noCloud
+	}()
+	request, faults, err := a.loadSpecs(ctx, paths)
+	if err != nil {
+		return nil, nil, err
 	}
-	proposal, err := session.Propose(ctx,
-		app.Source{Load: load, Amendments: a.amendments()}, a.tellOfWaiting)
-	return session, proposal, err
+	service, err := connect()
+	switch {
+	case err != nil && len(faults) > 0:
+		return nil, nil, app.SpecErrors(core.InOrderOfPlace(faults))
+	case err != nil:
+		return nil, nil, err
+	case len(faults)+len(request.Blocks)+len(request.Outputs.Values) == 0:
+		a.warn("the spec is empty, so it asks for nothing.")
+	}
+	source := app.Source{Request: &request, Faults: faults, Amendments: a.amendments()}
+	proposal, err := service.Propose(ctx, source, a.tellOfWaiting)
+	return service, proposal, err
 }
 
 func (a *App) showFaults(faults []core.Finding) {

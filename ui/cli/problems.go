@@ -31,8 +31,8 @@ func (a *App) problemsCommand() *cobra.Command {
 		Use:   "problems",
 		Short: "Show what needs attention; the exit status is 2 if anything does",
 		Args:  cobra.NoArgs,
-		RunE: a.withSession(func(ctx context.Context, session app.Session, _ []string) error {
-			problems, _, unread := session.Problems(ctx)
+		RunE: a.withService(func(ctx context.Context, service app.Service, _ []string) error {
+			problems, _, unread := service.Problems(ctx)
 			if unread != nil && problems == nil {
 				return unread
 			}
@@ -85,15 +85,15 @@ func (a *App) driftCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			session, proposal, err := a.planSpecs(ctx, backend, paths)
+			service, proposal, err := a.planSpecs(ctx, backend, paths)
 			if faults, hasFaults := errors.AsType[app.SpecErrors](err); hasFaults {
-				return a.showPlan(ctx, session, nil, faults, planFlags{asJSON: asJSON})
+				return a.showPlan(ctx, service, nil, faults, planFlags{asJSON: asJSON})
 			}
 			if err != nil {
 				return err
 			}
 			places, isSure := app.DriftOf(proposal.Plan)
-			unnamed, err := session.Unmanaged(ctx, proposal, counted)
+			unnamed, err := service.Unmanaged(ctx, proposal, counted)
 			if err != nil {
 				return err
 			}

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/history"
 	"oneplan/core/plan"
 	"oneplan/core/preview"
@@ -47,7 +48,7 @@ type activeStep struct {
 	since        time.Time
 }
 
-func (a *App) startProgress(ctx context.Context, out io.Writer, plan *plan.Plan) *progress {
+func (a *App) startProgress(ctx context.Context, out io.Writer, plan *plan.Plan, rules app.Rules) *progress {
 	p := &progress{
 		out:    out,
 		paint:  a.painter(out),
@@ -71,6 +72,9 @@ func (a *App) startProgress(ctx context.Context, out io.Writer, plan *plan.Plan)
 			select {
 			case <-cancelled:
 				cancelled = nil
+				if rules.HasQueue && history.IsEndOfProgram(ctx) {
+					continue
+				}
 				p.say(p.paint(core.Careful, "Cancelling: nothing new starts, and stopped VMs are brought back. "+
 					"Interrupt again to leave at once."))
 			case <-ticker.C:

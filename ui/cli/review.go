@@ -36,20 +36,6 @@ func addComment(cmd *cobra.Command, comment *string, help string) {
 	cmd.Flags().StringVar(comment, "comment", "", "the same as --message")
 }
 
-func (a *App) submit(ctx context.Context, session app.Session, proposal *app.Proposal, title, comment string) error {
-	if !proposal.NeedsRun() {
-		fmt.Fprintln(a.Stderr, "\nThere is nothing to review, so nothing was submitted.")
-		return nil
-	}
-	saved, err := session.Submit(ctx, proposal, core.Quote(fmt.Sprintf("%.200s", title)), comment)
-	if err == nil {
-		id := preview.ShortID(saved.ID)
-		fmt.Fprintf(a.Stderr, "\nSubmitted as %s. Another admin reviews it with onetui approve %[1]s; then onetui "+
-			"apply %[1]s runs it.\n", id)
-	}
-	return err
-}
-
 // savedPlanDocument is what plans --json prints for each plan.
 type savedPlanDocument struct {
 	ID      core.PlanID          `json:"id"`
@@ -98,16 +84,16 @@ func reviewDocumentsOf(reviews []history.Review) (documents []reviewDocument) {
 func (a *App) plansCommand() *cobra.Command {
 	var asJSON bool
 	var onlyWaiting bool
-	filter := history.SavedPlanFilter{Submitted: true}
+	filter := history.SavedPlanFilter{Submitted: true, MarksStale: true}
 	cmd := &cobra.Command{
 		Use:   "plans [ID]",
 		Short: "List the plans that have been put up for review, or show one",
 
 		Long: "Lists the plans that have been submitted, newest first. Only an admin sees those of others.",
 		Args: cobra.MaximumNArgs(1),
-		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
+		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
 			if len(args) == 1 {
-				saved, err := session.FindPlan(ctx, args[0])
+				saved, err := app.FindPlan(ctx, service, args[0])
 				if err != nil {
 					return err
 				}
@@ -117,8 +103,7 @@ func (a *App) plansCommand() *cobra.Command {
 				return a.showSaved(a.Stdout, saved)
 			}
 			filter.Open = onlyWaiting
-			plans, err := session.SavedPlans(ctx, filter)
-			err = cmp.Or(err, session.MarkStale(ctx, plans))
+			plans, err := service.SavedPlans(ctx, filter)
 			if onlyWaiting {
 				plans = slices.DeleteFunc(plans, func(p *history.SavedPlan) bool {
 					return p.ReviewStatus() != history.PlanWaiting
@@ -162,15 +147,15 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 		Use:   name + " ID",
 		Short: short,
 		Args:  exactlyOne("a plan's id, as onetui plans lists it"),
-		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
-			saved, err := session.FindPlan(ctx, args[0])
+		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
+			saved, err := app.FindPlan(ctx, service, args[0])
 			if err == nil && decision == history.Approved {
-				err = a.confirmApproval(ctx, session, saved, approved)
+				err = a.confirmApproval(ctx, service, saved, approved)
 			}
 			if err != nil {
 				return err
 			}
-			if err := session.Decide(ctx, saved.ID, saved.Digest, decision, comment); err != nil {
+			if err := service.Decide(ctx, saved.ID, saved.Digest, decision, comment); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintf(a.Stdout, "Plan %s is %s.\n", preview.ShortID(saved.ID), decision)
@@ -184,9 +169,9 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 }
 
 func (a *App) confirmApproval(
-	ctx context.Context, session app.Session, saved *history.SavedPlan, asksNothing bool,
+	ctx context.Context, service app.Service, saved *history.SavedPlan, asksNothing bool,
 ) error {
-	site, err := session.Cloud.Site(ctx)
+	site, err := service.Site(ctx)
 	if err := cmp.Or(err, app.MayDecide(site.Caller, saved, history.Approved)); err != nil {
 		return err
 	}
@@ -196,7 +181,7 @@ func (a *App) confirmApproval(
 
 	// A plan that has run is approved only so that its run can be resumed.
 	if saved.Run == "" {
-		if _, err := session.Recheck(ctx, saved); err != nil {
+		if _, err := service.Recheck(ctx, saved); err != nil {
 			return fmt.Errorf("%w\nThe plan was not approved", err)
 		}
 	}
@@ -215,22 +200,22 @@ func (a *App) confirmApproval(
 }
 
 func (a *App) applySaved(ctx context.Context, backend Backend, id string, flags runFlags) error {
-	session, err := backend.session(ctx)
+	service, err := backend.service(ctx)
 	if err := cmp.Or(err, a.refuseVariables()); err != nil {
 		return err
 	}
-	saved, err := session.FindPlan(ctx, strings.ToLower(id))
+	saved, err := app.FindPlan(ctx, service, strings.ToLower(id))
 	if err != nil {
 		return err
 	}
-	proposal, err := session.Recheck(ctx, saved)
+	proposal, err := service.Recheck(ctx, saved)
 	if _, isStale := errors.AsType[*app.StaleError](err); isStale && flags.SkipStale && saved.Plan.Undoes == "" {
-		proposal, err = session.Propose(ctx, app.Source{Older: saved.Plan, SkipStale: true}, a.tellOfWaiting)
+		proposal, err = service.Propose(ctx, app.Source{Older: saved.Plan, SkipStale: true}, a.tellOfWaiting)
 	}
 	if err != nil {
 		return withAdvice(err)
 	}
 	out := a.humanOutput(flags)
 	fmt.Fprintln(out, preview.FactsText(preview.SavedFacts(saved), a.painter(out)))
-	return a.carryOut(ctx, session, proposal, flags)
+	return a.carryOut(ctx, service, proposal, flags)
 }

@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -24,8 +22,8 @@ const interruptHelp = "The first Ctrl-C starts nothing new and brings stopped VM
 // runFlags are those of apply, undo and resume.
 type runFlags struct {
 	app.Confirmation
-	approved, asJSON bool
-	secretsOut       string
+	approved, asJSON, detaches bool
+	secretsOut                 string
 }
 
 func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
@@ -37,6 +35,7 @@ func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
 func (a *App) addApplyFlags(cmd *cobra.Command, f *runFlags) {
 	a.addNotify(cmd)
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
+	cmd.Flags().BoolVar(&f.detaches, "detach", false, "leave the run to the server; onetui watch follows it again")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false,
 		"print the result as JSON; the preview and the progress go to standard error")
 	cmd.Flags().IntVar(&f.Parallelism, "parallelism", app.DefaultParallelism, "how many objects to change side by side")
@@ -66,6 +65,14 @@ func (f *runFlags) check() error {
 	return app.CheckName(f.Name)
 }
 
+// observer gives one that only keeps the new passwords.
+func (f *runFlags) observer() app.Observer {
+	if f.secretsOut == "" {
+		return app.Observer{}
+	}
+	return app.Observer{KeepPasswords: ui.AppendingTo(f.secretsOut)}
+}
+
 func (a *App) humanOutput(flags runFlags) io.Writer {
 	if flags.asJSON {
 		return a.Stderr
@@ -74,21 +81,22 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 }
 
 // carryOut previews a proposal, asks, and runs it.
-func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
+func (a *App) carryOut(ctx context.Context, service app.Service, proposal *app.Proposal, flags runFlags) (err error) {
+	if flags.detaches && !service.Rules().HasQueue {
+		return app.ErrNoQueue
+	}
 	out := a.humanOutput(flags)
 	plan := proposal.Plan
 	flags.Window = a.window
 	if !a.window.IsZero() && plan.Window != a.window {
 		plan = plan.Copy()
 		// The preview shows the window that will hold. If there can be none, the confirmation says why.
-		plan.Window, _ = session.MayApplyIn(ctx, proposal, a.window)
-		if err := session.Estimate(ctx, plan); err != nil {
+		plan.Window, _ = service.MayApply(ctx, proposal, a.window)
+		if plan.Findings, err = service.Estimate(ctx, proposal, plan.Window); err != nil {
 			return err
 		}
 	}
-	if flags.secretsOut != "" {
-		flags.KeepPasswords = ui.AppendingTo(flags.secretsOut)
-	} else if count := len(plan.GeneratedFor()); count > 0 {
+	if count := len(plan.GeneratedFor()); count > 0 && flags.secretsOut == "" {
 		plan = plan.Copy()
 		plan.Findings = append(plan.Findings,
 			msgNoSecretsOut.With(core.Count(count, "password")).About(core.Ref{}, core.Blocker))
@@ -99,47 +107,29 @@ func (a *App) carryOut(ctx context.Context, session app.Session, proposal *app.P
 	if plan.Blocked() {
 		return a.reportUnrun(plan, flags)
 	}
-	if !proposal.NeedsRun() {
-		return a.reportUnchanged(ctx, session, proposal, flags)
+	if !proposal.NeedsRun {
+		return a.reportUnchanged(ctx, service, proposal, flags)
 	}
-	if err := a.confirmRun(ctx, session, proposal, &flags); err != nil {
+	if err := a.confirmRun(ctx, service, proposal, &flags); err != nil {
 		return err
 	}
 	fmt.Fprintln(out)
-	run, err := a.follow(ctx, out, session, proposal, flags.Confirmation)
-	if run == nil {
-		return withAdvice(err)
+	if flags.detaches {
+		return a.detach(ctx, service, proposal, flags)
 	}
-	wasSent := func(user core.Ref) bool { return !run.Results[user.CreatedBy].Sent.IsZero() }
-	if slices.ContainsFunc(plan.GeneratedFor(), wasSent) {
-		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
-	}
-	if flags.asJSON {
-		err = cmp.Or(err, writeJSON(a.Stdout, runDocumentOf(run)))
-	}
-	switch {
-	case err != nil, run.Succeeded() && run.Last().Succeeded():
-		return err
-	case run.Status == history.RunPartial:
-		return exitSkipped
-	case run.Last().Status == history.RunPartial:
-		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back in part. For the rest, use onetui undo %[1]s.\n",
-			run.ID, run.Status, run.Last().ID)
-		return exitFailure
-	case run.Last().Status == history.RunSucceeded:
-		fmt.Fprintf(out, "Run %s has %s, and run %s has taken it back.\n", run.ID, run.Status, run.Last().ID)
-		return exitFailure
-	}
-	fmt.Fprintln(out, preview.NextSteps(run.Last(), flags.secretsOut))
-	return exitFailure
+	shown := a.showProgress(ctx, out, proposal.Plan, service.Rules())
+	shown.observer.KeepPasswords = flags.observer().KeepPasswords
+	run, err := service.Apply(ctx, proposal, flags.Confirmation, shown.observer)
+	shown.conclude(run.Last())
+	return a.reportEnd(run, err, flags)
 }
 
 // confirmRun completes the flags' confirmation. Whatever would refuse the run does so ahead of any question.
-func (a *App) confirmRun(ctx context.Context, session app.Session, proposal *app.Proposal, flags *runFlags) error {
+func (a *App) confirmRun(ctx context.Context, service app.Service, proposal *app.Proposal, flags *runFlags) error {
 	if err := proposal.CheckDeletions(flags.Confirmation); err != nil {
 		return fmt.Errorf("%w, so nothing was written; pass --allow-delete", err)
 	}
-	if _, err := session.MayApplyIn(ctx, proposal, flags.Window); err != nil {
+	if _, err := service.MayApply(ctx, proposal, flags.Window); err != nil {
 		return fmt.Errorf("%w; nothing was written", err)
 	}
 	flags.Secrets = app.Answers{}
@@ -160,8 +150,8 @@ var msgNoSecretsOut = core.DefineFinding(core.CodeNewPasswords, "cli.no-secrets-
 	"it makes %s, and there is nowhere to put them.", "Pass --secrets-out FILE.")
 
 // reportUnchanged ends a command that has nothing to do. The outputs are shown all the same.
-func (a *App) reportUnchanged(ctx context.Context, session app.Session, proposal *app.Proposal, flags runFlags) error {
-	outputs, err := session.Outputs(ctx, proposal)
+func (a *App) reportUnchanged(ctx context.Context, service app.Service, proposal *app.Proposal, flags runFlags) error {
+	outputs, err := service.Outputs(ctx, proposal)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Que
 		return nil
 	}
 	var lacking []string
-	for _, secret := range proposal.MissingSecrets() {
+	for _, secret := range proposal.MissingSecrets {
 		switch {
 		case secret.IsGenerated:
 		case secret.Env == "":
@@ -29,7 +29,7 @@ func (a *App) checkSecretsAvailable(proposal *app.Proposal, unanswered []app.Que
 	text := strings.Join(core.Distinct(lacking), "")
 	text += "\nRun this at a terminal, which asks for them. A secret is read again by itself only if env() or a " +
 		"variable gave the whole value"
-	if proposal.BringsBack() {
+	if proposal.BringsBack {
 		text += "\nA VM that the run has stopped is still off. To start it without a secret, use onetui set vm NAME " +
 			"desired_state=running"
 	}

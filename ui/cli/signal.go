@@ -21,19 +21,15 @@ func (a *App) signalCommand(signal history.SignalKind, short string) *cobra.Comm
 		Short: short,
 		Long:  short + ".\nThe run can be that of any program which shares this history.\n" + runHelp,
 		Args:  exactlyOne("a run's id, its name, or last"),
-		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
-			site, err := session.Cloud.Site(ctx)
+		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
+			run, err := runCalled(ctx, service, args[0])
 			if err != nil {
 				return err
 			}
-			run, err := session.FindRun(ctx, args[0], history.RunFilter{Cloud: site.Cloud})
-			if err != nil {
+			if err := service.Signal(ctx, run.ID, signal); err != nil {
 				return err
 			}
-			if err := session.Signal(ctx, run.ID, signal); err != nil {
-				return err
-			}
-			run, err = awaitChange(ctx, session, run)
+			run, err = awaitChange(ctx, service, run)
 			if err == nil {
 				_, err = fmt.Fprintf(a.Stdout, "Run %s is told to %s. Its status: %s.\n", run.ID, signal,
 					preview.RunStatus(run.Status, a.painter(a.Stdout)))
@@ -44,12 +40,12 @@ func (a *App) signalCommand(signal history.SignalKind, short string) *cobra.Comm
 }
 
 // awaitChange gives the run once its status is another, or after a moment: a cancel lets steps under way end first.
-func awaitChange(ctx context.Context, session app.Session, before *history.Run) (run *history.Run, err error) {
+func awaitChange(ctx context.Context, service app.Service, before *history.Run) (run *history.Run, err error) {
 	const patience = 2 * time.Second
 
 	const pause = 50 * time.Millisecond
 	for began := time.Now(); ; time.Sleep(pause) {
-		run, err = session.Run(ctx, before.ID)
+		run, err = app.RunOf(ctx, service, before.ID)
 		if err != nil || run.Status != before.Status || time.Since(began) > patience {
 			return run, err
 		}
@@ -63,8 +59,8 @@ func (a *App) dismissCommand() *cobra.Command {
 		Long: "Takes a run off the list of problems. It can still be resumed or undone.\n" + runHelp +
 			"In place of a run, name a task of the dashboard: " + core.List(core.Tasks, "or") + ".",
 		Args: exactlyOne("a run's id, its name, or last"),
-		RunE: a.withSession(func(ctx context.Context, session app.Session, args []string) error {
-			dismissed, err := dismiss(ctx, session, args[0])
+		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
+			dismissed, err := dismiss(ctx, service, args[0])
 			if err == nil {
 				_, err = fmt.Fprintf(a.Stdout, "%s is dismissed.\n", dismissed)
 			}
@@ -73,17 +69,13 @@ func (a *App) dismissCommand() *cobra.Command {
 	}
 }
 
-func dismiss(ctx context.Context, session app.Session, word string) (dismissed string, _ error) {
+func dismiss(ctx context.Context, service app.Service, word string) (dismissed string, _ error) {
 	if task := core.Task(word); slices.Contains(core.Tasks, task) {
-		return "The task " + word, session.DismissTask(ctx, task)
+		return "The task " + word, service.DismissTask(ctx, task)
 	}
-	site, err := session.Cloud.Site(ctx)
+	run, err := runCalled(ctx, service, word)
 	if err != nil {
 		return "", err
 	}
-	run, err := session.FindRun(ctx, word, history.RunFilter{Cloud: site.Cloud})
-	if err != nil {
-		return "", err
-	}
-	return "Run " + string(run.ID), session.Signal(ctx, run.ID, history.SignalDismiss)
+	return "Run " + string(run.ID), service.Signal(ctx, run.ID, history.SignalDismiss)
 }

@@ -50,9 +50,8 @@ func (a *App) opensUI(
 }
 
 func placeOf(ctx context.Context, backend Backend, readOnly bool) (ui.Place, error) {
-	session, err := backend.session(ctx)
-	session.ReadOnly = session.ReadOnly || readOnly
-	return ui.Place{Session: session, Connect: backend.Connect, Colour: backend.named.Colour}, err
+	service, err := backend.Connect(ctx, readOnly || backend.named.ReadOnly)
+	return ui.Place{Service: service, Colour: backend.named.Colour}, err
 }
 
 // otherClouds are those that the terminal UI switches to. They stay open until it ends.
@@ -67,8 +66,9 @@ type otherClouds struct {
 func (o *otherClouds) open(ctx context.Context, name string) (ui.Place, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	// The zones that the command line gives are those of the first cloud.
+	// The zones and the server that the command line gives are those of the first cloud.
 	o.zoneEndpoints = nil
+	o.server = ""
 	backend, err := o.App.open(ctx, name)
 	if err != nil {
 		return ui.Place{}, err

@@ -9,7 +9,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
-	"oneplan/core/history"
 	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
@@ -27,22 +26,18 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 		if err := flags.check(); err != nil {
 			return err
 		}
-		session, err := backend.session(ctx)
+		service, err := backend.service(ctx)
 		if err != nil {
 			return err
 		}
-		site, err := session.Cloud.Site(ctx)
-		if err != nil {
-			return err
-		}
-		run, err := session.FindRun(ctx, args[0], history.RunFilter{Cloud: site.Cloud})
+		run, err := runCalled(ctx, service, args[0])
 		if err != nil {
 			return err
 		}
 		out := a.humanOutput(*flags)
 		fmt.Fprintf(out, "To %s: %s\n", cmd.Name(), preview.Heading(run, a.painter(out)))
 		source := sourceOf(run.ID)
-		proposal, err := session.Propose(ctx, source, a.tellOfWaiting)
+		proposal, err := service.Propose(ctx, source, a.tellOfWaiting)
 		// From cron, a second undo or resume is no failure.
 		_, undone := errors.AsType[*app.UndoneError](err)
 		if undone && source.Undo != "" || errors.Is(err, app.ErrNothingToResume) {
@@ -53,7 +48,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 			return err
 		}
 		nameConsentFlags(proposal.Plan)
-		return a.carryOut(ctx, session, proposal, *flags)
+		return a.carryOut(ctx, service, proposal, *flags)
 	})
 	return cmd
 }

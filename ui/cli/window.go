@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,15 +27,19 @@ func (a *App) takeTimesAndWebhook(cmd *cobra.Command, backend Backend) (done fun
 	a.window, err = plan.ParseWindow(a.at, a.until, time.Now())
 	address := cmp.Or(a.webhook, a.Getenv(notify.Variable))
 	// The demo tells nobody unless it is expressly asked to.
-	if err != nil || address == "" || cmd.Flags().Lookup("notify") == nil || a.demo && a.webhook == "" {
+	if backend.Local == nil && a.webhook != "" {
+		return func() {}, errors.New("a server posts the notifications of its runs itself; give --notify to oneweb")
+	}
+	if err != nil || backend.Local == nil || address == "" || cmd.Flags().Lookup("notify") == nil || a.demo &&
+		a.webhook == "" {
 		return func() {}, err
 	}
 	webhook, err := notify.Open(address, func(err error) { a.warn(err.Error() + ".") })
 	if err != nil {
 		return func() {}, err
 	}
-	backend.Notify = webhook.Notify
-	return webhook.Close, backend.NotifyOfMissed(cmd.Context())
+	backend.Local.Notify = webhook.Notify
+	return webhook.Close, backend.Local.NotifyOfMissed(cmd.Context())
 }
 
 // amendments are those that the flags ask for.

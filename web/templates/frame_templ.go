@@ -189,7 +189,7 @@ func page(f Frame, section, title string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if f.Stopping {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"banner careful\" role=\"alert\"><strong>The dashboard is stopping.</strong> Its runs are bringing their VMs back.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"banner careful\" role=\"alert\"><strong>The dashboard is stopping.</strong> Its runs finish the changes that they have begun, and go on when it is back.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -43,14 +43,15 @@ const SecondZone = "south"
 
 // Demo is a running demo.
 type Demo struct {
-	App *app.App
+	App     *app.App
+	History *store.Store
 	// Cloud is as oneadmin sees it.
 	Cloud *one.Client
 
 	stop    context.CancelFunc
 	serving errgroup.Group
-	history *store.Store
-	dir     string
+
+	dir string
 }
 
 // Server gives a simulated oned: freshly installed or, if livedIn, with the demo's objects.
@@ -69,8 +70,8 @@ func Start(ctx context.Context) (*Demo, error) {
 		return nil, err
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
-	d := &Demo{stop: stop, history: store.At(filepath.Join(dir, "history.db")), dir: dir}
-	d.App = app.New(d.history)
+	d := &Demo{stop: stop, History: store.At(filepath.Join(dir, "history.db")), dir: dir}
+	d.App = app.New(d.History)
 	d.App.From = "the demo"
 	d.App.Engine.Prober = healthyGuests{}
 	first, firstErr := d.serve(serving, server)
@@ -162,5 +163,5 @@ func (d *Demo) changeOutside(ctx context.Context, server *sim.Server) error {
 // Close stops the cloud and removes the history.
 func (d *Demo) Close() error {
 	d.stop()
-	return errors.Join(d.serving.Wait(), d.history.Close(), os.RemoveAll(d.dir))
+	return errors.Join(d.serving.Wait(), d.History.Close(), os.RemoveAll(d.dir))
 }

@@ -23,9 +23,11 @@ import (
 	"oneplan/store"
 )
 
-// Places are the history file, and the folders in which the official CLI keeps its settings.
+// Places are the history, the folder for the program's own state, and the folders in which the official CLI keeps its
+// settings.
 type Places struct {
 	History  string
+	State    string
 	Settings []string
 }
 
@@ -34,6 +36,7 @@ func FindPlaces(getenv func(string) string) (Places, error) {
 	home, err := homeDir()
 	return Places{
 		History:  cmp.Or(getenv("ONEPLAN_DB"), filepath.Join(clouds.StateFolder(getenv, home), "history.db")),
+		State:    clouds.StateFolder(getenv, home),
 		Settings: []string{filepath.Join(home, ".one"), one.SystemDir},
 	}, err
 }
@@ -88,7 +91,8 @@ func OpenHistory(places Places) *store.Store {
 
 // UntilInterrupted ends at the first signal, and ends the process at a second Ctrl-C or SIGTERM.
 // A closed pipe or terminal must not kill a run that has a VM stopped.
-func UntilInterrupted() context.Context {
+// advice is printed if a run is under way then.
+func UntilInterrupted(advice string) context.Context {
 	signal.Ignore(syscall.SIGPIPE)
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -107,7 +111,7 @@ func UntilInterrupted() context.Context {
 			continue
 		}
 		if engine.RunsUnderWay() > 0 {
-			fmt.Fprintln(os.Stderr, "\nLeaving at once. A VM may be left stopped: use onetui resume last.")
+			fmt.Fprintln(os.Stderr, "\nLeaving at once. "+advice)
 		}
 		os.Exit(1)
 	}()

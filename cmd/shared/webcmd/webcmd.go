@@ -17,24 +17,28 @@ import (
 	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/internal/clouds"
 	"oneplan/internal/probe"
+	"oneplan/internal/sealing"
 	"oneplan/notify"
 	"oneplan/one"
 	"oneplan/specfiles"
+	"oneplan/store"
 	"oneplan/web"
 )
 
 type flags struct {
 	web.Options
 	web.Address
-	watch                string
-	zones, probeNetworks []string
-	webhook              string
-	cloudName, observer  string
-	observeEvery         time.Duration
-	demo, requireReview  bool
+	watch                      string
+	zones, probeNetworks       []string
+	webhook                    string
+	cloudName, observer        string
+	observeEvery, lease        time.Duration
+	sealingKey, metricsAddress string
+	demo, requireReview        bool
 }
 
 // Command gives the command.
@@ -42,7 +46,7 @@ func Command() *cobra.Command {
 	var f flags
 	cmd := &cobra.Command{
 		Use:           "oneweb",
-		Short:         "Serve the dashboard for an OpenNebula cloud",
+		Short:         "Serve the dashboard and the API for an OpenNebula cloud",
 		Args:          cobra.NoArgs,
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -50,7 +54,8 @@ func Command() *cobra.Command {
 		Long: "oneweb serves a dashboard on which people sign in with their OpenNebula accounts, stage changes, " +
 			"review\n" +
 			"plans and apply them. It finds the endpoint where the official CLI does, and needs no credentials of " +
-			"its own.\n\n" +
+			"its own.\n" +
+			"It is also the server for onetui --server: it has the history, and carries out the runs.\n\n" +
 			"It reads ONE_XMLRPC, ONE_XMLRPC_TIMEOUT, ONE_CERT_DIR, ONEPLAN_CLOUD, ONEPLAN_ZONES and ONEPLAN_DB, as " +
 			"onetui does.",
 		RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd.Context(), f) },
@@ -76,6 +81,11 @@ func Command() *cobra.Command {
 	set.DurationVar(&f.observeEvery, "observe-every", 15*time.Minute, "the pause between two observations")
 	set.StringVar(&f.cloudName, "cloud", "", "serve the cloud of this `NAME`; onetui clouds lists them")
 	set.DurationVar(&f.IdleTimeout, "idle-timeout", web.DefaultIdleTimeout, "how long a session lasts without a click")
+	set.StringVar(&f.sealingKey, "key-file", "",
+		"the `FILE` with the key that seals what queued runs need; by default beside an SQLite history")
+	set.DurationVar(&f.lease, "lease", store.DefaultLease,
+		"with PostgreSQL: how long a server that no longer answers keeps its runs")
+	set.StringVar(&f.metricsAddress, "metrics-listen", "", "serve /metrics at this `ADDRESS`, without a sign-in")
 	set.BoolVar(&f.demo, "demo", false, "use a built-in simulated cloud and history, which start afresh each time")
 	cmd.MarkFlagsMutuallyExclusive("demo", "cloud")
 	return cmd
@@ -84,6 +94,9 @@ func Command() *cobra.Command {
 func run(ctx context.Context, f flags) (err error) {
 	if f.IdleTimeout <= 0 || f.observeEvery <= 0 {
 		return errors.New("--idle-timeout and --observe-every must be more than 0")
+	}
+	if f.lease < time.Second {
+		return errors.New("--lease must be at least 1s")
 	}
 	if f.observer != "" {
 		if _, err := readCredentials(f.observer); err != nil {
@@ -142,7 +155,15 @@ func run(ctx context.Context, f flags) (err error) {
 			return f.App.NotifyOfMissed(ctx)
 		})
 	}
-	server := web.New(f.Options)
+	metrics, err := listenForMetrics(ctx, f.metricsAddress)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	server, err := web.New(ctx, f.Options)
+	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	defer serveMetrics(metrics, server, f.observer)()
 	if f.observer != "" {
 		go repeat(ctx, f.observeEvery, f.Log, "the cloud cannot be observed", func() error {
 			credentials, err := readCredentials(f.observer)
@@ -161,6 +182,9 @@ func run(ctx context.Context, f flags) (err error) {
 	if f.demo {
 		fmt.Println(f.DemoLogins)
 	}
+	if metrics != nil {
+		fmt.Printf("The metrics are at http://%s/metrics\n", metrics.Addr())
+	}
 	f.Log.Info("listening", "url", url, "cloud", f.Cloud, "require_review", f.requireReview, "read_only", f.ReadOnly)
 	return server.Serve(ctx, listener)
 }
@@ -169,6 +193,9 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 	named, err := clouds.Choose(os.Getenv, options.cloudName)
 	if err != nil {
 		return nil, err
+	}
+	if named.Name != "" && named.Endpoint == "" {
+		return nil, fmt.Errorf("the cloud %s has only a server, and oneweb needs its endpoint", named.Name)
 	}
 	options.ReadOnly = options.ReadOnly || named.ReadOnly
 	getenv := named.Getenv(os.Getenv)
@@ -184,11 +211,21 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 	if err != nil {
 		return nil, err
 	}
+	if store.IsPostgres(places.History) && options.sealingKey == "" {
+		return nil, errors.New("with PostgreSQL, give --key-file; all servers that share the history need the same key")
+	}
 	history := setup.OpenHistory(places)
+	history.SetLease(options.lease)
 	options.App = app.New(history)
 	options.Cloud = cmp.Or(settings.Cloud, client.Endpoint())
 	options.As = setup.Connectors(client)
-	return history.Close, history.Open(ctx)
+	if err := history.Open(ctx); err != nil {
+		return nil, err
+	}
+	if options.Key, err = sealing.Load(cmp.Or(options.sealingKey, places.History+".key")); err != nil {
+		return nil, errors.Join(fmt.Errorf("--key-file: %w", err), history.Close())
+	}
+	return history.Close, nil
 }
 
 func openDemo(ctx context.Context, options *flags) (func() error, error) {
@@ -200,5 +237,15 @@ func openDemo(ctx context.Context, options *flags) (func() error, error) {
 	options.As = setup.Connectors(d.Cloud)
 	options.Cloud = demo.Name
 	options.DemoLogins = demo.Logins
-	return d.Close, nil
+	options.Key, err = sealing.New()
+	return d.Close, err
+}
+
+// Main is the whole program.
+func Main() {
+	ctx := setup.UntilInterrupted("A VM may be left stopped until a server goes on with its run.")
+	if err := Command().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "Error:", preview.Safe(err.Error()))
+		os.Exit(1)
+	}
 }
