@@ -87,6 +87,10 @@ func (c *Client) turnToUTC(schedules []model.Schedule) {
 		if !isKept {
 			inUTC.Repeat = model.RepeatOther
 		}
+		if inUTC.IsPostponed(time.Now()) {
+			inUTC.Repeat = model.RepeatOther
+			inUTC.Rule += " from " + inUTC.Time.Format(time.DateOnly)
+		}
 		schedules[i] = inUTC
 	}
 }

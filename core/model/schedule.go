@@ -17,7 +17,7 @@ const SectionScheduled core.Section = "scheduled"
 // Repeat says how often a scheduled action is done.
 type Repeat uint8
 
-// The ways to repeat. RepeatOther is one that a spec cannot state: hourly, yearly, or with an end.
+// The ways to repeat. RepeatOther is one that a spec cannot state: hourly, yearly, or with a later start or an end.
 const (
 	RepeatNever Repeat = iota
 	RepeatWeekly
@@ -88,6 +88,8 @@ func (s Schedule) When() string {
 	return strings.Join(days, ",")
 }
 
+const longestMonth = 31
+
 // ClockLayout is that of a time of day.
 const ClockLayout = "15:04"
 
@@ -128,7 +130,7 @@ func ParseScheduleKey(key core.Key) (Schedule, bool) {
 
 // DaysIn reads days of the week or of the month, between commas.
 func DaysIn(text string) (repeat Repeat, days []int, ok bool) {
-	const longestMonth = 31
+
 	for word := range strings.SplitSeq(text, ",") {
 		own := RepeatWeekly
 		day := slices.Index(Weekdays, word)
@@ -179,6 +181,20 @@ func (s Schedule) NextAfter(now time.Time) (time.Time, bool) {
 			return next, true
 		}
 	}
+}
+
+// IsPostponed reports whether a weekly or monthly action leaves out some of its days before it is first due.
+func (s Schedule) IsPostponed(now time.Time) bool {
+	// The server may count the days by another clock.
+	const slack = 25 * time.Hour
+	isOnADay := func(day int) bool {
+		return s.Repeat == RepeatWeekly && day < len(Weekdays) || s.Repeat == RepeatMonthly && day >= 1 && day <= longestMonth
+	}
+	if !slices.ContainsFunc(s.Days, isOnADay) {
+		return false
+	}
+	next, _ := s.NextAfter(now)
+	return s.Time.Sub(next) > slack
 }
 
 // InZone gives the same action with its Time and its Days by another clock. It is false for a monthly action that falls

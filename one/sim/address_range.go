@@ -194,7 +194,7 @@ func (s *Server) networkUpdateRange(c *call, n *network) error {
 	if err := cmp.Or(err, noRange); err != nil {
 		return err
 	}
-	for _, key := range append([]string{"TYPE"}, addressKeys...) {
+	for _, key := range append([]string{"TYPE", "PARENT_NETWORK_AR_ID"}, addressKeys...) {
 		delete(sent, key)
 		if r.vector[key] != "" {
 			sent[key] = r.vector[key]

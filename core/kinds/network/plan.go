@@ -67,6 +67,13 @@ func create(s *kind.Subject) core.Object {
 	s.AwaitLast(plan.AwaitSettled, Timeout)
 	created := networkOf(foresee(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps}))
 	created.HasAutomaticVLAN = created.HasAutomaticVLAN || s.Steps[0].Edit(model.KeyAutomaticVLAN).After.IsTrue()
+	if parent := parentIn(s.Planning, s.Steps[0]); parent != nil {
+		first := s.Steps[0].Edit(model.KeyReservedFirst).After.Reveal()
+		size := s.Steps[0].Edit(model.KeyReservedSize).After.Reveal()
+		if ranges := reservedRanges(parent, first, size); ranges != nil {
+			created.Ranges = ranges
+		}
+	}
 	return created
 }
 
@@ -215,24 +222,22 @@ func prepareDeletion(s *kind.Subject) {
 	}
 }
 
-// exports has the settings that are a reservation's own, and not those that it has from its parent.
+// exports leaves out what the server chooses. A reservation has copies of its parent's settings, which change apart.
 func exports(l kind.Listed) []core.Field {
 	network := networkOf(l.Object)
-	parent, status := model.Networks.Get(l.Cloud, network.Parent)
+
 	return slices.DeleteFunc(l.Def.StatedFields(l), func(f core.Field) bool {
-		isInherited := status == core.Seen && l.Ref.Kind.ServerKey(f).Name != "" && parent.Value(f) == network.Value(f)
 		isEmpty := network.Value(f) == value.Plain("") || f.Is(model.KeyAutomaticVLAN) && !network.HasAutomaticVLAN
 		isServers := f.Is(model.KeyReservedFirst) || f.Is(model.KeyVLAN) && network.HasAutomaticVLAN
-		return isInherited || isEmpty || isServers
+		return isEmpty || isServers
 	})
 }
 
 func exportParts(l kind.Listed) (settings []plan.Setting) {
-	if parent := networkOf(l.Object).Parent; parent == core.NoID {
-		settings = l.RecordsAsParts(model.SectionRanges, sectionRange)
-	} else {
+	if parent := networkOf(l.Object).Parent; parent != core.NoID {
 		settings = append(settings, l.Naming(core.Field{Key: model.KeyReservedFrom}, model.KindNetwork, parent))
 	}
+	settings = append(settings, l.RecordsAsParts(model.SectionRanges, sectionRange)...)
 	for _, held := range l.Object.FieldsIn(model.SectionHeld) {
 		field := core.Field{Section: sectionHolds, Key: held.Key}
 		settings = append(settings, plan.Setting{Field: field, Value: value.Plain(string(held.Key))})

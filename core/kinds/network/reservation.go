@@ -75,6 +75,20 @@ func reserve(s *kind.Subject) bool {
 	return true
 }
 
+// reservedRanges gives the range that the server copies for a new reservation. It gives none if that cannot be
+// foreseen: without a first address, or where hardware or IPv6 addresses go with it.
+func reservedRanges(parent *model.Network, first, size string) []model.AddressRange {
+	for _, source := range parent.Ranges {
+		record := source.Record()
+		if source.Has(first) && record[model.KeyIP4] != "" && record[model.KeyIP6]+record[model.KeyMAC] == "" {
+			record[model.KeyIP4] = first
+			record[model.KeySize] = size
+			return []model.AddressRange{model.AddressRange{}.With(record)}
+		}
+	}
+	return nil
+}
+
 func checkParent(s *kind.Subject) {
 	from, isGiven := s.Want.Find(core.Field{Key: model.KeyReservedFrom})
 	if !isGiven || s.IsNew() {
@@ -189,9 +203,16 @@ func portable(l kind.Listed, e *kind.Exported) {
 		return
 	}
 	first := core.Field{Key: model.KeyReservedFirst}
-	if address := network.Value(first); len(network.Ranges) == 1 && kind.Address.Keeps(address.Reveal()) {
+	address := network.Value(first)
+	keepsAddresses := len(network.Ranges) == 1 && kind.Address.Keeps(address.Reveal())
+	if keepsAddresses {
 		e.Block.Set(first, address)
 	} else {
 		e.Comment("The server chooses the addresses of %s anew.", l.Ref)
+	}
+	parent, status := model.Networks.Get(l.Cloud, network.Parent)
+	if !keepsAddresses || status != core.Seen || reservedRanges(parent, address.Reveal(), "1") == nil {
+		e.Remove(func(setting plan.Setting) bool { return setting.Field.Section == sectionRange })
+		e.Comment("The address ranges of %s get their settings from the network that it is reserved from.", l.Ref)
 	}
 }
