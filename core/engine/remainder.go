@@ -67,6 +67,13 @@ func (j *Job) remainder(change plan.Change, object core.Object) plan.Change {
 				Status:  history.StepLeftOut,
 				Message: core.Sentences(problem.Message, problem.Remedy).AsClause(),
 			})
+		case step.Await == plan.AwaitSettled && j.resumed.WasSent(step) && object.Status().Phase == core.Broken:
+			problem := msgStoredButBroken.With(step.Op, object.Status().State)
+			j.Plan.Findings = append(j.Plan.Findings, problem.About(change.Object, core.Warning))
+			j.settle(change.Object, step, history.StepResult{
+				Status:  history.StepFailed,
+				Message: core.Sentences(problem.Message, problem.Remedy).AsClause(),
+			})
 		case !j.resumed.WasSent(step), step.Guest != nil:
 			j.settle(change.Object, step, history.StepResult{Status: history.StepUnneeded})
 		case result.Status == history.StepFailed && !step.IsMove():
@@ -196,6 +203,10 @@ func (j *Job) pointOnRoute(change plan.Change, missing []bool, state core.PowerS
 }
 
 var msgHadFailed = core.DefineMessage("engine.had-failed", "it had failed: %s")
+
+var msgStoredButBroken = core.DefineFinding(core.CodeLeftOut, "engine.stored-but-broken",
+	"the server has the values of the step %q, and is still in %s with them.",
+	"onetui problems has the remedy. Resume the run again afterwards.")
 
 var msgNotSentTwice = core.DefineFinding(core.CodeLeftOut, "engine.not-sent-twice",
 	"the step %q may or may not have reached the server, which keeps no record of it. It is not sent twice.",

@@ -188,7 +188,8 @@ func (s Schedule) IsPostponed(now time.Time) bool {
 	// The server may count the days by another clock.
 	const slack = 25 * time.Hour
 	isOnADay := func(day int) bool {
-		return s.Repeat == RepeatWeekly && day < len(Weekdays) || s.Repeat == RepeatMonthly && day >= 1 && day <= longestMonth
+		return s.Repeat == RepeatWeekly && day < len(Weekdays) || s.Repeat == RepeatMonthly && day >= 1 &&
+			day <= longestMonth
 	}
 	if !slices.ContainsFunc(s.Days, isOnADay) {
 		return false

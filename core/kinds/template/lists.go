@@ -237,7 +237,7 @@ func (ed *listEditor) edit() []value.Record {
 			block = ed.Completed(block, func() []plan.Setting {
 				return ed.exportEntry(listed, block.Part, ed.records[place])
 			})
-			ed.records[place] = ed.merged(block, source, ed.records[place])
+			ed.records[place] = ed.merged(block, source, ed.keptBy(block, source, ed.records[place]))
 		case block.Deletes():
 		case block.ID() != core.NoID && int(block.ID()) != len(ed.records):
 			ed.Block(block.Origin, msgPlaceBeyondEnd.With(ed.blocks, block.ID(), len(ed.records)))
@@ -322,16 +322,45 @@ func (ed *listEditor) sourceIDs() (ids []core.ID) {
 	return ids
 }
 
+// removeSource takes out of a record all the keys by which it names its image, network or group.
+func (l list) removeSource(record value.Record) {
+	start := strings.TrimSuffix(string(l.idKey), "_id")
+	for _, ending := range []string{"", "_id", "_name", "_uname", "_uid"} {
+		delete(record, core.Key(start+ending))
+	}
+}
+
+// keptBy gives what stays of a record that a block means. An id is a place, so the record may be of another entry that
+// has moved up. A block for an empty disk or an automatic NIC keeps no source. A complete one keeps only what it gives.
+func (ed *listEditor) keptBy(block kind.PartWishes, source *core.Ref, stored value.Record) value.Record {
+	record := maps.Clone(stored)
+	isWhole := ed.IsComplete(ed.blocks) && ed.IsComplete(kind.PartKeys)
+	isSourceless := source == nil && ed.needsNoSource(block) &&
+		(ed.blocks != model.SectionDisk || block.Text(model.KeyVolatileType) != "")
+	if isSourceless {
+		ed.removeSource(record)
+	}
+	if !isWhole || source == nil && !isSourceless {
+		return record
+	}
+	for _, field := range ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Fields {
+		key := core.Key(field.Name)
+		// A value that no block can give is left out of an export, and stays.
+		scalar, isScalar := field.Type.(kind.Scalar)
+		isStatable := isScalar && scalar.Keeps(strings.ToLower(record[recordKey(key, "")]))
+		if _, isGiven := block.Find(key); !isGiven && isStatable && key != ed.source {
+			delete(record, recordKey(key, ""))
+		}
+	}
+	return record
+}
+
 // merged gives a record with a block's values. stored is nil for a new one.
 func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored value.Record) value.Record {
 	record := value.Record{}
 	maps.Copy(record, stored)
 	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, ed.Object, stored).ID != source.StandIn().ID) {
-		start := strings.TrimSuffix(string(ed.idKey), "_id")
-		maps.DeleteFunc(record, func(key core.Key, _ string) bool {
-			return key == core.Key(start) ||
-				slices.Contains([]string{"_name", "_uname", "_uid"}, strings.TrimPrefix(string(key), start))
-		})
+		ed.removeSource(record)
 		record[ed.idKey] = source.StandIn().ID.String()
 		if part.Text(core.Key(byName.Name)) == value.Bool(true).Reveal() {
 			delete(record, ed.idKey)

@@ -130,6 +130,7 @@ func book(d draft) {
 	for _, nic := range slices.DeleteFunc(d.newNICs(), hasFixedAddress) {
 		d.After = append(d.After, d.fixedOn[nic.IDUnder("NETWORK_ID")]...)
 	}
+	d.After = append(d.After, stepsSentToNICs(d.target)...)
 	change := d.Commit()
 	for _, nic := range d.newNICs() {
 		if network := nic.IDUnder("NETWORK_ID"); hasFixedAddress(nic) {
@@ -154,4 +155,21 @@ func dependsOnPlatform(step plan.Step) bool {
 	_, to, _ := step.Transition()
 	ops := []plan.Op{plan.OpCreate, model.OpResize, model.OpMigrate, model.OpAttachNIC, model.OpAttachDisk}
 	return slices.Contains(ops, step.Op) || to == model.Running || to == model.Pending
+}
+
+// stepsSentToNICs gives the ends of the plan's changes to the networks and security groups that a VM has. The server
+// fails to send those to a VM that is busy with a change of its own.
+func stepsSentToNICs(t *target) (steps []core.StepID) {
+	for _, nic := range t.vm.Devices(model.SectionNIC) {
+		used := []core.Ref{t.Site.RefTo(model.KindNetwork, core.Named{ID: nic.IDUnder("NETWORK_ID")})}
+		for _, group := range nic.SecurityGroups() {
+			used = append(used, t.Site.RefTo(model.KindSecurityGroup, core.Named{ID: group}))
+		}
+		for _, ref := range used {
+			if last := t.Planned(ref).Last; last != 0 && !t.isNew {
+				steps = append(steps, last)
+			}
+		}
+	}
+	return steps
 }
