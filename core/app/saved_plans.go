@@ -53,6 +53,9 @@ func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed b
 	if err != nil {
 		return nil, err
 	}
+	if saved.Uploaded && !site.Caller.IsAdmin() {
+		dropOutputs(plan)
+	}
 	saved.ID = plan.ID
 	saved.Cloud = site.Cloud
 	saved.Title = cmp.Or(saved.Title, preview.Brief(plan))

@@ -65,13 +65,8 @@ func (s Session) checkSource(ctx context.Context, source Source) error {
 
 // checkUpload requires that the caller sees a plan's objects, and that each has the owner that it is shown with.
 func (s Session) checkUpload(ctx context.Context, p *plan.Plan) error {
-	site, err := s.siteOf(ctx, p)
-	if err != nil {
+	if _, err := s.siteOf(ctx, p); err != nil {
 		return err
-	}
-	// Outputs are read as whoever applies the plan, and could show the caller an object that is hidden from them.
-	if p.Request != nil && !site.Caller.IsAdmin() {
-		p.Request.Outputs = plan.Outputs{}
 	}
 	objects, err := engine.ReadAll(ctx, s.Cloud, p)
 	if err != nil {
@@ -99,4 +94,14 @@ func (s Session) checkRunsAreVisible(ctx context.Context, runs []core.RunID) err
 		}
 	}
 	return nil
+}
+
+// dropOutputs is for an upload that somebody else may apply. Outputs are read as that person, and could show the
+// uploader an object that is hidden from them.
+func dropOutputs(p *plan.Plan) {
+	if p.Request != nil {
+		request := *p.Request
+		request.Outputs = plan.Outputs{}
+		p.Request = &request
+	}
 }
