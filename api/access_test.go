@@ -33,8 +33,8 @@ func (r *rig) annsWork() (inputs map[string]string) {
 	r.check(err)
 	client := r.as(ann)
 	change := func(key string) *app.Proposal {
-		return r.propose(client, fmt.Sprintf(`vm "xweb" { context = { %s = "only-for-ann", HIDDEN_%[1]s = env("PW") }
-			}`, key))
+		const block = `vm "xweb" { context = { %s = "only-for-ann", HIDDEN_%[1]s = env("PW") } }`
+		return r.propose(client, fmt.Sprintf(block, key))
 	}
 	run, err := client.Apply(ctx, change("A"), app.Confirmation{}, app.Observer{})
 	r.check(err)

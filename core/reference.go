@@ -27,6 +27,8 @@ type Reference struct {
 	Tie    Tie
 	// IsInText says that the id is part of a longer text, so that it cannot be carried to another cloud.
 	IsInText bool
+	// Text is that text, where it stands in a part. Field then does not say in which.
+	Text string
 }
 
 // HasReferences is an object that names others. Its kind's Traits.RefersTo lists their kinds.

@@ -1,8 +1,10 @@
 package one
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 
 	"oneplan/core"
 	"oneplan/core/model"
@@ -15,9 +17,10 @@ var backupJobs = tagged[*model.BackupJob]{model.KindBackupJob, "backupjob", "BAC
 
 func init() {
 	kinds[model.KindBackupJob] = calls{
-		name:  backupJobs.name,
-		write: writeBackupJob,
-		list:  listBackupJobs,
+		name:           backupJobs.name,
+		write:          writeBackupJob,
+		writesSections: true,
+		list:           listBackupJobs,
 		read: func(ctx context.Context, z zone, id core.ID, fields []core.Field) (core.Identified, error) {
 			job, err := readBackupJob(ctx, z, id)
 			if err != nil {
@@ -104,7 +107,7 @@ func writeBackupJob(ctx context.Context, z zone, target core.Ref, step plan.Step
 	case plan.OpCreate:
 		return z.write(ctx, "one.backupjob.allocate", backupJobTemplate(step.Sets))
 	case plan.OpUpdate:
-		return z.write(ctx, "one.backupjob.update", id, backupJobTemplate(step.Sets), mergeTemplate)
+		return updateBackupJob(ctx, z, id, step.Sets)
 	case model.OpSetPriority:
 		return z.write(ctx, "one.backupjob.priority", id, int(core.ParseNumber(first.After.Reveal())))
 	case model.OpSchedule:
@@ -125,6 +128,38 @@ func backupJobTemplate(edits []plan.Edit) string {
 		}
 	}
 	return t.String()
+}
+
+// updateBackupJob replaces the whole template, because the server removes no key of a job in a merge.
+func updateBackupJob(ctx context.Context, z zone, id int, edits []plan.Edit) (core.ID, error) {
+	decode := func(n *node) model.Settings { return n.at("TEMPLATE").settings() }
+	stored, err := object(ctx, z.Client, decode, "one.backupjob.info", id)
+	if err != nil {
+		return core.NoID, err
+	}
+	stored.Forget("SCHED_ACTION")
+	singles := value.Attrs{}
+	sections := model.Sections{}
+	maps.Copy(singles, stored.Tags)
+	maps.Copy(sections, stored.Sections)
+	maps.DeleteFunc(singles, func(name, _ string) bool { return sections[name] != nil })
+	for _, edit := range edits {
+		key := model.KindBackupJob.ServerKey(edit.Field)
+		switch name := cmp.Or(key.Name, edit.Field.Key.ServerName()); {
+		case edit.Field.Section == core.SectionOther:
+			sections.Edit(edit)
+		case edit.Field.Is(model.KeyDatastore):
+			singles["DATASTORE_ID"] = edit.Names.ID.String()
+		case edit.After.IsAbsent():
+			delete(singles, name)
+			delete(sections, name)
+		default:
+			singles[name] = key.Text(edit.After)
+			delete(sections, name)
+		}
+	}
+	result, err := z.write(ctx, "one.backupjob.update", id, wholeTemplate(singles, sections), replaceTemplate)
+	return result, withoutSecretsOf(z.site, &model.Resource{Settings: stored}, err)
 }
 
 // rewriteBackupJob sends the steps that go by a fresh read.

@@ -23,6 +23,8 @@ type calls struct {
 	list func(ctx context.Context, z zone) ([]core.Identified, error)
 	// write sends any step that the server's usual methods cannot. It gives errUsual for the others.
 	write func(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error)
+	// writesSections says that write also sends the edits of core.SectionOther.
+	writesSections bool
 	// holdings gives what the server itself lists as keeping an object from being deleted. References add to that.
 	holdings func(ctx context.Context, z zone, holder core.Ref) ([]core.Ref, error)
 }
@@ -60,7 +62,7 @@ func (c *Client) Write(ctx context.Context, target core.Ref, step plan.Step) (co
 	}
 	own := kinds[target.Kind]
 	isUpdate := step.Op == plan.OpUpdate || step.Op == model.OpUpdateTags
-	if isUpdate && step.Sets[0].Field.Section == core.SectionOther {
+	if isUpdate && step.Sets[0].Field.Section == core.SectionOther && !own.writesSections {
 		_, err := z.updateSections(ctx, "one."+own.name+".", target, step.Sets)
 		return target.ID, err
 	}

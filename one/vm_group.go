@@ -35,6 +35,7 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 			OnlyOn:  model.IDsIn(role.text("HOST_AFFINED")),
 			NeverOn: model.IDsIn(role.text("HOST_ANTI_AFFINED")),
 			VMs:     model.IDsIn(role.text("VMS")),
+			Extra:   model.ExtraOfRole(role.attrs()),
 		})
 	}
 	var rules []value.Record

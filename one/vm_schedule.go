@@ -20,6 +20,12 @@ var repeatNumbers = map[model.Repeat]core.ID{
 	model.RepeatMonthly: 1,
 }
 
+// The server's numbers for the ways in which an action ends.
+const (
+	endsAfterRuns core.ID = 1
+	endsOnDate    core.ID = 2
+)
+
 // decodeSchedules reads the actions, of which a pool has only the ids.
 func decodeSchedules(vm *model.VM, n *node) {
 	for action := range n.at("TEMPLATE").children("SCHED_ACTION") {
@@ -39,6 +45,9 @@ func decodeSchedule(n *node) model.Schedule {
 		IsDone:  n.number("DONE") >= n.number("TIME"),
 		Failure: n.text("MESSAGE"),
 	}
+	if n.id("END_TYPE") == endsAfterRuns {
+		schedule.RunsLeft = int(n.id("END_VALUE"))
+	}
 	hasEnd := n.id("END_TYPE") > 0
 	for repeat, number := range repeatNumbers {
 		if n.id("REPEAT") == number && (!hasEnd || repeat == model.RepeatNever) {
@@ -53,7 +62,7 @@ func decodeSchedule(n *node) model.Schedule {
 
 // ruleOf gives the model.Schedule.Rule of an action. The server moves TIME, and counts a number of runs down.
 func ruleOf(n *node) string {
-	const hourly, afterRuns, onDate = 3, 1, 2
+	const hourly = 3
 	periods := map[core.ID]string{0: "weekly on days", 1: "monthly on days", 2: "yearly on days", hourly: "every"}
 	rule := periods[n.id("REPEAT")] + " " + strings.ReplaceAll(n.text("DAYS"), ",", " ")
 	if n.id("REPEAT") == hourly {
@@ -61,10 +70,10 @@ func ruleOf(n *node) string {
 	} else {
 		rule += " at " + n.time("TIME").UTC().Format(model.ClockLayout) + " UTC"
 	}
-	switch int(n.id("END_TYPE")) {
-	case afterRuns:
+	switch n.id("END_TYPE") {
+	case endsAfterRuns:
 		rule += " for a number of runs"
-	case onDate:
+	case endsOnDate:
 		rule += " until " + n.time("END_VALUE").UTC().Format(time.DateOnly)
 	}
 	return rule

@@ -26,6 +26,10 @@ func (s *Store) OpenQueue(ctx context.Context) (isHeld bool, err error) {
 			return err
 		}
 		holdQueue(tx)
+		if writes < noted {
+			tx.exec(`UPDATE logins SET held = ?`, heldAsRestored)
+		}
+		freeUnusedLogins(tx)
 		tx.exec(`UPDATE queue_place SET place = ?, writes = ?`, place, max(writes, noted))
 		return tx.row(`SELECT EXISTS (SELECT 1 FROM queue WHERE ended IS NULL)`).Scan(&isHeld)
 	})
@@ -33,9 +37,24 @@ func (s *Store) OpenQueue(ctx context.Context) (isHeld bool, err error) {
 	return isHeld, err
 }
 
+// Why a login is held. The original of a copy may still use the token. A restored history has taken the place of
+// its original, so nobody else would revoke it.
+const (
+	heldAsCopy     = 1
+	heldAsRestored = 2
+)
+
+// freeUnusedLogins leaves the held logins that no entry needs to a server, which revokes their tokens. Those of a
+// copy are only forgotten.
+func freeUnusedLogins(tx *transaction) {
+	const isUnused = `id NOT IN (SELECT login FROM queue WHERE ended IS NULL)`
+	tx.exec(`DELETE FROM logins WHERE held = ? AND `+isUnused, heldAsCopy)
+	tx.exec(`UPDATE logins SET held = 0 WHERE held = ? AND `+isUnused, heldAsRestored)
+}
+
 func holdQueue(tx *transaction) {
 	tx.exec(`UPDATE queue SET held = 1 WHERE ended IS NULL`)
-	tx.exec(`UPDATE logins SET held = 1`)
+	tx.exec(`UPDATE logins SET held = ?`, heldAsCopy)
 }
 
 // Enqueue adds an entry for a login that this process holds.
@@ -83,8 +102,7 @@ func (s *Store) EndUnservedEntry(ctx context.Context, id string, end history.Que
 		entries, err := s.selectEntries(ctx, tx, `id = ? AND ended IS NULL`, id)
 		if len(entries) > 0 && (entries[0].IsHeld || !entries[0].IsServed) {
 			endEntry(tx, id, end)
-			// The server of the original history revokes the token.
-			tx.exec(`DELETE FROM logins WHERE held = 1 AND id NOT IN (SELECT login FROM queue WHERE ended IS NULL)`)
+			freeUnusedLogins(tx)
 		}
 		return err
 	})
@@ -95,6 +113,10 @@ func endEntry(tx *transaction, id string, end history.QueueEnd) {
 	now := micros(time.Now())
 	tx.exec(`DELETE FROM claims WHERE run_id IN `+live, id)
 	tx.exec(`UPDATE runs SET status = ?2 WHERE id IN `+live, id, end.Status)
+	if by := end.CancelledBy; by != nil {
+		tx.exec(`UPDATE attempts SET cancelled = ?, cancelled_by_id = ?, cancelled_by = ?
+			WHERE queue = ? AND status = 'running'`, now, by.UserID, by.User, id)
+	}
 	tx.exec(`UPDATE attempts SET status = ?, why = ?, finished = ? WHERE queue = ? AND status = 'running'`,
 		end.Status, encodeMessage(end.Why), now, id)
 	tx.exec(`UPDATE queue SET login = '', sealed = '', held = 0, ended = ?, problem = ? WHERE id = ?`,

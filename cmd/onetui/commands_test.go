@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"oneplan/store"
 	"oneplan/test/onetest"
 )
 
@@ -65,6 +66,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"killed":         command(killed),
 	"soon":           command(soon),
 	"server":         command(serverCommand),
+	"one-time-code":  command(oneTimeCode),
 	"tokens":         command(tokens),
 	"found":          command(found),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),
@@ -160,7 +162,9 @@ func signsIn(ts *testscript.TestScript, w *world, args []string) {
 		password := passwords[w.Prefix+name]
 		_, err := w.As(w.Prefix+name+":"+password).Call("one.user.info", -1)
 		ts.Check(err)
-		expect(ts, "in the history", strings.Contains(ts.ReadFile(ts.Getenv("ONEPLAN_DB")), password), false)
+		if history := ts.Getenv("ONEPLAN_DB"); !store.IsPostgres(history) {
+			expect(ts, "in the history", strings.Contains(ts.ReadFile(history), password), false)
+		}
 	}
 }
 

@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
+	"github.com/pquerna/otp/totp"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"oneplan/internal/clouds"
@@ -114,4 +116,11 @@ func tokens(ts *testscript.TestScript, w *world, args []string) {
 	if count > 0 {
 		ts.Setenv("TOKEN", all[count-1])
 	}
+}
+
+// oneTimeCode writes the present code for a second factor's key to the file "code".
+func oneTimeCode(ts *testscript.TestScript, _ *world, args []string) {
+	code, err := totp.GenerateCode(args[0], time.Now())
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs("code"), []byte(code+"\n"), 0o600))
 }

@@ -22,7 +22,7 @@ func (s Session) problemsOfRuns(ctx context.Context) (all []core.Problem, _ erro
 	}
 	stranding, err := s.runsThatLeftVMsOff(ctx, site)
 	for _, run := range stranding {
-		text := fmt.Sprintf("it has %s, and has left a VM off that it had stopped for an edit.", run.Status)
+		text := fmt.Sprintf("it has ended as %s, and has left a VM off that it had stopped for an edit.", run.Status)
 		all = append(all, problemOf(run, text))
 	}
 	others, unread := s.problemsAmong(ctx, func(filter history.RunFilter) ([]*history.Run, error) {

@@ -39,16 +39,23 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal history.Signa
 		// A run that was paused stays so.
 		return s.store.ReleaseEntry(ctx, entry.ID)
 	}
-	err = s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: history.ActorOf(site.Caller, s.from())})
+	by := history.ActorOf(site.Caller, s.from())
+	err = s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: by})
 	if err != nil || signal != history.SignalCancel || !entry.IsHeld && (entry.ID == "" || s.Queue != nil) {
 		return err
 	}
-	end := history.QueueEnd{Status: history.RunCancelled, Why: msgCancelledUnserved.With(site.Caller.Name)}
+	end := history.QueueEnd{Status: history.RunCancelled, Why: msgCancelledUnserved.With(by.User), CancelledBy: &by}
+	if entry.IsHeld {
+		end.Why = core.Clauses(end.Why, copyKeepsToken)
+	}
 	return s.store.EndUnservedEntry(ctx, entry.ID, end)
 }
 
 var msgCancelledUnserved = core.DefineMessage("app.cancelled-unserved",
 	"%s has cancelled it while no server had it, so nothing more was sent")
+
+var copyKeepsToken = core.DefineText("app.copy-keeps-token",
+	"if this history is a copy, the run's login token stays until it ends, because the original may need it")
 
 // Notice is news for people who are not watching. It is about a plan that awaits review, a run that waits, a run
 // that has ended, or changes from outside.

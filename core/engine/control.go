@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -189,7 +190,8 @@ func (r *run) awaitWindow(job *Job) *Job {
 	case errors.Is(err, core.ErrUnavailable):
 		r.move(history.MoveEndWindow, msgCloudStayedAway.With())
 	case err != nil:
-		r.move(history.MoveFail, msgNotBegun.With(core.Scrubber(r.secrets).Replace(err.Error())))
+		oneLine := strings.Join(strings.Fields(core.Scrubber(r.secrets).Replace(err.Error())), " ")
+		r.move(history.MoveFail, msgNotBegun.With(oneLine))
 	default:
 		r.move(history.MoveOpenWindow, core.Message{})
 		return job

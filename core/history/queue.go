@@ -41,6 +41,8 @@ type QueueEnd struct {
 	// Status and Why are for a run of the entry that is still live.
 	Status RunStatus
 	Why    core.Message
+	// CancelledBy is set if that is why it ends.
+	CancelledBy *Actor
 	// Problem is kept with the entry.
 	Problem string
 }

@@ -123,9 +123,21 @@ func (s *Subject) checkExceptions(maps []*Field) {
 func (l Listed) Exact(block plan.Block) plan.Block {
 	block.Settings = l.withOnlyItems(l.withOnly(block.Settings))
 	block.Settings = append(block.Settings, l.nulls()...)
-	var names, except []string
+	var names []string
 	for _, line := range l.Def.freeMaps() {
 		names = append(names, line.Name)
+	}
+	if names = append(names, l.Def.completeParts()...); names != nil {
+		block.Set(Complete.Address(), value.Plain(strings.Join(names, ",")))
+	}
+	l.setExceptions(&block)
+	return block
+}
+
+// setExceptions has complete_except name the keys and the parts that the object has, and that its block does not give.
+func (l Listed) setExceptions(block *plan.Block) {
+	var except []string
+	for _, line := range l.Def.freeMaps() {
 		for _, field := range l.FieldsIn(line) {
 			isGiven := slices.ContainsFunc(block.Settings, func(s plan.Setting) bool {
 				return s.Field.Section == field.Section && s.Field.Key == field.Key
@@ -142,13 +154,11 @@ func (l Listed) Exact(block plan.Block) plan.Block {
 			}
 		}
 	}
-	if names = append(names, l.Def.completeParts()...); names != nil {
-		block.Set(Complete.Address(), value.Plain(strings.Join(names, ",")))
-	}
+	isList := func(s plan.Setting) bool { return s.Field.Is(core.Key(CompleteExcept.Name)) }
+	block.Settings = slices.DeleteFunc(block.Settings, isList)
 	if except != nil {
 		block.Set(CompleteExcept.Address(), value.Plain(strings.Join(core.Distinct(except), ",")))
 	}
-	return block
 }
 
 // nulls says of each value that the object lacks, and that could be taken away again, that it is to lack it.

@@ -53,24 +53,50 @@ func (l Listed) MakePortable(e *Exported) {
 	if l.Def.Portable != nil {
 		l.Def.Portable(l, e)
 	}
+	whole := slices.Clone(e.Block.Settings)
 	l.leaveOutIDsInTexts(e)
-	l.nameParts(e)
-	var asked []string
 	e.LeftOut = slices.DeleteFunc(e.LeftOut, func(s plan.Setting) bool {
-		if s.Value.IsSecret() && s.Field.HoldsText() {
+		isAsked := s.Value.IsSecret() && s.Field.HoldsText()
+		if isAsked && !isInSectionLeftOut(s.Field, whole, e.Block.Settings) {
 			e.Ask(s.Field, true, fmt.Sprintf("%s of %s", s.Field, l.Ref))
 			// The description of an input stays around its secret default.
 			e.Block.Set(s.Field, s.Value)
-			asked = append(asked, s.Field.String())
 		}
-		return s.Value.IsSecret() && s.Field.HoldsText()
+		return isAsked
 	})
-	except := slices.DeleteFunc(strings.Split(e.Block.Get(core.Key(CompleteExcept.Name)).Value.Reveal(), ","),
-		func(name string) bool { return name == "" || slices.Contains(asked, name) })
-	e.Remove(func(s plan.Setting) bool { return s.Field.Is(core.Key(CompleteExcept.Name)) })
-	if len(except) > 0 {
-		e.Block.Set(CompleteExcept.Address(), value.Plain(strings.Join(except, ",")))
+	l.nameParts(e)
+	l.keepWhatIsLeftOut(&e.Block, whole)
+}
+
+// keepWhatIsLeftOut narrows what a block calls complete, so that it removes nothing that the export has gone without.
+// whole are the settings that it had before.
+func (l Listed) keepWhatIsLeftOut(block *plan.Block, whole []plan.Setting) {
+	missing := map[core.Section]int{}
+	for _, setting := range whole {
+		missing[setting.Field.Section]++
 	}
+	for _, setting := range block.Settings {
+		missing[setting.Field.Section]--
+	}
+	parts := l.Def.completeParts()
+	lacksSome := func(name string) bool { return slices.Contains(parts, name) && missing[core.Section(name)] > 0 }
+	names := strings.Split(block.Get(core.Key(Complete.Name)).Value.Reveal(), ",")
+	if slices.ContainsFunc(names, lacksSome) {
+		names = slices.DeleteFunc(names, func(name string) bool { return lacksSome(name) || name == string(PartKeys) })
+		block.Set(Complete.Address(), value.Plain(strings.Join(names, ",")))
+	}
+	l.setExceptions(block)
+}
+
+// isInSectionLeftOut reports whether a field is in a section of which some settings had a key, and others have none.
+func isInSectionLeftOut(field core.Field, some, others []plan.Setting) bool {
+	key, _ := core.ParseSectionKey(field.Key)
+	isInIt := func(s plan.Setting) bool {
+		own, isText := core.ParseSectionKey(s.Field.Key)
+		return s.Field.Section == core.SectionOther && isText && own.Name == key.Name && own.Place == key.Place
+	}
+	return field.Section == core.SectionOther && slices.ContainsFunc(some, isInIt) &&
+		!slices.ContainsFunc(others, isInIt)
 }
 
 // DeletionOf gives the part of an export that deletes one of the Stock.
@@ -85,7 +111,6 @@ func (d *Def) DeletionOf(stock string) (e Exported) {
 }
 
 // leaveOutIDsInTexts removes each value that has an id within it. Another cloud gives that id to another object.
-// A section goes with all of its name, because the rest of it would mean something else.
 func (l Listed) leaveOutIDsInTexts(e *Exported) {
 	object, hasReferences := l.Object.(core.HasReferences)
 	if !hasReferences {
@@ -93,20 +118,37 @@ func (l Listed) leaveOutIDsInTexts(e *Exported) {
 	}
 	for _, reference := range object.References() {
 		field := reference.Field
-		at := slices.IndexFunc(e.Block.Settings,
-			func(s plan.Setting) bool { return s.Field.Address() == field.Address() })
-		if !reference.IsInText || reference.To.ID == core.NoID || at < 0 ||
-			!e.Block.Settings[at].Value.Equal(l.Object.Value(field)) {
+		if !reference.IsInText || reference.To.ID == core.NoID {
 			continue
 		}
-		name, _, _ := strings.Cut(string(field.Key), ".")
-		e.Comment("%s is left out, because it has the id of the %s %s: %q.", core.Field{Section: field.Section,
-			Key: core.Key(name)}, reference.Kind.Noun(), l.Cloud.Pool(reference.Kind).NameOf(reference.To.ID),
-			e.Block.Settings[at].Value)
-		e.Remove(func(s plan.Setting) bool {
-			own, _, _ := strings.Cut(string(s.Field.Key), ".")
-			return s.Field.Section == field.Section && own == name
-		})
+		text := value.Plain(reference.Text)
+		if reference.Text == "" {
+			text = l.Object.Value(field)
+		}
+		goes := func(s plan.Setting) bool {
+			return s.Field.Section == field.Section && s.Field.Key == field.Key && s.Value.Equal(text)
+		}
+		if !slices.ContainsFunc(e.Block.Settings, goes) {
+			continue
+		}
+		what := field.String() + " is"
+		if field.Section == core.SectionOther {
+			key, _ := core.ParseSectionKey(field.Key)
+			what = fmt.Sprintf("Section %d called %s, and any later one of that name, is", key.Place+1, key.Name)
+			goes = isFromSectionOn(key)
+		}
+		e.Comment("%s left out, because it has the id of the %s %s: %q.", what, reference.Kind.Noun(),
+			l.Cloud.Pool(reference.Kind).NameOf(reference.To.ID), text)
+		e.Remove(goes)
+	}
+}
+
+// isFromSectionOn gives the test for the settings of one section and of the later ones of its name. The rest of
+// that section would mean something else, and the later ones would take its place.
+func isFromSectionOn(first core.SectionKey) func(plan.Setting) bool {
+	return func(s plan.Setting) bool {
+		own, _ := core.ParseSectionKey(s.Field.Key)
+		return s.Field.Section == core.SectionOther && own.Name == first.Name && own.Place >= first.Place
 	}
 }
 

@@ -46,18 +46,25 @@ func named(field core.Field, kind core.Kind, key string, attrs value.Attrs) []co
 
 // NICReferences gives the networks and the security groups that some sections name.
 func NICReferences(sections Sections, names ...string) (all []core.Reference) {
+	const requirementsKey = "SCHED_REQUIREMENTS"
 	for _, name := range names {
 		for place, attrs := range sections[name] {
 			field := core.Field{Section: core.Section(strings.ToLower(name))}
 			groups := field
+			requirements := field.With(requirementsKey)
 			if !isDeviceOrMap(name, place) {
 				field = core.SectionKey{Name: name, Place: place, Key: "NETWORK_ID"}.Field()
 				groups = core.SectionKey{Name: name, Place: place, Key: "SECURITY_GROUPS"}.Field()
+				requirements = core.SectionKey{Name: name, Place: place, Key: requirementsKey}.Field()
 			}
 			own := slices.Concat(named(field, KindNetwork, "NETWORK", attrs),
 				core.RefersByID(groups, KindSecurityGroup, core.Requires, IDsIn(attrs["SECURITY_GROUPS"])...))
 			if field.Section == core.SectionOther {
 				own = inText(own)
+			}
+			for _, reference := range idsTestedIn(requirements, KindNetwork, attrs[requirementsKey]) {
+				reference.Text = attrs[requirementsKey]
+				own = append(own, reference)
 			}
 			all = append(all, own...)
 		}
@@ -70,7 +77,7 @@ var (
 	FileUse  = regexp.MustCompile(`\$FILE\[([^\]]*)\]`)
 	filePair = regexp.MustCompile(`(\w+)\s*=\s*(?:\\?"([^"\\]*)\\?"|([^,\s]*))`)
 	// idTest matches ID = 3 and CLUSTER_ID != "100" in an expression of the scheduler.
-	idTest = regexp.MustCompile(`\b(CLUSTER_)?ID\s*!?=\s*\\?"?(\d+)`)
+	idTest = regexp.MustCompile(`\b(ID|CLUSTER_ID|CURRENT_VMS)\s*(?:!?=|@>)\s*\\?"?(\d+)`)
 )
 
 // FileReferences gives the images that a text names with $FILE.
@@ -99,16 +106,23 @@ func variableReferences(field core.Field, text string) (all []core.Reference) {
 	return inText(all)
 }
 
-// requirementReferences gives the objects that an expression tests the ids of. A plain ID is that of the kind.
-func requirementReferences(key core.Key, kind core.Kind, tags value.Attrs) (all []core.Reference) {
-	for _, test := range idTest.FindAllStringSubmatch(tags[key.ServerName()], -1) {
-		of := kind
-		if test[1] != "" {
+// idsTestedIn gives the objects that an expression tests the ids of. A plain ID is that of the kind.
+func idsTestedIn(field core.Field, kind core.Kind, expression string) (all []core.Reference) {
+	for _, test := range idTest.FindAllStringSubmatch(expression, -1) {
+		of, tie := kind, core.Prefers
+		switch test[1] {
+		case "CLUSTER_ID":
 			of = KindCluster
+		case "CURRENT_VMS":
+			of, tie = KindVM, core.Lists
 		}
-		all = append(all, core.RefersByID(core.Field{Key: key}, of, core.Prefers, IDsIn(test[2])...)...)
+		all = append(all, core.RefersByID(field, of, tie, IDsIn(test[2])...)...)
 	}
 	return inText(all)
+}
+
+func requirementReferences(key core.Key, kind core.Kind, tags value.Attrs) []core.Reference {
+	return idsTestedIn(core.Field{Key: key}, kind, tags[key.ServerName()])
 }
 
 // machineReferences gives those that VMs and templates have alike.

@@ -67,6 +67,8 @@ type Schedule struct {
 	Time time.Time
 	// Rule says in words how an action with RepeatOther repeats. It has no comma, and nothing that changes by itself.
 	Rule string
+	// RunsLeft is set for one that ends after a number of runs. The server counts it down, so nothing compares it.
+	RunsLeft int
 	// IsDone says that it will not be due again. Failure is why its last try failed; the server keeps trying.
 	IsDone  bool
 	Failure string

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,16 +38,30 @@ type Role struct {
 	Policy          Affinity
 	OnlyOn, NeverOn []core.ID
 	VMs             []core.ID
+	// Extra holds the keys that mean nothing to the server.
+	Extra value.Attrs
+}
+
+// RoleKeys are those that the server itself reads or writes.
+var RoleKeys = []string{"ID", "VMS", "NAME", "POLICY", "HOST_AFFINED", "HOST_ANTI_AFFINED"}
+
+// ExtraOfRole gives the keys that are none of RoleKeys.
+func ExtraOfRole(all value.Attrs) value.Attrs {
+	extra := maps.Clone(all)
+	maps.DeleteFunc(extra, func(key, _ string) bool { return slices.Contains(RoleKeys, key) })
+	return extra
 }
 
 // Record gives the values that a spec can state.
 func (r Role) Record() value.Record {
-	return recordOf(value.Attrs{
+	attrs := value.Attrs{
 		"NAME":             r.Name,
 		"POLICY":           string(r.Policy),
 		string(KeyOnlyOn):  JoinIDs(r.OnlyOn),
 		string(KeyNeverOn): JoinIDs(r.NeverOn),
-	})
+	}
+	maps.Copy(attrs, r.Extra)
+	return recordOf(attrs)
 }
 
 // VMGroup holds rules for placing VMs.
@@ -122,6 +137,7 @@ func (g *VMGroup) After(change plan.Change) *VMGroup {
 			role.Policy = Affinity(record[KeyPolicy])
 			role.OnlyOn = IDsIn(record[KeyOnlyOn])
 			role.NeverOn = IDsIn(record[KeyNeverOn])
+			role.Extra = ExtraOfRole(AttrsOf(record))
 			after.Roles = append(after.Roles, role)
 		}
 	}

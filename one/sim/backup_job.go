@@ -78,6 +78,12 @@ func (s *Server) backupJobUpdate(c *call, job *backupJob) error {
 	if err := cmp.Or(err, s.checkInNoOtherJob(job.id, updated)); err != nil {
 		return err
 	}
+	for name, kept := range job.template {
+		// The server reads what is sent twice, and so loses the empty section that would remove a key.
+		if c.int(2) == 1 && updated[name] == nil {
+			updated[name] = kept
+		}
+	}
 	s.settleBackupJob(job, updated)
 	return nil
 }

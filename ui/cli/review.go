@@ -159,6 +159,9 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 				return err
 			}
 			_, err = fmt.Fprintf(a.Stdout, "Plan %s is %s.\n", preview.ShortID(saved.ID), decision)
+			if decision == history.Approved && saved.Outcome.Status.Allows(history.MoveStart) && saved.Run != "" {
+				fmt.Fprintf(a.Stdout, "Its run has ended, so nothing starts by itself. Use onetui resume %s.\n", saved.Run)
+			}
 			return err
 		}),
 	}

@@ -33,9 +33,23 @@ func (a *App) signalCommand(signal history.SignalKind, short string) *cobra.Comm
 			if err == nil {
 				_, err = fmt.Fprintf(a.Stdout, "Run %s is told to %s. Its status: %s.\n", run.ID, signal,
 					preview.RunStatus(run.Status, a.painter(a.Stdout)))
+				a.warnOfWhatStays(run)
 			}
 			return err
 		}),
+	}
+}
+
+// warnOfWhatStays tells what a run that has just been cancelled has left behind.
+func (a *App) warnOfWhatStays(run *history.Run) {
+	if run.Status != history.RunCancelled {
+		return
+	}
+	if why := run.LastAttempt().Why; !why.IsZero() {
+		a.warn(why.String() + ".")
+	}
+	if slices.ContainsFunc(run.Plan.Changes, run.MayHaveStranded) {
+		a.warn(fmt.Sprintf("a VM that the run has stopped may still be off. onetui resume %s starts it.", run.ID))
 	}
 }
 

@@ -57,5 +57,6 @@ func (a *App) submit(ctx context.Context, service app.Service, proposal *app.Pro
 	}
 	fmt.Fprintf(a.Stderr, "\nSubmitted as %s. Another admin reviews it with onetui approve %[1]s; then the server "+
 		"carries it out as run %s. onetui watch %[2]s follows that.\n", id, run)
+	tellOfPasswords(a.Stderr, proposal, flags.run)
 	return nil
 }

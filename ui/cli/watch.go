@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -55,9 +56,7 @@ func (a *App) detach(ctx context.Context, service app.Service, proposal *app.Pro
 	}
 	out := a.humanOutput(flags)
 	fmt.Fprintf(out, "The server has run %s. onetui watch %[1]s follows it.\n", id)
-	if len(proposal.Plan.GeneratedFor()) > 0 {
-		fmt.Fprintf(out, "The new passwords are in %s.\n", preview.Safe(flags.secretsOut))
-	}
+	tellOfPasswords(out, proposal, flags)
 	if !flags.asJSON {
 		return nil
 	}
@@ -66,4 +65,12 @@ func (a *App) detach(ctx context.Context, service app.Service, proposal *app.Pro
 		return err
 	}
 	return writeJSON(a.Stdout, runDocumentOf(run))
+}
+
+// tellOfPasswords is for a run that has been left to the server.
+func tellOfPasswords(out io.Writer, proposal *app.Proposal, flags runFlags) {
+	if len(proposal.Plan.GeneratedFor()) > 0 {
+		fmt.Fprintf(out, "The passwords are in %s. Each works once the run has created its user.\n",
+			preview.Safe(flags.secretsOut))
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
+	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
 	"oneplan/core/plan"
 )
@@ -20,8 +21,8 @@ const (
 	highestPriority = 99
 )
 
-func word(name core.Key, doc string, choices ...string) kind.Field {
-	field := kind.Setting(name, name.ServerName(), kind.OneOf(choices...), doc)
+func word(name core.Key, doc string, choices kind.Scalar) kind.Field {
+	field := kind.Setting(name, name.ServerName(), choices, doc)
 	field.Key.IsUpperCase = true
 	return field
 }
@@ -39,10 +40,11 @@ var BackupJob = &kind.Def{
 			Doc:   "Where the backups go.",
 		},
 		kind.Setting(keyKeepLast, "KEEP_LAST", kind.Whole(0), "How many backups of each VM stay. 0 keeps all."),
-		word("mode", "Whether each backup is whole.", "full", "increment"),
-		word(keyIncrementMode, "How an incremental backup finds what has changed.", "cbt", "snapshot"),
-		word("fs_freeze", "How the guest's file systems are kept still.", "none", "agent", "suspend"),
-		word("execution", "Whether its VMs are backed up one after the other.", "sequential", "parallel"),
+		word("mode", "Whether each backup is whole.", kind.OneOf("full", "increment")),
+		word(keyIncrementMode, "How an incremental backup finds what has changed.",
+			kind.OrNull(kind.OneOf("cbt", "snapshot"))),
+		word("fs_freeze", "How the guest's file systems are kept still.", kind.OneOf("none", "agent", "suspend")),
+		word("execution", "Whether its VMs are backed up one after the other.", kind.OneOf("sequential", "parallel")),
 		tags(),
 		{
 			Name:  string(model.SectionVMs),
@@ -74,7 +76,10 @@ var BackupJob = &kind.Def{
 		Facets:   []string{"owner"},
 		Creation: kind.CreationForm{Attributes: []string{"datastore", "vms.add", "keep_last"}},
 		Details: func(l kind.Listed) []kind.FactGroup {
-			return []kind.FactGroup{{Heading: "Backup job", Facts: append(l.Facts(), scheduleFacts(l)...)}}
+			return []kind.FactGroup{
+				{Heading: "Backup job", Facts: l.Facts()},
+				{Heading: "Schedule", Facts: vm.ScheduleFacts(l, jobOf(l.Object).Schedules)},
+			}
 		},
 		Columns: account.Columns(
 			kind.FieldColumn("DATASTORE", model.KeyDatastore, 3),
@@ -175,12 +180,19 @@ func check(s *kind.Subject) {
 			s.Block(origin, msgPriorityTooHigh.With(highestPriority))
 		case field.Is(model.KeyPriority) && after >= usualPriority:
 			s.WarnUnlessAdmin()
+		case field.Is(keyIncrementMode) && edit.After.IsAbsent() && isIncremental(s):
+			s.Block(origin, msgNeedsIncrementMode.With())
 		case field.Is(keyKeepLast) && after > 0 && (before == 0 || after < before):
 			s.Warn(origin, msgKeepsFewer.With(edit.After))
 		case field.Section == model.SectionVMs && !edit.After.IsAbsent():
 			checkIsInNoOtherJob(s, field.Of[0])
 		}
 	}
+}
+
+func isIncremental(s *kind.Subject) bool {
+	mode := core.Field{Key: "mode"}
+	return s.Want.Value(mode).Or(s.Object.Value(mode)).Reveal() == "increment"
 }
 
 // checkDatastore requires one for backups. The server finds out only when the job runs.
@@ -209,6 +221,8 @@ var (
 	msgHowToCreate       = core.DefineMessage("backup-job.how-to-create", "To create it, give its datastore.")
 	msgNoBackupDatastore = core.DefineFinding(core.CodeInvalidValue, "backup-job.no-backup-datastore",
 		"the datastore %s is not for backups.", `Name one that has type = "backup".`)
+	msgNeedsIncrementMode = core.DefineFinding(core.CodeInvalidValue, "backup-job.needs-increment-mode",
+		"an incremental job always has an increment_mode.", `Give "cbt" or "snapshot", or leave it out.`)
 	msgPriorityTooHigh = core.DefineFinding(core.CodeInvalidValue, "backup-job.priority-too-high",
 		"no priority is above %s.", "Give a lower one.")
 	msgKeepsFewer = core.DefineFinding(core.CodeSideEffect, "backup-job.keeps-fewer",

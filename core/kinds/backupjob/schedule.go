@@ -101,10 +101,3 @@ func schedulesLeftOut(l kind.Listed) []plan.Setting {
 		return s.Repeat != model.RepeatOther
 	})
 }
-
-func scheduleFacts(l kind.Listed) (facts []kind.Fact) {
-	for _, schedule := range jobOf(l.Object).Schedules {
-		facts = append(facts, kind.Fact{Label: scheduleBlock.Name, Text: string(schedule.Key())})
-	}
-	return facts
-}

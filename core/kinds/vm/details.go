@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
@@ -133,13 +134,21 @@ func snapshotFacts(vm *model.VM) (facts []kind.Fact) {
 	return facts
 }
 
-func scheduleFacts(l kind.Listed) (facts []kind.Fact) {
+func scheduleFacts(l kind.Listed) []kind.Fact {
 	vm := vmOf(l)
 	if len(vm.Schedules) < vm.ScheduleCount {
 		return []kind.Fact{{Label: "count", Text: strconv.Itoa(vm.ScheduleCount)}}
 	}
-	for _, schedule := range vm.Schedules {
+	return ScheduleFacts(l, vm.Schedules)
+}
+
+// ScheduleFacts tells how each of an object's scheduled actions stands.
+func ScheduleFacts(l kind.Listed, schedules []model.Schedule) (facts []kind.Fact) {
+	for _, schedule := range schedules {
 		text := "next at " + schedule.Time.Format(dateAndClock+" MST")
+		if schedule.RunsLeft > 0 {
+			text += ", with " + core.Count(schedule.RunsLeft, "run") + " left"
+		}
 		if schedule.IsDone {
 			text = "done"
 		}

@@ -136,7 +136,12 @@ func CompareSchedules(
 	}
 	stays := func(schedule model.Schedule) bool { return schedule.IsDone || s.IsExcepted(exceptionFor(schedule)) }
 	if s.IsComplete(sectionSchedule) {
-		going = append(going, slices.DeleteFunc(kind.At(existing, unlisted), stays)...)
+		for _, schedule := range slices.DeleteFunc(kind.At(existing, unlisted), stays) {
+			going = append(going, schedule)
+			if schedule.Repeat == model.RepeatOther {
+				s.Warn(s.Origin, msgNotReplaced.With(schedule.Key(), exceptionFor(schedule)))
+			}
+		}
 	}
 	return missing, going
 }
@@ -251,3 +256,7 @@ var (
 		"the scheduled action %s is overdue, and the server does it %s.",
 		"If that is not wanted, remove the action first.")
 )
+
+var msgNotReplaced = core.DefineFinding(core.CodeSideEffect, "vm.schedule-not-replaced",
+	"the scheduled action %q is removed. No block can state it, so nothing takes its place, and no undo brings it back.",
+	"To keep it, add %q to complete_except.")

@@ -3,9 +3,12 @@ package vmgroup
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"oneplan/core"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
@@ -33,6 +36,7 @@ var roleBlock = kind.Part{
 		{Name: string(model.KeyNeverOn), Type: kind.ListOf("hosts"), Doc: "Its VMs never go to these."},
 		{Name: kind.Delete.Name, Type: kind.Boolean, Doc: "Removes it."},
 	},
+	Extra: &kind.Extra{Generated: func(key string) bool { return slices.Contains(model.RoleKeys, key) }},
 }
 
 // VMGroup is the table of VM groups.
@@ -93,6 +97,7 @@ var VMGroup = &kind.Def{
 			Advice:  "Each line of between is one rule, as in: roles=front,back policy=anti_affined.",
 		}, account.AccessForm(account.Lock.Name)},
 	},
+	Watch: kind.Watch{AsFirstSeen: withoutExtraKeys},
 	Rules: kind.Rules{
 		Create:       create,
 		Update:       update,
@@ -115,11 +120,23 @@ func roleNames(group *model.VMGroup) (names []string) {
 
 func isRole(name core.Key, record value.Record) bool {
 	for key := range record {
-		if _, isKnown := roleBlock.Scalar(key); !isKnown || key == core.KeyDelete {
+		if _, isKnown := roleBlock.Scalar(key); !isKnown && !roleBlock.IsExtra(core.Key(key.ServerName())) ||
+			key == core.KeyDelete {
 			return false
 		}
 	}
 	return record[core.KeyName] == string(name)
+}
+
+// withoutExtraKeys implements kind.Watch.AsFirstSeen.
+func withoutExtraKeys(fact history.Fact) history.Fact {
+	if record := fact.Value.Record(); fact.Section == model.SectionRoles {
+		maps.DeleteFunc(record, func(key core.Key, _ string) bool {
+			return !slices.Contains(model.RoleKeys, key.ServerName())
+		})
+		fact.Value = record.Value()
+	}
+	return fact
 }
 
 func completeRule(rule value.Record) (value.Record, *kind.SpecError) {

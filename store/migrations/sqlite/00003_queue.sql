@@ -36,7 +36,7 @@ CREATE TABLE logins (
     id     TEXT PRIMARY KEY,
     cloud  TEXT NOT NULL,
     sealed TEXT NOT NULL,
-    held   INTEGER NOT NULL -- 1 once the history has been restored or copied
+    held   INTEGER NOT NULL -- 1 once the history has been copied, and 2 once it has been restored
 ) STRICT;
 
 -- What servers have to see through. An entry that has ended stays, without its login and its sealed text.
