@@ -14,6 +14,7 @@ import (
 	"github.com/pquerna/otp/totp"
 
 	"oneplan/core"
+	"oneplan/core/app"
 	"oneplan/core/value"
 )
 
@@ -29,13 +30,13 @@ type Door struct {
 	turn              chan struct{}
 	byName, byAddress *httprate.RateLimiter
 
-	mu sync.Mutex
-	// lastCode holds, for each user, the period of the last one-time code that was accepted.
-	lastCode map[core.ID]time.Time
+	// mu lets one code be checked at a time, and history knows which have been used.
+	mu      sync.Mutex
+	history *app.App
 }
 
 // NewDoor gives one at which nobody has failed yet.
-func NewDoor() *Door {
+func NewDoor(history *app.App) *Door {
 	limiter := func(failures int) *httprate.RateLimiter {
 		return httprate.NewRateLimiter(failures, time.Minute, httprate.WithResponseHeaders(httprate.ResponseHeaders{}))
 	}
@@ -43,7 +44,7 @@ func NewDoor() *Door {
 		turn:      make(chan struct{}, 1),
 		byName:    limiter(failuresPerName),
 		byAddress: limiter(failuresPerAddress),
-		lastCode:  map[core.ID]time.Time{},
+		history:   history,
 	}
 }
 
@@ -100,7 +101,8 @@ func (d *Door) Try(w http.ResponseWriter, r *http.Request, name string, signIn f
 
 // CheckCode checks the one-time code of a user who has a second factor in Sunstone. oned itself asks for none.
 // Wrong codes are counted for the account, from whichever address: whoever gets this far has the password.
-func (d *Door) CheckCode(w http.ResponseWriter, r *http.Request, user core.Caller, typed string) error {
+func (d *Door) CheckCode(w http.ResponseWriter, r *http.Request, site core.Site, typed string) error {
+	user := site.Caller
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	code := strings.Join(strings.Fields(typed), "")
@@ -108,28 +110,30 @@ func (d *Door) CheckCode(w http.ResponseWriter, r *http.Request, user core.Calle
 	_, failures, _ := d.byName.Status(account)
 	switch {
 	case user.SecondFactor.IsAbsent():
+		return nil
 	case code == "":
 		return ErrNeedsCode
 	case failures >= failuresPerName:
 		return ErrTooManyCodes
-	case !d.acceptsCode(user, code):
-		d.byName.OnLimit(w, r, account)
-		return ErrWrongCode
 	}
-	return nil
+	isAccepted, err := d.acceptsCode(r.Context(), site, code)
+	if err != nil || isAccepted {
+		return err
+	}
+	d.byName.OnLimit(w, r, account)
+	return ErrWrongCode
 }
 
 // acceptsCode takes a code once, in its own period or the one before or after.
-func (d *Door) acceptsCode(user core.Caller, code string) bool {
+func (d *Door) acceptsCode(ctx context.Context, site core.Site, code string) (bool, error) {
 	now := time.Now().Truncate(codePeriod)
 	for _, period := range []time.Time{now.Add(-codePeriod), now, now.Add(codePeriod)} {
 		// A code of another length, or a damaged key, is an error and no match.
-		matches, _ := totp.ValidateCustom(code, user.SecondFactor.Reveal(), period,
+		matches, _ := totp.ValidateCustom(code, site.Caller.SecondFactor.Reveal(), period,
 			totp.ValidateOpts{Digits: otp.DigitsSix})
-		if matches && period.After(d.lastCode[user.ID]) {
-			d.lastCode[user.ID] = period
-			return true
+		if matches {
+			return d.history.UseCode(ctx, site, period)
 		}
 	}
-	return false
+	return false, nil
 }

@@ -49,7 +49,7 @@ type loginInput struct {
 var logIn = define(route{name: "login", doc: "Takes a one-time code, and issues a token for 12 hours.", writes: true},
 	func(ctx context.Context, c *call, in loginInput) (Login, error) {
 		user := c.site.Caller
-		if err := c.server.Door.CheckCode(c.w, c.r, user, in.Code); err != nil {
+		if err := c.server.Door.CheckCode(c.w, c.r, c.site, in.Code); err != nil {
 			return Login{}, err
 		}
 		if former, _ := c.server.openToken(in.Replaces); former.Text != "" {

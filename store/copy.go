@@ -15,7 +15,7 @@ import (
 var copiedTables = []string{
 	"plans", "plan_objects", "runs", "attempts", "journal", "signals", "claims", "large_plans", "excerpts",
 	"saved_plans", "reviews", "secret_fields", "timings", "series", "observations", "object_states", "first_states",
-	"drift", "saved_filters", "failing_tasks", "logins", "queue", "used_plans", "prunings",
+	"drift", "saved_filters", "failing_tasks", "logins", "queue", "used_plans", "prunings", "used_codes",
 }
 
 // CopyTo writes the whole history, as it is at one moment, into an empty one at a path or a postgres:// address.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"time"
 
+	"oneplan/core"
 	"oneplan/core/history"
 )
 
@@ -81,4 +83,19 @@ func (s *Store) ReleaseLogin(ctx context.Context, id string, isRevoked bool) err
 		s.backend.release(tx, loginLease(id))
 		return nil
 	})
+}
+
+// UseCode records that a user has given the one-time code of a period. It is false if that user has given it before,
+// or that of a later period.
+func (s *Store) UseCode(ctx context.Context, cloud string, user core.ID, period time.Time) (isNew bool, err error) {
+	err = s.transact(ctx, func(tx *transaction) error {
+		const unused = `SELECT NOT EXISTS (SELECT 1 FROM used_codes WHERE cloud = ? AND user_id = ? AND period >= ?)`
+		if err := tx.row(unused, cloud, user, micros(period)).Scan(&isNew); err != nil || !isNew {
+			return err
+		}
+		tx.exec(`INSERT INTO used_codes (cloud, user_id, period) VALUES (?, ?, ?)
+			ON CONFLICT (cloud, user_id) DO UPDATE SET period = excluded.period`, cloud, user, micros(period))
+		return nil
+	})
+	return isNew && err == nil, err
 }

@@ -63,7 +63,7 @@ func (v *visit) signIn() error {
 		return v.showLogin(http.StatusServiceUnavailable,
 			"OpenNebula cannot be asked who you are. "+sentence(err.Error()))
 	}
-	if status, problem := v.checkSecondFactor(site.Caller); problem != "" {
+	if status, problem := v.checkSecondFactor(site); problem != "" {
 		return v.showLogin(status, problem)
 	}
 	if earlier := s.findSession(v.r); earlier != nil {
@@ -76,8 +76,8 @@ func (v *visit) signIn() error {
 }
 
 // checkSecondFactor gives the problem with the one-time code, if the user needs one.
-func (v *visit) checkSecondFactor(user core.Caller) (status int, problem string) {
-	switch err := v.server.door.CheckCode(v.w, v.r, user, v.r.PostForm.Get("code")); {
+func (v *visit) checkSecondFactor(site core.Site) (status int, problem string) {
+	switch err := v.server.door.CheckCode(v.w, v.r, site, v.r.PostForm.Get("code")); {
 	case err == nil:
 		return http.StatusOK, ""
 	case errors.Is(err, api.ErrNeedsCode):
@@ -85,8 +85,11 @@ func (v *visit) checkSecondFactor(user core.Caller) (status int, problem string)
 			"one-time code from your authenticator."
 	case errors.Is(err, api.ErrTooManyCodes):
 		return http.StatusTooManyRequests, "Too many one-time codes were wrong. Try again in a minute."
+	case !errors.Is(err, api.ErrWrongCode):
+		v.server.Log.Error("sign-in failed", "error", err.Error())
+		return http.StatusServiceUnavailable, "The one-time code cannot be checked at present. Try again later."
 	}
-	v.server.Log.Warn("one-time code refused", "user", user.Name)
+	v.server.Log.Warn("one-time code refused", "user", site.Caller.Name)
 	return http.StatusUnauthorized,
 		"The one-time code is wrong, or has been used. Give your password again, with the next code."
 }

@@ -111,7 +111,7 @@ func TestAResumeKeepsItsApproval(t *testing.T) {
 	plan := author.Upload("a.hcl", resizeWeb1)
 	approve(plan, reviewer)
 	d.Must("sim.driver", "deploy", "failure", 0)
-	run := plan.Apply().Ends("failed").Shows("has not been started again")
+	run := plan.Apply().Ends("failed").Shows("has not started it again")
 	reviewer.Get(plan.Path).Decide("rejected", "too late").Is(http.StatusForbidden)
 	d.Must("sim.driver", "deploy", "success", 0)
 	author.Post(run.Path + "/resume").Shows("The rest of run").Apply().Ends("succeeded")

@@ -68,6 +68,8 @@ type Store interface {
 	// SaveFilter keeps a user's filter in place of any of that name. An empty filter removes the name.
 	SaveFilter(ctx context.Context, cloud string, user core.ID, saved history.SavedFilter) error
 	SavedFilters(ctx context.Context, cloud string, user core.ID) ([]history.SavedFilter, error)
+	// UseCode is false if the user has given the one-time code of that period, or of a later one.
+	UseCode(ctx context.Context, cloud string, user core.ID, period time.Time) (bool, error)
 	// MarkSecret has the values at some places masked, as if runs had written them as secrets.
 	MarkSecret(ctx context.Context, cloud string, zone core.ID, places []core.Place) error
 }
@@ -90,6 +92,11 @@ type App struct {
 
 // New gives the use cases for a history.
 func New(store Store) *App { return &App{Engine: engine.New(store), store: store} }
+
+// UseCode lets a one-time code count once among all servers that share the history.
+func (a *App) UseCode(ctx context.Context, site core.Site, period time.Time) (isNew bool, _ error) {
+	return a.store.UseCode(ctx, site.Cloud, site.Caller.ID, period)
+}
 
 // Session is one caller's use of one zone. It is the Service that works in this process.
 type Session struct {

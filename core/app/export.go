@@ -58,7 +58,8 @@ func (e *Export) LeftOut() []string {
 
 // exported is one object's block.
 type exported struct {
-	ref core.Ref
+	ref   core.Ref
+	owner string
 	// text is nil if the block says nothing, or has variables that are yet to be named.
 	text []byte
 	// Its Block keeps its settings only for such variables, and for a kind that has a table.
@@ -123,7 +124,7 @@ func (e *Export) omit(format string, args ...any) {
 // exportOne gives the parts of an object that the names ask for.
 func exportOne(item kind.Listed, names []string, form ExportForm) exported {
 	def := item.Def
-	object := exported{ref: item.Ref}
+	object := exported{ref: item.Ref, owner: core.OwnerOf(item.Object)}
 	object.Block, object.LeftOut = def.Export(item)
 	if form >= Exact {
 		object.Block = item.Exact(object.Block)
@@ -224,8 +225,15 @@ func (s Session) exportAll(
 	for _, item := range sealed {
 		all = append(all, exportOne(item, names, form))
 	}
+	// A new object is the caller's at first. So of those that have one name, the caller's own must be made last.
+	turn := func(object exported) int {
+		if form == Portable && object.owner == snapshot.Site.Caller.Name {
+			return 1
+		}
+		return 0
+	}
 	slices.SortFunc(all, func(a, b exported) int {
-		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), cmp.Compare(a.ref.ID, b.ref.ID))
+		return cmp.Or(cmp.Compare(a.ref.Name, b.ref.Name), turn(a)-turn(b), cmp.Compare(a.ref.ID, b.ref.ID))
 	})
 	return all, err
 }

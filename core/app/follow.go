@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -93,23 +94,31 @@ func sleep(ctx context.Context, length time.Duration) {
 	}
 }
 
-// persist repeats a call for as long as the server, or the cloud that it signs the caller in with, is away.
+// persist repeats a call for as long as the server, or the cloud that it signs the caller in with, is away. Another
+// failure, such as that of the server's database, gets some time to pass.
 func (f *follower) persist(ctx context.Context, call func() error) error {
+	const patience = 2 * time.Minute
+	lasting := []error{core.ErrUnauthenticated, core.ErrAbsent, core.ErrForbidden}
+	began := time.Now()
 	for wasAway := false; ; sleep(ctx, reconnectEvery) {
 		err := call()
 		if ctx.Err() != nil {
 			return &LeftError{*f.current.Load()}
 		}
-		isAway := errors.Is(err, ErrUnreachable) || errors.Is(err, core.ErrUnavailable)
-		if isAway != wasAway && f.observer.Connection != nil {
-			f.observer.Connection(err)
+		if errors.Is(err, ErrUnreachable) || errors.Is(err, core.ErrUnavailable) {
+			began = time.Now()
 		}
-		if !isAway && err != nil {
+		isLasting := slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
+		if err != nil && (isLasting || time.Since(began) > patience) {
 			return fmt.Errorf("run %s cannot be followed, and may be going on: %w", *f.current.Load(), err)
 		}
-		if wasAway = isAway; !isAway {
+		if isAway := err != nil; isAway != wasAway && f.observer.Connection != nil {
+			f.observer.Connection(err)
+		}
+		if err == nil {
 			return nil
 		}
+		wasAway = true
 	}
 }
 

@@ -190,7 +190,7 @@ func (r *run) awaitWindow(job *Job) *Job {
 	case errors.Is(err, core.ErrUnavailable):
 		r.move(history.MoveEndWindow, msgCloudStayedAway.With())
 	case err != nil:
-		oneLine := strings.Join(strings.Fields(core.Scrubber(r.secrets).Replace(err.Error())), " ")
+		oneLine := strings.NewReplacer(":\n  ", ": ", "\n  ", "; ").Replace(core.Scrubber(r.secrets).Replace(err.Error()))
 		r.move(history.MoveFail, msgNotBegun.With(oneLine))
 	default:
 		r.move(history.MoveOpenWindow, core.Message{})

@@ -123,6 +123,11 @@ func (s *Subject) checkExceptions(maps []*Field) {
 func (l Listed) Exact(block plan.Block) plan.Block {
 	block.Settings = l.withOnlyItems(l.withOnly(block.Settings))
 	block.Settings = append(block.Settings, l.nulls()...)
+	if l.Def.AlsoExact != nil {
+		for _, field := range l.Def.AlsoExact(l) {
+			block.Set(field, l.Object.Value(field))
+		}
+	}
 	var names []string
 	for _, line := range l.Def.freeMaps() {
 		names = append(names, line.Name)

@@ -92,6 +92,8 @@ type Rules struct {
 	Undo func(*Undo) []plan.Block
 	// Exports takes the place of the fields that an export would have of an object.
 	Exports func(Listed) []core.Field
+	// AlsoExact gives the fields that only an exact export has.
+	AlsoExact func(Listed) []core.Field
 	// ExportsParts gives what an export has of the parts that are ByKeys, and of all else that takes more than a value.
 	ExportsParts func(Listed) []plan.Setting
 	// Portable completes the export of an object for another cloud.

@@ -60,7 +60,7 @@ func NameOrIDIn(text string) core.NameOrID {
 }
 
 // WithoutOnly gives the wishes for a set of objects, with what its only adds and removes in place of that.
-// Their names are not looked up.
+// Names that cannot repeat are not looked up.
 func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) []Wish {
 	at := slices.IndexFunc(wishes, func(wish Wish) bool { return s.Def.IsOnly(wish.Field) })
 	if at < 0 {
@@ -73,6 +73,13 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 		return others
 	}
 	listed := MembersOfOnly(only.Value)
+	for i := range listed {
+		var isFound bool
+		listed[i].Origin = only.Origin
+		if listed[i], isFound = s.identified(kind, listed[i], present); !isFound {
+			return others
+		}
+	}
 	isListed := func(member core.NameOrID) bool {
 		return slices.ContainsFunc(listed, func(other core.NameOrID) bool { return s.areSame(kind, member, other) })
 	}
@@ -81,7 +88,10 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 	}
 	all := others
 	for _, wish := range others {
-		if wish.Adds() && !isListed(wish.NamesMember()) {
+		if !wish.Adds() {
+			continue
+		}
+		if member, isFound := s.identified(kind, wish.NamesMember(), present); isFound && !isListed(member) {
 			s.Conflict(cmp.Or(string(set.Key), string(set.Section)), only.Origin, wish.Origin)
 		}
 	}
@@ -91,14 +101,25 @@ func (s *Subject) WithoutOnly(set core.Field, wishes []Wish, present []core.ID) 
 	for _, id := range present {
 		member := core.NameOrID{ID: id}
 		// One that the plan creates has no id yet. A new object can inherit it from another.
-		if made, isNew := s.standIns[id]; isNew {
+		made, isNew := s.standIns[id]
+		if isNew && !kind.NamesRepeat() {
 			member = core.NameOrID{Name: made.Name}
 		}
-		if (member.ID >= 0 || member.Name != "") && !isListed(member) {
+		if (id >= 0 || isNew) && !isListed(member) {
 			all = append(all, wishFor(member, false))
 		}
 	}
 	return all
+}
+
+// identified gives the id, or the stand-in id, of an object whose name may be another's too. It reports one that
+// cannot be found. An object of any other kind stays as it is named.
+func (s *Subject) identified(kind core.Kind, named core.NameOrID, present []core.ID) (core.NameOrID, bool) {
+	if !kind.NamesRepeat() {
+		return named, true
+	}
+	ref, isFound := s.Resolve(kind, named, present...)
+	return core.NameOrID{ID: ref.StandIn().ID}, isFound
 }
 
 // areSame reports whether two names or ids can mean one object.
@@ -111,9 +132,5 @@ func (p *Planning) areSame(kind core.Kind, a, b core.NameOrID) bool {
 		id = b.ID
 	}
 	_, status := p.Cloud.Pool(kind).Get(id)
-	if owner, name, hasOwner := strings.Cut(a.Name+b.Name, "/"); hasOwner && kind.NamesRepeat() {
-		object, status := Foreseen(p, core.Objects[core.Object]{Kind: kind}, id)
-		return status == core.Seen && object.Identity().Name == name && core.OwnerOf(object) == owner
-	}
 	return status == core.Seen && p.RefTo(kind, id).Name == a.Name+b.Name
 }

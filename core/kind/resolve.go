@@ -68,6 +68,9 @@ func (s *Subject) Resolve(kind core.Kind, named core.NameOrID, leftover ...core.
 	if owner, name, hasOwner := strings.Cut(named.Name, "/"); hasOwner && kind.NamesRepeat() {
 		return s.ofOwner(kind, owner, name, named.Origin)
 	}
+	if made, isNew := s.standIns[named.ID]; isNew && named.Name == "" && made.Kind == kind {
+		return made, true
+	}
 	if ref, isFound := s.amongMadeAndOwn(kind, named); isFound {
 		return ref, true
 	}

@@ -56,7 +56,7 @@ func Causes(run *history.Run, paint Painter) (lines []string) {
 		}
 		if !run.Status.IsLive() && run.MayHaveStranded(change) {
 			lines = append(lines, paint(core.Strong, title(change.Object, ""))+": "+
-				paint(core.Bad, "it was shut down for an edit, and has not been started again."))
+				paint(core.Bad, "it was shut down for an edit, and this run has not started it again."))
 		}
 	}
 	byReason := func(change plan.Change) (core.Message, bool) { return run.Outcome(change).Message, true }

@@ -81,6 +81,9 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 		r.template.set("SAFE_DIRS", "/var/tmp")
 		r.template.set("RESTRICTED_DIRS", "/")
 	}
+	if kind == imageDatastore {
+		r.template.set("DISK_TYPE", cmp.Or(r.template.text("DISK_TYPE"), "FILE"))
+	}
 	r.clusters = set{home.id: true}
 	ds := s.addDatastore(r, kind)
 	s.after(s.latency, func() { ds.isMeasured = true })

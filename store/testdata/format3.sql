@@ -226,7 +226,7 @@ CREATE TABLE logins (
     id     TEXT PRIMARY KEY,
     cloud  TEXT NOT NULL,
     sealed TEXT NOT NULL,
-    held   INTEGER NOT NULL -- 1 once the history has been restored or copied
+    held   INTEGER NOT NULL -- 1 once the history has been copied, and 2 once it has been restored
 ) STRICT;
 CREATE TABLE queue (
     id      TEXT PRIMARY KEY,
@@ -246,6 +246,12 @@ INSERT INTO queue_place VALUES('',0);
 CREATE TABLE used_plans (
     id     TEXT PRIMARY KEY,
     run_id TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE TABLE used_codes (
+    cloud   TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    period  INTEGER NOT NULL,
+    PRIMARY KEY (cloud, user_id)
 ) STRICT, WITHOUT ROWID;
 CREATE TABLE prunings (
     at      INTEGER NOT NULL,

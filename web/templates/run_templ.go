@@ -6,14 +6,13 @@ package templates
 
 //lint:file-ignore SA4006 This context is only used if a nested component is present.
 
-import "github.com/a-h/templ"
-import templruntime "github.com/a-h/templ/runtime"
-
 import (
 	"cmp"
 	"fmt"
-
 	"time"
+
+	"github.com/a-h/templ"
+	templruntime "github.com/a-h/templ/runtime"
 
 	"oneplan/core"
 	"oneplan/core/history"
@@ -1055,7 +1054,7 @@ func runChange(p RunPage, change plan.Change, e preview.Entry) templ.Component {
 			}
 		}
 		if !p.Run.Status.IsLive() && p.Run.MayHaveStranded(change) {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 90, "<p class=\"finding bad\">It was shut down for an edit, and has not been started again.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 90, "<p class=\"finding bad\">It was shut down for an edit, and this run has not started it again.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

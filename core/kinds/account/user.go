@@ -134,14 +134,15 @@ var User = &kind.Def{
 	},
 	Watch: kind.Watch{Fields: observedOfUser, IsImplied: isOfPrimaryGroup},
 	Rules: kind.Rules{
-		Prepare:  withStoredUserNames,
-		Plan:     planUsers,
-		Finish:   checkOwnPassword,
-		Create:   createUser,
-		Update:   updateUser,
-		Check:    (*kind.Subject).WarnUnlessAdmin,
-		Undo:     undoUser,
-		Portable: portableUser,
+		Prepare:   withStoredUserNames,
+		Plan:      planUsers,
+		Finish:    checkOwnPassword,
+		Create:    createUser,
+		Update:    updateUser,
+		Check:     (*kind.Subject).WarnUnlessAdmin,
+		Undo:      undoUser,
+		AlsoExact: func(kind.Listed) []core.Field { return []core.Field{{Key: model.KeyAuthDriver}} },
+		Portable:  portableUser,
 	},
 }
 
@@ -377,7 +378,6 @@ func portableUser(l kind.Listed, e *kind.Exported) {
 		})
 		return
 	}
-	e.Block.Set(core.Field{Key: model.KeyAuthDriver}, value.Plain(user.AuthDriver))
 	if rules, isKnown := l.Cloud.Site.AuthDrivers[user.AuthDriver]; rules.NeedsPassword || !isKnown {
 		e.Ask(core.Field{Key: core.KeyPassword}, true, "The password of "+l.Ref.String())
 	}

@@ -92,12 +92,13 @@ var Datastore = &kind.Def{
 	},
 	Watch: kind.Watch{AsFirstSeen: withoutDiskType, Problems: datastoreProblems},
 	Rules: kind.Rules{
-		Create:   createDatastore,
-		Update:   updateDatastore,
-		Check:    checkDatastore,
-		Foresee:  foreseeDatastore,
-		Exports:  datastoreExports,
-		Portable: func(l kind.Listed, e *kind.Exported) { l.ListAll(e, model.SectionClusters) },
+		Create:    createDatastore,
+		Update:    updateDatastore,
+		Check:     checkDatastore,
+		Foresee:   foreseeDatastore,
+		Exports:   datastoreExports,
+		AlsoExact: diskTypeOf,
+		Portable:  func(l kind.Listed, e *kind.Exported) { l.ListAll(e, model.SectionClusters) },
 	},
 }
 
@@ -251,10 +252,18 @@ func withoutDiskType(fact history.Fact) history.Fact {
 	return fact
 }
 
+// diskTypeOf gives that field for a datastore that has a choice.
+func diskTypeOf(l kind.Listed) []core.Field {
+	if datastoreOf(l.Object).Type != model.HoldsImages || l.Object.Value(diskType).IsAbsent() {
+		return nil
+	}
+	return []core.Field{diskType}
+}
+
 func datastoreExports(l kind.Listed) []core.Field {
 	fields := l.Def.StatedFields(l)
-	if datastoreOf(l.Object).Type == model.HoldsImages && l.Object.Value(diskType).Reveal() != "FILE" {
-		fields = append(fields, diskType)
+	if l.Object.Value(diskType).Reveal() != "FILE" {
+		fields = append(fields, diskTypeOf(l)...)
 	}
 	return slices.DeleteFunc(fields, func(f core.Field) bool {
 		return f.Is(model.KeyEnabled) && datastoreOf(l.Object).Type != model.HoldsVMs ||

@@ -290,3 +290,11 @@ CREATE TABLE leases (
     holder TEXT NOT NULL,
     until  TIMESTAMPTZ NOT NULL
 );
+
+-- For each user, the period of the last one-time code that has been accepted.
+CREATE TABLE used_codes (
+    cloud   TEXT NOT NULL,
+    user_id BIGINT NOT NULL,
+    period  BIGINT NOT NULL,
+    PRIMARY KEY (cloud, user_id)
+);

@@ -81,3 +81,11 @@ CREATE TABLE prunings (
     plans   INTEGER NOT NULL,
     masked  INTEGER NOT NULL
 ) STRICT;
+
+-- For each user, the period of the last one-time code that has been accepted.
+CREATE TABLE used_codes (
+    cloud   TEXT NOT NULL,
+    user_id INTEGER NOT NULL,
+    period  INTEGER NOT NULL,
+    PRIMARY KEY (cloud, user_id)
+) STRICT, WITHOUT ROWID;
