@@ -75,6 +75,7 @@ func ruleOf(n *node) string {
 		rule += " for a number of runs"
 	case endsOnDate:
 		rule += " until " + n.time("END_VALUE").UTC().Format(time.DateOnly)
+	default:
 	}
 	return rule
 }

@@ -55,6 +55,22 @@ func FindRun(ctx context.Context, service Service, word string, within history.R
 	return nil, fmt.Errorf("there is no run %.70q; onetui history lists them", word)
 }
 
+// FindOwnRun is FindRun for a run that is to be undone or resumed. A name means the caller's latest run of that name,
+// and another user's only if the caller has none.
+func FindOwnRun(ctx context.Context, service Service, word string) (*history.Run, error) {
+	site, err := service.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if word != "" {
+		own, err := service.Runs(ctx, history.RunFilter{Name: word, Owner: &site.Caller.ID, Limit: 1})
+		if err != nil || len(own) > 0 {
+			return cmp.Or(own...), err
+		}
+	}
+	return FindRun(ctx, service, word, history.RunFilter{Cloud: site.Cloud})
+}
+
 func filtersFor(word string, within history.RunFilter) []history.RunFilter {
 	named := within
 	named.Name = word

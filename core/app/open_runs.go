@@ -128,7 +128,10 @@ func (o *openRuns) findings(
 			switch {
 			case !isConcerned || run.ID == p.Undoes:
 			case run.Status == history.RunWaiting:
-				problem := msgAwaitsWindow.With(run.ID, plan.Moment(run.LastAttempt().Window.At), run.ID)
+				problem := msgAwaitsApproval.With(run.ID, run.ID)
+				if start := run.LastAttempt().Window.At; !start.IsZero() {
+					problem = msgAwaitsWindow.With(run.ID, plan.Moment(start), run.ID)
+				}
 				findings = append(findings, problem.About(ref, core.Warning))
 			case run.Status == history.RunMissed:
 				later, err := o.laterThan(ctx, run)
@@ -235,6 +238,9 @@ var (
 		"Try again when that run has ended.")
 	msgAwaitsWindow = core.DefineFinding(core.CodeHeld, "app.awaits-window",
 		"run %s is to change it at %s, and is refused then if its plan has become stale.",
+		"onetui cancel %s ends that run.")
+	msgAwaitsApproval = core.DefineFinding(core.CodeHeld, "app.awaits-approval",
+		"run %s is to change it once its plan is approved, and is refused then if that has become stale.",
 		"onetui cancel %s ends that run.")
 	msgWasMissed = core.DefineFinding(core.CodeUnfinishedRun, "app.was-missed",
 		"run %s was to change it, and was missed.", "")

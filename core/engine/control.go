@@ -190,7 +190,8 @@ func (r *run) awaitWindow(job *Job) *Job {
 	case errors.Is(err, core.ErrUnavailable):
 		r.move(history.MoveEndWindow, msgCloudStayedAway.With())
 	case err != nil:
-		oneLine := strings.NewReplacer(":\n  ", ": ", "\n  ", "; ").Replace(core.Scrubber(r.secrets).Replace(err.Error()))
+		cause := core.Scrubber(r.secrets).Replace(err.Error())
+		oneLine := strings.NewReplacer(":\n  ", ": ", "\n  ", "; ").Replace(cause)
 		r.move(history.MoveFail, msgNotBegun.With(oneLine))
 	default:
 		r.move(history.MoveOpenWindow, core.Message{})

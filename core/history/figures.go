@@ -7,6 +7,6 @@ type Figures struct {
 	Runs map[RunStatus]int
 	// Drift counts the places that differ from the watched specs.
 	Drift int
-	// Observed is the time of the last observation, or zero.
+	// Observed is the time of the last observation by an admin, or zero.
 	Observed time.Time
 }

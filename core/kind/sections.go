@@ -61,7 +61,7 @@ func (s *Subject) SectionEdits() []plan.Edit {
 	maps.DeleteFunc(wishes, func(key core.Key, _ core.Wish[value.Value]) bool { return key.IsStorable() })
 	s.completeInputs(wishes)
 	edits := s.TextEdits(core.SectionOther, wishes)
-	s.checkSections(edits)
+	s.checkSections(t, edits)
 	s.checkSecretsStayInPlace(edits)
 	return edits
 }
@@ -126,7 +126,7 @@ func (s *Subject) takeRemovals(name string, from int) (removals []plan.Edit) {
 }
 
 // checkSections blocks the edits after which the server would hold something else than they say.
-func (s *Subject) checkSections(edits []plan.Edit) {
+func (s *Subject) checkSections(t Texts, edits []plan.Edit) {
 	has := map[core.Key]bool{}
 	for _, field := range s.Object.FieldsIn(core.SectionOther) {
 		has[field.Key] = true
@@ -154,6 +154,10 @@ func (s *Subject) checkSections(edits []plan.Edit) {
 	}
 	for name, places := range core.Sorted(isSingle) {
 		tag := core.Field{Section: core.SectionTags, Key: core.Key(name)}
+		if t.FirstIsMap[name] != "" {
+			// The kind's own rules see to the first.
+			places[0] = false
+		}
 		switch stored := s.Object.Value(tag); {
 		case slices.Max(slices.Collect(maps.Keys(places))) >= len(places):
 			s.Block(s.Origin, msgSectionsHaveGap.With(name))

@@ -49,6 +49,9 @@ type Texts struct {
 	// for.
 	HasPaths bool
 	Blocks   []SectionBlock
+	// FirstIsMap gives, by their names, the sections of which the first has a map of its own. Only the later ones are
+	// here.
+	FirstIsMap map[string]core.Section
 	// Reserved gives the remedy for each key that is not a user's to set.
 	Reserved map[core.Key]core.Message
 	// Generated reports whether the server or the guest writes a key, so that an export leaves it out.
@@ -302,8 +305,11 @@ func (t Texts) Misspells(typed string) string {
 // reservedFor gives the remedy for a key that is not a user's to set.
 func (t Texts) reservedFor(key core.Key) (core.Message, bool) {
 	if t.HasPaths {
-		name, _, _ := strings.Cut(string(key), ".")
-		key = core.Key(name)
+		path, isText := core.ParseSectionKey(key)
+		if t.FirstIsMap[path.Name] != "" && (path.Place > 0 || string(key) == path.Name && !isText) {
+			return core.Message{}, false
+		}
+		key = core.Key(path.Name)
 	}
 	remedy, isReserved := t.Reserved[key]
 	return remedy, isReserved

@@ -18,6 +18,9 @@ const (
 	keyDefinition = "definition"
 )
 
+// keyAfterFirst says that a template_section is about the sections that follow one which has a map, such as raw.
+const keyAfterFirst = "after_first"
+
 // inputParts are the attributes of a user_input after mandatory, in the order in which the server has them.
 var inputParts = []string{"type", "description", "options", "default"}
 
@@ -91,10 +94,11 @@ func (r *blockReader) extraOfPart(a attribute, extra *kind.Extra, fields []kind.
 }
 
 // addSection adds one more section of a name, and says that the block gives all of that name. One without
-// elements adds none, so that all can be removed.
-func (r *blockReader) addSection(name string, elements []element, origin core.Origin) {
+// elements adds none, so that all can be removed. first is the place at which they start.
+func (r *blockReader) addSection(name string, first int, elements []element, origin core.Origin) {
 	place, isMet := r.sections[name]
 	if !isMet {
+		place = first
 		r.add(core.WholeSection(name), value.Member, origin)
 	}
 	for _, e := range elements {
@@ -120,9 +124,23 @@ func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
 			elements = append(elements, element{"", text, a.origin})
 		}
 	}
+	var isAfterFirst bool
+	if t.FirstIsMap != nil {
+		s.attributes[keyAfterFirst] = func(a attribute) {
+			given, _ := r.value(a, kind.Boolean)
+			isAfterFirst = given.IsTrue()
+		}
+	}
 	r.noLabel(written)
 	r.walk(written.Body, s)
 	remedy, isReserved := t.Reserved[core.Key(name)]
+	_, hasElements := written.Body.Attributes[keyElements]
+	_, hasValue := written.Body.Attributes[keyValue]
+	first := 0
+	if isAfterFirst && t.FirstIsMap[name] != "" {
+		isReserved = false
+		first = 1
+	}
 	if own := t.BlockFor(name); own != nil {
 		remedy = kind.UseAttribute(own.Name)
 		isReserved = true
@@ -134,9 +152,12 @@ func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
 			Fix(`Give one such as name = "NIC_DEFAULT".`))
 	case isReserved:
 		r.invalid(origin, kind.SpecErrorf("%s cannot give %s.", written.Type, name).Fix("%s", remedy))
-	case len(elements) > 0 || len(written.Body.Attributes) == 1:
+	case isAfterFirst && first == 0:
+		r.invalid(origin, kind.SpecErrorf("%s is only for a section whose first has a map of its own.", keyAfterFirst).
+			Fix("Remove it, and give all sections of that name."))
+	case len(elements) > 0 || !hasElements && !hasValue:
 		// A block whose values are all computed nulls says nothing, and so removes nothing.
-		r.addSection(name, elements, origin)
+		r.addSection(name, first, elements, origin)
 	}
 }
 
@@ -163,7 +184,7 @@ func (r *blockReader) ownSection(own kind.SectionBlock, written *hclsyntax.Block
 	r.noLabel(written)
 	r.walk(written.Body, s)
 	if own.Repeats && (len(elements) > 0 || len(written.Body.Attributes) == 0) {
-		r.addSection(own.Section, elements, origin)
+		r.addSection(own.Section, 0, elements, origin)
 		return
 	}
 	for _, e := range elements {

@@ -30,7 +30,7 @@ func (w *writer) sections(t kind.Texts, settings []plan.Setting) {
 		for _, elements := range core.Sorted(places) {
 			switch {
 			case own == nil:
-				w.section(name, elements)
+				w.section(t, name, elements)
 			case name == core.UserInputs:
 				w.userInputs(own.Name, elements)
 			default:
@@ -45,9 +45,12 @@ func elementKey(setting plan.Setting) string {
 	return key.Key
 }
 
-func (w *writer) section(name string, elements []plan.Setting) {
+func (w *writer) section(t kind.Texts, name string, elements []plan.Setting) {
 	w.open(string(core.SectionOther))
 	w.assign("name", quoted(name))
+	if t.FirstIsMap[name] != "" {
+		w.assign(keyAfterFirst, "true")
+	}
 	if len(elements) == 1 && elementKey(elements[0]) == "" {
 		w.assign(keyValue, w.value(elements[0]))
 	} else {

@@ -160,7 +160,8 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 			}
 			_, err = fmt.Fprintf(a.Stdout, "Plan %s is %s.\n", preview.ShortID(saved.ID), decision)
 			if decision == history.Approved && saved.Outcome.Status.Allows(history.MoveStart) && saved.Run != "" {
-				fmt.Fprintf(a.Stdout, "Its run has ended, so nothing starts by itself. Use onetui resume %s.\n", saved.Run)
+				fmt.Fprintf(a.Stdout, "Its run has ended, so nothing starts by itself. Use onetui resume %s.\n",
+					saved.Run)
 			}
 			return err
 		}),

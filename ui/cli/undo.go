@@ -30,7 +30,7 @@ func (a *App) onRun(cmd *cobra.Command, flags *runFlags, sourceOf func(core.RunI
 		if err != nil {
 			return err
 		}
-		run, err := runCalled(ctx, service, args[0])
+		run, err := app.FindOwnRun(ctx, service, args[0])
 		if err != nil {
 			return err
 		}

@@ -119,6 +119,7 @@ func valueFields() (fields []kind.Field) {
 		case core.SectionOther:
 			texts.Reserved = vm.SectionsWithAttributes()
 			texts.Blocks = vm.SectionBlocks
+			texts.FirstIsMap = vm.FirstIsMap
 			fields = append(fields, kind.OtherSections(texts, valueSteps...))
 			continue
 		case core.SectionContext:
@@ -228,8 +229,10 @@ func update(s *kind.Subject) {
 		if s.IsNew() {
 			return
 		}
+		early, late := orderSectionEdits(s)
+		s.Store(plan.OpUpdate, early...)
 		s.Store(plan.OpUpdate, valueEdits(s)...)
-		s.WriteSections()
+		s.Store(plan.OpUpdate, late...)
 		for _, list := range lists {
 			s.Store(plan.OpUpdateList, list.edits(s)...)
 		}
@@ -247,6 +250,7 @@ func check(s *kind.Subject) {
 	}
 	now := templateOf(s.Object)
 	after, _ := now.Edited(plan.Change{Steps: s.Steps}.Net())
+	checkFirstSections(s, after)
 	old := faultsOf(s, now)
 	for _, fault := range faultsOf(s, after) {
 		severity := core.Blocker

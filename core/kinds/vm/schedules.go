@@ -258,5 +258,6 @@ var (
 )
 
 var msgNotReplaced = core.DefineFinding(core.CodeSideEffect, "vm.schedule-not-replaced",
-	"the scheduled action %q is removed. No block can state it, so nothing takes its place, and no undo brings it back.",
+	"the scheduled action %q is removed. No block can state it, so nothing takes its place, "+
+		"and no undo brings it back.",
 	"To keep it, add %q to complete_except.")

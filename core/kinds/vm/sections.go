@@ -48,6 +48,15 @@ func SectionsWithAttributes() map[core.Key]core.Message {
 	return reserved
 }
 
+// FirstIsMap gives the sections of a VM or a template that can occur again after the one which has a map.
+var FirstIsMap = func() map[string]core.Section {
+	byName := map[string]core.Section{}
+	for _, section := range append([]core.Section{core.SectionContext}, model.HardwareSections...) {
+		byName[section.ServerName()] = section
+	}
+	return byName
+}()
+
 func otherSections() kind.Field {
 	reserved := SectionsWithAttributes()
 	maps.Copy(reserved, reservedTags)
@@ -55,6 +64,7 @@ func otherSections() kind.Field {
 	reserved["SNAPSHOT"] = kind.UseAttribute(string(model.SectionSnapshot))
 	texts := kind.Texts{Reserved: reserved, Blocks: SectionBlocks, Generated: isChosenByServer, Allows: allowsSection}
 	texts.OfOthers = managerKeys
+	texts.FirstIsMap = FirstIsMap
 	return kind.OtherSections(texts, plan.OpCreate, model.OpUpdateTags, model.OpUpdateBackups, model.OpKeepFewerBackups)
 }
 
@@ -107,6 +117,10 @@ func allowsSection(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	if removesDefault(edit) {
 		return false
 	}
+	if FirstIsMap[key.Name] != "" {
+		s.Block(origin, msgLaterSection.With(edit.Field, key.Name))
+		return false
+	}
 	isOfMachine := slices.Contains(creationKeys, key.Name) || key.Name == "TPM" ||
 		s.Object.(*model.VM).Vectors[key.Name] != nil
 	if isOfMachine && key.Name != model.BackupSection && s.Ref.ID != core.NoID {
@@ -121,3 +135,7 @@ var msgNoExtraKey = core.DefineFinding(core.CodeInvalidValue, "vm.no-extra-key",
 
 var msgFixedSection = core.DefineFinding(core.CodeFixedValue, "vm.fixed-section",
 	"%s differs, and oneplan sets %s only when it creates a VM.", "Correct the spec, or create a new VM.")
+
+var msgLaterSection = core.DefineFinding(core.CodeFixedValue, "vm.later-section",
+	"%s differs, and a VM gets a second section called %s only from its template.",
+	"Change the template, and create a new VM from it.")
