@@ -106,7 +106,7 @@ func writeBackupJob(ctx context.Context, z zone, target core.Ref, step plan.Step
 	switch first := step.Sets[0]; step.Op {
 	case plan.OpCreate:
 		return z.write(ctx, "one.backupjob.allocate", backupJobTemplate(step.Sets))
-	case plan.OpUpdate:
+	case plan.OpUpdate, model.OpKeepFewerBackups:
 		return updateBackupJob(ctx, z, id, step.Sets)
 	case model.OpSetPriority:
 		return z.write(ctx, "one.backupjob.priority", id, int(core.ParseNumber(first.After.Reveal())))

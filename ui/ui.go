@@ -53,6 +53,8 @@ func Open(ctx context.Context, options Options, program ...tea.ProgramOption) (*
 	ctx, stop := context.WithCancel(ctx)
 	m := newModel(ctx, options, site)
 	program = append(program, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	// At the usual 60 frames a second, a key can wait 17 ms for the screen.
+	program = append(program, tea.WithFPS(120))
 	return &Session{tea.NewProgram(m, program...), m, stop}, nil
 }
 

@@ -163,6 +163,6 @@ var (
 	msgLeaveOutOrEncode = core.DefineMessage("kind.leave-out-or-encode",
 		"Leave that out, or store the value through base64encode(...).")
 	msgTinySize = core.DefineFinding(core.CodeSmallSize, "kind.tiny-size",
-		"%s is %s: a plain number counts MB.",
+		"%s is only %s. If you gave no unit, the number counts MB.",
 		`For gigabytes, write "%sGB".`)
 )

@@ -117,7 +117,7 @@ func (t *Terminal) Written() string {
 func (t *Terminal) Await(pattern string) error {
 	const patience = time.Minute
 	wanted := regexp.MustCompile("(?m)" + pattern)
-	for began := time.Now(); !wanted.MatchString(t.Screen()); time.Sleep(5 * time.Millisecond) {
+	for began := time.Now(); !wanted.MatchString(t.Screen()); time.Sleep(2 * time.Millisecond) {
 		if time.Since(began) > patience {
 			return fmt.Errorf("the screen does not show %s:\n%s", pattern, t.Screen())
 		}

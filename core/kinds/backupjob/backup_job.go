@@ -39,7 +39,7 @@ var BackupJob = &kind.Def{
 			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "Where the backups go.",
 		},
-		kind.Setting(keyKeepLast, "KEEP_LAST", kind.Whole(0), "How many backups of each VM stay. 0 keeps all."),
+		keepLast(),
 		word("mode", "Whether each backup is whole.", kind.OneOf("full", "increment")),
 		word(keyIncrementMode, "How an incremental backup finds what has changed.",
 			kind.OrNull(kind.OneOf("cbt", "snapshot"))),
@@ -184,10 +184,29 @@ func check(s *kind.Subject) {
 			s.Block(origin, msgNeedsIncrementMode.With())
 		case field.Is(keyKeepLast) && after > 0 && (before == 0 || after < before):
 			s.Warn(origin, msgKeepsFewer.With(edit.After))
+			askToKeepFewer(s, edit)
 		case field.Section == model.SectionVMs && !edit.After.IsAbsent():
 			checkIsInNoOtherJob(s, field.Of[0])
 		}
 	}
+}
+
+func keepLast() kind.Field {
+	line := kind.Setting(keyKeepLast, "KEEP_LAST", kind.Whole(0), "How many backups of each VM stay. 0 keeps all.")
+	line.Write = append(line.Write, model.OpKeepFewerBackups)
+	return line
+}
+
+// askToKeepFewer gives an edit of a job that exists a step of its own, which needs the consent that a deletion does.
+func askToKeepFewer(s *kind.Subject, edit plan.Edit) {
+	if s.IsNew() {
+		return
+	}
+	for i := range s.Steps {
+		s.Steps[i].Sets = slices.DeleteFunc(s.Steps[i].Sets, func(e plan.Edit) bool { return e.Field.Is(keyKeepLast) })
+	}
+	s.Steps = slices.DeleteFunc(s.Steps, func(step plan.Step) bool { return len(step.Sets) == 0 })
+	s.Store(model.OpKeepFewerBackups, edit)
 }
 
 func isIncremental(s *kind.Subject) bool {

@@ -39,7 +39,16 @@ var scheduled = kind.Field{
 	Write:   kind.Ops(model.OpSchedule, model.OpUnschedule),
 	Label:   "action",
 	Command: true,
+	Irreversible: func(_ *kind.Undo, edit plan.Edit) *core.FindingText {
+		if _, isStatable := model.ParseScheduleKey(edit.Field.Key); isStatable || edit.Before.IsAbsent() {
+			return nil
+		}
+		return msgScheduleStaysGone.With(edit.Field.Key)
+	},
 }
+
+var msgScheduleStaysGone = core.DefineFinding(core.CodeIrreversible, "backupjob.schedule-stays-gone",
+	"the schedule %q stays removed, because no block can state it.", "Add it again with onebackupjob.")
 
 // statable gives the job's schedules that a block could ask for.
 func statable(object core.Object) []model.Schedule {

@@ -40,7 +40,12 @@ func isReplaced(p *kind.Planning, change plan.Change) bool {
 }
 
 func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref) bool {
-	return slices.ContainsFunc(lists, func(l list) bool {
+	named, status := core.Objects[core.Object]{Kind: object.Kind}.Get(cloud, object.ID)
+	// The lists know whose object a name without an owner means. Other places, such as $FILE, are not among them.
+	isElsewhere := func(r core.Reference) bool {
+		return status == core.Seen && r.IsInText && r.To.ID == core.NoID && r.Means(object.Kind, named)
+	}
+	return slices.ContainsFunc(template.References(), isElsewhere) || slices.ContainsFunc(lists, func(l list) bool {
 		return l.of == object.Kind && slices.ContainsFunc(template.List(l.records), func(record value.Record) bool {
 			return record[l.idKey] == "" && l.sourceIn(cloud, template, record).ID == object.ID
 		})
@@ -49,4 +54,4 @@ func knowsByName(cloud *core.Snapshot, template *model.Template, object core.Ref
 
 var msgKnownByName = core.DefineFinding(core.CodeSideEffect, "template.known-by-name",
 	"these templates know it by its name and its owner, and will make no VM afterwards: %s.",
-	"Give them the device anew, in a plan that follows this one.")
+	"Give them the device or the file anew, in a plan that follows this one.")
