@@ -110,7 +110,7 @@ func (r *rig) post(credentials, operation, body string, headers ...string) (stat
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := onetest.HTTP.Do(request)
 	r.check(err)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)

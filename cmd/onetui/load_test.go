@@ -163,7 +163,7 @@ func (l *load) write(name, text string) {
 // Those of the dashboard to oned are not among them.
 func (l *load) idle(front *webtest.Server) (goroutines, sockets int) {
 	front.Front.CloseClientConnections()
-	http.DefaultClient.CloseIdleConnections()
+	onetest.HTTP.CloseIdleConnections()
 	time.Sleep(200 * time.Millisecond)
 	open, _ := filepath.Glob("/proc/self/fd/*") // the pattern is sound
 	for _, path := range open {

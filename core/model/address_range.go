@@ -152,6 +152,9 @@ func (r AddressRange) With(record value.Record) AddressRange {
 	return AddressRange{r.ID, attrs}
 }
 
+// TypeFromValues gives the type that a new range with the same values would get.
+func (r AddressRange) TypeFromValues() string { return typeFor(r.Record()) }
+
 func typeFor(record value.Record) string {
 	switch hasIP4 := record[KeyIP4] != ""; {
 	case record[KeyIP6] != "" && hasIP4:

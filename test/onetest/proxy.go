@@ -134,7 +134,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		p.OnFault()
 	}
 	if answer == nil && fault != LoseCall {
-		response, err := http.Post(p.target, "text/xml", bytes.NewReader(request))
+		response, err := HTTP.Post(p.target, "text/xml", bytes.NewReader(request))
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return

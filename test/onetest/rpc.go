@@ -73,7 +73,7 @@ func (s Server) Send(answer io.Writer, method string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	response, err := http.Post(s.URL, "text/xml", bytes.NewReader(request))
+	response, err := HTTP.Post(s.URL, "text/xml", bytes.NewReader(request))
 	if err != nil {
 		return err
 	}
@@ -125,3 +125,6 @@ func Eventually(patience time.Duration, check func() error) error {
 		time.Sleep(pause)
 	}
 }
+
+// HTTP is the client for tests. Closing any httptest.Server breaks requests that are about to use the default one.
+var HTTP = &http.Client{Transport: new(http.Transport)}

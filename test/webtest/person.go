@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"oneplan/test/onetest"
 )
 
 // Person makes bare requests with the cookies of one browser, follows redirects, and waits out the page for waiting.
@@ -27,7 +29,7 @@ type Person struct {
 // NewPerson gives somebody who has not signed in.
 func NewPerson(t testing.TB, base string) *Person {
 	jar, _ := cookiejar.New(nil) // which has no error
-	return &Person{t, base, &http.Client{Jar: jar}, http.Header{}}
+	return &Person{t, base, &http.Client{Jar: jar, Transport: onetest.HTTP.Transport}, http.Header{}}
 }
 
 // Page is an answer.

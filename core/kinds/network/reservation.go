@@ -200,6 +200,12 @@ func portable(l kind.Listed, e *kind.Exported) {
 	l.ListAll(e, model.SectionClusters)
 	network := networkOf(l.Object)
 	if network.Parent == core.NoID {
+		for _, own := range network.Ranges {
+			if made := own.TypeFromValues(); made != own.Attrs["TYPE"] {
+				e.Comment("The range %s of %s gets the type %s, because it lacks the addresses or the prefix for %s.",
+					own.First(), l.Ref, made, own.Attrs["TYPE"])
+			}
+		}
 		return
 	}
 	first := core.Field{Key: model.KeyReservedFirst}

@@ -66,6 +66,9 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Reco
 	if source.ID != core.NoID {
 		settings = append(settings, listed.Naming(part.With(l.source), l.of, source.ID))
 	}
+	if source.ID != core.NoID && l.isByName(record) {
+		settings = append(settings, plan.Setting{Field: part.With(core.Key(byName.Name)), Value: value.Bool(true)})
+	}
 	t := listed.Def.Line(string(l.blocks)).Type.(kind.Part)
 	for key, text := range core.Sorted(record) {
 		attribute := core.Key(cmp.Or(t.Extra.Attributes[key.ServerName()], string(key)))
@@ -90,16 +93,8 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Reco
 	return settings
 }
 
-// portable keeps the names by which entries mean their objects, and names the images of files.
+// portable names the owners and the images of files, where a template has their ids.
 func portable(l kind.Listed, e *kind.Exported) {
-	template := templateOf(l.Object)
-	for _, list := range lists {
-		for place, record := range template.List(list.records) {
-			if record[list.idKey] == "" && record[list.nameKey()] != "" && list.unusableSource(l, record) == "" {
-				e.Block.Set(list.partAt(l, place).With(core.Key(byName.Name)), value.Bool(true))
-			}
-		}
-	}
 	for i, setting := range e.Block.Settings {
 		text := setting.Value.Reveal()
 		if owner, isOwnersID := strings.CutSuffix(string(setting.Field.Key), "_UID"); isOwnersID &&

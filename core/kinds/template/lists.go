@@ -38,7 +38,7 @@ var lists = []list{
 var byName = kind.Field{
 	Name: "by_name",
 	Type: kind.Boolean,
-	Doc:  "Stores the name of what a new entry names, and not its id. The server then looks that up for each VM.",
+	Doc:  "Stores the name of what it names, and not its id. The server then looks that up for each VM.",
 }
 
 // mostEntries bounds the places of a list.
@@ -122,6 +122,11 @@ func (l list) nameKey() core.Key {
 		return "vmgroup_name"
 	}
 	return l.source
+}
+
+// isByName reports whether the server looks up what a record means anew for each VM.
+func (l list) isByName(record value.Record) bool {
+	return record[l.idKey] == "" && record[l.nameKey()] != ""
 }
 
 // recordKey gives the key under which a record has an attribute's value.
@@ -359,10 +364,13 @@ func (ed *listEditor) keptBy(block kind.PartWishes, source *core.Ref, stored val
 func (ed *listEditor) merged(part kind.PartWishes, source *core.Ref, stored value.Record) value.Record {
 	record := value.Record{}
 	maps.Copy(record, stored)
-	if source != nil && (stored == nil || ed.sourceIn(ed.Cloud, ed.Object, stored).ID != source.StandIn().ID) {
+	form, saysForm := part.Find(core.Key(byName.Name))
+	hasOtherForm := (saysForm || ed.IsComplete(kind.PartKeys)) && form.Value.IsTrue() != ed.isByName(stored)
+	if source != nil &&
+		(stored == nil || hasOtherForm || ed.sourceIn(ed.Cloud, ed.Object, stored).ID != source.StandIn().ID) {
 		ed.removeSource(record)
 		record[ed.idKey] = source.StandIn().ID.String()
-		if part.Text(core.Key(byName.Name)) == value.Bool(true).Reveal() {
+		if form.Value.IsTrue() {
 			delete(record, ed.idKey)
 			record[ed.nameKey()] = core.BareName(source.Name)
 		}
