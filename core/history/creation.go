@@ -14,6 +14,7 @@ func (r *Run) AddOpenCreations(o core.OpenCreations) {
 			mark := core.MarkOf(r.Plan.ID, change.Object)
 			o[mark] = true
 			o[core.MarkFor(mark, change.Object)] = true
+			o[core.MarkFor(mark, change.Object.ByName())] = true
 		}
 	}
 }

@@ -162,7 +162,8 @@ func (p *Planning) ownedBy(kind core.Kind, owner, name string, renames *Renames)
 	wanted := core.Ref{Zone: p.Site.Zone, Kind: kind, ID: core.NoID, Name: name, Owner: owner}
 	isMeantForOther := func(object core.Object) bool {
 		mark := object.Value(core.MarkField).Reveal()
-		return owner != "" && open[mark] && !open[core.MarkFor(mark, wanted)]
+		// A reservation or a copy has the mark of an object with another name.
+		return owner != "" && open[core.MarkFor(mark, wanted.ByName())] && !open[core.MarkFor(mark, wanted)]
 	}
 	own := where(func(object core.Object) bool {
 		isCallers := core.OwnerOf(object) == p.Site.Caller.Name

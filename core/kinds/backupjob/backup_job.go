@@ -35,7 +35,7 @@ var BackupJob = &kind.Def{
 		kind.Renamable, kind.Delete, kind.ID, kind.RenamedFrom, kind.NewName,
 		{
 			Name:  string(model.KeyDatastore),
-			Type:  kind.NameOrIDOf(model.KindDatastore),
+			Type:  kind.OrNull(kind.NameOrIDOf(model.KindDatastore)),
 			Write: kind.Ops(plan.OpCreate, plan.OpUpdate),
 			Doc:   "Where the backups go.",
 		},
@@ -174,6 +174,8 @@ func check(s *kind.Subject) {
 		before := core.ParseNumber(edit.Before.Reveal())
 		after := core.ParseNumber(edit.After.Reveal())
 		switch field := edit.Field; {
+		case field.Is(model.KeyDatastore) && edit.After.IsAbsent():
+			s.Block(origin, msgNeedsDatastore.With())
 		case field.Is(model.KeyDatastore):
 			checkDatastore(s, *edit.Names, origin)
 		case field.Is(model.KeyPriority) && after > highestPriority:
@@ -250,3 +252,6 @@ var (
 		"the VM %s is in the backup job %s, and can be in only one.",
 		"Take it out of that one first, in a block that comes before this one.")
 )
+
+var msgNeedsDatastore = core.DefineFinding(core.CodeInvalidValue, "backupjob.needs-datastore",
+	"without a datastore, the job would make no backups.", "Give its datastore, or delete the job.")

@@ -86,7 +86,7 @@ var settingFields = []kind.Field{
 		Write: kind.Ops(plan.OpCreate),
 		Doc:   "Has the server choose a new network's `vlan_id`.",
 	},
-	kind.Setting(model.KeyOuterVLAN, "OUTER_VLAN_ID", kind.Whole(1),
+	kind.Setting(model.KeyOuterVLAN, "OUTER_VLAN_ID", kind.OrNull(kind.Whole(1)),
 		"The VXLAN id of an `ovswitch_vxlan` network, which needs one."),
 	kind.Setting(model.KeyMTU, "MTU", kind.OrNull(kind.Whole(1)), "The largest packet on the hosts."),
 	kind.Setting("guest_mtu", "GUEST_MTU", kind.OrNull(kind.Whole(1)), "The same in the guests."),

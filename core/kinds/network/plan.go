@@ -199,7 +199,8 @@ func checkDriver(s *kind.Subject, before, network *model.Network) {
 		missing = model.KeyPhysicalDevice
 	case isVLAN && lacks(model.KeyVLAN) && !network.HasAutomaticVLAN:
 		missing = model.KeyVLAN + " or " + model.KeyAutomaticVLAN
-	case driver == "ovswitch_vxlan" && lacks(model.KeyOuterVLAN) && (s.IsNew() || driver != before.Tags["VN_MAD"]):
+	case driver == "ovswitch_vxlan" && lacks(model.KeyOuterVLAN) &&
+		(s.IsNew() || driver != before.Tags["VN_MAD"] || before.Tags["OUTER_VLAN_ID"] != ""):
 		missing = model.KeyOuterVLAN
 	}
 	if missing != "" {

@@ -266,7 +266,10 @@ func datastoreExports(l kind.Listed) []core.Field {
 		fields = append(fields, diskTypeOf(l)...)
 	}
 	return slices.DeleteFunc(fields, func(f core.Field) bool {
-		return f.Is(model.KeyEnabled) && datastoreOf(l.Object).Type != model.HoldsVMs ||
+		holds := datastoreOf(l.Object).Type
+		// The server ignores such a driver, and no block can give one.
+		isIgnored := (f.Is(model.KeyTMDriver) || f.Is(model.KeyDSDriver)) && !needsDriver(holds, f.Key)
+		return isIgnored || f.Is(model.KeyEnabled) && holds != model.HoldsVMs ||
 			f.Section == "" && l.Object.Value(f) == value.Plain("-")
 	})
 }

@@ -157,3 +157,11 @@ func fileByName(cloud *core.Snapshot, use string) string {
 	}
 	return use
 }
+
+// lackOfVMGroup has an exact export say that a template is in no VM group.
+func lackOfVMGroup(l kind.Listed) []core.Field {
+	if len(templateOf(l.Object).List(model.SectionVMGroupList)) > 0 {
+		return nil
+	}
+	return []core.Field{{Section: sectionVMGroup, Key: core.KeyName}}
+}

@@ -89,6 +89,7 @@ var Template = &kind.Def{
 		Finish:       finish,
 		Foresee:      foresee,
 		ExportsParts: exportLists,
+		AlsoExact:    lackOfVMGroup,
 		PartsLeftOut: entriesLeftOut,
 		Portable:     portable,
 	},
@@ -100,7 +101,7 @@ func valueFields() (fields []kind.Field) {
 		model.KeyCPU, model.KeyVCPU, model.KeyMemory, model.KeyHostRequirements, model.KeyDatastoreRequirements,
 	} {
 		own := vm.VM.Line(string(key))
-		if key == model.KeyVCPU {
+		if !own.Type.(kind.Scalar).TakesNull() {
 			// Unlike a VM, a template can lose it again.
 			own = &kind.Field{Name: own.Name, Type: kind.OrNull(own.Type.(kind.Scalar)), Doc: own.Doc}
 		}

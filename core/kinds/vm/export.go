@@ -148,3 +148,11 @@ func (w *partWriter) membership(member core.Field) {
 	w.name(core.Field{Section: sectionVMGroup, Key: core.KeyName}, model.KindVMGroup, member.Of[0].ID)
 	w.set(core.Field{Section: sectionVMGroup, Key: keyRole}, string(member.Key))
 }
+
+// lackOfVMGroup has an exact export say that a VM is in no VM group.
+func lackOfVMGroup(l kind.Listed) []core.Field {
+	if len(l.Object.(*model.VM).Vectors["VMGROUP"]) > 0 {
+		return nil
+	}
+	return []core.Field{{Section: sectionVMGroup, Key: core.KeyName}}
+}

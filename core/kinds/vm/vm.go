@@ -58,6 +58,7 @@ var VM = &kind.Def{
 		Undo:         undo,
 		Exports:      exports,
 		ExportsParts: exportParts,
+		AlsoExact:    lackOfVMGroup,
 		PartsLeftOut: partsLeftOut,
 	},
 }
