@@ -66,12 +66,12 @@ func (t *Template) Value(f core.Field) value.Value {
 	case slices.ContainsFunc(t.SealedFields, isSealed):
 		return value.Sealed()
 	case f.Is(KeyCPU), f.Is(KeyVCPU), f.Is(KeyMemory):
-		if number, err := strconv.ParseFloat(t.Tags[key], 64); err == nil {
+		if number, err := strconv.ParseFloat(t.firstValue(key), 64); err == nil {
 			return value.Plain(value.Number(number))
 		}
-		return value.Optional(t.Tags[key])
+		return value.Optional(t.firstValue(key))
 	case f.Is(KeyHostRequirements), f.Is(KeyDatastoreRequirements):
-		return value.Optional(t.Tags[key])
+		return value.Optional(t.firstValue(key))
 	case TemplateLists[f.Section] != "":
 		list := t.List(f.Section)
 		if place, err := strconv.Atoi(key); err == nil && place >= 0 && place < len(list) {
@@ -88,6 +88,14 @@ func (t *Template) Value(f core.Field) value.Value {
 		return value.Plain(strings.Join(slices.Sorted(maps.Keys(t.Vectors[key][0])), ", ")).Shaped(value.ShapeSection)
 	}
 	return t.Resource.Value(f)
+}
+
+// firstValue gives the text of a key. Of one that occurs several times, the server takes the first.
+func (t *Template) firstValue(key string) string {
+	if all := t.Vectors[key]; len(all) > 0 {
+		return all[0][""]
+	}
+	return t.Tags[key]
 }
 
 // FieldsIn implements core.Object.
