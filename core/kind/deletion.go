@@ -82,10 +82,19 @@ func (s *Subject) planDeletion(others surroundings) {
 // deleteHeldFirst is for an object that holds others of its own kind, as a network does its reservations.
 func (s *Subject) deleteHeldFirst(others surroundings) {
 	for _, item := range cmp.Or(s.Cloud.Holdings[s.Ref.Key()], &core.Holdings{}).Items {
-		if held := s.ToDelete(item); held != nil {
+		if held := s.ToDelete(item); held != nil && !s.goesBefore(item) {
 			held.planDeletion(others)
 		}
 	}
+}
+
+// goesBefore reports whether the subject and another object that the plan deletes require each other, as a network and
+// a security group can, and the subject is the first of them to go.
+func (s *Subject) goesBefore(other core.Ref) bool {
+	later := s.ToDelete(other)
+	isSubject := func(item core.Ref) bool { return item.Key() == s.Ref.Key() }
+	return later != nil && !later.isDeletionPlanned &&
+		slices.ContainsFunc(cmp.Or(later.holdings(), &core.Holdings{}).Items, isSubject)
 }
 
 func (s *Subject) checkDeletable() {

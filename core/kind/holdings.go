@@ -64,7 +64,7 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 		isTakenOut := func(step plan.Step) bool { return removesMember(step.Sets[0], item) }
 		if at := slices.IndexFunc(changes, leaves); at >= 0 {
 			s.After = append(s.After, changes[at].Last())
-		} else if !slices.ContainsFunc(s.Steps, isTakenOut) {
+		} else if !slices.ContainsFunc(s.Steps, isTakenOut) && !s.goesBefore(item) {
 			staying = append(staying, item.String())
 		}
 	}

@@ -1,6 +1,8 @@
 package account
 
 import (
+	"slices"
+
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
@@ -117,6 +119,11 @@ func updateGroup(s *kind.Subject) {
 	for _, wish := range s.WithoutOnly(admins, s.Want.In(admins.Section), s.MembersIn(admins.Section)) {
 		// One who is given by name may be yet to be created.
 		user := wish.Of()[0]
+		if user.Name == "" && wish.Adds() && slices.Contains(s.MembersIn(admins.Section), user.ID) &&
+			!s.Site.Caller.IsAdmin() {
+			// The caller may be unable to see one who is its admin already.
+			continue
+		}
 		if user.Name == "" {
 			found, _ := s.Resolve(model.KindUser, user)
 			user.Name = found.Name

@@ -217,6 +217,10 @@ func portable(l kind.Listed, e *kind.Exported) {
 		e.Comment("The server chooses the addresses of %s anew.", l.Ref)
 	}
 	parent, status := model.Networks.Get(l.Cloud, network.Parent)
+	if status == core.Seen && parent.Name == network.Name && parent.Owner.ID == l.Cloud.Site.Caller.ID {
+		e.Comment("The reservation %s of %s cannot be made while it has the name of the network that it is from. "+
+			"Rename one of the two, and export again.", network.Name, network.Owner.Name)
+	}
 	if !keepsAddresses || status != core.Seen || reservedRanges(parent, address.Reveal(), "1") == nil {
 		e.Remove(func(setting plan.Setting) bool { return setting.Field.Section == sectionRange })
 		e.Comment("The address ranges of %s get their settings from the network that it is reserved from.", l.Ref)
