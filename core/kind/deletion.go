@@ -3,7 +3,6 @@ package kind
 import (
 	"cmp"
 	"slices"
-	"strconv"
 
 	"oneplan/core"
 	"oneplan/core/plan"
@@ -64,13 +63,13 @@ func (s *Subject) planDeletion(others surroundings) {
 	if s.IsBlocked() {
 		return
 	}
-	items := 0
+	contents := plan.Edit{Field: Contents.Address(), Before: value.Plain("0")}
 	if !s.Def.Deletion.Holds.IsZero() || s.Def.Field(Contents.Address()) != nil {
 		s.deleteHeldFirst(others)
-		items = s.checkEmptied(others)
+		contents = s.checkEmptied(others)
 	}
 	if s.Def.Field(Contents.Address()) != nil {
-		s.Store(plan.OpCheckEmpty, plan.Edit{Field: Contents.Address(), Before: value.Plain(strconv.Itoa(items))})
+		s.Store(plan.OpCheckEmpty, contents)
 	}
 	s.Store(plan.OpDelete, WordEdit(core.KeyName, s.Ref.Name, ""))
 	if takes := s.Def.Deletion.Takes; takes > 0 {
@@ -82,7 +81,7 @@ func (s *Subject) planDeletion(others surroundings) {
 // deleteHeldFirst is for an object that holds others of its own kind, as a network does its reservations.
 func (s *Subject) deleteHeldFirst(others surroundings) {
 	for _, item := range cmp.Or(s.Cloud.Holdings[s.Ref.Key()], &core.Holdings{}).Items {
-		if held := s.ToDelete(item); held != nil && !s.goesBefore(item) {
+		if held := s.ToDelete(item); held != nil && !s.goesBefore(item, others) {
 			held.planDeletion(others)
 		}
 	}
@@ -90,11 +89,17 @@ func (s *Subject) deleteHeldFirst(others surroundings) {
 
 // goesBefore reports whether the subject and another object that the plan deletes require each other, as a network and
 // a security group can, and the subject is the first of them to go.
-func (s *Subject) goesBefore(other core.Ref) bool {
+func (s *Subject) goesBefore(other core.Ref, earlier surroundings) bool {
+	deletesOther := func(change plan.Change) bool { return change.Deletes() && change.Object.Key() == other.Key() }
 	later := s.ToDelete(other)
+	isYetToGo := later != nil && !later.isDeletionPlanned ||
+		!slices.ContainsFunc(earlier.of[other.Key()], deletesOther) && slices.ContainsFunc(s.Older, deletesOther)
+	if !isYetToGo {
+		return false
+	}
+	holdings := s.About(other.Kind, other.StandIn(), s.Origin).holdings()
 	isSubject := func(item core.Ref) bool { return item.Key() == s.Ref.Key() }
-	return later != nil && !later.isDeletionPlanned &&
-		slices.ContainsFunc(cmp.Or(later.holdings(), &core.Holdings{}).Items, isSubject)
+	return holdings != nil && slices.ContainsFunc(holdings.Items, isSubject)
 }
 
 func (s *Subject) checkDeletable() {

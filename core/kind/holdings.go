@@ -3,6 +3,7 @@ package kind
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"oneplan/core"
 	"oneplan/core/plan"
@@ -39,14 +40,15 @@ func (all surroundings) add(change plan.Change) {
 }
 
 // checkEmptied requires that all which the subject holds leaves it by other changes, or by its own steps so far.
-// It has the subject follow those changes, and gives how much it holds.
-func (s *Subject) checkEmptied(others surroundings) (items int) {
+// It has the subject follow those changes, and gives the edit from how much it holds to what may be left.
+func (s *Subject) checkEmptied(others surroundings) plan.Edit {
+	contents := plan.Edit{Field: Contents.Address(), Before: value.Plain("0")}
 	if others.wanted[s.Ref.Key()] {
 		s.ConflictWithDeletion(s.Origin)
 	}
 	holdings := s.holdings()
 	if holdings == nil {
-		return 0
+		return contents
 	}
 	s.checkNewUses(others)
 	s.warnOfUses(holdings, others)
@@ -54,7 +56,7 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 	for _, use := range holdings.Uses {
 		required[use.By.Key()] = use.Tie == core.Requires
 	}
-	var staying []string
+	var staying, goingLater []string
 	for _, item := range holdings.Items {
 		changes := others.of[item.Key()]
 		leaves := s.isLeftBy
@@ -64,7 +66,9 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 		isTakenOut := func(step plan.Step) bool { return removesMember(step.Sets[0], item) }
 		if at := slices.IndexFunc(changes, leaves); at >= 0 {
 			s.After = append(s.After, changes[at].Last())
-		} else if !slices.ContainsFunc(s.Steps, isTakenOut) && !s.goesBefore(item) {
+		} else if s.goesBefore(item, others) {
+			goingLater = append(goingLater, item.String())
+		} else if !slices.ContainsFunc(s.Steps, isTakenOut) {
 			staying = append(staying, item.String())
 		}
 	}
@@ -74,7 +78,9 @@ func (s *Subject) checkEmptied(others surroundings) (items int) {
 	for _, own := range others.of[s.Ref.Key()] {
 		s.After = append(s.After, own.Last())
 	}
-	return len(holdings.Items)
+	contents.Before = value.Plain(strconv.Itoa(len(holdings.Items)))
+	contents.After = core.SomeNames(goingLater)
+	return contents
 }
 
 // tieAfter tells how an object refers to the subject once the plan has changed it. It is false unless the plan does
