@@ -95,7 +95,11 @@ func (d *Def) allows(op plan.Op, edit plan.Edit) bool {
 			return false
 		}
 	}
-	if op == plan.OpDelete || op == plan.OpCheckEmpty || op == plan.OpUnlock {
+	if op == plan.OpCheckEmpty {
+		// Recheck decides what may be left, whatever the step says.
+		return !edit.After.IsSecret()
+	}
+	if op == plan.OpDelete || op == plan.OpUnlock {
 		return edit.After.IsAbsent()
 	}
 	return d.accepts(line, edit.Field, edit.After)
