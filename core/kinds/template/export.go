@@ -83,6 +83,9 @@ func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Reco
 			settings = append(settings, listed.PartSetting(part.With(attribute), text))
 		}
 	}
+	if l.of != model.KindNetwork {
+		return settings
+	}
 	for _, id := range model.IDsIn(record[model.KeySecurityGroups]) {
 		group := listed.Cloud.RefTo(model.KindSecurityGroup, id)
 		settings = append(settings, plan.Setting{

@@ -49,6 +49,10 @@ func listFields() (fields []kind.Field) {
 		part := vm.VM.Line(string(l.blocks)).Type.(kind.Part)
 		part.Identity = l.identity
 		part.Fields = slices.Clone(part.Fields)
+		if l.blocks == model.SectionAlias {
+			// A template stores them for an alias too.
+			part.Fields = append(part.Fields, *vm.VM.Inner(core.Field{Section: model.SectionNIC, Key: model.KeySecurityGroups}))
+		}
 		for i, field := range part.Fields {
 			part.Fields[i].Write = nil
 			if field.Name == kind.Delete.Name {
