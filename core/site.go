@@ -93,7 +93,9 @@ type Site struct {
 	// DatastoreDrivers holds what each DS_MAD requires.
 	DatastoreDrivers map[string]DatastoreDriver `json:"datastore_drivers,omitzero"`
 	AllowsETHUpdates bool                       `json:"allows_eth_updates,omitzero"`
-	HasOneGate       bool                       `json:"has_one_gate,omitzero"`
+	// MACPrefix starts the hardware addresses that the server derives from IPv4 ones. It is empty if it derives none.
+	MACPrefix  string `json:"mac_prefix,omitzero"`
+	HasOneGate bool   `json:"has_one_gate,omitzero"`
 	// NamesIgnoreCase says that the database takes names for the same if they differ only in case or accents.
 	NamesIgnoreCase bool `json:"names_ignore_case,omitzero"`
 	// LastTime is the latest that the database can store for a scheduled action. It is zero if there is no limit.

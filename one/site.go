@@ -112,6 +112,7 @@ func decodeConfig(config *node) core.Site {
 		AuthDrivers:      map[string]core.AuthDriver{},
 		StorageDrivers:   map[string][]string{},
 		DatastoreDrivers: map[string]core.DatastoreDriver{},
+		MACPrefix:        macPrefixIn(config),
 		AllowsETHUpdates: config.yes("CONTEXT_ALLOW_ETH_UPDATES"),
 		HasOneGate:       config.text("ONEGATE_ENDPOINT") != "",
 		NamesIgnoreCase:  isMySQL,
@@ -207,4 +208,11 @@ func (c *Client) decodeCaller(user *node) core.Caller {
 		}
 	}
 	return caller
+}
+
+func macPrefixIn(config *node) string {
+	if config.yes("MAC_GLOBAL_SPACE") {
+		return ""
+	}
+	return config.text("MAC_PREFIX")
 }

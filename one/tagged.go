@@ -28,7 +28,13 @@ func (k tagged[T]) decodeAs(site *core.Site, n *node, decrypted bool) T {
 			settings.Sealed = append(settings.Sealed, field.Key)
 		}
 	}
-	return k.decode(n, settings)
+	decoded := k.decode(n, settings)
+	if network, isNetwork := any(decoded).(*model.Network); isNetwork {
+		for i := range network.Ranges {
+			network.Ranges[i].NoteGivenMAC(site.MACPrefix)
+		}
+	}
+	return decoded
 }
 
 // settingsOf reads the template of an object.

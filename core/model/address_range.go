@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/hex"
+	"fmt"
 	"maps"
 	"math/big"
 	"net/netip"
@@ -39,6 +40,16 @@ var rangeKeys = map[core.Key]string{
 type AddressRange struct {
 	ID core.ID
 	value.Attrs
+	// HasGivenMAC says that its hardware addresses are not those that the server would have chosen.
+	HasGivenMAC bool
+}
+
+// NoteGivenMAC sets HasGivenMAC. The server puts its prefix before a range's IPv4 address; an empty one is unknown.
+func (r *AddressRange) NoteGivenMAC(prefix string) {
+	if ip, err := netip.ParseAddr(r.Attrs["IP"]); err == nil && ip.Is4() && prefix != "" {
+		chosen := prefix + ":" + strings.ReplaceAll(fmt.Sprintf("% x", ip.AsSlice()), " ", ":")
+		r.HasGivenMAC = !strings.EqualFold(r.Attrs["MAC"], chosen)
+	}
 }
 
 // First gives the address that it is known by.
@@ -104,6 +115,9 @@ func (r AddressRange) SecretKeys() (keys []core.Key) {
 // FirstRangeKeys gives a range's record with only the keys that every release has read.
 func FirstRangeKeys(record value.Record) value.Record {
 	maps.DeleteFunc(record, func(key core.Key, _ string) bool { return rangeKeys[key] == "" })
+	if record[KeyIP4]+record[KeyIP6] != "" {
+		delete(record, KeyMAC)
+	}
 	return record
 }
 
@@ -113,8 +127,9 @@ func (r AddressRange) Record() value.Record {
 		return nil
 	}
 	record := value.Record{}
+	hasGivenMAC := r.HasGivenMAC || r.IsYes(givenMACMark)
 	for key, name := range rangeKeys {
-		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First() || r.IsYes(givenMACMark)) {
+		if text := r.Attrs[name]; text != "" && (key != KeyMAC || text == r.First() || hasGivenMAC) {
 			record[key] = text
 		}
 	}
@@ -149,7 +164,7 @@ func (r AddressRange) With(record value.Record) AddressRange {
 			delete(attrs, name)
 		}
 	}
-	return AddressRange{r.ID, attrs}
+	return AddressRange{r.ID, attrs, r.HasGivenMAC}
 }
 
 // TypeFromValues gives the type that a new range with the same values would get.

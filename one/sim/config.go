@@ -14,6 +14,7 @@ func stockConfig() template {
 	config := template{}
 	config.setVector("FEDERATION", vector{"MODE": "STANDALONE", "ZONE_ID": "0", "SERVER_ID": "-1"})
 	config.set("ONE_KEY", randomText())
+	config.set("MAC_PREFIX", "02:00")
 	config.set("CONTEXT_ALLOW_ETH_UPDATES", "NO")
 	config.set("VM_ENCRYPTED_ATTR", "CONTEXT/PASSWORD")
 	config.set("MAX_HOST", "1")

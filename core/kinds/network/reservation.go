@@ -200,6 +200,10 @@ func portable(l kind.Listed, e *kind.Exported) {
 	l.ListAll(e, model.SectionClusters)
 	network := networkOf(l.Object)
 	if network.Parent == core.NoID {
+		if network.Tags["BRIDGE"] == "onebr"+network.ID.String() {
+			e.Remove(func(setting plan.Setting) bool { return setting.Field.Is(model.KeyBridge) })
+			e.Comment("The server chooses the bridge of %s anew, because its name has the network's id.", l.Ref)
+		}
 		for _, own := range network.Ranges {
 			if made := own.TypeFromValues(); made != own.Attrs["TYPE"] {
 				e.Comment("The range %s of %s gets the type %s, because it lacks the addresses or the prefix for %s.",
