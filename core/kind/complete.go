@@ -108,6 +108,7 @@ func (s *Subject) checkExceptions(maps []*Field) {
 	except := s.Want.Value(CompleteExcept.Address())
 	for entry := range strings.SplitSeq(except.Value.Reveal(), ",") {
 		name, _, _ := strings.Cut(entry, ".")
+		name, _, _ = strings.Cut(name, "[")
 		isOfMap := func(line *Field) bool { return strings.EqualFold(line.Name, name) }
 		isOfPart := func(line Field) bool {
 			part, _ := line.Type.(Part)

@@ -56,9 +56,9 @@ func (l list) unusableSource(listed kind.Listed, record value.Record) string {
 	case status == core.Seen, source == core.Unresolved(""):
 		return ""
 	case source.Name == "":
-		return "#" + source.ID.String() + ", which cannot be found"
+		return "#" + source.ID.String() + ", which cannot be found, so the whole entry is left out"
 	}
-	return source.Name + ", which cannot be found"
+	return source.Name + ", which cannot be found, so the whole entry is left out"
 }
 
 func (l list) exportEntry(listed kind.Listed, part core.Field, record value.Record) (settings []plan.Setting) {

@@ -48,6 +48,7 @@ func listFields() (fields []kind.Field) {
 	for _, l := range lists {
 		part := vm.VM.Line(string(l.blocks)).Type.(kind.Part)
 		part.Identity = l.identity
+		part.TakesExceptions = true
 		part.Fields = slices.Clone(part.Fields)
 		if l.blocks == model.SectionAlias {
 			// A template stores them for an alias too.
@@ -259,7 +260,7 @@ func (ed *listEditor) edit() []value.Record {
 	for _, place := range unlisted {
 		// No block could mean an entry that an export goes without.
 		if record := ed.records[place]; record != nil && ed.IsComplete(ed.blocks) &&
-			ed.isExported(listed, place, record) {
+			ed.isExported(listed, place, record) && !ed.IsExcepted(ed.partAt(listed, place).With(ed.source)) {
 			ed.records[place] = nil
 		}
 	}
