@@ -89,7 +89,7 @@ linters:
         # These reach a kind only through its table, so they import neither the model nor a kind's folder.
         planner:
           list-mode: strict
-          files: ["**/core/planner/**", "!$test"]
+          files: ["**/core/planner/**", "**/core/policy/**", "!$test"]
           allow: [$gostd, oneplan/core$, oneplan/core/plan$, oneplan/core/value, oneplan/core/history, oneplan/core/kind]
         preview:
           list-mode: strict
@@ -122,7 +122,9 @@ linters:
             - oneplan/core/app
             - oneplan/core/capacity
             - oneplan/core/engine
+            - oneplan/core/executor
             - oneplan/core/kind
+            - oneplan/core/policy
             - oneplan/core/planfile
             - oneplan/core/planner
             - oneplan/core/preview
@@ -143,11 +145,14 @@ linters:
             - oneplan/core/model
             - oneplan/core/planner
             - oneplan/core/kinds/quota
+            - oneplan/core/policy
             - oneplan/core/secret
             - oneplan/internal/textfile
             - github.com/apparentlymart/go-cidr
             - github.com/hashicorp/hcl/v2
             - github.com/zclconf/go-cty
+            - github.com/google/uuid
+            - golang.org/x/text/encoding
         client:
           list-mode: lax
           files: ["**/one/*.go", "!$test"]
@@ -165,7 +170,7 @@ linters:
           list-mode: lax
           files: ["**/api/*.go", "!$test"]
           allow:
-            [oneplan/core$, oneplan/core/app, oneplan/core/history, oneplan/core/kind, oneplan/core/model, oneplan/core/plan, oneplan/core/value, oneplan/internal/panics]
+            [oneplan/core$, oneplan/core/app, oneplan/core/history, oneplan/core/kind, oneplan/core/masking, oneplan/core/model, oneplan/core/plan, oneplan/core/policy, oneplan/core/value, oneplan/internal/panics]
           deny:
             - { pkg: oneplan, desc: the API reaches the cloud and the history through core/app }
         simulator:
@@ -186,6 +191,7 @@ linters:
             - oneplan/core/kind
             - oneplan/core/model
             - oneplan/core/planfile
+            - oneplan/core/policy
             - oneplan/core/preview
             - oneplan/core/secret
             - oneplan/core/spec

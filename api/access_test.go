@@ -40,7 +40,7 @@ func (r *rig) annsWork() (inputs map[string]string) {
 	r.check(err)
 	waiting, err := client.Start(ctx, change("B"), app.Confirmation{Window: plan.Window{At: time.Now().Add(time.Hour)}})
 	r.check(err)
-	saved, err := client.Submit(ctx, change("C"), core.Quote("only-for-ann"), "")
+	saved, err := client.Submit(ctx, change("C"), app.Submission{Title: core.Quote("only-for-ann")})
 	r.check(err)
 	file, err := change("D").PlanFile()
 	r.check(err)
@@ -56,6 +56,8 @@ func (r *rig) annsWork() (inputs map[string]string) {
 		"changes": `{"since": "2020-01-01T00:00:00Z"}`,
 		"decide": fmt.Sprintf(`{"plan": %q, "digest": %q, "decision": "withdrawn"}`, saved.ID,
 			saved.Digest),
+		"check": fmt.Sprintf(`{"policies": [{"name": "a.hcl", "text": %q}]}`,
+			"policy \"all\" {\nkind = \"vm\"\nwarn = jsonencode(after)\n}"),
 		"dismiss-task":       `{"task": "observer"}`,
 		"estimate":           proposal,
 		"export":             `{"kinds": ["vm", "user"]}`,
@@ -129,7 +131,7 @@ func TestAStrangerGetsNothing(t *testing.T) {
 func TestAnotherUserSeesAndChangesNothingOfAnn(t *testing.T) {
 	r := newRig(t)
 	inputs := r.annsWork()
-	aboutNothingOfHers := strings.Fields(`changes export list login look observe problems prune-observations prunings
+	aboutNothingOfHers := strings.Fields(`changes check export list login look observe problems prune-observations prunings
 referred runs save-filter saved-filters saved-plans site`)
 	r.each(bob, inputs, func(operation string, status int, reply string) {
 		isRefused := status >= http.StatusBadRequest && status < http.StatusInternalServerError

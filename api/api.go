@@ -14,6 +14,7 @@ import (
 
 	"oneplan/core/history"
 	"oneplan/core/planfile"
+	"oneplan/core/policy"
 )
 
 // Prefix starts the path of every operation.
@@ -72,6 +73,9 @@ func define[In, Out any](traits route, serve func(context.Context, *call, In) (O
 		var in In
 		if err := decodeInput(body, &in); err != nil {
 			return nil, err
+		}
+		if own, hasPolicies := any(in).(interface{ ownPolicies() []policy.File }); hasPolicies {
+			c.OwnPolicies = own.ownPolicies()
 		}
 		return serve(ctx, c, in)
 	}

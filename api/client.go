@@ -43,6 +43,7 @@ type Client struct {
 	rules    app.Rules
 	// takesRecent lets the server answer with what it has read for the same user a moment ago.
 	takesRecent bool
+	own         OwnPolicies
 }
 
 var _ app.Service = (*Client)(nil)

@@ -9,6 +9,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/history"
+	"oneplan/core/policy"
 	"oneplan/internal/panics"
 )
 
@@ -70,6 +71,7 @@ var errorKinds = []errorKind{
 	typed[app.InputError]("invalid", http.StatusUnprocessableEntity),
 	typed[app.WindowError]("window", http.StatusUnprocessableEntity),
 	typed[app.ReviewError]("review", http.StatusForbidden),
+	typed[policy.DeniedError]("denied", http.StatusForbidden),
 	typed[app.SignalError]("signal", http.StatusConflict),
 	typed[*app.StaleError]("stale", http.StatusConflict),
 	typed[*app.UndoneError]("undone", http.StatusConflict),

@@ -12,6 +12,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
+	"oneplan/core/masking"
 	"oneplan/core/model"
 )
 
@@ -64,7 +65,7 @@ type object struct {
 
 func sendObject(snapshot *core.Snapshot, of core.Kind, original core.Identified) object {
 	// The model is plain data.
-	fields, _ := json.Marshal(masked(snapshot, snapshot.Site.RefTo(of, original.Identity()), original))
+	fields, _ := json.Marshal(masking.Copy(snapshot, of, original))
 	return object{reflect.TypeOf(original).Elem().Name(), fields}
 }
 

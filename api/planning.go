@@ -16,6 +16,7 @@ import (
 // sourceInput is an app.Source, with what its JSON does not hold.
 type sourceInput struct {
 	app.Source
+	OwnPolicies
 	// PlanFile is the content of one, in place of a request.
 	PlanFile json.RawMessage `json:"plan_file,omitzero"`
 	// RequestSecrets are the texts of the secrets among the request's settings.
@@ -94,6 +95,7 @@ func (c *Client) Propose(ctx context.Context, source app.Source, listen app.List
 		return nil, err
 	}
 	in.Waits = listen != nil
+	in.OwnPolicies = c.own
 	return propose.follow(ctx, c, in, func(next line) error {
 		if next.Waiting != nil && listen != nil {
 			listen(*next.Waiting)
@@ -107,8 +109,13 @@ type OfPlan struct {
 	Plan core.PlanID `json:"plan"`
 }
 
+type recheckInput struct {
+	OfPlan
+	OwnPolicies
+}
+
 var recheck = define(route{name: "recheck", doc: "Compares a saved plan with the cloud, and proposes it as it is."},
-	func(ctx context.Context, c *call, in OfPlan) (*app.Proposal, error) {
+	func(ctx context.Context, c *call, in recheckInput) (*app.Proposal, error) {
 		saved, err := app.SavedPlanWithSteps(ctx, c, in.Plan)
 		if err != nil {
 			return nil, err
@@ -118,7 +125,7 @@ var recheck = define(route{name: "recheck", doc: "Compares a saved plan with the
 
 // Recheck implements app.Service.
 func (c *Client) Recheck(ctx context.Context, saved *history.SavedPlan) (*app.Proposal, error) {
-	return recheck.call(ctx, c, OfPlan{saved.ID})
+	return recheck.call(ctx, c, recheckInput{OfPlan{saved.ID}, c.own})
 }
 
 // OfRun names a run in an input or a reply.

@@ -58,6 +58,7 @@ func (c *Client) SavePlan(ctx context.Context, p *app.Proposal, title core.Messa
 type uploadInput struct {
 	PlanFile json.RawMessage `json:"plan_file"`
 	Title    string          `json:"title,omitzero"`
+	OwnPolicies
 }
 
 var saveUpload = define(route{name: "save-upload", doc: "Keeps a plan file in the history.", limit: planLimit,
@@ -76,27 +77,26 @@ func (c *Client) SaveUpload(ctx context.Context, p *plan.Plan, title core.Messag
 	if err != nil {
 		return nil, err
 	}
-	return receiveSaved(saveUpload.call(ctx, c, uploadInput{file, title.String()}))
+	return receiveSaved(saveUpload.call(ctx, c, uploadInput{file, title.String(), c.own}))
 }
 
 type submitInput struct {
 	Titled
 	Comment string `json:"comment,omitzero"`
+	Link    string `json:"link,omitzero"`
 }
 
 var submit = define(route{name: "submit", doc: "Saves a proposal, and puts it up for review.", writes: true},
 	onProposal(func(ctx context.Context, c *call, p *app.Proposal, in submitInput) (*savedPlan, error) {
-		return sendSaved(c.Submit(ctx, p, titleOf(in.Title), in.Comment))
+		return sendSaved(c.Submit(ctx, p, app.Submission{Title: titleOf(in.Title), Comment: in.Comment, Link: in.Link}))
 	}))
 
 // Submit implements app.Service.
-func (c *Client) Submit(
-	ctx context.Context, p *app.Proposal, title core.Message, comment string,
-) (*history.SavedPlan, error) {
+func (c *Client) Submit(ctx context.Context, p *app.Proposal, s app.Submission) (*history.SavedPlan, error) {
 	if err := c.mayWrite(); err != nil {
 		return nil, err
 	}
-	return receiveSaved(submit.call(ctx, c, submitInput{Titled{idOf(p), title.String()}, comment}))
+	return receiveSaved(submit.call(ctx, c, submitInput{Titled{idOf(p), s.Title.String()}, s.Comment, s.Link}))
 }
 
 type decisionInput struct {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"oneplan/api"
+	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
@@ -59,7 +60,7 @@ func newRig(t *testing.T, adjust ...func(*web.Options)) *rig {
 	history := store.At(r.history)
 	t.Cleanup(func() { _ = history.Close() })
 	options := web.Options{
-		App: app.New(history),
+		App: setup.NewApp(history),
 		Log: slog.New(slog.NewJSONHandler(&r.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
 	for _, change := range adjust {

@@ -122,6 +122,7 @@ func (c *Client) Progress(ctx context.Context, run core.RunID, after app.Mark) (
 type signalInput struct {
 	OfRun
 	Signal history.SignalKind `json:"signal"`
+	OwnPolicies
 }
 
 var signal = define(route{name: "signal", doc: "Tells a run to pause, continue or cancel, or dismisses it.",
@@ -132,7 +133,7 @@ var signal = define(route{name: "signal", doc: "Tells a run to pause, continue o
 
 // Signal implements app.Service.
 func (c *Client) Signal(ctx context.Context, run core.RunID, kind history.SignalKind) error {
-	return signal.write(ctx, c, signalInput{OfRun{run}, kind})
+	return signal.write(ctx, c, signalInput{OfRun{run}, kind, c.own})
 }
 
 // write is call for an operation that has no result, and that a read-only client refuses.

@@ -113,6 +113,20 @@ const (
 	CodeWillNotFit       Code = "will-not-fit"
 	CodeWindowEnded      Code = "window-ended"
 	CodeNameTaken        Code = "name-taken"
+	CodeLatest           Code = "latest"
+)
+
+// Findings of policies.
+const (
+	CodePolicy      Code = "policy"
+	CodePolicyNeeds Code = "policy-needs"
+	CodePolicyFails Code = "policy-fails"
+)
+
+// Findings about an operator's plan.
+const (
+	CodeAdminOnly      Code = "admin-only"
+	CodeOperatorSecret Code = "operator-secret"
 )
 
 // Findings about other runs.

@@ -32,6 +32,9 @@ type Referrer interface {
 	NamedIn(Field) (Named, bool)
 }
 
+// InGroups is a user.
+type InGroups interface{ GroupIDs() []ID }
+
 // Partial is an object of which a list leaves something out.
 type Partial interface {
 	// Lacks reports whether it takes a read of its own to tell a field.

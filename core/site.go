@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type Caller struct {
 	// PrimaryGroup has no name if a token has chosen it.
 	PrimaryGroup Named `json:"primary_group,omitzero"`
 	Groups       []ID  `json:"groups,omitzero"`
+	// GroupNames are those of Groups.
+	GroupNames []string `json:"group_names,omitzero"`
 	// Expires is when the caller's login token ends. It is zero for a password, and for a token that never does.
 	Expires time.Time `json:"expires,omitzero"`
 	// SecondFactor is the key of the one-time codes that Sunstone asks of this user. It is absent if there is none.
@@ -78,6 +81,8 @@ type Site struct {
 	Zones   []Zone  `json:"zones,omitzero"`
 	Version Version `json:"version,omitzero"`
 	Caller  Caller  `json:"caller,omitzero"`
+	// Executor is set if the caller is one of a server's operators, who plan and apply with that user's rights.
+	Executor *Caller `json:"executor,omitzero"`
 	// IsHA says that the zone has several servers, of which the endpoint may be a follower.
 	IsHA bool `json:"is_ha,omitzero"`
 
@@ -113,6 +118,9 @@ type Site struct {
 	// BootDelay is how long a guest that reports nothing is given to boot.
 	BootDelay time.Duration `json:"boot_delay,omitzero"`
 }
+
+// Actor gives the user as whom the cloud is read and written: the caller or, for an operator, the executor.
+func (s *Site) Actor() Caller { return *cmp.Or(s.Executor, &s.Caller) }
 
 // RefTo refers to an object of this zone.
 func (s *Site) RefTo(kind Kind, named Named) Ref {

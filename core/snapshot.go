@@ -31,8 +31,10 @@ type Snapshot struct {
 	Unreachable map[ID]error
 }
 
-// NewSnapshot gives a snapshot in which nothing has been read.
+// NewSnapshot gives a snapshot in which nothing has been read. Its caller is the site's Actor, so it says what
+// OpenNebula allows, and not who is asking.
 func NewSnapshot(site Site) *Snapshot {
+	site.Caller = site.Actor()
 	return &Snapshot{
 		Site:        site,
 		Now:         time.Now(),

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,6 +45,9 @@ func (c *Client) Site(ctx context.Context) (core.Site, error) {
 		return caller
 	}, "one.user.info", -1)
 	if err != nil {
+		return site, err
+	}
+	if site.Caller.GroupNames, err = c.namesOfGroups(ctx, site.Caller); err != nil {
 		return site, err
 	}
 	var master string
@@ -215,4 +219,19 @@ func macPrefixIn(config *node) string {
 		return ""
 	}
 	return config.text("MAC_PREFIX")
+}
+
+// namesOfGroups needs a call of its own only for a caller who has more than the primary group.
+func (c *Client) namesOfGroups(ctx context.Context, caller core.Caller) ([]string, error) {
+	if len(caller.Groups) == 1 && caller.PrimaryGroup.Name != "" {
+		return []string{caller.PrimaryGroup.Name}, nil
+	}
+	return object(ctx, c, func(pool *node) (names []string) {
+		for group := range pool.children("GROUP") {
+			if named := group.named(); slices.Contains(caller.Groups, named.ID) {
+				names = append(names, named.Name)
+			}
+		}
+		return names
+	}, "one.grouppool.info")
 }

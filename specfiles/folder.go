@@ -66,3 +66,40 @@ func holdsSpecs(dir string) (found bool) {
 	})
 	return found
 }
+
+func isHCL(name string) bool { return strings.EqualFold(filepath.Ext(name), ".hcl") }
+
+// readHCL reads the .hcl files of a folder that are not hidden.
+func readHCL(folder string) (files []spec.File, _ error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if name := filepath.Join(folder, entry.Name()); !entry.IsDir() && !isHidden(entry.Name()) && isHCL(name) {
+			data, err := readFile(name)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, spec.File{Name: name, Data: data})
+		}
+	}
+	return files, fileError(folder, err)
+}
+
+// HCLFilesAt gives the path itself or, for a folder, the .hcl files in it and in all folders within it that are not
+// hidden.
+func HCLFilesAt(path string) (names []string, _ error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return []string{path}, fileError(path, err)
+	}
+	err := filepath.WalkDir(path+"/", func(name string, entry fs.DirEntry, err error) error {
+		switch isSkipped := name != path+"/" && isHidden(filepath.Base(name)); {
+		case err != nil:
+			return fileError(name, err)
+		case isSkipped && entry.IsDir():
+			return fs.SkipDir
+		case !isSkipped && !entry.IsDir() && isHCL(name):
+			names = append(names, filepath.Clean(name))
+		}
+		return nil
+	})
+	return names, err
+}

@@ -118,12 +118,22 @@ func Access(getenv func(string) string) spec.Access {
 		text := getenv(value.VariablePrefix + variable.Name)
 		return text, text != "" && !variable.IsInFile
 	}
-	return spec.Access{Getenv: getenv, Variable: fromEnvironment, ReadFile: func(dir, path string) ([]byte, error) {
+	place := func(dir, path string) string {
 		if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
-			path = filepath.Join(getenv("HOME"), rest)
-		} else if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
+			return filepath.Join(getenv("HOME"), rest)
 		}
-		return readFile(path)
-	}}
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	// Without it, only a path that is made from path.module cannot be read.
+	workDir, _ := os.Getwd()
+	return spec.Access{
+		Getenv:     getenv,
+		Variable:   fromEnvironment,
+		WorkDir:    workDir,
+		ReadFile:   func(dir, path string) ([]byte, error) { return readFile(place(dir, path)) },
+		ReadModule: func(dir, path string) ([]spec.File, error) { return readHCL(place(dir, path)) },
+	}
 }

@@ -14,7 +14,8 @@ import (
 // copiedTables are in an order in which each comes after those that it refers to. Leases are not copied.
 var copiedTables = []string{
 	"plans", "plan_objects", "runs", "attempts", "journal", "signals", "claims", "large_plans", "excerpts",
-	"saved_plans", "reviews", "secret_fields", "timings", "series", "observations", "object_states", "first_states",
+	"saved_plans", "reviews", "plan_needs", "plan_contributors",
+	"secret_fields", "timings", "series", "observations", "object_states", "first_states",
 	"drift", "saved_filters", "failing_tasks", "logins", "queue", "used_plans", "prunings", "used_codes",
 }
 

@@ -30,7 +30,8 @@ func (s *Store) Figures(ctx context.Context, cloud string) (history.Figures, err
 			figures.Runs[run.Status]++
 		}
 		return cmp.Or(err, unread, db.queryRow(ctx, `SELECT (SELECT count(*) FROM drift WHERE cloud = ?1),
-			(SELECT max(at) FROM observations WHERE series IN (SELECT id FROM series WHERE cloud = ?1 AND viewer = ?2))`,
+			(SELECT max(at) FROM observations
+				WHERE series IN (SELECT id FROM series WHERE cloud = ?1 AND viewer = ?2))`,
 			cloud, core.NoID).
 			Scan(&figures.Drift, moment{&figures.Observed}))
 	})

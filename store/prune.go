@@ -54,7 +54,7 @@ func removeRun(tx *transaction, run *history.Run) (isRemoved bool) {
 	for _, table := range []string{"journal", "signals", "attempts"} {
 		tx.exec(`DELETE FROM `+table+` WHERE run_id = ?`, run.ID)
 	}
-	for _, table := range []string{"runs", "excerpts", "plan_objects", "reviews"} {
+	for _, table := range []string{"runs", "excerpts", "plan_objects", "reviews", "plan_needs", "plan_contributors"} {
 		tx.exec(`DELETE FROM `+table+` WHERE plan_id = ?`, run.Plan.ID)
 	}
 	for _, table := range []string{"large_plans", "plans", "saved_plans"} {
@@ -70,7 +70,9 @@ func removeSavedPlans(tx *transaction, cloud string, before time.Time) (int, err
 		WHERE cloud = ?1 AND saved < ?2 AND id NOT IN (SELECT id FROM plans)
 		AND (id NOT IN (SELECT plan_id FROM reviews) OR window_end < ?2)`, cloud, micros(before))
 	for _, id := range ids {
-		tx.exec(`DELETE FROM reviews WHERE plan_id = ?`, id)
+		for _, table := range []string{"reviews", "plan_needs", "plan_contributors"} {
+			tx.exec(`DELETE FROM `+table+` WHERE plan_id = ?`, id)
+		}
 		tx.exec(`DELETE FROM saved_plans WHERE id = ?`, id)
 	}
 	return len(ids), err

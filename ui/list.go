@@ -162,7 +162,7 @@ func (l *list) view(m *model, width, height int) []string {
 		why = "Nothing needs attention. Press 1 for the VMs, or ? for all keys."
 	case len(l.all) == 0 && l.ofChanges():
 		why = "Nothing has changed. " + preview.SecretsUnseen
-	case len(l.all) == 0 && l.ofObjects() && !m.site.Caller.IsAdmin():
+	case len(l.all) == 0 && l.ofObjects() && !m.site.Actor().IsAdmin():
 		why = "There are none that " + m.site.Caller.Name + " may see."
 	case len(l.all) == 0:
 		why = "There are none."
@@ -214,7 +214,7 @@ func (l *list) bindings(m *model) []binding {
 				act(func() { l.toggleMarks(l.shown...) })),
 		)
 	}
-	if l.OffersCreation(m.site.Caller) {
+	if l.OffersCreation(m.site.Actor()) {
 		all = append(all, bind("+", "new", "stage a new one", func() tea.Cmd { return m.openCreation(l.View) }))
 	}
 	if l.isOpened {

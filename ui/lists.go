@@ -48,7 +48,7 @@ func (l *list) actions(m *model) (all []binding) {
 }
 
 func (l *list) editorBindings(m *model) (all []binding) {
-	for _, editor := range l.EditorsFor(m.site.Caller) {
+	for _, editor := range l.EditorsFor(m.site.Actor()) {
 		open := func(rows []*browse.Row) tea.Cmd { return m.openEditor(editor, rows) }
 		all = append(all,
 			bind(editor.Key, hintIf(!editor.Rare, editor.Name), "stage "+editor.Stages, l.onTargets(open)))

@@ -1,15 +1,12 @@
 package ui
 
 import (
-	"slices"
-
 	tea "charm.land/bubbletea/v2"
 
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
 	"oneplan/core/history"
-	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
@@ -69,7 +66,7 @@ func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 	service := m.Service
 	return m.ask(&prompt{label: "Comment for the reviewer: ", submit: func(comment string) tea.Cmd {
 		return background(func() update {
-			saved, err := service.Submit(m.ctx, proposal, core.Message{}, comment)
+			saved, err := service.Submit(m.ctx, proposal, app.Submission{Comment: comment})
 
 			return func() tea.Cmd {
 				if err != nil {
@@ -86,7 +83,7 @@ func (p *previewScreen) askToSubmit(m *model) tea.Cmd {
 
 func (p *previewScreen) askToApprove(m *model) tea.Cmd {
 	above := "On " + m.site.Cloud + ": " + p.shown.Totals.String()
-	if slices.ContainsFunc(p.proposal.Plan.Changes, plan.Change.HasSecrets) {
+	if app.LeavesSecretsOpen(p.source.saved) {
 		above += " An approval does not cover the values that show as (secret)."
 	}
 	return m.ask(&prompt{above: above, label: "Type yes to approve: ", submit: func(answer string) tea.Cmd {
@@ -114,7 +111,7 @@ func (p *previewScreen) decide(m *model, decision history.Decision, comment stri
 				return m.say(core.Bad, "Not "+string(decision)+": "+err.Error()+".")
 			}
 			m.close(p)
-			return tea.Batch(m.outdateLists(), m.say(core.Good, "The plan is "+string(decision)+"."))
+			return tea.Batch(m.outdateLists(), m.say(core.Good, "You have "+string(decision)+" the plan."))
 		}
 	})
 }

@@ -104,10 +104,14 @@ func (v *visit) planPage(saved *history.SavedPlan) error {
 func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.PlanPage) (err error) {
 	v.r.URL.Path = templates.PlanPath(saved.ID)
 	page.SavedPlan = saved
-	page.Required = v.app.Rules().RequiresReview
+	page.Required = v.app.Rules().RequiresReview || len(saved.Needs) > 0
 	proposal := app.ProposalOf(saved)
 	if saved.Run != "" {
 		page.Run, err = app.RunOf(v.ctx, v.app, saved.Run)
+		if errors.Is(err, core.ErrAbsent) {
+			// An approver sees the plan, and not its run.
+			err = nil
+		}
 	} else if rechecked, problem := v.recheck(saved); rechecked != nil {
 		proposal = rechecked
 	} else if errors.Is(problem, core.ErrUnauthenticated) {
@@ -124,7 +128,7 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 	if page.Problem != nil && page.Problem.Drifts != nil {
 		saved.IsStale = true
 	}
-	if page.Run == nil && page.Problem == nil && saved.Runnable && !saved.IsClosed() && v.outage() == nil {
+	if saved.Run == "" && page.Problem == nil && saved.Runnable && !saved.IsClosed() && v.outage() == nil {
 		page.RoomForecast = v.forecastOf(proposal)
 	}
 	page.Changes = v.changesOf(proposal.Plan)
@@ -135,21 +139,21 @@ func (v *visit) showPlan(status int, saved *history.SavedPlan, page templates.Pl
 	if whyNot != nil {
 		page.NoRenewal = sentence(whyNot.Error())
 	}
-	if page.Rollout == nil && page.Changes.CanRenew && page.Run == nil && app.CanPace(saved.Plan) {
+	if page.Rollout == nil && page.Changes.CanRenew && saved.Run == "" && app.CanPace(saved.Plan) {
 		page.Rollout = browse.RolloutForm(saved.Plan.Rollout)
 	}
-	if page.Window == nil && page.Changes.CanRenew && page.Run == nil && (saved.Runnable || saved.HasExpired()) {
+	if page.Window == nil && page.Changes.CanRenew && saved.Run == "" && (saved.Runnable || saved.HasExpired()) {
 		page.Window = browse.WindowForm(saved.Plan.Window)
 	}
-	page.HasSecrets = slices.ContainsFunc(saved.Plan.Changes, plan.Change.HasSecrets)
+	page.HasSecrets = app.LeavesSecretsOpen(saved)
 
 	_, heldBack := v.app.MayApply(v.ctx, proposal, plan.Window{})
 	wrongAnswer := page.Confirm.Problem
 	page.Confirm = v.confirmationForm(proposal, saved.Digest, heldBack)
 	page.Confirm.Problem = wrongAnswer
+	hasSucceeded := saved.Outcome.Status == history.RunSucceeded
 	// Once its run has written, a review is of use only to let the run be resumed.
-	if !v.app.Rules().ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !page.Run.Succeeded()) {
-
+	if !v.app.Rules().ReadOnly && (!saved.HasBegunToWrite() || heldBack != nil && !hasSucceeded) {
 		page.May = func(decision history.Decision) bool {
 			closes := decision == history.Rejected || decision == history.Withdrawn
 			return app.MayDecide(v.site.Caller, saved, decision) == nil && (closes || !saved.IsStale)

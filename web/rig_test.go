@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core/app"
 	"oneplan/internal/sealing"
 	"oneplan/one"
@@ -70,7 +71,7 @@ func newDashboard(t *testing.T, adjust ...func(*web.Options)) *dashboard {
 // start serves the dashboard, as a new process would if there has been one.
 func (d *dashboard) start(adjust ...func(*web.Options)) {
 	options := web.Options{
-		App: app.New(d.newStore()),
+		App: setup.NewApp(d.newStore()),
 		Log: slog.New(slog.NewJSONHandler(&d.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		Key: d.key,
 	}

@@ -79,6 +79,7 @@ func New(ctx context.Context, options Options) (*Server, error) {
 			return nil, err
 		}
 	}
+	options.As = options.App.WithOperators(options.As)
 	s := &Server{Options: options, door: api.NewDoor(options.App), parsing: make(chan struct{}, 1)}
 	s.rows = newRowCache(cacheBudget, options.App.Queue.LastChange)
 	s.api = api.New(api.Options{

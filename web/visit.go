@@ -15,6 +15,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/browse"
+	"oneplan/core/policy"
 	"oneplan/core/preview"
 	"oneplan/web/templates"
 )
@@ -198,11 +199,12 @@ func (v *visit) fail(err error) {
 	text := err.Error()
 	own, isOwn := errors.AsType[refusal](err)
 	_, byReview := errors.AsType[app.ReviewError](err)
+	_, byPolicy := errors.AsType[policy.DeniedError](err)
 	_, isOfWindow := errors.AsType[app.WindowError](err)
 	switch {
 	case isOwn:
 		status = own.status
-	case byReview, errors.Is(err, app.ErrReadOnly):
+	case byReview, byPolicy, errors.Is(err, app.ErrReadOnly):
 		status = http.StatusForbidden
 	case errors.Is(err, app.ErrWrongAnswer), errors.Is(err, app.ErrNoProbing), isOfWindow:
 		status = http.StatusUnprocessableEntity

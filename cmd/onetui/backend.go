@@ -33,7 +33,7 @@ func open(ctx context.Context, target cli.Target) (cli.Backend, error) {
 		return throughServer(target, places)
 	}
 	history := setup.OpenHistory(places)
-	backend := inProcess(app.New(history), func() (*one.Client, error) {
+	backend := inProcess(setup.NewApp(history), func() (*one.Client, error) {
 		settings, err := one.LoadSettings(target.Getenv, places.Settings...)
 		if err := cmp.Or(err, settings.AddZones(target.ZoneEndpoints...)); err != nil {
 			return nil, err

@@ -69,6 +69,9 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"one-time-code":  command(oneTimeCode),
 	"tokens":         command(tokens),
 	"found":          command(found),
+	"github":         command(githubJob),
+	"gitlab":         command(gitlabJob),
+	"user":           command(addUser),
 	"may-create-vms": command(mayCreateVMs), "restore": command(restore), "signs-in": command(signsIn),
 }
 
@@ -405,4 +408,17 @@ func remember(_ *testscript.TestScript, w *world, args []string) {
 func changed(ts *testscript.TestScript, w *world, args []string) {
 	paths := onetest.Differences(w.remembered[args[0]+args[1]], w.Values(args[0], w.ID(args[0], args[1])))
 	expect(ts, "changed", strings.Join(paths, " "), strings.Join(slices.Sorted(slices.Values(args[2:])), " "))
+}
+
+// addUser makes a user in the groups of some ids, sets $NAME to the id, and writes the credentials to the file NAME.
+func addUser(ts *testscript.TestScript, w *world, args []string) {
+	var groups []int
+	for _, arg := range args[1:] {
+		id, err := strconv.Atoi(arg)
+		ts.Check(err)
+		groups = append(groups, id)
+	}
+	name := w.Prefix + args[0]
+	ts.Setenv(args[0], strconv.Itoa(w.Must("one.user.allocate", name, "own-password", "", groups)))
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(name+":own-password\n"), 0o600))
 }

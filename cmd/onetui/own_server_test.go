@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"oneplan/cmd/shared/setup"
-	"oneplan/core/app"
 	"oneplan/internal/clouds"
 	"oneplan/internal/probe"
 	"oneplan/internal/sealing"
@@ -61,7 +60,7 @@ func openForScenario(ctx context.Context, target cli.Target) (cli.Backend, error
 	if err != nil {
 		return cli.Backend{}, err
 	}
-	options := web.Options{App: app.New(history), Cloud: settings.Cloud, Key: key}
+	options := web.Options{App: setup.NewApp(history), Cloud: settings.Cloud, Key: key}
 	options.App.From = setup.WhereFrom()
 	options.App.Engine.Prober = probe.Anywhere
 	ending := cleanups{func() { _ = history.Close() }}

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,15 +17,18 @@ import (
 // admission is all that decides, beside the run's status and the cloud, whether an attempt may begin and when.
 // It is read anew before each move that lets a run write.
 type admission struct {
-	now            time.Time
-	caller         core.Caller
-	requiresReview bool
+	now    time.Time
+	caller core.Caller
+	// needs are the approvals that a verdict has just asked for, beside those that are saved with the plan.
+	needs []history.Need
 
 	// planned is the window in the plan, and digest that plan's.
 	planned plan.Window
 	digest  func() (string, error)
 	// saved is nil for a plan that is not in the history.
 	saved *history.SavedPlan
+	// losesVote says that the caller gives its secrets, so that their own approval does not count for a policy.
+	losesVote bool
 
 	// resumed is nil for a first attempt. bringsBack says that a VM which it has stopped is still off.
 	resumed    *history.Run
@@ -35,6 +39,9 @@ func (s Session) admissionOf(ctx context.Context, p *Proposal) (admission, error
 	a, err := s.admissionOfPlan(ctx, p.job.Whole())
 	a.resumed = p.Resumes
 	a.bringsBack = p.BringsBack
+	if a.losesVote = a.saved != nil && a.saved.NeedsMoreThanAnAdmin() && p.takesSecrets(a.saved); a.losesVote {
+		a.saved.Contributors = append(a.saved.Contributors, a.caller.ID)
+	}
 	return a, err
 }
 
@@ -44,50 +51,79 @@ func (s Session) admissionOfPlan(ctx context.Context, whole *plan.Plan) (admissi
 		return admission{}, err
 	}
 	a := admission{
-		now:            time.Now(),
-		caller:         site.Caller,
-		requiresReview: s.RequiresReview,
-		planned:        whole.Window,
-		digest:         func() (string, error) { return planfile.Digest(whole) },
+		now:     time.Now(),
+		caller:  site.Caller,
+		planned: whole.Window,
+		digest:  func() (string, error) { return planfile.Digest(whole) },
 	}
 	if s.Queue != nil {
 		// The run has a token of its own.
 		a.caller.Expires = time.Time{}
 	}
-	found, err := s.store.SavedPlans(ctx, history.SavedPlanFilter{ID: whole.ID, Limit: 1})
-	a.saved = cmp.Or(found...)
+	a.saved, err = s.savedAs(ctx, whole.ID)
 	return a, err
 }
 
-const errNeedsApproval = ReviewError("the plan needs the approval of an admin other than its author")
+// savedAs gives the saved plan of an id, or nil. The caller may not be one who sees it.
+func (a *App) savedAs(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {
+	found, err := a.store.SavedPlans(ctx, history.SavedPlanFilter{ID: id, Limit: 1})
+	return cmp.Or(found...), err
+}
+
+// errNeedsApproval is the cause of each refusal that further approvals would lift.
+var errNeedsApproval = errors.New("the plan needs approval")
+
+// unapproved refuses a plan that lacks approvals.
+func unapproved(lacking []history.Need, isSubmitted bool) error {
+	text := "the plan needs " + history.NeedsText(lacking)
+	if slices.Equal(lacking, []history.Need{history.AdminApproval}) {
+		text = "the plan needs the approval of an admin other than its author"
+	}
+	if !isSubmitted {
+		text += "; submit it for review"
+	}
+	return lackOfApproval{ReviewError(text)}
+}
+
+type lackOfApproval struct{ ReviewError }
+
+func (e lackOfApproval) Unwrap() []error { return []error{e.ReviewError, errNeedsApproval} }
 
 // checkApproval gives the reason why reviews hold the plan back, or nil. An approval is for the very steps that were
 // saved. A rejection, or a review that is waited for, also holds back a file that has the plan's id and another digest.
 func (a admission) checkApproval() error {
-	saved := a.saved
-	switch {
-	case saved == nil && a.requiresReview:
-		return errNeedsApproval
-	case saved == nil:
+	if a.saved == nil && len(a.needs) > 0 {
+		return unapproved(a.needs, false)
+	}
+	if a.saved == nil {
 		return nil
+	}
+	saved := *a.saved
+	saved.Needs = history.MergeNeeds(saved.Needs, a.needs)
+	switch {
 	case saved.IsClosed():
-		return ReviewError(fmt.Sprintf("the plan has been %s", closedAs(saved)))
-	case a.isBoundByReview() && isCancelledByReviewer(saved):
+		return ReviewError(fmt.Sprintf("the plan has been %s", closedAs(&saved)))
+	case a.isBoundByReview() && isCancelledByReviewer(&saved):
 		return ReviewError(fmt.Sprintf("%s cancelled the run before its first write, which took the approval back; "+
 			"submit a new plan", saved.Outcome.CancelledBy.User))
-	case !a.requiresReview && (!saved.Has(history.Submitted) || saved.Has(history.Approved)):
+	case len(a.needs) == 0 && !saved.Has(history.Submitted):
+		return nil
+	case !saved.IsApproved():
+		return unapproved(saved.Lacking(), saved.Has(history.Submitted))
+	case len(saved.Needs) == 0:
 		return nil
 	}
 	digest, err := a.digest()
-	if err == nil && (!saved.Has(history.Approved) || digest != saved.Digest) {
-		return errNeedsApproval
+	if err == nil && digest != saved.Digest {
+		return unapproved(saved.Needs, true)
 	}
 	return err
 }
 
 // isBoundByReview reports whether the plan has been approved, and the caller could not have approved it.
 func (a admission) isBoundByReview() bool {
-	return a.saved != nil && a.saved.Has(history.Approved) && (!a.caller.IsAdmin() || isAuthorOf(a.caller, a.saved))
+	return a.saved != nil && a.saved.Has(history.Approved) &&
+		(!a.caller.IsAdmin() || isAuthorOf(a.caller, a.saved) || a.saved.NeedsMoreThanAnAdmin())
 }
 
 func isCancelledByReviewer(saved *history.SavedPlan) bool {

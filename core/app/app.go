@@ -9,21 +9,14 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/engine"
+	"oneplan/core/executor"
 	"oneplan/core/history"
 	"oneplan/core/plan"
-	"oneplan/core/value"
+	"oneplan/core/policy"
 )
 
 // Cloud is one zone, as one caller sees it.
-type Cloud interface {
-	engine.Cloud
-	// Load gives what the monitoring has kept of an object.
-	Load(ctx context.Context, ref core.Ref) (core.Load, error)
-	// AddToken lets the caller sign in with a token until a time, in the same groups. The server may end it sooner.
-	AddToken(ctx context.Context, token value.Value, until time.Time) error
-	// RevokeToken ends one token of the caller's.
-	RevokeToken(ctx context.Context, token value.Value) error
-}
+type Cloud = executor.Cloud
 
 // Listener hears of progress. Calls to it never overlap.
 type Listener = engine.Listener
@@ -62,6 +55,9 @@ type Store interface {
 
 	// SavePlan keeps a plan, unless there is one with its id.
 	SavePlan(ctx context.Context, saved *history.SavedPlan) error
+	AddNeeds(ctx context.Context, plan core.PlanID, needs []history.Need) error
+	AddContributors(ctx context.Context, plan core.PlanID, users []core.ID) error
+	EraseSecrets(ctx context.Context, before time.Time) error
 	AddReview(ctx context.Context, plan core.PlanID, review history.Review) error
 	// SavedPlans gives the selected saved plans, newest first.
 	SavedPlans(ctx context.Context, filter history.SavedPlanFilter) ([]*history.SavedPlan, error)
@@ -81,6 +77,12 @@ type App struct {
 	From string
 	// RequiresReview refuses every plan that no admin but its author has approved.
 	RequiresReview bool
+	// Policies, if set, gives a server's. It is called for each verdict, so that an edit of them holds at once.
+	Policies func() ([]policy.File, error)
+	// ReadPolicies is needed for those, and for a caller's own.
+	ReadPolicies PolicyReader
+	// Executor is nil but in a server that has operators.
+	Executor *Executor
 	// Notify, if set, must not wait.
 	Notify func(Notice)
 
@@ -88,10 +90,14 @@ type App struct {
 	Queue *Queue
 
 	store Store
+	// ownPolicyTurns bounds how many callers' own policies are read at once.
+	ownPolicyTurns chan struct{}
 }
 
 // New gives the use cases for a history.
-func New(store Store) *App { return &App{Engine: engine.New(store), store: store} }
+func New(store Store) *App {
+	return &App{Engine: engine.New(store), store: store, ownPolicyTurns: make(chan struct{}, 2)}
+}
 
 // UseCode lets a one-time code count once among all servers that share the history.
 func (a *App) UseCode(ctx context.Context, site core.Site, period time.Time) (isNew bool, _ error) {
@@ -111,6 +117,11 @@ type Session struct {
 	// HidesOthers shows a caller who is no admin only their own runs.
 	// It is for people who cannot read the history's file.
 	HidesOthers bool
+	// OwnPolicies are the caller's; see WithPolicies.
+	OwnPolicies []policy.File
+
+	// denied holds the objects that a plan is to go without, because a policy denies their changes.
+	denied core.LeftOut
 }
 
 // ErrReadOnly refuses a run or a review in a session that may only read.

@@ -13,6 +13,7 @@ import (
 	"oneplan/core/engine"
 	"oneplan/core/history"
 	"oneplan/core/plan"
+	"oneplan/core/policy"
 )
 
 // DefaultParallelism is how many objects are changed side by side.
@@ -73,15 +74,32 @@ func (s Session) mayApply(ctx context.Context, p *Proposal, c Confirmation) (pla
 	if err != nil {
 		return c.Window, err
 	}
+	if s.isOperator() {
+		if err := s.checkIsOwnPlan(ctx, p, a); err != nil {
+			return c.Window, err
+		}
+	}
+	v, err := s.verdictOf(ctx, p)
+	if err := cmp.Or(err, v.Denial()); err != nil {
+		return c.Window, err
+	}
+	a.needs = v.needs
+	if p.onlyBringsBack {
+		// It does no more than the run had been allowed to.
+		return c.Window, nil
+	}
 	window, err := a.window(c.Window)
-	unapproved := a.checkApproval()
+	if err == nil {
+		window, err = a.withinPeriods(window, v.During, c.WhenApproved)
+	}
+	lack := a.checkApproval()
 	switch {
 	case c.WhenApproved && (a.saved == nil || !a.saved.Has(history.Submitted) || p.IsPart):
 		return window, ReviewError("only a whole plan that has been submitted can wait for its approval")
-	case c.WhenApproved && errors.Is(unapproved, errNeedsApproval) && !a.saved.Has(history.Approved):
+	case c.WhenApproved && errors.Is(lack, errNeedsApproval) && !a.saved.IsApproved():
 		return window, err
 	}
-	return window, cmp.Or(unapproved, err)
+	return window, cmp.Or(lack, err)
 }
 
 // order is what a run has been confirmed with. A server's queue stores it, sealed.
@@ -94,6 +112,11 @@ type order struct {
 	From          string
 	Name, Message string
 	Basis         basis
+	// Policies are the caller's own. OnlyBringsBack is set for a resume that they are not asked about.
+	Policies       []policy.File
+	OnlyBringsBack bool
+	// IsOperators has it run with the executor's rights.
+	IsOperators bool
 	// Expires and Secrets are set only for the queue.
 	Expires time.Time
 	Secrets engine.Secrets
@@ -114,27 +137,49 @@ func (s Session) admit(ctx context.Context, p *Proposal, c Confirmation) (*engin
 		first := blockers[0]
 		return nil, order{}, fmt.Errorf("%s: %s %s", first.Object, first.Message, first.Remedy.AsClause())
 	}
+	job, err := s.jobWithSecrets(ctx, p, c)
+	if err != nil {
+		return nil, order{}, err
+	}
+	return job.Recording(p.Storable()), order{
+		Zone:           site.Zone,
+		Window:         window,
+		Parallelism:    c.Parallelism,
+		SkipStale:      c.SkipStale || p.skipsStale,
+		WhenApproved:   c.WhenApproved,
+		From:           s.from(),
+		Name:           c.Name,
+		Message:        c.Message,
+		Basis:          p.basis,
+		Policies:       p.policies,
+		OnlyBringsBack: p.onlyBringsBack,
+		IsOperators:    s.isOperator(),
+	}, nil
+}
+
+func (s Session) jobWithSecrets(ctx context.Context, p *Proposal, c Confirmation) (*engine.Job, error) {
+	job := p.job
+	a, err := s.admissionOf(ctx, p)
+	if err == nil && a.saved != nil && a.saved.IsOperators {
+		job, err = s.withSealedSecrets(job, a.saved)
+	}
+	if err != nil {
+		return nil, err
+	}
 	questions := p.Questions()
-	job, err := p.job.WithSecrets(func(secret engine.MissingSecret) string {
+	job, err = job.WithSecrets(func(secret engine.MissingSecret) string {
 		if secret.IsGenerated {
 			return c.Passwords[secret.Object.Name]
 		}
 		return c.Secrets.to(questionFor(secret), &questions)
 	})
 	if err != nil {
-		return nil, order{}, InputError(err.Error() + "; nothing was written")
+		return nil, InputError(err.Error() + "; nothing was written")
 	}
-	return job.Recording(p.Storable()), order{
-		Zone:         site.Zone,
-		Window:       window,
-		Parallelism:  c.Parallelism,
-		SkipStale:    c.SkipStale || p.skipsStale,
-		WhenApproved: c.WhenApproved,
-		From:         s.from(),
-		Name:         c.Name,
-		Message:      c.Message,
-		Basis:        p.basis,
-	}, nil
+	if a.losesVote {
+		err = s.store.AddContributors(ctx, a.saved.ID, []core.ID{a.caller.ID})
+	}
+	return job, err
 }
 
 func (c Confirmation) check(p *Proposal) error {
@@ -171,10 +216,18 @@ func (s Session) optionsFor(ctx context.Context, whole *plan.Plan, o order) (eng
 		Message:     o.Message,
 		Expires:     o.Expires,
 		Check: func(own *history.Run) error {
-			if err := s.checkBasis(ctx, o.Basis, own); err != nil || !isApproved {
+			if err := s.checkBasis(ctx, o.Basis, own); err != nil || !isApproved || o.OnlyBringsBack {
 				return err
 			}
 			return checkApproval()
+		},
+		Permit: func(rest *plan.Plan) error {
+			if rest.ID != whole.ID {
+				// The approvals are those of the plan that it follows.
+				v, err := s.judge(ctx, rest, o.Policies, nil)
+				return cmp.Or(err, v.Denial())
+			}
+			return s.permit(ctx, whole, rest, o, isApproved)
 		},
 		Outputs: func(ctx context.Context) plan.OutputValues {
 			values, err := s.resolve(ctx, outputs)

@@ -104,10 +104,7 @@ func (s Session) surroundings(ctx context.Context, defs []*kind.Def) (*core.Snap
 func (s Session) eachWhole(
 	ctx context.Context, def *kind.Def, snapshot *core.Snapshot, isWanted func(core.Ref) bool, visit func(kind.Listed),
 ) (err error) {
-	var sections []core.Field
-	for _, line := range def.Fields {
-		sections = append(sections, core.Field{Section: core.Section(line.Name)})
-	}
+	sections := def.Sections()
 	var mu sync.Mutex
 	var partial []kind.Listed
 	err = s.pages(ctx, def, snapshot, func(page []kind.Listed) {

@@ -67,6 +67,7 @@ func (s Session) Changes(ctx context.Context, filter ChangeFilter) (*Changes, er
 	if filter.Kind != "" {
 		defs = []*kind.Def{kinds.Of(filter.Kind)}
 	}
+	s = s.observing()
 	c := &comparing{Changes: &Changes{}, filter: filter}
 	var err error
 	if c.series, c.isBorrowed, err = s.observedSeries(ctx); err != nil {

@@ -71,6 +71,7 @@ func optionsOfFollowUp(first engine.Options, window plan.Window) engine.Options 
 		Queue:       first.Queue,
 		Expires:     first.Expires,
 		Serving:     first.Serving,
+		Permit:      first.Permit,
 	}
 }
 

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -52,13 +53,18 @@ type Observed struct {
 // Observe records how the zone is now.
 func (s Session) Observe(ctx context.Context) (Observed, error) {
 	var found Observed
+	s = s.observing()
+	asker, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return found, err
+	}
 	v, err := s.survey(ctx, observedKinds())
 	if err != nil {
 		return found, err
 	}
 	site := &v.snapshot.Site
 	found.Series = history.SeriesOf(site)
-	found.By = history.ActorOf(site.Caller, s.from())
+	found.By = history.ActorOf(asker.Caller, s.from())
 	found.By.At = v.snapshot.Now
 	seen, err := v.allStates(ctx, observedKinds())
 	if err != nil {
@@ -104,6 +110,9 @@ func (a *App) statesNear(
 func (s Session) PruneObservations(ctx context.Context, before time.Time) (int, error) {
 	if s.ReadOnly && s.HidesOthers {
 		return 0, ErrReadOnly
+	}
+	if s.isOperator() {
+		return 0, fmt.Errorf("%w: only an admin can prune the observations that operators see", core.ErrForbidden)
 	}
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {

@@ -52,13 +52,17 @@ func (s Session) replaceFormer(ctx context.Context, p *Proposal) error {
 	if p.replaces == "" || s.ReadOnly {
 		return nil
 	}
+	return s.replace(ctx, p.replaces)
+}
+
+func (s Session) replace(ctx context.Context, id core.PlanID) error {
 	site, err := s.Cloud.Site(ctx)
-	saved, unread := SavedPlan(ctx, s, p.replaces)
+	saved, unread := SavedPlan(ctx, s, id)
 	if errors.Is(unread, core.ErrAbsent) {
 		return nil
 	}
 	if err := cmp.Or(err, unread); err != nil || !saved.Has(history.Submitted) || saved.IsClosed() ||
-		saved.HasBegunToWrite() {
+		saved.HasBegunToWrite() || isOnlyApprover(site.Caller, saved) {
 		return err
 	}
 	review := history.Review{Decision: history.Replaced, Digest: saved.Digest, By: site.Caller.Named,

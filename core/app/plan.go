@@ -63,6 +63,7 @@ func (j planJob) settle(ctx context.Context) (*Proposal, error) {
 		if err != nil {
 			return nil, err
 		}
+		maps.Copy(snapshot.LeftOut, j.denied)
 		draft, needs, err := j.draft(ctx, snapshot)
 		if err != nil {
 			return nil, err
@@ -84,6 +85,7 @@ func (j planJob) settle(ctx context.Context) (*Proposal, error) {
 		proposal := proposalFor(engine.NewJob(draft.Plan))
 		proposal.request = sync.OnceValue(draft.Request)
 		proposal.named = needs.Named
+		proposal.cloud = snapshot
 		return proposal, nil
 	}
 }

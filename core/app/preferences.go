@@ -62,7 +62,10 @@ func (s Session) MarkSecret(ctx context.Context, objects []kind.Listed, field co
 	if len(objects) == 0 {
 		return core.ErrAbsent
 	}
-	site := &objects[0].Cloud.Site
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return err
+	}
 	var places []core.Place
 	for _, item := range objects {
 		if !isOwnedBy(item, site.Caller) && !site.Caller.IsAdmin() {

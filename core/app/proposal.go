@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -12,6 +13,7 @@ import (
 	"oneplan/core/plan"
 	"oneplan/core/planfile"
 	"oneplan/core/planner"
+	"oneplan/core/policy"
 	"oneplan/core/spec"
 )
 
@@ -48,6 +50,15 @@ type Proposal struct {
 	isUpload bool
 	// replaces is the plan that it has been made in place of, if any.
 	replaces core.PlanID
+	// hasSealedSecrets says that it is an operator's plan, for which nobody is asked.
+	hasSealedSecrets bool
+	// cloud is what planning has read, until the policies have been asked.
+	cloud *core.Snapshot
+	// verdict is nil if they have not been. policies are the caller's own.
+	verdict  *verdict
+	policies []policy.File
+	// onlyBringsBack says that they have left nothing of a resume but the starts of the VMs that its run has stopped.
+	onlyBringsBack bool
 }
 
 // describe fills in what front ends read of the job. It is called once the job no longer changes.
@@ -58,7 +69,15 @@ func (p *Proposal) describe() *Proposal {
 	p.IsPart = p.job.IsPart()
 	p.BringsBack = p.job.BringsBack()
 	p.MissingSecrets = p.job.MissingSecrets()
+	if p.hasSealedSecrets {
+		p.MissingSecrets = slices.DeleteFunc(p.MissingSecrets, isAskedFor)
+	}
 	return p
+}
+
+// takesSecrets reports whether whoever applies the proposal of a saved plan chooses some of its values.
+func (p *Proposal) takesSecrets(saved *history.SavedPlan) bool {
+	return !saved.IsOperators && slices.ContainsFunc(p.job.MissingSecrets(), isAskedFor)
 }
 
 func proposalFor(job *engine.Job) *Proposal { return (&Proposal{job: job}).describe() }
@@ -68,7 +87,7 @@ func proposalFor(job *engine.Job) *Proposal { return (&Proposal{job: job}).descr
 //
 // Among its errors are SpecErrors, MissingSecrets, StaleError, UndoneError and ErrNothingToResume.
 func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
-	proposal, err := s.propose(ctx, source, listen)
+	proposal, err := s.proposeWithPolicies(ctx, source, listen)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +95,46 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 		proposal.replaces = source.Former.ID
 		proposal.Plan.Findings = append(proposal.Plan.Findings, otherObjects(source.Former, proposal.Plan)...)
 	}
+	if !source.CanAmend() || proposal.IsPart {
+		saved, err := s.savedAs(ctx, proposal.Plan.ID)
+		if err != nil {
+			return nil, err
+		}
+		proposal.hasSealedSecrets = saved != nil && saved.IsOperators
+	}
 	return proposal.describe(), nil
+}
+
+// proposeWithPolicies plans again without the objects that they deny, if blocked ones are to be left out.
+func (s Session) proposeWithPolicies(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	proposal, err := s.propose(ctx, source, listen)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.applyPolicies(ctx, proposal); err != nil {
+		return nil, err
+	}
+	if source.Request != nil && len(proposal.verdict.Findings) > 0 {
+		placeAtBlocks(proposal.job.Plan.Findings, source.Request.Blocks)
+	}
+	denied := core.LeftOut{}
+	maps.Copy(denied, s.denied)
+	if source.Amendments.SkipBlocked && source.CanAmend() && denied.Add(proposal.verdict.Findings) &&
+		len(denied) > len(s.denied) {
+		s.denied = denied
+		return s.proposeWithPolicies(ctx, source, listen)
+	}
+	return proposal, nil
 }
 
 func (s Session) propose(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
 	switch {
+	case source.Older != nil && s.isOperator():
+		own, err := s.ownPlanLike(ctx, source.Older)
+		if err != nil {
+			return nil, err
+		}
+		return s.review(ctx, own, source.SkipStale)
 	case source.Older != nil:
 		return s.review(ctx, source.Older, source.SkipStale)
 	case source.Undo != "":
@@ -112,7 +166,7 @@ func (s Session) propose(ctx context.Context, source Source, listen Listener) (*
 		if err != nil {
 			return nil, err
 		}
-		request = keepingObjectsOf(source.Former, request, site.Caller)
+		request = keepingObjectsOf(source.Former, request, site.Actor())
 	}
 	return s.plan(ctx, request, source.Amendments.Window, listen)
 }

@@ -219,7 +219,7 @@ func (q *Queue) add(ctx context.Context, asker Session, p *Proposal, job *engine
 		return nil, err
 	}
 	return q.begin(entry, l, p.Plan.ID, func(ctx context.Context, t *task) error {
-		runner, err := q.sessionOf(ctx, l, o.Zone)
+		runner, err := q.runnerOf(ctx, l, o)
 		if err != nil {
 			return err
 		}

@@ -21,7 +21,7 @@ func (q *Queue) goOn(ctx context.Context, t *task) error {
 		// Its process has died before the run was in the history, so nobody was told of one.
 		return nil
 	}
-	s, err := q.sessionOf(ctx, t.login, o.Zone)
+	s, err := q.runnerOf(ctx, t.login, o)
 	if err != nil {
 		return err
 	}
@@ -87,10 +87,8 @@ func (s Session) continuation(
 		stop = crashedTooOften
 	case plan.Window{Until: cmp.Or(options.Window.Until, options.Expires)}.HasEnded() && !run.Plan.IsAutomatic:
 		stop = backAfterWindow
-	case options.Check != nil:
-		if options.AwaitsApproval != nil && options.AwaitsApproval() {
-			stop = msgMayNotGoOn.With(errNeedsApproval)
-		} else if err := options.Check(run); errors.Is(err, core.ErrUnavailable) {
+	default:
+		if err := mayGoOn(run, options); errors.Is(err, core.ErrUnavailable) {
 			return nil, err
 		} else if err != nil {
 			stop = msgMayNotGoOn.With(err)
@@ -101,6 +99,18 @@ func (s Session) continuation(
 		return nil, err
 	}
 	return s.Engine.Continuation(t.serving, s.Cloud, run, laterOf(others), stop)
+}
+
+func mayGoOn(run *history.Run, options engine.Options) error {
+	if options.AwaitsApproval != nil && options.AwaitsApproval() {
+		return errNeedsApproval
+	}
+	if options.Check != nil {
+		if err := options.Check(run); err != nil {
+			return err
+		}
+	}
+	return options.Permit(restOf(run))
 }
 
 var (

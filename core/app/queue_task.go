@@ -176,6 +176,9 @@ func (q *Queue) endEntry(ctx context.Context, id string, cause error) {
 		q.Log.Error("the end of a run cannot be recorded", "error", err.Error())
 		return
 	}
+	if err := q.app.eraseSecrets(ctx); err != nil {
+		q.Log.Error("the secrets of finished plans cannot be erased", "error", err.Error())
+	}
 	if last, _ = q.lastRunOf(ctx, entry); last == nil {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"oneplan/core"
@@ -18,8 +19,21 @@ import (
 // SavePlan keeps a plan in the history, with the caller as its author. For a resume, that is the run's
 // whole plan. Saving a plan again gives the one that was saved. Without a title, it is named after its objects.
 func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) (*history.SavedPlan, error) {
-	saved := &history.SavedPlan{Plan: p.Storable(), Title: title, Runnable: p.NeedsRun, Attempts: p.basis.Attempts}
+	return s.saveProposal(ctx, p, &history.SavedPlan{Title: title})
+}
+
+// saveProposal completes and keeps a saved plan that has only its title and its link.
+func (s Session) saveProposal(ctx context.Context, p *Proposal, saved *history.SavedPlan) (*history.SavedPlan, error) {
+	saved.Plan = p.Storable()
+	saved.Runnable = p.NeedsRun
+	saved.Attempts = p.basis.Attempts
 	saved.Uploaded = p.isUpload
+	v, err := s.verdictOf(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	saved.Needs = v.needs
+	saved.Runnable = saved.Runnable && v.Denial() == nil
 	if p.Resumes != nil {
 		request, err := s.store.Request(ctx, saved.Plan.ID)
 		if err != nil {
@@ -27,7 +41,21 @@ func (s Session) SavePlan(ctx context.Context, p *Proposal, title core.Message) 
 		}
 		saved.Plan.Request = request
 	}
-	saved, err := s.save(ctx, saved, p.Resumes != nil)
+	if s.isOperator() && p.request != nil {
+		if err := s.sealSecrets(saved, p.job); err != nil {
+			return nil, err
+		}
+	}
+	if p.replaces != "" {
+		former, err := s.savedAs(ctx, p.replaces)
+		if err != nil {
+			return nil, err
+		}
+		if former != nil {
+			saved.Contributors = former.Makers()
+		}
+	}
+	saved, err = s.save(ctx, saved, p.Resumes != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +67,12 @@ func (s Session) SaveUpload(ctx context.Context, p *plan.Plan, title core.Messag
 	if err := s.checkUpload(ctx, p); err != nil {
 		return nil, err
 	}
+	v, err := s.judge(ctx, p, s.OwnPolicies, nil)
+	if err != nil {
+		return nil, err
+	}
 	return s.save(ctx, &history.SavedPlan{
+		Needs:    v.needs,
 		Plan:     p,
 		Title:    title,
 		Runnable: len(p.Changes) > 0,
@@ -69,7 +102,9 @@ func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed b
 	}
 	// Whoever saves a plan sees its run, so nobody may save one for a run that they do not see.
 	whyNot := s.checkUnused(ctx, plan.ID)
-	if whyNot == nil || isResumed {
+	if s.isOperator() && !saved.IsOperators {
+		whyNot = errNotMadeHere
+	} else if whyNot == nil || isResumed {
 		if err := s.store.SavePlan(ctx, saved); err != nil {
 			return nil, err
 		}
@@ -77,22 +112,30 @@ func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed b
 	switch kept, err := SavedPlan(ctx, s, plan.ID); {
 	case err != nil && !errors.Is(err, core.ErrAbsent):
 		return nil, err
-	case err == nil && kept.Digest == saved.Digest:
+	case err == nil && kept.Digest == saved.Digest && isOnlyApprover(site.Caller, kept):
 		return kept, nil
+	case err == nil && kept.Digest == saved.Digest:
+		kept.Needs = history.MergeNeeds(kept.Needs, saved.Needs)
+		kept.Contributors = core.Distinct(slices.Concat(kept.Contributors, saved.Contributors))
+		return kept, cmp.Or(s.store.AddNeeds(ctx, kept.ID, saved.Needs),
+			s.store.AddContributors(ctx, kept.ID, saved.Contributors))
 	}
 	return nil, cmp.Or(whyNot,
 		errors.New("a plan with its id is here already, from another user or with other steps; plan again"))
 }
 
-// SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own.
+// SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own and
+// those that are submitted for one of their groups to approve.
 func (s Session) SavedPlans(ctx context.Context, filter history.SavedPlanFilter) ([]*history.SavedPlan, error) {
 	site, err := s.Cloud.Site(ctx)
 	if err != nil {
 		return nil, err
 	}
 	filter.Cloud = site.Cloud
+	filter.Approvers = nil
 	if !site.Caller.IsAdmin() {
 		filter.Author = &site.Caller.ID
+		filter.Approvers = site.Caller.GroupNames
 	}
 	plans, err := s.store.SavedPlans(ctx, filter)
 	if err != nil || !filter.MarksStale {
@@ -126,21 +169,6 @@ func FindPlan(ctx context.Context, service Service, start string) (*history.Save
 	return SavedPlanWithSteps(ctx, service, found[0].ID)
 }
 
-// Submit saves a new plan, and puts it up for review.
-func (s Session) Submit(
-	ctx context.Context, p *Proposal, title core.Message, comment string,
-) (*history.SavedPlan, error) {
-	if s.ReadOnly {
-		return nil, ErrReadOnly
-	}
-	saved, err := s.SavePlan(ctx, p, title)
-	if err != nil {
-		return nil, err
-	}
-	return saved, s.Decide(ctx, saved.ID, saved.Digest, history.Submitted,
-		core.Scrubber(p.Plan.Secrets()).Replace(comment))
-}
-
 func oneSavedPlan(ctx context.Context, service Service, filter history.SavedPlanFilter) (*history.SavedPlan, error) {
 	if filter.ID == "" {
 		return nil, core.ErrAbsent
@@ -154,7 +182,7 @@ func oneSavedPlan(ctx context.Context, service Service, filter history.SavedPlan
 
 // ProposalOf gives a saved plan as it is. Whether it can still run shows when it is applied, or by Recheck.
 func ProposalOf(saved *history.SavedPlan) *Proposal {
-	proposal := proposalFor(engine.NewJob(saved.Plan))
+	proposal := (&Proposal{job: engine.NewJob(saved.Plan), hasSealedSecrets: saved.IsOperators}).describe()
 	if saved.Plan.Undoes != "" {
 		proposal.basis = basis{saved.Plan.Undoes, saved.Attempts}
 	}
@@ -162,8 +190,15 @@ func ProposalOf(saved *history.SavedPlan) *Proposal {
 }
 
 // Recheck compares a saved plan with the cloud and the history, as Propose does an older one. It also refuses an undo
-// whose run has been resumed or undone since.
+// whose run has been resumed or undone since. An approver who may not see its objects gets the plan as it is.
 func (s Session) Recheck(ctx context.Context, saved *history.SavedPlan) (*Proposal, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if isOnlyApprover(site.Caller, saved) {
+		return ProposalOf(saved), nil
+	}
 	then := ProposalOf(saved).basis
 	if err := s.checkBasis(ctx, then, nil); err != nil {
 		return nil, err
@@ -173,17 +208,14 @@ func (s Session) Recheck(ctx context.Context, saved *history.SavedPlan) (*Propos
 		return nil, err
 	}
 	proposal.basis = then
-	return proposal, nil
-}
-
-// SubmitResume puts the plan of a run that began without an approval up for one, so that the run can be resumed.
-func SubmitResume(ctx context.Context, service Service, resume *Proposal) (*history.SavedPlan, error) {
-	run := resume.Resumes
-	saved, err := service.SavePlan(ctx, resume, cmp.Or(core.Quote(run.Name), msgPlanOfRun.With(run.ID)))
-	if err != nil || saved.Has(history.Submitted) {
-		return saved, err
+	proposal.hasSealedSecrets = saved.IsOperators
+	if err := s.applyPolicies(ctx, proposal); err != nil {
+		return nil, err
 	}
-	return saved, service.Decide(ctx, saved.ID, saved.Digest, history.Submitted, "")
+	if len(proposal.verdict.Needs) > 0 {
+		// A policy may have come since the plan was saved.
+		saved.Needs = history.MergeNeeds(saved.Needs, proposal.verdict.needs)
+		err = s.store.AddNeeds(ctx, saved.ID, proposal.verdict.needs)
+	}
+	return proposal.describe(), err
 }
-
-var msgPlanOfRun = core.DefineMessage("app.plan-of-run", "The plan of run %s")

@@ -9,6 +9,7 @@ import (
 	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
+	"oneplan/core/policy"
 )
 
 // Service is all that a front end can ask of a cloud and its history, as one caller in one zone. Session is the one
@@ -19,6 +20,7 @@ type Service interface {
 	Rules() Rules
 	InZone(ctx context.Context, zone core.ID) (Service, error)
 	Recent() Service
+	WithPolicies(files []policy.File) Service
 
 	Planning
 	Running
@@ -51,7 +53,7 @@ type Running interface {
 type Reviewing interface {
 	SavePlan(ctx context.Context, p *Proposal, title core.Message) (*history.SavedPlan, error)
 	SaveUpload(ctx context.Context, p *plan.Plan, title core.Message) (*history.SavedPlan, error)
-	Submit(ctx context.Context, p *Proposal, title core.Message, comment string) (*history.SavedPlan, error)
+	Submit(ctx context.Context, p *Proposal, submission Submission) (*history.SavedPlan, error)
 	Decide(ctx context.Context, id core.PlanID, digest string, decision history.Decision, comment string) error
 	SavedPlans(ctx context.Context, filter history.SavedPlanFilter) ([]*history.SavedPlan, error)
 }
@@ -66,6 +68,7 @@ type Browsing interface {
 	UsesOf(ctx context.Context, object core.Ref) ([]core.Use, error)
 	LoadOf(ctx context.Context, object core.Ref) (core.Load, error)
 	Timeline(ctx context.Context, item kind.Listed) (Timeline, error)
+	Check(ctx context.Context) ([]core.Finding, error)
 	Problems(ctx context.Context) ([]core.Problem, Census, error)
 	Changes(ctx context.Context, filter ChangeFilter) (*Changes, error)
 	Export(ctx context.Context, of []core.Kind, names []string, form ExportForm) (Export, error)
@@ -99,7 +102,7 @@ func (s Session) Site(ctx context.Context) (core.Site, error) { return s.Cloud.S
 
 // Rules gives those of the session.
 func (s Session) Rules() Rules {
-	return Rules{ReadOnly: s.ReadOnly, RequiresReview: s.RequiresReview, HasQueue: s.Queue != nil}
+	return Rules{ReadOnly: s.ReadOnly, RequiresReview: s.RequiresReview || s.isOperator(), HasQueue: s.Queue != nil}
 }
 
 // InZone gives the same caller's session in another zone.
@@ -119,8 +122,12 @@ func (s Session) LoadOf(ctx context.Context, object core.Ref) (core.Load, error)
 
 // from names the program and the machine in the history.
 func (s Session) from() string {
-	if s.Address == "" {
-		return s.From
+	from := s.From
+	if s.Address != "" {
+		from += ", for " + s.Address
 	}
-	return s.From + ", for " + s.Address
+	if s.isOperator() {
+		from += ", with the executor's rights"
+	}
+	return from
 }

@@ -39,6 +39,11 @@ func (s Session) Signal(ctx context.Context, id core.RunID, signal history.Signa
 		// A run that was paused stays so.
 		return s.store.ReleaseEntry(ctx, entry.ID)
 	}
+	if signal == history.SignalContinue {
+		if err := s.mayContinue(ctx, run); err != nil {
+			return err
+		}
+	}
 	by := history.ActorOf(site.Caller, s.from())
 	err = s.store.AddSignal(ctx, id, history.Signal{Kind: signal, Actor: by})
 	if err != nil || signal != history.SignalCancel || !entry.IsHeld && (entry.ID == "" || s.Queue != nil) {

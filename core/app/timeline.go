@@ -29,6 +29,12 @@ func (s Session) Timeline(ctx context.Context, item kind.Listed) (timeline Timel
 	if timeline.Deeds, err = s.deedsOfOthers(ctx, item, timeline.Runs); err != nil {
 		return timeline, err
 	}
+	if s.isOperator() {
+		// A masked secret would look as if it had changed.
+		if item.Object, err = s.observing().Cloud.Read(ctx, item.Ref); err != nil {
+			return timeline, err
+		}
+	}
 	timeline.Outside, err = s.changesOutside(ctx, item)
 	if errors.Is(err, ErrNotObserved) {
 		return timeline, nil

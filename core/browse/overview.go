@@ -87,7 +87,7 @@ func readOpenPlans(ctx context.Context, service app.Service) ([]*Row, error) {
 		status := preview.SavedStatus(saved)
 		waitsForCaller := app.WaitsFor(site.Caller, saved)
 		switch {
-		case waitsForCaller && saved.Has(history.Approved):
+		case waitsForCaller && saved.IsApproved():
 			status.Text = "approved: you can apply it"
 		case waitsForCaller:
 			status.Text = "waits for your review"

@@ -71,6 +71,15 @@ func (e *Engine) Narrow(ctx context.Context, cloud Cloud, job *Job, skipStale bo
 	return job.without(found, history.StepLeftOut), nil
 }
 
+// OnlyBringingBack gives the part of a resume that starts the VMs which its run has stopped.
+func (j *Job) OnlyBringingBack(why core.Message) *Job {
+	var all []Drift
+	for _, change := range j.Plan.Changes {
+		all = append(all, Drift{change.Object, why})
+	}
+	return j.without(all, history.StepSkipped)
+}
+
 // without leaves objects out, but for the steps that bring back a VM which the run has disrupted.
 func (j *Job) without(drifts []Drift, status history.StepStatus) *Job {
 	if len(drifts) == 0 {

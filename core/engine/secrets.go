@@ -194,3 +194,11 @@ func (a *attempt) keepSecrets(object core.Object) (err error) {
 	}
 	return nil
 }
+
+// WithOnly gives the job with these secrets in place of all that it has. Generated ones are left to be supplied.
+func (j *Job) WithOnly(secrets Secrets) *Job {
+	sealed := *j
+	sealed.Plan = j.Plan.WithoutSecrets()
+	secrets.PutInto(sealed.Plan)
+	return &sealed
+}

@@ -33,6 +33,8 @@ type Options struct {
 	// Check, if set, can refuse the run once no other can have its objects. It is asked before the cloud is
 	// compared with the plan and again afterwards, because that takes a while. It is given the run with this attempt.
 	Check func(*history.Run) error
+	// Permit, if set, can refuse the steps that are left once the cloud has been compared with the plan.
+	Permit func(*plan.Plan) error
 	// Prepare, if set, is given the steps that will run, after the last check. It can refuse the run too.
 	Prepare func(*plan.Plan) error
 	// Outputs, if set, is asked for what is kept with the attempt, once its steps have ended.
@@ -247,6 +249,11 @@ func (r *run) recheck(job *Job) (*Job, error) {
 	job, err := r.Narrow(r.wanted, r.cloud, job, r.options.SkipStale)
 	if err != nil {
 		return nil, err
+	}
+	if r.options.Permit != nil {
+		if err := r.options.Permit(job.Plan); err != nil {
+			return nil, err
+		}
 	}
 	r.secretFields, err = r.journal.SecretFields(r.wanted, r.site.Cloud, r.site.Zone)
 	return job, cmp.Or(err, r.check())

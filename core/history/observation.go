@@ -23,7 +23,7 @@ type Series struct {
 
 // SeriesOf gives the one that the caller's observations go into.
 func SeriesOf(site *core.Site) Series {
-	if site.Caller.IsAdmin() {
+	if site.Actor().IsAdmin() {
 		return Series{site.Cloud, site.Zone, core.NoID}
 	}
 	return Series{site.Cloud, site.Zone, site.Caller.ID}

@@ -30,6 +30,17 @@ type SavedPlan struct {
 	Saved    time.Time  `json:"saved,omitzero"`
 	// WindowEnd is zero unless the plan has a window with an end.
 	WindowEnd time.Time `json:"window_end,omitzero"`
+	// Needs are the approvals that it must have. They only grow; see AllNeeds.
+	Needs []Need `json:"needs,omitzero"`
+	// Link is the address of the merge request that it comes from, if it does.
+	Link string `json:"link,omitzero"`
+	// Contributors have no vote on it, though they are not its author: they have made the plan that it replaces, or
+	// have given its secrets.
+	Contributors []core.ID `json:"contributors,omitzero"`
+	// IsOperators says that the server has made it for an operator. It then runs only with the Secrets that it was made
+	// with, which are sealed. Those are erased once it can run no more.
+	IsOperators bool   `json:"is_operators,omitzero"`
+	Secrets     string `json:"-"`
 	// Reviews are in the order in which they were given.
 	Reviews []Review `json:"reviews,omitzero"`
 	// Run is the plan's run, once it has had one with these very steps, from whichever front end.
@@ -57,8 +68,10 @@ type Review struct {
 	Decision Decision   `json:"decision,omitzero"`
 	Digest   string     `json:"digest,omitzero"`
 	By       core.Named `json:"by,omitzero"`
-	Comment  string     `json:"comment,omitzero"`
-	At       time.Time  `json:"at,omitzero"`
+	// Groups are those that an approver was in then.
+	Groups  []string  `json:"groups,omitzero"`
+	Comment string    `json:"comment,omitzero"`
+	At      time.Time `json:"at,omitzero"`
 }
 
 // Has reports whether that decision has been made on the saved plan.
@@ -102,7 +115,7 @@ const (
 // ReviewStatus sums the reviews up.
 func (f *SavedPlan) ReviewStatus() ReviewStatus {
 	switch {
-	case f.Run != "" && !f.IsClosed() && (f.Has(Approved) || !f.Has(Submitted)):
+	case f.Run != "" && !f.IsClosed() && (f.IsApproved() || !f.Has(Submitted)):
 		return PlanApplied
 	case !f.Runnable:
 		return PlanUnrunnable
@@ -116,7 +129,7 @@ func (f *SavedPlan) ReviewStatus() ReviewStatus {
 		return PlanExpired
 	case f.IsStale:
 		return PlanStale
-	case f.Has(Approved):
+	case f.IsApproved():
 		return PlanApproved
 	case f.Has(Submitted):
 		return PlanWaiting
@@ -132,8 +145,10 @@ type SavedPlanFilter struct {
 	IDPrefix string `json:"id_prefix,omitzero"`
 	// Submitted selects those that have been put up for review.
 	Submitted bool `json:"submitted,omitzero"`
-	// Author, if set, selects that user's.
-	Author *core.ID `json:"author"`
+	// Author, if set, selects that user's. Approvers adds to those the submitted ones that need one of the groups.
+	Author    *core.ID `json:"author"`
+	Approvers []string `json:"approvers,omitzero"`
+	Link      string   `json:"link,omitzero"`
 	// Open selects those that have been submitted, and wait for a review or for their run.
 	Open bool `json:"open,omitzero"`
 	// MarksStale has those that wait for a review or for their run compared with the cloud; see IsStale.

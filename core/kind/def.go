@@ -65,6 +65,8 @@ type Def struct {
 type Rules struct {
 	// Read completes a block that has just been read, or says what is wrong with it as a whole.
 	Read func(*plan.Block) *SpecError
+	// IsReady is set for a kind that latest() can name. It reports whether an object is one that that may mean.
+	IsReady func(core.Object) bool
 	// Prepare rewrites the request before any kind is planned. It must not change the one that it is given.
 	Prepare func(*Planning, plan.Request) plan.Request
 
@@ -82,6 +84,12 @@ type Rules struct {
 	Foresee func(p *Planning, now core.Object, change plan.Change) core.Object
 	// Finish runs once all kinds are planned, and before the deletions.
 	Finish func(*Planning)
+
+	// InterruptsLater reports whether a change arranges for its guest to be interrupted, as a schedule can.
+	InterruptsLater func(plan.Change) bool
+	// Affects gives the guests that a change has something done to, though it has no steps for them. now has no Object
+	// for a new one.
+	Affects func(now Listed, change plan.Change) []core.Ref
 
 	// Validate holds a change from a file to the rules that the fields cannot state. Without it, a step may only
 	// store values, on the success of those before it.

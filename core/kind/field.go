@@ -284,3 +284,11 @@ func Setting(name core.Key, key string, t Scalar, doc string) Field {
 		Doc:   doc,
 	}
 }
+
+// Sections gives a field for each line of the table, to ask whether a list leaves one out.
+func (d *Def) Sections() (sections []core.Field) {
+	for _, line := range d.Fields {
+		sections = append(sections, core.Field{Section: core.Section(line.Name)})
+	}
+	return sections
+}

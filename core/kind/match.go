@@ -31,13 +31,15 @@ func SameIf(isSame bool) Fit {
 //
 // A block means a part that has all the keys which it gives. Beside an id, keys may be Changeable too. The blocks that
 // say most choose first, then those that delete, and then the others. A block that is left without a part takes a free
-// one for which no key is Other and at least one is Same, unless it deletes.
+// one for which no key is Other and at least one is Same, unless it deletes. Blocks that repeat each other's keys mean
+// one part each, in the order of both.
 type Matcher struct {
 	// Parts counts the object's parts. Each is known by its place among them.
 	Parts int
 	// Keys are the attributes that tell parts apart, beside the id. Many parts may have one value for a Vague key.
 	Keys, Vague []core.Key
 	// Compare is asked about each of the Keys that a block gives, and about core.KeyID if the block has an id.
+	// For a block that has none of those, it is asked about the empty key.
 	Compare func(place int, block PartWishes, key core.Key) Fit
 	// MayShare lets a block mean a part that another block has taken, if no free one fits.
 	MayShare bool
@@ -67,6 +69,8 @@ type matching struct {
 	Matcher
 	// isDeleted holds the parts that a block names exactly, and deletes.
 	isTaken, isDeleted []bool
+	// repeats counts the blocks that have each first label.
+	repeats map[string]int
 }
 
 // Match gives a Match for each block, in their order, and the places of the parts that no block means.
@@ -81,7 +85,10 @@ func (m Matcher) Match(blocks []PartWishes) (matches []Match, unlisted []int) {
 		}
 		return lastTurn
 	}
-	own := matching{m, make([]bool, m.Parts), make([]bool, m.Parts)}
+	own := matching{m, make([]bool, m.Parts), make([]bool, m.Parts), map[string]int{}}
+	for _, block := range blocks {
+		own.repeats[block.firstLabel()]++
+	}
 	matches = make([]Match, len(blocks))
 	for turn := range lastTurn + 1 {
 		for i, block := range blocks {
@@ -138,6 +145,9 @@ func (m Matcher) fitOf(place int, block PartWishes, keys []core.Key) (worst, bes
 func (m matching) firstChoice(block PartWishes) []int {
 	keys := m.keysOf(block)
 	isExact := m.isExact(block)
+	if keys == nil && block.firstLabel() != "" {
+		keys = []core.Key{""}
+	}
 	var free, shared []int
 	for place := range m.Parts {
 		worst, _ := m.fitOf(place, block, keys)
@@ -151,7 +161,9 @@ func (m matching) firstChoice(block PartWishes) []int {
 			shared = append(shared, place)
 		}
 	}
-	if free == nil {
+	if isRepeated := !isExact && block.firstLabel() != "" && m.repeats[block.firstLabel()] > 1; isRepeated {
+		free = free[:min(len(free), 1)]
+	} else if free == nil {
 		free = shared
 	}
 	for i, place := range free {

@@ -2,6 +2,7 @@ package kind
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"oneplan/core"
@@ -89,7 +90,48 @@ func (p Part) LabelFor(settings []plan.Setting) string {
 			values = append(values, settings[at].Value.Reveal())
 		}
 	}
+	isKeyless := func(s plan.Setting) bool { return slices.Contains(p.Keyless, s.Field.Key) }
+	if values == nil && slices.ContainsFunc(settings, isKeyless) && !deletesPart(settings) {
+		return "(empty)"
+	}
 	return strings.Join(values, " ")
+}
+
+func deletesPart(settings []plan.Setting) bool {
+	return slices.ContainsFunc(settings, func(s plan.Setting) bool {
+		return s.Field.Key == core.KeyDelete && s.Value.IsTrue()
+	})
+}
+
+// WithoutKeysHint tells how a block means a part that has none of the keys. It starts with a blank, or is empty.
+func (p Part) WithoutKeysHint() string {
+	if p.Keyless == nil {
+		return ""
+	}
+	return " One that is empty and is not to be deleted needs only its " + string(p.Keyless[0]) + "."
+}
+
+// MayRepeat reports whether another block may have the same keys as one with these settings, and mean another part.
+func (p Part) MayRepeat(settings []plan.Setting) bool {
+	isExact := func(s plan.Setting) bool {
+		return slices.Contains(p.Keys, s.Field.Key) && !slices.Contains(p.Vague, s.Field.Key)
+	}
+	return p.Vague != nil && !slices.ContainsFunc(settings, isExact) && !deletesPart(settings)
+}
+
+// repeatSign stands before the count in the label of a block that repeats another. No name can have it.
+const repeatSign = " #"
+
+// RepeatedLabel gives the label of the second, or a later, of the blocks that have the same keys.
+func RepeatedLabel(label string, count int) string { return label + repeatSign + strconv.Itoa(count) }
+
+// firstLabel gives the label of the first of the blocks that have the same keys as this one.
+func (p PartWishes) firstLabel() string {
+	if len(p.Part.Of) == 0 {
+		return ""
+	}
+	label, _, _ := strings.Cut(p.Part.Of[0].Name, repeatSign)
+	return label
 }
 
 // isAddressedBy reports whether a field is the part itself, one of its values, or a member of one of its sets.

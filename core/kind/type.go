@@ -137,6 +137,10 @@ type Part struct {
 	// Keys are the attributes for ByKeys. With IsLabelled, the block's label is the first of them.
 	Keys       []core.Key
 	IsLabelled bool
+	// Vague are those of the Keys for which many parts may have one value. Blocks that give no other may repeat.
+	Vague []core.Key
+	// Keyless are the attributes of which a block gives one to mean a part that has none of the Keys.
+	Keyless []core.Key
 	// MayBeComplete says that a block can give all such parts, so that the others go; see Subject.IsComplete.
 	MayBeComplete bool
 	// TakesExceptions says that complete_except can keep a part which no block can state.

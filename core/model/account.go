@@ -147,3 +147,6 @@ func (g *Group) FieldsIn(section core.Section) []core.Field {
 
 // AccountKinds gives the kind of the owner for each kind of owners' quotas.
 var AccountKinds = map[core.Kind]core.Kind{KindUserQuotas: KindUser, KindGroupQuotas: KindGroup}
+
+// GroupIDs implements core.InGroups.
+func (u *User) GroupIDs() []core.ID { return u.Groups }

@@ -37,6 +37,11 @@ const (
 	ImageError    ImageState = "ERROR"
 )
 
+// IsReady reports whether an image is whole and enabled. It stays so while VMs use it, or while it is copied.
+func (s ImageState) IsReady() bool {
+	return s == ImageReady || s == "USED" || s == "USED_PERS" || s == "CLONE"
+}
+
 // The fields of an image, beside KeySize and KeyEnabled.
 const (
 	KeyDatastore  core.Key = "datastore"

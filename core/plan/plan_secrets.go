@@ -100,3 +100,34 @@ func (e Edit) secrecy() [6]bool {
 		e.Formula.IsSecret(), e.KeepsSecrets,
 	}
 }
+
+// WithoutSecrets gives a copy of the plan whose values are as the history keeps them.
+func (p *Plan) WithoutSecrets() *Plan {
+	copied := *p
+	copied.Changes = slices.Clone(p.Changes)
+	for c, change := range copied.Changes {
+		copied.Changes[c].Steps = make([]Step, len(change.Steps))
+		for s, step := range change.Steps {
+			copied.Changes[c].Steps[s] = step.withoutSecrets()
+		}
+	}
+	return &copied
+}
+
+func (s Step) withoutSecrets() Step {
+	s.Sets = slices.Clone(s.Sets)
+	for i, edit := range s.Sets {
+		s.Sets[i].Before = edit.Before.WithoutSecrets()
+		s.Sets[i].After = edit.After.WithoutSecrets()
+		s.Sets[i].Formula = edit.Formula.WithoutSecrets()
+	}
+	s.Expects = slices.Clone(s.Expects)
+	for i, condition := range s.Expects {
+		s.Expects[i].Value = condition.Value.WithoutSecrets()
+	}
+	if s.Guest != nil {
+		s.Guest = new(*s.Guest)
+		s.Guest.EachText(func(_ core.Field, text *value.Value) { *text = text.WithoutSecrets() })
+	}
+	return s
+}

@@ -54,6 +54,9 @@ type Setting struct {
 	Line int `json:"line,omitempty"`
 	// IsID says that the value is the id of the object that the field names, not its name.
 	IsID bool `json:"is_id,omitempty"`
+	// Latest is the pattern of a value that means the newest ready object of such a name. The value is that pattern
+	// too, until the planner has put the object's id in its place.
+	Latest string `json:"latest,omitempty"`
 	// Fingerprint is set if the field names a part by its id. The setting then holds for no other part with that id.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// AnyCase lets the names in the field be in other letter case, if that leaves no doubt.

@@ -26,7 +26,7 @@ func planRequest(p *kind.Planning, asked plan.Request) (Draft, core.Needs) {
 	p.Plan.Findings = append(p.Plan.Findings, asked.Warnings...)
 	p.Plan.Destroys = asked.Destroys
 	request := asked
-	request.Blocks = p.FollowChosen(request.Blocks)
+	request.Blocks = p.FollowChosen(p.ResolveLatest(request.Blocks))
 	for _, def := range p.Kinds {
 		if def.Prepare != nil {
 			request = def.Prepare(p, request)

@@ -39,6 +39,8 @@ func codeBlock(text string) string {
 	return fence + "diff\n" + text + fence + "\n"
 }
 
+const planTitle = "OpenNebula plan"
+
 func markdownHead(title, summary string, facts []Fact) *strings.Builder {
 	var text strings.Builder
 	fmt.Fprintf(&text, "## %s\n\n**%s**\n\n", title, summary)
@@ -50,7 +52,7 @@ func markdownHead(title, summary string, facts []Fact) *strings.Builder {
 
 // Markdown gives the preview for a merge request or a ticket. It names every member of a group.
 func (p Preview) Markdown(facts []Fact) string {
-	text := markdownHead("OpenNebula plan", p.Summary(Unpainted), facts)
+	text := markdownHead(planTitle, p.Summary(Unpainted), facts)
 	if len(p.Entries) == 0 {
 		return text.String()
 	}

@@ -11,7 +11,11 @@ import (
 func SavedFacts(saved *history.SavedPlan) []Fact {
 	facts := []Fact{{"Plan", ShortID(saved.ID)}, {"Title", saved.Title.String()}, {"Author", saved.Author.Name}}
 	facts = append(facts, PlanFacts(saved.Plan, saved.Digest)...)
-	return given(append(facts, reviewFacts(saved.Reviews)...)...)
+	facts = append(append(facts, Fact{"Link", saved.Link}), reviewFacts(saved.Reviews)...)
+	if saved.NeedsMoreThanAnAdmin() && !saved.IsClosed() {
+		facts = append(facts, Fact{"Still needs", history.NeedsText(saved.Lacking())})
+	}
+	return given(facts...)
 }
 
 func reviewFacts(reviews []history.Review) (facts []Fact) {

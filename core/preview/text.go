@@ -7,6 +7,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"oneplan/core"
+	"oneplan/core/plan"
 )
 
 // Painter dresses one line of text in a tone.
@@ -134,13 +135,35 @@ func padded(text string, width int) string {
 func Faults(findings []core.Finding, paint Painter) string {
 	var text strings.Builder
 	for _, finding := range findings {
-		f := FindingOf(finding)
-		if f.Object.Kind != "" {
-			f.Message = Safe(f.Object.String()) + ": " + f.Message
-		}
-		fmt.Fprintf(&text, "%s %s %s\n%s%s\n", paint(core.Strong, f.Origin.String()+":"),
-			paint(core.Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
+		text.WriteString(faultText(finding, paint))
 	}
 	return text.String() + "\n" +
 		paint(core.Bad, fmt.Sprintf("The spec has %s. Nothing was written.", core.Count(len(findings), "error"))) + "\n"
+}
+
+func faultText(finding core.Finding, paint Painter) string {
+	f := FindingOf(finding)
+	if f.Object.Kind != "" {
+		f.Message = Safe(f.Object.String()) + ": " + f.Message
+	}
+	return fmt.Sprintf("%s %s %s\n%s%s\n", paint(core.Strong, f.Origin.String()+":"),
+		paint(core.Bad, string(f.Code)+":"), f.Message, indent, f.Remedy)
+}
+
+// Violations gives what policies say of objects as they are. With each, like ones are not folded into one.
+func Violations(findings []core.Finding, each bool, paint Painter) string {
+	if len(findings) == 0 {
+		return paint(core.Good, "No policy objects to anything.") + "\n"
+	}
+	shown := Of(&plan.Plan{Findings: findings})
+	if !each {
+		shown = shown.Grouped()
+	}
+	var text strings.Builder
+	for _, entry := range shown.Entries {
+		text.WriteString(entry.Text(paint) + "\n")
+	}
+	denials := shown.Totals.Blockers
+	summary := fmt.Sprintf("%s and %s.", core.Count(denials, "denial"), core.Count(len(findings)-denials, "warning"))
+	return text.String() + paint(core.Strong, summary) + "\n"
 }

@@ -9,6 +9,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
+	"oneplan/core/kinds"
 	"oneplan/core/plan"
 	"oneplan/core/value"
 )
@@ -144,6 +145,12 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 	}
 	literal, isGiven := r.literal(a, t)
 	if !isGiven {
+		return
+	}
+	if pattern, isLatest := strings.CutPrefix(literal.Text, latestStart); isLatest && t.OrID && kinds.Of(t.Refers).IsReady != nil {
+		if parsed, ok := r.parse(a, t, kind.Literal{Text: pattern}); ok {
+			r.add(field, parsed, a.origin).Latest = parsed.Reveal()
+		}
 		return
 	}
 	if parsed, ok := r.parse(a, t, literal); ok {

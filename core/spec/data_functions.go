@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/big"
 	"net" //nolint:depguard // for its types of address, which the cidr package takes
+	"path"
+	"strings"
+	"time"
 
 	"github.com/apparentlymart/go-cidr/cidr"
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -16,33 +20,54 @@ import (
 )
 
 // dataFunctions are those that do not reach the world.
-var dataFunctions = map[string]function.Function{
+var dataFunctions = joinedFunctions(basicFunctions, collectionFunctions, encodingFunctions())
+
+func joinedFunctions(groups ...map[string]function.Function) map[string]function.Function {
+	all := map[string]function.Function{}
+	for _, group := range groups {
+		maps.Copy(all, group)
+	}
+	return all
+}
+
+var basicFunctions = map[string]function.Function{
 	"base64encode": onText(func(text string, _ bool) (cty.Value, error) { return encoded([]byte(text)), nil }),
 	"csvdecode":    onText(decodeCSV),
 	"cidrhost":     cidrHost,
 	"cidrsubnet":   cidrSubnet,
+	"cidrsubnets":  cidrSubnets,
 	"cidrnetmask":  onText(cidrNetmask),
 	"try":          tryfunc.TryFunc,
 	"can":          tryfunc.CanFunc,
 
-	"chomp":      stdlib.ChompFunc,
-	"format":     stdlib.FormatFunc,
-	"formatlist": stdlib.FormatListFunc,
-	"indent":     stdlib.IndentFunc,
-	"join":       stdlib.JoinFunc,
-	"lower":      stdlib.LowerFunc,
-	"upper":      stdlib.UpperFunc,
-	"title":      stdlib.TitleFunc,
-	"regex":      regex,
-	"replace":    replace,
-	"split":      stdlib.SplitFunc,
-	"substr":     stdlib.SubstrFunc,
-	"trim":       stdlib.TrimFunc,
-	"trimspace":  stdlib.TrimSpaceFunc,
-	"trimprefix": stdlib.TrimPrefixFunc,
-	"trimsuffix": stdlib.TrimSuffixFunc,
-	"jsonencode": stdlib.JSONEncodeFunc,
-	"jsondecode": stdlib.JSONDecodeFunc,
+	"chomp":       stdlib.ChompFunc,
+	"format":      stdlib.FormatFunc,
+	"formatlist":  stdlib.FormatListFunc,
+	"indent":      stdlib.IndentFunc,
+	"join":        stdlib.JoinFunc,
+	"lower":       stdlib.LowerFunc,
+	"upper":       stdlib.UpperFunc,
+	"title":       stdlib.TitleFunc,
+	"regex":       regex,
+	"replace":     replace,
+	"split":       stdlib.SplitFunc,
+	"substr":      stdlib.SubstrFunc,
+	"trim":        stdlib.TrimFunc,
+	"trimspace":   stdlib.TrimSpaceFunc,
+	"trimprefix":  stdlib.TrimPrefixFunc,
+	"trimsuffix":  stdlib.TrimSuffixFunc,
+	"regexall":    stdlib.RegexAllFunc,
+	"strrev":      stdlib.ReverseFunc,
+	"startswith":  onTwoTexts(strings.HasPrefix),
+	"endswith":    onTwoTexts(strings.HasSuffix),
+	"strcontains": onTwoTexts(strings.Contains),
+	"basename":    onPlainText(func(text string) (string, error) { return path.Base(text), nil }),
+	"dirname":     onPlainText(func(text string) (string, error) { return path.Dir(text), nil }),
+	"formatdate":  stdlib.FormatDateFunc,
+	"timeadd":     stdlib.TimeAddFunc,
+	"timecmp":     timeCmp,
+	"jsonencode":  stdlib.JSONEncodeFunc,
+	"jsondecode":  stdlib.JSONDecodeFunc,
 
 	"coalesce":    coalesce,
 	"compact":     stdlib.CompactFunc,
@@ -65,10 +90,15 @@ var dataFunctions = map[string]function.Function{
 	"values":      stdlib.ValuesFunc,
 	"zipmap":      stdlib.ZipmapFunc,
 
-	"ceil":  stdlib.CeilFunc,
-	"floor": stdlib.FloorFunc,
-	"min":   stdlib.MinFunc,
-	"max":   stdlib.MaxFunc,
+	"abs":      stdlib.AbsoluteFunc,
+	"log":      stdlib.LogFunc,
+	"parseint": stdlib.ParseIntFunc,
+	"pow":      stdlib.PowFunc,
+	"signum":   stdlib.SignumFunc,
+	"ceil":     stdlib.CeilFunc,
+	"floor":    stdlib.FloorFunc,
+	"min":      stdlib.MinFunc,
+	"max":      stdlib.MaxFunc,
 
 	"tobool":   stdlib.MakeToFunc(cty.Bool),
 	"tonumber": stdlib.MakeToFunc(cty.Number),
@@ -145,3 +175,60 @@ func cidrNetmask(prefix string, _ bool) (cty.Value, error) {
 	}
 	return cty.StringVal(net.IP(block.Mask).String()), nil
 }
+
+// cidrSubnets gives networks of several sizes that follow each other within one.
+var cidrSubnets = function.New(&function.Spec{
+	Params:   []function.Parameter{{Name: "prefix", Type: cty.String}},
+	VarParam: &function.Parameter{Name: "newbits", Type: cty.Number},
+	Type:     function.StaticReturnType(cty.List(cty.String)),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		_, whole, err := net.ParseCIDR(args[0].AsString())
+		if err != nil {
+			return cty.NilVal, err
+		}
+		length, most := whole.Mask.Size()
+		var last *net.IPNet
+		var all []string
+		for _, arg := range args[1:] {
+			var bits int
+			if gocty.FromCtyValue(arg, &bits) != nil || bits < 1 || length+bits > most {
+				return cty.NilVal, fmt.Errorf("each network takes from 1 to %d new bits", most-length)
+			}
+			next, hasWrapped := &net.IPNet{IP: whole.IP, Mask: net.CIDRMask(length+bits, most)}, false
+			if last != nil {
+				next, hasWrapped = cidr.NextSubnet(last, length+bits)
+			}
+			if hasWrapped || !whole.Contains(next.IP) {
+				return cty.NilVal, fmt.Errorf("%s has no room for a further network after %s", whole, last)
+			}
+			last = next
+			all = append(all, next.String())
+		}
+		return listOfTexts(all), nil
+	},
+})
+
+func listOfTexts(texts []string) cty.Value {
+	list, _ := gocty.ToCtyValue(append([]string{}, texts...), cty.List(cty.String)) // texts always convert
+	return list
+}
+
+func onTwoTexts(test func(text, part string) bool) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "text", Type: cty.String}, {Name: "part", Type: cty.String}},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			return cty.BoolVal(test(args[0].AsString(), args[1].AsString())), nil
+		},
+	})
+}
+
+var timeCmp = function.New(&function.Spec{
+	Params: []function.Parameter{{Name: "first", Type: cty.String}, {Name: "second", Type: cty.String}},
+	Type:   function.StaticReturnType(cty.Number),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		first, badFirst := time.Parse(time.RFC3339, args[0].AsString())
+		second, badSecond := time.Parse(time.RFC3339, args[1].AsString())
+		return cty.NumberIntVal(int64(first.Compare(second))), cmp.Or(badFirst, badSecond)
+	},
+})

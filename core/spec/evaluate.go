@@ -14,7 +14,6 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/kind"
-	"oneplan/core/kinds"
 	"oneplan/core/secret"
 	"oneplan/core/value"
 )
@@ -23,10 +22,14 @@ import (
 // either it follows from one that has been reported, or the spec is only being checked.
 func (d *decoder) evaluate(a attribute) (cty.Value, bool) {
 	secretsBefore := d.secretsMade
-	value, diagnostics := a.expr.Value(d.scope)
+	scope := d.scopeFor(a.expr)
+	value, diagnostics := a.expr.Value(scope)
 	for _, diagnostic := range diagnostics[:min(len(diagnostics), mostFaultyInstances)] {
+		outer := d.scope
+		d.scope = scope
 		holdsSecret := d.secretsMade > secretsBefore || d.usesSecret(a.expr)
 		d.invalidOnce(d.at(*diagnostic.Subject), d.explain(a, diagnostic, holdsSecret))
+		d.scope = outer
 	}
 	if !diagnostics.HasErrors() && !value.IsWhollyKnown() {
 		d.failures++
@@ -47,7 +50,7 @@ func (d *decoder) invalidOnce(origin core.Origin, fault *kind.SpecError) {
 // holdsSecret reports whether an attribute's value has a secret in it.
 func (d *decoder) holdsSecret(a attribute) bool {
 	// An error is reported when the attribute is read.
-	value, _ := a.expr.Value(d.scope)
+	value, _ := a.expr.Value(d.scopeFor(a.expr))
 	return value.ContainsMarked()
 }
 
@@ -69,8 +72,8 @@ func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.SpecEr
 	switch {
 	case !unknownName.HasErrors():
 		return nil
-	case (root == "var" || root == "local") && unknownRoot.HasErrors():
-		return kind.SpecErrorf("%s: a variable block cannot use a variable or a local.", a.name).
+	case !d.hasVariables() && (root == "var" || root == "local" || name != "" && isReferable(root)):
+		return kind.SpecErrorf("%s: a variable block cannot use a variable, a local or a block.", a.name).
 			Fix("Work it out in locals.")
 	case root == "var":
 		return NoSuchVariable(name, slices.Sorted(maps.Keys(d.variables)))
@@ -78,17 +81,13 @@ func (d *decoder) explainName(a attribute, reference hcl.Traversal) *kind.SpecEr
 		known := slices.Sorted(maps.Keys(d.locals))
 		return kind.SpecErrorf("the specs have no local %.60q.", name).
 			Fix("%s", kind.Suggest(name, known, "Add it to a locals block."))
-	case !unknownRoot.HasErrors() && kinds.Of(core.Kind(root)) != nil:
-		return kind.SpecErrorf("the specs have no block %s %.60q.", root,
-			name).Fix("An output names a block by its label.")
+	case name != "" && isReferable(root) && !d.isShadowed(root):
+		return d.noSuchBlock(address{root, name})
 	case !unknownRoot.HasErrors():
 		return nil
 	case root == "each" || root == keyCount:
 		return kind.SpecErrorf("%s: %s is only there in a block that has for_each, or count.", a.name, root).
 			Fix("Add that.")
-	case name != "" && kinds.Of(core.Kind(root)) != nil:
-		return kind.SpecErrorf("%s: only an output can use what an object has.", a.name).
-			Fix("To refer to the %s, give its name in quotes. The order of the changes follows from that.", root)
 	case isWord && secret.Keys{}.Has(a.name):
 		return kind.SpecErrorf("%s: a text needs quotes.", a.name).Fix("Put it in double quotes.")
 	case isWord:
@@ -124,11 +123,15 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 			return own
 		}
 	}
+	if strings.Contains(diagnostic.Detail, errUndecidable.Cause) {
+		// An operator tells its error only as a text.
+		return errUndecidable
+	}
 	if unknown, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](diagnostic); ok {
 		name := unknown.CalledFunctionName()
-		known := slices.Sorted(maps.Keys(d.functions()))
+		known := slices.Sorted(maps.Keys(d.topScope.Functions))
 		return kind.SpecErrorf("there is no function %q.", name).
-			Fix("%s", kind.Suggest(name, known, "There are "+core.List(known, "and")+"."))
+			Fix("%s", kind.Suggest(name, known, "docs/language.md lists the functions."))
 	}
 	// Variables lacks the names that a for expression gives to its items.
 	references := a.expr.Variables()
@@ -139,6 +142,10 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 		}
 	}
 	for _, reference := range references {
+		if d.isUnclear(reference) {
+			return kind.SpecErrorf("several %s blocks have the label %q, and mean different objects.",
+				reference.RootName(), secondName(reference)).Fix("Give each a label of its own, and its name with name.")
+		}
 		if !reference.SourceRange().Overlaps(*diagnostic.Subject) {
 			continue
 		}
@@ -238,6 +245,10 @@ func (d *decoder) textOf(a attribute, marked cty.Value) (value.Value, bool) {
 		return value.Value{}, false
 	}
 	text := converted.AsString()
+	if fault := misplacedPlaceholder(text); fault != nil {
+		d.invalid(a.origin, fault.Of(a.name))
+		return value.Value{}, false
+	}
 	// 1.10 and 007 mean their digits here, not the numbers 1.1 and 7.
 	_, isLiteral := a.expr.(*hclsyntax.LiteralValueExpr)
 	if isLiteral && val.Type() == cty.Number && !a.expr.Range().Empty() {
@@ -258,8 +269,13 @@ func (d *decoder) textOf(a attribute, marked cty.Value) (value.Value, bool) {
 func (d *decoder) sourceOf(expr hclsyntax.Expression) value.Source {
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		if len(e.Traversal) == 2 && e.Traversal.RootName() == "var" {
-			return value.Source{Env: value.VariablePrefix + secondName(e.Traversal)}
+		v := d.variables[secondName(e.Traversal)]
+		switch {
+		case len(e.Traversal) != 2 || e.Traversal.RootName() != "var" || v == nil:
+		case d.call != nil:
+			return v.source
+		default:
+			return value.Source{Env: value.VariablePrefix + v.Name}
 		}
 	case *hclsyntax.ParenthesesExpr:
 		return d.sourceOf(e.Expression)

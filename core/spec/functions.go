@@ -29,8 +29,15 @@ var generatedPassword = cty.StringVal("generated").Mark(generatedMark{})
 
 func (d *decoder) functions() map[string]function.Function {
 	all := maps.Clone(dataFunctions)
+	for name, hash := range hashes {
+		all["file"+name] = onText(func(path string, isSecret bool) (cty.Value, error) {
+			data, err := d.read(path, isSecret)
+			return cty.StringVal(hash(data)), err
+		})
+	}
 	all["file"] = onText(d.readText)
 	all["filebase64"] = onText(d.fileBase64)
+	all[latestName] = latest
 	all["env"] = onText(d.env)
 	all["sensitive"] = d.sensitive()
 	all["generated"] = function.New(&function.Spec{
@@ -38,6 +45,7 @@ func (d *decoder) functions() map[string]function.Function {
 		Impl: func([]cty.Value, cty.Type) (cty.Value, error) { return generatedPassword, nil },
 	})
 	// A template cannot read another.
+	all["templatestring"] = templateString(maps.Clone(all))
 	all["templatefile"] = d.templateFile(maps.Clone(all))
 	return all
 }
@@ -82,34 +90,50 @@ func (d *decoder) read(path string, isSecret bool) ([]byte, error) {
 
 func (d *decoder) templateFile(functions map[string]function.Function) function.Function {
 	parsed := map[string]hclsyntax.Expression{}
-	render := func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-		path := args[0].AsString()
-		if isList(args[1]) || !args[1].CanIterateElements() {
-			return cty.NilVal, function.NewArgErrorf(1, "it must be a map")
-		}
-		var diagnostics hcl.Diagnostics
-		if parsed[path] == nil {
-			text, err := d.readText(path, d.secrets[path])
-			if err != nil {
-				return cty.NilVal, err
-			}
-			parsed[path], diagnostics = hclsyntax.ParseTemplate([]byte(text.AsString()), path, hcl.InitialPos)
-		}
-		result, unevaluated := parsed[path].Value(&hcl.EvalContext{
-			Variables: args[1].AsValueMap(),
-			Functions: functions,
-		})
-		if diagnostics = append(diagnostics, unevaluated...); diagnostics.HasErrors() {
-			delete(parsed, path)
-			return cty.NilVal, diagnostics[0]
-		}
-		return result, nil
-	}
 	return function.New(&function.Spec{
 		Params: []function.Parameter{{Name: "path", Type: cty.String}, {Name: "values", Type: cty.DynamicPseudoType}},
 		Type:   function.StaticReturnType(cty.DynamicPseudoType),
-		Impl:   render,
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			path := args[0].AsString()
+			if parsed[path] == nil {
+				text, err := d.readText(path, d.secrets[path])
+				if err != nil {
+					return cty.NilVal, err
+				}
+				template, diagnostics := hclsyntax.ParseTemplate([]byte(text.AsString()), path, hcl.InitialPos)
+				if diagnostics.HasErrors() {
+					return cty.NilVal, diagnostics[0]
+				}
+				parsed[path] = template
+			}
+			return render(parsed[path], args[1], functions)
+		},
 	})
+}
+
+func templateString(functions map[string]function.Function) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "text", Type: cty.String}, {Name: "values", Type: cty.DynamicPseudoType}},
+		Type:   function.StaticReturnType(cty.DynamicPseudoType),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			parsed, diagnostics := hclsyntax.ParseTemplate([]byte(args[0].AsString()), "the text", hcl.InitialPos)
+			if diagnostics.HasErrors() {
+				return cty.NilVal, diagnostics[0]
+			}
+			return render(parsed, args[1], functions)
+		},
+	})
+}
+
+func render(template hclsyntax.Expression, values cty.Value, functions map[string]function.Function) (cty.Value, error) {
+	if !isMap(values) {
+		return cty.NilVal, function.NewArgErrorf(1, "it must be a map")
+	}
+	result, diagnostics := template.Value(&hcl.EvalContext{Variables: values.AsValueMap(), Functions: functions})
+	if diagnostics.HasErrors() {
+		return cty.NilVal, diagnostics[0]
+	}
+	return result, nil
 }
 
 func (d *decoder) readText(path string, isSecret bool) (cty.Value, error) {

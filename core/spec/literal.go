@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -33,8 +34,11 @@ func literalOf(val cty.Value) kind.Literal {
 }
 
 func (d *decoder) parse(a attribute, t kind.Scalar, literal kind.Literal) (value.Value, bool) {
+	if t.Refers != "" || t.OrID {
+		literal, _ = d.named(literal, t.Refers)
+	}
 	value, fault := t.Parse(literal)
-	if fault != nil {
+	if fault = cmp.Or(misplacedPlaceholder(literal.Text), fault); fault != nil {
 		d.invalid(a.origin, fault.Of(a.name))
 	}
 	return value, fault == nil

@@ -33,39 +33,37 @@ func (d *decoder) declareLocals(written *hclsyntax.Block) {
 	d.walk(written.Body, s)
 }
 
-func (l *loading) setLocals() {
+func (n *namespace) setLocals() {
 	values := map[string]cty.Value{}
-	for name, own := range core.Sorted(l.locals) {
+	for name, own := range core.Sorted(n.locals) {
 		values[name] = own.settle()
 	}
-	l.globals.Variables["local"] = cty.ObjectVal(values)
+	n.globals.Variables["local"] = cty.ObjectVal(values)
 }
 
-// settle works the value out, after those of the locals that it uses.
+// settle works the value out when it is first needed.
 func (own *local) settle() cty.Value {
 	d := own.in
 	if own.isUnderWay {
-		d.invalid(own.origin, kind.SpecErrorf("%s depends on itself.", own.name).Fix("Work it out from other values."))
+		d.invalid(own.origin, dependsOnItself(own.name))
 		return cty.DynamicVal
 	}
 	if own.value != cty.NilVal {
 		return own.value
 	}
 	own.isUnderWay = true
-	used := map[string]cty.Value{}
-	for _, reference := range own.expr.Variables() {
-		if name := secondName(reference); reference.RootName() == "local" && d.locals[name] != nil {
-			used[name] = d.locals[name].settle()
-		}
-	}
-	own.isUnderWay = false
-	d.within("local", cty.ObjectVal(used), "", func() {
+	d.atTop(func() {
 		var ok bool
 		if own.value, ok = d.evaluate(own.attribute); !ok {
 			own.value = cty.DynamicVal
 		}
 	})
+	own.isUnderWay = false
 	return own.value
+}
+
+func dependsOnItself(name string) *kind.SpecError {
+	return kind.SpecErrorf("%s depends on itself.", name).Fix("Work it out from other values.")
 }
 
 // secondName gives the b of a.b and of a["b"], or "".

@@ -20,7 +20,7 @@ func (d *decoder) isComputedNull(a attribute) bool {
 		return false
 	}
 	// An error is reported when the attribute is read.
-	value, diagnostics := a.expr.Value(d.scope)
+	value, diagnostics := a.expr.Value(d.scopeFor(a.expr))
 	return !diagnostics.HasErrors() && value.IsNull() && !isNull(a)
 }
 

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -100,11 +101,19 @@ func (r *blockReader) labelOfPart(
 ) []core.Ref {
 	part := core.Field{Section: section, Of: []core.Ref{{Kind: t.Of, ID: core.NoID, Name: t.LabelFor(own)}}}
 	keys := t.FoundBy()
+	isOfPart := func(s plan.Setting) bool { return s.Field.IsIn(part) }
+	first := slices.DeleteFunc(slices.Clone(r.block.Settings), func(s plan.Setting) bool { return !isOfPart(s) })
 	switch {
 	case part.Of[0].Name == "":
 		r.invalid(origin, kind.SpecErrorf("this %s block must say which %s it means.", section, t.Of.Noun()).
-			Fix("Give its %s.", keys))
-	case slices.ContainsFunc(r.block.Settings, func(s plan.Setting) bool { return s.Field.IsIn(part) }):
+			Fix("Give its %s.%s", keys, t.WithoutKeysHint()))
+	case len(first) > 0 && t.MayRepeat(own) && t.MayRepeat(first):
+		label := part.Of[0].Name
+		for count := 2; slices.ContainsFunc(r.block.Settings, isOfPart); count++ {
+			part.Of[0].Name = kind.RepeatedLabel(label, count)
+		}
+		return part.Of
+	case len(first) > 0:
 		r.invalid(origin, kind.SpecErrorf("the block has the %s %q already.", section, part.Of[0].Name).
 			Fix("Put all that they say into one. If two are meant, tell them apart by %s.", keys))
 	default:
@@ -140,7 +149,13 @@ func (r *blockReader) addIdentitySchema(s schema, t kind.Part, of *[]core.Ref, g
 	}
 	if t.By == kind.ByKeys && !t.HasNoID || t.By == kind.ByIDOrName {
 		add("id", func(a attribute) {
-			if id, ok := r.value(a, kind.ObjectID); ok {
+			given, ok := r.public(a)
+			if !ok {
+				return
+			}
+			if name, isOfBlock := r.named(literalOf(given), t.Of); isOfBlock {
+				*of = append(*of, core.NameOrID{Name: name.Text}.Ref(t.Of))
+			} else if id, ok := r.parse(a, kind.ObjectID, literalOf(given)); ok {
 				*of = append(*of, core.Ref{Kind: t.Of, ID: core.ID(core.ParseNumber(id.Reveal()))})
 			}
 		})
@@ -176,7 +191,11 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 			if !isGiven {
 				return
 			}
-			if value, ok := r.parse(a, scalar, literal); ok {
+			// The id of a block goes under the attribute that takes a name, as network_id does under network.
+			of := t.Refers[core.Key(a.name)]
+			if name, isOfBlock := r.named(literal, of); isOfBlock && of != "" {
+				record[core.Key(strings.TrimSuffix(a.name, "_id"))] = name.Text
+			} else if value, ok := r.parse(a, scalar, literal); ok {
 				record[core.Key(a.name)] = value.Reveal()
 			}
 		}

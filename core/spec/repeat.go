@@ -57,6 +57,17 @@ func (d *decoder) within(name string, value cty.Value, instance string, read fun
 	d.instance = outer
 }
 
+// atTop reads outside every loop, whatever is being read.
+func (d *decoder) atTop(read func()) {
+	scope := d.scope
+	outer := d.instance
+	d.scope = d.topScope
+	d.instance = d.instanceName()
+	read()
+	d.scope = scope
+	d.instance = outer
+}
+
 func (d *decoder) attributeOf(written *hclsyntax.Block, name string) (attribute, bool) {
 	found := written.Body.Attributes[name]
 	if found == nil {
@@ -65,42 +76,83 @@ func (d *decoder) attributeOf(written *hclsyntax.Block, name string) (attribute,
 	return attribute{name, found.Expr, d.at(found.NameRange)}, true
 }
 
-// objects reads a block of a kind: once, or once for each item of its for_each or its count.
-func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
+// instances are those that one written block stands for.
+type instances struct {
+	// by is keyForEach or keyCount. It is empty for a block that is not repeated, which has one item without a key.
+	by    string
+	label string
+	items []item
+}
+
+func (d *decoder) instancesOf(written *hclsyntax.Block) instances {
+	all := instances{label: strings.Join(append([]string{written.Type}, written.Labels...), ".")}
 	forEach, hasForEach := d.attributeOf(written, keyForEach)
 	count, hasCount := d.attributeOf(written, keyCount)
-	made := d.outputs.watch(written, hasForEach, hasCount)
-	var items []item
 	switch {
 	case hasForEach && hasCount:
 		d.invalid(count.origin, kind.SpecErrorf("a block has for_each or count, not both.").Fix("Remove one."))
+		all.by = keyForEach
 	case hasForEach:
-		items = d.keyedItems(forEach)
+		all.by = keyForEach
+		all.items = d.keyedItems(forEach)
 	case hasCount:
-		items = d.countedItems(count)
+		all.by = keyCount
+		all.items = d.countedItems(count)
 	default:
-		made.add(cty.NilVal, d.object(def, written))
+		all.items = []item{{}}
+	}
+	return all
+}
+
+// in reads with each or count in scope, as one of the instances has that.
+func (all instances) in(d *decoder, i item, read func()) {
+	switch all.by {
+	case keyForEach:
+		d.within("each", i.object(), i.instanceOf(all.label), read)
+	case keyCount:
+		d.within(keyCount, cty.ObjectVal(map[string]cty.Value{"index": i.key}), i.instanceOf(all.label), read)
+	default:
+		read()
+	}
+}
+
+// collect gives the value of the block from those of its instances: a map, a list or the only one.
+func (all instances) collect(values []cty.Value) cty.Value {
+	isUnknown := func(i item) bool { return !i.key.IsKnown() }
+	switch {
+	case len(values) < len(all.items), all.by != "" && slices.ContainsFunc(all.items, isUnknown):
+		return cty.DynamicVal
+	case all.by == "":
+		return values[0]
+	case all.by == keyCount:
+		return cty.TupleVal(values)
+	}
+	byKey := map[string]cty.Value{}
+	for n, i := range all.items {
+		byKey[i.key.AsString()] = values[n]
+	}
+	return cty.ObjectVal(byKey)
+}
+
+// objects reads a block of a kind: once, or once for each item of its for_each or its count.
+func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
+	if written.Body.Attributes[keyForEach] == nil && written.Body.Attributes[keyCount] == nil {
+		d.object(def, written)
 		return
 	}
+	all := d.instancesOf(written)
+	items := all.items
 	origin := d.at(written.TypeRange)
 	_, hasName := d.attributeOf(written, string(core.KeyName))
-	if !hasName && isNamed(def) && (hasForEach || len(items) > 1) {
+	if !hasName && isNamed(def) && (all.by == keyForEach || len(items) > 1) {
 		d.invalid(origin, kind.SpecErrorf("a block with for_each or count needs a name for each %s.", def.Kind.Noun()).
 			Fix(`Add name = each.key, or one such as "web-${count.index}".`))
 		items = []item{unknownItem}
 	}
-	label := strings.Join(append([]string{written.Type}, written.Labels...), ".")
 	var previous *plan.Block
 	d.repeat(origin, items, func(i item) {
-		name := "each"
-		value := i.object()
-		if hasCount {
-			name = keyCount
-			value = cty.ObjectVal(map[string]cty.Value{"index": i.key})
-		}
-		d.within(name, value, i.instanceOf(label), func() {
+		all.in(d, i, func() {
 			block := d.object(def, written)
-			made.add(i.key, block)
 			if block != nil && previous != nil && block.Name == previous.Name && isNamed(def) &&
 				reflect.DeepEqual(block.Settings, previous.Settings) {
 				d.invalid(origin, kind.SpecErrorf("two instances of the block are the same %s, %.60q.",
@@ -110,7 +162,6 @@ func (d *decoder) objects(def *kind.Def, written *hclsyntax.Block) {
 			previous = block
 		})
 	})
-	made.close(len(items))
 }
 
 // isNamed reports whether the blocks of a kind have labels.

@@ -4,6 +4,7 @@ package spec
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -36,7 +39,11 @@ type File struct {
 type Access struct {
 	// ReadFile reads path, which is relative to dir unless it says otherwise.
 	ReadFile func(dir, path string) ([]byte, error)
-	Getenv   func(name string) string
+	// ReadModule gives the .hcl files in the folder at path, which is relative to dir.
+	ReadModule func(dir, path string) ([]File, error)
+	// WorkDir is the absolute path of the folder that the files' names are relative to.
+	WorkDir string
+	Getenv  func(name string) string
 	// Variable, unless it is nil, is asked once for each variable. It gives a value as a person has typed it.
 	Variable func(Variable) (text string, isGiven bool)
 	// ChecksOnly lets variables and the environment lack values. What depends on those is not checked.
@@ -50,11 +57,20 @@ type loading struct {
 	access  Access
 	request plan.Request
 	counts  counts
-	// globals has the variables and the locals.
-	globals   *hcl.EvalContext
-	variables map[string]*variable
-	locals    map[string]*local
-	outputs   outputs
+	// rootDir is the folder of the first file.
+	rootDir string
+	// objects are those that the placeholders are about.
+	objects []plan.OutputObject
+	// placeInRequest gives, for those that an output is about, their places in the request's list.
+	placeInRequest map[int]int
+	// mayHavePlaceholders is false for specs without references, modules and latest(), which are read faster.
+	mayHavePlaceholders bool
+	// shown is the expression of the specs' output that is being read.
+	shown hclsyntax.Expression
+	// moduleFiles holds what has been parsed of each module, by its folder.
+	moduleFiles map[string][]*decoder
+	// inModules are the decoders of all instances of modules.
+	inModules []*decoder
 	// secrets are the texts that are known to be secrets, and secretsMade counts the calls that have given one.
 	secrets     map[string]bool
 	secretsMade int
@@ -64,32 +80,35 @@ type loading struct {
 	filesRead map[[2]string][]byte
 }
 
+func newLoading(access Access) *loading {
+	return &loading{
+		access:         access,
+		placeInRequest: map[int]int{},
+		moduleFiles:    map[string][]*decoder{},
+		secrets:        map[string]bool{},
+		filesRead:      map[[2]string][]byte{},
+	}
+}
+
 // Load reads the files. With findings, the request holds what could be understood. An expression can ask
 // for any amount of memory and time, so files from people go through package specworker.
 func Load(files []File, access Access) (plan.Request, []core.Finding) {
-	l := &loading{
-		access:    access,
-		globals:   &hcl.EvalContext{},
-		variables: map[string]*variable{},
-		locals:    map[string]*local{},
-		secrets:   map[string]bool{},
-		filesRead: map[[2]string][]byte{},
+	l := newLoading(access)
+	root := newNamespace()
+	for _, file := range files {
+		l.rootDir = cmp.Or(l.rootDir, filepath.Dir(file.Name))
+		root.files = append(root.files, l.open(root, file))
 	}
-	decoders := make([]*decoder, len(files))
-	for i, file := range files {
-		decoders[i] = l.open(file)
-		decoders[i].declare()
-	}
-	for _, d := range decoders {
+	root.declareAll()
+	for _, d := range root.files {
 		d.readValues()
 	}
-	l.setVariables()
-	l.setLocals()
-	for _, d := range decoders {
-		d.readBlocks()
-	}
+	root.setVariables()
+	root.setLocals()
+	root.readAll()
 	l.concealPasswords()
-	l.setOutputs()
+	l.setOutputs(root)
+	decoders := slices.Concat(root.files, l.inModules)
 	hasFaults := slices.ContainsFunc(decoders, func(d *decoder) bool { return d.failures > 0 })
 	var findings []core.Finding
 	for _, d := range decoders {
@@ -99,17 +118,72 @@ func Load(files []File, access Access) (plan.Request, []core.Finding) {
 		}
 		findings = append(findings, core.InOrderOfPlace(d.findings)...)
 	}
-	return l.request, findings
+	// What another block refers to is worked out twice, and a module once for each use.
+	isReported := map[core.Finding]bool{}
+	return l.request, slices.DeleteFunc(findings, func(finding core.Finding) bool {
+		wasReported := isReported[finding]
+		isReported[finding] = true
+		return wasReported
+	})
+}
+
+// namespace is the specs themselves, or one instance of a module: the files that share their names.
+type namespace struct {
+	files []*decoder
+	// globals has the variables and, once they are all known, the locals.
+	globals   *hcl.EvalContext
+	variables map[string]*variable
+	locals    map[string]*local
+	modules   map[string]*moduleBlock
+	outputs   []output
+	// mentioned holds the blocks that an expression may refer to, and blocks those of them that exist.
+	mentioned map[address]bool
+	blocks    map[address]*referredBlock
+	// call is nil for the specs themselves.
+	call *moduleCall
+}
+
+func newNamespace() *namespace {
+	return &namespace{
+		globals:   &hcl.EvalContext{Variables: map[string]cty.Value{}},
+		variables: map[string]*variable{},
+		locals:    map[string]*local{},
+		modules:   map[string]*moduleBlock{},
+		blocks:    map[address]*referredBlock{},
+	}
+}
+
+func (n *namespace) declareAll() {
+	if n.mentioned == nil {
+		n.mentioned = mentionedIn(n.files)
+	}
+	for _, d := range n.files {
+		d.declare()
+		d.mayHavePlaceholders = d.mayHavePlaceholders || len(n.blocks)+len(n.modules) > 0 ||
+			bytes.Contains(d.source, []byte(latestName+"("))
+	}
+}
+
+func (n *namespace) readAll() {
+	for _, d := range n.files {
+		d.readBlocks()
+	}
 }
 
 // decoder reads one file.
 type decoder struct {
 	*loading
+	*namespace
 	file File
 	name string
 	// source is empty unless the file is a spec in HCL.
 	source []byte
-	scope  *hcl.EvalContext
+	// parsed is set for a module's file, which is read once for each instance.
+	parsed []*hclsyntax.Body
+	// scope is topScope with the names of the loops that are being read.
+	scope, topScope *hcl.EvalContext
+	// guarded holds the functions as guardedFunctions gives them.
+	guarded map[string]function.Function
 	// instance tells which of the blocks that the same lines stand for is being read.
 	instance string
 	findings []core.Finding
@@ -135,9 +209,9 @@ func (d *decoder) hasEnding(endings ...string) bool {
 }
 
 // open gives a file's decoder, and reports a file that cannot be read at all.
-func (l *loading) open(file File) *decoder {
-	d := &decoder{loading: l, file: file, name: file.Name, scope: l.globals.NewChild()}
-	d.scope.Functions = d.functions()
+func (l *loading) open(in *namespace, file File) *decoder {
+	d := &decoder{loading: l, file: file, name: file.Name}
+	d.enter(in, d.functions())
 	whole := core.Origin{Source: d.name}
 	switch {
 	case len(file.Data) > MaxFileSize:
@@ -160,28 +234,56 @@ func (l *loading) open(file File) *decoder {
 	return d
 }
 
+// enter gives a decoder the names of a namespace.
+func (d *decoder) enter(in *namespace, functions map[string]function.Function) {
+	d.namespace = in
+	d.topScope = in.globals.NewChild()
+	d.topScope.Functions = functions
+	d.topScope.Variables = map[string]cty.Value{"path": cty.ObjectVal(map[string]cty.Value{
+		"module": cty.StringVal(d.absolute(filepath.Dir(d.name), "")),
+		"root":   cty.StringVal(d.absolute(d.rootDir, "")),
+	})}
+	d.scope = d.topScope
+	d.instance = in.instanceName()
+}
+
+// absolute gives the place of a path that is relative to a spec's folder.
+func (l *loading) absolute(dir, path string) string {
+	switch {
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case filepath.IsAbs(dir):
+		return filepath.Join(dir, path)
+	}
+	return filepath.Join(cmp.Or(l.access.WorkDir, "/"), dir, path)
+}
+
 // The blocks that declare something for all files.
 const (
 	blockVariable = "variable"
 	blockLocals   = "locals"
 	blockOutput   = "output"
+	blockModule   = "module"
 )
 
 // declare takes in the file's declarations, which hold wherever they stand. A file without any is parsed only once.
 func (d *decoder) declare() {
 	declarers := map[string]func(*hclsyntax.Block){
 		blockVariable: d.declareVariable, blockLocals: d.declareLocals, blockOutput: d.declareOutput,
+		blockModule: d.declareModule,
 	}
 	mayDeclare := func(word string) bool { return bytes.Contains(d.source, []byte(word)) }
-	if !slices.ContainsFunc(slices.Collect(maps.Keys(declarers)), mayDeclare) {
+	if len(d.mentioned) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(declarers)), mayDeclare) {
 		return
 	}
 	// The errors in its syntax are reported when its blocks are read.
-	parser := &decoder{name: d.name, source: d.source}
+	parser := &decoder{name: d.name, source: d.source, parsed: d.parsed}
 	for body := range parser.bodies {
 		for _, block := range body.Blocks {
 			if declarer := declarers[block.Type]; declarer != nil {
 				declarer(block)
+			} else {
+				d.declareBlock(block)
 			}
 		}
 	}
@@ -190,9 +292,11 @@ func (d *decoder) declare() {
 func (d *decoder) readBlocks() {
 	s := newSchema("a spec")
 	s.isTopLevel = true
+	s.hints = map[string]string{blockPolicy: "Put policies into a folder of their own, and give that with --policy."}
 	for _, name := range []string{blockVariable, blockLocals, blockOutput} {
 		s.blocks[name] = func(*hclsyntax.Block) {}
 	}
+	s.blocks[blockModule] = d.readModule
 	s.blocks[string(core.KindRollout)] = func(block *hclsyntax.Block) {
 		d.request.Rollouts = append(d.request.Rollouts, d.rollout(block))
 	}
@@ -217,7 +321,7 @@ func (d *decoder) isNamedIn(other *decoder) bool {
 // readOther reads a table of quotas, and tells of what is passed over. What the specs have read is neither.
 func (d *decoder) readOther() {
 	for place, data := range d.filesRead {
-		isWithin := strings.HasPrefix(filepath.Join(place[0], place[1]), filepath.Clean(d.name)+"/")
+		isWithin := strings.HasPrefix(d.absolute(place[0], place[1]), d.absolute(d.name, "")+"/")
 		if d.file.Unread && isWithin || !d.file.Unread && bytes.Equal(data, d.file.Data) {
 			return
 		}

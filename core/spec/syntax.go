@@ -20,6 +20,10 @@ const maxFindings = 1000
 
 // bodies parses the file piece by piece. It ends at a syntax error, after which all else would be noise.
 func (d *decoder) bodies(yield func(*hclsyntax.Body) bool) {
+	if d.parsed != nil {
+		slices.Values(d.parsed)(yield)
+		return
+	}
 	if bytes.IndexByte(d.source, 0) >= 0 {
 		d.invalid(core.Origin{Source: d.name},
 			kind.SpecErrorf("the file holds NUL bytes, so it is not UTF-8 text.").Fix("Save it as UTF-8."))

@@ -42,6 +42,8 @@ type variable struct {
 	defaults    *typeexpr.Defaults
 	validations []*hclsyntax.Block
 	value       cty.Value
+	// source is set in a module, where it says how a secret that was passed in can be read again.
+	source value.Source
 }
 
 func (d *decoder) declareVariable(written *hclsyntax.Block) {
@@ -153,8 +155,8 @@ func NoSuchVariable(name string, declared []string) *kind.SpecError {
 }
 
 // setVariables gives each variable its value. One that has a fault is unknown, and so is all that depends on it.
-func (l *loading) setVariables() {
-	all := slices.SortedFunc(maps.Values(l.variables), func(a, b *variable) int {
+func (n *namespace) setVariables() {
+	all := slices.SortedFunc(maps.Values(n.variables), func(a, b *variable) int {
 		return cmp.Or(cmp.Compare(a.origin.Source, b.origin.Source), cmp.Compare(a.origin.Line, b.origin.Line))
 	})
 	values := map[string]cty.Value{}
@@ -165,11 +167,11 @@ func (l *loading) setVariables() {
 			value = cty.DynamicVal
 		}
 		if v.IsSensitive {
-			value = l.asSecret(value)
+			value = v.in.asSecret(value)
 		}
 		values[v.Name] = value
 	}
-	l.globals.Variables = map[string]cty.Value{"var": cty.ObjectVal(values)}
+	n.globals.Variables["var"] = cty.ObjectVal(values)
 	for _, v := range all {
 		for _, written := range v.validations {
 			v.validate(written)
@@ -184,7 +186,7 @@ func (v *variable) settle() (cty.Value, *kind.SpecError) {
 		v.Default = typedForm(v.value)
 	}
 	val := v.value
-	if access.Variable != nil {
+	if access.Variable != nil && v.in.call == nil {
 		if text, isGiven := access.Variable(v.Variable); isGiven {
 			var fault *kind.SpecError
 			if val, fault = v.parse(text); fault != nil {
@@ -193,11 +195,17 @@ func (v *variable) settle() (cty.Value, *kind.SpecError) {
 		}
 	}
 	switch {
+	case val == cty.NilVal && v.in.call != nil:
+		v.in.call.lacks(v.Name)
+		return cty.DynamicVal, nil
 	case val == cty.NilVal && access.ChecksOnly:
 		return cty.DynamicVal, nil
 	case val == cty.NilVal:
 		return val, kind.SpecErrorf("the variable %s has no value.", v.Name).
 			Fix("Give --var %s=VALUE or --var-file FILE, or set %s%[1]s.", v.Name, value.VariablePrefix)
+	case v.wanted == cty.Number && isIDPlaceholder(val):
+		// It stands for a number, and is a text until the object is looked up.
+		return val, nil
 	case v.defaults != nil:
 		val = v.defaults.Apply(val)
 	}
@@ -210,7 +218,7 @@ func (v *variable) settle() (cty.Value, *kind.SpecError) {
 
 // unfit gives the fault of a value that does not have the variable's type. detail can quote the value.
 func (v *variable) unfit(detail string) *kind.SpecError {
-	if v.IsSensitive {
+	if v.IsSensitive || v.HasDefault && v.value.ContainsMarked() {
 		detail = "the details are withheld, because it is sensitive"
 	}
 	fault := kind.SpecErrorf("the value of the variable %s is no %s: %s.", v.Name, cmp.Or(v.Type, "list or map"),

@@ -32,6 +32,8 @@ func (w *writer) value(setting plan.Setting) string {
 		return "var." + w.asked[field.Address()]
 	case given.IsAbsent():
 		return "null"
+	case setting.Latest != "":
+		return latestName + "(" + quoted(setting.Latest) + ")"
 	case setting.IsID:
 		return given.Reveal()
 	case source.Generated:

@@ -220,3 +220,12 @@ func (v Value) Opened(text string) Value {
 	v.form = formSecret
 	return v
 }
+
+// WithoutSecrets gives the value as it is after it has been stored: a secret is sealed.
+func (v Value) WithoutSecrets() Value {
+	if v.form == formSecret {
+		v.text = ""
+		v.form = formSealed
+	}
+	return v
+}

@@ -20,6 +20,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/plan"
+	"oneplan/core/policy"
 	"oneplan/core/spec"
 	"oneplan/core/value"
 )
@@ -47,6 +48,10 @@ type job struct {
 	Time       time.Duration
 	Blocks     int
 	ChecksOnly bool
+	WorkDir    string
+	// With Policies, it answers the Questions and reads no Files.
+	Policies  []policy.File
+	Questions []policy.Question
 }
 
 // report is a message of the worker: a question or, with Done, its result.
@@ -54,18 +59,30 @@ type report struct {
 	// A question has an Env, a Path or a Variable.
 	Env, Dir, Path string
 	Variable       *spec.Variable
+	// IsModule says that the Path is that of a folder.
+	IsModule bool
 
 	Done    bool
 	Request plan.Request
 	Faults  []core.Finding
+	Reply   policy.Reply
 }
 
 // answer is the parent's message in reply to a question.
 type answer struct {
 	Data  []byte
 	Error string
+	// Files are those of a module.
+	Files []spec.File
 	// IsGiven is for a Variable.
 	IsGiven bool
+}
+
+func (a answer) err() error {
+	if a.Error == "" {
+		return nil
+	}
+	return errors.New(a.Error)
 }
 
 // Load is spec.Load within the limits. Specs that pass one have that as their fault.
@@ -77,10 +94,30 @@ func Load(
 	for _, file := range files {
 		size += len(file.Data)
 	}
-	work := job{
-		files, limits.Memory, limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20), limits.Blocks,
-		access.ChecksOnly,
+	work := job{Files: files, ChecksOnly: access.ChecksOnly, WorkDir: access.WorkDir}
+	result, err := run(ctx, work, size, access, limits)
+	return result.Request, result.Faults, err
+}
+
+// AskPolicies is spec.AskPolicies within the limits for an upload.
+func AskPolicies(ctx context.Context, files []policy.File, questions []policy.Question) (policy.Reply, error) {
+	size := 0
+	for _, file := range files {
+		size += len(file.Text)
 	}
+	for _, question := range questions {
+		size += len(question.Values)
+	}
+	result, err := run(ctx, job{Policies: files, Questions: questions}, size, spec.Access{}, ForUpload)
+	result.Reply.Faults = append(result.Reply.Faults, result.Faults...)
+	return result.Reply, err
+}
+
+// run has a worker do a job of so many bytes.
+func run(ctx context.Context, work job, size int, access spec.Access, limits Limits) (report, error) {
+	work.Memory = limits.Memory
+	work.Time = limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20)
+	work.Blocks = limits.Blocks
 
 	// This path holds even after an upgrade has replaced the program's file.
 	worker := exec.CommandContext(ctx, "/proc/self/exe")
@@ -94,7 +131,7 @@ func Load(
 	toWorker, noInput := worker.StdinPipe()
 	fromWorker, noOutput := worker.StdoutPipe()
 	if err := errors.Join(noInput, noOutput, worker.Start()); err != nil {
-		return plan.Request{}, nil, fmt.Errorf("cannot start the process that reads specs: %w", err)
+		return report{}, fmt.Errorf("cannot start the process that reads specs: %w", err)
 	}
 
 	result, err := serve(work, access, toWorker, fromWorker)
@@ -103,19 +140,19 @@ func Load(
 	ended := worker.Wait()
 	switch {
 	case ctx.Err() != nil:
-		return plan.Request{}, nil, ctx.Err()
+		return report{}, ctx.Err()
 	case err == nil:
-		return result.Request, result.Faults, nil
+		return result, nil
 	}
 	cause := limitPassed(work, worker, complaints.String())
 	if cause == "" {
 		first, _, _ := strings.Cut(complaints.String(), "\n")
-		return plan.Request{}, nil, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
+		return report{}, fmt.Errorf("the process that reads specs has failed (%w): %.200s",
 			errors.Join(err, ended), first)
 	}
 	fault := kind.SpecErrorf("%s", cause).
 		Fix("Look for an expression that makes a huge text, list or number. Split a large spec into several plans.")
-	return plan.Request{}, []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(files))}, nil
+	return report{Faults: []core.Finding{fault.Finding(core.CodeInvalidSpec, originOf(work.Files))}}, nil
 }
 
 // serve gives the worker its job, and answers its questions until it has the result.
@@ -143,11 +180,17 @@ func answerTo(asked report, access spec.Access) answer {
 	case asked.Dir == "":
 		return answer{Data: []byte(access.Getenv(asked.Env))}
 	}
-	data, err := access.ReadFile(asked.Dir, asked.Path)
+	var reply answer
+	var err error
+	if asked.IsModule {
+		reply.Files, err = access.ReadModule(asked.Dir, asked.Path)
+	} else {
+		reply.Data, err = access.ReadFile(asked.Dir, asked.Path)
+	}
 	if err != nil {
 		return answer{Error: err.Error()}
 	}
-	return answer{Data: data}
+	return reply
 }
 
 // limitPassed says which limit has ended the worker, or "" if none has.

@@ -47,6 +47,9 @@ func work() error {
 	if err := limitSelf(given); err != nil {
 		return err
 	}
+	if given.Policies != nil {
+		return encoder.Encode(report{Done: true, Reply: spec.AskPolicies(given.Policies, given.Questions, given.Blocks)})
+	}
 	ask := func(question report) (reply answer) {
 		// Without a parent, the result cannot be sent either.
 		if err := errors.Join(encoder.Encode(question), decoder.Decode(&reply)); err != nil {
@@ -59,12 +62,14 @@ func work() error {
 		ChecksOnly: given.ChecksOnly,
 		ReadFile: func(dir, path string) ([]byte, error) {
 			reply := ask(report{Dir: dir, Path: path})
-			if reply.Error != "" {
-				return nil, errors.New(reply.Error)
-			}
-			return reply.Data, nil
+			return reply.Data, reply.err()
 		},
-		Getenv: func(name string) string { return string(ask(report{Env: name}).Data) },
+		ReadModule: func(dir, path string) ([]spec.File, error) {
+			reply := ask(report{Dir: dir, Path: path, IsModule: true})
+			return reply.Files, reply.err()
+		},
+		WorkDir: given.WorkDir,
+		Getenv:  func(name string) string { return string(ask(report{Env: name}).Data) },
 		Variable: func(variable spec.Variable) (string, bool) {
 			reply := ask(report{Variable: &variable})
 			return string(reply.Data), reply.IsGiven

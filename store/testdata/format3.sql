@@ -284,4 +284,32 @@ CREATE INDEX excerpts_by_name ON excerpts (plan_id, name);
 CREATE INDEX journal_by_step ON journal (run_id, step);
 CREATE INDEX open_queue ON queue (cloud) WHERE ended IS NULL;
 CREATE INDEX attempts_by_queue ON attempts (queue);
+ALTER TABLE saved_plans ADD COLUMN link TEXT NOT NULL DEFAULT '';
+ALTER TABLE saved_plans ADD COLUMN secrets TEXT;
+CREATE TABLE plan_contributors (
+    plan_id TEXT NOT NULL REFERENCES saved_plans (id),
+    user_id INTEGER NOT NULL,
+    PRIMARY KEY (plan_id, user_id)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE plan_needs (
+    plan_id   TEXT NOT NULL REFERENCES saved_plans (id),
+    policy    TEXT NOT NULL,
+    approvals INTEGER NOT NULL,
+    approvers TEXT NOT NULL,
+    PRIMARY KEY (plan_id, policy, approvals, approvers)
+) STRICT, WITHOUT ROWID;
+CREATE TABLE decisions (
+    plan_id  TEXT NOT NULL REFERENCES saved_plans (id),
+    decision TEXT NOT NULL,
+    digest   TEXT NOT NULL,
+    user_id  INTEGER NOT NULL,
+    user     TEXT NOT NULL,
+    comment  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    "groups" TEXT NOT NULL,
+    PRIMARY KEY (plan_id, decision, user_id)
+) STRICT, WITHOUT ROWID;
+INSERT INTO decisions SELECT *, '["oneadmin"]' FROM reviews;
+DROP TABLE reviews;
+ALTER TABLE decisions RENAME TO reviews;
 COMMIT;

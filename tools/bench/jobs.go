@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -57,6 +59,9 @@ func (b *bench) measureFiles(size int, pool func() cost) {
 	b.write("all.hcl", "vms \"all\" {\nmatch = { name = \"*\" }\ntags = { A = 1 }\n}")
 	all := fmt.Sprint(size, " to change")
 	b.compare("write a plan file for all", size, b.job(all, "plan", "all.hcl", "--out", "all.json"), pool)
+	b.writePolicies()
+	b.compare("plan for all under 20 policies, beside the same without", size,
+		b.job(all, "plan", "all.hcl", "--policy", "policies"), b.job(all, "plan", "all.hcl"))
 	b.compare("show that file", size, b.job(all, "show", "all.json"), nil)
 }
 
@@ -104,4 +109,22 @@ func (b *bench) measureWrites(size int) {
 				return b.Call("one.vm.updateconf", id, fmt.Sprintf("CONTEXT=[ROLE=%q]", role), merge)
 			}, role, isRunning)
 		})
+}
+
+// writePolicies writes 20 that are asked about each VM, and read different parts of it.
+func (b *bench) writePolicies() {
+	conditions := []string{
+		`after != null && after.memory > %d * 1024 * 1024`,
+		`try(before.tags.ENV, "") == "prod-%d" && (change.interrupts || change.loses_data)`,
+		`after != null && try(after.tags.TEAM, "") == "closed-%d"`,
+		`after != null && anytrue([for disk in after.disk : coalesce(disk.size, 0) > %d * 1024 * 1024])`,
+		`startswith(change.name, "reserved-%d-")`,
+	}
+	var text strings.Builder
+	for n := range 20 {
+		when := fmt.Sprintf(conditions[n%len(conditions)], n+1)
+		fmt.Fprintf(&text, "policy \"p%d\" {\nkind = \"vm\"\nwhen = %s\ndeny = \"No.\"\n}\n", n, when)
+	}
+	check(os.MkdirAll(filepath.Join(b.dir, "policies"), 0o700))
+	b.write("policies/all.hcl", text.String())
 }

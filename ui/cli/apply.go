@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,16 +15,29 @@ import (
 
 func (a *App) applyCommand() *cobra.Command {
 	var flags runFlags
+	var link string
 	cmd := &cobra.Command{
 		Use:   "apply PATH... | FILE.json | ID",
 		Short: "Show what specs or a plan file would do, ask, and do it",
 		Long: "Shows what the specs, a plan file or a submitted plan would do, asks for yes, does it, and reads it " +
 			"back.\n" +
 			interruptHelp,
-		Args: needsPaths,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("link") && (link == "" || len(args) > 0) {
+				return errors.New("--link takes the address of a merge request, in place of specs or a plan")
+			}
+			if link != "" {
+				return nil
+			}
+			return needsPaths(cmd, args)
+		},
 		RunE: a.withBackend(func(ctx context.Context, backend Backend, paths []string) error {
 			if err := flags.check(); err != nil {
 				return err
+			}
+			flags.title = strings.Join(paths, ", ")
+			if link != "" {
+				return a.applyLinked(ctx, backend, link, flags)
 			}
 			if len(paths) == 1 && isPlanFile(paths[0]) {
 				return a.applyFile(ctx, backend, paths[0], flags)
@@ -49,6 +63,7 @@ func (a *App) applyCommand() *cobra.Command {
 	flags.addAllowDeleteTo(cmd)
 	flags.addSecretsOutTo(cmd)
 	a.addVariables(cmd)
+	cmd.Flags().StringVar(&link, "link", "", "run your newest plan for the merge request at this `URL`")
 	cmd.Flags().BoolVar(&flags.SkipStale, "skip-stale", false,
 		"leave out the objects that have changed since the plan was made, and exit with 3")
 	return cmd

@@ -71,6 +71,9 @@ func (a *App) open(ctx context.Context, name string) (Backend, error) {
 		backend.Local.From = a.From
 	}
 	backend.named = cloud
+	if err == nil && a.policies != nil {
+		err = a.addPolicies(&backend)
+	}
 	return backend, err
 }
 

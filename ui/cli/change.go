@@ -24,7 +24,6 @@ type change struct {
 	consentFlags
 	def            *kind.Def
 	where, outPath string
-	submits        bool
 	// asked are attributes whose secrets are typed hidden, and fromEnv those that variables hold,
 	// as ATTRIBUTE=VARIABLE.
 	asked, fromEnv []string
@@ -44,8 +43,6 @@ func (a *App) changeCommand(cmd *cobra.Command, c *change, prepare func() error)
 	a.addSkipBlocked(cmd)
 	cmd.Flags().StringVar(&c.where, "where", "", "only, or without names all, that fit the `FILTER`, as in onetui list")
 	addOutTo(cmd, &c.outPath)
-	cmd.Flags().BoolVar(&c.submits, "submit", false, "change nothing, and put the plan up for review")
-	addWhenApproved(cmd, &c.runFlags)
 	cmd.RunE = a.withBackend(func(ctx context.Context, backend Backend, args []string) error {
 		if cmd.Flags().Changed("where") && strings.TrimSpace(c.where) == "" {
 			return errors.New("--where is empty; to mean all, give the name '*'")
@@ -95,8 +92,8 @@ func (a *App) change(ctx context.Context, backend Backend, c *change, args []str
 		return err
 	}
 	nameConsentFlags(proposal.Plan)
-	if c.outPath != "" || c.submits || c.WhenApproved {
-		flags := planFlags{asJSON: c.asJSON, outPath: c.outPath, submits: c.submits, run: c.runFlags}
+	if c.outPath != "" {
+		flags := planFlags{asJSON: c.asJSON, outPath: c.outPath, run: c.runFlags}
 		return a.showPlan(ctx, service, proposal, nil, flags)
 	}
 	return a.carryOut(ctx, service, proposal, c.runFlags)

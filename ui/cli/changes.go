@@ -180,7 +180,8 @@ func (a *App) revert(ctx context.Context, service app.Service, changes *app.Chan
 	}
 	nameConsentFlags(proposal.Plan)
 	if flags.outPath != "" {
-		return a.showPlan(ctx, service, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: flags.outPath})
+		return a.showPlan(ctx, service, proposal, nil,
+			planFlags{asJSON: flags.asJSON, outPath: flags.outPath, run: flags.runFlags})
 	}
 	return a.carryOut(ctx, service, proposal, flags.runFlags)
 }

@@ -44,6 +44,7 @@ type App struct {
 	demo          bool
 	cloud, server string
 	zoneEndpoints []string
+	policies      []string
 	// each has previews list like changes one by one.
 	each, skipBlocked bool
 	inputs            specfiles.Inputs
@@ -89,6 +90,8 @@ func (a *App) Command() *cobra.Command {
 	root.PersistentFlags().StringVar(&a.cloud, "cloud", "", "use the cloud of this `NAME`; onetui clouds lists them")
 	root.PersistentFlags().StringVar(&a.server, "server", "",
 		"work through the oneweb at this `URL`, which has the history and the runs; or set "+clouds.ServerVariable)
+	root.PersistentFlags().StringArrayVar(&a.policies, "policy", nil,
+		"hold plans to the policies in this `DIR`, beside those of a server; may be repeated")
 	// It fails only for a flag that is not there.
 	_ = root.RegisterFlagCompletionFunc("cloud",
 		func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -101,7 +104,7 @@ func (a *App) Command() *cobra.Command {
 		a.decisionCommand("approve", "Show another person's plan, ask, and approve it", history.Approved),
 		a.decisionCommand("reject", "Reject another person's plan", history.Rejected),
 		a.decisionCommand("withdraw", "Take your own plan out of review", history.Withdrawn),
-		a.dismissCommand(), a.watchCommand(), a.loginCommand(),
+		a.dismissCommand(), a.checkCommand(), a.fmtCommand(), a.watchCommand(), a.loginCommand(),
 		a.signalCommand(history.SignalPause, "Have a live run begin no other change"),
 		a.signalCommand(history.SignalContinue, "Let a run that is paused go on"),
 		a.signalCommand(history.SignalCancel, "End a run that is live or waiting; stopped VMs are brought back"))

@@ -33,7 +33,8 @@ func (a *App) destroyCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case outPath != "":
-				return a.showPlan(ctx, service, proposal, nil, planFlags{asJSON: flags.asJSON, outPath: outPath})
+				return a.showPlan(ctx, service, proposal, nil,
+					planFlags{asJSON: flags.asJSON, outPath: outPath, run: flags})
 			}
 			return a.carryOut(ctx, service, proposal, flags)
 		}),

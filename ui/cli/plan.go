@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,9 +36,11 @@ func (a *App) planCommand() *cobra.Command {
 	a.addVariables(cmd)
 	a.addWindow(cmd)
 	a.addNotify(cmd)
-	cmd.Flags().BoolVar(&flags.submits, "submit", false, "put the plan up for review, in the history")
 	addComment(cmd, &flags.run.Message, "with --submit: a `TEXT` for the reviewer")
-	addWhenApproved(cmd, &flags.run)
+	flags.run.addSubmitTo(cmd)
+	cmd.Flags().StringVar(&flags.run.link, "link", "",
+		"with --submit: the `URL` of the merge request; the plan replaces your earlier ones for that")
+	flags.format.addTo(cmd, formatText, formatMarkdown, formatJSON)
 	const then = "with --" + whenApprovedFlag + ": "
 	cmd.Flags().StringVar(&flags.run.Name, "name", "", then+"a `NAME` by which the run is found")
 	cmd.Flags().BoolVar(&flags.run.AllowDelete, "allow-delete", false, then+"let the plan delete objects")
@@ -45,6 +48,7 @@ func (a *App) planCommand() *cobra.Command {
 		then+"add the passwords from generated() to this CSV `FILE`")
 	cmd.Flags().StringVar(&flags.outPath, "out", "", "save the plan as `FILE.json`, for show and apply")
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print the plan as JSON")
+	cmd.MarkFlagsMutuallyExclusive("json", "format")
 	cmd.Flags().BoolVar(&flags.detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
 	return cmd
 }
@@ -52,24 +56,32 @@ func (a *App) planCommand() *cobra.Command {
 type planFlags struct {
 	asJSON, detailed bool
 	outPath          string
-	// submits puts the plan up for review, under the title and with the message of run.
-	submits bool
-	title   string
-	// run has the confirmation of a plan that is to run once it is approved.
+	format           format
+	// run says whether and how the plan is submitted, and has the confirmation of one that is to run by itself.
 	run runFlags
 }
 
 func (a *App) plan(ctx context.Context, backend Backend, paths []string, flags planFlags) error {
-	if err := checkOutPath(flags.outPath); err != nil {
+	if err := cmp.Or(checkOutPath(flags.outPath), flags.run.checkSubmit()); err != nil {
 		return err
 	}
-	flags.title = strings.Join(paths, ", ")
+	flags.asJSON = flags.asJSON || flags.format.name == formatJSON
+	flags.run.title = strings.Join(paths, ", ")
 	service, proposal, err := a.planSpecs(ctx, backend, paths)
 	faults, hasFaults := errors.AsType[app.SpecErrors](err)
-	if err != nil && !hasFaults {
-		return err
+	if err == nil || hasFaults {
+		err = a.showPlan(ctx, service, proposal, faults, flags)
+	} else if flags.format.name == formatMarkdown {
+		fmt.Fprint(a.Stdout, preview.FailureComment(err))
 	}
-	return a.showPlan(ctx, service, proposal, faults, flags)
+	if flags.run.link != "" && (proposal == nil || proposal.Plan.Blocked() || !proposal.NeedsRun) {
+		// The plan of an earlier commit must not run in its place.
+		if unwithdrawn := a.withdrawEarlier(ctx, backend, flags.run.link); unwithdrawn != nil {
+			a.complain(unwithdrawn)
+			return exitFailure
+		}
+	}
+	return err
 }
 
 func checkOutPath(path string) error {
@@ -88,10 +100,21 @@ func (a *App) showPlan(
 	if !hasFaults {
 		plan = proposal.Plan
 	}
-	if hasFaults && !flags.asJSON {
+	var submitted *history.SavedPlan
+	switch {
+	case flags.format.name == formatMarkdown:
+		a.annotate(plan.Findings)
+		// The comment names the submitted plan, so it comes last.
+		defer func() {
+			_, unwritten := io.WriteString(a.Stdout, preview.Comment(plan, submitted, hasFaults))
+			err = cmp.Or(unwritten, err)
+		}()
+	case hasFaults && !flags.asJSON:
 		a.showFaults(faults)
-	} else if err := a.printPlan(plan, flags.asJSON); err != nil {
-		return err
+	default:
+		if err := a.printPlan(plan, flags.asJSON); err != nil {
+			return err
+		}
 	}
 	if count := len(plan.GeneratedFor()); count > 0 && !plan.Blocked() && !flags.run.WhenApproved {
 		fmt.Fprintf(a.Stderr, "\nApplying this makes %s, so it needs --secrets-out FILE.\n",
@@ -103,12 +126,12 @@ func (a *App) showPlan(
 		}
 		return exitFailure
 	}
-	err = checkSubmission(service, proposal, flags)
+	err = checkSubmission(service, proposal, flags.run)
 	if flags.outPath != "" && err == nil {
 		err = a.save(flags.outPath, proposal)
 	}
-	if flags.submits && err == nil {
-		err = a.submit(ctx, service, proposal, flags)
+	if flags.run.submits && err == nil {
+		submitted, err = a.submit(ctx, service, proposal, flags.run)
 	}
 	switch {
 	case err == nil && flags.detailed && len(plan.Changes) > 0:
@@ -120,6 +143,7 @@ func (a *App) showPlan(
 }
 
 func (a *App) printPlan(plan *plan.Plan, asJSON bool) error {
+	a.annotate(plan.Findings)
 	if asJSON {
 		return writeJSON(a.Stdout, planDocumentOf(plan))
 	}
@@ -177,6 +201,7 @@ func (a *App) planSpecs(ctx context.Context, backend Backend, paths []string) (a
 }
 
 func (a *App) showFaults(faults []core.Finding) {
+	a.annotate(faults)
 	fmt.Fprint(a.Stderr, preview.Faults(faults, a.painter(a.Stderr)))
 }
 

@@ -47,6 +47,9 @@ type savedPlanDocument struct {
 	Totals  *plan.Totals         `json:"totals,omitempty"`
 	Reviews []reviewDocument     `json:"reviews"`
 	Run     core.RunID           `json:"run,omitempty"`
+	Link    string               `json:"link,omitempty"`
+	// StillNeeds are the approvals that it lacks.
+	StillNeeds []history.Need `json:"still_needs,omitempty"`
 }
 
 type reviewDocument struct {
@@ -60,15 +63,17 @@ func savedPlanDocumentsOf(plans []*history.SavedPlan) []savedPlanDocument {
 	documents := make([]savedPlanDocument, len(plans))
 	for i, p := range plans {
 		documents[i] = savedPlanDocument{
-			ID:      p.ID,
-			Status:  p.ReviewStatus(),
-			Title:   p.Title.String(),
-			Author:  p.Author.Name,
-			Saved:   p.Saved,
-			Digest:  p.Digest,
-			Totals:  p.Totals,
-			Run:     p.Run,
-			Reviews: reviewDocumentsOf(p.Reviews),
+			ID:         p.ID,
+			Status:     p.ReviewStatus(),
+			Title:      p.Title.String(),
+			Author:     p.Author.Name,
+			Saved:      p.Saved,
+			Digest:     p.Digest,
+			Totals:     p.Totals,
+			Run:        p.Run,
+			Link:       p.Link,
+			StillNeeds: p.Lacking(),
+			Reviews:    reviewDocumentsOf(p.Reviews),
 		}
 	}
 	return documents
@@ -88,8 +93,8 @@ func (a *App) plansCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plans [ID]",
 		Short: "List the plans that have been put up for review, or show one",
-
-		Long: "Lists the plans that have been submitted, newest first. Only an admin sees those of others.",
+		Long: "Lists the plans that have been submitted, newest first. An admin sees all of them. Others see their\n" +
+			"own, and those for which a policy asks their group's approval.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: a.withService(func(ctx context.Context, service app.Service, args []string) error {
 			if len(args) == 1 {
@@ -158,6 +163,14 @@ func (a *App) decisionCommand(name, short string, decision history.Decision) *co
 			if err := service.Decide(ctx, saved.ID, saved.Digest, decision, comment); err != nil {
 				return err
 			}
+			if saved, err = app.SavedPlan(ctx, service, saved.ID); err != nil {
+				return err
+			}
+			if decision == history.Approved && !saved.IsApproved() {
+				_, err = fmt.Fprintf(a.Stdout, "You have approved plan %s. It still needs %s.\n",
+					preview.ShortID(saved.ID), preview.Safe(history.NeedsText(saved.Lacking())))
+				return err
+			}
 			_, err = fmt.Fprintf(a.Stdout, "Plan %s is %s.\n", preview.ShortID(saved.ID), decision)
 			if decision == history.Approved && saved.Outcome.Status.Allows(history.MoveStart) && saved.Run != "" {
 				fmt.Fprintf(a.Stdout, "Its run has ended, so nothing starts by itself. Use onetui resume %s.\n",
@@ -189,7 +202,7 @@ func (a *App) confirmApproval(
 			return fmt.Errorf("%w\nThe plan was not approved", err)
 		}
 	}
-	if slices.ContainsFunc(saved.Plan.Changes, plan.Change.HasSecrets) {
+	if app.LeavesSecretsOpen(saved) {
 		a.warn("an approval does not cover the values that show as (secret): whoever applies the plan chooses them.")
 	}
 	switch _, isTerminal := descriptor(a.Stdin); {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,9 @@ type runFlags struct {
 	app.Confirmation
 	approved, asJSON, detaches bool
 	secretsOut                 string
+	// submits puts the plan up for review in place of a run, under the title and for the merge request of link.
+	submits     bool
+	title, link string
 }
 
 func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
@@ -34,6 +38,7 @@ func (a *App) addRunFlags(cmd *cobra.Command, f *runFlags) {
 // addApplyFlags is addRunFlags without the window.
 func (a *App) addApplyFlags(cmd *cobra.Command, f *runFlags) {
 	a.addNotify(cmd)
+	f.addSubmitTo(cmd)
 	cmd.Flags().BoolVar(&f.approved, "auto-approve", false, "do not ask")
 	cmd.Flags().BoolVar(&f.detaches, "detach", false, "leave the run to the server; onetui watch follows it again")
 	cmd.Flags().BoolVar(&f.asJSON, "json", false,
@@ -62,7 +67,7 @@ func (f *runFlags) check() error {
 	if f.Parallelism < 1 {
 		return errors.New("--parallelism must be at least 1")
 	}
-	return app.CheckName(f.Name)
+	return cmp.Or(f.checkSubmit(), app.CheckName(f.Name))
 }
 
 // observer gives one that only keeps the new passwords.
@@ -82,6 +87,9 @@ func (a *App) humanOutput(flags runFlags) io.Writer {
 
 // carryOut previews a proposal, asks, and runs it.
 func (a *App) carryOut(ctx context.Context, service app.Service, proposal *app.Proposal, flags runFlags) (err error) {
+	if flags.submits {
+		return a.showPlan(ctx, service, proposal, nil, planFlags{asJSON: flags.asJSON, run: flags})
+	}
 	if flags.detaches && !service.Rules().HasQueue {
 		return app.ErrNoQueue
 	}
@@ -101,6 +109,7 @@ func (a *App) carryOut(ctx context.Context, service app.Service, proposal *app.P
 		plan.Findings = append(plan.Findings,
 			msgNoSecretsOut.With(core.Count(count, "password")).About(core.Ref{}, core.Blocker))
 	}
+	a.annotate(plan.Findings)
 	if _, err := io.WriteString(out, a.previewOf(plan).Text(a.painter(out))); err != nil {
 		return err
 	}

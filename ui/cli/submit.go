@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,54 +10,109 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/app"
+	"oneplan/core/history"
+	"oneplan/core/plan"
 	"oneplan/core/preview"
 )
 
 const whenApprovedFlag = "apply-when-approved"
 
-func addWhenApproved(cmd *cobra.Command, flags *runFlags) {
-	cmd.Flags().BoolVar(&flags.WhenApproved, whenApprovedFlag, false,
+func (f *runFlags) addSubmitTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.submits, "submit", false, "change nothing, and put the plan up for review")
+	cmd.Flags().BoolVar(&f.WhenApproved, whenApprovedFlag, false,
 		"with --submit and a server: have the server run the plan once it is approved and its window has come")
 }
 
-// checkSubmission refuses, before anything is submitted, a plan that could not be left to run by itself.
-func checkSubmission(service app.Service, proposal *app.Proposal, flags planFlags) error {
+func (f *runFlags) checkSubmit() error {
 	switch {
-	case !flags.run.WhenApproved:
-		return nil
-	case !flags.submits:
+	case f.WhenApproved && !f.submits:
 		return errors.New("--" + whenApprovedFlag + " goes with --submit")
-	case !service.Rules().HasQueue:
-		return app.ErrNoQueue
-	case proposal.CheckDeletions(flags.run.Confirmation) != nil:
-		return fmt.Errorf("%w, so nothing was submitted; pass --allow-delete", app.ErrDeletes)
-	case len(proposal.Plan.GeneratedFor()) > 0 && flags.run.secretsOut == "":
-		return fmt.Errorf("%w, so nothing was submitted; pass --secrets-out FILE", app.ErrNowhereForPasswords)
+	case f.link != "" && !f.submits:
+		return errors.New("--link goes with --submit")
 	}
-	return app.CheckName(flags.run.Name)
+	return app.CheckLink(f.link)
 }
 
-func (a *App) submit(ctx context.Context, service app.Service, proposal *app.Proposal, flags planFlags) error {
-	if !proposal.NeedsRun {
-		fmt.Fprintln(a.Stderr, "\nThere is nothing to review, so nothing was submitted.")
+// checkSubmission refuses, before anything is submitted, a plan that could not be left to run by itself.
+func checkSubmission(service app.Service, proposal *app.Proposal, flags runFlags) error {
+	switch {
+	case !flags.WhenApproved:
 		return nil
+	case !service.Rules().HasQueue:
+		return app.ErrNoQueue
+	case proposal.IsPart:
+		return errors.New("the rest of a plan cannot wait for its approval; leave out --" + whenApprovedFlag)
+	case proposal.CheckDeletions(flags.Confirmation) != nil:
+		return fmt.Errorf("%w, so nothing was submitted; pass --allow-delete", app.ErrDeletes)
+	case len(proposal.Plan.GeneratedFor()) > 0 && flags.secretsOut == "":
+		return fmt.Errorf("%w, so nothing was submitted; pass --secrets-out FILE", app.ErrNowhereForPasswords)
 	}
-	saved, err := service.Submit(ctx, proposal, core.Quote(fmt.Sprintf("%.200s", flags.title)), flags.run.Message)
+	return app.CheckName(flags.Name)
+}
+
+// submit gives nil if nothing was submitted.
+func (a *App) submit(
+	ctx context.Context, service app.Service, proposal *app.Proposal, flags runFlags,
+) (saved *history.SavedPlan, err error) {
+	switch {
+	case !proposal.NeedsRun:
+		fmt.Fprintln(a.Stderr, "\nThere is nothing to review, so nothing was submitted.")
+		return nil, nil
+	case proposal.Resumes != nil:
+		saved, err = app.SubmitResume(ctx, service, proposal)
+	default:
+		title := core.Quote(fmt.Sprintf("%.200s", flags.title))
+		saved, err = service.Submit(ctx, proposal, app.Submission{Title: title, Comment: flags.Message, Link: flags.link})
+	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	id := preview.ShortID(saved.ID)
-	if !flags.run.WhenApproved {
-		fmt.Fprintf(a.Stderr, "\nSubmitted as %s. Another admin reviews it with onetui approve %[1]s; then onetui "+
-			"apply %[1]s runs it.\n", id)
-		return nil
+	review := "Another admin reviews it with onetui approve " + id
+	if saved.NeedsMoreThanAnAdmin() {
+		review = fmt.Sprintf("It needs %s. Each approver uses onetui approve %s",
+			preview.Safe(history.NeedsText(saved.Lacking())), id)
 	}
-	run, err := app.Detach(ctx, service, proposal, flags.run.Confirmation, flags.run.observer())
+	next := fmt.Sprintf("onetui apply %s runs it", id)
+	if proposal.Resumes != nil {
+		next = fmt.Sprintf("onetui resume %s goes on", proposal.Resumes.ID)
+	}
+	if flags.WhenApproved {
+		run, err := app.Detach(ctx, service, proposal, flags.Confirmation, flags.observer())
+		if err != nil {
+			return saved, fmt.Errorf("the plan is submitted as %s, but it will not run by itself: %w", id, err)
+		}
+		next = fmt.Sprintf("the server carries it out as run %s. onetui watch %[1]s follows that", run)
+		defer tellOfPasswords(a.Stderr, proposal, flags)
+	}
+	fmt.Fprintf(a.Stderr, "\nSubmitted as %s. %s; then %s.\n", id, review, next)
+	return saved, nil
+}
+
+func (a *App) withdrawEarlier(ctx context.Context, backend Backend, link string) error {
+	service, err := backend.service(ctx)
+	if err == nil {
+		err = app.WithdrawPlansOfLink(ctx, service, link)
+	}
 	if err != nil {
-		return fmt.Errorf("the plan is submitted as %s, but it will not run by itself: %w", id, err)
+		return fmt.Errorf("an earlier plan for this link may still be open: %w", err)
 	}
-	fmt.Fprintf(a.Stderr, "\nSubmitted as %s. Another admin reviews it with onetui approve %[1]s; then the server "+
-		"carries it out as run %s. onetui watch %[2]s follows that.\n", id, run)
-	tellOfPasswords(a.Stderr, proposal, flags.run)
 	return nil
+}
+
+// applyLinked runs the caller's newest plan for a merge request.
+func (a *App) applyLinked(ctx context.Context, backend Backend, link string, flags runFlags) error {
+	service, err := backend.service(ctx)
+	if err := cmp.Or(app.CheckLink(link), err); err != nil {
+		return err
+	}
+	plans, err := app.PlansOfLink(ctx, service, link)
+	switch {
+	case err != nil:
+		return err
+	case len(plans) == 0 || plans[0].Has(history.Withdrawn):
+		fmt.Fprintln(a.humanOutput(flags), "No plan of yours waits for that link, so nothing was written.")
+		return a.reportUnrun(&plan.Plan{}, flags)
+	}
+	return a.applySaved(ctx, backend, string(plans[0].ID), flags)
 }

@@ -137,7 +137,7 @@ func Details(f Frame, p DetailsPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			for _, editor := range p.View.EditorsFor(f.Site.Caller) {
+			for _, editor := range p.View.EditorsFor(f.Site.Actor()) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "<a class=\"button\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

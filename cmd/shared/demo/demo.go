@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"oneplan/cmd/shared/setup"
 	"oneplan/core"
 	"oneplan/core/app"
 	"oneplan/core/spec"
@@ -71,7 +72,7 @@ func Start(ctx context.Context) (*Demo, error) {
 	}
 	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
 	d := &Demo{stop: stop, History: store.At(filepath.Join(dir, "history.db")), dir: dir}
-	d.App = app.New(d.History)
+	d.App = setup.NewApp(d.History)
 	d.App.From = "the demo"
 	d.App.Engine.Prober = healthyGuests{}
 	first, firstErr := d.serve(serving, server)
@@ -125,7 +126,8 @@ func (d *Demo) submitPlan(ctx context.Context) error {
 	ops := app.Session{App: d.App, Cloud: d.Cloud.As(value.Secret("ops:ops"))}
 	proposal, err := propose(ctx, ops, waitingPlan)
 	if err == nil {
-		_, err = ops.Submit(ctx, proposal, core.Quote("more-memory.hcl"), "The database swaps at night.")
+		_, err = ops.Submit(ctx, proposal,
+			app.Submission{Title: core.Quote("more-memory.hcl"), Comment: "The database swaps at night."})
 	}
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"oneplan/core/value"
 	"oneplan/internal/clouds"
 	"oneplan/one"
+	"oneplan/specfiles/specworker"
 	"oneplan/store"
 )
 
@@ -87,6 +88,13 @@ func OpenHistory(places Places) *store.Store {
 	history := store.At(places.History)
 	history.SecretKeys = secret.ParseKeys(os.Getenv(secret.KeysVariable))
 	return history
+}
+
+// NewApp gives the use cases for a history, able to read policies.
+func NewApp(history app.Store) *app.App {
+	program := app.New(history)
+	program.ReadPolicies = specworker.AskPolicies
+	return program
 }
 
 // UntilInterrupted ends at the first signal, and ends the process at a second Ctrl-C or SIGTERM.

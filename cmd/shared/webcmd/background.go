@@ -2,7 +2,6 @@ package webcmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -28,11 +27,11 @@ func repeat(ctx context.Context, pause time.Duration, log *slog.Logger, failure 
 	}
 }
 
-// readCredentials reads the observer's file anew for each use, so that a token in it can be replaced.
-func readCredentials(path string) (value.Value, error) {
+// readCredentials reads the file of a flag anew for each use, so that a token in it can be replaced.
+func readCredentials(flag, path string) (value.Value, error) {
 	credentials, err := one.LoadCredentials(func(string) string { return path })
 	if err != nil {
-		return credentials, errors.New("--observer must name a file with one line, user:password or user:token")
+		return credentials, fmt.Errorf("--%s must name a file with one line, user:password or user:token", flag)
 	}
 	return credentials, nil
 }
@@ -59,7 +58,7 @@ func serveMetrics(listener net.Listener, server *web.Server, observer string) (s
 		if observer == "" {
 			return value.Value{}, nil
 		}
-		return readCredentials(observer)
+		return readCredentials("observer", observer)
 	}))
 	metrics := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
 	go func() { _ = metrics.Serve(listener) }() // it ends with Close

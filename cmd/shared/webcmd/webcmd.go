@@ -16,7 +16,6 @@ import (
 	"oneplan/cmd/shared/demo"
 	"oneplan/cmd/shared/setup"
 	"oneplan/core"
-	"oneplan/core/app"
 	"oneplan/core/preview"
 	"oneplan/core/spec"
 	"oneplan/internal/clouds"
@@ -39,6 +38,8 @@ type flags struct {
 	observeEvery, lease        time.Duration
 	sealingKey, metricsAddress string
 	demo, requireReview        bool
+	policies                   []string
+	executor, operators        string
 }
 
 // Command gives the command.
@@ -69,6 +70,11 @@ func Command() *cobra.Command {
 		"browsers come by https through one proxy, which sets X-Forwarded-For")
 	set.BoolVar(&f.requireReview, "require-review", false,
 		"apply nothing that an admin other than its author has not approved")
+	set.StringArrayVar(&f.policies, "policy", nil, "hold every plan to the policies in this `DIR`; may be repeated")
+	set.StringVar(&f.executor, "executor", "",
+		"let operators plan, and apply what is approved, as the admin whose credentials are in `AUTH_FILE`")
+	set.StringVar(&f.operators, "operators", "", "with --executor: the `GROUP` whose members are operators")
+	cmd.MarkFlagsRequiredTogether("executor", "operators")
 	set.BoolVar(&f.ReadOnly, "read-only", false, "browse, stage and preview, but apply and review nothing")
 	set.StringVar(&f.watch, "watch", "", "show admins how the cloud differs from the specs in this `DIR`")
 	set.StringArrayVar(&f.zones, "zone-endpoint", nil,
@@ -99,7 +105,7 @@ func run(ctx context.Context, f flags) (err error) {
 		return errors.New("--lease must be at least 1s")
 	}
 	if f.observer != "" {
-		if _, err := readCredentials(f.observer); err != nil {
+		if _, err := readCredentials("observer", f.observer); err != nil {
 			return err
 		}
 	}
@@ -133,7 +139,9 @@ func run(ctx context.Context, f flags) (err error) {
 		return errors.Join(err, listener.Close())
 	}
 	defer func() { err = errors.Join(err, closeBackend()) }()
-	f.App.RequiresReview = f.requireReview
+	if err := f.setRules(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	f.App.From = "oneweb as " + setup.WhereFrom()
 	f.TLS = f.CertFile != ""
 	f.Log = slog.New(slog.NewJSONHandler(os.Stderr, nil))
@@ -166,7 +174,7 @@ func run(ctx context.Context, f flags) (err error) {
 	defer serveMetrics(metrics, server, f.observer)()
 	if f.observer != "" {
 		go repeat(ctx, f.observeEvery, f.Log, "the cloud cannot be observed", func() error {
-			credentials, err := readCredentials(f.observer)
+			credentials, err := readCredentials("observer", f.observer)
 			if err != nil {
 				return errors.Join(err, server.RecordTask(ctx, core.TaskObserver, err))
 			}
@@ -216,7 +224,7 @@ func openCloud(ctx context.Context, options *flags) (func() error, error) {
 	}
 	history := setup.OpenHistory(places)
 	history.SetLease(options.lease)
-	options.App = app.New(history)
+	options.App = setup.NewApp(history)
 	options.Cloud = cmp.Or(settings.Cloud, client.Endpoint())
 	options.As = setup.Connectors(client)
 	if err := history.Open(ctx); err != nil {

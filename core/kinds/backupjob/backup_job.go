@@ -106,6 +106,7 @@ var BackupJob = &kind.Def{
 		Check:        check,
 		Foresee:      foresee,
 		ExportsParts: exportSchedules,
+		Affects:      affectedVMs,
 		PartsLeftOut: schedulesLeftOut,
 	},
 }

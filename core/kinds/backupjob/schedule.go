@@ -110,3 +110,20 @@ func schedulesLeftOut(l kind.Listed) []plan.Setting {
 		return s.Repeat != model.RepeatOther
 	})
 }
+
+// affectedVMs gives those that the job has or gets: its schedule and its settings hold for them.
+func affectedVMs(now kind.Listed, change plan.Change) (all []core.Ref) {
+	var members []core.Field
+	if now.Object != nil {
+		members = now.Object.FieldsIn(model.SectionVMs)
+	}
+	for _, edit := range change.Net() {
+		if edit.Field.Section == model.SectionVMs {
+			members = append(members, edit.Field)
+		}
+	}
+	for _, member := range members {
+		all = append(all, now.Cloud.Site.RefTo(model.KindVM, core.Named{ID: member.Of[0].ID}))
+	}
+	return all
+}

@@ -119,6 +119,7 @@ var Image = &kind.Def{
 		Read:     checkImageBlock,
 		Plan:     planImages,
 		Prepare:  takeDisksToSave,
+		IsReady:  func(object core.Object) bool { return object.(*model.Image).State.IsReady() },
 		Create:   createImage,
 		Update:   updateImage,
 		Check:    checkImage,

@@ -52,7 +52,8 @@ func listFields() (fields []kind.Field) {
 		part.Fields = slices.Clone(part.Fields)
 		if l.blocks == model.SectionAlias {
 			// A template stores them for an alias too.
-			part.Fields = append(part.Fields, *vm.VM.Inner(core.Field{Section: model.SectionNIC, Key: model.KeySecurityGroups}))
+			groups := vm.VM.Inner(core.Field{Section: model.SectionNIC, Key: model.KeySecurityGroups})
+			part.Fields = append(part.Fields, *groups)
 		}
 		for i, field := range part.Fields {
 			part.Fields[i].Write = nil
@@ -276,6 +277,9 @@ func (ed *listEditor) matcherOf(records []value.Record) kind.Matcher {
 		switch {
 		case record == nil, key == core.KeyID:
 			return kind.SameIf(record != nil && int(block.ID()) == place)
+		case key == "":
+			isEmpty := record[ed.idKey]+record[ed.nameKey()] == ""
+			return kind.SameIf(isEmpty && vm.IsVolatileAs(block, record[model.KeyType]))
 		case key == ed.source && ed.hasSource(record, block), key != ed.source && own == block.Text(key):
 			return kind.Same
 		case int(block.ID()) == place, key != ed.source && own == "":
@@ -283,9 +287,8 @@ func (ed *listEditor) matcherOf(records []value.Record) kind.Matcher {
 		}
 		return kind.Other
 	}
-	keys := ed.Def.Line(string(ed.blocks)).Type.(kind.Part).Keys
-	return kind.Matcher{Parts: len(records), Keys: keys, Vague: []core.Key{ed.source, model.KeyParent},
-		Compare: compare}
+	part := ed.Def.Line(string(ed.blocks)).Type.(kind.Part)
+	return kind.Matcher{Parts: len(records), Keys: part.Keys, Vague: part.Vague, Compare: compare}
 }
 
 // hasSource reports whether a record names the image or the network that a block does.
@@ -294,6 +297,12 @@ func (ed *listEditor) hasSource(record value.Record, block kind.PartWishes) bool
 	source := ed.sources[block.Part.Address()]
 	if source == nil {
 		return own.Name == block.Text(ed.source)
+	}
+	// The entry that has an earlier image of latest() gets the new one.
+	wish, _ := block.Find(ed.source)
+	earlier, _ := core.Objects[core.Object]{Kind: ed.of}.Get(ed.Cloud, own.ID)
+	if kind.FitsLatest(wish.Latest, earlier) {
+		return true
 	}
 	// Where the plan gives the name to another object, the entry goes with the name.
 	hadName := ed.Cloud.Pool(ed.of).NameOf(own.ID) == source.Name && ed.RefTo(ed.of, own.ID).Name != source.Name

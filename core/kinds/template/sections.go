@@ -28,7 +28,8 @@ func orderSectionEdits(s *kind.Subject) (early, late []plan.Edit) {
 func checkFirstSections(s *kind.Subject, after *model.Template) {
 	edits := plan.Change{Steps: s.Steps}.Net()
 	for name, first := range core.Sorted(vm.FirstIsMap) {
-		ofFirst := slices.DeleteFunc(slices.Clone(edits), func(edit plan.Edit) bool { return edit.Field.Section != first })
+		isOfOther := func(edit plan.Edit) bool { return edit.Field.Section != first }
+		ofFirst := slices.DeleteFunc(slices.Clone(edits), isOfOther)
 		alone := &model.Template{Vectors: model.Sections{}}
 		if all := templateOf(s.Object).Vectors[name]; len(all) > 0 {
 			alone.Vectors[name] = all[:1]

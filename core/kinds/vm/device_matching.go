@@ -1,7 +1,9 @@
 package vm
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -26,12 +28,11 @@ func (ed deviceEditor) keys() []core.Key {
 
 // pair finds the device that each block means, and those that no block does.
 func (ed deviceEditor) pair() (pairs []pairing, unlisted []model.Device) {
-	source, _ := sourceOf(ed.section)
 	devices := ed.after.Devices(ed.section)
 	matches, others := kind.Matcher{
 		Parts: len(devices),
 		Keys:  ed.keys(),
-		Vague: []core.Key{source, model.KeyParent},
+		Vague: ed.Def.Line(string(ed.section)).Type.(kind.Part).Vague,
 		Compare: func(place int, block kind.PartWishes, key core.Key) kind.Fit {
 			return ed.compare(devices[place], block, key)
 		},
@@ -62,6 +63,9 @@ func (ed deviceEditor) compare(device model.Device, block kind.PartWishes, key c
 	hasID := block.ID() == device.ID()
 	isAddress := key == model.KeyIP || key == model.KeyMAC
 	switch {
+	case key == "":
+		isEmpty := sourceNamed(ed.Cloud, device) == core.Unresolved("")
+		return kind.SameIf(isEmpty && IsVolatileAs(block, device.Attrs["TYPE"]))
 	case key == core.KeyID && !hasID && !ed.staysWithID(block.ID()):
 		return kind.Changeable
 	case key == core.KeyID:
@@ -83,8 +87,13 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		switch {
 		case !isGiven:
 			continue
+		case key == source && !ed.isNew && kind.FitsLatest(wish.Latest, ed.sourceObject(device)):
+			// A VM keeps the image that was the latest when it got the disk.
+			continue
 		case key == source && wish.IsID:
 			text = sourceNamed(ed.Cloud, device).ID.String()
+		case key == source && strings.Contains(wish.Value.Reveal(), "/") && ed.sourceObject(device) != nil:
+			text = core.OwnerOf(ed.sourceObject(device)) + "/" + ed.nameOfSource(device)
 		case key == source:
 			text = ed.nameOfSource(device)
 		case key == model.KeyParent && ed.parentNamed(wish.Value.Reveal()) == text:
@@ -100,6 +109,18 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		}
 	}
 	return true
+}
+
+// sourceObject gives a device's network or image as of the plan so far, or nil.
+func (ed deviceEditor) sourceObject(device model.Device) core.Object {
+	_, of := sourceOf(device.Section)
+	object, _ := kind.Foreseen(ed.Planning, core.Objects[core.Object]{Kind: of}, sourceNamed(ed.Cloud, device).ID)
+	return object
+}
+
+// IsVolatileAs reports whether an empty disk that has a TYPE is used as a block asks: for files, or for swap.
+func IsVolatileAs(block kind.PartWishes, diskType string) bool {
+	return strings.EqualFold(cmp.Or(diskType, "fs"), cmp.Or(block.Text(model.KeyVolatileType), "fs"))
 }
 
 // staysWithID reports whether the VM has a device of that id, and keeps it if no block means it.

@@ -24,7 +24,7 @@ func (ed deviceEditor) editDisk(pair pairing) {
 	case pair.device.Attrs != nil && hasSize:
 		ed.diskSizes[pair.device.ID()] = kind.AsNumber[value.MB](core.Want(size.Value, size.Origin))
 	case pair.device.Attrs != nil:
-	case pair.Text(model.KeyImage) != "", pair.Text(model.KeyTarget) != "" && hasSize:
+	case pair.Text(model.KeyImage) != "", hasSize && (pair.Text(model.KeyTarget) != "" || pair.ID() == core.NoID):
 		ed.attachDisk(pair.PartWishes)
 	case pair.ID() != core.NoID:
 		ed.Block(pair.Origin, msgNoSuchDisk.With(pair.ID(), describeDevices(ed.vm.Devices(ed.section))))
@@ -115,7 +115,7 @@ func (ed deviceEditor) checkBootDisk(disk model.Device, origin core.Origin) {
 var (
 	msgEmptyDiskIncomplete = core.DefineFinding(core.CodeNotFound, "vm.empty-disk-incomplete",
 		"the VM has no such disk. Its disks: %s.",
-		"To attach one, give an image or, for an empty disk, a target and a size.")
+		"To attach one, give an image or, for an empty disk, a size and its volatile_type.")
 	msgVolatileWithImage = core.DefineFinding(core.CodeInvalidValue, "vm.volatile-with-image",
 		"volatile_type and volatile_format are for a disk without an image.", "Remove them, or the image.")
 	msgDataStays             = core.DefineMessage("vm.data-stays", "its data stays in the image")

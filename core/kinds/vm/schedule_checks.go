@@ -94,3 +94,17 @@ var (
 		"after a month that has no day %d, the server does the action on one of the first days of the next month.",
 		"For the same day in every month, choose one from 1 to 28.")
 )
+
+// schedulesInterruption reports whether a change adds a scheduled action that takes the guest out of service.
+func schedulesInterruption(change plan.Change) bool {
+	interrupting := strings.Fields("terminate undeploy stop suspend poweroff reboot snapshot-revert disk-snapshot-revert")
+	return slices.ContainsFunc(change.Steps, func(step plan.Step) bool {
+		return slices.ContainsFunc(step.Sets, func(edit plan.Edit) bool {
+			if edit.Field.Section != model.SectionScheduled || edit.After.IsAbsent() {
+				return false
+			}
+			action, _, _ := strings.Cut(string(edit.Field.Key), " ")
+			return slices.Contains(interrupting, strings.TrimSuffix(action, "-hard"))
+		})
+	})
+}

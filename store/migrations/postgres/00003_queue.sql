@@ -142,6 +142,8 @@ CREATE TABLE saved_plans (
     body       TEXT NOT NULL,
     request    TEXT,
     window_end BIGINT,
+    link       TEXT NOT NULL DEFAULT '',
+    secrets    TEXT,
     PRIMARY KEY (seq),
     UNIQUE (id)
 );
@@ -155,7 +157,22 @@ CREATE TABLE reviews (
     "user"   TEXT NOT NULL,
     comment  TEXT NOT NULL,
     at       BIGINT NOT NULL,
-    PRIMARY KEY (plan_id, decision)
+    "groups" TEXT NOT NULL,
+    PRIMARY KEY (plan_id, decision, user_id)
+);
+
+CREATE TABLE plan_contributors (
+    plan_id TEXT NOT NULL REFERENCES saved_plans (id),
+    user_id BIGINT NOT NULL,
+    PRIMARY KEY (plan_id, user_id)
+);
+
+CREATE TABLE plan_needs (
+    plan_id   TEXT NOT NULL REFERENCES saved_plans (id),
+    policy    TEXT NOT NULL,
+    approvals BIGINT NOT NULL,
+    approvers TEXT NOT NULL,
+    PRIMARY KEY (plan_id, policy, approvals, approvers)
 );
 
 CREATE TABLE secret_fields (

@@ -89,3 +89,41 @@ CREATE TABLE used_codes (
     period  INTEGER NOT NULL,
     PRIMARY KEY (cloud, user_id)
 ) STRICT, WITHOUT ROWID;
+
+-- The merge request that a saved plan comes from, or ''.
+ALTER TABLE saved_plans ADD COLUMN link TEXT NOT NULL DEFAULT '';
+
+-- The secrets of an operator's plan, sealed; '' if it has none, or no longer. It is NULL for any other plan.
+ALTER TABLE saved_plans ADD COLUMN secrets TEXT;
+
+-- Those whose approval of a saved plan does not count, beside its author.
+CREATE TABLE plan_contributors (
+    plan_id TEXT NOT NULL REFERENCES saved_plans (id),
+    user_id INTEGER NOT NULL,
+    PRIMARY KEY (plan_id, user_id)
+) STRICT, WITHOUT ROWID;
+
+-- The approvals that a saved plan must have. The policy is '' for the one that a server asks of every plan.
+CREATE TABLE plan_needs (
+    plan_id   TEXT NOT NULL REFERENCES saved_plans (id),
+    policy    TEXT NOT NULL,
+    approvals INTEGER NOT NULL,
+    approvers TEXT NOT NULL,
+    PRIMARY KEY (plan_id, policy, approvals, approvers)
+) STRICT, WITHOUT ROWID;
+
+-- Several people can approve one plan. groups is a JSON array of an approver's; so far, only admins have approved.
+CREATE TABLE decisions (
+    plan_id  TEXT NOT NULL REFERENCES saved_plans (id),
+    decision TEXT NOT NULL,
+    digest   TEXT NOT NULL,
+    user_id  INTEGER NOT NULL,
+    user     TEXT NOT NULL,
+    comment  TEXT NOT NULL,
+    at       INTEGER NOT NULL,
+    "groups" TEXT NOT NULL,
+    PRIMARY KEY (plan_id, decision, user_id)
+) STRICT, WITHOUT ROWID;
+INSERT INTO decisions SELECT *, '["oneadmin"]' FROM reviews;
+DROP TABLE reviews;
+ALTER TABLE decisions RENAME TO reviews;

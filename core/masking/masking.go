@@ -1,4 +1,5 @@
-package api
+// Package masking takes the secrets out of objects, for those who may not have them even in memory.
+package masking
 
 import (
 	"fmt"
@@ -12,17 +13,18 @@ import (
 	"oneplan/core/value"
 )
 
-// masked gives a copy of an object that has value.Masked in the place of each secret. It goes through every text that
+// Copy gives a copy of an object that has value.Masked in the place of each secret. It goes through every text that
 // the object holds, so a new field of the model is masked without a line here.
-func masked(snapshot *core.Snapshot, ref core.Ref, original core.Identified) any {
-	object, hasValues := original.(core.Object)
+func Copy[T core.Identified](snapshot *core.Snapshot, of core.Kind, original T) T {
+	ref := snapshot.Site.RefTo(of, original.Identity())
+	object, hasValues := any(original).(core.Object)
 	m := masking{site: &snapshot.Site, of: ref.Kind, masker: snapshot.Masker(ref, object), shown: map[entry]string{}}
 	if hasValues {
 		for _, field := range core.TextFields(object) {
 			m.learn(field, object.Value(field).Reveal())
 		}
 	}
-	return m.copyOf(reflect.ValueOf(original), "").Interface()
+	return m.copyOf(reflect.ValueOf(original), "").Interface().(T)
 }
 
 // entry is a text under its key, as the server has it.
@@ -123,11 +125,11 @@ func (m masking) copyParts(copied, original reflect.Value) {
 	}
 }
 
-// records masks the keys of a list of records. JSON masks any other value that is secret.
+// records masks the keys of a list of records, and seals a value that is secret.
 func (m masking) records(list value.Value) value.Value {
 	records := list.Records()
 	if records == nil || list.IsSecret() {
-		return list
+		return list.WithoutSecrets()
 	}
 	for _, record := range records {
 		for key, text := range record {

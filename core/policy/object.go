@@ -1,0 +1,338 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/kind"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
+
+// Object is an object in the shape of its block, as JSON has it. It holds no secret.
+type Object = map[string]any
+
+// facts are the values of one object, in the order in which a block lists them.
+type facts struct {
+	def   *kind.Def
+	cloud *core.Snapshot
+	ref   core.Ref
+	all   []history.Fact
+	// mentioned holds the names of the objects whose ids stand in records.
+	mentioned map[core.Read]string
+}
+
+func factsOf(item kind.Listed) *facts {
+	f := &facts{def: item.Def, cloud: item.Cloud, ref: item.Ref}
+	if state := item.Observe(); state != nil {
+		f.all = state.All()
+	}
+	for _, line := range item.Def.Fields {
+		if set, isSet := line.Type.(kind.Items); isSet && !set.Whole.HoldsText() {
+			f.all = append(f.all, history.Fact{Field: set.Whole, Value: item.Object.Value(set.Whole)})
+		}
+	}
+	return f
+}
+
+// edited gives the facts as some edits leave them.
+func (f *facts) edited(edits []plan.Edit) *facts {
+	after := *f
+	after.all = slices.Clone(f.all)
+	after.mentioned = map[core.Read]string{}
+	for _, edit := range edits {
+		address := edit.Field.Address()
+		isPartGone := edit.Field.IsPart() && edit.After.IsAbsent()
+		isReplaced := func(fact history.Fact) bool {
+			return fact.Section == edit.Field.Section && (fact.Address() == address || isPartGone && fact.IsIn(edit.Field))
+		}
+		at := slices.IndexFunc(after.all, isReplaced)
+		after.all = slices.DeleteFunc(after.all, isReplaced)
+		if at < 0 {
+			at = len(after.all)
+		}
+		if !edit.After.IsAbsent() {
+			after.all = slices.Insert(after.all, at, history.Fact{Field: edit.Field, Value: edit.After})
+		}
+		if edit.Field.Is(core.KeyName) {
+			after.ref.Name = edit.After.Reveal()
+		}
+		for _, ref := range edit.References() {
+			after.mentioned[core.Read{Kind: ref.Kind, ID: ref.StandIn().ID}] = ref.Name
+		}
+	}
+	return &after
+}
+
+// attributeOf gives the name under which a policy sees a line of a table, or "" if it does not.
+func attributeOf(line *kind.Field) string {
+	switch t := line.Type.(type) {
+	case kind.Keyed:
+		return strings.ReplaceAll(line.Label, " ", "_")
+	case kind.Entries, kind.Items:
+		return line.Name
+	case kind.Part:
+		if t.By == kind.ByKeys && len(line.Write) == 0 {
+			// Another line holds what such blocks say.
+			return ""
+		}
+	default:
+	}
+	isStored := len(line.Write) > 0 || line.Exported
+	if line.Internal || line.Command || line.Option || !isStored {
+		return ""
+	}
+	return line.SpecName()
+}
+
+// Attributes lists those that before and after have for a kind.
+func Attributes(def *kind.Def) []string {
+	names := []string{string(core.KeyID), string(core.KeyName)}
+	for i := range def.Fields {
+		if name := attributeOf(&def.Fields[i]); name != "" {
+			names = append(names, name)
+		}
+		texts, _ := def.Fields[i].Type.(kind.Texts)
+		for _, block := range texts.Blocks {
+			names = append(names, block.Name)
+		}
+	}
+	return core.Distinct(names)
+}
+
+// object gives the attributes that are wanted.
+func (f *facts) object(isWanted func(attribute string) bool) Object {
+	object := Object{string(core.KeyName): f.ref.Name, string(core.KeyID): nil}
+	if f.ref.ID != core.NoID {
+		object[string(core.KeyID)] = f.ref.ID
+	}
+	for i := range f.def.Fields {
+		line := &f.def.Fields[i]
+		if name := attributeOf(line); name != "" && isWanted(name) {
+			object[name] = f.attribute(line)
+		}
+		texts, _ := line.Type.(kind.Texts)
+		for _, block := range texts.Blocks {
+			if isWanted(block.Name) {
+				object[block.Name] = f.ownSections(block)
+			}
+		}
+	}
+	return object
+}
+
+func (f *facts) in(section string) (own []history.Fact) {
+	for _, fact := range f.all {
+		if string(fact.Section) == section {
+			own = append(own, fact)
+		}
+	}
+	return own
+}
+
+func (f *facts) value(field core.Field) value.Value {
+	for _, fact := range f.all {
+		if fact.Section == field.Section && fact.Key == field.Key && fact.Of == nil {
+			return fact.Value
+		}
+	}
+	return value.Value{}
+}
+
+func (f *facts) attribute(line *kind.Field) any {
+	list := []any{}
+	switch t := line.Type.(type) {
+	case kind.Scalar:
+		// A VM has its requirements among its tags.
+		tag := core.Field{Section: core.SectionTags, Key: core.Key(line.Address().Key.ServerName())}
+		if f.def.Kind.RunsGuests() {
+			return typed(t, cmp.Or(f.value(line.Address()), f.value(tag)))
+		}
+		return typed(t, f.value(line.Address()))
+	case kind.Texts:
+		if t.HasPaths {
+			return f.sections()
+		}
+		texts := Object{}
+		for _, fact := range f.in(line.Name) {
+			texts[string(fact.Key)] = fact.Value.String()
+		}
+		return texts
+	case kind.Part:
+		return f.parts(line, t)
+	case kind.Records:
+		for _, record := range f.value(line.Address()).Records() {
+			list = append(list, f.record(record, t.Fields, t.Refers))
+		}
+	case kind.Keyed:
+		for _, fact := range f.in(line.Name) {
+			list = append(list, f.record(fact.Value.Record(), f.blockFields(attributeOf(line)), t.Refers))
+		}
+	case kind.Items:
+		items, _ := f.def.Lines(t.Whole, f.value(t.Whole))
+		for _, item := range items {
+			list = append(list, item)
+		}
+	default:
+		for _, fact := range f.in(line.Name) {
+			list = append(list, memberName(fact))
+		}
+	}
+	return list
+}
+
+func memberName(fact history.Fact) string {
+	if len(fact.Of) == 0 {
+		return string(fact.Key)
+	}
+	return nameOf(fact.Of[len(fact.Of)-1].Name)
+}
+
+// nameOf leaves out the id by which a list tells two objects of one name apart.
+func nameOf(shown string) string { return cmp.Or(core.BareName(shown), shown) }
+
+// blockFields gives the attributes of a block within the object's.
+func (f *facts) blockFields(block string) []kind.Field {
+	line := cmp.Or(f.def.Field(core.Field{Section: core.Section(block)}), &kind.Field{})
+	part, _ := line.Type.(kind.Part)
+	return part.Fields
+}
+
+// typed gives a number or a switch as that, and any other value as a text.
+func typed(t kind.Scalar, given value.Value) any {
+	text := given.String()
+	switch {
+	case given.IsAbsent():
+		return nil
+	case slices.Equal(t.Choices, kind.Boolean.Choices):
+		return given.IsTrue()
+	case t.Refers != "":
+		return nameOf(text)
+	case !t.Quoted && kind.AmountForm.MatchString(text):
+		return core.ParseNumber(text)
+	}
+	return text
+}
+
+// emptyPart has every attribute, so that a policy can ask for one that a part lacks.
+func emptyPart(fields []kind.Field) Object {
+	part := Object{kind.ExtraName: Object{}}
+	for _, field := range fields {
+		if _, isSet := field.Type.(kind.Members); isSet {
+			part[field.Name] = []any{}
+		} else if !field.Internal && field.Name != kind.Delete.Name {
+			part[field.Name] = nil
+		}
+	}
+	return part
+}
+
+func (f *facts) parts(line *kind.Field, t kind.Part) any {
+	list := []any{}
+	byPart := func(fact history.Fact) (core.Address, bool) {
+		if t.By == kind.ByKeys {
+			return fact.Part().Address(), true
+		}
+		return fact.With("").Address(), true
+	}
+	for _, own := range core.Grouped(f.in(line.Name), byPart) {
+		part := emptyPart(t.Fields)
+		if of := own[0].Of; len(of) > 0 && !of[0].Kind.IsPart() {
+			part[string(core.KeyName)] = nameOf(of[0].Name)
+		}
+		for _, fact := range own {
+			scalar, isScalar := t.Scalar(fact.Key)
+			members, isSet := part[string(fact.Key)].([]any)
+			switch {
+			case isSet:
+				part[string(fact.Key)] = append(members, memberName(fact))
+			case t.IsExtra(fact.Key):
+				part[kind.ExtraName].(Object)[string(fact.Key)] = fact.Value.String()
+			case isScalar:
+				part[string(fact.Key)] = typed(scalar, fact.Value)
+			}
+		}
+		list = append(list, part)
+	}
+	if t.By != kind.Once {
+		return list
+	}
+	if len(list) == 0 {
+		return nil
+	}
+	return list[0]
+}
+
+// record has the name of each object beside its id, as in image and image_id.
+func (f *facts) record(record value.Record, fields []kind.Field, refers map[core.Key]core.Kind) Object {
+	part := emptyPart(fields)
+	for key, text := range record {
+		at := slices.IndexFunc(fields, func(field kind.Field) bool { return field.Name == string(key) })
+		scalar := kind.Word
+		if at >= 0 {
+			scalar, _ = fields[at].Type.(kind.Scalar)
+		} else {
+			part[kind.ExtraName].(Object)[key.ServerName()] = text
+		}
+		part[string(key)] = typed(scalar, value.Plain(text))
+	}
+	for key, of := range refers {
+		names := []any{}
+		for _, id := range record.Items(key) {
+			read := core.Read{Kind: of, ID: core.ID(core.ParseNumber(id))}
+			names = append(names, nameOf(cmp.Or(f.mentioned[read], f.cloud.Pool(of).NameOf(read.ID))))
+		}
+		if name, isOne := strings.CutSuffix(string(key), "_id"); !isOne {
+			part[name] = names
+		} else if len(names) > 0 {
+			part[name] = names[0]
+		}
+	}
+	return part
+}
+
+// sections gives each section of the template as a template_section block, also those that have a block of their own.
+func (f *facts) sections() []any {
+	list := []any{}
+	bySection := func(fact history.Fact) (core.SectionKey, bool) {
+		key, isText := core.ParseSectionKey(fact.Key)
+		return core.SectionKey{Name: key.Name, Place: key.Place}, isText
+	}
+	for section, own := range core.Grouped(f.in(string(core.SectionOther)), bySection) {
+		block := Object{"name": section.Name, "elements": Object{}, "value": nil}
+		for _, fact := range own {
+			if key, _ := core.ParseSectionKey(fact.Key); key.Key == "" {
+				block["value"] = fact.Value.String()
+			} else {
+				block["elements"].(Object)[key.Key] = fact.Value.String()
+			}
+		}
+		list = append(list, block)
+	}
+	return list
+}
+
+// ownSections gives the sections that a spec has a block for, such as pci.
+func (f *facts) ownSections(own kind.SectionBlock) []any {
+	list := []any{}
+	for _, section := range f.sections() {
+		if section.(Object)["name"] != own.Section {
+			continue
+		}
+		block := Object{}
+		for _, key := range own.Keys {
+			block[string(key)] = nil
+		}
+		for key, text := range section.(Object)["elements"].(Object) {
+			if slices.Contains(own.Keys, core.Key(strings.ToLower(key))) {
+				key = strings.ToLower(key)
+			}
+			block[key] = text
+		}
+		list = append(list, block)
+	}
+	return list
+}

@@ -1,0 +1,280 @@
+package policy
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"oneplan/core"
+	"oneplan/core/history"
+	"oneplan/core/kind"
+	"oneplan/core/kinds"
+	"oneplan/core/plan"
+	"oneplan/core/value"
+)
+
+// Subject is one object that policies are asked about.
+type Subject struct {
+	Ref core.Ref
+	// Values has before, after and change.
+	Values Object
+}
+
+// Wanted tells, for each kind that has a policy, whether one reads an attribute of its objects.
+type Wanted map[core.Kind]func(attribute string) bool
+
+// WantedBy gives what some policies read.
+func WantedBy(policies []Policy) Wanted {
+	const whole = ""
+	attributes := map[core.Kind]map[string]bool{}
+	wanted := Wanted{}
+	for _, p := range policies {
+		if p.Kind == "" {
+			continue
+		}
+		if attributes[p.Kind] == nil {
+			own := map[string]bool{}
+			attributes[p.Kind] = own
+			wanted[p.Kind] = func(name string) bool { return own[whole] || own[name] }
+		}
+		for _, path := range p.Reads {
+			switch {
+			case path.Steps[0] != Before && path.Steps[0] != After:
+			case len(path.Steps) > 1:
+				attributes[p.Kind][path.Steps[1]] = true
+			case !path.OnlyNull:
+				attributes[p.Kind][whole] = true
+			}
+		}
+	}
+	return wanted
+}
+
+// AsItIs gives the subject for an object that nothing changes.
+func (w Wanted) AsItIs(item kind.Listed) Subject {
+	object := factsOf(item).object(w[item.Def.Kind])
+	change := Object{"action": ActionNone, "name": item.Ref.Name, "interrupts": false, "loses_data": false}
+	return Subject{item.Ref, Object{Before: object, After: object, Change: change}}
+}
+
+// Touched is all that a plan does to one object.
+type Touched struct {
+	Ref                   core.Ref
+	creates, deletes      bool
+	interrupts, losesData bool
+	owner                 string
+	steps                 []plan.Step
+	// now and original are what has been read for it. The second is the object that a new one is made from.
+	now, original kind.Listed
+}
+
+// Interrupts reports whether a change interrupts its guest when it runs.
+func Interrupts(change plan.Change) bool {
+	if !change.Object.Kind.RunsGuests() || change.Creates() {
+		return false
+	}
+	cost := change.Cost()
+	isHarmful := func(traits plan.EffectTraits) bool {
+		return traits.Harm == plan.Interrupts && slices.Contains(cost, traits.Effect)
+	}
+	return change.InterruptsGuest() || slices.ContainsFunc(plan.Effects(), isHarmful)
+}
+
+// TouchedBy gives the objects of a plan and of those that follow it. The stages of a change count with their object.
+func TouchedBy(whole *plan.Plan) (all []*Touched) {
+	byKey := map[string]*Touched{}
+	for _, p := range append([]*plan.Plan{whole}, whole.Then...) {
+		loses := map[core.Ref]bool{}
+		for _, change := range p.Losses() {
+			loses[change.Object] = true
+		}
+		for _, change := range p.Changes {
+			ref := change.Object
+			ref.Kind = ref.Kind.Main()
+			t := byKey[ref.Key()]
+			if t == nil {
+				t = &Touched{Ref: ref, owner: change.Owner, creates: ref.CreatedBy != 0}
+				byKey[ref.Key()] = t
+				all = append(all, t)
+			}
+			def := kinds.Of(ref.Kind)
+			t.deletes = t.deletes || change.Deletes()
+			t.losesData = t.losesData || loses[change.Object]
+			t.interrupts = t.interrupts || Interrupts(change) || def.InterruptsLater != nil && def.InterruptsLater(change)
+			t.steps = append(t.steps, change.Steps...)
+		}
+	}
+	return all
+}
+
+// Read finds in a snapshot the objects that the policies are to be asked about, also those that a change only
+// affects. Its result is whole only if nothing is left to read.
+func (w Wanted) Read(touched []*Touched, cloud *core.Snapshot) (asked []*Touched, _ core.Needs) {
+	p := kind.NewPlanning(kinds.All, cloud)
+	byKey := map[string]*Touched{}
+	var affected []*Touched
+	for _, t := range touched {
+		def := kinds.Of(t.Ref.Kind)
+		if w[def.Kind] == nil && (def.Affects == nil || len(w) == 0) {
+			continue
+		}
+		own := *t
+		own.read(p)
+		if w[def.Kind] != nil {
+			byKey[t.Ref.Key()] = &own
+			asked = append(asked, &own)
+		}
+		if def.Affects != nil {
+			for _, ref := range def.Affects(own.now, plan.Change{Object: t.Ref, Steps: t.steps}) {
+				affected = append(affected, &Touched{Ref: ref, losesData: t.losesData})
+			}
+		}
+	}
+	for _, t := range affected {
+		if same := byKey[t.Ref.Key()]; same != nil {
+			same.losesData = same.losesData || t.losesData
+		} else if w[t.Ref.Kind] != nil && t.Ref.ID >= 0 {
+			t.read(p)
+			byKey[t.Ref.Key()] = t
+			asked = append(asked, t)
+		}
+	}
+	return asked, p.AllNeeds()
+}
+
+func (t *Touched) read(p *kind.Planning) {
+	t.now = listedIn(p, t.Ref)
+	if len(t.steps) > 0 {
+		if original := t.steps[0].Original(t.Ref.Kind); original != nil {
+			t.original = listedIn(p, *original)
+		}
+	}
+	if t.now.Object != nil && t.Ref.Name == "" {
+		t.Ref.Name = t.now.Ref.Name
+	}
+}
+
+// listedIn has no Object for one that does not exist, or cannot be read.
+func listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
+	def := kinds.Of(ref.Kind)
+	item := kind.Listed{Def: def, Ref: ref, Cloud: p.Cloud}
+	zone := p.WholePlan(core.Origin{}).InZone(ref.Zone)
+	if zone == nil {
+		return item
+	}
+	item.Cloud = zone.Cloud
+	if def.List != nil {
+		zone.HasAll(def.List.Reads...)
+	}
+	if ref.CreatedBy != 0 {
+		return item
+	}
+	object, status := zone.Current(ref.Kind, ref.ID)
+	if status != core.Seen {
+		return item
+	}
+	if !def.Numerous && core.Lacks(object, def.Sections()...) {
+		zone.Has(ref.Kind, ref.ID)
+	}
+	item.Object = object
+	item.Ref.Name = object.Identity().Name
+	return item
+}
+
+// errUnread keeps a policy from being evaluated.
+var errUnread = errors.New("an object cannot be read")
+
+// Subjects gives the values for the objects that Read has given, and those for which something could not be read.
+// all are the objects that the plan touches.
+func (w Wanted) Subjects(asked, all []*Touched) (subjects []Subject, unread []core.Ref) {
+	others := map[string]*Touched{}
+	for _, t := range all {
+		others[t.Ref.Key()] = t
+	}
+	for _, t := range asked {
+		if subject, err := w.subject(t, others); err == nil {
+			subjects = append(subjects, subject)
+		} else {
+			unread = append(unread, t.Ref)
+		}
+	}
+	return subjects, unread
+}
+
+func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error) {
+	isWanted := w[t.Ref.Kind]
+	change := Object{"action": ActionChange, "name": t.Ref.Name, "interrupts": t.interrupts, "loses_data": t.losesData}
+	values := Object{Before: nil, After: nil, Change: change}
+	subject := Subject{t.Ref, values}
+	if !t.creates && t.now.Object == nil {
+		return subject, errUnread
+	}
+	if t.creates {
+		change["action"] = ActionAdd
+		after, err := t.newObject(isWanted, others)
+		values[After] = after
+		return subject, err
+	}
+	before := factsOf(t.now)
+	values[Before] = before.object(isWanted)
+	if t.deletes {
+		change["action"] = ActionDelete
+	} else {
+		values[After] = before.edited(t.edits()).object(isWanted)
+	}
+	return subject, nil
+}
+
+func (t *Touched) edits() (all []plan.Edit) {
+	for _, step := range t.steps {
+		all = append(all, step.Sets...)
+	}
+	return all
+}
+
+// newFacts gives those of a new object, and of the one that it is made from. The second are nil if there is none.
+func (t *Touched) newFacts(others map[string]*Touched) (own, original *facts, err error) {
+	own = &facts{def: t.now.Def, cloud: t.now.Cloud, ref: t.Ref}
+	from := t.original
+	switch {
+	case from.Def == nil:
+	case from.Ref.CreatedBy != 0:
+		original = &facts{def: from.Def, cloud: from.Cloud}
+	case from.Object == nil:
+		return nil, nil, errUnread
+	default:
+		original = factsOf(from)
+	}
+	if changed := others[from.Ref.Key()]; changed != nil {
+		original = original.edited(changed.edits())
+	}
+	for _, fact := range cmp.Or(original, own).all {
+		if fact.HoldsText() || original.def == own.def && !fact.Is(core.KeyOwner) {
+			own.all = append(own.all, fact)
+		}
+	}
+	if t.owner != "" {
+		own.all = append(own.all, history.Fact{Field: core.Field{Key: core.KeyOwner}, Value: value.Plain(t.owner)})
+	}
+	return own.edited(t.edits()), original, nil
+}
+
+// newObject gives a VM the disks and the NICs of its template, before those that the plan adds.
+func (t *Touched) newObject(isWanted func(string) bool, others map[string]*Touched) (Object, error) {
+	own, original, err := t.newFacts(others)
+	if err != nil {
+		return nil, err
+	}
+	object := own.object(isWanted)
+	if original == nil || original.def == own.def {
+		return object, nil
+	}
+	for i := range original.def.Fields {
+		line := &original.def.Fields[i]
+		added, isList := object[attributeOf(line)].([]any)
+		if _, isKeyed := line.Type.(kind.Keyed); isKeyed && isList {
+			object[attributeOf(line)] = append(original.attribute(line).([]any), added...)
+		}
+	}
+	return object, nil
+}
