@@ -24,7 +24,7 @@ func TestAPlanIsSubmittedApprovedAndRunInItsWindow(t *testing.T) {
 	o.session.Cloud = auditor
 	o.sitDown().do(":plans<enter>", "waiting for review")
 	o.do("<enter>", "It is urgent", "A approve")
-	o.do("Ayes<enter>", "The plan is approved")
+	o.do("Ayes<enter>", "You have approved the plan")
 	o.Close()
 
 	o.session = author

@@ -39,13 +39,12 @@ func TestQuittingLeavesARunToTheServer(t *testing.T) {
 	o.options.Review = ui.Specs("a.hcl", o.request(`vm "xweb1" { tags = { A = 1 } }`))
 	o.sitDown().do("", "1 to change")
 	o.do("W", "nothing is begun after this")
-	o.do("3s<enter>", "Window: from")
+	o.do("1h<enter>", "Window: from")
 	o.do("ayes<enter>", `so\s+you\s+can\s+quit`)
 	o.Close()
 	run, err := app.FindRun(t.Context(), o.options.Service, app.LastRun, history.RunFilter{})
 	o.check(err)
-	run, err = app.Follow(t.Context(), o.options.Service, run.ID, app.Observer{})
-	if err != nil || !run.Succeeded() {
-		t.Errorf("%+v, %v", run, err)
+	if attempt := run.LastAttempt(); run.Status != history.RunWaiting || len(attempt.Signals) > 0 {
+		t.Errorf("the run does not wait on: %+v", attempt)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"oneplan/core/policy"
 	"oneplan/core/spec"
 	"oneplan/one/sim"
 	"oneplan/test/onetest"
@@ -66,10 +67,17 @@ func TestTheManualsSpecsLoad(t *testing.T) {
 	access := spec.Access{
 		Getenv:   func(string) string { return "set" },
 		ReadFile: func(_, name string) ([]byte, error) { return []byte(files[filepath.Ext(name)]), nil },
+		ReadModule: func(_, path string) ([]spec.File, error) {
+			name := filepath.Join("examples/organisation/cloud", path, "team.hcl")
+			return []spec.File{{Name: name, Data: []byte(read(t, name))}}, nil
+		},
 	}
 	for _, page := range pages(t) {
 		for _, block := range regexp.MustCompile(hclBlock).FindAllStringSubmatch(read(t, page), -1) {
 			_, faults := spec.Load([]spec.File{{Name: page + ".hcl", Data: []byte(block[1])}}, access)
+			if strings.HasPrefix(block[1], "policy ") {
+				faults = spec.AskPolicies([]policy.File{{Name: page, Text: block[1]}}, nil, 0).Faults
+			}
 			if len(faults) > 0 {
 				t.Errorf("%s\n%+v", block[1], faults)
 			}

@@ -110,7 +110,7 @@ func (a admission) checkApproval() error {
 		return nil
 	case !saved.IsApproved():
 		return unapproved(saved.Lacking(), saved.Has(history.Submitted))
-	case len(saved.Needs) == 0:
+	case len(a.needs) == 0:
 		return nil
 	}
 	digest, err := a.digest()

@@ -35,7 +35,8 @@ func reviewed(decisions ...history.Decision) *history.SavedPlan {
 		if decision == history.Submitted {
 			by = author.Named
 		}
-		saved.Reviews = append(saved.Reviews, history.Review{Decision: decision, By: by, Digest: saved.Digest})
+		review := history.Review{Decision: decision, By: by, Digest: saved.Digest, Groups: []string{history.Admins}}
+		saved.Reviews = append(saved.Reviews, review)
 	}
 	return saved
 }
@@ -132,9 +133,9 @@ func TestWhatReviewsLetRun(t *testing.T) {
 		"cancelled by one after its write": {cancelled(reviewer, true), true, true},
 	} {
 		for isRequired, want := range map[bool]bool{false: c.byChoice, true: c.whereRequired} {
-			a := admission{
-				caller: author, saved: c.saved, requiresReview: isRequired,
-				digest: func() (string, error) { return "same", nil },
+			a := admission{caller: author, saved: c.saved, digest: func() (string, error) { return "same", nil }}
+			if isRequired {
+				a.needs = []history.Need{history.AdminApproval}
 			}
 			if err := a.checkApproval(); (err == nil) != want {
 				t.Errorf("%s, with a review required: %t: got %v", name, isRequired, err)

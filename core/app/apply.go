@@ -115,8 +115,8 @@ type order struct {
 	// Policies are the caller's own. OnlyBringsBack is set for a resume that they are not asked about.
 	Policies       []policy.File
 	OnlyBringsBack bool
-	// IsOperators has it run with the executor's rights.
-	IsOperators bool
+	// AsExecutor has it run with the executor's rights.
+	AsExecutor bool
 	// Expires and Secrets are set only for the queue.
 	Expires time.Time
 	Secrets engine.Secrets
@@ -126,6 +126,9 @@ type order struct {
 func (s Session) admit(ctx context.Context, p *Proposal, c Confirmation) (*engine.Job, order, error) {
 	window, err := s.mayApply(ctx, p, c)
 	if err := cmp.Or(err, p.CheckDeletions(c), c.check(p)); err != nil {
+		return nil, order{}, err
+	}
+	if s, err = s.forPlan(ctx, p.job.Whole().ID); err != nil {
 		return nil, order{}, err
 	}
 	site, err := s.siteOf(ctx, p.job.Whole())
@@ -153,7 +156,7 @@ func (s Session) admit(ctx context.Context, p *Proposal, c Confirmation) (*engin
 		Basis:          p.basis,
 		Policies:       p.policies,
 		OnlyBringsBack: p.onlyBringsBack,
-		IsOperators:    s.isOperator(),
+		AsExecutor:     site.Executor != nil,
 	}, nil
 }
 

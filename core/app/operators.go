@@ -67,18 +67,33 @@ func (a *App) lend(ctx context.Context, operator Cloud, zone core.ID) (*executor
 // the run of somebody who is no longer an operator can still start the VMs that it has stopped.
 func (q *Queue) runnerOf(ctx context.Context, l *login, o order) (Session, error) {
 	s, err := q.sessionOf(ctx, l, o.Zone)
-	if err == nil && o.IsOperators {
+	if err == nil && o.AsExecutor {
 		s.Cloud, err = q.app.lend(ctx, s.Cloud, o.Zone)
 	}
 	return s, err
 }
 
+// lentCloud is a cloud that has the executor's rights.
+type lentCloud interface{ IsForAdmin() bool }
+
+// isOperator reports whether the caller has the executor's rights, and is no admin.
 func (s Session) isOperator() bool {
-	switch s.Cloud.(type) {
-	case *executor.View, *executor.Full:
-		return true
+	lent, isLent := s.Cloud.(lentCloud)
+	return isLent && !lent.IsForAdmin()
+}
+
+// forPlan gives the session in which a stored plan is compared with the cloud. An operator's plan runs as the executor
+// also if an admin applies it, so that new objects get the owner that its preview has shown.
+func (s Session) forPlan(ctx context.Context, id core.PlanID) (Session, error) {
+	site, err := s.Cloud.Site(ctx)
+	if err != nil || s.Executor == nil || site.Executor != nil || !site.Caller.IsAdmin() {
+		return s, err
 	}
-	return false
+	saved, err := s.savedAs(ctx, id)
+	if saved != nil && saved.IsOperators {
+		s.Cloud, err = s.lend(ctx, s.Cloud, site.Zone)
+	}
+	return s, err
 }
 
 // observing gives the session for reading the cloud as observations do. Those mask secrets in their own way.

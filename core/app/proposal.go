@@ -174,6 +174,10 @@ func (s Session) propose(ctx context.Context, source Source, listen Listener) (*
 // review offers an older plan. It refuses one that is for another cloud, has had its run or, unless skipStale lets
 // the rest go ahead, is stale.
 func (s Session) review(ctx context.Context, plan *plan.Plan, skipStale bool) (*Proposal, error) {
+	s, err := s.forPlan(ctx, plan.ID)
+	if err != nil {
+		return nil, err
+	}
 	site, err := s.siteOf(ctx, plan)
 	if err != nil {
 		return nil, err

@@ -126,7 +126,7 @@ func (s Session) from() string {
 	if s.Address != "" {
 		from += ", for " + s.Address
 	}
-	if s.isOperator() {
+	if _, isLent := s.Cloud.(lentCloud); isLent {
 		from += ", with the executor's rights"
 	}
 	return from

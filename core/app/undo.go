@@ -148,6 +148,9 @@ func (s Session) resume(ctx context.Context, id core.RunID, listen Listener) (*P
 	if err := s.checkNotDestroyed(ctx, run); err != nil {
 		return nil, err
 	}
+	if s, err = s.forPlan(ctx, run.Plan.ID); err != nil {
+		return nil, err
+	}
 	job, err := s.Engine.Rest(ctx, s.Cloud, run, later, listen)
 	if err != nil {
 		return nil, err

@@ -62,6 +62,9 @@ func Unusable(cause error) error {
 	return fmt.Errorf("%w: the server's executor cannot be used: %s", core.ErrUnavailable, cause.Error())
 }
 
+// IsForAdmin reports whether the rights are lent to an admin, who applies an operator's plan.
+func (f *Full) IsForAdmin() bool { return f.site.Caller.IsAdmin() }
+
 // Site implements Cloud.
 func (f *Full) Site(context.Context) (core.Site, error) { return f.site, nil }
 

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -167,6 +168,14 @@ func GrantReferences() map[core.Key]core.Kind {
 		kinds[keyFor("of_", SignOne, kind)] = kind
 	}
 	return kinds
+}
+
+// Gives reports whether the rule gives a user, or one of their groups, a right to some objects of a kind.
+func (g Grant) Gives(user core.ID, groups []core.ID, right string, of core.Kind) bool {
+	isTheirs := g.Who == Everything || g.Who == Scope{SignOne, user} ||
+		g.Who.Sign == SignGroup && slices.Contains(groups, g.Who.ID)
+	isOfKind := func(resource string) bool { return ACLKinds[resource] == of }
+	return isTheirs && strings.Contains(g.Rights, right) && slices.ContainsFunc(strings.Split(g.Resources, "+"), isOfKind)
 }
 
 // CreationGrant gives what the official CLI grants to a new group.

@@ -95,7 +95,11 @@ func (e Entry) Text(paint Painter) string {
 		fmt.Fprintf(&text, "%s%s %s\n", indent,
 			paint(severityTones[f.Severity], fmt.Sprintf("%s %s:", f.Severity, f.Code)), f.Message)
 		if f.Severity == core.Blocker && f.Origin.Line > 0 {
-			fmt.Fprintf(&text, "%s  %s %s\n", indent, paint(core.Faint, f.Origin.String()+":"), f.Remedy)
+			place := paint(core.Faint, f.Origin.String())
+			if f.Remedy != "" {
+				place = paint(core.Faint, f.Origin.String()+":") + " " + f.Remedy
+			}
+			fmt.Fprintf(&text, "%s  %s\n", indent, place)
 		} else if f.Remedy != "" {
 			fmt.Fprintf(&text, "%s  %s\n", indent, f.Remedy)
 		}
@@ -153,7 +157,7 @@ func faultText(finding core.Finding, paint Painter) string {
 // Violations gives what policies say of objects as they are. With each, like ones are not folded into one.
 func Violations(findings []core.Finding, each bool, paint Painter) string {
 	if len(findings) == 0 {
-		return paint(core.Good, "No policy objects to anything.") + "\n"
+		return paint(core.Good, "No policy denies or warns.") + "\n"
 	}
 	shown := Of(&plan.Plan{Findings: findings})
 	if !each {

@@ -133,7 +133,8 @@ func unshown(before, after stored, preview string) (faults []string) {
 		}
 		for _, path := range onetest.Differences(old.values, now.values) {
 			shows := func(e entry) bool { return e.isAbout(old) && e.shows(path, old.values[path], now.values[path]) }
-			if !slices.ContainsFunc(entries, shows) && !follows(old, path, entries) && !isScheduled(old, now, path) {
+			if !slices.ContainsFunc(entries, shows) && !follows(old, path, entries) && !isScheduled(old, now, path) &&
+				!isDefaultOfMode(old, now, path) {
 				faults = append(faults, fmt.Sprintf("%s of %s went from %q to %q, and the preview did not show that",
 					path, old, old.values[path], now.values[path]))
 			}
@@ -147,6 +148,13 @@ func isScheduled(old, now *object, path string) bool {
 	const pending, unmonitored = "1", "0"
 	return old.pool == "vm" && old.values["STATE"] == pending ||
 		old.pool == "host" && path == "STATE" && (old.values[path] == unmonitored || now.values[path] == unmonitored)
+}
+
+// isDefaultOfMode reports whether the server has filled in its default for a backup job that has become incremental.
+func isDefaultOfMode(old, now *object, path string) bool {
+	const mode = "TEMPLATE/MODE"
+	return path == "TEMPLATE/INCREMENT_MODE" && old.values[path] == "" && now.values[path] == "CBT" &&
+		old.values[mode] != now.values[mode]
 }
 
 // serverKeys gives the paths of the attributes whose names the server does not use.

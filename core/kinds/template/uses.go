@@ -2,7 +2,6 @@ package template
 
 import (
 	"slices"
-	"strings"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -98,12 +97,7 @@ func (a audience) mayUse(p *kind.Planning, of core.Kind, object core.Object) boo
 		scopes = append(scopes, model.Scope{Sign: model.SignCluster, ID: field.Of[0].ID})
 	}
 	grants := func(rule *model.ACL) bool {
-		who := rule.Grant.Who
-		isTheirs := who == model.Everything || who.Sign == model.SignOne && who.ID == a.user ||
-			who.Sign == model.SignGroup && slices.Contains(a.groups, who.ID)
-		isOfKind := func(resource string) bool { return model.ACLKinds[resource] == of }
-		return isTheirs && strings.Contains(rule.Grant.Rights, "USE") && slices.Contains(scopes, rule.Grant.Which) &&
-			slices.ContainsFunc(strings.Split(rule.Grant.Resources, "+"), isOfKind)
+		return rule.Grant.Gives(a.user, a.groups, "USE", of) && slices.Contains(scopes, rule.Grant.Which)
 	}
 	return owned.LetsUse(a.user, a.groups) || slices.ContainsFunc(model.ACLs.All(p.Cloud), grants)
 }

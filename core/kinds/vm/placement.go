@@ -19,6 +19,7 @@ func checkPlacement(d draft) {
 	if d.addsHosts && slices.ContainsFunc(d.Steps, resizesOnHost) {
 		d.Warn(d.Origin, msgNewHostUnknown.With())
 	}
+	warnOfOwnerWithoutHosts(d.target)
 	if !d.Site.Caller.IsAdmin() || d.addsHosts || !d.HasAll(model.KindHost) {
 		return
 	}
@@ -51,6 +52,21 @@ func checkPlacement(d draft) {
 		return
 	}
 	d.Warn(d.Origin, msgNoHostLargeEnough.With())
+}
+
+// warnOfOwnerWithoutHosts goes by the ACL rules that there are now. The scheduler asks them even about an admin, unless
+// the VM is of the user or the group oneadmin.
+func warnOfOwnerWithoutHosts(t *target) {
+	owner := t.holders.Owner
+	isExempt := owner.ID == core.AdminID || t.holders.Group.ID == core.AdminID
+	if isExempt || owner.ID < 0 || !t.Site.Caller.IsAdmin() || !t.HasAll(model.KindUser, model.KindACL) {
+		return
+	}
+	user, status := model.Users.Get(t.Cloud, owner.ID)
+	grants := func(rule *model.ACL) bool { return rule.Grant.Gives(user.ID, user.Groups, "MANAGE", model.KindHost) }
+	if status == core.Seen && !slices.ContainsFunc(model.ACLs.All(t.Cloud), grants) {
+		t.Warn(t.Origin, msgOwnerWithoutHosts.With(user.Name))
+	}
 }
 
 func resizesOnHost(step plan.Step) bool {
@@ -132,6 +148,9 @@ var (
 	msgNoHostLargeEnough = core.DefineFinding(core.CodeNoHost, "vm.no-host-large-enough",
 		"no enabled host is large enough for the VM; it would stay pending, and boot whenever one is.",
 		"Enable or add a host, or choose a smaller size.")
+	msgOwnerWithoutHosts = core.DefineFinding(core.CodeNoHost, "vm.owner-without-hosts",
+		"so far no ACL rule gives its owner %s the right MANAGE to a host, so the scheduler would leave it pending.",
+		"Put a group of that user into a VDC that has hosts, add such a rule, or choose another owner.")
 	msgNoHostForResize = core.DefineFinding(core.CodeHostFull, "vm.no-host-for-resize",
 		"the VM is resized while it is on a host, and no enabled host is large enough for its new size.",
 		"Enable or add a host, or choose a smaller size.")
