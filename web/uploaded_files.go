@@ -90,7 +90,8 @@ func (u uploads) root() (string, error) {
 	maps.DeleteFunc(depths, func(_ string, depth int) bool { return depth > highest })
 	roots := slices.Sorted(maps.Keys(depths))
 	if len(roots) > 1 {
-		return "", fmt.Errorf("there are specs in %.500s; upload one of those folders, with its modules", core.Some(roots))
+		return "", fmt.Errorf("there are specs in %.500s; upload one of those folders, with its modules",
+			core.Some(roots))
 	}
 	return roots[0], nil
 }

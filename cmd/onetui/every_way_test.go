@@ -79,7 +79,8 @@ var ways = map[string]way{
 			var err error
 			g.saved, err = g.client.Submit(g.t.Context(), g.propose(g.tagging()), app.Submission{})
 			g.check(err)
-			g.check(g.connect("xauditor:password").Decide(g.t.Context(), g.saved.ID, g.saved.Digest, history.Approved, ""))
+			auditor := g.connect("xauditor:password")
+			g.check(auditor.Decide(g.t.Context(), g.saved.ID, g.saved.Digest, history.Approved, ""))
 		},
 		command: func(g *guarded) string { return g.onetui("apply", string(g.saved.ID)) },
 		service: func(g *guarded) string { return g.apply(g.client.Recheck(g.t.Context(), g.saved)) },

@@ -218,8 +218,9 @@ func (l *limits) checkSecrets(edit plan.Edit) {
 	l.checkLookups(edit.Field, after.Reveal()+edit.Formula.Reveal())
 	isOdd := func(secret string) bool { return !plainSecret.MatchString(secret) }
 	isRun := runKey.MatchString(strings.ToUpper(string(edit.Field.Key)))
+	hasMask := strings.Contains(after.Reveal(), value.Masked) || slices.Contains(after.Secrets(), value.Masked)
 	switch {
-	case edit.KeepsSecrets, strings.Contains(after.Reveal(), value.Masked), slices.Contains(after.Secrets(), value.Masked):
+	case edit.KeepsSecrets, hasMask:
 		l.report(core.Blocker, msgCopies.With(edit.Field))
 	case isRun && after.IsSecret() && strings.Trim(strings.Join(after.Outline().Pieces(), ""), " \t\n") == "":
 		l.report(core.Blocker, msgHiddenScript.With(edit.Field))

@@ -175,7 +175,8 @@ func (g Grant) Gives(user core.ID, groups []core.ID, right string, of core.Kind)
 	isTheirs := g.Who == Everything || g.Who == Scope{SignOne, user} ||
 		g.Who.Sign == SignGroup && slices.Contains(groups, g.Who.ID)
 	isOfKind := func(resource string) bool { return ACLKinds[resource] == of }
-	return isTheirs && strings.Contains(g.Rights, right) && slices.ContainsFunc(strings.Split(g.Resources, "+"), isOfKind)
+	return isTheirs && strings.Contains(g.Rights, right) &&
+		slices.ContainsFunc(strings.Split(g.Resources, "+"), isOfKind)
 }
 
 // CreationGrant gives what the official CLI grants to a new group.

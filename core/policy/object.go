@@ -47,7 +47,8 @@ func (f *facts) edited(edits []plan.Edit) *facts {
 		address := edit.Field.Address()
 		isPartGone := edit.Field.IsPart() && edit.After.IsAbsent()
 		isReplaced := func(fact history.Fact) bool {
-			return fact.Section == edit.Field.Section && (fact.Address() == address || isPartGone && fact.IsIn(edit.Field))
+			return fact.Section == edit.Field.Section &&
+				(fact.Address() == address || isPartGone && fact.IsIn(edit.Field))
 		}
 		at := slices.IndexFunc(after.all, isReplaced)
 		after.all = slices.DeleteFunc(after.all, isReplaced)

@@ -100,7 +100,8 @@ func TouchedBy(whole *plan.Plan) (all []*Touched) {
 			def := kinds.Of(ref.Kind)
 			t.deletes = t.deletes || change.Deletes()
 			t.losesData = t.losesData || loses[change.Object]
-			t.interrupts = t.interrupts || Interrupts(change) || def.InterruptsLater != nil && def.InterruptsLater(change)
+			t.interrupts = t.interrupts || Interrupts(change) ||
+				def.InterruptsLater != nil && def.InterruptsLater(change)
 			t.steps = append(t.steps, change.Steps...)
 		}
 	}

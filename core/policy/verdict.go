@@ -24,7 +24,8 @@ type Verdict struct {
 func (v Verdict) Denial() error {
 	for _, finding := range v.Findings {
 		if finding.Severity == core.Blocker {
-			return DeniedError(strings.TrimPrefix(fmt.Sprintf("%s: %s", finding.Object, finding.Message.AsClause()), ": "))
+			text := fmt.Sprintf("%s: %s", finding.Object, finding.Message.AsClause())
+			return DeniedError(strings.TrimPrefix(text, ": "))
 		}
 	}
 	return nil
@@ -84,7 +85,8 @@ func (v *Verdict) addConditions(p Policy, objects []core.Ref, isServers bool) {
 	}
 	need := history.Need{Policy: p.Name, Approvals: p.Approvals, Approvers: cmp.Or(p.Approvers, history.Admins)}
 	v.Needs = append(v.Needs, need)
-	v.tell(p, core.Ref{}, core.Note, msgNeeds.With(p.Name, core.Count(need.Approvals, "approval"), need.Approvers, about))
+	approvals := core.Count(need.Approvals, "approval")
+	v.tell(p, core.Ref{}, core.Note, msgNeeds.With(p.Name, approvals, need.Approvers, about))
 	if isServers {
 		if v.approved == nil {
 			v.approved = map[core.Ref]bool{}

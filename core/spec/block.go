@@ -147,7 +147,8 @@ func (r *blockReader) scalar(field core.Field, t kind.Scalar, a attribute) {
 	if !isGiven {
 		return
 	}
-	if pattern, isLatest := strings.CutPrefix(literal.Text, latestStart); isLatest && t.OrID && kinds.Of(t.Refers).IsReady != nil {
+	pattern, isLatest := strings.CutPrefix(literal.Text, latestStart)
+	if isLatest && t.OrID && kinds.Of(t.Refers).IsReady != nil {
 		if parsed, ok := r.parse(a, t, kind.Literal{Text: pattern}); ok {
 			r.add(field, parsed, a.origin).Latest = parsed.Reveal()
 		}

@@ -144,7 +144,8 @@ func (d *decoder) explain(a attribute, diagnostic *hcl.Diagnostic, holdsSecret b
 	for _, reference := range references {
 		if d.isUnclear(reference) {
 			return kind.SpecErrorf("several %s blocks have the label %q, and mean different objects.",
-				reference.RootName(), secondName(reference)).Fix("Give each a label of its own, and its name with name.")
+				reference.RootName(), secondName(reference)).
+				Fix("Give each a label of its own, and its name with name.")
 		}
 		if !reference.SourceRange().Overlaps(*diagnostic.Subject) {
 			continue

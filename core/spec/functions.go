@@ -125,7 +125,9 @@ func templateString(functions map[string]function.Function) function.Function {
 	})
 }
 
-func render(template hclsyntax.Expression, values cty.Value, functions map[string]function.Function) (cty.Value, error) {
+func render(
+	template hclsyntax.Expression, values cty.Value, functions map[string]function.Function,
+) (cty.Value, error) {
 	if !isMap(values) {
 		return cty.NilVal, function.NewArgErrorf(1, "it must be a map")
 	}

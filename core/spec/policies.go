@@ -113,7 +113,8 @@ func (d *decoder) policy(written *hclsyntax.Block, earlier []*policyBlock) *poli
 	case p.Approvers != "" && p.Approvals == 0:
 		d.invalid(p.Origin, kind.SpecErrorf("approvers needs approvals.").Fix("Add approvals = 1."))
 	case p.message == nil && p.Approvals == 0 && p.During == nil:
-		d.invalid(p.Origin, kind.SpecErrorf("this policy says nothing.").Fix("Give it deny, warn, approvals or during."))
+		d.invalid(p.Origin, kind.SpecErrorf("this policy says nothing.").
+			Fix("Give it deny, warn, approvals or during."))
 	}
 	for _, a := range expressions {
 		p.noteReads(a)
@@ -132,7 +133,8 @@ func (d *decoder) period(a attribute) *policy.Period {
 				period.Days = append(period.Days, time.Weekday(slices.Index(model.Weekdays, day)))
 			}
 			if period.Days == nil {
-				d.invalid(entry.origin, kind.SpecErrorf("%s names no day.", entry.name).Fix("For all days, leave it out."))
+				d.invalid(entry.origin, kind.SpecErrorf("%s names no day.", entry.name).
+					Fix("For all days, leave it out."))
 			}
 		case "from":
 			period.From = d.minuteOfDay(entry)

@@ -90,7 +90,8 @@ func (p *policyBlock) checkPath(steps []string) *kind.SpecError {
 		return kind.SpecErrorf("%s has no %.60q.", steps[0], steps[1]).
 			Fix("%s", kind.Suggest(steps[1], attributes, "It has "+cmp.Or(core.List(attributes, "and"), "nothing")+"."))
 	case len(steps) > 2 && (steps[1] == "tags" || steps[1] == "context") && steps[2] != strings.ToUpper(steps[2]):
-		return kind.SpecErrorf("the keys of %s are in upper case.", steps[1]).Fix("Write %s.", strings.ToUpper(steps[2]))
+		return kind.SpecErrorf("the keys of %s are in upper case.", steps[1]).
+			Fix("Write %s.", strings.ToUpper(steps[2]))
 	}
 	return nil
 }

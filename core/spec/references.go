@@ -59,7 +59,8 @@ func mentionedIn(files []*decoder) map[address]bool {
 	// A text such as "vm.swappiness" names no block.
 	maps.DeleteFunc(mentioned, func(a address, _ bool) bool {
 		return a.label != "" && !slices.ContainsFunc(files, func(d *decoder) bool {
-			return bytes.Contains(d.source, []byte(`"`+a.label+`"`)) || bytes.Contains(d.source, []byte(" "+a.label+" {"))
+			return bytes.Contains(d.source, []byte(`"`+a.label+`"`)) ||
+				bytes.Contains(d.source, []byte(" "+a.label+" {"))
 		})
 	})
 	return mentioned
@@ -353,7 +354,8 @@ func (b *referredBlock) names() []string {
 			names = append(names, nameOfBlock(inner))
 		}
 	}
-	return slices.DeleteFunc(core.Distinct(names), func(name string) bool { return name == keyForEach || name == keyCount })
+	repeats := func(name string) bool { return name == keyForEach || name == keyCount }
+	return slices.DeleteFunc(core.Distinct(names), repeats)
 }
 
 // valueFor gives the block with the attributes that some uses need. With showsCloud, each that the cloud can tell is

@@ -48,7 +48,8 @@ func work() error {
 		return err
 	}
 	if given.Policies != nil {
-		return encoder.Encode(report{Done: true, Reply: spec.AskPolicies(given.Policies, given.Questions, given.Blocks)})
+		reply := spec.AskPolicies(given.Policies, given.Questions, given.Blocks)
+		return encoder.Encode(report{Done: true, Reply: reply})
 	}
 	ask := func(question report) (reply answer) {
 		// Without a parent, the result cannot be sent either.

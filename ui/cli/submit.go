@@ -62,7 +62,8 @@ func (a *App) submit(
 		saved, err = app.SubmitResume(ctx, service, proposal)
 	default:
 		title := core.Quote(fmt.Sprintf("%.200s", flags.title))
-		saved, err = service.Submit(ctx, proposal, app.Submission{Title: title, Comment: flags.Message, Link: flags.link})
+		submission := app.Submission{Title: title, Comment: flags.Message, Link: flags.link}
+		saved, err = service.Submit(ctx, proposal, submission)
 	}
 	if err != nil {
 		return nil, err

@@ -97,7 +97,8 @@ var (
 
 // schedulesInterruption reports whether a change adds a scheduled action that takes the guest out of service.
 func schedulesInterruption(change plan.Change) bool {
-	interrupting := strings.Fields("terminate undeploy stop suspend poweroff reboot snapshot-revert disk-snapshot-revert")
+	interrupting := strings.Fields(
+		"terminate undeploy stop suspend poweroff reboot snapshot-revert disk-snapshot-revert")
 	return slices.ContainsFunc(change.Steps, func(step plan.Step) bool {
 		return slices.ContainsFunc(step.Sets, func(edit plan.Edit) bool {
 			if edit.Field.Section != model.SectionScheduled || edit.After.IsAbsent() {
