@@ -132,8 +132,7 @@ func TestAnotherUserSeesAndChangesNothingOfAnn(t *testing.T) {
 	r := newRig(t)
 	inputs := r.annsWork()
 	aboutNothingOfHers := strings.Fields(`changes check export list login look observe problems prune-observations
-		prunings
-referred runs save-filter saved-filters saved-plans site`)
+prunings referred runs save-filter saved-filters saved-plans site`)
 	r.each(bob, inputs, func(operation string, status int, reply string) {
 		isRefused := status >= http.StatusBadRequest && status < http.StatusInternalServerError
 		if strings.Contains(reply, "only-for-ann") || isRefused == slices.Contains(aboutNothingOfHers, operation) {
