@@ -32,7 +32,7 @@ type Referrer interface {
 	NamedIn(Field) (Named, bool)
 }
 
-// InGroups is a user.
+// InGroups is a user. One who is disabled counts as a member of no group.
 type InGroups interface{ GroupIDs() []ID }
 
 // Partial is an object of which a list leaves something out.

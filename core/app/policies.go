@@ -119,7 +119,12 @@ func (s Session) judge(ctx context.Context, p *plan.Plan, own []policy.File, clo
 			return verdict{}, err
 		}
 	}
-	if s.isOperator() && len(p.Changes) > 0 {
+	// The limits hold also if an admin applies an operator's plan.
+	runner, err := s.forPlan(ctx, p.ID)
+	if err != nil {
+		return verdict{}, err
+	}
+	if _, isLent := runner.Cloud.(lentCloud); isLent && len(p.Changes) > 0 {
 		if err := j.checkLimits(ctx, p, cloud); err != nil {
 			return verdict{}, err
 		}
@@ -144,7 +149,7 @@ func (j *judging) askAboutPlan(
 		return err
 	}
 	wanted := policy.WantedBy(j.all())
-	read := func(cloud *core.Snapshot) ([]*policy.Touched, core.Needs) { return wanted.Read(touched, cloud) }
+	read := func(cloud *core.Snapshot) ([]*policy.Touched, core.Needs) { return wanted.Read(p, touched, cloud) }
 	asked, _, err := engine.Observe(ctx, j.Cloud, cloud, read)
 	if err != nil {
 		return err

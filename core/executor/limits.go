@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -19,7 +20,9 @@ import (
 type limits struct {
 	*kind.Planning
 	// groups are the names of the admins', the operators' and the approvers'.
-	groups   []string
+	groups []string
+	// guarded may be called once the users, the groups and the ACL rules have been read.
+	guarded  func() guarded
 	object   core.Ref
 	findings []core.Finding
 }
@@ -28,10 +31,15 @@ type limits struct {
 // approvers. The result is whole only if nothing is left to read.
 func Check(whole *plan.Plan, groups []string, cloud *core.Snapshot) ([]core.Finding, core.Needs) {
 	l := &limits{Planning: kind.NewPlanning(kinds.All, cloud), groups: groups}
+	l.guarded = sync.OnceValue(l.findGuarded)
+	l.Replay(whole.Changes)
 	for _, p := range append([]*plan.Plan{whole}, whole.Then...) {
 		for _, change := range p.Changes {
 			l.object = change.Object
 			l.checkAccess(change)
+			if change.Object.Kind.IsPattern() {
+				l.checkTemplate(change)
+			}
 			for _, step := range change.Steps {
 				l.checkStep(step)
 			}
@@ -56,68 +64,6 @@ func (l *limits) report(severity core.Severity, text *core.FindingText) {
 
 func (l *limits) keepForAdmins(what core.Message) { l.report(core.Blocker, msgAdminOnly.With(what)) }
 
-// checkAccess keeps operators from deciding who approves, and who has the executor's rights.
-func (l *limits) checkAccess(change plan.Change) {
-	switch of := change.Object.Kind.Main(); {
-	case of == model.KindACL:
-		l.keepForAdmins(aclRules)
-	case of == model.KindGroup && l.isGuardedGroup(change.Object):
-		l.keepForAdmins(msgGuardedGroup.With(change.Object.Name))
-	case of == model.KindUser && l.HasAll(model.KindUser, model.KindGroup):
-		l.checkUser(change)
-	}
-}
-
-func (l *limits) checkUser(change plan.Change) {
-	if l.isGuardedUser(change.Object.ID) {
-		l.keepForAdmins(guardedUsers)
-		return
-	}
-	var joins []core.Ref
-	for _, step := range change.Steps {
-		if step.Op == plan.OpCreate && step.Edit(model.KeyPrimaryGroup).After.IsAbsent() {
-			const usersGroup = 1
-			joins = append(joins, l.Cloud.RefTo(model.KindGroup, cmp.Or(l.Site.Caller.PrimaryGroup.ID, usersGroup)))
-		}
-		for _, edit := range step.Sets {
-			joins = slices.Concat(joins, edit.Field.Of, edit.References())
-			if edit.Field.Is(model.KeyAuthDriver) && actsForOthers(edit.After.Reveal()) {
-				l.keepForAdmins(guardedUsers)
-			}
-			// The admin of a group can give its members new passwords.
-			if edit.Field.Section == model.SectionAdminOf && l.hasGuardedMember(edit.Field.Of[0].ID) {
-				l.keepForAdmins(msgAdminsOfGroup.With(edit.Field.Of[0].Name))
-			}
-		}
-	}
-	for _, group := range joins {
-		if group.Kind == model.KindGroup && l.isGuardedGroup(group) {
-			l.keepForAdmins(msgGuardedGroup.With(group.Name))
-		}
-	}
-}
-
-func (l *limits) isGuardedGroup(group core.Ref) bool {
-	// MySQL takes names for the same if they differ only in case.
-	isSame := func(name string) bool { return strings.EqualFold(name, group.Name) }
-	return group.ID == core.AdminID || slices.ContainsFunc(l.groups, isSame)
-}
-
-func (l *limits) isGuardedUser(id core.ID) bool {
-	user, status := model.Users.Get(l.Cloud, id)
-	isGuarded := func(group core.ID) bool { return l.isGuardedGroup(l.Cloud.RefTo(model.KindGroup, group)) }
-	return status == core.Seen &&
-		(id == l.Site.Caller.ID || actsForOthers(user.AuthDriver) || slices.ContainsFunc(user.Groups, isGuarded))
-}
-
-func (l *limits) hasGuardedMember(id core.ID) bool {
-	group, status := model.Groups.Get(l.Cloud, id)
-	return status == core.Seen && slices.ContainsFunc(group.Users, l.isGuardedUser)
-}
-
-// actsForOthers reports whether the users of an auth driver can sign in as anybody.
-func actsForOthers(driver string) bool { return strings.HasPrefix(strings.ToLower(driver), "server") }
-
 func (l *limits) checkStep(step plan.Step) {
 	for _, edit := range step.Sets {
 		l.checkHostKeys(edit)
@@ -128,14 +74,14 @@ func (l *limits) checkStep(step plan.Step) {
 			l.checkSecrets(plan.Edit{Field: field, After: *text})
 		})
 	}
-	if original := step.Original(l.object.Kind); original != nil && original.CreatedBy == 0 {
+	if original := step.Original(l.object.Kind); original != nil {
 		l.checkOriginal(*original, step)
 	}
 }
 
 // hostKey matches the keys of a template that name a file or a program on a host or on the front end.
 var hostKey = regexp.MustCompile(`^(RAW|EMULATOR|KERNEL|INITRD|BOOTLOADER|FILES|SOURCE|PATH|BRIDGE_LIST|CEPH_KEY|` +
-	`\w+_(PATH|DIR|DIRS|DIRECTORIES|CONF|ROOT))$`)
+	`SCRIPT|COMMAND|NVRAM|\w+_(PATH|DIR|DIRS|DIRECTORIES|CONF|ROOT|OPTIONS|SCRIPT))$`)
 
 // driverKey matches those that name a driver or a firmware. Each is a path only if it has a slash.
 var driverKey = regexp.MustCompile(`^(\w+_MAD\w*|\w+_DRIVER|TYPE|FIRMWARE)$`)
@@ -150,9 +96,10 @@ func (l *limits) checkHostKeys(edit plan.Edit) {
 	if key, _ := core.ParseSectionKey(edit.Field.Key); edit.Field.Section == core.SectionOther {
 		section = strings.ToUpper(key.Name)
 	}
+	isHidden := edit.Before.IsSecret() || edit.After.IsSecret()
 	for key := range joined(before, after) {
 		switch {
-		case before[key] == after[key]:
+		case before[key] == after[key] && !isHidden:
 		case section == "RAW" || key == "RAW":
 			l.keepForAdmins(rawSettings)
 		case l.isPath(section, key, after[key]):
@@ -171,7 +118,10 @@ func (l *limits) isPath(section, key, text string) bool {
 	case key == "PATH" && webAddress.MatchString(text):
 		return false
 	}
-	return hostKey.MatchString(key) || driverKey.MatchString(key) && strings.Contains(text, "/")
+	mayHaveSlash := strings.Contains(text, "/") || strings.Contains(text, value.Masked)
+	// Of all keys, only the root device of a guest has a path that is known to be none on a host.
+	isAbsolute := strings.HasPrefix(text, "/") && key != "ROOT"
+	return hostKey.MatchString(key) || driverKey.MatchString(key) && mayHaveSlash || isAbsolute
 }
 
 // textsOf gives what a value holds, as it is shown, under the server's keys.
@@ -239,36 +189,11 @@ func (l *limits) checkLookups(field core.Field, text string) {
 	}
 }
 
-// checkOriginal is for an object that is made from another, with all the texts of that.
-func (l *limits) checkOriginal(ref core.Ref, creation plan.Step) {
-	if !l.Has(ref.Kind, ref.ID) || !l.HasAll(model.KindUser) {
-		return
-	}
-	original, status := core.Objects[core.Object]{Kind: ref.Kind}.Get(l.Cloud, ref.ID)
-	if status != core.Seen {
-		return
-	}
-	owner := model.Users.Called(l.Cloud, core.OwnerOf(original))
-	isAnAdmins := len(owner) == 1 && slices.Contains(owner[0].Groups, core.AdminID)
-	item := kind.Listed{Def: kinds.Of(ref.Kind), Ref: ref, Object: original, Cloud: l.Cloud}
-	for _, fact := range item.Observe().All() {
-		if kind.EditedTo(creation.Sets, fact.Field).Given {
-			continue
-		}
-		l.checkLookups(fact.Field, fact.Value.Reveal())
-		if fact.Value.IsSecret() || strings.Contains(fact.Value.Reveal(), value.Masked) {
-			l.report(core.Blocker, msgOriginalHasSecret.With(ref, fact.Field))
-		}
-		if !isAnAdmins && ref.Kind.IsPattern() {
-			l.checkHostKeys(plan.Edit{Field: fact.Field, After: fact.Value})
-		}
-	}
-}
-
 var (
-	aclRules         = core.DefineText("executor.acl-rules", "ACL rules")
-	rawSettings      = core.DefineText("executor.raw", "RAW settings")
-	guardedUsers     = core.DefineText("executor.guarded-users", "admins, approvers, operators and servers' users")
+	aclRules     = core.DefineText("executor.acl-rules", "ACL rules")
+	rawSettings  = core.DefineText("executor.raw", "RAW settings")
+	guardedUsers = core.DefineText("executor.guarded-users",
+		"admins, approvers, operators, servers' users, and whoever can manage those")
 	msgGuardedGroup  = core.DefineMessage("executor.guarded-group", "the group %s and who is in it")
 	msgAdminsOfGroup = core.DefineMessage("executor.admins-of-group",
 		"the admins of the group %s, which has an admin, an approver or an operator in it")

@@ -274,6 +274,9 @@ func Tags(reserved map[core.Key]core.Message) Field {
 	}
 }
 
+// DescriptionHint is among the Hints of the kinds for which Terraform's provider has a description.
+const DescriptionHint = `Write tags = { DESCRIPTION = "..." }.`
+
 // Setting gives the line for a plain attribute, which the server keeps under a key of the object's template.
 func Setting(name core.Key, key string, t Scalar, doc string) Field {
 	return Field{

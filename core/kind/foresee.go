@@ -1,6 +1,8 @@
 package kind
 
 import (
+	"slices"
+
 	"oneplan/core"
 	"oneplan/core/plan"
 )
@@ -67,4 +69,28 @@ func (p *Planning) RefTo(kind core.Kind, id core.ID) core.Ref {
 		return made
 	}
 	return p.underNewName(p.Cloud.RefTo(kind, id))
+}
+
+// Replay takes in the changes of a plan that has been made, so that their objects are foreseen.
+func (p *Planning) Replay(changes []plan.Change) {
+	for _, change := range changes {
+		if change.Object.Zone == p.Site.Zone && !p.Kinds.Of(change.Object.Kind).Numerous {
+			p.add(change)
+		}
+	}
+}
+
+// WithAdditions gives an object with what the server adds by itself to the steps of a change, or nil if it adds
+// nothing. now is nil for a new object, which then has its defaults.
+func (p *Planning) WithAdditions(now core.Object, change plan.Change) core.Object {
+	switch def := p.Kinds.Of(change.Object.Kind); {
+	case def.Additions != nil:
+		return def.Additions(&Subject{Planning: p, Def: def, Ref: change.Object, Object: now, Steps: change.Steps})
+	case def.Foresee != nil && now == nil:
+		creation := change.Steps[0]
+		isInSection := func(edit plan.Edit) bool { return edit.Field.Section != "" }
+		creation.Sets = slices.DeleteFunc(slices.Clone(creation.Sets), isInSection)
+		return def.Foresee(p, nil, plan.Change{Object: change.Object, Steps: []plan.Step{creation}})
+	}
+	return nil
 }

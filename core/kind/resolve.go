@@ -2,6 +2,7 @@ package kind
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"oneplan/core"
@@ -58,6 +59,11 @@ func (s *Subject) Existing(kind core.Kind, name string, origin core.Origin) (cor
 
 // Missing gives the problem of a name that no object has. Its remedy is a name that is close, or else otherwise.
 func (r *Reader) Missing(kind core.Kind, name string, otherwise core.Message) *core.FindingText {
+	if id, err := strconv.Atoi(name); err == nil {
+		if object, status := r.Cloud.Pool(kind).Get(core.ID(id)); status == core.Seen {
+			return msgNoSuchName.With(kind.Noun(), name).Fix(msgIDAsName.With(id, object.Identity().Name))
+		}
+	}
 	return msgNoSuchName.With(kind.Noun(), name).
 		Fix(core.DidYouMean(name, r.Cloud.Pool(kind).Names(), otherwise))
 }
@@ -181,6 +187,7 @@ var (
 	msgMeantForNew = core.DefineFinding(core.CodeNameTaken, "kind.meant-for-new",
 		"this is about the new %s %q, and another one has that name.", "Stage the new one with another name.")
 	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
+	msgIDAsName      = core.DefineMessage("kind.id-as-name", "This is read as a name. For the one with id %s, write %q.")
 	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
 	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")
 	msgNoSuchName    = core.DefineFinding(core.CodeNotFound, "kind.no-such-name",

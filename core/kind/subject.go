@@ -127,6 +127,22 @@ func (s *Subject) Create(edits ...plan.Edit) {
 	s.Store(plan.OpCreate, append([]plan.Edit{WordEdit(core.KeyName, "", s.Ref.Name)}, edits...)...)
 }
 
+// postponeNameTag gives a tag called NAME a step of its own. In a creation, the server takes that key for the name.
+func (s *Subject) postponeNameTag() {
+	creation := &s.Steps[0]
+	isNameTag := func(edit plan.Edit) bool { return edit.Field.Section == core.SectionTags && edit.Field.Key == "NAME" }
+	at := slices.IndexFunc(creation.Sets, isNameTag)
+	if at < 0 {
+		return
+	}
+	tag := creation.Sets[at]
+	creation.Sets = slices.Delete(slices.Clone(creation.Sets), at, at+1)
+	later := slices.Clone(s.Steps[1:])
+	s.Steps = s.Steps[:1]
+	s.Store(plan.OpUpdate, tag)
+	s.Steps = append(s.Steps, later...)
+}
+
 // Commit numbers the steps and adds them to the plan, after the changes of all that they refer to.
 // It gives the change as the plan holds it, until the next one is added; or nil if there is no step.
 func (s *Subject) Commit() *plan.Change {
@@ -136,6 +152,9 @@ func (s *Subject) Commit() *plan.Change {
 	s.removeSectionsBeforeTags()
 	if s.IsNew() {
 		s.Ref.CreatedBy = s.lastStep + 1
+		s.postponeNameTag()
+	} else {
+		s.Steps[0].Conceals = s.holdersOfOldSecrets()
 	}
 	after := slices.Clone(s.After)
 	for i, step := range s.Steps {

@@ -71,6 +71,10 @@ type Members struct {
 	HasRoles bool
 	// WrittenOnMember names the set of a member in which a run writes the same membership, if it does.
 	WrittenOnMember core.Section
+	// Mirror names the set of a member that lists the same membership, if there is one.
+	Mirror core.Section
+	// Except names the attribute for the one member that the set leaves out, if there is one.
+	Except core.Key
 	// Reach tells how far an object's set goes. If it is nil, the set has what it lists.
 	Reach func(Listed) Reach
 }

@@ -149,4 +149,9 @@ func (g *Group) FieldsIn(section core.Section) []core.Field {
 var AccountKinds = map[core.Kind]core.Kind{KindUserQuotas: KindUser, KindGroupQuotas: KindGroup}
 
 // GroupIDs implements core.InGroups.
-func (u *User) GroupIDs() []core.ID { return u.Groups }
+func (u *User) GroupIDs() []core.ID {
+	if !u.Enabled {
+		return nil
+	}
+	return u.Groups
+}

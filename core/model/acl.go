@@ -174,9 +174,13 @@ func GrantReferences() map[core.Key]core.Kind {
 func (g Grant) Gives(user core.ID, groups []core.ID, right string, of core.Kind) bool {
 	isTheirs := g.Who == Everything || g.Who == Scope{SignOne, user} ||
 		g.Who.Sign == SignGroup && slices.Contains(groups, g.Who.ID)
+	return isTheirs && g.Allows(right, of)
+}
+
+// Allows reports whether the rule gives somebody a right to some objects of a kind.
+func (g Grant) Allows(right string, of core.Kind) bool {
 	isOfKind := func(resource string) bool { return ACLKinds[resource] == of }
-	return isTheirs && strings.Contains(g.Rights, right) &&
-		slices.ContainsFunc(strings.Split(g.Resources, "+"), isOfKind)
+	return strings.Contains(g.Rights, right) && slices.ContainsFunc(strings.Split(g.Resources, "+"), isOfKind)
 }
 
 // CreationGrant gives what the official CLI grants to a new group.

@@ -30,12 +30,36 @@ func factsOf(item kind.Listed) *facts {
 	if state := item.Observe(); state != nil {
 		f.all = state.All()
 	}
-	for _, line := range item.Def.Fields {
-		if set, isSet := line.Type.(kind.Items); isSet && !set.Whole.HoldsText() {
-			f.all = append(f.all, history.Fact{Field: set.Whole, Value: item.Object.Value(set.Whole)})
-		}
+	for i := range item.Def.Fields {
+		f.addUnobserved(item, &item.Def.Fields[i])
 	}
 	return f
+}
+
+// addUnobserved adds what an object has for a line, where an observation leaves that out or has it in another form.
+func (f *facts) addUnobserved(item kind.Listed, line *kind.Field) {
+	switch t := line.Type.(type) {
+	case kind.Items:
+		if !t.Whole.HoldsText() {
+			f.all = append(f.all, history.Fact{Field: t.Whole, Value: item.Object.Value(t.Whole)})
+		}
+	case kind.Members:
+		if line.Unexported && f.in(line.Name) == nil {
+			for _, field := range item.Object.FieldsIn(core.Section(line.Name)) {
+				field.Of = []core.Ref{f.cloud.RefTo(t.Kind, field.Of[0].ID)}
+				f.all = append(f.all, history.Fact{Field: field, Value: value.Member})
+			}
+		}
+	case kind.Scalar:
+		if f.def.Numerous || attributeOf(line) == "" || !f.value(line.Address()).IsAbsent() {
+			return
+		}
+		if held := item.Object.Value(line.Address()); !held.IsSecret() && held.Reveal() != "" {
+			shown := value.Plain(item.Masker().Scrub(held.Reveal()))
+			f.all = append(f.all, history.Fact{Field: line.Address(), Value: shown})
+		}
+	default:
+	}
 }
 
 // edited gives the facts as some edits leave them.
@@ -106,6 +130,7 @@ func Attributes(def *kind.Def) []string {
 
 // object gives the attributes that are wanted.
 func (f *facts) object(isWanted func(attribute string) bool) Object {
+	f = f.withUndecided()
 	object := Object{string(core.KeyName): f.ref.Name, string(core.KeyID): nil}
 	if f.ref.ID != core.NoID {
 		object[string(core.KeyID)] = f.ref.ID
@@ -123,6 +148,23 @@ func (f *facts) object(isWanted func(attribute string) bool) Object {
 		}
 	}
 	return object
+}
+
+// withUndecided marks the secrets whose keys are not secret. People choose those, and must not get round a policy so.
+func (f *facts) withUndecided() *facts {
+	isSecret := func(fact history.Fact) bool { return fact.Value.IsSecret() && fact.HoldsText() }
+	if !slices.ContainsFunc(f.all, isSecret) {
+		return f
+	}
+	marked := *f
+	marked.all = slices.Clone(f.all)
+	masker := core.NewMasker(&f.cloud.Site, nil, f.ref, nil)
+	for i, fact := range f.all {
+		if isSecret(fact) && !masker.IsSecretKey(fact.Field, value.Masked) {
+			marked.all[i].Value = value.Plain(Undecided + fact.Value.String())
+		}
+	}
+	return &marked
 }
 
 func (f *facts) in(section string) (own []history.Fact) {
@@ -178,8 +220,11 @@ func (f *facts) attribute(line *kind.Field) any {
 			list = append(list, item)
 		}
 	default:
+		members, _ := t.(kind.Members)
 		for _, fact := range f.in(line.Name) {
-			list = append(list, memberName(fact))
+			if members.Except == "" || memberName(fact) != f.value(core.Field{Key: members.Except}).String() {
+				list = append(list, memberName(fact))
+			}
 		}
 	}
 	return list
@@ -271,6 +316,10 @@ func (f *facts) parts(line *kind.Field, t kind.Part) any {
 func (f *facts) record(record value.Record, fields []kind.Field, refers map[core.Key]core.Kind) Object {
 	part := emptyPart(fields)
 	for key, text := range record {
+		if refers[key] != "" && strings.HasSuffix(string(key), "_id") {
+			// The object may be new, and have no id yet.
+			continue
+		}
 		at := slices.IndexFunc(fields, func(field kind.Field) bool { return field.Name == string(key) })
 		scalar := kind.Word
 		if at >= 0 {

@@ -63,6 +63,9 @@ const (
 // Actions lists them.
 var Actions = []string{ActionAdd, ActionChange, ActionDelete, ActionNone}
 
+// Undecided starts a masked text on which a policy must not rest. A policy whose condition depends on it applies.
+const Undecided = "\x00"
+
 // Question asks one policy, by its place among those of its files. Values is a JSON object.
 type Question struct {
 	Policy int
@@ -71,7 +74,9 @@ type Question struct {
 
 // Answer has a Failure if the policy could not be evaluated. Message is its deny or its warn.
 type Answer struct {
-	Applies          bool
+	Applies bool
+	// IsUndecided says that it applies only because its condition depends on a secret.
+	IsUndecided      bool
 	Message, Failure string
 }
 

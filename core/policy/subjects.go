@@ -10,7 +10,6 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/plan"
-	"oneplan/core/value"
 )
 
 // Subject is one object that policies are asked about.
@@ -64,8 +63,14 @@ type Touched struct {
 	interrupts, losesData bool
 	owner                 string
 	steps                 []plan.Step
+	// mirrored are the edits of its sets that the steps of other objects make.
+	mirrored []plan.Edit
+
 	// now and original are what has been read for it. The second is the object that a new one is made from.
 	now, original kind.Listed
+	// withAdditions is nil if the server adds nothing to the steps.
+	withAdditions core.Object
+	planning      *kind.Planning
 }
 
 // Interrupts reports whether a change interrupts its guest when it runs.
@@ -110,13 +115,18 @@ func TouchedBy(whole *plan.Plan) (all []*Touched) {
 
 // Read finds in a snapshot the objects that the policies are to be asked about, also those that a change only
 // affects. Its result is whole only if nothing is left to read.
-func (w Wanted) Read(touched []*Touched, cloud *core.Snapshot) (asked []*Touched, _ core.Needs) {
+func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot) (asked []*Touched, _ core.Needs) {
 	p := kind.NewPlanning(kinds.All, cloud)
+	if len(w) == 0 {
+		return nil, p.AllNeeds()
+	}
+	p.Replay(whole.Changes)
 	byKey := map[string]*Touched{}
 	var affected []*Touched
 	for _, t := range touched {
 		def := kinds.Of(t.Ref.Kind)
-		if w[def.Kind] == nil && (def.Affects == nil || len(w) == 0) {
+		affected = append(affected, t.otherSides()...)
+		if w[def.Kind] == nil && def.Affects == nil {
 			continue
 		}
 		own := *t
@@ -134,6 +144,7 @@ func (w Wanted) Read(touched []*Touched, cloud *core.Snapshot) (asked []*Touched
 	for _, t := range affected {
 		if same := byKey[t.Ref.Key()]; same != nil {
 			same.losesData = same.losesData || t.losesData
+			same.mirrored = slices.Concat(same.mirrored, t.mirrored)
 		} else if w[t.Ref.Kind] != nil && t.Ref.ID >= 0 {
 			t.read(p)
 			byKey[t.Ref.Key()] = t
@@ -143,15 +154,36 @@ func (w Wanted) Read(touched []*Touched, cloud *core.Snapshot) (asked []*Touched
 	return asked, p.AllNeeds()
 }
 
-func (t *Touched) read(p *kind.Planning) {
-	t.now = listedIn(p, t.Ref)
-	if len(t.steps) > 0 {
-		if original := t.steps[0].Original(t.Ref.Kind); original != nil {
-			t.original = listedIn(p, *original)
+// otherSides gives the objects whose own sets change with the memberships that the steps write.
+func (t *Touched) otherSides() (others []*Touched) {
+	def := kinds.Of(t.Ref.Kind)
+	for _, edit := range t.edits() {
+		if len(edit.Field.Of) != 1 {
+			continue
+		}
+		line := cmp.Or(def.Field(edit.Field), &kind.Field{})
+		if members, _ := line.Type.(kind.Members); members.Mirror != "" {
+			mirrored := plan.Edit{Field: core.Field{Section: members.Mirror}.Member(t.Ref), After: edit.After}
+			others = append(others, &Touched{Ref: edit.Field.Of[0], mirrored: []plan.Edit{mirrored}})
 		}
 	}
+	return others
+}
+
+func (t *Touched) read(p *kind.Planning) {
+	t.planning = p
+	t.now = listedIn(p, t.Ref)
 	if t.now.Object != nil && t.Ref.Name == "" {
 		t.Ref.Name = t.now.Ref.Name
+	}
+	if len(t.steps) == 0 {
+		return
+	}
+	if original := t.steps[0].Original(t.Ref.Kind); original != nil {
+		t.original = listedIn(p, *original)
+	}
+	if t.Ref.Zone == p.Site.Zone && (t.now.Object != nil || t.steps[0].Op == plan.OpCreate) {
+		t.withAdditions = p.WithAdditions(t.now.Object, plan.Change{Object: t.Ref, Steps: t.steps})
 	}
 }
 
@@ -221,7 +253,7 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 	if t.deletes {
 		change["action"] = ActionDelete
 	} else {
-		values[After] = before.edited(t.edits()).object(isWanted)
+		values[After] = t.addedTo(before).edited(t.edits()).object(isWanted)
 	}
 	return subject, nil
 }
@@ -230,52 +262,53 @@ func (t *Touched) edits() (all []plan.Edit) {
 	for _, step := range t.steps {
 		all = append(all, step.Sets...)
 	}
-	return all
+	return append(all, t.mirrored...)
 }
 
-// newFacts gives those of a new object, and of the one that it is made from. The second are nil if there is none.
-func (t *Touched) newFacts(others map[string]*Touched) (own, original *facts, err error) {
-	own = &facts{def: t.now.Def, cloud: t.now.Cloud, ref: t.Ref}
+// addedTo gives the facts with what the server adds by itself. It leaves their texts, whose secrets are masked.
+func (t *Touched) addedTo(own *facts) *facts {
+	if t.withAdditions == nil {
+		return own
+	}
+	item := t.now
+	item.Object = t.withAdditions
+	added := factsOf(item)
+	added.all = slices.DeleteFunc(added.all, history.Fact.HoldsText)
+	for _, fact := range added.all {
+		// What the plan creates has only a stand-in id here.
+		for i, member := range fact.Of {
+			if member.ID < core.NoID {
+				fact.Of[i] = t.planning.RefTo(member.Kind, member.ID)
+			}
+		}
+	}
+	for _, fact := range own.all {
+		if fact.HoldsText() {
+			added.all = append(added.all, fact)
+		}
+	}
+	return added
+}
+
+// newObject gives a new object the texts of the one that it is made from.
+func (t *Touched) newObject(isWanted func(string) bool, others map[string]*Touched) (Object, error) {
+	own := &facts{def: t.now.Def, cloud: t.now.Cloud, ref: t.Ref}
 	from := t.original
+	original := &facts{def: from.Def, cloud: from.Cloud}
 	switch {
-	case from.Def == nil:
-	case from.Ref.CreatedBy != 0:
-		original = &facts{def: from.Def, cloud: from.Cloud}
-	case from.Object == nil:
-		return nil, nil, errUnread
+	case from.Def == nil, from.Ref.CreatedBy != 0:
+	case from.Object == nil, t.withAdditions == nil:
+		return nil, errUnread
 	default:
 		original = factsOf(from)
 	}
 	if changed := others[from.Ref.Key()]; changed != nil {
 		original = original.edited(changed.edits())
 	}
-	for _, fact := range cmp.Or(original, own).all {
-		if fact.HoldsText() || original.def == own.def && !fact.Is(core.KeyOwner) {
-			own.all = append(own.all, fact)
-		}
-	}
+	own.all = slices.DeleteFunc(original.all, func(fact history.Fact) bool { return !fact.HoldsText() })
+	edits := t.edits()
 	if t.owner != "" {
-		own.all = append(own.all, history.Fact{Field: core.Field{Key: core.KeyOwner}, Value: value.Plain(t.owner)})
+		edits = slices.Insert(edits, 0, kind.WordEdit(core.KeyOwner, "", t.owner))
 	}
-	return own.edited(t.edits()), original, nil
-}
-
-// newObject gives a VM the disks and the NICs of its template, before those that the plan adds.
-func (t *Touched) newObject(isWanted func(string) bool, others map[string]*Touched) (Object, error) {
-	own, original, err := t.newFacts(others)
-	if err != nil {
-		return nil, err
-	}
-	object := own.object(isWanted)
-	if original == nil || original.def == own.def {
-		return object, nil
-	}
-	for i := range original.def.Fields {
-		line := &original.def.Fields[i]
-		added, isList := object[attributeOf(line)].([]any)
-		if _, isKeyed := line.Type.(kind.Keyed); isKeyed && isList {
-			object[attributeOf(line)] = append(original.attribute(line).([]any), added...)
-		}
-	}
-	return object, nil
+	return t.addedTo(own).edited(edits).object(isWanted), nil
 }

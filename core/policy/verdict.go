@@ -49,6 +49,9 @@ func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServ
 		at := q.All[i].Policy
 		p := policies[at]
 		for _, object := range q.about[i] {
+			if answer.IsUndecided {
+				v.tell(p, object, core.Note, msgUndecided.With(p.Name))
+			}
 			switch {
 			case answer.Failure != "":
 				v.AddFailure(p, object, answer.Failure)
@@ -123,9 +126,11 @@ func IsOwn(finding core.Finding) bool {
 }
 
 var (
-	msgDenies = core.DefineFinding(core.CodePolicy, "policy.denies", "the policy %s denies it: %.1000s", "")
-	msgWarns  = core.DefineFinding(core.CodePolicy, "policy.warns", "the policy %s warns: %.1000s", "")
-	msgNeeds  = core.DefineFinding(core.CodePolicyNeeds, "policy.needs",
+	msgDenies    = core.DefineFinding(core.CodePolicy, "policy.denies", "the policy %s denies it: %.1000s", "")
+	msgWarns     = core.DefineFinding(core.CodePolicy, "policy.warns", "the policy %s warns: %.1000s", "")
+	msgUndecided = core.DefineFinding(core.CodePolicy, "policy.undecided",
+		"the policy %s applies, because a value that it asks about is secret.", "")
+	msgNeeds = core.DefineFinding(core.CodePolicyNeeds, "policy.needs",
 		"the policy %s asks for %s by the group %s, for %s.", "")
 	msgDuring = core.DefineFinding(core.CodePolicyNeeds, "policy.during",
 		"the policy %s allows a run only %s, for %s.", "")

@@ -62,7 +62,7 @@ func (d *decoder) object(def *kind.Def, written *hclsyntax.Block) *plan.Block {
 }
 
 func (r *blockReader) schema(written *hclsyntax.Block, isFleet bool) schema {
-	s := newSchema("a " + written.Type + " block")
+	s := newBlockSchema(written.Type)
 	s.hints = r.def.Hints
 	s.leavesOutNulls = true
 	s.wholeLists = map[string]bool{}

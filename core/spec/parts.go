@@ -66,7 +66,7 @@ func (r *blockReader) part(section core.Section, t kind.Part, written *hclsyntax
 
 // partSchema reads a part's attributes into settings that do not say yet which part they are about.
 func (r *blockReader) partSchema(section core.Section, t kind.Part) schema {
-	s := newSchema("a " + string(section) + " block")
+	s := newBlockSchema(string(section))
 	s.leavesOutNulls = true
 	read := func(a attribute) {
 		field := core.Field{Section: section, Key: core.Key(a.name)}
@@ -182,7 +182,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 	origin := r.at(written.TypeRange)
 	faults := r.failures
 	record := value.Record{}
-	s := newSchema("a " + written.Type + " block")
+	s := newBlockSchema(written.Type)
 	s.leavesOutNulls = true
 	for _, inner := range t.Fields {
 		s.attributes[inner.Name] = func(a attribute) {

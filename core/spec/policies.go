@@ -167,19 +167,34 @@ func (p *policyBlock) answer(encoded []byte) policy.Answer {
 		return policy.Answer{Failure: err.Error()}
 	}
 	scope := p.in.scope.NewChild()
-	scope.Variables = values.AsValueMap()
+	scope.Variables = withUndecidedAs(values.Value, func(string) cty.Value { return cty.UnknownVal(cty.String) })
 	applies, err := evaluateAs(cty.Bool, p.when, cty.True, scope)
 	if err != nil {
 		return policy.Answer{Failure: err.Error()}
 	}
-	if applies.False() {
+	if applies.IsKnown() && applies.False() {
 		return policy.Answer{}
 	}
+	scope.Variables = withUndecidedAs(values.Value, cty.StringVal)
 	message, err := evaluateAs(cty.String, p.message, cty.StringVal(""), scope)
 	if err != nil {
 		return policy.Answer{Failure: err.Error()}
 	}
-	return policy.Answer{Applies: true, Message: message.AsString()}
+	if !message.IsKnown() {
+		return policy.Answer{Failure: "its message is not known"}
+	}
+	return policy.Answer{Applies: true, IsUndecided: !applies.IsKnown(), Message: message.AsString()}
+}
+
+// withUndecidedAs gives the values of a question, with something else for each masked text that is policy.Undecided.
+func withUndecidedAs(values cty.Value, standIn func(masked string) cty.Value) map[string]cty.Value {
+	values, _ = cty.Transform(values, func(_ cty.Path, found cty.Value) (cty.Value, error) {
+		if masked, isUndecided := strings.CutPrefix(knownText(found), policy.Undecided); isUndecided {
+			return standIn(masked), nil
+		}
+		return found, nil
+	})
+	return values.AsValueMap()
 }
 
 // evaluateAs gives the default for an expression that is nil.
@@ -195,7 +210,7 @@ func evaluateAs(
 		return result, fmt.Errorf("line %d: %s", first.Subject.Start.Line, oneLine(cmp.Or(first.Detail, first.Summary)))
 	}
 	result, err := convert.Convert(result, wanted)
-	if err != nil || result.IsNull() || !result.IsKnown() {
+	if err != nil || result.IsNull() {
 		return result, fmt.Errorf("line %d gives no %s", expr.Range().Start.Line, wanted.FriendlyName())
 	}
 	return result, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -148,4 +149,12 @@ func (d *decoder) noLabel(block *hclsyntax.Block) bool {
 			kind.SpecErrorf("this %s block takes no name here.", block.Type).Fix("Write %s { ... }.", block.Type))
 	}
 	return len(block.Labels) == 0
+}
+
+// newBlockSchema is newSchema for a block of that type.
+func newBlockSchema(blockType string) schema {
+	if strings.IndexAny(blockType, "aeio") == 0 {
+		return newSchema("an " + blockType + " block")
+	}
+	return newSchema("a " + blockType + " block")
 }

@@ -112,7 +112,7 @@ func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
 	faults := r.failures
 	var name string
 	var elements []element
-	s := newSchema("a " + written.Type + " block")
+	s := newBlockSchema(written.Type)
 	s.leavesOutNulls = true
 	s.attributes["name"] = func(a attribute) {
 		given, _ := r.value(a, kind.Word)
@@ -164,7 +164,7 @@ func (r *blockReader) section(t kind.Texts, written *hclsyntax.Block) {
 func (r *blockReader) ownSection(own kind.SectionBlock, written *hclsyntax.Block) {
 	origin := r.at(written.TypeRange)
 	var elements []element
-	s := newSchema("a " + written.Type + " block")
+	s := newBlockSchema(written.Type)
 	s.leavesOutNulls = true
 	for _, key := range own.Keys {
 		s.attributes[string(key)] = func(a attribute) {
@@ -200,7 +200,7 @@ func (r *blockReader) userInput(written *hclsyntax.Block) {
 	var whole core.Wish[value.Value]
 	// secretPart is the first part that is a secret.
 	secretPart := len(parts)
-	s := newSchema("a " + written.Type + " block")
+	s := newBlockSchema(written.Type)
 	s.leavesOutNulls = true
 	s.attributes["mandatory"] = func(a attribute) {
 		parts[0] = "O"

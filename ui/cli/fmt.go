@@ -40,7 +40,7 @@ func (a *App) formatAll(paths []string, checksOnly bool) error {
 		names = append(names, found...)
 	}
 	var faults []core.Finding
-	differs := false
+	rewritten := map[string][]byte{}
 	for _, name := range names {
 		data, err := specfiles.ReadPath(a.Stdin, name)
 		if err != nil {
@@ -51,12 +51,8 @@ func (a *App) formatAll(paths []string, checksOnly bool) error {
 		switch {
 		case name == "-" && !checksOnly && own == nil:
 			_, err = a.Stdout.Write(formatted)
-		case !bytes.Equal(formatted, data):
-			differs = true
-			fmt.Fprintln(a.Stdout, preview.Safe(name))
-			if !checksOnly {
-				err = rewrite(name, formatted)
-			}
+		case own == nil && !bytes.Equal(formatted, data):
+			rewritten[name] = formatted
 		}
 		if err != nil {
 			return err
@@ -68,7 +64,17 @@ func (a *App) formatAll(paths []string, checksOnly bool) error {
 		return exitFailure
 	case names == nil:
 		return errors.New("there is no .hcl file there")
-	case differs && checksOnly:
+	}
+	for name, formatted := range core.Sorted(rewritten) {
+		fmt.Fprintln(a.Stdout, preview.Safe(name))
+		if checksOnly {
+			continue
+		}
+		if err := rewrite(name, formatted); err != nil {
+			return err
+		}
+	}
+	if len(rewritten) > 0 && checksOnly {
 		return exitChanges
 	}
 	return nil

@@ -185,3 +185,16 @@ var (
 	msgAdminRoles    = core.DefineMessage("account.admin-roles", "roles as a group admin")
 	msgTakenOut      = core.DefineMessage("account.taken-out", "taken out of %s")
 )
+
+// keepingFormerGroup implements kind.Rules.Additions. A user stays a member of the former primary group.
+func keepingFormerGroup(s *kind.Subject) core.Object {
+	user, isStored := s.Object.(*model.User)
+	for _, step := range s.Steps {
+		if primary := step.Edit(model.KeyPrimaryGroup).Names; isStored && primary != nil {
+			after := *user
+			after.PrimaryGroup = primary.StandIn()
+			return &after
+		}
+	}
+	return nil
+}

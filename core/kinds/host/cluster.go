@@ -22,13 +22,13 @@ var Cluster = &kind.Def{
 		reservedCPU, reservedMemory, kind.Tags(reservationTags),
 		{
 			Name:  string(model.SectionDatastores),
-			Type:  kind.Members{Kind: model.KindDatastore},
+			Type:  kind.Members{Kind: model.KindDatastore, Mirror: model.SectionClusters},
 			Write: memberSteps,
 			Doc:   "Its datastores.",
 		},
 		{
 			Name:  string(model.SectionNetworks),
-			Type:  kind.Members{Kind: model.KindNetwork},
+			Type:  kind.Members{Kind: model.KindNetwork, Mirror: model.SectionClusters},
 			Write: memberSteps,
 			Doc:   "Its networks.",
 		},

@@ -10,14 +10,16 @@ import (
 	"oneplan/core/value"
 )
 
-// Clusters is the field of a network or a datastore that says which clusters it is in.
-var Clusters = kind.Field{
-	Name:       string(model.SectionClusters),
-	Type:       kind.Members{Kind: model.KindCluster},
-	Write:      memberSteps,
-	Label:      "cluster",
-	Unexported: true,
-	Doc:        "The clusters that reach it. A new one starts in the default cluster.",
+// Clusters gives the field of a network or a datastore that says which clusters it is in. A cluster lists it in mirror.
+func Clusters(mirror core.Section) kind.Field {
+	return kind.Field{
+		Name:       string(model.SectionClusters),
+		Type:       kind.Members{Kind: model.KindCluster, Mirror: mirror},
+		Write:      memberSteps,
+		Label:      "cluster",
+		Unexported: true,
+		Doc:        "The clusters that reach it. A new one starts in the default cluster.",
+	}
 }
 
 // DefaultCluster is the one that the server puts new networks and datastores into.

@@ -6,7 +6,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
-	"oneplan/core/kinds/host"
 	"oneplan/core/model"
 	"oneplan/core/value"
 )
@@ -64,7 +63,7 @@ reservation_size`),
 			Heading: "Security groups and clusters",
 			Stages:  "security groups and clusters",
 			Rare:    true,
-			Fields:  []string{string(model.SectionSecurityGroups), host.Clusters.Name},
+			Fields:  []string{string(model.SectionSecurityGroups), string(model.SectionClusters)},
 		},
 		account.AccessForm(account.Lock.Name),
 	},

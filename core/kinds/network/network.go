@@ -35,7 +35,7 @@ var Network = &kind.Def{
 	}},
 	Hints: map[string]string{
 		"ar":          "Write address_range { ip4 = ..., size = ... }.",
-		"description": `Write tags = { DESCRIPTION = "..." }.`,
+		"description": kind.DescriptionHint,
 	},
 	// The call that makes a reservation takes no tags.
 	CarriesMark: func(creation plan.Step) bool { return creation.Edit(model.KeyReservedFrom).After.IsAbsent() },
@@ -118,7 +118,7 @@ var setFields = []kind.Field{
 		Label: "security group",
 		Doc:   "Those that each new NIC gets. A new network starts with `default`, which lets everything in.",
 	},
-	host.Clusters,
+	host.Clusters(model.SectionNetworks),
 	{Name: string(model.KeyUnreached), Type: kind.Boolean, Write: kind.Ops(model.OpResendSettings), Command: true},
 }
 

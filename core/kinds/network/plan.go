@@ -85,7 +85,7 @@ func update(s *kind.Subject) {
 	account.UpdateOwnedBy(s, func() {
 		checkFixedValues(s)
 		account.WriteOwn(s, slices.Concat(kind.Strings(addressSections), []string{
-			host.Clusters.Name, string(model.KeyReservedSize),
+			string(model.SectionClusters), string(model.KeyReservedSize),
 		})...)
 		host.WriteClusters(s, model.SectionNetworks)
 		extendReservation(s)

@@ -54,6 +54,7 @@ var SecurityGroup = &kind.Def{
 		Key:  model.KeyUnreached,
 	}},
 	CarriesMark: kind.AnyCreation,
+	Hints:       map[string]string{"description": kind.DescriptionHint},
 	Deletion: &kind.Deletion{
 		Check: account.CheckRightToDelete,
 		Loses: kind.Always("rules and tags"),

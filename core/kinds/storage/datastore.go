@@ -51,7 +51,7 @@ var Datastore = &kind.Def{
 			Write: kind.Ops(plan.OpSetStatus),
 			Doc:   "Whether a system datastore takes new VMs.",
 		},
-		host.Clusters, account.Owner, account.OwningGroup, account.Permissions,
+		host.Clusters(model.SectionDatastores), account.Owner, account.OwningGroup, account.Permissions,
 	},
 	Hints:       map[string]string{"ceph": "Give its keys as tags.", "custom": "Give ds_driver and tm_driver."},
 	CarriesMark: kind.AnyCreation,
@@ -191,7 +191,7 @@ func createDatastore(s *kind.Subject) core.Object {
 func updateDatastore(s *kind.Subject) {
 	account.UpdateOwnedBy(s, func() {
 		s.CheckFixed(model.KeyType)
-		account.WriteOwn(s, host.Clusters.Name)
+		account.WriteOwn(s, string(model.SectionClusters))
 		host.WriteClusters(s, model.SectionDatastores)
 	})
 }

@@ -76,7 +76,7 @@ var Image = &kind.Def{
 			Doc:    "How long its creation may take. The default is 1h.",
 		},
 	},
-	Hints: map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	Hints: map[string]string{"description": kind.DescriptionHint},
 	// The calls that copy an image or save a disk take no template.
 	CarriesMark: func(creation plan.Step) bool {
 		return creation.Edit(model.KeyCloneFrom).After.IsAbsent() && creation.Edit(model.KeySavedVM).After.IsAbsent()

@@ -11,6 +11,7 @@ import (
 	"oneplan/core/kinds/vm"
 	"oneplan/core/model"
 	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 const keyCreate core.Key = "create"
@@ -33,7 +34,7 @@ var Template = &kind.Def{
 		valueFields(), listFields(),
 		[]kind.Field{account.Owner, account.OwningGroup, account.Permissions, account.Lock},
 	),
-	Hints:       map[string]string{"description": `Write tags = { DESCRIPTION = "..." }.`},
+	Hints:       map[string]string{"description": kind.DescriptionHint},
 	CarriesMark: kind.AnyCreation,
 	Deletion: &kind.Deletion{
 		Check:  account.CheckRightToDelete,
@@ -180,7 +181,20 @@ func foresee(p *kind.Planning, now core.Object, change plan.Change) core.Object 
 	return after
 }
 
+// emptyMeansNone takes an empty text in a map of hardware for null, as the server does when it makes a VM.
+func emptyMeansNone(s *kind.Subject) {
+	for _, section := range model.HardwareSections {
+		for key, wish := range s.Want.Texts(section) {
+			if wish.Value == value.Plain("") {
+				field := core.Field{Section: section, Key: key}
+				s.Want.Put(kind.Wish{Setting: plan.Setting{Field: field}, Origin: wish.Origin})
+			}
+		}
+	}
+}
+
 func valueEdits(s *kind.Subject) (edits []plan.Edit) {
+	emptyMeansNone(s)
 	for _, field := range s.Def.Fields {
 		if slices.Equal(field.Write, valueSteps) && field.Name != string(core.SectionOther) {
 			edits = append(edits, s.Diff(field.Name)...)

@@ -87,8 +87,7 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		switch {
 		case !isGiven:
 			continue
-		case key == source && !ed.isNew && kind.FitsLatest(wish.Latest, ed.sourceObject(device)):
-			// A VM keeps the image that was the latest when it got the disk.
+		case key == source && ed.keepsEarlierImage(device, part, wish):
 			continue
 		case key == source && wish.IsID:
 			text = sourceNamed(ed.Cloud, device).ID.String()
@@ -109,6 +108,17 @@ func (ed deviceEditor) fits(device model.Device, part kind.PartWishes, keys ...c
 		}
 	}
 	return true
+}
+
+// keepsEarlierImage reports whether a block with latest() means a disk whose image was the latest when the VM got it.
+// No disk is deleted for that alone, and none is kept that another block deletes.
+func (ed deviceEditor) keepsEarlierImage(disk model.Device, part kind.PartWishes, image kind.Wish) bool {
+	deletesIt := func(other kind.PartWishes) bool {
+		return other.Deletes() && (other.ID() == core.NoID || other.ID() == disk.ID()) &&
+			ed.fits(disk, other, ed.keys()...)
+	}
+	return !ed.isNew && !part.Deletes() && kind.FitsLatest(image.Latest, ed.sourceObject(disk)) &&
+		!slices.ContainsFunc(ed.Want.Parts(ed.section), deletesIt)
 }
 
 // sourceObject gives a device's network or image as of the plan so far, or nil.

@@ -19,6 +19,9 @@ func (ed deviceEditor) editDisk(pair pairing) {
 			ed.setAtCreation(plan.Edit{Field: field, After: target.Value})
 		}
 	}
+	if ed.isNew && pair.device.Attrs != nil {
+		ed.checkDriver(pair.PartWishes, pair.device.IDUnder("IMAGE_ID"))
+	}
 	size, hasSize := pair.Find(model.KeySize)
 	switch {
 	case pair.device.Attrs != nil && hasSize:
@@ -45,12 +48,42 @@ func (ed deviceEditor) attachDisk(part kind.PartWishes) {
 	if !ok || !ed.HasAll(model.KindDatastore) {
 		return
 	}
+	ed.checkFreeTargets(part)
+	if !isEmpty {
+		ed.checkDriver(part, edits[1].Names.StandIn().ID)
+	}
 	if isEmpty {
 		use := cmp.Or(part.Text(model.KeyVolatileType), "fs")
 		edits = append(edits, plan.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: value.Plain(use)})
 		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
 	}
 	ed.attach(model.OpAttachDisk, edits, model.KeyNextDisk, part.Origin)
+}
+
+// checkFreeTargets blocks a new disk to which the server could give the target that another block deletes.
+// The next apply would then delete the new disk.
+func (ed deviceEditor) checkFreeTargets(added kind.PartWishes) {
+	for _, other := range ed.Want.Parts(ed.section) {
+		target := other.Text(model.KeyTarget)
+		goesByTarget := other.Deletes() && target != "" && other.ID() == core.NoID && other.Text(model.KeyImage) == ""
+		hasIt := func(disk model.Device) bool { return disk.Text(model.KeyTarget) == target }
+		isFree := ed.isNew || !slices.ContainsFunc(ed.vm.Devices(ed.section), hasIt)
+		if goesByTarget && isFree && added.Text(model.KeyTarget) == "" {
+			ed.Block(added.Origin, msgMayGetDeletedTarget.With(target, other.Origin))
+		}
+	}
+}
+
+// checkDriver blocks a driver that the server would replace with the format of the disk's image.
+func (ed deviceEditor) checkDriver(part kind.PartWishes, image core.ID) {
+	driver := part.Text("driver")
+	if driver == "" || !ed.HasAll(model.KindImage) {
+		return
+	}
+	source, status := kind.Foreseen(ed.Planning, model.Images, image)
+	if status == core.Seen && !strings.EqualFold(source.Format, driver) && (source.Format != "" || image < core.NoID) {
+		ed.Block(part.Origin, msgDriverFromImage.With(source.Name, driver))
+	}
 }
 
 // describeImage gives a new disk what the server takes from its image and that image's datastore.
@@ -116,6 +149,12 @@ var (
 	msgEmptyDiskIncomplete = core.DefineFinding(core.CodeNotFound, "vm.empty-disk-incomplete",
 		"the VM has no such disk. Its disks: %s.",
 		"To attach one, give an image or, for an empty disk, a size and its volatile_type.")
+	msgMayGetDeletedTarget = core.DefineFinding(core.CodeConflict, "vm.may-get-deleted-target",
+		"the server could give the new disk the target %s, and the next apply would delete it for the block at %s.",
+		"Remove that block, or give the new disk another target.")
+	msgDriverFromImage = core.DefineFinding(core.CodeInvalidValue, "vm.driver-from-image",
+		"the server takes a disk's driver from the format of its image, and that of %s is not known to be %s.",
+		"Remove driver.")
 	msgVolatileWithImage = core.DefineFinding(core.CodeInvalidValue, "vm.volatile-with-image",
 		"volatile_type and volatile_format are for a disk without an image.", "Remove them, or the image.")
 	msgDataStays             = core.DefineMessage("vm.data-stays", "its data stays in the image")

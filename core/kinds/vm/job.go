@@ -2,7 +2,6 @@ package vm
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"oneplan/core"
@@ -104,7 +103,6 @@ func planChange(d draft) {
 	}
 	addLastSteps(d)
 	if len(t.Steps) > 0 {
-		t.Steps[0].Conceals = holdersOfOldSecrets(d)
 		checkDiscards(t)
 		checkDiskSteps(t)
 		guardUnmarkedDisks(t)
@@ -134,32 +132,6 @@ func guardUnmarkedDisks(t *target) {
 		field := core.Field{Key: model.KeyHistory}
 		t.Steps[0].Expects = append(t.Steps[0].Expects, plan.Condition{Field: field, Value: t.vm.Value(field)})
 	}
-}
-
-// holdersOfOldSecrets lists the fields that are masked only because they hold a secret which the plan replaces.
-// Afterwards nothing in the cloud would tell.
-func holdersOfOldSecrets(d draft) (fields []core.Field) {
-	edits := slices.Concat(d.tags, d.context, d.hardware)
-	var replaced []string
-	for _, edit := range edits {
-		if edit.Before.IsSecret() && !edit.KeepsSecrets {
-			replaced = append(replaced, edit.Before.Secrets()...)
-		}
-	}
-	if len(replaced) == 0 {
-		return nil
-	}
-	alone := core.NewMasker(d.Site, nil, d.Ref, nil)
-	for _, field := range core.TextFields(d.vm) {
-		secrets := d.Masker.Stored(field).Secrets()
-		holdsOne := slices.ContainsFunc(secrets, func(text string) bool { return slices.Contains(replaced, text) })
-		if holdsOne && !kind.EditedTo(edits, field).Given &&
-			!slices.Equal(secrets, alone.Mask(field, d.vm.Value(field)).Secrets()) {
-			fields = append(fields, field)
-		}
-	}
-	slices.SortFunc(fields, func(a, b core.Field) int { return strings.Compare(a.String(), b.String()) })
-	return fields
 }
 
 func checkAccess(t *target) {

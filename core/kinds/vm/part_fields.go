@@ -163,7 +163,7 @@ var diskFields = []kind.Field{
 		Name:  string(model.KeyTarget),
 		Type:  kind.Matching(`(vd|sd|hd|xvd)[a-z]{1,3}`, "a device's name", "vdb"),
 		Write: diskSteps,
-		Doc:   "An empty disk needs one.",
+		Doc:   "The device's name in the guest. Without it, the server chooses.",
 	},
 	{
 		Name:  string(model.KeySize),

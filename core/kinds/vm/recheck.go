@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/plan"
 )
 
 // recheck asks again what can change at any time: the template's resources, the destination, the quotas and the room.
@@ -56,6 +57,15 @@ func recheckSchedules(s *kind.Subject) {
 	}
 }
 
+// startFromStep is startFromTemplate for the step that creates the VM.
+func startFromStep(t *target, create plan.Step) bool {
+	t.want = &wishes{}
+	if template := create.Edit(model.KeyTemplate).Names; template != nil {
+		t.template = *template
+	}
+	return startFromTemplate(t, core.Unresolved(t.Ref.Name))
+}
+
 // recheckCreation gives the draft of the VM that the template would make now, or the zero draft.
 func recheckCreation(s *kind.Subject) draft {
 	create := s.Steps[0]
@@ -65,12 +75,8 @@ func recheckCreation(s *kind.Subject) draft {
 		owner = cmp.Or(step.Edit(core.KeyOwner).After.Reveal(), owner)
 	}
 	t := newTarget(s, model.BlankVM())
-	t.want = &wishes{}
-	if template.Names != nil {
-		t.template = *template.Names
-	}
 	switch {
-	case !startFromTemplate(t, core.Unresolved(s.Ref.Name)):
+	case !startFromStep(t, create):
 		return draft{}
 	case !template.Remark.IsZero() && devicesOf(t.blank) != template.Remark:
 		s.Block(s.Origin, msgOtherValue.With(template.Names, template.Remark, devicesOf(t.blank)))

@@ -216,7 +216,7 @@ var (
 		"a VM without a template needs %s.", "Give %s in this block.")
 	msgReservedOnNewVM = core.DefineFinding(core.CodeServerOwned, "vm.reserved-on-new-vm",
 		"%s is not a free tag: on a new VM the server gives it a meaning of its own.",
-		"Put it in the template.")
+		"Set it once the VM exists, or put what the server is to use into the template.")
 	msgMadeWithoutTemplate = core.DefineFinding(core.CodeNeedsNewVM, "vm.made-without-template",
 		"the VM exists, and was made without a template; only a new VM would come from this one.",
 		"")

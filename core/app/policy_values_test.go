@@ -1,0 +1,141 @@
+package app_test
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"testing"
+
+	"oneplan/core/kinds"
+	"oneplan/core/policy"
+)
+
+// askedValues has a policy for each kind that reads all of after, and keeps what it is asked with, by kind and name.
+type askedValues map[string]map[string]any
+
+func (a askedValues) read(_ context.Context, _ []policy.File, questions []policy.Question) (policy.Reply, error) {
+	reply := policy.Reply{Answers: make([]policy.Answer, len(questions))}
+	for _, name := range kinds.All.Names() {
+		reply.Policies = append(reply.Policies,
+			policy.Policy{Name: string(name), Kind: name, Reads: []policy.Path{{Steps: []string{policy.After}}}})
+	}
+	for _, question := range questions {
+		var values struct{ After map[string]any }
+		if err := json.Unmarshal(question.Values, &values); err != nil {
+			return reply, err
+		}
+		name, _ := values.After["name"].(string)
+		a[reply.Policies[question.Policy].Name+" "+name] = withoutChosen(values.After).(map[string]any)
+	}
+	return reply, nil
+}
+
+// withoutChosen leaves out what the server chooses only during a run, and takes the items of a list in any order.
+func withoutChosen(found any) any {
+	switch found := found.(type) {
+	case map[string]any:
+		kept := map[string]any{}
+		for key, inner := range found {
+			switch key {
+			case "id", "ip", "mac", "target", "host", "ip4", "bridge", "dev_prefix", "reservation_first_ip", "path":
+			case "template", "clone_from_image", "reservation_vnet":
+				// Only a new object has these.
+			default:
+				kept[key] = withoutChosen(inner)
+			}
+		}
+		return kept
+	case []any:
+		counts := map[string]int{}
+		for _, item := range found {
+			text, _ := json.Marshal(withoutChosen(item))
+			counts[string(text)]++
+		}
+		return counts
+	}
+	return found
+}
+
+func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
+	r, _, _ := withWeb(t, newHistory(t))
+	asked := askedValues{}
+	r.app.Policies = func() ([]policy.File, error) { return []policy.File{{Name: "all.hcl"}}, nil }
+	r.app.ReadPolicies = asked.read
+	for _, c := range []struct {
+		spec    string
+		objects []string
+	}{
+		{`datastore "ximages" {
+			type      = "image"
+			ds_driver = "dummy"
+			tm_driver = "dummy"
+			clusters  = { add = ["xhome"] }
+		}
+		security_group "xown" {
+			rule {
+				protocol  = "all"
+				rule_type = "outbound"
+			}
+		}
+		network "xopen" {
+			type            = "fw"
+			clusters        = { add = ["xhome"] }
+			security_groups = { add = ["xown"] }
+			address_range {
+				ip4  = "192.0.2.1"
+				size = 50
+			}
+		}
+		image "xsix" {
+			datastore   = "ximages"
+			size        = "6GB"
+			permissions = "644"
+		}
+		template "xboth" {
+			cpu    = 0.1
+			memory = 64
+			disk { image = "xsix" }
+			nic { network = "xopen" }
+		}
+		vm "xfirst" { template = "xboth" }`,
+			[]string{"network xopen", "security_group xown", "template xboth", "vm xfirst", "cluster xhome"}},
+		{`vm "xsecond" {
+			template = "xboth"
+			disk { image = "xsix" }
+		}
+		vm "xweb" {
+			disk { image = "xsix" }
+			nic { network = "xopen" }
+		}
+		image "xcopy" { clone_from_image = "xsix" }
+		network "xpart" {
+			reservation_vnet = "xopen"
+			reservation_size = 2
+		}`, []string{"vm xsecond", "vm xweb", "image xcopy", "network xpart"}},
+		{`group "xteam" { admins = { add = ["xann"] } }
+		cluster "xblue" { networks = { add = ["xopen"] } }`, []string{"group xteam", "cluster xblue", "network xopen"}},
+		{`group "xother" {}
+		user "xann" { primary_group = "xother" }`, []string{"user xann"}},
+	} {
+		clear(asked)
+		proposal := r.propose(c.spec)
+		foreseen := maps.Clone(asked)
+		if run, err := r.apply(proposal.Storable(), unheard); err != nil || !run.Succeeded() {
+			t.Fatalf("%v\n%v\n%+v", err, proposal.Plan.Findings, run)
+		}
+		if _, err := r.session().Check(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		for _, object := range c.objects {
+			if foreseen[object] == nil || asked[object] == nil {
+				t.Errorf("no policy was asked about %s", object)
+			}
+			for key, stored := range asked[object] {
+				if !reflect.DeepEqual(foreseen[object][key], stored) {
+					t.Errorf("%s: %s was to be %v, and is %v", object, key, foreseen[object][key], stored)
+				}
+			}
+		}
+	}
+}
