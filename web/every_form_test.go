@@ -150,6 +150,9 @@ func TestBrowserEveryFormIsFilledInAndApplied(t *testing.T) {
 				if form.form == deleting.form {
 					b.Fill("Type .* to delete.*", b.Find(`Type (.*) to delete`))
 				}
+				if slices.Contains(form.entries, "keep_last") {
+					b.Fill("Type .* lose data.*", "xnew")
+				}
 				b.Click("Apply plan.*")
 				b.See(`1 (added|changed|deleted)`)
 				if b.Err != nil || len(d.proxy.TakeWrites()) == 0 {

@@ -87,8 +87,8 @@ type Rules struct {
 
 	// InterruptsLater reports whether a change arranges for its guest to be interrupted, as a schedule can.
 	InterruptsLater func(plan.Change) bool
-	// Additions gives the subject's object with what the server adds by itself to its steps, such as the size of a disk's
-	// image. Policies lay the steps' edits over it. It gives nil if there is nothing to add.
+	// Additions gives the subject's object with what the server adds by itself to its steps, such as the size of a
+	// disk's image. Policies lay the steps' edits over it. It gives nil if there is nothing to add.
 	Additions func(*Subject) core.Object
 	// Affects gives the guests that a change has something done to, though it has no steps for them. now has no Object
 	// for a new one.

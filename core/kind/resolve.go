@@ -187,10 +187,11 @@ var (
 	msgMeantForNew = core.DefineFinding(core.CodeNameTaken, "kind.meant-for-new",
 		"this is about the new %s %q, and another one has that name.", "Stage the new one with another name.")
 	msgKeepOneOfName = core.DefineMessage("kind.keep-one-of-name", "Rename or delete all but one.")
-	msgIDAsName      = core.DefineMessage("kind.id-as-name", "This is read as a name. For the one with id %s, write %q.")
-	msgCheckTheName  = core.DefineMessage("kind.check-the-name", "Check the name.")
-	msgHowToCreate   = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")
-	msgNoSuchName    = core.DefineFinding(core.CodeNotFound, "kind.no-such-name",
+	msgIDAsName      = core.DefineMessage("kind.id-as-name",
+		"This is read as a name. For the one with id %s, write %q.")
+	msgCheckTheName = core.DefineMessage("kind.check-the-name", "Check the name.")
+	msgHowToCreate  = core.DefineMessage("kind.how-to-create", "To create it, add: %s %q {}")
+	msgNoSuchName   = core.DefineFinding(core.CodeNotFound, "kind.no-such-name",
 		"there is no %s %q.",
 		"")
 	msgNoSuchID = core.DefineFinding(core.CodeNotFound, "kind.no-such-id",
