@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"oneplan/core/planfile"
 	"oneplan/store"
 	"oneplan/test/onetest"
 )
@@ -50,6 +51,7 @@ var commands = map[string]func(*testscript.TestScript, bool, []string){
 	"remember":       command(remember),
 	"changed":        command(changed),
 	"edit":           command(edit),
+	"take-id":        command(takeID),
 	"fill":           command(fill),
 	"reads":          command(reads),
 	"template":       command(addTemplate),
@@ -421,4 +423,16 @@ func addUser(ts *testscript.TestScript, w *world, args []string) {
 	name := w.Prefix + args[0]
 	ts.Setenv(args[0], strconv.Itoa(w.Must("one.user.allocate", name, "own-password", "", groups)))
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(name+":own-password\n"), 0o600))
+}
+
+func takeID(ts *testscript.TestScript, _ *world, args []string) {
+	own, _, err := planfile.Decode([]byte(ts.ReadFile(args[0])))
+	ts.Check(err)
+	other, _, err := planfile.Decode([]byte(ts.ReadFile(args[1])))
+	ts.Check(err)
+	own = own.Copy()
+	own.ID = other.ID
+	forged, err := planfile.Encode(own)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), forged, 0o600))
 }

@@ -60,9 +60,30 @@ func (s Session) admissionOfPlan(ctx context.Context, whole *plan.Plan) (admissi
 		// The run has a token of its own.
 		a.caller.Expires = time.Time{}
 	}
-	a.saved, err = s.savedAs(ctx, whole.ID)
-	return a, err
+	if a.saved, err = s.savedAs(ctx, whole.ID); err != nil {
+		return a, err
+	}
+	return a, a.checkIsSaved()
 }
+
+// checkIsSaved keeps a file from using up a plan in review, or from getting its sealed secrets, by having its id.
+func (a admission) checkIsSaved() error {
+	switch {
+	case a.saved == nil:
+		return nil
+	case a.saved.IsOperators && !a.caller.IsAdmin() && !isAuthorOf(a.caller, a.saved):
+		return errIDTaken
+	case !a.saved.IsOperators && (a.caller.IsAdmin() || !a.saved.Has(history.Submitted)):
+		return nil
+	}
+	digest, err := a.digest()
+	if err == nil && digest != a.saved.Digest {
+		return errIDTaken
+	}
+	return err
+}
+
+const errIDTaken = ReviewError("a plan with its id is here already, from another user or with other steps; plan again")
 
 // savedAs gives the saved plan of an id, or nil. The caller may not be one who sees it.
 func (a *App) savedAs(ctx context.Context, id core.PlanID) (*history.SavedPlan, error) {

@@ -225,11 +225,10 @@ func (s Session) optionsFor(ctx context.Context, whole *plan.Plan, o order) (eng
 			return checkApproval()
 		},
 		Permit: func(rest *plan.Plan) error {
-			if rest.ID != whole.ID {
-				// The approvals are those of the plan that it follows.
-				v, err := s.judge(ctx, rest, o.Policies, nil)
-				return cmp.Or(err, v.Denial())
+			if rest.IsAutomatic && rest.ID != whole.ID {
+				return nil
 			}
+			// A later plan of a maintenance has the approvals of the first.
 			return s.permit(ctx, whole, rest, o, isApproved)
 		},
 		Outputs: func(ctx context.Context) plan.OutputValues {

@@ -160,6 +160,9 @@ func (s Session) checkIsOwnPlan(ctx context.Context, p *Proposal, a admission) e
 		if saved, err = s.savedAs(ctx, undone.Plan.ID); err != nil {
 			return err
 		}
+		if saved != nil && !saved.IsApproved() {
+			saved = nil
+		}
 	}
 	isOwn := saved != nil && saved.IsOperators && saved.Author.ID == a.caller.ID
 	switch {

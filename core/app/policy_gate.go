@@ -109,12 +109,18 @@ func (s Session) permit(ctx context.Context, whole, rest *plan.Plan, o order, is
 	if err != nil {
 		return err
 	}
-	if s.isOperator() {
+	// The author of an operator's plan may have left the group, and so be no operator in this session.
+	wasOperator := s.Executor != nil && a.saved != nil && a.saved.IsOperators && !a.caller.IsAdmin()
+	if s.isOperator() || wasOperator {
 		if err := s.checkStillOperator(ctx, a.caller); err != nil {
 			return err
 		}
 	}
 	a.needs = v.needs
+	if a.saved == nil && whole.Maintains != "" {
+		// A later plan of a maintenance is not saved. It was reviewed with the first, if the server asks for that.
+		a.needs = v.Needs
+	}
 	if a.saved != nil && len(v.Needs) > 0 {
 		if err := s.store.AddNeeds(ctx, a.saved.ID, v.needs); err != nil {
 			return err
@@ -159,7 +165,15 @@ func restOf(run *history.Run) *plan.Plan {
 
 // mayContinue asks the policies about the rest of a run that is paused.
 func (s Session) mayContinue(ctx context.Context, run *history.Run) error {
-	if err := s.permit(ctx, run.Plan, restOf(run), order{Policies: s.OwnPolicies}, true); err != nil {
+	rest := restOf(run)
+	saved, err := s.savedAs(ctx, run.Plan.ID)
+	if err != nil || len(rest.Changes) == 0 {
+		// A host that is drained gets its VMs back. The next host's plan is asked about when it starts.
+		return err
+	}
+	// A later plan of a maintenance is not saved. It has begun with the approvals of the first.
+	hasOwnApprovals := saved != nil || run.Plan.Maintains == ""
+	if err := s.permit(ctx, run.Plan, rest, order{Policies: s.OwnPolicies}, hasOwnApprovals); err != nil {
 		return fmt.Errorf("run %s cannot go on: %w", run.ID, err)
 	}
 	return nil

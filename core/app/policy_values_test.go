@@ -78,12 +78,26 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 				rule_type = "outbound"
 			}
 		}
+		security_group "xranged" {
+			rule {
+				protocol  = "icmp"
+				rule_type = "inbound"
+			}
+		}
 		network "xopen" {
 			type            = "fw"
 			clusters        = { add = ["xhome"] }
 			security_groups = { add = ["xown"] }
 			address_range {
-				ip4  = "192.0.2.1"
+				ip4             = "192.0.2.1"
+				size            = 50
+				security_groups = ["xranged"]
+			}
+		}
+		network "xplain" {
+			type = "bridge"
+			address_range {
+				ip4  = "198.51.100.1"
 				size = 50
 			}
 		}
@@ -97,6 +111,10 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 			memory = 64
 			disk { image = "xsix" }
 			nic { network = "xopen" }
+			disk {
+				volatile_type = "swap"
+				size          = "1GB"
+			}
 		}
 		vm "xfirst" { template = "xboth" }`,
 			[]string{"network xopen", "security_group xown", "template xboth", "vm xfirst", "cluster xhome"}},
@@ -110,7 +128,7 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 		}
 		image "xcopy" { clone_from_image = "xsix" }
 		network "xpart" {
-			reservation_vnet = "xopen"
+			reservation_vnet = "xplain"
 			reservation_size = 2
 		}`, []string{"vm xsecond", "vm xweb", "image xcopy", "network xpart"}},
 		{`group "xteam" { admins = { add = ["xann"] } }

@@ -120,8 +120,7 @@ func (s Session) save(ctx context.Context, saved *history.SavedPlan, isResumed b
 		return kept, cmp.Or(s.store.AddNeeds(ctx, kept.ID, saved.Needs),
 			s.store.AddContributors(ctx, kept.ID, saved.Contributors))
 	}
-	return nil, cmp.Or(whyNot,
-		errors.New("a plan with its id is here already, from another user or with other steps; plan again"))
+	return nil, cmp.Or[error](whyNot, errIDTaken)
 }
 
 // SavedPlans gives the selected saved plans of the cloud, newest first: for an admin all, for others their own and

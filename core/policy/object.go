@@ -50,15 +50,34 @@ func (f *facts) addUnobserved(item kind.Listed, line *kind.Field) {
 				f.all = append(f.all, history.Fact{Field: field, Value: value.Member})
 			}
 		}
+	case kind.Part:
+		for _, part := range f.in(line.Name) {
+			if part.IsPart() {
+				f.addKeysOfPart(item, part.Field, t)
+			}
+		}
 	case kind.Scalar:
 		if f.def.Numerous || attributeOf(line) == "" || !f.value(line.Address()).IsAbsent() {
 			return
 		}
 		if held := item.Object.Value(line.Address()); !held.IsSecret() && held.Reveal() != "" {
+			if f.ref.CreatedBy != 0 && held.Reveal() == "0" {
+				// It is an amount that only the run will tell, such as the size of an image that is copied in.
+				return
+			}
 			shown := value.Plain(item.Masker().Scrub(held.Reveal()))
 			f.all = append(f.all, history.Fact{Field: line.Address(), Value: shown})
 		}
 	default:
+	}
+}
+
+// addKeysOfPart adds those attributes of a disk or a NIC that an observation leaves out.
+func (f *facts) addKeysOfPart(item kind.Listed, part core.Field, t kind.Part) {
+	for _, key := range t.Keyless {
+		if held := item.Object.Value(part.With(key)); held.Reveal() != "" {
+			f.all = append(f.all, history.Fact{Field: part.With(key), Value: held})
+		}
 	}
 }
 
@@ -90,6 +109,15 @@ func (f *facts) edited(edits []plan.Edit) *facts {
 		}
 	}
 	return &after
+}
+
+// asChange gives a change that writes all the facts.
+func (f *facts) asChange() plan.Change {
+	var step plan.Step
+	for _, fact := range f.all {
+		step.Sets = append(step.Sets, plan.Edit{Field: fact.Field, After: fact.Value})
+	}
+	return plan.Change{Object: f.ref, Steps: []plan.Step{step}}
 }
 
 // attributeOf gives the name under which a policy sees a line of a table, or "" if it does not.

@@ -63,7 +63,8 @@ const (
 // Actions lists them.
 var Actions = []string{ActionAdd, ActionChange, ActionDelete, ActionNone}
 
-// Undecided starts a masked text on which a policy must not rest. A policy whose condition depends on it applies.
+// Undecided starts a text that stands for one which is secret or not known yet. A policy whose condition depends on it
+// applies.
 const Undecided = "\x00"
 
 // Question asks one policy, by its place among those of its files. Values is a JSON object.
@@ -75,7 +76,7 @@ type Question struct {
 // Answer has a Failure if the policy could not be evaluated. Message is its deny or its warn.
 type Answer struct {
 	Applies bool
-	// IsUndecided says that it applies only because its condition depends on a secret.
+	// IsUndecided says that it applies only because its condition depends on such a text.
 	IsUndecided      bool
 	Message, Failure string
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"oneplan/core"
 	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/plan"
+	"oneplan/core/value"
 )
 
 // Subject is one object that policies are asked about.
@@ -244,9 +246,15 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 	}
 	if t.creates {
 		change["action"] = ActionAdd
-		after, err := t.newObject(isWanted, others)
-		values[After] = after
-		return subject, err
+		after, err := t.newFacts(others)
+		if err != nil {
+			return subject, err
+		}
+		values[After] = after.object(isWanted)
+		if later := t.now.Def.InterruptsLater; later != nil && later(after.asChange()) {
+			change["interrupts"] = true
+		}
+		return subject, nil
 	}
 	before := factsOf(t.now)
 	values[Before] = before.object(isWanted)
@@ -290,8 +298,8 @@ func (t *Touched) addedTo(own *facts) *facts {
 	return added
 }
 
-// newObject gives a new object the texts of the one that it is made from.
-func (t *Touched) newObject(isWanted func(string) bool, others map[string]*Touched) (Object, error) {
+// newFacts gives a new object the texts of the one that it is made from.
+func (t *Touched) newFacts(others map[string]*Touched) (*facts, error) {
 	own := &facts{def: t.now.Def, cloud: t.now.Cloud, ref: t.Ref}
 	from := t.original
 	original := &facts{def: from.Def, cloud: from.Cloud}
@@ -306,9 +314,16 @@ func (t *Touched) newObject(isWanted func(string) bool, others map[string]*Touch
 		original = original.edited(changed.edits())
 	}
 	own.all = slices.DeleteFunc(original.all, func(fact history.Fact) bool { return !fact.HoldsText() })
+	for i, fact := range own.all {
+		// The server fills in the variables of a new guest's context.
+		hasVariable := fact.Section == core.SectionContext && strings.Contains(fact.Value.String(), "$")
+		if hasVariable && t.Ref.Kind.RunsGuests() {
+			own.all[i].Value = value.Plain(Undecided + fact.Value.String())
+		}
+	}
 	edits := t.edits()
 	if t.owner != "" {
 		edits = slices.Insert(edits, 0, kind.WordEdit(core.KeyOwner, "", t.owner))
 	}
-	return t.addedTo(own).edited(edits).object(isWanted), nil
+	return t.addedTo(own).edited(edits), nil
 }

@@ -65,15 +65,19 @@ func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServ
 		if answer.Applies {
 			spoke[at] = append(spoke[at], q.about[i]...)
 		}
+		// The author could choose their approvers if a policy that only may apply stood in for the admin.
+		if answer.Applies && !answer.IsUndecided && areServers && p.Approvals > 0 {
+			v.noteApproved(q.about[i])
+		}
 	}
 	for i, p := range policies {
 		if spoke[i] != nil {
-			v.addConditions(p, spoke[i], areServers)
+			v.addConditions(p, spoke[i])
 		}
 	}
 }
 
-func (v *Verdict) addConditions(p Policy, objects []core.Ref, isServers bool) {
+func (v *Verdict) addConditions(p Policy, objects []core.Ref) {
 	var names []string
 	for _, object := range objects {
 		names = append(names, cmp.Or(object.String(), "this plan"))
@@ -90,13 +94,14 @@ func (v *Verdict) addConditions(p Policy, objects []core.Ref, isServers bool) {
 	v.Needs = append(v.Needs, need)
 	approvals := core.Count(need.Approvals, "approval")
 	v.tell(p, core.Ref{}, core.Note, msgNeeds.With(p.Name, approvals, need.Approvers, about))
-	if isServers {
-		if v.approved == nil {
-			v.approved = map[core.Ref]bool{}
-		}
-		for _, object := range objects {
-			v.approved[object] = true
-		}
+}
+
+func (v *Verdict) noteApproved(objects []core.Ref) {
+	if v.approved == nil {
+		v.approved = map[core.Ref]bool{}
+	}
+	for _, object := range objects {
+		v.approved[object] = true
 	}
 }
 
@@ -129,7 +134,7 @@ var (
 	msgDenies    = core.DefineFinding(core.CodePolicy, "policy.denies", "the policy %s denies it: %.1000s", "")
 	msgWarns     = core.DefineFinding(core.CodePolicy, "policy.warns", "the policy %s warns: %.1000s", "")
 	msgUndecided = core.DefineFinding(core.CodePolicy, "policy.undecided",
-		"the policy %s applies, because a value that it asks about is secret.", "")
+		"the policy %s applies, because a value that it asks about is secret or not known yet.", "")
 	msgNeeds = core.DefineFinding(core.CodePolicyNeeds, "policy.needs",
 		"the policy %s asks for %s by the group %s, for %s.", "")
 	msgDuring = core.DefineFinding(core.CodePolicyNeeds, "policy.during",

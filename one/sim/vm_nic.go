@@ -53,7 +53,10 @@ func (s *Server) connect(v *vm, nic vector, id int) error {
 	}
 	nic["NIC_ID"] = strconv.Itoa(id)
 	nic["NAME"] = cmp.Or(nic["NAME"], name)
-	nic["SECURITY_GROUPS"] = idSet(nic["SECURITY_GROUPS"] + "," + n.template.text("SECURITY_GROUPS")).String()
+	groups := []string{
+		nic["SECURITY_GROUPS"], n.template.text("SECURITY_GROUPS"), held.addresses.vector["SECURITY_GROUPS"],
+	}
+	nic["SECURITY_GROUPS"] = idSet(strings.Join(groups, ",")).String()
 	held.nic = nic["NIC_ID"]
 	v.leases = append(v.leases, held)
 	return nil

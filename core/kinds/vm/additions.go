@@ -31,11 +31,26 @@ func withNewDevices(s *kind.Subject) core.Object {
 	for _, step := range attaches {
 		addDevices(t, after, step.Sets)
 	}
+	if !isStored {
+		after.Schedules = schedulesOfTemplate(after)
+	}
 	for _, nic := range after.Devices(model.SectionNIC) {
 		if network, isFound := networkFor(t.Planning, nic.Attrs); isFound && now.Device(nic.Field()).Attrs == nil {
-			groups := core.Distinct(slices.Concat(nic.SecurityGroups(), network.SecurityGroups))
-			nic.Attrs[model.KeySecurityGroups.ServerName()] = model.JoinIDs(groups)
+			groups := slices.Concat(nic.SecurityGroups(), network.SecurityGroups, groupsOfRanges(network, nic))
+			nic.Attrs[model.KeySecurityGroups.ServerName()] = model.JoinIDs(core.Distinct(groups))
 		}
 	}
 	return after
+}
+
+// groupsOfRanges gives the security groups of each range from which a new NIC can get its address.
+func groupsOfRanges(network *model.Network, nic model.Device) (groups []core.ID) {
+	ranges := network.Ranges
+	if own, isFixed := network.RangeOf(nic.Text(model.KeyIP)); isFixed {
+		ranges = []model.AddressRange{own}
+	}
+	for _, addresses := range ranges {
+		groups = append(groups, model.IDsIn(addresses.Attrs["SECURITY_GROUPS"])...)
+	}
+	return groups
 }

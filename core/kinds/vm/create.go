@@ -132,6 +132,7 @@ func planCreation(t *target) draft {
 	t.CheckName(t.Ref.Name, true)
 	t.takesAddresses = true
 	d := compareNew(t)
+	warnOfTemplatesSchedules(t)
 	edits := slices.Concat(d.size, d.devices.atCreation, d.disks, d.hardware, d.context, d.tags, d.sections,
 		d.membership)
 	edits = slices.Concat(edits, pinnedEdits(t, edits), defaultEdits(t))

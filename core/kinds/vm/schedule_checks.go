@@ -109,3 +109,23 @@ func schedulesInterruption(change plan.Change) bool {
 		})
 	})
 }
+
+// schedulesOfTemplate gives the actions that the server schedules for a new VM, because its template has them.
+func schedulesOfTemplate(described *model.VM) (all []model.Schedule) {
+	for place, attrs := range described.Vectors["SCHED_ACTION"] {
+		all = append(all, model.Schedule{
+			ID: core.ID(place), Action: attrs["ACTION"], Repeat: model.RepeatOther, Rule: "as its template says",
+		})
+	}
+	return all
+}
+
+// warnOfTemplatesSchedules tells of those actions, which no step shows.
+func warnOfTemplatesSchedules(t *target) {
+	for _, schedule := range schedulesOfTemplate(t.vm) {
+		t.Warn(t.Origin, msgTemplateSchedules.With(schedule.Action))
+	}
+}
+
+var msgTemplateSchedules = core.DefineFinding(core.CodeSideEffect, "vm.template-schedules",
+	"its template schedules the action %.40q for it.", "")
