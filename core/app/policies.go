@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -14,6 +15,7 @@ import (
 	"oneplan/core/kinds"
 	"oneplan/core/plan"
 	"oneplan/core/policy"
+	"oneplan/internal/panics"
 )
 
 // PolicyReader reads files of policies, and answers questions for them. Package specworker has one.
@@ -154,13 +156,34 @@ func (j *judging) askAboutPlan(
 	if err != nil {
 		return err
 	}
-	subjects, unread := wanted.Subjects(asked, touched)
+	subjects, unread, err := subjectsOf(ctx, wanted, asked, touched)
+	if err != nil {
+		return err
+	}
 	for _, object := range unread {
 		at := slices.IndexFunc(j.all(), func(own policy.Policy) bool { return own.Kind == object.Kind })
 		j.verdict.AddFailure(j.all()[at], object, "the object, or the one that it is made from, cannot be read")
 	}
 	j.askAbout(ctx, subjects, ofPlan)
 	return nil
+}
+
+// subjectsOf is policy.Wanted.Subjects on all cores.
+func subjectsOf(
+	ctx context.Context, wanted policy.Wanted, asked, touched []*policy.Touched,
+) ([]policy.Subject, []core.Ref, error) {
+	cores := runtime.GOMAXPROCS(0)
+	subjects := make([][]policy.Subject, cores)
+	unread := make([][]core.Ref, cores)
+	group, _ := panics.NewGroup(ctx, cores)
+	for i := range cores {
+		group.Go(func() error {
+			subjects[i], unread[i] = wanted.Subjects(asked[i*len(asked)/cores:(i+1)*len(asked)/cores], touched)
+			return nil
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(subjects...), slices.Concat(unread...), err
 }
 
 // valuesOfPlan gives the value plan. It lacks the groups of an author whom the caller cannot read, so that a policy

@@ -15,7 +15,7 @@ import (
 type askedValues map[string]map[string]any
 
 func (a askedValues) read(_ context.Context, _ []policy.File, questions []policy.Question) (policy.Reply, error) {
-	reply := policy.Reply{Answers: make([]policy.Answer, len(questions))}
+	var reply policy.Reply
 	for _, name := range kinds.All.Names() {
 		reply.Policies = append(reply.Policies,
 			policy.Policy{Name: string(name), Kind: name, Reads: []policy.Path{{Steps: []string{policy.After}}}})
@@ -26,7 +26,7 @@ func (a askedValues) read(_ context.Context, _ []policy.File, questions []policy
 			return reply, err
 		}
 		name, _ := values.After["name"].(string)
-		a[reply.Policies[question.Policy].Name+" "+name] = withoutChosen(values.After).(map[string]any)
+		a[reply.Policies[question.Policies[0]].Name+" "+name] = withoutChosen(values.After).(map[string]any)
 	}
 	return reply, nil
 }

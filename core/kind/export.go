@@ -60,12 +60,12 @@ func (d *Def) exportedFields(listed Listed) (fields []core.Field) {
 
 // StatedFields lists the fields of an object that a spec can set, and that are not the server's to write.
 func (d *Def) StatedFields(listed Listed) []core.Field {
-	fields := make([]core.Field, 0, len(d.Fields))
+	fields := make([]core.Field, 0, len(d.Fields)-len(listed.Skips))
 	for i := range d.Fields {
 		line := &d.Fields[i]
 		part, _ := line.Type.(Part)
 		if line.Internal || line.Command || line.Unexported || len(line.Write) == 0 && !line.Exported ||
-			part.By == ByKeys {
+			part.By == ByKeys || listed.Skips[line] {
 			continue
 		}
 		if !line.HasSection() {

@@ -25,13 +25,17 @@ type facts struct {
 	mentioned map[core.Read]string
 }
 
-func factsOf(item kind.Listed) *facts {
+// factsOf gives at least the facts for the attributes that are wanted.
+func factsOf(item kind.Listed, wanted *attributes) *facts {
 	f := &facts{def: item.Def, cloud: item.Cloud, ref: item.Ref}
+	item.Skips = wanted.skipped
 	if state := item.Observe(); state != nil {
 		f.all = state.All()
 	}
 	for i := range item.Def.Fields {
-		f.addUnobserved(item, &item.Def.Fields[i])
+		if line := &item.Def.Fields[i]; !wanted.skipped[line] {
+			f.addUnobserved(item, line)
+		}
 	}
 	return f
 }
@@ -156,24 +160,51 @@ func Attributes(def *kind.Def) []string {
 	return core.Distinct(names)
 }
 
+// attributes are those of a kind that policies read.
+type attributes struct {
+	lines  []*kind.Field
+	blocks []kind.SectionBlock
+	// skipped holds the lines of the table that need not be observed for them.
+	skipped map[*kind.Field]bool
+}
+
+func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes {
+	wanted := &attributes{skipped: map[*kind.Field]bool{}}
+	for i := range def.Fields {
+		line := &def.Fields[i]
+		name := attributeOf(line)
+		isNeeded := name != "" && isRead(name)
+		if isNeeded {
+			wanted.lines = append(wanted.lines, line)
+		}
+		texts, _ := line.Type.(kind.Texts)
+		for _, block := range texts.Blocks {
+			if isRead(block.Name) {
+				wanted.blocks = append(wanted.blocks, block)
+				isNeeded = true
+			}
+		}
+		// A VM's requirements are observed as tags. Only such a numerous kind is worth the choice.
+		isTag := line.Name == string(core.SectionTags) || strings.HasPrefix(line.Name, "sched_")
+		if !isNeeded && !isTag && def.Numerous {
+			wanted.skipped[line] = true
+		}
+	}
+	return wanted
+}
+
 // object gives the attributes that are wanted.
-func (f *facts) object(isWanted func(attribute string) bool) Object {
+func (f *facts) object(wanted *attributes) Object {
 	f = f.withUndecided()
 	object := Object{string(core.KeyName): f.ref.Name, string(core.KeyID): nil}
 	if f.ref.ID != core.NoID {
 		object[string(core.KeyID)] = f.ref.ID
 	}
-	for i := range f.def.Fields {
-		line := &f.def.Fields[i]
-		if name := attributeOf(line); name != "" && isWanted(name) {
-			object[name] = f.attribute(line)
-		}
-		texts, _ := line.Type.(kind.Texts)
-		for _, block := range texts.Blocks {
-			if isWanted(block.Name) {
-				object[block.Name] = f.ownSections(block)
-			}
-		}
+	for _, line := range wanted.lines {
+		object[attributeOf(line)] = f.attribute(line)
+	}
+	for _, block := range wanted.blocks {
+		object[block.Name] = f.ownSections(block)
 	}
 	return object
 }

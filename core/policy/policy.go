@@ -67,15 +67,17 @@ var Actions = []string{ActionAdd, ActionChange, ActionDelete, ActionNone}
 // applies.
 const Undecided = "\x00"
 
-// Question asks one policy, by its place among those of its files. Values is a JSON object.
+// Question asks some policies, by their places among those of their files. Values is a JSON object.
 type Question struct {
-	Policy int
-	Values json.RawMessage
+	Policies []int
+	Values   json.RawMessage
 }
 
 // Answer has a Failure if the policy could not be evaluated. Message is its deny or its warn.
 type Answer struct {
-	Applies bool
+	// Question and Policy are the places of those.
+	Question, Policy int
+	Applies          bool
 	// IsUndecided says that it applies only because its condition depends on such a text.
 	IsUndecided      bool
 	Message, Failure string
@@ -84,7 +86,7 @@ type Answer struct {
 // Reply is what the reader of policy files gives. With Faults, it has nothing else.
 type Reply struct {
 	Policies []Policy
-	// Answers are in the order of the questions.
+	// Answers are those of the policies that apply or fail, in the order of the questions.
 	Answers []Answer
 	Faults  []core.Finding
 }
@@ -92,7 +94,8 @@ type Reply struct {
 // AnyReads reports whether one of the policies can look at an attribute of a value.
 func AnyReads(policies []Policy, name, attribute string) bool {
 	reaches := func(path Path) bool {
-		return path.Steps[0] == name && (len(path.Steps) == 1 || path.Steps[1] == attribute)
+		return path.Steps[0] == name && (len(path.Steps) == 1 && !path.OnlyNull ||
+			len(path.Steps) > 1 && path.Steps[1] == attribute)
 	}
 	return slices.ContainsFunc(policies, func(p Policy) bool { return slices.ContainsFunc(p.Reads, reaches) })
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -24,10 +25,11 @@ func QuestionsFor(policies []Policy, subjects []Subject, ofPlan Object) *Questio
 	if !asksPlan {
 		ofPlan = Object{"author": "", "groups": []string{}, "interrupted": 0, "deleted": 0}
 	}
-	for i, p := range policies {
+	for _, alike := range alikeInReads(policies) {
+		p := policies[alike[0]]
 		if p.Kind == "" && asksPlan {
-			q.ask(i, Object{Plan: ofPlan})
-			q.about = append(q.about, []core.Ref{{}})
+			q.ask(alike, Object{Plan: ofPlan})
+			q.about[len(q.All)-1] = []core.Ref{{}}
 		}
 		asked := map[string]int{}
 		var key []byte
@@ -45,8 +47,7 @@ func QuestionsFor(policies []Policy, subjects []Subject, ofPlan Object) *Questio
 				asked[string(key)] = at
 				values := maps.Clone(subject.Values)
 				values[Plan] = ofPlan
-				q.ask(i, onlyAt(values, p.Reads, 0).(Object))
-				q.about = append(q.about, nil)
+				q.ask(alike, onlyAt(values, p.Reads, 0).(Object))
 			}
 			q.about[at] = append(q.about[at], subject.Ref)
 		}
@@ -54,9 +55,24 @@ func QuestionsFor(policies []Policy, subjects []Subject, ofPlan Object) *Questio
 	return q
 }
 
-func (q *Questions) ask(policy int, values Object) {
+// alikeInReads groups the places of the policies that read the same values of the same kind.
+func alikeInReads(policies []Policy) (groups [][]int) {
+	places := map[string]int{}
+	for i, p := range policies {
+		key := fmt.Sprintf("%s %#v", p.Kind, p.Reads)
+		if _, isKnown := places[key]; !isKnown {
+			places[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], i)
+	}
+	return groups
+}
+
+func (q *Questions) ask(policies []int, values Object) {
 	encoded, _ := json.Marshal(values) // texts, numbers and switches always encode
-	q.All = append(q.All, Question{policy, encoded})
+	q.All = append(q.All, Question{policies, encoded})
+	q.about = append(q.about, nil)
 }
 
 // appendKey adds a text that differs whenever what a policy finds at a path does.
@@ -72,15 +88,40 @@ func appendKey(key []byte, found any, path Path) []byte {
 		}
 		key = append(key, '.')
 	}
-	switch text, isText := found.(string); {
-	case found == nil:
-		key = append(key, "null"...)
-	case path.OnlyNull:
-	case isText:
-		key = strconv.AppendQuote(key, text)
+	if path.OnlyNull {
+		return strconv.AppendBool(key, found == nil)
+	}
+	return appendValue(key, found)
+}
+
+// appendValue is appendKey for a whole value. It leaves out the nulls of a part, because parts
+// of one sort all have the same attributes.
+func appendValue(key []byte, found any) []byte {
+	switch found := found.(type) {
+	case string:
+		key = strconv.AppendInt(key, int64(len(found)), 10)
+		key = append(append(key, ':'), found...)
+	case []any:
+		key = append(key, '[')
+		for _, item := range found {
+			key = appendValue(key, item)
+		}
+		key = append(key, ']')
+	case Object:
+		var names []string
+		for name, inner := range found {
+			if inner != nil {
+				names = append(names, name)
+			}
+		}
+		slices.Sort(names)
+		key = append(key, '{')
+		for _, name := range names {
+			key = appendValue(appendValue(key, name), found[name])
+		}
+		key = append(key, '}')
 	default:
-		encoded, _ := json.Marshal(found) // as in ask
-		key = append(key, encoded...)
+		key = fmt.Append(key, found)
 	}
 	return append(key, ',')
 }

@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -21,39 +22,24 @@ type Subject struct {
 	Values Object
 }
 
-// Wanted tells, for each kind that has a policy, whether one reads an attribute of its objects.
-type Wanted map[core.Kind]func(attribute string) bool
+// Wanted holds, for each kind that has a policy, the attributes that the policies read.
+type Wanted map[core.Kind]*attributes
 
 // WantedBy gives what some policies read.
 func WantedBy(policies []Policy) Wanted {
-	const whole = ""
-	attributes := map[core.Kind]map[string]bool{}
 	wanted := Wanted{}
-	for _, p := range policies {
-		if p.Kind == "" {
-			continue
-		}
-		if attributes[p.Kind] == nil {
-			own := map[string]bool{}
-			attributes[p.Kind] = own
-			wanted[p.Kind] = func(name string) bool { return own[whole] || own[name] }
-		}
-		for _, path := range p.Reads {
-			switch {
-			case path.Steps[0] != Before && path.Steps[0] != After:
-			case len(path.Steps) > 1:
-				attributes[p.Kind][path.Steps[1]] = true
-			case !path.OnlyNull:
-				attributes[p.Kind][whole] = true
-			}
-		}
+	byKind := func(p Policy) (core.Kind, bool) { return p.Kind, p.Kind != "" }
+	for of, own := range core.Grouped(policies, byKind) {
+		wanted[of] = attributesOf(kinds.Of(of), func(name string) bool {
+			return AnyReads(own, Before, name) || AnyReads(own, After, name)
+		})
 	}
 	return wanted
 }
 
 // AsItIs gives the subject for an object that nothing changes.
 func (w Wanted) AsItIs(item kind.Listed) Subject {
-	object := factsOf(item).object(w[item.Def.Kind])
+	object := factsOf(item, w[item.Def.Kind]).object(w[item.Def.Kind])
 	change := Object{"action": ActionNone, "name": item.Ref.Name, "interrupts": false, "loses_data": false}
 	return Subject{item.Ref, Object{Before: object, After: object, Change: change}}
 }
@@ -216,6 +202,12 @@ func listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
 	return item
 }
 
+// reachesOtherAttributes is false for an edit that is sure to change only the map that it is in.
+func reachesOtherAttributes(edit plan.Edit) bool {
+	isTag := edit.Field.Section == core.SectionTags && !strings.HasPrefix(string(edit.Field.Key), "SCHED_")
+	return !isTag && edit.Field.Section != core.SectionContext
+}
+
 // errUnread keeps a policy from being evaluated.
 var errUnread = errors.New("an object cannot be read")
 
@@ -224,7 +216,10 @@ var errUnread = errors.New("an object cannot be read")
 func (w Wanted) Subjects(asked, all []*Touched) (subjects []Subject, unread []core.Ref) {
 	others := map[string]*Touched{}
 	for _, t := range all {
-		others[t.Ref.Key()] = t
+		// Only an object that others are made from is looked for.
+		if !t.Ref.Kind.RunsGuests() {
+			others[t.Ref.Key()] = t
+		}
 	}
 	for _, t := range asked {
 		if subject, err := w.subject(t, others); err == nil {
@@ -237,7 +232,7 @@ func (w Wanted) Subjects(asked, all []*Touched) (subjects []Subject, unread []co
 }
 
 func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error) {
-	isWanted := w[t.Ref.Kind]
+	wanted := w[t.Ref.Kind]
 	change := Object{"action": ActionChange, "name": t.Ref.Name, "interrupts": t.interrupts, "loses_data": t.losesData}
 	values := Object{Before: nil, After: nil, Change: change}
 	subject := Subject{t.Ref, values}
@@ -250,19 +245,30 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 		if err != nil {
 			return subject, err
 		}
-		values[After] = after.object(isWanted)
+		values[After] = after.object(wanted)
 		if later := t.now.Def.InterruptsLater; later != nil && later(after.asChange()) {
 			change["interrupts"] = true
 		}
 		return subject, nil
 	}
-	before := factsOf(t.now)
-	values[Before] = before.object(isWanted)
+	before := factsOf(t.now, wanted)
+	values[Before] = before.object(wanted)
 	if t.deletes {
 		change["action"] = ActionDelete
-	} else {
-		values[After] = t.addedTo(before).edited(t.edits()).object(isWanted)
+		return subject, nil
 	}
+	edits := t.edits()
+	after := maps.Clone(values[Before].(Object))
+	mayDiffer := wanted
+	if t.Ref.Kind.RunsGuests() && t.withAdditions == nil && !slices.ContainsFunc(edits, reachesOtherAttributes) {
+		isUntouched := func(line *kind.Field) bool {
+			isIn := func(edit plan.Edit) bool { return string(edit.Field.Section) == line.Name }
+			return !slices.ContainsFunc(edits, isIn)
+		}
+		mayDiffer = &attributes{lines: slices.DeleteFunc(slices.Clone(wanted.lines), isUntouched)}
+	}
+	maps.Copy(after, t.addedTo(before).edited(edits).object(mayDiffer))
+	values[After] = after
 	return subject, nil
 }
 
@@ -280,7 +286,7 @@ func (t *Touched) addedTo(own *facts) *facts {
 	}
 	item := t.now
 	item.Object = t.withAdditions
-	added := factsOf(item)
+	added := factsOf(item, &attributes{})
 	added.all = slices.DeleteFunc(added.all, history.Fact.HoldsText)
 	for _, fact := range added.all {
 		// What the plan creates has only a stand-in id here.
@@ -308,7 +314,7 @@ func (t *Touched) newFacts(others map[string]*Touched) (*facts, error) {
 	case from.Object == nil, t.withAdditions == nil:
 		return nil, errUnread
 	default:
-		original = factsOf(from)
+		original = factsOf(from, &attributes{})
 	}
 	if changed := others[from.Ref.Key()]; changed != nil {
 		original = original.edited(changed.edits())

@@ -45,8 +45,9 @@ func (v Verdict) AsksApprovalsFor(touched []*Touched) bool {
 // Add takes in the answers to some questions. The policies of a caller only add to what the server asks for.
 func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServers bool) {
 	spoke := make([][]core.Ref, len(policies))
-	for i, answer := range answers {
-		at := q.All[i].Policy
+	for _, answer := range answers {
+		i := answer.Question
+		at := answer.Policy
 		p := policies[at]
 		for _, object := range q.about[i] {
 			if answer.IsUndecided {

@@ -1,18 +1,13 @@
 package spec
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
 
 	"oneplan/core"
 	"oneplan/core/kind"
@@ -60,9 +55,7 @@ func AskPolicies(files []policy.File, questions []policy.Question, maxBlocks int
 	for _, block := range blocks {
 		reply.Policies = append(reply.Policies, block.Policy)
 	}
-	for _, question := range questions {
-		reply.Answers = append(reply.Answers, blocks[question.Policy].answer(question.Values))
-	}
+	reply.Answers = answerAll(blocks, questions)
 	return reply
 }
 
@@ -159,59 +152,4 @@ func (d *decoder) minuteOfDay(a attribute) int {
 	text, _ := d.value(a, kind.Matching(`([01]?\d|2[0-3]):[0-5]\d`, "a time of day", "22:00"))
 	hours, minutes, _ := strings.Cut(text.Reveal(), ":")
 	return int(core.ParseNumber(hours)*60 + core.ParseNumber(minutes))
-}
-
-func (p *policyBlock) answer(encoded []byte) policy.Answer {
-	var values ctyjson.SimpleJSONValue
-	if err := values.UnmarshalJSON(encoded); err != nil {
-		return policy.Answer{Failure: err.Error()}
-	}
-	scope := p.in.scope.NewChild()
-	scope.Variables = withUndecidedAs(values.Value, func(string) cty.Value { return cty.UnknownVal(cty.String) })
-	applies, err := evaluateAs(cty.Bool, p.when, cty.True, scope)
-	if err != nil {
-		return policy.Answer{Failure: err.Error()}
-	}
-	if applies.IsKnown() && applies.False() {
-		return policy.Answer{}
-	}
-	scope.Variables = withUndecidedAs(values.Value, cty.StringVal)
-	message, err := evaluateAs(cty.String, p.message, cty.StringVal(""), scope)
-	if err != nil {
-		return policy.Answer{Failure: err.Error()}
-	}
-	if !message.IsKnown() {
-		return policy.Answer{Failure: "its message is not known"}
-	}
-	return policy.Answer{Applies: true, IsUndecided: !applies.IsKnown(), Message: message.AsString()}
-}
-
-// withUndecidedAs gives the values of a question, with something else for each masked text that is policy.Undecided.
-func withUndecidedAs(values cty.Value, standIn func(masked string) cty.Value) map[string]cty.Value {
-	values, _ = cty.Transform(values, func(_ cty.Path, found cty.Value) (cty.Value, error) {
-		if masked, isUndecided := strings.CutPrefix(knownText(found), policy.Undecided); isUndecided {
-			return standIn(masked), nil
-		}
-		return found, nil
-	})
-	return values.AsValueMap()
-}
-
-// evaluateAs gives the default for an expression that is nil.
-func evaluateAs(
-	wanted cty.Type, expr hclsyntax.Expression, byDefault cty.Value, scope *hcl.EvalContext,
-) (cty.Value, error) {
-	if expr == nil {
-		return byDefault, nil
-	}
-	result, diagnostics := expr.Value(scope)
-	if diagnostics.HasErrors() {
-		first := diagnostics[0]
-		return result, fmt.Errorf("line %d: %s", first.Subject.Start.Line, oneLine(cmp.Or(first.Detail, first.Summary)))
-	}
-	result, err := convert.Convert(result, wanted)
-	if err != nil || result.IsNull() {
-		return result, fmt.Errorf("line %d gives no %s", expr.Range().Start.Line, wanted.FriendlyName())
-	}
-	return result, nil
 }
