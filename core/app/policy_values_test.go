@@ -117,7 +117,8 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 			}
 		}
 		vm "xfirst" { template = "xboth" }`,
-			[]string{"network xopen", "security_group xown", "template xboth", "vm xfirst", "cluster xhome"}},
+			[]string{"network xopen", "security_group xown", "template xboth", "vm xfirst", "cluster xhome",
+				"cluster default"}},
 		{`vm "xsecond" {
 			template = "xboth"
 			disk { image = "xsix" }

@@ -113,7 +113,7 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 	var affected []*Touched
 	for _, t := range touched {
 		def := kinds.Of(t.Ref.Kind)
-		affected = append(affected, t.otherSides()...)
+		affected = append(affected, t.otherSides(p)...)
 		if w[def.Kind] == nil && def.Affects == nil {
 			continue
 		}
@@ -143,9 +143,9 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 }
 
 // otherSides gives the objects whose own sets change with the memberships that the steps write.
-func (t *Touched) otherSides() (others []*Touched) {
+func (t *Touched) otherSides(p *kind.Planning) (others []*Touched) {
 	def := kinds.Of(t.Ref.Kind)
-	for _, edit := range t.edits() {
+	for _, edit := range append(t.firstMemberships(p), t.edits()...) {
 		if len(edit.Field.Of) != 1 {
 			continue
 		}
@@ -156,6 +156,26 @@ func (t *Touched) otherSides() (others []*Touched) {
 		}
 	}
 	return others
+}
+
+// firstMemberships gives those that the server gives a new object by itself, such as that of the default cluster.
+func (t *Touched) firstMemberships(p *kind.Planning) (edits []plan.Edit) {
+	def := kinds.Of(t.Ref.Kind)
+	if !t.creates || def.Foresee == nil || t.steps[0].Op != plan.OpCreate {
+		return nil
+	}
+	for _, line := range def.Fields {
+		members, _ := line.Type.(kind.Members)
+		if members.Mirror == "" || !p.HasAll(members.Kind) {
+			continue
+		}
+		made := p.WithAdditions(nil, plan.Change{Object: t.Ref, Steps: t.steps})
+		for _, field := range made.FieldsIn(core.Section(line.Name)) {
+			field.Of = []core.Ref{p.RefTo(members.Kind, field.Of[0].ID)}
+			edits = append(edits, plan.Edit{Field: field, After: value.Member})
+		}
+	}
+	return edits
 }
 
 func (t *Touched) read(p *kind.Planning) {

@@ -14,6 +14,7 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds"
 	"oneplan/core/plan"
+	"oneplan/core/secret"
 )
 
 // An expression can refer to a block, as in network.lab.gateway. Only the attributes that it names are worked out,
@@ -275,7 +276,7 @@ func (d *decoder) valuesIn(body *hclsyntax.Body, isWanted func(string) bool) map
 			value = cty.DynamicVal
 		}
 		if !value.IsNull() {
-			values[name] = value
+			values[name] = d.withSecretKeysMarked(value)
 		}
 	}
 	lists := map[string][]cty.Value{}
@@ -298,6 +299,29 @@ func (d *decoder) valuesIn(body *hclsyntax.Body, isWanted func(string) bool) map
 		values[name] = cty.TupleVal(list)
 	}
 	return values
+}
+
+// withSecretKeysMarked keeps what a map holds under a secret's key a secret, wherever another block puts it.
+func (d *decoder) withSecretKeysMarked(given cty.Value) cty.Value {
+	marked, _ := cty.Transform(given, func(path cty.Path, found cty.Value) (cty.Value, error) {
+		if len(path) == 0 || !found.Type().IsPrimitiveType() {
+			return found, nil
+		}
+		var key string
+		switch step := path[len(path)-1].(type) {
+		case cty.GetAttrStep:
+			key = step.Name
+		case cty.IndexStep:
+			key = knownText(step.Key)
+		}
+		// A text such as $DB_PASSWORD only says where a template's secret comes from.
+		text := knownText(found)
+		if text == "" || strings.EqualFold(text, "$"+key) || !(secret.Keys{}).Holds(key, text) {
+			return found, nil
+		}
+		return d.asSecret(found), nil
+	})
+	return marked
 }
 
 // nameOfBlock gives the type of a block or, for a dynamic one, of those that it makes.
