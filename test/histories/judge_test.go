@@ -53,7 +53,7 @@ var wordsFor = map[string][]string{
 	`^TEMPLATE/CONTEXT/(ETH|D)`:         {"nic", "disk", "context"},
 	`^TEMPLATE/(DISK|GRAPHICS|OS/UUID)`: {"state", "resume"},
 	`^SNAPSHOTS`:                        {"snapshot"},
-	`SCHED_ACTION`:                      {"schedule"},
+	`SCHED_ACTION`:                      {"schedule", "action"},
 	`SSH_PUBLIC_KEY$`:                   {"ssh"},
 	`VMGROUP`:                           {"vm_group"},
 	`_DIRS$`:                            {"directories"},
