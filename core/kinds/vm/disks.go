@@ -76,13 +76,13 @@ func (ed deviceEditor) checkFreeTargets(added kind.PartWishes) {
 
 // checkDriver blocks a driver that the server would replace with the format of the disk's image.
 func (ed deviceEditor) checkDriver(part kind.PartWishes, image core.ID) {
-	driver := part.Text("driver")
-	if driver == "" || !ed.HasAll(model.KindImage) {
+	if _, isGiven := part.Find("driver"); !isGiven || !ed.HasAll(model.KindImage) {
 		return
 	}
+	driver := part.Text("driver")
 	source, status := kind.Foreseen(ed.Planning, model.Images, image)
 	if status == core.Seen && !strings.EqualFold(source.Format, driver) && (source.Format != "" || image < core.NoID) {
-		ed.Block(part.Origin, msgDriverFromImage.With(source.Name, driver))
+		ed.Block(part.Origin, msgDriverFromImage.With(source.Name, cmp.Or(driver, "none")))
 	}
 }
 
