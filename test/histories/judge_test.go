@@ -53,6 +53,7 @@ var wordsFor = map[string][]string{
 	`^TEMPLATE/CONTEXT/(ETH|D)`:         {"nic", "disk", "context"},
 	`^TEMPLATE/(DISK|GRAPHICS|OS/UUID)`: {"state", "resume"},
 	`^SNAPSHOTS`:                        {"snapshot"},
+	`BACKUP_VMS`:                        {"vms"},
 	`SCHED_ACTION`:                      {"schedule", "action"},
 	`SSH_PUBLIC_KEY$`:                   {"ssh"},
 	`VMGROUP`:                           {"vm_group"},
@@ -86,7 +87,7 @@ func (e entry) shows(path, before, after string) bool {
 var poolsInPaths = map[string]string{
 	`^(UNAME|USERS/|ADMINS/)`: "user", `^(GNAME|GROUPS/)`: "group", `^HOSTS/`: "host", `^CLUSTER`: "cluster",
 	`^(DATASTORES?\b|DATASTORE_QUOTA)`: "datastore", `^(VNETS/|NETWORK_QUOTA)`: "vn", `^IMAGE_QUOTA`: "image",
-	`^VM_QUOTA`: "vm",
+	`^VM_QUOTA`: "vm", `/BACKUP_JOB_ID$`: "backupjob",
 }
 
 // follows reports whether a value only mirrors another object, which the preview shows.
