@@ -2,8 +2,10 @@ package core
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"oneplan/core/value"
@@ -13,8 +15,10 @@ import (
 type Snapshot struct {
 	Site Site
 	// Now is when the reading began.
-	Now            time.Time
+	Now time.Time
+	// WrittenSecrets has the places that held a secret at any time of the reading; see TrackSecrets.
 	WrittenSecrets SecretFields
+	readSecrets    func() (SecretFields, error)
 	OpenCreations  OpenCreations
 	LeftOut        LeftOut
 
@@ -47,6 +51,54 @@ func NewSnapshot(site Site) *Snapshot {
 		Zones:       map[ID]*Snapshot{},
 		Unreachable: map[ID]error{},
 	}
+}
+
+// TrackSecrets takes the function that tells where runs have written secrets, and asks it before anything is read.
+func (s *Snapshot) TrackSecrets(read func() (SecretFields, error)) (err error) {
+	s.readSecrets = read
+	s.WrittenSecrets, err = read()
+	return err
+}
+
+// WithNewSecrets gives a snapshot that also knows the secrets which runs have written since TrackSecrets. Call it
+// after each read of the cloud, since that may have met one. It does not change s, and shares the pools of s.
+func (s *Snapshot) WithNewSecrets() (*Snapshot, error) {
+	if s.readSecrets == nil {
+		return s, nil
+	}
+	written, err := s.readSecrets()
+	if err != nil {
+		return s, err
+	}
+	maps.Copy(written, s.WrittenSecrets)
+	if len(written) == len(s.WrittenSecrets) {
+		return s, nil
+	}
+	later := *s
+	later.WrittenSecrets = written
+	return &later, nil
+}
+
+// Lister hands over the objects of a kind in pages, perhaps from several goroutines.
+type Lister interface {
+	List(ctx context.Context, kind Kind, page func([]Object)) error
+}
+
+// EachPage lists a kind, and gives each page with a snapshot that knows the secrets in it.
+func (s *Snapshot) EachPage(ctx context.Context, cloud Lister, kind Kind, page func(*Snapshot, []Object)) error {
+	var failure atomic.Pointer[error]
+	err := cloud.List(ctx, kind, func(objects []Object) {
+		later, err := s.WithNewSecrets()
+		if err != nil {
+			failure.Store(&err)
+			return
+		}
+		page(later, objects)
+	})
+	if failed := failure.Load(); failed != nil {
+		return *failed
+	}
+	return err
 }
 
 var emptyPool Pool

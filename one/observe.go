@@ -1,6 +1,7 @@
 package one
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -49,7 +50,12 @@ func (c *Client) Observe(ctx context.Context, needs core.Needs, into *core.Snaps
 	for id, theirs := range needs.Zones {
 		group.Go(func() error { return o.observeZone(ctx, id, theirs) })
 	}
-	return group.Wait()
+	readErr := group.Wait()
+	later, err := into.WithNewSecrets()
+	if later != into {
+		into.WrittenSecrets = later.WrittenSecrets
+	}
+	return cmp.Or(readErr, err)
 }
 
 // readInBatches reads VMs in sets, if they are more than a few. It gives what is left to be read one by one, which

@@ -142,8 +142,10 @@ func (o *operator) holds(vm, path, want string) {
 
 func (o *operator) neverShowed(text string) {
 	o.t.Helper()
-	if strings.Contains(o.Written(), text) {
-		o.t.Errorf("%q reached the terminal", text)
+	const around = 200
+	written := o.Written()
+	if at := strings.Index(written, text); at >= 0 {
+		o.t.Errorf("%q reached the terminal, in %q", text, written[max(at-around, 0):min(at+around, len(written))])
 	}
 }
 

@@ -46,6 +46,9 @@ func (s Session) Whole(ctx context.Context, item kind.Listed) (_ kind.Listed, er
 		if item.Object, err = s.Cloud.Read(ctx, item.Ref); err != nil {
 			return item, err
 		}
+		if item.Cloud, err = item.Cloud.WithNewSecrets(); err != nil {
+			return item, err
+		}
 	}
 	named := item.Def.List.NamedInDetails
 	if named == nil {
@@ -70,7 +73,7 @@ func (s Session) Referred(ctx context.Context, def *kind.Def) (*core.Snapshot, e
 	return snapshot, s.Cloud.Observe(ctx, core.NeedLists(referred...), snapshot)
 }
 
-// readEach reads the objects afresh, side by side. Those that are gone or forbidden are left out.
+// readEach reads objects of one snapshot afresh, side by side. Those that are gone or forbidden are left out.
 func (s Session) readEach(ctx context.Context, items []kind.Listed) ([]kind.Listed, error) {
 	group, ctx := panics.NewGroup(ctx, DefaultParallelism)
 	for i := range items {
@@ -86,8 +89,19 @@ func (s Session) readEach(ctx context.Context, items []kind.Listed) ([]kind.List
 			return err
 		})
 	}
-	err := group.Wait()
-	return slices.DeleteFunc(items, func(item kind.Listed) bool { return !core.Exists(item.Object) }), err
+	readErr := group.Wait()
+	items = slices.DeleteFunc(items, func(item kind.Listed) bool { return !core.Exists(item.Object) })
+	if len(items) == 0 {
+		return nil, readErr
+	}
+	snapshot, err := items[0].Cloud.WithNewSecrets()
+	if err != nil {
+		return nil, err
+	}
+	for i := range items {
+		items[i].Cloud = snapshot
+	}
+	return items, readErr
 }
 
 // surroundings reads the kinds that are few enough to keep, and all that their list looks at.
@@ -131,12 +145,13 @@ func (s Session) eachWhole(
 }
 
 func (s Session) pages(ctx context.Context, def *kind.Def, snapshot *core.Snapshot, page func([]kind.Listed)) error {
-	hand := func(objects []core.Object) { page(listed(def, snapshot, objects)) }
-	if def.Numerous {
-		return s.Cloud.List(ctx, def.Kind, hand)
+	if !def.Numerous {
+		page(listed(def, snapshot, core.Objects[core.Object]{Kind: def.Kind}.All(snapshot)))
+		return nil
 	}
-	hand(core.Objects[core.Object]{Kind: def.Kind}.All(snapshot))
-	return nil
+	return snapshot.EachPage(ctx, s.Cloud, def.Kind, func(later *core.Snapshot, objects []core.Object) {
+		page(listed(def, later, objects))
+	})
 }
 
 func listed(def *kind.Def, snapshot *core.Snapshot, objects []core.Object) []kind.Listed {

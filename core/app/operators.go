@@ -45,9 +45,7 @@ func (a *App) WithOperators(as func(credentials value.Value) Connector) func(val
 			if err != nil {
 				return nil, err
 			}
-			return executor.NewView(full, func() (core.SecretFields, error) {
-				return a.store.SecretFields(context.WithoutCancel(ctx), site.Cloud, site.Zone)
-			}), nil
+			return executor.NewView(full, a.writtenSecrets(ctx, site)), nil
 		}
 	}
 }

@@ -105,8 +105,14 @@ func (s Session) newSnapshot(ctx context.Context) (*core.Snapshot, error) {
 		return nil, err
 	}
 	snapshot := core.NewSnapshot(site)
-	snapshot.WrittenSecrets, err = s.store.SecretFields(ctx, site.Cloud, site.Zone)
-	return snapshot, err
+	return snapshot, snapshot.TrackSecrets(s.writtenSecrets(ctx, site))
+}
+
+// writtenSecrets gives the function that tells where runs have written secrets. It may outlive the request.
+func (a *App) writtenSecrets(ctx context.Context, site core.Site) func() (core.SecretFields, error) {
+	return func() (core.SecretFields, error) {
+		return a.store.SecretFields(context.WithoutCancel(ctx), site.Cloud, site.Zone)
+	}
 }
 
 // draft plans once, and adds what other runs and the caller's login have to do with it.

@@ -34,6 +34,9 @@ func (s Session) Timeline(ctx context.Context, item kind.Listed) (timeline Timel
 		if item.Object, err = s.observing().Cloud.Read(ctx, item.Ref); err != nil {
 			return timeline, err
 		}
+		if item.Cloud, err = item.Cloud.WithNewSecrets(); err != nil {
+			return timeline, err
+		}
 	}
 	timeline.Outside, err = s.changesOutside(ctx, item)
 	if errors.Is(err, ErrNotObserved) {

@@ -91,19 +91,22 @@ func (e *Engine) drifts(ctx context.Context, cloud Cloud, p *plan.Plan) ([]Drift
 	if err != nil {
 		return nil, err
 	}
+	snapshot := core.NewSnapshot(site)
+	written := func() (core.SecretFields, error) { return e.journal.SecretFields(ctx, site.Cloud, site.Zone) }
+	if err := snapshot.TrackSecrets(written); err != nil {
+		return nil, err
+	}
 	objects, err := ReadAll(ctx, cloud, p)
 	if err != nil {
 		return nil, err
 	}
-	written, err := e.journal.SecretFields(ctx, site.Cloud, site.Zone)
-	if err != nil {
+	if snapshot, err = snapshot.WithNewSecrets(); err != nil {
 		return nil, err
 	}
-	snapshot := core.NewSnapshot(site)
 	details := map[core.Ref]core.Message{}
 	var intact []plan.Change
 	for i, change := range p.Changes {
-		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, written))
+		details[change.Object] = driftOf(change, masked(objects[i], change.Object, &site, snapshot.WrittenSecrets))
 		if details[change.Object].IsZero() {
 			intact = append(intact, change)
 		}

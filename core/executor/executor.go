@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"oneplan/core"
@@ -87,7 +86,7 @@ type View struct {
 
 // NewView takes the function that tells where runs have written secrets.
 func NewView(full *Full, written func() (core.SecretFields, error)) *View {
-	return &View{full, sync.OnceValues(written)}
+	return &View{full, written}
 }
 
 // Site implements Cloud.
@@ -102,63 +101,74 @@ func (*View) Write(context.Context, core.Ref, plan.Step) (core.ID, error) {
 	return core.NoID, fmt.Errorf("%w: an operator writes only in an approved run", core.ErrForbidden)
 }
 
-// masker gives the function that masks objects of a kind.
-func (v *View) masker(of core.Kind) (_ func([]core.Object) []core.Object, err error) {
+// newSnapshot knows where the secrets are, and has read nothing.
+func (v *View) newSnapshot() (*core.Snapshot, error) {
 	cloud := core.NewSnapshot(v.site)
-	cloud.WrittenSecrets, err = v.written()
-	return func(objects []core.Object) (masked []core.Object) {
-		for _, object := range objects {
-			masked = append(masked, masking.Copy(cloud, of, object))
-		}
-		return masked
-	}, err
+	return cloud, cloud.TrackSecrets(v.written)
+}
+
+func maskedCopies(cloud *core.Snapshot, of core.Kind, objects []core.Object) (masked []core.Object) {
+	for _, object := range objects {
+		masked = append(masked, masking.Copy(cloud, of, object))
+	}
+	return masked
+}
+
+// readMasked masks what a read gives.
+func (v *View) readMasked(of core.Kind, read func() ([]core.Object, error)) ([]core.Object, error) {
+	cloud, err := v.newSnapshot()
+	if err != nil {
+		return nil, err
+	}
+	objects, err := read()
+	if err != nil {
+		return nil, err
+	}
+	if cloud, err = cloud.WithNewSecrets(); err != nil {
+		return nil, err
+	}
+	return maskedCopies(cloud, of, objects), nil
 }
 
 // Read implements Cloud.
 func (v *View) Read(ctx context.Context, ref core.Ref, fields ...core.Field) (core.Object, error) {
-	mask, err := v.masker(ref.Kind)
+	objects, err := v.readMasked(ref.Kind, func() ([]core.Object, error) {
+		object, err := v.Full.Read(ctx, ref, fields...)
+		return []core.Object{object}, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	object, err := v.Full.Read(ctx, ref, fields...)
-	if err != nil {
-		return nil, err
-	}
-	return mask([]core.Object{object})[0], nil
+	return objects[0], nil
 }
 
 // ReadMany implements Cloud.
 func (v *View) ReadMany(ctx context.Context, of core.Kind, ids []core.ID) ([]core.Object, error) {
-	mask, err := v.masker(of)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := v.Full.ReadMany(ctx, of, ids)
-	return mask(objects), err
+	return v.readMasked(of, func() ([]core.Object, error) { return v.Full.ReadMany(ctx, of, ids) })
 }
 
 // List implements Cloud.
 func (v *View) List(ctx context.Context, of core.Kind, page func([]core.Object)) error {
-	mask, err := v.masker(of)
+	cloud, err := v.newSnapshot()
 	if err != nil {
 		return err
 	}
-	return v.Full.List(ctx, of, func(objects []core.Object) { page(mask(objects)) })
+	return cloud.EachPage(ctx, v.Full, of, func(later *core.Snapshot, objects []core.Object) {
+		page(maskedCopies(later, of, objects))
+	})
 }
 
 // Observe implements Cloud.
 func (v *View) Observe(ctx context.Context, needs core.Needs, into *core.Snapshot) error {
-	written, err := v.written()
-	if err != nil {
-		return err
-	}
 	if into.WrittenSecrets == nil {
-		into.WrittenSecrets = maps.Clone(written)
+		if err := into.TrackSecrets(v.written); err != nil {
+			return err
+		}
 	}
 	isMasked := map[core.Identified]bool{}
 	eachObject(into, func(_ *core.Snapshot, _ core.Kind, object core.Identified) { isMasked[object] = true })
 	needs.Searches = withoutTags(needs.Searches)
-	err = v.Full.Observe(ctx, needs, into)
+	err := v.Full.Observe(ctx, needs, into)
 	eachObject(into, func(zone *core.Snapshot, of core.Kind, object core.Identified) {
 		zone.Site.IsMasked = true
 		if !isMasked[object] {
