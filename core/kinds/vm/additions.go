@@ -36,21 +36,9 @@ func withNewDevices(s *kind.Subject) core.Object {
 	}
 	for _, nic := range after.Devices(model.SectionNIC) {
 		if network, isFound := networkFor(t.Planning, nic.Attrs); isFound && now.Device(nic.Field()).Attrs == nil {
-			groups := slices.Concat(nic.SecurityGroups(), network.SecurityGroups, groupsOfRanges(network, nic))
-			nic.Attrs[model.KeySecurityGroups.ServerName()] = model.JoinIDs(core.Distinct(groups))
+			_, groups := groupsOfNew(network, nic)
+			nic.Attrs[model.KeySecurityGroups.ServerName()] = model.JoinIDs(groups)
 		}
 	}
 	return after
-}
-
-// groupsOfRanges gives the security groups of each range from which a new NIC can get its address.
-func groupsOfRanges(network *model.Network, nic model.Device) (groups []core.ID) {
-	ranges := network.Ranges
-	if own, isFixed := network.RangeOf(nic.Text(model.KeyIP)); isFixed {
-		ranges = []model.AddressRange{own}
-	}
-	for _, addresses := range ranges {
-		groups = append(groups, model.IDsIn(addresses.Attrs["SECURITY_GROUPS"])...)
-	}
-	return groups
 }

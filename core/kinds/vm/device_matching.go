@@ -171,8 +171,8 @@ func (ed deviceEditor) checkOtherID(pair pairing) {
 			keys = append(keys, core.Key(field.Name))
 		}
 	}
-	added, removed := ed.securityGroupEdits(pair.PartWishes, pair.device.Field(),
-		pair.device.SecurityGroups())
+	groups := pair.device.SecurityGroups()
+	added, removed := ed.securityGroupEdits(pair.PartWishes, pair.device.Field(), groups, groups)
 	problem := msgOtherID.With(ed.section, pair.ID(), pair.device.Field(), deviceSummary(pair.device), pair.device.ID())
 	if len(added)+len(removed) == 0 && ed.fits(pair.device, pair.PartWishes, keys...) {
 		ed.Warn(pair.Origin, problem)

@@ -51,10 +51,10 @@ func (ed deviceEditor) attachNIC(part kind.PartWishes) {
 		edits = append(edits, plan.Edit{Field: field.With(model.KeyParent), After: value.Plain(parent)})
 	}
 	onNetwork := model.Device{
-		Attrs:   value.Attrs{"NETWORK_ID": edits[1].Names.StandIn().ID.String()},
+		Attrs:   value.Attrs{"NETWORK_ID": edits[1].Names.StandIn().ID.String(), "IP": part.Text(model.KeyIP)},
 		Section: ed.section,
 	}
-	added, removed := ed.securityGroupEdits(part, field, ed.groupsOfNew(onNetwork))
+	added, removed := ed.groupEditsOfNew(part, field, onNetwork)
 	ed.attach(model.OpAttachNIC, append(edits, added...), model.KeyNextNIC, part.Origin)
 	ed.takesAddresses = true
 	if ed.isNew {
@@ -126,41 +126,69 @@ func (ed deviceEditor) setBandwidth(pair pairing) {
 
 func (ed deviceEditor) setSecurityGroups(part kind.PartWishes, nic model.Device) {
 	if ed.isNew {
-		added, removed := ed.securityGroupEdits(part, nic.Field(), ed.groupsOfNew(nic))
+		added, removed := ed.groupEditsOfNew(part, nic.Field(), nic)
 		ed.setAtCreation(added...)
 		ed.changeGroups(removed, storedAnywhere, nil)
 		return
 	}
-	added, removed := ed.securityGroupEdits(part, nic.Field(), nic.SecurityGroups())
+	added, removed := ed.securityGroupEdits(part, nic.Field(), nic.SecurityGroups(), nic.SecurityGroups())
 	if edits := slices.Concat(added, removed); len(edits) > 0 {
 		ed.changeGroups(edits, storedAnywhere, conditionsOn(nic))
 	}
 }
 
-// groupsOfNew gives the security groups that a NIC has once the server has added its network's.
-func (ed deviceEditor) groupsOfNew(nic model.Device) []core.ID {
-	groups := nic.SecurityGroups()
-	if own, status := kind.Foreseen(ed.Planning, model.Networks, nic.IDUnder("NETWORK_ID")); status == core.Seen {
-		groups = append(groups, own.SecurityGroups...)
+// groupsOfNew gives the security groups that a NIC has once the server has added those of its network and its range.
+// Where the server chooses the range, possible also has the groups that only some of the ranges have.
+func groupsOfNew(network *model.Network, nic model.Device) (sure, possible []core.ID) {
+	ranges := network.Ranges
+	if own, isFixed := network.RangeOf(nic.Text(model.KeyIP)); isFixed {
+		ranges = []model.AddressRange{own}
 	}
-	return core.Distinct(groups)
+	sure = slices.Concat(nic.SecurityGroups(), network.SecurityGroups)
+	possible = slices.Clone(sure)
+	holders := map[core.ID]int{}
+	for _, addresses := range ranges {
+		for _, id := range core.Distinct(model.IDsIn(addresses.Attrs["SECURITY_GROUPS"])) {
+			possible = append(possible, id)
+			holders[id]++
+			if holders[id] == len(ranges) {
+				sure = append(sure, id)
+			}
+		}
+	}
+	return core.Distinct(sure), core.Distinct(possible)
 }
 
+// groupEditsOfNew is securityGroupEdits for a NIC that the plan adds.
+func (ed deviceEditor) groupEditsOfNew(
+	part kind.PartWishes, field core.Field, nic model.Device,
+) (added, removed []plan.Edit) {
+	network, status := kind.Foreseen(ed.Planning, model.Networks, nic.IDUnder("NETWORK_ID"))
+	if status != core.Seen {
+		network = &model.Network{}
+	}
+	sure, possible := groupsOfNew(network, nic)
+	return ed.securityGroupEdits(part, field, sure, possible)
+}
+
+// securityGroupEdits takes the groups that the NIC has, and those together with the ones that it may get.
 func (ed deviceEditor) securityGroupEdits(
-	part kind.PartWishes, nic core.Field, present []core.ID,
+	part kind.PartWishes, nic core.Field, present, possible []core.ID,
 ) (added, removed []plan.Edit) {
 	wishes := part.In(model.KeySecurityGroups)
 	if len(wishes) == 0 {
 		return nil, nil
 	}
 	left := slices.Clone(present)
-	for _, wish := range ed.MemberWishesAmong(nic.With(model.KeySecurityGroups), wishes, present) {
+	for _, wish := range ed.MemberWishesAmong(nic.With(model.KeySecurityGroups), wishes, possible) {
 		switch isMember := slices.Contains(present, wish.Member().StandIn().ID); {
 		case wish.Adds() && !isMember:
 			added = append(added, plan.Edit{Field: wish.Field, After: value.Member})
 		case !wish.Adds() && isMember:
 			removed = append(removed, plan.Edit{Field: wish.Field, Before: value.Member})
 			left = slices.DeleteFunc(left, func(id core.ID) bool { return id == wish.Member().ID })
+		case !wish.Adds() && slices.Contains(possible, wish.Member().StandIn().ID):
+			ed.Block(part.Origin, msgGroupOfSomeRanges.With(wish.Member().Name))
 		}
 	}
 	if len(added) > 0 {
@@ -217,6 +245,9 @@ var (
 		"the VM has no %s. Of that sort it has: %s.", "To attach one, give its network.")
 	msgServersNICName = core.DefineFinding(core.CodeInvalidValue, "vm.servers-nic-name",
 		"the server keeps names such as %s for itself, and the VM has no NIC of this one.", "Choose another name.")
+	msgGroupOfSomeRanges = core.DefineFinding(core.CodeConflict, "vm.group-of-some-ranges",
+		"only some address ranges of the network give a NIC the security group %s, and the server chooses the range.",
+		"Give the NIC an ip. Or attach it first, and take the security group off in a second plan.")
 	msgNoParent = core.DefineFinding(core.CodeNotFound, "vm.no-parent",
 		"it is not clear which NIC the alias is to be on. The VM's NICs: %s.",
 		`Give that NIC's name or network as parent, as in parent = "NIC0".`)
