@@ -2,6 +2,7 @@ package one
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -26,19 +27,23 @@ func init() {
 }
 
 func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup {
-	var rules []value.Record
+	var rules, stored []value.Record
 	for rule := range n.at("TEMPLATE").children("RULE") {
 		if rule.first != nil {
-			rules = append(rules, model.RuleOf(rule.attrs()))
+			record := model.RuleOf(rule.attrs())
+			rules = append(rules, maps.Clone(record))
+			record.Spell(model.KeyRuleType, rule.text("RULE_TYPE"))
+			stored = append(stored, record)
 		}
 	}
 	settings.Forget("RULE")
 	return &model.SecurityGroup{
-		Named:     n.named(),
-		Ownership: n.ownership(),
-		Settings:  settings,
-		Rules:     value.Records(rules),
-		Spread:    n.spread(),
+		Named:         n.named(),
+		Ownership:     n.ownership(),
+		Settings:      settings,
+		Rules:         value.Records(rules),
+		RulesAsStored: value.WrittenRecords(stored),
+		Spread:        n.spread(),
 	}
 }
 
@@ -46,7 +51,7 @@ func writeSecurityGroup(ctx context.Context, z zone, target core.Ref, step plan.
 	rules := step.Edit(model.KeyRule)
 	tags := tagsAmong(step.Sets)
 	var t template
-	for _, rule := range rules.After.Records() {
+	for _, rule := range rules.After.AsWritten() {
 		t.section("RULE", model.RuleAttrs(rule))
 	}
 	switch {

@@ -38,22 +38,28 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 			Extra:   model.ExtraOfRole(role.attrs()),
 		})
 	}
-	var rules []value.Record
-	for key, affinity := range affinities {
+	var rules, stored []value.Record
+	for key, affinity := range core.Sorted(affinities) {
 		group.Forget(key)
 		for _, text := range n.at("TEMPLATE").texts(key) {
-			roles := strings.Split(text, ",")
-			for i, role := range roles {
-				roles[i] = strings.TrimSpace(role)
-			}
-			rules = append(rules, value.Record{
-				model.KeyRoles:  strings.Join(core.Distinct(roles), ","),
-				model.KeyPolicy: string(affinity),
-			})
+			rule := value.Record{model.KeyRoles: sortedRoles(text), model.KeyPolicy: string(affinity)}
+			rules = append(rules, maps.Clone(rule))
+			rule.Spell(model.KeyRoles, text)
+			stored = append(stored, rule)
 		}
 	}
 	group.Between = value.Records(rules)
+	group.BetweenAsStored = value.WrittenRecords(stored)
 	return group
+}
+
+// sortedRoles gives a list of roles in the one form that all lists of the same meaning have.
+func sortedRoles(text string) string {
+	roles := strings.Split(text, ",")
+	for i, role := range roles {
+		roles[i] = strings.TrimSpace(role)
+	}
+	return strings.Join(core.Distinct(roles), ",")
 }
 
 func writeVMGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (core.ID, error) {
@@ -68,11 +74,15 @@ func writeVMGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) 
 	var t template
 	t.merge(target.Kind, tagsAmong(step.Sets))
 	for key, affinity := range core.Sorted(affinities) {
-		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.Records(), func(rule value.Record) bool {
+		rules := slices.DeleteFunc(step.Edit(model.KeyBetween).After.AsWritten(), func(rule value.Record) bool {
 			return rule[model.KeyPolicy] != string(affinity)
 		})
 		for _, rule := range rules {
-			t.value(key, rule[model.KeyRoles])
+			roles := rule.Spelling(model.KeyRoles)
+			if strings.Contains(roles, " ") || sortedRoles(roles) != rule[model.KeyRoles] {
+				roles = rule[model.KeyRoles]
+			}
+			t.value(key, roles)
 		}
 		if len(rules) == 0 {
 			t.remove(key)

@@ -210,7 +210,7 @@ func (c *comparing) statesOf(
 func (c *comparing) visibleAmong(ctx context.Context, def *kind.Def, found []course) ([]course, error) {
 	items := make([]kind.Listed, len(found))
 	for i, own := range found {
-		items[i] = kind.Listed{Def: def, Ref: own.object}
+		items[i] = kind.Listed{Def: def, Ref: own.object, Cloud: c.cloud}
 	}
 	items, err := c.readEach(ctx, items)
 	isVisible := map[core.ID]bool{}

@@ -63,17 +63,21 @@ func newSimulatedRig(t *rapid.T, history app.Store) *rig {
 // drawUnheardOfCloud gives each kind an object with keys that the product has never heard of, also in its parts.
 func drawUnheardOfCloud(t *rapid.T, r *rig) {
 	r.Must("one.cluster.allocate", "xspare")
-	store := r.Must("one.datastore.allocate", "NAME=ximages\nDS_MAD=dummy\nTM_MAD=dummy\nTYPE=IMAGE_DS", r.Cluster)
+	store := r.Must("one.datastore.allocate",
+		"NAME=ximages\nDS_MAD=dummy\nTM_MAD=dummy\n"+pick(t, "TYPE=IMAGE_DS", ""), r.Cluster)
+	r.Must("one.datastore.allocate", "NAME=xbackups\nDS_MAD=dummy\nTYPE=BACKUP_DS\n"+pick(t, "TM_MAD=-", ""), r.Cluster)
 	image := r.Must("one.image.allocate", "NAME=xdata\nTYPE=DATABLOCK\nSIZE=64", store, true)
 	r.Await("STATE", "1", "one.image.info", image)
 	rules := r.Must("one.secgroup.allocate", fmt.Sprintf(
-		"NAME=xrules\nRULE=[PROTOCOL=TCP,RULE_TYPE=INBOUND,NETWORK_ID=%d,ZED=%s]", r.Network, odd(t)))
+		"NAME=xrules\nRULE=[PROTOCOL=%s,RULE_TYPE=%s]\nRULE=[PROTOCOL=TCP,RULE_TYPE=INBOUND,NETWORK_ID=%d,ZED=%s]",
+		pick(t, "ALL", "UDP"), pick(t, "outbound", "OUTBOUND", "Inbound"), r.Network, odd(t)))
 	r.Must("one.vn.add_ar", r.Network, fmt.Sprintf("AR=[TYPE=IP4,IP=203.0.113.1,SIZE=4,SECURITY_GROUPS=%d,ZED=%s]",
 		rules, odd(t)))
 	r.Must("one.template.allocate", fmt.Sprintf(
 		"NAME=xsmall\nCPU=1\nMEMORY=128\nDISK=[IMAGE_ID=%d,ZED=%s]\nNIC=[NETWORK=xlan,ZED=%s]\nOS=[ZED=%s]\n"+
 			"PCI=[VENDOR=10de,ZED=%s]", image, odd(t), odd(t), odd(t), odd(t)))
-	r.Must("one.vmgroup.allocate", "NAME=xtiers\nROLE=[NAME=web,POLICY=AFFINED]")
+	r.Must("one.vmgroup.allocate", "NAME=xtiers\nROLE=[NAME=web,POLICY=AFFINED]\nROLE=[NAME=db]\nANTI_AFFINED="+
+		pick(t, `"web,db"`, `"db,web"`))
 	r.Must("one.vdc.allocate", "NAME=xsite", -1)
 	for _, k := range keepers {
 		r.Must("one."+k.pool+".update", k.idIn(r), unheardOf(t), 1)
@@ -82,14 +86,16 @@ func drawUnheardOfCloud(t *rapid.T, r *rig) {
 
 func (k keeper) idIn(r *rig) int { return r.ID(k.pool, strings.TrimPrefix(k.name, "x")) }
 
-// drawnKeys gives every stored value whose path has a drawn key, as the server itself prints it.
+// drawnKeys gives every stored value that was drawn, as the server itself prints it.
 func drawnKeys(t *rapid.T, r *rig) (lines []string) {
-	for _, k := range keepers {
+	const drawn = "//*[starts-with(name(), 'ZED') or name() = 'PROTOCOL' or name() = 'RULE_TYPE']" +
+		"|/VM_GROUP/TEMPLATE/ANTI_AFFINED|/DATASTORE/TEMPLATE/TYPE|/DATASTORE/TEMPLATE/TM_MAD"
+	for _, k := range append(slices.Clip(keepers), keeper{"datastore", "xbackups"}) {
 		reply, err := r.Read("one."+k.pool+".info", k.idIn(r))
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, node := range xmlquery.Find(reply, "//*[starts-with(name(), 'ZED')]") {
+		for _, node := range xmlquery.Find(reply, drawn) {
 			lines = append(lines, k.name+" "+node.Parent.Data+" "+node.OutputXML(true))
 		}
 	}

@@ -93,7 +93,7 @@ func (r Records) Accepts(val value.Value) bool {
 		maps.Copy(parsed, extra)
 		records = append(records, parsed)
 	}
-	return value.Records(records) == val
+	return value.Records(records) == val.Usual()
 }
 
 // ExtraOf gives those keys of a record that a spec has in extra.

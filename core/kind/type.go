@@ -190,6 +190,8 @@ type Records struct {
 	Refers map[core.Key]core.Kind
 	// Complete gives a record in the form that the server stores, or says what is wrong with it as a whole.
 	Complete func(value.Record) (value.Record, *SpecError)
+	// Spelled lists the attributes that the server gets as the spec writes them, though all their forms mean the same.
+	Spelled []core.Key
 }
 
 // Takes implements Type.

@@ -39,6 +39,8 @@ type SecurityGroup struct {
 	Ownership
 	Settings
 	Rules value.Value
+	// RulesAsStored is equal to Rules, and knows their order and spellings.
+	RulesAsStored value.Value
 	Spread
 }
 
@@ -104,10 +106,15 @@ func RuleOf(attrs value.Attrs) value.Record {
 // RuleAttrs is the reverse of RuleOf.
 func RuleAttrs(rule value.Record) value.Attrs {
 	attrs := value.Attrs{}
-	for key, text := range rule {
+	for key, text := range rule.WithoutSpellings() {
 		switch key {
-		case KeyProtocol, KeyRuleType:
+		case KeyProtocol:
 			attrs[key.ServerName()] = strings.ToUpper(text)
+		case KeyRuleType:
+			if strings.ToLower(rule.Spelling(key)) == text {
+				text = rule.Spelling(key)
+			}
+			attrs[key.ServerName()] = text
 		case KeyCIDR:
 			block, _ := netip.ParsePrefix(text) // the table has checked it
 			attrs[KeyIP.ServerName()] = block.Addr().String()

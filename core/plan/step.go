@@ -95,7 +95,7 @@ func (e Edit) KeyWithID(id core.ID) core.Key {
 
 // resolveMentions gives the edit with the ids that resolve gives in place of stand-ins.
 func (e Edit) resolveMentions(resolve func(core.Ref) core.Ref) Edit {
-	records := e.After.Records()
+	records := e.After.AsWritten()
 	if len(e.Mentions) == 0 || records == nil {
 		return e
 	}
@@ -114,7 +114,7 @@ func (e Edit) resolveMentions(resolve func(core.Ref) core.Ref) Edit {
 		}
 	}
 	e.Mentions = mentions
-	e.After = value.Records(records)
+	e.After = value.WrittenRecords(records)
 	return e
 }
 

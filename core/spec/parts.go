@@ -182,6 +182,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 	origin := r.at(written.TypeRange)
 	faults := r.failures
 	record := value.Record{}
+	spellings := value.Record{}
 	s := newBlockSchema(written.Type)
 	s.leavesOutNulls = true
 	for _, inner := range t.Fields {
@@ -197,6 +198,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 				record[core.Key(strings.TrimSuffix(a.name, "_id"))] = name.Text
 			} else if value, ok := r.parse(a, scalar, literal); ok {
 				record[core.Key(a.name)] = value.Reveal()
+				spellings[core.Key(a.name)] = literal.Text
 			}
 		}
 	}
@@ -224,6 +226,9 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 		r.invalid(origin, fault.Of("the "+field.Name))
 		return
 	}
+	for _, key := range t.Spelled {
+		record.Spell(key, spellings[key])
+	}
 	r.records[field.Name] = append(r.records[field.Name], record)
 }
 
@@ -231,7 +236,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 func (r *blockReader) closeRecords() {
 	for i, setting := range r.block.Settings {
 		if records := r.records[string(setting.Field.Key)]; records != nil && setting.Field.Section == "" {
-			r.block.Settings[i].Value = value.Records(records)
+			r.block.Settings[i].Value = value.WrittenRecords(records)
 		}
 	}
 }

@@ -153,7 +153,7 @@ func typedRecords(t kind.Records, val value.Value) (value.Value, *kind.SpecError
 		}
 		records = append(records, record)
 	}
-	return value.Records(records), nil
+	return value.WrittenRecords(records), nil
 }
 
 func (b *typedBlock) takeItems(t kind.Items, field core.Field, value value.Value) *kind.SpecError {

@@ -189,7 +189,7 @@ func (w *writer) group(settings []plan.Setting) {
 	case kind.Part:
 		w.part(t, settings)
 	case kind.Records:
-		w.records(field.Key, t, settings[0].Value.Records())
+		w.records(field.Key, t, settings[0].Value.AsWritten())
 	case kind.References:
 		var refs []core.Ref
 		for _, setting := range settings {
@@ -272,10 +272,10 @@ func (w *writer) records(name core.Key, t kind.Records, records []value.Record) 
 		w.open(string(name))
 		for _, key := range t.Keys(record) {
 			if scalar, isKnown := t.Scalar(key); isKnown {
-				w.assign(string(key), writtenScalar(scalar, record[key]))
+				w.assign(string(key), writtenScalar(scalar, record.Spelling(key)))
 			}
 		}
-		if extra := t.ExtraOf(record); len(extra) > 0 {
+		if extra := t.ExtraOf(record.WithoutSpellings()); len(extra) > 0 {
 			w.open(kind.ExtraName, "=")
 			for key, text := range core.Sorted(extra) {
 				w.assign(key.ServerName(), quoted(text))

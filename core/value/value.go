@@ -31,6 +31,8 @@ type Value struct {
 type valueExtra struct {
 	source  Source
 	outline Outline
+	// written is a list of records as WrittenRecords was given it.
+	written string
 }
 
 func (v Value) extras() valueExtra {
@@ -41,8 +43,12 @@ func (v Value) extras() valueExtra {
 }
 
 func (v Value) with(source Source, outline Outline) Value {
+	return v.withExtra(valueExtra{source: source, outline: outline})
+}
+
+func (v Value) withExtra(extra valueExtra) Value {
 	v.extra = unique.Handle[valueExtra]{}
-	if extra := (valueExtra{source, outline}); extra != (valueExtra{}) {
+	if extra != (valueExtra{}) {
 		v.extra = unique.Make(extra)
 	}
 	return v

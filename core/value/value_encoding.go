@@ -34,7 +34,7 @@ func (v Value) MarshalJSON() ([]byte, error) {
 	case v.shape == ShapeRepeated:
 		return json.Marshal(encodedValue{Repeated: &v.text})
 	case v.shape == ShapeRecords:
-		return []byte(v.text), nil
+		return []byte(v.writtenText()), nil
 	}
 	return json.Marshal(v.text)
 }
@@ -48,7 +48,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	case '[':
 		var records []Record
 		err := json.Unmarshal(data, &records)
-		*v = Records(records)
+		*v = WrittenRecords(records)
 		return err
 	case '{':
 		var encoded encodedValue
@@ -78,11 +78,17 @@ const (
 	base64Flag = 1 << iota
 	generatedFlag
 	encodedFlag
+	writtenFlag
 )
 
 // GobEncode is for the pipe from the process that reads specs. Unlike JSON, it holds a secret's text.
 func (v Value) GobEncode() ([]byte, error) {
 	var flags byte
+	text := v.text
+	if v.extras().written != "" {
+		flags |= writtenFlag
+		text = v.extras().written
+	}
 	if v.Source().Base64 {
 		flags |= base64Flag
 	}
@@ -93,7 +99,7 @@ func (v Value) GobEncode() ([]byte, error) {
 		flags |= encodedFlag
 	}
 	head := binary.AppendUvarint([]byte{byte(v.form), byte(v.shape), flags}, uint64(len(v.Outline().text)))
-	return append(head, v.Outline().text+v.Source().Env+gap+v.text...), nil
+	return append(head, v.Outline().text+v.Source().Env+gap+text...), nil
 }
 
 // GobDecode reads what GobEncode wrote.
@@ -102,6 +108,9 @@ func (v *Value) GobDecode(data []byte) error {
 	rest := string(data[3+size:])
 	outline := Outline{text: rest[:length], Encoded: data[2]&encodedFlag != 0}
 	variable, text, _ := strings.Cut(rest[length:], gap)
+	if data[2]&writtenFlag != 0 {
+		return v.UnmarshalJSON([]byte(text))
+	}
 	source := Source{Env: variable, Base64: data[2]&base64Flag != 0, Generated: data[2]&generatedFlag != 0}
 	*v = Value{text: text, form: valueForm(data[0]), shape: Shape(data[1])}.with(source, outline)
 	return nil

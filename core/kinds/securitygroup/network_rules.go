@@ -18,6 +18,7 @@ var ruleList = kind.Records{
 	Extra:    &kind.Extra{},
 	Refers:   map[core.Key]core.Kind{model.KeyNetworkID: model.KindNetwork},
 	Complete: completeRule,
+	Spelled:  []core.Key{model.KeyRuleType},
 }
 
 // NetworkRules is the table of a security group once the plan's networks are made. A network can name a group whose
@@ -70,10 +71,10 @@ func resolvedRuleEdits(s *kind.Subject) []plan.Edit {
 	if !wish.Given || wish.Value.Equal(edit.Before) {
 		return nil
 	}
-	rules := wish.Value.Records()
+	rules := wish.Value.AsWritten()
 	var networks []core.Ref
 	for _, rule := range rules {
-		for key, text := range core.Sorted(ruleList.ExtraOf(rule)) {
+		for key, text := range core.Sorted(ruleList.ExtraOf(rule.WithoutSpellings())) {
 			if kind.HoldsSecret(s.Site, key, text) {
 				s.Block(wish.Origin, kind.SecretInPart("a rule", key))
 				return nil
@@ -94,7 +95,7 @@ func resolvedRuleEdits(s *kind.Subject) []plan.Edit {
 			networks = append(networks, named)
 		}
 	}
-	if edit.After = value.Records(rules); edit.After.Equal(edit.Before) {
+	if edit.After = value.WrittenRecords(rules); edit.After.Equal(edit.Before) {
 		return nil
 	}
 	if networks != nil {
@@ -179,13 +180,15 @@ func validateNetworkRules(change plan.Change) error {
 // portable names the networks of the rules. A group without rules says so, which lets it be created.
 func portable(l kind.Listed, e *kind.Exported) {
 	field := core.Field{Key: model.KeyRule}
+	e.KeepAsStored(model.KeyRule, groupOf(l.Object).RulesAsStored)
 	var rules []value.Record
-	for _, rule := range e.Block.Get(model.KeyRule).Value.Records() {
+	for _, rule := range e.Block.Get(model.KeyRule).Value.AsWritten() {
 		name := l.Cloud.Pool(model.KindNetwork).NameOf(core.ID(core.ParseNumber(rule[model.KeyNetworkID])))
 		switch {
 		case rule[model.KeyNetworkID] == "":
 		case strings.Contains(name, "#"):
-			e.Comment("This rule is left out, because its network cannot be found: %s.", ruleList.Line(rule))
+			e.Comment("This rule is left out, because its network cannot be found: %s.",
+				ruleList.Line(rule.WithoutSpellings()))
 			continue
 		default:
 			rule[model.KeyNetwork] = name
@@ -194,6 +197,6 @@ func portable(l kind.Listed, e *kind.Exported) {
 		rules = append(rules, rule)
 	}
 	if rules != nil || groupOf(l.Object).Rules.IsAbsent() || e.Block.Get(model.KeyRule).Given {
-		e.Block.Set(field, value.Records(rules))
+		e.Block.Set(field, value.WrittenRecords(rules))
 	}
 }

@@ -22,6 +22,9 @@ const firstFreeID = 100
 // monitorTimeout is how long a new datastore's room is waited for.
 const monitorTimeout = value.Duration(time.Minute)
 
+// noDriver stands for a driver that a type of datastore does not have.
+const noDriver = "-"
+
 var settingSteps = kind.Ops(plan.OpCreate, plan.OpUpdate)
 
 // Datastore is the table of datastores.
@@ -31,11 +34,10 @@ var Datastore = &kind.Def{
 	Fields: []kind.Field{
 		kind.Renamable, kind.Delete, kind.Contents, kind.RenamedFrom, kind.NewName,
 		{
-			Name:     string(model.KeyType),
-			Type:     kind.OneOf(model.DatastoreTypes...),
-			Write:    kind.Ops(plan.OpCreate),
-			Required: true,
-			Doc:      "What it holds. The default for a new one is `image`.",
+			Name:  string(model.KeyType),
+			Type:  kind.OneOf(model.DatastoreTypes...),
+			Write: kind.Ops(plan.OpCreate),
+			Doc:   "What it holds. The default for a new one is `image`.",
 		},
 		kind.Setting(model.KeyDSDriver, "DS_MAD", kind.Driver, "Stores its images. A system datastore has none."),
 		kind.Setting(model.KeyTMDriver, "TM_MAD", kind.Driver, "Takes them to the hosts. A backup datastore has none."),
@@ -98,7 +100,7 @@ var Datastore = &kind.Def{
 		Foresee:   foreseeDatastore,
 		Exports:   datastoreExports,
 		AlsoExact: diskTypeOf,
-		Portable:  func(l kind.Listed, e *kind.Exported) { l.ListAll(e, model.SectionClusters) },
+		Portable:  portableDatastore,
 	},
 }
 
@@ -137,6 +139,7 @@ func roomFacts(l kind.Listed) []kind.Fact {
 func blankDatastore(p *kind.Planning) *model.Datastore {
 	return &model.Datastore{
 		Resource: account.NewResource(p, model.KindDatastore),
+		Type:     model.HoldsImages,
 		Enabled:  true,
 		Clusters: []core.ID{host.DefaultCluster},
 	}
@@ -182,7 +185,10 @@ func createDatastore(s *kind.Subject) core.Object {
 	}
 	s.SetObject(blankDatastore(s.Planning))
 	edits := s.CreationEdits()
-	s.Create(append([]plan.Edit{kind.WordEdit(model.KeyType, "", holds)}, edits...)...)
+	if s.Want.Get(model.KeyType).Given {
+		edits = slices.Insert(edits, 0, kind.WordEdit(model.KeyType, "", holds))
+	}
+	s.Create(edits...)
 	s.CheckName(s.Ref.Name, true)
 	s.AwaitLast(plan.AwaitMonitored, monitorTimeout)
 	return foreseeDatastore(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps})
@@ -205,6 +211,7 @@ func checkDatastore(s *kind.Subject) {
 		switch driver := edit.After.Reveal(); {
 		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
 			s.Block(origin, msgOnlySystemIsDisabled.With())
+		case isDriver && s.IsNew() && driver == noDriver && !needsDriver(now.Type, edit.Field.Key):
 		case isDriver && !needsDriver(now.Type, edit.Field.Key):
 			s.Block(origin, msgHasNoSuchDriver.With(now.Type, edit.Field.Key))
 		case isDriver && len(known) > 0 && !slices.Contains(known, driver):
@@ -270,8 +277,20 @@ func datastoreExports(l kind.Listed) []core.Field {
 		// The server ignores such a driver, and no block can give one.
 		isIgnored := (f.Is(model.KeyTMDriver) || f.Is(model.KeyDSDriver)) && !needsDriver(holds, f.Key)
 		return isIgnored || f.Is(model.KeyEnabled) && holds != model.HoldsVMs ||
-			f.Section == "" && l.Object.Value(f) == value.Plain("-")
+			f.Section == "" && l.Object.Value(f) == value.Plain(noDriver)
 	})
+}
+
+// portableDatastore has the other cloud store the same keys, also where a key only says what holds anyway.
+func portableDatastore(l kind.Listed, e *kind.Exported) {
+	l.ListAll(e, model.SectionClusters)
+	store := datastoreOf(l.Object)
+	if store.Type == model.HoldsImages && store.Tags["TYPE"] == "" {
+		e.Remove(func(s plan.Setting) bool { return s.Field.Is(model.KeyType) })
+	}
+	if store.Type == model.HoldsBackups && store.Tags["TM_MAD"] == noDriver {
+		e.Block.Set(core.Field{Key: model.KeyTMDriver}, value.Plain(noDriver))
+	}
 }
 
 var (

@@ -59,7 +59,7 @@ var VMGroup = &kind.Def{
 		},
 		{
 			Name: string(model.KeyBetween),
-			Type: kind.Records{Complete: completeRule, Fields: []kind.Field{
+			Type: kind.Records{Complete: completeRule, Spelled: []core.Key{model.KeyRoles}, Fields: []kind.Field{
 				{Name: string(model.KeyRoles), Type: kind.ListOf("roles"), Doc: "At least two."},
 				{Name: string(model.KeyPolicy), Type: kind.OneOf(model.Together, model.Apart), Doc: "Required."},
 			}},
@@ -104,6 +104,9 @@ var VMGroup = &kind.Def{
 		Check:        check,
 		Foresee:      foresee,
 		ExportsParts: func(l kind.Listed) []plan.Setting { return l.RecordsAsParts(model.SectionRoles, sectionRole) },
+		Portable: func(l kind.Listed, e *kind.Exported) {
+			e.KeepAsStored(model.KeyBetween, groupOf(l.Object).BetweenAsStored)
+		},
 	},
 }
 
