@@ -151,10 +151,13 @@ func (m *Masker) gather() {
 	}
 	m.gathered = true
 	m.isClean = true
+	fieldsIn := m.object.FieldsIn
+	if object, hasEmpty := m.object.(HasEmptyTexts); hasEmpty {
+		fieldsIn = object.FilledFieldsIn
+	}
 	for _, section := range TextSections {
-		for _, field := range m.object.FieldsIn(section) {
+		for _, field := range fieldsIn(section) {
 			value := m.written.MaskOwn(m.ref, m.object, field)
-			// The server adds some twenty empty keys for each NIC.
 			if value.Reveal() == "" {
 				continue
 			}

@@ -17,6 +17,9 @@ type Object interface {
 	Status() Status
 }
 
+// HasEmptyTexts is an object with so many keys without a text that it pays to leave those out.
+type HasEmptyTexts interface{ FilledFieldsIn(Section) []Field }
+
 // HasSecretKeys is an object that itself says of some keys that they hold secrets.
 type HasSecretKeys interface{ IsSecretKey(Key) bool }
 

@@ -37,7 +37,7 @@ func decodeVLANRules(n *node) value.Value {
 	for rule := range n.children("RULE") {
 		rules = append(rules, model.VLANRuleOf(rule.attrs()))
 	}
-	return value.Records(rules)
+	return value.WrittenRecords(rules)
 }
 
 // listGroups joins each group with its VLAN rules, which the pool has beside it.
@@ -75,7 +75,7 @@ func writeGroup(ctx context.Context, z zone, target core.Ref, step plan.Step) (c
 		return z.write(ctx, "one.group.allocate", target.Name)
 	case model.OpSetVLANRules:
 		var t template
-		for _, rule := range step.Sets[0].After.Records() {
+		for _, rule := range step.Sets[0].After.AsWritten() {
 			attrs := value.Attrs{"VNTEMPLATE": "-1"}
 			for key, text := range rule {
 				attrs[key.ServerName()] = text

@@ -2,7 +2,6 @@ package one
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"oneplan/core"
@@ -27,23 +26,21 @@ func init() {
 }
 
 func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup {
-	var rules, stored []value.Record
+	var rules []value.Record
 	for rule := range n.at("TEMPLATE").children("RULE") {
 		if rule.first != nil {
 			record := model.RuleOf(rule.attrs())
-			rules = append(rules, maps.Clone(record))
 			record.Spell(model.KeyRuleType, rule.text("RULE_TYPE"))
-			stored = append(stored, record)
+			rules = append(rules, record)
 		}
 	}
 	settings.Forget("RULE")
 	return &model.SecurityGroup{
-		Named:         n.named(),
-		Ownership:     n.ownership(),
-		Settings:      settings,
-		Rules:         value.Records(rules),
-		RulesAsStored: value.WrittenRecords(stored),
-		Spread:        n.spread(),
+		Named:     n.named(),
+		Ownership: n.ownership(),
+		Settings:  settings,
+		Rules:     value.WrittenRecords(rules),
+		Spread:    n.spread(),
 	}
 }
 

@@ -38,18 +38,16 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 			Extra:   model.ExtraOfRole(role.attrs()),
 		})
 	}
-	var rules, stored []value.Record
+	var rules []value.Record
 	for key, affinity := range core.Sorted(affinities) {
 		group.Forget(key)
 		for _, text := range n.at("TEMPLATE").texts(key) {
 			rule := value.Record{model.KeyRoles: sortedRoles(text), model.KeyPolicy: string(affinity)}
-			rules = append(rules, maps.Clone(rule))
 			rule.Spell(model.KeyRoles, text)
-			stored = append(stored, rule)
+			rules = append(rules, rule)
 		}
 	}
-	group.Between = value.Records(rules)
-	group.BetweenAsStored = value.WrittenRecords(stored)
+	group.Between = value.WrittenRecords(rules)
 	return group
 }
 

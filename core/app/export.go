@@ -145,7 +145,7 @@ func exportOne(item kind.Listed, names []string, form ExportForm) exported {
 		case !setting.Value.IsSecret():
 			object.Comment("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
 				def.Show(setting.Field, setting.Value))
-		case form == Portable && setting.Field.Section != "":
+		case form == Portable:
 			object.Comment("%s of %s is left out: it is a secret that a plan cannot write.", setting.Field, object.ref)
 		}
 	}

@@ -86,11 +86,28 @@ func (j *judging) all() (policies []policy.Policy) {
 	return policies
 }
 
-// askAbout adds the answers of each set to the verdict. ofPlan is nil for objects that nothing changes.
-func (j *judging) askAbout(ctx context.Context, subjects []policy.Subject, ofPlan policy.Object) {
+// questions has those for each set of policies.
+type questions []*policy.Questions
+
+// newQuestions takes nil as ofPlan for objects that nothing changes.
+func (j *judging) newQuestions(ofPlan policy.Object) (all questions) {
 	for _, set := range j.sets {
-		if questions := policy.QuestionsFor(set.policies, subjects, ofPlan); len(questions.All) > 0 {
-			j.verdict.Add(set.policies, questions, j.ask(ctx, set, questions.All).Answers, set.isServers)
+		all = append(all, policy.NewQuestions(set.policies, ofPlan))
+	}
+	return all
+}
+
+func (all questions) add(subject policy.Subject) {
+	for _, own := range all {
+		own.Add(subject)
+	}
+}
+
+// answer adds the answers of each set to the verdict.
+func (j *judging) answer(ctx context.Context, all questions) {
+	for i, set := range j.sets {
+		if own := all[i].All(); len(own) > 0 {
+			j.verdict.Add(set.policies, all[i], j.ask(ctx, set, own).Answers, set.isServers)
 		}
 	}
 }
@@ -156,7 +173,7 @@ func (j *judging) askAboutPlan(
 	if err != nil {
 		return err
 	}
-	subjects, unread, err := subjectsOf(ctx, wanted, asked, touched)
+	all, unread, err := j.questionsAbout(ctx, wanted, asked, touched, ofPlan)
 	if err != nil {
 		return err
 	}
@@ -164,26 +181,32 @@ func (j *judging) askAboutPlan(
 		at := slices.IndexFunc(j.all(), func(own policy.Policy) bool { return own.Kind == object.Kind })
 		j.verdict.AddFailure(j.all()[at], object, "the object, or the one that it is made from, cannot be read")
 	}
-	j.askAbout(ctx, subjects, ofPlan)
+	j.answer(ctx, all)
 	return nil
 }
 
-// subjectsOf is policy.Wanted.Subjects on all cores.
-func subjectsOf(
-	ctx context.Context, wanted policy.Wanted, asked, touched []*policy.Touched,
-) ([]policy.Subject, []core.Ref, error) {
+// questionsAbout gathers the questions about some objects on all cores. It also gives those that could not be read.
+func (j *judging) questionsAbout(
+	ctx context.Context, wanted policy.Wanted, asked, touched []*policy.Touched, ofPlan policy.Object,
+) (questions, []core.Ref, error) {
 	cores := runtime.GOMAXPROCS(0)
-	subjects := make([][]policy.Subject, cores)
+	shares := make([]questions, cores)
 	unread := make([][]core.Ref, cores)
 	group, _ := panics.NewGroup(ctx, cores)
 	for i := range cores {
+		shares[i] = j.newQuestions(ofPlan)
 		group.Go(func() error {
-			subjects[i], unread[i] = wanted.Subjects(asked[i*len(asked)/cores:(i+1)*len(asked)/cores], touched)
+			unread[i] = wanted.EachSubject(asked[i*len(asked)/cores:(i+1)*len(asked)/cores], touched, shares[i].add)
 			return nil
 		})
 	}
 	err := group.Wait()
-	return slices.Concat(subjects...), slices.Concat(unread...), err
+	for _, share := range shares[1:] {
+		for set, own := range share {
+			shares[0][set].Join(own)
+		}
+	}
+	return shares[0], slices.Concat(unread...), err
 }
 
 // valuesOfPlan gives the value plan. It lacks the groups of an author whom the caller cannot read, so that a policy
@@ -288,7 +311,11 @@ func (s Session) Check(ctx context.Context) ([]core.Finding, error) {
 		}
 	}
 	slices.SortFunc(subjects, func(a, b policy.Subject) int { return cmp.Compare(a.Ref.ID, b.Ref.ID) })
-	j.askAbout(ctx, subjects, nil)
+	all := j.newQuestions(nil)
+	for _, subject := range subjects {
+		all.add(subject)
+	}
+	j.answer(ctx, all)
 	isAboutRuns := func(finding core.Finding) bool { return finding.Code == core.CodePolicyNeeds }
 	return slices.DeleteFunc(j.verdict.Findings, isAboutRuns), ctx.Err()
 }

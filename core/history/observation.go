@@ -85,7 +85,11 @@ func (s *ObjectState) Add(fact Fact) {
 
 // All gives the Facts, and then the Texts.
 func (s *ObjectState) All() []Fact {
-	all := slices.Clone(s.Facts)
+	count := len(s.Facts)
+	for _, texts := range s.Texts {
+		count += len(texts)
+	}
+	all := append(make([]Fact, 0, count), s.Facts...)
 	for section, texts := range core.Sorted(s.Texts) {
 		for key, text := range core.Sorted(texts) {
 			all = append(all, Fact{Field: core.Field{Section: section, Key: key}, Value: value.Plain(text)})

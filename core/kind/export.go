@@ -28,6 +28,8 @@ func (d *Def) Export(listed Listed) (block plan.Block, leftOut []plan.Setting) {
 		setting := plan.Setting{Field: field, Value: masker.Stored(field)}
 		switch {
 		case setting.Value.IsAbsent(), setting.Value.IsOpaque():
+		case secretIn(&listed.Cloud.Site, setting.Value) != "":
+			leftOut = append(leftOut, plan.Setting{Field: field, Value: value.Sealed()})
 		case !setting.Value.IsSecret() && d.isWritable(setting):
 			block.Settings = append(block.Settings, setting)
 		default:
@@ -65,7 +67,7 @@ func (d *Def) StatedFields(listed Listed) []core.Field {
 		line := &d.Fields[i]
 		part, _ := line.Type.(Part)
 		if line.Internal || line.Command || line.Unexported || len(line.Write) == 0 && !line.Exported ||
-			part.By == ByKeys || listed.Skips[line] {
+			part.By == ByKeys || listed.Skips[line.Name] {
 			continue
 		}
 		if !line.HasSection() {

@@ -83,6 +83,32 @@ func HoldsSecret(site *core.Site, key core.Key, text string) bool {
 	return text != "" && (site.SecretKeys.Holds(key.ServerName(), text) || len(site.SecretKeys.Find(text, nil)) > 0)
 }
 
+// secretIn gives a key that holds a secret in one of a list's records, or "".
+func secretIn(site *core.Site, list value.Value) core.Key {
+	for _, record := range list.Records() {
+		for key, text := range core.Sorted(record) {
+			if HoldsSecret(site, key, text) {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+// blockSecretsInRecords blocks each edit of a list that has a secret before or after it, and takes that list out.
+func (s *Subject) blockSecretsInRecords() {
+	for _, step := range s.Steps {
+		for i, edit := range step.Sets {
+			key := cmp.Or(secretIn(s.Site, edit.Before), secretIn(s.Site, edit.After))
+			if key == "" {
+				continue
+			}
+			s.Block(s.Want.Value(edit.Field).Origin, SecretInPart("a "+edit.Field.String(), key))
+			step.Sets[i] = plan.Edit{Field: edit.Field, Before: value.Sealed(), After: value.Sealed()}
+		}
+	}
+}
+
 // SecretInPart gives the problem of such a key in an edit.
 func SecretInPart(part string, key core.Key) *core.FindingText {
 	return msgSecretInPart.With(part, key.ServerName())

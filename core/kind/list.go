@@ -57,8 +57,8 @@ type Listed struct {
 	Cloud  *core.Snapshot
 	// BusyFor is how long observations have seen the server at its present work on the object. It is only for problems.
 	BusyFor time.Duration
-	// Skips holds the lines of the table that StatedFields is to leave out.
-	Skips map[*Field]bool
+	// Skips holds the names of the table's lines that StatedFields leaves out, and that Observe need not have.
+	Skips map[string]bool
 }
 
 // Masker gives the masker for the object.

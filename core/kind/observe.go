@@ -57,8 +57,10 @@ func (l Listed) Observe() *history.ObjectState {
 	if len(own) == 0 && def.HasNoName {
 		return nil
 	}
+	// Complete adds some facts for each part.
+	const usualOfParts = 6
 	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object),
-		Facts: make([]history.Fact, 0, len(own))}
+		Facts: make([]history.Fact, 0, len(own)+usualOfParts)}
 	state.HasAllKeys = true
 	if status := l.Object.Status(); status.Phase == core.Busy || status.Phase == core.Queued {
 		state.Busy = status.State
@@ -92,7 +94,8 @@ func textOrder(fact history.Fact) string {
 
 // keyedFields gives those of the lines that a spec speaks of in another form. It notes those that were not read.
 func (l Listed) keyedFields(state *history.ObjectState) (fields []core.Field) {
-	for _, line := range l.Def.Fields {
+	for i := range l.Def.Fields {
+		line := &l.Def.Fields[i]
 		section := core.Section(line.Name)
 		_, isKeyed := line.Type.(Keyed)
 		_, isEntries := line.Type.(Entries)

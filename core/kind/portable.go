@@ -36,13 +36,6 @@ func (e *Exported) Ask(field core.Field, isSecret bool, description string) {
 	e.Variables = append(e.Variables, Variable{field, description, isSecret})
 }
 
-// KeepAsStored gives a list of records the order and the spellings that it has on the server.
-func (e *Exported) KeepAsStored(key core.Key, stored value.Value) {
-	if exported := e.Block.Get(key); exported.Given && exported.Value.Equal(stored) {
-		e.Block.Set(core.Field{Key: key}, stored)
-	}
-}
-
 // Comment adds a sentence.
 func (e *Exported) Comment(format string, args ...any) {
 	e.Comments = append(e.Comments, fmt.Sprintf(format, args...))
@@ -176,7 +169,7 @@ func (l Listed) nameParts(e *Exported) {
 			members := MembersOfOnly(setting.Value)
 			named := slices.DeleteFunc(slices.Clone(members), func(m core.NameOrID) bool { return m.Name == "" })
 			if len(named) < len(members) {
-				e.Comment("%s goes without what cannot be found.", setting.Field)
+				e.Comment("%s of %s goes without the objects that you cannot see.", setting.Field, l.Ref)
 				setting.Value = OnlyMembers(named)
 			}
 		}

@@ -150,6 +150,7 @@ func (s *Subject) Commit() *plan.Change {
 		return nil
 	}
 	s.removeSectionsBeforeTags()
+	s.blockSecretsInRecords()
 	if s.IsNew() {
 		s.Ref.CreatedBy = s.lastStep + 1
 		s.postponeNameTag()

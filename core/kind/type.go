@@ -269,6 +269,14 @@ func (p Part) Scalar(key core.Key) (Scalar, bool) {
 	return p.Other(key), true
 }
 
+// IsSet reports whether one of the part's attributes is a set of members.
+func (p Part) IsSet(key core.Key) (isSet bool) {
+	if field := fieldAmong(p.Fields, key); field != nil {
+		_, isSet = field.Type.(Members)
+	}
+	return isSet
+}
+
 func scalarAmong(fields []Field, key core.Key) (scalar Scalar, isScalar bool) {
 	if field := fieldAmong(fields, key); field != nil {
 		scalar, isScalar = field.Type.(Scalar)

@@ -39,8 +39,6 @@ type SecurityGroup struct {
 	Ownership
 	Settings
 	Rules value.Value
-	// RulesAsStored is equal to Rules, and knows their order and spellings.
-	RulesAsStored value.Value
 	Spread
 }
 

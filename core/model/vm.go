@@ -271,6 +271,19 @@ func (vm *VM) FieldsIn(section core.Section) (fields []core.Field) {
 	return fields
 }
 
+// FilledFieldsIn implements core.HasEmptyTexts. The server adds some twenty empty keys to the context for each NIC.
+func (vm *VM) FilledFieldsIn(section core.Section) (fields []core.Field) {
+	if section != core.SectionContext {
+		return vm.FieldsIn(section)
+	}
+	for key, text := range vm.Section(section) {
+		if text != "" {
+			fields = append(fields, core.Field{Section: section, Key: core.Key(key)})
+		}
+	}
+	return fields
+}
+
 // Lacks implements core.Partial. Only a security group tells whether its rules have reached a VM that runs.
 func (vm *VM) Lacks(f core.Field) bool {
 	return f.Section == SectionScheduled && len(vm.Schedules) < vm.ScheduleCount ||

@@ -70,8 +70,6 @@ type VMGroup struct {
 	Roles []Role
 	// Between holds a record for each set of roles that have an affinity towards each other.
 	Between value.Value
-	// BetweenAsStored is equal to Between, and knows the order of the rules and of their roles.
-	BetweenAsStored value.Value
 }
 
 // Role gives the role of that name.

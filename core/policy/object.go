@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -33,7 +34,7 @@ func factsOf(item kind.Listed, wanted *attributes) *facts {
 		f.all = state.All()
 	}
 	for i := range item.Def.Fields {
-		if line := &item.Def.Fields[i]; !wanted.skipped[line] {
+		if line := &item.Def.Fields[i]; !wanted.skipped[line.Name] {
 			f.addUnobserved(item, line)
 		}
 	}
@@ -48,14 +49,14 @@ func (f *facts) addUnobserved(item kind.Listed, line *kind.Field) {
 			f.all = append(f.all, history.Fact{Field: t.Whole, Value: item.Object.Value(t.Whole)})
 		}
 	case kind.Members:
-		if line.Unexported && f.in(line.Name) == nil {
+		if line.Unexported && slices.Collect(f.in(line.Name)) == nil {
 			for _, field := range item.Object.FieldsIn(core.Section(line.Name)) {
 				field.Of = []core.Ref{f.cloud.RefTo(t.Kind, field.Of[0].ID)}
 				f.all = append(f.all, history.Fact{Field: field, Value: value.Member})
 			}
 		}
 	case kind.Part:
-		for _, part := range f.in(line.Name) {
+		for part := range f.in(line.Name) {
 			if part.IsPart() {
 				f.addKeysOfPart(item, part.Field, t)
 			}
@@ -88,7 +89,7 @@ func (f *facts) addKeysOfPart(item kind.Listed, part core.Field, t kind.Part) {
 // edited gives the facts as some edits leave them.
 func (f *facts) edited(edits []plan.Edit) *facts {
 	after := *f
-	after.all = slices.Clone(f.all)
+	after.all = append(make([]history.Fact, 0, len(f.all)+len(edits)), f.all...)
 	after.mentioned = map[core.Read]string{}
 	for _, edit := range edits {
 		address := edit.Field.Address()
@@ -164,12 +165,12 @@ func Attributes(def *kind.Def) []string {
 type attributes struct {
 	lines  []*kind.Field
 	blocks []kind.SectionBlock
-	// skipped holds the lines of the table that need not be observed for them.
-	skipped map[*kind.Field]bool
+	// skipped holds the names of the table's lines that need not be observed for them.
+	skipped map[string]bool
 }
 
 func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes {
-	wanted := &attributes{skipped: map[*kind.Field]bool{}}
+	wanted := &attributes{skipped: map[string]bool{}}
 	for i := range def.Fields {
 		line := &def.Fields[i]
 		name := attributeOf(line)
@@ -187,7 +188,7 @@ func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes
 		// A VM's requirements are observed as tags. Only such a numerous kind is worth the choice.
 		isTag := line.Name == string(core.SectionTags) || strings.HasPrefix(line.Name, "sched_")
 		if !isNeeded && !isTag && def.Numerous {
-			wanted.skipped[line] = true
+			wanted.skipped[line.Name] = true
 		}
 	}
 	return wanted
@@ -226,13 +227,24 @@ func (f *facts) withUndecided() *facts {
 	return &marked
 }
 
-func (f *facts) in(section string) (own []history.Fact) {
-	for _, fact := range f.all {
-		if string(fact.Section) == section {
-			own = append(own, fact)
+func (f *facts) in(section string) iter.Seq[history.Fact] {
+	return func(yield func(history.Fact) bool) {
+		for _, fact := range f.all {
+			if string(fact.Section) == section && !yield(fact) {
+				return
+			}
 		}
 	}
-	return own
+}
+
+// onlyOf keeps the facts of some lines that have sections.
+func (f *facts) onlyOf(lines []*kind.Field) *facts {
+	some := *f
+	some.all = nil
+	for _, line := range lines {
+		some.all = slices.AppendSeq(some.all, f.in(line.Name))
+	}
+	return &some
 }
 
 func (f *facts) value(field core.Field) value.Value {
@@ -259,7 +271,7 @@ func (f *facts) attribute(line *kind.Field) any {
 			return f.sections()
 		}
 		texts := Object{}
-		for _, fact := range f.in(line.Name) {
+		for fact := range f.in(line.Name) {
 			texts[string(fact.Key)] = fact.Value.String()
 		}
 		return texts
@@ -270,7 +282,7 @@ func (f *facts) attribute(line *kind.Field) any {
 			list = append(list, f.record(record, t.Fields, t.Refers))
 		}
 	case kind.Keyed:
-		for _, fact := range f.in(line.Name) {
+		for fact := range f.in(line.Name) {
 			list = append(list, f.record(fact.Value.Record(), f.blockFields(attributeOf(line)), t.Refers))
 		}
 	case kind.Items:
@@ -280,7 +292,7 @@ func (f *facts) attribute(line *kind.Field) any {
 		}
 	default:
 		members, _ := t.(kind.Members)
-		for _, fact := range f.in(line.Name) {
+		for fact := range f.in(line.Name) {
 			if members.Except == "" || memberName(fact) != f.value(core.Field{Key: members.Except}).String() {
 				list = append(list, memberName(fact))
 			}
@@ -322,55 +334,6 @@ func typed(t kind.Scalar, given value.Value) any {
 	return text
 }
 
-// emptyPart has every attribute, so that a policy can ask for one that a part lacks.
-func emptyPart(fields []kind.Field) Object {
-	part := Object{kind.ExtraName: Object{}}
-	for _, field := range fields {
-		if _, isSet := field.Type.(kind.Members); isSet {
-			part[field.Name] = []any{}
-		} else if !field.Internal && field.Name != kind.Delete.Name {
-			part[field.Name] = nil
-		}
-	}
-	return part
-}
-
-func (f *facts) parts(line *kind.Field, t kind.Part) any {
-	list := []any{}
-	byPart := func(fact history.Fact) (core.Address, bool) {
-		if t.By == kind.ByKeys {
-			return fact.Part().Address(), true
-		}
-		return fact.With("").Address(), true
-	}
-	for _, own := range core.Grouped(f.in(line.Name), byPart) {
-		part := emptyPart(t.Fields)
-		if of := own[0].Of; len(of) > 0 && !of[0].Kind.IsPart() {
-			part[string(core.KeyName)] = nameOf(of[0].Name)
-		}
-		for _, fact := range own {
-			scalar, isScalar := t.Scalar(fact.Key)
-			members, isSet := part[string(fact.Key)].([]any)
-			switch {
-			case isSet:
-				part[string(fact.Key)] = append(members, memberName(fact))
-			case t.IsExtra(fact.Key):
-				part[kind.ExtraName].(Object)[string(fact.Key)] = fact.Value.String()
-			case isScalar:
-				part[string(fact.Key)] = typed(scalar, fact.Value)
-			}
-		}
-		list = append(list, part)
-	}
-	if t.By != kind.Once {
-		return list
-	}
-	if len(list) == 0 {
-		return nil
-	}
-	return list[0]
-}
-
 // record has the name of each object beside its id, as in image and image_id.
 func (f *facts) record(record value.Record, fields []kind.Field, refers map[core.Key]core.Kind) Object {
 	part := emptyPart(fields)
@@ -410,7 +373,7 @@ func (f *facts) sections() []any {
 		key, isText := core.ParseSectionKey(fact.Key)
 		return core.SectionKey{Name: key.Name, Place: key.Place}, isText
 	}
-	for section, own := range core.Grouped(f.in(string(core.SectionOther)), bySection) {
+	for section, own := range core.Grouped(slices.Collect(f.in(string(core.SectionOther))), bySection) {
 		block := Object{"name": section.Name, "elements": Object{}, "value": nil}
 		for _, fact := range own {
 			if key, _ := core.ParseSectionKey(fact.Key); key.Key == "" {

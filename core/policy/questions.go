@@ -3,56 +3,117 @@ package policy
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
 	"oneplan/core"
 )
 
-// Questions asks each policy only once for all subjects that are alike in what it reads.
+// Questions asks each policy only once for all subjects that are alike in what it reads. It keeps no more of a subject
+// than that. It is not safe for concurrent use; see Join.
 type Questions struct {
-	All []Question
-	// about holds the subjects of each question.
-	about [][]core.Ref
+	ofPlan Object
+	groups []*questionGroup
+	key    []byte
 }
 
-// QuestionsFor gives those for some policies. ofPlan is the value plan. With it, the policies that have no kind are
-// asked too; without it, an empty plan stands in.
-func QuestionsFor(policies []Policy, subjects []Subject, ofPlan Object) *Questions {
-	q := &Questions{}
-	asksPlan := ofPlan != nil
-	if !asksPlan {
-		ofPlan = Object{"author": "", "groups": []string{}, "interrupted": 0, "deleted": 0}
+// questionGroup has the questions for policies that read the same values of the same kind.
+type questionGroup struct {
+	policies []int
+	kind     core.Kind
+	reads    []Path
+	selected selection
+	asked    []*asked
+	byKey    map[string]*asked
+}
+
+// asked is a question, and the subjects that it stands for.
+type asked struct {
+	Question
+	key   string
+	about []core.Ref
+}
+
+// NewQuestions gives those for some policies, about no subject yet. ofPlan is the value plan. With it, the policies that
+// have no kind are asked too; without it, an empty plan stands in.
+func NewQuestions(policies []Policy, ofPlan Object) *Questions {
+	q := &Questions{ofPlan: ofPlan}
+	if ofPlan == nil {
+		q.ofPlan = Object{"author": "", "groups": []string{}, "interrupted": 0, "deleted": 0}
 	}
 	for _, alike := range alikeInReads(policies) {
 		p := policies[alike[0]]
-		if p.Kind == "" && asksPlan {
-			q.ask(alike, Object{Plan: ofPlan})
-			q.about[len(q.All)-1] = []core.Ref{{}}
+		group := &questionGroup{policies: alike, kind: p.Kind, reads: p.Reads, byKey: map[string]*asked{}}
+		group.selected = selectionOf(p.Reads, 0)
+		if p.Kind == "" && ofPlan != nil {
+			group.ask("", Object{Plan: ofPlan}).about = []core.Ref{{}}
 		}
-		asked := map[string]int{}
-		var key []byte
-		for _, subject := range subjects {
-			if subject.Ref.Kind != p.Kind {
-				continue
-			}
-			key = key[:0]
-			for _, path := range p.Reads {
-				key = appendKey(key, subject.Values, path)
-			}
-			at, isAsked := asked[string(key)]
-			if !isAsked {
-				at = len(q.All)
-				asked[string(key)] = at
-				values := maps.Clone(subject.Values)
-				values[Plan] = ofPlan
-				q.ask(alike, onlyAt(values, p.Reads, 0).(Object))
-			}
-			q.about[at] = append(q.about[at], subject.Ref)
-		}
+		q.groups = append(q.groups, group)
 	}
 	return q
+}
+
+// Add has the policies of a subject's kind asked about it.
+func (q *Questions) Add(subject Subject) {
+	for _, group := range q.groups {
+		if group.kind != subject.Ref.Kind {
+			continue
+		}
+		q.key = q.key[:0]
+		for _, path := range group.reads {
+			q.key = appendKey(q.key, subject.Values, path)
+		}
+		question := group.byKey[string(q.key)]
+		if question == nil {
+			values := group.selected.of(subject.Values).(Object)
+			if within, isRead := group.selected[Plan]; isRead {
+				values[Plan] = within.of(q.ofPlan)
+			}
+			question = group.ask(string(q.key), values)
+		}
+		question.about = append(question.about, subject.Ref)
+	}
+}
+
+// Join adds the subjects of other questions for the same policies, as if they had been added one by one.
+func (q *Questions) Join(other *Questions) {
+	for i, group := range q.groups {
+		for _, question := range other.groups[i].asked {
+			switch same := group.byKey[question.key]; {
+			case same == nil:
+				group.keep(question)
+			case group.kind != "":
+				same.about = append(same.about, question.about...)
+			}
+		}
+	}
+}
+
+// All lists the questions.
+func (q *Questions) All() (all []Question) {
+	for _, question := range q.inOrder() {
+		all = append(all, question.Question)
+	}
+	return all
+}
+
+func (q *Questions) inOrder() (all []*asked) {
+	for _, group := range q.groups {
+		all = append(all, group.asked...)
+	}
+	return all
+}
+
+func (g *questionGroup) ask(key string, values Object) *asked {
+	encoded, _ := json.Marshal(values) // texts, numbers and switches always encode
+	question := &asked{Question: Question{g.policies, encoded}, key: key}
+	g.keep(question)
+	return question
+}
+
+func (g *questionGroup) keep(question *asked) {
+	g.asked = append(g.asked, question)
+	g.byKey[question.key] = question
 }
 
 // alikeInReads groups the places of the policies that read the same values of the same kind.
@@ -67,12 +128,6 @@ func alikeInReads(policies []Policy) (groups [][]int) {
 		groups[places[key]] = append(groups[places[key]], i)
 	}
 	return groups
-}
-
-func (q *Questions) ask(policies []int, values Object) {
-	encoded, _ := json.Marshal(values) // texts, numbers and switches always encode
-	q.All = append(q.All, Question{policies, encoded})
-	q.about = append(q.about, nil)
 }
 
 // appendKey adds a text that differs whenever what a policy finds at a path does.
@@ -107,8 +162,14 @@ func appendValue(key []byte, found any) []byte {
 			key = appendValue(key, item)
 		}
 		key = append(key, ']')
+	case listedPart:
+		return appendValue(key, found.given)
+	case float64:
+		key = strconv.AppendFloat(key, found, 'g', -1, 64)
+	case bool:
+		key = strconv.AppendBool(key, found)
 	case Object:
-		var names []string
+		names := make([]string, 0, len(found))
 		for name, inner := range found {
 			if inner != nil {
 				names = append(names, name)
@@ -126,12 +187,14 @@ func appendValue(key []byte, found any) []byte {
 	return append(key, ',')
 }
 
-// onlyAt leaves of a value what some paths lead to. They have all come to it by their first depth steps.
-func onlyAt(found any, paths []Path, depth int) any {
-	object, isObject := found.(Object)
+// selection says what some paths lead to within a value: all of it if it is nil, or else some of its attributes.
+type selection map[string]selection
+
+// selectionOf takes paths that have all come to a value by their first depth steps.
+func selectionOf(paths []Path, depth int) selection {
 	endsHere := func(path Path) bool { return len(path.Steps) == depth && !path.OnlyNull }
-	if !isObject || slices.ContainsFunc(paths, endsHere) {
-		return found
+	if slices.ContainsFunc(paths, endsHere) {
+		return nil
 	}
 	byStep := func(path Path) (string, bool) {
 		if len(path.Steps) == depth {
@@ -139,10 +202,23 @@ func onlyAt(found any, paths []Path, depth int) any {
 		}
 		return path.Steps[depth], true
 	}
-	kept := Object{}
+	selected := selection{}
 	for step, own := range core.Grouped(paths, byStep) {
+		selected[step] = selectionOf(own, depth+1)
+	}
+	return selected
+}
+
+// of leaves of a value what is selected.
+func (s selection) of(found any) any {
+	object, isObject := found.(Object)
+	if !isObject || s == nil {
+		return found
+	}
+	kept := Object{}
+	for step, within := range s {
 		if inner, isThere := object[step]; isThere {
-			kept[step] = onlyAt(inner, own, depth+1)
+			kept[step] = within.of(inner)
 		}
 	}
 	return kept

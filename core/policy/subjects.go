@@ -231,9 +231,9 @@ func reachesOtherAttributes(edit plan.Edit) bool {
 // errUnread keeps a policy from being evaluated.
 var errUnread = errors.New("an object cannot be read")
 
-// Subjects gives the values for the objects that Read has given, and those for which something could not be read.
-// all are the objects that the plan touches.
-func (w Wanted) Subjects(asked, all []*Touched) (subjects []Subject, unread []core.Ref) {
+// EachSubject visits the values for the objects that Read has given. It gives those for which something could not be
+// read. all are the objects that the plan touches.
+func (w Wanted) EachSubject(asked, all []*Touched, visit func(Subject)) (unread []core.Ref) {
 	others := map[string]*Touched{}
 	for _, t := range all {
 		// Only an object that others are made from is looked for.
@@ -243,12 +243,12 @@ func (w Wanted) Subjects(asked, all []*Touched) (subjects []Subject, unread []co
 	}
 	for _, t := range asked {
 		if subject, err := w.subject(t, others); err == nil {
-			subjects = append(subjects, subject)
+			visit(subject)
 		} else {
 			unread = append(unread, t.Ref)
 		}
 	}
-	return subjects, unread
+	return unread
 }
 
 func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error) {
@@ -286,6 +286,7 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 			return !slices.ContainsFunc(edits, isIn)
 		}
 		mayDiffer = &attributes{lines: slices.DeleteFunc(slices.Clone(wanted.lines), isUntouched)}
+		before = before.onlyOf(mayDiffer.lines)
 	}
 	maps.Copy(after, t.addedTo(before).edited(edits).object(mayDiffer))
 	values[After] = after

@@ -45,11 +45,12 @@ func (v Verdict) AsksApprovalsFor(touched []*Touched) bool {
 // Add takes in the answers to some questions. The policies of a caller only add to what the server asks for.
 func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServers bool) {
 	spoke := make([][]core.Ref, len(policies))
+	questions := q.inOrder()
 	for _, answer := range answers {
-		i := answer.Question
+		about := questions[answer.Question].about
 		at := answer.Policy
 		p := policies[at]
-		for _, object := range q.about[i] {
+		for _, object := range about {
 			if answer.IsUndecided {
 				v.tell(p, object, core.Note, msgUndecided.With(p.Name))
 			}
@@ -64,11 +65,11 @@ func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServ
 			}
 		}
 		if answer.Applies {
-			spoke[at] = append(spoke[at], q.about[i]...)
+			spoke[at] = append(spoke[at], about...)
 		}
 		// The author could choose their approvers if a policy that only may apply stood in for the admin.
 		if answer.Applies && !answer.IsUndecided && areServers && p.Approvals > 0 {
-			v.noteApproved(q.about[i])
+			v.noteApproved(about)
 		}
 	}
 	for i, p := range policies {

@@ -81,7 +81,7 @@ func (s *Server) datastoreAllocate(c *call) (any, error) {
 		r.template.set("SAFE_DIRS", "/var/tmp")
 		r.template.set("RESTRICTED_DIRS", "/")
 	}
-	if kind == imageDatastore {
+	if kind == imageDatastore || kind == systemDatastore {
 		r.template.set("DISK_TYPE", cmp.Or(r.template.text("DISK_TYPE"), "FILE"))
 	}
 	r.clusters = set{home.id: true}

@@ -121,6 +121,11 @@ func (s *Server) imageAllocate(c *call) (any, error) {
 		fresh.isPersistent = false
 		delete(r.template, "DEV_PREFIX")
 	}
+	delete(r.template, "DRIVER")
+	if driver := ds.template.text("DRIVER"); driver != "" && fresh.path == "" {
+		fresh.format = driver
+		r.template.set("DRIVER", driver)
+	}
 	switch {
 	case fresh.path != "":
 		fresh.size = sizeOfPath

@@ -79,6 +79,8 @@ func work() error {
 	return encoder.Encode(report{Done: true, Request: request, Faults: faults})
 }
 
+const questionsGCPercent = 800
+
 // limitSelf has the kernel refuse memory beyond the limit, and kill the process when its time is used up.
 func limitSelf(given job) error {
 	held, err := addressSpace()
@@ -87,6 +89,10 @@ func limitSelf(given job) error {
 	}
 	// The collector works harder before the limit is reached, so that only live data counts.
 	debug.SetMemoryLimit(int64(given.Memory) * 3 / 4)
+	if given.Questions != nil {
+		// Answers make much garbage and keep little.
+		debug.SetGCPercent(questionsGCPercent)
+	}
 	limits := map[int]uint64{
 		// RLIMIT_DATA would miss one huge allocation, because Go maps it over space that it has reserved.
 		syscall.RLIMIT_AS:  held + given.Memory,

@@ -52,13 +52,15 @@ var wordsFor = map[string][]string{
 	`_QUOTA/`:                           {"_quotas"},
 	`^TEMPLATE/CONTEXT/(ETH|D)`:         {"nic", "disk", "context"},
 	`^TEMPLATE/(DISK|GRAPHICS|OS/UUID)`: {"state", "resume"},
-	`^SNAPSHOTS`:                        {"snapshot"},
-	`BACKUP_VMS`:                        {"vms"},
-	`SCHED_ACTION`:                      {"schedule", "action"},
-	`SSH_PUBLIC_KEY$`:                   {"ssh"},
-	`VMGROUP`:                           {"vm_group"},
-	`_DIRS$`:                            {"directories"},
-	`VNETS/`:                            {"network"},
+	// The server writes the context for an alias at the next boot, if the VM was off when it got the alias.
+	`^TEMPLATE/CONTEXT/ETH\d+_ALIAS`: {"resume"},
+	`^SNAPSHOTS`:                     {"snapshot"},
+	`BACKUP_VMS`:                     {"vms"},
+	`SCHED_ACTION`:                   {"schedule", "action"},
+	`SSH_PUBLIC_KEY$`:                {"ssh"},
+	`VMGROUP`:                        {"vm_group"},
+	`_DIRS$`:                         {"directories"},
+	`VNETS/`:                         {"network"},
 }
 
 var pathWords = regexp.MustCompile(`[A-Z][A-Z0-9_]*`)

@@ -69,7 +69,7 @@ func checkVLANRules(s *kind.Subject) {
 // withoutRulesForTemplates leaves out the rules that have the ids of network templates, which no export holds.
 func withoutRulesForTemplates(e *kind.Exported) {
 	wish := e.Block.Get(model.KeyVLANRule)
-	rules := slices.DeleteFunc(wish.Value.Records(), func(rule value.Record) bool {
+	rules := slices.DeleteFunc(wish.Value.AsWritten(), func(rule value.Record) bool {
 		if rule[model.KeyVLANTemplates] != "" {
 			e.Comment("The VLAN rule for the ids %s is left out, because it has the ids of network templates: %s.",
 				rule[model.KeyVLANRange], rule[model.KeyVLANTemplates])
@@ -77,7 +77,7 @@ func withoutRulesForTemplates(e *kind.Exported) {
 		return rule[model.KeyVLANTemplates] != ""
 	})
 	if wish.Given {
-		e.Block.Set(core.Field{Key: model.KeyVLANRule}, value.Records(rules))
+		e.Block.Set(core.Field{Key: model.KeyVLANRule}, value.WrittenRecords(rules))
 	}
 }
 

@@ -117,6 +117,7 @@ func tags() kind.Field {
 		"DATASTORE_ID": kind.UseAttribute(string(model.KeyDatastore)),
 		"PRIORITY":     kind.UseAttribute(string(model.KeyPriority)),
 		"SCHED_ACTION": kind.UseAttribute(scheduleBlock.Name),
+		"NAME":         kind.UseAttribute(kind.NewName.Name),
 		"ERROR":        core.DefineText("backup-job.error-tag", "Choose another key: the server writes there."),
 	})
 	field.Write = kind.Ops(plan.OpCreate, plan.OpUpdate)

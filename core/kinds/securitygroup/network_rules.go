@@ -74,12 +74,6 @@ func resolvedRuleEdits(s *kind.Subject) []plan.Edit {
 	rules := wish.Value.AsWritten()
 	var networks []core.Ref
 	for _, rule := range rules {
-		for key, text := range core.Sorted(ruleList.ExtraOf(rule.WithoutSpellings())) {
-			if kind.HoldsSecret(s.Site, key, text) {
-				s.Block(wish.Origin, kind.SecretInPart("a rule", key))
-				return nil
-			}
-		}
 		if rule[model.KeyNetwork]+rule[model.KeyNetworkID] == "" {
 			continue
 		}
@@ -180,7 +174,6 @@ func validateNetworkRules(change plan.Change) error {
 // portable names the networks of the rules. A group without rules says so, which lets it be created.
 func portable(l kind.Listed, e *kind.Exported) {
 	field := core.Field{Key: model.KeyRule}
-	e.KeepAsStored(model.KeyRule, groupOf(l.Object).RulesAsStored)
 	var rules []value.Record
 	for _, rule := range e.Block.Get(model.KeyRule).Value.AsWritten() {
 		name := l.Cloud.Pool(model.KindNetwork).NameOf(core.ID(core.ParseNumber(rule[model.KeyNetworkID])))

@@ -261,7 +261,8 @@ func withoutDiskType(fact history.Fact) history.Fact {
 
 // diskTypeOf gives that field for a datastore that has a choice.
 func diskTypeOf(l kind.Listed) []core.Field {
-	if datastoreOf(l.Object).Type != model.HoldsImages || l.Object.Value(diskType).IsAbsent() {
+	holds := datastoreOf(l.Object).Type
+	if holds != model.HoldsImages && holds != model.HoldsVMs || l.Object.Value(diskType).IsAbsent() {
 		return nil
 	}
 	return []core.Field{diskType}

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -47,7 +48,27 @@ func foreseeImage(p *kind.Planning, now core.Object, change plan.Change) core.Ob
 			after.State = model.ImageDisabled
 		}
 	}
+	if now == nil {
+		foreseeDriver(p, &after, change)
+	}
 	return &after
+}
+
+// driverTag is dropped from each new image. An empty one gets that of its datastore, which is then its format too.
+var driverTag = core.Field{Section: core.SectionTags, Key: "DRIVER"}
+
+func foreseeDriver(p *kind.Planning, image *model.Image, creation plan.Change) {
+	forced := ""
+	if !creation.Steps[0].Edit(model.KeySize).After.IsAbsent() && p.HasAll(model.KindDatastore) {
+		if datastore, status := kind.Foreseen(p, model.Datastores, image.Datastore.ID); status == core.Seen {
+			forced = datastore.Value(driverTag).Reveal()
+		}
+	}
+	image.Format = cmp.Or(forced, image.Format)
+	delete(image.Tags, string(driverTag.Key))
+	if driver := kind.EditedTo(creation.Net(), driverTag).Or(value.Optional(forced)); !driver.IsAbsent() {
+		image.Tags[string(driverTag.Key)] = driver.Reveal()
+	}
 }
 
 // sourceOf gives the image that a creation copies, or nil.
@@ -83,6 +104,9 @@ func startImage(s *kind.Subject, edits []plan.Edit) *model.Image {
 	s.AwaitLast(plan.AwaitSettled, value.Duration(kind.AsTime(s.Want.Get(keyTimeout)).Or(copyTimeout)))
 	image := imageOf(foreseeImage(s.Planning, nil, plan.Change{Object: s.Ref, Steps: s.Steps}))
 	checkPlace(s, image)
+	if format := s.Steps[0].Edit(model.KeyFormat).After.Reveal(); format != "" && format != image.Format {
+		s.Block(s.Want.Get(model.KeyFormat).Origin, msgFormatOfDatastore.With(image.Datastore.Name, image.Format))
+	}
 	checkFirstPersistence(s, image)
 	if source := sourceOf(s.Planning, s.Steps[0]); source != nil {
 		checkCopyStaysWithDriver(s, source, image)
@@ -214,6 +238,8 @@ var (
 		"Download the file to the front end, and give its path there.")
 	msgFormatOfPath = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-path",
 		"the server finds the format of a file by itself.", "Remove format.")
+	msgFormatOfDatastore = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-datastore",
+		"the datastore %s gives each empty image the format %s.", "Remove format, or choose another datastore.")
 	msgFormatOfCopy = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-copy",
 		"a copy has the format of its original.", "Remove format.")
 	msgCopyWouldUnlock = core.DefineFinding(core.CodeLocked, "storage.copy-would-unlock",

@@ -19,7 +19,9 @@ func (ed deviceEditor) editDisk(pair pairing) {
 			ed.setAtCreation(plan.Edit{Field: field, After: target.Value})
 		}
 	}
-	if ed.isNew && pair.device.Attrs != nil {
+	if ed.isNew && pair.device.Attrs != nil && pair.device.IsVolatile() {
+		ed.checkFormatOfEmpty(pair.PartWishes, pair.device)
+	} else if ed.isNew && pair.device.Attrs != nil {
 		ed.checkDriver(pair.PartWishes, pair.device.IDUnder("IMAGE_ID"))
 	}
 	size, hasSize := pair.Find(model.KeySize)
@@ -53,6 +55,7 @@ func (ed deviceEditor) attachDisk(part kind.PartWishes) {
 		ed.checkDriver(part, edits[1].Names.StandIn().ID)
 	}
 	if isEmpty {
+		ed.checkFormatOfEmpty(part, model.Device{})
 		use := cmp.Or(part.Text(model.KeyVolatileType), "fs")
 		edits = append(edits, plan.Edit{Field: edits[0].Field.With(model.KeyVolatileType), After: value.Plain(use)})
 		ed.WarnIfTiny(edits[0].Field.With(model.KeySize), core.ParseNumber(part.Text(model.KeySize)), part.Origin)
@@ -83,6 +86,23 @@ func (ed deviceEditor) checkDriver(part kind.PartWishes, image core.ID) {
 	source, status := kind.Foreseen(ed.Planning, model.Images, image)
 	if status == core.Seen && !strings.EqualFold(source.Format, driver) && (source.Format != "" || image < core.NoID) {
 		ed.Block(part.Origin, msgDriverFromImage.With(source.Name, cmp.Or(driver, "none")))
+	}
+}
+
+// checkFormatOfEmpty blocks a format or a driver that the server would replace when it makes an empty disk. The disk
+// is what a template says of it, if any does.
+func (ed deviceEditor) checkFormatOfEmpty(part kind.PartWishes, disk model.Device) {
+	format := cmp.Or(part.Text(model.KeyVolatileFormat), disk.Attrs["FORMAT"], "raw")
+	if datastore, status := kind.Foreseen(ed.Planning, model.Datastores, ed.vm.Placement.Datastore); status == core.Seen {
+		format = cmp.Or(datastore.Tags["DRIVER"], format)
+	}
+	if strings.EqualFold(cmp.Or(part.Text(model.KeyVolatileType), disk.Attrs["TYPE"]), "swap") {
+		format = "raw"
+	}
+	for _, key := range []core.Key{model.KeyVolatileFormat, "driver"} {
+		if _, isGiven := part.Find(key); isGiven && !strings.EqualFold(part.Text(key), format) {
+			ed.Block(part.Origin, msgFormatOfEmpty.With(key, format, key))
+		}
 	}
 }
 
@@ -152,8 +172,11 @@ var (
 	msgMayGetDeletedTarget = core.DefineFinding(core.CodeConflict, "vm.may-get-deleted-target",
 		"the server could give the new disk the target %s, and the next apply would delete it for the block at %s.",
 		"Remove that block, or give the new disk another target.")
+	msgFormatOfEmpty = core.DefineFinding(core.CodeInvalidValue, "vm.format-of-empty",
+		"the server sets this empty disk's %s to %s, by its datastore, its volatile_type and its volatile_format.",
+		"Remove %s.")
 	msgDriverFromImage = core.DefineFinding(core.CodeInvalidValue, "vm.driver-from-image",
-		"the server takes a disk's driver from the format of its image, and that of %s is not known to be %s.",
+		"the server takes a disk's driver from the format of its image, and that of %s is not %s, or is not known yet.",
 		"Remove driver.")
 	msgVolatileWithImage = core.DefineFinding(core.CodeInvalidValue, "vm.volatile-with-image",
 		"volatile_type and volatile_format are for a disk without an image.", "Remove them, or the image.")

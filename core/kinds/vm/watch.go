@@ -50,6 +50,9 @@ func observeParts(l kind.Listed, state *history.ObjectState) {
 	}
 	has := func(field core.Field) { state.Add(history.Fact{Field: field, Value: value.Member}) }
 	for _, device := range vm.Devices(model.DeviceSections...) {
+		if l.Skips[string(device.Section)] {
+			continue
+		}
 		part := device.Field()
 		has(part)
 		source, _ := sourceOf(device.Section)

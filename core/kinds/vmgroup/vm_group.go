@@ -104,9 +104,6 @@ var VMGroup = &kind.Def{
 		Check:        check,
 		Foresee:      foresee,
 		ExportsParts: func(l kind.Listed) []plan.Setting { return l.RecordsAsParts(model.SectionRoles, sectionRole) },
-		Portable: func(l kind.Listed, e *kind.Exported) {
-			e.KeepAsStored(model.KeyBetween, groupOf(l.Object).BetweenAsStored)
-		},
 	},
 }
 
