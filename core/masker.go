@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"oneplan/core/secret"
 	"oneplan/core/value"
@@ -23,6 +24,21 @@ type Masker struct {
 	gathered bool
 	// isClean says that none of the object's own texts has a secret.
 	isClean bool
+	// mark is nil for an object that is in no pool.
+	mark *cleanMark
+}
+
+// cleanMark says that an object has no secret. That holds only until more places of written secrets are known.
+type cleanMark struct{ writtenPlusOne atomic.Int64 }
+
+func (c *cleanMark) set(written SecretFields) {
+	if c != nil {
+		c.writtenPlusOne.Store(int64(len(written)) + 1)
+	}
+}
+
+func (c *cleanMark) holds(written SecretFields) bool {
+	return c != nil && c.writtenPlusOne.Load() == int64(len(written))+1
 }
 
 // maxKnown bounds the secrets that are looked for in each text. All texts of an object that has more are secret.
@@ -39,7 +55,11 @@ func NewMasker(site *Site, written SecretFields, ref Ref, object Object) *Masker
 
 // Masker gives the masker for an object of the snapshot.
 func (s *Snapshot) Masker(ref Ref, object Object) *Masker {
-	return NewMasker(&s.Site, s.WrittenSecrets, ref, object)
+	m := NewMasker(&s.Site, s.WrittenSecrets, ref, object)
+	if pool := s.Pool(ref.Kind); object != nil && pool.items[ref.ID] == Identified(object) {
+		m.mark = pool.clean[ref.ID]
+	}
+	return m
 }
 
 // IsSecretKey reports whether a field makes a secret of all the text that it is given.
@@ -151,6 +171,9 @@ func (m *Masker) gather() {
 	}
 	m.gathered = true
 	m.isClean = true
+	if m.mark.holds(m.written) {
+		return
+	}
 	fieldsIn := m.object.FieldsIn
 	if object, hasEmpty := m.object.(HasEmptyTexts); hasEmpty {
 		fieldsIn = object.FilledFieldsIn
@@ -167,6 +190,9 @@ func (m *Masker) gather() {
 			m.isClean = m.isClean && !value.IsSecret()
 			m.learnMasked(field, value)
 		}
+	}
+	if m.isClean {
+		m.mark.set(m.written)
 	}
 }
 

@@ -22,6 +22,8 @@ type Pool struct {
 	items   map[ID]Identified
 	byName  map[string][]ID
 	missing map[ID]ReadStatus
+	// clean is where maskers note that an object has no secret, so that the next one need not look again.
+	clean map[ID]*cleanMark
 	// Unlisted is what an object that is not in the pool counts as: Unread until the pool is listed.
 	Unlisted ReadStatus
 	// NamesOwners has NameOf tell objects of one name apart by their owners, as in alice/lan, and not by their ids.
@@ -35,12 +37,14 @@ func (p *Pool) Put(item Identified) {
 	if p.items == nil {
 		p.items = map[ID]Identified{}
 		p.byName = map[string][]ID{}
+		p.clean = map[ID]*cleanMark{}
 	}
 	named := item.Identity()
 	if _, known := p.items[named.ID]; !known {
 		p.byName[named.Name] = append(p.byName[named.Name], named.ID)
 	}
 	p.items[named.ID] = item
+	p.clean[named.ID] = &cleanMark{}
 }
 
 // Miss records why an object could not be read.

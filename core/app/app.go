@@ -122,6 +122,8 @@ type Session struct {
 
 	// denied holds the objects that a plan is to go without, because a policy denies their changes.
 	denied core.LeftOut
+	// ahead is set while a proposal is made.
+	ahead policiesAhead
 }
 
 // ErrReadOnly refuses a run or a review in a session that may only read.

@@ -38,6 +38,7 @@ type policySet struct {
 type judging struct {
 	Session
 	sets    []policySet
+	wanted  policy.Wanted
 	verdict policy.Verdict
 }
 
@@ -57,6 +58,7 @@ func (s Session) readPolicies(ctx context.Context, own []policy.File) *judging {
 			j.sets = append(j.sets, set)
 		}
 	}
+	j.wanted = policy.WantedBy(j.all())
 	return j
 }
 
@@ -127,9 +129,9 @@ func (s Session) judge(ctx context.Context, p *plan.Plan, own []policy.File, clo
 		// The plan that it takes back has shown it.
 		return verdict{}, nil
 	}
-	j := &judging{}
-	if len(p.Changes) > 0 {
-		j = s.readPolicies(ctx, own)
+	j, err := s.judgingOf(ctx, p, own)
+	if err != nil {
+		return verdict{}, err
 	}
 	var touched []*policy.Touched
 	if len(j.all()) > 0 {
@@ -155,6 +157,17 @@ func (s Session) judge(ctx context.Context, p *plan.Plan, own []policy.File, clo
 	return v, ctx.Err()
 }
 
+// judgingOf asks no policy about a plan that changes nothing.
+func (s Session) judgingOf(ctx context.Context, p *plan.Plan, own []policy.File) (*judging, error) {
+	switch {
+	case len(p.Changes) == 0:
+		return &judging{}, nil
+	case s.ahead != nil:
+		return s.ahead.judging()
+	}
+	return s.readPolicies(ctx, own), nil
+}
+
 func (j *judging) askAboutPlan(
 	ctx context.Context, p *plan.Plan, touched []*policy.Touched, cloud *core.Snapshot,
 ) (err error) {
@@ -167,13 +180,12 @@ func (j *judging) askAboutPlan(
 	if err != nil {
 		return err
 	}
-	wanted := policy.WantedBy(j.all())
-	read := func(cloud *core.Snapshot) ([]*policy.Touched, core.Needs) { return wanted.Read(p, touched, cloud) }
+	read := func(cloud *core.Snapshot) ([]*policy.Touched, core.Needs) { return j.wanted.Read(p, touched, cloud) }
 	asked, _, err := engine.Observe(ctx, j.Cloud, cloud, read)
 	if err != nil {
 		return err
 	}
-	all, unread, err := j.questionsAbout(ctx, wanted, asked, touched, ofPlan)
+	all, unread, err := j.questionsAbout(ctx, asked, touched, ofPlan)
 	if err != nil {
 		return err
 	}
@@ -187,7 +199,7 @@ func (j *judging) askAboutPlan(
 
 // questionsAbout gathers the questions about some objects on all cores. It also gives those that could not be read.
 func (j *judging) questionsAbout(
-	ctx context.Context, wanted policy.Wanted, asked, touched []*policy.Touched, ofPlan policy.Object,
+	ctx context.Context, asked, touched []*policy.Touched, ofPlan policy.Object,
 ) (questions, []core.Ref, error) {
 	cores := runtime.GOMAXPROCS(0)
 	shares := make([]questions, cores)
@@ -196,7 +208,7 @@ func (j *judging) questionsAbout(
 	for i := range cores {
 		shares[i] = j.newQuestions(ofPlan)
 		group.Go(func() error {
-			unread[i] = wanted.EachSubject(asked[i*len(asked)/cores:(i+1)*len(asked)/cores], touched, shares[i].add)
+			unread[i] = j.wanted.EachSubject(asked[i*len(asked)/cores:(i+1)*len(asked)/cores], touched, shares[i].add)
 			return nil
 		})
 	}
@@ -291,17 +303,16 @@ func (s Session) Check(ctx context.Context) ([]core.Finding, error) {
 	if len(j.sets) == 0 && j.verdict.Findings == nil {
 		return nil, InputError("there is no policy to ask; give a folder of them with --policy")
 	}
-	wanted := policy.WantedBy(j.all())
 	var mu sync.Mutex
 	var subjects []policy.Subject
-	for of := range core.Sorted(wanted) {
+	for of := range core.Sorted(j.wanted) {
 		def := kinds.Of(of)
 		snapshot, err := s.surroundings(ctx, []*kind.Def{def})
 		if err != nil {
 			return nil, err
 		}
 		err = s.eachWhole(ctx, def, snapshot, func(core.Ref) bool { return true }, func(item kind.Listed) {
-			subject := wanted.AsItIs(item)
+			subject := j.wanted.AsItIs(item)
 			mu.Lock()
 			defer mu.Unlock()
 			subjects = append(subjects, subject)

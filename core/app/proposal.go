@@ -107,6 +107,7 @@ func (s Session) Propose(ctx context.Context, source Source, listen Listener) (*
 
 // proposeWithPolicies plans again without the objects that they deny, if blocked ones are to be left out.
 func (s Session) proposeWithPolicies(ctx context.Context, source Source, listen Listener) (*Proposal, error) {
+	s.ahead = s.readPoliciesAhead(ctx)
 	proposal, err := s.propose(ctx, source, listen)
 	if err != nil {
 		return nil, err

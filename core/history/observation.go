@@ -84,12 +84,10 @@ func (s *ObjectState) Add(fact Fact) {
 }
 
 // All gives the Facts, and then the Texts.
-func (s *ObjectState) All() []Fact {
-	count := len(s.Facts)
-	for _, texts := range s.Texts {
-		count += len(texts)
-	}
-	all := append(make([]Fact, 0, count), s.Facts...)
+func (s *ObjectState) All() []Fact { return s.AppendTexts(slices.Clone(s.Facts)) }
+
+// AppendTexts adds the Texts to some facts.
+func (s *ObjectState) AppendTexts(all []Fact) []Fact {
 	for section, texts := range core.Sorted(s.Texts) {
 		for key, text := range core.Sorted(texts) {
 			all = append(all, Fact{Field: core.Field{Section: section, Key: key}, Value: value.Plain(text)})

@@ -58,7 +58,7 @@ func (l Listed) Observe() *history.ObjectState {
 		return nil
 	}
 	// Complete adds some facts for each part.
-	const usualOfParts = 6
+	const usualOfParts = 8
 	state := &history.ObjectState{Name: l.Ref.Name, Owner: core.OwnerOf(l.Object),
 		Facts: make([]history.Fact, 0, len(own)+usualOfParts)}
 	state.HasAllKeys = true

@@ -31,7 +31,7 @@ func factsOf(item kind.Listed, wanted *attributes) *facts {
 	f := &facts{def: item.Def, cloud: item.Cloud, ref: item.Ref}
 	item.Skips = wanted.skipped
 	if state := item.Observe(); state != nil {
-		f.all = state.All()
+		f.all = state.AppendTexts(state.Facts)
 	}
 	for i := range item.Def.Fields {
 		if line := &item.Def.Fields[i]; !wanted.skipped[line.Name] {
@@ -167,10 +167,13 @@ type attributes struct {
 	blocks []kind.SectionBlock
 	// skipped holds the names of the table's lines that need not be observed for them.
 	skipped map[string]bool
+	// keys lists, for a map of which the policies read only some keys, those keys.
+	keys map[string][]core.Key
 }
 
-func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes {
-	wanted := &attributes{skipped: map[string]bool{}}
+func attributesOf(def *kind.Def, policies []Policy) *attributes {
+	isRead := func(name string) bool { return AnyReads(policies, Before, name) || AnyReads(policies, After, name) }
+	wanted := &attributes{skipped: map[string]bool{}, keys: map[string][]core.Key{}}
 	for i := range def.Fields {
 		line := &def.Fields[i]
 		name := attributeOf(line)
@@ -178,7 +181,7 @@ func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes
 		if isNeeded {
 			wanted.lines = append(wanted.lines, line)
 		}
-		texts, _ := line.Type.(kind.Texts)
+		texts, isMap := line.Type.(kind.Texts)
 		for _, block := range texts.Blocks {
 			if isRead(block.Name) {
 				wanted.blocks = append(wanted.blocks, block)
@@ -187,11 +190,28 @@ func attributesOf(def *kind.Def, isRead func(attribute string) bool) *attributes
 		}
 		// A VM's requirements are observed as tags. Only such a numerous kind is worth the choice.
 		isTag := line.Name == string(core.SectionTags) || strings.HasPrefix(line.Name, "sched_")
-		if !isNeeded && !isTag && def.Numerous {
-			wanted.skipped[line.Name] = true
+		wanted.skipped[line.Name] = !isNeeded && !isTag && def.Numerous
+		if keys, areAll := keysRead(policies, name); isMap && isNeeded && !areAll && !texts.HasPaths {
+			wanted.keys[line.Name] = keys
 		}
 	}
 	return wanted
+}
+
+// keysRead gives the keys of a map that some policies read, unless one of them reads it as a whole.
+func keysRead(policies []Policy, attribute string) (keys []core.Key, areAll bool) {
+	for _, p := range policies {
+		for _, path := range p.Reads {
+			switch steps := path.Steps; {
+			case steps[0] != Before && steps[0] != After, len(steps) > 1 && steps[1] != attribute:
+			case len(steps) > 2:
+				keys = append(keys, core.Key(steps[2]))
+			case !path.OnlyNull:
+				return nil, true
+			}
+		}
+	}
+	return keys, false
 }
 
 // object gives the attributes that are wanted.

@@ -31,7 +31,14 @@ type questionGroup struct {
 type asked struct {
 	Question
 	key   string
-	about []core.Ref
+	about []*core.Ref
+}
+
+func (a *asked) subjects() (refs []core.Ref) {
+	for _, ref := range a.about {
+		refs = append(refs, *ref)
+	}
+	return refs
 }
 
 // NewQuestions gives those for some policies, about no subject yet. ofPlan is the value plan. With it, the policies that
@@ -46,7 +53,7 @@ func NewQuestions(policies []Policy, ofPlan Object) *Questions {
 		group := &questionGroup{policies: alike, kind: p.Kind, reads: p.Reads, byKey: map[string]*asked{}}
 		group.selected = selectionOf(p.Reads, 0)
 		if p.Kind == "" && ofPlan != nil {
-			group.ask("", Object{Plan: ofPlan}).about = []core.Ref{{}}
+			group.ask("", Object{Plan: ofPlan}).about = []*core.Ref{{}}
 		}
 		q.groups = append(q.groups, group)
 	}
@@ -55,6 +62,7 @@ func NewQuestions(policies []Policy, ofPlan Object) *Questions {
 
 // Add has the policies of a subject's kind asked about it.
 func (q *Questions) Add(subject Subject) {
+	ref := subject.Ref
 	for _, group := range q.groups {
 		if group.kind != subject.Ref.Kind {
 			continue
@@ -71,7 +79,7 @@ func (q *Questions) Add(subject Subject) {
 			}
 			question = group.ask(string(q.key), values)
 		}
-		question.about = append(question.about, subject.Ref)
+		question.about = append(question.about, &ref)
 	}
 }
 

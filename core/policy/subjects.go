@@ -30,9 +30,7 @@ func WantedBy(policies []Policy) Wanted {
 	wanted := Wanted{}
 	byKind := func(p Policy) (core.Kind, bool) { return p.Kind, p.Kind != "" }
 	for of, own := range core.Grouped(policies, byKind) {
-		wanted[of] = attributesOf(kinds.Of(of), func(name string) bool {
-			return AnyReads(own, Before, name) || AnyReads(own, After, name)
-		})
+		wanted[of] = attributesOf(kinds.Of(of), own)
 	}
 	return wanted
 }
@@ -107,6 +105,16 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 	p := kind.NewPlanning(kinds.All, cloud)
 	if len(w) == 0 {
 		return nil, p.AllNeeds()
+	}
+	// Asking for the lists first saves a round over all objects.
+	for of := range w {
+		isOfKind := func(t *Touched) bool { return t.Ref.Kind == of && t.Ref.Zone == p.Site.Zone }
+		if list := kinds.Of(of).List; list != nil && slices.ContainsFunc(touched, isOfKind) {
+			p.HasAll(list.Reads...)
+		}
+	}
+	if needs := p.AllNeeds(); !needs.NothingToRead() {
+		return nil, needs
 	}
 	p.Replay(whole.Changes)
 	byKey := map[string]*Touched{}
@@ -272,25 +280,39 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 		return subject, nil
 	}
 	before := factsOf(t.now, wanted)
-	values[Before] = before.object(wanted)
+	object := before.object(wanted)
+	values[Before] = object
 	if t.deletes {
 		change["action"] = ActionDelete
 		return subject, nil
 	}
+	values[After] = t.objectAfter(before, object, wanted)
+	return subject, nil
+}
+
+// objectAfter makes anew only those attributes of the object that can differ.
+func (t *Touched) objectAfter(before *facts, object Object, wanted *attributes) Object {
 	edits := t.edits()
-	after := maps.Clone(values[Before].(Object))
 	mayDiffer := wanted
 	if t.Ref.Kind.RunsGuests() && t.withAdditions == nil && !slices.ContainsFunc(edits, reachesOtherAttributes) {
-		isUntouched := func(line *kind.Field) bool {
-			isIn := func(edit plan.Edit) bool { return string(edit.Field.Section) == line.Name }
-			return !slices.ContainsFunc(edits, isIn)
+		mayDiffer = &attributes{}
+		for _, line := range wanted.lines {
+			isRead := func(edit plan.Edit) bool {
+				keys, areListed := wanted.keys[line.Name]
+				return string(edit.Field.Section) == line.Name && (!areListed || slices.Contains(keys, edit.Field.Key))
+			}
+			if slices.ContainsFunc(edits, isRead) {
+				mayDiffer.lines = append(mayDiffer.lines, line)
+			}
 		}
-		mayDiffer = &attributes{lines: slices.DeleteFunc(slices.Clone(wanted.lines), isUntouched)}
+		if mayDiffer.lines == nil {
+			return object
+		}
 		before = before.onlyOf(mayDiffer.lines)
 	}
+	after := maps.Clone(object)
 	maps.Copy(after, t.addedTo(before).edited(edits).object(mayDiffer))
-	values[After] = after
-	return subject, nil
+	return after
 }
 
 func (t *Touched) edits() (all []plan.Edit) {

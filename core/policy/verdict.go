@@ -47,7 +47,7 @@ func (v *Verdict) Add(policies []Policy, q *Questions, answers []Answer, areServ
 	spoke := make([][]core.Ref, len(policies))
 	questions := q.inOrder()
 	for _, answer := range answers {
-		about := questions[answer.Question].about
+		about := questions[answer.Question].subjects()
 		at := answer.Policy
 		p := policies[at]
 		for _, object := range about {

@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"slices"
-
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
@@ -12,10 +10,12 @@ import (
 // withNewDevices implements kind.Rules.Additions. New disks get the sizes of their images, and new NICs the security
 // groups of their networks. A new VM has what its template describes.
 func withNewDevices(s *kind.Subject) core.Object {
-	isNoAttach := func(step plan.Step) bool {
-		return step.Op != plan.OpCreate && step.Op != model.OpAttachNIC && step.Op != model.OpAttachDisk
+	var attaches []plan.Step
+	for _, step := range s.Steps {
+		if step.Op == plan.OpCreate || step.Op == model.OpAttachNIC || step.Op == model.OpAttachDisk {
+			attaches = append(attaches, step)
+		}
 	}
-	attaches := slices.DeleteFunc(slices.Clone(s.Steps), isNoAttach)
 	if len(attaches) == 0 || !s.HasAll(model.KindImage, model.KindNetwork, model.KindSecurityGroup) {
 		return nil
 	}

@@ -60,13 +60,16 @@ var isExtraKey sync.Map
 // fixedKeys lists a device's options and extra keys.
 func fixedKeys(def *kind.Def, device model.Device) (keys []core.Key) {
 	for name, text := range device.Attrs {
+		if text == "" {
+			continue
+		}
 		field := core.Address{Section: device.Section, Key: core.Key(name)}
 		isExtra, isKnown := isExtraKey.Load(field)
 		if !isKnown {
 			isExtra = def.Line(string(device.Section)).Type.(kind.Part).IsExtra(field.Key)
 			isExtraKey.Store(field, isExtra)
 		}
-		if isExtra.(bool) && text != "" {
+		if isExtra.(bool) {
 			keys = append(keys, field.Key)
 		}
 	}
