@@ -95,6 +95,9 @@ func (m *Masker) isPlaceholder(field Field, text string) bool {
 // Stored gives what the object holds in a field, as people may see it.
 func (m *Masker) Stored(field Field) value.Value {
 	value := m.written.MaskOwn(m.ref, m.object, field)
+	if m.SecretKeyIn(value) != "" {
+		return m.withinRecords(value)
+	}
 	if field.Section != "" && field.HoldsText() && value.Reveal() != "" {
 		m.gather()
 		if m.isClean && len(m.known) == 0 {
@@ -102,6 +105,36 @@ func (m *Masker) Stored(field Field) value.Value {
 		}
 	}
 	return m.Mask(field, value)
+}
+
+// HoldsSecret reports whether a key of one of the object's parts, such as a disk or a rule, has a secret in its text.
+func (m *Masker) HoldsSecret(key Key, text string) bool {
+	asTag := Field{Section: SectionTags, Key: Key(key.ServerName())}
+	return text == value.Masked || m.Mask(asTag, value.Optional(text)).IsSecret()
+}
+
+// SecretKeyIn gives a key that holds a secret in one of a list's records, or "".
+func (m *Masker) SecretKeyIn(list value.Value) Key {
+	for _, record := range list.Records() {
+		for key, text := range Sorted(record) {
+			if m.HoldsSecret(key, text) {
+				return key
+			}
+		}
+	}
+	return ""
+}
+
+func (m *Masker) withinRecords(list value.Value) value.Value {
+	records := list.Records()
+	for _, record := range records {
+		for key, text := range record {
+			if m.HoldsSecret(key, text) {
+				record[key] = value.Masked
+			}
+		}
+	}
+	return value.Records(records)
 }
 
 // Mask gives a value for a field as people may see it: as it is, as a secret, or with the secrets within it masked.

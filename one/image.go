@@ -45,6 +45,7 @@ func decodeImage(n *node, settings model.Settings) *model.Image {
 		Source:       n.text("SOURCE"),
 		Path:         n.text("PATH"),
 		Format:       n.text("FORMAT"),
+		FileSystem:   n.text("FS"),
 	}
 }
 

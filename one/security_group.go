@@ -29,9 +29,7 @@ func decodeSecurityGroup(n *node, settings model.Settings) *model.SecurityGroup 
 	var rules []value.Record
 	for rule := range n.at("TEMPLATE").children("RULE") {
 		if rule.first != nil {
-			record := model.RuleOf(rule.attrs())
-			record.Spell(model.KeyRuleType, rule.text("RULE_TYPE"))
-			rules = append(rules, record)
+			rules = append(rules, model.WrittenRuleOf(rule.attrs()))
 		}
 	}
 	settings.Forget("RULE")

@@ -43,7 +43,7 @@ func decodeVMGroup(n *node, settings model.Settings) *model.VMGroup {
 		group.Forget(key)
 		for _, text := range n.at("TEMPLATE").texts(key) {
 			rule := value.Record{model.KeyRoles: sortedRoles(text), model.KeyPolicy: string(affinity)}
-			rule.Spell(model.KeyRoles, text)
+			rule.Spell(model.KeyRoles, text, rule[model.KeyRoles])
 			rules = append(rules, rule)
 		}
 	}

@@ -22,3 +22,12 @@ func TestSecurityGroupsHaveAListAndForms(t *testing.T) {
 	d.wrote("chmod:100 chown:100 update:100")
 	d.Await("TEMPLATE/RULE[PROTOCOL='TCP']/RANGE", "22", "one.secgroup.info", id)
 }
+
+func TestASecretInARuleIsNotShown(t *testing.T) {
+	d := newDashboard(t)
+	id := strconv.Itoa(d.Must("one.secgroup.allocate", "NAME=xfront\nDB_PASSWORD=s3cret-tag\n"+
+		`RULE=[PROTOCOL=TCP,RULE_TYPE=INBOUND,API_TOKEN=s3cret-rule,NOTE="use s3cret-tag"]`))
+	person := d.as(admin)
+	person.Get("/security-groups/" + id).Shows("api_token=.secret. note=.secret.").Lacks("s3cret")
+	person.Get("/security-groups/edit/rules?row=" + id).Shows("Rules").Lacks("s3cret")
+}

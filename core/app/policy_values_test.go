@@ -158,3 +158,18 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 		}
 	}
 }
+
+func TestATagDoesNotPassForAnAttribute(t *testing.T) {
+	r, _, _ := withWeb(t, newHistory(t))
+	asked := askedValues{}
+	r.app.Policies = func() ([]policy.File, error) { return []policy.File{{Name: "all.hcl"}}, nil }
+	r.app.ReadPolicies = asked.read
+	r.propose(`vm "xweb" {
+		memory                    = 256
+		allow_stopping_for_update = true
+		tags                      = { LOCK = "use" }
+	}`)
+	if after := asked["vm xweb"]; after["tags"].(map[string]any)["LOCK"] != "use" || after["lock"] != nil {
+		t.Errorf("got %v", after)
+	}
+}

@@ -28,7 +28,7 @@ func (d *Def) Export(listed Listed) (block plan.Block, leftOut []plan.Setting) {
 		setting := plan.Setting{Field: field, Value: masker.Stored(field)}
 		switch {
 		case setting.Value.IsAbsent(), setting.Value.IsOpaque():
-		case secretIn(&listed.Cloud.Site, setting.Value) != "":
+		case masker.SecretKeyIn(setting.Value) != "":
 			leftOut = append(leftOut, plan.Setting{Field: field, Value: value.Sealed()})
 		case !setting.Value.IsSecret() && d.isWritable(setting):
 			block.Settings = append(block.Settings, setting)
@@ -75,10 +75,25 @@ func (d *Def) StatedFields(listed Listed) []core.Field {
 			continue
 		}
 		texts, isMap := line.Type.(Texts)
-		for _, field := range listed.FieldsIn(line) {
+		for _, field := range listed.wantedFieldsIn(line) {
 			if !isMap || texts.isFree(field.Key) {
 				fields = append(fields, field)
 			}
+		}
+	}
+	return fields
+}
+
+// wantedFieldsIn is FieldsIn, but for the keys that OnlyKeys leaves out.
+func (l Listed) wantedFieldsIn(line *Field) (fields []core.Field) {
+	keys, isLimited := l.OnlyKeys[line.Name]
+	if !isLimited {
+		return l.FieldsIn(line)
+	}
+	for _, key := range keys {
+		field := core.Field{Section: core.Section(line.Name), Key: key}
+		if held := l.Object.Value(field); !held.IsAbsent() && !held.IsOpaque() {
+			fields = append(fields, field)
 		}
 	}
 	return fields

@@ -78,28 +78,16 @@ func (s *Subject) Completed(part PartWishes, exported func() []plan.Setting) Par
 // RecordKey gives the key under which a record holds an attribute or an extra key.
 func RecordKey(key core.Key) core.Key { return core.Key(strings.ToLower(string(key))) }
 
-// HoldsSecret reports whether a key of a part is a secret with that text. Plans store the keys of parts in clear.
-func HoldsSecret(site *core.Site, key core.Key, text string) bool {
-	return text != "" && (site.SecretKeys.Holds(key.ServerName(), text) || len(site.SecretKeys.Find(text, nil)) > 0)
-}
-
-// secretIn gives a key that holds a secret in one of a list's records, or "".
-func secretIn(site *core.Site, list value.Value) core.Key {
-	for _, record := range list.Records() {
-		for key, text := range core.Sorted(record) {
-			if HoldsSecret(site, key, text) {
-				return key
-			}
-		}
-	}
-	return ""
-}
-
 // blockSecretsInRecords blocks each edit of a list that has a secret before or after it, and takes that list out.
+// Plans store the keys of parts in clear.
 func (s *Subject) blockSecretsInRecords() {
+	masker := s.Masker
+	if masker == nil {
+		masker = s.Cloud.Masker(s.Ref, s.Object)
+	}
 	for _, step := range s.Steps {
 		for i, edit := range step.Sets {
-			key := cmp.Or(secretIn(s.Site, edit.Before), secretIn(s.Site, edit.After))
+			key := cmp.Or(masker.SecretKeyIn(edit.Before), masker.SecretKeyIn(edit.After))
 			if key == "" {
 				continue
 			}
@@ -116,7 +104,7 @@ func SecretInPart(part string, key core.Key) *core.FindingText {
 
 // PartSetting gives the setting for a key of a part as the server has it. Its value is secret if the key is.
 func (l Listed) PartSetting(field core.Field, text string) plan.Setting {
-	if field.Key.IsStorable() && HoldsSecret(&l.Cloud.Site, field.Key, text) {
+	if field.Key.IsStorable() && l.Masker().HoldsSecret(field.Key, text) {
 		return plan.Setting{Field: field, Value: value.Secret(text)}
 	}
 	return plan.Setting{Field: field, Value: value.Plain(text)}

@@ -76,7 +76,7 @@ func (l Listed) Fact(line *Field) Fact {
 		fact.Text = cmp.Or(strings.Join(names, ", "), "none")
 		return fact
 	}
-	value := l.Object.Value(line.Address())
+	value := l.Masker().Stored(line.Address())
 	if lines, isList := l.Def.Lines(line.Address(), value); isList {
 		fact.Text = cmp.Or(strings.Join(lines, "\n"), "none")
 	} else if !value.IsAbsent() && !value.IsSecret() {
@@ -95,7 +95,7 @@ func (l Listed) Facts() (facts []Fact) {
 		switch keyed, isKeyed := line.Type.(Keyed); {
 		case isKeyed:
 			for _, field := range l.FieldsIn(line) {
-				record := l.withoutSecrets(l.Object.Value(field)).Record()
+				record := l.Masker().Stored(field).Record()
 				mentions := keyed.mentionsIn(record, l.Cloud.RefTo)
 				fact := Fact{Label: line.Label + " " + string(field.Key), Text: keyed.Line(record, mentions)}
 				for _, refs := range core.Sorted(mentions) {

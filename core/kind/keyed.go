@@ -99,7 +99,7 @@ func (s *Subject) RecordEdit(field core.Field, record value.Record) (plan.Edit, 
 	}
 	for _, own := range []value.Record{edit.Before.Record(), record} {
 		for key, text := range core.Sorted(own) {
-			if HoldsSecret(s.Site, key, text) {
+			if s.Masker.HoldsSecret(key, text) {
 				s.Block(s.Origin, SecretInPart(s.Def.Field(field).Label+" "+string(field.Key), key))
 				return edit, false
 			}

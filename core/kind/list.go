@@ -59,6 +59,8 @@ type Listed struct {
 	BusyFor time.Duration
 	// Skips holds the names of the table's lines that StatedFields leaves out, and that Observe need not have.
 	Skips map[string]bool
+	// OnlyKeys gives, by the names of some maps, the only keys of those that StatedFields is to have.
+	OnlyKeys map[string][]core.Key
 }
 
 // Masker gives the masker for the object.

@@ -7,7 +7,6 @@ import (
 	"oneplan/core"
 	"oneplan/core/history"
 	"oneplan/core/plan"
-	"oneplan/core/value"
 )
 
 // Watch are the rules by which the objects of a kind are observed. Each may be nil.
@@ -71,7 +70,7 @@ func (l Listed) Observe() *history.ObjectState {
 		if field.HoldsText() {
 			state.Add(fact)
 		} else if !fact.Value.IsSecret() {
-			fact.Value = l.withoutSecrets(fact.Value)
+			fact.Value = fact.Value.Usual()
 			fact.Names = l.idNamedBy(fact)
 			state.Add(fact)
 		}
@@ -108,23 +107,6 @@ func (l Listed) keyedFields(state *history.ObjectState) (fields []core.Field) {
 		}
 	}
 	return fields
-}
-
-// withoutSecrets masks those within a record.
-func (l Listed) withoutSecrets(val value.Value) value.Value {
-	records := val.Records()
-	if records == nil {
-		return val
-	}
-	for _, record := range records {
-		for key, text := range record {
-			field := core.Field{Section: core.SectionTags, Key: core.Key(key.ServerName())}
-			if l.Masker().Mask(field, value.Plain(text)).IsSecret() {
-				record[key] = value.Masked
-			}
-		}
-	}
-	return value.Records(records)
 }
 
 // idNamedBy lets a fact outlast the renaming of the object that it names.

@@ -49,6 +49,7 @@ const (
 	KeyPath       core.Key = "path"
 	KeyCloneFrom  core.Key = "clone_from_image"
 	KeyFormat     core.Key = "format"
+	KeyFileSystem core.Key = "fs"
 	KeyPersistent core.Key = "persistent"
 	KeyDevPrefix  core.Key = "dev_prefix"
 	// The VM and the disk that an image is saved from, and the image which that disk was made from.
@@ -77,6 +78,8 @@ type Image struct {
 	Datastore core.Named
 	// Source is its place in the datastore, and Path where it came from.
 	Source, Path, Format string
+	// FileSystem is the one that an empty image was made with.
+	FileSystem string
 }
 
 // Value implements core.Object.
@@ -96,6 +99,8 @@ func (i *Image) Value(f core.Field) value.Value {
 		return value.Optional(i.Path)
 	case f.Is(KeyFormat):
 		return value.Optional(i.Format)
+	case f.Is(KeyFileSystem):
+		return value.Optional(i.FileSystem)
 	case f.Is(KeyCloneFrom):
 		// The server forgets that once the copy is made.
 		return value.Sealed()

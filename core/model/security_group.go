@@ -101,18 +101,33 @@ func RuleOf(attrs value.Attrs) value.Record {
 	return rule
 }
 
-// RuleAttrs is the reverse of RuleOf.
+// WrittenRuleOf is RuleOf with the letter case that the server has.
+func WrittenRuleOf(attrs value.Attrs) value.Record {
+	rule := RuleOf(attrs)
+	for _, key := range []core.Key{KeyProtocol, KeyRuleType} {
+		rule.Spell(key, attrs[key.ServerName()], usualSpelling(rule, key))
+	}
+	return rule
+}
+
+// usualSpelling is that of Sunstone, whose forms need a protocol in capitals.
+func usualSpelling(rule value.Record, key core.Key) string {
+	if key == KeyProtocol {
+		return strings.ToUpper(rule[key])
+	}
+	return rule[key]
+}
+
+// RuleAttrs is the reverse of RuleOf and of WrittenRuleOf.
 func RuleAttrs(rule value.Record) value.Attrs {
 	attrs := value.Attrs{}
 	for key, text := range rule.WithoutSpellings() {
 		switch key {
-		case KeyProtocol:
-			attrs[key.ServerName()] = strings.ToUpper(text)
-		case KeyRuleType:
-			if strings.ToLower(rule.Spelling(key)) == text {
-				text = rule.Spelling(key)
+		case KeyProtocol, KeyRuleType:
+			attrs[key.ServerName()] = usualSpelling(rule, key)
+			if rule.IsSpelled(key) && strings.ToLower(rule.Spelling(key)) == text {
+				attrs[key.ServerName()] = rule.Spelling(key)
 			}
-			attrs[key.ServerName()] = text
 		case KeyCIDR:
 			block, _ := netip.ParsePrefix(text) // the table has checked it
 			attrs[KeyIP.ServerName()] = block.Addr().String()

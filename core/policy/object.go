@@ -30,6 +30,7 @@ type facts struct {
 func factsOf(item kind.Listed, wanted *attributes) *facts {
 	f := &facts{def: item.Def, cloud: item.Cloud, ref: item.Ref}
 	item.Skips = wanted.skipped
+	item.OnlyKeys = wanted.keys
 	if state := item.Observe(); state != nil {
 		f.all = state.AppendTexts(state.Facts)
 	}
@@ -181,17 +182,17 @@ func attributesOf(def *kind.Def, policies []Policy) *attributes {
 		if isNeeded {
 			wanted.lines = append(wanted.lines, line)
 		}
-		texts, isMap := line.Type.(kind.Texts)
+		texts, _ := line.Type.(kind.Texts)
 		for _, block := range texts.Blocks {
 			if isRead(block.Name) {
 				wanted.blocks = append(wanted.blocks, block)
 				isNeeded = true
 			}
 		}
-		// A VM's requirements are observed as tags. Only such a numerous kind is worth the choice.
-		isTag := line.Name == string(core.SectionTags) || strings.HasPrefix(line.Name, "sched_")
+		// Only a numerous kind is worth the choice.
+		isTag := line.Name == string(core.SectionTags) || isRequirement(line.Name)
 		wanted.skipped[line.Name] = !isNeeded && !isTag && def.Numerous
-		if keys, areAll := keysRead(policies, name); isMap && isNeeded && !areAll && !texts.HasPaths {
+		if keys, areAll := keysRead(policies, name); def.Numerous && !areAll && isFreeMap(line) {
 			wanted.keys[line.Name] = keys
 		}
 	}
@@ -211,7 +212,18 @@ func keysRead(policies []Policy, attribute string) (keys []core.Key, areAll bool
 			}
 		}
 	}
-	return keys, false
+	return core.Distinct(keys), false
+}
+
+// isRequirement reports whether an attribute or a tag is one of a VM's requirements, which are observed as tags.
+func isRequirement(name string) bool {
+	const start = "sched_"
+	return len(name) > len(start) && strings.EqualFold(name[:len(start)], start)
+}
+
+// isFreeMap reports whether a line is the tags or the context, whose keys are the same in a policy and on the server.
+func isFreeMap(line *kind.Field) bool {
+	return line.Name == string(core.SectionTags) || line.Name == string(core.SectionContext)
 }
 
 // object gives the attributes that are wanted.
@@ -280,9 +292,8 @@ func (f *facts) attribute(line *kind.Field) any {
 	list := []any{}
 	switch t := line.Type.(type) {
 	case kind.Scalar:
-		// A VM has its requirements among its tags.
-		tag := core.Field{Section: core.SectionTags, Key: core.Key(line.Address().Key.ServerName())}
-		if f.def.Kind.RunsGuests() {
+		if f.def.Kind.RunsGuests() && isRequirement(line.Name) {
+			tag := core.Field{Section: core.SectionTags, Key: core.Key(line.Address().Key.ServerName())}
 			return typed(t, cmp.Or(f.value(line.Address()), f.value(tag)))
 		}
 		return typed(t, f.value(line.Address()))

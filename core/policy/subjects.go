@@ -232,7 +232,7 @@ func listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
 
 // reachesOtherAttributes is false for an edit that is sure to change only the map that it is in.
 func reachesOtherAttributes(edit plan.Edit) bool {
-	isTag := edit.Field.Section == core.SectionTags && !strings.HasPrefix(string(edit.Field.Key), "SCHED_")
+	isTag := edit.Field.Section == core.SectionTags && !isRequirement(string(edit.Field.Key))
 	return !isTag && edit.Field.Section != core.SectionContext
 }
 

@@ -227,7 +227,7 @@ func (r *blockReader) record(field *kind.Field, t kind.Records, written *hclsynt
 		return
 	}
 	for _, key := range t.Spelled {
-		record.Spell(key, spellings[key])
+		record.Spell(key, spellings[key], record[key])
 	}
 	r.records[field.Name] = append(r.records[field.Name], record)
 }

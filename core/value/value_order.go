@@ -10,15 +10,18 @@ import (
 // spellingMark starts the key under which a record has another spelling of one of its texts.
 const spellingMark = "~"
 
-// Spell notes how one of the record's texts was written, if that is not its usual form.
-func (r Record) Spell(key Key, text string) {
-	if text != "" && text != r[key] {
+// Spell notes how one of the record's texts was written, unless it would be written so anyway.
+func (r Record) Spell(key Key, text, anyway string) {
+	if text != "" && text != anyway {
 		r[spellingMark+key] = text
 	}
 }
 
 // Spelling gives a text as it was written. It may come from a plan file, so check that it means the same.
 func (r Record) Spelling(key Key) string { return cmp.Or(r[spellingMark+key], r[key]) }
+
+// IsSpelled reports whether Spell has noted a text for a key.
+func (r Record) IsSpelled(key Key) bool { return r[spellingMark+key] != "" }
 
 // WithoutSpellings gives a copy that has only the usual forms.
 func (r Record) WithoutSpellings() Record {

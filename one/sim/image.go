@@ -29,6 +29,7 @@ type image struct {
 	resource
 	datastore          *datastore
 	kind, path, format string
+	fileSystem         string
 	size               int
 	isPersistent       bool
 	state              imageState
@@ -75,6 +76,7 @@ func (i *image) writeDetails(d *document) {
 	d.cdata("SOURCE", i.source())
 	d.cdata("PATH", i.path)
 	d.cdata("FORMAT", i.format)
+	d.cdata("FS", i.fileSystem)
 	d.ids("VMS", vms)
 	d.element("SNAPSHOTS", func() {
 		for _, snapshot := range i.snapshots() {
@@ -114,6 +116,7 @@ func (s *Server) imageAllocate(c *call) (any, error) {
 		kind:         strings.ToUpper(cmp.Or(take("TYPE"), "OS")),
 		path:         take("PATH"),
 		format:       cmp.Or(take("FORMAT"), "raw"),
+		fileSystem:   take("FS"),
 		size:         int(leadingNumber(take("SIZE"))),
 		isPersistent: strings.EqualFold(take("PERSISTENT"), "yes"),
 	}

@@ -211,6 +211,9 @@ func checkDatastore(s *kind.Subject) {
 		switch driver := edit.After.Reveal(); {
 		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
 			s.Block(origin, msgOnlySystemIsDisabled.With())
+		case edit.Field.Address() == diskType.Address() && diskTypes[now.Type] != nil &&
+			!slices.Contains(diskTypes[now.Type], driver):
+			s.Block(origin, msgOtherDiskType.With(now.Type, core.List(diskTypes[now.Type], "or")))
 		case isDriver && s.IsNew() && driver == noDriver && !needsDriver(now.Type, edit.Field.Key):
 		case isDriver && !needsDriver(now.Type, edit.Field.Key):
 			s.Block(origin, msgHasNoSuchDriver.With(now.Type, edit.Field.Key))
@@ -251,6 +254,12 @@ func checkRequiredKeys(s *kind.Subject) {
 // diskType is derived for most datastores, but one such as Ceph's has to be given it.
 var diskType = core.Field{Section: core.SectionTags, Key: "DISK_TYPE"}
 
+// diskTypes are those that each type of datastore with a choice can have, as the server spells them.
+var diskTypes = map[model.DatastoreType][]string{
+	model.HoldsImages: strings.Fields("FILE BLOCK RBD ISCSI GLUSTER SHEEPDOG FILESYSTEM"),
+	model.HoldsVMs:    strings.Fields("FILE BLOCK RBD FILESYSTEM"),
+}
+
 // withoutDiskType implements kind.Watch.AsFirstSeen.
 func withoutDiskType(fact history.Fact) history.Fact {
 	if fact.Address() == diskType.Address() {
@@ -261,8 +270,7 @@ func withoutDiskType(fact history.Fact) history.Fact {
 
 // diskTypeOf gives that field for a datastore that has a choice.
 func diskTypeOf(l kind.Listed) []core.Field {
-	holds := datastoreOf(l.Object).Type
-	if holds != model.HoldsImages && holds != model.HoldsVMs || l.Object.Value(diskType).IsAbsent() {
+	if diskTypes[datastoreOf(l.Object).Type] == nil || l.Object.Value(diskType).IsAbsent() {
 		return nil
 	}
 	return []core.Field{diskType}
@@ -300,6 +308,8 @@ var (
 		"To create one of the type %s, give its %s.")
 	msgHasNoSuchDriver = core.DefineFinding(core.CodeInvalidValue, "storage.has-no-such-driver",
 		"a datastore of the type %s has no %s.", "Remove it.")
+	msgOtherDiskType = core.DefineFinding(core.CodeInvalidValue, "storage.other-disk-type",
+		"a datastore of the type %s always has one of a few words in capitals as its DISK_TYPE.", "Give %s.")
 	msgDriverNeedsKeys = core.DefineFinding(core.CodeInvalidValue, "storage.driver-needs-keys",
 		"a datastore with the driver %s needs %s.", "Give that.")
 	msgOnlySystemIsDisabled = core.DefineFinding(core.CodeInvalidValue, "storage.only-system-is-disabled",

@@ -8,6 +8,7 @@ import (
 
 	"oneplan/core"
 	"oneplan/core/capacity"
+	"oneplan/core/history"
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
@@ -41,6 +42,7 @@ var Image = &kind.Def{
 		atCreation(model.KeyCloneFrom, kind.NameOrIDOf(model.KindImage), "The image that a new one is a copy of."),
 		atCreation(model.KeySize, kind.Size, "Without a path, it is made empty with this size. It cannot change."),
 		atCreation(model.KeyFormat, kind.OneOf("raw", "qcow2"), "For an empty one."),
+		atCreation(model.KeyFileSystem, kind.Driver, "The file system that an empty one is made with, such as `ext4`."),
 		fromDisk(model.KeySavedVM), fromDisk(model.KeySavedDisk), fromDisk(model.KeySavedImage),
 		{
 			Name:  string(model.KeyType),
@@ -114,7 +116,7 @@ var Image = &kind.Def{
 			Fields:  strings.Fields("persistent enabled type dev_prefix"),
 		}, account.AccessForm(account.Lock.Name)},
 	},
-	Watch: kind.Watch{Problems: imageProblems},
+	Watch: kind.Watch{AsFirstSeen: withoutFileSystem, Problems: imageProblems},
 	Rules: kind.Rules{
 		Read:     checkImageBlock,
 		Plan:     planImages,
@@ -143,6 +145,7 @@ func imageTags() kind.Field {
 	}
 	for _, key := range []core.Key{
 		model.KeyType, model.KeySize, model.KeyPersistent, model.KeyPath, model.KeyFormat, model.KeyDevPrefix,
+		model.KeyFileSystem,
 	} {
 		reserved[core.Key(key.ServerName())] = msgUseAttribute.With(key)
 	}
@@ -155,6 +158,14 @@ func imageTags() kind.Field {
 		Generated: func(key core.Key) bool { return strings.HasPrefix(string(key), "SAVED_") },
 	}
 	return field
+}
+
+// withoutFileSystem implements kind.Watch.AsFirstSeen.
+func withoutFileSystem(fact history.Fact) history.Fact {
+	if fact.Is(model.KeyFileSystem) {
+		return history.Fact{}
+	}
+	return fact
 }
 
 func imageOf(object core.Object) *model.Image { return object.(*model.Image) }
@@ -176,7 +187,7 @@ func checkImageBlock(block *plan.Block) *kind.SpecError {
 func updateImage(s *kind.Subject) {
 	account.UpdateOwnedBy(s, func() {
 		if !s.IsNew() {
-			s.CheckFixed(model.KeySize, model.KeyFormat)
+			s.CheckFixed(model.KeySize, model.KeyFormat, model.KeyFileSystem)
 			checkDatastoreStays(s)
 			path := s.Want.Get(model.KeyPath)
 			if path.Given && !path.Value.Equal(s.Object.Value(core.Field{Key: model.KeyPath})) {

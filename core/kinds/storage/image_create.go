@@ -38,6 +38,8 @@ func foreseeImage(p *kind.Planning, now core.Object, change plan.Change) core.Ob
 			after.Size = value.MB(core.ParseNumber(text))
 		case field.Is(model.KeyFormat):
 			after.Format = text
+		case field.Is(model.KeyFileSystem):
+			after.FileSystem = text
 		case field.Is(model.KeyPersistent):
 			after.Persistent = edit.After.IsTrue()
 		case field.Is(model.KeyDevPrefix):
@@ -140,7 +142,7 @@ func freshEdits(s *kind.Subject) (edits []plan.Edit, ok bool) {
 	s.WarnIfTiny(core.Field{Key: model.KeySize}, kind.AsNumber[float64](s.Want.Get(model.KeySize)).Value,
 		s.Want.Get(model.KeySize).Origin)
 	edits = []plan.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.WordEdit(model.KeyType, "", wantedType)}
-	keys := []core.Key{model.KeyPath, model.KeySize, model.KeyFormat}
+	keys := []core.Key{model.KeyPath, model.KeySize, model.KeyFormat, model.KeyFileSystem}
 	// For the other types the server drops the prefix at the creation, so a later step sets it.
 	if wantedType == "os" || wantedType == "datablock" {
 		keys = append(keys, model.KeyDevPrefix)
@@ -171,6 +173,9 @@ func copyEdits(s *kind.Subject) ([]plan.Edit, bool) {
 	checkSource(s, source)
 	if format := s.Want.Get(model.KeyFormat); format.Given && format.Value.Reveal() != source.Format {
 		s.Block(format.Origin, msgFormatOfCopy.With())
+	}
+	if system := s.Want.Get(model.KeyFileSystem); system.Given {
+		s.Block(system.Origin, msgFileSystemOfCopy.With())
 	}
 	return []plan.Edit{kind.RefEdit(model.KeyDatastore, "", datastore), kind.RefEdit(model.KeyCloneFrom, "", named)}, ok
 }
@@ -240,6 +245,8 @@ var (
 		"the server finds the format of a file by itself.", "Remove format.")
 	msgFormatOfDatastore = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-datastore",
 		"the datastore %s gives each empty image the format %s.", "Remove format, or choose another datastore.")
+	msgFileSystemOfCopy = core.DefineFinding(core.CodeInvalidValue, "storage.file-system-of-copy",
+		"a copy has the data of its original, so no file system is made.", "Remove fs.")
 	msgFormatOfCopy = core.DefineFinding(core.CodeInvalidValue, "storage.format-of-copy",
 		"a copy has the format of its original.", "Remove format.")
 	msgCopyWouldUnlock = core.DefineFinding(core.CodeLocked, "storage.copy-would-unlock",

@@ -104,7 +104,7 @@ func checkBlock(block *plan.Block) *kind.SpecError {
 		fault = kind.SpecErrorf(deletedByID).Fix("Write match = { id = [...] }.")
 	case block.IsFleet():
 	case block.Deletes() && !block.Get(core.KeyID).Given && block.Chosen == nil:
-		fault = kind.SpecErrorf(deletedByID).Fix("Add its id, as in id = 40; onetui export vm %q shows it.", block.Name)
+		fault = kind.SpecErrorf(deletedByID).Fix("Add its id to the block; onetui export vm %q shows it.", block.Name)
 	case block.Get(keyCreate).Value.IsTrue() && block.Get(model.KeyTemplate).Given:
 		at = keyCreate
 		fault = kind.SpecErrorf("create is for a VM without a template.").Fix("Remove one: template creates it too.")

@@ -111,7 +111,7 @@ func wishedFixedKeys(part kind.PartWishes) (keys []core.Key) {
 // completed adds a null for each key that the device has and a complete block lacks.
 func (ed deviceEditor) completed(pair pairing) kind.PartWishes {
 	return ed.Completed(pair.PartWishes, func() []plan.Setting {
-		settings := fixedSettings(kind.Listed{Def: ed.Def, Cloud: ed.Cloud}, pair.device)
+		settings := fixedSettings(kind.Listed{Def: ed.Def, Ref: ed.Ref, Object: ed.vm, Cloud: ed.Cloud}, pair.device)
 		for _, key := range model.BandwidthKeys {
 			settings = append(settings, plan.Setting{Field: pair.device.Field().With(key)})
 		}

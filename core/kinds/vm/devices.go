@@ -203,7 +203,7 @@ func (ed deviceEditor) maySet(field core.Field, wish kind.Wish) bool {
 		ed.Block(wish.Origin, msgUnstorableInPart.With(field, cause))
 		return false
 	}
-	if field.Key.IsStorable() && kind.HoldsSecret(ed.Site, field.Key, wish.Value.Reveal()) {
+	if field.Key.IsStorable() && ed.Masker.HoldsSecret(field.Key, wish.Value.Reveal()) {
 		ed.Block(wish.Origin, kind.SecretInPart(field.Part().String(), field.Key))
 		return false
 	}

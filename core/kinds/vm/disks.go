@@ -173,8 +173,8 @@ var (
 		"the server could give the new disk the target %s, and the next apply would delete it for the block at %s.",
 		"Remove that block, or give the new disk another target.")
 	msgFormatOfEmpty = core.DefineFinding(core.CodeInvalidValue, "vm.format-of-empty",
-		"the server sets this empty disk's %s to %s, by its datastore, its volatile_type and its volatile_format.",
-		"Remove %s.")
+		"the server sets this empty disk's %s to %s. A swap disk is raw, and any other gets the DRIVER of the VM's "+
+			"system datastore, or else its volatile_format.", "Remove %s.")
 	msgDriverFromImage = core.DefineFinding(core.CodeInvalidValue, "vm.driver-from-image",
 		"the server takes a disk's driver from the format of its image, and that of %s is not %s, or is not known yet.",
 		"Remove driver.")

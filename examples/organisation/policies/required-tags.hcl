@@ -4,6 +4,6 @@ locals {
 
 policy "required-tags" {
   kind = "vm"
-  when = after != null && !alltrue([for tag in local.required_tags : can(after.tags[tag])])
+  when = after != null && !alltrue([for tag in local.required_tags : try(after.tags[tag], "") != ""])
   deny = "A VM needs the tags ${join(" and ", local.required_tags)}."
 }
