@@ -18,8 +18,8 @@ import (
 	"oneplan/internal/panics"
 )
 
-// PolicyReader reads files of policies, and answers questions for them. Package specworker has one.
-type PolicyReader func(context.Context, []policy.File, []policy.Question) (policy.Reply, error)
+// PolicyReader reads files of policies, and answers the questions that a function gives. Package specworker has one.
+type PolicyReader func(context.Context, []policy.File, func() []policy.Question) (policy.Reply, error)
 
 // WithPolicies gives a session that also asks the caller's own policies. They only add to those of a server.
 func (s Session) WithPolicies(files []policy.File) Service {
@@ -54,7 +54,7 @@ func (s Session) readPolicies(ctx context.Context, own []policy.File) *judging {
 	}
 	for _, set := range sets {
 		if len(set.files) > 0 {
-			set.policies = j.ask(ctx, set, nil).Policies
+			set.policies = j.ask(ctx, set, policy.NoQuestions).Policies
 			j.sets = append(j.sets, set)
 		}
 	}
@@ -62,16 +62,25 @@ func (s Session) readPolicies(ctx context.Context, own []policy.File) *judging {
 	return j
 }
 
-func (j *judging) ask(ctx context.Context, set policySet, questions []policy.Question) policy.Reply {
+func (j *judging) ask(ctx context.Context, set policySet, gather func() []policy.Question) policy.Reply {
 	if j.ReadPolicies == nil {
 		j.verdict.AddUnread(core.Origin{}, "this program reads no policies")
 		return policy.Reply{}
 	}
-	if !set.isServers {
-		j.ownPolicyTurns <- struct{}{}
-		defer func() { <-j.ownPolicyTurns }()
-	}
-	reply, err := j.ReadPolicies(ctx, set.files, questions)
+	hasTurn := false
+	defer func() {
+		if hasTurn {
+			<-j.ownPolicyTurns
+		}
+	}()
+	// A turn is for the evaluation, and not for the reading of the cloud.
+	reply, err := j.ReadPolicies(ctx, set.files, func() []policy.Question {
+		questions := gather()
+		if hasTurn = !set.isServers; hasTurn {
+			j.ownPolicyTurns <- struct{}{}
+		}
+		return questions
+	})
 	if err != nil {
 		j.verdict.AddUnread(core.Origin{}, err.Error())
 	}
@@ -105,13 +114,23 @@ func (all questions) add(subject policy.Subject) {
 	}
 }
 
-// answer adds the answers of each set to the verdict.
-func (j *judging) answer(ctx context.Context, all questions) {
+// answer adds the answers of each set to the verdict. It calls gather once.
+func (j *judging) answer(ctx context.Context, gather func() (questions, error)) error {
+	gather = sync.OnceValues(gather)
 	for i, set := range j.sets {
-		if own := all[i].All(); len(own) > 0 {
-			j.verdict.Add(set.policies, all[i], j.ask(ctx, set, own).Answers, set.isServers)
+		reply := j.ask(ctx, set, func() []policy.Question {
+			if all, err := gather(); err == nil {
+				return all[i].All()
+			}
+			return nil
+		})
+		all, err := gather()
+		if err != nil {
+			return err
 		}
+		j.verdict.Add(set.policies, all[i], reply.Answers, set.isServers)
 	}
+	return nil
 }
 
 // verdict is what holds for a plan beside its own findings: what the policies say, and the review that a server asks
@@ -135,8 +154,11 @@ func (s Session) judge(ctx context.Context, p *plan.Plan, own []policy.File, clo
 	}
 	var touched []*policy.Touched
 	if len(j.all()) > 0 {
-		touched = policy.TouchedBy(p)
-		if err := j.askAboutPlan(ctx, p, touched, cloud); err != nil {
+		err := j.answer(ctx, func() (questions, error) {
+			touched = policy.TouchedBy(p)
+			return j.questionsAboutPlan(ctx, p, touched, cloud)
+		})
+		if err != nil {
 			return verdict{}, err
 		}
 	}
@@ -168,33 +190,32 @@ func (s Session) judgingOf(ctx context.Context, p *plan.Plan, own []policy.File)
 	return s.readPolicies(ctx, own), nil
 }
 
-func (j *judging) askAboutPlan(
+func (j *judging) questionsAboutPlan(
 	ctx context.Context, p *plan.Plan, touched []*policy.Touched, cloud *core.Snapshot,
-) (err error) {
+) (_ questions, err error) {
 	if cloud == nil {
 		if cloud, err = j.newSnapshot(ctx); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	ofPlan, err := j.valuesOfPlan(ctx, p)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	read := func(cloud *core.Snapshot) ([]*policy.Touched, core.Needs) { return j.wanted.Read(p, touched, cloud) }
 	asked, _, err := engine.Observe(ctx, j.Cloud, cloud, read)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	all, unread, err := j.questionsAbout(ctx, asked, touched, ofPlan)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, object := range unread {
 		at := slices.IndexFunc(j.all(), func(own policy.Policy) bool { return own.Kind == object.Kind })
 		j.verdict.AddFailure(j.all()[at], object, "the object, or the one that it is made from, cannot be read")
 	}
-	j.answer(ctx, all)
-	return nil
+	return all, nil
 }
 
 // questionsAbout gathers the questions about some objects on all cores. It also gives those that could not be read.
@@ -326,7 +347,9 @@ func (s Session) Check(ctx context.Context) ([]core.Finding, error) {
 	for _, subject := range subjects {
 		all.add(subject)
 	}
-	j.answer(ctx, all)
+	if err := j.answer(ctx, func() (questions, error) { return all, nil }); err != nil {
+		return nil, err
+	}
 	isAboutRuns := func(finding core.Finding) bool { return finding.Code == core.CodePolicyNeeds }
 	return slices.DeleteFunc(j.verdict.Findings, isAboutRuns), ctx.Err()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
+	"strings"
 	"testing"
 
 	"oneplan/core/kinds"
@@ -14,13 +15,13 @@ import (
 // askedValues has a policy for each kind that reads all of after, and keeps what it is asked with, by kind and name.
 type askedValues map[string]map[string]any
 
-func (a askedValues) read(_ context.Context, _ []policy.File, questions []policy.Question) (policy.Reply, error) {
+func (a askedValues) read(_ context.Context, _ []policy.File, questions func() []policy.Question) (policy.Reply, error) {
 	var reply policy.Reply
 	for _, name := range kinds.All.Names() {
 		reply.Policies = append(reply.Policies,
 			policy.Policy{Name: string(name), Kind: name, Reads: []policy.Path{{Steps: []string{policy.After}}}})
 	}
-	for _, question := range questions {
+	for _, question := range questions() {
 		var values struct{ After map[string]any }
 		if err := json.Unmarshal(question.Values, &values); err != nil {
 			return reply, err
@@ -106,7 +107,12 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 			size        = "6GB"
 			permissions = "644"
 		}
+		vm_group "xtiers" {
+			role "web" {}
+			role "db" {}
+		}
 		template "xboth" {
+			vm_group = { name = "xtiers", role = "web" }
 			cpu    = 0.1
 			memory = 64
 			disk { image = "xsix" }
@@ -124,6 +130,7 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 			disk { image = "xsix" }
 		}
 		vm "xweb" {
+			vm_group = { name = "xtiers", role = "db" }
 			disk { image = "xsix" }
 			nic { network = "xopen" }
 		}
@@ -149,6 +156,9 @@ func TestPoliciesSeeWhatTheServerWillStore(t *testing.T) {
 		for _, object := range c.objects {
 			if foreseen[object] == nil || asked[object] == nil {
 				t.Errorf("no policy was asked about %s", object)
+			}
+			if strings.HasPrefix(object, "vm ") && asked[object]["vm_group"] == nil {
+				t.Errorf("%s has no VM group", object)
 			}
 			for key, stored := range asked[object] {
 				if !reflect.DeepEqual(foreseen[object][key], stored) {

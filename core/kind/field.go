@@ -141,14 +141,20 @@ func (f *Field) Refers() core.Kind {
 // Referred lists the kinds that the table's fields refer to, also within parts.
 func (d *Def) Referred() (all []core.Kind) {
 	for _, line := range d.Fields {
-		part, _ := line.Type.(Part)
-		for _, field := range append([]Field{line}, part.Fields...) {
-			if of := field.Refers(); of != "" {
-				all = append(all, of)
-			}
-		}
+		all = append(all, line.Referred()...)
 	}
 	return core.Distinct(all)
+}
+
+// Referred lists the kinds that one line refers to, also within its parts.
+func (f Field) Referred() (all []core.Kind) {
+	part, _ := f.Type.(Part)
+	for _, field := range append([]Field{f}, part.Fields...) {
+		if of := field.Refers(); of != "" {
+			all = append(all, of)
+		}
+	}
+	return all
 }
 
 // Unit gives the unit of a field's values.

@@ -133,6 +133,10 @@ func attributeOf(line *kind.Field) string {
 		return strings.ReplaceAll(line.Label, " ", "_")
 	case kind.Entries, kind.Items:
 		return line.Name
+	case kind.Members:
+		if t.HasRoles {
+			return string(t.Kind)
+		}
 	case kind.Part:
 		if t.By == kind.ByKeys && len(line.Write) == 0 {
 			// Another line holds what such blocks say.
@@ -168,6 +172,8 @@ type attributes struct {
 	blocks []kind.SectionBlock
 	// skipped holds the names of the table's lines that need not be observed for them.
 	skipped map[string]bool
+	// lists are those kinds of the table's list to which the lines refer.
+	lists []core.Kind
 	// keys lists, for a map of which the policies read only some keys, those keys.
 	keys map[string][]core.Key
 }
@@ -181,6 +187,8 @@ func attributesOf(def *kind.Def, policies []Policy) *attributes {
 		isNeeded := name != "" && isRead(name)
 		if isNeeded {
 			wanted.lines = append(wanted.lines, line)
+			isUnlisted := func(of core.Kind) bool { return def.List == nil || !slices.Contains(def.List.Reads, of) }
+			wanted.lists = append(wanted.lists, slices.DeleteFunc(line.Referred(), isUnlisted)...)
 		}
 		texts, _ := line.Type.(kind.Texts)
 		for _, block := range texts.Blocks {
@@ -323,6 +331,9 @@ func (f *facts) attribute(line *kind.Field) any {
 		}
 	default:
 		members, _ := t.(kind.Members)
+		if members.HasRoles {
+			return f.role(line)
+		}
 		for fact := range f.in(line.Name) {
 			if members.Except == "" || memberName(fact) != f.value(core.Field{Key: members.Except}).String() {
 				list = append(list, memberName(fact))
@@ -330,6 +341,14 @@ func (f *facts) attribute(line *kind.Field) any {
 		}
 	}
 	return list
+}
+
+// role gives the one object in which this one has a role, or nil.
+func (f *facts) role(line *kind.Field) (found any) {
+	for fact := range f.in(line.Name) {
+		found = Object{string(core.KeyName): memberName(fact), "role": string(fact.Key)}
+	}
+	return found
 }
 
 func memberName(fact history.Fact) string {

@@ -73,6 +73,9 @@ type Question struct {
 	Values   json.RawMessage
 }
 
+// NoQuestions is for a caller who only wants policies read.
+func NoQuestions() []Question { return nil }
+
 // Answer has a Failure if the policy could not be evaluated. Message is its deny or its warn.
 type Answer struct {
 	// Question and Policy are the places of those.

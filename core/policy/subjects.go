@@ -35,6 +35,17 @@ func WantedBy(policies []Policy) Wanted {
 	return wanted
 }
 
+// listsFor gives the kinds whose lists have the names in an object.
+func (w Wanted) listsFor(def *kind.Def) []core.Kind {
+	switch {
+	case def.List == nil:
+		return nil
+	case def.Numerous && w[def.Kind] != nil:
+		return w[def.Kind].lists
+	}
+	return def.List.Reads
+}
+
 // AsItIs gives the subject for an object that nothing changes.
 func (w Wanted) AsItIs(item kind.Listed) Subject {
 	object := factsOf(item, w[item.Def.Kind]).object(w[item.Def.Kind])
@@ -109,8 +120,8 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 	// Asking for the lists first saves a round over all objects.
 	for of := range w {
 		isOfKind := func(t *Touched) bool { return t.Ref.Kind == of && t.Ref.Zone == p.Site.Zone }
-		if list := kinds.Of(of).List; list != nil && slices.ContainsFunc(touched, isOfKind) {
-			p.HasAll(list.Reads...)
+		if slices.ContainsFunc(touched, isOfKind) {
+			p.HasAll(w.listsFor(kinds.Of(of))...)
 		}
 	}
 	if needs := p.AllNeeds(); !needs.NothingToRead() {
@@ -126,7 +137,7 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 			continue
 		}
 		own := *t
-		own.read(p)
+		own.read(p, w)
 		if w[def.Kind] != nil {
 			byKey[t.Ref.Key()] = &own
 			asked = append(asked, &own)
@@ -142,7 +153,7 @@ func (w Wanted) Read(whole *plan.Plan, touched []*Touched, cloud *core.Snapshot)
 			same.losesData = same.losesData || t.losesData
 			same.mirrored = slices.Concat(same.mirrored, t.mirrored)
 		} else if w[t.Ref.Kind] != nil && t.Ref.ID >= 0 {
-			t.read(p)
+			t.read(p, w)
 			byKey[t.Ref.Key()] = t
 			asked = append(asked, t)
 		}
@@ -186,9 +197,9 @@ func (t *Touched) firstMemberships(p *kind.Planning) (edits []plan.Edit) {
 	return edits
 }
 
-func (t *Touched) read(p *kind.Planning) {
+func (t *Touched) read(p *kind.Planning, w Wanted) {
 	t.planning = p
-	t.now = listedIn(p, t.Ref)
+	t.now = w.listedIn(p, t.Ref)
 	if t.now.Object != nil && t.Ref.Name == "" {
 		t.Ref.Name = t.now.Ref.Name
 	}
@@ -196,7 +207,7 @@ func (t *Touched) read(p *kind.Planning) {
 		return
 	}
 	if original := t.steps[0].Original(t.Ref.Kind); original != nil {
-		t.original = listedIn(p, *original)
+		t.original = w.listedIn(p, *original)
 	}
 	if t.Ref.Zone == p.Site.Zone && (t.now.Object != nil || t.steps[0].Op == plan.OpCreate) {
 		t.withAdditions = p.WithAdditions(t.now.Object, plan.Change{Object: t.Ref, Steps: t.steps})
@@ -204,7 +215,7 @@ func (t *Touched) read(p *kind.Planning) {
 }
 
 // listedIn has no Object for one that does not exist, or cannot be read.
-func listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
+func (w Wanted) listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
 	def := kinds.Of(ref.Kind)
 	item := kind.Listed{Def: def, Ref: ref, Cloud: p.Cloud}
 	zone := p.WholePlan(core.Origin{}).InZone(ref.Zone)
@@ -212,9 +223,7 @@ func listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
 		return item
 	}
 	item.Cloud = zone.Cloud
-	if def.List != nil {
-		zone.HasAll(def.List.Reads...)
-	}
+	zone.HasAll(w.listsFor(def)...)
 	if ref.CreatedBy != 0 {
 		return item
 	}

@@ -95,30 +95,31 @@ func Load(
 		size += len(file.Data)
 	}
 	work := job{Files: files, ChecksOnly: access.ChecksOnly, WorkDir: access.WorkDir}
-	result, err := run(ctx, work, size, access, limits)
+	result, err := run(ctx, func() (job, int) { return work, size }, access, limits)
 	return result.Request, result.Faults, err
 }
 
-// AskPolicies is spec.AskPolicies within the limits for an upload.
-func AskPolicies(ctx context.Context, files []policy.File, questions []policy.Question) (policy.Reply, error) {
-	size := 0
-	for _, file := range files {
-		size += len(file.Text)
+// AskPolicies is spec.AskPolicies within the limits for an upload. It starts the worker before it calls questions, so
+// that the two overlap.
+func AskPolicies(ctx context.Context, files []policy.File, questions func() []policy.Question) (policy.Reply, error) {
+	prepare := func() (work job, size int) {
+		for _, file := range files {
+			size += len(file.Text)
+		}
+		work.Policies = files
+		work.Questions = questions()
+		for _, question := range work.Questions {
+			size += len(question.Values)
+		}
+		return work, size
 	}
-	for _, question := range questions {
-		size += len(question.Values)
-	}
-	result, err := run(ctx, job{Policies: files, Questions: questions}, size, spec.Access{}, ForUpload)
+	result, err := run(ctx, prepare, spec.Access{}, ForUpload)
 	result.Reply.Faults = append(result.Reply.Faults, result.Faults...)
 	return result.Reply, err
 }
 
-// run has a worker do a job of so many bytes.
-func run(ctx context.Context, work job, size int, access spec.Access, limits Limits) (report, error) {
-	work.Memory = limits.Memory
-	work.Time = limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20)
-	work.Blocks = limits.Blocks
-
+// run starts a worker, and has it do the job that prepare gives with its size in bytes.
+func run(ctx context.Context, prepare func() (job, int), access spec.Access, limits Limits) (report, error) {
 	// This path holds even after an upgrade has replaced the program's file.
 	worker := exec.CommandContext(ctx, "/proc/self/exe")
 	worker.Args = []string{workerName}
@@ -134,6 +135,10 @@ func run(ctx context.Context, work job, size int, access spec.Access, limits Lim
 		return report{}, fmt.Errorf("cannot start the process that reads specs: %w", err)
 	}
 
+	work, size := prepare()
+	work.Memory = limits.Memory
+	work.Time = limits.Time + limits.TimePerMB*time.Duration(size)/(1<<20)
+	work.Blocks = limits.Blocks
 	result, err := serve(work, access, toWorker, fromWorker)
 	// Killing a worker that has ended already leaves its status as it is.
 	_ = worker.Process.Kill()

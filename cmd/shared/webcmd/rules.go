@@ -48,7 +48,7 @@ func checkPolicies(ctx context.Context, program *app.App) error {
 	if len(files) == 0 {
 		return errors.New("there is no .hcl file in it")
 	}
-	reply, err := program.ReadPolicies(ctx, files, nil)
+	reply, err := program.ReadPolicies(ctx, files, policy.NoQuestions)
 	for _, fault := range reply.Faults {
 		err = errors.Join(err, fmt.Errorf("%s: %s", fault.Origin, core.Sentences(fault.Message, fault.Remedy)))
 	}

@@ -34,6 +34,11 @@ func withNewDevices(s *kind.Subject) core.Object {
 	if !isStored {
 		after.Schedules = schedulesOfTemplate(after)
 	}
+	if membership := after.Vector("VMGROUP"); membership != nil && !isStored && s.HasAll(model.KindVMGroup) {
+		if group, isFound := referredTo(t.Planning, model.VMGroups, referenceToVMGroup(membership), "VMGROUP"); isFound {
+			membership["VMGROUP_ID"] = group.ID.String()
+		}
+	}
 	for _, nic := range after.Devices(model.SectionNIC) {
 		if network, isFound := networkFor(t.Planning, nic.Attrs); isFound && now.Device(nic.Field()).Attrs == nil {
 			_, groups := groupsOfNew(network, nic)

@@ -7,7 +7,6 @@ import (
 	"oneplan/core/kind"
 	"oneplan/core/kinds/account"
 	"oneplan/core/model"
-	"oneplan/core/value"
 )
 
 // resourceCheck foresees the refusals that lie in the images, networks and VM group which a VM is to get.
@@ -106,10 +105,7 @@ func (c resourceCheck) checkVMGroup() {
 	if membership == nil || !c.HasAll(model.KindVMGroup) {
 		return
 	}
-	device := value.Attrs{"VMGROUP": membership["VMGROUP_NAME"], "VMGROUP_UID": membership["VMGROUP_UID"]}
-	if device["VMGROUP"] == "" {
-		device["VMGROUP_ID"] = membership["VMGROUP_ID"]
-	}
+	device := referenceToVMGroup(membership)
 	group, found := referredTo(c.Planning, model.VMGroups, device, "VMGROUP")
 	if found {
 		c.follow(model.KindVMGroup, group.ID)

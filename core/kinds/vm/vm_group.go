@@ -6,6 +6,7 @@ import (
 	"oneplan/core"
 	"oneplan/core/kind"
 	"oneplan/core/model"
+	"oneplan/core/value"
 )
 
 // brokenGroupRule gives the rule of the VM's group that its being on that host would break, if there is one.
@@ -54,3 +55,12 @@ var (
 	msgGroupKeepsTogether = core.DefineMessage("vm.group-keeps-together",
 		"VM group %s keeps the VM together with VM %d, which is elsewhere")
 )
+
+// referenceToVMGroup gives a template's VMGROUP in the form in which a device refers to an object.
+func referenceToVMGroup(membership value.Attrs) value.Attrs {
+	reference := value.Attrs{"VMGROUP": membership["VMGROUP_NAME"], "VMGROUP_UID": membership["VMGROUP_UID"]}
+	if reference["VMGROUP"] == "" {
+		reference["VMGROUP_ID"] = membership["VMGROUP_ID"]
+	}
+	return reference
+}
