@@ -224,8 +224,28 @@ func (m *Masker) gather() {
 			m.learnMasked(field, value)
 		}
 	}
+	m.gatherFromParts()
 	if m.isClean {
 		m.mark.set(m.written)
+	}
+}
+
+// gatherFromParts looks only at the names of keys and at URLs, because each device has many keys.
+func (m *Masker) gatherFromParts() {
+	object, hasParts := m.object.(HasParts)
+	if !hasParts {
+		return
+	}
+	for _, attrs := range object.PartAttrs() {
+		for key, text := range attrs {
+			if text == "" || !m.site.SecretKeys.Has(key) && !strings.Contains(text, "://") {
+				continue
+			}
+			asTag := Field{Section: SectionTags, Key: Key(key)}
+			masked := m.mask(asTag, value.Plain(text), nil)
+			m.isClean = m.isClean && !masked.IsSecret()
+			m.learnMasked(asTag, masked)
+		}
 	}
 }
 

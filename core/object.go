@@ -17,6 +17,9 @@ type Object interface {
 	Status() Status
 }
 
+// HasParts is an object with parts whose keys are free, such as disks or rules.
+type HasParts interface{ PartAttrs() []value.Attrs }
+
 // HasEmptyTexts is an object with so many keys without a text that it pays to leave those out.
 type HasEmptyTexts interface{ FilledFieldsIn(Section) []Field }
 

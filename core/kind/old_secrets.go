@@ -14,7 +14,7 @@ import (
 func (s *Subject) holdersOfOldSecrets() (fields []core.Field) {
 	var edits []plan.Edit
 	for _, step := range s.Steps {
-		if slices.ContainsFunc(step.Sets, replacesSecret) {
+		if slices.ContainsFunc(step.Sets, replacesSecret) || slices.ContainsFunc(step.Sets, removesSecretOfPart) {
 			edits = plan.Change{Steps: s.Steps}.Net()
 			break
 		}
@@ -28,7 +28,9 @@ func (s *Subject) holdersOfOldSecrets() (fields []core.Field) {
 			replaced = append(replaced, edit.Before.Secrets()...)
 		}
 	}
-	isReplaced := func(text string) bool { return slices.Contains(replaced, text) }
+	// A plan does not know the text of a part's secret, so any may be the one that goes.
+	removesAny := slices.ContainsFunc(edits, removesSecretOfPart)
+	isReplaced := func(text string) bool { return removesAny || slices.Contains(replaced, text) }
 	masker := s.Cloud.Masker(s.Ref, s.Object)
 	alone := core.NewMasker(s.Site, nil, s.Ref, nil)
 	for _, field := range core.TextFields(s.Object) {
@@ -47,4 +49,8 @@ func (s *Subject) holdersOfOldSecrets() (fields []core.Field) {
 
 func replacesSecret(edit plan.Edit) bool {
 	return edit.Field.HoldsText() && edit.Before.IsSecret() && !edit.KeepsSecrets
+}
+
+func removesSecretOfPart(edit plan.Edit) bool {
+	return edit.LosesSecrets != nil || len(edit.Field.Of) > 0 && edit.Before.IsSecret() && edit.After.IsAbsent()
 }

@@ -179,6 +179,9 @@ func (u *Undo) RevertibleIn(steps []plan.Step) (edits []plan.Edit) {
 				u.Warn(u.Origin, problem)
 				continue
 			}
+			for _, lost := range edit.LosesSecrets {
+				u.WarnOfLostSecret(lost)
+			}
 			edits = append(edits, edit)
 		}
 	}
@@ -259,6 +262,9 @@ func isWritable(line *Field, edit plan.Edit) bool {
 	return !edit.Before.IsOpaque() && core.NotLiteral(edit.Field, edit.Before.Reveal()).IsZero()
 }
 
+// WarnOfLostSecret says that a part comes back without one of its keys.
+func (u *Undo) WarnOfLostSecret(field core.Field) { u.Warn(u.Origin, msgOldValueWasSecret.With(field)) }
+
 // Unwritable gives the problem of an old value that no request can ask for.
 func (u *Undo) Unwritable(field core.Field) *core.FindingText {
 	if u.IsObserved() {
@@ -303,7 +309,7 @@ var (
 		"")
 	msgOldValueWasSecret = core.DefineFinding(core.CodeIrreversible, "kind.old-value-was-secret",
 		"the old value of %s was a secret, and was not stored.",
-		"Set it again with a spec.")
+		"Set it again, with a spec or with the server's own tools.")
 	msgOldReferenceGone = core.DefineFinding(core.CodeIrreversible, "kind.old-reference-gone",
 		"%s stays %s: there is no %s %s any more.",
 		"")

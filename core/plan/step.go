@@ -66,6 +66,8 @@ type Edit struct {
 	CutAt int `json:"cut_at,omitempty"`
 	// KeepsSecrets says that Before and After have the same secrets within them, so that the object can supply those.
 	KeepsSecrets bool `json:"keeps_secrets,omitempty"`
+	// LosesSecrets names the secret keys of a part that goes. Before has none of those.
+	LosesSecrets []core.Field `json:"loses_secrets,omitempty"`
 	// Default is what the word "default" stands for in this field.
 	Default value.Value  `json:"default,omitzero"`
 	Remark  core.Message `json:"remark,omitzero"`

@@ -143,6 +143,9 @@ func writeAddresses(s *kind.Subject) {
 		})
 		edit, differs := s.RecordEdit(wish.Field, withoutPresentMAC(s, wish.Field, wish.Record))
 		if differs && isSound(s, edit, wish.Origin) {
+			if now, _ := networkOf(s.Object).RangeFrom(wish.Field.Key); edit.After.IsAbsent() {
+				edit.LosesSecrets = secretsOf(now)
+			}
 			edits = append(edits, edit)
 		}
 	}
@@ -348,19 +351,35 @@ var (
 
 // withFirstRangeKeys implements kind.Watch.AsFirstSeen.
 func withFirstRangeKeys(fact history.Fact) history.Fact {
+	if fact.Section == sectionRange {
+		return history.Fact{}
+	}
 	if fact.Section == model.SectionRanges {
 		fact.Value = model.FirstRangeKeys(fact.Value.Record()).Value()
 	}
 	return fact
 }
 
+// secretsOf gives the fields of the keys that a range's record goes without.
+func secretsOf(r model.AddressRange) (fields []core.Field) {
+	for _, key := range r.SecretKeys() {
+		fields = append(fields, kind.Labelled(sectionRange, model.KindRange, r.First()).With(key))
+	}
+	return fields
+}
+
 // secretsOfRanges names the secrets that an export of the ranges goes without.
 func secretsOfRanges(l kind.Listed) (settings []plan.Setting) {
 	for _, r := range networkOf(l.Object).Ranges {
-		for _, key := range r.SecretKeys() {
-			field := kind.Labelled(sectionRange, model.KindRange, r.First()).With(key)
+		for _, field := range secretsOf(r) {
 			settings = append(settings, plan.Setting{Field: field, Value: value.Sealed()})
 		}
 	}
 	return settings
+}
+
+// comesWithRange implements kind.Watch.ComesWith.
+func comesWithRange(edit plan.Edit, step plan.Step) bool {
+	isEdited := func(lost core.Field) bool { return lost.Address() == edit.Field.Address() }
+	return slices.ContainsFunc(step.Sets, func(set plan.Edit) bool { return slices.ContainsFunc(set.LosesSecrets, isEdited) })
 }

@@ -50,7 +50,8 @@ var Network = &kind.Def{
 	List: list,
 	Watch: kind.Watch{
 		Fields:      kind.Listed.StatedFields,
-		Complete:    observeHolds,
+		Complete:    observeRanges,
+		ComesWith:   comesWithRange,
 		AsFirstSeen: withFirstRangeKeys,
 		Problems:    problems,
 	},

@@ -38,8 +38,12 @@ func problems(l kind.Listed) []core.Problem {
 		fmt.Sprintf("address_range.%s=%s", key, last.First()), "address_range.size="+value.Number(last.Size()+more))
 }
 
-// observeHolds marks them as unread for a user, to whom the server shows only some of the leases.
-func observeHolds(l kind.Listed, state *history.ObjectState) {
+// observeRanges notes which secrets they have. It marks the holds as unread for a user, to whom the server shows only
+// some of the leases.
+func observeRanges(l kind.Listed, state *history.ObjectState) {
+	for _, secret := range secretsOfRanges(l) {
+		state.Add(history.Fact{Field: secret.Field, Value: secret.Value})
+	}
 	if !l.Cloud.Site.Caller.IsAdmin() {
 		state.Unread = append(state.Unread, model.SectionHeld)
 	}

@@ -211,8 +211,9 @@ func checkDatastore(s *kind.Subject) {
 		switch driver := edit.After.Reveal(); {
 		case edit.Field.Is(model.KeyEnabled) && now.Type != model.HoldsVMs:
 			s.Block(origin, msgOnlySystemIsDisabled.With())
-		case edit.Field.Address() == diskType.Address() && diskTypes[now.Type] != nil &&
-			!slices.Contains(diskTypes[now.Type], driver):
+		case edit.Field.Address() == diskType.Address() && diskTypes[now.Type] == nil:
+			s.Block(origin, msgHasNoSuchDriver.With(now.Type, diskType.Key))
+		case edit.Field.Address() == diskType.Address() && !slices.Contains(diskTypes[now.Type], driver):
 			s.Block(origin, msgOtherDiskType.With(now.Type, core.List(diskTypes[now.Type], "or")))
 		case isDriver && s.IsNew() && driver == noDriver && !needsDriver(now.Type, edit.Field.Key):
 		case isDriver && !needsDriver(now.Type, edit.Field.Key):

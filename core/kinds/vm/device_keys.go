@@ -35,11 +35,11 @@ var (
 		`DISK_(ID|TYPE|SNAPSHOT\w+)|` +
 		`IMAGE_\w+|LN_TARGET\w*|ORIGINAL_SIZE|SIZE_PREV|PERSISTENT\w*|READONLY|SAVE\w*|SOURCE|TM_MAD\w*|SHAREABLE|` +
 		`(CEPH|GLUSTER|ISCSI|NFS|NETAPP|PUREFA|LINSTOR|VCENTER)_\w+|(EC_)?POOL_NAME|RBD_FORMAT|LVM_THIN_ENABLE|` +
-		`QCOW2_\w+|SPARSE|ATTACH|RESIZE|CLONING|OPENNEBULA_MANAGED|HOTPLUG_\w+|DISK_TYPE_\w+)$`)
+		`QCOW2_\w+|SPARSE|ATTACH|ORDER|RESIZE|CLONING|OPENNEBULA_MANAGED|HOTPLUG_\w+|DISK_TYPE_\w+)$`)
 	generatedNICKeys = regexp.MustCompile(`^(AR_ID|BRIDGE\w*|CLUSTER_ID|NETWORK_\w+|NIC_ID|TARGET|VN_MAD|PHYDEV|` +
 		`(OUTER_)?VLAN_\w+|IP6\w*|PARENT\w*|ALIAS_IDS?|ATTACH|FILTER\w*|MTU|METRIC|METHOD|\w*CONF|GATEWAY|DNS|` +
 		`VXLAN_\w+|CVLANS|QINQ_TYPE|TRUST|SPOOFCHK|EXTERNAL_(IP|PORT_RANGE)|INTERNAL_PORT_RANGE|AWS_\w+|VULTR_\w+|` +
-		`VROUTER_\w+)$`)
+		`VROUTER_\w+|ORDER|SHARED)$`)
 )
 
 var (
@@ -111,7 +111,7 @@ func wishedFixedKeys(part kind.PartWishes) (keys []core.Key) {
 // completed adds a null for each key that the device has and a complete block lacks.
 func (ed deviceEditor) completed(pair pairing) kind.PartWishes {
 	return ed.Completed(pair.PartWishes, func() []plan.Setting {
-		settings := fixedSettings(kind.Listed{Def: ed.Def, Ref: ed.Ref, Object: ed.vm, Cloud: ed.Cloud}, pair.device)
+		settings := fixedSettings(ed.listed(), pair.device)
 		for _, key := range model.BandwidthKeys {
 			settings = append(settings, plan.Setting{Field: pair.device.Field().With(key)})
 		}

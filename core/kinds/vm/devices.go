@@ -273,6 +273,18 @@ func detachEdits(device model.Device, keys ...core.Key) []plan.Edit {
 	return edits
 }
 
+// keyEdits has a detach remember the device's options and extra keys, so that an undo can give it those again.
+func (ed deviceEditor) keyEdits(device model.Device) (edits []plan.Edit) {
+	for _, setting := range fixedSettings(ed.listed(), device) {
+		edits = append(edits, plan.Edit{Field: setting.Field, Before: setting.Value.WithoutSecrets()})
+	}
+	return edits
+}
+
+func (ed deviceEditor) listed() kind.Listed {
+	return kind.Listed{Def: ed.Def, Ref: ed.Ref, Object: ed.vm, Cloud: ed.Cloud}
+}
+
 // conditionsOn makes a step rely on a device being the very one that it is now.
 func conditionsOn(device model.Device) (conditions []plan.Condition) {
 	keys := []core.Key{model.KeyNetwork, model.KeyMAC, model.KeyMark}

@@ -127,12 +127,18 @@ func (ed deviceEditor) detachDisk(disk model.Device, origin core.Origin) {
 	disk = ed.vm.Device(disk.Field())
 	edits := detachEdits(disk, model.KeyImage, model.KeyTarget, model.KeySize, model.KeyVolatileType,
 		model.KeyKeepsData, model.KeyMark)
-	detach := plannedCall{op: model.OpDetachDisk, edits: edits, states: pluggable}
 	edits[0].Remark = msgDataStays.With()
+	detach := plannedCall{op: model.OpDetachDisk, edits: edits, states: pluggable}
 	if disk.Text(model.KeyKeepsData) != value.Bool(true).Reveal() {
 		detach.op = model.OpDeleteDisk
 		edits[0].Remark = msgDataIsLost.With()
 		ed.warnOfLostSnapshots(ed.vm.SnapshotsOf(disk.ID()), msgByDeletingDisk.With(disk.ID()))
+	}
+	for _, edit := range ed.keyEdits(disk) {
+		// No undo brings back a disk whose data is lost.
+		if detach.op == model.OpDetachDisk || edit.Before.IsSecret() {
+			detach.edits = append(detach.edits, edit)
+		}
 	}
 	if disk.ID() == bootDiskOf(ed.vm) {
 		detach.states = []core.PowerState{model.Poweroff}

@@ -228,7 +228,7 @@ func (ed deviceEditor) detachNIC(nic model.Device) {
 	if nic.Section == model.SectionNIC {
 		keys = slices.Concat(keys, []core.Key{model.KeyModel}, model.BandwidthKeys)
 	}
-	edits := detachEdits(nic, keys...)
+	edits := append(detachEdits(nic, keys...), ed.keyEdits(nic)...)
 	if nic.Section == model.SectionNIC && ed.HasAll(model.KindSecurityGroup) {
 		for _, id := range nic.SecurityGroups() {
 			field := nic.Field().With(model.KeySecurityGroups).Member(ed.Cloud.RefTo(model.KindSecurityGroup, id))

@@ -151,7 +151,15 @@ func (p *partsUndo) attachAgain(step plan.Step) {
 			p.set(other.Field().With(model.KeyMAC), other.Text(model.KeyMAC))
 		}
 	}
-	p.attachAsItWas(p.Def, old, step.Sets[1:])
+	var known []plan.Edit
+	for _, edit := range step.Sets[1:] {
+		if edit.Before.IsSecret() {
+			p.WarnOfLostSecret(edit.Field)
+		} else {
+			known = append(known, edit)
+		}
+	}
+	p.attachAsItWas(p.Def, old, known)
 	back := model.DeviceField(old.Section, p.after.NextID(old.Section))
 	p.after.EditDevices([]plan.Edit{{Field: back, After: value.Member}})
 	if !back.IsIn(old) {
