@@ -144,8 +144,8 @@ func exportOne(item kind.Listed, names []string, form ExportForm) exported {
 		_, isList := cmp.Or(def.Field(setting.Field), &kind.Field{}).Type.(kind.Records)
 		switch {
 		case isList && setting.Value.IsSecret():
-			object.Comment("The %s blocks of %s are left out, because one has a secret. So drift does not compare them, "+
-				"and another cloud needs them added by hand.", setting.Field, object.ref)
+			object.Comment("The %s blocks of %s are left out, because one has a secret. So drift does not "+
+				"compare them, and a plan on another cloud is blocked until you add them.", setting.Field, object.ref)
 		case !setting.Value.IsSecret():
 			object.Comment("%s of %s is left out: a spec cannot say %q.", setting.Field, object.ref,
 				def.Show(setting.Field, setting.Value))

@@ -15,7 +15,9 @@ import (
 // askedValues has a policy for each kind that reads all of after, and keeps what it is asked with, by kind and name.
 type askedValues map[string]map[string]any
 
-func (a askedValues) read(_ context.Context, _ []policy.File, questions func() []policy.Question) (policy.Reply, error) {
+func (a askedValues) read(
+	_ context.Context, _ []policy.File, questions func() []policy.Question,
+) (policy.Reply, error) {
 	var reply policy.Reply
 	for _, name := range kinds.All.Names() {
 		reply.Policies = append(reply.Policies,

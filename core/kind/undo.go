@@ -309,7 +309,7 @@ var (
 		"")
 	msgOldValueWasSecret = core.DefineFinding(core.CodeIrreversible, "kind.old-value-was-secret",
 		"the old value of %s was a secret, and was not stored.",
-		"Set it again, with a spec or with the server's own tools.")
+		"Set it again. For a key of a disk, a NIC or a range, that takes the server's own tools.")
 	msgOldReferenceGone = core.DefineFinding(core.CodeIrreversible, "kind.old-reference-gone",
 		"%s stays %s: there is no %s %s any more.",
 		"")

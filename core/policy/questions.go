@@ -41,8 +41,8 @@ func (a *asked) subjects() (refs []core.Ref) {
 	return refs
 }
 
-// NewQuestions gives those for some policies, about no subject yet. ofPlan is the value plan. With it, the policies that
-// have no kind are asked too; without it, an empty plan stands in.
+// NewQuestions gives those for some policies, about no subject yet. ofPlan is the value plan. With it, the policies
+// that have no kind are asked too; without it, an empty plan stands in.
 func NewQuestions(policies []Policy, ofPlan Object) *Questions {
 	q := &Questions{ofPlan: ofPlan}
 	if ofPlan == nil {

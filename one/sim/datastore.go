@@ -108,6 +108,15 @@ func (s *Server) checkStorageDriver(t template, key string, isNeeded bool) error
 	return nil
 }
 
+// datastoreUpdate also notes the type that a datastore has got by default.
+func (s *Server) datastoreUpdate(c *call, ds *datastore) error {
+	err := datastoreKind.update(s, c, ds)
+	if err == nil && ds.kind == imageDatastore {
+		ds.template.set("TYPE", "IMAGE_DS")
+	}
+	return err
+}
+
 func (s *Server) datastoreEnable(c *call, ds *datastore) error {
 	if ds.kind != systemDatastore {
 		return errors.New("Only SYSTEM_DS can be disabled or enabled")

@@ -57,7 +57,7 @@ var methods = map[string]method{
 
 	"one.datastore.allocate": {"s|i", (*Server).datastoreAllocate},
 	"one.datastore.info":     {"i|b", datastoreKind.info},
-	"one.datastore.update":   {"is|i", datastoreKind.on(datastoreKind.update)},
+	"one.datastore.update":   {"is|i", datastoreKind.on((*Server).datastoreUpdate)},
 	"one.datastore.chmod":    {"iiiiiiiiii", datastoreKind.on(datastoreKind.chmod)},
 	"one.datastore.chown":    {"iii", datastoreKind.on(datastoreKind.chown)},
 	"one.datastore.rename":   {"is", datastoreKind.on(datastoreKind.rename)},

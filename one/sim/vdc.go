@@ -154,6 +154,11 @@ func setGroupOfVDC(member bool) edit[*vdc] {
 }
 
 // addToVDC drops the single objects of a kind when all of it is added.
+func (s *Server) isLockedNetwork(object granted) bool {
+	n := s.networks.items[object.id]
+	return object.kind == aclNetwork && object.zone == s.zone && n != nil && n.lock != nil
+}
+
 func addToVDC(kind int64) edit[*vdc] {
 	return func(s *Server, c *call, v *vdc) error {
 		object := granted{kind, c.int(1), c.int(2)}
@@ -166,6 +171,8 @@ func addToVDC(kind int64) edit[*vdc] {
 		switch {
 		case !exists[kind] && object.id != everyObject && object.zone == s.zone:
 			return refuse(codeNoExists, "Error getting %s [%d].", grantedElements[kind], object.id)
+		case s.isLockedNetwork(object):
+			return refuse(codeAuthorization, "NET is locked. [%d].", object.id)
 		case slices.Contains(v.objects, object):
 			return errors.New("It is already assigned to the VDC")
 		}
@@ -181,6 +188,9 @@ func addToVDC(kind int64) edit[*vdc] {
 
 func removeFromVDC(kind int64) edit[*vdc] {
 	return func(s *Server, c *call, v *vdc) error {
+		if object := (granted{kind, c.int(1), c.int(2)}); s.isLockedNetwork(object) {
+			return refuse(codeAuthorization, "NET is locked. [%d].", object.id)
+		}
 		if !slices.Contains(v.objects, granted{kind, c.int(1), c.int(2)}) {
 			return errors.New("It is not assigned to the VDC")
 		}

@@ -68,7 +68,7 @@ var VDC = &kind.Def{
 	Rules: kind.Rules{
 		Create:   createVDC,
 		Update:   updateVDC,
-		Check:    (*kind.Subject).WarnUnlessAdmin,
+		Check:    checkVDC,
 		Foresee:  foreseeVDC,
 		Finish:   checkSharedGrants,
 		Exports:  exportsOfVDC,
@@ -169,6 +169,25 @@ func vdcsAfter(p *kind.Planning) (all []*model.VDC) {
 	}
 	return all
 }
+
+// checkVDC blocks a change of its networks that a lock refuses, at any level.
+func checkVDC(s *kind.Subject) {
+	for _, step := range s.Steps {
+		field := step.Sets[0].Field
+		if field.Section != model.SectionNetworks || len(field.Of) == 0 || field.Of[0].Zone != s.Site.Zone {
+			continue
+		}
+		network, status := kind.Foreseen(s.Planning, model.Networks, field.Of[0].StandIn().ID)
+		if status == core.Seen && network.Lock.Level != model.Unlocked {
+			s.Block(s.Origin, msgNetworkLocked.With(network.Name))
+		}
+	}
+	s.WarnUnlessAdmin()
+}
+
+var msgNetworkLocked = core.DefineFinding(core.CodeLocked, "access.network-locked",
+	"the network %s is locked, so it cannot join or leave a VDC.",
+	"Give lock = null in the network's own block, and lock it again with the next plan.")
 
 func updateVDC(s *kind.Subject) {
 	vdc := withNewGroups(s.Planning, s.Object.(*model.VDC))

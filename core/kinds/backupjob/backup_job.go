@@ -210,7 +210,14 @@ func askToKeepFewer(s *kind.Subject, edit plan.Edit) {
 		s.Steps[i].Sets = slices.DeleteFunc(s.Steps[i].Sets, func(e plan.Edit) bool { return e.Field.Is(keyKeepLast) })
 	}
 	s.Steps = slices.DeleteFunc(s.Steps, func(step plan.Step) bool { return len(step.Sets) == 0 })
+	// A new lock has to come last, or it would refuse the step.
+	var locks []plan.Step
+	if last := len(s.Steps) - 1; last >= 0 && !s.Steps[last].Edit(core.KeyLock).After.IsAbsent() {
+		locks = []plan.Step{s.Steps[last]}
+		s.Steps = s.Steps[:last]
+	}
 	s.Store(model.OpKeepFewerBackups, edit)
+	s.Steps = append(s.Steps, locks...)
 }
 
 func isIncremental(s *kind.Subject) bool {

@@ -381,5 +381,6 @@ func secretsOfRanges(l kind.Listed) (settings []plan.Setting) {
 // comesWithRange implements kind.Watch.ComesWith.
 func comesWithRange(edit plan.Edit, step plan.Step) bool {
 	isEdited := func(lost core.Field) bool { return lost.Address() == edit.Field.Address() }
-	return slices.ContainsFunc(step.Sets, func(set plan.Edit) bool { return slices.ContainsFunc(set.LosesSecrets, isEdited) })
+	losesIt := func(set plan.Edit) bool { return slices.ContainsFunc(set.LosesSecrets, isEdited) }
+	return slices.ContainsFunc(step.Sets, losesIt)
 }

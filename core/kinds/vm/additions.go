@@ -35,7 +35,8 @@ func withNewDevices(s *kind.Subject) core.Object {
 		after.Schedules = schedulesOfTemplate(after)
 	}
 	if membership := after.Vector("VMGROUP"); membership != nil && !isStored && s.HasAll(model.KindVMGroup) {
-		if group, isFound := referredTo(t.Planning, model.VMGroups, referenceToVMGroup(membership), "VMGROUP"); isFound {
+		group, isFound := referredTo(t.Planning, model.VMGroups, referenceToVMGroup(membership), "VMGROUP")
+		if isFound {
 			membership["VMGROUP_ID"] = group.ID.String()
 		}
 	}

@@ -33,13 +33,12 @@ func diskOption(key core.Key, t kind.Scalar, doc string) kind.Field {
 var (
 	generatedDiskKeys = regexp.MustCompile(`^(ALLOW_ORPHANS|CLONE\w*|CLUSTER_ID|DATASTORE\w*|` +
 		`DISK_(ID|TYPE|SNAPSHOT\w+)|` +
-		`IMAGE_\w+|LN_TARGET\w*|ORIGINAL_SIZE|SIZE_PREV|PERSISTENT\w*|READONLY|SAVE\w*|SOURCE|TM_MAD\w*|SHAREABLE|` +
+		`IMAGE_\w+|LN_TARGET\w*|ORIGINAL_SIZE|SIZE_PREV|PERSISTENT\w*|SAVE\w*|SOURCE|TM_MAD\w*|SHAREABLE|` +
 		`(CEPH|GLUSTER|ISCSI|NFS|NETAPP|PUREFA|LINSTOR|VCENTER)_\w+|(EC_)?POOL_NAME|RBD_FORMAT|LVM_THIN_ENABLE|` +
 		`QCOW2_\w+|SPARSE|ATTACH|ORDER|RESIZE|CLONING|OPENNEBULA_MANAGED|HOTPLUG_\w+|DISK_TYPE_\w+)$`)
-	generatedNICKeys = regexp.MustCompile(`^(AR_ID|BRIDGE\w*|CLUSTER_ID|NETWORK_\w+|NIC_ID|TARGET|VN_MAD|PHYDEV|` +
-		`(OUTER_)?VLAN_\w+|IP6\w*|PARENT\w*|ALIAS_IDS?|ATTACH|FILTER\w*|MTU|METRIC|METHOD|\w*CONF|GATEWAY|DNS|` +
-		`VXLAN_\w+|CVLANS|QINQ_TYPE|TRUST|SPOOFCHK|EXTERNAL_(IP|PORT_RANGE)|INTERNAL_PORT_RANGE|AWS_\w+|VULTR_\w+|` +
-		`VROUTER_\w+|ORDER|SHARED)$`)
+	generatedNICKeys = regexp.MustCompile(`^(AR_ID|BRIDGE\w*|CLUSTER_ID|NETWORK_(ID|UNAME|UID|MODE)|NIC_ID|TARGET|` +
+		`VN_MAD|PHYDEV|OUTER_VLAN_\w+|IP6(_GLOBAL|_LINK|_ULA)?|PARENT\w*|ALIAS_IDS?|ATTACH|\w*CONF|` +
+		`EXTERNAL_(IP|PORT_RANGE)|INTERNAL_PORT_RANGE|AWS_\w+|VULTR_\w+|VROUTER_\w+|ORDER|SHARED)$`)
 )
 
 var (
@@ -85,7 +84,9 @@ func fixedKeys(def *kind.Def, device model.Device) (keys []core.Key) {
 // fixedSettings gives the values of those keys.
 func fixedSettings(l kind.Listed, device model.Device) (settings []plan.Setting) {
 	for _, key := range fixedKeys(l.Def, device) {
-		settings = append(settings, l.PartSetting(device.Field().With(key), device.Text(key)))
+		if !isLeftToServer(l.Cloud, device, key) {
+			settings = append(settings, l.PartSetting(device.Field().With(key), device.Text(key)))
+		}
 	}
 	return settings
 }
@@ -111,7 +112,10 @@ func wishedFixedKeys(part kind.PartWishes) (keys []core.Key) {
 // completed adds a null for each key that the device has and a complete block lacks.
 func (ed deviceEditor) completed(pair pairing) kind.PartWishes {
 	return ed.Completed(pair.PartWishes, func() []plan.Setting {
-		settings := fixedSettings(ed.listed(), pair.device)
+		isInherited := func(setting plan.Setting) bool {
+			return setting.Value.Reveal() == inherited(ed.Cloud, pair.device, setting.Field.Key)
+		}
+		settings := slices.DeleteFunc(fixedSettings(ed.listed(), pair.device), isInherited)
 		for _, key := range model.BandwidthKeys {
 			settings = append(settings, plan.Setting{Field: pair.device.Field().With(key)})
 		}

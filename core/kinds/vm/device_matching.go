@@ -181,6 +181,20 @@ func (ed deviceEditor) checkOtherID(pair pairing) {
 	}
 }
 
+// checkIDsStayFree blocks a block that stands for a device with another id, if a new device gets its own. The next plan
+// would take the block for that one.
+func (ed deviceEditor) checkIDsStayFree() {
+	for _, pair := range ed.withOtherID {
+		for _, device := range ed.after.Devices(model.DeviceSections...) {
+			_, isNew := ed.origins[device.Field().Address()]
+			sharesIDs := (device.Section == model.SectionDisk) == (pair.device.Section == model.SectionDisk)
+			if isNew && sharesIDs && device.ID() == pair.ID() && !ed.IsComplete(pair.device.Section) {
+				ed.Block(pair.Origin, msgIDGoesToOther.With(pair.ID(), pair.device.Field(), device.Field()))
+			}
+		}
+	}
+}
+
 // checkAgreement blocks two blocks that mean one device, if both would change it.
 func (ed deviceEditor) checkAgreement(pairs []pairing) {
 	for i, pair := range pairs {

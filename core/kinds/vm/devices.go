@@ -21,6 +21,8 @@ type deviceChanges struct {
 	atCreation []plan.Edit
 	// origins holds the place of each device that the request adds, or gives an address.
 	origins map[core.Address]core.Origin
+	// withOtherID holds the blocks that stand for a device with another id than theirs.
+	withOtherID []pairing
 	// after is the VM with the devices that it is to have.
 	after *model.VM
 	// diskSizes and bootOrder are the wishes that follow, once it is known which device each block means.
@@ -62,6 +64,7 @@ func deviceEdits(t *target) deviceChanges {
 		ed.section = section
 		going = append(going, ed.editSection()...)
 	}
+	ed.checkIDsStayFree()
 	for _, pair := range going {
 		if ed.section = pair.device.Section; ed.section == model.SectionDisk {
 			ed.detachDisk(pair.device, pair.Origin)
@@ -76,6 +79,11 @@ func deviceEdits(t *target) deviceChanges {
 // editSection attaches and changes devices, and gives those that are to go.
 func (ed deviceEditor) editSection() (going []pairing) {
 	pairs, unlisted := ed.pair()
+	for _, pair := range pairs {
+		if pair.hasOtherID() && !pair.Deletes() {
+			ed.withOtherID = append(ed.withOtherID, pair)
+		}
+	}
 	for _, device := range unlisted {
 		// No block could mean a NIC without a network.
 		hasSource := sourceNamed(ed.Cloud, device) != core.Unresolved("")
@@ -281,7 +289,11 @@ func (ed deviceEditor) keyEdits(device model.Device) (edits []plan.Edit) {
 	return edits
 }
 
+// listed gives the VM with the networks, which tell what its NICs inherit.
 func (ed deviceEditor) listed() kind.Listed {
+	if ed.section != model.SectionDisk {
+		ed.HasAll(model.KindNetwork)
+	}
 	return kind.Listed{Def: ed.Def, Ref: ed.Ref, Object: ed.vm, Cloud: ed.Cloud}
 }
 
@@ -333,6 +345,9 @@ var (
 	msgOtherInTemplate = core.DefineFinding(core.CodeConflict, "vm.other-in-template",
 		"%s of the template is another: %s.",
 		"Leave the id out. To go without the template's, add a block with id = %s and delete = true.")
+	msgIDGoesToOther = core.DefineFinding(core.CodeConflict, "vm.id-goes-to-other",
+		"this block has the id %s and fits %s, and the plan gives that id to the new %s.",
+		"Correct the id, or leave it out.")
 	msgOtherWithID = core.DefineFinding(core.CodeConflict, "vm.other-with-id",
 		"%s is not the one that this block describes. It is: %s.",
 		"To add another, leave the id out. To replace it, also add a block with id = %s and delete = true.")

@@ -93,7 +93,8 @@ func (ed deviceEditor) checkDriver(part kind.PartWishes, image core.ID) {
 // is what a template says of it, if any does.
 func (ed deviceEditor) checkFormatOfEmpty(part kind.PartWishes, disk model.Device) {
 	format := cmp.Or(part.Text(model.KeyVolatileFormat), disk.Attrs["FORMAT"], "raw")
-	if datastore, status := kind.Foreseen(ed.Planning, model.Datastores, ed.vm.Placement.Datastore); status == core.Seen {
+	datastore, status := kind.Foreseen(ed.Planning, model.Datastores, ed.vm.Placement.Datastore)
+	if status == core.Seen {
 		format = cmp.Or(datastore.Tags["DRIVER"], format)
 	}
 	if strings.EqualFold(cmp.Or(part.Text(model.KeyVolatileType), disk.Attrs["TYPE"]), "swap") {

@@ -95,6 +95,7 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []plan.E
 	source, _ := sourceOf(old.Section)
 	part := kind.Labelled(old.Section, old.Of[0].Kind, old.Of[0].Name)
 	hasAddress := kind.EditedTo(edits, old.With(model.KeyIP)).Given
+	hasTarget := kind.EditedTo(edits, old.With(model.KeyTarget)).Given
 	var groups []core.NameOrID
 	for _, edit := range edits {
 		switch key := edit.Field.Key; {
@@ -106,6 +107,8 @@ func (w *partWriter) attachAsItWas(def *kind.Def, old core.Field, edits []plan.E
 				Value: value.Plain(edit.Was.String()),
 				IsID:  true,
 			})
+		case key == model.KeyDevPrefix && hasTarget:
+			// The bus follows from the target.
 		case def.Inner(edit.Field).Internal, key == model.KeySize, key == model.KeyMAC && hasAddress,
 			w.cloud.Site.Restricts(model.KindVM, edit.Field):
 		default:

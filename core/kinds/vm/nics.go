@@ -167,6 +167,7 @@ func (ed deviceEditor) groupEditsOfNew(
 	if status != core.Seen {
 		network = &model.Network{}
 	}
+	ed.checkOwnVLAN(part, network)
 	sure, possible := groupsOfNew(network, nic)
 	return ed.securityGroupEdits(part, field, sure, possible)
 }

@@ -153,9 +153,12 @@ func (p *partsUndo) attachAgain(step plan.Step) {
 	}
 	var known []plan.Edit
 	for _, edit := range step.Sets[1:] {
-		if edit.Before.IsSecret() {
+		switch key := edit.Field.Key; {
+		case edit.Before.IsSecret():
 			p.WarnOfLostSecret(edit.Field)
-		} else {
+		case p.Site.Restricts(model.KindVM, edit.Field) && (isFixedKey(key) || slices.Contains(model.BandwidthKeys, key)):
+			p.Warn(p.Origin, msgRestrictedStaysAway.With(edit.Field, edit.Before.Reveal()))
+		default:
 			known = append(known, edit)
 		}
 	}
