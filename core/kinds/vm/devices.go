@@ -289,11 +289,10 @@ func (ed deviceEditor) keyEdits(device model.Device) (edits []plan.Edit) {
 	return edits
 }
 
-// listed gives the VM with the networks, which tell what its NICs inherit.
+// listed gives the VM with the networks or the images, which tell what its devices inherit.
 func (ed deviceEditor) listed() kind.Listed {
-	if ed.section != model.SectionDisk {
-		ed.HasAll(model.KindNetwork)
-	}
+	_, source := sourceOf(ed.section)
+	ed.HasAll(source)
 	return kind.Listed{Def: ed.Def, Ref: ed.Ref, Object: ed.vm, Cloud: ed.Cloud}
 }
 
