@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"oneplan/core/kinds"
+	"oneplan/core/model"
 	"oneplan/core/policy"
 )
 
@@ -183,5 +184,55 @@ func TestATagDoesNotPassForAnAttribute(t *testing.T) {
 	}`)
 	if after := asked["vm xweb"]; after["tags"].(map[string]any)["LOCK"] != "use" || after["lock"] != nil {
 		t.Errorf("got %v", after)
+	}
+}
+
+func TestAPolicyThatReadsOneAttributeSeesItAsOneThatReadsAll(t *testing.T) {
+	r, _, _ := withWeb(t, newHistory(t))
+	seenAt := func(spec string, steps ...string) (values map[string]map[string]any) {
+		r.app.ReadPolicies = func(
+			_ context.Context, _ []policy.File, questions func() []policy.Question,
+		) (policy.Reply, error) {
+			var reads []policy.Path
+			for _, root := range []string{policy.Before, policy.After} {
+				reads = append(reads, policy.Path{Steps: append([]string{root}, steps...)})
+			}
+			var err error
+			for _, question := range questions() {
+				err = json.Unmarshal(question.Values, &values)
+			}
+			return policy.Reply{Policies: []policy.Policy{{Kind: model.KindVM, Reads: reads}}}, err
+		}
+		r.propose(spec)
+		return values
+	}
+	const otherKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC"
+	const first = `vm "xweb" {
+		labels             = { add = ["old"] }
+		ssh_keys           = { add = ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB"] }
+		sched_requirements = "ID=0 | ID=1"
+	}`
+	if run, err := r.apply(r.plan(first), unheard); err != nil || !run.Succeeded() {
+		t.Fatal(run, err)
+	}
+	r.app.Policies = func() ([]policy.File, error) { return []policy.File{{Name: "all.hcl"}}, nil }
+	for spec, changed := range map[string]string{
+		`vm "xweb" { lock = "use" }`:                              "lock",
+		`vm "xweb" { labels = { add = ["new"] } }`:                "labels",
+		`vm "xweb" { ssh_keys = { add = ["` + otherKey + `"] } }`: "ssh_keys",
+		`vm "xweb" { sched_requirements = "ID=0" }`:               "sched_requirements",
+	} {
+		whole := seenAt(spec)
+		if reflect.DeepEqual(whole[policy.Before][changed], whole[policy.After][changed]) {
+			t.Errorf("%s: %s stays %v", spec, changed, whole[policy.After][changed])
+		}
+		for _, name := range policy.Attributes(kinds.Of(model.KindVM)) {
+			alone := seenAt(spec, name)
+			for root := range whole {
+				if !reflect.DeepEqual(alone[root][name], whole[root][name]) {
+					t.Errorf("%s: %s.%s is %v, and not %v", spec, root, name, alone[root][name], whole[root][name])
+				}
+			}
+		}
 	}
 }

@@ -46,8 +46,9 @@ func factsOf(item kind.Listed, wanted *attributes) *facts {
 func (f *facts) addUnobserved(item kind.Listed, line *kind.Field) {
 	switch t := line.Type.(type) {
 	case kind.Items:
-		if !t.Whole.HoldsText() {
-			f.all = append(f.all, history.Fact{Field: t.Whole, Value: item.Object.Value(t.Whole)})
+		// The text that holds the items may be in a map that has been left out.
+		if f.value(t.Whole).IsAbsent() && !item.Object.Value(t.Whole).IsAbsent() {
+			f.all = append(f.all, history.Fact{Field: t.Whole, Value: item.Masker().Stored(t.Whole)})
 		}
 	case kind.Members:
 		if line.Unexported && slices.Collect(f.in(line.Name)) == nil {

@@ -240,9 +240,13 @@ func (w Wanted) listedIn(p *kind.Planning, ref core.Ref) kind.Listed {
 }
 
 // reachesOtherAttributes is false for an edit that is sure to change only the map that it is in.
-func reachesOtherAttributes(edit plan.Edit) bool {
+func (a *attributes) reachesOtherAttributes(edit plan.Edit) bool {
+	holdsItems := func(line *kind.Field) bool {
+		items, isSet := line.Type.(kind.Items)
+		return isSet && items.Whole.Address() == edit.Field.Address()
+	}
 	isTag := edit.Field.Section == core.SectionTags && !isRequirement(string(edit.Field.Key))
-	return !isTag && edit.Field.Section != core.SectionContext
+	return !isTag && edit.Field.Section != core.SectionContext || slices.ContainsFunc(a.lines, holdsItems)
 }
 
 // errUnread keeps a policy from being evaluated.
@@ -303,7 +307,8 @@ func (w Wanted) subject(t *Touched, others map[string]*Touched) (Subject, error)
 func (t *Touched) objectAfter(before *facts, object Object, wanted *attributes) Object {
 	edits := t.edits()
 	mayDiffer := wanted
-	if t.Ref.Kind.RunsGuests() && t.withAdditions == nil && !slices.ContainsFunc(edits, reachesOtherAttributes) {
+	editsOnlyMaps := !slices.ContainsFunc(edits, wanted.reachesOtherAttributes)
+	if t.Ref.Kind.RunsGuests() && t.withAdditions == nil && editsOnlyMaps {
 		mayDiffer = &attributes{}
 		for _, line := range wanted.lines {
 			isRead := func(edit plan.Edit) bool {
