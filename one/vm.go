@@ -130,7 +130,9 @@ func decodeMachine(vm *model.VM, template *node) {
 		switch name := child.key(); {
 		case child.first == nil:
 			vm.Template[name] = child.text()
-		case name != "SECURITY_GROUP_RULE": // copies of all rules of all its groups, which nothing here reads
+		case name == "SECURITY_GROUP_RULE": // copies of all rules of all its groups, which nothing here reads
+		case name == "VNET_UPDATE": // the server's own note of a network's change that the guest has yet to get
+		default:
 			vm.Vectors[name] = append(vm.Vectors[name], child.attrs())
 		}
 	}

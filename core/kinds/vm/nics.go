@@ -167,7 +167,7 @@ func (ed deviceEditor) groupEditsOfNew(
 	if status != core.Seen {
 		network = &model.Network{}
 	}
-	ed.checkOwnVLAN(part, network)
+	ed.checkImposedKeys(part, network, nic)
 	sure, possible := groupsOfNew(network, nic)
 	return ed.securityGroupEdits(part, field, sure, possible)
 }
@@ -229,7 +229,7 @@ func (ed deviceEditor) detachNIC(nic model.Device) {
 	if nic.Section == model.SectionNIC {
 		keys = slices.Concat(keys, []core.Key{model.KeyModel}, model.BandwidthKeys)
 	}
-	edits := append(detachEdits(nic, keys...), ed.keyEdits(nic)...)
+	edits := slices.Concat(detachEdits(nic, keys...), ed.keyEdits(nic), outdatedEdits(ed.Cloud, nic))
 	if nic.Section == model.SectionNIC && ed.HasAll(model.KindSecurityGroup) {
 		for _, id := range nic.SecurityGroups() {
 			field := nic.Field().With(model.KeySecurityGroups).Member(ed.Cloud.RefTo(model.KindSecurityGroup, id))

@@ -80,6 +80,8 @@ func (p *partsUndo) takeBack(step plan.Step) {
 		p.Warn(p.Origin, msgStepStays.With(step.Op))
 	case first.Field.IsPart():
 		p.Warn(p.Origin, p.Unwritable(first.Field))
+	case p.followsNetwork(first):
+		p.Warn(p.Origin, msgFollowsNetwork.With(first.Field))
 	default:
 		p.plain = append(p.plain, withOneVCPU(step))
 	}
@@ -151,12 +153,15 @@ func (p *partsUndo) attachAgain(step plan.Step) {
 			p.set(other.Field().With(model.KeyMAC), other.Text(model.KeyMAC))
 		}
 	}
+	isOption := func(key core.Key) bool { return isFixedKey(key) || slices.Contains(model.BandwidthKeys, key) }
 	var known []plan.Edit
 	for _, edit := range step.Sets[1:] {
 		switch key := edit.Field.Key; {
 		case edit.Before.IsSecret():
 			p.WarnOfLostSecret(edit.Field)
-		case p.Site.Restricts(model.KindVM, edit.Field) && (isFixedKey(key) || slices.Contains(model.BandwidthKeys, key)):
+		case p.isImposedOn(step, key):
+			p.Warn(p.Origin, msgComesBackWithOther.With(edit.Field, edit.Before.Reveal()))
+		case isOption(key) && p.Site.Restricts(model.KindVM, edit.Field):
 			p.Warn(p.Origin, msgRestrictedStaysAway.With(edit.Field, edit.Before.Reveal()))
 		default:
 			known = append(known, edit)
