@@ -233,8 +233,24 @@ func checkDatastore(s *kind.Subject, named core.Ref, origin core.Origin) {
 	}
 }
 
+// checkIsInNoHiddenJob asks the VM itself, because a plain user does not see the jobs of others.
+func checkIsInNoHiddenJob(s *kind.Subject, ref core.Ref) {
+	if ref.ID == core.NoID || s.Site.Caller.IsAdmin() || !s.HasAll(model.KindBackupJob) {
+		return
+	}
+	object, status := s.Current(model.KindVM, ref.ID)
+	if status != core.Seen || object.(*model.VM).BackupJob == "" {
+		return
+	}
+	job := object.(*model.VM).BackupJob
+	if _, status := model.BackupJobs.Get(s.Cloud, core.ID(core.ParseNumber(job))); status != core.Seen {
+		s.Block(s.Origin, msgInHiddenJob.With(ref.Name, job))
+	}
+}
+
 // checkIsInNoOtherJob has the subject follow the change that takes a VM out of another job, and blocks if none does.
 func checkIsInNoOtherJob(s *kind.Subject, vm core.Ref) {
+	checkIsInNoHiddenJob(s, vm)
 	for _, other := range kind.AllForeseen(s.Planning, model.BackupJobs) {
 		if other.ID != s.Ref.ID && slices.Contains(other.VMIDs(), vm.StandIn().ID) {
 			s.Block(s.Origin, msgInOtherJob.With(vm.Name, other.Name))
@@ -257,6 +273,9 @@ var (
 		"no priority is above %s.", "Give a lower one.")
 	msgKeepsFewer = core.DefineFinding(core.CodeSideEffect, "backup-job.keeps-fewer",
 		"each run of the job deletes all backups of its VMs but the last %s.", "")
+	msgInHiddenJob = core.DefineFinding(core.CodeInUse, "backup-job.in-hidden-job",
+		"the VM %s is in the backup job with the id %s, and can be in only one.",
+		"Ask the owner of that job to take it out.")
 	msgInOtherJob = core.DefineFinding(core.CodeInUse, "backup-job.in-other-job",
 		"the VM %s is in the backup job %s, and can be in only one.",
 		"Take it out of that one first, in a block that comes before this one.")

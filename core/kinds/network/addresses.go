@@ -208,6 +208,8 @@ func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	before := edit.Before.Record()
 	after := edit.After.Record()
 	first := edit.Field.Key
+	now, _ := networkOf(s.Object).RangeFrom(first)
+	takesPrefix := now.Attrs["TYPE"] == "IP6" || now.Attrs["TYPE"] == "IP4_6"
 	var problem *core.FindingText
 	switch {
 	case after == nil:
@@ -220,7 +222,7 @@ func isSound(s *kind.Subject, edit plan.Edit, origin core.Origin) bool {
 	case after[model.KeyIP6] != "" && after[model.KeyPrefixLength] == "":
 		problem = msgRangeNeeds.With(first, model.KeyPrefixLength)
 	case before != nil && (before[model.KeyIP6] != after[model.KeyIP6] ||
-		before[model.KeyGlobalPrefix] == "" && after[model.KeyGlobalPrefix] != ""):
+		!takesPrefix && after[model.KeyGlobalPrefix] != ""):
 		problem = msgRangeKeepsType.With(first)
 	case !(model.AddressRange{}).With(after).Fits():
 		problem = msgRangeTooLong.With(first)

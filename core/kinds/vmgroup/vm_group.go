@@ -60,7 +60,7 @@ var VMGroup = &kind.Def{
 		{
 			Name: string(model.KeyBetween),
 			Type: kind.Records{Complete: completeRule, Spelled: []core.Key{model.KeyRoles}, Fields: []kind.Field{
-				{Name: string(model.KeyRoles), Type: kind.ListOf("roles"), Doc: "At least two."},
+				{Name: string(model.KeyRoles), Type: kind.ListOf("roles"), Doc: "Required."},
 				{Name: string(model.KeyPolicy), Type: kind.OneOf(model.Together, model.Apart), Doc: "Required."},
 			}},
 			Write: kind.Ops(plan.OpUpdate),
@@ -141,8 +141,8 @@ func withoutExtraKeys(fact history.Fact) history.Fact {
 
 func completeRule(rule value.Record) (value.Record, *kind.SpecError) {
 	roles := core.Distinct(strings.Split(rule[model.KeyRoles], ","))
-	if len(roles) < 2 || rule[model.KeyPolicy] == "" {
-		return nil, kind.SpecErrorf("needs a policy and at least two roles").Fix("Give both.")
+	if rule[model.KeyRoles] == "" || rule[model.KeyPolicy] == "" {
+		return nil, kind.SpecErrorf("needs a policy and its roles").Fix("Give both.")
 	}
 	rule[model.KeyRoles] = strings.Join(roles, ",")
 	return rule, nil
