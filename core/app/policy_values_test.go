@@ -208,8 +208,8 @@ func TestAPolicyThatReadsOneAttributeSeesItAsOneThatReadsAll(t *testing.T) {
 	}
 	const otherKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC"
 	const first = `vm "xweb" {
-		labels             = { add = ["old"] }
-		ssh_keys           = { add = ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB"] }
+		labels   = { add = ["old"] }
+		ssh_keys = { add = ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB"] }
 		sched_requirements = "ID=0 | ID=1"
 	}`
 	if run, err := r.apply(r.plan(first), unheard); err != nil || !run.Succeeded() {

@@ -23,7 +23,8 @@ const (
 var imposedKeys = []core.Key{keyVLAN, "OUTER_VLAN_ID", "PHYDEV"}
 
 // followingKeys are those that the server changes on each NIC when they change on its network.
-var followingKeys = append([]core.Key{"MTU", "QINQ_TYPE", "CVLANS", "VLAN_TAGGED_ID", "SPOOFCHK", "TRUST"}, imposedKeys...)
+var followingKeys = slices.Concat(imposedKeys,
+	[]core.Key{"MTU", "QINQ_TYPE", "CVLANS", "VLAN_TAGGED_ID", "SPOOFCHK", "TRUST"})
 
 // inherited gives the text that a NIC's range or else its network has for a key, or "".
 func inherited(cloud *core.Snapshot, nic model.Device, key core.Key) string {
